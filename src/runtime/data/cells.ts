@@ -1,0 +1,44 @@
+import { type Field, isFreeText } from "../values/field.js";
+import { parseJson } from "./json.js";
+import type { Node, Scalar } from "./node.js";
+
+const nothing = /^(?:null|\\N|#?n\/?a|nan|none|-|–|—)$/i;
+
+/** Whether a scalar stands for no value. In a text field, "N/A" may be just what was meant. */
+export function isBlank(field: Field, { kind, text }: Scalar): boolean {
+  if (kind === "null")
+    return field.type !== "json" || field.list === true || field.optional === true;
+  const textual = isFreeText(field) && !field.list;
+  if (kind !== "cell")
+    return (
+      kind === "string" &&
+      text === "" &&
+      !textual &&
+      field.type !== "json" &&
+      field.type !== "bytes"
+    );
+  if (text === "") return true;
+  const isChoice = field.values?.some((value) => value.toLowerCase() === text.toLowerCase());
+  return !textual && !isChoice && field.optional === true && nothing.test(text);
+}
+
+/** The list, object or JSON value that a table holds in one cell. */
+export function unpack(field: Field, cell: Scalar): Node {
+  const parsed = parseJson(cell.text, cell.start, () => undefined);
+  if (parsed && (!field.list || parsed.kind === "list")) return parsed;
+  if (!field.list || field.fields) return cell;
+  // `[spa, gym]`, `spa; gym` and `spa, gym` are lists too. A quote would need a grammar to be read.
+  const inner = cell.text.replace(/^\[(.*)\]$/s, "$1");
+  const quoted = /^\s*(["']).*\1\s*$/s;
+  const separator = [";", "|", "\n"].find((sign) => inner.includes(sign)) ?? ",";
+  const texts = inner
+    .split(separator)
+    .map((item) => item.trim())
+    .filter((item) => item !== "");
+  if (texts.some((item) => /^["']/.test(item) && !quoted.test(item))) return cell;
+  const items = texts.map((item) => ({
+    ...cell,
+    text: quoted.test(item) ? item.slice(1, -1) : item,
+  }));
+  return { kind: "list", items, start: cell.start, end: cell.end };
+}

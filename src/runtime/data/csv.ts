@@ -1,0 +1,115 @@
+import { CsvError, parse } from "csv-parse/sync";
+import type { Table } from "../store/table.js";
+import { counted, quote, series } from "../text/wording.js";
+import { matcherFor } from "./names.js";
+import type { Mapping, Parsed, Report, Scalar, Span } from "./node.js";
+
+interface Row extends Span {
+  readonly cells: Scalar[];
+}
+
+const delimiters = [",", ";", "\t", "|"];
+/** Titles and notes may stand above the header. */
+const rowsSearchedForHeader = 50;
+const totalsLabel = /^(?:(?:grand |sub)?totals?|sum|summe|gesamt|итого|всего|合計|合计):?$/iu;
+
+/** Reads CSV and TSV, whichever delimiter the file has. */
+export function csv(text: string, table: Table, report: Report): Parsed {
+  const header = findHeader(text, table);
+  if (!header) {
+    const names = Object.entries(table.fields).map(([name, field]) => field.column ?? name);
+    report({ start: 0, end: 0 }, `no header row names a field; expected ${series(names, "or")}`);
+    return { records: [] };
+  }
+  const { delimiter, row } = header;
+  const rows = split(text, row.end, delimiter, report).filter(({ cells }) => cells.some(isFilled));
+  const last = rows.at(-1);
+  if (last && isTotals(last, rows)) report(last, "this row holds totals, not a record; remove it");
+  return {
+    records: rows.flatMap((it) => record(row.cells, it, delimiter, report)),
+    mayUseDecimalCommas: delimiter === ";",
+  };
+}
+
+function isFilled(cell: Scalar): boolean {
+  return cell.text !== "";
+}
+
+/** The row and the delimiter that name the most fields. */
+function findHeader(text: string, table: Table): { row: Row; delimiter: string } | undefined {
+  const match = matcherFor(table.fields);
+  let best: { row: Row; delimiter: string; score: number } | undefined;
+  for (const delimiter of delimiters) {
+    for (const row of split(text, 0, delimiter, () => undefined, rowsSearchedForHeader)) {
+      const score = new Set(row.cells.flatMap((cell) => match(cell.text)?.path ?? [])).size;
+      if (score > (best?.score ?? 0)) best = { row, delimiter, score };
+    }
+  }
+  return best;
+}
+
+function split(text: string, from: number, delimiter: string, report: Report, most = -1): Row[] {
+  const rows: Row[] = [];
+  const bytes = Buffer.from(text.slice(from));
+  let [start, bytesRead] = [from, 0];
+  const keep = (values: string[], context: { bytes: number }): null => {
+    const raw = bytes.toString("utf8", bytesRead, context.bytes);
+    bytesRead = context.bytes;
+    let column = 0;
+    const cells = values.map((value): Scalar => {
+      // A cell with doubled quotes is not in the raw text as it is; it gets the place before it.
+      const found = value.includes('"') ? -1 : raw.indexOf(value, column);
+      const at = start + (found === -1 ? column : found);
+      if (found !== -1) column = found + value.length;
+      return { kind: "cell", text: value, start: at, end: at + value.length };
+    });
+    rows.push({ cells, start, end: start + raw.length });
+    start += raw.length;
+    return null;
+  };
+  try {
+    parse(bytes, {
+      delimiter,
+      record_delimiter: "\n",
+      relax_column_count: true,
+      relax_quotes: true,
+      trim: true,
+      to: most,
+      on_record: keep,
+    });
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    const unclosed = error.code === "CSV_QUOTE_NOT_CLOSED";
+    const cause = unclosed
+      ? "a quote opens in this row and never closes"
+      : "text follows a closing quote";
+    report({ start, end: start }, `${cause}; write a quote inside a value as ""`);
+  }
+  return rows;
+}
+
+function record(header: Scalar[], row: Row, delimiter: string, report: Report): Mapping[] {
+  const { cells, start, end } = row;
+  const width = header.length - [...header].reverse().findIndex(isFilled);
+  if (cells.length < width || cells.slice(width).some(isFilled)) {
+    const advice =
+      cells.length > width ? `; put quotes around a value that holds ${quote(delimiter)}` : "";
+    report(
+      row,
+      `this row has ${counted(cells.length, "cell")}, but the header has ${width}${advice}`,
+    );
+    return [];
+  }
+  const entries = header.slice(0, width).flatMap((key, at) => {
+    const value = cells[at];
+    return value && (isFilled(key) || isFilled(value)) ? [{ key, value }] : [];
+  });
+  return [{ kind: "mapping", entries, start, end: end - 1 }];
+}
+
+/** A spreadsheet's last line: a label such as "Total", and then only numbers. */
+function isTotals(row: Row, rows: Row[]): boolean {
+  const [label, ...rest] = row.cells.filter(isFilled);
+  const numbers = rest.every(({ text }) => /^[-\d\s.,']+$/.test(text));
+  return rows.length > 1 && label !== undefined && totalsLabel.test(label.text) && numbers;
+}

@@ -1,0 +1,96 @@
+export type DayOrder = "day first" | "month first";
+
+const months = [
+  "january",
+  "february",
+  "march",
+  "april",
+  "may",
+  "june",
+  "july",
+  "august",
+  "september",
+  "october",
+  "november",
+  "december",
+];
+
+const yearFirst = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$|^(\d{4})(\d\d)(\d\d)$/;
+const yearLast = /^(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})$/;
+const dayThenName = /^(\d\d?)(?:st|nd|rd|th|\.)?[ -]([a-z]{3,9})\.?,?[ -](\d{4})$/i;
+const nameThenDay = /^([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})$/i;
+const clock =
+  /(?:T|,? )(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)?\s?([ap]m)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$/i;
+
+function iso(year = "", month = "", day = ""): string {
+  return `${year}-${month.padStart(2, "0")}-${day.padStart(2, "0")}`;
+}
+
+function monthNumber(name = ""): string {
+  return String(months.findIndex((month) => month.startsWith(name.toLowerCase())) + 1);
+}
+
+function dayPart(text: string): string {
+  return text
+    .trim()
+    .replace(clock, "")
+    .replace(/^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i, "");
+}
+
+/** The orders that some of these texts can only be read in. Dots mean day first everywhere. */
+export function ordersShownBy(texts: Iterable<string>): DayOrder[] {
+  const orders = new Set<DayOrder>();
+  for (const text of texts) {
+    const [, first, separator, second] = yearLast.exec(dayPart(text)) ?? [];
+    if (Number(second) > 12) orders.add("month first");
+    else if (Number(first) > 12 || separator === ".") orders.add("day first");
+  }
+  return [...orders];
+}
+
+/** Whether the text, like `03/04/2026`, is a different day in each order. */
+export function isAmbiguousDate(text: string): boolean {
+  const [, first, , second] = yearLast.exec(dayPart(text)) ?? [];
+  return Number(first) <= 12 && Number(second) <= 12 && Number(first) !== Number(second);
+}
+
+function plainDay(text: string, order: DayOrder): string | undefined {
+  const ordered = yearFirst.exec(text)?.slice(1).filter(Boolean);
+  if (ordered) return iso(...ordered);
+  const numeric = yearLast.exec(text);
+  if (numeric) {
+    const [, first, , second, year] = numeric;
+    const dayFirst = Number(first) > 12 || (order === "day first" && Number(second) <= 12);
+    return dayFirst ? iso(year, second, first) : iso(year, first, second);
+  }
+  const british = dayThenName.exec(text);
+  if (british) return iso(british[3], monthNumber(british[2]), british[1]);
+  const american = nameThenDay.exec(text);
+  return american ? iso(american[3], monthNumber(american[1]), american[2]) : undefined;
+}
+
+export interface Moment {
+  readonly day: string;
+  /** Midnight where the text has no time. */
+  readonly time: string;
+  /** Empty where the text has none. */
+  readonly offset: string;
+}
+
+/** The ISO parts of a date or time in any spelling that leaves no doubt, given the order. */
+export function plainMoment(text: string, order: DayOrder): Moment | undefined {
+  const day = plainDay(dayPart(text), order);
+  if (day === undefined) return undefined;
+  const [, hours = "0", minutes = "00", seconds = ":00", half, zone = ""] =
+    clock.exec(text.trim()) ?? [];
+  if (half && Number(hours) > 12) return undefined;
+  const hour = half ? (Number(hours) % 12) + (half.toLowerCase() === "pm" ? 12 : 0) : Number(hours);
+  const offset = /\d/.test(zone)
+    ? `${zone.slice(0, 3)}:${zone.slice(3).replace(":", "") || "00"}`
+    : zone && "Z";
+  return {
+    day,
+    time: `${String(hour).padStart(2, "0")}:${minutes}${seconds.replace(",", ".")}`,
+    offset,
+  };
+}

@@ -1,0 +1,130 @@
+import { quote } from "../text/wording.js";
+import { fitsDouble } from "../values/decimal.js";
+import type { Field, Fields } from "../values/field.js";
+import { isValues, type Json, type Values } from "../values/json.js";
+import { isBlank, unpack } from "./cells.js";
+import { matcherFor } from "./names.js";
+import { isScalar, type Mapping, type Node, type Report, type Scalar, type Span } from "./node.js";
+
+/** A record whose properties have found their fields, but whose values are not yet checked. */
+export interface Draft {
+  readonly at: Span;
+  readonly values: Values;
+  /** Where each value stands, by its path. */
+  readonly places: Map<string, Span>;
+}
+
+/** A scalar that waits for the rest of its column before it is read. */
+export interface Slot {
+  readonly scalar: Scalar;
+  readonly path: string;
+  fill(value: Json): void;
+}
+
+export interface Stray {
+  readonly key: Scalar;
+  /** The fields that it could have been meant for. */
+  readonly among: Fields;
+}
+
+/** Sorts the properties of records into their fields. */
+export class Drafter {
+  readonly columns = new Map<Field, Slot[]>();
+  /** The fields that some record has a property for. */
+  readonly seen = new Set<Field>();
+  /** The first use of each property that matches no field. */
+  readonly strays = new Map<string, Stray>();
+  readonly #report: Report;
+
+  constructor(report: Report) {
+    this.#report = report;
+  }
+
+  draft(fields: Fields, record: Mapping): Draft {
+    const draft: Draft = { at: record, values: {}, places: new Map() };
+    this.#object(fields, record, draft.values, "", draft);
+    return draft;
+  }
+
+  #object(fields: Fields, node: Mapping, target: Values, prefix: string, draft: Draft): void {
+    const match = matcherFor(fields);
+    const given = new Set<string>();
+    for (const { key, value } of node.entries) {
+      const found = match(key.text);
+      if (!found) {
+        const name = prefix.replace(/\[\d+\]/g, "") + key.text;
+        if (!this.strays.has(name)) this.strays.set(name, { key, among: fields });
+        continue;
+      }
+      const { field, path } = found;
+      if (given.has(path))
+        this.#report(key, `${quote(key.text)} gives ${prefix}${path} a second time`);
+      given.add(path);
+      this.seen.add(field);
+      draft.places.set(prefix + path, value);
+      if (isScalar(value) && isBlank(field, value)) continue;
+      const packed = value.kind === "cell" && (field.list || field.fields || field.type === "json");
+      this.#value(
+        field,
+        packed ? unpack(field, value) : value,
+        prefix + path,
+        draft,
+        setter(target, path),
+      );
+    }
+  }
+
+  #value(field: Field, node: Node, path: string, draft: Draft, fill: Slot["fill"]): void {
+    if (!field.list) return this.#item(field, node, path, draft, fill);
+    if (node.kind !== "list") return fill(this.#plain(node));
+    const items: Json[] = node.items.map(() => null);
+    fill(items);
+    node.items.forEach((item, index) => {
+      draft.places.set(`${path}[${index}]`, item);
+      this.#item(field, item, `${path}[${index}]`, draft, (value) => items.splice(index, 1, value));
+    });
+  }
+
+  #item(field: Field, node: Node, path: string, draft: Draft, fill: Slot["fill"]): void {
+    if (field.fields && node.kind === "mapping") {
+      const parts: Values = {};
+      fill(parts);
+      this.#object(field.fields, node, parts, `${path}.`, draft);
+    } else if (!isScalar(node) || node.kind === "null" || field.fields || field.type === "json") {
+      fill(this.#plain(node));
+    } else {
+      const column = this.columns.get(field) ?? [];
+      this.columns.set(field, column);
+      column.push({ scalar: node, path, fill });
+    }
+  }
+
+  #plain(node: Node): Json {
+    if (node.kind === "list") return node.items.map((item) => this.#plain(item));
+    if (node.kind === "mapping") {
+      return Object.fromEntries(
+        node.entries.map(({ key, value }) => [key.text, this.#plain(value)]),
+      );
+    }
+    if (node.kind === "null") return null;
+    if (node.kind === "boolean") return node.text.toLowerCase() === "true";
+    if (node.kind !== "number") return node.text;
+    if (!fitsDouble(node.text))
+      this.#report(node, `${node.text} cannot be kept exactly as a JSON number; put it in quotes`);
+    return Number(node.text);
+  }
+}
+
+/** Objects on the way come into being only with a value, so that empty cells leave none behind. */
+function setter(target: Values, path: string): Slot["fill"] {
+  return (value) => {
+    const names = path.split(".");
+    const last = names.pop() ?? path;
+    let level = target;
+    for (const name of names) {
+      const inner = level[name];
+      level = level[name] = isValues(inner) ? inner : {};
+    }
+    level[last] = value;
+  };
+}

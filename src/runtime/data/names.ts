@@ -1,0 +1,49 @@
+import type { Field, Fields } from "../values/field.js";
+
+/** People write `Unit Price` for `unit_price`, and `unitPrice` too. */
+function loosely(name: string): string {
+  return name
+    .normalize("NFC")
+    .toLowerCase()
+    .replace(/[\s_.-]+/g, "");
+}
+
+export interface Match {
+  readonly path: string;
+  readonly field: Field;
+}
+
+export type Matcher = (name: string) => Match | undefined;
+
+const matchers = new WeakMap<Fields, Matcher>();
+
+/** Finds the field that a header or property means: by `column`, by name, or by a dotted path. */
+export function matcherFor(fields: Fields): Matcher {
+  const known = matchers.get(fields);
+  if (known) return known;
+  // Later entries win, so a stored name beats a field's name, and a field beats a part of one.
+  const named = spellings(fields).reverse();
+  const exact = new Map(named);
+  const loose = new Map(named.map(([name, match]) => [loosely(name), match]));
+  const matcher: Matcher = (name) =>
+    exact.get(name) ?? exact.get(name.trim()) ?? loose.get(loosely(name));
+  matchers.set(fields, matcher);
+  return matcher;
+}
+
+function spellings(fields: Fields): [string, Match][] {
+  const entries = Object.entries(fields);
+  const own = [
+    ...entries.map(([path, field]): [string, Match] => [field.column ?? path, { path, field }]),
+    ...entries.flatMap(([path, field]): [string, Match][] =>
+      field.column ? [[path, { path, field }]] : [],
+    ),
+  ];
+  const parts = own.flatMap(([outer, { path, field }]) =>
+    spellings(field.list ? {} : (field.fields ?? {})).map(([inner, part]): [string, Match] => [
+      `${outer}.${inner}`,
+      { path: `${path}.${part.path}`, field: part.field },
+    ]),
+  );
+  return [...own, ...parts];
+}

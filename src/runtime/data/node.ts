@@ -1,0 +1,46 @@
+import type { Table } from "../store/table.js";
+
+/** Where something stands in a file's text. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+export type Node = Scalar | List | Mapping;
+
+/** Scalars stay as they were written, so that a long number or `007` loses nothing. */
+export interface Scalar extends Span {
+  /** A `cell` comes from a table, which does not tell texts from numbers or lists. */
+  readonly kind: "null" | "boolean" | "number" | "string" | "cell";
+  readonly text: string;
+}
+
+export interface List extends Span {
+  readonly kind: "list";
+  readonly items: readonly Node[];
+}
+
+export interface Mapping extends Span {
+  readonly kind: "mapping";
+  readonly entries: readonly Entry[];
+}
+
+export interface Entry {
+  readonly key: Scalar;
+  readonly value: Node;
+}
+
+export type Report = (at: Span, message: string) => void;
+
+export interface Parsed {
+  readonly records: readonly Node[];
+  /** Set where the format hints that `1.234` may mean a thousand and more. */
+  readonly mayUseDecimalCommas?: boolean;
+}
+
+/** Finds the records in the text of one file format. */
+export type Reader = (text: string, table: Table, report: Report) => Parsed;
+
+export function isScalar(node: Node): node is Scalar {
+  return node.kind !== "list" && node.kind !== "mapping";
+}

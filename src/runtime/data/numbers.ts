@@ -1,0 +1,39 @@
+/** What the values of a column show about the way that its numbers are written. */
+export type DecimalMark = "." | ",";
+
+function tidy(text: string): string {
+  return text
+    .trim()
+    .replace(/^−/, "-")
+    .replace(/(?<=\d)[\s'’](?=\d{3}(?!\d))/g, "");
+}
+
+const eitherWay = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
+
+/** Whether the text, like `1,234`, is a different number under each decimal mark. */
+export function isAmbiguousNumber(text: string): boolean {
+  return eitherWay.test(text.trim().replace(/^−/, "-"));
+}
+
+/** The numeral without grouping and with a decimal point, if it can be read with this mark. */
+export function plainNumber(text: string, mark: DecimalMark): string | undefined {
+  const group = mark === "." ? "," : ".";
+  const [whole = "", fraction, extra] = tidy(text).split(mark);
+  const grouped = /^[+-]?[1-9]\d{0,2}(?:[.,]\d{2,3})*[.,]\d{3}$/.test(whole);
+  const plain =
+    (grouped ? whole.replaceAll(group, "") : whole) +
+    (fraction === undefined ? "" : `.${fraction}`);
+  const valid = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/.test(plain);
+  return valid && extra === undefined && (grouped || !whole.includes(group)) ? plain : undefined;
+}
+
+/** The decimal marks that some of these texts can only be read with. */
+export function marksShownBy(texts: Iterable<string>): DecimalMark[] {
+  const marks = new Set<DecimalMark>();
+  for (const text of texts) {
+    if (!/[.,]/.test(text)) continue;
+    const [point, comma] = [plainNumber(text, "."), plainNumber(text, ",")];
+    if ((point === undefined) !== (comma === undefined)) marks.add(point === undefined ? "," : ".");
+  }
+  return [...marks];
+}

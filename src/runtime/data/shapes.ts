@@ -1,0 +1,72 @@
+import type { Table } from "../store/table.js";
+import { series } from "../text/wording.js";
+import { matcherFor } from "./names.js";
+import { type Entry, isScalar, type Mapping, type Node, type Report } from "./node.js";
+
+/** The records of a document: a list, an object that holds one list, or objects nested by key. */
+export function recordsIn(root: Node, table: Table, report: Report): readonly Node[] {
+  if (root.kind === "list") return root.items;
+  if (root.kind === "mapping") {
+    const lists = root.entries.flatMap(({ key, value }) =>
+      value.kind === "list" ? [{ key, value }] : [],
+    );
+    const ofRecords = lists.filter(({ value }) =>
+      value.items.some((item) => item.kind === "mapping"),
+    );
+    const candidates =
+      ofRecords.length > 0 ? ofRecords : lists.filter(({ value }) => value.items.length === 0);
+    const chosen =
+      candidates.length > 1 ? candidates.filter(({ key }) => key.text === table.name) : candidates;
+    if (chosen[0] && chosen.length === 1) return chosen[0].value.items;
+    if (candidates.length > 1) {
+      const names = series(
+        candidates.map(({ key }) => key.text),
+        "and",
+      );
+      report(
+        root,
+        `${names} are all lists of records; keep one, or name the right one ${table.name}`,
+      );
+      return [];
+    }
+    if (table.key.length > 0 && root.entries.every(({ value }) => value.kind === "mapping")) {
+      return nested(root, table, table.key, [], report);
+    }
+  }
+  const byKey = table.key.length > 0 ? [`objects nested by ${series(table.key, "and")}`] : [];
+  report(
+    root,
+    `expected ${series(["a list of records", "an object that holds one such list", ...byKey], "or")}`,
+  );
+  return [];
+}
+
+function nested(
+  node: Mapping,
+  table: Table,
+  [name, ...later]: readonly string[],
+  outer: Entry[],
+  report: Report,
+): Node[] {
+  if (name === undefined)
+    return [{ ...node, entries: withKey(node.entries, outer, table, report) }];
+  return node.entries.flatMap(({ key, value }) => {
+    const part = { key: { ...key, text: table.fields[name]?.column ?? name }, value: key };
+    if (value.kind === "mapping") return nested(value, table, later, [...outer, part], report);
+    report(value, `expected an object for the ${name} ${key.text}`);
+    return [];
+  });
+}
+
+/** A record may repeat the key that it is filed under, but not contradict it. */
+function withKey(own: readonly Entry[], outer: Entry[], table: Table, report: Report): Entry[] {
+  const match = matcherFor(table.fields);
+  const rest = own.filter(({ key, value }) => {
+    const filed = outer.find((part) => match(part.key.text)?.path === match(key.text)?.path)?.value;
+    if (filed && isScalar(filed) && !(isScalar(value) && value.text === filed.text)) {
+      report(value, `${key.text} differs from ${filed.text}, which the record is filed under`);
+    }
+    return !filed;
+  });
+  return [...outer, ...rest];
+}

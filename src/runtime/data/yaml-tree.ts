@@ -1,0 +1,135 @@
+import {
+  isAlias,
+  isMap,
+  isSeq,
+  Lexer,
+  type ParsedNode,
+  parseDocument,
+  Parser,
+  type YAMLMap,
+} from "yaml";
+import { deepestJson } from "../values/json.js";
+import { type Entry, isScalar, type Node, type Report, type Span } from "./node.js";
+
+/** How many values aliases may add to those that are written out. */
+export const mostAliased = 100_000;
+
+/** A YAML document with its aliases and `<<` merges resolved, or nothing when it has a fault. */
+export function parseYaml(text: string, report: Report): Node | undefined {
+  const tooDeep = firstTooDeep(text);
+  if (tooDeep !== undefined) {
+    report({ start: tooDeep, end: tooDeep }, `values are nested more than ${deepestJson} deep`);
+    return undefined;
+  }
+  // The library's own check for repeated keys takes quadratic time.
+  const document = parseDocument(text, { uniqueKeys: false, prettyErrors: false, schema: "core" });
+  const faults = [...document.errors, ...document.warnings];
+  // One slip tends to confuse the parser about all that follows.
+  for (const { pos, code, message } of faults.slice(0, 1)) {
+    const cause = code === "MULTIPLE_DOCS" ? "the file holds more than one document" : message;
+    report({ start: pos[0], end: pos[1] }, `this is not valid YAML: ${cause}`);
+  }
+  if (faults.length > 0) return undefined;
+  try {
+    return new Resolver().node(document.contents, { start: 0, end: 0 }).node;
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    report(error.at, error.message);
+    return undefined;
+  }
+}
+
+/** Building the document recurses, so depth is measured before that. */
+function firstTooDeep(text: string): number | undefined {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > deepestJson + 2) return parser.offset;
+  }
+  return undefined;
+}
+
+class Fault extends Error {
+  readonly at: Span;
+
+  constructor(at: Span, message: string) {
+    super(message);
+    this.at = at;
+  }
+}
+
+interface Measured {
+  readonly node: Node;
+  readonly size: number;
+  readonly depth: number;
+}
+
+class Resolver {
+  readonly #anchors = new Map<string, Measured>();
+  #aliased = 0;
+
+  node(source: ParsedNode | null, fallback: Span): Measured {
+    if (!source) return { node: { ...fallback, kind: "null", text: "" }, size: 1, depth: 0 };
+    const span = { start: source.range[0], end: source.range[1] };
+    if (isAlias(source)) return this.#alias(source.source, span);
+
+    let measured: Measured;
+    if (isMap(source)) measured = this.#mapping(source, span);
+    else if (isSeq(source)) {
+      const items = source.items.map((item) => this.node(item, span));
+      measured = around({ kind: "list", items: items.map(({ node }) => node), ...span }, items);
+    } else {
+      const type = source.value === null ? "null" : typeof source.value;
+      const kind = type === "null" || type === "boolean" || type === "number" ? type : "string";
+      measured = { node: { kind, text: source.source, ...span }, size: 1, depth: 0 };
+    }
+    if (source.anchor) this.#anchors.set(source.anchor, measured);
+    return measured;
+  }
+
+  #alias(name: string, at: Span): Measured {
+    const target = this.#anchors.get(name);
+    if (!target)
+      throw new Fault(
+        at,
+        `no complete value before this is marked &${name}; quote a text that starts with *`,
+      );
+    this.#aliased += target.size;
+    if (this.#aliased > mostAliased)
+      throw new Fault(at, `aliases expand to more than ${mostAliased} values`);
+    return target;
+  }
+
+  #mapping(source: YAMLMap.Parsed, span: Span): Measured {
+    const pairs = source.items.map((pair) => {
+      const key = this.node(pair.key, span).node;
+      if (!isScalar(key))
+        throw new Fault(key, "a key must be plain text; quote a text that starts with { or [");
+      return { key, measured: this.node(pair.value, key) };
+    });
+    const written = pairs.map(({ key, measured }) => ({ key, value: measured.node }));
+    const taken = new Set(written.map(({ key }) => key.text));
+    const entries = written.flatMap((entry) =>
+      entry.key.text === "<<" ? merged(entry.value, taken) : [entry],
+    );
+    return around(
+      { kind: "mapping", entries, ...span },
+      pairs.map(({ measured }) => measured),
+    );
+  }
+}
+
+function merged(source: Node, taken: Set<string>): Entry[] {
+  if (source.kind === "list") return source.items.flatMap((item) => merged(item, taken));
+  if (source.kind !== "mapping")
+    throw new Fault(source, "<< takes a mapping, or a list of mappings");
+  const fresh = source.entries.filter(({ key }) => !taken.has(key.text));
+  for (const { key } of fresh) taken.add(key.text);
+  return fresh;
+}
+
+function around(node: Node, parts: Measured[]): Measured {
+  const depth = 1 + parts.reduce((deepest, part) => Math.max(deepest, part.depth), 0);
+  if (depth > deepestJson) throw new Fault(node, `values are nested more than ${deepestJson} deep`);
+  return { node, depth, size: parts.reduce((size, part) => size + part.size, 1) };
+}

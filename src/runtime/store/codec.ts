@@ -1,0 +1,78 @@
+import type { Field } from "../values/field.js";
+import { isJson, isValues, type Json, textOf, type Values } from "../values/json.js";
+import { fieldAt } from "../values/paths.js";
+import { paddedInstant, plainDatetime } from "../values/time.js";
+import type { SqlValue } from "./database.js";
+import type { Table } from "./table.js";
+
+export function isStoredAsJson(field: Field): boolean {
+  return field.list === true || field.type === "object" || field.type === "json";
+}
+
+export function toColumn(field: Field, value: Json | undefined): SqlValue {
+  if (value === undefined) return null;
+  if (isStoredAsJson(field)) return JSON.stringify(toStoredJson(field, value));
+  if (typeof value === "boolean") return BigInt(value);
+  if (field.type === "integer" || field.type === "bigint") return BigInt(textOf(value));
+  if (field.type === "bytes") return Buffer.from(textOf(value), "base64");
+  return typeof value === "number" ? value : textOf(toStoredJson(field, value));
+}
+
+/** A value as it stands inside a JSON column: parts under their stored names, times padded. */
+export function toStoredJson(field: Field, value: Json): Json {
+  if (field.list && Array.isArray(value)) {
+    return value.map((item) => toStoredJson({ ...field, list: false }, item));
+  }
+  if (field.fields && isValues(value)) {
+    const parts = Object.entries(field.fields).flatMap(([name, part]): [string, Json][] =>
+      value[name] === undefined ? [] : [[part.column ?? name, toStoredJson(part, value[name])]],
+    );
+    return Object.fromEntries(parts);
+  }
+  return isInstant(field) ? paddedInstant(textOf(value)) : value;
+}
+
+function fromStoredJson(field: Field, stored: Json): Json {
+  if (field.list && Array.isArray(stored)) {
+    return stored.map((item) => fromStoredJson({ ...field, list: false }, item));
+  }
+  if (field.fields && isValues(stored)) {
+    const parts = Object.entries(field.fields).flatMap(([name, part]): [string, Json][] => {
+      const value = Object.hasOwn(stored, part.column ?? name)
+        ? stored[part.column ?? name]
+        : undefined;
+      return value === undefined ? [] : [[name, fromStoredJson(part, value)]];
+    });
+    return Object.fromEntries(parts);
+  }
+  return isInstant(field) ? (plainDatetime(textOf(stored), true) ?? stored) : stored;
+}
+
+function isInstant(field: Field): boolean {
+  return field.type === "datetime" && field.zone !== false;
+}
+
+function fromColumn(field: Field, stored: NonNullable<SqlValue>): Json {
+  if (stored instanceof Uint8Array) return Buffer.from(stored).toString("base64");
+  if (isStoredAsJson(field)) {
+    const parsed: unknown = JSON.parse(String(stored));
+    if (!isJson(parsed, -Infinity)) throw new Error("A stored JSON value is out of range");
+    return fromStoredJson(field, parsed);
+  }
+  if (field.type === "boolean") return Number(stored) !== 0;
+  if (field.type === "integer" || field.type === "number") return Number(stored);
+  return fromStoredJson(field, String(stored));
+}
+
+/** Returns a function that turns a row with these fields' columns into a record. */
+export function rowDecoder(table: Table, names: readonly string[]): (row: SqlValue[]) => Values {
+  const columns = names.map((name) => ({ name, field: fieldAt(table.fields, name) }));
+  return (row) => {
+    const record: Values = {};
+    columns.forEach(({ name, field }, index) => {
+      const stored = row[index] ?? null;
+      if (stored !== null) record[name] = fromColumn(field, stored);
+    });
+    return record;
+  };
+}

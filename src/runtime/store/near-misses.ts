@@ -1,0 +1,69 @@
+import { sql } from "kysely";
+import { longestName, nearest } from "../text/nearest.js";
+import { quote } from "../text/wording.js";
+import { isFreeText } from "../values/field.js";
+import { parseExactJson } from "../values/json.js";
+import type { Database, Sql } from "./database.js";
+import { allOf, type Expressions } from "./expressions.js";
+import type { AnyCondition } from "./repository.js";
+import { argumentName, nounOf } from "./table.js";
+
+const mostRowsRead = 100_000;
+const mostNamed = 3;
+/** With this few stored values, naming them all helps even when none is near. */
+const fewValues = 8;
+
+/** Says which text filters match no record at all, and what is stored instead. */
+export async function nearMisses(
+  database: Database,
+  on: Expressions,
+  where: readonly AnyCondition[],
+  filters: readonly AnyCondition[],
+): Promise<string> {
+  const scope = on.conditions(where);
+  const sentences: string[] = [];
+  for (const filter of filters) {
+    const [path, operator, value] = filter;
+    const field = on.field(path);
+    const exact = operator === "eq" || operator === "in" || (operator === "contains" && field.list);
+    const textual = isFreeText(field) || field.type === "email" || field.type === "url";
+    const wanted = [value].flat().filter((item) => typeof item === "string");
+    if (!exact || !textual || wanted.length === 0) continue;
+
+    const matching = allOf([...scope, ...on.conditions([filter])]);
+    const hits = await database.query(sql`select 1 from ${on.from} where ${matching} limit 1`);
+    if (hits.length > 0) continue;
+
+    const advice = adviceFor(wanted, await storedValues(database, on, path, scope));
+    const miss = `No ${nounOf(on.table)} has ${argumentName(on.table, path)} ${quote(value)}.`;
+    sentences.push(miss + advice);
+  }
+  return sentences.join(" ");
+}
+
+function adviceFor(wanted: string[], stored: string[]): string {
+  const near = wanted.slice(0, mostNamed).flatMap((text) => nearest(text, stored, mostNamed));
+  const list = (values: string[]) =>
+    [...new Set(values)].map((it) => JSON.stringify(it)).join(", ");
+  if (near.length > 0) return ` Nearest: ${list(near)}.`;
+  return stored.length > 0 && stored.length <= fewValues
+    ? ` Stored values include ${list(stored)}.`
+    : "";
+}
+
+async function storedValues(
+  database: Database,
+  on: Expressions,
+  path: string,
+  scope: Sql[],
+): Promise<string[]> {
+  const { list } = on.field(path);
+  const rows = await database.query(sql`
+    select distinct stored from (
+      select ${on.stored(path)} as stored from ${on.from} where ${allOf(scope)} limit ${mostRowsRead}
+    ) as sample where length(stored) <= ${list ? longestName * 5 : longestName} order by stored`);
+  const values = rows.flatMap(([stored]) =>
+    list ? parseExactJson(String(stored)) : String(stored),
+  );
+  return [...new Set(values)].filter((value) => typeof value === "string");
+}

@@ -1,0 +1,51 @@
+import { sql } from "kysely";
+import type { Values } from "../values/json.js";
+import { rootOf } from "../values/paths.js";
+import { rowDecoder } from "./codec.js";
+import type { Database, Sql } from "./database.js";
+import { allOf, type Expressions } from "./expressions.js";
+import { nearMisses } from "./near-misses.js";
+import { paging } from "./paging.js";
+import type { AnyCondition, Page, Query } from "./repository.js";
+
+const mostCounted = 10_000;
+
+export async function search(
+  database: Database,
+  on: Expressions,
+  query: Query<string, AnyCondition>,
+): Promise<Page<Values>> {
+  const { where = [], filters = [], text, limit = 100 } = query;
+  const conditions = [...where, ...filters].filter(([, , value]) => value !== undefined);
+  const words = text?.words?.trim() ?? "";
+  const matching = [...on.conditions(conditions), ...on.words(words, text?.in ?? [])];
+  const pages = paging(on, JSON.stringify([conditions, words]), query.sort, query.cursor);
+
+  const columns = [...new Set(query.select ?? Object.keys(on.table.fields))];
+  const names = [...new Set([...columns, ...pages.paths].map(rootOf))];
+  const rows = await database.query(sql`
+    select ${on.columns(names)} from ${on.from}
+    where ${allOf([...matching, ...pages.conditions])}
+    order by ${pages.order} limit ${limit + 1} offset ${pages.offset}`);
+
+  const items = rows.slice(0, limit).map(rowDecoder(on.table, names));
+  const cursorAfter = (count: number) => pages.cursorAfter(items[count - 1] ?? {}, count);
+  const hasMore = rows.length > limit;
+  const page = { items, columns, cursorAfter, ...(hasMore && { nextCursor: cursorAfter(limit) }) };
+  if (query.cursor) return page;
+
+  const total = hasMore ? await boundedCount(database, on, matching) : items.length;
+  if (total > mostCounted) {
+    return { ...page, hint: `More than ${mostCounted} match, so there is no total. Add a filter.` };
+  }
+  const hint = total === 0 ? await nearMisses(database, on, where, filters) : "";
+  return { ...page, total, ...(hint && { hint }) };
+}
+
+async function boundedCount(database: Database, on: Expressions, matching: Sql[]): Promise<number> {
+  const [row] = await database.query(sql`
+    select count(*) from (
+      select 1 from ${on.from} where ${allOf(matching)} limit ${mostCounted + 1}
+    ) as counted`);
+  return Number(row?.[0]);
+}

@@ -1,0 +1,41 @@
+import type { Fields, FieldsOf } from "../values/field.js";
+import type { Values } from "../values/json.js";
+
+/** How an entity is stored. */
+export interface Table {
+  /** What errors call one record, in snake_case. */
+  readonly entity: string;
+  readonly name: string;
+  readonly key: readonly string[];
+  readonly fields: Fields;
+  readonly unique?: readonly (readonly string[])[];
+  readonly indexes?: readonly (readonly string[])[];
+  /** Loaded once, when the table is created. */
+  readonly data?: { load(root: string, table: Table): Values[] };
+}
+
+export interface TableOf<Row> extends Table {
+  readonly fields: Fields & FieldsOf<Row>;
+  /** Never set: it lets the checker find the record type from a table. */
+  readonly row?: Row;
+}
+
+export function columnOf(table: Table, name: string): string {
+  return table.fields[name]?.column ?? name;
+}
+
+/** The groups of fields whose values no two records share. */
+export function uniqueGroups(table: Table): (readonly string[])[] {
+  return [table.key, ...(table.unique ?? [])].filter((group) => group.length > 0);
+}
+
+/** What callers call a field: a bare `id` would not tell a model whose it is. */
+export function argumentName(table: Pick<Table, "entity" | "key">, path: string): string {
+  return path === "id" && table.key.includes(path)
+    ? `${table.entity}_id`
+    : path.replaceAll(".", "_");
+}
+
+export function nounOf(table: Pick<Table, "entity">): string {
+  return table.entity.replaceAll("_", " ");
+}

@@ -1,0 +1,28 @@
+/** "a", "a or b", "a, b or c". */
+export function series(items: readonly string[], conjunction: "and" | "or"): string {
+  if (items.length <= 1) return items.join("");
+  return `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
+}
+
+/** The start of a text, without splitting a surrogate pair. */
+export function head(text: string, length: number): string {
+  return text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
+}
+
+export function shorten(text: string, length = 80): string {
+  return text.length <= length ? text : `${head(text, length)}…`;
+}
+
+/** A value as a message shows it: as JSON, and short however large or deep it is. */
+export function quote(value: unknown): string {
+  let budget = 40;
+  const text = JSON.stringify(value, (_, part: unknown) => {
+    if (budget-- <= 0) return undefined;
+    return typeof part === "number" && !Number.isFinite(part) ? String(part) : part;
+  });
+  return shorten(text ?? "nothing");
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

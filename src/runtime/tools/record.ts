@@ -1,0 +1,41 @@
+import type { Table, TableOf } from "../store/table.js";
+import type { Values } from "../values/json.js";
+import { objectSchema } from "../values/json-schema.js";
+import type { Path } from "../values/paths.js";
+import { cutToFit, sizeOf } from "./cut.js";
+import type { Output } from "./tool.js";
+import { outputSchema, View } from "./view.js";
+
+/** One record: all that callers may see of it, or only the paths in `returns`. */
+export function recordOf<Row>(table: TableOf<Row>, returns?: readonly Path<Row>[]): Output<Row>;
+export function recordOf(table: Table, returns?: readonly string[]): Output<Values>;
+export function recordOf(table: Table, returns?: readonly string[]): Output<Values> {
+  const view = new View(table, returns, returns !== undefined);
+  return {
+    schema: outputSchema(view.fields),
+    present(stored, room) {
+      const { record, hint } = cutToFit(view.fields, view.show(stored), room);
+      return hint === undefined
+        ? record
+        : { ...record, ["hint" in view.fields ? "_hint" : "hint"]: hint };
+    },
+  };
+}
+
+/** The record that a delete removed, so that a mistake can be undone. */
+export function deletedFrom<Row>(table: TableOf<Row>): Output<Row>;
+export function deletedFrom(table: Table): Output<Values>;
+export function deletedFrom(table: Table): Output<Values> {
+  const view = new View(table, undefined, false);
+  return {
+    schema: objectSchema({ deleted: outputSchema(view.fields) }, ["deleted"]),
+    present(stored, room) {
+      const { record, hint } = cutToFit(
+        view.fields,
+        view.show(stored),
+        room - sizeOf({ deleted: 0 }),
+      );
+      return { deleted: record, ...(hint !== undefined && { hint }) };
+    },
+  };
+}

@@ -1,0 +1,78 @@
+import type { Table } from "../store/table.js";
+import { type Field, type Fields, mapFields } from "../values/field.js";
+import { type Json, textOf, type Values } from "../values/json.js";
+import {
+  type JsonSchema,
+  namesWhere,
+  type ObjectSchema,
+  objectSchema,
+  wireType,
+} from "../values/json-schema.js";
+import { fieldAt, valueAt } from "../values/paths.js";
+import { mapScalars } from "../values/walk.js";
+
+const sizeOnly: Field = { type: "object", fields: { bytes: { type: "integer" } } };
+
+/** What callers see of a record: some paths, without hidden parts, and with bytes as their size. */
+export class View {
+  /** By path, and as they are shown. */
+  readonly fields: Fields;
+  readonly #stored: Fields;
+  readonly #named: boolean;
+
+  /** A `bytes` field comes whole only when `named` says that the spec chose these very paths. */
+  constructor(table: Table, paths: readonly string[] | undefined, named: boolean) {
+    const chosen = paths?.map((path) => [path, fieldAt(table.fields, path)] as const);
+    this.#named = named;
+    this.#stored = withoutHidden(chosen ? Object.fromEntries(chosen) : table.fields);
+    this.fields = mapFields(this.#stored, (field) =>
+      this.#isWhole(field) ? field : withSizes(field),
+    );
+  }
+
+  show(record: Values): Values {
+    return mapFields(this.#stored, (field, path) => {
+      const value = valueAt(record, path);
+      const plain =
+        value === undefined || !(field.fields || field.type === "bytes") || this.#isWhole(field);
+      return plain ? value : mapScalars(field, value, sized);
+    });
+  }
+
+  #isWhole(field: Field): boolean {
+    return this.#named && field.type === "bytes";
+  }
+}
+
+function withoutHidden(fields: Fields): Fields {
+  return mapFields(fields, (field) => {
+    if (field.hidden) return undefined;
+    return field.fields ? { ...field, fields: withoutHidden(field.fields) } : field;
+  });
+}
+
+function withSizes(field: Field): Field {
+  if (field.fields) return { ...field, fields: mapFields(field.fields, withSizes) };
+  return field.type === "bytes" ? { ...field, ...sizeOnly } : field;
+}
+
+function sized({ type }: Field, value: Json): Json {
+  return type === "bytes" ? { bytes: Buffer.byteLength(textOf(value), "base64") } : value;
+}
+
+/** Open and without limits or choices, so that a change to the spec breaks no connected client. */
+export function outputSchema(fields: Fields): ObjectSchema {
+  return objectSchema(
+    mapFields(fields, valueSchema),
+    namesWhere(fields, ({ optional }) => !optional),
+  );
+}
+
+function valueSchema(field: Field): JsonSchema {
+  const item = field.fields
+    ? outputSchema(field.fields)
+    : field.type === "json"
+      ? {}
+      : { type: wireType(field) };
+  return field.list ? { type: "array", items: item } : item;
+}

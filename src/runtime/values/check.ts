@@ -1,0 +1,134 @@
+import { ToolError } from "../errors.js";
+import { nearest } from "../text/nearest.js";
+import { counted, quote, shorten } from "../text/wording.js";
+import { expected, expectedItem } from "./expected.js";
+import { type Field, type Fields, isFreeText } from "./field.js";
+import { isObject, type Json, parseExactJson, type Values } from "./json.js";
+import { isBetween, isWithinLimits, lengthOf } from "./limits.js";
+import { isStorable, parseScalar } from "./scalars.js";
+
+export interface Problem {
+  readonly path: string;
+  readonly message: string;
+}
+
+/**
+ * - `arguments`: from a client, where a `json` value comes encoded in a string.
+ * - `new`: a record to be created.
+ * - `changed`: the result of an update, where an emptied field does not get its default back.
+ */
+export type Origin = "arguments" | "new" | "changed";
+
+const mostProblems = 50;
+const mostBadItems = 3;
+
+/** Turns untrusted input into values, and collects all that is wrong with it. */
+export class Checker {
+  readonly problems: Problem[] = [];
+  readonly #origin: Origin;
+
+  constructor(origin: Origin) {
+    this.#origin = origin;
+  }
+
+  object(fields: Fields, input: Record<string, unknown>, prefix = ""): Values {
+    const values: Values = {};
+    for (const name of Object.keys(input)) {
+      if (!Object.hasOwn(fields, name)) this.#unknown(prefix, name, Object.keys(fields));
+    }
+    for (const [name, field] of Object.entries(fields)) {
+      const value = this.value(field, input[name], prefix + name);
+      if (value !== undefined) values[name] = value;
+    }
+    return values;
+  }
+
+  value(field: Field, input: unknown, path: string): Json | undefined {
+    if (this.#isGiven(field, input)) {
+      return field.list ? this.#list(field, input, path) : this.#item(field, input, path);
+    }
+    if (field.optional && this.#origin === "changed") return undefined;
+    if (field.default !== undefined) return structuredClone(field.default);
+    if (!field.optional && !field.auto) this.report(path, `missing; expected ${expected(field)}`);
+    return undefined;
+  }
+
+  report(path: string, message: string): undefined {
+    this.problems.push({ path, message });
+  }
+
+  /** Throws one error that names every problem found so far. */
+  settle(): void {
+    if (this.problems.length === 0) return;
+    const lines = this.problems.slice(0, mostProblems).map((it) => `${it.path}: ${it.message}.`);
+    const rest = this.problems.length - lines.length;
+    if (rest > 0) lines.push(`And ${rest} more.`);
+    throw new ToolError("invalid_input", lines.join("\n"));
+  }
+
+  // Some hosts send null or "" for every argument that the model left out.
+  #isGiven(field: Field, input: unknown): boolean {
+    const holdsJson = field.type === "json" && !field.list && this.#origin !== "arguments";
+    if (input === null) return holdsJson && !field.optional;
+    if (input !== "" || holdsJson) return input !== undefined;
+    if (field.type === "bytes" && this.#origin !== "arguments") return true;
+    return !field.list && (isFreeText(field) || field.values?.includes("") === true);
+  }
+
+  #list(field: Field, input: unknown, path: string): Json | undefined {
+    const list =
+      typeof input === "string" && input.trimStart().startsWith("[")
+        ? parseExactJson(input)
+        : input;
+    // A lone text could be one item or several joined, so only other types are wrapped.
+    const lone = !Array.isArray(list) && !isFreeText(field) && field.type !== "json";
+    const items: unknown = lone && parseScalar(field, list) !== undefined ? [list] : list;
+    if (!Array.isArray(items)) return this.#refuse(path, quote(input), expected(field));
+    if (!isBetween(items.length, field.minItems, field.maxItems)) {
+      return this.#refuse(path, counted(items.length, "item"), expected(field));
+    }
+    const values: Json[] = [];
+    let bad = 0;
+    for (const [index, item] of items.entries()) {
+      const before = this.problems.length;
+      values.push(this.#item(field, item, `${path}[${index}]`) ?? null);
+      if (this.problems.length > before && ++bad === mostBadItems) break;
+    }
+    return values;
+  }
+
+  #item(field: Field, input: unknown, path: string): Json | undefined {
+    const encoded =
+      field.type === "object" || (field.type === "json" && this.#origin === "arguments");
+    const given = encoded && typeof input === "string" ? parseExactJson(input) : input;
+    if (field.fields && isObject(given)) return this.object(field.fields, given, `${path}.`);
+    const value = parseScalar(field, given);
+    if (value !== undefined && isWithinLimits(field, value)) return value;
+    return this.#refuse(path, received(field, input), expectedItem(field));
+  }
+
+  #refuse(path: string, got: string, wanted: string): undefined {
+    return this.report(path, `got ${got}; expected ${wanted}`);
+  }
+
+  #unknown(prefix: string, name: string, known: string[]): void {
+    const noun = this.#origin === "arguments" ? "argument" : "field";
+    const [guess] = this.problems.length < mostProblems ? nearest(name, known) : [];
+    const advice = guess ? `use ${prefix}${guess}` : `expected only ${known.join(", ") || "none"}`;
+    this.report(prefix + shorten(name), `unknown ${noun}; ${advice}`);
+  }
+}
+
+/** The value, with whatever is wrong with it that cannot be seen by looking. */
+function received(field: Field, input: unknown): string {
+  const shown = quote(input);
+  if (typeof input === "string" && !isStorable(input)) {
+    return `${shown}, which holds a NUL or half a surrogate pair`;
+  }
+  if (typeof input === "string" && (field.minLength ?? field.maxLength) !== undefined) {
+    return `${shown} (${counted(lengthOf(input), "character")})`;
+  }
+  const huge =
+    field.type === "integer" && Math.abs(Number(typeof input === "object" ? 0 : input)) >= 2 ** 53;
+  return huge ? `${shown}, which is past ±${Number.MAX_SAFE_INTEGER}` : shown;
+}

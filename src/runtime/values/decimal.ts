@@ -1,0 +1,42 @@
+const numeral = /^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,3}))?$/;
+const mostDigits = 1000;
+
+/** A numeral without exponent, plus sign or leading zeros. Its decimal places are kept. */
+export function plainDecimal(text: string): string | undefined {
+  const match = text.length <= mostDigits ? numeral.exec(text) : null;
+  if (!match) return undefined;
+  const [, sign, whole = "", fraction = "", exponent = "0"] = match;
+  if (whole + fraction === "") return undefined;
+
+  const point = whole.length + Number(exponent);
+  const digits = "0".repeat(Math.max(0, -point)) + (whole + fraction).padEnd(point, "0");
+  const before = digits.slice(0, Math.max(0, point)).replace(/^0+/, "") || "0";
+  const after = digits.slice(Math.max(0, point));
+  const minus = sign === "-" && /[1-9]/.test(digits) ? "-" : "";
+  const plain = minus + before + (after && `.${after}`);
+  return plain.length <= mostDigits ? plain : undefined;
+}
+
+/** The same number with exactly `scale` decimal places, unless that would drop a digit. */
+export function withScale(decimal: string, scale: number): string | undefined {
+  const [whole = "", fraction = ""] = decimal.split(".");
+  if (/[1-9]/.test(fraction.slice(scale))) return undefined;
+  return scale === 0 ? whole : `${whole}.${fraction.slice(0, scale).padEnd(scale, "0")}`;
+}
+
+/** A text that sorts as the number does, and is the same for 1.5 and 1.50. */
+export function decimalKey(text: string): string | undefined {
+  const plain = plainDecimal(text);
+  if (plain === undefined) return undefined;
+  const [whole = "", fraction = ""] = plain.replace("-", "").split(".");
+  const magnitude = String(whole.length).padStart(4, "0") + whole + fraction.replace(/0+$/, "");
+  if (!plain.startsWith("-")) return `p${magnitude}`;
+  // Among negatives the larger magnitude comes first; "~" puts -1 after -1.5.
+  return `n${magnitude.replace(/\d/g, (digit) => String(9 - Number(digit)))}~`;
+}
+
+/** Whether a JavaScript number keeps every digit of this numeral. */
+export function fitsDouble(text: string): boolean {
+  const key = decimalKey(text);
+  return key !== undefined && key === decimalKey(String(Number(text)));
+}

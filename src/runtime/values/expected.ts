@@ -1,0 +1,44 @@
+import { quote, series, shorten } from "../text/wording.js";
+import type { Field, ScalarType } from "./field.js";
+import { deepestJson } from "./json.js";
+import { listLimits, valueLimits } from "./limits.js";
+
+const scalarNames: Record<ScalarType, string> = {
+  string: "a string",
+  text: "a string",
+  email: "an email address",
+  url: "an absolute URL",
+  uuid: "a UUID",
+  integer: "an integer",
+  number: "a number",
+  boolean: "true or false",
+  bigint: 'a 64-bit integer as a string, like "42"',
+  decimal: 'a decimal as a string, like "12.5"',
+  date: "a real date as YYYY-MM-DD",
+  datetime: "a time with its offset, like 2026-03-01T09:30:00Z, to the microsecond at most",
+  json: `valid JSON, nested at most ${deepestJson} deep, with very long numbers as strings`,
+  bytes: "base64",
+};
+
+function typeName(field: Field): string {
+  if (field.type === "object") {
+    return `an object with ${series(Object.keys(field.fields ?? {}), "and")}`;
+  }
+  if (field.type === "enum") {
+    return `one of ${shorten((field.values ?? []).map(quote).join(", "), 1000)}`;
+  }
+  if (field.zone === false) return "a local time without offset, like 2026-03-01T09:30:00";
+  return scalarNames[field.type];
+}
+
+/** What one value of the field, or one item of its list, must be. */
+export function expectedItem(field: Field): string {
+  return [typeName(field), ...valueLimits(field)].join(", ");
+}
+
+export function expected(field: Field): string {
+  if (!field.list) return expectedItem(field);
+  return [["a JSON list", ...listLimits(field)].join(" of "), `each ${expectedItem(field)}`].join(
+    ", ",
+  );
+}

@@ -1,0 +1,99 @@
+import { type Field, type Fields, isRequired, mapFields } from "./field.js";
+import { isValues, type Json } from "./json.js";
+import { mapScalars } from "./walk.js";
+
+/** The subset of JSON Schema that every host accepts: one type a property, no unions, no `$ref`. */
+export type JsonSchema = {
+  type?: "string" | "integer" | "number" | "boolean" | "array" | "object";
+  description?: string;
+  enum?: string[];
+  format?: string;
+  default?: Sent;
+  minimum?: number;
+  maximum?: number;
+  minLength?: number;
+  maxLength?: number;
+  pattern?: string;
+  items?: JsonSchema;
+  minItems?: number;
+  maxItems?: number;
+  properties?: { [name: string]: JsonSchema };
+  required?: string[];
+  additionalProperties?: false;
+};
+
+/** JSON as the SDK types it, where no property is `undefined`. */
+type Sent = string | number | boolean | null | Sent[] | { [name: string]: Sent };
+
+function sent(value: Json): Sent {
+  if (Array.isArray(value)) return value.map(sent);
+  return isValues(value)
+    ? mapFields(value, (part) => (part === undefined ? part : sent(part)))
+    : value;
+}
+
+export type ObjectSchema = JsonSchema & { type: "object" };
+
+const formats: Partial<Record<Field["type"], string>> = {
+  email: "email",
+  url: "uri",
+  uuid: "uuid",
+  date: "date",
+  datetime: "date-time",
+};
+
+export function wireType({ type }: Field): NonNullable<JsonSchema["type"]> {
+  const native = type === "integer" || type === "number" || type === "boolean" || type === "object";
+  return native ? type : "string";
+}
+
+export function objectSchema(
+  properties: { [name: string]: JsonSchema },
+  required: string[],
+): ObjectSchema {
+  return { type: "object", properties, ...(required.length > 0 && { required }) };
+}
+
+export function namesWhere(fields: Fields, holds: (field: Field) => boolean): string[] {
+  return Object.entries(fields).flatMap(([name, field]) => (holds(field) ? [name] : []));
+}
+
+/** What a tool accepts: closed, with every limit that JSON Schema can state. */
+export function inputSchema(fields: Fields): ObjectSchema {
+  const schema = objectSchema(mapFields(fields, argumentSchema), namesWhere(fields, isRequired));
+  return { ...schema, additionalProperties: false };
+}
+
+function argumentSchema(field: Field): JsonSchema {
+  const { description, minItems, maxItems } = field;
+  const item = field.fields ? inputSchema(field.fields) : scalarSchema(field);
+  return {
+    ...(field.list ? { type: "array", items: item } : item),
+    ...(minItems !== undefined && { minItems }),
+    ...(maxItems !== undefined && { maxItems }),
+    ...(field.default !== undefined && { default: sent(asArgument(field, field.default)) }),
+    ...(description !== undefined && { description }),
+  };
+}
+
+function scalarSchema(field: Field): JsonSchema {
+  const { values, minimum, maximum, minLength, maxLength, pattern } = field;
+  const format = field.zone === false ? undefined : formats[field.type];
+  return {
+    type: wireType(field),
+    ...(values && { enum: [...values] }),
+    ...(format !== undefined && { format }),
+    ...(typeof minimum === "number" && { minimum }),
+    ...(typeof maximum === "number" && { maximum }),
+    ...(minLength !== undefined && { minLength }),
+    ...(maxLength !== undefined && { maxLength }),
+    ...(pattern !== undefined && { pattern }),
+  };
+}
+
+/** A value as a caller sends it: the same, but for `json`, which travels in a string. */
+export function asArgument(field: Field, value: Json): Json {
+  return mapScalars(field, value, ({ type }, scalar) =>
+    type === "json" ? JSON.stringify(scalar) : scalar,
+  );
+}

@@ -1,0 +1,54 @@
+import { counted } from "../text/wording.js";
+import { compare } from "./compare.js";
+import type { Field } from "./field.js";
+import type { Json } from "./json.js";
+
+const compiledPatterns = new Map<string, RegExp>();
+
+function matches(pattern: string, text: string): boolean {
+  const compiled = compiledPatterns.get(pattern) ?? new RegExp(pattern, "u");
+  compiledPatterns.set(pattern, compiled);
+  return compiled.test(text);
+}
+
+/** Characters as JSON Schema counts them: an emoji is one, not two. */
+export function lengthOf(text: string): number {
+  return text.replace(/[\udc00-\udfff]/g, "").length;
+}
+
+export function isBetween(count: number, least = 0, most = Infinity): boolean {
+  return count >= least && count <= most;
+}
+
+export function isWithinLimits(field: Field, value: Json): boolean {
+  if (field.minimum !== undefined && compare(field, value, field.minimum) < 0) return false;
+  if (field.maximum !== undefined && compare(field, value, field.maximum) > 0) return false;
+  if (typeof value !== "string") return true;
+  if (!isBetween(lengthOf(value), field.minLength, field.maxLength)) return false;
+  return field.pattern === undefined || matches(field.pattern, value);
+}
+
+type Bound = number | string | undefined;
+
+function range(least: Bound, most: Bound, noun?: string): string[] {
+  const last = most ?? least;
+  if (last === undefined) return [];
+  const end = noun === undefined ? last : counted(Number(last), noun);
+  if (least === undefined) return [`at most ${end}`];
+  if (most === undefined) return [`at least ${end}`];
+  return [least === most ? `exactly ${end}` : `${least} to ${end}`];
+}
+
+/** The limits on one value in words, for descriptions and errors alike. */
+export function valueLimits(field: Field): string[] {
+  return [
+    ...range(field.minimum, field.maximum),
+    ...range(undefined, field.scale, "decimal place"),
+    ...range(field.minLength, field.maxLength, "character"),
+    ...(field.pattern === undefined ? [] : [`matching ${field.pattern}`]),
+  ];
+}
+
+export function listLimits(field: Field): string[] {
+  return range(field.minItems, field.maxItems, "item");
+}

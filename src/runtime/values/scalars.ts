@@ -1,0 +1,82 @@
+import { fitsDouble, plainDecimal, withScale } from "./decimal.js";
+import type { Field } from "./field.js";
+import { isJson, type Json } from "./json.js";
+import { isDate, plainDatetime } from "./time.js";
+
+type Parser = (value: unknown, field: Field) => Json | undefined;
+
+const jsonNumber = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
+const uuid = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+// Databases cannot keep a NUL or half of a surrogate pair in a text.
+const unstorable = /[\0\p{Cs}]/u;
+
+export function isStorable(text: string): boolean {
+  return !unstorable.test(text);
+}
+
+/** A number's digits, unless JSON parsing may have rounded them on the way here. */
+function digitsOf(value: number): string | undefined {
+  if (Number.isSafeInteger(value)) return String(value);
+  const exact = Math.abs(value) < 1e15 && Number(value.toPrecision(15)) === value;
+  return exact ? plainDecimal(String(value)) : undefined;
+}
+
+function asText(value: unknown): string | undefined {
+  if (typeof value === "string") return isStorable(value) ? value : undefined;
+  if (typeof value === "number") return digitsOf(value);
+  return typeof value === "boolean" ? String(value) : undefined;
+}
+
+function asNumber(value: unknown): number | undefined {
+  const spelled = typeof value === "string" && jsonNumber.test(value) && fitsDouble(value);
+  const number = spelled ? Number(value) : value;
+  // Adding zero turns -0, which JSON cannot carry, into 0.
+  return typeof number === "number" && Number.isFinite(number) ? number + 0 : undefined;
+}
+
+function fromText(parse: (text: string, field: Field) => string | undefined): Parser {
+  return (value, field) => {
+    const text = asText(value);
+    return text === undefined ? undefined : parse(text, field);
+  };
+}
+
+function textThat(holds: (text: string, field: Field) => boolean): Parser {
+  return fromText((text, field) => (holds(text, field) ? text : undefined));
+}
+
+const parsers: Record<Field["type"], Parser> = {
+  string: asText,
+  text: asText,
+  email: textThat((text) => text.length <= 254 && /^[^\s@]+@[^\s@.]+(?:\.[^\s@.]+)+$/.test(text)),
+  url: textThat((text) => !/\s/.test(text) && URL.canParse(text)),
+  uuid: fromText((text) => (uuid.test(text) ? text.toLowerCase() : undefined)),
+  enum: textThat((text, field) => field.values?.includes(text) ?? false),
+  integer: (value) => (Number.isSafeInteger(asNumber(value)) ? asNumber(value) : undefined),
+  number: asNumber,
+  boolean: (value) => [true, false].find((truth) => value === truth || value === String(truth)),
+  bigint: fromText((text) => {
+    const integer = /^[+-]?\d{1,30}$/.test(text) ? BigInt(text) : undefined;
+    const fits = integer !== undefined && BigInt.asIntN(64, integer) === integer;
+    return fits ? String(integer) : undefined;
+  }),
+  decimal: fromText((text, { scale }) => {
+    const plain = plainDecimal(text);
+    return plain === undefined || scale === undefined ? plain : withScale(plain, scale);
+  }),
+  date: textThat(isDate),
+  datetime: fromText((text, field) => plainDatetime(text, field.zone !== false)),
+  json: (value) => (isJson(value) ? value : undefined),
+  bytes: (value) => {
+    if (typeof value !== "string") return undefined;
+    // Node skips what is not base64, so only a round trip shows that all of it was.
+    const padded = Buffer.from(value, "base64").toString("base64");
+    return [value, `${value}=`, `${value}==`].includes(padded) ? padded : undefined;
+  },
+  object: () => undefined,
+};
+
+/** A value in its type's one spelling; from another JSON type only when nothing is lost. */
+export function parseScalar(field: Field, value: unknown): Json | undefined {
+  return parsers[field.type](value, field);
+}

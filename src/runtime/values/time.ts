@@ -1,0 +1,29 @@
+const timestamp =
+  /^(\d{4}-\d\d-\d\d)[Tt ]([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.(\d{1,6})0*)?)?([Zz]|[+-](?:[01]\d|2[0-3]):[0-5]\d)?$/;
+
+export function isDate(text: string): boolean {
+  if (!/^\d{4}-\d\d-\d\d$/.test(text) || text.startsWith("0000")) return false;
+  const day = new Date(`${text}T00:00:00Z`);
+  // Date rolls 30 February over into March.
+  return !Number.isNaN(day.getTime()) && day.toISOString().startsWith(text);
+}
+
+/** The one spelling of a time: in UTC when `zoned`, else as on the wall. Exact to the microsecond. */
+export function plainDatetime(text: string, zoned: boolean): string | undefined {
+  const [, date, hour, minute, second = "00", digits = "", offset] = timestamp.exec(text) ?? [];
+  if (date === undefined || !isDate(date) || zoned !== (offset !== undefined)) return undefined;
+  const wall = `${date}T${hour}:${minute}:${second}`;
+  const fraction = `.${digits}`.replace(/\.?0*$/, "");
+  if (offset === undefined) return wall + fraction;
+  const utc = new Date(wall + offset.toUpperCase()).toISOString();
+  return isDate(utc.slice(0, 10)) ? `${utc.slice(0, 19)}${fraction}Z` : undefined;
+}
+
+/** A UTC time with all six decimal places, so that text order is time order. */
+export function paddedInstant(plain: string): string {
+  return `${plain.slice(0, 19)}.${plain.slice(20, -1).padEnd(6, "0")}Z`;
+}
+
+export function now(): string {
+  return new Date().toISOString();
+}
