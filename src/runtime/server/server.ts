@@ -25,7 +25,7 @@ export interface ServerDefinition<Store> {
 }
 
 /** An MCP server for one connection. It is cheap to make, and many may share a store. */
-export function mcpServer<Store>(definition: ServerDefinition<Store>, store: Store): McpServer {
+export function mcpServer<Store>(store: Store, definition: ServerDefinition<Store>): McpServer {
   const { info, instructions, resultChars, tools } = definition;
   const mcp = new McpServer(info, { instructions });
   const { server } = mcp;

@@ -23,7 +23,7 @@ export interface Storage {
   readonly tables: readonly Table[];
 }
 
-export async function openDatabase(storage: Storage, options: StoreOptions): Promise<Connection> {
+export async function openDatabase(options: StoreOptions, storage: Storage): Promise<Connection> {
   const root = packageRoot(fileURLToPath(storage.root));
   const type = options.storage ?? storage.types[0];
   const offered = [...new Set<string>([...storage.types, "memory"])];

@@ -34,11 +34,12 @@ export abstract class Caller {
     return isValues(block) ? textOf(block["text"] ?? "") : "";
   }
 
-  /** The arguments that a call must be refused for. */
+  /** The arguments that are named when a call is refused, as it must be. */
   async refused(name: string, args: Arguments): Promise<string[]> {
     const text = await this.failure(name, args);
     expect(text).toMatch(/^invalid_input: /);
-    return [...text.matchAll(/^(?:invalid_input: )?([\w.[\]]+): /gm)].map(([, path = ""]) => path);
+    const lines = text.slice("invalid_input: ".length).matchAll(/^(\w+)[\w.[\]]*: /gm);
+    return [...new Set([...lines].map(([, argument = ""]) => argument))];
   }
 
   /** One page of a search, with its records as `items` whatever the format. */

@@ -1,10 +1,31 @@
 import { isDeepStrictEqual } from "node:util";
-import { isValues, type Json, type Values } from "../values/json.js";
+import { isValues, type Json, textOf, type Values } from "../values/json.js";
 import { valueAt } from "../values/paths.js";
 
-/** What a tool that returns these paths shows of a record. */
-export function pick(record: Values, paths: readonly string[]): Values {
-  return Object.fromEntries(paths.map((path) => [path, valueAt(record, path) ?? undefined]));
+export interface Masks {
+  /** Parts of objects that are left out. */
+  readonly hidden?: readonly string[];
+  /** Bytes that are shown as their size. */
+  readonly sized?: readonly string[];
+}
+
+/** What a tool that returns these paths should show of a record. */
+export function showing(
+  paths: readonly string[],
+  { hidden = [], sized = [] }: Masks = {},
+): (record: Values) => Values {
+  const mask = (value: Json | undefined, path: string): Json | undefined => {
+    if (value === undefined || hidden.includes(path)) return undefined;
+    const masked = [...hidden, ...sized].some((it) => `${it}.`.startsWith(`${path}.`));
+    if (!masked) return value;
+    if (Array.isArray(value)) return value.map((item) => mask(item, path) ?? null);
+    if (!isValues(value)) return { bytes: Buffer.from(textOf(value), "base64").length };
+    return Object.fromEntries(
+      Object.entries(value).map(([name, part]) => [name, mask(part, `${path}.${name}`)]),
+    );
+  };
+  return (record) =>
+    Object.fromEntries(paths.map((path) => [path, mask(valueAt(record, path), path)]));
 }
 
 /**

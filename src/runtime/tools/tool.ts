@@ -26,6 +26,8 @@ export interface Declaration {
   readonly annotations: Annotations;
   readonly input: Fields;
   readonly output: { readonly schema: ObjectSchema };
+  /** The arguments that name a record. A wrong one gets the help for `not_found`. */
+  readonly key?: readonly string[];
   /** What to try next, added to the errors that have this code. */
   readonly help?: { readonly [Code in ErrorCode]?: string };
 }
@@ -89,7 +91,8 @@ export function defineTool<Store, Result>(
     async call(args, context, room) {
       const checker = new Checker("arguments");
       const input = checker.object(definition.input, args);
-      checker.settle();
+      const isLost = checker.problems.some(({ path }) => definition.key?.includes(path));
+      checker.settle(isLost ? definition.help?.not_found : undefined);
       try {
         return definition.output.present(await definition.run(input, context), room);
       } catch (error) {

@@ -38,7 +38,7 @@ export class Checker {
     }
     for (const [name, field] of Object.entries(fields)) {
       const value = this.value(field, input[name], prefix + name);
-      if (value !== undefined) values[name] = value;
+      if (value !== undefined && !this.#isHollow(field, value)) values[name] = value;
     }
     return values;
   }
@@ -58,11 +58,12 @@ export class Checker {
   }
 
   /** Throws one error that names every problem found so far. */
-  settle(): void {
+  settle(advice?: string): void {
     if (this.problems.length === 0) return;
     const lines = this.problems.slice(0, mostProblems).map((it) => `${it.path}: ${it.message}.`);
     const rest = this.problems.length - lines.length;
     if (rest > 0) lines.push(`And ${rest} more.`);
+    if (advice !== undefined) lines.push(advice);
     throw new ToolError("invalid_input", lines.join("\n"));
   }
 
@@ -73,6 +74,12 @@ export class Checker {
     if (input !== "" || holdsJson) return input !== undefined;
     if (field.type === "bytes" && this.#origin !== "arguments") return true;
     return !field.list && (isFreeText(field) || field.values?.includes("") === true);
+  }
+
+  // They do the same for each part of an object that it left out.
+  #isHollow({ fields, optional }: Field, value: Json): boolean {
+    const mayBeLeftOut = this.#origin === "arguments" && fields !== undefined && optional === true;
+    return mayBeLeftOut && isObject(value) && Object.keys(value).length === 0;
   }
 
   #list(field: Field, input: unknown, path: string): Json | undefined {

@@ -70,7 +70,7 @@ export function isRequired(field: Field): boolean {
 }
 
 /** One value of the field's type with no limits, as a filter or a look-up takes it. */
-export function operandOf({ type, values, zone }: Field): Field {
+export function operandOf({ type, values, zone }: Field): Omit<Field, "fields"> {
   return { type, ...(values && { values }), ...(zone === false && { zone }) };
 }
 

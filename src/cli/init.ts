@@ -1,0 +1,65 @@
+import { spawnSync } from "node:child_process";
+import { relative, resolve } from "node:path";
+import { select } from "@clack/prompts";
+import { CannotRun } from "../diagnostics/diagnostic.js";
+import { shellWord } from "../emit/text.js";
+import { scaffold } from "../scaffold/scaffold.js";
+import { type Starter, starterNames } from "../scaffold/starter-names.js";
+import { starters } from "../scaffold/starters.js";
+import { Disk } from "../workspace/disk.js";
+import { generate } from "../workspace/generate.js";
+import { locate } from "../workspace/project.js";
+import { reportOf } from "./generate.js";
+import { print } from "./report.js";
+
+interface Options {
+  readonly dir: string;
+  readonly template?: Starter | undefined;
+  readonly yes: boolean;
+  readonly install: boolean;
+}
+
+export async function run({ dir, template, yes, install }: Options): Promise<number> {
+  const root = resolve(dir);
+  const hasSpecs = new Disk().glob("specs/*.{yaml,yml}", root).length > 0;
+  const starter = template ?? (hasSpecs ? undefined : await chooseStarter(yes));
+  const { written, kept, manager, prefix } = scaffold(root, starter);
+  for (const path of written) console.log(`  wrote ${path}`);
+  for (const path of kept) console.log(`  kept  ${path}`);
+
+  const generated = await generate(locate({ cwd: root }), new Disk());
+  const diagnostics = generated.diagnostics.filter(({ code }) => code !== "missing-package");
+  if (print("text", reportOf({ ...generated, diagnostics })) !== 0) return 1;
+
+  if (install) {
+    console.log(`Running ${manager} install. SQLite's driver may take two minutes to compile.`);
+    const { status } = spawnSync(manager, ["install"], {
+      cwd: root,
+      stdio: "inherit",
+      shell: process.platform === "win32",
+    });
+    if (status !== 0)
+      throw new CannotRun(
+        `${manager} install failed`,
+        "the project's files are in place, so run it again there",
+      );
+  }
+  const [server] = generated.servers;
+  const search = server?.tools.find((tool) => tool.kind === "search");
+  const steps = [
+    root !== process.cwd() && `cd ${shellWord(relative(process.cwd(), root))}`,
+    !install && `${manager} install`,
+    server && search && `npx mcpgen call ${shellWord(relative(root, server.file))} ${search.name}`,
+    `${manager} run ${prefix}test`,
+  ];
+  console.log(["", "Next:", ...steps.flatMap((step) => (step ? [`  ${step}`] : []))].join("\n"));
+  return 0;
+}
+
+async function chooseStarter(yes: boolean): Promise<Starter> {
+  if (yes || !process.stdin.isTTY || !process.stdout.isTTY) return "hr";
+  const options = starterNames.map((value) => ({ value, hint: starters[value].summary }));
+  const choice = await select({ message: "Which spec do you want to start from?", options });
+  if (typeof choice === "symbol") throw new CannotRun("cancelled");
+  return choice;
+}

@@ -1,0 +1,57 @@
+import { severityOf } from "../diagnostics/codes.js";
+import { CannotRun, type Diagnostic, hasErrors } from "../diagnostics/diagnostic.js";
+import { asAnnotation, asJson, asText } from "../diagnostics/print.js";
+import { messageOf } from "../runtime/errors.js";
+import { counted } from "../runtime/text/wording.js";
+import type { Format } from "./options.js";
+
+export interface Report {
+  readonly diagnostics: readonly Diagnostic[];
+  /** The last line, for a person. */
+  readonly summary?: string | undefined;
+  /** What JSON has beside the diagnostics. */
+  readonly details?: object;
+}
+
+/** Prints a report, and returns the exit status that goes with it. */
+export function print(format: Format, { diagnostics, summary, details }: Report): number {
+  const base = process.cwd();
+  const failed = hasErrors(diagnostics);
+  if (format === "json") {
+    console.log(
+      JSON.stringify(
+        { ok: !failed, diagnostics: diagnostics.map((it) => asJson(it, base)), ...details },
+        undefined,
+        2,
+      ),
+    );
+    return Number(failed);
+  }
+  const color = process.stderr.isTTY && process.stderr.hasColors();
+  for (const diagnostic of diagnostics) {
+    if (format === "github")
+      console.log(asAnnotation(diagnostic, process.env["GITHUB_WORKSPACE"] ?? base));
+    else console.error(`${asText(diagnostic, { base, color })}\n`);
+  }
+  if (summary !== undefined) (failed ? console.error : console.log)(summary);
+  return Number(failed);
+}
+
+export function errorCount(diagnostics: readonly Diagnostic[]): string {
+  return counted(diagnostics.filter(({ code }) => severityOf(code) === "error").length, "error");
+}
+
+/** Prints why a command could not run. Only a fault of mcpgen's own gets a stack trace. */
+export function printFailure(format: Format, error: unknown): number {
+  const isFromSystem = error instanceof Error && "syscall" in error;
+  const isExpected = error instanceof CannotRun || isFromSystem;
+  const hint =
+    error instanceof CannotRun
+      ? error.hint
+      : isExpected
+        ? undefined
+        : "this is a fault in mcpgen; please report it";
+  print(format, { diagnostics: [{ code: "cannot-run", message: messageOf(error), hint }] });
+  if (!isExpected) console.error(error);
+  return 2;
+}

@@ -1,0 +1,39 @@
+/** Every diagnostic's code, with what it means. Codes are stable: scripts may match on them. */
+export const errorCodes = {
+  "unreadable-file": "A spec, included file or data file is missing or cannot be read.",
+  "too-large": "A file is past a limit on size.",
+  syntax: "The file is not valid YAML, or is past a limit on nesting or aliases.",
+  "newer-language": "The spec is written for a later version of the language.",
+  "unknown-key": "A key is not part of the language, or not allowed in this place.",
+  "not-built": "The key or value is reserved for a feature that this version does not have.",
+  "missing-key": "A required key is absent.",
+  "unknown-type": "A field's type does not exist.",
+  "invalid-value": "A value has the wrong form, or is outside what its field allows.",
+  "invalid-name": "A name cannot be used for a server, entity, field, tool or argument.",
+  "duplicate-name": "A name is defined twice, or two derived names are the same.",
+  "unknown-name": "A name refers to no entity or field.",
+  "invalid-field": "A field's options contradict its type or each other.",
+  "unusable-field": "The field exists, but cannot be used in this place.",
+  "invalid-tool": "A tool could never succeed as it is declared.",
+  "invalid-example": "An example does not fit its tool.",
+  "needs-example": "No sample value for the contract tests could be found for a field.",
+  "invalid-data": "A data file does not fit its entity.",
+  "foreign-file": "A file that mcpgen did not write is in the way.",
+  "invalid-manifest": "The manifest is damaged, or was written by a later mcpgen.",
+  "changed-file": "A generated file differs from what the spec gives.",
+  "missing-file": "A generated file is absent.",
+  "stale-file": "A generated file belongs to nothing in the spec any more.",
+  "cannot-run": "The command could not run at all.",
+} as const;
+
+export const warningCodes = {
+  "unused-data": "A data file has a column or property that is not loaded.",
+  "no-tools": "The server offers nothing.",
+  "missing-package": "Generated code imports a package that is not installed.",
+} as const;
+
+export type Code = keyof typeof errorCodes | keyof typeof warningCodes;
+
+export function severityOf(code: Code): "error" | "warning" {
+  return code in warningCodes ? "warning" : "error";
+}

@@ -1,0 +1,68 @@
+import type { Span } from "../runtime/data/node.js";
+import { nearest } from "../runtime/text/nearest.js";
+import { series, shorten } from "../runtime/text/wording.js";
+import { type Code, severityOf } from "./codes.js";
+
+export interface Location {
+  /** Absolute. */
+  readonly file: string;
+  /** Absent where the finding is about the whole file. */
+  readonly excerpt?: Span & { readonly text: string };
+}
+
+export interface Diagnostic {
+  readonly code: Code;
+  readonly location?: Location;
+  readonly message: string;
+  readonly hint?: string | undefined;
+  /** The other half of a clash. */
+  readonly related?: Location;
+  /** A unified diff from the file to what it should be. */
+  readonly diff?: string;
+}
+
+export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
+  return diagnostics.some(({ code }) => severityOf(code) === "error");
+}
+
+/** In reading order within each file, and each only once however many tools met it. */
+export function inOrder(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const byFile = new Map<string | undefined, Map<string, Diagnostic>>();
+  for (const it of diagnostics) {
+    const inFile = byFile.get(it.location?.file) ?? new Map<string, Diagnostic>();
+    byFile.set(it.location?.file, inFile.set(`${startOf(it)} ${it.message}`, it));
+  }
+  return [...byFile.values()].flatMap((inFile) =>
+    [...inFile.values()].sort((a, b) => startOf(a) - startOf(b)),
+  );
+}
+
+function startOf({ location }: Diagnostic): number {
+  return location?.excerpt?.start ?? -1;
+}
+
+/** A name or a key inside a message. */
+export function code(text: string): string {
+  return `\`${shorten(text)}\``;
+}
+
+const mostListed = 16;
+
+/** A hint for a name that is not among the known ones. */
+export function suggest(wanted: string, known: readonly string[]): string | undefined {
+  const [guess] = nearest(wanted, known);
+  if (guess !== undefined) return `did you mean ${code(guess)}?`;
+  if (known.length === 0) return undefined;
+  const listed = known.slice(0, mostListed).map(code);
+  return `expected ${series(known.length > mostListed ? [...listed, "another"] : listed, "or")}`;
+}
+
+/** Why a command could not run at all. It ends the run with status 2. */
+export class CannotRun extends Error {
+  readonly hint: string | undefined;
+
+  constructor(message: string, hint?: string) {
+    super(message);
+    this.hint = hint;
+  }
+}

@@ -1,0 +1,61 @@
+import type { CreateTool } from "../../model/tools/tool.js";
+import { uniqueGroups } from "../../runtime/store/table.js";
+import { newRecord } from "../../runtime/store/writes.js";
+import { series } from "../../runtime/text/wording.js";
+import { isRequired } from "../../runtime/values/field.js";
+import type { Values } from "../../runtime/values/json.js";
+import type { Sample } from "./samples.js";
+import { argumentsFrom, type Expected, type Suite } from "./suite.js";
+import { openFields, written } from "./writes.js";
+
+export function testCreate(tool: CreateTool, suite: Suite): boolean {
+  const [first, second = first] = suite.samples.within([]);
+  if (!first || !second) return false;
+  const { table } = tool.entity;
+  const open = openFields(tool, ["increment", "uuid", "created", "updated"]);
+  const only = (record: Values, names: readonly string[]) =>
+    Object.fromEntries(names.map((name) => [name, record[name]]));
+  const outcome = (sample: Sample, args: Values): Expected => ({
+    ...sample,
+    values: newRecord(table, { ...written(tool, args), ...only(sample.values, open) }),
+    open,
+  });
+  const stores = (title: string, args: Values) => {
+    const created = outcome(first, args);
+    suite.test(
+      title,
+      suite.expect(suite.ask("call", args), "toEqual", suite.shown(suite.record(created))),
+      suite.holds(created),
+    );
+  };
+
+  const full = argumentsFrom(tool.given, first.values);
+  const fewest = argumentsFrom(
+    tool.given.filter(({ field }) => isRequired(field)),
+    first.values,
+  );
+  stores("stores the record", full);
+  if (Object.keys(fewest).length < Object.keys(full).length)
+    stores("needs only the required arguments", fewest);
+
+  const existing = { ...first, values: outcome(first, full).values };
+  for (const group of uniqueGroups(table).filter((it) =>
+    it.every((name) => !open.includes(name)),
+  )) {
+    const args = argumentsFrom(tool.given, { ...second.values, ...only(existing.values, group) });
+    if (
+      !suite.samples
+        .collisions(existing.values, outcome(second, args).values)
+        .some((it) => it.join() === group.join())
+    )
+      continue;
+    suite.test(
+      `refuses a duplicate ${series(group, "and")}`,
+      suite.save(existing),
+      suite.fails(args, "conflict"),
+      suite.holds(existing),
+    );
+  }
+  suite.boundaries(fewest);
+  return true;
+}

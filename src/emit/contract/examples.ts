@@ -1,0 +1,21 @@
+import type { Tool } from "../../model/tools/tool.js";
+import { literal } from "../text.js";
+import type { Suite } from "./suite.js";
+
+export function testExamples({ examples, kind }: Tool, suite: Suite): void {
+  for (const [index, example] of examples.entries()) {
+    const title = `holds for example ${index + 1}`;
+    if ("error" in example) {
+      suite.test(title, "await server.loadData()", suite.fails(example.input, example.error));
+      continue;
+    }
+    const partLike = suite.file.runtime("testing/expectations", "partLike");
+    suite.test(
+      title,
+      "await server.loadData()",
+      `const result = ${suite.ask(kind === "search" ? "page" : "call", example.input)}`,
+      `const expected = ${literal(example.expect)}`,
+      suite.expect(`${partLike}(result, expected)`, "toEqual", "expected"),
+    );
+  }
+}

@@ -1,0 +1,121 @@
+import { fieldOf } from "../../model/paths.js";
+import type { Filter, FixedCondition, SearchTool } from "../../model/tools/tool.js";
+import { type Json, textOf, type Values } from "../../runtime/values/json.js";
+import { valueAt } from "../../runtime/values/paths.js";
+import { hasWords, itemsOf, meets } from "./oracle.js";
+import type { Sample, Samples } from "./samples.js";
+import { admitted } from "./values.js";
+
+/** A value for each of some filters. */
+export type Operands = ReadonlyMap<Filter, Json>;
+
+/** Two records, of which a search must find the one and not the other. */
+export interface Case {
+  readonly args: Values;
+  readonly found: Sample;
+  readonly missed: Sample;
+}
+
+export function conditionsOf({ where }: SearchTool, operands: Operands): FixedCondition[] {
+  return [
+    ...where,
+    ...[...operands].map(([{ path, operator }, value]): FixedCondition => [path, operator, value]),
+  ];
+}
+
+export function argumentsOf(operands: Operands): Values {
+  return Object.fromEntries([...operands].map(([{ name }, value]) => [name, value]));
+}
+
+/** The values that records have, in the form that a filter takes. A bound is thus met exactly. */
+function operandsFrom(
+  { entity }: SearchTool,
+  { path, operator, field }: Filter,
+  records: readonly Sample[],
+): Json[] {
+  if (operator === "missing") return [true, false];
+  const isPart =
+    operator === "prefix" || (operator === "contains" && !fieldOf(entity.table.fields, path).list);
+  const items = records.flatMap(({ values }) => itemsOf(valueAt(values, path)).slice(0, 1));
+  const parts = isPart
+    ? items.map((item) =>
+        Array.from(textOf(item).toUpperCase())
+          .slice(operator === "prefix" ? 0 : 1, -1)
+          .join(""),
+      )
+    : [];
+  const operands = [...parts.filter(Boolean), ...items].map((item) =>
+    operator === "in" ? [item] : item,
+  );
+  return operands.filter((operand) => admitted(field, operand, "arguments") !== undefined);
+}
+
+/** Values for the required filters that leave as many samples as can be. */
+export function requiredOperands(tool: SearchTool, samples: Samples): Operands {
+  const chosen = new Map<Filter, Json>();
+  for (const filter of tool.filters.filter(({ field }) => !field.optional)) {
+    const reach = (operand: Json) =>
+      samples.within(conditionsOf(tool, new Map([...chosen, [filter, operand]]))).length;
+    const ranked = operandsFrom(tool, filter, [
+      ...samples.within(conditionsOf(tool, chosen)),
+      ...samples.all,
+    ]).map((operand) => ({ operand, count: reach(operand) }));
+    const [best] = ranked.sort((a, b) => b.count - a.count);
+    if (best) chosen.set(filter, best.operand);
+  }
+  return chosen;
+}
+
+export function filterCase(
+  tool: SearchTool,
+  filter: Filter,
+  samples: Samples,
+  required: Operands,
+): Case | undefined {
+  const rest = new Map([...required].filter(([it]) => it !== filter));
+  const conditions = conditionsOf(tool, rest);
+  const pool = samples.within(conditions);
+  const { path, operator } = filter;
+  const cases = operandsFrom(tool, filter, pool).flatMap((operand) => {
+    const condition: FixedCondition = [path, operator, operand];
+    const matches = ({ values }: Sample) => meets(tool.entity, values, condition);
+    // The record that lies on the bound tells an inclusive comparison from a strict one.
+    const isEdge = ({ values }: Sample) =>
+      meets(tool.entity, values, [path, operator === "missing" ? "missing" : "eq", operand]);
+    const nearest = [...pool.filter(isEdge), ...pool];
+    const found = nearest.find(matches);
+    const missed =
+      nearest.find((it) => !matches(it)) ??
+      pool
+        .flatMap((it) => (it === found ? [] : (samples.adapt(it, conditions, condition) ?? [])))
+        .find((it) => found && samples.coexist(found, it));
+    return found && missed
+      ? [{ args: argumentsOf(new Map([...rest, [filter, operand]])), found, missed }]
+      : [];
+  });
+  // A sample without the value is missed by any comparison, so it shows the least.
+  return cases.find(({ missed }) => valueAt(missed.values, path) !== undefined) ?? cases[0];
+}
+
+export function queryCase(
+  { searched }: SearchTool,
+  path: string,
+  pool: readonly Sample[],
+  required: Operands,
+): Case | undefined {
+  const cases = pool.flatMap((found) => {
+    const query = itemsOf(valueAt(found.values, path))
+      .slice(0, 1)
+      .map(textOf)
+      .join("")
+      .toUpperCase()
+      .slice(0, 60);
+    const missed = pool.find(({ values }) => !hasWords(values, searched, query));
+    const isUsable =
+      missed &&
+      hasWords(found.values, searched, query) &&
+      admitted({ type: "string" }, query) !== undefined;
+    return isUsable ? [{ args: { ...argumentsOf(required), query }, found, missed }] : [];
+  });
+  return cases[0];
+}

@@ -1,0 +1,18 @@
+import type { GetTool } from "../../model/tools/tool.js";
+import { stageFor, testRefusals } from "./keyed.js";
+import { argumentsFrom, type Suite } from "./suite.js";
+
+export function testGet(tool: GetTool, suite: Suite): boolean {
+  const stage = stageFor(tool, suite);
+  if (!stage) return false;
+  const { target, others } = stage;
+  const key = argumentsFrom(tool.key, target.values);
+  suite.test(
+    "returns the record",
+    suite.save(...others, target),
+    suite.expect(suite.ask("call", key), "toEqual", suite.shown(suite.record(target))),
+  );
+  testRefusals(tool, suite, stage);
+  suite.boundaries(key, [target]);
+  return true;
+}

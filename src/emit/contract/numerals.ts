@@ -1,0 +1,23 @@
+import { plainDecimal } from "../../runtime/values/decimal.js";
+import type { Field } from "../../runtime/values/field.js";
+import { type Json, textOf } from "../../runtime/values/json.js";
+
+export function placesOf(value: Json): number {
+  return plainDecimal(textOf(value))?.split(".")[1]?.length ?? 0;
+}
+
+/** The number that is `steps` units of the `places`th decimal place away, computed exactly. */
+export function shifted({ type }: Field, value: Json, steps: number, places: number): Json {
+  const [whole = "0", fraction = ""] = (plainDecimal(textOf(value)) ?? "0").split(".");
+  const scale = Math.max(places, fraction.length);
+  const units =
+    BigInt(whole + fraction.padEnd(scale, "0")) + BigInt(steps) * 10n ** BigInt(scale - places);
+  const text = plainDecimal(`${units}e-${scale}`) ?? "0";
+  return type === "integer" || type === "number" ? Number(text) : text;
+}
+
+/** The nearest value on one side that is worth a test. */
+export function beside(field: Field, value: Json, side: 1 | -1): Json {
+  const isWhole = field.type === "integer" || field.type === "bigint";
+  return shifted(field, value, side, isWhole ? 0 : (field.scale ?? placesOf(value) + 2));
+}

@@ -1,0 +1,147 @@
+import { code } from "../../diagnostics/diagnostic.js";
+import type { Entity, SpecField, SpecFields } from "../../model/model.js";
+import { fieldOf } from "../../model/paths.js";
+import type { FixedCondition } from "../../model/tools/tool.js";
+import { uniqueGroups } from "../../runtime/store/table.js";
+import { Checker } from "../../runtime/values/check.js";
+import { identityOf } from "../../runtime/values/compare.js";
+import { isNumeric, isTemporal, mapFields } from "../../runtime/values/field.js";
+import { type Json, textOf, type Values } from "../../runtime/values/json.js";
+import { valueAt, withValueAt } from "../../runtime/values/paths.js";
+import type { Problems } from "../../spec/problems.js";
+import { beside } from "./numerals.js";
+import { itemsOf, meets } from "./oracle.js";
+import { itemOf, sampleValues } from "./values.js";
+
+/** One of a test file's records, perhaps with some values changed. */
+export interface Sample {
+  readonly name: string;
+  readonly original: Values;
+  readonly values: Values;
+}
+
+const names = ["first", "second", "sparse", "spare"];
+
+/** Whether each field has a sample. Those that have none are reported. */
+export function hasSamples(fields: SpecFields, problems: Problems): boolean {
+  const lacking = Object.entries(fields).filter(
+    ([name, field]) => sampleValues(field, name).length === 0,
+  );
+  for (const [name, field] of lacking) {
+    if (field.fields && !hasSamples(field.fields, problems)) continue;
+    const message = `no value was found that ${code(name)} allows, and the contract tests need one`;
+    problems.report("needs-example", field.place.key, message, "give the field an `example`");
+  }
+  return lacking.length === 0;
+}
+
+/** Valid records of an entity that differ wherever their fields allow it. */
+export class Samples {
+  readonly all: readonly Sample[];
+  readonly #entity: Entity;
+
+  constructor(entity: Entity) {
+    this.#entity = entity;
+    const { fields } = entity.table;
+    const choices = mapFields(fields, sampleValues);
+    this.all = names.map((name, index) => {
+      const values = mapFields(choices, (list, field) => {
+        const isLeftOut =
+          name === "sparse" && fields[field]?.optional && fields[field].default === undefined;
+        return isLeftOut ? undefined : list[index % list.length];
+      });
+      return { name, original: values, values };
+    });
+  }
+
+  /** The samples that can be made to meet the conditions and be stored together. */
+  within(conditions: readonly FixedCondition[]): Sample[] {
+    const kept: Sample[] = [];
+    for (const sample of this.all.flatMap((it) => this.adapt(it, conditions) ?? [])) {
+      if (kept.every((other) => this.coexist(sample, other))) kept.push(sample);
+    }
+    return kept;
+  }
+
+  /** For each condition, a record that fails it alone. */
+  outside(
+    conditions: readonly FixedCondition[],
+    others: readonly FixedCondition[] = [],
+  ): { path: string; sample: Sample }[] {
+    return conditions.flatMap((failed) => {
+      const met = [...conditions.filter((it) => it !== failed), ...others];
+      const [sample] = this.all.flatMap((it) => this.adapt(it, met, failed) ?? []);
+      return sample ? [{ path: failed[0], sample }] : [];
+    });
+  }
+
+  coexist(a: Sample, b: Sample): boolean {
+    return this.collisions(a.values, b.values).length === 0;
+  }
+
+  /** The unique groups in which two records agree. */
+  collisions(a: Values, b: Values): (readonly string[])[] {
+    const { table } = this.#entity;
+    return uniqueGroups(table).filter((group) => {
+      const identity = identityOf(table.fields, group, a);
+      return identity !== undefined && identity === identityOf(table.fields, group, b);
+    });
+  }
+
+  /** The sample, changed as little as it takes to meet some conditions and fail another. */
+  adapt(
+    sample: Sample,
+    met: readonly FixedCondition[],
+    failed?: FixedCondition,
+  ): Sample | undefined {
+    const entity = this.#entity;
+    const all = failed ? [...met, failed] : met;
+    const isRight = (record: Values, condition: FixedCondition) =>
+      meets(entity, record, condition) !== (condition === failed);
+    let { values } = sample;
+    for (const path of new Set(all.map(([it]) => it))) {
+      const conditions = all.filter(([it]) => it === path);
+      if (conditions.every((it) => isRight(values, it))) continue;
+      const [root = path] = path.split(".");
+      // A part cannot be set in an object that the sample leaves out.
+      const whole = { ...values, [root]: values[root] ?? this.all[0]?.values[root] };
+      const changed = this.#candidates(path, conditions)
+        .map((value) => this.#valid(withValueAt(whole, path, value)))
+        .filter((record) => record !== undefined);
+      values = changed.find((record) => conditions.every((it) => isRight(record, it))) ?? values;
+    }
+    return all.every((it) => isRight(values, it)) ? { ...sample, values } : undefined;
+  }
+
+  #valid(record: Values): Values | undefined {
+    const checker = new Checker("new");
+    const checked = checker.object(this.#entity.table.fields, record);
+    return checker.problems.length === 0 ? checked : undefined;
+  }
+
+  #candidates(path: string, conditions: readonly FixedCondition[]): (Json | undefined)[] {
+    const field = fieldOf(this.#entity.table.fields, path);
+    const operands = conditions.flatMap(([, operator, operand]) =>
+      operator === "missing" ? [] : itemsOf(operand),
+    );
+    const items = operands.flatMap((operand) => [operand, ...neighbours(itemOf(field), operand)]);
+    const length = Math.max(field.minItems ?? 1, 1);
+    const values = field.list
+      ? [operands, ...items.map((item) => Array.from({ length }, () => item))]
+      : items;
+    return [...values, ...this.all.map((it) => valueAt(it.values, path)), undefined];
+  }
+}
+
+function neighbours(field: SpecField, value: Json): Json[] {
+  if (isNumeric(field)) return [beside(field, value, 1), beside(field, value, -1)];
+  const text = textOf(value);
+  if (!isTemporal(field))
+    return field.values
+      ? [...field.values]
+      : [`${text}a`, `${text}@example.com`, text.slice(0, -1)];
+  const midnight = Date.parse(`${text.slice(0, 10)}T00:00:00Z`);
+  return [1, -1].map(
+    (days) => new Date(midnight + days * 86_400_000).toISOString().slice(0, 10) + text.slice(10),
+  );
+}

@@ -1,0 +1,108 @@
+import type { SearchTool } from "../../model/tools/tool.js";
+import { Code, literal, stringLiteral } from "../text.js";
+import {
+  argumentsOf,
+  type Case,
+  conditionsOf,
+  filterCase,
+  queryCase,
+  requiredOperands,
+} from "./filter-cases.js";
+import { ordering } from "./oracle.js";
+import type { Sample } from "./samples.js";
+import type { Suite } from "./suite.js";
+
+export function testSearch(tool: SearchTool, suite: Suite): boolean {
+  const { samples } = suite;
+  const required = requiredOperands(tool, samples);
+  const conditions = conditionsOf(tool, required);
+  const pool = samples.within(conditions).slice(0, 3);
+  const [first] = pool;
+  if (!first) return false;
+  const base = argumentsOf(required);
+  const shown = (record: string) => suite.shown(record, tool.columns);
+  const listed = (sort: string | undefined) => {
+    const compare = ordering(tool.entity, sort);
+    return `[${[...pool]
+      .sort((a, b) => compare(a.values, b.values))
+      .map((it) => shown(suite.record(it)))
+      .join(", ")}]`;
+  };
+
+  suite.test(
+    "lists the records and counts them",
+    suite.save(...pool),
+    suite.expect(suite.ask("all", base), "toEqual", listed(tool.sorts[0])),
+    suite.expect(
+      suite.ask("page", { ...base, limit: 1 }),
+      "toMatchObject",
+      literal({ total: pool.length }),
+    ),
+  );
+  const pagesBy = (sort?: string) =>
+    suite.expect(
+      suite.ask("all", { ...base, ...(sort && { sort }), limit: 1 }),
+      "toEqual",
+      listed(sort),
+    );
+  const orders = tool.sorts.length > 0 ? tool.sorts.map((sort) => pagesBy(sort)) : [pagesBy()];
+  suite.test("pages through each record once, in every order", suite.save(...pool), ...orders);
+
+  const cases: [string, Case | undefined][] = [
+    ...tool.filters.map((filter): [string, Case | undefined] => [
+      `filters by ${filter.name}`,
+      filterCase(tool, filter, samples, required),
+    ]),
+    ...tool.searched.map((path): [string, Case | undefined] => [
+      `finds words in ${path}`,
+      queryCase(tool, path, pool, required),
+    ]),
+  ];
+  const lines = cases.flatMap(([title, it]) => (it ? [findsLine(suite, title, it, shown)] : []));
+  if (lines.length > 0) suite.add(lines.join("\n"));
+
+  for (const { path, sample } of samples.outside(tool.where, conditions.slice(tool.where.length))) {
+    suite.test(
+      `leaves out a record with the wrong ${path}`,
+      suite.save(sample),
+      suite.expect(suite.ask("all", base), "toEqual", "[]"),
+    );
+  }
+  testChoice(tool, suite, first, base);
+  suite.test(
+    "refuses a cursor that it did not give",
+    suite.expect(suite.ask("refused", { ...base, cursor: "made-up" }), "toEqual", '["cursor"]'),
+  );
+  suite.boundaries(base);
+  return true;
+}
+
+function findsLine(
+  suite: Suite,
+  title: string,
+  { args, found, missed }: Case,
+  shown: (record: string) => string,
+): string {
+  const type = suite.recordType();
+  const check = suite.expect(suite.ask("all", new Code("args")), "toEqual", `[${shown("found")}]`);
+  suite.declare(
+    `const expectOnly = async (found: ${type}, missed: ${type}, args: Record<string, unknown>) => {\nawait ${suite.use("save")}(found, missed);\n${check};\n};`,
+  );
+  return `test(${stringLiteral(title)}, () => expectOnly(${suite.record(found)}, ${suite.record(missed)}, ${literal(args)}));`;
+}
+
+function testChoice(
+  { choices, columns }: SearchTool,
+  suite: Suite,
+  sample: Sample,
+  base: object,
+): void {
+  const fields = choices.filter((path) => !columns.includes(path));
+  if (fields.length === 0) return;
+  const wanted = suite.shown(suite.record(sample), fields, "chosen");
+  suite.test(
+    "returns the fields that it is asked for",
+    suite.save(sample),
+    suite.expect(suite.ask("all", { ...base, fields }), "toEqual", `[${wanted}]`),
+  );
+}

@@ -1,0 +1,159 @@
+import RandExp from "randexp";
+import type { SpecField } from "../../model/model.js";
+import { Checker, type Origin } from "../../runtime/values/check.js";
+import { identityOf } from "../../runtime/values/compare.js";
+import { type Field, isNumeric, mapFields } from "../../runtime/values/field.js";
+import type { Json } from "../../runtime/values/json.js";
+import { lengthOf } from "../../runtime/values/limits.js";
+import { shifted } from "./numerals.js";
+
+const words = ["alpha", "bravo", "charlie", "delta"];
+
+/** Samples stay below this, so that a limit of a million items costs no more than one of ten. */
+export const longestSample = 100_000;
+
+/** The value in its one spelling, if the field allows it. */
+export function admitted(
+  field: Field,
+  value: Json | undefined,
+  origin: Origin = "new",
+): Json | undefined {
+  const { default: _default, ...rules } = field;
+  const checker = new Checker(origin);
+  const checked = checker.value(rules, value, "");
+  return checker.problems.length === 0 ? checked : undefined;
+}
+
+/** Up to four different values that a field allows, the same on every run. None if none is found. */
+export function sampleValues(field: SpecField, name: string): Json[] {
+  const distinct = new Map<string | undefined, Json>();
+  for (const candidate of candidates(field, name)) {
+    const value = admitted(field, candidate);
+    if (value === undefined || value === null) continue;
+    const identity = field.list
+      ? JSON.stringify(value)
+      : identityOf({ value: field }, ["value"], { value });
+    if (!distinct.has(identity)) distinct.set(identity, value);
+    if (distinct.size === words.length) break;
+  }
+  return [...distinct.values()];
+}
+
+export function itemOf({
+  list: _list,
+  example: _example,
+  default: _default,
+  ...item
+}: SpecField): SpecField {
+  return item;
+}
+
+function* candidates(field: SpecField, name: string): Generator<Json | undefined> {
+  yield field.example;
+  if (field.list) {
+    const length = Math.min(
+      Math.max(field.minItems ?? 1, 1),
+      field.maxItems ?? Infinity,
+      longestSample,
+    );
+    yield* sampleValues(itemOf(field), name).map((item) => Array.from({ length }, () => item));
+  } else if (field.fields) {
+    const parts = mapFields(field.fields, sampleValues);
+    yield* words.map((_, index) => mapFields(parts, (values) => values[index % values.length]));
+  } else if (isNumeric(field)) {
+    yield* numbers(field);
+  } else {
+    const plain = field.values ?? words.map((word, index) => plainSample(field, name, word, index));
+    yield* plain;
+    yield* plain.flatMap((text) => (typeof text === "string" ? fitted(field, text) : []));
+    if (field.pattern !== undefined) yield* matches(field, field.pattern);
+  }
+  yield field.default;
+}
+
+function plainSample({ type, zone }: Field, name: string, word: string, index: number): Json {
+  const day = `2026-03-0${index + 1}`;
+  const byType: Partial<Record<Field["type"], Json>> = {
+    email: `${word}@example.com`,
+    url: `https://example.com/${word}`,
+    uuid: `00000000-0000-4000-8000-00000000000${index + 1}`,
+    boolean: index % 2 === 0,
+    date: day,
+    datetime: `${day}T09:30:00${zone === false ? "" : "Z"}`,
+    json: { [word]: index + 1 },
+    bytes: Buffer.from(word).toString("base64"),
+  };
+  return byType[type] ?? `${name}-${word}`;
+}
+
+function* numbers(field: SpecField): Generator<Json> {
+  const { type, minimum, maximum, auto } = field;
+  const places = type === "number" || type === "decimal" ? Math.min(field.scale ?? 1, 1) : 0;
+  yield* words.map((_, index) =>
+    auto ? index + 1 : shifted(field, 10 * (index + 1), 5 * places, places),
+  );
+  for (const finer of [0, 1, 2, 3, 6, 12]) {
+    for (const steps of [1, 2, 3, 0]) {
+      if (minimum !== undefined) yield shifted(field, minimum, steps, finer);
+      if (maximum !== undefined) yield shifted(field, maximum, -steps, finer);
+    }
+  }
+}
+
+function fitted(field: Field, text: string): string[] {
+  const length = Math.min(
+    Math.max(lengthOf(text), field.minLength ?? 0),
+    field.maxLength ?? Infinity,
+  );
+  return resized(text, length);
+}
+
+/** Ways to give a text an exact length, in the hope that one keeps its format. */
+export function resized(text: string, length: number): string[] {
+  const letters = Array.from(text);
+  if (length < 0 || length > longestSample) return [];
+  if (length <= letters.length) {
+    const word = letters.slice(letters.lastIndexOf("-") + 1);
+    const cuts = [
+      word.slice(0, length),
+      letters.slice(0, length),
+      letters.slice(letters.length - length),
+    ];
+    return cuts.filter((cut) => cut.length === length).map((cut) => cut.join(""));
+  }
+  const more = (letter = "x") => letter.repeat(length - letters.length);
+  return [text + more(), text + more(letters.at(-1)), more(letters[0]) + text];
+}
+
+function* matches(field: Field, pattern: string): Generator<string> {
+  let generator: RandExp;
+  try {
+    generator = new RandExp(withoutProperties(pattern));
+  } catch {
+    return;
+  }
+  let state = 1;
+  generator.randInt = (from, to) => {
+    state = (state * 48_271) % 2_147_483_647;
+    return from + (state % (Math.min(to - from, longestSample) + 1));
+  };
+  for (let attempt = 0; attempt < 60; attempt++) {
+    // Plain ASCII reads best, but a class such as [а-я] has none.
+    if (attempt === 30) generator.defaultRange.add(0xa1, 0xd7ff);
+    generator.max = attempt % 30 < 15 ? 3 : 12;
+    const text = generator.gen();
+    yield text;
+    yield* fitted(field, text);
+  }
+}
+
+const members: Record<string, string> = { L: "a-z", Ll: "a-z", Lu: "A-Z", N: "0-9", Nd: "0-9" };
+
+/** The library does not know Unicode properties, so a few members stand in for the common ones. */
+function withoutProperties(pattern: string): string {
+  const property = /\\p\{(\w+)\}/g;
+  const membersOf = (_: string, name: string) => members[name] ?? "";
+  return pattern
+    .replace(/\[(?:\\.|[^\]\\])*\]/g, (set) => set.replace(property, membersOf))
+    .replace(property, (all, name: string) => `[${membersOf(all, name)}]`);
+}

@@ -1,0 +1,81 @@
+import type { Entity, SpecField, SpecFields } from "../model/model.js";
+import { nounOf, uniqueGroups } from "../runtime/store/table.js";
+import { type Fields, isRequired, mapFields } from "../runtime/values/field.js";
+import { type Context, portablePath } from "./context.js";
+import type { SourceFile } from "./source-file.js";
+import { Code, literal, stringLiteral } from "./text.js";
+import { typeOfFields, withShortComments } from "./types.js";
+
+const readerModules = {
+  csv: "data/csv",
+  json: "data/json",
+  jsonLines: "data/json",
+  yaml: "data/yaml",
+};
+
+export async function entityFile(context: Context, entity: Entity): Promise<SourceFile> {
+  const names = context.symbols.entity(entity);
+  const file = context.file(`entities/${names.file}.ts`);
+  const { table } = entity;
+  const noun = nounOf(table);
+
+  const row = await typeOfFields(file, table.fields, {
+    isPresent: ({ optional }) => !optional,
+    doc: meaningOf,
+  });
+  file.addType(
+    names.row,
+    withShortComments(row),
+    entity.description ?? `One ${noun}, as it is stored.`,
+  );
+  const newRow = await typeOfFields<SpecField>(file, table.fields, { isPresent: isRequired });
+  file.addType(
+    names.newRow,
+    newRow,
+    "What a create takes. Defaults and automatic values may be left out.",
+  );
+  const keys = uniqueGroups(table).map((group) => {
+    const picked = `Pick<${names.row}, ${group.map(stringLiteral).join(" | ")}>`;
+    return group.some((name) => table.fields[name]?.optional) ? `Required<${picked}>` : picked;
+  });
+  file.addType(names.key, keys.join(" | ") || "never", `What identifies one ${noun}.`);
+
+  const { unique = [], indexes = [] } = table;
+  const data = entity.data && [
+    stringLiteral(portablePath(context.layout.root, entity.data.file)),
+    file.runtime(readerModules[entity.data.format], entity.data.format),
+  ];
+  const definition = {
+    entity: table.entity,
+    name: table.name,
+    key: table.key,
+    fields: new Code(literal(stored(table.fields), 1)),
+    ...(unique.length > 0 && { unique }),
+    ...(indexes.length > 0 && { indexes }),
+    ...(data && {
+      data: new Code(`${file.runtime("data/data-file", "dataFile")}(${data.join(", ")})`),
+    }),
+  };
+  const type = `${file.runtimeType("store/table", "TableOf")}<${names.row}>`;
+  file.addConstant({ name: names.table, type, value: literal(definition, 1), isExported: true });
+  return file;
+}
+
+function meaningOf({ description, unit }: SpecField): string | undefined {
+  return description && unit ? `${description} (${unit})` : (description ?? unit);
+}
+
+/** The fields without the options that only shape tools and descriptions. */
+function stored(fields: SpecFields): Fields {
+  return mapFields(fields, (field) => {
+    const {
+      place: _place,
+      description: _description,
+      unit: _unit,
+      example: _example,
+      ...rest
+    } = field;
+    const { readOnly: _readOnly, unique: _unique, fields: parts, ...rules } = rest;
+    return { ...rules, ...(parts && { fields: stored(parts) }) };
+  });
+}

@@ -1,0 +1,73 @@
+import type { Example } from "../model/tools/tool.js";
+import { variableFor } from "../runtime/server/flags.js";
+import { type Field, type Fields, isRequired } from "../runtime/values/field.js";
+import { wireType } from "../runtime/values/json-schema.js";
+import { type Context, portablePath } from "./context.js";
+import { marker } from "./marker.js";
+import { databasePath } from "./store.js";
+import { render } from "./templates.js";
+import { commentText } from "./text.js";
+
+/** The server's README: how to connect, and its tools in the words that the model gets. */
+export function readmeText(context: Context): string {
+  const { server, surface, layout, spec } = context;
+  const folder = `${portablePath(layout.root, layout.out) || "."}/${server.name}`;
+  const database = databasePath(context);
+  const host = {
+    command: "node",
+    args: ["/path/to/project/node_modules/tsx/dist/cli.mjs", `/path/to/project/${folder}/main.ts`],
+  };
+  return render("server/README.md", {
+    marker: commentText(marker(spec)).replaceAll("--", "-\\-"),
+    name: server.name,
+    heading: server.title ?? server.name,
+    description: server.description ?? "",
+    spec,
+    folder,
+    main: `${folder}/main.ts`,
+    host: JSON.stringify({ mcpServers: { [server.name]: host } }, undefined, 2),
+    hasStorage: server.entities.length > 0,
+    isInMemory: server.storage.types[0] === "memory",
+    database: typeof database === "string" ? database : `$${database.env}`,
+    storageVariable: variableFor(server.name, "storage"),
+    databaseVariable: variableFor(server.name, "database"),
+    tools: surface.tools.map(
+      ({ tool, declaration: { name, description, annotations, input } }) => ({
+        name,
+        description,
+        effect: annotations.readOnlyHint
+          ? "reads"
+          : annotations.destructiveHint
+            ? "changes or removes"
+            : "adds",
+        arguments: argumentRows(input, ""),
+        examples: tool.examples.map(exampleText).join("\n\n"),
+      }),
+    ),
+  });
+}
+
+function argumentRows(fields: Fields, prefix: string): object[] {
+  return Object.entries(fields).flatMap(([name, field]) => [
+    {
+      name: prefix + name,
+      type: typeName(field),
+      isRequired: isRequired(field),
+      description: field.description ?? "",
+    },
+    ...argumentRows(field.fields ?? {}, `${prefix}${name}${field.list ? "[]" : ""}.`),
+  ]);
+}
+
+function typeName(field: Field): string {
+  const item = field.values?.join(", ") ?? wireType(field);
+  return field.list ? `list of ${item}` : item;
+}
+
+function exampleText(example: Example): string {
+  const outcome =
+    "error" in example
+      ? `fails with ${example.error}`
+      : `includes ${JSON.stringify(example.expect)}`;
+  return `${JSON.stringify(example.input)}\n→ ${outcome}`;
+}

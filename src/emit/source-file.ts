@@ -1,0 +1,129 @@
+import { posix } from "node:path";
+import { format } from "oxfmt";
+import {
+  printStructure,
+  type StatementStructures,
+  StructureKind,
+  VariableDeclarationKind,
+} from "ts-morph";
+import { marker } from "./marker.js";
+import { commentText } from "./text.js";
+
+export const runtimeFolder = "_runtime";
+
+interface Constant {
+  readonly name: string;
+  readonly value: string;
+  readonly type?: string;
+  readonly isExported?: boolean;
+  readonly doc?: string;
+}
+
+function docs(text: string | undefined): { docs?: string[] } {
+  return text === undefined ? {} : { docs: [commentText(text)] };
+}
+
+/** One generated TypeScript file. It imports each name when that name is asked for. */
+export class SourceFile {
+  /** From the output folder. */
+  readonly path: string;
+  readonly #spec: string;
+  readonly #imports = new Map<string, Map<string, { isTypeOnly: boolean }>>();
+  readonly #statements: string[] = [];
+
+  constructor(path: string, spec: string) {
+    this.path = path;
+    this.#spec = spec;
+  }
+
+  /** `module` is a package, or a path from the output folder that ends in `.js`. */
+  value(module: string, name: string): string {
+    this.#namesFrom(module).set(name, { isTypeOnly: false });
+    return name;
+  }
+
+  type(module: string, name: string): string {
+    const names = this.#namesFrom(module);
+    if (!names.has(name)) names.set(name, { isTypeOnly: true });
+    return name;
+  }
+
+  runtime(module: string, name: string): string {
+    return this.value(`${runtimeFolder}/${module}.js`, name);
+  }
+
+  runtimeType(module: string, name: string): string {
+    return this.type(`${runtimeFolder}/${module}.js`, name);
+  }
+
+  /** Imports a module for its effect, before all others. */
+  run(module: string): void {
+    this.#namesFrom(module);
+  }
+
+  /** Adds statements that stand together, without blank lines between them. */
+  add(...statements: (StatementStructures | string)[]): void {
+    const printed = statements.map((it) =>
+      typeof it === "string" ? it : printStructure(it).trim(),
+    );
+    if (printed.length > 0) this.#statements.push(printed.join("\n"));
+  }
+
+  addType(name: string, type: string, doc?: string): void {
+    this.add({ kind: StructureKind.TypeAlias, name, type, isExported: true, ...docs(doc) });
+  }
+
+  addConstant({ name, value, type, isExported = false, doc }: Constant): void {
+    this.add({
+      kind: StructureKind.VariableStatement,
+      declarationKind: VariableDeclarationKind.Const,
+      declarations: [{ name, initializer: value, ...(type !== undefined && { type }) }],
+      isExported,
+      ...docs(doc),
+    });
+  }
+
+  specifier(module: string): string {
+    if (!module.endsWith(".js")) return module;
+    const relative = posix.relative(posix.dirname(this.path), module);
+    return relative.startsWith(".") ? relative : `./${relative}`;
+  }
+
+  async text(): Promise<string> {
+    const parts = [
+      [`// ${commentText(marker(this.#spec))}`, ...this.#printImports()].join("\n"),
+      ...this.#statements,
+    ];
+    const { code, errors } = await format(this.path, parts.join("\n\n"), { printWidth: 100 });
+    if (errors.length > 0)
+      throw new Error(`${this.path} is not valid TypeScript: ${errors[0]?.message}`);
+    return code;
+  }
+
+  #namesFrom(module: string): Map<string, { isTypeOnly: boolean }> {
+    const names = this.#imports.get(module) ?? new Map<string, { isTypeOnly: boolean }>();
+    this.#imports.set(module, names);
+    return names;
+  }
+
+  #printImports(): string[] {
+    const rank = ([module, names]: [string, Map<string, unknown>]) =>
+      `${names.size === 0 ? 0 : module.startsWith(runtimeFolder) ? 2 : module.endsWith(".js") ? 3 : 1}${module}`;
+    return [...this.#imports]
+      .sort((a, b) => (rank(a) < rank(b) ? -1 : 1))
+      .map(([module, names]) => {
+        const sorted = [...names].sort(([a], [b]) => (a.toLowerCase() < b.toLowerCase() ? -1 : 1));
+        const isTypeOnly = sorted.length > 0 && sorted.every(([, use]) => use.isTypeOnly);
+        const namedImports = sorted.map(([name, use]) => ({
+          name,
+          isTypeOnly: use.isTypeOnly && !isTypeOnly,
+        }));
+        return printStructure({
+          kind: StructureKind.ImportDeclaration,
+          moduleSpecifier: this.specifier(module),
+          isTypeOnly,
+          ...(sorted.length > 0 && { namedImports }),
+        }).trim();
+      });
+  }
+}

@@ -1,0 +1,97 @@
+// The only ways in which a spec's text reaches generated files.
+
+/** TypeScript that stands inside a literal as it is. */
+export class Code {
+  readonly text: string;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+}
+
+// Line separators, and the marks that can make code read differently from how it runs.
+const invisible = /[\u007f-\u009f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]/g;
+
+function escaped(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
+export function stringLiteral(text: string): string {
+  return JSON.stringify(text).replace(invisible, escaped);
+}
+
+export function propertyKey(name: string): string {
+  if (name === "__proto__") return `[${stringLiteral(name)}]`;
+  return /^[A-Za-z_$][\w$]*$/.test(name) ? name : stringLiteral(name);
+}
+
+const longestRun = 24;
+
+/** A value as an expression. The objects of the first `expanded` levels get a line for each property. */
+export function literal(value: unknown, expanded = 0): string {
+  if (value instanceof Code) return value.text;
+  if (typeof value === "string") return compactString(value);
+  if (Array.isArray(value)) {
+    const items = value.map((item) => literal(item, expanded));
+    const isRun = items.length > longestRun / 4 && items.every((item) => item === items[0]);
+    return isRun ? `Array(${items.length}).fill(${items[0]})` : `[${items.join(", ")}]`;
+  }
+  if (typeof value !== "object" || value === null) return String(value);
+  return objectLiteral(properties(value, expanded - 1), expanded > 0);
+}
+
+export function properties(object: object, expanded = 0): string[] {
+  return Object.entries(object).map(([name, part]) => {
+    const text = literal(part, expanded);
+    return text === name && part instanceof Code ? name : `${propertyKey(name)}: ${text}`;
+  });
+}
+
+/** The formatter keeps an object open when a line break follows its brace. */
+export function objectLiteral(members: readonly string[], isExpanded = false): string {
+  return `{${isExpanded ? "\n" : " "}${members.join(", ")} }`;
+}
+
+/** A text of thousands of characters, made to test a limit, is not written out. */
+function compactString(text: string): string {
+  const last = text.slice(-1);
+  let start = text.length;
+  while (start > 0 && text[start - 1] === last) start--;
+  if (text.length - start <= longestRun) return stringLiteral(text);
+  return `${stringLiteral(text.slice(0, start))}.padEnd(${text.length}, ${stringLiteral(last)})`;
+}
+
+/** For a comment of either kind: on one line, unable to end it, and without directives or tags. */
+export function commentText(text: string): string {
+  return text
+    .replace(/[\s\p{Cc}\p{Cs}]+/gu, " ")
+    .replace(invisible, escaped)
+    .replaceAll("*/", "*\\/")
+    .replace(/(^|[\s{/*])@/g, "$1\\@");
+}
+
+function fenceFor(text: string, shortest: number): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  return "`".repeat(Math.max(shortest, longest + 1));
+}
+
+const markdownSigns = /[\\`*<>[\]|~&#$\n\r]|(?<![\p{L}\d])_|_(?![\p{L}\d])|^[\s\d+=-]/u;
+
+export function markdownBlock(text: string, language: string): string {
+  const fence = fenceFor(text, 3);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
+/** A paragraph that reads the same in the source and when rendered. */
+export function markdownText(text: string): string {
+  return markdownSigns.test(text) ? markdownBlock(text, "text") : text;
+}
+
+export function markdownCell(text: string): string {
+  const escapedSigns = text.replace(/[\\`*<>[\]|~&$]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, "\\$&");
+  return escapedSigns.replace(/\r?\n|\r/g, "<br>");
+}
+
+export function shellWord(text: string): string {
+  return /^[\w./:=@+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,16 @@
+import type { GetTool } from "../../model/tools/tool.js";
+import {
+  type Body,
+  type BodyScope,
+  callWith,
+  fromArguments,
+  guardOf,
+  recordOutput,
+} from "./body.js";
+
+export function getBody(tool: GetTool, scope: BodyScope): Body {
+  return {
+    output: recordOutput(tool, scope),
+    call: callWith(`${scope.records}.get`, [fromArguments(tool.key)], guardOf(tool)),
+  };
+}

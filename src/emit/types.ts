@@ -1,0 +1,68 @@
+import { compile, type JSONSchema } from "json-schema-to-typescript";
+import { type Field, type Fields, mapFields } from "../runtime/values/field.js";
+import { inputSchema, type JsonSchema, namesWhere } from "../runtime/values/json-schema.js";
+import type { SourceFile } from "./source-file.js";
+import { commentText } from "./text.js";
+
+export interface TypeOptions<F> {
+  readonly isPresent: (field: Field) => boolean;
+  readonly doc?: (field: F) => string | undefined;
+}
+
+type Nested<F> = Field & { readonly fields?: { readonly [name: string]: F } };
+
+/** The type of values that have passed through these fields. */
+export function typeOfFields<F extends Nested<F>>(
+  file: SourceFile,
+  fields: Fields & { readonly [name: string]: F },
+  options: TypeOptions<F>,
+): Promise<string> {
+  const adjust = (schema: JsonSchema, parts: { readonly [name: string]: F }): JsonSchema => ({
+    type: "object",
+    required: namesWhere(parts, options.isPresent),
+    properties: mapFields(parts, (field, name): JsonSchema => {
+      const { description: _description, ...property } = schema.properties?.[name] ?? {};
+      const advertised = property.items ?? property;
+      // A json argument travels in a string, and has been decoded by now.
+      const item = field.fields
+        ? adjust(advertised, field.fields)
+        : field.type === "json"
+          ? {}
+          : advertised;
+      const description = options.doc?.(field);
+      return {
+        ...(field.list ? { type: "array", items: item } : item),
+        ...(description && { description }),
+      };
+    }),
+  });
+  return typeOfSchema(file, adjust(inputSchema(fields), fields));
+}
+
+export async function typeOfSchema(file: SourceFile, schema: JsonSchema): Promise<string> {
+  const options = { bannerComment: "", format: false, additionalProperties: false };
+  const declaration = await compile(shapeOf(file, schema), "Type", options);
+  return declaration.slice(declaration.indexOf("{")).trim();
+}
+
+/** Only what makes a type: the library would act on a `$ref` or a `tsType` inside a default. */
+function shapeOf(
+  file: SourceFile,
+  { type, enum: choices, items, properties, required, description }: JsonSchema,
+): JSONSchema {
+  return {
+    ...(type === undefined ? { tsType: file.runtimeType("values/json", "Json") } : { type }),
+    ...(choices && { enum: choices }),
+    ...(items && { items: shapeOf(file, items) }),
+    ...(properties && {
+      properties: mapFields(properties, (it) => shapeOf(file, it)),
+      required: required ?? [],
+    }),
+    ...(description !== undefined && { description: commentText(description) }),
+  };
+}
+
+/** The library spreads a comment of three words over three lines. */
+export function withShortComments(type: string): string {
+  return type.replace(/\/\*\*\n\s*\* ([^\n]*)\n\s*\*\//g, "/** $1 */");
+}

@@ -1,0 +1,152 @@
+import { snakeCase } from "change-case";
+import pluralize from "pluralize";
+import { code } from "../diagnostics/diagnostic.js";
+import { isStorable } from "../runtime/values/scalars.js";
+import type { Declared } from "../spec/load.js";
+import type { Place } from "../spec/place.js";
+import type { Problems } from "../spec/problems.js";
+import type { EntitySpec } from "../spec/schema.js";
+import type { Sources } from "../spec/sources.js";
+import { checkData } from "./data.js";
+import { isPlain } from "./field-rules.js";
+import { resolveFields } from "./fields.js";
+import type { Entity, SpecField, SpecFields } from "./model.js";
+import { isValidName } from "./names.js";
+import { ifHidden, ifNested, type Objection, pathsOf, resolvePaths } from "./paths.js";
+
+export const mostFields = 1000;
+
+const ifNotPlain: Objection = (field) =>
+  isPlain(field) ? undefined : "is a list, an object, json or bytes, which cannot be indexed";
+
+const ifUnfitForKey: Objection = ({ optional, auto }) => {
+  if (optional) return "is optional, so it cannot be in the key";
+  return auto === "updated" || auto === "version"
+    ? "changes with each update, so it cannot be in the key"
+    : undefined;
+};
+
+export function resolveEntity(
+  { name, value: spec, place }: Declared<EntitySpec>,
+  sources: Sources,
+  problems: Problems,
+): Entity | undefined {
+  if (!isValidName("entity", name, place.key, problems)) return undefined;
+  if (
+    spec.plural !== undefined &&
+    !isValidName("plural", spec.plural, place.at("plural"), problems)
+  )
+    return problems.markBroken(name);
+  const declared = resolveFields(spec.fields, place.at("fields"), problems);
+  const written = place.at("fields").node;
+  const writtenNames = written.kind === "mapping" ? written.entries.map(({ key }) => key.text) : [];
+  const wantedKey = [spec.key ?? "id"].flat();
+  const needsId = wantedKey.join() === "id" && !writtenNames.includes("id");
+  const id: SpecField = { type: "integer", auto: "increment", place: place.key };
+  const fields = needsId ? { id, ...declared } : declared;
+
+  const key = resolvePaths(
+    fields,
+    wantedKey,
+    spec.key === undefined ? place.at("fields", "id").key : place.at("key"),
+    problems,
+    ifNested,
+    ifHidden,
+    ifNotPlain,
+    ifUnfitForKey,
+  );
+  const groups = (option: "unique" | "indexes") =>
+    (spec[option] ?? []).map((names, index) =>
+      resolvePaths(fields, names, place.at(option, index), problems, ifNested, ifNotPlain),
+    );
+  const uniqueFields = Object.keys(fields)
+    .filter((it) => fields[it]?.unique)
+    .map((it) => [it]);
+  const plural = snakeCase(spec.plural ?? pluralize(snakeCase(name).replaceAll("_", " ")));
+  const table = {
+    entity: snakeCase(name),
+    name: spec.table ?? plural,
+    key,
+    fields,
+    unique: distinct([...uniqueFields, ...groups("unique")], key),
+    indexes: distinct(groups("indexes"), key),
+  };
+  const summary = spec.summary
+    ? resolvePaths(fields, spec.summary, place.at("summary"), problems, ifHidden)
+    : defaultSummary(fields);
+
+  const isWhole =
+    writtenNames.length === Object.keys(declared).length && key.length === wantedKey.length;
+  const isSound = isWhole && canBeStored(table, place, problems);
+  // Against half an entity, every row of its data would seem wrong.
+  const data =
+    spec.data === undefined
+      ? undefined
+      : checkData(place.at("data"), isSound ? table : undefined, sources, problems);
+  if (key.length < wantedKey.length) return problems.markBroken(name);
+  return { name, place, plural, description: spec.description?.trim(), table, summary, data };
+}
+
+function distinct(groups: string[][], key: string[]): string[][] {
+  const byNames = new Map(groups.map((group) => [group.join(), group]));
+  return [...byNames.values()].filter((group) => group.length > 0 && group.join() !== key.join());
+}
+
+function defaultSummary(fields: SpecFields): string[] {
+  const visible = Object.entries(fields).filter(([, { hidden }]) => !hidden);
+  const short = visible.filter(([, { type }]) => !["text", "json", "bytes"].includes(type));
+  return (short.length > 0 ? short : visible).map(([name]) => name);
+}
+
+function canBeStored(
+  { name, key, fields }: Entity["table"],
+  place: Place,
+  problems: Problems,
+): boolean {
+  const faults: [Place, string, string?][] = [];
+  const all = Object.entries(fields);
+  if (/^(?:sqlite_|_mcpgen)/i.test(name))
+    faults.push([
+      place.at("table"),
+      `the table name ${code(name)} is reserved`,
+      "set another `table`",
+    ]);
+  if (all.every(([, { hidden }]) => hidden))
+    faults.push([place.at("fields"), "the entity has no field that callers can see"]);
+  if (pathsOf(fields).size > mostFields)
+    faults.push([place.at("fields"), `an entity has at most ${mostFields} fields`]);
+  if (!isStorable(name))
+    faults.push([place.at("table"), "a stored name cannot hold a NUL or half a surrogate pair"]);
+  for (const [fieldName, field] of all) {
+    const column = field.column ?? fieldName;
+    if (!isStorable(column))
+      faults.push([
+        field.place.at("column"),
+        "a stored name cannot hold a NUL or half a surrogate pair",
+      ]);
+    if (field.auto === "increment" && key.join() !== fieldName) {
+      faults.push([
+        field.place.at("auto"),
+        "only a key of one field can be `auto: increment`",
+        `add \`key: ${fieldName}\``,
+      ]);
+    }
+    if (
+      fieldName !== "id" &&
+      column.toLowerCase() === "id" &&
+      fields["id"]?.column === undefined &&
+      "id" in fields
+    ) {
+      faults.push([
+        field.place.key,
+        `${code(fieldName)} is stored as \`id\`, like the automatic key`,
+        `add \`key: ${fieldName}\`, or another \`column\``,
+      ]);
+    }
+  }
+  const [, second] = all.filter(([, { auto }]) => auto === "version");
+  if (second)
+    faults.push([second[1].place.at("auto"), "an entity has at most one `auto: version` field"]);
+  for (const [at, message, hint] of faults) problems.report("invalid-field", at, message, hint);
+  return faults.length === 0;
+}

@@ -1,0 +1,137 @@
+import { code } from "../diagnostics/diagnostic.js";
+import { messageOf } from "../runtime/errors.js";
+import { series } from "../runtime/text/wording.js";
+import { compare } from "../runtime/values/compare.js";
+import type { Field } from "../runtime/values/field.js";
+import type { LongField } from "../spec/field-schema.js";
+import type { SpecField } from "./model.js";
+
+type Type = Field["type"];
+
+export interface Fault {
+  readonly option: keyof LongField;
+  readonly message: string;
+  readonly hint?: string;
+}
+
+const numeric: Type[] = ["integer", "number", "bigint", "decimal"];
+const textual: Type[] = ["string", "text", "email", "url"];
+
+const typesByOption: [keyof LongField, Type[]][] = [
+  ["minimum", numeric],
+  ["maximum", numeric],
+  ["minLength", textual],
+  ["maxLength", textual],
+  ["pattern", textual],
+  ["scale", ["decimal"]],
+  ["zone", ["datetime"]],
+];
+
+const typeByAuto = {
+  increment: ["integer", "bigint"],
+  uuid: ["uuid", "string"],
+  created: ["datetime"],
+  updated: ["datetime"],
+  version: ["integer"],
+} satisfies Record<string, Type[]>;
+
+const notWithAuto = [
+  "optional",
+  "default",
+  "list",
+  "minimum",
+  "maximum",
+  "minLength",
+  "maxLength",
+  "pattern",
+] as const;
+
+/** Whether equal values are told apart well enough to key, sort or index by. */
+export function isPlain(field: Field): boolean {
+  return !field.list && !["object", "json", "bytes"].includes(field.type);
+}
+
+/** Options that do not go with the type, or with each other. */
+export function* misplacedOptions(
+  spec: LongField,
+  type: Type,
+  isNested: boolean,
+): Generator<Fault> {
+  for (const [option, types] of typesByOption) {
+    if (spec[option] === undefined || types.includes(type)) continue;
+    const isLength = textual.includes(type) && types === numeric;
+    const hint = isLength ? "use `minLength` and `maxLength`" : `it is for ${series(types, "and")}`;
+    yield { option, message: `${code(option)} does not apply to the type ${type}`, hint };
+  }
+  for (const option of ["minItems", "maxItems"] as const) {
+    if (spec[option] !== undefined && !spec.list)
+      yield { option, message: `${code(option)} needs \`list: true\`` };
+  }
+  for (const option of ["unique", "auto"] as const) {
+    if (spec[option] && isNested)
+      yield { option, message: `a part of a nested object cannot be ${code(option)}` };
+  }
+  if (spec.unique && !isPlain({ type, list: spec.list ?? false })) {
+    yield { option: "unique", message: "a list, an object, json or bytes cannot be `unique`" };
+  }
+  if (spec.auto) yield* misplacedAuto(spec, spec.auto, type);
+}
+
+function* misplacedAuto(
+  spec: LongField,
+  auto: keyof typeof typeByAuto,
+  type: Type,
+): Generator<Fault> {
+  const types: Type[] = typeByAuto[auto];
+  if (!types.includes(type))
+    yield { option: "auto", message: `\`auto: ${auto}\` needs the type ${series(types, "or")}` };
+  if (spec.zone === false)
+    yield {
+      option: "zone",
+      message: "an automatic time is in UTC, so it cannot have `zone: false`",
+    };
+  if (spec.unique && auto !== "uuid" && auto !== "increment") {
+    yield {
+      option: "unique",
+      message: `records may share a value of \`auto: ${auto}\`, so it cannot be \`unique\``,
+    };
+  }
+  for (const option of notWithAuto) {
+    if (spec[option] === undefined || spec[option] === false) continue;
+    yield {
+      option,
+      message: `the server fills in an \`auto\` field, so it cannot have ${code(option)}`,
+    };
+  }
+}
+
+/** Limits that no value could meet. */
+export function* impossibleLimits(field: SpecField): Generator<Fault> {
+  const pairs = [
+    ["minimum", "maximum"],
+    ["minLength", "maxLength"],
+    ["minItems", "maxItems"],
+  ] as const;
+  for (const [low, high] of pairs) {
+    const [least, most] = [field[low], field[high]];
+    if (least !== undefined && most !== undefined && compare(field, least, most) > 0) {
+      yield {
+        option: high,
+        message: `${code(high)} is less than ${code(low)}, so no value is valid`,
+      };
+    }
+  }
+  const twice = field.values?.find((value, index, all) => all.indexOf(value) < index);
+  if (twice !== undefined)
+    yield { option: "enum", message: `the choice ${code(twice)} is listed twice` };
+  try {
+    RegExp(field.pattern ?? "", "u");
+  } catch (error) {
+    const cause = messageOf(error).replace(/^.*: /s, "").toLowerCase();
+    yield {
+      option: "pattern",
+      message: `the pattern is not a regular expression: ${cause}`,
+      hint: "as in JSON Schema, it is read in Unicode mode",
+    };
+  }
+}

@@ -1,0 +1,181 @@
+import { code } from "../diagnostics/diagnostic.js";
+import { type Field, mapFields, scalarTypes } from "../runtime/values/field.js";
+import type { FieldSpec, LongField } from "../spec/field-schema.js";
+import type { Place } from "../spec/place.js";
+import type { Problems } from "../spec/problems.js";
+import { type Fault, impossibleLimits, misplacedOptions } from "./field-rules.js";
+import type { SpecField, SpecFields } from "./model.js";
+import { isValidName, NameRegister } from "./names.js";
+import { checkedValue } from "./values.js";
+
+export const deepestNesting = 8;
+
+/** The fields that are sound. The others are reported and left out. */
+export function resolveFields(
+  specs: Record<string, FieldSpec>,
+  place: Place,
+  problems: Problems,
+  depth = 0,
+): SpecFields {
+  const columns = new NameRegister(problems);
+  return mapFields(specs, (spec, name) => {
+    const here = place.at(name);
+    if (!isValidName("field", name, here.key, problems)) return undefined;
+    const field = resolveField(
+      typeof spec === "string" ? { type: spec } : spec,
+      here,
+      problems,
+      depth,
+    );
+    const column = field?.column ?? name;
+    const message = `two fields are stored as ${code(column)}`;
+    const isFree = columns.claim(
+      column.toLowerCase(),
+      here.key,
+      message,
+      "databases ignore case; give one another `column`",
+    );
+    return field && isFree ? field : problems.markBroken(name);
+  });
+}
+
+function resolveField(
+  spec: LongField,
+  place: Place,
+  problems: Problems,
+  depth: number,
+): SpecField | undefined {
+  const isSound = (faults: Iterable<Fault>) =>
+    [...faults].map(({ option, message, hint }) =>
+      problems.report("invalid-field", place.at(option).key, message, hint),
+    ).length === 0;
+  const type = typeOf(spec, place, problems);
+  const optional = spec.optional === true || spec.type?.endsWith("?") === true;
+  if (!type || !isSound(misplacedOptions({ ...spec, optional }, type, depth > 0))) return undefined;
+
+  const fields = spec.fields && partsOf(spec.fields, place, problems, depth);
+  if (spec.fields && !fields) return undefined;
+  const field: SpecField = {
+    type,
+    place,
+    ...(spec.enum && { values: spec.enum.map((_, index) => place.at("enum", index).text) }),
+    ...(fields && { fields }),
+    ...(optional && { optional }),
+    ...plainOptions(spec),
+    ...boundsOf(spec, type, place, problems),
+  };
+  if (!isSound(impossibleLimits(field))) return undefined;
+
+  const [fallback, example] = (["default", "example"] as const).map((option) =>
+    spec[option] === undefined
+      ? undefined
+      : checkedValue(field, place.at(option), option, problems),
+  );
+  if (spec.default !== undefined && fallback === undefined) return undefined;
+  return {
+    ...field,
+    ...(fallback !== undefined && { default: fallback }),
+    ...(example !== undefined && { example }),
+  };
+}
+
+function typeOf(spec: LongField, place: Place, problems: Problems): Field["type"] | undefined {
+  const named = scalarTypes.find((type) => type === spec.type?.replace("?", ""));
+  // `type: string` beside `enum` is how JSON Schema says it.
+  const types = [
+    spec.enum && ("enum" as const),
+    spec.fields && ("object" as const),
+    spec.enum && named === "string" ? undefined : named,
+  ].filter((it) => it !== undefined);
+  if (types.length > 1)
+    return problems.report(
+      "invalid-field",
+      place.key,
+      "a field has only one of `type`, `enum` and `fields`",
+    );
+  const implied =
+    spec.auto &&
+    (
+      {
+        increment: "integer",
+        version: "integer",
+        uuid: "uuid",
+        created: "datetime",
+        updated: "datetime",
+      } as const
+    )[spec.auto];
+  return (
+    types[0] ??
+    implied ??
+    problems.report(
+      "missing-key",
+      place.key,
+      "the field has no type",
+      "give it `type`, `enum` or `fields`",
+    )
+  );
+}
+
+function partsOf(
+  specs: Record<string, FieldSpec>,
+  place: Place,
+  problems: Problems,
+  depth: number,
+): SpecFields | undefined {
+  const declared = Object.keys(specs).length;
+  if (declared === 0)
+    return problems.report(
+      "invalid-field",
+      place.at("fields"),
+      "an object needs at least one field",
+      "use `json` for any value",
+    );
+  if (depth === deepestNesting)
+    return problems.report(
+      "invalid-field",
+      place.key,
+      `objects nest at most ${deepestNesting} deep`,
+      "use `json` for the rest",
+    );
+  const parts = resolveFields(specs, place.at("fields"), problems, depth + 1);
+  return Object.keys(parts).length === declared ? parts : undefined;
+}
+
+function plainOptions(spec: LongField): Partial<SpecField> {
+  const { list, description, unit, minLength, maxLength, pattern, minItems, maxItems, scale } =
+    spec;
+  const { zone, unique, column, readOnly, hidden, auto } = spec;
+  return {
+    ...(list && { list }),
+    ...(description !== undefined && { description: description.trim() }),
+    ...(unit !== undefined && { unit }),
+    ...(minLength !== undefined && { minLength }),
+    ...(maxLength !== undefined && { maxLength }),
+    ...(pattern !== undefined && { pattern }),
+    ...(minItems !== undefined && { minItems }),
+    ...(maxItems !== undefined && { maxItems }),
+    ...(scale !== undefined && { scale }),
+    ...(zone === false && { zone }),
+    ...(unique && { unique }),
+    ...(column !== undefined && { column }),
+    ...(readOnly && { readOnly }),
+    ...(hidden && { hidden }),
+    ...(auto && { auto }),
+  };
+}
+
+function boundsOf(
+  spec: LongField,
+  type: Field["type"],
+  place: Place,
+  problems: Problems,
+): Partial<SpecField> {
+  const [minimum, maximum] = (["minimum", "maximum"] as const).map((option) => {
+    const bound =
+      spec[option] === undefined
+        ? undefined
+        : checkedValue({ type }, place.at(option), option, problems);
+    return typeof bound === "number" || typeof bound === "string" ? bound : undefined;
+  });
+  return { ...(minimum !== undefined && { minimum }), ...(maximum !== undefined && { maximum }) };
+}

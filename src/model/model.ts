@@ -1,0 +1,53 @@
+import type { Setting } from "../runtime/store/open.js";
+import type { StorageType } from "../runtime/store/options.js";
+import type { Table } from "../runtime/store/table.js";
+import type { Field } from "../runtime/values/field.js";
+import type { Json } from "../runtime/values/json.js";
+import type { Place } from "../spec/place.js";
+import type { DataFormat } from "./data.js";
+import type { Tool } from "./tools/tool.js";
+
+/** One server, with every name resolved and every default filled in. */
+export interface Server {
+  /** The spec. This and all other files in the model are absolute. */
+  readonly file: string;
+  readonly place: Place;
+  readonly name: string;
+  readonly version: string;
+  readonly title: string | undefined;
+  readonly description: string | undefined;
+  readonly instructions: string | undefined;
+  readonly storage: Storage;
+  readonly resultChars: number;
+  readonly entities: readonly Entity[];
+  readonly tools: readonly Tool[];
+}
+
+export interface Storage {
+  readonly types: readonly StorageType[];
+  /** Absent for the default file. */
+  readonly path: Setting | undefined;
+}
+
+export interface Entity {
+  readonly name: string;
+  readonly place: Place;
+  /** In snake_case. */
+  readonly plural: string;
+  readonly description: string | undefined;
+  readonly table: Table & { readonly fields: SpecFields };
+  readonly summary: readonly string[];
+  readonly data: { readonly file: string; readonly format: DataFormat } | undefined;
+}
+
+/** A field with the options that only the generator needs. */
+export interface SpecField extends Field {
+  readonly place: Place;
+  readonly fields?: SpecFields;
+  readonly unit?: string;
+  readonly example?: Json;
+  readonly readOnly?: boolean;
+  readonly unique?: boolean;
+}
+
+export type SpecFields = { readonly [name: string]: SpecField };

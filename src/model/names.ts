@@ -1,0 +1,82 @@
+import { snakeCase } from "change-case";
+import { code } from "../diagnostics/diagnostic.js";
+import type { Place } from "../spec/place.js";
+import type { Problems } from "../spec/problems.js";
+
+/** The longest tool name that every host takes. */
+const longest = 64;
+
+const identifier = {
+  pattern: /^[A-Za-z_]\w*$/,
+  rule: "use ASCII letters, digits and _, and do not start with a digit",
+};
+const word = {
+  pattern: /^[A-Za-z]\w*$/,
+  rule: "use ASCII letters, digits and _, and start with a letter",
+};
+
+const rules = {
+  server: {
+    pattern: /^[A-Za-z][\w-]*$/,
+    rule: "use ASCII letters, digits, - and _, and start with a letter",
+  },
+  entity: word,
+  plural: word,
+  field: identifier,
+  argument: identifier,
+  tool: { pattern: /^[a-z][a-z0-9_]*$/, rule: "use snake_case: small ASCII letters, digits and _" },
+};
+
+const storedNameKeys: Partial<Record<keyof typeof rules, string>> = {
+  field: "column",
+  entity: "table",
+};
+
+export function isValidName(
+  noun: keyof typeof rules,
+  name: string,
+  place: Place,
+  problems: Problems,
+): boolean {
+  const hint = faultOf(noun, name);
+  if (hint === undefined) return true;
+  const key = storedNameKeys[noun];
+  const stored = key === undefined ? "" : `; ${code(key)} may hold any stored name`;
+  problems.report(
+    "invalid-name",
+    place,
+    `${code(name)} is not a valid ${noun} name`,
+    hint + stored,
+  );
+  problems.markBroken(name);
+  return false;
+}
+
+function faultOf(noun: keyof typeof rules, name: string): string | undefined {
+  const { pattern, rule } = rules[noun];
+  if (name.length > longest) return `use at most ${longest} characters`;
+  if (!pattern.test(name))
+    return pattern.test(snakeCase(name)) ? `did you mean ${code(snakeCase(name))}?` : rule;
+  // A record that lacks such a field would seem to have it, here and in clients.
+  const isInherited = (noun === "field" || noun === "argument") && name in Object.prototype;
+  return isInherited
+    ? "every JavaScript object has a property of that name, so choose another"
+    : undefined;
+}
+
+/** Finds the second use of a name. */
+export class NameRegister {
+  readonly #places = new Map<string, Place>();
+  readonly #problems: Problems;
+
+  constructor(problems: Problems) {
+    this.#problems = problems;
+  }
+
+  claim(name: string, place: Place, message: string, hint?: string): boolean {
+    const first = this.#places.get(name);
+    if (first) this.#problems.clash(place, first, message, hint);
+    else this.#places.set(name, place);
+    return !first;
+  }
+}

@@ -1,0 +1,95 @@
+import { code } from "../diagnostics/diagnostic.js";
+import type { Place } from "../spec/place.js";
+import type { Problems } from "../spec/problems.js";
+import type { SpecField, SpecFields } from "./model.js";
+
+const indexes = new WeakMap<SpecFields, Map<string, SpecField>>();
+
+/** Every path, outer before inner. A part takes on what its objects are: optional, hidden, a unit. */
+export function pathsOf(fields: SpecFields): ReadonlyMap<string, SpecField> {
+  const known = indexes.get(fields);
+  if (known) return known;
+  const paths = new Map<string, SpecField>();
+  for (const [name, field] of Object.entries(fields)) {
+    paths.set(name, field);
+    const { optional, hidden, readOnly, unit } = field;
+    const inherited = {
+      ...(optional && { optional }),
+      ...(hidden && { hidden }),
+      ...(readOnly && { readOnly }),
+    };
+    for (const [inner, part] of pathsOf(field.list ? {} : (field.fields ?? {}))) {
+      paths.set(`${name}.${inner}`, { ...(unit !== undefined && { unit }), ...part, ...inherited });
+    }
+  }
+  indexes.set(fields, paths);
+  return paths;
+}
+
+/** For a path that is known to exist. */
+export function fieldOf(fields: SpecFields, path: string): SpecField {
+  const field = pathsOf(fields).get(path);
+  if (!field) throw new Error(`There is no field ${path}`);
+  return field;
+}
+
+export function pathsWhere(
+  fields: SpecFields,
+  holds: (field: SpecField, path: string) => boolean,
+): string[] {
+  return [...pathsOf(fields)].flatMap(([path, field]) => (holds(field, path) ? [path] : []));
+}
+
+/** Says why a field cannot be used somewhere, in words that follow its name. */
+export type Objection = (field: SpecField, path: string) => string | undefined;
+
+export const ifHidden: Objection = ({ hidden }) => (hidden ? "is hidden from callers" : undefined);
+
+export const ifNested: Objection = (_, path) =>
+  path.includes(".") ? "is a part of an object, and only whole fields can stand here" : undefined;
+
+export function resolvePath(
+  fields: SpecFields,
+  path: string,
+  place: Place,
+  problems: Problems,
+  ...objections: Objection[]
+): SpecField | undefined {
+  const field = pathsOf(fields).get(path);
+  if (!field) {
+    const list = pathsWhere(
+      fields,
+      (it, outer) => it.list === true && path.startsWith(`${outer}.`),
+    )[0];
+    if (list === undefined)
+      return problems.unknown(place, "field", path, [...pathsOf(fields).keys()]);
+    return problems.report(
+      "unusable-field",
+      place,
+      `a path cannot lead into the list ${code(list)}`,
+    );
+  }
+  const reason = objections
+    .map((objection) => objection(field, path))
+    .find((it) => it !== undefined);
+  return reason === undefined
+    ? field
+    : problems.report("unusable-field", place, `${code(path)} ${reason}`);
+}
+
+/** Those of a list of paths that are sound. */
+export function resolvePaths(
+  fields: SpecFields,
+  paths: readonly string[],
+  place: Place,
+  problems: Problems,
+  ...objections: Objection[]
+): string[] {
+  const seen = new Set<string>();
+  const ifRepeated: Objection = (_, path) => (seen.has(path) ? "is listed twice" : undefined);
+  for (const [index, path] of paths.entries()) {
+    if (resolvePath(fields, path, place.at(index), problems, ifRepeated, ...objections))
+      seen.add(path);
+  }
+  return [...seen];
+}

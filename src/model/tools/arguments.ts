@@ -1,0 +1,54 @@
+import { argumentName } from "../../runtime/store/table.js";
+import { mapFields, operandOf } from "../../runtime/values/field.js";
+import type { Entity, SpecField } from "../model.js";
+import { fieldOf, pathsWhere } from "../paths.js";
+import type { FieldArgument } from "./tool.js";
+
+/** A field's type and meaning without its limits: records from before a limit must stay in reach. */
+export function lookupOf(field: SpecField): SpecField {
+  const { place, description, unit, example, list } = field;
+  return {
+    ...operandOf(field),
+    place,
+    ...(description !== undefined && { description }),
+    ...(unit !== undefined && { unit }),
+    ...(example !== undefined && !list && { example }),
+  };
+}
+
+export function keyArguments({ table }: Entity, paths = table.key): FieldArgument[] {
+  return paths.map((path) => ({
+    name: argumentName(table, path),
+    path,
+    field: lookupOf(fieldOf(table.fields, path)),
+  }));
+}
+
+export function versionArgument({ table }: Entity): FieldArgument | undefined {
+  const [path] = pathsWhere(table.fields, ({ auto, hidden }) => auto === "version" && !hidden);
+  if (path === undefined) return undefined;
+  return {
+    name: path,
+    path,
+    field: { type: "integer", optional: true, place: fieldOf(table.fields, path).place },
+  };
+}
+
+/** A field's argument takes the entity's name in front where a built-in argument has its own. */
+export function nameBeside(builtIn: readonly string[], name: string, { table }: Entity): string {
+  return builtIn.includes(name) ? `${table.entity}_${name}` : name;
+}
+
+export function isSettable({ hidden, readOnly, auto, fields }: SpecField): boolean {
+  return !hidden && !readOnly && !auto && (!fields || Object.values(fields).some(isSettable));
+}
+
+/** A field as a create takes it: without the parts that callers do not set. */
+export function writable(field: SpecField): SpecField {
+  const { column: _column, ...rest } = field;
+  if (!field.fields) return rest;
+  const { default: fallback, example: _example, ...object } = rest;
+  const fields = mapFields(field.fields, (part) => (isSettable(part) ? writable(part) : undefined));
+  // The store applies an object's default, which may hold parts that callers must not see.
+  return { ...object, fields, ...(fallback !== undefined && { optional: true }) };
+}

@@ -1,0 +1,100 @@
+import { code, suggest } from "../../diagnostics/diagnostic.js";
+import { type Operator, operators } from "../../runtime/store/repository.js";
+import {
+  type Field,
+  isFreeText,
+  isNumeric,
+  isTemporal,
+  operandOf,
+} from "../../runtime/values/field.js";
+import type { Place } from "../../spec/place.js";
+import type { Problems } from "../../spec/problems.js";
+import type { SpecFields } from "../model.js";
+import { type Objection, resolvePath } from "../paths.js";
+import { checkedValue } from "../values.js";
+import type { FixedCondition } from "./tool.js";
+
+export const mostChoices = 100;
+
+export function isTextual(field: Field): boolean {
+  return isFreeText(field) || field.type === "email" || field.type === "url";
+}
+
+export function ifUnfitFor(operator: Operator): Objection {
+  return (field) => {
+    if (operator === "missing")
+      return field.optional ? undefined : "is never missing, because it is not optional";
+    if (["object", "json", "bytes"].includes(field.type)) {
+      return field.fields
+        ? "is an object; name one of its parts"
+        : `is ${field.type}, which cannot be compared`;
+    }
+    const needsText = operator === "prefix" || (operator === "contains" && !field.list);
+    if (needsText)
+      return isTextual(field) ? undefined : `is not a text, so ${code(operator)} does not apply`;
+    const hasOrder = isNumeric(field) || isTemporal(field) || isTextual(field);
+    return !/^[lg]te?$/.test(operator) || hasOrder
+      ? undefined
+      : `has no order, so ${code(operator)} does not apply`;
+  };
+}
+
+/** What a field is compared with. */
+export function operandFor(field: Field, operator: Operator): Omit<Field, "fields"> {
+  if (operator === "missing") return { type: "boolean" };
+  if (operator === "prefix" || (operator === "contains" && !field.list)) return { type: "string" };
+  return operator === "in"
+    ? { ...operandOf(field), list: true, minItems: 1, maxItems: mostChoices }
+    : operandOf(field);
+}
+
+/** `{ status: open }`, `{ age: { gte: 18 } }`, a list for any of its items, `null` for missing. */
+export function resolveWhere(
+  fields: SpecFields,
+  where: object,
+  place: Place,
+  problems: Problems,
+): FixedCondition[] {
+  return Object.keys(where).flatMap((path) => {
+    const here = place.at(path);
+    return comparisonsAt(here, problems).flatMap(([operator, operand]): FixedCondition[] => {
+      const field = resolvePath(fields, path, here.key, problems, ifUnfitFor(operator));
+      if (!field) return [];
+      const value = operand
+        ? checkedValue(operandFor(field, operator), operand, path, problems)
+        : true;
+      return value === undefined ? [] : [[path, operator, value]];
+    });
+  });
+}
+
+function comparisonsAt(place: Place, problems: Problems): [Operator, Place?][] {
+  const { node } = place;
+  if (node.kind === "null") return [["missing"]];
+  if (node.kind !== "mapping") return [[node.kind === "list" ? "in" : "eq", place]];
+  if (node.entries.length === 0)
+    problems.report(
+      "invalid-value",
+      place,
+      "the condition is empty",
+      "write a value, or an operator such as { gte: 18 }",
+    );
+  return node.entries.flatMap(({ key: { text } }): [Operator, Place][] => {
+    const operator = operators.find((it) => it === text);
+    if (operator) return [[operator, place.at(text)]];
+    if (text === "claim")
+      problems.report(
+        "not-built",
+        place.at(text).key,
+        "`claim` is not available in this version of mcpgen",
+      );
+    else
+      problems.report(
+        "unknown-key",
+        place.at(text).key,
+        `unknown operator ${code(text)}`,
+        suggest(text, operators),
+      );
+    return [];
+  });
+}

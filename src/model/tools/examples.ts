@@ -1,0 +1,99 @@
+import { code, suggest } from "../../diagnostics/diagnostic.js";
+import { View } from "../../runtime/tools/view.js";
+import { Checker } from "../../runtime/values/check.js";
+import type { Field, Fields } from "../../runtime/values/field.js";
+import { isValues, type Json, type Values } from "../../runtime/values/json.js";
+import { parseScalar } from "../../runtime/values/scalars.js";
+import { mapScalars } from "../../runtime/values/walk.js";
+import type { Place } from "../../spec/place.js";
+import type { Problems } from "../../spec/problems.js";
+import type { ToolSpec } from "../../spec/tool-schema.js";
+import { writtenValue } from "../values.js";
+import type { Example, Tool } from "./tool.js";
+
+export function resolveExamples(
+  tool: Tool,
+  { examples = [] }: ToolSpec,
+  problems: Problems,
+): Example[] {
+  const fields = Object.fromEntries(tool.arguments.map(({ name, field }) => [name, field]));
+  return examples.flatMap(({ input: written, expect, error }, index): Example[] => {
+    const place = tool.place.at("examples", index);
+    const input = written ? valuesAt(fields, place.at("input")) : {};
+    const checker = new Checker("arguments");
+    checker.object(fields, input);
+    for (const { path, message } of error === "invalid_input" ? [] : checker.problems) {
+      problems.report(
+        "invalid-example",
+        place.at("input", ...path.split(".")),
+        `${code(path)}: ${message}`,
+      );
+    }
+    if (error && !expect) return [{ input, error }];
+    if (expect && !error)
+      return [{ input, expect: expectation(resultFields(tool), place.at("expect"), problems) }];
+    problems.report(
+      "invalid-example",
+      place,
+      "an example has either `expect` or `error`",
+      "`expect: {}` asks only that the call succeeds",
+    );
+    return [];
+  });
+}
+
+function valuesAt(fields: Fields, place: Place): Values {
+  const value = writtenValue({ type: "object", fields }, place);
+  return isValues(value) ? value : {};
+}
+
+/** What `expect` may speak of. */
+function resultFields(tool: Tool): Fields {
+  const paths =
+    tool.kind === "search" && tool.choices.length > 0
+      ? tool.choices
+      : tool.kind === "search"
+        ? tool.columns
+        : tool.returns;
+  const { fields } = new View(tool.entity.table, paths, tool.returns !== undefined);
+  if (tool.kind === "delete") return { deleted: { type: "object", fields } };
+  if (tool.kind !== "search") return fields;
+  return {
+    items: { type: "object", fields, list: true },
+    total: { type: "integer" },
+    next_cursor: { type: "string" },
+    hint: { type: "string" },
+  };
+}
+
+/** In the spelling of results, so that `12.5` is found in a result that says `12.50`. */
+function expectation(fields: Fields, place: Place, problems: Problems): Values {
+  const field: Field = { type: "object", fields };
+  reportUnknownKeys(field, place, problems);
+  const spelled: Json = mapScalars(
+    field,
+    valuesAt(fields, place),
+    (part, value) => parseScalar(part, value) ?? value,
+  );
+  return isValues(spelled) ? spelled : {};
+}
+
+function reportUnknownKeys(field: Field, place: Place, problems: Problems): void {
+  const { node } = place;
+  if (node.kind === "list")
+    node.items.forEach((_, index) => reportUnknownKeys(field, place.at(index), problems));
+  if (node.kind !== "mapping" || !field.fields) return;
+  for (const {
+    key: { text },
+  } of node.entries) {
+    const part = Object.hasOwn(field.fields, text) ? field.fields[text] : undefined;
+    if (part) reportUnknownKeys(part, place.at(text), problems);
+    else
+      problems.report(
+        "invalid-example",
+        place.at(text).key,
+        `the result has no ${code(text)}`,
+        suggest(text, Object.keys(field.fields)),
+      );
+  }
+}

@@ -1,0 +1,82 @@
+import type { Operator } from "../../runtime/store/repository.js";
+import { argumentName } from "../../runtime/store/table.js";
+import { isNumeric, isTemporal } from "../../runtime/values/field.js";
+import type { Place } from "../../spec/place.js";
+import type { Entity, SpecField } from "../model.js";
+import { isValidName } from "../names.js";
+import { fieldOf, ifHidden, pathsWhere, resolvePath, resolvePaths } from "../paths.js";
+import { lookupOf, nameBeside } from "./arguments.js";
+import { ifUnfitFor, operandFor } from "./conditions.js";
+import type { Filter, Resolving } from "./tool.js";
+
+const builtInArguments = ["query", "sort", "limit", "cursor", "fields"];
+
+export function resolveFilters({ common, spec: { filters }, problems }: Resolving): Filter[] {
+  const { entity, where } = common;
+  const { fields } = entity.table;
+  const place = common.place.at("filters");
+  if (filters === undefined) {
+    const isPinned = (path: string) =>
+      where.some(([it, operator]) => it === path && operator === "eq");
+    const paths = pathsWhere(
+      fields,
+      (field, path) => hasDefaultFilter(field, path) && (field.list || !isPinned(path)),
+    );
+    return paths.flatMap((path) => defaultFilters(entity, path, fieldOf(fields, path).place.key));
+  }
+  if (Array.isArray(filters)) {
+    const paths = resolvePaths(fields, filters, place, problems, ifHidden, ifUnfitFor("eq"));
+    return paths.flatMap((path) => defaultFilters(entity, path, place.at(filters.indexOf(path))));
+  }
+  return Object.entries(filters).flatMap(
+    ([name, { field: path = name, op = "eq", required, description }]) => {
+      const here = place.at(name);
+      const field = resolvePath(fields, path, here.at("field"), problems, ifHidden, ifUnfitFor(op));
+      if (!field || !isValidName("argument", name, here.key, problems)) return [];
+      const own = description !== undefined && { description: description.trim() };
+      const operand = { ...operandField(field, op, here.key), ...own, optional: !required };
+      return [{ name, path, operator: op, field: operand }];
+    },
+  );
+}
+
+function hasDefaultFilter({ type, list, hidden, auto }: SpecField, path: string): boolean {
+  if (hidden || (path === "id" && auto) || ["object", "json", "bytes"].includes(type)) return false;
+  return list === true || (type !== "text" && type !== "url");
+}
+
+function defaultFilters(entity: Entity, path: string, place: Place): Filter[] {
+  const field = fieldOf(entity.table.fields, path);
+  return defaultComparisons(
+    field,
+    argumentName(entity.table, path),
+    entity.table.key.includes(path),
+  ).map(([name, operator]) => ({
+    name: nameBeside(builtInArguments, name, entity),
+    path,
+    operator,
+    field: { ...operandField(field, operator, place), optional: true },
+  }));
+}
+
+function defaultComparisons(field: SpecField, name: string, isKey: boolean): [string, Operator][] {
+  if (field.list) return [[name, "contains"]];
+  if (isTemporal(field))
+    return [
+      [`${name}_from`, "gte"],
+      [`${name}_to`, "lte"],
+    ];
+  if (isNumeric(field) && !isKey)
+    return [
+      [`min_${name}`, "gte"],
+      [`max_${name}`, "lte"],
+    ];
+  return [[name, field.type === "text" && !isKey ? "contains" : "eq"]];
+}
+
+function operandField(field: SpecField, operator: Operator, place: Place): SpecField {
+  const operand = operandFor(field, operator);
+  const { example: _example, ...meaning } = lookupOf(field);
+  if (operator === "missing" || operand.type !== field.type) return { ...operand, place };
+  return { ...(operator === "eq" ? lookupOf(field) : meaning), ...operand, place };
+}

@@ -1,0 +1,155 @@
+import { code } from "../../diagnostics/diagnostic.js";
+import { series } from "../../runtime/text/wording.js";
+import type { Declared, Spec } from "../../spec/load.js";
+import type { Problems } from "../../spec/problems.js";
+import {
+  commonToolKeys,
+  keysOfKind,
+  type ToolKind,
+  toolKinds,
+  type ToolSpec,
+} from "../../spec/tool-schema.js";
+import type { Entity } from "../model.js";
+import { isValidName, NameRegister } from "../names.js";
+import { ifHidden, resolvePaths } from "../paths.js";
+import { resolveWhere } from "./conditions.js";
+import { resolveCreate } from "./create.js";
+import { resolveDelete } from "./delete.js";
+import { resolveExamples } from "./examples.js";
+import { resolveGet } from "./get.js";
+import { resolveSearch } from "./search.js";
+import type { Common, Resolving, Tool } from "./tool.js";
+import { hasChangeableFields, resolveUpdate } from "./update.js";
+
+const resolvers: Record<ToolKind, (resolving: Resolving) => Tool | undefined> = {
+  get: resolveGet,
+  search: resolveSearch,
+  create: resolveCreate,
+  update: resolveUpdate,
+  delete: resolveDelete,
+};
+
+/** Derived tools by entity, then named ones. One that replaces a derived tool takes its place. */
+export function resolveTools(spec: Spec, entities: readonly Entity[], problems: Problems): Tool[] {
+  const byName = new Map(entities.map((entity) => [entity.name, entity]));
+  const derived = spec.entities.flatMap(({ name, value: { tools } }) => {
+    const entity = byName.get(name);
+    return entity ? derivedKinds(entity, tools).map((kind) => derivedTool(entity, kind)) : [];
+  });
+  const declarations = new Map(
+    [...derived, ...spec.tools].map((declared) => [declared.name, declared]),
+  );
+  return [...declarations.values()].flatMap(
+    (declared) => resolveTool(declared, byName, spec.top.format ?? "table", problems) ?? [],
+  );
+}
+
+function derivedKinds(entity: Entity, tools: "crud" | ToolKind[] | undefined): ToolKind[] {
+  if (tools === undefined) return entity.table.key.length > 0 ? ["get", "search"] : ["search"];
+  const isWanted = (kind: ToolKind) =>
+    tools === "crud" ? kind !== "update" || hasChangeableFields(entity) : tools.includes(kind);
+  return toolKinds.filter(isWanted);
+}
+
+function derivedTool({ name, plural, table, place }: Entity, kind: ToolKind): Declared<ToolSpec> {
+  // A scalar place has nothing inside it, so all findings about the tool point at this one word.
+  return {
+    name: `${kind}_${kind === "search" ? plural : table.entity}`,
+    value: { [kind]: name },
+    place: place.key,
+  };
+}
+
+function resolveTool(
+  declared: Declared<ToolSpec>,
+  entities: Map<string, Entity>,
+  format: Resolving["format"],
+  problems: Problems,
+): Tool | undefined {
+  const { name, value: spec, place } = declared;
+  const kind = isValidName("tool", name, place.key, problems)
+    ? kindOf(declared, problems)
+    : undefined;
+  if (!kind) return undefined;
+  const entity = entities.get(spec[kind] ?? "");
+  if (!entity)
+    return problems.unknown(place.at(kind), "entity", spec[kind] ?? "", [...entities.keys()]);
+  if (entity.table.key.length === 0 && kind !== "search") {
+    return problems.report(
+      "invalid-tool",
+      place.at(kind),
+      `${code(entity.name)} has no key, so it cannot have the tool ${code(name)}`,
+      "an entity with `key: []` can only be searched",
+    );
+  }
+
+  const before = problems.diagnostics.length;
+  const { fields } = entity.table;
+  const common: Common = {
+    name,
+    place,
+    entity,
+    title: spec.title,
+    description: spec.description?.trim(),
+    deprecated: spec.deprecated ?? false,
+    returns:
+      spec.returns && resolvePaths(fields, spec.returns, place.at("returns"), problems, ifHidden),
+    where: resolveWhere(fields, spec.where ?? {}, place.at("where"), problems),
+    examples: [],
+  };
+  const tool = resolvers[kind]({ common, spec, format, problems });
+  if (!tool) return undefined;
+  const names = new NameRegister(problems);
+  for (const { name: argument, field } of tool.arguments) {
+    const hint =
+      kind === "search"
+        ? "name the filters yourself, under the tool's `filters`"
+        : "rename the field; `column` keeps its stored name";
+    names.claim(
+      argument,
+      field.place.key,
+      `${code(name)} would have two arguments called ${code(argument)}`,
+      hint,
+    );
+  }
+  // Against a tool that has lost an argument or a field, a sound example would seem wrong.
+  const written = entity.place.at("fields").node;
+  const isWhole =
+    problems.diagnostics.length === before &&
+    written.kind === "mapping" &&
+    written.entries.every(({ key }) => key.text in fields);
+  return isWhole ? { ...tool, examples: resolveExamples(tool, spec, problems) } : tool;
+}
+
+function kindOf(
+  { name, value: spec, place }: Declared<ToolSpec>,
+  problems: Problems,
+): ToolKind | undefined {
+  const [kind, second] = toolKinds.filter((it) => spec[it] !== undefined);
+  if (!kind) {
+    return problems.report(
+      "missing-key",
+      place.key,
+      `${code(name)} does not say what it does`,
+      `give it one of ${series(toolKinds.map(code), "or")}, with an entity`,
+    );
+  }
+  if (second)
+    return problems.report(
+      "invalid-tool",
+      place.at(second).key,
+      `a tool cannot both ${kind} and ${second}`,
+      "make two tools",
+    );
+  const allowed: string[] = [kind, ...commonToolKeys, ...keysOfKind[kind]];
+  const misplaced = Object.keys(spec).filter((key) => !allowed.includes(key));
+  for (const key of misplaced) {
+    problems.report(
+      "unknown-key",
+      place.at(key).key,
+      `${code(key)} does not apply to a ${kind} tool`,
+      `it takes ${series(keysOfKind[kind].map(code), "and")}`,
+    );
+  }
+  return misplaced.length === 0 ? kind : undefined;
+}

@@ -1,0 +1,125 @@
+import type { ErrorCode } from "../../runtime/errors.js";
+import type { Operator } from "../../runtime/store/repository.js";
+import type { formats } from "../../runtime/tools/page.js";
+import type { Json, Values } from "../../runtime/values/json.js";
+import type { Place } from "../../spec/place.js";
+import type { Problems } from "../../spec/problems.js";
+import type { ToolSpec } from "../../spec/tool-schema.js";
+import type { Entity, SpecField } from "../model.js";
+
+export interface Tools {
+  get: GetTool;
+  search: SearchTool;
+  create: CreateTool;
+  update: UpdateTool;
+  delete: DeleteTool;
+}
+
+export type Tool = Tools[keyof Tools];
+
+/** One function for each kind of tool. Each stage of the compiler has such a table. */
+export type ByKind<Rest extends unknown[], Result> = {
+  readonly [Kind in keyof Tools]: (tool: Tools[Kind], ...rest: Rest) => Result;
+};
+
+export function dispatch<Kind extends keyof Tools, Rest extends unknown[], Result>(
+  table: ByKind<Rest, Result>,
+  tool: Tools[Kind] & { readonly kind: Kind },
+  ...rest: Rest
+): Result {
+  return table[tool.kind](tool, ...rest);
+}
+
+export interface Argument {
+  readonly name: string;
+  readonly field: SpecField;
+}
+
+/** An argument that stands for a field of the record. */
+export interface FieldArgument extends Argument {
+  readonly path: string;
+}
+
+export interface Filter extends FieldArgument {
+  readonly operator: Operator;
+}
+
+export type FixedCondition = readonly [path: string, operator: Operator, value: Json];
+
+export type Assignment = { readonly name: string } & (
+  | { readonly value: Json }
+  | { readonly auto: "now" }
+);
+
+export type Example = { readonly input: Values } & (
+  | { readonly expect: Values }
+  | { readonly error: ErrorCode }
+);
+
+export interface Common {
+  readonly name: string;
+  /** The tool's declaration, or its entity's where it is derived. */
+  readonly place: Place;
+  readonly entity: Entity;
+  readonly title: string | undefined;
+  readonly description: string | undefined;
+  readonly deprecated: string | boolean;
+  /** Absent where the tool returns what its kind does by default. */
+  readonly returns: readonly string[] | undefined;
+  readonly where: readonly FixedCondition[];
+  readonly examples: readonly Example[];
+}
+
+interface Callable extends Common {
+  /** All that the tool takes, in the order in which it is advertised. */
+  readonly arguments: readonly Argument[];
+}
+
+export interface GetTool extends Callable {
+  readonly kind: "get";
+  readonly key: readonly FieldArgument[];
+}
+
+export interface SearchTool extends Callable {
+  readonly kind: "search";
+  readonly filters: readonly Filter[];
+  /** The paths that `query` looks in. */
+  readonly searched: readonly string[];
+  /** Each path both ways. The first is the default. */
+  readonly sorts: readonly string[];
+  /** What a page shows by default. */
+  readonly columns: readonly string[];
+  /** What `fields` may name. Empty where it is not offered. */
+  readonly choices: readonly string[];
+  readonly format: (typeof formats)[number];
+}
+
+export interface CreateTool extends Callable {
+  readonly kind: "create";
+  readonly given: readonly FieldArgument[];
+  readonly set: readonly Assignment[];
+}
+
+export interface UpdateTool extends Callable {
+  readonly kind: "update";
+  readonly key: readonly FieldArgument[];
+  readonly given: readonly FieldArgument[];
+  readonly set: readonly Assignment[];
+  /** What `clear` may name. */
+  readonly clearable: readonly string[];
+  readonly version: FieldArgument | undefined;
+}
+
+export interface DeleteTool extends Callable {
+  readonly kind: "delete";
+  readonly key: readonly FieldArgument[];
+  readonly version: FieldArgument | undefined;
+}
+
+/** What a kind's resolver works from. */
+export interface Resolving {
+  readonly common: Common;
+  readonly spec: ToolSpec;
+  readonly format: SearchTool["format"];
+  readonly problems: Problems;
+}

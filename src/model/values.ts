@@ -1,0 +1,44 @@
+import { code } from "../diagnostics/diagnostic.js";
+import { Checker } from "../runtime/values/check.js";
+import { fitsDouble } from "../runtime/values/decimal.js";
+import type { Field } from "../runtime/values/field.js";
+import type { Json } from "../runtime/values/json.js";
+import type { Place } from "../spec/place.js";
+import type { Problems } from "../spec/problems.js";
+
+/** A value as its field reads it: `00501` stays a text for a string, and `1.10` for a decimal. */
+export function writtenValue(field: Field | undefined, place: Place): Json {
+  const { node } = place;
+  if (node.kind === "list")
+    return node.items.map((_, index) => writtenValue(field, place.at(index)));
+  if (node.kind === "mapping") {
+    const parts = field?.fields ?? {};
+    return Object.fromEntries(
+      node.entries.map(({ key: { text } }) => [
+        text,
+        writtenValue(Object.hasOwn(parts, text) ? parts[text] : undefined, place.at(text)),
+      ]),
+    );
+  }
+  if (node.kind === "null") return null;
+  const isNative = !field || ["integer", "number", "boolean", "json"].includes(field.type);
+  if (isNative && node.kind === "boolean") return node.text.toLowerCase() === "true";
+  return isNative && node.kind === "number" && fitsDouble(node.text)
+    ? Number(node.text)
+    : node.text;
+}
+
+/** The value at a place, if its field allows it. `label` says what the value is for. */
+export function checkedValue(
+  field: Field,
+  place: Place,
+  label: string,
+  problems: Problems,
+): Json | undefined {
+  const { default: _default, auto: _auto, ...rules } = field;
+  const checker = new Checker("new");
+  const value = checker.value({ ...rules, optional: false }, writtenValue(field, place), label);
+  for (const { path, message } of checker.problems)
+    problems.report("invalid-value", place, `${code(path)}: ${message}`);
+  return checker.problems.length === 0 ? value : undefined;
+}

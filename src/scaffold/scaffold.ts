@@ -1,0 +1,95 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { kebabCase } from "change-case";
+import { jsonText } from "../emit/emit.js";
+import { render } from "../emit/templates.js";
+import { dependencyOnMcpgen } from "./origin.js";
+import { parsePackage, withAdditions } from "./package-json.js";
+import type { Starter } from "./starter-names.js";
+import { starterFiles } from "./starters.js";
+
+export interface Scaffolded {
+  /** Paths from the project root. */
+  readonly written: string[];
+  /** The files that were there already, and stay as they were. */
+  readonly kept: string[];
+  readonly manager: string;
+  /** What the names of mcpgen's scripts start with. */
+  readonly prefix: string;
+}
+
+const managerByLockfile = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn" };
+
+/** Makes a folder a project, or adds mcpgen to the package that it is. It overwrites nothing. */
+export function scaffold(root: string, starter: Starter | undefined): Scaffolded {
+  const name =
+    kebabCase(basename(root).replace(/[^\w-]/g, " "))
+      .replace(/^[^a-z]+/, "")
+      .slice(0, 64) || "server";
+  const packagePath = join(root, "package.json");
+  const isNew = !existsSync(packagePath);
+  const before = isNew
+    ? jsonText({ name, version: "0.1.0", private: true, type: "module" })
+    : readFileSync(packagePath, "utf8");
+  // An app has its own `test` and its own tsconfig.json, unless an earlier `init` made it.
+  const isOwn =
+    isNew ||
+    JSON.stringify(parsePackage(before)["scripts"] ?? {}).includes('"check":"mcpgen check"');
+  const [prefix, tsconfig] = isOwn ? ["", "tsconfig.json"] : ["mcp:", "tsconfig.mcp.json"];
+  const manager =
+    Object.entries(managerByLockfile).find(([file]) => existsSync(join(root, file)))?.[1] ?? "npm";
+
+  const start = starter && starterFiles(starter, name);
+  const values = {
+    name,
+    prefix,
+    manager,
+    isNpm: manager === "npm",
+    server: start?.server ?? name,
+    node: Number.parseInt(process.versions.node),
+  };
+  const templates: [string, string][] = [
+    [tsconfig, "tsconfig.json"],
+    [".github/workflows/mcpgen.yml", "workflow.yml"],
+    ...(isOwn
+      ? ["README.md", ".gitignore", ".gitattributes"].map((file): [string, string] => [
+          file,
+          file.replace(/^\./, ""),
+        ])
+      : []),
+    ...(isOwn ? [] : [["vitest.mcp.config.mjs", "vitest.config.mjs"] satisfies [string, string]]),
+  ];
+  const files = [
+    ...(start?.files ?? []),
+    ...templates.map(([path, template]) => [path, render(`project/${template}`, values)] as const),
+  ];
+
+  const result: Scaffolded = { written: [], kept: [], manager, prefix };
+  for (const [path, text] of files) {
+    const file = join(root, path);
+    const isThere = existsSync(file);
+    (isThere ? result.kept : result.written).push(path);
+    if (isThere) continue;
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { flag: "wx" });
+  }
+  const scripts = {
+    [`${prefix}generate`]: "mcpgen generate",
+    [`${prefix}check`]: "mcpgen check",
+    [`${prefix}typecheck`]: isOwn ? "tsc" : `tsc -p ${tsconfig}`,
+    [`${prefix}test`]: isOwn ? "vitest run" : "vitest run --config vitest.mcp.config.mjs",
+  };
+  const after = withAdditions(before, {
+    scripts,
+    mcpgen: () => {
+      const { range, vendored } = dependencyOnMcpgen(root);
+      if (vendored !== undefined) result.written.push(vendored);
+      return range;
+    },
+  });
+  if (after !== before) {
+    writeFileSync(packagePath, after);
+    result.written.push("package.json");
+  }
+  return result;
+}

@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { autoKinds, scalarTypes } from "../runtime/values/field.js";
+import { byName, closed, count, option, text } from "./language.js";
+
+const typeName = z.enum([...scalarTypes, ...scalarTypes.map((type) => `${type}?`)]);
+const bound = z.union([z.number(), z.string()], "a number");
+const choice = z.union([z.string(), z.number(), z.boolean()], "a text");
+
+const options = {
+  type: option(typeName, "The type. A trailing ? makes the field optional."),
+  enum: option(z.array(choice).min(1), "The texts that the value may be, in place of a type."),
+  description: option(
+    text,
+    "What the value means, for the model. Leave it out where the name says it.",
+  ),
+  unit: option(text, "What a number counts, such as `RUB per month`. Shown to the model."),
+  example: option(
+    z.unknown(),
+    "A valid value. Shown to the model, and used by the contract tests.",
+  ),
+  optional: option(z.boolean(), "The value may be absent."),
+  default: option(z.unknown(), "Stored when a create does not give the value."),
+  list: option(z.boolean(), "The field holds a list of such values."),
+  minimum: option(bound, "The least number allowed."),
+  maximum: option(bound, "The greatest number allowed."),
+  minLength: option(count, "The fewest characters allowed."),
+  maxLength: option(count, "The most characters allowed."),
+  pattern: option(text, "A regular expression that the text must match. Anchor it with ^ and $."),
+  minItems: option(count, "The fewest items that the list may have."),
+  maxItems: option(count, "The most items that the list may have."),
+  scale: option(count.max(100), "The number of decimal places of a decimal."),
+  zone: option(z.boolean(), "false keeps a datetime as wall time, without a time zone."),
+  unique: option(z.boolean(), "No two records may have the same value."),
+  column: option(text, "The name in the database and in data files. Default: the field's name."),
+  readOnly: option(z.boolean(), "No caller sets it."),
+  hidden: option(z.boolean(), "No caller sees, sets, filters or sorts by it."),
+  auto: option(
+    z.enum(autoKinds),
+    "The server fills it in. `version` lets an update refuse a stale record.",
+  ),
+};
+
+export type LongField = z.infer<z.ZodObject<typeof options>> & {
+  fields?: Record<string, FieldSpec> | undefined;
+};
+
+export type FieldSpec = string | LongField;
+
+export const fieldSchema: z.ZodType<FieldSpec> = z
+  .union(
+    [
+      typeName,
+      closed({
+        ...options,
+        fields: option(
+          z.lazy(() => byName(fieldSchema)),
+          "The parts of a nested object, in place of a type.",
+        ),
+      }),
+    ],
+    "a type such as `string`, or a mapping with `type`, `enum` or `fields`",
+  )
+  .meta({ id: "field" });

@@ -1,0 +1,33 @@
+import { z } from "zod";
+
+/** An object that refuses unknown keys. Its issue's message lists the known ones, for the hint. */
+export function closed<Shape extends z.ZodRawShape>(shape: Shape) {
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys" ? Object.keys(shape).join(" ") : undefined,
+  });
+}
+
+/** A key that may be left out, with the text that editors show for it. */
+export function option<Schema extends z.ZodType>(schema: Schema, description: string) {
+  return schema.optional().describe(description);
+}
+
+export function byName<Schema extends z.ZodType>(schema: Schema) {
+  return z.record(z.string(), schema);
+}
+
+export const text = z.string().min(1);
+export const names = z.array(z.string());
+export const count = z.int().min(0);
+
+export const setting = z.union(
+  [
+    text,
+    closed({
+      env: text.describe("The environment variable, read when the server starts."),
+      default: option(text, "Used when the variable is not set."),
+    }),
+  ],
+  "a text, or { env: NAME }",
+);

@@ -1,0 +1,55 @@
+import type { Location } from "../diagnostics/diagnostic.js";
+import { type Entry, isScalar, type Mapping, type Node, type Span } from "../runtime/data/node.js";
+
+interface Source {
+  readonly file: string;
+  readonly text: string;
+}
+
+const indexes = new WeakMap<Mapping, Map<string, Entry>>();
+
+function entryOf(mapping: Mapping, name: string): Entry | undefined {
+  const index =
+    indexes.get(mapping) ?? new Map(mapping.entries.map((entry) => [entry.key.text, entry]));
+  indexes.set(mapping, index);
+  return index.get(name);
+}
+
+/** A value's place in a spec file. A place that does not exist falls back on the nearest that does. */
+export class Place {
+  readonly source: Source;
+  readonly node: Node;
+  readonly #key: Span | undefined;
+
+  constructor(source: Source, node: Node, key?: Span) {
+    this.source = source;
+    this.node = node;
+    this.#key = key;
+  }
+
+  at(...[step, ...rest]: readonly PropertyKey[]): Place {
+    if (step === undefined) return this;
+    const { node, source } = this;
+    const entry = node.kind === "mapping" ? entryOf(node, String(step)) : undefined;
+    const inner =
+      node.kind === "list" && typeof step === "number" ? node.items[step] : entry?.value;
+    return inner ? new Place(source, inner, entry?.key).at(...rest) : this;
+  }
+
+  /** The place of this value's key. */
+  get key(): Place {
+    return this.#key ? new Place(this.source, { ...this.#key, kind: "string", text: "" }) : this;
+  }
+
+  /** A scalar exactly as it was written: `1.10`, not 1.1. */
+  get text(): string {
+    return isScalar(this.node) ? this.node.text : "";
+  }
+
+  /** A mapping may span a page, so its key stands for it. */
+  get location(): Location {
+    const { node, source } = this;
+    const { start, end } = isScalar(node) && node.end > node.start ? node : (this.#key ?? node);
+    return { file: source.file, excerpt: { text: source.text, start, end } };
+  }
+}

@@ -1,0 +1,51 @@
+import type { Code } from "../diagnostics/codes.js";
+import { code, type Diagnostic, hasErrors, suggest } from "../diagnostics/diagnostic.js";
+import type { Place } from "./place.js";
+
+/** Past this, more findings only bury the first ones, and each hint costs a search. */
+const mostReported = 200;
+
+/** Collects what is wrong with one spec, so that a run can show all of it. */
+export class Problems {
+  readonly diagnostics: Diagnostic[] = [];
+  readonly #broken = new Set<string>();
+  #failed = false;
+
+  get failed(): boolean {
+    return this.#failed;
+  }
+
+  add(diagnostic: Diagnostic): undefined {
+    const isFirstError = !this.#failed && hasErrors([diagnostic]);
+    if (isFirstError || this.diagnostics.length < mostReported) this.diagnostics.push(diagnostic);
+    this.#failed ||= isFirstError;
+  }
+
+  report(kind: Code, place: Place, message: string, hint?: string): undefined {
+    return this.add({ code: kind, location: place.location, message, hint });
+  }
+
+  clash(place: Place, other: Place, message: string, hint?: string): undefined {
+    const [location, related] = [place.location, other.location];
+    const isElsewhere =
+      related.file !== location.file || related.excerpt?.start !== location.excerpt?.start;
+    return this.add({
+      code: "duplicate-name",
+      location,
+      message,
+      hint,
+      ...(isElsewhere && { related }),
+    });
+  }
+
+  /** Notes a declaration that was reported and left out, so that its uses are not reported too. */
+  markBroken(name: string): undefined {
+    this.#broken.add(name);
+  }
+
+  unknown(place: Place, noun: string, name: string, known: readonly string[]): undefined {
+    if (name.split(".").some((part) => this.#broken.has(part))) return undefined;
+    const hint = this.diagnostics.length < mostReported ? suggest(name, known) : undefined;
+    return this.report("unknown-name", place, `unknown ${noun} ${code(name)}`, hint);
+  }
+}

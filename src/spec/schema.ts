@@ -1,0 +1,102 @@
+import { z } from "zod";
+import { storageTypes } from "../runtime/store/options.js";
+import { fieldSchema } from "./field-schema.js";
+import { byName, closed, names, option, setting, text } from "./language.js";
+import { format, toolKinds, toolSchema } from "./tool-schema.js";
+
+export const languageVersion = 1;
+
+const entitySchema = closed({
+  fields: byName(fieldSchema).describe(
+    "The fields, in order. `name: string` is short for `name: { type: string }`.",
+  ),
+  key: option(
+    z.union([z.string(), names], "a field, or a list of fields"),
+    "The field or fields that identify a record. Default: id, which is added if it is not declared.",
+  ),
+  tools: option(
+    z.union(
+      [z.enum(["crud"]), z.array(z.enum(toolKinds))],
+      "`crud`, or a list such as [get, search]",
+    ),
+    "The tools to derive, or crud for all five. Default: [get, search].",
+  ),
+  description: option(text, "What one record is, for the model."),
+  plural: option(text, "Used in tool names. Default: the English plural."),
+  table: option(text, "The name in the database. Default: the plural."),
+  summary: option(
+    names.min(1),
+    "The paths that a search returns by default. Default: all but text, json and bytes.",
+  ),
+  data: option(
+    text,
+    "A JSON, JSON Lines, YAML, CSV or TSV file, loaded once when the table is created.",
+  ),
+  indexes: option(z.array(names.min(1)), "Lists of fields to index."),
+  unique: option(z.array(names.min(1)), "Lists of fields whose values no two records share."),
+});
+
+export type EntitySpec = z.infer<typeof entitySchema>;
+
+const storageType = z.enum(storageTypes);
+const storageList = z.array(storageType).min(1);
+
+const storageSchema = z.union(
+  [
+    storageType,
+    storageList,
+    closed({
+      type: option(
+        z.union([storageType, storageList], "a storage type, or a list of them"),
+        "The storage, or a list whose first is the default. Default: sqlite.",
+      ),
+      path: option(setting, "The SQLite file. Default: .data/<name>.db under the project root."),
+      managed: option(z.literal(true), "The server creates the tables."),
+    }),
+  ],
+  "a storage type, or a mapping with `type`",
+);
+
+const declarations = {
+  include: option(
+    z.union([text, z.array(text)], "a path, or a list of paths"),
+    "Files or globs whose entities and tools are merged in.",
+  ),
+  entities: option(byName(entitySchema), "The kinds of record, by name."),
+  tools: option(byName(toolSchema), "Named tools. One with a derived tool's name replaces it."),
+};
+
+const version = z.literal(languageVersion).describe("The version of the spec language.");
+
+export const includedSchema = closed({ mcpgen: version.optional(), ...declarations });
+
+export const specSchema = closed({
+  mcpgen: version,
+  name: text.describe("The server's name, and its folder under generated/."),
+  version: option(
+    z.union([text, z.number()], "a text"),
+    "The server's version, sent to clients. Default: 1.0.0.",
+  ),
+  title: option(text, "A name for people, sent to clients."),
+  description: option(text, "What the server is for, sent to clients."),
+  instructions: option(text, "Advice for the model. Default: a short text derived from the spec."),
+  storage: option(storageSchema, "Where records are kept. Default: sqlite."),
+  ...declarations,
+  discovery: option(z.enum(["list"]), "How clients learn of the tools."),
+  format: option(format, "How lists are returned. Default: table, which takes the fewest tokens."),
+  limits: option(
+    closed({
+      resultChars: option(z.int().min(1000), "The most characters in one result. Default: 40000."),
+    }),
+    "Bounds on what the server does.",
+  ),
+}).meta({ title: "mcpgen spec", description: "One MCP server." });
+
+export type TopLevel = z.infer<typeof specSchema>;
+
+export type Included = z.infer<typeof includedSchema>;
+
+/** The language as JSON Schema, for editors. */
+export function languageSchema(): object {
+  return z.toJSONSchema(specSchema, { target: "draft-7" });
+}

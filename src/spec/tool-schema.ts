@@ -1,0 +1,94 @@
+import { z } from "zod";
+import { errorCodes } from "../runtime/errors.js";
+import { operators } from "../runtime/store/repository.js";
+import { formats } from "../runtime/tools/page.js";
+import { byName, closed, names, option, text } from "./language.js";
+
+export const toolKinds = ["get", "search", "create", "update", "delete"] as const;
+
+export type ToolKind = (typeof toolKinds)[number];
+
+const filter = closed({
+  field: option(z.string(), "The path that is compared. Default: the argument's name."),
+  op: option(z.enum(operators), "How it is compared. Default: eq."),
+  required: option(z.boolean(), "The caller must give this argument."),
+  description: option(text, "Leads the argument's derived description."),
+});
+
+const example = closed({
+  input: option(byName(z.unknown()), "The arguments."),
+  expect: option(
+    byName(z.unknown()),
+    "A part of the result. A search's records are under `items`.",
+  ),
+  error: option(z.enum(errorCodes), "The code that the call fails with."),
+});
+
+const pageSize = z.int().min(1).max(10_000);
+
+export const format = z.enum(formats);
+
+export const toolSchema = closed({
+  get: option(z.string(), "Reads one record of this entity."),
+  search: option(z.string(), "Lists records of this entity, a page at a time."),
+  create: option(z.string(), "Adds a record of this entity."),
+  update: option(z.string(), "Changes a record of this entity."),
+  delete: option(z.string(), "Removes a record of this entity."),
+  description: option(text, "Leads the derived description."),
+  title: option(text, "A name for people, which hosts may show."),
+  deprecated: option(
+    z.union([z.boolean(), text], "true, or a text"),
+    "true, or what to use instead. Shown in the description.",
+  ),
+  examples: option(
+    z.array(example),
+    "Calls that run as contract tests and appear in the server's README.",
+  ),
+  format: option(format, "search: how the list is returned. Default: the spec's format."),
+  by: option(z.string(), "get: a unique field to look up by, in place of the key."),
+  returns: option(names.min(1), "The paths in the result."),
+  where: option(
+    byName(z.unknown()),
+    "Fixed conditions, such as { status: open } or { age: { gte: 18 } }.",
+  ),
+  filters: option(
+    z.union(
+      [names, byName(filter)],
+      "a list of paths, or a mapping from argument names to filters",
+    ),
+    "search: a list of paths, or a mapping from argument name to filter. Default: every scalar field.",
+  ),
+  query: option(
+    z.union([names.min(1), z.literal(false)], "a list of paths, or false"),
+    "search: the fields that `query` looks in, or false. Default: the string and text fields.",
+  ),
+  sort: option(
+    names.min(1),
+    "search: the paths that callers may sort by. The first is the default; -price descends.",
+  ),
+  limit: option(
+    closed({
+      default: option(pageSize, "Records on a page when the caller does not say. Default: 20."),
+      max: option(pageSize, "The most that a caller may ask for. Default: 100."),
+    }),
+    "search: the size of a page.",
+  ),
+  fields: option(names, "create, update: the fields that the caller gives."),
+  required: option(names, "update: those of `fields` that must be given."),
+  set: option(
+    byName(z.unknown()),
+    "create, update: fixed values to write, each a constant or { auto: now }.",
+  ),
+});
+
+export type ToolSpec = z.infer<typeof toolSchema>;
+
+export const commonToolKeys = ["description", "title", "deprecated", "examples"] as const;
+
+export const keysOfKind: Record<ToolKind, readonly (keyof ToolSpec)[]> = {
+  get: ["by", "returns", "where"],
+  search: ["filters", "query", "sort", "returns", "where", "limit", "format"],
+  create: ["fields", "set", "returns"],
+  update: ["fields", "required", "set", "where", "returns"],
+  delete: ["where"],
+};

@@ -1,0 +1,40 @@
+import type { CreateTool, Tool } from "../../model/tools/tool.js";
+import { nounOf, uniqueGroups } from "../../runtime/store/table.js";
+import { series } from "../../runtime/text/wording.js";
+import { recordOf } from "../../runtime/tools/record.js";
+import { assignmentsText, sibling, type Wording, writes } from "../wording.js";
+
+export function describeCreate(tool: CreateTool, siblings: readonly Tool[]): Wording {
+  const { entity, returns, set } = tool;
+  const { table } = entity;
+  const newKey = table.key.filter((name) => table.fields[name]?.auto);
+  const chosen = uniqueGroups(table).filter((group) =>
+    group.every((name) => !table.fields[name]?.auto),
+  );
+  const whole = newKey.length > 0 ? `it with its new ${series(newKey, "and")}` : "it";
+  const assignments = assignmentsText(entity, set);
+  const [update, finder] = [
+    sibling(siblings, "update"),
+    sibling(siblings, "search") ?? sibling(siblings, "get"),
+  ];
+  const remedies = [
+    finder && `look it up with ${finder.name}`,
+    update && `change it with ${update.name}`,
+  ].filter((it) => it !== undefined);
+  return {
+    sentences: [
+      `Adds one ${nounOf(table)} and returns ${returns ? `its ${series(returns, "and")}` : whole}.`,
+      assignments !== "" && `Sets ${assignments}.`,
+      newKey.length === 0 &&
+        `Fails if one with that ${series(table.key, "and")} exists${update ? `; ${update.name} changes it` : ""}.`,
+    ],
+    annotations: writes(false, false),
+    output: recordOf(table, returns),
+    help: {
+      conflict:
+        chosen.length > 0 && remedies.length > 0
+          ? `If that is the one you mean, ${series(remedies, "or")}.`
+          : undefined,
+    },
+  };
+}

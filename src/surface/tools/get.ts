@@ -1,0 +1,31 @@
+import { pathsWhere } from "../../model/paths.js";
+import type { GetTool, Tool } from "../../model/tools/tool.js";
+import { nounOf } from "../../runtime/store/table.js";
+import { series } from "../../runtime/text/wording.js";
+import { recordOf } from "../../runtime/tools/record.js";
+import { legend, notFoundHelp, reads, scopeOf, sibling, type Wording } from "../wording.js";
+
+export function describeGet(tool: GetTool, siblings: readonly Tool[]): Wording {
+  const {
+    entity: { table },
+    returns,
+    key,
+  } = tool;
+  const search = sibling(siblings, "search");
+  const shown = returns ?? pathsWhere(table.fields, (_, path) => !path.includes("."));
+  const keyNames = series(
+    key.map(({ path }) => path),
+    "and",
+  );
+  return {
+    sentences: [
+      `Returns ${returns ? series(returns, "and") : "every field"} of one ${nounOf(table)}${scopeOf(tool)}.`,
+      search && `Without its ${keyNames}, use ${search.name}.`,
+      legend(tool, shown),
+    ],
+    annotations: reads,
+    output: recordOf(table, returns),
+    key: key.map(({ name }) => name),
+    help: { not_found: notFoundHelp(tool, siblings) },
+  };
+}

@@ -1,0 +1,15 @@
+import type { FieldArgument, Tool } from "../../model/tools/tool.js";
+import { sibling } from "../wording.js";
+
+/** What update and delete say of the argument that guards against a stale record. */
+export function versionWording(
+  version: FieldArgument | undefined,
+  siblings: readonly Tool[],
+): { notes: [string, string][]; help?: string } {
+  if (!version) return { notes: [] };
+  const reader = sibling(siblings, "get") ?? sibling(siblings, "search");
+  return {
+    notes: [[version.name, "As last read; the call fails if the record has changed since"]],
+    ...(reader && { help: `${reader.name} shows what is stored now.` }),
+  };
+}

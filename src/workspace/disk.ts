@@ -1,0 +1,59 @@
+import { readFileSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { globSync } from "tinyglobby";
+import { messageOf } from "../runtime/errors.js";
+import type { Sources, Unreadable } from "../spec/sources.js";
+
+function stampOf(file: string): string {
+  try {
+    const { mtimeMs, ctimeMs, size, ino } = statSync(file);
+    return [mtimeMs, ctimeMs, size, ino].join();
+  } catch {
+    return "unreadable";
+  }
+}
+
+/** Reads from the disk, and remembers what it read so that a change can be noticed. */
+export class Disk implements Sources {
+  readonly #stamps = new Map<string, string>();
+  readonly #globs: { list: () => string[]; found: string }[] = [];
+
+  read(file: string, mostBytes: number): Uint8Array | Unreadable {
+    // Taken before the read, so that a write during it counts as a change.
+    if (!this.#stamps.has(file)) this.#stamps.set(file, stampOf(file));
+    try {
+      const stats = statSync(file, { throwIfNoEntry: false });
+      if (!stats?.isFile())
+        return {
+          code: "unreadable-file",
+          reason: stats ? "is not a plain file" : "does not exist",
+        };
+      if (stats.size > mostBytes)
+        return {
+          code: "too-large",
+          reason: `is larger than the limit of ${mostBytes / 2 ** 20} MB`,
+        };
+      return readFileSync(file);
+    } catch (error) {
+      return { code: "unreadable-file", reason: `cannot be read (${messageOf(error)})` };
+    }
+  }
+
+  glob(pattern: string, folder: string): string[] {
+    const options = { cwd: folder, expandDirectories: false, ignore: ["**/node_modules/**"] };
+    const list = () =>
+      globSync(pattern, options)
+        .sort()
+        .map((file) => resolve(folder, file));
+    const files = list();
+    this.#globs.push({ list, found: files.join("\0") });
+    return files;
+  }
+
+  hasChanged(): boolean {
+    return (
+      [...this.#stamps].some(([file, stamp]) => stampOf(file) !== stamp) ||
+      this.#globs.some(({ list, found }) => list().join("\0") !== found)
+    );
+  }
+}

@@ -1,0 +1,25 @@
+import { defineConfig } from "vitest/config";
+
+const minutes = (count: number) => count * 60_000;
+
+export default defineConfig({
+  test: {
+    testTimeout: minutes(2),
+    hookTimeout: minutes(2),
+    projects: [
+      {
+        extends: true,
+        test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/package/**"] },
+      },
+      { extends: true, test: { name: "generated", include: ["generated/*/test/*.test.ts"] } },
+      {
+        test: {
+          name: "package",
+          include: ["test/package/*.test.ts"],
+          testTimeout: minutes(15),
+          hookTimeout: minutes(15),
+        },
+      },
+    ],
+  },
+});
