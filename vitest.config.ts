@@ -4,6 +4,7 @@ const minutes = (count: number) => count * 60_000;
 
 export default defineConfig({
   test: {
+    globalSetup: "test/support/build.ts",
     testTimeout: minutes(2),
     hookTimeout: minutes(2),
     projects: [

@@ -1,7 +1,8 @@
-import type { Entity, SpecField, SpecFields } from "../model/model.js";
+import type { Entity, SpecField } from "../model/model.js";
 import { nounOf, uniqueGroups } from "../runtime/store/table.js";
 import { type Fields, isRequired, mapFields } from "../runtime/values/field.js";
 import { type Context, portablePath } from "./context.js";
+import { fieldsLiteral } from "./fields.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, literal, stringLiteral } from "./text.js";
 import { typeOfFields, withShortComments } from "./types.js";
@@ -49,7 +50,7 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
     entity: table.entity,
     name: table.name,
     key: table.key,
-    fields: new Code(literal(stored(table.fields), 1)),
+    fields: fieldsLiteral(undescribed(table.fields)),
     ...(unique.length > 0 && { unique }),
     ...(indexes.length > 0 && { indexes }),
     ...(data && {
@@ -65,17 +66,9 @@ function meaningOf({ description, unit }: SpecField): string | undefined {
   return description && unit ? `${description} (${unit})` : (description ?? unit);
 }
 
-/** The fields without the options that only shape tools and descriptions. */
-function stored(fields: SpecFields): Fields {
-  return mapFields(fields, (field) => {
-    const {
-      place: _place,
-      description: _description,
-      unit: _unit,
-      example: _example,
-      ...rest
-    } = field;
-    const { readOnly: _readOnly, unique: _unique, fields: parts, ...rules } = rest;
-    return { ...rules, ...(parts && { fields: stored(parts) }) };
-  });
+/** The types above hold the descriptions. */
+function undescribed(fields: Fields): Fields {
+  return mapFields(fields, ({ description: _description, ...field }) =>
+    field.fields ? { ...field, fields: undescribed(field.fields) } : field,
+  );
 }

@@ -25,17 +25,11 @@ export function propertyKey(name: string): string {
   return /^[A-Za-z_$][\w$]*$/.test(name) ? name : stringLiteral(name);
 }
 
-const longestRun = 24;
-
 /** A value as an expression. The objects of the first `expanded` levels get a line for each property. */
 export function literal(value: unknown, expanded = 0): string {
   if (value instanceof Code) return value.text;
-  if (typeof value === "string") return compactString(value);
-  if (Array.isArray(value)) {
-    const items = value.map((item) => literal(item, expanded));
-    const isRun = items.length > longestRun / 4 && items.every((item) => item === items[0]);
-    return isRun ? `Array(${items.length}).fill(${items[0]})` : `[${items.join(", ")}]`;
-  }
+  if (typeof value === "string") return stringLiteral(value);
+  if (Array.isArray(value)) return `[${value.map((item) => literal(item, expanded)).join(", ")}]`;
   if (typeof value !== "object" || value === null) return String(value);
   return objectLiteral(properties(value, expanded - 1), expanded > 0);
 }
@@ -50,15 +44,6 @@ export function properties(object: object, expanded = 0): string[] {
 /** The formatter keeps an object open when a line break follows its brace. */
 export function objectLiteral(members: readonly string[], isExpanded = false): string {
   return `{${isExpanded ? "\n" : " "}${members.join(", ")} }`;
-}
-
-/** A text of thousands of characters, made to test a limit, is not written out. */
-function compactString(text: string): string {
-  const last = text.slice(-1);
-  let start = text.length;
-  while (start > 0 && text[start - 1] === last) start--;
-  if (text.length - start <= longestRun) return stringLiteral(text);
-  return `${stringLiteral(text.slice(0, start))}.padEnd(${text.length}, ${stringLiteral(last)})`;
 }
 
 /** For a comment of either kind: on one line, unable to end it, and without directives or tags. */

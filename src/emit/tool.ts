@@ -1,7 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import { type ByKind, dispatch } from "../model/tools/tool.js";
+import { outputSchema } from "../runtime/tools/view.js";
 import type { Field } from "../runtime/values/field.js";
+import { objectSchema } from "../runtime/values/json-schema.js";
 import type { ToolSurface } from "../surface/surface.js";
 import type { Context } from "./context.js";
+import { fieldsLiteral } from "./fields.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, literal } from "./text.js";
 import type { Body, BodyScope } from "./tools/body.js";
@@ -42,7 +46,7 @@ export async function toolFile(
   file.addType(names.input, inputType, "The arguments, checked and with their defaults filled in.");
   file.addType(
     names.output,
-    await typeOfSchema(file, declaration.output.schema),
+    await outputType(context, file, { tool, declaration }),
     "The result, as a client gets it.",
   );
 
@@ -50,7 +54,7 @@ export async function toolFile(
   const store = file.type(context.path("store.js"), "Store");
   const definition = {
     ...declaration,
-    input: new Code(literal(declaration.input, hasInput ? 1 : 0)),
+    input: fieldsLiteral(declaration.input),
     output: new Code(output),
     run: new Code(`(${hasInput ? "input" : "_"}: ${names.input}, { store }) => ${block}`),
   };
@@ -61,4 +65,20 @@ export async function toolFile(
     isExported: true,
   });
   return file;
+}
+
+/** A result that is the whole record says so, and then stays as it is when a field is added. */
+async function outputType(
+  context: Context,
+  file: SourceFile,
+  { tool, declaration }: ToolSurface,
+): Promise<string> {
+  const { schema } = declaration.output;
+  const whole = outputSchema(tool.entity.table.fields);
+  const row = () =>
+    file.type(context.entityModule(tool.entity), context.symbols.entity(tool.entity).row);
+  if (isDeepStrictEqual(schema, whole)) return row();
+  return isDeepStrictEqual(schema, objectSchema({ deleted: whole }, ["deleted"]))
+    ? `{ deleted: ${row()} }`
+    : typeOfSchema(file, schema);
 }

@@ -112,14 +112,16 @@ export function legend(
     if (!said.has(path))
       pathsByMeaning.set(meaning, [...(pathsByMeaning.get(meaning) ?? []), path]);
   }
-  const entries = [...pathsByMeaning].map(([meaning, names]) => `${names.join(", ")}: ${meaning}`);
-  return entries.length === 0 ? undefined : sentence(entries.join("; "));
+  const entries = [...pathsByMeaning].map(
+    ([meaning, names]) => `${series(names, "and")} (${meaning})`,
+  );
+  return entries.length === 0 ? undefined : `Fields: ${entries.join(", ")}.`;
 }
 
 function meanings(fields: SpecFields, prefix: string): [string, string][] {
   return Object.entries(fields).flatMap(
     ([name, { hidden, description, unit, fields: parts = {} }]) => {
-      const meaning = description && unit ? `${description} (${unit})` : (description ?? unit);
+      const meaning = description && unit ? `${description}; ${unit}` : (description ?? unit);
       const own: [string, string][] = meaning === undefined ? [] : [[prefix + name, meaning]];
       return hidden ? [] : [...own, ...meanings(parts, `${prefix}${name}.`)];
     },

@@ -2,8 +2,8 @@
 import type { Page } from "../store/repository.js";
 import type { Table } from "../store/table.js";
 import { mapFields } from "../values/field.js";
-import type { Json, Values } from "../values/json.js";
 import { type JsonSchema, objectSchema } from "../values/json-schema.js";
+import type { Json, Values } from "../values/json.js";
 import { countThatFits, cutToFit, sizeOf } from "./cut.js";
 import type { Output } from "./tool.js";
 import { outputSchema, View } from "./view.js";

@@ -2,8 +2,8 @@
 import { type ErrorCode, ToolError } from "../errors.js";
 import { Checker } from "../values/check.js";
 import type { Fields, FieldsOf } from "../values/field.js";
-import type { Values } from "../values/json.js";
 import { inputSchema, type ObjectSchema } from "../values/json-schema.js";
+import type { Values } from "../values/json.js";
 
 export type Annotations = {
   readOnlyHint?: boolean;

@@ -70,38 +70,16 @@ describe.for(setups("sqlite"))("$sdk client, $storage", (setup) => {
       expect(await server.page("search_employees", { limit: 1 })).toMatchObject({ total: 3 });
     });
 
-    test("pages through each record once, in every order", async () => {
+    test.for([
+      { sort: "id", order: [first, second, sparse] },
+      { sort: "-id", order: [sparse, second, first] },
+      { sort: "salary", order: [first, second, sparse] },
+      { sort: "-salary", order: [second, first, sparse] },
+      { sort: "age", order: [first, second, sparse] },
+      { sort: "-age", order: [second, first, sparse] },
+    ])("pages through each record once, sorted by $sort", async ({ sort, order }) => {
       await save(first, second, sparse);
-      expect(await server.all("search_employees", { sort: "id", limit: 1 })).toEqual([
-        first,
-        second,
-        sparse,
-      ]);
-      expect(await server.all("search_employees", { sort: "-id", limit: 1 })).toEqual([
-        sparse,
-        second,
-        first,
-      ]);
-      expect(await server.all("search_employees", { sort: "salary", limit: 1 })).toEqual([
-        first,
-        second,
-        sparse,
-      ]);
-      expect(await server.all("search_employees", { sort: "-salary", limit: 1 })).toEqual([
-        second,
-        first,
-        sparse,
-      ]);
-      expect(await server.all("search_employees", { sort: "age", limit: 1 })).toEqual([
-        first,
-        second,
-        sparse,
-      ]);
-      expect(await server.all("search_employees", { sort: "-age", limit: 1 })).toEqual([
-        second,
-        first,
-        sparse,
-      ]);
+      expect(await server.all("search_employees", { sort, limit: 1 })).toEqual(order);
     });
 
     test("filters by name", () => expectOnly(first, second, { name: "name-alpha" }));
@@ -142,34 +120,22 @@ describe.for(setups("sqlite"))("$sdk client, $storage", (setup) => {
 
   describe("create_employee", () => {
     test("stores the record", async () => {
-      expect(
-        await server.call("create_employee", {
-          name: "name-alpha",
-          position: "position-alpha",
-          salary: 10.5,
-          age: 20,
-        }),
-      ).toEqual({ ...first, id: expect.any(Number) });
-      expect(await stored()).toEqual([{ ...first, id: expect.any(Number) }]);
+      const result = await server.call("create_employee", {
+        name: "name-alpha",
+        position: "position-alpha",
+        salary: 10.5,
+        age: 20,
+      });
+      const record = { ...first, id: expect.any(Number) };
+      expect(result).toEqual(record);
+      expect(await stored()).toEqual([record]);
     });
 
     test("needs only the required arguments", async () => {
-      expect(await server.call("create_employee", { name: "name-alpha" })).toEqual({
-        ...first,
-        id: expect.any(Number),
-        position: undefined,
-        salary: undefined,
-        age: undefined,
-      });
-      expect(await stored()).toEqual([
-        {
-          ...first,
-          id: expect.any(Number),
-          position: undefined,
-          salary: undefined,
-          age: undefined,
-        },
-      ]);
+      const result = await server.call("create_employee", { name: "name-alpha" });
+      const record = { id: expect.any(Number), name: "name-alpha" };
+      expect(result).toEqual(record);
+      expect(await stored()).toEqual([record]);
     });
 
     testBoundaries(server, "create_employee", {
@@ -217,11 +183,10 @@ describe.for(setups("sqlite"))("$sdk client, $storage", (setup) => {
   describe("update_salary", () => {
     test("changes the record and no other", async () => {
       await save(first, second);
-      expect(await server.call("update_salary", { employee_id: 1, salary: 40.5 })).toEqual({
-        ...first,
-        salary: 40.5,
-      });
-      expect(await stored()).toEqual([{ ...first, salary: 40.5 }, second]);
+      const result = await server.call("update_salary", { employee_id: 1, salary: 40.5 });
+      const record = { ...first, salary: 40.5 };
+      expect(result).toEqual(record);
+      expect(await stored()).toEqual([record, second]);
     });
 
     test("does not find a record that is absent", async () => {

@@ -59,11 +59,11 @@ export const searchEmployees: Tool<Store> = defineTool({
     limit: {
       type: "integer",
       minimum: 1,
-      default: 20,
       maximum: 100,
+      default: 20,
       description: "1 to 100; default 20",
     },
-    cursor: { type: "string", optional: true, description: "next_cursor of the last page" },
+    cursor: { type: "string", optional: true, description: "next_cursor of the previous page" },
   },
   output: pageOf(employeeTable),
   run: (input: SearchEmployeesInput, { store }) =>

@@ -1,7 +1,7 @@
 import type { SpecField, SpecFields } from "../../model/model.js";
 import { type Field, isRequired } from "../../runtime/values/field.js";
-import { isValues, type Json, textOf } from "../../runtime/values/json.js";
 import { asArgument } from "../../runtime/values/json-schema.js";
+import { isValues, type Json, textOf } from "../../runtime/values/json.js";
 import { lengthOf } from "../../runtime/values/limits.js";
 import { beside, shifted } from "./numerals.js";
 import { admitted, itemOf, longestSample, resized, sampleValues } from "./values.js";

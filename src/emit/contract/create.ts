@@ -20,14 +20,8 @@ export function testCreate(tool: CreateTool, suite: Suite): boolean {
     values: newRecord(table, { ...written(tool, args), ...only(sample.values, open) }),
     open,
   });
-  const stores = (title: string, args: Values) => {
-    const created = outcome(first, args);
-    suite.test(
-      title,
-      suite.expect(suite.ask("call", args), "toEqual", suite.shown(suite.record(created))),
-      suite.holds(created),
-    );
-  };
+  const stores = (title: string, args: Values) =>
+    suite.test(title, ...suite.writes(args, outcome(first, args)));
 
   const full = argumentsFrom(tool.given, first.values);
   const fewest = argumentsFrom(

@@ -1,7 +1,6 @@
 import type { DeleteTool, GetTool, UpdateTool } from "../../model/tools/tool.js";
-import { ordering } from "./oracle.js";
 import type { Sample } from "./samples.js";
-import { argumentsFrom, type Expected, type Suite } from "./suite.js";
+import { argumentsFrom, type Suite } from "./suite.js";
 
 type KeyedTool = GetTool | UpdateTool | DeleteTool;
 
@@ -17,11 +16,6 @@ export function stageFor({ where, key }: KeyedTool, { samples }: Suite): Stage |
     .within(where)
     .filter(({ values }) => key.every(({ path }) => path in values));
   return target && { target, others: others.slice(0, 1) };
-}
-
-export function inKeyOrder({ entity }: Suite, records: readonly Expected[]): Expected[] {
-  const compare = ordering(entity, undefined);
-  return [...records].sort((a, b) => compare(a.values, b.values));
 }
 
 /** The ways in which a tool that takes a key must fail, and change nothing. */

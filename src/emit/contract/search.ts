@@ -39,14 +39,20 @@ export function testSearch(tool: SearchTool, suite: Suite): boolean {
       literal({ total: pool.length }),
     ),
   );
-  const pagesBy = (sort?: string) =>
-    suite.expect(
-      suite.ask("all", { ...base, ...(sort && { sort }), limit: 1 }),
-      "toEqual",
-      listed(sort),
-    );
-  const orders = tool.sorts.length > 0 ? tool.sorts.map((sort) => pagesBy(sort)) : [pagesBy()];
-  suite.test("pages through each record once, in every order", suite.save(...pool), ...orders);
+  const orders = (tool.sorts.length > 0 ? tool.sorts : [undefined]).map(
+    (sort) =>
+      `{ ${sort === undefined ? "" : `sort: ${stringLiteral(sort)}, `}order: ${listed(sort)} }`,
+  );
+  const sort = tool.sorts.length > 0 ? { sort: new Code("sort") } : {};
+  const paging = [
+    suite.save(...pool),
+    suite.expect(suite.ask("all", { ...base, ...sort, limit: 1 }), "toEqual", "order"),
+  ];
+  const title = `pages through each record once${tool.sorts.length > 0 ? ", sorted by $sort" : ""}`;
+  const parameter = `{ ${[...Object.keys(sort), "order"].join(", ")} }`;
+  suite.add(
+    `test.for([${orders.join(", ")}])(${stringLiteral(title)}, async (${parameter}) => {\n${paging.join(";\n")};\n});`,
+  );
 
   const cases: [string, Case | undefined][] = [
     ...tool.filters.map((filter): [string, Case | undefined] => [
@@ -58,7 +64,7 @@ export function testSearch(tool: SearchTool, suite: Suite): boolean {
       queryCase(tool, path, pool, required),
     ]),
   ];
-  const lines = cases.flatMap(([title, it]) => (it ? [findsLine(suite, title, it, shown)] : []));
+  const lines = cases.flatMap(([name, it]) => (it ? [findsLine(suite, name, it, shown)] : []));
   if (lines.length > 0) suite.add(lines.join("\n"));
 
   for (const { path, sample } of samples.outside(tool.where, conditions.slice(tool.where.length))) {

@@ -3,11 +3,13 @@ import type { Entity, SpecFields } from "../../model/model.js";
 import { fieldOf } from "../../model/paths.js";
 import type { FieldArgument, Tool } from "../../model/tools/tool.js";
 import { mapFields } from "../../runtime/values/field.js";
-import type { Values } from "../../runtime/values/json.js";
 import { asArgument } from "../../runtime/values/json-schema.js";
+import type { Values } from "../../runtime/values/json.js";
 import type { SourceFile } from "../source-file.js";
 import { Code, literal, objectLiteral, properties, stringLiteral } from "../text.js";
 import { edgesOf } from "./boundaries.js";
+import { compact } from "./compact.js";
+import { ordering } from "./oracle.js";
 import type { Sample, Samples } from "./samples.js";
 
 /** A record that a test expects: a sample, with the values that the server chooses left open. */
@@ -76,13 +78,24 @@ export class Suite {
     return `await ${this.use("save")}(${samples.map((it) => this.record(it)).join(", ")})`;
   }
 
+  /** Asserts that a call succeeds, and shows and stores `after` beside the `others`. */
+  writes(args: object, after: Expected, others: readonly Expected[] = []): string[] {
+    const compare = ordering(this.entity, undefined);
+    const all = [after, ...others].sort((a, b) => compare(a.values, b.values));
+    const listed = all.map((it) => (it === after ? "record" : this.record(it)));
+    return [
+      `const result = ${this.ask("call", args)}`,
+      `const record = ${this.record(after)}`,
+      this.expect("result", "toEqual", this.shown("record")),
+      this.expect(`await ${this.use("stored")}()`, "toEqual", `[${listed.join(", ")}]`),
+    ];
+  }
+
   /** Asserts all that the store holds, in the order of the key. */
-  holds(...records: Expected[]): string {
-    return this.expect(
-      `await ${this.use("stored")}()`,
-      "toEqual",
-      `[${records.map((it) => this.record(it)).join(", ")}]`,
-    );
+  holds(...records: Sample[]): string {
+    const compare = ordering(this.entity, undefined);
+    const listed = records.sort((a, b) => compare(a.values, b.values)).map((it) => this.record(it));
+    return this.expect(`await ${this.use("stored")}()`, "toEqual", `[${listed.join(", ")}]`);
   }
 
   use(name: string): string {
@@ -99,9 +112,12 @@ export class Suite {
         return isDeepStrictEqual(values[field], original[field]) ? [] : [[field, values[field]]];
       },
     );
-    return changed.length === 0
-      ? this.use(name)
-      : objectLiteral([`...${this.use(name)}`, ...properties(Object.fromEntries(changed))]);
+    if (changed.length === 0) return this.use(name);
+    const members = properties(Object.fromEntries(changed));
+    const isMostlyNew = open.length > 0 && changed.some(([, value]) => value === undefined);
+    if (!isMostlyNew) return objectLiteral([`...${this.use(name)}`, ...members]);
+    const whole = Object.entries({ ...values, ...Object.fromEntries(changed) });
+    return literal(Object.fromEntries(whole.filter(([, value]) => value !== undefined)));
   }
 
   /** What the tool shows of a record. */
@@ -136,7 +152,7 @@ export class Suite {
     const cases = (isAccepted: boolean) =>
       edges
         .filter((edge) => edge.isAccepted === isAccepted)
-        .map(({ name, circumstance, value }) => new Code(literal([name, circumstance, value])));
+        .map(({ name, circumstance, value }) => compact([name, circumstance, value]));
     const accepts = cases(true);
     const options = {
       ...(accepts.length > 0 &&

@@ -2,7 +2,7 @@ import type { FieldArgument, UpdateTool } from "../../model/tools/tool.js";
 import { changedValues } from "../../runtime/store/writes.js";
 import { series } from "../../runtime/text/wording.js";
 import type { Values } from "../../runtime/values/json.js";
-import { inKeyOrder, type Stage, stageFor, testRefusals } from "./keyed.js";
+import { type Stage, stageFor, testRefusals } from "./keyed.js";
 import { argumentsFrom, type Expected, type Suite } from "./suite.js";
 import { openFields, written } from "./writes.js";
 
@@ -22,13 +22,8 @@ export function testUpdate(tool: UpdateTool, suite: Suite): boolean {
   const changes = (title: string, args: Values, clear: string[] = []) => {
     const after = outcome(tool, stage, args, clear);
     const others = stage.others.filter((other) => suite.samples.coexist(after, other));
-    const call = suite.ask("call", { ...key, ...args, ...(clear.length > 0 && { clear }) });
-    suite.test(
-      title,
-      suite.save(target, ...others),
-      suite.expect(call, "toEqual", suite.shown(suite.record(after))),
-      suite.holds(...inKeyOrder(suite, [after, ...others])),
-    );
+    const all = { ...key, ...args, ...(clear.length > 0 && { clear }) };
+    suite.test(title, suite.save(target, ...others), ...suite.writes(all, after, others));
   };
   const version = argumentsFrom(tool.version ? [tool.version] : [], target.values);
   changes("changes the record and no other", { ...from(tool.given), ...version });
@@ -81,7 +76,7 @@ function testDuplicates(tool: UpdateTool, suite: Suite, stage: Stage, base: Valu
       `refuses a duplicate ${series(group, "and")}`,
       suite.save(target, other),
       suite.fails(args, "conflict"),
-      suite.holds(...inKeyOrder(suite, [target, other])),
+      suite.holds(target, other),
     );
   }
 }

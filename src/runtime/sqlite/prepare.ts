@@ -2,8 +2,8 @@ import { sql } from "kysely";
 import { StartError } from "../errors.js";
 import type { Database, Sql } from "../store/database.js";
 import type { Table } from "../store/table.js";
-import { addColumn, createTable, indexesOf, layoutOf } from "./layout.js";
 import { hasColumn, unsafeChanges } from "./layout-changes.js";
+import { addColumn, createTable, indexesOf, layoutOf } from "./layout.js";
 
 /** The version of how values and the `_mcpgen` table are stored. */
 const format = 1;

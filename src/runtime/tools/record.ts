@@ -1,6 +1,6 @@
 import type { Table, TableOf } from "../store/table.js";
-import type { Values } from "../values/json.js";
 import { objectSchema } from "../values/json-schema.js";
+import type { Values } from "../values/json.js";
 import type { Path } from "../values/paths.js";
 import { cutToFit, sizeOf } from "./cut.js";
 import type { Output } from "./tool.js";

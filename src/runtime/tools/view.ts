@@ -1,6 +1,5 @@
 import type { Table } from "../store/table.js";
 import { type Field, type Fields, mapFields } from "../values/field.js";
-import { type Json, textOf, type Values } from "../values/json.js";
 import {
   type JsonSchema,
   namesWhere,
@@ -8,6 +7,7 @@ import {
   objectSchema,
   wireType,
 } from "../values/json-schema.js";
+import { type Json, textOf, type Values } from "../values/json.js";
 import { fieldAt, valueAt } from "../values/paths.js";
 import { mapScalars } from "../values/walk.js";
 

@@ -43,7 +43,7 @@ export function describeSearch(tool: SearchTool, siblings: readonly Tool[]): Wor
       ["query", `Words to find in ${named(tool.searched, "or")}, in any case`],
       ["sort", "- for descending"],
       ["fields", "Returned in place of the usual ones"],
-      ["cursor", "next_cursor of the last page"],
+      ["cursor", "next_cursor of the previous page"],
     ]),
     annotations: reads,
     output: pageOf(entity.table, { format, ...(returns && { returns }) }),

@@ -13,10 +13,10 @@ export function describeUpdate(tool: UpdateTool, siblings: readonly Tool[]): Wor
   const isChoice = given.length > 1 && given.some(({ field }) => field.optional);
   const changed = isChoice
     ? "only the given fields"
-    : series(
+    : `the ${series(
         given.map(({ path }) => path),
         "and",
-      );
+      )}`;
   const action =
     given.length > 0
       ? `Changes ${changed} of ${subject}`

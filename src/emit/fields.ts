@@ -1,0 +1,34 @@
+import { type Field, type Fields, mapFields } from "../runtime/values/field.js";
+import { Code, literal } from "./text.js";
+
+const order: (keyof Field)[] = [
+  "type",
+  "values",
+  "list",
+  "optional",
+  "auto",
+  "hidden",
+  "column",
+  "zone",
+  "scale",
+  "minimum",
+  "maximum",
+  "minLength",
+  "maxLength",
+  "pattern",
+  "minItems",
+  "maxItems",
+  "default",
+  "description",
+  "fields",
+];
+
+/** Fields as code, a line each: only the options that the runtime reads, always in one order. */
+export function fieldsLiteral(fields: Fields): Code {
+  const lines = mapFields(fields, (field) => {
+    const values = { ...field, fields: field.fields && fieldsLiteral(field.fields) };
+    const options = order.map((name) => [name, values[name]] as const);
+    return Object.fromEntries(options.filter(([, value]) => value !== undefined));
+  });
+  return new Code(literal(lines, Object.keys(lines).length > 0 ? 1 : 0));
+}
