@@ -5,6 +5,8 @@ const minutes = (count: number) => count * 60_000;
 export default defineConfig({
   test: {
     globalSetup: "test/support/build.ts",
+    // Most tests wait for child processes, so no core needs to be kept free.
+    maxWorkers: "100%",
     testTimeout: minutes(2),
     hookTimeout: minutes(2),
     projects: [

@@ -20,7 +20,7 @@ export function stringLiteral(text: string): string {
   return JSON.stringify(text).replace(invisible, escaped);
 }
 
-export function propertyKey(name: string): string {
+function propertyKey(name: string): string {
   if (name === "__proto__") return `[${stringLiteral(name)}]`;
   return /^[A-Za-z_$][\w$]*$/.test(name) ? name : stringLiteral(name);
 }

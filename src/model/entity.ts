@@ -14,7 +14,10 @@ import type { Entity, SpecField, SpecFields } from "./model.js";
 import { isValidName } from "./names.js";
 import { ifHidden, ifNested, type Objection, pathsOf, resolvePaths } from "./paths.js";
 
-export const mostFields = 1000;
+const mostFields = 1000;
+
+// The library prefers the Greek plural, which nobody would guess in a tool's name.
+pluralize.addIrregularRule("schema", "schemas");
 
 const ifNotPlain: Objection = (field) =>
   isPlain(field) ? undefined : "is a list, an object, json or bytes, which cannot be indexed";

@@ -8,7 +8,7 @@ import type { SpecField, SpecFields } from "./model.js";
 import { isValidName, NameRegister } from "./names.js";
 import { checkedValue } from "./values.js";
 
-export const deepestNesting = 8;
+const deepestNesting = 8;
 
 /** The fields that are sound. The others are reported and left out. */
 export function resolveFields(

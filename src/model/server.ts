@@ -16,6 +16,7 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
     problems,
   );
   const tools = resolveTools(spec, entities, problems);
+  const storage = storageOf(spec, problems);
   if (tools.length === 0 && !problems.failed) {
     problems.report(
       "no-tools",
@@ -32,7 +33,7 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
     title: top.title,
     description: top.description?.trim(),
     instructions: top.instructions?.trim(),
-    storage: storageOf(spec, problems),
+    storage,
     resultChars: top.limits?.resultChars ?? 40_000,
     entities,
     tools,

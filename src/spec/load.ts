@@ -32,7 +32,7 @@ export interface Spec {
   readonly tools: readonly Declared<ToolSpec>[];
 }
 
-export const largestSpec = 2 ** 20;
+const largestSpec = 2 ** 20;
 
 interface Part {
   readonly value: Included;

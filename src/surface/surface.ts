@@ -1,6 +1,7 @@
 import type { Entity, Server } from "../model/model.js";
 import { type ByKind, dispatch, type Tool } from "../model/tools/tool.js";
 import type { ServerDefinition } from "../runtime/server/server.js";
+import { nounOf } from "../runtime/store/table.js";
 import { series } from "../runtime/text/wording.js";
 import { type Declaration, listingOf } from "../runtime/tools/tool.js";
 import type { Problems } from "../spec/problems.js";
@@ -10,7 +11,7 @@ import { describeDelete } from "./tools/delete.js";
 import { describeGet } from "./tools/get.js";
 import { describeSearch } from "./tools/search.js";
 import { describeUpdate } from "./tools/update.js";
-import { pluralOf, sentence, sibling, type Wording } from "./wording.js";
+import { capitalised, pluralOf, sentence, sibling, type Wording } from "./wording.js";
 
 /** All that a client sees of a server. */
 export interface Surface {
@@ -115,9 +116,13 @@ function describe(
   const introduces =
     tool === (sibling(siblings, "search") ?? sibling(siblings, "get") ?? siblings[0]);
   const warning = deprecated && (deprecated === true ? "Deprecated" : `Deprecated: ${deprecated}`);
-  const written = [warning, description, introduces && entity.description].flatMap((it) =>
-    it ? [sentence(it)] : [],
-  );
+  const written = [
+    warning,
+    description,
+    introduces &&
+      entity.description &&
+      `${capitalised(nounOf(entity.table))}: ${entity.description}`,
+  ].flatMap((it) => (it ? [sentence(it)] : []));
   const excess = written.join(" ").length - longestDescription;
   if (excess > 0) {
     const at = description === undefined ? entity.place.at("description") : place.at("description");

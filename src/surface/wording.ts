@@ -143,3 +143,7 @@ export function exampleText(value: Json): string {
 export function defaultText(value: Json): string {
   return `default ${spoken(value)}`;
 }
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

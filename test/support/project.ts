@@ -102,7 +102,7 @@ export class Project {
   }
 
   mcpgen(...args) {
-    return run(process.execPath, [cli, ...args], { cwd: this.root });
+    return run(process.execPath, [cli, args].flat(2), { cwd: this.root });
   }
 
   /** Compiles `generated/` under this repository's settings, which are stricter than most. */

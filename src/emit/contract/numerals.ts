@@ -2,7 +2,7 @@ import { plainDecimal } from "../../runtime/values/decimal.js";
 import type { Field } from "../../runtime/values/field.js";
 import { type Json, textOf } from "../../runtime/values/json.js";
 
-export function placesOf(value: Json): number {
+function placesOf(value: Json): number {
   return plainDecimal(textOf(value))?.split(".")[1]?.length ?? 0;
 }
 

@@ -14,7 +14,7 @@ import { type Objection, resolvePath } from "../paths.js";
 import { checkedValue } from "../values.js";
 import type { FixedCondition } from "./tool.js";
 
-export const mostChoices = 100;
+const mostChoices = 100;
 
 export function isTextual(field: Field): boolean {
   return isFreeText(field) || field.type === "email" || field.type === "url";

@@ -16,14 +16,18 @@ function hasFixedParts({ fields = {} }: SpecField): boolean {
 }
 
 /** An update replaces a list whole, which would erase what callers cannot send back. */
-const ifListWithFixedParts: Objection = (field, path) => {
-  if (field.list && hasFixedParts(field))
-    return "is a list with hidden or read-only parts, which an update would erase";
-  return Object.values(field.fields ?? {})
-    .filter(isSettable)
-    .map((part) => ifListWithFixedParts(part, path))
-    .find(Boolean);
-};
+const ifListWithFixedParts: Objection = (field) =>
+  holdsListWithFixedParts(field)
+    ? "holds a list with hidden or read-only parts, which an update would erase"
+    : undefined;
+
+function holdsListWithFixedParts(field: SpecField): boolean {
+  return field.list
+    ? hasFixedParts(field)
+    : Object.values(field.fields ?? {})
+        .filter(isSettable)
+        .some(holdsListWithFixedParts);
+}
 
 export function hasChangeableFields(entity: Entity): boolean {
   return Object.entries(entity.table.fields).some(
@@ -75,7 +79,10 @@ export function resolveUpdate(resolving: Resolving): UpdateTool | undefined {
             field: { type: "enum", values: clearable, list: true, optional: true, place },
           },
         ];
-  const key = keyArguments(entity);
+  const key = keyArguments(entity).map((it) => ({
+    ...it,
+    name: nameBeside(["clear"], it.name, entity),
+  }));
   const version = versionArgument(entity);
   return {
     ...common,

@@ -24,7 +24,8 @@ export function csv(text: string, table: Table, report: Report): Parsed {
   const { delimiter, row } = header;
   const rows = split(text, row.end, delimiter, report).filter(({ cells }) => cells.some(isFilled));
   const last = rows.at(-1);
-  if (last && isTotals(last, rows)) report(last, "this row holds totals, not a record; remove it");
+  if (last && isTotals(last, rows))
+    report(last, "this row seems to hold totals; remove it, or move it up if it is a record");
   return {
     records: rows.flatMap((it) => record(row.cells, it, delimiter, report)),
     mayUseDecimalCommas: delimiter === ";",
@@ -107,9 +108,12 @@ function record(header: Scalar[], row: Row, delimiter: string, report: Report): 
   return [{ kind: "mapping", entries, start, end: end - 1 }];
 }
 
-/** A spreadsheet's last line: a label such as "Total", and then only numbers. */
+/** A spreadsheet's last line: a label such as "Total" among nothing but numbers. */
 function isTotals(row: Row, rows: Row[]): boolean {
-  const [label, ...rest] = row.cells.filter(isFilled);
-  const numbers = rest.every(({ text }) => /^[-\d\s.,']+$/.test(text));
-  return rows.length > 1 && label !== undefined && totalsLabel.test(label.text) && numbers;
+  const [label, ...others] = row.cells.filter(
+    (cell) => isFilled(cell) && !/^[-\d\s.,']+$/.test(cell.text),
+  );
+  return (
+    rows.length > 1 && label !== undefined && others.length === 0 && totalsLabel.test(label.text)
+  );
 }

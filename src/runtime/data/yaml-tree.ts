@@ -12,7 +12,7 @@ import { deepestJson } from "../values/json.js";
 import { type Entry, isScalar, type Node, type Report, type Span } from "./node.js";
 
 /** How many values aliases may add to those that are written out. */
-export const mostAliased = 100_000;
+const mostAliased = 100_000;
 
 /** A YAML document with its aliases and `<<` merges resolved, or nothing when it has a fault. */
 export function parseYaml(text: string, report: Report): Node | undefined {

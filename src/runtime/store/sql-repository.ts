@@ -34,7 +34,7 @@ export function insertStatement(on: Expressions, record: Values): Sql {
   return sql`insert into ${on.from} (${on.columns(Object.keys(on.table.fields))}) values (${sql.join(values)})`;
 }
 
-export class SqlRepository {
+class SqlRepository {
   readonly #database: Database;
   readonly #on: Expressions;
   readonly #columns: Sql;

@@ -4,7 +4,16 @@ import { argumentName } from "../../runtime/store/table.js";
 import { series } from "../../runtime/text/wording.js";
 import { pageOf } from "../../runtime/tools/page.js";
 import { isFreeText } from "../../runtime/values/field.js";
-import { legend, pluralOf, reads, relations, scopeOf, sibling, type Wording } from "../wording.js";
+import {
+  capitalised,
+  legend,
+  pluralOf,
+  reads,
+  relations,
+  scopeOf,
+  sibling,
+  type Wording,
+} from "../wording.js";
 
 /** Past this, a list of names costs more than it helps in choosing the tool. */
 const mostNamed = 16;
@@ -34,7 +43,7 @@ export function describeSearch(tool: SearchTool, siblings: readonly Tool[]): Wor
   return {
     sentences: [
       `Lists ${pluralOf(entity)}${scopeOf(tool)}, with ${named(columns, "and")}.`,
-      rules !== "" && `${rules.charAt(0).toUpperCase()}${rules.slice(1)}.`,
+      rules !== "" && `${capitalised(rules)}.`,
       leavesOut && get && !get.returns && `For all fields of one, use ${get.name}.`,
       legend(tool, columns),
     ],

@@ -17,12 +17,7 @@ export function describeUpdate(tool: UpdateTool, siblings: readonly Tool[]): Wor
         given.map(({ path }) => path),
         "and",
       )}`;
-  const action =
-    given.length > 0
-      ? `Changes ${changed} of ${subject}`
-      : assignments
-        ? `Sets ${assignments} on ${subject}`
-        : `Updates ${subject}`;
+  const action = given.length > 0 ? `Changes ${changed} of ${subject}` : `Updates ${subject}`;
   const isStamped = Object.values(table.fields).some(
     ({ auto }) => auto === "updated" || auto === "version",
   );
@@ -33,7 +28,7 @@ export function describeUpdate(tool: UpdateTool, siblings: readonly Tool[]): Wor
   return {
     sentences: [
       `${action} and returns ${returns ? `its ${series(returns, "and")}` : "the record"}.`,
-      given.length > 0 && assignments !== "" && `Also sets ${assignments}.`,
+      assignments !== "" && `Sets ${assignments}.`,
     ],
     notes: new Map([...replaced, ["clear", "Fields to empty"], ...version.notes]),
     annotations: writes(true, !isStamped && set.every((it) => "value" in it)),

@@ -1,0 +1,76 @@
+import { readdirSync } from "node:fs";
+import { posix } from "node:path";
+import { expect, test } from "vitest";
+import { errorCodes, warningCodes } from "../src/diagnostics/codes.js";
+import { fixture } from "./support/project.js";
+
+/** A folder may import only from itself and from those before it. */
+const layers = [
+  "runtime",
+  "diagnostics",
+  "spec",
+  "model",
+  "surface",
+  "emit",
+  "workspace",
+  "scaffold",
+  "cli",
+];
+
+const sources = readdirSync("src", { recursive: true })
+  .map((name) => name.replaceAll("\\", "/"))
+  .filter((name) => name.endsWith(".ts"));
+
+function importsOf(source) {
+  return [...fixture(`src/${source}`).matchAll(/(?:from |import ?\(?)"([^"]+)"/g)].map(
+    ([, specifier]) => specifier,
+  );
+}
+
+const layerOf = (path) => layers.indexOf(path.split("/")[0]);
+
+test("every folder has its place in the order", () => {
+  expect(readdirSync("src").sort()).toEqual([...layers].sort());
+});
+
+test("no folder imports from a later one", () => {
+  const edges = sources.flatMap((source) =>
+    importsOf(source)
+      .filter((it) => it.startsWith("."))
+      .map((it) => [source, posix.join(posix.dirname(source), it)]),
+  );
+  expect(edges.length).toBeGreaterThan(sources.length);
+  expect(edges.filter(([from, to]) => layerOf(to) > layerOf(from))).toEqual([]);
+});
+
+test("the stages from spec to emit read no project file and write none", () => {
+  const stages = sources.filter(
+    (source) => layerOf(source) > 0 && layerOf(source) < layers.indexOf("workspace"),
+  );
+  expect(
+    stages.filter((source) => importsOf(source).some((it) => it.startsWith("node:fs"))),
+  ).toEqual(["emit/templates.ts"]);
+});
+
+// The dead-code check cannot follow the runtime into its copies, which the emitter imports by name.
+test("everything that the runtime exports is used", () => {
+  const words = sources.flatMap((source) => fixture(`src/${source}`).match(/\w+/g));
+  const runtime = sources
+    .filter((source) => layerOf(source) === 0)
+    .map((source) => fixture(`src/${source}`));
+  const exported = runtime.flatMap((text) =>
+    [...text.matchAll(/^export (?:async |abstract )?\w+ (\w+)/gm)].map(([, name]) => name),
+  );
+  expect(exported.length).toBeGreaterThan(100);
+  expect(exported.filter((name) => words.indexOf(name) === words.lastIndexOf(name))).toEqual([]);
+});
+
+test("the manual lists each diagnostic code with its meaning", () => {
+  const rows = [
+    ...fixture("docs/cli.md").matchAll(/^\| `([a-z-]+)` \| (error|warning) \| (.*) \|$/gm),
+  ].map((row) => row.slice(1));
+  expect(rows).toEqual([
+    ...Object.entries(errorCodes).map(([code, meaning]) => [code, "error", meaning]),
+    ...Object.entries(warningCodes).map(([code, meaning]) => [code, "warning", meaning]),
+  ]);
+});

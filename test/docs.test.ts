@@ -1,0 +1,79 @@
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { fixture, Project, run } from "./support/project.js";
+import { tsx } from "./support/server.js";
+
+const pages = [
+  "README.md",
+  "CONTRIBUTING.md",
+  ...readdirSync("docs").map((name) => `docs/${name}`),
+];
+
+function blocks(page, language) {
+  return [...fixture(page).matchAll(/^```(\w*)\n(.*?)^```$/gms)]
+    .filter(([, it]) => it === language)
+    .map(([, , text]) => text);
+}
+
+test("the tutorial's commands print what it says", async () => {
+  const page = "docs/tutorial.md";
+  const project = new Project({
+    "specs/library.yaml": blocks(page, "yaml")[0],
+    "specs/books.csv": blocks(page, "csv")[0],
+  });
+  const steps = blocks(page, "console")[0].split("$ npx mcpgen ").slice(1);
+  expect(steps).toHaveLength(4);
+  for (const step of steps) {
+    const [command, ...printed] = step.split("\n");
+    const args = command
+      .replace(" | cat", "")
+      .match(/'[^']*'|\S+/g)
+      .map((word) => word.replaceAll("'", ""));
+    expect((await project.mcpgen(args)).output).toContain(printed.join("\n"));
+  }
+});
+
+test("the README's spec generates, and the tour's use of the store compiles and runs", async () => {
+  const project = await new Project({
+    "specs/hr.yaml": blocks("README.md", "yaml")[0],
+    "specs/data/employees.csv": fixture("specs/data/employees.csv"),
+  }).generate();
+  project.write({
+    "specs/hr.yaml": fixture("specs/hr.yaml"),
+    "specs/app.ts": `${blocks("docs/generated-code.md", "ts")[1].replace("./generated", "../generated")}console.log(items.map(({ age }) => age).join());`,
+  });
+  expect(await (await project.generate()).typecheck()).toMatchObject({ status: 0 });
+  expect(
+    await run(process.execPath, ["--import", tsx, "specs/app.ts"], { cwd: project.root }),
+  ).toMatchObject({ output: "43,36,31\n" });
+});
+
+test("the tour quotes the generated tool", () => {
+  const file = fixture("generated/hr/tools/update-salary.ts");
+  for (const part of blocks("docs/generated-code.md", "ts")[0].split("  …\n"))
+    expect(file).toContain(part);
+});
+
+test("every link leads to a page and a heading", () => {
+  const anchors = (page) =>
+    [...fixture(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const links = pages.flatMap((page) =>
+    [...fixture(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].map(([, path, anchor]) => ({
+      page,
+      target: path ? join(dirname(page), path) : page,
+      anchor,
+    })),
+  );
+  expect(links.length).toBeGreaterThan(10);
+  expect(
+    links.filter(
+      ({ target, anchor }) => !existsSync(target) || (anchor && !anchors(target).includes(anchor)),
+    ),
+  ).toEqual([]);
+});

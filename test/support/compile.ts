@@ -1,0 +1,26 @@
+import { asJson } from "../../src/diagnostics/print.js";
+import { build } from "../../src/workspace/build.js";
+import { Disk } from "../../src/workspace/disk.js";
+import { locate } from "../../src/workspace/project.js";
+import { Project } from "./project.js";
+
+/** Compiles `specs/s.yaml` in memory. Each finding reads `line:column code: message; hint`. */
+export async function compile(spec, others = {}) {
+  const project = new Project({ "specs/s.yaml": spec, ...others });
+  const { diagnostics, output } = await build(locate({ cwd: project.root }), new Disk());
+  const reports = diagnostics.map((it) => asJson(it, project.path("specs")));
+  const findings = reports.map(({ file, line, column, code, message, hint }) => {
+    const place = [file === "s.yaml" ? undefined : file, line, column].filter(Boolean).join(":");
+    return `${place} ${code}: ${[message, hint].filter(Boolean).join("; ")}`.trim();
+  });
+  const surface = output && JSON.parse(output.files.get("s/surface.json"));
+  const tools = surface && Object.fromEntries(surface.tools.map((tool) => [tool.name, tool]));
+  return { findings, reports, files: output?.files, surface, tools };
+}
+
+export const head = "mcpgen: 1\nname: s\n";
+
+/** A spec with the entity `item`, whose first field is on line 6. */
+export function withFields(fields, rest = "") {
+  return `${head}entities:\n  item:\n    fields:\n${fields.replace(/^/gm, "      ")}\n${rest}`;
+}

@@ -1,0 +1,121 @@
+import { Ajv } from "ajv";
+import addFormats from "ajv-formats";
+import { describe, expect, test } from "vitest";
+import { compile, withFields } from "../support/compile.js";
+import { fixture } from "../support/project.js";
+
+const { tools } = await compile(
+  fixture("test/fixtures/shop.yaml").replace("name: shop", "name: s"),
+);
+
+function schemasIn(schema) {
+  const inner = [
+    ...Object.values(schema.properties ?? {}),
+    ...(schema.items ? [schema.items] : []),
+  ];
+  return [schema, ...inner.flatMap(schemasIn)];
+}
+
+describe.for(Object.values(tools))("$name", ({ name, description, inputSchema, outputSchema }) => {
+  test("takes the portable subset of JSON Schema", () => {
+    expect(name).toMatch(/^[a-z][a-z0-9_]{0,63}$/);
+    expect(description.length).toBeLessThanOrEqual(1024);
+    addFormats(new Ajv({ strict: true })).compile(inputSchema);
+    for (const schema of schemasIn(inputSchema)) {
+      expect(typeof schema.type).toBe("string");
+      expect(Object.keys(schema).filter((key) => /^\$|Of$/.test(key))).toEqual([]);
+      expect("items" in schema).toBe(schema.type === "array");
+      expect(schema.additionalProperties).toBe(schema.type === "object" ? false : undefined);
+    }
+  });
+
+  test("returns an open schema without bounds", () => {
+    const keys = new Set(schemasIn(outputSchema).flatMap((schema) => Object.keys(schema)));
+    expect(["type", "properties", "required", "items"]).toEqual(expect.arrayContaining([...keys]));
+  });
+});
+
+test("a list of objects that hold lists has items at every level", () => {
+  expect(tools.create_product.inputSchema.properties.variants.items.properties.sizes.items).toEqual(
+    { type: "string", enum: ["S", "M", "L"] },
+  );
+});
+
+test("annotations follow from what a tool does", () => {
+  const hints = (name) =>
+    Object.keys(tools[name].annotations)
+      .filter((hint) => tools[name].annotations[hint])
+      .join();
+  expect(
+    [
+      "browse",
+      "create_account",
+      "update_account",
+      "update_product",
+      "close_ticket",
+      "delete_account",
+    ].map(hints),
+  ).toEqual([
+    "readOnlyHint,idempotentHint",
+    "",
+    "destructiveHint,idempotentHint",
+    "destructiveHint",
+    "destructiveHint",
+    "destructiveHint,idempotentHint",
+  ]);
+});
+
+test.for([
+  [
+    "find_product",
+    "Returns sku, name, price and size.width of one product whose in_stock is true. Without its sku, use search_products. Fields: price (EUR), size.width (cm).",
+  ],
+  [
+    "search_customers",
+    "Lists customers, with id, name and email. Text filters match exactly; ranges are inclusive. For all fields of one, use get_customer.",
+  ],
+  [
+    "create_reading",
+    "Adds one reading and returns it. Fails if one with that city and date exists; update_reading changes it.",
+  ],
+  [
+    "close_ticket",
+    "Updates one ticket whose status is open and returns the record. Sets status to closed and closed_at to now.",
+  ],
+  [
+    "get_photo",
+    "Deprecated: use find_product. Returns id and photo of one product. Without its id, use search_products.",
+  ],
+])(
+  "%s says what it does, what it returns, and which sibling to use instead",
+  ([name, description]) => {
+    expect(tools[name].description).toBe(description);
+  },
+);
+
+test("an argument's description holds what hosts strip from its schema, and nothing that its name says", () => {
+  const described = (tool, argument) => tools[tool].inputSchema.properties[argument].description;
+  expect(described("create_product", "price")).toBe(
+    "EUR; decimal in a string; 0 to 99999.99; at most 2 decimal places",
+  );
+  expect(described("open_ticket", "priority")).toBe("1 to 5; default 3");
+  expect(described("browse", "under")).toBe(
+    "The buyer's budget; price is below this; EUR; decimal in a string",
+  );
+  expect(described("search_customers", "email")).toBeUndefined();
+});
+
+test("default filters follow the field's type, and give way to the built-in arguments", async () => {
+  const fields =
+    "sort: string\nsize: { fields: { w: integer } }\nseen: date\ntags: { type: string, list: true }\nbody: text\nlink: url";
+  const { search_items } = (await compile(withFields(fields))).tools;
+  expect(Object.keys(search_items.inputSchema.properties).join(" ")).toBe(
+    "item_sort min_size_w max_size_w seen_from seen_to tags query sort fields limit cursor",
+  );
+});
+
+test("an argument with nothing to choose is not offered", async () => {
+  const rest = "    key: []\ntools:\n  search_items: { search: item, where: { open: true } }";
+  const { search_items } = (await compile(withFields("open: boolean", rest))).tools;
+  expect(Object.keys(search_items.inputSchema.properties)).toEqual(["limit", "cursor"]);
+});
