@@ -3,6 +3,7 @@ import { Client, ProtocolError } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { CannotRun, hasErrors } from "../diagnostics/diagnostic.js";
 import { messageOf } from "../runtime/errors.js";
+import { series } from "../runtime/text/wording.js";
 import { mapFields } from "../runtime/values/field.js";
 import { isValues, parseExactJson, type Values } from "../runtime/values/json.js";
 import { check } from "../workspace/check.js";
@@ -15,7 +16,7 @@ import { resultText } from "./result.js";
 
 interface Options {
   readonly spec: string;
-  readonly tool: string;
+  readonly tool?: string | undefined;
   readonly json?: string | undefined;
   readonly out?: string | undefined;
   readonly storage?: string | undefined;
@@ -34,6 +35,16 @@ export async function run({ spec, tool, json = "{}", out, storage }: Options): P
   if (hasErrors(diagnostics))
     return print("text", { diagnostics, summary: `${errorCount(diagnostics)}.` });
   if (!server) throw new CannotRun(`${spec} is part of another spec`, "name that one");
+  if (tool === undefined)
+    throw new CannotRun(
+      "no tool is named",
+      `add ${
+        series(
+          server.tools.map(({ name }) => name),
+          "or",
+        ) || "one to the spec"
+      }`,
+    );
 
   const client = await connect(
     join(project.out, server.name, "main.ts"),

@@ -3,6 +3,7 @@ import { relative, resolve } from "node:path";
 import { select } from "@clack/prompts";
 import { CannotRun } from "../diagnostics/diagnostic.js";
 import { shellWord } from "../emit/text.js";
+import { cautions } from "../scaffold/cautions.js";
 import { scaffold } from "../scaffold/scaffold.js";
 import { type Starter, starterNames } from "../scaffold/starter-names.js";
 import { starters } from "../scaffold/starters.js";
@@ -26,6 +27,8 @@ export async function run({ dir, template, yes, install }: Options): Promise<num
   const { written, kept, manager, prefix } = scaffold(root, starter);
   for (const path of written) console.log(`  wrote ${path}`);
   for (const path of kept) console.log(`  kept  ${path}`);
+
+  for (const caution of cautions(root)) console.error(`Warning: ${caution}`);
 
   const generated = await generate(locate({ cwd: root }), new Disk());
   const diagnostics = generated.diagnostics.filter(({ code }) => code !== "missing-package");

@@ -73,12 +73,15 @@ const cli = yargs(hideBin(process.argv))
     lazily(() => import("./check.js")),
   )
   .command(
-    "call <spec> <tool> [json]",
+    "call <spec> [tool] [json]",
     "Call one tool through a real client",
     (command) =>
       command
         .positional("spec", { type: "string", demandOption: true, describe: "The server's spec" })
-        .positional("tool", { type: "string", demandOption: true, describe: "The tool's name" })
+        .positional("tool", {
+          type: "string",
+          describe: "The tool's name; without it, the tools are listed",
+        })
         .positional("json", { type: "string", describe: "The arguments, as a JSON object" })
         .option("out", outOption)
         .option("storage", {
@@ -95,7 +98,7 @@ const cli = yargs(hideBin(process.argv))
   .alias("help", "h")
   .locale("en")
   .demandCommand(1, "name a command")
-  .recommendCommands()
+  .strictCommands()
   .strict()
   .check((options) => {
     const repeated = Object.keys(options).find(

@@ -9,9 +9,9 @@ export const errorCodes = {
   "missing-key": "A required key is absent.",
   "unknown-type": "A field's type does not exist.",
   "invalid-value": "A value has the wrong form, or is outside what its field allows.",
-  "invalid-name": "A name cannot be used for a server, entity, field, tool or argument.",
+  "invalid-name": "A name has the wrong form, or is reserved.",
   "duplicate-name": "A name is defined twice, or two derived names are the same.",
-  "unknown-name": "A name refers to no entity or field.",
+  "unknown-name": "A name refers to nothing that is declared.",
   "invalid-field": "A field's options contradict its type or each other.",
   "unusable-field": "The field exists, but cannot be used in this place.",
   "invalid-tool": "A tool could never succeed as it is declared.",
@@ -28,6 +28,7 @@ export const errorCodes = {
 
 export const warningCodes = {
   "unused-data": "A data file has a column or property that is not loaded.",
+  "needs-description": "mcpgen cannot say what a tool does.",
   "no-tools": "The server offers nothing.",
   "missing-package": "Generated code imports a package that is not installed.",
 } as const;

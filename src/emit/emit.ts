@@ -1,30 +1,49 @@
 import type { Server } from "../model/model.js";
 import type { Problems } from "../spec/problems.js";
 import { type Surface, surfaceDocument } from "../surface/surface.js";
+import { clientFile } from "./client.js";
 import { Context, type Layout } from "./context.js";
 import { contractTests } from "./contract/files.js";
 import { entityFile } from "./entity.js";
 import { indexFile, mainFile } from "./entry-points.js";
+import { handlerTypesFile, starterModule, userCodeFile } from "./handlers.js";
 import { marker } from "./marker.js";
+import { promptsFile } from "./prompts.js";
 import { readmeText } from "./readme.js";
+import { resourcesFile } from "./resources.js";
 import { runtimeFiles } from "./runtime.js";
+import { runtimeFolder } from "./source-file.js";
 import { storeFile } from "./store.js";
 import { toolFile } from "./tool.js";
 
 /** Text by path from the output folder. */
 export type Files = Map<string, string>;
 
+// Makes mcpgen's own folders ESM whatever the package is, and leaves their neighbours alone.
+const esmPackage = jsonText({ description: marker(), type: "module" });
+
+export interface ServerFiles {
+  readonly files: Files;
+  /** By absolute path, the files that are written once and are then the user's. */
+  readonly starters: Files;
+}
+
 export async function serverFiles(
   server: Server,
   surface: Surface,
   layout: Layout,
   problems: Problems,
-): Promise<Files> {
+): Promise<ServerFiles> {
   const context = new Context(server, surface, layout);
+  const { handlers } = server;
   const sources = [
     mainFile(context),
     indexFile(context),
     storeFile(context),
+    await clientFile(context),
+    ...(server.resources.length > 0 ? [await resourcesFile(context)] : []),
+    ...(server.prompts.length > 0 ? [await promptsFile(context)] : []),
+    ...(handlers === undefined ? [] : [handlerTypesFile(context), userCodeFile(context, handlers)]),
     ...(await Promise.all(server.entities.map((entity) => entityFile(context, entity)))),
     ...(await Promise.all(surface.tools.map((tool) => toolFile(context, tool)))),
     ...contractTests(context, problems),
@@ -37,15 +56,19 @@ export async function serverFiles(
     jsonText({ $comment: marker(context.spec), ...surfaceDocument(surface) }),
   );
   files.set(context.path("README.md"), readmeText(context));
-  return files;
+  files.set(context.path("package.json"), esmPackage);
+  return {
+    files,
+    starters: new Map(handlers === undefined ? [] : [[handlers, starterModule(context, handlers)]]),
+  };
 }
 
 /** The servers' files and what they share, in the order of their paths. */
 export function withSharedFiles(servers: readonly Files[]): Files {
   const own = new Map(servers.flatMap((files) => [...files]));
-  // This makes the folder ESM whatever the package around it is.
-  const packageJson = jsonText({ description: marker(), type: "module" });
-  const all = [...own, ...runtimeFiles(own), ["package.json", packageJson] as const];
+  const runtime = runtimeFiles(own);
+  if (runtime.size > 0) runtime.set(`${runtimeFolder}/package.json`, esmPackage);
+  const all = [...own, ...runtime];
   return new Map(all.sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 

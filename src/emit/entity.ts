@@ -1,8 +1,8 @@
 import type { Entity, SpecField } from "../model/model.js";
 import { nounOf, uniqueGroups } from "../runtime/store/table.js";
-import { type Fields, isRequired, mapFields } from "../runtime/values/field.js";
+import { isRequired } from "../runtime/values/field.js";
 import { type Context, portablePath } from "./context.js";
-import { fieldsLiteral } from "./fields.js";
+import { fieldsLiteral, undescribed } from "./fields.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, literal, stringLiteral } from "./text.js";
 import { typeOfFields, withShortComments } from "./types.js";
@@ -64,11 +64,4 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
 
 function meaningOf({ description, unit }: SpecField): string | undefined {
   return description && unit ? `${description} (${unit})` : (description ?? unit);
-}
-
-/** The types above hold the descriptions. */
-function undescribed(fields: Fields): Fields {
-  return mapFields(fields, ({ description: _description, ...field }) =>
-    field.fields ? { ...field, fields: undescribed(field.fields) } : field,
-  );
 }

@@ -1,7 +1,8 @@
 import { type ExportDeclarationStructure, StructureKind } from "ts-morph";
+import type { Tool } from "../model/tools/tool.js";
 import type { Context } from "./context.js";
 import { runtimeFolder, type SourceFile } from "./source-file.js";
-import { Code, literal, stringLiteral } from "./text.js";
+import { Code, literal } from "./text.js";
 
 /** What an application imports. */
 export function indexFile(context: Context): SourceFile {
@@ -24,29 +25,36 @@ export function indexFile(context: Context): SourceFile {
       const { row, newRow, key } = symbols.entity(entity);
       return exported(context.entityModule(entity), [row, key, newRow]);
     }),
-    ...server.tools.map((tool) =>
-      exported(context.toolModule(tool), [symbols.tool(tool).input, symbols.tool(tool).output]),
-    ),
   );
 
+  const listed = (tools: readonly Tool[]) =>
+    tools.map((tool) => new Code(file.value(context.toolModule(tool), symbols.tool(tool).value)));
+  const imported = (name: "resources" | "prompts") =>
+    server[name].length > 0 && { [name]: new Code(file.value(context.path(`${name}.js`), name)) };
   const definition = {
     info: surface.info,
     instructions: surface.instructions,
-    resultChars: server.resultChars,
-    tools: server.tools.map(
-      (tool) => new Code(file.value(context.toolModule(tool), symbols.tool(tool).value)),
-    ),
+    limits: server.limits,
+    tools: listed(server.tools),
+    ...(server.toolsets.size > 0 && {
+      toolsets: Object.fromEntries(
+        [...server.toolsets].map(([name, tools]) => [name, listed(tools)]),
+      ),
+    }),
+    ...imported("resources"),
+    ...imported("prompts"),
   };
-  file.add({
-    kind: StructureKind.Function,
-    name: "createServer",
-    docs: ["The server for one connection. Many may share a store."],
+  const store = file.type(context.path("store.js"), "Store");
+  file.addConstant({
+    name: "definition",
+    type: `${file.runtimeType("server/service", "ServerDefinition")}<${store}>`,
+    value: literal(definition, 1),
     isExported: true,
-    parameters: [{ name: "store", type: file.type(context.path("store.js"), "Store") }],
-    returnType: file.type("@modelcontextprotocol/server", "McpServer"),
-    statements: [
-      `return ${file.runtime("server/server", "mcpServer")}(store, ${literal(definition, 1)});`,
-    ],
+  });
+  file.addConstant({
+    name: "{ createHandler, createServer, serve }",
+    value: `${file.runtime("server/factories", "factoriesFor")}(definition)`,
+    isExported: true,
   });
   return file;
 }
@@ -55,11 +63,9 @@ export function indexFile(context: Context): SourceFile {
 export function mainFile(context: Context): SourceFile {
   const file = context.file("main.ts");
   file.run(`${runtimeFolder}/server/stdout.js`);
-  const application = ["createServer", "openStore"].map((name) =>
+  const application = ["definition", "openStore"].map((name) =>
     file.value(context.path("index.js"), name),
   );
-  file.add(
-    `await ${file.runtime("server/main", "main")}(${stringLiteral(context.server.name)}, { ${application.join(", ")} });`,
-  );
+  file.add(`await ${file.runtime("server/main", "main")}({ ${application.join(", ")} });`);
   return file;
 }

@@ -32,3 +32,10 @@ export function fieldsLiteral(fields: Fields): Code {
   });
   return new Code(literal(lines, Object.keys(lines).length > 0 ? 1 : 0));
 }
+
+/** For fields whose descriptions no client is sent. */
+export function undescribed(fields: Fields): Fields {
+  return mapFields(fields, ({ description: _description, ...field }) =>
+    field.fields ? { ...field, fields: undescribed(field.fields) } : field,
+  );
+}

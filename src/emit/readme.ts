@@ -28,6 +28,23 @@ export function readmeText(context: Context): string {
     host: JSON.stringify({ mcpServers: { [server.name]: host } }, undefined, 2),
     hasStorage: server.entities.length > 0,
     isInMemory: server.storage.types[0] === "memory",
+    isInFiles: server.storage.types[0] === "file",
+    toolsets: [...server.toolsets].map(([name, tools]) => ({
+      name,
+      tools: tools.map((tool) => `\`${tool.name}\``).join(", "),
+    })),
+    resources: surface.resources.map(({ declaration: { uri, mimeType, description = "" } }) => ({
+      uri,
+      mimeType,
+      description,
+    })),
+    prompts: surface.prompts.map(
+      ({ declaration: { name, description = "", arguments: given } }) => ({
+        name,
+        description,
+        arguments: Object.keys(given).join(", "),
+      }),
+    ),
     database: typeof database === "string" ? database : `$${database.env}`,
     storageVariable: variableFor(server.name, "storage"),
     databaseVariable: variableFor(server.name, "database"),

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { format } from "oxfmt";
 import {
+  type ImportDeclarationStructure,
   printStructure,
   type StatementStructures,
   StructureKind,
@@ -29,6 +30,7 @@ export class SourceFile {
   readonly path: string;
   readonly #spec: string;
   readonly #imports = new Map<string, Map<string, { isTypeOnly: boolean }>>();
+  readonly #namespaces: ImportDeclarationStructure[] = [];
   readonly #statements: string[] = [];
 
   constructor(path: string, spec: string) {
@@ -54,6 +56,15 @@ export class SourceFile {
 
   runtimeType(module: string, name: string): string {
     return this.type(`${runtimeFolder}/${module}.js`, name);
+  }
+
+  namespace(module: string, name: string): string {
+    this.#namespaces.push({
+      kind: StructureKind.ImportDeclaration,
+      moduleSpecifier: this.specifier(module),
+      namespaceImport: name,
+    });
+    return name;
   }
 
   /** Imports a module for its effect, before all others. */
@@ -84,14 +95,21 @@ export class SourceFile {
   }
 
   specifier(module: string): string {
-    if (!module.endsWith(".js")) return module;
-    const relative = posix.relative(posix.dirname(this.path), module);
+    if (!/\.m?js$/.test(module)) return module;
+    const folder = posix.dirname(this.path);
+    const relative = module.startsWith("../")
+      ? `${folder.replace(/[^/]+/g, "..")}/${module}`
+      : posix.relative(folder, module);
     return relative.startsWith(".") ? relative : `./${relative}`;
   }
 
   async text(): Promise<string> {
     const parts = [
-      [`// ${commentText(marker(this.#spec))}`, ...this.#printImports()].join("\n"),
+      [
+        `// ${commentText(marker(this.#spec))}`,
+        ...this.#namespaces.map((it) => printStructure(it).trim()),
+        ...this.#printImports(),
+      ].join("\n"),
       ...this.#statements,
     ];
     const { code, errors } = await format(this.path, parts.join("\n\n"), { printWidth: 100 });

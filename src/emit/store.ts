@@ -1,6 +1,7 @@
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { StructureKind } from "ts-morph";
-import type { Setting } from "../runtime/store/open.js";
+import type { Setting } from "../runtime/sqlite/storage.js";
+import type { StorageType } from "../runtime/store/options.js";
 import { type Context, portablePath } from "./context.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, literal, stringLiteral } from "./text.js";
@@ -17,58 +18,62 @@ export function storeFile(context: Context): SourceFile {
       isReadonly: true,
     };
   });
-  const docs = ["The records behind the tools. An application may bring its own implementation."];
-  if (properties.length === 0)
-    file.addType("Store", "Record<string, never>", "This server keeps no records.");
-  else
-    file.add({ kind: StructureKind.Interface, name: "Store", isExported: true, properties, docs });
-
   const hasStorage = properties.length > 0;
+  const docs = ["The records behind the tools. An application may bring its own implementation."];
+  if (hasStorage)
+    file.add({ kind: StructureKind.Interface, name: "Store", isExported: true, properties, docs });
+  else file.addType("Store", "Record<string, never>", "This server keeps no records.");
+
+  const hooks =
+    server.handlers === undefined ? undefined : file.value(context.path("user-code.js"), "hooks");
   file.add({
     kind: StructureKind.Function,
     name: "openStore",
-    docs: hasStorage ? ["Opens the database, and creates and fills the tables that it lacks."] : [],
+    docs: hasStorage ? ["Opens the storage, and creates and fills the tables that it lacks."] : [],
     isExported: true,
-    isAsync: true,
     parameters: [
       {
-        name: hasStorage ? "options" : "_",
+        name: "options",
         type: file.runtimeType("store/options", "StoreOptions"),
         initializer: "{}",
       },
     ],
-    returnType: `Promise<${file.runtimeType("store/options", "OpenStore")}<Store>>`,
-    statements: hasStorage
-      ? opening(context, file)
-      : ["return { store: {}, close: () => Promise.resolve() };"],
+    returnType: `Promise<${file.runtimeType("store/backend", "OpenStore")}<Store>>`,
+    statements: [
+      `return ${hasStorage ? opening(context, file, hooks) : `${file.runtime("store/backend", "withoutStorage")}(options${hooks ? `, ${hooks}.aroundCall` : ""})`};`,
+    ],
   });
   return file;
 }
 
-function opening(context: Context, file: SourceFile): string[] {
+function opening(context: Context, file: SourceFile, hooks: string | undefined): string {
   const { server, symbols, layout } = context;
-  const tables = server.entities.map((entity) => {
-    const { repository, table } = symbols.entity(entity);
-    return { repository, table: file.value(context.entityModule(entity), table) };
-  });
+  const entities = server.entities.map((entity) => ({
+    ...symbols.entity(entity),
+    table: file.value(context.entityModule(entity), symbols.entity(entity).table),
+  }));
   const root = portablePath(join(layout.out, server.name), layout.root)
     .split("/")
     .map(encodeURIComponent)
     .join("/");
-  const storage = {
-    root: new Code(`new URL(${stringLiteral(`${root || "."}/`)}, import.meta.url)`),
-    types: server.storage.types,
-    ...(server.storage.types.includes("sqlite") && { path: databasePath(context) }),
-    tables: tables.map(({ table }) => new Code(table)),
+  const storages: Record<StorageType, () => string> = {
+    sqlite: () =>
+      `${file.runtime("sqlite/storage", "sqliteStorage")}(${literal(databasePath(context))})`,
+    memory: () => `${file.runtime("sqlite/storage", "memoryStorage")}()`,
+    file: () => `${file.runtime("files/storage", "fileStorage")}()`,
   };
-  const repository = file.runtime("store/sql-repository", "repository");
-  const store = Object.fromEntries(
-    tables.map((it) => [it.repository, new Code(`${repository}(database, ${it.table})`)]),
-  );
-  return [
-    `const database = await ${file.runtime("store/open", "openDatabase")}(options, ${literal(storage, 1)});`,
-    `return ${literal({ store, close: new Code("() => database.close()") }, 2)};`,
-  ];
+  const store = entities.map((it) => [
+    it.repository,
+    new Code(`records(${it.table}${hooks ? `, ${hooks}.${it.hooks}` : ""})`),
+  ]);
+  const definition = {
+    root: new Code(`new URL(${stringLiteral(`${root || "."}/`)}, import.meta.url)`),
+    storages: server.storage.types.map((type) => new Code(storages[type]())),
+    tables: entities.map(({ table }) => new Code(table)),
+    store: new Code(`(records) => (${literal(Object.fromEntries(store), 1)})`),
+    ...(hooks && { aroundCall: new Code(`${hooks}.aroundCall`) }),
+  };
+  return `${file.runtime("store/open", "openBackend")}<Store>(options, ${literal(definition, 1)})`;
 }
 
 /** A spec's paths start at the spec; the server's start at the project root. */

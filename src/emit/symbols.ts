@@ -1,5 +1,7 @@
 import { camelCase, kebabCase, pascalCase } from "change-case";
 import type { Entity, Server } from "../model/model.js";
+import type { Prompt } from "../model/prompts.js";
+import type { Resource } from "../model/resources.js";
 import type { Tool } from "../model/tools/tool.js";
 
 const keywords = `arguments async await break case catch class const continue debugger default delete do else enum eval export
@@ -11,9 +13,11 @@ const globals = `Array Boolean Buffer Date Error Function JSON Map Math Number O
   RegExp Required Set String Symbol URL exports module process require`;
 
 // What generated files import or declare beside the derived names.
-const fixed = `Given Json McpServer OpenStore Repository Store StoreOptions TableOf TestServer Tool application createServer csv
-  database dataFile defineTool definition deletedFrom input json jsonLines mcpServer now openDatabase openStore options
-  pageOf recordOf repository requireChange store today yaml`;
+const fixed = `AroundCall Awaitable Client Context EntityHooks Given Hooks Json List Loose OpenStore Prompt ReadOnly
+  Repository Resource Search ServerDefinition Store StoreOptions TableOf TestServer Tool ToolCaller ToolError Tools anyResult
+  context createHandler createServer csv dataFile definePrompt defineResource defineTool definition deletedFrom factoriesFor
+  fileStorage fixedResource hooks input json jsonLines now objectOf openStore options pageOf prompts question recordOf records
+  requireChange resources serve store today tools yaml`;
 
 // Windows keeps these for devices, whatever the extension.
 const devices = /^(?:con|prn|aux|nul|com\d|lpt\d)$/i;
@@ -26,14 +30,22 @@ export interface EntityNames {
   readonly table: string;
   /** Its property in the store. */
   readonly repository: string;
+  /** Its property in the handlers module's hooks. */
+  readonly hooks: string;
 }
 
 export interface ToolNames {
   readonly file: string;
   readonly value: string;
+  /** What its body gets, and a handler returns. */
   readonly input: string;
+  readonly result: string;
+  /** What a client sends, and gets. */
+  readonly arguments: string;
   readonly output: string;
 }
+
+export type OtherNames = Pick<ToolNames, "value" | "input">;
 
 class Scope {
   readonly #taken: Set<string>;
@@ -57,10 +69,13 @@ export class Symbols {
   readonly #entities = new Map<Entity, EntityNames>();
   readonly #tools = new Map<Tool, ToolNames>();
 
-  constructor({ entities, tools }: Server) {
+  readonly #others = new Map<Resource | Prompt, OtherNames>();
+
+  constructor({ entities, tools, resources, prompts }: Server) {
     const code = new Scope(`${keywords} ${globals} ${fixed}`);
     const [entityFiles, toolFiles] = [new Scope("server"), new Scope()];
-    const repositories = new Scope(Object.getOwnPropertyNames(Object.prototype).join(" "));
+    const inherited = Object.getOwnPropertyNames(Object.prototype).join(" ");
+    const [repositories, hooks] = [new Scope(inherited), new Scope(`${inherited} aroundCall`)];
     // An entity's own name has first claim: `new_order` keeps NewOrder when `order` comes along.
     const rows = entities.map((entity) => ({
       entity,
@@ -75,6 +90,7 @@ export class Symbols {
         key: code.claim(`${base}Key`, "Fields"),
         table: code.claim(`${camelCase(entity.name)}Table`, "Layout"),
         repository: repositories.claim(camelCase(entity.plural), "Records"),
+        hooks: hooks.claim(camelCase(entity.name), "Hooks"),
       });
     }
     for (const tool of tools) {
@@ -83,13 +99,30 @@ export class Symbols {
         file: toolFiles.claim(kebabCase(tool.name), "-tool"),
         value: code.claim(camelCase(tool.name), "Tool"),
         input: code.claim(`${base}Input`, "Type"),
-        output: code.claim(`${base}Output`, "Type"),
+        result: code.claim(`${base}Result`, "Type"),
+        arguments: code.claim(`${base}Arguments`, "Type"),
+        output: code.claim(`${base}${tool.kind === "search" ? "Item" : "Output"}`, "Type"),
       });
+    }
+    for (const [all, kind, input] of [
+      [resources, "Resource", "Variables"],
+      [prompts, "Prompt", "Input"],
+    ] as const) {
+      for (const it of all) {
+        this.#others.set(it, {
+          value: code.claim(camelCase(it.name) + kind, "Value"),
+          input: code.claim(pascalCase(it.name) + input, "Type"),
+        });
+      }
     }
   }
 
   entity(entity: Entity): EntityNames {
     return found(this.#entities.get(entity));
+  }
+
+  other(it: Resource | Prompt): OtherNames {
+    return found(this.#others.get(it));
   }
 
   tool(tool: Tool): ToolNames {

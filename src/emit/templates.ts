@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import Handlebars from "handlebars";
-import { markdownBlock, markdownCell, markdownText, shellWord } from "./text.js";
+import { markdownCell } from "../runtime/text/markdown.js";
+import { markdownBlock, markdownText, shellWord } from "./text.js";
 
 /** The folder that this package is installed in, from `src/` and from `dist/` alike. */
 export const packageFolder = new URL("../../", import.meta.url);

@@ -20,6 +20,15 @@ export function stringLiteral(text: string): string {
   return JSON.stringify(text).replace(invisible, escaped);
 }
 
+/** The literal part of a template literal. */
+export function templateText(text: string): string {
+  return stringLiteral(text)
+    .slice(1, -1)
+    .replace(/\\.|`|\$(?=\{|$)/g, (sign) =>
+      sign === '\\"' ? '"' : sign.length === 2 ? sign : `\\${sign}`,
+    );
+}
+
 function propertyKey(name: string): string {
   if (name === "__proto__") return `[${stringLiteral(name)}]`;
   return /^[A-Za-z_$][\w$]*$/.test(name) ? name : stringLiteral(name);
@@ -70,11 +79,6 @@ export function markdownBlock(text: string, language: string): string {
 /** A paragraph that reads the same in the source and when rendered. */
 export function markdownText(text: string): string {
   return markdownSigns.test(text) ? markdownBlock(text, "text") : text;
-}
-
-export function markdownCell(text: string): string {
-  const escapedSigns = text.replace(/[\\`*<>[\]|~&$]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, "\\$&");
-  return escapedSigns.replace(/\r?\n|\r/g, "<br>");
 }
 
 export function shellWord(text: string): string {

@@ -66,3 +66,11 @@ function shapeOf(
 export function withShortComments(type: string): string {
   return type.replace(/\/\*\*\n\s*\* ([^\n]*)\n\s*\*\//g, "/** $1 */");
 }
+
+/** The type of arguments that have been checked, and have their defaults. */
+export async function typeOfInput(file: SourceFile, fields: Fields): Promise<string> {
+  if (Object.keys(fields).length === 0) return "Record<string, never>";
+  return typeOfFields<Field>(file, fields, {
+    isPresent: (field) => !field.optional || field.default !== undefined,
+  });
+}

@@ -12,7 +12,14 @@ import type { Sources } from "../spec/sources.js";
 
 const readers = { csv, json, jsonLines, yaml };
 
-export type DataFormat = keyof typeof readers;
+type DataFormat = keyof typeof readers;
+
+export interface DataSource {
+  readonly file: string;
+  readonly format: DataFormat;
+  /** Tells apart the lists of one file. */
+  readonly listStart: number | undefined;
+}
 
 const formatByExtension = new Map<string, DataFormat>([
   [".csv", "csv"],
@@ -30,7 +37,7 @@ export function checkData(
   table: Table | undefined,
   sources: Sources,
   problems: Problems,
-): { file: string; format: DataFormat } | undefined {
+): DataSource | undefined {
   const file = resolve(dirname(place.source.file), place.text);
   const format = formatByExtension.get(extname(file).toLowerCase());
   if (!format) {
@@ -47,7 +54,7 @@ export function checkData(
     return problems.report(bytes.code, place, `${code(place.text)} ${bytes.reason}`);
   if (!table) return undefined;
 
-  const { text, errors, warnings } = readRecords(bytes, readers[format], table);
+  const { text, errors, warnings, listStart } = readRecords(bytes, readers[format], table);
   for (const [kind, findings] of [
     ["invalid-data", errors],
     ["unused-data", warnings],
@@ -59,5 +66,5 @@ export function checkData(
       problems.add({ code: kind, location: { file, excerpt: { text, start, end } }, message });
     }
   }
-  return { file, format };
+  return { file, format, listStart };
 }

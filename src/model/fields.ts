@@ -39,6 +39,29 @@ export function resolveFields(
   });
 }
 
+const storageOptions = ["unique", "column", "readOnly", "hidden", "auto"] as const;
+
+/** The arguments or the result of a tool or prompt, which are not stored. */
+export function resolveValueFields(
+  specs: Record<string, FieldSpec>,
+  place: Place,
+  problems: Problems,
+): SpecFields {
+  const fields = resolveFields(specs, place, problems);
+  const visit = (field: SpecField): void => {
+    for (const name of storageOptions.filter((it) => field[it] !== undefined)) {
+      problems.report(
+        "invalid-field",
+        field.place.at(name).key,
+        `${code(name)} applies only to the fields of an entity`,
+      );
+    }
+    Object.values(field.fields ?? {}).forEach(visit);
+  };
+  Object.values(fields).forEach(visit);
+  return fields;
+}
+
 function resolveField(
   spec: LongField,
   place: Place,

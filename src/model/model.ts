@@ -1,10 +1,12 @@
-import type { Setting } from "../runtime/store/open.js";
+import type { Setting } from "../runtime/sqlite/storage.js";
 import type { StorageType } from "../runtime/store/options.js";
 import type { Table } from "../runtime/store/table.js";
 import type { Field } from "../runtime/values/field.js";
 import type { Json } from "../runtime/values/json.js";
 import type { Place } from "../spec/place.js";
-import type { DataFormat } from "./data.js";
+import type { DataSource } from "./data.js";
+import type { Prompt } from "./prompts.js";
+import type { Resource } from "./resources.js";
 import type { Tool } from "./tools/tool.js";
 
 /** One server, with every name resolved and every default filled in. */
@@ -18,9 +20,14 @@ export interface Server {
   readonly description: string | undefined;
   readonly instructions: string | undefined;
   readonly storage: Storage;
-  readonly resultChars: number;
+  readonly limits: { readonly resultChars: number; readonly timeoutMs: number };
+  /** The user's module, where the spec has one. */
+  readonly handlers: string | undefined;
   readonly entities: readonly Entity[];
   readonly tools: readonly Tool[];
+  readonly toolsets: ReadonlyMap<string, readonly Tool[]>;
+  readonly resources: readonly Resource[];
+  readonly prompts: readonly Prompt[];
 }
 
 export interface Storage {
@@ -37,7 +44,7 @@ export interface Entity {
   readonly description: string | undefined;
   readonly table: Table & { readonly fields: SpecFields };
   readonly summary: readonly string[];
-  readonly data: { readonly file: string; readonly format: DataFormat } | undefined;
+  readonly data: DataSource | undefined;
 }
 
 /** A field with the options that only the generator needs. */

@@ -15,11 +15,16 @@ const word = {
   rule: "use ASCII letters, digits and _, and start with a letter",
 };
 
+const label = {
+  pattern: /^[A-Za-z][\w-]*$/,
+  rule: "use ASCII letters, digits, - and _, and start with a letter",
+};
+
 const rules = {
-  server: {
-    pattern: /^[A-Za-z][\w-]*$/,
-    rule: "use ASCII letters, digits, - and _, and start with a letter",
-  },
+  server: label,
+  resource: label,
+  prompt: label,
+  toolset: label,
   entity: word,
   plural: word,
   field: identifier,

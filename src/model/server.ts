@@ -1,11 +1,16 @@
+import { dirname, resolve } from "node:path";
 import { code } from "../diagnostics/diagnostic.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
 import { resolveEntity } from "./entity.js";
-import type { Entity, Server, Storage } from "./model.js";
+import type { Entity, Server } from "./model.js";
 import { isValidName, NameRegister } from "./names.js";
+import { resolvePrompt } from "./prompts.js";
+import { resolveResources } from "./resources.js";
+import { resolveStorage } from "./storage.js";
 import { resolveTools } from "./tools/resolve.js";
+import type { Tool } from "./tools/tool.js";
 
 /** Where `problems` has errors afterwards, the result is only the part that was sound. */
 export function resolveServer(spec: Spec, sources: Sources, problems: Problems): Server {
@@ -16,12 +21,20 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
     problems,
   );
   const tools = resolveTools(spec, entities, problems);
-  const storage = storageOf(spec, problems);
-  if (tools.length === 0 && !problems.failed) {
+  const storage = resolveStorage(spec, entities, tools, problems);
+  const resources = resolveResources(spec.resources, entities, sources, problems);
+  const prompts = spec.prompts.flatMap(
+    (it) => resolvePrompt(it, { entities, resources }, problems) ?? [],
+  );
+  const [toolsets, handlers] = [
+    toolsetsOf(spec, tools, problems),
+    handlersOf(spec, tools, problems),
+  ];
+  if (tools.length + resources.length + prompts.length === 0 && !problems.failed) {
     problems.report(
       "no-tools",
       place.at("name"),
-      "the server has no tools",
+      "the server offers nothing",
       "add an entity under `entities`",
     );
   }
@@ -34,9 +47,16 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
     description: top.description?.trim(),
     instructions: top.instructions?.trim(),
     storage,
-    resultChars: top.limits?.resultChars ?? 40_000,
+    limits: {
+      resultChars: top.limits?.resultChars ?? 40_000,
+      timeoutMs: top.limits?.timeoutMs ?? 30_000,
+    },
+    handlers,
     entities,
     tools,
+    toolsets,
+    resources,
+    prompts,
   };
 }
 
@@ -66,22 +86,43 @@ function distinct(entities: Entity[], problems: Problems): Entity[] {
   });
 }
 
-function storageOf({ top: { storage = {} }, place }: Spec, problems: Problems): Storage {
-  const { type = "sqlite", path } =
-    typeof storage === "string" || Array.isArray(storage)
-      ? { type: storage, path: undefined }
-      : storage;
-  const types = [...new Set([type].flat())];
-  if (path !== undefined && !types.includes("sqlite")) {
+function toolsetsOf(
+  { top, place }: Spec,
+  tools: readonly Tool[],
+  problems: Problems,
+): Map<string, Tool[]> {
+  const sets = Object.entries(top.toolsets ?? {}).map(([name, members]) => {
+    const here = place.at("toolsets", name);
+    isValidName("toolset", name, here.key, problems);
+    for (const [index, member] of members.entries()) {
+      if (!tools.some((tool) => tool.name === member))
+        problems.unknown(
+          here.at(index),
+          "tool",
+          member,
+          tools.map((tool) => tool.name),
+        );
+    }
+    return [name, tools.filter((tool) => members.includes(tool.name))] as const;
+  });
+  return new Map(sets);
+}
+
+function handlersOf(
+  { top, place }: Spec,
+  tools: readonly Tool[],
+  problems: Problems,
+): string | undefined {
+  const path =
+    top.handlers ??
+    (tools.some(({ kind }) => kind === "custom") ? `${top.name}.handlers.ts` : undefined);
+  if (path === undefined) return undefined;
+  if (!/\.m?ts$/.test(path) || /[#?%]/.test(path)) {
     problems.report(
-      "unknown-key",
-      place.at("storage", "path").key,
-      "`path` applies only to the storage sqlite",
+      "invalid-value",
+      place.at("handlers"),
+      "the handlers module is a .ts or .mts file, without #, ? or % in its path",
     );
   }
-  if (typeof path !== "object") return { types, path };
-  return {
-    types,
-    path: { env: path.env, ...(path.default !== undefined && { default: path.default }) },
-  };
+  return resolve(dirname(place.source.file), path);
 }

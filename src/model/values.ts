@@ -1,7 +1,7 @@
 import { code } from "../diagnostics/diagnostic.js";
 import { Checker } from "../runtime/values/check.js";
 import { fitsDouble } from "../runtime/values/decimal.js";
-import type { Field } from "../runtime/values/field.js";
+import { type Field, isTemporal } from "../runtime/values/field.js";
 import type { Json } from "../runtime/values/json.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
@@ -38,7 +38,11 @@ export function checkedValue(
   const { default: _default, auto: _auto, ...rules } = field;
   const checker = new Checker("new");
   const value = checker.value({ ...rules, optional: false }, writtenValue(field, place), label);
+  const hint =
+    isTemporal(field) && /^(?:now|today)/i.test(place.text)
+      ? "for the time of the write, use `auto: created` on the field, or `{ auto: now }` in `set`"
+      : undefined;
   for (const { path, message } of checker.problems)
-    problems.report("invalid-value", place, `${code(path)}: ${message}`);
+    problems.report("invalid-value", place, `${code(path)}: ${message}`, hint);
   return checker.problems.length === 0 ? value : undefined;
 }

@@ -9,14 +9,28 @@ export const errorCodes = [
 
 export type ErrorCode = (typeof errorCodes)[number];
 
+const brand = Symbol.for("mcpgen.ToolError");
+
 /** A failure that the caller can act on. Its message reaches the model as written. */
 export class ToolError extends Error {
   readonly code: ErrorCode;
+  readonly [brand] = true;
 
   constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
     super(message, options);
     this.name = "ToolError";
     this.code = code;
+  }
+
+  /** Handlers in a CommonJS package load a second copy of this class. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof Error && brand in value;
+  }
+
+  withAdvice(advice: string | undefined): ToolError {
+    return advice === undefined
+      ? this
+      : new ToolError(this.code, `${this.message} ${advice}`, { cause: this });
   }
 }
 

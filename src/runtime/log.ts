@@ -1,6 +1,25 @@
-/** Writes one JSON line to standard error: standard output belongs to the protocol. */
-export function logError(message: string, error: unknown, details: object = {}): void {
-  const cause = error instanceof Error ? error.stack : String(error);
-  const line = { time: new Date().toISOString(), level: "error", message, ...details, cause };
-  process.stderr.write(`${JSON.stringify(line)}\n`);
+type Write = (message: string, details?: object) => void;
+
+export interface Logger {
+  readonly info: Write;
+  readonly warn: Write;
+  readonly error: Write;
 }
+
+function plain(_: string, value: unknown): unknown {
+  if (typeof value === "bigint") return String(value);
+  return value instanceof Error ? (value.stack ?? value.message) : value;
+}
+
+/** Writes JSON lines to standard error: standard output belongs to the protocol. */
+export function logger(always: object = {}): Logger {
+  const at =
+    (level: string): Write =>
+    (message, details) => {
+      const line = { time: new Date().toISOString(), level, message, ...always, ...details };
+      process.stderr.write(`${JSON.stringify(line, plain)}\n`);
+    };
+  return { info: at("info"), warn: at("warn"), error: at("error") };
+}
+
+export const log = logger();

@@ -3,23 +3,30 @@ import { CannotRun } from "../diagnostics/diagnostic.js";
 import { isObject } from "../runtime/values/json.js";
 import { rangeOf } from "../workspace/package.js";
 
-// The data readers are all here, so that adding a data file later needs no install.
-const serverPackages = [
+// All that any server may need, so that a change to the spec needs no install.
+export const serverPackages = [
   "@exodus/bytes",
+  "@modelcontextprotocol/node",
   "@modelcontextprotocol/server",
   "better-sqlite3",
   "csv-parse",
   "fastest-levenshtein",
   "jsonc-parser",
   "kysely",
+  "proper-lockfile",
   "tsx",
+  "write-file-atomic",
+  "ws",
   "yaml",
 ];
-const testPackages = [
+export const testPackages = [
   "@modelcontextprotocol/client",
   "@modelcontextprotocol/sdk",
   "@types/better-sqlite3",
   "@types/node",
+  "@types/proper-lockfile",
+  "@types/write-file-atomic",
+  "@types/ws",
   "typescript",
   "vitest",
 ];

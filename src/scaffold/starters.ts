@@ -1,9 +1,22 @@
 import { packageFile, render } from "../emit/templates.js";
 import type { Starter } from "./starter-names.js";
 
-export const starters: Record<Starter, { summary: string; data: string[] }> = {
-  hr: { summary: "Employees in SQLite, with sample data", data: ["employees.csv"] },
-  blank: { summary: "One small entity to replace with yours", data: [] },
+/** `files` lie beside the spec. */
+export const starters: Record<Starter, { summary: string; files: string[] }> = {
+  hr: { summary: "Employees in SQLite", files: ["data/employees.csv"] },
+  travel: {
+    summary: "Hotels and weather in JSON files, with resources and a prompt",
+    files: ["data/hotels.json", "data/weather.json"],
+  },
+  park: {
+    summary: "Narrow tools over wide records, and a toolset",
+    files: ["data/attractions.json"],
+  },
+  seo: {
+    summary: "A custom tool with a typed handler",
+    files: ["data/rankings.csv", "seo.handlers.ts"],
+  },
+  blank: { summary: "One small entity to replace with yours", files: [] },
 };
 
 const schemaComment =
@@ -21,9 +34,9 @@ export function starterFiles(starter: Starter, project: string): StarterFiles {
     starter === "blank"
       ? render("project/blank.yaml", { name: server })
       : packageFile(`specs/${starter}.yaml`).replace(/^# yaml-language-server.*\n/, "");
-  const data = starters[starter].data.map((name): [string, string] => [
-    `specs/data/${name}`,
-    packageFile(`specs/data/${name}`),
+  const data = starters[starter].files.map((name): [string, string] => [
+    `specs/${name}`,
+    packageFile(`specs/${name}`),
   ]);
   return { server, files: [[`specs/${server}.yaml`, schemaComment + spec], ...data] };
 }

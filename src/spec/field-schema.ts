@@ -61,3 +61,23 @@ export const fieldSchema: z.ZodType<FieldSpec> = z
     "a type such as `string`, or a mapping with `type`, `enum` or `fields`",
   )
   .meta({ id: "field" });
+
+const {
+  unique: _unique,
+  column: _column,
+  readOnly: _readOnly,
+  hidden: _hidden,
+  auto: _auto,
+  ...valueOptions
+} = options;
+
+export const promptArgumentSchema = z.union(
+  [
+    typeName,
+    closed({
+      ...valueOptions,
+      complete: option(text, "The stored values that complete it, as entity.field."),
+    }),
+  ],
+  "a type such as `string`, or a mapping with `type` or `enum`",
+);

@@ -31,6 +31,7 @@ const foreignTypes = new Map([
 
 const foreignKeys = new Map([
   ["required", "fields are required unless they are `optional`"],
+  ["items", "give the type of one item, and `list: true`"],
   ["nullable", "did you mean `optional`?"],
   ["properties", "did you mean `fields`?"],
 ]);
@@ -71,14 +72,14 @@ export function reportIssue(issue: Issue, root: Place, problems: Problems): void
       "unknown-type",
       place,
       `unknown type ${code(type)}`,
-      foreignTypes.get(type) ?? suggest(type, known),
+      foreignTypes.get(type.endsWith("[]") ? "list" : type) ?? suggest(type, known),
     );
   } else {
     problems.report(
       "invalid-value",
       place,
       `${name} cannot be ${input === null ? "empty" : quote(input)}`,
-      expectation(issue),
+      shapeHint(path, place.text) ?? expectation(issue),
     );
   }
 }
@@ -114,6 +115,18 @@ function reportKey(
       foreign ?? suggest(key, known),
     );
   }
+}
+
+/** For the shorthands that people expect, and that the language does not have. */
+function shapeHint(path: PropertyKey[], written: string): string | undefined {
+  const where = path.slice(2).join(".");
+  if (path[0] !== "tools") return undefined;
+  if (where === "limit" && /^\d+$/.test(written)) return `write \`{ default: ${written} }\``;
+  if (/^filters\.\d+$/.test(where))
+    return "filters are a list of paths or a mapping by argument, never both";
+  return /^filters\.\w+$/.test(where) && written !== ""
+    ? `write \`{ field: ${written} }\``
+    : undefined;
 }
 
 function expectation(issue: Issue): string | undefined {

@@ -6,6 +6,7 @@ import type { Report } from "../runtime/data/node.js";
 import { parseYaml } from "../runtime/data/yaml-tree.js";
 import { Place } from "./place.js";
 import type { Problems } from "./problems.js";
+import type { PromptSpec, ResourceSpec } from "./resource-schema.js";
 import {
   type EntitySpec,
   type Included,
@@ -30,6 +31,8 @@ export interface Spec {
   readonly place: Place;
   readonly entities: readonly Declared<EntitySpec>[];
   readonly tools: readonly Declared<ToolSpec>[];
+  readonly resources: readonly Declared<ResourceSpec>[];
+  readonly prompts: readonly Declared<PromptSpec>[];
 }
 
 const largestSpec = 2 ** 20;
@@ -59,19 +62,15 @@ export function loadSpec(file: string, sources: Sources, problems: Problems): Sp
   }
   // What an unread file declares would be reported as unknown wherever it is used.
   if (!isWhole) return undefined;
+  const sections = <Key extends Exclude<keyof Included, "mcpgen" | "include">>(key: Key) =>
+    parts.map((part): [Included[Key], Place] => [part.value[key], part.place.at(key)]);
   return {
     top,
     place,
-    entities: merge(
-      parts.map((it) => [it.value.entities, it.place.at("entities")]),
-      "entity",
-      problems,
-    ),
-    tools: merge(
-      parts.map((it) => [it.value.tools, it.place.at("tools")]),
-      "tool",
-      problems,
-    ),
+    entities: merge(sections("entities"), "entity", problems),
+    tools: merge(sections("tools"), "tool", problems),
+    resources: merge(sections("resources"), "resource", problems),
+    prompts: merge(sections("prompts"), "prompt", problems),
   };
 }
 

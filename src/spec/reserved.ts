@@ -2,14 +2,12 @@
 // that it is neither ignored nor mistaken for a misspelling.
 
 const reservedKeys: [RegExp, string[]][] = [
-  [
-    /^$/,
-    ["resources", "prompts", "toolsets", "handlers", "apis", "auth", "audit", "budget", "lint"],
-  ],
-  [/^limits$/, ["timeoutMs", "callsPerMinute"]],
+  [/^$/, ["apis", "auth", "audit", "budget", "lint"]],
+  [/^limits$/, ["callsPerMinute"]],
   [/^storage$/, ["url"]],
   [/^entities\.[^.]+$/, ["renamedFrom", "access"]],
-  [/\.fields\.[^.]+$/, ["ref", "onDelete", "renamedFrom"]],
+  [/^(resources|prompts)\.[^.]+$/, ["roles"]],
+  [/\.(fields|input|output)\.[^.]+$/, ["ref", "onDelete", "renamedFrom"]],
   [
     /^tools\.[^.]+$/,
     [
@@ -22,11 +20,7 @@ const reservedKeys: [RegExp, string[]][] = [
       "api",
       "pick",
       "list",
-      "custom",
-      "input",
-      "output",
-      "writes",
-      "confirm",
+
       "roles",
     ],
   ],
@@ -34,7 +28,7 @@ const reservedKeys: [RegExp, string[]][] = [
 
 const reservedValues: [RegExp, unknown[]][] = [
   [/^discovery$/, ["on_demand"]],
-  [/^storage(\.type)?(\.\d+)?$/, ["postgres", "file"]],
+  [/^storage(\.type)?(\.\d+)?$/, ["postgres"]],
   [/^storage\.managed$/, [false]],
   [/^entities\.[^.]+\.tools\.\d+$/, ["aggregate"]],
 ];

@@ -2,7 +2,8 @@ import { z } from "zod";
 import { storageTypes } from "../runtime/store/options.js";
 import { fieldSchema } from "./field-schema.js";
 import { byName, closed, names, option, setting, text } from "./language.js";
-import { format, toolKinds, toolSchema } from "./tool-schema.js";
+import { promptSchema, resourceSchema } from "./resource-schema.js";
+import { entityKinds, format, toolSchema } from "./tool-schema.js";
 
 export const languageVersion = 1;
 
@@ -16,7 +17,7 @@ const entitySchema = closed({
   ),
   tools: option(
     z.union(
-      [z.enum(["crud"]), z.array(z.enum(toolKinds))],
+      [z.enum(["crud"]), z.array(z.enum(entityKinds))],
       "`crud`, or a list such as [get, search]",
     ),
     "The tools to derive, or crud for all five. Default: [get, search].",
@@ -30,7 +31,7 @@ const entitySchema = closed({
   ),
   data: option(
     text,
-    "A JSON, JSON Lines, YAML, CSV or TSV file, loaded once when the table is created.",
+    "A JSON, JSON Lines, YAML, CSV or TSV file, loaded once when the table is created, or with file storage the store itself.",
   ),
   indexes: option(z.array(names.min(1)), "Lists of fields to index."),
   unique: option(z.array(names.min(1)), "Lists of fields whose values no two records share."),
@@ -60,10 +61,12 @@ const storageSchema = z.union(
 const declarations = {
   include: option(
     z.union([text, z.array(text)], "a path, or a list of paths"),
-    "Files or globs whose entities and tools are merged in.",
+    "Files or globs whose entities, tools, resources and prompts are merged in.",
   ),
   entities: option(byName(entitySchema), "The kinds of record, by name."),
   tools: option(byName(toolSchema), "Named tools. One with a derived tool's name replaces it."),
+  resources: option(byName(resourceSchema), "Content that is read by URI, by name."),
+  prompts: option(byName(promptSchema), "Messages that a person can pick, by name."),
 };
 
 const version = z.literal(languageVersion).describe("The version of the spec language.");
@@ -82,11 +85,23 @@ export const specSchema = closed({
   instructions: option(text, "Advice for the model. Default: a short text derived from the spec."),
   storage: option(storageSchema, "Where records are kept. Default: sqlite."),
   ...declarations,
+  toolsets: option(
+    byName(names.min(1)),
+    "Lists of tools by name. A server can be started with only some.",
+  ),
+  handlers: option(
+    text,
+    "Your TypeScript module with custom tools and hooks. Default: <name>.handlers.ts beside the spec.",
+  ),
   discovery: option(z.enum(["list"]), "How clients learn of the tools."),
   format: option(format, "How lists are returned. Default: table, which takes the fewest tokens."),
   limits: option(
     closed({
       resultChars: option(z.int().min(1000), "The most characters in one result. Default: 40000."),
+      timeoutMs: option(
+        z.int().min(100).max(86_400_000),
+        "The longest that a call may take. Default: 30000.",
+      ),
     }),
     "Bounds on what the server does.",
   ),

@@ -2,9 +2,15 @@ import { z } from "zod";
 import { errorCodes } from "../runtime/errors.js";
 import { operators } from "../runtime/store/repository.js";
 import { formats } from "../runtime/tools/page.js";
+import { fieldSchema } from "./field-schema.js";
 import { byName, closed, names, option, text } from "./language.js";
 
-export const toolKinds = ["get", "search", "create", "update", "delete"] as const;
+/** The kinds that work on one entity, and can be derived from it. */
+export const entityKinds = ["get", "search", "create", "update", "delete"] as const;
+
+export const toolKinds = [...entityKinds, "custom"] as const;
+
+export type EntityKind = (typeof entityKinds)[number];
 
 export type ToolKind = (typeof toolKinds)[number];
 
@@ -34,6 +40,7 @@ export const toolSchema = closed({
   create: option(z.string(), "Adds a record of this entity."),
   update: option(z.string(), "Changes a record of this entity."),
   delete: option(z.string(), "Removes a record of this entity."),
+  custom: option(z.literal(true), "The tool's body is a function in the handlers module."),
   description: option(text, "Leads the derived description."),
   title: option(text, "A name for people, which hosts may show."),
   deprecated: option(
@@ -44,6 +51,13 @@ export const toolSchema = closed({
     z.array(example),
     "Calls that run as contract tests and appear in the server's README.",
   ),
+  confirm: option(
+    z.boolean(),
+    "The person is shown the record and asked before anything is written.",
+  ),
+  input: option(byName(fieldSchema), "custom: the arguments."),
+  output: option(byName(fieldSchema), "custom: the result."),
+  writes: option(z.boolean(), "custom: it changes something. Otherwise its store is read-only."),
   format: option(format, "search: how the list is returned. Default: the spec's format."),
   by: option(z.string(), "get: a unique field to look up by, in place of the key."),
   returns: option(names.min(1), "The paths in the result."),
@@ -83,7 +97,13 @@ export const toolSchema = closed({
 
 export type ToolSpec = z.infer<typeof toolSchema>;
 
-export const commonToolKeys = ["description", "title", "deprecated", "examples"] as const;
+export const commonToolKeys = [
+  "description",
+  "title",
+  "deprecated",
+  "examples",
+  "confirm",
+] as const;
 
 export const keysOfKind: Record<ToolKind, readonly (keyof ToolSpec)[]> = {
   get: ["by", "returns", "where"],
@@ -91,4 +111,5 @@ export const keysOfKind: Record<ToolKind, readonly (keyof ToolSpec)[]> = {
   create: ["fields", "set", "returns"],
   update: ["fields", "required", "set", "where", "returns"],
   delete: ["where"],
+  custom: ["input", "output", "writes"],
 };

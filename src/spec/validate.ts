@@ -34,7 +34,10 @@ function declarationAround(path: readonly PropertyKey[]): readonly PropertyKey[]
       0,
       part === "fields" && path.length > 3 ? 4 : ["fields", "key"].includes(String(part)) ? 2 : 3,
     );
-  return path.slice(0, section === "tools" ? 2 : 1);
+  return path.slice(
+    0,
+    ["tools", "resources", "prompts", "toolsets"].includes(String(section)) ? 2 : 1,
+  );
 }
 
 function remove(

@@ -1,16 +1,25 @@
 import type { Entity, Server } from "../model/model.js";
-import { type ByKind, dispatch, type Tool } from "../model/tools/tool.js";
-import type { ServerDefinition } from "../runtime/server/server.js";
+import { type ByKind, dispatch, type EntityTool, type Tool } from "../model/tools/tool.js";
+import { resourceListings } from "../runtime/resources/catalog.js";
+import { promptListing } from "../runtime/resources/prompt.js";
+import type { ServerDefinition } from "../runtime/server/service.js";
 import { nounOf } from "../runtime/store/table.js";
 import { series } from "../runtime/text/wording.js";
 import { type Declaration, listingOf } from "../runtime/tools/tool.js";
 import type { Problems } from "../spec/problems.js";
 import { describeArguments } from "./arguments.js";
+import {
+  type PromptSurface,
+  promptSurface,
+  type ResourceSurface,
+  resourceSurface,
+} from "./resources.js";
 import { describeCreate } from "./tools/create.js";
+import { describeCustom } from "./tools/custom.js";
 import { describeDelete } from "./tools/delete.js";
 import { describeGet } from "./tools/get.js";
 import { describeSearch } from "./tools/search.js";
-import { describeUpdate } from "./tools/update.js";
+import { describeUpdate, effectOf } from "./tools/update.js";
 import { capitalised, pluralOf, sentence, sibling, type Wording } from "./wording.js";
 
 /** All that a client sees of a server. */
@@ -18,6 +27,8 @@ export interface Surface {
   readonly info: ServerDefinition<unknown>["info"];
   readonly instructions: string;
   readonly tools: readonly ToolSurface[];
+  readonly resources: readonly ResourceSurface[];
+  readonly prompts: readonly PromptSurface[];
 }
 
 export interface ToolSurface {
@@ -30,19 +41,25 @@ const surfaceFormat = 1;
 
 const longestDescription = 1024;
 
-const describers: ByKind<[readonly Tool[]], Wording> = {
+const describers: ByKind<[readonly EntityTool[]], Wording> = {
   get: describeGet,
   search: describeSearch,
   create: describeCreate,
   update: describeUpdate,
   delete: describeDelete,
+  custom: describeCustom,
 };
 
 export function surfaceOf(server: Server, problems: Problems): Surface {
   const { name, version, title, description } = server;
-  const byEntity = new Map<Entity, Tool[]>();
+  const byEntity = new Map<Entity | undefined, EntityTool[]>();
   for (const tool of server.tools)
-    byEntity.set(tool.entity, [...(byEntity.get(tool.entity) ?? []), tool]);
+    if (tool.entity) byEntity.set(tool.entity, [...(byEntity.get(tool.entity) ?? []), tool]);
+  // A tool points only to those that are offered wherever it is.
+  const siblingsOf = (tool: Tool) =>
+    (byEntity.get(tool.entity) ?? []).filter((other) =>
+      [...server.toolsets.values()].every((set) => !set.includes(tool) || set.includes(other)),
+    );
   return {
     info: {
       name,
@@ -50,56 +67,88 @@ export function surfaceOf(server: Server, problems: Problems): Surface {
       ...(title !== undefined && { title }),
       ...(description !== undefined && { description }),
     },
-    instructions: server.instructions ?? defaultInstructions(server, [...byEntity.keys()]),
+    instructions:
+      server.instructions ??
+      defaultInstructions(
+        server,
+        server.entities.filter((it) => byEntity.has(it)),
+      ),
     tools: server.tools.map((tool) => ({
       tool,
-      declaration: declare(tool, byEntity.get(tool.entity) ?? [], problems),
+      declaration: declare(tool, siblingsOf(tool), problems),
     })),
+    resources: server.resources.map((resource) => resourceSurface(resource, server)),
+    prompts: server.prompts.map(promptSurface),
   };
 }
 
-export function surfaceDocument({ info, instructions, tools }: Surface): object {
+export function surfaceDocument({
+  info,
+  instructions,
+  tools,
+  resources,
+  prompts,
+}: Surface): object {
   return {
     format: surfaceFormat,
     server: info,
     instructions,
     tools: tools.map(({ declaration }) => listingOf(declaration)),
+    ...resourceListings(resources.map(({ declaration }) => declaration)),
+    prompts: prompts.map(({ declaration }) => promptListing(declaration)),
   };
 }
 
-function defaultInstructions({ description, tools }: Server, entities: Entity[]): string {
+function defaultInstructions({ name, description, tools }: Server, entities: Entity[]): string {
   const subjects = series(
     entities.length > 10
       ? [...entities.slice(0, 10).map(pluralOf), "more"]
       : entities.map(pluralOf),
     "and",
   );
-  const purpose =
-    description ?? (subjects === "" ? "This server has no tools" : `Tools for ${subjects}`);
+  const purpose = description ?? (subjects === "" ? `The ${name} server` : `Tools for ${subjects}`);
   const paging = "A list with next_cursor has more: repeat the call with it as cursor.";
   return tools.some(({ kind }) => kind === "search")
     ? `${sentence(purpose)} ${paging}`
     : sentence(purpose);
 }
 
-function declare(tool: Tool, siblings: readonly Tool[], problems: Problems): Declaration {
+function declare(tool: Tool, siblings: readonly EntityTool[], problems: Problems): Declaration {
   const {
     sentences,
     notes,
     annotations,
     output,
     key,
+    changedBy,
     help = {},
   } = dispatch(describers, tool, siblings);
+  if (
+    tool.description === undefined &&
+    (tool.kind === "custom" || (tool.kind === "update" && effectOf(tool) === undefined))
+  ) {
+    problems.report(
+      "needs-description",
+      tool.place.key,
+      `nothing that a model can see says what \`${tool.name}\` does`,
+      "give it a `description`",
+    );
+  }
   const advice = Object.entries(help).filter(([, text]) => text !== undefined);
   return {
     name: tool.name,
     ...(tool.title !== undefined && { title: tool.title }),
-    description: describe(tool, sentences, siblings, problems),
+    description: describe(
+      tool,
+      [...sentences, tool.confirm && "Asks the person to confirm first."],
+      siblings,
+      problems,
+    ),
     annotations,
     input: describeArguments(tool.arguments, notes),
     output,
     ...(key && help.not_found !== undefined && { key }),
+    ...(changedBy && { changedBy }),
     ...(advice.length > 0 && { help: Object.fromEntries(advice) }),
   };
 }
@@ -108,25 +157,25 @@ function declare(tool: Tool, siblings: readonly Tool[], problems: Problems): Dec
 function describe(
   tool: Tool,
   derived: Wording["sentences"],
-  siblings: readonly Tool[],
+  siblings: readonly EntityTool[],
   problems: Problems,
 ): string {
-  const { deprecated, description, entity, place } = tool;
+  const { name, deprecated, description, entity, place } = tool;
   // What a record is needs saying once, in the tool that a model reaches for first.
   const introduces =
     tool === (sibling(siblings, "search") ?? sibling(siblings, "get") ?? siblings[0]);
+  const about =
+    introduces && entity?.description
+      ? [sentence(`${capitalised(nounOf(entity.table))}: ${entity.description}`)]
+      : [];
   const warning = deprecated && (deprecated === true ? "Deprecated" : `Deprecated: ${deprecated}`);
-  const written = [
-    warning,
-    description,
-    introduces &&
-      entity.description &&
-      `${capitalised(nounOf(entity.table))}: ${entity.description}`,
-  ].flatMap((it) => (it ? [sentence(it)] : []));
-  const excess = written.join(" ").length - longestDescription;
+  const lead = [warning, description].flatMap((it) => (it ? [sentence(it)] : []));
+  const textWith = (more: string[]) =>
+    [...lead, ...more.slice(0, 1), ...about, ...more.slice(1)].join(" ");
+  const excess = textWith([]).length - longestDescription;
   if (excess > 0) {
-    const at = description === undefined ? entity.place.at("description") : place.at("description");
-    const message = `the description of \`${tool.name}\` is ${excess} characters past the limit of ${longestDescription}`;
+    const at = (description === undefined && entity ? entity.place : place).at("description");
+    const message = `the description of \`${name}\` is ${excess} characters past the limit of ${longestDescription}`;
     problems.report(
       "invalid-value",
       at,
@@ -134,12 +183,8 @@ function describe(
       "hosts cut longer ones; advice for the whole server belongs in `instructions`",
     );
   }
-  const chosen = [...written];
-  const [action, ...details] = derived;
-  const fits = (text: string) => [...chosen, text].join(" ").length <= longestDescription;
-  // The entity's own words follow the sentence that names it.
-  if (action && fits(action))
-    chosen.splice(introduces && entity.description ? -1 : chosen.length, 0, action);
-  for (const detail of details) if (detail && fits(detail)) chosen.push(detail);
-  return chosen.join(" ") || `Works on ${pluralOf(entity)}.`;
+  const chosen: string[] = [];
+  for (const text of derived)
+    if (text && textWith([...chosen, text]).length <= longestDescription) chosen.push(text);
+  return textWith(chosen) || sentence(capitalised(name.replaceAll("_", " ")));
 }

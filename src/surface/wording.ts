@@ -1,7 +1,7 @@
 import type { Entity, SpecField, SpecFields } from "../model/model.js";
 import { fieldOf } from "../model/paths.js";
-import type { Assignment, Common, FixedCondition, Tool } from "../model/tools/tool.js";
-import type { Operator } from "../runtime/store/repository.js";
+import type { Assignment, Common, EntityTool } from "../model/tools/tool.js";
+import { conditionsText, spoken } from "../runtime/store/scope.js";
 import { series } from "../runtime/text/wording.js";
 import type { Annotations, Declaration } from "../runtime/tools/tool.js";
 import { type Json, textOf } from "../runtime/values/json.js";
@@ -15,6 +15,7 @@ export interface Wording {
   readonly annotations: Annotations;
   readonly output: Declaration["output"];
   readonly key?: readonly string[];
+  readonly changedBy?: Declaration["changedBy"];
   readonly help?: {
     readonly not_found?: string | undefined;
     readonly conflict?: string | undefined;
@@ -37,57 +38,38 @@ export function pluralOf(entity: Entity): string {
 }
 
 /** The tool of a kind to send a model to: one that reaches every record, if there is one. */
-export function sibling(tools: readonly Tool[], kind: Tool["kind"]): Tool | undefined {
+export function sibling(
+  tools: readonly EntityTool[],
+  kind: EntityTool["kind"],
+): EntityTool | undefined {
   const current = tools.filter((tool) => tool.kind === kind && !tool.deprecated);
-  const cost = ({ where, returns }: Tool) => 2 * where.length + (returns ? 1 : 0);
+  const cost = ({ where, returns }: EntityTool) => 2 * where.length + (returns ? 1 : 0);
   return current.sort((a, b) => cost(a) - cost(b))[0];
 }
 
-export const relations: Record<Operator, string> = {
-  eq: "is",
-  ne: "is not",
-  in: "is one of",
-  lt: "is below",
-  lte: "is at most",
-  gt: "is above",
-  gte: "is at least",
-  contains: "contains",
-  prefix: "starts with",
-  missing: "is empty",
-};
-
-function spoken(value: Json): string {
-  return typeof value === "string" && /^[\p{L}\d_-]+$/u.test(value) ? value : JSON.stringify(value);
+/** "Only where status is open.", or nothing. */
+export function scopeOf({ entity, where }: Common): string | undefined {
+  const conditions = conditionsText(entity.table, where);
+  return conditions === "" ? undefined : `Only where ${conditions}.`;
 }
 
-function conditionText([path, operator, value]: FixedCondition): string {
-  if (operator === "missing") return `${path} is ${value ? "empty" : "set"}`;
-  return `${path} ${relations[operator]} ${Array.isArray(value) ? value.map(spoken).join(", ") : spoken(value)}`;
-}
-
-/** " whose status is open", or nothing. Conditions on hidden fields stay secret. */
-export function scopeOf({ entity, where }: Common): string {
-  const visible = where.filter(([path]) => !fieldOf(entity.table.fields, path).hidden);
-  return visible.length === 0 ? "" : ` whose ${series(visible.map(conditionText), "and")}`;
-}
-
-export function notFoundHelp(tool: Common, siblings: readonly Tool[]): string | undefined {
+export function notFoundHelp(siblings: readonly EntityTool[]): string | undefined {
   const search = sibling(siblings, "search");
-  const scope = scopeOf(tool);
-  const advice = [
-    scope && `This tool reaches only ${pluralOf(tool.entity)}${scope}.`,
-    search && `Look it up with ${search.name}.`,
-  ];
-  return advice.filter(Boolean).join(" ") || undefined;
+  return search && `Look it up with ${search.name}.`;
 }
 
 /** "status to closed and closed_at to now", or nothing. */
-export function assignmentsText({ table }: Entity, set: readonly Assignment[]): string {
-  const visible = set.filter(({ name }) => !hidesSomething(fieldOf(table.fields, name)));
+export function assignmentsText(entity: Entity, set: readonly Assignment[]): string {
   return series(
-    visible.map((it) => `${it.name} to ${"value" in it ? spoken(it.value) : "now"}`),
+    visibleAssignments(entity, set).map(
+      (it) => `${it.name} to ${"value" in it ? spoken(it.value) : "now"}`,
+    ),
     "and",
   );
+}
+
+export function visibleAssignments({ table }: Entity, set: readonly Assignment[]): Assignment[] {
+  return set.filter(({ name }) => !hidesSomething(fieldOf(table.fields, name)));
 }
 
 function hidesSomething({ hidden, fields = {} }: SpecField): boolean {
@@ -96,19 +78,24 @@ function hidesSomething({ hidden, fields = {} }: SpecField): boolean {
 
 /** Explains the returned fields that have a description or a unit, unless an argument does. */
 export function legend(
-  { entity, arguments: given }: Tool,
+  { entity, arguments: given }: EntityTool,
   paths: readonly string[],
 ): string | undefined {
-  const said = new Set(
-    given.flatMap((it) =>
-      "path" in it && (it.field.unit ?? it.field.description) ? [it.path] : [],
-    ),
+  const said = given.flatMap((it) =>
+    "path" in it && (it.field.unit ?? it.field.description) ? [String(it.path)] : [],
   );
   const shown = paths
-    .filter((path) => !said.has(path))
+    .filter((path) => !said.includes(path))
     .map((path) => [path, fieldOf(entity.table.fields, path)] as const);
+  return legendOf(Object.fromEntries(shown), new Set(said));
+}
+
+export function legendOf(
+  fields: SpecFields,
+  said: ReadonlySet<string> = new Set(),
+): string | undefined {
   const pathsByMeaning = new Map<string, string[]>();
-  for (const [path, meaning] of meanings(Object.fromEntries(shown), "")) {
+  for (const [path, meaning] of meanings(fields, "")) {
     if (!said.has(path))
       pathsByMeaning.set(meaning, [...(pathsByMeaning.get(meaning) ?? []), path]);
   }

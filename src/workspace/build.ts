@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { CannotRun, code, type Diagnostic, hasErrors, inOrder } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../emit/context.js";
-import { type Files, serverFiles, withSharedFiles } from "../emit/emit.js";
+import { type Files, type ServerFiles, serverFiles, withSharedFiles } from "../emit/emit.js";
 import type { Server } from "../model/model.js";
 import { NameRegister } from "../model/names.js";
 import { resolveServer } from "../model/server.js";
@@ -23,6 +23,7 @@ export interface Output {
   readonly servers: readonly Server[];
   /** With the manifest last. */
   readonly files: Files;
+  readonly starters: ServerFiles["starters"];
   /** The files that the manifest on disk lists. */
   readonly owned: readonly string[];
 }
@@ -32,7 +33,7 @@ interface Compiled {
   readonly inputs: Set<string>;
   readonly problems: Problems;
   readonly server?: Server;
-  readonly files?: Files;
+  readonly emitted?: ServerFiles;
 }
 
 /** Renders a project's whole output in memory. It writes nothing. */
@@ -67,10 +68,18 @@ export async function build(project: Project, sources: Sources): Promise<Build> 
   ]);
   if (hasErrors(diagnostics)) return { diagnostics };
 
-  const files = withSharedFiles(compiled.flatMap((it) => it.files ?? []));
+  const files = withSharedFiles(compiled.flatMap((it) => it.emitted?.files ?? []));
   const paths = compiled.map(({ file }) => portablePath(root, file)).sort();
   files.set(manifestName, manifestText({ specs: paths, files: [...files.keys()] }));
-  return { diagnostics, output: { servers, files, owned: [...manifest.files, manifestName] } };
+  return {
+    diagnostics,
+    output: {
+      servers,
+      files,
+      starters: new Map(compiled.flatMap((it) => [...(it.emitted?.starters ?? [])])),
+      owned: [...manifest.files, manifestName],
+    },
+  };
 }
 
 async function compile(file: string, project: Project, all: Sources): Promise<Compiled> {
@@ -92,7 +101,7 @@ async function compile(file: string, project: Project, all: Sources): Promise<Co
     inputs,
     problems,
     server,
-    files: await serverFiles(server, surface, project, problems),
+    emitted: await serverFiles(server, surface, project, problems),
   };
 }
 

@@ -1,4 +1,5 @@
 import {
+  existsSync,
   lstatSync,
   mkdirSync,
   readdirSync,
@@ -42,7 +43,7 @@ function inspect(file: string): { text?: string; obstacle?: string } {
     : { obstacle: file };
 }
 
-export function compareWithDisk(out: string, { files, owned }: Output): Comparison {
+export function compareWithDisk(out: string, { files, starters, owned }: Output): Comparison {
   const changes: Change[] = [];
   const obstacles = new Map<string, string>();
   const listed = new Set(owned);
@@ -51,6 +52,7 @@ export function compareWithDisk(out: string, { files, owned }: Output): Comparis
     const { text } = inspect(file);
     if (text !== undefined && isMarked(text)) changes.push({ file, before: text });
   }
+  for (const [file, after] of starters) if (!existsSync(file)) changes.push({ file, after });
   for (const [path, after] of files) {
     const file = join(out, path);
     const { text, obstacle } = inspect(file);

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { structuredPatch } from "diff";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Server } from "../model/model.js";
@@ -5,6 +7,7 @@ import { counted, shorten } from "../runtime/text/wording.js";
 import type { Sources } from "../spec/sources.js";
 import { build } from "./build.js";
 import { type Change, compareWithDisk } from "./changes.js";
+import { manifestName } from "./manifest.js";
 import type { Project } from "./project.js";
 
 export interface Checked {
@@ -21,6 +24,20 @@ export async function check(project: Project, sources: Sources, command: string)
   const { diagnostics, output } = await build(project, sources);
   if (!output) return { diagnostics, servers: [], drifted: 0 };
   const { changes, obstacles } = compareWithDisk(project.out, output);
+  if (obstacles.length === 0 && !existsSync(join(project.out, manifestName))) {
+    const hint = `run \`${command}\`, or give \`--out\` if the code is in another folder`;
+    const absent: Diagnostic = {
+      code: "missing-file",
+      location: { file: project.out },
+      message: "nothing has been generated here",
+      hint,
+    };
+    return {
+      diagnostics: [...diagnostics, absent],
+      servers: output.servers,
+      drifted: changes.length,
+    };
+  }
   const drift = changes.map((change): Diagnostic => ({
     ...describe(change),
     location: { file: change.file },

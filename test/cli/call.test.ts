@@ -23,6 +23,7 @@ test("prints JSON when piped, and works on the project's database", async () => 
 
 test.for([
   [["get_item", '{"item_id": 9}'], 1, "not_found: No item has item_id 9."],
+  [[], 2, "no tool is named; add get_item, search_items"],
   [["get_iten"], 1, "Did you mean get_item?"],
   [["get_item", "{item_id: 9}"], 2, "the arguments are not a JSON object"],
   [["search_items", "--storage", "paper"], 2, 'no storage "paper"'],

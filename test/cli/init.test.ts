@@ -4,33 +4,48 @@ import { parse } from "yaml";
 import { remoteOrigin } from "../../src/scaffold/origin.js";
 import { starterNames } from "../../src/scaffold/starter-names.js";
 import { ownVersion } from "../../src/workspace/version.js";
-import { cli, Project, run } from "../support/project.js";
+import { cli, fixture, Project, run } from "../support/project.js";
 
 const npmRun = (cwd, script) => run("npm", ["run", "--silent", script], { cwd });
 
-test.for(starterNames)(
-  "the %s template gives a project that checks, compiles and passes its tests",
+// The examples' own tests run in generated/, and the package test runs them in a new project.
+test.for(starterNames.filter((name) => name !== "blank"))(
+  "the %s template gives the committed example",
   async (template) => {
-    const parent = new Project();
-    const root = parent.path("My App");
-    expect(
-      await parent.mcpgen("init", "My App", "--template", template, "--no-install"),
-    ).toMatchObject({ status: 0, stdout: expect.stringContaining("cd 'My App'"), stderr: "" });
-    expect(await run(process.execPath, [cli, "check"], { cwd: root })).toMatchObject({ status: 0 });
-    expect(await npmRun(root, "typecheck")).toMatchObject({ status: 0 });
-    expect(await npmRun(root, "test")).toMatchObject({ status: 0 });
-
-    const { steps } = parse(parent.read("My App/.github/workflows/mcpgen.yml")).jobs.check;
-    expect(steps.map((step) => step.run)).toContain(
-      "npx --no-install mcpgen check --format github",
-    );
-    expect(parent.read(`My App/specs/${template === "blank" ? "my-app" : template}.yaml`)).toMatch(
-      /^# yaml-language-server: \$schema=\.\.\/node_modules\/mcpgen\/schema\/spec\.schema\.json\nmcpgen: 1\n/,
-    );
-    const { devDependencies } = JSON.parse(parent.read("My App/package.json"));
-    expect(parent.has(`My App/${devDependencies.mcpgen.replace("file:", "")}`)).toBe(true);
+    const app = new Project();
+    expect(await app.mcpgen("init", "--template", template, "--no-install")).toMatchObject({
+      status: 0,
+      stderr: "",
+    });
+    const files = Object.entries({
+      ...app.snapshot(`generated/${template}`),
+      ...app.snapshot("specs"),
+    });
+    const withoutSchema = (text) => text.replace(/^# yaml-language-server.*/, "");
+    for (const [path, text] of files)
+      expect(withoutSchema(text)).toBe(withoutSchema(fixture(path)));
+    expect(await npmRun(app.root, "mcp:typecheck")).toMatchObject({ status: 0 });
   },
 );
+
+test("a new project checks, compiles and passes its tests", async () => {
+  const parent = new Project();
+  const root = parent.path("My App");
+  expect(
+    await parent.mcpgen("init", "My App", "--template", "blank", "--no-install"),
+  ).toMatchObject({ status: 0, stdout: expect.stringContaining("cd 'My App'"), stderr: "" });
+  expect(await run(process.execPath, [cli, "check"], { cwd: root })).toMatchObject({ status: 0 });
+  expect(await npmRun(root, "typecheck")).toMatchObject({ status: 0 });
+  expect(await npmRun(root, "test")).toMatchObject({ status: 0 });
+
+  const { steps } = parse(parent.read("My App/.github/workflows/mcpgen.yml")).jobs.check;
+  expect(steps.map((step) => step.run)).toContain("npx --no-install mcpgen check --format github");
+  expect(parent.read("My App/specs/my-app.yaml")).toMatch(
+    /^# yaml-language-server: \$schema=\.\.\/node_modules\/mcpgen\/schema\/spec\.schema\.json\nmcpgen: 1\n/,
+  );
+  const { devDependencies } = JSON.parse(parent.read("My App/package.json"));
+  expect(parent.has(`My App/${devDependencies.mcpgen.replace("file:", "")}`)).toBe(true);
+});
 
 test("in an existing app it adds to the package, overwrites nothing, and can run again", async () => {
   const own = {
@@ -64,6 +79,19 @@ test("in an existing app it adds to the package, overwrites nothing, and can run
   app.replace("specs/hr.yaml", "name: hr", "name: staff");
   expect((await app.mcpgen("init", "--no-install")).stdout).not.toContain("wrote");
   expect(app.read("specs/hr.yaml")).toContain("name: staff");
+});
+
+test("it warns of an old dependency, and of a generated folder that git ignores", async () => {
+  const app = new Project({
+    "package.json": '{ "devDependencies": { "vitest": "^1.6.0" } }',
+    ".gitignore": "generated/",
+  });
+  await run("git", ["init"], { cwd: app.root });
+  const { stderr } = await app.mcpgen("init", "--no-install");
+  expect(stderr.match(/^Warning: .{25}/gm)).toEqual([
+    "Warning: The package has vitest ^1",
+    "Warning: Git ignores generated/. T",
+  ]);
 });
 
 test("a package.json that is not JSON stops it before anything is written", async () => {

@@ -71,6 +71,7 @@ test("one new field adds lines to the server, and rewrites only those that list 
     .map(([path]) => path);
   expect(changed).toEqual([
     "s/README.md",
+    "s/client.ts",
     "s/entities/item.ts",
     "s/surface.json",
     "s/test/item.test.ts",
@@ -80,7 +81,9 @@ test("one new field adds lines to the server, and rewrites only those that list 
 
 test("a server gets only the parts of the runtime that it uses", async () => {
   const [plain, empty] = await Promise.all([compile(withFields("name: string")), compile(head)]);
-  expect([...plain.files.keys()].filter((path) => path.startsWith("_runtime/data/"))).toEqual([]);
+  expect(
+    [...plain.files.keys()].filter((path) => /^_runtime\/(files|data\/(csv|json|yaml))/.test(path)),
+  ).toEqual([]);
   expect(empty.findings).toEqual([expect.stringContaining("no-tools")]);
   expect(
     [...empty.files.values()].filter((content) => /from "(better-sqlite3|kysely)"/.test(content)),

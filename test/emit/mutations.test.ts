@@ -105,7 +105,7 @@ beforeAll(async () => {
     cpSync(project.path("generated/hr"), project.path(folder), { recursive: true, filter });
     for (const file of files.split(" ")) project.replace(`${folder}/${file}`, old, replacement);
   }
-  ({ failed } = await project.contractTests("--no-isolate"));
+  ({ failed } = await project.contractTests("--no-isolate", "-t", "1.x client"));
 });
 
 test("the server that was not broken passes", () => {

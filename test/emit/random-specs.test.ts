@@ -5,7 +5,10 @@ import { randomSpecs } from "../support/random-specs.js";
 
 // SEED=7 SPECS=200 looks further afield.
 const specs = randomSpecs(Number(process.env.SEED ?? 1), Number(process.env.SPECS ?? 12));
-const files = Object.fromEntries(specs.map((spec) => [`specs/${spec.name}.yaml`, stringify(spec)]));
+const files = Object.fromEntries([
+  ...specs.map((spec) => [`specs/${spec.name}.yaml`, stringify(spec)]),
+  ...[0, 1, 2].map((index) => [`specs/empty-${index}.json`, "[]"]),
+]);
 const project = new Project(files);
 
 beforeAll(() => project.generate());
@@ -25,7 +28,7 @@ test("their contract tests pass", { timeout: 60_000 + 10_000 * specs.length }, a
     "--exclude=**/server.test.ts",
     "--no-isolate",
     "-t",
-    "1.x",
+    "1.x client, stdio",
   );
   expect(failed).toEqual([]);
   expect(passed).toBeGreaterThan(20 * specs.length);

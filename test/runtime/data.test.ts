@@ -59,6 +59,7 @@ describe("a file as people save it loads like a clean one", () => {
       "a title and blank rows",
       `Staff list, 2026\n\n${header},,,\n${rows.replace("\n", "\n\n")}\n\n`,
     ],
+    ["two exports joined", header + rows.replace("\n", `\n${header}`)],
     ["empty columns at the end", (header + rows).replaceAll("\n", ",,\n")],
     ["American spellings", `${header}Иван,"1,234.50",TRUE,3/4/2026\nZoë,80,No,12/31/2025 12:00 AM`],
     ["month names", `${header}Иван,1234.5,yes,"March 4, 2026"\nZoë,8e1,f,31-Dec-2025`],
@@ -126,6 +127,11 @@ describe("a fault names its line and cause, and nothing is loaded", () => {
       `name,pay,activ,hired\n${rows}`,
       '1: "activ" is not a field; if it holds active, rename it',
     ],
+    [
+      csv,
+      `name,wage,on,since\n${rows}${header}A,1,true,2026-01-01`,
+      "1: this row and line 4 both look like the header",
+    ],
     [csv, "name,pay,active\nA,1,true\nB,2,true", "2: no record has hired, which is required"],
     [csv, "name,pay,active,hired,PAY\nA,1,true,2026-01-01,2", '1: "PAY" gives pay a second time'],
     [json, '[\n{"name": "A",\n"pay" 1}]', "3: this is not valid JSON: colon expected"],
@@ -147,7 +153,7 @@ describe("a fault names its line and cause, and nothing is loaded", () => {
 
   test("a row of totals is not a record", () => {
     const table = { ...people, fields: { name: { type: "string" }, pay: { type: "number" } } };
-    expect(read("pay,name\n1,A\n2,B\n3,Total", csv, table).errors).toEqual([
+    expect(read("pay,name\n1,A\n2,B\n3,Total\n0,Exported today", csv, table).errors).toEqual([
       "4: this row seems to hold totals; remove it, or move it up if it is a record",
     ]);
   });
@@ -191,6 +197,36 @@ describe("values", () => {
     expect(column({ type: "date" }, "03/04/2026", "13/04/2026", "04/13/2026")).toContain(
       "day or the month first",
     );
+  });
+
+  test("another column's decimal comma is evidence only between semicolons", () => {
+    const table = {
+      ...people,
+      key: [],
+      fields: { price: { type: "number" }, rating: { type: "number" } },
+    };
+    expect(read("price;rating\n1.250;4,5", csv, table).records).toEqual([
+      { price: 1250, rating: 4.5 },
+    ]);
+    expect(read('price,rating\n1.250,"4,5"', csv, table).errors).toEqual([
+      expect.stringContaining("could be 1250 or 1.250"),
+    ]);
+  });
+
+  test("a list's cell is empty for no items, and is not split where it may be one number", () => {
+    expect(column({ type: "integer", list: true }, "", "1,2,3", "1,200; 7")).toEqual([
+      [],
+      [1, 2, 3],
+      [1200, 7],
+    ]);
+    expect(column({ type: "integer", list: true }, "1,200")).toContain("expected a JSON list");
+  });
+
+  test("plain TSV has no quoting", () => {
+    const table = { ...people, fields: { name: { type: "string" }, pay: { type: "number" } } };
+    expect(read('name\tpay\n"Big" pipe\t1', csv, table).records).toEqual([
+      { name: '"Big" pipe', pay: 1 },
+    ]);
   });
 
   test("a time is never given a zone, or stripped of its hours", () => {

@@ -242,3 +242,20 @@ describe("values", () => {
     expect(await shop.call("create_product", tea)).toMatchObject({ id: 2 });
   });
 });
+
+test("an error points to the argument or the tool that was meant", async () => {
+  const shop = await serve(project, "shop");
+  await shop.call("open_ticket", { title: "Leak" });
+  expect(await shop.failure("search_products", { price: 5 })).toContain(
+    "use min_price or max_price",
+  );
+  expect(await shop.failure("edit_ticket", { ticket_id: 1, status: "closed" })).toContain(
+    "To change status, use close_ticket or reopen_ticket.",
+  );
+  expect(await shop.failure("reopen_ticket", { ticket_id: 1 })).toBe(
+    "not_found: No ticket whose status is closed has ticket_id 1. Look it up with search_tickets.",
+  );
+  expect(await shop.call("search_products", { fields: [] })).toEqual(
+    await shop.call("search_products"),
+  );
+});

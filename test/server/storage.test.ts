@@ -59,12 +59,13 @@ test("a new optional field, or one with a default, is added to the stored record
   const database = await stored("name: string", { name: "a" });
   const { start } = await open(
     database,
-    'name: string\nnote: text?\nkind: { type: string, default: "it\'s" }',
+    'name: string\nnote: text?\nkind: { type: string?, default: "it\'s" }\nsize: { type: integer, default: 1 }',
   );
   expect(await (await start()).call("get_item", { item_id: 1 })).toEqual({
     id: 1,
     name: "a",
     kind: "it's",
+    size: 1,
   });
 });
 
@@ -97,4 +98,30 @@ test("a database in a later format is refused", async () => {
   await expect((await open(database, "name: string")).start()).rejects.toThrow(
     "a newer mcpgen wrote it",
   );
+});
+
+test("an entity that is renamed and changed at once does not start empty beside its records", async () => {
+  const database = await stored("name: string", { name: "a" });
+  const renamed = await new Project({
+    "specs/s.yaml": withFields("name: string\nnote: text?").replace("item:", "memo:"),
+  }).generate();
+  await expect(serve(renamed, "s", { storage: "sqlite", database })).rejects.toThrow(
+    "its table items seems to be called memos",
+  );
+});
+
+test("paging passes a record whose choice the spec has dropped", async () => {
+  const database = await stored("state: { enum: [a, b] }", { state: "b" });
+  const project = await new Project({
+    "specs/s.yaml": withFields(
+      "state: { enum: [a, c] }",
+      "tools:\n  by_state: { search: item, sort: [state] }",
+    ),
+  }).generate();
+  const server = await serve(project, "s", { storage: "sqlite", database });
+  await server.store.items.create({ state: "c" });
+  expect(await server.all("by_state", { limit: 1 })).toEqual([
+    { id: 1, state: "b" },
+    { id: 2, state: "c" },
+  ]);
 });

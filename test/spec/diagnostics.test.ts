@@ -46,6 +46,8 @@ describe("a mistake gets one finding, at its place", () => {
     ["name: strng", "6:13 unknown-type: unknown type `strng`; did you mean `string`?"],
     ["name: { type: int? }", "6:21 unknown-type: unknown type `int`; did you mean `integer`?"],
     ["name: { type: array }", "unknown type `array`; give the type of one item, and `list: true`"],
+    ["name: string[]", "give the type of one item, and `list: true`"],
+    ["at: { type: datetime, default: now }", "use `auto: created`"],
     ["name:", "6:7 invalid-value: `name` cannot be empty; expected a type such as `string`"],
     ["name: { optional: true }", "6:7 missing-key: the field has no type"],
     [
@@ -105,15 +107,62 @@ describe("a mistake gets one finding, at its place", () => {
     ["    summary: [name, secret]", "9:21 unusable-field: `secret` is hidden from callers"],
     ["    key: []\n    tools: [get]", "`item` has no key, so it cannot have the tool `get_item`"],
     ["    table: sqlite_items", "the table name `sqlite_items` is reserved"],
+    ["storage: file", "`item` has no `data`, and file storage keeps its records there"],
+    ["toolsets: { few: [get_iten] }", "unknown tool `get_iten`; did you mean `get_item`?"],
+    ["handlers: code.js", "the handlers module is a .ts or .mts file"],
     ["    data: items.xlsx", "the format of `items.xlsx` is not known"],
     ["    data: items.csv", "9:11 unreadable-file: `items.csv` does not exist"],
     ["  items:\n    fields: { a: string }", "two entities have the plural `items`"],
   ])("in an entity: $1", ([rest, finding]) => expectOnly([withFields(item, rest), finding]));
 
   test.for([
+    [
+      '{ uri: "my_item://{item_id}", entity: item }',
+      "10:13 invalid-value: a URI starts with a scheme",
+    ],
+    ['{ uri: "item://{+path}", entity: item }', "a variable is a plain name in braces"],
+    ['{ uri: "item://{name}-{item_id}", entity: item }', "two variables need a / between them"],
+    ['{ uri: "item://{id}", entity: item }', "unknown variable `id`; did you mean `item_id`?"],
+    ['{ uri: "item://{secret}", entity: item }', "`secret` is hidden from callers"],
+    ['{ uri: "item://{name}", text: Hi }', "only a resource with an `entity` can have variables"],
+    ['{ uri: "item://a" }', "exactly one of `entity`, `text` and `file`"],
+    ['{ uri: "item://a", file: a.md }', "`a.md` does not exist"],
+    ['{ uri: "item://a", entity: item, mimeType: text/csv }', "records are served as"],
+    [
+      '{ uri: "item://{name}", entity: item }\n  s: { uri: "item://{item_id}", entity: item }',
+      "two resources have URIs of the same form",
+    ],
+  ])("in a resource: $1", ([resource, finding]) =>
+    expectOnly([withFields(item, `resources:\n  r: ${resource}`), finding]),
+  );
+
+  test.for([
+    ["{ description: Hi }", "a prompt has exactly one of `text` and `messages`"],
+    [
+      '{ arguments: { city: string }, text: "Go to {{ cty }}" }',
+      "unknown argument `cty`; did you mean `city`?",
+    ],
+    ["{ arguments: { a: { type: string, complete: item.nam } }, text: Hi }", "unknown field `nam`"],
+    [
+      "{ arguments: { a: { type: string, complete: item.secret } }, text: Hi }",
+      "`secret` is hidden from callers",
+    ],
+    ['{ messages: [{ resource: "no://where" }] }', "unknown resource `no://where`"],
+  ])("in a prompt: $1", ([prompt, finding]) =>
+    expectOnly([withFields(item, `prompts:\n  p: ${prompt}`), finding]),
+  );
+
+  test.for([
+    ["{ get: item, confirm: true }", "`t` writes nothing, so there is nothing to confirm"],
+    [
+      "{ custom: true, description: Hi, input: { a: { type: string, hidden: true } } }",
+      "`hidden` applies only to the fields of an entity",
+    ],
+    ["{ search: item, limit: 5 }", "write `{ default: 5 }`"],
+    ["{ search: item, filters: { low: price } }", "write `{ field: price }`"],
     ["{ get: iten }", "10:13 unknown-name: unknown entity `iten`; did you mean `item`?"],
     ["{ description: Hi }", "10:3 missing-key: `t` does not say what it does"],
-    ["{ get: item, delete: item }", "a tool cannot both get and delete"],
+    ["{ get: item, delete: item }", "a tool cannot be both `get` and `delete`"],
     ["{ get: item, sort: [name] }", "10:19 unknown-key: `sort` does not apply to a get tool"],
     ["{ get: item, by: name }", "`name` is not `unique`"],
     ["{ get: item, returns: [secret] }", "`secret` is hidden from callers"],
@@ -275,4 +324,28 @@ test("a value is read as its field's type, not as YAML would guess", async () =>
     size: { enum: ["1.0", "true"] },
   });
   expect(surface.server.version).toBe("1.10");
+});
+
+test.for([
+  ["items.csv", "name\na"],
+  ["items.yaml", "- name: a"],
+])("a write tool on the live file %s is an error", async ([file, content]) => {
+  const spec = withFields("name: string", `    data: ${file}\n    tools: [create]\nstorage: file`);
+  const { findings } = await compile(spec, { [`specs/${file}`]: content });
+  expect(findings).toEqual([
+    expect.stringContaining(
+      `invalid-tool: \`create_item\` writes, and file storage only reads \`${file}\``,
+    ),
+  ]);
+});
+
+test("a tool whose whole effect is hidden is asked for a description", async () => {
+  const { findings } = await compile(withTool("{ update: item, set: { secret: gone } }"));
+  expect(findings).toEqual([expect.stringContaining("10:3 needs-description")]);
+});
+
+test("an email's pattern may name only its domain", async () => {
+  expect(
+    (await compile(withFields("mail: { type: email, pattern: '@acme\\.com$' }"))).findings,
+  ).toEqual([]);
 });

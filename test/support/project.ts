@@ -38,6 +38,9 @@ export function fixture(path) {
   return readFileSync(join(repository, path), "utf8");
 }
 
+/** This repository's own examples, as they are committed. */
+export const examples = { path: (name) => join(repository, name) };
+
 export function run(command, args, options) {
   const env = { ...process.env, NO_COLOR: "1", FORCE_COLOR: undefined, ...options.env };
   return new Promise((resolve) => {

@@ -1,3 +1,4 @@
+import { snakeCase } from "change-case";
 import fc from "fast-check";
 
 const awkwardWords = [
@@ -180,6 +181,11 @@ function namedSearch(name, { fields }, { description, format, op, required }) {
   };
 }
 
+function resourceOn(name, { key }, mimeType) {
+  const variables = key ?? [`${snakeCase(name)}_id`];
+  return { uri: `x://${variables.map((it) => `{${it}}`).join("/")}`, entity: name, mimeType };
+}
+
 const spec = fc
   .record({
     entities: fc.uniqueArray(fc.tuple(fc.constantFrom(...awkwardWords), entity), {
@@ -189,6 +195,10 @@ const spec = fc
     }),
     description: sometimes(awkwardText),
     title: rarely(awkwardText),
+    storage: fc.constantFrom("memory", "memory", "file"),
+    text: awkwardText,
+    label: fc.constantFrom(...awkwardWords),
+    mimeType: fc.constantFrom("application/json", "text/markdown"),
     toolName: fc.constantFrom(
       "class",
       "delete",
@@ -205,14 +215,29 @@ const spec = fc
       required: fc.boolean(),
     }),
   })
-  .map(({ entities, toolName, tool, ...rest }) => ({
+  .map(({ entities, toolName, tool, text, label, mimeType, ...rest }) => ({
     mcpgen: 1,
     ...rest,
-    storage: "memory",
     entities: Object.fromEntries(
-      entities.map(([name, it], at) => [name, { ...it, table: it.table && it.table + at }]),
+      entities.map(([name, it], at) => [
+        name,
+        { ...it, table: it.table && it.table + at, data: `empty-${at}.json` },
+      ]),
     ),
     tools: { [toolName]: namedSearch(...entities[0], tool) },
+    resources: {
+      [label]: resourceOn(...entities[0], mimeType),
+      fixed: { uri: "y://fixed", text, description: text },
+    },
+    prompts: {
+      [label]: {
+        arguments: { [label]: "string" },
+        messages: [
+          { text: `${text.replaceAll("{{x}}", "{{ }}")}{{${label}}}` },
+          { resource: "fixed" },
+        ],
+      },
+    },
   }));
 
 /** Valid specs full of names and text that are awkward in TypeScript, SQL or Markdown. */

@@ -1,38 +1,53 @@
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
+import { WebSocket } from "ws";
 import { Caller } from "../../src/runtime/testing/caller.js";
-import { connectInProcess, connectOverStdio } from "../../src/runtime/testing/clients.js";
+import { Host } from "../../src/runtime/testing/clients.js";
+import { eventually, launch } from "./process.js";
 
 export const tsx = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
 
+// Node 20 has no WebSocket of its own, and the SDK's transport looks for the global one.
+globalThis.WebSocket ??= WebSocket;
+const { WebSocketClientTransport } = await import("@modelcontextprotocol/sdk/client/websocket.js");
+
 class Session extends Caller {
-  constructor(connected, store) {
-    super();
-    this.connected = connected;
-    this.store = store;
-  }
-
-  get client() {
-    return this.connected;
-  }
-
   async tool(name) {
     return (await this.client.listTools()).tools.find((tool) => tool.name === name);
   }
 }
 
-/** A real client on a project's generated server, in this process, until the test ends. */
-export async function serve(project, name, { sdk = "1.x", ...options } = {}) {
-  const { createServer, openStore } = await import(project.path(`generated/${name}/index.ts`));
-  const opened = await openStore({ storage: "memory", ...options });
-  const client = await connectInProcess(sdk, () => createServer(opened.store));
-  onTestFinished(async () => {
-    await client.close();
-    await opened.close();
-  });
-  await client.listTools();
-  return new Session(client, opened.store);
+/** A real client that has listed the tools, until the test ends. A `ws:` URL gets a WebSocket. */
+export async function connect(sdk, route) {
+  const isSocket = route.url?.startsWith("ws:");
+  const host = await new Host(sdk).connect(
+    isSocket ? { transport: new WebSocketClientTransport(new URL(route.url)) } : route,
+  );
+  onTestFinished(() => host.client.close());
+  await host.client.listTools();
+  return new Session(host);
+}
+
+/** A project's generated server and its store, in this process, until the test ends. */
+export async function open(project, name, options = {}) {
+  const application = await import(project.path(`generated/${name}/index.ts`));
+  const backend = await application.openStore({ storage: "memory", ...options });
+  onTestFinished(() => backend.close());
+  const { Service } = await import(project.path("generated/_runtime/server/service.ts"));
+  return {
+    ...application,
+    backend,
+    service: new Service(application.definition, backend, options),
+  };
+}
+
+export async function serve(project, name, { sdk = "1.x", transport = "stdio", ...options } = {}) {
+  const { service, backend } = await open(project, name, options);
+  const { routeTo } = await import(project.path("generated/_runtime/testing/routes.ts"));
+  const route = await routeTo(service, transport);
+  onTestFinished(route.close);
+  return Object.assign(await connect(sdk, route), { store: backend.store });
 }
 
 export function launchOf(project, name, flags = []) {
@@ -43,9 +58,13 @@ export function launchOf(project, name, flags = []) {
 }
 
 /** A real client on the server as a process of its own. */
-export async function start(project, name, { sdk = "1.x", flags = [], ...options } = {}) {
-  const client = await connectOverStdio(sdk, { ...launchOf(project, name, flags), ...options });
-  onTestFinished(() => client.close());
-  await client.listTools();
-  return new Session(client);
+export function start(project, name, { sdk = "1.x", flags = [], ...options } = {}) {
+  return connect(sdk, { launch: { ...launchOf(project, name, flags), ...options } });
+}
+
+/** The server as a process that listens on a free loopback port. */
+export async function listen(project, name, flags = []) {
+  const server = launch(launchOf(project, name, ["--http", "0", ...flags]));
+  await eventually(() => expect(server.stderr).toMatch(/"Listening".*\n/));
+  return Object.assign(server, JSON.parse(/.*"Listening".*/.exec(server.stderr)[0]));
 }

@@ -68,7 +68,7 @@ test("annotations follow from what a tool does", () => {
 test.for([
   [
     "find_product",
-    "Returns sku, name, price and size.width of one product whose in_stock is true. Without its sku, use search_products. Fields: price (EUR), size.width (cm).",
+    "Returns sku, name, price and size.width of one product. Only where in_stock is true. To find its sku, use search_products. Fields: price (EUR), size.width (cm).",
   ],
   [
     "search_customers",
@@ -80,11 +80,15 @@ test.for([
   ],
   [
     "close_ticket",
-    "Updates one ticket whose status is open and returns the record. Sets status to closed and closed_at to now.",
+    "On one ticket, sets status to closed and closed_at to now, and returns the record. Only where status is open.",
+  ],
+  [
+    "edit_ticket",
+    "Changes only the given fields of one ticket, and returns the record. To change status or closed_at, use close_ticket or reopen_ticket. Asks the person to confirm first.",
   ],
   [
     "get_photo",
-    "Deprecated: use find_product. Returns id and photo of one product. Without its id, use search_products.",
+    "Deprecated: use find_product. Returns id and photo of one product. To find its id, use search_products.",
   ],
 ])(
   "%s says what it does, what it returns, and which sibling to use instead",

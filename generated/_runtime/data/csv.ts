@@ -2,6 +2,7 @@
 import { CsvError, parse } from "csv-parse/sync";
 import type { Table } from "../store/table.js";
 import { counted, quote, series } from "../text/wording.js";
+import { positionAt } from "./decode.js";
 import { matcherFor } from "./names.js";
 import type { Mapping, Parsed, Report, Scalar, Span } from "./node.js";
 
@@ -12,6 +13,8 @@ interface Row extends Span {
 const delimiters = [",", ";", "\t", "|"];
 /** Titles and notes may stand above the header. */
 const rowsSearchedForHeader = 50;
+/** Notes may stand below the totals. */
+const footerRows = 3;
 const totalsLabel = /^(?:(?:grand |sub)?totals?|sum|summe|gesamt|итого|всего|合計|合计):?$/iu;
 
 /** Reads CSV and TSV, whichever delimiter the file has. */
@@ -23,10 +26,28 @@ export function csv(text: string, table: Table, report: Report): Parsed {
     return { records: [] };
   }
   const { delimiter, row } = header;
-  const rows = split(text, row.end, delimiter, report).filter(({ cells }) => cells.some(isFilled));
-  const last = rows.at(-1);
-  if (last && isTotals(last, rows))
-    report(last, "this row seems to hold totals; remove it, or move it up if it is a record");
+  const above = split(text.slice(0, row.start), 0, delimiter, () => undefined);
+  const rival = above.find(
+    (it) =>
+      it.cells.filter(isFilled).length > 1 &&
+      scoreOf(it, table) > 0 &&
+      it.cells.length === row.cells.length,
+  );
+  if (rival)
+    report(
+      rival,
+      `this row and line ${positionAt(text, row.start).line} both look like the header; keep one table in the file`,
+    );
+
+  // Exports that were joined repeat their header.
+  const isHeader = ({ cells }: Row) =>
+    cells.length > 1 && cells.every((cell, at) => cell.text === row.cells[at]?.text);
+  const rows = split(text, row.end, delimiter, report).filter(
+    (it) => it.cells.some(isFilled) && !isHeader(it),
+  );
+  const totals = rows.slice(1).slice(-footerRows).find(isTotals);
+  if (totals)
+    report(totals, "this row seems to hold totals; remove it, or move it up if it is a record");
   return {
     records: rows.flatMap((it) => record(row.cells, it, delimiter, report)),
     mayUseDecimalCommas: delimiter === ";",
@@ -37,13 +58,17 @@ function isFilled(cell: Scalar): boolean {
   return cell.text !== "";
 }
 
+function scoreOf({ cells }: Row, table: Table): number {
+  const match = matcherFor(table.fields);
+  return new Set(cells.flatMap((cell) => match(cell.text)?.path ?? [])).size;
+}
+
 /** The row and the delimiter that name the most fields. */
 function findHeader(text: string, table: Table): { row: Row; delimiter: string } | undefined {
-  const match = matcherFor(table.fields);
   let best: { row: Row; delimiter: string; score: number } | undefined;
   for (const delimiter of delimiters) {
     for (const row of split(text, 0, delimiter, () => undefined, rowsSearchedForHeader)) {
-      const score = new Set(row.cells.flatMap((cell) => match(cell.text)?.path ?? [])).size;
+      const score = scoreOf(row, table);
       if (score > (best?.score ?? 0)) best = { row, delimiter, score };
     }
   }
@@ -74,6 +99,8 @@ function split(text: string, from: number, delimiter: string, report: Report, mo
       delimiter,
       record_delimiter: "\n",
       relax_column_count: true,
+      // Plain TSV has no quoting, which shows where text goes on after a quoted word.
+      quote: delimiter === "\t" && /(?:^|\t)"[^"\t\n]*" *[^"\s]/m.test(text) ? false : '"',
       relax_quotes: true,
       trim: true,
       to: most,
@@ -110,11 +137,9 @@ function record(header: Scalar[], row: Row, delimiter: string, report: Report): 
 }
 
 /** A spreadsheet's last line: a label such as "Total" among nothing but numbers. */
-function isTotals(row: Row, rows: Row[]): boolean {
+function isTotals(row: Row): boolean {
   const [label, ...others] = row.cells.filter(
     (cell) => isFilled(cell) && !/^[-\d\s.,']+$/.test(cell.text),
   );
-  return (
-    rows.length > 1 && label !== undefined && others.length === 0 && totalsLabel.test(label.text)
-  );
+  return label !== undefined && others.length === 0 && totalsLabel.test(label.text);
 }

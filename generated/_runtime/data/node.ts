@@ -35,6 +35,8 @@ export type Report = (at: Span, message: string) => void;
 
 export interface Parsed {
   readonly records: readonly Node[];
+  /** Where the list of the records starts, if they are in one. */
+  readonly listStart?: number;
   /** Set where the format hints that `1.234` may mean a thousand and more. */
   readonly mayUseDecimalCommas?: boolean;
 }

@@ -54,7 +54,10 @@ function truth(text: string): Json {
 function numberSpeller(field: Field, texts: string[], file: FileHabits): Speller {
   const whole = field.type === "integer" || field.type === "bigint";
   const own = marksShownBy(texts);
-  const shown = own.length > 0 ? own : file.marks;
+  // Between commas, one column's decimal comma is an oddity, and says nothing sure of another.
+  const others: readonly DecimalMark[] =
+    file.marks.includes(",") && !file.mayUseDecimalCommas ? [",", "."] : file.marks;
+  const shown = own.length > 0 ? own : others;
   const assumed = (text: string): DecimalMark | undefined => {
     if (shown.length > 0) return shown.length === 1 ? shown[0] : undefined;
     return !file.mayUseDecimalCommas && whole === text.includes(",") ? "." : undefined;

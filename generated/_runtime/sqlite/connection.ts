@@ -4,9 +4,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { createQueryId, sql, SqliteQueryCompiler } from "kysely";
 import { StartError, ToolError } from "../errors.js";
-import type { Connection, Database, Sql, SqlValue } from "../store/database.js";
+import type { Change, Connection, Sql, SqlValue, Transaction } from "../store/database.js";
+import { Turns } from "../store/turns.js";
+import { Watchers } from "../store/watchers.js";
 import { isObject } from "../values/json.js";
 import { addFunctions, sqliteDialect } from "./dialect.js";
+import { Level } from "./transaction.js";
 
 const lockWaitMs = 5000;
 const lockRetryMs = 10;
@@ -37,13 +40,10 @@ class SqliteConnection implements Connection {
   readonly #driver: Sqlite.Database;
   readonly #compiler = new SqliteQueryCompiler();
   readonly #prepared = new Map<string, Sqlite.Statement<unknown[], SqlValue[]>>();
-  #lastTurn: Promise<unknown> = Promise.resolve();
-
-  readonly #insideTransaction: Database = {
-    dialect: sqliteDialect,
-    query: async (statement) => this.#run(statement),
-    transaction: (work) => work(this.#insideTransaction),
-  };
+  /** There is one connection, so nothing may run in the middle of another call's transaction. */
+  readonly #turns = new Turns();
+  readonly #watchers = new Watchers(() => this.#lookForChanges());
+  #dataVersion: SqlValue | undefined;
 
   constructor(driver: Sqlite.Database) {
     this.#driver = driver.defaultSafeIntegers();
@@ -54,13 +54,21 @@ class SqliteConnection implements Connection {
     return this.#patiently(() => this.#run(statement));
   }
 
-  transaction<T>(work: (database: Database) => Promise<T>): Promise<T> {
+  transaction<T>(
+    work: (transaction: Transaction) => Promise<T>,
+    signal?: AbortSignal,
+    beforeCommit?: (changes: readonly Change[]) => void,
+  ): Promise<T> {
     return this.#patiently(async () => {
+      signal?.throwIfAborted();
       // Taking the write lock first means that a busy database is met before any work is done.
       this.#run(sql`begin immediate`);
       try {
-        const result = await work(this.#insideTransaction);
+        const level = new Level((statement) => this.#run(statement));
+        const result = await level.complete(work, signal);
+        beforeCommit?.(level.changes);
         this.#run(sql`commit`);
+        if (level.changes.length > 0) this.#watchers.tell();
         return result;
       } finally {
         if (this.#driver.inTransaction) this.#run(sql`rollback`);
@@ -68,8 +76,20 @@ class SqliteConnection implements Connection {
     });
   }
 
+  watch(listener: () => void): () => void {
+    return this.#watchers.add(listener);
+  }
+
   async close(): Promise<void> {
-    await this.#inTurn(() => this.#driver.close());
+    this.#watchers.clear();
+    await this.#turns.take(() => this.#driver.close());
+  }
+
+  /** The number changes when another connection commits. */
+  async #lookForChanges(): Promise<void> {
+    const [row] = await this.query(sql`pragma data_version`);
+    if (row?.[0] !== this.#dataVersion) this.#watchers.tell();
+    this.#dataVersion = row?.[0];
   }
 
   #run(statement: Sql): SqlValue[][] {
@@ -83,18 +103,11 @@ class SqliteConnection implements Connection {
     return [];
   }
 
-  /** There is one connection, so nothing may run in the middle of another call's transaction. */
-  #inTurn<T>(work: () => T | Promise<T>): Promise<T> {
-    const turn = this.#lastTurn.then(work);
-    this.#lastTurn = turn.catch(() => undefined);
-    return turn;
-  }
-
   async #patiently<T>(work: () => T | Promise<T>): Promise<T> {
     const deadline = performance.now() + lockWaitMs;
     for (;;) {
       try {
-        return await this.#inTurn(work);
+        return await this.#turns.take(work);
       } catch (error) {
         if (!failedWith(error, /^SQLITE_BUSY/) || performance.now() > deadline)
           throw explained(error);

@@ -53,7 +53,7 @@ function isInstant(field: Field): boolean {
   return field.type === "datetime" && field.zone !== false;
 }
 
-function fromColumn(field: Field, stored: NonNullable<SqlValue>): Json {
+export function fromColumn(field: Field, stored: NonNullable<SqlValue>): Json {
   if (stored instanceof Uint8Array) return Buffer.from(stored).toString("base64");
   if (isStoredAsJson(field)) {
     const parsed: unknown = JSON.parse(String(stored));

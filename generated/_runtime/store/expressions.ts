@@ -3,14 +3,16 @@ import { sql } from "kysely";
 import { fold, foldedWords } from "../text/fold.js";
 import { Checker } from "../values/check.js";
 import { type Field, operandOf } from "../values/field.js";
-import { type Json, textOf } from "../values/json.js";
+import { type Json, textOf, type Values } from "../values/json.js";
 import { fieldAt, fieldsAlong, rootOf } from "../values/paths.js";
-import { toColumn, toStoredJson } from "./codec.js";
-import type { Dialect, Sql } from "./database.js";
+import { rowDecoder, toColumn, toStoredJson } from "./codec.js";
+import type { Dialect, Sql, SqlValue } from "./database.js";
 import type { AnyCondition } from "./repository.js";
 import { argumentName, columnOf, type Table } from "./table.js";
 
 const signs = { eq: "=", ne: "<>", lt: "<", lte: "<=", gt: ">", gte: ">=" } as const;
+
+const made = new WeakMap<Table, Expressions>();
 
 export function allOf(conditions: readonly Sql[]): Sql {
   return conditions.length === 0 ? sql`true` : sql.join(conditions, sql` and `);
@@ -22,10 +24,24 @@ export class Expressions {
   readonly dialect: Dialect;
   readonly from: Sql;
 
-  constructor(table: Table, dialect: Dialect) {
+  readonly allColumns: Sql;
+  /** Turns a row of all columns into a record. */
+  readonly decode: (row: SqlValue[]) => Values;
+
+  private constructor(table: Table, dialect: Dialect) {
     this.table = table;
     this.dialect = dialect;
     this.from = sql.id(table.name);
+    this.allColumns = this.columns(Object.keys(table.fields));
+    this.decode = rowDecoder(table, Object.keys(table.fields));
+  }
+
+  /** Each transaction gets a store of its own, so this is made once and shared. */
+  static of(table: Table, dialect: Dialect): Expressions {
+    const known = made.get(table);
+    const expressions = known?.dialect === dialect ? known : new Expressions(table, dialect);
+    made.set(table, expressions);
+    return expressions;
   }
 
   field(path: string): Field {
@@ -53,7 +69,9 @@ export class Expressions {
 
   /** A value, checked and put into the form that `comparable` gives the stored ones. */
   operand(path: string, given: Json): Sql {
-    const field = operandOf(this.field(path));
+    const declared = this.field(path);
+    // A record, and so a cursor, may hold a choice that the spec has dropped since.
+    const field: Field = declared.values ? { type: "string" } : operandOf(declared);
     const checker = new Checker("new");
     const value = checker.value(field, given, argumentName(this.table, path)) ?? null;
     checker.settle();

@@ -4,7 +4,7 @@ import type { Given } from "../../_runtime/store/repository.js";
 import { testBoundaries } from "../../_runtime/testing/boundaries.js";
 import { partLike } from "../../_runtime/testing/expectations.js";
 import { setups, TestServer } from "../../_runtime/testing/test-server.js";
-import { createServer, type NewEmployee, openStore } from "../index.js";
+import { definition, type NewEmployee, openStore } from "../index.js";
 
 const first: Given<NewEmployee> = {
   id: 1,
@@ -27,8 +27,8 @@ const sparse: Given<NewEmployee> = {
   name: "name-charlie",
 };
 
-describe.for(setups("sqlite"))("$sdk client, $storage", (setup) => {
-  const server = new TestServer({ createServer, openStore }, setup);
+describe.for(setups("sqlite"))("$name", (setup) => {
+  const server = new TestServer({ definition, openStore }, setup);
   const stored = async () => (await server.store.employees.search()).items;
   const save = async (...records: Given<NewEmployee>[]) => {
     for (const record of records) await server.store.employees.create(record);

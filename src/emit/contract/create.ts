@@ -4,11 +4,11 @@ import { newRecord } from "../../runtime/store/writes.js";
 import { series } from "../../runtime/text/wording.js";
 import { isRequired } from "../../runtime/values/field.js";
 import type { Values } from "../../runtime/values/json.js";
+import { argumentsFrom, type Expected, type EntitySuite } from "./entity-suite.js";
 import type { Sample } from "./samples.js";
-import { argumentsFrom, type Expected, type Suite } from "./suite.js";
 import { openFields, written } from "./writes.js";
 
-export function testCreate(tool: CreateTool, suite: Suite): boolean {
+export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
   const [first, second = first] = suite.samples.within([]);
   if (!first || !second) return false;
   const { table } = tool.entity;
@@ -50,6 +50,6 @@ export function testCreate(tool: CreateTool, suite: Suite): boolean {
       suite.holds(existing),
     );
   }
-  suite.boundaries(fewest);
+  suite.boundaries(tool, fewest);
   return true;
 }

@@ -1,8 +1,8 @@
 import type { DeleteTool } from "../../model/tools/tool.js";
+import { argumentsFrom, type EntitySuite } from "./entity-suite.js";
 import { stageFor, testRefusals } from "./keyed.js";
-import { argumentsFrom, type Suite } from "./suite.js";
 
-export function testDelete(tool: DeleteTool, suite: Suite): boolean {
+export function testDelete(tool: DeleteTool, suite: EntitySuite): boolean {
   const stage = stageFor(tool, suite);
   if (!stage) return false;
   const { target, others } = stage;
@@ -18,6 +18,6 @@ export function testDelete(tool: DeleteTool, suite: Suite): boolean {
     suite.holds(...others),
   );
   testRefusals(tool, suite, stage);
-  suite.boundaries(args, [target]);
+  suite.boundaries(tool, args, [target]);
   return true;
 }

@@ -1,6 +1,6 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import type { Entity } from "../../model/model.js";
-import { type ByKind, dispatch, type Tool } from "../../model/tools/tool.js";
+import { type Argument, type ByKind, dispatch, type EntityTool } from "../../model/tools/tool.js";
 import { sizeOf } from "../../runtime/tools/cut.js";
 import { View } from "../../runtime/tools/view.js";
 import type { Problems } from "../../spec/problems.js";
@@ -8,16 +8,20 @@ import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
 import { literal, stringLiteral } from "../text.js";
 import { testCreate } from "./create.js";
+import { testCustom } from "./custom.js";
 import { testDelete } from "./delete.js";
+import { EntitySuite } from "./entity-suite.js";
 import { testExamples } from "./examples.js";
 import { testGet } from "./get.js";
+import { testPrompt } from "./prompt.js";
+import { testFixedResource, testResource } from "./resource.js";
 import { hasSamples, Samples } from "./samples.js";
 import { testSearch } from "./search.js";
 import { Suite } from "./suite.js";
 import { testUpdate } from "./update.js";
 
 /** Each writes its tool's tests, and says whether it found a record to run them on. */
-const writers: ByKind<[Suite], boolean> = {
+const writers: ByKind<[EntitySuite], boolean, EntityTool["kind"]> = {
   get: testGet,
   search: testSearch,
   create: testCreate,
@@ -29,17 +33,19 @@ const writers: ByKind<[Suite], boolean> = {
 const pageOverhead = 200;
 
 export function contractTests(context: Context, problems: Problems): SourceFile[] {
-  const { entities, tools } = context.server;
-  const perEntity = entities.flatMap((entity) => {
-    const own = tools.filter((tool) => tool.entity === entity);
-    return own.length > 0 && hasSamples(entity.table.fields, problems)
-      ? [entityTests(context, entity, own, problems)]
-      : [];
-  });
-  return [surfaceTest(context), ...perEntity];
+  const { entities, tools, resources } = context.server;
+  const served = entities.filter((entity) =>
+    [...tools, ...resources].some((it) => it.entity === entity),
+  );
+  const perEntity = served
+    .filter(({ table }) => hasSamples(table.fields, problems))
+    .map((entity) => entityTests(context, entity, problems));
+  return [serverTests(context, problems), ...perEntity];
 }
 
-function surfaceTest(context: Context): SourceFile {
+/** The surface, and all that belongs to no entity. */
+function serverTests(context: Context, problems: Problems): SourceFile {
+  const { tools, resources, prompts } = context.server;
   const file = context.file("test/server.test.ts");
   const [test, expect] = ["test", "expect"].map((name) => file.value("vitest", name));
   const [advertised, committed] = ["advertisedSurface", "committedSurface"].map((name) =>
@@ -51,19 +57,33 @@ function surfaceTest(context: Context): SourceFile {
     value: `${committed}(new URL("../surface.json", import.meta.url))`,
   });
   const body = `${expect}(await ${advertised}(sdk, main)).toEqual(surface);`;
-  const sdks = file.runtime("testing/clients", "sdks");
   file.add(
-    `${test}.for(${sdks})("tells a %s client what surface.json says", { timeout: 60_000 }, async (sdk) => {\n${body}\n});`,
+    `${test}.for(${file.runtime("testing/clients", "sdks")})("tells a %s client what surface.json says", { timeout: 60_000 }, async (sdk) => {\n${body}\n});`,
   );
+
+  const suites: Suite[] = [];
+  const suiteFor = (name: string) => {
+    const suite = new Suite(file, name);
+    suites.push(suite);
+    return suite;
+  };
+  const canSample = (given: readonly Argument[]) =>
+    hasSamples(Object.fromEntries(given.map(({ name, field }) => [name, field])), problems);
+  for (const tool of tools) {
+    if (tool.kind !== "custom" || !canSample(tool.arguments)) continue;
+    const suite = suiteFor(tool.name);
+    testCustom(tool, suite, file.value(context.path("user-code.js"), "tools"));
+    testExamples(tool, suite);
+  }
+  for (const resource of resources)
+    if (!resource.entity) testFixedResource(resource, suiteFor(`resource ${resource.name}`));
+  for (const prompt of prompts)
+    if (canSample(prompt.arguments)) testPrompt(prompt, suiteFor(`prompt ${prompt.name}`), context);
+  if (suites.length > 0) addSuites(context, file, [], suites);
   return file;
 }
 
-function entityTests(
-  context: Context,
-  entity: Entity,
-  tools: readonly Tool[],
-  problems: Problems,
-): SourceFile {
+function entityTests(context: Context, entity: Entity, problems: Problems): SourceFile {
   const names = context.symbols.entity(entity);
   const file = context.file(`test/${names.file}.test.ts`);
   const samples = new Samples(entity);
@@ -71,45 +91,65 @@ function entityTests(
   const used = new Set<string>();
   const recordType = () =>
     `${file.runtimeType("store/repository", "Given")}<${file.type(context.path("index.js"), names.newRow)}>`;
-  const suites = tools.map((tool) => {
-    const suite = new Suite(tool, file, samples, used, recordType);
-    if (!dispatch(writers, tool, suite)) {
-      const message = `no record was found that ${code(tool.name)} could reach`;
+  const records = `server.store.${names.repository}`;
+  const shared = { file, entity, samples, used, recordType, records };
+
+  const suites: Suite[] = [];
+  const hint =
+    "check that its conditions can all hold, or give their fields an `example` that meets them";
+  for (const tool of context.server.tools) {
+    if (tool.kind === "custom" || tool.entity !== entity) continue;
+    const suite = new EntitySuite(shared, tool.name, tool.returns);
+    if (!dispatch(writers, tool, suite))
       problems.report(
-        "needs-example",
+        "invalid-tool",
         tool.place.at("where"),
-        message,
-        "check that its conditions can all hold, or give their fields an `example` that meets them",
+        `no record was found that ${code(tool.name)} could reach`,
+        hint,
       );
-    }
     testExamples(tool, suite);
-    return suite.text();
-  });
+    suites.push(suite);
+  }
+  for (const resource of context.server.resources) {
+    if (!resource.entity || resource.entity !== entity) continue;
+    const suite = new EntitySuite(shared, `resource ${resource.name}`, resource.returns);
+    if (testResource(resource, suite)) suites.push(suite);
+  }
 
   for (const { name, original } of samples.all.filter((it) => used.has(it.name))) {
     file.addConstant({ name, type: recordType(), value: literal(original, 1) });
   }
-  const application = ["createServer", "openStore"].map((name) =>
+  const helpers = [
+    ...(used.has("stored")
+      ? [`const stored = async () => (await ${records}.search()).items;`]
+      : []),
+    ...(used.has("save")
+      ? [
+          `const save = async (...records: ${recordType()}[]) => {\nfor (const record of records) await ${records}.create(record);\n};`,
+        ]
+      : []),
+  ];
+  addSuites(context, file, helpers, suites);
+  return file;
+}
+
+function addSuites(context: Context, file: SourceFile, helpers: string[], suites: Suite[]): void {
+  const application = ["definition", "openStore"].map((name) =>
     file.value(context.path("index.js"), name),
   );
-  const records = `server.store.${names.repository}`;
-  const helpers = [
-    `const server = new ${file.runtime("testing/test-server", "TestServer")}({ ${application.join(", ")} }, setup);`,
-    used.has("stored") && `const stored = async () => (await ${records}.search()).items;`,
-    used.has("save") &&
-      `const save = async (...records: ${recordType()}[]) => {\nfor (const record of records) await ${records}.create(record);\n};`,
-  ];
+  const server = `const server = new ${file.runtime("testing/test-server", "TestServer")}({ ${application.join(", ")} }, setup);`;
   const setups = `${file.runtime("testing/test-server", "setups")}(${context.server.storage.types.map(stringLiteral).join(", ")})`;
-  const body = [helpers.filter(Boolean).join("\n"), ...suites].join("\n\n");
-  file.add(
-    `${file.value("vitest", "describe")}.for(${setups})("$sdk client, $storage", (setup) => {\n${body}\n});`,
+  const body = [[server, ...helpers].join("\n"), ...suites.map((suite) => suite.text())].join(
+    "\n\n",
   );
-  return file;
+  file.add(
+    `${file.value("vitest", "describe")}.for(${setups})("$name", (setup) => {\n${body}\n});`,
+  );
 }
 
 /** Samples are about as small as records get, so every real one would be cut as well. */
 function reportOversize(
-  { server }: Context,
+  { server: { limits } }: Context,
   entity: Entity,
   samples: Samples,
   problems: Problems,
@@ -117,7 +157,7 @@ function reportOversize(
   const view = new View(entity.table, undefined, false);
   const size =
     Math.max(...samples.all.map(({ values }) => sizeOf(view.show(values)))) + pageOverhead;
-  if (size <= server.resultChars) return;
-  const message = `even a small ${code(entity.name)} takes about ${size} characters, and a result may have ${server.resultChars}`;
+  if (size <= limits.resultChars) return;
+  const message = `even a small ${code(entity.name)} takes about ${size} characters, and a result may have ${limits.resultChars}`;
   problems.report("invalid-value", entity.place.key, message, "raise `limits.resultChars`");
 }

@@ -1,8 +1,8 @@
 import type { GetTool } from "../../model/tools/tool.js";
+import { argumentsFrom, type EntitySuite } from "./entity-suite.js";
 import { stageFor, testRefusals } from "./keyed.js";
-import { argumentsFrom, type Suite } from "./suite.js";
 
-export function testGet(tool: GetTool, suite: Suite): boolean {
+export function testGet(tool: GetTool, suite: EntitySuite): boolean {
   const stage = stageFor(tool, suite);
   if (!stage) return false;
   const { target, others } = stage;
@@ -13,6 +13,6 @@ export function testGet(tool: GetTool, suite: Suite): boolean {
     suite.expect(suite.ask("call", key), "toEqual", suite.shown(suite.record(target))),
   );
   testRefusals(tool, suite, stage);
-  suite.boundaries(key, [target]);
+  suite.boundaries(tool, key, [target]);
   return true;
 }

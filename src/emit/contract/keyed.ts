@@ -1,6 +1,6 @@
 import type { DeleteTool, GetTool, UpdateTool } from "../../model/tools/tool.js";
+import { argumentsFrom, type EntitySuite } from "./entity-suite.js";
 import type { Sample } from "./samples.js";
-import { argumentsFrom, type Suite } from "./suite.js";
 
 type KeyedTool = GetTool | UpdateTool | DeleteTool;
 
@@ -11,7 +11,7 @@ export interface Stage {
   readonly others: Sample[];
 }
 
-export function stageFor({ where, key }: KeyedTool, { samples }: Suite): Stage | undefined {
+export function stageFor({ where, key }: KeyedTool, { samples }: EntitySuite): Stage | undefined {
   const [target, ...others] = samples
     .within(where)
     .filter(({ values }) => key.every(({ path }) => path in values));
@@ -21,7 +21,7 @@ export function stageFor({ where, key }: KeyedTool, { samples }: Suite): Stage |
 /** The ways in which a tool that takes a key must fail, and change nothing. */
 export function testRefusals(
   tool: KeyedTool,
-  suite: Suite,
+  suite: EntitySuite,
   { target, others }: Stage,
   rest: object = {},
 ): void {

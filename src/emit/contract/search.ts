@@ -1,5 +1,6 @@
 import type { SearchTool } from "../../model/tools/tool.js";
 import { Code, literal, stringLiteral } from "../text.js";
+import type { EntitySuite } from "./entity-suite.js";
 import {
   argumentsOf,
   type Case,
@@ -10,9 +11,8 @@ import {
 } from "./filter-cases.js";
 import { ordering } from "./oracle.js";
 import type { Sample } from "./samples.js";
-import type { Suite } from "./suite.js";
 
-export function testSearch(tool: SearchTool, suite: Suite): boolean {
+export function testSearch(tool: SearchTool, suite: EntitySuite): boolean {
   const { samples } = suite;
   const required = requiredOperands(tool, samples);
   const conditions = conditionsOf(tool, required);
@@ -79,12 +79,12 @@ export function testSearch(tool: SearchTool, suite: Suite): boolean {
     "refuses a cursor that it did not give",
     suite.expect(suite.ask("refused", { ...base, cursor: "made-up" }), "toEqual", '["cursor"]'),
   );
-  suite.boundaries(base);
+  suite.boundaries(tool, base);
   return true;
 }
 
 function findsLine(
-  suite: Suite,
+  suite: EntitySuite,
   title: string,
   { args, found, missed }: Case,
   shown: (record: string) => string,
@@ -99,7 +99,7 @@ function findsLine(
 
 function testChoice(
   { choices, columns }: SearchTool,
-  suite: Suite,
+  suite: EntitySuite,
   sample: Sample,
   base: object,
 ): void {

@@ -2,11 +2,11 @@ import type { FieldArgument, UpdateTool } from "../../model/tools/tool.js";
 import { changedValues } from "../../runtime/store/writes.js";
 import { series } from "../../runtime/text/wording.js";
 import type { Values } from "../../runtime/values/json.js";
+import { argumentsFrom, type Expected, type EntitySuite } from "./entity-suite.js";
 import { type Stage, stageFor, testRefusals } from "./keyed.js";
-import { argumentsFrom, type Expected, type Suite } from "./suite.js";
 import { openFields, written } from "./writes.js";
 
-export function testUpdate(tool: UpdateTool, suite: Suite): boolean {
+export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
   const stage = stageFor(tool, suite);
   const spare = suite.samples.all.at(-1);
   if (!stage || !spare) return false;
@@ -14,10 +14,9 @@ export function testUpdate(tool: UpdateTool, suite: Suite): boolean {
   const key = argumentsFrom(tool.key, target.values);
   const from = (given: readonly FieldArgument[]) => argumentsFrom(given, spare.values);
   const required = from(tool.given.filter(({ field }) => !field.optional));
+  const isFixed = tool.set.length + tool.emptied.length > 0;
   const fewest =
-    Object.keys(required).length > 0 || tool.set.length > 0
-      ? required
-      : from(tool.given.slice(0, 1));
+    Object.keys(required).length > 0 || isFixed ? required : from(tool.given.slice(0, 1));
 
   const changes = (title: string, args: Values, clear: string[] = []) => {
     const after = outcome(tool, stage, args, clear);
@@ -33,12 +32,12 @@ export function testUpdate(tool: UpdateTool, suite: Suite): boolean {
     (path) => !tool.given.some((it) => it.name in required && path.startsWith(`${it.path}.`)),
   );
   if (cleared.length > 0) changes("empties what `clear` names", required, cleared);
-  if (Object.keys(required).length === 0 && tool.set.length === 0) {
+  if (Object.keys(required).length === 0 && !isFixed) {
     suite.test("refuses to change nothing", suite.save(target), suite.fails(key, "invalid_input"));
   }
   testDuplicates(tool, suite, stage, { ...key, ...required });
   testRefusals(tool, suite, stage, fewest);
-  suite.boundaries({ ...key, ...fewest }, [target]);
+  suite.boundaries(tool, { ...key, ...fewest }, [target]);
   return true;
 }
 
@@ -48,7 +47,10 @@ function outcome(
   args: Values,
   clear: string[] = [],
 ): Expected {
-  const changed = changedValues(tool.entity.table, target.values, written(tool, args), clear);
+  const changed = changedValues(tool.entity.table, target.values, written(tool, args), [
+    ...clear,
+    ...tool.emptied,
+  ]);
   return {
     ...target,
     values: { ...target.values, ...changed },
@@ -56,7 +58,7 @@ function outcome(
   };
 }
 
-function testDuplicates(tool: UpdateTool, suite: Suite, stage: Stage, base: Values): void {
+function testDuplicates(tool: UpdateTool, suite: EntitySuite, stage: Stage, base: Values): void {
   const {
     target,
     others: [other],

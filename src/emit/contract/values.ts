@@ -143,6 +143,8 @@ function* matches(field: Field, pattern: string): Generator<string> {
     generator.max = attempt % 30 < 15 ? 3 : 12;
     const text = generator.gen();
     yield text;
+    // A pattern such as @example\.com$ gives only the end of a value.
+    if (field.type === "email") yield* words.map((word) => word + text);
     yield* fitted(field, text);
   }
 }

@@ -1,4 +1,13 @@
-import type { Assignment, Common, FieldArgument } from "../../model/tools/tool.js";
+import type {
+  Assignment,
+  Common,
+  DeleteTool,
+  FieldArgument,
+  UpdateTool,
+} from "../../model/tools/tool.js";
+import { nounOf } from "../../runtime/store/table.js";
+import { visibleAssignments } from "../../surface/wording.js";
+import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
 import { Code, literal } from "../text.js";
 
@@ -8,16 +17,51 @@ export interface Body {
   readonly output: string;
   /** Statements that come before the call. */
   readonly guards?: readonly string[];
-  /** The call to the store. */
+  /** The call to the store, or to the handler. */
   readonly call: string;
+  /** What a person is asked, for a tool that needs confirming. */
+  readonly question?: () => string;
 }
 
 export interface BodyScope {
   readonly file: SourceFile;
-  /** The entity's table. */
-  readonly table: string;
-  /** The entity's repository. */
-  readonly records: string;
+  readonly context: Context;
+}
+
+export function tableOf({ entity }: Common, { file, context }: BodyScope): string {
+  return file.value(context.entityModule(entity), context.symbols.entity(entity).table);
+}
+
+export function recordsOf({ entity }: Common, { context }: BodyScope): string {
+  return `store.${context.symbols.entity(entity).repository}`;
+}
+
+export function asking(file: SourceFile, action: string, details: object): string {
+  return callWith(file.runtime("tools/question", "question"), [action, details]);
+}
+
+/** A question that shows the record as it is stored. */
+export function askingAbout(
+  tool: UpdateTool | DeleteTool,
+  scope: BodyScope,
+  verb: string,
+  given?: object,
+): string {
+  const record = new Code(
+    `await ${callWith(`${recordsOf(tool, scope)}.get`, [fromArguments(tool.key)], guardOf(tool))}`,
+  );
+  return asking(scope.file, `${verb} this ${nounOf(tool.entity.table)}?`, {
+    table: new Code(tableOf(tool, scope)),
+    record,
+    ...(given && { given }),
+  });
+}
+
+/** The fixed values that a person may be shown. */
+export function shownAssignments({ entity }: Common, set: readonly Assignment[]): object {
+  return Object.fromEntries(
+    visibleAssignments(entity, set).map((it) => [it.name, "value" in it ? it.value : "now"]),
+  );
 }
 
 export function input(name: string): Code {
@@ -55,6 +99,10 @@ export function callWith(
   return `${callee}(${all.map((it) => literal(it)).join(", ")})`;
 }
 
-export function recordOutput({ returns }: Common, { file, table }: BodyScope): string {
-  return callWith(file.runtime("tools/record", "recordOf"), [new Code(table)], returns);
+export function recordOutput(tool: Common, scope: BodyScope): string {
+  return callWith(
+    scope.file.runtime("tools/record", "recordOf"),
+    [new Code(tableOf(tool, scope))],
+    tool.returns,
+  );
 }

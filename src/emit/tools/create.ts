@@ -1,20 +1,32 @@
 import type { CreateTool } from "../../model/tools/tool.js";
+import { nounOf } from "../../runtime/store/table.js";
 import { Code } from "../text.js";
 import {
+  asking,
   assigned,
   type Body,
   type BodyScope,
   callWith,
   fromArguments,
   recordOutput,
+  recordsOf,
+  shownAssignments,
 } from "./body.js";
 
 export function createBody(tool: CreateTool, scope: BodyScope): Body {
-  const { given, set } = tool;
+  const { given, set, entity } = tool;
   const isRecord =
     given.length > 0 && set.length === 0 && given.every(({ name, path }) => name === path);
-  const record = isRecord
-    ? new Code("input")
-    : { ...fromArguments(given), ...assigned(scope.file, tool, set) };
-  return { output: recordOutput(tool, scope), call: callWith(`${scope.records}.create`, [record]) };
+  const recordWith = (fixed: object) =>
+    isRecord ? new Code("input") : { ...fromArguments(given), ...fixed };
+  return {
+    output: recordOutput(tool, scope),
+    question: () =>
+      asking(scope.file, `Add this ${nounOf(entity.table)}?`, {
+        given: recordWith(shownAssignments(tool, set)),
+      }),
+    call: callWith(`${recordsOf(tool, scope)}.create`, [
+      recordWith(assigned(scope.file, tool, set)),
+    ]),
+  };
 }

@@ -1,9 +1,23 @@
 import type { DeleteTool } from "../../model/tools/tool.js";
-import { type Body, type BodyScope, callWith, fromArguments, guardOf } from "./body.js";
+import {
+  askingAbout,
+  type Body,
+  type BodyScope,
+  callWith,
+  fromArguments,
+  guardOf,
+  recordsOf,
+  tableOf,
+} from "./body.js";
 
-export function deleteBody(tool: DeleteTool, { file, table, records }: BodyScope): Body {
+export function deleteBody(tool: DeleteTool, scope: BodyScope): Body {
   return {
-    output: `${file.runtime("tools/record", "deletedFrom")}(${table})`,
-    call: callWith(`${records}.delete`, [fromArguments(tool.key)], guardOf(tool, tool.version)),
+    output: `${scope.file.runtime("tools/record", "deletedFrom")}(${tableOf(tool, scope)})`,
+    question: () => askingAbout(tool, scope, "Permanently delete"),
+    call: callWith(
+      `${recordsOf(tool, scope)}.delete`,
+      [fromArguments(tool.key)],
+      guardOf(tool, tool.version),
+    ),
   };
 }

@@ -6,11 +6,12 @@ import {
   fromArguments,
   guardOf,
   recordOutput,
+  recordsOf,
 } from "./body.js";
 
 export function getBody(tool: GetTool, scope: BodyScope): Body {
   return {
     output: recordOutput(tool, scope),
-    call: callWith(`${scope.records}.get`, [fromArguments(tool.key)], guardOf(tool)),
+    call: callWith(`${recordsOf(tool, scope)}.get`, [fromArguments(tool.key)], guardOf(tool)),
   };
 }

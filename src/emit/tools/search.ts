@@ -1,8 +1,8 @@
 import type { SearchTool } from "../../model/tools/tool.js";
 import { Code, literal } from "../text.js";
-import { type Body, type BodyScope, callWith, guardOf, input } from "./body.js";
+import { type Body, type BodyScope, callWith, guardOf, input, recordsOf, tableOf } from "./body.js";
 
-export function searchBody(tool: SearchTool, { file, table, records }: BodyScope): Body {
+export function searchBody(tool: SearchTool, scope: BodyScope): Body {
   const { filters, searched, sorts, columns, choices, format, returns } = tool;
   const query = {
     ...guardOf(tool),
@@ -13,13 +13,20 @@ export function searchBody(tool: SearchTool, { file, table, records }: BodyScope
       text: new Code(literal({ words: input("query"), in: searched })),
     }),
     ...(sorts.length > 0 && { sort: input("sort") }),
-    select: choices.length > 0 ? new Code(`input.fields ?? ${literal(columns)}`) : columns,
+    select:
+      choices.length > 0
+        ? new Code(`input.fields?.length ? input.fields : ${literal(columns)}`)
+        : columns,
     limit: input("limit"),
     cursor: input("cursor"),
   };
   const options = { ...(format !== "table" && { format }), ...(returns && { returns }) };
   return {
-    output: callWith(file.runtime("tools/page", "pageOf"), [new Code(table)], options),
-    call: `${records}.search(${literal(query, 1)})`,
+    output: callWith(
+      scope.file.runtime("tools/page", "pageOf"),
+      [new Code(tableOf(tool, scope))],
+      options,
+    ),
+    call: `${recordsOf(tool, scope)}.search(${literal(query, 1)})`,
   };
 }

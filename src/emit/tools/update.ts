@@ -1,6 +1,7 @@
 import type { UpdateTool } from "../../model/tools/tool.js";
-import { Code } from "../text.js";
+import { Code, literal, stringLiteral } from "../text.js";
 import {
+  askingAbout,
   assigned,
   type Body,
   type BodyScope,
@@ -9,22 +10,39 @@ import {
   guardOf,
   input,
   recordOutput,
+  recordsOf,
+  shownAssignments,
 } from "./body.js";
 
 export function updateBody(tool: UpdateTool, scope: BodyScope): Body {
-  const { key, given, set, clearable } = tool;
-  const { file, records } = scope;
+  const { key, given, set, emptied, clearable, entity } = tool;
+  const { file } = scope;
+  const clearing = (fixed: readonly string[]) => {
+    if (clearable.length === 0) return fixed.length > 0 && { clear: new Code(literal(fixed)) };
+    return {
+      clear:
+        fixed.length > 0
+          ? new Code(`[${fixed.map(stringLiteral).join(", ")}, ...(input.clear ?? [])]`)
+          : input("clear"),
+    };
+  };
+  const mayBeEmpty =
+    set.length + emptied.length === 0 && given.every(({ field }) => field.optional);
+  const names = [...given.map(({ name }) => name), ...(clearable.length > 0 ? ["clear"] : [])];
+  const shown = {
+    ...fromArguments(given),
+    ...shownAssignments(tool, set),
+    ...clearing(emptied.filter((name) => !entity.table.fields[name]?.hidden)),
+  };
   const changes = { ...fromArguments(given), ...assigned(file, tool, set) };
-  const clear = clearable.length > 0 && { clear: input("clear") };
-  const mayBeEmpty = set.length === 0 && given.every(({ field }) => field.optional);
-  const names = [...given.map(({ name }) => name), ...Object.keys(clear)];
   return {
     output: recordOutput(tool, scope),
+    question: () => askingAbout(tool, scope, "Change", shown),
     guards: mayBeEmpty
       ? [callWith(file.runtime("tools/changes", "requireChange"), [new Code("input"), names])]
       : [],
-    call: callWith(`${records}.update`, [fromArguments(key), changes], {
-      ...clear,
+    call: callWith(`${recordsOf(tool, scope)}.update`, [fromArguments(key), changes], {
+      ...clearing(emptied),
       ...guardOf(tool, tool.version),
     }),
   };

@@ -24,6 +24,8 @@ export function resolveAssignments(
       ...objections,
     );
     if (!field) return [];
+    if (written === null && field.optional && spec.update !== undefined)
+      return [{ name, value: null }];
     const [source, other] =
       isObject(written) && !field.fields && field.type !== "json" ? Object.entries(written) : [];
     if (source?.[0] === "claim") {

@@ -44,7 +44,12 @@ export function operandFor(field: Field, operator: Operator): Omit<Field, "field
   if (operator === "missing") return { type: "boolean" };
   if (operator === "prefix" || (operator === "contains" && !field.list)) return { type: "string" };
   return operator === "in"
-    ? { ...operandOf(field), list: true, minItems: 1, maxItems: mostChoices }
+    ? {
+        ...operandOf(field),
+        list: true,
+        minItems: 1,
+        ...(!field.values && { maxItems: mostChoices }),
+      }
     : operandOf(field);
 }
 

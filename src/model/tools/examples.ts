@@ -49,6 +49,7 @@ function valuesAt(fields: Fields, place: Place): Values {
 
 /** What `expect` may speak of. */
 function resultFields(tool: Tool): Fields {
+  if (tool.kind === "custom") return tool.output ?? { result: { type: "json" } };
   const paths =
     tool.kind === "search" && tool.choices.length > 0
       ? tool.choices

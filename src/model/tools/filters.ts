@@ -41,7 +41,13 @@ export function resolveFilters({ common, spec: { filters }, problems }: Resolvin
 }
 
 function hasDefaultFilter({ type, list, hidden, auto }: SpecField, path: string): boolean {
-  if (hidden || (path === "id" && auto) || ["object", "json", "bytes"].includes(type)) return false;
+  if (
+    hidden ||
+    (path === "id" && auto) ||
+    auto === "version" ||
+    ["object", "json", "bytes"].includes(type)
+  )
+    return false;
   return list === true || (type !== "text" && type !== "url");
 }
 

@@ -4,6 +4,8 @@ import type { Declared, Spec } from "../../spec/load.js";
 import type { Problems } from "../../spec/problems.js";
 import {
   commonToolKeys,
+  type EntityKind,
+  entityKinds,
   keysOfKind,
   type ToolKind,
   toolKinds,
@@ -14,14 +16,15 @@ import { isValidName, NameRegister } from "../names.js";
 import { ifHidden, resolvePaths } from "../paths.js";
 import { resolveWhere } from "./conditions.js";
 import { resolveCreate } from "./create.js";
+import { resolveCustom } from "./custom.js";
 import { resolveDelete } from "./delete.js";
 import { resolveExamples } from "./examples.js";
 import { resolveGet } from "./get.js";
 import { resolveSearch } from "./search.js";
-import type { Common, Resolving, Tool } from "./tool.js";
+import { type Base, isWriter, type Resolving, type Tool } from "./tool.js";
 import { hasChangeableFields, resolveUpdate } from "./update.js";
 
-const resolvers: Record<ToolKind, (resolving: Resolving) => Tool | undefined> = {
+const resolvers: Record<EntityKind, (resolving: Resolving) => Tool | undefined> = {
   get: resolveGet,
   search: resolveSearch,
   create: resolveCreate,
@@ -44,14 +47,14 @@ export function resolveTools(spec: Spec, entities: readonly Entity[], problems: 
   );
 }
 
-function derivedKinds(entity: Entity, tools: "crud" | ToolKind[] | undefined): ToolKind[] {
+function derivedKinds(entity: Entity, tools: "crud" | EntityKind[] | undefined): EntityKind[] {
   if (tools === undefined) return entity.table.key.length > 0 ? ["get", "search"] : ["search"];
-  const isWanted = (kind: ToolKind) =>
+  const isWanted = (kind: EntityKind) =>
     tools === "crud" ? kind !== "update" || hasChangeableFields(entity) : tools.includes(kind);
-  return toolKinds.filter(isWanted);
+  return entityKinds.filter(isWanted);
 }
 
-function derivedTool({ name, plural, table, place }: Entity, kind: ToolKind): Declared<ToolSpec> {
+function derivedTool({ name, plural, table, place }: Entity, kind: EntityKind): Declared<ToolSpec> {
   // A scalar place has nothing inside it, so all findings about the tool point at this one word.
   return {
     name: `${kind}_${kind === "search" ? plural : table.entity}`,
@@ -70,35 +73,28 @@ function resolveTool(
   const kind = isValidName("tool", name, place.key, problems)
     ? kindOf(declared, problems)
     : undefined;
-  if (!kind) return undefined;
-  const entity = entities.get(spec[kind] ?? "");
-  if (!entity)
-    return problems.unknown(place.at(kind), "entity", spec[kind] ?? "", [...entities.keys()]);
-  if (entity.table.key.length === 0 && kind !== "search") {
-    return problems.report(
-      "invalid-tool",
-      place.at(kind),
-      `${code(entity.name)} has no key, so it cannot have the tool ${code(name)}`,
-      "an entity with `key: []` can only be searched",
-    );
-  }
-
+  if (!kind) return problems.markBroken(name);
   const before = problems.diagnostics.length;
-  const { fields } = entity.table;
-  const common: Common = {
+  const base: Base = {
     name,
     place,
-    entity,
     title: spec.title,
     description: spec.description?.trim(),
     deprecated: spec.deprecated ?? false,
-    returns:
-      spec.returns && resolvePaths(fields, spec.returns, place.at("returns"), problems, ifHidden),
-    where: resolveWhere(fields, spec.where ?? {}, place.at("where"), problems),
+    confirm: spec.confirm ?? false,
     examples: [],
   };
-  const tool = resolvers[kind]({ common, spec, format, problems });
-  if (!tool) return undefined;
+  const tool =
+    kind === "custom"
+      ? resolveCustom(base, spec, problems)
+      : resolveOnEntity(kind, base, spec, entities, format, problems);
+  if (!tool) return problems.markBroken(name);
+  if (tool.confirm && !isWriter(tool))
+    problems.report(
+      "invalid-tool",
+      place.at("confirm").key,
+      `${code(name)} writes nothing, so there is nothing to confirm`,
+    );
   const names = new NameRegister(problems);
   for (const { name: argument, field } of tool.arguments) {
     const hint =
@@ -113,12 +109,41 @@ function resolveTool(
     );
   }
   // Against a tool that has lost an argument or a field, a sound example would seem wrong.
-  const written = entity.place.at("fields").node;
   const isWhole =
-    problems.diagnostics.length === before &&
-    written.kind === "mapping" &&
-    written.entries.every(({ key }) => key.text in fields);
+    problems.diagnostics.length === before && (!tool.entity || hasAllFields(tool.entity));
   return isWhole ? { ...tool, examples: resolveExamples(tool, spec, problems) } : tool;
+}
+
+function hasAllFields({ place, table }: Entity): boolean {
+  const written = place.at("fields").node;
+  return written.kind === "mapping" && written.entries.every(({ key }) => key.text in table.fields);
+}
+
+function resolveOnEntity(
+  kind: EntityKind,
+  base: Base,
+  spec: ToolSpec,
+  entities: Map<string, Entity>,
+  format: Resolving["format"],
+  problems: Problems,
+): Tool | undefined {
+  const { name, place } = base;
+  const entity = entities.get(spec[kind] ?? "");
+  if (!entity)
+    return problems.unknown(place.at(kind), "entity", spec[kind] ?? "", [...entities.keys()]);
+  const { key, fields } = entity.table;
+  if (key.length === 0 && kind !== "search") {
+    return problems.report(
+      "invalid-tool",
+      place.at(kind),
+      `${code(entity.name)} has no key, so it cannot have the tool ${code(name)}`,
+      "an entity with `key: []` can only be searched",
+    );
+  }
+  const returns =
+    spec.returns && resolvePaths(fields, spec.returns, place.at("returns"), problems, ifHidden);
+  const where = resolveWhere(fields, spec.where ?? {}, place.at("where"), problems);
+  return resolvers[kind]({ common: { ...base, entity, returns, where }, spec, format, problems });
 }
 
 function kindOf(
@@ -131,14 +156,14 @@ function kindOf(
       "missing-key",
       place.key,
       `${code(name)} does not say what it does`,
-      `give it one of ${series(toolKinds.map(code), "or")}, with an entity`,
+      `give it one of ${series(entityKinds.map(code), "or")} with an entity, or \`custom: true\``,
     );
   }
   if (second)
     return problems.report(
       "invalid-tool",
       place.at(second).key,
-      `a tool cannot both ${kind} and ${second}`,
+      `a tool cannot be both ${code(kind)} and ${code(second)}`,
       "make two tools",
     );
   const allowed: string[] = [kind, ...commonToolKeys, ...keysOfKind[kind]];

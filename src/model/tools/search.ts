@@ -40,7 +40,6 @@ export function resolveSearch(resolving: Resolving): SearchTool {
       type: "enum",
       values: choices,
       list: true,
-      minItems: 1,
       optional: true,
     }),
     ...builtIn("limit", true, { type: "integer", minimum: 1, ...pageSizes(resolving) }),
@@ -84,7 +83,11 @@ function sortChoices(
   const measures = pathsWhere(
     fields,
     (field, path) =>
-      (isNumeric(field) || isTemporal(field)) && !field.list && !field.hidden && isShown(path),
+      (isNumeric(field) || isTemporal(field)) &&
+      !field.list &&
+      !field.hidden &&
+      field.auto !== "version" &&
+      isShown(path),
   );
   const paths = sort
     ? resolvePaths(

@@ -5,7 +5,7 @@ import type { Json, Values } from "../../runtime/values/json.js";
 import type { Place } from "../../spec/place.js";
 import type { Problems } from "../../spec/problems.js";
 import type { ToolSpec } from "../../spec/tool-schema.js";
-import type { Entity, SpecField } from "../model.js";
+import type { Entity, SpecField, SpecFields } from "../model.js";
 
 export interface Tools {
   get: GetTool;
@@ -13,17 +13,20 @@ export interface Tools {
   create: CreateTool;
   update: UpdateTool;
   delete: DeleteTool;
+  custom: CustomTool;
 }
 
 export type Tool = Tools[keyof Tools];
 
+export type EntityTool = Exclude<Tool, CustomTool>;
+
 /** One function for each kind of tool. Each stage of the compiler has such a table. */
-export type ByKind<Rest extends unknown[], Result> = {
-  readonly [Kind in keyof Tools]: (tool: Tools[Kind], ...rest: Rest) => Result;
+export type ByKind<Rest extends unknown[], Result, Kinds extends keyof Tools = keyof Tools> = {
+  readonly [Kind in Kinds]: (tool: Tools[Kind], ...rest: Rest) => Result;
 };
 
 export function dispatch<Kind extends keyof Tools, Rest extends unknown[], Result>(
-  table: ByKind<Rest, Result>,
+  table: ByKind<Rest, Result, Kind>,
   tool: Tools[Kind] & { readonly kind: Kind },
   ...rest: Rest
 ): Result {
@@ -56,18 +59,36 @@ export type Example = { readonly input: Values } & (
   | { readonly error: ErrorCode }
 );
 
-export interface Common {
+/** What every tool has. */
+export interface Base {
   readonly name: string;
   /** The tool's declaration, or its entity's where it is derived. */
   readonly place: Place;
-  readonly entity: Entity;
   readonly title: string | undefined;
   readonly description: string | undefined;
   readonly deprecated: string | boolean;
+  readonly confirm: boolean;
+  readonly examples: readonly Example[];
+}
+
+/** What every tool on an entity has. */
+export interface Common extends Base {
+  readonly entity: Entity;
   /** Absent where the tool returns what its kind does by default. */
   readonly returns: readonly string[] | undefined;
   readonly where: readonly FixedCondition[];
-  readonly examples: readonly Example[];
+}
+
+export interface CustomTool extends Base {
+  readonly kind: "custom";
+  readonly entity?: undefined;
+  readonly arguments: readonly Argument[];
+  readonly output: SpecFields | undefined;
+  readonly writes: boolean;
+}
+
+export function isWriter(tool: Tool): boolean {
+  return tool.kind === "custom" ? tool.writes : tool.kind !== "get" && tool.kind !== "search";
 }
 
 interface Callable extends Common {
@@ -105,6 +126,8 @@ export interface UpdateTool extends Callable {
   readonly key: readonly FieldArgument[];
   readonly given: readonly FieldArgument[];
   readonly set: readonly Assignment[];
+  /** The fields that `set` empties. */
+  readonly emptied: readonly string[];
   /** What `clear` may name. */
   readonly clearable: readonly string[];
   readonly version: FieldArgument | undefined;

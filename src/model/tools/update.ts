@@ -40,10 +40,14 @@ export function resolveUpdate(resolving: Resolving): UpdateTool | undefined {
   const { common, spec, problems } = resolving;
   const { entity, place } = common;
   const { fields } = entity.table;
-  const set = resolveAssignments(resolving, ifKeyOf(entity));
+  const assignments = resolveAssignments(resolving, ifKeyOf(entity));
+  const emptied = assignments
+    .filter((it) => "value" in it && it.value === null && fields[it.name]?.optional)
+    .map(({ name }) => name);
+  const set = assignments.filter(({ name }) => !emptied.includes(name));
   const names =
     spec.set && !spec.fields ? [] : resolveGiven(resolving, ifKeyOf(entity), ifListWithFixedParts);
-  if (names.length + set.length === 0) {
+  if (names.length + assignments.length === 0) {
     if (spec.fields?.length || Object.keys(spec.set ?? {}).length > 0) return undefined;
     return problems.report(
       "invalid-tool",
@@ -90,6 +94,7 @@ export function resolveUpdate(resolving: Resolving): UpdateTool | undefined {
     key,
     given,
     set,
+    emptied,
     clearable,
     version,
     arguments: [...key, ...given, ...clear, ...(version ? [version] : [])],

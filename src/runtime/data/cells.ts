@@ -1,6 +1,7 @@
-import { type Field, isFreeText } from "../values/field.js";
+import { type Field, isFreeText, isNumeric, isRequired } from "../values/field.js";
 import { parseJson } from "./json.js";
 import type { Node, Scalar } from "./node.js";
+import { isAmbiguousNumber } from "./numbers.js";
 
 const nothing = /^(?:null|\\N|#?n\/?a|nan|none|-|–|—)$/i;
 
@@ -17,7 +18,7 @@ export function isBlank(field: Field, { kind, text }: Scalar): boolean {
       field.type !== "json" &&
       field.type !== "bytes"
     );
-  if (text === "") return true;
+  if (text === "") return !field.list || !isRequired(field);
   const isChoice = field.values?.some((value) => value.toLowerCase() === text.toLowerCase());
   return !textual && !isChoice && field.optional === true && nothing.test(text);
 }
@@ -26,11 +27,15 @@ export function isBlank(field: Field, { kind, text }: Scalar): boolean {
 export function unpack(field: Field, cell: Scalar): Node {
   const parsed = parseJson(cell.text, cell.start, () => undefined);
   if (parsed && (!field.list || parsed.kind === "list")) return parsed;
-  if (!field.list || field.fields) return cell;
+  if (!field.list || (field.fields && cell.text !== "")) return cell;
   // `[spa, gym]`, `spa; gym` and `spa, gym` are lists too. A quote would need a grammar to be read.
   const inner = cell.text.replace(/^\[(.*)\]$/s, "$1");
   const quoted = /^\s*(["']).*\1\s*$/s;
   const separator = [";", "|", "\n"].find((sign) => inner.includes(sign)) ?? ",";
+  const mayBeOneNumber =
+    isAmbiguousNumber(cell.text) ||
+    (/^[+-]?\d+,\d+$/.test(cell.text) && !["integer", "bigint"].includes(field.type));
+  if (isNumeric(field) && mayBeOneNumber && cell.text.includes(",")) return cell;
   const texts = inner
     .split(separator)
     .map((item) => item.trim())

@@ -1,28 +1,36 @@
 import { readFileSync, statSync } from "node:fs";
-import { resolve } from "node:path";
 import { StartError } from "../errors.js";
-import type { Table } from "../store/table.js";
+import type { DataFile, Table } from "../store/table.js";
 import { positionAt } from "./decode.js";
 import type { Reader } from "./node.js";
-import { largestDataFile, readRecords } from "./records.js";
+import { type DataRead, largestDataFile, readRecords } from "./records.js";
 
-/** A table's first records. `path` starts at the project root. */
-export function dataFile(path: string, reader: Reader): NonNullable<Table["data"]> {
+/** `path` starts at the project root. */
+export function dataFile(path: string, reader: Reader): DataFile {
   return {
-    load(root, table) {
-      const file = resolve(root, path);
-      if (statSync(file).size > largestDataFile) {
-        throw new StartError(`${path} is larger than ${largestDataFile / 2 ** 20} MB`);
-      }
-      const { text, records, errors } = readRecords(readFileSync(file), reader, table);
-      const lines = errors.map(
-        ({ at, message }) => `${path}:${positionAt(text, at.start).line}: ${message}`,
-      );
-      if (lines.length > 0) throw new StartError(`its data did not load.\n${lines.join("\n")}`);
-      // Records that bring their own key go first, so that the database hands out none of those.
-      const hasKey = (record: (typeof records)[number]) =>
-        table.key.every((name) => name in record);
-      return [...records.filter(hasKey), ...records.filter((record) => !hasKey(record))];
+    path,
+    reader,
+    load(table) {
+      return soundRecords(this, readBytes(this.path), table).records;
     },
   };
+}
+
+export function readBytes(path: string): Buffer {
+  if (statSync(path).size > largestDataFile)
+    throw new StartError(`${path} is larger than ${largestDataFile / 2 ** 20} MB`);
+  return readFileSync(path);
+}
+
+export function soundRecords(
+  { path, reader }: DataFile,
+  bytes: Uint8Array,
+  table: Table,
+): DataRead {
+  const read = readRecords(bytes, reader, table);
+  const lines = read.errors.map(
+    ({ at, message }) => `${path}:${positionAt(read.text, at.start).line}: ${message}`,
+  );
+  if (lines.length > 0) throw new StartError(`its data did not load.\n${lines.join("\n")}`);
+  return read;
 }

@@ -11,7 +11,7 @@ export interface Draft {
   readonly at: Span;
   readonly values: Values;
   /** Where each value stands, by its path. */
-  readonly places: Map<string, Span>;
+  readonly places: Map<string, Node>;
 }
 
 /** A scalar that waits for the rest of its column before it is read. */

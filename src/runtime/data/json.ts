@@ -12,7 +12,7 @@ import { recordsIn } from "./shapes.js";
 
 export function json(text: string, table: Table, report: Report): Parsed {
   const root = parseJson(text, 0, report);
-  return { records: root ? recordsIn(root, table, report) : [] };
+  return root ? recordsIn(root, table, report) : { records: [] };
 }
 
 export function jsonLines(text: string, _table: Table, report: Report): Parsed {

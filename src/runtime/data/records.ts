@@ -4,8 +4,8 @@ import { nearest } from "../text/nearest.js";
 import { quote, series } from "../text/wording.js";
 import { Checker } from "../values/check.js";
 import { identityOf } from "../values/compare.js";
-import { isNumeric, isRequired } from "../values/field.js";
-import type { Values } from "../values/json.js";
+import { isNumeric, isRequired, mapFields } from "../values/field.js";
+import { textOf, type Values } from "../values/json.js";
 import { decode, encodingAdvice, positionAt } from "./decode.js";
 import { type Draft, Drafter } from "./drafts.js";
 import type { Reader, Report, Span } from "./node.js";
@@ -21,6 +21,9 @@ export interface DataRead {
   readonly text: string;
   /** Empty when there is an error: a load is all or nothing. */
   readonly records: Values[];
+  /** Where each record starts in the text, and their list if they have one. */
+  readonly starts: number[];
+  readonly listStart?: number | undefined;
   readonly errors: Finding[];
   readonly warnings: Finding[];
 }
@@ -31,14 +34,14 @@ const mostErrors = 20;
 /** The records of a data file, checked as a create would check them. */
 export function readRecords(bytes: Uint8Array, reader: Reader, table: Table): DataRead {
   const { text, faultAt } = decode(bytes);
-  const read: DataRead = { text, records: [], errors: [], warnings: [] };
+  const read: DataRead = { text, records: [], starts: [], errors: [], warnings: [] };
   const { errors } = read;
   const report: Report = (at, message) => {
     const repeated = () => errors.some((it) => it.at.start === at.start && it.message === message);
     if (errors.length < mostErrors && !repeated()) errors.push({ at, message });
   };
   if (faultAt !== undefined) report({ start: faultAt, end: faultAt + 1 }, encodingAdvice);
-  else if (text.trim() === "") report({ start: 0, end: 0 }, "the file is empty");
+  else if (text === "") report({ start: 0, end: 0 }, "the file is empty");
   if (errors.length > 0) return read;
 
   const parsed = reader(text, table, report);
@@ -72,10 +75,33 @@ export function readRecords(bytes: Uint8Array, reader: Reader, table: Table): Da
       );
       report(draft.at, `line ${positionAt(text, twin.at.start).line} already has ${values}`);
     }
-    records.push(record);
+    // A null that is written out says more than an absent property: not even the default.
+    const isEmptied = (name: string) =>
+      table.fields[name]?.optional && draft.places.get(name)?.kind === "null";
+    records.push(mapFields(record, (value, name) => (isEmptied(name) ? undefined : value)));
   }
   errors.sort((a, b) => a.at.start - b.at.start);
-  return errors.length > 0 ? read : { ...read, records };
+  if (errors.length > 0) return read;
+  return {
+    ...read,
+    records: numbered(table, records),
+    starts: drafts.map(({ at }) => at.start),
+    listStart: parsed.listStart,
+  };
+}
+
+/** Records without an automatic key get the numbers after the highest that the file has. */
+function numbered({ key: [name = ""], fields }: Table, records: Values[]): Values[] {
+  const field = fields[name];
+  if (field?.auto !== "increment") return records;
+  let last = records
+    .map((record) => BigInt(textOf(record[name] ?? 0)))
+    .reduce((most, id) => (id > most ? id : most), 0n);
+  return records.map((record) =>
+    name in record
+      ? record
+      : { [name]: field.type === "bigint" ? String(++last) : Number(++last), ...record },
+  );
 }
 
 /** Reports properties without a field, and required fields without a property. Returns the latter. */

@@ -1,11 +1,11 @@
 import type { Table } from "../store/table.js";
 import { series } from "../text/wording.js";
 import { matcherFor } from "./names.js";
-import { type Entry, isScalar, type Mapping, type Node, type Report } from "./node.js";
+import { type Entry, isScalar, type Mapping, type Node, type Parsed, type Report } from "./node.js";
 
 /** The records of a document: a list, an object that holds one list, or objects nested by key. */
-export function recordsIn(root: Node, table: Table, report: Report): readonly Node[] {
-  if (root.kind === "list") return root.items;
+export function recordsIn(root: Node, table: Table, report: Report): Parsed {
+  if (root.kind === "list") return { records: root.items, listStart: root.start };
   if (root.kind === "mapping") {
     const lists = root.entries.flatMap(({ key, value }) =>
       value.kind === "list" ? [{ key, value }] : [],
@@ -15,9 +15,10 @@ export function recordsIn(root: Node, table: Table, report: Report): readonly No
     );
     const candidates =
       ofRecords.length > 0 ? ofRecords : lists.filter(({ value }) => value.items.length === 0);
-    const chosen =
-      candidates.length > 1 ? candidates.filter(({ key }) => key.text === table.name) : candidates;
-    if (chosen[0] && chosen.length === 1) return chosen[0].value.items;
+    const named = lists.filter(({ key }) => key.text === table.name);
+    const chosen = named.length > 0 ? named : candidates;
+    if (chosen[0] && chosen.length === 1)
+      return { records: chosen[0].value.items, listStart: chosen[0].value.start };
     if (candidates.length > 1) {
       const names = series(
         candidates.map(({ key }) => key.text),
@@ -27,10 +28,10 @@ export function recordsIn(root: Node, table: Table, report: Report): readonly No
         root,
         `${names} are all lists of records; keep one, or name the right one ${table.name}`,
       );
-      return [];
+      return { records: [] };
     }
     if (table.key.length > 0 && root.entries.every(({ value }) => value.kind === "mapping")) {
-      return nested(root, table, table.key, [], report);
+      return { records: nested(root, table, table.key, [], report) };
     }
   }
   const byKey = table.key.length > 0 ? [`objects nested by ${series(table.key, "and")}`] : [];
@@ -38,7 +39,7 @@ export function recordsIn(root: Node, table: Table, report: Report): readonly No
     root,
     `expected ${series(["a list of records", "an object that holds one such list", ...byKey], "or")}`,
   );
-  return [];
+  return { records: [] };
 }
 
 function nested(

@@ -5,5 +5,5 @@ import { parseYaml } from "./yaml-tree.js";
 
 export function yaml(text: string, table: Table, report: Report): Parsed {
   const root = parseYaml(text, report);
-  return { records: root ? recordsIn(root, table, report) : [] };
+  return root ? recordsIn(root, table, report) : { records: [] };
 }

@@ -1,19 +1,53 @@
 import { parseArgs } from "node:util";
 import { messageOf, StartError } from "../errors.js";
+import type { StoreOptions } from "../store/options.js";
+import type { ListenerOptions } from "../transports/listener.js";
 
-const options = {
-  storage: { type: "string", usage: "TYPE", help: "One of the spec's storages, or memory" },
+const flags = {
+  http: {
+    type: "string",
+    value: "PORT",
+    help: "Serve Streamable HTTP at /mcp instead of stdio; 0 picks a port",
+  },
+  ws: { type: "boolean", value: "", help: "With --http, also serve WebSocket at /ws" },
+  host: {
+    type: "string",
+    value: "ADDRESS",
+    help: "With --http, the address to listen on; default 127.0.0.1",
+  },
+  "allowed-host": {
+    type: "string",
+    multiple: true,
+    value: "NAME",
+    help: "A further name that the server is reached by",
+  },
+  "allowed-origin": {
+    type: "string",
+    multiple: true,
+    value: "NAME",
+    help: "A site whose pages may call the server",
+  },
+  "read-only": { type: "boolean", value: "", help: "Leave out the tools that write" },
+  toolset: {
+    type: "string",
+    multiple: true,
+    value: "NAME",
+    help: "Offer only the tools of these toolsets",
+  },
+  storage: { type: "string", value: "TYPE", help: "One of the spec's storages, or memory" },
   database: {
     type: "string",
-    usage: "FILE",
+    value: "FILE",
     help: "The SQLite file; a relative path starts at the project root",
   },
 } as const;
 
-export interface Flags {
+type Flag = keyof typeof flags;
+
+export interface Settings extends StoreOptions, Omit<ListenerOptions, "port"> {
   readonly help: boolean;
-  readonly storage: string | undefined;
-  readonly database: string | undefined;
+  /** Absent for stdio. */
+  readonly port: number | undefined;
 }
 
 /** The environment variable that stands in for a flag: `MCP_HR_STORAGE`. */
@@ -21,28 +55,54 @@ export function variableFor(server: string, flag: string): string {
   return `MCP_${server}_${flag}`.toUpperCase().replaceAll("-", "_");
 }
 
-export function readFlags(server: string, args: string[]): Flags {
-  const fromEnvironment = (flag: keyof typeof options) =>
-    process.env[variableFor(server, flag)] || undefined;
+export function readSettings(server: string, args: string[]): Settings {
+  const values = parse(server, args);
+  const text = (flag: Flag): string | undefined =>
+    values[flag]?.toString() ?? (process.env[variableFor(server, flag)] || undefined);
+  const list = (flag: Flag) =>
+    text(flag)
+      ?.split(",")
+      .map((item) => item.trim());
+  // A misspelled "true" must not leave a server writable.
+  const truth = (flag: Flag): boolean => {
+    const value = text(flag) ?? "false";
+    if (/^(?:true|false|1|0|yes|no)$/i.test(value)) return /^[t1y]/i.test(value);
+    throw new StartError(`${variableFor(server, flag)} must be true or false.`);
+  };
+  const port = text("http");
+  if (port !== undefined && !(/^\d+$/.test(port) && Number(port) < 65_536))
+    throw new StartError(`--http takes a port from 0 to 65535, not "${port}".`);
+  const stray = (["ws", "host", "allowed-host", "allowed-origin"] as const).find(
+    (flag) => values[flag] !== undefined,
+  );
+  if (port === undefined && stray) throw new StartError(`--${stray} needs --http PORT.`);
+  return {
+    help: values.help ?? false,
+    port: port === undefined ? undefined : Number(port),
+    ws: truth("ws"),
+    // An empty address would mean every interface.
+    host: text("host") || undefined,
+    allowedHosts: list("allowed-host"),
+    allowedOrigins: list("allowed-origin"),
+    readOnly: truth("read-only"),
+    toolsets: list("toolset"),
+    storage: text("storage"),
+    database: text("database"),
+  };
+}
+
+function parse(server: string, args: string[]) {
   try {
-    const { values } = parseArgs({
-      args,
-      options: { ...options, help: { type: "boolean", short: "h" } },
-    });
-    return {
-      help: values.help ?? false,
-      storage: values.storage ?? fromEnvironment("storage"),
-      database: values.database ?? fromEnvironment("database"),
-    };
+    return parseArgs({ args, options: { ...flags, help: { type: "boolean", short: "h" } } }).values;
   } catch (error) {
     throw new StartError(`${messageOf(error)}\n\n${usage(server)}`);
   }
 }
 
 export function usage(server: string): string {
-  const lines = Object.entries(options).map(
-    ([flag, option]) =>
-      `  ${`--${flag} ${option.usage}`.padEnd(18)}${option.help} (${variableFor(server, flag)})`,
+  const lines = Object.entries(flags).map(
+    ([flag, { value, help }]) => `  ${`--${flag} ${value}`.padEnd(24)}${help}`,
   );
-  return [`The ${server} MCP server, on standard input and output.`, "", ...lines].join("\n");
+  const variables = `Each flag has a variable: ${variableFor(server, "read-only")}=true, ${variableFor(server, "toolset")}=a,b.`;
+  return [`The ${server} MCP server.`, "", ...lines, "", variables].join("\n");
 }

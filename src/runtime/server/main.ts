@@ -1,43 +1,89 @@
-import type { McpServer } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { StartError } from "../errors.js";
-import { logError } from "../log.js";
-import type { OpenStore, StoreOptions } from "../store/options.js";
-import { readFlags, usage } from "./flags.js";
-import { LineTransport } from "./lines.js";
+import { log } from "../log.js";
+import type { OpenStore } from "../store/backend.js";
+import type { StoreOptions } from "../store/options.js";
+import { serveConnection } from "../transports/connection.js";
+import { LineTransport } from "../transports/lines.js";
+import type { ListenerOptions } from "../transports/listener.js";
+import { readSettings, type Settings, usage } from "./flags.js";
+import { type ServerDefinition, Service } from "./service.js";
 import { protocolOutput } from "./stdout.js";
 
-/** The two functions that a generated `index.ts` exports. */
+/** What a generated `index.ts` exports for running the server. */
 export interface Application<Store> {
+  readonly definition: ServerDefinition<Store>;
   readonly openStore: (options?: StoreOptions) => Promise<OpenStore<Store>>;
-  readonly createServer: (store: Store) => McpServer;
 }
 
-/** Serves until standard input closes or a signal comes, and finishes the calls in flight. */
-export async function main<Store>(name: string, application: Application<Store>): Promise<void> {
+/** Serves until standard input closes or a signal comes, finishes the calls in flight, and exits. */
+export async function main<Store extends object>(application: Application<Store>): Promise<never> {
+  const { name } = application.definition.info;
+  let status = 0;
   try {
-    const flags = readFlags(name, process.argv.slice(2));
-    if (flags.help) protocolOutput.write(`${usage(name)}\n`);
-    else await serve(application, flags);
+    const settings = readSettings(name, process.argv.slice(2));
+    if (settings.help) protocolOutput.write(`${usage(name)}\n`);
+    else await serve(application, settings);
   } catch (error) {
     if (!(error instanceof StartError)) throw error;
     process.stderr.write(`${name}: ${error.message}\n`);
-    process.exitCode = 2;
+    status = 2;
+  }
+  await Promise.all(
+    [protocolOutput, process.stderr].map(
+      (stream) => new Promise((resolve) => stream.write("", resolve)),
+    ),
+  );
+  // A handler's timer or connection pool must not keep the process alive.
+  process.exit(status);
+}
+
+async function serve<Store extends object>(
+  { definition, openStore }: Application<Store>,
+  { port, ...settings }: Settings,
+): Promise<void> {
+  const signalled = new Promise<void>((resolve) =>
+    ["SIGTERM", "SIGINT"].forEach((signal) => process.on(signal, () => resolve())),
+  );
+  // A promise that a handler forgot to wait for must not end every other client's call.
+  process.on("unhandledRejection", (cause) =>
+    log.error("A promise was rejected with nobody waiting", { cause }),
+  );
+  const backend = await openStore(settings);
+  try {
+    const service = new Service(definition, backend, settings);
+    await (port === undefined
+      ? serveStdio(service, signalled)
+      : serveHttp(service, { ...settings, port }, signalled));
+  } finally {
+    await backend.close();
   }
 }
 
-async function serve<Store>(
-  { openStore, createServer }: Application<Store>,
-  options: StoreOptions,
+async function serveStdio<Store extends object>(
+  service: Service<Store>,
+  signalled: Promise<void>,
 ): Promise<void> {
-  const opened = await openStore(options);
   const transport = new LineTransport(process.stdin, protocolOutput);
-  const onerror = (error: Error) => logError("A message was not handled", error);
-  const connection = serveStdio(() => createServer(opened.store), { transport, onerror });
-  for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => transport.stopReading());
-
+  const connection = serveConnection(service, transport);
+  void signalled.then(() => transport.stopReading());
   await transport.drained;
   await connection.close();
-  await opened.close();
-  process.stdin.destroy();
+}
+
+async function serveHttp<Store extends object>(
+  service: Service<Store>,
+  options: ListenerOptions,
+  signalled: Promise<void>,
+): Promise<void> {
+  // A host that starts the server over stdio should not wait for this to load.
+  const { startListener } = await import("../transports/listener.js");
+  const { url, close } = await startListener(service, options);
+  log.info("Listening", {
+    url,
+    ...(options.ws && { websocket: url.replace(/^http(.*)mcp$/, "ws$1ws") }),
+  });
+  if (!/^http:\/\/(?:127\.|localhost:|\[::1\])/.test(url))
+    log.warn("The server has no authentication: whoever can reach this address can use it");
+  await signalled;
+  await close();
 }

@@ -49,3 +49,14 @@ function changedParts(
   }
   return changes;
 }
+
+/** Whether at least half of a stored table's columns, apart from `id`, are in this layout. */
+export function sharesMostColumns(stored: unknown, wanted: Layout): boolean {
+  const columns = Object.keys(
+    isObject(stored) && isObject(stored["columns"]) ? stored["columns"] : {},
+  ).filter((it) => it !== "id");
+  return (
+    columns.filter((column) => Object.hasOwn(wanted.columns, column)).length * 2 >=
+    Math.max(columns.length, 1)
+  );
+}

@@ -64,10 +64,10 @@ export function createTable(table: Table): Sql {
   return sql`create table ${sql.id(table.name)} (${sql.join(definitions)})`;
 }
 
-/** Existing records get a required field's default; an optional field starts empty. */
+/** Existing records get the field's default. */
 export function addColumn(table: Table, name: string, field: Field): Sql {
   const statement = sql`alter table ${sql.id(table.name)} add column ${columnDefinition(name, field)}`;
-  if (field.optional) return statement;
+  if (field.default === undefined) return statement;
   // A definition cannot take bound values.
   const value = toColumn(field, field.default);
   const literal =

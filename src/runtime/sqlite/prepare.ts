@@ -1,8 +1,9 @@
 import { sql } from "kysely";
 import { StartError } from "../errors.js";
+import { log } from "../log.js";
 import type { Database, Sql } from "../store/database.js";
 import type { Table } from "../store/table.js";
-import { hasColumn, unsafeChanges } from "./layout-changes.js";
+import { hasColumn, sharesMostColumns, unsafeChanges } from "./layout-changes.js";
 import { addColumn, createTable, indexesOf, layoutOf } from "./layout.js";
 
 /** The version of how values and the `_mcpgen` table are stored. */
@@ -67,7 +68,7 @@ async function plan(database: Database, tables: readonly Table[]): Promise<Plan>
     }
     statements.push(...indexChanges(table, owners));
   }
-  refuseRenamedTables(tables, result.created, notes, owners);
+  await refuseRenamedTables(database, tables, result.created, notes, owners);
   return result;
 }
 
@@ -90,24 +91,27 @@ function additions(table: Table, stored: unknown): Sql[] {
   return added.map(([name, field]) => addColumn(table, name, field));
 }
 
-/** One table gone and another new looks like a rename, after which the records would seem lost. */
-function refuseRenamedTables(
+/** One table gone and a like one new looks like a rename, after which the records would seem lost. */
+async function refuseRenamedTables(
+  database: Database,
   tables: readonly Table[],
   created: Table[],
   notes: Map<string, string>,
   owners: Map<string, string>,
-): void {
+): Promise<void> {
   const kept = new Set(tables.map(({ name }) => name));
-  for (const table of created) {
-    const layout = JSON.stringify(layoutOf(table));
-    const twin = [...owners.keys()].find(
-      (name) => !kept.has(name) && notes.get(`table ${name}`) === layout,
-    );
-    if (twin !== undefined) {
+  const gone = [...owners.keys()].filter((name) => !kept.has(name) && notes.has(`table ${name}`));
+  for (const name of created.length > 0 ? gone : []) {
+    if ((await database.query(sql`select 1 from ${sql.id(name)} limit 1`)).length === 0) continue;
+    const stored: unknown = JSON.parse(notes.get(`table ${name}`) ?? "null");
+    const heir = created.find((table) => sharesMostColumns(stored, layoutOf(table)));
+    if (heir)
       throw new StartError(
-        `its table ${twin} seems to be called ${table.name} in the spec now. ${remedy}`,
+        `its table ${name} seems to be called ${heir.name} in the spec now. ${remedy}`,
       );
-    }
+    log.warn("A table with records is no longer in the spec. It stays in the database", {
+      table: name,
+    });
   }
 }
 

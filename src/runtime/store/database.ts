@@ -1,5 +1,7 @@
 import type { RawBuilder } from "kysely";
 import type { Field } from "../values/field.js";
+import type { Values } from "../values/json.js";
+import type { Table } from "./table.js";
 
 export type Sql = RawBuilder<unknown>;
 
@@ -27,10 +29,30 @@ export interface Database {
   readonly dialect: Dialect;
   /** Runs a statement and returns its rows, each as a list of values. */
   query(statement: Sql): Promise<SqlValue[][]>;
-  /** Commits when `work` resolves and rolls back when it throws. Inside a transaction, joins it. */
-  transaction<T>(work: (database: Database) => Promise<T>): Promise<T>;
+  /** Commits when `work` resolves, and rolls back when it throws or the signal aborts. They nest. */
+  transaction<T>(work: (transaction: Transaction) => Promise<T>, signal?: AbortSignal): Promise<T>;
+}
+
+/** A create has no `before`, and a delete no `after`. */
+export interface Change {
+  readonly table: Table;
+  readonly before?: Values;
+  readonly after?: Values;
+}
+
+export interface Transaction extends Database {
+  /** Each write to a record is noted here. */
+  readonly changes: Change[];
 }
 
 export interface Connection extends Database {
+  /** `beforeCommit` sees all that was written, and can still refuse it by throwing. */
+  transaction<T>(
+    work: (transaction: Transaction) => Promise<T>,
+    signal?: AbortSignal,
+    beforeCommit?: (changes: readonly Change[]) => void,
+  ): Promise<T>;
+  /** Calls `listener` after a commit, here or in another program, until the result is called. */
+  watch(listener: () => void): () => void;
   close(): Promise<void>;
 }

@@ -1,52 +1,76 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { messageOf, StartError } from "../errors.js";
-import { openSqlite } from "../sqlite/connection.js";
-import { prepareTables } from "../sqlite/prepare.js";
+import { type Call, noCall } from "../context.js";
+import { StartError } from "../errors.js";
+import { memoryStorage } from "../sqlite/storage.js";
 import { series } from "../text/wording.js";
-import type { Connection, Database } from "./database.js";
-import { Expressions } from "./expressions.js";
-import type { StorageType, StoreOptions } from "./options.js";
-import { insertStatement } from "./sql-repository.js";
-import type { Table } from "./table.js";
+import type { OpenStore } from "./backend.js";
+import type { Database } from "./database.js";
+import type { AnyHooks, AroundCall, EntityHooks } from "./hooks.js";
+import type { StoreOptions } from "./options.js";
+import type { Repository } from "./repository.js";
+import { SqlRepository } from "./sql-repository.js";
+import type { Storage } from "./storage.js";
+import type { Table, TableOf } from "./table.js";
 
-/** A value that is fixed, or read from the environment when the server starts. */
-export type Setting = string | { readonly env: string; readonly default?: string };
+/** A table's records, typed. The types hold because every value passes through the table's fields. */
+export type Records<Store> = <Row, New, Key>(
+  table: TableOf<Row>,
+  hooks?: NoInfer<EntityHooks<Store, Row, New>>,
+) => Repository<Row, New, Key>;
 
-export interface Storage {
+export interface StoreDefinition<Store> {
   /** The project root, as seen from the generated file. Paths start there. */
   readonly root: URL;
   /** The first is the default. */
-  readonly types: readonly StorageType[];
-  readonly path?: Setting;
+  readonly storages: readonly Storage[];
   readonly tables: readonly Table[];
+  readonly store: (records: Records<Store>) => Store;
+  readonly aroundCall?: AroundCall<Store> | undefined;
 }
 
-export async function openDatabase(options: StoreOptions, storage: Storage): Promise<Connection> {
-  const root = packageRoot(fileURLToPath(storage.root));
-  const type = options.storage ?? storage.types[0];
-  const offered = [...new Set<string>([...storage.types, "memory"])];
-  if (type === undefined || !offered.includes(type)) {
-    throw new StartError(`This server has no storage "${type}". Use ${series(offered, "or")}.`);
+export async function openBackend<Store>(
+  options: StoreOptions,
+  definition: StoreDefinition<Store>,
+): Promise<OpenStore<Store>> {
+  const root = packageRoot(fileURLToPath(definition.root));
+  const storages = [...definition.storages, memoryStorage()];
+  const storage = storages.find(({ type }) => (options.storage ?? type) === type);
+  if (!storage) {
+    const offered = [...new Set(storages.map(({ type }) => type))];
+    throw new StartError(
+      `This server has no storage "${options.storage}". Use ${series(offered, "or")}.`,
+    );
   }
-  const file =
-    type === "sqlite" ? resolve(root, options.database ?? settingValue(storage.path)) : undefined;
+  const { hooks: hasHooks = true } = options;
+  const tables = definition.tables.map(({ data, ...table }) => ({
+    ...table,
+    data: data && { ...data, path: resolve(root, data.path) },
+  }));
+  const connection = await storage.open(tables, root, options);
 
-  let connection: Connection | undefined;
-  try {
-    if (file !== undefined) makeFolder(dirname(file));
-    connection = await openSqlite(file);
-    await prepareTables(connection, storage.tables, async (database, table) => {
-      if (options.data !== false) await fill(database, table, root);
-    });
-    return connection;
-  } catch (error) {
-    await connection?.close();
-    throw new StartError(`Cannot open ${file ?? "the store"}: ${messageOf(error)}`, {
-      cause: error,
-    });
+  function storeOn(database: Database, call: Call): Store {
+    function records<Row, New, Key>(
+      table: TableOf<Row>,
+      hooks?: EntityHooks<Store, Row, New>,
+    ): Repository<Row, New, Key>;
+    function records(table: Table, hooks: AnyHooks<Store> = {}): object {
+      return new SqlRepository(database, table, hasHooks ? hooks : {}, (inner) => ({
+        ...call,
+        store: storeOn(inner, call),
+      }));
+    }
+    return definition.store(records);
   }
+  return {
+    store: storeOn(connection, noCall),
+    transaction: (work, call = noCall) =>
+      connection.transaction((database) => work(storeOn(database, call)), call.signal),
+    watch: (listener) => connection.watch(listener),
+    aroundCall: hasHooks ? definition.aroundCall : undefined,
+    close: () => connection.close(),
+  };
 }
 
 /** Code that was compiled into a subfolder must still find the project's one database. */
@@ -55,26 +79,4 @@ function packageRoot(start: string): string {
     if (existsSync(join(folder, "package.json"))) return folder;
   }
   return start;
-}
-
-function settingValue(setting: Setting | undefined): string {
-  if (setting === undefined) throw new StartError("SQLite storage needs a path.");
-  if (typeof setting === "string") return setting;
-  const value = process.env[setting.env] || setting.default;
-  if (value === undefined)
-    throw new StartError(`Set the environment variable ${setting.env} to the database's path.`);
-  return value;
-}
-
-function makeFolder(folder: string): void {
-  const isNew = mkdirSync(folder, { recursive: true }) !== undefined;
-  // Live data must not reach a commit, whatever the project's own ignore file says.
-  if (isNew && basename(folder) === ".data") writeFileSync(join(folder, ".gitignore"), "*\n");
-}
-
-async function fill(database: Database, table: Table, root: string): Promise<void> {
-  const on = new Expressions(table, database.dialect);
-  for (const record of table.data?.load(root, table) ?? []) {
-    await database.query(insertStatement(on, record));
-  }
 }

@@ -1,4 +1,4 @@
-export const storageTypes = ["sqlite", "memory"] as const;
+export const storageTypes = ["sqlite", "file", "memory"] as const;
 
 export type StorageType = (typeof storageTypes)[number];
 
@@ -7,11 +7,10 @@ export interface StoreOptions {
   readonly storage?: string | undefined;
   /** The SQLite file. A relative path starts at the project root. */
   readonly database?: string | undefined;
-  /** `false` leaves new tables empty instead of loading their data files. */
+  /** A folder to keep everything in, so that neither the database nor the data files are written. */
+  readonly scratch?: string | undefined;
+  /** `false` starts empty instead of with the data files' records. With `file` storage it needs `scratch`. */
   readonly data?: boolean | undefined;
-}
-
-export interface OpenStore<Store> {
-  readonly store: Store;
-  close(): Promise<void>;
+  /** `false` leaves out the hooks of the handlers module. */
+  readonly hooks?: boolean | undefined;
 }

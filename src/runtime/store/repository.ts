@@ -89,6 +89,13 @@ export interface Page<Row> {
   cursorAfter(count: number): string;
 }
 
+export interface Distinct<C> extends Scope<C> {
+  /** How the values start, whatever their case and accents. */
+  readonly prefix?: string;
+  /** Default: 100. */
+  readonly limit?: number;
+}
+
 type Root<P> = P extends `${infer Name}.${string}` ? Name : P;
 
 /** The records of one entity. A method that fails throws a `ToolError` and changes nothing. */
@@ -97,6 +104,11 @@ export interface Repository<Row, New, Key> {
   search<Selected extends Path<Row> = Path<Row>>(
     query?: Query<Path<Row>, Condition<Row>, Selected>,
   ): Promise<Page<Pick<Row, Root<Selected> & keyof Row>>>;
+  /** The different values of a field that is not a list, in order. */
+  distinct<P extends Path<Row>>(
+    path: P,
+    options?: Distinct<Condition<Row>>,
+  ): Promise<ValueAt<Row, P>[]>;
   create(record: Given<New>): Promise<Row>;
   update(
     key: Key,

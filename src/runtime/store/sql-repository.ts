@@ -1,51 +1,44 @@
 import { sql } from "kysely";
+import type { Context } from "../context.js";
 import { ToolError } from "../errors.js";
 import { quote, series } from "../text/wording.js";
-import type { Values } from "../values/json.js";
-import { rowDecoder, toColumn } from "./codec.js";
+import type { Json, Values } from "../values/json.js";
+import { toColumn } from "./codec.js";
 import type { Database, Sql } from "./database.js";
+import { distinct } from "./distinct.js";
 import { allOf, Expressions } from "./expressions.js";
+import type { AnyHooks } from "./hooks.js";
 import type {
   AnyCondition,
+  Distinct,
   Guard,
   Page,
   Query,
-  Repository,
   Scope,
   UpdateOptions,
 } from "./repository.js";
+import { conditionsText } from "./scope.js";
 import { search } from "./search.js";
-import { argumentName, nounOf, type Table, type TableOf, uniqueGroups } from "./table.js";
+import { insertStatement } from "./statements.js";
+import { argumentName, nounOf, type Table, uniqueGroups } from "./table.js";
 import { changedValues, newRecord } from "./writes.js";
 
-/** A table's records, typed. The types hold because every value passes through the table's fields. */
-export function repository<Row, New, Key>(
-  database: Database,
-  table: TableOf<Row>,
-): Repository<Row, New, Key>;
-export function repository(database: Database, table: Table): object {
-  return new SqlRepository(database, table);
-}
-
-/** Stores a checked record without asking whether it is a duplicate. */
-export function insertStatement(on: Expressions, record: Values): Sql {
-  const fields = Object.entries(on.table.fields);
-  const values = fields.map(([name, field]) => toColumn(field, record[name]));
-  return sql`insert into ${on.from} (${on.columns(Object.keys(on.table.fields))}) values (${sql.join(values)})`;
-}
-
-class SqlRepository {
+export class SqlRepository<Store> {
   readonly #database: Database;
   readonly #on: Expressions;
-  readonly #columns: Sql;
-  readonly #decode: ReturnType<typeof rowDecoder>;
+  readonly #hooks: AnyHooks<Store>;
+  readonly #contextOn: (transaction: Database) => Context<Store>;
 
-  constructor(database: Database, table: Table) {
-    const names = Object.keys(table.fields);
+  constructor(
+    database: Database,
+    table: Table,
+    hooks: AnyHooks<Store>,
+    contextOn: (transaction: Database) => Context<Store>,
+  ) {
     this.#database = database;
-    this.#on = new Expressions(table, database.dialect);
-    this.#columns = this.#on.columns(names);
-    this.#decode = rowDecoder(table, names);
+    this.#on = Expressions.of(table, database.dialect);
+    this.#hooks = hooks;
+    this.#contextOn = contextOn;
   }
 
   get(key: Values, scope: Scope<AnyCondition> = {}): Promise<Values> {
@@ -56,11 +49,20 @@ class SqlRepository {
     return search(this.#database, this.#on, query);
   }
 
+  distinct(path: string, options: Distinct<AnyCondition> = {}): Promise<Json[]> {
+    return distinct(this.#database, this.#on, path, options);
+  }
+
   create(given: Values): Promise<Values> {
-    return this.#database.transaction(async (database) => {
-      const record = newRecord(this.#on.table, given);
-      await this.#refuseDuplicates(database, record, record);
-      return this.#write(database, insertStatement(this.#on, record));
+    const { table } = this.#on;
+    return this.#database.transaction(async (transaction) => {
+      const replaced = await this.#hooks.beforeCreate?.(given, this.#contextOn(transaction));
+      const record = newRecord(table, replaced ?? given);
+      await this.#refuseDuplicates(transaction, record, record);
+      const after = await this.#write(transaction, insertStatement(this.#on, record));
+      transaction.changes.push({ table, after: structuredClone(after) });
+      await this.#hooks.afterCreate?.(after, this.#contextOn(transaction));
+      return after;
     });
   }
 
@@ -70,31 +72,49 @@ class SqlRepository {
     options: UpdateOptions<string, AnyCondition> = {},
   ): Promise<Values> {
     const on = this.#on;
-    return this.#database.transaction(async (database) => {
-      const stored = await this.#read(database, key, options);
-      const changed = changedValues(on.table, stored, changes, options.clear ?? []);
+    const { clear = [] } = options;
+    return this.#database.transaction(async (transaction) => {
+      let before = await this.#read(transaction, key, options);
+      const replaced = await this.#hooks.beforeUpdate?.(
+        { before, changes, clear },
+        this.#contextOn(transaction),
+      );
+      // The hook may have written to this very record.
+      if (this.#hooks.beforeUpdate) before = await this.#read(transaction, key, {});
+      const changed = changedValues(on.table, before, replaced ?? changes, clear);
       const assignments = Object.entries(changed).map(
         ([name, value]) => sql`${on.columns([name])} = ${toColumn(on.field(name), value)}`,
       );
-      if (assignments.length === 0) return stored;
+      if (assignments.length === 0) return before;
       const itself = this.#matching(key);
       await this.#refuseDuplicates(
-        database,
-        { ...stored, ...changed },
+        transaction,
+        { ...before, ...changed },
         changed,
         sql`(${itself}) is not true`,
       );
-      return this.#write(
-        database,
+      const after = await this.#write(
+        transaction,
         sql`update ${on.from} set ${sql.join(assignments)} where ${itself}`,
       );
+      transaction.changes.push({ table: on.table, ...structuredClone({ before, after }) });
+      await this.#hooks.afterUpdate?.({ before, after }, this.#contextOn(transaction));
+      return after;
     });
   }
 
   delete(key: Values, guard: Guard<AnyCondition> = {}): Promise<Values> {
-    return this.#database.transaction(async (database) => {
-      await this.#read(database, key, guard);
-      return this.#write(database, sql`delete from ${this.#on.from} where ${this.#matching(key)}`);
+    const { table, from } = this.#on;
+    return this.#database.transaction(async (transaction) => {
+      const stored = await this.#read(transaction, key, guard);
+      await this.#hooks.beforeDelete?.(stored, this.#contextOn(transaction));
+      const before = await this.#write(
+        transaction,
+        sql`delete from ${from} where ${this.#matching(key)}`,
+      );
+      transaction.changes.push({ table, before: structuredClone(before) });
+      await this.#hooks.afterDelete?.(before, this.#contextOn(transaction));
+      return before;
     });
   }
 
@@ -106,13 +126,18 @@ class SqlRepository {
     const on = this.#on;
     const matching = allOf([this.#matching(key), ...on.conditions(where)]);
     const [row] = await database.query(
-      sql`select ${this.#columns} from ${on.from} where ${matching}`,
+      sql`select ${this.#on.allColumns} from ${on.from} where ${matching}`,
     );
     const noun = nounOf(on.table);
-    if (!row)
-      throw new ToolError("not_found", `No ${noun} has ${this.#describe(key, Object.keys(key))}.`);
+    if (!row) {
+      const scope = conditionsText(on.table, where);
+      throw new ToolError(
+        "not_found",
+        `No ${noun}${scope && ` whose ${scope}`} has ${this.#describe(key, Object.keys(key))}.`,
+      );
+    }
 
-    const record = this.#decode(row);
+    const record = this.#on.decode(row);
     const [name] = Object.entries(on.table.fields).find(([, { auto }]) => auto === "version") ?? [];
     if (name !== undefined && version !== undefined && record[name] !== version) {
       const current = quote(record[name]);
@@ -122,9 +147,9 @@ class SqlRepository {
   }
 
   async #write(database: Database, statement: Sql): Promise<Values> {
-    const [row] = await database.query(sql`${statement} returning ${this.#columns}`);
+    const [row] = await database.query(sql`${statement} returning ${this.#on.allColumns}`);
     if (!row) throw new Error(`A write to ${this.#on.table.name} touched no row`);
-    return this.#decode(row);
+    return this.#on.decode(row);
   }
 
   #matching(key: Values): Sql {

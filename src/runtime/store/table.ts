@@ -1,3 +1,4 @@
+import type { Reader } from "../data/node.js";
 import type { Fields, FieldsOf } from "../values/field.js";
 import type { Values } from "../values/json.js";
 
@@ -10,8 +11,14 @@ export interface Table {
   readonly fields: Fields;
   readonly unique?: readonly (readonly string[])[];
   readonly indexes?: readonly (readonly string[])[];
-  /** Loaded once, when the table is created. */
-  readonly data?: { load(root: string, table: Table): Values[] };
+  readonly data?: DataFile | undefined;
+}
+
+/** Loaded once when the table is created or, with `file` storage, the store itself. */
+export interface DataFile {
+  readonly path: string;
+  readonly reader: Reader;
+  load(table: Table): Values[];
 }
 
 export interface TableOf<Row> extends Table {

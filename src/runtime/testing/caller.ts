@@ -1,15 +1,27 @@
-import { expect } from "vitest";
-import { isJson, isValues, type Json, textOf, type Values } from "../values/json.js";
-import type { AnyClient } from "./clients.js";
+import { expect, vi } from "vitest";
+import { call, withItems } from "../client/calls.js";
+import { ToolError } from "../errors.js";
+import { isJson, isObject, isValues, type Json, textOf, type Values } from "../values/json.js";
+import type { AnyClient, Host, Reference } from "./clients.js";
 
 type Arguments = Record<string, unknown>;
 
 const mostPages = 10_000;
 
-/** Calls tools, and asserts what must hold for every reply. */
-export abstract class Caller {
-  /** It must have listed the tools: only then does it check results against the output schemas. */
-  protected abstract get client(): AnyClient;
+/** Long enough for a busy machine. It ends a failing test, and does not time a passing one. */
+const patience = { timeout: 4000, interval: 5 };
+
+/** Uses a server, and asserts what must hold for every reply. */
+export class Caller {
+  readonly host: Host;
+  /** Once it has listed the tools, it checks results against their output schemas. */
+  readonly client: AnyClient;
+  readonly #unsubscribers: (() => Promise<unknown>)[] = [];
+
+  constructor(host: Host) {
+    this.host = host;
+    this.client = host.client;
+  }
 
   /** The result of a call that must succeed. */
   async call(name: string, args: Arguments = {}): Promise<Values> {
@@ -42,20 +54,92 @@ export abstract class Caller {
     return [...new Set([...lines].map(([, argument = ""]) => argument))];
   }
 
+  /** The text of a call that the person is asked about once, and declines. */
+  async declined(name: string, args: Arguments): Promise<string> {
+    const asked = this.host.questions.length;
+    this.host.answer = "decline";
+    const text = await this.failure(name, args).finally(() => (this.host.answer = "accept"));
+    expect(this.host.questions).toHaveLength(asked + 1);
+    return text;
+  }
+
+  /** The error code that a call fails with, if it does. */
+  codeOf(name: string, args: Arguments): Promise<string | undefined> {
+    return call(this.client, name, args).then(
+      () => undefined,
+      (error: unknown) => (error instanceof ToolError ? error.code : Promise.reject(error)),
+    );
+  }
+
   /** One page of a search, with its records as `items` whatever the format. */
   async page(name: string, args: Arguments = {}): Promise<Values & { items: Json[] }> {
-    const { columns, rows, items, ...rest } = await this.call(name, args);
-    if (Array.isArray(items)) return { items, ...rest };
-    const paths = Array.isArray(columns) ? columns.map(textOf) : [];
-    const toItem = (row: Json): Values => {
-      expect(row).toHaveLength(paths.length);
-      const cells = paths.map((path, at): [string, Json] => [
-        path,
-        (Array.isArray(row) ? row[at] : null) ?? null,
-      ]);
-      return Object.fromEntries(cells.filter(([, cell]) => cell !== null));
-    };
-    return { items: Array.isArray(rows) ? rows.map(toItem) : [], ...rest };
+    const page = withItems(await this.call(name, args));
+    const items = page["items"];
+    if (!isJson(page) || !isValues(page) || !isJson(items) || !Array.isArray(items))
+      throw new Error(`${name} gave no list`);
+    return { ...page, items };
+  }
+
+  async read(uri: string): Promise<Record<string, unknown>> {
+    const { contents } = await this.client.readResource({ uri });
+    expect(contents).toMatchObject([{ uri }]);
+    return contents[0] ?? {};
+  }
+
+  /** A record, or a page with its records as `items`. */
+  async readJson(uri: string): Promise<unknown> {
+    const { text, mimeType } = await this.read(uri);
+    expect(mimeType).toBe("application/json");
+    const value: unknown = JSON.parse(String(text));
+    return isObject(value) && "columns" in value && "total" in value && "rows" in value
+      ? withItems(value)
+      : value;
+  }
+
+  async prompt(name: string, args: Record<string, string>): Promise<unknown[]> {
+    return (await this.client.getPrompt({ name, arguments: args })).messages;
+  }
+
+  /** `typed` holds the start of the variable's own value, and the other variables. */
+  completeUri(uri: string, name: string, typed: Record<string, string> = {}): Promise<string[]> {
+    return this.#complete({ type: "ref/resource", uri }, name, typed);
+  }
+
+  completePrompt(
+    prompt: string,
+    name: string,
+    typed: Record<string, string> = {},
+  ): Promise<string[]> {
+    return this.#complete({ type: "ref/prompt", name: prompt }, name, typed);
+  }
+
+  async #complete(
+    ref: Reference,
+    name: string,
+    { [name]: value = "", ...others }: Record<string, string>,
+  ): Promise<string[]> {
+    return (
+      await this.client.complete({ ref, argument: { name, value }, context: { arguments: others } })
+    ).completion.values;
+  }
+
+  async subscribe(uri: string): Promise<void> {
+    this.#unsubscribers.push(await this.host.subscribe(uri));
+  }
+
+  /** The URIs that the server has said are updated, once there are this many. */
+  async updates(count: number): Promise<string[]> {
+    await vi.waitFor(
+      () => expect(this.host.updates.length).toBeGreaterThanOrEqual(count),
+      patience,
+    );
+    return [...this.host.updates];
+  }
+
+  /** Ends the subscriptions, and forgets what they brought. */
+  async reset(): Promise<void> {
+    for (const unsubscribe of this.#unsubscribers.splice(0)) await unsubscribe();
+    this.host.updates.length = 0;
   }
 
   /** The records of every page of a search. */

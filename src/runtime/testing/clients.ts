@@ -1,63 +1,110 @@
-import { PassThrough } from "node:stream";
-import { Client } from "@modelcontextprotocol/client";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport as OldStdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import type { McpServer } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { LineTransport } from "../server/lines.js";
+import { StdioClientTransport as OldStdioTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport as OldHttpTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import {
+  ElicitRequestSchema,
+  ResourceUpdatedNotificationSchema,
+} from "@modelcontextprotocol/sdk/types.js";
+import type { ToolCaller } from "../client/calls.js";
 
 /** 1.x opens with `initialize`; 2.x is pinned to the revision that opens with `server/discover`. */
 export const sdks = ["1.x", "2.x"] as const;
 
 export type Sdk = (typeof sdks)[number];
 
+export type Reference =
+  | { type: "ref/prompt"; name: string }
+  | { type: "ref/resource"; uri: string };
+
 /** What the tests use of both SDKs' clients. */
-export interface AnyClient {
+export interface AnyClient extends ToolCaller {
+  connect(transport: object): Promise<void>;
   listTools(): Promise<{ tools: unknown[] }>;
-  callTool(params: {
+  listResources(): Promise<{ resources: unknown[] }>;
+  listResourceTemplates(): Promise<{ resourceTemplates: unknown[] }>;
+  listPrompts(): Promise<{ prompts: unknown[] }>;
+  readResource(params: { uri: string }): Promise<{ contents: Record<string, unknown>[] }>;
+  getPrompt(params: {
     name: string;
-    arguments?: Record<string, unknown>;
-  }): Promise<Record<string, unknown>>;
+    arguments?: Record<string, string>;
+  }): Promise<{ messages: unknown[] }>;
+  complete(params: {
+    ref: Reference;
+    argument: { name: string; value: string };
+    context?: { arguments: Record<string, string> };
+  }): Promise<{ completion: { values: string[] } }>;
   getInstructions(): string | undefined;
   getServerVersion(): object | undefined;
+  getServerCapabilities():
+    | { resources?: object | undefined; prompts?: object | undefined }
+    | undefined;
   close(): Promise<void>;
 }
 
+/** A process to start, the URL of Streamable HTTP, or a transport. */
+export type Route =
+  | { readonly launch: { command: string; args: string[]; cwd?: string } }
+  | { readonly url: string }
+  | { readonly transport: object };
+
 const identity = { name: "contract-test", version: "1.0.0" };
+const capabilities = { elicitation: { form: {} } };
 
-function newClient(): Client {
-  return new Client(identity, { versionNegotiation: { mode: { pin: "2026-07-28" } } });
-}
+/** A client, and the person and the host around it. */
+export class Host {
+  readonly client: AnyClient;
+  /** What the person says when asked to confirm. */
+  answer: "accept" | "decline" = "accept";
+  readonly questions: string[] = [];
+  /** The URIs that the server has said are updated. */
+  readonly updates: string[] = [];
+  /** Returns the function that unsubscribes. */
+  readonly subscribe: (uri: string) => Promise<() => Promise<unknown>>;
+  readonly #sdk: Sdk;
 
-/** Talks to a server in this process, through the same JSON lines as over stdio. */
-export async function connectInProcess(
-  sdk: Sdk,
-  createServer: () => McpServer,
-): Promise<AnyClient> {
-  const [up, down] = [new PassThrough(), new PassThrough()];
-  serveStdio(createServer, { transport: new LineTransport(up, down) });
-  const client = sdk === "1.x" ? new OldClient(identity) : newClient();
-  const connecting: { connect(transport: object): Promise<void> } = client;
-  await connecting.connect(new LineTransport(down, up));
-  return client;
-}
-
-export interface Launch {
-  readonly command: string;
-  readonly args: string[];
-  readonly cwd?: string;
-  readonly env?: Record<string, string>;
-}
-
-/** Starts a server as a host does. */
-export async function connectOverStdio(sdk: Sdk, launch: Launch): Promise<AnyClient> {
-  if (sdk === "1.x") {
-    const client = new OldClient(identity);
-    await client.connect(new OldStdioClientTransport(launch));
-    return client;
+  constructor(sdk: Sdk) {
+    this.#sdk = sdk;
+    const asked = ({ params }: { params: { message: string } }) => {
+      this.questions.push(params.message);
+      return this.answer === "accept"
+        ? { action: this.answer, content: {} }
+        : { action: this.answer };
+    };
+    const updated = ({ params }: { params: { uri: string } }) => void this.updates.push(params.uri);
+    if (sdk === "1.x") {
+      const client = new OldClient(identity, { capabilities });
+      client.setRequestHandler(ElicitRequestSchema, asked);
+      client.setNotificationHandler(ResourceUpdatedNotificationSchema, updated);
+      this.subscribe = (uri) =>
+        client.subscribeResource({ uri }).then(() => () => client.unsubscribeResource({ uri }));
+      this.client = client;
+    } else {
+      const client = new Client(identity, {
+        capabilities,
+        versionNegotiation: { mode: { pin: "2026-07-28" } },
+      });
+      client.setRequestHandler("elicitation/create", asked);
+      client.setNotificationHandler("notifications/resources/updated", updated);
+      this.subscribe = (uri) =>
+        client.listen({ resourceSubscriptions: [uri] }).then((it) => () => it.close());
+      this.client = client;
+    }
   }
-  const client = newClient();
-  await client.connect(new StdioClientTransport(launch));
-  return client;
+
+  async connect(route: Route): Promise<this> {
+    const [Stdio, Http] =
+      this.#sdk === "1.x"
+        ? [OldStdioTransport, OldHttpTransport]
+        : [StdioClientTransport, StreamableHTTPClientTransport];
+    await this.client.connect(
+      "launch" in route
+        ? new Stdio(route.launch)
+        : "url" in route
+          ? new Http(new URL(route.url))
+          : route.transport,
+    );
+    return this;
+  }
 }

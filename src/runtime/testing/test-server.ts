@@ -1,72 +1,93 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach } from "vitest";
 import type { Application } from "../server/main.js";
-import type { OpenStore, StorageType } from "../store/options.js";
+import { Service } from "../server/service.js";
+import type { Backend, OpenStore } from "../store/backend.js";
+import type { StorageType } from "../store/options.js";
 import { Caller } from "./caller.js";
-import { type AnyClient, connectInProcess, type Sdk, sdks } from "./clients.js";
+import { Host, type Sdk, sdks } from "./clients.js";
+import { routeTo, type TransportName, transports } from "./routes.js";
+import { openScratch } from "./scratch.js";
 
 export interface Setup {
   readonly sdk: Sdk;
+  readonly transport: TransportName;
   readonly storage: StorageType;
 }
 
-/** Each client on each storage. */
-export function setups(...storages: StorageType[]): Setup[] {
-  return storages.flatMap((storage) => sdks.map((sdk) => ({ sdk, storage })));
+/** Each client over each transport on the default storage, and one of those on each other storage. */
+export function setups(
+  storage: StorageType,
+  ...others: StorageType[]
+): (Setup & { name: string })[] {
+  const all = [
+    ...transports.flatMap((transport) => sdks.map((sdk): Setup => ({ sdk, transport, storage }))),
+    ...others.map((other): Setup => ({ sdk: "2.x", transport: "stdio", storage: other })),
+  ];
+  return all.map((it) => ({ ...it, name: `${it.sdk} client, ${it.transport}, ${it.storage}` }));
 }
 
 /** A connected client, and for each test an empty store of its own in a temporary folder. */
 export class TestServer<Store extends object> extends Caller {
-  readonly #application: Application<Store>;
-  readonly #storage: StorageType;
-  #client: AnyClient | undefined;
-  #current: (OpenStore<Store> & { folder: string }) | undefined;
+  readonly #open: (isReal: boolean) => Promise<OpenStore<Store>>;
+  readonly #listeners = new Set<() => void>();
+  #current: OpenStore<Store> | undefined;
 
-  constructor(application: Application<Store>, { sdk, storage }: Setup) {
-    super();
-    this.#application = application;
-    this.#storage = storage;
+  constructor(application: Application<Store>, { sdk, transport, storage }: Setup) {
+    super(new Host(sdk));
+    this.#open = (isReal) => openScratch(application, storage, isReal);
+    let stop: (() => Promise<void>) | undefined;
     beforeAll(async () => {
-      // Listing makes a client compile every output schema, so one connection serves all tests.
-      await this.#open(false);
-      const store = new Proxy(this.store, { get: (_, name) => Reflect.get(this.store, name) });
-      this.#client = await connectInProcess(sdk, () => application.createServer(store));
-      await this.#client.listTools();
+      await this.#swap(false);
+      const route = await routeTo(
+        new Service(application.definition, this.#forwarding()),
+        transport,
+      );
+      stop = route.close;
+      await this.host.connect(route);
+      await this.client.listTools();
     });
-    beforeEach(() => this.#open(false));
-    afterEach(() => this.#discard());
-    afterAll(() => this.#client?.close());
-  }
-
-  protected get client(): AnyClient {
-    if (!this.#client) throw new Error("The client is not connected");
-    return this.#client;
+    beforeEach(() => this.#swap(false));
+    afterEach(() => this.reset());
+    afterAll(async () => {
+      await this.client.close();
+      await stop?.();
+      await this.#current?.close();
+    });
   }
 
   /** The store behind the tools, to arrange records and to see what a tool has done. */
   get store(): Store {
-    if (!this.#current) throw new Error("There is a store only while a test runs");
-    return this.#current.store;
+    return this.#opened().store;
   }
 
-  /** Swaps the empty store for one that is loaded from the spec's data files. */
+  /** Swaps the empty store for one with the spec's data files and the hooks. */
   loadData(): Promise<void> {
-    return this.#open(true);
+    return this.#swap(true);
   }
 
-  async #open(data: boolean): Promise<void> {
-    await this.#discard();
-    const folder = mkdtempSync(join(tmpdir(), "mcp-contract-"));
-    const options = { storage: this.#storage, database: join(folder, "test.db"), data };
-    this.#current = { ...(await this.#application.openStore(options)), folder };
+  async #swap(isReal: boolean): Promise<void> {
+    const [previous, next] = [this.#current, await this.#open(isReal)];
+    next.watch?.(() => this.#listeners.forEach((listener) => listener()));
+    this.#current = next;
+    await previous?.close();
   }
 
-  async #discard(): Promise<void> {
-    const current = this.#current;
-    this.#current = undefined;
-    await current?.close();
-    if (current) rmSync(current.folder, { recursive: true });
+  #opened(): OpenStore<Store> {
+    if (!this.#current) throw new Error("There is a store only while a test runs");
+    return this.#current;
+  }
+
+  /** Listing makes a client compile every output schema, so one connection serves all tests. */
+  #forwarding(): Backend<Store> {
+    return {
+      store: new Proxy(this.store, { get: (_, name) => Reflect.get(this.store, name) }),
+      transaction: (work, call) => this.#opened().transaction(work, call),
+      aroundCall: (call, next, context) =>
+        this.#opened().aroundCall?.(call, next, context) ?? next(),
+      watch: (listener) => {
+        this.#listeners.add(listener);
+        return () => void this.#listeners.delete(listener);
+      },
+    };
   }
 }

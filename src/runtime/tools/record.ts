@@ -1,4 +1,5 @@
 import type { Table, TableOf } from "../store/table.js";
+import type { Fields } from "../values/field.js";
 import { objectSchema } from "../values/json-schema.js";
 import type { Values } from "../values/json.js";
 import type { Path } from "../values/paths.js";
@@ -13,13 +14,13 @@ export function recordOf(table: Table, returns?: readonly string[]): Output<Valu
   const view = new View(table, returns, returns !== undefined);
   return {
     schema: outputSchema(view.fields),
-    present(stored, room) {
-      const { record, hint } = cutToFit(view.fields, view.show(stored), room);
-      return hint === undefined
-        ? record
-        : { ...record, ["hint" in view.fields ? "_hint" : "hint"]: hint };
-    },
+    present: (stored, room) => fittedRecord(view.fields, view.show(stored), room),
   };
+}
+
+export function fittedRecord(fields: Fields, whole: Values, room: number): Values {
+  const { record, hint } = cutToFit(fields, whole, room);
+  return hint === undefined ? record : { ...record, ["hint" in fields ? "_hint" : "hint"]: hint };
 }
 
 /** The record that a delete removed, so that a mistake can be undone. */

@@ -1,3 +1,4 @@
+import type { Context } from "../context.js";
 import { type ErrorCode, ToolError } from "../errors.js";
 import { Checker } from "../values/check.js";
 import type { Fields, FieldsOf } from "../values/field.js";
@@ -28,6 +29,8 @@ export interface Declaration {
   readonly output: { readonly schema: ObjectSchema };
   /** The arguments that name a record. A wrong one gets the help for `not_found`. */
   readonly key?: readonly string[];
+  /** By field, the tools that change it where this one does not. */
+  readonly changedBy?: { readonly [field: string]: string };
   /** What to try next, added to the errors that have this code. */
   readonly help?: { readonly [Code in ErrorCode]?: string };
 }
@@ -35,11 +38,12 @@ export interface Declaration {
 export interface ToolDefinition<Store, Input, Result> extends Declaration {
   readonly input: Fields & FieldsOf<Input>;
   readonly output: Output<Result>;
-  readonly run: (input: Input, context: Context<Store>) => Promise<NoInfer<Result>>;
-}
-
-export interface Context<Store> {
-  readonly store: Store;
+  /** Gives what a person is asked before the tool runs. */
+  readonly confirm?: (input: Input, context: Context<Store>) => string | Promise<string>;
+  readonly run: (
+    input: Input,
+    context: Context<Store>,
+  ) => NoInfer<Result> | Promise<NoInfer<Result>>;
 }
 
 export type Listing = {
@@ -53,11 +57,10 @@ export type Listing = {
 
 export interface Tool<Store> {
   readonly listing: Listing;
-  readonly call: (
-    args: Record<string, unknown>,
-    context: Context<Store>,
-    room: number,
-  ) => Promise<Values>;
+  /** Turns a client's arguments into the tool's input, or throws. */
+  readonly check: (args: Record<string, unknown>) => Values;
+  readonly question: (input: Values, context: Context<Store>) => Promise<string | undefined>;
+  readonly run: (input: Values, context: Context<Store>, room: number) => Promise<Values>;
 }
 
 /** A tool as `tools/list` shows it. */
@@ -86,21 +89,30 @@ export function defineTool<Store, Input, Result>(
 export function defineTool<Store, Result>(
   definition: ToolDefinition<Store, Values, Result>,
 ): Tool<Store> {
+  const { input: fields, key, changedBy = {}, help, output, confirm, run } = definition;
+  async function helped<T>(work: () => T | Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      throw error instanceof ToolError ? error.withAdvice(help?.[error.code]) : error;
+    }
+  }
   return {
     listing: listingOf(definition),
-    async call(args, context, room) {
+    check(args) {
       const checker = new Checker("arguments");
-      const input = checker.object(definition.input, args);
-      const isLost = checker.problems.some(({ path }) => definition.key?.includes(path));
-      checker.settle(isLost ? definition.help?.not_found : undefined);
-      try {
-        return definition.output.present(await definition.run(input, context), room);
-      } catch (error) {
-        const help = error instanceof ToolError && definition.help?.[error.code];
-        throw help
-          ? new ToolError(error.code, `${error.message} ${help}`, { cause: error })
-          : error;
-      }
+      const input = checker.object(fields, args);
+      const isLost = checker.problems.some(({ path }) => key?.includes(path));
+      const elsewhere = Object.entries(changedBy).flatMap(([name, tools]) =>
+        name in args ? [`To change ${name}, use ${tools}.`] : [],
+      );
+      checker.settle(
+        [isLost && help?.not_found, ...elsewhere].filter(Boolean).join(" ") || undefined,
+      );
+      return input;
     },
+    question: (input, context) => helped(() => confirm?.(input, context)),
+    run: async (input, context, room) =>
+      output.present(await helped(() => run(input, context)), room),
   };
 }

@@ -1,6 +1,6 @@
 import { ToolError } from "../errors.js";
 import { nearest } from "../text/nearest.js";
-import { counted, quote, shorten } from "../text/wording.js";
+import { counted, quote, series, shorten } from "../text/wording.js";
 import { expected, expectedItem } from "./expected.js";
 import { type Field, type Fields, isFreeText } from "./field.js";
 import { isObject, type Json, parseExactJson, type Values } from "./json.js";
@@ -120,8 +120,14 @@ export class Checker {
 
   #unknown(prefix: string, name: string, known: string[]): void {
     const noun = this.#origin === "arguments" ? "argument" : "field";
-    const [guess] = this.problems.length < mostProblems ? nearest(name, known) : [];
-    const advice = guess ? `use ${prefix}${guess}` : `expected only ${known.join(", ") || "none"}`;
+    const guesses = this.problems.length < mostProblems ? nearest(name, known, 2) : [];
+    const advice =
+      guesses.length > 0
+        ? `use ${series(
+            guesses.map((it) => prefix + it),
+            "or",
+          )}`
+        : `expected only ${known.join(", ") || "none"}`;
     this.report(prefix + shorten(name), `unknown ${noun}; ${advice}`);
   }
 }

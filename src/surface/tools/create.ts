@@ -1,10 +1,10 @@
-import type { CreateTool, Tool } from "../../model/tools/tool.js";
+import type { CreateTool, EntityTool } from "../../model/tools/tool.js";
 import { nounOf, uniqueGroups } from "../../runtime/store/table.js";
 import { series } from "../../runtime/text/wording.js";
 import { recordOf } from "../../runtime/tools/record.js";
 import { assignmentsText, sibling, type Wording, writes } from "../wording.js";
 
-export function describeCreate(tool: CreateTool, siblings: readonly Tool[]): Wording {
+export function describeCreate(tool: CreateTool, siblings: readonly EntityTool[]): Wording {
   const { entity, returns, set } = tool;
   const { table } = entity;
   const newKey = table.key.filter((name) => table.fields[name]?.auto);

@@ -1,11 +1,11 @@
 import { pathsWhere } from "../../model/paths.js";
-import type { GetTool, Tool } from "../../model/tools/tool.js";
+import type { GetTool, EntityTool } from "../../model/tools/tool.js";
 import { nounOf } from "../../runtime/store/table.js";
 import { series } from "../../runtime/text/wording.js";
 import { recordOf } from "../../runtime/tools/record.js";
 import { legend, notFoundHelp, reads, scopeOf, sibling, type Wording } from "../wording.js";
 
-export function describeGet(tool: GetTool, siblings: readonly Tool[]): Wording {
+export function describeGet(tool: GetTool, siblings: readonly EntityTool[]): Wording {
   const {
     entity: { table },
     returns,
@@ -19,13 +19,14 @@ export function describeGet(tool: GetTool, siblings: readonly Tool[]): Wording {
   );
   return {
     sentences: [
-      `Returns ${returns ? series(returns, "and") : "every field"} of one ${nounOf(table)}${scopeOf(tool)}.`,
-      search && `Without its ${keyNames}, use ${search.name}.`,
+      `Returns ${returns ? series(returns, "and") : "every field"} of one ${nounOf(table)}.`,
+      scopeOf(tool),
+      search && `To find its ${keyNames}, use ${search.name}.`,
       legend(tool, shown),
     ],
     annotations: reads,
     output: recordOf(table, returns),
     key: key.map(({ name }) => name),
-    help: { not_found: notFoundHelp(tool, siblings) },
+    help: { not_found: notFoundHelp(siblings) },
   };
 }

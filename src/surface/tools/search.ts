@@ -1,5 +1,6 @@
 import { fieldOf } from "../../model/paths.js";
-import type { Filter, SearchTool, Tool } from "../../model/tools/tool.js";
+import type { Filter, SearchTool, EntityTool } from "../../model/tools/tool.js";
+import { relationOf } from "../../runtime/store/scope.js";
 import { argumentName } from "../../runtime/store/table.js";
 import { series } from "../../runtime/text/wording.js";
 import { pageOf } from "../../runtime/tools/page.js";
@@ -9,7 +10,6 @@ import {
   legend,
   pluralOf,
   reads,
-  relations,
   scopeOf,
   sibling,
   type Wording,
@@ -25,7 +25,7 @@ function named(paths: readonly string[], conjunction: "and" | "or"): string {
   );
 }
 
-export function describeSearch(tool: SearchTool, siblings: readonly Tool[]): Wording {
+export function describeSearch(tool: SearchTool, siblings: readonly EntityTool[]): Wording {
   const { entity, filters, columns, returns, format } = tool;
   const get = sibling(siblings, "get");
   const leavesOut = Object.entries(entity.table.fields).some(
@@ -42,7 +42,8 @@ export function describeSearch(tool: SearchTool, siblings: readonly Tool[]): Wor
     .join("; ");
   return {
     sentences: [
-      `Lists ${pluralOf(entity)}${scopeOf(tool)}, with ${named(columns, "and")}.`,
+      `Lists ${pluralOf(entity)}, with ${named(columns, "and")}.`,
+      scopeOf(tool),
       rules !== "" && `${capitalised(rules)}.`,
       leavesOut && get && !get.returns && `For all fields of one, use ${get.name}.`,
       legend(tool, columns),
@@ -51,7 +52,7 @@ export function describeSearch(tool: SearchTool, siblings: readonly Tool[]): Wor
       ...filters.map((filter) => [filter.name, filterNote(tool, filter)] as const),
       ["query", `Words to find in ${named(tool.searched, "or")}, in any case`],
       ["sort", "- for descending"],
-      ["fields", "Returned in place of the usual ones"],
+      ["fields", "To return instead of the usual ones"],
       ["cursor", "next_cursor of the previous page"],
     ]),
     annotations: reads,
@@ -70,11 +71,13 @@ function filterNote(
     gte: [`min_${base}`, `${base}_from`],
     lte: [`max_${base}`, `${base}_to`],
   };
-  const { list } = fieldOf(table.fields, path);
-  if (list && (operator === "eq" || operator === "contains")) return `${path} includes this`;
+  const field = fieldOf(table.fields, path);
+  const { list } = field;
+  if (list && (operator === "eq" || operator === "contains"))
+    return name === base ? "One item that it has" : `One of its ${path}`;
   if (telling[operator]?.includes(name) && !list) return undefined;
   if (operator === "missing") return `true: ${path} is empty; false: it is set`;
   const subject = list ? `${operator === "ne" ? "each" : "one"} of ${path}` : path;
   const inAnyCase = operator === "contains" || operator === "prefix" ? ", in any case" : "";
-  return `${subject} ${relations[operator]} ${operator === "in" ? "these" : "this"}${inAnyCase}`;
+  return `${subject} ${relationOf(field, operator)} ${operator === "in" ? "one of these" : "this"}${inAnyCase}`;
 }

@@ -1,23 +1,21 @@
-import type { Tool, UpdateTool } from "../../model/tools/tool.js";
+import type { EntityTool, UpdateTool } from "../../model/tools/tool.js";
 import { nounOf } from "../../runtime/store/table.js";
 import { series } from "../../runtime/text/wording.js";
 import { recordOf } from "../../runtime/tools/record.js";
-import { assignmentsText, notFoundHelp, scopeOf, type Wording, writes } from "../wording.js";
+import { mapFields } from "../../runtime/values/field.js";
+import {
+  assignmentsText,
+  capitalised,
+  notFoundHelp,
+  scopeOf,
+  type Wording,
+  writes,
+} from "../wording.js";
 import { versionWording } from "./version.js";
 
-export function describeUpdate(tool: UpdateTool, siblings: readonly Tool[]): Wording {
+export function describeUpdate(tool: UpdateTool, siblings: readonly EntityTool[]): Wording {
   const { entity, returns, given, set, key } = tool;
   const { table } = entity;
-  const subject = `one ${nounOf(table)}${scopeOf(tool)}`;
-  const assignments = assignmentsText(entity, set);
-  const isChoice = given.length > 1 && given.some(({ field }) => field.optional);
-  const changed = isChoice
-    ? "only the given fields"
-    : `the ${series(
-        given.map(({ path }) => path),
-        "and",
-      )}`;
-  const action = given.length > 0 ? `Changes ${changed} of ${subject}` : `Updates ${subject}`;
   const isStamped = Object.values(table.fields).some(
     ({ auto }) => auto === "updated" || auto === "version",
   );
@@ -25,15 +23,73 @@ export function describeUpdate(tool: UpdateTool, siblings: readonly Tool[]): Wor
   const replaced = given
     .filter(({ field }) => field.list)
     .map(({ name }) => [name, "replaces the whole list"] as const);
+  const changedBy = otherWriters(tool, siblings);
+  // Only the broad update is mistaken for the way to change everything.
+  const fieldsOf = (tools: string) =>
+    Object.keys(changedBy).filter((name) => changedBy[name] === tools);
+  const pointers =
+    given.length > 1
+      ? [...new Set(Object.values(changedBy))].map(
+          (tools) => `To change ${series(fieldsOf(tools), "or")}, use ${tools}.`,
+        )
+      : [];
   return {
     sentences: [
-      `${action} and returns ${returns ? `its ${series(returns, "and")}` : "the record"}.`,
-      assignments !== "" && `Sets ${assignments}.`,
+      `${effectOf(tool) ?? `Updates one ${nounOf(table)}`}, and returns ${returns ? `its ${series(returns, "and")}` : "the record"}.`,
+      scopeOf(tool),
+      ...pointers,
     ],
     notes: new Map([...replaced, ["clear", "Fields to empty"], ...version.notes]),
     annotations: writes(true, !isStamped && set.every((it) => "value" in it)),
     output: recordOf(table, returns),
     key: key.map(({ name }) => name),
-    help: { not_found: notFoundHelp(tool, siblings), conflict: version.help },
+    ...(Object.keys(changedBy).length > 0 && { changedBy }),
+    help: { not_found: notFoundHelp(siblings), conflict: version.help },
   };
+}
+
+/** What the tool changes. Nothing where all of that is hidden. */
+export function effectOf({ entity, given, set, emptied }: UpdateTool): string | undefined {
+  const assignments = assignmentsText(entity, set);
+  const visible = emptied.filter((name) => !entity.table.fields[name]?.hidden);
+  const isChoice = given.length > 1 && given.some(({ field }) => field.optional);
+  const effects = [
+    assignments !== "" && `sets ${assignments}`,
+    visible.length > 0 && `empties ${series(visible, "and")}`,
+    given.length > 0 &&
+      `changes ${
+        isChoice
+          ? "only the given fields"
+          : `the ${series(
+              given.map(({ path }) => path),
+              "and",
+            )}`
+      }`,
+  ].filter((effect) => effect !== false);
+  const [first, second] = effects;
+  if (first === undefined) return undefined;
+  const subject = `one ${nounOf(entity.table)}`;
+  return second === undefined && given.length > 0
+    ? `${capitalised(first)} of ${subject}`
+    : `On ${subject}, ${effects.join(", ")}`;
+}
+
+/** The visible fields that this tool leaves to other updates, each with those tools. */
+function otherWriters(tool: UpdateTool, siblings: readonly EntityTool[]): Record<string, string> {
+  const changes = ({ given, set, emptied }: UpdateTool) => [
+    ...given.map(({ path }) => path),
+    ...set.map(({ name }) => name),
+    ...emptied,
+  ];
+  const others = siblings
+    .filter((it) => it.kind === "update")
+    .filter((it) => it !== tool && !it.deprecated);
+  return mapFields(tool.entity.table.fields, ({ hidden }, name) => {
+    const writers = others
+      .filter((other) => changes(other).includes(name))
+      .map((other) => other.name);
+    return hidden || tool.given.length === 0 || changes(tool).includes(name) || writers.length === 0
+      ? undefined
+      : series(writers, "or");
+  });
 }

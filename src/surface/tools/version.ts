@@ -1,10 +1,10 @@
-import type { FieldArgument, Tool } from "../../model/tools/tool.js";
+import type { FieldArgument, EntityTool } from "../../model/tools/tool.js";
 import { sibling } from "../wording.js";
 
 /** What update and delete say of the argument that guards against a stale record. */
 export function versionWording(
   version: FieldArgument | undefined,
-  siblings: readonly Tool[],
+  siblings: readonly EntityTool[],
 ): { notes: [string, string][]; help?: string } {
   if (!version) return { notes: [] };
   const reader = sibling(siblings, "get") ?? sibling(siblings, "search");

@@ -1,0 +1,151 @@
+import type { Entity } from "../../model/model.js";
+import { isOneArgument, type Prompt, type PromptMessage } from "../../model/prompts.js";
+import type { EntityResource, Resource } from "../../model/resources.js";
+import type { FixedCondition } from "../../model/tools/tool.js";
+import { UriPattern } from "../../runtime/resources/uri.js";
+import { isRequired } from "../../runtime/values/field.js";
+import { asArgument } from "../../runtime/values/json-schema.js";
+import { type Json, textOf, type Values } from "../../runtime/values/json.js";
+import { valueAt } from "../../runtime/values/paths.js";
+import type { Context } from "../context.js";
+import { literal, stringLiteral } from "../text.js";
+import { Samples } from "./samples.js";
+import type { Suite } from "./suite.js";
+import { admitted, sampleValues } from "./values.js";
+
+export function testPrompt(prompt: Prompt, suite: Suite, context: Context): void {
+  const { resources } = context.server;
+  const name = stringLiteral(prompt.name);
+  const values = argumentValues(prompt, resources);
+  const texts = Object.fromEntries(
+    prompt.arguments.map((it) => [it.name, textOf(asArgument(it.field, values[it.name] ?? null))]),
+  );
+  const save = (entity: Entity, record: Values) =>
+    `await server.store.${context.symbols.entity(entity).repository}.create(${literal(record)})`;
+
+  const filled = prompt.messages.map((message) => ({ ...message, value: fill(message, values) }));
+  const needed = filled
+    .filter(({ kind }) => kind === "resource")
+    .map(({ value }) => recordFor(value, resources));
+  const records = new Map(
+    needed.flatMap((it) =>
+      it?.record ? [[JSON.stringify(it.record), save(it.entity, it.record)] as const] : [],
+    ),
+  );
+  const entities = new Set(needed.flatMap((it) => (it?.record ? [it.entity] : [])));
+  // Two records of one entity might not be able to stand together.
+  const canBeRead = needed.every((it) => it !== undefined) && entities.size === records.size;
+  const messages = filled.map(({ role, kind, value }) => ({
+    role,
+    content:
+      kind === "text" ? { type: kind, text: value } : { type: kind, resource: { uri: value } },
+  }));
+  const getting = (args: object) => `server.prompt(${name}, ${literal(args)})`;
+  if (canBeRead)
+    suite.test(
+      "fills in its messages",
+      ...records.values(),
+      suite.expect(`await ${getting(texts)}`, "toMatchObject", literal(messages)),
+    );
+
+  const refuses = (args: object, cause: string) =>
+    `await ${suite.expect(getting(args), "rejects.toThrow", stringLiteral(cause))}`;
+  suite.test(
+    "refuses an unknown argument",
+    refuses({ ...texts, no_such_argument_: "1" }, "unknown argument"),
+  );
+  for (const { name: argument, field, source } of prompt.arguments) {
+    if (isRequired(field))
+      suite.test(
+        `needs ${argument}`,
+        refuses({ ...texts, [argument]: "" }, `${argument}: missing`),
+      );
+    const [sample] = source
+      ? new Samples(source.entity).within([[source.path, "missing", false]])
+      : [];
+    if (!source || !sample) continue;
+    const completing = `await server.completePrompt(${name}, ${stringLiteral(argument)})`;
+    suite.test(
+      `completes ${argument}`,
+      save(source.entity, sample.values),
+      suite.expect(
+        completing,
+        "toEqual",
+        literal([textOf(valueAt(sample.values, source.path) ?? null)]),
+      ),
+    );
+  }
+}
+
+function fill({ kind, parts }: PromptMessage, values: Values): string {
+  const isWhole = isOneArgument(parts);
+  const spell = (text: string) =>
+    kind === "resource" && !isWhole ? encodeURIComponent(text) : text;
+  return parts
+    .map((part, at) => (at % 2 === 1 ? spell(textOf(values[part] ?? "")) : part))
+    .join("");
+}
+
+/** A sample for each argument. One that stands in a URI takes what a sample record has there. */
+function argumentValues(
+  { arguments: given, messages }: Prompt,
+  resources: readonly Resource[],
+): Values {
+  const wished = new Map<string, Json | undefined>();
+  for (const { parts } of messages.filter(({ kind }) => kind === "resource")) {
+    const form = parts.map((part, at) => (at % 2 === 1 ? `<${part}>` : part)).join("");
+    if (/^<\w+>$/.test(form))
+      wished.set(form.slice(1, -1), resources.find((it) => !it.entity)?.uri);
+    const [resource, found = {}] = matching(form, resources) ?? [];
+    for (const { name, path } of resource?.entity ? resource.variables : []) {
+      const [, argument] = /^<(\w+)>$/.exec(found[name] ?? "") ?? [];
+      if (argument && resource?.entity)
+        wished.set(argument, valueAt(new Samples(resource.entity).all[0]?.values ?? {}, path));
+    }
+  }
+  const wishFor = (name: string) =>
+    wished.get(name) === undefined ? undefined : textOf(wished.get(name) ?? null);
+  return Object.fromEntries(
+    given.map(({ name, field }) => [
+      name,
+      admitted(field, wishFor(name)) ?? sampleValues(field, name)[0],
+    ]),
+  );
+}
+
+function matching(
+  uri: string,
+  resources: readonly Resource[],
+): [Resource, Record<string, string>] | undefined {
+  const [resource] = resources
+    .filter((it) => new UriPattern(it.uri).fits(uri))
+    .sort((a, b) => Number(a.entity !== undefined) - Number(b.entity !== undefined));
+  const variables =
+    resource && !/%(?![\da-f]{2})/i.test(uri) ? new UriPattern(resource.uri).match(uri) : undefined;
+  return resource && variables && [resource, variables];
+}
+
+type Needed =
+  | { readonly entity: Entity; readonly record: Values }
+  | { readonly record?: undefined };
+
+/** What must be stored for a URI to be read. Nothing where no such record was found. */
+function recordFor(uri: string, resources: readonly Resource[]): Needed | undefined {
+  const [resource, found = {}] = matching(uri, resources) ?? [];
+  if (!resource?.entity) return resource && {};
+  const conditions = conditionsOf(resource, found);
+  if (!conditions || !resource.key) return conditions && {};
+  const [sample] = new Samples(resource.entity).within(conditions);
+  return sample && { entity: resource.entity, record: sample.values };
+}
+
+function conditionsOf(
+  { variables }: EntityResource,
+  found: Record<string, string>,
+): FixedCondition[] | undefined {
+  const conditions = variables.flatMap(({ name, path, field }): FixedCondition[] => {
+    const value = admitted(field, found[name], "arguments");
+    return value === undefined ? [] : [[path, "eq", value]];
+  });
+  return conditions.length === variables.length ? conditions : undefined;
+}

@@ -1,0 +1,137 @@
+import type { EntityResource, FixedResource } from "../../model/resources.js";
+import type { FieldArgument, FixedCondition } from "../../model/tools/tool.js";
+import { UriPattern } from "../../runtime/resources/uri.js";
+import { markdownCell } from "../../runtime/text/markdown.js";
+import { compare } from "../../runtime/values/compare.js";
+import { type Json, textOf, type Values } from "../../runtime/values/json.js";
+import { valueAt } from "../../runtime/values/paths.js";
+import { shownPaths } from "../../surface/resources.js";
+import { literal, stringLiteral } from "../text.js";
+import type { EntitySuite } from "./entity-suite.js";
+import { meets } from "./oracle.js";
+import type { Sample } from "./samples.js";
+import type { Suite } from "./suite.js";
+
+export function testFixedResource({ uri, mimeType, body }: FixedResource, suite: Suite): void {
+  const [kind, content] = "text" in body ? ["text", body.text] : ["blob", body.blob];
+  const listed = new UriPattern(uri).template;
+  suite.test(
+    "gives its content",
+    `const contents = await server.read(${stringLiteral(listed)})`,
+    suite.expect("contents", "toMatchObject", literal({ uri: listed, mimeType })),
+    suite.expect(`contents[${stringLiteral(kind)}]`, "toHaveLength", String(content.length)),
+  );
+}
+
+export function testResource(resource: EntityResource, suite: EntitySuite): boolean {
+  const { entity, variables, key, mimeType } = resource;
+  const [target, ...rest] = suite.samples.within(
+    variables.map(({ path }) => [path, "missing", false]),
+  );
+  if (!target) return false;
+  const valueOf = ({ values }: Sample, { path }: FieldArgument): Json =>
+    valueAt(values, path) ?? null;
+  const conditions = variables.map((it): FixedCondition => [it.path, "eq", valueOf(target, it)]);
+  const others = rest
+    .filter(({ values }) => !conditions.every((it) => meets(entity, values, it)))
+    .slice(0, 1);
+  const { template } = new UriPattern(resource.uri);
+  const uri = variables.reduce(
+    (text, it) =>
+      text.replace(`{${it.name}}`, () => encodeURIComponent(textOf(valueOf(target, it)))),
+    template,
+  );
+  suite.declare(`const uri = ${stringLiteral(uri)};`);
+
+  const paths = shownPaths(resource);
+  const shown = () => suite.shown(suite.record(target), paths);
+  const checks =
+    mimeType === "application/json"
+      ? [
+          suite.expect(
+            "await server.readJson(uri)",
+            "toEqual",
+            key ? shown() : `{ items: [${shown()}], total: 1 }`,
+          ),
+        ]
+      : markdownChecks(suite, target.values, paths);
+  suite.test(
+    key ? "gives the record" : "gives the records that match",
+    suite.save(...others, target),
+    ...checks,
+  );
+  if (key)
+    suite.test(
+      "does not find a record that is absent",
+      `await ${suite.expect("server.read(uri)", "rejects.toThrow", "/not_found: /")}`,
+    );
+
+  const stored = [target, ...others];
+  for (const variable of variables) {
+    const completing = (typed: Values) =>
+      `await server.completeUri(${stringLiteral(template)}, ${stringLiteral(variable.name)}, ${literal(typed)})`;
+    const choices = (records: Sample[]) =>
+      literal([
+        ...new Set(
+          records
+            .map((it) => valueOf(it, variable))
+            .sort((a, b) => compare(variable.field, a, b))
+            .map(textOf),
+        ),
+      ]);
+    const given = variables.filter((it) => it !== variable);
+    const narrowed = stored.filter((record) =>
+      given.every((it) => valueOf(record, it) === valueOf(target, it)),
+    );
+    suite.test(
+      `completes ${variable.name}`,
+      suite.save(...stored),
+      suite.expect(completing({}), "toEqual", choices(stored)),
+      ...(given.length > 0
+        ? [
+            suite.expect(
+              completing(
+                Object.fromEntries(given.map((it) => [it.name, textOf(valueOf(target, it))])),
+              ),
+              "toEqual",
+              choices(narrowed),
+            ),
+          ]
+        : []),
+    );
+  }
+
+  const identity = Object.fromEntries(entity.table.key.map((name) => [name, target.values[name]]));
+  const told = (count: number) =>
+    suite.expect(
+      `await server.updates(${count})`,
+      "toEqual",
+      `[${Array(count).fill("uri").join(", ")}]`,
+    );
+  const removal =
+    entity.table.key.length > 0
+      ? [`await ${suite.records}.delete(${literal(identity)})`, told(2)]
+      : [];
+  suite.test(
+    "tells a subscriber when it changes",
+    "await server.subscribe(uri)",
+    suite.save(target),
+    told(1),
+    ...removal,
+  );
+  return true;
+}
+
+function markdownChecks(suite: EntitySuite, record: Values, paths: readonly string[]): string[] {
+  const plain = paths
+    .filter((path) => suite.entity.table.fields[path]?.type !== "bytes")
+    .map((path) => valueAt(record, path));
+  const cells = plain.flatMap((value) =>
+    value === undefined || typeof value === "object" ? [] : [markdownCell(textOf(value))],
+  );
+  return [
+    "const { text } = await server.read(uri)",
+    suite.expect("text", "toMatch", "/^# /"),
+    ...cells.slice(0, 3).map((cell) => suite.expect("text", "toContain", stringLiteral(cell))),
+  ];
+}

@@ -1,0 +1,103 @@
+import { dirname, join } from "node:path";
+import { StructureKind } from "ts-morph";
+import type { CustomTool } from "../model/tools/tool.js";
+import { type Context, portablePath } from "./context.js";
+import { runtimeFolder, type SourceFile } from "./source-file.js";
+import { render } from "./templates.js";
+import { commentText } from "./text.js";
+
+function customTools({ server }: Context): CustomTool[] {
+  return server.tools.filter((tool) => tool.kind === "custom");
+}
+
+/** What the user's module imports. It imports no value from the server, so there is no cycle. */
+export function handlerTypesFile(context: Context): SourceFile {
+  const { server, symbols } = context;
+  const file = context.file("handlers.ts");
+  const store = file.type(context.path("store.js"), "Store");
+  file.add({
+    kind: StructureKind.ExportDeclaration,
+    moduleSpecifier: file.specifier(`${runtimeFolder}/errors.js`),
+    namedExports: ["ToolError"],
+  });
+
+  const tools = customTools(context).map((tool) => {
+    const names = symbols.tool(tool);
+    const own = (name: string) => file.type(context.toolModule(tool), name);
+    const result = tool.output
+      ? `${file.runtimeType("tools/custom", "Loose")}<${own(names.result)}>`
+      : `${file.runtimeType("values/json", "Json")} | void`;
+    const reach = tool.writes
+      ? store
+      : `${file.runtimeType("store/backend", "ReadOnly")}<${store}>`;
+    const type = `(input: ${own(names.input)}, context: ${file.runtimeType("context", "Context")}<${reach}>) => ${file.runtimeType("store/hooks", "Awaitable")}<${result}>`;
+    return {
+      name: tool.name,
+      type,
+      docs: tool.description === undefined ? [] : [commentText(tool.description)],
+    };
+  });
+  if (tools.length > 0)
+    file.add({
+      kind: StructureKind.Interface,
+      name: "Tools",
+      isExported: true,
+      docs: ["The type of the module's export `tools`."],
+      properties: tools,
+    });
+
+  const hooks = server.entities.map((entity) => {
+    const { row, newRow, hooks: name } = symbols.entity(entity);
+    const types = [row, newRow].map((it) => file.type(context.entityModule(entity), it));
+    return {
+      name,
+      type: `${file.runtimeType("store/hooks", "EntityHooks")}<${[store, ...types].join(", ")}>`,
+    };
+  });
+  const aroundCall = {
+    name: "aroundCall",
+    type: `${file.runtimeType("store/hooks", "AroundCall")}<${store}>`,
+  };
+  file.add({
+    kind: StructureKind.Interface,
+    name: "Hooks",
+    isExported: true,
+    docs: ["The type of the module's export `hooks`, which it need not have."],
+    properties: [aroundCall, ...hooks].map((it) => ({ ...it, hasQuestionToken: true })),
+  });
+  return file;
+}
+
+/** The one place that imports the user's module, and where the compiler holds it to the spec. */
+export function userCodeFile(context: Context, module: string): SourceFile {
+  const file = context.file("user-code.ts");
+  const handlers = file.namespace(
+    compiledPath(portablePath(context.layout.out, module)),
+    "handlers",
+  );
+  const type = (name: string) => file.type(context.path("handlers.js"), name);
+  const hasTools = customTools(context).length > 0;
+  file.addConstant({
+    name: `{ ${hasTools ? "tools, " : ""}hooks = {} }`,
+    type: `{ ${hasTools ? `tools: ${type("Tools")}; ` : ""}hooks?: ${type("Hooks")} }`,
+    value: handlers,
+    isExported: true,
+  });
+  return file;
+}
+
+/** The module's first text. It is written once, and is the user's from then on. */
+export function starterModule(context: Context, module: string): string {
+  const types = portablePath(
+    dirname(module),
+    join(context.layout.out, context.path("handlers.js")),
+  );
+  return render("server/handlers.ts", {
+    types: types.startsWith(".") ? types : `./${types}`,
+    tools: customTools(context).map(({ name }) => name),
+  });
+}
+
+function compiledPath(path: string): string {
+  return path.replace(/ts$/, "js");
+}

@@ -1,0 +1,62 @@
+import { isOneArgument, type PromptArgument, type PromptMessage } from "../model/prompts.js";
+import { isFreeText } from "../runtime/values/field.js";
+import { type Completed, completers } from "./completers.js";
+import type { Context } from "./context.js";
+import { fieldsLiteral } from "./fields.js";
+import type { SourceFile } from "./source-file.js";
+import { Code, literal, stringLiteral, templateText } from "./text.js";
+import { typeOfInput } from "./types.js";
+
+export async function promptsFile(context: Context): Promise<SourceFile> {
+  const file = context.file("prompts.ts");
+  const type = `${file.runtimeType("resources/prompt", "Prompt")}<${file.type(context.path("store.js"), "Store")}>`;
+  const names: string[] = [];
+  for (const { prompt, declaration } of context.surface.prompts) {
+    const { value: name, input } = context.symbols.other(prompt);
+    file.addType(input, await typeOfInput(file, declaration.arguments));
+    const messages = prompt.messages.map((message) => ({
+      role: message.role,
+      [message.kind]: new Code(filled(file, message)),
+    }));
+    const usesInput = prompt.messages.some(({ parts }) => parts.length > 1);
+    const definition = {
+      ...declaration,
+      arguments: fieldsLiteral(declaration.arguments),
+      messages: new Code(`(${usesInput ? "input" : "_"}: ${input}) => ${literal(messages)}`),
+      ...completers(context, prompt.arguments.flatMap(completed)),
+    };
+    file.addConstant({
+      name,
+      type,
+      value: `${file.runtime("resources/prompt", "definePrompt")}(${literal(definition, 1)})`,
+    });
+    names.push(name);
+  }
+  file.addConstant({ name: "prompts", value: `[${names.join(", ")}]`, isExported: true });
+  return file;
+}
+
+function completed({ name, field, source }: PromptArgument): Completed[] {
+  if (!source) return [];
+  const isAlike = field.values
+    ? field.values.every((it) => source.field.values?.includes(it))
+    : field.type === source.field.type && field.zone === source.field.zone;
+  return [
+    {
+      name,
+      entity: source.entity,
+      path: source.path,
+      narrows: !field.list && (isAlike || (isFreeText(field) && isFreeText(source.field))),
+    },
+  ];
+}
+
+function filled(file: SourceFile, { kind, parts }: PromptMessage): string {
+  if (parts.length === 1) return stringLiteral(parts.join(""));
+  // An argument that is the whole URI is one already, and must not be encoded.
+  const tag =
+    kind === "text" || isOneArgument(parts)
+      ? file.runtime("resources/prompt", "text")
+      : file.runtime("resources/uri", "uri");
+  return `${tag}\`${parts.map((part, at) => (at % 2 === 1 ? `\${input.${part}}` : templateText(part))).join("")}\``;
+}

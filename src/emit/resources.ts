@@ -1,0 +1,106 @@
+import { pathsOf } from "../model/paths.js";
+import type { EntityResource } from "../model/resources.js";
+import { nounOf } from "../runtime/store/table.js";
+import { rootOf } from "../runtime/values/paths.js";
+import { type ResourceSurface, shownPaths } from "../surface/resources.js";
+import { capitalised, pluralOf } from "../surface/wording.js";
+import { completers } from "./completers.js";
+import type { Context } from "./context.js";
+import { fieldsLiteral, undescribed } from "./fields.js";
+import type { SourceFile } from "./source-file.js";
+import { Code, literal } from "./text.js";
+import { callWith, fromArguments, input } from "./tools/body.js";
+import { typeOfInput } from "./types.js";
+
+/** A resource takes no `limit`, so its page is as long as a search's by default. */
+const pageSize = 20;
+
+export async function resourcesFile(context: Context): Promise<SourceFile> {
+  const file = context.file("resources.ts");
+  const type = `${file.runtimeType("resources/resource", "Resource")}<${file.type(context.path("store.js"), "Store")}>`;
+  const names: string[] = [];
+  for (const surface of context.surface.resources) {
+    const { resource, declaration } = surface;
+    const { value: name } = context.symbols.other(resource);
+    const value = resource.entity
+      ? await onEntity(context, file, resource, surface)
+      : `${file.runtime("resources/resource", "fixedResource")}(${literal(declaration, 1)}, ${literal(resource.body)})`;
+    file.addConstant({ name, type, value });
+    names.push(name);
+  }
+  file.addConstant({ name: "resources", value: `[${names.join(", ")}]`, isExported: true });
+  return file;
+}
+
+async function onEntity(
+  context: Context,
+  file: SourceFile,
+  resource: EntityResource,
+  { declaration, search }: ResourceSurface,
+): Promise<string> {
+  const { entity, variables, key } = resource;
+  const fields = undescribed(Object.fromEntries(variables.map(({ name, field }) => [name, field])));
+  const inputType = context.symbols.other(resource).input;
+  file.addType(inputType, await typeOfInput(file, fields));
+
+  const records = `store.${context.symbols.entity(entity).repository}`;
+  const conditions = variables
+    .filter(({ path }) => !key?.includes(path))
+    .map(({ path, name }) => [path, "eq", input(name)]);
+  const read = key
+    ? callWith(
+        `${records}.get`,
+        [fromArguments(variables.filter(({ path }) => key.includes(path)))],
+        conditions.length > 0 ? { where: conditions } : {},
+      )
+    : callWith(`${records}.search`, [
+        {
+          ...(conditions.length > 0 && { where: conditions }),
+          select: shownPaths(resource),
+          limit: pageSize,
+        },
+      ]);
+  const definition = {
+    ...declaration,
+    variables: fieldsLiteral(fields),
+    content: new Code(content(context, file, resource, search)),
+    ...(key && search !== undefined && { help: `Look it up with ${search}.` }),
+    read: new Code(`(${variables.length > 0 ? "input" : "_"}: ${inputType}, store) => ${read}`),
+    ...completers(
+      context,
+      variables.map(({ name, path }) => ({ name, entity, path, narrows: true })),
+    ),
+  };
+  return `${file.runtime("resources/resource", "defineResource")}(${literal(definition, 1)})`;
+}
+
+function content(
+  context: Context,
+  file: SourceFile,
+  resource: EntityResource,
+  search: string | undefined,
+): string {
+  const { entity, key, returns, mimeType, title } = resource;
+  const table = new Code(
+    file.value(context.entityModule(entity), context.symbols.entity(entity).table),
+  );
+  const from = (name: string) => file.runtime("resources/content", name);
+  const page = () =>
+    new Code(callWith(file.runtime("tools/page", "pageOf"), [table], returns && { returns }));
+  const output = new Code(
+    key
+      ? callWith(file.runtime("tools/record", "recordOf"), [table], returns)
+      : callWith(from("firstPage"), [page(), ...(search === undefined ? [] : [search])]),
+  );
+  if (mimeType !== "text/markdown") return callWith(from("asJson"), [output]);
+
+  const roots = shownPaths(resource).map(rootOf);
+  const units = [...pathsOf(entity.table.fields)].flatMap(([path, { unit, hidden }]) =>
+    unit !== undefined && !hidden && roots.includes(rootOf(path)) ? [[path, unit]] : [],
+  );
+  const heading = title ?? capitalised(key ? nounOf(entity.table) : pluralOf(entity));
+  return callWith(from(key ? "asMarkdownList" : "asMarkdownTable"), [
+    output,
+    { heading, ...(units.length > 0 && { units: Object.fromEntries(units) }) },
+  ]);
+}

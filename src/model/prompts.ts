@@ -1,0 +1,156 @@
+import { code } from "../diagnostics/diagnostic.js";
+import { UriPattern } from "../runtime/resources/uri.js";
+import type { Declared } from "../spec/load.js";
+import type { Place } from "../spec/place.js";
+import type { Problems } from "../spec/problems.js";
+import type { PromptSpec } from "../spec/resource-schema.js";
+import { resolveValueFields } from "./fields.js";
+import type { Entity, SpecField } from "./model.js";
+import { isValidName } from "./names.js";
+import { ifHidden, resolvePath } from "./paths.js";
+import { ifNotPlain, type Resource } from "./resources.js";
+import type { Argument } from "./tools/tool.js";
+
+export interface PromptArgument extends Argument {
+  /** The field whose stored values complete it. */
+  readonly source:
+    | { readonly entity: Entity; readonly path: string; readonly field: SpecField }
+    | undefined;
+}
+
+export interface PromptMessage {
+  readonly role: "user" | "assistant";
+  readonly kind: "text" | "resource";
+  /** Literal text and the names of arguments, by turns. */
+  readonly parts: readonly string[];
+}
+
+export interface Prompt {
+  readonly name: string;
+  readonly title: string | undefined;
+  readonly description: string | undefined;
+  readonly arguments: readonly PromptArgument[];
+  readonly messages: readonly PromptMessage[];
+}
+
+interface Known {
+  readonly entities: readonly Entity[];
+  readonly resources: readonly Resource[];
+}
+
+const placeholder = /\{\{\s*([A-Za-z_]\w*)\s*\}\}/;
+
+export function isOneArgument(parts: readonly string[]): boolean {
+  return parts.length === 3 && parts[0] === "" && parts[2] === "";
+}
+
+export function resolvePrompt(
+  { name, value: spec, place }: Declared<PromptSpec>,
+  known: Known,
+  problems: Problems,
+): Prompt | undefined {
+  if (!isValidName("prompt", name, place.key, problems)) return undefined;
+  if ((spec.text === undefined) === (spec.messages === undefined)) {
+    return problems.report(
+      "invalid-value",
+      place.key,
+      "a prompt has exactly one of `text` and `messages`",
+    );
+  }
+  const given = Object.entries(
+    resolveValueFields(spec.arguments ?? {}, place.at("arguments"), problems),
+  ).map(([argument, field]) => {
+    const written = spec.arguments?.[argument];
+    const hasSource = typeof written === "object" && written.complete !== undefined;
+    return {
+      name: argument,
+      field,
+      source: hasSource ? sourceAt(field.place.at("complete"), known, problems) : undefined,
+    };
+  });
+  const messages = (spec.messages ?? [{ text: spec.text }]).flatMap(
+    ({ role = "user", text, resource }, index): PromptMessage[] => {
+      const here = spec.messages ? place.at("messages", index) : place;
+      if ((text === undefined) === (resource === undefined)) {
+        return (
+          problems.report(
+            "invalid-value",
+            here,
+            "a message has exactly one of `text` and `resource`",
+          ) ?? []
+        );
+      }
+      const kind = text === undefined ? "resource" : "text";
+      const parts = (text ?? uriAt(here.at(kind), known, problems)).split(placeholder);
+      for (const used of parts.filter((_, at) => at % 2 === 1)) {
+        const argument = given.find((it) => it.name === used);
+        if (!argument)
+          problems.unknown(
+            here.at(kind),
+            "argument",
+            used,
+            given.map((it) => it.name),
+          );
+        else if (
+          kind === "resource" &&
+          argument.field.optional &&
+          argument.field.default === undefined
+        ) {
+          problems.report(
+            "unusable-field",
+            here.at(kind),
+            `${code(used)} is optional, and without it the URI names nothing`,
+          );
+        }
+      }
+      return [{ role, kind, parts }];
+    },
+  );
+  return {
+    name,
+    title: spec.title,
+    description: spec.description?.trim(),
+    arguments: given,
+    messages,
+  };
+}
+
+function sourceAt(place: Place, { entities }: Known, problems: Problems): PromptArgument["source"] {
+  const [name = "", ...rest] = place.text.split(".");
+  if (rest.length === 0)
+    return problems.report(
+      "invalid-value",
+      place,
+      "`complete` names an entity and its field, like `hotel.city`",
+    );
+  const entity =
+    entities.find((it) => it.name === name) ??
+    problems.unknown(
+      place,
+      "entity",
+      name,
+      entities.map((it) => it.name),
+    );
+  const path = rest.join(".");
+  const field =
+    entity && resolvePath(entity.table.fields, path, place, problems, ifHidden, ifNotPlain);
+  return entity && field && { entity, path, field };
+}
+
+/** A resource's name stands for its URI, with the arguments of the same names for its variables. */
+function uriAt(place: Place, { resources }: Known, problems: Problems): string {
+  const { text } = place;
+  const named = resources.find(({ name }) => name === text);
+  if (named) return named.uri.replace(/\{\w+\}/g, "{$&}");
+  const parts = text.split(placeholder);
+  const form = parts.map((part, at) => (at % 2 === 1 ? "x" : part)).join("");
+  if (!isOneArgument(parts) && !resources.some(({ uri }) => new UriPattern(uri).fits(form))) {
+    problems.unknown(
+      place,
+      "resource",
+      text,
+      resources.map(({ name, uri }) => (text.includes(":") ? uri : name)),
+    );
+  }
+  return text;
+}

@@ -1,0 +1,218 @@
+import { dirname, extname, resolve } from "node:path";
+import { code } from "../diagnostics/diagnostic.js";
+import { decode, encodingAdvice } from "../runtime/data/decode.js";
+import type { Body } from "../runtime/resources/resource.js";
+import { UriPattern } from "../runtime/resources/uri.js";
+import { argumentName, uniqueGroups } from "../runtime/store/table.js";
+import { isStorable } from "../runtime/values/scalars.js";
+import type { Declared } from "../spec/load.js";
+import type { Place } from "../spec/place.js";
+import type { Problems } from "../spec/problems.js";
+import type { ResourceSpec } from "../spec/resource-schema.js";
+import type { Sources } from "../spec/sources.js";
+import { isPlain } from "./field-rules.js";
+import type { Entity } from "./model.js";
+import { isValidName, NameRegister } from "./names.js";
+import { ifHidden, type Objection, pathsOf, resolvePath, resolvePaths } from "./paths.js";
+import { keyArguments } from "./tools/arguments.js";
+import type { FieldArgument } from "./tools/tool.js";
+
+interface Described {
+  readonly name: string;
+  readonly place: Place;
+  readonly uri: string;
+  readonly title: string | undefined;
+  readonly description: string | undefined;
+  readonly mimeType: string;
+}
+
+export interface FixedResource extends Described {
+  readonly entity?: undefined;
+  readonly body: Body;
+}
+
+export interface EntityResource extends Described {
+  readonly entity: Entity;
+  readonly variables: readonly FieldArgument[];
+  /** The fields that identify one record. Absent where the resource is a page. */
+  readonly key: readonly string[] | undefined;
+  readonly returns: readonly string[] | undefined;
+}
+
+export type Resource = FixedResource | EntityResource;
+
+/** The content becomes part of the generated code. */
+const largestFile = 2 ** 20;
+
+const mimeTypes: Record<string, string> = {
+  ".md": "text/markdown",
+  ".txt": "text/plain",
+  ".csv": "text/csv",
+  ".html": "text/html",
+  ".json": "application/json",
+  ".yaml": "application/yaml",
+  ".yml": "application/yaml",
+  ".xml": "application/xml",
+  ".svg": "image/svg+xml",
+  ".png": "image/png",
+  ".jpg": "image/jpeg",
+  ".jpeg": "image/jpeg",
+  ".pdf": "application/pdf",
+};
+
+export function resolveResources(
+  declared: readonly Declared<ResourceSpec>[],
+  entities: readonly Entity[],
+  sources: Sources,
+  problems: Problems,
+): Resource[] {
+  const forms = new NameRegister(problems);
+  return declared.flatMap((it) => {
+    const resource = resolveResource(it, entities, sources, problems);
+    if (!resource) return problems.markBroken(it.name) ?? [];
+    const form = new UriPattern(resource.uri).template.replace(/\{\w+\}/g, "{}");
+    return forms.claim(
+      form,
+      it.place.at("uri"),
+      "two resources have URIs of the same form",
+      "give one another scheme or a fixed part",
+    )
+      ? [resource]
+      : [];
+  });
+}
+
+function resolveResource(
+  { name, value: spec, place }: Declared<ResourceSpec>,
+  entities: readonly Entity[],
+  sources: Sources,
+  problems: Problems,
+): Resource | undefined {
+  if (!isValidName("resource", name, place.key, problems)) return undefined;
+  const fault = uriFault(spec);
+  if (fault !== undefined) return problems.report("invalid-value", place.at("uri"), fault);
+  if ([spec.entity, spec.text, spec.file].filter((it) => it !== undefined).length !== 1) {
+    return problems.report(
+      "invalid-value",
+      place.key,
+      "a resource has exactly one of `entity`, `text` and `file`",
+    );
+  }
+  const described = {
+    name,
+    place,
+    uri: spec.uri,
+    title: spec.title,
+    description: spec.description?.trim(),
+  };
+  if (spec.entity !== undefined) {
+    const entity = entities.find((it) => it.name === spec.entity);
+    if (entity)
+      return onEntity(
+        { ...described, mimeType: spec.mimeType ?? "application/json" },
+        entity,
+        spec,
+        problems,
+      );
+    return problems.unknown(
+      place.at("entity"),
+      "entity",
+      spec.entity,
+      entities.map((it) => it.name),
+    );
+  }
+  if (spec.returns)
+    problems.report(
+      "unknown-key",
+      place.at("returns").key,
+      "`returns` applies only to a resource with an `entity`",
+    );
+  const mimeType =
+    spec.mimeType ?? mimeTypes[extname(spec.file ?? "").toLowerCase()] ?? "text/plain";
+  const body =
+    spec.text === undefined
+      ? fileBody(place.at("file"), mimeType, sources, problems)
+      : { text: spec.text };
+  return body && { ...described, mimeType, body };
+}
+
+function uriFault({ uri, entity }: ResourceSpec): string | undefined {
+  if (!/^[a-z][a-z\d+.-]*:./is.test(uri) || !isStorable(uri))
+    return "a URI starts with a scheme of letters, digits, +, - and dots, like `hotel://`";
+  if (/[{}]/.test(uri.replace(/\{\w+\}/g, "")))
+    return "a variable is a plain name in braces, like `{city}`";
+  const { variables } = new UriPattern(uri);
+  if (variables.length > 0 && entity === undefined)
+    return "only a resource with an `entity` can have variables";
+  if (new Set(variables).size < variables.length) return "a variable stands in the URI twice";
+  const between = uri.split(/\{\w+\}/).slice(1, -1);
+  const separator = uri.includes("?") ? /[/&]/ : /\//;
+  return between.every((part) => separator.test(part))
+    ? undefined
+    : "two variables need a / between them, or their values could not be told apart";
+}
+
+export const ifNotPlain: Objection = (field) =>
+  isPlain(field)
+    ? undefined
+    : "is a list, an object, json or bytes, which cannot stand for one value";
+
+function onEntity(
+  described: Described,
+  entity: Entity,
+  spec: ResourceSpec,
+  problems: Problems,
+): EntityResource | undefined {
+  const { place, uri, mimeType } = described;
+  const { table } = entity;
+  if (mimeType !== "application/json" && mimeType !== "text/markdown") {
+    return problems.report(
+      "invalid-value",
+      place.at("mimeType"),
+      "records are served as `application/json` or `text/markdown`",
+    );
+  }
+  const pathByName = new Map(
+    [...pathsOf(table.fields).keys()].reverse().map((path) => [argumentName(table, path), path]),
+  );
+  const names = new UriPattern(uri).variables;
+  const paths = names.flatMap((name) => {
+    const path =
+      pathByName.get(name) ??
+      problems.unknown(place.at("uri"), "variable", name, [...pathByName.keys()].reverse());
+    return path !== undefined &&
+      resolvePath(table.fields, path, place.at("uri"), problems, ifHidden, ifNotPlain)
+      ? [path]
+      : [];
+  });
+  const returns =
+    spec.returns &&
+    resolvePaths(table.fields, spec.returns, place.at("returns"), problems, ifHidden);
+  const key = uniqueGroups(table).find((group) => group.every((path) => paths.includes(path)));
+  return paths.length === names.length
+    ? { ...described, entity, variables: keyArguments(entity, paths), key, returns }
+    : undefined;
+}
+
+function fileBody(
+  place: Place,
+  mimeType: string,
+  sources: Sources,
+  problems: Problems,
+): Body | undefined {
+  const file = resolve(dirname(place.source.file), place.text);
+  const bytes = sources.read(file, largestFile);
+  if (!(bytes instanceof Uint8Array))
+    return problems.report(bytes.code, place, `${code(place.text)} ${bytes.reason}`);
+  if (!/^text\/|[/+](?:json|xml|yaml)$/.test(mimeType))
+    return { blob: Buffer.from(bytes).toString("base64") };
+  const { text, faultAt } = decode(bytes);
+  return faultAt === undefined
+    ? { text }
+    : problems.report(
+        "unreadable-file",
+        place,
+        encodingAdvice,
+        "if it is not text, give its `mimeType`",
+      );
+}

@@ -1,0 +1,153 @@
+import { isDeepStrictEqual } from "node:util";
+import { matcherFor } from "../data/names.js";
+import type { DataRead } from "../data/records.js";
+import type { Change } from "../store/database.js";
+import type { Table } from "../store/table.js";
+import { identityOf } from "../values/compare.js";
+import { type Field, type Fields, isNumeric } from "../values/field.js";
+import { isValues, type Json, textOf, type Values } from "../values/json.js";
+import { rootOf } from "../values/paths.js";
+import type { JsonDocument } from "./json-document.js";
+import { Container, type Member } from "./json-tree.js";
+
+/** Makes a table's changes in its file's document, and leaves all else as it was written. */
+export class RecordEditor {
+  readonly #table: Table;
+  /** The list of the records, or the object that they are filed in by key. */
+  readonly #collection: Container;
+  readonly #byKey = new Map<string | undefined, Container>();
+
+  constructor(table: Table, document: JsonDocument, { records, starts, listStart }: DataRead) {
+    this.#table = table;
+    this.#collection =
+      (listStart === undefined ? undefined : document.containers.get(listStart)) ?? document.root;
+    const automatic = Object.keys(table.fields).filter((name) => table.fields[name]?.auto);
+    for (const [index, record] of records.entries()) {
+      const object = document.containers.get(starts[index] ?? -1);
+      if (!object) throw new Error(`A record of ${table.name} is not in its file`);
+      this.#byKey.set(this.#identity(record), object);
+      // Values that were made up at the load are written down, or the next load would make up others.
+      const absent = automatic.filter((name) => membersOf(object, table.fields, name).length === 0);
+      const before = Object.fromEntries(
+        Object.entries(record).filter(([name]) => !absent.includes(name)),
+      );
+      if (absent.length > 0) merge(object, this.#ownFields(object), before, record);
+    }
+  }
+
+  apply({ before, after }: Change): void {
+    const identity = this.#identity(before ?? after ?? {});
+    const object = before ? this.#byKey.get(identity) : this.#newObject(after ?? {});
+    if (!object) throw new Error(`A record of ${this.#table.name} is not in its file`);
+    if (after) {
+      merge(object, this.#ownFields(object), before ?? {}, after);
+      this.#byKey.set(identity, object);
+      return;
+    }
+    this.#byKey.delete(identity);
+    // A group that records were filed under goes with the last of them.
+    let { parent } = object;
+    while (parent?.container.members.delete(parent.member) && parent.container.members.size === 0) {
+      parent = parent.container === this.#collection ? undefined : parent.container.parent;
+    }
+  }
+
+  #identity(record: Values): string | undefined {
+    return identityOf(this.#table.fields, this.#table.key, record);
+  }
+
+  /** A record that is filed by its key does not repeat it. */
+  #ownFields(object: Container): Fields {
+    const { fields, key } = this.#table;
+    if (object.parent?.container.isList) return fields;
+    return Object.fromEntries(Object.entries(fields).filter(([name]) => !key.includes(name)));
+  }
+
+  #newObject(record: Values): Container {
+    const names = this.#collection.isList
+      ? [undefined]
+      : this.#table.key.map((name) => textOf(record[name] ?? ""));
+    return names.reduce((outer, name) => {
+      const existing =
+        name === undefined ? undefined : [...outer.members].find((member) => member.name === name);
+      const { value } = existing ?? outer.add(name, {});
+      if (value instanceof Container) return value;
+      throw new Error(`${name} is not an object in the file`);
+    }, this.#collection);
+  }
+}
+
+/** The properties that hold a field, or parts of it. */
+function membersOf(object: Container, fields: Fields, name: string): Member[] {
+  const match = matcherFor(fields);
+  return [...object.members].filter(
+    (member) => rootOf(match(member.name ?? "")?.path ?? "") === name,
+  );
+}
+
+function merge(object: Container, fields: Fields, before: Values, after: Values): void {
+  for (const [name, field] of Object.entries(fields)) {
+    const [old, value] = [before[name], after[name]];
+    // Without a property, the next load would bring an emptied field's default back.
+    const written = value === undefined && field.default !== undefined ? null : value;
+    if (isDeepStrictEqual(old, value)) continue;
+    const members = membersOf(object, fields, name);
+    const whole = members.find((member) => matcherFor(fields)(member.name ?? "")?.path === name);
+    for (const member of members)
+      if (member !== whole || written === undefined) object.members.delete(member);
+    if (written === undefined) continue;
+    if (whole && members.length === 1) replace(object, whole, field, old, written);
+    else if (whole) object.set(whole, stored(field, written));
+    else object.add(field.column ?? name, stored(field, written));
+  }
+}
+
+function replace(
+  object: Container,
+  member: Member,
+  field: Field,
+  old: Json | undefined,
+  value: Json,
+): void {
+  const inner = member.value;
+  if (inner instanceof Container && field.fields && isValues(old) && isValues(value)) {
+    merge(inner, field.fields, old, value);
+  } else if (typeof inner === "string" && /^-?\d/.test(inner) && isNumeric(field) && !field.list) {
+    // A decimal that stood as a number stays one, with all its digits.
+    member.value = textOf(value);
+  } else {
+    object.set(member, stored(field, value));
+    if (field.fields && inner instanceof Container && Array.isArray(old) && Array.isArray(value))
+      keepSameItems(inner, old, member.value, value);
+  }
+}
+
+/** An item that is in the new list too keeps the properties that the spec does not know. */
+function keepSameItems(
+  oldList: Container,
+  old: Json[],
+  newList: Member["value"],
+  items: Json[],
+): void {
+  const written = new Map(
+    [...oldList.members].map(({ value }, index) => [JSON.stringify(old[index]), value]),
+  );
+  for (const [index, member] of [
+    ...(newList instanceof Container ? newList.members : []),
+  ].entries()) {
+    member.value = written.get(JSON.stringify(items[index])) ?? member.value;
+  }
+}
+
+/** A value with its parts under their stored names. */
+function stored({ fields }: Field, value: Json): Json {
+  if (!fields) return value;
+  if (Array.isArray(value)) return value.map((item) => stored({ type: "object", fields }, item));
+  if (!isValues(value)) return value;
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, part]) => [
+      part.column ?? name,
+      value[name] === undefined ? undefined : stored(part, value[name]),
+    ]),
+  );
+}

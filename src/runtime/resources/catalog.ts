@@ -1,0 +1,63 @@
+import { ToolError } from "../errors.js";
+import { nearest } from "../text/nearest.js";
+import { quote, series } from "../text/wording.js";
+import type { Body, Resource, ResourceDeclaration } from "./resource.js";
+import { UriPattern } from "./uri.js";
+
+const longestUri = 8192;
+const mostNamed = 10;
+
+export type Contents = Body & { readonly uri: string; readonly mimeType: string };
+
+type Listed = Omit<ResourceDeclaration, "uri">;
+
+/** Fixed URIs and templates apart. Neither list grows with the records. */
+export function resourceListings(declarations: readonly ResourceDeclaration[]): {
+  resources: (Listed & { uri: string })[];
+  resourceTemplates: (Listed & { uriTemplate: string })[];
+} {
+  const all = declarations.map(({ uri, ...rest }) => ({ rest, pattern: new UriPattern(uri) }));
+  return {
+    resources: all.flatMap(({ rest, pattern }) =>
+      pattern.variables.length === 0 ? [{ ...rest, uri: pattern.template }] : [],
+    ),
+    resourceTemplates: all.flatMap(({ rest, pattern }) =>
+      pattern.variables.length > 0 ? [{ ...rest, uriTemplate: pattern.template }] : [],
+    ),
+  };
+}
+
+/** The way to read a URI. Throws if it could never name anything. */
+export function resolveUri<Store>(
+  resources: readonly Resource<Store>[],
+  uri: string,
+): (store: Store, room: number) => Promise<Contents> {
+  if (uri.length > longestUri)
+    throw new ToolError("invalid_input", `A URI has at most ${longestUri} characters.`);
+  // `hotel://Oslo/best` goes to a resource of that very URI before it goes to `hotel://{city}/{id}`.
+  for (const resource of [...resources].sort(
+    (a, b) => a.pattern.variables.length - b.pattern.variables.length,
+  )) {
+    const variables = resource.pattern.match(uri);
+    if (!variables) continue;
+    const read = resource.open(variables);
+    return async (store, room) => {
+      try {
+        return { uri, mimeType: resource.declaration.mimeType, ...(await read(store, room)) };
+      } catch (error) {
+        throw error instanceof ToolError && error.code === "not_found"
+          ? error.withAdvice(resource.help)
+          : error;
+      }
+    };
+  }
+  const known = resources.map(({ declaration }) => declaration.uri);
+  const sameScheme = known.filter(
+    (it) => nearest(uri.replace(/:.*/s, ""), [it.replace(/:.*/s, "")]).length > 0,
+  );
+  const forms = (sameScheme.length > 0 ? sameScheme : known).slice(0, mostNamed);
+  throw new ToolError(
+    "not_found",
+    `No resource has the URI ${quote(uri)}.${forms.length > 0 ? ` Use ${series(forms, "or")}.` : ""}`,
+  );
+}

@@ -1,0 +1,81 @@
+import type { Page } from "../store/repository.js";
+import { markdownCell } from "../text/markdown.js";
+import { sizeOf } from "../tools/cut.js";
+import type { Output } from "../tools/tool.js";
+import { isValues, type Json, textOf, type Values } from "../values/json.js";
+
+type Content<Result> = (result: Result, room: number) => string;
+
+export function asJson<Result>({ present }: Output<Result>): Content<Result> {
+  return (result, room) => JSON.stringify(present(result, room));
+}
+
+/** A resource takes no cursor, so a page that has more says where to get it. */
+export function firstPage(
+  { schema, present }: Output<Page<Values>>,
+  search?: string,
+): Output<Page<Values>> {
+  const more = `These are only the first.${search === undefined ? "" : ` ${search} pages through all.`}`;
+  return {
+    schema,
+    present(page, room) {
+      const { next_cursor: cursor, hint, ...shown } = present(page, room - sizeOf({ hint: more }));
+      const hints = [hint, cursor && more].filter((it) => typeof it === "string");
+      return hints.length > 0 ? { ...shown, hint: hints.join(" ") } : shown;
+    },
+  };
+}
+
+export interface Labels {
+  readonly heading: string;
+  /** By path. */
+  readonly units?: { readonly [path: string]: string };
+}
+
+export function asMarkdownList<Row>({ present }: Output<Row>, labels: Labels): Content<Row> {
+  return (record, room) => document(labels, listItems(present(record, room), "", labels));
+}
+
+export function asMarkdownTable(
+  { present }: Output<Page<Values>>,
+  labels: Labels,
+): Content<Page<Values>> {
+  const line = (cells: string[]) => `| ${cells.join(" | ")} |`;
+  return (page, room) => {
+    const { columns, rows, ...rest } = present(page, room);
+    const header = listOf(columns).map((path) => label(textOf(path), labels));
+    const body = listOf(rows).map((row) => line(listOf(row).map(cell)));
+    return document(labels, [
+      line(header),
+      line(header.map(() => "---")),
+      ...body,
+      "",
+      ...listItems(rest, "", labels),
+    ]);
+  };
+}
+
+function document({ heading }: Labels, lines: string[]): string {
+  return [`# ${markdownCell(heading)}`, "", ...lines, ""].join("\n");
+}
+
+function listItems(record: Values, prefix: string, labels: Labels): string[] {
+  return Object.entries(record).flatMap(([name, value = null]) => {
+    const path = prefix + name;
+    return isValues(value) && Object.keys(value).length > 0
+      ? listItems(value, `${path}.`, labels)
+      : [`- ${label(path, labels)}: ${cell(value)}`];
+  });
+}
+
+function label(path: string, { units = {} }: Labels): string {
+  return markdownCell(Object.hasOwn(units, path) ? `${path} (${units[path]})` : path);
+}
+
+function cell(value: Json): string {
+  return value === null ? "" : markdownCell(textOf(value));
+}
+
+function listOf(value: Json | undefined): Json[] {
+  return Array.isArray(value) ? value : [];
+}

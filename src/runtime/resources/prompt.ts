@@ -1,0 +1,81 @@
+import { Checker } from "../values/check.js";
+import { type Fields, type FieldsOf, isRequired } from "../values/field.js";
+import { type Json, textOf, type Values } from "../values/json.js";
+import { type Completer, completer, type Completers } from "./resource.js";
+
+/** A resource is named by its URI, and is read when the prompt is asked for. */
+export type Message = { readonly role: "user" | "assistant" } & (
+  | { readonly text: string }
+  | { readonly resource: string }
+);
+
+/** Everything that a client is told about a prompt. */
+export interface PromptDeclaration {
+  readonly name: string;
+  readonly title?: string;
+  readonly description?: string;
+  readonly arguments: Fields;
+}
+
+export interface PromptDefinition<Store, Input> extends PromptDeclaration {
+  readonly arguments: Fields & FieldsOf<Input>;
+  readonly messages: (input: Input) => Message[];
+  readonly complete?: NoInfer<Completers<Store, Input>>;
+}
+
+export type PromptListing = {
+  name: string;
+  title?: string;
+  description?: string;
+  arguments: { name: string; description?: string; required: boolean }[];
+};
+
+export interface Prompt<Store> {
+  readonly listing: PromptListing;
+  readonly messages: (given: Record<string, string>) => Message[];
+  readonly complete: Completer<Store>;
+}
+
+export function promptListing({
+  name,
+  title,
+  description,
+  arguments: fields,
+}: PromptDeclaration): PromptListing {
+  return {
+    name,
+    ...(title !== undefined && { title }),
+    ...(description !== undefined && { description }),
+    arguments: Object.entries(fields).map(([argument, field]) => ({
+      name: argument,
+      ...(field.description !== undefined && { description: field.description }),
+      required: isRequired(field),
+    })),
+  };
+}
+
+/** `messages` gets an `Input` because every argument has passed through `arguments` first. */
+export function definePrompt<Store, Input>(
+  definition: PromptDefinition<Store, Input>,
+): Prompt<Store>;
+export function definePrompt<Store>(definition: PromptDefinition<Store, Values>): Prompt<Store> {
+  return {
+    listing: promptListing(definition),
+    messages(given) {
+      const checker = new Checker("arguments");
+      // A host sends a form's empty boxes as empty texts.
+      const input = checker.object(
+        definition.arguments,
+        Object.fromEntries(Object.entries(given).filter(([, value]) => value !== "")),
+      );
+      checker.settle();
+      return definition.messages(input);
+    },
+    complete: completer(definition.arguments, definition.complete ?? {}),
+  };
+}
+
+/** A template literal in which an argument that was not given is empty, and a list is JSON. */
+export function text(literals: TemplateStringsArray, ...values: (Json | undefined)[]): string {
+  return String.raw({ raw: literals }, ...values.map((value) => textOf(value ?? "")));
+}

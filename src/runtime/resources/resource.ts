@@ -1,0 +1,111 @@
+import { Checker } from "../values/check.js";
+import { type Fields, type FieldsOf, mapFields } from "../values/field.js";
+import type { Json, Values } from "../values/json.js";
+import { UriPattern } from "./uri.js";
+
+export type Body = { readonly text: string } | { readonly blob: string };
+
+/** Everything that a client is told about a resource. */
+export interface ResourceDeclaration {
+  readonly name: string;
+  readonly uri: string;
+  readonly title?: string;
+  readonly description?: string;
+  readonly mimeType: string;
+}
+
+/** How the wanted values start, and how many to find. */
+export interface Typed {
+  readonly prefix: string;
+  readonly limit: number;
+}
+
+/** For each name that can be completed, a way to find its values, given the others. */
+export type Completers<Store, Input> = {
+  readonly [Name in keyof Input]?: (
+    typed: Typed,
+    given: Partial<Input>,
+    store: Store,
+  ) => Promise<Json[]>;
+};
+
+export interface ResourceDefinition<Store, Variables, Result> extends ResourceDeclaration {
+  readonly variables: Fields & FieldsOf<Variables>;
+  /** `room` is the most characters that the text may take. */
+  readonly content: (result: Result, room: number) => string;
+  /** Added to the error for a record that is not there. */
+  readonly help?: string;
+  readonly read: (variables: Variables, store: Store) => Promise<NoInfer<Result>>;
+  readonly complete?: NoInfer<Completers<Store, Variables>>;
+}
+
+/** Completes one of the variables or arguments, from what a person has typed so far. */
+export type Completer<Store> = (
+  name: string,
+  typed: Typed,
+  given: Record<string, string>,
+  store: Store,
+) => Promise<Json[]>;
+
+export interface Resource<Store> {
+  readonly declaration: ResourceDeclaration;
+  readonly pattern: UriPattern;
+  readonly help?: string | undefined;
+  /** Checks the variables, and returns the way to read them. */
+  readonly open: (
+    variables: Record<string, string>,
+  ) => (store: Store, room: number) => Promise<Body>;
+  readonly complete: Completer<Store>;
+}
+
+/** `read` gets `Variables` because each has passed through `variables` first. */
+export function defineResource<Store, Variables, Result>(
+  definition: ResourceDefinition<Store, Variables, Result>,
+): Resource<Store>;
+export function defineResource<Store, Result>(
+  definition: ResourceDefinition<Store, Values, Result>,
+): Resource<Store> {
+  const { variables, content, help, read, complete = {}, ...declaration } = definition;
+  return {
+    declaration,
+    pattern: new UriPattern(declaration.uri),
+    help,
+    open(given) {
+      const checker = new Checker("arguments");
+      const values = checker.object(variables, given);
+      checker.settle();
+      return async (store, room) => ({ text: content(await read(values, store), room) });
+    },
+    complete: completer(variables, complete),
+  };
+}
+
+/** A resource whose content is in the spec, or was in a file beside it. */
+export function fixedResource(declaration: ResourceDeclaration, body: Body): Resource<unknown> {
+  return {
+    declaration,
+    pattern: new UriPattern(declaration.uri),
+    open: () => () => Promise.resolve(body),
+    complete: () => Promise.resolve([]),
+  };
+}
+
+export function completer<Store>(
+  fields: Fields,
+  completers: Completers<Store, Values>,
+): Completer<Store> {
+  return async (name, typed, given, store) => {
+    const complete = Object.hasOwn(completers, name) ? completers[name] : undefined;
+    // What is only half typed cannot narrow anything.
+    const others = mapFields(fields, (field, other) => {
+      const checker = new Checker("arguments");
+      const value =
+        other === name || !given[other] ? undefined : checker.value(field, given[other], other);
+      return checker.problems.length === 0 ? value : undefined;
+    });
+    if (complete) return complete(typed, others, store);
+    const field = Object.hasOwn(fields, name) ? fields[name] : undefined;
+    const choices = field?.type === "boolean" ? ["true", "false"] : (field?.values ?? []);
+    return choices.filter((choice) => choice.toLowerCase().startsWith(typed.prefix.toLowerCase()));
+  };
+}

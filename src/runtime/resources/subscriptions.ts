@@ -1,0 +1,104 @@
+import { createHash } from "node:crypto";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { ToolError } from "../errors.js";
+import { log } from "../log.js";
+import type { Backend } from "../store/backend.js";
+
+type Listener = (uri: string) => void;
+
+interface Watched {
+  readonly read: () => Promise<unknown>;
+  /** With how many subscriptions each has. */
+  readonly listeners: Map<Listener, number>;
+  fingerprint: Promise<string | undefined>;
+}
+
+const mostWatched = 10_000;
+const retryMs = 1000;
+
+/**
+ * Tells subscribers when what a URI gives has changed. After any change to the store, each
+ * subscribed URI is read again and compared: that holds for every writer, every spelling of a URI
+ * and for pages as for records, and a write that was rolled back is never seen.
+ */
+export class Subscriptions {
+  readonly #watch: Backend<unknown>["watch"];
+  readonly #watched = new Map<string, Watched>();
+  #stopWatching: (() => void) | undefined;
+  #state: "idle" | "sweeping" | "due again" = "idle";
+
+  constructor(watch: Backend<unknown>["watch"]) {
+    this.#watch = watch;
+  }
+
+  /** Returns the function that ends this subscription. */
+  add(uri: string, read: () => Promise<unknown>, listener: Listener): () => void {
+    if (!this.#watched.has(uri) && this.#watched.size >= mostWatched) {
+      throw new ToolError(
+        "unavailable",
+        `The server watches at most ${mostWatched} URIs. A retry is safe once others are unsubscribed.`,
+      );
+    }
+    this.#stopWatching ??= this.#watch?.(() => this.changed());
+    const watched = this.#watched.get(uri) ?? {
+      read,
+      listeners: new Map<Listener, number>(),
+      fingerprint: fingerprintOf(read),
+    };
+    const { listeners } = watched;
+    this.#watched.set(uri, watched);
+    listeners.set(listener, (listeners.get(listener) ?? 0) + 1);
+    let isActive = true;
+    return () => {
+      if (!isActive) return;
+      isActive = false;
+      const left = (listeners.get(listener) ?? 1) - 1;
+      if (left > 0) listeners.set(listener, left);
+      else listeners.delete(listener);
+      if (listeners.size === 0) this.#watched.delete(uri);
+      if (this.#watched.size > 0) return;
+      this.#stopWatching?.();
+      this.#stopWatching = undefined;
+    };
+  }
+
+  /** Changes that come during a sweep are all covered by one more. */
+  changed(): void {
+    const wasIdle = this.#state === "idle";
+    this.#state = "due again";
+    if (wasIdle) void this.#sweep();
+  }
+
+  async #sweep(): Promise<void> {
+    while (this.#state === "due again") {
+      this.#state = "sweeping";
+      for (const [uri, watched] of this.#watched) {
+        // Calls get their turn between two reads, however many subscriptions there are.
+        await nextTurn();
+        if (this.#watched.get(uri) === watched) await this.#compare(uri, watched);
+      }
+    }
+    this.#state = "idle";
+  }
+
+  async #compare(uri: string, watched: Watched): Promise<void> {
+    const [before, now] = [await watched.fingerprint, await fingerprintOf(watched.read)];
+    if (now === undefined) setTimeout(() => this.changed(), retryMs).unref();
+    if (now === undefined || now === before) return;
+    watched.fingerprint = Promise.resolve(now);
+    for (const listener of watched.listeners.keys()) listener(uri);
+  }
+}
+
+/** Nothing where the read failed, which says nothing of the record. */
+async function fingerprintOf(read: () => Promise<unknown>): Promise<string | undefined> {
+  try {
+    return createHash("sha256")
+      .update(JSON.stringify(await read()))
+      .digest("base64");
+  } catch (cause) {
+    if (cause instanceof ToolError && cause.code === "not_found") return "absent";
+    log.error("A subscribed resource could not be read", { cause });
+    return undefined;
+  }
+}

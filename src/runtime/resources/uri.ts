@@ -1,0 +1,64 @@
+import { ToolError } from "../errors.js";
+import { quote } from "../text/wording.js";
+import { type Json, textOf } from "../values/json.js";
+
+const variable = /\{(\w+)\}/;
+
+/** A URI with `{name}` for each part that varies. A value that holds a `/` must be encoded. */
+export class UriPattern {
+  readonly variables: string[];
+  /** With the characters that a URI may not hold encoded. */
+  readonly template: string;
+  readonly #expression: RegExp;
+
+  constructor(uri: string) {
+    const parts = uri.split(variable);
+    const value = uri.includes("?") ? "([^/&]*)" : "([^/]*)";
+    this.variables = parts.filter((_, index) => index % 2 === 1);
+    this.template = parts
+      .map((part, index) =>
+        index % 2 === 1 ? `{${part}}` : encodeURI(part).replace(/%25(?=[\dA-F]{2})/gi, "%"),
+      )
+      .join("");
+    this.#expression = new RegExp(
+      `^${parts.map((part, index) => (index % 2 === 1 ? value : eitherSpelling(part))).join("")}$`,
+      "u",
+    );
+  }
+
+  fits(uri: string): boolean {
+    return this.#expression.test(uri);
+  }
+
+  /** The variables' values, decoded exactly once. Raw spaces and letters of any script are let through. */
+  match(uri: string): Record<string, string> | undefined {
+    const found = this.#expression.exec(uri);
+    if (!found) return undefined;
+    try {
+      return Object.fromEntries(
+        this.variables.map((name, index) => [name, decodeURIComponent(found[index + 1] ?? "")]),
+      );
+    } catch {
+      throw new ToolError(
+        "invalid_input",
+        `${quote(uri)} has a % that starts no valid escape; write a percent sign as %25.`,
+      );
+    }
+  }
+}
+
+function eitherSpelling(literal: string): string {
+  return literal.replace(/[^\w]/gu, (character) => {
+    const raw = `\\u{${character.codePointAt(0)?.toString(16)}}`;
+    const encoded = character === "%" ? character : encodeURI(character);
+    return encoded === character ? raw : `(?:${raw}|${encoded}|${encoded.toLowerCase()})`;
+  });
+}
+
+/** A template literal whose values are encoded as parts of a URI. */
+export function uri(literals: TemplateStringsArray, ...values: (Json | undefined)[]): string {
+  return String.raw(
+    { raw: literals },
+    ...values.map((value) => encodeURIComponent(textOf(value ?? ""))),
+  );
+}

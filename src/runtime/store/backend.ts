@@ -1,0 +1,62 @@
+import type { Call } from "../context.js";
+import { ToolError } from "../errors.js";
+import { unlessAborted } from "../signals.js";
+import { isObject } from "../values/json.js";
+import type { AroundCall } from "./hooks.js";
+import type { StoreOptions } from "./options.js";
+
+/** A store, and what else a server can use of the thing behind it. */
+export interface Backend<Store> {
+  readonly store: Store;
+  /** Runs `work` on a store whose writes all take effect, or none. Without it, nothing rolls back. */
+  readonly transaction?: <T>(work: (store: Store) => Promise<T>, call?: Call) => Promise<T>;
+  /** Calls `listener` after records may have changed, until the returned function is called. */
+  readonly watch?: (listener: () => void) => () => void;
+  readonly aroundCall?: AroundCall<Store> | undefined;
+}
+
+export interface OpenStore<Store> extends Backend<Store> {
+  readonly transaction: NonNullable<Backend<Store>["transaction"]>;
+  readonly close: () => Promise<void>;
+}
+
+/** For a server without entities, which needs no database. */
+export async function withoutStorage(
+  { hooks }: StoreOptions,
+  aroundCall?: AroundCall<Record<string, never>>,
+): Promise<OpenStore<Record<string, never>>> {
+  return {
+    store: {},
+    transaction: (work, call) => unlessAborted(call?.signal, work({})),
+    aroundCall: hooks === false ? undefined : aroundCall,
+    close: () => Promise.resolve(),
+  };
+}
+
+const writeMethods = ["create", "update", "delete"] as const;
+
+export type ReadOnly<Store> = {
+  readonly [Name in keyof Store]: Omit<Store[Name], (typeof writeMethods)[number]>;
+};
+
+function refuse(): Promise<never> {
+  return Promise.reject(new ToolError("forbidden", "This call may only read."));
+}
+
+/** The same store, with every write refused. */
+export function readOnly<Store extends object>(store: Store): Store {
+  const guard = (records: object) =>
+    new Proxy(records, {
+      get(target, name) {
+        const member: unknown = Reflect.get(target, name);
+        if (writeMethods.some((method) => method === name)) return refuse;
+        return typeof member === "function" ? member.bind(target) : member;
+      },
+    });
+  return new Proxy(store, {
+    get(target, name) {
+      const records: unknown = Reflect.get(target, name);
+      return isObject(records) ? guard(records) : records;
+    },
+  });
+}

@@ -1,0 +1,34 @@
+import { sql } from "kysely";
+import { fold } from "../text/fold.js";
+import { type Json, textOf } from "../values/json.js";
+import { fromColumn } from "./codec.js";
+import type { Database } from "./database.js";
+import { allOf, type Expressions } from "./expressions.js";
+import type { AnyCondition, Distinct } from "./repository.js";
+
+/** Enough to fill any list of choices, and few enough that a keystroke does not sort a huge table. */
+const mostRowsSorted = 100_000;
+
+export async function distinct(
+  database: Database,
+  on: Expressions,
+  path: string,
+  { where, prefix = "", limit = 100 }: Distinct<AnyCondition>,
+): Promise<Json[]> {
+  const field = on.field(path);
+  const stored = on.stored(path);
+  const start = fold(prefix);
+  // A boolean is stored as a digit, so its two spellings are compared afterwards.
+  const starts =
+    start === "" || field.type === "boolean"
+      ? []
+      : [sql`${on.dialect.foldedPosition(sql`cast(${stored} as text)`, start)} = 1`];
+  const matching = allOf([...on.conditions(where), sql`${stored} is not null`, ...starts]);
+  const rows = await database.query(sql`
+    select stored from (select ${stored} as stored from ${on.from} where ${matching} limit ${mostRowsSorted}) as sample
+    group by stored order by ${on.comparable(path, sql`stored`)} limit ${limit}`);
+  const values = rows.map(([value]) => fromColumn(field, value ?? ""));
+  return field.type === "boolean"
+    ? values.filter((value) => textOf(value).startsWith(start))
+    : values;
+}

@@ -1,0 +1,43 @@
+import { log } from "../log.js";
+
+const pollMs = 200;
+
+/** Tells listeners of changes. While there are any, it polls for those that other programs make. */
+export class Watchers {
+  readonly #listeners = new Set<() => void>();
+  readonly #poll: () => Promise<void>;
+  #timer: NodeJS.Timeout | undefined;
+  #isPolling = false;
+
+  constructor(poll: () => Promise<void>) {
+    this.#poll = poll;
+  }
+
+  add(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    this.#timer ??= setInterval(() => void this.#pollOnce(), pollMs).unref();
+    return () => {
+      this.#listeners.delete(listener);
+      if (this.#listeners.size === 0) this.clear();
+    };
+  }
+
+  tell(): void {
+    for (const listener of this.#listeners) listener();
+  }
+
+  clear(): void {
+    this.#listeners.clear();
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+  }
+
+  async #pollOnce(): Promise<void> {
+    if (this.#isPolling) return;
+    this.#isPolling = true;
+    await this.#poll().catch((cause: unknown) =>
+      log.error("Looking for changes failed", { cause }),
+    );
+    this.#isPolling = false;
+  }
+}

@@ -1,0 +1,21 @@
+import { PassThrough } from "node:stream";
+import type { Service } from "../server/service.js";
+import { serveConnection } from "../transports/connection.js";
+import { LineTransport } from "../transports/lines.js";
+import { startListener } from "../transports/listener.js";
+import type { Route } from "./clients.js";
+
+export const transports = ["stdio", "http"] as const;
+
+export type TransportName = (typeof transports)[number];
+
+/** Serves in this process: the lines of stdio on a pair of streams, or HTTP on a loopback port. */
+export async function routeTo<Store extends object>(
+  service: Service<Store>,
+  transport: TransportName,
+): Promise<Route & { close: () => Promise<void> }> {
+  if (transport === "http") return startListener(service, { port: 0 });
+  const [up, down] = [new PassThrough(), new PassThrough()];
+  const connection = serveConnection(service, new LineTransport(up, down));
+  return { transport: new LineTransport(down, up), close: () => connection.close() };
+}

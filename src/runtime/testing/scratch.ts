@@ -1,0 +1,26 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Application } from "../server/main.js";
+import type { OpenStore } from "../store/backend.js";
+import type { StorageType } from "../store/options.js";
+
+/**
+ * A store in a temporary folder. With `isReal` it has the spec's data and the hooks. Without, it is
+ * empty and has no hooks, whose rules the sample records know nothing of.
+ */
+export async function openScratch<Store>(
+  { openStore }: Application<Store>,
+  storage: StorageType,
+  isReal: boolean,
+): Promise<OpenStore<Store>> {
+  const scratch = mkdtempSync(join(tmpdir(), "mcp-contract-"));
+  const remove = () => rmSync(scratch, { recursive: true });
+  try {
+    const opened = await openStore({ storage, scratch, data: isReal, hooks: isReal });
+    return { ...opened, close: () => opened.close().finally(remove) };
+  } catch (error) {
+    remove();
+    throw error;
+  }
+}

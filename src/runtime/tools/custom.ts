@@ -1,0 +1,52 @@
+import { Checker } from "../values/check.js";
+import type { Fields, FieldsOf } from "../values/field.js";
+import { isJson, isValues, type Json, type Values } from "../values/json.js";
+import { mapScalars } from "../values/walk.js";
+import { fittedRecord } from "./record.js";
+import type { Output } from "./tool.js";
+import { outputSchema } from "./view.js";
+
+/** The same value, where a property that may be absent may also be `undefined`. */
+export type Loose<T> = Json extends T
+  ? T
+  : T extends readonly (infer Item)[]
+    ? readonly Loose<Item>[]
+    : T extends object
+      ? { [Name in keyof T]: Loose<T[Name]> | (undefined extends T[Name] ? undefined : never) }
+      : T;
+
+/** What a handler returns, less the properties that `output` does not declare. */
+export function objectOf<Result>(fields: Fields & FieldsOf<Result>): Output<Loose<Result>>;
+export function objectOf(fields: Fields): Output<unknown> {
+  return {
+    schema: outputSchema(fields),
+    present(result, room) {
+      const declared = mapScalars({ type: "object", fields }, jsonOf(result), (_, value) => value);
+      const checker = new Checker("new");
+      const checked: Values = isValues(declared) ? checker.object(fields, declared) : {};
+      if (!isValues(declared)) checker.report("the result", "is not an object");
+      // The caller can do nothing about it, so it is the server's failure and not invalid input.
+      if (checker.problems.length > 0)
+        throw new Error(
+          `The handler's result does not fit the spec: ${JSON.stringify(checker.problems.slice(0, 5))}`,
+        );
+      return fittedRecord(fields, checked, room);
+    },
+  };
+}
+
+/** Whatever a handler returns, where the spec declares no output. */
+export function anyResult(): Output<Json | void> {
+  const fields: Fields = { result: { type: "json" } };
+  return {
+    schema: outputSchema(fields),
+    present: (result, room) => fittedRecord(fields, { result: jsonOf(result ?? "done") }, room),
+  };
+}
+
+/** As it would be sent: a `Date` becomes its text. */
+function jsonOf(result: unknown): Json {
+  const sent: unknown = JSON.parse(JSON.stringify(result) ?? "null");
+  if (isJson(sent)) return sent;
+  throw new Error("The handler's result is nested too deep");
+}

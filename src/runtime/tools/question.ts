@@ -1,0 +1,30 @@
+import type { Table } from "../store/table.js";
+import { shorten } from "../text/wording.js";
+import type { Values } from "../values/json.js";
+import { View } from "./view.js";
+
+const longestValue = 500;
+
+function lines(values: Values): string[] {
+  // As JSON, so that a value cannot pass for further lines of the question.
+  return Object.entries(values).map(
+    ([name, value]) => `  ${name}: ${shorten(JSON.stringify(value), longestValue)}`,
+  );
+}
+
+/** What a person is asked: the action, the record that it is about, and what would be written. */
+export function question(
+  action: string,
+  { table, record, given = {} }: { table?: Table; record?: Values; given?: Values },
+): string {
+  const shown = table && record ? lines(new View(table, undefined, false).show(record)) : [];
+  const written = lines(
+    Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
+  );
+  return [
+    action,
+    ...shown,
+    ...(shown.length > 0 && written.length > 0 ? ["Changes:"] : []),
+    ...written,
+  ].join("\n");
+}

@@ -1,0 +1,48 @@
+import type { JSONRPCMessage } from "@modelcontextprotocol/server";
+import { ToolError } from "../errors.js";
+import { asProtocolError } from "../server/failures.js";
+import { mostSubscriptions } from "../server/resources.js";
+import type { Service } from "../server/service.js";
+import { isObject } from "../values/json.js";
+
+export type Listening = { readonly id: string | number } & (
+  | { readonly stop: () => void }
+  | { readonly refusal: JSONRPCMessage }
+);
+
+/**
+ * The SDK answers `subscriptions/listen` itself, and does not say which URIs were asked for. So each
+ * transport shows its messages here first. Returns nothing for any other message.
+ */
+export function listen<Store extends object>(
+  service: Service<Store>,
+  message: unknown,
+  tell: (uri: string) => void,
+): Listening | undefined {
+  if (
+    !isObject(message) ||
+    message["method"] !== "subscriptions/listen" ||
+    !service.definition.resources
+  )
+    return undefined;
+  const { id, params } = message;
+  const filter = isObject(params) ? params["notifications"] : undefined;
+  const uris: unknown = isObject(filter) ? filter["resourceSubscriptions"] : undefined;
+  if (!Array.isArray(uris) || (typeof id !== "string" && typeof id !== "number")) return undefined;
+
+  const stops: (() => void)[] = [];
+  const stop = () => stops.forEach((it) => it());
+  try {
+    if (uris.length > mostSubscriptions)
+      throw new ToolError(
+        "invalid_input",
+        `A subscription names at most ${mostSubscriptions} URIs.`,
+      );
+    for (const uri of uris) if (typeof uri === "string") stops.push(service.subscribe(uri, tell));
+    return { id, stop };
+  } catch (error) {
+    stop();
+    const { code, message: text } = asProtocolError(error);
+    return { id, refusal: { jsonrpc: "2.0", id, error: { code, message: text } } };
+  }
+}

@@ -1,0 +1,105 @@
+import {
+  type JSONRPCMessage,
+  parseJSONRPCMessage,
+  ProtocolErrorCode,
+  type Transport,
+} from "@modelcontextprotocol/server";
+import { isObject } from "../values/json.js";
+
+/** On every transport. */
+export const longestMessage = 16 * 2 ** 20;
+
+/**
+ * JSON-RPC as one text a message. Unlike the SDK's transports, it answers a message that is
+ * malformed and reads on, and it outlives its input until each request has had its reply.
+ */
+export abstract class MessageTransport implements Transport {
+  onmessage?: Transport["onmessage"];
+  onclose?: Transport["onclose"];
+  onerror?: Transport["onerror"];
+  /** Settles when no more is read and nothing is left to answer. */
+  readonly drained: Promise<void>;
+
+  readonly #unanswered = new Set<unknown>();
+  /** This side's own requests, such as for a confirmation. */
+  readonly #awaited = new Set<string | number>();
+  #isReading = true;
+  #writing = 0;
+  #settle = (): void => undefined;
+
+  constructor() {
+    this.drained = new Promise((resolve) => (this.#settle = resolve));
+  }
+
+  abstract start(): Promise<void>;
+
+  /** Settles when the text is out, or can never be. */
+  protected abstract write(text: string): Promise<unknown>;
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.#writing++;
+    if (!("method" in message)) this.#unanswered.delete(message.id);
+    else if ("id" in message) this.#awaited.add(message.id);
+    await this.write(JSON.stringify(message));
+    this.#writing--;
+    this.#windDown();
+  }
+
+  async close(): Promise<void> {
+    this.stopReading();
+    this.#settle();
+    this.onclose?.();
+  }
+
+  stopReading(): void {
+    this.#isReading = false;
+    this.#windDown();
+  }
+
+  protected receive(text: string): void {
+    if (!this.#isReading) return;
+    let json: unknown;
+    let message: JSONRPCMessage;
+    try {
+      json = JSON.parse(text);
+      message = parseJSONRPCMessage(json);
+    } catch {
+      if (json === undefined)
+        return this.refuse(ProtocolErrorCode.ParseError, "The message is not valid JSON");
+      return this.refuse(
+        ProtocolErrorCode.InvalidRequest,
+        "This is not one JSON-RPC 2.0 message",
+        isObject(json) ? json["id"] : undefined,
+      );
+    }
+    if ("method" in message) {
+      // A subscription has no reply until it ends, and a cancelled request has none at all.
+      if ("id" in message && message.method !== "subscriptions/listen")
+        this.#unanswered.add(message.id);
+      if (message.method === "notifications/cancelled")
+        this.#unanswered.delete(message.params?.["requestId"]);
+    } else if (message.id !== undefined) {
+      this.#awaited.delete(message.id);
+    }
+    this.onmessage?.(message);
+  }
+
+  protected refuse(code: number, message: string, id?: unknown): void {
+    const isKnown = typeof id === "string" || typeof id === "number";
+    void this.send({ jsonrpc: "2.0", ...(isKnown && { id }), error: { code, message } });
+  }
+
+  #windDown(): void {
+    if (this.#isReading) return;
+    // No answer can come any more, and a call that waits for one would keep the process alive.
+    for (const id of this.#awaited) {
+      this.#awaited.delete(id);
+      this.onmessage?.({
+        jsonrpc: "2.0",
+        id,
+        error: { code: ProtocolErrorCode.InternalError, message: "The connection is closing" },
+      });
+    }
+    if (this.#unanswered.size === 0 && this.#writing === 0) this.#settle();
+  }
+}

@@ -1,0 +1,100 @@
+import type { Server } from "../model/model.js";
+import { fieldOf } from "../model/paths.js";
+import type { Prompt } from "../model/prompts.js";
+import type { EntityResource, Resource } from "../model/resources.js";
+import type { EntityTool } from "../model/tools/tool.js";
+import type { PromptDeclaration } from "../runtime/resources/prompt.js";
+import type { ResourceDeclaration } from "../runtime/resources/resource.js";
+import { nounOf } from "../runtime/store/table.js";
+import { series } from "../runtime/text/wording.js";
+import { describeArguments } from "./arguments.js";
+import { legendOf, pluralOf, sentence, sibling } from "./wording.js";
+
+export interface ResourceSurface {
+  readonly resource: Resource;
+  readonly declaration: ResourceDeclaration;
+  /** The tool that finds the entity's records. */
+  readonly search: string | undefined;
+}
+
+export interface PromptSurface {
+  readonly prompt: Prompt;
+  readonly declaration: PromptDeclaration;
+}
+
+export function shownPaths({ entity, key, returns }: EntityResource): readonly string[] {
+  const { fields } = entity.table;
+  return (
+    returns ?? (key ? Object.keys(fields).filter((name) => !fields[name]?.hidden) : entity.summary)
+  );
+}
+
+export function resourceSurface(resource: Resource, { tools, toolsets }: Server): ResourceSurface {
+  const { name, uri, title, mimeType } = resource;
+  const description = resource.entity ? describe(resource) : resource.description;
+  const alwaysOffered = tools.filter(
+    (tool): tool is EntityTool =>
+      tool.entity !== undefined &&
+      tool.entity === resource.entity &&
+      [...toolsets.values()].every((set) => set.includes(tool)),
+  );
+  return {
+    resource,
+    declaration: {
+      name,
+      uri,
+      ...(title !== undefined && { title }),
+      ...(description !== undefined && { description }),
+      mimeType,
+    },
+    search: sibling(alwaysOffered, "search")?.name,
+  };
+}
+
+function describe(resource: EntityResource): string {
+  const { entity, key, variables, description } = resource;
+  const matching =
+    variables.length > 0
+      ? ` with this ${series(
+          variables.map(({ path }) => path),
+          "and",
+        )}`
+      : "";
+  const derived = key
+    ? `One ${nounOf(entity.table)}.`
+    : `The first ${pluralOf(entity)}${matching}.`;
+  const formats = Object.entries(describeArguments(variables)).flatMap(([name, it]) =>
+    it.type !== "string" && it.description ? [`{${name}}: ${it.description}.`] : [],
+  );
+  const shown = Object.fromEntries(
+    shownPaths(resource).map((path) => [path, fieldOf(entity.table.fields, path)]),
+  );
+  return [
+    sentence(description ?? (key && entity.description) ?? derived),
+    ...formats,
+    legendOf(shown),
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function promptSurface(prompt: Prompt): PromptSurface {
+  const { name, title, description } = prompt;
+  // A prompt's arguments have no schema, so their choices and kinds are said in words.
+  const notes = prompt.arguments.map(({ name: argument, field: { values, list, type } }) => {
+    const kind = values
+      ? series([...values], "or")
+      : { integer: "whole number", number: "number", boolean: "true or false" }[String(type)];
+    return [argument, list ? `JSON list${kind ? ` of ${kind}` : ""}` : kind] as const;
+  });
+  const fields = describeArguments(prompt.arguments, new Map(notes));
+  return {
+    prompt,
+    declaration: {
+      name,
+      ...(title !== undefined && { title }),
+      ...(description !== undefined && { description }),
+      arguments: fields,
+    },
+  };
+}
