@@ -12,8 +12,13 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/package/**"] },
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/package/**", "test/conformance/**"],
+        },
       },
+      { extends: true, test: { name: "conformance", include: ["test/conformance/*.test.ts"] } },
       { extends: true, test: { name: "generated", include: ["generated/*/test/*.test.ts"] } },
       {
         test: {

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { fixture, Project, run } from "./support/project.js";
-import { tsx } from "./support/server.js";
+import { serve, tsx } from "./support/server.js";
 
 const pages = [
   "README.md",
@@ -34,19 +34,56 @@ test("the tutorial's commands print what it says", async () => {
   }
 });
 
-test("the README's spec generates, and the tour's use of the store compiles and runs", async () => {
+test("the README's spec generates, and the manual's use of the store compiles and runs", async () => {
   const project = await new Project({
     "specs/hr.yaml": blocks("README.md", "yaml")[0],
     "specs/data/employees.csv": fixture("specs/data/employees.csv"),
   }).generate();
   project.write({
     "specs/hr.yaml": fixture("specs/hr.yaml"),
-    "specs/app.ts": `${blocks("docs/generated-code.md", "ts")[1].replace("./generated", "../generated")}console.log(items.map(({ age }) => age).join());`,
+    "specs/app.ts": `${blocks("docs/extending.md", "ts")[1].replace("./generated", "../generated")}console.log(items.map(({ age }) => age).join());`,
   });
   expect(await (await project.generate()).typecheck()).toMatchObject({ status: 0 });
   expect(
     await run(process.execPath, ["--import", tsx, "specs/app.ts"], { cwd: project.root }),
   ).toMatchObject({ output: "43,36,31\n" });
+});
+
+test("the manual's custom tool and hook compile and work", async () => {
+  const page = "docs/extending.md";
+  const project = await new Project({
+    "specs/hr.yaml": fixture("specs/hr.yaml") + blocks(page, "yaml")[0].replace("tools:\n", ""),
+    "specs/hr.handlers.ts": blocks(page, "ts")[0],
+    "specs/data/employees.csv": fixture("specs/data/employees.csv"),
+  }).generate();
+  expect(await project.typecheck()).toMatchObject({ status: 0, output: "" });
+  const hr = await serve(project, "hr");
+  expect(await hr.call("give_raise", { position: "Менеджер", percent: 10 })).toEqual({ raised: 1 });
+  expect(await hr.failure("update_salary", { employee_id: 2, salary: 65_999 })).toBe(
+    "forbidden: A salary cannot be lowered.",
+  );
+});
+
+test("the manual's resources and prompt fit the travel example", async () => {
+  const spec = fixture("specs/travel.yaml").replace(
+    /^resources:.*/ms,
+    blocks("docs/resources-and-prompts.md", "yaml").join(""),
+  );
+  const data = ["hotels", "weather"]
+    .map((name) => `specs/data/${name}.json`)
+    .map((path) => [path, fixture(path)]);
+  const project = await new Project({
+    "specs/travel.yaml": spec,
+    "specs/bangkok.md": "Temples.",
+    ...Object.fromEntries(data),
+  }).generate();
+  const messages = await (
+    await serve(project, "travel")
+  ).prompt("review_stay", { city: "New York", hotel_id: "harbor-loft" });
+  expect(messages).toMatchObject([
+    { content: { resource: { uri: "hotel://New%20York/harbor-loft" } } },
+    { content: { text: "Write a dry review of this hotel." } },
+  ]);
 });
 
 test("the tour quotes the generated tool", () => {

@@ -2,4 +2,6 @@
 import * as handlers from "../../specs/seo.handlers.js";
 import type { Hooks, Tools } from "./handlers.js";
 
-export const { tools, hooks = {} }: { tools: Tools; hooks?: Hooks } = handlers;
+const exported: { tools: Tools; hooks?: Hooks } = handlers;
+
+export const { tools, hooks = {} } = exported;

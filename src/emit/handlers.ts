@@ -78,9 +78,13 @@ export function userCodeFile(context: Context, module: string): SourceFile {
   const type = (name: string) => file.type(context.path("handlers.js"), name);
   const hasTools = customTools(context).length > 0;
   file.addConstant({
-    name: `{ ${hasTools ? "tools, " : ""}hooks = {} }`,
+    name: "exported",
     type: `{ ${hasTools ? `tools: ${type("Tools")}; ` : ""}hooks?: ${type("Hooks")} }`,
     value: handlers,
+  });
+  file.addConstant({
+    name: `{ ${hasTools ? "tools, " : ""}hooks = {} }`,
+    value: "exported",
     isExported: true,
   });
   return file;

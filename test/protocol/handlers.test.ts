@@ -169,17 +169,17 @@ describe("least privilege", () => {
   const names = async (desk) => (await desk.client.listTools()).tools.map(({ name }) => name);
 
   test.for([
-    [{ flags: ["--read-only"] }, ["get_note", "search_notes", "search_entries", "whoami"]],
-    [
-      { flags: ["--toolset", "reading", "--toolset", "filing"] },
-      ["get_note", "search_notes", "create_note"],
-    ],
-    [
-      { env: { MCP_DESK_TOOLSET: "reading,filing", MCP_DESK_READ_ONLY: "true" } },
-      ["get_note", "search_notes"],
-    ],
-  ])("%j leaves the other tools neither listed nor callable", async ([options, offered]) => {
-    const desk = await start(project, "desk", { ...options, stderr: "ignore" });
+    { flags: ["--read-only"], offered: ["get_note", "search_notes", "search_entries", "whoami"] },
+    {
+      flags: ["--toolset", "reading", "--toolset", "filing"],
+      offered: ["get_note", "search_notes", "create_note"],
+    },
+    {
+      env: { MCP_DESK_TOOLSET: "reading,filing", MCP_DESK_READ_ONLY: "true" },
+      offered: ["get_note", "search_notes"],
+    },
+  ])("only $offered are listed and callable", async ({ flags, env, offered }) => {
+    const desk = await start(project, "desk", { flags, env, stderr: "ignore" });
     expect(await names(desk)).toEqual(offered);
     await expect(
       desk.client.callTool({ name: "update_note", arguments: { note_id: 1, title: "a" } }),
@@ -187,9 +187,9 @@ describe("least privilege", () => {
   });
 
   test.for([
-    [["--toolset", "writing"], {}, "Use reading or filing."],
-    [[], { MCP_DESK_READ_ONLY: "ture" }, "MCP_DESK_READ_ONLY must be true or false."],
-  ])("a misspelled restriction stops the start: %j %j", async ([flags, env, error]) => {
+    { flags: ["--toolset", "writing"], error: "Use reading or filing." },
+    { env: { MCP_DESK_READ_ONLY: "ture" }, error: "MCP_DESK_READ_ONLY must be true or false." },
+  ])("a misspelled restriction stops the start: $error", async ({ flags, env, error }) => {
     const server = launch(launchOf(project, "desk", flags), { env: { ...process.env, ...env } });
     expect([await server.exit, server.stderr]).toEqual([2, expect.stringContaining(error)]);
   });

@@ -2,10 +2,10 @@ import { readFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import addFormats from "ajv-formats";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, test, vi } from "vitest";
 import { deskProject } from "../support/desk.js";
 import { outsideData } from "../support/outside-data.js";
-import { eventually, handshake, launch } from "../support/process.js";
+import { handshake, launch } from "../support/process.js";
 import { launchOf } from "../support/server.js";
 
 const project = deskProject();
@@ -68,7 +68,7 @@ test.skipIf(isSkipped).for(["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-2
         params: { ...params, _meta: { progressToken: "p", ...(isModern && envelope) } },
       });
     const arrival = (holds) =>
-      eventually(() => server.replies().find(holds) ?? expect.unreachable());
+      vi.waitUntil(() => server.replies().find(holds), { timeout: 60_000, interval: 10 });
     const ask = (method, params) => {
       send(method, params);
       return arrival((it) => it.id === last && !it.method);

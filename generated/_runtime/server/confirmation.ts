@@ -4,18 +4,25 @@ import {
   type InputRequiredResult,
   inputRequired,
   inputResponse,
+  ProtocolError,
+  ProtocolErrorCode,
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { ToolError } from "../errors.js";
 import { isObject } from "../values/json.js";
 
-/** Ends a call that the client will make again, with the person's answer. */
+/** Ends a call with a question that the client will answer in another, or with a protocol error. */
 export class Unanswered extends Error {
-  readonly result: InputRequiredResult;
+  readonly #reply: InputRequiredResult | ProtocolError;
 
-  constructor(result: InputRequiredResult) {
-    super("The person has not been asked yet");
-    this.result = result;
+  constructor(reply: InputRequiredResult | ProtocolError) {
+    super("The person has not answered");
+    this.#reply = reply;
+  }
+
+  reply(): InputRequiredResult {
+    if (this.#reply instanceof ProtocolError) throw this.#reply;
+    return this.#reply;
   }
 }
 
@@ -33,11 +40,25 @@ export function requireYes(
       "This tool needs a person's confirmation, and this client cannot ask for it. Nothing was changed.",
     );
   }
+  const [call, shown] = [digest(JSON.stringify(args)), digest(question)];
+  const state: unknown = mcpReq.requestState();
+  if (
+    state !== undefined &&
+    !(
+      typeof state === "string" &&
+      state.startsWith(call) &&
+      state.length === call.length + shown.length
+    )
+  ) {
+    throw new Unanswered(
+      new ProtocolError(
+        ProtocolErrorCode.InvalidParams,
+        "The requestState is not the one that this call was given.",
+      ),
+    );
+  }
   // If the record has changed since it was shown, the question has too, and is asked again.
-  const requestState = createHash("sha256")
-    .update(JSON.stringify([question, args]))
-    .digest("base64url")
-    .slice(0, 22);
+  const requestState = call + shown;
   const answer = inputResponse(mcpReq.inputResponses, "confirm");
   if (answer.kind === "elicit" && answer.action !== "accept") {
     throw new ToolError(
@@ -45,10 +66,14 @@ export function requireYes(
       "The person did not confirm. Nothing was changed; do not try again unless they ask.",
     );
   }
-  if (answer.kind === "elicit" && mcpReq.requestState() === requestState) return;
+  if (answer.kind === "elicit" && state === requestState) return;
   const confirm = inputRequired.elicit({
     message: question,
     requestedSchema: { type: "object", properties: {} },
   });
   throw new Unanswered(inputRequired({ inputRequests: { confirm }, requestState }));
+}
+
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("base64url").slice(0, 16);
 }

@@ -56,7 +56,7 @@ export function serveTools<Store extends object>(
           structuredContent: result,
         };
       } catch (error) {
-        if (error instanceof Unanswered) return error.result;
+        if (error instanceof Unanswered) return error.reply();
         const { code, message } = presentable(error, { tool: name });
         return { content: [{ type: "text", text: `${code}: ${message}` }], isError: true };
       }

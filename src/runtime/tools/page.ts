@@ -25,7 +25,7 @@ const trailer: Record<string, JsonSchema> = {
 const tableSchema = objectSchema(
   {
     columns: { type: "array", items: { type: "string" } },
-    rows: { type: "array", items: { type: "array", items: {} } },
+    rows: { type: "array", items: { type: "array" } },
     ...trailer,
   },
   ["columns", "rows"],
