@@ -11,6 +11,7 @@ const layers = [
   "spec",
   "model",
   "surface",
+  "migrate",
   "emit",
   "workspace",
   "scaffold",

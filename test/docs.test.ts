@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { fixture, Project, run } from "./support/project.js";
@@ -39,6 +39,7 @@ test("the README's spec generates, and the manual's use of the store compiles an
     "specs/hr.yaml": blocks("README.md", "yaml")[0],
     "specs/data/employees.csv": fixture("specs/data/employees.csv"),
   }).generate();
+  rmSync(project.path("specs/migrations"), { recursive: true });
   project.write({
     "specs/hr.yaml": fixture("specs/hr.yaml"),
     "specs/app.ts": `${blocks("docs/extending.md", "ts")[1].replace("./generated", "../generated")}console.log(items.map(({ age }) => age).join());`,

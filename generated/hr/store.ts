@@ -10,6 +10,7 @@ import {
   employeeTable,
   type NewEmployee,
 } from "./entities/employee.js";
+import { sqliteMigrations } from "./migrations.js";
 
 /** The records behind the tools. An application may bring its own implementation. */
 export interface Store {
@@ -20,7 +21,7 @@ export interface Store {
 export function openStore(options: StoreOptions = {}): Promise<OpenStore<Store>> {
   return openBackend<Store>(options, {
     root: new URL("../../", import.meta.url),
-    storages: [sqliteStorage(".data/hr.db")],
+    storages: [sqliteStorage(".data/hr.db", sqliteMigrations)],
     tables: [employeeTable],
     store: (records) => ({
       employees: records(employeeTable),

@@ -8,7 +8,9 @@ import { watch } from "../workspace/watch.js";
 import type { ProjectOptions } from "./options.js";
 import { errorCount, print, printFailure, type Report } from "./report.js";
 
-export async function run(options: ProjectOptions & { readonly watch: boolean }): Promise<number> {
+export async function run(
+  options: ProjectOptions & { readonly watch: boolean; readonly allowDrop?: string[] | undefined },
+): Promise<number> {
   const { format } = options;
   const project = locate({ ...options, cwd: process.cwd() });
   const once = async (disk: Disk) => print(format, reportOf(await generate(project, disk)));

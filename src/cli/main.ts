@@ -53,6 +53,12 @@ const cli = yargs(hideBin(process.argv))
       command
         .positional("specs", specsPositional)
         .options({ out: outOption, format: formatOption })
+        .option("allow-drop", {
+          type: "string",
+          array: true,
+          nargs: 1,
+          describe: "An entity or entity.field whose stored values the migration may drop",
+        })
         .option("watch", {
           alias: "w",
           type: "boolean",
@@ -102,7 +108,8 @@ const cli = yargs(hideBin(process.argv))
   .strict()
   .check((options) => {
     const repeated = Object.keys(options).find(
-      (name) => !["_", "specs"].includes(name) && Array.isArray(options[name]),
+      (name) =>
+        !["_", "specs", "allow-drop", "allowDrop"].includes(name) && Array.isArray(options[name]),
     );
     return repeated === undefined || `--${repeated} is given twice`;
   })

@@ -18,6 +18,12 @@ export const errorCodes = {
   "invalid-example": "An example does not fit its tool.",
   "needs-example": "No sample value for the contract tests could be found for a field.",
   "invalid-data": "A data file does not fit its entity.",
+  "invalid-sql": "An SQL tool's statement does not fit the tables or the tool.",
+  "destructive-change":
+    "A migration would drop or narrow stored values, and `--allow-drop` does not name them.",
+  "impossible-change": "No migration can bring the stored records to the new shape.",
+  "invalid-migration": "The migrations or their snapshot are damaged, out of order or doubled.",
+  "missing-migration": "The stored shape has changed, and its migration is not written.",
   "foreign-file": "A file that mcpgen did not write is in the way.",
   "invalid-manifest": "The manifest is damaged, or was written by a later mcpgen.",
   "changed-file": "A generated file differs from what the spec gives.",

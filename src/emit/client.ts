@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { StructureKind } from "ts-morph";
-import type { SearchTool } from "../model/tools/tool.js";
+import { aggregateFields } from "../model/tools/aggregate.js";
+import { isList, type Tool } from "../model/tools/tool.js";
 import { outputSchema, View } from "../runtime/tools/view.js";
-import { isRequired } from "../runtime/values/field.js";
+import { isRequired, mapFields } from "../runtime/values/field.js";
 import { inputSchema, type JsonSchema, objectSchema } from "../runtime/values/json-schema.js";
 import type { ToolSurface } from "../surface/surface.js";
 import type { Context } from "./context.js";
@@ -60,20 +61,20 @@ async function member(
   const calling = (helper: string, given: string) =>
     `(${given}) => ${file.runtime("client/calls", helper)}(${["client", stringLiteral(tool.name), given.replace(/\?.*/, "")].filter(Boolean).join(", ")})`;
 
-  const schema = tool.kind === "search" ? itemSchema(tool) : declaration.output.schema;
+  const schema = itemSchema(tool) ?? declaration.output.schema;
   file.addType(names.output, await resultType(context, file, { tool, declaration }, schema));
   const name = names.value;
-  if (tool.kind !== "search")
+  if (!isList(tool))
     return {
       name,
       type: `(${parameter}) => Promise<${names.output}>`,
       value: calling("call", hasInput ? "input" : ""),
     };
-  if (tool.choices.length === 0) {
+  if (tool.kind !== "search" || tool.choices.length === 0) {
     return {
       name,
       type: `(${parameter}) => Promise<${file.runtimeType("client/calls", "List")}<${names.output}>>`,
-      value: calling("list", "input"),
+      value: calling("list", hasInput ? "input" : ""),
     };
   }
   const usual = tool.columns.map(stringLiteral).join(" | ");
@@ -84,10 +85,20 @@ async function member(
   };
 }
 
-/** A search's output type is that of one item, with every field that can be asked for. */
-function itemSchema({ entity, choices, columns, returns }: SearchTool): JsonSchema {
+/** A list's output type is that of one item, with every field that can be asked for. */
+function itemSchema(tool: Tool): JsonSchema | undefined {
+  if (tool.kind === "sql") return tool.output && outputSchema(tool.output);
+  if (tool.kind === "aggregate")
+    return outputSchema(
+      mapFields(aggregateFields(tool), (field) => ({ ...field, optional: true })),
+    );
+  if (tool.kind !== "search") return undefined;
   return outputSchema(
-    new View(entity.table, choices.length > 0 ? choices : columns, returns !== undefined).fields,
+    new View(
+      tool.entity.table,
+      tool.choices.length > 0 ? tool.choices : tool.columns,
+      tool.returns !== undefined,
+    ).fields,
   );
 }
 

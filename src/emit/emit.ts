@@ -1,3 +1,4 @@
+import type { History } from "../migrate/history.js";
 import type { Server } from "../model/model.js";
 import type { Problems } from "../spec/problems.js";
 import { type Surface, surfaceDocument } from "../surface/surface.js";
@@ -8,6 +9,7 @@ import { entityFile } from "./entity.js";
 import { indexFile, mainFile } from "./entry-points.js";
 import { handlerTypesFile, starterModule, userCodeFile } from "./handlers.js";
 import { marker } from "./marker.js";
+import { migrationsFile } from "./migrations.js";
 import { promptsFile } from "./prompts.js";
 import { readmeText } from "./readme.js";
 import { resourcesFile } from "./resources.js";
@@ -15,6 +17,7 @@ import { runtimeFiles } from "./runtime.js";
 import { runtimeFolder } from "./source-file.js";
 import { storeFile } from "./store.js";
 import { toolFile } from "./tool.js";
+import { statementsFile } from "./tools/sql.js";
 
 /** Text by path from the output folder. */
 export type Files = Map<string, string>;
@@ -31,16 +34,20 @@ export interface ServerFiles {
 export async function serverFiles(
   server: Server,
   surface: Surface,
+  history: History,
   layout: Layout,
   problems: Problems,
 ): Promise<ServerFiles> {
   const context = new Context(server, surface, layout);
   const { handlers } = server;
+  const sqlTools = server.tools.filter((tool) => tool.kind === "sql");
   const sources = [
     mainFile(context),
     indexFile(context),
     storeFile(context),
     await clientFile(context),
+    ...(history.migrations.size > 0 ? [migrationsFile(context, history)] : []),
+    ...(sqlTools.length > 0 ? [statementsFile(context, sqlTools)] : []),
     ...(server.resources.length > 0 ? [await resourcesFile(context)] : []),
     ...(server.prompts.length > 0 ? [await promptsFile(context)] : []),
     ...(handlers === undefined ? [] : [handlerTypesFile(context), userCodeFile(context, handlers)]),

@@ -1,8 +1,10 @@
+import { indexedTable } from "../model/indexes.js";
 import type { Entity, SpecField } from "../model/model.js";
-import { nounOf, uniqueGroups } from "../runtime/store/table.js";
+import { nounOf, type Table, uniqueGroups } from "../runtime/store/table.js";
 import { isRequired } from "../runtime/values/field.js";
 import { type Context, portablePath } from "./context.js";
 import { fieldsLiteral, undescribed } from "./fields.js";
+import { entityOf, linksType } from "./links.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, literal, stringLiteral } from "./text.js";
 import { typeOfFields, withShortComments } from "./types.js";
@@ -41,7 +43,16 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
   });
   file.addType(names.key, keys.join(" | ") || "never", `What identifies one ${noun}.`);
 
-  const { unique = [], indexes = [] } = table;
+  const links = linksType(context, file, entity);
+  if (links !== undefined) file.addType(names.links, links, "The paths across its references.");
+  const tableName = (it: Table) => {
+    const target = entityOf(context.server, it);
+    return target === entity
+      ? names.table
+      : file.value(context.entityModule(target), context.symbols.entity(target).table);
+  };
+
+  const { unique = [], indexes = [], searched } = indexedTable(context.server, entity);
   const data = entity.data && [
     stringLiteral(portablePath(context.layout.root, entity.data.file)),
     file.runtime(readerModules[entity.data.format], entity.data.format),
@@ -50,9 +61,10 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
     entity: table.entity,
     name: table.name,
     key: table.key,
-    fields: fieldsLiteral(undescribed(table.fields)),
+    fields: fieldsLiteral(undescribed(table.fields), tableName),
     ...(unique.length > 0 && { unique }),
     ...(indexes.length > 0 && { indexes }),
+    ...(searched && { searched }),
     ...(data && {
       data: new Code(`${file.runtime("data/data-file", "dataFile")}(${data.join(", ")})`),
     }),

@@ -1,3 +1,4 @@
+import type { Table } from "../runtime/store/table.js";
 import { type Field, type Fields, mapFields } from "../runtime/values/field.js";
 import { Code, literal } from "./text.js";
 
@@ -19,14 +20,17 @@ const order: (keyof Field)[] = [
   "minItems",
   "maxItems",
   "default",
+  "ref",
   "description",
   "fields",
 ];
 
 /** Fields as code, a line each: only the options that the runtime reads, always in one order. */
-export function fieldsLiteral(fields: Fields): Code {
+export function fieldsLiteral(fields: Fields, tableName?: (table: Table) => string): Code {
   const lines = mapFields(fields, (field) => {
-    const values = { ...field, fields: field.fields && fieldsLiteral(field.fields) };
+    const ref = field.ref &&
+      tableName && { ...field.ref, table: new Code(`() => ${tableName(field.ref.table())}`) };
+    const values = { ...field, ref, fields: field.fields && fieldsLiteral(field.fields) };
     const options = order.map((name) => [name, values[name]] as const);
     return Object.fromEntries(options.filter(([, value]) => value !== undefined));
   });

@@ -28,6 +28,7 @@ export function readmeText(context: Context): string {
     host: JSON.stringify({ mcpServers: { [server.name]: host } }, undefined, 2),
     hasStorage: server.entities.length > 0,
     isInMemory: server.storage.types[0] === "memory",
+    isInPostgres: server.storage.types[0] === "postgres",
     isInFiles: server.storage.types[0] === "file",
     toolsets: [...server.toolsets].map(([name, tools]) => ({
       name,

@@ -9,7 +9,7 @@ import type { Context } from "./context.js";
 import { fieldsLiteral, undescribed } from "./fields.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, literal } from "./text.js";
-import { callWith, fromArguments, input } from "./tools/body.js";
+import { callWith, fromArguments, input, linkedOf } from "./tools/body.js";
 import { typeOfInput } from "./types.js";
 
 /** A resource takes no `limit`, so its page is as long as a search's by default. */
@@ -51,7 +51,7 @@ async function onEntity(
     ? callWith(
         `${records}.get`,
         [fromArguments(variables.filter(({ path }) => key.includes(path)))],
-        conditions.length > 0 ? { where: conditions } : {},
+        { ...(conditions.length > 0 && { where: conditions }), ...linkedOf(resource) },
       )
     : callWith(`${records}.search`, [
         {

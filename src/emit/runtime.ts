@@ -9,7 +9,10 @@ const specifiers =
 
 function importsOf(path: string, text: string): string[] {
   return path.endsWith(".ts")
-    ? [...text.matchAll(specifiers)].map(([, specifier = ""]) => specifier)
+    ? [
+        ...text.matchAll(specifiers),
+        ...(path.startsWith(runtimeFolder) ? text.matchAll(/await import\("([^"]+)"\)/g) : []),
+      ].map(([, specifier = ""]) => specifier)
     : [];
 }
 

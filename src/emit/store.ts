@@ -1,7 +1,7 @@
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { StructureKind } from "ts-morph";
-import type { Setting } from "../runtime/sqlite/storage.js";
 import type { StorageType } from "../runtime/store/options.js";
+import type { Setting } from "../runtime/store/setting.js";
 import { type Context, portablePath } from "./context.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, literal, stringLiteral } from "./text.js";
@@ -10,14 +10,23 @@ export function storeFile(context: Context): SourceFile {
   const { server, symbols } = context;
   const file = context.file("store.ts");
   const properties = server.entities.map((entity) => {
-    const { repository, row, newRow, key } = symbols.entity(entity);
-    const types = [row, newRow, key].map((name) => file.type(context.entityModule(entity), name));
+    const { repository, row, newRow, key, links } = symbols.entity(entity);
+    const hasLinks = Object.values(entity.table.fields).some(({ ref }) => ref);
+    const types = [row, newRow, key, ...(hasLinks ? [links] : [])].map((name) =>
+      file.type(context.entityModule(entity), name),
+    );
     return {
       name: repository,
       type: `${file.runtimeType("store/repository", "Repository")}<${types.join(", ")}>`,
       isReadonly: true,
     };
   });
+  if (server.tools.some(({ kind }) => kind === "sql"))
+    properties.push({
+      name: "sql",
+      type: file.runtimeType("store/authored", "Statements"),
+      isReadonly: true,
+    });
   const hasStorage = properties.length > 0;
   const docs = ["The records behind the tools. An application may bring its own implementation."];
   if (hasStorage)
@@ -56,9 +65,18 @@ function opening(context: Context, file: SourceFile, hooks: string | undefined):
     .split("/")
     .map(encodeURIComponent)
     .join("/");
+  const migrations = (dialect: string) =>
+    file.value(context.path("migrations.js"), `${dialect}Migrations`);
+  const statements = server.tools
+    .filter(({ kind }) => kind === "sql")
+    .map(
+      (tool) => new Code(file.value(context.path("statements.js"), symbols.tool(tool).statement)),
+    );
   const storages: Record<StorageType, () => string> = {
     sqlite: () =>
-      `${file.runtime("sqlite/storage", "sqliteStorage")}(${literal(databasePath(context))})`,
+      `${file.runtime("sqlite/storage", "sqliteStorage")}(${literal(databasePath(context))}, ${migrations("sqlite")})`,
+    postgres: () =>
+      `${file.runtime("postgres/storage", "postgresStorage")}(${literal(server.storage.url)}, ${migrations("postgres")}, { timeoutMs: ${server.limits.timeoutMs} })`,
     memory: () => `${file.runtime("sqlite/storage", "memoryStorage")}()`,
     file: () => `${file.runtime("files/storage", "fileStorage")}()`,
   };
@@ -70,7 +88,12 @@ function opening(context: Context, file: SourceFile, hooks: string | undefined):
     root: new Code(`new URL(${stringLiteral(`${root || "."}/`)}, import.meta.url)`),
     storages: server.storage.types.map((type) => new Code(storages[type]())),
     tables: entities.map(({ table }) => new Code(table)),
-    store: new Code(`(records) => (${literal(Object.fromEntries(store), 1)})`),
+    ...(statements.length > 0 && { statements }),
+    store: new Code(
+      statements.length > 0
+        ? `(records, sql) => (${literal({ ...Object.fromEntries(store), sql: new Code("sql") }, 1)})`
+        : `(records) => (${literal(Object.fromEntries(store), 1)})`,
+    ),
     ...(hooks && { aroundCall: new Code(`${hooks}.aroundCall`) }),
   };
   return `${file.runtime("store/open", "openBackend")}<Store>(options, ${literal(definition, 1)})`;

@@ -2,7 +2,7 @@ import { camelCase, kebabCase, pascalCase } from "change-case";
 import type { Entity, Server } from "../model/model.js";
 import type { Prompt } from "../model/prompts.js";
 import type { Resource } from "../model/resources.js";
-import type { Tool } from "../model/tools/tool.js";
+import { isList, type Tool } from "../model/tools/tool.js";
 
 const keywords = `arguments async await break case catch class const continue debugger default delete do else enum eval export
   extends false finally for function if implements import in instanceof interface let new null package private protected
@@ -14,7 +14,7 @@ const globals = `Array Boolean Buffer Date Error Function JSON Map Math Number O
 
 // What generated files import or declare beside the derived names.
 const fixed = `AroundCall Awaitable Client Context EntityHooks Given Hooks Json List Loose OpenStore Prompt ReadOnly
-  Repository Resource Search ServerDefinition Store StoreOptions TableOf TestServer Tool ToolCaller ToolError Tools anyResult
+  Repository Resource Statement Statements Through allRows changedRows groupsOf oneRow Search ServerDefinition Store StoreOptions TableOf TestServer Tool ToolCaller ToolError Tools anyResult
   context createHandler createServer csv dataFile definePrompt defineResource defineTool definition deletedFrom factoriesFor
   fileStorage fixedResource hooks input json jsonLines now objectOf openStore options pageOf prompts question recordOf records
   requireChange resources serve store today tools yaml`;
@@ -27,6 +27,7 @@ export interface EntityNames {
   readonly row: string;
   readonly newRow: string;
   readonly key: string;
+  readonly links: string;
   readonly table: string;
   /** Its property in the store. */
   readonly repository: string;
@@ -40,6 +41,7 @@ export interface ToolNames {
   /** What its body gets, and a handler returns. */
   readonly input: string;
   readonly result: string;
+  readonly statement: string;
   /** What a client sends, and gets. */
   readonly arguments: string;
   readonly output: string;
@@ -75,7 +77,10 @@ export class Symbols {
     const code = new Scope(`${keywords} ${globals} ${fixed}`);
     const [entityFiles, toolFiles] = [new Scope("server"), new Scope()];
     const inherited = Object.getOwnPropertyNames(Object.prototype).join(" ");
-    const [repositories, hooks] = [new Scope(inherited), new Scope(`${inherited} aroundCall`)];
+    const [repositories, hooks] = [
+      new Scope(`${inherited} sql`),
+      new Scope(`${inherited} aroundCall`),
+    ];
     // An entity's own name has first claim: `new_order` keeps NewOrder when `order` comes along.
     const rows = entities.map((entity) => ({
       entity,
@@ -88,6 +93,7 @@ export class Symbols {
         row,
         newRow: code.claim(`New${base}`, "Record"),
         key: code.claim(`${base}Key`, "Fields"),
+        links: code.claim(`${base}Links`, "Paths"),
         table: code.claim(`${camelCase(entity.name)}Table`, "Layout"),
         repository: repositories.claim(camelCase(entity.plural), "Records"),
         hooks: hooks.claim(camelCase(entity.name), "Hooks"),
@@ -100,8 +106,9 @@ export class Symbols {
         value: code.claim(camelCase(tool.name), "Tool"),
         input: code.claim(`${base}Input`, "Type"),
         result: code.claim(`${base}Result`, "Type"),
+        statement: code.claim(`${camelCase(tool.name)}Sql`, "Statement"),
         arguments: code.claim(`${base}Arguments`, "Type"),
-        output: code.claim(`${base}${tool.kind === "search" ? "Item" : "Output"}`, "Type"),
+        output: code.claim(`${base}${isList(tool) ? "Item" : "Output"}`, "Type"),
       });
     }
     for (const [all, kind, input] of [

@@ -6,12 +6,14 @@ import type { Context } from "./context.js";
 import { fieldsLiteral } from "./fields.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, literal } from "./text.js";
+import { aggregateBody } from "./tools/aggregate.js";
 import type { Body, BodyScope } from "./tools/body.js";
 import { createBody } from "./tools/create.js";
 import { customBody } from "./tools/custom.js";
 import { deleteBody } from "./tools/delete.js";
 import { getBody } from "./tools/get.js";
 import { searchBody } from "./tools/search.js";
+import { sqlBody } from "./tools/sql.js";
 import { updateBody } from "./tools/update.js";
 import { typeOfFields, typeOfInput } from "./types.js";
 
@@ -21,6 +23,8 @@ const bodies: ByKind<[BodyScope], Body> = {
   create: createBody,
   update: updateBody,
   delete: deleteBody,
+  aggregate: aggregateBody,
+  sql: sqlBody,
   custom: customBody,
 };
 
@@ -45,7 +49,7 @@ export async function toolFile(
     );
   }
 
-  const input = `${tool.arguments.length > 0 || tool.kind === "custom" ? "input" : "_"}: ${names.input}`;
+  const input = `${tool.arguments.length > 0 || !tool.entity ? "input" : "_"}: ${names.input}`;
   const block = guards.length > 0 ? `{\n${guards.join(";\n")};\nreturn ${call};\n}` : call;
   const definition = {
     ...declaration,

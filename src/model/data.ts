@@ -2,13 +2,15 @@ import { dirname, extname, resolve } from "node:path";
 import { code } from "../diagnostics/diagnostic.js";
 import { csv } from "../runtime/data/csv.js";
 import { json, jsonLines } from "../runtime/data/json.js";
-import { largestDataFile, readRecords } from "../runtime/data/records.js";
+import { type DataRead, largestDataFile, readRecords } from "../runtime/data/records.js";
 import { yaml } from "../runtime/data/yaml.js";
-import type { Table } from "../runtime/store/table.js";
-import { series } from "../runtime/text/wording.js";
+import { nounOf, type Table } from "../runtime/store/table.js";
+import { quote, series } from "../runtime/text/wording.js";
+import { identityOf } from "../runtime/values/compare.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
+import type { Entity } from "./model.js";
 
 const readers = { csv, json, jsonLines, yaml };
 
@@ -19,6 +21,7 @@ export interface DataSource {
   readonly format: DataFormat;
   /** Tells apart the lists of one file. */
   readonly listStart: number | undefined;
+  readonly read: Pick<DataRead, "text" | "records" | "starts">;
 }
 
 const formatByExtension = new Map<string, DataFormat>([
@@ -54,7 +57,8 @@ export function checkData(
     return problems.report(bytes.code, place, `${code(place.text)} ${bytes.reason}`);
   if (!table) return undefined;
 
-  const { text, errors, warnings, listStart } = readRecords(bytes, readers[format], table);
+  const read = readRecords(bytes, readers[format], table);
+  const { text, errors, warnings, listStart } = read;
   for (const [kind, findings] of [
     ["invalid-data", errors],
     ["unused-data", warnings],
@@ -66,5 +70,31 @@ export function checkData(
       problems.add({ code: kind, location: { file, excerpt: { text, start, end } }, message });
     }
   }
-  return { file, format, listStart };
+  return { file, format, listStart, read };
+}
+
+/** Where both ends of a reference have a data file, the one must hold what the other refers to. */
+export function checkDataReferences(entities: readonly Entity[], problems: Problems): void {
+  for (const { table, data } of problems.failed ? [] : entities) {
+    for (const [name, { ref }] of Object.entries(table.fields)) {
+      const target = entities.find((it) => it.table === ref?.table());
+      if (!data || !target?.data) continue;
+      const { key, fields } = target.table;
+      const known = new Set(
+        target.data.read.records.map((record) => identityOf(fields, key, record)),
+      );
+      const index = data.read.records.findIndex(
+        (record) =>
+          name in record && !known.has(identityOf(fields, key, { [key.join()]: record[name] })),
+      );
+      const start = data.read.starts[index];
+      if (start === undefined) continue;
+      const message = `${name}: no ${nounOf(target.table)} has ${key.join()} ${quote(data.read.records[index]?.[name])}`;
+      problems.add({
+        code: "invalid-data",
+        location: { file: data.file, excerpt: { text: data.read.text, start, end: start } },
+        message,
+      });
+    }
+  }
 }

@@ -13,6 +13,7 @@ import { resolveFields } from "./fields.js";
 import type { Entity, SpecField, SpecFields } from "./model.js";
 import { isValidName } from "./names.js";
 import { ifHidden, ifNested, type Objection, pathsOf, resolvePaths } from "./paths.js";
+import type { Referrer } from "./references.js";
 
 const mostFields = 1000;
 
@@ -31,6 +32,7 @@ const ifUnfitForKey: Objection = ({ optional, auto }) => {
 
 export function resolveEntity(
   { name, value: spec, place }: Declared<EntitySpec>,
+  refer: Referrer,
   sources: Sources,
   problems: Problems,
 ): Entity | undefined {
@@ -40,7 +42,7 @@ export function resolveEntity(
     !isValidName("plural", spec.plural, place.at("plural"), problems)
   )
     return problems.markBroken(name);
-  const declared = resolveFields(spec.fields, place.at("fields"), problems);
+  const declared = resolveFields(spec.fields, place.at("fields"), problems, refer);
   const written = place.at("fields").node;
   const writtenNames = written.kind === "mapping" ? written.entries.map(({ key }) => key.text) : [];
   const wantedKey = [spec.key ?? "id"].flat();
@@ -74,9 +76,7 @@ export function resolveEntity(
     unique: distinct([...uniqueFields, ...groups("unique")], key),
     indexes: distinct(groups("indexes"), key),
   };
-  const summary = spec.summary
-    ? resolvePaths(fields, spec.summary, place.at("summary"), problems, ifHidden)
-    : defaultSummary(fields);
+  const summary = spec.summary ?? defaultSummary(fields);
 
   const isWhole =
     writtenNames.length === Object.keys(declared).length && key.length === wantedKey.length;
@@ -87,7 +87,16 @@ export function resolveEntity(
       ? undefined
       : checkData(place.at("data"), isSound ? table : undefined, sources, problems);
   if (key.length < wantedKey.length) return problems.markBroken(name);
-  return { name, place, plural, description: spec.description?.trim(), table, summary, data };
+  return {
+    name,
+    place,
+    renamedFrom: spec.renamedFrom,
+    plural,
+    description: spec.description?.trim(),
+    table,
+    summary,
+    data,
+  };
 }
 
 function distinct(groups: string[][], key: string[]): string[][] {

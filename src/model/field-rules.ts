@@ -74,6 +74,17 @@ export function* misplacedOptions(
   if (spec.unique && !isPlain({ type, list: spec.list ?? false })) {
     yield { option: "unique", message: "a list, an object, json or bytes cannot be `unique`" };
   }
+  if (spec.onDelete && spec.ref === undefined)
+    yield { option: "onDelete", message: "`onDelete` needs `ref`" };
+  for (const option of spec.ref === undefined
+    ? []
+    : (["type", "enum", "fields", "auto", ...typesByOption.map(([it]) => it)] as const)) {
+    if (spec[option] !== undefined)
+      yield {
+        option,
+        message: `a reference has the type of the key that it holds, so it cannot have ${code(option)}`,
+      };
+  }
   if (spec.auto) yield* misplacedAuto(spec, spec.auto, type);
 }
 

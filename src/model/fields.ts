@@ -6,6 +6,7 @@ import type { Problems } from "../spec/problems.js";
 import { type Fault, impossibleLimits, misplacedOptions } from "./field-rules.js";
 import type { SpecField, SpecFields } from "./model.js";
 import { isValidName, NameRegister } from "./names.js";
+import type { Referrer } from "./references.js";
 import { checkedValue } from "./values.js";
 
 const deepestNesting = 8;
@@ -15,18 +16,26 @@ export function resolveFields(
   specs: Record<string, FieldSpec>,
   place: Place,
   problems: Problems,
+  refer?: Referrer,
   depth = 0,
 ): SpecFields {
   const columns = new NameRegister(problems);
   return mapFields(specs, (spec, name) => {
     const here = place.at(name);
     if (!isValidName("field", name, here.key, problems)) return undefined;
-    const field = resolveField(
-      typeof spec === "string" ? { type: spec } : spec,
-      here,
-      problems,
-      depth,
-    );
+    const long = typeof spec === "string" ? { type: spec } : spec;
+    const target =
+      long.ref === undefined
+        ? {}
+        : refer
+          ? refer(long, name, here)
+          : problems.report(
+              "invalid-field",
+              here.at("ref").key,
+              "only a whole field of an entity can be a reference",
+              "give it the key's type",
+            );
+    const field = target && resolveField(long, target, here, problems, depth);
     const column = field?.column ?? name;
     const message = `two fields are stored as ${code(column)}`;
     const isFree = columns.claim(
@@ -39,7 +48,7 @@ export function resolveFields(
   });
 }
 
-const storageOptions = ["unique", "column", "readOnly", "hidden", "auto"] as const;
+const storageOptions = ["unique", "column", "readOnly", "hidden", "auto", "renamedFrom"] as const;
 
 /** The arguments or the result of a tool or prompt, which are not stored. */
 export function resolveValueFields(
@@ -64,6 +73,7 @@ export function resolveValueFields(
 
 function resolveField(
   spec: LongField,
+  target: Partial<SpecField>,
   place: Place,
   problems: Problems,
   depth: number,
@@ -72,13 +82,14 @@ function resolveField(
     [...faults].map(({ option, message, hint }) =>
       problems.report("invalid-field", place.at(option).key, message, hint),
     ).length === 0;
-  const type = typeOf(spec, place, problems);
+  const type = target.type ?? typeOf(spec, place, problems);
   const optional = spec.optional === true || spec.type?.endsWith("?") === true;
   if (!type || !isSound(misplacedOptions({ ...spec, optional }, type, depth > 0))) return undefined;
 
   const fields = spec.fields && partsOf(spec.fields, place, problems, depth);
   if (spec.fields && !fields) return undefined;
   const field: SpecField = {
+    ...target,
     type,
     place,
     ...(spec.enum && { values: spec.enum.map((_, index) => place.at("enum", index).text) }),
@@ -160,14 +171,14 @@ function partsOf(
       `objects nest at most ${deepestNesting} deep`,
       "use `json` for the rest",
     );
-  const parts = resolveFields(specs, place.at("fields"), problems, depth + 1);
+  const parts = resolveFields(specs, place.at("fields"), problems, undefined, depth + 1);
   return Object.keys(parts).length === declared ? parts : undefined;
 }
 
 function plainOptions(spec: LongField): Partial<SpecField> {
   const { list, description, unit, minLength, maxLength, pattern, minItems, maxItems, scale } =
     spec;
-  const { zone, unique, column, readOnly, hidden, auto } = spec;
+  const { zone, unique, column, readOnly, hidden, auto, renamedFrom } = spec;
   return {
     ...(list && { list }),
     ...(description !== undefined && { description: description.trim() }),
@@ -184,6 +195,7 @@ function plainOptions(spec: LongField): Partial<SpecField> {
     ...(readOnly && { readOnly }),
     ...(hidden && { hidden }),
     ...(auto && { auto }),
+    ...(renamedFrom !== undefined && { renamedFrom }),
   };
 }
 

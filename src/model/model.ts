@@ -1,7 +1,7 @@
-import type { Setting } from "../runtime/sqlite/storage.js";
 import type { StorageType } from "../runtime/store/options.js";
+import type { Setting } from "../runtime/store/setting.js";
 import type { Table } from "../runtime/store/table.js";
-import type { Field } from "../runtime/values/field.js";
+import type { Field, Reference } from "../runtime/values/field.js";
 import type { Json } from "../runtime/values/json.js";
 import type { Place } from "../spec/place.js";
 import type { DataSource } from "./data.js";
@@ -34,15 +34,17 @@ export interface Storage {
   readonly types: readonly StorageType[];
   /** Absent for the default file. */
   readonly path: Setting | undefined;
+  readonly url: Setting;
 }
 
 export interface Entity {
   readonly name: string;
   readonly place: Place;
+  readonly renamedFrom: string | undefined;
   /** In snake_case. */
   readonly plural: string;
   readonly description: string | undefined;
-  readonly table: Table & { readonly fields: SpecFields };
+  readonly table: Omit<Table, "fields"> & { readonly fields: SpecFields };
   readonly summary: readonly string[];
   readonly data: DataSource | undefined;
 }
@@ -51,6 +53,8 @@ export interface Entity {
 export interface SpecField extends Field {
   readonly place: Place;
   readonly fields?: SpecFields;
+  readonly ref?: Omit<Reference, "table"> & { readonly table: () => Entity["table"] };
+  readonly renamedFrom?: string;
   readonly unit?: string;
   readonly example?: Json;
   readonly readOnly?: boolean;

@@ -26,9 +26,40 @@ export function pathsOf(fields: SpecFields): ReadonlyMap<string, SpecField> {
   return paths;
 }
 
+/** The reference that a path starts by crossing, and the rest of the path. */
+function crossing(
+  fields: SpecFields,
+  path: string,
+): { field: SpecField; target: SpecFields; link: string; rest: string } | undefined {
+  const [link = "", ...rest] = path.split(".");
+  const field =
+    rest.length > 0 ? Object.values(fields).find(({ ref }) => ref?.as === link) : undefined;
+  return field?.ref && { field, target: field.ref.table().fields, link, rest: rest.join(".") };
+}
+
+function lookUp(fields: SpecFields, path: string): SpecField | undefined {
+  const crossed = crossing(fields, path);
+  if (!crossed) return pathsOf(fields).get(path);
+  const { optional, hidden } = crossed.field;
+  const inner = lookUp(crossed.target, crossed.rest);
+  return inner && { ...inner, ...(optional && { optional }), ...(hidden && { hidden }) };
+}
+
+/** The paths that one which leads nowhere could have been meant as. */
+function pathsNear(fields: SpecFields, path: string): string[] {
+  const crossed = crossing(fields, path);
+  if (crossed) return pathsNear(crossed.target, crossed.rest).map((it) => `${crossed.link}.${it}`);
+  const linked = Object.values(fields).flatMap(({ ref }) =>
+    ref && path.includes(".")
+      ? [...pathsOf(ref.table().fields).keys()].map((it) => `${ref.as}.${it}`)
+      : [],
+  );
+  return [...pathsOf(fields).keys(), ...linked];
+}
+
 /** For a path that is known to exist. */
 export function fieldOf(fields: SpecFields, path: string): SpecField {
-  const field = pathsOf(fields).get(path);
+  const field = lookUp(fields, path);
   if (!field) throw new Error(`There is no field ${path}`);
   return field;
 }
@@ -46,7 +77,7 @@ export type Objection = (field: SpecField, path: string) => string | undefined;
 export const ifHidden: Objection = ({ hidden }) => (hidden ? "is hidden from callers" : undefined);
 
 export const ifNested: Objection = (_, path) =>
-  path.includes(".") ? "is a part of an object, and only whole fields can stand here" : undefined;
+  path.includes(".") ? "is inside another field, and only whole fields can stand here" : undefined;
 
 export function resolvePath(
   fields: SpecFields,
@@ -55,14 +86,13 @@ export function resolvePath(
   problems: Problems,
   ...objections: Objection[]
 ): SpecField | undefined {
-  const field = pathsOf(fields).get(path);
+  const field = lookUp(fields, path);
   if (!field) {
     const list = pathsWhere(
       fields,
       (it, outer) => it.list === true && path.startsWith(`${outer}.`),
     )[0];
-    if (list === undefined)
-      return problems.unknown(place, "field", path, [...pathsOf(fields).keys()]);
+    if (list === undefined) return problems.unknown(place, "field", path, pathsNear(fields, path));
     return problems.report(
       "unusable-field",
       place,

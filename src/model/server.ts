@@ -3,10 +3,13 @@ import { code } from "../diagnostics/diagnostic.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
+import { checkDataReferences } from "./data.js";
 import { resolveEntity } from "./entity.js";
 import type { Entity, Server } from "./model.js";
 import { isValidName, NameRegister } from "./names.js";
+import { ifHidden, resolvePaths } from "./paths.js";
 import { resolvePrompt } from "./prompts.js";
+import { checkReferences, referrer } from "./references.js";
 import { resolveResources } from "./resources.js";
 import { resolveStorage } from "./storage.js";
 import { resolveTools } from "./tools/resolve.js";
@@ -16,10 +19,20 @@ import type { Tool } from "./tools/tool.js";
 export function resolveServer(spec: Spec, sources: Sources, problems: Problems): Server {
   const { top, place } = spec;
   isValidName("server", top.name, place.at("name"), problems);
-  const entities = distinct(
-    spec.entities.flatMap((it) => resolveEntity(it, sources, problems) ?? []),
+  const byName = new Map<string, Entity>();
+  const refer = referrer(spec.entities, byName, problems);
+  const declared = distinct(
+    spec.entities.flatMap((it) => resolveEntity(it, refer, sources, problems) ?? []),
     problems,
   );
+  for (const entity of declared) byName.set(entity.name, entity);
+  // A summary may cross references, so it is checked once they all lead somewhere.
+  const entities = declared.map((it) => ({
+    ...it,
+    summary: resolvePaths(it.table.fields, it.summary, it.place.at("summary"), problems, ifHidden),
+  }));
+  checkReferences(entities, problems);
+  checkDataReferences(entities, problems);
   const tools = resolveTools(spec, entities, problems);
   const storage = resolveStorage(spec, entities, tools, problems);
   const resources = resolveResources(spec.resources, entities, sources, problems);

@@ -1,8 +1,9 @@
 import { code } from "../diagnostics/diagnostic.js";
+import type { Setting } from "../runtime/store/setting.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
 import type { Entity, Storage } from "./model.js";
-import { isWriter, type Tool } from "./tools/tool.js";
+import { isWriter, type SqlTool, type Tool } from "./tools/tool.js";
 
 export function resolveStorage(
   spec: Spec,
@@ -14,24 +15,55 @@ export function resolveStorage(
     top: { storage = {} },
     place,
   } = spec;
-  const { type = "sqlite", path } =
-    typeof storage === "string" || Array.isArray(storage)
-      ? { type: storage, path: undefined }
-      : storage;
+  const long = typeof storage === "string" || Array.isArray(storage) ? { type: storage } : storage;
+  const { type = "sqlite", path, url = { env: "DATABASE_URL" } } = long;
   const types = [...new Set([type].flat())];
-  if (path !== undefined && !types.includes("sqlite")) {
-    problems.report(
-      "unknown-key",
-      place.at("storage", "path").key,
-      "`path` applies only to the storage sqlite",
-    );
+  for (const [key, owner] of [
+    ["path", "sqlite"],
+    ["url", "postgres"],
+  ] as const) {
+    if (key in long && !types.includes(owner))
+      problems.report(
+        "unknown-key",
+        place.at("storage", key).key,
+        `${code(key)} applies only to the storage ${owner}`,
+      );
+  }
+  if (/\/\/[^/]*:[^/]*@|[?&]password=/.test((typeof url === "string" ? url : url.default) ?? "")) {
+    // No frame: it would print the password.
+    problems.add({
+      code: "invalid-value",
+      location: { file: place.source.file },
+      message: "`storage.url` holds a password",
+      hint: "write `{ env: DATABASE_URL }`",
+    });
   }
   if (types.includes("file")) checkFiles(spec, entities, tools, problems);
-  if (typeof path !== "object") return { types, path };
-  return {
-    types,
-    path: { env: path.env, ...(path.default !== undefined && { default: path.default }) },
-  };
+  for (const tool of tools.filter((it) => it.kind === "sql"))
+    checkDialects(tool, types, entities, problems);
+  return { types, path: path === undefined ? undefined : settingOf(path), url: settingOf(url) };
+}
+
+function settingOf(setting: string | { env: string; default?: string | undefined }): Setting {
+  return typeof setting === "string"
+    ? setting
+    : { env: setting.env, ...(setting.default !== undefined && { default: setting.default }) };
+}
+
+function checkDialects(
+  { name, place, texts, writes }: SqlTool,
+  types: Storage["types"],
+  entities: readonly Entity[],
+  problems: Problems,
+): void {
+  const report = (message: string) => problems.report("invalid-tool", place.at("sql").key, message);
+  if (entities.length === 0) report("a server without entities has no database for SQL");
+  if (writes && types.includes("file"))
+    report(`${code(name)} writes with SQL, which would not reach the files of file storage`);
+  for (const type of types) {
+    const dialect = type === "postgres" ? type : "sqlite";
+    if (texts[dialect] === undefined) report(`${code(name)} has no statement for ${dialect}`);
+  }
 }
 
 function checkFiles(

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { autoKinds, scalarTypes } from "../runtime/values/field.js";
+import { autoKinds, deleteRules, scalarTypes } from "../runtime/values/field.js";
 import { byName, closed, count, option, text } from "./language.js";
 
 const typeName = z.enum([...scalarTypes, ...scalarTypes.map((type) => `${type}?`)]);
@@ -9,6 +9,12 @@ const choice = z.union([z.string(), z.number(), z.boolean()], "a text");
 const options = {
   type: option(typeName, "The type. A trailing ? makes the field optional."),
   enum: option(z.array(choice).min(1), "The texts that the value may be, in place of a type."),
+  ref: option(z.string(), "The entity whose key this field holds, in place of a type."),
+  onDelete: option(
+    z.enum(deleteRules),
+    "What happens to this record when the one it refers to is deleted. Default: restrict.",
+  ),
+  renamedFrom: option(text, "The field's previous name, so that a migration keeps its values."),
   description: option(
     text,
     "What the value means, for the model. Leave it out where the name says it.",
@@ -63,6 +69,9 @@ export const fieldSchema: z.ZodType<FieldSpec> = z
   .meta({ id: "field" });
 
 const {
+  ref: _ref,
+  onDelete: _onDelete,
+  renamedFrom: _renamedFrom,
   unique: _unique,
   column: _column,
   readOnly: _readOnly,

@@ -4,33 +4,14 @@
 const reservedKeys: [RegExp, string[]][] = [
   [/^$/, ["apis", "auth", "audit", "budget", "lint"]],
   [/^limits$/, ["callsPerMinute"]],
-  [/^storage$/, ["url"]],
-  [/^entities\.[^.]+$/, ["renamedFrom", "access"]],
+  [/^entities\.[^.]+$/, ["access"]],
   [/^(resources|prompts)\.[^.]+$/, ["roles"]],
-  [/\.(fields|input|output)\.[^.]+$/, ["ref", "onDelete", "renamedFrom"]],
-  [
-    /^tools\.[^.]+$/,
-    [
-      "aggregate",
-      "groupBy",
-      "metrics",
-      "sql",
-      "one",
-      "http",
-      "api",
-      "pick",
-      "list",
-
-      "roles",
-    ],
-  ],
+  [/^tools\.[^.]+$/, ["http", "api", "pick", "list", "roles"]],
 ];
 
 const reservedValues: [RegExp, unknown[]][] = [
   [/^discovery$/, ["on_demand"]],
-  [/^storage(\.type)?(\.\d+)?$/, ["postgres"]],
   [/^storage\.managed$/, [false]],
-  [/^entities\.[^.]+\.tools\.\d+$/, ["aggregate"]],
 ];
 
 function lists(table: [RegExp, unknown[]][], path: readonly PropertyKey[], item: unknown): boolean {

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { errorCodes } from "../runtime/errors.js";
 import { operators } from "../runtime/store/repository.js";
-import { formats } from "../runtime/tools/page.js";
+import { formats } from "../runtime/tools/list.js";
 import { fieldSchema } from "./field-schema.js";
 import { byName, closed, names, option, text } from "./language.js";
 
 /** The kinds that work on one entity, and can be derived from it. */
-export const entityKinds = ["get", "search", "create", "update", "delete"] as const;
+export const entityKinds = ["get", "search", "create", "update", "delete", "aggregate"] as const;
 
-export const toolKinds = [...entityKinds, "custom"] as const;
+export const toolKinds = [...entityKinds, "sql", "custom"] as const;
 
 export type EntityKind = (typeof entityKinds)[number];
 
@@ -40,6 +40,20 @@ export const toolSchema = closed({
   create: option(z.string(), "Adds a record of this entity."),
   update: option(z.string(), "Changes a record of this entity."),
   delete: option(z.string(), "Removes a record of this entity."),
+  aggregate: option(z.string(), "Counts and sums records of this entity, overall or by group."),
+  sql: option(
+    z.union(
+      [
+        text,
+        closed({
+          sqlite: option(text, "The statement for SQLite."),
+          postgres: option(text, "The statement for PostgreSQL."),
+        }),
+      ],
+      "a statement, or one for each dialect",
+    ),
+    "One SQL statement, with :name for each argument.",
+  ),
   custom: option(z.literal(true), "The tool's body is a function in the handlers module."),
   description: option(text, "Leads the derived description."),
   title: option(text, "A name for people, which hosts may show."),
@@ -55,9 +69,15 @@ export const toolSchema = closed({
     z.boolean(),
     "The person is shown the record and asked before anything is written.",
   ),
-  input: option(byName(fieldSchema), "custom: the arguments."),
-  output: option(byName(fieldSchema), "custom: the result."),
-  writes: option(z.boolean(), "custom: it changes something. Otherwise its store is read-only."),
+  input: option(byName(fieldSchema), "custom, sql: the arguments."),
+  output: option(byName(fieldSchema), "custom, sql: the result."),
+  one: option(z.boolean(), "sql: the result is one row, not a list."),
+  groupBy: option(names, "aggregate: the paths that callers may group by."),
+  metrics: option(names, "aggregate: the numbers that callers may sum, average and bound."),
+  writes: option(
+    z.boolean(),
+    "custom, sql: it changes something. Otherwise its store is read-only.",
+  ),
   format: option(format, "search: how the list is returned. Default: the spec's format."),
   by: option(z.string(), "get: a unique field to look up by, in place of the key."),
   returns: option(names.min(1), "The paths in the result."),
@@ -111,5 +131,7 @@ export const keysOfKind: Record<ToolKind, readonly (keyof ToolSpec)[]> = {
   create: ["fields", "set", "returns"],
   update: ["fields", "required", "set", "where", "returns"],
   delete: ["where"],
+  aggregate: ["groupBy", "metrics", "filters", "where", "format"],
+  sql: ["input", "output", "one", "writes", "format"],
   custom: ["input", "output", "writes"],
 };

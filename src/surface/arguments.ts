@@ -1,5 +1,6 @@
-import type { SpecField } from "../model/model.js";
+import type { Entity, SpecField } from "../model/model.js";
 import type { Argument } from "../model/tools/tool.js";
+import { nounOf } from "../runtime/store/table.js";
 import { type Field, type Fields, mapFields } from "../runtime/values/field.js";
 import { listLimits, valueLimits } from "../runtime/values/limits.js";
 import { defaultText, endsSentence, exampleText } from "./wording.js";
@@ -29,6 +30,8 @@ export function describeArguments(
 function described(field: SpecField, name: string, note?: string): Field {
   const {
     place: _place,
+    ref,
+    renamedFrom: _renamedFrom,
     unit,
     example,
     unique,
@@ -43,6 +46,7 @@ function described(field: SpecField, name: string, note?: string): Field {
   const repeatsName = field.type === "email" && /e_?mail/i.test(name);
   const facts = [
     note,
+    ref && referenceNote(ref.table(), name),
     unit,
     !repeatsName && format,
     ...listLimits(field),
@@ -60,4 +64,10 @@ function described(field: SpecField, name: string, note?: string): Field {
     ...(fields && { fields: mapFields(fields, (part, partName) => described(part, partName)) }),
     ...(description !== "" && { description }),
   };
+}
+
+/** Nothing where the argument's name says it: `department_id`. */
+function referenceNote(table: Entity["table"], name: string): string | undefined {
+  const key = table.key.join();
+  return name === `${table.entity}_${key}` ? undefined : `the ${key} of one ${nounOf(table)}`;
 }

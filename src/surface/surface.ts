@@ -14,11 +14,13 @@ import {
   type ResourceSurface,
   resourceSurface,
 } from "./resources.js";
+import { describeAggregate } from "./tools/aggregate.js";
 import { describeCreate } from "./tools/create.js";
 import { describeCustom } from "./tools/custom.js";
 import { describeDelete } from "./tools/delete.js";
 import { describeGet } from "./tools/get.js";
 import { describeSearch } from "./tools/search.js";
+import { describeSql } from "./tools/sql.js";
 import { describeUpdate, effectOf } from "./tools/update.js";
 import { capitalised, pluralOf, sentence, sibling, type Wording } from "./wording.js";
 
@@ -41,14 +43,17 @@ const surfaceFormat = 1;
 
 const longestDescription = 1024;
 
-const describers: ByKind<[readonly EntityTool[]], Wording> = {
-  get: describeGet,
-  search: describeSearch,
-  create: describeCreate,
-  update: describeUpdate,
-  delete: describeDelete,
-  custom: describeCustom,
-};
+const describers: ByKind<[siblings: readonly EntityTool[], entities: readonly Entity[]], Wording> =
+  {
+    get: describeGet,
+    search: describeSearch,
+    create: describeCreate,
+    update: describeUpdate,
+    delete: describeDelete,
+    aggregate: describeAggregate,
+    sql: describeSql,
+    custom: describeCustom,
+  };
 
 export function surfaceOf(server: Server, problems: Problems): Surface {
   const { name, version, title, description } = server;
@@ -56,10 +61,25 @@ export function surfaceOf(server: Server, problems: Problems): Surface {
   for (const tool of server.tools)
     if (tool.entity) byEntity.set(tool.entity, [...(byEntity.get(tool.entity) ?? []), tool]);
   // A tool points only to those that are offered wherever it is.
-  const siblingsOf = (tool: Tool) =>
-    (byEntity.get(tool.entity) ?? []).filter((other) =>
+  const offeredWith = (tool: Tool, entity: Entity | undefined) =>
+    (byEntity.get(entity) ?? []).filter((other) =>
       [...server.toolsets.values()].every((set) => !set.includes(tool) || set.includes(other)),
     );
+  const findersFor = (tool: Tool) => {
+    const finders = tool.arguments.flatMap(({ name: argument, field: { ref } }) => {
+      const search =
+        ref &&
+        sibling(
+          offeredWith(
+            tool,
+            server.entities.find((it) => it.table === ref.table()),
+          ),
+          "search",
+        );
+      return search ? [[argument, search.name]] : [];
+    });
+    return finders.length > 0 && { foundBy: Object.fromEntries(finders) };
+  };
   return {
     info: {
       name,
@@ -75,7 +95,10 @@ export function surfaceOf(server: Server, problems: Problems): Surface {
       ),
     tools: server.tools.map((tool) => ({
       tool,
-      declaration: declare(tool, siblingsOf(tool), problems),
+      declaration: {
+        ...declare(tool, offeredWith(tool, tool.entity), server.entities, problems),
+        ...findersFor(tool),
+      },
     })),
     resources: server.resources.map((resource) => resourceSurface(resource, server)),
     prompts: server.prompts.map(promptSurface),
@@ -113,7 +136,12 @@ function defaultInstructions({ name, description, tools }: Server, entities: Ent
     : sentence(purpose);
 }
 
-function declare(tool: Tool, siblings: readonly EntityTool[], problems: Problems): Declaration {
+function declare(
+  tool: Tool,
+  siblings: readonly EntityTool[],
+  entities: readonly Entity[],
+  problems: Problems,
+): Declaration {
   const {
     sentences,
     notes,
@@ -122,10 +150,10 @@ function declare(tool: Tool, siblings: readonly EntityTool[], problems: Problems
     key,
     changedBy,
     help = {},
-  } = dispatch(describers, tool, siblings);
+  } = dispatch(describers, tool, siblings, entities);
   if (
     tool.description === undefined &&
-    (tool.kind === "custom" || (tool.kind === "update" && effectOf(tool) === undefined))
+    (!tool.entity || (tool.kind === "update" && effectOf(tool) === undefined))
   ) {
     problems.report(
       "needs-description",

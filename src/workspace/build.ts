@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { CannotRun, code, type Diagnostic, hasErrors, inOrder } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../emit/context.js";
 import { type Files, type ServerFiles, serverFiles, withSharedFiles } from "../emit/emit.js";
+import { type History, historyOf } from "../migrate/history.js";
 import type { Server } from "../model/model.js";
 import { NameRegister } from "../model/names.js";
 import { resolveServer } from "../model/server.js";
@@ -12,6 +13,7 @@ import type { Sources } from "../spec/sources.js";
 import { surfaceOf } from "../surface/surface.js";
 import { manifestName, manifestText, readManifest } from "./manifest.js";
 import type { Project } from "./project.js";
+import { checkSqlTools } from "./statements.js";
 
 export interface Build {
   readonly diagnostics: readonly Diagnostic[];
@@ -23,6 +25,7 @@ export interface Output {
   readonly servers: readonly Server[];
   /** With the manifest last. */
   readonly files: Files;
+  readonly history: History["due"];
   readonly starters: ServerFiles["starters"];
   /** The files that the manifest on disk lists. */
   readonly owned: readonly string[];
@@ -33,6 +36,7 @@ interface Compiled {
   readonly inputs: Set<string>;
   readonly problems: Problems;
   readonly server?: Server;
+  readonly history?: History;
   readonly emitted?: ServerFiles;
 }
 
@@ -76,6 +80,7 @@ export async function build(project: Project, sources: Sources): Promise<Build> 
     output: {
       servers,
       files,
+      history: new Map(compiled.flatMap((it) => [...(it.history?.due ?? [])])),
       starters: new Map(compiled.flatMap((it) => [...(it.emitted?.starters ?? [])])),
       owned: [...manifest.files, manifestName],
     },
@@ -96,12 +101,15 @@ async function compile(file: string, project: Project, all: Sources): Promise<Co
   const server = resolveServer(spec, sources, problems);
   const surface = surfaceOf(server, problems);
   if (problems.failed) return { file, inputs, problems, server };
+  checkSqlTools(server, project.root, problems);
+  const history = historyOf(server, project.allowDrop, all, problems);
   return {
     file,
     inputs,
     problems,
     server,
-    emitted: await serverFiles(server, surface, project, problems),
+    history,
+    emitted: await serverFiles(server, surface, history, project, problems),
   };
 }
 

@@ -20,6 +20,8 @@ export interface Change {
   readonly file: string;
   readonly before?: string;
   readonly after?: string;
+  /** A migration or its snapshot. */
+  readonly isHistory?: boolean;
 }
 
 export interface Comparison {
@@ -43,7 +45,10 @@ function inspect(file: string): { text?: string; obstacle?: string } {
     : { obstacle: file };
 }
 
-export function compareWithDisk(out: string, { files, starters, owned }: Output): Comparison {
+export function compareWithDisk(
+  out: string,
+  { files, starters, history, owned }: Output,
+): Comparison {
   const changes: Change[] = [];
   const obstacles = new Map<string, string>();
   const listed = new Set(owned);
@@ -52,6 +57,7 @@ export function compareWithDisk(out: string, { files, starters, owned }: Output)
     const { text } = inspect(file);
     if (text !== undefined && isMarked(text)) changes.push({ file, before: text });
   }
+  for (const [file, after] of history) changes.push({ file, after, isHistory: true });
   for (const [file, after] of starters) if (!existsSync(file)) changes.push({ file, after });
   for (const [path, after] of files) {
     const file = join(out, path);

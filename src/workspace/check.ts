@@ -50,7 +50,12 @@ export async function check(project: Project, sources: Sources, command: string)
   };
 }
 
-function describe({ before, after }: Change): Diagnostic {
+function describe({ before, after, isHistory }: Change): Diagnostic {
+  if (isHistory)
+    return {
+      code: "missing-migration",
+      message: "the stored shape has changed, and this is not written yet",
+    };
   if (before === undefined) return { code: "missing-file", message: "the file is missing" };
   if (after === undefined)
     return { code: "stale-file", message: "the file belongs to nothing in the specs any more" };

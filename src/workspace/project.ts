@@ -7,6 +7,7 @@ export interface Request {
   readonly cwd: string;
   readonly specs?: readonly string[] | undefined;
   readonly out?: string | undefined;
+  readonly allowDrop?: readonly string[] | undefined;
 }
 
 export interface Project {
@@ -14,13 +15,15 @@ export interface Project {
   readonly out: string;
   /** The specs that were named. Empty where the default ones are meant. */
   readonly named: readonly string[];
+  /** The entities and fields whose stored values a new migration may drop. */
+  readonly allowDrop: readonly string[];
 }
 
 export function foldersUpFrom(folder: string): string[] {
   return folder === dirname(folder) ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
 }
 
-export function locate({ cwd, specs = [], out }: Request): Project {
+export function locate({ cwd, specs = [], out, allowDrop = [] }: Request): Project {
   const named = [...new Set(specs.map((spec) => resolve(cwd, spec)))];
   const absent = named.find((spec) => !existsSync(spec));
   if (absent !== undefined) throw new CannotRun(`there is no spec at ${relative(cwd, absent)}`);
@@ -41,5 +44,5 @@ export function locate({ cwd, specs = [], out }: Request): Project {
       "give `--out` a folder of its own",
     );
   }
-  return { root, out: folder, named };
+  return { root, out: folder, named, allowDrop };
 }

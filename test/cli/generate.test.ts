@@ -4,7 +4,9 @@ import { withFields } from "../support/compile.js";
 import { eventually, launch } from "../support/process.js";
 import { cli, Project, run } from "../support/project.js";
 
-const spec = withFields("name: string");
+// Without a database, so that these tests may change the spec freely.
+const inMemory = (fields) => `storage: memory\n${withFields(fields)}`;
+const spec = inMemory("name: string");
 const other = "  other:\n    fields: { size: integer }";
 const generated = (files = {}) => new Project({ "specs/s.yaml": spec, ...files }).generate();
 const times = (project) => project.snapshot("generated", (file) => statSync(file).mtimeMs);
@@ -215,7 +217,7 @@ describe("check", () => {
 
   test("fails on changed, missing and stale files with a diff and the command, and writes nothing", async () => {
     const project = await generated({ "specs/s.yaml": spec + other });
-    project.write({ "specs/s.yaml": withFields("name: string\nage: integer?") });
+    project.write({ "specs/s.yaml": inMemory("name: string\nage: integer?") });
     rmSync(project.path("generated/s/main.ts"));
     const before = times(project);
     const { status, stderr } = await project.mcpgen("check");

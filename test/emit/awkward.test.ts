@@ -73,6 +73,7 @@ test("one new field adds lines to the server, and rewrites only those that list 
     "s/README.md",
     "s/client.ts",
     "s/entities/item.ts",
+    "s/migrations.ts",
     "s/surface.json",
     "s/test/item.test.ts",
     "s/tools/search-items.ts",

@@ -202,3 +202,13 @@ test("the process listens on loopback only, has no WebSocket unasked, and on SIG
   expect(await inFlight).toMatch(/^unavailable: /);
   expect(await server.exit).toBe(0);
 });
+
+test("a browser's preflight succeeds only for an origin that is named", async () => {
+  const { url } = await inProcess({ allowedOrigins: ["app.example.com"] });
+  const allowedFor = async (origin) =>
+    (await fetch(url, { method: "OPTIONS", headers: { origin } })).headers.get(
+      "access-control-allow-origin",
+    );
+  const origins = ["https://app.example.com", "http://localhost:5173", "https://other.example.com"];
+  expect(await Promise.all(origins.map(allowedFor))).toEqual([origins[0], null, null]);
+});

@@ -199,3 +199,13 @@ describe.for(["1.x", "2.x"])("a %s subscriber", (sdk) => {
     expect(await desk.updates(2)).toHaveLength(2);
   });
 });
+
+test("a subscription that is made during a write is told of it", async () => {
+  const desk = await serve(project, "desk");
+  const { backend } = desk;
+  await backend.transaction(async (store) => {
+    await store.notes.create({ title: "a" });
+    await desk.subscribe("note://inbox/1");
+  });
+  expect(await desk.updates(1)).toEqual(["note://inbox/1"]);
+});

@@ -1,4 +1,12 @@
-import { chmodSync, mkdirSync, readdirSync, rmdirSync, statSync } from "node:fs";
+import {
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import fc from "fast-check";
 import { beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { Project } from "../support/project.js";
@@ -40,6 +48,7 @@ entities:
       price: decimal
       size: { optional: true, fields: { width: { type: integer, column: w } } }
       state: { type: string?, default: new }
+      parts: { list: true, optional: true, fields: { count: integer } }
       labels: { type: string, list: true, optional: true }
   tag: { tools: crud, data: shop.json, fields: { label: string } }
   day: { tools: crud, data: days.json, key: [city, date], fields: { city: string, date: date, degrees: number } }
@@ -228,4 +237,54 @@ test("a lock that another program holds gives unavailable, and reads go on", asy
   expect(await waiting).toMatch(/^unavailable: Another program has locked the data/);
   rmdirSync(project.path("specs/log.jsonl.lock"));
   expect(project.read("specs/log.jsonl")).toBe(initial["specs/log.jsonl"]);
+});
+
+test("a write that would change how other records are read is refused", async () => {
+  const spelled =
+    '{ "items": [{ "id": 1, "name": "a", "price": "2.500,50" }, { "id": 2, "name": "b", "price": "1.200" }], "tags": [] }';
+  project.write({ "specs/shop.json": spelled });
+  const server = await open();
+  expect(await server.failure("delete_item", { item_id: 1 })).toMatch(
+    /^unavailable: shop\.json would be ambiguous/,
+  );
+  expect(project.read("specs/shop.json")).toBe(spelled);
+  expect(await server.call("search_items")).toMatchObject({ total: 2 });
+});
+
+test("an entity whose list is edited away does not take another's", async () => {
+  const server = await open();
+  project.write({ "specs/shop.json": '{ "items": [{ "name": "a", "price": 1, "label": "x" }] }' });
+  expect(await server.call("search_tags")).toMatchObject({ total: 0 });
+  expect(await server.failure("create_tag", { label: "b" })).toMatch(/^unavailable: /);
+});
+
+test("a comment stays with what it is about, and list items keep what the spec does not know", async () => {
+  const item = (id, more = "") => `{ "id": ${id}, "name": "n", "price": 1${more} }`;
+  const file = (...lines) => `{ "tags": [], "items": [ // ours\n${lines.join("\n")}\n] }`;
+  const parts = (count) =>
+    `, "parts": [{ "count": 1, "lot": "A" }, { "count": 1, "lot": "B" }, { "count": ${count}, "lot": "C" }]`;
+  project.write({ "specs/shop.json": file(`${item(1)}, // one`, `${item(2, parts(2))} // two`) });
+  const server = await open();
+  await server.call("delete_item", { item_id: 1 });
+  await server.call("update_item", {
+    item_id: 2,
+    parts: [{ count: 1 }, { count: 1 }, { count: 3 }],
+  });
+  expect(project.read("specs/shop.json")).toBe(file(`${item(2, parts(3))} // two`));
+});
+
+test("servers that reach one file through a link share its lock", async () => {
+  const linked = await new Project({
+    ...initial,
+    "specs/s.yaml": project.read("specs/s.yaml"),
+  }).generate();
+  rmSync(linked.path("specs/log.jsonl"));
+  symlinkSync(project.path("specs/log.jsonl"), linked.path("specs/log.jsonl"));
+  const servers = await Promise.all([start(project, "s"), start(linked, "s")]);
+  await Promise.all(
+    servers.flatMap((server) =>
+      Array.from({ length: 20 }, () => server.call("create_line", { text: "t" })),
+    ),
+  );
+  expect(project.read("specs/log.jsonl").trim().split("\n")).toHaveLength(41);
 });

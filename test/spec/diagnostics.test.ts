@@ -46,6 +46,10 @@ describe("a mistake gets one finding, at its place", () => {
     ["name: strng", "6:13 unknown-type: unknown type `strng`; did you mean `string`?"],
     ["name: { type: int? }", "6:21 unknown-type: unknown type `int`; did you mean `integer`?"],
     ["name: { type: array }", "unknown type `array`; give the type of one item, and `list: true`"],
+    ["boss: { ref: iten }", "unknown entity `iten`; did you mean `item`?"],
+    ["boss: { ref: item }", "`boss` is in a ring of required references"],
+    ["boss: { ref: item, onDelete: clear }", "`onDelete: clear` needs the field to be optional"],
+    ["boss: { ref: item, list: true }", "a reference cannot be a list"],
     ["name: string[]", "give the type of one item, and `list: true`"],
     ["at: { type: datetime, default: now }", "use `auto: created`"],
     ["name:", "6:7 invalid-value: `name` cannot be empty; expected a type such as `string`"],
@@ -109,6 +113,10 @@ describe("a mistake gets one finding, at its place", () => {
     ["    table: sqlite_items", "the table name `sqlite_items` is reserved"],
     ["storage: file", "`item` has no `data`, and file storage keeps its records there"],
     ["toolsets: { few: [get_iten] }", "unknown tool `get_iten`; did you mean `get_item`?"],
+    [
+      "storage: { type: postgres, url: 'postgres://me:secret@db/x' }",
+      "`storage.url` holds a password",
+    ],
     ["handlers: code.js", "the handlers module is a .ts or .mts file"],
     ["    data: items.xlsx", "the format of `items.xlsx` is not known"],
     ["    data: items.csv", "9:11 unreadable-file: `items.csv` does not exist"],
@@ -153,6 +161,31 @@ describe("a mistake gets one finding, at its place", () => {
   );
 
   test.for([
+    ["{ aggregate: item, metrics: [name] }", "`name` is not a number"],
+    [
+      "{ description: d, sql: select nmae from items, output: { nmae: string } }",
+      "invalid-sql: SQLite refuses the statement: no such column: nmae; did you mean `name`?",
+    ],
+    [
+      "{ description: d, sql: select name from items, output: { title: string } }",
+      "`output` has title, which it does not return",
+    ],
+    [
+      "{ description: d, sql: select name from items, output: { name: integer } }",
+      "`name` is a column of text, and `output` says integer",
+    ],
+    [
+      "{ description: d, sql: delete from items returning name, output: { name: string } }",
+      "the statement writes",
+    ],
+    [
+      "{ description: d, sql: 'select :b as a', input: { c: string }, output: { a: string } }",
+      "unknown parameter `b`",
+    ],
+    [
+      "{ description: d, sql: select 1 as a, input: { c: string }, output: { a: integer } }",
+      "the SQL does not use `c`",
+    ],
     ["{ get: item, confirm: true }", "`t` writes nothing, so there is nothing to confirm"],
     [
       "{ custom: true, description: Hi, input: { a: { type: string, hidden: true } } }",
@@ -219,12 +252,9 @@ test.for([
   `${head}apis: {}`,
   `${head}budget: { toolList: 500 }`,
   `${head}discovery: on_demand`,
-  `${head}storage: postgres`,
   `${head}storage: { managed: false }`,
-  withFields("boss: { ref: item }"),
   withFields(item, "    access: {}"),
-  withFields(item, "    tools: [aggregate]"),
-  withTool("{ sql: select 1 }"),
+  withTool("{ http: GET /items }"),
   withTool("{ get: item, where: { name: { claim: sub } } }"),
 ])("what is not built is refused as such: %j", (spec) => expectOnly([spec, " not-built: "]));
 

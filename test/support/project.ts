@@ -96,8 +96,11 @@ export class Project {
   }
 
   /** Generates in this process, and fails on any diagnostic that is an error. */
-  async generate() {
-    const { diagnostics, servers } = await generate(locate({ cwd: this.root }), new Disk());
+  async generate(...allowDrop) {
+    const { diagnostics, servers } = await generate(
+      locate({ cwd: this.root, allowDrop }),
+      new Disk(),
+    );
     if (servers.length > 0) return this;
     throw new Error(
       diagnostics.map((it) => asText(it, { base: this.root, color: false })).join("\n"),
@@ -133,7 +136,7 @@ export class Project {
     const { output } = await run(
       process.execPath,
       [this.path("node_modules/vitest/vitest.mjs"), ...options],
-      { cwd: this.root },
+      { cwd: this.root, env: this.env },
     );
     if (!this.has("report.json")) throw new Error(output);
     const { numPassedTests: passed, testResults } = JSON.parse(this.read("report.json"));

@@ -47,7 +47,7 @@ export async function serve(project, name, { sdk = "1.x", transport = "stdio", .
   const { routeTo } = await import(project.path("generated/_runtime/testing/routes.ts"));
   const route = await routeTo(service, transport);
   onTestFinished(route.close);
-  return Object.assign(await connect(sdk, route), { store: backend.store });
+  return Object.assign(await connect(sdk, route), { backend, store: backend.store });
 }
 
 export function launchOf(project, name, flags = []) {

@@ -54,6 +54,11 @@ export function csv(text: string, table: Table, report: Report): Parsed {
   };
 }
 
+/** Where the rows of records start. */
+export function headerEnd(text: string, table: Table): number {
+  return findHeader(text, table)?.row.end ?? 0;
+}
+
 function isFilled(cell: Scalar): boolean {
   return cell.text !== "";
 }

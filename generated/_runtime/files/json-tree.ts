@@ -20,6 +20,12 @@ function withoutComma(gap: string): string {
   return gap.replace(commentsAndComma, (token) => (token === "," ? "" : token));
 }
 
+/** A gap's comment on the line that it starts on, which is about what stands before, and the rest. */
+function split(gap: string): [string, string] {
+  const length = /^[ \t]*(?:\/\/[^\n]*|\/\*.*?\*\/)/.exec(gap)?.[0].length ?? 0;
+  return [gap.slice(0, length), gap.slice(length)];
+}
+
 /** A JSON list or object that can be edited. What is not edited prints as it was written. */
 export class Container {
   readonly members = new Set<Member>();
@@ -75,14 +81,27 @@ export class Container {
     }
     const gap =
       /\n[ \t]*$/.exec(this.#lastGap ?? "")?.[0] ?? (this.members.size > 0 ? colon.slice(1) : "");
+    const [remark, tail] = gap.includes("\n") ? split(this.#tail) : ["", this.#tail];
+    this.#tail = tail;
     const member = this.#adopt({
-      gap,
+      gap: remark + gap,
       name,
       label: name === undefined ? "" : JSON.stringify(name) + colon,
       value: "",
     });
     this.set(member, value);
     return member;
+  }
+
+  /** The comments about a member go with it. */
+  remove(member: Member): void {
+    const all = [...this.members];
+    const [next, [remark]] = [all[all.indexOf(member) + 1], split(member.gap)];
+    const joined = (gap: string) =>
+      remark + (remark.includes("//") && !split(gap)[1].includes("\n") ? "\n" : "") + split(gap)[1];
+    if (next) next.gap = joined(next.gap);
+    else this.#tail = joined(this.#tail);
+    this.members.delete(member);
   }
 
   set(member: Member, value: Json): void {

@@ -8,6 +8,7 @@ import { json, jsonLines } from "../data/json.js";
 import { type DataRead, largestDataFile } from "../data/records.js";
 import { messageOf, ToolError } from "../errors.js";
 import { log } from "../log.js";
+import { indexStaleWords } from "../sqlite/words.js";
 import type { Change, Database } from "../store/database.js";
 import { insertAll } from "../store/statements.js";
 import type { DataFile, Table } from "../store/table.js";
@@ -17,11 +18,6 @@ import { RecordEditor } from "./record-editor.js";
 interface Loaded {
   readonly bytes: Buffer;
   readonly reads: ReadonlyMap<Table, DataRead>;
-  /** Made at the first write. */
-  editing?: {
-    readonly document: JsonDocument;
-    readonly editors: ReadonlyMap<string, RecordEditor>;
-  };
 }
 
 /** A data file that tables are kept equal to. Several may share one JSON file. */
@@ -34,6 +30,7 @@ export class LiveFile {
   /** Absent when the tables may differ from the file. */
   #loaded: Loaded | undefined;
   #fault: string | undefined;
+  #lists: number | undefined;
 
   constructor(source: DataFile, tables: readonly Table[]) {
     this.path = source.path;
@@ -52,13 +49,12 @@ export class LiveFile {
     this.#stamp = stampOf(this.path);
     const bytes = readBytes(this.path);
     if (this.#loaded?.bytes.equals(bytes)) return false;
-    const reads = new Map(
-      this.#tables.map((table) => [table, soundRecords(this.#source, bytes, table)]),
-    );
+    const reads = this.#read(bytes);
     await database.transaction(async (transaction) => {
       for (const [table, { records }] of reads) {
         await transaction.query(sql`delete from ${sql.id(table.name)}`);
         await insertAll(transaction, table, records);
+        await indexStaleWords(transaction, table);
       }
     });
     this.#loaded = { bytes, reads };
@@ -82,8 +78,8 @@ export class LiveFile {
     }
   }
 
-  /** The file's next content. After this, either `write` or `forget` must follow. */
-  edited(changes: readonly Change[]): Buffer | undefined {
+  /** The file's next content, if the changes are about it. */
+  edited(changes: readonly Change[]): Loaded | undefined {
     const own = changes.filter(({ table }) => this.#tables.some(({ name }) => name === table.name));
     if (own.length === 0) return undefined;
     const name = basename(this.path);
@@ -103,38 +99,69 @@ export class LiveFile {
         `${name} was edited meanwhile. Nothing was changed; it is safe to retry.`,
       );
 
-    loaded.editing ??= this.#startEditing(loaded);
-    for (const change of own) loaded.editing.editors.get(change.table.name)?.apply(change);
-    const mark = loaded.bytes.toString("utf8", 0, 3) === "\ufeff" ? "\ufeff" : "";
-    const text = mark + loaded.editing.document.toString();
-    const bytes = Buffer.from(loaded.bytes.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
-    if (bytes.length <= largestDataFile) return bytes;
-    throw new ToolError(
-      "unavailable",
-      `${name} would pass its limit of ${largestDataFile / 2 ** 20} MB. Nothing was changed; a retry will not help.`,
+    const [first] = loaded.reads.values();
+    const document = new JsonDocument(first?.text ?? "", this.#source.reader === jsonLines);
+    const editors = new Map(
+      [...loaded.reads].map(([table, read]) => [
+        table.name,
+        new RecordEditor(table, document, read),
+      ]),
     );
+    for (const change of own) editors.get(change.table.name)?.apply(change);
+    const mark = loaded.bytes.toString("utf8", 0, 3) === "\ufeff" ? "\ufeff" : "";
+    const text = mark + document.toString();
+    const bytes = Buffer.from(loaded.bytes.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
+    if (bytes.length > largestDataFile) {
+      throw new ToolError(
+        "unavailable",
+        `${name} would pass its limit of ${largestDataFile / 2 ** 20} MB. Nothing was changed; a retry will not help.`,
+      );
+    }
+    return this.#readBack(bytes, editors);
   }
 
-  write(bytes: Buffer): void {
-    writeFileAtomic.sync(this.path, bytes);
-    if (this.#loaded) this.#loaded = { ...this.#loaded, bytes };
+  write(next: Loaded): void {
+    writeFileAtomic.sync(this.path, next.bytes);
+    this.#loaded = next;
   }
 
-  /** After a write that failed halfway, the file is read again. */
+  /** Has the file read again, whatever it looks like. */
   forget(): void {
     this.#loaded = undefined;
     this.#stamp = "";
   }
 
-  #startEditing({ reads }: Loaded): NonNullable<Loaded["editing"]> {
-    const [first] = reads.values();
-    const document = new JsonDocument(first?.text ?? "", this.#source.reader === jsonLines);
-    return {
-      document,
-      editors: new Map(
-        [...reads].map(([table, read]) => [table.name, new RecordEditor(table, document, read)]),
-      ),
-    };
+  #read(bytes: Buffer): Loaded["reads"] {
+    const reads = new Map(
+      this.#tables.map((table) => [table, soundRecords(this.#source, bytes, table)]),
+    );
+    const lists = new Set([...reads.values()].map(({ listStart }) => listStart)).size;
+    // An entity whose list is gone would take the one that is left for its own.
+    if (lists < (this.#lists ??= lists))
+      throw new Error(`${this.path} has lost the list of one of its entities`);
+    return reads;
+  }
+
+  /** One record can be the evidence for how another is read, as 13/04 is for 03/04. */
+  #readBack(bytes: Buffer, editors: ReadonlyMap<string, RecordEditor>): Loaded {
+    let cause = "other records would be read as different values";
+    try {
+      const reads = this.#read(bytes);
+      if ([...reads].every(([table, { records }]) => editors.get(table.name)?.expects(records)))
+        return { bytes, reads };
+    } catch (error) {
+      cause = messageOf(error);
+    }
+    log.error("A write was refused, because the file would not read back as it should", {
+      file: this.path,
+      cause,
+    });
+    const remedy =
+      "Nothing was changed. A person must first give its dates and numbers their plain spelling, and name its lists after their tables.";
+    throw new ToolError(
+      "unavailable",
+      `${basename(this.path)} would be ambiguous after this write. ${remedy}`,
+    );
   }
 }
 

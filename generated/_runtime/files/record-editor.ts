@@ -18,8 +18,12 @@ export class RecordEditor {
   readonly #collection: Container;
   readonly #byKey = new Map<string | undefined, Container>();
 
+  readonly #records = new Map<string | undefined, Values>();
+  #count: number;
+
   constructor(table: Table, document: JsonDocument, { records, starts, listStart }: DataRead) {
     this.#table = table;
+    this.#count = records.length;
     this.#collection =
       (listStart === undefined ? undefined : document.containers.get(listStart)) ?? document.root;
     const automatic = Object.keys(table.fields).filter((name) => table.fields[name]?.auto);
@@ -27,6 +31,7 @@ export class RecordEditor {
       const object = document.containers.get(starts[index] ?? -1);
       if (!object) throw new Error(`A record of ${table.name} is not in its file`);
       this.#byKey.set(this.#identity(record), object);
+      this.#records.set(this.#identity(record), record);
       // Values that were made up at the load are written down, or the next load would make up others.
       const absent = automatic.filter((name) => membersOf(object, table.fields, name).length === 0);
       const before = Object.fromEntries(
@@ -40,17 +45,28 @@ export class RecordEditor {
     const identity = this.#identity(before ?? after ?? {});
     const object = before ? this.#byKey.get(identity) : this.#newObject(after ?? {});
     if (!object) throw new Error(`A record of ${this.#table.name} is not in its file`);
+    this.#count += Number(!before) - Number(!after);
     if (after) {
+      this.#records.set(identity, after);
       merge(object, this.#ownFields(object), before ?? {}, after);
       this.#byKey.set(identity, object);
       return;
     }
     this.#byKey.delete(identity);
     // A group that records were filed under goes with the last of them.
-    let { parent } = object;
-    while (parent?.container.members.delete(parent.member) && parent.container.members.size === 0) {
-      parent = parent.container === this.#collection ? undefined : parent.container.parent;
+    for (let { parent } = object; parent; parent = parent.container.parent) {
+      parent.container.remove(parent.member);
+      if (parent.container === this.#collection || parent.container.members.size > 0) break;
     }
+  }
+
+  /** Whether these are the records that the changes should leave. */
+  expects(records: readonly Values[]): boolean {
+    const isKnown = (record: Values) =>
+      isDeepStrictEqual(record, this.#records.get(this.#identity(record)));
+    return (
+      records.length === this.#count && (this.#table.key.length === 0 || records.every(isKnown))
+    );
   }
 
   #identity(record: Values): string | undefined {
@@ -95,7 +111,7 @@ function merge(object: Container, fields: Fields, before: Values, after: Values)
     const members = membersOf(object, fields, name);
     const whole = members.find((member) => matcherFor(fields)(member.name ?? "")?.path === name);
     for (const member of members)
-      if (member !== whole || written === undefined) object.members.delete(member);
+      if (member !== whole || written === undefined) object.remove(member);
     if (written === undefined) continue;
     if (whole && members.length === 1) replace(object, whole, field, old, written);
     else if (whole) object.set(whole, stored(field, written));
@@ -119,24 +135,31 @@ function replace(
   } else {
     object.set(member, stored(field, value));
     if (field.fields && inner instanceof Container && Array.isArray(old) && Array.isArray(value))
-      keepSameItems(inner, old, member.value, value);
+      keepItems(field.fields, [inner, old], [member.value, value]);
   }
 }
 
-/** An item that is in the new list too keeps the properties that the spec does not know. */
-function keepSameItems(
-  oldList: Container,
-  old: Json[],
-  newList: Member["value"],
-  items: Json[],
+/** Items keep the properties that the spec does not know: an equal one wherever it moves, a changed one in its place. */
+function keepItems(
+  fields: Fields,
+  [oldList, old]: [Container, Json[]],
+  [newList, items]: [Member["value"], Json[]],
 ): void {
-  const written = new Map(
-    [...oldList.members].map(({ value }, index) => [JSON.stringify(old[index]), value]),
-  );
+  const written = [...oldList.members].map(({ value }) => value);
+  const equals = new Map<string, number[]>();
+  for (const [index, item] of old.entries())
+    equals.set(JSON.stringify(item), [...(equals.get(JSON.stringify(item)) ?? []), index]);
+  const sources = items.map((item) => equals.get(JSON.stringify(item))?.shift());
+  const taken = new Set(sources);
   for (const [index, member] of [
     ...(newList instanceof Container ? newList.members : []),
   ].entries()) {
-    member.value = written.get(JSON.stringify(items[index])) ?? member.value;
+    const source =
+      sources[index] ?? (old.length === items.length && !taken.has(index) ? index : -1);
+    const [object, before, after] = [written[source], old[source], items[index]];
+    if (!(object instanceof Container && isValues(before) && isValues(after))) continue;
+    merge(object, fields, before, after);
+    member.value = object;
   }
 }
 

@@ -7,7 +7,15 @@ import { json } from "../data/json.js";
 import { messageOf, StartError, ToolError } from "../errors.js";
 import { log } from "../log.js";
 import { memoryStorage } from "../sqlite/storage.js";
-import type { Change, Connection, Sql, SqlValue, Transaction } from "../store/database.js";
+import type {
+  Answer,
+  Authored,
+  Change,
+  Connection,
+  Sql,
+  SqlValue,
+  Transaction,
+} from "../store/database.js";
 import type { Storage } from "../store/storage.js";
 import type { Table } from "../store/table.js";
 import { Turns } from "../store/turns.js";
@@ -32,6 +40,8 @@ export function fileStorage(): Storage {
       );
       const mirror = await memoryStorage().open(tables, root, { data: false });
       try {
+        // Each file is read again by itself, which the references between them must not stop.
+        await mirror.script("pragma foreign_keys = off");
         for (const file of files) await file.load(mirror);
       } catch (error) {
         await mirror.close();
@@ -59,7 +69,6 @@ function inScratch(tables: readonly Table[], folder: string, hasData: boolean): 
 
 /** About five seconds of short waits. A lock that a killed process left expires after ten. */
 const lockOptions = {
-  realpath: false,
   retries: { retries: 300, factor: 1, minTimeout: 10, maxTimeout: 25, randomize: true },
   onCompromised: (cause: Error) => log.error("A data file's lock was lost", { cause }),
 };
@@ -81,6 +90,19 @@ class FileConnection implements Connection {
   async query(statement: Sql): Promise<SqlValue[][]> {
     await this.#refresh();
     return this.#mirror.query(statement);
+  }
+
+  script(text: string): Promise<void> {
+    return this.#mirror.script(text);
+  }
+
+  async authored(request: Authored): Promise<Answer> {
+    await this.#refresh();
+    return this.#mirror.authored(request);
+  }
+
+  describe(statement: Sql, writes: boolean): Promise<readonly string[] | undefined> {
+    return this.#mirror.describe(statement, writes);
   }
 
   transaction<T>(work: (transaction: Transaction) => Promise<T>, signal?: AbortSignal): Promise<T> {
@@ -120,11 +142,16 @@ class FileConnection implements Connection {
 
   /** All files are edited before any is written, so that a refusal leaves each as it was. */
   #save(changes: readonly Change[]): void {
+    const written: LiveFile[] = [];
     try {
-      const edits = this.#files.map((file) => ({ file, bytes: file.edited(changes) }));
-      for (const { file, bytes } of edits) if (bytes) file.write(bytes);
+      const edits = this.#files.map((file) => ({ file, edited: file.edited(changes) }));
+      for (const { file, edited } of edits) {
+        if (edited) file.write(edited);
+        if (edited) written.push(file);
+      }
     } catch (error) {
-      for (const file of this.#files) file.forget();
+      // The tables roll back, so the files that are written already must be read again.
+      for (const file of written) file.forget();
       throw error instanceof ToolError ? error : unwritable(error);
     }
   }

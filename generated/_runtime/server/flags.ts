@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { messageOf, StartError } from "../errors.js";
 import type { StoreOptions } from "../store/options.js";
 import type { ListenerOptions } from "../transports/listener.js";
+import { commandUsage } from "./commands.js";
 
 const flags = {
   http: {
@@ -39,7 +40,12 @@ const flags = {
   database: {
     type: "string",
     value: "FILE",
-    help: "The SQLite file; a relative path starts at the project root",
+    help: "The SQLite file, from the project root, or PostgreSQL's URL",
+  },
+  "no-migrate": {
+    type: "boolean",
+    value: "",
+    help: "Refuse a database that lacks a migration, instead of applying it",
   },
 } as const;
 
@@ -47,6 +53,8 @@ type Flag = keyof typeof flags;
 
 export interface Settings extends StoreOptions, Omit<ListenerOptions, "port"> {
   readonly help: boolean;
+  /** What to do instead of serving, if anything. */
+  readonly command: readonly string[];
   /** Absent for stdio. */
   readonly port: number | undefined;
 }
@@ -57,7 +65,7 @@ export function variableFor(server: string, flag: string): string {
 }
 
 export function readSettings(server: string, args: string[]): Settings {
-  const values = parse(server, args);
+  const { values, positionals } = parse(server, args);
   const text = (flag: Flag): string | undefined =>
     values[flag]?.toString() ?? (process.env[variableFor(server, flag)] || undefined);
   const list = (flag: Flag) =>
@@ -89,12 +97,18 @@ export function readSettings(server: string, args: string[]): Settings {
     toolsets: list("toolset"),
     storage: text("storage"),
     database: text("database"),
+    migrate: !truth("no-migrate"),
+    command: positionals,
   };
 }
 
 function parse(server: string, args: string[]) {
   try {
-    return parseArgs({ args, options: { ...flags, help: { type: "boolean", short: "h" } } }).values;
+    return parseArgs({
+      args,
+      allowPositionals: true,
+      options: { ...flags, help: { type: "boolean", short: "h" } },
+    });
   } catch (error) {
     throw new StartError(`${messageOf(error)}\n\n${usage(server)}`);
   }
@@ -105,5 +119,13 @@ export function usage(server: string): string {
     ([flag, { value, help }]) => `  ${`--${flag} ${value}`.padEnd(24)}${help}`,
   );
   const variables = `Each flag has a variable: ${variableFor(server, "read-only")}=true, ${variableFor(server, "toolset")}=a,b.`;
-  return [`The ${server} MCP server.`, "", ...lines, "", variables].join("\n");
+  return [
+    `The ${server} MCP server.`,
+    "",
+    ...lines,
+    "",
+    variables,
+    "",
+    ...commandUsage.map(([form, help]) => `  ${form.padEnd(24)}${help}`),
+  ].join("\n");
 }

@@ -3,12 +3,16 @@ import type { Call } from "../context.js";
 import { ToolError } from "../errors.js";
 import { unlessAborted } from "../signals.js";
 import { isObject } from "../values/json.js";
+import type { Connection } from "./database.js";
 import type { AroundCall } from "./hooks.js";
 import type { StoreOptions } from "./options.js";
+import type { Table } from "./table.js";
 
 /** A store, and what else a server can use of the thing behind it. */
 export interface Backend<Store> {
   readonly store: Store;
+  /** The same store, for one call that only reads: its signal stops a slow statement. */
+  readonly storeFor?: (call: Call) => Store;
   /** Runs `work` on a store whose writes all take effect, or none. Without it, nothing rolls back. */
   readonly transaction?: <T>(work: (store: Store) => Promise<T>, call?: Call) => Promise<T>;
   /** Calls `listener` after records may have changed, until the returned function is called. */
@@ -18,6 +22,8 @@ export interface Backend<Store> {
 
 export interface OpenStore<Store> extends Backend<Store> {
   readonly transaction: NonNullable<Backend<Store>["transaction"]>;
+  /** What `load` and `copy` work on, past the hooks. */
+  readonly raw?: { readonly connection: Connection; readonly tables: readonly Table[] };
   readonly close: () => Promise<void>;
 }
 
@@ -34,7 +40,7 @@ export async function withoutStorage(
   };
 }
 
-const writeMethods = ["create", "update", "delete"] as const;
+const writeMethods = ["create", "update", "delete", "execute"] as const;
 
 export type ReadOnly<Store> = {
   readonly [Name in keyof Store]: Omit<Store[Name], (typeof writeMethods)[number]>;

@@ -25,9 +25,12 @@ export async function distinct(
       ? []
       : [sql`${on.dialect.foldedPosition(sql`cast(${stored} as text)`, start)} = 1`];
   const matching = allOf([...on.conditions(where), sql`${stored} is not null`, ...starts]);
+  const source = on.source([path, ...(where ?? []).map(([it]) => it)]);
+  const key = on.comparable(path, sql`stored`);
   const rows = await database.query(sql`
-    select stored from (select ${stored} as stored from ${on.from} where ${matching} limit ${mostRowsSorted}) as sample
-    group by stored order by ${on.comparable(path, sql`stored`)} limit ${limit}`);
+    select ${field.type === "decimal" ? on.dialect.summary("min", field, sql`stored`, key) : key}
+    from (select ${stored} as stored from ${source} where ${matching} limit ${mostRowsSorted}) as sample
+    group by ${key} order by ${key} limit ${limit}`);
   const values = rows.map(([value]) => fromColumn(field, value ?? ""));
   return field.type === "boolean"
     ? values.filter((value) => textOf(value).startsWith(start))

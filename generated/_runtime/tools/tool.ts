@@ -32,6 +32,8 @@ export interface Declaration {
   readonly key?: readonly string[];
   /** By field, the tools that change it where this one does not. */
   readonly changedBy?: { readonly [field: string]: string };
+  /** By argument that refers to a record, the tool that finds one. */
+  readonly foundBy?: { readonly [argument: string]: string };
   /** What to try next, added to the errors that have this code. */
   readonly help?: { readonly [Code in ErrorCode]?: string };
 }
@@ -90,12 +92,26 @@ export function defineTool<Store, Input, Result>(
 export function defineTool<Store, Result>(
   definition: ToolDefinition<Store, Values, Result>,
 ): Tool<Store> {
-  const { input: fields, key, changedBy = {}, help, output, confirm, run } = definition;
+  const {
+    input: fields,
+    key,
+    changedBy = {},
+    foundBy = {},
+    help,
+    output,
+    confirm,
+    run,
+  } = definition;
   async function helped<T>(work: () => T | Promise<T>): Promise<T> {
     try {
       return await work();
     } catch (error) {
-      throw error instanceof ToolError ? error.withAdvice(help?.[error.code]) : error;
+      if (!(error instanceof ToolError)) throw error;
+      const [, finder] =
+        Object.entries(foundBy).find(([name]) => error.message.startsWith(`${name}: no `)) ?? [];
+      throw error.withAdvice(
+        finder === undefined ? help?.[error.code] : `Look it up with ${finder}.`,
+      );
     }
   }
   return {

@@ -17,7 +17,11 @@ function hostnames(given: readonly string[] = []): string[] {
   const names = given
     .map((name) => (name.includes("://") ? name : `http://${name}`))
     .filter((url) => URL.canParse(url));
-  return [...localhostAllowedHostnames(), ...names.map((url) => new URL(url).hostname)];
+  return names.map((url) => new URL(url).hostname);
+}
+
+export function isNamed(origin: string, allowed?: readonly string[]): boolean {
+  return validateOriginHeader(origin, hostnames(allowed)).ok;
 }
 
 /**
@@ -31,7 +35,10 @@ export function guard({
   host: string | null | undefined,
   origin: string | null | undefined,
 ) => string | undefined {
-  const [hosts, origins] = [hostnames(allowedHosts), hostnames(allowedOrigins)];
+  const [hosts = [], origins = []] = [allowedHosts, allowedOrigins].map((given) => [
+    ...localhostAllowedHostnames(),
+    ...hostnames(given),
+  ]);
   return (host, origin) => {
     const byHost = validateHostHeader(host, hosts);
     if (!byHost.ok) return `${byHost.message}. The server's allowed hosts do not include it.`;

@@ -10,7 +10,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { mcpServer } from "../server/server.js";
 import type { ServerOptions, Service } from "../server/service.js";
-import { guard, type GuardOptions } from "./guard.js";
+import { guard, type GuardOptions, isNamed } from "./guard.js";
 import { listen } from "./listen.js";
 import { longestMessage } from "./messages.js";
 import { errorResponse, untilEnded } from "./responses.js";
@@ -51,17 +51,39 @@ export function httpHandler<Store extends object>(
     return listening ? untilEnded(response, request, listening.stop) : response;
   }
 
+  async function answer(request: Request, parsedBody: unknown): Promise<Response> {
+    const { headers, method } = request;
+    if (method === "OPTIONS") {
+      const allowed = headers.get("access-control-request-headers") ?? "";
+      return new Response(null, {
+        status: 204,
+        headers: {
+          "access-control-allow-methods": "GET, POST, DELETE",
+          "access-control-allow-headers": allowed,
+        },
+      });
+    }
+    if (isClosing) return errorResponse(503, -32000, "The server is stopping.");
+    if (method !== "POST") return route(request, undefined);
+    if (!isJsonContentType(headers.get("content-type")))
+      return errorResponse(415, -32000, "The Content-Type must be application/json.");
+    const body = parsedBody === undefined ? await jsonBody(request) : { json: parsedBody };
+    return body instanceof Response ? body : route(request, body.json);
+  }
+
   return {
     async fetch(request, { parsedBody } = {}) {
-      const { headers, method, url } = request;
-      const refusal = refusalOf(headers.get("host") ?? new URL(url).host, headers.get("origin"));
+      const origin = request.headers.get("origin");
+      const refusal = refusalOf(request.headers.get("host") ?? new URL(request.url).host, origin);
       if (refusal !== undefined) return errorResponse(403, -32000, refusal);
-      if (isClosing) return errorResponse(503, -32000, "The server is stopping.");
-      if (method !== "POST") return route(request, undefined);
-      if (!isJsonContentType(headers.get("content-type")))
-        return errorResponse(415, -32000, "The Content-Type must be application/json.");
-      const body = parsedBody === undefined ? await jsonBody(request) : { json: parsedBody };
-      return body instanceof Response ? body : route(request, body.json);
+      const response = await answer(request, parsedBody);
+      // A page on another local port passes the guard, but a browser lets it in only if it is named.
+      if (origin && isNamed(origin, options.allowedOrigins)) {
+        response.headers.set("access-control-allow-origin", origin);
+        response.headers.set("access-control-expose-headers", "mcp-session-id");
+        response.headers.append("vary", "origin");
+      }
+      return response;
     },
     async close() {
       isClosing = true;

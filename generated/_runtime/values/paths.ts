@@ -19,15 +19,43 @@ export type ValueAt<Row, P> = P extends keyof Row
     ? ValueAt<NonNullable<Row[Name]>, Rest>
     : never;
 
-/** The fields that a path passes through, outermost first. */
-export function fieldsAlong(fields: Fields, path: string): Field[] {
+/** The paths of a record that a reference leads to, as they are spelled from the referring one. */
+export type Through<Link extends string, Row> = {
+  [P in Path<Row> as `${Link}.${P}`]?: ValueAt<Row, P>;
+};
+
+export interface Step {
+  readonly name: string;
+  readonly field: Field;
+}
+
+/** The fields that a path passes through, outermost first. Any references come before the others. */
+export function stepsAlong(fields: Fields, path: string): Step[] {
   let level = fields;
-  return path.split(".").map((name) => {
+  return path.split(".").map((segment, at, all) => {
+    const crossed =
+      at < all.length - 1
+        ? Object.keys(level).find((it) => level[it]?.ref?.as === segment)
+        : undefined;
+    const name = crossed ?? segment;
     const field = Object.hasOwn(level, name) ? level[name] : undefined;
     if (!field) throw new Error(`There is no field ${path}`);
-    level = field.fields ?? {};
-    return field;
+    level = field.ref?.table().fields ?? field.fields ?? {};
+    return { name, field };
   });
+}
+
+export function fieldsAlong(fields: Fields, path: string): Field[] {
+  return stepsAlong(fields, path).map(({ field }) => field);
+}
+
+/** How many references a path crosses. */
+export function linksIn(fields: Fields, path: string): number {
+  return path.includes(".")
+    ? fieldsAlong(fields, path)
+        .slice(0, -1)
+        .filter(({ ref }) => ref).length
+    : 0;
 }
 
 /** The field at a path. It is optional if any object around it is. */
@@ -37,9 +65,15 @@ export function fieldAt(fields: Fields, path: string): Field {
   );
 }
 
+/** A record holds what it has of a referred one under dotted names: `"department.name"`. */
 export function valueAt(record: Values, path: string): Json | undefined {
-  let value: Json | undefined = record;
-  for (const name of path.split(".")) value = isValues(value) ? value[name] : undefined;
+  const names = path.split(".");
+  const length =
+    names
+      .map((_, at) => names.length - at)
+      .find((it) => Object.hasOwn(record, names.slice(0, it).join("."))) ?? 1;
+  let value = record[names.slice(0, length).join(".")];
+  for (const name of names.slice(length)) value = isValues(value) ? value[name] : undefined;
   return value;
 }
 

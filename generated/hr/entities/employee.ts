@@ -37,5 +37,12 @@ export const employeeTable: TableOf<Employee> = {
     salary: { type: "number", optional: true, minimum: 0 },
     age: { type: "integer", optional: true, minimum: 14, maximum: 100 },
   },
+  indexes: [
+    ["salary", "id"],
+    ["age", "id"],
+    ["name", "id"],
+    ["position", "id"],
+  ],
+  searched: ["name", "position"],
   data: dataFile("specs/data/employees.csv", csv),
 };

@@ -93,5 +93,12 @@ export const attractionTable: TableOf<Attraction> = {
     },
     metadata: { type: "json", hidden: true },
   },
+  indexes: [
+    ["status", "wait_time", "id"],
+    ["status", "land", "wait_time", "id"],
+    ["name", "id"],
+    ["land", "name", "id"],
+  ],
+  searched: ["name"],
   data: dataFile("specs/data/attractions.json", json),
 };

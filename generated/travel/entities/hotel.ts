@@ -64,5 +64,10 @@ export const hotelTable: TableOf<Hotel> = {
     address: { type: "string" },
     source: { type: "url", optional: true },
   },
+  indexes: [
+    ["city", "price.low", "id"],
+    ["city", "name", "id"],
+  ],
+  searched: ["name", "address"],
   data: dataFile("specs/data/hotels.json", json),
 };

@@ -66,5 +66,6 @@ export const weatherTable: TableOf<Weather> = {
     pressure: { type: "integer" },
     updated_at: { type: "datetime" },
   },
+  indexes: [["date", "city"]],
   data: dataFile("specs/data/weather.json", json),
 };

@@ -4,8 +4,10 @@ import { newRecord } from "../../runtime/store/writes.js";
 import { series } from "../../runtime/text/wording.js";
 import { isRequired } from "../../runtime/values/field.js";
 import type { Values } from "../../runtime/values/json.js";
+import { literal } from "../text.js";
 import { argumentsFrom, type Expected, type EntitySuite } from "./entity-suite.js";
 import type { Sample } from "./samples.js";
+import { admitted, sampleValues } from "./values.js";
 import { openFields, written } from "./writes.js";
 
 export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
@@ -49,6 +51,26 @@ export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
       suite.fails(args, "conflict"),
       suite.holds(existing),
     );
+  }
+  for (const { name, path, field } of tool.given.filter((it) => it.field.ref)) {
+    const known = suite.samples.all.map(({ values }) => values[path]);
+    const [absent] = [
+      987_654,
+      "no such record",
+      ...sampleValues({ type: field.type, place: field.place }, "absent"),
+    ]
+      .flatMap((it) => admitted(field, it) ?? [])
+      .filter((it) => !known.includes(it));
+    if (absent !== undefined)
+      suite.test(
+        `refuses a ${name} that refers to nothing`,
+        suite.expect(
+          suite.ask("refused", { ...fewest, [name]: absent }),
+          "toEqual",
+          literal([name]),
+        ),
+        suite.holds(),
+      );
   }
   suite.boundaries(tool, fewest);
   return true;

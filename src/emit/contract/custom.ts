@@ -1,11 +1,11 @@
-import type { CustomTool } from "../../model/tools/tool.js";
+import type { CustomTool, SqlTool } from "../../model/tools/tool.js";
 import { isRequired } from "../../runtime/values/field.js";
 import { asArgument } from "../../runtime/values/json-schema.js";
 import type { Suite } from "./suite.js";
 import { sampleValues } from "./values.js";
 
 /** A handler may act on the world, so one that writes runs only with the spec's own examples. */
-export function testCustom(tool: CustomTool, suite: Suite, tools: string): void {
+export function testAuthored(tool: CustomTool | SqlTool, suite: Suite): void {
   const required = tool.arguments.filter(({ field }) => isRequired(field));
   const valid = Object.fromEntries(
     required.map(({ name, field }) => [
@@ -13,8 +13,7 @@ export function testCustom(tool: CustomTool, suite: Suite, tools: string): void 
       asArgument(field, sampleValues(field, name)[0] ?? null),
     ]),
   );
-  suite.test("has a handler", suite.expect(`${tools}.${tool.name}`, "toBeTypeOf", '"function"'));
-  if (!tool.writes && tool.examples.length === 0) {
+  if (tool.kind === "sql" || (!tool.writes && tool.examples.length === 0)) {
     suite.test(
       "answers a valid call without an internal error",
       "await server.loadData()",

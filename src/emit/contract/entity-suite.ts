@@ -4,7 +4,9 @@ import { fieldOf } from "../../model/paths.js";
 import type { FieldArgument, Tool } from "../../model/tools/tool.js";
 import { mapFields } from "../../runtime/values/field.js";
 import { asArgument } from "../../runtime/values/json-schema.js";
-import type { Values } from "../../runtime/values/json.js";
+import { textOf, type Values } from "../../runtime/values/json.js";
+import { stepsAlong } from "../../runtime/values/paths.js";
+import { linkedPaths } from "../links.js";
 import type { SourceFile } from "../source-file.js";
 import { Code, literal, objectLiteral, properties } from "../text.js";
 import { ordering } from "./oracle.js";
@@ -52,7 +54,7 @@ export class EntitySuite extends Suite {
 
   /** Asserts that a call succeeds, and shows and stores `after` beside the `others`. */
   writes(args: object, after: Expected, others: readonly Expected[] = []): string[] {
-    const compare = ordering(this.entity, undefined);
+    const compare = ordering(this.samples, undefined);
     const all = [after, ...others].sort((a, b) => compare(a.values, b.values));
     const listed = all.map((it) => (it === after ? "record" : this.record(it)));
     return [
@@ -65,7 +67,7 @@ export class EntitySuite extends Suite {
 
   /** Asserts all that the store holds, in the order of the key. */
   holds(...records: Sample[]): string {
-    const compare = ordering(this.entity, undefined);
+    const compare = ordering(this.samples, undefined);
     const listed = records.sort((a, b) => compare(a.values, b.values)).map((it) => this.record(it));
     return this.expect(`await ${this.use("stored")}()`, "toEqual", `[${listed.join(", ")}]`);
   }
@@ -101,7 +103,20 @@ export class EntitySuite extends Suite {
       "",
     );
     const cut = sized.filter((path) => !this.#returns?.includes(path));
-    const masks = { ...(hidden.length > 0 && { hidden }), ...(cut.length > 0 && { sized: cut }) };
+    const linked = linkedPaths(this.entity, visible).map((path) => {
+      const name = stepsAlong(fields, path)[0]?.name ?? path;
+      const values = this.samples.all.flatMap((it) =>
+        it.values[name] === undefined
+          ? []
+          : [[textOf(it.values[name]), this.samples.valueAt(it.values, path)]],
+      );
+      return [path, { by: name, values: Object.fromEntries(values) }];
+    });
+    const masks = {
+      ...(linked.length > 0 && { linked: Object.fromEntries(linked) }),
+      ...(hidden.length > 0 && { hidden }),
+      ...(cut.length > 0 && { sized: cut }),
+    };
     const hasMasks = Object.keys(masks).length > 0;
     if (
       !hasMasks &&

@@ -1,14 +1,18 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import type { Entity } from "../../model/model.js";
+import { leadsTo } from "../../model/references.js";
 import { type Argument, type ByKind, dispatch, type EntityTool } from "../../model/tools/tool.js";
 import { sizeOf } from "../../runtime/tools/cut.js";
 import { View } from "../../runtime/tools/view.js";
+import { fieldsAlong } from "../../runtime/values/paths.js";
 import type { Problems } from "../../spec/problems.js";
 import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
 import { literal, stringLiteral } from "../text.js";
+import { testAggregate } from "./aggregate.js";
+import { savingAncestors } from "./ancestors.js";
 import { testCreate } from "./create.js";
-import { testCustom } from "./custom.js";
+import { testAuthored } from "./custom.js";
 import { testDelete } from "./delete.js";
 import { EntitySuite } from "./entity-suite.js";
 import { testExamples } from "./examples.js";
@@ -27,6 +31,7 @@ const writers: ByKind<[EntitySuite], boolean, EntityTool["kind"]> = {
   create: testCreate,
   update: testUpdate,
   delete: testDelete,
+  aggregate: testAggregate,
 };
 
 /** What a page adds to its one record: the cursor, the total, and the punctuation. */
@@ -37,9 +42,12 @@ export function contractTests(context: Context, problems: Problems): SourceFile[
   const served = entities.filter((entity) =>
     [...tools, ...resources].some((it) => it.entity === entity),
   );
-  const perEntity = served
-    .filter(({ table }) => hasSamples(table.fields, problems))
-    .map((entity) => entityTests(context, entity, problems));
+  const sampled = entities.filter((it) =>
+    served.some(({ table }) => leadsTo(table, it.table, false)),
+  );
+  const lacking = sampled.filter(({ table }) => !hasSamples(table.fields, problems));
+  const perEntity =
+    lacking.length > 0 ? [] : served.map((entity) => entityTests(context, entity, problems));
   return [serverTests(context, problems), ...perEntity];
 }
 
@@ -70,9 +78,20 @@ function serverTests(context: Context, problems: Problems): SourceFile {
   const canSample = (given: readonly Argument[]) =>
     hasSamples(Object.fromEntries(given.map(({ name, field }) => [name, field])), problems);
   for (const tool of tools) {
-    if (tool.kind !== "custom" || !canSample(tool.arguments)) continue;
+    if (tool.entity || !canSample(tool.arguments)) continue;
     const suite = suiteFor(tool.name);
-    testCustom(tool, suite, file.value(context.path("user-code.js"), "tools"));
+    if (tool.kind === "custom")
+      suite.test(
+        "has a handler",
+        suite.expect(
+          `${file.value(context.path("user-code.js"), "tools")}.${tool.name}`,
+          "toBeTypeOf",
+          '"function"',
+        ),
+      );
+    else if (context.server.storage.types.join() === "postgres")
+      suite.condition = 'setup.storage === "postgres"';
+    testAuthored(tool, suite);
     testExamples(tool, suite);
   }
   for (const resource of resources)
@@ -86,7 +105,7 @@ function serverTests(context: Context, problems: Problems): SourceFile {
 function entityTests(context: Context, entity: Entity, problems: Problems): SourceFile {
   const names = context.symbols.entity(entity);
   const file = context.file(`test/${names.file}.test.ts`);
-  const samples = new Samples(entity);
+  const samples = new Samples(context.server, entity);
   reportOversize(context, entity, samples, problems);
   const used = new Set<string>();
   const recordType = () =>
@@ -98,15 +117,27 @@ function entityTests(context: Context, entity: Entity, problems: Problems): Sour
   const hint =
     "check that its conditions can all hold, or give their fields an `example` that meets them";
   for (const tool of context.server.tools) {
-    if (tool.kind === "custom" || tool.entity !== entity) continue;
+    if (!tool.entity || tool.entity !== entity) continue;
     const suite = new EntitySuite(shared, tool.name, tool.returns);
-    if (!dispatch(writers, tool, suite))
-      problems.report(
-        "invalid-tool",
-        tool.place.at("where"),
-        `no record was found that ${code(tool.name)} could reach`,
-        hint,
-      );
+    if (!dispatch(writers, tool, suite)) {
+      // The records that samples refer to are fixed, so such a condition may be out of their reach.
+      const crosses = [
+        ...tool.where,
+        ...("filters" in tool ? tool.filters.map(({ path }) => [path]) : []),
+      ].some(([path = ""]) => fieldsAlong(entity.table.fields, path)[0]?.ref);
+      if (crosses)
+        suite.test(
+          "refuses an unknown argument",
+          suite.fails({ no_such_argument_: 1 }, "invalid_input"),
+        );
+      else
+        problems.report(
+          "invalid-tool",
+          tool.place.at("where"),
+          `no record was found that ${code(tool.name)} could reach`,
+          hint,
+        );
+    }
     testExamples(tool, suite);
     suites.push(suite);
   }
@@ -119,7 +150,11 @@ function entityTests(context: Context, entity: Entity, problems: Problems): Sour
   for (const { name, original } of samples.all.filter((it) => used.has(it.name))) {
     file.addConstant({ name, type: recordType(), value: literal(original, 1) });
   }
+  const ancestors = savingAncestors(context, samples);
   const helpers = [
+    ...(ancestors.length > 0
+      ? [`${file.value("vitest", "beforeEach")}(async () => {\n${ancestors.join(";\n")};\n});`]
+      : []),
     ...(used.has("stored")
       ? [`const stored = async () => (await ${records}.search()).items;`]
       : []),

@@ -1,7 +1,6 @@
 import { fieldOf } from "../../model/paths.js";
-import type { Filter, FixedCondition, SearchTool } from "../../model/tools/tool.js";
+import type { Filter, FilteredTool, FixedCondition, SearchTool } from "../../model/tools/tool.js";
 import { type Json, textOf, type Values } from "../../runtime/values/json.js";
-import { valueAt } from "../../runtime/values/paths.js";
 import { hasWords, itemsOf, meets } from "./oracle.js";
 import type { Sample, Samples } from "./samples.js";
 import { admitted } from "./values.js";
@@ -16,7 +15,7 @@ export interface Case {
   readonly missed: Sample;
 }
 
-export function conditionsOf({ where }: SearchTool, operands: Operands): FixedCondition[] {
+export function conditionsOf({ where }: FilteredTool, operands: Operands): FixedCondition[] {
   return [
     ...where,
     ...[...operands].map(([{ path, operator }, value]): FixedCondition => [path, operator, value]),
@@ -29,14 +28,15 @@ export function argumentsOf(operands: Operands): Values {
 
 /** The values that records have, in the form that a filter takes. A bound is thus met exactly. */
 function operandsFrom(
-  { entity }: SearchTool,
+  samples: Samples,
   { path, operator, field }: Filter,
   records: readonly Sample[],
 ): Json[] {
   if (operator === "missing") return [true, false];
   const isPart =
-    operator === "prefix" || (operator === "contains" && !fieldOf(entity.table.fields, path).list);
-  const items = records.flatMap(({ values }) => itemsOf(valueAt(values, path)).slice(0, 1));
+    operator === "prefix" ||
+    (operator === "contains" && !fieldOf(samples.entity.table.fields, path).list);
+  const items = records.flatMap(({ values }) => itemsOf(samples.valueAt(values, path)).slice(0, 1));
   const parts = isPart
     ? items.map((item) =>
         Array.from(textOf(item).toUpperCase())
@@ -51,12 +51,12 @@ function operandsFrom(
 }
 
 /** Values for the required filters that leave as many samples as can be. */
-export function requiredOperands(tool: SearchTool, samples: Samples): Operands {
+export function requiredOperands(tool: FilteredTool, samples: Samples): Operands {
   const chosen = new Map<Filter, Json>();
   for (const filter of tool.filters.filter(({ field }) => !field.optional)) {
     const reach = (operand: Json) =>
       samples.within(conditionsOf(tool, new Map([...chosen, [filter, operand]]))).length;
-    const ranked = operandsFrom(tool, filter, [
+    const ranked = operandsFrom(samples, filter, [
       ...samples.within(conditionsOf(tool, chosen)),
       ...samples.all,
     ]).map((operand) => ({ operand, count: reach(operand) }));
@@ -67,7 +67,7 @@ export function requiredOperands(tool: SearchTool, samples: Samples): Operands {
 }
 
 export function filterCase(
-  tool: SearchTool,
+  tool: FilteredTool,
   filter: Filter,
   samples: Samples,
   required: Operands,
@@ -76,12 +76,12 @@ export function filterCase(
   const conditions = conditionsOf(tool, rest);
   const pool = samples.within(conditions);
   const { path, operator } = filter;
-  const cases = operandsFrom(tool, filter, pool).flatMap((operand) => {
+  const cases = operandsFrom(samples, filter, pool).flatMap((operand) => {
     const condition: FixedCondition = [path, operator, operand];
-    const matches = ({ values }: Sample) => meets(tool.entity, values, condition);
+    const matches = ({ values }: Sample) => meets(samples, values, condition);
     // The record that lies on the bound tells an inclusive comparison from a strict one.
     const isEdge = ({ values }: Sample) =>
-      meets(tool.entity, values, [path, operator === "missing" ? "missing" : "eq", operand]);
+      meets(samples, values, [path, operator === "missing" ? "missing" : "eq", operand]);
     const nearest = [...pool.filter(isEdge), ...pool];
     const found = nearest.find(matches);
     const missed =
@@ -94,26 +94,27 @@ export function filterCase(
       : [];
   });
   // A sample without the value is missed by any comparison, so it shows the least.
-  return cases.find(({ missed }) => valueAt(missed.values, path) !== undefined) ?? cases[0];
+  return cases.find(({ missed }) => samples.valueAt(missed.values, path) !== undefined) ?? cases[0];
 }
 
 export function queryCase(
   { searched }: SearchTool,
+  samples: Samples,
   path: string,
   pool: readonly Sample[],
   required: Operands,
 ): Case | undefined {
   const cases = pool.flatMap((found) => {
-    const query = itemsOf(valueAt(found.values, path))
+    const query = itemsOf(samples.valueAt(found.values, path))
       .slice(0, 1)
       .map(textOf)
       .join("")
       .toUpperCase()
       .slice(0, 60);
-    const missed = pool.find(({ values }) => !hasWords(values, searched, query));
+    const missed = pool.find(({ values }) => !hasWords(samples, values, searched, query));
     const isUsable =
       missed &&
-      hasWords(found.values, searched, query) &&
+      hasWords(samples, found.values, searched, query) &&
       admitted({ type: "string" }, query) !== undefined;
     return isUsable ? [{ args: { ...argumentsOf(required), query }, found, missed }] : [];
   });

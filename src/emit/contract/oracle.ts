@@ -4,19 +4,24 @@ import type { FixedCondition } from "../../model/tools/tool.js";
 import { fold, foldedWords } from "../../runtime/text/fold.js";
 import { compare } from "../../runtime/values/compare.js";
 import { type Json, textOf, type Values } from "../../runtime/values/json.js";
-import { valueAt } from "../../runtime/values/paths.js";
 
 // What a search should find, worked out without the store that the tests are there to check.
 
+/** An entity, and the way to read a path of its sample records, across references too. */
+export interface Reader {
+  readonly entity: Entity;
+  valueAt(record: Values, path: string): Json | undefined;
+}
+
 export function meets(
-  entity: Entity,
+  reader: Reader,
   record: Values,
   [path, operator, operand]: FixedCondition,
 ): boolean {
-  const field = fieldOf(entity.table.fields, path);
-  const value = valueAt(record, path);
+  const field = fieldOf(reader.entity.table.fields, path);
+  const value = reader.valueAt(record, path);
   if (operator === "missing") return (value === undefined) === operand;
-  if (operator === "ne") return !meets(entity, record, [path, "eq", operand]);
+  if (operator === "ne") return !meets(reader, record, [path, "eq", operand]);
   const passes = (item: Json): boolean => {
     if (operator === "prefix") return fold(textOf(item)).startsWith(fold(textOf(operand)));
     if (operator === "contains" && !field.list)
@@ -40,20 +45,28 @@ export function itemsOf(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : value === undefined ? [] : [value];
 }
 
-export function hasWords(record: Values, paths: readonly string[], words: string): boolean {
-  const text = fold(paths.flatMap((path) => itemsOf(valueAt(record, path)).map(textOf)).join(" "));
+export function hasWords(
+  reader: Reader,
+  record: Values,
+  paths: readonly string[],
+  words: string,
+): boolean {
+  const text = fold(
+    paths.flatMap((path) => itemsOf(reader.valueAt(record, path)).map(textOf)).join(" "),
+  );
   return foldedWords(words).every((word) => text.includes(word));
 }
 
 /** Empty values come last either way, and the key breaks ties. */
 export function ordering(
-  { table }: Entity,
+  reader: Reader,
   sort: string | undefined,
 ): (a: Values, b: Values) => number {
+  const { table } = reader.entity;
   return (a, b) => {
     for (const step of [...(sort === undefined ? [] : [sort]), ...table.key]) {
       const path = step.replace(/^-/, "");
-      const [left, right] = [valueAt(a, path), valueAt(b, path)];
+      const [left, right] = [reader.valueAt(a, path), reader.valueAt(b, path)];
       const order =
         left === undefined || right === undefined
           ? Number(left === undefined) - Number(right === undefined)

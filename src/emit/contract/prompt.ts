@@ -1,4 +1,4 @@
-import type { Entity } from "../../model/model.js";
+import type { Entity, Server } from "../../model/model.js";
 import { isOneArgument, type Prompt, type PromptMessage } from "../../model/prompts.js";
 import type { EntityResource, Resource } from "../../model/resources.js";
 import type { FixedCondition } from "../../model/tools/tool.js";
@@ -9,32 +9,39 @@ import { type Json, textOf, type Values } from "../../runtime/values/json.js";
 import { valueAt } from "../../runtime/values/paths.js";
 import type { Context } from "../context.js";
 import { literal, stringLiteral } from "../text.js";
+import { savingAncestors } from "./ancestors.js";
 import { Samples } from "./samples.js";
 import type { Suite } from "./suite.js";
 import { admitted, sampleValues } from "./values.js";
 
 export function testPrompt(prompt: Prompt, suite: Suite, context: Context): void {
-  const { resources } = context.server;
   const name = stringLiteral(prompt.name);
-  const values = argumentValues(prompt, resources);
+  const values = argumentValues(prompt, context.server);
   const texts = Object.fromEntries(
     prompt.arguments.map((it) => [it.name, textOf(asArgument(it.field, values[it.name] ?? null))]),
   );
   const save = (entity: Entity, record: Values) =>
-    `await server.store.${context.symbols.entity(entity).repository}.create(${literal(record)})`;
+    [
+      ...savingAncestors(context, new Samples(context.server, entity)),
+      `await server.store.${context.symbols.entity(entity).repository}.create(${literal(record)})`,
+    ].join(";\n");
 
   const filled = prompt.messages.map((message) => ({ ...message, value: fill(message, values) }));
   const needed = filled
     .filter(({ kind }) => kind === "resource")
-    .map(({ value }) => recordFor(value, resources));
+    .map(({ value }) => recordFor(value, context.server));
   const records = new Map(
     needed.flatMap((it) =>
       it?.record ? [[JSON.stringify(it.record), save(it.entity, it.record)] as const] : [],
     ),
   );
   const entities = new Set(needed.flatMap((it) => (it?.record ? [it.entity] : [])));
-  // Two records of one entity might not be able to stand together.
-  const canBeRead = needed.every((it) => it !== undefined) && entities.size === records.size;
+  // Two records of one entity, or two with the same ancestors, might not be able to stand together.
+  const canBeRead =
+    needed.every((it) => it !== undefined) &&
+    entities.size === records.size &&
+    (entities.size < 2 ||
+      [...entities].every(({ table }) => Object.values(table.fields).every(({ ref }) => !ref)));
   const messages = filled.map(({ role, kind, value }) => ({
     role,
     content:
@@ -61,7 +68,7 @@ export function testPrompt(prompt: Prompt, suite: Suite, context: Context): void
         refuses({ ...texts, [argument]: "" }, `${argument}: missing`),
       );
     const [sample] = source
-      ? new Samples(source.entity).within([[source.path, "missing", false]])
+      ? new Samples(context.server, source.entity).within([[source.path, "missing", false]])
       : [];
     if (!source || !sample) continue;
     const completing = `await server.completePrompt(${name}, ${stringLiteral(argument)})`;
@@ -71,7 +78,11 @@ export function testPrompt(prompt: Prompt, suite: Suite, context: Context): void
       suite.expect(
         completing,
         "toEqual",
-        literal([textOf(valueAt(sample.values, source.path) ?? null)]),
+        literal([
+          textOf(
+            new Samples(context.server, source.entity).valueAt(sample.values, source.path) ?? null,
+          ),
+        ]),
       ),
     );
   }
@@ -87,10 +98,8 @@ function fill({ kind, parts }: PromptMessage, values: Values): string {
 }
 
 /** A sample for each argument. One that stands in a URI takes what a sample record has there. */
-function argumentValues(
-  { arguments: given, messages }: Prompt,
-  resources: readonly Resource[],
-): Values {
+function argumentValues({ arguments: given, messages }: Prompt, server: Server): Values {
+  const { resources } = server;
   const wished = new Map<string, Json | undefined>();
   for (const { parts } of messages.filter(({ kind }) => kind === "resource")) {
     const form = parts.map((part, at) => (at % 2 === 1 ? `<${part}>` : part)).join("");
@@ -100,7 +109,10 @@ function argumentValues(
     for (const { name, path } of resource?.entity ? resource.variables : []) {
       const [, argument] = /^<(\w+)>$/.exec(found[name] ?? "") ?? [];
       if (argument && resource?.entity)
-        wished.set(argument, valueAt(new Samples(resource.entity).all[0]?.values ?? {}, path));
+        wished.set(
+          argument,
+          valueAt(new Samples(server, resource.entity).all[0]?.values ?? {}, path),
+        );
     }
   }
   const wishFor = (name: string) =>
@@ -130,12 +142,13 @@ type Needed =
   | { readonly record?: undefined };
 
 /** What must be stored for a URI to be read. Nothing where no such record was found. */
-function recordFor(uri: string, resources: readonly Resource[]): Needed | undefined {
+function recordFor(uri: string, server: Server): Needed | undefined {
+  const { resources } = server;
   const [resource, found = {}] = matching(uri, resources) ?? [];
   if (!resource?.entity) return resource && {};
   const conditions = conditionsOf(resource, found);
   if (!conditions || !resource.key) return conditions && {};
-  const [sample] = new Samples(resource.entity).within(conditions);
+  const [sample] = new Samples(server, resource.entity).within(conditions);
   return sample && { entity: resource.entity, record: sample.values };
 }
 

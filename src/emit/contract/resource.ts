@@ -1,3 +1,4 @@
+import { fieldOf } from "../../model/paths.js";
 import type { EntityResource, FixedResource } from "../../model/resources.js";
 import type { FieldArgument, FixedCondition } from "../../model/tools/tool.js";
 import { UriPattern } from "../../runtime/resources/uri.js";
@@ -33,7 +34,7 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
     valueAt(values, path) ?? null;
   const conditions = variables.map((it): FixedCondition => [it.path, "eq", valueOf(target, it)]);
   const others = rest
-    .filter(({ values }) => !conditions.every((it) => meets(entity, values, it)))
+    .filter(({ values }) => !conditions.every((it) => meets(suite.samples, values, it)))
     .slice(0, 1);
   const { template } = new UriPattern(resource.uri);
   const uri = variables.reduce(
@@ -124,7 +125,7 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
 
 function markdownChecks(suite: EntitySuite, record: Values, paths: readonly string[]): string[] {
   const plain = paths
-    .filter((path) => suite.entity.table.fields[path]?.type !== "bytes")
+    .filter((path) => fieldOf(suite.entity.table.fields, path).type !== "bytes")
     .map((path) => valueAt(record, path));
   const cells = plain.flatMap((value) =>
     value === undefined || typeof value === "object" ? [] : [markdownCell(textOf(value))],

@@ -1,17 +1,19 @@
 import { code } from "../../diagnostics/diagnostic.js";
-import type { Entity, SpecField, SpecFields } from "../../model/model.js";
+import type { Entity, Server, SpecField, SpecFields } from "../../model/model.js";
 import { fieldOf } from "../../model/paths.js";
+import { leadsTo } from "../../model/references.js";
 import type { FixedCondition } from "../../model/tools/tool.js";
 import { uniqueGroups } from "../../runtime/store/table.js";
 import { Checker } from "../../runtime/values/check.js";
 import { identityOf } from "../../runtime/values/compare.js";
 import { isNumeric, isTemporal, mapFields } from "../../runtime/values/field.js";
 import { type Json, textOf, type Values } from "../../runtime/values/json.js";
-import { valueAt, withValueAt } from "../../runtime/values/paths.js";
+import { linksIn, stepsAlong, valueAt, withValueAt } from "../../runtime/values/paths.js";
 import type { Problems } from "../../spec/problems.js";
+import { entityOf } from "../links.js";
 import { beside } from "./numerals.js";
 import { itemsOf, meets } from "./oracle.js";
-import { itemOf, sampleValues } from "./values.js";
+import { admitted, itemOf, sampleValues } from "./values.js";
 
 /** One of a test file's records, perhaps with some values changed. */
 export interface Sample {
@@ -25,7 +27,7 @@ const names = ["first", "second", "sparse", "spare"];
 /** Whether each field has a sample. Those that have none are reported. */
 export function hasSamples(fields: SpecFields, problems: Problems): boolean {
   const lacking = Object.entries(fields).filter(
-    ([name, field]) => sampleValues(field, name).length === 0,
+    ([name, field]) => !field.ref && sampleValues(field, name).length === 0,
   );
   for (const [name, field] of lacking) {
     if (field.fields && !hasSamples(field.fields, problems)) continue;
@@ -38,12 +40,30 @@ export function hasSamples(fields: SpecFields, problems: Problems): boolean {
 /** Valid records of an entity that differ wherever their fields allow it. */
 export class Samples {
   readonly all: readonly Sample[];
-  readonly #entity: Entity;
+  readonly entity: Entity;
+  readonly #family: Map<Entity, Samples>;
 
-  constructor(entity: Entity) {
-    this.#entity = entity;
-    const { fields } = entity.table;
-    const choices = mapFields(fields, sampleValues);
+  /** By field, the samples that it refers to. One in a ring of references is left empty. */
+  readonly parents = new Map<string, Samples>();
+
+  /** `family` holds the samples of the other entities of one test file. */
+  constructor(server: Server, entity: Entity, family = new Map<Entity, Samples>()) {
+    this.entity = entity;
+    const { fields, key } = entity.table;
+    const choices = mapFields(fields, (field, name) => {
+      if (!field.ref)
+        return [
+          ...new Set([
+            ...(key.join() === name ? wishedKeys(server, entity, field) : []),
+            ...sampleValues(field, name),
+          ]),
+        ];
+      if (field.optional && leadsTo(field.ref.table(), entity.table, false)) return [];
+      const target = entityOf(server, field.ref.table());
+      const parents = family.get(target) ?? new Samples(server, target, family);
+      this.parents.set(name, parents);
+      return parents.within([]).map(({ values }) => values[target.table.key.join()]);
+    });
     this.all = names.map((name, index) => {
       const values = mapFields(choices, (list, field) => {
         const isLeftOut =
@@ -52,6 +72,26 @@ export class Samples {
       });
       return { name, original: values, values };
     });
+    // Each comes after those that it refers to, which is the order to save them in.
+    family.set(entity, this);
+    this.#family = family;
+  }
+
+  /** The samples of the entities that must be stored before these can be. */
+  get ancestors(): Samples[] {
+    return [...this.#family.values()].filter((it) => it !== this);
+  }
+
+  /** A value of a record, or of the sample that it refers to. */
+  valueAt(record: Values, path: string): Json | undefined {
+    const { fields } = this.entity.table;
+    if (linksIn(fields, path) === 0) return valueAt(record, path);
+    const name = stepsAlong(fields, path)[0]?.name ?? path;
+    const parents = this.parents.get(name);
+    const parent = parents?.all.find(
+      ({ values }) => values[parents.entity.table.key.join()] === record[name],
+    );
+    return parent && parents?.valueAt(parent.values, path.replace(/^\w+\./, ""));
   }
 
   /** The samples that can be made to meet the conditions and be stored together. */
@@ -81,7 +121,7 @@ export class Samples {
 
   /** The unique groups in which two records agree. */
   collisions(a: Values, b: Values): (readonly string[])[] {
-    const { table } = this.#entity;
+    const { table } = this.entity;
     return uniqueGroups(table).filter((group) => {
       const identity = identityOf(table.fields, group, a);
       return identity !== undefined && identity === identityOf(table.fields, group, b);
@@ -94,19 +134,26 @@ export class Samples {
     met: readonly FixedCondition[],
     failed?: FixedCondition,
   ): Sample | undefined {
-    const entity = this.#entity;
     const all = failed ? [...met, failed] : met;
     const isRight = (record: Values, condition: FixedCondition) =>
-      meets(entity, record, condition) !== (condition === failed);
+      meets(this, record, condition) !== (condition === failed);
     let { values } = sample;
     for (const path of new Set(all.map(([it]) => it))) {
       const conditions = all.filter(([it]) => it === path);
       if (conditions.every((it) => isRight(values, it))) continue;
-      const [root = path] = path.split(".");
+      const [{ name: root, field } = { name: path, field: undefined }] = stepsAlong(
+        this.entity.table.fields,
+        path,
+      );
       // A part cannot be set in an object that the sample leaves out.
       const whole = { ...values, [root]: values[root] ?? this.all[0]?.values[root] };
-      const changed = this.#candidates(path, conditions)
-        .map((value) => this.#valid(withValueAt(whole, path, value)))
+      // A reference can only move among the records that are there.
+      const changed = (
+        field?.ref
+          ? [...this.all.map((it) => it.values[root]), undefined]
+          : this.#candidates(path, conditions)
+      )
+        .map((value) => this.#valid(withValueAt(whole, field?.ref ? root : path, value)))
         .filter((record) => record !== undefined);
       values = changed.find((record) => conditions.every((it) => isRight(record, it))) ?? values;
     }
@@ -115,12 +162,12 @@ export class Samples {
 
   #valid(record: Values): Values | undefined {
     const checker = new Checker("new");
-    const checked = checker.object(this.#entity.table.fields, record);
+    const checked = checker.object(this.entity.table.fields, record);
     return checker.problems.length === 0 ? checked : undefined;
   }
 
   #candidates(path: string, conditions: readonly FixedCondition[]): (Json | undefined)[] {
-    const field = fieldOf(this.#entity.table.fields, path);
+    const field = fieldOf(this.entity.table.fields, path);
     const operands = conditions.flatMap(([, operator, operand]) =>
       operator === "missing" ? [] : itemsOf(operand),
     );
@@ -131,6 +178,25 @@ export class Samples {
       : items;
     return [...values, ...this.all.map((it) => valueAt(it.values, path)), undefined];
   }
+}
+
+/** The keys that the spec itself refers to, by a default or in a tool. The samples take them first. */
+function wishedKeys({ entities, tools }: Server, target: Entity, key: SpecField): Json[] {
+  const wishes = entities.flatMap((entity) =>
+    Object.entries(entity.table.fields)
+      .filter(([, { ref }]) => ref?.table() === target.table)
+      .flatMap(([name, field]) => [
+        field.default,
+        ...tools.flatMap((tool) =>
+          tool.entity === entity && "set" in tool
+            ? tool.set.flatMap((it) => (it.name === name && "value" in it ? [it.value] : []))
+            : [],
+        ),
+      ]),
+  );
+  return wishes
+    .filter((wish) => wish !== undefined)
+    .filter((wish) => admitted(key, wish) !== undefined);
 }
 
 function neighbours(field: SpecField, value: Json): Json[] {

@@ -22,7 +22,7 @@ export function testSearch(tool: SearchTool, suite: EntitySuite): boolean {
   const base = argumentsOf(required);
   const shown = (record: string) => suite.shown(record, tool.columns);
   const listed = (sort: string | undefined) => {
-    const compare = ordering(tool.entity, sort);
+    const compare = ordering(samples, sort);
     return `[${[...pool]
       .sort((a, b) => compare(a.values, b.values))
       .map((it) => shown(suite.record(it)))
@@ -61,7 +61,7 @@ export function testSearch(tool: SearchTool, suite: EntitySuite): boolean {
     ]),
     ...tool.searched.map((path): [string, Case | undefined] => [
       `finds words in ${path}`,
-      queryCase(tool, path, pool, required),
+      queryCase(tool, samples, path, pool, required),
     ]),
   ];
   const lines = cases.flatMap(([name, it]) => (it ? [findsLine(suite, name, it, shown)] : []));

@@ -31,9 +31,12 @@ export class Suite {
     this.#tests.push(statement);
   }
 
+  /** An expression that says on which setups the tests run. */
+  condition: string | undefined;
+
   text(): string {
     const body = [[...this.#declarations].join("\n"), ...this.#tests].filter(Boolean).join("\n\n");
-    return `describe(${stringLiteral(this.#name)}, () => {\n${body}\n});`;
+    return `describe${this.condition ? `.runIf(${this.condition})` : ""}(${stringLiteral(this.#name)}, () => {\n${body}\n});`;
   }
 
   expect(actual: string, matcher: string, wanted: string): string {

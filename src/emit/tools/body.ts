@@ -1,13 +1,16 @@
 import type {
   Assignment,
   Common,
+  CustomTool,
   DeleteTool,
   FieldArgument,
+  SqlTool,
   UpdateTool,
 } from "../../model/tools/tool.js";
 import { nounOf } from "../../runtime/store/table.js";
 import { visibleAssignments } from "../../surface/wording.js";
 import type { Context } from "../context.js";
+import { linkedPaths } from "../links.js";
 import type { SourceFile } from "../source-file.js";
 import { Code, literal } from "../text.js";
 
@@ -38,6 +41,24 @@ export function recordsOf({ entity }: Common, { context }: BodyScope): string {
 
 export function asking(file: SourceFile, action: string, details: object): string {
   return callWith(file.runtime("tools/question", "question"), [action, details]);
+}
+
+/** The question for a tool that only its own words can explain. */
+export function askingToRun(
+  file: SourceFile,
+  { name, title, description, arguments: given }: CustomTool | SqlTool,
+): string {
+  return asking(
+    file,
+    [`Run ${title ?? name}?`, description].filter(Boolean).join(" "),
+    given.length > 0 ? { given: new Code("input") } : {},
+  );
+}
+
+/** Asks the store for those of the returned paths that cross a reference. */
+export function linkedOf({ entity, returns }: Pick<Common, "entity" | "returns">): object {
+  const linked = linkedPaths(entity, returns);
+  return linked.length > 0 ? { with: linked } : {};
 }
 
 /** A question that shows the record as it is stored. */

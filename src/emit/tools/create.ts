@@ -8,6 +8,7 @@ import {
   type BodyScope,
   callWith,
   fromArguments,
+  linkedOf,
   recordOutput,
   recordsOf,
   shownAssignments,
@@ -25,8 +26,10 @@ export function createBody(tool: CreateTool, scope: BodyScope): Body {
       asking(scope.file, `Add this ${nounOf(entity.table)}?`, {
         given: recordWith(shownAssignments(tool, set)),
       }),
-    call: callWith(`${recordsOf(tool, scope)}.create`, [
-      recordWith(assigned(scope.file, tool, set)),
-    ]),
+    call: callWith(
+      `${recordsOf(tool, scope)}.create`,
+      [recordWith(assigned(scope.file, tool, set))],
+      linkedOf(tool),
+    ),
   };
 }

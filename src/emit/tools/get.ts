@@ -5,6 +5,7 @@ import {
   callWith,
   fromArguments,
   guardOf,
+  linkedOf,
   recordOutput,
   recordsOf,
 } from "./body.js";
@@ -12,6 +13,9 @@ import {
 export function getBody(tool: GetTool, scope: BodyScope): Body {
   return {
     output: recordOutput(tool, scope),
-    call: callWith(`${recordsOf(tool, scope)}.get`, [fromArguments(tool.key)], guardOf(tool)),
+    call: callWith(`${recordsOf(tool, scope)}.get`, [fromArguments(tool.key)], {
+      ...guardOf(tool),
+      ...linkedOf(tool),
+    }),
   };
 }

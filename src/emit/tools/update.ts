@@ -8,6 +8,7 @@ import {
   callWith,
   fromArguments,
   guardOf,
+  linkedOf,
   input,
   recordOutput,
   recordsOf,
@@ -44,6 +45,7 @@ export function updateBody(tool: UpdateTool, scope: BodyScope): Body {
     call: callWith(`${recordsOf(tool, scope)}.update`, [fromArguments(key), changes], {
       ...clearing(emptied),
       ...guardOf(tool, tool.version),
+      ...linkedOf(tool),
     }),
   };
 }

@@ -40,7 +40,7 @@ export function ifUnfitFor(operator: Operator): Objection {
 }
 
 /** What a field is compared with. */
-export function operandFor(field: Field, operator: Operator): Omit<Field, "fields"> {
+export function operandFor(field: Field, operator: Operator): Omit<Field, "fields" | "ref"> {
   if (operator === "missing") return { type: "boolean" };
   if (operator === "prefix" || (operator === "contains" && !field.list)) return { type: "string" };
   return operator === "in"

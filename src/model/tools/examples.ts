@@ -9,6 +9,7 @@ import type { Place } from "../../spec/place.js";
 import type { Problems } from "../../spec/problems.js";
 import type { ToolSpec } from "../../spec/tool-schema.js";
 import { writtenValue } from "../values.js";
+import { aggregateFields } from "./aggregate.js";
 import type { Example, Tool } from "./tool.js";
 
 export function resolveExamples(
@@ -50,6 +51,10 @@ function valuesAt(fields: Fields, place: Place): Values {
 /** What `expect` may speak of. */
 function resultFields(tool: Tool): Fields {
   if (tool.kind === "custom") return tool.output ?? { result: { type: "json" } };
+  if (tool.kind === "sql" && (tool.one || !tool.output))
+    return tool.output ?? { changed: { type: "integer" } };
+  if (tool.kind === "sql") return listOf(tool.output ?? {});
+  if (tool.kind === "aggregate") return listOf(aggregateFields(tool));
   const paths =
     tool.kind === "search" && tool.choices.length > 0
       ? tool.choices
@@ -58,7 +63,10 @@ function resultFields(tool: Tool): Fields {
         : tool.returns;
   const { fields } = new View(tool.entity.table, paths, tool.returns !== undefined);
   if (tool.kind === "delete") return { deleted: { type: "object", fields } };
-  if (tool.kind !== "search") return fields;
+  return tool.kind === "search" ? listOf(fields) : fields;
+}
+
+function listOf(fields: Fields): Fields {
   return {
     items: { type: "object", fields, list: true },
     total: { type: "integer" },

@@ -9,7 +9,7 @@ import { lookupOf, nameBeside } from "./arguments.js";
 import { ifUnfitFor, operandFor } from "./conditions.js";
 import type { Filter, Resolving } from "./tool.js";
 
-const builtInArguments = ["query", "sort", "limit", "cursor", "fields"];
+const builtInArguments = ["query", "sort", "limit", "cursor", "fields", "group_by", "metrics"];
 
 export function resolveFilters({ common, spec: { filters }, problems }: Resolving): Filter[] {
   const { entity, where } = common;
@@ -67,12 +67,12 @@ function defaultFilters(entity: Entity, path: string, place: Place): Filter[] {
 
 function defaultComparisons(field: SpecField, name: string, isKey: boolean): [string, Operator][] {
   if (field.list) return [[name, "contains"]];
-  if (isTemporal(field))
+  if (isTemporal(field) && !field.ref)
     return [
       [`${name}_from`, "gte"],
       [`${name}_to`, "lte"],
     ];
-  if (isNumeric(field) && !isKey)
+  if (isNumeric(field) && !isKey && !field.ref)
     return [
       [`min_${name}`, "gte"],
       [`max_${name}`, "lte"],

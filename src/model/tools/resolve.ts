@@ -14,6 +14,7 @@ import {
 import type { Entity } from "../model.js";
 import { isValidName, NameRegister } from "../names.js";
 import { ifHidden, resolvePaths } from "../paths.js";
+import { resolveAggregate } from "./aggregate.js";
 import { resolveWhere } from "./conditions.js";
 import { resolveCreate } from "./create.js";
 import { resolveCustom } from "./custom.js";
@@ -21,6 +22,7 @@ import { resolveDelete } from "./delete.js";
 import { resolveExamples } from "./examples.js";
 import { resolveGet } from "./get.js";
 import { resolveSearch } from "./search.js";
+import { resolveSql } from "./sql.js";
 import { type Base, isWriter, type Resolving, type Tool } from "./tool.js";
 import { hasChangeableFields, resolveUpdate } from "./update.js";
 
@@ -30,6 +32,7 @@ const resolvers: Record<EntityKind, (resolving: Resolving) => Tool | undefined> 
   create: resolveCreate,
   update: resolveUpdate,
   delete: resolveDelete,
+  aggregate: resolveAggregate,
 };
 
 /** Derived tools by entity, then named ones. One that replaces a derived tool takes its place. */
@@ -50,14 +53,16 @@ export function resolveTools(spec: Spec, entities: readonly Entity[], problems: 
 function derivedKinds(entity: Entity, tools: "crud" | EntityKind[] | undefined): EntityKind[] {
   if (tools === undefined) return entity.table.key.length > 0 ? ["get", "search"] : ["search"];
   const isWanted = (kind: EntityKind) =>
-    tools === "crud" ? kind !== "update" || hasChangeableFields(entity) : tools.includes(kind);
+    tools === "crud"
+      ? kind !== "aggregate" && (kind !== "update" || hasChangeableFields(entity))
+      : tools.includes(kind);
   return entityKinds.filter(isWanted);
 }
 
 function derivedTool({ name, plural, table, place }: Entity, kind: EntityKind): Declared<ToolSpec> {
   // A scalar place has nothing inside it, so all findings about the tool point at this one word.
   return {
-    name: `${kind}_${kind === "search" ? plural : table.entity}`,
+    name: `${kind}_${kind === "search" || kind === "aggregate" ? plural : table.entity}`,
     value: { [kind]: name },
     place: place.key,
   };
@@ -87,7 +92,9 @@ function resolveTool(
   const tool =
     kind === "custom"
       ? resolveCustom(base, spec, problems)
-      : resolveOnEntity(kind, base, spec, entities, format, problems);
+      : kind === "sql"
+        ? resolveSql(base, spec, format, problems)
+        : resolveOnEntity(kind, base, spec, entities, format, problems);
   if (!tool) return problems.markBroken(name);
   if (tool.confirm && !isWriter(tool))
     problems.report(
@@ -98,7 +105,7 @@ function resolveTool(
   const names = new NameRegister(problems);
   for (const { name: argument, field } of tool.arguments) {
     const hint =
-      kind === "search"
+      "filters" in tool
         ? "name the filters yourself, under the tool's `filters`"
         : "rename the field; `column` keeps its stored name";
     names.claim(
@@ -132,12 +139,12 @@ function resolveOnEntity(
   if (!entity)
     return problems.unknown(place.at(kind), "entity", spec[kind] ?? "", [...entities.keys()]);
   const { key, fields } = entity.table;
-  if (key.length === 0 && kind !== "search") {
+  if (key.length === 0 && kind !== "search" && kind !== "aggregate") {
     return problems.report(
       "invalid-tool",
       place.at(kind),
       `${code(entity.name)} has no key, so it cannot have the tool ${code(name)}`,
-      "an entity with `key: []` can only be searched",
+      "an entity with `key: []` can only be searched and aggregated",
     );
   }
   const returns =
@@ -156,7 +163,7 @@ function kindOf(
       "missing-key",
       place.key,
       `${code(name)} does not say what it does`,
-      `give it one of ${series(entityKinds.map(code), "or")} with an entity, or \`custom: true\``,
+      `give it one of ${series(entityKinds.map(code), "or")} with an entity, \`sql\`, or \`custom: true\``,
     );
   }
   if (second)

@@ -27,7 +27,9 @@ export function resolveSearch(resolving: Resolving): SearchTool {
     ({ hidden }, path) => !hidden && (!path.includes(".") || columns.includes(path)),
   );
   const choices =
-    returns || visible.every((path) => isCovered(path, columns, resolving)) ? [] : visible;
+    returns || visible.every((path) => isCovered(path, columns, resolving))
+      ? []
+      : [...new Set([...visible, ...columns])];
 
   const builtIn = (name: string, isOffered: boolean, field: Omit<SpecField, "place">): Argument[] =>
     isOffered ? [{ name, field: { ...field, place } }] : [];
@@ -70,7 +72,10 @@ function isCovered(path: string, columns: readonly string[], resolving: Resolvin
 function searchedPaths({ common, spec: { query }, problems }: Resolving): string[] {
   const { fields } = common.entity.table;
   if (query === undefined)
-    return pathsWhere(fields, (field) => isFreeText(field) && !field.hidden && !field.auto);
+    return pathsWhere(
+      fields,
+      (field) => isFreeText(field) && !field.hidden && !field.auto && !field.ref,
+    );
   return resolvePaths(fields, query || [], common.place.at("query"), problems, ifHidden, ifNotText);
 }
 
@@ -87,6 +92,7 @@ function sortChoices(
       !field.list &&
       !field.hidden &&
       field.auto !== "version" &&
+      !field.ref &&
       isShown(path),
   );
   const paths = sort

@@ -1,6 +1,6 @@
 import type { ErrorCode } from "../../runtime/errors.js";
 import type { Operator } from "../../runtime/store/repository.js";
-import type { formats } from "../../runtime/tools/page.js";
+import type { Format } from "../../runtime/tools/list.js";
 import type { Json, Values } from "../../runtime/values/json.js";
 import type { Place } from "../../spec/place.js";
 import type { Problems } from "../../spec/problems.js";
@@ -13,12 +13,14 @@ export interface Tools {
   create: CreateTool;
   update: UpdateTool;
   delete: DeleteTool;
+  aggregate: AggregateTool;
+  sql: SqlTool;
   custom: CustomTool;
 }
 
 export type Tool = Tools[keyof Tools];
 
-export type EntityTool = Exclude<Tool, CustomTool>;
+export type EntityTool = Exclude<Tool, CustomTool | SqlTool>;
 
 /** One function for each kind of tool. Each stage of the compiler has such a table. */
 export type ByKind<Rest extends unknown[], Result, Kinds extends keyof Tools = keyof Tools> = {
@@ -87,8 +89,23 @@ export interface CustomTool extends Base {
   readonly writes: boolean;
 }
 
+export interface SqlTool extends Omit<CustomTool, "kind"> {
+  readonly kind: "sql";
+  readonly texts: { readonly sqlite: string | undefined; readonly postgres: string | undefined };
+  readonly one: boolean;
+  readonly format: Format;
+}
+
+export function isList(tool: Tool): boolean {
+  return tool.kind === "sql"
+    ? tool.output !== undefined && !tool.one
+    : tool.kind === "search" || tool.kind === "aggregate";
+}
+
 export function isWriter(tool: Tool): boolean {
-  return tool.kind === "custom" ? tool.writes : tool.kind !== "get" && tool.kind !== "search";
+  return "writes" in tool
+    ? tool.writes
+    : tool.kind === "create" || tool.kind === "update" || tool.kind === "delete";
 }
 
 interface Callable extends Common {
@@ -112,8 +129,20 @@ export interface SearchTool extends Callable {
   readonly columns: readonly string[];
   /** What `fields` may name. Empty where it is not offered. */
   readonly choices: readonly string[];
-  readonly format: (typeof formats)[number];
+  readonly format: Format;
 }
+
+export interface AggregateTool extends Callable {
+  readonly kind: "aggregate";
+  readonly filters: readonly Filter[];
+  /** What `group_by` may name. */
+  readonly groups: readonly string[];
+  /** The paths that `metrics` may sum, average and bound. */
+  readonly measured: readonly string[];
+  readonly format: Format;
+}
+
+export type FilteredTool = SearchTool | AggregateTool;
 
 export interface CreateTool extends Callable {
   readonly kind: "create";

@@ -31,8 +31,13 @@ export interface DataRead {
 export const largestDataFile = 20 * 2 ** 20;
 const mostErrors = 20;
 
-/** The records of a data file, checked as a create would check them. */
-export function readRecords(bytes: Uint8Array, reader: Reader, table: Table): DataRead {
+/** The records of a data file, checked as a create would check them. A part of one is not numbered. */
+export function readRecords(
+  bytes: Uint8Array,
+  reader: Reader,
+  table: Table,
+  { isPart = false } = {},
+): DataRead {
   const { text, faultAt } = decode(bytes);
   const read: DataRead = { text, records: [], starts: [], errors: [], warnings: [] };
   const { errors } = read;
@@ -84,7 +89,7 @@ export function readRecords(bytes: Uint8Array, reader: Reader, table: Table): Da
   if (errors.length > 0) return read;
   return {
     ...read,
-    records: numbered(table, records),
+    records: isPart ? records : numbered(table, records),
     starts: drafts.map(({ at }) => at.start),
     listStart: parsed.listStart,
   };

@@ -24,6 +24,7 @@ const retryMs = 1000;
 export class Subscriptions {
   readonly #watch: Backend<unknown>["watch"];
   readonly #watched = new Map<string, Watched>();
+  #changes = 0;
   #stopWatching: (() => void) | undefined;
   #state: "idle" | "sweeping" | "due again" = "idle";
 
@@ -43,7 +44,7 @@ export class Subscriptions {
     const watched = this.#watched.get(uri) ?? {
       read,
       listeners: new Map<Listener, number>(),
-      fingerprint: fingerprintOf(read),
+      fingerprint: this.#firstFingerprint(read),
     };
     const { listeners } = watched;
     this.#watched.set(uri, watched);
@@ -64,9 +65,17 @@ export class Subscriptions {
 
   /** Changes that come during a sweep are all covered by one more. */
   changed(): void {
+    this.#changes++;
     const wasIdle = this.#state === "idle";
     this.#state = "due again";
     if (wasIdle) void this.#sweep();
+  }
+
+  /** A write that commits while this read waits is in it already, and the subscriber must still be told. */
+  async #firstFingerprint(read: Watched["read"]): Promise<string | undefined> {
+    const changes = this.#changes;
+    const fingerprint = await fingerprintOf(read);
+    return changes === this.#changes ? fingerprint : undefined;
   }
 
   async #sweep(): Promise<void> {

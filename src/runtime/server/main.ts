@@ -5,6 +5,7 @@ import type { StoreOptions } from "../store/options.js";
 import { serveConnection } from "../transports/connection.js";
 import { LineTransport } from "../transports/lines.js";
 import type { ListenerOptions } from "../transports/listener.js";
+import { runCommand } from "./commands.js";
 import { readSettings, type Settings, usage } from "./flags.js";
 import { type ServerDefinition, Service } from "./service.js";
 import { protocolOutput } from "./stdout.js";
@@ -22,10 +23,14 @@ export async function main<Store extends object>(application: Application<Store>
   try {
     const settings = readSettings(name, process.argv.slice(2));
     if (settings.help) protocolOutput.write(`${usage(name)}\n`);
+    else if (settings.command.length > 0)
+      protocolOutput.write(
+        `${await runCommand(settings.command, application.openStore, settings)}\n`,
+      );
     else await serve(application, settings);
   } catch (error) {
-    if (!(error instanceof StartError)) throw error;
-    process.stderr.write(`${name}: ${error.message}\n`);
+    if (error instanceof StartError) process.stderr.write(`${name}: ${error.message}\n`);
+    else log.error("The server failed", { cause: error });
     status = 2;
   }
   await Promise.all(
@@ -44,10 +49,11 @@ async function serve<Store extends object>(
   const signalled = new Promise<void>((resolve) =>
     ["SIGTERM", "SIGINT"].forEach((signal) => process.on(signal, () => resolve())),
   );
-  // A promise that a handler forgot to wait for must not end every other client's call.
+  // What a handler left running must not end every other client's call.
   process.on("unhandledRejection", (cause) =>
     log.error("A promise was rejected with nobody waiting", { cause }),
   );
+  process.on("uncaughtException", (cause) => log.error("A callback threw", { cause }));
   const backend = await openStore(settings);
   try {
     const service = new Service(definition, backend, settings);

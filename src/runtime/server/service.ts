@@ -69,7 +69,7 @@ export class Service<Store extends object> {
     call: Call,
     confirm: (question: string) => void,
   ): Promise<Values> {
-    const { transaction, aroundCall, store: writer, watch } = this.#backend;
+    const { transaction, aroundCall, store: writer, storeFor, watch } = this.#backend;
     const input = tool.check(args);
     const work = async (store: Store) => {
       const context = { ...call, store };
@@ -80,7 +80,8 @@ export class Service<Store extends object> {
       };
       return aroundCall ? aroundCall({ tool: tool.listing.name, input }, next, context) : next();
     };
-    if (tool.listing.annotations.readOnlyHint) return unlessAborted(call.signal, work(this.reader));
+    if (tool.listing.annotations.readOnlyHint)
+      return unlessAborted(call.signal, work(storeFor ? readOnly(storeFor(call)) : this.reader));
     const result = await (transaction
       ? transaction(work, call)
       : unlessAborted(call.signal, work(writer)));

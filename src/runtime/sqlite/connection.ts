@@ -1,56 +1,69 @@
-import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
-import Sqlite from "better-sqlite3";
-import { createQueryId, sql, SqliteQueryCompiler } from "kysely";
-import { StartError, ToolError } from "../errors.js";
-import type { Change, Connection, Sql, SqlValue, Transaction } from "../store/database.js";
+import { sql } from "kysely";
+import type {
+  Answer,
+  Authored,
+  Change,
+  Connection,
+  Sql,
+  SqlValue,
+  Transaction,
+} from "../store/database.js";
+import { Level } from "../store/transaction.js";
 import { Turns } from "../store/turns.js";
 import { Watchers } from "../store/watchers.js";
-import { isObject } from "../values/json.js";
-import { addFunctions, sqliteDialect } from "./dialect.js";
-import { Level } from "./transaction.js";
+import { sqliteDialect } from "./dialect.js";
+import { explained, failedWith, SqliteDriver } from "./driver.js";
+import { Reader } from "./reader.js";
+import { indexStaleWords } from "./words.js";
 
-const lockWaitMs = 5000;
 const lockRetryMs = 10;
-const mostPrepared = 500;
 
-/** Opens a database file, or one in memory when there is no path. */
-export async function openSqlite(path?: string): Promise<Connection> {
-  refuseCrashingDriver();
-  // The driver's own wait for a lock would block every other call, so it is off.
-  const connection = new SqliteConnection(new Sqlite(path ?? ":memory:", { timeout: 0 }));
-  await connection.query(sql`pragma journal_mode = wal`);
-  await connection.query(sql`pragma synchronous = full`);
-  return connection;
-}
-
-function refuseCrashingDriver(): void {
-  const driver: unknown = createRequire(import.meta.url)("better-sqlite3/package.json");
-  const major = isObject(driver) ? Number.parseInt(String(driver["version"])) : 0;
-  if (major >= 13 && Number.parseInt(process.versions.node) < 22) {
-    throw new StartError(
-      `better-sqlite3 ${major} needs Node 22. Upgrade Node, or run: npm install better-sqlite3@12`,
-    );
-  }
-}
-
-class SqliteConnection implements Connection {
+export class SqliteConnection implements Connection {
   readonly dialect = sqliteDialect;
-  readonly #driver: Sqlite.Database;
-  readonly #compiler = new SqliteQueryCompiler();
-  readonly #prepared = new Map<string, Sqlite.Statement<unknown[], SqlValue[]>>();
+  /** How long a lock of another program is waited for. */
+  lockWaitMs = 5000;
+  readonly #path: string | undefined;
+  readonly #driver: SqliteDriver;
   /** There is one connection, so nothing may run in the middle of another call's transaction. */
   readonly #turns = new Turns();
   readonly #watchers = new Watchers(() => this.#lookForChanges());
+  readonly #reader = new Reader();
   #dataVersion: SqlValue | undefined;
+  #isReaderBehind = false;
 
-  constructor(driver: Sqlite.Database) {
-    this.#driver = driver.defaultSafeIntegers();
-    addFunctions(driver);
+  /** Without a path, the database is in memory. */
+  constructor(path?: string) {
+    this.#path = path;
+    this.#driver = new SqliteDriver(path);
   }
 
   query(statement: Sql): Promise<SqlValue[][]> {
-    return this.#patiently(() => this.#run(statement));
+    return this.#patiently(() => this.#driver.query(statement));
+  }
+
+  script(text: string): Promise<void> {
+    return this.#patiently(() => this.#driver.script(text));
+  }
+
+  authored({ statement, mostRows, signal }: Authored): Promise<Answer> {
+    const { sql: text, parameters } = this.#driver.compile(statement);
+    const copy = () => {
+      this.#isReaderBehind = false;
+      return this.#driver.native.serialize();
+    };
+    const source = async (isFresh: boolean) => {
+      if (this.#path !== undefined) return isFresh ? this.#path : undefined;
+      return isFresh || this.#isReaderBehind ? this.#turns.take(copy) : undefined;
+    };
+    return this.#reader.read({ text, parameters, mostRows, signal, source });
+  }
+
+  describe(statement: Sql): Promise<string[]> {
+    return this.#patiently(() => {
+      const prepared = this.#driver.native.prepare(this.#driver.compile(statement).sql);
+      return prepared.reader ? prepared.columns().map(({ name }) => name) : [];
+    });
   }
 
   transaction<T>(
@@ -58,19 +71,23 @@ class SqliteConnection implements Connection {
     signal?: AbortSignal,
     beforeCommit?: (changes: readonly Change[]) => void,
   ): Promise<T> {
+    const driver = this.#driver;
     return this.#patiently(async () => {
       signal?.throwIfAborted();
       // Taking the write lock first means that a busy database is met before any work is done.
-      this.#run(sql`begin immediate`);
+      driver.query(sql`begin immediate`);
       try {
-        const level = new Level((statement) => this.#run(statement));
+        const level = new Level(driver);
         const result = await level.complete(work, signal);
+        for (const table of new Set(level.changes.map((change) => change.table)))
+          await indexStaleWords(new Level(driver), table);
         beforeCommit?.(level.changes);
-        this.#run(sql`commit`);
-        if (level.changes.length > 0) this.#watchers.tell();
+        driver.query(sql`commit`);
+        this.#isReaderBehind = true;
+        this.#watchers.tell();
         return result;
       } finally {
-        if (this.#driver.inTransaction) this.#run(sql`rollback`);
+        if (driver.native.inTransaction) driver.query(sql`rollback`);
       }
     });
   }
@@ -81,7 +98,8 @@ class SqliteConnection implements Connection {
 
   async close(): Promise<void> {
     this.#watchers.clear();
-    await this.#turns.take(() => this.#driver.close());
+    this.#reader.close();
+    await this.#turns.take(() => this.#driver.native.close());
   }
 
   /** The number changes when another connection commits. */
@@ -91,19 +109,8 @@ class SqliteConnection implements Connection {
     this.#dataVersion = row?.[0];
   }
 
-  #run(statement: Sql): SqlValue[][] {
-    const query = this.#compiler.compileQuery(statement.toOperationNode(), createQueryId());
-    const prepared =
-      this.#prepared.get(query.sql) ?? this.#driver.prepare<unknown[], SqlValue[]>(query.sql);
-    if (this.#prepared.size >= mostPrepared) this.#prepared.clear();
-    this.#prepared.set(query.sql, prepared);
-    if (prepared.reader) return prepared.raw().all(query.parameters);
-    prepared.run(query.parameters);
-    return [];
-  }
-
   async #patiently<T>(work: () => T | Promise<T>): Promise<T> {
-    const deadline = performance.now() + lockWaitMs;
+    const deadline = performance.now() + this.lockWaitMs;
     for (;;) {
       try {
         return await this.#turns.take(work);
@@ -114,26 +121,4 @@ class SqliteConnection implements Connection {
       await sleep(lockRetryMs);
     }
   }
-}
-
-function failedWith(error: unknown, code: RegExp): boolean {
-  return error instanceof Sqlite.SqliteError && code.test(error.code);
-}
-
-const outages: [RegExp, string][] = [
-  [
-    /^SQLITE_(BUSY|LOCKED)/,
-    "Another program has locked the database. Nothing was changed; it is safe to retry.",
-  ],
-  [/^SQLITE_FULL/, "The disk is full. Nothing was changed; a retry is safe once there is room."],
-  [
-    /^SQLITE_READONLY/,
-    "The database file is read-only. Nothing was changed; a retry will not help.",
-  ],
-  [/^SQLITE_IOERR/, "The disk failed. Check whether a write took effect before you retry it."],
-];
-
-function explained(error: unknown): unknown {
-  const outage = outages.find(([code]) => failedWith(error, code));
-  return outage ? new ToolError("unavailable", outage[1], { cause: error }) : error;
 }

@@ -41,7 +41,9 @@ function fromStoredJson(field: Field, stored: Json): Json {
       const value = Object.hasOwn(stored, part.column ?? name)
         ? stored[part.column ?? name]
         : undefined;
-      return value === undefined ? [] : [[name, fromStoredJson(part, value)]];
+      const isAbsent =
+        value === undefined || (value === null && (part.optional || part.type !== "json"));
+      return isAbsent ? [] : [[name, fromStoredJson(part, value)]];
     });
     return Object.fromEntries(parts);
   }

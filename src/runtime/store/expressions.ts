@@ -1,11 +1,11 @@
 import { sql } from "kysely";
 import { fold, foldedWords } from "../text/fold.js";
 import { Checker } from "../values/check.js";
-import { type Field, operandOf } from "../values/field.js";
+import { type Field, type Fields, operandOf, type Reference } from "../values/field.js";
 import { type Json, textOf, type Values } from "../values/json.js";
-import { fieldAt, fieldsAlong, rootOf } from "../values/paths.js";
+import { fieldAt, linksIn, stepsAlong } from "../values/paths.js";
 import { rowDecoder, toColumn, toStoredJson } from "./codec.js";
-import type { Dialect, Sql, SqlValue } from "./database.js";
+import type { Database, Dialect, Sql, SqlValue } from "./database.js";
 import type { AnyCondition } from "./repository.js";
 import { argumentName, columnOf, type Table } from "./table.js";
 
@@ -26,6 +26,8 @@ export class Expressions {
   readonly allColumns: Sql;
   /** Turns a row of all columns into a record. */
   readonly decode: (row: SqlValue[]) => Values;
+
+  readonly #aliases = new Map<string, string>();
 
   private constructor(table: Table, dialect: Dialect) {
     this.table = table;
@@ -51,15 +53,54 @@ export class Expressions {
     return sql.join(names.map((name) => sql.id(columnOf(this.table, name))));
   }
 
+  /** The path of the column that a path's value is in, or is a part of. */
+  columnPath(path: string): string {
+    return path
+      .split(".")
+      .slice(0, linksIn(this.table.fields, path) + 1)
+      .join(".");
+  }
+
+  /** The table, joined to those that the paths lead into. */
+  source(paths: readonly string[]): Sql {
+    const links = new Set(
+      paths.flatMap((path) =>
+        Array.from({ length: linksIn(this.table.fields, path) }, (_, at) =>
+          path
+            .split(".")
+            .slice(0, at + 1)
+            .join("."),
+        ),
+      ),
+    );
+    const joins = [...links].map((link) => {
+      const names = link.split(".");
+      const outer = names.slice(0, -1);
+      const fields = outer.reduce(
+        (level, as) => referenceIn(level, as).ref.table().fields,
+        this.table.fields,
+      );
+      const { name, ref } = referenceIn(fields, names.at(-1) ?? link);
+      const target = ref.table();
+      const key = sql.id(this.#aliasOf(names), columnOf(target, target.key[0] ?? ""));
+      return sql` left join ${sql.id(target.name)} as ${sql.id(this.#aliasOf(names))} on ${key} = ${this.stored([...outer, name].join("."))}`;
+    });
+    return sql.join([this.from, ...joins], sql``);
+  }
+
+  selection(paths: readonly string[]): Sql {
+    return sql.join(paths.map((path) => this.stored(path)));
+  }
+
   /** The value at a path, as it is stored. */
   stored(path: string): Sql {
+    const links = linksIn(this.table.fields, path);
+    const [name = "", ...keys] = stepsAlong(this.table.fields, path)
+      .slice(links)
+      .map((step) => step.field.column ?? step.name);
     // Qualified, or a column called `value` or `key` would be taken for a subquery's own.
-    const column = sql.id(this.table.name, columnOf(this.table, rootOf(path)));
-    const names = path.split(".");
-    const keys = fieldsAlong(this.table.fields, path).map(
-      (field, at) => field.column ?? names[at] ?? "",
-    );
-    return keys.length === 1 ? column : this.dialect.part(column, keys.slice(1));
+    const column = sql.id(this.#aliasOf(path.split(".").slice(0, links)), name);
+    return keys.length === 0 ? column : this.dialect.part(column, keys);
   }
 
   comparable(path: string, stored = this.stored(path)): Sql {
@@ -74,7 +115,8 @@ export class Expressions {
     const checker = new Checker("new");
     const value = checker.value(field, given, argumentName(this.table, path)) ?? null;
     checker.settle();
-    if (!this.#isInsideJson(path)) return this.comparable(path, sql.val(toColumn(field, value)));
+    if (!this.#isInsideJson(path))
+      return this.comparable(path, this.dialect.parameter(field, toColumn(field, value)));
     // The database parses both sides, so that it rounds a fraction in each the same way.
     const json = sql.val(JSON.stringify(toStoredJson(field, value)));
     return this.comparable(path, this.dialect.part(json, []));
@@ -86,12 +128,17 @@ export class Expressions {
     );
   }
 
-  words(words: string, paths: readonly string[]): Sql[] {
+  async words(database: Database, words: string, paths: readonly string[]): Promise<Sql[]> {
     const folded = foldedWords(words);
+    if (folded.length === 0) return [];
     const texts = paths.map((path) =>
       this.field(path).list ? this.dialect.joinedItems(this.stored(path)) : this.stored(path),
     );
-    return folded.length === 0 ? [] : [this.dialect.hasWords(texts, folded)];
+    const isIndexed = paths.every((path) => this.table.searched?.includes(path));
+    return [
+      ...(isIndexed ? await this.dialect.narrowByWords(database, this, folded) : []),
+      this.dialect.hasWords(texts, folded),
+    ];
   }
 
   #condition(path: string, operator: AnyCondition[1], value: Json): Sql {
@@ -117,6 +164,19 @@ export class Expressions {
   }
 
   #isInsideJson(path: string): boolean {
-    return path.includes(".") || this.field(path).list === true;
+    return path !== this.columnPath(path) || this.field(path).list === true;
   }
+
+  /** Numbered, as a database may cut a long name short. */
+  #aliasOf(links: readonly string[]): string {
+    if (links.length === 0) return this.table.name;
+    const alias = this.#aliases.get(links.join()) ?? `_mcpgen_${this.#aliases.size}`;
+    this.#aliases.set(links.join(), alias);
+    return alias;
+  }
+}
+
+function referenceIn(fields: Fields, as: string): { name: string; ref: Reference } {
+  for (const [name, { ref }] of Object.entries(fields)) if (ref?.as === as) return { name, ref };
+  throw new Error(`There is no reference ${as}`);
 }

@@ -30,11 +30,15 @@ export async function nearMisses(
     const wanted = [value].flat().filter((item) => typeof item === "string");
     if (!exact || !textual || wanted.length === 0) continue;
 
+    const source = on.source([...where, filter].map(([it]) => it));
     const matching = allOf([...scope, ...on.conditions([filter])]);
-    const hits = await database.query(sql`select 1 from ${on.from} where ${matching} limit 1`);
+    const hits = await database.query(sql`select 1 from ${source} where ${matching} limit 1`);
     if (hits.length > 0) continue;
 
-    const advice = adviceFor(wanted, await storedValues(database, on, path, scope));
+    const advice = adviceFor(
+      wanted,
+      await storedValues(database, on, path, sql`from ${source} where ${allOf(scope)}`),
+    );
     const miss = `No ${nounOf(on.table)} has ${argumentName(on.table, path)} ${quote(value)}.`;
     sentences.push(miss + advice);
   }
@@ -55,15 +59,15 @@ async function storedValues(
   database: Database,
   on: Expressions,
   path: string,
-  scope: Sql[],
+  rows: Sql,
 ): Promise<string[]> {
   const { list } = on.field(path);
-  const rows = await database.query(sql`
+  const found = await database.query(sql`
     select distinct stored from (
-      select ${on.stored(path)} as stored from ${on.from} where ${allOf(scope)} limit ${mostRowsRead}
-    ) as sample where length(stored) <= ${list ? longestName * 5 : longestName} order by stored`);
-  const values = rows.flatMap(([stored]) =>
+      select cast(${on.stored(path)} as text) as stored ${rows} limit ${mostRowsRead}
+    ) as sample where length(stored) <= ${list ? longestName * 5 : longestName}`);
+  const values = found.flatMap(([stored]) =>
     list ? parseExactJson(String(stored)) : String(stored),
   );
-  return [...new Set(values)].filter((value) => typeof value === "string");
+  return [...new Set(values)].filter((value) => typeof value === "string").sort();
 }

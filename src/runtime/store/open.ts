@@ -5,20 +5,22 @@ import { type Call, noCall } from "../context.js";
 import { StartError } from "../errors.js";
 import { memoryStorage } from "../sqlite/storage.js";
 import { series } from "../text/wording.js";
+import { checkStatements, type Statement, type Statements, statementsOn } from "./authored.js";
 import type { OpenStore } from "./backend.js";
 import type { Database } from "./database.js";
 import type { AnyHooks, AroundCall, EntityHooks } from "./hooks.js";
 import type { StoreOptions } from "./options.js";
+import { referrersOf } from "./references.js";
 import type { Repository } from "./repository.js";
-import { SqlRepository } from "./sql-repository.js";
+import { SqlRepository, type Surroundings } from "./sql-repository.js";
 import type { Storage } from "./storage.js";
 import type { Table, TableOf } from "./table.js";
 
 /** A table's records, typed. The types hold because every value passes through the table's fields. */
-export type Records<Store> = <Row, New, Key>(
+export type Records<Store> = <Row, New, Key, Links>(
   table: TableOf<Row>,
   hooks?: NoInfer<EntityHooks<Store, Row, New>>,
-) => Repository<Row, New, Key>;
+) => Repository<Row, New, Key, Links>;
 
 export interface StoreDefinition<Store> {
   /** The project root, as seen from the generated file. Paths start there. */
@@ -26,7 +28,8 @@ export interface StoreDefinition<Store> {
   /** The first is the default. */
   readonly storages: readonly Storage[];
   readonly tables: readonly Table[];
-  readonly store: (records: Records<Store>) => Store;
+  readonly statements?: readonly Statement[];
+  readonly store: (records: Records<Store>, statements: Statements) => Store;
   readonly aroundCall?: AroundCall<Store> | undefined;
 }
 
@@ -43,6 +46,9 @@ export async function openBackend<Store>(
       `This server has no storage "${options.storage}". Use ${series(offered, "or")}.`,
     );
   }
+  if (options.mustLast && storage.type !== "sqlite" && storage.type !== "postgres") {
+    throw new StartError(`This needs the storage sqlite or postgres, not ${storage.type}.`);
+  }
   const { hooks: hasHooks = true } = options;
   const tables = definition.tables.map(({ data, ...table }) => ({
     ...table,
@@ -50,23 +56,47 @@ export async function openBackend<Store>(
   }));
   const connection = await storage.open(tables, root, options);
 
-  function storeOn(database: Database, call: Call): Store {
-    function records<Row, New, Key>(
+  // The spare storage in memory need not understand SQL that was written for PostgreSQL alone.
+  const statements = definition.storages.includes(storage) ? (definition.statements ?? []) : [];
+  await checkStatements(connection, statements).catch(async (error: unknown) => {
+    await connection.close();
+    throw error;
+  });
+  const referrers = new Map(
+    definition.tables.map((table) => [table, referrersOf(table, definition.tables)]),
+  );
+
+  function storeOn(
+    database: Database,
+    call: Call,
+    made = new Map<Table, SqlRepository<Store>>(),
+  ): Store {
+    const around: Surroundings<Store> = {
+      contextOn: (inner) => ({ ...call, store: storeOn(inner, call) }),
+      repositoryOn(inner, table) {
+        const repositories = new Map<Table, SqlRepository<Store>>();
+        storeOn(inner, call, repositories);
+        return repositories.get(table) ?? new SqlRepository(inner, table, {}, around);
+      },
+      referrersOf: (table) => referrers.get(table) ?? [],
+    };
+    function records<Row, New, Key, Links>(
       table: TableOf<Row>,
       hooks?: EntityHooks<Store, Row, New>,
-    ): Repository<Row, New, Key>;
+    ): Repository<Row, New, Key, Links>;
     function records(table: Table, hooks: AnyHooks<Store> = {}): object {
-      return new SqlRepository(database, table, hasHooks ? hooks : {}, (inner) => ({
-        ...call,
-        store: storeOn(inner, call),
-      }));
+      const repository = new SqlRepository(database, table, hasHooks ? hooks : {}, around);
+      made.set(table, repository);
+      return repository;
     }
-    return definition.store(records);
+    return definition.store(records, statementsOn(database, call.signal));
   }
   return {
     store: storeOn(connection, noCall),
+    storeFor: (call) => storeOn(connection, call),
     transaction: (work, call = noCall) =>
       connection.transaction((database) => work(storeOn(database, call)), call.signal),
+    raw: { connection, tables: definition.tables },
     watch: (listener) => connection.watch(listener),
     aroundCall: hasHooks ? definition.aroundCall : undefined,
     close: () => connection.close(),

@@ -36,7 +36,7 @@ export function paging(on: Expressions, search: string, sort?: string, cursor?: 
     return {
       paths: [],
       conditions: [],
-      order: sql.join([...terms, on.dialect.insertionOrder]),
+      order: sql.join([...terms, on.dialect.insertionOrder(on.from)]),
       offset,
       cursorAfter: (_, count) => encodeCursor(identity, [offset + count]),
     };

@@ -1,4 +1,5 @@
-import type { Json } from "../values/json.js";
+import type { Fields } from "../values/field.js";
+import type { Json, Values } from "../values/json.js";
 import type { Path, ValueAt } from "../values/paths.js";
 
 export const operators = [
@@ -52,6 +53,11 @@ export interface Scope<C> {
   readonly where?: readonly C[];
 }
 
+export interface Linked<L = string> {
+  /** Paths across references to read as well. */
+  readonly with?: readonly L[];
+}
+
 export interface Guard<C> extends Scope<C> {
   /** The write is refused unless the record still has this version. */
   readonly version?: number | undefined;
@@ -96,24 +102,50 @@ export interface Distinct<C> extends Scope<C> {
   readonly limit?: number;
 }
 
-type Root<P> = P extends `${infer Name}.${string}` ? Name : P;
+export interface Aggregation<P, C, Measured extends string> extends Scope<C> {
+  readonly filters?: readonly C[];
+  readonly groupBy?: readonly P[] | undefined;
+  /** Default: `count`. */
+  readonly metrics?:
+    | readonly ("count" | `${"sum" | "avg" | "min" | "max"}_${Measured}`)[]
+    | undefined;
+  /** Default: 100 groups. */
+  readonly limit?: number;
+  readonly cursor?: string | undefined;
+}
 
-/** The records of one entity. A method that fails throws a `ToolError` and changes nothing. */
-export interface Repository<Row, New, Key> {
-  get(key: Key, scope?: Scope<Condition<Row>>): Promise<Row>;
-  search<Selected extends Path<Row> = Path<Row>>(
-    query?: Query<Path<Row>, Condition<Row>, Selected>,
-  ): Promise<Page<Pick<Row, Root<Selected> & keyof Row>>>;
+/** In the order of the groups' values. Each item has those, and then the metrics. */
+export interface Groups extends Page<Values> {
+  readonly fields: Fields;
+}
+
+/** The property that holds a path's value. */
+type Holder<Row, P> = P extends keyof Row
+  ? P
+  : P extends `${infer Name}.${string}`
+    ? Name & keyof Row
+    : never;
+
+/**
+ * The records of one entity. `Links` has the paths across its references. A method that fails throws
+ * a `ToolError` and changes nothing.
+ */
+export interface Repository<Row, New, Key, Links = unknown, Wide = Row & Links> {
+  get(key: Key, options?: Scope<Condition<Wide>> & Linked<keyof Links>): Promise<Wide>;
+  search<Selected extends Path<Wide> = Extract<Path<Wide>, keyof Row>>(
+    query?: Query<Path<Wide>, Condition<Wide>, Selected>,
+  ): Promise<Page<Pick<Wide, Holder<Wide, Selected>>>>;
   /** The different values of a field that is not a list, in order. */
-  distinct<P extends Path<Row>>(
+  distinct<P extends Path<Wide>>(
     path: P,
-    options?: Distinct<Condition<Row>>,
-  ): Promise<ValueAt<Row, P>[]>;
-  create(record: Given<New>): Promise<Row>;
+    options?: Distinct<Condition<Wide>>,
+  ): Promise<ValueAt<Wide, P>[]>;
+  aggregate(query?: Aggregation<Path<Wide>, Condition<Wide>, Path<Wide>>): Promise<Groups>;
+  create(record: Given<New>, options?: Linked<keyof Links>): Promise<Wide>;
   update(
     key: Key,
     changes: Changes<Row>,
-    options?: UpdateOptions<Path<Row>, Condition<Row>>,
-  ): Promise<Row>;
-  delete(key: Key, guard?: Guard<Condition<Row>>): Promise<Row>;
+    options?: UpdateOptions<Path<Row>, Condition<Wide>> & Linked<keyof Links>,
+  ): Promise<Wide>;
+  delete(key: Key, guard?: Guard<Condition<Wide>>): Promise<Row>;
 }

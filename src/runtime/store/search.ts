@@ -1,6 +1,5 @@
 import { sql } from "kysely";
 import type { Values } from "../values/json.js";
-import { rootOf } from "../values/paths.js";
 import { rowDecoder } from "./codec.js";
 import type { Database, Sql } from "./database.js";
 import { allOf, type Expressions } from "./expressions.js";
@@ -8,7 +7,7 @@ import { nearMisses } from "./near-misses.js";
 import { paging } from "./paging.js";
 import type { AnyCondition, Page, Query } from "./repository.js";
 
-const mostCounted = 10_000;
+export const mostCounted = 10_000;
 
 export async function search(
   database: Database,
@@ -18,13 +17,17 @@ export async function search(
   const { where = [], filters = [], text, limit = 100 } = query;
   const conditions = [...where, ...filters].filter(([, , value]) => value !== undefined);
   const words = text?.words?.trim() ?? "";
-  const matching = [...on.conditions(conditions), ...on.words(words, text?.in ?? [])];
+  const matching = [
+    ...on.conditions(conditions),
+    ...(await on.words(database, words, text?.in ?? [])),
+  ];
   const pages = paging(on, JSON.stringify([conditions, words]), query.sort, query.cursor);
 
   const columns = [...new Set(query.select ?? Object.keys(on.table.fields))];
-  const names = [...new Set([...columns, ...pages.paths].map(rootOf))];
+  const names = [...new Set([...columns, ...pages.paths].map((path) => on.columnPath(path)))];
+  const narrowing = [...conditions.map(([path]) => path), ...(words ? (text?.in ?? []) : [])];
   const rows = await database.query(sql`
-    select ${on.columns(names)} from ${on.from}
+    select ${on.selection(names)} from ${on.source([...names, ...narrowing, ...(query.sort ? [query.sort.replace(/^-/, "")] : [])])}
     where ${allOf([...matching, ...pages.conditions])}
     order by ${pages.order} limit ${limit + 1} offset ${pages.offset}`);
 
@@ -34,7 +37,9 @@ export async function search(
   const page = { items, columns, cursorAfter, ...(hasMore && { nextCursor: cursorAfter(limit) }) };
   if (query.cursor) return page;
 
-  const total = hasMore ? await boundedCount(database, on, matching) : items.length;
+  const total = hasMore
+    ? await boundedCount(database, sql`from ${on.source(narrowing)} where ${allOf(matching)}`)
+    : items.length;
   if (total > mostCounted) {
     return { ...page, hint: `More than ${mostCounted} match, so there is no total. Add a filter.` };
   }
@@ -42,10 +47,10 @@ export async function search(
   return { ...page, total, ...(hint && { hint }) };
 }
 
-async function boundedCount(database: Database, on: Expressions, matching: Sql[]): Promise<number> {
-  const [row] = await database.query(sql`
-    select count(*) from (
-      select 1 from ${on.from} where ${allOf(matching)} limit ${mostCounted + 1}
-    ) as counted`);
+/** `rows` is a query from its `from` on. */
+export async function boundedCount(database: Database, rows: Sql): Promise<number> {
+  const [row] = await database.query(
+    sql`select count(*) from (select 1 ${rows} limit ${mostCounted + 1}) as counted`,
+  );
   return Number(row?.[0]);
 }

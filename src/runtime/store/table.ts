@@ -10,7 +10,10 @@ export interface Table {
   readonly key: readonly string[];
   readonly fields: Fields;
   readonly unique?: readonly (readonly string[])[];
+  /** Lists of paths. */
   readonly indexes?: readonly (readonly string[])[];
+  /** The paths in the index behind `query`. */
+  readonly searched?: readonly string[];
   readonly data?: DataFile | undefined;
 }
 

@@ -5,6 +5,8 @@ import { valueAt } from "../values/paths.js";
 export interface Masks {
   /** Parts of objects that are left out. */
   readonly hidden?: readonly string[];
+  /** For each path across a reference: the field that refers, and what each of its values leads to. */
+  readonly linked?: { readonly [path: string]: { readonly by: string; readonly values: Values } };
   /** Bytes that are shown as their size. */
   readonly sized?: readonly string[];
 }
@@ -12,7 +14,7 @@ export interface Masks {
 /** What a tool that returns these paths should show of a record. */
 export function showing(
   paths: readonly string[],
-  { hidden = [], sized = [] }: Masks = {},
+  { hidden = [], sized = [], linked = {} }: Masks = {},
 ): (record: Values) => Values {
   const mask = (value: Json | undefined, path: string): Json | undefined => {
     if (value === undefined || hidden.includes(path)) return undefined;
@@ -24,8 +26,12 @@ export function showing(
       Object.entries(value).map(([name, part]) => [name, mask(part, `${path}.${name}`)]),
     );
   };
+  const read = (record: Values, path: string) => {
+    const link = path.includes(".") ? linked[path] : undefined;
+    return link ? link.values[textOf(record[link.by] ?? null)] : valueAt(record, path);
+  };
   return (record) =>
-    Object.fromEntries(paths.map((path) => [path, mask(valueAt(record, path), path)]));
+    Object.fromEntries(paths.map((path) => [path, mask(read(record, path), path)]));
 }
 
 /**

@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, beforeEach } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, test } from "vitest";
 import type { Application } from "../server/main.js";
 import { Service } from "../server/service.js";
 import type { Backend, OpenStore } from "../store/backend.js";
@@ -6,7 +6,7 @@ import type { StorageType } from "../store/options.js";
 import { Caller } from "./caller.js";
 import { Host, type Sdk, sdks } from "./clients.js";
 import { routeTo, type TransportName, transports } from "./routes.js";
-import { openScratch } from "./scratch.js";
+import { openScratch, postgresUrl } from "./scratch.js";
 
 export interface Setup {
   readonly sdk: Sdk;
@@ -15,10 +15,11 @@ export interface Setup {
 }
 
 /** Each client over each transport on the default storage, and one of those on each other storage. */
-export function setups(
-  storage: StorageType,
-  ...others: StorageType[]
-): (Setup & { name: string })[] {
+export function setups(...storages: StorageType[]): (Setup & { name: string })[] {
+  const usable = storages.filter((it) => it !== "postgres" || postgresUrl !== undefined);
+  if (usable.length < storages.length)
+    test.skip("PostgreSQL: set MCP_TEST_POSTGRES_URL to test on it", () => undefined);
+  const [storage = "memory", ...others] = usable;
   const all = [
     ...transports.flatMap((transport) => sdks.map((sdk): Setup => ({ sdk, transport, storage }))),
     ...others.map((other): Setup => ({ sdk: "2.x", transport: "stdio", storage: other })),
@@ -81,6 +82,7 @@ export class TestServer<Store extends object> extends Caller {
   #forwarding(): Backend<Store> {
     return {
       store: new Proxy(this.store, { get: (_, name) => Reflect.get(this.store, name) }),
+      storeFor: (call) => this.#opened().storeFor?.(call) ?? this.store,
       transaction: (work, call) => this.#opened().transaction(work, call),
       aroundCall: (call, next, context) =>
         this.#opened().aroundCall?.(call, next, context) ?? next(),

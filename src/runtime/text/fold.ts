@@ -1,9 +1,9 @@
 // Latin, Greek and Cyrillic accents and the optional vowel points of Hebrew and Arabic. Other
 // marks, such as Thai vowels and Japanese voicing, make a different word, so they stay.
-const accents = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]/g;
+export const accents = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]/g;
 
 // Letters that Unicode does not decompose, but that people type as their plain twins.
-const plainTwins: Record<string, string> = {
+export const plainTwins: Record<string, string> = {
   ø: "o",
   ł: "l",
   đ: "d",

@@ -7,9 +7,10 @@ const longestValue = 500;
 
 function lines(values: Values): string[] {
   // As JSON, so that a value cannot pass for further lines of the question.
-  return Object.entries(values).map(
-    ([name, value]) => `  ${name}: ${shorten(JSON.stringify(value), longestValue)}`,
-  );
+  return Object.entries(values).map(([name, value]) => {
+    const text = JSON.stringify(value);
+    return `  ${name}: ${shorten(text, longestValue)}${text.length > longestValue ? ` (${text.length - longestValue} more characters are not shown)` : ""}`;
+  });
 }
 
 /** What a person is asked: the action, the record that it is about, and what would be written. */

@@ -8,7 +8,10 @@ import type { Output } from "./tool.js";
 import { outputSchema, View } from "./view.js";
 
 /** One record: all that callers may see of it, or only the paths in `returns`. */
-export function recordOf<Row>(table: TableOf<Row>, returns?: readonly Path<Row>[]): Output<Row>;
+export function recordOf<Row>(
+  table: TableOf<Row>,
+  returns?: readonly (Path<Row> | `${string}.${string}`)[],
+): Output<Row>;
 export function recordOf(table: Table, returns?: readonly string[]): Output<Values>;
 export function recordOf(table: Table, returns?: readonly string[]): Output<Values> {
   const view = new View(table, returns, returns !== undefined);

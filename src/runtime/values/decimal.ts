@@ -40,3 +40,31 @@ export function fitsDouble(text: string): boolean {
   const key = decimalKey(text);
   return key !== undefined && key === decimalKey(String(Number(text)));
 }
+
+/** A numeral as a count of its last decimal place. */
+function unitsOf(text: string): { units: bigint; places: number } {
+  const [whole = "0", fraction = ""] = (plainDecimal(text) ?? text).split(".");
+  return { units: BigInt(whole + fraction), places: fraction.length };
+}
+
+export function sumOf(a: string, b: string): string {
+  const [left, right] = [unitsOf(a), unitsOf(b)];
+  const places = Math.max(left.places, right.places);
+  const units = [left, right].reduce(
+    (sum, it) => sum + it.units * 10n ** BigInt(places - it.places),
+    0n,
+  );
+  return plainDecimal(`${units}e-${places}`) ?? "0";
+}
+
+const extraPlaces = 6;
+
+/** With up to six more decimal places than the dividend, and halves rounded away from zero. */
+export function quotient(dividend: string, divisor: bigint): string {
+  const { units, places } = unitsOf(dividend);
+  const doubled = (2n * units * 10n ** BigInt(extraPlaces)) / divisor;
+  const rounded = (doubled + (doubled < 0n ? -1n : 1n)) / 2n;
+  return (plainDecimal(`${rounded}e-${places + extraPlaces}`) ?? "0")
+    .replace(/0{1,6}$/, "")
+    .replace(/\.$/, "");
+}

@@ -1,3 +1,4 @@
+import type { Table } from "../store/table.js";
 import type { Json } from "./json.js";
 
 export const scalarTypes = [
@@ -45,6 +46,20 @@ export interface Field {
   readonly column?: string;
   readonly hidden?: boolean;
   readonly auto?: (typeof autoKinds)[number];
+  readonly ref?: Reference;
+}
+
+export const deleteRules = ["restrict", "cascade", "clear"] as const;
+
+export type OnDelete = (typeof deleteRules)[number];
+
+/** The field holds the key of another record. */
+export interface Reference {
+  /** What a path calls that record: `department` in `department.name`. */
+  readonly as: string;
+  /** A function, as two tables may refer to each other. */
+  readonly table: () => Table;
+  readonly onDelete: OnDelete;
 }
 
 export type Fields = { readonly [name: string]: Field };
@@ -70,7 +85,7 @@ export function isRequired(field: Field): boolean {
 }
 
 /** One value of the field's type with no limits, as a filter or a look-up takes it. */
-export function operandOf({ type, values, zone }: Field): Omit<Field, "fields"> {
+export function operandOf({ type, values, zone }: Field): Omit<Field, "fields" | "ref"> {
   return { type, ...(values && { values }), ...(zone === false && { zone }) };
 }
 

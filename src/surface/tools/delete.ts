@@ -1,16 +1,24 @@
+import type { Entity } from "../../model/model.js";
 import type { DeleteTool, EntityTool } from "../../model/tools/tool.js";
 import { nounOf } from "../../runtime/store/table.js";
+import { series } from "../../runtime/text/wording.js";
 import { deletedFrom } from "../../runtime/tools/record.js";
-import { notFoundHelp, scopeOf, type Wording, writes } from "../wording.js";
+import { deleteRules } from "../../runtime/values/field.js";
+import { notFoundHelp, pluralOf, scopeOf, type Wording, writes } from "../wording.js";
 import { versionWording } from "./version.js";
 
-export function describeDelete(tool: DeleteTool, siblings: readonly EntityTool[]): Wording {
+export function describeDelete(
+  tool: DeleteTool,
+  siblings: readonly EntityTool[],
+  entities: readonly Entity[],
+): Wording {
   const { table } = tool.entity;
   const version = versionWording(tool.version, siblings);
   return {
     sentences: [
       `Permanently removes one ${nounOf(table)} and returns what it held.`,
       scopeOf(tool),
+      ...consequences(table, entities),
     ],
     notes: new Map(version.notes),
     annotations: writes(true, true),
@@ -18,4 +26,23 @@ export function describeDelete(tool: DeleteTool, siblings: readonly EntityTool[]
     key: tool.key.map(({ name }) => name),
     help: { not_found: notFoundHelp(siblings), conflict: version.help },
   };
+}
+
+/** What happens to the records that refer to the deleted one. */
+function consequences(table: Entity["table"], entities: readonly Entity[]): string[] {
+  const phrases = {
+    restrict: "Fails while it has",
+    cascade: "Also removes its",
+    clear: "Unlinks its",
+  };
+  return deleteRules.flatMap((rule) => {
+    const referring = entities.filter((it) =>
+      Object.values(it.table.fields).some(
+        ({ ref }) => ref?.table() === table && ref.onDelete === rule,
+      ),
+    );
+    return referring.length > 0
+      ? [`${phrases[rule]} ${series(referring.map(pluralOf), "and")}.`]
+      : [];
+  });
 }

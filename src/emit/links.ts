@@ -1,0 +1,71 @@
+import type { Entity, Server } from "../model/model.js";
+import type { EntityTool } from "../model/tools/tool.js";
+import { linksIn, stepsAlong } from "../runtime/values/paths.js";
+import type { Context } from "./context.js";
+import type { SourceFile } from "./source-file.js";
+import { stringLiteral } from "./text.js";
+
+export function entityOf({ entities }: Server, table: unknown): Entity {
+  const entity = entities.find((it) => it.table === table);
+  if (!entity) throw new Error("A reference leads out of the server");
+  return entity;
+}
+
+/** Those of the paths that cross a reference. */
+export function linkedPaths({ table }: Entity, paths: readonly string[] = []): string[] {
+  return paths.filter((path) => linksIn(table.fields, path) > 0);
+}
+
+function pathsUsedBy(tool: EntityTool): string[] {
+  const listed =
+    tool.kind === "search"
+      ? [...tool.searched, ...tool.sorts, ...tool.columns]
+      : tool.kind === "aggregate"
+        ? [...tool.groups, ...tool.measured]
+        : [];
+  const filtered = "filters" in tool ? tool.filters.map(({ path }) => path) : [];
+  return [
+    ...(tool.returns ?? []),
+    ...tool.where.map(([path]) => path),
+    ...filtered,
+    ...listed.map((path) => path.replace(/^-/, "")),
+  ];
+}
+
+/** The type of the paths across an entity's references: one step always, and further where the spec goes. */
+export function linksType(context: Context, file: SourceFile, entity: Entity): string | undefined {
+  const { tools, resources, prompts } = context.server;
+  const { fields } = entity.table;
+  const used = [
+    ...entity.summary,
+    ...tools.flatMap((tool) => (tool.entity && tool.entity === entity ? pathsUsedBy(tool) : [])),
+    ...resources.flatMap((it) => (it.entity && it.entity === entity ? (it.returns ?? []) : [])),
+    ...prompts.flatMap((prompt) =>
+      prompt.arguments.flatMap(({ source }) => (source?.entity === entity ? [source.path] : [])),
+    ),
+  ];
+  const links = new Map(
+    Object.values(fields).flatMap(({ ref }) =>
+      ref ? [[ref.as, entityOf(context.server, ref.table())] as const] : [],
+    ),
+  );
+  for (const path of linkedPaths(entity, used)) {
+    const length = linksIn(fields, path);
+    links.set(
+      path.split(".").slice(0, length).join("."),
+      entityOf(context.server, stepsAlong(fields, path)[length - 1]?.field.ref?.table()),
+    );
+  }
+  const rowOf = (target: Entity) =>
+    target === entity
+      ? context.symbols.entity(target).row
+      : file.type(context.entityModule(target), context.symbols.entity(target).row);
+  return (
+    [...links]
+      .map(
+        ([link, target]) =>
+          `${file.runtimeType("values/paths", "Through")}<${stringLiteral(link)}, ${rowOf(target)}>`,
+      )
+      .join(" & ") || undefined
+  );
+}

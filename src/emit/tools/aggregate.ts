@@ -1,0 +1,22 @@
+import type { AggregateTool } from "../../model/tools/tool.js";
+import { literal } from "../text.js";
+import { type Body, type BodyScope, callWith, guardOf, input, recordsOf } from "./body.js";
+
+export function aggregateBody(tool: AggregateTool, scope: BodyScope): Body {
+  const { filters, groups, measured, format } = tool;
+  const query = {
+    ...guardOf(tool),
+    ...(filters.length > 0 && {
+      filters: filters.map(({ path, operator, name }) => [path, operator, input(name)]),
+    }),
+    ...(groups.length > 0 && { groupBy: input("group_by"), cursor: input("cursor") }),
+    ...(measured.length > 0 && { metrics: input("metrics") }),
+  };
+  return {
+    output: callWith(
+      scope.file.runtime("tools/page", "groupsOf"),
+      format === "table" ? [] : [format],
+    ),
+    call: `${recordsOf(tool, scope)}.aggregate(${literal(query, 1)})`,
+  };
+}

@@ -1,0 +1,88 @@
+import { linksIn } from "../runtime/values/paths.js";
+import { isPlain } from "./field-rules.js";
+import type { Entity, Server } from "./model.js";
+import { fieldOf } from "./paths.js";
+import type { AggregateTool, SearchTool } from "./tools/tool.js";
+
+/** An entity's table with the indexes that its tools, resources and references need. */
+export function indexedTable({ tools, resources }: Server, entity: Entity): Entity["table"] {
+  const { table } = entity;
+  const isOwn = (path: string) =>
+    linksIn(table.fields, path) === 0 && !fieldOf(table.fields, path).list;
+  // A long text may not fit in an index entry.
+  const isIndexable = (path: string) =>
+    isOwn(path) &&
+    isPlain(fieldOf(table.fields, path)) &&
+    fieldOf(table.fields, path).type !== "text";
+  const listings = tools
+    .filter((tool) => tool.kind === "search" || tool.kind === "aggregate")
+    .filter((tool) => tool.entity === entity);
+  const wanted = [
+    ...Object.keys(table.fields).flatMap((name) => (table.fields[name]?.ref ? [[name]] : [])),
+    ...listings.flatMap((tool) => indexesFor(tool, isIndexable)),
+    ...resources.flatMap((it) =>
+      it.entity === entity && it.entity && !it.key ? [it.variables.map(({ path }) => path)] : [],
+    ),
+  ];
+  const derived = wanted
+    .map((paths) => [...new Set(paths.filter(isIndexable))])
+    .filter(({ length }) => length > 0);
+  const given = [table.key, ...(table.unique ?? []), ...(table.indexes ?? [])];
+  const serves = (index: readonly string[], paths: readonly string[]) =>
+    paths.every((path, at) => index[at] === path);
+  const needed = derived.filter(
+    (paths, at) =>
+      !given.some((it) => serves(it, paths)) &&
+      !derived.some(
+        (other, otherAt) => serves(other, paths) && (other.length > paths.length || otherAt < at),
+      ),
+  );
+  const searched = [
+    ...new Set(
+      listings.flatMap((tool) =>
+        tool.kind === "search" && tool.searched.every(isOwn) ? tool.searched : [],
+      ),
+    ),
+  ];
+  return {
+    ...table,
+    indexes: [...(table.indexes ?? []), ...needed],
+    ...(searched.length > 0 && table.key.length > 0 && { searched }),
+  };
+}
+
+/** What is always compared for equality goes first, and then what the page is sorted by. */
+function indexesFor(
+  tool: SearchTool | AggregateTool,
+  isIndexable: (path: string) => boolean,
+): string[][] {
+  const {
+    entity: { table },
+    where,
+    filters,
+  } = tool;
+  const equalities = filters.filter(({ operator }) => operator === "eq" || operator === "in");
+  const fixed = [
+    ...equalities.filter(({ field }) => !field.optional).map(({ path }) => path),
+    ...where.flatMap(([path, operator]) => (operator === "eq" ? [path] : [])),
+  ];
+  const sorts =
+    tool.kind === "search" ? [...new Set(tool.sorts.map((sort) => sort.replace(/^-/, "")))] : [];
+  const ordered = (sort: string | undefined) =>
+    sort !== undefined && isIndexable(sort) ? [sort, ...table.key] : [];
+  // Booleans and enums split a table into too few parts for an index to pay.
+  const isSelective = (path: string) =>
+    !["boolean", "enum"].includes(fieldOf(table.fields, path).type);
+  const optional = equalities.filter(
+    ({ field, path }) => field.optional && isSelective(path) && isIndexable(path),
+  );
+  const ranges = filters.filter(
+    ({ operator, path }) => /^[lg]te?$/.test(operator) && !sorts.includes(path),
+  );
+  return [
+    fixed,
+    ...sorts.map((sort) => [...fixed, ...ordered(sort)]),
+    ...optional.map(({ path }) => [...fixed, path, ...ordered(sorts[0])]),
+    ...ranges.map(({ path }) => [...fixed, path]),
+  ];
+}

@@ -1,0 +1,111 @@
+import { code } from "../diagnostics/diagnostic.js";
+import { operandOf } from "../runtime/values/field.js";
+import type { LongField } from "../spec/field-schema.js";
+import type { Declared } from "../spec/load.js";
+import type { Place } from "../spec/place.js";
+import { Problems } from "../spec/problems.js";
+import type { EntitySpec } from "../spec/schema.js";
+import { resolveFields } from "./fields.js";
+import type { Entity, SpecField } from "./model.js";
+
+/** Gives a `ref` field the type of the key that it holds, and the way to its table. */
+export type Referrer = (
+  spec: LongField,
+  name: string,
+  place: Place,
+) => Omit<SpecField, "place"> | undefined;
+
+const nothing: Entity["table"] = { entity: "", name: "", key: [], fields: {} };
+
+/** `resolved` is filled as the entities are, and is asked only afterwards. */
+export function referrer(
+  declared: readonly Declared<EntitySpec>[],
+  resolved: ReadonlyMap<string, Entity>,
+  problems: Problems,
+  visiting: readonly string[] = [],
+): Referrer {
+  return ({ ref = "", onDelete = "restrict", list, optional }, name, place) => {
+    const target =
+      declared.find((it) => it.name === ref) ??
+      problems.unknown(
+        place.at("ref"),
+        "entity",
+        ref,
+        declared.map((it) => it.name),
+      );
+    if (!target) return undefined;
+    const [key, second] = [target.value.key ?? "id"].flat();
+    const fault =
+      key === undefined || second !== undefined
+        ? `${code(ref)} cannot be referred to, because its key is not one field`
+        : visiting.includes(ref)
+          ? "these keys refer to each other, so none has a type"
+          : list
+            ? "a reference cannot be a list; use an entity whose key is two references"
+            : onDelete === "clear" && !optional
+              ? "`onDelete: clear` needs the field to be optional"
+              : undefined;
+    if (fault !== undefined || key === undefined)
+      return problems.report("invalid-field", place.at("ref"), fault ?? "");
+
+    const written = target.value.fields[key];
+    // The key's own faults are reported where it is declared, unless they are this very ring.
+    const inner = referrer(declared, resolved, problems, [...visiting, ref]);
+    const keyField =
+      written === undefined
+        ? { type: "integer" as const }
+        : resolveFields({ [key]: written }, target.place.at("fields"), new Problems(), inner)[key];
+    return (
+      keyField && {
+        ...operandOf(keyField),
+        ref: {
+          as: name.replace(/(?<=.)_id$/, ""),
+          table: () => resolved.get(ref)?.table ?? nothing,
+          onDelete,
+        },
+      }
+    );
+  };
+}
+
+/** Faults that show only once all entities are known. */
+export function checkReferences(entities: readonly Entity[], problems: Problems): void {
+  for (const { table } of entities) {
+    for (const [name, { ref, place }] of Object.entries(table.fields)) {
+      if (!ref) continue;
+      const rival = Object.entries(table.fields).find(
+        ([other, it]) =>
+          other !== name && (it.ref?.as === ref.as || (other === ref.as && it.fields)),
+      );
+      if (rival)
+        problems.clash(
+          place.key,
+          rival[1].place.key,
+          `a path that starts with ${code(ref.as)} could mean two fields`,
+          "rename one",
+        );
+      if (!table.fields[name]?.optional && leadsTo(ref.table(), table, true)) {
+        problems.report(
+          "invalid-field",
+          place.key,
+          `${code(name)} is in a ring of required references, so no first record could be created`,
+          "make one of them optional",
+        );
+      }
+    }
+  }
+}
+
+/** Whether references lead from one table to another, or it is that one. */
+export function leadsTo(
+  from: Entity["table"],
+  to: Entity["table"],
+  isRequiredOnly: boolean,
+): boolean {
+  const reached = new Set([from]);
+  for (const { fields } of reached) {
+    for (const { ref, optional } of Object.values(fields))
+      if (ref && !(isRequiredOnly && optional)) reached.add(ref.table());
+  }
+  return reached.has(to);
+}

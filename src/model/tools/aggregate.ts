@@ -1,0 +1,86 @@
+import { type Fields, isNumeric, operandOf } from "../../runtime/values/field.js";
+import { isPlain } from "../field-rules.js";
+import { fieldOf, ifHidden, type Objection, pathsWhere, resolvePaths } from "../paths.js";
+import { ifNotPlain } from "../resources.js";
+import { resolveFilters } from "./filters.js";
+import type { AggregateTool, Argument, Resolving } from "./tool.js";
+
+export const metricKinds = ["sum", "avg", "min", "max"];
+
+const ifNotNumber: Objection = (field) =>
+  isNumeric(field) && !field.list ? undefined : "is not a number";
+
+export function resolveAggregate(resolving: Resolving): AggregateTool {
+  const { common, spec, format, problems } = resolving;
+  const {
+    entity: {
+      table: { fields, key },
+    },
+    place,
+  } = common;
+  const filters = resolveFilters(resolving);
+  const groups = spec.groupBy
+    ? resolvePaths(fields, spec.groupBy, place.at("groupBy"), problems, ifHidden, ifNotPlain)
+    : pathsWhere(
+        fields,
+        (it, path) =>
+          isPlain(it) &&
+          !it.hidden &&
+          !it.unique &&
+          key.join() !== path &&
+          (it.ref !== undefined || ["string", "enum", "boolean", "date"].includes(it.type)),
+      );
+  const measured = spec.metrics
+    ? resolvePaths(fields, spec.metrics, place.at("metrics"), problems, ifHidden, ifNotNumber)
+    : pathsWhere(
+        fields,
+        (it, path) =>
+          isNumeric(it) && !it.list && !it.hidden && !it.ref && !it.auto && !key.includes(path),
+      );
+  const metrics = [
+    "count",
+    ...measured.flatMap((path) => metricKinds.map((kind) => `${kind}_${path}`)),
+  ];
+  for (const path of groups.filter((it) => metrics.includes(it))) {
+    problems.report(
+      "invalid-tool",
+      place.at("groupBy"),
+      `a group and a metric would both be the column \`${path}\``,
+      "leave that field out of `groupBy`",
+    );
+  }
+
+  const choice = (name: string, values: string[]): Argument => ({
+    name,
+    field: { type: "enum", values, list: true, optional: true, place },
+  });
+  const builtIn: Argument[] = [
+    ...(groups.length > 0 ? [choice("group_by", groups)] : []),
+    ...(measured.length > 0 ? [choice("metrics", metrics)] : []),
+    ...(groups.length > 0
+      ? [{ name: "cursor", field: { type: "string" as const, optional: true, place } }]
+      : []),
+  ];
+  return {
+    ...common,
+    kind: "aggregate",
+    filters,
+    groups,
+    measured,
+    format: spec.format ?? format,
+    arguments: [...filters, ...builtIn],
+  };
+}
+
+/** Every column that the tool can give. */
+export function aggregateFields({ entity, groups, measured }: AggregateTool): Fields {
+  const operandAt = (path: string) => operandOf(fieldOf(entity.table.fields, path));
+  const metrics = measured.flatMap((path) =>
+    metricKinds.map((kind) => [`${kind}_${path}`, operandAt(path)]),
+  );
+  return Object.fromEntries([
+    ...groups.map((path) => [path, operandAt(path)]),
+    ["count", { type: "integer" }],
+    ...metrics,
+  ]);
+}

@@ -1,0 +1,59 @@
+import { code } from "../../diagnostics/diagnostic.js";
+import { splitAtParameters } from "../../runtime/store/parameters.js";
+import type { Format } from "../../runtime/tools/list.js";
+import type { Problems } from "../../spec/problems.js";
+import type { ToolSpec } from "../../spec/tool-schema.js";
+import { resolveValueFields } from "../fields.js";
+import type { Base, SqlTool } from "./tool.js";
+
+export function resolveSql(
+  base: Base,
+  spec: ToolSpec,
+  format: Format,
+  problems: Problems,
+): SqlTool | undefined {
+  const { name, place } = base;
+  const { sql = "", input = {}, output = {}, one = false, writes = false } = spec;
+  const given = resolveValueFields(input, place.at("input"), problems);
+  if (Object.keys(output).length === 0 && (one || !writes)) {
+    return problems.report(
+      "missing-key",
+      place.key,
+      `${code(name)} has no \`output\``,
+      "give the fields of one row",
+    );
+  }
+  const texts =
+    typeof sql === "string"
+      ? { sqlite: sql, postgres: sql }
+      : { sqlite: sql.sqlite, postgres: sql.postgres };
+  for (const [dialect, text] of Object.entries(texts)) {
+    if (text === undefined) continue;
+    const used = splitAtParameters(text).filter((_, at) => at % 2 === 1);
+    for (const parameter of used.filter((it) => !Object.hasOwn(input, it)))
+      problems.unknown(place.at("sql", dialect), "parameter", parameter, Object.keys(input));
+    for (const unused of used.every((it) => Object.hasOwn(input, it))
+      ? Object.keys(given).filter((it) => !used.includes(it))
+      : []) {
+      problems.report(
+        "invalid-tool",
+        place.at("input", unused).key,
+        `the SQL does not use ${code(unused)}, so the argument would be ignored`,
+        `write \`:${unused}\` in it`,
+      );
+    }
+  }
+  return {
+    ...base,
+    kind: "sql",
+    texts,
+    arguments: Object.entries(given).map(([argument, field]) => ({ name: argument, field })),
+    output:
+      Object.keys(output).length > 0
+        ? resolveValueFields(output, place.at("output"), problems)
+        : undefined,
+    one,
+    writes,
+    format: spec.format ?? format,
+  };
+}

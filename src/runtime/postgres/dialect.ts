@@ -1,0 +1,64 @@
+import { sql } from "kysely";
+import { identifier, storedType, textLiteral } from "../schema/layout.js";
+import type { Dialect, Sql } from "../store/database.js";
+import type { Expressions } from "../store/expressions.js";
+import { accents, plainTwins } from "../text/fold.js";
+import { castTo, comparisonSuffix, partSuffix } from "./ddl.js";
+
+/** `fold`, in functions that the database has, so that an index can be built on it. */
+function folded(text: Sql): Sql {
+  const bare = sql`regexp_replace(normalize(${text}, NFKD), ${sql.raw(textLiteral(accents.source))}, '', 'g')`;
+  // The database's own locale may know only ASCII.
+  const lower = sql`lower(upper(${bare} collate "und-x-icu"))`;
+  const plain = Object.entries(plainTwins).reduce(
+    (inner, twins) => sql`replace(${inner}, ${sql.raw(twins.map(textLiteral).join(", "))})`,
+    lower,
+  );
+  return sql`normalize(${plain}, NFC)`;
+}
+
+function foldedTogether(texts: readonly Sql[]): Sql {
+  return folded(
+    sql.join(
+      texts.map((text) => sql`coalesce(${text}, '')`),
+      sql` || ' ' || `,
+    ),
+  );
+}
+
+/** What the word index of a table is built on. */
+export function indexedText(on: Expressions): Sql {
+  return foldedTogether((on.table.searched ?? []).map((path) => on.stored(path)));
+}
+
+const likeAnywhere = (word: string) => `%${word.replace(/[\\%_]/g, "\\$&")}%`;
+
+export const postgresDialect: Dialect = {
+  name: "postgres",
+  part: (json, keys) => sql`(${json}::jsonb${sql.raw(partSuffix(keys))})`,
+  parameter: (field, value) =>
+    sql`${value}${sql.raw(castTo({ type: storedType(field), ...(field.list && { list: true }) }))}`,
+  comparable: (field, value, insideJson) =>
+    insideJson ? sql`(${value}${sql.raw(comparisonSuffix(storedType(field)))})` : value,
+  someItem: (list, test) =>
+    sql`exists (select 1 from jsonb_array_elements_text(nullif(${list}::jsonb, 'null')) as _mcpgen (item) where ${test(sql`_mcpgen.item`)})`,
+  joinedItems: (list) =>
+    sql`(select string_agg(_mcpgen.item, ' ') from jsonb_array_elements_text(nullif(${list}::jsonb, 'null')) as _mcpgen (item))`,
+  foldedPosition: (text, word) => sql`strpos(${folded(text)}, ${word})`,
+  hasWords: (texts, words) =>
+    sql`${foldedTogether(texts)} like all (array[${sql.join(words.map(likeAnywhere))}])`,
+  narrowByWords: async (_, on, words) =>
+    words
+      .filter(({ length }) => length >= 3)
+      .slice(0, 8)
+      .map((word) => sql`${indexedText(on)} like ${likeAnywhere(word)}`),
+  summary: (kind, _field, _value, comparable) => sql`${sql.raw(kind)}(${comparable})`,
+  nextKey: sql`default`,
+  catchUp(table, column) {
+    const sequence = sql`pg_get_serial_sequence(${identifier(table)}, ${column})::regclass`;
+    return sql`select setval(${sequence}, max(${sql.id(column)})) from ${sql.id(table)} having max(${sql.id(column)}) > coalesce(pg_sequence_last_value(${sequence}), 0)`;
+  },
+  lock: (table) => sql`for update of ${table}`,
+  insertionOrder: (table) => sql`${table}.ctid`,
+  tableNames: sql`select tablename from pg_tables where schemaname = current_schema()`,
+};

@@ -1,0 +1,106 @@
+import { type CompiledQuery, createQueryId, PostgresQueryCompiler, sql } from "kysely";
+import pg from "pg";
+import { ToolError } from "../errors.js";
+import { brokenConstraint } from "../store/constraints.js";
+import type { Answer, Authored, Sql, SqlValue } from "../store/database.js";
+import type { Driver } from "../store/transaction.js";
+import { postgresDialect } from "./dialect.js";
+
+const compiler = new PostgresQueryCompiler();
+
+export function compile(statement: Sql): CompiledQuery {
+  return compiler.compileQuery(statement.toOperationNode(), createQueryId());
+}
+
+const { BOOL, BYTEA, TIMESTAMP, TIMESTAMPTZ } = pg.types.builtins;
+
+// All else stays the text that the server sent: the driver would round numbers, and move dates into
+// the process's time zone.
+const parsers = new Map<number, (text: string) => SqlValue>([
+  [BOOL, (text) => Number(text === "t")],
+  [BYTEA, (text) => Buffer.from(text.slice(2), "hex")],
+  [TIMESTAMP, (text) => text.replace(" ", "T")],
+  [TIMESTAMPTZ, (text) => text.replace(" ", "T").replace(/\+00$/, "Z")],
+]);
+
+const types = { getTypeParser: (id: number) => parsers.get(id) ?? String };
+
+/** What makes those texts the same whatever the database's own settings are. */
+export const textSettings =
+  "set time zone 'UTC'; set datestyle = 'ISO, YMD'; set extra_float_digits = 1; set bytea_output = hex; set standard_conforming_strings = on";
+
+/** One connection out of the pool. */
+export class Session implements Driver {
+  readonly dialect = postgresDialect;
+  readonly #client: pg.PoolClient;
+
+  constructor(client: pg.PoolClient) {
+    this.#client = client;
+  }
+
+  async query(statement: Sql): Promise<SqlValue[][]> {
+    return (await this.run(statement)).rows;
+  }
+
+  async script(text: string): Promise<void> {
+    await this.#client.query(text);
+  }
+
+  async authored({ statement, writes, mostRows }: Authored): Promise<Answer> {
+    if (writes) return this.run(statement);
+    // A savepoint's read-only mode ends with it, so this also holds inside a handler's transaction.
+    await this.script("savepoint reading; set transaction read only");
+    return this.run(sql`select * from (${statement}) as answer limit ${mostRows}`).finally(() =>
+      this.script("rollback to savepoint reading"),
+    );
+  }
+
+  async run(statement: Sql): Promise<Answer> {
+    const { sql: text, parameters } = compile(statement);
+    const { fields, rows, rowCount } = await this.#client.query<SqlValue[]>({
+      text,
+      values: [...parameters],
+      rowMode: "array",
+      types,
+    });
+    return { columns: fields.map(({ name }) => name), rows, changed: rowCount ?? 0 };
+  }
+}
+
+export function isConnectionLost(error: unknown): boolean {
+  if (error instanceof pg.DatabaseError) return /^(?:08|57P0|53300)/.test(error.code ?? "");
+  return (
+    error instanceof Error &&
+    ("syscall" in error ||
+      error instanceof AggregateError ||
+      /^(?:Connection terminated|Client has encountered|timeout exceeded when trying)/.test(
+        error.message,
+      ))
+  );
+}
+
+const outages: [RegExp, string][] = [
+  [
+    /^57014/,
+    "The database took too long. Nothing was changed; a retry is safe, best with narrower arguments.",
+  ],
+  [
+    /^(?:40|55P03)/,
+    "Another call was changing the same records. Nothing was changed; it is safe to retry.",
+  ],
+  [/^53/, "The database is short of disk or memory. Nothing was changed; a retry is safe later."],
+];
+
+export function explained(error: unknown): unknown {
+  if (isConnectionLost(error))
+    return new ToolError(
+      "unavailable",
+      "The database cannot be reached. Nothing was changed; it is safe to retry.",
+      { cause: error },
+    );
+  const code = error instanceof pg.DatabaseError ? (error.code ?? "") : "";
+  if (code === "23505" || code === "23503")
+    return brokenConstraint(code === "23505" ? "unique" : "reference", error);
+  const outage = outages.find(([pattern]) => pattern.test(code));
+  return outage ? new ToolError("unavailable", outage[1], { cause: error }) : error;
+}

@@ -1,0 +1,146 @@
+import { basename } from "node:path";
+import { sql } from "kysely";
+import { messageOf, StartError, ToolError } from "../errors.js";
+import { log } from "../log.js";
+import { derivedName, identifier } from "../schema/layout.js";
+import {
+  applyMigrations,
+  type Migration,
+  pendingMigrations,
+  refuseUnmigrated,
+} from "../schema/migrations.js";
+import type { Connection, Database } from "../store/database.js";
+import { Expressions } from "../store/expressions.js";
+import type { StoreOptions } from "../store/options.js";
+import { type Setting, valueOfSetting } from "../store/setting.js";
+import type { Storage } from "../store/storage.js";
+import type { Table } from "../store/table.js";
+import { PostgresConnection } from "./connection.js";
+import { indexedText } from "./dialect.js";
+import { compile } from "./session.js";
+
+const wordIndexPrefix = "_mcpgen_words";
+
+export function postgresStorage(
+  url: Setting,
+  migrations: readonly Migration[],
+  { timeoutMs }: { timeoutMs: number },
+): Storage {
+  return {
+    type: "postgres",
+    async open(tables, _, options) {
+      const { scratch, database } = options;
+      if (scratch !== undefined && database === undefined)
+        throw new StartError("A throwaway PostgreSQL store needs its own URL.");
+      const schema = scratch === undefined ? undefined : identifier(basename(scratch));
+      const settings = [
+        `set statement_timeout = ${timeoutMs}`,
+        "set jit = off",
+        ...(schema ? [`set search_path = ${schema}`] : []),
+      ];
+      const connection = new PostgresConnection(
+        database ?? valueOfSetting(url, "PostgreSQL's URL"),
+        settings,
+      );
+      const opened = schema ? droppingAtClose(connection, schema) : connection;
+      try {
+        if (schema) await connection.script(`create schema if not exists ${schema}`);
+        await migrate(connection, migrations, tables, options);
+        if (options.migrate !== false) await prepareWordIndexes(connection, tables);
+        return opened;
+      } catch (error) {
+        await opened.close().catch(() => undefined);
+        // The person who starts the server needs the driver's own words. The URL is left out: it may hold a password.
+        const cause = error instanceof ToolError ? (error.cause ?? error) : error;
+        throw new StartError(
+          `Cannot open the PostgreSQL database: ${messageOf(cause) || messageOf(error)}`,
+          { cause: error },
+        );
+      }
+    },
+  };
+}
+
+function droppingAtClose(connection: Connection, schema: string): Connection {
+  const close = connection.close.bind(connection);
+  return Object.assign(connection, {
+    close: () => connection.script(`drop schema if exists ${schema} cascade`).finally(close),
+  });
+}
+
+/** One server at a time changes the schema, for as long as that takes. */
+function alone<T>(connection: Database, work: (transaction: Database) => Promise<T>): Promise<T> {
+  return connection.transaction(async (transaction) => {
+    await transaction.script("set local statement_timeout = 0");
+    await transaction.query(
+      sql`select pg_advisory_xact_lock(hashtext('mcpgen'), hashtext(current_schema()))`,
+    );
+    return work(transaction);
+  });
+}
+
+async function migrate(
+  connection: Database,
+  migrations: readonly Migration[],
+  tables: readonly Table[],
+  options: StoreOptions,
+): Promise<void> {
+  const due = await pendingMigrations(connection, migrations);
+  if (due.length === 0) return;
+  if (options.migrate === false) refuseUnmigrated(due);
+  await alone(connection, async (transaction) => {
+    const pending = await pendingMigrations(transaction, migrations);
+    if (pending.length > 0)
+      await applyMigrations(transaction, pending, tables, options.data ?? true);
+  });
+}
+
+async function wordIndexChanges(
+  database: Database,
+  tables: readonly Table[],
+): Promise<{ drops: string[]; creations: ((operators: string) => string)[] }> {
+  const rows = await database.query(
+    sql`select indexname from pg_indexes where schemaname = current_schema() and starts_with(indexname, ${wordIndexPrefix})`,
+  );
+  const present = rows.map(([name]) => String(name));
+  const wanted = tables
+    .filter(({ searched }) => searched)
+    .map((table) => {
+      const text = compile(indexedText(Expressions.of(table, database.dialect))).sql;
+      const name = derivedName([wordIndexPrefix], text);
+      return {
+        name,
+        create: (operators: string) =>
+          `create index ${name} on ${identifier(table.name)} using gin ((${text}) ${operators}); analyze ${identifier(table.name)}`,
+      };
+    });
+  return {
+    drops: present
+      .filter((name) => !wanted.some((it) => it.name === name))
+      .map((name) => `drop index ${identifier(name)}`),
+    creations: wanted.filter(({ name }) => !present.includes(name)).map(({ create }) => create),
+  };
+}
+
+/** The index only makes `query` faster, so a database that cannot have it is served without. */
+async function prepareWordIndexes(connection: Database, tables: readonly Table[]): Promise<void> {
+  const due = await wordIndexChanges(connection, tables);
+  if (due.drops.length + due.creations.length === 0) return;
+  const build = alone(connection, async (transaction) => {
+    const { drops, creations } = await wordIndexChanges(transaction, tables);
+    await transaction.script("create extension if not exists pg_trgm with schema public");
+    const [home] = await transaction.query(
+      sql`select extnamespace::regnamespace::text from pg_extension where extname = 'pg_trgm'`,
+    );
+    for (const statement of [
+      ...drops,
+      ...creations.map((create) => create(`${String(home?.[0])}.gin_trgm_ops`)),
+    ])
+      await transaction.script(statement);
+  });
+  await build.catch((cause: unknown) =>
+    log.warn("The index behind `query` could not be built; it needs the extension pg_trgm", {
+      cause: messageOf(cause),
+    }),
+  );
+}

@@ -1,0 +1,119 @@
+import { createHash } from "node:crypto";
+import type { Table } from "../store/table.js";
+import { type Field, type Fields, mapFields, type OnDelete } from "../values/field.js";
+
+export const storedTypes = ["text", "uuid", "integer", "bigint", "number", "decimal", "boolean", "date", "datetime", "local datetime", "bytes", "json", "object"] as const;
+
+/** All that decides what a stored value means. Limits and choices are not part of it. */
+export interface Column {
+  readonly name: string;
+  readonly type: (typeof storedTypes)[number];
+  readonly list?: true | undefined;
+  readonly optional?: true | undefined;
+  readonly increment?: true | undefined;
+  readonly references?: { readonly table: string; readonly onDelete: OnDelete } | undefined;
+  readonly parts?: Columns | undefined;
+}
+
+/** By the names of their fields. */
+export type Columns = { readonly [field: string]: Column };
+
+export interface Layout {
+  readonly name: string;
+  readonly key: readonly string[];
+  readonly columns: Columns;
+  readonly unique: readonly (readonly string[])[];
+  /** Lists of paths. */
+  readonly indexes: readonly (readonly string[])[];
+}
+
+export function layoutOf({ name, key, fields, unique = [], indexes = [] }: Table): Layout {
+  return { name, key, columns: columnsOf(fields), unique, indexes };
+}
+
+export function storedType({ type, zone }: Field): Column["type"] {
+  if (type === "string" || type === "email" || type === "url" || type === "enum") return "text";
+  return zone === false ? "local datetime" : type;
+}
+
+function columnsOf(fields: Fields): Columns {
+  return mapFields(fields, (field, name): Column => ({
+    name: field.column ?? name,
+    type: storedType(field),
+    ...(field.list && { list: true }),
+    ...(field.optional && { optional: true }),
+    ...(field.auto === "increment" && { increment: true }),
+    ...(field.ref && { references: { table: field.ref.table().name, onDelete: field.ref.onDelete } }),
+    ...(field.fields && { parts: columnsOf(field.fields) }),
+  }));
+}
+
+/** The columns that a path passes through, outermost first. */
+export function columnsAlong({ columns }: Layout, path: string): Column[] {
+  let level = columns;
+  return path.split(".").map((name) => {
+    const column = level[name];
+    if (!column) throw new Error(`There is no column for ${path}`);
+    level = column.parts ?? {};
+    return column;
+  });
+}
+
+export function isJsonColumn({ list, type }: Column): boolean {
+  return list === true || type === "object" || type === "json";
+}
+
+export function identifier(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
+export function textLiteral(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`;
+}
+
+export function columnList(layout: Layout, names: readonly string[]): string {
+  return names.map((name) => identifier(layout.columns[name]?.name ?? name)).join(", ");
+}
+
+export function referenceClause({ table, onDelete }: NonNullable<Column["references"]>): string {
+  const action = { restrict: "", cascade: " on delete cascade", clear: " on delete set null" }[onDelete];
+  // Checked at the commit, so that records which refer to each other can be loaded in any order.
+  return `references ${identifier(table)}${action} deferrable initially deferred`;
+}
+
+/** Short enough for any database, and different whenever the definition is. */
+export function derivedName(words: readonly string[], definition: unknown): string {
+  const digest = createHash("sha256").update(JSON.stringify(definition)).digest("hex").slice(0, 8);
+  return `${words.join("_").replace(/\W/g, "").slice(0, 48)}_${digest}`;
+}
+
+/** An index or a constraint, which is made and dropped apart from its table. */
+export interface Attachment {
+  readonly create: string;
+  readonly drop: string;
+  readonly isForeignKey?: boolean;
+}
+
+/** How one database spells a layout. */
+export interface Ddl {
+  createTable(layout: Layout): string;
+  attachments(layout: Layout): Attachment[];
+}
+
+/** Foreign keys come last, as they need the keys that they point to. */
+export function createStatements(attachments: readonly Attachment[]): string[] {
+  return [...attachments.filter((it) => !it.isForeignKey), ...attachments.filter((it) => it.isForeignKey)].map((it) => it.create);
+}
+
+export function createSchema(ddl: Ddl, layouts: readonly Layout[]): string[] {
+  return [...layouts.map((layout) => ddl.createTable(layout)), ...createStatements(layouts.flatMap((layout) => ddl.attachments(layout)))];
+}
+
+export function indexesOf(layout: Layout, term: (path: string) => string): Attachment[] {
+  const index = (kind: string, paths: readonly string[]): Attachment => {
+    const terms = paths.map(term).join(", ");
+    const name = identifier(derivedName([layout.name, ...paths], [kind, layout.name, terms]));
+    return { create: `create ${kind} ${name} on ${identifier(layout.name)} (${terms})`, drop: `drop index ${name}` };
+  };
+  return [...layout.unique.map((paths) => index("unique index", paths)), ...layout.indexes.map((paths) => index("index", paths))];
+}

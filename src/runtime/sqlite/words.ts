@@ -1,0 +1,117 @@
+import { sql } from "kysely";
+import { derivedName, identifier } from "../schema/layout.js";
+import type { Database, Sql } from "../store/database.js";
+import { Expressions } from "../store/expressions.js";
+import { columnOf, type Table } from "../store/table.js";
+import { fieldsAlong } from "../values/paths.js";
+
+// The index behind `query` holds the trigrams of each record's folded text. Folding needs the server,
+// so the triggers only mark a record as stale, which any program can do. A stale record is always a
+// candidate, and the server indexes it at its next write or start.
+
+/** With more candidates than this, reading the table in order finds a page sooner. */
+const mostCandidates = 10_000;
+const prefix = "_mcpgen_words";
+
+const names = new WeakMap<Table, string>();
+
+function nameOf(table: Table): string {
+  const stored = (path: string) =>
+    fieldsAlong(table.fields, path).map(({ column, type }) => [path, column, type]);
+  const name =
+    names.get(table) ??
+    derivedName([prefix], [table.name, table.key.map(stored), table.searched?.map(stored)]);
+  names.set(table, name);
+  return name;
+}
+
+const keyColumns = ({ key }: Table) => key.map((_, at) => `key${at}`).join(", ");
+const keyOf = (table: Table, row: string) =>
+  table.key.map((name) => `${row}.${identifier(columnOf(table, name))}`).join(", ");
+
+function creation(table: Table): string {
+  const [name, keys, from] = [nameOf(table), keyColumns(table), identifier(table.name)];
+  const mark = (row: string) =>
+    `insert into ${name}_keys (${keys}) values (${keyOf(table, row)}) on conflict do update set stale = 1;`;
+  return `
+    create table ${name}_keys (id integer primary key, ${keys}, stale integer not null default 1, unique (${keys}));
+    create index ${name}_stale on ${name}_keys (stale) where stale = 1;
+    create virtual table ${name} using fts5(text, tokenize = 'trigram case_sensitive 1', detail = none, content = '', contentless_delete = 1);
+    create trigger ${name}_insert after insert on ${from} begin ${mark("new")} end;
+    create trigger ${name}_update after update on ${from} begin ${mark("old")} ${mark("new")} end;
+    create trigger ${name}_delete after delete on ${from} begin ${mark("old")} end;
+    insert into ${name}_keys (${keys}) select ${keyOf(table, from)} from ${from};`;
+}
+
+/** The script that makes the indexes match the tables. A table that was rebuilt has lost its triggers. */
+export async function wordIndexChanges(
+  database: Database,
+  tables: readonly Table[],
+): Promise<string> {
+  const rows = await database.query(
+    sql`select name from sqlite_schema where name glob ${`${prefix}_*`}`,
+  );
+  const present = new Set(rows.map(([name]) => String(name)));
+  const indexed = tables.filter(({ searched }) => searched);
+  const sound = indexed.map(nameOf).filter((name) => present.has(`${name}_insert`));
+  const outdated = [...present]
+    .filter((name) => name.endsWith("_keys"))
+    .map((name) => name.slice(0, -"_keys".length))
+    .filter((name) => !sound.includes(name));
+  const removal = (name: string) =>
+    `${["insert", "update", "delete"].map((event) => `drop trigger if exists ${name}_${event};`).join("")} drop table ${name}; drop table ${name}_keys;`;
+  return [
+    ...outdated.map(removal),
+    ...indexed.filter((table) => !sound.includes(nameOf(table))).map(creation),
+  ].join("\n");
+}
+
+export async function hasStaleWords(database: Database, table: Table): Promise<boolean> {
+  return (
+    table.searched !== undefined &&
+    (await database.query(sql.raw(`select 1 from ${nameOf(table)}_keys where stale = 1 limit 1`)))
+      .length > 0
+  );
+}
+
+export async function indexStaleWords(transaction: Database, table: Table): Promise<void> {
+  if (!table.searched) return;
+  const [name, on] = [nameOf(table), Expressions.of(table, transaction.dialect)];
+  const same = `(${keyOf(table, identifier(table.name))}) = (${table.key.map((_, at) => `_mcpgen.key${at}`).join(", ")})`;
+  const text = sql`fold(concat_ws(' ', ${sql.join(table.searched.map((path) => on.stored(path)))}))`;
+  const statements = [
+    sql.raw(`delete from ${name} where rowid in (select id from ${name}_keys where stale = 1)`),
+    sql`insert into ${sql.raw(name)} (rowid, text) select _mcpgen.id, ${text} from ${sql.raw(`${name}_keys as _mcpgen cross join ${identifier(table.name)} on ${same} where _mcpgen.stale = 1`)}`,
+    sql.raw(
+      `delete from ${name}_keys as _mcpgen where stale = 1 and not exists (select 1 from ${identifier(table.name)} where ${same})`,
+    ),
+    sql.raw(`update ${name}_keys set stale = 0 where stale = 1`),
+  ];
+  for (const statement of statements) await transaction.query(statement);
+}
+
+export async function narrowByWords(
+  database: Database,
+  { table }: Expressions,
+  words: readonly string[],
+): Promise<Sql[]> {
+  const trigrams = words.flatMap((word) =>
+    Array.from(word)
+      .map((_, at, letters) => letters.slice(at, at + 3))
+      .filter(({ length }) => length === 3),
+  );
+  if (trigrams.length === 0) return [];
+  const match = [...new Set(trigrams.map((letters) => identifier(letters.join(""))))]
+    .slice(0, 40)
+    .join(" ");
+  const name = sql.raw(nameOf(table));
+  const hits = sql`select rowid from ${name} where ${name} match ${match}`;
+  const [row] = await database.query(
+    sql`select count(*) from (${hits} limit ${mostCandidates + 1})`,
+  );
+  if (Number(row?.[0]) > mostCandidates) return [];
+  const keys = sql`select ${sql.raw(keyColumns(table))} from ${name}_keys`;
+  return [
+    sql`(${sql.raw(keyOf(table, identifier(table.name)))}) in (${keys} where id in (${hits}) union all ${keys} where stale = 1)`,
+  ];
+}

@@ -1,0 +1,106 @@
+import { sql } from "kysely";
+import { messageOf, StartError } from "../errors.js";
+import { quote } from "../text/wording.js";
+import type { Values } from "../values/json.js";
+import { fromColumn } from "./codec.js";
+import type { Connection, Database, Transaction } from "./database.js";
+import { Expressions } from "./expressions.js";
+import { refuseDuplicates } from "./lookups.js";
+import { refuseDangling } from "./references.js";
+import { search } from "./search.js";
+import { insertAll } from "./statements.js";
+import { nounOf, type Table } from "./table.js";
+
+/** One transaction for many records. References are checked at its end, so their order does not matter. */
+export function storeInBulk(
+  connection: Connection,
+  tables: readonly Table[],
+  work: (transaction: Transaction) => Promise<void>,
+): Promise<void> {
+  return connection.transaction(async (transaction) => {
+    if (connection.dialect.name === "postgres")
+      await transaction.script("set local statement_timeout = 0");
+    await work(transaction);
+    for (const table of tables) {
+      await refuseDanglingRecords(transaction, table);
+      transaction.changes.push({ table });
+      await transaction.query(sql`analyze ${sql.id(table.name)}`);
+    }
+  });
+}
+
+/** Stores all at once, and only if that fails one by one, to name the record that is refused. */
+export async function storeBatch(
+  transaction: Database,
+  table: Table,
+  records: readonly Values[],
+  placeOf: (index: number) => string,
+): Promise<void> {
+  const on = Expressions.of(table, transaction.dialect);
+  // A reference into the same table may point to a later record.
+  const outward = Object.keys(table.fields).filter(
+    (name) => table.fields[name]?.ref && table.fields[name].ref.table().name !== table.name,
+  );
+  const known = new Set<string>();
+  const isStored = await transaction
+    .transaction((inner) => insertAll(inner, table, records))
+    .then(
+      () => true,
+      () => false,
+    );
+  for (const [index, record] of isStored && outward.length === 0 ? [] : records.entries()) {
+    try {
+      for (const name of outward.filter(
+        (it) => !known.has(`${it} ${JSON.stringify(record[it])}`),
+      )) {
+        await refuseDangling(transaction, table, { [name]: record[name] });
+        known.add(`${name} ${JSON.stringify(record[name])}`);
+      }
+      if (isStored) continue;
+      await refuseDuplicates(transaction, on, record, record);
+      await insertAll(transaction, table, [record]);
+    } catch (error) {
+      throw new StartError(`${placeOf(index)}: ${messageOf(error)}`, { cause: error });
+    }
+  }
+}
+
+async function refuseDanglingRecords(database: Database, table: Table): Promise<void> {
+  const on = Expressions.of(table, database.dialect);
+  for (const [name, field] of Object.entries(table.fields)) {
+    if (!field.ref) continue;
+    const target = field.ref.table();
+    const key = `${field.ref.as}.${target.key[0]}`;
+    const [row] = await database.query(
+      sql`select ${on.stored(name)} from ${on.source([key])} where ${on.stored(name)} is not null and ${on.stored(key)} is null limit 1`,
+    );
+    if (row)
+      throw new StartError(
+        `${name}: no ${nounOf(target)} has ${target.key[0]} ${quote(fromColumn(field, row[0] ?? ""))}.`,
+      );
+  }
+}
+
+/** Copies every record, with its key, into tables that must be empty. Returns how many. */
+export async function copyAll(
+  from: Database,
+  to: Connection,
+  tables: readonly Table[],
+): Promise<number> {
+  let count = 0;
+  await storeInBulk(to, tables, async (transaction) => {
+    for (const table of tables) {
+      const on = Expressions.of(table, from.dialect);
+      if ((await transaction.query(sql`select 1 from ${on.from} limit 1`)).length > 0)
+        throw new StartError(`Nothing was copied: the table ${table.name} has records already.`);
+      let cursor: string | undefined;
+      do {
+        const page = await search(from, on, { limit: 5000, cursor });
+        await insertAll(transaction, table, page.items);
+        count += page.items.length;
+        cursor = page.nextCursor;
+      } while (cursor !== undefined);
+    }
+  });
+  return count;
+}

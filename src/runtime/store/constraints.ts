@@ -1,0 +1,11 @@
+import { ToolError } from "../errors.js";
+
+const messages = {
+  unique: "Another record already has a key or a unique value of this one. Nothing was changed.",
+  reference: "A record would be left referring to one that does not exist. Nothing was changed.",
+};
+
+/** For what only the database noticed: a race with another writer, or a statement from the spec. */
+export function brokenConstraint(kind: keyof typeof messages, cause: unknown): ToolError {
+  return new ToolError("conflict", messages[kind], { cause });
+}

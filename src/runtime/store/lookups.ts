@@ -1,0 +1,84 @@
+import { sql } from "kysely";
+import { ToolError } from "../errors.js";
+import { quote, series } from "../text/wording.js";
+import type { Values } from "../values/json.js";
+import { rowDecoder } from "./codec.js";
+import type { Database, Sql } from "./database.js";
+import { allOf, type Expressions } from "./expressions.js";
+import type { AnyCondition, Guard, Linked } from "./repository.js";
+import { conditionsText } from "./scope.js";
+import { argumentName, nounOf, type Table, uniqueGroups } from "./table.js";
+
+export function matchingKey(on: Expressions, key: Values): Sql {
+  const names = Object.keys(key).filter((name) => key[name] !== undefined);
+  // Anything less than a whole key would let a write reach many records.
+  if (!uniqueGroups(on.table).some((group) => group.every((name) => names.includes(name)))) {
+    throw new Error(`${quote(key)} is not a key of ${on.table.name}`);
+  }
+  return allOf(on.conditions(names.map((name) => [name, "eq", key[name]])));
+}
+
+/** Inside a transaction, the record is locked until it ends. */
+export async function readRecord(
+  database: Database,
+  on: Expressions,
+  key: Values,
+  options: Guard<AnyCondition> & Linked,
+): Promise<Values> {
+  const { where = [], version } = options;
+  const linked = [...new Set(options.with?.map((path) => on.columnPath(path)))];
+  const names = [...Object.keys(on.table.fields), ...linked];
+  const [row] = await database.query(sql`
+    select ${on.selection(names)} from ${on.source([...linked, ...where.map(([path]) => path)])}
+    where ${allOf([matchingKey(on, key), ...on.conditions(where)])} ${"changes" in database ? on.dialect.lock(on.from) : sql``}`);
+  const noun = nounOf(on.table);
+  if (!row) {
+    const scope = conditionsText(on.table, where);
+    throw new ToolError(
+      "not_found",
+      `No ${noun}${scope && ` whose ${scope}`} has ${valuesText(on.table, key, Object.keys(key))}.`,
+    );
+  }
+
+  const record = (linked.length > 0 ? rowDecoder(on.table, names) : on.decode)(row);
+  const [name] = Object.entries(on.table.fields).find(([, { auto }]) => auto === "version") ?? [];
+  if (name !== undefined && version !== undefined && record[name] !== version) {
+    throw new ToolError(
+      "conflict",
+      `${name} ${version} is stale: the ${noun} is at ${quote(record[name])}.`,
+    );
+  }
+  return record;
+}
+
+/** Asking first names the fields on any database, and compares 1.5 with 1.50. */
+export async function refuseDuplicates(
+  database: Database,
+  on: Expressions,
+  record: Values,
+  written: Values,
+  ...others: Sql[]
+): Promise<void> {
+  const taken: string[] = [];
+  for (const group of uniqueGroups(on.table)) {
+    if (!group.some((name) => name in written) || group.some((name) => record[name] === undefined))
+      continue;
+    const same = on.conditions(group.map((name) => [name, "eq", record[name]]));
+    const rows = await database.query(
+      sql`select 1 from ${on.from} where ${allOf([...same, ...others])} limit 1`,
+    );
+    if (rows.length > 0)
+      taken.push(`Another ${nounOf(on.table)} already has ${valuesText(on.table, record, group)}.`);
+  }
+  if (taken.length > 0) throw new ToolError("conflict", taken.join(" "));
+}
+
+function valuesText(table: Table, record: Values, names: readonly string[]): string {
+  const shown = names.filter((name) => !table.fields[name]?.hidden);
+  return (
+    series(
+      shown.map((name) => `${argumentName(table, name)} ${quote(record[name])}`),
+      "and",
+    ) || "a value that must be unique"
+  );
+}

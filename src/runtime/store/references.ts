@@ -1,0 +1,61 @@
+import { sql } from "kysely";
+import { ToolError } from "../errors.js";
+import { quote } from "../text/wording.js";
+import type { Reference } from "../values/field.js";
+import type { Values } from "../values/json.js";
+import type { Database } from "./database.js";
+import { allOf, Expressions } from "./expressions.js";
+import { argumentName, nounOf, type Table } from "./table.js";
+
+/** A field of another table, or of the same, that refers to this one. */
+export interface Referrer {
+  readonly table: Table;
+  readonly name: string;
+  readonly ref: Reference;
+}
+
+export function referrersOf(target: Table, tables: Iterable<Table>): Referrer[] {
+  return [...tables].flatMap((table) =>
+    Object.entries(table.fields).flatMap(([name, { ref }]) =>
+      ref?.table().name === target.name ? [{ table, name, ref }] : [],
+    ),
+  );
+}
+
+/** The database would refuse too, but only at the commit, and without saying which value. */
+export async function refuseDangling(
+  database: Database,
+  table: Table,
+  written: Values,
+): Promise<void> {
+  const faults: string[] = [];
+  for (const [name, { ref, hidden }] of Object.entries(table.fields)) {
+    if (!ref || written[name] === undefined) continue;
+    const on = Expressions.of(ref.table(), database.dialect);
+    const [key = ""] = on.table.key;
+    const found = await database.query(
+      sql`select 1 from ${on.from} where ${allOf(on.conditions([[key, "eq", written[name]]]))}`,
+    );
+    if (found.length > 0) continue;
+    const noun = nounOf(on.table);
+    faults.push(
+      hidden
+        ? `The ${noun} that this refers to does not exist.`
+        : `${argumentName(table, name)}: no ${noun} has ${key} ${quote(written[name])}.`,
+    );
+  }
+  if (faults.length > 0) throw new ToolError("invalid_input", faults.join("\n"));
+}
+
+export function blockedBy(
+  { table, name }: Referrer,
+  target: Table,
+  total: number | undefined,
+): ToolError {
+  const count = `${total ?? "Many"} ${nounOf(table)} ${total === 1 ? "record refers" : "records refer"}`;
+  const by = table.fields[name]?.hidden ? "" : ` by ${name}`;
+  return new ToolError(
+    "conflict",
+    `${count} to this ${nounOf(target)}${by}. Change or delete ${total === 1 ? "it" : "them"} first.`,
+  );
+}

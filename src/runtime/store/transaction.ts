@@ -1,0 +1,86 @@
+import { unlessAborted } from "../signals.js";
+import type { Answer, Authored, Change, Dialect, Sql, SqlValue, Transaction } from "./database.js";
+import type { Awaitable } from "./hooks.js";
+import { Turns } from "./turns.js";
+
+/** One session with a database. */
+export interface Driver {
+  readonly dialect: Dialect;
+  query(statement: Sql): Awaitable<SqlValue[][]>;
+  script(text: string): Awaitable<void>;
+  authored(request: Authored): Awaitable<Answer>;
+}
+
+/** A transaction, or a savepoint inside one. Nothing gets through it once it has ended. */
+export class Level implements Transaction {
+  readonly dialect: Dialect;
+  readonly changes: Change[] = [];
+  readonly #driver: Driver;
+  readonly #outer: Level | undefined;
+  readonly #turns = new Turns();
+  #hasEnded = false;
+
+  constructor(driver: Driver, outer?: Level) {
+    this.dialect = driver.dialect;
+    this.#driver = driver;
+    this.#outer = outer;
+  }
+
+  /** Does the work, and whatever it started without waiting for it. */
+  async complete<T>(
+    work: (transaction: Transaction) => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T> {
+    try {
+      return await unlessAborted(
+        signal,
+        work(this).then((result) => this.#turns.take(() => this.#live() && result)),
+      );
+    } finally {
+      this.#hasEnded = true;
+    }
+  }
+
+  query(statement: Sql): Promise<SqlValue[][]> {
+    return this.#turns.take(() => this.#live().query(statement));
+  }
+
+  script(text: string): Promise<void> {
+    return this.#turns.take(() => this.#live().script(text));
+  }
+
+  authored(request: Authored): Promise<Answer> {
+    return this.#turns.take(() => this.#live().authored(request));
+  }
+
+  transaction<T>(work: (transaction: Transaction) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return this.#turns.take(async () => {
+      const inner = new Level(this.#driver, this);
+      await this.#live().script("savepoint level");
+      try {
+        const result = await inner.complete(work, signal);
+        await this.#live().script("release savepoint level");
+        for (const change of inner.changes) this.changes.push(change);
+        return result;
+      } catch (error) {
+        await this.#undo();
+        throw error;
+      }
+    });
+  }
+
+  async #undo(): Promise<void> {
+    try {
+      await this.#live().script("rollback to savepoint level; release savepoint level");
+    } catch {
+      // On a full disk SQLite has rolled everything back already, and what follows would commit alone.
+      this.#hasEnded = true;
+    }
+  }
+
+  #live(): Driver {
+    // A handler that ran out of time may wake later, in the middle of another call's transaction.
+    if (this.#hasEnded) throw new Error("The call has ended, so its store cannot be used any more");
+    return this.#outer ? this.#outer.#live() : this.#driver;
+  }
+}

@@ -1,0 +1,65 @@
+import type { Fields } from "../values/field.js";
+import { type JsonSchema, type ObjectSchema, objectSchema } from "../values/json-schema.js";
+import type { Json, Values } from "../values/json.js";
+import { countThatFits, cutToFit, sizeOf } from "./cut.js";
+
+export const formats = ["table", "objects"] as const;
+
+export type Format = (typeof formats)[number];
+
+/** Records as they are shown, and what goes with them. */
+export interface Listed {
+  readonly fields: Fields;
+  readonly records: readonly Values[];
+  /** What follows the first `count` records: a total, a cursor or a hint. */
+  readonly trailer: (count: number) => {
+    total?: number | undefined;
+    next_cursor?: string | undefined;
+    hint?: string | undefined;
+  };
+}
+
+export function listSchema(format: Format, item: ObjectSchema, isPaged: boolean): ObjectSchema {
+  const trailer: Record<string, JsonSchema> = {
+    ...(isPaged && { total: { type: "integer" }, next_cursor: { type: "string" } }),
+    hint: { type: "string" },
+  };
+  if (format === "objects")
+    return objectSchema({ items: { type: "array", items: item }, ...trailer }, ["items"]);
+  const table: Record<string, JsonSchema> = {
+    columns: { type: "array", items: { type: "string" } },
+    rows: { type: "array", items: { type: "array" } },
+  };
+  return objectSchema({ ...table, ...trailer }, ["columns", "rows"]);
+}
+
+/** As many records as there is room for, and at least the start of the first. */
+export function fittedList(
+  { fields, records, trailer }: Listed,
+  format: Format,
+  room: number,
+): Values {
+  const columns = Object.keys(fields);
+  const entryOf = (record: Values): Json =>
+    format === "objects" ? record : columns.map((path) => record[path] ?? null);
+  const result = (entries: Json[], cutHint?: string): Values => {
+    const { total, next_cursor: cursor, hint: own } = trailer(entries.length);
+    const hint = [own, cutHint].filter(Boolean).join(" ");
+    return {
+      ...(format === "objects" ? { items: entries } : { columns, rows: entries }),
+      ...(total !== undefined && { total }),
+      ...(cursor !== undefined && { next_cursor: cursor }),
+      ...(hint !== "" && { hint }),
+    };
+  };
+
+  const entries = records.map(entryOf);
+  for (let count = countThatFits(entries, room); count > 0; count--) {
+    const candidate = result(entries.slice(0, count));
+    if (sizeOf(candidate) <= room) return candidate;
+  }
+  const [first] = records;
+  if (!first) return result([]);
+  const { record, hint } = cutToFit(fields, first, room - sizeOf(result([null])));
+  return result([entryOf(record)], hint);
+}

@@ -1,0 +1,38 @@
+import { ToolError } from "../errors.js";
+import type { Rows } from "../store/authored.js";
+import type { Fields } from "../values/field.js";
+import { fittedList, type Format, listSchema } from "./list.js";
+import { fittedRecord } from "./record.js";
+import type { Output } from "./tool.js";
+import { outputSchema } from "./view.js";
+
+// What the statement of an SQL tool gave.
+
+export function allRows(fields: Fields, format: Format = "table"): Output<Rows> {
+  return {
+    schema: listSchema(format, outputSchema(fields), false),
+    present({ rows, hasMore }, room) {
+      const trailer = (count: number) =>
+        hasMore || count < rows.length ? { hint: `These are only the first ${count} rows.` } : {};
+      return fittedList({ fields, records: rows, trailer }, format, room);
+    },
+  };
+}
+
+export function oneRow(fields: Fields): Output<Rows> {
+  return {
+    schema: outputSchema(fields),
+    present({ rows: [row, another] }, room) {
+      if (!row) throw new ToolError("not_found", "Nothing matches these arguments.");
+      if (another) throw new Error("A statement that is declared to give one row gave several");
+      return fittedRecord(fields, row, room);
+    },
+  };
+}
+
+export function changedRows(): Output<Rows> {
+  return {
+    schema: outputSchema({ changed: { type: "integer" } }),
+    present: ({ changed }) => ({ changed }),
+  };
+}

@@ -1,0 +1,44 @@
+import { fieldOf } from "../../model/paths.js";
+import type { Filter, FilteredTool } from "../../model/tools/tool.js";
+import { relationOf } from "../../runtime/store/scope.js";
+import { argumentName } from "../../runtime/store/table.js";
+import { isFreeText } from "../../runtime/values/field.js";
+import { capitalised } from "../wording.js";
+
+export function filterNotes(tool: FilteredTool): [string, string | undefined][] {
+  return tool.filters.map((filter) => [filter.name, filterNote(tool, filter)]);
+}
+
+/** Said once for all the filters that have no note of their own. */
+export function filterRules(tool: FilteredTool): string | undefined {
+  const unexplained = tool.filters.filter((filter) => filterNote(tool, filter) === undefined);
+  const rules = [
+    unexplained.some(({ operator, field }) => operator === "eq" && isFreeText(field)) &&
+      "text filters match exactly",
+    unexplained.some(({ operator }) => operator === "gte" || operator === "lte") &&
+      "ranges are inclusive",
+  ].filter((rule) => rule !== false);
+  return rules.length === 0 ? undefined : `${capitalised(rules.join("; "))}.`;
+}
+
+/** How a filter compares, unless its name says that already. */
+function filterNote(
+  { entity: { table } }: FilteredTool,
+  { name, path, operator }: Filter,
+): string | undefined {
+  const base = argumentName(table, path);
+  const telling: Partial<Record<Filter["operator"], string[]>> = {
+    eq: [base],
+    gte: [`min_${base}`, `${base}_from`],
+    lte: [`max_${base}`, `${base}_to`],
+  };
+  const field = fieldOf(table.fields, path);
+  const { list } = field;
+  if (list && (operator === "eq" || operator === "contains"))
+    return name === base ? "One item that it has" : `One of its ${path}`;
+  if (telling[operator]?.includes(name) && !list) return undefined;
+  if (operator === "missing") return `true: ${path} is empty; false: it is set`;
+  const subject = list ? `${operator === "ne" ? "each" : "one"} of ${path}` : path;
+  const inAnyCase = operator === "contains" || operator === "prefix" ? ", in any case" : "";
+  return `${subject} ${relationOf(field, operator)} ${operator === "in" ? "one of these" : "this"}${inAnyCase}`;
+}

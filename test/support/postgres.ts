@@ -1,0 +1,53 @@
+import { basename } from "node:path";
+import { PGlite } from "@electric-sql/pglite";
+import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
+import { pg_trgm } from "@electric-sql/pglite/contrib/pg_trgm";
+import pg from "pg";
+import { afterAll } from "vitest";
+import { temporaryFolder } from "./project.js";
+
+/** Set where a real server is there to test on. CI has one. */
+export const realPostgres = process.env.MCP_TEST_POSTGRES_URL;
+
+const stops = [];
+afterAll(async () => {
+  for (const stop of stops) await stop();
+});
+
+async function startPglite() {
+  const db = await PGlite.create({ extensions: { pg_trgm } });
+  const server = new PGLiteSocketServer({ db, host: "127.0.0.1", port: 0, maxConnections: 100 });
+  await server.start();
+  stops.push(
+    () => server.stop(),
+    () => db.close(),
+  );
+  return `postgres://postgres@${server.getServerConn()}/postgres`;
+}
+
+let url;
+
+/** PGlite has one session for all connections, so a test uses one store at a time. */
+export function postgresUrl() {
+  return (url ??= realPostgres ?? startPglite());
+}
+
+/** Options for a store that nothing else uses. Opening it again finds the same records. */
+export async function freshStore(storage) {
+  const scratch = temporaryFolder();
+  return { storage, scratch, database: storage === "postgres" ? await postgresUrl() : undefined };
+}
+
+/** Runs statements in such a store's schema, as another program. */
+export async function inPostgres({ database, scratch }, text) {
+  const client = new pg.Client(database);
+  await client.connect();
+  try {
+    await client.query(
+      `create schema if not exists "${basename(scratch)}"; set search_path = "${basename(scratch)}"`,
+    );
+    return (await client.query({ text, rowMode: "array" })).rows;
+  } finally {
+    await client.end();
+  }
+}
