@@ -66,6 +66,14 @@ export function mainFile(context: Context): SourceFile {
   const application = ["definition", "openStore"].map((name) =>
     file.value(context.path("index.js"), name),
   );
-  file.add(`await ${file.runtime("server/main", "main")}({ ${application.join(", ")} });`);
+  const { entities, storage } = context.server;
+  const hasDatabase =
+    entities.length > 0 && storage.types.some((type) => type === "sqlite" || type === "postgres");
+  const commands = hasDatabase
+    ? `, ${file.runtime("server/commands", "databaseCommands")}(openStore)`
+    : "";
+  file.add(
+    `await ${file.runtime("server/main", "main")}({ ${application.join(", ")} }${commands});`,
+  );
   return file;
 }

@@ -47,7 +47,7 @@ export function storeFile(context: Context): SourceFile {
         initializer: "{}",
       },
     ],
-    returnType: `Promise<${file.runtimeType("store/backend", "OpenStore")}<Store>>`,
+    returnType: `Promise<${hasStorage ? file.runtimeType("store/open", "OpenDatabase") : file.runtimeType("store/backend", "OpenStore")}<Store>>`,
     statements: [
       `return ${hasStorage ? opening(context, file, hooks) : `${file.runtime("store/backend", "withoutStorage")}(options${hooks ? `, ${hooks}.aroundCall` : ""})`};`,
     ],

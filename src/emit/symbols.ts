@@ -13,7 +13,7 @@ const globals = `Array Boolean Buffer Date Error Function JSON Map Math Number O
   RegExp Required Set String Symbol URL exports module process require`;
 
 // What generated files import or declare beside the derived names.
-const fixed = `AroundCall Awaitable Client Context EntityHooks Given Hooks Json List Loose OpenStore Prompt ReadOnly
+const fixed = `AroundCall Awaitable Client Context EntityHooks Given Hooks Json List Loose OpenDatabase OpenStore Prompt ReadOnly
   Repository Resource Statement Statements Through allRows changedRows groupsOf oneRow Search ServerDefinition Store StoreOptions TableOf TestServer Tool ToolCaller ToolError Tools anyResult
   context createHandler createServer csv dataFile definePrompt defineResource defineTool definition deletedFrom factoriesFor
   fileStorage fixedResource hooks input json jsonLines now objectOf openStore options pageOf prompts question recordOf records

@@ -83,7 +83,7 @@ test("one new field adds lines to the server, and rewrites only those that list 
 test("a server gets only the parts of the runtime that it uses", async () => {
   const [plain, empty] = await Promise.all([compile(withFields("name: string")), compile(head)]);
   expect(
-    [...plain.files.keys()].filter((path) => /^_runtime\/(files|data\/(csv|json|yaml))/.test(path)),
+    [...plain.files.keys()].filter((path) => /^_runtime\/(files|postgres|data\/yaml)/.test(path)),
   ).toEqual([]);
   expect(empty.findings).toEqual([expect.stringContaining("no-tools")]);
   expect(

@@ -181,6 +181,13 @@ function namedSearch(name, { fields }, { description, format, op, required }) {
   };
 }
 
+/** The first entity refers to itself, and the others to it. */
+function referenceTo(name, { key = [] }, at) {
+  return key.length > 1
+    ? {}
+    : { owner_id: { ref: name, ...(at === 1 ? { onDelete: "cascade" } : { optional: true }) } };
+}
+
 function resourceOn(name, { key }, mimeType) {
   const variables = key ?? [`${snakeCase(name)}_id`];
   return { uri: `x://${variables.map((it) => `{${it}}`).join("/")}`, entity: name, mimeType };
@@ -221,10 +228,18 @@ const spec = fc
     entities: Object.fromEntries(
       entities.map(([name, it], at) => [
         name,
-        { ...it, table: it.table && it.table + at, data: `empty-${at}.json` },
+        {
+          ...it,
+          table: it.table && it.table + at,
+          data: `empty-${at}.json`,
+          fields: { ...it.fields, ...referenceTo(...entities[0], at) },
+        },
       ]),
     ),
-    tools: { [toolName]: namedSearch(...entities[0], tool) },
+    tools: {
+      [toolName]: namedSearch(...entities[0], tool),
+      totals: { aggregate: entities.at(-1)[0] },
+    },
     resources: {
       [label]: resourceOn(...entities[0], mimeType),
       fixed: { uri: "y://fixed", text, description: text },

@@ -3,7 +3,6 @@ import { parseArgs } from "node:util";
 import { messageOf, StartError } from "../errors.js";
 import type { StoreOptions } from "../store/options.js";
 import type { ListenerOptions } from "../transports/listener.js";
-import { commandUsage } from "./commands.js";
 
 const flags = {
   http: {
@@ -114,7 +113,10 @@ function parse(server: string, args: string[]) {
   }
 }
 
-export function usage(server: string): string {
+export function usage(
+  server: string,
+  commands: readonly (readonly [string, string])[] = [],
+): string {
   const lines = Object.entries(flags).map(
     ([flag, { value, help }]) => `  ${`--${flag} ${value}`.padEnd(24)}${help}`,
   );
@@ -125,7 +127,7 @@ export function usage(server: string): string {
     ...lines,
     "",
     variables,
-    "",
-    ...commandUsage.map(([form, help]) => `  ${form.padEnd(24)}${help}`),
+    ...(commands.length > 0 ? [""] : []),
+    ...commands.map(([form, help]) => `  ${form.padEnd(24)}${help}`),
   ].join("\n");
 }

@@ -6,7 +6,6 @@ import type { StoreOptions } from "../store/options.js";
 import { serveConnection } from "../transports/connection.js";
 import { LineTransport } from "../transports/lines.js";
 import type { ListenerOptions } from "../transports/listener.js";
-import { runCommand } from "./commands.js";
 import { readSettings, type Settings, usage } from "./flags.js";
 import { type ServerDefinition, Service } from "./service.js";
 import { protocolOutput } from "./stdout.js";
@@ -17,18 +16,26 @@ export interface Application<Store> {
   readonly openStore: (options?: StoreOptions) => Promise<OpenStore<Store>>;
 }
 
+/** What a server with a database can do instead of serving. */
+export interface Commands {
+  readonly usage: readonly (readonly [form: string, help: string])[];
+  /** Returns the line that says it is done. */
+  readonly run: (words: readonly string[], options: StoreOptions) => Promise<string>;
+}
+
 /** Serves until standard input closes or a signal comes, finishes the calls in flight, and exits. */
-export async function main<Store extends object>(application: Application<Store>): Promise<never> {
+export async function main<Store extends object>(
+  application: Application<Store>,
+  commands?: Commands,
+): Promise<never> {
   const { name } = application.definition.info;
   let status = 0;
   try {
     const settings = readSettings(name, process.argv.slice(2));
-    if (settings.help) protocolOutput.write(`${usage(name)}\n`);
-    else if (settings.command.length > 0)
-      protocolOutput.write(
-        `${await runCommand(settings.command, application.openStore, settings)}\n`,
-      );
-    else await serve(application, settings);
+    if (settings.help) protocolOutput.write(`${usage(name, commands?.usage)}\n`);
+    else if (settings.command.length === 0) await serve(application, settings);
+    else if (commands) protocolOutput.write(`${await commands.run(settings.command, settings)}\n`);
+    else throw new StartError("This server has no database, and so no commands.");
   } catch (error) {
     if (error instanceof StartError) process.stderr.write(`${name}: ${error.message}\n`);
     else log.error("The server failed", { cause: error });

@@ -101,6 +101,12 @@ export function explained(error: unknown): unknown {
   const code = error instanceof pg.DatabaseError ? (error.code ?? "") : "";
   if (code === "23505" || code === "23503")
     return brokenConstraint(code === "23505" ? "unique" : "reference", error);
+  if (code === "54000")
+    return new ToolError(
+      "invalid_input",
+      "A text is too long for its field, which is indexed: the limit is about 2,700 bytes.",
+      { cause: error },
+    );
   const outage = outages.find(([pattern]) => pattern.test(code));
   return outage ? new ToolError("unavailable", outage[1], { cause: error }) : error;
 }

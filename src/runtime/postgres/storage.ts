@@ -90,8 +90,11 @@ async function migrate(
   if (options.migrate === false) refuseUnmigrated(due);
   await alone(connection, async (transaction) => {
     const pending = await pendingMigrations(transaction, migrations);
-    if (pending.length > 0)
-      await applyMigrations(transaction, pending, tables, options.data ?? true);
+    if (pending.length === 0) return;
+    // An index on a text would stand in the way of making that column a number.
+    for (const drop of (await wordIndexChanges(transaction, tables)).drops)
+      await transaction.script(drop);
+    await applyMigrations(transaction, pending, tables, options.data ?? true);
   });
 }
 

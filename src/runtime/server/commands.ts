@@ -1,11 +1,12 @@
 import { StartError } from "../errors.js";
-import type { OpenStore } from "../store/backend.js";
+import type { OpenDatabase } from "../store/open.js";
 import type { StoreOptions } from "../store/options.js";
 import { counted, series } from "../text/wording.js";
+import type { Commands } from "./main.js";
 
-type Open = (options: StoreOptions) => Promise<Pick<OpenStore<unknown>, "raw" | "close">>;
+type Open = (options: StoreOptions) => Promise<Pick<OpenDatabase<unknown>, "raw" | "close">>;
 
-export const commandUsage = [
+const commandUsage = [
   ["migrate", "Apply the migrations that the database lacks"],
   ["load ENTITY FILE", "Add the records of a CSV or JSON Lines file"],
   ["copy STORAGE", "Fill the empty database from another of the spec's storages"],
@@ -14,19 +15,21 @@ export const commandUsage = [
 async function using<T>(
   open: Open,
   options: StoreOptions,
-  work: (raw: NonNullable<OpenStore<unknown>["raw"]>) => Promise<T>,
+  work: (raw: OpenDatabase<unknown>["raw"]) => Promise<T>,
 ): Promise<T> {
   const { raw, close } = await open(options);
   try {
-    if (!raw) throw new StartError("This server keeps no records.");
     return await work(raw);
   } finally {
     await close();
   }
 }
 
-/** Runs what the server does instead of serving, and returns the line that says it is done. */
-export async function runCommand(
+export function databaseCommands(open: Open): Commands {
+  return { usage: commandUsage, run: (words, options) => runCommand(words, open, options) };
+}
+
+async function runCommand(
   [name, ...args]: readonly string[],
   open: Open,
   options: StoreOptions,

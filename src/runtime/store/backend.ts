@@ -2,10 +2,8 @@ import type { Call } from "../context.js";
 import { ToolError } from "../errors.js";
 import { unlessAborted } from "../signals.js";
 import { isObject } from "../values/json.js";
-import type { Connection } from "./database.js";
 import type { AroundCall } from "./hooks.js";
 import type { StoreOptions } from "./options.js";
-import type { Table } from "./table.js";
 
 /** A store, and what else a server can use of the thing behind it. */
 export interface Backend<Store> {
@@ -21,8 +19,6 @@ export interface Backend<Store> {
 
 export interface OpenStore<Store> extends Backend<Store> {
   readonly transaction: NonNullable<Backend<Store>["transaction"]>;
-  /** What `load` and `copy` work on, past the hooks. */
-  readonly raw?: { readonly connection: Connection; readonly tables: readonly Table[] };
   readonly close: () => Promise<void>;
 }
 

@@ -7,7 +7,7 @@ import { memoryStorage } from "../sqlite/storage.js";
 import { series } from "../text/wording.js";
 import { checkStatements, type Statement, type Statements, statementsOn } from "./authored.js";
 import type { OpenStore } from "./backend.js";
-import type { Database } from "./database.js";
+import type { Connection, Database } from "./database.js";
 import type { AnyHooks, AroundCall, EntityHooks } from "./hooks.js";
 import type { StoreOptions } from "./options.js";
 import { referrersOf } from "./references.js";
@@ -33,10 +33,15 @@ export interface StoreDefinition<Store> {
   readonly aroundCall?: AroundCall<Store> | undefined;
 }
 
+export interface OpenDatabase<Store> extends OpenStore<Store> {
+  /** What `load` and `copy` work on, past the hooks. */
+  readonly raw: { readonly connection: Connection; readonly tables: readonly Table[] };
+}
+
 export async function openBackend<Store>(
   options: StoreOptions,
   definition: StoreDefinition<Store>,
-): Promise<OpenStore<Store>> {
+): Promise<OpenDatabase<Store>> {
   const root = packageRoot(fileURLToPath(definition.root));
   const storages = [...definition.storages, memoryStorage()];
   const storage = storages.find(({ type }) => (options.storage ?? type) === type);

@@ -18,7 +18,7 @@ export interface Setup {
 export function setups(...storages: StorageType[]): (Setup & { name: string })[] {
   const usable = storages.filter((it) => it !== "postgres" || postgresUrl !== undefined);
   if (usable.length < storages.length)
-    test.skip("PostgreSQL: set MCP_TEST_POSTGRES_URL to test on it", () => undefined);
+    test("on PostgreSQL", ({ skip }) => skip("set MCP_TEST_POSTGRES_URL"));
   const [storage = "memory", ...others] = usable;
   const all = [
     ...transports.flatMap((transport) => sdks.map((sdk): Setup => ({ sdk, transport, storage }))),
