@@ -176,7 +176,9 @@ test("of two updates from the same version, one wins", async () => {
 
 test("an unexpected failure gives a reference to the log, and none of its text", async () => {
   const shop = await serve(project, "shop");
-  shop.store.products.get = () => Promise.reject(new Error("select secret from /srv/db"));
+  shop.backend.storeFor = () => ({
+    products: { get: () => Promise.reject(new Error("select secret from /srv/db")) },
+  });
   const log = vi.spyOn(process.stderr, "write").mockReturnValue(true);
   const text = await shop.failure("get_product", { product_id: 1 });
   const { reference, cause } = JSON.parse(log.mock.lastCall[0]);

@@ -1,11 +1,12 @@
-import { readdirSync, rmSync, statSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { withFields } from "../support/compile.js";
 import { freshStore, inPostgres, realPostgres } from "../support/postgres.js";
 import { eventually, launch } from "../support/process.js";
-import { Project, repository, run, temporaryFolder } from "../support/project.js";
+import { Project, repository, run } from "../support/project.js";
 import { launchOf, serve, start } from "../support/server.js";
 
 const folder = "specs/migrations/s";
@@ -231,12 +232,16 @@ describe("load", () => {
 // These need a server of their own: other processes connect to it, and it is restarted.
 describe.skipIf(!realPostgres)("a real PostgreSQL", () => {
   test("is filled from SQLite by `copy`, migrates once for two servers, and may restart between two calls", async () => {
+    // Not the usual folder with a space in its name: pg_ctl hands its options to a shell.
     const [cluster, script] = [
-      temporaryFolder(),
+      mkdtempSync(join(tmpdir(), "mcpgen-postgres-")),
       join(repository, "test/support/postgres-server.sh"),
     ];
     const url = (await run(script, ["start", cluster], {})).stdout.trim();
-    onTestFinished(() => run(script, ["stop", cluster], {}));
+    onTestFinished(async () => {
+      await run(script, ["stop", cluster], {});
+      rmSync(cluster, { recursive: true });
+    });
     const project = await inUse();
     project.replace("specs/s.yaml", "storage: sqlite", "storage: [postgres, sqlite]");
     await project.generate();

@@ -78,7 +78,7 @@ function numberSpeller(field: Field, texts: string[], file: FileHabits): Speller
     if (plain === undefined) return { value: text };
     if (field.type === "decimal") return { value: plain };
     if (field.type === "bigint") return { value: plain.replace(/\.0+$/, "") };
-    // A fraction may be rounded to the nearest double, as any JSON reader does; a whole number may not.
+    // A fraction may be rounded to the nearest double, as JSON readers do; a whole number may not.
     return { value: fitsDouble(plain) || (!whole && plain.includes(".")) ? Number(plain) : plain };
   };
 }

@@ -29,6 +29,9 @@ const keyColumns = ({ key }: Table) => key.map((_, at) => `key${at}`).join(", ")
 const keyOf = (table: Table, row: string) =>
   table.key.map((name) => `${row}.${identifier(columnOf(table, name))}`).join(", ");
 
+/** Names its index, since an `analyze` that ran while most records were stale would favour a scan. */
+const staleKeys = (name: string) => `${name}_keys indexed by ${name}_stale where stale = 1`;
+
 function creation(table: Table): string {
   const [name, keys, from] = [nameOf(table), keyColumns(table), identifier(table.name)];
   const mark = (row: string) =>
@@ -69,8 +72,7 @@ export async function wordIndexChanges(
 export async function hasStaleWords(database: Database, table: Table): Promise<boolean> {
   return (
     table.searched !== undefined &&
-    (await database.query(sql.raw(`select 1 from ${nameOf(table)}_keys where stale = 1 limit 1`)))
-      .length > 0
+    (await database.query(sql.raw(`select 1 from ${staleKeys(nameOf(table))} limit 1`))).length > 0
   );
 }
 
@@ -80,12 +82,12 @@ export async function indexStaleWords(transaction: Database, table: Table): Prom
   const same = `(${keyOf(table, identifier(table.name))}) = (${table.key.map((_, at) => `_mcpgen.key${at}`).join(", ")})`;
   const text = sql`fold(concat_ws(' ', ${sql.join(table.searched.map((path) => on.stored(path)))}))`;
   const statements = [
-    sql.raw(`delete from ${name} where rowid in (select id from ${name}_keys where stale = 1)`),
-    sql`insert into ${sql.raw(name)} (rowid, text) select _mcpgen.id, ${text} from ${sql.raw(`${name}_keys as _mcpgen cross join ${identifier(table.name)} on ${same} where _mcpgen.stale = 1`)}`,
+    sql.raw(`delete from ${name} where rowid in (select id from ${staleKeys(name)})`),
+    sql`insert into ${sql.raw(name)} (rowid, text) select _mcpgen.id, ${text} from ${sql.raw(`${name}_keys as _mcpgen indexed by ${name}_stale cross join ${identifier(table.name)} on ${same} where _mcpgen.stale = 1`)}`,
     sql.raw(
-      `delete from ${name}_keys as _mcpgen where stale = 1 and not exists (select 1 from ${identifier(table.name)} where ${same})`,
+      `delete from ${name}_keys as _mcpgen indexed by ${name}_stale where stale = 1 and not exists (select 1 from ${identifier(table.name)} where ${same})`,
     ),
-    sql.raw(`update ${name}_keys set stale = 0 where stale = 1`),
+    sql.raw(`update ${name}_keys indexed by ${name}_stale set stale = 0 where stale = 1`),
   ];
   for (const statement of statements) await transaction.query(statement);
 }
@@ -110,8 +112,8 @@ export async function narrowByWords(
     sql`select count(*) from (${hits} limit ${mostCandidates + 1})`,
   );
   if (Number(row?.[0]) > mostCandidates) return [];
-  const keys = sql`select ${sql.raw(keyColumns(table))} from ${name}_keys`;
+  const keysFrom = sql.raw(`select ${keyColumns(table)} from`);
   return [
-    sql`(${sql.raw(keyOf(table, identifier(table.name)))}) in (${keys} where id in (${hits}) union all ${keys} where stale = 1)`,
+    sql`(${sql.raw(keyOf(table, identifier(table.name)))}) in (${keysFrom} ${name}_keys where id in (${hits}) union all ${keysFrom} ${sql.raw(staleKeys(nameOf(table)))})`,
   ];
 }
