@@ -12,6 +12,7 @@ const layers = [
   "model",
   "surface",
   "migrate",
+  "import",
   "emit",
   "workspace",
   "scaffold",

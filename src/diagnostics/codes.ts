@@ -29,12 +29,17 @@ export const errorCodes = {
   "changed-file": "A generated file differs from what the spec gives.",
   "missing-file": "A generated file is absent.",
   "stale-file": "A generated file belongs to nothing in the spec any more.",
+  "database-drift":
+    "A database that mcpgen does not manage differs from the spec, so calls would fail.",
   "cannot-run": "The command could not run at all.",
 } as const;
 
 export const warningCodes = {
   "unused-data": "A data file has a column or property that is not loaded.",
   "needs-description": "mcpgen cannot say what a tool does.",
+  "not-imported": "Something in an import's source is not in the spec as it is there.",
+  "database-difference":
+    "A database that mcpgen does not manage differs from the spec, and calls still work.",
   "no-tools": "The server offers nothing.",
   "missing-package": "Generated code imports a package that is not installed.",
 } as const;

@@ -46,7 +46,7 @@ function typedSpeller(field: Field, texts: string[], file: FileHabits): Speller 
   };
 }
 
-function truth(text: string): Json {
+export function truth(text: string): Json {
   if (/^(?:true|t|yes|y|1|on|да|истина|wahr|vrai)$/i.test(text.trim())) return true;
   return /^(?:false|f|no|n|0|off|нет|ложь|falsch|faux)$/i.test(text.trim()) ? false : text;
 }

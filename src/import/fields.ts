@@ -1,0 +1,29 @@
+import { mapFields } from "../runtime/values/field.js";
+import type { LongField } from "../spec/field-schema.js";
+import { Commented } from "./draft.js";
+
+/** A field in the spec's long form. Its `type` has no `?`. */
+export type DraftField = Omit<LongField, "fields"> & {
+  readonly fields?: DraftFields | undefined;
+  /** Stands above it in the spec. */
+  readonly comment?: string | undefined;
+};
+
+export type DraftFields = { readonly [name: string]: DraftField };
+
+/** The fields as the spec holds them: `string?` where there is no more to say. */
+export function fieldsSection(fields: DraftFields): object {
+  return mapFields(fields, ({ comment, type, optional, fields: parts, ...options }) => {
+    const long = {
+      type: type && `${type}${optional ? "?" : ""}`,
+      enum: options.enum,
+      ref: options.ref,
+      optional: (type === undefined && optional) || undefined,
+      ...options,
+      fields: parts && fieldsSection(parts),
+    };
+    const isShort = Object.values(long).filter((it) => it !== undefined).length === 1;
+    const field = isShort && long.type !== undefined ? long.type : long;
+    return comment === undefined ? field : new Commented(field, comment);
+  });
+}

@@ -1,0 +1,26 @@
+import { CannotRun, code, suggest } from "../diagnostics/diagnostic.js";
+import type { ImportRequest } from "./draft.js";
+
+/** Those that `--only` and `--exclude` leave. A pattern ignores case, and `*` stands for any text. */
+export function selected<Item>(
+  items: readonly Item[],
+  { only, exclude }: ImportRequest["selection"],
+  noun: string,
+  namesOf: (item: Item) => readonly string[],
+): Item[] {
+  const matching = (patterns: readonly string[]) =>
+    new Set(
+      patterns.flatMap((pattern) => {
+        const parts = pattern.split("*").map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, "\\$&"));
+        const expression = new RegExp(`^${parts.join(".*")}$`, "isu");
+        const found = items.filter((item) => namesOf(item).some((name) => expression.test(name)));
+        if (found.length > 0) return found;
+        throw new CannotRun(
+          `no ${noun} matches ${code(pattern)}`,
+          suggest(pattern, [...new Set(items.flatMap(namesOf))]),
+        );
+      }),
+    );
+  const [wanted, unwanted] = [matching(only), matching(exclude)];
+  return items.filter((item) => (only.length === 0 || wanted.has(item)) && !unwanted.has(item));
+}

@@ -1,0 +1,65 @@
+import { isUtf8 } from "node:buffer";
+import { isAmbiguousDate, plainMoment } from "../data/dates.js";
+import { truth } from "../data/spellings.js";
+import type { SqlValue } from "../store/database.js";
+import { plainDecimal, withScale } from "../values/decimal.js";
+import { type Field, isNumeric, isTemporal } from "../values/field.js";
+import type { Json } from "../values/json.js";
+import { parseScalar } from "../values/scalars.js";
+import { plainDatetime } from "../values/time.js";
+
+export type Stored = NonNullable<SqlValue>;
+export type Kind = Pick<Field, "type" | "zone" | "scale">;
+
+/** What another program's value means as one of this kind. Nothing where it is none, or could be two. */
+export function meaningOf(kind: Kind, stored: Stored): Json | undefined {
+  if (stored instanceof Uint8Array) {
+    if (kind.type === "bytes") return Buffer.from(stored).toString("base64");
+    return isUtf8(stored) ? meaningOf(kind, Buffer.from(stored).toString()) : undefined;
+  }
+  const text = String(stored);
+  if (kind.type === "bytes") return Buffer.from(text).toString("base64");
+  if (isTemporal(kind)) return timeOf(kind, text.trim());
+  if (isNumeric(kind)) return numberOf(kind, text.trim());
+  if (kind.type === "boolean") return [true, false].find((it) => it === truth(text));
+  return kind.type === "uuid" ? parseScalar(kind, text) : text;
+}
+
+function numberOf({ type, scale }: Kind, text: string): Json | undefined {
+  const plain = plainDecimal(text);
+  if (plain === undefined) return undefined;
+  if (type === "decimal")
+    return (scale === undefined ? undefined : withScale(plain, scale)) ?? plain;
+  return parseScalar({ type }, type === "number" ? Number(plain) : withScale(plain, 0));
+}
+
+function timeOf({ type, zone }: Kind, text: string): string | undefined {
+  const spelled = countedTime(text) ?? text;
+  const isDoubtful = isAmbiguousDate(spelled) && !/^\d+\./.test(spelled);
+  const moment = isDoubtful || spelled.length > 100 ? undefined : plainMoment(spelled, "day first");
+  if (!moment) return undefined;
+  const wall = `${moment.day}T${moment.time.replace(/(?<=\.\d{6})\d+/, "")}`;
+  // As in SQLite's own functions, a time without an offset is in UTC.
+  if (type === "datetime" && zone !== false)
+    return plainDatetime(wall + (moment.offset || "Z"), true);
+  return plainDatetime(wall, false)?.slice(0, type === "date" ? 10 : undefined);
+}
+
+/** The ways to count time, each with the numbers that it alone would give for a date of our era. */
+const clocks = [
+  { from: 1_721_426, to: 5_373_484, unitMs: 86_400_000, epoch: 2_440_587.5 },
+  { from: 1e8, to: 1e11, unitMs: 1000, epoch: 0 },
+  { from: 1e11, to: 1e14, unitMs: 1, epoch: 0 },
+] as const;
+
+export function clockOf(text: string): (typeof clocks)[number] | undefined {
+  return /^\d+(?:\.\d+)?$/.test(text)
+    ? clocks.find(({ from, to }) => Number(text) >= from && Number(text) < to)
+    : undefined;
+}
+
+/** A Julian day, or Unix time in seconds or milliseconds. */
+function countedTime(text: string): string | undefined {
+  const clock = clockOf(text);
+  return clock && new Date(Math.round((Number(text) - clock.epoch) * clock.unitMs)).toISOString();
+}
