@@ -1,0 +1,69 @@
+import type { DraftField, DraftFields } from "./fields.js";
+
+/** A field that callers see and that has no parts to reach by path. */
+export interface Leaf extends DraftField {
+  readonly path: string;
+  readonly isKey: boolean;
+}
+
+export function leavesOf(fields: DraftFields, key: readonly string[], prefix = ""): Leaf[] {
+  return Object.entries(fields).flatMap(([name, field]) => {
+    const path = prefix + name;
+    if (field.hidden) return [];
+    return field.fields && !field.list
+      ? leavesOf(field.fields, key, `${path}.`)
+      : [{ ...field, path, isKey: key.includes(path) }];
+  });
+}
+
+export function hasType(...types: string[]): (leaf: Leaf) => boolean {
+  return ({ type }) => types.includes(type ?? "");
+}
+
+export const isNumber = hasType("integer", "number", "bigint", "decimal");
+export const isTime = hasType("date", "datetime");
+
+function isNamed(words: string): (leaf: Leaf) => boolean {
+  const pattern = new RegExp(`(?:^|[_.])(?:${words})$`);
+  return ({ path }) => pattern.test(path);
+}
+
+const isTitle = isNamed("name|title|label|subject|headline|username|email|sku|slug");
+const isStatus = isNamed("status|stage|type|kind|category|priority|role|genre");
+const isPlace = isNamed("city|country|region|state|company");
+const isMainNumber = isNamed("total|amount|price|salary|rating|score|quantity|balance|value");
+const isBookkeeping = isNamed("(?:updated|modified|deleted)(?:_[a-z]+)?|last_update|rowguid");
+
+/** What says most about a record, and how many of each kind come before the next kind. */
+const kinds: [most: number, holds: (leaf: Leaf) => boolean][] = [
+  [Infinity, (it) => it.isKey],
+  [2, (it) => isTitle(it) && hasType("string", "email")(it)],
+  [1, isStatus],
+  [2, (it) => it.ref !== undefined],
+  [1, (it) => isNumber(it) && isMainNumber(it)],
+  [1, isTime],
+  [2, isPlace],
+  [2, (it) => it.enum !== undefined],
+  [1, (it) => isTitle(it) || isStatus(it)],
+  [Infinity, (it) => it.ref !== undefined],
+  [Infinity, (it) => !it.optional && !hasType("string", "url", "uuid")(it)],
+  [Infinity, (it) => !it.optional],
+  [Infinity, () => true],
+];
+
+/** Those that identify and describe a record first. */
+export function ranked(leaves: readonly Leaf[]): Leaf[] {
+  const chosen = new Set<Leaf>();
+  const telling = leaves.filter((it) => it.isKey || !isBookkeeping(it));
+  for (const [most, holds] of kinds) {
+    const found = telling.filter((it) => !chosen.has(it) && holds(it));
+    for (const leaf of found.slice(0, most)) chosen.add(leaf);
+  }
+  return [...new Set([...chosen, ...leaves])];
+}
+
+/** The paths of the most telling, in the order of the fields. */
+export function highlights(leaves: readonly Leaf[], most: number): string[] {
+  const chosen = new Set(ranked(leaves).slice(0, most));
+  return leaves.filter((it) => chosen.has(it)).map(({ path }) => path);
+}
