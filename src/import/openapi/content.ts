@@ -1,0 +1,98 @@
+import { type Operation, parametersOf } from "./operations.js";
+import type { Part } from "./part.js";
+import type { Schemas } from "./schemas.js";
+import { allOf, type Shape } from "./shape.js";
+
+export const json = "application/json";
+export const form = "application/x-www-form-urlencoded";
+export const multipart = "multipart/form-data";
+
+/** A body or a reply in one media type. */
+export interface Content {
+  readonly type: string;
+  readonly shape: Shape;
+}
+
+export interface Body extends Content {
+  /** Absent where the document does not say. */
+  readonly isRequired: boolean | undefined;
+  readonly description: string | undefined;
+}
+
+export function isJsonType(type: string): boolean {
+  return /^[\w.-]+\/(?:[\w.-]+\+)?json$/.test(type);
+}
+
+/** Best first. A server-side apply or a JSON Patch is harder to write than a merge. */
+const preferences: ((type: string) => boolean)[] = [
+  (type) => type === json,
+  (type) => type === "application/merge-patch+json",
+  isJsonType,
+  (type) => type === form,
+  (type) => type === multipart,
+  (type) => type.startsWith("text/"),
+  () => true,
+];
+
+function best(
+  offers: readonly [type: string, schema: Part][],
+  schemas: Schemas,
+): Content | undefined {
+  const contents = offers.map(([given, schema]) => {
+    const type = given.replace(/;.*/s, "").trim().toLowerCase();
+    const isAny = /^(?:\*|application)\/\*(?:\+json)?$/.test(type);
+    const isFile = isAny && schemas.shapeOf(schema).facts["format"] === "binary";
+    return { type: isAny && !isFile ? json : type, schema };
+  });
+  const [chosen] = preferences.flatMap((prefers) => contents.filter(({ type }) => prefers(type)));
+  return chosen && { type: chosen.type, shape: schemas.shapeOf(chosen.schema) };
+}
+
+/** The best of what `content` offers, or in OpenAPI 2.0 of what the operation lists. */
+export function contentOf(holder: Part, schemas: Schemas, listed = [json]): Content | undefined {
+  const schema = holder.at("schema");
+  return best(
+    schema.exists
+      ? listed.map((type) => [type, schema])
+      : holder.at("content").entries.map(([type, it]) => [type, it.resolved.at("schema")]),
+    schemas,
+  );
+}
+
+export function listedTypes({ part, root }: Operation, key: "consumes" | "produces"): string[] {
+  return [part, root].map((it) => it.at(key).texts).find((it) => it.length > 0) ?? [json];
+}
+
+export function bodyOf(operation: Operation, schemas: Schemas): Body | undefined {
+  const parameters = parametersOf(operation);
+  const consumes = listedTypes(operation, "consumes");
+  const fields = parameters.filter((it) => it.at("in").text === "formData");
+  if (fields.length > 0) return formOf(fields, consumes, schemas);
+  const holder =
+    parameters.find((it) => it.at("in").text === "body") ??
+    operation.part.at("requestBody").resolved;
+  const content = contentOf(holder, schemas, consumes);
+  const required = holder.at("required");
+  return (
+    content && {
+      ...content,
+      isRequired: required.exists ? required.value === true : undefined,
+      description: holder.at("description").text,
+    }
+  );
+}
+
+/** OpenAPI 2.0 lists a form's fields as parameters. */
+function formOf(fields: readonly Part[], consumes: readonly string[], schemas: Schemas): Body {
+  const parts = fields.map((field): Shape => {
+    const name = field.at("name").text ?? "";
+    const properties = new Map([[name, () => schemas.shapeOf(field)]]);
+    const required = field.at("required").value === true ? [name] : [];
+    return { kind: "object", properties, required, facts: {} };
+  });
+  const isMultipart =
+    fields.some((it) => it.at("type").text === "file") ||
+    (consumes.includes(multipart) && !consumes.includes(form));
+  const type = isMultipart ? multipart : form;
+  return { type, shape: allOf(parts), isRequired: true, description: undefined };
+}

@@ -1,0 +1,63 @@
+import { basename, extname } from "node:path";
+import { parse } from "yaml";
+import { CannotRun, code } from "../../diagnostics/diagnostic.js";
+import { decode, encodingAdvice } from "../../runtime/data/decode.js";
+import { messageOf } from "../../runtime/errors.js";
+import { isObject } from "../../runtime/values/json.js";
+import type { Sources } from "../../spec/sources.js";
+import type { ImportRequest } from "../draft.js";
+
+const largestDocument = 100 * 2 ** 20;
+
+/** The files of one document, each parsed once. */
+export class Files {
+  readonly #sources: Sources;
+  readonly #parsed = new Map<string, unknown>();
+
+  constructor(sources: Sources) {
+    this.#sources = sources;
+  }
+
+  /** `subject` is what a message calls the file. */
+  read(file: string, subject = code(basename(file))): unknown {
+    if (this.#parsed.has(file)) return this.#parsed.get(file);
+    const bytes = this.#sources.read(file, largestDocument);
+    if (!(bytes instanceof Uint8Array)) throw new CannotRun(`${subject} ${bytes.reason}`);
+    const { text, faultAt } = decode(bytes);
+    if (faultAt !== undefined) throw new CannotRun(`${subject} cannot be read`, encodingAdvice);
+    try {
+      this.#parsed.set(file, parsed(file, text));
+    } catch (error) {
+      const cause = messageOf(error).replace(/:?\n.*/s, "");
+      throw new CannotRun(
+        `${subject} is not valid ${isJsonFile(file) ? "JSON" : "YAML"}: ${cause}`,
+      );
+    }
+    return this.#parsed.get(file);
+  }
+}
+
+function isJsonFile(file: string): boolean {
+  return extname(file).toLowerCase() === ".json";
+}
+
+function parsed(file: string, text: string): unknown {
+  if (isJsonFile(file)) return JSON.parse(text);
+  // The library's check for repeated keys takes quadratic time.
+  return parse(text, { uniqueKeys: false, merge: true, maxAliasCount: 10_000, logLevel: "error" });
+}
+
+/** Whether a file says that it is an OpenAPI or Swagger document. It may still be a broken one. */
+export function isOpenApi({ source, sources }: Pick<ImportRequest, "source" | "sources">): boolean {
+  const bytes = sources.read(source, largestDocument);
+  if (!(bytes instanceof Uint8Array)) return false;
+  const { text } = decode(bytes);
+  if (!/^\s*\{/.test(text)) return /^["']?(?:openapi|swagger)["']? *: *["']?\d/m.test(text);
+  if (!/\b(?:openapi|swagger)["']?\s*:\s*["']?\d/.test(text)) return false;
+  try {
+    const root = parsed(source, text);
+    return isObject(root) && (root["openapi"] ?? root["swagger"]) !== undefined;
+  } catch {
+    return true;
+  }
+}

@@ -1,0 +1,68 @@
+import type { DraftField } from "../fields.js";
+import { Names, wordsOf } from "../names.js";
+import type { Shape } from "./shape.js";
+
+export type Location = "path" | "query" | "header" | "body" | "wholeBody";
+
+export const styles = ["spaceDelimited", "pipeDelimited", "deepObject", "label", "matrix"] as const;
+
+/** A field of an HTTP tool's input or output. */
+export type HttpField = Omit<DraftField, "fields"> & {
+  readonly fields?: HttpFields | undefined;
+  readonly in?: Location | undefined;
+  readonly as?: string | undefined;
+  readonly style?: (typeof styles)[number] | undefined;
+  readonly explode?: boolean | undefined;
+  readonly sendNull?: boolean | undefined;
+};
+
+export type HttpFields = { readonly [name: string]: HttpField };
+
+/**
+ * Fields by their upstream names, which they keep where the language takes them: those are the
+ * names in the API's own descriptions and errors. The second of a name gets its `prefix`.
+ */
+export function named(
+  entries: readonly (readonly [upstream: string, field: HttpField, prefix?: string])[],
+): HttpFields {
+  const owners = new Map<string, number>();
+  for (const [index, [name]] of entries.entries()) {
+    const isValid = /^[A-Za-z_]\w{0,63}$/.test(name) && !(name in Object.prototype);
+    if (isValid && !owners.has(name.toLowerCase())) owners.set(name.toLowerCase(), index);
+  }
+  const names = new Names("field", { taken: [...owners.keys()] });
+  const fields = entries.map(([upstream, field, prefix = ""], index) => {
+    const owner = owners.get(upstream.toLowerCase());
+    if (owner === index) return [upstream, field];
+    const spelled = upstream.replace(/^-(?=\d)/, "minus ");
+    const name = names.claim(owner === undefined ? spelled : `${prefix} ${spelled}`);
+    return [name, field.in === "wholeBody" ? field : { ...field, as: upstream }];
+  });
+  return Object.fromEntries(fields);
+}
+
+export function countOf(fields: HttpFields = {}): number {
+  return Object.values(fields).reduce((count, field) => count + 1 + countOf(field.fields), 0);
+}
+
+/** The deepest version that is small enough, or else the flat one. */
+export function deepestWithin<Version extends { readonly fields: HttpFields }>(
+  limits: { readonly depth: number; readonly fields: number },
+  build: (depth: number) => Version,
+): Version {
+  let version = build(1);
+  for (let depth = 2; depth <= limits.depth && countOf(version.fields) <= limits.fields; depth++) {
+    const deeper = build(depth);
+    if (countOf(deeper.fields) > limits.fields) break;
+    version = deeper;
+  }
+  return version;
+}
+
+/** Many documents call every integer `int64`, but few other than ids pass 2^53. */
+export function integerType({ facts }: Shape, name: string): "integer" | "bigint" {
+  const isWide = facts["format"] === "int64" || facts["format"] === "uint64";
+  const isBounded = Number.isSafeInteger(facts["maximum"]);
+  const mayBeHuge = /(?:^|_)(?:ids?|ns|nanos?|nanoseconds)$/.test(wordsOf(name));
+  return isWide && !isBounded && mayBeHuge ? "bigint" : "integer";
+}

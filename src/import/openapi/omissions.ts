@@ -1,0 +1,24 @@
+import { series } from "../../runtime/text/wording.js";
+
+const mostNamed = 5;
+
+/** A large document has the same fault hundreds of times, so each kind makes one sentence. */
+export class Omissions {
+  readonly #places = new Map<string, Set<string>>();
+
+  add(what: string, where: string): void {
+    this.#places.set(what, (this.#places.get(what) ?? new Set<string>()).add(where));
+  }
+
+  get sentences(): string[] {
+    return [...this.#places].map(([what, places]) => `${what}: ${someOf([...places])}.`);
+  }
+}
+
+export function someOf(names: readonly string[], most = mostNamed): string {
+  const rest = names.length - most;
+  return series(rest > 1 ? [...names.slice(0, most), `${rest} more`] : names, "and");
+}
+
+/** Records an omission, at a place within one tool or else for all of it. */
+export type Note = (what: string, path?: string) => void;

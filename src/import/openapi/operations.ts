@@ -1,0 +1,62 @@
+import { Names, wordsOf } from "../names.js";
+import type { Omissions } from "./omissions.js";
+import type { Part } from "./part.js";
+
+export interface Operation {
+  /** The name of its tool. */
+  readonly name: string;
+  /** In capitals. */
+  readonly method: string;
+  readonly path: string;
+  readonly id: string | undefined;
+  readonly tags: readonly string[];
+  readonly writes: boolean;
+  readonly part: Part;
+  readonly pathItem: Part;
+  readonly root: Part;
+}
+
+const methods = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
+const safeMethods = ["GET", "HEAD", "OPTIONS", "QUERY", "TRACE"];
+
+/** All of them, so that a tool's name does not depend on which others are imported. */
+export function operationsOf(root: Part, omissions: Omissions): Operation[] {
+  const names = new Names("call", { taken: ["find_tools", "call_read_tool", "call_write_tool"] });
+  for (const [name] of root.at("webhooks").entries)
+    omissions.add("Webhooks are calls from the API, so they have no tools", name);
+  const paths = ["paths", "x-ms-paths"].flatMap((key) => root.at(key).resolved.entries);
+  return paths.flatMap(([path, item]) => {
+    if (path.startsWith("x-")) return [];
+    const pathItem = item.resolved;
+    const declared = [
+      ...pathItem.entries.filter(([key]) => methods.includes(key.toLowerCase())),
+      ...pathItem.at("additionalOperations").entries,
+    ];
+    return declared.map(([key, given]) => {
+      const [method, part] = [key.toUpperCase(), given.resolved];
+      const id = part.at("operationId").text;
+      const name = names.claim(wordsFor(id, method, path));
+      const [tags, writes] = [part.at("tags").texts, !safeMethods.includes(method)];
+      return { name, method, path, id, tags, writes, part, pathItem, root };
+    });
+  });
+}
+
+function wordsFor(id: string | undefined, method: string, path: string): string {
+  // FastAPI puts the path and the method after the function's name.
+  const tail = `${path.replace(/\W/g, "_")}_${method.toLowerCase()}`;
+  const own = id?.endsWith(tail) ? id.slice(0, -tail.length) : id;
+  if (own !== undefined && wordsOf(own) !== "") return own;
+  const steps = path.replace(/^(?:\/(?:api|v\d[\d.]*))+(?=\/.)/, "");
+  return `${method} ${steps.replace(/\{([^{}]*)\}\/?$/, "by $1").replace(/\{[^{}]*\}/g, "")}`;
+}
+
+/** Its own parameters, and those of its path that it does not replace. */
+export function parametersOf({ pathItem, part }: Operation): Part[] {
+  const all = [pathItem, part].flatMap((it) => it.at("parameters").resolved.items);
+  const keyed = all.map(({ resolved }): [string, Part] => {
+    const [place, name] = [resolved.at("in").text, resolved.at("name").text];
+    return [`${place} ${place === "header" ? name?.toLowerCase() : name}`, resolved];
+  });
+  return [...new Map(keyed).values()];
+}

@@ -1,0 +1,84 @@
+import { contentOf, isJsonType, listedTypes } from "./content.js";
+import { deepestWithin, type HttpField, type HttpFields, integerType, named } from "./fields.js";
+import type { Note } from "./omissions.js";
+import type { Operation } from "./operations.js";
+import type { Schemas } from "./schemas.js";
+import { anyOf, anything, type Shape } from "./shape.js";
+
+const mostFields = 30;
+
+export interface Output {
+  readonly pick?: string | undefined;
+  readonly list?: boolean | undefined;
+  readonly fields?: HttpFields;
+}
+
+/** What a call that succeeds returns, where that is JSON. */
+export function replyOf(operation: Operation, schemas: Schemas, note: Note): Shape {
+  const all = operation.part.at("responses").resolved.entries;
+  const successes = all.filter(([status]) => status.startsWith("2"));
+  const listed = listedTypes(operation, "produces");
+  // Beside other statuses, `default` tends to describe errors.
+  const contents = (all.length === 1 && all[0]?.[0] === "default" ? all : successes).flatMap(
+    ([, response]) => contentOf(response.resolved, schemas, listed) ?? [],
+  );
+  const others = contents.filter(({ type }) => !isJsonType(type));
+  if (others.length > 0) note("Replies that are not JSON have no `output`");
+  return others.length > 0 ? anything : anyOf(contents.map(({ shape }) => shape));
+}
+
+/** `output` drops what it does not declare, so an object is declared whole or else is `json`. */
+export function outputOf(reply: Shape, depth: number, note: Note): Output {
+  if (depth === 0) return {};
+  const [only, ...others] = isDeclarable(reply) ? (reply.properties ?? []) : [];
+  const isEnvelope =
+    only && others.length === 0 && /^[\w-]+$/.test(only[0]) && isDeclarable(itemOf(only[1]()));
+  const data = isEnvelope ? only[1]() : reply;
+  const item = itemOf(data);
+  if (!isDeclarable(item)) return {};
+  const { fields, cycles } = deepestWithin({ depth, fields: mostFields }, (levels) => {
+    const found: string[] = [];
+    return { fields: fieldsOf(item, levels, [], found), cycles: found };
+  });
+  for (const name of cycles)
+    note("A schema contains itself, so the cycle is cut with `json`", name);
+  if (Object.keys(fields).length === 0) return {};
+  return {
+    pick: isEnvelope ? only[0] : undefined,
+    list: data.kind === "array" || undefined,
+    fields,
+  };
+}
+
+function itemOf(shape: Shape): Shape {
+  return shape.kind === "array" ? (shape.items?.() ?? anything) : shape;
+}
+
+function isDeclarable({ kind, properties, isOpen, isBase }: Shape): boolean {
+  return kind === "object" && properties !== undefined && !properties.has("") && !isOpen && !isBase;
+}
+
+function fieldsOf(
+  { properties }: Shape,
+  depth: number,
+  outer: readonly Shape["properties"][],
+  cycles: string[],
+): HttpFields {
+  const ancestors = [...outer, properties];
+  const entries = [...(properties ?? [])].flatMap(([name, read]): [string, HttpField][] => {
+    if (read().facts["writeOnly"] === true) return [];
+    const [item, list] = [itemOf(read()), read().kind === "array" || undefined];
+    const { kind } = item;
+    if (kind === "integer") return [[name, { type: integerType(item, name), list }]];
+    if (kind === "string" || kind === "number" || kind === "boolean")
+      return [[name, { type: kind, list }]];
+    const isCycle = ancestors.includes(item.properties);
+    if (isCycle) cycles.push(name);
+    const fields =
+      depth > 1 && !isCycle && isDeclarable(item)
+        ? fieldsOf(item, depth - 1, ancestors, cycles)
+        : {};
+    return [[name, Object.keys(fields).length > 0 ? { list, fields } : { type: "json" }]];
+  });
+  return named(entries);
+}

@@ -1,0 +1,120 @@
+import { isObject } from "../../runtime/values/json.js";
+import { contentOf, form } from "./content.js";
+import { type HttpField, styles } from "./fields.js";
+import type { Note } from "./omissions.js";
+import { type Operation, parametersOf } from "./operations.js";
+import type { Part } from "./part.js";
+import { isToken, type Route } from "./route.js";
+import type { Schemas } from "./schemas.js";
+import type { Shape } from "./shape.js";
+
+export interface Parameter {
+  readonly name: string;
+  readonly place: "path" | "query" | "header";
+  readonly shape: Shape;
+  readonly isRequired: boolean;
+  /** How a list or an object is written. */
+  readonly spelling: Pick<HttpField, "style" | "explode">;
+}
+
+/** The request itself decides these. */
+const ownHeaders =
+  /^(?:accept(?:-encoding)?|content-(?:type|length)|host|connection|transfer-encoding|expect|upgrade|keep-alive|te|trailer|proxy-.*)$/i;
+
+const text: Shape = { kind: "string", facts: {} };
+
+/** What a caller gives outside the body, path first. */
+export function callerParameters(
+  operation: Operation,
+  route: Route,
+  schemas: Schemas,
+  note: Note,
+): Parameter[] {
+  const declared = parametersOf(operation).flatMap((part) => read(part, route, schemas, note));
+  const undeclared = (name: string, place: Parameter["place"]): Parameter[] =>
+    declared.some((it) => it.name === name && it.place === place)
+      ? []
+      : [{ name, place, shape: text, isRequired: true, spelling: {} }];
+  const all = [
+    ...declared,
+    ...route.variables.flatMap((name) => undeclared(name, "path")),
+    ...[...route.queried.values()].flatMap((name) => undeclared(name, "query")),
+  ];
+  return [...all.filter((it) => it.place === "path"), ...all.filter((it) => it.place !== "path")];
+}
+
+function read(part: Part, route: Route, schemas: Schemas, note: Note): Parameter[] {
+  const [given = "", where] = [part.at("name").text, part.at("in").text];
+  const queried = where === "path" ? route.queried.get(given) : undefined;
+  const [name, place] = queried === undefined ? [given, where] : [queried, "query"];
+  const leftOut = (what: string) => {
+    note(what, name);
+    return [];
+  };
+  if (place === "body" || place === "formData") return [];
+  if (place === "querystring") {
+    const content = contentOf(part, schemas);
+    if (content?.type !== form || !content.shape.properties)
+      return leftOut("Query strings that are not forms are left out");
+    return [...content.shape.properties].map(([key, shape]) => ({
+      name: key,
+      place: "query",
+      shape: shape(),
+      isRequired: content.shape.required?.includes(key) ?? false,
+      spelling: {},
+    }));
+  }
+  if (place === "cookie") return leftOut("Cookies are not arguments, and are sent from `apis`");
+  if (name === "" || (place !== "path" && place !== "query" && place !== "header"))
+    return leftOut("Parameters without a valid name or place are left out");
+  if (place === "path" && !route.variables.includes(name))
+    return leftOut("Path parameters that are not in the path are left out");
+  if (place === "header" && (ownHeaders.test(name) || !isToken(name)))
+    return leftOut("Headers that a caller cannot set are left out");
+  if (place === "query" && route.fixed.includes(name)) return [];
+  const isRequired = place === "path" || part.at("required").value === true;
+  const shape = shapeOf(part, schemas);
+  if (part.at("collectionFormat").text === "tsv")
+    return [{ name, place, shape: asText(shape, "Separated by tabs"), isRequired, spelling: {} }];
+  return [{ name, place, shape, isRequired, spelling: spellingOf(part, place) }];
+}
+
+function shapeOf(part: Part, schemas: Schemas): Shape {
+  const content = contentOf(part, schemas);
+  // In OpenAPI 2.0 a parameter is its own schema.
+  const shape = content?.shape ?? schemas.shapeOf(part);
+  const samples = part.at("examples").entries.map(([, it]) => it.at("value").value);
+  const own = Object.entries({
+    description: part.at("description").text,
+    deprecated: part.at("deprecated").value,
+    example: part.at("example").value ?? samples.find((it) => !isObject(it)),
+  }).filter(([, value]) => value !== undefined);
+  const described = { ...shape, facts: { ...shape.facts, ...Object.fromEntries(own) } };
+  const isEncoded = part.at("content").exists && shape.kind !== "string";
+  return isEncoded ? asText(described, `As ${content?.type}`) : described;
+}
+
+function asText({ facts: { description } }: Shape, how: string): Shape {
+  const rest = typeof description === "string" ? ` ${description}` : "";
+  return { kind: "string", facts: { description: `${how}.${rest}` } };
+}
+
+const collectionStyles = new Map([
+  ["ssv", "spaceDelimited"],
+  ["pipes", "pipeDelimited"],
+]);
+
+function spellingOf(part: Part, place: Parameter["place"]): Parameter["spelling"] {
+  const collection = part.at("type").exists
+    ? (part.at("collectionFormat").text ?? "csv")
+    : undefined;
+  const given = collection ? collectionStyles.get(collection) : part.at("style").text;
+  const fitting = place === "query" ? styles.slice(0, 3) : place === "path" ? styles.slice(3) : [];
+  const style = fitting.find((it) => it === given);
+  const isUsuallyExploded = place === "query" && style === undefined;
+  const said = collection ? collection === "multi" : part.at("explode").value;
+  if (style === "deepObject" || typeof said !== "boolean" || said === isUsuallyExploded)
+    return { style };
+  // Exploded, the delimited styles are the same as the usual one.
+  return place === "query" && said ? {} : { style, explode: said };
+}

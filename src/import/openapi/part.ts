@@ -1,0 +1,95 @@
+import { basename, dirname, resolve } from "node:path";
+import { unescape } from "node:querystring";
+import { CannotRun, code, suggest } from "../../diagnostics/diagnostic.js";
+import { isObject } from "../../runtime/values/json.js";
+import type { Files } from "./document.js";
+
+/**
+ * A value in a document. Few documents are wholly valid, so what is absent or of another type reads
+ * as nothing. A `$ref` is followed only when it is needed, so `--exclude` gets round a broken one.
+ */
+export class Part {
+  readonly value: unknown;
+  readonly #file: string;
+  readonly #files: Files;
+
+  constructor(value: unknown, file: string, files: Files) {
+    this.value = value;
+    this.#file = file;
+    this.#files = files;
+  }
+
+  get exists(): boolean {
+    return this.value !== undefined && this.value !== null;
+  }
+
+  get text(): string | undefined {
+    const isText = typeof this.value === "string" || typeof this.value === "number";
+    return (isText && String(this.value)) || undefined;
+  }
+
+  get items(): Part[] {
+    return Array.isArray(this.value) ? this.value.map((item) => this.holding(item)) : [];
+  }
+
+  get texts(): string[] {
+    return this.items.flatMap((item) => item.text ?? []);
+  }
+
+  get entries(): [string, Part][] {
+    return isObject(this.value) ? Object.keys(this.value).map((key) => [key, this.at(key)]) : [];
+  }
+
+  at(key: string): Part {
+    const { value } = this;
+    const has = typeof value === "object" && value !== null && Object.hasOwn(value, key);
+    return this.holding(has ? Reflect.get(value, key) : undefined);
+  }
+
+  /** Another value, whose references start in the same file. */
+  holding(value: unknown): Part {
+    return new Part(value, this.#file, this.#files);
+  }
+
+  /** The end of its chain of references. */
+  get resolved(): Part {
+    return this.#follow(new Set());
+  }
+
+  /** What its own `$ref` points at. */
+  get target(): Part | undefined {
+    const ref = this.at("$ref").value;
+    if (typeof ref !== "string") return undefined;
+    if (/^(?:[a-z][a-z\d+.-]+:|[/\\]{2})/i.test(ref))
+      throw new CannotRun(
+        `${this.#subject} is a URL, and mcpgen fetches nothing`,
+        "save that file beside the document, and refer to it by its path",
+      );
+    const [path = "", pointer = ""] = ref.split(/#(.*)/s).map((it) => unescape(it));
+    const file = path === "" ? this.#file : resolve(dirname(this.#file), path);
+    const root = this.#files.read(file, `the file of ${this.#subject}`);
+    let part = new Part(root, file, this.#files);
+    for (const step of pointer === "" ? [] : pointer.replace(/^\//, "").split("/")) {
+      const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
+      const parent = part;
+      part = parent.at(key);
+      if (part.exists) continue;
+      const known = parent.entries.map(([it]) => it);
+      throw new CannotRun(
+        `${this.#subject} points at nothing: there is no ${code(key)}`,
+        suggest(key, known),
+      );
+    }
+    return part;
+  }
+
+  #follow(seen: Set<unknown>): Part {
+    if (seen.has(this.value)) throw new CannotRun(`${this.#subject} leads back to itself`);
+    const { target } = this;
+    return target ? target.#follow(seen.add(this.value)) : this;
+  }
+
+  get #subject(): string {
+    return `the $ref \`${this.at("$ref").text}\` in ${code(basename(this.#file))}`;
+  }
+}

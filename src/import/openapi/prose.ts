@@ -1,0 +1,74 @@
+import { head } from "../../runtime/text/wording.js";
+import { wordsOf } from "../names.js";
+
+const entities: Record<string, string> = {
+  amp: "&",
+  lt: "<",
+  gt: ">",
+  quot: '"',
+  apos: "'",
+  "#39": "'",
+  nbsp: " ",
+};
+
+/** Only known tags, because `<id>` in a sentence is a placeholder. */
+const inlineTags = /<\/?(?:a|b|i|em|strong|code|span|tt|sup|small|img|font)(?:\s[^<>]*)?\/?>/gi;
+const blockTags = /<\/?(?:p|div|h\d|br|ul|ol|li|pre|table|tr|td|th|hr)(?:\s[^<>]*)?\/?>/gi;
+
+/** Markdown and HTML as plain text on one line. */
+function plain(markup: string): string {
+  return markup
+    .replace(/```.*?(?:```|$)|<!--.*?(?:-->|$)/gs, "\n\n")
+    .replace(/^ *>.*(?=\n[^>\n])/gm, "$&\n")
+    .replace(/^ *(?:#{1,6} |\|).*$|^ *(?:> *)?\[!\w+\]|^ *>|^[-=*]{3,} *$/gm, "")
+    .replace(/!\[[^\]]*\]\([^)]*\)/g, "")
+    .replace(/\[([^[\]]*)\]\((?:[^()]|\([^()]*\))*\)/g, "$1")
+    .replace(inlineTags, "")
+    .replace(blockTags, "\n\n")
+    .replace(/\*\*(\S[^*]*)\*\*/g, "$1")
+    .replaceAll("`", "")
+    .replace(/&(#39|[a-z]+);/g, (all, name: string) =>
+      Object.hasOwn(entities, name) ? (entities[name] ?? all) : all,
+    )
+    .replace(/([\p{L}\p{N})]) *\n\s*\n(?=\s*\S)/gu, "$1. ")
+    .replace(/[\s\p{Cc}\p{Cs}]+/gu, " ")
+    .trim();
+}
+
+/** A sentence that only sends the reader to a link, which the model cannot follow. */
+const pointer = /^(?:see|check out|for (?:more|further) (?:info|detail)|learn more|read more)/i;
+
+/** The first sentences of a text, as many as fit. */
+export function brief(markup: string | undefined, longest: number): string | undefined {
+  const [first = "", ...others] = plain(head(markup ?? "", 4000))
+    .split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs)\.) (?=\P{Ll})|(?<=[。！？])/u)
+    .filter((sentence, index) => index === 0 || !pointer.test(sentence));
+  if (first.length > longest) return `${head(first, longest - 1).replace(/ \S{0,30}$/, "")}…`;
+  let text = first;
+  for (const sentence of others) {
+    if (text.length + sentence.length >= longest) break;
+    text += ` ${sentence}`;
+  }
+  return text || undefined;
+}
+
+const fillers = new Set(["a", "an", "the", "of"]);
+
+/** Whether a text has a word that the other lacks. */
+export function addsTo(text: string, other: string): boolean {
+  const [words, known] = [text, other].map((it) =>
+    wordsOf(it)
+      .split("_")
+      .map((word) => word.replace(/(?<=..)s$/, "")),
+  );
+  return words?.some((word) => !fillers.has(word) && !known?.includes(word)) ?? false;
+}
+
+/** The texts that there are, as sentences. A lone one stays as it is. */
+export function joined(...texts: (string | false | undefined)[]): string | undefined {
+  const given = texts.flatMap((text) => text || []);
+  const ended = given.map((text, index) =>
+    index === given.length - 1 || /[.!?…:。！？]$/.test(text) ? text : `${text}.`,
+  );
+  return ended.join(" ") || undefined;
+}

@@ -1,0 +1,102 @@
+import { wordsOf } from "../names.js";
+import type { Note } from "./omissions.js";
+import { type Operation, parametersOf } from "./operations.js";
+import type { Part } from "./part.js";
+import { isToken } from "./route.js";
+
+export interface Credential {
+  readonly place: "bearer" | "header" | "query";
+  /** Of the header or the query parameter. */
+  readonly name: string;
+  /** Ends the name of its environment variable. */
+  readonly label: string;
+  /** Completes "Set X to …". */
+  readonly value: string;
+}
+
+/** The ways to be let in. Each needs all of its credentials, and may need none. */
+export type Ways = readonly (readonly Credential[])[];
+
+/** The part of a request that it fills. */
+export function slotOf({ place, name }: { place: string; name: string }): string {
+  return place === "query" ? `query ${name}` : `header ${name.toLowerCase()}`;
+}
+
+export const authorizationSlot = "header authorization";
+
+const bearer: Credential = {
+  place: "bearer",
+  name: "Authorization",
+  label: "token",
+  value: "an access token",
+};
+
+function authorization(value: string): Credential {
+  return { place: "header", name: "Authorization", label: "authorization", value };
+}
+
+function keyIn(place: string | undefined, name: string): Credential | undefined {
+  if (place === "cookie")
+    return { place: "header", name: "Cookie", label: "cookie", value: `the cookies, as ${name}=…` };
+  if (place === "header" && name.toLowerCase() === "authorization")
+    return authorization("the whole Authorization header");
+  if (name === "" || !(place === "query" || (place === "header" && isToken(name))))
+    return undefined;
+  const value = `the value of the ${name} ${place === "query" ? "parameter" : "header"}`;
+  return { place, name, label: wordsOf(name).replace(/^x_/, "") || "key", value };
+}
+
+function credentialOf(scheme: Part): Credential | undefined {
+  const type = scheme.at("type").text?.toLowerCase();
+  const kind = type === "http" ? scheme.at("scheme").text?.toLowerCase() : type;
+  if (kind === "apikey") return keyIn(scheme.at("in").text, scheme.at("name").text ?? "");
+  if (kind === "bearer" || kind === "oauth2" || kind === "openidconnect") return bearer;
+  if (kind === "basic") return authorization('"Basic " and the base64 of user:password');
+  return type === "http" && kind !== "digest" ? keyIn("header", "Authorization") : undefined;
+}
+
+/** Some documents declare a credential as a parameter. A model must never be asked for one. */
+function isCredential(place: string | undefined, name: string): boolean {
+  const words = wordsOf(name);
+  if (place === "query") return /^(?:api_?key|access_token)$/.test(words);
+  const header =
+    /^(?:authorization|cookie)$|(?:^|_)(?:api_?key|(?:api|auth|access)_token|subscription_key)$/;
+  return place === "cookie" || (place === "header" && header.test(words));
+}
+
+export function waysOf(operation: Operation, note: Note): Ways {
+  const { part, root } = operation;
+  const schemes = [
+    root.at("components").resolved.at("securitySchemes"),
+    root.at("securityDefinitions"),
+  ].flatMap((it) => it.resolved.entries);
+  const security = [part, root].map((it) => it.at("security")).find((it) => it.exists);
+  // Where nothing is said, a scheme that the document declares may well be needed.
+  const listed = security
+    ? security.items.map((way) => way.entries.map(([name]) => name))
+    : [[], ...schemes.map(([name]) => [name])];
+  const ways = listed.map((names) =>
+    names.flatMap((name) => {
+      const scheme = schemes.find(([it]) => it === name)?.[1].resolved;
+      const credential = scheme && credentialOf(scheme);
+      if (!credential)
+        note(
+          `The security scheme ${name} is ${scheme ? "not supported" : "not defined"}, so nothing is sent for it`,
+        );
+      return credential ?? [];
+    }),
+  );
+  const taken = new Set(ways.flat().map(slotOf));
+  const keys = parametersOf(operation).flatMap((it) => {
+    const [place, name = ""] = [it.at("in").text, it.at("name").text];
+    const key = isCredential(place, name) ? keyIn(place, name) : undefined;
+    return key && !taken.has(slotOf(key))
+      ? [{ key, isRequired: it.at("required").value === true }]
+      : [];
+  });
+  const needed = keys.filter((it) => it.isRequired).map(({ key }) => key);
+  return (ways.length > 0 ? ways : [[]]).flatMap((way) => [
+    [...way, ...needed],
+    [...way, ...keys.map(({ key }) => key)],
+  ]);
+}

@@ -1,0 +1,116 @@
+export type Kind = "string" | "integer" | "number" | "boolean" | "array" | "object" | "null";
+
+/** Schemas may contain themselves, so their parts are read on demand. */
+export type LazyShape = () => Shape;
+
+/** A schema with its references followed and its `allOf`, `oneOf` and `anyOf` folded in. */
+export interface Shape {
+  /** `mixed` is one of several kinds. It is absent where the schema does not say. */
+  readonly kind?: Kind | "mixed" | undefined;
+  readonly isNullable?: boolean | undefined;
+  readonly choices?: readonly unknown[] | undefined;
+  /** The same map wherever the same object is met, which is how a cycle is seen. */
+  readonly properties?: ReadonlyMap<string, LazyShape> | undefined;
+  readonly required?: readonly string[] | undefined;
+  readonly items?: LazyShape | undefined;
+  /** It says that it has other properties too. */
+  readonly isOpen?: boolean | undefined;
+  /** It stands for its subtypes, whose properties it does not list. */
+  readonly isBase?: boolean | undefined;
+  /** Its properties are those of several alternatives. */
+  readonly isBlend?: boolean | undefined;
+  /** The alternatives of a mixed shape. */
+  readonly options?: readonly Shape[] | undefined;
+  /** Its other keywords, such as `format` and `minimum`. */
+  readonly facts: Readonly<Record<string, unknown>>;
+}
+
+export const anything: Shape = { facts: {} };
+
+export function once(read: LazyShape): LazyShape {
+  let shape: Shape | undefined;
+  return () => (shape ??= read());
+}
+
+type Fold = (shapes: readonly Shape[]) => Shape;
+
+function folded(parts: readonly LazyShape[], fold: Fold): LazyShape | undefined {
+  const distinct = [...new Set(parts)];
+  return distinct.length < 2 ? distinct[0] : once(() => fold(distinct.map((part) => part())));
+}
+
+function propertiesOf(shapes: readonly Shape[], fold: Fold): Shape["properties"] {
+  const maps = [...new Set(shapes.flatMap((it) => it.properties ?? []))];
+  if (maps.length < 2) return maps[0];
+  const names = new Set(maps.flatMap((map) => [...map.keys()]));
+  return new Map(
+    [...names].map((name) => {
+      const parts = maps.flatMap((map) => map.get(name) ?? []);
+      return [name, folded(parts, fold) ?? (() => anything)];
+    }),
+  );
+}
+
+/** What meets all of the shapes. Where they differ, the last one counts. */
+export function allOf(shapes: readonly Shape[]): Shape {
+  const last = <Value>(read: (shape: Shape) => Value) =>
+    shapes.map(read).findLast((it) => it !== undefined);
+  const objects = shapes.filter((it) => it.properties);
+  const kind = last((it) => it.kind);
+  return {
+    kind,
+    isNullable: last((it) => it.isNullable),
+    choices: last((it) => it.choices),
+    options: kind === "mixed" ? last((it) => it.options) : undefined,
+    properties: propertiesOf(shapes, allOf),
+    required: shapes.flatMap((it) => it.required ?? []),
+    items: folded(
+      shapes.flatMap((it) => it.items ?? []),
+      allOf,
+    ),
+    isOpen: shapes.some((it) => it.isOpen),
+    isBase: objects.length === 1 && objects[0]?.isBase,
+    isBlend: shapes.some((it) => it.isBlend),
+    facts: Object.fromEntries(shapes.flatMap((it) => Object.entries(it.facts))),
+  };
+}
+
+/** One shape that admits each of the shapes. */
+export function anyOf(shapes: readonly Shape[]): Shape {
+  const isNullable = shapes.some((it) => it.isNullable || it.kind === "null") || undefined;
+  const options = [...new Set(shapes.flatMap((it) => it.options ?? it))].filter(
+    (it) => it.kind !== "null",
+  );
+  const [first = anything] = options;
+  if (options.length < 2) return { ...first, isNullable };
+
+  const kinds = new Set(options.map((it) => it.kind));
+  if (kinds.has("number")) kinds.delete("integer");
+  // Alternatives that only list what is required say nothing about the kind.
+  if (kinds.size > 1 && options.some((it) => !it.kind && it.required?.length))
+    kinds.delete(undefined);
+  const shared = Object.entries(first.facts).filter(
+    ([key, value]) => key === "description" || options.every((it) => it.facts[key] === value),
+  );
+  const facts = Object.fromEntries(shared);
+  if (kinds.size > 1) return { kind: "mixed", isNullable, options, facts };
+  const properties = propertiesOf(options, anyOf);
+  return {
+    kind: [...kinds][0],
+    isNullable,
+    choices: options.every((it) => it.choices)
+      ? options.flatMap((it) => it.choices ?? [])
+      : undefined,
+    properties,
+    required: first.required?.filter((name) => options.every((it) => it.required?.includes(name))),
+    items: folded(
+      options.map((it) => it.items ?? unknownItems),
+      anyOf,
+    ),
+    isOpen: options.some((it) => it.isOpen || (it.kind === "object" && !it.properties)),
+    isBlend: options.some((it) => it.isBlend || it.properties?.size !== properties?.size),
+    facts,
+  };
+}
+
+const unknownItems: LazyShape = () => anything;

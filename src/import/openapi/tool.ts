@@ -1,0 +1,95 @@
+import { fieldsSection } from "../fields.js";
+import type { Api } from "./apis.js";
+import { bodyOf } from "./content.js";
+import type { HttpFields } from "./fields.js";
+import { inputOf, isEmpty } from "./input.js";
+import type { Note } from "./omissions.js";
+import type { Operation } from "./operations.js";
+import { outputOf, replyOf } from "./output.js";
+import { callerParameters } from "./parameters.js";
+import { addsTo, brief, joined } from "./prose.js";
+import { routeOf } from "./route.js";
+import type { Schemas } from "./schemas.js";
+import { slotOf } from "./security.js";
+
+/** How much a spec says. */
+export interface Detail {
+  readonly longestDescription: number;
+  readonly longestFieldDescription: number;
+  readonly outputDepth: number;
+}
+
+export interface ToolContext {
+  readonly api: Api;
+  readonly namesApi: boolean;
+  readonly detail: Detail;
+  readonly schemas: Schemas;
+  readonly note: Note;
+}
+
+/** Why no tool can make the operation's request, if none can. */
+export function obstacleTo(operation: Operation, schemas: Schemas): string | undefined {
+  const { method, path } = operation;
+  if (!/^[A-Z]+$/.test(method) || ["TRACE", "TRACK", "CONNECT"].includes(method))
+    return "Operations whose method cannot be sent are left out";
+  if (/[{}]|\/\.\.?(?:[/?]|$)|^\/\//.test(routeOf(path).target.replace(/\{[^{}]+\}/g, "x")))
+    return "Operations whose path is not valid are left out";
+  const body = takesBody(method) ? undefined : bodyOf(operation, schemas);
+  return body?.isRequired && !isEmpty(body)
+    ? "Operations that need a body with GET or HEAD are left out"
+    : undefined;
+}
+
+function takesBody(method: string): boolean {
+  return method !== "GET" && method !== "HEAD";
+}
+
+/** An operation as the spec's `tools` holds it. */
+export function toolOf(operation: Operation, context: ToolContext): object {
+  const { method, path, part, writes } = operation;
+  const { api, detail, schemas, note } = context;
+  const route = routeOf(path);
+  const parameters = callerParameters(operation, route, schemas, note).filter(
+    (it) => it.place === "path" || !api.slots.has(slotOf(it)),
+  );
+  const body = bodyOf(operation, schemas);
+  if (body && !takesBody(method) && !isEmpty(body))
+    note("GET and HEAD are sent without their bodies");
+  if (part.at("callbacks").exists) note("Callbacks are left out");
+  const request = { method, parameters, body: takesBody(method) ? body : undefined };
+  const input = inputOf(request, detail.longestFieldDescription, note);
+  const output =
+    method === "HEAD" ? {} : outputOf(replyOf(operation, schemas, note), detail.outputDepth, note);
+  return {
+    http: `${method} ${route.target}`,
+    api: context.namesApi ? api.name : undefined,
+    description: descriptionOf(operation, detail.longestDescription),
+    deprecated: part.at("deprecated").value === true || undefined,
+    writes: !writes && takesBody(method) ? false : undefined,
+    contentType: input.contentType,
+    input: sectionOf(input.fields),
+    pick: output.pick,
+    list: output.list,
+    output: sectionOf(output.fields),
+  };
+}
+
+function sectionOf(fields: HttpFields = {}): object | undefined {
+  return Object.keys(fields).length > 0 ? fieldsSection(fields) : undefined;
+}
+
+function descriptionOf({ part, pathItem, name, method, path }: Operation, longest: number): string {
+  const said = part.at("summary").text || part.at("description").text ? part : pathItem;
+  const summary = brief(said.at("summary").text, longest);
+  const room = longest - (summary?.length ?? 0);
+  const more = room < 40 ? undefined : brief(said.at("description").text, room);
+  const both =
+    summary && more
+      ? joined(
+          addsTo(summary, more) && summary,
+          (addsTo(more, summary) || !addsTo(summary, more)) && more,
+        )
+      : (summary ?? more);
+  const words = name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+  return both ?? `${words} (${method} ${path.slice(0, longest)})`;
+}
