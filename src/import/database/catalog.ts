@@ -1,0 +1,88 @@
+import type { Stored } from "../../runtime/foreign/meaning.js";
+import type { OnDelete, ScalarType } from "../../runtime/values/field.js";
+
+/** A database that is open for reading. */
+export interface Catalog {
+  readonly type: "sqlite" | "postgres";
+  /** What messages call it. It holds no password. */
+  readonly label: string;
+  readonly schema?: string;
+  /** Its tables and views, without partitions and the database's own. */
+  readonly names: readonly string[];
+  /** A name in the form in which the database compares it. */
+  fold(name: string): string;
+  describe(name: string): Promise<Table | Unreadable>;
+  /** Whether `select 1 from <table> <clauses>` gives a row. */
+  hasRow(table: string, clauses: string): Promise<boolean>;
+  close(): Promise<void>;
+}
+
+export interface Unreadable {
+  /** Completes "the table …". */
+  readonly reason: string;
+}
+
+export type Write = "create" | "update" | "delete";
+
+export interface Table {
+  readonly name: string;
+  readonly isView: boolean;
+  readonly comment?: string | undefined;
+  readonly columns: readonly Column[];
+  readonly primaryKey: readonly string[];
+  readonly unique: readonly (readonly string[])[];
+  readonly foreignKeys: readonly ForeignKey[];
+  /** SQLite's number for each row, where the table has one that is not among the columns. */
+  readonly rowid?: Column | undefined;
+  readonly allows: readonly Write[];
+  /** The checks that no field expresses. */
+  readonly checks: readonly string[];
+  /** Sentences on what could not be described. */
+  readonly omissions: readonly string[];
+}
+
+/** The type of field that suits a column. */
+export interface Shape {
+  readonly type: ScalarType;
+  readonly list?: boolean | undefined;
+  readonly zone?: boolean | undefined;
+  readonly scale?: number | undefined;
+  readonly maxLength?: number | undefined;
+  /** The only texts that the database allows. */
+  readonly choices?: readonly string[] | undefined;
+  /** Why a poorer type stands in for the column's own. Completes "the column …". */
+  readonly loss?: string | undefined;
+}
+
+/** What the database stores when it is given no value. */
+export type Filling =
+  | { readonly by: "constant"; readonly value: string }
+  | { readonly by: "increment" | "now" | "uuid" | "expression" };
+
+export interface Column {
+  readonly name: string;
+  /** Its type in the database's words. */
+  readonly declared: string;
+  readonly shape: Shape;
+  readonly comment?: string | undefined;
+  readonly isNullable: boolean;
+  readonly filling?: Filling | undefined;
+  /** The database refuses a value for it. */
+  readonly isGenerated: boolean;
+  /** Distinct stored values, where the declared type does not tell what they are. */
+  readonly values?: readonly Stored[] | undefined;
+}
+
+export interface ForeignKey {
+  readonly columns: readonly string[];
+  readonly table: string;
+  /** Set where it is not the catalog's. */
+  readonly schema?: string | undefined;
+  /** Empty for the primary key. */
+  readonly targets: readonly string[];
+  readonly onDelete: OnDelete | "set default";
+}
+
+export function quoted(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}

@@ -1,0 +1,62 @@
+import { code, type Diagnostic, inOrder, suggest } from "../../diagnostics/diagnostic.js";
+import type { Entity, Server } from "../../model/model.js";
+import type { Tool } from "../../model/tools/tool.js";
+import { columnOf } from "../../runtime/store/table.js";
+import { Problems } from "../../spec/problems.js";
+import type { Catalog, Column } from "./catalog.js";
+import { compareConstraints } from "./compare-constraints.js";
+import { compareField, compareUndeclared } from "./compare-fields.js";
+import type { Comparison } from "./comparison.js";
+import { withCatalog } from "./open.js";
+
+/** How an unmanaged spec differs from the database at `source`, a file or a URL. */
+export function compareWithDatabase(server: Server, source: string): Promise<Diagnostic[]> {
+  return withCatalog(source, schemaOf(server), async (catalog) => {
+    const diagnostics: Diagnostic[] = [];
+    for (const entity of server.entities) {
+      const problems = new Problems();
+      const tools = server.tools.filter((tool) => tool.entity === entity);
+      await compareEntity(entity, tools, catalog, problems);
+      diagnostics.push(...problems.diagnostics);
+    }
+    return inOrder(diagnostics);
+  });
+}
+
+function schemaOf({ place }: Server): string | undefined {
+  return place.at("storage", "schema").text || undefined;
+}
+
+async function compareEntity(
+  entity: Entity,
+  tools: readonly Tool[],
+  catalog: Catalog,
+  problems: Problems,
+): Promise<void> {
+  const { name, fields } = entity.table;
+  const table = await catalog.describe(name);
+  if ("reason" in table) {
+    const hint = catalog.names.some((it) => catalog.fold(it) === catalog.fold(name))
+      ? undefined
+      : (suggest(name, catalog.names) ?? "remove the entity");
+    const place = entity.place.at("table");
+    return problems.report(
+      "database-drift",
+      place,
+      `the table ${code(name)} ${table.reason}`,
+      hint,
+    );
+  }
+  const stored = [...(table.rowid ? [table.rowid] : []), ...table.columns];
+  const byName = new Map(stored.map((it) => [catalog.fold(it.name), it]));
+  const columns = new Map<string, Column>();
+  for (const fieldName of Object.keys(fields)) {
+    const column = byName.get(catalog.fold(columnOf(entity.table, fieldName)));
+    if (column) columns.set(fieldName, column);
+  }
+  const comparison: Comparison = { entity, tools, catalog, table, columns, problems };
+  for (const [fieldName, field] of Object.entries(fields))
+    await compareField(comparison, fieldName, field);
+  compareUndeclared(comparison);
+  await compareConstraints(comparison);
+}

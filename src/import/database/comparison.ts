@@ -1,0 +1,37 @@
+import { code } from "../../diagnostics/diagnostic.js";
+import type { Entity } from "../../model/model.js";
+import type { Tool } from "../../model/tools/tool.js";
+import type { Place } from "../../spec/place.js";
+import type { Problems } from "../../spec/problems.js";
+import type { Catalog, Column, Table } from "./catalog.js";
+
+/** An entity beside its table. */
+export interface Comparison {
+  readonly entity: Entity;
+  readonly tools: readonly Tool[];
+  readonly catalog: Catalog;
+  readonly table: Table;
+  /** By field name, those that exist. */
+  readonly columns: ReadonlyMap<string, Column>;
+  readonly problems: Problems;
+}
+
+/** An error where calls would fail or mislead, and otherwise a warning. */
+export function report(
+  { problems }: Comparison,
+  breaksCalls: boolean,
+  place: Place,
+  message: string,
+  hint: string,
+): undefined {
+  return problems.report(
+    breaksCalls ? "database-drift" : "database-difference",
+    place,
+    message,
+    hint,
+  );
+}
+
+export function labelOf({ table }: Comparison, ...columns: readonly Column[]): string {
+  return code(`${table.name}.${columns.map(({ name }) => name).join(", ")}`);
+}

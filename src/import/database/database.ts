@@ -1,0 +1,47 @@
+import { dirname, relative, sep } from "node:path";
+import type { Draft, ImportRequest } from "../draft.js";
+import { entitySections } from "../entities.js";
+import { EntityNames } from "../entity-names.js";
+import type { Catalog } from "./catalog.js";
+import { entityOf } from "./entity.js";
+import { keyOf } from "./keys.js";
+import { withCatalog } from "./open.js";
+import { linkTables, type Mapped } from "./references.js";
+import { wantedTables } from "./tables.js";
+
+const mostListedTools = 40;
+
+/** A spec for an SQLite file or a PostgreSQL schema that something else owns. */
+export function importDatabase(request: ImportRequest): Promise<Draft> {
+  return withCatalog(request.source, request.schema, async (catalog) => {
+    const omissions: string[] = [];
+    const tables = await wantedTables(catalog, request.selection, omissions);
+    const names = new EntityNames();
+    const mapped = tables.map((table): Mapped => ({
+      table,
+      ...names.claim(table.name),
+      key: keyOf(table, request.write, omissions),
+      links: new Map(),
+    }));
+    linkTables(mapped, catalog, omissions);
+    const entities = mapped.map((it) => entityOf(it, catalog, request.write, omissions));
+    const toolCount = entities.flatMap(({ tools }) => tools).length;
+    return {
+      spec: {
+        storage: storageOf(catalog, request),
+        discovery: toolCount > mostListedTools ? "on_demand" : undefined,
+        ...entitySections(entities),
+      },
+      omissions,
+      steps: catalog.type === "postgres" ? ["Set DATABASE_URL to the database's URL."] : [],
+    };
+  });
+}
+
+function storageOf({ type, schema }: Catalog, { source, specFile }: ImportRequest): object {
+  const place =
+    type === "sqlite"
+      ? { path: relative(dirname(specFile), source).replaceAll(sep, "/") }
+      : { url: { env: "DATABASE_URL" }, schema: schema === "public" ? undefined : schema };
+  return { type, ...place, managed: false };
+}

@@ -1,0 +1,128 @@
+import { code } from "../../diagnostics/diagnostic.js";
+import { series, shorten } from "../../runtime/text/wording.js";
+import { isNumeric } from "../../runtime/values/field.js";
+import type { EntityKind } from "../../spec/tool-schema.js";
+import type { DraftEntity } from "../entities.js";
+import { Names, wordsOf } from "../names.js";
+import type { Catalog, Column } from "./catalog.js";
+import { fieldOf } from "./fields.js";
+import { columnsNamed, isIndexable } from "./keys.js";
+import type { Mapped } from "./references.js";
+
+/** It shares a tool's 1,024 characters with what is derived. */
+const longestDescription = 400;
+
+/** Whole numbers that are worth adding up. */
+const quantity =
+  /(?:^|_)(?:quantity|qty|amount|total|count|price|cost|cents|salary|balance|revenue|sales|stock|units|score|points|votes|views|population|duration)(?:_|$)/;
+
+export function entityOf(
+  mapped: Mapped,
+  catalog: Catalog,
+  write: boolean,
+  omissions: string[],
+): DraftEntity & { readonly tools: readonly EntityKind[] } {
+  const { table, name, plural, key, links } = mapped;
+  const tools = toolsOf(mapped, write);
+  const isWritten = tools.includes("create") || tools.includes("update");
+  const columns = [...key.filter((it) => it === table.rowid), ...table.columns];
+  const names = fieldNames(columns);
+  const nameOf = (column: Column) => names.get(column) ?? "";
+  const unique = uniqueGroups(mapped, omissions);
+  const fields = columns.map((column) => {
+    const isUnique = unique.some((group) => group.includes(column));
+    const { description, ...field } = fieldOf(column, nameOf(column), mapped, {
+      isWritten,
+      isUnique,
+    });
+    const stored = {
+      unique: unique.some(([only, second]) => only === column && !second) || undefined,
+      column: catalog.fold(column.name) === nameOf(column) ? undefined : column.name,
+    };
+    return [nameOf(column), { ...field, ...stored, description }] as const;
+  });
+
+  for (const column of columns.filter((it) => it.shape.loss !== undefined && !links.has(it)))
+    omissions.push(`${code(`${table.name}.${column.name}`)} ${column.shape.loss}`);
+  const comment = table.comment?.trim() || undefined;
+  if (comment && comment.length > longestDescription)
+    omissions.push(`the comment on ${code(table.name)} is cut to ${longestDescription} characters`);
+  if (write) omissions.push(...omittedFromWrites(mapped, isWritten));
+
+  const groups = unique.filter(({ length }) => length > 1).map((group) => group.map(nameOf));
+  return {
+    name,
+    plural,
+    tools,
+    key: key.map(nameOf),
+    fields: Object.fromEntries(fields),
+    options: {
+      description: comment && shorten(comment, longestDescription),
+      table: catalog.fold(table.name) === plural ? undefined : table.name,
+      tools: toolsOption(tools, key.length > 0),
+      unique: groups.length > 0 ? groups : undefined,
+    },
+  };
+}
+
+/** A column whose name is fit for a field has first claim to it. */
+function fieldNames(columns: readonly Column[]): Map<Column, string> {
+  const names = new Names("field", { longest: 56 });
+  const isChanged = ({ name }: Column) => Number(wordsOf(name) !== name);
+  const ordered = [...columns].sort((a, b) => isChanged(a) - isChanged(b));
+  return new Map(ordered.map((it) => [it, names.claim(it.name)]));
+}
+
+function uniqueGroups({ table, key }: Mapped, omissions: string[]): Column[][] {
+  const byNames = new Map(table.unique.map((names) => [JSON.stringify([...names].sort()), names]));
+  return [...byNames.values()].flatMap((names) => {
+    const group = columnsNamed(table, names);
+    if (key.length > 0 && key.every((it) => group?.includes(it))) return [];
+    if (group?.every(isIndexable)) return [group];
+    if (names.join() !== table.primaryKey.join())
+      omissions.push(
+        `the uniqueness of ${code(`${table.name}.${names.join(", ")}`)} cannot be declared, so only the database enforces it`,
+      );
+    return [];
+  });
+}
+
+function toolsOf({ table, key, links }: Mapped, write: boolean): EntityKind[] {
+  const others = table.columns.filter((it) => !key.includes(it));
+  const isMeasure = (column: Column) =>
+    isNumeric(column.shape) &&
+    !column.shape.list &&
+    !links.has(column) &&
+    !/(?:^|_)(?:id|lat|latitude|lng|lon|longitude)$/.test(wordsOf(column.name)) &&
+    (!column.shape.type.includes("int") || quantity.test(wordsOf(column.name)));
+  // To get a record that is nothing but its key tells no more than a search does.
+  const isBare = others.length === 0 && key.length > 1;
+  const writes = write && key.length > 0 ? table.allows : [];
+  return [
+    ...(key.length > 0 && !isBare ? (["get"] as const) : []),
+    "search",
+    ...writes.filter((it) => it !== "update" || others.length > 0),
+    ...(others.some((it) => isMeasure(it) || it.shape.choices) ? (["aggregate"] as const) : []),
+  ];
+}
+
+function toolsOption(tools: readonly EntityKind[], hasKey: boolean): unknown {
+  if (tools.join() === "get,search,create,update,delete") return "crud";
+  return tools.join() === (hasKey ? "get,search" : "search") ? undefined : tools;
+}
+
+function omittedFromWrites({ table, key }: Mapped, isWritten: boolean): string[] {
+  const denied = (["create", "update", "delete"] as const).filter(
+    (it) => !table.allows.includes(it),
+  );
+  const checks = isWritten ? table.checks : [];
+  return [
+    ...(denied.length > 0 && key.length > 0 && !table.isView
+      ? [`${code(table.name)} has no tool to ${series(denied, "or")}: the database would refuse it`]
+      : []),
+    ...checks.map(
+      (it) =>
+        `${code(table.name)} has the check ${code(it.trim().replace(/\s+/g, " "))}, which only the database enforces`,
+    ),
+  ];
+}

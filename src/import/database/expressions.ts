@@ -1,0 +1,68 @@
+import type { Filling } from "./catalog.js";
+
+const token =
+  /--[^\n]*|\/\*.*?(?:\*\/|$)|'(?:[^']|'')*'|"(?:[^"]|"")*"|`(?:[^`]|``)*`|::|\d+\.?\d*(?:e[+-]?\d+)?|[\w$\P{ASCII}]+|\S/;
+
+const postgresToken = new RegExp(token.source, "gisu");
+const sqliteToken = new RegExp(String.raw`\[[^\]]*\]|${token.source}`, "gisu");
+
+/** Brackets quote a name in SQLite, and make an array in PostgreSQL. */
+export function tokensOf(sql: string, dialect: "sqlite" | "postgres"): RegExpExecArray[] {
+  return [...sql.matchAll(dialect === "sqlite" ? sqliteToken : postgresToken)];
+}
+
+export function unquoted(text: string): string {
+  const [mark = ""] = text;
+  return /['"`[]/.test(mark)
+    ? text.slice(1, -1).replaceAll(/\[/.test(mark) ? "\0" : mark + mark, mark)
+    : text;
+}
+
+const typeWord = /^(?:varying|precision|with|without|time|zone|\[|\])$/;
+
+/** An expression's tokens without its comments, casts and parentheses. */
+function essenceOf(sql: string, dialect: "sqlite" | "postgres"): string[] {
+  const tokens = tokensOf(sql, dialect).map(([text]) => text);
+  const kept: string[] = [];
+  for (let at = 0; at < tokens.length; at++) {
+    const text = tokens[at] ?? "";
+    if (text === "::") {
+      at += tokens[at + 2] === "." ? 3 : 1;
+      while (typeWord.test(tokens[at + 1] ?? "")) at++;
+    } else if (!/^(?:--|\/\*|[()[\]]$)/.test(text)) kept.push(text);
+  }
+  return kept;
+}
+
+/** The column and the values of a check that only lists them, as `status in ('a', 'b')` does. */
+export function choicesIn(
+  check: string,
+  dialect: "sqlite" | "postgres",
+): { column: string; choices: string[] } | undefined {
+  const tokens = essenceOf(check, dialect);
+  const [subject = ""] = tokens;
+  const isValue = (text: string) => /^['\d]/.test(text);
+  const outline = tokens
+    .map((text) => (isValue(text) ? "?" : text === subject ? "@" : text.toLowerCase()))
+    .join(" ");
+  return /^(?:@ is null or )?@ (?:in|= any array) \?(?: , \?)*(?: or @ is null)?$/.test(outline)
+    ? { column: unquoted(subject), choices: [...new Set(tokens.filter(isValue).map(unquoted))] }
+    : undefined;
+}
+
+export function fillingOf(
+  expression: string | null,
+  dialect: "sqlite" | "postgres",
+): Filling | undefined {
+  const tokens = essenceOf(expression ?? "null", dialect);
+  const text = tokens.join("");
+  if (/^null$/i.test(text)) return undefined;
+  if (/^nextval'/.test(text) && tokens.length === 2) return { by: "increment" };
+  if (/^(?:\w+\.)?(?:gen_random_uuid|uuid_generate_v4|uuidv4)$/.test(text)) return { by: "uuid" };
+  if (/^(?:now|current_timestamp\d?|(?:datetime|unixepoch)(?:'now')?|'now')$/i.test(text))
+    return { by: "now" };
+  const isLiteral = tokens.length === 1 && text.startsWith("'");
+  return isLiteral || /^(?:[+-]?[\d.]+(?:e[+-]?\d+)?|true|false)$/i.test(text)
+    ? { by: "constant", value: unquoted(text) }
+    : { by: "expression" };
+}

@@ -1,0 +1,92 @@
+import { meaningOf } from "../../runtime/foreign/meaning.js";
+import { Checker } from "../../runtime/values/check.js";
+import type { Json } from "../../runtime/values/json.js";
+import type { DraftField } from "../fields.js";
+import type { Column, Shape } from "./catalog.js";
+import { type Mapped, originOf } from "./references.js";
+import { holdsBlanks } from "./values.js";
+
+const created = /^(?:created|inserted)(?:_at|_on|_date|_time)?$|^create_(?:date|time)$/;
+const updated = /^(?:last_)?(?:updated?|modified)(?:_at|_on|_date|_time)?$/;
+
+/** `isWritten` says whether the entity gets tools that write. */
+export function fieldOf(
+  column: Column,
+  name: string,
+  { key, links }: Mapped,
+  { isWritten, isUnique }: { isWritten: boolean; isUnique: boolean },
+): DraftField {
+  const link = links.get(column);
+  const shape = (link && originOf(link.target)?.shape) ?? column.shape;
+  const isKey = key.includes(column);
+  const description = column.comment?.trim() || undefined;
+  const isEmptiable = column.isNullable || holdsBlanks(column, shape.type);
+  const isSoleKey = isKey && key.length === 1;
+  const mayBeAuto = !link && !isEmptiable && !shape.list && !shape.choices;
+  const auto =
+    mayBeAuto && autoOf(column, name, { isSoleKey, isWritten, isUnique: isUnique || isKey });
+  if (auto) {
+    const isImplied =
+      shape.type === "integer" || shape.type === "uuid" || shape.type === "datetime";
+    return { type: isImplied ? undefined : shape.type, auto, description };
+  }
+  const fallback = isKey || isUnique || link ? undefined : defaultOf(column);
+  const isFilled = column.filling !== undefined && fallback === undefined && isWritten;
+  return {
+    ...(link
+      ? {
+          ref: link.target.name,
+          onDelete: link.onDelete === "restrict" ? undefined : link.onDelete,
+        }
+      : typeOf(shape, isWritten)),
+    optional: (!isKey && (isEmptiable || isFilled || column.isGenerated)) || undefined,
+    default: fallback,
+    readOnly: column.isGenerated || undefined,
+    description,
+    ...(column.declared === "tsvector" &&
+      !isKey && { hidden: true, comment: "Hidden from callers, because it is a search index." }),
+  };
+}
+
+export function typeOf(
+  { type, list, zone, scale, maxLength, choices }: Shape,
+  isWritten: boolean,
+): DraftField {
+  return choices
+    ? { enum: [...choices], list }
+    : { type, list, zone, scale, maxLength: isWritten ? maxLength : undefined };
+}
+
+function autoOf(
+  { shape: { type, zone }, filling, isGenerated }: Column,
+  name: string,
+  { isSoleKey, isWritten, isUnique }: { isSoleKey: boolean; isWritten: boolean; isUnique: boolean },
+): DraftField["auto"] {
+  if (filling?.by === "increment")
+    return isSoleKey && (type === "integer" || type === "bigint") ? "increment" : undefined;
+  if (!isWritten || isGenerated) return undefined;
+  if (filling?.by === "uuid")
+    return isSoleKey && (type === "uuid" || type === "string") ? "uuid" : undefined;
+  // Rails and Django set these in their own code, so the database may have no default for them.
+  if (type !== "datetime" || zone === false || isUnique || (filling && filling.by !== "now"))
+    return undefined;
+  if (created.test(name)) return "created";
+  return updated.test(name) ? "updated" : undefined;
+}
+
+/** The database's constant default, if the field can hold it. */
+function defaultOf({ shape, filling, isGenerated }: Column): Json | undefined {
+  const { type, list, zone = true, scale, maxLength, choices } = shape;
+  if (filling?.by !== "constant" || isGenerated || list || type === "json" || type === "bytes")
+    return undefined;
+  const checker = new Checker("new");
+  const field = {
+    zone,
+    ...(choices ? { type: "enum" as const, values: choices } : { type }),
+    ...(scale !== undefined && { scale }),
+    ...(maxLength !== undefined && { maxLength }),
+  };
+  const meaning = meaningOf(field, filling.value);
+  const value = meaning === undefined ? undefined : checker.value(field, meaning, "default");
+  return checker.problems.length === 0 ? value : undefined;
+}

@@ -1,0 +1,49 @@
+import { code } from "../../diagnostics/diagnostic.js";
+import { looksSecret } from "../../model/secrets.js";
+import { series } from "../../runtime/text/wording.js";
+import { wordsOf } from "../names.js";
+import type { Column, Table } from "./catalog.js";
+import { holdsBlanks } from "./values.js";
+
+export function isIndexable({ shape: { type, list } }: Column): boolean {
+  return !list && type !== "json" && type !== "bytes";
+}
+
+/** The columns with these names, if the table has them all. */
+export function columnsNamed(table: Table, names: readonly string[]): Column[] | undefined {
+  const found = names.flatMap((name) => table.columns.find((it) => it.name === name) ?? []);
+  return found.length === names.length ? found : undefined;
+}
+
+/** The primary key, or else a unique constraint, or else the rowid where it lets tools write. */
+export function keyOf(table: Table, write: boolean, omissions: string[]): readonly Column[] {
+  const { name, primaryKey, unique, rowid } = table;
+  const groups = [primaryKey, ...[...unique].sort((a, b) => a.length - b.length)];
+  const chosen = groups.find((it) => it.length > 0 && faultOf(table, it) === undefined);
+  const declared = chosen && columnsNamed(table, chosen);
+  const key = declared ?? (write && rowid ? [rowid] : []);
+  if (chosen === primaryKey || table.isView) return key;
+  const cause =
+    primaryKey.length === 0
+      ? `${code(name)} has no primary key`
+      : `the primary key of ${code(name)} ${faultOf(table, primaryKey)}`;
+  const names = key.map((it) => code(it.name));
+  omissions.push(
+    key.length === 0
+      ? `${cause}, so its records can only be searched`
+      : `${cause}, so its key is ${series(names, "and")}${declared ? "" : ", which a VACUUM may renumber"}`,
+  );
+  return key;
+}
+
+function faultOf(table: Table, names: readonly string[]): string | undefined {
+  const columns = columnsNamed(table, names);
+  if (!columns) return "has a column that is left out";
+  if (columns.some((it) => it.isNullable || holdsBlanks(it, it.shape.type)))
+    return "is empty in some rows";
+  if (!columns.every(isIndexable)) return "is a blob, an array or JSON";
+  // Callers see every key.
+  return columns.some(({ name, shape }) => looksSecret(wordsOf(name), shape))
+    ? "looks like a secret"
+    : undefined;
+}

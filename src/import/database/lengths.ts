@@ -1,0 +1,14 @@
+import { wordsOf } from "../names.js";
+
+const longestString = 255;
+const prose = /(?:^|_)(?:body|content|description|notes?|comments?|bio|html|markdown)$/;
+
+/** Lists leave `text` out, so it is only for what is long, or in an empty column sounds so. */
+export function textTypeOf(
+  column: string,
+  longest: number | undefined,
+  maxLength = Infinity,
+): "string" | "text" {
+  const guess = prose.test(wordsOf(column)) ? maxLength : 0;
+  return (longest ?? guess) > longestString ? "text" : "string";
+}

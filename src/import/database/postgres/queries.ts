@@ -1,0 +1,130 @@
+export interface Reading {
+  readonly read: <Row extends object>(text: string, ...values: unknown[]) => Promise<Row[]>;
+  readonly schema: string;
+  readonly types: ReadonlyMap<number, TypeRow>;
+}
+
+export const schemas = `
+  select nspname as name from pg_namespace
+  where nspname !~ '^pg_(toast|temp|catalog)' and nspname <> 'information_schema' order by 1`;
+
+export interface RelationRow {
+  readonly id: number;
+  readonly name: string;
+  readonly kind: "r" | "p" | "v" | "m" | "f";
+  readonly comment: string | null;
+  readonly isPartition: boolean;
+  readonly isPopulated: boolean;
+  readonly hasInsertTrigger: boolean;
+  readonly create: boolean;
+  readonly update: boolean;
+  readonly delete: boolean;
+}
+
+// Before version 10, a partition was a child table that added no column.
+export const relations = `
+  select c.oid as id, relname as name, relkind as kind,
+    obj_description(c.oid, 'pg_class') as comment,
+    exists (select from pg_inherits where inhrelid = c.oid) and not exists (
+      select from pg_attribute where attrelid = c.oid and attnum > 0 and attinhcount = 0 and not attisdropped
+    ) as "isPartition",
+    relispopulated as "isPopulated",
+    exists (select from pg_trigger where tgrelid = c.oid and tgtype & 7 = 7) as "hasInsertTrigger",
+    has_table_privilege(c.oid, 'insert') as "create",
+    has_table_privilege(c.oid, 'update') as "update",
+    has_table_privilege(c.oid, 'delete') as "delete"
+  from pg_class c join pg_namespace n on n.oid = relnamespace
+  where nspname = $1 and relkind in ('r', 'p', 'v', 'm', 'f')
+  order by relkind in ('v', 'm'), relname`;
+
+export interface TypeRow {
+  readonly id: number;
+  readonly name: string;
+  /** Of a domain; otherwise 0. */
+  readonly base: number;
+  /** Of an array; otherwise 0. */
+  readonly element: number;
+  readonly modifier: number;
+  readonly isRequired: boolean;
+  readonly fallback: string | null;
+  readonly labels: string[];
+  readonly checks: string[];
+}
+
+export const types = `
+  select t.oid as id, typname as name, typbasetype as base,
+    case when typcategory = 'A' and typlen = -1 then typelem else 0 end as element,
+    typtypmod as modifier, typnotnull as "isRequired", pg_get_expr(typdefaultbin, 0) as fallback,
+    array(select enumlabel::text from pg_enum where enumtypid = t.oid order by enumsortorder) as labels,
+    array(
+      select pg_get_expr(conbin, 0) from pg_constraint where contypid = t.oid and contype = 'c' and convalidated
+    ) as checks
+  from pg_type t where typrelid = 0`;
+
+export interface ColumnRow {
+  readonly name: string;
+  readonly declared: string;
+  readonly type: number;
+  readonly modifier: number;
+  readonly dimensions: number;
+  readonly isRequired: boolean;
+  readonly fallback: string | null;
+  readonly identity: "" | "a" | "d";
+  readonly isGenerated: boolean;
+  readonly comment: string | null;
+  readonly isReadable: boolean;
+}
+
+export const columns = `
+  select attname as name, format_type(atttypid, atttypmod) as declared, atttypid as type,
+    atttypmod as modifier, attndims as dimensions, attnotnull as "isRequired",
+    pg_get_expr(adbin, adrelid) as fallback, attidentity as identity, attgenerated <> '' as "isGenerated",
+    col_description(attrelid, attnum) as comment,
+    has_column_privilege(attrelid, attnum, 'select') as "isReadable"
+  from pg_attribute left join pg_attrdef on adrelid = attrelid and adnum = attnum
+  where attrelid = $1 and attnum > 0 and not attisdropped order by attnum`;
+
+const namesOf = (numbers: string, table: string) => `
+  array(
+    select attname::text from unnest(${numbers}) with ordinality as part (number, place)
+    join pg_attribute on attrelid = ${table} and attnum = number order by place
+  )`;
+
+export interface IndexRow {
+  readonly name: string;
+  readonly isPrimary: boolean;
+  readonly isPlain: boolean;
+  readonly columns: string[];
+}
+
+export const uniqueIndexes = `
+  select relname as name, indisprimary as "isPrimary", indpred is null and indexprs is null as "isPlain",
+    ${namesOf("(indkey::int2[])[0:indnkeyatts - 1]", "indrelid")} as columns
+  from pg_index join pg_class on oid = indexrelid
+  where indrelid = $1 and indisunique and indisvalid order by indexrelid`;
+
+export interface ReferenceRow {
+  readonly columns: string[];
+  readonly schema: string;
+  readonly table: string;
+  readonly targets: string[];
+  readonly rule: string;
+}
+
+// A reference to a partitioned table has a copy for each partition.
+export const foreignKeys = `
+  select ${namesOf("conkey", "conrelid")} as columns, nspname as schema, relname as table,
+    ${namesOf("confkey", "confrelid")} as targets, confdeltype as rule
+  from pg_constraint k join pg_class c on c.oid = confrelid join pg_namespace n on n.oid = relnamespace
+  where conrelid = $1 and contype = 'f' and conparentid = 0 order by k.oid`;
+
+export interface CheckRow {
+  readonly text: string;
+  /** Whether it also holds for the rows from before it. */
+  readonly isValidated: boolean;
+}
+
+export const checks = `
+  select coalesce(pg_get_expr(conbin, conrelid), pg_get_constraintdef(oid)) as text,
+    convalidated as "isValidated"
+  from pg_constraint where conrelid = $1 and contype in ('c', 'x') order by oid`;

@@ -1,0 +1,63 @@
+import type { Shape } from "../catalog.js";
+import { choicesIn } from "../expressions.js";
+import type { ColumnRow, Reading, TypeRow } from "./queries.js";
+
+const plainShapes = new Map<string, Shape>([
+  ["bool", { type: "boolean" }],
+  ["int2", { type: "integer" }],
+  ["int4", { type: "integer" }],
+  ["int8", { type: "bigint" }],
+  ["float4", { type: "number" }],
+  ["float8", { type: "number" }],
+  ["text", { type: "string" }],
+  ["citext", { type: "string" }],
+  ["name", { type: "string" }],
+  ["uuid", { type: "uuid" }],
+  ["date", { type: "date" }],
+  ["timestamp", { type: "datetime", zone: false }],
+  ["timestamptz", { type: "datetime" }],
+  ["json", { type: "json" }],
+  ["jsonb", { type: "json" }],
+  ["bytea", { type: "bytes" }],
+]);
+
+/** A type's modifier counts the header of its values too. */
+const header = 4;
+
+/** A type, and those that it is a domain of. */
+export function lineageOf(types: Reading["types"], id: number): TypeRow[] {
+  const type = types.get(id);
+  return type ? [type, ...lineageOf(types, type.base)] : [];
+}
+
+export function shapeOf(types: Reading["types"], column: ColumnRow): Shape {
+  const shape = column.dimensions > 1 ? undefined : knownShape(types, column.type, column.modifier);
+  return shape ?? { type: "string", loss: `is ${column.declared}, which is read as text` };
+}
+
+function knownShape(types: Reading["types"], id: number, modifier: number): Shape | undefined {
+  const type = types.get(id);
+  if (!type) return undefined;
+  if (type.base !== 0) {
+    const base = knownShape(types, type.base, type.modifier);
+    const [list] = type.checks.flatMap((it) => choicesIn(it, "postgres") ?? []);
+    return list && base?.type === "string" ? { ...base, choices: list.choices } : base;
+  }
+  if (type.element !== 0) {
+    const item = knownShape(types, type.element, modifier);
+    return item && !item.list && item.type !== "json" && item.type !== "bytes"
+      ? { ...item, list: true }
+      : undefined;
+  }
+  if (type.labels.length > 0) return { type: "string", choices: type.labels };
+  const size = modifier < 0 ? undefined : modifier - header;
+  if (type.name === "varchar" || type.name === "bpchar") return { type: "string", maxLength: size };
+  return type.name === "numeric" ? numericShape(size) : plainShapes.get(type.name);
+}
+
+function numericShape(size: number | undefined): Shape {
+  if (size === undefined) return { type: "decimal" };
+  const [precision, scale] = [size >> 16, size & 0xffff];
+  if (scale === 0 && precision <= 15) return { type: "integer" };
+  return { type: "decimal", scale: scale <= 100 ? scale : undefined };
+}

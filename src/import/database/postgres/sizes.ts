@@ -1,0 +1,52 @@
+import { CannotRun } from "../../../diagnostics/diagnostic.js";
+import { type Column, quoted, type Unreadable } from "../catalog.js";
+import { textTypeOf } from "../lengths.js";
+import type { Reading } from "./queries.js";
+
+const mostRows = 10_000;
+
+/** A key that counts up to this could pass 2⁵³ soon. */
+const largestInteger = 2 ** 50;
+
+/** Tells `text` from `string`, and `bigint` from `integer`, by some rows and the ends of the key. */
+export async function withSizes(
+  { read, schema }: Reading,
+  table: string,
+  columns: readonly Column[],
+  [key]: readonly string[],
+): Promise<Column[] | Unreadable> {
+  const source = `${quoted(schema)}.${quoted(table)}`;
+  const sizes = columns.map(({ name, shape: { type, list } }) => {
+    if (list || (type !== "string" && type !== "bigint")) return "null";
+    if (type === "string") return `max(length(${quoted(name)}::text))`;
+    const ends = `greatest(max(${quoted(name)})::numeric, -min(${quoted(name)})::numeric)`;
+    return name === key ? `(select ${ends} from ${source})` : ends;
+  });
+  const names = columns.map(({ name }) => quoted(name)).join();
+  await read("savepoint sizes");
+  try {
+    const [row] = await read<{ sizes: (string | null)[] }>(
+      `select count(*), array[${sizes.join()}]::text[] as sizes from (select ${names} from ${source} limit ${mostRows}) as sample`,
+    );
+    return columns.map((column, at) => sized(column, row?.sizes[at] ?? undefined));
+  } catch (error) {
+    if (!(error instanceof CannotRun)) throw error;
+    return { reason: error.message.replace(/^the database /, "") };
+  } finally {
+    // This also lets go of the table's lock.
+    await read("rollback to savepoint sizes; release savepoint sizes");
+  }
+}
+
+function sized(column: Column, size: string | undefined): Column {
+  const { name, shape, filling } = column;
+  if (shape.list) return column;
+  if (shape.type === "string") {
+    const type = textTypeOf(name, size === undefined ? size : Number(size), shape.maxLength);
+    return shape.choices ? column : { ...column, shape: { ...shape, type } };
+  }
+  // An id that a function makes up, as from the time, tends to use all 64 bits.
+  const isLarge = size === undefined ? filling?.by === "expression" : Number(size) > largestInteger;
+  if (shape.type !== "bigint") return column;
+  return { ...column, shape: { type: isLarge ? "bigint" : "integer" }, values: size ? [size] : [] };
+}

@@ -1,0 +1,99 @@
+import { code } from "../../../diagnostics/diagnostic.js";
+import type { Column, ForeignKey, Table, Unreadable } from "../catalog.js";
+import { choicesIn, fillingOf } from "../expressions.js";
+import * as queries from "./queries.js";
+import { lineageOf, shapeOf } from "./shape.js";
+import { withSizes } from "./sizes.js";
+
+const deleteRules: Record<string, ForeignKey["onDelete"]> = {
+  c: "cascade",
+  n: "clear",
+  d: "set default",
+};
+
+export async function describeTable(
+  reading: queries.Reading,
+  relation: queries.RelationRow,
+): Promise<Table | Unreadable> {
+  const { read, schema, types } = reading;
+  const { id, name, kind } = relation;
+  if (!relation.isPopulated) return { reason: "is a materialized view that was never refreshed" };
+  const rows = await read<queries.ColumnRow>(queries.columns, id);
+  if (!rows.some(({ isReadable }) => isReadable))
+    return { reason: rows.length === 0 ? "has no columns" : "may not be read by this user" };
+  const indexes = await read<queries.IndexRow>(queries.uniqueIndexes, id);
+  const references = await read<queries.ReferenceRow>(queries.foreignKeys, id);
+  const checks = (await read<queries.CheckRow>(queries.checks, id)).map(
+    ({ text, isValidated }) => ({
+      text,
+      list: isValidated ? choicesIn(text, "postgres") : undefined,
+    }),
+  );
+  const primaryKey = indexes.find(({ isPrimary }) => isPrimary)?.columns ?? [];
+
+  const declared = rows
+    .filter(({ isReadable }) => isReadable)
+    .map((row) => {
+      const listed = checks.find(({ list }) => list?.column === row.name)?.list?.choices;
+      return columnOf(types, relation, row, listed);
+    });
+  const columns = await withSizes(reading, name, declared, primaryKey);
+  if ("reason" in columns) return columns;
+  const isView = kind !== "r" && kind !== "p";
+  const isWhole = columns.length === rows.length;
+  return {
+    name,
+    isView,
+    comment: relation.comment ?? undefined,
+    columns,
+    primaryKey,
+    unique: indexes.filter(({ isPlain }) => isPlain).map((it) => it.columns),
+    foreignKeys: references.map((it) => ({
+      ...it,
+      schema: it.schema === schema ? undefined : it.schema,
+      onDelete: deleteRules[it.rule] ?? "restrict",
+    })),
+    allows: (["create", "update", "delete"] as const).filter(
+      (it) => !isView && relation[it] && (isWhole || it !== "create"),
+    ),
+    checks: checks
+      .filter(({ list }) => !columns.some((it) => it.name === list?.column && it.shape.choices))
+      .map(({ text }) => text),
+    omissions: [
+      ...rows
+        .filter(({ isReadable }) => !isReadable)
+        .map((it) => `${code(`${name}.${it.name}`)} is left out: it may not be read by this user`),
+      ...indexes
+        .filter(({ isPlain }) => !isPlain)
+        .map(
+          (it) =>
+            `the unique index ${code(it.name)} is partial or on an expression, so only the database enforces it`,
+        ),
+    ],
+  };
+}
+
+function columnOf(
+  types: queries.Reading["types"],
+  { hasInsertTrigger }: queries.RelationRow,
+  row: queries.ColumnRow,
+  listed: readonly string[] | undefined,
+): Column {
+  const lineage = lineageOf(types, row.type);
+  const shape = shapeOf(types, row);
+  const isListable = shape.type === "string" && !shape.list && !shape.loss;
+  // A trigger is the usual way to keep a search index current.
+  const isKeptByTrigger = hasInsertTrigger && row.declared === "tsvector";
+  return {
+    name: row.name,
+    declared: row.declared,
+    shape: listed && isListable ? { ...shape, choices: listed } : shape,
+    comment: row.comment ?? undefined,
+    isNullable: ![row, ...lineage].some(({ isRequired }) => isRequired),
+    filling:
+      row.identity === ""
+        ? fillingOf(row.fallback ?? lineage[0]?.fallback ?? null, "postgres")
+        : { by: "increment" },
+    isGenerated: row.isGenerated || row.identity === "a" || isKeptByTrigger,
+  };
+}

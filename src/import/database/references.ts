@@ -1,0 +1,83 @@
+import { code } from "../../diagnostics/diagnostic.js";
+import type { OnDelete } from "../../runtime/values/field.js";
+import type { Catalog, Column, ForeignKey, Table } from "./catalog.js";
+import { misfitOf } from "./fit.js";
+import { isIndexable } from "./keys.js";
+import { holdsBlanks } from "./values.js";
+
+/** A table on its way to being an entity. */
+export interface Mapped {
+  readonly table: Table;
+  readonly name: string;
+  readonly plural: string;
+  readonly key: readonly Column[];
+  readonly links: Map<Column, Link>;
+}
+
+export interface Link {
+  readonly target: Mapped;
+  readonly onDelete: OnDelete;
+  readonly isOptional: boolean;
+}
+
+/** Fills each table's `links` with the foreign keys that a `ref` can express. */
+export function linkTables(all: readonly Mapped[], catalog: Catalog, omissions: string[]): void {
+  const byName = new Map(all.map((it) => [catalog.fold(it.table.name), it]));
+  const references = all.flatMap((from) => from.table.foreignKeys.map((it) => ({ from, it })));
+  // A key that is a reference takes its type from there, and hands it on. So those go first.
+  const isOfKey = ({ from, it }: (typeof references)[number]) =>
+    Number(from.key.length === 1 && from.key[0]?.name === it.columns[0]);
+  for (const { from, it } of references.sort((a, b) => isOfKey(b) - isOfKey(a))) {
+    const target = it.schema === undefined ? byName.get(catalog.fold(it.table)) : undefined;
+    const name = code(`${from.table.name}.${it.columns.join(", ")}`);
+    const fault = target ? link(from, it, target, catalog) : "that table is not in the spec";
+    if (fault !== undefined)
+      omissions.push(
+        `the foreign key from ${name} to ${code(it.schema ? `${it.schema}.${it.table}` : it.table)} is not a \`ref\`: ${fault}`,
+      );
+    else if (it.onDelete === "set default")
+      omissions.push(`${name} is set to its default on delete, which the spec has as \`restrict\``);
+  }
+}
+
+/** The column that gives a key its type, at the end of any keys that are references. */
+export function originOf({ key: [column], links }: Mapped): Column | undefined {
+  const onward = column && links.get(column);
+  return onward ? originOf(onward.target) : column;
+}
+
+/** Adds the link, or says why there can be none. */
+function link(
+  from: Mapped,
+  { columns, targets, onDelete }: ForeignKey,
+  target: Mapped,
+  catalog: Catalog,
+): string | undefined {
+  if (columns.length > 1) return "it has several columns";
+  const column = from.table.columns.find(({ name }) => name === columns[0]);
+  if (!column) return "its column is left out";
+  const [wanted = ""] = targets.length > 0 ? targets : target.table.primaryKey;
+  const [key, second] = target.key;
+  const shape = originOf(target)?.shape;
+  if (!key || !shape || second || catalog.fold(key.name) !== catalog.fold(wanted))
+    return "it does not refer to that entity's key";
+  const earlier = from.links.get(column);
+  if (earlier) return earlier.target === target ? undefined : "its column is one already";
+  const kind = shape.choices ? { type: "enum" as const, values: shape.choices } : shape;
+  const isOptional = column.isNullable || column.isGenerated || holdsBlanks(column, kind.type);
+  const isUnfit = !isIndexable(column) || (isOptional && from.key.includes(column));
+  if (isUnfit || misfitOf(kind, column, catalog.type))
+    return "its values are not of the key's type";
+  if (!isOptional && leadsTo(target, from))
+    return "it closes a ring of required references, in which no first record could be created";
+  const isKept = onDelete === "cascade" || (onDelete === "clear" && isOptional);
+  from.links.set(column, { target, isOptional, onDelete: isKept ? onDelete : "restrict" });
+  return undefined;
+}
+
+function leadsTo(from: Mapped, to: Mapped): boolean {
+  const reached = new Set([from]);
+  for (const { links } of reached)
+    for (const { target, isOptional } of links.values()) if (!isOptional) reached.add(target);
+  return reached.has(to);
+}

@@ -1,0 +1,58 @@
+import Sqlite from "better-sqlite3";
+import { CannotRun } from "../../../diagnostics/diagnostic.js";
+import { messageOf } from "../../../runtime/errors.js";
+import { failedWith } from "../../../runtime/sqlite/driver.js";
+import { type Catalog, quoted } from "../catalog.js";
+import { describeTable, fold, type Listed } from "./table.js";
+
+const listing = `
+  select list.name, list.type, list.wr = 0 and list.type = 'table' as hasRowid, master.sql
+  from pragma_table_list as list join sqlite_schema as master using (name)
+  where list.schema = 'main' and list.type <> 'shadow' and master.type in ('table', 'view')
+    and lower(list.name) not glob 'sqlite_*'
+  order by list.type = 'view', list.name collate nocase`;
+
+export function openSqlite(file: string, schema: string | undefined): Catalog {
+  if (schema !== undefined)
+    throw new CannotRun("an SQLite file has no schemas", "`--schema` is for PostgreSQL");
+  let database: Sqlite.Database | undefined;
+  try {
+    database = new Sqlite(file, { readonly: true, fileMustExist: true });
+    return catalogOf(database, file);
+  } catch (error) {
+    database?.close();
+    throw new CannotRun(`${file} ${faultOf(error)}`);
+  }
+}
+
+function faultOf(error: unknown): string {
+  if (failedWith(error, /^SQLITE_NOTADB/)) return "is not an SQLite database, or is encrypted";
+  if (failedWith(error, /^SQLITE_CANTOPEN/)) return "does not exist, or may not be read";
+  if (failedWith(error, /^SQLITE_BUSY/)) return "is locked by another program";
+  return `cannot be read: ${messageOf(error)}`;
+}
+
+function catalogOf(database: Sqlite.Database, file: string): Catalog {
+  const listed = database.prepare<[], Listed>(listing).all();
+  const byName = new Map(listed.map((it) => [fold(it.name), it]));
+  return {
+    type: "sqlite",
+    label: file,
+    names: listed.map(({ name }) => name),
+    fold,
+    describe: async (name) => {
+      const table = byName.get(fold(name));
+      try {
+        return table ? describeTable(database, table) : { reason: "does not exist" };
+      } catch (error) {
+        if (!failedWith(error, /^SQLITE_/)) throw error;
+        // Such as a view of a table that is gone, or a virtual table whose module is not loaded.
+        if (failedWith(error, /^SQLITE_ERROR/)) return { reason: faultOf(error) };
+        throw new CannotRun(`${file} ${faultOf(error)}`);
+      }
+    },
+    hasRow: async (table, clauses) =>
+      database.prepare(`select 1 from ${quoted(table)} ${clauses} limit 1`).get() !== undefined,
+    close: async () => void database.close(),
+  };
+}

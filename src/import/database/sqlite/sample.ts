@@ -1,0 +1,48 @@
+import { isUtf8 } from "node:buffer";
+import type Sqlite from "better-sqlite3";
+import type { Stored } from "../../../runtime/foreign/meaning.js";
+import type { SqlValue } from "../../../runtime/store/database.js";
+import { quoted } from "../catalog.js";
+
+const mostRows = 100_000;
+const mostBytes = 100 * 2 ** 20;
+const bytesOfSmallValue = 50;
+
+/** Stands for all blobs that are not text, so that none is kept in memory. */
+const binary = Uint8Array.of(0xff);
+
+export interface Sample {
+  /** The distinct values of each column. */
+  readonly values: readonly Stored[][];
+  /** How many rows were read, where that was not all. */
+  readonly boundedAt: number | undefined;
+}
+
+/** Of a huge table, the oldest rows and the newest, as a program's habits change over time. */
+export function sampleOf(
+  database: Sqlite.Database,
+  table: string,
+  columns: readonly string[],
+  hasRowid: boolean,
+): Sample {
+  const sets = columns.map(() => new Set<Stored>());
+  const select = `select ${columns.map(quoted).join()} from ${quoted(table)}`;
+  const scan = (text: string, share: number): number | undefined => {
+    let [rows, bytes] = [0, 0];
+    for (const row of database.prepare<[], SqlValue[]>(text).safeIntegers().raw().iterate()) {
+      if (rows >= mostRows * share || bytes >= mostBytes * share) return rows;
+      rows++;
+      for (const [at, stored] of row.entries()) {
+        if (stored === null) continue;
+        const value = stored instanceof Uint8Array && !isUtf8(stored) ? binary : stored;
+        const isSized = typeof value === "string" || value instanceof Uint8Array;
+        bytes += bytesOfSmallValue + (isSized ? value.length : 0);
+        sets[at]?.add(value);
+      }
+    }
+    return undefined;
+  };
+  const first = scan(select, 1);
+  if (first !== undefined && hasRowid) scan(`${select} order by _rowid_ desc`, 0.1);
+  return { values: sets.map((set) => [...set]), boundedAt: first };
+}

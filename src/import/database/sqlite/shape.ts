@@ -1,0 +1,146 @@
+import { looksSecret } from "../../../model/secrets.js";
+import { clockOf, meaningOf, type Stored } from "../../../runtime/foreign/meaning.js";
+import { fitsDouble, plainDecimal, withScale } from "../../../runtime/values/decimal.js";
+import type { ScalarType } from "../../../runtime/values/field.js";
+import { wordsOf } from "../../names.js";
+import type { Filling, Shape } from "../catalog.js";
+import { textTypeOf } from "../lengths.js";
+import { isBlank, isValueOf, shown } from "../values.js";
+
+interface Evidence {
+  readonly name: string;
+  readonly declared: string;
+  readonly values: readonly Stored[];
+  readonly filling: Filling | undefined;
+  /** What a check lists. */
+  readonly choices: readonly string[] | undefined;
+  /** It is in a key, a unique index or a foreign key. */
+  readonly isIdentifying: boolean;
+}
+
+const numbers: ScalarType[] = ["integer", "bigint", "number", "decimal"];
+
+/** The types that a declaration promises, the narrowest first. One of text promises none. */
+const promises: [RegExp, ScalarType[]][] = [
+  [/char|clob|text|string|uuid|guid|interval|point/i, []],
+  [/bool|^bit$|^tinyint\(1\)/i, ["boolean", ...numbers]],
+  [/datetime|timestamp/i, ["datetime"]],
+  [/date/i, ["date", "datetime"]],
+  [/int|serial|^year|^(?:dec|num)\w* ?\(\d+(?:, ?0)?\)/i, numbers],
+  [/^dec|money|^num\w* ?\(/i, ["decimal"]],
+  [/real|floa|doub|^num/i, ["number", "decimal"]],
+  [/json/i, ["json"]],
+];
+
+const flagName = /^(?:is|has|can)_|(?:^|_)(?:active|enabled|disabled|deleted|flag)$/;
+const timeName = /_at$|(?:^|_)(?:date|datetime|timestamp|created|updated|modified)$/;
+const labelName =
+  /(?:^|_)(?:id|key|code|zip|zipcode|postcode|postal|phone|telephone|tel|mobile|fax|number|no|num|pin|version|sku|isbn|ean|upc|barcode|account|name|title|extension)(?:_|$)/;
+
+/** A declared type promises little in SQLite, so the values decide. */
+export function shapeOf(evidence: Evidence): Shape {
+  const { declared, values, choices } = evidence;
+  const filled = values.filter((it) => !isBlank(it));
+  const promised = promises.find(([pattern]) => pattern.test(declared))?.[1] ?? [];
+  const isNumbered = choices?.every((it) => /^\d/.test(it));
+  if (/^(?:0,1|1,0)$/.test(choices?.join() ?? "")) return { type: "boolean" };
+  if (choices && promised.length === 0 && !(isNumbered && declared === "")) {
+    const isKept = values.every((it) => typeof it === "string" && choices.includes(it));
+    if (isKept) return { type: "string", choices };
+  }
+  if (holdsBytes(evidence)) return { type: "bytes" };
+  const type = [...hinted(evidence, filled, promised), ...promised].find(
+    (it) => filled.every((value) => keeps(it, value)) && staysDistinct(it, evidence),
+  );
+  if (type === "decimal") return { type, scale: scaleOf(declared, filled) };
+  return type ? { type } : textShape(evidence, filled, promised.at(-1));
+}
+
+function holdsBytes({ declared, values }: Evidence): boolean {
+  const isBinary = (it: Stored) => meaningOf({ type: "string" }, it) === undefined;
+  if (!/^(?:\w*blob|\w*binary.*|bytea|image)$/i.test(declared))
+    return values.some(isBinary) && values.every((it) => it instanceof Uint8Array);
+  return values.length === 0 || values.some((it) => it instanceof Uint8Array);
+}
+
+/** The types that only the values or the name suggest. */
+function hinted(
+  { name, declared, filling, isIdentifying }: Evidence,
+  values: readonly Stored[],
+  promised: readonly ScalarType[],
+): ScalarType[] {
+  const words = wordsOf(name);
+  // As a number or a date, a secret would not be hidden.
+  if (looksSecret(words, { type: "string" }) || promised.includes("datetime")) return [];
+  if (values.length === 0) return filling?.by === "now" ? ["datetime"] : [];
+  const isNumeral = (it: Stored) => plainDecimal(String(it).trim()) !== undefined;
+  const truths = new Set(values.map((it) => meaningOf({ type: "boolean" }, it)));
+  // `NO` alone may be Norway, and 0 and 1 may be counts.
+  const isFlag =
+    flagName.test(words) ||
+    (truths.size === 2 && !values.every(isNumeral)) ||
+    values.every((it) => /^(?:true|false)$/i.test(String(it)));
+  const isTime = timeName.test(words)
+    ? promised.length === 0 || values.every((it) => clockOf(String(it)))
+    : !values.some(isNumeral);
+  // A length, as in `varchar(10)`, shows that text was meant.
+  const isNumber =
+    promised.length === 0 &&
+    (values.every((it) => typeof it === "number" || typeof it === "bigint") ||
+      !(isIdentifying || labelName.test(words) || declared.includes("(")));
+  return [
+    ...(isFlag && !isIdentifying ? (["boolean"] as const) : []),
+    ...(isTime ? (["date", "datetime"] as const) : []),
+    ...(isNumber ? numbers : []),
+  ];
+}
+
+/** Whether the type gives the value a meaning, and loses nothing of it. */
+function keeps(type: ScalarType, value: Stored): boolean {
+  if (!isValueOf({ type }, value)) return false;
+  if (type === "date")
+    return meaningOf({ type: "datetime" }, value) === midnightOf(meaningOf({ type }, value));
+  if (!numbers.includes(type) || typeof value === "number")
+    return type !== "bigint" || Number.isSafeInteger(value);
+  const text = String(value);
+  return !/^(?:-?0\d|\+)|[e\s]/i.test(text) && (type !== "number" || fitsDouble(text));
+}
+
+function midnightOf(day: unknown): unknown {
+  return typeof day === "string" && meaningOf({ type: "datetime" }, day);
+}
+
+/** Two spellings of one day are two keys. */
+function staysDistinct(type: ScalarType, { values, isIdentifying }: Evidence): boolean {
+  if (!isIdentifying || (type !== "date" && type !== "datetime")) return true;
+  return new Set(values.map((it) => meaningOf({ type }, it))).size === values.length;
+}
+
+function scaleOf(declared: string, values: readonly Stored[]): number | undefined {
+  const scale = Number(/, ?(\d\d?) ?\)/.exec(declared)?.[1]);
+  const fits = (it: Stored) => withScale(plainDecimal(String(it)) ?? "", scale) !== undefined;
+  return scale >= 0 && values.every(fits) ? scale : undefined;
+}
+
+function textShape(
+  { name, declared, isIdentifying }: Evidence,
+  values: readonly Stored[],
+  promised: ScalarType | undefined,
+): Shape {
+  const limit = Number(/char\w* ?\( ?(\d+) ?\)/i.exec(declared)?.[1]) || undefined;
+  const longest = values.reduce<number | undefined>(
+    (most = 0, it) => Math.max(most, String(it).length),
+    undefined,
+  );
+  const odd = values.find((it) => !keeps(promised ?? "string", it));
+  const cause = odd === undefined ? "one value in two spellings" : shown(odd);
+  return {
+    type: isIdentifying ? "string" : textTypeOf(name, longest, limit),
+    // SQLite does not enforce a length, so one that is already broken is not meant.
+    maxLength: limit !== undefined && (longest ?? 0) <= limit ? limit : undefined,
+    loss:
+      promised || odd !== undefined
+        ? `is ${declared || "untyped"} but holds ${cause}, so it is read as text`
+        : undefined,
+  };
+}

@@ -1,0 +1,167 @@
+import type Sqlite from "better-sqlite3";
+import { code } from "../../../diagnostics/diagnostic.js";
+import { type Column, type ForeignKey, quoted, type Table } from "../catalog.js";
+import { choicesIn, fillingOf } from "../expressions.js";
+import { definitionOf } from "./definition.js";
+import { sampleOf } from "./sample.js";
+import { shapeOf } from "./shape.js";
+
+export interface Listed {
+  readonly name: string;
+  readonly type: "table" | "view" | "virtual";
+  readonly hasRowid: number;
+  readonly sql: string;
+}
+
+interface ColumnRow {
+  readonly name: string;
+  readonly type: string;
+  readonly notnull: number;
+  readonly dflt_value: string | null;
+  readonly pk: number;
+  /** 2 or 3 for a generated column. */
+  readonly hidden: number;
+}
+
+interface IndexRow {
+  readonly name: string;
+  readonly origin: string;
+  readonly partial: number;
+}
+
+interface ReferenceRow {
+  readonly id: number;
+  readonly table: string;
+  readonly from: string;
+  readonly to: string | null;
+  readonly on_delete: string;
+}
+
+const deleteRules: Record<string, ForeignKey["onDelete"]> = {
+  CASCADE: "cascade",
+  "SET NULL": "clear",
+  "SET DEFAULT": "set default",
+};
+
+const rowid: Column = {
+  name: "rowid",
+  declared: "INTEGER",
+  shape: { type: "integer" },
+  isNullable: false,
+  filling: { by: "increment" },
+  isGenerated: false,
+};
+
+/** SQLite ignores the case of ASCII letters alone. */
+export function fold(name: string): string {
+  return name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+}
+
+export function describeTable(database: Sqlite.Database, listed: Listed): Table {
+  const { name, type, sql } = listed;
+  const rows = database
+    .prepare<[string], ColumnRow>("select * from pragma_table_xinfo(?) where hidden <> 1")
+    .all(name);
+  const names = rows.map((it) => it.name);
+  const primaryKey = rows
+    .filter(({ pk }) => pk > 0)
+    .sort((a, b) => a.pk - b.pk)
+    .map((it) => it.name);
+  const indexes = uniqueIndexesOf(database, name);
+  const unique = indexes.flatMap(({ columns }) => (columns ? [columns] : []));
+  const foreignKeys = foreignKeysOf(database, name);
+  const definition = definitionOf(type === "table" ? sql : "");
+  const lists = definition.checks.map((check) => choicesIn(check, "sqlite"));
+  const { values, boundedAt } = sampleOf(database, name, names, listed.hasRowid === 1);
+  // The one kind of primary key that needs no index is the rowid under another name.
+  const isRowidKey = primaryKey.length === 1 && indexes.every(({ origin }) => origin !== "pk");
+  const identifying = new Set(
+    [primaryKey, ...unique, ...foreignKeys.map((it) => it.columns)].flat(),
+  );
+  const holdsNull = (column: string) =>
+    database.prepare(`select 1 from ${quoted(name)} where ${quoted(column)} is null`).get() !==
+    undefined;
+
+  const columns = rows.map((row, at): Column => {
+    const isOwn = (column = "\0") => fold(column) === fold(row.name);
+    const facts = {
+      name: row.name,
+      declared: row.type,
+      values: values[at] ?? [],
+      filling: row.pk > 0 && isRowidKey ? rowid.filling : fillingOf(row.dflt_value, "sqlite"),
+    };
+    const choices = lists.find((it) => isOwn(it?.column))?.choices;
+    return {
+      ...facts,
+      shape: shapeOf({ ...facts, choices, isIdentifying: identifying.has(row.name) }),
+      comment: definition.comments.find(([column]) => isOwn(column))?.[1],
+      isNullable: !row.notnull && (row.pk === 0 || holdsNull(row.name)),
+      isGenerated: row.hidden > 1,
+    };
+  });
+  return {
+    name,
+    isView: type !== "table",
+    comment: definition.comment,
+    columns,
+    primaryKey,
+    unique,
+    foreignKeys,
+    rowid: listed.hasRowid && !names.map(fold).includes("rowid") ? rowid : undefined,
+    allows: type === "table" ? ["create", "update", "delete"] : [],
+    checks: definition.checks.filter((_, at) => {
+      const column = columns.find((it) => fold(it.name) === fold(lists[at]?.column ?? "\0"));
+      return !column?.shape.choices && column?.shape.type !== "boolean";
+    }),
+    omissions: [
+      ...indexes
+        .filter((it) => !it.columns)
+        .map(
+          (it) =>
+            `the unique index ${code(it.name)} is partial or on an expression, so only the database enforces it`,
+        ),
+      ...(boundedAt === undefined
+        ? []
+        : [
+            `the types of ${code(name)} are judged by its first ${boundedAt.toLocaleString("en")} rows${listed.hasRowid ? " and its newest" : ""}`,
+          ]),
+    ],
+  };
+}
+
+/** Those that are partial or on an expression have no `columns`. */
+function uniqueIndexesOf(
+  database: Sqlite.Database,
+  table: string,
+): (IndexRow & { columns: string[] | undefined })[] {
+  const parts = database
+    .prepare<[string], string | null>("select name from pragma_index_info(?) order by seqno")
+    .pluck();
+  return database
+    .prepare<[string], IndexRow>(
+      `select * from pragma_index_list(?) where "unique" order by seq desc`,
+    )
+    .all(table)
+    .map((index) => {
+      const columns = parts.all(index.name);
+      const isPlain = columns.every((it) => it !== null);
+      return { ...index, columns: isPlain && !index.partial ? columns : undefined };
+    });
+}
+
+function foreignKeysOf(database: Sqlite.Database, table: string): ForeignKey[] {
+  const rows = database
+    .prepare<[string], ReferenceRow>(
+      "select * from pragma_foreign_key_list(?) order by id desc, seq",
+    )
+    .all(table);
+  return [...new Map(rows.map((it) => [it.id, it])).values()].map((row) => {
+    const parts = rows.filter(({ id }) => id === row.id);
+    return {
+      columns: parts.map(({ from }) => from),
+      table: row.table,
+      targets: parts.flatMap(({ to }) => to ?? []),
+      onDelete: deleteRules[row.on_delete] ?? "restrict",
+    };
+  });
+}
