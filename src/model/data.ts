@@ -12,9 +12,9 @@ import type { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
 import type { Entity } from "./model.js";
 
-const readers = { csv, json, jsonLines, yaml };
+export const readers = { csv, json, jsonLines, yaml };
 
-type DataFormat = keyof typeof readers;
+export type DataFormat = keyof typeof readers;
 
 export interface DataSource {
   readonly file: string;
@@ -24,7 +24,7 @@ export interface DataSource {
   readonly read: Pick<DataRead, "text" | "records" | "starts">;
 }
 
-const formatByExtension = new Map<string, DataFormat>([
+export const formatByExtension = new Map<string, DataFormat>([
   [".csv", "csv"],
   [".tsv", "csv"],
   [".json", "json"],

@@ -6,13 +6,13 @@ import { positionAt } from "./decode.js";
 import { matcherFor } from "./names.js";
 import type { Mapping, Parsed, Report, Scalar, Span } from "./node.js";
 
-interface Row extends Span {
+export interface Row extends Span {
   readonly cells: Scalar[];
 }
 
-const delimiters = [",", ";", "\t", "|"];
+export const delimiters = [",", ";", "\t", "|"];
 /** Titles and notes may stand above the header. */
-const rowsSearchedForHeader = 50;
+export const rowsSearchedForHeader = 50;
 /** Notes may stand below the totals. */
 const footerRows = 3;
 const totalsLabel = /^(?:(?:grand |sub)?totals?|sum|summe|gesamt|итого|всего|合計|合计):?$/iu;
@@ -59,7 +59,7 @@ export function headerEnd(text: string, table: Table): number {
   return findHeader(text, table)?.row.end ?? 0;
 }
 
-function isFilled(cell: Scalar): boolean {
+export function isFilled(cell: Scalar): boolean {
   return cell.text !== "";
 }
 
@@ -80,7 +80,13 @@ function findHeader(text: string, table: Table): { row: Row; delimiter: string }
   return best;
 }
 
-function split(text: string, from: number, delimiter: string, report: Report, most = -1): Row[] {
+export function split(
+  text: string,
+  from: number,
+  delimiter: string,
+  report: Report,
+  most = -1,
+): Row[] {
   const rows: Row[] = [];
   const bytes = Buffer.from(text.slice(from));
   let [start, bytesRead] = [from, 0];

@@ -1,0 +1,45 @@
+import { dirname, relative, sep } from "node:path";
+import { CannotRun, code } from "../../diagnostics/diagnostic.js";
+import type { Draft, ImportRequest } from "../draft.js";
+import { entitySections } from "../entities.js";
+import { EntityNames } from "../entity-names.js";
+import { selected } from "../selection.js";
+import { collectionsOf } from "./collections.js";
+import { entityOf } from "./entity.js";
+import { SourceFile } from "./file.js";
+
+/** A spec that serves a CSV, TSV, JSON, JSON Lines or YAML file. */
+export async function importData(request: ImportRequest): Promise<Draft> {
+  const { source, specFile, write, selection, sources } = request;
+  const file = new SourceFile(source, sources);
+  const omissions: string[] = [];
+  const collections = selected(collectionsOf(file, omissions), selection, "list", (it) => [
+    it.list ?? it.title,
+  ]);
+  if (collections.length === 0) throw new CannotRun("`--exclude` leaves no records to import");
+
+  const data = relative(dirname(specFile), source).replaceAll(sep, "/");
+  const names = new EntityNames();
+  const inferred = collections.map((it) =>
+    entityOf(it, file, { ...names.claim(it.title), data, write }),
+  );
+  const isLive = !write || file.format === "json" || file.format === "jsonLines";
+  const addedKey = inferred.find((it) => it.addedKey !== undefined)?.addedKey;
+  const name = code(file.name);
+  const steps = isLive
+    ? [
+        `Writes change ${name} itself, so keep a copy or commit it first.`,
+        ...(addedKey ? [`The first write adds ${code(addedKey)} to each record in it.`] : []),
+      ]
+    : [
+        `The server copies ${name} into SQLite at its first start. Writes go there, and later changes to the file are not read.`,
+      ];
+  return {
+    spec: {
+      storage: isLive ? "file" : "sqlite",
+      ...entitySections(inferred.map(({ entity }) => entity)),
+    },
+    omissions: [...omissions, ...inferred.flatMap((it) => it.omissions)],
+    steps: write ? steps : [],
+  };
+}

@@ -1,0 +1,103 @@
+import { readers } from "../../model/data.js";
+import { readRecords } from "../../runtime/data/records.js";
+import { type Field, type Fields, isNumeric, mapFields } from "../../runtime/values/field.js";
+import type { DraftEntity } from "../entities.js";
+import type { DraftField, DraftFields } from "../fields.js";
+import { Names } from "../names.js";
+import type { Collection } from "./collections.js";
+import type { SourceFile } from "./file.js";
+import { inferFields } from "./inference.js";
+import { canBeKey, keyOf } from "./key.js";
+import { unnamedColumn } from "./properties.js";
+
+/** A search's first page. More records than that are not added up by reading them. */
+const pageSize = 20;
+
+/** However few of these a file has, the next record may bring another. */
+const openEnded =
+  /(?:^|_)(?:name|title|city|country|state|location|company|author|owner|customer|product|symbol|id)$/;
+
+export interface Inferred {
+  readonly entity: DraftEntity;
+  readonly omissions: readonly string[];
+  /** The key that the file does not have, if the server numbers the records. */
+  readonly addedKey: string | undefined;
+}
+
+export function entityOf(
+  collection: Collection,
+  file: SourceFile,
+  { name, plural, data, write }: { name: string; plural: string; data: string; write: boolean },
+): Inferred {
+  const inferred = inferFields(collection, file);
+  const { list = plural, filedBy } = collection;
+  const filed = filedBy?.flatMap((property) =>
+    Object.keys(inferred.fields).filter((it) => (inferred.fields[it]?.column ?? it) === property),
+  );
+  const fields = mapFields(inferred.fields, (field, it) =>
+    filed?.includes(it) && !canBeKey(field) ? asText(field) : field,
+  );
+
+  // What the server will do at each start. Whatever it would refuse is refused here.
+  const table = { entity: name, name: list, key: filed ?? [], fields };
+  const { records, errors } = readRecords(file.bytes, readers[file.format], table);
+  if (errors[0]) file.refuse(errors[0].at, errors[0].message);
+
+  const ownKey = filed ?? keyOf(name, fields, records, write);
+  const addedKey = ownKey ? undefined : freeKeyName(fields);
+  const key = ownKey ?? [addedKey ?? "id"];
+  const declared = mapFields(fields, (field, it): DraftField => {
+    const isKey = key.includes(it);
+    const isNumbered = key.join() === it && field.type === "integer" && /(?:^|_)id$/.test(it);
+    if (write && isNumbered && !filed) return { ...draftField(field), auto: "increment" };
+    return draftField(
+      write && field.values && (isKey || openEnded.test(it)) ? asText(field) : field,
+    );
+  });
+  const added: DraftFields =
+    addedKey === undefined || addedKey === "id"
+      ? {}
+      : { [addedKey]: { type: "integer", auto: "increment" } };
+
+  const canBeSummed = Object.entries(fields).some(
+    ([it, field]) =>
+      !key.includes(it) && !field.list && (isNumeric(field) || field.values !== undefined),
+  );
+  const tools =
+    canBeSummed && records.length > pageSize
+      ? ["get", "search", ...(write ? ["create", "update", "delete"] : []), "aggregate"]
+      : write
+        ? "crud"
+        : undefined;
+  const options = { data, table: list === plural ? undefined : list, tools };
+  return {
+    entity: { name, plural, options, key, fields: { ...added, ...declared } },
+    omissions: inferred.omissions,
+    addedKey,
+  };
+}
+
+function asText({ column, optional, values }: Field): Field {
+  return { type: "string", ...(column && { column }), ...(optional && values && { optional }) };
+}
+
+function freeKeyName(fields: Fields): string {
+  const taken = Object.entries(fields).flatMap(([name, { column = name }]) => [
+    name.toLowerCase(),
+    column.toLowerCase(),
+  ]);
+  return new Names("field", { taken }).claim(taken.includes("id") ? "row_number" : "id");
+}
+
+function draftField({ type, values, fields, list, optional, zone, column }: Field): DraftField {
+  return {
+    type: type === "enum" || type === "object" ? undefined : type,
+    enum: values && [...values],
+    optional,
+    list,
+    zone,
+    column,
+    fields: fields && mapFields(fields, draftField),
+    comment: column === unnamedColumn ? "The column that has no name in the file." : undefined,
+  };
+}

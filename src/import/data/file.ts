@@ -1,0 +1,84 @@
+import { basename, extname } from "node:path";
+import { CannotRun, code } from "../../diagnostics/diagnostic.js";
+import { type DataFormat, formatByExtension } from "../../model/data.js";
+import { decode, encodingAdvice, positionAt } from "../../runtime/data/decode.js";
+import { parseJson } from "../../runtime/data/json.js";
+import type { Span } from "../../runtime/data/node.js";
+import { largestDataFile } from "../../runtime/data/records.js";
+import { series } from "../../runtime/text/wording.js";
+import type { Sources } from "../../spec/sources.js";
+
+const asCsv = "export its table as CSV";
+
+/** What files that hold no records as text start with. */
+const impostors: [start: RegExp, kind: string, hint: string][] = [
+  [/^PK\p{Cc}{2}/u, "a workbook such as .xlsx, or another zip archive", asCsv],
+  [/^\ufffd\ufffd\p{Cc}\ufffd\p{Cc}/u, "an .xls workbook", asCsv],
+  [/^\p{Cc}\ufffd\p{Cc}/u, "compressed with gzip", "unpack it first"],
+  [/^%PDF-/, "a PDF document", asCsv],
+  [/^SQLite format 3/, "a SQLite database", "give it a name that ends in .db"],
+  [
+    /^\s*<(?:!doctype|!--|\?xml|(?:html|head|body|table|meta|div)[\s>])/i,
+    "HTML or XML",
+    "if it was downloaded, save the raw file and not the page that shows it",
+  ],
+  [/^version https:\/\/git-lfs/, "a Git LFS pointer", "fetch the file with `git lfs pull`"],
+];
+
+/** A data file's text. Opening it refuses what is not text of its format. */
+export class SourceFile {
+  readonly name: string;
+  readonly format: DataFormat;
+  readonly bytes: Uint8Array;
+  readonly text: string;
+
+  constructor(path: string, sources: Sources) {
+    this.name = basename(path);
+    const bytes = sources.read(path, largestDataFile);
+    if (!(bytes instanceof Uint8Array)) throw new CannotRun(`${code(this.name)} ${bytes.reason}`);
+    const { text, faultAt } = decode(bytes);
+    this.bytes = bytes;
+    this.text = text;
+
+    const [, kind, hint] = impostors.find(([start]) => start.test(text)) ?? [];
+    if (kind !== undefined) this.refuse({ start: 0 }, `the file is ${kind}`, hint);
+    const format = formatByExtension.get(extname(path).toLowerCase());
+    if (!format) {
+      throw new CannotRun(
+        `the format of ${code(this.name)} is not known`,
+        `a data file's name ends in ${series([...formatByExtension.keys()], "or")}`,
+      );
+    }
+    this.format = format;
+    if (faultAt !== undefined) this.refuse({ start: faultAt }, encodingAdvice);
+    if (text.trim() === "") this.refuse({ start: 0 }, "the file is empty");
+    const actual = jsonExtensionOf(text, format);
+    if (actual !== undefined) {
+      const held = actual === ".json" ? "one JSON document" : "JSON Lines";
+      this.refuse({ start: 0 }, `the file holds ${held}`, `give it a name that ends in ${actual}`);
+    }
+  }
+
+  lineOf({ start }: Pick<Span, "start">): number {
+    return positionAt(this.text, start).line;
+  }
+
+  refuse(at: Pick<Span, "start">, message: string, hint?: string): never {
+    throw new CannotRun(`${this.name}:${this.lineOf(at)}: ${message}`, hint);
+  }
+
+  /** For the readers: the first fault ends the import. */
+  readonly report = (at: Span, message: string): never => this.refuse(at, message);
+}
+
+/** The extension that JSON under the name of another format should have. */
+function jsonExtensionOf(text: string, format: DataFormat): string | undefined {
+  if (format === "yaml" || !/^\s*[[{]/.test(text)) return undefined;
+  const parsed = (part: string) => parseJson(part, 0, () => undefined);
+  const [first = "", second] = text.trim().split(/\n\s*/, 2);
+  const startsWithRecord = /^\{.*\}\s*$/.test(first) && parsed(first) !== undefined;
+  if (startsWithRecord && second?.startsWith("{"))
+    return format === "jsonLines" ? undefined : ".jsonl";
+  if (format === "json" || (format === "jsonLines" && startsWithRecord)) return undefined;
+  return parsed(text) && ".json";
+}

@@ -1,0 +1,88 @@
+import {
+  delimiters,
+  isFilled,
+  type Row,
+  rowsSearchedForHeader,
+  split,
+} from "../../runtime/data/csv.js";
+import { plainMoment } from "../../runtime/data/dates.js";
+import { plainNumber } from "../../runtime/data/numbers.js";
+import { quote } from "../../runtime/text/wording.js";
+import type { SourceFile } from "./file.js";
+
+/** The server finds the header by the fields' names. Without them, the table's shape shows it. */
+export function findHeader(file: SourceFile): Row {
+  const [table] = delimiters
+    .map((it) => tableOf(split(file.text, 0, it, () => undefined, 2 * rowsSearchedForHeader)))
+    .sort((a, b) => b.score - a.score || b.width - a.width);
+  const header = table && headerAmong(table.rows, table.width);
+  if (!header) {
+    split(file.text, 0, ",", file.report);
+    return file.refuse({ start: 0 }, "the file has no header row");
+  }
+  const below = table.rows.filter((it) => it.start > header.start);
+  if (isRecord(header, below))
+    file.refuse(header, "this row holds values, not names", "add a header row above it");
+  const names = new Set<string>();
+  for (const cell of header.cells.filter(isFilled)) {
+    if (names.has(cell.text))
+      file.refuse(cell, `two columns are called ${quote(cell.text)}`, "rename one");
+    names.add(cell.text);
+  }
+  return header;
+}
+
+function filledIn({ cells }: Row): number {
+  return cells.filter(isFilled).length;
+}
+
+function extentOf({ cells }: Row): number {
+  return cells.map(isFilled).lastIndexOf(true) + 1;
+}
+
+/** The right delimiter gives most rows the same number of cells, and more than one. */
+function tableOf(rows: Row[]): { rows: Row[]; width: number; score: number } {
+  const filled = rows.filter((it) => filledIn(it) > 0);
+  const [usual = []] = filled
+    .map(({ cells }) => filled.filter((it) => it.cells.length === cells.length))
+    .sort((a, b) => b.length - a.length || (b[0]?.cells.length ?? 0) - (a[0]?.cells.length ?? 0));
+  const width = Math.max(0, ...usual.map(extentOf));
+  // A few ragged rows are a fault for the reader to report, not a table of one column.
+  const isSplit = (filled[0]?.cells.length ?? 0) > 1;
+  return { rows, width, score: width > 1 ? usual.length : Number(isSplit) / 2 };
+}
+
+function headerAmong(rows: Row[], width: number): Row | undefined {
+  const isTitle = (row: Row) => filledIn(row) <= width / 2 && !(width === 2 && extentOf(row) === 2);
+  const [first, ...later] = rows.filter((it) => !isTitle(it));
+  const full = later.find((it) => extentOf(it) >= width);
+  if (!first || !full || extentOf(first) >= width) return first;
+  // A narrower row is a note, or else a header above rows that have too many cells.
+  const after = rows.filter((it) => it.start > full.start);
+  const isApart = rows.some((it) => it.end === full.start && filledIn(it) === 0);
+  const namesValues = typedColumns(full, after).some(({ name }) => kindOf(name) === "text");
+  return isApart || namesValues ? full : first;
+}
+
+function kindOf(text: string): "number" | "date" | "text" {
+  if ((plainNumber(text, ".") ?? plainNumber(text, ",")) !== undefined) return "number";
+  return plainMoment(text, "day first") ? "date" : "text";
+}
+
+/** The columns that hold only numbers or only dates below a row. */
+function typedColumns(row: Row, below: Row[]): { name: string; kind: string }[] {
+  return row.cells.flatMap(({ text: name }, at) => {
+    const texts = below.flatMap(({ cells }) => cells[at]?.text || []);
+    const [kind = "text", other] = new Set(texts.map(kindOf));
+    return kind === "text" || other ? [] : [{ name, kind }];
+  });
+}
+
+/** Years and counts, as in `Country,1990,2000` and `Item,1,2,3`, are names all the same. */
+function isRecord(row: Row, below: Row[]): boolean {
+  const typed = typedColumns(row, below).filter(({ name }) => name !== "");
+  const areYears = typed.every(({ name }) => /^(?:19|20)\d\d$/.test(name));
+  const areCounted =
+    typed.length > 1 && typed.every(({ name }, at) => Number(name) === Number(typed[0]?.name) + at);
+  return !areYears && !areCounted && typed.every(({ name, kind }) => kindOf(name) === kind);
+}

@@ -1,0 +1,150 @@
+import { code } from "../../diagnostics/diagnostic.js";
+import { unpack } from "../../runtime/data/cells.js";
+import { Drafter } from "../../runtime/data/drafts.js";
+import { isScalar, type Mapping, type Node, type Scalar } from "../../runtime/data/node.js";
+import { type DecimalMark, isAmbiguousNumber, marksShownBy } from "../../runtime/data/numbers.js";
+import { type FileHabits, writtenByHand } from "../../runtime/data/spellings.js";
+import { counted, quote } from "../../runtime/text/wording.js";
+import { type Field, type Fields, isNumeric } from "../../runtime/values/field.js";
+import { isStorable } from "../../runtime/values/scalars.js";
+import type { Collection } from "./collections.js";
+import type { SourceFile } from "./file.js";
+import { named, type Property, propertiesOf } from "./properties.js";
+import { typeOf } from "./scalars.js";
+
+/** The language's limits, less a field for an automatic key. */
+const most = { fields: 999, depth: 8 };
+
+const listName = /(?:^|_)(?:tags|labels|keywords|categories|genres|amenities|skills)$/;
+
+export function inferFields(
+  { records, mayUseDecimalCommas = false }: Collection,
+  file: SourceFile,
+): { fields: Fields; omissions: string[] } {
+  const infer = (marks: DecimalMark[], depth: number) =>
+    new Inference(records, file, { marks, mayUseDecimalCommas }, depth);
+  let [depth, result] = [most.depth, infer([], most.depth)];
+  while (result.count > most.fields && depth > 0) result = infer([], (depth = depth >> 1));
+  if (result.count > most.fields || result.count === 0) {
+    const message = `the records have ${result.count} fields; an entity has 1 to ${most.fields}`;
+    file.refuse(records[0] ?? { start: 0 }, message);
+  }
+  // The columns that show their decimal mark settle `1,234` in those that do not.
+  return result.marks.size > 0 && result.needsMarks ? infer([...result.marks], depth) : result;
+}
+
+class Inference {
+  readonly fields: Fields;
+  readonly omissions: string[] = [];
+  readonly marks = new Set<DecimalMark>();
+  needsMarks = false;
+  count = 0;
+  readonly #file: SourceFile;
+  readonly #habits: FileHabits;
+  readonly #deepest: number;
+
+  constructor(records: readonly Mapping[], file: SourceFile, habits: FileHabits, deepest: number) {
+    this.#file = file;
+    this.#habits = habits;
+    this.#deepest = deepest;
+    this.fields = this.#parts(propertiesOf(records), records.length, []);
+  }
+
+  #parts(properties: Property[], objects: number, outer: string[]): Fields {
+    const fields: Record<string, Field> = {};
+    for (const { name, column, key, nodes } of named(properties, this.#file)) {
+      const path = [...outer, name];
+      const given = nodes.filter((it) => it.kind !== "null" && !(isCell(it) && it.text === ""));
+      const field = this.#field(given, path);
+      const fault = isStorable(key.text) ? faultOf(field, key, given) : "its name cannot be stored";
+      if (fault !== undefined) {
+        this.omissions.push(`${code(path.join("."))} is not served: ${fault}.`);
+        continue;
+      }
+      this.count++;
+      const optional = field.optional || given.length < objects;
+      fields[name] = { ...field, ...(optional && { optional }), ...(column && { column }) };
+    }
+    return fields;
+  }
+
+  #field(given: Node[], path: string[]): Field {
+    const nodes = unpacked(given, path.at(-1) ?? "");
+    if (nodes.length === 0 || !nodes.every((it) => it.kind === "list"))
+      return this.#item(nodes, path, false);
+    const items = nodes.flatMap((it) => it.items);
+    const item = this.#item(items, path, true);
+    return item.type === "json" ? item : { ...item, list: true };
+  }
+
+  #item(nodes: Node[], path: string[], areItems: boolean): Field {
+    if (nodes.every((it): it is Scalar => isScalar(it) && it.kind !== "null"))
+      return this.#scalar(nodes, path, areItems);
+    if (!nodes.every((it) => it.kind === "mapping") || path.length > this.#deepest)
+      return { type: "json" };
+    const properties = propertiesOf(nodes);
+    if (isDictionary(properties, nodes.length)) return { type: "json" };
+    const fields = this.#parts(properties, nodes.length, path);
+    return Object.keys(fields).length > 0 ? { type: "object", fields } : { type: "json" };
+  }
+
+  #scalar(scalars: Scalar[], path: string[], areItems: boolean): Field {
+    const name = path.at(-1) ?? "";
+    const { field, blanks, doubt } = typeOf({ name, scalars, areItems }, this.#habits);
+    const subject = code(path.join("."));
+    if (isNumeric(field)) for (const it of marksShownBy(writtenByHand(scalars))) this.marks.add(it);
+    this.needsMarks ||=
+      (isNumeric(field) || doubt !== undefined) && writtenByHand(scalars).some(isAmbiguousNumber);
+    if (doubt) {
+      const line = this.#file.lineOf(doubt.at);
+      this.omissions.push(`${subject} is served as text. On line ${line}, ${doubt.message}.`);
+    }
+    const words = blanks.filter(({ text }) => text !== "");
+    if (words[0]) {
+      const values = `${counted(words.length, "cell")} like ${quote(words[0].text)}`;
+      this.omissions.push(`${subject} has no value for ${values}.`);
+    }
+    return blanks.length > 0 ? { ...field, optional: true } : field;
+  }
+}
+
+function isCell(node: Node): node is Scalar {
+  return node.kind === "cell";
+}
+
+/** The lists or objects in a column's cells, where all of them hold one. */
+function unpacked(nodes: Node[], name: string): Node[] {
+  if (!nodes.every(isCell)) return nodes;
+  const all = (pattern: RegExp) => nodes.every(({ text }) => pattern.test(text));
+  const some = (pattern: RegExp) => nodes.some(({ text }) => pattern.test(text));
+  if (all(/^\{.*\}$/s)) {
+    const objects = nodes.map((it) => unpack({ type: "json" }, it));
+    return objects.every(({ kind }) => kind === "mapping") ? objects : nodes;
+  }
+  // `[redacted]` is no list, and `Smith, John` is one only under a name such as `tags`.
+  const areBracketed = all(/^\[.*\]$/s) && some(/[,;"']/);
+  if (!areBracketed && !(listName.test(name) && some(/\p{L}\s*[,;|]/u) && !some(/^\d+,\d+$/)))
+    return nodes;
+  const lists = nodes.map((it) => unpack({ type: "string", list: true }, it));
+  if (!lists.every((it) => it.kind === "list")) return nodes;
+  // Items of other kinds would make the field `json`, for which only JSON is unpacked.
+  const items = lists.flatMap((it) => it.items);
+  const areScalars = items.every((it) => isScalar(it) && it.kind !== "null");
+  return areScalars || nodes.every((it) => unpack({ type: "json" }, it) !== it) ? lists : nodes;
+}
+
+/** Whether the names are data: there are many, and each object has few of them. */
+function isDictionary(properties: readonly Property[], objects: number): boolean {
+  const used = properties.reduce((sum, { nodes }) => sum + nodes.length, 0);
+  return properties.length > 20 && used < (properties.length * objects) / 4;
+}
+
+/** Why the reader refuses these as `json`, as it does a number with too many digits. */
+function faultOf(field: Field, key: Scalar, nodes: readonly Node[]): string | undefined {
+  let fault: string | undefined;
+  const drafter = new Drafter((_, message) => (fault ??= message));
+  const fields = { value: { ...field, column: key.text } };
+  for (const value of field.type === "json" ? nodes : [])
+    drafter.draft(fields, { ...key, kind: "mapping", entries: [{ key, value }] });
+  return fault;
+}

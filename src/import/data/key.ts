@@ -1,0 +1,75 @@
+import { isPlain } from "../../model/field-rules.js";
+import { looksSecret } from "../../model/secrets.js";
+import { identityOf } from "../../runtime/values/compare.js";
+import { type Field, type Fields, isTemporal } from "../../runtime/values/field.js";
+import type { Values } from "../../runtime/values/json.js";
+
+const ownName = /^(?:uuid|guid|key|code|sku|slug|isbn(?:_?1[03])?|ean|username)$/;
+const idName = /(?:^|_)(?:id|uuid|key|code|no|number|ref|sku)$|^[a-z]{3,}id$/;
+const periodName = /^(?:year|quarter|month|week|day|hour)$/;
+
+/** Keys lead a table. Further right, values that never repeat are a coincidence. */
+const leadingColumns = 4;
+/** With fewer records, it says little that a date or a pair has not come twice yet. */
+const enoughToForbidRepeats = 20;
+
+export function canBeKey(field: Field): boolean {
+  return (
+    isPlain(field) && !field.optional && !["text", "number", "boolean", "url"].includes(field.type)
+  );
+}
+
+/** The fields that tell the records apart and look meant to. A write is held to them for good. */
+export function keyOf(
+  entity: string,
+  fields: Fields,
+  records: readonly Values[],
+  isWritten: boolean,
+): string[] | undefined {
+  const distinct = (names: string[]) =>
+    new Set(records.map((record) => identityOf(fields, names, record))).size;
+  const usable = Object.entries(fields)
+    .map(([name, field], at) => ({ name, field, at }))
+    .filter(({ name, field }) => canBeKey(field) && !looksSecret(name, field))
+    .filter(({ name }) => records.every((record) => isLabel(record[name])));
+  const where = (holds: (it: (typeof usable)[number]) => boolean) =>
+    usable.filter(holds).map(({ name }) => [name]);
+  const isId = ({ name, field }: (typeof usable)[number]) =>
+    idName.test(name) || field.type === "uuid";
+  const isPeriod = ({ name, field }: (typeof usable)[number]) =>
+    isTemporal(field) || periodName.test(name);
+
+  const meant = [
+    ...where(({ name }) => name === "id"),
+    ...where(({ name }) => name.replaceAll("_", "") === `${entity.replaceAll("_", "")}id`),
+    ...where((it) => it.at === 0 && isId(it)),
+    ...where(({ name }) => ownName.test(name)),
+  ];
+  const isUnique = (names: string[]) => distinct(names) === records.length;
+  const found = meant.find(isUnique);
+  if (found || (isWritten && records.length < enoughToForbidRepeats)) return found;
+
+  const parts = usable.filter(
+    (it) =>
+      it.at < leadingColumns &&
+      (isId(it) || isPeriod(it)
+        ? !isUnique([it.name])
+        : it.field.type !== "integer" && distinct([it.name]) <= records.length / 2),
+  );
+  const natural = [
+    ...where((it) => it.at === 0 && (isPeriod(it) || (!isWritten && it.field.type !== "integer"))),
+    ...subsets(parts)
+      .filter((group) => group.length > 1 && group.some((it) => isId(it) || isPeriod(it)))
+      .sort((a, b) => a.length - b.length)
+      .map((group) => group.map(({ name }) => name)),
+  ];
+  return natural.find(isUnique);
+}
+
+function isLabel(value: unknown): boolean {
+  return typeof value !== "string" || (value.trim() !== "" && value.length <= 100);
+}
+
+function subsets<Item>(items: readonly Item[]): Item[][] {
+  return items.reduce<Item[][]>((all, item) => [...all, ...all.map((it) => [...it, item])], [[]]);
+}

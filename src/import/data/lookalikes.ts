@@ -1,0 +1,39 @@
+import type { Scalar } from "../../runtime/data/node.js";
+
+const codeName =
+  /(?:^|_)(?:(?:zip|post|postal|area|bar|pass|pin)_?code|zip|plz|isbn(?:_?1[03])?|issn|ean|upc|gtin|sku|fips|iban|imei|ssn|pin|otp|cv[vc]|password|(?:account|card|serial|passport|tracking)_(?:number|no))$/;
+const phoneName = /(?:^|_)(?:(?:tele)?phone|telefon|tel|mobile|cell|fax|whatsapp)(?:_|\d|$)/;
+const versionName = /(?:^|_)(?:version|ver|release|revision|firmware)(?:_(?:number|no))?$/;
+
+const leadingZero = /^[+-]?0\d/;
+const international = /^\+\d[\d ]{6,}$/;
+const byte = "(?:25[0-5]|2[0-4]\\d|1?\\d?\\d)";
+const address = new RegExp(`^${byte}(?:\\.${byte}){3}$`);
+
+/** Whether a column's digits are a label, which a number would respell or nobody would add up. */
+export function onlyLooksNumeric(name: string, scalars: readonly Scalar[]): boolean {
+  const texts = scalars.map(({ text }) => text.trim());
+  // Where JSON or YAML has a number, its author has said more than the name does.
+  const areCells = scalars.some(({ kind }) => kind !== "number");
+  return (
+    texts.some((it) => leadingZero.test(it) || international.test(it) || isTooLong(it)) ||
+    texts.every((it) => address.test(it)) ||
+    areVersions(name, texts) ||
+    (areCells && codeName.test(name)) ||
+    (areCells && phoneName.test(name) && texts.every((it) => it.replace(/\D/g, "").length >= 7))
+  );
+}
+
+function isTooLong(text: string): boolean {
+  return /^-?\d{16,}$/.test(text) && !Number.isSafeInteger(Number(text));
+}
+
+/** Without a name that says so, 1.10 is a version where 1.1 is there too and no 1.50 is. */
+export function areVersions(name: string, texts: readonly string[]): boolean {
+  if (versionName.test(name)) return texts.some((it) => it.includes("."));
+  const all = new Set(texts);
+  return (
+    texts.some((it) => it.endsWith(".10") && all.has(it.slice(0, -1))) &&
+    texts.every((it) => /^\d+(?:\.(?:\d|[12]\d))?$/.test(it))
+  );
+}

@@ -1,0 +1,66 @@
+import { plainMoment } from "../../runtime/data/dates.js";
+import { type Entry, isScalar, type Mapping } from "../../runtime/data/node.js";
+import { wordsOf } from "../names.js";
+
+/** An object, and the keys that lead to it. */
+interface Filed {
+  readonly keys: readonly string[];
+  readonly entries: readonly Entry[];
+}
+
+const deepestKey = 4;
+
+/** A property name for each level of keys above the records, outermost first. */
+export function filingKey(root: Mapping): string[] {
+  const levels: Filed[][] = [];
+  let level = inside([{ keys: [], entries: root.entries }]);
+  for (; level && levels.length < deepestKey; level = inside(level)) levels.push(level);
+  // Records have properties in common. A record's own objects, `address` and `job`, do not.
+  const records = [...levels].reverse().find(areAlike) ?? levels[0] ?? [];
+  const properties = new Set(records.flatMap(({ entries }) => entries.map(({ key }) => key.text)));
+  const taken = new Set([...properties].map(letters));
+  const names: string[] = [];
+  const depth = records[0]?.keys.length ?? 1;
+  for (let at = 0; at < depth; at++) {
+    const repeated = records[0]?.entries
+      .map(({ key }) => key.text)
+      .find((it) => !names.includes(it) && records.every((record) => repeats(record, it, at)));
+    const areDates = records.every(({ keys }) => plainMoment(keys[at] ?? "", "day first"));
+    const wanted = areDates ? "date" : at === depth - 1 ? "key" : "group";
+    let name = wanted;
+    for (let count = 2; taken.has(letters(name)); count++) name = `${wanted}_${count}`;
+    taken.add(letters(name));
+    names.push(repeated ?? name);
+  }
+  return names;
+}
+
+/** The next level, where it is made of objects alone. */
+function inside(level: Filed[]): Filed[] | undefined {
+  const next: Filed[] = [];
+  for (const { keys, entries } of level) {
+    if (entries.length === 0) return undefined;
+    for (const { key, value } of entries) {
+      if (value.kind !== "mapping") return undefined;
+      next.push({ keys: [...keys, key.text], entries: value.entries });
+    }
+  }
+  return next;
+}
+
+function areAlike(level: Filed[]): boolean {
+  const counts = new Map<string, number>();
+  for (const { key } of level.flatMap(({ entries }) => entries))
+    counts.set(key.text, (counts.get(key.text) ?? 0) + 1);
+  return [...counts.values()].some((count) => count > level.length / 2);
+}
+
+function repeats({ keys, entries }: Filed, property: string, at: number): boolean {
+  return entries.some(
+    ({ key, value }) => key.text === property && isScalar(value) && value.text === keys[at],
+  );
+}
+
+function letters(name: string): string {
+  return wordsOf(name).replaceAll("_", "");
+}

@@ -1,0 +1,70 @@
+import type { Mapping, Node, Scalar } from "../../runtime/data/node.js";
+import { quote } from "../../runtime/text/wording.js";
+import { Names, wordsOf } from "../names.js";
+import type { SourceFile } from "./file.js";
+
+/** One property of all the objects that have it. */
+export interface Property {
+  readonly key: Scalar;
+  readonly nodes: Node[];
+}
+
+export interface NamedProperty extends Property {
+  readonly name: string;
+  readonly column: string | undefined;
+}
+
+/** A stored name cannot be empty. Headers match whatever their `_`, so this matches an empty one. */
+export const unnamedColumn = "_";
+
+/** `Name` and `name` are one property, as they are to the server, unless an object has both. */
+export function propertiesOf(objects: readonly Mapping[]): Property[] {
+  const rivals = new Set<string>();
+  for (const { entries } of objects) {
+    const seen = new Set<string>();
+    for (const { key } of entries) (seen.has(folded(key)) ? rivals : seen).add(folded(key));
+  }
+  const properties = new Map<string, Property>();
+  for (const { entries } of objects) {
+    for (const { key, value } of entries) {
+      const identity = rivals.has(folded(key)) ? key.text : folded(key);
+      const property = properties.get(identity) ?? { key, nodes: [] };
+      properties.set(identity, property);
+      property.nodes.push(value);
+    }
+  }
+  return [...properties.values()].sort((a, b) => a.key.start - b.key.start);
+}
+
+function folded({ text }: Scalar): string {
+  return text.trim().toLowerCase();
+}
+
+export function named(properties: readonly Property[], file: SourceFile): NamedProperty[] {
+  const storedAs = ({ key }: Property) => (folded(key) === "" ? unnamedColumn : key.text);
+  const byColumn = new Map<string, Property[]>();
+  for (const it of properties) {
+    const column = storedAs(it).toLowerCase();
+    byColumn.set(column, [...(byColumn.get(column) ?? []), it]);
+  }
+  // Databases ignore case, so `n` and `N` cannot both be columns. Their fields' names match them.
+  const twins = [...byColumn.values()].filter((group) => group.length > 1).flat();
+  const odd = twins.find(({ key }) => !/^[a-z]\w{0,63}$/i.test(key.text) || key.text in {});
+  if (odd) {
+    const message = `${quote(odd.key.text)} differs from another name only in case`;
+    file.refuse(odd.key, message, "rename one");
+  }
+  // A name that is valid as it stands is not given to another property.
+  const isValid = ({ key: { text } }: Property) =>
+    /^[a-z]\w{0,63}$/.test(text) && wordsOf(text) === text && !(text in {});
+  const kept = new Set([...twins, ...properties.filter(isValid)]);
+  const names = new Names("field", { taken: [...kept].map(({ key }) => key.text) });
+  const columns = new Names("field", { taken: [...byColumn.keys()] });
+  return properties.map((it) => {
+    const { text } = it.key;
+    if (!kept.has(it))
+      return { ...it, name: names.claim(text.trim() || "unnamed"), column: storedAs(it) };
+    const isFirst = byColumn.get(text.toLowerCase())?.[0] === it;
+    return { ...it, name: text, column: isFirst ? undefined : columns.claim(text) };
+  });
+}

@@ -1,0 +1,107 @@
+import { looksSecret } from "../../model/secrets.js";
+import { isBlank } from "../../runtime/data/cells.js";
+import { plainMoment } from "../../runtime/data/dates.js";
+import type { Scalar } from "../../runtime/data/node.js";
+import { type FileHabits, spellerFor, truth } from "../../runtime/data/spellings.js";
+import { fitsDouble } from "../../runtime/values/decimal.js";
+import type { Field } from "../../runtime/values/field.js";
+import { parseScalar } from "../../runtime/values/scalars.js";
+import { areVersions, onlyLooksNumeric } from "./lookalikes.js";
+
+/** The values of one field, without the nulls and the empty cells. */
+export interface Column {
+  readonly name: string;
+  readonly scalars: readonly Scalar[];
+  /** A list has no way to leave an item out. */
+  readonly areItems: boolean;
+}
+
+export interface Typed {
+  readonly field: Field;
+  /** What the type takes for no value, such as `N/A`. */
+  readonly blanks: readonly Scalar[];
+  /** Why the column stays a text, though it looks like numbers or dates. */
+  readonly doubt?: { readonly at: Scalar; readonly message: string } | undefined;
+}
+
+const mostChoices = 12;
+const longestChoice = 40;
+
+/** The narrowest type in which the server's readers take every value, and each means the same. */
+export function typeOf(column: Column, habits: FileHabits): Typed {
+  const { name, scalars, areItems } = column;
+  const isNothing = (it: Scalar) => !areItems && isBlank({ type: "number", optional: true }, it);
+  const given = scalars.filter((it) => !isNothing(it));
+  let doubt: Typed["doubt"];
+  for (const field of given.length > 0 ? candidates(name, given) : []) {
+    const spell = spellerFor(field, given, habits);
+    let own: Typed["doubt"];
+    const fits = given.every((at) => {
+      const reading = spell(at);
+      if ("value" in reading) return parseScalar(field, reading.value) !== undefined;
+      own ??= { at, message: reading.doubt };
+      return true;
+    });
+    if (fits && !own) return { field, blanks: scalars.filter(isNothing) };
+    if (fits) doubt ??= own;
+  }
+  return { field: doubt ? { type: "string" } : textField(column), blanks: [], doubt };
+}
+
+function* candidates(name: string, scalars: readonly Scalar[]): Generator<Field> {
+  const texts = scalars.map(({ text }) => text);
+  const all = (pattern: RegExp) => texts.every((it) => pattern.test(it));
+  // Quotes in JSON and YAML say that a value is a text.
+  const areQuoted = scalars.every(({ kind }) => kind === "string");
+  if (!areQuoted && areTruths(name, texts)) yield { type: "boolean" };
+  if (!areQuoted && all(/^[\d\s.,'’eE+−-]+$/) && !onlyLooksNumeric(name, scalars)) {
+    if (!texts.some((it) => /[.,](?!\d{3}(?!\d))|e/i.test(it))) yield { type: "integer" };
+    if (!texts.some(isTooExact)) yield { type: "number" };
+    else if (all(/^[^eE]+$/)) yield { type: "decimal" };
+  }
+  if (all(/^(?!\d+$).{6,60}$/) && !areVersions(name, texts)) {
+    const hasOffset = (it: string) => Boolean(plainMoment(it, "day first")?.offset);
+    if (!texts.some((it) => it.includes(":") && hasOffset(it))) yield { type: "date" };
+    else yield { type: "datetime" };
+    yield { type: "datetime", zone: false };
+  }
+  if (looksSecret(name, { type: "string" })) return;
+  if (all(/^[\da-f-]{36}$/)) yield { type: "uuid" };
+  if (all(/^[^\s@:/,;]+@[^\s/,;]+$/)) yield { type: "email" };
+  if (all(/^https?:\/\/\S+$/)) yield { type: "url" };
+}
+
+/** `F`, `N` and `NO` are codes too, so a short word counts only beside its opposite. */
+function areTruths(name: string, texts: readonly string[]): boolean {
+  if (!texts.every((it) => typeof truth(it) === "boolean")) return false;
+  const words = [...new Set(texts.map((it) => it.toLowerCase()))];
+  if (words.some((it) => /\d/.test(it))) return /^(?:is|has|can)_/.test(name);
+  const isPair = words.length === 2 && new Set(words.map(truth)).size === 2;
+  return isPair || words.filter((it) => it.length <= 2).length < words.length / 2;
+}
+
+/** A double is printed with up to 17 digits. More than that were meant. */
+function isTooExact(text: string): boolean {
+  const digits = text.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
+  return digits.length > 17 || (/e[+-]?\d{3}/i.test(text) && !fitsDouble(text));
+}
+
+function textField({ name, scalars, areItems }: Column): Field {
+  const texts = scalars.map(({ text }) => text);
+  const total = texts.reduce((sum, { length }) => sum + length, 0);
+  if (!areItems && (total > 100 * texts.length || texts.some(({ length }) => length > 500)))
+    return { type: "text" };
+  const values = [...new Set(texts)];
+  const isEnum =
+    values.length > 1 &&
+    values.length <= mostChoices &&
+    texts.length >= Math.max(10, 3 * values.length) &&
+    !looksSecret(name, { type: "string" }) &&
+    values.every(isChoice) &&
+    new Set(values.map((it) => it.toLowerCase())).size === values.length;
+  return isEnum ? { type: "enum", values: values.sort() } : { type: "string" };
+}
+
+function isChoice(text: string): boolean {
+  return text.length <= longestChoice && text === text.trim() && /^(?=.*\p{L})\P{C}+$/u.test(text);
+}
