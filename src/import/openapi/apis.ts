@@ -1,3 +1,4 @@
+import { Commented } from "../draft.js";
 import { Names } from "../names.js";
 import { authorizationSlot, type Credential, slotOf, type Ways } from "./security.js";
 import { addressOf } from "./servers.js";
@@ -23,55 +24,75 @@ export function apisOf(serverName: string, all: readonly Access[]): Api[] {
     const [usual] = users.flatMap((it) => authorizationOf(it) ?? []).sort(bearerFirst);
     return [...groupBy(users, (it) => (authorizationOf(it) ?? usual)?.place)];
   });
-  const [names, variables] = [new Names("api"), new Names("api", { longest: 100 })];
-  const claimed = new Map<string, string>();
-  const variable = (key: string, wanted: string) => {
-    const name = claimed.get(key) ?? variables.claim(wanted).toUpperCase();
-    claimed.set(key, name);
-    return name;
-  };
+  const names = new Names("api");
+  const variables = new Variables(serverName);
   return groups
     .sort(([, a], [, b]) => b.length - a.length)
-    .map(([kind, users]) => {
-      const name = names.claim(serverName);
+    .map(([kind, users], index) => {
       const server = users[0]?.server ?? "";
-      const url = { env: variable(`url ${server}`, `${name} url`), default: addressOf(server) };
+      const host = index === 0 ? undefined : /\/\/([a-z][\w-]*)/i.exec(server)?.[1];
+      const name = names.claim(host ?? serverName);
+      const url = variables.nameOf(`url ${server}`, `${host ?? ""} url`);
       const credentials = credentialsOf(users, kind).map((it) => ({
         ...it,
-        env: variable(
-          `${it.place} ${slotOf(it)}`,
-          `${serverName} ${it.label.replace(`${serverName}_`, "")}`,
-        ),
+        env: variables.nameOf(`${it.place} ${slotOf(it)}`, it.label),
       }));
-      const at = (place: Credential["place"]) => {
-        const settings = credentials
-          .filter((it) => it.place === place)
-          .map(
-            ({ name: key, env, optional }) =>
-              [key, { env, optional: optional || undefined }] as const,
-          );
-        return settings.length > 0 ? Object.fromEntries(settings) : undefined;
-      };
-      const said = server === "" ? "" : `, which the document gives as ${server}`;
+      const section = sectionOf({ env: url, default: addressOf(server) }, credentials);
+      const advice = `The document names no credentials. For a token, add \`bearer: { env: NAME }\`.`;
       return {
         name,
         users: new Set(users),
         slots: new Set(credentials.map(slotOf)),
-        section: {
-          url,
-          bearer: at("bearer")?.["Authorization"],
-          headers: at("header"),
-          query: at("query"),
-        },
-        steps: [
-          ...(url.default ? [] : [`Set ${url.env} to the API's full URL${said}.`]),
-          ...credentials.map(
-            ({ env, value, optional }) =>
-              `Set ${env} to ${value}${optional ? ", if your calls need it" : ""}.`,
-          ),
-        ],
+        section: credentials.length === 0 && index === 0 ? new Commented(section, advice) : section,
+        steps: stepsOf(url, server, credentials),
       };
     });
+}
+
+/** Environment variables that start with the server's name. APIs share those that mean the same. */
+class Variables {
+  readonly #names = new Names("api", { longest: 100 });
+  readonly #byMeaning = new Map<string, string>();
+  readonly #prefix: string;
+
+  constructor(prefix: string) {
+    this.#prefix = prefix;
+  }
+
+  nameOf(meaning: string, label: string): string {
+    const wanted = label.startsWith(`${this.#prefix}_`) ? label : `${this.#prefix} ${label}`;
+    const name = this.#byMeaning.get(meaning) ?? this.#names.claim(wanted).toUpperCase();
+    this.#byMeaning.set(meaning, name);
+    return name;
+  }
+}
+
+type Setting = Credential & { readonly env: string; readonly optional: boolean };
+
+function sectionOf(url: object, credentials: readonly Setting[]): object {
+  const at = (place: Credential["place"]) => {
+    const settings = credentials
+      .filter((it) => it.place === place)
+      .map(({ name, env, optional }) => [name, { env, optional: optional || undefined }] as const);
+    return settings.length > 0 ? Object.fromEntries(settings) : undefined;
+  };
+  return {
+    url,
+    bearer: at("bearer")?.["Authorization"],
+    headers: at("header"),
+    query: at("query"),
+  };
+}
+
+function stepsOf(url: string, server: string, credentials: readonly Setting[]): string[] {
+  const said = server === "" ? "" : `, which the document gives as ${server}`;
+  return [
+    ...(addressOf(server) ? [] : [`Set ${url} to the API's full URL${said}.`]),
+    ...credentials.map(
+      ({ env, value, optional }) =>
+        `Set ${env} to ${value}${optional ? ", if your calls need it" : ""}.`,
+    ),
+  ];
 }
 
 function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {

@@ -1,3 +1,4 @@
+import { series } from "../../runtime/text/wording.js";
 import { type HttpField, named } from "./fields.js";
 import { type Note, someOf } from "./omissions.js";
 import { addsTo, brief, joined } from "./prose.js";
@@ -22,7 +23,10 @@ export function argumentOf(given: Shape, isRequired: boolean, setting: Setting):
   const { path, encoding, longestDescription } = setting;
   const note = (what: string) => setting.note(what, path.join("."));
   const isList = shape.kind === "array";
-  const item = isList ? narrowed(shape.items?.() ?? anything) : shape;
+  const declared = isList ? (shape.items?.() ?? anything) : given;
+  const item = narrowed(declared);
+  if (encoding === "json" && item.kind === "string" && declared.options?.some(isNumberOrTruth))
+    note("Values that may be a text or another type are sent as text");
   const { field, remark, fallback } = itemOf(item, setting, note);
   const [minItems, maxItems] = isList
     ? countsOf(shape.facts["minItems"], shape.facts["maxItems"], note)
@@ -52,6 +56,10 @@ export function argumentOf(given: Shape, isRequired: boolean, setting: Setting):
       tellsDefault && `Default: ${usual}`,
     ),
   };
+}
+
+function isNumberOrTruth({ kind }: Shape): boolean {
+  return kind === "integer" || kind === "number" || kind === "boolean";
 }
 
 /** Of a value that may have several types, the one type that can say all that the others can. */
@@ -105,7 +113,8 @@ function itemOf(shape: Shape, setting: Setting, note: (what: string) => void): S
   const kinds = new Set(options.flatMap((it) => it.choices?.filter(isPlain) ?? it.kind ?? "any"));
   return {
     field: { type: isText ? "string" : "json" },
-    remark: kinds.size > 0 ? `One of: ${someOf([...kinds].map(String), 10)}` : undefined,
+    remark:
+      kinds.size > 0 ? `Either ${series([...kinds].slice(0, 12).map(String), "or")}` : undefined,
   };
 }
 

@@ -2,6 +2,7 @@ import { type Operation, parametersOf } from "./operations.js";
 import type { Part } from "./part.js";
 import type { Schemas } from "./schemas.js";
 import { allOf, type Shape } from "./shape.js";
+import { type Spelling, spellingOf } from "./spelling.js";
 
 export const json = "application/json";
 export const form = "application/x-www-form-urlencoded";
@@ -11,6 +12,8 @@ export const multipart = "multipart/form-data";
 export interface Content {
   readonly type: string;
   readonly shape: Shape;
+  /** Of a form's fields, by name. */
+  readonly spellings: ReadonlyMap<string, Spelling>;
 }
 
 export interface Body extends Content {
@@ -23,7 +26,7 @@ export function isJsonType(type: string): boolean {
   return /^[\w.-]+\/(?:[\w.-]+\+)?json$/.test(type);
 }
 
-/** Best first. A server-side apply or a JSON Patch is harder to write than a merge. */
+/** Best first. A merge is easier to write than a JSON Patch. */
 const preferences: ((type: string) => boolean)[] = [
   (type) => type === json,
   (type) => type === "application/merge-patch+json",
@@ -34,29 +37,25 @@ const preferences: ((type: string) => boolean)[] = [
   () => true,
 ];
 
-function best(
-  offers: readonly [type: string, schema: Part][],
-  schemas: Schemas,
-): Content | undefined {
-  const contents = offers.map(([given, schema]) => {
+/** The best of what `content` offers, or in OpenAPI 2.0 of the types that the operation lists. */
+export function contentOf(holder: Part, schemas: Schemas, listed = [json]): Content | undefined {
+  const offers = holder.at("schema").exists
+    ? listed.map((type) => [type, holder] as const)
+    : holder.at("content").entries;
+  const contents = offers.map(([given, { resolved: media }]) => {
     const type = given.replace(/;.*/s, "").trim().toLowerCase();
     const isAny = /^(?:\*|application)\/\*(?:\+json)?$/.test(type);
-    const isFile = isAny && schemas.shapeOf(schema).facts["format"] === "binary";
-    return { type: isAny && !isFile ? json : type, schema };
+    const isFile = isAny && schemas.shapeOf(media.at("schema")).facts["format"] === "binary";
+    return { type: isAny && !isFile ? json : type, media };
   });
-  const [chosen] = preferences.flatMap((prefers) => contents.filter(({ type }) => prefers(type)));
-  return chosen && { type: chosen.type, shape: schemas.shapeOf(chosen.schema) };
-}
-
-/** The best of what `content` offers, or in OpenAPI 2.0 of what the operation lists. */
-export function contentOf(holder: Part, schemas: Schemas, listed = [json]): Content | undefined {
-  const schema = holder.at("schema");
-  return best(
-    schema.exists
-      ? listed.map((type) => [type, schema])
-      : holder.at("content").entries.map(([type, it]) => [type, it.resolved.at("schema")]),
-    schemas,
-  );
+  const [best] = preferences.flatMap((prefers) => contents.filter(({ type }) => prefers(type)));
+  if (!best) return undefined;
+  const encodings = best.media.at("encoding").entries;
+  return {
+    type: best.type,
+    shape: schemas.shapeOf(best.media.at("schema")),
+    spellings: new Map(encodings.map(([name, it]) => [name, spellingOf(it, "query")])),
+  };
 }
 
 export function listedTypes({ part, root }: Operation, key: "consumes" | "produces"): string[] {
@@ -94,5 +93,8 @@ function formOf(fields: readonly Part[], consumes: readonly string[], schemas: S
     fields.some((it) => it.at("type").text === "file") ||
     (consumes.includes(multipart) && !consumes.includes(form));
   const type = isMultipart ? multipart : form;
-  return { type, shape: allOf(parts), isRequired: true, description: undefined };
+  const spellings = new Map(
+    fields.map((it) => [it.at("name").text ?? "", spellingOf(it, "query")]),
+  );
+  return { type, shape: allOf(parts), spellings, isRequired: true, description: undefined };
 }

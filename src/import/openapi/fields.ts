@@ -4,14 +4,14 @@ import type { Shape } from "./shape.js";
 
 export type Location = "path" | "query" | "header" | "body" | "wholeBody";
 
-export const styles = ["spaceDelimited", "pipeDelimited", "deepObject", "label", "matrix"] as const;
+type Style = "spaceDelimited" | "pipeDelimited" | "deepObject" | "label" | "matrix";
 
 /** A field of an HTTP tool's input or output. */
 export type HttpField = Omit<DraftField, "fields"> & {
   readonly fields?: HttpFields | undefined;
   readonly in?: Location | undefined;
   readonly as?: string | undefined;
-  readonly style?: (typeof styles)[number] | undefined;
+  readonly style?: Style | undefined;
   readonly explode?: boolean | undefined;
   readonly sendNull?: boolean | undefined;
 };

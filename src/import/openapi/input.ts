@@ -4,6 +4,7 @@ import { deepestWithin, type HttpField, type HttpFields, type Location, named } 
 import type { Note } from "./omissions.js";
 import type { Parameter } from "./parameters.js";
 import { brief, joined } from "./prose.js";
+import { spelled } from "./spelling.js";
 
 const limits = { depth: 4, fields: 60 };
 
@@ -45,24 +46,11 @@ export function inputOf(
 
 function entriesOf({ parameters, body }: Request, setting: Setting): Entry[] {
   const entries = parameters.map(({ name, place, shape, isRequired, spelling }): Entry => {
-    const field = argumentOf(
-      place === "path" ? { ...shape, isNullable: false } : shape,
-      isRequired,
-      {
-        ...setting,
-        path: [name],
-      },
-    );
-    const hasParts = field.list || field.fields || field.type === "json";
-    return [
-      name,
-      {
-        ...field,
-        ...((hasParts || place === "path") && { style: spelling.style }),
-        ...(hasParts && { explode: spelling.explode }),
-      },
-      place,
-    ];
+    const given = place === "path" ? { ...shape, isNullable: false } : shape;
+    const field = argumentOf(given, isRequired, { ...setting, path: [name] });
+    if (field.type === "json" && spelling.style !== "deepObject")
+      setting.note("Free-form objects in parameters are sent as JSON text", name);
+    return [name, spelled(field, spelling), place];
   });
   return [...entries, ...(body ? bodyEntries(body, setting) : [])];
 }
@@ -86,7 +74,11 @@ function bodyEntries(body: Body, outer: Setting): Entry[] {
   if (shape.kind === "object" && shape.properties && (isForm || !shape.isBase)) {
     // Many documents forget to call the body required, so only an outright `false` counts.
     const object = isRequired === false ? { ...shape, required: [] } : shape;
-    return propertiesOf(object, setting).map(([name, field]) => [name, field, "body"]);
+    return propertiesOf(object, setting).map(([name, field]) => [
+      name,
+      type === form ? spelled(field, body.spellings.get(name) ?? {}) : field,
+      "body",
+    ]);
   }
   if (isEmpty(body)) return [];
   const facts = { ...shape.facts, description: body.description ?? shape.facts["description"] };

@@ -1,20 +1,19 @@
 import { isObject } from "../../runtime/values/json.js";
 import { contentOf, form } from "./content.js";
-import { type HttpField, styles } from "./fields.js";
 import type { Note } from "./omissions.js";
 import { type Operation, parametersOf } from "./operations.js";
 import type { Part } from "./part.js";
 import { isToken, type Route } from "./route.js";
 import type { Schemas } from "./schemas.js";
 import type { Shape } from "./shape.js";
+import { type Spelling, spellingOf } from "./spelling.js";
 
 export interface Parameter {
   readonly name: string;
   readonly place: "path" | "query" | "header";
   readonly shape: Shape;
   readonly isRequired: boolean;
-  /** How a list or an object is written. */
-  readonly spelling: Pick<HttpField, "style" | "explode">;
+  readonly spelling: Spelling;
 }
 
 /** The request itself decides these. */
@@ -61,7 +60,7 @@ function read(part: Part, route: Route, schemas: Schemas, note: Note): Parameter
       place: "query",
       shape: shape(),
       isRequired: content.shape.required?.includes(key) ?? false,
-      spelling: {},
+      spelling: content.spellings.get(key) ?? {},
     }));
   }
   if (place === "cookie") return leftOut("Cookies are not arguments, and are sent from `apis`");
@@ -97,24 +96,4 @@ function shapeOf(part: Part, schemas: Schemas): Shape {
 function asText({ facts: { description } }: Shape, how: string): Shape {
   const rest = typeof description === "string" ? ` ${description}` : "";
   return { kind: "string", facts: { description: `${how}.${rest}` } };
-}
-
-const collectionStyles = new Map([
-  ["ssv", "spaceDelimited"],
-  ["pipes", "pipeDelimited"],
-]);
-
-function spellingOf(part: Part, place: Parameter["place"]): Parameter["spelling"] {
-  const collection = part.at("type").exists
-    ? (part.at("collectionFormat").text ?? "csv")
-    : undefined;
-  const given = collection ? collectionStyles.get(collection) : part.at("style").text;
-  const fitting = place === "query" ? styles.slice(0, 3) : place === "path" ? styles.slice(3) : [];
-  const style = fitting.find((it) => it === given);
-  const isUsuallyExploded = place === "query" && style === undefined;
-  const said = collection ? collection === "multi" : part.at("explode").value;
-  if (style === "deepObject" || typeof said !== "boolean" || said === isUsuallyExploded)
-    return { style };
-  // Exploded, the delimited styles are the same as the usual one.
-  return place === "query" && said ? {} : { style, explode: said };
 }

@@ -26,6 +26,7 @@ function plain(markup: string): string {
     .replace(inlineTags, "")
     .replace(blockTags, "\n\n")
     .replace(/\*\*(\S[^*]*)\*\*/g, "$1")
+    .replace(/(?<=^|\s)[_*](\p{L}[^_*\n]*)[_*](?=$|[\s.,:])/gu, "$1")
     .replaceAll("`", "")
     .replace(/&(#39|[a-z]+);/g, (all, name: string) =>
       Object.hasOwn(entities, name) ? (entities[name] ?? all) : all,

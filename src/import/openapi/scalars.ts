@@ -16,6 +16,9 @@ const mostChoices = 60;
 const longestExample = 60;
 const longestPattern = 120;
 
+/** Such a pattern may take exponential time over a text that nearly matches. */
+const repeatsGroup = /(?<!\\)\)[*+{]/;
+
 /** Larger limits tend to be those of a column or a machine word, and cost tokens to no purpose. */
 const mostCounted = 1000;
 const largestBound = 2 ** 31 - 2;
@@ -51,16 +54,21 @@ export function scalarOf(shape: Shape, name: string, note: (what: string) => voi
   const pattern = rules.type === "string" ? patternOf(facts["pattern"], note) : undefined;
 
   // The contract tests need a value that matches, and only the document can vouch for one.
-  const witness = pattern && firstAllowed({ ...rules, pattern }, [...examples, facts["default"]]);
-  if (pattern && !witness) note("Patterns without a matching example are described, not checked");
+  const witness =
+    pattern &&
+    !repeatsGroup.test(pattern) &&
+    firstAllowed({ ...rules, pattern }, [...examples, facts["default"]]);
+  if (pattern && !witness)
+    note("Patterns that have no matching example or may be slow are described, not checked");
   const checked = { ...rules, ...(witness && { pattern }) };
-  const example = rules.type === "string" ? witness || firstAllowed(rules, examples) : undefined;
+  // Tools that write documents put "string" where nobody gave an example.
+  const telling = rules.type === "string" ? examples.filter((it) => it !== "string") : [];
   const { type, values, ...limits } = checked;
   return {
     field: {
       ...(values ? { enum: [...values] } : { type }),
       ...limits,
-      example: witness || example !== "string" ? example || undefined : undefined,
+      example: witness || firstAllowed(rules, telling) || undefined,
     },
     remark:
       choices.length > 0 && !isEnum

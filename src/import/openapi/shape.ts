@@ -89,10 +89,14 @@ export function anyOf(shapes: readonly Shape[]): Shape {
   // Alternatives that only list what is required say nothing about the kind.
   if (kinds.size > 1 && options.some((it) => !it.kind && it.required?.length))
     kinds.delete(undefined);
-  const shared = Object.entries(first.facts).filter(
-    ([key, value]) => key === "description" || options.every((it) => it.facts[key] === value),
+  const shared = Object.entries(first.facts).filter(([key, value]) =>
+    options.every((it) => it.facts[key] === value),
   );
-  const facts = Object.fromEntries(shared);
+  const description = options.map((it) => it.facts["description"]).find(Boolean);
+  const facts = {
+    ...Object.fromEntries(shared),
+    ...(description !== undefined && { description }),
+  };
   if (kinds.size > 1) return { kind: "mixed", isNullable, options, facts };
   const properties = propertiesOf(options, anyOf);
   return {

@@ -27,12 +27,14 @@ export interface ToolContext {
   readonly note: Note;
 }
 
+const sendable = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "QUERY"];
+
 /** Why no tool can make the operation's request, if none can. */
 export function obstacleTo(operation: Operation, schemas: Schemas): string | undefined {
   const { method, path } = operation;
-  if (!/^[A-Z]+$/.test(method) || ["TRACE", "TRACK", "CONNECT"].includes(method))
-    return "Operations whose method cannot be sent are left out";
-  if (/[{}]|\/\.\.?(?:[/?]|$)|^\/\//.test(routeOf(path).target.replace(/\{[^{}]+\}/g, "x")))
+  if (!sendable.includes(method)) return "Operations whose method cannot be sent are left out";
+  const outline = routeOf(path).target.replace(/\{[^{}/]+\}/g, "x");
+  if (/[{}\p{Cc}]|\/(?:\.|%2e){1,2}(?:[/?]|$)/iu.test(outline))
     return "Operations whose path is not valid are left out";
   const body = takesBody(method) ? undefined : bodyOf(operation, schemas);
   return body?.isRequired && !isEmpty(body)
@@ -46,7 +48,7 @@ function takesBody(method: string): boolean {
 
 /** An operation as the spec's `tools` holds it. */
 export function toolOf(operation: Operation, context: ToolContext): object {
-  const { method, path, part, writes } = operation;
+  const { method, path, part } = operation;
   const { api, detail, schemas, note } = context;
   const route = routeOf(path);
   const parameters = callerParameters(operation, route, schemas, note).filter(
@@ -65,7 +67,7 @@ export function toolOf(operation: Operation, context: ToolContext): object {
     api: context.namesApi ? api.name : undefined,
     description: descriptionOf(operation, detail.longestDescription),
     deprecated: part.at("deprecated").value === true || undefined,
-    writes: !writes && takesBody(method) ? false : undefined,
+
     contentType: input.contentType,
     input: sectionOf(input.fields),
     pick: output.pick,
@@ -83,13 +85,9 @@ function descriptionOf({ part, pathItem, name, method, path }: Operation, longes
   const summary = brief(said.at("summary").text, longest);
   const room = longest - (summary?.length ?? 0);
   const more = room < 40 ? undefined : brief(said.at("description").text, room);
-  const both =
-    summary && more
-      ? joined(
-          addsTo(summary, more) && summary,
-          (addsTo(more, summary) || !addsTo(summary, more)) && more,
-        )
-      : (summary ?? more);
+  // A summary is dropped where the description opens by saying all that it says.
+  const isRestated = summary && more && !addsTo(summary, more.slice(0, 2 * summary.length));
+  const both = isRestated ? more : joined(summary, more && addsTo(more, summary ?? "") && more);
   const words = name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
   return both ?? `${words} (${method} ${path.slice(0, longest)})`;
 }

@@ -1,0 +1,36 @@
+import type { HttpField } from "./fields.js";
+import type { Part } from "./part.js";
+
+/** How a list or an object is written outside JSON. It is empty for the usual way. */
+export type Spelling = Pick<HttpField, "style" | "explode">;
+
+const stylesByPlace = {
+  query: ["spaceDelimited", "pipeDelimited", "deepObject"],
+  path: ["label", "matrix"],
+  header: [],
+} as const;
+
+const collectionStyles = new Map([
+  ["ssv", "spaceDelimited"],
+  ["pipes", "pipeDelimited"],
+]);
+
+/** Of a parameter, or of a form's `encoding`, which is written as a query is. */
+export function spellingOf(part: Part, place: keyof typeof stylesByPlace): Spelling {
+  const isSwagger = part.at("type").exists;
+  const collection = part.at("collectionFormat").text ?? "csv";
+  const given = isSwagger ? collectionStyles.get(collection) : part.at("style").text;
+  const style = stylesByPlace[place].find((it) => it === given);
+  const isUsuallyExploded = place === "query" && style === undefined;
+  const explode = isSwagger ? collection === "multi" : part.at("explode").value;
+  if (style === "deepObject" || typeof explode !== "boolean" || explode === isUsuallyExploded)
+    return { style };
+  // Exploded, the delimited styles are the same as the usual one.
+  return place === "query" && explode ? {} : { style, explode };
+}
+
+/** The field, with as much of a spelling as makes a difference to it. */
+export function spelled(field: HttpField, { style, explode }: Spelling): HttpField {
+  if (field.list || field.fields || field.type === "json") return { ...field, style, explode };
+  return style === "label" || style === "matrix" ? { ...field, style } : field;
+}
