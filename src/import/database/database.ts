@@ -22,6 +22,7 @@ export function importDatabase(request: ImportRequest): Promise<Draft> {
       ...names.claim(table.name),
       key: keyOf(table, request.write, omissions),
       links: new Map(),
+      secrets: new Set(),
     }));
     linkTables(mapped, catalog, omissions);
     const entities = mapped.map((it) => entityOf(it, catalog, request.write, omissions));

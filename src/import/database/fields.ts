@@ -13,7 +13,7 @@ const updated = /^(?:last_)?(?:updated?|modified)(?:_at|_on|_date|_time)?$/;
 export function fieldOf(
   column: Column,
   name: string,
-  { key, links }: Mapped,
+  { key, links, secrets }: Mapped,
   { isWritten, isUnique }: { isWritten: boolean; isUnique: boolean },
 ): DraftField {
   const link = links.get(column);
@@ -31,6 +31,9 @@ export function fieldOf(
     return { type: isImplied ? undefined : shape.type, auto, description };
   }
   const fallback = isKey || isUnique || link ? undefined : defaultOf(column);
+  const hiding =
+    (column.declared === "tsvector" && "it is a search index") ||
+    (secrets.has(column.name) && "it refers to a secret");
   const isFilled = column.filling !== undefined && fallback === undefined && isWritten;
   return {
     ...(link
@@ -43,8 +46,9 @@ export function fieldOf(
     default: fallback,
     readOnly: column.isGenerated || undefined,
     description,
-    ...(column.declared === "tsvector" &&
-      !isKey && { hidden: true, comment: "Hidden from callers, because it is a search index." }),
+    ...(hiding &&
+      !isKey &&
+      !link && { hidden: true, comment: `Hidden from callers, because ${hiding}.` }),
   };
 }
 

@@ -1,4 +1,5 @@
 import { code } from "../../diagnostics/diagnostic.js";
+import { looksSecret } from "../../model/secrets.js";
 import type { OnDelete } from "../../runtime/values/field.js";
 import type { Catalog, Column, ForeignKey, Table } from "./catalog.js";
 import { misfitOf } from "./fit.js";
@@ -12,6 +13,8 @@ export interface Mapped {
   readonly plural: string;
   readonly key: readonly Column[];
   readonly links: Map<Column, Link>;
+  /** The names of the columns that refer to another table's secret, and so hold it. */
+  readonly secrets: Set<string>;
 }
 
 export interface Link {
@@ -31,6 +34,9 @@ export function linkTables(all: readonly Mapped[], catalog: Catalog, omissions: 
     const target = it.schema === undefined ? byName.get(catalog.fold(it.table)) : undefined;
     const name = code(`${from.table.name}.${it.columns.join(", ")}`);
     const fault = target ? link(from, it, target, catalog) : "that table is not in the spec";
+    const targets = it.targets.length > 0 ? it.targets : (target?.table.primaryKey ?? []);
+    for (const [at, column] of it.columns.entries())
+      if (looksSecret(targets[at] ?? "", { type: "string" })) from.secrets.add(column);
     if (fault !== undefined)
       omissions.push(
         `the foreign key from ${name} to ${code(it.schema ? `${it.schema}.${it.table}` : it.table)} is not a \`ref\`: ${fault}`,

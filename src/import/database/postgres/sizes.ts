@@ -19,7 +19,7 @@ export async function withSizes(
   const sizes = columns.map(({ name, shape: { type, list } }) => {
     if (list || (type !== "string" && type !== "bigint")) return "null";
     if (type === "string") return `max(length(${quoted(name)}::text))`;
-    const ends = `greatest(max(${quoted(name)})::numeric, -min(${quoted(name)})::numeric)`;
+    const ends = `greatest(max(${quoted(name)})::numeric, -1 - min(${quoted(name)})::numeric)`;
     return name === key ? `(select ${ends} from ${source})` : ends;
   });
   const names = columns.map(({ name }) => quoted(name)).join();

@@ -90,7 +90,8 @@ function hinted(
       !(isIdentifying || labelName.test(words) || declared.includes("(")));
   return [
     ...(isFlag && !isIdentifying ? (["boolean"] as const) : []),
-    ...(isTime ? (["date", "datetime"] as const) : []),
+    ...(isTime && !/(?:_at|time|timestamp)$/.test(words) ? (["date"] as const) : []),
+    ...(isTime ? (["datetime"] as const) : []),
     ...(isNumber ? numbers : []),
   ];
 }
