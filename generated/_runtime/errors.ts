@@ -43,3 +43,10 @@ export class StartError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** For a request to an API whose outcome is not known. */
+export function retryAdvice(isWrite: boolean): string {
+  return isWrite
+    ? "The request may have taken effect; check before you retry it."
+    : "It only reads, so a retry is safe.";
+}

@@ -11,7 +11,7 @@ import {
 } from "./entities/employee.js";
 import { sqliteMigrations } from "./migrations.js";
 
-/** The records behind the tools. An application may bring its own implementation. */
+/** What the tools work on. An application may bring its own implementation. */
 export interface Store {
   readonly employees: Repository<Employee, NewEmployee, EmployeeKey>;
 }

@@ -10,7 +10,7 @@ import {
   type NewAttraction,
 } from "./entities/attraction.js";
 
-/** The records behind the tools. An application may bring its own implementation. */
+/** What the tools work on. An application may bring its own implementation. */
 export interface Store {
   readonly attractions: Repository<Attraction, NewAttraction, AttractionKey>;
 }

@@ -11,7 +11,7 @@ import {
 } from "./entities/ranking.js";
 import { hooks } from "./user-code.js";
 
-/** The records behind the tools. An application may bring its own implementation. */
+/** What the tools work on. An application may bring its own implementation. */
 export interface Store {
   readonly rankings: Repository<Ranking, NewRanking, RankingKey>;
 }

@@ -11,7 +11,7 @@ import {
   weatherTable,
 } from "./entities/weather.js";
 
-/** The records behind the tools. An application may bring its own implementation. */
+/** What the tools work on. An application may bring its own implementation. */
 export interface Store {
   readonly hotels: Repository<Hotel, NewHotel, HotelKey>;
   readonly weather: Repository<Weather, NewWeather, WeatherKey>;

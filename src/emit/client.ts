@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { StructureKind } from "ts-morph";
 import { aggregateFields } from "../model/tools/aggregate.js";
 import { isList, type Tool } from "../model/tools/tool.js";
+import { allOptional } from "../runtime/tools/reply.js";
 import { outputSchema, View } from "../runtime/tools/view.js";
 import { isRequired, mapFields } from "../runtime/values/field.js";
 import { inputSchema, type JsonSchema, objectSchema } from "../runtime/values/json-schema.js";
@@ -87,19 +88,19 @@ async function member(
 
 /** A list's output type is that of one item, with every field that can be asked for. */
 function itemSchema(tool: Tool): JsonSchema | undefined {
+  if (tool.kind === "http") return tool.output && outputSchema(allOptional(tool.output));
   if (tool.kind === "sql") return tool.output && outputSchema(tool.output);
   if (tool.kind === "aggregate")
     return outputSchema(
       mapFields(aggregateFields(tool), (field) => ({ ...field, optional: true })),
     );
-  if (tool.kind !== "search") return undefined;
-  return outputSchema(
-    new View(
-      tool.entity.table,
-      tool.choices.length > 0 ? tool.choices : tool.columns,
-      tool.returns !== undefined,
-    ).fields,
+  if (tool.kind === "custom") return undefined;
+  const paths =
+    tool.kind !== "search" ? tool.returns : tool.choices.length > 0 ? tool.choices : tool.columns;
+  const record = outputSchema(
+    new View(tool.entity.table, paths, tool.returns !== undefined).fields,
   );
+  return tool.kind === "delete" ? objectSchema({ deleted: record }, ["deleted"]) : record;
 }
 
 /** A result that is the whole record says so, and then stays as it is when a field is added. */

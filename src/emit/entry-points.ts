@@ -41,6 +41,9 @@ export function indexFile(context: Context): SourceFile {
         [...server.toolsets].map(([name, tools]) => [name, listed(tools)]),
       ),
     }),
+    ...(server.discovery === "on_demand" && {
+      discovery: new Code(file.runtime("discovery/on-demand", "onDemand")),
+    }),
     ...imported("resources"),
     ...imported("prompts"),
   };
@@ -68,7 +71,9 @@ export function mainFile(context: Context): SourceFile {
   );
   const { entities, storage } = context.server;
   const hasDatabase =
-    entities.length > 0 && storage.types.some((type) => type === "sqlite" || type === "postgres");
+    entities.length > 0 &&
+    storage.isManaged &&
+    storage.types.some((type) => type === "sqlite" || type === "postgres");
   const commands = hasDatabase
     ? `, ${file.runtime("server/commands", "databaseCommands")}(openStore)`
     : "";

@@ -10,6 +10,7 @@ const order: (keyof Field)[] = [
   "auto",
   "hidden",
   "column",
+  "as",
   "zone",
   "scale",
   "minimum",

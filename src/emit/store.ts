@@ -1,10 +1,12 @@
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { StructureKind } from "ts-morph";
+import { isWriter } from "../model/tools/tool.js";
 import type { StorageType } from "../runtime/store/options.js";
 import type { Setting } from "../runtime/store/setting.js";
 import { type Context, portablePath } from "./context.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, literal, stringLiteral } from "./text.js";
+import { callWith } from "./tools/body.js";
 
 export function storeFile(context: Context): SourceFile {
   const { server, symbols } = context;
@@ -27,19 +29,36 @@ export function storeFile(context: Context): SourceFile {
       type: file.runtimeType("store/authored", "Statements"),
       isReadonly: true,
     });
-  const hasStorage = properties.length > 0;
-  const docs = ["The records behind the tools. An application may bring its own implementation."];
-  if (hasStorage)
+  const hasApis = server.tools.some(({ kind }) => kind === "http");
+  if (hasApis)
+    properties.push({
+      name: "http",
+      type: file.runtimeType("upstream/operation", "Requests"),
+      isReadonly: true,
+    });
+  const hasStorage = server.entities.length > 0;
+  const docs = ["What the tools work on. An application may bring its own implementation."];
+  if (properties.length > 0)
     file.add({ kind: StructureKind.Interface, name: "Store", isExported: true, properties, docs });
   else file.addType("Store", "Record<string, never>", "This server keeps no records.");
-
   const hooks =
     server.handlers === undefined ? undefined : file.value(context.path("user-code.js"), "hooks");
+  const apis = hasApis
+    ? [
+        `const http = ${file.runtime("upstream/requests", "openApis")}(${literal(Object.fromEntries(server.apis), 1)}, options);`,
+      ]
+    : [];
+  const withoutStorage = () =>
+    `${file.runtime("store/backend", "withoutStorage")}<Store>(options, ${hasApis ? "(signal) => ({ http: http(signal) })" : "() => ({})"}${hooks ? `, ${hooks}.aroundCall` : ""})`;
   file.add({
     kind: StructureKind.Function,
     name: "openStore",
-    docs: hasStorage ? ["Opens the storage, and creates and fills the tables that it lacks."] : [],
+    docs:
+      hasStorage && server.storage.isManaged
+        ? ["Opens the storage, and creates and fills the tables that it lacks."]
+        : [],
     isExported: true,
+    isAsync: hasApis,
     parameters: [
       {
         name: "options",
@@ -49,13 +68,19 @@ export function storeFile(context: Context): SourceFile {
     ],
     returnType: `Promise<${hasStorage ? file.runtimeType("store/open", "OpenDatabase") : file.runtimeType("store/backend", "OpenStore")}<Store>>`,
     statements: [
-      `return ${hasStorage ? opening(context, file, hooks) : `${file.runtime("store/backend", "withoutStorage")}(options${hooks ? `, ${hooks}.aroundCall` : ""})`};`,
+      ...apis,
+      `return ${hasStorage ? opening(context, file, hooks, hasApis) : withoutStorage()};`,
     ],
   });
   return file;
 }
 
-function opening(context: Context, file: SourceFile, hooks: string | undefined): string {
+function opening(
+  context: Context,
+  file: SourceFile,
+  hooks: string | undefined,
+  hasApis: boolean,
+): string {
   const { server, symbols, layout } = context;
   const entities = server.entities.map((entity) => ({
     ...symbols.entity(entity),
@@ -66,17 +91,36 @@ function opening(context: Context, file: SourceFile, hooks: string | undefined):
     .map(encodeURIComponent)
     .join("/");
   const migrations = (dialect: string) =>
-    file.value(context.path("migrations.js"), `${dialect}Migrations`);
+    new Code(file.value(context.path("migrations.js"), `${dialect}Migrations`));
   const statements = server.tools
     .filter(({ kind }) => kind === "sql")
     .map(
       (tool) => new Code(file.value(context.path("statements.js"), symbols.tool(tool).statement)),
     );
+  const { isManaged, url, schema } = server.storage;
+  const postgres = { timeoutMs: server.limits.timeoutMs, ...(schema !== undefined && { schema }) };
+  const writes = server.tools.some((tool) => tool.kind !== "http" && isWriter(tool));
   const storages: Record<StorageType, () => string> = {
     sqlite: () =>
-      `${file.runtime("sqlite/storage", "sqliteStorage")}(${literal(databasePath(context))}, ${migrations("sqlite")})`,
+      isManaged
+        ? callWith(file.runtime("sqlite/storage", "sqliteStorage"), [
+            databasePath(context),
+            migrations("sqlite"),
+          ])
+        : callWith(file.runtime("sqlite/foreign", "unmanagedSqlite"), [databasePath(context)], {
+            writes,
+          }),
     postgres: () =>
-      `${file.runtime("postgres/storage", "postgresStorage")}(${literal(server.storage.url)}, ${migrations("postgres")}, { timeoutMs: ${server.limits.timeoutMs} })`,
+      isManaged
+        ? callWith(
+            file.runtime("postgres/storage", "postgresStorage"),
+            [url, migrations("postgres")],
+            postgres,
+          )
+        : callWith(file.runtime("postgres/foreign", "unmanagedPostgres"), [url], {
+            ...postgres,
+            writes,
+          }),
     memory: () => `${file.runtime("sqlite/storage", "memoryStorage")}()`,
     file: () => `${file.runtime("files/storage", "fileStorage")}()`,
   };
@@ -84,15 +128,22 @@ function opening(context: Context, file: SourceFile, hooks: string | undefined):
     it.repository,
     new Code(`records(${it.table}${hooks ? `, ${hooks}.${it.hooks}` : ""})`),
   ]);
+  const others = {
+    ...(statements.length > 0 && { sql: new Code("sql") }),
+    ...(hasApis && { http: new Code("http(signal)") }),
+  };
+  const parameters = [
+    "records",
+    ...(statements.length > 0 ? ["sql"] : hasApis ? ["_"] : []),
+    ...(hasApis ? ["signal"] : []),
+  ];
   const definition = {
     root: new Code(`new URL(${stringLiteral(`${root || "."}/`)}, import.meta.url)`),
     storages: server.storage.types.map((type) => new Code(storages[type]())),
     tables: entities.map(({ table }) => new Code(table)),
     ...(statements.length > 0 && { statements }),
     store: new Code(
-      statements.length > 0
-        ? `(records, sql) => (${literal({ ...Object.fromEntries(store), sql: new Code("sql") }, 1)})`
-        : `(records) => (${literal(Object.fromEntries(store), 1)})`,
+      `(${parameters.join(", ")}) => (${literal({ ...Object.fromEntries(store), ...others }, 1)})`,
     ),
     ...(hooks && { aroundCall: new Code(`${hooks}.aroundCall`) }),
   };

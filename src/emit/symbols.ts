@@ -17,7 +17,8 @@ const fixed = `AroundCall Awaitable Client Context EntityHooks Given Hooks Json 
   Repository Resource Statement Statements Through allRows changedRows groupsOf oneRow Search ServerDefinition Store StoreOptions TableOf TestServer Tool ToolCaller ToolError Tools anyResult
   context createHandler createServer csv dataFile definePrompt defineResource defineTool definition deletedFrom factoriesFor
   fileStorage fixedResource hooks input json jsonLines now objectOf openStore options pageOf prompts question recordOf records
-  requireChange resources serve store today tools yaml`;
+  requireChange resources serve store today tools yaml
+  Operation Requests http listedReply onDemand openApis operation replyOf wholeReply`;
 
 // Windows keeps these for devices, whatever the extension.
 const devices = /^(?:con|prn|aux|nul|com\d|lpt\d)$/i;
@@ -75,10 +76,10 @@ export class Symbols {
 
   constructor({ entities, tools, resources, prompts }: Server) {
     const code = new Scope(`${keywords} ${globals} ${fixed}`);
-    const [entityFiles, toolFiles] = [new Scope("server"), new Scope()];
+    const [entityFiles, toolFiles] = [new Scope("server http"), new Scope()];
     const inherited = Object.getOwnPropertyNames(Object.prototype).join(" ");
     const [repositories, hooks] = [
-      new Scope(`${inherited} sql`),
+      new Scope(`${inherited} http sql`),
       new Scope(`${inherited} aroundCall`),
     ];
     // An entity's own name has first claim: `new_order` keeps NewOrder when `order` comes along.

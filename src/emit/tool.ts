@@ -12,6 +12,7 @@ import { createBody } from "./tools/create.js";
 import { customBody } from "./tools/custom.js";
 import { deleteBody } from "./tools/delete.js";
 import { getBody } from "./tools/get.js";
+import { httpBody } from "./tools/http.js";
 import { searchBody } from "./tools/search.js";
 import { sqlBody } from "./tools/sql.js";
 import { updateBody } from "./tools/update.js";
@@ -25,6 +26,7 @@ const bodies: ByKind<[BodyScope], Body> = {
   delete: deleteBody,
   aggregate: aggregateBody,
   sql: sqlBody,
+  http: httpBody,
   custom: customBody,
 };
 
@@ -55,6 +57,7 @@ export async function toolFile(
     ...declaration,
     input: fieldsLiteral(declaration.input),
     output: new Code(output),
+    ...(tool.kind === "http" && { isUpstream: true }),
     ...(tool.confirm &&
       question && {
         confirm: new Code(

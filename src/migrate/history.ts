@@ -43,6 +43,7 @@ export function historyOf(
   for (const dialect of server.storage.types.filter(
     (type) => type === "sqlite" || type === "postgres",
   )) {
+    if (!server.storage.isManaged) break;
     const folder = join(dirname(server.file), "migrations", server.name, dialect);
     const past = readPast(folder, sources, problems);
     if (!past || (server.entities.length === 0 && !past.snapshot)) continue;

@@ -33,6 +33,7 @@ const ifUnfitForKey: Objection = ({ optional, auto }) => {
 export function resolveEntity(
   { name, value: spec, place }: Declared<EntitySpec>,
   refer: Referrer,
+  isManaged: boolean,
   sources: Sources,
   problems: Problems,
 ): Entity | undefined {
@@ -75,6 +76,7 @@ export function resolveEntity(
     fields,
     unique: distinct([...uniqueFields, ...groups("unique")], key),
     indexes: distinct(groups("indexes"), key),
+    ...(!isManaged && { isUnmanaged: true }),
   };
   const summary = spec.summary ?? defaultSummary(fields);
 

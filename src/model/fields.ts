@@ -1,6 +1,6 @@
 import { code } from "../diagnostics/diagnostic.js";
 import { type Field, mapFields, scalarTypes } from "../runtime/values/field.js";
-import type { FieldSpec, LongField } from "../spec/field-schema.js";
+import { type FieldSpec, type LongField, requestOptionNames } from "../spec/field-schema.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
 import { type Fault, impossibleLimits, misplacedOptions } from "./field-rules.js";
@@ -50,14 +50,23 @@ export function resolveFields(
 
 const storageOptions = ["unique", "column", "readOnly", "hidden", "auto", "renamedFrom"] as const;
 
-/** The arguments or the result of a tool or prompt, which are not stored. */
+/** The arguments or the result of a tool or prompt, which are not stored. `allowed` is of HTTP's options. */
 export function resolveValueFields(
   specs: Record<string, FieldSpec>,
   place: Place,
   problems: Problems,
+  allowed: "any" | "as" | "none" = "none",
 ): SpecFields {
   const fields = resolveFields(specs, place, problems);
   const visit = (field: SpecField): void => {
+    for (const name of requestOptionNames) {
+      if (allowed === "any" || allowed === name || field.place.at(name) === field.place) continue;
+      problems.report(
+        "invalid-field",
+        field.place.at(name).key,
+        `${code(name)} applies only to the ${name === "as" ? "fields" : "input"} of an \`http\` tool`,
+      );
+    }
     for (const name of storageOptions.filter((it) => field[it] !== undefined)) {
       problems.report(
         "invalid-field",

@@ -7,6 +7,7 @@ import type { AggregateTool, SearchTool } from "./tools/tool.js";
 /** An entity's table with the indexes that its tools, resources and references need. */
 export function indexedTable({ tools, resources }: Server, entity: Entity): Entity["table"] {
   const { table } = entity;
+  if (table.isUnmanaged) return table;
   const isOwn = (path: string) =>
     linksIn(table.fields, path) === 0 && !fieldOf(table.fields, path).list;
   // A long text may not fit in an index entry.

@@ -1,6 +1,7 @@
 import type { StorageType } from "../runtime/store/options.js";
 import type { Setting } from "../runtime/store/setting.js";
 import type { Table } from "../runtime/store/table.js";
+import type { Api } from "../runtime/upstream/api.js";
 import type { Field, Reference } from "../runtime/values/field.js";
 import type { Json } from "../runtime/values/json.js";
 import type { Place } from "../spec/place.js";
@@ -23,6 +24,8 @@ export interface Server {
   readonly limits: { readonly resultChars: number; readonly timeoutMs: number };
   /** The user's module, where the spec has one. */
   readonly handlers: string | undefined;
+  readonly apis: ReadonlyMap<string, Api>;
+  readonly discovery: "list" | "on_demand";
   readonly entities: readonly Entity[];
   readonly tools: readonly Tool[];
   readonly toolsets: ReadonlyMap<string, readonly Tool[]>;
@@ -35,6 +38,8 @@ export interface Storage {
   /** Absent for the default file. */
   readonly path: Setting | undefined;
   readonly url: Setting;
+  readonly schema: string | undefined;
+  readonly isManaged: boolean;
 }
 
 export interface Entity {

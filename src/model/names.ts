@@ -25,6 +25,7 @@ const rules = {
   resource: label,
   prompt: label,
   toolset: label,
+  api: label,
   entity: word,
   plural: word,
   field: identifier,

@@ -3,6 +3,7 @@ import { code } from "../diagnostics/diagnostic.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
+import { resolveApis } from "./apis.js";
 import { checkDataReferences } from "./data.js";
 import { resolveEntity } from "./entity.js";
 import type { Entity, Server } from "./model.js";
@@ -11,7 +12,7 @@ import { ifHidden, resolvePaths } from "./paths.js";
 import { resolvePrompt } from "./prompts.js";
 import { checkReferences, referrer } from "./references.js";
 import { resolveResources } from "./resources.js";
-import { resolveStorage } from "./storage.js";
+import { isManaged, resolveStorage } from "./storage.js";
 import { resolveTools } from "./tools/resolve.js";
 import type { Tool } from "./tools/tool.js";
 
@@ -22,7 +23,9 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
   const byName = new Map<string, Entity>();
   const refer = referrer(spec.entities, byName, problems);
   const declared = distinct(
-    spec.entities.flatMap((it) => resolveEntity(it, refer, sources, problems) ?? []),
+    spec.entities.flatMap(
+      (it) => resolveEntity(it, refer, isManaged(spec), sources, problems) ?? [],
+    ),
     problems,
   );
   for (const entity of declared) byName.set(entity.name, entity);
@@ -33,7 +36,8 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
   }));
   checkReferences(entities, problems);
   checkDataReferences(entities, problems);
-  const tools = resolveTools(spec, entities, problems);
+  const apis = resolveApis(spec, problems);
+  const tools = resolveTools(spec, entities, apis, problems);
   const storage = resolveStorage(spec, entities, tools, problems);
   const resources = resolveResources(spec.resources, entities, sources, problems);
   const prompts = spec.prompts.flatMap(
@@ -65,6 +69,8 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
       timeoutMs: top.limits?.timeoutMs ?? 30_000,
     },
     handlers,
+    apis,
+    discovery: top.discovery ?? "list",
     entities,
     tools,
     toolsets,

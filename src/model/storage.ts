@@ -5,6 +5,10 @@ import type { Problems } from "../spec/problems.js";
 import type { Entity, Storage } from "./model.js";
 import { isWriter, type SqlTool, type Tool } from "./tools/tool.js";
 
+export function isManaged({ top: { storage } }: Spec): boolean {
+  return typeof storage !== "object" || Array.isArray(storage) || storage.managed !== false;
+}
+
 export function resolveStorage(
   spec: Spec,
   entities: readonly Entity[],
@@ -16,11 +20,12 @@ export function resolveStorage(
     place,
   } = spec;
   const long = typeof storage === "string" || Array.isArray(storage) ? { type: storage } : storage;
-  const { type = "sqlite", path, url = { env: "DATABASE_URL" } } = long;
+  const { type = "sqlite", path, url = { env: "DATABASE_URL" }, schema, managed = true } = long;
   const types = [...new Set([type].flat())];
   for (const [key, owner] of [
     ["path", "sqlite"],
     ["url", "postgres"],
+    ["schema", "postgres"],
   ] as const) {
     if (key in long && !types.includes(owner))
       problems.report(
@@ -38,13 +43,43 @@ export function resolveStorage(
       hint: "write `{ env: DATABASE_URL }`",
     });
   }
+  if (!managed && (types.includes("file") || types.join() === "memory"))
+    problems.report(
+      "invalid-value",
+      place.at("storage", "managed").key,
+      "`managed: false` is for a SQLite or PostgreSQL database",
+    );
+  if (!managed && types.includes("sqlite") && path === undefined)
+    problems.report(
+      "missing-key",
+      place.at("storage", "managed").key,
+      "`path` is missing",
+      "name the existing database file",
+    );
+  for (const { value, place: at } of managed ? [] : spec.entities) {
+    if (value.indexes)
+      problems.report(
+        "unknown-key",
+        at.at("indexes").key,
+        "with `managed: false` no index is made",
+        "create it in the database",
+      );
+  }
   if (types.includes("file")) checkFiles(spec, entities, tools, problems);
   for (const tool of tools.filter((it) => it.kind === "sql"))
     checkDialects(tool, types, entities, problems);
-  return { types, path: path === undefined ? undefined : settingOf(path), url: settingOf(url) };
+  return {
+    types,
+    path: path === undefined ? undefined : settingOf(path),
+    url: settingOf(url),
+    schema,
+    isManaged: managed,
+  };
 }
 
-function settingOf(setting: string | { env: string; default?: string | undefined }): Setting {
+export function settingOf(
+  setting: string | { env: string; default?: string | undefined },
+): Setting {
   return typeof setting === "string"
     ? setting
     : { env: setting.env, ...(setting.default !== undefined && { default: setting.default }) };

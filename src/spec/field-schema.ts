@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { places, styles } from "../runtime/upstream/operation.js";
 import { autoKinds, deleteRules, scalarTypes } from "../runtime/values/field.js";
 import { byName, closed, count, option, text } from "./language.js";
 
@@ -67,6 +68,44 @@ export const fieldSchema: z.ZodType<FieldSpec> = z
     "a type such as `string`, or a mapping with `type`, `enum` or `fields`",
   )
   .meta({ id: "field" });
+
+const requestOptions = {
+  in: option(
+    z.enum(places),
+    "http: where the argument goes. Default: the path if it names it, else the query or the body.",
+  ),
+  as: option(text, "http: the name in the request or the reply. Default: the field's name."),
+  explode: option(
+    z.boolean(),
+    "http: false joins a list with commas, instead of repeating its name.",
+  ),
+  style: option(z.enum(styles), "http: how a list or an object is written, as in OpenAPI."),
+  sendNull: option(z.boolean(), "http: a property of the body that is not given is sent as null."),
+};
+
+export const requestOptionNames = z.object(requestOptions).keyof().options;
+
+export type LongToolField = z.infer<z.ZodObject<typeof options & typeof requestOptions>> & {
+  fields?: Record<string, ToolFieldSpec> | undefined;
+};
+export type ToolFieldSpec = string | LongToolField;
+
+export const toolFieldSchema: z.ZodType<ToolFieldSpec> = z
+  .union(
+    [
+      typeName,
+      closed({
+        ...options,
+        ...requestOptions,
+        fields: option(
+          z.lazy(() => byName(toolFieldSchema)),
+          "The parts of a nested object, in place of a type.",
+        ),
+      }),
+    ],
+    "a type such as `string`, or a mapping with `type`, `enum` or `fields`",
+  )
+  .meta({ id: "toolField" });
 
 const {
   ref: _ref,

@@ -3,7 +3,7 @@ import { code, suggest } from "../diagnostics/diagnostic.js";
 import { quote } from "../runtime/text/wording.js";
 import type { Place } from "./place.js";
 import type { Problems } from "./problems.js";
-import { isReservedKey, isReservedValue } from "./reserved.js";
+import { isReservedKey } from "./reserved.js";
 
 type Issue = z.core.$ZodIssue;
 
@@ -59,12 +59,6 @@ export function reportIssue(issue: Issue, root: Place, problems: Problems): void
   } else if (input === undefined) {
     const hint = path.join() === "mcpgen" ? "start the spec with `mcpgen: 1`" : undefined;
     problems.report("missing-key", place, `${name} is missing`, hint);
-  } else if (isReservedValue(path, input)) {
-    problems.report(
-      "not-built",
-      place,
-      `${name} cannot be ${code(place.text)} in this version of mcpgen`,
-    );
   } else if (issue.code === "invalid_value" && issue.values.includes("string?")) {
     const type = place.text.replace(/\?$/, "");
     const known = issue.values.map(String).filter((it) => !it.endsWith("?"));

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { storageTypes } from "../runtime/store/options.js";
+import { apiSchema } from "./api-schema.js";
 import { fieldSchema } from "./field-schema.js";
 import { byName, closed, names, option, setting, text } from "./language.js";
 import { promptSchema, resourceSchema } from "./resource-schema.js";
@@ -54,7 +55,14 @@ const storageSchema = z.union(
       ),
       path: option(setting, "The SQLite file. Default: .data/<name>.db under the project root."),
       url: option(setting, "PostgreSQL's URL. Default: { env: DATABASE_URL }."),
-      managed: option(z.literal(true), "The server creates the tables."),
+      managed: option(
+        z.boolean(),
+        "false for a database that something else owns: its tables are never made or changed.",
+      ),
+      schema: option(
+        text,
+        "The PostgreSQL schema that holds the tables. Default: the connection's own.",
+      ),
     }),
   ],
   "a storage type, or a mapping with `type`",
@@ -86,6 +94,7 @@ export const specSchema = closed({
   description: option(text, "What the server is for, sent to clients."),
   instructions: option(text, "Advice for the model. Default: a short text derived from the spec."),
   storage: option(storageSchema, "Where records are kept. Default: sqlite."),
+  apis: option(byName(apiSchema), "The HTTP APIs that tools call, by name."),
   ...declarations,
   toolsets: option(
     byName(names.min(1)),
@@ -95,7 +104,10 @@ export const specSchema = closed({
     text,
     "Your TypeScript module with custom tools and hooks. Default: <name>.handlers.ts beside the spec.",
   ),
-  discovery: option(z.enum(["list"]), "How clients learn of the tools."),
+  discovery: option(
+    z.enum(["list", "on_demand"]),
+    "on_demand lists three tools, through which the others are found and called. Default: list.",
+  ),
   format: option(format, "How lists are returned. Default: table, which takes the fewest tokens."),
   limits: option(
     closed({

@@ -2,13 +2,13 @@ import { z } from "zod";
 import { errorCodes } from "../runtime/errors.js";
 import { operators } from "../runtime/store/repository.js";
 import { formats } from "../runtime/tools/list.js";
-import { fieldSchema } from "./field-schema.js";
+import { toolFieldSchema } from "./field-schema.js";
 import { byName, closed, names, option, text } from "./language.js";
 
 /** The kinds that work on one entity, and can be derived from it. */
 export const entityKinds = ["get", "search", "create", "update", "delete", "aggregate"] as const;
 
-export const toolKinds = [...entityKinds, "sql", "custom"] as const;
+export const toolKinds = [...entityKinds, "sql", "http", "custom"] as const;
 
 export type EntityKind = (typeof entityKinds)[number];
 
@@ -54,6 +54,11 @@ export const toolSchema = closed({
     ),
     "One SQL statement, with :name for each argument.",
   ),
+  http: option(text, "A request, like GET /pets/{id}."),
+  api: option(z.string(), "http: which of `apis` gets it. Needed where there are several."),
+  pick: option(text, "http: the dotted path to the data in the reply."),
+  list: option(z.boolean(), "http: the reply is a list, and `output` is one item."),
+  contentType: option(text, "http: the media type of the body. Default: application/json."),
   custom: option(z.literal(true), "The tool's body is a function in the handlers module."),
   description: option(text, "Leads the derived description."),
   title: option(text, "A name for people, which hosts may show."),
@@ -69,14 +74,14 @@ export const toolSchema = closed({
     z.boolean(),
     "The person is shown the record and asked before anything is written.",
   ),
-  input: option(byName(fieldSchema), "custom, sql: the arguments."),
-  output: option(byName(fieldSchema), "custom, sql: the result."),
+  input: option(byName(toolFieldSchema), "custom, sql, http: the arguments."),
+  output: option(byName(toolFieldSchema), "custom, sql, http: the result."),
   one: option(z.boolean(), "sql: the result is one row, not a list."),
   groupBy: option(names, "aggregate: the paths that callers may group by."),
   metrics: option(names, "aggregate: the numbers that callers may sum, average and bound."),
   writes: option(
     z.boolean(),
-    "custom, sql: it changes something. Otherwise its store is read-only.",
+    "custom, sql, http: it changes something. Otherwise its store is read-only.",
   ),
   format: option(format, "search: how the list is returned. Default: the spec's format."),
   by: option(z.string(), "get: a unique field to look up by, in place of the key."),
@@ -133,5 +138,6 @@ export const keysOfKind: Record<ToolKind, readonly (keyof ToolSpec)[]> = {
   delete: ["where"],
   aggregate: ["groupBy", "metrics", "filters", "where", "format"],
   sql: ["input", "output", "one", "writes", "format"],
+  http: ["api", "input", "output", "pick", "list", "writes", "contentType", "format"],
   custom: ["input", "output", "writes"],
 };

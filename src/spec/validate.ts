@@ -36,7 +36,7 @@ function declarationAround(path: readonly PropertyKey[]): readonly PropertyKey[]
     );
   return path.slice(
     0,
-    ["tools", "resources", "prompts", "toolsets"].includes(String(section)) ? 2 : 1,
+    ["tools", "resources", "prompts", "toolsets", "apis"].includes(String(section)) ? 2 : 1,
   );
 }
 

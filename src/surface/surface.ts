@@ -1,5 +1,6 @@
 import type { Entity, Server } from "../model/model.js";
 import { type ByKind, dispatch, type EntityTool, type Tool } from "../model/tools/tool.js";
+import { dispatcherDeclaration, finderDeclaration } from "../runtime/discovery/declarations.js";
 import { resourceListings } from "../runtime/resources/catalog.js";
 import { promptListing } from "../runtime/resources/prompt.js";
 import type { ServerDefinition } from "../runtime/server/service.js";
@@ -19,6 +20,7 @@ import { describeCreate } from "./tools/create.js";
 import { describeCustom } from "./tools/custom.js";
 import { describeDelete } from "./tools/delete.js";
 import { describeGet } from "./tools/get.js";
+import { describeHttp } from "./tools/http.js";
 import { describeSearch } from "./tools/search.js";
 import { describeSql } from "./tools/sql.js";
 import { describeUpdate, effectOf } from "./tools/update.js";
@@ -29,6 +31,8 @@ export interface Surface {
   readonly info: ServerDefinition<unknown>["info"];
   readonly instructions: string;
   readonly tools: readonly ToolSurface[];
+  /** What `tools/list` holds instead, with on-demand discovery. */
+  readonly listed: readonly Declaration[] | undefined;
   readonly resources: readonly ResourceSurface[];
   readonly prompts: readonly PromptSurface[];
 }
@@ -52,6 +56,7 @@ const describers: ByKind<[siblings: readonly EntityTool[], entities: readonly En
     delete: describeDelete,
     aggregate: describeAggregate,
     sql: describeSql,
+    http: describeHttp,
     custom: describeCustom,
   };
 
@@ -100,6 +105,13 @@ export function surfaceOf(server: Server, problems: Problems): Surface {
         ...findersFor(tool),
       },
     })),
+    listed:
+      server.discovery === "list"
+        ? undefined
+        : [
+            finderDeclaration([...server.toolsets.keys()]),
+            ...[false, true].map(dispatcherDeclaration),
+          ],
     resources: server.resources.map((resource) => resourceSurface(resource, server)),
     prompts: server.prompts.map(promptSurface),
   };
@@ -109,6 +121,7 @@ export function surfaceDocument({
   info,
   instructions,
   tools,
+  listed,
   resources,
   prompts,
 }: Surface): object {
@@ -116,6 +129,7 @@ export function surfaceDocument({
     format: surfaceFormat,
     server: info,
     instructions,
+    ...(listed && { listed: listed.map(listingOf) }),
     tools: tools.map(({ declaration }) => listingOf(declaration)),
     ...resourceListings(resources.map(({ declaration }) => declaration)),
     prompts: prompts.map(({ declaration }) => promptListing(declaration)),

@@ -18,7 +18,8 @@ export function checkSqlTools(
   problems: Problems,
 ): void {
   const own = tools.filter((tool) => tool.kind === "sql");
-  if (own.length === 0 || storage.types.every((type) => type === "postgres")) return;
+  if (own.length === 0 || !storage.isManaged || storage.types.every((type) => type === "postgres"))
+    return;
   let database: Sqlite.Database;
   try {
     const Driver: typeof Sqlite = createRequire(join(root, "package.json"))("better-sqlite3");

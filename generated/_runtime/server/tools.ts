@@ -17,51 +17,42 @@ export function serveTools<Store extends object>(
   { server }: McpServer,
   service: Service<Store>,
 ): void {
-  const { tools } = service;
+  const { tools, menu } = service;
   server.registerCapabilities({ tools: {} });
-  server.setRequestHandler("tools/list", () => ({
-    tools: [...tools.values()].map(({ listing }) => listing),
-  }));
-  server.setRequestHandler(
-    "tools/call",
-    async ({ params: { name, arguments: args = {} } }, context) => {
-      const tool = tools.get(name);
-      if (!tool) throw unknownName("tool", name, tools.keys());
-      // A newer client describes itself in each request, and an older one in its handshake.
-      const envelope: Record<string, unknown> = context.mcpReq.envelope ?? {};
-      const client = envelope[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
-      const confirm = (question: string) =>
-        requireYes(
-          question,
-          args,
-          context,
-          envelope[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities(),
-        );
-      try {
-        const result = await service.timed(context.mcpReq.signal, (signal) =>
-          service.call(
-            tool,
-            args,
-            {
-              caller: callerOf(client),
-              log: logger({ tool: name }),
-              signal,
-              progress: reporter(context),
-            },
-            confirm,
-          ),
-        );
-        return {
-          content: [{ type: "text", text: JSON.stringify(result) }],
-          structuredContent: result,
-        };
-      } catch (error) {
-        if (error instanceof Unanswered) return error.reply();
-        const { code, message } = presentable(error, { tool: name });
-        return { content: [{ type: "text", text: `${code}: ${message}` }], isError: true };
-      }
-    },
-  );
+  server.setRequestHandler("tools/list", () => ({ tools: menu.listings }));
+  server.setRequestHandler("tools/call", async ({ params }, context) => {
+    // A newer client describes itself in each request, and an older one in its handshake.
+    const envelope: Record<string, unknown> = context.mcpReq.envelope ?? {};
+    const caller = callerOf(envelope[CLIENT_INFO_META_KEY] ?? server.getClientVersion());
+    const confirm = (question: string) =>
+      requireYes(
+        question,
+        params.arguments ?? {},
+        context,
+        envelope[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities(),
+      );
+    let { name } = params;
+    try {
+      const resolved = menu.resolve(name, params.arguments ?? {});
+      if (!resolved) throw new Unanswered(unknownName("tool", name, tools.keys()));
+      const { tool, args } = resolved;
+      name = tool.listing.name;
+      const call = { caller, log: logger({ tool: name }), progress: reporter(context) };
+      const result = await service.timed(
+        context.mcpReq.signal,
+        (signal) => service.call(tool, args, { ...call, signal }, confirm),
+        tool,
+      );
+      return {
+        content: [{ type: "text", text: JSON.stringify(result) }],
+        structuredContent: result,
+      };
+    } catch (error) {
+      if (error instanceof Unanswered) return error.reply();
+      const { code, message } = presentable(error, { tool: name });
+      return { content: [{ type: "text", text: `${code}: ${message}` }], isError: true };
+    }
+  });
 }
 
 function callerOf(client: unknown): Call["caller"] {

@@ -2,8 +2,8 @@
 import { createRequire } from "node:module";
 import Sqlite from "better-sqlite3";
 import { type CompiledQuery, createQueryId, SqliteQueryCompiler } from "kysely";
-import { StartError, ToolError } from "../errors.js";
-import { brokenConstraint } from "../store/constraints.js";
+import { messageOf, StartError, ToolError } from "../errors.js";
+import { brokenConstraint, brokenRule } from "../store/constraints.js";
 import type { Answer, Authored, Sql, SqlValue } from "../store/database.js";
 import type { Driver } from "../store/transaction.js";
 import { isObject } from "../values/json.js";
@@ -13,15 +13,15 @@ const mostPrepared = 500;
 
 /** A database file, or one in memory when there is no path. */
 export class SqliteDriver implements Driver {
-  readonly dialect = sqliteDialect;
+  dialect = sqliteDialect;
   readonly native: Sqlite.Database;
   readonly #compiler = new SqliteQueryCompiler();
   readonly #prepared = new Map<string, Sqlite.Statement<unknown[], SqlValue[]>>();
 
-  constructor(path?: string) {
+  constructor(path?: string, { readonly = false } = {}) {
     refuseCrashingDriver();
     // The driver's own wait for a lock would block every other call, so it is off.
-    this.native = new Sqlite(path ?? ":memory:", { timeout: 0 }).defaultSafeIntegers();
+    this.native = new Sqlite(path ?? ":memory:", { timeout: 0, readonly }).defaultSafeIntegers();
     addFunctions(this.native);
   }
 
@@ -88,6 +88,8 @@ export function explained(error: unknown): unknown {
     return brokenConstraint("unique", error);
   if (failedWith(error, /^SQLITE_CONSTRAINT_FOREIGNKEY/))
     return brokenConstraint("reference", error);
+  if (failedWith(error, /^SQLITE_CONSTRAINT_(NOTNULL|CHECK|TRIGGER|DATATYPE)/))
+    return brokenRule(messageOf(error), error);
   const outage = outages.find(([code]) => failedWith(error, code));
   return outage ? new ToolError("unavailable", outage[1], { cause: error }) : error;
 }

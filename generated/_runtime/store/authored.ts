@@ -61,7 +61,9 @@ export function statementsOn(database: Database, signal: AbortSignal): Statement
       const checker = new Checker("new");
       const stored = mapFields(statement.output, (field, name) => {
         const value = row[columns.indexOf(name)] ?? null;
-        return value === null ? undefined : fromColumn(field, value);
+        return value === null
+          ? undefined
+          : (database.dialect.foreign?.decode ?? fromColumn)(field, value);
       });
       const record = checker.object(statement.output, stored);
       if (checker.problems.length > 0)

@@ -3,7 +3,6 @@ import { sql } from "kysely";
 import { ToolError } from "../errors.js";
 import { quote, series } from "../text/wording.js";
 import type { Values } from "../values/json.js";
-import { rowDecoder } from "./codec.js";
 import type { Database, Sql } from "./database.js";
 import { allOf, type Expressions } from "./expressions.js";
 import type { AnyCondition, Guard, Linked } from "./repository.js";
@@ -41,7 +40,7 @@ export async function readRecord(
     );
   }
 
-  const record = (linked.length > 0 ? rowDecoder(on.table, names) : on.decode)(row);
+  const record = (linked.length > 0 ? on.decoder(names) : on.decode)(row);
   const [name] = Object.entries(on.table.fields).find(([, { auto }]) => auto === "version") ?? [];
   if (name !== undefined && version !== undefined && record[name] !== version) {
     throw new ToolError(

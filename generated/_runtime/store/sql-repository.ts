@@ -3,7 +3,6 @@ import { sql } from "kysely";
 import type { Context } from "../context.js";
 import type { Json, Values } from "../values/json.js";
 import { aggregate } from "./aggregate.js";
-import { toColumn } from "./codec.js";
 import type { Database, Sql, Transaction } from "./database.js";
 import { distinct } from "./distinct.js";
 import { Expressions } from "./expressions.js";
@@ -100,7 +99,7 @@ export class SqlRepository<Store> {
       if (this.#hooks.beforeUpdate) before = await readRecord(transaction, on, key, {});
       const changed = changedValues(on.table, before, replaced ?? changes, clear);
       const assignments = Object.entries(changed).map(
-        ([name, value]) => sql`${on.columns([name])} = ${toColumn(on.field(name), value)}`,
+        ([name, value]) => sql`${on.columns([name])} = ${on.written(name, value)}`,
       );
       if (assignments.length === 0) return this.#linked(transaction, before, options);
       const itself = matchingKey(on, key);

@@ -2,6 +2,7 @@
 import { expect, vi } from "vitest";
 import { call, withItems } from "../client/calls.js";
 import { ToolError } from "../errors.js";
+import type { Listing } from "../tools/tool.js";
 import { isJson, isObject, isValues, type Json, textOf, type Values } from "../values/json.js";
 import type { AnyClient, Host, Reference } from "./clients.js";
 
@@ -19,14 +20,27 @@ export class Caller {
   readonly client: AnyClient;
   readonly #unsubscribers: (() => Promise<unknown>)[] = [];
 
-  constructor(host: Host) {
+  readonly #dispatched: readonly Listing[];
+
+  /** The `dispatched` tools are called as a model calls those that it has found on demand. */
+  constructor(host: Host, dispatched: readonly Listing[] = []) {
+    this.#dispatched = dispatched;
     this.host = host;
     this.client = host.client;
   }
 
+  #request(name: string, args: Arguments): { name: string; arguments: Arguments } {
+    const listing = this.#dispatched.find((it) => it.name === name);
+    if (!listing) return { name, arguments: args };
+    return {
+      name: listing.annotations.readOnlyHint ? "call_read_tool" : "call_write_tool",
+      arguments: { name, arguments: JSON.stringify(args) },
+    };
+  }
+
   /** The result of a call that must succeed. */
   async call(name: string, args: Arguments = {}): Promise<Values> {
-    const reply = await this.client.callTool({ name, arguments: args });
+    const reply = await this.client.callTool(this.#request(name, args));
     const result = reply["structuredContent"];
     if (reply["isError"] || !isJson(result) || !isValues(result)) {
       throw new Error(`${name} failed: ${JSON.stringify(reply["content"])}`);
@@ -37,10 +51,9 @@ export class Caller {
 
   /** The text of a call that must fail. */
   async failure(name: string, args: Arguments = {}): Promise<string> {
-    const { isError, content, structuredContent } = await this.client.callTool({
-      name,
-      arguments: args,
-    });
+    const { isError, content, structuredContent } = await this.client.callTool(
+      this.#request(name, args),
+    );
     expect({ isError, structuredContent }).toEqual({ isError: true, structuredContent: undefined });
     expect(content).toEqual([{ type: "text", text: expect.any(String) }]);
     const [block] = isJson(content) && Array.isArray(content) ? content : [];
@@ -66,7 +79,8 @@ export class Caller {
 
   /** The error code that a call fails with, if it does. */
   codeOf(name: string, args: Arguments): Promise<string | undefined> {
-    return call(this.client, name, args).then(
+    const request = this.#request(name, args);
+    return call(this.client, request.name, request.arguments).then(
       () => undefined,
       (error: unknown) => (error instanceof ToolError ? error.code : Promise.reject(error)),
     );

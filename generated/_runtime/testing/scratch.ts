@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Application } from "../server/main.js";
 import type { OpenStore } from "../store/backend.js";
-import type { StorageType } from "../store/options.js";
+import type { StoreOptions } from "../store/options.js";
 
 /** Never the server's own URL: the tests get a schema of their own in this database, and drop it. */
 export const postgresUrl = process.env["MCP_TEST_POSTGRES_URL"] || undefined;
@@ -15,7 +15,7 @@ export const postgresUrl = process.env["MCP_TEST_POSTGRES_URL"] || undefined;
  */
 export async function openScratch<Store>(
   { openStore }: Application<Store>,
-  storage: StorageType,
+  { storage, standIn }: Pick<StoreOptions, "storage" | "standIn">,
   isReal: boolean,
 ): Promise<OpenStore<Store>> {
   const scratch = mkdtempSync(join(tmpdir(), "mcp-contract-"));
@@ -23,6 +23,7 @@ export async function openScratch<Store>(
   try {
     const opened = await openStore({
       storage,
+      standIn,
       scratch,
       database: storage === "postgres" ? postgresUrl : undefined,
       data: isReal,

@@ -6,7 +6,7 @@ import type { Values } from "../values/json.js";
 import type { Path } from "../values/paths.js";
 import { cutToFit, sizeOf } from "./cut.js";
 import type { Output } from "./tool.js";
-import { outputSchema, View } from "./view.js";
+import { View } from "./view.js";
 
 /** One record: all that callers may see of it, or only the paths in `returns`. */
 export function recordOf<Row>(
@@ -17,14 +17,19 @@ export function recordOf(table: Table, returns?: readonly string[]): Output<Valu
 export function recordOf(table: Table, returns?: readonly string[]): Output<Values> {
   const view = new View(table, returns, returns !== undefined);
   return {
-    schema: outputSchema(view.fields),
+    schema: view.schema,
     present: (stored, room) => fittedRecord(view.fields, view.show(stored), room),
   };
 }
 
-export function fittedRecord(fields: Fields, whole: Values, room: number): Values {
-  const { record, hint } = cutToFit(fields, whole, room);
-  return hint === undefined ? record : { ...record, ["hint" in fields ? "_hint" : "hint"]: hint };
+export function fittedRecord(fields: Fields, whole: Values, room: number, note?: string): Values {
+  const { record, hint: cut } = cutToFit(
+    fields,
+    whole,
+    room - (note === undefined ? 0 : sizeOf({ _hint: note })),
+  );
+  const hint = [note, cut].filter(Boolean).join(" ");
+  return hint === "" ? record : { ...record, ["hint" in fields ? "_hint" : "hint"]: hint };
 }
 
 /** The record that a delete removed, so that a mistake can be undone. */
@@ -33,7 +38,7 @@ export function deletedFrom(table: Table): Output<Values>;
 export function deletedFrom(table: Table): Output<Values> {
   const view = new View(table, undefined, false);
   return {
-    schema: objectSchema({ deleted: outputSchema(view.fields) }, ["deleted"]),
+    schema: objectSchema({ deleted: view.schema }, ["deleted"]),
     present(stored, room) {
       const { record, hint } = cutToFit(
         view.fields,

@@ -18,6 +18,7 @@ const sizeOnly: Field = { type: "object", fields: { bytes: { type: "integer" } }
 export class View {
   /** By path, and as they are shown. */
   readonly fields: Fields;
+  readonly schema: ObjectSchema;
   readonly #stored: Fields;
   readonly #named: boolean;
 
@@ -29,6 +30,7 @@ export class View {
     this.fields = mapFields(this.#stored, (field) =>
       this.#isWhole(field) ? field : withSizes(field),
     );
+    this.schema = outputSchema(table.isUnmanaged ? untrusted(this.fields) : this.fields);
   }
 
   show(record: Values): Values {
@@ -43,6 +45,14 @@ export class View {
   #isWhole(field: Field): boolean {
     return this.#named && field.type === "bytes";
   }
+}
+
+/** A value without a meaning is shown as it is stored, and a client must not refuse it for that. */
+function untrusted(fields: Fields): Fields {
+  return mapFields(fields, (field) => ({
+    type: wireType(field) === "string" && field.type !== "json" && !field.list ? "string" : "json",
+    optional: true,
+  }));
 }
 
 function withoutHidden(fields: Fields): Fields {

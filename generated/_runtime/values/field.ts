@@ -45,6 +45,8 @@ export interface Field {
   readonly scale?: number;
   readonly zone?: boolean;
   readonly column?: string;
+  /** Its name in an API's reply. */
+  readonly as?: string;
   readonly hidden?: boolean;
   readonly auto?: (typeof autoKinds)[number];
   readonly ref?: Reference;

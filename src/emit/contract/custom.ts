@@ -5,7 +5,7 @@ import type { Suite } from "./suite.js";
 import { sampleValues } from "./values.js";
 
 /** A handler may act on the world, so one that writes runs only with the spec's own examples. */
-export function testAuthored(tool: CustomTool | SqlTool, suite: Suite): void {
+export function testAuthored(tool: CustomTool | SqlTool, suite: Suite, canRun: boolean): void {
   const required = tool.arguments.filter(({ field }) => isRequired(field));
   const valid = Object.fromEntries(
     required.map(({ name, field }) => [
@@ -13,7 +13,7 @@ export function testAuthored(tool: CustomTool | SqlTool, suite: Suite): void {
       asArgument(field, sampleValues(field, name)[0] ?? null),
     ]),
   );
-  if (tool.kind === "sql" || (!tool.writes && tool.examples.length === 0)) {
+  if (canRun && (tool.kind === "sql" || (!tool.writes && tool.examples.length === 0))) {
     suite.test(
       "answers a valid call without an internal error",
       "await server.loadData()",

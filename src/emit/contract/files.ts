@@ -8,7 +8,8 @@ import { fieldsAlong } from "../../runtime/values/paths.js";
 import type { Problems } from "../../spec/problems.js";
 import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
-import { literal, stringLiteral } from "../text.js";
+import { Code, literal, stringLiteral } from "../text.js";
+import { callWith } from "../tools/body.js";
 import { testAggregate } from "./aggregate.js";
 import { savingAncestors } from "./ancestors.js";
 import { testCreate } from "./create.js";
@@ -17,6 +18,7 @@ import { testDelete } from "./delete.js";
 import { EntitySuite } from "./entity-suite.js";
 import { testExamples } from "./examples.js";
 import { testGet } from "./get.js";
+import { placeholders, testHttp } from "./http.js";
 import { testPrompt } from "./prompt.js";
 import { testFixedResource, testResource } from "./resource.js";
 import { hasSamples, Samples } from "./samples.js";
@@ -48,7 +50,7 @@ export function contractTests(context: Context, problems: Problems): SourceFile[
   const lacking = sampled.filter(({ table }) => !hasSamples(table.fields, problems));
   const perEntity =
     lacking.length > 0 ? [] : served.map((entity) => entityTests(context, entity, problems));
-  return [serverTests(context, problems), ...perEntity];
+  return [serverTests(context, problems), ...httpTests(context, problems), ...perEntity];
 }
 
 /** The surface, and all that belongs to no entity. */
@@ -56,15 +58,15 @@ function serverTests(context: Context, problems: Problems): SourceFile {
   const { tools, resources, prompts } = context.server;
   const file = context.file("test/server.test.ts");
   const [test, expect] = ["test", "expect"].map((name) => file.value("vitest", name));
-  const [advertised, committed] = ["advertisedSurface", "committedSurface"].map((name) =>
-    file.runtime("testing/launch", name),
-  );
+  const advertised = file.runtime("testing/launch", "advertisedSurface");
+  const committed = file.runtime("testing/launch", "committedSurface");
   file.addConstant({ name: "main", value: 'new URL("../main.ts", import.meta.url)' });
   file.addConstant({
     name: "surface",
     value: `${committed}(new URL("../surface.json", import.meta.url))`,
   });
-  const body = `${expect}(await ${advertised}(sdk, main)).toEqual(surface);`;
+  const env = placeholders(context.server.apis.values());
+  const body = `${expect}(await ${callWith(advertised, [new Code("sdk"), new Code("main")], env)}).toEqual(surface);`;
   file.add(
     `${test}.for(${file.runtime("testing/clients", "sdks")})("tells a %s client what surface.json says", { timeout: 60_000 }, async (sdk) => {\n${body}\n});`,
   );
@@ -75,10 +77,8 @@ function serverTests(context: Context, problems: Problems): SourceFile {
     suites.push(suite);
     return suite;
   };
-  const canSample = (given: readonly Argument[]) =>
-    hasSamples(Object.fromEntries(given.map(({ name, field }) => [name, field])), problems);
   for (const tool of tools) {
-    if (tool.entity || !canSample(tool.arguments)) continue;
+    if (tool.entity || tool.kind === "http" || !canSample(tool.arguments, problems)) continue;
     const suite = suiteFor(tool.name);
     if (tool.kind === "custom")
       suite.test(
@@ -91,15 +91,35 @@ function serverTests(context: Context, problems: Problems): SourceFile {
       );
     else if (context.server.storage.types.join() === "postgres")
       suite.condition = 'setup.storage === "postgres"';
-    testAuthored(tool, suite);
+    // The throwaway database has only the spec's tables and columns, and such SQL may need others.
+    const canRun = tool.kind !== "sql" || context.server.storage.isManaged;
+    testAuthored(tool, suite, canRun);
     testExamples(tool, suite);
   }
   for (const resource of resources)
     if (!resource.entity) testFixedResource(resource, suiteFor(`resource ${resource.name}`));
   for (const prompt of prompts)
-    if (canSample(prompt.arguments)) testPrompt(prompt, suiteFor(`prompt ${prompt.name}`), context);
+    if (canSample(prompt.arguments, problems))
+      testPrompt(prompt, suiteFor(`prompt ${prompt.name}`), context);
   if (suites.length > 0) addSuites(context, file, [], suites);
   return file;
+}
+
+function canSample(given: readonly Argument[], problems: Problems): boolean {
+  return hasSamples(Object.fromEntries(given.map(({ name, field }) => [name, field])), problems);
+}
+
+function httpTests(context: Context, problems: Problems): SourceFile[] {
+  const file = context.file("test/http.test.ts");
+  const suites = context.server.tools.flatMap((tool) => {
+    const api = tool.kind === "http" && context.server.apis.get(tool.operation.api);
+    if (!api || !canSample(tool.arguments, problems)) return [];
+    const suite = new Suite(file, tool.name);
+    testHttp(tool, api, suite);
+    return [suite];
+  });
+  if (suites.length > 0) addSuites(context, file, [], suites);
+  return suites.length > 0 ? [file] : [];
 }
 
 function entityTests(context: Context, entity: Entity, problems: Problems): SourceFile {

@@ -1,10 +1,9 @@
 import type {
   Assignment,
+  AuthoredTool,
   Common,
-  CustomTool,
   DeleteTool,
   FieldArgument,
-  SqlTool,
   UpdateTool,
 } from "../../model/tools/tool.js";
 import { nounOf } from "../../runtime/store/table.js";
@@ -46,7 +45,7 @@ export function asking(file: SourceFile, action: string, details: object): strin
 /** The question for a tool that only its own words can explain. */
 export function askingToRun(
   file: SourceFile,
-  { name, title, description, arguments: given }: CustomTool | SqlTool,
+  { name, title, description, arguments: given }: AuthoredTool,
 ): string {
   return asking(
     file,

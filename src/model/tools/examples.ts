@@ -50,7 +50,9 @@ function valuesAt(fields: Fields, place: Place): Values {
 
 /** What `expect` may speak of. */
 function resultFields(tool: Tool): Fields {
-  if (tool.kind === "custom") return tool.output ?? { result: { type: "json" } };
+  if (tool.kind === "http" && tool.list) return listOf(tool.output ?? {});
+  if (tool.kind === "custom" || tool.kind === "http")
+    return tool.output ?? { result: { type: "json" } };
   if (tool.kind === "sql" && (tool.one || !tool.output))
     return tool.output ?? { changed: { type: "integer" } };
   if (tool.kind === "sql") return listOf(tool.output ?? {});

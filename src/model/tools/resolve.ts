@@ -1,4 +1,5 @@
 import { code } from "../../diagnostics/diagnostic.js";
+import { discoveryNames } from "../../runtime/discovery/declarations.js";
 import { series } from "../../runtime/text/wording.js";
 import type { Declared, Spec } from "../../spec/load.js";
 import type { Problems } from "../../spec/problems.js";
@@ -11,7 +12,7 @@ import {
   toolKinds,
   type ToolSpec,
 } from "../../spec/tool-schema.js";
-import type { Entity } from "../model.js";
+import type { Entity, Server } from "../model.js";
 import { isValidName, NameRegister } from "../names.js";
 import { ifHidden, resolvePaths } from "../paths.js";
 import { resolveAggregate } from "./aggregate.js";
@@ -21,6 +22,7 @@ import { resolveCustom } from "./custom.js";
 import { resolveDelete } from "./delete.js";
 import { resolveExamples } from "./examples.js";
 import { resolveGet } from "./get.js";
+import { resolveHttp } from "./http.js";
 import { resolveSearch } from "./search.js";
 import { resolveSql } from "./sql.js";
 import { type Base, isWriter, type Resolving, type Tool } from "./tool.js";
@@ -36,7 +38,12 @@ const resolvers: Record<EntityKind, (resolving: Resolving) => Tool | undefined> 
 };
 
 /** Derived tools by entity, then named ones. One that replaces a derived tool takes its place. */
-export function resolveTools(spec: Spec, entities: readonly Entity[], problems: Problems): Tool[] {
+export function resolveTools(
+  spec: Spec,
+  entities: readonly Entity[],
+  apis: Server["apis"],
+  problems: Problems,
+): Tool[] {
   const byName = new Map(entities.map((entity) => [entity.name, entity]));
   const derived = spec.entities.flatMap(({ name, value: { tools } }) => {
     const entity = byName.get(name);
@@ -45,8 +52,18 @@ export function resolveTools(spec: Spec, entities: readonly Entity[], problems: 
   const declarations = new Map(
     [...derived, ...spec.tools].map((declared) => [declared.name, declared]),
   );
+  for (const name of spec.top.discovery === "on_demand" ? Object.values(discoveryNames) : []) {
+    const rival = declarations.get(name);
+    if (rival)
+      problems.clash(
+        rival.place.key,
+        spec.place.at("discovery"),
+        `on-demand discovery has a tool called ${code(name)}`,
+        "rename this one",
+      );
+  }
   return [...declarations.values()].flatMap(
-    (declared) => resolveTool(declared, byName, spec.top.format ?? "table", problems) ?? [],
+    (declared) => resolveTool(declared, byName, apis, spec.top.format ?? "table", problems) ?? [],
   );
 }
 
@@ -71,6 +88,7 @@ function derivedTool({ name, plural, table, place }: Entity, kind: EntityKind): 
 function resolveTool(
   declared: Declared<ToolSpec>,
   entities: Map<string, Entity>,
+  apis: Server["apis"],
   format: Resolving["format"],
   problems: Problems,
 ): Tool | undefined {
@@ -94,7 +112,9 @@ function resolveTool(
       ? resolveCustom(base, spec, problems)
       : kind === "sql"
         ? resolveSql(base, spec, format, problems)
-        : resolveOnEntity(kind, base, spec, entities, format, problems);
+        : kind === "http"
+          ? resolveHttp(base, spec, format, apis, problems)
+          : resolveOnEntity(kind, base, spec, entities, format, problems);
   if (!tool) return problems.markBroken(name);
   if (tool.confirm && !isWriter(tool))
     problems.report(
@@ -163,7 +183,7 @@ function kindOf(
       "missing-key",
       place.key,
       `${code(name)} does not say what it does`,
-      `give it one of ${series(entityKinds.map(code), "or")} with an entity, \`sql\`, or \`custom: true\``,
+      `give it one of ${series(entityKinds.map(code), "or")} with an entity, \`sql\`, \`http\`, or \`custom: true\``,
     );
   }
   if (second)

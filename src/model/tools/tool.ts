@@ -1,6 +1,7 @@
 import type { ErrorCode } from "../../runtime/errors.js";
 import type { Operator } from "../../runtime/store/repository.js";
 import type { Format } from "../../runtime/tools/list.js";
+import type { Operation } from "../../runtime/upstream/operation.js";
 import type { Json, Values } from "../../runtime/values/json.js";
 import type { Place } from "../../spec/place.js";
 import type { Problems } from "../../spec/problems.js";
@@ -15,12 +16,15 @@ export interface Tools {
   delete: DeleteTool;
   aggregate: AggregateTool;
   sql: SqlTool;
+  http: HttpTool;
   custom: CustomTool;
 }
 
 export type Tool = Tools[keyof Tools];
 
-export type EntityTool = Exclude<Tool, CustomTool | SqlTool>;
+export type EntityTool = Exclude<Tool, AuthoredTool>;
+/** The spec gives its input and output, as it works on no entity. */
+export type AuthoredTool = CustomTool | SqlTool | HttpTool;
 
 /** One function for each kind of tool. Each stage of the compiler has such a table. */
 export type ByKind<Rest extends unknown[], Result, Kinds extends keyof Tools = keyof Tools> = {
@@ -96,7 +100,16 @@ export interface SqlTool extends Omit<CustomTool, "kind"> {
   readonly format: Format;
 }
 
+export interface HttpTool extends Omit<CustomTool, "kind"> {
+  readonly kind: "http";
+  readonly operation: Operation;
+  readonly pick: string | undefined;
+  readonly list: boolean;
+  readonly format: Format;
+}
+
 export function isList(tool: Tool): boolean {
+  if (tool.kind === "http") return tool.list;
   return tool.kind === "sql"
     ? tool.output !== undefined && !tool.one
     : tool.kind === "search" || tool.kind === "aggregate";

@@ -1,10 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { isAmbiguousDate, plainMoment } from "../data/dates.js";
 import { truth } from "../data/spellings.js";
+import { fromColumn, isStoredAsJson } from "../store/codec.js";
 import type { SqlValue } from "../store/database.js";
 import { plainDecimal, withScale } from "../values/decimal.js";
-import { type Field, isNumeric, isTemporal } from "../values/field.js";
-import type { Json } from "../values/json.js";
+import { type Field, isFreeText, isNumeric, isTemporal } from "../values/field.js";
+import { wireType } from "../values/json-schema.js";
+import { type Json, parseJsonKeepingDigits, textOf } from "../values/json.js";
 import { parseScalar } from "../values/scalars.js";
 import { plainDatetime } from "../values/time.js";
 
@@ -62,4 +64,24 @@ export function clockOf(text: string): (typeof clocks)[number] | undefined {
 function countedTime(text: string): string | undefined {
   const clock = clockOf(text);
   return clock && new Date(Math.round((Number(text) - clock.epoch) * clock.unitMs)).toISOString();
+}
+
+/** For a result: by its meaning where it has one, and otherwise as it is stored, so that nothing is hidden. */
+export function shownValue(field: Field, stored: Stored): Json | undefined {
+  if (typeof stored === "string" && stored.trim() === "" && (field.list || !isFreeText(field)))
+    return undefined;
+  if (!isStoredAsJson(field)) return meaningOf(field, stored) ?? asStored(field, stored);
+  const text = textOf(meaningOf({ type: "string" }, stored) ?? asStored(field, stored));
+  const parsed = parseJsonKeepingDigits(text);
+  if (parsed === undefined) return text;
+  if (!field.list || field.fields || field.type === "json" || !Array.isArray(parsed))
+    return fromColumn(field, JSON.stringify(parsed));
+  return parsed.map((item) => (item === null ? item : (meaningOf(field, textOf(item)) ?? item)));
+}
+
+function asStored(field: Field, stored: Stored): Json {
+  if (stored instanceof Uint8Array) return Buffer.from(stored).toString("base64");
+  return typeof stored === "number" && Number.isFinite(stored) && wireType(field) !== "string"
+    ? stored
+    : String(stored);
 }

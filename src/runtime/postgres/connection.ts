@@ -18,7 +18,7 @@ import { explained, isConnectionLost, Session, textSettings } from "./session.js
 const poolSize = 10;
 
 export class PostgresConnection implements Connection {
-  readonly dialect = postgresDialect;
+  dialect = postgresDialect;
   readonly #pool: pg.Pool;
   readonly #settings: string;
   readonly #ready = new WeakSet<pg.PoolClient>();
@@ -78,7 +78,7 @@ export class PostgresConnection implements Connection {
     work: (transaction: Transaction) => Promise<T>,
     signal?: AbortSignal,
     beforeCommit?: (changes: readonly Change[]) => void,
-    mode = "read write",
+    mode: "" | "read only" = "",
   ): Promise<T> {
     return this.#using(
       (session) => session.script(`begin ${mode}`),
@@ -96,7 +96,7 @@ export class PostgresConnection implements Connection {
               )
             : error;
         });
-        if (mode === "read write") for (const listener of this.#listeners) listener();
+        if (mode === "") for (const listener of this.#listeners) listener();
         return result;
       },
       // Closing the connection is the one way to roll back while a statement may still be running.
@@ -123,7 +123,7 @@ export class PostgresConnection implements Connection {
       const client = await this.#pool
         .connect()
         .catch((error: unknown) => Promise.reject(explained(error)));
-      const [session, wasIdle] = [new Session(client), this.#ready.has(client)];
+      const [session, wasIdle] = [new Session(client, this.dialect), this.#ready.has(client)];
       let hasStarted = false;
       try {
         if (!wasIdle) await session.script(this.#settings);

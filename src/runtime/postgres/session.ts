@@ -1,10 +1,9 @@
 import { type CompiledQuery, createQueryId, PostgresQueryCompiler, sql } from "kysely";
 import pg from "pg";
-import { ToolError } from "../errors.js";
-import { brokenConstraint } from "../store/constraints.js";
-import type { Answer, Authored, Sql, SqlValue } from "../store/database.js";
+import { messageOf, ToolError } from "../errors.js";
+import { brokenConstraint, brokenRule } from "../store/constraints.js";
+import type { Answer, Authored, Dialect, Sql, SqlValue } from "../store/database.js";
 import type { Driver } from "../store/transaction.js";
-import { postgresDialect } from "./dialect.js";
 
 const compiler = new PostgresQueryCompiler();
 
@@ -31,10 +30,11 @@ export const textSettings =
 
 /** One connection out of the pool. */
 export class Session implements Driver {
-  readonly dialect = postgresDialect;
+  readonly dialect: Dialect;
   readonly #client: pg.PoolClient;
 
-  constructor(client: pg.PoolClient) {
+  constructor(client: pg.PoolClient, dialect: Dialect) {
+    this.dialect = dialect;
     this.#client = client;
   }
 
@@ -101,6 +101,15 @@ export function explained(error: unknown): unknown {
   const code = error instanceof pg.DatabaseError ? (error.code ?? "") : "";
   if (code === "23505" || code === "23503")
     return brokenConstraint(code === "23505" ? "unique" : "reference", error);
+  // The message names the column or the rule. The row's values are in its detail, which is left out.
+  if (["23502", "23514", "23P01", "22001", "22003", "428C9", "P0001"].includes(code))
+    return brokenRule(messageOf(error), error);
+  if (code === "22P02")
+    return brokenRule("a value does not have the form that its column needs", error);
+  if (code === "42501")
+    return new ToolError("forbidden", "The server's database user may not do this.", {
+      cause: error,
+    });
   if (code === "54000")
     return new ToolError(
       "invalid_input",

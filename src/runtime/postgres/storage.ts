@@ -1,6 +1,5 @@
-import { basename } from "node:path";
 import { sql } from "kysely";
-import { messageOf, StartError, ToolError } from "../errors.js";
+import { messageOf } from "../errors.js";
 import { log } from "../log.js";
 import { derivedName, identifier } from "../schema/layout.js";
 import {
@@ -9,14 +8,14 @@ import {
   pendingMigrations,
   refuseUnmigrated,
 } from "../schema/migrations.js";
-import type { Connection, Database } from "../store/database.js";
+import type { Database } from "../store/database.js";
 import { Expressions } from "../store/expressions.js";
 import type { StoreOptions } from "../store/options.js";
-import { type Setting, valueOfSetting } from "../store/setting.js";
+import type { Setting } from "../store/setting.js";
 import type { Storage } from "../store/storage.js";
 import type { Table } from "../store/table.js";
-import { PostgresConnection } from "./connection.js";
 import { indexedText } from "./dialect.js";
+import { openPostgres, type PostgresOptions } from "./open.js";
 import { compile } from "./session.js";
 
 const wordIndexPrefix = "_mcpgen_words";
@@ -24,48 +23,16 @@ const wordIndexPrefix = "_mcpgen_words";
 export function postgresStorage(
   url: Setting,
   migrations: readonly Migration[],
-  { timeoutMs }: { timeoutMs: number },
+  settings: PostgresOptions,
 ): Storage {
   return {
     type: "postgres",
-    async open(tables, _, options) {
-      const { scratch, database } = options;
-      if (scratch !== undefined && database === undefined)
-        throw new StartError("A throwaway PostgreSQL store needs its own URL.");
-      const schema = scratch === undefined ? undefined : identifier(basename(scratch));
-      const settings = [
-        `set statement_timeout = ${timeoutMs}`,
-        "set jit = off",
-        ...(schema ? [`set search_path = ${schema}`] : []),
-      ];
-      const connection = new PostgresConnection(
-        database ?? valueOfSetting(url, "PostgreSQL's URL"),
-        settings,
-      );
-      const opened = schema ? droppingAtClose(connection, schema) : connection;
-      try {
-        if (schema) await connection.script(`create schema if not exists ${schema}`);
+    open: (tables, _, options) =>
+      openPostgres(url, settings, options, async (connection) => {
         await migrate(connection, migrations, tables, options);
         if (options.migrate !== false) await prepareWordIndexes(connection, tables);
-        return opened;
-      } catch (error) {
-        await opened.close().catch(() => undefined);
-        // The person who starts the server needs the driver's own words. The URL is left out: it may hold a password.
-        const cause = error instanceof ToolError ? (error.cause ?? error) : error;
-        throw new StartError(
-          `Cannot open the PostgreSQL database: ${messageOf(cause) || messageOf(error)}`,
-          { cause: error },
-        );
-      }
-    },
+      }),
   };
-}
-
-function droppingAtClose(connection: Connection, schema: string): Connection {
-  const close = connection.close.bind(connection);
-  return Object.assign(connection, {
-    close: () => connection.script(`drop schema if exists ${schema} cascade`).finally(close),
-  });
 }
 
 /** One server at a time changes the schema, for as long as that takes. */

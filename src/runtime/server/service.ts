@@ -1,5 +1,5 @@
 import type { Call } from "../context.js";
-import { StartError, ToolError } from "../errors.js";
+import { retryAdvice, StartError, ToolError } from "../errors.js";
 import { type Contents, resolveUri } from "../resources/catalog.js";
 import type { Prompt } from "../resources/prompt.js";
 import type { Resource } from "../resources/resource.js";
@@ -7,6 +7,7 @@ import { Subscriptions } from "../resources/subscriptions.js";
 import { unlessAborted } from "../signals.js";
 import { type Backend, readOnly } from "../store/backend.js";
 import { series } from "../text/wording.js";
+import { type Discovery, fullList, type Menu } from "../tools/menu.js";
 import type { Tool } from "../tools/tool.js";
 import type { Values } from "../values/json.js";
 
@@ -25,6 +26,8 @@ export interface ServerDefinition<Store> {
   };
   readonly tools: readonly Tool<Store>[];
   readonly toolsets?: { readonly [name: string]: readonly Tool<Store>[] };
+  /** Default: every tool is listed. */
+  readonly discovery?: Discovery;
   readonly resources?: readonly Resource<Store>[];
   readonly prompts?: readonly Prompt<Store>[];
 }
@@ -42,6 +45,7 @@ export class Service<Store extends object> {
   readonly definition: ServerDefinition<Store>;
   /** Those that are offered, by name. */
   readonly tools: ReadonlyMap<string, Tool<Store>>;
+  readonly menu: Menu<Store>;
   /** It cannot write. */
   readonly reader: Store;
   readonly #backend: Backend<Store>;
@@ -57,6 +61,12 @@ export class Service<Store extends object> {
     this.tools = new Map(
       offeredTools(definition, options).map((tool) => [tool.listing.name, tool]),
     );
+    const offer = {
+      tools: this.tools,
+      toolsets: definition.toolsets ?? {},
+      isReadOnly: options.readOnly ?? false,
+    };
+    this.menu = (definition.discovery ?? fullList)(offer);
     this.reader = readOnly(backend.store);
     this.#backend = backend;
     this.#subscriptions = new Subscriptions(backend.watch);
@@ -82,6 +92,7 @@ export class Service<Store extends object> {
     };
     if (tool.listing.annotations.readOnlyHint)
       return unlessAborted(call.signal, work(storeFor ? readOnly(storeFor(call)) : this.reader));
+    if (tool.isUpstream) return unlessAborted(call.signal, work(storeFor?.(call) ?? writer));
     const result = await (transaction
       ? transaction(work, call)
       : unlessAborted(call.signal, work(writer)));
@@ -99,16 +110,18 @@ export class Service<Store extends object> {
   }
 
   /** Gives `work` a signal that also aborts when its time is up, and counts it as in flight. */
-  async timed<T>(cancelled: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  async timed<T>(
+    cancelled: AbortSignal,
+    work: (signal: AbortSignal) => Promise<T>,
+    tool?: Tool<Store>,
+  ): Promise<T> {
     const { timeoutMs } = this.definition.limits;
     const controller = new AbortController();
+    const advice = tool?.isUpstream
+      ? retryAdvice(!tool.listing.annotations.readOnlyHint)
+      : "Nothing in the store was changed, so a retry is safe for it.";
     const abort = (reason: string) => () =>
-      controller.abort(
-        new ToolError(
-          "unavailable",
-          `The call ${reason}. Nothing in the store was changed, so a retry is safe for it.`,
-        ),
-      );
+      controller.abort(new ToolError("unavailable", `The call ${reason}. ${advice}`));
     const timer = setTimeout(abort(`took longer than ${timeoutMs} ms`), timeoutMs);
     cancelled.addEventListener("abort", abort("was cancelled"), { once: true });
     const running = work(controller.signal);

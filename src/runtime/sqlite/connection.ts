@@ -5,6 +5,7 @@ import type {
   Authored,
   Change,
   Connection,
+  Dialect,
   Sql,
   SqlValue,
   Transaction,
@@ -12,7 +13,6 @@ import type {
 import { Level } from "../store/transaction.js";
 import { Turns } from "../store/turns.js";
 import { Watchers } from "../store/watchers.js";
-import { sqliteDialect } from "./dialect.js";
 import { explained, failedWith, SqliteDriver } from "./driver.js";
 import { Reader } from "./reader.js";
 import { indexStaleWords } from "./words.js";
@@ -20,7 +20,6 @@ import { indexStaleWords } from "./words.js";
 const lockRetryMs = 10;
 
 export class SqliteConnection implements Connection {
-  readonly dialect = sqliteDialect;
   /** How long a lock of another program is waited for. */
   lockWaitMs = 5000;
   readonly #path: string | undefined;
@@ -33,9 +32,22 @@ export class SqliteConnection implements Connection {
   #isReaderBehind = false;
 
   /** Without a path, the database is in memory. */
-  constructor(path?: string) {
+  constructor(path?: string, options?: { readonly: boolean }) {
     this.#path = path;
-    this.#driver = new SqliteDriver(path);
+    this.#driver = new SqliteDriver(path, options);
+  }
+
+  get dialect(): Dialect {
+    return this.#driver.dialect;
+  }
+
+  set dialect(dialect: Dialect) {
+    this.#driver.dialect = dialect;
+  }
+
+  /** Adds a function that this connection's queries can call. */
+  define(name: string, body: (...args: SqlValue[]) => SqlValue): void {
+    this.#driver.native.function(name, { deterministic: true }, body);
   }
 
   query(statement: Sql): Promise<SqlValue[][]> {

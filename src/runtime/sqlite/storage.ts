@@ -2,7 +2,6 @@ import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { sql } from "kysely";
 import { messageOf, StartError } from "../errors.js";
-import { createSchema, layoutOf } from "../schema/layout.js";
 import {
   applyMigrations,
   type Migration,
@@ -12,7 +11,7 @@ import {
 import type { Database } from "../store/database.js";
 import type { StoreOptions } from "../store/options.js";
 import { type Setting, valueOfSetting } from "../store/setting.js";
-import { insertAll } from "../store/statements.js";
+import { createTables } from "../store/statements.js";
 import type { Storage } from "../store/storage.js";
 import type { Table } from "../store/table.js";
 import { SqliteConnection } from "./connection.js";
@@ -45,9 +44,7 @@ export function memoryStorage(): Storage {
     open: (tables, _, { data = true }) =>
       opening(undefined, tables, (connection) =>
         connection.transaction(async (transaction) => {
-          await transaction.script(createSchema(sqliteDdl, tables.map(layoutOf)).join(";\n"));
-          for (const table of data ? tables : [])
-            await insertAll(transaction, table, table.data?.load(table) ?? []);
+          await createTables(transaction, sqliteDdl, tables, data);
           await refuseDanglingRows(transaction);
         }),
       ),

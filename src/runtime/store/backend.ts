@@ -1,4 +1,4 @@
-import type { Call } from "../context.js";
+import { type Call, noCall } from "../context.js";
 import { ToolError } from "../errors.js";
 import { unlessAborted } from "../signals.js";
 import { isObject } from "../values/json.js";
@@ -8,7 +8,7 @@ import type { StoreOptions } from "./options.js";
 /** A store, and what else a server can use of the thing behind it. */
 export interface Backend<Store> {
   readonly store: Store;
-  /** The same store, for one call that only reads: its signal stops a slow statement. */
+  /** The same store, for one call outside a transaction: its signal stops a slow statement or request. */
   readonly storeFor?: (call: Call) => Store;
   /** Runs `work` on a store whose writes all take effect, or none. Without it, nothing rolls back. */
   readonly transaction?: <T>(work: (store: Store) => Promise<T>, call?: Call) => Promise<T>;
@@ -23,13 +23,15 @@ export interface OpenStore<Store> extends Backend<Store> {
 }
 
 /** For a server without entities, which needs no database. */
-export async function withoutStorage(
+export async function withoutStorage<Store>(
   { hooks }: StoreOptions,
-  aroundCall?: AroundCall<Record<string, never>>,
-): Promise<OpenStore<Record<string, never>>> {
+  storeWith: (signal: AbortSignal) => Store,
+  aroundCall?: AroundCall<Store>,
+): Promise<OpenStore<Store>> {
   return {
-    store: {},
-    transaction: (work, call) => unlessAborted(call?.signal, work({})),
+    store: storeWith(noCall.signal),
+    storeFor: ({ signal }) => storeWith(signal),
+    transaction: (work, { signal } = noCall) => unlessAborted(signal, work(storeWith(signal))),
     aroundCall: hooks === false ? undefined : aroundCall,
     close: () => Promise.resolve(),
   };

@@ -1,9 +1,7 @@
 import type { Field } from "../values/field.js";
-import { isJson, isValues, type Json, textOf, type Values } from "../values/json.js";
-import { fieldAt } from "../values/paths.js";
+import { isJson, isValues, type Json, textOf } from "../values/json.js";
 import { paddedInstant, plainDatetime } from "../values/time.js";
 import type { SqlValue } from "./database.js";
-import type { Table } from "./table.js";
 
 export function isStoredAsJson(field: Field): boolean {
   return field.list === true || field.type === "object" || field.type === "json";
@@ -64,17 +62,4 @@ export function fromColumn(field: Field, stored: NonNullable<SqlValue>): Json {
   if (field.type === "boolean") return Number(stored) !== 0;
   if (field.type === "integer" || field.type === "number") return Number(stored);
   return fromStoredJson(field, String(stored));
-}
-
-/** Returns a function that turns a row with these fields' columns into a record. */
-export function rowDecoder(table: Table, names: readonly string[]): (row: SqlValue[]) => Values {
-  const columns = names.map((name) => ({ name, field: fieldAt(table.fields, name) }));
-  return (row) => {
-    const record: Values = {};
-    columns.forEach(({ name, field }, index) => {
-      const stored = row[index] ?? null;
-      if (stored !== null) record[name] = fromColumn(field, stored);
-    });
-    return record;
-  };
 }

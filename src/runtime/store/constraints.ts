@@ -1,4 +1,5 @@
 import { ToolError } from "../errors.js";
+import { shorten } from "../text/wording.js";
 
 const messages = {
   unique: "Another record already has a key or a unique value of this one. Nothing was changed.",
@@ -8,4 +9,13 @@ const messages = {
 /** For what only the database noticed: a race with another writer, or a statement from the spec. */
 export function brokenConstraint(kind: keyof typeof messages, cause: unknown): ToolError {
   return new ToolError("conflict", messages[kind], { cause });
+}
+
+/** For a rule that the database has and the spec does not: a check, a trigger, a column's size. */
+export function brokenRule(reason: string, cause: unknown): ToolError {
+  return new ToolError(
+    "invalid_input",
+    `The database refused: ${shorten(reason, 300)}. Nothing was changed.`,
+    { cause },
+  );
 }

@@ -1,6 +1,6 @@
 import type { RawBuilder } from "kysely";
 import type { Field } from "../values/field.js";
-import type { Values } from "../values/json.js";
+import type { Json, Values } from "../values/json.js";
 import type { Expressions } from "./expressions.js";
 import type { Table } from "./table.js";
 
@@ -38,6 +38,34 @@ export interface Dialect {
   /** Keeps the order of a table without a key steady. */
   insertionOrder(table: Sql): Sql;
   readonly tableNames: Sql;
+  /** Present where something else has made the tables. */
+  readonly foreign?: Foreign;
+}
+
+export interface Foreign {
+  /** By name. */
+  readonly tables: ReadonlyMap<string, ForeignTable>;
+  readonly decode: (field: Field, stored: NonNullable<SqlValue>) => Json | undefined;
+}
+
+export interface ForeignTable {
+  /** By the names of their fields. */
+  readonly columns: ReadonlyMap<string, ForeignColumn>;
+  /** Keeps its order steady where it has no key. */
+  readonly order: Sql;
+}
+
+/** A column whose values may be of any type and spelling. */
+export interface ForeignColumn {
+  readonly isNullable: boolean;
+  /** Those of its values that have a meaning compare as they are, so its indexes can serve. */
+  readonly isDirect: boolean;
+  /** Its values as mcpgen would have stored them, and null for those that have no meaning. */
+  tidy(column: Sql): Sql;
+  /** What is selected for `decode`. */
+  shown(column: Sql): Sql;
+
+  written(value: Json): Sql;
 }
 
 /** What a statement from a spec gave. */

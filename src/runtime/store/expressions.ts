@@ -4,8 +4,8 @@ import { Checker } from "../values/check.js";
 import { type Field, type Fields, operandOf, type Reference } from "../values/field.js";
 import { type Json, textOf, type Values } from "../values/json.js";
 import { fieldAt, linksIn, stepsAlong } from "../values/paths.js";
-import { rowDecoder, toColumn, toStoredJson } from "./codec.js";
-import type { Database, Dialect, Sql, SqlValue } from "./database.js";
+import { fromColumn, toColumn, toStoredJson } from "./codec.js";
+import type { Database, Dialect, ForeignColumn, ForeignTable, Sql, SqlValue } from "./database.js";
 import type { AnyCondition } from "./repository.js";
 import { argumentName, columnOf, type Table } from "./table.js";
 
@@ -22,6 +22,8 @@ export class Expressions {
   readonly table: Table;
   readonly dialect: Dialect;
   readonly from: Sql;
+  /** Present where something else has made the table. */
+  readonly foreign: ForeignTable | undefined;
 
   readonly allColumns: Sql;
   /** Turns a row of all columns into a record. */
@@ -33,8 +35,10 @@ export class Expressions {
     this.table = table;
     this.dialect = dialect;
     this.from = sql.id(table.name);
-    this.allColumns = this.columns(Object.keys(table.fields));
-    this.decode = rowDecoder(table, Object.keys(table.fields));
+    this.foreign = dialect.foreign?.tables.get(table.name);
+    const names = Object.keys(table.fields);
+    this.allColumns = this.foreign ? this.selection(names) : this.columns(names);
+    this.decode = this.decoder(names);
   }
 
   /** Each transaction gets a store of its own, so this is made once and shared. */
@@ -82,24 +86,73 @@ export class Expressions {
       );
       const { name, ref } = referenceIn(fields, names.at(-1) ?? link);
       const target = ref.table();
-      const key = sql.id(this.#aliasOf(names), columnOf(target, target.key[0] ?? ""));
-      return sql` left join ${sql.id(target.name)} as ${sql.id(this.#aliasOf(names))} on ${key} = ${this.stored([...outer, name].join("."))}`;
+      const [key, reference] = [
+        [...names, ...target.key],
+        [...outer, name],
+      ].map((path) => this.#indexable(path.join(".")));
+      return sql` left join ${sql.id(target.name)} as ${sql.id(this.#aliasOf(names))} on ${key} = ${reference}`;
     });
     return sql.join([this.from, ...joins], sql``);
   }
 
+  /** The columns at these paths, as `decoder` takes them. */
   selection(paths: readonly string[]): Sql {
-    return sql.join(paths.map((path) => this.stored(path)));
+    return sql.join(
+      paths.map((path) => this.foreignAt(path)?.shown(this.raw(path)) ?? this.raw(path)),
+    );
   }
 
-  /** The value at a path, as it is stored. */
-  stored(path: string): Sql {
+  decoder(paths: readonly string[]): (row: SqlValue[]) => Values {
+    const columns = paths.map((path) => ({ path, field: this.field(path) }));
+    const decode = this.dialect.foreign?.decode ?? fromColumn;
+    return (row) => {
+      const record: Values = {};
+      columns.forEach(({ path, field }, index) => {
+        const stored = row[index] ?? null;
+        const value = stored === null ? undefined : decode(field, stored);
+        if (value !== undefined) record[path] = value;
+      });
+      return record;
+    };
+  }
+
+  /** A value for a field's own column. */
+  written(name: string, value: Json | undefined): Sql | SqlValue {
+    return (
+      (value === undefined ? undefined : this.foreignAt(name)?.written(value)) ??
+      toColumn(this.field(name), value)
+    );
+  }
+
+  /** How the column that holds a path is read, if something else has made it. */
+  foreignAt(path: string): ForeignColumn | undefined {
+    if (!this.foreign) return undefined;
+    const [link, step] = [
+      { name: "", field: undefined },
+      ...stepsAlong(this.table.fields, this.columnPath(path)),
+    ].slice(-2);
+    return this.dialect.foreign?.tables
+      .get(link?.field?.ref?.table().name ?? this.table.name)
+      ?.columns.get(step?.name ?? path);
+  }
+
+  /** The column that holds a path, as it is. */
+  raw(path: string): Sql {
     const links = linksIn(this.table.fields, path);
-    const [name = "", ...keys] = stepsAlong(this.table.fields, path)
-      .slice(links)
-      .map((step) => step.field.column ?? step.name);
+    const step = stepsAlong(this.table.fields, path)[links];
     // Qualified, or a column called `value` or `key` would be taken for a subquery's own.
-    const column = sql.id(this.#aliasOf(path.split(".").slice(0, links)), name);
+    return sql.id(
+      this.#aliasOf(path.split(".").slice(0, links)),
+      step?.field.column ?? step?.name ?? path,
+    );
+  }
+
+  /** The value at a path, in the form in which mcpgen stores it. */
+  stored(path: string): Sql {
+    const keys = stepsAlong(this.table.fields, path)
+      .slice(linksIn(this.table.fields, path) + 1)
+      .map((step) => step.field.column ?? step.name);
+    const column = this.foreignAt(path)?.tidy(this.raw(path)) ?? this.raw(path);
     return keys.length === 0 ? column : this.dialect.part(column, keys);
   }
 
@@ -160,7 +213,18 @@ export class Expressions {
       const choices = (Array.isArray(value) ? value : [value]).map((it) => this.operand(path, it));
       return choices.length === 0 ? sql`false` : sql`${left} in (${sql.join(choices)})`;
     };
-    return list ? this.dialect.someItem(stored, test) : test(stored);
+    if (list) return this.dialect.someItem(stored, test);
+    // The first test finds the rows by an index, and the second leaves out values without a meaning.
+    return this.foreignAt(path)?.isDirect &&
+      operator !== "prefix" &&
+      operator !== "contains" &&
+      this.dialect.name === "sqlite"
+      ? sql`(${test(this.raw(path))} and ${test(stored)})`
+      : test(stored);
+  }
+
+  #indexable(path: string): Sql {
+    return this.foreignAt(path)?.isDirect ? this.raw(path) : this.stored(path);
   }
 
   #isInsideJson(path: string): boolean {

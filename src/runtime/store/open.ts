@@ -29,7 +29,7 @@ export interface StoreDefinition<Store> {
   readonly storages: readonly Storage[];
   readonly tables: readonly Table[];
   readonly statements?: readonly Statement[];
-  readonly store: (records: Records<Store>, statements: Statements) => Store;
+  readonly store: (records: Records<Store>, statements: Statements, signal: AbortSignal) => Store;
   readonly aroundCall?: AroundCall<Store> | undefined;
 }
 
@@ -62,7 +62,10 @@ export async function openBackend<Store>(
   const connection = await storage.open(tables, root, options);
 
   // The spare storage in memory need not understand SQL that was written for PostgreSQL alone.
-  const statements = definition.storages.includes(storage) ? (definition.statements ?? []) : [];
+  const isSpare = !definition.storages.includes(storage);
+  // Nor does a throwaway copy of an unmanaged database have the tables that the spec leaves out.
+  const isPartial = options.scratch !== undefined && tables.some(({ isUnmanaged }) => isUnmanaged);
+  const statements = isSpare || isPartial ? [] : (definition.statements ?? []);
   await checkStatements(connection, statements).catch(async (error: unknown) => {
     await connection.close();
     throw error;
@@ -94,7 +97,7 @@ export async function openBackend<Store>(
       made.set(table, repository);
       return repository;
     }
-    return definition.store(records, statementsOn(database, call.signal));
+    return definition.store(records, statementsOn(database, call.signal), call.signal);
   }
   return {
     store: storeOn(connection, noCall),

@@ -1,23 +1,30 @@
 import { sql } from "kysely";
-import type { Json, Values } from "../values/json.js";
+import { type Json, textOf, type Values } from "../values/json.js";
 import { valueAt } from "../values/paths.js";
 import { decodeCursor, encodeCursor } from "./cursor.js";
-import type { Sql } from "./database.js";
+import type { Sql, SqlValue } from "./database.js";
 import type { Expressions } from "./expressions.js";
 
 /** Where a page starts, in what order it runs, and how to go on from it. */
 export interface Paging {
-  /** The paths that `cursorAfter` reads from a record. */
+  /** What `cursorAfter` reads from a row: paths of its record, and further expressions. */
   readonly paths: readonly string[];
+  readonly marks: readonly Sql[];
   readonly conditions: readonly Sql[];
   readonly order: Sql;
   readonly offset: number;
-  cursorAfter(record: Values, count: number): string;
+  cursorAfter(count: number, record: Values, marks: SqlValue[]): string;
 }
 
-interface Step {
+interface Sorting {
   readonly path: string;
   readonly descending: boolean;
+}
+
+interface Step extends Sorting {
+  readonly column: Sql;
+  readonly nulls: "first" | "last" | undefined;
+  readonly operand: (position: Json) => Sql;
 }
 
 /** `search` identifies the conditions, so that a cursor cannot be used with others. */
@@ -26,54 +33,103 @@ export function paging(on: Expressions, search: string, sort?: string, cursor?: 
   const sorted =
     sort === undefined ? [] : [{ path: sort.replace(/^-/, ""), descending: sort.startsWith("-") }];
   const tiebreakers = key.filter((path) => path !== sorted[0]?.path);
-  const steps = [...sorted, ...tiebreakers.map((path) => ({ path, descending: false }))];
-  const terms = steps.map((step) => orderTerm(on, step));
-  const identity = JSON.stringify([on.table.name, search, steps]);
-
+  const sortings = [...sorted, ...tiebreakers.map((path) => ({ path, descending: false }))];
+  const steps = sortings.flatMap((sorting, at) =>
+    on.foreign ? foreignSteps(on, sorting, at < sorted.length) : [ownStep(on, sorting)],
+  );
+  const terms = steps.map(
+    ({ column, descending, nulls }) =>
+      sql`${column} ${sql.raw((descending ? "desc" : "asc") + (nulls ? ` nulls ${nulls}` : ""))}`,
+  );
+  const identity = JSON.stringify([on.table.name, search, sortings]);
   if (key.length === 0) {
     const [skipped] = cursor ? decodeCursor(identity, cursor, 1) : [];
     const offset = typeof skipped === "number" && Number.isSafeInteger(skipped) ? skipped : 0;
     return {
       paths: [],
+      marks: [],
       conditions: [],
-      order: sql.join([...terms, on.dialect.insertionOrder(on.from)]),
+      order: sql.join([...terms, on.foreign?.order ?? on.dialect.insertionOrder(on.from)]),
       offset,
-      cursorAfter: (_, count) => encodeCursor(identity, [offset + count]),
+      cursorAfter: (count) => encodeCursor(identity, [offset + count]),
     };
   }
-  const paths = steps.map(({ path }) => path);
+  const paths = on.foreign ? [] : steps.map(({ path }) => path);
   return {
     paths,
-    conditions: cursor ? [after(on, steps, decodeCursor(identity, cursor, steps.length))] : [],
+    marks: on.foreign ? steps.map(({ column }) => column) : [],
+    conditions: cursor ? [after(steps, decodeCursor(identity, cursor, steps.length))] : [],
     order: sql.join(terms),
     offset: 0,
-    cursorAfter: (record) =>
-      encodeCursor(
-        identity,
-        paths.map((path) => valueAt(record, path) ?? null),
-      ),
+    cursorAfter: (_, record, marks) =>
+      encodeCursor(identity, [
+        ...paths.map((path) => valueAt(record, path) ?? null),
+        ...marks.map(positionOf),
+      ]),
   };
 }
 
-function orderTerm(on: Expressions, { path, descending }: Step): Sql {
-  const direction = (descending ? "desc" : "asc") + (on.field(path).optional ? " nulls last" : "");
-  return sql`${on.comparable(path)} ${sql.raw(direction)}`;
+function ownStep(on: Expressions, { path, descending }: Sorting): Step {
+  return {
+    path,
+    descending,
+    column: on.comparable(path),
+    nulls: on.field(path).optional ? "last" : undefined,
+    operand: (value) => on.operand(path, value),
+  };
+}
+
+/** Two keys may mean the same, or nothing, so ties are broken by the key as it is stored. */
+function foreignSteps(on: Expressions, sorting: Sorting, isChosen: boolean): Step[] {
+  const { path, descending } = sorting;
+  const { isDirect = false, isNullable = true } = on.foreignAt(path) ?? {};
+  const isSqlite = on.dialect.name === "sqlite";
+  const isNeverNull = !isSqlite && isDirect && !isNullable && !path.includes(".");
+  const byMeaning: Step = {
+    ...sorting,
+    column: on.comparable(path),
+    nulls: isNeverNull ? undefined : "last",
+    operand: boundPosition,
+  };
+  if (!on.table.key.includes(path)) return [byMeaning];
+  // Where the database puts them by itself, so that the key's index gives the order.
+  const nulls = isSqlite === descending ? "last" : "first";
+  const asStored: Step = {
+    ...byMeaning,
+    column: on.raw(path),
+    nulls: isNullable ? nulls : undefined,
+  };
+  return isChosen && !isDirect ? [byMeaning, asStored] : [asStored];
+}
+
+/** A value that JSON has no type for goes in a list, after the name of its own. */
+function positionOf(mark: SqlValue): Json {
+  if (mark instanceof Uint8Array) return ["bytes", Buffer.from(mark).toString("base64")];
+  if (typeof mark === "number" && !Number.isFinite(mark)) return ["number", String(mark)];
+  if (typeof mark !== "bigint") return mark;
+  return Number.isSafeInteger(Number(mark)) ? Number(mark) : ["bigint", String(mark)];
+}
+
+function boundPosition(position: Json): Sql {
+  if (!Array.isArray(position))
+    return sql.val(typeof position === "number" ? position : textOf(position));
+  const text = textOf(position[1] ?? "");
+  if (position[0] === "bytes") return sql.val(Buffer.from(text, "base64"));
+  return sql.val(/^-?\d{1,19}$/.test(text) ? BigInt.asIntN(64, BigInt(text)) : Number(text));
 }
 
 /** The records that sort after a position, whether or not the record at it still exists. */
-function after(
-  on: Expressions,
-  [step, ...laterSteps]: Step[],
-  [value = null, ...laterValues]: Json[],
-): Sql {
+function after([step, ...laterSteps]: Step[], [value = null, ...laterValues]: Json[]): Sql {
   if (!step) return sql`false`;
-  const column = on.comparable(step.path);
-  const laterInTie = after(on, laterSteps, laterValues);
-  if (value === null) return sql`(${column} is null and ${laterInTie})`;
-
-  const sign = sql.raw(step.descending ? "<" : ">");
-  const operand = on.operand(step.path, value);
+  const { column, descending, nulls } = step;
+  const laterInTie = after(laterSteps, laterValues);
+  if (value === null)
+    return nulls === "first"
+      ? sql`(${column} is not null or ${laterInTie})`
+      : sql`(${column} is null and ${laterInTie})`;
+  const sign = sql.raw(descending ? "<" : ">");
+  const operand = step.operand(value);
   // The leading range is what lets an index skip to the position.
   const beyond = sql`${column} ${sign}= ${operand} and (${column} ${sign} ${operand} or ${laterInTie})`;
-  return on.field(step.path).optional ? sql`(${beyond} or ${column} is null)` : sql`(${beyond})`;
+  return nulls === "last" ? sql`(${beyond} or ${column} is null)` : sql`(${beyond})`;
 }

@@ -1,6 +1,5 @@
 import { sql } from "kysely";
 import type { Values } from "../values/json.js";
-import { rowDecoder } from "./codec.js";
 import type { Database, Sql } from "./database.js";
 import { allOf, type Expressions } from "./expressions.js";
 import { nearMisses } from "./near-misses.js";
@@ -27,12 +26,13 @@ export async function search(
   const names = [...new Set([...columns, ...pages.paths].map((path) => on.columnPath(path)))];
   const narrowing = [...conditions.map(([path]) => path), ...(words ? (text?.in ?? []) : [])];
   const rows = await database.query(sql`
-    select ${on.selection(names)} from ${on.source([...names, ...narrowing, ...(query.sort ? [query.sort.replace(/^-/, "")] : [])])}
+    select ${sql.join([on.selection(names), ...pages.marks])} from ${on.source([...names, ...narrowing, ...(query.sort ? [query.sort.replace(/^-/, "")] : [])])}
     where ${allOf([...matching, ...pages.conditions])}
     order by ${pages.order} limit ${limit + 1} offset ${pages.offset}`);
 
-  const items = rows.slice(0, limit).map(rowDecoder(on.table, names));
-  const cursorAfter = (count: number) => pages.cursorAfter(items[count - 1] ?? {}, count);
+  const items = rows.slice(0, limit).map(on.decoder(names));
+  const cursorAfter = (count: number) =>
+    pages.cursorAfter(count, items[count - 1] ?? {}, rows[count - 1]?.slice(names.length) ?? []);
   const hasMore = rows.length > limit;
   const page = { items, columns, cursorAfter, ...(hasMore && { nextCursor: cursorAfter(limit) }) };
   if (query.cursor) return page;

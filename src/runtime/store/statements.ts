@@ -1,6 +1,6 @@
 import { sql } from "kysely";
+import { createSchema, type Ddl, layoutOf } from "../schema/layout.js";
 import type { Values } from "../values/json.js";
-import { toColumn } from "./codec.js";
 import type { Database, Sql } from "./database.js";
 import { Expressions } from "./expressions.js";
 import { columnOf, type Table } from "./table.js";
@@ -10,14 +10,18 @@ const mostParameters = 8000;
 
 /** Stores checked records without asking whether they are duplicates. */
 export function insertStatement(on: Expressions, records: readonly Values[]): Sql {
-  const fields = Object.entries(on.table.fields);
+  // A table that something else has made may have defaults and generated columns of its own.
+  const names = Object.keys(on.table.fields).filter(
+    (name) => !on.foreign || records.some((record) => record[name] !== undefined),
+  );
+  if (names.length === 0) return sql`insert into ${on.from} default values`;
   const row = (record: Values) =>
-    fields.map(([name, field]) =>
-      field.auto === "increment" && record[name] === undefined
+    names.map((name) =>
+      on.field(name).auto === "increment" && record[name] === undefined
         ? on.dialect.nextKey
-        : toColumn(field, record[name]),
+        : on.written(name, record[name]),
     );
-  return sql`insert into ${on.from} (${on.allColumns}) values ${sql.join(records.map((record) => sql`(${sql.join(row(record))})`))}`;
+  return sql`insert into ${on.from} (${on.columns(names)}) values ${sql.join(records.map((record) => sql`(${sql.join(row(record))})`))}`;
 }
 
 /** Keeps the database from handing out a key that one of these records brought. */
@@ -44,4 +48,16 @@ export async function insertAll(
   for (let start = 0; start < records.length; start += size)
     await database.query(insertStatement(on, records.slice(start, start + size)));
   await catchUpKeys(database, table, records);
+}
+
+/** For a store that starts empty each time, and so has no migrations. */
+export async function createTables(
+  transaction: Database,
+  ddl: Ddl,
+  tables: readonly Table[],
+  hasData: boolean,
+): Promise<void> {
+  await transaction.script(createSchema(ddl, tables.map(layoutOf)).join(";\n"));
+  for (const table of hasData ? tables : [])
+    await insertAll(transaction, table, table.data?.load(table) ?? []);
 }

@@ -15,6 +15,8 @@ export interface Table {
   /** The paths in the index behind `query`. */
   readonly searched?: readonly string[];
   readonly data?: DataFile | undefined;
+  /** Something else owns it, so a value may be absent or of another type, whatever its field says. */
+  readonly isUnmanaged?: boolean;
 }
 
 /** Loaded once when the table is created or, with `file` storage, the store itself. */

@@ -45,7 +45,14 @@ export interface AnyClient extends ToolCaller {
 
 /** A process to start, the URL of Streamable HTTP, or a transport. */
 export type Route =
-  | { readonly launch: { command: string; args: string[]; cwd?: string } }
+  | {
+      readonly launch: {
+        command: string;
+        args: string[];
+        cwd?: string;
+        env?: Record<string, string>;
+      };
+    }
   | { readonly url: string }
   | { readonly transport: object };
 

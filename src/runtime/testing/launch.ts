@@ -6,11 +6,15 @@ import { isObject } from "../values/json.js";
 import { Host, type Sdk } from "./clients.js";
 
 /** What a host learns from a server that it starts, in the shape of `surface.json`. */
-export async function advertisedSurface(sdk: Sdk, main: URL): Promise<object> {
+export async function advertisedSurface(
+  sdk: Sdk,
+  main: URL,
+  env: Record<string, string> = {},
+): Promise<object> {
   const tsx = pathToFileURL(createRequire(main).resolve("tsx")).href;
   const args = ["--import", tsx, fileURLToPath(main), "--storage", "memory"];
   const { client } = await new Host(sdk).connect({
-    launch: { command: process.execPath, args, cwd: tmpdir() },
+    launch: { command: process.execPath, args, cwd: tmpdir(), env },
   });
   try {
     const { resources, prompts } = client.getServerCapabilities() ?? {};
@@ -30,6 +34,6 @@ export async function advertisedSurface(sdk: Sdk, main: URL): Promise<object> {
 export function committedSurface(file: URL): object {
   const document: unknown = JSON.parse(readFileSync(file, "utf8"));
   if (!isObject(document)) throw new Error(`${file.href} is not a surface`);
-  const { $comment: _comment, format: _format, ...surface } = document;
-  return surface;
+  const { $comment: _comment, format: _format, listed, ...surface } = document;
+  return listed === undefined ? surface : { ...surface, tools: listed };
 }

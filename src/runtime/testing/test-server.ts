@@ -7,6 +7,7 @@ import { Caller } from "./caller.js";
 import { Host, type Sdk, sdks } from "./clients.js";
 import { routeTo, type TransportName, transports } from "./routes.js";
 import { openScratch, postgresUrl } from "./scratch.js";
+import { StandIn } from "./stand-in.js";
 
 export interface Setup {
   readonly sdk: Sdk;
@@ -29,15 +30,19 @@ export function setups(...storages: StorageType[]): (Setup & { name: string })[]
 
 /** A connected client, and for each test an empty store of its own in a temporary folder. */
 export class TestServer<Store extends object> extends Caller {
+  readonly upstream = new StandIn();
   readonly #open: (isReal: boolean) => Promise<OpenStore<Store>>;
   readonly #listeners = new Set<() => void>();
   #current: OpenStore<Store> | undefined;
 
   constructor(application: Application<Store>, { sdk, transport, storage }: Setup) {
-    super(new Host(sdk));
-    this.#open = (isReal) => openScratch(application, storage, isReal);
+    const { tools, discovery } = application.definition;
+    super(new Host(sdk), discovery && tools.map(({ listing }) => listing));
+    let standIn: string | undefined;
+    this.#open = (isReal) => openScratch(application, { storage, standIn }, isReal);
     let stop: (() => Promise<void>) | undefined;
     beforeAll(async () => {
+      if (tools.some(({ isUpstream }) => isUpstream)) standIn = await this.upstream.start();
       await this.#swap(false);
       const route = await routeTo(
         new Service(application.definition, this.#forwarding()),
@@ -48,10 +53,12 @@ export class TestServer<Store extends object> extends Caller {
       await this.client.listTools();
     });
     beforeEach(() => this.#swap(false));
+    beforeEach(() => this.upstream.reset());
     afterEach(() => this.reset());
     afterAll(async () => {
       await this.client.close();
       await stop?.();
+      this.upstream.stop();
       await this.#current?.close();
     });
   }

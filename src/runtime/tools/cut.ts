@@ -1,5 +1,5 @@
 import { head, series } from "../text/wording.js";
-import type { Field, Fields } from "../values/field.js";
+import { type Field, type Fields, mapFields } from "../values/field.js";
 import { isValues, type Json, textOf, type Values } from "../values/json.js";
 
 /** No value is cut below this, so that numbers, dates and the mark of a cut stay readable. */
@@ -52,6 +52,16 @@ function cut(field: Field, value: Json, room: number): Json {
       : value.slice(0, 1).map((it) => cut(item, it, room - 2));
   }
   if (field.fields && isValues(value)) return cutParts(field.fields, value, room);
+  // Free JSON keeps its shape where that can be made to fit.
+  const inner = Array.isArray(value)
+    ? cut({ type: "json", list: true }, value, room)
+    : isValues(value) &&
+      cutParts(
+        mapFields(value, () => field),
+        value,
+        room,
+      );
+  if (inner && sizeOf(inner) <= room) return inner;
   const text = textOf(value);
   const marked = (length: number) => `${head(text, length)}…[cut from ${text.length} characters]`;
   // Escapes make a character up to six long, so the length is found by halving.

@@ -1,11 +1,10 @@
 import type { Groups, Page } from "../store/repository.js";
 import type { Table } from "../store/table.js";
-import { mapFields } from "../values/field.js";
 import { objectSchema } from "../values/json-schema.js";
 import type { Values } from "../values/json.js";
 import { fittedList, type Format, type Listed, listSchema } from "./list.js";
 import type { Output } from "./tool.js";
-import { outputSchema, View } from "./view.js";
+import { View } from "./view.js";
 
 export interface PageOptions {
   /** Default: `table`. */
@@ -28,13 +27,9 @@ export function pageOf(
   table: Table,
   { format = "table", returns }: PageOptions = {},
 ): Output<Page<Values>> {
-  const { fields } = new View(table, returns, returns !== undefined);
+  const { schema } = new View(table, returns, returns !== undefined);
   return {
-    schema: listSchema(
-      format,
-      outputSchema(returns ? fields : mapFields(fields, (field) => ({ ...field, optional: true }))),
-      true,
-    ),
+    schema: listSchema(format, returns ? schema : objectSchema(schema.properties ?? {}, []), true),
     present(page, room) {
       const view = new View(table, page.columns, returns !== undefined);
       return fittedList(

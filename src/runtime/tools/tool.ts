@@ -40,6 +40,8 @@ export interface Declaration {
 export interface ToolDefinition<Store, Input, Result> extends Declaration {
   readonly input: Fields & FieldsOf<Input>;
   readonly output: Output<Result>;
+  /** It works on an API, so no transaction is held for it, and none can undo it. */
+  readonly isUpstream?: boolean;
   /** Gives what a person is asked before the tool runs. */
   readonly confirm?: (input: Input, context: Context<Store>) => string | Promise<string>;
   readonly run: (
@@ -59,6 +61,7 @@ export type Listing = {
 
 export interface Tool<Store> {
   readonly listing: Listing;
+  readonly isUpstream: boolean;
   /** Turns a client's arguments into the tool's input, or throws. */
   readonly check: (args: Record<string, unknown>) => Values;
   readonly question: (input: Values, context: Context<Store>) => Promise<string | undefined>;
@@ -115,6 +118,7 @@ export function defineTool<Store, Result>(
   }
   return {
     listing: listingOf(definition),
+    isUpstream: definition.isUpstream ?? false,
     check(args) {
       const checker = new Checker("arguments");
       const input = checker.object(fields, args);

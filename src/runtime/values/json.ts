@@ -41,6 +41,15 @@ export function parseExactJson(text: string): Json | undefined {
   return isJson(value) ? value : undefined;
 }
 
+/** The value that a text encodes, with each number that would be rounded as a string. */
+export function parseJsonKeepingDigits(text: string): Json | undefined {
+  const isExact = (token: string) =>
+    token.startsWith('"') || /^[-\d.]{1,15}$/.test(token) || fitsDouble(token);
+  return parseExactJson(
+    text.replace(stringsAndNumbers, (token) => (isExact(token) ? token : `"${token}"`)),
+  );
+}
+
 /** A scalar as plain text, and anything else as JSON. */
 export function textOf(value: Json): string {
   return typeof value === "string" ? value : JSON.stringify(value);

@@ -1,0 +1,146 @@
+import type { SpecFields } from "../../model/model.js";
+import type { Argument, Example, HttpTool } from "../../model/tools/tool.js";
+import { type ErrorCode, ToolError } from "../../runtime/errors.js";
+import { type Api, endpointOf } from "../../runtime/upstream/api.js";
+import { outgoing, urlOf } from "../../runtime/upstream/request.js";
+import { Checker } from "../../runtime/values/check.js";
+import { type Field, isRequired, mapFields } from "../../runtime/values/field.js";
+import { asArgument } from "../../runtime/values/json-schema.js";
+import { isValues, type Json, type Values } from "../../runtime/values/json.js";
+import { literal } from "../text.js";
+import type { Suite } from "./suite.js";
+import { sampleValues } from "./values.js";
+
+const statuses: Record<ErrorCode, number> = {
+  invalid_input: 422,
+  not_found: 404,
+  conflict: 409,
+  forbidden: 403,
+  unavailable: 500,
+  internal: 500,
+};
+
+/** The requests go to a stand-in, which answers what each test tells it to. */
+export function testHttp(tool: HttpTool, api: Api, suite: Suite): void {
+  const sampled = (given: readonly Argument[]): Values =>
+    Object.fromEntries(
+      given.map(({ name, field }) => [
+        name,
+        sampleValues(field, name)
+          .map((it) => asArgument(field, it))
+          .find((it) => requestOf(tool, api, { [name]: it })) ?? null,
+      ]),
+    );
+  const [full, fewest] = [
+    sampled(tool.arguments),
+    sampled(tool.arguments.filter(({ field }) => isRequired(field))),
+  ];
+  const answering = (status: number, body?: Json) =>
+    `server.upstream.answer(${[status, ...(body === undefined ? [] : [literal(body)])].join(", ")})`;
+  const sent = (args: Values) =>
+    suite.expect(
+      "server.upstream.requests",
+      "toMatchObject",
+      literal([requestOf(tool, api, args) ?? []].flat()),
+    );
+  const method = tool.list ? "page" : "call";
+  const record = tool.output && sampleRecord(tool.output);
+  const whole = { result: tool.operation.method === "HEAD" ? "done" : { ok: true } };
+  const result = record ? (tool.list ? { items: [record] } : record) : whole;
+  suite.test(
+    "sends the request, and returns the reply",
+    answering(200, replyFor(tool, result)),
+    suite.expect(suite.ask(method, full), "toEqual", literal(result)),
+    sent(full),
+  );
+  if (Object.keys(fewest).length < tool.arguments.length)
+    suite.test("sends only what it is given", suite.ask("call", fewest), sent(fewest));
+  suite.test("reports a refusal", answering(404), suite.fails(fewest, "not_found"));
+  if (tool.confirm)
+    suite.test(
+      "sends nothing when the person declines",
+      suite.expect(suite.ask("declined", fewest), "toMatch", "/^forbidden: /"),
+      suite.expect("server.upstream.requests", "toEqual", "[]"),
+    );
+  suite.testLimits(tool.arguments, fewest);
+  const outcomeOf = (example: Example) =>
+    "error" in example
+      ? [answering(statuses[example.error]), suite.fails(example.input, example.error)]
+      : [answering(200, replyFor(tool, example.expect)), suite.ask(method, example.input)];
+  for (const [index, example] of tool.examples.entries())
+    suite.test(
+      `sends example ${index + 1}`,
+      ...outcomeOf(example),
+      ...("error" in example ? [] : [sent(example.input)]),
+    );
+}
+
+/** What the stand-in should get. Nothing where the arguments cannot be sent. */
+function requestOf(
+  { operation, arguments: given }: HttpTool,
+  api: Api,
+  args: Values,
+): object | undefined {
+  const input = new Checker("arguments").object(
+    Object.fromEntries(given.map(({ name, field }) => [name, field])),
+    args,
+  );
+  const endpoint = endpointOf(operation.api, api, "http://stand-in");
+  try {
+    const request = outgoing(operation, input);
+    const { pathname, search } = urlOf(endpoint, request);
+    const headers = { ...mapFields(request.headers, (value) => value.trim()), ...endpoint.headers };
+    const { body } = request;
+    return {
+      method: request.method,
+      url: pathname + search,
+      ...(Object.keys(headers).length > 0 && { headers }),
+      ...(body !== undefined && !(body instanceof FormData) && { body: body.toString() }),
+    };
+  } catch (error) {
+    if (error instanceof ToolError) return undefined;
+    throw error;
+  }
+}
+
+/** The first few fields stand for all, or a wide reply would bury the test. */
+function sampleRecord(fields: SpecFields): Values {
+  const entries = Object.entries(fields).filter(([, { as }], at) => at < 4 || as !== undefined);
+  return mapFields(Object.fromEntries(entries.slice(0, 8)), (field, name) => {
+    if (!field.fields) return sampleValues(field, name)[0];
+    return field.list ? [sampleRecord(field.fields)] : sampleRecord(field.fields);
+  });
+}
+
+/** The reply of which the tool would make this result. */
+function replyFor({ output, list, pick, operation }: HttpTool, result: Values): Json | undefined {
+  if (operation.method === "HEAD") return undefined;
+  const data = output
+    ? named({ type: "object", fields: output }, list ? (result["items"] ?? []) : result)
+    : result["result"];
+  return (pick?.split(".") ?? []).reduceRight<Json | undefined>(
+    (inner, name) => ({ [name]: inner ?? null }),
+    data,
+  );
+}
+
+function named(field: Field, value: Json): Json {
+  if (Array.isArray(value)) return value.map((item) => named(field, item));
+  if (!field.fields || !isValues(value)) return value;
+  const parts = Object.entries(field.fields).flatMap(([name, part]) =>
+    value[name] === undefined ? [] : [[part.as ?? name, named(part, value[name])]],
+  );
+  return Object.fromEntries(parts);
+}
+
+/** Values for the variables without which the server would not start. It is sent no call. */
+export function placeholders(apis: Iterable<Api>): Record<string, string> {
+  const entries = [...apis].flatMap(({ url, bearer, headers = {}, query = {} }) =>
+    [url, bearer, ...Object.values(headers), ...Object.values(query)].flatMap((it) =>
+      typeof it === "object" && !("default" in it || "optional" in it)
+        ? [[it.env, it === url ? "http://api.invalid" : "unused"]]
+        : [],
+    ),
+  );
+  return Object.fromEntries(entries);
+}

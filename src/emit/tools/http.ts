@@ -1,0 +1,43 @@
+import type { HttpTool } from "../../model/tools/tool.js";
+import { type Fields, mapFields } from "../../runtime/values/field.js";
+import { fieldsLiteral } from "../fields.js";
+import { Code, literal } from "../text.js";
+import { askingToRun, type Body, type BodyScope, callWith } from "./body.js";
+
+export function httpBody(tool: HttpTool, { file }: BodyScope): Body {
+  const { operation, output, pick, list, format, writes } = tool;
+  const { parameters, ...request } = operation;
+  file.addConstant({
+    name: "operation",
+    type: file.runtimeType("upstream/operation", "Operation"),
+    value: literal(
+      { ...request, ...(parameters && { parameters: new Code(literal(parameters, 1)) }) },
+      1,
+    ),
+  });
+  const shape = file.runtime(
+    "tools/reply",
+    output ? (list ? "listedReply" : "replyOf") : "wholeReply",
+  );
+  const options = {
+    ...(pick !== undefined && { pick }),
+    ...(list && format !== "table" && { format }),
+  };
+  return {
+    output: output
+      ? callWith(shape, [fieldsLiteral(typesOnly(output))], options)
+      : callWith(shape, pick === undefined ? [] : [pick]),
+    question: () => askingToRun(file, tool),
+    call: `store.http.${writes ? "execute" : "query"}(operation, input)`,
+  };
+}
+
+/** A reply is held to nothing else. */
+function typesOnly(fields: Fields): Fields {
+  return mapFields(fields, ({ type, list, as, fields: parts }) => ({
+    type,
+    ...(list && { list }),
+    ...(as !== undefined && { as }),
+    ...(parts && { fields: typesOnly(parts) }),
+  }));
+}

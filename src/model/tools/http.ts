@@ -1,0 +1,105 @@
+import { code } from "../../diagnostics/diagnostic.js";
+import type { Format } from "../../runtime/tools/list.js";
+import type { Api } from "../../runtime/upstream/api.js";
+import { mapFields } from "../../runtime/values/field.js";
+import type { ToolFieldSpec } from "../../spec/field-schema.js";
+import type { Problems } from "../../spec/problems.js";
+import type { ToolSpec } from "../../spec/tool-schema.js";
+import { resolveValueFields } from "../fields.js";
+import type { SpecFields } from "../model.js";
+import { resolveParameters } from "./parameters.js";
+import type { Base, HttpTool } from "./tool.js";
+
+const requestLine = /^(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|QUERY) +(\/[^#\p{Cc}]*)$/iu;
+
+export function resolveHttp(
+  base: Base,
+  spec: ToolSpec,
+  format: Format,
+  apis: ReadonlyMap<string, Api>,
+  problems: Problems,
+): HttpTool | undefined {
+  const { name, place } = base;
+  const { input = {}, output = {}, list = false, contentType } = spec;
+  const [, verb, path] = requestLine.exec(spec.http?.trim() ?? "") ?? [];
+  if (verb === undefined || path === undefined)
+    return problems.report(
+      "invalid-value",
+      place.at("http"),
+      "a request is a method and a path, like `GET /pets/{id}`",
+      "the host belongs in `apis`",
+    );
+  if (
+    /\/(?:\.|%2e){1,2}(?:$|[/?])|\\|\?.*[{}]/i.test(path) ||
+    /[{}]/.test(path.replace(/\{[^{}/]+\}/g, ""))
+  )
+    return problems.report(
+      "invalid-value",
+      place.at("http"),
+      "a path has no . or .. segment, and `{name}` only before any `?`",
+      "an argument goes to the query by itself",
+    );
+  const apiName = spec.api ?? (apis.size === 1 ? [...apis.keys()].join() : undefined);
+  const api = apis.get(apiName ?? "");
+  if (apiName === undefined) {
+    const hint = apis.size === 0 ? "add `apis: { name: { url: … } }` to the spec" : "give it `api`";
+    return problems.report(
+      "missing-key",
+      place.key,
+      `${code(name)} does not say which API it calls`,
+      hint,
+    );
+  }
+  if (!api) return problems.unknown(place.at("api"), "API", apiName, [...apis.keys()]);
+  if (list && Object.keys(output).length === 0)
+    problems.report(
+      "missing-key",
+      place.at("list").key,
+      "`list` needs `output`",
+      "give the fields of one item",
+    );
+  if (contentType !== undefined && !/^[\w.+-]+\/[\w.+-]+(?:;[ -~]*)?$/.test(contentType))
+    problems.report(
+      "invalid-value",
+      place.at("contentType"),
+      `${code(contentType)} is not a media type`,
+    );
+  const method = verb.toUpperCase();
+  if (method === "HEAD" && Object.keys(output).length > 0)
+    problems.report(
+      "invalid-tool",
+      place.at("output").key,
+      "the reply to a HEAD request has no body, so it has no `output`",
+    );
+  const given = resolveValueFields(input, place.at("input"), problems, "any");
+  const request = { api: apiName, method, path, ...(contentType !== undefined && { contentType }) };
+  const parameters = resolveParameters(
+    { request, api, specs: input, fields: given, place },
+    problems,
+  );
+  return {
+    ...base,
+    kind: "http",
+    operation: { ...request, ...(Object.keys(parameters).length > 0 && { parameters }) },
+    arguments: Object.entries(given).map(([argument, field]) => ({ name: argument, field })),
+    output:
+      Object.keys(output).length > 0
+        ? renamed(resolveValueFields(output, place.at("output"), problems, "as"), output)
+        : undefined,
+    pick: spec.pick,
+    list,
+    writes: spec.writes ?? !["GET", "HEAD", "OPTIONS", "QUERY"].includes(method),
+    format: spec.format ?? format,
+  };
+}
+
+function renamed(fields: SpecFields, specs: Record<string, ToolFieldSpec>): SpecFields {
+  return mapFields(fields, (field, name) => {
+    const { as, fields: parts = {} } = typeof specs[name] === "object" ? specs[name] : {};
+    return {
+      ...field,
+      ...(as !== undefined && { as }),
+      ...(field.fields && { fields: renamed(field.fields, parts) }),
+    };
+  });
+}

@@ -1,0 +1,132 @@
+import { code } from "../../diagnostics/diagnostic.js";
+import type { Api } from "../../runtime/upstream/api.js";
+import { bodyKind } from "../../runtime/upstream/body.js";
+import type { Operation, Parameter, Spelling } from "../../runtime/upstream/operation.js";
+import { mapFields } from "../../runtime/values/field.js";
+import type { LongToolField, ToolFieldSpec } from "../../spec/field-schema.js";
+import type { Place } from "../../spec/place.js";
+import type { Problems } from "../../spec/problems.js";
+import { headerFault } from "../apis.js";
+import type { SpecField, SpecFields } from "../model.js";
+import { NameRegister } from "../names.js";
+
+interface Placing {
+  readonly request: Operation;
+  readonly api: Api;
+  readonly specs: Record<string, ToolFieldSpec>;
+  readonly fields: SpecFields;
+  /** The tool's. */
+  readonly place: Place;
+}
+
+/** Where each argument of an HTTP tool goes, and how it is written there. */
+export function resolveParameters(placing: Placing, problems: Problems): Record<string, Parameter> {
+  const { request, specs, fields, place } = placing;
+  const variables = [...request.path.matchAll(/\{([^{}]+)\}/g)].map(([, name = ""]) => name);
+  const usual = ["GET", "HEAD", "DELETE"].includes(request.method) ? "query" : "body";
+  const parameters = mapFields(fields, (field, name): Parameter => {
+    const spec = longForm(specs[name]);
+    const { style, explode } = spec;
+    return {
+      in: spec.in ?? (variables.includes(spec.as ?? name) ? "path" : usual),
+      ...spellingOf(field, spec, problems),
+      ...(style && { style }),
+      ...(explode !== undefined && { explode }),
+    };
+  });
+  const all = Object.entries(parameters).map(([name, it]) => ({
+    ...it,
+    name,
+    sent: it.as ?? name,
+  }));
+  const taken = new NameRegister(problems);
+  for (const parameter of all) {
+    const { name, sent, in: where } = parameter;
+    const at = place.at("input", name).key;
+    const isAlone =
+      where !== "wholeBody" || all.every((it) => it === parameter || !/body/i.test(it.in));
+    const fault = isAlone
+      ? faultOf(parameter, sent, variables, fields[name], placing)
+      : "it is the whole body, so no other argument can be in the body";
+    if (fault !== undefined)
+      problems.report("invalid-tool", at, `${code(name)} cannot be sent: ${fault}`);
+    taken.claim(
+      `${where} ${where === "header" ? sent.toLowerCase() : sent}`,
+      at,
+      `two arguments go to the ${where} as ${code(sent)}`,
+      "give one another `in` or `as`",
+    );
+  }
+  const isWhole = all.length === Object.keys(specs).length;
+  for (const variable of isWhole ? variables : []) {
+    if (!all.some((it) => it.in === "path" && it.sent === variable))
+      problems.report(
+        "invalid-tool",
+        place.at("http"),
+        `no argument fills ${code(`{${variable}}`)}`,
+        "declare it under `input`",
+      );
+  }
+  return parameters;
+}
+
+function longForm(spec: ToolFieldSpec | undefined): LongToolField {
+  return typeof spec === "object" ? spec : {};
+}
+
+function spellingOf(
+  { type, fields }: SpecField,
+  { as, sendNull, fields: specs = {} }: LongToolField,
+  problems: Problems,
+): Spelling {
+  const parts = mapFields(fields ?? {}, (part, name) => {
+    const spec = longForm(specs[name]);
+    for (const key of (["in", "style", "explode"] as const).filter((it) => spec[it] !== undefined))
+      problems.report(
+        "invalid-field",
+        part.place.at(key).key,
+        `${code(key)} applies to a whole argument, not to a part of one`,
+      );
+    return spellingOf(part, spec, problems);
+  });
+  return {
+    ...(as !== undefined && { as }),
+    ...((type === "bigint" || type === "decimal") && { isNumeral: true }),
+    ...(type === "bytes" && { isBytes: true }),
+    ...(sendNull && { sendNull }),
+    ...(fields && { parts }),
+  };
+}
+
+function faultOf(
+  parameter: Parameter,
+  sent: string,
+  variables: readonly string[],
+  field: SpecField | undefined,
+  { request, api }: Placing,
+): string | undefined {
+  const { in: where, style } = parameter;
+  const kind = bodyKind(request.contentType);
+  const isInForm = where === "query" || (where === "body" && kind === "form");
+  if (style && (style === "label" || style === "matrix" ? where !== "path" : !isInForm))
+    return `the style ${code(style)} does not apply in the ${where}`;
+  if (where === "path") {
+    if (!variables.includes(sent)) return `the path has no ${code(`{${sent}}`)}`;
+    return field?.optional && field.default === undefined
+      ? "it is optional, and the path needs it"
+      : undefined;
+  }
+  if (where === "query")
+    return Object.hasOwn(api.query ?? {}, sent) ? "the API's `query` sets it" : undefined;
+  if (where === "header") {
+    const fixed = [...Object.keys(api.headers ?? {}), ...(api.bearer ? ["authorization"] : [])];
+    return fixed.some((it) => it.toLowerCase() === sent.toLowerCase())
+      ? "the API's own settings give that header"
+      : headerFault(sent);
+  }
+  if (request.method === "GET" || request.method === "HEAD")
+    return `a ${request.method} request has no body`;
+  return where === "body" && kind === "raw"
+    ? `a body of ${request.contentType} is one argument with \`in: wholeBody\``
+    : undefined;
+}

@@ -1,0 +1,93 @@
+import { distance } from "fastest-levenshtein";
+import type { Listing } from "../tools/tool.js";
+import type { JsonSchema } from "../values/json-schema.js";
+import { actions, termsOf } from "./terms.js";
+
+interface Entry {
+  readonly listing: Listing;
+  /** The terms of its name that say what it works on. */
+  readonly subject: readonly string[];
+  /** By term, how much the tool is about it: between 0 and 1. */
+  readonly strengths: ReadonlyMap<string, number>;
+}
+
+const mostTerms = 50;
+
+function wordsIn(
+  { properties = {}, items, enum: choices = [] }: JsonSchema,
+  depth: number,
+): string[] {
+  const inner =
+    depth === 0
+      ? []
+      : Object.entries(properties).flatMap(([name, it]) => [name, ...wordsIn(it, depth - 1)]);
+  return [...choices, ...inner, ...(items ? wordsIn(items, depth) : [])];
+}
+
+function entryOf(listing: Listing, toolsets: readonly string[]): Entry {
+  const { name, title = "", description, inputSchema, outputSchema } = listing;
+  const [lead = "", ...rest] = description.split(/(?<=[.!?。])\s/);
+  const parts: [weight: number, text: string][] = [
+    [3, `${name} ${title}`],
+    [1.2, lead],
+    [0.5, rest.join(" ")],
+    [0.5, toolsets.join(" ")],
+    [0.6, wordsIn(inputSchema, 2).join(" ")],
+    [0.5, wordsIn(outputSchema, 1).join(" ")],
+  ];
+  const weights = new Map<string, number>();
+  for (const [weight, text] of parts)
+    for (const term of new Set(termsOf(text))) weights.set(term, (weights.get(term) ?? 0) + weight);
+  return {
+    listing,
+    subject: termsOf(name).filter((term) => !actions.includes(term)),
+    strengths: new Map([...weights].map(([term, weight]) => [term, weight / (weight + 1.5)])),
+  };
+}
+
+/** Ranks tools for a request in plain words, much as BM25 does: a rare word in a name counts most. */
+export class Ranking {
+  readonly #entries: readonly Entry[];
+  /** By term, how many tools have it. */
+  readonly #counts = new Map<string, number>();
+
+  constructor(listings: readonly Listing[], toolsetsOf: (name: string) => string[]) {
+    this.#entries = listings.map((listing) => entryOf(listing, toolsetsOf(listing.name)));
+    for (const { strengths } of this.#entries)
+      for (const term of strengths.keys())
+        this.#counts.set(term, (this.#counts.get(term) ?? 0) + 1);
+  }
+
+  /** Those that match at all, best first. */
+  search(query: string): Listing[] {
+    const terms = new Set(
+      [...new Set(termsOf(query))].slice(0, mostTerms).flatMap((term) => this.#known(term)),
+    );
+    const scored = this.#entries.map(({ listing, subject, strengths }) => {
+      const sum = [...terms].reduce(
+        (total, term) => total + this.#rarity(term) * (strengths.get(term) ?? 0),
+        0,
+      );
+      // Asked for a berry, `get_berry` is likelier than `get_berry_firmness`.
+      const covered = subject.filter((term) => terms.has(term)).length / (subject.length || 1);
+      return { listing, score: listing.name === query.trim() ? Infinity : sum * (1 + covered) };
+    });
+    return scored
+      .filter(({ score }) => score > 0)
+      .sort((a, b) => b.score - a.score)
+      .map(({ listing }) => listing);
+  }
+
+  #rarity(term: string): number {
+    return Math.log(1 + this.#entries.length / (this.#counts.get(term) ?? 1));
+  }
+
+  /** The term, or else those that it could be a misspelling or another form of. */
+  #known(term: string): string[] {
+    if (this.#counts.has(term) || term.length < 5) return [term];
+    const isAlike = (other: string) =>
+      other.length >= 5 &&
+      (other.startsWith(term) || term.startsWith(other) || distance(term, other) === 1);
+    return [...this.#counts.keys()].filter(isAlike).slice(0, 2);
+  }
+}

@@ -1,0 +1,52 @@
+import { fold } from "../text/fold.js";
+
+const fillers = new Set(
+  "a about an and any are as at be by can could do does for from give has have how i in is it its me my of on or our please s that the their them there these this to us want was we what when where which who will with you your".split(
+    " ",
+  ),
+);
+
+/** People and APIs have many words for the few things that a tool can do. */
+const verbs = {
+  get: "fetch retrieve read show detail describe info information look lookup view tell",
+  list: "search find all every browse enumerate",
+  create: "add new insert register make post",
+  update: "change edit modify set patch put rename",
+  delete: "remove destroy erase drop",
+  aggregate: "count sum average total many",
+};
+
+export const actions = Object.keys(verbs).map(stem);
+
+const synonyms = new Map(
+  Object.entries(verbs).flatMap(([verb, others]) =>
+    others.split(" ").map((other) => [stem(other), stem(verb)]),
+  ),
+);
+
+/** Crude, but the same for a request and a description: `berries` and `berry` meet in `berri`. */
+function stem(word: string): string {
+  if (word.length <= 3) return word;
+  const singular = word.replace(/(?<![su]|si)s$/, "");
+  return singular
+    .replace(/(?<=\w{3})(?:ing|ed)$/, "")
+    .replace(/(?<=\w{3})e$/, "")
+    .replace(/y$/, "i");
+}
+
+/** Chinese, Japanese and Thai have no spaces, so each pair of letters stands for a word. */
+const unspaced = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{2,}/gu;
+
+export function termsOf(text: string): string[] {
+  const spaced = fold(text.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ")).replace(unspaced, (run) => {
+    const letters = Array.from(run);
+    return ` ${letters
+      .slice(1)
+      .map((letter, at) => letters[at] + letter)
+      .join(" ")} `;
+  });
+  const words = spaced.match(/[\p{L}\p{M}\d]+/gu) ?? [];
+  return words
+    .filter((word) => !fillers.has(word))
+    .map((word) => synonyms.get(stem(word)) ?? stem(word));
+}

@@ -1,0 +1,90 @@
+import { sql } from "kysely";
+import { type Catalog, type Described, foreignTables } from "../foreign/columns.js";
+import { spelledLike } from "../foreign/spelling.js";
+import { identifier, storedType } from "../schema/layout.js";
+import { toColumn } from "../store/codec.js";
+import type { Setting } from "../store/setting.js";
+import { createTables } from "../store/statements.js";
+import type { Storage } from "../store/storage.js";
+import { postgresDdl } from "./ddl.js";
+import { openPostgres, type PostgresOptions } from "./open.js";
+import { isAlike, tidying } from "./tidying.js";
+
+/** A database that something else owns. Without `writes`, the database itself refuses every write. */
+export function unmanagedPostgres(
+  url: Setting,
+  { writes, ...settings }: PostgresOptions & { writes: boolean },
+): Storage {
+  return {
+    type: "postgres",
+    open: (tables, _, options) =>
+      openPostgres(url, { ...settings, isReadOnly: !writes }, options, async (connection) => {
+        const isNew =
+          options.scratch !== undefined &&
+          (await connection.query(connection.dialect.tableNames)).length === 0;
+        if (isNew)
+          await connection.transaction((it) =>
+            createTables(it, postgresDdl, tables, options.data ?? true),
+          );
+        connection.dialect = {
+          ...connection.dialect,
+          foreign: await foreignTables(connection, tables, catalog),
+        };
+      }),
+  };
+}
+
+interface Column extends Described {
+  /** Under any domains, by its internal name: `int4`, or `_int4` for an array. */
+  readonly base: string;
+}
+
+const catalog: Catalog<Column> = {
+  async describe(database, table) {
+    const rows = await database.query(sql`
+      with recursive typed as (
+        select attname, format_type(atttypid, null) as type, attnotnull, atttypid as base
+        from pg_attribute where attrelid = to_regclass(${identifier(table)}) and attnum > 0 and not attisdropped
+        union all
+        select attname, type, attnotnull, typbasetype from typed join pg_type on oid = base and typtype = 'd'
+      )
+      select attname, type, attnotnull, typname, (select relkind from pg_class where oid = to_regclass(${identifier(table)}))
+      from typed join pg_type on oid = base and typtype <> 'd'`);
+    const columns = rows.map(([name, type, isRequired, base]) => ({
+      name: String(name),
+      type: String(type),
+      isNullable: !isRequired,
+      base: String(base),
+    }));
+    // A view has no place for its rows, and some types have no order.
+    const order = ["r", "p", "m"].includes(String(rows[0]?.[4]))
+      ? [sql.id(table, "tableoid"), sql.id(table, "ctid")]
+      : columns.map(({ name, base }) =>
+          /^(?:int|numeric|float|date|timestamp)/.test(base)
+            ? sql.id(table, name)
+            : sql`${sql.id(table, name)}::text`,
+        );
+    return { columns, order: sql.join(order) };
+  },
+  isSameName: (a, b) => a === b,
+  adapt(field, { type, base }, sample) {
+    const tidy = tidying(field, base);
+    const isArray = base.startsWith("_");
+    const isShownTidy =
+      isArray || base === "money" || (storedType(field) === "text" && !field.list);
+    const hasOwnSpelling = /^(?:bool|date|timestamp)/.test(base);
+    return (
+      tidy && {
+        isDirect: isAlike(field, base),
+        tidy,
+        shown: (column) => (isShownTidy ? tidy(column) : column),
+
+        // Without a cast, a value takes the type of its column, whatever that is.
+        written: (value) =>
+          field.list && isArray
+            ? sql`array(select jsonb_array_elements_text(${toColumn(field, value)}::jsonb))::${sql.raw(type.replace(/^character\[/, "bpchar["))}`
+            : sql.val(hasOwnSpelling ? toColumn(field, value) : spelledLike(sample, field, value)),
+      }
+    );
+  },
+};

@@ -1,0 +1,45 @@
+import { once } from "node:events";
+import { createServer, type IncomingHttpHeaders } from "node:http";
+import { text } from "node:stream/consumers";
+
+export interface Received {
+  readonly method: string | undefined;
+  readonly url: string | undefined;
+  readonly headers: IncomingHttpHeaders;
+  readonly body: string;
+}
+
+/** Takes the place of every API on a loopback port, and keeps the requests that it gets. */
+export class StandIn {
+  requests: Received[] = [];
+  #reply = { status: 200, body: "" };
+  readonly #server = createServer((request, response) => {
+    const { method, url, headers } = request;
+    void text(request).then((body) => {
+      this.requests.push({ method, url, headers, body });
+      response
+        .writeHead(this.#reply.status, { "content-type": "application/json" })
+        .end(this.#reply.body);
+    });
+  });
+
+  /** Returns its URL. */
+  async start(): Promise<string> {
+    await once(this.#server.listen(0, "127.0.0.1"), "listening");
+    const address = this.#server.address();
+    return `http://127.0.0.1:${typeof address === "object" ? address?.port : address}`;
+  }
+
+  answer(status: number, body?: unknown): void {
+    this.#reply = { status, body: JSON.stringify(body) ?? "" };
+  }
+
+  reset(): void {
+    this.requests = [];
+    this.answer(200);
+  }
+
+  stop(): void {
+    this.#server.close().closeAllConnections();
+  }
+}

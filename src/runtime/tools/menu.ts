@@ -1,0 +1,32 @@
+import type { Listing, Tool } from "./tool.js";
+
+type Arguments = Record<string, unknown>;
+
+/** The tools that a server has been started with. */
+export interface Offer<Store> {
+  readonly tools: ReadonlyMap<string, Tool<Store>>;
+  readonly toolsets: { readonly [name: string]: readonly Tool<Store>[] };
+  readonly isReadOnly: boolean;
+}
+
+/** What clients are shown, and which tool a call is for. */
+export interface Menu<Store> {
+  readonly listings: Listing[];
+  /** Nothing where there is no such tool. */
+  readonly resolve: (
+    name: string,
+    args: Arguments,
+  ) => { tool: Tool<Store>; args: Arguments } | undefined;
+}
+
+export type Discovery = <Store>(offer: Offer<Store>) => Menu<Store>;
+
+export function fullList<Store>({ tools }: Offer<Store>): Menu<Store> {
+  return {
+    listings: [...tools.values()].map(({ listing }) => listing),
+    resolve(name, args) {
+      const tool = tools.get(name);
+      return tool && { tool, args };
+    },
+  };
+}

@@ -1,0 +1,134 @@
+import { ToolError } from "../errors.js";
+import { quote, series } from "../text/wording.js";
+import type { Reply } from "../upstream/operation.js";
+import { type Field, type Fields, mapFields } from "../values/field.js";
+import { wireType } from "../values/json-schema.js";
+import { isValues, type Json, type Values } from "../values/json.js";
+import { parseScalar } from "../values/scalars.js";
+import { fittedList, type Format, listSchema } from "./list.js";
+import { fittedRecord } from "./record.js";
+import type { Output } from "./tool.js";
+import { outputSchema } from "./view.js";
+
+// What the API of an HTTP tool answered. It may leave out anything, so no field is required.
+
+export function allOptional(fields: Fields): Fields {
+  return mapFields(fields, (field) => ({
+    ...field,
+    optional: true,
+    ...(field.fields && { fields: allOptional(field.fields) }),
+  }));
+}
+
+/** Keeps the declared properties, and notes those that cannot be shown as their type. */
+class Trimmer {
+  readonly #misfits = new Map<string, Json>();
+
+  get hint(): string | undefined {
+    const shown = [...this.#misfits]
+      .slice(0, 5)
+      .map(([path, value]) => `${path} (${quote(value)})`);
+    return shown.length > 0
+      ? `Left out, as not of the declared type: ${series(shown, "and")}.`
+      : undefined;
+  }
+
+  record(fields: Fields, given: Values, prefix = ""): Values {
+    return mapFields(fields, (field, name) => {
+      const value =
+        (Object.hasOwn(given, field.as ?? name) ? given[field.as ?? name] : undefined) ?? null;
+      if (value === null) return undefined;
+      if (!field.list) return this.item(field, value, prefix + name);
+      const items = Array.isArray(value) ? value : [value];
+      return items
+        .map((item) => this.item(field, item, prefix + name))
+        .filter((it) => it !== undefined);
+    });
+  }
+
+  item(field: Field, value: Json, path: string): Json | undefined {
+    if (field.type === "json") return value;
+    if (field.fields && isValues(value)) return this.record(field.fields, value, `${path}.`);
+    const type = wireType(field);
+    const number =
+      type === "number" && typeof value === "string" && /^-?\d+\.\d+$/.test(value)
+        ? Number(value)
+        : value;
+    const fitted =
+      type === "string" && typeof value !== "object"
+        ? String(value)
+        : parseScalar({ type: field.type }, number);
+    if (fitted === undefined && value !== null && !this.#misfits.has(path))
+      this.#misfits.set(path, value);
+    return fitted;
+  }
+}
+
+function picked({ value }: Reply, pick: string | undefined): Json | undefined {
+  return (pick?.split(".") ?? []).reduce<Json | undefined>((outer, name) => {
+    if (Array.isArray(outer)) return outer[Number(name)];
+    return isValues(outer) && Object.hasOwn(outer, name) ? outer[name] : undefined;
+  }, value);
+}
+
+/** An error would make the caller repeat a write that has taken effect, so that one gets a hint. */
+function mismatch({ value, wasWrite }: Reply, wanted: string, pick: string | undefined): string {
+  const fault = `reply has no ${wanted}${pick === undefined ? "" : ` at ${pick}`}: ${quote(value)}`;
+  if (wasWrite) return `The call succeeded, but the API's ${fault}.`;
+  throw new ToolError("unavailable", `The API's ${fault}. The same call will fail again.`);
+}
+
+export function wholeReply(pick?: string): Output<Reply> {
+  const fields: Fields = { result: { type: "json" } };
+  return {
+    schema: outputSchema(fields),
+    present(reply, room) {
+      const value = picked(reply, pick);
+      const absent = () => (reply.value === undefined ? "done" : mismatch(reply, "value", pick));
+      return fittedRecord(fields, { result: value === undefined ? absent() : value }, room);
+    },
+  };
+}
+
+export function replyOf(fields: Fields, { pick }: { pick?: string } = {}): Output<Reply> {
+  return {
+    schema: outputSchema(allOptional(fields)),
+    present(reply, room) {
+      const [value, trimmer] = [picked(reply, pick), new Trimmer()];
+      if (isValues(value))
+        return fittedRecord(fields, trimmer.record(fields, value), room, trimmer.hint);
+      if (value === null && !reply.wasWrite)
+        throw new ToolError("not_found", "The API has nothing for these arguments.");
+      return fittedRecord(
+        fields,
+        {},
+        room,
+        reply.value === undefined
+          ? "Done; the API's reply is empty."
+          : mismatch(reply, "object", pick),
+      );
+    },
+  };
+}
+
+export function listedReply(
+  fields: Fields,
+  { pick, format = "table" }: { pick?: string; format?: Format } = {},
+): Output<Reply> {
+  return {
+    schema: listSchema(format, outputSchema(allOptional(fields)), false),
+    present(reply, room) {
+      const [value, trimmer] = [picked(reply, pick), new Trimmer()];
+      const isEmpty = value === null || reply.value === undefined;
+      const isList = Array.isArray(value) && value.every(isValues);
+      const fault = isList || isEmpty ? undefined : mismatch(reply, "list of objects", pick);
+      const records = isList ? value.map((item) => trimmer.record(fields, item)) : [];
+      const trailer = (count: number) => {
+        const cut =
+          count < records.length && `These are only the first ${count} of ${records.length}.`;
+        return { hint: [fault, trimmer.hint, cut].filter(Boolean).join(" ") };
+      };
+      return fittedList({ fields, records, trailer }, format, room);
+    },
+  };
+}

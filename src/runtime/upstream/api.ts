@@ -1,0 +1,92 @@
+import { StartError } from "../errors.js";
+import { type Setting, valueOfSetting } from "../store/setting.js";
+import { mapFields } from "../values/field.js";
+import { isHeaderValue } from "./request.js";
+
+/** An optional one is not sent while its variable is unset. */
+export type Credential = Setting | { readonly env: string; readonly optional: true };
+
+export interface Api {
+  readonly url: Setting;
+  readonly bearer?: Credential;
+  readonly headers?: { readonly [name: string]: Credential };
+  readonly query?: { readonly [name: string]: Credential };
+}
+
+/** An API with its settings read. */
+export interface Endpoint {
+  readonly base: URL;
+  /** By their names in lower case. */
+  readonly headers: Readonly<Record<string, string>>;
+  readonly query: Readonly<Record<string, string>>;
+  /** Takes the credentials out of a reply. An error's also loses all else that came from the environment. */
+  readonly redact: (text: string, isError: boolean) => string;
+}
+
+const credentialName = /auth|key|token|secret|cookie|pass|session|sig/i;
+
+/** Shorter texts occur in replies by chance. */
+const shortestSecret = 8;
+
+/** With `standIn`, requests go there, and `$NAME` takes the place of each variable's value. */
+export function endpointOf(name: string, api: Api, standIn?: string): Endpoint {
+  const secrets: { value: string; isCredential: boolean }[] = [];
+  const read = (setting: Credential, label: string): string | undefined => {
+    if (typeof setting === "string") return setting;
+    if (standIn !== undefined) return `$${setting.env}`;
+    // A secret that was pasted or read from a file often ends in a line break.
+    const value = (
+      "optional" in setting
+        ? process.env[setting.env]
+        : valueOfSetting(setting, `the ${label} of the API ${name}`)
+    )?.trim();
+    if (value && !isHeaderValue(value))
+      throw new StartError(`${setting.env} must be ASCII on one line.`);
+    if (value) secrets.push({ value, isCredential: credentialName.test(label) });
+    return value || undefined;
+  };
+  const token = api.bearer && read(api.bearer, "bearer token");
+  const headers = Object.entries(
+    mapFields(api.headers ?? {}, (it, header) => read(it, `${header} header`)),
+  );
+  const query = mapFields(api.query ?? {}, (it, parameter) => read(it, `${parameter} parameter`));
+  return {
+    base: baseOf(name, standIn ?? valueOfSetting(api.url, `the URL of the API ${name}`)),
+    headers: {
+      ...Object.fromEntries(headers.map(([header, value]) => [header.toLowerCase(), value])),
+      ...(token && { authorization: `Bearer ${token}` }),
+    },
+    query,
+    redact: (text, isError) =>
+      secrets
+        .flatMap(({ value, isCredential }) =>
+          isError || (isCredential && value.length >= shortestSecret) ? formsOf(value) : [],
+        )
+        .reduce((rest, form) => rest.replaceAll(form, "[redacted]"), text),
+  };
+}
+
+/** The ways in which an API may repeat a secret: whole or without its scheme, and escaped or not. */
+function formsOf(secret: string): string[] {
+  const parts = secret.split(/[ ;]+/).map((part) => part.replace(/^[\w-]+=(?=[^=])/, ""));
+  return [secret, ...parts.filter(({ length }) => length >= shortestSecret)].flatMap((text) => {
+    const json = JSON.stringify(text).slice(1, -1);
+    return [json.replaceAll("/", "\\/"), json, text, encodeURIComponent(text)];
+  });
+}
+
+/** Says what is wrong with a base URL, without repeating it: it may hold a password. */
+export function urlFault(text: string): string | undefined {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol))
+    return "does not start with http:// or https:// and a host";
+  return url.username + url.password === ""
+    ? undefined
+    : "holds a user or password, which belong in `bearer` or `headers`";
+}
+
+function baseOf(name: string, text: string): URL {
+  const fault = urlFault(text);
+  if (fault !== undefined) throw new StartError(`The URL of the API ${name} ${fault}.`);
+  return new URL(text);
+}

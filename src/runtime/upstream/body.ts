@@ -1,0 +1,44 @@
+import { isValues, type Json, textOf, type Values } from "../values/json.js";
+import type { Operation, Parameter } from "./operation.js";
+import { formPairs, formText, jsonOf, membersOf } from "./spelling.js";
+
+export type Body = string | Buffer<ArrayBuffer> | FormData;
+
+export function bodyKind(contentType = "application/json"): "json" | "form" | "multipart" | "raw" {
+  const type = contentType.replace(/;.*/, "").trim().toLowerCase();
+  if (/[/+]json$/.test(type)) return "json";
+  if (type === "multipart/form-data") return "multipart";
+  return type === "application/x-www-form-urlencoded" ? "form" : "raw";
+}
+
+/** Nothing where the operation has no body. */
+export function bodyOf(
+  { parameters = {}, contentType }: Operation,
+  input: Values,
+): Body | undefined {
+  const all = Object.entries(parameters);
+  const [name, whole] = all.find(([, it]) => it.in === "wholeBody") ?? [];
+  const parts = Object.fromEntries(all.filter(([, it]) => it.in === "body"));
+  const value =
+    name === undefined ? (Object.keys(parts).length > 0 ? input : undefined) : input[name];
+  if (value === undefined) return undefined;
+  const spelling: Omit<Parameter, "in"> = whole ?? { parts };
+  const kind = bodyKind(contentType);
+  if (kind === "json") return jsonOf(value, spelling);
+  if (kind === "raw" || !isValues(value)) return spelling.isBytes ? bytesOf(value) : textOf(value);
+  const members = membersOf(spelling.parts, value);
+  if (kind === "form")
+    return formText(members.flatMap(([inner, part, its]) => formPairs(inner, part, its)));
+  const form = new FormData();
+  for (const [inner, part, its] of members) {
+    for (const item of Array.isArray(part) ? part : [part]) {
+      if (its.isBytes) form.append(inner, new Blob([bytesOf(item)]), inner);
+      else form.append(inner, typeof item === "string" ? item : jsonOf(item, its));
+    }
+  }
+  return form;
+}
+
+function bytesOf(base64: Json): Buffer<ArrayBuffer> {
+  return Buffer.from(textOf(base64), "base64");
+}

@@ -1,0 +1,67 @@
+import { retryAdvice, ToolError } from "../errors.js";
+import type { Endpoint } from "./api.js";
+import { type Outgoing, urlOf } from "./request.js";
+
+const mostRedirects = 5;
+const largestReply = 16 * 2 ** 20;
+
+export interface Exchanged {
+  readonly response: Response;
+  readonly bytes: Buffer;
+}
+
+/** One request and its whole reply. A redirect is followed only within the API's own origin. */
+export async function exchange(
+  endpoint: Endpoint,
+  request: Outgoing,
+  isWrite: boolean,
+  signal: AbortSignal,
+): Promise<Exchanged> {
+  let url = urlOf(endpoint, request);
+  let { method, body } = request;
+  const headers = {
+    accept: "application/json, */*;q=0.5",
+    ...request.headers,
+    ...endpoint.headers,
+  };
+  const refuse = (reason: string) =>
+    new ToolError(
+      "unavailable",
+      `The API ${reason}. ${isWrite ? retryAdvice(true) : "The same call will fail again."}`,
+    );
+  for (let hops = 0; hops <= mostRedirects; hops++) {
+    const response = await fetch(url, {
+      method,
+      headers,
+      body: body ?? null,
+      redirect: "manual",
+      signal,
+    });
+    const location = response.headers.get("location");
+    if (location === null || ![301, 302, 303, 307, 308].includes(response.status)) {
+      const bytes = await bytesOf(response);
+      if (bytes) return { response, bytes };
+      throw refuse(`sent more than the limit of ${largestReply / 2 ** 20} MB; ask for less`);
+    }
+    await response.body?.cancel();
+    const target = URL.canParse(location, url.href) ? new URL(location, url) : undefined;
+    if (target?.origin !== endpoint.base.origin)
+      throw refuse("redirected to another origin, which is not followed");
+    url = target;
+    for (const [name, value] of Object.entries(endpoint.query)) url.searchParams.set(name, value);
+    // After a 301 the write has not happened yet, so turning it into a GET would lose it.
+    if ((response.status === 302 || response.status === 303) && method !== "HEAD")
+      [method, body] = ["GET", undefined];
+  }
+  throw refuse(`redirected more than ${mostRedirects} times`);
+}
+
+async function bytesOf({ body }: Response): Promise<Buffer | undefined> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of body ?? []) {
+    if ((size += chunk.length) > largestReply) return undefined;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}

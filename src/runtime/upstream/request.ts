@@ -1,0 +1,91 @@
+import { quote } from "../text/wording.js";
+import { Checker } from "../values/check.js";
+import type { Values } from "../values/json.js";
+import type { Endpoint } from "./api.js";
+import { type Body, bodyOf } from "./body.js";
+import type { Operation, Parameter } from "./operation.js";
+import { formPairs, formText, inlineText } from "./spelling.js";
+
+/** What the arguments make of a request, before the API's own URL and headers are added. */
+export interface Outgoing {
+  readonly method: string;
+  readonly path: string;
+  /** Names, each with its encoded value. */
+  readonly query: readonly (readonly [string, string])[];
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body: Body | undefined;
+}
+
+/** Encoding keeps a slash inside its segment, but some servers decode before they route. */
+const climbing = /(?:^|[/\\])(?:\.|%2e){1,2}(?:$|[/\\;])/i;
+
+export function isHeaderValue(text: string): boolean {
+  return /^[\t -~]*$/.test(text);
+}
+
+export function outgoing(operation: Operation, input: Values): Outgoing {
+  const checker = new Checker("arguments");
+  const given = (place: Parameter["in"]) =>
+    Object.entries(operation.parameters ?? {}).flatMap(([argument, parameter]) => {
+      const value = input[argument];
+      const name = parameter.as ?? argument;
+      return parameter.in === place && value !== undefined
+        ? [{ argument, name, value, parameter }]
+        : [];
+    });
+  const variables = given("path").map(({ argument, name, value, parameter }) => {
+    const bare = inlineText(
+      name,
+      value,
+      { in: "path", ...(parameter.parts && { parts: parameter.parts }) },
+      String,
+    );
+    if (bare === "" || climbing.test(bare))
+      checker.report(
+        argument,
+        `got ${quote(value)}; expected a value that is not empty, and has no . or .. as a segment`,
+      );
+    return [`{${name}}`, inlineText(name, value, parameter, encodeURIComponent)] as const;
+  });
+  const headers = given("header").map(({ argument, name, value, parameter }) => {
+    const text = inlineText(name, value, parameter, String);
+    if (!isHeaderValue(text))
+      checker.report(argument, `got ${quote(value)}; expected ASCII on one line`);
+    return [name.toLowerCase(), text] as const;
+  });
+  checker.settle();
+  const [template = "", fixed] = operation.path.split(/\?(.*)/);
+  const values = new Map<string, string>(variables);
+  const body = bodyOf(operation, input);
+  const hasType = body !== undefined && !(body instanceof FormData);
+  return {
+    method: operation.method,
+    path: template.replace(/\{[^{}]+\}/g, (variable) => values.get(variable) ?? variable),
+    query: [
+      ...[...new URLSearchParams(fixed)].map(
+        ([name, value]) => [name, encodeURIComponent(value)] as const,
+      ),
+      ...given("query").flatMap(({ name, value, parameter }) => formPairs(name, value, parameter)),
+    ],
+    headers: {
+      ...(hasType && { "content-type": operation.contentType ?? "application/json" }),
+      ...Object.fromEntries(headers),
+    },
+    body,
+  };
+}
+
+/** The path goes under the API's own, and can set no other part of the URL. */
+export function urlOf(
+  { base, query: fixed }: Pick<Endpoint, "base" | "query">,
+  { path, query }: Outgoing,
+): URL {
+  const own = Object.entries(fixed).map(
+    ([name, value]) => [name, encodeURIComponent(value)] as const,
+  );
+  const given = query.filter(([name]) => !Object.hasOwn(fixed, name));
+  const url = new URL(base);
+  url.pathname = base.pathname.replace(/\/$/, "") + path;
+  url.search = [base.search.slice(1), formText([...given, ...own])].filter(Boolean).join("&");
+  return url;
+}

@@ -1,0 +1,86 @@
+import { isUtf8 } from "node:buffer";
+import { setTimeout as sleep } from "node:timers/promises";
+import { TextDecoder } from "@exodus/bytes/encoding.js";
+import { ToolError } from "../errors.js";
+import type { StoreOptions } from "../store/options.js";
+import { mapFields } from "../values/field.js";
+import { type Json, parseJsonKeepingDigits, type Values } from "../values/json.js";
+import { type Api, type Endpoint, endpointOf } from "./api.js";
+import { exchange, type Exchanged } from "./exchange.js";
+import { outage, refusal, waitAskedBy } from "./failures.js";
+import type { Operation, Reply, Requests } from "./operation.js";
+import { outgoing } from "./request.js";
+
+const safeMethods = ["GET", "HEAD", "OPTIONS", "QUERY"];
+const passingStatuses = [408, 429, 502, 503, 504];
+const backoffMs = [200, 800];
+
+/** Asked to wait longer than this, the caller is told and can do something else meanwhile. */
+const longestWaitMs = 5000;
+
+/** Reads the APIs' settings now, so that a missing one stops the start. */
+export function openApis(
+  apis: { readonly [name: string]: Api },
+  { standIn }: StoreOptions,
+): (signal: AbortSignal) => Requests {
+  const endpoints = mapFields(apis, (api, name) => endpointOf(name, api, standIn));
+  return (signal) => {
+    const sending = (isWrite: boolean) => async (operation: Operation, input: Values) => {
+      const endpoint = endpoints[operation.api];
+      if (!endpoint) throw new Error(`There is no API ${operation.api}`);
+      return send(endpoint, operation, input, isWrite, signal);
+    };
+    return { query: sending(false), execute: sending(true) };
+  };
+}
+
+async function send(
+  endpoint: Endpoint,
+  operation: Operation,
+  input: Values,
+  isWrite: boolean,
+  signal: AbortSignal,
+): Promise<Reply> {
+  const request = outgoing(operation, input);
+  const waits = !isWrite && safeMethods.includes(operation.method) ? [...backoffMs] : [];
+  for (;;) {
+    const backoff = waits.shift();
+    const result = await exchange(endpoint, request, isWrite, signal).catch((error: unknown) => {
+      signal.throwIfAborted();
+      if (error instanceof ToolError) throw error;
+      if (backoff === undefined) throw outage(error, isWrite);
+    });
+    if (result?.response.ok) {
+      const value = valueOf(result, endpoint);
+      return { ...(value !== undefined && { value }), wasWrite: isWrite };
+    }
+    const wait = (result && waitAskedBy(result.response)) ?? backoff ?? 0;
+    if (
+      result &&
+      (backoff === undefined ||
+        wait > longestWaitMs ||
+        !passingStatuses.includes(result.response.status))
+    )
+      throw refusal(result.response, endpoint.redact(textOf(result) ?? "", true), isWrite);
+    await sleep(wait, undefined, { signal });
+  }
+}
+
+function textOf({ response, bytes }: Exchanged): string | undefined {
+  const [, charset] =
+    /charset="?(utf-\d+|iso-8859-\d|windows-125\d|koi8-r|shift_jis|euc-\w\w|gbk|big5)/i.exec(
+      response.headers.get("content-type") ?? "",
+    ) ?? [];
+  return charset !== undefined || isUtf8(bytes)
+    ? new TextDecoder(charset).decode(bytes)
+    : undefined;
+}
+
+/** JSON where the body is that, whatever it is labelled as; else its text, or its size. */
+function valueOf(result: Exchanged, endpoint: Endpoint): Json | undefined {
+  const text = textOf(result);
+  if (text === undefined) return { bytes: result.bytes.length };
+  const shown = endpoint.redact(text, false);
+  const parsed = parseJsonKeepingDigits(shown);
+  return parsed !== undefined || shown.trim() === "" ? parsed : shown;
+}

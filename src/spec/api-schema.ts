@@ -1,0 +1,23 @@
+import { z } from "zod";
+import { byName, closed, option, setting, text } from "./language.js";
+
+const credential = z.union(
+  [
+    text,
+    closed({
+      env: text.describe("The environment variable, read when the server starts."),
+      default: option(text, "Used when the variable is not set."),
+      optional: option(z.boolean(), "While the variable is not set, the value is not sent."),
+    }),
+  ],
+  "a text, or { env: NAME }",
+);
+
+export type CredentialSpec = z.infer<typeof credential>;
+
+export const apiSchema = closed({
+  url: setting.describe("What the tools' paths are added to."),
+  bearer: option(credential, "The bearer token, as { env: NAME }."),
+  headers: option(byName(credential), "Sent with every request. No argument overrides them."),
+  query: option(byName(credential), "Added to every request's query, such as an API key."),
+});

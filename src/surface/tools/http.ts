@@ -1,0 +1,30 @@
+import type { HttpTool } from "../../model/tools/tool.js";
+import { series } from "../../runtime/text/wording.js";
+import { listedReply, replyOf, wholeReply } from "../../runtime/tools/reply.js";
+import { legendOf, type Wording } from "../wording.js";
+
+export function describeHttp({
+  operation: { method },
+  output,
+  list,
+  writes,
+  format,
+  description,
+}: HttpTool): Wording {
+  return {
+    sentences: [
+      output &&
+        description === undefined &&
+        `Returns ${list ? "a list of " : ""}${series(Object.keys(output), "and")}.`,
+      output && legendOf(output),
+    ],
+    annotations: {
+      readOnlyHint: !writes,
+      // A POST often only adds, but nothing promises that.
+      destructiveHint: writes,
+      idempotentHint: !writes || method === "PUT" || method === "DELETE",
+      openWorldHint: true,
+    },
+    output: output ? (list ? listedReply(output, { format }) : replyOf(output)) : wholeReply(),
+  };
+}
