@@ -1,4 +1,5 @@
 import { dirname, relative, sep } from "node:path";
+import { CannotRun } from "../../diagnostics/diagnostic.js";
 import type { Draft, ImportRequest } from "../draft.js";
 import { entitySections } from "../entities.js";
 import { EntityNames } from "../entity-names.js";
@@ -25,7 +26,9 @@ export function importDatabase(request: ImportRequest): Promise<Draft> {
       secrets: new Set(),
     }));
     linkTables(mapped, catalog, omissions);
-    const entities = mapped.map((it) => entityOf(it, catalog, request.write, omissions));
+    const entities = mapped.flatMap((it) => entityOf(it, catalog, request.write, omissions) ?? []);
+    if (entities.length === 0)
+      throw new CannotRun(`no table of ${catalog.label} is left to import`, omissions[0]);
     const toolCount = entities.flatMap(({ tools }) => tools).length;
     return {
       spec: {

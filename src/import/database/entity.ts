@@ -21,7 +21,7 @@ export function entityOf(
   catalog: Catalog,
   write: boolean,
   omissions: string[],
-): DraftEntity & { readonly tools: readonly EntityKind[] } {
+): (DraftEntity & { readonly tools: readonly EntityKind[] }) | undefined {
   const { table, name, plural, key, links } = mapped;
   const tools = toolsOf(mapped, write);
   const isWritten = tools.includes("create") || tools.includes("update");
@@ -41,6 +41,10 @@ export function entityOf(
     };
     return [nameOf(column), { ...field, ...stored, description }] as const;
   });
+  if (fields.every(([, { hidden }]) => hidden)) {
+    omissions.push(`${code(table.name)} is left out: it has no column that callers may see`);
+    return undefined;
+  }
 
   for (const column of columns.filter((it) => it.shape.loss !== undefined && !links.has(it)))
     omissions.push(`${code(`${table.name}.${column.name}`)} ${column.shape.loss}`);

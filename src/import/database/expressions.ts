@@ -45,7 +45,7 @@ export function choicesIn(
   const outline = tokens
     .map((text) => (isValue(text) ? "?" : text === subject ? "@" : text.toLowerCase()))
     .join(" ");
-  return /^(?:@ is null or )?@ (?:in|= any array) \?(?: , \?)*(?: or @ is null)?$/.test(outline)
+  return /^(?:@ is null or )?@ (?:in|=|= any array) \?(?: , \?)*(?: or @ is null)?$/.test(outline)
     ? { column: unquoted(subject), choices: [...new Set(tokens.filter(isValue).map(unquoted))] }
     : undefined;
 }

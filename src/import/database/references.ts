@@ -36,7 +36,7 @@ export function linkTables(all: readonly Mapped[], catalog: Catalog, omissions: 
     const fault = target ? link(from, it, target, catalog) : "that table is not in the spec";
     const targets = it.targets.length > 0 ? it.targets : (target?.table.primaryKey ?? []);
     for (const [at, column] of it.columns.entries())
-      if (looksSecret(targets[at] ?? "", { type: "string" })) from.secrets.add(column);
+      if (isSecret(target?.table, targets[at] ?? "")) from.secrets.add(column);
     if (fault !== undefined)
       omissions.push(
         `the foreign key from ${name} to ${code(it.schema ? `${it.schema}.${it.table}` : it.table)} is not a \`ref\`: ${fault}`,
@@ -44,6 +44,11 @@ export function linkTables(all: readonly Mapped[], catalog: Catalog, omissions: 
     else if (it.onDelete === "set default")
       omissions.push(`${name} is set to its default on delete, which the spec has as \`restrict\``);
   }
+}
+
+function isSecret(table: Table | undefined, column: string): boolean {
+  const shape = table?.columns.find(({ name }) => name === column)?.shape;
+  return looksSecret(column, shape ?? { type: "string" });
 }
 
 /** The column that gives a key its type, at the end of any keys that are references. */
@@ -76,7 +81,7 @@ function link(
     return "its values are not of the key's type";
   if (!isOptional && leadsTo(target, from))
     return "it closes a ring of required references, in which no first record could be created";
-  const isKept = onDelete === "cascade" || (onDelete === "clear" && isOptional);
+  const isKept = onDelete === "cascade" || (onDelete === "clear" && column.isNullable);
   from.links.set(column, { target, isOptional, onDelete: isKept ? onDelete : "restrict" });
   return undefined;
 }

@@ -38,8 +38,6 @@ export async function wantedTables(
     const columns = declarableColumns(table, omissions);
     if (columns.length > 0) tables.set(name.toLowerCase(), withColumns(table, columns));
   }
-  if (tables.size === 0)
-    throw new CannotRun(`no table of ${catalog.label} is left to import`, omissions[0]);
   return [...tables.values()];
 }
 
