@@ -11,7 +11,7 @@ import { withCatalog } from "./open.js";
 
 /** How an unmanaged spec differs from the database at `source`, a file or a URL. */
 export function compareWithDatabase(server: Server, source: string): Promise<Diagnostic[]> {
-  return withCatalog(source, schemaOf(server), async (catalog) => {
+  return withCatalog(source, server.storage.schema, async (catalog) => {
     const diagnostics: Diagnostic[] = [];
     for (const entity of server.entities) {
       const problems = new Problems();
@@ -21,10 +21,6 @@ export function compareWithDatabase(server: Server, source: string): Promise<Dia
     }
     return inOrder(diagnostics);
   });
-}
-
-function schemaOf({ place }: Server): string | undefined {
-  return place.at("storage", "schema").text || undefined;
 }
 
 async function compareEntity(

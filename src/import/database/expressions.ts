@@ -57,7 +57,7 @@ export function fillingOf(
   const tokens = essenceOf(expression ?? "null", dialect);
   const text = tokens.join("");
   if (/^null$/i.test(text)) return undefined;
-  if (/^nextval'/.test(text) && tokens.length === 2) return { by: "increment" };
+  if (text.startsWith("nextval'") && tokens.length === 2) return { by: "increment" };
   if (/^(?:\w+\.)?(?:gen_random_uuid|uuid_generate_v4|uuidv4)$/.test(text)) return { by: "uuid" };
   if (/^(?:now|current_timestamp\d?|(?:datetime|unixepoch)(?:'now')?|'now')$/i.test(text))
     return { by: "now" };

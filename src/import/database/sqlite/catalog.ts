@@ -1,7 +1,7 @@
-import Sqlite from "better-sqlite3";
+import type Sqlite from "better-sqlite3";
 import { CannotRun } from "../../../diagnostics/diagnostic.js";
 import { messageOf } from "../../../runtime/errors.js";
-import { failedWith } from "../../../runtime/sqlite/driver.js";
+import { failedWith, SqliteDriver } from "../../../runtime/sqlite/driver.js";
 import { type Catalog, quoted } from "../catalog.js";
 import { describeTable, fold, type Listed } from "./table.js";
 
@@ -17,7 +17,8 @@ export function openSqlite(file: string, schema: string | undefined): Catalog {
     throw new CannotRun("an SQLite file has no schemas", "`--schema` is for PostgreSQL");
   let database: Sqlite.Database | undefined;
   try {
-    database = new Sqlite(file, { readonly: true, fileMustExist: true });
+    database = new SqliteDriver(file, { readonly: true }).native.defaultSafeIntegers(false);
+    database.pragma("busy_timeout = 5000");
     return catalogOf(database, file);
   } catch (error) {
     database?.close();
