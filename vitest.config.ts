@@ -15,8 +15,12 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/package/**", "test/conformance/**"],
+          exclude: ["test/package/**", "test/conformance/**", "**/*.slow.test.ts"],
         },
+      },
+      {
+        extends: true,
+        test: { name: "slow", include: ["test/**/*.slow.test.ts"], testTimeout: minutes(10) },
       },
       { extends: true, test: { name: "conformance", include: ["test/conformance/*.test.ts"] } },
       { extends: true, test: { name: "generated", include: ["generated/*/test/*.test.ts"] } },

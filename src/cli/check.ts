@@ -14,16 +14,20 @@ export function mendingCommand({ specs = [], out }: Omit<ProjectOptions, "format
     .join(" ");
 }
 
-export async function run(options: ProjectOptions): Promise<number> {
+export async function run(
+  options: ProjectOptions & { readonly database: boolean },
+): Promise<number> {
   const command = mendingCommand(options);
-  const { diagnostics, servers, drifted } = await check(
-    locate({ ...options, cwd: process.cwd() }),
-    new Disk(),
-    command,
-  );
+  const project = locate({ ...options, cwd: process.cwd() });
+  const { diagnostics: own, servers, drifted } = await check(project, new Disk(), command);
+  const isCompared = options.database && servers.length > 0;
+  const live = isCompared
+    ? await (await import("../workspace/databases.js")).checkDatabases(servers, project)
+    : [];
+  const diagnostics = [...own, ...live];
   const verdict = hasErrors(diagnostics)
     ? `${errorCount(diagnostics)}.`
-    : `The generated files of ${counted(servers.length, "server")} match the specs.`;
+    : `The generated files of ${counted(servers.length, "server")} match the specs${isCompared ? ", and the unmanaged databases fit them" : ""}.`;
   const summary =
     drifted > 0
       ? `${counted(drifted, "generated file")} out of date. Run this, and commit the result:\n\n  ${command}`

@@ -4,6 +4,7 @@ import { select } from "@clack/prompts";
 import { CannotRun } from "../diagnostics/diagnostic.js";
 import { shellWord } from "../emit/text.js";
 import { cautions } from "../scaffold/cautions.js";
+import { imported, type ImportOptions } from "../scaffold/imported.js";
 import { scaffold } from "../scaffold/scaffold.js";
 import { type Starter, starterNames } from "../scaffold/starter-names.js";
 import { starters } from "../scaffold/starters.js";
@@ -13,17 +14,28 @@ import { locate } from "../workspace/project.js";
 import { reportOf } from "./generate.js";
 import { print } from "./report.js";
 
-interface Options {
+interface Options extends ImportOptions {
+  readonly from?: string | undefined;
   readonly dir: string;
   readonly template?: Starter | undefined;
   readonly yes: boolean;
   readonly install: boolean;
 }
 
-export async function run({ dir, template, yes, install }: Options): Promise<number> {
+export async function run({
+  dir,
+  template,
+  from,
+  yes,
+  install,
+  ...options
+}: Options): Promise<number> {
   const root = resolve(dir);
   const hasSpecs = new Disk().glob("specs/*.{yaml,yml}", root).length > 0;
-  const starter = template ?? (hasSpecs ? undefined : await chooseStarter(yes));
+  // Before anything is written, so that a source which cannot be read leaves nothing behind.
+  const source =
+    from === undefined ? undefined : await imported(from, options, { root, copiesData: true });
+  const starter = source ?? template ?? (hasSpecs ? undefined : await chooseStarter(yes));
   const { written, kept, manager, prefix } = scaffold(root, starter);
   for (const path of written) console.log(`  wrote ${path}`);
   for (const path of kept) console.log(`  kept  ${path}`);
@@ -31,7 +43,10 @@ export async function run({ dir, template, yes, install }: Options): Promise<num
   for (const caution of cautions(root)) console.error(`Warning: ${caution}`);
 
   const generated = await generate(locate({ cwd: root }), new Disk());
-  const diagnostics = generated.diagnostics.filter(({ code }) => code !== "missing-package");
+  const diagnostics = [
+    ...(source?.diagnostics ?? []),
+    ...generated.diagnostics.filter(({ code }) => code !== "missing-package"),
+  ];
   if (print("text", reportOf({ ...generated, diagnostics })) !== 0) return 1;
 
   if (install) {
@@ -47,7 +62,9 @@ export async function run({ dir, template, yes, install }: Options): Promise<num
         "the project's files are in place, so run it again there",
       );
   }
-  const [server] = generated.servers;
+  for (const step of source?.steps ?? []) console.log(step);
+  const server =
+    generated.servers.find(({ name }) => name === source?.server) ?? generated.servers[0];
   const search = server?.tools.find((tool) => tool.kind === "search");
   const steps = [
     root !== process.cwd() && `cd ${shellWord(relative(process.cwd(), root))}`,

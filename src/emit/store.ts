@@ -151,7 +151,7 @@ function opening(
 }
 
 /** A spec's paths start at the spec; the server's start at the project root. */
-export function databasePath({ server, layout }: Context): Setting {
+export function databasePath({ server, layout }: Pick<Context, "server" | "layout">): Setting {
   const { path } = server.storage;
   const fromRoot = (it: string) =>
     isAbsolute(it) || /^[A-Za-z]:[\\/]/.test(it)

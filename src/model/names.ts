@@ -44,7 +44,7 @@ export function isValidName(
   place: Place,
   problems: Problems,
 ): boolean {
-  const hint = faultOf(noun, name);
+  const hint = nameFault(noun, name);
   if (hint === undefined) return true;
   const key = storedNameKeys[noun];
   const stored = key === undefined ? "" : `; ${code(key)} may hold any stored name`;
@@ -58,7 +58,7 @@ export function isValidName(
   return false;
 }
 
-function faultOf(noun: keyof typeof rules, name: string): string | undefined {
+export function nameFault(noun: keyof typeof rules, name: string): string | undefined {
   const { pattern, rule } = rules[noun];
   if (name.length > longest) return `use at most ${longest} characters`;
   if (!pattern.test(name))

@@ -6,7 +6,7 @@ import { render } from "../emit/templates.js";
 import { dependencyOnMcpgen } from "./origin.js";
 import { parsePackage, withAdditions } from "./package-json.js";
 import type { Starter } from "./starter-names.js";
-import { starterFiles } from "./starters.js";
+import { starterFiles, type StarterFiles } from "./starters.js";
 
 export interface Scaffolded {
   /** Paths from the project root. */
@@ -21,7 +21,7 @@ export interface Scaffolded {
 const managerByLockfile = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn" };
 
 /** Makes a folder a project, or adds mcpgen to the package that it is. It overwrites nothing. */
-export function scaffold(root: string, starter: Starter | undefined): Scaffolded {
+export function scaffold(root: string, starter: Starter | StarterFiles | undefined): Scaffolded {
   const name =
     kebabCase(basename(root).replace(/[^\w-]/g, " "))
       .replace(/^[^a-z]+/, "")
@@ -39,7 +39,7 @@ export function scaffold(root: string, starter: Starter | undefined): Scaffolded
   const manager =
     Object.entries(managerByLockfile).find(([file]) => existsSync(join(root, file)))?.[1] ?? "npm";
 
-  const start = starter && starterFiles(starter, name);
+  const start = typeof starter === "string" ? starterFiles(starter, name) : starter;
   const values = {
     name,
     prefix,

@@ -19,13 +19,15 @@ export const starters: Record<Starter, { summary: string; files: string[] }> = {
   blank: { summary: "One small entity to replace with yours", files: [] },
 };
 
-const schemaComment =
-  "# yaml-language-server: $schema=../node_modules/mcpgen/schema/spec.schema.json\n";
+/** Points editors at the language. `root` is the way from the spec to the project's. */
+export function schemaComment(root: string): string {
+  return `# yaml-language-server: $schema=${root || "."}/node_modules/mcpgen/schema/spec.schema.json\n`;
+}
 
 export interface StarterFiles {
   readonly server: string;
   /** By path from the project root. */
-  readonly files: [string, string][];
+  readonly files: readonly (readonly [path: string, content: string | Uint8Array])[];
 }
 
 export function starterFiles(starter: Starter, project: string): StarterFiles {
@@ -38,5 +40,5 @@ export function starterFiles(starter: Starter, project: string): StarterFiles {
     `specs/${name}`,
     packageFile(`specs/${name}`),
   ]);
-  return { server, files: [[`specs/${server}.yaml`, schemaComment + spec], ...data] };
+  return { server, files: [[`specs/${server}.yaml`, schemaComment("..") + spec], ...data] };
 }

@@ -251,10 +251,7 @@ test.for([
   `${head}auth: {}`,
   `${head}apis: {}`,
   `${head}budget: { toolList: 500 }`,
-  `${head}discovery: on_demand`,
-  `${head}storage: { managed: false }`,
   withFields(item, "    access: {}"),
-  withTool("{ http: GET /items }"),
   withTool("{ get: item, where: { name: { claim: sub } } }"),
 ])("what is not built is refused as such: %j", (spec) => expectOnly([spec, " not-built: "]));
 

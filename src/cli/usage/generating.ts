@@ -1,0 +1,44 @@
+import type { Argv } from "yargs";
+import { lazily } from "../lazily.js";
+import { formatOption, outOption, specsPositional } from "../options.js";
+
+export function addGeneratingCommands(cli: Argv): Argv {
+  return cli
+    .command(
+      "generate [specs..]",
+      "Write the servers and their tests",
+      (command) =>
+        command
+          .positional("specs", specsPositional)
+          .options({ out: outOption, format: formatOption })
+          .option("allow-drop", {
+            type: "string",
+            array: true,
+            nargs: 1,
+            describe: "An entity or entity.field whose stored values the migration may drop",
+          })
+          .option("watch", {
+            alias: "w",
+            type: "boolean",
+            default: false,
+            describe: "Run again when a spec or its files change",
+          })
+          .example("$0 generate --watch", "Keep generated/ up to date"),
+      lazily(() => import("../generate.js")),
+    )
+    .command(
+      "check [specs..]",
+      "Fail if the generated files are out of date",
+      (command) =>
+        command
+          .positional("specs", specsPositional)
+          .options({ out: outOption, format: formatOption })
+          .option("database", {
+            type: "boolean",
+            default: false,
+            describe: "Also compare unmanaged specs with their live databases",
+          })
+          .example("$0 check --format github", "Annotate a pull request"),
+      lazily(() => import("../check.js")),
+    );
+}

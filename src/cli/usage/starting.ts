@@ -1,0 +1,73 @@
+import type { Argv } from "yargs";
+import { starterNames } from "../../scaffold/starter-names.js";
+import { lazily } from "../lazily.js";
+import { formatOption } from "../options.js";
+
+const patterns = { type: "string", array: true, nargs: 1 } as const;
+
+const importOptions = {
+  name: {
+    type: "string",
+    requiresArg: true,
+    describe: "The server's name",
+    defaultDescription: "the source's",
+  },
+  write: { type: "boolean", describe: "Also make tools that write" },
+  only: { ...patterns, describe: "A table, tag or operation to take; * stands for any text" },
+  exclude: { ...patterns, describe: "One to leave out" },
+  schema: { type: "string", requiresArg: true, describe: "The PostgreSQL schema" },
+} as const;
+
+const sourceKinds = "A SQLite file, PostgreSQL URL, data file or OpenAPI document";
+
+export function addStartingCommands(cli: Argv): Argv {
+  return cli
+    .command(
+      "init [dir]",
+      "Start a project, or add mcpgen to a package",
+      (command) =>
+        command
+          .positional("dir", { type: "string", default: ".", describe: "The project's folder" })
+          .option("template", {
+            choices: starterNames,
+            describe: "The spec to start from",
+            defaultDescription: "hr",
+          })
+          .option("from", {
+            type: "string",
+            requiresArg: true,
+            conflicts: "template",
+            describe: `${sourceKinds} to import instead`,
+          })
+          .options(importOptions)
+          .implies(Object.fromEntries(Object.keys(importOptions).map((name) => [name, "from"])))
+          .group(Object.keys(importOptions), "With --from:")
+          .option("yes", { alias: "y", type: "boolean", default: false, describe: "Ask nothing" })
+          .option("install", {
+            type: "boolean",
+            default: true,
+            describe: "Install the packages; --no-install skips it",
+          })
+          .example("$0 init my-server --template blank", "A new project in my-server/")
+          .example("$0 init --from shop.db", "A server for a database that you have"),
+      lazily(() => import("../init.js")),
+    )
+    .command(
+      "import <source>",
+      "Write a spec for a database, a data file or an API",
+      (command) =>
+        command
+          .positional("source", { type: "string", demandOption: true, describe: sourceKinds })
+          .options(importOptions)
+          .option("out", {
+            type: "string",
+            requiresArg: true,
+            describe: "The spec to write",
+            defaultDescription: "specs/<name>.yaml",
+          })
+          .option("format", formatOption)
+          .example("$0 import shop.db --only 'order*'", "")
+          .example('$0 import "$DATABASE_URL" --schema sales', ""),
+      lazily(() => import("../import.js")),
+    );
+}

@@ -1,0 +1,67 @@
+import { basename, extname, resolve } from "node:path";
+import { CannotRun } from "../diagnostics/diagnostic.js";
+import type { Sources } from "../spec/sources.js";
+import type { Draft, ImportRequest } from "./draft.js";
+import { wordsOf } from "./names.js";
+
+/** What a person has named to import. */
+export interface Source {
+  readonly kind: "database" | "data" | "openapi";
+  /** An absolute path, or a URL. */
+  readonly location: string;
+  /** A server's name that suits it. */
+  readonly name: string;
+}
+
+const documents = [".json", ".yaml", ".yml"];
+const tables = [".csv", ".tsv", ".jsonl", ".ndjson"];
+
+/** No message repeats a URL, which may hold a password. */
+export async function identify(given: string, cwd: string, sources: Sources): Promise<Source> {
+  const [, scheme] = /^([a-z][\w+.-]+):\/\//i.exec(given) ?? [];
+  if (scheme !== undefined) {
+    if (/^postgres(?:ql)?$/i.test(scheme))
+      return {
+        kind: "database",
+        location: given,
+        name: nameFrom(/\/([^/@:]*)$/.exec(given.replace(/\?.*|^\w+:\/\//g, ""))?.[1] ?? ""),
+      };
+    const hint = /^https?$/i.test(scheme)
+      ? "download the document, and give its path"
+      : "give a file's path, or a postgres:// URL";
+    throw new CannotRun(`a ${scheme}:// URL cannot be imported`, hint);
+  }
+  if (/\bpassword=|@.*:\d/.test(given))
+    throw new CannotRun(
+      "the source is neither a file nor a URL",
+      "write PostgreSQL's as postgres://user@host/database",
+    );
+  const location = resolve(cwd, given);
+  const probe = sources.read(location, 0);
+  if (!(probe instanceof Uint8Array) && probe.code !== "too-large")
+    throw new CannotRun(`${given || "the source"} ${probe.reason}`);
+  const extension = extname(location).toLowerCase();
+  const name = nameFrom(basename(location, extname(location)));
+  if (!documents.includes(extension))
+    return { kind: tables.includes(extension) ? "data" : "database", location, name };
+  const { isOpenApi } = await import("./openapi/openapi.js");
+  return { kind: isOpenApi({ source: location, sources }) ? "openapi" : "data", location, name };
+}
+
+function nameFrom(text: string): string {
+  return (
+    wordsOf(text)
+      .replace(/^[^a-z]+/, "")
+      .replaceAll("_", "-")
+      .slice(0, 64) || "data"
+  );
+}
+
+/** Each importer loads only when it is needed. */
+export async function draftOf(kind: Source["kind"], request: ImportRequest): Promise<Draft> {
+  if (request.schema !== undefined && !request.source.includes("://"))
+    throw new CannotRun("`--schema` is for PostgreSQL");
+  if (kind === "database") return (await import("./database/database.js")).importDatabase(request);
+  if (kind === "data") return (await import("./data/data.js")).importData(request);
+  return (await import("./openapi/openapi.js")).importOpenApi(request);
+}

@@ -1,0 +1,92 @@
+import { existsSync, readFileSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { CannotRun, code, type Diagnostic } from "../diagnostics/diagnostic.js";
+import { portablePath } from "../emit/context.js";
+import { printDraft } from "../import/print.js";
+import { draftOf, identify } from "../import/source.js";
+import { nameFault } from "../model/names.js";
+import type { Sources } from "../spec/sources.js";
+import { Disk } from "../workspace/disk.js";
+import { schemaComment, type StarterFiles } from "./starters.js";
+
+export interface ImportOptions {
+  readonly name?: string | undefined;
+  readonly write?: boolean | undefined;
+  readonly only?: string[] | undefined;
+  readonly exclude?: string[] | undefined;
+  readonly schema?: string | undefined;
+}
+
+export interface Destination {
+  readonly root: string;
+  /** Default: `specs/<name>.yaml`. */
+  readonly specFile?: string | undefined;
+  /** Whether a data file from outside the project is copied into it, where CI can read it. */
+  readonly copiesData: boolean;
+}
+
+export interface Imported extends StarterFiles {
+  readonly diagnostics: readonly Diagnostic[];
+  readonly steps: readonly string[];
+}
+
+/** The spec for a source, first among the files. Nothing is written yet. */
+export async function imported(
+  given: string,
+  options: ImportOptions,
+  destination: Destination,
+): Promise<Imported> {
+  const { root, copiesData } = destination;
+  const { write = false, only = [], exclude = [], schema } = options;
+  const disk = new Disk();
+  const { kind, location, name: usual } = await identify(given, process.cwd(), disk);
+  const { name = usual } = options;
+  const fault = nameFault("server", name);
+  if (fault !== undefined) throw new CannotRun(`${code(name)} is not a valid server name`, fault);
+  const specFile = resolve(root, destination.specFile ?? `specs/${name}.yaml`);
+  const isOutside = kind === "data" && portablePath(root, location).startsWith("../");
+  const source =
+    isOutside && copiesData ? join(dirname(specFile), "data", basename(location)) : location;
+  const taken = [specFile, ...(source === location ? [] : [source])].find((file) =>
+    existsSync(file),
+  );
+  if (taken !== undefined)
+    throw new CannotRun(
+      `${relative(process.cwd(), taken)} exists, and is not overwritten`,
+      "move it, or give another `--name`",
+    );
+  const sources: Sources = {
+    read: (file, mostBytes) => disk.read(file === source ? location : file, mostBytes),
+    glob: (pattern, folder) => disk.glob(pattern, folder),
+  };
+  const draft = await draftOf(kind, {
+    source,
+    name,
+    specFile,
+    write,
+    selection: { only, exclude },
+    schema,
+    sources,
+  });
+  const outside =
+    source === location
+      ? "The data file is outside the project, where CI cannot read it. Move it in, and mend `data`."
+      : `The server uses the copy at ${portablePath(root, source)}.`;
+  return {
+    server: name,
+    files: [
+      [
+        portablePath(root, specFile),
+        schemaComment(portablePath(dirname(specFile), root)) + printDraft(name, draft),
+      ],
+      ...(source === location
+        ? []
+        : [[portablePath(root, source), readFileSync(location)] as const]),
+    ],
+    diagnostics: draft.omissions.map((message) => ({
+      code: "not-imported",
+      message: message.replace(/\.$/, ""),
+    })),
+    steps: [...(draft.steps ?? []), ...(isOutside ? [outside] : [])],
+  };
+}

@@ -1,0 +1,38 @@
+import { resolve } from "node:path";
+import { CannotRun, type Diagnostic } from "../diagnostics/diagnostic.js";
+import { databasePath } from "../emit/store.js";
+import { compareWithDatabase } from "../import/database/compare.js";
+import type { Server } from "../model/model.js";
+import { variableFor } from "../runtime/server/flags.js";
+import type { Project } from "./project.js";
+
+/** Compares each unmanaged spec with the database that its server would open. */
+export async function checkDatabases(
+  servers: readonly Server[],
+  project: Project,
+): Promise<Diagnostic[]> {
+  const unmanaged = servers.filter(({ storage }) => !storage.isManaged);
+  if (unmanaged.length === 0)
+    throw new CannotRun(
+      "no spec has `managed: false`",
+      "a managed database is checked by its server, at the start",
+    );
+  const diagnostics: Diagnostic[] = [];
+  for (const server of unmanaged)
+    diagnostics.push(...(await compareWithDatabase(server, locationOf(server, project))));
+  return diagnostics;
+}
+
+function locationOf(server: Server, layout: Project): string {
+  const isPostgres = server.storage.types.find((type) => type !== "memory") === "postgres";
+  const setting = isPostgres ? server.storage.url : databasePath({ server, layout });
+  const location =
+    process.env[variableFor(server.name, "database")] ||
+    (typeof setting === "string" ? setting : process.env[setting.env] || setting.default);
+  if (location === undefined)
+    throw new CannotRun(
+      `the database of ${server.name} is not known`,
+      `set ${typeof setting === "string" ? "it" : setting.env}`,
+    );
+  return isPostgres ? location : resolve(layout.root, location);
+}
