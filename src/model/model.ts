@@ -5,6 +5,7 @@ import type { Api } from "../runtime/upstream/api.js";
 import type { Field, Reference } from "../runtime/values/field.js";
 import type { Json } from "../runtime/values/json.js";
 import type { Place } from "../spec/place.js";
+import type { TopLevel } from "../spec/schema.js";
 import type { DataSource } from "./data.js";
 import type { Prompt } from "./prompts.js";
 import type { Resource } from "./resources.js";
@@ -24,6 +25,8 @@ export interface Server {
   readonly limits: { readonly resultChars: number; readonly timeoutMs: number };
   /** The user's module, where the spec has one. */
   readonly handlers: string | undefined;
+  readonly budget: NonNullable<TopLevel["budget"]>;
+  readonly lint: NonNullable<TopLevel["lint"]>;
   readonly apis: ReadonlyMap<string, Api>;
   readonly discovery: "list" | "on_demand";
   readonly entities: readonly Entity[];

@@ -69,6 +69,8 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
       timeoutMs: top.limits?.timeoutMs ?? 30_000,
     },
     handlers,
+    budget: top.budget ?? {},
+    lint: top.lint ?? {},
     apis,
     discovery: top.discovery ?? "list",
     entities,

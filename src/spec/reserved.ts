@@ -2,7 +2,7 @@
 // that it is neither ignored nor mistaken for a misspelling.
 
 const reservedKeys: [RegExp, string[]][] = [
-  [/^$/, ["auth", "audit", "budget", "lint"]],
+  [/^$/, ["auth", "audit"]],
   [/^limits$/, ["callsPerMinute"]],
   [/^entities\.[^.]+$/, ["access"]],
   [/^(resources|prompts)\.[^.]+$/, ["roles"]],

@@ -4,6 +4,7 @@ import { apiSchema } from "./api-schema.js";
 import { fieldSchema } from "./field-schema.js";
 import { byName, closed, names, option, setting, text } from "./language.js";
 import { promptSchema, resourceSchema } from "./resource-schema.js";
+import { budgetSchema, lintSchema } from "./review-schema.js";
 import { entityKinds, format, toolSchema } from "./tool-schema.js";
 
 export const languageVersion = 1;
@@ -109,6 +110,8 @@ export const specSchema = closed({
     "on_demand lists three tools, through which the others are found and called. Default: list.",
   ),
   format: option(format, "How lists are returned. Default: table, which takes the fewest tokens."),
+  budget: option(budgetSchema, "Token ceilings that `check` enforces."),
+  lint: option(lintSchema, "Settings of `lint` and `diff`."),
   limits: option(
     closed({
       resultChars: option(z.int().min(1000), "The most characters in one result. Default: 40000."),

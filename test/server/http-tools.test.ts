@@ -200,15 +200,13 @@ describe("the reply", () => {
     const echo =
       (status) =>
       (response, { url, headers }) =>
-        response
-          .writeHead(status)
-          .end(
-            JSON.stringify({
-              url,
-              sent: headers.authorization,
-              encoded: encodeURIComponent(token),
-            }).replaceAll("/", "\\/"),
-          );
+        response.writeHead(status).end(
+          JSON.stringify({
+            url,
+            sent: headers.authorization,
+            encoded: encodeURIComponent(token),
+          }).replaceAll("/", "\\/"),
+        );
     const { server } = await pets(echo(401), echo(200));
     const texts = [
       await server.failure("find_pets", { text: "x" }),

@@ -250,7 +250,6 @@ describe("a mistake gets one finding, at its place", () => {
 test.for([
   `${head}auth: {}`,
   `${head}apis: {}`,
-  `${head}budget: { toolList: 500 }`,
   withFields(item, "    access: {}"),
   withTool("{ get: item, where: { name: { claim: sub } } }"),
 ])("what is not built is refused as such: %j", (spec) => expectOnly([spec, " not-built: "]));

@@ -1,6 +1,6 @@
 import { execSync } from "node:child_process";
 
-/** The command-line tests run the built program, so it must match the source. */
+/** The command-line tests run the built program, so it must match the source. Lint checks the types. */
 export default function setup() {
-  execSync("npm run --silent build", { stdio: "inherit" });
+  execSync("npx tsc -p tsconfig.build.json --noCheck", { stdio: "inherit" });
 }

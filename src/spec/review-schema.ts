@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { closed, option, text } from "./language.js";
+
+const tokens = z.int().min(1);
+
+export const budgetSchema = closed({
+  toolList: option(tokens, "The most tokens for the tools' names, descriptions and input schemas."),
+  result: option(tokens, "The most tokens for a default page of any tool that reads."),
+});
+
+export const lintSchema = closed({
+  ignore: option(
+    z.array(
+      closed({
+        rule: text.describe("The id of a lint rule or a breaking-change rule."),
+        at: option(text, "Where it is ignored. Default: everywhere."),
+        reason: text.describe("Why, for the reviewer."),
+      }),
+    ),
+    "The findings that are accepted.",
+  ),
+});
