@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { posix } from "node:path";
 import { expect, test } from "vitest";
 import { errorCodes, warningCodes } from "../src/diagnostics/codes.js";
@@ -14,10 +14,15 @@ const layers = [
   "migrate",
   "import",
   "emit",
+  "lint",
+  "cost",
+  "diff",
   "workspace",
   "scaffold",
+  "hosts",
+  "dev",
   "cli",
-];
+].filter((folder) => existsSync(`src/${folder}`));
 
 const sources = readdirSync("src", { recursive: true })
   .map((name) => name.replaceAll("\\", "/"))
@@ -31,21 +36,30 @@ function importsOf(source) {
 
 const layerOf = (path) => layers.indexOf(path.split("/")[0]);
 
+const edges = sources.flatMap((source) =>
+  importsOf(source)
+    .filter((it) => it.startsWith("."))
+    .map((it) => [source, posix.join(posix.dirname(source), it)]),
+);
+
 test("every folder has its place in the order", () => {
   expect(readdirSync("src").sort()).toEqual([...layers].sort());
 });
 
 test("no folder imports from a later one", () => {
-  const edges = sources.flatMap((source) =>
-    importsOf(source)
-      .filter((it) => it.startsWith("."))
-      .map((it) => [source, posix.join(posix.dirname(source), it)]),
-  );
   expect(edges.length).toBeGreaterThan(sources.length);
   expect(edges.filter(([from, to]) => layerOf(to) > layerOf(from))).toEqual([]);
 });
 
-test("the stages from spec to emit read no project file and write none", () => {
+test("lint, cost and diff do not import each other", () => {
+  const siblings = ["lint", "cost", "diff"];
+  const folders = edges.map((edge) => edge.map((path) => path.split("/")[0]));
+  expect(
+    folders.filter(([from, to]) => from !== to && siblings.includes(from) && siblings.includes(to)),
+  ).toEqual([]);
+});
+
+test("the stages before workspace read no project file and write none", () => {
   const stages = sources.filter(
     (source) => layerOf(source) > 0 && layerOf(source) < layers.indexOf("workspace"),
   );
