@@ -56,7 +56,7 @@ describe.each(["sqlite", "postgres"])("on %s", (type) => {
     [
       { size: "size text check (size in ('s', 'm', 'l'))" },
       [
-        "size database-drift: `items.size` also allows `l`, which the field's enum cannot hold; write `size: { enum: [ s, m, l ], optional: true }`",
+        "size database-drift: `items.size` also allows `l`, which does not fit the field's enum; write `size: { enum: [ s, m, l ], optional: true }`",
       ],
     ],
     [
@@ -100,9 +100,8 @@ describe.each(["sqlite", "postgres"])("on %s", (type) => {
 
   test("a type that cannot hold the field", async () => {
     const later = "insert into items (id, name, count) values (1, 'a', 'many')";
-    const cause = type === "sqlite" ? 'holds "many"' : "is text";
     expect(await after(type, { count: "count text" }, { later })).toEqual([
-      `count database-drift: \`items.count\` ${cause}, which the field's integer cannot hold; write \`count: string?\``,
+      `count database-drift: \`items.count\` holds "many", which does not fit the field's integer; write \`count: string?\``,
     ]);
   });
 
@@ -134,4 +133,17 @@ test("an int8 that has outgrown an integer", async () => {
   expect(await after("postgres", { count: "count int8" }, { later })).toEqual([
     expect.stringMatching(/^count database-drift: .*9007199254740993.*write `count: bigint\?`/),
   ]);
+});
+
+test.each([
+  ["count date", "database-drift: `items.count` is date"],
+  ["count integer[]", "database-drift: `items.count` is integer[]"],
+  ["count text", "database-difference: `items.count` is text"],
+])("an integer that has become `%s` in PostgreSQL", async (count, finding) => {
+  expect(await after("postgres", { count })).toEqual([expect.stringContaining(finding)]);
+});
+
+test("a text that PostgreSQL's server reads by its meaning differs in nothing", async () => {
+  const later = "insert into items (id, name, count) values (1, 'a', '12')";
+  expect(await after("postgres", { count: "count text" }, { later })).toEqual([]);
 });

@@ -69,7 +69,7 @@ export interface Column {
   readonly filling?: Filling | undefined;
   /** The database refuses a value for it. */
   readonly isGenerated: boolean;
-  /** Distinct stored values, where the declared type does not tell what they are. */
+  /** Distinct stored values, as far as they tell more than the declared type. */
   readonly values?: readonly Stored[] | undefined;
 }
 

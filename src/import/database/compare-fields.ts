@@ -32,7 +32,7 @@ export async function compareField(it: Comparison, name: string, field: SpecFiel
   const misfit = misfitOf(field, column, catalog.type);
   if (misfit) {
     const type = field.list ? `list of ${field.type}` : field.type;
-    const message = `${label} ${misfit.reason}, which the field's ${type} cannot hold`;
+    const message = `${label} ${misfit.reason}, which does not fit the field's ${type}`;
     const hint = `write ${declaration(name, column, { column: field.column })}`;
     report(it, misfit.isFatal, field.place.key, message, hint);
   }

@@ -41,7 +41,8 @@ export function choicesIn(
 ): { column: string; choices: string[] } | undefined {
   const tokens = essenceOf(check, dialect);
   const [subject = ""] = tokens;
-  const isValue = (text: string) => /^['\d]/.test(text);
+  // A blank text would read as no value in an enum.
+  const isValue = (text: string) => /^['\d]/.test(text) && unquoted(text).trim() !== "";
   const outline = tokens
     .map((text) => (isValue(text) ? "?" : text === subject ? "@" : text.toLowerCase()))
     .join(" ");

@@ -1,8 +1,8 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import { series } from "../../runtime/text/wording.js";
-import { type Field, isFreeText, isNumeric } from "../../runtime/values/field.js";
-import type { Catalog, Column } from "./catalog.js";
-import { isBlank, isTextType, isValueOf, shown } from "./values.js";
+import { type Field, isFreeText, isNumeric, isTemporal } from "../../runtime/values/field.js";
+import type { Catalog, Column, Shape } from "./catalog.js";
+import { isBlank, isValueOf, shown } from "./values.js";
 
 type Kind = Pick<Field, "type" | "list" | "zone" | "values">;
 
@@ -19,22 +19,28 @@ export function misfitOf(kind: Kind, column: Column, type: Catalog["type"]): Mis
   const unlisted = column.shape.choices?.filter((it) => kind.values?.includes(it) === false) ?? [];
   if (unlisted.length > 0)
     return { reason: `also allows ${series(unlisted.map(code), "and")}`, isFatal: true };
-  if (type === "postgres" && !takes(kind, column))
-    return { reason: `is ${column.declared}`, isFatal: true };
-  const values = (column.values ?? []).filter((it) => !isBlank(it) || isTextType(kind.type));
+  const values = (column.values ?? []).filter((it) => !isBlank(it));
+  const fit = type === "postgres" ? declaredFit(kind, column.shape) : "full";
+  if (fit === "none" || fit === "partial" || (fit === "by values" && values.length === 0))
+    return { reason: `is ${column.declared}`, isFatal: fit === "none" };
   const odd = values.filter((it) => !isValueOf(kind, it));
   if (odd[0] === undefined) return undefined;
   const isFatal = kind.type === "enum" || odd.length * 2 > values.length;
   return { reason: `holds ${shown(odd[0])}`, isFatal };
 }
 
-/** By PostgreSQL's declared type, which the values keep to. */
-function takes({ type, list = false, zone = true }: Kind, { shape }: Column): boolean {
-  if (shape.type === "json" && (list || type === "object" || type === "json")) return true;
-  if (list !== (shape.list ?? false)) return false;
-  if (isTextType(type) && type !== "bytes") return true;
-  if (type === "integer" || type === "bigint")
-    return shape.type === "integer" || shape.type === "bigint" || shape.scale === 0;
-  if (isNumeric({ type })) return isNumeric(shape);
-  return type === shape.type && zone === (shape.zone ?? true);
+/** How well a PostgreSQL type serves a field, which reads texts and counted times by their meaning. */
+function declaredFit(kind: Kind, shape: Shape): "full" | "partial" | "by values" | "none" {
+  const { type, list = false, zone = true } = kind;
+  if (type === "json" || type === "object" || (list && shape.type === "json"))
+    return shape.type === "json" ? "full" : "partial";
+  if (list !== (shape.list ?? false)) return "none";
+  if (["string", "text", "email", "url", "enum"].includes(type)) return "full";
+  if (isFreeText(shape)) return type === "bytes" || list ? "partial" : "by values";
+  const isWhole = shape.type === "integer" || shape.type === "bigint" || shape.scale === 0;
+  if (type === "integer" || type === "bigint") return isWhole ? "full" : "none";
+  if (isNumeric(kind)) return isNumeric(shape) ? "full" : "none";
+  if (type === shape.type && zone === (shape.zone ?? true)) return "full";
+  if (isWhole && (type === "boolean" || isTemporal(kind))) return "full";
+  return isTemporal(kind) && isTemporal(shape) ? "partial" : "none";
 }

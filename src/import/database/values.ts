@@ -1,13 +1,7 @@
 import { type Kind, meaningOf, type Stored } from "../../runtime/foreign/meaning.js";
 import { quote } from "../../runtime/text/wording.js";
-import type { Field } from "../../runtime/values/field.js";
+import { type Field, isFreeText } from "../../runtime/values/field.js";
 import type { Column } from "./catalog.js";
-
-const textTypes: Field["type"][] = ["string", "text", "email", "url", "enum", "bytes"];
-
-export function isTextType(type: Field["type"]): boolean {
-  return textTypes.includes(type);
-}
 
 export function isBlank(value: Stored): boolean {
   return typeof value === "string" && value.trim() === "";
@@ -15,7 +9,7 @@ export function isBlank(value: Stored): boolean {
 
 /** Blank text counts as no value in a field that is not of text. */
 export function holdsBlanks({ values = [] }: Column, type: Field["type"]): boolean {
-  return !isTextType(type) && values.some(isBlank);
+  return !isFreeText({ type }) && values.some(isBlank);
 }
 
 export function isValueOf(kind: Kind & Pick<Field, "values" | "list">, value: Stored): boolean {

@@ -4,6 +4,7 @@ import { textTypeOf } from "../lengths.js";
 import type { Reading } from "./queries.js";
 
 const mostRows = 10_000;
+const mostExamples = 1000;
 
 /** A key that counts up to this could pass 2⁵³ soon. */
 const largestInteger = 2 ** 50;
@@ -22,13 +23,22 @@ export async function withSizes(
     const ends = `greatest(max(${quoted(name)})::numeric, -1 - min(${quoted(name)})::numeric)`;
     return name === key ? `(select ${ends} from ${source})` : ends;
   });
+  const examples = columns.map(({ name, shape: { type, list } }) => {
+    const text = `${quoted(name)}::text`;
+    return type === "string" && !list
+      ? `to_json((array_agg(${text}) filter (where length(${text}) < 100))[1:${mostExamples}])`
+      : "null";
+  });
   const names = columns.map(({ name }) => quoted(name)).join();
   await read("savepoint sizes");
   try {
-    const [row] = await read<{ sizes: (string | null)[] }>(
-      `select count(*), array[${sizes.join()}]::text[] as sizes from (select ${names} from ${source} limit ${mostRows}) as sample`,
+    const [row] = await read<{ sizes: (string | null)[]; examples: (string[] | null)[] }>(
+      `select count(*), array[${sizes.join()}]::text[] as sizes, array[${examples.join()}]::json[] as examples
+      from (select ${names} from ${source} limit ${mostRows}) as sample`,
     );
-    return columns.map((column, at) => sized(column, row?.sizes[at] ?? undefined));
+    return columns.map((column, at) =>
+      sized({ ...column, values: [...new Set(row?.examples[at])] }, row?.sizes[at] ?? undefined),
+    );
   } catch (error) {
     if (!(error instanceof CannotRun)) throw error;
     return { reason: error.message.replace(/^the database /, "") };
