@@ -10,6 +10,9 @@ const longest = 48;
 /** Endings that only look plural: nobody asks for a `datum` or an `iri`. */
 const notPlural = /(?:data|media|[^x]is|[^n]us|ss|\d[a-z]*)$/;
 
+/** Endings that take no plural. */
+const uncounted = /(?:data|weather|info|\d[a-z]*)$/;
+
 /** The plural that an entity has where the spec names none. */
 export function defaultPlural(name: string): string {
   return snakeCase(pluralize(name.replaceAll("_", " ")));
@@ -26,7 +29,7 @@ export class EntityNames {
     const name = this.#names.claim(
       notPlural.test(words) ? words : pluralize.singular(words.replaceAll("_", " ")) || words,
     );
-    const plural = /\d[a-z]*$|data$/.test(name) ? name : defaultPlural(name);
+    const plural = uncounted.test(name) ? name : defaultPlural(name);
     return { name, plural: this.#plurals.claim(plural) };
   }
 }

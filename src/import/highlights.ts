@@ -32,7 +32,9 @@ const isTitle = isNamed("name|title|label|subject|headline|username|email|sku|sl
 const isStatus = isNamed("status|stage|type|kind|category|priority|role|genre");
 const isPlace = isNamed("city|country|region|state|company");
 const isMainNumber = isNamed("total|amount|price|salary|rating|score|quantity|balance|value");
-const isBookkeeping = isNamed("(?:updated|modified|deleted)(?:_[a-z]+)?|last_update|rowguid");
+const isDetail = isNamed(
+  "(?:updated|modified|deleted)(?:_[a-z]+)?|last_update|rowguid|address(?:_?\\d)?|street|fax",
+);
 
 /** What says most about a record, and how many of each kind come before the next kind. */
 const kinds: [most: number, holds: (leaf: Leaf) => boolean][] = [
@@ -54,7 +56,7 @@ const kinds: [most: number, holds: (leaf: Leaf) => boolean][] = [
 /** Those that identify and describe a record first. */
 export function ranked(leaves: readonly Leaf[]): Leaf[] {
   const chosen = new Set<Leaf>();
-  const telling = leaves.filter((it) => it.isKey || !isBookkeeping(it));
+  const telling = leaves.filter((it) => it.isKey || !isDetail(it));
   for (const [most, holds] of kinds) {
     const found = telling.filter((it) => !chosen.has(it) && holds(it));
     for (const leaf of found.slice(0, most)) chosen.add(leaf);

@@ -50,9 +50,8 @@ export function entityOf(
     const isKey = key.includes(it);
     const isNumbered = key.join() === it && field.type === "integer" && /(?:^|_)id$/.test(it);
     if (write && isNumbered && !filed) return { ...draftField(field), auto: "increment" };
-    return draftField(
-      write && field.values && (isKey || openEnded.test(it)) ? asText(field) : field,
-    );
+    const isOpen = write && field.values && (isKey || field.list || openEnded.test(it));
+    return isOpen ? { ...draftField(field), type: "string", enum: undefined } : draftField(field);
   });
   const added: DraftFields =
     addedKey === undefined || addedKey === "id"
@@ -77,8 +76,8 @@ export function entityOf(
   };
 }
 
-function asText({ column, optional, values }: Field): Field {
-  return { type: "string", ...(column && { column }), ...(optional && values && { optional }) };
+function asText({ column }: Field): Field {
+  return { type: "string", ...(column && { column }) };
 }
 
 function freeKeyName(fields: Fields): string {

@@ -13,7 +13,7 @@ const asCsv = "export its table as CSV";
 /** What files that hold no records as text start with. */
 const impostors: [start: RegExp, kind: string, hint: string][] = [
   [/^PK\p{Cc}{2}/u, "a workbook such as .xlsx, or another zip archive", asCsv],
-  [/^\ufffd\ufffd\p{Cc}\ufffd\p{Cc}/u, "an .xls workbook", asCsv],
+  [/^\ufffd{2}\p{Cc}\u0871\p{Cc}/u, "an .xls workbook", asCsv],
   [/^\p{Cc}\ufffd\p{Cc}/u, "compressed with gzip", "unpack it first"],
   [/^%PDF-/, "a PDF document", asCsv],
   [/^SQLite format 3/, "a SQLite database", "give it a name that ends in .db"],

@@ -5,10 +5,9 @@ import {
   rowsSearchedForHeader,
   split,
 } from "../../runtime/data/csv.js";
-import { plainMoment } from "../../runtime/data/dates.js";
-import { plainNumber } from "../../runtime/data/numbers.js";
 import { quote } from "../../runtime/text/wording.js";
 import type { SourceFile } from "./file.js";
+import { kindOf } from "./lookalikes.js";
 
 /** The server finds the header by the fields' names. Without them, the table's shape shows it. */
 export function findHeader(file: SourceFile): Row {
@@ -62,11 +61,6 @@ function headerAmong(rows: Row[], width: number): Row | undefined {
   const isApart = rows.some((it) => it.end === full.start && filledIn(it) === 0);
   const namesValues = typedColumns(full, after).some(({ name }) => kindOf(name) === "text");
   return isApart || namesValues ? full : first;
-}
-
-function kindOf(text: string): "number" | "date" | "text" {
-  if ((plainNumber(text, ".") ?? plainNumber(text, ",")) !== undefined) return "number";
-  return plainMoment(text, "day first") ? "date" : "text";
 }
 
 /** The columns that hold only numbers or only dates below a row. */

@@ -1,7 +1,7 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import { unpack } from "../../runtime/data/cells.js";
 import { Drafter } from "../../runtime/data/drafts.js";
-import { isScalar, type Mapping, type Node, type Scalar } from "../../runtime/data/node.js";
+import { isScalar, type Node, type Scalar } from "../../runtime/data/node.js";
 import { type DecimalMark, isAmbiguousNumber, marksShownBy } from "../../runtime/data/numbers.js";
 import { type FileHabits, writtenByHand } from "../../runtime/data/spellings.js";
 import { counted, quote } from "../../runtime/text/wording.js";
@@ -21,14 +21,16 @@ export function inferFields(
   { records, mayUseDecimalCommas = false }: Collection,
   file: SourceFile,
 ): { fields: Fields; omissions: string[] } {
-  const infer = (marks: DecimalMark[], depth: number) =>
-    new Inference(records, file, { marks, mayUseDecimalCommas }, depth);
-  let [depth, result] = [most.depth, infer([], most.depth)];
-  while (result.count > most.fields && depth > 0) result = infer([], (depth = depth >> 1));
-  if (result.count > most.fields || result.count === 0) {
-    const message = `the records have ${result.count} fields; an entity has 1 to ${most.fields}`;
+  const properties = propertiesOf(records);
+  if (properties.length > most.fields || properties.length === 0) {
+    const message = `the records have ${properties.length} fields; an entity has 1 to ${most.fields}`;
     file.refuse(records[0] ?? { start: 0 }, message);
   }
+  const infer = (marks: DecimalMark[], depth: number) =>
+    new Inference(properties, records.length, file, { marks, mayUseDecimalCommas }, depth);
+  let [depth, result] = [most.depth, infer([], most.depth)];
+  while (result.count > most.fields) result = infer([], (depth >>= 1));
+  if (result.count === 0) file.refuse(records[0] ?? { start: 0 }, result.omissions.join(" "));
   // The columns that show their decimal mark settle `1,234` in those that do not.
   return result.marks.size > 0 && result.needsMarks ? infer([...result.marks], depth) : result;
 }
@@ -43,11 +45,17 @@ class Inference {
   readonly #habits: FileHabits;
   readonly #deepest: number;
 
-  constructor(records: readonly Mapping[], file: SourceFile, habits: FileHabits, deepest: number) {
+  constructor(
+    properties: Property[],
+    records: number,
+    file: SourceFile,
+    habits: FileHabits,
+    deepest: number,
+  ) {
     this.#file = file;
     this.#habits = habits;
     this.#deepest = deepest;
-    this.fields = this.#parts(propertiesOf(records), records.length, []);
+    this.fields = this.#parts(properties, records, []);
   }
 
   #parts(properties: Property[], objects: number, outer: string[]): Fields {
@@ -136,7 +144,8 @@ function unpacked(nodes: Node[], name: string): Node[] {
 /** Whether the names are data: there are many, and each object has few of them. */
 function isDictionary(properties: readonly Property[], objects: number): boolean {
   const used = properties.reduce((sum, { nodes }) => sum + nodes.length, 0);
-  return properties.length > 20 && used < (properties.length * objects) / 4;
+  const { length } = properties;
+  return length > most.fields || (length > 20 && used < (length * objects) / 4);
 }
 
 /** Why the reader refuses these as `json`, as it does a number with too many digits. */

@@ -6,6 +6,7 @@ import type { Values } from "../../runtime/values/json.js";
 
 const ownName = /^(?:uuid|guid|key|code|sku|slug|isbn(?:_?1[03])?|ean|username)$/;
 const idName = /(?:^|_)(?:id|uuid|key|code|no|number|ref|sku)$|^[a-z]{3,}id$/;
+const personName = /^(?:first|last|given|family|sur)_?name$/;
 const periodName = /^(?:year|quarter|month|week|day|hour)$/;
 
 /** Keys lead a table. Further right, values that never repeat are a coincidence. */
@@ -30,7 +31,9 @@ export function keyOf(
     new Set(records.map((record) => identityOf(fields, names, record))).size;
   const usable = Object.entries(fields)
     .map(([name, field], at) => ({ name, field, at }))
-    .filter(({ name, field }) => canBeKey(field) && !looksSecret(name, field))
+    .filter(
+      ({ name, field }) => canBeKey(field) && !looksSecret(name, field) && !personName.test(name),
+    )
     .filter(({ name }) => records.every((record) => isLabel(record[name])));
   const where = (holds: (it: (typeof usable)[number]) => boolean) =>
     usable.filter(holds).map(({ name }) => [name]);

@@ -1,4 +1,7 @@
+import { plainMoment } from "../../runtime/data/dates.js";
 import type { Scalar } from "../../runtime/data/node.js";
+import { plainNumber } from "../../runtime/data/numbers.js";
+import { quote } from "../../runtime/text/wording.js";
 
 const codeName =
   /(?:^|_)(?:(?:zip|post|postal|area|bar|pass|pin)_?code|zip|plz|isbn(?:_?1[03])?|issn|ean|upc|gtin|sku|fips|iban|imei|ssn|pin|otp|cv[vc]|password|(?:account|card|serial|passport|tracking)_(?:number|no))$/;
@@ -9,6 +12,12 @@ const leadingZero = /^[+-]?0\d/;
 const international = /^\+\d[\d ]{6,}$/;
 const byte = "(?:25[0-5]|2[0-4]\\d|1?\\d?\\d)";
 const address = new RegExp(`^${byte}(?:\\.${byte}){3}$`);
+
+export function kindOf(text: string): "number" | "date" | "text" {
+  if (text.length > 100) return "text";
+  if ((plainNumber(text, ".") ?? plainNumber(text, ",")) !== undefined) return "number";
+  return plainMoment(text, "day first") ? "date" : "text";
+}
 
 /** Whether a column's digits are a label, which a number would respell or nobody would add up. */
 export function onlyLooksNumeric(name: string, scalars: readonly Scalar[]): boolean {
@@ -36,4 +45,23 @@ export function areVersions(name: string, texts: readonly string[]): boolean {
     texts.some((it) => it.endsWith(".10") && all.has(it.slice(0, -1))) &&
     texts.every((it) => /^\d+(?:\.(?:\d|[12]\d))?$/.test(it))
   );
+}
+
+/** The value that keeps a column of numbers or dates from being one, such as `#DIV/0!` or `$5`. */
+export function obstacleIn(
+  name: string,
+  scalars: readonly Scalar[],
+): { at: Scalar; message: string } | undefined {
+  const [first] = scalars;
+  if (!first || scalars.every(({ kind }) => kind === "string")) return undefined;
+  const unit = /^-?\p{Sc}|[\p{Sc}%]$/u;
+  if (scalars.every(({ text }) => unit.test(text) && kindOf(text.replace(unit, "")) === "number"))
+    return { at: first, message: `${quote(first.text)} has a unit; move it to the header` };
+  const odd: Scalar[] = [];
+  for (const scalar of scalars)
+    if (kindOf(scalar.text) === "text" && odd.push(scalar) > scalars.length / 4) return undefined;
+  const [at] = odd;
+  return at && !onlyLooksNumeric(name, scalars)
+    ? { at, message: `${quote(at.text)} is no number or date, as most of the others are` }
+    : undefined;
 }

@@ -6,7 +6,7 @@ import { type FileHabits, spellerFor, truth } from "../../runtime/data/spellings
 import { fitsDouble } from "../../runtime/values/decimal.js";
 import type { Field } from "../../runtime/values/field.js";
 import { parseScalar } from "../../runtime/values/scalars.js";
-import { areVersions, onlyLooksNumeric } from "./lookalikes.js";
+import { areVersions, obstacleIn, onlyLooksNumeric } from "./lookalikes.js";
 
 /** The values of one field, without the nulls and the empty cells. */
 export interface Column {
@@ -45,6 +45,7 @@ export function typeOf(column: Column, habits: FileHabits): Typed {
     if (fits && !own) return { field, blanks: scalars.filter(isNothing) };
     if (fits) doubt ??= own;
   }
+  doubt ??= obstacleIn(name, given);
   return { field: doubt ? { type: "string" } : textField(column), blanks: [], doubt };
 }
 
@@ -55,7 +56,9 @@ function* candidates(name: string, scalars: readonly Scalar[]): Generator<Field>
   const areQuoted = scalars.every(({ kind }) => kind === "string");
   if (!areQuoted && areTruths(name, texts)) yield { type: "boolean" };
   if (!areQuoted && all(/^[\d\s.,'’eE+−-]+$/) && !onlyLooksNumeric(name, scalars)) {
-    if (!texts.some((it) => /[.,](?!\d{3}(?!\d))|e/i.test(it))) yield { type: "integer" };
+    // 5.0 is a measure that happens to be whole, unless it is an id that passed through a float.
+    const areWhole = !texts.some((it) => /[.,](?!\d{3}(?!\d))|e/i.test(it));
+    if (areWhole || (/(?:^|_)id$/.test(name) && all(/^\d+(?:\.0)?$/))) yield { type: "integer" };
     if (!texts.some(isTooExact)) yield { type: "number" };
     else if (all(/^[^eE]+$/)) yield { type: "decimal" };
   }

@@ -109,8 +109,7 @@ export function split(
       delimiter,
       record_delimiter: "\n",
       relax_column_count: true,
-      // Plain TSV has no quoting, which shows where text goes on after a quoted word.
-      quote: delimiter === "\t" && /(?:^|\t)"[^"\t\n]*" *[^"\s]/m.test(text) ? false : '"',
+      quote: delimiter === "\t" && isPlainTsv(text) ? false : '"',
       relax_quotes: true,
       trim: true,
       to: most,
@@ -125,6 +124,14 @@ export function split(
     report({ start, end: start }, `${cause}; write a quote inside a value as ""`);
   }
   return rows;
+}
+
+/** Plain TSV has no quoting, which shows where text goes on after a quoted word. */
+function isPlainTsv(text: string): boolean {
+  // Whole quoted cells are passed over, as a line inside one may start with a quote.
+  const starts = /(?<=^|\t)(?:"[^"]*(?:""[^"]*)*"(?= *(?:\t|$))|("[^"\t\n]*" *[^"\s]))/gm;
+  for (const [, word] of text.matchAll(starts)) if (word !== undefined) return true;
+  return false;
 }
 
 function record(header: Scalar[], row: Row, delimiter: string, report: Report): Mapping[] {
