@@ -228,3 +228,12 @@ test("a selection that leaves nothing is refused", async () => {
     /no table of .* is left/,
   );
 });
+
+test("a chain of keys that are references is judged by the type at its end", async () => {
+  const { entities, source } = await imported(`
+    create table a (id primary key references b); insert into a values ('x');
+    create table b (id text primary key references c);
+    create table c (id integer primary key)`);
+  expect([entities.a.fields.id, entities.b.fields.id]).toEqual(["string", { ref: "c" }]);
+  expect(await source.differences()).toEqual([]);
+});

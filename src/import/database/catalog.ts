@@ -44,8 +44,8 @@ export interface Table {
 /** The type of field that suits a column. */
 export interface Shape {
   readonly type: ScalarType;
-  readonly list?: boolean | undefined;
-  readonly zone?: boolean | undefined;
+  readonly list?: boolean;
+  readonly zone?: boolean;
   readonly scale?: number | undefined;
   readonly maxLength?: number | undefined;
   /** The only texts that the database allows. */

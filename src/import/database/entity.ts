@@ -94,7 +94,7 @@ function uniqueGroups({ table, key }: Mapped, omissions: string[]): Column[][] {
 function toolsOf({ table, key, links }: Mapped, write: boolean): EntityKind[] {
   const others = table.columns.filter((it) => !key.includes(it));
   const isMeasure = (column: Column) =>
-    isNumeric(column.shape) &&
+    isNumeric({ type: column.shape.type }) &&
     !column.shape.list &&
     !links.has(column) &&
     !/(?:^|_)(?:id|lat|latitude|lng|lon|longitude)$/.test(wordsOf(column.name)) &&

@@ -1,7 +1,7 @@
 import type { Filling } from "./catalog.js";
 
 const token =
-  /--[^\n]*|\/\*.*?(?:\*\/|$)|'(?:[^']|'')*'|"(?:[^"]|"")*"|`(?:[^`]|``)*`|::|\d+\.?\d*(?:e[+-]?\d+)?|[\w$\P{ASCII}]+|\S/;
+  /--[^\n]*|\/\*.*?(?:\*\/|$)|'(?:[^']|'')*'|"(?:[^"]|"")*"|`(?:[^`]|``)*`|::|\d+\.?\d*(?:e[+-]?\d+)?|[\w$\P{ASCII}]+|\S/u;
 
 const postgresToken = new RegExp(token.source, "gisu");
 const sqliteToken = new RegExp(String.raw`\[[^\]]*\]|${token.source}`, "gisu");

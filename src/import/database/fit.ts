@@ -32,15 +32,16 @@ export function misfitOf(kind: Kind, column: Column, type: Catalog["type"]): Mis
 /** How well a PostgreSQL type serves a field, which reads texts and counted times by their meaning. */
 function declaredFit(kind: Kind, shape: Shape): "full" | "partial" | "by values" | "none" {
   const { type, list = false, zone = true } = kind;
+  const stored = { type: shape.type };
   if (type === "json" || type === "object" || (list && shape.type === "json"))
     return shape.type === "json" ? "full" : "partial";
   if (list !== (shape.list ?? false)) return "none";
   if (["string", "text", "email", "url", "enum"].includes(type)) return "full";
-  if (isFreeText(shape)) return type === "bytes" || list ? "partial" : "by values";
+  if (isFreeText(stored)) return type === "bytes" || list ? "partial" : "by values";
   const isWhole = shape.type === "integer" || shape.type === "bigint" || shape.scale === 0;
   if (type === "integer" || type === "bigint") return isWhole ? "full" : "none";
-  if (isNumeric(kind)) return isNumeric(shape) ? "full" : "none";
+  if (isNumeric(kind)) return isNumeric(stored) ? "full" : "none";
   if (type === shape.type && zone === (shape.zone ?? true)) return "full";
   if (isWhole && (type === "boolean" || isTemporal(kind))) return "full";
-  return isTemporal(kind) && isTemporal(shape) ? "partial" : "none";
+  return isTemporal(kind) && isTemporal(stored) ? "partial" : "none";
 }

@@ -26,12 +26,18 @@ export interface Link {
 /** Fills each table's `links` with the foreign keys that a `ref` can express. */
 export function linkTables(all: readonly Mapped[], catalog: Catalog, omissions: string[]): void {
   const byName = new Map(all.map((it) => [catalog.fold(it.table.name), it]));
-  const references = all.flatMap((from) => from.table.foreignKeys.map((it) => ({ from, it })));
-  // A key that is a reference takes its type from there, and hands it on. So those go first.
-  const isOfKey = ({ from, it }: (typeof references)[number]) =>
-    Number(from.key.length === 1 && from.key[0]?.name === it.columns[0]);
-  for (const { from, it } of references.sort((a, b) => isOfKey(b) - isOfKey(a))) {
-    const target = it.schema === undefined ? byName.get(catalog.fold(it.table)) : undefined;
+  const targetOf = ({ schema, table }: ForeignKey) =>
+    schema === undefined ? byName.get(catalog.fold(table)) : undefined;
+  // A key that is a reference takes its type from there and hands it on, so the innermost go first.
+  const references = all.flatMap((from) =>
+    from.table.foreignKeys.map((it) => ({
+      from,
+      it,
+      rank: isOfKey(from, it) ? keyDepth(from, targetOf) : all.length + 1,
+    })),
+  );
+  for (const { from, it } of references.sort((a, b) => a.rank - b.rank)) {
+    const target = targetOf(it);
     const name = code(`${from.table.name}.${it.columns.join(", ")}`);
     const fault = target ? link(from, it, target, catalog) : "that table is not in the spec";
     const targets = it.targets.length > 0 ? it.targets : (target?.table.primaryKey ?? []);
@@ -44,6 +50,19 @@ export function linkTables(all: readonly Mapped[], catalog: Catalog, omissions: 
     else if (it.onDelete === "set default")
       omissions.push(`${name} is set to its default on delete, which the spec has as \`restrict\``);
   }
+}
+
+function isOfKey({ key }: Mapped, { columns }: ForeignKey): boolean {
+  return key.length === 1 && key[0]?.name === columns[0];
+}
+
+function keyDepth(from: Mapped, targetOf: (key: ForeignKey) => Mapped | undefined): number {
+  const reached = new Set([from]);
+  for (const mapped of reached) {
+    const onward = mapped.table.foreignKeys.filter((it) => isOfKey(mapped, it));
+    for (const target of onward.flatMap((it) => targetOf(it) ?? [])) reached.add(target);
+  }
+  return reached.size;
 }
 
 function isSecret(table: Table | undefined, column: string): boolean {
