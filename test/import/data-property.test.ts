@@ -1,6 +1,6 @@
 import { test } from "vitest";
-import { checkRandomFiles, extensions, loadedBy } from "../support/data-files.js";
+import { expectRandomFilesKept, extensions, loadedBy } from "../support/data-files.js";
 
 test.each(extensions)("any %s file gives a sound spec that loads each of its values", (extension) =>
-  checkRandomFiles(extension, 20, (project) => loadedBy(project).item),
+  expectRandomFilesKept(extension, 20, (project) => loadedBy(project).item),
 );

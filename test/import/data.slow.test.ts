@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { importData } from "../../src/import/data/data.js";
-import { checkRandomFiles, extensions } from "../support/data-files.js";
+import { expectRandomFilesKept, extensions } from "../support/data-files.js";
 import { importInto } from "../support/import.js";
 import { outsideData } from "../support/outside-data.js";
 import { Project } from "../support/project.js";
@@ -62,7 +62,7 @@ test.skipIf(weather.isSkipped)(
 );
 
 test.each(extensions)("any %s file generates, and the tools give each of its values", (extension) =>
-  checkRandomFiles(extension, 3, async (project, key) => {
+  expectRandomFilesKept(extension, 3, async (project, key) => {
     const server = await serve(await project.generate(), "s");
     const keyOf = (record) =>
       Object.fromEntries(key.map((it) => [it === "id" ? "item_id" : it, record[it]]));

@@ -20,7 +20,6 @@ async function compiled(fields, rest = {}, files = {}) {
   const { reports, tools } = await compile(yaml, files);
   expect(
     reports.filter(({ severity }) => severity !== "warning").map(({ message }) => message),
-    yaml,
   ).toEqual([]);
   const argumentsOf = (tool) => Object.keys(tools[tool].inputSchema.properties);
   return { spec, yaml, tools, argumentsOf };
@@ -108,10 +107,8 @@ test("an entity of nothing but secrets can only be counted", async () => {
 });
 
 test("fields compile whatever they are called", async () => {
-  const names = [
-    ...["a", "a_b", "b", "min_a", "max_a", "a_from", "a_to", "sum_a", "count", "item_id", "a_id"],
-    ...["query", "item_query", "clear", "item_clear", "password", "id", "x".repeat(64)],
-  ];
+  const names = `a a_b b min_a max_a a_from a_to sum_a count item_id a_id query item_query
+    clear item_clear password id ${"x".repeat(64)}`.split(/\s+/);
   const scalar = fc.constantFrom("string", "number", "date", "text", "boolean", "json");
   const field = fc.oneof(
     scalar.map((type) => ({ type })),

@@ -16,28 +16,39 @@ export function loadedBy(project, warnings = []) {
   const spec = loadSpec(project.path("specs/s.yaml"), disk, problems);
   const server = spec && resolveServer(spec, disk, problems);
   if (server) surfaceOf(server, problems);
-  expect(
-    problems.diagnostics.map((it) => it.message),
-    project.read("specs/s.yaml"),
-  ).toEqual(warnings);
+  expect(problems.diagnostics.map((it) => it.message)).toEqual(warnings);
   return Object.fromEntries(server.entities.map(({ name, data }) => [name, data.read.records]));
 }
 
 const names = [
-  ...[
-    "id",
-    "item_id",
-    "Unit Price",
-    "unit_price",
-    "rate: %",
-    "Зарплата",
-    "名前",
-    "a.b",
-    "a_b",
-    "a",
-  ],
-  ...["min_a", "count", "query", "limit", "toString", "__proto__", "rowid", "select", "2024", "?"],
-  ...['say "x"', "it's", "${x}", "n", "N", "date", "date_from", "long name ".repeat(9).trim()],
+  "id",
+  "item_id",
+  "Unit Price",
+  "unit_price",
+  "rate: %",
+  "Зарплата",
+  "名前",
+  "a.b",
+  "a_b",
+  "a",
+  "min_a",
+  "count",
+  "query",
+  "limit",
+  "toString",
+  "__proto__",
+  "rowid",
+  "select",
+  "2024",
+  "?",
+  'say "x"',
+  "it's",
+  "${x}",
+  "n",
+  "N",
+  "date",
+  "date_from",
+  "long name ".repeat(9).trim(),
 ];
 
 const words = fc.constantFrom("Oslo", "oslo", "a, b", 'say "x"', "Zürich 🌧", "N/A", "null", "#1");
@@ -115,7 +126,7 @@ const formats = {
 export const extensions = Object.keys(formats);
 
 /** Imports random files, and asserts that `recordsOf` gives back all that each of them holds. */
-export async function checkRandomFiles(extension, runs, recordsOf) {
+export async function expectRandomFilesKept(extension, runs, recordsOf) {
   const [kinds, print] = formats[extension];
   const holds = async (rows, write) => {
     const project = new Project({ [`items.${extension}`]: print(rows) });
@@ -125,7 +136,6 @@ export async function checkRandomFiles(extension, runs, recordsOf) {
     const records = await recordsOf(project, [key].flat());
     expect(
       records.map(({ [added]: _, ...record }) => record).sort((a, b) => a.mark - b.mark),
-      yaml,
     ).toEqual(rows.map((row) => meaning(row, { fields })));
   };
   await fc.assert(fc.asyncProperty(rowsOf(kinds), fc.boolean(), holds), {
