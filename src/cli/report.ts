@@ -1,5 +1,4 @@
-import { severityOf } from "../diagnostics/codes.js";
-import { CannotRun, type Diagnostic, hasErrors } from "../diagnostics/diagnostic.js";
+import { CannotRun, type Diagnostic, hasErrors, isError } from "../diagnostics/diagnostic.js";
 import { asAnnotation, asJson, asText } from "../diagnostics/print.js";
 import { messageOf } from "../runtime/errors.js";
 import { counted } from "../runtime/text/wording.js";
@@ -38,7 +37,7 @@ export function print(format: Format, { diagnostics, summary, details }: Report)
 }
 
 export function errorCount(diagnostics: readonly Diagnostic[]): string {
-  return counted(diagnostics.filter(({ code }) => severityOf(code) === "error").length, "error");
+  return counted(diagnostics.filter(isError).length, "error");
 }
 
 /** Prints why a command could not run. Only a fault of mcpgen's own gets a stack trace. */

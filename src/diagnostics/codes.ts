@@ -1,3 +1,5 @@
+import { type ChangeRule, changeRules, type LintRule, lintRules } from "./rules.js";
+
 /** Every diagnostic's code, with what it means. Codes are stable: scripts may match on them. */
 export const errorCodes = {
   "unreadable-file": "A spec, included file or data file is missing or cannot be read.",
@@ -31,21 +33,29 @@ export const errorCodes = {
   "stale-file": "A generated file belongs to nothing in the spec any more.",
   "database-drift":
     "A database that mcpgen does not manage differs from the spec, so calls would fail.",
+  "over-budget": "The tool list or a result has more tokens than `budget` allows.",
   "cannot-run": "The command could not run at all.",
 } as const;
 
 export const warningCodes = {
   "unused-data": "A data file has a column or property that is not loaded.",
-  "needs-description": "mcpgen cannot say what a tool does.",
   "not-imported": "Something in an import's source is not in the spec as it is there.",
   "database-difference":
     "A database that mcpgen does not manage differs from the spec, and calls still work.",
   "no-tools": "The server offers nothing.",
   "missing-package": "Generated code imports a package that is not installed.",
+  "unused-ignore": "An entry of `lint.ignore` matches no finding.",
+  "data-loss": "A migration that the base of `diff` has not had drops or narrows stored values.",
 } as const;
 
-export type Code = keyof typeof errorCodes | keyof typeof warningCodes;
+export type Code = keyof typeof errorCodes | keyof typeof warningCodes | LintRule | ChangeRule;
+
+const warnings = new Set([
+  ...Object.keys(warningCodes),
+  ...Object.entries(lintRules).flatMap(([id, { severity }]) => (severity === "error" ? [] : [id])),
+  ...Object.entries(changeRules).flatMap(([id, { impact }]) => (impact === "breaking" ? [] : [id])),
+]);
 
 export function severityOf(code: Code): "error" | "warning" {
-  return code in warningCodes ? "warning" : "error";
+  return warnings.has(code) ? "warning" : "error";
 }

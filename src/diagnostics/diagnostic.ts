@@ -19,10 +19,18 @@ export interface Diagnostic {
   readonly related?: Location;
   /** A unified diff from the file to what it should be. */
   readonly diff?: string;
+  /** What `lint.ignore` calls the place of a rule's finding. */
+  readonly at?: string;
+  /** An error that does not stop the command at hand, which shows it as a warning. */
+  readonly isTolerated?: boolean;
+}
+
+export function isError({ code, isTolerated }: Diagnostic): boolean {
+  return severityOf(code) === "error" && !isTolerated;
 }
 
 export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
-  return diagnostics.some(({ code }) => severityOf(code) === "error");
+  return diagnostics.some(isError);
 }
 
 /** In reading order within each file, and each only once however many tools met it. */

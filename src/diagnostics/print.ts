@@ -1,8 +1,7 @@
 import { relative, sep } from "node:path";
 import { styleText } from "node:util";
 import { positionAt } from "../runtime/data/decode.js";
-import { severityOf } from "./codes.js";
-import type { Diagnostic, Location } from "./diagnostic.js";
+import { type Diagnostic, isError, type Location } from "./diagnostic.js";
 import { frameOf, printable } from "./frame.js";
 
 export interface PrintOptions {
@@ -19,7 +18,11 @@ export interface Position {
   readonly endColumn?: number;
 }
 
-function positionOf({ file, excerpt }: Location, base: string): Position {
+function severityOf(diagnostic: Diagnostic): "error" | "warning" {
+  return isError(diagnostic) ? "error" : "warning";
+}
+
+export function positionOf({ file, excerpt }: Location, base: string): Position {
   const shown = relative(base, file).replaceAll(sep, "/");
   if (!excerpt) return { file: shown };
   const end = positionAt(excerpt.text, excerpt.end);
@@ -31,7 +34,7 @@ function positionOf({ file, excerpt }: Location, base: string): Position {
   };
 }
 
-function label(location: Location, base: string): string {
+export function label(location: Location, base: string): string {
   const { file, line, column } = positionOf(location, base);
   return line === undefined ? file : `${file}:${line}:${column}`;
 }
@@ -40,11 +43,15 @@ function sentence({ message, hint }: Diagnostic): string {
   return printable(hint === undefined ? message : `${message}; ${hint}`);
 }
 
+function acceptance({ code, at }: Diagnostic): string | undefined {
+  return at && `To accept it, add to lint.ignore: { rule: ${code}, at: ${at}, reason: … }`;
+}
+
 export function asText(diagnostic: Diagnostic, { base, color }: PrintOptions): string {
   const { code, location, related, diff } = diagnostic;
   const paint = (style: Parameters<typeof styleText>[0], text: string) =>
     color ? styleText(style, text, { validateStream: false }) : text;
-  const severity = severityOf(code);
+  const severity = severityOf(diagnostic);
   const kind = paint(severity === "error" ? "red" : "yellow", `${severity} ${code}`);
   const lines = [
     `${location ? `${paint("bold", label(location, base))}: ` : ""}${kind}: ${sentence(diagnostic)}`,
@@ -52,24 +59,25 @@ export function asText(diagnostic: Diagnostic, { base, color }: PrintOptions): s
   if (location?.excerpt) lines.push(frameOf(location.excerpt, color));
   if (related) lines.push(`  The other is at ${label(related, base)}`);
   if (related?.excerpt) lines.push(frameOf(related.excerpt, color));
+  const advice = acceptance(diagnostic);
+  if (advice) lines.push(paint("dim", `  ${printable(advice)}`));
   for (const line of diff === undefined ? [] : printable(diff).split("\n")) {
     lines.push(paint(line.startsWith("+") ? "green" : line.startsWith("-") ? "red" : "dim", line));
   }
   return lines.join("\n");
 }
 
-export function asJson(
-  { code, location, message, hint, related, diff }: Diagnostic,
-  base: string,
-): object {
+export function asJson(diagnostic: Diagnostic, base: string): object {
+  const { code, location, message, hint, related, diff, at } = diagnostic;
   return {
     code,
-    severity: severityOf(code),
+    severity: severityOf(diagnostic),
     ...(location && positionOf(location, base)),
     message,
     hint,
     related: related && positionOf(related, base),
     diff,
+    ...(at !== undefined && { at }),
   };
 }
 
@@ -90,8 +98,13 @@ export function asAnnotation(diagnostic: Diagnostic, base: string): string {
       ? []
       : [`${name}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`],
   );
-  const text = [sentence(diagnostic), related && `The other is at ${label(related, base)}`, diff]
+  const text = [
+    sentence(diagnostic),
+    related && `The other is at ${label(related, base)}`,
+    diff,
+    acceptance(diagnostic),
+  ]
     .filter(Boolean)
     .join("\n");
-  return `::${severityOf(code)} ${listed.join(",")}::${text.replace(/[%\r\n]/g, encodeURIComponent)}`;
+  return `::${severityOf(diagnostic)} ${listed.join(",")}::${text.replace(/[%\r\n]/g, encodeURIComponent)}`;
 }

@@ -1,0 +1,110 @@
+import type { Server } from "../model/model.js";
+import { isList, isWriter, type Tool } from "../model/tools/tool.js";
+import { listingOf } from "../runtime/tools/tool.js";
+import { isValues, type Values } from "../runtime/values/json.js";
+import type { Surface } from "../surface/surface.js";
+import type { Measured } from "./measured.js";
+import { sampledResult } from "./sampled.js";
+import { dearest, omitting, type Saving, tokenizer, tokensIn, tokensOf } from "./tokens.js";
+import { type ListCost, listCost, listingCost } from "./tool-list.js";
+
+/** What a server costs in tokens, as plain data. */
+export interface Bill {
+  readonly server: string;
+  readonly tokenizer: string;
+  readonly budget: Server["budget"];
+  readonly discovery: Server["discovery"];
+  readonly instructions: number;
+  /** What `tools/list` returns: with on-demand discovery, three tools. */
+  readonly toolList: ListCost;
+  readonly tools: readonly ToolCost[];
+  /** The list of each one's tools. */
+  readonly toolsets: readonly (ListCost & { readonly name: string })[];
+  readonly results: readonly ResultCost[];
+  /** The read tools whose result has no declared shape. */
+  readonly unmeasured: readonly string[];
+}
+
+export interface ToolCost extends ListCost {
+  readonly name: string;
+  readonly arguments: readonly Saving[];
+}
+
+export interface ResultCost {
+  readonly tool: string;
+  readonly tokens: number;
+  readonly source: "data" | "samples";
+  /** The arguments of the call, where it ran on data. */
+  readonly input?: Values;
+  /** Absent for one record. */
+  readonly rows?: number;
+  readonly fields: readonly Saving[];
+}
+
+/** It opens no database of the user's, calls no API and runs no handler. */
+export async function billOf(server: Server, surface: Surface): Promise<Bill> {
+  const reads = server.tools.filter((tool) => !isWriter(tool));
+  const measured = server.entities.some(({ data }) => data)
+    ? await (await import("./measured.js")).measuredResults(server, reads)
+    : new Map<Tool, Measured>();
+  const results = reads.map((tool) => resultCost(tool, server, measured.get(tool)));
+  const listings = new Map(surface.tools.map((it) => [it.tool, listingOf(it.declaration)]));
+  return {
+    server: server.name,
+    tokenizer,
+    budget: server.budget,
+    discovery: server.discovery,
+    instructions: tokensIn(surface.instructions),
+    toolList: listCost(surface.listed?.map(listingOf) ?? [...listings.values()]),
+    tools: [...listings.values()].map((it) => ({ name: it.name, ...listingCost(it) })),
+    toolsets: [...server.toolsets].map(([name, tools]) => ({
+      name,
+      ...listCost(tools.flatMap((tool) => listings.get(tool) ?? [])),
+    })),
+    results: results.filter((it) => it !== undefined),
+    unmeasured: reads.filter((_, index) => !results[index]).map(({ name }) => name),
+  };
+}
+
+function resultCost(tool: Tool, server: Server, measured?: Measured): ResultCost | undefined {
+  const result = measured?.result ?? sampledResult(tool, server);
+  return (
+    result && {
+      tool: tool.name,
+      tokens: tokensOf(result),
+      ...(measured ? { source: "data", input: measured.input } : { source: "samples" }),
+      ...(isList(tool)
+        ? listParts(result)
+        : { fields: dearest(result, Object.entries(result), (name) => omitting(result, name)) }),
+    }
+  );
+}
+
+function listParts(result: Values): { rows: number; fields: Saving[] } {
+  const [columns = [], rows = [], items = []] = ["columns", "rows", "items"].map((key) => {
+    const value = result[key];
+    return Array.isArray(value) ? value : [];
+  });
+  if ("items" in result) {
+    const records = items.filter(isValues);
+    const names = [...new Set(records.flatMap((it) => Object.keys(it)))];
+    const parts = names.map((name) => [name, records.map((it) => ({ [name]: it[name] }))] as const);
+    const without = (name: string) => ({
+      ...result,
+      items: records.map((it) => omitting(it, name)),
+    });
+    return { rows: records.length, fields: dearest(result, parts, without) };
+  }
+  const cells = rows.filter((row) => Array.isArray(row));
+  const names = columns.filter((it) => typeof it === "string");
+  const parts = names.map((name, at) => [name, cells.map((row) => row[at])] as const);
+  const without = (name: string) => {
+    const isKept = (_: unknown, at: number) => names[at] !== name;
+    return {
+      ...result,
+      columns: names.filter(isKept),
+      rows: cells.map((row) => row.filter(isKept)),
+    };
+  };
+  return { rows: cells.length, fields: dearest(result, parts, without) };
+}

@@ -1,0 +1,42 @@
+import { code, type Diagnostic } from "../diagnostics/diagnostic.js";
+import type { Server } from "../model/model.js";
+import { series } from "../runtime/text/wording.js";
+import type { Bill } from "./bill.js";
+import type { Saving } from "./tokens.js";
+
+function named(savings: readonly Saving[]): string {
+  return series(
+    savings.slice(0, 3).map(({ name, saves }) => `${code(name)} (${saves})`),
+    "and",
+  );
+}
+
+export function overBudget({ budget, place, tools }: Server, bill: Bill): Diagnostic[] {
+  const found: Diagnostic[] = [];
+  const { toolList = Infinity, result = Infinity } = budget;
+  if (bill.toolList.shown > toolList) {
+    const dearest = bill.tools
+      .map(({ name, shown }) => ({ name, saves: shown }))
+      .sort((a, b) => b.saves - a.saves);
+    found.push({
+      code: "over-budget",
+      location: place.at("budget", "toolList").location,
+      message: `the tool list has ${bill.toolList.shown} tokens, and the budget is ${toolList}`,
+      hint:
+        bill.discovery === "list"
+          ? `most go to ${named(dearest)}; see \`mcpgen cost\``
+          : "on-demand discovery lists no less, so raise the budget",
+    });
+  }
+  for (const { tool, tokens, source, fields } of bill.results.filter((it) => it.tokens > result)) {
+    const related = tools.find(({ name }) => name === tool)?.place.key.location;
+    found.push({
+      code: "over-budget",
+      location: place.at("budget", "result").location,
+      message: `a default result of ${code(tool)} has ${tokens} tokens on ${source === "data" ? "the spec's data" : "samples"}, and the budget is ${result}`,
+      hint: `most go to ${named(fields)}; see \`mcpgen cost\``,
+      ...(related && { related }),
+    });
+  }
+  return found;
+}

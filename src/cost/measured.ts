@@ -1,0 +1,179 @@
+import { readers } from "../model/data.js";
+import type { Entity, Server } from "../model/model.js";
+import type { EntityTool, FilteredTool, GetTool, SqlTool, Tool } from "../model/tools/tool.js";
+import { SqliteConnection } from "../runtime/sqlite/connection.js";
+import { sqliteDdl } from "../runtime/sqlite/ddl.js";
+import { aggregate } from "../runtime/store/aggregate.js";
+import { statementsOn } from "../runtime/store/authored.js";
+import type { Database } from "../runtime/store/database.js";
+import { Expressions } from "../runtime/store/expressions.js";
+import type { AnyCondition } from "../runtime/store/repository.js";
+import { search } from "../runtime/store/search.js";
+import { createTables } from "../runtime/store/statements.js";
+import { sizeOf } from "../runtime/tools/cut.js";
+import { groupsOf } from "../runtime/tools/page.js";
+import { recordOf } from "../runtime/tools/record.js";
+import { allRows, oneRow } from "../runtime/tools/rows.js";
+import { Checker } from "../runtime/values/check.js";
+import type { Values } from "../runtime/values/json.js";
+import { fieldsAlong, valueAt } from "../runtime/values/paths.js";
+import { pagePresenter, pageSize } from "./sampled.js";
+
+export interface Measured {
+  /** The call that gives this result. */
+  readonly input: Values;
+  readonly result: Values;
+}
+
+/** How many records are looked at to choose a call. */
+const mostSeen = 1000;
+
+/** The results of the read tools on the spec's data files, which are loaded into memory for it. */
+export async function measuredResults(
+  server: Server,
+  tools: readonly Tool[],
+): Promise<Map<Tool, Measured>> {
+  const tables = server.entities.map(({ table, data }) => ({
+    ...table,
+    data: data && { path: data.file, reader: readers[data.format], load: () => data.read.records },
+  }));
+  const database = new SqliteConnection(undefined);
+  try {
+    // An entity may have data though one that it refers to has none.
+    await database.script("pragma foreign_keys = off");
+    await database.transaction((it) => createTables(it, sqliteDdl, tables, true));
+    const results = new Map<Tool, Measured>();
+    for (const tool of tools) {
+      const measured = await measure(tool, server, database);
+      if (measured) results.set(tool, measured);
+    }
+    return results;
+  } finally {
+    await database.close();
+  }
+}
+
+function hasRecords({ data }: Entity): boolean {
+  return (data?.read.records.length ?? 0) > 0;
+}
+
+/** Whether the entity has records, and so has each that the result's paths cross into. */
+function isFilled(tool: EntityTool, { entities }: Server): boolean {
+  const tables = (tool.kind === "search" ? tool.columns : (tool.returns ?? []))
+    .flatMap((path) => fieldsAlong(tool.entity.table.fields, path).slice(0, -1))
+    .flatMap(({ ref }) => ref?.table() ?? []);
+  return entities.filter((it) => it === tool.entity || tables.includes(it.table)).every(hasRecords);
+}
+
+async function measure(
+  tool: Tool,
+  server: Server,
+  database: Database,
+): Promise<Measured | undefined> {
+  const room = server.limits.resultChars;
+  if (tool.kind === "sql") return queried(tool, server, database);
+  if (!tool.entity || !isFilled(tool, server)) return undefined;
+  const on = Expressions.of(tool.entity.table, database.dialect);
+  if (tool.kind === "get") return largestRecord(tool, database, on, room);
+  if (!("filters" in tool)) return undefined;
+
+  const input = await commonestInput(tool, database, on);
+  const filters = tool.filters.map(({ path, operator, name }): AnyCondition => [
+    path,
+    operator,
+    input[name],
+  ]);
+  const query = { where: tool.where, filters };
+  if (tool.kind === "aggregate")
+    return {
+      input,
+      result: groupsOf(tool.format).present(await aggregate(database, on, query), room),
+    };
+  const [sort] = tool.sorts;
+  const page = await search(database, on, {
+    ...query,
+    ...(sort !== undefined && { sort }),
+    select: tool.columns,
+    limit: pageSize(tool),
+  });
+  return page.items.length > 0
+    ? { input, result: pagePresenter(tool).present(page, room) }
+    : undefined;
+}
+
+async function largestRecord(
+  { entity: { table }, key, where, returns }: GetTool,
+  database: Database,
+  on: Expressions,
+  room: number,
+): Promise<Measured | undefined> {
+  const select = [...key.map(({ path }) => path), ...(returns ?? Object.keys(table.fields))];
+  const { items } = await search(database, on, { where, select, limit: mostSeen });
+  const output = recordOf(table, returns);
+  const all = items.map((record) => {
+    const result = output.present(record, room);
+    const input = Object.fromEntries(key.map(({ name, path }) => [name, valueAt(record, path)]));
+    return { input, result, size: sizeOf(result) };
+  });
+  return all.sort((a, b) => b.size - a.size)[0];
+}
+
+/** For the required filters that ask for a value, the values that most records have. */
+async function commonestInput(
+  tool: FilteredTool,
+  database: Database,
+  on: Expressions,
+): Promise<Values> {
+  const required = tool.filters.filter(
+    ({ field, operator }) => !field.optional && operator === "eq",
+  );
+  if (required.length === 0) return {};
+  const select = required.map(({ path }) => path);
+  const { items } = await search(database, on, { where: tool.where, select, limit: mostSeen });
+  const counts = new Map<string, { input: Values; count: number }>();
+  for (const record of items) {
+    const entries = required.map(
+      ({ name, path }) => [name, [valueAt(record, path)].flat()[0]] as const,
+    );
+    if (entries.some(([, value]) => value === undefined)) continue;
+    const identity = JSON.stringify(entries);
+    const count = (counts.get(identity)?.count ?? 0) + 1;
+    counts.set(identity, { input: Object.fromEntries(entries), count });
+  }
+  return [...counts.values()].sort((a, b) => b.count - a.count)[0]?.input ?? {};
+}
+
+/** With the input of its first example that succeeds, or with none. */
+async function queried(
+  tool: SqlTool,
+  server: Server,
+  database: Database,
+): Promise<Measured | undefined> {
+  const {
+    name,
+    output,
+    texts: { sqlite: sql },
+  } = tool;
+  if (!output || sql === undefined) return undefined;
+  const named = server.entities.filter(({ table }) =>
+    sql.toLowerCase().includes(table.name.toLowerCase()),
+  );
+  const fields = Object.fromEntries(tool.arguments.map((it) => [it.name, it.field]));
+  const input = tool.examples.find((it) => "expect" in it)?.input ?? {};
+  const checker = new Checker("arguments");
+  const values = checker.object(fields, input);
+  if (checker.problems.length > 0 || !named.every(hasRecords)) return undefined;
+  const { resultChars, timeoutMs } = server.limits;
+  try {
+    const statements = statementsOn(database, AbortSignal.timeout(timeoutMs));
+    const rows = await statements.query({ name, sql, input: fields, output }, values);
+    const result = (tool.one ? oneRow(output) : allRows(output, tool.format)).present(
+      rows,
+      resultChars,
+    );
+    return rows.rows.length > 0 ? { input, result } : undefined;
+  } catch {
+    // It may need tables that the spec leaves out. Samples stand in, and are labelled so.
+    return undefined;
+  }
+}

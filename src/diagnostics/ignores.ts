@@ -1,0 +1,42 @@
+import { series } from "../runtime/text/wording.js";
+import { code, type Diagnostic, type Location } from "./diagnostic.js";
+
+export interface Ignore {
+  readonly rule: string;
+  readonly at?: string | undefined;
+  readonly reason: string;
+}
+
+/** What a rule found. `at` is a dotted name: `search_hotels.city`. */
+export interface Target {
+  readonly rule: string;
+  readonly at: string;
+}
+
+/** `hotel` covers `hotel.price` too. */
+export function covers({ rule, at }: Ignore, target: Target): boolean {
+  return rule === target.rule && (at === undefined || `${target.at}.`.startsWith(`${at}.`));
+}
+
+/** An ignore of one of `rules` that covers nothing would hide the next real finding. */
+export function unusedIgnores(
+  ignores: readonly Ignore[],
+  rules: object,
+  found: readonly Target[],
+  locate: (index: number, key: keyof Ignore) => Location,
+): Diagnostic[] {
+  return ignores.flatMap((ignore, index): Diagnostic[] => {
+    const { rule, at } = ignore;
+    if (!Object.hasOwn(rules, rule) || found.some((it) => covers(ignore, it))) return [];
+    const open = found.filter((it) => it.rule === rule && !ignores.some((one) => covers(one, it)));
+    const places = open.slice(0, 3).map((it) => code(it.at));
+    return [
+      {
+        code: "unused-ignore",
+        location: locate(index, at === undefined ? "rule" : "at"),
+        message: `${code(rule)} finds nothing${at === undefined ? "" : ` at ${code(at)}`}`,
+        hint: places.length > 0 ? `did you mean ${series(places, "or")}?` : "remove this ignore",
+      },
+    ];
+  });
+}

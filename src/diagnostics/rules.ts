@@ -1,0 +1,130 @@
+/** The design rules. Their ids are stable, as specs name them in `lint.ignore`. */
+export const lintRules = {
+  "too-many-tools": {
+    severity: "warning",
+    finds: "More than 40 tools in the list, unless toolsets of at most 40 hold them all.",
+    harm: "Every request pays for the whole list, and some hosts drop the tools past 40.",
+  },
+  "too-many-arguments": {
+    severity: "warning",
+    finds: "A tool with more than 20 filters or other arguments.",
+    harm: "Every request pays for them, and a model picks the wrong one.",
+  },
+  "long-name": {
+    severity: "warning",
+    finds: "A listed tool whose name and the server's come to 60 characters or more.",
+    harm: "Hosts join the two names, and some leave out a tool with a longer one.",
+  },
+  "needs-description": {
+    severity: "warning",
+    finds: "A custom, SQL or HTTP tool, or an update of hidden fields, without a description.",
+    harm: "A model has only the name to guess from.",
+  },
+  "similar-tools": {
+    severity: "warning",
+    finds: "Two tools whose descriptions say the same, or whose names do and descriptions overlap.",
+    harm: "A model picks between them by chance.",
+  },
+  "needs-unit": {
+    severity: "warning",
+    finds: "A number named like a price or a measure, with no unit in or beside it.",
+    harm: "A model guesses between dollars and cents, or seconds and minutes.",
+  },
+  "wide-summary": {
+    severity: "warning",
+    finds: "A list that shows more than 12 values of each record by default.",
+    harm: "Each page pays for every value in every row.",
+  },
+  "long-summary": {
+    severity: "warning",
+    finds: "A list of more than 5 records that shows a long text, JSON or bytes by default.",
+    harm: "One such column can cost more than all the others.",
+  },
+  "many-resources": {
+    severity: "warning",
+    finds: "More than 10 fixed resources whose URIs differ only in their last part.",
+    harm: "Hosts list each one, so the list grows with the content.",
+  },
+  "exposed-secret": {
+    severity: "error",
+    finds: "A stored field named like a secret that callers can read or probe.",
+    harm: "It reaches the model, its provider and the chat's history.",
+  },
+  "secret-in-output": {
+    severity: "warning",
+    finds: "A field named like a secret in the `output` of a custom, SQL or HTTP tool.",
+    harm: "It reaches the model, its provider and the chat's history.",
+  },
+  "unindexed-filter": {
+    severity: "warning",
+    finds: "A filter under `filters`, on a managed database, that no index serves or narrows.",
+    harm: "Each such call reads the whole table.",
+  },
+  "unreachable-entity": {
+    severity: "warning",
+    finds: "An entity that no tool, resource, prompt, reference or handler can reach.",
+    harm: "It is stored and migrated, and no caller gains from it.",
+  },
+  "unreachable-tool": {
+    severity: "warning",
+    finds: "A tool that needs an automatic key which nothing returns.",
+    harm: "A model can only guess the key.",
+  },
+} as const;
+
+export type LintRule = keyof typeof lintRules;
+
+/** From the worst to the mildest. */
+export const impacts = ["breaking", "behavioural", "wording", "safe"] as const;
+
+export type Impact = (typeof impacts)[number];
+
+/** The kinds of change that `diff` tells apart. */
+export const changeRules = {
+  "server-removed": { impact: "breaking", finds: "A server is removed or renamed." },
+  "discovery-changed": { impact: "breaking", finds: "`discovery` changes what is listed." },
+  "toolset-narrowed": { impact: "breaking", finds: "A toolset is removed, or loses a tool." },
+  "tool-removed": { impact: "breaking", finds: "A tool is removed or renamed." },
+  "argument-removed": { impact: "breaking", finds: "An argument is removed or renamed." },
+  "argument-required": { impact: "breaking", finds: "An argument is required that was not." },
+  "argument-narrowed": {
+    impact: "breaking",
+    finds: "An argument has another type, a tighter bound, another pattern or fewer choices.",
+  },
+  "default-changed": { impact: "breaking", finds: "Leaving an argument out means something else." },
+  "output-removed": { impact: "breaking", finds: "A field of a result is removed or renamed." },
+  "output-widened": {
+    impact: "breaking",
+    finds: "A field of a result has another type, or may now be absent.",
+  },
+  "format-changed": {
+    impact: "breaking",
+    finds: "A list has another `format`, or a resource another MIME type.",
+  },
+  "annotation-weakened": {
+    impact: "breaking",
+    finds: "A tool stops being read-only, non-destructive, idempotent or closed-world.",
+  },
+  "resource-removed": { impact: "breaking", finds: "A resource is removed or renamed." },
+  "uri-changed": { impact: "breaking", finds: "A resource has another URI or template." },
+  "prompt-removed": { impact: "breaking", finds: "A prompt is removed or renamed." },
+  "behaviour-changed": {
+    impact: "behavioural",
+    finds: "A call does something else: `where`, `set`, a filter, SQL, a request or `confirm`.",
+  },
+  "columns-moved": { impact: "behavioural", finds: "A table's columns have other positions." },
+  reworded: { impact: "wording", finds: "A description, a title or the instructions change." },
+  deprecated: { impact: "wording", finds: "A tool's description now says that it is deprecated." },
+  added: {
+    impact: "safe",
+    finds: "A tool, optional argument, result field, toolset, resource or prompt is new.",
+  },
+  "argument-widened": { impact: "safe", finds: "An argument accepts more, or becomes optional." },
+  "output-narrowed": {
+    impact: "safe",
+    finds: "A field of a result has a narrower type, or is now always there.",
+  },
+  "annotation-strengthened": { impact: "safe", finds: "A tool promises more than it did." },
+} as const satisfies Record<string, { impact: Impact; finds: string }>;
+
+export type ChangeRule = keyof typeof changeRules;

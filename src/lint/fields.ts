@@ -1,0 +1,59 @@
+import type { Entity, Server, SpecField, SpecFields } from "../model/model.js";
+import type { EntityTool } from "../model/tools/tool.js";
+import { stepsAlong } from "../runtime/values/paths.js";
+import { shownPaths } from "../surface/resources.js";
+
+export interface Located {
+  /** Dotted, from the entity, tool or prompt. */
+  readonly at: string;
+  readonly name: string;
+  readonly field: SpecField;
+  /** The objects around it, innermost first. */
+  readonly around: readonly Located[];
+  readonly siblings: SpecFields;
+}
+
+/** Each field that is not hidden, and each of its parts, inside lists too. */
+export function visibleFields(
+  owner: string,
+  siblings: SpecFields,
+  around: readonly Located[] = [],
+): Located[] {
+  return Object.entries(siblings).flatMap(([name, field]) => {
+    if (field.hidden) return [];
+    const own = { at: `${owner}.${name}`, name, field, around, siblings };
+    return [own, ...visibleFields(own.at, field.fields ?? {}, [own, ...around])];
+  });
+}
+
+/** The paths whose values a tool returns, or lets a caller find out by trying. */
+function revealedBy(tool: EntityTool): readonly string[] {
+  if (tool.kind === "aggregate")
+    return [...tool.groups, ...tool.measured, ...tool.filters.map(({ path }) => path)];
+  if (tool.kind !== "search") return tool.returns ?? Object.keys(tool.entity.table.fields);
+  const sorted = tool.sorts.map((sort) => sort.replace(/^-/, ""));
+  const filtered = tool.filters.map(({ path }) => path);
+  return [...tool.columns, ...tool.choices, ...tool.searched, ...sorted, ...filtered];
+}
+
+/** By field, the first tool, resource or prompt through which callers learn its values. */
+export function revealedFields({ tools, resources, prompts }: Server): Map<object, string> {
+  const revealed = new Map<object, string>();
+  const reveal = (by: string, { table }: Entity, paths: readonly string[]) => {
+    for (const path of paths) {
+      const field = stepsAlong(table.fields, path).at(-1)?.field;
+      const pending = field ? [field] : [];
+      for (const it of pending) {
+        if (!revealed.has(it)) revealed.set(it, by);
+        pending.push(...Object.values(it.fields ?? {}));
+      }
+    }
+  };
+  for (const tool of tools) if (tool.entity) reveal(tool.name, tool.entity, revealedBy(tool));
+  for (const it of resources)
+    if (it.entity)
+      reveal(it.uri, it.entity, [...shownPaths(it), ...it.variables.map(({ path }) => path)]);
+  for (const { name, arguments: all } of prompts)
+    for (const { source } of all) if (source) reveal(name, source.entity, [source.path]);
+  return revealed;
+}

@@ -1,0 +1,53 @@
+import { code } from "../diagnostics/diagnostic.js";
+import { indexedTable } from "../model/indexes.js";
+import type { Entity, Server } from "../model/model.js";
+import { fieldOf } from "../model/paths.js";
+import type { Filter } from "../model/tools/tool.js";
+import { linksIn, stepsAlong } from "../runtime/values/paths.js";
+import type { Finding, Subject } from "./rule.js";
+
+/** No index would pay for these, so there is nothing to mend. */
+function isBroad({ table }: Entity, { path, operator }: Filter): boolean {
+  const { type } = fieldOf(table.fields, path);
+  return type === "boolean" || type === "enum" || operator === "ne" || operator === "missing";
+}
+
+/** How to get an index for a filter. mcpgen derives one for any other on the entity's own fields. */
+function remedyFor(server: Server, entity: Entity, { path, operator }: Filter): string | undefined {
+  const { fields } = entity.table;
+  const { list, type } = fieldOf(fields, path);
+  if (list) return "keep the items as an entity of their own";
+  if (operator === "contains" || operator === "prefix" || type === "text")
+    return "search it with `query`, which has an index of words";
+  const links = linksIn(fields, path);
+  const table = stepsAlong(fields, path)[links - 1]?.field.ref?.table();
+  const target = server.entities.find((it) => it.table === table);
+  if (!target) return undefined;
+  const inner = path.split(".").slice(links).join(".");
+  const { key, unique = [], indexes = [] } = indexedTable(server, target);
+  return [key, ...unique, ...indexes].some(([first]) => first === inner)
+    ? undefined
+    : `give ${code(target.name)} ${code(`indexes: [[${inner}]]`)}`;
+}
+
+export function* unindexedFilter({ server }: Subject): Generator<Finding> {
+  const { isManaged, types } = server.storage;
+  if (!isManaged || !types.some((type) => type === "sqlite" || type === "postgres")) return;
+  for (const tool of server.tools) {
+    // A place without this key falls back on itself. Default filters are nobody's choice.
+    if (!("filters" in tool) || tool.place.at("filters") === tool.place) continue;
+    const filters = tool.filters
+      .filter((filter) => !isBroad(tool.entity, filter))
+      .map((filter) => ({ ...filter, remedy: remedyFor(server, tool.entity, filter) }));
+    if (filters.some(({ field, remedy }) => !field.optional && remedy === undefined)) continue;
+    for (const { name, field, remedy } of filters) {
+      if (remedy === undefined) continue;
+      yield {
+        at: `${tool.name}.${name}`,
+        place: field.place,
+        message: `no index serves the filter ${code(name)} of ${code(tool.name)}, so a call with it reads the whole table`,
+        fix: `${remedy}, or make another filter \`required\``,
+      };
+    }
+  }
+}

@@ -1,0 +1,75 @@
+import { code } from "../diagnostics/diagnostic.js";
+import type { Entity, Server } from "../model/model.js";
+import { leadsTo } from "../model/references.js";
+import type { Tool } from "../model/tools/tool.js";
+import { shownPaths } from "../surface/resources.js";
+import { revealedFields } from "./fields.js";
+import type { Finding, Subject } from "./rule.js";
+
+/** A handler may do anything with any entity, and a statement with any table that it names. */
+function isOpenToCode({ handlers, tools }: Server, { table }: Entity): boolean {
+  return (
+    handlers !== undefined ||
+    tools.some(
+      (tool) =>
+        tool.kind === "sql" &&
+        Object.values(tool.texts).some((it) =>
+          it?.toLowerCase().includes(table.name.toLowerCase()),
+        ),
+    )
+  );
+}
+
+export function* unreachableEntity({ server }: Subject): Generator<Finding> {
+  const { entities, tools, resources, prompts } = server;
+  const sources = prompts.flatMap((it) => it.arguments.flatMap(({ source }) => source ?? []));
+  const used = new Set([...tools, ...resources, ...sources].flatMap(({ entity }) => entity ?? []));
+  for (const entity of entities) if (isOpenToCode(server, entity)) used.add(entity);
+  for (const entity of entities.filter((it) => !used.has(it))) {
+    if ([...used].some(({ table }) => leadsTo(table, entity.table, false))) continue;
+    yield {
+      at: entity.name,
+      place: entity.place.key,
+      message: `nothing reaches ${code(entity.name)}, so no caller gains from it`,
+      fix: "give it `tools` or a resource, or remove it",
+    };
+  }
+}
+
+function takes(tool: Tool, path: string): boolean {
+  return "key" in tool && tool.key.some((it) => it.path === path);
+}
+
+/** Whether a tool that does not need a path's value returns it. */
+function gives(tool: Tool, path: string): boolean {
+  if (!tool.entity || takes(tool, path)) return false;
+  if (tool.kind === "search") return [...tool.columns, ...tool.choices].includes(path);
+  return (tool.kind === "aggregate" ? tool.groups : tool.returns)?.includes(path) ?? true;
+}
+
+export function* unreachableTool({ server }: Subject): Generator<Finding> {
+  const revealed = revealedFields(server);
+  const referred = new Set(
+    server.entities
+      .flatMap(({ table }) => Object.values(table.fields))
+      .flatMap((field) => (field.ref && revealed.has(field) ? [field.ref.table()] : [])),
+  );
+  for (const entity of server.entities) {
+    const { table } = entity;
+    const key = table.key.find((it) => table.fields[it]?.auto);
+    const tools = server.tools.filter((tool) => tool.entity === entity);
+    if (key === undefined || referred.has(table) || isOpenToCode(server, entity)) continue;
+    const isListed = server.resources.some(
+      (it) => it.entity === entity && !it.key?.includes(key) && shownPaths(it).includes(key),
+    );
+    if (isListed || tools.some((tool) => gives(tool, key))) continue;
+    for (const { name, place } of tools.filter((tool) => takes(tool, key))) {
+      yield {
+        at: name,
+        place: place.key,
+        message: `${code(name)} needs the automatic ${code(key)} of ${code(entity.name)}, which nothing returns, so a model can only guess it`,
+        fix: "add a search tool that shows it",
+      };
+    }
+  }
+}

@@ -1,0 +1,23 @@
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { Server } from "../model/model.js";
+import type { Place } from "../spec/place.js";
+import type { Surface } from "../surface/surface.js";
+
+export interface Subject {
+  readonly server: Server;
+  readonly surface: Surface;
+  /** What the compiler has reported already. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface Finding {
+  /** What `lint.ignore` calls it. */
+  readonly at: string;
+  readonly place: Place;
+  /** The fault and its harm. */
+  readonly message: string;
+  readonly fix: string;
+  readonly related?: Place;
+}
+
+export type Rule = (subject: Subject) => Iterable<Finding>;

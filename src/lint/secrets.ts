@@ -1,0 +1,39 @@
+import { code } from "../diagnostics/diagnostic.js";
+import { looksSecret } from "../model/secrets.js";
+import { revealedFields, visibleFields } from "./fields.js";
+import type { Finding, Subject } from "./rule.js";
+
+const harm = "so it reaches the model and the chat's history";
+
+export function* exposedSecret({ server }: Subject): Generator<Finding> {
+  const revealed = revealedFields(server);
+  for (const { name: entity, table } of server.entities) {
+    for (const { at, name, field } of visibleFields(entity, table.fields)) {
+      const by = revealed.get(field);
+      if (by === undefined || field.ref || !looksSecret(name, field)) continue;
+      yield {
+        at,
+        place: field.place.key,
+        message: `${code(at)} looks like a secret, and ${code(by)} reveals it, ${harm}`,
+        fix: table.key.includes(name)
+          ? "give the entity another `key`, and this field `hidden: true`"
+          : "give it `hidden: true`",
+      };
+    }
+  }
+}
+
+export function* secretInOutput({ server }: Subject): Generator<Finding> {
+  for (const tool of server.tools) {
+    if (tool.entity) continue;
+    for (const { at, name, field } of visibleFields(tool.name, tool.output ?? {})) {
+      if (!looksSecret(name, field)) continue;
+      yield {
+        at,
+        place: field.place.key,
+        message: `${code(name)} looks like a secret, and ${code(tool.name)} returns it, ${harm}`,
+        fix: "take it out of `output`",
+      };
+    }
+  }
+}

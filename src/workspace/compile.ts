@@ -1,0 +1,116 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { CannotRun, code, type Diagnostic, hasErrors, inOrder } from "../diagnostics/diagnostic.js";
+import type { Server } from "../model/model.js";
+import { NameRegister } from "../model/names.js";
+import { resolveServer } from "../model/server.js";
+import { loadSpec } from "../spec/load.js";
+import { Problems } from "../spec/problems.js";
+import type { Sources } from "../spec/sources.js";
+import { type Surface, surfaceOf } from "../surface/surface.js";
+import { type Manifest, readManifest } from "./manifest.js";
+import type { Project } from "./project.js";
+
+export interface Loaded {
+  readonly file: string;
+  readonly inputs: Set<string>;
+  readonly problems: Problems;
+  readonly server?: Server;
+  /** Absent where the spec has an error. */
+  readonly surface?: Surface;
+}
+
+export interface Compiled {
+  readonly diagnostics: readonly Diagnostic[];
+  /** Empty where there is an error. */
+  readonly surfaces: ReadonlyMap<Server, Surface>;
+}
+
+/** The specs that were named, or else all, as far as their surfaces. No code is rendered. */
+export function compile(project: Project, sources: Sources): Compiled {
+  const { named, out } = project;
+  const manifest = readManifest(out);
+  if ("code" in manifest) return { diagnostics: [manifest], surfaces: new Map() };
+  const all = loadAll(project, manifest, sources);
+  const wanted = all.filter(({ file }) => named.length === 0 || named.includes(file));
+  if (named.length > 0 && wanted.length === 0)
+    throw new CannotRun("the named file is part of another spec", "name that one");
+  const diagnostics = diagnosticsOf(wanted);
+  return { diagnostics, surfaces: surfacesOf(hasErrors(diagnostics) ? [] : wanted) };
+}
+
+export function loadAll({ root, named }: Project, manifest: Manifest, sources: Sources): Loaded[] {
+  // All servers share the runtime, so those that are there already are always kept up to date.
+  const known = manifest.specs
+    .map((spec) => resolve(root, spec))
+    .filter((spec) => existsSync(spec));
+  const specs = [
+    ...new Set([
+      ...(named.length > 0 ? named : sources.glob("specs/*.{yaml,yml}", root)),
+      ...known,
+    ]),
+  ];
+  if (specs.length === 0 && manifest.files.length === 0) {
+    throw new CannotRun(
+      `there is no spec in ${resolve(root, "specs")}`,
+      "run `mcpgen init`, or name a spec",
+    );
+  }
+
+  return withoutFragments(specs.map((spec) => load(spec, sources)));
+}
+
+export function diagnosticsOf(loaded: readonly Loaded[]): Diagnostic[] {
+  return inOrder([
+    ...loaded.flatMap(({ problems }) => problems.diagnostics),
+    ...sharedNames(loaded.flatMap(({ server }) => server ?? [])),
+  ]);
+}
+
+export function surfacesOf(loaded: readonly Loaded[]): Map<Server, Surface> {
+  return new Map(
+    loaded.flatMap(({ server, surface }) =>
+      server && surface ? [[server, surface] as const] : [],
+    ),
+  );
+}
+
+function load(file: string, all: Sources): Loaded {
+  const [inputs, problems] = [new Set<string>(), new Problems()];
+  const sources: Sources = {
+    read: (path, mostBytes) => {
+      if (path !== file) inputs.add(path);
+      return all.read(path, mostBytes);
+    },
+    glob: (pattern, folder) => all.glob(pattern, folder),
+  };
+  const spec = loadSpec(file, sources, problems);
+  if (!spec) return { file, inputs, problems };
+  const server = resolveServer(spec, sources, problems);
+  const surface = surfaceOf(server, problems);
+  return { file, inputs, problems, server, ...(!problems.failed && { surface }) };
+}
+
+/** An included file or a YAML data file may lie beside the specs without being one. */
+function withoutFragments(compiled: Loaded[]): Loaded[] {
+  const outermost = compiled.filter(({ file }) =>
+    compiled.every(({ inputs }) => !inputs.has(file)),
+  );
+  return compiled.filter(
+    ({ file, server }) => server ?? outermost.every(({ inputs }) => !inputs.has(file)),
+  );
+}
+
+function sharedNames(servers: readonly Server[]): Diagnostic[] {
+  const problems = new Problems();
+  const names = new NameRegister(problems);
+  for (const { name, place } of servers) {
+    names.claim(
+      name.toLowerCase(),
+      place.at("name"),
+      `two specs name their server ${code(name)}`,
+      "each needs a folder of its own",
+    );
+  }
+  return problems.diagnostics;
+}
