@@ -50,3 +50,5 @@ tools:
 
 toolsets:
   visitor: [get_wait_times, get_opening_hours]
+
+budget: { toolList: 500, result: 600 }

@@ -4,11 +4,11 @@ import type { Format } from "./options.js";
 export function lazily<Options extends object>(
   load: () => Promise<{ run: (options: Options) => Promise<number> }>,
 ) {
-  return async (options: Options & { format?: Format }): Promise<void> => {
+  return async (options: Options & { format?: Format | "markdown" }): Promise<void> => {
     try {
       process.exitCode = await (await load()).run(options);
     } catch (error) {
-      await fail(error, options.format);
+      await fail(error, options.format === "markdown" ? "text" : options.format);
     }
   };
 }

@@ -5,10 +5,11 @@ import { CannotRun } from "../diagnostics/diagnostic.js";
 import { ownVersion } from "../workspace/version.js";
 import { fail } from "./lazily.js";
 import { addGeneratingCommands } from "./usage/generating.js";
+import { addReviewingCommands } from "./usage/reviewing.js";
 import { addStartingCommands } from "./usage/starting.js";
 import { addUsingCommands } from "./usage/using.js";
 
-const groups = [addStartingCommands, addGeneratingCommands, addUsingCommands];
+const groups = [addStartingCommands, addGeneratingCommands, addReviewingCommands, addUsingCommands];
 
 const repeatable = ["_", "specs", "allow-drop", "allowDrop", "only", "exclude"];
 

@@ -6,6 +6,12 @@ export const formatOption = {
 
 export type Format = (typeof formatOption.choices)[number];
 
+export const strictOption = {
+  type: "boolean",
+  default: false,
+  describe: "Fail on warnings too",
+} as const;
+
 export const outOption = {
   type: "string",
   requiresArg: true,

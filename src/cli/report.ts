@@ -10,12 +10,14 @@ export interface Report {
   readonly summary?: string | undefined;
   /** What JSON has beside the diagnostics. */
   readonly details?: object;
+  /** Warnings fail too. */
+  readonly isStrict?: boolean;
 }
 
 /** Prints a report, and returns the exit status that goes with it. */
-export function print(format: Format, { diagnostics, summary, details }: Report): number {
+export function print(format: Format, { diagnostics, summary, details, isStrict }: Report): number {
   const base = process.cwd();
-  const failed = hasErrors(diagnostics);
+  const failed = isStrict ? diagnostics.length > 0 : hasErrors(diagnostics);
   if (format === "json") {
     console.log(
       JSON.stringify(
@@ -38,6 +40,13 @@ export function print(format: Format, { diagnostics, summary, details }: Report)
 
 export function errorCount(diagnostics: readonly Diagnostic[]): string {
   return counted(diagnostics.filter(isError).length, "error");
+}
+
+export function findingCount(diagnostics: readonly Diagnostic[], isStrict: boolean): string {
+  const { length } = diagnostics.filter((it) => !isError(it));
+  const warnings = counted(length, "warning");
+  if (!hasErrors(diagnostics)) return `${warnings}${isStrict ? ", which --strict refuses" : ""}.`;
+  return `${errorCount(diagnostics)}${length > 0 ? ` and ${warnings}` : ""}.`;
 }
 
 /** Prints why a command could not run. Only a fault of mcpgen's own gets a stack trace. */

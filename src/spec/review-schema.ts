@@ -13,8 +13,14 @@ export const lintSchema = closed({
     z.array(
       closed({
         rule: text.describe("The id of a lint rule or a breaking-change rule."),
-        at: option(text, "Where it is ignored. Default: everywhere."),
-        reason: text.describe("Why, for the reviewer."),
+        at: option(
+          text,
+          "The dotted name that the finding gives, or its start. Default: everywhere.",
+        ),
+        reason: z
+          .string()
+          .regex(/\S/, "an ignore needs a reason")
+          .describe("Why, for the reviewer."),
       }),
     ),
     "The findings that are accepted.",

@@ -7,11 +7,11 @@ import { counted, shorten } from "../runtime/text/wording.js";
 import type { Sources } from "../spec/sources.js";
 import { build } from "./build.js";
 import { type Change, compareWithDisk } from "./changes.js";
+import type { Compiled } from "./compile.js";
 import { manifestName } from "./manifest.js";
 import type { Project } from "./project.js";
 
-export interface Checked {
-  readonly diagnostics: readonly Diagnostic[];
+export interface Checked extends Compiled {
   readonly servers: readonly Server[];
   /** How many files `generate` would write or remove. */
   readonly drifted: number;
@@ -22,7 +22,7 @@ const longestDiff = 40;
 /** Compares the output folder with what the specs give. `command` is what would mend it. */
 export async function check(project: Project, sources: Sources, command: string): Promise<Checked> {
   const { diagnostics, output } = await build(project, sources);
-  if (!output) return { diagnostics, servers: [], drifted: 0 };
+  if (!output) return { diagnostics, servers: [], surfaces: new Map(), drifted: 0 };
   const { changes, obstacles } = compareWithDisk(project.out, output);
   if (obstacles.length === 0 && !existsSync(join(project.out, manifestName))) {
     const hint = `run \`${command}\`, or give \`--out\` if the code is in another folder`;
@@ -35,6 +35,7 @@ export async function check(project: Project, sources: Sources, command: string)
     return {
       diagnostics: [...diagnostics, absent],
       servers: output.servers,
+      surfaces: output.surfaces,
       drifted: changes.length,
     };
   }
@@ -46,6 +47,7 @@ export async function check(project: Project, sources: Sources, command: string)
   return {
     diagnostics: [...diagnostics, ...obstacles, ...drift],
     servers: output.servers,
+    surfaces: output.surfaces,
     drifted: changes.length,
   };
 }

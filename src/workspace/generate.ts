@@ -9,6 +9,7 @@ import { series } from "../runtime/text/wording.js";
 import type { Sources } from "../spec/sources.js";
 import { build } from "./build.js";
 import { applyChanges, type Change, compareWithDisk } from "./changes.js";
+import { withLint } from "./lint.js";
 import { rangeOf } from "./package.js";
 import { foldersUpFrom, type Project } from "./project.js";
 
@@ -27,7 +28,12 @@ export async function generate(project: Project, sources: Sources): Promise<Gene
     return { diagnostics: [...diagnostics, ...obstacles], servers: [], changes: [] };
   applyChanges(project.out, changes);
   const warnings = output.servers.length > 0 ? missingPackages(project.out, output.files) : [];
-  return { diagnostics: [...diagnostics, ...warnings], servers: output.servers, changes };
+  // A fault of design should not keep its author from trying the server. `check` fails on it.
+  const findings = withLint({ diagnostics, surfaces: output.surfaces }).map((it) => ({
+    ...it,
+    isTolerated: true,
+  }));
+  return { diagnostics: [...findings, ...warnings], servers: output.servers, changes };
 }
 
 function missingPackages(out: string, files: Files): Diagnostic[] {

@@ -1,6 +1,6 @@
 import type { Argv } from "yargs";
 import { lazily } from "../lazily.js";
-import { formatOption, outOption, specsPositional } from "../options.js";
+import { formatOption, outOption, specsPositional, strictOption } from "../options.js";
 
 export function addGeneratingCommands(cli: Argv): Argv {
   return cli
@@ -28,11 +28,11 @@ export function addGeneratingCommands(cli: Argv): Argv {
     )
     .command(
       "check [specs..]",
-      "Fail if the generated files are out of date",
+      "Fail on stale generated files, lint errors or a passed budget",
       (command) =>
         command
           .positional("specs", specsPositional)
-          .options({ out: outOption, format: formatOption })
+          .options({ out: outOption, format: formatOption, strict: strictOption })
           .option("database", {
             type: "boolean",
             default: false,

@@ -1,0 +1,92 @@
+import type { Bill, ResultCost } from "../cost/bill.js";
+import type { Saving } from "../cost/tokens.js";
+import { printable } from "../diagnostics/frame.js";
+import { counted, quote, series } from "../runtime/text/wording.js";
+import { aligned } from "./table.js";
+
+const barWidth = 16;
+const mostSavings = 5;
+
+/** Gives the bar of each value, where the greatest fills the width. */
+function barsFor(values: readonly number[]): (value: number) => string {
+  const most = Math.max(1, ...values);
+  return (value) => "█".repeat(Math.max(1, Math.round((value / most) * barWidth)));
+}
+
+function budgetNote(budget: number | undefined): string {
+  return budget === undefined ? "" : `budget ${budget}`;
+}
+
+function toolRows({ tools, toolsets, toolList, discovery, budget }: Bill): string[] {
+  const bar = barsFor(tools.map(({ shown }) => shown));
+  const isListed = discovery === "list";
+  return aligned([
+    [isListed ? "Tool list" : "Tools, found on demand", "Shown", "Whole", ""],
+    ...[...tools]
+      .sort((a, b) => b.shown - a.shown)
+      .map(({ name, shown, whole }) => [`  ${name}`, shown, whole, bar(shown)]),
+    ...toolsets.map(({ name, shown, whole }) => [`  Toolset ${name}`, shown, whole]),
+    [
+      isListed ? "  Total" : "  Total listed",
+      toolList.shown,
+      toolList.whole,
+      budgetNote(budget.toolList),
+    ],
+  ]);
+}
+
+function originOf({ source, rows, input = {} }: ResultCost): string {
+  const call = Object.keys(input).length > 0 ? `, for ${printable(quote(input))}` : "";
+  return `${rows === undefined ? "1 record" : counted(rows, "row")} of ${source}${call}`;
+}
+
+function resultRows({ results, unmeasured, budget }: Bill): string[] {
+  const bar = barsFor(results.map(({ tokens }) => tokens));
+  const rows = [...results]
+    .sort((a, b) => b.tokens - a.tokens)
+    .map((it) => [`  ${it.tool}`, it.tokens, bar(it.tokens), originOf(it)]);
+  return [
+    ...(rows.length > 0
+      ? aligned([["Default results", "Tokens", budgetNote(budget.result), ""], ...rows])
+      : []),
+    ...(unmeasured.length > 0
+      ? [`Not measured, for want of an output: ${series(unmeasured, "and")}.`]
+      : []),
+  ];
+}
+
+function savingRows(
+  heading: string,
+  owners: readonly (readonly [string, readonly Saving[]])[],
+): string[] {
+  const rows = owners
+    .flatMap(([owner, savings]) =>
+      savings.map(({ name, saves }) => [`  ${owner}.${name}`, saves] as const),
+    )
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, mostSavings);
+  return rows.length > 0 ? aligned([[heading, "Saved if left out"], ...rows]) : [];
+}
+
+export function billText(bill: Bill): string {
+  const sections = [
+    [
+      `${bill.server}, in ${bill.tokenizer} tokens. Instructions: ${bill.instructions}.`,
+      "A model is shown names, descriptions and input schemas; the whole reply has more.",
+    ],
+    toolRows(bill),
+    resultRows(bill),
+    savingRows(
+      "Dearest arguments",
+      bill.tools.map((it) => [it.name, it.arguments]),
+    ),
+    savingRows(
+      "Dearest fields",
+      bill.results.map((it) => [it.tool, it.fields]),
+    ),
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}

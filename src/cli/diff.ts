@@ -1,0 +1,67 @@
+import { code, type Diagnostic, hasErrors } from "../diagnostics/diagnostic.js";
+import { positionOf } from "../diagnostics/print.js";
+import { markdownCell } from "../runtime/text/markdown.js";
+import { counted } from "../runtime/text/wording.js";
+import { baseOf } from "../workspace/base.js";
+import { compile } from "../workspace/compile.js";
+import { diff, type Judged, type ServerDiff } from "../workspace/diff.js";
+import { Disk } from "../workspace/disk.js";
+import { locate } from "../workspace/project.js";
+import { diffMarkdown, diffText } from "./diff-text.js";
+import type { Format, ProjectOptions } from "./options.js";
+import { errorCount, print } from "./report.js";
+
+interface Options extends Omit<ProjectOptions, "format"> {
+  readonly against: string;
+  readonly format: Format | "markdown";
+}
+
+export async function run({ against, format, ...options }: Options): Promise<number> {
+  const [cwd, disk] = [process.cwd(), new Disk()];
+  const project = locate({ ...options, cwd });
+  const { diagnostics: own, surfaces } = compile(project, disk);
+  const plain = format === "markdown" ? "text" : format;
+  if (hasErrors(own)) return print(plain, { diagnostics: own, summary: `${errorCount(own)}.` });
+
+  const base = baseOf(against, project, [...surfaces.keys()], disk);
+  const { servers, unusedIgnores } = diff(surfaces, base, project.named.length === 0);
+  const open = servers.flatMap(({ changes }) => changes).filter((it) => it.accepted === undefined);
+  const breaking = open.filter(({ impact }) => impact === "breaking");
+  const [first] = breaking;
+  const verdict = `${first ? counted(breaking.length, "breaking change") : "No breaking change"} against ${against}`;
+  const advice = first
+    ? [`To accept one, add to lint.ignore: \`{ rule: ${first.rule}, at: ${first.at}, reason: … }\``]
+    : [];
+  const text =
+    format === "markdown"
+      ? [`### ${markdownCell(verdict)}`, ...servers.map(diffMarkdown), ...advice]
+      : [...servers.map((it) => diffText(it, cwd)), [`${verdict}.`, ...advice].join(" ")];
+  // Tools place a finding on its line. A person has it in the list already.
+  const placed = [
+    ...open
+      .filter(({ impact }) => impact === "breaking" || impact === "behavioural")
+      .map(asDiagnostic),
+    ...servers.flatMap(({ losses }) => losses),
+  ];
+  print(plain, {
+    diagnostics: [...(plain === "text" ? [] : placed), ...unusedIgnores],
+    details: { against, servers: servers.map((it) => asData(it, cwd)) },
+  });
+  if (format !== "json") console.log(text.join("\n\n"));
+  return Number(breaking.length > 0);
+}
+
+function asDiagnostic({ rule, at, message, location }: Judged): Diagnostic {
+  return { code: rule, message: `${code(at)}: ${message}`, at, ...(location && { location }) };
+}
+
+function asData({ changes, losses, ...rest }: ServerDiff, base: string): object {
+  return {
+    ...rest,
+    changes: changes.map(({ location, ...change }) => ({
+      ...change,
+      ...(location && positionOf(location, base)),
+    })),
+    losses: losses.map(({ message }) => message),
+  };
+}

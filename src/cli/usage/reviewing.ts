@@ -1,0 +1,47 @@
+import type { Argv } from "yargs";
+import { lazily } from "../lazily.js";
+import { formatOption, outOption, specsPositional, strictOption } from "../options.js";
+
+export function addReviewingCommands(cli: Argv): Argv {
+  return cli
+    .command(
+      "lint [specs..]",
+      "Find faults of design in the specs",
+      (command) =>
+        command
+          .positional("specs", specsPositional)
+          .options({ out: outOption, format: formatOption, strict: strictOption }),
+      lazily(() => import("../lint.js")),
+    )
+    .command(
+      "cost [specs..]",
+      "Count the tokens of the tool list and of results",
+      (command) =>
+        command
+          .positional("specs", specsPositional)
+          .options({ out: outOption, format: formatOption }),
+      lazily(() => import("../cost.js")),
+    )
+    .command(
+      "diff [specs..]",
+      "Fail if a change would break callers",
+      (command) =>
+        command
+          .positional("specs", specsPositional)
+          .option("against", {
+            type: "string",
+            requiresArg: true,
+            demandOption: true,
+            describe: "A git branch, tag or commit, or a surface.json",
+          })
+          .options({
+            out: outOption,
+            format: { ...formatOption, choices: [...formatOption.choices, "markdown"] as const },
+          })
+          .example(
+            "$0 diff --against origin/main --format markdown",
+            "Write a comment for a pull request",
+          ),
+      lazily(() => import("../diff.js")),
+    );
+}

@@ -1,0 +1,77 @@
+import { type ChangeRule, changeRules, type Impact } from "../diagnostics/rules.js";
+import type { Worded } from "./document.js";
+
+export interface Change {
+  readonly rule: ChangeRule;
+  readonly on: "server" | "toolset" | "tool" | "resource" | "prompt";
+  /** Dotted, from the name of what it is on: `search_hotels.city`. */
+  readonly at: string;
+  readonly message: string;
+}
+
+/** A change, before it is known what it is on. */
+export type Difference = Omit<Change, "on">;
+
+export function impactOf({ rule }: Difference): Impact {
+  return changeRules[rule].impact;
+}
+
+export interface Matched<T> {
+  readonly kept: (readonly [name: string, before: T, after: T])[];
+  readonly added: (readonly [name: string, value: T])[];
+  /** `heir` is the one newcomer that looks like it, which is then not among the added. */
+  readonly removed: { readonly name: string; readonly heir: string | undefined }[];
+}
+
+/** Pairs two collections by name. `likeness` gives a text that a renaming leaves the same. */
+export function matched<T>(
+  before: readonly (readonly [string, T])[],
+  after: readonly (readonly [string, T])[],
+  likeness?: (value: T) => unknown,
+): Matched<T> {
+  const [old, next] = [new Map(before), new Map(after)];
+  const gone = before.filter(([name]) => !next.has(name));
+  const fresh = after.filter(([name]) => !old.has(name));
+  const [goneAlike, freshAlike] = [gone, fresh].map((entries) => {
+    const groups = new Map<string, string[]>();
+    for (const [name, value] of likeness ? entries : []) {
+      const key = JSON.stringify(likeness?.(value));
+      groups.set(key, [...(groups.get(key) ?? []).slice(0, 1), name]);
+    }
+    return groups;
+  });
+  const removed = gone.map(([name, value]) => {
+    const key = JSON.stringify(likeness?.(value));
+    const [heir, rival] = freshAlike?.get(key) ?? [];
+    return {
+      name,
+      heir: rival === undefined && goneAlike?.get(key)?.length === 1 ? heir : undefined,
+    };
+  });
+  const heirs = new Set(removed.map(({ heir }) => heir));
+  return {
+    kept: before.flatMap(([name, value]) => {
+      const now = next.get(name);
+      return now === undefined ? [] : [[name, value, now] as const];
+    }),
+    added: fresh.filter(([name]) => !heirs.has(name)),
+    removed,
+  };
+}
+
+export function named<T extends Worded>(all: readonly T[]): (readonly [string, T])[] {
+  return all.map((it) => [it.name, it]);
+}
+
+export function removal(noun: string, heir: string | undefined): string {
+  return heir === undefined ? `the ${noun} is removed` : `the ${noun} is renamed to ${heir}`;
+}
+
+export function* rewording(
+  at: string,
+  before: Omit<Worded, "name">,
+  after: Omit<Worded, "name">,
+): Generator<Difference> {
+  for (const key of ["title", "description"] as const)
+    if (before[key] !== after[key]) yield { rule: "reworded", at, message: `the ${key} changes` };
+}

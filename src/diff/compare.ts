@@ -1,0 +1,141 @@
+import { impacts } from "../diagnostics/rules.js";
+import { series } from "../runtime/text/wording.js";
+import {
+  type Change,
+  type Difference,
+  impactOf,
+  matched,
+  named,
+  removal,
+  rewording,
+} from "./change.js";
+import type { Detail, Schema, SurfaceDocument, Worded } from "./document.js";
+import { argumentChanges, withStrings } from "./inputs.js";
+import { fieldChanges } from "./outputs.js";
+import { toolChanges } from "./tools.js";
+
+/** Every change from one surface to another, the worst first. */
+export function changesBetween(old: SurfaceDocument, next: SurfaceDocument): Change[] {
+  // Details that only one side has would all seem new or gone.
+  const isDetailed = old.details !== undefined && next.details !== undefined;
+  const [before, after] = isDetailed
+    ? [old, next]
+    : [
+        { ...old, details: undefined },
+        { ...next, details: undefined },
+      ];
+  const on = (what: Change["on"], found: Iterable<Difference>) =>
+    Array.from(found, (it): Change => ({ ...it, on: what }));
+  const all = [
+    ...on("server", serverChanges(before, after)),
+    ...on("toolset", toolsetChanges(before, after)),
+    ...on("tool", memberChanges("tool", toolsOf(before), toolsOf(after), toolChanges)),
+    ...on(
+      "resource",
+      memberChanges("resource", resourcesOf(before), resourcesOf(after), resourceChanges),
+    ),
+    ...on("prompt", memberChanges("prompt", promptsOf(before), promptsOf(after), promptChanges)),
+  ];
+  // A list of objects states its records twice: in its schema and as its row.
+  const distinct = new Map(all.map((it) => [JSON.stringify(it), it]));
+  const rank = (change: Change) => impacts.indexOf(impactOf(change));
+  return [...distinct.values()].sort((a, b) => rank(a) - rank(b));
+}
+
+function* serverChanges(before: SurfaceDocument, after: SurfaceDocument): Generator<Difference> {
+  const at = after.server.name;
+  const [was, is] = [before, after].map(({ listed }) => (listed ? "on_demand" : "list"));
+  if (was !== is)
+    yield { rule: "discovery-changed", at, message: `discovery changes from ${was} to ${is}` };
+  yield* rewording(at, before.server, after.server);
+  if (before.instructions !== after.instructions)
+    yield { rule: "reworded", at, message: "the instructions change" };
+}
+
+function* toolsetChanges(before: SurfaceDocument, after: SurfaceDocument): Generator<Difference> {
+  const setsOf = ({ details }: SurfaceDocument) => Object.entries(details?.toolsets ?? {});
+  const { kept, added, removed } = matched(setsOf(before), setsOf(after), (tools) => tools);
+  for (const { name, heir } of removed)
+    yield { rule: "toolset-narrowed", at: name, message: removal("toolset", heir) };
+  for (const [at] of added) yield { rule: "added", at, message: "the toolset is new" };
+  const existing = new Set(after.tools.map(({ name }) => name));
+  for (const [at, old, next] of kept) {
+    const lost = old.filter((it) => existing.has(it) && !next.includes(it));
+    const gained = next.filter((it) => !old.includes(it));
+    if (lost.length > 0)
+      yield { rule: "toolset-narrowed", at, message: `the toolset loses ${series(lost, "and")}` };
+    if (gained.length > 0)
+      yield { rule: "added", at, message: `the toolset gains ${series(gained, "and")}` };
+  }
+}
+
+function* memberChanges<T extends Worded>(
+  noun: "tool" | "resource" | "prompt",
+  before: readonly T[],
+  after: readonly T[],
+  changesOf: (before: T, after: T) => Iterable<Difference>,
+): Generator<Difference> {
+  const { kept, added, removed } = matched(named(before), named(after), (it) => ({
+    ...it,
+    name: "",
+  }));
+  for (const { name, heir } of removed)
+    yield { rule: `${noun}-removed`, at: name, message: removal(noun, heir) };
+  for (const [at] of added) yield { rule: "added", at, message: `the ${noun} is new` };
+  for (const [, old, next] of kept) yield* changesOf(old, next);
+}
+
+function detailed<T extends Worded>(
+  all: readonly T[],
+  details: Record<string, Detail> = {},
+): (T & Detail)[] {
+  const byName = new Map(Object.entries(details));
+  return all.map((it) => ({ ...it, ...byName.get(it.name) }));
+}
+
+function toolsOf({ tools, details }: SurfaceDocument) {
+  return detailed(tools, details?.tools);
+}
+
+type Resource = SurfaceDocument["resources"][number] & Detail;
+
+function resourcesOf({ resources, resourceTemplates, details }: SurfaceDocument): Resource[] {
+  const templates = resourceTemplates.map(({ uriTemplate, ...rest }) => ({
+    ...rest,
+    uri: uriTemplate,
+  }));
+  return detailed([...resources, ...templates], details?.resources);
+}
+
+function* resourceChanges(before: Resource, after: Resource): Generator<Difference> {
+  const at = after.name;
+  if (before.uri !== after.uri)
+    yield {
+      rule: "uri-changed",
+      at,
+      message: `the URI changes from ${before.uri} to ${after.uri}`,
+    };
+  if (before.mimeType !== after.mimeType) {
+    const message = `the MIME type changes from ${before.mimeType} to ${after.mimeType}`;
+    yield { rule: "format-changed", at, message };
+  }
+  if (before.row) yield* fieldChanges(at, before.row, after.row ?? {});
+  yield* rewording(at, before, after);
+}
+
+type Prompt = Worded & { readonly input: Schema };
+
+function promptsOf({ prompts, details }: SurfaceDocument): Prompt[] {
+  return detailed(prompts, details?.prompts).map(({ arguments: all, input, strings, ...rest }) => {
+    const listed = {
+      properties: Object.fromEntries(all.map(({ name, description }) => [name, { description }])),
+      required: all.filter(({ required }) => required).map(({ name }) => name),
+    };
+    return { ...rest, input: withStrings(input ?? listed, strings) };
+  });
+}
+
+function* promptChanges(before: Prompt, after: Prompt): Generator<Difference> {
+  yield* argumentChanges(after.name, before.input, after.input);
+  yield* rewording(after.name, before, after);
+}

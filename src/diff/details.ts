@@ -1,0 +1,94 @@
+import type { Entity, Server } from "../model/model.js";
+import { type EntityTool, isList, type Tool } from "../model/tools/tool.js";
+import { outputSchema, View } from "../runtime/tools/view.js";
+import { type Fields, mapFields } from "../runtime/values/field.js";
+import { inputSchema, type JsonSchema } from "../runtime/values/json-schema.js";
+import { shownPaths } from "../surface/resources.js";
+import type { Surface } from "../surface/surface.js";
+
+/** What callers depend on, though no listing states it. `surface.json` keeps it under `details`. */
+export function detailsOf({ toolsets }: Server, { tools, resources, prompts }: Surface): object {
+  const byName = <T>(all: readonly T[], entry: (it: T) => [string, object]) =>
+    Object.fromEntries(all.map(entry));
+  return {
+    tools: byName(tools, ({ tool, declaration }) => [
+      tool.name,
+      { strings: stringsIn(declaration.input), row: rowOf(tool), behaviour: behaviourOf(tool) },
+    ]),
+    toolsets: byName([...toolsets], ([name, members]) => [name, members.map((it) => it.name)]),
+    resources: byName(resources, ({ resource: it }) => [
+      it.name,
+      { row: it.entity && viewOf(it.entity, shownPaths(it), it.returns) },
+    ]),
+    prompts: byName(prompts, ({ declaration: { name, arguments: fields } }) => [
+      name,
+      { input: inputSchema(fields), strings: stringsIn(fields) },
+    ]),
+  };
+}
+
+function unlessEmpty(entries: readonly (readonly [string, unknown])[]): object | undefined {
+  const said = entries.filter(([, value]) => value !== undefined && value !== "");
+  return said.length > 0 ? Object.fromEntries(said) : undefined;
+}
+
+/** By path, the arguments that JSON Schema can only call strings. */
+function stringsIn(fields: Fields): object | undefined {
+  const entries = (inner: Fields, prefix: string): [string, object][] =>
+    Object.entries(inner).flatMap(([name, field]) => {
+      const { type, minimum, maximum, scale, zone } = field;
+      if (field.fields) return entries(field.fields, `${prefix}${name}.`);
+      if (zone === false) return [[prefix + name, { format: "local-date-time" }]];
+      return ["bigint", "decimal", "json", "bytes"].includes(type)
+        ? [[prefix + name, { format: type, minimum, maximum, scale }]]
+        : [];
+    });
+  return unlessEmpty(entries(fields, ""));
+}
+
+function viewOf({ table }: Entity, paths: readonly string[], returns: unknown): JsonSchema {
+  return new View(table, paths, returns !== undefined).schema;
+}
+
+/** One record of a default page. A table's output schema says nothing of its columns. */
+function rowOf(tool: Tool): JsonSchema | undefined {
+  if (tool.kind === "search") return viewOf(tool.entity, tool.columns, tool.returns);
+  return !tool.entity && tool.output && isList(tool) && "format" in tool && tool.format === "table"
+    ? outputSchema(tool.output)
+    : undefined;
+}
+
+function behaviourOf(tool: Tool): object | undefined {
+  const own = tool.entity ? onEntity(tool) : [];
+  const { sqlite, postgres } = tool.kind === "sql" ? tool.texts : {};
+  const oneLine = (sql?: string) => sql?.trim().replace(/\s*\n\s*/g, " ");
+  const { parameters = {}, ...request } = tool.kind === "http" ? tool.operation : {};
+  return unlessEmpty([
+    ["kind", tool.kind],
+    ["confirm", tool.confirm ? "true" : undefined],
+    ...own,
+    ["sql", oneLine(sqlite)],
+    ["sql for postgres", postgres === sqlite ? undefined : oneLine(postgres)],
+    ["request", tool.kind === "http" ? JSON.stringify({ ...request, pick: tool.pick }) : undefined],
+    ...Object.entries(mapFields(parameters, (it) => JSON.stringify(it))).map(
+      ([name, text]) => [`argument ${name}`, text] as const,
+    ),
+  ]);
+}
+
+function onEntity(tool: EntityTool): (readonly [string, string | undefined])[] {
+  const where = tool.where.map(([path, op, value]) => `${path} ${op} ${JSON.stringify(value)}`);
+  const set = ("set" in tool ? tool.set : []).map(
+    (it) => `${it.name} = ${"value" in it ? JSON.stringify(it.value) : it.auto}`,
+  );
+  const emptied = tool.kind === "update" ? tool.emptied.map((name) => `${name} = null`) : [];
+  return [
+    ["table", tool.entity.table.name],
+    ["where", where.sort().join(" and ")],
+    ["set", [...set, ...emptied].sort().join(", ")],
+    ["query", tool.kind === "search" ? [...tool.searched].sort().join(", ") : undefined],
+    ...("filters" in tool ? tool.filters : []).map(
+      ({ name, path, operator }) => [`argument ${name}`, `${path} ${operator}`] as const,
+    ),
+  ];
+}

@@ -1,0 +1,94 @@
+import { z } from "zod";
+import { CannotRun } from "../diagnostics/diagnostic.js";
+import { isObject, parseExactJson } from "../runtime/values/json.js";
+
+/** The version of `surface.json` that can be read. */
+const format = 1;
+
+const text = z.string().optional();
+const size = z.number().optional();
+const bound = z.union([z.number(), z.string()]).optional();
+
+const scalar = z.object({
+  type: text,
+  description: text,
+  enum: z.array(z.string()).optional(),
+  format: text,
+  default: z.unknown().optional(),
+  minimum: bound,
+  maximum: bound,
+  scale: size,
+  minLength: size,
+  maxLength: size,
+  pattern: text,
+  minItems: size,
+  maxItems: size,
+  required: z.array(z.string()).optional(),
+});
+
+export interface Schema extends z.infer<typeof scalar> {
+  items?: Schema | undefined;
+  properties?: Record<string, Schema> | undefined;
+}
+
+const schema: z.ZodType<Schema> = z.lazy(() =>
+  scalar.extend({ items: schema.optional(), properties: z.record(z.string(), schema).optional() }),
+);
+
+const worded = z.object({ name: z.string(), title: text, description: text });
+
+const tool = worded.extend({
+  inputSchema: schema,
+  outputSchema: schema,
+  annotations: z.record(z.string(), z.boolean()),
+});
+
+const detail = z.object({
+  input: schema.optional(),
+  strings: z.record(z.string(), schema).optional(),
+  row: schema.optional(),
+  behaviour: z.record(z.string(), z.string()).optional(),
+});
+
+const details = z.record(z.string(), detail);
+
+const documentSchema = z.object({
+  format: z.literal(format),
+  server: worded,
+  instructions: z.string(),
+  listed: z.array(tool).optional(),
+  tools: z.array(tool),
+  resources: z.array(worded.extend({ uri: z.string(), mimeType: text })),
+  resourceTemplates: z.array(worded.extend({ uriTemplate: z.string(), mimeType: text })),
+  prompts: z.array(worded.extend({ arguments: z.array(worded.extend({ required: z.boolean() })) })),
+  details: z
+    .object({
+      tools: details,
+      toolsets: z.record(z.string(), z.array(z.string())),
+      resources: details,
+      prompts: details,
+    })
+    .optional(),
+});
+
+export type SurfaceDocument = z.infer<typeof documentSchema>;
+export type ListedTool = z.infer<typeof tool>;
+export type Detail = z.infer<typeof detail>;
+export type Worded = z.infer<typeof worded>;
+
+/** `origin` names the text in an error. */
+export function readDocument(json: string, origin: string): SurfaceDocument {
+  const value = parseExactJson(json.trim());
+  // Parsing would reorder the keys, and with them change the count of tokens.
+  if (isDocument(value)) return value;
+  throw isObject(value) && Number(value["format"]) > format
+    ? new CannotRun(`a later mcpgen wrote ${origin}`, "upgrade mcpgen")
+    : new CannotRun(
+        `${origin} is not a surface that mcpgen can read`,
+        "each server has one, as generated/<name>/surface.json",
+      );
+}
+
+function isDocument(value: unknown): value is SurfaceDocument {
+  return documentSchema.safeParse(value).success;
+}

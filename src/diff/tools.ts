@@ -1,0 +1,59 @@
+import { quote, shorten } from "../runtime/text/wording.js";
+import { type Difference, rewording } from "./change.js";
+import type { Detail, ListedTool } from "./document.js";
+import { argumentChanges, withStrings } from "./inputs.js";
+import { resultChanges } from "./outputs.js";
+
+export type DetailedTool = ListedTool & Detail;
+
+/** The value of each annotation that lets a host ask less. The protocol's default is the other. */
+const promises = {
+  readOnlyHint: true,
+  destructiveHint: false,
+  idempotentHint: true,
+  openWorldHint: false,
+};
+
+export function* toolChanges(before: DetailedTool, after: DetailedTool): Generator<Difference> {
+  const at = after.name;
+  yield* argumentChanges(
+    at,
+    withStrings(before.inputSchema, before.strings),
+    withStrings(after.inputSchema, after.strings),
+  );
+  yield* resultChanges(
+    at,
+    { schema: before.outputSchema, row: before.row },
+    { schema: after.outputSchema, row: after.row },
+  );
+  for (const [name, promise] of Object.entries(promises)) {
+    const [was, is] = [before, after].map(({ annotations }) => annotations[name] === promise);
+    if (was === is) continue;
+    const message = `${name} is now ${String(is ? promise : !promise)}`;
+    yield { rule: is ? "annotation-strengthened" : "annotation-weakened", at, message };
+  }
+  yield* behaviourChanges(before, after);
+  const [was, is] = [before, after].map(({ description = "" }) =>
+    /^Deprecated[:.]/.test(description),
+  );
+  if (is && !was) yield { rule: "deprecated", at, message: "the tool is now deprecated" };
+  else yield* rewording(at, before, after);
+}
+
+function* behaviourChanges(before: DetailedTool, after: DetailedTool): Generator<Difference> {
+  const [old, next] = [before.behaviour ?? {}, after.behaviour ?? {}];
+  for (const key of new Set([...Object.keys(old), ...Object.keys(next)])) {
+    const [, argument] = /^argument (.*)/.exec(key) ?? [];
+    // An argument that comes or goes is reported as that.
+    const isKept = [before, after].every(
+      ({ inputSchema: { properties = {} } }) => argument === undefined || argument in properties,
+    );
+    if (old[key] === next[key] || !isKept) continue;
+    const [from, to] = [old[key], next[key]].map((it) => (it ? `(${shorten(it)})` : quote(it)));
+    yield {
+      rule: "behaviour-changed",
+      at: argument === undefined ? after.name : `${after.name}.${argument}`,
+      message: `${argument === undefined ? key : "its meaning"} changes from ${from} to ${to}`,
+    };
+  }
+}

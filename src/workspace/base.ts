@@ -1,0 +1,70 @@
+import { statSync } from "node:fs";
+import { basename, dirname, relative, resolve } from "node:path";
+import { CannotRun, code } from "../diagnostics/diagnostic.js";
+import { readDocument, type SurfaceDocument } from "../diff/document.js";
+import type { Server } from "../model/model.js";
+import { decode } from "../runtime/data/decode.js";
+import type { Sources } from "../spec/sources.js";
+import { Commit } from "./git.js";
+import type { Project } from "./project.js";
+
+/** What the specs are compared with. */
+export interface Base {
+  /** By the server's name. */
+  readonly surfaces: ReadonlyMap<string, SurfaceDocument>;
+  /** Absent for a lone surface, which says nothing of other servers. */
+  readonly commit?: Commit;
+  /** A file as it was. Against a lone surface, as it is. */
+  readonly read: (file: string) => string | undefined;
+}
+
+const largestSurface = 64 * 2 ** 20;
+
+export function baseOf(
+  against: string,
+  project: Project,
+  servers: readonly Server[],
+  sources: Sources,
+): Base {
+  const isFile = /\.json$/i.test(against) || statSync(against, { throwIfNoEntry: false })?.isFile();
+  return isFile ? fromFile(against, servers, sources) : fromGit(against, project, servers);
+}
+
+function fromFile(path: string, servers: readonly Server[], sources: Sources): Base {
+  const bytes = sources.read(resolve(path), largestSurface);
+  if (!(bytes instanceof Uint8Array)) throw new CannotRun(`${code(path)} ${bytes.reason}`);
+  const surface = readDocument(decode(bytes).text ?? "", code(path));
+  const { name } = surface.server;
+  if (!servers.some((it) => it.name === name))
+    throw new CannotRun(
+      `${code(path)} is the surface of ${code(name)}, and no spec here has that name`,
+    );
+  const read = (file: string) => {
+    const found = sources.read(file, largestSurface);
+    return found instanceof Uint8Array ? decode(found).text : undefined;
+  };
+  return { surfaces: new Map([[name, surface]]), read };
+}
+
+function fromGit(ref: string, { root, out }: Project, servers: readonly Server[]): Base {
+  const commit = new Commit(root, ref);
+  const surfaces = commit
+    .list(out)
+    .map((path) => resolve(root, path))
+    .filter((file) => basename(file) === "surface.json" && dirname(dirname(file)) === out)
+    .map((file) =>
+      readDocument(commit.read(file) ?? "", `${relative(root, file)} at ${code(ref)}`),
+    );
+  // To call these servers new would let every breaking change pass.
+  const old = surfaces.length === 0 && servers.find(({ file }) => commit.list(file).length > 0);
+  if (old)
+    throw new CannotRun(
+      `${code(ref)} has ${relative(root, old.file)}, but no surface.json in ${relative(root, out)}`,
+      "commit the generated files there, or give `--out` if they are in another folder",
+    );
+  return {
+    surfaces: new Map(surfaces.map((it) => [it.server.name, it])),
+    commit,
+    read: (file) => commit.read(file),
+  };
+}

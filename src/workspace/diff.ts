@@ -1,0 +1,110 @@
+import { listCost } from "../cost/tool-list.js";
+import { code, type Diagnostic, type Location } from "../diagnostics/diagnostic.js";
+import { covers, unusedIgnores } from "../diagnostics/ignores.js";
+import { changeRules, type Impact } from "../diagnostics/rules.js";
+import { type Change, impactOf } from "../diff/change.js";
+import { changesBetween } from "../diff/compare.js";
+import { detailsOf } from "../diff/details.js";
+import { readDocument, type SurfaceDocument } from "../diff/document.js";
+import { placeOf } from "../diff/places.js";
+import type { Server } from "../model/model.js";
+import { type Surface, surfaceDocument } from "../surface/surface.js";
+import type { Base } from "./base.js";
+import { lossesSince } from "./losses.js";
+
+export interface Judged extends Change {
+  readonly impact: Impact;
+  readonly location: Location | undefined;
+  /** The reason that `lint.ignore` gives. */
+  readonly accepted: string | undefined;
+}
+
+export interface ServerDiff {
+  readonly name: string;
+  readonly status: "new" | "removed" | "changed" | "unchanged";
+  readonly changes: readonly Judged[];
+  /** Of the tool list, as a model is shown it. */
+  readonly tokens: { readonly before: number; readonly after: number };
+  /** What a migration that the base has not had would drop. */
+  readonly losses: readonly Diagnostic[];
+  readonly notes: readonly string[];
+}
+
+export interface Diff {
+  readonly servers: readonly ServerDiff[];
+  readonly unusedIgnores: readonly Diagnostic[];
+}
+
+export function documentOf(server: Server, surface: Surface): SurfaceDocument {
+  const document = { ...surfaceDocument(surface), details: detailsOf(server, surface) };
+  return readDocument(JSON.stringify(document), `the surface of ${code(server.name)}`);
+}
+
+function tokensOf(document: SurfaceDocument | undefined): number {
+  return document ? listCost(document.listed ?? document.tools).shown : 0;
+}
+
+/** `isWhole` says that these are all of the project's servers, so one that is absent is removed. */
+export function diff(surfaces: ReadonlyMap<Server, Surface>, base: Base, isWhole: boolean): Diff {
+  const servers = [...surfaces.keys()];
+  const removed = [...base.surfaces.values()]
+    .filter(({ server: { name } }) => isWhole && !servers.some((it) => it.name === name))
+    .map((it) => removedServer(it, servers));
+  const compared = [...surfaces]
+    .filter(([{ name }]) => base.commit ?? base.surfaces.has(name))
+    .map(([server, surface]) => ({ server, result: diffOf(server, surface, base) }));
+  return {
+    servers: [...compared.map(({ result }) => result), ...removed],
+    unusedIgnores: compared.flatMap(({ server, result }) =>
+      unusedIgnores(
+        server.lint.ignore ?? [],
+        changeRules,
+        [result, ...removed].flatMap(({ changes }) => changes),
+        (index, key) => server.place.at("lint", "ignore", index, key).location,
+      ),
+    ),
+  };
+}
+
+function judged(change: Change, servers: readonly Server[], location?: Location): Judged {
+  const ignore = servers.flatMap(({ lint }) => lint.ignore ?? []).find((it) => covers(it, change));
+  return { ...change, impact: impactOf(change), location, accepted: ignore?.reason };
+}
+
+function diffOf(server: Server, surface: Surface, base: Base): ServerDiff {
+  const [before, after] = [base.surfaces.get(server.name), documentOf(server, surface)];
+  const changes = (before ? changesBetween(before, after) : []).map((it) =>
+    judged(it, [server], placeOf(it, server).location),
+  );
+  const losses = lossesSince(base, server);
+  const notes = [
+    before &&
+      !before.details &&
+      "The base's surface.json has no details, so table columns, filters, toolsets and the limits of decimals are not compared.",
+    changes.some(({ impact }) => impact === "breaking") &&
+      base.commit?.isAhead &&
+      "The base has commits that this branch lacks, and what they add shows as removed. Merge it first.",
+  ];
+  return {
+    name: server.name,
+    status: before ? (changes.length + losses.length > 0 ? "changed" : "unchanged") : "new",
+    changes,
+    tokens: { before: tokensOf(before), after: tokensOf(after) },
+    losses,
+    notes: notes.filter((it) => typeof it === "string"),
+  };
+}
+
+/** It has no spec any more, so any other may accept its removal. */
+function removedServer(before: SurfaceDocument, servers: readonly Server[]): ServerDiff {
+  const { name } = before.server;
+  const message = "the server is removed or renamed";
+  return {
+    name,
+    status: "removed",
+    changes: [judged({ rule: "server-removed", on: "server", at: name, message }, servers)],
+    tokens: { before: tokensOf(before), after: 0 },
+    losses: [],
+    notes: [],
+  };
+}

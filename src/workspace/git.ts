@@ -1,0 +1,78 @@
+import { spawnSync } from "node:child_process";
+import { CannotRun, code } from "../diagnostics/diagnostic.js";
+import { portablePath } from "../emit/context.js";
+
+/** The files of one commit, read without touching the working tree. Paths are absolute. */
+export class Commit {
+  readonly #root: string;
+  readonly #id: string;
+
+  constructor(root: string, ref: string) {
+    this.#root = root;
+    const { ok, text: isShallow, complaint } = this.#git("rev-parse", "--is-shallow-repository");
+    if (!ok)
+      throw new CannotRun(
+        `git finds no repository that it can read at ${root} (${complaint})`,
+        "to compare without git, give `--against` a surface.json",
+      );
+    const found = this.#git(
+      "rev-parse",
+      "--verify",
+      "--quiet",
+      "--end-of-options",
+      `${ref}^{commit}`,
+    );
+    if (!found.ok)
+      throw isShallow.trim() === "true"
+        ? new CannotRun(
+            `this clone is shallow, and does not have ${code(ref)}`,
+            "fetch that branch or run `git fetch --unshallow`; in GitHub Actions, check out with `fetch-depth: 0`",
+          )
+        : new CannotRun(
+            `git knows no branch, tag or commit ${code(ref)}`,
+            this.#git("rev-parse", "--verify", "--quiet", `origin/${ref}`).ok
+              ? `did you mean ${code(`origin/${ref}`)}?`
+              : "check its spelling, or fetch it",
+          );
+    this.#id = found.text.trim();
+  }
+
+  /** Whether it has work that the checked-out commit lacks. A shallow clone cannot tell. */
+  get isAhead(): boolean {
+    const { ok, text } = this.#git("merge-base", this.#id, "HEAD");
+    return ok && text.trim() !== this.#id;
+  }
+
+  /** The files at or under a path, from the project's root. */
+  list(path: string): string[] {
+    const wanted = portablePath(this.#root, path);
+    return this.#sure("ls-tree", "-r", "-z", "--name-only", this.#id, "--", wanted)
+      .split("\0")
+      .filter(Boolean);
+  }
+
+  read(file: string): string | undefined {
+    if (this.list(file).length === 0) return undefined;
+    return this.#sure("cat-file", "blob", `${this.#id}:./${portablePath(this.#root, file)}`);
+  }
+
+  #sure(...args: string[]): string {
+    const { ok, text, complaint } = this.#git(...args);
+    if (!ok) throw new CannotRun(`git ${args[0]} failed: ${complaint}`);
+    return text;
+  }
+
+  #git(...args: string[]): { ok: boolean; text: string; complaint: string } {
+    const { status, stdout, stderr, error } = spawnSync("git", ["--literal-pathspecs", ...args], {
+      cwd: this.#root,
+      encoding: "utf8",
+      maxBuffer: 2 ** 28,
+    });
+    if (error)
+      throw new CannotRun(
+        `git could not be run (${error.message})`,
+        "install it, or give `--against` a surface.json",
+      );
+    return { ok: status === 0, text: stdout, complaint: stderr.split("\n", 1).join() };
+  }
+}
