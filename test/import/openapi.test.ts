@@ -236,7 +236,7 @@ describe("schemas", () => {
       { type: "integer", enum: [1, 2] },
       { type: "integer", description: "One of 1, 2" },
     ],
-    [{ type: "integer", default: "many" }, "integer"],
+    [{ type: "integer", default: 0 }, "integer"],
     [{ type: "string", enum: ["a", "a", 1, "true"], default: "z" }, { enum: ["a", "1", "true"] }],
     [{ const: "v1" }, { enum: ["v1"], default: "v1" }],
     [{ oneOf: [{ const: "a" }, { const: "b" }] }, { enum: ["a", "b"] }],
@@ -279,6 +279,16 @@ describe("schemas", () => {
   test.each(cases)("%j is the argument %j", async (value, field) => {
     const { tools } = await imported(posting({ required: ["value"], properties: { value } }));
     expect(tools.x.input.value).toEqual(field);
+  });
+
+  test("only a required parameter's valid default is sent", async () => {
+    const parameter = (name, required, value) => ({ name, in: "query", required, schema: { type: "integer", default: value } });
+    const parameters = [parameter("a", true, "3"), parameter("b", true, "many"), parameter("c", false, 3)];
+    expect((await sound(getting({ operationId: "x", parameters }))).tools.x.input).toEqual({
+      a: { type: "integer", default: 3 },
+      b: "integer",
+      c: { type: "integer?", description: "Default: 3" },
+    });
   });
 
   test("all of those compile", async () => {

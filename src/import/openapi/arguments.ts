@@ -35,7 +35,9 @@ export function argumentOf(given: Shape, isRequired: boolean, setting: Setting):
 
   const text = given.facts["description"] ?? item.facts["description"];
   const own = brief(typeof text === "string" ? text : undefined, longestDescription);
-  // The API applies its own default, so an optional argument only tells of it.
+  // The API applies its own default, so most arguments only tell of it. In a body, that of a
+  // required property tends to be a mere zero value.
+  const isFilledIn = !optional && !isList && (encoding === "text" || item.choices?.length === 1);
   const usual = [shape.facts["default"]].flat().filter(isPlain).join(", ");
   const tellsDefault = optional && /^.{1,40}$/u.test(usual) && !/\bdefault/i.test(own ?? "");
   const { example, ...rules } = field;
@@ -45,7 +47,7 @@ export function argumentOf(given: Shape, isRequired: boolean, setting: Setting):
     list: isList || undefined,
     minItems,
     maxItems,
-    default: optional || isList ? undefined : fallback,
+    default: isFilledIn && fallback !== "" ? fallback : undefined,
     ...(isList ? { pattern: undefined } : { example }),
     sendNull: (isRequired && optional && encoding === "json") || undefined,
     description: joined(
