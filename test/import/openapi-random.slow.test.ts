@@ -129,7 +129,7 @@ test("whatever a document's schemas say, its spec compiles without a finding", a
       const document = { openapi: "3.1.0", paths, components: { schemas: { S } } };
       const project = new Project({ "api.json": JSON.stringify(document) });
       const { yaml } = await importInto(project, importOpenApi, "api.json", { write: true });
-      expect((await compile(yaml)).findings, yaml).toEqual([]);
+      expect((await compile(yaml)).findings).toEqual([]);
     }),
     {
       seed: Number(process.env.SEED ?? 1),

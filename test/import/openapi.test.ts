@@ -216,6 +216,28 @@ describe("servers and credentials", () => {
     });
   });
 
+  test("nor is a second way to send the token", async () => {
+    const token = { type: "string", description: "Authentication token. Needs a scope." };
+    const post = {
+      operationId: "x",
+      security: [{ oauth: [] }],
+      parameters: [
+        { name: "token", in: "header", schema: token },
+        { name: "token", in: "query", description: "From the invitation" },
+      ],
+      requestBody: json({ properties: { token, text: { type: "string" } } }),
+    };
+    const { tools, omissions } = await sound({
+      paths: { "/x": { post } },
+      components: { securitySchemes },
+    });
+    expect(tools.x.input).toEqual({
+      token: { type: "string?", description: "From the invitation", in: "query" },
+      text: "string?",
+    });
+    expect(omissions).toEqual(["Tokens are not arguments, and are sent from `apis`: x.token."]);
+  });
+
   test("a relative server must be set", async () => {
     const { apis, steps } = await imported({ ...getting({}), servers: [{ url: "/v3" }] });
     expect(apis.s.url).toEqual({ env: "S_URL" });
@@ -273,6 +295,10 @@ describe("schemas", () => {
       { type: "object", additionalProperties: text },
       { type: "json", description: "An object" },
     ],
+    [
+      { anyOf: [{ properties: { gt: text, lt: text } }, { type: "integer" }] },
+      { type: "json", description: "Either object with gt and lt, or integer" },
+    ],
     [true, "json"],
   ];
 
@@ -282,8 +308,17 @@ describe("schemas", () => {
   });
 
   test("only a required parameter's valid default is sent", async () => {
-    const parameter = (name, required, value) => ({ name, in: "query", required, schema: { type: "integer", default: value } });
-    const parameters = [parameter("a", true, "3"), parameter("b", true, "many"), parameter("c", false, 3)];
+    const parameter = (name, required, value) => ({
+      name,
+      in: "query",
+      required,
+      schema: { type: "integer", default: value },
+    });
+    const parameters = [
+      parameter("a", true, "3"),
+      parameter("b", true, "many"),
+      parameter("c", false, 3),
+    ];
     expect((await sound(getting({ operationId: "x", parameters }))).tools.x.input).toEqual({
       a: { type: "integer", default: 3 },
       b: "integer",

@@ -1,4 +1,3 @@
-import { series } from "../../runtime/text/wording.js";
 import { type HttpField, named } from "./fields.js";
 import { type Note, someOf } from "./omissions.js";
 import { addsTo, brief, joined } from "./prose.js";
@@ -68,7 +67,7 @@ function isNumberOrTruth({ kind }: Shape): boolean {
 export function narrowed(shape: Shape): Shape {
   if (shape.kind !== "mixed" || !shape.options) return shape;
   // An empty text beside other types is a way to say "none".
-  const options = shape.options.filter((it) => it.choices?.join() !== "");
+  const options = shape.options.filter((it) => !it.choices?.every((choice) => choice === ""));
   const lists = options.filter((it) => it.kind === "array");
   const scalars = options.filter((it) => it.kind && !["array", "object"].includes(it.kind));
   const itemKinds = lists.map((it) => it.items?.().kind);
@@ -112,21 +111,22 @@ function itemOf(shape: Shape, setting: Setting, note: (what: string) => void): S
   if (kind !== undefined && kind !== "mixed" && kind !== "null")
     return scalarOf(shape, path.at(-1) ?? "", note);
   const isText = encoding !== "json" && !options.some((it) => it.kind === "object" || it.items);
-  const kinds = new Set(options.flatMap((it) => it.choices?.filter(isPlain) ?? it.kind ?? "any"));
+  const kinds = new Set(options.flatMap((it) => it.choices?.filter(isPlain) ?? outlineOf(it)));
   return {
     field: { type: isText ? "string" : "json" },
-    remark:
-      kinds.size > 0 ? `Either ${series([...kinds].slice(0, 12).map(String), "or")}` : undefined,
+    remark: kinds.size > 0 ? `Either ${[...kinds].slice(0, 8).join(", or ")}` : undefined,
   };
 }
 
+/** What a `json` field no longer shows: "object with low and high". */
+function outlineOf({ kind = "mixed", properties }: Shape): string {
+  if (kind === "object" && properties) return `object with ${someOf([...properties.keys()], 12)}`;
+  return kind === "mixed" ? "anything" : kind;
+}
+
 function objectOf(shape: Shape, setting: Setting, note: (what: string) => void): Scalar {
-  const names = [...(shape.properties?.keys() ?? [])];
-  const whole = {
-    field: { type: "json" },
-    remark: names.length > 0 ? `An object with ${someOf(names, 12)}` : "An object",
-  };
-  if (names.length === 0) return whole;
+  const whole = { field: { type: "json" }, remark: `An ${outlineOf(shape)}` };
+  if (!shape.properties) return whole;
   const cause = setting.ancestors.includes(shape.properties)
     ? "A schema contains itself, so the cycle is cut with `json`"
     : shape.isBase

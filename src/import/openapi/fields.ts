@@ -41,7 +41,7 @@ export function named(
   return Object.fromEntries(fields);
 }
 
-export function countOf(fields: HttpFields = {}): number {
+function countOf(fields: HttpFields = {}): number {
   return Object.values(fields).reduce((count, field) => count + 1 + countOf(field.fields), 0);
 }
 

@@ -1,8 +1,10 @@
 import { wordsOf } from "../names.js";
+import type { Request } from "./input.js";
 import type { Note } from "./omissions.js";
 import { type Operation, parametersOf } from "./operations.js";
 import type { Part } from "./part.js";
 import { isToken } from "./route.js";
+import type { Shape } from "./shape.js";
 
 export interface Credential {
   readonly place: "bearer" | "header" | "query";
@@ -99,4 +101,26 @@ export function waysOf(operation: Operation, note: Note): Ways {
     [...way, ...needed],
     [...way, ...keys.map(({ key }) => key)],
   ]);
+}
+
+/** Some offer a second way to send their token, under a name that could mean anything. */
+export function withoutTokens({ method, parameters, body }: Request, note: Note): Request {
+  const isKept = (name: string, { facts: { description } }: Shape) => {
+    const isSecret =
+      name === "token" &&
+      typeof description === "string" &&
+      /^(?:auth(?:entication|orization)?|api|access) token/i.test(description);
+    if (isSecret) note("Tokens are not arguments, and are sent from `apis`", name);
+    return !isSecret;
+  };
+  const all = [...(body?.shape.properties ?? [])];
+  const kept = all.filter(([name, read]) => isKept(name, read()));
+  return {
+    method,
+    parameters: parameters.filter((it) => it.place === "path" || isKept(it.name, it.shape)),
+    body:
+      body && kept.length < all.length
+        ? { ...body, shape: { ...body.shape, properties: new Map(kept) } }
+        : body,
+  };
 }

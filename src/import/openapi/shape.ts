@@ -27,7 +27,7 @@ export interface Shape {
 
 export const anything: Shape = { facts: {} };
 
-export function once(read: LazyShape): LazyShape {
+function once(read: LazyShape): LazyShape {
   let shape: Shape | undefined;
   return () => (shape ??= read());
 }

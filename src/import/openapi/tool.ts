@@ -10,7 +10,7 @@ import { callerParameters } from "./parameters.js";
 import { addsTo, brief, joined } from "./prose.js";
 import { routeOf } from "./route.js";
 import type { Schemas } from "./schemas.js";
-import { slotOf } from "./security.js";
+import { slotOf, withoutTokens } from "./security.js";
 
 /** How much a spec says. */
 export interface Detail {
@@ -58,7 +58,8 @@ export function toolOf(operation: Operation, context: ToolContext): object {
   if (body && !takesBody(method) && !isEmpty(body))
     note("GET and HEAD are sent without their bodies");
   if (part.at("callbacks").exists) note("Callbacks are left out");
-  const request = { method, parameters, body: takesBody(method) ? body : undefined };
+  const given = { method, parameters, body: takesBody(method) ? body : undefined };
+  const request = api.slots.size > 0 ? withoutTokens(given, note) : given;
   const input = inputOf(request, detail.longestFieldDescription, note);
   const output =
     method === "HEAD" ? {} : outputOf(replyOf(operation, schemas, note), detail.outputDepth, note);
