@@ -54,7 +54,10 @@ function propertiesOf(shapes: readonly Shape[], fold: Fold): Shape["properties"]
 /** What meets all of the shapes. Where they differ, the last one counts. */
 export function allOf(shapes: readonly Shape[]): Shape {
   const last = <Value>(read: (shape: Shape) => Value) =>
-    shapes.map(read).findLast((it) => it !== undefined);
+    shapes
+      .map(read)
+      .filter((it) => it !== undefined)
+      .at(-1);
   const objects = shapes.filter((it) => it.properties);
   const kind = last((it) => it.kind);
   return {
