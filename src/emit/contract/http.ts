@@ -1,4 +1,4 @@
-import type { SpecFields } from "../../model/model.js";
+import type { SpecField, SpecFields } from "../../model/model.js";
 import type { Argument, Example, HttpTool } from "../../model/tools/tool.js";
 import { type ErrorCode, ToolError } from "../../runtime/errors.js";
 import { type Api, endpointOf } from "../../runtime/upstream/api.js";
@@ -9,7 +9,7 @@ import { asArgument } from "../../runtime/values/json-schema.js";
 import { isValues, type Json, type Values } from "../../runtime/values/json.js";
 import { literal } from "../text.js";
 import type { Suite } from "./suite.js";
-import { sampleValues } from "./values.js";
+import { admitted, sampleValues } from "./values.js";
 
 const statuses: Record<ErrorCode, number> = {
   invalid_input: 422,
@@ -26,7 +26,7 @@ export function testHttp(tool: HttpTool, api: Api, suite: Suite): void {
     Object.fromEntries(
       given.map(({ name, field }) => [
         name,
-        sampleValues(field, name)
+        argumentSamples(field, name)
           .map((it) => asArgument(field, it))
           .find((it) => requestOf(tool, api, { [name]: it })) ?? null,
       ]),
@@ -73,6 +73,14 @@ export function testHttp(tool: HttpTool, api: Api, suite: Suite): void {
       ...outcomeOf(example),
       ...("error" in example ? [] : [sent(example.input)]),
     );
+}
+
+/** Only a list of two shows how its items are joined. */
+function argumentSamples(field: SpecField, name: string): Json[] {
+  const samples = sampleValues(field, name);
+  const pair =
+    field.list && !field.fields ? admitted(field, samples.flat().slice(0, 2)) : undefined;
+  return pair === undefined ? samples : [pair, ...samples];
 }
 
 /** What the stand-in should get. Nothing where the arguments cannot be sent. */
