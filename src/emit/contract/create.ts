@@ -53,7 +53,12 @@ export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
     );
   }
   for (const { name, path, field } of tool.given.filter((it) => it.field.ref)) {
-    const known = suite.samples.all.map(({ values }) => values[path]);
+    const known = [
+      ...suite.samples.all.map(({ values }) => values[path]),
+      ...[suite.samples, ...suite.samples.ancestors].flatMap(({ all, entity }) =>
+        all.map(({ values }) => values[entity.table.key.join()]),
+      ),
+    ];
     const [absent] = [
       987_654,
       "no such record",

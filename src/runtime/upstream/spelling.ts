@@ -26,7 +26,7 @@ function plain(value: Json, spelling: Spelling): string {
 
 /** A list's items, or an object's names and values. */
 function piecesOf(value: Json, spelling: Spelling): string[][] {
-  if (isValues(value) && spelling.parts)
+  if (isValues(value))
     return membersOf(spelling.parts, value).map(([name, part, inner]) => [
       name,
       plain(part, inner),
@@ -65,7 +65,7 @@ export function formPairs(
     const pieces = piecesOf(value, spelling).flat();
     return [[name, pieces.map(encodeURIComponent).join(separator ?? ",")]];
   }
-  if (isValues(value) && spelling.parts)
+  if (isValues(value))
     return membersOf(spelling.parts, value).flatMap(([inner, part, its]) =>
       formPairs(inner, part, its),
     );
