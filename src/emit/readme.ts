@@ -6,17 +6,15 @@ import { type Context, portablePath } from "./context.js";
 import { marker } from "./marker.js";
 import { databasePath } from "./store.js";
 import { render } from "./templates.js";
-import { commentText } from "./text.js";
+import { commentText, shellWord } from "./text.js";
 
 /** The server's README: how to connect, and its tools in the words that the model gets. */
 export function readmeText(context: Context): string {
   const { server, surface, layout, spec } = context;
   const folder = `${portablePath(layout.root, layout.out) || "."}/${server.name}`;
   const database = databasePath(context);
-  const host = {
-    command: "node",
-    args: ["/path/to/project/node_modules/tsx/dist/cli.mjs", `/path/to/project/${folder}/main.ts`],
-  };
+  const out = portablePath(layout.root, layout.out);
+  const where = [spec, ...(out === "generated" ? [] : ["--out", out])].map(shellWord).join(" ");
   return render("server/README.md", {
     marker: commentText(marker(spec)).replaceAll("--", "-\\-"),
     name: server.name,
@@ -25,7 +23,7 @@ export function readmeText(context: Context): string {
     spec,
     folder,
     main: `${folder}/main.ts`,
-    host: JSON.stringify({ mcpServers: { [server.name]: host } }, undefined, 2),
+    connect: `npx mcpgen connect claude-desktop ${where} --write`,
     hasStorage: server.entities.length > 0,
     isInMemory: server.storage.types[0] === "memory",
     isInPostgres: server.storage.types[0] === "postgres",

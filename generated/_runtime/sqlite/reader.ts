@@ -5,15 +5,17 @@ import { createRequire } from "node:module";
 import type { Answer, SqlValue } from "../store/database.js";
 import { Turns } from "../store/turns.js";
 import { isObject } from "../values/json.js";
+import { nativeBinding } from "./driver.js";
 
 const program = `
 const Sqlite = require(process.argv[1]);
+const options = { readonly: true, nativeBinding: process.argv[2] || undefined };
 let database;
 process.on("disconnect", () => process.exit());
 process.on("message", ({ source, text, parameters, mostRows }) => {
   try {
     if (source) database?.close();
-    if (source) database = new Sqlite(source, { readonly: true }).defaultSafeIntegers();
+    if (source) database = new Sqlite(source, options).defaultSafeIntegers();
     const statement = database.prepare(text).raw();
     const rows = [];
     for (const row of statement.iterate(parameters)) if (rows.push(row) === mostRows) break;
@@ -63,7 +65,8 @@ export class Reader {
 
   #start(): ChildProcess {
     const driver = createRequire(import.meta.url).resolve("better-sqlite3");
-    const child = spawn(process.execPath, ["--input-type=commonjs", "--eval", program, driver], {
+    const args = ["--input-type=commonjs", "--eval", program, driver, nativeBinding() ?? ""];
+    const child = spawn(process.execPath, args, {
       stdio: ["ignore", "ignore", "inherit", "ipc"],
       serialization: "advanced",
     });

@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { type CompiledQuery, createQueryId, SqliteQueryCompiler } from "kysely";
 import { messageOf, StartError, ToolError } from "../errors.js";
@@ -20,7 +22,11 @@ export class SqliteDriver implements Driver {
   constructor(path?: string, { readonly = false } = {}) {
     refuseCrashingDriver();
     // The driver's own wait for a lock would block every other call, so it is off.
-    this.native = new Sqlite(path ?? ":memory:", { timeout: 0, readonly }).defaultSafeIntegers();
+    this.native = new Sqlite(path ?? ":memory:", {
+      timeout: 0,
+      readonly,
+      nativeBinding: nativeBinding(),
+    }).defaultSafeIntegers();
     addFunctions(this.native);
   }
 
@@ -53,6 +59,13 @@ export class SqliteDriver implements Driver {
     for (const row of prepared.raw().iterate(parameters)) if (rows.push(row) === mostRows) break;
     return { columns: prepared.columns().map(({ name }) => name), rows, changed: rows.length };
   }
+}
+
+/** Told where its binary is, version 12 needs no other package beside a bundle to search for it. */
+export function nativeBinding(): string | undefined {
+  const manifest = createRequire(import.meta.url).resolve("better-sqlite3/package.json");
+  const binary = join(dirname(manifest), "build", "Release", "better_sqlite3.node");
+  return existsSync(binary) ? binary : undefined;
 }
 
 function refuseCrashingDriver(): void {

@@ -1,0 +1,24 @@
+import { portablePath } from "../emit/context.js";
+import { bundle, writeBundle } from "../hosts/bundle/bundle.js";
+import { series } from "../runtime/text/wording.js";
+import { withServers } from "./servers.js";
+
+interface Options {
+  readonly specs?: string[] | undefined;
+  readonly out?: string | undefined;
+  readonly external?: string | undefined;
+}
+
+export function run(options: Options): Promise<number> {
+  const external = options.external?.match(/[^\s,]+/g) ?? [];
+  return withServers(options, async (project, servers) => {
+    const bundles = await Promise.all(servers.map((server) => bundle(project, server, external)));
+    for (const it of bundles) {
+      writeBundle(it);
+      const size = `${Math.ceil(Buffer.byteLength(it.text) / 1000)} kB`;
+      const needs = series(["Node", ...it.needs], "and");
+      console.log(`Built ${portablePath(process.cwd(), it.file)} (${size}). It needs ${needs}.`);
+    }
+    return 0;
+  });
+}

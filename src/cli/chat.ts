@@ -1,0 +1,69 @@
+import { tokensIn } from "../cost/tokens.js";
+import { CannotRun } from "../diagnostics/diagnostic.js";
+import { printable } from "../diagnostics/frame.js";
+import { Conversation, type Observer } from "../hosts/chat/conversation.js";
+import { Endpoint, type EndpointOptions } from "../hosts/chat/endpoint.js";
+import { Toolbox } from "../hosts/chat/toolbox.js";
+import type { ServerFlags } from "../hosts/launch.js";
+import { counted, shorten } from "../runtime/text/wording.js";
+import { printFailure } from "./report.js";
+import { type SpecOptions, withServer } from "./servers.js";
+import { hasTerminal, personAtTerminal, questions } from "./terminal.js";
+
+interface Options extends SpecOptions, ServerFlags, EndpointOptions {
+  readonly ask?: string | undefined;
+  readonly yes: boolean;
+  readonly maxSteps: number;
+}
+
+const show = (line: string) => console.error(printable(line));
+
+const trace: Observer = {
+  used: (usage) =>
+    show(`· model: ${usage.prompt_tokens} tokens in, ${usage.completion_tokens} out`),
+  said: show,
+  // In full: this is what the person is asked to allow.
+  called: (tool, args) => show(`→ ${tool} ${args} (${counted(tokensIn(args), "token")})`),
+  returned: ({ text, isError }) =>
+    show(
+      `${isError ? "✗" : "←"} ${shorten(text.replaceAll("\n", " "), 300)} (${counted(tokensIn(text), "token")})`,
+    ),
+};
+
+export async function run({ ask, yes, maxSteps, ...options }: Options): Promise<number> {
+  if (!Number.isInteger(maxSteps) || maxSteps < 1)
+    throw new CannotRun("`--max-steps` takes a whole number from 1");
+  if (ask?.trim() === "") throw new CannotRun("`--ask` is empty");
+  const endpoint = new Endpoint(options);
+  const isInteractive = ask === undefined && hasTerminal();
+  return withServer(options, async (project, server) => {
+    const toolbox = new Toolbox(server, personAtTerminal(yes));
+    try {
+      await toolbox.start(project, options);
+      const conversation = new Conversation(endpoint, toolbox, trace);
+      if (isInteractive)
+        show(
+          `${options.model} with ${server.name} (${counted(toolbox.tools.length, "tool")}). Ctrl-D ends.`,
+        );
+      for await (const question of ask === undefined ? questions() : [ask]) {
+        if (question.trim() === "") continue;
+        const status = await answer(conversation, question, maxSteps).catch((error: unknown) =>
+          printFailure("text", error),
+        );
+        // A script's next question may build on this one. A person can decide.
+        if (status !== 0 && !isInteractive) return status;
+      }
+      return 0;
+    } finally {
+      await toolbox.close();
+    }
+  });
+}
+
+async function answer(conversation: Conversation, question: string, steps: number) {
+  const reply = await conversation.ask(question, steps);
+  if (reply) console.log(printable(reply.text.replaceAll("\r\n", "\n").trim()));
+  else show(`Stopped after ${counted(steps, "step")} without an answer; --max-steps allows more.`);
+  if (reply?.isCut) show("The endpoint cut this answer short at its limit on tokens.");
+  return reply && !reply.isCut ? 0 : 1;
+}

@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { bundle, writeBundle } from "../hosts/bundle/bundle.js";
+import { merged } from "../hosts/connect/configuration.js";
+import { connectionFor, type EntryOptions } from "../hosts/connect/entry.js";
+import { hosts } from "../hosts/connect/hosts.js";
+import { prove, whereVariablesGo } from "../hosts/connect/proof.js";
+import { replaceFile } from "../hosts/files.js";
+import type { HostName } from "../hosts/names.js";
+import { counted, series } from "../runtime/text/wording.js";
+import { foldersUpFrom } from "../workspace/project.js";
+import { type SpecOptions, withServer } from "./servers.js";
+
+interface Options extends SpecOptions, EntryOptions {
+  readonly host: HostName;
+  readonly write: boolean;
+  readonly replace?: boolean | undefined;
+  readonly name?: string | undefined;
+  readonly config?: string | undefined;
+}
+
+export function run(options: Options): Promise<number> {
+  const host = hosts[options.host];
+  return withServer(options, async (project, server) => {
+    // From the top of a repository that holds the project, that is the folder which the editor opens.
+    const workspace =
+      foldersUpFrom(project.root).find((it) => it === process.cwd()) ?? project.root;
+    const connection = connectionFor(host, { project, server, workspace }, options);
+    const slot = {
+      file: resolve(options.config ?? host.file(workspace)),
+      section: host.section,
+      name: options.name ?? server.name,
+      replace: options.replace ?? false,
+    };
+    const planned = options.write ? merged(slot, connection) : undefined;
+    if (options.bundle) writeBundle(await bundle(project, server));
+    const count = await prove(host, connection, planned?.env);
+
+    const { entry, variables, envFile } = connection;
+    console.error(`${server.name} starts, and lists ${counted(count, "tool")}.`);
+    if (envFile !== undefined && !existsSync(envFile) && variables.some((it) => process.env[it]))
+      console.error(`Warning: ${whereVariablesGo(host, variables, envFile)}.`);
+    else if (variables.length > 0)
+      console.error(
+        `It reads ${series(variables, "and")} from ${envFile ?? `${host.title}'s environment`}.`,
+      );
+    if (!planned) {
+      console.error(`Add this to ${slot.file}, or run again with --write:\n`);
+      console.log(JSON.stringify({ [slot.section]: { [slot.name]: entry } }, undefined, 2));
+      return 0;
+    }
+    // Read again: the host may have saved its file while the server started.
+    const { text, isChanged } = merged(slot, connection);
+    if (isChanged) replaceFile(slot.file, text);
+    console.log(isChanged ? `Wrote ${slot.file}. ${host.next}` : `${slot.file} is up to date.`);
+    return 0;
+  });
+}

@@ -1,0 +1,29 @@
+import { CannotRun } from "../diagnostics/diagnostic.js";
+import { strictObstacle } from "../hosts/export/strict.js";
+import { listedTools, strictOpenaiTool, toolFormats } from "../hosts/export/tools.js";
+import type { ApiName } from "../hosts/names.js";
+import { build } from "../workspace/build.js";
+import { Disk } from "../workspace/disk.js";
+import { locate } from "../workspace/project.js";
+import { namedServers, onlyServer, printErrors, type SpecOptions, specsOf } from "./servers.js";
+
+interface Options extends SpecOptions {
+  readonly api: ApiName;
+  readonly strict: boolean;
+}
+
+export async function run({ api, strict, ...options }: Options): Promise<number> {
+  if (strict && api !== "openai") throw new CannotRun("`--strict` is for openai alone");
+  const specs = specsOf(options);
+  const project = locate({ cwd: process.cwd(), specs, out: options.out });
+  const { diagnostics, output } = await build(project, new Disk());
+  if (!output) return printErrors(diagnostics);
+  const tools = listedTools(onlyServer(namedServers(output.servers, specs)));
+  for (const { name, inputSchema } of strict ? tools : []) {
+    const obstacle = strictObstacle(inputSchema);
+    if (obstacle) console.error(`Warning: ${name} is not strict, because it has ${obstacle}.`);
+  }
+  const format = strict ? strictOpenaiTool : toolFormats[api];
+  console.log(JSON.stringify(tools.map(format), undefined, 2));
+  return 0;
+}

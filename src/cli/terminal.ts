@@ -1,0 +1,46 @@
+import { createInterface } from "node:readline";
+import { printable } from "../diagnostics/frame.js";
+import type { Person } from "../hosts/chat/toolbox.js";
+
+export function hasTerminal(): boolean {
+  return process.stdin.isTTY && process.stderr.isTTY;
+}
+
+/** One typed line, or nothing after Ctrl-D. Between lines the terminal is left alone, so Ctrl-C works. */
+function readLine(prompt: string, history: string[] = []): Promise<string | undefined> {
+  const reader = createInterface({ input: process.stdin, output: process.stderr, history });
+  reader.once("SIGINT", () => {
+    reader.close();
+    process.kill(process.pid, "SIGINT");
+  });
+  return new Promise((resolve) => {
+    reader.once("close", () => resolve(undefined));
+    reader.question(prompt, (line) => {
+      resolve(line);
+      reader.close();
+    });
+  });
+}
+
+/** What is typed at the prompt, or the lines that are piped in. */
+export async function* questions(): AsyncGenerator<string> {
+  if (!hasTerminal()) return yield* createInterface({ input: process.stdin, crlfDelay: Infinity });
+  const history: string[] = [];
+  for (let line; (line = await readLine("\n> ", history)) !== undefined;) yield line;
+}
+
+async function agrees(question: string, withoutTerminal: string): Promise<boolean> {
+  if (hasTerminal())
+    return /^y(?:es)?$/i.test((await readLine(`${printable(question)} [y/N] `))?.trim() ?? "");
+  console.error(`  Declined: ${withoutTerminal}.`);
+  return false;
+}
+
+/** `yes` allows writes. It does not answer for a person where the spec asks for one. */
+export function personAtTerminal(yes: boolean): Person {
+  return {
+    allows: async (tool) =>
+      yes || agrees(`  Run ${tool}?`, "without a terminal, a write needs --yes"),
+    confirms: (question) => agrees(question, "this tool asks a person, and there is no terminal"),
+  };
+}

@@ -1,0 +1,108 @@
+import { existsSync, readFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { join, relative } from "node:path";
+import { build, type BuildFailure, type Message, type Plugin } from "esbuild";
+import { CannotRun } from "../../diagnostics/diagnostic.js";
+import { portablePath } from "../../emit/context.js";
+import { isMarked, marker } from "../../emit/marker.js";
+import { commentText, stringLiteral } from "../../emit/text.js";
+import type { Server } from "../../model/model.js";
+import type { Project } from "../../workspace/project.js";
+import { replaceFile } from "../files.js";
+import { mainOf } from "../launch.js";
+import { bundleFolder, locationDefines, prelude, projectLocations } from "./locations.js";
+
+const driver = "better-sqlite3";
+
+export interface Bundle {
+  readonly file: string;
+  readonly text: string;
+  /** The packages that must be installed beside it. */
+  readonly needs: readonly string[];
+}
+
+export function bundlePath({ root }: Project, { name }: Server): string {
+  return join(root, bundleFolder, `${name}.mjs`);
+}
+
+/** One server and all that it imports, as one file in memory. */
+export async function bundle(
+  project: Project,
+  server: Server,
+  external: readonly string[] = [],
+): Promise<Bundle> {
+  const file = bundlePath(project, server);
+  if (!existsSync(join(project.root, "package.json")))
+    throw new CannotRun("the project has no package.json", "run `mcpgen init`");
+  if (existsSync(file) && !isMarked(readFileSync(file, "utf8")))
+    throw new CannotRun(`${relative(project.root, file)} is not mcpgen's`, "move it away");
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: project.root,
+    entryPoints: [mainOf(project, server)],
+    outfile: file,
+    write: false,
+    metafile: true,
+    logLevel: "silent",
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    target: "node20.19",
+    external: [driver, ...external],
+    // Its main file hides its imports from a bundler.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+    // Names stay, for the stack traces in the log.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    define: locationDefines,
+    banner: {
+      js: `#!/usr/bin/env node\n// ${commentText(marker(portablePath(project.root, server.file)))}\n${prelude(server.name)}`,
+    },
+    plugins: [requiredWhenReached, projectLocations(project)],
+  }).catch(explain);
+  const imported = Object.values(metafile.outputs).flatMap(({ imports }) => imports);
+  return {
+    file,
+    text: outputFiles.map(({ text }) => text).join(""),
+    needs: [driver, ...external].filter((name) =>
+      imported.some(({ path }) => `${path}/`.startsWith(`${name}/`)),
+    ),
+  };
+}
+
+export function writeBundle({ file, text }: Bundle): void {
+  if (!existsSync(file) || readFileSync(file, "utf8") !== text) replaceFile(file, text);
+}
+
+/** An `import` would move to the top of the bundle, and load HTTP's modules for stdio too. */
+const requiredWhenReached: Plugin = {
+  name: "required",
+  setup(bundler) {
+    const namespace = "required";
+    bundler.onResolve({ filter: /^[a-z]/ }, ({ path, kind }) =>
+      kind === "import-statement" && (isBuiltin(path) || path === driver)
+        ? { path, namespace, sideEffects: false }
+        : undefined,
+    );
+    bundler.onLoad({ filter: /^/, namespace }, ({ path }) => ({
+      contents: `module.exports = require(${stringLiteral(path)});`,
+    }));
+  },
+};
+
+function isFailure(error: unknown): error is BuildFailure {
+  return error instanceof Error && "errors" in error;
+}
+
+function lineOf({ location, text }: Message): string {
+  return `  ${location ? `${location.file}:${location.line}: ` : ""}${text}`;
+}
+
+function explain(error: unknown): never {
+  if (!isFailure(error)) throw error;
+  const isAboutPackage = error.errors.some(({ text }) => /resolve "[^.]|"\.node"/.test(text));
+  throw new CannotRun(
+    ["the server cannot be bundled:", ...error.errors.slice(0, 10).map(lineOf)].join("\n"),
+    isAboutPackage ? "install the package, or leave it outside with `--external NAME`" : undefined,
+  );
+}

@@ -1,0 +1,60 @@
+import { readFile } from "node:fs/promises";
+import type { Plugin } from "esbuild";
+import { portablePath } from "../../emit/context.js";
+import { runtimeFolder } from "../../emit/source-file.js";
+import { stringLiteral } from "../../emit/text.js";
+import type { Project } from "../../workspace/project.js";
+
+// A bundle has one `import.meta`. The project's own files find the database, the data and whatever a
+// handler reads from where they lie, so each is told where it would lie in the bundle's project.
+
+export const bundleFolder = "dist";
+
+export const locationDefines = {
+  "import.meta.url": "__mcpgenHere.url",
+  "import.meta.filename": "__mcpgenHere.filename",
+  "import.meta.dirname": "__mcpgenHere.dirname",
+  __filename: "__mcpgenHere.filename",
+  __dirname: "__mcpgenHere.dirname",
+};
+
+/** Opens the bundle. Without a project around it, it stops rather than make an empty database. */
+export function prelude(name: string): string {
+  const lost = `${name}: There is no package.json to mark the project's root. Keep this file in the project's ${bundleFolder} folder, or beside its package.json.\n`;
+  return `import { createRequire as __mcpgenRequire } from "node:module";
+const require = __mcpgenRequire(import.meta.url);
+const __mcpgenHere = __mcpgenLocation(require("node:url").fileURLToPath(import.meta.url));
+function __mcpgenLocation(filename) {
+  const url = require("node:url").pathToFileURL(filename).href;
+  return { url, filename, dirname: require("node:path").dirname(filename) };
+}
+function __mcpgenInProject(path) {
+  const { basename, dirname, join } = require("node:path");
+  const { existsSync, writeSync } = require("node:fs");
+  const folder = __mcpgenHere.dirname;
+  const roots = basename(folder) === "${bundleFolder}" ? [dirname(folder), folder] : [folder];
+  const root = roots.find((it) => existsSync(join(it, "package.json")));
+  if (root) return __mcpgenLocation(join(root, path));
+  writeSync(2, ${stringLiteral(lost)});
+  process.exit(2);
+}`;
+}
+
+export function projectLocations({ root, out }: Project): Plugin {
+  return {
+    name: "locations",
+    setup(build) {
+      build.onLoad({ filter: /\.[cm]?[jt]s$/, namespace: "file" }, async ({ path }) => {
+        const fromRoot = portablePath(root, path);
+        const isOwn =
+          !fromRoot.split("/").includes("node_modules") &&
+          !portablePath(out, path).startsWith(`${runtimeFolder}/`);
+        const text = isOwn ? await readFile(path, "utf8") : "";
+        if (!Object.keys(locationDefines).some((name) => text.includes(name))) return undefined;
+        // On the first line, so that an error's line number holds.
+        const here = `const __mcpgenHere = /* @__PURE__ */ __mcpgenInProject(${stringLiteral(fromRoot)});`;
+        return { contents: here + text.replace(/^#!/, "//"), loader: "default" };
+      });
+    },
+  };
+}

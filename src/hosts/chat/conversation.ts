@@ -1,0 +1,97 @@
+import { quote } from "../../runtime/text/wording.js";
+import { isValues, parseJsonKeepingDigits, textOf } from "../../runtime/values/json.js";
+import { openaiTool } from "../export/tools.js";
+import type { Endpoint, Message, Reply, Usage } from "./endpoint.js";
+import { failure, type Outcome, type Toolbox } from "./toolbox.js";
+
+/** Is told what happens on the way to an answer. */
+export interface Observer {
+  readonly used: (usage: Usage) => void;
+  /** What the model says beside its calls. */
+  readonly said: (text: string) => void;
+  readonly called: (tool: string, args: string) => void;
+  readonly returned: (outcome: Outcome) => void;
+}
+
+export interface Answer {
+  readonly text: string;
+  /** The endpoint's limit on tokens ended it. */
+  readonly isCut: boolean;
+}
+
+/** The loop between a model and a server. Its messages are a valid request after every step. */
+export class Conversation {
+  readonly #messages: Message[];
+  readonly #ids = new Set<string>();
+  readonly #endpoint: Endpoint;
+  readonly #toolbox: Toolbox;
+  readonly #observer: Observer;
+
+  constructor(endpoint: Endpoint, toolbox: Toolbox, observer: Observer) {
+    this.#endpoint = endpoint;
+    this.#toolbox = toolbox;
+    this.#observer = observer;
+    const { instructions } = toolbox;
+    this.#messages = instructions ? [{ role: "system", content: instructions }] : [];
+  }
+
+  /** A step is one request to the model. There is no answer if it still calls tools in the last. */
+  async ask(question: string, mostSteps: number): Promise<Answer | undefined> {
+    this.#messages.push({ role: "user", content: question });
+    const tools = this.#toolbox.tools.map(openaiTool);
+    for (let step = 0; step < mostSteps; step++) {
+      const { message, finish_reason, usage } = await this.#endpoint.reply(this.#messages, tools);
+      if (usage) this.#observer.used(usage);
+      if (!message.tool_calls?.length) {
+        const text = message.content || message.refusal || "";
+        this.#messages.push({ role: "assistant", content: text });
+        return { text, isCut: finish_reason === "length" };
+      }
+      if (message.content?.trim()) this.#observer.said(message.content.trim());
+      this.#messages.push(...(await this.#run(message)));
+    }
+    return undefined;
+  }
+
+  /** Calls that came together run in their order, so that writes and questions do not cross. */
+  async #run({ content, tool_calls, ...extras }: Reply["message"]): Promise<Message[]> {
+    const calls = (tool_calls ?? []).map((call) => {
+      const text = textOf(call.function.arguments ?? "").trim() || "{}";
+      const value = parseJsonKeepingDigits(text);
+      return { call, id: this.#unique(call.id), text, args: isValues(value) ? value : undefined };
+    });
+    const messages: Message[] = [
+      {
+        ...Object.fromEntries(Object.entries(extras).filter(([, value]) => value !== null)),
+        role: "assistant",
+        content: content ?? null,
+        tool_calls: calls.map(({ call, id, text, args }) => ({
+          ...call,
+          id,
+          type: "function",
+          // Servers that fill a chat template parse past arguments, and refuse malformed ones.
+          function: { name: call.function.name, arguments: args ? text : "{}" },
+        })),
+      },
+    ];
+    for (const { call, id, text, args } of calls) {
+      this.#observer.called(call.function.name, args ? JSON.stringify(args) : text);
+      const outcome = args
+        ? await this.#toolbox.call(call.function.name, args)
+        : failure(
+            `invalid_input: The arguments are not a JSON object: ${quote(text)}. Nothing was run; call the tool again with valid JSON.`,
+          );
+      this.#observer.returned(outcome);
+      messages.push({ role: "tool", tool_call_id: id, content: outcome.text });
+    }
+    return messages;
+  }
+
+  /** Some local servers give a call no id, or each the same. */
+  #unique(given: string | null | undefined): string {
+    let id = given;
+    for (let count = this.#ids.size; !id || this.#ids.has(id); count++) id = `call_${count}`;
+    this.#ids.add(id);
+    return id;
+  }
+}

@@ -1,0 +1,119 @@
+import { APIConnectionError, APIError, OpenAI } from "openai";
+import { z } from "zod";
+import { CannotRun, code } from "../../diagnostics/diagnostic.js";
+import { printable } from "../../diagnostics/frame.js";
+import { messageOf } from "../../runtime/errors.js";
+import { shorten } from "../../runtime/text/wording.js";
+import { urlFault } from "../../runtime/upstream/api.js";
+import { isHeaderValue } from "../../runtime/upstream/request.js";
+
+export interface EndpointOptions {
+  readonly baseUrl: string;
+  readonly model: string;
+  /** The variable that holds the key. */
+  readonly apiKeyEnv?: string | undefined;
+}
+
+export type Message = OpenAI.ChatCompletionMessageParam;
+
+// Loose, because some endpoints want their own additions back, such as the model's reasoning.
+const call = z.looseObject({
+  id: z.string().nullish(),
+  function: z.object({ name: z.string(), arguments: z.json().optional() }),
+});
+
+const choice = z.object({
+  message: z.looseObject({
+    content: z.string().nullish(),
+    refusal: z.string().nullish(),
+    tool_calls: z.array(call).nullish(),
+  }),
+  finish_reason: z.string().nullish(),
+});
+
+const usage = z.object({ prompt_tokens: z.number(), completion_tokens: z.number() });
+
+const completion = z.object({
+  choices: z.tuple([choice], z.unknown()),
+  usage: usage.optional().catch(undefined),
+});
+
+export type Usage = z.infer<typeof usage>;
+export type Reply = z.infer<typeof choice> & { readonly usage: Usage | undefined };
+
+/** A model behind an OpenAI-compatible API. */
+export class Endpoint {
+  readonly #client: OpenAI;
+  readonly #model: string;
+  readonly #key: string | undefined;
+
+  constructor({ baseUrl, model, apiKeyEnv }: EndpointOptions) {
+    if (urlFault(baseUrl) !== undefined)
+      throw new CannotRun(
+        "`--base-url` takes an http or https URL without a user or password",
+        "write it like http://localhost:8000/v1",
+      );
+    this.#model = model;
+    this.#key = apiKeyEnv === undefined ? undefined : keyIn(apiKeyEnv);
+    const headers = {
+      accept: "application/json",
+      "content-type": "application/json",
+      ...(this.#key !== undefined && { authorization: `Bearer ${this.#key}` }),
+    };
+    this.#client = new OpenAI({
+      baseURL: baseUrl,
+      // The client insists on a key, and fills headers from OPENAI_* variables. None of that is sent.
+      apiKey: "unused",
+      fetch: (url, init) => fetch(url, { ...init, headers }),
+      logLevel: "off",
+    });
+  }
+
+  async reply(messages: Message[], tools: OpenAI.ChatCompletionTool[]): Promise<Reply> {
+    const body: unknown = await this.#client.chat.completions
+      .create({ model: this.#model, messages, ...(tools.length > 0 && { tools }) })
+      .catch((error: unknown) => this.#explain(error));
+    const { data } = completion.safeParse(body);
+    if (data) return { ...data.choices[0], usage: data.usage };
+    throw new CannotRun(
+      `the endpoint's reply is not a chat completion: ${this.#shown(JSON.stringify(body) ?? "")}`,
+      "check `--base-url`, which usually ends in /v1",
+    );
+  }
+
+  #explain(error: unknown): never {
+    if (error instanceof APIConnectionError)
+      throw new CannotRun(
+        `${this.#client.baseURL} did not answer: ${this.#shown(messageOf(firstCause(error)))}`,
+        "check that the model is being served there",
+      );
+    const hints: Record<number, string> = {
+      401: "name the variable that holds a valid key with `--api-key-env`",
+      404: "check `--model`, and `--base-url`, which usually ends in /v1",
+    };
+    throw new CannotRun(
+      `the endpoint failed: ${this.#shown(messageOf(error))}`,
+      error instanceof APIError ? hints[Number(error.status)] : undefined,
+    );
+  }
+
+  #shown(text: string): string {
+    return printable(shorten(this.#key ? text.replaceAll(this.#key, "[redacted]") : text, 600));
+  }
+}
+
+function keyIn(variable: string): string {
+  const key = process.env[variable]?.trim();
+  if (key && isHeaderValue(key)) return key;
+  // What was given may be the key itself, so it is repeated only if it looks like a name.
+  const subject = /^[A-Z_][A-Z\d_]*$/.test(variable) ? code(variable) : "the variable";
+  throw new CannotRun(
+    `${subject} holds no key`,
+    "`--api-key-env` takes the name of an environment variable that is set",
+  );
+}
+
+function firstCause(error: unknown): unknown {
+  if (error instanceof AggregateError) return firstCause(error.errors[0]);
+  return error instanceof Error && error.cause ? firstCause(error.cause) : error;
+}

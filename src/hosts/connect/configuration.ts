@@ -1,0 +1,54 @@
+import { isUtf8 } from "node:buffer";
+import { existsSync, readFileSync } from "node:fs";
+import { CannotRun, code } from "../../diagnostics/diagnostic.js";
+import { mapFields } from "../../runtime/values/field.js";
+import { isObject } from "../../runtime/values/json.js";
+import type { Connection } from "./entry.js";
+import { Settings } from "./merge.js";
+
+/** An entry's place in a host's file. */
+export interface Slot {
+  readonly file: string;
+  readonly section: string;
+  readonly name: string;
+  /** Whether an entry that is there may be dropped whole. */
+  readonly replace: boolean;
+}
+
+export interface Merged {
+  readonly text: string;
+  readonly isChanged: boolean;
+  /** The entry's variables, those that its owner wrote among them. */
+  readonly env: Readonly<Record<string, string>>;
+}
+
+/** The host's file with the entry in it. What the owner added to an earlier entry stays. */
+export function merged({ file, section, name, replace }: Slot, connection: Connection): Merged {
+  const bytes = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
+  if (!isUtf8(bytes))
+    throw new CannotRun(`${file} is not UTF-8`, "nothing was written; save it as UTF-8");
+  const before = bytes.toString();
+  const settings = new Settings(file, before);
+  const at = (...keys: string[]) => [section, name, ...keys];
+  if (replace || settings.get(at()) === undefined) settings.set(at(), connection.entry);
+
+  const args = settings.get(at("args"));
+  if (!Array.isArray(args) || !connection.programs.some((program) => args.includes(program))) {
+    throw new CannotRun(
+      `${file} has another server called ${code(name)}`,
+      "give this one a `--name`, or drop the other with `--replace`",
+    );
+  }
+  const { env = {}, ...command } = connection.entry;
+  for (const [key, value] of Object.entries(command)) settings.set(at(key), value);
+  for (const [variable, reference] of Object.entries(env)) {
+    const path = at("env", variable);
+    if (settings.get(path) === undefined) settings.set(path, reference);
+  }
+  const all = settings.get(at("env"));
+  return {
+    text: settings.text,
+    isChanged: settings.text !== before,
+    env: isObject(all) ? mapFields(all, String) : {},
+  };
+}

@@ -1,0 +1,94 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { CannotRun } from "../../diagnostics/diagnostic.js";
+import { portablePath } from "../../emit/context.js";
+import type { Server } from "../../model/model.js";
+import { foldersUpFrom, type Project } from "../../workspace/project.js";
+import { bundlePath } from "../bundle/bundle.js";
+import { flagWords, mainOf, type ServerFlags, tsconfigOf } from "../launch.js";
+import type { Host } from "./hosts.js";
+
+export interface Entry {
+  readonly type?: "stdio";
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly env?: Readonly<Record<string, string>>;
+}
+
+export interface EntryOptions extends ServerFlags {
+  readonly bundle?: boolean | undefined;
+  readonly node?: string | undefined;
+}
+
+export interface Connection {
+  /** As the host's file has it. */
+  readonly entry: Entry;
+  /** The entry's arguments once the host has put this machine's paths in. */
+  readonly args: readonly string[];
+  /** The arguments by which an entry for this server is known, whatever its options were. */
+  readonly programs: readonly string[];
+  /** The environment variables that the spec reads. */
+  readonly variables: readonly string[];
+  /** Where those come from, for a host that cannot refer to them. */
+  readonly envFile: string | undefined;
+}
+
+export function connectionFor(
+  { shared }: Host,
+  { project, server, workspace }: { project: Project; server: Server; workspace: string },
+  options: EntryOptions,
+): Connection {
+  const variables = variablesOf(server, options.storage);
+  const envFile = shared || variables.length === 0 ? undefined : join(project.root, ".env");
+  const [main, bundled] = [mainOf(project, server), bundlePath(project, server)];
+  const tsconfig = server.handlers === undefined ? undefined : tsconfigOf(project);
+  const argsWith = (path: (file: string) => string) => [
+    // Node refuses to start where the file is missing.
+    ...(envFile !== undefined && existsSync(envFile) ? [`--env-file=${envFile}`] : []),
+    ...(options.bundle
+      ? [path(bundled)]
+      : [path(tsxOf(project)), ...(tsconfig ? ["--tsconfig", path(tsconfig)] : []), path(main)]),
+    ...flagWords(options),
+  ];
+  const written = (file: string) =>
+    shared ? `${shared.workspace}/${portablePath(workspace, file)}` : file;
+  const env = shared && variables.map((name) => [name, shared.variable(name)] as const);
+  return {
+    entry: {
+      ...(shared && { type: "stdio" }),
+      // A desktop application's PATH often lacks Node, and a teammate's Node lies elsewhere.
+      command: options.node ?? (shared ? "node" : process.execPath),
+      args: argsWith(written),
+      ...(env?.length && { env: Object.fromEntries(env) }),
+    },
+    args: argsWith((file) => file),
+    programs: [main, bundled].flatMap((file) => [file, written(file)]),
+    variables,
+    envFile,
+  };
+}
+
+/** Not through its links: a package manager's own folders are named after versions. */
+function tsxOf({ root }: Project): string {
+  const found = foldersUpFrom(root)
+    .map((folder) => join(folder, "node_modules", "tsx", "dist", "cli.mjs"))
+    .find((file) => existsSync(file));
+  if (found === undefined)
+    throw new CannotRun("tsx is not installed in the project", "run `npm install` there");
+  return found;
+}
+
+function variablesOf({ storage, entities, apis }: Server, chosen?: string): string[] {
+  const type = entities.length > 0 && (chosen ?? storage.types[0]);
+  const settings = [
+    type === "postgres" && storage.url,
+    type === "sqlite" && storage.path,
+    ...[...apis.values()].flatMap(({ url, bearer, headers = {}, query = {} }) => [
+      url,
+      bearer,
+      ...Object.values(headers),
+      ...Object.values(query),
+    ]),
+  ];
+  return [...new Set(settings.flatMap((it) => (typeof it === "object" ? [it.env] : [])))];
+}

@@ -1,0 +1,54 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { HostName } from "../names.js";
+
+export interface Host {
+  readonly title: string;
+  readonly file: (workspace: string) => string;
+  /** The file's key that holds the servers. */
+  readonly section: string;
+  /** What makes the host read the file. */
+  readonly next: string;
+  /** How a file that is committed refers to what differs between machines. A user's own file has none. */
+  readonly shared?: { readonly workspace: string; readonly variable: (name: string) => string };
+}
+
+const editor = { workspace: "${workspaceFolder}", variable: (name: string) => `\${env:${name}}` };
+
+export const hosts: Record<HostName, Host> = {
+  "claude-desktop": {
+    title: "Claude Desktop",
+    file: () => join(settingsFolder(), "Claude", "claude_desktop_config.json"),
+    section: "mcpServers",
+    next: "Quit Claude Desktop and open it again.",
+  },
+  "claude-code": {
+    title: "Claude Code",
+    file: (workspace) => join(workspace, ".mcp.json"),
+    section: "mcpServers",
+    next: "Start Claude Code in that folder, and approve the server.",
+    // Without a default, a variable that is not set reaches the server as the text `${NAME}`.
+    shared: { workspace: "${CLAUDE_PROJECT_DIR:-.}", variable: (name) => `\${${name}:-}` },
+  },
+  cursor: {
+    title: "Cursor",
+    file: (workspace) => join(workspace, ".cursor", "mcp.json"),
+    section: "mcpServers",
+    next: "Switch the server on in Cursor's settings.",
+    shared: editor,
+  },
+  vscode: {
+    title: "VS Code",
+    file: (workspace) => join(workspace, ".vscode", "mcp.json"),
+    section: "servers",
+    next: 'Start the server from "MCP: List Servers" in VS Code.',
+    shared: editor,
+  },
+};
+
+function settingsFolder(): string {
+  if (process.platform === "darwin") return join(homedir(), "Library", "Application Support");
+  return process.platform === "win32"
+    ? process.env["APPDATA"] || join(homedir(), "AppData", "Roaming")
+    : process.env["XDG_CONFIG_HOME"] || join(homedir(), ".config");
+}

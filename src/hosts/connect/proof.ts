@@ -1,0 +1,75 @@
+import { existsSync, readFileSync } from "node:fs";
+import { parse } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { parseEnv } from "node:util";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { CannotRun } from "../../diagnostics/diagnostic.js";
+import { printable } from "../../diagnostics/frame.js";
+import { messageOf } from "../../runtime/errors.js";
+import { series } from "../../runtime/text/wording.js";
+import { ownVersion } from "../../workspace/version.js";
+import { ownEnvironment } from "../launch.js";
+import type { Connection } from "./entry.js";
+import type { Host } from "./hosts.js";
+
+const mostPrinted = 4000;
+
+/** Starts the entry as the host will, and counts its tools. `written` is the entry's own `env`. */
+export async function prove(
+  host: Host,
+  { entry, args, variables, envFile }: Connection,
+  written: Readonly<Record<string, string>> = {},
+): Promise<number> {
+  const literal = Object.entries(written).filter(([, it]) => !host.shared || !it.includes("${"));
+  // The transport adds HOME and a few more, which is all that a desktop application passes on.
+  const bare = process.platform === "win32" ? {} : { PATH: "/usr/bin:/bin" };
+  const env = { ...(host.shared ? ownEnvironment() : bare), ...Object.fromEntries(literal) };
+  const transport = new StdioClientTransport({
+    command: entry.command,
+    args: [...args],
+    cwd: parse(process.cwd()).root,
+    env,
+    stderr: "pipe",
+  });
+  const chunks: Buffer[] = [];
+  transport.stderr?.on("data", (chunk: Buffer) => chunks.push(chunk));
+  const client = new Client({ name: "mcpgen", version: ownVersion });
+  try {
+    await client.connect(transport);
+    return (await client.listTools()).tools.length;
+  } catch (error) {
+    await setImmediate();
+    const stored = envFile && existsSync(envFile) ? parseEnv(readFileSync(envFile, "utf8")) : {};
+    const secrets = [...Object.entries(env), ...Object.entries(stored)]
+      .filter(([name]) => variables.includes(name))
+      .concat(literal)
+      .map(([, value]) => String(value));
+    const printed = redacted(Buffer.concat(chunks).toString().trim(), secrets).slice(-mostPrinted);
+    throw new CannotRun(
+      printed === ""
+        ? `the server did not start: ${messageOf(error)}`
+        : `the server did not start. It printed:\n\n${printable(printed).replace(/^/gm, "  ")}\n`,
+      envFile && whereVariablesGo(host, variables, envFile),
+    );
+  } finally {
+    await client.close();
+  }
+}
+
+export function whereVariablesGo(
+  { title }: Host,
+  variables: readonly string[],
+  envFile: string,
+): string {
+  return `${title} does not pass on your shell's variables, so set ${series(variables, "and")} in ${envFile}, keep that file out of Git, and run this again`;
+}
+
+/** Without the secrets, and without the password of one that is a URL. */
+function redacted(text: string, secrets: readonly string[]): string {
+  return secrets
+    .flatMap((it) => [it.trim(), URL.canParse(it) ? new URL(it).password : ""])
+    .flatMap((it) => (it === "" ? [] : [it, JSON.stringify(it).slice(1, -1)]))
+    .sort((a, b) => b.length - a.length)
+    .reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text);
+}

@@ -1,0 +1,40 @@
+import type { Server } from "../../model/model.js";
+import { type Listing, listingOf } from "../../runtime/tools/tool.js";
+import { Problems } from "../../spec/problems.js";
+import { surfaceOf } from "../../surface/surface.js";
+import type { ApiName } from "../names.js";
+import { strictObstacle, strictSchema } from "./strict.js";
+
+export interface Listed {
+  readonly name: string;
+  readonly description?: string | undefined;
+  readonly inputSchema: Record<string, unknown>;
+}
+
+/** What `tools/list` gives, known without a server, its database or its secrets. */
+export function listedTools(server: Server): Listing[] {
+  const { listed, tools } = surfaceOf(server, new Problems());
+  return (listed ?? tools.map(({ declaration }) => declaration)).map(listingOf);
+}
+
+export function openaiTool({ name, description = "", inputSchema }: Listed) {
+  return { type: "function", function: { name, description, parameters: inputSchema } } as const;
+}
+
+export const toolFormats: Record<ApiName, (tool: Listed) => object> = {
+  openai: openaiTool,
+  anthropic: ({ name, description, inputSchema }) => ({
+    name,
+    description,
+    input_schema: inputSchema,
+  }),
+};
+
+/** A tool that strict mode would refuse stays as it is, since one such fails the whole request. */
+export function strictOpenaiTool(tool: Listing): object {
+  const strict = strictObstacle(tool.inputSchema) === undefined;
+  const plain = openaiTool(
+    strict ? { ...tool, inputSchema: strictSchema(tool.inputSchema) } : tool,
+  );
+  return { ...plain, function: { ...plain.function, strict } };
+}

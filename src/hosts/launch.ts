@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { CannotRun } from "../diagnostics/diagnostic.js";
+import type { Server } from "../model/model.js";
+import { mapFields } from "../runtime/values/field.js";
+import type { Project } from "../workspace/project.js";
+
+/** The server's own flags that a command passes on. */
+export interface ServerFlags {
+  readonly readOnly?: boolean | undefined;
+  readonly toolset?: string | undefined;
+  readonly storage?: string | undefined;
+  readonly role?: string | undefined;
+}
+
+export function flagWords({ readOnly, toolset, storage, role }: ServerFlags): string[] {
+  return [
+    ...(readOnly ? ["--read-only"] : []),
+    ...Object.entries({ toolset, storage, role }).flatMap(([flag, value]) =>
+      value === undefined ? [] : [`--${flag}`, value],
+    ),
+  ];
+}
+
+export function mainOf({ out }: Project, { name }: Server): string {
+  return join(out, name, "main.ts");
+}
+
+/** tsx looks for it only from the working directory, and handlers may need its `paths`. */
+export function tsconfigOf({ root }: Project): string | undefined {
+  return [join(root, "tsconfig.json")].find((file) => existsSync(file));
+}
+
+export function ownEnvironment(): Record<string, string> {
+  return mapFields(process.env, (value) => value);
+}
+
+/** Starts the generated server for a client. What the server logs goes to standard error. */
+export async function startFor(
+  client: Client,
+  project: Project,
+  server: Server,
+  flags: ServerFlags,
+): Promise<void> {
+  const tsconfig = tsconfigOf(project);
+  const transport = new StdioClientTransport({
+    command: process.execPath,
+    args: ["--import", import.meta.resolve("tsx"), mainOf(project, server), ...flagWords(flags)],
+    env: { ...(tsconfig && { TSX_TSCONFIG_PATH: tsconfig }), ...ownEnvironment() },
+  });
+  try {
+    await client.connect(transport);
+  } catch {
+    throw new CannotRun("the server did not start", "its own message is above");
+  }
+}
+
+/** What a model reads of a tool's result. */
+export function textOfResult({ content }: Awaited<ReturnType<Client["callTool"]>>): string {
+  return content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+}

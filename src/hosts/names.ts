@@ -1,0 +1,7 @@
+export const hostNames = ["claude-desktop", "claude-code", "cursor", "vscode"] as const;
+
+export type HostName = (typeof hostNames)[number];
+
+export const apiNames = ["openai", "anthropic"] as const;
+
+export type ApiName = (typeof apiNames)[number];
