@@ -13,6 +13,7 @@ import type {
 } from "../store/database.js";
 import { Level } from "../store/transaction.js";
 import { postgresDialect } from "./dialect.js";
+import { Notices } from "./notices.js";
 import { explained, isConnectionLost, Session, textSettings } from "./session.js";
 
 const poolSize = 10;
@@ -22,23 +23,26 @@ export class PostgresConnection implements Connection {
   readonly #pool: pg.Pool;
   readonly #settings: string;
   readonly #ready = new WeakSet<pg.PoolClient>();
-  readonly #listeners = new Set<() => void>();
+  readonly #config: pg.ClientConfig;
+  #notices: Notices | undefined;
 
   /** `settings` are statements for each new connection. */
   constructor(url: string, settings: readonly string[]) {
     this.#settings = [textSettings, ...settings].join("; ");
-    this.#pool = new pg.Pool({
-      connectionString: url,
-      max: poolSize,
-      connectionTimeoutMillis: 5000,
-      keepAlive: true,
-      application_name: "mcp server",
-    });
+    this.#config = { connectionString: url, connectionTimeoutMillis: 5000, keepAlive: true };
+    this.#pool = new pg.Pool({ ...this.#config, max: poolSize, application_name: "mcp server" });
     // Without a listener, a connection that breaks would end the process.
     this.#pool.on("error", (cause) =>
       log.warn("A database connection was lost", { cause: cause.message }),
     );
     this.#pool.on("connect", (client) => client.on("error", () => undefined));
+  }
+
+  /** From now on, this server and all others on its schema hear of each other's commits. */
+  async joinReplicas(): Promise<void> {
+    const [row] = await this.query(sql`select current_schema()`);
+    const isReading = () => this.#pool.idleCount < this.#pool.totalCount + this.#pool.waitingCount;
+    this.#notices = new Notices(this.#config, String(row?.[0]), isReading);
   }
 
   query(statement: Sql): Promise<SqlValue[][]> {
@@ -86,17 +90,7 @@ export class PostgresConnection implements Connection {
         const level = new Level(session);
         const result = await level.complete(work, signal);
         beforeCommit?.(level.changes);
-        // After a failed statement, a plain commit would roll back and still report success.
-        await session.script("select 1; commit").catch((error: unknown) => {
-          throw isConnectionLost(error)
-            ? new ToolError(
-                "unavailable",
-                "The database went away during the commit. Check whether the write took effect before you retry it.",
-                { cause: error },
-              )
-            : error;
-        });
-        if (mode === "") for (const listener of this.#listeners) listener();
+        await commit(session, mode === "" ? this.#notices : undefined);
         return result;
       },
       // Closing the connection is the one way to roll back while a statement may still be running.
@@ -105,12 +99,11 @@ export class PostgresConnection implements Connection {
   }
 
   watch(listener: () => void): () => void {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
+    return this.#notices?.add(listener) ?? (() => undefined);
   }
 
-  close(): Promise<void> {
-    return this.#pool.end();
+  async close(): Promise<void> {
+    await Promise.all([this.#notices?.close(), this.#pool.end()]);
   }
 
   /** `first` is safe to repeat, and is, where a pooled connection turns out to have died while idle. */
@@ -146,5 +139,21 @@ export class PostgresConnection implements Connection {
           throw explained(error);
       }
     }
+  }
+}
+
+async function commit(session: Session, notices: Notices | undefined): Promise<void> {
+  try {
+    // After a failed statement, a plain commit would roll back and still report success.
+    await session.script(`${notices?.announcement ?? "select 1"}; commit`);
+  } catch (error) {
+    if (!isConnectionLost(error)) throw error;
+    throw new ToolError(
+      "unavailable",
+      "The database went away during the commit. Check whether the write took effect before you retry it.",
+      { cause: error },
+    );
+  } finally {
+    notices?.tell();
   }
 }

@@ -32,6 +32,7 @@ export async function openPostgres(
   try {
     if (throwaway) await connection.script(`create schema if not exists ${throwaway}`);
     await prepare(connection);
+    await connection.joinReplicas();
     return opened;
   } catch (error) {
     await opened.close().catch(() => undefined);
