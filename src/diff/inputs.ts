@@ -77,8 +77,9 @@ function* valueChanges(at: string, before: Schema, after: Schema): Generator<Dif
   const [was, is] = [typeOf(before), typeOf(after)];
   if (before.items && after.items) yield* valueChanges(at, before.items, after.items);
   else if (was !== is) {
+    // A `json` argument also takes a list or an object as it is, which no text does.
     const isWider =
-      (before.type === "string" && is === "string") ||
+      (before.type === "string" && was !== "json" && is === "string") ||
       ["integer number", "bigint decimal"].includes(`${was} ${is}`);
     yield verdict(at, isWider, `the type changes from ${was} to ${is}`);
     if (!isWider) return;

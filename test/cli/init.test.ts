@@ -40,6 +40,10 @@ test("a new project checks, compiles and passes its tests", async () => {
 
   const { steps } = parse(parent.read("My App/.github/workflows/mcpgen.yml")).jobs.check;
   expect(steps.map((step) => step.run)).toContain("npx --no-install mcpgen check --format github");
+  expect(steps[0].with).toEqual({ "fetch-depth": 0 });
+  expect(steps.at(-1).run).toMatch(
+    /mcpgen diff --against "origin\/\$GITHUB_BASE_REF" --format github\n$/,
+  );
   expect(parent.read("My App/specs/my-app.yaml")).toMatch(
     /^# yaml-language-server: \$schema=\.\.\/node_modules\/mcpgen\/schema\/spec\.schema\.json\nmcpgen: 1\n/,
   );

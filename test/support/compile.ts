@@ -1,5 +1,7 @@
+import { resolve } from "node:path";
 import { asJson } from "../../src/diagnostics/print.js";
 import { build } from "../../src/workspace/build.js";
+import { compile as toSurfaces } from "../../src/workspace/compile.js";
 import { Disk } from "../../src/workspace/disk.js";
 import { locate } from "../../src/workspace/project.js";
 import { Project } from "./project.js";
@@ -16,6 +18,23 @@ export async function compile(spec, others = {}) {
   const surface = output && JSON.parse(output.files.get("s/surface.json"));
   const tools = surface && Object.fromEntries(surface.tools.map((tool) => [tool.name, tool]));
   return { findings, reports, files: output?.files, surface, tools };
+}
+
+/** A spec as far as its surface, without a disk. It has no `server` if it has an error. */
+export function designed(spec, others = {}) {
+  const root = resolve("/nowhere");
+  const files = new Map(
+    Object.entries({ "s.yaml": spec, ...others }).map(([name, text]) => [
+      resolve(root, name),
+      text,
+    ]),
+  );
+  const compiled = toSurfaces(
+    { root, out: resolve(root, "generated"), named: [resolve(root, "s.yaml")], allowDrop: [] },
+    { read: (file) => Buffer.from(files.get(file)), glob: () => [] },
+  );
+  const [[server, surface] = []] = compiled.surfaces;
+  return { ...compiled, server, surface };
 }
 
 export const head = "mcpgen: 1\nname: s\n";

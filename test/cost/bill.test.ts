@@ -1,0 +1,186 @@
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { expect, test } from "vitest";
+import { billOf } from "../../src/cost/bill.js";
+import { overBudget } from "../../src/cost/budget.js";
+import { compile } from "../../src/workspace/compile.js";
+import { Disk } from "../../src/workspace/disk.js";
+import { locate } from "../../src/workspace/project.js";
+import { designed, head, withFields } from "../support/compile.js";
+import { eventually, handshake, launch } from "../support/process.js";
+import { examples, fixture, Project, repository } from "../support/project.js";
+import { launchOf, serve } from "../support/server.js";
+
+const count = (value) => countTokens(JSON.stringify(value));
+
+function billIn(cwd, name) {
+  const [entry] = compile(locate({ cwd, specs: [`specs/${name}.yaml`] }), new Disk()).surfaces;
+  return billOf(...entry);
+}
+
+function billFor(spec, others) {
+  const { server, surface, diagnostics } = designed(spec, others);
+  expect(diagnostics).toEqual([]);
+  return billOf(server, surface);
+}
+
+/** From the bytes on the wire, as a client's parser may reorder keys. */
+async function listed(project, name, flags = []) {
+  const server = launch(launchOf(project, name, ["--storage", "memory", ...flags]));
+  server.send(...handshake(), { id: 1, method: "tools/list" });
+  await eventually(() => expect(server.replies()).toHaveLength(2));
+  const { result } = server.replies()[1];
+  const shown = result.tools.map(({ name: tool, description, inputSchema }) => ({
+    name: tool,
+    description,
+    inputSchema,
+  }));
+  return {
+    total: { shown: count(shown), whole: count(result) },
+    tools: result.tools.map((it, at) => ({
+      name: it.name,
+      shown: count(shown[at]),
+      whole: count(it),
+    })),
+  };
+}
+
+test("the figures of the tool list, each tool and a toolset are those of a running server", async () => {
+  const bill = await billIn(repository, "park");
+  const { total, tools } = await listed(examples, "park");
+  expect(bill).toMatchObject({ tokenizer: "o200k_base", toolList: total, tools });
+  expect(bill.toolsets).toEqual([
+    { name: "visitor", ...(await listed(examples, "park", ["--toolset", "visitor"])).total },
+  ]);
+});
+
+test("on demand, the list is the three tools; results on data are those of real calls", async () => {
+  const rows = Array.from(
+    { length: 30 },
+    (_, at) => `${at + 1},Item ${at},${at < 4 ? "Oslo" : "Rome"},1`,
+  );
+  const project = await new Project({
+    "specs/items.csv": `id,name,city,owner_id\n${rows.join("\n")}`,
+    "specs/owners.csv": "id,name\n1,Owner",
+    "specs/s.yaml": withFields(
+      "name: string\ncity: string\nowner_id: { ref: owner }\nnotes: text?",
+      `    data: items.csv
+    tools: [get, search, aggregate, create]
+  owner: { data: owners.csv, tools: [], fields: { name: string } }
+storage: memory
+discovery: on_demand
+tools:
+  in_city: { search: item, format: objects, returns: [name, owner.name], filters: { city: { required: true } } }
+  with_owner: { get: item, returns: [name, owner.name] }
+  cities: { description: Cities, sql: SELECT DISTINCT city FROM items, output: { city: string } }`,
+    ),
+  }).generate();
+  const bill = await billIn(project.root, "s");
+  expect(bill.toolList).toEqual((await listed(project, "s")).total);
+  expect(bill.results.map(({ source }) => source)).toEqual(Array(6).fill("data"));
+  expect(bill.results.find(({ tool }) => tool === "in_city")).toMatchObject({
+    input: { city: "Rome" },
+    rows: 20,
+  });
+  const server = await serve(project, "s");
+  for (const { tool, input, tokens } of bill.results)
+    expect([tool, count(await server.call(tool, input))]).toEqual([tool, tokens]);
+
+  const { tokens, fields } = bill.results.find(({ tool }) => tool === "search_items");
+  expect(fields[0].name).toBe("name");
+  expect(count(await server.call("search_items", { fields: ["id", "city", "owner_id"] }))).toBe(
+    tokens - fields[0].saves,
+  );
+});
+
+test("leaving an argument out saves what the bill says", async () => {
+  const toolWith = async (input) =>
+    (
+      await billFor(
+        `${head}tools:\n  run: { custom: true, description: Runs <|endoftext|>, input: { a: string, ${input} } }`,
+      )
+    ).tools[0];
+  const [full, lean] = [await toolWith("mood: { enum: [calm, eager, weary] }"), await toolWith("")];
+  expect(full.arguments[0]).toEqual({ name: "mood", saves: full.shown - lean.shown });
+});
+
+test("without data it measures samples and says so, and touches no database or API", async () => {
+  const project = new Project({
+    "specs/real.db": "Not a database, so opening it would fail.",
+    "specs/s.yaml": withFields(
+      "name: string",
+      `storage: { type: sqlite, path: real.db, managed: false }
+apis: { a: { url: { env: NOT_SET_ANYWHERE } } }
+tools:
+  pets: { description: Pets, http: GET /pets, list: true, output: { name: string } }
+  ping: { description: Pings, http: GET /ping }`,
+    ),
+  });
+  const before = project.snapshot("specs");
+  const { status, stdout } = await project.mcpgen("cost");
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/^s, in o200k_base tokens/);
+  expect(stdout).toMatch(/search_items +\d+ +█+ +20 rows of samples/);
+  expect(stdout).toMatch(/pets +\d+ +█+ +20 rows of samples/);
+  expect(stdout).toContain("Not measured, for want of an output: ping.");
+  expect(project.snapshot("specs")).toEqual(before);
+});
+
+test("a page that crosses into an entity without data is measured on samples", async () => {
+  const { results } = await billFor(
+    withFields(
+      "owner_id: { ref: owner }",
+      "    data: items.csv\n    summary: [id, owner.name]\n  owner: { tools: [], fields: { name: string } }",
+    ),
+    { "items.csv": "id,owner_id\n1,7" },
+  );
+  expect(results).toMatchObject([
+    { tool: "get_item", source: "data" },
+    { tool: "search_items", source: "samples" },
+  ]);
+});
+
+test("a budget is met at its figure, and passed one token above", async () => {
+  const bill = await billFor(withFields("name: string"));
+  const passed = (less) => {
+    const budget = { toolList: bill.toolList.shown - less, result: bill.results[1].tokens - less };
+    const { server } = designed(withFields("name: string", `budget: ${JSON.stringify(budget)}`));
+    return overBudget(server, bill).map(({ message }) => message);
+  };
+  expect(passed(0)).toEqual([]);
+  expect(passed(1)).toEqual([
+    expect.stringContaining("the tool list"),
+    expect.stringMatching(/`search_items` has \d+ tokens on samples/),
+  ]);
+});
+
+test("the guide's figures are what cost gives", async () => {
+  const travel = fixture("specs/travel.yaml");
+  const data = Object.fromEntries(
+    ["data/hotels.json", "data/weather.json"].map((it) => [it, fixture(`specs/${it}`)]),
+  );
+  const search = (keys) => travel.replace("    search: hotel\n", `$&    ${keys}\n`);
+  const variants = {
+    "As it is": travel,
+    "Without `summary`": travel.replace(/ {4}summary: \[id.*\n/, ""),
+    "With `format: objects`": search("format: objects"),
+    "With `returns: [id, name, price.low]`": search("returns: [id, name, price.low]"),
+    "With `limit: { default: 10 }`": search("limit: { default: 10 }"),
+    "Without its `filters`, `sort` and `query`": travel.replace(
+      / {4}query: \[name.*?(?=\n {2}search_weather)/s,
+      "",
+    ),
+    "With `discovery: on_demand`": `${travel}discovery: on_demand`,
+  };
+  const rows = [];
+  for (const [label, spec] of Object.entries(variants)) {
+    const { toolList, results } = await billFor(spec, data);
+    rows.push(
+      `| ${label} | ${toolList.shown} | ${results.find(({ tool }) => tool === "search_hotels").tokens} |`,
+    );
+  }
+  expect(
+    fixture("docs/cheap-tools.md")
+      .match(/^\|.*\| \d+ \| \d+ \|$/gm)
+      .join("\n"),
+  ).toBe(rows.join("\n"));
+});

@@ -1,0 +1,150 @@
+import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { beforeAll, expect, test } from "vitest";
+import { baseOf } from "../../src/workspace/base.js";
+import { compile } from "../../src/workspace/compile.js";
+import { diff } from "../../src/workspace/diff.js";
+import { Disk } from "../../src/workspace/disk.js";
+import { locate } from "../../src/workspace/project.js";
+import { withFields } from "../support/compile.js";
+import { Project, temporaryFolder } from "../support/project.js";
+
+const spec = withFields(
+  "name: string\nnote: text?\nrank: { type: integer, maximum: 9 }",
+  "    tools: [create, search]\n",
+);
+const project = new Project({ "specs/s.yaml": spec, ".gitignore": "node_modules" });
+const git = (...args) =>
+  execFileSync(
+    "git",
+    [
+      "-c",
+      "user.name=test",
+      "-c",
+      "user.email=test@example.com",
+      "-c",
+      "commit.gpgsign=false",
+      ...args,
+    ],
+    { cwd: project.root, stdio: "pipe" },
+  );
+
+beforeAll(async () => {
+  git("init", "-b", "main");
+  git("commit", "--allow-empty", "-m", "Nothing");
+  git("tag", "empty");
+  git("add", ".");
+  git("commit", "-m", "A spec");
+  git("tag", "ungenerated");
+  await project.generate();
+  git("add", ".");
+  git("commit", "-m", "Its server");
+});
+
+function compared(against, text = spec, cwd = project.root) {
+  project.write({ "specs/s.yaml": text });
+  const located = locate({ cwd });
+  const { surfaces } = compile(located, new Disk());
+  return diff(surfaces, baseOf(against, located, [...surfaces.keys()], new Disk()), true);
+}
+
+const tighter = spec.replace("maximum: 9", "maximum: 5");
+
+test("a breaking change fails at its line, and passes once it is accepted", async () => {
+  project.write({ "specs/s.yaml": tighter });
+  const failed = await project.mcpgen("diff", "--against", "main", "--format", "github");
+  expect(failed.status).toBe(1);
+  expect(failed.stdout).toMatch(
+    /^::error file=\S*specs\/s.yaml,line=8,.*title=argument-narrowed::/,
+  );
+  expect(failed.stdout).toContain(
+    "breaking  argument-narrowed  create_item.rank: maximum changes from 9 to 5 (specs/s.yaml:8:7)",
+  );
+  project.write({
+    "specs/s.yaml": `${tighter}lint: { ignore: [{ rule: argument-narrowed, at: create_item, reason: Nobody ranks higher }] }`,
+  });
+  const { status, stdout } = await project.mcpgen(
+    "diff",
+    "--against",
+    "generated/s/surface.json",
+    "--format",
+    "json",
+  );
+  expect([status, JSON.parse(stdout)]).toMatchObject([
+    0,
+    {
+      ok: true,
+      diagnostics: [],
+      servers: [{ changes: [{ impact: "breaking", accepted: "Nobody ranks higher", line: 8 }] }],
+    },
+  ]);
+});
+
+test("the comment has the changes, the tokens and the destructive migration, written or not", async () => {
+  const without = spec.replace(/.*note.*\n/, "");
+  expect(compared("main", without).servers[0].losses).toHaveLength(1);
+  await project.generate("item.note");
+  const { status, stdout } = await project.mcpgen(
+    "diff",
+    "--against",
+    "main",
+    "--format",
+    "markdown",
+  );
+  git("checkout", ".");
+  git("clean", "-fd");
+  expect(status).toBe(1);
+  expect(stdout).toMatch(/^### \d breaking changes against main\n/);
+  expect(stdout).toMatch(/Tool list: \d+ → \d+ tokens \(-\d+, o200k_base\)/);
+  expect(stdout).toContain(
+    "| **breaking** | create_item.note | the argument is removed | `argument-removed` |",
+  );
+  expect(stdout).toContain("> **Destructive migration:** the field item.note is gone");
+});
+
+test("a new server is no failure, a removed one is, and a spent ignore is reported", () => {
+  expect(compared("main").servers).toMatchObject([{ status: "unchanged" }]);
+  expect(compared("empty").servers).toMatchObject([{ status: "new", changes: [] }]);
+  expect(compared("main", spec.replace("name: s\n", "name: t\n")).servers).toMatchObject([
+    { name: "t", status: "new" },
+    { name: "s", changes: [{ rule: "server-removed", impact: "breaking" }] },
+  ]);
+  const spent = `${spec}lint: { ignore: [{ rule: tool-removed, reason: r }, { rule: needs-unit, reason: r }] }`;
+  expect(compared("main", spent).unusedIgnores).toMatchObject([
+    { message: "`tool-removed` finds nothing" },
+  ]);
+});
+
+test("a project below the repository's root is compared with its own files", () => {
+  const clone = join(temporaryFolder(), "outer");
+  git("clone", ".", join(clone, "app"));
+  rmSync(join(clone, "app/.git"), { recursive: true });
+  for (const args of [["init"], ["add", "."], ["commit", "-m", "All"]]) git("-C", clone, ...args);
+  expect(compared("HEAD", spec, join(clone, "app")).servers).toMatchObject([
+    { status: "unchanged" },
+  ]);
+});
+
+test("a base that cannot be read is named for what it is", () => {
+  const shallow = join(temporaryFolder(), "shallow");
+  git("clone", "--depth", "1", pathToFileURL(project.root).href, shallow);
+  project.write({
+    "newer.json": '{ "format": 2 }',
+    "other.json": project.read("generated/s/surface.json").replace('"name": "s"', '"name": "t"'),
+  });
+  expect(() => compared("nope")).toThrow("git knows no branch, tag or commit `nope`");
+  expect(() => compared("--all")).toThrow("git knows no branch");
+  expect(() => compared("HEAD~1", spec, shallow)).toThrow(
+    "this clone is shallow, and does not have `HEAD~1`",
+  );
+  expect(() => compared("ungenerated")).toThrow("but no surface.json in generated");
+  expect(() => compared("main", spec, new Project({ "specs/s.yaml": spec }).root)).toThrow(
+    "git finds no repository",
+  );
+  expect(() => compared("absent.json")).toThrow("does not exist");
+  expect(() => compared(project.path("package.json"))).toThrow("is not a surface");
+  expect(() => compared(project.path("newer.json"))).toThrow("a later mcpgen wrote");
+  expect(() => compared(project.path("other.json"))).toThrow("is the surface of `t`");
+});
