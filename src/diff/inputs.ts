@@ -73,13 +73,18 @@ const limits = {
 
 const limitNames = Object.keys(limits).filter((it): it is keyof typeof limits => it in limits);
 
-function* valueChanges(at: string, before: Schema, after: Schema): Generator<Difference> {
+function* valueChanges(
+  at: string,
+  before: Schema,
+  after: Schema,
+  isItem = false,
+): Generator<Difference> {
   const [was, is] = [typeOf(before), typeOf(after)];
-  if (before.items && after.items) yield* valueChanges(at, before.items, after.items);
+  if (before.items && after.items) yield* valueChanges(at, before.items, after.items, true);
   else if (was !== is) {
-    // A `json` argument also takes a list or an object as it is, which no text does.
+    // No text takes an object, as `json` does, and no list of texts a lone item, as other lists do.
     const isWider =
-      (before.type === "string" && was !== "json" && is === "string") ||
+      (before.type === "string" && was !== "json" && !isItem && is === "string") ||
       ["integer number", "bigint decimal"].includes(`${was} ${is}`);
     yield verdict(at, isWider, `the type changes from ${was} to ${is}`);
     if (!isWider) return;

@@ -91,6 +91,16 @@ function checked(fields, input, origin) {
   return checker.problems.length === 0 ? value : undefined;
 }
 
+function validCalls({ input }) {
+  const key = "item_id" in input && { item_id: 1 };
+  return Object.keys(input)
+    .filter((name) => !["limit", "cursor", "item_id"].includes(name))
+    .flatMap((name) =>
+      [...values, ...(input[name].values ?? [])].map((it) => ({ ...key, [name]: it })),
+    )
+    .filter((call) => checked(input, call, "arguments"));
+}
+
 function resultOf({ name, output }, record) {
   const page = { items: [record], columns: ["id", "x"], total: 1 };
   return JSON.parse(
@@ -99,7 +109,7 @@ function resultOf({ name, output }, record) {
 }
 
 test("where nothing is called breaking, old calls stay valid and new results fit the old schema", () => {
-  const ajv = new Ajv();
+  const [ajv, validators] = [new Ajv(), new Map()];
   const met = { calls: 0, results: 0, safe: 0, breaking: 0 };
   const property = fc.property(pairs, (fields) => {
     const [before, after] = fields.map(compiled);
@@ -111,28 +121,19 @@ test("where nothing is called breaking, old calls stay valid and new results fit
       met[broken.length > 0 ? "breaking" : "safe"] += Number(own.length > 0);
       const next = after.tools.get(name);
       // Each half is held on its own: a wider field is safe as an argument, and breaking in a result.
-      if (broken.every((rule) => rule.startsWith("output"))) {
-        const key = "item_id" in old.input && { item_id: 1 };
-        const choices = (it) => [...values, ...(old.input[it].values ?? [])];
-        const calls = Object.keys(old.input)
-          .filter((it) => !["limit", "cursor", "item_id"].includes(it))
-          .flatMap((it) => choices(it).map((value) => ({ ...key, [it]: value })))
-          .filter((call) => checked(old.input, call, "arguments"));
-        met.calls += own.length > 0 ? calls.length : 0;
-        expect(
-          calls.find((call) => !checked(next.input, call, "arguments")),
-          name,
-        ).toBeUndefined();
-      }
-      if (broken.every((rule) => rule.startsWith("argument"))) {
-        const fits = ajv.compile(JSON.parse(JSON.stringify(old.output.schema)));
-        const results = records.map((record) => resultOf(next, record));
-        met.results += own.length > 0 ? results.length : 0;
-        expect(
-          results.find((result) => !fits(result)),
-          name,
-        ).toBeUndefined();
-      }
+      const calls = broken.every((rule) => rule.startsWith("output")) ? validCalls(old) : [];
+      const results = broken.every((rule) => rule.startsWith("argument"))
+        ? records.map((record) => resultOf(next, record))
+        : [];
+      const schema = JSON.stringify(old.output.schema);
+      if (!validators.has(schema)) validators.set(schema, ajv.compile(JSON.parse(schema)));
+      expect({
+        name,
+        refused: calls.find((call) => !checked(next.input, call, "arguments")),
+        misfit: results.find((result) => !validators.get(schema)(result)),
+      }).toEqual({ name });
+      met.calls += own.length > 0 ? calls.length : 0;
+      met.results += own.length > 0 ? results.length : 0;
     }
   });
   fc.assert(property, {
