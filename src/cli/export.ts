@@ -1,11 +1,11 @@
-import { CannotRun } from "../diagnostics/diagnostic.js";
+import { CannotRun, hasErrors } from "../diagnostics/diagnostic.js";
 import { strictObstacle } from "../hosts/export/strict.js";
 import { listedTools, strictOpenaiTool, toolFormats } from "../hosts/export/tools.js";
 import type { ApiName } from "../hosts/names.js";
-import { build } from "../workspace/build.js";
+import { compile } from "../workspace/compile.js";
 import { Disk } from "../workspace/disk.js";
 import { locate } from "../workspace/project.js";
-import { namedServers, onlyServer, printErrors, type SpecOptions, specsOf } from "./servers.js";
+import { onlyOne, printErrors, type SpecOptions, specsOf } from "./servers.js";
 
 interface Options extends SpecOptions {
   readonly api: ApiName;
@@ -14,11 +14,11 @@ interface Options extends SpecOptions {
 
 export async function run({ api, strict, ...options }: Options): Promise<number> {
   if (strict && api !== "openai") throw new CannotRun("`--strict` is for openai alone");
-  const specs = specsOf(options);
-  const project = locate({ cwd: process.cwd(), specs, out: options.out });
-  const { diagnostics, output } = await build(project, new Disk());
-  if (!output) return printErrors(diagnostics);
-  const tools = listedTools(onlyServer(namedServers(output.servers, specs)));
+  const project = locate({ cwd: process.cwd(), specs: specsOf(options), out: options.out });
+  const { diagnostics, surfaces } = compile(project, new Disk());
+  if (hasErrors(diagnostics)) return printErrors(diagnostics);
+  const [, surface] = onlyOne([...surfaces], ([server]) => server);
+  const tools = listedTools(surface);
   for (const { name, inputSchema } of strict ? tools : []) {
     const obstacle = strictObstacle(inputSchema);
     if (obstacle) console.error(`Warning: ${name} is not strict, because it has ${obstacle}.`);

@@ -23,7 +23,7 @@ export function printErrors(diagnostics: readonly Diagnostic[]): number {
 }
 
 /** The servers of these specs, or all where none is named. */
-export function namedServers(servers: readonly Server[], specs: readonly string[]): Server[] {
+function namedServers(servers: readonly Server[], specs: readonly string[]): Server[] {
   if (specs.length === 0) return [...servers];
   const named = specs.map((spec) => {
     const server = servers.find(({ file }) => file === resolve(spec));
@@ -33,11 +33,11 @@ export function namedServers(servers: readonly Server[], specs: readonly string[
   return [...new Set(named)];
 }
 
-export function onlyServer(servers: readonly Server[]): Server {
-  const [server, other] = servers;
-  if (!server) throw new CannotRun("the project has no spec", "run `mcpgen init`");
-  if (!other) return server;
-  const specs = servers.map(({ file }) => portablePath(process.cwd(), file));
+export function onlyOne<T>(all: readonly T[], serverOf: (item: T) => Server): T {
+  const [first, other] = all;
+  if (!first) throw new CannotRun("the project has no spec", "run `mcpgen init`");
+  if (!other) return first;
+  const specs = all.map((it) => portablePath(process.cwd(), serverOf(it).file));
   throw new CannotRun("the project has several specs", `name ${series(specs, "or")}`);
 }
 
@@ -60,6 +60,9 @@ export function withServer(
   work: (project: Project, server: Server) => Promise<number>,
 ): Promise<number> {
   return withServers({ specs: specsOf(options), out: options.out }, (project, servers) =>
-    work(project, onlyServer(servers)),
+    work(
+      project,
+      onlyOne(servers, (it) => it),
+    ),
   );
 }

@@ -26,6 +26,8 @@ test.for([
   [[], 2, "no tool is named; add get_item, search_items"],
   [["get_iten"], 1, "Did you mean get_item?"],
   [["get_item", "{item_id: 9}"], 2, "the arguments are not a JSON object"],
+  [["create_item", '{"name": "a"}', "--read-only"], 1, "create_item"],
+  [["search_items", "--toolset", "none"], 2, "toolset"],
   [["search_items", "--storage", "paper"], 2, 'no storage "paper"'],
 ])("%j exits with %i", async ([args, status, message]) => {
   expect(await call(args)).toMatchObject({

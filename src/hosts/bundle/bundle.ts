@@ -58,7 +58,7 @@ export async function bundle(
     banner: {
       js: `#!/usr/bin/env node\n// ${commentText(marker(portablePath(project.root, server.file)))}\n${prelude(server.name)}`,
     },
-    plugins: [requiredWhenReached, projectLocations(project)],
+    plugins: [requiredWhenReached, pgOnNode, projectLocations(project)],
   }).catch(explain);
   const imported = Object.values(metafile.outputs).flatMap(({ imports }) => imports);
   return {
@@ -86,6 +86,16 @@ const requiredWhenReached: Plugin = {
     );
     bundler.onLoad({ filter: /^/, namespace }, ({ path }) => ({
       contents: `module.exports = require(${stringLiteral(path)});`,
+    }));
+  },
+};
+
+/** Node 20 has no `navigator`, so pg would load all of `fetch` to see if it runs on Cloudflare. */
+const pgOnNode: Plugin = {
+  name: "pg",
+  setup(bundler) {
+    bundler.onLoad({ filter: /node_modules.pg.lib.stream\.js$/ }, ({ path }) => ({
+      contents: `const navigator = { userAgent: "Node.js" };${readFileSync(path, "utf8")}`,
     }));
   },
 };

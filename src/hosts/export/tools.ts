@@ -1,7 +1,5 @@
-import type { Server } from "../../model/model.js";
 import { type Listing, listingOf } from "../../runtime/tools/tool.js";
-import { Problems } from "../../spec/problems.js";
-import { surfaceOf } from "../../surface/surface.js";
+import type { Surface } from "../../surface/surface.js";
 import type { ApiName } from "../names.js";
 import { strictObstacle, strictSchema } from "./strict.js";
 
@@ -12,8 +10,7 @@ export interface Listed {
 }
 
 /** What `tools/list` gives, known without a server, its database or its secrets. */
-export function listedTools(server: Server): Listing[] {
-  const { listed, tools } = surfaceOf(server, new Problems());
+export function listedTools({ listed, tools }: Surface): Listing[] {
   return (listed ?? tools.map(({ declaration }) => declaration)).map(listingOf);
 }
 
