@@ -52,8 +52,13 @@ async function built(project, external) {
 describe("a bundle", () => {
   const project = new Project(files);
   const file = project.path("dist/s.mjs");
+  let outcome;
   beforeAll(async () => {
-    expect(await (await project.generate()).mcpgen("build")).toMatchObject({
+    outcome = await (await project.generate()).mcpgen("build");
+  });
+
+  test("is reported with what it needs", () => {
+    expect(outcome).toMatchObject({
       status: 0,
       stdout: expect.stringMatching(
         /^Built dist\/s.mjs \(\d+ kB\)\. It needs Node and better-sqlite3/,

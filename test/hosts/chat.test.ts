@@ -121,8 +121,8 @@ test("each of several calls is answered, whatever is wrong with the others", asy
 
 test("the person is asked once for each write, by the server where it confirms", async () => {
   const person = {
-    allows: vi.fn().mockResolvedValue(true),
-    confirms: vi.fn().mockResolvedValueOnce(false).mockResolvedValue(true),
+    allows: vi.fn<() => Promise<boolean>>().mockResolvedValue(true),
+    confirms: vi.fn<() => Promise<boolean>>().mockResolvedValueOnce(false).mockResolvedValue(true),
   };
   const dismiss = ["dismiss", { employee_id: 1 }];
   const model = await scriptedModel(
@@ -140,7 +140,7 @@ test("the person is asked once for each write, by the server where it confirms",
 });
 
 test("with discovery on demand, no write gets past the person", async () => {
-  const person = { allows: vi.fn().mockResolvedValue(false) };
+  const person = { allows: vi.fn<() => Promise<boolean>>().mockResolvedValue(false) };
   const wrapped = { name: "delete_employee", arguments: '{"employee_id": 1}' };
   const model = await scriptedModel(
     calling(

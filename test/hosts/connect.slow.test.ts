@@ -59,7 +59,7 @@ test.for([
 ])("the entry of %s starts as written, and can be shared", async ([host, file, key, expand]) => {
   const api = await upstream();
   const env = { CRM_URL: api.url, CRM_TOKEN: secret };
-  const { status, output } = await mcpgen(`${host} --write`, env);
+  const { status, output } = await mcpgen(`${String(host)} --write`, env);
   expect([status, output]).toEqual([0, expect.stringContaining("s starts, and lists 6 tools.")]);
   const text = project.read(file);
   expect(text + output).not.toContain(secret);

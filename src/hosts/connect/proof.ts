@@ -41,9 +41,10 @@ export async function prove(
   } catch (error) {
     await setImmediate();
     const stored = envFile && existsSync(envFile) ? parseEnv(readFileSync(envFile, "utf8")) : {};
+    // What the owner wrote into the entry counts too, unless it is as short as `DEBUG=1`.
     const secrets = [...Object.entries(env), ...Object.entries(stored)]
       .filter(([name]) => variables.includes(name))
-      .concat(literal)
+      .concat(literal.filter(([, value]) => value.length >= 8))
       .map(([, value]) => String(value));
     const printed = redacted(Buffer.concat(chunks).toString().trim(), secrets).slice(-mostPrinted);
     throw new CannotRun(
