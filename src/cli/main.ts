@@ -8,8 +8,15 @@ import { addGeneratingCommands } from "./usage/generating.js";
 import { addReviewingCommands } from "./usage/reviewing.js";
 import { addStartingCommands } from "./usage/starting.js";
 import { addUsingCommands } from "./usage/using.js";
+import { addWorkbenchCommand } from "./usage/workbench.js";
 
-const groups = [addStartingCommands, addGeneratingCommands, addReviewingCommands, addUsingCommands];
+const groups = [
+  addStartingCommands,
+  addGeneratingCommands,
+  addReviewingCommands,
+  addUsingCommands,
+  addWorkbenchCommand,
+];
 
 const repeatable = ["_", "specs", "allow-drop", "allowDrop", "only", "exclude"];
 

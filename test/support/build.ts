@@ -1,6 +1,7 @@
 import { execSync } from "node:child_process";
 
 /** The command-line tests run the built program, so it must match the source. Lint checks the types. */
-export default function setup() {
+export default async function setup() {
   execSync("npx tsc -p tsconfig.build.json --noCheck", { stdio: "inherit" });
+  await import("../../scripts/workbench.js");
 }

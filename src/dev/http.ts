@@ -1,0 +1,109 @@
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { json } from "node:stream/consumers";
+import { CannotRun } from "../diagnostics/diagnostic.js";
+import { packageFolder } from "../emit/templates.js";
+import { messageOf } from "../runtime/errors.js";
+import { actions } from "./actions.js";
+import type { Session } from "./session.js";
+
+const address = "127.0.0.1";
+const usualPort = 4747;
+const largestBody = 8 * 2 ** 20;
+
+const pageFolder = new URL("dist/workbench/", packageFolder);
+const pageFiles = new Map([
+  ["/", { name: "index.html", type: "text/html" }],
+  ["/main.js", { name: "main.js", type: "text/javascript" }],
+  ["/style.css", { name: "style.css", type: "text/css" }],
+  ["/icon.svg", { name: "icon.svg", type: "image/svg+xml" }],
+]);
+
+const headers = {
+  "content-security-policy":
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+  "cross-origin-opener-policy": "same-origin",
+  "cross-origin-resource-policy": "same-origin",
+  "x-content-type-options": "nosniff",
+  "cache-control": "no-store",
+};
+
+export interface Listening {
+  readonly url: string;
+  close(): void;
+}
+
+/** Serves the page on loopback. Without a port it takes the usual one, or else any. */
+export async function listen(session: Session, port: number | undefined): Promise<Listening> {
+  if (!existsSync(pageFolder))
+    throw new CannotRun("the workbench's page is not built", "run `npm run build`");
+  const server = createServer();
+  const bind = (number: number) => once(server.listen(number, address), "listening");
+  await bind(port ?? usualPort).catch((error: unknown) => {
+    if (port === undefined) return bind(0);
+    throw new CannotRun(
+      `port ${port} cannot be used (${messageOf(error)})`,
+      "give another `--port`",
+    );
+  });
+  const bound = server.address();
+  const own = new URL(`http://${address}:${typeof bound === "object" ? bound?.port : ""}`);
+  server.on("request", (request, response) => {
+    respond(session, own, request, response).catch((error: unknown) =>
+      send(response, 400, "text/plain", messageOf(error)),
+    );
+  });
+  return { url: own.href, close: () => server.close().closeAllConnections() };
+}
+
+/** A name that was pointed at this address, or another site's page, gets nothing. */
+function isOwn({ method, url, headers: given }: IncomingMessage, own: URL): boolean {
+  if (given.host !== own.host) return false;
+  if (given.origin !== undefined || method !== "GET") return given.origin === own.origin;
+  // A link may lead to the page itself.
+  return url === "/" || ["same-origin", "none"].includes(String(given["sec-fetch-site"] ?? "none"));
+}
+
+async function respond(
+  session: Session,
+  own: URL,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const { method, url = "" } = request;
+  if (!isOwn(request, own))
+    return send(
+      response,
+      403,
+      "text/plain",
+      `The workbench answers only its own page, at ${own.href}`,
+    );
+  const file = method === "GET" && pageFiles.get(url);
+  if (file) return send(response, 200, file.type, readFileSync(new URL(file.name, pageFolder)));
+  if (method === "GET" && url === "/events") {
+    response
+      .writeHead(200, { ...headers, "content-type": "text/event-stream" })
+      .write("retry: 1000\n\n");
+    const stop = session.listen((event) => response.write(`data: ${JSON.stringify(event)}\n\n`));
+    return void response.on("close", stop);
+  }
+  const [, action] = Object.entries(actions).find(([name]) => url === `/api/${name}`) ?? [];
+  if (method !== "POST" || !action)
+    return send(response, 404, "text/plain", "There is nothing here.");
+  if (!(Number(request.headers["content-length"]) <= largestBody))
+    return send(
+      response,
+      413,
+      "text/plain",
+      `A request states its length, which is at most ${largestBody / 2 ** 20} MB.`,
+    );
+  const left = new AbortController();
+  response.on("close", () => response.writableEnded || left.abort());
+  const output = await action(session, await json(request), left.signal);
+  send(response, 200, "application/json", JSON.stringify(output ?? null));
+}
+
+function send(response: ServerResponse, status: number, type: string, body: string | Buffer): void {
+  response.writeHead(status, { ...headers, "content-type": `${type}; charset=utf-8` }).end(body);
+}

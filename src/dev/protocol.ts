@@ -1,0 +1,188 @@
+import type { JsonSchema } from "../runtime/values/json-schema.js";
+import type { Values } from "../runtime/values/json.js";
+
+// What passes between the workbench and its page, which is compiled against these types.
+
+export interface State {
+  /** From the working directory. */
+  readonly spec: string;
+  readonly isLoading: boolean;
+  readonly problems: readonly Problem[];
+  /** The last server that started. */
+  readonly server: ServerView | undefined;
+  /** It is not what the files say now, as those have errors. */
+  readonly isStale: boolean;
+  /** Its process has ended by itself. */
+  readonly hasStopped: boolean;
+  readonly subscriptions: readonly string[];
+  readonly notices: readonly Notice[];
+  readonly questions: readonly Question[];
+}
+
+export interface Problem {
+  readonly severity: "error" | "warning";
+  readonly code: string;
+  readonly message: string;
+  readonly hint: string | undefined;
+  /** For `lint.ignore`. */
+  readonly at: string | undefined;
+  readonly places: readonly { readonly label: string; readonly frame: string | undefined }[];
+  /** What the server printed. */
+  readonly output?: string;
+}
+
+export interface ServerView {
+  /** Counts the starts. */
+  readonly run: number;
+  readonly name: string;
+  readonly version: string;
+  readonly instructions: string;
+  readonly role: string | undefined;
+  /** Where its records come from, as a sentence. */
+  readonly data: string;
+  readonly tools: readonly ToolView[];
+  readonly resources: readonly ResourceView[];
+  readonly prompts: readonly PromptView[];
+  readonly entities: readonly EntityView[];
+  readonly cost: CostView;
+}
+
+export interface ToolView {
+  readonly name: string;
+  readonly title: string | undefined;
+  readonly description: string;
+  readonly inputSchema: JsonSchema;
+  /** All that the server says of it, as JSON. */
+  readonly definition: string;
+  readonly annotations: {
+    readonly readOnlyHint?: boolean;
+    readonly destructiveHint?: boolean;
+    readonly idempotentHint?: boolean;
+    readonly openWorldHint?: boolean;
+  };
+  /** False where a model finds it on demand. */
+  readonly isListed: boolean;
+  readonly confirms: boolean;
+  /** Why it cannot run here. */
+  readonly obstacle: string | undefined;
+  readonly api: { readonly name: string; readonly missing: readonly string[] } | undefined;
+  /** The inputs of the spec's examples. */
+  readonly examples: readonly Values[];
+  /** `shown` is what hosts give a model, and holds `description`; `whole` is what is sent. */
+  readonly tokens: { readonly description: number; readonly shown: number; readonly whole: number };
+}
+
+export interface ResourceView {
+  readonly name: string;
+  /** With `{name}` for each variable. */
+  readonly uri: string;
+  readonly description: string | undefined;
+  readonly mimeType: string | undefined;
+}
+
+export interface PromptView {
+  readonly name: string;
+  readonly description: string | undefined;
+  readonly arguments: readonly {
+    readonly name: string;
+    readonly description?: string | undefined;
+    readonly required?: boolean | undefined;
+  }[];
+}
+
+export interface EntityView {
+  readonly name: string;
+  readonly fields: readonly {
+    readonly name: string;
+    readonly type: string;
+    readonly isKey: boolean;
+    /** The entity that it refers to. */
+    readonly ref: string | undefined;
+  }[];
+}
+
+export interface CostView {
+  readonly tokenizer: string;
+  readonly instructions: number;
+  readonly toolList: { readonly shown: number; readonly whole: number };
+  readonly budget: { readonly toolList?: number | undefined; readonly result?: number | undefined };
+  readonly results: readonly {
+    readonly tool: string;
+    readonly tokens: number;
+    readonly source: "data" | "samples";
+    readonly rows?: number;
+    readonly fields: readonly { readonly name: string; readonly saves: number }[];
+  }[];
+}
+
+export interface Notice {
+  readonly id: number;
+  readonly time: number;
+  readonly uri: string;
+  /** `reload`: the server said nothing, but the one that replaced it has other contents. */
+  readonly cause: "notification" | "reload";
+}
+
+export interface Question {
+  readonly id: number;
+  readonly message: string;
+}
+
+export interface Message {
+  readonly id: number;
+  readonly time: number;
+  /** `log` is the server's standard error. */
+  readonly direction: "sent" | "received" | "log";
+  readonly summary: string;
+  readonly isError: boolean;
+  readonly text: string;
+}
+
+export type Event =
+  | { readonly state: State }
+  /** `isAll` replaces those that the page has. */
+  | { readonly traffic: readonly Message[]; readonly isAll: boolean };
+
+export const mostMessages = 500;
+
+export interface Measure {
+  readonly tokens: number;
+  readonly ms: number;
+}
+
+export interface Called extends Measure {
+  readonly text: string;
+  readonly isError: boolean;
+  readonly result: Values | undefined;
+  readonly example: { readonly yaml: string; readonly advice: string } | undefined;
+}
+
+/** A resource's contents, or a prompt's message. */
+export interface Part {
+  readonly label: string;
+  readonly mimeType: string | undefined;
+  readonly text?: string;
+  /** In base64. */
+  readonly blob?: string;
+}
+
+export interface Rendered extends Measure {
+  readonly parts: readonly Part[];
+}
+
+type Texts = Record<string, string>;
+
+/** Each is a POST of `input` to `/api/<name>`. A failure has the reason as its text. */
+export interface Actions {
+  call: { input: { tool: string; input: Values }; output: Called };
+  read: { input: { uri: string }; output: Rendered };
+  prompt: { input: { name: string; given: Texts }; output: Rendered };
+  complete: {
+    input: { of: "resource" | "prompt"; owner: string; name: string; given: Texts };
+    output: string[];
+  };
+  subscribe: { input: { uri: string; isOn: boolean }; output: void };
+  answer: { input: { id: number; isYes: boolean }; output: void };
+  restart: { input: object; output: void };
+  clear: { input: object; output: void };
+}

@@ -1,0 +1,93 @@
+import { dirname, join, relative, sep } from "node:path";
+import { CannotRun, type Diagnostic, hasErrors, inOrder } from "../diagnostics/diagnostic.js";
+import { type Files, serverFiles, withSharedFiles } from "../emit/emit.js";
+import { type History, historyOf } from "../migrate/history.js";
+import type { Server } from "../model/model.js";
+import { series } from "../runtime/text/wording.js";
+import { Problems } from "../spec/problems.js";
+import type { Sources } from "../spec/sources.js";
+import type { Surface } from "../surface/surface.js";
+import { loadAll } from "../workspace/compile.js";
+import { withLint } from "../workspace/lint.js";
+import type { Project } from "../workspace/project.js";
+import { checkSqlTools } from "../workspace/statements.js";
+
+/** One server's code, which is never written. */
+export interface Draft {
+  readonly server: Server;
+  readonly surface: Surface;
+  /** By the absolute paths at which `generate` would write them. */
+  readonly files: Files;
+  /** What stands in for the user's files until they exist. */
+  readonly starters: Files;
+  /** False where no migration leads from the stored shape to the spec's. */
+  readonly canMigrate: boolean;
+}
+
+/** Another server's errors must not stop this one, so those that were generated are left out. */
+const noOthers = { specs: [], files: [] };
+
+/** The spec that was named, or else the project's only one. */
+export function chosenSpec(project: Project, sources: Sources): string {
+  const specs = project.named[0]
+    ? project.named
+    : loadAll(project, noOthers, sources).map(({ file }) => file);
+  const [only, other] = specs;
+  if (only !== undefined && other === undefined) return only;
+  const names = specs.map((spec) => relative(process.cwd(), spec));
+  throw new CannotRun("the project has several specs", `name ${series(names, "or")}`);
+}
+
+export async function render(
+  project: Project,
+  spec: string,
+  sources: Sources,
+): Promise<{ diagnostics: Diagnostic[]; draft?: Draft }> {
+  const [loaded] = loadAll({ ...project, named: [spec] }, noOthers, sources);
+  if (!loaded) return { diagnostics: [] };
+  const { server, surface, problems } = loaded;
+  if (!server || !surface) return { diagnostics: inOrder(problems.diagnostics) };
+  checkSqlTools(server, project.root, problems);
+  const { history, refusals, canMigrate } = throwawayHistory(server, sources);
+  const { files, starters } = await serverFiles(server, surface, history, project, problems);
+  if (hasErrors(problems.diagnostics)) return { diagnostics: inOrder(problems.diagnostics) };
+  const all = [...withSharedFiles([files])];
+  return {
+    diagnostics: withLint({
+      diagnostics: [...problems.diagnostics, ...refusals],
+      surfaces: new Map([[server, surface]]),
+    }),
+    draft: {
+      server,
+      surface,
+      files: new Map(all.map(([path, text]) => [join(project.out, path), text])),
+      starters,
+      canMigrate,
+    },
+  };
+}
+
+/** A copy may lose values, so what `generate` would refuse is shown and stops nothing. */
+function throwawayHistory(
+  server: Server,
+  sources: Sources,
+): { history: History; refusals: Diagnostic[]; canMigrate: boolean } {
+  const attempt = (allowed: string[], from: Sources) => {
+    const problems = new Problems();
+    return { history: historyOf(server, allowed, from, problems), problems };
+  };
+  const strict = attempt([], sources);
+  const refusals = strict.problems.diagnostics;
+  const drops = refusals.flatMap(({ hint = "" }) => /--allow-drop (\S+)`$/.exec(hint)?.[1] ?? []);
+  const { history, problems } = drops.length > 0 ? attempt(drops, sources) : strict;
+  if (!problems.failed) return { history, refusals, canMigrate: true };
+  const past = join(dirname(server.file), "migrations") + sep;
+  const withoutPast: Sources = {
+    read: (file, mostBytes) =>
+      file.startsWith(past)
+        ? { code: "unreadable-file", reason: "does not exist" }
+        : sources.read(file, mostBytes),
+    glob: () => [],
+  };
+  return { history: attempt([], withoutPast).history, refusals, canMigrate: false };
+}

@@ -1,0 +1,76 @@
+import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
+import { shorten } from "../runtime/text/wording.js";
+import { isObject, parseExactJson } from "../runtime/values/json.js";
+import { type Event, type Message, mostMessages } from "./protocol.js";
+
+const longestText = 100_000;
+
+/** The latest messages between the client and the server, and what the server logged. */
+export class Traffic {
+  messages: Message[] = [];
+  readonly #tell: (event: Event) => void;
+  #count = 0;
+
+  constructor(tell: (event: Event) => void) {
+    this.#tell = tell;
+  }
+
+  clear(): void {
+    this.messages = [];
+    this.#tell({ traffic: [], isAll: true });
+  }
+
+  log(line: string): void {
+    const entry = parseExactJson(line);
+    const { message = line, level } = isObject(entry) ? entry : {};
+    const summary = typeof message === "string" ? message : line;
+    this.#add({ direction: "log", summary, isError: level === "error", text: line });
+  }
+
+  /** The same transport, with every message noted. */
+  watching(inner: Transport): Transport {
+    const asked = { sent: new Map<unknown, string>(), received: new Map<unknown, string>() };
+    const note = (direction: "sent" | "received", message: JSONRPCMessage) => {
+      const text = JSON.stringify(message);
+      if ("method" in message) {
+        const subject = message.params?.["name"] ?? message.params?.["uri"];
+        const summary =
+          typeof subject === "string" ? `${message.method} ${subject}` : message.method;
+        if ("id" in message) asked[direction].set(message.id, summary);
+        return this.#add({ direction, summary, isError: false, text });
+      }
+      const requests = asked[direction === "sent" ? "received" : "sent"];
+      const isError = "error" in message || message.result["isError"] === true;
+      const summary = `${isError ? "error from" : "result of"} ${requests.get(message.id) ?? "a request"}`;
+      requests.delete(message.id);
+      this.#add({ direction, summary, isError, text });
+    };
+    const outer: Transport = {
+      start: () => inner.start(),
+      close: () => inner.close(),
+      send(message, options) {
+        note("sent", message);
+        return inner.send(message, options);
+      },
+    };
+    inner.onclose = () => outer.onclose?.();
+    inner.onerror = (error) => outer.onerror?.(error);
+    inner.onmessage = (message, extra) => {
+      note("received", message);
+      outer.onmessage?.(message, extra);
+    };
+    return outer;
+  }
+
+  #add({ summary, text, ...rest }: Omit<Message, "id" | "time">): void {
+    const message = {
+      ...rest,
+      id: ++this.#count,
+      time: Date.now(),
+      summary: shorten(summary, 200),
+      text: shorten(text, longestText),
+    };
+    if (this.messages.push(message) > mostMessages) this.messages.shift();
+    this.#tell({ traffic: [message], isAll: false });
+  }
+}

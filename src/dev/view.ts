@@ -1,0 +1,111 @@
+import type { Client } from "@modelcontextprotocol/client";
+import type { Bill } from "../cost/bill.js";
+import { tokensIn } from "../cost/tokens.js";
+import { listingCost } from "../cost/tool-list.js";
+import { type Diagnostic, isError } from "../diagnostics/diagnostic.js";
+import { frameOf } from "../diagnostics/frame.js";
+import { label } from "../diagnostics/print.js";
+import type { Entity, Server } from "../model/model.js";
+import type { Tool } from "../model/tools/tool.js";
+import { series } from "../runtime/text/wording.js";
+import { type Declaration, listingOf } from "../runtime/tools/tool.js";
+import { missingVariables } from "./environment.js";
+import type { EntityView, Problem, ServerView, ToolView } from "./protocol.js";
+import type { Draft } from "./render.js";
+
+export function problemOf(diagnostic: Diagnostic): Problem {
+  const { code, message, hint, at, location, related } = diagnostic;
+  const places = [location, related]
+    .filter((it) => it !== undefined)
+    .map((it) => ({
+      label: label(it, process.cwd()),
+      frame: it.excerpt && frameOf(it.excerpt, false),
+    }));
+  return { severity: isError(diagnostic) ? "error" : "warning", code, message, hint, at, places };
+}
+
+/** What the running server offers, with what only the spec knows about each part. */
+export async function viewOf(
+  client: Client,
+  { server, surface }: Draft,
+  { tokenizer, instructions, toolList, budget, results }: Bill,
+): Promise<Omit<ServerView, "run" | "role" | "data">> {
+  const offers = client.getServerCapabilities() ?? {};
+  const listed = new Set((await client.listTools()).tools.map(({ name }) => name));
+  const { resources = [] } = offers.resources ? await client.listResources() : {};
+  const { resourceTemplates = [] } = offers.resources ? await client.listResourceTemplates() : {};
+  const { prompts = [] } = offers.prompts ? await client.listPrompts() : {};
+  const tools = [
+    ...(surface.listed ?? []).map((it) => toolView(it, undefined, server, listed)),
+    ...surface.tools.map(({ declaration, tool }) => toolView(declaration, tool, server, listed)),
+  ];
+  const templates = resourceTemplates.map((it) => ({ ...it, uri: it.uriTemplate }));
+  return {
+    name: server.name,
+    version: server.version,
+    instructions: client.getInstructions() ?? "",
+    tools: tools.filter(({ isListed }) => isListed || surface.listed),
+    resources: [...templates, ...resources].map(({ name, uri, description, mimeType }) => ({
+      name,
+      uri,
+      description,
+      mimeType,
+    })),
+    prompts: prompts.map((it) => ({
+      name: it.name,
+      description: it.description,
+      arguments: it.arguments ?? [],
+    })),
+    entities: server.entities.map((entity) => entityView(entity, server)),
+    cost: { tokenizer, instructions, toolList, budget, results },
+  };
+}
+
+function toolView(
+  declaration: Declaration,
+  tool: Tool | undefined,
+  server: Server,
+  listed: ReadonlySet<string>,
+): ToolView {
+  const listing = listingOf(declaration);
+  const { name, title, description, inputSchema, annotations } = listing;
+  const { shown, whole } = listingCost(listing);
+  const api = tool?.kind === "http" ? apiView(tool.operation.api, server) : undefined;
+  return {
+    name,
+    title,
+    description,
+    inputSchema,
+    annotations,
+    definition: JSON.stringify(listing, undefined, 2),
+    isListed: listed.has(name),
+    confirms: tool?.confirm ?? false,
+    api,
+    obstacle: obstacleOf(tool, api?.missing ?? []),
+    examples: tool?.examples.map(({ input }) => input) ?? [],
+    tokens: { description: tokensIn(description), shown, whole },
+  };
+}
+
+function apiView(name: string, { apis }: Server): ToolView["api"] {
+  const api = apis.get(name);
+  return api && { name, missing: missingVariables(api) };
+}
+
+function obstacleOf(tool: Tool | undefined, missing: readonly string[]): string | undefined {
+  if (missing.length > 0)
+    return `Set the environment variable${missing.length > 1 ? "s" : ""} ${series(missing, "and")}, and start mcpgen dev again.`;
+  return tool?.kind === "sql" && tool.texts.sqlite === undefined
+    ? "Its statement is for PostgreSQL alone, which the workbench never connects to."
+    : undefined;
+}
+
+function entityView({ name, table }: Entity, { entities }: Server): EntityView {
+  const fields = Object.entries(table.fields).map(([field, { type, list, optional, ref }]) => ({
+    name: field,
+    type: `${type}${list ? "[]" : ""}${optional ? "?" : ""}`,
+    isKey: table.key.includes(field),
+    ref: ref && entities.find((it) => it.table === ref.table())?.name,
+  }));
+  return { name, fields };
+}

@@ -1,0 +1,32 @@
+import { Disk } from "../workspace/disk.js";
+import type { Project } from "../workspace/project.js";
+import { listen } from "./http.js";
+import { chosenSpec } from "./render.js";
+import { Session } from "./session.js";
+
+export interface Workbench {
+  readonly url: string;
+  readonly session: Session;
+  /** Ends the server and removes the copies. */
+  close(): Promise<void>;
+}
+
+/** The page is there at once, and shows the server when it has started. */
+export async function openWorkbench(
+  project: Project,
+  { port, role }: { readonly port?: number | undefined; readonly role?: string | undefined },
+): Promise<Workbench> {
+  const session = new Session({ project, spec: chosenSpec(project, new Disk()), role });
+  const page = await listen(session, port).catch(async (error: unknown) => {
+    await session.close();
+    throw error;
+  });
+  return {
+    url: page.url,
+    session,
+    close() {
+      page.close();
+      return session.close();
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import { useEffect } from "preact/hooks";
+import type { Message, State } from "../src/dev/protocol.js";
+import { useRoute } from "./hooks.js";
+import { useHost } from "./host.js";
+import { Confirmation } from "./parts/confirmation.js";
+import { Header } from "./parts/header.js";
+import { Empty } from "./parts/small.js";
+import { Tools } from "./tools/tools.js";
+import { Entities } from "./views/entities.js";
+import { Problems } from "./views/problems.js";
+import { Prompts } from "./views/prompts.js";
+import { Resources } from "./views/resources.js";
+import { Tokens } from "./views/tokens.js";
+import { Traffic } from "./views/traffic.js";
+
+export function App() {
+  const { state, traffic, isConnected } = useHost();
+  const { view = "tools", item } = useRoute();
+  const name = state?.server?.name;
+  useEffect(() => void (document.title = `${name ? `${name} · ` : ""}mcpgen workbench`), [name]);
+  if (!state) return <Empty title="Connecting to mcpgen dev…" />;
+  const [question] = isConnected ? state.questions : [];
+  return (
+    <>
+      <Header state={state} view={view} isConnected={isConnected} />
+      <main>
+        <View state={state} traffic={traffic} view={view} item={item} />
+      </main>
+      {question && <Confirmation key={question.id} question={question} />}
+    </>
+  );
+}
+
+function View(props: {
+  state: State;
+  traffic: readonly Message[];
+  view: string;
+  item: string | undefined;
+}) {
+  const { state, traffic, view, item } = props;
+  const { server, problems, isLoading } = state;
+  if (view === "traffic") return <Traffic messages={traffic} />;
+  if (!server && isLoading && problems.length === 0) return <Empty title="Starting the server…" />;
+  if (!server || view === "problems") return <Problems state={state} />;
+  if (view === "resources") return <Resources state={state} server={server} item={item} />;
+  if (view === "prompts") return <Prompts server={server} item={item} />;
+  if (view === "tokens") return <Tokens server={server} />;
+  if (view === "entities") return <Entities entities={server.entities} />;
+  return <Tools server={server} item={item} />;
+}

@@ -1,0 +1,41 @@
+import { useEffect, useReducer, useState } from "preact/hooks";
+
+/** The parts of `#/view/item`. */
+export function useRoute(): { view: string | undefined; item: string | undefined } {
+  const [hash, setHash] = useState(location.hash);
+  useEffect(() => {
+    const follow = () => setHash(location.hash);
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+  const [, view, item] = hash.split("/");
+  return { view, item };
+}
+
+/** Makes a hook whose values, one for each key, outlast the components that show them. */
+export function kept<T>(initial: T): (key: string) => [T, (change: Partial<T>) => void] {
+  const values = new Map<string, T>();
+  const shown = new Set<() => void>();
+  return function useKept(key) {
+    const [, advance] = useReducer<number, void>((count) => count + 1, 0);
+    useEffect(() => {
+      shown.add(advance);
+      return () => void shown.delete(advance);
+    }, []);
+    const current = () => values.get(key) ?? initial;
+    const update = (change: Partial<T>) => {
+      values.set(key, { ...current(), ...change });
+      for (const redraw of new Set([advance, ...shown])) redraw();
+    };
+    return [current(), update];
+  };
+}
+
+export type Outcome<T> = { readonly value: T } | { readonly failure: string };
+
+export function settled<T>(work: Promise<T>): Promise<Outcome<T>> {
+  return work.then(
+    (value) => ({ value }),
+    (error: unknown) => ({ failure: error instanceof Error ? error.message : String(error) }),
+  );
+}

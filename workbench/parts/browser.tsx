@@ -1,0 +1,74 @@
+import type { ComponentChildren } from "preact";
+import { useRef, useState } from "preact/hooks";
+
+export interface Entry {
+  readonly name: string;
+  readonly group: string;
+  readonly note?: string;
+}
+
+const fewEntries = 12;
+
+/** A list of things, beside the one that is chosen. Where there is no room it is a menu. */
+export function Browser(props: {
+  view: string;
+  entries: readonly Entry[];
+  chosen: string;
+  children: ComponentChildren;
+}) {
+  const { view, entries, chosen } = props;
+  const [filter, setFilter] = useState("");
+  const detail = useRef<HTMLDivElement>(null);
+  const isFiltered = entries.length > fewEntries;
+  const found = entries.filter(
+    ({ name }) => !isFiltered || name.toLowerCase().includes(filter.toLowerCase()),
+  );
+  const groups = [...new Set(found.map(({ group }) => group))];
+  return (
+    <div class="browser">
+      <nav aria-label={`All ${view}`}>
+        {isFiltered && (
+          <input
+            type="search"
+            placeholder="Filter"
+            aria-label={`Filter the ${view}`}
+            value={filter}
+            onInput={(event) => setFilter(event.currentTarget.value)}
+          />
+        )}
+        {groups.map((group) => (
+          <div key={group}>
+            <h2>{group}</h2>
+            {found
+              .filter((it) => it.group === group)
+              .map(({ name, note }) => (
+                // From the keyboard, the next stop is then the form and not the rest of the list.
+                <a
+                  key={name}
+                  href={`#/${view}/${name}`}
+                  title={name}
+                  aria-current={name === chosen ? "true" : undefined}
+                  onClick={() => detail.current?.focus()}
+                >
+                  <span>{name}</span> {note && <small>{note}</small>}
+                </a>
+              ))}
+          </div>
+        ))}
+        {found.length === 0 && <p class="muted">No name matches.</p>}
+      </nav>
+      <select
+        aria-label={`All ${view}`}
+        value={chosen}
+        onChange={(event) => (location.hash = `#/${view}/${event.currentTarget.value}`)}
+      >
+        {entries.map(({ name }) => (
+          <option key={name}>{name}</option>
+        ))}
+      </select>
+      <div class="detail" ref={detail} tabindex={-1}>
+        {props.children}
+      </div>
+    </div>
+  );
+}

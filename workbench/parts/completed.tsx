@@ -1,0 +1,103 @@
+import { useEffect, useId, useState } from "preact/hooks";
+import type { PromptView } from "../../src/dev/protocol.js";
+import { ask } from "../host.js";
+
+interface Props {
+  readonly of: "resource" | "prompt";
+  readonly owner: string;
+  readonly argument: PromptView["arguments"][number];
+  readonly given: Record<string, string>;
+  readonly give: (given: Record<string, string>) => void;
+}
+
+const mostOffered = 8;
+
+export function withoutBlanks(given: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(given).filter(([, value]) => value !== ""));
+}
+
+/** A text box that offers the server's completions, narrowed by the other values. */
+export function Completed({
+  of,
+  owner,
+  argument: { name, description, required },
+  given,
+  give,
+}: Props) {
+  const id = useId();
+  const [isOpen, setOpen] = useState(false);
+  const [offers, setOffers] = useState<string[]>([]);
+  const [active, setActive] = useState(-1);
+  const value = Object.hasOwn(given, name) ? (given[name] ?? "") : "";
+  useEffect(() => {
+    setActive(-1);
+    if (!isOpen) return setOffers([]);
+    let isCurrent = true;
+    ask("complete", { of, owner, name, given: { ...withoutBlanks(given), [name]: value } }).then(
+      (values) => isCurrent && setOffers(values),
+      () => isCurrent && setOffers([]),
+    );
+    return () => void (isCurrent = false);
+  }, [isOpen, value]);
+
+  const shown = isOpen ? offers.slice(0, mostOffered) : [];
+  const take = (text: string, staysOpen: boolean) => {
+    give({ ...given, [name]: text });
+    setOpen(staysOpen);
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    const step = event.key === "ArrowDown" ? 1 : event.key === "ArrowUp" ? -1 : 0;
+    const offer = event.key === "Enter" ? shown[active] : undefined;
+    if (step !== 0 || offer !== undefined) event.preventDefault();
+    if (offer !== undefined) return take(offer, false);
+    if (event.key === "Escape" || event.key === "Enter") return setOpen(false);
+    if (step === 0) return;
+    setOpen(true);
+    setActive(Math.max(0, Math.min(active + step, shown.length - 1)));
+  };
+  return (
+    <div class="field completed">
+      <div class="caption">
+        <label for={id}>{name}</label>
+        {required && <small class="required">required</small>}
+      </div>
+      <input
+        id={id}
+        role="combobox"
+        autocomplete="off"
+        spellcheck={false}
+        aria-autocomplete="list"
+        aria-expanded={shown.length > 0}
+        aria-controls={`${id}-offers`}
+        aria-activedescendant={active < 0 ? undefined : `${id}-${active}`}
+        value={value}
+        onInput={(event) => take(event.currentTarget.value, true)}
+        onFocus={() => setOpen(true)}
+        onBlur={() => setOpen(false)}
+        onKeyDown={onKeyDown}
+      />
+      {shown.length > 0 && (
+        // A press must not take the focus from the box, which would close the list first.
+        <ul id={`${id}-offers`} role="listbox" onMouseDown={(event) => event.preventDefault()}>
+          {shown.map((offer, at) => (
+            <li
+              key={offer}
+              id={`${id}-${at}`}
+              role="option"
+              aria-selected={at === active}
+              onClick={() => take(offer, false)}
+            >
+              {offer}
+            </li>
+          ))}
+          {offers.length > shown.length && (
+            <li role="none" class="muted">
+              Type to narrow down the rest
+            </li>
+          )}
+        </ul>
+      )}
+      {description && <p class="help">{description}</p>}
+    </div>
+  );
+}

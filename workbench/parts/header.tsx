@@ -1,0 +1,93 @@
+import type { State } from "../../src/dev/protocol.js";
+import { tell } from "../host.js";
+import { counted } from "../wording.js";
+
+function statusOf({ isLoading, server, hasStopped, isStale }: State, isConnected: boolean) {
+  if (!isConnected) return { tone: "bad", text: "Disconnected" };
+  if (isLoading) return { tone: "busy", text: server ? "Reloading" : "Starting" };
+  if (!server || hasStopped) return { tone: "bad", text: "Not running" };
+  return isStale ? { tone: "warn", text: "Out of date" } : { tone: "good", text: "Running" };
+}
+
+export function Header({
+  state,
+  view,
+  isConnected,
+}: {
+  state: State;
+  view: string;
+  isConnected: boolean;
+}) {
+  const { server, spec, problems } = state;
+  const status = statusOf(state, isConnected);
+  const hasErrors = problems.some(({ severity }) => severity === "error");
+  const tabs = [
+    { title: "Tools", count: server?.tools.length },
+    { title: "Resources", count: server?.resources.length },
+    { title: "Prompts", count: server?.prompts.length },
+    { title: "Tokens" },
+    { title: "Entities" },
+    { title: "Traffic" },
+    { title: "Problems", count: problems.length, tone: hasErrors ? "bad" : "warn" },
+  ];
+  return (
+    <header class="top">
+      <div class="identity">
+        <img src="/icon.svg" alt="mcpgen" width="26" height="26" />
+        <strong>{server?.name ?? "mcpgen"}</strong>
+        <span class="muted spec">{spec}</span>
+        <span role="status" class={`badge status ${status.tone}`}>
+          {status.text}
+        </span>
+        {server?.role !== undefined && <span class="badge">role: {server.role}</span>}
+        <span class="muted data">{server?.data}</span>
+        <button
+          title="Start the server again, on a new copy of the data"
+          disabled={!isConnected}
+          onClick={() => tell("restart", {})}
+        >
+          Reset
+        </button>
+      </div>
+      <nav aria-label="Views">
+        {tabs.map(({ title, count, tone = "" }) => (
+          <a
+            key={title}
+            href={`#/${title.toLowerCase()}`}
+            aria-current={view === title.toLowerCase() ? "page" : undefined}
+          >
+            {title} {count ? <span class={`count ${tone}`}>{count}</span> : undefined}
+          </a>
+        ))}
+      </nav>
+      <Banner state={state} view={view} isConnected={isConnected} />
+    </header>
+  );
+}
+
+function Banner({
+  state,
+  view,
+  isConnected,
+}: {
+  state: State;
+  view: string;
+  isConnected: boolean;
+}) {
+  if (!isConnected)
+    return (
+      <p role="alert" class="banner">
+        <code>mcpgen dev</code> has stopped. This page goes on when it runs again on this port.
+      </p>
+    );
+  const errors = state.problems.filter(({ severity }) => severity === "error");
+  if (!state.server || !(state.isStale || state.hasStopped)) return null;
+  return (
+    <p role="alert" class="banner">
+      {state.hasStopped
+        ? "The server has stopped. Reset starts it again."
+        : `Your last change has ${counted(errors.length, "error")}. The last good server is still running.`}{" "}
+      {view !== "problems" && <a href="#/problems">Show why</a>}
+    </p>
+  );
+}

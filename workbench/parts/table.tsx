@@ -1,0 +1,98 @@
+import { isValues, type Json, textOf, type Values } from "../../src/runtime/values/json.js";
+
+type Cell = Json | undefined;
+
+function Grid({ columns, rows }: { columns: string[]; rows: Cell[][] }) {
+  if (rows.length === 0) return <p class="none">No rows.</p>;
+  const aligned = columns.map((_, at) =>
+    rows.some((row) => typeof row[at] === "number") ? "number" : undefined,
+  );
+  return (
+    <div class="scroll" tabindex={0}>
+      <table>
+        <thead>
+          <tr>
+            {columns.map((name, at) => (
+              <th key={at} scope="col" class={aligned[at]}>
+                {name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, index) => (
+            <tr key={index}>
+              {row.map((cell, at) => (
+                <td key={at} class={aligned[at]}>
+                  <Plain value={cell} />
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function Plain({ value }: { value: Cell }) {
+  if (value === null || value === undefined) return <span class="muted">–</span>;
+  return <span class={typeof value === "object" ? "cell json" : "cell"}>{textOf(value)}</span>;
+}
+
+function Records({ records }: { records: Values[] }) {
+  const columns = [...new Set(records.flatMap((it) => Object.keys(it)))];
+  const rows = records.map((it) =>
+    columns.map((name) => (Object.hasOwn(it, name) ? it[name] : undefined)),
+  );
+  return <Grid columns={columns} rows={rows} />;
+}
+
+/** An object's parts get a line each, under their paths. */
+function linesOf(record: Values, prefix = ""): [string, Cell][] {
+  return Object.entries(record).flatMap(([name, value]): [string, Cell][] =>
+    isValues(value) && Object.keys(value).length > 0
+      ? linesOf(value, `${prefix}${name}.`)
+      : [[prefix + name, value]],
+  );
+}
+
+function Properties({ record }: { record: Values }) {
+  const lines = linesOf(record);
+  if (lines.length === 0) return <p class="none">An empty result.</p>;
+  return (
+    <table class="properties">
+      <tbody>
+        {lines.map(([name, value]) => (
+          <tr key={name}>
+            <th scope="row">{name}</th>
+            <td>
+              {Array.isArray(value) && value.length > 0 && value.every(isValues) ? (
+                <Records records={value} />
+              ) : (
+                <Plain value={value} />
+              )}
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+const trailer = ["columns", "rows", "items", "total", "next_cursor", "hint"];
+
+/** The rows of a result that is a list and nothing else. */
+export function rowsOf(result: Values): Json[] | undefined {
+  const rows = "columns" in result ? result["rows"] : result["items"];
+  return Array.isArray(rows) && Object.keys(result).every((name) => trailer.includes(name))
+    ? rows
+    : undefined;
+}
+
+export function Table({ result }: { result: Values }) {
+  const [rows, columns] = [rowsOf(result), result["columns"]];
+  if (rows?.every((row) => Array.isArray(row)) && Array.isArray(columns))
+    return <Grid columns={columns.map(textOf)} rows={rows} />;
+  return rows?.every(isValues) ? <Records records={rows} /> : <Properties record={result} />;
+}

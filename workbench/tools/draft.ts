@@ -1,0 +1,58 @@
+import type { JsonSchema } from "../../src/runtime/values/json-schema.js";
+import {
+  isValues,
+  type Json,
+  parseExactJson,
+  textOf,
+  type Values,
+} from "../../src/runtime/values/json.js";
+
+/** What the form's controls hold, by the path of each. */
+export type Draft = ReadonlyMap<string, string>;
+
+export type Control = "group" | "menu" | "ticks" | "lines" | "json" | "text";
+
+export function controlOf({ type, properties, items, enum: choices }: JsonSchema): Control {
+  if (properties) return "group";
+  if (choices || type === "boolean") return "menu";
+  if (type === "object" || items?.type === "object") return "json";
+  if (items) return items.enum ? "ticks" : "lines";
+  return "text";
+}
+
+export function linesIn(text: string): string[] {
+  return text.split("\n").filter((line) => line !== "");
+}
+
+/** The arguments. An empty control gives none, and what does not fit is sent for the server to judge. */
+export function argumentsOf({ properties = {} }: JsonSchema, draft: Draft, prefix = ""): Values {
+  const entries = Object.entries(properties).flatMap(([name, schema]) => {
+    if (controlOf(schema) === "group") {
+      const parts = argumentsOf(schema, draft, `${prefix}${name}.`);
+      return Object.keys(parts).length > 0 ? [[name, parts]] : [];
+    }
+    const text = draft.get(prefix + name) ?? "";
+    return text === "" ? [] : [[name, valueOf(schema, text)]];
+  });
+  return Object.fromEntries(entries);
+}
+
+function valueOf(schema: JsonSchema, text: string): Json {
+  const { type, items } = schema;
+  if (items && controlOf(schema) !== "json")
+    return linesIn(text).map((line) => valueOf(items, line));
+  return type === "string" ? text : (parseExactJson(text) ?? text);
+}
+
+export function draftOf({ properties = {} }: JsonSchema, input: Values, prefix = ""): Draft {
+  const entries = Object.entries(properties).flatMap(([name, schema]): [string, string][] => {
+    const value = Object.hasOwn(input, name) ? input[name] : undefined;
+    if (value === undefined || value === null) return [];
+    const control = controlOf(schema);
+    if (control === "group")
+      return isValues(value) ? [...draftOf(schema, value, `${prefix}${name}.`)] : [];
+    const lines = Array.isArray(value) && control !== "json" ? value : [value];
+    return [[prefix + name, lines.map(textOf).join("\n")]];
+  });
+  return new Map(entries);
+}

@@ -1,0 +1,158 @@
+import { useId } from "preact/hooks";
+import type { JsonSchema } from "../../src/runtime/values/json-schema.js";
+import { textOf } from "../../src/runtime/values/json.js";
+import { controlOf, type Draft, linesIn } from "./draft.js";
+
+interface Props {
+  readonly schema: JsonSchema;
+  readonly draft: Draft;
+  readonly change: (path: string, text: string) => void;
+  readonly prefix?: string;
+}
+
+/** A control for each property of an object. */
+export function Fields({
+  schema: { properties = {}, required = [] },
+  prefix = "",
+  ...rest
+}: Props) {
+  return (
+    <div class="fields">
+      {Object.entries(properties).map(([name, schema]) => (
+        <Field
+          key={name}
+          {...rest}
+          schema={schema}
+          name={name}
+          path={prefix + name}
+          isRequired={required.includes(name)}
+        />
+      ))}
+    </div>
+  );
+}
+
+function typeOf({ type, format, items, enum: choices }: JsonSchema): string {
+  return items ? `${typeOf(items)}[]` : choices ? "enum" : (format ?? type ?? "any");
+}
+
+function Field({
+  schema,
+  draft,
+  change,
+  name,
+  path,
+  isRequired,
+}: Props & { name: string; path: string; isRequired: boolean }) {
+  const id = useId();
+  const control = controlOf(schema);
+  const text = draft.get(path) ?? "";
+  const marks = (
+    <>
+      <small>{typeOf(schema)}</small>
+      {isRequired && <small class="required">required</small>}
+    </>
+  );
+  const help = schema.description && (
+    <p id={`${id}-help`} class="help">
+      {schema.description}
+    </p>
+  );
+  if (control === "group" || control === "ticks")
+    return (
+      <div role="group" aria-labelledby={id} class={`field wide ${control}`}>
+        <div class="caption">
+          <span id={id}>{name}</span>
+          {marks}
+        </div>
+        {control === "group" ? (
+          <Fields schema={schema} draft={draft} change={change} prefix={`${path}.`} />
+        ) : (
+          <Ticks
+            choices={schema.items?.enum ?? []}
+            ticked={linesIn(text)}
+            tick={(all) => change(path, all.join("\n"))}
+          />
+        )}
+        {help}
+      </div>
+    );
+
+  const usual = schema.default === undefined ? "" : textOf(schema.default);
+  const common = {
+    id,
+    value: text,
+    "aria-required": isRequired,
+    "aria-describedby": help ? `${id}-help` : undefined,
+    onInput: (event: { currentTarget: { value: string } }) =>
+      change(path, event.currentTarget.value),
+  };
+  const isLong = control === "lines" || control === "json";
+  return (
+    <div class={isLong ? "field wide" : "field"}>
+      <div class="caption">
+        <label for={id}>{name}</label>
+        {marks}
+      </div>
+      {control === "menu" ? (
+        <select {...common} class={text === "" ? "unset" : undefined}>
+          <option value="">{usual ? `default (${usual})` : "not given"}</option>
+          {(schema.enum ?? ["true", "false"]).map((it) => (
+            <option key={it} value={it}>
+              {it}
+            </option>
+          ))}
+        </select>
+      ) : isLong ? (
+        <textarea
+          {...common}
+          rows={3}
+          spellcheck={false}
+          placeholder={control === "json" ? outlineOf(schema) : "One item a line"}
+        />
+      ) : (
+        <input {...common} placeholder={usual} autocomplete="off" spellcheck={false} />
+      )}
+      {help}
+    </div>
+  );
+}
+
+/** Shows the shape of the JSON that is expected. */
+function outlineOf(schema: JsonSchema): string {
+  if (schema.items) return `[${outlineOf(schema.items)}]`;
+  if (schema.type !== "object") return typeOf(schema);
+  const parts = Object.entries(schema.properties ?? {}).map(
+    ([name, it]) => `"${name}": ${outlineOf(it)}`,
+  );
+  return `{ ${parts.join(", ") || "…"} }`;
+}
+
+function Ticks({
+  choices,
+  ticked,
+  tick,
+}: {
+  choices: string[];
+  ticked: string[];
+  tick: (all: string[]) => void;
+}) {
+  return (
+    <div class="chips">
+      {choices.map((choice) => (
+        <label key={choice}>
+          <input
+            type="checkbox"
+            checked={ticked.includes(choice)}
+            onChange={({ currentTarget }) =>
+              tick(
+                currentTarget.checked ? [...ticked, choice] : ticked.filter((it) => it !== choice),
+              )
+            }
+          />
+          {choice}
+        </label>
+      ))}
+    </div>
+  );
+}

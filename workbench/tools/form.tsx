@@ -1,0 +1,110 @@
+import type { ToolView } from "../../src/dev/protocol.js";
+import { isValues, parseExactJson, type Values } from "../../src/runtime/values/json.js";
+import { kept } from "../hooks.js";
+import { Card, Choice, Failure } from "../parts/small.js";
+import { argumentsOf, type Draft, draftOf } from "./draft.js";
+import { Fields } from "./fields.js";
+
+/** While there is `json`, it stands in place of the controls. */
+const useForm = kept<{ draft: Draft; json: string | undefined; isRefused: boolean }>({
+  draft: new Map(),
+  json: undefined,
+  isRefused: false,
+});
+
+interface Props {
+  readonly tool: ToolView;
+  readonly call: (input: Values) => void;
+  /** Present while a call is under way. */
+  readonly cancel: (() => void) | undefined;
+}
+
+export function Form({
+  tool: { name, inputSchema: schema, examples, obstacle },
+  call,
+  cancel,
+}: Props) {
+  const [{ draft, json, isRefused }, update] = useForm(name);
+  const withInput = (use: (input: Values) => void) => {
+    const input = json === undefined ? argumentsOf(schema, draft) : parseExactJson(json);
+    update({ isRefused: !isValues(input) });
+    if (isValues(input)) use(input);
+  };
+  const fill = (input: Values, asJson: boolean) =>
+    update({
+      draft: draftOf(schema, input),
+      json: asJson ? JSON.stringify(input, undefined, 2) : undefined,
+    });
+  const submit = (event: Event) => {
+    event.preventDefault();
+    if (!cancel && obstacle === undefined) withInput(call);
+  };
+  const mode = (
+    <Choice
+      label="How to give the arguments"
+      options={["Form", "JSON"]}
+      chosen={json === undefined ? "Form" : "JSON"}
+      choose={(it) => withInput((input) => fill(input, it === "JSON"))}
+    />
+  );
+  return (
+    <Card title="Arguments" aside={mode}>
+      <form
+        onSubmit={submit}
+        onKeyDown={(event) =>
+          event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit(event)
+        }
+      >
+        {json !== undefined ? (
+          <textarea
+            aria-label="Arguments as JSON"
+            rows={10}
+            spellcheck={false}
+            value={json}
+            onInput={(event) => update({ json: event.currentTarget.value })}
+          />
+        ) : Object.keys(schema.properties ?? {}).length > 0 ? (
+          <Fields
+            schema={schema}
+            draft={draft}
+            change={(path, text) => update({ draft: new Map(draft).set(path, text) })}
+          />
+        ) : (
+          <p class="muted">This tool takes no arguments.</p>
+        )}
+        {isRefused && (
+          <Failure>This is not a JSON object, or it holds a number that would be rounded.</Failure>
+        )}
+        <div class="actions">
+          <button
+            class="primary"
+            disabled={obstacle !== undefined}
+            aria-busy={cancel !== undefined}
+          >
+            Call
+          </button>
+          {cancel && (
+            <button type="button" class="late" onClick={cancel}>
+              Cancel
+            </button>
+          )}
+          <span class="spacer" />
+          {examples.map((input, at) => (
+            <button
+              key={at}
+              type="button"
+              class="quiet"
+              title={JSON.stringify(input)}
+              onClick={() => fill(input, json !== undefined)}
+            >
+              Example {at + 1}
+            </button>
+          ))}
+          <button type="button" class="quiet" onClick={() => fill({}, json !== undefined)}>
+            Clear
+          </button>
+        </div>
+      </form>
+    </Card>
+  );
+}

@@ -1,0 +1,125 @@
+import type { ServerView, ToolView } from "../../src/dev/protocol.js";
+import { isValues, type Json, parseExactJson, type Values } from "../../src/runtime/values/json.js";
+import { kept, settled } from "../hooks.js";
+import { ask } from "../host.js";
+import { Browser } from "../parts/browser.js";
+import { Empty } from "../parts/small.js";
+import { counted, figure } from "../wording.js";
+import { Form } from "./form.js";
+import { type Page, Result } from "./result.js";
+
+const useCall = kept<{ page: Page | undefined; running: AbortController | undefined }>({
+  page: undefined,
+  running: undefined,
+});
+
+export function Tools({
+  server: { tools, run },
+  item,
+}: {
+  server: ServerView;
+  item: string | undefined;
+}) {
+  const tool = tools.find(({ name }) => name === item) ?? tools[0];
+  if (!tool)
+    return (
+      <Empty title="This server has no tools">
+        Add an entity or a tool to the spec, and it appears here.
+      </Empty>
+    );
+  const isOnDemand = tools.some(({ isListed }) => !isListed);
+  const entries = tools.map(({ name, isListed, annotations, tokens }) => ({
+    name,
+    group: isOnDemand
+      ? isListed
+        ? "Listed"
+        : "Found on demand"
+      : annotations.readOnlyHint
+        ? "Read"
+        : "Write",
+    note: figure(tokens.shown),
+  }));
+  return (
+    <Browser view="tools" entries={entries} chosen={tool.name}>
+      <Tool key={tool.name} tool={tool} run={run} isDispatcher={isOnDemand && tool.isListed} />
+    </Browser>
+  );
+}
+
+function Tool({ tool, run, isDispatcher }: { tool: ToolView; run: number; isDispatcher: boolean }) {
+  const [{ page, running }, update] = useCall(tool.name);
+  const call = async (input: Values, before?: Page) => {
+    if (running) return;
+    const controller = new AbortController();
+    update({ running: controller });
+    const outcome = await settled(ask("call", { tool: tool.name, input }, controller.signal));
+    update({ running: undefined, page: { input, outcome, run, before } });
+  };
+  const next = (cursor: Json) => {
+    const input = page?.input ?? {};
+    void call(isDispatcher ? withInnerCursor(input, cursor) : { ...input, cursor }, page);
+  };
+  return (
+    <>
+      <About tool={tool} />
+      <div class="panes">
+        <Form
+          tool={tool}
+          call={(input) => void call(input)}
+          cancel={running && (() => running.abort())}
+        />
+        <Result page={page} run={run} next={next} back={() => update({ page: page?.before })} />
+      </div>
+    </>
+  );
+}
+
+/** A dispatcher has the tool's own arguments inside its own, as an object or as its JSON. */
+function withInnerCursor({ arguments: given, ...rest }: Values, cursor: Json): Values {
+  const inner = typeof given === "string" ? parseExactJson(given) : given;
+  return { ...rest, arguments: JSON.stringify({ ...(isValues(inner) && inner), cursor }) };
+}
+
+function About({ tool }: { tool: ToolView }) {
+  const { name, title, description, annotations, confirms, api, obstacle, tokens } = tool;
+  const { readOnlyHint, destructiveHint, idempotentHint, openWorldHint } = annotations;
+  return (
+    <header class="about">
+      <div class="headline">
+        <h1>{name}</h1>
+        {title && <span class="muted">{title}</span>}
+        <span class={readOnlyHint ? "badge good" : "badge warn"}>
+          {readOnlyHint ? "read-only" : "writes"}
+        </span>
+        {destructiveHint && <span class="badge bad">destructive</span>}
+        {idempotentHint && <span class="badge">idempotent</span>}
+        {openWorldHint && <span class="badge">open world</span>}
+        {confirms && <span class="badge">asks first</span>}
+        <span class="measure" title="Its name, description and input schema">
+          <strong>{counted(tokens.shown, "token")}</strong>{" "}
+          {tool.isListed ? "in the tool list" : "when found"}
+        </span>
+      </div>
+      <p>{description}</p>
+      <details>
+        <summary>Definition</summary>
+        <pre class="exact" tabindex={0}>
+          {tool.definition}
+        </pre>
+      </details>
+      {obstacle !== undefined && (
+        <p class="callout bad">
+          <strong>It cannot run here.</strong> {obstacle}
+        </p>
+      )}
+      {api && (
+        <p class="callout warn">
+          <strong>
+            This tool calls the real API <code>{api.name}</code>.
+          </strong>{" "}
+          {readOnlyHint ? "Its data is not a copy." : "What it changes there is changed for good."}
+        </p>
+      )}
+    </header>
+  );
+}

@@ -1,0 +1,120 @@
+import { useState } from "preact/hooks";
+import type { EntityView } from "../../src/dev/protocol.js";
+import { shorten } from "../../src/runtime/text/wording.js";
+import { Empty } from "../parts/small.js";
+import { type Box, boxesOf, curveOf, rowMiddle, size } from "./layout.js";
+
+/** How many characters fit across a box. */
+const room = 29;
+
+export function Entities({ entities }: { entities: readonly EntityView[] }) {
+  const [pointed, point] = useState<Box["entity"]>();
+  if (entities.length === 0)
+    return (
+      <Empty title="This server has no entities">
+        Add <code>entities:</code> to the spec to keep records.
+      </Empty>
+    );
+  const boxes = boxesOf(entities);
+  const links = boxes.flatMap((from) =>
+    from.entity.fields.flatMap(({ name, ref }, index) => {
+      const to = boxes.find(({ entity }) => entity.name === ref);
+      const isLit = pointed !== undefined && [from.entity, to?.entity].includes(pointed);
+      return to
+        ? [
+            {
+              title: `${from.entity.name}.${name} refers to ${ref}`,
+              curve: curveOf(from, index, to),
+              isLit,
+            },
+          ]
+        : [];
+    }),
+  );
+  const drawn = (isLit: boolean) =>
+    links
+      .filter((it) => it.isLit === isLit)
+      .map(({ title, curve }) => (
+        <path key={title} class={isLit ? "link lit" : "link"} d={curve} marker-end="url(#arrow)">
+          <title>{title}</title>
+        </path>
+      ));
+  const width = Math.max(...boxes.map(({ x }) => x)) + size.width + size.margin;
+  const height = Math.max(...boxes.map((it) => it.y + it.height)) + 2;
+  return (
+    <div class="sheet wide">
+      <header class="about">
+        <h1>Entities</h1>
+        <p>
+          Keys are bold, and <code>?</code> marks an optional field.{" "}
+          {links.length > 0
+            ? "An arrow leads from a reference to its entity."
+            : "No entity refers to another."}
+        </p>
+      </header>
+      <div class="card diagram" tabindex={0}>
+        <svg
+          width={width}
+          height={height}
+          role="group"
+          aria-label="The entities and their references"
+        >
+          <marker
+            id="arrow"
+            viewBox="0 0 10 10"
+            refX="10"
+            refY="5"
+            markerWidth="9"
+            markerHeight="9"
+            markerUnits="userSpaceOnUse"
+            orient="auto"
+          >
+            <path d="M0 0 10 5 0 10z" />
+          </marker>
+          {drawn(false)}
+          {boxes.map((box) => (
+            <Entity key={box.entity.name} box={box} point={point} />
+          ))}
+          {drawn(true)}
+        </svg>
+      </div>
+    </div>
+  );
+}
+
+function Entity({
+  box: { entity, x, y, height },
+  point,
+}: {
+  box: Box;
+  point: (entity?: EntityView) => void;
+}) {
+  return (
+    <g
+      class="entity"
+      transform={`translate(${x} ${y})`}
+      onPointerEnter={() => point(entity)}
+      onPointerLeave={() => point(undefined)}
+    >
+      <rect width={size.width} height={height} rx="8" />
+      <line x2={size.width} y1={size.head} y2={size.head} />
+      <text class="name" x="12" y={size.head / 2}>
+        {shorten(entity.name, room - 3)}
+      </text>
+      {entity.fields.map(({ name, type, isKey, ref }, index) => {
+        const kind = shorten(ref ? type.replace(/^\w+/, ref) : type, 13);
+        return (
+          <g key={name} transform={`translate(0 ${rowMiddle(index)})`}>
+            <title>{`${name}: ${type}`}</title>
+            <text class={isKey ? "key" : undefined} x="12">
+              {shorten(name, room - kind.length)}
+            </text>
+            <text class={ref ? "type ref" : "type"} x={size.width - 12}>
+              {kind}
+            </text>
+          </g>
+        );
+      })}
+    </g>
+  );
+}

@@ -1,0 +1,96 @@
+import { useEffect } from "preact/hooks";
+import type { PromptView, Rendered, ServerView } from "../../src/dev/protocol.js";
+import { kept, type Outcome, settled } from "../hooks.js";
+import { ask } from "../host.js";
+import { Browser } from "../parts/browser.js";
+import { Completed, withoutBlanks } from "../parts/completed.js";
+import { RenderedCard } from "../parts/rendered.js";
+import { Card, Empty } from "../parts/small.js";
+
+const usePrompt = kept<{ given: Record<string, string>; outcome?: Outcome<Rendered> }>({
+  given: {},
+});
+
+export function Prompts({
+  server: { prompts, run },
+  item,
+}: {
+  server: ServerView;
+  item: string | undefined;
+}) {
+  const prompt = prompts.find(({ name }) => name === item) ?? prompts[0];
+  if (!prompt)
+    return (
+      <Empty title="This server has no prompts">
+        Add <code>prompts:</code> to the spec to offer people ready-made requests.
+      </Empty>
+    );
+  return (
+    <Browser
+      view="prompts"
+      entries={prompts.map(({ name }) => ({ name, group: "Prompts" }))}
+      chosen={prompt.name}
+    >
+      <Prompt key={prompt.name} prompt={prompt} run={run} />
+    </Browser>
+  );
+}
+
+function Prompt({
+  prompt: { name, description, arguments: all },
+  run,
+}: {
+  prompt: PromptView;
+  run: number;
+}) {
+  const [{ given, outcome }, update] = usePrompt(name);
+  // A reload may have taken an argument away.
+  const known = Object.fromEntries(
+    Object.entries(given).filter(([key]) => all.some((it) => it.name === key)),
+  );
+  const render = async () =>
+    update({ outcome: await settled(ask("prompt", { name, given: withoutBlanks(known) })) });
+  useEffect(() => {
+    if (outcome || all.length === 0) void render();
+  }, [run]);
+  return (
+    <>
+      <header class="about">
+        <div class="headline">
+          <h1>{name}</h1>
+        </div>
+        {description && <p>{description}</p>}
+      </header>
+      <div class="panes">
+        <Card title="Arguments">
+          <form
+            onSubmit={(event) => {
+              event.preventDefault();
+              void render();
+            }}
+          >
+            {all.map((argument) => (
+              <Completed
+                key={argument.name}
+                of="prompt"
+                owner={name}
+                argument={argument}
+                given={known}
+                give={(it) => update({ given: it })}
+              />
+            ))}
+            {all.length === 0 && <p class="muted">This prompt takes no arguments.</p>}
+            <div class="actions">
+              <button class="primary">Render</button>
+            </div>
+          </form>
+        </Card>
+        <RenderedCard title="Messages" outcome={outcome}>
+          <Empty title="Nothing rendered yet">
+            Give the arguments to see the messages that a model gets.
+          </Empty>
+        </RenderedCard>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,148 @@
+import type { ServerView, ToolView } from "../../src/dev/protocol.js";
+import { Card } from "../parts/small.js";
+import { counted, figure } from "../wording.js";
+
+interface Bar {
+  readonly tool: string;
+  /** In the order of the legend. */
+  readonly parts: readonly number[];
+  readonly total: number;
+  readonly note?: string;
+}
+
+function listingBar({ name, tokens: { description, shown, whole } }: ToolView): Bar {
+  return { tool: name, parts: [description, shown - description, whole - shown], total: shown };
+}
+
+const listingLegend = [
+  "Description",
+  "Name and input schema",
+  "Output schema and annotations (sent, but hosts keep them from the model)",
+];
+
+export function Tokens({ server: { tools, cost, instructions } }: { server: ServerView }) {
+  const { toolList, budget, results, tokenizer } = cost;
+  const unlisted = tools.filter(({ isListed }) => !isListed);
+  const dearest = results.toSorted((a, b) => b.tokens - a.tokens)[0];
+  const resultBars = results.map(({ tool, tokens, rows, source, fields }) => ({
+    tool,
+    parts: [tokens],
+    total: tokens,
+    note: [
+      `${rows === undefined ? "One record" : counted(rows, "row")} from ${source === "data" ? "the data files" : "samples"}`,
+      fields
+        .slice(0, 3)
+        .map(({ name, saves }) => `${name} ${figure(saves)}`)
+        .join(", "),
+    ]
+      .filter(Boolean)
+      .join("; most go to "),
+  }));
+  return (
+    <div class="sheet">
+      <header class="about">
+        <h1>Where the tokens go</h1>
+        <p>
+          Counted with <code>{tokenizer}</code>. A model pays for the tool list and the instructions
+          in every conversation, and for a result with each call.
+        </p>
+      </header>
+      <div class="figures">
+        <Figure
+          title="Tool list"
+          tokens={toolList.shown}
+          budget={budget.toolList}
+          note={`${figure(toolList.whole)} as sent`}
+        />
+        <Figure title="Instructions" tokens={cost.instructions} note="given once, at the start" />
+        {dearest && (
+          <Figure
+            title="Largest result"
+            tokens={dearest.tokens}
+            budget={budget.result}
+            note={dearest.tool}
+          />
+        )}
+      </div>
+      <Chart
+        title="Tool list"
+        legend={listingLegend}
+        bars={tools.filter(({ isListed }) => isListed).map(listingBar)}
+      />
+      <Chart title="Tools found on demand" legend={listingLegend} bars={unlisted.map(listingBar)} />
+      <Chart title="A default result" legend={[]} bars={resultBars} />
+      <Card title="Instructions">
+        <pre class="exact">{instructions}</pre>
+      </Card>
+    </div>
+  );
+}
+
+function Figure({
+  title,
+  tokens,
+  budget,
+  note,
+}: {
+  title: string;
+  tokens: number;
+  budget?: number | undefined;
+  note: string;
+}) {
+  return (
+    <div class="card">
+      <span class="muted">{title}</span>
+      <span>
+        <strong>{figure(tokens)}</strong> tokens{" "}
+        {budget !== undefined && (
+          <span class={tokens > budget ? "badge bad" : "badge good"}>
+            {tokens > budget ? "over" : "within"} {figure(budget)}
+          </span>
+        )}
+      </span>
+      <span class="muted">{note}</span>
+    </div>
+  );
+}
+
+function Chart({ title, legend, bars }: { title: string; legend: string[]; bars: Bar[] }) {
+  if (bars.length === 0) return null;
+  const longest = Math.max(...bars.map(({ parts }) => parts.reduce((sum, it) => sum + it)));
+  return (
+    <Card title={title}>
+      {legend.length > 0 && (
+        <ul class="legend">
+          {legend.map((name, at) => (
+            <li key={name}>
+              <i class={`series-${at}`} />
+              {name}
+            </li>
+          ))}
+        </ul>
+      )}
+      <ul class="chart">
+        {bars
+          .toSorted((a, b) => b.total - a.total)
+          .map(({ tool, parts, total, note }) => (
+            <li key={tool}>
+              <a href={`#/tools/${tool}`} title={tool}>
+                {tool}
+              </a>
+              <strong>{figure(total)}</strong>
+              <span class="bar">
+                {parts.map((part, at) => (
+                  <i
+                    key={at}
+                    class={`series-${at}`}
+                    title={`${legend[at] ?? tool}: ${figure(part)}`}
+                    style={{ width: `${(100 * part) / longest}%` }}
+                  />
+                ))}
+              </span>
+              {note && <small>{note}</small>}
+            </li>
+          ))}
+      </ul>
+    </Card>
+  );
+}
