@@ -41,6 +41,7 @@ export function personAtTerminal(yes: boolean): Person {
   return {
     allows: async (tool) =>
       yes || agrees(`  Run ${tool}?`, "without a terminal, a write needs --yes"),
-    confirms: (question) => agrees(question, "this tool asks a person, and there is no terminal"),
+    confirms: (question) =>
+      agrees(`${question}\n  Confirm?`, "this tool asks a person, and there is no terminal"),
   };
 }
