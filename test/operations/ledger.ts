@@ -14,7 +14,7 @@ export const tools: Tools = {
     if (pause_ms) await sleep(pause_ms);
     await store.receipts.create({ label });
     if (copy) await store.copies.create({ memo: copy });
-    return { id };
+    return { id, pid: process.pid };
   },
 };
 `;

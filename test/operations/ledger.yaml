@@ -25,7 +25,7 @@ tools:
     description: Adds an entry and its receipt.
     writes: true
     input: { label: string, memo: text?, copy: text?, pause_ms: integer? }
-    output: { id: integer }
+    output: { id: integer, pid: integer }
 
 resources:
   entry: { uri: "entry://{entry_id}", entity: entry }

@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { sql } from "kysely";
-import writeFileAtomic from "write-file-atomic";
 import { readBytes, soundRecords } from "../data/data-file.js";
 import { json, jsonLines } from "../data/json.js";
 import { type DataRead, largestDataFile } from "../data/records.js";
@@ -11,7 +10,9 @@ import { indexStaleWords } from "../sqlite/words.js";
 import type { Change, Database } from "../store/database.js";
 import { insertAll } from "../store/statements.js";
 import type { DataFile, Table } from "../store/table.js";
+import { prepareReplacement } from "./disk.js";
 import { JsonDocument } from "./json-document.js";
+import type { Lock } from "./lock.js";
 import { RecordEditor } from "./record-editor.js";
 
 interface Loaded {
@@ -119,9 +120,13 @@ export class LiveFile {
     return this.#readBack(bytes, editors);
   }
 
-  write(next: Loaded): void {
-    writeFileAtomic.sync(this.path, next.bytes);
-    this.#loaded = next;
+  /** Returns the step that replaces the file. */
+  prepare(next: Loaded, { file, folder }: Lock): () => void {
+    const replace = prepareReplacement(file, join(folder, "next"), next.bytes);
+    return () => {
+      replace();
+      this.#loaded = next;
+    };
   }
 
   /** Has the file read again, whatever it looks like. */

@@ -1,6 +1,5 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { lock } from "proper-lockfile";
 import { dataFile } from "../data/data-file.js";
 import { json } from "../data/json.js";
 import { messageOf, StartError, ToolError } from "../errors.js";
@@ -19,7 +18,9 @@ import type { Storage } from "../store/storage.js";
 import type { Table } from "../store/table.js";
 import { Turns } from "../store/turns.js";
 import { Watchers } from "../store/watchers.js";
+import { hasCode } from "./disk.js";
 import { LiveFile } from "./live-file.js";
+import { type Lock, lock } from "./lock.js";
 
 /** The data files themselves are the store: a database in memory mirrors them. */
 export function fileStorage(): Storage {
@@ -66,12 +67,6 @@ function inScratch(tables: readonly Table[], folder: string, hasData: boolean): 
   });
 }
 
-/** About five seconds of short waits. A lock that a killed process left expires after ten. */
-const lockOptions = {
-  retries: { retries: 300, factor: 1, minTimeout: 10, maxTimeout: 25, randomize: true },
-  onCompromised: (cause: Error) => log.error("A data file's lock was lost", { cause }),
-};
-
 class FileConnection implements Connection {
   readonly dialect;
   readonly #mirror: Connection;
@@ -106,18 +101,21 @@ class FileConnection implements Connection {
 
   transaction<T>(work: (transaction: Transaction) => Promise<T>, signal?: AbortSignal): Promise<T> {
     return this.#writers.take(async () => {
-      const releases: (() => Promise<void>)[] = [];
+      const locks = new Map<LiveFile, Lock>();
       try {
-        for (const { path } of this.#files.filter(({ isWritable }) => isWritable))
-          releases.push(await locked(path));
+        for (const file of this.#files.filter(({ isWritable }) => isWritable))
+          locks.set(
+            file,
+            await lock(file.path).catch((error: unknown) => Promise.reject(unwritable(error))),
+          );
         const result = await this.#loads.take(async () => {
           await this.#reload(this.#files);
-          return this.#mirror.transaction(work, signal, (changes) => this.#save(changes));
+          return this.#mirror.transaction(work, signal, (changes) => this.#save(changes, locks));
         });
         this.#watchers.tell();
         return result;
       } finally {
-        await Promise.allSettled(releases.map((release) => release()));
+        for (const held of locks.values()) release(held);
       }
     });
   }
@@ -139,41 +137,40 @@ class FileConnection implements Connection {
     for (const file of files) if (await file.reload(this.#mirror)) this.#watchers.tell();
   }
 
-  /** All files are edited before any is written, so that a refusal leaves each as it was. */
-  #save(changes: readonly Change[]): void {
-    const written: LiveFile[] = [];
+  /** All files are prepared before any is replaced, so that a refusal leaves each as it was. */
+  #save(changes: readonly Change[], locks: ReadonlyMap<LiveFile, Lock>): void {
+    let hasBegun = false;
     try {
-      const edits = this.#files.map((file) => ({ file, edited: file.edited(changes) }));
-      for (const { file, edited } of edits) {
-        if (edited) file.write(edited);
-        if (edited) written.push(file);
-      }
+      const replacements = this.#files.flatMap((file) => {
+        const [edited, held] = [file.edited(changes), locks.get(file)];
+        return edited && held ? [file.prepare(edited, held)] : [];
+      });
+      hasBegun = true;
+      for (const replace of replacements) replace();
     } catch (error) {
-      // The tables roll back, so the files that are written already must be read again.
-      for (const file of written) file.forget();
-      throw error instanceof ToolError ? error : unwritable(error);
+      // The tables roll back, so the files that are replaced already must be read again.
+      if (hasBegun) for (const file of this.#files) file.forget();
+      throw unwritable(error, hasBegun);
     }
   }
 }
 
-async function locked(path: string): Promise<() => Promise<void>> {
+/** The write stands even if this fails, and the lock then expires. */
+function release(held: Lock): void {
   try {
-    return await lock(path, lockOptions);
-  } catch (error) {
-    if (!(error instanceof Error && "code" in error && error.code === "ELOCKED"))
-      throw unwritable(error);
-    throw new ToolError(
-      "unavailable",
-      "Another program has locked the data. Nothing was changed; it is safe to retry.",
-    );
+    held.release();
+  } catch (cause) {
+    log.error("A data file's lock could not be released", { cause });
   }
 }
 
-function unwritable(cause: unknown): unknown {
+function unwritable(cause: unknown, hasBegun = false): unknown {
   if (!(cause instanceof Error && "syscall" in cause)) return cause;
   log.error("A data file could not be written", { cause });
-  return new ToolError(
-    "unavailable",
-    "The data could not be written to the disk. A retry is safe once the server's log is seen to.",
-  );
+  const message = hasBegun
+    ? "The disk failed. Check whether the write took effect before you retry it."
+    : hasCode(cause, "ENOSPC", "EDQUOT", "EFBIG")
+      ? "The disk is full. Nothing was changed; a retry is safe once there is room."
+      : "The data could not be written to the disk. A retry is safe once the server's log is seen to.";
+  return new ToolError("unavailable", message);
 }
