@@ -24,6 +24,9 @@ const parsers = new Map<number, (text: string) => SqlValue>([
 
 const types = { getTypeParser: (id: number) => parsers.get(id) ?? String };
 
+/** Sent as they are, bytes would be taken for the binary form of whatever type they meet. */
+const asText = (value: unknown) => (Buffer.isBuffer(value) ? `\\x${value.toString("hex")}` : value);
+
 /** What makes those texts the same whatever the database's own settings are. */
 export const textSettings =
   "set time zone 'UTC'; set datestyle = 'ISO, YMD'; set extra_float_digits = 1; set bytea_output = hex; set standard_conforming_strings = on";
@@ -59,7 +62,7 @@ export class Session implements Driver {
     const { sql: text, parameters } = compile(statement);
     const { fields, rows, rowCount } = await this.#client.query<SqlValue[]>({
       text,
-      values: [...parameters],
+      values: parameters.map(asText),
       rowMode: "array",
       types,
     });
@@ -104,7 +107,9 @@ export function explained(error: unknown): unknown {
   // The message names the column or the rule. The row's values are in its detail, which is left out.
   if (["23502", "23514", "23P01", "22001", "22003", "428C9", "P0001"].includes(code))
     return brokenRule(messageOf(error), error);
-  if (code === "22P02")
+  if (code === "22012") return brokenRule("division by zero", error);
+  // The other messages about data quote the value, which may be one that the caller cannot see.
+  if (code.startsWith("22"))
     return brokenRule("a value does not have the form that its column needs", error);
   if (code === "42501")
     return new ToolError("forbidden", "The server's database user may not do this.", {

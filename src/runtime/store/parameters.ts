@@ -1,11 +1,12 @@
 import { series } from "../text/wording.js";
 
 // Quoted texts and names, comments and casts hold colons that are not parameters.
-const tokens = /'[^']*'|"[^"]*"|\$(\w*)\$[^]*?\$\1\$|--[^\n]*|\/\*[^]*?\*\/|::+|:([A-Za-z_]\w*)/g;
+const tokens =
+  /\b[Ee]'(?:[^'\\]|\\[^]|'')*'|'[^']*'|"[^"]*"|`[^`]*`|(?<![\w$])\$(\w*)\$[^]*?\$\1\$|--[^\n]*|\/\*[^]*?\*\/|::+|:([A-Za-z_]\w*)/g;
 
 /** A statement's text and the names of its `:parameters`, by turns. */
 export function splitAtParameters(statement: string): string[] {
-  const text = statement.replace(/[\s;]+$/, "");
+  const text = statement.replace(/(?<![\s;])[\s;]+$/, "");
   const parts: string[] = [];
   let end = 0;
   for (const { 0: token, 2: name, index } of text.matchAll(tokens)) {
