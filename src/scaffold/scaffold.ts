@@ -57,6 +57,13 @@ export function scaffold(root: string, starter: Starter | StarterFiles | undefin
           file.replace(/^\./, ""),
         ])
       : []),
+    // An app is deployed in its own way, and a file that was deleted since should stay away.
+    ...(isNew
+      ? ["Dockerfile", ".dockerignore"].map((file): [string, string] => [
+          file,
+          file.replace(/^\./, ""),
+        ])
+      : []),
     ...(isOwn ? [] : [["vitest.mcp.config.mjs", "vitest.config.mjs"] satisfies [string, string]]),
   ];
   const files = [
