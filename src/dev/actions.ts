@@ -76,11 +76,15 @@ async function call(run: Run, name: string, input: Values, signal: AbortSignal):
   if (reached?.obstacle !== undefined) throw new CannotRun(reached.obstacle);
 
   const start = performance.now() - child.waitedMs;
+  // `callTool` would first compile the output schema, which takes longer than most calls.
   const {
     content,
     structuredContent,
     isError = false,
-  } = await child.client.callTool({ name, arguments: input }, { ...patiently, signal });
+  } = await child.client.request(
+    { method: "tools/call", params: { name, arguments: input } },
+    { ...patiently, signal },
+  );
   const ms = performance.now() - child.waitedMs - start;
   if (!isError && !reached?.annotations.readOnlyHint) run.isFresh = false;
   const outcome = {

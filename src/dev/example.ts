@@ -1,4 +1,4 @@
-import { Document, isCollection, visit } from "yaml";
+import { Document, isSeq, visit } from "yaml";
 import { isList, type Tool } from "../model/tools/tool.js";
 import { withItems } from "../runtime/client/calls.js";
 import { errorCodes } from "../runtime/errors.js";
@@ -7,6 +7,7 @@ import { isJson, isValues, type Json, type Values } from "../runtime/values/json
 import type { Called } from "./protocol.js";
 
 const mostItems = 3;
+const longestInline = 72;
 
 /** These differ from one run to the next. */
 const volatile = ["uuid", "created", "updated"];
@@ -19,7 +20,7 @@ export function exampleOf(
   isFresh: boolean,
 ): Called["example"] {
   const error = errorCodes.find((code) => text.startsWith(`${code}: `));
-  // A contract test confirms every question, and its stand-in for an API never fails.
+  // A contract test says yes to every question, and an outage passes.
   const isRepeatable = !(error === "forbidden" && tool.confirm) && error !== "unavailable";
   if (!result && !(error && isRepeatable)) return undefined;
   const examples = [{ input, ...(result ? { expect: expectation(tool, result) } : { error }) }];
@@ -32,11 +33,10 @@ export function exampleOf(
     { aliasDuplicateObjects: false },
   );
   visit(document, {
-    Map(_, node) {
-      node.flow = node.items.every(({ value }) => !isCollection(value));
-    },
-    Seq(_, node) {
-      node.flow = !node.items.some(isCollection);
+    Collection(_, node, path) {
+      // Only what is inside an example, so that the lines around it can be pasted into a block.
+      const isInside = path.slice(0, -1).some(isSeq);
+      node.flow = isInside && JSON.stringify(node).length <= longestInline;
     },
   });
   const where = isDerived
@@ -45,7 +45,7 @@ export function exampleOf(
   const caveat = isFresh
     ? ""
     : " Examples run on the data files' records, which may differ from those that this call saw.";
-  return { yaml: document.toString({ lineWidth: 96 }), advice: where + caveat };
+  return { yaml: document.toString({ lineWidth: 0 }), advice: where + caveat };
 }
 
 function expectation(tool: Tool, result: Values): Values {

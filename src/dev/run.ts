@@ -62,7 +62,8 @@ export async function startRun(
     if (!draft) return { problems: problems() };
     const { server, surface } = draft;
     // So that installing a missing package starts it again.
-    sources.read(join(project.root, "package.json"), 0);
+    for (const file of ["package.json", "node_modules/.package-lock.json"])
+      sources.read(join(project.root, file), 0);
 
     await mkdir(folder);
     const { store, note, isFromFiles } = await throwawayData(draft, project, folder);

@@ -70,7 +70,7 @@ function toolView(
   const listing = listingOf(declaration);
   const { name, title, description, inputSchema, annotations } = listing;
   const { shown, whole } = listingCost(listing);
-  const api = tool?.kind === "http" ? apiView(tool.operation.api, server) : undefined;
+  const api = tool?.kind === "http" ? tool.operation.api : undefined;
   return {
     name,
     title,
@@ -81,18 +81,15 @@ function toolView(
     isListed: listed.has(name),
     confirms: tool?.confirm ?? false,
     api,
-    obstacle: obstacleOf(tool, api?.missing ?? []),
+    obstacle: obstacleOf(tool, server),
     examples: tool?.examples.map(({ input }) => input) ?? [],
     tokens: { description: tokensIn(description), shown, whole },
   };
 }
 
-function apiView(name: string, { apis }: Server): ToolView["api"] {
-  const api = apis.get(name);
-  return api && { name, missing: missingVariables(api) };
-}
-
-function obstacleOf(tool: Tool | undefined, missing: readonly string[]): string | undefined {
+function obstacleOf(tool: Tool | undefined, { apis }: Server): string | undefined {
+  const api = tool?.kind === "http" ? apis.get(tool.operation.api) : undefined;
+  const missing = api ? missingVariables(api) : [];
   if (missing.length > 0)
     return `Set the environment variable${missing.length > 1 ? "s" : ""} ${series(missing, "and")}, and start mcpgen dev again.`;
   return tool?.kind === "sql" && tool.texts.sqlite === undefined

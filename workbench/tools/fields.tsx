@@ -96,7 +96,7 @@ function Field({
       </div>
       {control === "menu" ? (
         <select {...common} class={text === "" ? "unset" : undefined}>
-          <option value="">{usual ? `default (${usual})` : "not given"}</option>
+          <option value="">{usual ? "default" : "not given"}</option>
           {(schema.enum ?? ["true", "false"]).map((it) => (
             <option key={it} value={it}>
               {it}

@@ -75,7 +75,7 @@ export function Form({
         {isRefused && (
           <Failure>This is not a JSON object, or it holds a number that would be rounded.</Failure>
         )}
-        <div class="actions">
+        <div class="actions pinned">
           <button
             class="primary"
             disabled={obstacle !== undefined}

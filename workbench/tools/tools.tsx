@@ -1,3 +1,4 @@
+import { useRef } from "preact/hooks";
 import type { ServerView, ToolView } from "../../src/dev/protocol.js";
 import { isValues, type Json, parseExactJson, type Values } from "../../src/runtime/values/json.js";
 import { kept, settled } from "../hooks.js";
@@ -48,12 +49,16 @@ export function Tools({
 
 function Tool({ tool, run, isDispatcher }: { tool: ToolView; run: number; isDispatcher: boolean }) {
   const [{ page, running }, update] = useCall(tool.name);
+  const panes = useRef<HTMLDivElement>(null);
   const call = async (input: Values, before?: Page) => {
     if (running) return;
     const controller = new AbortController();
     update({ running: controller });
     const outcome = await settled(ask("call", { tool: tool.name, input }, controller.signal));
     update({ running: undefined, page: { input, outcome, run, before } });
+    // In a narrow window the result lies below the form, where it may be out of sight.
+    const result = panes.current?.lastElementChild;
+    if (result && result.getBoundingClientRect().top > innerHeight * 0.8) result.scrollIntoView();
   };
   const next = (cursor: Json) => {
     const input = page?.input ?? {};
@@ -62,7 +67,7 @@ function Tool({ tool, run, isDispatcher }: { tool: ToolView; run: number; isDisp
   return (
     <>
       <About tool={tool} />
-      <div class="panes">
+      <div class="panes" ref={panes}>
         <Form
           tool={tool}
           call={(input) => void call(input)}
@@ -115,7 +120,7 @@ function About({ tool }: { tool: ToolView }) {
       {api && (
         <p class="callout warn">
           <strong>
-            This tool calls the real API <code>{api.name}</code>.
+            This tool calls the real API <code>{api}</code>.
           </strong>{" "}
           {readOnlyHint ? "Its data is not a copy." : "What it changes there is changed for good."}
         </p>

@@ -32,7 +32,7 @@ export function Tokens({ server: { tools, cost, instructions } }: { server: Serv
       `${rows === undefined ? "One record" : counted(rows, "row")} from ${source === "data" ? "the data files" : "samples"}`,
       fields
         .slice(0, 3)
-        .map(({ name, saves }) => `${name} ${figure(saves)}`)
+        .map(({ name, saves }) => `${name} (${figure(saves)})`)
         .join(", "),
     ]
       .filter(Boolean)

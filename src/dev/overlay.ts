@@ -1,0 +1,73 @@
+import { existsSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { dirname, resolve, sep } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Plugin } from "esbuild";
+import { decode } from "../runtime/data/decode.js";
+import type { Sources } from "../spec/sources.js";
+import { foldersUpFrom } from "../workspace/project.js";
+
+const largestModule = 64 * 2 ** 20;
+
+/** A bundle has one `import.meta`, and each file must go on finding its neighbours. */
+export const locations = {
+  "import.meta.url": "__here.url",
+  "import.meta.filename": "__here.filename",
+  "import.meta.dirname": "__here.dirname",
+  __filename: "__here.filename",
+  __dirname: "__here.dirname",
+};
+
+/**
+ * Lays unwritten files over the disk, leaves packages where they are, and has the rest watched.
+ * The error for a missing package has the package as its `detail`.
+ */
+export function overlay(unwritten: ReadonlyMap<string, string>, sources: Sources): Plugin {
+  return {
+    name: "overlay",
+    setup(bundler) {
+      bundler.onResolve({ filter: /^/ }, async ({ path, importer, kind, pluginData }) => {
+        if (pluginData === overlay || isBuiltin(path)) return undefined;
+        const folder = dirname(importer);
+        const isPath = path.startsWith(".") || kind === "entry-point";
+        const wanted = isPath ? resolve(folder, path) : path;
+        const source = /\.m?[jt]s$/.test(wanted) ? wanted.replace(/js$/, "ts") : `${wanted}.ts`;
+        if (unwritten.has(source)) return { path: source };
+        const resolveDir = foldersUpFrom(folder).find((it) => existsSync(it)) ?? folder;
+        const found = await bundler.resolve(wanted, { kind, resolveDir, pluginData: overlay });
+        if (found.errors.length > 0) {
+          if (isPath) sources.read(source, 0);
+          return {
+            errors: [
+              {
+                text: `cannot find \`${path}\``,
+                detail: isPath ? undefined : /^(?:@[^/]+\/)?[^/]+/.exec(path)?.[0],
+              },
+            ],
+          };
+        }
+        if (!found.path.includes(`${sep}node_modules${sep}`) || /\.[cm]?ts$/.test(found.path))
+          return { path: found.path, external: found.external };
+        return {
+          path: kind === "require-call" ? found.path : pathToFileURL(found.path).href,
+          external: true,
+        };
+      });
+      bundler.onLoad({ filter: /^/, namespace: "file" }, ({ path }) => {
+        const text = unwritten.get(path) ?? sourceOf(path, sources);
+        if (text === undefined) return undefined;
+        const here = { url: pathToFileURL(path).href, filename: path, dirname: dirname(path) };
+        const asks =
+          /\.[cm]?[jt]sx?$/.test(path) && Object.keys(locations).some((it) => text.includes(it));
+        // On the first line, so that line numbers hold.
+        const contents = asks ? `const __here = ${JSON.stringify(here)};${text}` : text;
+        return { contents, loader: "default" };
+      });
+    },
+  };
+}
+
+export function sourceOf(file: string, sources: Sources): string | undefined {
+  const bytes = sources.read(file, largestModule);
+  return bytes instanceof Uint8Array ? decode(bytes).text : undefined;
+}
