@@ -152,6 +152,25 @@ describe.for([
     expect(await fuzz(fc.oneof(...references), complete, runs / 2)).toContain("ok");
   });
 
+  test("arguments of great size", async () => {
+    const { use } = await filled();
+    const many = Array.from({ length: 70_000 }, (_, at) => `w${at}`);
+    for (const [tool, args] of [
+      ["sorted_things", { names: many }],
+      ["sorted_things", { query: many.join(" ") }],
+      ["sorted_things", { part: many.join("%") }],
+      ["sorted_things", { fields: many.map(() => "name") }],
+      ["sorted_things", { cursor: many.join("") }],
+      ["sorted_things", { sort: many.join(".") }],
+      ["aggregate_things", { group_by: many.map(() => "state") }],
+      ["get_box", { code: many.join("") }],
+      ["create_box", { code: many.join("") }],
+      ["create_thing", { name: "a", extra: JSON.stringify("\n".repeat(4_000_000)) }],
+      ["create_thing", Object.fromEntries(many.map((it) => [it, 1]))],
+    ])
+      await outcome(use(tool, args));
+  });
+
   test("an SQL parameter comes back as the text that it was", async () => {
     const server = await filled();
     const texts = anyText.filter((text) => text.isWellFormed() && !text.includes("\0"));

@@ -46,7 +46,7 @@ export const postgresDialect: Dialect = {
     sql`(select string_agg(_mcpgen.item, ' ') from jsonb_array_elements_text(nullif(${list}::jsonb, 'null')) as _mcpgen (item))`,
   foldedPosition: (text, word) => sql`strpos(${folded(text)}, ${word})`,
   hasWords: (texts, words) =>
-    sql`${foldedTogether(texts)} like all (array[${sql.join(words.map(likeAnywhere))}])`,
+    sql`${foldedTogether(texts)} like all (${words.map(likeAnywhere)}::text[])`,
   narrowByWords: async (_, on, words) =>
     words
       .filter(({ length }) => length >= 3)

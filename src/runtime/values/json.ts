@@ -25,29 +25,34 @@ export function isJson(value: unknown, depth = 0): value is Json {
   );
 }
 
-const stringsAndNumbers = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+/** Quotes the numbers that would be rounded. One expression for a whole string overflows on many escapes. */
+function withDigitsKept(text: string): string {
+  let isInString = false;
+  return text.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+    if (token === '"') isInString = !isInString;
+    const stays = isInString || /^(?:"|\\.|[-\d.]{1,15})$/.test(token) || fitsDouble(token);
+    return stays ? token : `"${token}"`;
+  });
+}
 
 /** The value that a text encodes, unless it is not JSON or holds a number that would be rounded. */
 export function parseExactJson(text: string): Json | undefined {
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-  for (const [token] of text.matchAll(stringsAndNumbers)) {
-    if (!token.startsWith('"') && !fitsDouble(token)) return undefined;
-  }
-  return isJson(value) ? value : undefined;
+  const value = parseJson(text);
+  return value !== undefined && withDigitsKept(text) === text ? value : undefined;
 }
 
 /** The value that a text encodes, with each number that would be rounded as a string. */
 export function parseJsonKeepingDigits(text: string): Json | undefined {
-  const isExact = (token: string) =>
-    token.startsWith('"') || /^[-\d.]{1,15}$/.test(token) || fitsDouble(token);
-  return parseExactJson(
-    text.replace(stringsAndNumbers, (token) => (isExact(token) ? token : `"${token}"`)),
-  );
+  return parseJson(withDigitsKept(text));
+}
+
+function parseJson(text: string): Json | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isJson(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** A scalar as plain text, and anything else as JSON. */
