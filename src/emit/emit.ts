@@ -1,7 +1,8 @@
 import type { History } from "../migrate/history.js";
 import type { Server } from "../model/model.js";
 import type { Problems } from "../spec/problems.js";
-import { type Surface, surfaceDocument } from "../surface/surface.js";
+import { surfaceDocument } from "../surface/document.js";
+import type { Surface } from "../surface/surface.js";
 import { clientFile } from "./client.js";
 import { Context, type Layout } from "./context.js";
 import { contractTests } from "./contract/files.js";

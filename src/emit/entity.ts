@@ -65,6 +65,7 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
     ...(unique.length > 0 && { unique }),
     ...(indexes.length > 0 && { indexes }),
     ...(searched && { searched }),
+    ...(table.access && { access: new Code(literal(table.access, 1)) }),
     ...(table.isUnmanaged && { isUnmanaged: true }),
     ...(data && {
       data: new Code(`${file.runtime("data/data-file", "dataFile")}(${data.join(", ")})`),

@@ -1,8 +1,11 @@
 import { type ExportDeclarationStructure, StructureKind } from "ts-morph";
+import { claimsOf } from "../model/access.js";
 import type { Tool } from "../model/tools/tool.js";
 import type { Context } from "./context.js";
 import { runtimeFolder, type SourceFile } from "./source-file.js";
+import { fromRoot, rootUrl } from "./store.js";
 import { Code, literal } from "./text.js";
+import { callWith } from "./tools/body.js";
 
 /** What an application imports. */
 export function indexFile(context: Context): SourceFile {
@@ -31,10 +34,12 @@ export function indexFile(context: Context): SourceFile {
     tools.map((tool) => new Code(file.value(context.toolModule(tool), symbols.tool(tool).value)));
   const imported = (name: "resources" | "prompts") =>
     server[name].length > 0 && { [name]: new Code(file.value(context.path(`${name}.js`), name)) };
+  const { callsPerMinute, ...limits } = server.limits;
   const definition = {
     info: surface.info,
     instructions: surface.instructions,
-    limits: server.limits,
+    limits: server.auth ? { ...limits, callsPerMinute } : limits,
+    ...protection(context, file),
     tools: listed(server.tools),
     ...(server.toolsets.size > 0 && {
       toolsets: Object.fromEntries(
@@ -50,7 +55,7 @@ export function indexFile(context: Context): SourceFile {
   const store = file.type(context.path("store.js"), "Store");
   file.addConstant({
     name: "definition",
-    type: `${file.runtimeType("server/service", "ServerDefinition")}<${store}>`,
+    type: `${file.runtimeType("server/definition", "ServerDefinition")}<${store}>`,
     value: literal(definition, 1),
     isExported: true,
   });
@@ -60,6 +65,26 @@ export function indexFile(context: Context): SourceFile {
     isExported: true,
   });
   return file;
+}
+
+function protection(context: Context, file: SourceFile): object {
+  const { auth, audit, roles } = context.server;
+  const claims = claimsOf(context.server);
+  const jwt =
+    auth?.jwt && new Code(`${file.runtime("access/jwt", "jwtTokens")}(${literal(auth.jwt, 1)})`);
+  const target =
+    audit?.file === undefined
+      ? {}
+      : { root: rootUrl(context), path: fromRoot(context, audit.file) };
+  return {
+    ...(auth && {
+      auth: new Code(literal({ ...(auth.keys && { keys: auth.keys }), ...(jwt && { jwt }) }, 1)),
+    }),
+    ...(roles.length > 0 && { access: { roles, ...(claims.length > 0 && { claims }) } }),
+    ...(audit && {
+      audit: new Code(callWith(file.runtime("access/audit", "auditLog"), [], target)),
+    }),
+  };
 }
 
 /** What a host starts. */

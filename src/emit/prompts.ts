@@ -21,6 +21,7 @@ export async function promptsFile(context: Context): Promise<SourceFile> {
     const usesInput = prompt.messages.some(({ parts }) => parts.length > 1);
     const definition = {
       ...declaration,
+      ...(prompt.roles && { roles: prompt.roles }),
       arguments: fieldsLiteral(declaration.arguments),
       messages: new Code(`(${usesInput ? "input" : "_"}: ${input}) => ${literal(messages)}`),
       ...completers(context, prompt.arguments.flatMap(completed)),

@@ -7,6 +7,7 @@ import { capitalised, pluralOf } from "../surface/wording.js";
 import { completers } from "./completers.js";
 import type { Context } from "./context.js";
 import { fieldsLiteral, undescribed } from "./fields.js";
+import { resourceRestriction } from "./restrictions.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, literal } from "./text.js";
 import { callWith, fromArguments, input, linkedOf } from "./tools/body.js";
@@ -24,7 +25,7 @@ export async function resourcesFile(context: Context): Promise<SourceFile> {
     const { value: name } = context.symbols.other(resource);
     const value = resource.entity
       ? await onEntity(context, file, resource, surface)
-      : `${file.runtime("resources/resource", "fixedResource")}(${literal(declaration, 1)}, ${literal(resource.body)})`;
+      : `${file.runtime("resources/resource", "fixedResource")}(${literal({ ...declaration, ...resourceRestriction(context, surface) }, 1)}, ${literal(resource.body)})`;
     file.addConstant({ name, type, value });
     names.push(name);
   }
@@ -36,8 +37,9 @@ async function onEntity(
   context: Context,
   file: SourceFile,
   resource: EntityResource,
-  { declaration, search }: ResourceSurface,
+  surface: ResourceSurface,
 ): Promise<string> {
+  const { declaration, search } = surface;
   const { entity, variables, key } = resource;
   const fields = undescribed(Object.fromEntries(variables.map(({ name, field }) => [name, field])));
   const inputType = context.symbols.other(resource).input;
@@ -62,6 +64,7 @@ async function onEntity(
       ]);
   const definition = {
     ...declaration,
+    ...resourceRestriction(context, surface),
     variables: fieldsLiteral(fields),
     content: new Code(content(context, file, resource, search)),
     ...(key && search !== undefined && { help: `Look it up with ${search}.` }),

@@ -81,15 +81,11 @@ function opening(
   hooks: string | undefined,
   hasApis: boolean,
 ): string {
-  const { server, symbols, layout } = context;
+  const { server, symbols } = context;
   const entities = server.entities.map((entity) => ({
     ...symbols.entity(entity),
     table: file.value(context.entityModule(entity), symbols.entity(entity).table),
   }));
-  const root = portablePath(join(layout.out, server.name), layout.root)
-    .split("/")
-    .map(encodeURIComponent)
-    .join("/");
   const migrations = (dialect: string) =>
     new Code(file.value(context.path("migrations.js"), `${dialect}Migrations`));
   const statements = server.tools
@@ -138,7 +134,7 @@ function opening(
     ...(hasApis ? ["signal"] : []),
   ];
   const definition = {
-    root: new Code(`new URL(${stringLiteral(`${root || "."}/`)}, import.meta.url)`),
+    root: rootUrl(context),
     storages: server.storage.types.map((type) => new Code(storages[type]())),
     tables: entities.map(({ table }) => new Code(table)),
     ...(statements.length > 0 && { statements }),
@@ -150,14 +146,28 @@ function opening(
   return `${file.runtime("store/open", "openBackend")}<Store>(options, ${literal(definition, 1)})`;
 }
 
+/** The project's root, as seen from a file in the server's folder. */
+export function rootUrl({ server, layout }: Context): Code {
+  const root = portablePath(join(layout.out, server.name), layout.root)
+    .split("/")
+    .map(encodeURIComponent)
+    .join("/");
+  return new Code(`new URL(${stringLiteral(`${root || "."}/`)}, import.meta.url)`);
+}
+
+type Placed = Pick<Context, "server" | "layout">;
+
+export function databasePath(placed: Placed): Setting {
+  const { storage, name } = placed.server;
+  return storage.path === undefined ? `.data/${name}.db` : fromRoot(placed, storage.path);
+}
+
 /** A spec's paths start at the spec; the server's start at the project root. */
-export function databasePath({ server, layout }: Pick<Context, "server" | "layout">): Setting {
-  const { path } = server.storage;
-  const fromRoot = (it: string) =>
+export function fromRoot({ server, layout }: Placed, path: Setting): Setting {
+  const moved = (it: string) =>
     isAbsolute(it) || /^[A-Za-z]:[\\/]/.test(it)
       ? it
       : portablePath(layout.root, resolve(dirname(server.file), it));
-  if (path === undefined) return `.data/${server.name}.db`;
-  if (typeof path === "string") return fromRoot(path);
-  return { env: path.env, ...(path.default !== undefined && { default: fromRoot(path.default) }) };
+  if (typeof path === "string") return moved(path);
+  return { env: path.env, ...(path.default !== undefined && { default: moved(path.default) }) };
 }

@@ -18,7 +18,7 @@ const fixed = `AroundCall Awaitable Client Context EntityHooks Given Hooks Json 
   context createHandler createServer csv dataFile definePrompt defineResource defineTool definition deletedFrom factoriesFor
   fileStorage fixedResource hooks input json jsonLines now objectOf openStore options pageOf prompts question recordOf records
   requireChange resources serve store today tools yaml
-  Operation Requests http listedReply onDemand openApis operation replyOf wholeReply`;
+  Operation Requests auditLog caller claimFor http jwtTokens listedReply onDemand openApis operation replyOf wholeReply`;
 
 // Windows keeps these for devices, whatever the extension.
 const devices = /^(?:con|prn|aux|nul|com\d|lpt\d)$/i;
@@ -76,7 +76,7 @@ export class Symbols {
 
   constructor({ entities, tools, resources, prompts }: Server) {
     const code = new Scope(`${keywords} ${globals} ${fixed}`);
-    const [entityFiles, toolFiles] = [new Scope("server http"), new Scope()];
+    const [entityFiles, toolFiles] = [new Scope("server http access"), new Scope()];
     const inherited = Object.getOwnPropertyNames(Object.prototype).join(" ");
     const [repositories, hooks] = [
       new Scope(`${inherited} http sql`),

@@ -4,6 +4,7 @@ import { isRequired } from "../runtime/values/field.js";
 import type { ToolSurface } from "../surface/surface.js";
 import type { Context } from "./context.js";
 import { fieldsLiteral } from "./fields.js";
+import { toolRestriction } from "./restrictions.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, literal } from "./text.js";
 import { aggregateBody } from "./tools/aggregate.js";
@@ -53,10 +54,12 @@ export async function toolFile(
 
   const input = `${tool.arguments.length > 0 || !tool.entity ? "input" : "_"}: ${names.input}`;
   const block = guards.length > 0 ? `{\n${guards.join(";\n")};\nreturn ${call};\n}` : call;
+  const readsClaim = "set" in tool && tool.set.some((it) => "claim" in it);
   const definition = {
     ...declaration,
     input: fieldsLiteral(declaration.input),
     output: new Code(output),
+    ...toolRestriction(context, { tool, declaration }),
     ...(tool.kind === "http" && { isUpstream: true }),
     ...(tool.confirm &&
       question && {
@@ -66,7 +69,9 @@ export async function toolFile(
             : `(${tool.arguments.length > 0 ? input : ""}) => ${question()}`,
         ),
       }),
-    run: new Code(`(${input}, ${tool.kind === "custom" ? "context" : "{ store }"}) => ${block}`),
+    run: new Code(
+      `(${input}, ${tool.kind === "custom" ? "context" : readsClaim ? "{ store, caller }" : "{ store }"}) => ${block}`,
+    ),
   };
   file.addConstant({
     name: names.value,

@@ -1,3 +1,4 @@
+import type { JwtSettings } from "../runtime/access/jwt.js";
 import type { StorageType } from "../runtime/store/options.js";
 import type { Setting } from "../runtime/store/setting.js";
 import type { Table } from "../runtime/store/table.js";
@@ -22,7 +23,18 @@ export interface Server {
   readonly description: string | undefined;
   readonly instructions: string | undefined;
   readonly storage: Storage;
-  readonly limits: { readonly resultChars: number; readonly timeoutMs: number };
+  readonly limits: {
+    readonly resultChars: number;
+    readonly timeoutMs: number;
+    readonly callsPerMinute: number;
+  };
+  readonly auth: Auth | undefined;
+  /** `file` is absent for standard error. */
+  readonly audit: { readonly file?: Setting } | undefined;
+  /** Those that anything is restricted to. Empty where nothing is. */
+  readonly roles: readonly string[];
+  /** By role, the server as that role has it, before any `roles` of its own narrows a tool. */
+  readonly views: ReadonlyMap<string, View>;
   /** The user's module, where the spec has one. */
   readonly handlers: string | undefined;
   readonly budget: NonNullable<TopLevel["budget"]>;
@@ -34,6 +46,13 @@ export interface Server {
   readonly toolsets: ReadonlyMap<string, readonly Tool[]>;
   readonly resources: readonly Resource[];
   readonly prompts: readonly Prompt[];
+}
+
+export type View = Pick<Server, "entities" | "tools" | "resources">;
+
+export interface Auth {
+  readonly keys: { readonly [role: string]: { readonly env: string } } | undefined;
+  readonly jwt: JwtSettings | undefined;
 }
 
 export interface Storage {

@@ -25,6 +25,10 @@ const rules = {
   resource: label,
   prompt: label,
   toolset: label,
+  role: {
+    pattern: /^[A-Za-z][\w:./@-]*$/,
+    rule: "use ASCII letters, digits and _ - : . / @, and start with a letter",
+  },
   api: label,
   entity: word,
   plural: word,

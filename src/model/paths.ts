@@ -40,7 +40,9 @@ function crossing(
 function lookUp(fields: SpecFields, path: string): SpecField | undefined {
   const crossed = crossing(fields, path);
   if (!crossed) return pathsOf(fields).get(path);
-  const { optional, hidden } = crossed.field;
+  const { hidden, ref } = crossed.field;
+  // A record that the caller cannot see is absent.
+  const optional = crossed.field.optional ?? ref?.table().access !== undefined;
   const inner = lookUp(crossed.target, crossed.rest);
   return inner && { ...inner, ...(optional && { optional }), ...(hidden && { hidden }) };
 }

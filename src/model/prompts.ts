@@ -27,6 +27,7 @@ export interface PromptMessage {
 
 export interface Prompt {
   readonly name: string;
+  readonly roles: readonly string[] | undefined;
   readonly title: string | undefined;
   readonly description: string | undefined;
   readonly arguments: readonly PromptArgument[];
@@ -108,6 +109,7 @@ export function resolvePrompt(
   );
   return {
     name,
+    roles: spec.roles,
     title: spec.title,
     description: spec.description?.trim(),
     arguments: given,

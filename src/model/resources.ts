@@ -24,6 +24,7 @@ interface Described {
   readonly title: string | undefined;
   readonly description: string | undefined;
   readonly mimeType: string;
+  readonly roles: readonly string[] | undefined;
 }
 
 export interface FixedResource extends Described {
@@ -102,6 +103,7 @@ function resolveResource(
     name,
     place,
     uri: spec.uri,
+    roles: spec.roles,
     title: spec.title,
     description: spec.description?.trim(),
   };

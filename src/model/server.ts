@@ -3,7 +3,9 @@ import { code } from "../diagnostics/diagnostic.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
+import { resolveAccess, resolveRoles } from "./access.js";
 import { resolveApis } from "./apis.js";
+import { resolveAuth } from "./auth.js";
 import { checkDataReferences } from "./data.js";
 import { resolveEntity } from "./entity.js";
 import type { Entity, Server } from "./model.js";
@@ -12,9 +14,10 @@ import { ifHidden, resolvePaths } from "./paths.js";
 import { resolvePrompt } from "./prompts.js";
 import { checkReferences, referrer } from "./references.js";
 import { resolveResources } from "./resources.js";
-import { isManaged, resolveStorage } from "./storage.js";
+import { isManaged, resolveStorage, settingOf } from "./storage.js";
 import { resolveTools } from "./tools/resolve.js";
 import type { Tool } from "./tools/tool.js";
+import { viewOf } from "./views.js";
 
 /** Where `problems` has errors afterwards, the result is only the part that was sound. */
 export function resolveServer(spec: Spec, sources: Sources, problems: Problems): Server {
@@ -29,7 +32,12 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
     problems,
   );
   for (const entity of declared) byName.set(entity.name, entity);
-  // A summary may cross references, so it is checked once they all lead somewhere.
+  // Summaries and access rules may cross references, so they are resolved once those all lead somewhere.
+  for (const { name, value } of spec.entities) {
+    const entity = byName.get(name);
+    if (entity && value.access)
+      Object.assign(entity.table, { access: resolveAccess(entity, value.access, problems) });
+  }
   const entities = declared.map((it) => ({
     ...it,
     summary: resolvePaths(it.table.fields, it.summary, it.place.at("summary"), problems, ifHidden),
@@ -55,6 +63,9 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
       "add an entity under `entities`",
     );
   }
+  const [auth, roles] = [resolveAuth(spec, problems), resolveRoles(spec, problems)];
+  const whole = { entities, tools, resources, apis };
+  const hasViews = !problems.failed && entities.some(({ table }) => table.access);
   return {
     file: place.source.file,
     place,
@@ -67,7 +78,17 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
     limits: {
       resultChars: top.limits?.resultChars ?? 40_000,
       timeoutMs: top.limits?.timeoutMs ?? 30_000,
+      callsPerMinute: top.limits?.callsPerMinute ?? 6000,
     },
+    auth,
+    audit:
+      typeof top.audit === "object"
+        ? { file: settingOf(top.audit.file) }
+        : top.audit
+          ? {}
+          : undefined,
+    roles,
+    views: new Map(roles.map((role) => [role, hasViews ? viewOf(role, spec, whole) : whole])),
     handlers,
     budget: top.budget ?? {},
     lint: top.lint ?? {},

@@ -1,9 +1,12 @@
+import type { Identity } from "./access/identity.js";
 import { log, type Logger } from "./log.js";
 
 /** What one call brings with it. */
 export interface Call {
-  /** As the client describes itself, so not a thing to trust. */
-  readonly caller: { readonly client?: { readonly name: string; readonly version: string } };
+  readonly caller: Identity & {
+    /** As the client describes itself, so not a thing to trust. */
+    readonly client?: { readonly name: string; readonly version: string };
+  };
   readonly log: Logger;
   /** Aborts when the client cancels, or the call runs out of time. */
   readonly signal: AbortSignal;
@@ -13,12 +16,15 @@ export interface Call {
 
 /** What tools and hooks work with. */
 export interface Context<Store> extends Call {
+  /** It acts as the caller. */
   readonly store: Store;
+  /** The same store without the access rules. What is read from it can reach the caller. */
+  readonly unrestricted: Store;
 }
 
 /** Stands in where an application uses the store itself. */
 export const noCall: Call = {
-  caller: {},
+  caller: { claims: {} },
   log,
   signal: new AbortController().signal,
   progress: () => undefined,

@@ -16,6 +16,10 @@ export const starters: Record<Starter, { summary: string; files: string[] }> = {
     summary: "A custom tool with a typed handler",
     files: ["data/rankings.csv", "seo.handlers.ts"],
   },
+  helpdesk: {
+    summary: "Tickets with roles, row rules and an audit log",
+    files: ["data/teams.csv", "data/tickets.csv"],
+  },
   blank: { summary: "One small entity to replace with yours", files: [] },
 };
 

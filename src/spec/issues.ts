@@ -3,7 +3,6 @@ import { code, suggest } from "../diagnostics/diagnostic.js";
 import { quote } from "../runtime/text/wording.js";
 import type { Place } from "./place.js";
 import type { Problems } from "./problems.js";
-import { isReservedKey } from "./reserved.js";
 
 type Issue = z.core.$ZodIssue;
 
@@ -55,7 +54,7 @@ export function reportIssue(issue: Issue, root: Place, problems: Problems): void
   const place = root.at(...path);
   const name = code(String(path.filter((step) => typeof step === "string").at(-1) ?? "the file"));
   if (issue.code === "unrecognized_keys") {
-    for (const key of issue.keys) reportKey(key, issue.message.split(" "), path, place, problems);
+    for (const key of issue.keys) reportKey(key, issue.message.split(" "), place, problems);
   } else if (input === undefined) {
     const hint = path.join() === "mcpgen" ? "start the spec with `mcpgen: 1`" : undefined;
     problems.report("missing-key", place, `${name} is missing`, hint);
@@ -78,23 +77,10 @@ export function reportIssue(issue: Issue, root: Place, problems: Problems): void
   }
 }
 
-function reportKey(
-  key: string,
-  known: string[],
-  path: PropertyKey[],
-  parent: Place,
-  problems: Problems,
-): void {
+function reportKey(key: string, known: string[], parent: Place, problems: Problems): void {
   const { node } = parent.at(key);
   const place = parent.at(key).key;
-  if (isReservedKey(path, key)) {
-    problems.report(
-      "not-built",
-      place,
-      `${code(key)} is not available in this version of mcpgen`,
-      "remove it",
-    );
-  } else if (node.kind === "null" && parent.source.text[parent.node.start] === "{") {
+  if (node.kind === "null" && parent.source.text[parent.node.start] === "{") {
     const hint = "inside { }, a text that holds a comma needs quotes around it";
     problems.report("unknown-key", place, `unknown key ${code(key)}`, hint);
   } else if (known.includes("include") && !known.includes("name")) {

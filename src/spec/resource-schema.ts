@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { rolesOption } from "./access-schema.js";
 import { promptArgumentSchema } from "./field-schema.js";
 import { byName, closed, names, option, text } from "./language.js";
 
@@ -14,6 +15,7 @@ export const resourceSchema = closed({
   file: option(text, "A file with the content, in place of an entity."),
   title: option(text, "A name for people, which hosts may show."),
   description: option(text, "What the resource holds."),
+  roles: rolesOption,
   returns: option(names.min(1), "The paths that are shown of a record."),
   mimeType: option(text, "For an entity, application/json (default) or text/markdown."),
 });
@@ -26,6 +28,7 @@ export const promptSchema = closed({
   title: option(text, "A name for people, which hosts may show."),
   description: option(text, "What the prompt is for."),
   arguments: option(byName(promptArgumentSchema), "What the person fills in."),
+  roles: rolesOption,
   text: messageText,
   messages: option(
     z

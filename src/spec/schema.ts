@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { storageTypes } from "../runtime/store/options.js";
+import { accessOption, auditSchema, authSchema } from "./access-schema.js";
 import { apiSchema } from "./api-schema.js";
 import { fieldSchema } from "./field-schema.js";
 import { byName, closed, names, option, setting, text } from "./language.js";
@@ -36,6 +37,7 @@ const entitySchema = closed({
     text,
     "A JSON, JSON Lines, YAML, CSV or TSV file, loaded once when the table is created, or with file storage the store itself.",
   ),
+  access: accessOption,
   indexes: option(z.array(names.min(1)), "Lists of fields to index."),
   unique: option(z.array(names.min(1)), "Lists of fields whose values no two records share."),
 });
@@ -110,11 +112,17 @@ export const specSchema = closed({
     "on_demand lists three tools, through which the others are found and called. Default: list.",
   ),
   format: option(format, "How lists are returned. Default: table, which takes the fewest tokens."),
+  auth: option(authSchema, "How callers over HTTP and WebSocket are authenticated."),
+  audit: option(auditSchema, "Logs each write as a JSON line: on standard error, or in a file."),
   budget: option(budgetSchema, "Token ceilings that `check` enforces."),
   lint: option(lintSchema, "Settings of `lint` and `diff`."),
   limits: option(
     closed({
       resultChars: option(z.int().min(1000), "The most characters in one result. Default: 40000."),
+      callsPerMinute: option(
+        z.int().min(1),
+        "The most calls of one authenticated caller. Default: 6000.",
+      ),
       timeoutMs: option(
         z.int().min(100).max(86_400_000),
         "The longest that a call may take. Default: 30000.",

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { errorCodes } from "../runtime/errors.js";
 import { operators } from "../runtime/store/repository.js";
 import { formats } from "../runtime/tools/list.js";
+import { rolesOption } from "./access-schema.js";
 import { toolFieldSchema } from "./field-schema.js";
 import { byName, closed, names, option, text } from "./language.js";
 
@@ -70,6 +71,7 @@ export const toolSchema = closed({
     z.array(example),
     "Calls that run as contract tests and appear in the server's README.",
   ),
+  roles: rolesOption,
   confirm: option(
     z.boolean(),
     "The person is shown the record and asked before anything is written.",
@@ -116,7 +118,7 @@ export const toolSchema = closed({
   required: option(names, "update: those of `fields` that must be given."),
   set: option(
     byName(z.unknown()),
-    "create, update: fixed values to write, each a constant or { auto: now }.",
+    "create, update: fixed values to write, each a constant, { auto: now } or { claim: sub }.",
   ),
 });
 
@@ -128,6 +130,7 @@ export const commonToolKeys = [
   "deprecated",
   "examples",
   "confirm",
+  "roles",
 ] as const;
 
 export const keysOfKind: Record<ToolKind, readonly (keyof ToolSpec)[]> = {

@@ -1,13 +1,12 @@
-import type { Entity, Server } from "../model/model.js";
+import type { Entity, Server, View } from "../model/model.js";
 import { type ByKind, dispatch, type EntityTool, type Tool } from "../model/tools/tool.js";
+import { hasOneOf } from "../runtime/access/identity.js";
 import { dispatcherDeclaration, finderDeclaration } from "../runtime/discovery/declarations.js";
-import { resourceListings } from "../runtime/resources/catalog.js";
-import { promptListing } from "../runtime/resources/prompt.js";
-import type { ServerDefinition } from "../runtime/server/service.js";
+import type { ServerDefinition } from "../runtime/server/definition.js";
 import { nounOf } from "../runtime/store/table.js";
 import { series } from "../runtime/text/wording.js";
-import { type Declaration, listingOf } from "../runtime/tools/tool.js";
-import type { Problems } from "../spec/problems.js";
+import type { Declaration } from "../runtime/tools/tool.js";
+import { Problems } from "../spec/problems.js";
 import { describeArguments } from "./arguments.js";
 import {
   type PromptSurface,
@@ -26,6 +25,8 @@ import { describeSql } from "./tools/sql.js";
 import { describeUpdate, effectOf } from "./tools/update.js";
 import { capitalised, pluralOf, sentence, sibling, type Wording } from "./wording.js";
 
+export { surfaceDocument } from "./document.js";
+
 /** All that a client sees of a server. */
 export interface Surface {
   readonly info: ServerDefinition<unknown>["info"];
@@ -35,6 +36,8 @@ export interface Surface {
   readonly listed: readonly Declaration[] | undefined;
   readonly resources: readonly ResourceSurface[];
   readonly prompts: readonly PromptSurface[];
+  /** By role, what it gets, before any `roles` of its own narrows a tool, a resource or a prompt. */
+  readonly views: ReadonlyMap<string, Surface>;
 }
 
 export interface ToolSurface {
@@ -42,8 +45,8 @@ export interface ToolSurface {
   readonly declaration: Declaration;
 }
 
-/** The version of the layout of `surface.json`. */
-const surfaceFormat = 1;
+/** No toolset of a spec can have this name. */
+const roleSet = "";
 
 const longestDescription = 1024;
 
@@ -96,7 +99,8 @@ export function surfaceOf(server: Server, problems: Problems): Surface {
       server.instructions ??
       defaultInstructions(
         server,
-        server.entities.filter((it) => byEntity.has(it)),
+        // All roles get the same instructions, so those name no entity that one of them lacks.
+        server.entities.filter((it) => byEntity.has(it) && !it.table.access),
       ),
     tools: server.tools.map((tool) => ({
       tool,
@@ -109,31 +113,28 @@ export function surfaceOf(server: Server, problems: Problems): Surface {
       server.discovery === "list"
         ? undefined
         : [
-            finderDeclaration([...server.toolsets.keys()]),
+            finderDeclaration([...server.toolsets.keys()].filter((it) => it !== roleSet)),
             ...[false, true].map(dispatcherDeclaration),
           ],
     resources: server.resources.map((resource) => resourceSurface(resource, server)),
     prompts: server.prompts.map(promptSurface),
+    views: new Map(
+      [...server.views].map(([role, view]) => [
+        role,
+        surfaceOf(serverAs(role, view, server), new Problems()),
+      ]),
+    ),
   };
 }
 
-export function surfaceDocument({
-  info,
-  instructions,
-  tools,
-  listed,
-  resources,
-  prompts,
-}: Surface): object {
-  return {
-    format: surfaceFormat,
-    server: info,
-    instructions,
-    ...(listed && { listed: listed.map(listingOf) }),
-    tools: tools.map(({ declaration }) => listingOf(declaration)),
-    ...resourceListings(resources.map(({ declaration }) => declaration)),
-    prompts: prompts.map(({ declaration }) => promptListing(declaration)),
-  };
+function serverAs(role: string, view: View, server: Server): Server {
+  const named = (tools: readonly Tool[]) =>
+    view.tools.filter(({ name }) => tools.some((it) => it.name === name));
+  const toolsets = [...server.toolsets].map(([name, tools]) => [name, named(tools)] as const);
+  // As a set of its own, so that no description points to a tool which the role lacks.
+  const own = view.tools.filter(({ roles }) => hasOneOf(roles, [role]));
+  const topics = toolsets.filter(([, tools]) => tools.some((it) => own.includes(it)));
+  return { ...server, ...view, toolsets: new Map([...topics, [roleSet, own]]), views: new Map() };
 }
 
 function defaultInstructions({ name, description, tools }: Server, entities: Entity[]): string {

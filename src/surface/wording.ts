@@ -62,10 +62,18 @@ export function notFoundHelp(siblings: readonly EntityTool[]): string | undefine
 export function assignmentsText(entity: Entity, set: readonly Assignment[]): string {
   return series(
     visibleAssignments(entity, set).map(
-      (it) => `${it.name} to ${"value" in it ? spoken(it.value) : "now"}`,
+      (it) => `${it.name} to ${"value" in it ? spoken(it.value) : sourceOf(it)}`,
     ),
     "and",
   );
+}
+
+export function sourceOf(assignment: Assignment): string {
+  return "claim" in assignment
+    ? assignment.claim === "sub"
+      ? "the caller"
+      : `the caller's ${assignment.claim}`
+    : "now";
 }
 
 export function visibleAssignments({ table }: Entity, set: readonly Assignment[]): Assignment[] {

@@ -247,13 +247,6 @@ describe("a mistake gets one finding, at its place", () => {
   ])("in a tool: $1", ([tool, finding]) => expectOnly([withTool(tool), finding]));
 });
 
-test.for([
-  `${head}auth: {}`,
-  `${head}apis: {}`,
-  withFields(item, "    access: {}"),
-  withTool("{ get: item, where: { name: { claim: sub } } }"),
-])("what is not built is refused as such: %j", (spec) => expectOnly([spec, " not-built: "]));
-
 test("one run reports faults of form, of meaning and in data, in the order of the file", async () => {
   const spec = `${head}entities:
   item:

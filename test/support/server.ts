@@ -43,9 +43,19 @@ export async function open(project, name, options = {}) {
 }
 
 export async function serve(project, name, { sdk = "1.x", transport = "stdio", ...options } = {}) {
-  const { service, backend } = await open(project, name, options);
+  const opened = await open(project, name, options);
+  return serveOpened(project, opened, { sdk, transport, ...options });
+}
+
+/** A further server and client on a store that is open already. */
+export async function serveOpened(
+  project,
+  { definition, backend },
+  { sdk = "1.x", transport = "stdio", ...options },
+) {
+  const { Service } = await import(project.path("generated/_runtime/server/service.ts"));
   const { routeTo } = await import(project.path("generated/_runtime/testing/routes.ts"));
-  const route = await routeTo(service, transport);
+  const route = await routeTo(new Service(definition, backend, options), transport);
   onTestFinished(route.close);
   return Object.assign(await connect(sdk, route), { backend, store: backend.store });
 }

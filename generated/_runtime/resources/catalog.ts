@@ -47,7 +47,7 @@ export function resolveUri<Store>(
         return { uri, mimeType: resource.declaration.mimeType, ...(await read(store, room)) };
       } catch (error) {
         throw error instanceof ToolError && error.code === "not_found"
-          ? error.withAdvice(resource.help)
+          ? error.withAdvice(resource.help || undefined)
           : error;
       }
     };

@@ -8,6 +8,7 @@ import type { Backend } from "../store/backend.js";
 type Listener = (uri: string) => void;
 
 interface Watched {
+  readonly uri: string;
   readonly read: () => Promise<unknown>;
   /** With how many subscriptions each has. */
   readonly listeners: Map<Listener, number>;
@@ -33,22 +34,24 @@ export class Subscriptions {
     this.#watch = watch;
   }
 
-  /** Returns the function that ends this subscription. */
-  add(uri: string, read: () => Promise<unknown>, listener: Listener): () => void {
-    if (!this.#watched.has(uri) && this.#watched.size >= mostWatched) {
+  /** Returns the function that ends this subscription. Those with one `viewer` see the same, and share a read. */
+  add(viewer: string, uri: string, read: () => Promise<unknown>, listener: Listener): () => void {
+    const key = `${viewer} ${uri}`;
+    if (!this.#watched.has(key) && this.#watched.size >= mostWatched) {
       throw new ToolError(
         "unavailable",
         `The server watches at most ${mostWatched} URIs. A retry is safe once others are unsubscribed.`,
       );
     }
     this.#stopWatching ??= this.#watch?.(() => this.changed());
-    const watched = this.#watched.get(uri) ?? {
+    const watched = this.#watched.get(key) ?? {
+      uri,
       read,
       listeners: new Map<Listener, number>(),
       fingerprint: this.#firstFingerprint(read),
     };
     const { listeners } = watched;
-    this.#watched.set(uri, watched);
+    this.#watched.set(key, watched);
     listeners.set(listener, (listeners.get(listener) ?? 0) + 1);
     let isActive = true;
     return () => {
@@ -57,7 +60,7 @@ export class Subscriptions {
       const left = (listeners.get(listener) ?? 1) - 1;
       if (left > 0) listeners.set(listener, left);
       else listeners.delete(listener);
-      if (listeners.size === 0) this.#watched.delete(uri);
+      if (listeners.size === 0) this.#watched.delete(key);
       if (this.#watched.size > 0) return;
       this.#stopWatching?.();
       this.#stopWatching = undefined;
@@ -82,21 +85,21 @@ export class Subscriptions {
   async #sweep(): Promise<void> {
     while (this.#state === "due again") {
       this.#state = "sweeping";
-      for (const [uri, watched] of this.#watched) {
+      for (const [key, watched] of this.#watched) {
         // Calls get their turn between two reads, however many subscriptions there are.
         await nextTurn();
-        if (this.#watched.get(uri) === watched) await this.#compare(uri, watched);
+        if (this.#watched.get(key) === watched) await this.#compare(watched);
       }
     }
     this.#state = "idle";
   }
 
-  async #compare(uri: string, watched: Watched): Promise<void> {
+  async #compare(watched: Watched): Promise<void> {
     const [before, now] = [await watched.fingerprint, await fingerprintOf(watched.read)];
     if (now === undefined) setTimeout(() => this.changed(), retryMs).unref();
     if (now === undefined || now === before) return;
     watched.fingerprint = Promise.resolve(now);
-    for (const listener of watched.listeners.keys()) listener(uri);
+    for (const listener of watched.listeners.keys()) listener(watched.uri);
   }
 }
 

@@ -6,8 +6,9 @@ import type { StoreOptions } from "../store/options.js";
 import { serveConnection } from "../transports/connection.js";
 import { LineTransport } from "../transports/lines.js";
 import type { ListenerOptions } from "../transports/listener.js";
+import type { ServerDefinition } from "./definition.js";
 import { readSettings, type Settings, usage } from "./flags.js";
-import { type ServerDefinition, Service } from "./service.js";
+import { Service } from "./service.js";
 import { protocolOutput } from "./stdout.js";
 
 /** What a generated `index.ts` exports for running the server. */
@@ -78,7 +79,7 @@ async function serveStdio<Store extends object>(
   signalled: Promise<void>,
 ): Promise<void> {
   const transport = new LineTransport(process.stdin, protocolOutput);
-  const connection = serveConnection(service, transport);
+  const connection = serveConnection(service.local, transport);
   void signalled.then(() => transport.stopReading());
   await transport.drained;
   await connection.close();
@@ -96,8 +97,6 @@ async function serveHttp<Store extends object>(
     url,
     ...(options.ws && { websocket: url.replace(/^http(.*)mcp$/, "ws$1ws") }),
   });
-  if (!/^http:\/\/(?:127\.|localhost:|\[::1\])/.test(url))
-    log.warn("The server has no authentication: whoever can reach this address can use it");
   await signalled;
   await close();
 }

@@ -4,7 +4,7 @@ import { fold } from "../text/fold.js";
 import { type Json, textOf } from "../values/json.js";
 import { fromColumn } from "./codec.js";
 import type { Database } from "./database.js";
-import { allOf, type Expressions } from "./expressions.js";
+import type { Expressions } from "./expressions.js";
 import type { AnyCondition, Distinct } from "./repository.js";
 
 /** Enough to fill any list of choices, and few enough that a keystroke does not sort a huge table. */
@@ -24,12 +24,14 @@ export async function distinct(
     start === "" || field.type === "boolean"
       ? []
       : [sql`${on.dialect.foldedPosition(sql`cast(${stored} as text)`, start)} = 1`];
-  const matching = allOf([...on.conditions(where), sql`${stored} is not null`, ...starts]);
-  const source = on.source([path, ...(where ?? []).map(([it]) => it)]);
+  const matching = on.rows(
+    [path, ...(where ?? []).map(([it]) => it)],
+    [...on.conditions(where), sql`${stored} is not null`, ...starts],
+  );
   const key = on.comparable(path, sql`stored`);
   const rows = await database.query(sql`
     select ${field.type === "decimal" ? on.dialect.summary("min", field, sql`stored`, key) : key}
-    from (select ${stored} as stored from ${source} where ${matching} limit ${mostRowsSorted}) as sample
+    from (select ${stored} as stored ${matching} limit ${mostRowsSorted}) as sample
     group by ${key} order by ${key} limit ${limit}`);
   const values = rows.map(([value]) => fromColumn(field, value ?? ""));
   return field.type === "boolean"

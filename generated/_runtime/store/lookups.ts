@@ -26,11 +26,12 @@ export async function readRecord(
   options: Guard<AnyCondition> & Linked,
 ): Promise<Values> {
   const { where = [], version } = options;
-  const linked = [...new Set(options.with?.map((path) => on.columnPath(path)))];
-  const names = [...Object.keys(on.table.fields), ...linked];
+  const linked = on.visible(options.with ?? []).map((path) => on.columnPath(path));
+  const names = [...new Set([...on.visible(), ...linked])];
   const [row] = await database.query(sql`
-    select ${on.selection(names)} from ${on.source([...linked, ...where.map(([path]) => path)])}
-    where ${allOf([matchingKey(on, key), ...on.conditions(where)])} ${"changes" in database ? on.dialect.lock(on.from) : sql``}`);
+    select ${on.selection(names)}
+    ${on.rows([...linked, ...where.map(([path]) => path)], [matchingKey(on, key), ...on.conditions(where)])}
+    ${"changes" in database ? on.dialect.lock(on.from) : sql``}`);
   const noun = nounOf(on.table);
   if (!row) {
     const scope = conditionsText(on.table, where);
@@ -40,7 +41,7 @@ export async function readRecord(
     );
   }
 
-  const record = (linked.length > 0 ? on.decoder(names) : on.decode)(row);
+  const record = on.decoder(names)(row);
   const [name] = Object.entries(on.table.fields).find(([, { auto }]) => auto === "version") ?? [];
   if (name !== undefined && version !== undefined && record[name] !== version) {
     throw new ToolError(
@@ -51,7 +52,7 @@ export async function readRecord(
   return record;
 }
 
-/** Asking first names the fields on any database, and compares 1.5 with 1.50. */
+/** Asking first names the fields on any database, and compares 1.5 with 1.50. Every row counts, seen or not. */
 export async function refuseDuplicates(
   database: Database,
   on: Expressions,
@@ -63,12 +64,14 @@ export async function refuseDuplicates(
   for (const group of uniqueGroups(on.table)) {
     if (!group.some((name) => name in written) || group.some((name) => record[name] === undefined))
       continue;
-    const same = on.conditions(group.map((name) => [name, "eq", record[name]]));
+    const same = on.unrestricted.conditions(group.map((name) => [name, "eq", record[name]]));
     const rows = await database.query(
       sql`select 1 from ${on.from} where ${allOf([...same, ...others])} limit 1`,
     );
     if (rows.length > 0)
-      taken.push(`Another ${nounOf(on.table)} already has ${valuesText(on.table, record, group)}.`);
+      taken.push(
+        `Another ${nounOf(on.table)} already has ${valuesText(on.table, record, on.visible(group))}.`,
+      );
   }
   if (taken.length > 0) throw new ToolError("conflict", taken.join(" "));
 }

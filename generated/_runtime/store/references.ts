@@ -5,7 +5,7 @@ import { quote } from "../text/wording.js";
 import type { Reference } from "../values/field.js";
 import type { Values } from "../values/json.js";
 import type { Database } from "./database.js";
-import { allOf, Expressions } from "./expressions.js";
+import type { Expressions } from "./expressions.js";
 import { argumentName, nounOf, type Table } from "./table.js";
 
 /** A field of another table, or of the same, that refers to this one. */
@@ -26,21 +26,22 @@ export function referrersOf(target: Table, tables: Iterable<Table>): Referrer[] 
 /** The database would refuse too, but only at the commit, and without saying which value. */
 export async function refuseDangling(
   database: Database,
-  table: Table,
+  seen: Expressions,
   written: Values,
 ): Promise<void> {
+  const { table } = seen;
   const faults: string[] = [];
   for (const [name, { ref, hidden }] of Object.entries(table.fields)) {
     if (!ref || written[name] === undefined) continue;
-    const on = Expressions.of(ref.table(), database.dialect);
+    const on = seen.on(ref.table());
     const [key = ""] = on.table.key;
     const found = await database.query(
-      sql`select 1 from ${on.from} where ${allOf(on.conditions([[key, "eq", written[name]]]))}`,
+      sql`select 1 ${on.rows([], on.conditions([[key, "eq", written[name]]]))}`,
     );
-    if (found.length > 0) continue;
+    if (found.length > 0 && (on.rule?.can.includes("read") ?? true)) continue;
     const noun = nounOf(on.table);
     faults.push(
-      hidden
+      hidden || seen.visible([name]).length === 0
         ? `The ${noun} that this refers to does not exist.`
         : `${argumentName(table, name)}: no ${noun} has ${key} ${quote(written[name])}.`,
     );
@@ -48,11 +49,19 @@ export async function refuseDangling(
   if (faults.length > 0) throw new ToolError("invalid_input", faults.join("\n"));
 }
 
+/** `seen` is the referring table. How many there are is said only to a caller who sees them all. */
 export function blockedBy(
   { table, name }: Referrer,
+  seen: Expressions,
   target: Table,
   total: number | undefined,
 ): ToolError {
+  const { rule } = seen;
+  if (rule && (rule.where.length > 0 || !rule.can.includes("read") || rule.hide.includes(name)))
+    return new ToolError(
+      "conflict",
+      `Other records refer to this ${nounOf(target)}. They must be changed or deleted first.`,
+    );
   const count = `${total ?? "Many"} ${nounOf(table)} ${total === 1 ? "record refers" : "records refer"}`;
   const by = table.fields[name]?.hidden ? "" : ` by ${name}`;
   return new ToolError(

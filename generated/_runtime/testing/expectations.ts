@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isValues, type Json, textOf, type Values } from "../values/json.js";
 import { valueAt } from "../values/paths.js";
+import type { Caller } from "./caller.js";
 
 export interface Masks {
   /** Parts of objects that are left out. */
@@ -55,4 +56,17 @@ export function partLike(result: Json | undefined, example: Json): Json {
       found.push(wanted);
   }
   return found.length === example.length ? found : result;
+}
+
+/** For each tool, whether a caller is let through to the checking of its arguments. */
+export async function permissions(
+  caller: Caller,
+  tools: readonly string[],
+): Promise<Record<string, string | undefined>> {
+  const row: Record<string, string | undefined> = {};
+  for (const tool of tools) {
+    const code = await caller.codeOf(tool, { no_such_argument_: 1 });
+    row[tool] = code === "invalid_input" ? "allowed" : code;
+  }
+  return row;
 }

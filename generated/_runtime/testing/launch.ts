@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { mapFields } from "../values/field.js";
 import { isObject } from "../values/json.js";
 import { Host, type Sdk } from "./clients.js";
 
@@ -11,9 +12,17 @@ export async function advertisedSurface(
   sdk: Sdk,
   main: URL,
   env: Record<string, string> = {},
+  role?: string,
 ): Promise<object> {
   const tsx = pathToFileURL(createRequire(main).resolve("tsx")).href;
-  const args = ["--import", tsx, fileURLToPath(main), "--storage", "memory"];
+  const args = [
+    "--import",
+    tsx,
+    fileURLToPath(main),
+    "--storage",
+    "memory",
+    ...(role === undefined ? [] : ["--role", role]),
+  ];
   const { client } = await new Host(sdk).connect({
     launch: { command: process.execPath, args, cwd: tmpdir(), env },
   });
@@ -32,9 +41,17 @@ export async function advertisedSurface(
   }
 }
 
-export function committedSurface(file: URL): object {
+export function committedSurface(file: URL, role?: string): object {
   const document: unknown = JSON.parse(readFileSync(file, "utf8"));
   if (!isObject(document)) throw new Error(`${file.href} is not a surface`);
-  const { $comment: _comment, format: _format, listed, ...surface } = document;
+  const { $comment: _comment, format: _format, roles, ...whole } = document;
+  const own = role !== undefined && isObject(roles) && isObject(roles[role]) ? roles[role] : {};
+  // A role's lists only name what it gets unchanged.
+  const lists = mapFields(own, (items, key) =>
+    [items]
+      .flat()
+      .map((item) => [whole[key]].flat().find((it) => isObject(it) && it["name"] === item) ?? item),
+  );
+  const { listed, ...surface } = { ...whole, ...lists };
   return listed === undefined ? surface : { ...surface, tools: listed };
 }

@@ -17,6 +17,6 @@ export async function routeTo<Store extends object>(
 ): Promise<Route & { close: () => Promise<void> }> {
   if (transport === "http") return startListener(service, { port: 0 });
   const [up, down] = [new PassThrough(), new PassThrough()];
-  const connection = serveConnection(service, new LineTransport(up, down));
+  const connection = serveConnection(service.local, new LineTransport(up, down));
   return { transport: new LineTransport(down, up), close: () => connection.close() };
 }

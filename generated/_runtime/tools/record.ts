@@ -18,6 +18,7 @@ export function recordOf(table: Table, returns?: readonly string[]): Output<Valu
   const view = new View(table, returns, returns !== undefined);
   return {
     schema: view.schema,
+    schemaWithout: (hidden) => view.schemaWithout(hidden),
     present: (stored, room) => fittedRecord(view.fields, view.show(stored), room),
   };
 }
@@ -37,8 +38,11 @@ export function deletedFrom<Row>(table: TableOf<Row>): Output<Row>;
 export function deletedFrom(table: Table): Output<Values>;
 export function deletedFrom(table: Table): Output<Values> {
   const view = new View(table, undefined, false);
+  const schemaWithout = (hidden: readonly string[]) =>
+    objectSchema({ deleted: view.schemaWithout(hidden) }, ["deleted"]);
   return {
-    schema: objectSchema({ deleted: view.schema }, ["deleted"]),
+    schema: schemaWithout([]),
+    schemaWithout,
     present(stored, room) {
       const { record, hint } = cutToFit(
         view.fields,

@@ -3,11 +3,14 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, STATUS_CODES } from "node:http";
 import { isIPv6 } from "node:net";
 import { hostname, networkInterfaces } from "node:os";
+import type { Duplex } from "node:stream";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { messageOf, StartError } from "../errors.js";
 import { log } from "../log.js";
 import type { Service } from "../server/service.js";
+import { Gate, metadataPath } from "./gate.js";
 import { guard } from "./guard.js";
+import { readiness } from "./health.js";
 import { httpHandler, type HttpOptions } from "./http.js";
 import { longestMessage } from "./messages.js";
 import { defaultMaxSessions } from "./sessions.js";
@@ -19,6 +22,8 @@ export interface ListenerOptions extends HttpOptions {
   /** Default: loopback. */
   readonly host?: string | undefined;
   readonly ws?: boolean | undefined;
+  /** Lets a server without `auth` listen beyond loopback. */
+  readonly allowAnonymous?: boolean | undefined;
 }
 
 export interface Listener {
@@ -48,42 +53,55 @@ export async function startListener<Store extends object>(
 ): Promise<Listener> {
   const { port, host = "127.0.0.1", maxSessions = defaultMaxSessions } = given;
   const options = { ...given, allowedHosts: [...namesOf(host), ...(given.allowedHosts ?? [])] };
-  const handler = httpHandler(service, options);
+  if (
+    !service.definition.auth &&
+    !given.allowAnonymous &&
+    !/^(?:127(?:\.\d+){3}|localhost|::1)$/.test(host)
+  )
+    throw new StartError(
+      `Whoever can reach ${host} could use this server. Add \`auth\` to its spec, or give --allow-anonymous.`,
+    );
+  const gate = new Gate(service);
+  const handler = httpHandler(service, options, gate);
   const handle = toNodeHandler(handler, {
     maxRequestBodySize: longestMessage,
     onerror: (cause) => log.warn("A request failed", { cause: cause.message }),
   });
+  const answerReadiness = readiness(service.backend);
   const server = createServer((request, response) => {
-    if (pathOf(request) !== "/mcp") response.writeHead(404).end("The server is at /mcp.\n");
+    const path = pathOf(request);
+    if (path === "/healthz") response.end("ok\n");
+    else if (path === "/readyz") void answerReadiness(response, !server.listening);
+    else if (path !== "/mcp" && !path.startsWith(metadataPath))
+      response.writeHead(404).end("The server is at /mcp.\n");
     else
-      void handle(
-        Object.assign(request, { method: request.method ?? "GET", url: "/mcp" }),
-        response,
-      );
+      void handle(Object.assign(request, { method: request.method ?? "GET", url: path }), response);
   });
-
-  const sockets = new Sockets(service);
+  const sockets = new Sockets(maxSessions);
   const refusalOf = guard(options);
+  const upgrade = async (
+    request: IncomingMessage,
+    stream: Duplex,
+    head: Buffer,
+  ): Promise<Response | undefined> => {
+    const { host: name, origin, authorization } = request.headers;
+    if (refusalOf(name, origin) !== undefined) return new Response(null, { status: 403 });
+    if (pathOf(request) !== "/ws") return new Response(null, { status: 404 });
+    const admitted = await gate.admit(authorization, () => new URL(`http://${name}/mcp`));
+    if (admitted instanceof Response) return admitted;
+    return server.listening && sockets.accept(admitted, request, stream, head)
+      ? undefined
+      : new Response(null, { status: 503 });
+  };
   if (given.ws) {
     server.on("upgrade", (request, stream, head) => {
-      const isForeign = refusalOf(request.headers.host, request.headers.origin) !== undefined;
-      const status = isForeign
-        ? 403
-        : pathOf(request) !== "/ws"
-          ? 404
-          : sockets.count >= maxSessions
-            ? 503
-            : undefined;
-      if (status === undefined) sockets.accept(request, stream, head);
-      else
-        stream
-          .on("error", () => undefined)
-          .end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`, () =>
-            stream.destroy(),
-          );
+      stream.on("error", () => undefined);
+      void upgrade(request, stream, head).then(
+        (refusal) => refusal && refuse(stream, refusal),
+        () => stream.destroy(),
+      );
     });
   }
-
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {
@@ -105,4 +123,14 @@ export async function startListener<Store extends object>(
       clearTimeout(deadline);
     },
   };
+}
+
+function refuse(stream: Duplex, { status, headers }: Response): void {
+  const challenge = headers.has("www-authenticate")
+    ? `WWW-Authenticate: ${headers.get("www-authenticate")}\r\n`
+    : "";
+  stream.end(
+    `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${challenge}Connection: close\r\n\r\n`,
+    () => stream.destroy(),
+  );
 }

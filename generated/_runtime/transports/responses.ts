@@ -3,20 +3,60 @@ export function errorResponse(status: number, code: number, message: string): Re
   return Response.json({ jsonrpc: "2.0", id: null, error: { code, message } }, { status });
 }
 
-/** The same response, with `ended` called once its body has been sent or its client has gone. */
-export function untilEnded(response: Response, { signal }: Request, ended: () => void): Response {
+/** A stream whose client has left this much unread is ended. */
+const mostUnread = 2 ** 20;
+
+/** The same response, with `ended` called once its body has been sent, its client has gone or their token has expired. */
+export function untilEnded(
+  response: Response,
+  { signal }: Request,
+  expiresAt: number | undefined,
+  ended: () => void,
+): Response {
   if (!response.body || !response.headers.get("content-type")?.startsWith("text/event-stream")) {
     ended();
     return response;
   }
-  // A comment at the start makes Node send the headers now, and not with the first event.
-  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>({
-    start: (stream) => stream.enqueue(Buffer.from(":\n\n")),
-  });
-  response.body
-    .pipeTo(writable, { signal, preventAbort: true })
-    .catch(() => writable.close())
-    .catch(() => undefined)
-    .finally(ended);
-  return new Response(readable, response);
+  const source = response.body.getReader();
+  const stop = () => void source.cancel().catch(() => undefined);
+  // The SDK queues events without a bound, so they are taken from it at once and counted here.
+  const forward = async (stream: ReadableStreamDefaultController<Uint8Array>) => {
+    // A comment at the start makes Node send the headers now, and not with the first event.
+    stream.enqueue(Buffer.from(":\n\n"));
+    for (let next = await source.read(); !next.done; next = await source.read()) {
+      if ((stream.desiredSize ?? 0) <= 0)
+        return stream.error(new Error("The client does not read its stream"));
+      stream.enqueue(next.value);
+    }
+    return stream.close();
+  };
+  if (signal.aborted) stop();
+  signal.addEventListener("abort", stop, { once: true });
+  const cancelExpiry = atExpiry(expiresAt, stop);
+  const finish = () => {
+    cancelExpiry();
+    signal.removeEventListener("abort", stop);
+    stop();
+    ended();
+  };
+  const body = new ReadableStream<Uint8Array>(
+    {
+      start: (stream) =>
+        void forward(stream)
+          .catch(() => undefined)
+          .finally(finish),
+      cancel: stop,
+    },
+    { highWaterMark: mostUnread, size: ({ length }) => length },
+  );
+  return new Response(body, response);
+}
+
+/** Calls `end` when a token expires, unless the returned function is called first. */
+export function atExpiry(expiresAt: number | undefined, end: () => void): () => void {
+  const timer =
+    expiresAt === undefined
+      ? undefined
+      : setTimeout(end, Math.min(expiresAt - Date.now(), 2 ** 31 - 1)).unref();
+  return () => clearTimeout(timer);
 }

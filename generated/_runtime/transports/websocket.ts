@@ -2,11 +2,16 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
-import type { Service } from "../server/service.js";
+import { Allowance } from "../access/limits.js";
 import { serveConnection } from "./connection.js";
+import type { Admitted } from "./gate.js";
 import { longestMessage, MessageTransport } from "./messages.js";
+import { atExpiry } from "./responses.js";
 
 const pingMs = 30_000;
+
+/** A client that leaves this much unread is dropped. */
+const mostUnread = 16 * 2 ** 20;
 
 /** A message a frame. */
 export class SocketTransport extends MessageTransport {
@@ -40,13 +45,15 @@ export class SocketTransport extends MessageTransport {
   }
 
   protected write(text: string): Promise<unknown> {
+    if (this.#socket.bufferedAmount > mostUnread) this.#socket.terminate();
     return new Promise((resolve) => this.#socket.send(text, resolve));
   }
 }
 
 /** The open WebSockets of one server. */
-export class Sockets<Store extends object> {
-  readonly #service: Service<Store>;
+export class Sockets {
+  readonly #most: number;
+  readonly #shares: Allowance;
   readonly #server = new WebSocketServer({
     noServer: true,
     maxPayload: longestMessage,
@@ -54,21 +61,36 @@ export class Sockets<Store extends object> {
   });
   readonly #open = new Map<SocketTransport, () => Promise<void>>();
 
-  constructor(service: Service<Store>) {
-    this.#service = service;
+  constructor(most: number) {
+    this.#most = most;
+    this.#shares = new Allowance(most / 2);
   }
 
-  get count(): number {
-    return this.#open.size;
-  }
-
-  accept(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+  /** False where the server or the caller has its limit open. */
+  accept<Store extends object>(
+    { seat, expiresAt }: Admitted<Store>,
+    request: IncomingMessage,
+    stream: Duplex,
+    head: Buffer,
+  ): boolean {
+    const release =
+      !stream.destroyed && this.#open.size < this.#most && this.#shares.take(seat.identity.id);
+    if (!release) return false;
+    stream.once("close", release);
     this.#server.handleUpgrade(request, stream, head, (socket) => {
       const transport = new SocketTransport(socket);
-      const connection = serveConnection(this.#service, transport);
+      const connection = serveConnection(seat, transport);
+      const cancelExpiry = atExpiry(expiresAt, () => {
+        transport.stopReading();
+        void transport.drained.then(() => socket.close(1008, "The token has expired"));
+      });
       this.#open.set(transport, () => connection.close());
-      socket.once("close", () => this.#open.delete(transport));
+      socket.once("close", () => {
+        cancelExpiry();
+        this.#open.delete(transport);
+      });
     });
+    return true;
   }
 
   /** Each socket gets the replies that it is owed first. */

@@ -5,8 +5,8 @@ import { advertisedSurface, committedSurface } from "../../_runtime/testing/laun
 
 const main = new URL("../main.ts", import.meta.url);
 
-const surface = committedSurface(new URL("../surface.json", import.meta.url));
+const surface = new URL("../surface.json", import.meta.url);
 
 test.for(sdks)("tells a %s client what surface.json says", { timeout: 60_000 }, async (sdk) => {
-  expect(await advertisedSurface(sdk, main)).toEqual(surface);
+  expect(await advertisedSurface(sdk, main)).toEqual(committedSurface(surface));
 });

@@ -10,10 +10,10 @@ import { tools } from "../user-code.js";
 
 const main = new URL("../main.ts", import.meta.url);
 
-const surface = committedSurface(new URL("../surface.json", import.meta.url));
+const surface = new URL("../surface.json", import.meta.url);
 
 test.for(sdks)("tells a %s client what surface.json says", { timeout: 60_000 }, async (sdk) => {
-  expect(await advertisedSurface(sdk, main)).toEqual(surface);
+  expect(await advertisedSurface(sdk, main)).toEqual(committedSurface(surface));
 });
 
 describe.for(setups("memory"))("$name", (setup) => {

@@ -8,8 +8,8 @@ import { fieldsAlong } from "../../runtime/values/paths.js";
 import type { Problems } from "../../spec/problems.js";
 import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
-import { Code, literal, stringLiteral } from "../text.js";
-import { callWith } from "../tools/body.js";
+import { literal, stringLiteral } from "../text.js";
+import { sampleClaims, testMatrixRow, testRule, withClaims } from "./access.js";
 import { testAggregate } from "./aggregate.js";
 import { savingAncestors } from "./ancestors.js";
 import { testCreate } from "./create.js";
@@ -18,12 +18,13 @@ import { testDelete } from "./delete.js";
 import { EntitySuite } from "./entity-suite.js";
 import { testExamples } from "./examples.js";
 import { testGet } from "./get.js";
-import { placeholders, testHttp } from "./http.js";
+import { testHttp } from "./http.js";
 import { testPrompt } from "./prompt.js";
 import { testFixedResource, testResource } from "./resource.js";
 import { hasSamples, Samples } from "./samples.js";
 import { testSearch } from "./search.js";
 import { Suite } from "./suite.js";
+import { testSurface } from "./surface.js";
 import { testUpdate } from "./update.js";
 
 /** Each writes its tool's tests, and says whether it found a record to run them on. */
@@ -50,27 +51,19 @@ export function contractTests(context: Context, problems: Problems): SourceFile[
   const lacking = sampled.filter(({ table }) => !hasSamples(table.fields, problems));
   const perEntity =
     lacking.length > 0 ? [] : served.map((entity) => entityTests(context, entity, problems));
-  return [serverTests(context, problems), ...httpTests(context, problems), ...perEntity];
+  return [
+    serverTests(context, problems),
+    ...httpTests(context, problems),
+    ...accessTests(context),
+    ...perEntity,
+  ];
 }
 
 /** The surface, and all that belongs to no entity. */
 function serverTests(context: Context, problems: Problems): SourceFile {
   const { tools, resources, prompts } = context.server;
   const file = context.file("test/server.test.ts");
-  const [test, expect] = ["test", "expect"].map((name) => file.value("vitest", name));
-  const advertised = file.runtime("testing/launch", "advertisedSurface");
-  const committed = file.runtime("testing/launch", "committedSurface");
-  file.addConstant({ name: "main", value: 'new URL("../main.ts", import.meta.url)' });
-  file.addConstant({
-    name: "surface",
-    value: `${committed}(new URL("../surface.json", import.meta.url))`,
-  });
-  const env = placeholders(context.server.apis.values());
-  const body = `${expect}(await ${callWith(advertised, [new Code("sdk"), new Code("main")], env)}).toEqual(surface);`;
-  file.add(
-    `${test}.for(${file.runtime("testing/clients", "sdks")})("tells a %s client what surface.json says", { timeout: 60_000 }, async (sdk) => {\n${body}\n});`,
-  );
-
+  testSurface(context, file);
   const suites: Suite[] = [];
   const suiteFor = (name: string) => {
     const suite = new Suite(file, name);
@@ -109,6 +102,15 @@ function canSample(given: readonly Argument[], problems: Problems): boolean {
   return hasSamples(Object.fromEntries(given.map(({ name, field }) => [name, field])), problems);
 }
 
+function accessTests(context: Context): SourceFile[] {
+  const file = context.file("test/access.test.ts");
+  const suites = context.server.roles.map((role) =>
+    testMatrixRow(role, context.server, new Suite(file, `role ${role}`)),
+  );
+  if (suites.length > 0) addSuites(context, file, [], suites);
+  return suites.length > 0 ? [file] : [];
+}
+
 function httpTests(context: Context, problems: Problems): SourceFile[] {
   const file = context.file("test/http.test.ts");
   const suites = context.server.tools.flatMap((tool) => {
@@ -139,7 +141,12 @@ function entityTests(context: Context, entity: Entity, problems: Problems): Sour
   for (const tool of context.server.tools) {
     if (!tool.entity || tool.entity !== entity) continue;
     const suite = new EntitySuite(shared, tool.name, tool.returns);
-    if (!dispatch(writers, tool, suite)) {
+    const claims = sampleClaims(tool, samples);
+    if (Object.keys(claims).length > 0)
+      suite.declare(
+        `${file.value("vitest", "beforeEach")}(() => void Object.assign(server.claims, ${literal(claims)}));`,
+      );
+    if (!dispatch(writers, withClaims(tool, claims), suite)) {
       // The records that samples refer to are fixed, so such a condition may be out of their reach.
       const crosses = [
         ...tool.where,
@@ -167,6 +174,10 @@ function entityTests(context: Context, entity: Entity, problems: Problems): Sour
     if (testResource(resource, suite)) suites.push(suite);
   }
 
+  for (const role of Object.keys(entity.table.access ?? {})) {
+    const suite = new EntitySuite(shared, `role ${role}`, undefined);
+    if (testRule(role, context.server, suite)) suites.push(suite);
+  }
   for (const { name, original } of samples.all.filter((it) => used.has(it.name))) {
     file.addConstant({ name, type: recordType(), value: literal(original, 1) });
   }

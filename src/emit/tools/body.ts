@@ -7,7 +7,7 @@ import type {
   UpdateTool,
 } from "../../model/tools/tool.js";
 import { nounOf } from "../../runtime/store/table.js";
-import { visibleAssignments } from "../../surface/wording.js";
+import { sourceOf, visibleAssignments } from "../../surface/wording.js";
 import type { Context } from "../context.js";
 import { linkedPaths } from "../links.js";
 import type { SourceFile } from "../source-file.js";
@@ -80,7 +80,7 @@ export function askingAbout(
 /** The fixed values that a person may be shown. */
 export function shownAssignments({ entity }: Common, set: readonly Assignment[]): object {
   return Object.fromEntries(
-    visibleAssignments(entity, set).map((it) => [it.name, "value" in it ? it.value : "now"]),
+    visibleAssignments(entity, set).map((it) => [it.name, "value" in it ? it.value : sourceOf(it)]),
   );
 }
 
@@ -94,15 +94,27 @@ export function fromArguments(given: readonly FieldArgument[]): Record<string, C
 }
 
 export function assigned(
-  file: SourceFile,
-  { entity }: Common,
+  scope: BodyScope,
+  tool: Common,
   set: readonly Assignment[],
 ): Record<string, unknown> {
-  const clock = (name: string) =>
-    file.runtime("values/time", entity.table.fields[name]?.type === "date" ? "today" : "now");
-  return Object.fromEntries(
-    set.map((it) => [it.name, "value" in it ? it.value : new Code(`${clock(it.name)}()`)]),
-  );
+  const { file } = scope;
+  const valueOf = (it: Assignment) => {
+    if ("value" in it) return it.value;
+    if ("claim" in it)
+      return new Code(
+        callWith(file.runtime("access/claims", "claimFor"), [
+          new Code(tableOf(tool, scope)),
+          it.name,
+          it.claim,
+          new Code("caller"),
+        ]),
+      );
+    return new Code(
+      `${file.runtime("values/time", tool.entity.table.fields[it.name]?.type === "date" ? "today" : "now")}()`,
+    );
+  };
+  return Object.fromEntries(set.map((it) => [it.name, valueOf(it)]));
 }
 
 export function guardOf({ where }: Common, version?: FieldArgument): object {

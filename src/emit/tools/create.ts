@@ -28,7 +28,7 @@ export function createBody(tool: CreateTool, scope: BodyScope): Body {
       }),
     call: callWith(
       `${recordsOf(tool, scope)}.create`,
-      [recordWith(assigned(scope.file, tool, set))],
+      [recordWith(assigned(scope, tool, set))],
       linkedOf(tool),
     ),
   };

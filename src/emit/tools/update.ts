@@ -30,17 +30,30 @@ export function updateBody(tool: UpdateTool, scope: BodyScope): Body {
   const mayBeEmpty =
     set.length + emptied.length === 0 && given.every(({ field }) => field.optional);
   const names = [...given.map(({ name }) => name), ...(clearable.length > 0 ? ["clear"] : [])];
+  // The error is the same for all roles, so it names only what each of them has.
+  const variants = [...scope.context.server.views.values()].flatMap(({ tools }) =>
+    tools.filter(({ name }) => name === tool.name),
+  );
+  const common = names.filter((name) =>
+    variants.every((it) => it.arguments.some((argument) => argument.name === name)),
+  );
   const shown = {
     ...fromArguments(given),
     ...shownAssignments(tool, set),
     ...clearing(emptied.filter((name) => !entity.table.fields[name]?.hidden)),
   };
-  const changes = { ...fromArguments(given), ...assigned(file, tool, set) };
+  const changes = { ...fromArguments(given), ...assigned(scope, tool, set) };
   return {
     output: recordOutput(tool, scope),
     question: () => askingAbout(tool, scope, "Change", shown),
     guards: mayBeEmpty
-      ? [callWith(file.runtime("tools/changes", "requireChange"), [new Code("input"), names])]
+      ? [
+          callWith(file.runtime("tools/changes", "requireChange"), [
+            new Code("input"),
+            names,
+            ...(common.length < names.length ? [common] : []),
+          ]),
+        ]
       : [],
     call: callWith(`${recordsOf(tool, scope)}.update`, [fromArguments(key), changes], {
       ...clearing(emptied),

@@ -29,11 +29,9 @@ export function resolveAssignments(
     const [source, other] =
       isObject(written) && !field.fields && field.type !== "json" ? Object.entries(written) : [];
     if (source?.[0] === "claim") {
-      problems.report(
-        "not-built",
-        place.at("claim").key,
-        "`claim` is not available in this version of mcpgen",
-      );
+      if (typeof source[1] === "string" && source[1] !== "" && !other)
+        return [{ name, claim: source[1] }];
+      problems.report("invalid-value", place.at("claim"), "a claim is written `{ claim: name }`");
     } else if (source?.[0] !== "auto" || other) {
       const value = checkedValue(field, place, name, problems);
       return value === undefined ? [] : [{ name, value }];

@@ -59,12 +59,27 @@ export function resolveWhere(
   where: object,
   place: Place,
   problems: Problems,
+  takesClaims = false,
 ): FixedCondition[] {
   return Object.keys(where).flatMap((path) => {
     const here = place.at(path);
     return comparisonsAt(here, problems).flatMap(([operator, operand]): FixedCondition[] => {
       const field = resolvePath(fields, path, here.key, problems, ifUnfitFor(operator));
       if (!field) return [];
+      if (operand?.node.kind === "mapping" && operand.at("claim") !== operand) {
+        const claim = operand.at("claim");
+        const isWhole = operand.node.entries.length === 1 && claim.text !== "";
+        const fault = !takesClaims
+          ? "only a role's `where`, under `access`, and a tool's `set` can read a claim"
+          : !isWhole
+            ? "a claim is written `{ claim: name }`"
+            : ["missing", "prefix"].includes(operator) || (operator === "contains" && !field.list)
+              ? `${code(operator)} cannot take a claim`
+              : undefined;
+        return fault === undefined
+          ? [[path, operator, { claim: claim.text }]]
+          : (problems.report("invalid-value", claim.key, fault) ?? []);
+      }
       const value = operand
         ? checkedValue(operandFor(field, operator), operand, path, problems)
         : true;
@@ -77,6 +92,7 @@ function comparisonsAt(place: Place, problems: Problems): [Operator, Place?][] {
   const { node } = place;
   if (node.kind === "null") return [["missing"]];
   if (node.kind !== "mapping") return [[node.kind === "list" ? "in" : "eq", place]];
+  if (place.at("claim") !== place) return [["eq", place]];
   if (node.entries.length === 0)
     problems.report(
       "invalid-value",
@@ -87,19 +103,12 @@ function comparisonsAt(place: Place, problems: Problems): [Operator, Place?][] {
   return node.entries.flatMap(({ key: { text } }): [Operator, Place][] => {
     const operator = operators.find((it) => it === text);
     if (operator) return [[operator, place.at(text)]];
-    if (text === "claim")
-      problems.report(
-        "not-built",
-        place.at(text).key,
-        "`claim` is not available in this version of mcpgen",
-      );
-    else
-      problems.report(
-        "unknown-key",
-        place.at(text).key,
-        `unknown operator ${code(text)}`,
-        suggest(text, operators),
-      );
+    problems.report(
+      "unknown-key",
+      place.at(text).key,
+      `unknown operator ${code(text)}`,
+      suggest(text, operators),
+    );
     return [];
   });
 }

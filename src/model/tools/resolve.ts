@@ -105,6 +105,7 @@ function resolveTool(
     description: spec.description?.trim(),
     deprecated: spec.deprecated ?? false,
     confirm: spec.confirm ?? false,
+    roles: spec.roles,
     examples: [],
   };
   const tool =

@@ -58,6 +58,7 @@ export type FixedCondition = readonly [path: string, operator: Operator, value: 
 export type Assignment = { readonly name: string } & (
   | { readonly value: Json }
   | { readonly auto: "now" }
+  | { readonly claim: string; readonly auto?: undefined }
 );
 
 export type Example = { readonly input: Values } & (
@@ -74,6 +75,8 @@ export interface Base {
   readonly description: string | undefined;
   readonly deprecated: string | boolean;
   readonly confirm: boolean;
+  /** The caller needs one of these. */
+  readonly roles: readonly string[] | undefined;
   readonly examples: readonly Example[];
 }
 

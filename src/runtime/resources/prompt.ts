@@ -19,6 +19,7 @@ export interface PromptDeclaration {
 
 export interface PromptDefinition<Store, Input> extends PromptDeclaration {
   readonly arguments: Fields & FieldsOf<Input>;
+  readonly roles?: readonly string[];
   readonly messages: (input: Input) => Message[];
   readonly complete?: NoInfer<Completers<Store, Input>>;
 }
@@ -32,6 +33,8 @@ export type PromptListing = {
 
 export interface Prompt<Store> {
   readonly listing: PromptListing;
+  /** The caller needs one of these. */
+  readonly roles: readonly string[] | undefined;
   readonly messages: (given: Record<string, string>) => Message[];
   readonly complete: Completer<Store>;
 }
@@ -61,6 +64,7 @@ export function definePrompt<Store, Input>(
 export function definePrompt<Store>(definition: PromptDefinition<Store, Values>): Prompt<Store> {
   return {
     listing: promptListing(definition),
+    roles: definition.roles,
     messages(given) {
       const checker = new Checker("arguments");
       // A host sends a form's empty boxes as empty texts.

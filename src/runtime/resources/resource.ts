@@ -1,3 +1,5 @@
+import { hasOneOf, permitted, type Restriction } from "../access/identity.js";
+import { ToolError } from "../errors.js";
 import { Checker } from "../values/check.js";
 import { type Fields, type FieldsOf, mapFields } from "../values/field.js";
 import type { Json, Values } from "../values/json.js";
@@ -29,7 +31,10 @@ export type Completers<Store, Input> = {
   ) => Promise<Json[]>;
 };
 
-export interface ResourceDefinition<Store, Variables, Result> extends ResourceDeclaration {
+type ResourceRestriction = Restriction<{ readonly description?: string; readonly help?: string }>;
+
+export interface ResourceDefinition<Store, Variables, Result>
+  extends ResourceDeclaration, ResourceRestriction {
   readonly variables: Fields & FieldsOf<Variables>;
   /** `room` is the most characters that the text may take. */
   readonly content: (result: Result, room: number) => string;
@@ -56,6 +61,8 @@ export interface Resource<Store> {
     variables: Record<string, string>,
   ) => (store: Store, room: number) => Promise<Body>;
   readonly complete: Completer<Store>;
+  /** The resource as a caller with these roles gets it, if they do. */
+  readonly forRoles: (roles: readonly string[]) => Resource<Store> | undefined;
 }
 
 /** `read` gets `Variables` because each has passed through `variables` first. */
@@ -65,9 +72,25 @@ export function defineResource<Store, Variables, Result>(
 export function defineResource<Store, Result>(
   definition: ResourceDefinition<Store, Values, Result>,
 ): Resource<Store> {
-  const { variables, content, help, read, complete = {}, ...declaration } = definition;
-  return {
+  const {
+    variables,
+    content,
+    help,
+    read,
+    complete = {},
+    roles: _roles,
+    access: _access,
+    ...declaration
+  } = definition;
+  const resource: Resource<Store> = {
     declaration,
+    forRoles: (roles) =>
+      permitted(
+        definition,
+        roles,
+        () => resource,
+        (variant) => defineResource<Store, Values, Result>({ ...definition, ...variant }),
+      ),
     pattern: new UriPattern(declaration.uri),
     help,
     open(given) {
@@ -78,16 +101,22 @@ export function defineResource<Store, Result>(
     },
     complete: completer(variables, complete),
   };
+  return resource;
 }
 
 /** A resource whose content is in the spec, or was in a file beside it. */
-export function fixedResource(declaration: ResourceDeclaration, body: Body): Resource<unknown> {
-  return {
+export function fixedResource(
+  { roles: needed, ...declaration }: ResourceDeclaration & Pick<ResourceRestriction, "roles">,
+  body: Body,
+): Resource<unknown> {
+  const resource: Resource<unknown> = {
     declaration,
+    forRoles: (roles) => (hasOneOf(needed, roles) ? resource : undefined),
     pattern: new UriPattern(declaration.uri),
     open: () => () => Promise.resolve(body),
     complete: () => Promise.resolve([]),
   };
+  return resource;
 }
 
 export function completer<Store>(
@@ -103,7 +132,11 @@ export function completer<Store>(
         other === name || !given[other] ? undefined : checker.value(field, given[other], other);
       return checker.problems.length === 0 ? value : undefined;
     });
-    if (complete) return complete(typed, others, store);
+    // A prompt may be for a role that cannot read what would complete it.
+    if (complete)
+      return complete(typed, others, store).catch((error: unknown) =>
+        error instanceof ToolError && error.code === "forbidden" ? [] : Promise.reject(error),
+      );
     const field = Object.hasOwn(fields, name) ? fields[name] : undefined;
     const choices = field?.type === "boolean" ? ["true", "false"] : (field?.values ?? []);
     return choices.filter((choice) => choice.toLowerCase().startsWith(typed.prefix.toLowerCase()));

@@ -2,8 +2,9 @@ import type { McpServer, Transport } from "@modelcontextprotocol/server";
 import type { Backend } from "../store/backend.js";
 import { serveConnection } from "../transports/connection.js";
 import { httpHandler, type HttpHandler, type HttpOptions } from "../transports/http.js";
+import type { ServerDefinition, ServerOptions } from "./definition.js";
 import { mcpServer } from "./server.js";
-import { type ServerDefinition, type ServerOptions, Service } from "./service.js";
+import { Service } from "./service.js";
 
 /** Each takes what `openStore` gives, or `{ store }` with a store of the application's own. */
 export interface Factories<Store> {
@@ -26,7 +27,7 @@ export function factoriesFor<Store extends object>(
     createHandler: (backend, options) =>
       httpHandler(new Service(definition, backend, options), options),
     serve: (backend, transport, options) =>
-      serveConnection(new Service(definition, backend, options), transport),
-    createServer: (backend, options) => mcpServer(new Service(definition, backend, options)),
+      serveConnection(new Service(definition, backend, options).local, transport),
+    createServer: (backend, options) => mcpServer(new Service(definition, backend, options).local),
   };
 }

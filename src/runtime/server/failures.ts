@@ -1,29 +1,17 @@
-import { randomBytes } from "node:crypto";
 import {
   ProtocolError,
   ProtocolErrorCode,
   ResourceNotFoundError,
 } from "@modelcontextprotocol/server";
 import { ToolError } from "../errors.js";
-import { log } from "../log.js";
 import { nearest } from "../text/nearest.js";
 import { quote } from "../text/wording.js";
-
-/** An unexpected cause may hold SQL, paths or secrets, so the caller gets only a way to find it. */
-export function presentable(cause: unknown, details: object): ToolError {
-  if (cause instanceof ToolError) return cause;
-  const reference = randomBytes(4).toString("hex");
-  log.error("A call failed", { ...details, reference, cause });
-  return new ToolError(
-    "internal",
-    `The server failed. Its log has the cause under reference ${reference}.`,
-  );
-}
 
 /** Only tools have results that can say that they failed. */
 export function asProtocolError(cause: unknown, uri?: string): ProtocolError {
   if (cause instanceof ProtocolError) return cause;
-  const { code, message } = presentable(cause, { uri });
+  if (!(cause instanceof ToolError)) throw cause;
+  const { code, message } = cause;
   const text = `${code}: ${message}`;
   if (code === "not_found" && uri !== undefined) return new ResourceNotFoundError(uri, text);
   const isServers = code === "internal" || code === "unavailable";

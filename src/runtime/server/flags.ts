@@ -27,6 +27,14 @@ const flags = {
     value: "NAME",
     help: "A site whose pages may call the server",
   },
+  "allow-anonymous": {
+    type: "boolean",
+    value: "",
+    help: "Listen beyond loopback although the spec has no auth",
+  },
+  role: { type: "string", value: "NAME", help: "The caller's role, where nobody is authenticated" },
+  claim: { type: "string", multiple: true, value: "NAME=VALUE", help: "A claim of that caller" },
+  "log-calls": { type: "boolean", value: "", help: "Log a line for each call" },
   "read-only": { type: "boolean", value: "", help: "Leave out the tools that write" },
   toolset: {
     type: "string",
@@ -79,7 +87,7 @@ export function readSettings(server: string, args: string[]): Settings {
   const port = text("http");
   if (port !== undefined && !(/^\d+$/.test(port) && Number(port) < 65_536))
     throw new StartError(`--http takes a port from 0 to 65535, not "${port}".`);
-  const stray = (["ws", "host", "allowed-host", "allowed-origin"] as const).find(
+  const stray = (["ws", "host", "allowed-host", "allowed-origin", "allow-anonymous"] as const).find(
     (flag) => values[flag] !== undefined,
   );
   if (port === undefined && stray) throw new StartError(`--${stray} needs --http PORT.`);
@@ -91,6 +99,10 @@ export function readSettings(server: string, args: string[]): Settings {
     host: text("host") || undefined,
     allowedHosts: list("allowed-host"),
     allowedOrigins: list("allowed-origin"),
+    allowAnonymous: truth("allow-anonymous"),
+    role: text("role"),
+    claims: claimsOf(list("claim") ?? []),
+    logCalls: truth("log-calls"),
     readOnly: truth("read-only"),
     toolsets: list("toolset"),
     storage: text("storage"),
@@ -98,6 +110,19 @@ export function readSettings(server: string, args: string[]): Settings {
     migrate: !truth("no-migrate"),
     command: positionals,
   };
+}
+
+/** A name that is given twice holds a list. */
+function claimsOf(pairs: readonly string[]): Record<string, unknown> {
+  const claims = new Map<string, string[]>();
+  for (const pair of pairs) {
+    const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+    if (name === undefined) throw new StartError(`--claim takes NAME=VALUE, not "${pair}".`);
+    claims.set(name, [...(claims.get(name) ?? []), value]);
+  }
+  return Object.fromEntries(
+    [...claims].map(([name, values]) => [name, values.length > 1 ? values : values[0]]),
+  );
 }
 
 function parse(server: string, args: string[]) {

@@ -2,11 +2,11 @@ import type { McpServer, ServerContext } from "@modelcontextprotocol/server";
 import { ToolError } from "../errors.js";
 import { resourceListings } from "../resources/catalog.js";
 import type { Prompt } from "../resources/prompt.js";
-import type { Resource } from "../resources/resource.js";
 import { unlessAborted } from "../signals.js";
 import { textOf } from "../values/json.js";
 import { asProtocolError, unknownName } from "./failures.js";
-import type { Service } from "./service.js";
+import { Incoming } from "./request.js";
+import type { Seat } from "./seat.js";
 
 /** The protocol's own limit. */
 const mostCompletions = 100;
@@ -14,13 +14,13 @@ const mostCompletions = 100;
 export const mostSubscriptions = 1000;
 
 async function answer<T, Store extends object>(
-  service: Service<Store>,
-  { mcpReq }: ServerContext,
+  seat: Seat<Store>,
+  context: ServerContext,
   work: () => Promise<T>,
   uri?: string,
 ): Promise<T> {
   try {
-    return await service.timed(mcpReq.signal, (signal) => unlessAborted(signal, work()));
+    return await new Incoming(seat, context).run((signal) => unlessAborted(signal, work()));
   } catch (error) {
     throw asProtocolError(error, uri);
   }
@@ -29,18 +29,18 @@ async function answer<T, Store extends object>(
 /** The SDK's own registry refuses raw spaces, and hands variables over still encoded. */
 export function serveResources<Store extends object>(
   { server }: McpServer,
-  service: Service<Store>,
-  all: readonly Resource<Store>[],
+  seat: Seat<Store>,
   canNotify: boolean,
 ): void {
-  const listings = () => resourceListings(all.map(({ declaration }) => declaration));
+  const listings = () =>
+    resourceListings(seat.offering.resources.map(({ declaration }) => declaration));
   server.registerCapabilities({ resources: { subscribe: true } });
   server.setRequestHandler("resources/list", () => ({ resources: listings().resources }));
   server.setRequestHandler("resources/templates/list", () => ({
     resourceTemplates: listings().resourceTemplates,
   }));
   server.setRequestHandler("resources/read", ({ params: { uri } }, context) =>
-    answer(service, context, async () => ({ contents: [await service.read(uri)] }), uri),
+    answer(seat, context, async () => ({ contents: [await seat.read(uri)] }), uri),
   );
 
   const subscribed = new Map<string, () => void>();
@@ -57,11 +57,11 @@ export function serveResources<Store extends object>(
         "invalid_input",
         `A connection has at most ${mostSubscriptions} subscriptions.`,
       );
-    subscribed.set(uri, service.subscribe(uri, tell));
+    subscribed.set(uri, seat.subscribe(uri, tell));
     return {};
   };
   server.setRequestHandler("resources/subscribe", ({ params: { uri } }, context) =>
-    answer(service, context, () => subscribe(uri), uri),
+    answer(seat, context, () => subscribe(uri), uri),
   );
   server.setRequestHandler("resources/unsubscribe", ({ params: { uri } }) => {
     subscribed.get(uri)?.();
@@ -82,17 +82,14 @@ function promptCalled<Store>(prompts: readonly Prompt<Store>[], name: string): P
   return prompt;
 }
 
-export function servePrompts<Store extends object>(
-  { server }: McpServer,
-  service: Service<Store>,
-  prompts: readonly Prompt<Store>[],
-): void {
+export function servePrompts<Store extends object>({ server }: McpServer, seat: Seat<Store>): void {
+  const { prompts } = seat.offering;
   server.registerCapabilities({ prompts: {} });
   server.setRequestHandler("prompts/list", () => ({
     prompts: prompts.map(({ listing }) => listing),
   }));
   server.setRequestHandler("prompts/get", ({ params }, context) =>
-    answer(service, context, async () => {
+    answer(seat, context, async () => {
       const {
         listing: { description },
         messages,
@@ -102,7 +99,7 @@ export function servePrompts<Store extends object>(
         content:
           "text" in message
             ? { type: "text" as const, text: message.text }
-            : { type: "resource" as const, resource: await service.read(message.resource) },
+            : { type: "resource" as const, resource: await seat.read(message.resource) },
       }));
       return {
         ...(description !== undefined && { description }),
@@ -114,9 +111,9 @@ export function servePrompts<Store extends object>(
 
 export function serveCompletions<Store extends object>(
   { server }: McpServer,
-  service: Service<Store>,
+  seat: Seat<Store>,
 ): void {
-  const { resources = [], prompts = [] } = service.definition;
+  const { resources, prompts } = seat.offering;
   const resourceAt = (uri: string) => {
     const resource = resources.find(
       ({ declaration, pattern }) => declaration.uri === uri || pattern.template === uri,
@@ -133,14 +130,14 @@ export function serveCompletions<Store extends object>(
   server.setRequestHandler(
     "completion/complete",
     ({ params: { ref, argument, context: typed } }, context) =>
-      answer(service, context, async () => {
+      answer(seat, context, async () => {
         const { complete } =
           ref.type === "ref/prompt" ? promptCalled(prompts, ref.name) : resourceAt(ref.uri);
         const found = await complete(
           argument.name,
           { prefix: argument.value, limit: mostCompletions + 1 },
           typed?.arguments ?? {},
-          service.reader,
+          seat.reader,
         );
         return {
           completion: {

@@ -1,18 +1,25 @@
-import { McpServer } from "@modelcontextprotocol/server";
+import { type AuthInfo, McpServer } from "@modelcontextprotocol/server";
 import { serveCompletions, servePrompts, serveResources } from "./resources.js";
-import type { Service } from "./service.js";
+import type { Seat } from "./seat.js";
 import { serveTools } from "./tools.js";
 
-/** The SDK's server for one connection or one request. `canNotify` is false where it has no way back. */
+export interface Connecting<Store extends object> {
+  /** False where the server has no way back to the client. */
+  readonly canNotify?: boolean;
+  /** A session outlives a token, so handlers get the claims of the request's own. */
+  readonly seats?: WeakMap<AuthInfo, Seat<Store>>;
+}
+
+/** The SDK's server for one caller's connection or request. */
 export function mcpServer<Store extends object>(
-  service: Service<Store>,
-  canNotify = true,
+  seat: Seat<Store>,
+  { canNotify = true, seats }: Connecting<Store> = {},
 ): McpServer {
-  const { info, instructions, resources, prompts } = service.definition;
+  const { info, instructions, resources, prompts } = seat.service.definition;
   const mcp = new McpServer(info, { instructions });
-  serveTools(mcp, service);
-  if (resources) serveResources(mcp, service, resources, canNotify);
-  if (prompts) servePrompts(mcp, service, prompts);
-  if (resources ?? prompts) serveCompletions(mcp, service);
+  serveTools(mcp, ({ http }) => (http?.authInfo && seats?.get(http.authInfo)) ?? seat);
+  if (resources) serveResources(mcp, seat, canNotify);
+  if (prompts) servePrompts(mcp, seat);
+  if (resources ?? prompts) serveCompletions(mcp, seat);
   return mcp;
 }

@@ -5,7 +5,7 @@ import type { Json, Values } from "../values/json.js";
 import { fromColumn } from "./codec.js";
 import { decodeCursor, encodeCursor } from "./cursor.js";
 import type { Database, Sql, SqlValue } from "./database.js";
-import { allOf, type Expressions } from "./expressions.js";
+import type { Expressions } from "./expressions.js";
 import { nearMisses } from "./near-misses.js";
 import type { Aggregation, AnyCondition, Groups } from "./repository.js";
 import { boundedCount, mostCounted } from "./search.js";
@@ -39,7 +39,7 @@ export async function aggregate(
     ...metrics.flatMap((name) => (name === "count" ? [] : [name.slice(4)])),
   ];
   const keys = groupBy.map((path) => on.comparable(path));
-  const grouped = sql`from ${on.source(paths)} where ${allOf(on.conditions(conditions))} ${keys.length > 0 ? sql`group by ${sql.join(keys)}` : sql``}`;
+  const grouped = sql`${on.rows(paths, on.conditions(conditions))} ${keys.length > 0 ? sql`group by ${sql.join(keys)}` : sql``}`;
   const order =
     keys.length > 0 ? sql`order by ${sql.join(keys.map((key) => sql`${key} nulls last`))}` : sql``;
   const selected = [sql`count(*)`, ...[...measures.values()].flatMap((it) => it.selected)];

@@ -2,19 +2,32 @@ import { type Call, noCall } from "../context.js";
 import { ToolError } from "../errors.js";
 import { unlessAborted } from "../signals.js";
 import { isObject } from "../values/json.js";
+import type { Change } from "./database.js";
 import type { AroundCall } from "./hooks.js";
 import type { StoreOptions } from "./options.js";
 
 /** A store, and what else a server can use of the thing behind it. */
 export interface Backend<Store> {
   readonly store: Store;
-  /** The same store, for one call outside a transaction: its signal stops a slow statement or request. */
+  /** The same store, as one call's caller and outside a transaction. The call's signal stops what is slow. */
   readonly storeFor?: (call: Call) => Store;
   /** Runs `work` on a store whose writes all take effect, or none. Without it, nothing rolls back. */
-  readonly transaction?: <T>(work: (store: Store) => Promise<T>, call?: Call) => Promise<T>;
+  readonly transaction?: <T>(
+    work: (store: Store, inside?: Inside<Store>) => Promise<T>,
+    call?: Call,
+  ) => Promise<T>;
   /** Calls `listener` after records may have changed, until the returned function is called. */
   readonly watch?: (listener: () => void) => () => void;
   readonly aroundCall?: AroundCall<Store> | undefined;
+  /** Rejects while the storage cannot be used. */
+  readonly ping?: () => Promise<unknown>;
+}
+
+/** What else belongs to a transaction. */
+export interface Inside<Store> {
+  readonly unrestricted: Store;
+  /** It grows as records are written. */
+  readonly changes: readonly Change[];
 }
 
 export interface OpenStore<Store> extends Backend<Store> {

@@ -53,7 +53,7 @@ export async function storeBatch(
       for (const name of outward.filter(
         (it) => !known.has(`${it} ${JSON.stringify(record[it])}`),
       )) {
-        await refuseDangling(transaction, table, { [name]: record[name] });
+        await refuseDangling(transaction, on, { [name]: record[name] });
         known.add(`${name} ${JSON.stringify(record[name])}`);
       }
       if (isStored) continue;
@@ -72,7 +72,7 @@ async function refuseDanglingRecords(database: Database, table: Table): Promise<
     const target = field.ref.table();
     const key = `${field.ref.as}.${target.key[0]}`;
     const [row] = await database.query(
-      sql`select ${on.stored(name)} from ${on.source([key])} where ${on.stored(name)} is not null and ${on.stored(key)} is null limit 1`,
+      sql`select ${on.stored(name)} ${on.rows([key], [sql`${on.stored(name)} is not null and ${on.stored(key)} is null`])} limit 1`,
     );
     if (row)
       throw new StartError(

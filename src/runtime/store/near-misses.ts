@@ -4,7 +4,7 @@ import { quote } from "../text/wording.js";
 import { isFreeText } from "../values/field.js";
 import { parseExactJson } from "../values/json.js";
 import type { Database, Sql } from "./database.js";
-import { allOf, type Expressions } from "./expressions.js";
+import type { Expressions } from "./expressions.js";
 import type { AnyCondition } from "./repository.js";
 import { argumentName, nounOf } from "./table.js";
 
@@ -30,15 +30,13 @@ export async function nearMisses(
     const wanted = [value].flat().filter((item) => typeof item === "string");
     if (!exact || !textual || wanted.length === 0) continue;
 
-    const source = on.source([...where, filter].map(([it]) => it));
-    const matching = allOf([...scope, ...on.conditions([filter])]);
-    const hits = await database.query(sql`select 1 from ${source} where ${matching} limit 1`);
+    const paths = [...where, filter].map(([it]) => it);
+    const hits = await database.query(
+      sql`select 1 ${on.rows(paths, [...scope, ...on.conditions([filter])])} limit 1`,
+    );
     if (hits.length > 0) continue;
 
-    const advice = adviceFor(
-      wanted,
-      await storedValues(database, on, path, sql`from ${source} where ${allOf(scope)}`),
-    );
+    const advice = adviceFor(wanted, await storedValues(database, on, path, on.rows(paths, scope)));
     const miss = `No ${nounOf(on.table)} has ${argumentName(on.table, path)} ${quote(value)}.`;
     sentences.push(miss + advice);
   }

@@ -1,13 +1,15 @@
-import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
-import { type Call, noCall } from "../context.js";
+import { resolve } from "node:path";
+import { sql } from "kysely";
+import { type Rules, rulesOf } from "../access/rules.js";
+import { type Call, type Context, noCall } from "../context.js";
 import { StartError } from "../errors.js";
+import { projectRoot } from "../root.js";
 import { memoryStorage } from "../sqlite/storage.js";
 import { series } from "../text/wording.js";
 import { checkStatements, type Statement, type Statements, statementsOn } from "./authored.js";
 import type { OpenStore } from "./backend.js";
 import type { Connection, Database } from "./database.js";
+import { Expressions } from "./expressions.js";
 import type { AnyHooks, AroundCall, EntityHooks } from "./hooks.js";
 import type { StoreOptions } from "./options.js";
 import { referrersOf } from "./references.js";
@@ -42,7 +44,7 @@ export async function openBackend<Store>(
   options: StoreOptions,
   definition: StoreDefinition<Store>,
 ): Promise<OpenDatabase<Store>> {
-  const root = packageRoot(fileURLToPath(definition.root));
+  const root = projectRoot(definition.root);
   const storages = [...definition.storages, memoryStorage()];
   const storage = storages.find(({ type }) => (options.storage ?? type) === type);
   if (!storage) {
@@ -74,17 +76,30 @@ export async function openBackend<Store>(
     definition.tables.map((table) => [table, referrersOf(table, definition.tables)]),
   );
 
+  const hasAccess = definition.tables.some(({ access }) => access);
+  const rulesFor = ({ caller }: Call) => (hasAccess && caller.roles ? rulesOf(caller) : undefined);
+
+  function storesOn(
+    database: Database,
+    call: Call,
+  ): Pick<Context<Store>, "store" | "unrestricted"> {
+    const [rules, unrestricted] = [rulesFor(call), storeOn(database, call, undefined)];
+    return { store: rules ? storeOn(database, call, rules) : unrestricted, unrestricted };
+  }
+
   function storeOn(
     database: Database,
     call: Call,
+    rules: Rules | undefined,
     made = new Map<Table, SqlRepository<Store>>(),
   ): Store {
+    const seen = (table: Table) => Expressions.of(table, database.dialect, rules);
     const around: Surroundings<Store> = {
-      contextOn: (inner) => ({ ...call, store: storeOn(inner, call) }),
+      contextOn: (inner) => ({ ...call, ...storesOn(inner, call) }),
       repositoryOn(inner, table) {
         const repositories = new Map<Table, SqlRepository<Store>>();
-        storeOn(inner, call, repositories);
-        return repositories.get(table) ?? new SqlRepository(inner, table, {}, around);
+        storeOn(inner, call, rules, repositories);
+        return repositories.get(table) ?? new SqlRepository(inner, seen(table), {}, around);
       },
       referrersOf: (table) => referrers.get(table) ?? [],
     };
@@ -93,28 +108,25 @@ export async function openBackend<Store>(
       hooks?: EntityHooks<Store, Row, New>,
     ): Repository<Row, New, Key, Links>;
     function records(table: Table, hooks: AnyHooks<Store> = {}): object {
-      const repository = new SqlRepository(database, table, hasHooks ? hooks : {}, around);
+      const repository = new SqlRepository(database, seen(table), hasHooks ? hooks : {}, around);
       made.set(table, repository);
       return repository;
     }
     return definition.store(records, statementsOn(database, call.signal), call.signal);
   }
+
   return {
-    store: storeOn(connection, noCall),
-    storeFor: (call) => storeOn(connection, call),
+    store: storeOn(connection, noCall, undefined),
+    storeFor: (call) => storeOn(connection, call, rulesFor(call)),
     transaction: (work, call = noCall) =>
-      connection.transaction((database) => work(storeOn(database, call)), call.signal),
+      connection.transaction((database) => {
+        const { store, unrestricted } = storesOn(database, call);
+        return work(store, { unrestricted, changes: database.changes });
+      }, call.signal),
+    ping: () => connection.query(sql`select 1`),
     raw: { connection, tables: definition.tables },
     watch: (listener) => connection.watch(listener),
     aroundCall: hasHooks ? definition.aroundCall : undefined,
     close: () => connection.close(),
   };
-}
-
-/** Code that was compiled into a subfolder must still find the project's one database. */
-function packageRoot(start: string): string {
-  for (let folder = start; folder !== dirname(folder); folder = dirname(folder)) {
-    if (existsSync(join(folder, "package.json"))) return folder;
-  }
-  return start;
 }

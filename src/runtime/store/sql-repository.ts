@@ -1,10 +1,11 @@
 import { sql } from "kysely";
+import { refuseHidden, requireCascade, requireInside, requireRight } from "../access/rights.js";
 import type { Context } from "../context.js";
 import type { Json, Values } from "../values/json.js";
 import { aggregate } from "./aggregate.js";
 import type { Database, Sql, Transaction } from "./database.js";
 import { distinct } from "./distinct.js";
-import { Expressions } from "./expressions.js";
+import type { Expressions } from "./expressions.js";
 import type { AnyHooks } from "./hooks.js";
 import { matchingKey, readRecord, refuseDuplicates } from "./lookups.js";
 import { blockedBy, type Referrer, refuseDangling } from "./references.js";
@@ -22,7 +23,7 @@ import type {
 } from "./repository.js";
 import { search } from "./search.js";
 import { catchUpKeys, insertStatement } from "./statements.js";
-import type { Table } from "./table.js";
+import { type Table, uniqueGroups } from "./table.js";
 import { changedValues, newRecord } from "./writes.js";
 
 /** The rest of the store, as a write reaches it from inside its transaction. */
@@ -34,97 +35,138 @@ export interface Surroundings<Store> {
 
 export class SqlRepository<Store> {
   readonly #database: Database;
+  /** The table as the caller sees it, and as it is. Hooks get whole records. */
+  readonly #seen: Expressions;
   readonly #on: Expressions;
   readonly #hooks: AnyHooks<Store>;
   readonly #around: Surroundings<Store>;
 
   constructor(
     database: Database,
-    table: Table,
+    seen: Expressions,
     hooks: AnyHooks<Store>,
     around: Surroundings<Store>,
   ) {
     this.#database = database;
-    this.#on = Expressions.of(table, database.dialect);
+    this.#seen = seen;
+    this.#on = seen.unrestricted;
     this.#hooks = hooks;
     this.#around = around;
   }
 
-  get(key: Values, options: Scope<AnyCondition> & Linked = {}): Promise<Values> {
-    return readRecord(this.#database, this.#on, key, options);
+  async get(key: Values, options: Scope<AnyCondition> & Linked = {}): Promise<Values> {
+    return readRecord(this.#database, this.#readable, key, options);
   }
 
-  search(query: Query<string, AnyCondition> = {}): Promise<Page<Values>> {
-    return search(this.#database, this.#on, query);
+  async search(query: Query<string, AnyCondition> = {}): Promise<Page<Values>> {
+    return search(this.#database, this.#readable, query);
   }
 
-  distinct(path: string, options: Distinct<AnyCondition> = {}): Promise<Json[]> {
-    return distinct(this.#database, this.#on, path, options);
+  async distinct(path: string, options: Distinct<AnyCondition> = {}): Promise<Json[]> {
+    return distinct(this.#database, this.#readable, path, options);
   }
 
-  aggregate(query: Aggregation<string, AnyCondition, string> = {}): Promise<Groups> {
-    return aggregate(this.#database, this.#on, query);
+  async aggregate(query: Aggregation<string, AnyCondition, string> = {}): Promise<Groups> {
+    return aggregate(this.#database, this.#readable, query);
   }
 
-  create(given: Values, options: Linked = {}): Promise<Values> {
-    const on = this.#on;
+  async create(given: Values, options: Linked = {}): Promise<Values> {
+    const [on, seen] = [this.#on, this.#seen];
+    requireRight(seen, "create");
+    refuseHidden(seen, given);
     return this.#database.transaction(async (transaction) => {
       const replaced = await this.#hooks.beforeCreate?.(given, this.#around.contextOn(transaction));
       const record = newRecord(on.table, replaced ?? given);
-      await refuseDuplicates(transaction, on, record, record);
+      await refuseDuplicates(transaction, seen, record, record);
       const after = (await this.#write(transaction, insertStatement(on, [record]))) ?? record;
-      await refuseDangling(transaction, on.table, record);
+      await refuseDangling(transaction, seen, record);
+      await requireInside(transaction, seen, after);
       await catchUpKeys(transaction, on.table, [record]);
       transaction.changes.push({ table: on.table, after: structuredClone(after) });
       await this.#hooks.afterCreate?.(after, this.#around.contextOn(transaction));
-      return this.#linked(transaction, after, options);
+      return this.#shown(transaction, after, options);
     });
   }
 
-  update(
+  async update(
     key: Values,
     changes: Values,
     options: UpdateOptions<string, AnyCondition> & Linked = {},
   ): Promise<Values> {
-    const on = this.#on;
-    const { clear = [] } = options;
+    requireRight(this.#seen, "update");
+    refuseHidden(this.#seen, changes, options.clear);
     return this.#database.transaction(async (transaction) => {
-      let before = await readRecord(transaction, on, key, { ...options, with: [] });
-      const replaced = await this.#hooks.beforeUpdate?.(
-        { before, changes, clear },
-        this.#around.contextOn(transaction),
-      );
-      // The hook may have written to this very record.
-      if (this.#hooks.beforeUpdate) before = await readRecord(transaction, on, key, {});
-      const changed = changedValues(on.table, before, replaced ?? changes, clear);
-      const assignments = Object.entries(changed).map(
-        ([name, value]) => sql`${on.columns([name])} = ${on.written(name, value)}`,
-      );
-      if (assignments.length === 0) return this.#linked(transaction, before, options);
-      const itself = matchingKey(on, key);
-      await refuseDuplicates(
+      const before = await this.#reach(transaction, key, options);
+      const after = await this.#change(
         transaction,
-        on,
-        { ...before, ...changed },
-        changed,
-        sql`(${itself}) is not true`,
+        this.#seen,
+        before,
+        changes,
+        options.clear ?? [],
       );
-      await refuseDangling(transaction, on.table, changed);
-      const after =
-        (await this.#write(
-          transaction,
-          sql`update ${on.from} set ${sql.join(assignments)} where ${itself}`,
-        )) ?? before;
-      transaction.changes.push({ table: on.table, ...structuredClone({ before, after }) });
-      await this.#hooks.afterUpdate?.({ before, after }, this.#around.contextOn(transaction));
-      return this.#linked(transaction, after, options);
+      return this.#shown(transaction, after, options);
     });
   }
 
-  delete(key: Values, guard: Guard<AnyCondition> = {}): Promise<Values> {
+  async delete(key: Values, guard: Guard<AnyCondition> = {}): Promise<Values> {
+    requireRight(this.#seen, "delete");
     return this.#database.transaction(async (transaction) =>
-      this.#remove(transaction, await readRecord(transaction, this.#on, key, guard), new Set()),
+      this.#shown(
+        transaction,
+        await this.#remove(transaction, await this.#reach(transaction, key, guard), new Set()),
+        {},
+      ),
     );
+  }
+
+  get #readable(): Expressions {
+    requireRight(this.#seen, "read");
+    return this.#seen;
+  }
+
+  /** The whole of a record that the caller can see. */
+  async #reach(transaction: Transaction, key: Values, guard: Guard<AnyCondition>): Promise<Values> {
+    const record = await readRecord(transaction, this.#seen, key, { ...guard, with: [] });
+    return this.#seen.rule?.hide.length ? readRecord(transaction, this.#on, key, {}) : record;
+  }
+
+  async #change(
+    transaction: Transaction,
+    seen: Expressions,
+    found: Values,
+    changes: Values,
+    clear: readonly string[],
+  ): Promise<Values> {
+    const [on, key] = [this.#on, this.#keyOf(found)];
+    const replaced = await this.#hooks.beforeUpdate?.(
+      { before: found, changes, clear },
+      this.#around.contextOn(transaction),
+    );
+    // The hook may have written to this very record.
+    const before = this.#hooks.beforeUpdate ? await readRecord(transaction, on, key, {}) : found;
+    const changed = changedValues(on.table, before, replaced ?? changes, clear);
+    const assignments = Object.entries(changed).map(
+      ([name, value]) => sql`${on.columns([name])} = ${on.written(name, value)}`,
+    );
+    if (assignments.length === 0) return before;
+    const itself = matchingKey(on, key);
+    await refuseDuplicates(
+      transaction,
+      seen,
+      { ...before, ...changed },
+      changed,
+      sql`(${itself}) is not true`,
+    );
+    await refuseDangling(transaction, seen, changed);
+    const after =
+      (await this.#write(
+        transaction,
+        sql`update ${on.from} set ${sql.join(assignments)} where ${itself}`,
+      )) ?? before;
+    await requireInside(transaction, seen, after);
+    transaction.changes.push({ table: on.table, ...structuredClone({ before, after }) });
+    await this.#hooks.afterUpdate?.({ before, after }, this.#around.contextOn(transaction));
+    return after;
   }
 
   /** `doomed` holds the records on their way out, so that a ring of references ends. */
@@ -156,25 +198,28 @@ export class SqlRepository<Store> {
   ): Promise<void> {
     const { name, ref } = referrer;
     const hasKey = this.#on.table.key.length > 0;
+    if (ref.onDelete === "cascade")
+      await requireCascade(transaction, this.#seen, [name, "eq", key]);
     // Records without a key cannot be written one by one, so the database's own rule takes them.
     if (!hasKey && ref.onDelete !== "restrict") return;
     let cursor: string | undefined;
     do {
-      const page = await this.search({ where: [[name, "eq", key]], cursor });
+      const page = await search(transaction, this.#on, { where: [[name, "eq", key]], cursor });
       for (const record of page.items) {
         if (hasKey && doomed.has(this.#identity(record))) continue;
-        if (ref.onDelete === "restrict") throw blockedBy(referrer, ref.table(), page.total);
+        if (ref.onDelete === "restrict")
+          throw blockedBy(referrer, this.#seen, ref.table(), page.total);
         await (ref.onDelete === "cascade"
           ? this.#remove(transaction, record, doomed)
-          : this.update(this.#keyOf(record), {}, { clear: [name] }));
+          : this.#change(transaction, this.#on, record, {}, [name]));
       }
       cursor = page.nextCursor;
     } while (cursor !== undefined);
   }
 
   #keyOf(record: Values): Values {
-    const [group = []] = [this.#on.table.key, ...(this.#on.table.unique ?? [])].filter(
-      (it) => it.length > 0,
+    const [group = []] = uniqueGroups(this.#on.table).filter((it) =>
+      it.every((name) => name in record),
     );
     return Object.fromEntries(group.map((name) => [name, record[name]]));
   }
@@ -183,14 +228,16 @@ export class SqlRepository<Store> {
     return JSON.stringify([this.#on.table.name, this.#keyOf(record)]);
   }
 
-  async #linked(transaction: Database, record: Values, options: Linked): Promise<Values> {
-    return options.with?.length
-      ? readRecord(transaction, this.#on, this.#keyOf(record), { with: options.with })
-      : record;
+  async #shown(transaction: Database, record: Values, options: Linked): Promise<Values> {
+    if (options.with?.length)
+      return readRecord(transaction, this.#seen, this.#keyOf(record), { with: options.with });
+    const hidden = this.#seen.rule?.hide ?? [];
+    return Object.fromEntries(Object.entries(record).filter(([name]) => !hidden.includes(name)));
   }
 
   async #write(transaction: Database, statement: Sql): Promise<Values | undefined> {
-    const [row] = await transaction.query(sql`${statement} returning ${this.#on.allColumns}`);
-    return row && this.#on.decode(row);
+    const names = this.#on.visible();
+    const [row] = await transaction.query(sql`${statement} returning ${this.#on.selection(names)}`);
+    return row && this.#on.decoder(names)(row);
   }
 }

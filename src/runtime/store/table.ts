@@ -1,6 +1,8 @@
+import type { Grant } from "../access/rules.js";
 import type { Reader } from "../data/node.js";
-import type { Fields, FieldsOf } from "../values/field.js";
+import type { Field, Fields, FieldsOf } from "../values/field.js";
 import type { Values } from "../values/json.js";
+import { fieldAt, linksIn } from "../values/paths.js";
 
 /** How an entity is stored. */
 export interface Table {
@@ -17,6 +19,8 @@ export interface Table {
   readonly data?: DataFile | undefined;
   /** Something else owns it, so a value may be absent or of another type, whatever its field says. */
   readonly isUnmanaged?: boolean;
+  /** By role. Where one table has it, all do. */
+  readonly access?: { readonly [role: string]: Grant };
 }
 
 /** Loaded once when the table is created or, with `file` storage, the store itself. */
@@ -50,4 +54,10 @@ export function argumentName(table: Pick<Table, "entity" | "key">, path: string)
 
 export function nounOf(table: Pick<Table, "entity">): string {
   return table.entity.replaceAll("_", " ");
+}
+
+/** The field at a path. A record that the caller cannot see is absent, so what lies across a reference may be. */
+export function fieldIn({ fields, access }: Table, path: string): Field {
+  const field = fieldAt(fields, path);
+  return access && linksIn(fields, path) > 0 ? { ...field, optional: true } : field;
 }

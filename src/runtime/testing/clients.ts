@@ -53,7 +53,7 @@ export type Route =
         env?: Record<string, string>;
       };
     }
-  | { readonly url: string }
+  | { readonly url: string; readonly headers?: Record<string, string> }
   | { readonly transport: object };
 
 const identity = { name: "contract-test", version: "1.0.0" };
@@ -109,7 +109,7 @@ export class Host {
       "launch" in route
         ? new Stdio(route.launch)
         : "url" in route
-          ? new Http(new URL(route.url))
+          ? new Http(new URL(route.url), { requestInit: { headers: route.headers ?? {} } })
           : route.transport,
     );
     return this;

@@ -1,4 +1,5 @@
-import { afterAll, afterEach, beforeAll, beforeEach, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, onTestFinished, test } from "vitest";
+import type { ServerDefinition } from "../server/definition.js";
 import type { Application } from "../server/main.js";
 import { Service } from "../server/service.js";
 import type { Backend, OpenStore } from "../store/backend.js";
@@ -31,13 +32,21 @@ export function setups(...storages: StorageType[]): (Setup & { name: string })[]
 /** A connected client, and for each test an empty store of its own in a temporary folder. */
 export class TestServer<Store extends object> extends Caller {
   readonly upstream = new StandIn();
+  /** Those of the test's own client, which no role restricts. */
+  readonly claims: Record<string, unknown> = {};
+  readonly #definition: ServerDefinition<Store>;
+  readonly #setup: Setup;
   readonly #open: (isReal: boolean) => Promise<OpenStore<Store>>;
   readonly #listeners = new Set<() => void>();
   #current: OpenStore<Store> | undefined;
 
-  constructor(application: Application<Store>, { sdk, transport, storage }: Setup) {
+  constructor(application: Application<Store>, setup: Setup) {
+    const { sdk, transport, storage } = setup;
     const { tools, discovery } = application.definition;
     super(new Host(sdk), discovery && tools.map(({ listing }) => listing));
+    const { auth: _auth, audit: _audit, ...definition } = application.definition;
+    const { access: _access, ...unrestricted } = definition;
+    [this.#definition, this.#setup] = [definition, setup];
     let standIn: string | undefined;
     this.#open = (isReal) => openScratch(application, { storage, standIn }, isReal);
     let stop: (() => Promise<void>) | undefined;
@@ -45,7 +54,7 @@ export class TestServer<Store extends object> extends Caller {
       if (tools.some(({ isUpstream }) => isUpstream)) standIn = await this.upstream.start();
       await this.#swap(false);
       const route = await routeTo(
-        new Service(application.definition, this.#forwarding()),
+        new Service(unrestricted, this.#forwarding(), { claims: this.claims }),
         transport,
       );
       stop = route.close;
@@ -66,6 +75,19 @@ export class TestServer<Store extends object> extends Caller {
   /** The store behind the tools, to arrange records and to see what a tool has done. */
   get store(): Store {
     return this.#opened().store;
+  }
+
+  /** A further client on the same store, for one test, with a role and its claims. */
+  async as(role: string, claims: Record<string, unknown> = {}): Promise<Caller> {
+    const { tools, discovery } = this.#definition;
+    const route = await routeTo(
+      new Service(this.#definition, this.#forwarding(), { role, claims }),
+      this.#setup.transport,
+    );
+    const host = await new Host(this.#setup.sdk).connect(route);
+    onTestFinished(() => host.client.close().then(route.close));
+    await host.client.listTools();
+    return new Caller(host, discovery && tools.map(({ listing }) => listing));
   }
 
   /** Swaps the empty store for one with the spec's data files and the hooks. */

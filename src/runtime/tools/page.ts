@@ -27,9 +27,14 @@ export function pageOf(
   table: Table,
   { format = "table", returns }: PageOptions = {},
 ): Output<Page<Values>> {
-  const { schema } = new View(table, returns, returns !== undefined);
+  const whole = new View(table, returns, returns !== undefined);
+  const schemaWithout = (hidden: readonly string[]) => {
+    const item = whole.schemaWithout(hidden);
+    return listSchema(format, returns ? item : objectSchema(item.properties ?? {}, []), true);
+  };
   return {
-    schema: listSchema(format, returns ? schema : objectSchema(schema.properties ?? {}, []), true),
+    schema: schemaWithout([]),
+    schemaWithout,
     present(page, room) {
       const view = new View(table, page.columns, returns !== undefined);
       return fittedList(

@@ -1,7 +1,8 @@
+import { permitted, type Restriction } from "../access/identity.js";
 import type { Context } from "../context.js";
 import { type ErrorCode, ToolError } from "../errors.js";
 import { Checker } from "../values/check.js";
-import type { Fields, FieldsOf } from "../values/field.js";
+import { type Fields, type FieldsOf, mapFields } from "../values/field.js";
 import { inputSchema, type ObjectSchema } from "../values/json-schema.js";
 import type { Values } from "../values/json.js";
 
@@ -15,6 +16,8 @@ export type Annotations = {
 /** How what a tool's body returns is shown to the caller. */
 export interface Output<Result> {
   readonly schema: ObjectSchema;
+  /** The schema for a role that is not shown these paths. */
+  readonly schemaWithout?: (hidden: readonly string[]) => ObjectSchema;
   /** `room` is the most characters that the JSON may take. */
   readonly present: (result: Result, room: number) => Values;
 }
@@ -37,7 +40,19 @@ export interface Declaration {
   readonly help?: { readonly [Code in ErrorCode]?: string };
 }
 
-export interface ToolDefinition<Store, Input, Result> extends Declaration {
+/** How a tool differs for one role. The store enforces the role's rules whatever this says. */
+export interface ToolVariant extends Partial<
+  Pick<Declaration, "description" | "key" | "changedBy" | "foundBy" | "help">
+> {
+  /** The arguments that it does not have, and those that are different. */
+  readonly without?: readonly string[];
+  readonly input?: Fields;
+  /** The paths that its results do not have. */
+  readonly hidden?: readonly string[];
+}
+
+export interface ToolDefinition<Store, Input, Result>
+  extends Declaration, Restriction<ToolVariant> {
   readonly input: Fields & FieldsOf<Input>;
   readonly output: Output<Result>;
   /** It works on an API, so no transaction is held for it, and none can undo it. */
@@ -62,6 +77,10 @@ export type Listing = {
 export interface Tool<Store> {
   readonly listing: Listing;
   readonly isUpstream: boolean;
+  /** The arguments that name a record. */
+  readonly key: readonly string[];
+  /** The tool as a caller with these roles gets it, if they do. */
+  readonly forRoles: (roles: readonly string[]) => Tool<Store> | undefined;
   /** Turns a client's arguments into the tool's input, or throws. */
   readonly check: (args: Record<string, unknown>) => Values;
   readonly question: (input: Values, context: Context<Store>) => Promise<string | undefined>;
@@ -116,8 +135,20 @@ export function defineTool<Store, Result>(
       );
     }
   }
-  return {
+  const vary = ({ without = [], input = {}, hidden = [], ...texts }: ToolVariant) =>
+    defineTool<Store, Values, Result>({
+      ...definition,
+      ...texts,
+      input: mapFields(fields, (field, name) =>
+        without.includes(name) ? undefined : (input[name] ?? field),
+      ),
+      output: { ...output, schema: output.schemaWithout?.(hidden) ?? output.schema },
+    });
+
+  const tool: Tool<Store> = {
     listing: listingOf(definition),
+    key: key ?? [],
+    forRoles: (roles) => permitted(definition, roles, () => tool, vary),
     isUpstream: definition.isUpstream ?? false,
     check(args) {
       const checker = new Checker("arguments");
@@ -135,4 +166,5 @@ export function defineTool<Store, Result>(
     run: async (input, context, room) =>
       output.present(await helped(() => run(input, context)), room),
   };
+  return tool;
 }

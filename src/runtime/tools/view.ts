@@ -1,4 +1,4 @@
-import type { Table } from "../store/table.js";
+import { fieldIn, type Table } from "../store/table.js";
 import { type Field, type Fields, mapFields } from "../values/field.js";
 import {
   type JsonSchema,
@@ -8,7 +8,7 @@ import {
   wireType,
 } from "../values/json-schema.js";
 import { type Json, textOf, type Values } from "../values/json.js";
-import { fieldAt, valueAt } from "../values/paths.js";
+import { valueAt } from "../values/paths.js";
 import { mapScalars } from "../values/walk.js";
 
 const sizeOnly: Field = { type: "object", fields: { bytes: { type: "integer" } } };
@@ -17,19 +17,32 @@ const sizeOnly: Field = { type: "object", fields: { bytes: { type: "integer" } }
 export class View {
   /** By path, and as they are shown. */
   readonly fields: Fields;
-  readonly schema: ObjectSchema;
+
   readonly #stored: Fields;
   readonly #named: boolean;
+  readonly #isUnmanaged: boolean;
 
   /** A `bytes` field comes whole only when `named` says that the spec chose these very paths. */
   constructor(table: Table, paths: readonly string[] | undefined, named: boolean) {
-    const chosen = paths?.map((path) => [path, fieldAt(table.fields, path)] as const);
+    const chosen = paths?.map((path) => [path, fieldIn(table, path)] as const);
     this.#named = named;
     this.#stored = withoutHidden(chosen ? Object.fromEntries(chosen) : table.fields);
     this.fields = mapFields(this.#stored, (field) =>
       this.#isWhole(field) ? field : withSizes(field),
     );
-    this.schema = outputSchema(table.isUnmanaged ? untrusted(this.fields) : this.fields);
+    this.#isUnmanaged = table.isUnmanaged ?? false;
+  }
+
+  get schema(): ObjectSchema {
+    return this.schemaWithout([]);
+  }
+
+  /** For a role that is not shown these paths. */
+  schemaWithout(hidden: readonly string[]): ObjectSchema {
+    const fields = mapFields(this.fields, (field, path) =>
+      hidden.includes(path) ? undefined : field,
+    );
+    return outputSchema(this.#isUnmanaged ? untrusted(fields) : fields);
   }
 
   show(record: Values): Values {

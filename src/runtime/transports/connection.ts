@@ -1,13 +1,13 @@
 import type { McpServer, Transport } from "@modelcontextprotocol/server";
 import { serveStdio, type StdioServerHandle } from "@modelcontextprotocol/server/stdio";
 import { log } from "../log.js";
+import type { Seat } from "../server/seat.js";
 import { mcpServer } from "../server/server.js";
-import type { Service } from "../server/service.js";
 import { listen } from "./listen.js";
 
 /** Serves one client of any revision on a transport that stays open, as stdio and a WebSocket do. */
 export function serveConnection<Store extends object>(
-  service: Service<Store>,
+  seat: Seat<Store>,
   transport: Transport,
 ): StdioServerHandle {
   let current: McpServer | undefined;
@@ -34,7 +34,7 @@ export function serveConnection<Store extends object>(
     inner.onclose?.();
   };
   transport.onmessage = (message, extra) => {
-    const listening = listen(service, message, tell);
+    const listening = listen(seat, message, tell);
     if (listening && "refusal" in listening) return void transport.send(listening.refusal);
     if (listening) end(listening.id);
     if (listening) listens.set(listening.id, listening.stop);
@@ -43,5 +43,5 @@ export function serveConnection<Store extends object>(
     inner.onmessage?.(message, extra);
   };
   const onerror = (cause: Error) => log.warn("A message was not handled", { cause: cause.message });
-  return serveStdio(() => (current = mcpServer(service)), { transport: inner, onerror });
+  return serveStdio(() => (current = mcpServer(seat)), { transport: inner, onerror });
 }

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import {
+  type AuthInfo,
   createMcpHandler,
   isInitializeRequest,
   isJsonContentType,
@@ -7,13 +8,17 @@ import {
   ProtocolErrorCode,
   readRequestBody,
 } from "@modelcontextprotocol/server";
+import type { ServerOptions } from "../server/definition.js";
+import type { Seat } from "../server/seat.js";
 import { mcpServer } from "../server/server.js";
-import type { ServerOptions, Service } from "../server/service.js";
+import type { Service } from "../server/service.js";
+import { isObject } from "../values/json.js";
+import { type Admitted, Gate, metadataPath } from "./gate.js";
 import { guard, type GuardOptions, isNamed } from "./guard.js";
-import { listen } from "./listen.js";
+import { Listens } from "./listens.js";
 import { longestMessage } from "./messages.js";
-import { errorResponse, untilEnded } from "./responses.js";
-import { type SessionOptions, Sessions } from "./sessions.js";
+import { errorResponse } from "./responses.js";
+import { defaultMaxSessions, type SessionOptions, Sessions } from "./sessions.js";
 
 export type HttpOptions = ServerOptions & GuardOptions & SessionOptions;
 
@@ -28,26 +33,48 @@ export interface HttpHandler {
 export function httpHandler<Store extends object>(
   service: Service<Store>,
   options: HttpOptions = {},
+  gate = new Gate(service),
 ): HttpHandler {
   const refusalOf = guard(options);
-  const sessions = new Sessions(() => mcpServer(service), options);
+  const [sessions, listens] = [
+    new Sessions(options),
+    new Listens(options.maxSessions ?? defaultMaxSessions),
+  ];
+  const seats = new WeakMap<AuthInfo, Seat<Store>>();
   // It serves the revision without sessions, and an older client's single request without one.
-  const stateless = createMcpHandler(() => mcpServer(service, false));
-  const tell = (uri: string) => stateless.notify.resourceUpdated(uri);
+  const stateless = createMcpHandler(({ authInfo }) => {
+    const seat = authInfo && seats.get(authInfo);
+    if (!seat) throw new Error("A request has come past the gate");
+    return mcpServer(seat, { canNotify: false });
+  });
   let isClosing = false;
 
-  async function route(request: Request, parsedBody: unknown): Promise<Response> {
+  async function route(
+    admitted: Admitted<Store>,
+    request: Request,
+    parsedBody: unknown,
+  ): Promise<Response> {
+    const { seat, expiresAt } = admitted;
+    // The SDK hands this on to its handlers. It only leads them to the seat.
+    const authInfo = { token: "", clientId: "", scopes: [] };
+    seats.set(authInfo, seat);
+    const given = { parsedBody, authInfo };
     if (await isLegacyRequest(request, parsedBody)) {
+      const visit = {
+        request,
+        owner: { id: seat.identity.id, sight: seat.sight },
+        expiresAt,
+        options: given,
+      };
+      if (isInitializeRequest(parsedBody)) return sessions.start(visit, mcpServer(seat, { seats }));
       const id = request.headers.get("mcp-session-id");
-      if (isInitializeRequest(parsedBody)) return sessions.start(request, parsedBody);
-      return id === null
-        ? stateless.fetch(request, { parsedBody })
-        : sessions.handle(id, request, parsedBody);
+      // A call needs nothing from its session, so any replica can serve it.
+      if (id !== null && (request.method === "GET" || !sessions.isElsewhere(id)))
+        return sessions.handle(id, visit);
+    } else if (isObject(parsedBody) && parsedBody["method"] === "subscriptions/listen") {
+      return listens.open(admitted, request, parsedBody);
     }
-    const listening = listen(service, parsedBody, tell);
-    if (listening && "refusal" in listening) return Response.json(listening.refusal);
-    const response = await stateless.fetch(request, { parsedBody });
-    return listening ? untilEnded(response, request, listening.stop) : response;
+    return stateless.fetch(request, given);
   }
 
   async function answer(request: Request, parsedBody: unknown): Promise<Response> {
@@ -63,11 +90,14 @@ export function httpHandler<Store extends object>(
       });
     }
     if (isClosing) return errorResponse(503, -32000, "The server is stopping.");
-    if (method !== "POST") return route(request, undefined);
+    if (request.url.includes(metadataPath)) return gate.metadata(publicUrl(request));
+    const admitted = await gate.admit(headers.get("authorization"), () => publicUrl(request));
+    if (admitted instanceof Response) return admitted;
+    if (method !== "POST") return route(admitted, request, undefined);
     if (!isJsonContentType(headers.get("content-type")))
       return errorResponse(415, -32000, "The Content-Type must be application/json.");
     const body = parsedBody === undefined ? await jsonBody(request) : { json: parsedBody };
-    return body instanceof Response ? body : route(request, body.json);
+    return body instanceof Response ? body : route(admitted, request, body.json);
   }
 
   return {
@@ -79,7 +109,7 @@ export function httpHandler<Store extends object>(
       // A page on another local port passes the guard, but a browser lets it in only if it is named.
       if (origin && isNamed(origin, options.allowedOrigins)) {
         response.headers.set("access-control-allow-origin", origin);
-        response.headers.set("access-control-expose-headers", "mcp-session-id");
+        response.headers.set("access-control-expose-headers", "mcp-session-id, www-authenticate");
         response.headers.append("vary", "origin");
       }
       return response;
@@ -89,9 +119,16 @@ export function httpHandler<Store extends object>(
       await service.idle();
       // The last results are on their way into their responses.
       await nextTurn();
-      await Promise.all([stateless.close(), sessions.close()]);
+      await Promise.all([stateless.close(), sessions.close(), listens.close()]);
     },
   };
+}
+
+/** A proxy that ends TLS says so. */
+function publicUrl({ url, headers }: Request): URL {
+  return new URL(
+    headers.get("x-forwarded-proto") === "https" ? url.replace(/^http:/, "https:") : url,
+  );
 }
 
 async function jsonBody(request: Request): Promise<{ json: unknown } | Response> {

@@ -2,7 +2,7 @@ import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { ToolError } from "../errors.js";
 import { asProtocolError } from "../server/failures.js";
 import { mostSubscriptions } from "../server/resources.js";
-import type { Service } from "../server/service.js";
+import type { Seat } from "../server/seat.js";
 import { isObject } from "../values/json.js";
 
 export type Listening = { readonly id: string | number } & (
@@ -15,14 +15,14 @@ export type Listening = { readonly id: string | number } & (
  * transport shows its messages here first. Returns nothing for any other message.
  */
 export function listen<Store extends object>(
-  service: Service<Store>,
+  seat: Seat<Store>,
   message: unknown,
   tell: (uri: string) => void,
 ): Listening | undefined {
   if (
     !isObject(message) ||
     message["method"] !== "subscriptions/listen" ||
-    !service.definition.resources
+    !seat.service.definition.resources
   )
     return undefined;
   const { id, params } = message;
@@ -33,12 +33,13 @@ export function listen<Store extends object>(
   const stops: (() => void)[] = [];
   const stop = () => stops.forEach((it) => it());
   try {
+    seat.service.rate.spend(seat.identity.id);
     if (uris.length > mostSubscriptions)
       throw new ToolError(
         "invalid_input",
         `A subscription names at most ${mostSubscriptions} URIs.`,
       );
-    for (const uri of uris) if (typeof uri === "string") stops.push(service.subscribe(uri, tell));
+    for (const uri of uris) if (typeof uri === "string") stops.push(seat.subscribe(uri, tell));
     return { id, stop };
   } catch (error) {
     stop();

@@ -23,6 +23,8 @@ export abstract class MessageTransport implements Transport {
   readonly #unanswered = new Set<unknown>();
   /** This side's own requests, such as for a confirmation. */
   readonly #awaited = new Set<string | number>();
+  /** The notifications that are on their way out. A client that is slow to read needs each only once. */
+  readonly #unsent = new Set<string>();
   #isReading = true;
   #writing = 0;
   #settle = (): void => undefined;
@@ -37,10 +39,15 @@ export abstract class MessageTransport implements Transport {
   protected abstract write(text: string): Promise<unknown>;
 
   async send(message: JSONRPCMessage): Promise<void> {
+    const text = JSON.stringify(message);
+    if (this.#unsent.has(text)) return;
+    if ("method" in message && message.method === "notifications/resources/updated")
+      this.#unsent.add(text);
     this.#writing++;
     if (!("method" in message)) this.#unanswered.delete(message.id);
     else if ("id" in message) this.#awaited.add(message.id);
-    await this.write(JSON.stringify(message));
+    await this.write(text);
+    this.#unsent.delete(text);
     this.#writing--;
     this.#windDown();
   }

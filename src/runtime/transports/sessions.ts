@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import {
+  type AuthInfo,
   type JSONRPCMessage,
   type McpServer,
   type RequestId,
@@ -16,8 +17,23 @@ export interface SessionOptions {
 
 export const defaultMaxSessions = 1000;
 
+/** A session's subscriptions read as the caller who began it, so only one who sees the same may use it. */
+export interface Owner {
+  readonly id: string | undefined;
+  readonly sight: string;
+}
+
+/** A request, and whose it is. */
+export interface Visit {
+  readonly request: Request;
+  readonly owner: Owner;
+  readonly expiresAt: number | undefined;
+  readonly options: { readonly parsedBody: unknown; readonly authInfo: AuthInfo };
+}
+
 /** One client that began with `initialize`. */
 class Session extends WebStandardStreamableHTTPServerTransport {
+  owner: Owner = { id: undefined, sight: "" };
   /** Requests and streams that are open. */
   busy = 0;
   expiry: NodeJS.Timeout | undefined;
@@ -46,54 +62,61 @@ class Session extends WebStandardStreamableHTTPServerTransport {
 export class Sessions {
   /** The one that was used longest ago comes first. */
   readonly #open = new Map<string, Session>();
-  readonly #createServer: () => McpServer;
   readonly #most: number;
   readonly #idleMs: number;
+  /** Starts each id, so that a session of another replica can be told from one that has ended. */
+  readonly #replica = randomUUID().slice(0, 8);
 
-  constructor(
-    createServer: () => McpServer,
-    { maxSessions = defaultMaxSessions, sessionIdleMs = 30 * 60_000 }: SessionOptions,
-  ) {
-    this.#createServer = createServer;
+  constructor({ maxSessions = defaultMaxSessions, sessionIdleMs = 30 * 60_000 }: SessionOptions) {
     this.#most = maxSessions;
     this.#idleMs = sessionIdleMs;
   }
 
-  async start(request: Request, parsedBody: unknown): Promise<Response> {
-    if (this.#open.size >= this.#most) {
+  isElsewhere(id: string): boolean {
+    return /^[\da-f]{8}\.[\da-f-]{36}$/.test(id) && !id.startsWith(this.#replica);
+  }
+
+  async start(visit: Visit, server: McpServer): Promise<Response> {
+    const { owner } = visit;
+    const all = [...this.#open];
+    const own =
+      owner.id === undefined ? [] : all.filter(([, session]) => session.owner.id === owner.id);
+    // No one caller may crowd out the others.
+    const crowd = own.length >= this.#most / 2 ? own : all.length >= this.#most ? all : undefined;
+    if (crowd) {
       // Clients rarely say goodbye, so the place goes to a newcomer. Its owner can start again.
-      const [idlest] = [...this.#open].find(([, { busy }]) => busy === 0) ?? [];
+      const [idlest] = crowd.find(([, { busy }]) => busy === 0) ?? [];
       if (idlest === undefined)
         return errorResponse(
           503,
           -32000,
-          `The server has its limit of ${this.#most} sessions in use. Try again later.`,
+          `${crowd === own ? "The caller" : "The server"} has its limit of ${crowd.length} sessions in use. Try again later.`,
         );
       void this.#end(idlest);
     }
-    const id = randomUUID();
-    const session = new Session({
-      sessionIdGenerator: () => id,
-      onsessionclosed: () => this.#forget(id),
-    });
+    const id = `${this.#replica}.${randomUUID()}`;
+    const session = Object.assign(
+      new Session({ sessionIdGenerator: () => id, onsessionclosed: () => this.#forget(id) }),
+      { owner },
+    );
     this.#open.set(id, session);
-    await this.#createServer().connect(session);
-    const response = await this.handle(id, request, parsedBody);
+    await server.connect(session);
+    const response = await this.handle(id, visit);
     if (!response.ok) await this.#end(id);
     return response;
   }
 
-  async handle(id: string, request: Request, parsedBody: unknown): Promise<Response> {
+  async handle(id: string, { request, owner, expiresAt, options }: Visit): Promise<Response> {
     const session = this.#open.get(id);
-    if (!session)
+    if (!session || session.owner.id !== owner.id || session.owner.sight !== owner.sight)
       return errorResponse(404, -32001, "The session has ended. Start another with initialize.");
     this.#forget(id);
     this.#open.set(id, session);
     session.busy++;
-    const response = await session.handleRequest(request, { parsedBody });
+    const response = await session.handleRequest(request, options);
     const isStream = request.method === "GET" && response.ok;
     if (isStream) await session.listening(true);
-    return untilEnded(response, request, () => {
+    return untilEnded(response, request, isStream ? expiresAt : undefined, () => {
       if (isStream) void session.listening(false);
       if (--session.busy === 0 && this.#open.has(id))
         session.expiry = setTimeout(() => void this.#end(id), this.#idleMs).unref();

@@ -40,7 +40,7 @@ export function describeUpdate(tool: UpdateTool, siblings: readonly EntityTool[]
       ...pointers,
     ],
     notes: new Map([...replaced, ["clear", "Fields to empty"], ...version.notes]),
-    annotations: writes(true, !isStamped && set.every((it) => "value" in it)),
+    annotations: writes(true, !isStamped && set.every((it) => !("auto" in it))),
     output: recordOf(table, returns),
     key: key.map(({ name }) => name),
     ...(Object.keys(changedBy).length > 0 && { changedBy }),

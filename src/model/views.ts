@@ -1,0 +1,105 @@
+import type { Action } from "../runtime/access/rules.js";
+import { isRequired, mapFields } from "../runtime/values/field.js";
+import { linksIn, stepsAlong } from "../runtime/values/paths.js";
+import type { Spec } from "../spec/load.js";
+import { Problems } from "../spec/problems.js";
+import type { Entity, Server, SpecField, View } from "./model.js";
+import type { Resource } from "./resources.js";
+import { resolveTools } from "./tools/resolve.js";
+import type { EntityTool } from "./tools/tool.js";
+
+/** Whether a path, or a reference on its way, is one that the role may not see. */
+export function isWithheld({ table }: Entity, path: string, role: string): boolean {
+  const steps = stepsAlong(table.fields, path).slice(0, linksIn(table.fields, path) + 1);
+  return steps.some(({ name }, at) => {
+    const grant = (steps[at - 1]?.field.ref?.table() ?? table).access?.[role];
+    return grant?.hide?.includes(name) === true || (at > 0 && !grant?.can.includes("read"));
+  });
+}
+
+/** The tools are resolved again over entities whose withheld fields are `hidden`, and so lose all that speaks of those. */
+export function viewOf(role: string, spec: Spec, whole: View & Pick<Server, "apis">): View {
+  const entities = entitiesAs(role, whole.entities);
+  const narrowed = new Map(
+    resolveTools(spec, entities, whole.apis, new Problems()).map((tool) => [tool.name, tool]),
+  );
+  const tools = whole.tools.flatMap((tool) => {
+    const own = narrowed.get(tool.name);
+    return !tool.entity || (own?.entity && isUsable(tool, own, role)) ? (own ?? []) : [];
+  });
+  return {
+    entities,
+    tools,
+    resources: whole.resources.flatMap((it) => resourceAs(role, it, entities) ?? []),
+  };
+}
+
+function entitiesAs(role: string, all: readonly Entity[]): Entity[] {
+  const views = new Map<Entity["table"], Entity>();
+  const fieldAs = (field: SpecField, isHidden: boolean): SpecField => {
+    const { ref } = field;
+    const own = { ...field, ...(isHidden && { hidden: true }) };
+    if (!ref) return own;
+    const target = ref.table();
+    if (target.access?.[role]?.can.includes("read"))
+      return { ...own, ref: { ...ref, table: () => views.get(target)?.table ?? target } };
+    // A reference must point at a record that the caller can read, and no path leads into one that they cannot.
+    const closed = {
+      ...target,
+      fields: mapFields(target.fields, ({ ref: _ref, ...it }) => ({ ...it, hidden: true })),
+    };
+    return { ...own, readOnly: true, ref: { ...ref, table: () => closed } };
+  };
+  for (const entity of all) {
+    const { table, summary } = entity;
+    const grant = table.access?.[role];
+    if (!grant) continue;
+    const fields = mapFields(table.fields, (field, name) =>
+      fieldAs(field, grant.hide?.includes(name) ?? false),
+    );
+    views.set(table, {
+      ...entity,
+      table: { ...table, fields },
+      summary: summary.filter((path) => !isWithheld(entity, path, role)),
+    });
+  }
+  return [...views.values()];
+}
+
+function may({ table }: Entity, role: string, action: Action): boolean {
+  return table.access?.[role]?.can.includes(action) ?? false;
+}
+
+/** A tool that could never succeed, or whose fixed conditions would tell of a withheld field, is not offered. */
+function isUsable(whole: EntityTool, own: EntityTool, role: string): boolean {
+  const { entity, kind, where } = whole;
+  const action = kind === "create" || kind === "update" || kind === "delete" ? kind : "read";
+  const written = [
+    ...("set" in whole ? whole.set.map(({ name }) => name) : []),
+    ...("emptied" in whole ? whole.emptied : []),
+  ];
+  const isKept = (name: string) => own.arguments.some((it) => it.name === name);
+  return (
+    may(entity, role, action) &&
+    [...where.map(([path]) => path), ...written].every((path) => !isWithheld(entity, path, role)) &&
+    whole.arguments.every(({ name, field }) => isKept(name) || !isRequired(field)) &&
+    (own.kind === "search" ? own.columns : own.returns)?.length !== 0
+  );
+}
+
+function resourceAs(
+  role: string,
+  resource: Resource,
+  entities: readonly Entity[],
+): Resource | undefined {
+  if (!resource.entity) return resource;
+  const isShown = (path: string) => !isWithheld(resource.entity, path, role);
+  const entity = entities.find(({ name }) => name === resource.entity.name);
+  const returns = resource.returns?.filter(isShown);
+  const isOffered =
+    entity &&
+    may(entity, role, "read") &&
+    resource.variables.every(({ path }) => isShown(path)) &&
+    returns?.length !== 0;
+  return isOffered ? { ...resource, entity, returns } : undefined;
+}

@@ -1,0 +1,82 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import { StartError } from "../errors.js";
+import { valueOfSetting } from "../store/setting.js";
+import type { Identity } from "./identity.js";
+
+export interface Authenticated {
+  readonly identity: Identity;
+  /** When the token expires, in milliseconds since 1970. */
+  readonly expiresAt?: number;
+}
+
+/** Why a request gets no further. */
+export interface Refusal {
+  readonly status: 401 | 503;
+  readonly reason: string;
+  /** Whether a token came at all. */
+  readonly hasToken: boolean;
+}
+
+/** An authorization server's tokens. */
+export interface Tokens {
+  readonly issuer: string;
+  readonly audience: string;
+  verify(token: string): Promise<Authenticated | Refusal>;
+}
+
+export interface Auth {
+  /** By role. */
+  readonly keys?: { readonly [role: string]: { readonly env: string } };
+  /** Reads its settings when it is called. */
+  readonly jwt?: () => Tokens;
+}
+
+const digestOf = (text: string) => createHash("sha256").update(text).digest();
+
+export class Authenticator {
+  readonly tokens: Tokens | undefined;
+  readonly #keys: readonly { readonly role: string; readonly digest: Buffer }[];
+
+  /** Reads the secrets now, so that a missing one stops the start. */
+  constructor({ keys = {}, jwt }: Auth) {
+    const variables = new Map<string, string>();
+    this.#keys = Object.entries(keys).map(([role, setting]) => {
+      const key = valueOfSetting(setting, `the bearer key of the role ${role}`).trim();
+      if (!/^[!-~]+$/.test(key))
+        throw new StartError(
+          `${setting.env} must hold a key: ASCII without spaces, and not empty.`,
+        );
+      if (variables.has(key))
+        throw new StartError(
+          `${variables.get(key)} and ${setting.env} hold the same key, so their roles cannot be told apart.`,
+        );
+      variables.set(key, setting.env);
+      return { role, digest: digestOf(key) };
+    });
+    this.tokens = jwt?.();
+  }
+
+  async check(authorization: string | null | undefined): Promise<Authenticated | Refusal> {
+    const [, token] = /^bearer +(\S+) *$/i.exec(authorization ?? "") ?? [];
+    if (token === undefined)
+      return {
+        status: 401,
+        hasToken: false,
+        reason: "This server needs a bearer token in the Authorization header.",
+      };
+    // Digests have one length, and each is compared, so the time tells nothing of any key.
+    const digest = digestOf(token);
+    const [key] = this.#keys.filter((it) => timingSafeEqual(it.digest, digest));
+    if (key)
+      return {
+        identity: { id: `key:${key.role}`, roles: [key.role], claims: { sub: `key:${key.role}` } },
+      };
+    return (
+      this.tokens?.verify(token) ?? {
+        status: 401,
+        hasToken: true,
+        reason: "The token is not valid.",
+      }
+    );
+  }
+}

@@ -1,0 +1,32 @@
+import type { Call } from "../context.js";
+import { ToolError } from "../errors.js";
+import type { Table, TableOf } from "../store/table.js";
+import { Checker } from "../values/check.js";
+import type { Json } from "../values/json.js";
+import { claimAt } from "./identity.js";
+
+/** The caller's claim, as a value for a field. The type holds because it passes through that field. */
+export function claimFor<Row, Name extends keyof Row & string>(
+  table: TableOf<Row>,
+  name: Name,
+  claim: string,
+  caller: Call["caller"],
+): NonNullable<Row[Name]>;
+export function claimFor(
+  table: Table,
+  name: string,
+  claim: string,
+  { claims }: Call["caller"],
+): Json {
+  const [checker, field, given] = [
+    new Checker("new"),
+    table.fields[name],
+    claimAt(claims, claim) ?? "",
+  ];
+  const value = field && given !== "" ? checker.value(field, given, name) : undefined;
+  if (value !== undefined && checker.problems.length === 0) return value;
+  throw new ToolError(
+    "forbidden",
+    `This needs the claim ${claim}, and your token has none that fits.`,
+  );
+}

@@ -1,0 +1,77 @@
+import type { JWTVerifyGetKey } from "jose";
+import { messageOf, StartError } from "../errors.js";
+import { log } from "../log.js";
+import { type Setting, valueOfSetting } from "../store/setting.js";
+import type { Authenticated, Refusal, Tokens } from "./authentication.js";
+import { claimAt } from "./identity.js";
+
+export interface JwtSettings {
+  readonly issuer: Setting;
+  readonly audience: Setting;
+  readonly jwks: Setting;
+  readonly rolesClaim: string;
+}
+
+/** A token with an unknown key makes the keys be fetched again, at most this often. */
+const cooldownMs = 1000;
+
+export function jwtTokens(settings: JwtSettings): () => Tokens {
+  return () => {
+    const issuer = valueOfSetting(settings.issuer, "the tokens' issuer");
+    const audience = valueOfSetting(settings.audience, "the tokens' audience");
+    const url = jwksUrl(valueOfSetting(settings.jwks, "the URL of the issuer's keys"));
+    let keys: JWTVerifyGetKey | undefined;
+
+    async function verify(token: string): Promise<Authenticated | Refusal> {
+      const { createRemoteJWKSet, errors, jwtVerify } = await import("jose");
+      const invalid = (reason: string): Refusal => ({ status: 401, hasToken: true, reason });
+      try {
+        keys ??= createRemoteJWKSet(url, { cooldownDuration: cooldownMs });
+        const { payload: claims } = await jwtVerify(token, keys, {
+          issuer,
+          audience,
+          requiredClaims: ["exp"],
+        });
+        const subject = claims.sub ?? claims["client_id"];
+        if (typeof subject !== "string" || subject === "")
+          return invalid("The token names no subject.");
+        const held = claimAt(claims, settings.rolesClaim);
+        const roles = (typeof held === "string" ? held.split(" ") : [held].flat()).filter(
+          (it) => typeof it === "string",
+        );
+        // A subject must not pass for the holder of a key.
+        const id = /^(?:key|sub):/.test(subject) ? `sub:${subject}` : subject;
+        return { identity: { id, roles, claims }, expiresAt: (claims.exp ?? 0) * 1000 };
+      } catch (error) {
+        if (error instanceof errors.JWTExpired) return invalid("The token has expired.");
+        if (error instanceof errors.JWTClaimValidationFailed)
+          return invalid(`The token's ${error.claim} is not accepted.`);
+        const isTokens =
+          error instanceof errors.JOSEError &&
+          !["ERR_JOSE_GENERIC", "ERR_JWKS_TIMEOUT", "ERR_JWKS_INVALID"].includes(error.code);
+        if (isTokens) return invalid("The token is not valid.");
+        log.error("The issuer's keys cannot be fetched", { cause: messageOf(error) });
+        return {
+          status: 503,
+          hasToken: true,
+          reason: "The token cannot be checked now. Try again later.",
+        };
+      }
+    }
+
+    return { issuer, audience, verify };
+  };
+}
+
+/** Whoever can change the keys on their way here can be anybody. */
+function jwksUrl(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (
+    url?.protocol === "https:" ||
+    (url?.protocol === "http:" && /^(?:127(?:\.\d+){3}|localhost|\[::1\])$/.test(url.hostname))
+  )
+    return url;
+  throw new StartError(
+    "The URL of the issuer's keys must start with https://, unless it is on loopback.",
+  );
+}

@@ -1,0 +1,64 @@
+import type { AnyCondition, Operator } from "../store/repository.js";
+import type { Table } from "../store/table.js";
+import { type Field, operandOf } from "../values/field.js";
+import { isValues, type Json } from "../values/json.js";
+import { fieldAt } from "../values/paths.js";
+import { parseScalar } from "../values/scalars.js";
+import { claimAt, firstNamed, type Identity } from "./identity.js";
+
+export const actions = ["read", "create", "update", "delete"] as const;
+export type Action = (typeof actions)[number];
+
+/** What a role may do with an entity. */
+export interface Grant {
+  readonly can: readonly Action[];
+  /** An operand may be `{ claim: name }`. */
+  readonly where?: readonly AnyCondition[];
+  readonly hide?: readonly string[];
+}
+
+/** A grant, with one caller's claims filled in. */
+export type Rule = Required<Grant>;
+
+export type Rules = (table: Table) => Rule;
+
+const nothing: Grant = { can: [] };
+
+export function rulesOf({ roles = [], claims }: Identity): Rules {
+  const known = new Map<Table, Rule>();
+  return (table) => {
+    const {
+      can,
+      where = [],
+      hide = [],
+    } = known.get(table) ?? firstNamed(table.access ?? {}, roles) ?? nothing;
+    const rule = known.get(table) ?? {
+      can,
+      hide,
+      where: where.flatMap((it) => withClaim(it, table, claims)),
+    };
+    known.set(table, rule);
+    return rule;
+  };
+}
+
+/** A claim that is missing, empty or of another type becomes a list of no choices, which nothing matches. */
+function withClaim(
+  condition: AnyCondition,
+  table: Table,
+  claims: Identity["claims"],
+): AnyCondition[] {
+  const [path, operator, operand] = condition;
+  if (!isValues(operand) || typeof operand["claim"] !== "string") return [condition];
+  const field: Field = operandOf(fieldAt(table.fields, path));
+  const given = [claimAt(claims, operand["claim"])].flat();
+  const values = given.flatMap((it): Json[] => {
+    const value = it === "" ? undefined : parseScalar(field, it);
+    return value === undefined ? [] : [value];
+  });
+  const anyOf: Operator[] = ["eq", "in", "contains"];
+  if (anyOf.includes(operator)) return [[path, "in", values]];
+  return values.length === 1 && given.length === 1
+    ? [[path, operator, values[0]]]
+    : [[path, "in", []]];
+}

@@ -1,0 +1,93 @@
+import { randomUUID } from "node:crypto";
+import { ProtocolError, type ServerContext } from "@modelcontextprotocol/server";
+import { retryAdvice, ToolError } from "../errors.js";
+import { type Logger, logger } from "../log.js";
+import type { Tool } from "../tools/tool.js";
+import { Unanswered } from "./confirmation.js";
+import type { Seat } from "./seat.js";
+
+/** One request that reaches the store or an API: counted, timed, traced and logged. */
+export class Incoming<Store extends object> {
+  /** The proxy's, where it sends one. */
+  readonly id: string;
+  readonly log: Logger;
+  readonly #seat: Seat<Store>;
+  readonly #context: ServerContext;
+  readonly #tool: Tool<Store> | undefined;
+
+  constructor(seat: Seat<Store>, context: ServerContext, tool?: Tool<Store>) {
+    const given = context.http?.req?.headers.get("x-request-id") ?? "";
+    this.id = /^[\w.:-]{1,128}$/.test(given) ? given : randomUUID().slice(-12);
+    this.log = logger({ request: this.id, caller: seat.identity.id, tool: tool?.listing.name });
+    this.#seat = seat;
+    this.#context = context;
+    this.#tool = tool;
+  }
+
+  /** What it throws can be shown to the caller. */
+  async run<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const [{ service, identity }, { mcpReq }, tool] = [this.#seat, this.#context, this.#tool];
+    const advice = tool?.isUpstream
+      ? retryAdvice(!tool.listing.annotations.readOnlyHint)
+      : "Nothing in the store was changed, so a retry is safe for it.";
+    const start = performance.now();
+    const done = (outcome: string) => {
+      if (service.options.logCalls)
+        this.log.info("Answered", {
+          method: mcpReq.method,
+          outcome,
+          ms: Math.round(performance.now() - start),
+        });
+    };
+    const attempt = async () => {
+      try {
+        service.rate.spend(identity.id);
+        const result = await service.timed(mcpReq.signal, advice, work);
+        done("ok");
+        return result;
+      } catch (cause) {
+        const error = this.#presentable(cause);
+        done(codeOf(error) ?? "asked");
+        throw error;
+      }
+    };
+    return service.telemetry.trace(
+      { method: mcpReq.method, tool: tool?.listing.name, carrier: this.#carrier() },
+      attempt,
+      codeOf,
+    );
+  }
+
+  /** An unexpected cause may hold SQL, paths or secrets, so the caller gets only a way to find it. */
+  #presentable(cause: unknown): Error {
+    if (cause instanceof ToolError && cause.code === "unavailable" && cause.cause !== undefined)
+      this.log.warn("A call was not served", { cause: cause.cause });
+    if (cause instanceof ToolError || cause instanceof ProtocolError || cause instanceof Unanswered)
+      return cause;
+    this.log.error("A call failed", { cause });
+    return new ToolError(
+      "internal",
+      `The server failed. Its log has the cause under reference ${this.id}.`,
+    );
+  }
+
+  /** The protocol carries a trace in `_meta`, and HTTP in its headers. */
+  #carrier(): Record<string, string> {
+    const { mcpReq, http } = this.#context;
+    const carrier: Record<string, string> = {};
+    for (const name of ["traceparent", "tracestate", "baggage"]) {
+      const value = mcpReq._meta?.[name] ?? http?.req?.headers.get(name);
+      if (typeof value === "string") carrier[name] = value;
+    }
+    return carrier;
+  }
+}
+
+/** Nothing for a call that has only stopped to ask the person. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof ToolError
+    ? error.code
+    : error instanceof Unanswered
+      ? undefined
+      : "invalid_input";
+}

@@ -1,0 +1,66 @@
+import {
+  type Attributes,
+  context,
+  type Histogram,
+  metrics,
+  propagation,
+  SpanKind,
+  SpanStatusCode,
+  trace,
+  type Tracer,
+} from "@opentelemetry/api";
+
+/** What one request is called in traces and metrics. */
+export interface Traced {
+  readonly method: string;
+  /** Never a URI or an argument, which hold the caller's data. */
+  readonly tool?: string | undefined;
+  /** Holds `traceparent`, if the caller sent one. */
+  readonly carrier: Readonly<Record<string, string>>;
+}
+
+/** Through OpenTelemetry's API alone: it does nothing until the application registers an SDK. */
+export class Telemetry {
+  readonly #tracer: Tracer;
+  readonly #duration: Histogram;
+
+  constructor(server: string) {
+    this.#tracer = trace.getTracer(server);
+    this.#duration = metrics.getMeter(server).createHistogram("mcp.server.operation.duration", {
+      unit: "s",
+      advice: { explicitBucketBoundaries: [0.001, 0.005, 0.01, 0.05, 0.1, 0.5, 1, 5, 30] },
+    });
+  }
+
+  /** `codeOf` gives the code of the error that `work` ends in, if it counts as one. */
+  async trace<T>(
+    { method, tool, carrier }: Traced,
+    work: () => Promise<T>,
+    codeOf: (error: unknown) => string | undefined,
+  ): Promise<T> {
+    const attributes: Attributes = {
+      "mcp.method.name": method,
+      ...(tool !== undefined && { "gen_ai.tool.name": tool }),
+    };
+    const parent = propagation.extract(context.active(), carrier);
+    const span = this.#tracer.startSpan(
+      tool === undefined ? method : `${method} ${tool}`,
+      { kind: SpanKind.SERVER, attributes },
+      parent,
+    );
+    const start = performance.now();
+    try {
+      return await context.with(trace.setSpan(parent, span), work);
+    } catch (error) {
+      const code = codeOf(error);
+      if (code !== undefined)
+        span
+          .setAttributes(Object.assign(attributes, { "error.type": code }))
+          .setStatus({ code: SpanStatusCode.ERROR });
+      throw error;
+    } finally {
+      span.end();
+      this.#duration.record((performance.now() - start) / 1000, attributes);
+    }
+  }
+}

@@ -1,0 +1,139 @@
+import { sql } from "kysely";
+import type { Rule, Rules } from "../access/rules.js";
+import { ToolError } from "../errors.js";
+import type { Field } from "../values/field.js";
+import type { Json, Values } from "../values/json.js";
+import { linksIn, stepsAlong } from "../values/paths.js";
+import { fromColumn, toColumn } from "./codec.js";
+import type { Dialect, ForeignColumn, ForeignTable, Sql, SqlValue } from "./database.js";
+import { columnOf, fieldIn, type Table } from "./table.js";
+
+/** Where the values of a table's paths are. With `rules`, those that the caller may not see are nowhere. */
+export class Columns {
+  readonly table: Table;
+  readonly dialect: Dialect;
+  readonly from: Sql;
+  /** Present where something else has made the table. */
+  readonly foreign: ForeignTable | undefined;
+  /** The caller's, on this table. */
+  readonly rule: Rule | undefined;
+  protected readonly rules: Rules | undefined;
+  readonly #aliases = new Map<string, string>();
+
+  constructor(table: Table, dialect: Dialect, rules?: Rules) {
+    this.table = table;
+    this.dialect = dialect;
+    this.from = sql.id(table.name);
+    this.foreign = dialect.foreign?.tables.get(table.name);
+    this.rules = rules;
+    this.rule = rules?.(table);
+  }
+
+  field(path: string): Field {
+    return fieldIn(this.table, path);
+  }
+
+  /** Those of the paths that the caller may see. Default: the table's own fields. */
+  visible(paths: readonly string[] = Object.keys(this.table.fields)): readonly string[] {
+    const { rules } = this;
+    if (!rules) return paths;
+    return paths.filter((path) => {
+      const steps = stepsAlong(this.table.fields, this.columnPath(path));
+      return steps.every(({ name }, at) => {
+        const { can, hide } = rules(steps[at - 1]?.field.ref?.table() ?? this.table);
+        return !hide.includes(name) && (at === 0 || can.includes("read"));
+      });
+    });
+  }
+
+  columns(names: readonly string[]): Sql {
+    return sql.join(names.map((name) => sql.id(columnOf(this.table, name))));
+  }
+
+  /** The path of the column that a path's value is in, or is a part of. */
+  columnPath(path: string): string {
+    return path
+      .split(".")
+      .slice(0, linksIn(this.table.fields, path) + 1)
+      .join(".");
+  }
+
+  /** The columns at these paths, as `decoder` takes them. */
+  selection(paths: readonly string[]): Sql {
+    return sql.join(
+      paths.map((path) => this.foreignAt(path)?.shown(this.raw(path)) ?? this.raw(path)),
+    );
+  }
+
+  decoder(paths: readonly string[]): (row: SqlValue[]) => Values {
+    const columns = paths.map((path) => ({ path, field: this.field(path) }));
+    const decode = this.dialect.foreign?.decode ?? fromColumn;
+    return (row) => {
+      const record: Values = {};
+      columns.forEach(({ path, field }, index) => {
+        const stored = row[index] ?? null;
+        const value = stored === null ? undefined : decode(field, stored);
+        if (value !== undefined) record[path] = value;
+      });
+      return record;
+    };
+  }
+
+  /** A value for a field's own column. */
+  written(name: string, value: Json | undefined): Sql | SqlValue {
+    return (
+      (value === undefined ? undefined : this.foreignAt(name)?.written(value)) ??
+      toColumn(this.field(name), value)
+    );
+  }
+
+  /** How the column that holds a path is read, if something else has made it. */
+  foreignAt(path: string): ForeignColumn | undefined {
+    if (!this.foreign) return undefined;
+    const [link, step] = [
+      { name: "", field: undefined },
+      ...stepsAlong(this.table.fields, this.columnPath(path)),
+    ].slice(-2);
+    return this.dialect.foreign?.tables
+      .get(link?.field?.ref?.table().name ?? this.table.name)
+      ?.columns.get(step?.name ?? path);
+  }
+
+  /** The column that holds a path, as it is. */
+  raw(path: string): Sql {
+    // Every read of a value comes through here, so no query can filter, sort or sum by a hidden one.
+    if (this.visible([path]).length === 0)
+      throw new ToolError("forbidden", "This reads a field that your role may not see.");
+    const links = linksIn(this.table.fields, path);
+    const step = stepsAlong(this.table.fields, path)[links];
+    // Qualified, or a column called `value` or `key` would be taken for a subquery's own.
+    return sql.id(
+      this.aliasOf(path.split(".").slice(0, links)),
+      step?.field.column ?? step?.name ?? path,
+    );
+  }
+
+  /** The value at a path, in the form in which mcpgen stores it. */
+  stored(path: string): Sql {
+    const keys = stepsAlong(this.table.fields, path)
+      .slice(linksIn(this.table.fields, path) + 1)
+      .map((step) => step.field.column ?? step.name);
+    const column = this.foreignAt(path)?.tidy(this.raw(path)) ?? this.raw(path);
+    return keys.length === 0 ? column : this.dialect.part(column, keys);
+  }
+
+  /** The form of a key or a reference that an index on its column can serve. */
+  protected indexable(path: string): Sql {
+    return this.foreignAt(path)?.isDirect ? this.raw(path) : this.stored(path);
+  }
+
+  /** Numbered, as a database may cut a long name short. A caller's joins differ from those of the rules. */
+  protected aliasOf(links: readonly string[]): string {
+    if (links.length === 0) return this.table.name;
+    const alias =
+      this.#aliases.get(links.join()) ??
+      `_mcpgen_${this.rules ? "seen_" : ""}${this.#aliases.size}`;
+    this.#aliases.set(links.join(), alias);
+    return alias;
+  }
+}

@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { actions } from "../runtime/access/rules.js";
+import { byName, closed, names, option, setting, text } from "./language.js";
+
+const secret = closed({ env: text.describe("The environment variable that holds the key.") });
+
+export const authSchema = closed({
+  keys: option(
+    byName(z.union([secret, text], "{ env: NAME }")),
+    "By role, its bearer key, as { env: NAME }.",
+  ),
+  jwt: option(
+    closed({
+      issuer: setting.describe("The authorization server, as in a token's iss."),
+      audience: setting.describe("This server's public URL, as in a token's aud."),
+      jwks: setting.describe("The URL of the issuer's public keys."),
+      rolesClaim: option(text, "The claim that lists the caller's roles. Default: roles."),
+    }),
+    "Accepts the tokens of an authorization server.",
+  ),
+});
+
+const grantSchema = z.union(
+  [
+    z.enum(["all"]),
+    closed({
+      can: option(z.array(z.enum(actions)).min(1), "What the role may do. Default: [read]."),
+      where: option(
+        byName(z.unknown()),
+        "The role's records, such as { team_id: { claim: team } }.",
+      ),
+      hide: option(names, "Fields that the role can neither see nor write."),
+    }),
+  ],
+  "`all`, or a mapping with `can`, `where` and `hide`",
+);
+
+export const accessOption = option(
+  byName(grantSchema),
+  "By role, what it may do. A role that is not named may do nothing.",
+);
+
+export const rolesOption = option(names.min(1), "Only callers with one of these roles get it.");
+
+export const auditSchema = z.union(
+  [z.boolean(), closed({ file: setting.describe("The file that the lines are appended to.") })],
+  "true, or { file: PATH }",
+);

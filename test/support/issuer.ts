@@ -1,0 +1,27 @@
+import { randomUUID } from "node:crypto";
+import { exportJWK, generateKeyPair, SignJWT } from "jose";
+import { upstream } from "./upstream.js";
+
+/** An authorization server's keys on a loopback port, and the way to sign with the latest. */
+export async function issuer(audience) {
+  const keys = [];
+  const server = await upstream((response) =>
+    response.end(JSON.stringify({ keys: keys.map(({ jwk }) => jwk) })),
+  );
+  const rotate = async () => {
+    const { publicKey, privateKey } = await generateKeyPair("ES256");
+    keys.push({ privateKey, jwk: { ...(await exportJWK(publicKey)), kid: randomUUID() } });
+  };
+  await rotate();
+  const sign = (claims, key = keys.at(-1).privateKey) =>
+    new SignJWT({
+      iss: server.url,
+      aud: audience,
+      sub: "someone",
+      exp: Math.floor(Date.now() / 1000) + 600,
+      ...claims,
+    })
+      .setProtectedHeader({ alg: "ES256", kid: keys.at(-1).jwk.kid })
+      .sign(key);
+  return { ...server, rotate, sign, fail: () => server.server.close().closeAllConnections() };
+}
