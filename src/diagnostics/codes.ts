@@ -7,7 +7,6 @@ export const errorCodes = {
   syntax: "The file is not valid YAML, or is past a limit on nesting or aliases.",
   "newer-language": "The spec is written for a later version of the language.",
   "unknown-key": "A key is not part of the language, or not allowed in this place.",
-  "not-built": "The key or value is reserved for a feature that this version does not have.",
   "missing-key": "A required key is absent.",
   "unknown-type": "A field's type does not exist.",
   "invalid-value": "A value has the wrong form, or is outside what its field allows.",

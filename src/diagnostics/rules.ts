@@ -84,6 +84,10 @@ export const changeRules = {
   "server-removed": { impact: "breaking", finds: "A server is removed or renamed." },
   "discovery-changed": { impact: "breaking", finds: "`discovery` changes what is listed." },
   "toolset-narrowed": { impact: "breaking", finds: "A toolset is removed, or loses a tool." },
+  "access-narrowed": {
+    impact: "breaking",
+    finds: "Callers need a token or a role that they did not, or a role loses something.",
+  },
   "tool-removed": { impact: "breaking", finds: "A tool is removed or renamed." },
   "argument-removed": { impact: "breaking", finds: "An argument is removed or renamed." },
   "argument-required": { impact: "breaking", finds: "An argument is required that was not." },
@@ -111,6 +115,10 @@ export const changeRules = {
   "behaviour-changed": {
     impact: "behavioural",
     finds: "A call does something else: `where`, `set`, a filter, SQL, a request or `confirm`.",
+  },
+  "access-changed": {
+    impact: "behavioural",
+    finds: "A role's rule for an entity changes, or `auth` goes.",
   },
   "columns-moved": { impact: "behavioural", finds: "A table's columns have other positions." },
   reworded: { impact: "wording", finds: "A description, a title or the instructions change." },

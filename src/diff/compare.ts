@@ -12,6 +12,7 @@ import {
 import type { Detail, Schema, SurfaceDocument, Worded } from "./document.js";
 import { argumentChanges, withStrings } from "./inputs.js";
 import { fieldChanges } from "./outputs.js";
+import { roleChanges } from "./roles.js";
 import { toolChanges } from "./tools.js";
 
 /** Every change from one surface to another, the worst first. */
@@ -28,6 +29,12 @@ export function changesBetween(old: SurfaceDocument, next: SurfaceDocument): Cha
     Array.from(found, (it): Change => ({ ...it, on: what }));
   const all = [
     ...on("server", serverChanges(before, after)),
+    ...on(
+      "server",
+      (before.roles ?? after.roles ?? before.details?.auth ?? after.details?.auth)
+        ? roleChanges(before, after, changesBetween)
+        : [],
+    ),
     ...on("toolset", toolsetChanges(before, after)),
     ...on("tool", memberChanges("tool", toolsOf(before), toolsOf(after), toolChanges)),
     ...on(

@@ -52,17 +52,37 @@ const detail = z.object({
 
 const details = z.record(z.string(), detail);
 
+const resource = worded.extend({ uri: z.string(), mimeType: text });
+const template = worded.extend({ uriTemplate: z.string(), mimeType: text });
+const prompt = worded.extend({ arguments: z.array(worded.extend({ required: z.boolean() })) });
+
+/** A role's list only names what it gets unchanged. */
+const orNames = <Item extends z.ZodType>(item: Item) => z.array(z.union([z.string(), item]));
+
 const documentSchema = z.object({
   format: z.literal(format),
   server: worded,
   instructions: z.string(),
   listed: z.array(tool).optional(),
   tools: z.array(tool),
-  resources: z.array(worded.extend({ uri: z.string(), mimeType: text })),
-  resourceTemplates: z.array(worded.extend({ uriTemplate: z.string(), mimeType: text })),
-  prompts: z.array(worded.extend({ arguments: z.array(worded.extend({ required: z.boolean() })) })),
+  resources: z.array(resource),
+  resourceTemplates: z.array(template),
+  prompts: z.array(prompt),
+  roles: z
+    .record(
+      z.string(),
+      z.object({
+        tools: orNames(tool),
+        resources: orNames(resource),
+        resourceTemplates: orNames(template),
+        prompts: orNames(prompt),
+      }),
+    )
+    .optional(),
   details: z
     .object({
+      auth: z.array(z.string()).optional(),
+      access: z.record(z.string(), z.string()).optional(),
       tools: details,
       toolsets: z.record(z.string(), z.array(z.string())),
       resources: details,

@@ -61,7 +61,10 @@ export async function serverFiles(
   );
   files.set(
     context.path("surface.json"),
-    jsonText({ $comment: marker(context.spec), ...surfaceDocument(surface) }),
+    jsonText({
+      $comment: marker(context.spec),
+      ...surfaceDocument(server, surface),
+    }),
   );
   files.set(context.path("README.md"), readmeText(context));
   files.set(context.path("package.json"), esmPackage);

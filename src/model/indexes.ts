@@ -1,4 +1,5 @@
 import { linksIn } from "../runtime/values/paths.js";
+import { claimIn } from "./access.js";
 import { isPlain } from "./field-rules.js";
 import type { Entity, Server } from "./model.js";
 import { fieldOf } from "./paths.js";
@@ -21,6 +22,9 @@ export function indexedTable({ tools, resources }: Server, entity: Entity): Enti
   const wanted = [
     ...Object.keys(table.fields).flatMap((name) => (table.fields[name]?.ref ? [[name]] : [])),
     ...listings.flatMap((tool) => indexesFor(tool, isIndexable)),
+    ...Object.values(table.access ?? {}).map(({ where = [] }) =>
+      where.flatMap(([path, , operand]) => (claimIn(operand) === undefined ? [] : [path])),
+    ),
     ...resources.flatMap((it) =>
       it.entity === entity && it.entity && !it.key ? [it.variables.map(({ path }) => path)] : [],
     ),

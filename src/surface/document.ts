@@ -1,15 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Server } from "../model/model.js";
 import { hasOneOf } from "../runtime/access/identity.js";
 import { resourceListings } from "../runtime/resources/catalog.js";
 import { promptListing } from "../runtime/resources/prompt.js";
 import { listingOf } from "../runtime/tools/tool.js";
 import { mapFields } from "../runtime/values/field.js";
+import { detailsOf } from "./details.js";
 import type { Surface } from "./surface.js";
 
 /** The version of the layout of `surface.json`. */
 const surfaceFormat = 1;
 
-export function surfaceDocument(surface: Surface): object {
+export function surfaceDocument(server: Server, surface: Surface): object {
   const { info, instructions, views } = surface;
   const whole = listsOf(surface);
   const roles = [...views].map(([role, view]) => {
@@ -27,6 +29,7 @@ export function surfaceDocument(surface: Surface): object {
     instructions,
     ...whole,
     ...(roles.length > 0 && { roles: Object.fromEntries(roles) }),
+    details: detailsOf(server, surface),
   };
 }
 

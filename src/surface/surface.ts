@@ -25,8 +25,6 @@ import { describeSql } from "./tools/sql.js";
 import { describeUpdate, effectOf } from "./tools/update.js";
 import { capitalised, pluralOf, sentence, sibling, type Wording } from "./wording.js";
 
-export { surfaceDocument } from "./document.js";
-
 /** All that a client sees of a server. */
 export interface Surface {
   readonly info: ServerDefinition<unknown>["info"];

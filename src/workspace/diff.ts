@@ -4,11 +4,11 @@ import { covers, unusedIgnores } from "../diagnostics/ignores.js";
 import { changeRules, type Impact } from "../diagnostics/rules.js";
 import { type Change, impactOf } from "../diff/change.js";
 import { changesBetween } from "../diff/compare.js";
-import { detailsOf } from "../diff/details.js";
 import { readDocument, type SurfaceDocument } from "../diff/document.js";
 import { placeOf } from "../diff/places.js";
 import type { Server } from "../model/model.js";
-import { type Surface, surfaceDocument } from "../surface/surface.js";
+import { surfaceDocument } from "../surface/document.js";
+import type { Surface } from "../surface/surface.js";
 import type { Base } from "./base.js";
 import { lossesSince } from "./losses.js";
 
@@ -36,7 +36,7 @@ export interface Diff {
 }
 
 export function documentOf(server: Server, surface: Surface): SurfaceDocument {
-  const document = { ...surfaceDocument(surface), details: detailsOf(server, surface) };
+  const document = surfaceDocument(server, surface);
   return readDocument(JSON.stringify(document), `the surface of ${code(server.name)}`);
 }
 

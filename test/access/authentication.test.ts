@@ -212,7 +212,7 @@ test("a caller past their rate or their share is refused, and others are not", a
   );
   expect(await other.call("get_department", { department_id: 1 })).toMatchObject({ id: 1 });
 
-  for (const _ of [1, 2]) await socketTo(socketUrl, bearer("admin-key"));
+  for (let count = 0; count < 2; count++) await socketTo(socketUrl, bearer("admin-key"));
   await expect(socketTo(socketUrl, bearer("admin-key"))).rejects.toThrow("503");
   await socketTo(socketUrl, bearer("intake-key"));
   const begin = async (key) => {
@@ -221,7 +221,7 @@ test("a caller past their rate or their share is refused, and others are not", a
     return { ...bearer(key), "mcp-session-id": response.headers.get("mcp-session-id") };
   };
   const [kept, oldest] = [await begin("intake-key"), await begin("admin-key")];
-  for (const _ of [1, 2, 3, 4, 5]) await begin("admin-key");
+  for (let count = 0; count < 5; count++) await begin("admin-key");
   expect([(await post(kept)).status, (await post(oldest)).status]).toEqual([200, 404]);
 });
 

@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { compile, head } from "../support/compile.js";
 import { freshStore } from "../support/postgres.js";
+import { fixture } from "../support/project.js";
 import { open, serveOpened } from "../support/server.js";
 import { hire, staffProject } from "../support/staff.js";
 
@@ -221,4 +222,9 @@ test.for([
   [`${item("{ a: all }")}auth: {}`, "`auth` lets nobody in"],
 ])("a mistake in the rules is refused: %#", async ([spec, message]) => {
   expect((await compile(spec)).findings).toEqual([expect.stringContaining(message)]);
+});
+
+test("the manual's spec generates", async () => {
+  const [, spec] = /```yaml\n(.*?)```/s.exec(fixture("docs/security.md"));
+  expect((await compile(spec.replace("name: hr", "name: s"))).findings).toEqual([]);
 });

@@ -144,7 +144,8 @@ test.for([
         }
         fc.pre(JSON.stringify(whole[0]) !== JSON.stringify(whole[1]));
         expect(replies[0]).toEqual(replies[1]);
-        for (const route of [/next_cursor/, /Nearest|Stored values/, /boss\.name/]) expect(JSON.stringify(replies[0])).toMatch(route);
+        for (const route of [/next_cursor/, /Nearest|Stored values/, /boss\.name/])
+          expect(JSON.stringify(replies[0])).toMatch(route);
         expect(JSON.stringify(replies[0])).not.toContain("internal");
       }),
       { seed: 1, numRuns: Number(process.env.RUNS ?? numRuns), endOnFailure: true },

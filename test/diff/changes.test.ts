@@ -35,9 +35,9 @@ prompts:
   plan: { arguments: { days: integer }, text: "Plan {{days}} days." }
 `;
 
-function changed(old, replacement) {
-  const next = base.replace(old, replacement);
-  const [before, after] = [base, next].map((spec) => designed(spec));
+function changed(old, replacement, from = base) {
+  const next = from.replace(old, replacement);
+  const [before, after] = [from, next].map((spec) => designed(spec));
   expect(after.diagnostics).toEqual([]);
   const documents = [before, after].map(({ server, surface }) => documentOf(server, surface));
   return { changes: changesBetween(...documents), documents, server: after.server };
@@ -47,6 +47,8 @@ function changed(old, replacement) {
 const edits = [
   [/$/, "discovery: on_demand", "discovery-changed s"],
   ["[find, tally]", "[find]", "toolset-narrowed some"],
+  [/$/, "auth: { keys: { a: { env: KEY } } }", "access-narrowed s"],
+  ["description: Pings,", "description: Pings, roles: [a],", "access-narrowed s"],
   [/ {2}ping:.*\n/, "", "tool-removed ping"],
   ["ping:", "knock:", "tool-removed ping"],
   ["mood:", "temper:", "argument-removed run.mood"],
@@ -105,8 +107,40 @@ test.for(edits)("%s to %j", ([old, replacement, ...expected]) => {
   expect(telling.length > 0 ? telling : found).toEqual(expected);
 });
 
+const guarded = `mcpgen: 1
+name: s
+auth: { keys: { a: { env: A }, b: { env: B } } }
+entities:
+  item:
+    tools: [get, delete]
+    fields: { name: string, size: integer }
+    access: { a: all, b: { can: [read, delete] } }
+`;
+
+const roleEdits = [
+  ["[read, delete]", "[read]", "access-narrowed b.delete_item", "access-changed b.item"],
+  [
+    "delete] } }",
+    "delete], hide: [size] } }",
+    "access-narrowed b.get_item.size",
+    "access-narrowed b.delete_item.deleted.size",
+    "access-changed b.item",
+  ],
+  ["delete] } }", "delete], where: { size: 1 } } }", "access-changed b.item"],
+  [", b: { env: B }", "", "access-narrowed s"],
+  [/auth.*\n/, "", "access-changed s"],
+];
+
+test.for(roleEdits)("with roles, %s to %j", ([old, replacement, ...expected]) => {
+  expect(changed(old, replacement, guarded).changes.map(({ rule, at }) => `${rule} ${at}`)).toEqual(
+    expected,
+  );
+});
+
 test("every kind of change within a server has an edit above", () => {
-  const met = edits.flatMap((edit) => edit.slice(2).map((it) => it.split(" ")[0]));
+  const met = [...edits, ...roleEdits].flatMap((edit) =>
+    edit.slice(2).map((it) => it.split(" ")[0]),
+  );
   expect(Object.keys(changeRules).filter((it) => !met.includes(it))).toEqual(["server-removed"]);
 });
 

@@ -117,6 +117,17 @@ test("a new server is no failure, a removed one is, and a spent ignore is report
   ]);
 });
 
+test("the committed surface knows a table's columns", () => {
+  expect(compared("main", `${spec}    summary: [id, name]`).servers).toMatchObject([
+    {
+      notes: [],
+      changes: expect.arrayContaining([
+        expect.objectContaining({ rule: "output-removed", at: "search_items.rank" }),
+      ]),
+    },
+  ]);
+});
+
 test("a project below the repository's root is compared with its own files", () => {
   const clone = join(temporaryFolder(), "outer");
   git("clone", ".", join(clone, "app"));

@@ -58,7 +58,7 @@ export type FixedCondition = readonly [path: string, operator: Operator, value: 
 export type Assignment = { readonly name: string } & (
   | { readonly value: Json }
   | { readonly auto: "now" }
-  | { readonly claim: string; readonly auto?: undefined }
+  | { readonly claim: string }
 );
 
 export type Example = { readonly input: Values } & (

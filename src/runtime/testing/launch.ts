@@ -43,7 +43,7 @@ export async function advertisedSurface(
 export function committedSurface(file: URL, role?: string): object {
   const document: unknown = JSON.parse(readFileSync(file, "utf8"));
   if (!isObject(document)) throw new Error(`${file.href} is not a surface`);
-  const { $comment: _comment, format: _format, roles, ...whole } = document;
+  const { $comment: _comment, format: _format, details: _details, roles, ...whole } = document;
   const own = role !== undefined && isObject(roles) && isObject(roles[role]) ? roles[role] : {};
   // A role's lists only name what it gets unchanged.
   const lists = mapFields(own, (items, key) =>

@@ -3,14 +3,31 @@ import { type EntityTool, isList, type Tool } from "../model/tools/tool.js";
 import { outputSchema, View } from "../runtime/tools/view.js";
 import { type Fields, mapFields } from "../runtime/values/field.js";
 import { inputSchema, type JsonSchema } from "../runtime/values/json-schema.js";
-import { shownPaths } from "../surface/resources.js";
-import type { Surface } from "../surface/surface.js";
+import { shownPaths } from "./resources.js";
+import type { Surface } from "./surface.js";
+import { sourceOf } from "./wording.js";
 
 /** What callers depend on, though no listing states it. `surface.json` keeps it under `details`. */
-export function detailsOf({ toolsets }: Server, { tools, resources, prompts }: Surface): object {
+export function detailsOf(
+  { toolsets, auth, entities }: Server,
+  { tools, resources, prompts }: Surface,
+): object {
   const byName = <T>(all: readonly T[], entry: (it: T) => [string, object]) =>
     Object.fromEntries(all.map(entry));
+  const rules = entities.flatMap(({ name, table }) =>
+    Object.entries(table.access ?? {}).map(([role, grant]) => [
+      `${role}.${name}`,
+      JSON.stringify(grant),
+    ]),
+  );
   return {
+    ...(auth && {
+      auth: [
+        ...Object.keys(auth.keys ?? {}).map((role) => `the key of ${role}`),
+        ...(auth.jwt ? ["a JWT"] : []),
+      ],
+    }),
+    ...(rules.length > 0 && { access: Object.fromEntries(rules) }),
     tools: byName(tools, ({ tool, declaration }) => [
       tool.name,
       { strings: stringsIn(declaration.input), row: rowOf(tool), behaviour: behaviourOf(tool) },
@@ -79,7 +96,7 @@ function behaviourOf(tool: Tool): object | undefined {
 function onEntity(tool: EntityTool): (readonly [string, string | undefined])[] {
   const where = tool.where.map(([path, op, value]) => `${path} ${op} ${JSON.stringify(value)}`);
   const set = ("set" in tool ? tool.set : []).map(
-    (it) => `${it.name} = ${"value" in it ? JSON.stringify(it.value) : it.auto}`,
+    (it) => `${it.name} = ${"value" in it ? JSON.stringify(it.value) : sourceOf(it)}`,
   );
   const emptied = tool.kind === "update" ? tool.emptied.map((name) => `${name} = null`) : [];
   return [

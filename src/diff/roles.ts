@@ -1,0 +1,68 @@
+import { type Difference, impactOf } from "./change.js";
+import type { SurfaceDocument, Worded } from "./document.js";
+
+type Compare = (before: SurfaceDocument, after: SurfaceDocument) => Difference[];
+
+/** Who gets in, and what each role is left with. `compare` is that of two surfaces without roles. */
+export function* roleChanges(
+  before: SurfaceDocument,
+  after: SurfaceDocument,
+  compare: Compare,
+): Generator<Difference> {
+  const at = after.server.name;
+  const [had, has] = [before, after].map(({ details }) => details?.auth);
+  if (has && !had)
+    yield { rule: "access-narrowed", at, message: "callers over HTTP must now authenticate" };
+  for (const way of has ? (had ?? []).filter((it) => !has.includes(it)) : [])
+    yield { rule: "access-narrowed", at, message: `${way} is no longer accepted` };
+  if (after.roles && !before.roles)
+    yield { rule: "access-narrowed", at, message: "callers must now have a role" };
+  if (had && !has)
+    yield { rule: "access-changed", at, message: "callers are no longer authenticated" };
+
+  const general = compare(seenBy(undefined, before), seenBy(undefined, after)).map(
+    (it) => `${it.rule} ${it.at}`,
+  );
+  for (const role of after.roles ? Object.keys(before.roles ?? {}) : []) {
+    for (const change of compare(seenBy(role, before), seenBy(role, after))) {
+      if (general.includes(`${change.rule} ${change.at}`) || impactOf(change) !== "breaking")
+        continue;
+      yield {
+        rule: "access-narrowed",
+        at: `${role}.${change.at}`,
+        message: `for the role ${role}, ${change.message}`,
+      };
+    }
+  }
+  const [old = {}, next = {}] = [before, after].map(({ details }) => details?.access);
+  for (const key of new Set([...Object.keys(old), ...Object.keys(next)])) {
+    if (old[key] !== next[key])
+      yield {
+        rule: "access-changed",
+        at: key,
+        message: `the rule changes from ${old[key] ?? "nothing"} to ${next[key] ?? "nothing"}`,
+      };
+  }
+}
+
+function seenBy(
+  role: string | undefined,
+  { roles = {}, details: _details, ...whole }: SurfaceDocument,
+): SurfaceDocument {
+  if (role === undefined) return whole;
+  const own = new Map(Object.entries(roles)).get(role);
+  const filled = <Item extends Worded>(
+    all: readonly Item[],
+    items: readonly (string | Item)[] = [],
+  ) =>
+    items.flatMap((item) =>
+      typeof item === "string" ? all.filter(({ name }) => name === item) : [item],
+    );
+  return {
+    ...whole,
+    tools: filled(whole.tools, own?.tools),
+    resources: filled(whole.resources, own?.resources),
+    resourceTemplates: filled(whole.resourceTemplates, own?.resourceTemplates),
+    prompts: filled(whole.prompts, own?.prompts),
+  };
+}
