@@ -181,7 +181,7 @@ test("an unexpected failure gives a reference to the log, and none of its text",
   });
   const log = vi.spyOn(process.stderr, "write").mockReturnValue(true);
   const text = await shop.failure("get_product", { product_id: 1 });
-  const { reference, cause } = JSON.parse(log.mock.lastCall[0]);
+  const { request: reference, cause } = JSON.parse(log.mock.lastCall[0]);
   log.mockRestore();
   expect(text).toBe(
     `internal: The server failed. Its log has the cause under reference ${reference}.`,

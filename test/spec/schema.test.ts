@@ -20,7 +20,9 @@ test("the shipped schema is the one that specs are checked with", () => {
 
 test("every key has a description for the editor, and is in the reference", () => {
   const keys = keysOf(shipped);
-  const reference = fixture("docs/spec.md") + fixture("docs/resources-and-prompts.md");
+  const reference = ["spec", "resources-and-prompts", "http-tools"]
+    .map((page) => fixture(`docs/${page}.md`))
+    .join();
   expect(keys.length).toBeGreaterThan(60);
   expect(keys.filter(([, { description }]) => !description).map(([name]) => name)).toEqual([]);
   expect(
