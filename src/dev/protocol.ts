@@ -65,8 +65,8 @@ export interface ToolView {
   readonly confirms: boolean;
   /** Why it cannot run here. */
   readonly obstacle: string | undefined;
-  /** The API that it really calls. */
-  readonly api: string | undefined;
+  /** Those that it really calls, itself or through the tools that it runs. */
+  readonly apis: readonly string[];
   /** The inputs of the spec's examples. */
   readonly examples: readonly Values[];
   /** `shown` is what hosts give a model, and holds `description`; `whole` is what is sent. */

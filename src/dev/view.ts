@@ -6,7 +6,8 @@ import { type Diagnostic, isError } from "../diagnostics/diagnostic.js";
 import { frameOf } from "../diagnostics/frame.js";
 import { label } from "../diagnostics/print.js";
 import type { Entity, Server } from "../model/model.js";
-import type { Tool } from "../model/tools/tool.js";
+import { isWriter, type Tool } from "../model/tools/tool.js";
+import { discoveryNames } from "../runtime/discovery/declarations.js";
 import { series } from "../runtime/text/wording.js";
 import { type Declaration, listingOf } from "../runtime/tools/tool.js";
 import { missingVariables } from "./environment.js";
@@ -70,7 +71,14 @@ function toolView(
   const listing = listingOf(declaration);
   const { name, title, description, inputSchema, annotations } = listing;
   const { shown, whole } = listingCost(listing);
-  const api = tool?.kind === "http" ? tool.operation.api : undefined;
+  const reached = tool
+    ? [tool]
+    : server.tools.filter(
+        (it) => name === (isWriter(it) ? discoveryNames.write : discoveryNames.read),
+      );
+  const apis = [
+    ...new Set(reached.flatMap((it) => (it.kind === "http" ? [it.operation.api] : []))),
+  ];
   return {
     name,
     title,
@@ -80,7 +88,7 @@ function toolView(
     definition: JSON.stringify(listing, undefined, 2),
     isListed: listed.has(name),
     confirms: tool?.confirm ?? false,
-    api,
+    apis,
     obstacle: obstacleOf(tool, server),
     examples: tool?.examples.map(({ input }) => input) ?? [],
     tokens: { description: tokensIn(description), shown, whole },

@@ -116,6 +116,10 @@ tools: { track: { http: GET /parcel, description: Tracks., output: { place: stri
   expect((await workbench.call("call_read_tool", { name: "track" })).result).toEqual({
     place: "Oslo",
   });
+  expect(tools.filter(({ apis }) => apis.length > 0).map(({ name }) => name)).toEqual([
+    "call_read_tool",
+    "track",
+  ]);
   expect(connected).not.toHaveBeenCalled();
 });
 

@@ -155,10 +155,19 @@ describe.skipIf(lacksBrowser)("the page, in a browser", () => {
     await expectText(result(), "Hello Ada!");
 
     const mended = project.read("specs/shop.yaml").replace("makr", "maker");
-    project.write({ "specs/shop.yaml": mended.replace("Greets a", "Welcomes a") });
+    project.write({
+      "specs/shop.yaml": mended
+        .replace("Greets a", "Welcomes a")
+        .replace("input: { code: string }", "input: { code: string, price: number? }"),
+    });
     await expectText(page.locator("main"), "Welcomes a customer.");
     expect(await page.getByRole("alert").count()).toBe(0);
     expect(await role("textbox", "name").inputValue()).toBe("Ada");
+    await visit("problems");
+    await expectText(
+      page.getByRole("article").filter({ hasText: "needs-unit" }).locator(".marked"),
+      "price: number?",
+    );
     await visit("resources/product");
     await expectText(role("region", "Notifications"), "product://21 changed by a reload");
   });

@@ -23,7 +23,7 @@ function Grid({ columns, rows }: { columns: string[]; rows: Cell[][] }) {
           {rows.map((row, index) => (
             <tr key={index}>
               {row.map((cell, at) => (
-                <td key={at} class={aligned[at]}>
+                <td key={at} class={aligned[at]} title={textOf(cell ?? "")}>
                   <Plain value={cell} />
                 </td>
               ))}
@@ -62,19 +62,28 @@ function Properties({ record }: { record: Values }) {
   if (lines.length === 0) return <p class="none">An empty result.</p>;
   return (
     <table class="properties">
+      <colgroup>
+        <col />
+        <col />
+      </colgroup>
       <tbody>
-        {lines.map(([name, value]) => (
-          <tr key={name}>
-            <th scope="row">{name}</th>
-            <td>
-              {Array.isArray(value) && value.length > 0 && value.every(isValues) ? (
+        {lines.map(([name, value]) =>
+          Array.isArray(value) && value.length > 0 && value.every(isValues) ? (
+            <tr key={name}>
+              <td colspan={2} class="nested">
+                <strong>{name}</strong>
                 <Records records={value} />
-              ) : (
+              </td>
+            </tr>
+          ) : (
+            <tr key={name}>
+              <th scope="row">{name}</th>
+              <td>
                 <Plain value={value} />
-              )}
-            </td>
-          </tr>
-        ))}
+              </td>
+            </tr>
+          ),
+        )}
       </tbody>
     </table>
   );

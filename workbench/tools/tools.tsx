@@ -66,7 +66,7 @@ function Tool({ tool, run, isDispatcher }: { tool: ToolView; run: number; isDisp
   };
   return (
     <>
-      <About tool={tool} />
+      <About tool={tool} isDispatcher={isDispatcher} />
       <div class="panes" ref={panes}>
         <Form
           tool={tool}
@@ -85,8 +85,8 @@ function withInnerCursor({ arguments: given, ...rest }: Values, cursor: Json): V
   return { ...rest, arguments: JSON.stringify({ ...(isValues(inner) && inner), cursor }) };
 }
 
-function About({ tool }: { tool: ToolView }) {
-  const { name, title, description, annotations, confirms, api, obstacle, tokens } = tool;
+function About({ tool, isDispatcher }: { tool: ToolView; isDispatcher: boolean }) {
+  const { name, title, description, annotations, confirms, apis, obstacle, tokens } = tool;
   const { readOnlyHint, destructiveHint, idempotentHint, openWorldHint } = annotations;
   return (
     <header class="about">
@@ -117,10 +117,11 @@ function About({ tool }: { tool: ToolView }) {
           <strong>It cannot run here.</strong> {obstacle}
         </p>
       )}
-      {api && (
+      {apis.length > 0 && (
         <p class="callout warn">
           <strong>
-            This tool calls the real API <code>{api}</code>.
+            This tool {isDispatcher ? "can call" : "calls"} the real API{" "}
+            <code>{apis.join(", ")}</code>.
           </strong>{" "}
           {readOnlyHint ? "Its data is not a copy." : "What it changes there is changed for good."}
         </p>

@@ -7,6 +7,9 @@ import { type Box, boxesOf, curveOf, rowMiddle, size } from "./layout.js";
 /** How many characters fit across a box. */
 const room = 29;
 
+/** The diagram shrinks to fit, but below this it scrolls. */
+const smallestScale = 0.7;
+
 export function Entities({ entities }: { entities: readonly EntityView[] }) {
   const [pointed, point] = useState<Box["entity"]>();
   if (entities.length === 0)
@@ -54,8 +57,8 @@ export function Entities({ entities }: { entities: readonly EntityView[] }) {
       </header>
       <div class="card diagram" tabindex={0}>
         <svg
-          width={width}
-          height={height}
+          viewBox={`0 0 ${width} ${height}`}
+          style={{ maxWidth: `${width}px`, minWidth: `${width * smallestScale}px` }}
           role="group"
           aria-label="The entities and their references"
         >

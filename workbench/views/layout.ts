@@ -31,6 +31,14 @@ export function boxesOf(entities: readonly EntityView[]): Box[] {
     ),
   );
   const columns = Math.max(fewestColumns, ...entities.map(({ name }) => depthOf(name) + 1));
+  // Each then moves up to its nearest referrer, so that few arrows pass behind a column.
+  for (const { name } of entities.toSorted((a, b) => depthOf(b.name) - depthOf(a.name))) {
+    const referrers = entities.filter(
+      (it) => it.name !== name && it.fields.some(({ ref }) => ref === name),
+    );
+    const nearest = Math.min(...referrers.map((it) => depthOf(it.name)));
+    if (referrers.length > 0) depths.set(name, Math.max(depthOf(name), nearest - 1));
+  }
   const bottoms = Array.from({ length: columns }, () => 1);
   // Those that stand alone come last, and fill up the shortest column.
   return entities
