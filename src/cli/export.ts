@@ -10,15 +10,16 @@ import { onlyOne, printErrors, type SpecOptions, specsOf } from "./servers.js";
 interface Options extends SpecOptions {
   readonly api: ApiName;
   readonly strict: boolean;
+  readonly role?: string | undefined;
 }
 
-export async function run({ api, strict, ...options }: Options): Promise<number> {
+export async function run({ api, strict, role, ...options }: Options): Promise<number> {
   if (strict && api !== "openai") throw new CannotRun("`--strict` is for openai alone");
   const project = locate({ cwd: process.cwd(), specs: specsOf(options), out: options.out });
   const { diagnostics, surfaces } = compile(project, new Disk());
   if (hasErrors(diagnostics)) return printErrors(diagnostics);
   const [, surface] = onlyOne([...surfaces], ([server]) => server);
-  const tools = listedTools(surface);
+  const tools = listedTools(surface, role);
   for (const { name, inputSchema } of strict ? tools : []) {
     const obstacle = strictObstacle(inputSchema);
     if (obstacle) console.error(`Warning: ${name} is not strict, because it has ${obstacle}.`);

@@ -65,11 +65,15 @@ export async function run({
   for (const step of source?.steps ?? []) console.log(step);
   const server =
     generated.servers.find(({ name }) => name === source?.server) ?? generated.servers[0];
-  const search = server?.tools.find((tool) => tool.kind === "search");
+  const [role] = server?.roles ?? [];
+  const offered = role === undefined ? server?.tools : server?.views.get(role)?.tools;
+  const search = offered?.find((tool) => tool.kind === "search");
   const steps = [
     root !== process.cwd() && `cd ${shellWord(relative(process.cwd(), root))}`,
     !install && `${manager} install`,
-    server && search && `npx mcpgen call ${shellWord(relative(root, server.file))} ${search.name}`,
+    server &&
+      search &&
+      `npx mcpgen call ${shellWord(relative(root, server.file))} ${search.name}${role === undefined ? "" : ` --role ${role}`}`,
     `${manager} run ${prefix}test`,
   ];
   console.log(["", "Next:", ...steps.flatMap((step) => (step ? [`  ${step}`] : []))].join("\n"));

@@ -1,5 +1,7 @@
-import type { Example } from "../model/tools/tool.js";
+import type { Example, Tool } from "../model/tools/tool.js";
+import { hasOneOf } from "../runtime/access/identity.js";
 import { variableFor } from "../runtime/server/flags.js";
+import { series } from "../runtime/text/wording.js";
 import { type Field, type Fields, isRequired } from "../runtime/values/field.js";
 import { wireType } from "../runtime/values/json-schema.js";
 import { type Context, portablePath } from "./context.js";
@@ -15,7 +17,21 @@ export function readmeText(context: Context): string {
   const database = databasePath(context);
   const out = portablePath(layout.root, layout.out);
   const where = [spec, ...(out === "generated" ? [] : ["--out", out])].map(shellWord).join(" ");
+  const asRole = server.roles.length > 0 ? ` --role ${server.roles[0]}` : "";
+  const { keys = {}, jwt } = server.auth ?? {};
+  const tokens = [
+    ...Object.entries(keys).map(([role, { env }]) => `the key of ${role} from ${env}`),
+    ...(jwt ? ["a JWT"] : []),
+  ];
+  const usersOf = ({ name, roles }: Tool) =>
+    server.roles.filter(
+      (role) =>
+        hasOneOf(roles, [role]) && server.views.get(role)?.tools.some((it) => it.name === name),
+    );
   return render("server/README.md", {
+    asRole,
+    httpRole: server.auth ? "" : asRole,
+    tokens: series(tokens, "or"),
     marker: commentText(marker(spec)).replaceAll("--", "-\\-"),
     name: server.name,
     heading: server.title ?? server.name,
@@ -23,7 +39,7 @@ export function readmeText(context: Context): string {
     spec,
     folder,
     main: `${folder}/main.ts`,
-    connect: `npx mcpgen connect claude-desktop ${where} --write`,
+    connect: `npx mcpgen connect claude-desktop ${where}${asRole} --write`,
     hasStorage: server.entities.length > 0,
     isInMemory: server.storage.types[0] === "memory",
     isInPostgres: server.storage.types[0] === "postgres",
@@ -56,6 +72,7 @@ export function readmeText(context: Context): string {
           : annotations.destructiveHint
             ? "changes or removes"
             : "adds",
+        roles: usersOf(tool).join(", "),
         arguments: argumentRows(input, ""),
         examples: tool.examples.map(exampleText).join("\n\n"),
       }),

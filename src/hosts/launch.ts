@@ -13,12 +13,13 @@ export interface ServerFlags {
   readonly toolset?: string | undefined;
   readonly storage?: string | undefined;
   readonly role?: string | undefined;
+  readonly claim?: string | undefined;
 }
 
-export function flagWords({ readOnly, toolset, storage, role }: ServerFlags): string[] {
+export function flagWords({ readOnly, toolset, storage, role, claim }: ServerFlags): string[] {
   return [
     ...(readOnly ? ["--read-only"] : []),
-    ...Object.entries({ toolset, storage, role }).flatMap(([flag, value]) =>
+    ...Object.entries({ toolset, storage, role, claim }).flatMap(([flag, value]) =>
       value === undefined ? [] : [`--${flag}`, value],
     ),
   ];

@@ -17,6 +17,7 @@ const serverFlags = {
   toolset: text("Offer only these toolsets, joined by commas"),
   storage: text("One of the spec's storages; memory leaves the database alone"),
   role: text("The caller's role, where the spec has access rules"),
+  claim: text("The caller's claims, as name=value joined by commas"),
 } as const;
 
 function withServerFlags<Options>(command: Argv<Options>) {
@@ -88,7 +89,11 @@ export function addUsingCommands(cli: Argv): Argv {
         command
           .positional("api", { choices: apiNames, demandOption: true, describe: "The format" })
           .positional("spec", specPositional)
-          .options({ strict: toggle("OpenAI's strict form"), out: outOption })
+          .options({
+            strict: toggle("OpenAI's strict form"),
+            role: text("Only what this role is shown"),
+            out: outOption,
+          })
           .example("$0 export openai --strict > tools.json", ""),
       lazily(() => import("../export.js")),
     )

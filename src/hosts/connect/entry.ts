@@ -78,11 +78,12 @@ function tsxOf({ root }: Project): string {
   return found;
 }
 
-function variablesOf({ storage, entities, apis }: Server, chosen?: string): string[] {
+function variablesOf({ storage, entities, apis, audit }: Server, chosen?: string): string[] {
   const type = entities.length > 0 && (chosen ?? storage.types[0]);
   const settings = [
     type === "postgres" && storage.url,
     type === "sqlite" && storage.path,
+    audit?.file,
     ...[...apis.values()].flatMap(({ url, bearer, headers = {}, query = {} }) => [
       url,
       bearer,

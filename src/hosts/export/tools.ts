@@ -1,3 +1,5 @@
+import { CannotRun, code, suggest } from "../../diagnostics/diagnostic.js";
+import { hasOneOf } from "../../runtime/access/identity.js";
 import { type Listing, listingOf } from "../../runtime/tools/tool.js";
 import type { Surface } from "../../surface/surface.js";
 import type { ApiName } from "../names.js";
@@ -10,8 +12,15 @@ export interface Listed {
 }
 
 /** What `tools/list` gives, known without a server, its database or its secrets. */
-export function listedTools({ listed, tools }: Surface): Listing[] {
-  return (listed ?? tools.map(({ declaration }) => declaration)).map(listingOf);
+export function listedTools(surface: Surface, role?: string): Listing[] {
+  const view = role === undefined ? surface : surface.views.get(role);
+  if (!view)
+    throw new CannotRun(
+      `the spec has no role ${code(role ?? "")}`,
+      suggest(role ?? "", [...surface.views.keys()]),
+    );
+  const tools = view.tools.filter(({ tool }) => role === undefined || hasOneOf(tool.roles, [role]));
+  return (view.listed ?? tools.map(({ declaration }) => declaration)).map(listingOf);
 }
 
 export function openaiTool({ name, description = "", inputSchema }: Listed) {
