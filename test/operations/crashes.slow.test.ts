@@ -33,17 +33,21 @@ function storeIn(folder, storage) {
       const server = await startLedger(project, flags, options);
       return Object.assign(await connect("2.x", server), { server });
     },
-    expectSound() {
-      if (storage === "file") {
-        for (const name of names) JSON.parse(project.read(`specs/${name}`));
-        expect(readdirSync(folder).sort()).toEqual(names.toSorted());
-      } else {
-        const owner = new Sqlite(database);
-        expect(owner.pragma("integrity_check")).toEqual([{ integrity_check: "ok" }]);
-        owner.close();
-      }
-    },
+    expectSound: () =>
+      storage === "file" ? expectWholeFiles(folder, names) : expectIntact(database),
   };
+}
+
+/** Nor is a lock or a draft left beside them. */
+function expectWholeFiles(folder, names) {
+  for (const name of names) JSON.parse(project.read(`specs/${name}`));
+  expect(new Set(readdirSync(folder))).toEqual(new Set(names));
+}
+
+function expectIntact(database) {
+  const owner = new Sqlite(database);
+  expect(owner.pragma("integrity_check")).toEqual([{ integrity_check: "ok" }]);
+  owner.close();
 }
 
 async function kill({ server, client }) {

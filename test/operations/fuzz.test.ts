@@ -33,7 +33,7 @@ beforeAll(async () => {
 });
 
 /** `ok`, or the code of a refusal. Anything else is a fault: a hang is `unavailable` in the end. */
-async function outcome(request) {
+async function expectAnswer(request) {
   const text = await request.then(
     ({ isError, content }) => (isError ? content[0].text : "ok: "),
     ({ message }) => message.replace(/^(MCP error -\d+: )+/, ""),
@@ -47,7 +47,7 @@ async function fuzz(inputs, request, numRuns = runs) {
   const seen = new Set();
   const property = fc.asyncProperty(
     inputs,
-    async (it) => void seen.add(await outcome(request(it))),
+    async (it) => void seen.add(await expectAnswer(request(it))),
   );
   await fc.assert(property, { ...settings, numRuns });
   return [...seen];
@@ -168,7 +168,7 @@ describe.for([
       ["create_thing", { name: "a", extra: JSON.stringify("\n".repeat(4_000_000)) }],
       ["create_thing", Object.fromEntries(many.map((it) => [it, 1]))],
     ])
-      await outcome(use(tool, args));
+      await expectAnswer(use(tool, args));
   });
 
   test("an SQL parameter comes back as the text that it was", async () => {
@@ -182,7 +182,7 @@ describe.for([
       { count: 0, serial: "1" },
       { count: 1, serial: "9223372036854775807" },
     ])
-      await outcome(server.use("divide", args));
+      await expectAnswer(server.use("divide", args));
   });
 });
 

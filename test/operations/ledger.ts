@@ -84,11 +84,15 @@ export class Books {
       const isIntact = !found || (found.id === id && found.memo === memo);
       return !isIntact || !amounts.includes(found?.amount) || !receipted.has(label);
     });
-    expect({
+    expectNone({
       lost,
       withoutReceipt: entries.filter(({ label }) => !receipted.has(label)),
       withoutEntry: receipts.filter((label) => !stored.has(label) && !this.#known.has(label)),
       twice: receipts.length - receipted.size,
-    }).toEqual({ lost: [], withoutReceipt: [], withoutEntry: [], twice: 0 });
+    });
   }
+}
+
+function expectNone(faults) {
+  expect(faults).toEqual({ lost: [], withoutReceipt: [], withoutEntry: [], twice: 0 });
 }

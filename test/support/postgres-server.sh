@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs a private PostgreSQL cluster in a folder: postgres-server.sh start|restart|stop FOLDER
+# Runs a private PostgreSQL cluster in a folder: postgres-server.sh start|restart|stop|crash FOLDER
 # `start` prints its URL. It listens only on a socket in that folder.
 set -euo pipefail
 bin="$(ls -d /usr/lib/postgresql/*/bin | sort -V | tail -n 1)"
@@ -7,6 +7,10 @@ folder="$2"
 as_owner() { if [ "$(id -u)" = 0 ]; then runuser -u postgres -- "$@"; else "$@"; fi; }
 cd "$folder"
 
+if [ "$1" = crash ]; then
+  as_owner "$bin/pg_ctl" stop --pgdata data --wait --mode immediate >/dev/null
+  exit
+fi
 if [ "$1" = start ]; then
   if [ "$(id -u)" = 0 ]; then chown postgres "$folder"; fi
   as_owner "$bin/initdb" --pgdata data --username postgres --auth trust --encoding UTF8 --locale C.UTF-8 --no-sync >/dev/null
