@@ -11,10 +11,11 @@ interface Options {
   readonly out?: string | undefined;
   readonly port?: string | undefined;
   readonly role?: string | undefined;
+  readonly claim?: string | undefined;
   readonly open: boolean;
 }
 
-export async function run({ spec, out, port, role, open }: Options): Promise<number> {
+export async function run({ spec, out, port, role, claim, open }: Options): Promise<number> {
   if (port !== undefined && !(/^\d+$/.test(port) && Number(port) < 65_536))
     throw new CannotRun(`--port takes a number from 0 to 65535, not "${port}"`);
   const project = locate({ cwd: process.cwd(), specs: spec === undefined ? [] : [spec], out });
@@ -23,6 +24,7 @@ export async function run({ spec, out, port, role, open }: Options): Promise<num
   );
   const workbench = await openWorkbench(project, {
     role,
+    claim,
     port: port === undefined ? port : Number(port),
   });
   console.log(`The workbench is at ${workbench.url}\nPress Ctrl+C to stop it.`);

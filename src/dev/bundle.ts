@@ -19,14 +19,17 @@ export interface Launch {
 }
 
 /** Takes the place of `main.ts`. */
-function entryText({ store, placeholders }: Launch): string {
+function entryText({ server }: Draft, { store, placeholders }: Launch): string {
+  // The real audit file must not tell of writes that never happened, so these go to the log.
+  const audit = server.audit && `import { auditLog } from "../${runtimeFolder}/access/audit.js";`;
   return `import "../${runtimeFolder}/server/stdout.js";
 import { main } from "../${runtimeFolder}/server/main.js";
 import { definition, openStore } from "./index.js";
+${audit ?? ""}
 
 const placeholders = ${JSON.stringify(placeholders)};
 await main({
-  definition,
+  definition: { ...definition, ${audit ? "audit: auditLog()" : ""} },
   async openStore(options) {
     Object.assign(process.env, placeholders);
     const backend = await openStore({ ...options, ...${JSON.stringify(store)} });
@@ -46,7 +49,7 @@ export async function bundle(
 ): Promise<Diagnostic[]> {
   const entry = join(project.out, draft.server.name, "main.ts");
   const starters = [...draft.starters].filter(([file]) => sourceOf(file, sources) === undefined);
-  const unwritten = new Map([...draft.files, ...starters, [entry, entryText(launch)]]);
+  const unwritten = new Map([...draft.files, ...starters, [entry, entryText(draft, launch)]]);
   try {
     await build({
       absWorkingDir: project.root,

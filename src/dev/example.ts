@@ -44,7 +44,7 @@ export function exampleOf(
     : `Add it to \`${tool.name}\` in the spec.`;
   const caveat = isFresh
     ? ""
-    : " Examples run on the data files' records, which may differ from those that this call saw.";
+    : " Examples run on the data files' records and without a role, so their result may differ from this one.";
   return { yaml: document.toString({ lineWidth: 0 }), advice: where + caveat };
 }
 

@@ -18,7 +18,10 @@ import { problemOf, viewOf } from "./view.js";
 export interface Target {
   readonly project: Project;
   readonly spec: string;
-  readonly role: string | undefined;
+  /** Default: the spec's first. */
+  readonly role?: string | undefined;
+  /** As the server's own flag takes them. */
+  readonly claim?: string | undefined;
 }
 
 /** One start of the server, on a copy of its own. */
@@ -26,7 +29,7 @@ export interface Run {
   readonly child: Child;
   readonly server: Server;
   readonly view: ServerView;
-  /** Its records are the data files', and no tool has written to them. */
+  /** It is as an example finds it: the data files' records, unchanged, and no role. */
   isFresh: boolean;
   stop(): Promise<void>;
 }
@@ -45,7 +48,7 @@ export function failure(message: string, output?: string): Problem {
 
 /** Without a run, the problems say why. */
 export async function startRun(
-  { project, spec, role }: Target,
+  { project, spec, role: chosen, claim }: Target,
   { number, folder, sources, signal }: Attempt,
   listeners: Listeners,
 ): Promise<{ problems: Problem[]; run?: Run }> {
@@ -75,12 +78,19 @@ export async function startRun(
       return { problems: problems(...inOrder(faults).map(problemOf)) };
     }
     signal.throwIfAborted();
-    const args = ["--enable-source-maps", main, ...(role === undefined ? [] : [`--role=${role}`])];
+    const role = chosen ?? server.roles[0];
+    const flags = Object.entries({ role, claim }).flatMap(([flag, value]) =>
+      value === undefined ? [] : [`--${flag}=${value}`],
+    );
+    const args = ["--enable-source-maps", main, ...flags];
     child = new Child({ args, cwd: project.root, env: serverEnvironment(server) }, listeners);
     const [bill] = await Promise.all([billOf(server, surface), child.start(signal)]);
     found.push(...overBudget(server, bill));
-    const view = { ...(await viewOf(child.client, draft, bill)), run: number, role, data: note };
-    return { problems: problems(), run: { child, server, view, isFresh: isFromFiles, stop } };
+    const view = { ...(await viewOf(child.client, draft, bill, role)), run: number, data: note };
+    return {
+      problems: problems(),
+      run: { child, server, view, isFresh: isFromFiles && role === undefined, stop },
+    };
   } catch (error) {
     await stop();
     const output = child?.output;

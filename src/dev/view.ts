@@ -1,12 +1,13 @@
 import type { Client } from "@modelcontextprotocol/client";
 import type { Bill } from "../cost/bill.js";
 import { tokensIn } from "../cost/tokens.js";
-import { listingCost } from "../cost/tool-list.js";
+import { listCost, listingCost } from "../cost/tool-list.js";
 import { type Diagnostic, isError } from "../diagnostics/diagnostic.js";
 import { frameOf } from "../diagnostics/frame.js";
 import { label } from "../diagnostics/print.js";
 import type { Entity, Server } from "../model/model.js";
 import { isWriter, type Tool } from "../model/tools/tool.js";
+import { hasOneOf } from "../runtime/access/identity.js";
 import { discoveryNames } from "../runtime/discovery/declarations.js";
 import { series } from "../runtime/text/wording.js";
 import { type Declaration, listingOf } from "../runtime/tools/tool.js";
@@ -28,24 +29,33 @@ export function problemOf(diagnostic: Diagnostic): Problem {
 /** What the running server offers, with what only the spec knows about each part. */
 export async function viewOf(
   client: Client,
-  { server, surface }: Draft,
-  { tokenizer, instructions, toolList, budget, results }: Bill,
-): Promise<Omit<ServerView, "run" | "role" | "data">> {
+  { server, surface: whole }: Draft,
+  { tokenizer, instructions, budget, results }: Bill,
+  role: string | undefined,
+): Promise<Omit<ServerView, "run" | "data">> {
+  const surface = whole.views.get(role ?? "") ?? whole;
+  const own = surface.tools.filter(
+    ({ tool }) => role === undefined || hasOneOf(tool.roles, [role]),
+  );
   const offers = client.getServerCapabilities() ?? {};
-  const listed = new Set((await client.listTools()).tools.map(({ name }) => name));
+  const { tools: listings } = await client.listTools();
+  const listed = new Set(listings.map(({ name }) => name));
   const { resources = [] } = offers.resources ? await client.listResources() : {};
   const { resourceTemplates = [] } = offers.resources ? await client.listResourceTemplates() : {};
   const { prompts = [] } = offers.prompts ? await client.listPrompts() : {};
   const tools = [
-    ...(surface.listed ?? []).map((it) => toolView(it, undefined, server, listed)),
-    ...surface.tools.map(({ declaration, tool }) => toolView(declaration, tool, server, listed)),
+    ...(surface.listed ?? [])
+      .filter(({ name }) => listed.has(name))
+      .map((it) => toolView(it, undefined, server, listed)),
+    ...own.map(({ declaration, tool }) => toolView(declaration, tool, server, listed)),
   ];
   const templates = resourceTemplates.map((it) => ({ ...it, uri: it.uriTemplate }));
   return {
     name: server.name,
     version: server.version,
     instructions: client.getInstructions() ?? "",
-    tools: tools.filter(({ isListed }) => isListed || surface.listed),
+    role,
+    tools,
     resources: [...templates, ...resources].map(({ name, uri, description, mimeType }) => ({
       name,
       uri,
@@ -58,7 +68,13 @@ export async function viewOf(
       arguments: it.arguments ?? [],
     })),
     entities: server.entities.map((entity) => entityView(entity, server)),
-    cost: { tokenizer, instructions, toolList, budget, results },
+    cost: {
+      tokenizer,
+      instructions,
+      budget,
+      toolList: listCost(listings),
+      results: results.filter((it) => tools.some(({ name }) => name === it.tool)),
+    },
   };
 }
 

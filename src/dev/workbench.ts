@@ -2,6 +2,7 @@ import { Disk } from "../workspace/disk.js";
 import type { Project } from "../workspace/project.js";
 import { listen } from "./http.js";
 import { chosenSpec } from "./render.js";
+import type { Target } from "./run.js";
 import { Session } from "./session.js";
 
 export interface Workbench {
@@ -14,9 +15,9 @@ export interface Workbench {
 /** The page is there at once, and shows the server when it has started. */
 export async function openWorkbench(
   project: Project,
-  { port, role }: { readonly port?: number | undefined; readonly role?: string | undefined },
+  { port, ...caller }: Pick<Target, "role" | "claim"> & { readonly port?: number | undefined },
 ): Promise<Workbench> {
-  const session = new Session({ project, spec: chosenSpec(project, new Disk()), role });
+  const session = new Session({ project, spec: chosenSpec(project, new Disk()), ...caller });
   const page = await listen(session, port).catch(async (error: unknown) => {
     await session.close();
     throw error;

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { eventually } from "../support/process.js";
 import { Project } from "../support/project.js";
 import { upstream } from "../support/upstream.js";
 import { opened } from "./opened.js";
@@ -15,8 +16,8 @@ entities:
 const projectOf = (spec) =>
   new Project({ "specs/notes.yaml": spec, "specs/notes.json": '[{ "id": 1, "title": "filed" }]' });
 
-async function open(project) {
-  const workbench = await opened(project);
+async function open(project, options) {
+  const workbench = await opened(project, options);
   onTestFinished(workbench.close);
   const titles = async () =>
     (await workbench.call("search_notes")).result.rows.map((row) => row[1]);
@@ -133,4 +134,41 @@ test("packages that are not installed are named once, with the command", async (
       hint: expect.stringMatching(/^run: npm install /),
     },
   ]);
+});
+
+test("calls as the first role or the chosen one, with its own tools, and spares the audit file", async () => {
+  const project = projectOf(`mcpgen: 1
+name: notes
+audit: { file: audit.jsonl }
+entities:
+  note:
+    tools: [search, create]
+    data: notes.json
+    fields: { title: string, rank: integer? }
+    access:
+      editor: all
+      reader: { can: [read], where: { title: { claim: topic } }, hide: [rank] }
+`);
+  const before = bytesIn(project, "specs");
+  const editor = await open(project);
+  expect(editor.session.state.server.role).toBe("editor");
+  expect((await editor.call("create_note", { title: "tried" })).isError).toBe(false);
+  await eventually(() =>
+    expect(editor.session.traffic.messages.map(({ text }) => text).join()).toContain(
+      '"level":"audit"',
+    ),
+  );
+  expect(bytesIn(project, "specs")).toEqual(before);
+
+  const reader = await open(project, { role: "reader", claim: "topic=filed" });
+  const { tools, cost } = reader.session.state.server;
+  const sent = reader.session.traffic.messages.find(
+    ({ summary }) => summary === "result of tools/list",
+  );
+  expect(tools.map(({ definition }) => JSON.parse(definition))).toEqual(
+    JSON.parse(sent.text).result.tools,
+  );
+  expect(tools.map(({ name }) => name)).toEqual(["search_notes"]);
+  expect(cost.toolList.shown).toBeLessThan(editor.session.state.server.cost.toolList.shown);
+  expect(await reader.titles()).toEqual(["filed"]);
 });

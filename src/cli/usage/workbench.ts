@@ -30,6 +30,11 @@ export function addWorkbenchCommand(cli: Argv): Argv {
           describe: "The role to call as, where the spec has access rules",
           defaultDescription: "the spec's first",
         })
+        .option("claim", {
+          type: "string",
+          requiresArg: true,
+          describe: "That caller's claims, as team=1,sub=ada",
+        })
         .option("out", outOption),
     lazily(() => import("../dev.js")),
   );
