@@ -9,7 +9,7 @@ export interface Workbench {
   readonly url: string;
   readonly session: Session;
   /** Ends the server and removes the copies. */
-  close(): Promise<void>;
+  readonly close: () => Promise<void>;
 }
 
 /** The page is there at once, and shows the server when it has started. */

@@ -89,8 +89,8 @@ test("file storage writes to copies, and a missing handlers module is not writte
 
 test("PostgreSQL is never connected to, an API is, and on-demand discovery shows every tool", async () => {
   const [database, api] = [await upstream(), await upstream([200, { place: "Oslo" }])];
-  const connected = vi.fn();
-  database.server.on("connection", connected);
+  const connections = [];
+  database.server.on("connection", (socket) => connections.push(socket));
   onTestFinished(() => void vi.unstubAllEnvs());
   vi.stubEnv("DATABASE_URL", database.url.replace("http", "postgres"));
   vi.stubEnv("MCP_NOTES_STORAGE", "postgres");
@@ -121,7 +121,7 @@ tools: { track: { http: GET /parcel, description: Tracks., output: { place: stri
     "call_read_tool",
     "track",
   ]);
-  expect(connected).not.toHaveBeenCalled();
+  expect(connections).toEqual([]);
 });
 
 test("packages that are not installed are named once, with the command", async () => {
