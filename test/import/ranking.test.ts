@@ -32,6 +32,30 @@ const requests = [
   ["what was introduced in the third generation", "generation/{id}"],
 ];
 
+/** Model-labelled too, by one that had seen neither the ranking nor the requests above. */
+const furtherRequests = [
+  ["how heavy is Snorlax", "pokemon/{id}"],
+  ["what does the ability Levitate do", "ability/{id}"],
+  ["which types is fire weak against", "type/{id}"],
+  ["power and accuracy of thunderbolt", "move/{id}"],
+  ["where can I catch a Pikachu in the wild", "pokemon/{pokemon_id}/encounters"],
+  ["what does Eevee evolve into", "evolution-chain/{id}"],
+  ["show all the natures", "nature"],
+  ["which stat does the adamant nature raise", "nature/{id}"],
+  ["how long does a cheri berry take to grow", "berry/{id}"],
+  ["what regions are there", "region"],
+  ["how much does a potion item cost", "item/{id}"],
+  ["is Mewtwo legendary", "pokemon-species/{id}"],
+  ["which move does TM 24 teach", "machine/{id}"],
+  ["pokemon that live in the cave habitat", "pokemon-habitat/{id}"],
+  ["which pokemon can breed in the monster egg group", "egg-group/{id}"],
+  ["names of all the games", "version"],
+  ["experience needed for each level at the slow growth rate", "growth-rate/{id}"],
+  ["entries of the Kanto pokedex", "pokedex/{id}"],
+  ["what languages are supported", "language"],
+  ["when was the API last deployed", "meta"],
+];
+
 test.skipIf(pokeapi.isSkipped)(
   "PokeAPI's list is small, and its tools are found by plain requests",
   async () => {
@@ -42,13 +66,36 @@ test.skipIf(pokeapi.isSkipped)(
     expect(encode(JSON.stringify(tools)).length).toBeLessThanOrEqual(400);
 
     expect(Object.keys(spec.tools)).toHaveLength(100);
-    const missed = [];
-    for (const [query, path] of requests) {
-      const found = (await server.call("find_tools", { query })).tools.map(({ name }) => name);
-      const paths = found.slice(0, 3).map((name) => spec.tools[name].http.replace(/\/$/, ""));
-      if (!paths.includes(`GET /api/v2/${path}`)) missed.push(`${query}: ${found.join()}`);
-    }
+    for (const set of [requests, furtherRequests]) {
+      const missed = [];
+      for (const [query, path] of set) {
+        const found = (await server.call("find_tools", { query })).tools.map(({ name }) => name);
+        const paths = found.slice(0, 3).map((name) => spec.tools[name].http.replace(/\/$/, ""));
+        if (!paths.includes(`GET /api/v2/${path}`)) missed.push(`${query}: ${found.join()}`);
+      }
 
-    expect(missed.length, missed.join("\n")).toBeLessThanOrEqual(2);
+      expect(missed.length, missed.join("\n")).toBeLessThanOrEqual(2);
+    }
   },
 );
+
+test("a verb of two words finds the tool that has it as one", async () => {
+  const paths = Object.fromEntries(
+    ["loginUser", "logoutUser", "getLog"].map((operationId) => [
+      `/${operationId}`,
+      { post: { operationId } },
+    ]),
+  );
+  const project = new Project({
+    "api.json": JSON.stringify({
+      openapi: "3.1.0",
+      servers: [{ url: "https://api.example" }],
+      paths,
+    }),
+  });
+  const { yaml } = await importInto(project, importOpenApi, "api.json", { write: true });
+  project.write({ "specs/s.yaml": `${yaml}discovery: on_demand\n` });
+  const server = await serve(await project.generate(), "s");
+  const first = async (query) => (await server.call("find_tools", { query })).tools[0].name;
+  expect([await first("sign in"), await first("Log out")]).toEqual(["login_user", "logout_user"]);
+});

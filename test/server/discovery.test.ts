@@ -11,6 +11,7 @@ discovery: ${discovery}
 entities:
   invoice: { tools: [get, search, create, update, delete, aggregate], fields: { total: decimal, due_on: date } }
   invoice_line: { tools: crud, fields: { quantity: integer } }
+  post: { tools: crud, fields: { body: string } }
   category: { description: 商品の分類, fields: { label: string } }
 tools:
   delete_invoice: { delete: invoice, confirm: true }
@@ -56,10 +57,20 @@ test.for([
   ["browse all categories", "search_categories"],
   ["change the quantity", "update_invoice_line"],
   ["show the invoise", "get_invoice"],
+  ["create a post", "create_post"],
+  ["posts about cats", "search_posts"],
+  ["post an invoice", "create_invoice"],
+  ["overdue invoices", "search_invoices"],
   ["分類", "search_categories"],
 ])("%s finds %s", async ([query, tool]) => {
   const server = await serve(project, "found");
   expect(names(await server.call("find_tools", { query }))[0]).toBe(tool);
+});
+
+test("a request without a verb is offered the tools that read", async () => {
+  const server = await serve(project, "found");
+  const { tools } = await server.call("find_tools", { query: "invoice 7" });
+  expect(tools.map(({ call }) => call)).toEqual(Array(3).fill("call_read_tool"));
 });
 
 test("a query that matches nothing says so, and names some tools", async () => {

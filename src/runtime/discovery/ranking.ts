@@ -1,12 +1,15 @@
 import { distance } from "fastest-levenshtein";
 import type { Listing } from "../tools/tool.js";
 import type { JsonSchema } from "../values/json-schema.js";
-import { actions, termsOf } from "./terms.js";
+import { actions, pluralsOf, termsOf, writingActions } from "./terms.js";
 
 interface Entry {
   readonly listing: Listing;
   /** The terms of its name that say what it works on. */
   readonly subject: readonly string[];
+  /** How it changes that, if its name says so. */
+  readonly changes: readonly string[];
+  readonly isList: boolean;
   /** By term, how much the tool is about it: between 0 and 1. */
   readonly strengths: ReadonlyMap<string, number>;
 }
@@ -41,6 +44,10 @@ function entryOf(listing: Listing, toolsets: readonly string[]): Entry {
   return {
     listing,
     subject: termsOf(name).filter((term) => !actions.includes(term)),
+    changes: listing.annotations.readOnlyHint
+      ? []
+      : termsOf(name).filter((term) => writingActions.includes(term)),
+    isList: termsOf(name).includes("list"),
     strengths: new Map([...weights].map(([term, weight]) => [term, weight / (weight + 1.5)])),
   };
 }
@@ -63,14 +70,20 @@ export class Ranking {
     const terms = new Set(
       [...new Set(termsOf(query))].slice(0, mostTerms).flatMap((term) => this.#known(term)),
     );
-    const scored = this.#entries.map(({ listing, subject, strengths }) => {
+    // Without a verb, "customers in Brazil" asks for a list of them.
+    const plurals = actions.some((term) => terms.has(term)) ? [] : pluralsOf(query);
+    const scored = this.#entries.map(({ listing, subject, changes, isList, strengths }) => {
       const sum = [...terms].reduce(
         (total, term) => total + this.#rarity(term) * (strengths.get(term) ?? 0),
         0,
       );
       // Asked for a berry, `get_berry` is likelier than `get_berry_firmness`.
       const covered = subject.filter((term) => terms.has(term)).length / (subject.length || 1);
-      return { listing, score: listing.name === query.trim() ? Infinity : sum * (1 + covered) };
+      // A request that speaks of no deleting is seldom for `delete_berry`.
+      const isUnasked = changes.length > 0 && !changes.some((term) => terms.has(term));
+      const isImplied = isList && plurals.includes(subject.at(-1) ?? "");
+      const score = sum * (1 + covered) * (isUnasked ? 0.5 : 1) * (isImplied ? 1.25 : 1);
+      return { listing, score: listing.name === query.trim() ? Infinity : score };
     });
     return scored
       .filter(({ score }) => score > 0)

@@ -17,6 +17,10 @@ const verbs = {
 };
 
 export const actions = Object.keys(verbs).map(stem);
+export const writingActions = ["create", "update", "delete"].map(stem);
+
+/** Beside another verb or in the plural, these are what a tool works on: `get_post`. */
+const alsoNouns = new Set("post set view patch register drop".split(" ").map(stem));
 
 const synonyms = new Map(
   Object.entries(verbs).flatMap(([verb, others]) =>
@@ -45,8 +49,24 @@ export function termsOf(text: string): string[] {
       .map((letter, at) => letters[at] + letter)
       .join(" ")} `;
   });
-  const words = spaced.match(/[\p{L}\p{M}\d]+/gu) ?? [];
-  return words
-    .filter((word) => !fillers.has(word))
-    .map((word) => synonyms.get(stem(word)) ?? stem(word));
+  const all = joinedPhrases(spaced).match(/[\p{L}\p{M}\d]+/gu) ?? [];
+  const words = all.filter((word) => !fillers.has(word));
+  const hasVerb = words
+    .map(stem)
+    .some((it) => actions.includes(it) || (synonyms.has(it) && !alsoNouns.has(it)));
+  return words.map((word) => {
+    const term = stem(word);
+    const isNoun = alsoNouns.has(term) && (hasVerb || word.endsWith("s"));
+    return isNoun ? term : (synonyms.get(term) ?? term);
+  });
+}
+
+/** The terms of the words that are in the plural. */
+export function pluralsOf(text: string): string[] {
+  return (fold(text).match(/\p{L}{3,}(?<![su]|si)s(?!\p{L})/gu) ?? []).flatMap(termsOf);
+}
+
+/** People write these verbs in two words, and APIs mostly in one. */
+function joinedPhrases(text: string): string {
+  return text.replace(/(?<![a-z])(?:log|sign)[ _-]?(in|out)(?![a-z])/g, "log$1");
 }
