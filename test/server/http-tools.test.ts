@@ -7,10 +7,32 @@ import { open, serve } from "../support/server.js";
 import { upstream } from "../support/upstream.js";
 
 const [token, key] = ["s3cret/token+value", "k3y-of-the-query"];
+const moreTools = `
+  filter_pets:
+    http: GET /pets?view=short
+    description: Filters pets.
+    input:
+      where: json?
+      also: json?
+      page_size: { type: integer?, as: "page[size]" }
+      age: { optional: true, fields: { min_age: { type: integer, as: minAge } } }
+  tag_pet:
+    http: POST /tag
+    description: Tags a pet.
+    contentType: application/x-www-form-urlencoded
+    input: { name: string?, labels: json }
+  get_weights:
+    http: GET /pets/{units}/weights
+    description: Returns weights.
+    input: { units: { type: string, list: true, style: label, explode: true } }
+    output: { kilos: { type: number, list: true } }
+`;
 let project;
 
 beforeAll(async () => {
-  project = await new Project({ "specs/pets.yaml": fixture("test/fixtures/pets.yaml") }).generate();
+  project = await new Project({
+    "specs/pets.yaml": fixture("test/fixtures/pets.yaml") + moreTools,
+  }).generate();
 });
 afterEach(() => vi.unstubAllEnvs());
 
@@ -96,8 +118,48 @@ describe("the request", () => {
     expect(raw).toMatchObject({ bytes: photo, headers: { "content-type": "image/png" } });
   });
 
+  test("a free-form object is spread, and an object inside it keeps its name", async () => {
+    const { api, server } = await pets();
+    await server.call("filter_pets", {
+      where: { kind: ["a", "b"], "page[number]": 2, owner: { view: 1 } },
+    });
+    expect(decodeURIComponent(api.requests[0].url)).toBe(
+      `/v1/pets?view=short&kind=a&kind=b&page[number]=2&owner={"view":1}&api_key=${key}`,
+    );
+  });
+
+  test("its keys replace no other parameter, given or not", async () => {
+    const api = await upstream();
+    configure(`${api.url}?tenant=acme`);
+    const server = await serve(project, "pets");
+    for (const name of [
+      "view",
+      "VIEW",
+      "view[]",
+      "api_key",
+      "tenant",
+      "page[size]",
+      "page",
+      "minAge",
+    ])
+      expect(await server.refused("filter_pets", { where: { [name]: "x" } })).toEqual(["where"]);
+    expect(await server.failure("filter_pets", { where: { a: 1 }, also: { a: 2 } })).toContain(
+      'where: the key "a" belongs to also; leave it out',
+    );
+    for (const name of ["name", "api_key"])
+      expect(await server.refused("tag_pet", { labels: { [name]: "x" } })).toEqual(["labels"]);
+    expect(api.requests).toEqual([]);
+  });
+
+  test("contract tests give two such objects different keys", () => {
+    expect(Object.values(project.snapshot("generated/pets/test")).join()).toContain(
+      "/pets?view=short&alpha=1&bravo=2&",
+    );
+  });
+
   test("no argument leaves its segment of the path", async () => {
     const { api, server } = await pets();
+    expect(await server.refused("get_weights", { units: ["", ""] })).toEqual(["units"]);
     for (const id of ["", ".", "..", "../admin", "a/../../b", "..\\x", "%2e%2E", "..;x"])
       expect(await server.refused("get_pet", { id })).toEqual(["id"]);
     expect(await server.refused("list_pets", { trace: "a\r\nX-Tenant: other" })).toEqual(["trace"]);
@@ -148,6 +210,23 @@ describe("the reply", () => {
       owner: { first_name: "A" },
       hint: 'Left out, as not of the declared type: age ("old").',
     });
+  });
+
+  test("may leave an empty list out, and says where a list has lost an item", async () => {
+    const { server } = await pets(
+      [200, {}],
+      [200, { data: {} }],
+      [200, { data: { items: [null, { age: 1 }] } }],
+      [200, { kilos: [1, null, 3] }],
+      [200, { error: "busy" }],
+    );
+    for (const items of [[], [], [{ age: 1 }]])
+      expect((await server.page("list_pets")).items).toEqual(items);
+    expect(await server.call("get_weights", { units: ["kg"] })).toEqual({
+      kilos: [1, 3],
+      hint: "Items are missing from kilos, so do not go by their positions.",
+    });
+    expect(await server.codeOf("list_pets")).toBe("unavailable");
   });
 
   test("is cut to the limit, and keeps its shape", async () => {
@@ -312,6 +391,23 @@ describe("failures", () => {
     expect(await server.failure("get_pet", { id: "1" })).toMatch(/^unavailable: .*another origin/);
     expect(other.requests).toEqual([]);
     expect(await server.failure("get_pet", { id: "1" })).toMatch(/redirected more than 5 times/);
+  });
+
+  test("a write is not called undone because the page after it fails", async () => {
+    const redirect = [303, "", { location: "/pets/1" }];
+    const { server } = await pets(redirect, [429, ""], redirect, (response) => response.destroy());
+    for (const fault of ["answered 429", "did not answer"])
+      expect(await server.failure("add_pets", { names: ["a"] })).toBe(
+        `unavailable: The API redirected to a page that ${fault}. The request may have taken effect; check before you retry it.`,
+      );
+  });
+
+  test("an error does not repeat a key that is in the API's URL", async () => {
+    const api = await upstream((response, { url }) => response.writeHead(404).end(`No ${url}`));
+    configure(`${api.url}/bot12345:abcdefghijklmnop?sig=signed`);
+    expect(await (await serve(project, "pets")).failure("get_pet", { id: "1" })).toBe(
+      "not_found: The API answered 404: No /[redacted]/pets/1?sig=[redacted]&api_key=[redacted]",
+    );
   });
 
   test("a setting that is missing or wrong stops the start, without being shown", async () => {

@@ -23,14 +23,12 @@ const statuses: Record<ErrorCode, number> = {
 /** The requests go to a stand-in, which answers what each test tells it to. */
 export function testHttp(tool: HttpTool, api: Api, suite: Suite): void {
   const sampled = (given: readonly Argument[]): Values =>
-    Object.fromEntries(
-      given.map(({ name, field }) => [
-        name,
-        argumentSamples(field, name)
-          .map((it) => asArgument(field, it))
-          .find((it) => requestOf(tool, api, { [name]: it })) ?? null,
-      ]),
-    );
+    given.reduce<Values>((earlier, { name, field }) => {
+      const value = argumentSamples(field, name)
+        .map((it) => asArgument(field, it))
+        .find((it) => requestOf(tool, api, { ...earlier, [name]: it }));
+      return { ...earlier, [name]: value ?? null };
+    }, {});
   const [full, fewest] = [
     sampled(tool.arguments),
     sampled(tool.arguments.filter(({ field }) => isRequired(field))),
@@ -78,6 +76,8 @@ export function testHttp(tool: HttpTool, api: Api, suite: Suite): void {
 /** Only a list of two shows how its items are joined. */
 function argumentSamples(field: SpecField, name: string): Json[] {
   const samples = sampleValues(field, name);
+  // Spread into one query, no two objects may share a key.
+  if (field.type === "json" && !field.list) return [...samples, { [`${name}-key`]: 1 }];
   const pair =
     field.list && !field.fields ? admitted(field, samples.flat().slice(0, 2)) : undefined;
   return pair === undefined ? samples : [pair, ...samples];
@@ -95,7 +95,7 @@ function requestOf(
   );
   const endpoint = endpointOf(operation.api, api, "http://stand-in");
   try {
-    const request = outgoing(operation, input);
+    const request = outgoing(endpoint, operation, input);
     const { pathname, search } = urlOf(endpoint, request);
     const headers = { ...mapFields(request.headers, (value) => value.trim()), ...endpoint.headers };
     const { body } = request;

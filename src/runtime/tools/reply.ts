@@ -23,14 +23,20 @@ export function allOptional(fields: Fields): Fields {
 /** Keeps the declared properties, and notes those that cannot be shown as their type. */
 class Trimmer {
   readonly #misfits = new Map<string, Json>();
+  /** The lists that have lost an item. */
+  readonly #shifted = new Set<string>();
 
   get hint(): string | undefined {
     const shown = [...this.#misfits]
       .slice(0, 5)
       .map(([path, value]) => `${path} (${quote(value)})`);
-    return shown.length > 0
-      ? `Left out, as not of the declared type: ${series(shown, "and")}.`
-      : undefined;
+    const shifted = [...this.#shifted].slice(0, 5);
+    const sentences = [
+      shown.length > 0 && `Left out, as not of the declared type: ${series(shown, "and")}.`,
+      shifted.length > 0 &&
+        `Items are missing from ${series(shifted, "and")}, so do not go by their positions.`,
+    ];
+    return sentences.filter(Boolean).join(" ") || undefined;
   }
 
   record(fields: Fields, given: Values, prefix = ""): Values {
@@ -40,9 +46,11 @@ class Trimmer {
       if (value === null) return undefined;
       if (!field.list) return this.item(field, value, prefix + name);
       const items = Array.isArray(value) ? value : [value];
-      return items
+      const kept = items
         .map((item) => this.item(field, item, prefix + name))
         .filter((it) => it !== undefined);
+      if (kept.length < items.length) this.#shifted.add(prefix + name);
+      return kept;
     });
   }
 
@@ -69,6 +77,11 @@ function picked({ value }: Reply, pick: string | undefined): Json | undefined {
     if (Array.isArray(outer)) return outer[Number(name)];
     return isValues(outer) && Object.hasOwn(outer, name) ? outer[name] : undefined;
   }, value);
+}
+
+/** APIs that come from Protocol Buffers leave an empty list out, and answer `{}`. */
+function isBare(value: Json | undefined): boolean {
+  return value === undefined || (isValues(value) && Object.values(value).every(isBare));
 }
 
 /** An error would make the caller repeat a write that has taken effect, so that one gets a hint. */
@@ -119,10 +132,12 @@ export function listedReply(
     schema: listSchema(format, outputSchema(allOptional(fields)), false),
     present(reply, room) {
       const [value, trimmer] = [picked(reply, pick), new Trimmer()];
-      const isEmpty = value === null || reply.value === undefined;
-      const isList = Array.isArray(value) && value.every(isValues);
+      const isEmpty = value === null || isBare(reply.value);
+      const isList = Array.isArray(value) && value.every((it) => it === null || isValues(it));
       const fault = isList || isEmpty ? undefined : mismatch(reply, "list of objects", pick);
-      const records = isList ? value.map((item) => trimmer.record(fields, item)) : [];
+      const records = isList
+        ? value.filter(isValues).map((item) => trimmer.record(fields, item))
+        : [];
       const trailer = (count: number) => {
         const cut =
           count < records.length && `These are only the first ${count} of ${records.length}.`;

@@ -19,6 +19,8 @@ export interface Endpoint {
   /** By their names in lower case. */
   readonly headers: Readonly<Record<string, string>>;
   readonly query: Readonly<Record<string, string>>;
+  /** The query parameters that are the API's to set, whether or not they have a value. */
+  readonly reserved: readonly string[];
   /** Takes the credentials out of a reply. An error's also loses all else that came from the environment. */
   readonly redact: (text: string, isError: boolean) => string;
 }
@@ -50,13 +52,17 @@ export function endpointOf(name: string, api: Api, standIn?: string): Endpoint {
     mapFields(api.headers ?? {}, (it, header) => read(it, `${header} header`)),
   );
   const query = mapFields(api.query ?? {}, (it, parameter) => read(it, `${parameter} parameter`));
+  const base = baseOf(name, standIn ?? valueOfSetting(api.url, `the URL of the API ${name}`));
+  if (typeof api.url !== "string")
+    secrets.push(...keysIn(base).map((value) => ({ value, isCredential: false })));
   return {
-    base: baseOf(name, standIn ?? valueOfSetting(api.url, `the URL of the API ${name}`)),
+    base,
     headers: {
       ...Object.fromEntries(headers.map(([header, value]) => [header.toLowerCase(), value])),
       ...(token && { authorization: `Bearer ${token}` }),
     },
     query,
+    reserved: [...base.searchParams.keys(), ...Object.keys(api.query ?? {})],
     redact: (text, isError) =>
       secrets
         .flatMap(({ value, isCredential }) =>
@@ -64,6 +70,16 @@ export function endpointOf(name: string, api: Api, standIn?: string): Endpoint {
         )
         .reduce((rest, form) => rest.replaceAll(form, "[redacted]"), text),
   };
+}
+
+/** Some APIs take their key in the URL, as a parameter or as a long segment with a digit. */
+function keysIn({ pathname, searchParams }: URL): string[] {
+  return [
+    ...pathname.split("/").filter((it) => it.length >= 20 && /\d/.test(it)),
+    ...[...searchParams].flatMap(([name, value]) =>
+      value && credentialName.test(name) ? [value] : [],
+    ),
+  ];
 }
 
 /** The ways in which an API may repeat a secret: whole or without its scheme, and escaped or not. */

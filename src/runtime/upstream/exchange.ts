@@ -29,6 +29,8 @@ export async function exchange(
       "unavailable",
       `The API ${reason}. ${isWrite ? retryAdvice(true) : "The same call will fail again."}`,
     );
+  // From then on, a failure says nothing about the write.
+  let mayHaveWritten = false;
   for (let hops = 0; hops <= mostRedirects; hops++) {
     const response = await fetch(url, {
       method,
@@ -36,10 +38,14 @@ export async function exchange(
       body: body ?? null,
       redirect: "manual",
       signal,
+    }).catch((error: unknown) => {
+      throw mayHaveWritten ? refuse("redirected to a page that did not answer") : error;
     });
     const location = response.headers.get("location");
     if (location === null || ![301, 302, 303, 307, 308].includes(response.status)) {
       const bytes = await bytesOf(response);
+      if (mayHaveWritten && !response.ok)
+        throw refuse(`redirected to a page that answered ${response.status}`);
       if (bytes) return { response, bytes };
       throw refuse(`sent more than the limit of ${largestReply / 2 ** 20} MB; ask for less`);
     }
@@ -51,7 +57,7 @@ export async function exchange(
     for (const [name, value] of Object.entries(endpoint.query)) url.searchParams.set(name, value);
     // After a 301 the write has not happened yet, so turning it into a GET would lose it.
     if ((response.status === 302 || response.status === 303) && method !== "HEAD")
-      [method, body] = ["GET", undefined];
+      [method, body, mayHaveWritten] = ["GET", undefined, isWrite];
   }
   throw refuse(`redirected more than ${mostRedirects} times`);
 }

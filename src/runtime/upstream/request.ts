@@ -2,7 +2,8 @@ import { quote } from "../text/wording.js";
 import { Checker } from "../values/check.js";
 import type { Values } from "../values/json.js";
 import type { Endpoint } from "./api.js";
-import { type Body, bodyOf } from "./body.js";
+import { type Body, bodyKind, bodyOf } from "./body.js";
+import { reportClashes } from "./clashes.js";
 import type { Operation, Parameter } from "./operation.js";
 import { formPairs, formText, inlineText } from "./spelling.js";
 
@@ -23,15 +24,18 @@ export function isHeaderValue(text: string): boolean {
   return /^[\t -~]*$/.test(text);
 }
 
-export function outgoing(operation: Operation, input: Values): Outgoing {
+export function outgoing(
+  { reserved }: Pick<Endpoint, "reserved">,
+  operation: Operation,
+  input: Values,
+): Outgoing {
   const checker = new Checker("arguments");
+  const declared = (place: Parameter["in"]) =>
+    Object.entries(operation.parameters ?? {}).filter(([, it]) => it.in === place);
   const given = (place: Parameter["in"]) =>
-    Object.entries(operation.parameters ?? {}).flatMap(([argument, parameter]) => {
-      const value = input[argument];
-      const name = parameter.as ?? argument;
-      return parameter.in === place && value !== undefined
-        ? [{ argument, name, value, parameter }]
-        : [];
+    declared(place).flatMap(([argument, parameter]) => {
+      const [name, value] = [parameter.as ?? argument, input[argument]];
+      return value === undefined ? [] : [{ argument, name, value, parameter }];
     });
   const variables = given("path").map(({ argument, name, value, parameter }) => {
     const bare = inlineText(
@@ -40,7 +44,12 @@ export function outgoing(operation: Operation, input: Values): Outgoing {
       { in: "path", ...(parameter.parts && { parts: parameter.parts }) },
       String,
     );
-    if (bare === "" || climbing.test(bare))
+    // A label's own dots can make a segment too.
+    if (
+      bare === "" ||
+      climbing.test(bare) ||
+      climbing.test(inlineText(name, value, parameter, String))
+    )
       checker.report(
         argument,
         `got ${quote(value)}; expected a value that is not empty, and has no . or .. as a segment`,
@@ -53,8 +62,14 @@ export function outgoing(operation: Operation, input: Values): Outgoing {
       checker.report(argument, `got ${quote(value)}; expected ASCII on one line`);
     return [name.toLowerCase(), text] as const;
   });
+  const [template = "", search] = operation.path.split(/\?(.*)/);
+  const fixed = new URLSearchParams(search);
+  const taken = [...fixed.keys(), ...reserved];
+  reportClashes(declared("query"), taken, input, checker);
+  // Many servers read a form and the query as one.
+  if (bodyKind(operation.contentType) === "form")
+    reportClashes(declared("body"), taken, input, checker);
   checker.settle();
-  const [template = "", fixed] = operation.path.split(/\?(.*)/);
   const values = new Map<string, string>(variables);
   const body = bodyOf(operation, input);
   const hasType = body !== undefined && !(body instanceof FormData);
@@ -62,9 +77,7 @@ export function outgoing(operation: Operation, input: Values): Outgoing {
     method: operation.method,
     path: template.replace(/\{[^{}]+\}/g, (variable) => values.get(variable) ?? variable),
     query: [
-      ...[...new URLSearchParams(fixed)].map(
-        ([name, value]) => [name, encodeURIComponent(value)] as const,
-      ),
+      ...[...fixed].map(([name, value]) => [name, encodeURIComponent(value)] as const),
       ...given("query").flatMap(({ name, value, parameter }) => formPairs(name, value, parameter)),
     ],
     headers: {

@@ -41,7 +41,7 @@ async function send(
   isWrite: boolean,
   signal: AbortSignal,
 ): Promise<Reply> {
-  const request = outgoing(operation, input);
+  const request = outgoing(endpoint, operation, input);
   const waits = !isWrite && safeMethods.includes(operation.method) ? [...backoffMs] : [];
   for (;;) {
     const backoff = waits.shift();

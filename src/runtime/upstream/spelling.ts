@@ -67,7 +67,8 @@ export function formPairs(
   }
   if (isValues(value))
     return membersOf(spelling.parts, value).flatMap(([inner, part, its]) =>
-      formPairs(inner, part, its),
+      // Spread in its turn, an inner object would lose its name.
+      formPairs(inner, isValues(part) ? jsonOf(part, its) : part, its),
     );
   return piecesOf(value, spelling).map((piece) => [name, encodeURIComponent(piece.join(""))]);
 }
