@@ -170,6 +170,24 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
     });
   });
 
+  test.for([
+    ["2026/3/1", "2026/4/5"],
+    ["01.03.2026", "05.04.2026"],
+    ["2026/03/01 09:30", "2026/04/05 00:00:00"],
+    ["25/03/2026", "2026-04-05"],
+  ])("beside %s, a day is written as %s", async ([sample, written]) => {
+    const key = storage === "postgres" ? "serial primary key" : "integer primary key";
+    const { options, query } = await database(
+      storage,
+      `${tables(key, "bigint", "bytea")} update sales set day = '${sample}'`,
+    );
+    const server = await serve(project, "writer", options);
+    const day = "2026-04-05";
+    expect(await server.call("create_sale", { day })).toMatchObject({ day });
+    expect(await query("select day from sales where id = 7")).toEqual([[written]]);
+    expect(await server.all("search_sales", { day_from: day })).toMatchObject([{ id: 7 }]);
+  });
+
   test("a missing table or column stops the start, and each is named", async () => {
     const { options } = await database(storage, "create table shops (code text, titel text)");
     await expect(open(project, "reader", options)).rejects.toThrow(

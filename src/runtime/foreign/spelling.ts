@@ -33,8 +33,16 @@ function timeLike(sample: string, plain: string): SqlValue {
     return clock.epoch === 0 ? BigInt(Math.floor(count)) : count;
   }
   const [, separator] = /([T ])\d\d?:\d\d/.exec(sample) ?? [];
-  if (separator === undefined) return plain;
+  if (separator === undefined) return plain === day ? dayLike(sample, day) : plain;
   const hasOffset = /:\d\d(?:\.\d+)? ?(?:Z|[+-]\d\d(?::?\d\d)?)$/.test(sample);
   const offset = hasOffset ? (sample.endsWith("Z") ? "Z" : "+00:00") : "";
-  return `${day}${separator}${time}${offset}`;
+  return `${dayLike(sample, day)}${separator}${time}${offset}`;
+}
+
+/** Only in the spellings that read back as the same day, which `03/04/2026` would not. */
+function dayLike(sample: string, day: string): string {
+  const [spelled] = /^(?:\d{4}\/\d\d?\/\d\d?|\d\d?\.\d\d?\.\d{4})(?= |$)/.exec(sample) ?? [];
+  if (spelled === undefined) return day;
+  const parts = (/\b\d\b/.test(spelled) ? day.replaceAll("-0", "-") : day).split("-");
+  return spelled.includes("/") ? parts.join("/") : parts.reverse().join(".");
 }
