@@ -8,6 +8,7 @@ import { importInto } from "../support/import.js";
 import { outsideData } from "../support/outside-data.js";
 import { Project } from "../support/project.js";
 import { serve } from "../support/server.js";
+import { expectSound } from "./works.js";
 
 const [hotels, weather] = ["hotels", "seattle-weather"].map((it) => outsideData(`csv/${it}.csv`));
 
@@ -16,10 +17,7 @@ async function imported({ file }) {
   const { omissions } = await importInto(project, importData, `data/${basename(file)}`);
   expect(omissions).toEqual([]);
   await project.generate();
-  expect(await project.typecheck()).toMatchObject({ status: 0, output: "" });
-  const { passed, failed } = await project.contractTests();
-  expect(failed).toEqual([]);
-  expect(passed).toBeGreaterThan(0);
+  await expectSound(project, 10);
   const rows = parse(readFileSync(file), { columns: true, bom: true, trim: true });
   return { rows, server: await serve(project, "s", { storage: "file" }) };
 }

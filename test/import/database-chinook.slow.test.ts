@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { sourceOf } from "../fixtures/database/sources.js";
 import { outsideData } from "../support/outside-data.js";
+import { expectSound } from "./works.js";
 
 const rowCounts = {
   albums: 347,
@@ -53,11 +54,7 @@ for (const [type, name] of [
         { sum_total: "2328.60" },
       ]);
 
-      const { project } = source;
-      expect(await project.typecheck()).toMatchObject({ status: 0, output: "" });
-      const { passed, failed } = await project.contractTests();
-      expect(failed).toEqual([]);
-      expect(passed).toBeGreaterThan(Object.keys(rowCounts).length);
+      await expectSound(source.project, 400);
       expect(bytes() === before).toBe(true);
     },
   );

@@ -4,6 +4,7 @@ import { compile } from "../support/compile.js";
 import { importInto } from "../support/import.js";
 import { outsideData } from "../support/outside-data.js";
 import { Project } from "../support/project.js";
+import { expectSound } from "./works.js";
 
 test.for([
   ["petstore", 19],
@@ -19,9 +20,6 @@ test.for([
     expect(Object.keys(spec.tools)).toHaveLength(tools);
     expect((await compile(yaml)).findings).toEqual([]);
     await project.generate();
-    expect(await project.typecheck()).toMatchObject({ status: 0, output: "" });
-    const { passed, failed } = await project.contractTests();
-    expect(failed).toEqual([]);
-    expect(passed).toBeGreaterThan(2 * tools);
+    await expectSound(project, 2 * tools);
   },
 );
