@@ -1,11 +1,11 @@
-import { looksSecret } from "../model/secrets.js";
-import { mapFields, scalarTypes } from "../runtime/values/field.js";
+import { mapFields } from "../runtime/values/field.js";
 import { Commented } from "./draft.js";
 import { defaultPlural } from "./entity-names.js";
 import { type DraftField, type DraftFields, fieldsSection } from "./fields.js";
 import { leavesOf } from "./highlights.js";
 import { listTools } from "./list-tools.js";
 import { Names } from "./names.js";
+import { holdsSecret } from "./secrets.js";
 
 /** A table or a file's records, with the names that the spec will use. */
 export interface DraftEntity {
@@ -82,10 +82,9 @@ function guarded(
   name: string,
   mayLack: (field: DraftField) => boolean,
 ): DraftField {
-  const type = scalarTypes.find((it) => it === field.type);
   const shown: DraftField = field.fields
     ? { ...field, fields: mapFields(field.fields, (part, it) => guarded(part, it, mayLack)) }
-    : type && looksSecret(name, { type })
+    : holdsSecret(name, field.type)
       ? { ...field, hidden: true, comment: "Hidden from callers, because it looks like a secret." }
       : field;
   return isUnfilled(shown) && mayLack(shown) ? { ...shown, optional: true } : shown;

@@ -53,7 +53,7 @@ export async function imported(
   if (taken !== undefined)
     throw new CannotRun(
       `${relative(process.cwd(), taken)} exists, and is not overwritten`,
-      "move it, or give another `--name`",
+      `move it, or give another ${code(taken === specFile && destination.specFile ? "--out" : "--name")}`,
     );
   const sources: Sources = {
     read: (file, mostBytes) => disk.read(file === source ? location : file, mostBytes),

@@ -26,6 +26,8 @@ test("a database is imported, served and compared, and its spec is never overwri
     status: 2,
     stderr: expect.stringContaining("specs/my-shop.yaml exists"),
   });
+  const again = await project.mcpgen("import", "My Shop.sqlite3", "--out", "specs/my-shop.yaml");
+  expect(again.stderr).toContain("give another `--out`");
   expect(project.read("specs/my-shop.yaml")).toBe(spec);
 
   await project.generate();

@@ -210,6 +210,31 @@ describe("a framework's schema", () => {
   });
 });
 
+test("a secret is hidden as a number or as JSON too, and its default stays out of the spec", async () => {
+  const { entities, source } = await imported(
+    `create table people (id integer primary key, name text, ssn integer, credentials json, salt integer, password text not null default 'changeme');
+     insert into people values (1, 'Ann', 123456789, '{"key":"k"}', 5, 'p')`,
+    { write: true },
+  );
+  expect(JSON.stringify(entities)).not.toContain("changeme");
+  const client = await source.serve();
+  expect(await client.call("get_person", { person_id: 1 })).toEqual({
+    id: 1,
+    name: "Ann",
+    salt: 5,
+  });
+  expect(await client.call("create_person", { name: "Bo" })).toEqual({ id: 2, name: "Bo" });
+});
+
+test.each([
+  ["dump.sql", "run the script into a database"],
+  ["book.xlsx", "known by their extension: .csv"],
+])("%s is refused with advice", async (file, advice) => {
+  const project = new Project({ [file]: "some words ".repeat(100) });
+  const error = await importInto(project, importDatabase, file).catch((it) => it);
+  expect(JSON.stringify([error.message, error])).toContain(advice);
+});
+
 test.each([
   ["words.db", {}, /words\.db is not an SQLite database/],
   ["absent.db", {}, /absent\.db does not exist/],

@@ -47,6 +47,50 @@ describe("operations", () => {
     expect(toolsets).toBeUndefined();
   });
 
+  test.each([
+    ["/#Action=RunInstances", "GET_RunInstances", "run_instances"],
+    ["/#Action=CreateReadReplica", "GET_CreateReadReplica", "create_read_replica"],
+    ["/a", "deleteAccessList", "delete_access_list"],
+    ["/a", "setTitle", "set_title"],
+    ["/a", "files.delete", "files_delete"],
+    ["/users/delete/{id}", undefined, "get_users_delete_by_id"],
+  ])("GET %s, called %s, writes", async (path, operationId, name) => {
+    const document = { paths: { [path]: { get: { operationId } }, "/b": { get: {} } } };
+    expect((await sound(document)).tools[name].writes).toBe(true);
+    const { tools, omissions } = await imported(document, { write: false });
+    expect(Object.keys(tools)).toEqual(["get_b"]);
+    expect(omissions).toContainEqual(expect.stringContaining(`their names say so: ${name}.`));
+  });
+
+  test("a GET that only speaks of writing reads", async () => {
+    const ids = [
+      "getDeleteStatus",
+      "update_list",
+      "set_retrieve",
+      "getUpdates",
+      "canDelete",
+      "lastUpdate",
+    ];
+    const { paths } = getting(...ids.map((operationId) => ({ operationId })));
+    paths["/#Action=DescribeUpdate"] = paths["/#Action=BatchGetItem"] = { get: {} };
+    expect(Object.keys((await imported({ paths }, { write: false })).tools)).toHaveLength(8);
+  });
+
+  test("a free-form parameter needs no note, and a reply's list keeps its nulls", async () => {
+    const readings = { type: "array", items: { type: ["number", "null"] } };
+    const { tools, omissions } = await sound(
+      getting({
+        parameters: [{ name: "where", in: "query", schema: { type: "object" } }],
+        responses: { 200: json({ type: "object", properties: { readings } }) },
+      }),
+    );
+    expect(omissions).toEqual([]);
+    expect(tools.get_p0).toMatchObject({
+      input: { where: { type: "json?" } },
+      output: { readings: "json" },
+    });
+  });
+
   test("tags become toolsets", async () => {
     expect((await imported(hotel)).toolsets).toEqual({
       rooms: ["list_rooms", "replace_room", "post_rooms_photo", "put_rooms_photo"],

@@ -2,6 +2,7 @@ import { meaningOf } from "../../runtime/foreign/meaning.js";
 import { Checker } from "../../runtime/values/check.js";
 import type { Json } from "../../runtime/values/json.js";
 import type { DraftField } from "../fields.js";
+import { holdsSecret } from "../secrets.js";
 import type { Column, Shape } from "./catalog.js";
 import { type Mapped, originOf } from "./references.js";
 import { holdsBlanks } from "./values.js";
@@ -30,7 +31,9 @@ export function fieldOf(
       shape.type === "integer" || shape.type === "uuid" || shape.type === "datetime";
     return { type: isImplied ? undefined : shape.type, auto, description };
   }
-  const fallback = isKey || isUnique || link ? undefined : defaultOf(column);
+  // The default of a password is a password. The database still applies it.
+  const fallback =
+    isKey || isUnique || link || holdsSecret(name, shape.type) ? undefined : defaultOf(column);
   const hiding =
     (column.declared === "tsvector" && "it is a search index") ||
     (secrets.has(column.name) && "it refers to a secret");

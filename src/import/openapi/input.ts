@@ -48,8 +48,6 @@ function entriesOf({ parameters, body }: Request, setting: Setting): Entry[] {
   const entries = parameters.map(({ name, place, shape, isRequired, spelling }): Entry => {
     const given = place === "path" ? { ...shape, isNullable: false } : shape;
     const field = argumentOf(given, isRequired, { ...setting, path: [name] });
-    if (field.type === "json" && spelling.style !== "deepObject")
-      setting.note("Free-form objects in parameters are sent as JSON text", name);
     return [name, spelled(field, spelling), place];
   });
   return [...entries, ...(body ? bodyEntries(body, setting) : [])];

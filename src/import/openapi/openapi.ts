@@ -45,6 +45,8 @@ export async function importOpenApi(request: ImportRequest): Promise<Draft> {
     it.name,
     it.path,
   ]);
+  for (const { name } of chosen.filter((it) => it.writesByName))
+    omissions.add("Operations that use GET count as writing where their names say so", name);
   const wanted = chosen.filter((it) => request.write || !it.writes);
   const operations = wanted.filter((it) => {
     const obstacle = obstacleTo(it, schemas);

@@ -1,6 +1,7 @@
 import { Names, wordsOf } from "../names.js";
 import type { Omissions } from "./omissions.js";
 import type { Part } from "./part.js";
+import { isNamedAsWrite, withoutMethod } from "./writing.js";
 
 export interface Operation {
   /** The name of its tool. */
@@ -11,6 +12,8 @@ export interface Operation {
   readonly id: string | undefined;
   readonly tags: readonly string[];
   readonly writes: boolean;
+  /** Its method is one that reads, but its name says otherwise. */
+  readonly writesByName: boolean;
   readonly part: Part;
   readonly pathItem: Part;
   readonly root: Part;
@@ -35,9 +38,10 @@ export function operationsOf(root: Part, omissions: Omissions): Operation[] {
     return declared.map(([key, given]) => {
       const [method, part] = [key.toUpperCase(), given.resolved];
       const id = part.at("operationId").text;
-      const name = names.claim(wordsFor(id, method, path));
-      const [tags, writes] = [part.at("tags").texts, !safeMethods.includes(method)];
-      return { name, method, path, id, tags, writes, part, pathItem, root };
+      const writesByName = method === "GET" && isNamedAsWrite(id, path);
+      const name = names.claim(wordsFor(id && writesByName ? withoutMethod(id) : id, method, path));
+      const [tags, writes] = [part.at("tags").texts, writesByName || !safeMethods.includes(method)];
+      return { name, method, path, id, tags, writes, writesByName, part, pathItem, root };
     });
   });
 }

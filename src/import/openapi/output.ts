@@ -69,6 +69,8 @@ function fieldsOf(
     if (read().facts["writeOnly"] === true) return [];
     const [item, list] = [itemOf(read()), read().kind === "array" || undefined];
     const { kind } = item;
+    // A declared list has no place for a null, and the items after one would move up.
+    if (list && item.isNullable && kind !== "object") return [[name, { type: "json" }]];
     if (kind === "integer") return [[name, { type: integerType(item, name), list }]];
     if (kind === "string" || kind === "number" || kind === "boolean")
       return [[name, { type: kind, list }]];

@@ -68,7 +68,7 @@ export function toolOf(operation: Operation, context: ToolContext): object {
     api: context.namesApi ? api.name : undefined,
     description: descriptionOf(operation, detail.longestDescription),
     deprecated: part.at("deprecated").value === true || undefined,
-
+    writes: operation.writesByName || undefined,
     contentType: input.contentType,
     input: sectionOf(input.fields),
     pick: output.pick,

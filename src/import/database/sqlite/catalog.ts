@@ -22,8 +22,16 @@ export function openSqlite(file: string, schema: string | undefined): Catalog {
     return catalogOf(database, file);
   } catch (error) {
     database?.close();
-    throw new CannotRun(`${file} ${faultOf(error)}`);
+    const hint = failedWith(error, /^SQLITE_NOTADB/) ? adviceFor(file) : undefined;
+    throw new CannotRun(`${file} ${faultOf(error)}`, hint);
   }
+}
+
+/** Any file whose extension is not known is tried as a database. */
+function adviceFor(file: string): string {
+  return /\.sql$/i.test(file)
+    ? "run the script into a database, and import that"
+    : "other sources are known by their extension: .csv, .tsv, .json, .jsonl, .ndjson, .yaml or .yml";
 }
 
 function faultOf(error: unknown): string {
