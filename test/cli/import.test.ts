@@ -72,9 +72,12 @@ test("init --from copies a data file in, and leaves nothing behind where it cann
 const awkward = fc.oneof(
   fc.string({ unit: "binary", maxLength: 12 }),
   fc
-    .array(fc.constantFrom(..."#:?-,[]{}&*!|>%@`\"' \n\t.", "null", "1e3", "true", "<<", "a"), {
-      maxLength: 4,
-    })
+    .array(
+      fc.constantFrom(..."#:?-,[]{}&*!|>%@`\"' \n\t.".split(""), "null", "1e3", "true", "<<", "a"),
+      {
+        maxLength: 4,
+      },
+    )
     .map((it) => it.join("")),
 );
 

@@ -74,7 +74,8 @@ test.skipIf(pokeapi.isSkipped)(
         if (!paths.includes(`GET /api/v2/${path}`)) missed.push(`${query}: ${found.join()}`);
       }
 
-      expect(missed.length, missed.join("\n")).toBeLessThanOrEqual(2);
+      // Two may be missed; a failure shows them all.
+      expect(missed.length > 2 ? missed : []).toEqual([]);
     }
   },
 );

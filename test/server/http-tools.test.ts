@@ -73,7 +73,7 @@ describe("the request", () => {
     await server.call(tool, args);
     const headers = { authorization: `Bearer ${token}`, "x-tenant": "acme" };
     expect(api.requests).toMatchObject([
-      { method: "GET", url: `${url}api_key=${key}`, headers, body: "" },
+      { method: "GET", url: url.concat("api_key=", key), headers, body: "" },
     ]);
     expect(api.requests[0].headers).not.toHaveProperty("x-extra");
   });
