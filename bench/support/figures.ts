@@ -1,0 +1,28 @@
+import { cpus, totalmem } from "node:os";
+
+function quantile(values: readonly number[], share: number): number {
+  const sorted = [...values].sort((a, b) => a - b);
+  return sorted[Math.min(sorted.length - 1, Math.floor(sorted.length * share))] ?? Number.NaN;
+}
+
+export const median = (values: readonly number[]): number => quantile(values, 0.5);
+
+const whole = (value: number): string => Math.round(value).toLocaleString("en");
+
+/** The median, and half the range as a share of it. */
+export function withSpread(values: readonly number[]): string {
+  if (values.length === 0) return "";
+  const spread = (Math.max(...values) - Math.min(...values)) / 2 / median(values);
+  return `${whole(median(values))} ±${Math.round(spread * 100)}%`;
+}
+
+export function printTable([header = [], ...rows]: readonly (readonly string[])[]): void {
+  const lines = [header, header.map(() => "---"), ...rows].map(
+    (cells) => `| ${cells.join(" | ")} |`,
+  );
+  console.log(`${lines.join("\n")}\n`);
+}
+
+export function machine(): string {
+  return `Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0]?.model.trim()}, ${Math.round(totalmem() / 2 ** 30)} GB`;
+}

@@ -1,0 +1,36 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { build } from "esbuild";
+
+export const cli = resolve("dist/cli/main.js");
+
+/** A package that borrows this repository's installed ones, and is removed at the exit. */
+export function temporaryProject(files: Readonly<Record<string, string>>): string {
+  const root = mkdtempSync(join(tmpdir(), "mcpgen-bench-"));
+  process.on("exit", () => rmSync(root, { recursive: true, force: true }));
+  symlinkSync(resolve("node_modules"), join(root, "node_modules"), "junction");
+  for (const [name, text] of Object.entries({ "package.json": '{ "type": "module" }', ...files })) {
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    writeFileSync(join(root, name), text);
+  }
+  return root;
+}
+
+export function mcpgen(root: string, ...args: string[]): void {
+  execFileSync(process.execPath, [cli, ...args], { cwd: root, stdio: "pipe" });
+}
+
+/** Only the types are taken out, so that no loader is measured. Packages stay imports. */
+export async function transpile(source: string, outfile: string): Promise<string> {
+  await build({
+    entryPoints: [source],
+    outfile,
+    bundle: true,
+    packages: "external",
+    platform: "node",
+    format: "esm",
+  });
+  return outfile;
+}
