@@ -8,6 +8,16 @@ export function placeOf({ on, at, rule }: Change, server: Server): Place {
   const [name = "", part = ""] = at.split(".");
   const orName = (key: string, ...rest: string[]) =>
     place.at(key) === place ? place.at("name") : place.at(key, ...rest).key;
+  if (rule.startsWith("access") && name !== server.name) {
+    const entity =
+      tools.find((it) => it.name === part)?.entity ??
+      server.entities.find((it) => it.name === part);
+    return (
+      entity?.place.at("access", name).key ??
+      tools.find((it) => it.name === part)?.place.at("roles").key ??
+      orName("auth")
+    );
+  }
   if (on === "server") return rule === "discovery-changed" ? orName("discovery") : place.at("name");
   if (on === "toolset") return orName("toolsets", name);
   if (on === "resource")

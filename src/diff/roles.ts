@@ -40,7 +40,7 @@ export function* roleChanges(
       yield {
         rule: "access-changed",
         at: key,
-        message: `the rule changes from ${old[key] ?? "nothing"} to ${next[key] ?? "nothing"}`,
+        message: `the rule changes from (${old[key] ?? "nothing"}) to (${next[key] ?? "nothing"})`,
       };
   }
 }

@@ -1,11 +1,11 @@
+import { defaultPlural } from "../model/entity.js";
+import { looksSecret } from "../model/secrets.js";
 import { mapFields } from "../runtime/values/field.js";
 import { Commented } from "./draft.js";
-import { defaultPlural } from "./entity-names.js";
 import { type DraftField, type DraftFields, fieldsSection } from "./fields.js";
 import { leavesOf } from "./highlights.js";
 import { listTools } from "./list-tools.js";
 import { Names } from "./names.js";
-import { holdsSecret } from "./secrets.js";
 
 /** A table or a file's records, with the names that the spec will use. */
 export interface DraftEntity {
@@ -84,7 +84,7 @@ function guarded(
 ): DraftField {
   const shown: DraftField = field.fields
     ? { ...field, fields: mapFields(field.fields, (part, it) => guarded(part, it, mayLack)) }
-    : holdsSecret(name, field.type)
+    : looksSecret(name, field)
       ? { ...field, hidden: true, comment: "Hidden from callers, because it looks like a secret." }
       : field;
   return isUnfilled(shown) && mayLack(shown) ? { ...shown, optional: true } : shown;

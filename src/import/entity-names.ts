@@ -1,8 +1,6 @@
-import { snakeCase } from "change-case";
 import pluralize from "pluralize";
+import { defaultPlural } from "../model/entity.js";
 import { Names, wordsOf } from "./names.js";
-
-pluralize.addIrregularRule("schema", "schemas");
 
 /** Leaves room for the plural's ending and for `aggregate_` in a tool's 64 characters. */
 const longest = 48;
@@ -12,11 +10,6 @@ const notPlural = /(?:data|media|[^x]is|[^n]us|ss|\d[a-z]*)$/;
 
 /** Endings that take no plural. */
 const uncounted = /(?:data|weather|info|\d[a-z]*)$/;
-
-/** The plural that an entity has where the spec names none. */
-export function defaultPlural(name: string): string {
-  return snakeCase(pluralize(name.replaceAll("_", " ")));
-}
 
 /** Gives each table or file an entity name and a plural that no other has. */
 export class EntityNames {

@@ -1,9 +1,8 @@
+import { builtInArguments } from "../model/tools/filters.js";
 import type { Operator } from "../runtime/store/repository.js";
 import { argumentName } from "../runtime/store/table.js";
 import { hasType, isNumber, isTime, type Leaf, ranked } from "./highlights.js";
 import { Names } from "./names.js";
-
-const builtInArguments = ["query", "sort", "limit", "cursor", "fields", "group_by", "metrics"];
 
 export interface DraftFilter {
   readonly name: string;

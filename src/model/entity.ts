@@ -20,6 +20,11 @@ const mostFields = 1000;
 // The library prefers the Greek plural, which nobody would guess in a tool's name.
 pluralize.addIrregularRule("schema", "schemas");
 
+/** The plural that an entity has where the spec names none. */
+export function defaultPlural(name: string): string {
+  return snakeCase(pluralize(snakeCase(name).replaceAll("_", " ")));
+}
+
 const ifNotPlain: Objection = (field) =>
   isPlain(field) ? undefined : "is a list, an object, json or bytes, which cannot be indexed";
 
@@ -68,7 +73,7 @@ export function resolveEntity(
   const uniqueFields = Object.keys(fields)
     .filter((it) => fields[it]?.unique)
     .map((it) => [it]);
-  const plural = snakeCase(spec.plural ?? pluralize(snakeCase(name).replaceAll("_", " ")));
+  const plural = snakeCase(spec.plural ?? defaultPlural(name));
   const table = {
     entity: snakeCase(name),
     name: spec.table ?? plural,

@@ -16,9 +16,7 @@ export const serverPackages = [
   "jsonc-parser",
   "kysely",
   "pg",
-  "proper-lockfile",
   "tsx",
-  "write-file-atomic",
   "ws",
   "yaml",
 ];
@@ -28,8 +26,6 @@ export const testPackages = [
   "@types/better-sqlite3",
   "@types/node",
   "@types/pg",
-  "@types/proper-lockfile",
-  "@types/write-file-atomic",
   "@types/ws",
   "typescript",
   "vitest",

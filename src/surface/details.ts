@@ -1,5 +1,7 @@
 import type { Entity, Server } from "../model/model.js";
 import { type EntityTool, isList, type Tool } from "../model/tools/tool.js";
+import type { Grant } from "../runtime/access/rules.js";
+import type { AnyCondition } from "../runtime/store/repository.js";
 import { outputSchema, View } from "../runtime/tools/view.js";
 import { type Fields, mapFields } from "../runtime/values/field.js";
 import { inputSchema, type JsonSchema } from "../runtime/values/json-schema.js";
@@ -17,7 +19,7 @@ export function detailsOf(
   const rules = entities.flatMap(({ name, table }) =>
     Object.entries(table.access ?? {}).map(([role, grant]) => [
       `${role}.${name}`,
-      JSON.stringify(grant),
+      grantText(grant),
     ]),
   );
   return {
@@ -93,15 +95,31 @@ function behaviourOf(tool: Tool): object | undefined {
   ]);
 }
 
+function whereText(conditions: readonly AnyCondition[]): string {
+  return conditions
+    .map(([path, op, value]) => `${path} ${op} ${JSON.stringify(value)}`)
+    .sort()
+    .join(" and ");
+}
+
+function grantText({ can, where, hide }: Grant): string {
+  return [
+    can.join(", "),
+    where && `where ${whereText(where)}`,
+    hide && `without ${hide.join(", ")}`,
+  ]
+    .filter(Boolean)
+    .join("; ");
+}
+
 function onEntity(tool: EntityTool): (readonly [string, string | undefined])[] {
-  const where = tool.where.map(([path, op, value]) => `${path} ${op} ${JSON.stringify(value)}`);
   const set = ("set" in tool ? tool.set : []).map(
     (it) => `${it.name} = ${"value" in it ? JSON.stringify(it.value) : sourceOf(it)}`,
   );
   const emptied = tool.kind === "update" ? tool.emptied.map((name) => `${name} = null`) : [];
   return [
     ["table", tool.entity.table.name],
-    ["where", where.sort().join(" and ")],
+    ["where", whereText(tool.where)],
     ["set", [...set, ...emptied].sort().join(", ")],
     ["query", tool.kind === "search" ? [...tool.searched].sort().join(", ") : undefined],
     ...("filters" in tool ? tool.filters : []).map(

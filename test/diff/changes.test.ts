@@ -132,9 +132,10 @@ const roleEdits = [
 ];
 
 test.for(roleEdits)("with roles, %s to %j", ([old, replacement, ...expected]) => {
-  expect(changed(old, replacement, guarded).changes.map(({ rule, at }) => `${rule} ${at}`)).toEqual(
-    expected,
-  );
+  const { changes, server } = changed(old, replacement, guarded);
+  expect(changes.map(({ rule, at }) => `${rule} ${at}`)).toEqual(expected);
+  const { text, start, end } = placeOf(changes[0], server).location.excerpt;
+  expect(text.slice(start, end)).toBe(changes[0].at.split(".")[0]);
 });
 
 test("every kind of change within a server has an edit above", () => {

@@ -1,8 +1,8 @@
 import { isPlain } from "../../model/field-rules.js";
+import { looksSecret } from "../../model/secrets.js";
 import { identityOf } from "../../runtime/values/compare.js";
 import { type Field, type Fields, isTemporal } from "../../runtime/values/field.js";
 import type { Values } from "../../runtime/values/json.js";
-import { holdsSecret } from "../secrets.js";
 
 const ownName = /^(?:uuid|guid|key|code|sku|slug|isbn(?:_?1[03])?|ean|username)$/;
 const idName = /(?:^|_)(?:id|uuid|key|code|no|number|ref|sku)$|^[a-z]{3,}id$/;
@@ -32,8 +32,7 @@ export function keyOf(
   const usable = Object.entries(fields)
     .map(([name, field], at) => ({ name, field, at }))
     .filter(
-      ({ name, field }) =>
-        canBeKey(field) && !holdsSecret(name, field.type) && !personName.test(name),
+      ({ name, field }) => canBeKey(field) && !looksSecret(name, field) && !personName.test(name),
     )
     .filter(({ name }) => records.every((record) => isLabel(record[name])));
   const where = (holds: (it: (typeof usable)[number]) => boolean) =>

@@ -1,8 +1,8 @@
+import { looksSecret } from "../../model/secrets.js";
 import { meaningOf } from "../../runtime/foreign/meaning.js";
 import { Checker } from "../../runtime/values/check.js";
 import type { Json } from "../../runtime/values/json.js";
 import type { DraftField } from "../fields.js";
-import { holdsSecret } from "../secrets.js";
 import type { Column, Shape } from "./catalog.js";
 import { type Mapped, originOf } from "./references.js";
 import { holdsBlanks } from "./values.js";
@@ -33,7 +33,7 @@ export function fieldOf(
   }
   // The default of a password is a password. The database still applies it.
   const fallback =
-    isKey || isUnique || link || holdsSecret(name, shape.type) ? undefined : defaultOf(column);
+    isKey || isUnique || link || looksSecret(name, shape) ? undefined : defaultOf(column);
   const hiding =
     (column.declared === "tsvector" && "it is a search index") ||
     (secrets.has(column.name) && "it refers to a secret");

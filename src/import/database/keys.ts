@@ -1,7 +1,7 @@
 import { code } from "../../diagnostics/diagnostic.js";
+import { looksSecret } from "../../model/secrets.js";
 import { series } from "../../runtime/text/wording.js";
 import { wordsOf } from "../names.js";
-import { holdsSecret } from "../secrets.js";
 import type { Column, Table } from "./catalog.js";
 import { holdsBlanks } from "./values.js";
 
@@ -43,7 +43,7 @@ function faultOf(table: Table, names: readonly string[]): string | undefined {
     return "is empty in some rows";
   if (!columns.every(isIndexable)) return "is a blob, an array or JSON";
   // Callers see every key.
-  return columns.some(({ name, shape }) => holdsSecret(wordsOf(name), shape.type))
+  return columns.some(({ name, shape }) => looksSecret(wordsOf(name), shape))
     ? "looks like a secret"
     : undefined;
 }

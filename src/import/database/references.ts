@@ -1,7 +1,7 @@
 import { code } from "../../diagnostics/diagnostic.js";
+import { looksSecret } from "../../model/secrets.js";
 import type { OnDelete } from "../../runtime/values/field.js";
 import { wordsOf } from "../names.js";
-import { holdsSecret } from "../secrets.js";
 import type { Catalog, Column, ForeignKey, Table } from "./catalog.js";
 import { misfitOf } from "./fit.js";
 import { isIndexable } from "./keys.js";
@@ -68,7 +68,7 @@ function keyDepth(from: Mapped, targetOf: (key: ForeignKey) => Mapped | undefine
 
 function isSecret(table: Table | undefined, column: string): boolean {
   const shape = table?.columns.find(({ name }) => name === column)?.shape;
-  return holdsSecret(wordsOf(column), shape?.type ?? "string");
+  return looksSecret(wordsOf(column), { type: shape?.type ?? "string" });
 }
 
 /** The column that gives a key its type, at the end of any keys that are references. */

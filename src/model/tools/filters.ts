@@ -9,7 +9,15 @@ import { lookupOf, nameBeside } from "./arguments.js";
 import { ifUnfitFor, operandFor } from "./conditions.js";
 import type { Filter, Resolving } from "./tool.js";
 
-const builtInArguments = ["query", "sort", "limit", "cursor", "fields", "group_by", "metrics"];
+export const builtInArguments = [
+  "query",
+  "sort",
+  "limit",
+  "cursor",
+  "fields",
+  "group_by",
+  "metrics",
+];
 
 export function resolveFilters({ common, spec: { filters }, problems }: Resolving): Filter[] {
   const { entity, where } = common;
