@@ -197,6 +197,26 @@ test("over HTTP, one caller's subscription tells another nothing", async () => {
   expect(await own.updates(1)).toEqual(["employee://2"]);
 });
 
+test("a session that does not listen is kept news only of what it still subscribes to", async () => {
+  const { url, post, initialize, as, backend } = await deployed();
+  const begun = await initialize(bearer("admin-key"));
+  const headers = { ...bearer("admin-key"), "mcp-session-id": begun.headers.get("mcp-session-id") };
+  const ask = async (method, uri) => (await post(headers, { method, params: { uri } })).text();
+  const witness = await as("admin-key");
+  for (const id of [1, 2]) await ask("resources/subscribe", `employee://${id}`);
+  await witness.subscribe("employee://2");
+  await backend.transaction(async ({ employees }) => {
+    for (const id of [1, 2]) await employees.update({ id }, { name: "Renamed" });
+  });
+  await witness.updates(1);
+  await ask("resources/unsubscribe", "employee://1");
+  const { body } = await fetch(url, { headers: { ...headers, accept: "text/event-stream" } });
+  let heard = "";
+  for await (const text of body.pipeThrough(new TextDecoderStream()))
+    if ((heard += text).includes("employee://2")) break;
+  expect(heard).not.toContain("employee://1");
+});
+
 test("a caller past their rate or their share is refused, and others are not", async () => {
   const { as, tokens, socketUrl, initialize, post } = await deployed({}, { maxSessions: 4 });
   const [admin, other] = [await as("admin-key"), await as(await tokens.sign(manager))];
@@ -276,6 +296,7 @@ test.for([
   [{ ADMIN_KEY: "intake-key" }, {}, "ADMIN_KEY and INTAKE_KEY hold the same key"],
   [{ ISSUER: "" }, {}, "Set the environment variable ISSUER"],
   [{ JWKS_URL: "http://id.example.com/keys" }, {}, "must start with https://"],
+  [{ JWKS_URL: "https://a:b@127.0.0.1/keys" }, {}, "must not hold a user or a password"],
   [{}, { role: "admin" }, "come from the caller's token"],
 ])("%j %j stops the start", async ([env, options, message]) => {
   await expect(deployed(env, options)).rejects.toThrow(message);

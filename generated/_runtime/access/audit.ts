@@ -7,8 +7,9 @@ import { log } from "../log.js";
 import { projectRoot } from "../root.js";
 import type { Change } from "../store/database.js";
 import { type Setting, valueOfSetting } from "../store/setting.js";
+import type { Table } from "../store/table.js";
 import { shorten } from "../text/wording.js";
-import { type Field, mapFields } from "../values/field.js";
+import { type Field, type Fields, mapFields } from "../values/field.js";
 import { isValues, type Json } from "../values/json.js";
 import type { Identity } from "./identity.js";
 
@@ -23,6 +24,8 @@ export interface Audited {
   readonly args: Readonly<Record<string, unknown>> | undefined;
   readonly outcome: string;
   readonly changes: readonly Change[];
+  /** An argument that is named like one of their hidden fields is taken to be for it. */
+  readonly tables: readonly Table[];
 }
 
 export interface AuditLog {
@@ -69,6 +72,7 @@ function entryOf({
   args,
   outcome,
   changes,
+  tables,
 }: Audited): object {
   const isKeyed = Object.keys(key).length > 0;
   return {
@@ -82,13 +86,23 @@ function entryOf({
     ...(changes.length > 0
       ? { changes: changes.map(changeOf) }
       : isKeyed
-        ? { key: withoutSecrets(key) }
-        : args && { arguments: withoutSecrets(args) }),
+        ? { key: bounded(key, () => false) }
+        : args && { arguments: bounded(args, secretsOf(tables)) }),
   };
 }
 
+function withheldIn({ access = {} }: Table): string[] {
+  return Object.values(access).flatMap(({ hide = [] }) => hide);
+}
+
+function hiddenIn(fields: Fields): string[] {
+  return Object.entries(fields).flatMap(([name, field]) =>
+    field.hidden ? [name] : hiddenIn(field.fields ?? {}),
+  );
+}
+
 function changeOf({ table, before, after }: Change): object {
-  const withheld = Object.values(table.access ?? {}).flatMap(({ hide = [] }) => hide);
+  const withheld = withheldIn(table);
   const shown = (field: Field, name: string, value: Json | undefined) =>
     value !== undefined && withheld.includes(name) ? redacted : masked(field, value);
   const fields = mapFields(table.fields, (field, name) =>
@@ -114,18 +128,24 @@ function masked(field: Field, value: Json | undefined): Json | undefined {
 }
 
 /** Arguments have no `hidden`, so their names must tell. */
-function withoutSecrets(value: unknown, depth = 0): unknown {
+function secretsOf(tables: readonly Table[]): (name: string) => boolean {
+  const fields = tables.flatMap((table) => [...withheldIn(table), ...hiddenIn(table.fields)]);
+  return (name) =>
+    /pass|pwd|secret|token|key|credential/i.test(name) ||
+    fields.some((field) => `_${name}_`.includes(`_${field}_`));
+}
+
+/** Arguments as they came, which may be of any size and depth. */
+function bounded(value: unknown, isSecret: (name: string) => boolean, depth = 0): unknown {
   if (typeof value !== "object" || value === null) return value;
   if (depth > 8) return redacted;
   if (Array.isArray(value))
-    return value.slice(0, 100).map((item) => withoutSecrets(item, depth + 1));
+    return value.slice(0, 100).map((item) => bounded(item, isSecret, depth + 1));
   const entries = Object.entries(value).slice(0, 100);
   return Object.fromEntries(
     entries.map(([name, part]) => [
       name,
-      /pass|pwd|secret|token|key|credential/i.test(name)
-        ? redacted
-        : withoutSecrets(part, depth + 1),
+      isSecret(name) ? redacted : bounded(part, isSecret, depth + 1),
     ]),
   );
 }

@@ -28,6 +28,7 @@ export class Subscriptions {
   readonly #watched = new Map<string, Watched>();
   #changes = 0;
   #stopWatching: (() => void) | undefined;
+  #retry: NodeJS.Timeout | undefined;
   #state: "idle" | "sweeping" | "due again" = "idle";
 
   constructor(watch: Backend<unknown>["watch"]) {
@@ -96,7 +97,12 @@ export class Subscriptions {
 
   async #compare(watched: Watched): Promise<void> {
     const [before, now] = [await watched.fingerprint, await fingerprintOf(watched.read)];
-    if (now === undefined) setTimeout(() => this.changed(), retryMs).unref();
+    // One timer for all: each would start a sweep, and each sweep further timers.
+    if (now === undefined)
+      this.#retry ??= setTimeout(() => {
+        this.#retry = undefined;
+        this.changed();
+      }, retryMs).unref();
     if (now === undefined || now === before) return;
     watched.fingerprint = Promise.resolve(now);
     for (const listener of watched.listeners.keys()) listener(watched.uri);
@@ -110,7 +116,9 @@ async function fingerprintOf(read: () => Promise<unknown>): Promise<string | und
       .update(JSON.stringify(await read()))
       .digest("base64");
   } catch (cause) {
-    if (cause instanceof ToolError && cause.code === "not_found") return "absent";
+    // A refusal is an answer, which trying again would not change.
+    if (cause instanceof ToolError && cause.code !== "unavailable" && cause.code !== "internal")
+      return cause.code;
     log.error("A subscribed resource could not be read", { cause });
     return undefined;
   }

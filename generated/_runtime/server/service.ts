@@ -41,7 +41,7 @@ export class Service<Store extends object> {
     this.subscriptions = new Subscriptions(backend.watch);
     this.rate = new RateLimit(definition.limits.callsPerMinute ?? Infinity);
     this.telemetry = new Telemetry(definition.info.name);
-    this.#offerings = offerings(definition, options);
+    this.#offerings = offerings(definition, options, backend.tables);
     if (options.audit !== false) definition.audit?.open();
   }
 

@@ -73,7 +73,7 @@ async function callTool<Store extends object>(
       client: { name: String(client["name"]), version: String(client["version"]) },
     }),
   };
-  const { definition, options } = seat.service;
+  const { definition, options, backend } = seat.service;
   const audit = (outcome: string | undefined, changes: readonly Change[] = []) => {
     if (
       !definition.audit ||
@@ -91,6 +91,7 @@ async function callTool<Store extends object>(
       args: outcome === "ok" || tool.isUpstream ? args : undefined,
       outcome,
       changes,
+      tables: backend.tables ?? [],
     });
   };
   try {

@@ -9,7 +9,7 @@ import { distinct } from "./distinct.js";
 import type { Expressions } from "./expressions.js";
 import type { AnyHooks } from "./hooks.js";
 import { matchingKey, readRecord, refuseDuplicates } from "./lookups.js";
-import { blockedBy, type Referrer, refuseDangling } from "./references.js";
+import { blockedBy, type Referrer, refuseDangling, splitAtSelf } from "./references.js";
 import type {
   Aggregation,
   AnyCondition,
@@ -78,9 +78,12 @@ export class SqlRepository<Store> {
     return this.#database.transaction(async (transaction) => {
       const replaced = await this.#hooks.beforeCreate?.(given, this.#around.contextOn(transaction));
       const record = newRecord(on.table, replaced ?? given);
+      const [others, own] = splitAtSelf(on.table, record);
+      // References come first, or a conflict would tell what belongs to a record that is not seen.
+      await refuseDangling(transaction, seen, others);
       await refuseDuplicates(transaction, seen, record, record);
       const after = (await this.#write(transaction, insertStatement(on, [record]))) ?? record;
-      await refuseDangling(transaction, seen, record);
+      await refuseDangling(transaction, seen, own);
       await requireInside(transaction, seen, after);
       await catchUpKeys(transaction, on.table, [record]);
       transaction.changes.push({ table: on.table, after: structuredClone(after) });
@@ -151,6 +154,7 @@ export class SqlRepository<Store> {
     );
     if (assignments.length === 0) return before;
     const itself = matchingKey(on, key);
+    await refuseDangling(transaction, seen, changed);
     await refuseDuplicates(
       transaction,
       seen,
@@ -158,7 +162,6 @@ export class SqlRepository<Store> {
       changed,
       sql`(${itself}) is not true`,
     );
-    await refuseDangling(transaction, seen, changed);
     const after =
       (await this.#write(
         transaction,

@@ -7,6 +7,7 @@ import {
   type RequestId,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
+import { isObject } from "../values/json.js";
 import { errorResponse, untilEnded } from "./responses.js";
 
 export interface SessionOptions {
@@ -39,7 +40,8 @@ class Session extends WebStandardStreamableHTTPServerTransport {
   busy = 0;
   expiry: NodeJS.Timeout | undefined;
   #isListening = false;
-  readonly #held = new Map<string, JSONRPCMessage>();
+  /** By URI. */
+  readonly #held = new Map<unknown, JSONRPCMessage>();
 
   /** The SDK would drop a notification that comes before the client has opened its stream. */
   override async send(
@@ -47,8 +49,14 @@ class Session extends WebStandardStreamableHTTPServerTransport {
     options?: { relatedRequestId?: RequestId },
   ): Promise<void> {
     const isUpdate = "method" in message && message.method === "notifications/resources/updated";
-    if (isUpdate && !this.#isListening) this.#held.set(JSON.stringify(message), message);
+    if (isUpdate && !this.#isListening) this.#held.set(message.params?.["uri"], message);
     else await super.send(message, options);
+  }
+
+  /** No more is held than is subscribed to, even for a client that never listens. */
+  dropUnsubscribed(body: unknown): void {
+    for (const { method, params } of [body].flat().filter(isObject))
+      if (method === "resources/unsubscribe" && isObject(params)) this.#held.delete(params["uri"]);
   }
 
   async listening(isListening: boolean): Promise<void> {
@@ -115,6 +123,7 @@ export class Sessions {
     this.#open.set(id, session);
     session.busy++;
     const response = await session.handleRequest(request, options);
+    session.dropUnsubscribed(options.parsedBody);
     const isStream = request.method === "GET" && response.ok;
     if (isStream) await session.listening(true);
     return untilEnded(response, request, isStream ? expiresAt : undefined, () => {

@@ -66,6 +66,9 @@ export function jwtTokens(settings: JwtSettings): () => Tokens {
 /** Whoever can change the keys on their way here can be anybody. */
 function jwksUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
+  // `fetch` refuses such a URL with an error that quotes it, and that would be logged.
+  if (url?.username || url?.password)
+    throw new StartError("The URL of the issuer's keys must not hold a user or a password.");
   if (
     url?.protocol === "https:" ||
     (url?.protocol === "http:" && /^(?:127(?:\.\d+){3}|localhost|\[::1\])$/.test(url.hostname))

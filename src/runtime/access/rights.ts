@@ -6,7 +6,7 @@ import type { AnyCondition } from "../store/repository.js";
 import { nounOf } from "../store/table.js";
 import { series } from "../text/wording.js";
 import type { Values } from "../values/json.js";
-import { rootOf } from "../values/paths.js";
+import { rootOf, stepsAlong } from "../values/paths.js";
 import type { Action } from "./rules.js";
 
 // What the store asks before and after it acts for a caller. `seen` is the table as they see it.
@@ -53,11 +53,31 @@ export async function requireInside(
   if (!rule || rule.where.length === 0) return;
   const key = table.key.map((name): AnyCondition => [name, "eq", record[name]]);
   if (key.length > 0 && (await countOf(transaction, seen, key)) > 0) return;
+  throw outside(seen);
+}
+
+/** Whether a stored record has values for which any record, and so a new one too, is not the caller's. */
+export async function isOutsideBy(
+  database: Database,
+  { rule, table, unrestricted }: Expressions,
+  values: readonly AnyCondition[],
+): Promise<boolean> {
+  const decided =
+    rule?.where.filter(([path]) =>
+      values.some(([name]) => name === stepsAlong(table.fields, path)[0]?.name),
+    ) ?? [];
+  return (
+    decided.length > 0 && (await countOf(database, unrestricted, [...values, ...decided])) === 0
+  );
+}
+
+export function outside(seen: Expressions): ToolError {
+  const { rule: { where = [] } = {}, table } = seen;
   const paths = seen.visible(
-    rule.where.map(([path]) => path).filter((path) => !seen.field(path).hidden),
+    where.map(([path]) => path).filter((path) => !seen.field(path).hidden),
   );
   const advice = paths.length > 0 ? ` Check its ${series([...new Set(paths)], "and")}.` : "";
-  throw new ToolError(
+  return new ToolError(
     "forbidden",
     `The ${nounOf(table)} would be outside the records that you may reach. Nothing was changed.${advice}`,
   );

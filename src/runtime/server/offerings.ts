@@ -2,9 +2,11 @@ import { hasOneOf } from "../access/identity.js";
 import { StartError, ToolError } from "../errors.js";
 import type { Prompt } from "../resources/prompt.js";
 import type { Resource } from "../resources/resource.js";
+import type { Table } from "../store/table.js";
 import { series } from "../text/wording.js";
 import { fullList, type Menu } from "../tools/menu.js";
 import type { Tool } from "../tools/tool.js";
+import { isObject } from "../values/json.js";
 import type { ServerDefinition, ServerOptions } from "./definition.js";
 
 /** All that is offered to callers with some roles. */
@@ -19,15 +21,18 @@ export interface Offering<Store> extends Menu<Store> {
 export function offerings<Store>(
   definition: ServerDefinition<Store>,
   options: ServerOptions,
+  tables: readonly Table[] | undefined,
 ): (roles: readonly string[] | undefined) => Offering<Store> {
   const { toolsets = {}, resources = [], prompts = [], discovery = fullList } = definition;
   const started = startedTools(definition, options);
   const made = new Map<string | undefined, Offering<Store>>();
+  const needsRole = tables?.some(({ access }) => access) ?? true;
 
   function offering(roles: readonly string[] | undefined): Offering<Store> {
+    const isShutOut = needsRole && roles?.length === 0;
     const own = <Item extends { forRoles: (roles: readonly string[]) => Item | undefined }>(
       items: readonly Item[],
-    ) => (roles ? items.flatMap((it) => (roles.length > 0 && it.forRoles(roles)) || []) : items);
+    ) => (roles ? items.flatMap((it) => (!isShutOut && it.forRoles(roles)) || []) : items);
     const tools = new Map(own(started).map((tool) => [tool.listing.name, tool]));
     const withheld = new Map(
       started
@@ -45,10 +50,11 @@ export function offerings<Store>(
       resolve(name, args) {
         const isDispatched = definition.discovery && /^call_(?:read|write)_tool$/.test(name);
         const tool = withheld.get(isDispatched ? String(args["name"]) : name);
-        return tool ? { tool, args: isDispatched ? {} : args } : resolve(name, args);
+        const inner = isDispatched ? args["arguments"] : args;
+        return tool ? { tool, args: isObject(inner) ? inner : {} } : resolve(name, args);
       },
       resources: own(resources),
-      prompts: prompts.filter((it) => !roles || (roles.length > 0 && hasOneOf(it.roles, roles))),
+      prompts: prompts.filter((it) => !roles || (!isShutOut && hasOneOf(it.roles, roles))),
     };
   }
 

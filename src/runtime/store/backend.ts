@@ -5,6 +5,7 @@ import { isObject } from "../values/json.js";
 import type { Change } from "./database.js";
 import type { AroundCall } from "./hooks.js";
 import type { StoreOptions } from "./options.js";
+import type { Table } from "./table.js";
 
 /** A store, and what else a server can use of the thing behind it. */
 export interface Backend<Store> {
@@ -21,6 +22,8 @@ export interface Backend<Store> {
   readonly aroundCall?: AroundCall<Store> | undefined;
   /** Rejects while the storage cannot be used. */
   readonly ping?: () => Promise<unknown>;
+  /** For what they restrict and hide. */
+  readonly tables?: readonly Table[];
 }
 
 /** What else belongs to a transaction. */
@@ -46,6 +49,7 @@ export async function withoutStorage<Store>(
     storeFor: ({ signal }) => storeWith(signal),
     transaction: (work, { signal } = noCall) => unlessAborted(signal, work(storeWith(signal))),
     aroundCall: hooks === false ? undefined : aroundCall,
+    tables: [],
     close: () => Promise.resolve(),
   };
 }

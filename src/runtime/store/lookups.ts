@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { isOutsideBy, outside } from "../access/rights.js";
 import { ToolError } from "../errors.js";
 import { quote, series } from "../text/wording.js";
 import type { Values } from "../values/json.js";
@@ -51,7 +52,10 @@ export async function readRecord(
   return record;
 }
 
-/** Asking first names the fields on any database, and compares 1.5 with 1.50. Every row counts, seen or not. */
+/**
+ * Asking first names the fields on any database, and compares 1.5 with 1.50. Every row counts, seen
+ * or not. But a name that is unique within another team is refused as it would be if it were free.
+ */
 export async function refuseDuplicates(
   database: Database,
   on: Expressions,
@@ -60,19 +64,24 @@ export async function refuseDuplicates(
   ...others: Sql[]
 ): Promise<void> {
   const taken: string[] = [];
+  let isOutside = false;
   for (const group of uniqueGroups(on.table)) {
     if (!group.some((name) => name in written) || group.some((name) => record[name] === undefined))
       continue;
-    const same = on.unrestricted.conditions(group.map((name) => [name, "eq", record[name]]));
+    const values = group.map((name): AnyCondition => [name, "eq", record[name]]);
+    const same = on.unrestricted.conditions(values);
     const rows = await database.query(
       sql`select 1 from ${on.from} where ${allOf([...same, ...others])} limit 1`,
     );
-    if (rows.length > 0)
+    if (rows.length === 0) continue;
+    if (await isOutsideBy(database, on, values)) isOutside = true;
+    else
       taken.push(
         `Another ${nounOf(on.table)} already has ${valuesText(on.table, record, on.visible(group))}.`,
       );
   }
   if (taken.length > 0) throw new ToolError("conflict", taken.join(" "));
+  if (isOutside) throw outside(on);
 }
 
 function valuesText(table: Table, record: Values, names: readonly string[]): string {

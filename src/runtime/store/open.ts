@@ -124,6 +124,7 @@ export async function openBackend<Store>(
         return work(store, { unrestricted, changes: database.changes });
       }, call.signal),
     ping: () => connection.query(sql`select 1`),
+    tables: definition.tables,
     raw: { connection, tables: definition.tables },
     watch: (listener) => connection.watch(listener),
     aroundCall: hasHooks ? definition.aroundCall : undefined,

@@ -22,6 +22,20 @@ export function referrersOf(target: Table, tables: Iterable<Table>): Referrer[] 
   );
 }
 
+/** A new record's values apart from those by which it may refer to itself, and then those. */
+export function splitAtSelf(table: Table, record: Values): [others: Values, own: Values] {
+  const key = record[table.key[0] ?? ""];
+  const [others, own]: [Values, Values] = [{}, {}];
+  for (const [name, value] of Object.entries(record)) {
+    const { ref, optional } = table.fields[name] ?? {};
+    // Where every record needs a parent, the first can only name the id that it is about to get.
+    const mayBeOwn =
+      ref?.table().name === table.name && (key === undefined ? !optional : value === key);
+    (mayBeOwn ? own : others)[name] = value;
+  }
+  return [others, own];
+}
+
 /** The database would refuse too, but only at the commit, and without saying which value. */
 export async function refuseDangling(
   database: Database,

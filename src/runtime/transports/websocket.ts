@@ -31,6 +31,8 @@ export class SocketTransport extends MessageTransport {
       socket.ping();
     }, pingMs).unref();
     socket.on("pong", () => (isAlive = true));
+    // Each is answered with a pong, which the client may leave unread too.
+    socket.on("ping", () => this.#dropIfBehind());
     socket.on("message", (data) => this.receive(Buffer.isBuffer(data) ? data.toString() : ""));
     socket.on("error", (error) => this.onerror?.(error));
     socket.once("close", () => {
@@ -44,8 +46,12 @@ export class SocketTransport extends MessageTransport {
   }
 
   protected write(text: string): Promise<unknown> {
-    if (this.#socket.bufferedAmount > mostUnread) this.#socket.terminate();
+    this.#dropIfBehind();
     return new Promise((resolve) => this.#socket.send(text, resolve));
+  }
+
+  #dropIfBehind(): void {
+    if (this.#socket.bufferedAmount > mostUnread) this.#socket.terminate();
   }
 }
 
