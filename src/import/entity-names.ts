@@ -15,14 +15,29 @@ const uncounted = /(?:data|weather|info|\d[a-z]*)$/;
 export class EntityNames {
   readonly #names = new Names("record", { longest });
   readonly #plurals = new Names("records", { longest: longest + 6 });
+  readonly #singulars: (readonly [words: string, singular: string])[];
+
+  constructor(texts: readonly string[]) {
+    this.#singulars = texts.map(wordsIn).map((words) => [words, singularOf(words)]);
+  }
 
   claim(text: string): { name: string; plural: string } {
-    // The plural names the table, and SQLite keeps this prefix for its own.
-    const words = wordsOf(text).replace(/^sqlite_/, "sqlite");
-    const name = this.#names.claim(
-      notPlural.test(words) ? words : pluralize.singular(words.replaceAll("_", " ")) || words,
-    );
-    const plural = uncounted.test(name) ? name : defaultPlural(name);
+    const words = wordsIn(text);
+    const singular = singularOf(words);
+    // With both `user` and `users`, each tool is named as its own table is.
+    const isShared = this.#singulars.some(([other, its]) => other !== words && its === singular);
+    const name = this.#names.claim(isShared ? words : singular);
+    const plural = isShared || uncounted.test(name) ? name : defaultPlural(name);
     return { name, plural: this.#plurals.claim(plural) };
   }
+}
+
+/** The plural names the table, and SQLite keeps this prefix for its own. */
+function wordsIn(text: string): string {
+  return wordsOf(text).replace(/^sqlite_/, "sqlite");
+}
+
+function singularOf(words: string): string {
+  if (notPlural.test(words)) return words;
+  return pluralize.singular(words.replaceAll("_", " ")).replaceAll(" ", "_") || words;
 }

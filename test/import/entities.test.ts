@@ -142,20 +142,29 @@ test.each([
   ["Заказы", "zakazy", "zakazies"],
   ["?", "record", "records"],
 ])("%s is the entity %s", (text, name, plural) => {
-  expect(new EntityNames().claim(text)).toEqual({ name, plural });
+  expect(new EntityNames([text]).claim(text)).toEqual({ name, plural });
+});
+
+test("tables that differ only in number keep their own names", () => {
+  const texts = ["Users", "user", "orders"];
+  const names = new EntityNames(texts);
+  expect(texts.map((text) => names.claim(text))).toEqual([
+    { name: "users", plural: "users" },
+    { name: "user", plural: "user" },
+    { name: "order", plural: "orders" },
+  ]);
 });
 
 test("entities have distinct names that fit in a tool's", async () => {
-  const names = new EntityNames();
   const long = "quarterly_report_".repeat(6);
-  const entities = ["user", "users", "person", "people", `${long}a`, `${long}_a`, "sqlite_x"].map(
-    (text) => ({
-      ...names.claim(text),
-      options: { tools: everything },
-      key: ["id"],
-      fields: typed({ name: "string" }),
-    }),
-  );
+  const texts = ["user", "users", "person", "people", `${long}a`, `${long}_a`, "sqlite_x"];
+  const names = new EntityNames(texts);
+  const entities = texts.map((text) => ({
+    ...names.claim(text),
+    options: { tools: everything },
+    key: ["id"],
+    fields: typed({ name: "string" }),
+  }));
   const { findings, tools } = await compile(printDraft("s", { spec: entitySections(entities) }));
   expect(findings).toEqual([]);
   expect(Object.keys(tools)).toHaveLength(7 * 6);

@@ -19,7 +19,7 @@ export async function importData(request: ImportRequest): Promise<Draft> {
   if (collections.length === 0) throw new CannotRun("`--exclude` leaves no records to import");
 
   const data = relative(dirname(specFile), source).replaceAll(sep, "/");
-  const names = new EntityNames();
+  const names = new EntityNames(collections.map(({ title }) => title));
   const inferred = collections.map((it) =>
     entityOf(it, file, { ...names.claim(it.title), data, write }),
   );

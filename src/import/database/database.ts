@@ -17,7 +17,7 @@ export function importDatabase(request: ImportRequest): Promise<Draft> {
   return withCatalog(request.source, request.schema, async (catalog) => {
     const omissions: string[] = [];
     const tables = await wantedTables(catalog, request.selection, omissions);
-    const names = new EntityNames();
+    const names = new EntityNames(tables.map(({ name }) => name));
     const mapped = tables.map((table): Mapped => ({
       table,
       ...names.claim(table.name),
