@@ -301,3 +301,70 @@ entities:
     /^invalid_input: /,
   );
 });
+
+describe("in PostgreSQL", () => {
+  let probes;
+  beforeAll(async () => {
+    probes = await new Project({
+      "specs/s.yaml": `
+mcpgen: 1
+name: s
+storage: { type: postgres, managed: false }
+entities:
+  probe:
+    tools: [search, aggregate]
+    fields: { address: string, cost: decimal, load: number }
+tools:
+  day_of: { description: A day., sql: "select cast(:text as date) as day", input: { text: string }, output: { day: date } }
+`,
+    }).generate();
+  });
+
+  async function served(more = "") {
+    const { options } = await database(
+      "postgres",
+      `create table probes (id serial primary key, address inet not null, cost numeric not null, load float8 not null);
+       insert into probes (address, cost, load) values
+         ('10.0.0.1', 'NaN', 1), ('10.0.0.0/8', 1.5, 'NaN'), ('::1', 2.5, '-Infinity'), ('10.0.0.1/24', 'NaN', 2);
+       ${more}`,
+    );
+    const server = await serve(probes, "s", options);
+    const ids = async (args) =>
+      (await server.all("search_probes", { limit: 1, ...args })).map(({ id }) => id);
+    return { server, ids };
+  }
+
+  test("an address reads as it was written", async () => {
+    const { server, ids } = await served();
+    expect((await server.all("search_probes")).map(({ address }) => address)).toEqual([
+      "10.0.0.1",
+      "10.0.0.0/8",
+      "::1",
+      "10.0.0.1/24",
+    ]);
+    expect(await ids({ address: "10.0.0.1" })).toEqual([1]);
+  });
+
+  test.for([
+    ["without", ""],
+    ["with", "create index on probes (cost); create index on probes (load)"],
+  ])("NaN is shown, and counts as empty, %s an index", async ([, indexes]) => {
+    const { server, ids } = await served(indexes);
+    expect((await server.all("search_probes"))[0]).toMatchObject({ cost: "NaN" });
+    expect(
+      await server.all("aggregate_probes", {
+        metrics: ["sum_cost", "max_cost", "avg_load", "min_load"],
+      }),
+    ).toEqual([{ sum_cost: "4.0", max_cost: "2.5", avg_load: 1.5, min_load: 1 }]);
+    expect(await ids({ min_cost: "2" })).toEqual([3]);
+    expect(await ids({ sort: "-cost" })).toEqual([3, 2, 1, 4]);
+    expect(await ids({ sort: "load" })).toEqual([1, 4, 2, 3]);
+  });
+
+  test.for(["soon", "2026-02-30"])("the day %s is refused, and not quoted", async (text) => {
+    const { server } = await served();
+    expect(await server.failure("day_of", { text })).toBe(
+      "invalid_input: The database refused: a value does not have the form that its column needs. Nothing was changed.",
+    );
+  });
+});

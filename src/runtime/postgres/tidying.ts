@@ -43,6 +43,11 @@ function castIf(text: Sql, form: keyof typeof forms, cast: string): Sql {
   return sql`(case when ${text} ~* ${literal(forms[form])} then ${text}${sql.raw(cast)} end)`;
 }
 
+/** Null for NaN and the infinities, which alone give something else when taken from themselves. */
+export function finite(number: Sql): Sql {
+  return sql`(case when ${number} - ${number} = 0 then ${number} end)`;
+}
+
 /** A column of the base type `type`, as mcpgen would have stored the field. Nothing where it cannot be. */
 export function tidying(field: Field, type: string): ((column: Sql) => Sql) | undefined {
   const [isArray, isJson] = [type.startsWith("_"), type === "json" || type === "jsonb"];
@@ -87,5 +92,7 @@ function scalar(field: Field, type: string, column: Sql): Sql {
   if (field.type === "boolean")
     return sql`(case when ${text} ~* '^(true|t|yes|y|1|on)$' then true when ${text} ~* '^(false|f|no|n|0|off)$' then false end)`;
   if (field.type === "uuid") return castIf(text, "uuid", target);
-  return field.type === "bytes" ? sql`convert_to(${column}::text, 'UTF8')` : sql`${column}::text`;
+  if (field.type === "bytes") return sql`convert_to(${column}::text, 'UTF8')`;
+  // A cast would add /32 to a single address.
+  return type === "inet" ? sql`abbrev(${column})` : sql`${column}::text`;
 }
