@@ -1,13 +1,7 @@
 import { posix } from "node:path";
-import { format } from "oxfmt";
-import {
-  type ImportDeclarationStructure,
-  printStructure,
-  type StatementStructures,
-  StructureKind,
-  VariableDeclarationKind,
-} from "ts-morph";
+import { type ImportDeclarationStructure, StructureKind, VariableDeclarationKind } from "ts-morph";
 import { marker } from "./marker.js";
+import { type Paragraph, printed } from "./printer.js";
 import { commentText } from "./text.js";
 
 export const runtimeFolder = "_runtime";
@@ -31,7 +25,7 @@ export class SourceFile {
   readonly #spec: string;
   readonly #imports = new Map<string, Map<string, { isTypeOnly: boolean }>>();
   readonly #namespaces: ImportDeclarationStructure[] = [];
-  readonly #statements: string[] = [];
+  readonly #paragraphs: Paragraph[] = [];
 
   constructor(path: string, spec: string) {
     this.path = path;
@@ -73,11 +67,8 @@ export class SourceFile {
   }
 
   /** Adds statements that stand together, without blank lines between them. */
-  add(...statements: (StatementStructures | string)[]): void {
-    const printed = statements.map((it) =>
-      typeof it === "string" ? it : printStructure(it).trim(),
-    );
-    if (printed.length > 0) this.#statements.push(printed.join("\n"));
+  add(...statements: Paragraph): void {
+    if (statements.length > 0) this.#paragraphs.push(statements);
   }
 
   addType(name: string, type: string, doc?: string): void {
@@ -103,19 +94,13 @@ export class SourceFile {
     return relative.startsWith(".") ? relative : `./${relative}`;
   }
 
-  async text(): Promise<string> {
-    const parts = [
-      [
-        `// ${commentText(marker(this.#spec))}`,
-        ...this.#namespaces.map((it) => printStructure(it).trim()),
-        ...this.#printImports(),
-      ].join("\n"),
-      ...this.#statements,
+  text(): Promise<string> {
+    const head = [
+      `// ${commentText(marker(this.#spec))}`,
+      ...this.#namespaces,
+      ...this.#importDeclarations(),
     ];
-    const { code, errors } = await format(this.path, parts.join("\n\n"), { printWidth: 100 });
-    if (errors.length > 0)
-      throw new Error(`${this.path} is not valid TypeScript: ${errors[0]?.message}`);
-    return code;
+    return printed({ path: this.path, paragraphs: [head, ...this.#paragraphs] });
   }
 
   #namesFrom(module: string): Map<string, { isTypeOnly: boolean }> {
@@ -124,7 +109,7 @@ export class SourceFile {
     return names;
   }
 
-  #printImports(): string[] {
+  #importDeclarations(): ImportDeclarationStructure[] {
     const rank = ([module, names]: [string, Map<string, unknown>]) =>
       `${names.size === 0 ? 0 : module.startsWith(runtimeFolder) ? 2 : module.endsWith(".js") ? 3 : 1}${module}`;
     return [...this.#imports]
@@ -136,12 +121,12 @@ export class SourceFile {
           name,
           isTypeOnly: use.isTypeOnly && !isTypeOnly,
         }));
-        return printStructure({
+        return {
           kind: StructureKind.ImportDeclaration,
           moduleSpecifier: this.specifier(module),
           isTypeOnly,
           ...(sorted.length > 0 && { namedImports }),
-        }).trim();
+        };
       });
   }
 }

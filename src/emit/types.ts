@@ -1,6 +1,7 @@
 import { compile, type JSONSchema } from "json-schema-to-typescript";
 import { type Field, type Fields, mapFields } from "../runtime/values/field.js";
 import { inputSchema, type JsonSchema, namesWhere } from "../runtime/values/json-schema.js";
+import { remembered } from "./remembered.js";
 import type { SourceFile } from "./source-file.js";
 import { commentText } from "./text.js";
 
@@ -39,10 +40,14 @@ export function typeOfFields<F extends Nested<F>>(
   return typeOfSchema(file, adjust(inputSchema(fields), fields));
 }
 
-export async function typeOfSchema(file: SourceFile, schema: JsonSchema): Promise<string> {
+const typeOfShape = remembered(async (shape: JSONSchema) => {
   const options = { bannerComment: "", format: false, additionalProperties: false };
-  const declaration = await compile(shapeOf(file, schema), "Type", options);
+  const declaration = await compile(shape, "Type", options);
   return declaration.slice(declaration.indexOf("{")).trim();
+});
+
+export function typeOfSchema(file: SourceFile, schema: JsonSchema): Promise<string> {
+  return typeOfShape(shapeOf(file, schema));
 }
 
 /** Only what makes a type: the library would act on a `$ref` or a `tsType` inside a default. */

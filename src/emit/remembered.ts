@@ -1,0 +1,33 @@
+/** The results for a spec of a hundred entities take about a tenth of this. */
+const usualLimit = 32_000_000;
+
+function onlyData(_: string, value: unknown): unknown {
+  if (typeof value === "function") throw new TypeError("A function cannot be part of a key");
+  return value;
+}
+
+/**
+ * Keeps the results of a pure function of JSON, so that `--watch` and `dev` redo only what an edit
+ * has changed. The whole input is the key. Past `mostCharacters`, the longest unused are dropped.
+ */
+export function remembered<Input>(
+  work: (input: Input) => Promise<string>,
+  mostCharacters = usualLimit,
+): (input: Input) => Promise<string> {
+  const results = new Map<string, string>();
+  let characters = 0;
+  return async (input) => {
+    const key = JSON.stringify(input, onlyData);
+    const result = results.get(key) ?? (await work(input));
+    // A map keeps the order of insertion, which thus is the order of use.
+    if (!results.delete(key)) characters += key.length + result.length;
+    results.set(key, result);
+    if (characters > mostCharacters)
+      for (const [oldest, text] of results) {
+        results.delete(oldest);
+        characters -= oldest.length + text.length;
+        if (characters <= mostCharacters) break;
+      }
+    return result;
+  };
+}
