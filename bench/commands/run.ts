@@ -1,6 +1,5 @@
 // How long the command line takes, beside Node itself and beside a spec a tenth of the size.
 import { execFileSync, spawn } from "node:child_process";
-import { on } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -46,9 +45,10 @@ async function oneEdit(): Promise<number> {
     cwd: large,
     stdio: ["ignore", "pipe", "ignore"],
   });
-  const lines = on(createInterface({ input: child.stdout }), "line");
+  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   const until = async (text: string) => {
-    while (!String((await lines.next()).value).includes(text));
+    for (let line; !(line = await lines.next()).done;) if (line.value.includes(text)) return;
+    throw new Error("The watcher has ended");
   };
   await until("Watching");
   const ms = await timed(() => {

@@ -5,8 +5,9 @@ import { messageOf } from "../runtime/errors.js";
 import { series } from "../runtime/text/wording.js";
 import { isValues, parseExactJson, type Values } from "../runtime/values/json.js";
 import { ownVersion } from "../workspace/version.js";
+import type { SpecOptions } from "./choice.js";
 import { resultText } from "./result.js";
-import { type SpecOptions, withServer } from "./servers.js";
+import { withServer } from "./servers.js";
 
 interface Options extends SpecOptions, ServerFlags {
   readonly tool?: string | undefined;

@@ -6,8 +6,9 @@ import { Endpoint, type EndpointOptions } from "../hosts/chat/endpoint.js";
 import { Toolbox } from "../hosts/chat/toolbox.js";
 import type { ServerFlags } from "../hosts/launch.js";
 import { counted, shorten } from "../runtime/text/wording.js";
+import type { SpecOptions } from "./choice.js";
 import { printFailure } from "./report.js";
-import { type SpecOptions, withServer } from "./servers.js";
+import { withServer } from "./servers.js";
 import { hasTerminal, personAtTerminal, questions } from "./terminal.js";
 
 interface Options extends SpecOptions, ServerFlags, EndpointOptions {

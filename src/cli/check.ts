@@ -1,20 +1,13 @@
 import { hasErrors } from "../diagnostics/diagnostic.js";
-import { shellWord } from "../emit/text.js";
 import { counted } from "../runtime/text/wording.js";
 import { checkBudgets } from "../workspace/budgets.js";
 import { check } from "../workspace/check.js";
 import { Disk } from "../workspace/disk.js";
 import { withLint } from "../workspace/lint.js";
 import { locate } from "../workspace/project.js";
+import { mendingCommand } from "./mending.js";
 import type { ProjectOptions } from "./options.js";
 import { findingCount, print } from "./report.js";
-
-/** The command that brings the same files up to date. */
-export function mendingCommand({ specs = [], out }: Omit<ProjectOptions, "format">): string {
-  return ["npx", "mcpgen", "generate", ...specs, ...(out === undefined ? [] : ["--out", out])]
-    .map(shellWord)
-    .join(" ");
-}
 
 export async function run(
   options: ProjectOptions & { readonly database: boolean; readonly strict: boolean },

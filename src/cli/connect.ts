@@ -9,7 +9,8 @@ import { replaceFile } from "../hosts/files.js";
 import type { HostName } from "../hosts/names.js";
 import { counted, series } from "../runtime/text/wording.js";
 import { foldersUpFrom } from "../workspace/project.js";
-import { type SpecOptions, withServer } from "./servers.js";
+import type { SpecOptions } from "./choice.js";
+import { withServer } from "./servers.js";
 
 interface Options extends SpecOptions, EntryOptions {
   readonly host: HostName;

@@ -6,12 +6,11 @@ import { Disk } from "../workspace/disk.js";
 import { locate } from "../workspace/project.js";
 import { billText } from "./cost-text.js";
 import type { ProjectOptions } from "./options.js";
-import { errorCount, print } from "./report.js";
+import { print, printErrors } from "./report.js";
 
 export async function run({ format, ...options }: ProjectOptions): Promise<number> {
   const { diagnostics, surfaces } = compile(locate({ ...options, cwd: process.cwd() }), new Disk());
-  if (hasErrors(diagnostics))
-    return print(format, { diagnostics, summary: `${errorCount(diagnostics)}.` });
+  if (hasErrors(diagnostics)) return printErrors(diagnostics, format);
   const billed = await Promise.all(
     [...surfaces].map(async ([server, surface]) => ({
       server,

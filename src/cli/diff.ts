@@ -9,7 +9,7 @@ import { Disk } from "../workspace/disk.js";
 import { locate } from "../workspace/project.js";
 import { diffMarkdown, diffText } from "./diff-text.js";
 import type { Format, ProjectOptions } from "./options.js";
-import { errorCount, print } from "./report.js";
+import { print, printErrors } from "./report.js";
 
 interface Options extends Omit<ProjectOptions, "format"> {
   readonly against: string;
@@ -21,7 +21,7 @@ export async function run({ against, format, ...options }: Options): Promise<num
   const project = locate({ ...options, cwd });
   const { diagnostics: own, surfaces } = compile(project, disk);
   const plain = format === "markdown" ? "text" : format;
-  if (hasErrors(own)) return print(plain, { diagnostics: own, summary: `${errorCount(own)}.` });
+  if (hasErrors(own)) return printErrors(own, plain);
 
   const base = baseOf(against, project, [...surfaces.keys()], disk);
   const { servers, unusedIgnores } = diff(surfaces, base, project.named.length === 0);

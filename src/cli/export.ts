@@ -5,7 +5,8 @@ import type { ApiName } from "../hosts/names.js";
 import { compile } from "../workspace/compile.js";
 import { Disk } from "../workspace/disk.js";
 import { locate } from "../workspace/project.js";
-import { onlyOne, printErrors, type SpecOptions, specsOf } from "./servers.js";
+import { onlyOne, type SpecOptions, specsOf } from "./choice.js";
+import { printErrors } from "./report.js";
 
 interface Options extends SpecOptions {
   readonly api: ApiName;

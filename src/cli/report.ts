@@ -63,3 +63,7 @@ export function printFailure(format: Format, error: unknown): number {
   if (!isExpected) console.error(error);
   return 2;
 }
+
+export function printErrors(diagnostics: readonly Diagnostic[], format: Format = "text"): number {
+  return print(format, { diagnostics, summary: `${errorCount(diagnostics)}.` });
+}

@@ -1,6 +1,7 @@
 import { printable } from "../diagnostics/frame.js";
 import { shorten } from "../runtime/text/wording.js";
 import { isJson, isValues, type Json, textOf } from "../runtime/values/json.js";
+import { aligned } from "./table.js";
 
 function cellOf(value: Json): string {
   return value === null ? "" : printable(shorten(textOf(value).replace(/\s+/g, " "), 60));
@@ -11,15 +12,8 @@ export function resultText(result: unknown): string {
   const { columns, rows, ...rest } = isJson(result) && isValues(result) ? result : {};
   if (!Array.isArray(columns) || !Array.isArray(rows)) return JSON.stringify(result, undefined, 2);
   const table = [columns, ...rows].map((row) => (Array.isArray(row) ? row.map(cellOf) : []));
-  const widths = columns.map((_, at) => Math.max(...table.map((row) => row[at]?.length ?? 0)));
-  const lines = table.map((row) =>
-    row
-      .map((cell, at) => cell.padEnd(widths[at] ?? 0))
-      .join("  ")
-      .trimEnd(),
-  );
   const trailer = Object.entries(rest).map(
     ([name, value]) => `${name}: ${printable(textOf(value ?? null))}`,
   );
-  return [...lines, ...(trailer.length > 0 ? ["", ...trailer] : [])].join("\n");
+  return [...aligned(table), ...(trailer.length > 0 ? ["", ...trailer] : [])].join("\n");
 }

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { chmod, constants, copyFile, open } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { portablePath } from "../emit/context.js";
-import { databasePath } from "../emit/store.js";
+import { databasePath, portablePath } from "../emit/paths.js";
 import { variableFor } from "../runtime/server/flags.js";
 import type { StoreOptions } from "../runtime/store/options.js";
 import type { Project } from "../workspace/project.js";

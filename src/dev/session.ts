@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CannotRun } from "../diagnostics/diagnostic.js";
-import { portablePath } from "../emit/context.js";
+import { portablePath } from "../emit/paths.js";
 import { Disk } from "../workspace/disk.js";
 import type { Event, Problem, State } from "./protocol.js";
 import { Questions } from "./questions.js";

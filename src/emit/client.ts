@@ -112,7 +112,7 @@ async function resultType(
 ): Promise<string> {
   if (!entity) return typeOfSchema(file, schema);
   const whole = outputSchema(entity.table.fields);
-  const row = () => file.type(context.entityModule(entity), context.symbols.entity(entity).row);
+  const row = () => context.rowType(file, entity);
   if (isDeepStrictEqual(schema, whole)) return row();
   return isDeepStrictEqual(schema, objectSchema({ deleted: whole }, ["deleted"]))
     ? `{ deleted: ${row()} }`

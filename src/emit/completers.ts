@@ -19,7 +19,7 @@ export function completers(context: Context, all: readonly Completed[]): { compl
     );
     const where = others.map((it) => [it.path, "eq", new Code(`given.${it.name}`)]);
     const options = where.length > 0 ? `{ ...typed, where: ${literal(where)} }` : "typed";
-    const records = `store.${context.symbols.entity(entity).repository}`;
+    const records = context.records(entity);
     return [
       name,
       new Code(

@@ -1,19 +1,9 @@
-import { relative, sep } from "node:path";
 import type { Entity, Server } from "../model/model.js";
 import type { Tool } from "../model/tools/tool.js";
 import type { Surface } from "../surface/surface.js";
+import { type Layout, portablePath } from "./paths.js";
 import { SourceFile } from "./source-file.js";
 import { Symbols } from "./symbols.js";
-
-/** Where a project's files are. Both are absolute, and neither reaches the output. */
-export interface Layout {
-  readonly root: string;
-  readonly out: string;
-}
-
-export function portablePath(from: string, to: string): string {
-  return relative(from, to).replaceAll(sep, "/");
-}
 
 /** What all of one server's files are made from. */
 export class Context {
@@ -43,6 +33,25 @@ export class Context {
 
   entityModule(entity: Entity): string {
     return this.path(`entities/${this.symbols.entity(entity).file}.js`);
+  }
+
+  /** Imports an entity's table into a file. */
+  table(file: SourceFile, entity: Entity): string {
+    return file.value(this.entityModule(entity), this.symbols.entity(entity).table);
+  }
+
+  /** Imports the type of an entity's records into a file. */
+  rowType(file: SourceFile, entity: Entity): string {
+    return file.type(this.entityModule(entity), this.symbols.entity(entity).row);
+  }
+
+  storeType(file: SourceFile): string {
+    return file.type(this.path("store.js"), "Store");
+  }
+
+  /** An entity's repository, where `store` is in scope. */
+  records(entity: Entity): string {
+    return `store.${this.symbols.entity(entity).repository}`;
   }
 
   toolModule(tool: Tool): string {

@@ -4,19 +4,21 @@ import type { Problems } from "../spec/problems.js";
 import { surfaceDocument } from "../surface/document.js";
 import type { Surface } from "../surface/surface.js";
 import { clientFile } from "./client.js";
-import { Context, type Layout } from "./context.js";
+import { Context } from "./context.js";
 import { contractTests } from "./contract/files.js";
 import { entityFile } from "./entity.js";
 import { indexFile, mainFile } from "./entry-points.js";
 import { handlerTypesFile, starterModule, userCodeFile } from "./handlers.js";
 import { marker } from "./marker.js";
 import { migrationsFile } from "./migrations.js";
+import type { Layout } from "./paths.js";
 import { promptsFile } from "./prompts.js";
 import { readmeText } from "./readme.js";
 import { resourcesFile } from "./resources.js";
 import { runtimeFiles } from "./runtime.js";
 import { runtimeFolder } from "./source-file.js";
 import { storeFile } from "./store.js";
+import { jsonText } from "./text.js";
 import { toolFile } from "./tool.js";
 import { statementsFile } from "./tools/sql.js";
 
@@ -56,9 +58,9 @@ export async function serverFiles(
     ...(await Promise.all(surface.tools.map((tool) => toolFile(context, tool)))),
     ...contractTests(context, problems),
   ];
-  const files = new Map(
-    await Promise.all(sources.map(async (it) => [it.path, await it.text()] as const)),
-  );
+  const files: Files = new Map();
+  // One at a time: the formatter starts a thread for each call in flight, which costs more than it saves.
+  for (const source of sources) files.set(source.path, await source.text());
   files.set(
     context.path("surface.json"),
     jsonText({
@@ -81,8 +83,4 @@ export function withSharedFiles(servers: readonly Files[]): Files {
   if (runtime.size > 0) runtime.set(`${runtimeFolder}/package.json`, esmPackage);
   const all = [...own, ...runtime];
   return new Map(all.sort(([a], [b]) => (a < b ? -1 : 1)));
-}
-
-export function jsonText(value: object): string {
-  return `${JSON.stringify(value, undefined, 2)}\n`;
 }

@@ -2,9 +2,10 @@ import { indexedTable } from "../model/indexes.js";
 import type { Entity, SpecField } from "../model/model.js";
 import { nounOf, type Table, uniqueGroups } from "../runtime/store/table.js";
 import { isRequired } from "../runtime/values/field.js";
-import { type Context, portablePath } from "./context.js";
+import type { Context } from "./context.js";
 import { fieldsLiteral, undescribed } from "./fields.js";
 import { entityOf, linksType } from "./links.js";
+import { portablePath } from "./paths.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, literal, stringLiteral } from "./text.js";
 import { typeOfFields, withShortComments } from "./types.js";
@@ -47,9 +48,7 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
   if (links !== undefined) file.addType(names.links, links, "The paths across its references.");
   const tableName = (it: Table) => {
     const target = entityOf(context.server, it);
-    return target === entity
-      ? names.table
-      : file.value(context.entityModule(target), context.symbols.entity(target).table);
+    return target === entity ? names.table : context.table(file, target);
   };
 
   const { unique = [], indexes = [], searched } = indexedTable(context.server, entity);

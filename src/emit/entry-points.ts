@@ -2,10 +2,9 @@ import { type ExportDeclarationStructure, StructureKind } from "ts-morph";
 import { claimsOf } from "../model/access.js";
 import type { Tool } from "../model/tools/tool.js";
 import type { Context } from "./context.js";
+import { fromRoot, rootUrl } from "./paths.js";
 import { runtimeFolder, type SourceFile } from "./source-file.js";
-import { fromRoot, rootUrl } from "./store.js";
-import { Code, literal } from "./text.js";
-import { callWith } from "./tools/body.js";
+import { callWith, Code, literal } from "./text.js";
 
 /** What an application imports. */
 export function indexFile(context: Context): SourceFile {
@@ -52,7 +51,7 @@ export function indexFile(context: Context): SourceFile {
     ...imported("resources"),
     ...imported("prompts"),
   };
-  const store = file.type(context.path("store.js"), "Store");
+  const store = context.storeType(file);
   file.addConstant({
     name: "definition",
     type: `${file.runtimeType("server/definition", "ServerDefinition")}<${store}>`,

@@ -1,7 +1,8 @@
 import { dirname, join } from "node:path";
 import { StructureKind } from "ts-morph";
 import type { CustomTool } from "../model/tools/tool.js";
-import { type Context, portablePath } from "./context.js";
+import type { Context } from "./context.js";
+import { portablePath } from "./paths.js";
 import { runtimeFolder, type SourceFile } from "./source-file.js";
 import { render } from "./templates.js";
 import { commentText } from "./text.js";
@@ -14,7 +15,7 @@ function customTools({ server }: Context): CustomTool[] {
 export function handlerTypesFile(context: Context): SourceFile {
   const { server, symbols } = context;
   const file = context.file("handlers.ts");
-  const store = file.type(context.path("store.js"), "Store");
+  const store = context.storeType(file);
   file.add({
     kind: StructureKind.ExportDeclaration,
     moduleSpecifier: file.specifier(`${runtimeFolder}/errors.js`),

@@ -57,9 +57,7 @@ export function linksType(context: Context, file: SourceFile, entity: Entity): s
     );
   }
   const rowOf = (target: Entity) =>
-    target === entity
-      ? context.symbols.entity(target).row
-      : file.type(context.entityModule(target), context.symbols.entity(target).row);
+    target === entity ? context.symbols.entity(target).row : context.rowType(file, target);
   return (
     [...links]
       .map(

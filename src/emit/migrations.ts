@@ -1,7 +1,7 @@
 import type { History } from "../migrate/history.js";
 import type { Context } from "./context.js";
 import type { SourceFile } from "./source-file.js";
-import { Code, literal, templateText } from "./text.js";
+import { literal, multiline } from "./text.js";
 
 /** The server carries its migrations, so that it needs no folder beside it. */
 export function migrationsFile(context: Context, { migrations }: History): SourceFile {
@@ -17,15 +17,4 @@ export function migrationsFile(context: Context, { migrations }: History): Sourc
     });
   }
   return file;
-}
-
-/** A template literal with the text's own lines. */
-export function multiline(text: string): Code {
-  // No line may start as an import does: that is how a file's imports are found.
-  return new Code(
-    `\`${text
-      .split("\n")
-      .map((line) => templateText(line).replace(/^(?=import|export)/, '${""}'))
-      .join("\n")}\``,
-  );
 }

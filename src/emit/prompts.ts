@@ -9,7 +9,7 @@ import { typeOfInput } from "./types.js";
 
 export async function promptsFile(context: Context): Promise<SourceFile> {
   const file = context.file("prompts.ts");
-  const type = `${file.runtimeType("resources/prompt", "Prompt")}<${file.type(context.path("store.js"), "Store")}>`;
+  const type = `${file.runtimeType("resources/prompt", "Prompt")}<${context.storeType(file)}>`;
   const names: string[] = [];
   for (const { prompt, declaration } of context.surface.prompts) {
     const { value: name, input } = context.symbols.other(prompt);

@@ -4,9 +4,9 @@ import { variableFor } from "../runtime/server/flags.js";
 import { series } from "../runtime/text/wording.js";
 import { type Field, type Fields, isRequired } from "../runtime/values/field.js";
 import { wireType } from "../runtime/values/json-schema.js";
-import { type Context, portablePath } from "./context.js";
+import type { Context } from "./context.js";
 import { marker } from "./marker.js";
-import { databasePath } from "./store.js";
+import { databasePath, portablePath } from "./paths.js";
 import { render } from "./templates.js";
 import { commentText, shellWord } from "./text.js";
 

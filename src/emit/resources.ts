@@ -9,8 +9,8 @@ import type { Context } from "./context.js";
 import { fieldsLiteral, undescribed } from "./fields.js";
 import { resourceRestriction } from "./restrictions.js";
 import type { SourceFile } from "./source-file.js";
-import { Code, literal } from "./text.js";
-import { callWith, fromArguments, input, linkedOf } from "./tools/body.js";
+import { callWith, Code, literal } from "./text.js";
+import { fromArguments, input, linkedOf } from "./tools/body.js";
 import { typeOfInput } from "./types.js";
 
 /** A resource takes no `limit`, so its page is as long as a search's by default. */
@@ -18,7 +18,7 @@ const pageSize = 20;
 
 export async function resourcesFile(context: Context): Promise<SourceFile> {
   const file = context.file("resources.ts");
-  const type = `${file.runtimeType("resources/resource", "Resource")}<${file.type(context.path("store.js"), "Store")}>`;
+  const type = `${file.runtimeType("resources/resource", "Resource")}<${context.storeType(file)}>`;
   const names: string[] = [];
   for (const surface of context.surface.resources) {
     const { resource, declaration } = surface;
@@ -45,7 +45,7 @@ async function onEntity(
   const inputType = context.symbols.other(resource).input;
   file.addType(inputType, await typeOfInput(file, fields));
 
-  const records = `store.${context.symbols.entity(entity).repository}`;
+  const records = context.records(entity);
   const conditions = variables
     .filter(({ path }) => !key?.includes(path))
     .map(({ path, name }) => [path, "eq", input(name)]);
@@ -84,9 +84,7 @@ function content(
   search: string | undefined,
 ): string {
   const { entity, key, returns, mimeType, title } = resource;
-  const table = new Code(
-    file.value(context.entityModule(entity), context.symbols.entity(entity).table),
-  );
+  const table = new Code(context.table(file, entity));
   const from = (name: string) => file.runtime("resources/content", name);
   const page = () =>
     new Code(callWith(file.runtime("tools/page", "pageOf"), [table], returns && { returns }));

@@ -1,12 +1,10 @@
-import { dirname, isAbsolute, join, resolve } from "node:path";
 import { StructureKind } from "ts-morph";
 import { isWriter } from "../model/tools/tool.js";
 import type { StorageType } from "../runtime/store/options.js";
-import type { Setting } from "../runtime/store/setting.js";
-import { type Context, portablePath } from "./context.js";
+import type { Context } from "./context.js";
+import { databasePath, rootUrl } from "./paths.js";
 import type { SourceFile } from "./source-file.js";
-import { Code, literal, stringLiteral } from "./text.js";
-import { callWith } from "./tools/body.js";
+import { callWith, Code, literal } from "./text.js";
 
 export function storeFile(context: Context): SourceFile {
   const { server, symbols } = context;
@@ -84,7 +82,7 @@ function opening(
   const { server, symbols } = context;
   const entities = server.entities.map((entity) => ({
     ...symbols.entity(entity),
-    table: file.value(context.entityModule(entity), symbols.entity(entity).table),
+    table: context.table(file, entity),
   }));
   const migrations = (dialect: string) =>
     new Code(file.value(context.path("migrations.js"), `${dialect}Migrations`));
@@ -144,30 +142,4 @@ function opening(
     ...(hooks && { aroundCall: new Code(`${hooks}.aroundCall`) }),
   };
   return `${file.runtime("store/open", "openBackend")}<Store>(options, ${literal(definition, 1)})`;
-}
-
-/** The project's root, as seen from a file in the server's folder. */
-export function rootUrl({ server, layout }: Context): Code {
-  const root = portablePath(join(layout.out, server.name), layout.root)
-    .split("/")
-    .map(encodeURIComponent)
-    .join("/");
-  return new Code(`new URL(${stringLiteral(`${root || "."}/`)}, import.meta.url)`);
-}
-
-type Placed = Pick<Context, "server" | "layout">;
-
-export function databasePath(placed: Placed): Setting {
-  const { storage, name } = placed.server;
-  return storage.path === undefined ? `.data/${name}.db` : fromRoot(placed, storage.path);
-}
-
-/** A spec's paths start at the spec; the server's start at the project root. */
-export function fromRoot({ server, layout }: Placed, path: Setting): Setting {
-  const moved = (it: string) =>
-    isAbsolute(it) || /^[A-Za-z]:[\\/]/.test(it)
-      ? it
-      : portablePath(layout.root, resolve(dirname(server.file), it));
-  if (typeof path === "string") return moved(path);
-  return { env: path.env, ...(path.default !== undefined && { default: moved(path.default) }) };
 }

@@ -84,3 +84,28 @@ export function markdownText(text: string): string {
 export function shellWord(text: string): string {
   return /^[\w./:=@+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
+
+export function jsonText(value: object): string {
+  return `${JSON.stringify(value, undefined, 2)}\n`;
+}
+
+/** A template literal with the text's own lines. */
+export function multiline(text: string): Code {
+  // No line may start as an import does: that is how a file's imports are found.
+  return new Code(
+    `\`${text
+      .split("\n")
+      .map((line) => templateText(line).replace(/^(?=import|export)/, '${""}'))
+      .join("\n")}\``,
+  );
+}
+
+/** A call whose last argument is left out when it is an empty object. */
+export function callWith(
+  callee: string,
+  required: readonly unknown[],
+  options: object = {},
+): string {
+  const all = Object.keys(options).length > 0 ? [...required, options] : required;
+  return `${callee}(${all.map((it) => literal(it)).join(", ")})`;
+}

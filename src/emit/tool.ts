@@ -75,7 +75,7 @@ export async function toolFile(
   };
   file.addConstant({
     name: names.value,
-    type: `${file.runtimeType("tools/tool", "Tool")}<${file.type(context.path("store.js"), "Store")}>`,
+    type: `${file.runtimeType("tools/tool", "Tool")}<${context.storeType(file)}>`,
     value: `${file.runtime("tools/tool", "defineTool")}(${literal(definition, 1)})`,
     isExported: true,
   });

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { kebabCase } from "change-case";
-import { jsonText } from "../emit/emit.js";
 import { render } from "../emit/templates.js";
+import { jsonText } from "../emit/text.js";
 import { dependencyOnMcpgen } from "./origin.js";
 import { parsePackage, withAdditions } from "./package-json.js";
 import type { Starter } from "./starter-names.js";

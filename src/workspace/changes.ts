@@ -30,12 +30,13 @@ export interface Comparison {
   readonly obstacles: readonly Diagnostic[];
 }
 
-/** The text of a plain file, or the path of whatever else is in its way. */
-function inspect(file: string): { text?: string; obstacle?: string } {
-  for (const folder of foldersUpFrom(dirname(file)).reverse()) {
+/** The text of a plain file, or the path of whatever else is in its way. `sound` holds known folders. */
+function inspect(file: string, sound: Set<string>): { text?: string; obstacle?: string } {
+  for (const folder of sound.has(dirname(file)) ? [] : foldersUpFrom(dirname(file)).reverse()) {
     const stats = statSync(folder, { throwIfNoEntry: false });
     if (!stats) return {};
     if (!stats.isDirectory()) return { obstacle: folder };
+    sound.add(folder);
   }
   const stats = lstatSync(file, { throwIfNoEntry: false });
   if (!stats) return {};
@@ -51,17 +52,18 @@ export function compareWithDisk(
 ): Comparison {
   const changes: Change[] = [];
   const obstacles = new Map<string, string>();
+  const folders = new Set<string>();
   const listed = new Set(owned);
   for (const path of owned.filter((it) => !files.has(it))) {
     const file = join(out, path);
-    const { text } = inspect(file);
+    const { text } = inspect(file, folders);
     if (text !== undefined && isMarked(text)) changes.push({ file, before: text });
   }
   for (const [file, after] of history) changes.push({ file, after, isHistory: true });
   for (const [file, after] of starters) if (!existsSync(file)) changes.push({ file, after });
   for (const [path, after] of files) {
     const file = join(out, path);
-    const { text, obstacle } = inspect(file);
+    const { text, obstacle } = inspect(file, folders);
     if (obstacle !== undefined) obstacles.set(obstacle, "this is in the way of a generated file");
     else if (text === undefined) changes.push({ file, after });
     else if (text === after) continue;

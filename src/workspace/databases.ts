@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { CannotRun, type Diagnostic } from "../diagnostics/diagnostic.js";
-import { databasePath } from "../emit/store.js";
+import { databasePath } from "../emit/paths.js";
 import { compareWithDatabase } from "../import/database/compare.js";
 import type { Server } from "../model/model.js";
 import { variableFor } from "../runtime/server/flags.js";

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import { jsonText } from "../emit/emit.js";
 import { marker } from "../emit/marker.js";
+import { jsonText } from "../emit/text.js";
 import { parseExactJson } from "../runtime/values/json.js";
 import { ownPackage } from "./package.js";
 

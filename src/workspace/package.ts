@@ -13,10 +13,7 @@ export const ownPackage = z
   })
   .parse(ownManifest);
 
-// npm picks by the Node version: 13 needs Node 22, and 12 has no binary for the newest.
-const widened: Record<string, string> = { "better-sqlite3": "^12.11.1 || ^13.2.0" };
-
 /** The versions of a package that generated code is tested with. */
 export function rangeOf(name: string): string {
-  return widened[name] ?? ownPackage.dependencies[name] ?? ownPackage.devDependencies[name] ?? "*";
+  return ownPackage.dependencies[name] ?? ownPackage.devDependencies[name] ?? "*";
 }

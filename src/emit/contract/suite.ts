@@ -1,5 +1,6 @@
 import type { Argument } from "../../model/tools/tool.js";
 import type { Values } from "../../runtime/values/json.js";
+import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
 import { Code, literal, stringLiteral } from "../text.js";
 import { edgesOf } from "./boundaries.js";
@@ -78,4 +79,23 @@ export class Suite {
     const register = this.file.runtime("testing/boundaries", "testBoundaries");
     this.add(`${register}(server, ${stringLiteral(this.#name)}, ${literal(options, 1)});`);
   }
+}
+
+export function addSuites(
+  context: Context,
+  file: SourceFile,
+  helpers: string[],
+  suites: Suite[],
+): void {
+  const application = ["definition", "openStore"].map((name) =>
+    file.value(context.path("index.js"), name),
+  );
+  const server = `const server = new ${file.runtime("testing/test-server", "TestServer")}({ ${application.join(", ")} }, setup);`;
+  const setups = `${file.runtime("testing/test-server", "setups")}(${context.server.storage.types.map(stringLiteral).join(", ")})`;
+  const body = [[server, ...helpers].join("\n"), ...suites.map((suite) => suite.text())].join(
+    "\n\n",
+  );
+  file.add(
+    `${file.value("vitest", "describe")}.for(${setups})("$name", (setup) => {\n${body}\n});`,
+  );
 }

@@ -1,6 +1,6 @@
 import type { AggregateTool } from "../../model/tools/tool.js";
-import { literal } from "../text.js";
-import { type Body, type BodyScope, callWith, guardOf, input, recordsOf } from "./body.js";
+import { callWith, literal } from "../text.js";
+import { type Body, type BodyScope, guardOf, input, recordsOf } from "./body.js";
 
 export function aggregateBody(tool: AggregateTool, scope: BodyScope): Body {
   const { filters, groups, measured, format } = tool;

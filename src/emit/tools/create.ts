@@ -1,18 +1,16 @@
 import type { CreateTool } from "../../model/tools/tool.js";
 import { nounOf } from "../../runtime/store/table.js";
-import { Code } from "../text.js";
+import { callWith, Code } from "../text.js";
 import {
-  asking,
   assigned,
   type Body,
   type BodyScope,
-  callWith,
   fromArguments,
   linkedOf,
   recordOutput,
   recordsOf,
-  shownAssignments,
 } from "./body.js";
+import { asking, shownAssignments } from "./questions.js";
 
 export function createBody(tool: CreateTool, scope: BodyScope): Body {
   const { given, set, entity } = tool;

@@ -1,6 +1,7 @@
 import type { CustomTool } from "../../model/tools/tool.js";
 import { fieldsLiteral, undescribed } from "../fields.js";
-import { askingToRun, type Body, type BodyScope } from "./body.js";
+import type { Body, BodyScope } from "./body.js";
+import { askingToRun } from "./questions.js";
 
 export function customBody(tool: CustomTool, { file, context }: BodyScope): Body {
   const { name, output } = tool;

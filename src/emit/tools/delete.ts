@@ -1,14 +1,7 @@
 import type { DeleteTool } from "../../model/tools/tool.js";
-import {
-  askingAbout,
-  type Body,
-  type BodyScope,
-  callWith,
-  fromArguments,
-  guardOf,
-  recordsOf,
-  tableOf,
-} from "./body.js";
+import { callWith } from "../text.js";
+import { type Body, type BodyScope, fromArguments, guardOf, recordsOf, tableOf } from "./body.js";
+import { askingAbout } from "./questions.js";
 
 export function deleteBody(tool: DeleteTool, scope: BodyScope): Body {
   return {

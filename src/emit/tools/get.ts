@@ -1,8 +1,8 @@
 import type { GetTool } from "../../model/tools/tool.js";
+import { callWith } from "../text.js";
 import {
   type Body,
   type BodyScope,
-  callWith,
   fromArguments,
   guardOf,
   linkedOf,

@@ -1,8 +1,9 @@
 import type { HttpTool } from "../../model/tools/tool.js";
 import { type Fields, mapFields } from "../../runtime/values/field.js";
 import { fieldsLiteral } from "../fields.js";
-import { Code, literal } from "../text.js";
-import { askingToRun, type Body, type BodyScope, callWith } from "./body.js";
+import { callWith, Code, literal } from "../text.js";
+import type { Body, BodyScope } from "./body.js";
+import { askingToRun } from "./questions.js";
 
 export function httpBody(tool: HttpTool, { file }: BodyScope): Body {
   const { operation, output, pick, list, format, writes } = tool;

@@ -1,6 +1,6 @@
 import type { SearchTool } from "../../model/tools/tool.js";
-import { Code, literal } from "../text.js";
-import { type Body, type BodyScope, callWith, guardOf, input, recordsOf, tableOf } from "./body.js";
+import { callWith, Code, literal } from "../text.js";
+import { type Body, type BodyScope, guardOf, input, recordsOf, tableOf } from "./body.js";
 
 export function searchBody(tool: SearchTool, scope: BodyScope): Body {
   const { filters, searched, sorts, columns, choices, format, returns } = tool;

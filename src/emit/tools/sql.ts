@@ -1,10 +1,10 @@
 import type { SqlTool } from "../../model/tools/tool.js";
 import type { Context } from "../context.js";
 import { fieldsLiteral, undescribed } from "../fields.js";
-import { multiline } from "../migrations.js";
 import type { SourceFile } from "../source-file.js";
-import { Code, literal } from "../text.js";
-import { askingToRun, type Body, type BodyScope, callWith } from "./body.js";
+import { callWith, Code, literal, multiline } from "../text.js";
+import type { Body, BodyScope } from "./body.js";
+import { askingToRun } from "./questions.js";
 
 export function sqlBody(tool: SqlTool, { file, context }: BodyScope): Body {
   const { output, one, writes, format } = tool;

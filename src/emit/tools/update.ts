@@ -1,19 +1,17 @@
 import type { UpdateTool } from "../../model/tools/tool.js";
-import { Code, literal, stringLiteral } from "../text.js";
+import { callWith, Code, literal, stringLiteral } from "../text.js";
 import {
-  askingAbout,
   assigned,
   type Body,
   type BodyScope,
-  callWith,
   fromArguments,
   guardOf,
-  linkedOf,
   input,
+  linkedOf,
   recordOutput,
   recordsOf,
-  shownAssignments,
 } from "./body.js";
+import { askingAbout, shownAssignments } from "./questions.js";
 
 export function updateBody(tool: UpdateTool, scope: BodyScope): Body {
   const { key, given, set, emptied, clearable, entity } = tool;

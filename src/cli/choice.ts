@@ -1,0 +1,33 @@
+import { resolve } from "node:path";
+import { CannotRun } from "../diagnostics/diagnostic.js";
+import { portablePath } from "../emit/paths.js";
+import type { Server } from "../model/model.js";
+import { series } from "../runtime/text/wording.js";
+
+export interface SpecOptions {
+  readonly spec?: string | undefined;
+  readonly out?: string | undefined;
+}
+
+export function specsOf({ spec }: SpecOptions): string[] {
+  return spec === undefined ? [] : [spec];
+}
+
+/** The servers of these specs, or all where none is named. */
+export function namedServers(servers: readonly Server[], specs: readonly string[]): Server[] {
+  if (specs.length === 0) return [...servers];
+  const named = specs.map((spec) => {
+    const server = servers.find(({ file }) => file === resolve(spec));
+    if (!server) throw new CannotRun(`${spec} is part of another spec`, "name that one");
+    return server;
+  });
+  return [...new Set(named)];
+}
+
+export function onlyOne<T>(all: readonly T[], serverOf: (item: T) => Server): T {
+  const [first, other] = all;
+  if (!first) throw new CannotRun("the project has no spec", "run `mcpgen init`");
+  if (!other) return first;
+  const specs = all.map((it) => portablePath(process.cwd(), serverOf(it).file));
+  throw new CannotRun("the project has several specs", `name ${series(specs, "or")}`);
+}

@@ -1,0 +1,43 @@
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import type { Server } from "../model/model.js";
+import type { Setting } from "../runtime/store/setting.js";
+import { Code, stringLiteral } from "./text.js";
+
+/** Where a project's files are. Both are absolute, and neither reaches the output. */
+export interface Layout {
+  readonly root: string;
+  readonly out: string;
+}
+
+interface Placed {
+  readonly server: Server;
+  readonly layout: Layout;
+}
+
+export function portablePath(from: string, to: string): string {
+  return relative(from, to).replaceAll(sep, "/");
+}
+
+/** The project's root, as seen from a file in the server's folder. */
+export function rootUrl({ server, layout }: Placed): Code {
+  const root = portablePath(join(layout.out, server.name), layout.root)
+    .split("/")
+    .map(encodeURIComponent)
+    .join("/");
+  return new Code(`new URL(${stringLiteral(`${root || "."}/`)}, import.meta.url)`);
+}
+
+export function databasePath(placed: Placed): Setting {
+  const { storage, name } = placed.server;
+  return storage.path === undefined ? `.data/${name}.db` : fromRoot(placed, storage.path);
+}
+
+/** A spec's paths start at the spec; the server's start at the project root. */
+export function fromRoot({ server, layout }: Placed, path: Setting): Setting {
+  const moved = (it: string) =>
+    isAbsolute(it) || /^[A-Za-z]:[\\/]/.test(it)
+      ? it
+      : portablePath(layout.root, resolve(dirname(server.file), it));
+  if (typeof path === "string") return moved(path);
+  return { env: path.env, ...(path.default !== undefined && { default: moved(path.default) }) };
+}

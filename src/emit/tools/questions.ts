@@ -1,0 +1,54 @@
+import type {
+  Assignment,
+  AuthoredTool,
+  Common,
+  DeleteTool,
+  UpdateTool,
+} from "../../model/tools/tool.js";
+import { nounOf } from "../../runtime/store/table.js";
+import { sourceOf, visibleAssignments } from "../../surface/wording.js";
+import type { SourceFile } from "../source-file.js";
+import { callWith, Code } from "../text.js";
+import { type BodyScope, fromArguments, guardOf, recordsOf, tableOf } from "./body.js";
+
+// What a person is asked before a tool with `confirm` runs.
+
+export function asking(file: SourceFile, action: string, details: object): string {
+  return callWith(file.runtime("tools/question", "question"), [action, details]);
+}
+
+/** The question for a tool that only its own words can explain. */
+export function askingToRun(
+  file: SourceFile,
+  { name, title, description, arguments: given }: AuthoredTool,
+): string {
+  return asking(
+    file,
+    [`Run ${title ?? name}?`, description].filter(Boolean).join(" "),
+    given.length > 0 ? { given: new Code("input") } : {},
+  );
+}
+
+/** A question that shows the record as it is stored. */
+export function askingAbout(
+  tool: UpdateTool | DeleteTool,
+  scope: BodyScope,
+  verb: string,
+  given?: object,
+): string {
+  const record = new Code(
+    `await ${callWith(`${recordsOf(tool, scope)}.get`, [fromArguments(tool.key)], guardOf(tool))}`,
+  );
+  return asking(scope.file, `${verb} this ${nounOf(tool.entity.table)}?`, {
+    table: new Code(tableOf(tool, scope)),
+    record,
+    ...(given && { given }),
+  });
+}
+
+/** The fixed values that a person may be shown. */
+export function shownAssignments({ entity }: Common, set: readonly Assignment[]): object {
+  return Object.fromEntries(
+    visibleAssignments(entity, set).map((it) => [it.name, "value" in it ? it.value : sourceOf(it)]),
+  );
+}

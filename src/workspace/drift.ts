@@ -1,0 +1,39 @@
+import { structuredPatch } from "diff";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { counted, shorten } from "../runtime/text/wording.js";
+import type { Change } from "./changes.js";
+
+const longestDiff = 40;
+
+/** `command` is what would mend it. */
+export function driftOf(change: Change, command: string): Diagnostic {
+  return { ...describe(change), location: { file: change.file }, hint: `run \`${command}\`` };
+}
+
+function describe({ before, after, isHistory }: Change): Diagnostic {
+  if (isHistory)
+    return {
+      code: "missing-migration",
+      message: "the stored shape has changed, and this is not written yet",
+    };
+  if (before === undefined) return { code: "missing-file", message: "the file is missing" };
+  if (after === undefined)
+    return { code: "stale-file", message: "the file belongs to nothing in the specs any more" };
+  return {
+    code: "changed-file",
+    message: "the file (-) differs from what the spec gives (+)",
+    diff: diffOf(before, after),
+  };
+}
+
+function diffOf(before: string, after: string): string {
+  const patch = structuredPatch("", "", before, after, "", "", { context: 2, maxEditLength: 2000 });
+  if (!patch) return "The differences are too many to show.";
+  const lines = patch.hunks.flatMap((hunk) => [
+    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
+    ...hunk.lines,
+  ]);
+  const rest =
+    lines.length > longestDiff ? [`… and ${counted(lines.length - longestDiff, "more line")}`] : [];
+  return [...lines.slice(0, longestDiff).map((line) => shorten(line, 1200)), ...rest].join("\n");
+}
