@@ -26,10 +26,16 @@ export function cautions(root: string): string[] {
   const isIgnored =
     spawnSync("git", ["check-ignore", "--quiet", "generated/manifest.json"], { cwd: root })
       .status === 0;
-  return isIgnored
-    ? [
-        ...older,
-        "Git ignores generated/. Take it out of .gitignore, or CI will have nothing to check.",
-      ]
-    : older;
+  // Given no paths, these two take every test file in the package for theirs.
+  const test = isObject(manifest["scripts"]) ? String(manifest["scripts"]["test"]) : "";
+  const runner = /\b(jest|node --test)(?: +--\S+)* *(?:$|&&)/.exec(test)?.[1];
+  return [
+    ...older,
+    ...(isIgnored
+      ? ["Git ignores generated/. Take it out of .gitignore, or CI will have nothing to check."]
+      : []),
+    ...(runner === undefined
+      ? []
+      : [`The contract tests need vitest. Keep \`${runner}\` out of generated/, or it may fail.`]),
+  ];
 }

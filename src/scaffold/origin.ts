@@ -23,7 +23,7 @@ export function remoteOrigin(folder: string): string | undefined {
   if (resolved === undefined || /^https?:.*\/mcpgen\/-\/mcpgen-/.test(resolved))
     return `^${ownPackage.version}`;
   // A password in the address must not reach a committed file.
-  return /^(?:git|https?:)/.test(resolved) && !/\/\/[^/]*:[^/]*@/.test(resolved)
+  return /^(?:git(?!\+file:)|https?:)/.test(resolved) && !/\/\/[^/]*:[^/]*@/.test(resolved)
     ? resolved
     : undefined;
 }

@@ -85,9 +85,10 @@ test("in an existing app it adds to the package, overwrites nothing, and can run
   expect(app.read("specs/hr.yaml")).toContain("name: staff");
 });
 
-test("it warns of an old dependency, and of a generated folder that git ignores", async () => {
+test("it warns of an old dependency, of a generated folder that git ignores, and of a greedy test runner", async () => {
   const app = new Project({
-    "package.json": '{ "devDependencies": { "vitest": "^1.6.0" } }',
+    "package.json":
+      '{ "scripts": { "test": "jest --ci" }, "devDependencies": { "vitest": "^1.6.0" } }',
     ".gitignore": "generated/",
   });
   await run("git", ["init"], { cwd: app.root });
@@ -95,6 +96,7 @@ test("it warns of an old dependency, and of a generated folder that git ignores"
   expect(stderr.match(/^Warning: .{25}/gm)).toEqual([
     "Warning: The package has vitest ^1",
     "Warning: Git ignores generated/. T",
+    "Warning: The contract tests need v",
   ]);
 });
 
@@ -114,6 +116,7 @@ test.for([
   ],
   ["https://example.com/mcpgen/-/mcpgen-0.1.0.tgz", `^${ownVersion}`],
   ["git+https://me:secret@example.com/mcpgen.git", undefined],
+  ["git+file:///src/mcpgen#abc", undefined],
   ["file:../mcpgen-0.1.0.tgz", undefined],
 ])("installed from %s, a project depends on %s", ([resolved, range]) => {
   const app = new Project();
