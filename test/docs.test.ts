@@ -1,38 +1,10 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { compile } from "./support/compile.js";
+import { blocks, pages } from "./support/manual.js";
 import { fixture, Project, run } from "./support/project.js";
 import { serve, tsx } from "./support/server.js";
-
-const pages = [
-  "README.md",
-  "CONTRIBUTING.md",
-  ...readdirSync("docs").map((name) => `docs/${name}`),
-];
-
-function blocks(page, language) {
-  return [...fixture(page).matchAll(/^```(\w*)\n(.*?)^```$/gms)]
-    .filter(([, it]) => it === language)
-    .map(([, , text]) => text);
-}
-
-test("the tutorial's commands print what it says", async () => {
-  const page = "docs/tutorial.md";
-  const project = new Project({
-    "specs/library.yaml": blocks(page, "yaml")[0],
-    "specs/books.csv": blocks(page, "csv")[0],
-  });
-  const steps = blocks(page, "console")[0].split("$ npx mcpgen ").slice(1);
-  expect(steps).toHaveLength(4);
-  for (const step of steps) {
-    const [command, ...printed] = step.split("\n");
-    const args = command
-      .replace(" | cat", "")
-      .match(/'[^']*'|\S+/g)
-      .map((word) => word.replaceAll("'", ""));
-    expect((await project.mcpgen(args)).output).toContain(printed.join("\n"));
-  }
-});
 
 test("the README's spec generates, and the manual's use of the store compiles and runs", async () => {
   const project = await new Project({
@@ -58,9 +30,11 @@ test("the manual's custom tool and hook compile and work", async () => {
     "specs/data/employees.csv": fixture("specs/data/employees.csv"),
   }).generate();
   expect(await project.typecheck()).toMatchObject({ status: 0, output: "" });
-  const hr = await serve(project, "hr");
-  expect(await hr.call("give_raise", { position: "Менеджер", percent: 10 })).toEqual({ raised: 1 });
-  expect(await hr.failure("update_salary", { employee_id: 2, salary: 65_999 })).toBe(
+  const server = await serve(project, "hr");
+  expect(await server.call("give_raise", { position: "Менеджер", percent: 10 })).toEqual({
+    raised: 1,
+  });
+  expect(await server.failure("update_salary", { employee_id: 2, salary: 65_999 })).toBe(
     "forbidden: A salary cannot be lowered.",
   );
 });
@@ -86,6 +60,57 @@ test("the manual's resources and prompt fit the travel example", async () => {
     { content: { text: "Write a dry review of this hotel." } },
   ]);
 });
+
+const hr = fixture("specs/hr.yaml")
+  .replace("name: hr", "name: s")
+  .replace(/.*data: data.*\n/, "");
+const indented = (text, depth) => text.replace(/^(?=.)/gm, " ".repeat(depth));
+const withEntities = (entities) => `mcpgen: 1\nname: s\nentities:\n${indented(entities, 2)}`;
+const hotels = `${withEntities("hotel:\n  fields: { name: string, city: string, price: { fields: { low: { type: number, unit: EUR } } } }")}
+tools:
+  search_hotels:
+    search: hotel
+`;
+const whole = (spec) => spec.replace(/^name: .*/m, "name: s");
+
+/** For each YAML block of a page, the spec that it is a part of; or what else covers it. */
+const specsAround = {
+  "README.md": ["above"],
+  "docs/cheap-tools.md": [(budget) => hr + budget],
+  "docs/ci.md": ["a step of a GitHub workflow, and no spec"],
+  "docs/extending.md": ["above"],
+  "docs/http-tools.md": [whole],
+  "docs/lint-rules.md": [(lint) => withEntities("edge: { fields: { weight: number } }\n") + lint],
+  "docs/resources-and-prompts.md": ["above", "above"],
+  "docs/security.md": [whole],
+  "docs/serving.md": [
+    (tools) => withEntities("order: { fields: { status: { enum: [paid, refunded] } } }\n") + tools,
+  ],
+  "docs/spec.md": [
+    (fields) =>
+      withEntities(
+        `department: { fields: { name: string } }\nemployee:\n  fields:\n${indented(fields, 4)}`,
+      ),
+    (filters) => hotels + indented(filters, 4),
+    (tool) => hr + indented(tool, 2),
+    (examples) => hotels + indented(examples, 4),
+  ],
+  "docs/storage.md": [(storage) => hr + storage],
+  "docs/tutorial.md": ["the slow test follows the tutorial"],
+};
+
+test.for(pages.filter((page) => blocks(page, "yaml").length > 0))(
+  "the specs in %s compile",
+  async (page) => {
+    const parts = blocks(page, "yaml");
+    expect(specsAround[page]).toHaveLength(parts.length);
+    for (const [index, around] of specsAround[page].entries()) {
+      if (typeof around === "string") continue;
+      const { reports, findings } = await compile(around(parts[index]));
+      expect(findings.filter((_, at) => reports[at].severity === "error")).toEqual([]);
+    }
+  },
+);
 
 test("the tour quotes the generated tool", () => {
   const file = fixture("generated/hr/tools/update-salary.ts");
