@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 import yargs from "yargs";
 import { hideBin } from "yargs/helpers";
-import { CannotRun } from "../diagnostics/diagnostic.js";
 import { ownVersion } from "../workspace/version.js";
 import { fail } from "./lazily.js";
 import { addGeneratingCommands } from "./usage/generating.js";
@@ -18,6 +17,9 @@ const groups = [
   addWorkbenchCommand,
 ];
 
+// The build joins this file's imports into it, so a `CannotRun` of theirs would be a class apart.
+class Misuse extends Error {}
+
 const repeatable = ["_", "specs", "allow-drop", "allowDrop", "only", "exclude"];
 
 const cli = groups
@@ -29,6 +31,8 @@ const cli = groups
   .version(ownVersion)
   .alias("help", "h")
   .locale("en")
+  // As in the English file of yargs, which the build leaves out.
+  .updateStrings({ "Implications failed:": "Missing dependent arguments:" })
   .demandCommand(1, "name a command")
   .strictCommands()
   .strict()
@@ -39,11 +43,12 @@ const cli = groups
     return repeated === undefined || `--${repeated} is given twice`;
   })
   .fail((message, error: unknown) => {
-    throw message ? new CannotRun(message.replace(/\s*\n\s*/g, " "), "see `mcpgen --help`") : error;
+    throw message ? new Misuse(message.replace(/\s*\n\s*/g, " ")) : error;
   });
 
 try {
   await cli.parseAsync();
 } catch (error) {
-  await fail(error);
+  const { CannotRun } = await import("../diagnostics/diagnostic.js");
+  await fail(error instanceof Misuse ? new CannotRun(error.message, "see `mcpgen --help`") : error);
 }

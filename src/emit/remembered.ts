@@ -1,4 +1,4 @@
-/** The results for a spec of a hundred entities take about a tenth of this. */
+/** The results for a spec of a hundred entities take about a sixth of this. */
 const usualLimit = 32_000_000;
 
 function onlyData(_: string, value: unknown): unknown {
