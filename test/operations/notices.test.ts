@@ -18,7 +18,7 @@ test("on PostgreSQL, a subscriber hears its own server's write, and only of its 
   await server.call("update_entry", { entry_id: 2, amount: 5 });
   expect(await server.updates(1)).toEqual(["entry://2"]);
   await server.reset();
-  expect(await server.call("book", { label: "c" })).toEqual({ id: 3 });
+  expect(await server.call("book", { label: "c" })).toEqual({ id: 3, pid: process.pid });
 });
 
 /** The connections that listen on a store's channel, or what `column` makes of each. */

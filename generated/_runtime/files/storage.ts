@@ -6,10 +6,10 @@ import { json } from "../data/json.js";
 import { messageOf, StartError, ToolError } from "../errors.js";
 import { log } from "../log.js";
 import { memoryStorage } from "../sqlite/storage.js";
+import type { Change } from "../store/change.js";
 import type {
   Answer,
   Authored,
-  Change,
   Connection,
   Sql,
   SqlValue,

@@ -6,7 +6,7 @@ import type { Prompt } from "../resources/prompt.js";
 import { unlessAborted } from "../signals.js";
 import { textOf } from "../values/json.js";
 import { asProtocolError, unknownName } from "./failures.js";
-import { Incoming } from "./request.js";
+import { askedIn, Incoming } from "./request.js";
 import type { Seat } from "./seat.js";
 
 /** The protocol's own limit. */
@@ -21,7 +21,9 @@ async function answer<T, Store extends object>(
   uri?: string,
 ): Promise<T> {
   try {
-    return await new Incoming(seat, context).run((signal) => unlessAborted(signal, work()));
+    return await new Incoming(seat, askedIn(context)).run((signal) =>
+      unlessAborted(signal, work()),
+    );
   } catch (error) {
     throw asProtocolError(error, uri);
   }

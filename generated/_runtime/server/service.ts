@@ -71,7 +71,7 @@ export class Service<Store extends object> {
 
   /** Gives `work` a signal that also aborts when its time is up, and counts it as in flight. */
   async timed<T>(
-    cancelled: AbortSignal,
+    onCancel: (cancel: () => void) => void,
     advice: string,
     work: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
@@ -80,7 +80,7 @@ export class Service<Store extends object> {
     const abort = (reason: string) => () =>
       controller.abort(new ToolError("unavailable", `The call ${reason}. ${advice}`));
     const timer = setTimeout(abort(`took longer than ${timeoutMs} ms`), timeoutMs);
-    cancelled.addEventListener("abort", abort("was cancelled"), { once: true });
+    onCancel(abort("was cancelled"));
     const running = work(controller.signal);
     this.#inFlight.add(running);
     try {

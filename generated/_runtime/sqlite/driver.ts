@@ -5,20 +5,19 @@ import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { type CompiledQuery, createQueryId, SqliteQueryCompiler } from "kysely";
 import { messageOf, StartError, ToolError } from "../errors.js";
+import { Memo } from "../memo.js";
 import { brokenConstraint, brokenRule } from "../store/constraints.js";
 import type { Answer, Authored, Sql, SqlValue } from "../store/database.js";
 import type { Driver } from "../store/transaction.js";
 import { isObject } from "../values/json.js";
 import { addFunctions, sqliteDialect } from "./dialect.js";
 
-const mostPrepared = 500;
-
 /** A database file, or one in memory when there is no path. */
 export class SqliteDriver implements Driver {
   dialect = sqliteDialect;
   readonly native: Sqlite.Database;
   readonly #compiler = new SqliteQueryCompiler();
-  readonly #prepared = new Map<string, Sqlite.Statement<unknown[], SqlValue[]>>();
+  readonly #prepared = new Memo<Sqlite.Statement<unknown[], SqlValue[]>>(500);
 
   constructor(path?: string, { readonly = false } = {}) {
     refuseCrashingDriver();
@@ -37,9 +36,7 @@ export class SqliteDriver implements Driver {
 
   query(statement: Sql): SqlValue[][] {
     const { sql: text, parameters } = this.compile(statement);
-    const prepared = this.#prepared.get(text) ?? this.native.prepare<unknown[], SqlValue[]>(text);
-    if (this.#prepared.size >= mostPrepared) this.#prepared.clear();
-    this.#prepared.set(text, prepared);
+    const prepared = this.#prepared.get(text, () => this.native.prepare(text));
     if (prepared.reader) return prepared.raw().all(parameters);
     prepared.run(parameters);
     return [];

@@ -41,7 +41,7 @@ function bound(
   if (text === undefined) throw new Error(`${name} has no SQL for ${dialect.name}`);
   const parts = splitAtParameters(text).map((part, at) => {
     const field = at % 2 === 1 ? fields[part] : undefined;
-    return field ? dialect.parameter(field, toColumn(field, input[part])) : sql.raw(part);
+    return field ? dialect.parameter(field, sql.val(toColumn(field, input[part]))) : sql.raw(part);
   });
   return sql.join(parts, sql``);
 }

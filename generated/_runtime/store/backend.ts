@@ -3,7 +3,7 @@ import { type Call, noCall } from "../context.js";
 import { ToolError } from "../errors.js";
 import { unlessAborted } from "../signals.js";
 import { isObject } from "../values/json.js";
-import type { Change } from "./database.js";
+import type { Change } from "./change.js";
 import type { AroundCall } from "./hooks.js";
 import type { StoreOptions } from "./options.js";
 import type { Table } from "./table.js";

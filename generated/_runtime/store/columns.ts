@@ -2,6 +2,7 @@
 import { sql } from "kysely";
 import type { Rule, Rules } from "../access/rules.js";
 import { ToolError } from "../errors.js";
+import { Memo } from "../memo.js";
 import type { Field } from "../values/field.js";
 import type { Json, Values } from "../values/json.js";
 import { linksIn, stepsAlong } from "../values/paths.js";
@@ -19,6 +20,7 @@ export class Columns {
   /** The caller's, on this table. */
   readonly rule: Rule | undefined;
   protected readonly rules: Rules | undefined;
+  readonly #fields = new Memo<Field>(1000);
   readonly #aliases = new Map<string, string>();
 
   constructor(table: Table, dialect: Dialect, rules?: Rules) {
@@ -31,7 +33,7 @@ export class Columns {
   }
 
   field(path: string): Field {
-    return fieldIn(this.table, path);
+    return this.#fields.get(path, () => fieldIn(this.table, path));
   }
 
   /** Those of the paths that the caller may see. Default: the table's own fields. */
@@ -53,6 +55,7 @@ export class Columns {
 
   /** The path of the column that a path's value is in, or is a part of. */
   columnPath(path: string): string {
+    if (!path.includes(".")) return path;
     return path
       .split(".")
       .slice(0, linksIn(this.table.fields, path) + 1)

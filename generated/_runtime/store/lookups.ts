@@ -2,6 +2,7 @@
 import { sql } from "kysely";
 import { isOutsideBy, outside } from "../access/rights.js";
 import { ToolError } from "../errors.js";
+import { memos } from "../memo.js";
 import { quote, series } from "../text/wording.js";
 import type { Values } from "../values/json.js";
 import type { Database, Sql } from "./database.js";
@@ -9,6 +10,7 @@ import { allOf, type Expressions } from "./expressions.js";
 import type { AnyCondition, Guard, Linked } from "./repository.js";
 import { conditionsText } from "./scope.js";
 import { argumentName, nounOf, type Table, uniqueGroups } from "./table.js";
+import { hole, template } from "./template.js";
 
 export function matchingKey(on: Expressions, key: Values): Sql {
   const names = Object.keys(key).filter((name) => key[name] !== undefined);
@@ -19,6 +21,25 @@ export function matchingKey(on: Expressions, key: Values): Sql {
   return allOf(on.conditions(names.map((name) => [name, "eq", key[name]])));
 }
 
+const readings = memos<ReturnType<typeof reading>>();
+
+function reading(
+  on: Expressions,
+  paths: readonly string[],
+  narrowing: readonly string[],
+  locks: boolean,
+) {
+  const linked = on.visible(paths).map((path) => on.columnPath(path));
+  const names = [...new Set([...on.visible(), ...linked])];
+  const rows = on.rows([...linked, ...narrowing], [hole(0)]);
+  return {
+    select: template(
+      sql`select ${on.selection(names)} ${rows} ${locks ? on.dialect.lock(on.from) : sql``}`,
+    ),
+    decode: on.decoder(names),
+  };
+}
+
 /** Inside a transaction, the record is locked until it ends. */
 export async function readRecord(
   database: Database,
@@ -27,12 +48,11 @@ export async function readRecord(
   options: Guard<AnyCondition> & Linked,
 ): Promise<Values> {
   const { where = [], version } = options;
-  const linked = on.visible(options.with ?? []).map((path) => on.columnPath(path));
-  const names = [...new Set([...on.visible(), ...linked])];
-  const [row] = await database.query(sql`
-    select ${on.selection(names)}
-    ${on.rows([...linked, ...where.map(([path]) => path)], [matchingKey(on, key), ...on.conditions(where)])}
-    ${"changes" in database ? on.dialect.lock(on.from) : sql``}`);
+  const shape = [options.with ?? [], where.map(([path]) => path), "changes" in database] as const;
+  const { select, decode } = readings(on, JSON.stringify(shape), () => reading(on, ...shape));
+  const [row] = await database.query(
+    select(allOf([matchingKey(on, key), ...on.conditions(where)])),
+  );
   const noun = nounOf(on.table);
   if (!row) {
     const scope = conditionsText(on.table, where);
@@ -42,7 +62,7 @@ export async function readRecord(
     );
   }
 
-  const record = on.decoder(names)(row);
+  const record = decode(row);
   const [name] = Object.entries(on.table.fields).find(([, { auto }]) => auto === "version") ?? [];
   if (name !== undefined && version !== undefined && record[name] !== version) {
     throw new ToolError(

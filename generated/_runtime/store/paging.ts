@@ -6,13 +6,19 @@ import { decodeCursor, encodeCursor } from "./cursor.js";
 import type { Sql, SqlValue } from "./database.js";
 import type { Expressions } from "./expressions.js";
 
-/** Where a page starts, in what order it runs, and how to go on from it. */
-export interface Paging {
+/** In what order a search runs. */
+export interface Ordering {
   /** What `cursorAfter` reads from a row: paths of its record, and further expressions. */
   readonly paths: readonly string[];
   readonly marks: readonly Sql[];
-  readonly conditions: readonly Sql[];
   readonly order: Sql;
+  /** `search` identifies the conditions, so that a cursor cannot be used with others. */
+  pageAt(search: string, cursor: string | undefined): Paging;
+}
+
+/** Where a page starts, and how to go on from it. */
+interface Paging {
+  readonly conditions: readonly Sql[];
   readonly offset: number;
   cursorAfter(count: number, record: Values, marks: SqlValue[]): string;
 }
@@ -28,8 +34,7 @@ interface Step extends Sorting {
   readonly operand: (position: Json) => Sql;
 }
 
-/** `search` identifies the conditions, so that a cursor cannot be used with others. */
-export function paging(on: Expressions, search: string, sort?: string, cursor?: string): Paging {
+export function ordering(on: Expressions, sort?: string): Ordering {
   const { key } = on.table;
   const sorted =
     sort === undefined ? [] : [{ path: sort.replace(/^-/, ""), descending: sort.startsWith("-") }];
@@ -42,31 +47,39 @@ export function paging(on: Expressions, search: string, sort?: string, cursor?: 
     ({ column, descending, nulls }) =>
       sql`${column} ${sql.raw((descending ? "desc" : "asc") + (nulls ? ` nulls ${nulls}` : ""))}`,
   );
-  const identity = JSON.stringify([on.table.name, search, sortings]);
+  const identityOf = (search: string) => JSON.stringify([on.table.name, search, sortings]);
   if (key.length === 0) {
-    const [skipped] = cursor ? decodeCursor(identity, cursor, 1) : [];
-    const offset = typeof skipped === "number" && Number.isSafeInteger(skipped) ? skipped : 0;
     return {
       paths: [],
       marks: [],
-      conditions: [],
       order: sql.join([...terms, on.foreign?.order ?? on.dialect.insertionOrder(on.from)]),
-      offset,
-      cursorAfter: (count) => encodeCursor(identity, [offset + count]),
+      pageAt(search, cursor) {
+        const [skipped] = cursor ? decodeCursor(identityOf(search), cursor, 1) : [];
+        const offset = typeof skipped === "number" && Number.isSafeInteger(skipped) ? skipped : 0;
+        return {
+          conditions: [],
+          offset,
+          cursorAfter: (count) => encodeCursor(identityOf(search), [offset + count]),
+        };
+      },
     };
   }
   const paths = on.foreign ? [] : steps.map(({ path }) => path);
   return {
     paths,
     marks: on.foreign ? steps.map(({ column }) => column) : [],
-    conditions: cursor ? [after(steps, decodeCursor(identity, cursor, steps.length))] : [],
     order: sql.join(terms),
-    offset: 0,
-    cursorAfter: (_, record, marks) =>
-      encodeCursor(identity, [
-        ...paths.map((path) => valueAt(record, path) ?? null),
-        ...marks.map(positionOf),
-      ]),
+    pageAt: (search, cursor) => ({
+      conditions: cursor
+        ? [after(steps, decodeCursor(identityOf(search), cursor, steps.length))]
+        : [],
+      offset: 0,
+      cursorAfter: (_, record, marks) =>
+        encodeCursor(identityOf(search), [
+          ...paths.map((path) => valueAt(record, path) ?? null),
+          ...marks.map(positionOf),
+        ]),
+    }),
   };
 }
 

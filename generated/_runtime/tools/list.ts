@@ -55,6 +55,8 @@ export function fittedList(
   };
 
   const entries = records.map(entryOf);
+  const whole = result(entries);
+  if (sizeOf(whole) <= room) return whole;
   for (let count = countThatFits(entries, room); count > 0; count--) {
     const candidate = result(entries.slice(0, count));
     if (sizeOf(candidate) <= room) return candidate;

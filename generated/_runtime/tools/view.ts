@@ -19,7 +19,7 @@ export class View {
   /** By path, and as they are shown. */
   readonly fields: Fields;
 
-  readonly #stored: Fields;
+  readonly #stored: readonly [path: string, field: Field][];
   readonly #named: boolean;
   readonly #isUnmanaged: boolean;
 
@@ -27,10 +27,9 @@ export class View {
   constructor(table: Table, paths: readonly string[] | undefined, named: boolean) {
     const chosen = paths?.map((path) => [path, fieldIn(table, path)] as const);
     this.#named = named;
-    this.#stored = withoutHidden(chosen ? Object.fromEntries(chosen) : table.fields);
-    this.fields = mapFields(this.#stored, (field) =>
-      this.#isWhole(field) ? field : withSizes(field),
-    );
+    const stored = withoutHidden(chosen ? Object.fromEntries(chosen) : table.fields);
+    this.#stored = Object.entries(stored);
+    this.fields = mapFields(stored, (field) => (this.#isWhole(field) ? field : withSizes(field)));
     this.#isUnmanaged = table.isUnmanaged ?? false;
   }
 
@@ -47,12 +46,14 @@ export class View {
   }
 
   show(record: Values): Values {
-    return mapFields(this.#stored, (field, path) => {
+    const shown: Values = {};
+    for (const [path, field] of this.#stored) {
       const value = valueAt(record, path);
-      const plain =
-        value === undefined || !(field.fields || field.type === "bytes") || this.#isWhole(field);
-      return plain ? value : mapScalars(field, value, sized);
-    });
+      if (value === undefined) continue;
+      const isPlain = !(field.fields || field.type === "bytes") || this.#isWhole(field);
+      shown[path] = isPlain ? value : mapScalars(field, value, sized);
+    }
+    return shown;
   }
 
   #isWhole(field: Field): boolean {

@@ -61,6 +61,14 @@ export class Gate<Store extends object> {
     return response;
   }
 
+  /** Nothing for a caller whom `admit` refuses. */
+  async seatOf(authorization: string | undefined): Promise<Seat<Store> | undefined> {
+    const result = await this.#authenticator?.check(authorization);
+    return result && "identity" in result
+      ? this.#service.seatFor(result.identity)
+      : this.#anonymous;
+  }
+
   /** Tells a client where to get a token. `url` is that of the metadata. */
   metadata(url: URL): Response {
     const tokens = this.#authenticator?.tokens;

@@ -35,12 +35,10 @@ export function httpHandler<Store extends object>(
   service: Service<Store>,
   options: HttpOptions = {},
   gate = new Gate(service),
+  sessions = new Sessions(options),
 ): HttpHandler {
   const refusalOf = guard(options);
-  const [sessions, listens] = [
-    new Sessions(options),
-    new Listens(options.maxSessions ?? defaultMaxSessions),
-  ];
+  const listens = new Listens(options.maxSessions ?? defaultMaxSessions);
   const seats = new WeakMap<AuthInfo, Seat<Store>>();
   // It serves the revision without sessions, and an older client's single request without one.
   const stateless = createMcpHandler(({ authInfo }) => {

@@ -7,6 +7,7 @@ import {
   type RequestId,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
+import { DirectCalls } from "../server/direct.js";
 import { isObject } from "../values/json.js";
 import { errorResponse, untilEnded } from "./responses.js";
 
@@ -36,6 +37,8 @@ export interface Visit {
 /** One client that began with `initialize`. */
 class Session extends WebStandardStreamableHTTPServerTransport {
   owner: Owner = { id: undefined, sight: "" };
+  server: McpServer | undefined;
+  readonly direct = new DirectCalls();
   /** Requests and streams that are open. */
   busy = 0;
   expiry: NodeJS.Timeout | undefined;
@@ -53,10 +56,18 @@ class Session extends WebStandardStreamableHTTPServerTransport {
     else await super.send(message, options);
   }
 
-  /** No more is held than is subscribed to, even for a client that never listens. */
-  dropUnsubscribed(body: unknown): void {
-    for (const { method, params } of [body].flat().filter(isObject))
+  override close(): Promise<void> {
+    this.direct.cancel();
+    return super.close();
+  }
+
+  heed(body: unknown): void {
+    for (const message of [body].flat().filter(isObject)) {
+      const { method, params } = message;
+      this.direct.heed(message);
+      // No more is held than is subscribed to, even for a client that never listens.
       if (method === "resources/unsubscribe" && isObject(params)) this.#held.delete(params["uri"]);
+    }
   }
 
   async listening(isListening: boolean): Promise<void> {
@@ -106,7 +117,7 @@ export class Sessions {
     const id = `${this.#replica}.${randomUUID()}`;
     const session = Object.assign(
       new Session({ sessionIdGenerator: () => id, onsessionclosed: () => this.#forget(id) }),
-      { owner },
+      { owner, server },
     );
     this.#open.set(id, session);
     await server.connect(session);
@@ -115,21 +126,33 @@ export class Sessions {
     return response;
   }
 
-  async handle(id: string, { request, owner, expiresAt, options }: Visit): Promise<Response> {
+  /** The session, if it is this owner's. It is in use until `leave` is called. */
+  enter(id: string, owner: Owner): { session: Session; leave: () => void } | undefined {
     const session = this.#open.get(id);
     if (!session || session.owner.id !== owner.id || session.owner.sight !== owner.sight)
-      return errorResponse(404, -32001, "The session has ended. Start another with initialize.");
+      return undefined;
     this.#forget(id);
     this.#open.set(id, session);
     session.busy++;
+    const leave = () => {
+      if (--session.busy === 0 && this.#open.has(id))
+        session.expiry = setTimeout(() => void this.#end(id), this.#idleMs).unref();
+    };
+    return { session, leave };
+  }
+
+  async handle(id: string, { request, owner, expiresAt, options }: Visit): Promise<Response> {
+    const entered = this.enter(id, owner);
+    if (!entered)
+      return errorResponse(404, -32001, "The session has ended. Start another with initialize.");
+    const { session, leave } = entered;
     const response = await session.handleRequest(request, options);
-    session.dropUnsubscribed(options.parsedBody);
+    if (response.ok) session.heed(options.parsedBody);
     const isStream = request.method === "GET" && response.ok;
     if (isStream) await session.listening(true);
     return untilEnded(response, request, isStream ? expiresAt : undefined, () => {
       if (isStream) void session.listening(false);
-      if (--session.busy === 0 && this.#open.has(id))
-        session.expiry = setTimeout(() => void this.#end(id), this.#idleMs).unref();
+      leave();
     });
   }
 

@@ -67,6 +67,7 @@ export function fieldAt(fields: Fields, path: string): Field {
 
 /** A record holds what it has of a referred one under dotted names: `"department.name"`. */
 export function valueAt(record: Values, path: string): Json | undefined {
+  if (!path.includes(".")) return record[path];
   const names = path.split(".");
   const length =
     names

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { messageOf, StartError } from "../errors.js";
 import { log } from "../log.js";
 import { projectRoot } from "../root.js";
-import type { Change } from "../store/database.js";
+import type { Change } from "../store/change.js";
 import { type Setting, valueOfSetting } from "../store/setting.js";
 import type { Table } from "../store/table.js";
 import { shorten } from "../text/wording.js";

@@ -1,3 +1,4 @@
+import { Memo } from "../memo.js";
 import type { AnyCondition, Operator } from "../store/repository.js";
 import type { Table } from "../store/table.js";
 import { type Field, operandOf } from "../values/field.js";
@@ -24,7 +25,26 @@ export type Rules = (table: Table) => Rule;
 
 const nothing: Grant = { can: [] };
 
-export function rulesOf({ roles = [], claims }: Identity): Rules {
+/** Callers with the same roles, and the same values of the claims that are read, get the same rules. */
+export function rulebook(tables: readonly Table[]): (caller: Identity) => Rules {
+  const known = new Memo<Rules>();
+  const conditions = tables
+    .flatMap(({ access = {} }) => Object.values(access))
+    .flatMap(({ where = [] }) => where);
+  const names = [...new Set(conditions.flatMap((it) => claimIn(it) ?? []))];
+  return ({ roles = [], claims }) => {
+    const read = Object.fromEntries(names.map((name) => [name, claimAt(claims, name)]));
+    return known.get(JSON.stringify([roles, read]), () =>
+      rulesOf(structuredClone({ roles, claims: read })),
+    );
+  };
+}
+
+function claimIn([, , operand]: AnyCondition): string | undefined {
+  return isValues(operand) && typeof operand["claim"] === "string" ? operand["claim"] : undefined;
+}
+
+function rulesOf({ roles = [], claims }: Identity): Rules {
   const known = new Map<Table, Rule>();
   return (table) => {
     const {
@@ -48,10 +68,10 @@ function withClaim(
   table: Table,
   claims: Identity["claims"],
 ): AnyCondition[] {
-  const [path, operator, operand] = condition;
-  if (!isValues(operand) || typeof operand["claim"] !== "string") return [condition];
+  const [[path, operator], claim] = [condition, claimIn(condition)];
+  if (claim === undefined) return [condition];
   const field: Field = operandOf(fieldAt(table.fields, path));
-  const given = [claimAt(claims, operand["claim"])].flat();
+  const given = [claimAt(claims, claim)].flat();
   const values = given.flatMap((it): Json[] => {
     const value = it === "" ? undefined : parseScalar(field, it);
     return value === undefined ? [] : [value];

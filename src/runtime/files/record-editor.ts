@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { matcherFor } from "../data/names.js";
 import type { DataRead } from "../data/records.js";
-import type { Change } from "../store/database.js";
+import type { Change } from "../store/change.js";
 import type { Table } from "../store/table.js";
 import { identityOf } from "../values/compare.js";
 import { type Field, type Fields, isNumeric } from "../values/field.js";

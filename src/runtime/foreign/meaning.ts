@@ -68,6 +68,8 @@ function countedTime(text: string): string | undefined {
 
 /** For a result: by its meaning where it has one, and otherwise as it is stored, so that nothing is hidden. */
 export function shownValue(field: Field, stored: Stored): Json | undefined {
+  if (!field.list && isTidy(field, stored))
+    return typeof stored === "string" ? stored : Number(stored) + 0;
   if (typeof stored === "string" && stored.trim() === "" && (field.list || !isFreeText(field)))
     return undefined;
   if (!isStoredAsJson(field)) return meaningOf(field, stored) ?? asStored(field, stored);
@@ -77,6 +79,15 @@ export function shownValue(field: Field, stored: Stored): Json | undefined {
   if (!field.list || field.fields || field.type === "json" || !Array.isArray(parsed))
     return fromColumn(field, JSON.stringify(parsed));
   return parsed.map((item) => (item === null ? item : (meaningOf(field, textOf(item)) ?? item)));
+}
+
+/** Most values are, and need no parsing. */
+function isTidy(field: Field, stored: Stored): boolean {
+  if (typeof stored === "string") return isFreeText(field);
+  if (typeof stored === "number") return field.type === "number" && Number.isFinite(stored);
+  return (
+    typeof stored === "bigint" && field.type === "integer" && Number.isSafeInteger(Number(stored))
+  );
 }
 
 function asStored(field: Field, stored: Stored): Json {

@@ -2,10 +2,10 @@ import { sql } from "kysely";
 import pg from "pg";
 import { ToolError } from "../errors.js";
 import { log } from "../log.js";
+import type { Change } from "../store/change.js";
 import type {
   Answer,
   Authored,
-  Change,
   Connection,
   Sql,
   SqlValue,

@@ -1,10 +1,30 @@
 import { randomUUID } from "node:crypto";
-import { ProtocolError, type ServerContext } from "@modelcontextprotocol/server";
+import { type Notification, ProtocolError, type ServerContext } from "@modelcontextprotocol/server";
 import { retryAdvice, ToolError } from "../errors.js";
 import { type Logger, logger } from "../log.js";
 import type { Tool } from "../tools/tool.js";
 import { Unanswered } from "./confirmation.js";
 import type { Seat } from "./seat.js";
+
+/** What the server needs of a request, by whichever way it has come. */
+export interface Asked {
+  readonly method: string;
+  readonly meta: Readonly<Record<string, unknown>> | undefined;
+  readonly header: (name: string) => unknown;
+  readonly onCancel: (cancel: () => void) => void;
+  readonly notify: (notification: Notification) => void;
+}
+
+export function askedIn({ mcpReq, http }: ServerContext): Asked {
+  return {
+    method: mcpReq.method,
+    meta: mcpReq._meta,
+    header: (name) => http?.req?.headers.get(name),
+    onCancel: (cancel) => mcpReq.signal.addEventListener("abort", cancel, { once: true }),
+    // A client that has gone cannot be told, and that is no reason to fail the call.
+    notify: (notification) => void mcpReq.notify(notification).catch(() => undefined),
+  };
+}
 
 /** One request that reaches the store or an API: counted, timed, traced and logged. */
 export class Incoming<Store extends object> {
@@ -12,21 +32,26 @@ export class Incoming<Store extends object> {
   readonly id: string;
   readonly log: Logger;
   readonly #seat: Seat<Store>;
-  readonly #context: ServerContext;
+  readonly #asked: Asked;
   readonly #tool: Tool<Store> | undefined;
 
-  constructor(seat: Seat<Store>, context: ServerContext, tool?: Tool<Store>) {
-    const given = context.http?.req?.headers.get("x-request-id") ?? "";
-    this.id = /^[\w.:-]{1,128}$/.test(given) ? given : randomUUID().slice(-12);
+  constructor(seat: Seat<Store>, asked: Asked, tool?: Tool<Store>) {
+    const given = asked.header("x-request-id");
+    this.id =
+      typeof given === "string" && /^[\w.:-]{1,128}$/.test(given) ? given : randomUUID().slice(-12);
     this.log = logger({ request: this.id, caller: seat.identity.id, tool: tool?.listing.name });
     this.#seat = seat;
-    this.#context = context;
+    this.#asked = asked;
     this.#tool = tool;
   }
 
   /** What it throws can be shown to the caller. */
   async run<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    const [{ service, identity }, { mcpReq }, tool] = [this.#seat, this.#context, this.#tool];
+    const [{ service, identity }, { method, onCancel }, tool] = [
+      this.#seat,
+      this.#asked,
+      this.#tool,
+    ];
     const advice = tool?.isUpstream
       ? retryAdvice(!tool.listing.annotations.readOnlyHint)
       : "Nothing in the store was changed, so a retry is safe for it.";
@@ -34,7 +59,7 @@ export class Incoming<Store extends object> {
     const done = (outcome: string) => {
       if (service.options.logCalls)
         this.log.info("Answered", {
-          method: mcpReq.method,
+          method,
           outcome,
           ms: Math.round(performance.now() - start),
         });
@@ -42,7 +67,7 @@ export class Incoming<Store extends object> {
     const attempt = async () => {
       try {
         service.rate.spend(identity.id);
-        const result = await service.timed(mcpReq.signal, advice, work);
+        const result = await service.timed(onCancel, advice, work);
         done("ok");
         return result;
       } catch (cause) {
@@ -52,7 +77,7 @@ export class Incoming<Store extends object> {
       }
     };
     return service.telemetry.trace(
-      { method: mcpReq.method, tool: tool?.listing.name, carrier: this.#carrier() },
+      { method, tool: tool?.listing.name, carrier: this.#carrier() },
       attempt,
       codeOf,
     );
@@ -73,10 +98,10 @@ export class Incoming<Store extends object> {
 
   /** The protocol carries a trace in `_meta`, and HTTP in its headers. */
   #carrier(): Record<string, string> {
-    const { mcpReq, http } = this.#context;
+    const { meta, header } = this.#asked;
     const carrier: Record<string, string> = {};
     for (const name of ["traceparent", "tracestate", "baggage"]) {
-      const value = mcpReq._meta?.[name] ?? http?.req?.headers.get(name);
+      const value = meta?.[name] ?? header(name);
       if (typeof value === "string") carrier[name] = value;
     }
     return carrier;

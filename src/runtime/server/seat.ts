@@ -4,7 +4,7 @@ import { ToolError } from "../errors.js";
 import { type Contents, resolveUri } from "../resources/catalog.js";
 import { unlessAborted } from "../signals.js";
 import { type Inside, readOnly } from "../store/backend.js";
-import type { Change } from "../store/database.js";
+import type { Change } from "../store/change.js";
 import type { Tool } from "../tools/tool.js";
 import type { Values } from "../values/json.js";
 import type { Offering } from "./offerings.js";

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
+import type { Change } from "../store/change.js";
 import type {
   Answer,
   Authored,
-  Change,
   Connection,
   Dialect,
   Sql,

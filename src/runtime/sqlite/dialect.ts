@@ -9,7 +9,7 @@ import { narrowByWords } from "./words.js";
 export const sqliteDialect: Dialect = {
   name: "sqlite",
   part: (json, keys) => sql`json_extract(${json}, ${sql.raw(jsonPath(keys))})`,
-  parameter: (_, value) => sql.val(value),
+  parameter: (_, bound) => bound,
   comparable: (field, value, insideJson) => {
     if (field.type === "decimal") return sql`decimal_key(${value})`;
     return field.type === "bigint" && insideJson ? sql`cast(${value} as integer)` : value;

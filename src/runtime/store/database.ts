@@ -1,8 +1,8 @@
 import type { RawBuilder } from "kysely";
 import type { Field } from "../values/field.js";
-import type { Json, Values } from "../values/json.js";
+import type { Json } from "../values/json.js";
+import type { Change } from "./change.js";
 import type { Expressions } from "./expressions.js";
-import type { Table } from "./table.js";
 
 export type Sql = RawBuilder<unknown>;
 
@@ -14,7 +14,7 @@ export interface Dialect {
   /** The value inside a JSON text that `keys` lead to. */
   part(json: Sql, keys: readonly string[]): Sql;
   /** A bound value, with its type where the database cannot tell it. */
-  parameter(field: Field, value: SqlValue): Sql;
+  parameter(field: Field, bound: Sql): Sql;
   /** A stored value in a form that compares and sorts as its type does. */
   comparable(field: Field, value: Sql, insideJson: boolean): Sql;
   /** Whether any item of a JSON list passes a test. */
@@ -92,13 +92,6 @@ export interface Database {
   authored(request: Authored): Promise<Answer>;
   /** Commits when `work` resolves, and rolls back when it throws or the signal aborts. They nest. */
   transaction<T>(work: (transaction: Transaction) => Promise<T>, signal?: AbortSignal): Promise<T>;
-}
-
-/** A create has no `before`, and a delete no `after`. */
-export interface Change {
-  readonly table: Table;
-  readonly before?: Values;
-  readonly after?: Values;
 }
 
 export interface Transaction extends Database {

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import type { Rules } from "../access/rules.js";
+import { Memo } from "../memo.js";
 import { fold, foldedWords } from "../text/fold.js";
 import { Checker } from "../values/check.js";
 import { type Field, type Fields, operandOf, type Reference } from "../values/field.js";
@@ -7,26 +8,30 @@ import { type Json, textOf } from "../values/json.js";
 import { linksIn } from "../values/paths.js";
 import { toColumn, toStoredJson } from "./codec.js";
 import { Columns } from "./columns.js";
-import type { Database, Dialect, Sql } from "./database.js";
+import type { Database, Dialect, Sql, SqlValue } from "./database.js";
 import type { AnyCondition } from "./repository.js";
 import { argumentName, type Table } from "./table.js";
+import { hole, type Template, template } from "./template.js";
 
 const signs = { eq: "=", ne: "<>", lt: "<", lte: "<=", gt: ">", gte: ">=" } as const;
 
-const made = new WeakMap<Table, Expressions>();
+const made = new WeakMap<Rules | Dialect, Map<Table, Expressions>>();
 
 export function allOf(conditions: readonly Sql[]): Sql {
-  return conditions.length === 0 ? sql`true` : sql.join(conditions, sql` and `);
+  return conditions.length > 1 ? sql.join(conditions, sql` and `) : (conditions[0] ?? sql`true`);
 }
 
 /** SQL for the rows and conditions of one table. Values are always bound, never spliced. */
 export class Expressions extends Columns {
-  /** Without `rules` it is made once and shared, as each transaction gets a store of its own. */
+  readonly #comparisons = new Memo<Template>();
+
+  /** It is made once for all that have the same rules, so that what it has compiled is kept. */
   static of(table: Table, dialect: Dialect, rules?: Rules): Expressions {
-    if (rules) return new Expressions(table, dialect, rules);
-    const known = made.get(table);
-    const expressions = known?.dialect === dialect ? known : new Expressions(table, dialect);
-    made.set(table, expressions);
+    const tables = made.get(rules ?? dialect) ?? new Map<Table, Expressions>();
+    const known = tables.get(table);
+    if (known?.dialect === dialect) return known;
+    const expressions = new Expressions(table, dialect, rules);
+    made.set(rules ?? dialect, tables.set(table, expressions));
     return expressions;
   }
 
@@ -83,17 +88,7 @@ export class Expressions extends Columns {
 
   /** A value, checked and put into the form that `comparable` gives the stored ones. */
   operand(path: string, given: Json): Sql {
-    const declared = this.field(path);
-    // A record, and so a cursor, may hold a choice that the spec has dropped since.
-    const field: Field = declared.values ? { type: "string" } : operandOf(declared);
-    const checker = new Checker("new");
-    const value = checker.value(field, given, argumentName(this.table, path)) ?? null;
-    checker.settle();
-    if (!this.#isInsideJson(path))
-      return this.comparable(path, this.dialect.parameter(field, toColumn(field, value)));
-    // The database parses both sides, so that it rounds a fraction in each the same way.
-    const json = sql.val(JSON.stringify(toStoredJson(field, value)));
-    return this.comparable(path, this.dialect.part(json, []));
+    return this.#operandFrom(path, sql.val(this.#bound(path, given)));
   }
 
   conditions(conditions: readonly AnyCondition[] = []): Sql[] {
@@ -117,32 +112,68 @@ export class Expressions extends Columns {
   }
 
   #condition(path: string, operator: AnyCondition[1], value: Json): Sql {
-    const { list } = this.field(path);
-    const stored = this.stored(path);
-    if (operator === "missing") return value ? sql`${stored} is null` : sql`${stored} is not null`;
+    if (operator === "missing")
+      return sql`${this.stored(path)} is ${sql.raw(value ? "null" : "not null")}`;
     if (operator === "ne") return sql`(${this.#condition(path, "eq", value)}) is not true`;
-
-    const test = (item: Sql): Sql => {
-      if (operator === "prefix" || (operator === "contains" && !list)) {
-        const position = this.dialect.foldedPosition(item, fold(textOf(value)));
-        return operator === "prefix" ? sql`${position} = 1` : sql`${position} > 0`;
-      }
-      const left = this.comparable(path, item);
-      if (operator !== "in") {
-        const sign = signs[operator === "contains" ? "eq" : operator];
-        return sql`${left} ${sql.raw(sign)} ${this.operand(path, value)}`;
-      }
+    if (operator === "prefix" || (operator === "contains" && !this.field(path).list)) {
+      const test = (item: Sql) =>
+        sql`${this.dialect.foldedPosition(item, fold(textOf(value)))} ${sql.raw(operator === "prefix" ? "= 1" : "> 0")}`;
+      const stored = this.stored(path);
+      return this.field(path).list ? this.dialect.someItem(stored, test) : test(stored);
+    }
+    if (operator === "in") {
       const choices = (Array.isArray(value) ? value : [value]).map((it) => this.operand(path, it));
-      return choices.length === 0 ? sql`false` : sql`${left} in (${sql.join(choices)})`;
-    };
-    if (list) return this.dialect.someItem(stored, test);
+      return this.#compared(path, (left) =>
+        choices.length === 0 ? sql`false` : sql`${left} in (${sql.join(choices)})`,
+      );
+    }
+    const sign = signs[operator === "contains" ? "eq" : operator];
+    const comparison = this.#comparisons.get(sign + path, () =>
+      template(
+        this.#compared(
+          path,
+          (left) => sql`${left} ${sql.raw(sign)} ${this.#operandFrom(path, hole(0))}`,
+        ),
+      ),
+    );
+    return comparison(this.#bound(path, value));
+  }
+
+  /** Whether the value at a path, or one of its items, passes a test of its comparable form. */
+  #compared(path: string, test: (left: Sql) => Sql): Sql {
+    const passes = (item: Sql) => test(this.comparable(path, item));
+    const stored = this.stored(path);
+    if (this.field(path).list) return this.dialect.someItem(stored, passes);
     // The first test finds the rows by an index, and the second leaves out values without a meaning.
-    return this.foreignAt(path)?.isDirect &&
-      operator !== "prefix" &&
-      operator !== "contains" &&
-      this.dialect.name === "sqlite"
-      ? sql`(${test(this.raw(path))} and ${test(stored)})`
-      : test(stored);
+    return this.foreignAt(path)?.isDirect && this.dialect.name === "sqlite"
+      ? sql`(${passes(this.raw(path))} and ${passes(stored)})`
+      : passes(stored);
+  }
+
+  #operandField(path: string): Field {
+    const declared = this.field(path);
+    // A record, and so a cursor, may hold a choice that the spec has dropped since.
+    return declared.values ? { type: "string" } : operandOf(declared);
+  }
+
+  #bound(path: string, given: Json): SqlValue {
+    const field = this.#operandField(path);
+    const checker = new Checker("new");
+    const value = checker.value(field, given, argumentName(this.table, path)) ?? null;
+    checker.settle();
+    // The database parses both sides, so that it rounds a fraction in each the same way.
+    return this.#isInsideJson(path)
+      ? JSON.stringify(toStoredJson(field, value))
+      : toColumn(field, value);
+  }
+
+  #operandFrom(path: string, bound: Sql): Sql {
+    return this.comparable(
+      path,
+      this.#isInsideJson(path)
+        ? this.dialect.part(bound, [])
+        : this.dialect.parameter(this.#operandField(path), bound),
+    );
   }
 
   #isInsideJson(path: string): boolean {

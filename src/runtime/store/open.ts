@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { sql } from "kysely";
-import { type Rules, rulesOf } from "../access/rules.js";
+import { rulebook, type Rules } from "../access/rules.js";
 import { type Call, type Context, noCall } from "../context.js";
 import { StartError } from "../errors.js";
 import { projectRoot } from "../root.js";
@@ -77,6 +77,7 @@ export async function openBackend<Store>(
   );
 
   const hasAccess = definition.tables.some(({ access }) => access);
+  const rulesOf = rulebook(definition.tables);
   const rulesFor = ({ caller }: Call) => (hasAccess && caller.roles ? rulesOf(caller) : undefined);
 
   function storesOn(

@@ -1,5 +1,6 @@
 import { unlessAborted } from "../signals.js";
-import type { Answer, Authored, Change, Dialect, Sql, SqlValue, Transaction } from "./database.js";
+import type { Change } from "./change.js";
+import type { Answer, Authored, Dialect, Sql, SqlValue, Transaction } from "./database.js";
 import type { Awaitable } from "./hooks.js";
 import { Turns } from "./turns.js";
 

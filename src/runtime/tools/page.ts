@@ -1,3 +1,4 @@
+import { Memo } from "../memo.js";
 import type { Groups, Page } from "../store/repository.js";
 import type { Table } from "../store/table.js";
 import { objectSchema } from "../values/json-schema.js";
@@ -28,6 +29,7 @@ export function pageOf(
   { format = "table", returns }: PageOptions = {},
 ): Output<Page<Values>> {
   const whole = new View(table, returns, returns !== undefined);
+  const views = new Memo<View>();
   const schemaWithout = (hidden: readonly string[]) => {
     const item = whole.schemaWithout(hidden);
     return listSchema(format, returns ? item : objectSchema(item.properties ?? {}, []), true);
@@ -36,7 +38,10 @@ export function pageOf(
     schema: schemaWithout([]),
     schemaWithout,
     present(page, room) {
-      const view = new View(table, page.columns, returns !== undefined);
+      const view = views.get(
+        page.columns.join(),
+        () => new View(table, page.columns, returns !== undefined),
+      );
       return fittedList(
         {
           fields: view.fields,

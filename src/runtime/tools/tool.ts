@@ -77,6 +77,8 @@ export type Listing = {
 export interface Tool<Store> {
   readonly listing: Listing;
   readonly isUpstream: boolean;
+  /** It may have a `question`. */
+  readonly asks: boolean;
   /** The arguments that name a record. */
   readonly key: readonly string[];
   /** The tool as a caller with these roles gets it, if they do. */
@@ -150,6 +152,7 @@ export function defineTool<Store, Result>(
     key: key ?? [],
     forRoles: (roles) => permitted(definition, roles, () => tool, vary),
     isUpstream: definition.isUpstream ?? false,
+    asks: confirm !== undefined,
     check(args) {
       const checker = new Checker("arguments");
       const input = checker.object(fields, args);

@@ -1,6 +1,7 @@
-import type { McpServer, Transport } from "@modelcontextprotocol/server";
+import type { JSONRPCMessage, McpServer, Transport } from "@modelcontextprotocol/server";
 import { serveStdio, type StdioServerHandle } from "@modelcontextprotocol/server/stdio";
 import { log } from "../log.js";
+import { DirectCalls, plainCall } from "../server/direct.js";
 import type { Seat } from "../server/seat.js";
 import { mcpServer } from "../server/server.js";
 import { listen } from "./listen.js";
@@ -11,12 +12,28 @@ export function serveConnection<Store extends object>(
   transport: Transport,
 ): StdioServerHandle {
   let current: McpServer | undefined;
+  let isModern = false;
+  const direct = new DirectCalls();
+  /** The requests that the SDK has yet to answer. A direct call must not overtake them. */
+  const dispatched = new Set<unknown>();
   const listens = new Map<unknown, () => void>();
   const tell = (uri: string) =>
     void current?.server.sendResourceUpdated({ uri }).catch(() => undefined);
   const end = (id: unknown) => {
     listens.get(id)?.();
     listens.delete(id);
+    dispatched.delete(id);
+  };
+  const onerror = (cause: Error) => log.warn("A message was not handled", { cause: cause.message });
+  const send = (message?: JSONRPCMessage) =>
+    void (message && transport.send(message).catch(onerror));
+  const answeredDirectly = (message: JSONRPCMessage) => {
+    const call = dispatched.size === 0 && plainCall(message);
+    if (!current || !call || call.isModern !== isModern) return false;
+    const client = current.server.getClientVersion();
+    const reply = direct.start(seat, call, { client, header: () => undefined, notify: send });
+    void reply?.then(send);
+    return reply !== undefined;
   };
 
   // The SDK gets a stand-in, so that subscriptions are seen as they begin and end.
@@ -31,17 +48,27 @@ export function serveConnection<Store extends object>(
   transport.onerror = (error) => inner.onerror?.(error);
   transport.onclose = () => {
     for (const id of listens.keys()) end(id);
+    direct.cancel();
     inner.onclose?.();
   };
   transport.onmessage = (message, extra) => {
+    if (answeredDirectly(message)) return;
+    direct.heed(message);
     const listening = listen(seat, message, tell);
     if (listening && "refusal" in listening) return void transport.send(listening.refusal);
     if (listening) end(listening.id);
     if (listening) listens.set(listening.id, listening.stop);
     if ("method" in message && message.method === "notifications/cancelled")
       end(message.params?.["requestId"]);
+    else if ("method" in message && "id" in message && message.method !== "subscriptions/listen")
+      dispatched.add(message.id);
     inner.onmessage?.(message, extra);
   };
-  const onerror = (cause: Error) => log.warn("A message was not handled", { cause: cause.message });
-  return serveStdio(() => (current = mcpServer(seat)), { transport: inner, onerror });
+  return serveStdio(
+    ({ era }) => {
+      isModern = era === "modern";
+      return (current = mcpServer(seat));
+    },
+    { transport: inner, onerror },
+  );
 }

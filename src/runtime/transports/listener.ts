@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, STATUS_CODES } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
 import { isIPv6 } from "node:net";
 import { hostname, networkInterfaces } from "node:os";
-import type { Duplex } from "node:stream";
+import { type Duplex, Readable } from "node:stream";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { messageOf, StartError } from "../errors.js";
 import { log } from "../log.js";
@@ -12,7 +12,8 @@ import { guard } from "./guard.js";
 import { readiness } from "./health.js";
 import { httpHandler, type HttpOptions } from "./http.js";
 import { longestMessage } from "./messages.js";
-import { defaultMaxSessions } from "./sessions.js";
+import { defaultMaxSessions, Sessions } from "./sessions.js";
+import { Shortcut } from "./shortcut.js";
 import { Sockets } from "./websocket.js";
 
 export interface ListenerOptions extends HttpOptions {
@@ -60,12 +61,31 @@ export async function startListener<Store extends object>(
     throw new StartError(
       `Whoever can reach ${host} could use this server. Add \`auth\` to its spec, or give --allow-anonymous.`,
     );
-  const gate = new Gate(service);
-  const handler = httpHandler(service, options, gate);
-  const handle = toNodeHandler(handler, {
-    maxRequestBodySize: longestMessage,
-    onerror: (cause) => log.warn("A request failed", { cause: cause.message }),
-  });
+  const [gate, sessions, refusalOf] = [new Gate(service), new Sessions(options), guard(options)];
+  const handler = httpHandler(service, options, gate, sessions);
+  const shortcut = new Shortcut(gate, sessions);
+  const onerror = (cause: unknown) => log.warn("A request failed", { cause: messageOf(cause) });
+  const handle = toNodeHandler(handler, { maxRequestBodySize: longestMessage, onerror });
+  const tryShortcut = (request: IncomingMessage, response: ServerResponse) => {
+    const { headers } = request;
+    const chunks: Buffer[] = [];
+    const answer = async (body: Buffer) => {
+      if (server.listening && (await shortcut.take(headers, body, response))) return;
+      await handle(
+        Object.assign(Readable.from([body]), { method: "POST", url: "/mcp", headers }),
+        response,
+      );
+    };
+    request.on("data", (chunk: Buffer) => chunks.push(chunk));
+    request.on(
+      "end",
+      () =>
+        void answer(Buffer.concat(chunks)).catch((cause: unknown) => {
+          onerror(cause);
+          response.destroy();
+        }),
+    );
+  };
   const answerReadiness = readiness(service.backend);
   const server = createServer((request, response) => {
     const path = pathOf(request);
@@ -73,11 +93,16 @@ export async function startListener<Store extends object>(
     else if (path === "/readyz") void answerReadiness(response, !server.listening);
     else if (path !== "/mcp" && !path.startsWith(metadataPath))
       response.writeHead(404).end("The server is at /mcp.\n");
+    else if (
+      path === "/mcp" &&
+      Shortcut.mayTake(request) &&
+      refusalOf(request.headers.host, undefined) === undefined
+    )
+      tryShortcut(request, response);
     else
       void handle(Object.assign(request, { method: request.method ?? "GET", url: path }), response);
   });
   const sockets = new Sockets(maxSessions);
-  const refusalOf = guard(options);
   const upgrade = async (
     request: IncomingMessage,
     stream: Duplex,

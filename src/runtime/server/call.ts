@@ -1,0 +1,77 @@
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import type { Call } from "../context.js";
+import { ToolError } from "../errors.js";
+import type { Change } from "../store/change.js";
+import type { Tool } from "../tools/tool.js";
+import { isObject } from "../values/json.js";
+import { type Asked, codeOf, Incoming } from "./request.js";
+import type { Seat } from "./seat.js";
+
+/** Runs and audits one call. A failure that the model should read is a result too. */
+export async function callTool<Store extends object>(
+  seat: Seat<Store>,
+  { tool, args }: { tool: Tool<Store>; args: Record<string, unknown> },
+  asked: Asked,
+  client: unknown,
+  confirm: (question: string) => void,
+): Promise<CallToolResult> {
+  const incoming = new Incoming(seat, asked, tool);
+  const caller = {
+    ...seat.identity,
+    ...(isObject(client) && {
+      client: { name: String(client["name"]), version: String(client["version"]) },
+    }),
+  };
+  const { definition, options, backend } = seat.service;
+  const audit = (outcome: string | undefined, changes: readonly Change[] = []) => {
+    if (
+      !definition.audit ||
+      outcome === undefined ||
+      options.audit === false ||
+      tool.listing.annotations.readOnlyHint
+    )
+      return;
+    const key = Object.fromEntries(tool.key.map((name) => [name, args[name]]));
+    definition.audit.write({
+      request: incoming.id,
+      caller,
+      tool: tool.listing.name,
+      key,
+      args: outcome === "ok" || tool.isUpstream ? args : undefined,
+      outcome,
+      changes,
+      tables: backend.tables ?? [],
+    });
+  };
+  try {
+    const { result, changes } = await incoming.run((signal) =>
+      seat.call(
+        tool,
+        args,
+        { caller, log: incoming.log, progress: reporter(asked), signal },
+        confirm,
+      ),
+    );
+    audit("ok", changes);
+    return { content: [{ type: "text", text: JSON.stringify(result) }], structuredContent: result };
+  } catch (error) {
+    audit(codeOf(error));
+    return failureOf(error);
+  }
+}
+
+export function failureOf(error: unknown): CallToolResult {
+  if (!(error instanceof ToolError)) throw error;
+  return { content: [{ type: "text", text: `${error.code}: ${error.message}` }], isError: true };
+}
+
+function reporter({ meta, notify }: Asked): Call["progress"] {
+  const progressToken = meta?.["progressToken"];
+  return (progress, total, message) => {
+    if (progressToken !== undefined)
+      notify({
+        method: "notifications/progress",
+        params: { progressToken, progress, total, message },
+      });
+  };
+}

@@ -1,0 +1,138 @@
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+  isSpecType,
+  type JSONRPCMessage,
+  PROTOCOL_VERSION_META_KEY,
+  ProtocolError,
+  ProtocolErrorCode,
+  type RequestId,
+  SERVER_INFO_META_KEY,
+} from "@modelcontextprotocol/server";
+import { isObject } from "../values/json.js";
+import { callTool } from "./call.js";
+import type { Asked } from "./request.js";
+import type { Seat } from "./seat.js";
+
+// The SDK takes several times as long to dispatch a call as the store takes to answer it. So a call
+// that is well formed and has nothing unusual goes straight to `callTool`. All else is left to the SDK.
+
+export const modernRevision = "2026-07-28";
+
+export interface PlainCall {
+  readonly id: RequestId;
+  readonly name: string;
+  readonly args: Record<string, unknown>;
+  readonly meta: Record<string, unknown>;
+  /** It is of the revision without a handshake. */
+  readonly isModern: boolean;
+}
+
+const envelopeKeys = [
+  PROTOCOL_VERSION_META_KEY,
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+];
+
+const isId = (id: unknown): id is RequestId => typeof id === "string" || Number.isSafeInteger(id);
+const hasOnly = (names: string[], known: string[]) => names.every((name) => known.includes(name));
+
+export function plainCall(message: unknown): PlainCall | undefined {
+  if (!isObject(message) || message["method"] !== "tools/call") return undefined;
+  const { jsonrpc, id, params } = message;
+  if (jsonrpc !== "2.0" || !isId(id) || !isObject(params) || Object.keys(message).length !== 4)
+    return undefined;
+  const { name, arguments: args = {}, _meta: meta = {} } = params;
+  if (typeof name !== "string" || !isObject(args) || !isObject(meta)) return undefined;
+  const reserved = Object.keys(meta).filter((key) => key.startsWith("io.modelcontextprotocol/"));
+  const isModern = reserved.length > 0;
+  const isPlain =
+    hasOnly(Object.keys(params), ["name", "arguments", "_meta"]) &&
+    (meta["progressToken"] === undefined || isId(meta["progressToken"])) &&
+    (!isModern || (hasOnly(reserved, envelopeKeys) && hasEnvelope(meta)));
+  return isPlain ? { id, name, args, meta, isModern } : undefined;
+}
+
+function hasEnvelope(meta: Record<string, unknown>): boolean {
+  const client = meta[CLIENT_INFO_META_KEY];
+  return (
+    meta[PROTOCOL_VERSION_META_KEY] === modernRevision &&
+    isSpecType.ClientCapabilities(meta[CLIENT_CAPABILITIES_META_KEY]) &&
+    (client === undefined || isSpecType.Implementation(client))
+  );
+}
+
+/** What a transport brings to a call. */
+export interface Channel {
+  /** As an older client has described itself in its handshake. */
+  readonly client: unknown;
+  readonly header: Asked["header"];
+  /** For the notifications that come before the reply. */
+  readonly notify: (message: JSONRPCMessage) => void;
+}
+
+/** The direct calls of one connection or session. */
+export class DirectCalls {
+  readonly #running = new Set<{ readonly id: RequestId; cancel?: () => void }>();
+
+  /** Nothing where the call is the SDK's after all. One that is cancelled has no reply. */
+  start<Store extends object>(
+    seat: Seat<Store>,
+    { id, name, args, meta, isModern }: PlainCall,
+    channel: Channel,
+  ): Promise<JSONRPCMessage | undefined> | undefined {
+    const resolved = seat.offering.tools.has(name) && seat.offering.resolve(name, args);
+    if (!resolved || resolved.tool.asks) return undefined;
+    const running: { id: RequestId; cancel?: () => void } = { id };
+    this.#running.add(running);
+    const asked: Asked = {
+      method: "tools/call",
+      meta,
+      header: channel.header,
+      onCancel: (cancel) => (running.cancel = cancel),
+      notify: (notification) => {
+        if (this.#running.has(running)) channel.notify({ jsonrpc: "2.0", ...notification });
+      },
+    };
+    const stamp = isModern && {
+      resultType: "complete",
+      _meta: { [SERVER_INFO_META_KEY]: seat.service.definition.info },
+    };
+    const unlessCancelled = (reply: JSONRPCMessage) =>
+      this.#running.delete(running) ? reply : undefined;
+    return callTool(
+      seat,
+      resolved,
+      asked,
+      meta[CLIENT_INFO_META_KEY] ?? channel.client,
+      neverAsked,
+    ).then(
+      (result) => unlessCancelled({ jsonrpc: "2.0", id, result: { ...result, ...stamp } }),
+      (cause: unknown) => unlessCancelled({ jsonrpc: "2.0", id, error: errorOf(cause) }),
+    );
+  }
+
+  /** Acts on a message if it is a cancellation. */
+  heed(message: unknown): void {
+    if (!isObject(message) || message["method"] !== "notifications/cancelled") return;
+    const id = isObject(message["params"]) ? message["params"]["requestId"] : undefined;
+    if (isId(id)) this.cancel(id);
+  }
+
+  /** Without an id, all of them. */
+  cancel(id?: RequestId): void {
+    for (const running of this.#running)
+      if ((id ?? running.id) === running.id && this.#running.delete(running)) running.cancel?.();
+  }
+}
+
+function neverAsked(): never {
+  throw new Error("A tool that does not ask has a question");
+}
+
+/** A handler may throw the SDK's own error. */
+function errorOf(cause: unknown): { code: number; message: string; data?: unknown } {
+  return cause instanceof ProtocolError
+    ? { code: cause.code, message: cause.message, data: cause.data }
+    : { code: ProtocolErrorCode.InternalError, message: "Internal error" };
+}
