@@ -51,6 +51,24 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
     );
   });
 
+  test("a query that was compiled for one caller is never another's", async () => {
+    const { backend } = await open(project, "staff", await freshStore(storage));
+    await hire(backend.store);
+    // One object that changes, and more values than are remembered.
+    const caller = { roles: ["manager"], claims: {} };
+    for (let other = 3; other < 120; other++)
+      for (const [department, seen] of [
+        [1, [2, 3]],
+        [2, [1]],
+        [other, []],
+        [undefined, []],
+      ]) {
+        caller.claims.department = department;
+        expect(ids((await backend.storeFor({ caller }).employees.search()).items)).toEqual(seen);
+      }
+    expect((await backend.store.employees.search()).total).toBe(4);
+  });
+
   test("a write stays inside the role's rows, references and fields", async () => {
     const { manager, as, store } = await staffed(storage);
     const before = (await store.employees.search()).items;

@@ -213,16 +213,15 @@ describe.for(["memory", "file", "sqlite", "postgres"])("on %s", (storage) => {
     });
     const model = new Map();
     const expected = ({ verb, id: key, values }) => {
-      if (model.has(key) === (verb === "create"))
-        return verb === "create" ? "conflict" : "not_found";
+      if (verb !== "create" && !model.has(key)) return "not_found";
+      const dangles =
+        values.department_id === 3 ||
+        ![undefined, key, ...model.keys()].includes(values.reports_to);
       if (verb === "delete") {
         model.delete(key);
         for (const it of model.values()) if (it.reports_to === key) delete it.reports_to;
-      } else if (
-        values.department_id === 3 ||
-        ![undefined, key, ...model.keys()].includes(values.reports_to)
-      )
-        return "invalid_input";
+      } else if (dangles) return "invalid_input";
+      else if (verb === "create" && model.has(key)) return "conflict";
       else model.set(key, { id: key, ...model.get(key), ...JSON.parse(JSON.stringify(values)) });
       return "done";
     };
