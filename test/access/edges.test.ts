@@ -123,7 +123,10 @@ test.for([
 ])("a subscription whose read is %s leaves %d retries waiting", async ([code, timers]) => {
   vi.useFakeTimers({ toFake: ["setTimeout"] });
   const quiet = vi.spyOn(process.stderr, "write").mockReturnValue(true);
-  onTestFinished(() => void [vi.useRealTimers(), quiet.mockRestore()]);
+  onTestFinished(() => {
+    vi.useRealTimers();
+    quiet.mockRestore();
+  });
   const subscriptions = new Subscriptions(undefined);
   const failing = () => Promise.reject(new ToolError(code, "No."));
   for (const uri of ["a://1", "a://2", "a://3"]) subscriptions.add("", uri, failing, () => {});
@@ -135,7 +138,8 @@ test.for([
 });
 
 test("a socket that leaves its pongs unread is dropped", async () => {
-  const socket = Object.assign(new EventEmitter(), { bufferedAmount: 0, terminate: vi.fn() });
+  const socket = Object.assign(new EventEmitter(), { bufferedAmount: 0, terminate() {} });
+  vi.spyOn(socket, "terminate");
   await new SocketTransport(socket).start();
   socket.emit("ping");
   expect(socket.terminate).not.toHaveBeenCalled();

@@ -27,7 +27,7 @@ export class Subscriptions {
   readonly #watched = new Map<string, Watched>();
   #changes = 0;
   #stopWatching: (() => void) | undefined;
-  #retry: NodeJS.Timeout | undefined;
+  #isRetrying = false;
   #state: "idle" | "sweeping" | "due again" = "idle";
 
   constructor(watch: Backend<unknown>["watch"]) {
@@ -97,11 +97,13 @@ export class Subscriptions {
   async #compare(watched: Watched): Promise<void> {
     const [before, now] = [await watched.fingerprint, await fingerprintOf(watched.read)];
     // One timer for all: each would start a sweep, and each sweep further timers.
-    if (now === undefined)
-      this.#retry ??= setTimeout(() => {
-        this.#retry = undefined;
+    if (now === undefined && !this.#isRetrying) {
+      this.#isRetrying = true;
+      setTimeout(() => {
+        this.#isRetrying = false;
         this.changed();
       }, retryMs).unref();
+    }
     if (now === undefined || now === before) return;
     watched.fingerprint = Promise.resolve(now);
     for (const listener of watched.listeners.keys()) listener(watched.uri);
