@@ -1,6 +1,13 @@
 import { readers } from "../model/data.js";
 import type { Entity, Server } from "../model/model.js";
-import type { EntityTool, FilteredTool, GetTool, SqlTool, Tool } from "../model/tools/tool.js";
+import {
+  type EntityTool,
+  fieldsOf,
+  type FilteredTool,
+  type GetTool,
+  type SqlTool,
+  type Tool,
+} from "../model/tools/tool.js";
 import { SqliteConnection } from "../runtime/sqlite/connection.js";
 import { sqliteDdl } from "../runtime/sqlite/ddl.js";
 import { aggregate } from "../runtime/store/aggregate.js";
@@ -158,7 +165,7 @@ async function queried(
   const named = server.entities.filter(({ table }) =>
     sql.toLowerCase().includes(table.name.toLowerCase()),
   );
-  const fields = Object.fromEntries(tool.arguments.map((it) => [it.name, it.field]));
+  const fields = fieldsOf(tool.arguments);
   const input = tool.examples.find((it) => "expect" in it)?.input ?? {};
   const checker = new Checker("arguments");
   const values = checker.object(fields, input);

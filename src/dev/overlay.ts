@@ -3,8 +3,7 @@ import { isBuiltin } from "node:module";
 import { dirname, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Plugin } from "esbuild";
-import { decode } from "../runtime/data/decode.js";
-import type { Sources } from "../spec/sources.js";
+import { type Sources, textIn } from "../spec/sources.js";
 import { foldersUpFrom } from "../workspace/project.js";
 
 const largestModule = 64 * 2 ** 20;
@@ -68,6 +67,5 @@ export function overlay(unwritten: ReadonlyMap<string, string>, sources: Sources
 }
 
 export function sourceOf(file: string, sources: Sources): string | undefined {
-  const bytes = sources.read(file, largestModule);
-  return bytes instanceof Uint8Array ? decode(bytes).text : undefined;
+  return textIn(sources, file, largestModule);
 }

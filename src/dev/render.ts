@@ -2,6 +2,7 @@ import { dirname, join, relative, sep } from "node:path";
 import { CannotRun, type Diagnostic, hasErrors, inOrder } from "../diagnostics/diagnostic.js";
 import { type Files, serverFiles, withSharedFiles } from "../emit/emit.js";
 import { type History, historyOf } from "../migrate/history.js";
+import type { Allowed } from "../migrate/losses.js";
 import type { Server } from "../model/model.js";
 import { series } from "../runtime/text/wording.js";
 import { Problems } from "../spec/problems.js";
@@ -72,14 +73,15 @@ function throwawayHistory(
   server: Server,
   sources: Sources,
 ): { history: History; refusals: Diagnostic[]; canMigrate: boolean } {
-  const attempt = (allowed: string[], from: Sources) => {
+  const attempt = (allowed: Allowed, from: Sources) => {
     const problems = new Problems();
     return { history: historyOf(server, allowed, from, problems), problems };
   };
   const strict = attempt([], sources);
   const refusals = strict.problems.diagnostics;
-  const drops = refusals.flatMap(({ hint = "" }) => /--allow-drop (\S+)`$/.exec(hint)?.[1] ?? []);
-  const { history, problems } = drops.length > 0 ? attempt(drops, sources) : strict;
+  const { history, problems } = strict.problems.failed
+    ? attempt({ includes: () => true }, sources)
+    : strict;
   if (!problems.failed) return { history, refusals, canMigrate: true };
   const past = join(dirname(server.file), "migrations") + sep;
   const withoutPast: Sources = {

@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { CannotRun } from "../diagnostics/diagnostic.js";
 import { isObject, parseExactJson } from "../runtime/values/json.js";
-
-/** The version of `surface.json` that can be read. */
-const format = 1;
+import { surfaceFormat } from "../surface/document.js";
 
 const text = z.string().optional();
 const size = z.number().optional();
@@ -60,7 +58,7 @@ const prompt = worded.extend({ arguments: z.array(worded.extend({ required: z.bo
 const orNames = <Item extends z.ZodType>(item: Item) => z.array(z.union([z.string(), item]));
 
 const documentSchema = z.object({
-  format: z.literal(format),
+  format: z.literal(surfaceFormat),
   server: worded,
   instructions: z.string(),
   listed: z.array(tool).optional(),
@@ -101,7 +99,7 @@ export function readDocument(json: string, origin: string): SurfaceDocument {
   const value = parseExactJson(json.trim());
   // Parsing would reorder the keys, and with them change the count of tokens.
   if (isDocument(value)) return value;
-  throw isObject(value) && Number(value["format"]) > format
+  throw isObject(value) && Number(value["format"]) > surfaceFormat
     ? new CannotRun(`a later mcpgen wrote ${origin}`, "upgrade mcpgen")
     : new CannotRun(
         `${origin} is not a surface that mcpgen can read`,

@@ -1,21 +1,23 @@
 import { code } from "../diagnostics/diagnostic.js";
-import type { Resource } from "../model/resources.js";
+import { groupBy } from "../model/group.js";
+import { mostListedTools } from "../model/limits.js";
 import type { Finding, Subject } from "./rule.js";
 
-const mostTools = 40;
 const mostArguments = 20;
 const longestNames = 59;
 const mostAlike = 10;
 
 export function* tooManyTools({ server }: Subject): Generator<Finding> {
   const { tools, toolsets, discovery, name, place } = server;
-  if (discovery === "on_demand" || tools.length <= mostTools) return;
-  const inSmallSets = new Set([...toolsets.values()].filter((it) => it.length <= mostTools).flat());
+  if (discovery === "on_demand" || tools.length <= mostListedTools) return;
+  const inSmallSets = new Set(
+    [...toolsets.values()].filter((it) => it.length <= mostListedTools).flat(),
+  );
   if (inSmallSets.size === tools.length) return;
   yield {
     at: name,
     place: place.at("name"),
-    message: `the list has ${tools.length} tools: every request pays for them all, and some hosts drop those past ${mostTools}`,
+    message: `the list has ${tools.length} tools: every request pays for them all, and some hosts drop those past ${mostListedTools}`,
     fix: "set `discovery: on_demand`, put every tool in one of some smaller `toolsets`, or offer fewer",
   };
 }
@@ -52,14 +54,8 @@ export function* longName({ server }: Subject): Generator<Finding> {
 }
 
 export function* manyResources({ server }: Subject): Generator<Finding> {
-  const families = new Map<string, Resource[]>();
-  for (const resource of server.resources) {
-    if (resource.entity && resource.variables.length > 0) continue;
-    const stem = resource.uri.replace(/[^/:=]*\/?$/, "");
-    const family = families.get(stem) ?? [];
-    family.push(resource);
-    families.set(stem, family);
-  }
+  const fixed = server.resources.filter((it) => !it.entity || it.variables.length === 0);
+  const families = groupBy(fixed, ({ uri }) => uri.replace(/[^/:=]*\/?$/, ""));
   for (const [stem, [first, ...rest]] of families) {
     if (!first || rest.length < mostAlike) continue;
     yield {

@@ -1,6 +1,6 @@
 import { snakeCase } from "change-case";
 import { code } from "../diagnostics/diagnostic.js";
-import type { Argument } from "../model/tools/tool.js";
+import { fieldsOf } from "../model/tools/tool.js";
 import { isNumeric } from "../runtime/values/field.js";
 import { type Located, revealedFields, visibleFields } from "./fields.js";
 import type { Finding, Subject } from "./rule.js";
@@ -43,10 +43,6 @@ function isExplained(located: Located): boolean {
         /(?:^|_)(?:currency(?:_code|_id)?|units?)$/.test(snakeCase(it)),
       ),
   );
-}
-
-function fieldsOf(all: readonly Argument[]): Located["siblings"] {
-  return Object.fromEntries(all.map(({ name, field }) => [name, field]));
 }
 
 export function* needsUnit({ server }: Subject): Generator<Finding> {

@@ -5,8 +5,11 @@ import type { Problems } from "../spec/problems.js";
 import { conversionOf, typeName } from "./conversions.js";
 import { type Difference, hasNewKey, keptTables, type Pairing } from "./pairs.js";
 
+/** The entities and fields whose stored values may be dropped. */
+export type Allowed = Pick<readonly string[], "includes">;
+
 interface Review {
-  readonly allowed: readonly string[];
+  readonly allowed: Allowed;
   readonly problems: Problems;
 }
 

@@ -1,10 +1,6 @@
 import { castTo, identity, postgresDdl, postgresType } from "../runtime/postgres/ddl.js";
-import {
-  type Attachment,
-  createStatements,
-  identifier,
-  textLiteral,
-} from "../runtime/schema/layout.js";
+import { createStatements, identifier, textLiteral } from "../runtime/schema/layout.js";
+import { lacking } from "./attachments.js";
 import { type ColumnPair, type Difference, type KeptTable, keptTables } from "./pairs.js";
 import { safeRenames } from "./renames.js";
 import { carried, filler, needsFiller, type Spelling } from "./values.js";
@@ -43,10 +39,7 @@ export function postgresStatements(difference: Difference): string[] {
   const kept = keptTables(difference);
   const before = kept.flatMap(({ old }) => postgresDdl.attachments(old));
   const after = difference.tables.flatMap(({ next }) => postgresDdl.attachments(next));
-  const lacking = (all: Attachment[], others: Attachment[]) => {
-    const known = new Set(others.map(({ create }) => create));
-    return all.filter(({ create }) => !known.has(create));
-  };
+
   // An index or a key goes with its column, and a foreign key with the key that it points to.
   const rebuilt = kept.filter(
     (table) =>

@@ -1,11 +1,11 @@
 import {
-  type Attachment,
   createSchema,
   createStatements,
   identifier,
   textLiteral,
 } from "../runtime/schema/layout.js";
 import { jsonPath, sqliteColumn, sqliteDdl, sqliteType } from "../runtime/sqlite/ddl.js";
+import { lacking } from "./attachments.js";
 import { type Difference, hasNewKey, type KeptTable, keptTables } from "./pairs.js";
 import { safeRenames } from "./renames.js";
 import { carried, filler, needsFiller, type Spelling } from "./values.js";
@@ -50,8 +50,7 @@ export function sqliteStatements(difference: Difference): string[] {
   const plans = kept.map((table) => {
     const alterations = inPlace(table, renamed);
     const [before, after] = [sqliteDdl.attachments(table.old), sqliteDdl.attachments(table.next)];
-    const lacking = (all: Attachment[], others: Attachment[]) =>
-      all.filter(({ create }) => !others.some((it) => it.create === create));
+
     // A table that is rebuilt loses its indexes.
     return {
       drops: lacking(before, after),

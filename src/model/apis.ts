@@ -1,10 +1,9 @@
 import { code } from "../diagnostics/diagnostic.js";
 import { type Api, type Credential, urlFault } from "../runtime/upstream/api.js";
-import { isHeaderValue } from "../runtime/upstream/request.js";
+import { isHeaderName, isHeaderValue } from "../runtime/upstream/request.js";
 import { mapFields } from "../runtime/values/field.js";
 import type { CredentialSpec } from "../spec/api-schema.js";
 import type { Spec } from "../spec/load.js";
-import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
 import { isValidName } from "./names.js";
 import { settingOf } from "./storage.js";
@@ -21,7 +20,7 @@ const framingHeaders = [
 ];
 
 export function headerFault(name: string): string | undefined {
-  if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) return `${code(name)} is not a valid name for a header`;
+  if (!isHeaderName(name)) return `${code(name)} is not a valid name for a header`;
   return framingHeaders.includes(name.toLowerCase())
     ? `the header ${code(name)} cannot be set`
     : undefined;
@@ -34,7 +33,7 @@ export function resolveApis({ top, place }: Spec, problems: Problems): Map<strin
       isValidName("api", name, here.key, problems);
       const fault = urlFault(writtenText(url) ?? "http://unknown");
       if (fault !== undefined)
-        reportUnframed(here, `the URL of the API ${code(name)} ${fault}`, problems);
+        problems.reportSecret(here, `the URL of the API ${code(name)} ${fault}`);
       const secrets = [
         bearer,
         ...Object.entries(headers ?? {}).flatMap(([header, it]) =>
@@ -42,10 +41,9 @@ export function resolveApis({ top, place }: Spec, problems: Problems): Map<strin
         ),
       ];
       if (secrets.some((it) => it !== undefined && writtenText(it) !== undefined))
-        reportUnframed(
+        problems.reportSecret(
           here,
           `the API ${code(name)} has its credentials written in the spec`,
-          problems,
           "write `{ env: NAME }`",
         );
       for (const [header, value] of Object.entries(headers ?? {})) {
@@ -79,14 +77,4 @@ function credentialOf(spec: CredentialSpec): Credential {
   return typeof spec === "object" && spec.optional && spec.default === undefined
     ? { env: spec.env, optional: true }
     : settingOf(spec);
-}
-
-/** A code frame would print the secret. */
-function reportUnframed(
-  { source: { file } }: Place,
-  message: string,
-  problems: Problems,
-  hint?: string,
-): void {
-  problems.add({ code: "invalid-value", location: { file }, message, hint });
 }

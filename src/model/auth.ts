@@ -12,14 +12,9 @@ export function resolveAuth({ top: { auth }, place }: Spec, problems: Problems):
   const keys = mapFields(auth.keys ?? {}, (key, role) => {
     isValidName("role", role, place.at("auth", "keys", role).key, problems);
     if (typeof key !== "string") return key;
-    // No frame: it would print the key.
+
     const message = `the key of the role ${code(role)} is written in the spec`;
-    return problems.add({
-      code: "invalid-value",
-      location: { file: place.source.file },
-      message,
-      hint: "write `{ env: NAME }`",
-    });
+    return problems.reportSecret(place, message, "write `{ env: NAME }`");
   });
   if (!jwt && Object.keys(auth.keys ?? {}).length === 0)
     problems.report(

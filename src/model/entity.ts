@@ -10,12 +10,11 @@ import type { Sources } from "../spec/sources.js";
 import { checkData } from "./data.js";
 import { isPlain } from "./field-rules.js";
 import { resolveFields } from "./fields.js";
+import { mostFields, reservedTable } from "./limits.js";
 import type { Entity, SpecField, SpecFields } from "./model.js";
 import { isValidName } from "./names.js";
 import { ifHidden, ifNested, type Objection, pathsOf, resolvePaths } from "./paths.js";
 import type { Referrer } from "./references.js";
-
-const mostFields = 1000;
 
 // The library prefers the Greek plural, which nobody would guess in a tool's name.
 pluralize.addIrregularRule("schema", "schemas");
@@ -25,7 +24,7 @@ export function defaultPlural(name: string): string {
   return snakeCase(pluralize(snakeCase(name).replaceAll("_", " ")));
 }
 
-const ifNotPlain: Objection = (field) =>
+const ifUnindexable: Objection = (field) =>
   isPlain(field) ? undefined : "is a list, an object, json or bytes, which cannot be indexed";
 
 const ifUnfitForKey: Objection = ({ optional, auto }) => {
@@ -63,12 +62,12 @@ export function resolveEntity(
     problems,
     ifNested,
     ifHidden,
-    ifNotPlain,
+    ifUnindexable,
     ifUnfitForKey,
   );
   const groups = (option: "unique" | "indexes") =>
     (spec[option] ?? []).map((names, index) =>
-      resolvePaths(fields, names, place.at(option, index), problems, ifNested, ifNotPlain),
+      resolvePaths(fields, names, place.at(option, index), problems, ifNested, ifUnindexable),
     );
   const uniqueFields = Object.keys(fields)
     .filter((it) => fields[it]?.unique)
@@ -124,7 +123,7 @@ function canBeStored(
 ): boolean {
   const faults: [Place, string, string?][] = [];
   const all = Object.entries(fields);
-  if (/^(?:sqlite_|_mcpgen)/i.test(name))
+  if (reservedTable.test(name))
     faults.push([
       place.at("table"),
       `the table name ${code(name)} is reserved`,

@@ -27,13 +27,18 @@ const typesByOption: [keyof LongField, Type[]][] = [
   ["zone", ["datetime"]],
 ];
 
+/** The first is the one that `auto` implies. */
 const typeByAuto = {
   increment: ["integer", "bigint"],
   uuid: ["uuid", "string"],
   created: ["datetime"],
   updated: ["datetime"],
   version: ["integer"],
-} satisfies Record<string, Type[]>;
+} satisfies Record<string, [Type, ...Type[]]>;
+
+export function impliedType(auto: keyof typeof typeByAuto): Type {
+  return typeByAuto[auto][0];
+}
 
 const notWithAuto = [
   "optional",
@@ -47,7 +52,7 @@ const notWithAuto = [
 ] as const;
 
 /** Whether equal values are told apart well enough to key, sort or index by. */
-export function isPlain(field: Field): boolean {
+export function isPlain(field: Pick<Field, "type" | "list">): boolean {
   return !field.list && !["object", "json", "bytes"].includes(field.type);
 }
 

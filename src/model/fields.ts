@@ -1,15 +1,14 @@
 import { code } from "../diagnostics/diagnostic.js";
 import { type Field, mapFields, scalarTypes } from "../runtime/values/field.js";
-import { type FieldSpec, type LongField, requestOptionNames } from "../spec/field-schema.js";
+import type { FieldSpec, LongField } from "../spec/field-schema.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
-import { type Fault, impossibleLimits, misplacedOptions } from "./field-rules.js";
+import { type Fault, impliedType, impossibleLimits, misplacedOptions } from "./field-rules.js";
+import { deepestNesting } from "./limits.js";
 import type { SpecField, SpecFields } from "./model.js";
 import { isValidName, NameRegister } from "./names.js";
 import type { Referrer } from "./references.js";
 import { checkedValue } from "./values.js";
-
-const deepestNesting = 8;
 
 /** The fields that are sound. The others are reported and left out. */
 export function resolveFields(
@@ -46,38 +45,6 @@ export function resolveFields(
     );
     return field && isFree ? field : problems.markBroken(name);
   });
-}
-
-const storageOptions = ["unique", "column", "readOnly", "hidden", "auto", "renamedFrom"] as const;
-
-/** The arguments or the result of a tool or prompt, which are not stored. `allowed` is of HTTP's options. */
-export function resolveValueFields(
-  specs: Record<string, FieldSpec>,
-  place: Place,
-  problems: Problems,
-  allowed: "any" | "as" | "none" = "none",
-): SpecFields {
-  const fields = resolveFields(specs, place, problems);
-  const visit = (field: SpecField): void => {
-    for (const name of requestOptionNames) {
-      if (allowed === "any" || allowed === name || field.place.at(name) === field.place) continue;
-      problems.report(
-        "invalid-field",
-        field.place.at(name).key,
-        `${code(name)} applies only to the ${name === "as" ? "fields" : "input"} of an \`http\` tool`,
-      );
-    }
-    for (const name of storageOptions.filter((it) => field[it] !== undefined)) {
-      problems.report(
-        "invalid-field",
-        field.place.at(name).key,
-        `${code(name)} applies only to the fields of an entity`,
-      );
-    }
-    Object.values(field.fields ?? {}).forEach(visit);
-  };
-  Object.values(fields).forEach(visit);
-  return fields;
 }
 
 function resolveField(
@@ -136,17 +103,7 @@ function typeOf(spec: LongField, place: Place, problems: Problems): Field["type"
       place.key,
       "a field has only one of `type`, `enum` and `fields`",
     );
-  const implied =
-    spec.auto &&
-    (
-      {
-        increment: "integer",
-        version: "integer",
-        uuid: "uuid",
-        created: "datetime",
-        updated: "datetime",
-      } as const
-    )[spec.auto];
+  const implied = spec.auto && impliedType(spec.auto);
   return (
     types[0] ??
     implied ??

@@ -1,6 +1,7 @@
 import { code } from "../diagnostics/diagnostic.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
+import { isPlain } from "./field-rules.js";
 import type { SpecField, SpecFields } from "./model.js";
 
 const indexes = new WeakMap<SpecFields, Map<string, SpecField>>();
@@ -125,3 +126,8 @@ export function resolvePaths(
   }
   return [...seen];
 }
+
+export const ifNotPlain: Objection = (field) =>
+  isPlain(field)
+    ? undefined
+    : "is a list, an object, json or bytes, which cannot stand for one value";

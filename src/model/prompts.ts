@@ -4,12 +4,12 @@ import type { Declared } from "../spec/load.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
 import type { PromptSpec } from "../spec/resource-schema.js";
-import { resolveValueFields } from "./fields.js";
 import type { Entity, SpecField } from "./model.js";
 import { isValidName } from "./names.js";
-import { ifHidden, resolvePath } from "./paths.js";
-import { ifNotPlain, type Resource } from "./resources.js";
+import { ifHidden, ifNotPlain, resolvePath } from "./paths.js";
+import type { Resource } from "./resources.js";
 import type { Argument } from "./tools/tool.js";
+import { resolveValueFields } from "./value-fields.js";
 
 export interface PromptArgument extends Argument {
   /** The field whose stored values complete it. */
@@ -84,17 +84,10 @@ export function resolvePrompt(
       const kind = text === undefined ? "resource" : "text";
       const parts = (text ?? uriAt(here.at(kind), known, problems)).split(placeholder);
       for (const used of parts.filter((_, at) => at % 2 === 1)) {
-        const argument = given.find((it) => it.name === used);
-        if (!argument)
-          problems.unknown(
-            here.at(kind),
-            "argument",
-            used,
-            given.map((it) => it.name),
-          );
-        else if (
+        const argument = problems.find(here.at(kind), "argument", used, given);
+        if (
           kind === "resource" &&
-          argument.field.optional &&
+          argument?.field.optional &&
           argument.field.default === undefined
         ) {
           problems.report(
@@ -125,14 +118,7 @@ function sourceAt(place: Place, { entities }: Known, problems: Problems): Prompt
       place,
       "`complete` names an entity and its field, like `hotel.city`",
     );
-  const entity =
-    entities.find((it) => it.name === name) ??
-    problems.unknown(
-      place,
-      "entity",
-      name,
-      entities.map((it) => it.name),
-    );
+  const entity = problems.find(place, "entity", name, entities);
   const path = rest.join(".");
   const field =
     entity && resolvePath(entity.table.fields, path, place, problems, ifHidden, ifNotPlain);

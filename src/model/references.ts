@@ -25,14 +25,7 @@ export function referrer(
   visiting: readonly string[] = [],
 ): Referrer {
   return ({ ref = "", onDelete = "restrict", list, optional }, name, place) => {
-    const target =
-      declared.find((it) => it.name === ref) ??
-      problems.unknown(
-        place.at("ref"),
-        "entity",
-        ref,
-        declared.map((it) => it.name),
-      );
+    const target = problems.find(place.at("ref"), "entity", ref, declared);
     if (!target) return undefined;
     const [key, second] = [target.value.key ?? "id"].flat();
     const fault =

@@ -10,10 +10,9 @@ import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
 import type { ResourceSpec } from "../spec/resource-schema.js";
 import type { Sources } from "../spec/sources.js";
-import { isPlain } from "./field-rules.js";
 import type { Entity } from "./model.js";
 import { isValidName, NameRegister } from "./names.js";
-import { ifHidden, type Objection, pathsOf, resolvePath, resolvePaths } from "./paths.js";
+import { ifHidden, ifNotPlain, pathsOf, resolvePath, resolvePaths } from "./paths.js";
 import { keyArguments } from "./tools/arguments.js";
 import type { FieldArgument } from "./tools/tool.js";
 
@@ -108,20 +107,9 @@ function resolveResource(
     description: spec.description?.trim(),
   };
   if (spec.entity !== undefined) {
-    const entity = entities.find((it) => it.name === spec.entity);
-    if (entity)
-      return onEntity(
-        { ...described, mimeType: spec.mimeType ?? "application/json" },
-        entity,
-        spec,
-        problems,
-      );
-    return problems.unknown(
-      place.at("entity"),
-      "entity",
-      spec.entity,
-      entities.map((it) => it.name),
-    );
+    const entity = problems.find(place.at("entity"), "entity", spec.entity, entities);
+    const mimeType = spec.mimeType ?? "application/json";
+    return entity && onEntity({ ...described, mimeType }, entity, spec, problems);
   }
   if (spec.returns)
     problems.report(
@@ -153,11 +141,6 @@ function uriFault({ uri, entity }: ResourceSpec): string | undefined {
     ? undefined
     : "two variables need a / between them, or their values could not be told apart";
 }
-
-export const ifNotPlain: Objection = (field) =>
-  isPlain(field)
-    ? undefined
-    : "is a list, an object, json or bytes, which cannot stand for one value";
 
 function onEntity(
   described: Described,

@@ -136,15 +136,8 @@ function toolsetsOf(
   const sets = Object.entries(top.toolsets ?? {}).map(([name, members]) => {
     const here = place.at("toolsets", name);
     isValidName("toolset", name, here.key, problems);
-    for (const [index, member] of members.entries()) {
-      if (!tools.some((tool) => tool.name === member))
-        problems.unknown(
-          here.at(index),
-          "tool",
-          member,
-          tools.map((tool) => tool.name),
-        );
-    }
+    for (const [index, member] of members.entries())
+      problems.find(here.at(index), "tool", member, tools);
     return [name, tools.filter((tool) => members.includes(tool.name))] as const;
   });
   return new Map(sets);

@@ -34,15 +34,8 @@ export function resolveStorage(
         `${code(key)} applies only to the storage ${owner}`,
       );
   }
-  if (/\/\/[^/]*:[^/]*@|[?&]password=/.test((typeof url === "string" ? url : url.default) ?? "")) {
-    // No frame: it would print the password.
-    problems.add({
-      code: "invalid-value",
-      location: { file: place.source.file },
-      message: "`storage.url` holds a password",
-      hint: "write `{ env: DATABASE_URL }`",
-    });
-  }
+  if (/\/\/[^/]*:[^/]*@|[?&]password=/.test((typeof url === "string" ? url : url.default) ?? ""))
+    problems.reportSecret(place, "`storage.url` holds a password", "write `{ env: DATABASE_URL }`");
   if (!managed && (types.includes("file") || types.join() === "memory"))
     problems.report(
       "invalid-value",

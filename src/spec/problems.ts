@@ -25,6 +25,11 @@ export class Problems {
     return this.add({ code: kind, location: place.location, message, hint });
   }
 
+  /** Without a code frame, which would print the secret. */
+  reportSecret({ source: { file } }: Place, message: string, hint?: string): undefined {
+    return this.add({ code: "invalid-value", location: { file }, message, hint });
+  }
+
   clash(place: Place, other: Place, message: string, hint?: string): undefined {
     const [location, related] = [place.location, other.location];
     const isElsewhere =
@@ -41,6 +46,24 @@ export class Problems {
   /** Notes a declaration that was reported and left out, so that its uses are not reported too. */
   markBroken(name: string): undefined {
     this.#broken.add(name);
+  }
+
+  /** The declaration that a place names. Where there is none, that is reported. */
+  find<T extends { readonly name: string }>(
+    place: Place,
+    noun: string,
+    name: string,
+    all: readonly T[],
+  ): T | undefined {
+    return (
+      all.find((it) => it.name === name) ??
+      this.unknown(
+        place,
+        noun,
+        name,
+        all.map((it) => it.name),
+      )
+    );
   }
 
   unknown(place: Place, noun: string, name: string, known: readonly string[]): undefined {

@@ -1,4 +1,5 @@
 import type { Code } from "../diagnostics/codes.js";
+import { decode } from "../runtime/data/decode.js";
 
 export interface Unreadable {
   readonly code: Code;
@@ -11,4 +12,10 @@ export interface Sources {
   read(file: string, mostBytes: number): Uint8Array | Unreadable;
   /** The files that a glob matches, sorted. */
   glob(pattern: string, folder: string): string[];
+}
+
+/** A file's text, where it does not matter why there is none. */
+export function textIn(sources: Sources, file: string, mostBytes: number): string | undefined {
+  const bytes = sources.read(file, mostBytes);
+  return bytes instanceof Uint8Array ? decode(bytes).text : undefined;
 }

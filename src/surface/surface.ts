@@ -1,29 +1,20 @@
+import { groupBy } from "../model/group.js";
 import type { Entity, Server, View } from "../model/model.js";
-import { type ByKind, dispatch, type EntityTool, type Tool } from "../model/tools/tool.js";
+import type { Tool } from "../model/tools/tool.js";
 import { hasOneOf } from "../runtime/access/identity.js";
 import { dispatcherDeclaration, finderDeclaration } from "../runtime/discovery/declarations.js";
 import type { ServerDefinition } from "../runtime/server/definition.js";
-import { nounOf } from "../runtime/store/table.js";
 import { series } from "../runtime/text/wording.js";
 import type { Declaration } from "../runtime/tools/tool.js";
 import { Problems } from "../spec/problems.js";
-import { describeArguments } from "./arguments.js";
+import { declare } from "./declaration.js";
 import {
   type PromptSurface,
   promptSurface,
   type ResourceSurface,
   resourceSurface,
 } from "./resources.js";
-import { describeAggregate } from "./tools/aggregate.js";
-import { describeCreate } from "./tools/create.js";
-import { describeCustom } from "./tools/custom.js";
-import { describeDelete } from "./tools/delete.js";
-import { describeGet } from "./tools/get.js";
-import { describeHttp } from "./tools/http.js";
-import { describeSearch } from "./tools/search.js";
-import { describeSql } from "./tools/sql.js";
-import { describeUpdate, effectOf } from "./tools/update.js";
-import { capitalised, pluralOf, sentence, sibling, type Wording } from "./wording.js";
+import { pluralOf, sentence, sibling } from "./wording.js";
 
 /** All that a client sees of a server. */
 export interface Surface {
@@ -46,26 +37,10 @@ export interface ToolSurface {
 /** No toolset of a spec can have this name. */
 const roleSet = "";
 
-const longestDescription = 1024;
-
-const describers: ByKind<[siblings: readonly EntityTool[], entities: readonly Entity[]], Wording> =
-  {
-    get: describeGet,
-    search: describeSearch,
-    create: describeCreate,
-    update: describeUpdate,
-    delete: describeDelete,
-    aggregate: describeAggregate,
-    sql: describeSql,
-    http: describeHttp,
-    custom: describeCustom,
-  };
-
 export function surfaceOf(server: Server, problems: Problems): Surface {
   const { name, version, title, description } = server;
-  const byEntity = new Map<Entity | undefined, EntityTool[]>();
-  for (const tool of server.tools)
-    if (tool.entity) byEntity.set(tool.entity, [...(byEntity.get(tool.entity) ?? []), tool]);
+  const onEntities = server.tools.filter((tool) => tool.entity !== undefined);
+  const byEntity = groupBy(onEntities, (tool): Entity | undefined => tool.entity);
   // A tool points only to those that are offered wherever it is.
   const offeredWith = (tool: Tool, entity: Entity | undefined) =>
     (byEntity.get(entity) ?? []).filter((other) =>
@@ -147,85 +122,4 @@ function defaultInstructions({ name, description, tools }: Server, entities: Ent
   return tools.some(({ kind }) => kind === "search")
     ? `${sentence(purpose)} ${paging}`
     : sentence(purpose);
-}
-
-function declare(
-  tool: Tool,
-  siblings: readonly EntityTool[],
-  entities: readonly Entity[],
-  problems: Problems,
-): Declaration {
-  const {
-    sentences,
-    notes,
-    annotations,
-    output,
-    key,
-    changedBy,
-    help = {},
-  } = dispatch(describers, tool, siblings, entities);
-  if (
-    tool.description === undefined &&
-    (!tool.entity || (tool.kind === "update" && effectOf(tool) === undefined))
-  ) {
-    problems.report(
-      "needs-description",
-      tool.place.key,
-      `nothing that a model can see says what \`${tool.name}\` does`,
-      "give it a `description`",
-    );
-  }
-  const advice = Object.entries(help).filter(([, text]) => text !== undefined);
-  return {
-    name: tool.name,
-    ...(tool.title !== undefined && { title: tool.title }),
-    description: describe(
-      tool,
-      [...sentences, tool.confirm && "Asks the person to confirm first."],
-      siblings,
-      problems,
-    ),
-    annotations,
-    input: describeArguments(tool.arguments, notes),
-    output,
-    ...(key && help.not_found !== undefined && { key }),
-    ...(changedBy && { changedBy }),
-    ...(advice.length > 0 && { help: Object.fromEntries(advice) }),
-  };
-}
-
-/** The author's words whole, and then as many derived sentences as there is room for. */
-function describe(
-  tool: Tool,
-  derived: Wording["sentences"],
-  siblings: readonly EntityTool[],
-  problems: Problems,
-): string {
-  const { name, deprecated, description, entity, place } = tool;
-  // What a record is needs saying once, in the tool that a model reaches for first.
-  const introduces =
-    tool === (sibling(siblings, "search") ?? sibling(siblings, "get") ?? siblings[0]);
-  const about =
-    introduces && entity?.description
-      ? [sentence(`${capitalised(nounOf(entity.table))}: ${entity.description}`)]
-      : [];
-  const warning = deprecated && (deprecated === true ? "Deprecated" : `Deprecated: ${deprecated}`);
-  const lead = [warning, description].flatMap((it) => (it ? [sentence(it)] : []));
-  const textWith = (more: string[]) =>
-    [...lead, ...more.slice(0, 1), ...about, ...more.slice(1)].join(" ");
-  const excess = textWith([]).length - longestDescription;
-  if (excess > 0) {
-    const at = (description === undefined && entity ? entity.place : place).at("description");
-    const message = `the description of \`${name}\` is ${excess} characters past the limit of ${longestDescription}`;
-    problems.report(
-      "invalid-value",
-      at,
-      message,
-      "hosts cut longer ones; advice for the whole server belongs in `instructions`",
-    );
-  }
-  const chosen: string[] = [];
-  for (const text of derived)
-    if (text && textWith([...chosen, text]).length <= longestDescription) chosen.push(text);
-  return textWith(chosen) || sentence(capitalised(name.replaceAll("_", " ")));
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../model/group.js";
 import type { Entity, SpecField, SpecFields } from "../model/model.js";
 import { fieldOf } from "../model/paths.js";
 import type { Assignment, Common, EntityTool } from "../model/tools/tool.js";
@@ -102,14 +103,11 @@ export function legendOf(
   fields: SpecFields,
   said: ReadonlySet<string> = new Set(),
 ): string | undefined {
-  const pathsByMeaning = new Map<string, string[]>();
-  for (const [path, meaning] of meanings(fields, "")) {
-    if (!said.has(path))
-      pathsByMeaning.set(meaning, [...(pathsByMeaning.get(meaning) ?? []), path]);
-  }
-  const entries = [...pathsByMeaning].map(
-    ([meaning, names]) => `${series(names, "and")} (${meaning})`,
-  );
+  const unsaid = meanings(fields, "").filter(([path]) => !said.has(path));
+  const entries = [...groupBy(unsaid, ([, meaning]) => meaning)].map(([meaning, alike]) => {
+    const paths = alike.map(([path]) => path);
+    return `${series(paths, "and")} (${meaning})`;
+  });
   return entries.length === 0 ? undefined : `Fields: ${entries.join(", ")}.`;
 }
 

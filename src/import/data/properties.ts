@@ -1,3 +1,4 @@
+import { groupBy } from "../../model/group.js";
 import type { Mapping, Node, Scalar } from "../../runtime/data/node.js";
 import { quote } from "../../runtime/text/wording.js";
 import { Names, wordsOf } from "../names.js";
@@ -42,11 +43,7 @@ function folded({ text }: Scalar): string {
 
 export function named(properties: readonly Property[], file: SourceFile): NamedProperty[] {
   const storedAs = ({ key }: Property) => (folded(key) === "" ? unnamedColumn : key.text);
-  const byColumn = new Map<string, Property[]>();
-  for (const it of properties) {
-    const column = storedAs(it).toLowerCase();
-    byColumn.set(column, [...(byColumn.get(column) ?? []), it]);
-  }
+  const byColumn = groupBy(properties, (it) => storedAs(it).toLowerCase());
   // Databases ignore case, so `n` and `N` cannot both be columns. Their fields' names match them.
   const twins = [...byColumn.values()].filter((group) => group.length > 1).flat();
   const odd = twins.find(({ key }) => !/^[a-z]\w{0,63}$/i.test(key.text) || key.text in {});

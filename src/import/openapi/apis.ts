@@ -1,3 +1,4 @@
+import { groupBy } from "../../model/group.js";
 import { Commented } from "../draft.js";
 import { Names } from "../names.js";
 import { authorizationSlot, type Credential, slotOf, type Ways } from "./security.js";
@@ -93,16 +94,6 @@ function stepsOf(url: string, server: string, credentials: readonly Setting[]): 
         `Set ${env} to ${value}${optional ? ", if your calls need it" : ""}.`,
     ),
   ];
-}
-
-function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    groups.set(keyOf(item), group);
-    group.push(item);
-  }
-  return groups;
 }
 
 function bearerFirst(a: Credential, b: Credential): number {

@@ -4,7 +4,7 @@ import { CannotRun, code } from "../../diagnostics/diagnostic.js";
 import { decode, encodingAdvice } from "../../runtime/data/decode.js";
 import { messageOf } from "../../runtime/errors.js";
 import { isObject } from "../../runtime/values/json.js";
-import type { Sources } from "../../spec/sources.js";
+import { type Sources, textIn } from "../../spec/sources.js";
 import type { ImportRequest } from "../draft.js";
 
 const largestDocument = 100 * 2 ** 20;
@@ -49,9 +49,7 @@ function parsed(file: string, text: string): unknown {
 
 /** Whether a file says that it is an OpenAPI or Swagger document. It may still be a broken one. */
 export function isOpenApi({ source, sources }: Pick<ImportRequest, "source" | "sources">): boolean {
-  const bytes = sources.read(source, largestDocument);
-  if (!(bytes instanceof Uint8Array)) return false;
-  const { text } = decode(bytes);
+  const text = textIn(sources, source, largestDocument) ?? "";
   if (!/^\s*\{/.test(text)) return /^["']?(?:openapi|swagger)["']? *: *["']?\d/m.test(text);
   if (!/\b(?:openapi|swagger)["']?\s*:\s*["']?\d/.test(text)) return false;
   try {

@@ -1,7 +1,13 @@
 import { type Fields, isNumeric, operandOf } from "../../runtime/values/field.js";
 import { isPlain } from "../field-rules.js";
-import { fieldOf, ifHidden, type Objection, pathsWhere, resolvePaths } from "../paths.js";
-import { ifNotPlain } from "../resources.js";
+import {
+  fieldOf,
+  ifHidden,
+  ifNotPlain,
+  type Objection,
+  pathsWhere,
+  resolvePaths,
+} from "../paths.js";
 import { resolveFilters } from "./filters.js";
 import type { AggregateTool, Argument, Resolving } from "./tool.js";
 
@@ -67,7 +73,7 @@ export function resolveAggregate(resolving: Resolving): AggregateTool {
     filters,
     groups,
     measured,
-    format: spec.format ?? format,
+    format,
     arguments: [...filters, ...builtIn],
   };
 }

@@ -1,22 +1,12 @@
-import type { Problems } from "../../spec/problems.js";
-import type { ToolSpec } from "../../spec/tool-schema.js";
-import { resolveValueFields } from "../fields.js";
-import type { Base, CustomTool } from "./tool.js";
+import { resolveOutput, resolveValueFields } from "../value-fields.js";
+import { argumentsOf, type CustomTool, type Declaring } from "./tool.js";
 
-export function resolveCustom(
-  base: Base,
-  { input = {}, output = {}, writes = false }: ToolSpec,
-  problems: Problems,
-): CustomTool {
-  const given = resolveValueFields(input, base.place.at("input"), problems);
+export function resolveCustom({ base, spec, problems }: Declaring): CustomTool {
   return {
     ...base,
     kind: "custom",
-    arguments: Object.entries(given).map(([name, field]) => ({ name, field })),
-    output:
-      Object.keys(output).length > 0
-        ? resolveValueFields(output, base.place.at("output"), problems)
-        : undefined,
-    writes,
+    arguments: argumentsOf(resolveValueFields(spec.input ?? {}, base.place.at("input"), problems)),
+    output: resolveOutput(spec, base.place, problems),
+    writes: spec.writes ?? false,
   };
 }

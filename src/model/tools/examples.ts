@@ -10,14 +10,14 @@ import type { Problems } from "../../spec/problems.js";
 import type { ToolSpec } from "../../spec/tool-schema.js";
 import { writtenValue } from "../values.js";
 import { aggregateFields } from "./aggregate.js";
-import type { Example, Tool } from "./tool.js";
+import { type Example, fieldsOf, type Tool } from "./tool.js";
 
 export function resolveExamples(
   tool: Tool,
   { examples = [] }: ToolSpec,
   problems: Problems,
 ): Example[] {
-  const fields = Object.fromEntries(tool.arguments.map(({ name, field }) => [name, field]));
+  const fields = fieldsOf(tool.arguments);
   return examples.flatMap(({ input: written, expect, error }, index): Example[] => {
     const place = tool.place.at("examples", index);
     const input = written ? valuesAt(fields, place.at("input")) : {};

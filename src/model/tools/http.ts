@@ -1,24 +1,21 @@
 import { code } from "../../diagnostics/diagnostic.js";
-import type { Format } from "../../runtime/tools/list.js";
-import type { Api } from "../../runtime/upstream/api.js";
+import { methods, safeMethods } from "../../runtime/upstream/operation.js";
 import { mapFields } from "../../runtime/values/field.js";
 import type { ToolFieldSpec } from "../../spec/field-schema.js";
-import type { Problems } from "../../spec/problems.js";
-import type { ToolSpec } from "../../spec/tool-schema.js";
-import { resolveValueFields } from "../fields.js";
 import type { SpecFields } from "../model.js";
+import { resolveOutput, resolveValueFields } from "../value-fields.js";
 import { resolveParameters } from "./parameters.js";
-import type { Base, HttpTool } from "./tool.js";
+import { argumentsOf, type Declaring, type HttpTool } from "./tool.js";
 
-const requestLine = /^(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|QUERY) +(\/[^#\p{Cc}]*)$/iu;
+const requestLine = new RegExp(String.raw`^(${methods.join("|")}) +(/[^#\p{Cc}]*)$`, "iu");
 
-export function resolveHttp(
-  base: Base,
-  spec: ToolSpec,
-  format: Format,
-  apis: ReadonlyMap<string, Api>,
-  problems: Problems,
-): HttpTool | undefined {
+export function resolveHttp({
+  base,
+  spec,
+  format,
+  apis,
+  problems,
+}: Declaring): HttpTool | undefined {
   const { name, place } = base;
   const { input = {}, output = {}, list = false, contentType } = spec;
   const [, verb, path] = requestLine.exec(spec.http?.trim() ?? "") ?? [];
@@ -77,19 +74,17 @@ export function resolveHttp(
     { request, api, specs: input, fields: given, place },
     problems,
   );
+  const shown = resolveOutput(spec, place, problems, "as");
   return {
     ...base,
     kind: "http",
     operation: { ...request, ...(Object.keys(parameters).length > 0 && { parameters }) },
-    arguments: Object.entries(given).map(([argument, field]) => ({ name: argument, field })),
-    output:
-      Object.keys(output).length > 0
-        ? renamed(resolveValueFields(output, place.at("output"), problems, "as"), output)
-        : undefined,
+    arguments: argumentsOf(given),
+    output: shown && renamed(shown, output),
     pick: spec.pick,
     list,
-    writes: spec.writes ?? !["GET", "HEAD", "OPTIONS", "QUERY"].includes(method),
-    format: spec.format ?? format,
+    writes: spec.writes ?? !safeMethods.includes(method),
+    format,
   };
 }
 

@@ -23,7 +23,7 @@ interface Placing {
 export function resolveParameters(placing: Placing, problems: Problems): Record<string, Parameter> {
   const { request, specs, fields, place } = placing;
   const variables = [...request.path.matchAll(/\{([^{}]+)\}/g)].map(([, name = ""]) => name);
-  const usual = ["GET", "HEAD", "DELETE"].includes(request.method) ? "query" : "body";
+  const usual = usualPlace(request.method);
   const parameters = mapFields(fields, (field, name): Parameter => {
     const spec = longForm(specs[name]);
     const { style, explode } = spec;
@@ -68,6 +68,11 @@ export function resolveParameters(placing: Placing, problems: Problems): Record<
       );
   }
   return parameters;
+}
+
+/** Where an argument goes that the path does not name. */
+export function usualPlace(method: string): "query" | "body" {
+  return ["GET", "HEAD", "DELETE"].includes(method) ? "query" : "body";
 }
 
 function longForm(spec: ToolFieldSpec | undefined): LongToolField {

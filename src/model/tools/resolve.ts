@@ -1,17 +1,8 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import { discoveryNames } from "../../runtime/discovery/declarations.js";
-import { series } from "../../runtime/text/wording.js";
 import type { Declared, Spec } from "../../spec/load.js";
 import type { Problems } from "../../spec/problems.js";
-import {
-  commonToolKeys,
-  type EntityKind,
-  entityKinds,
-  keysOfKind,
-  type ToolKind,
-  toolKinds,
-  type ToolSpec,
-} from "../../spec/tool-schema.js";
+import type { EntityKind, ToolKind, ToolSpec } from "../../spec/tool-schema.js";
 import type { Entity, Server } from "../model.js";
 import { isValidName, NameRegister } from "../names.js";
 import { ifHidden, resolvePaths } from "../paths.js";
@@ -20,21 +11,28 @@ import { resolveWhere } from "./conditions.js";
 import { resolveCreate } from "./create.js";
 import { resolveCustom } from "./custom.js";
 import { resolveDelete } from "./delete.js";
+import { derivedTools } from "./derived.js";
 import { resolveExamples } from "./examples.js";
 import { resolveGet } from "./get.js";
 import { resolveHttp } from "./http.js";
+import { kindOf } from "./kind.js";
 import { resolveSearch } from "./search.js";
 import { resolveSql } from "./sql.js";
-import { type Base, isWriter, type Resolving, type Tool } from "./tool.js";
-import { hasChangeableFields, resolveUpdate } from "./update.js";
+import { type Base, type Declaring, isWriter, type Resolving, type Tool } from "./tool.js";
+import { resolveUpdate } from "./update.js";
 
-const resolvers: Record<EntityKind, (resolving: Resolving) => Tool | undefined> = {
-  get: resolveGet,
-  search: resolveSearch,
-  create: resolveCreate,
-  update: resolveUpdate,
-  delete: resolveDelete,
-  aggregate: resolveAggregate,
+type Resolver<From> = (from: From) => Tool | undefined;
+
+const resolvers: Record<ToolKind, Resolver<Declaring>> = {
+  get: onEntity("get", resolveGet),
+  search: onEntity("search", resolveSearch),
+  create: onEntity("create", resolveCreate),
+  update: onEntity("update", resolveUpdate),
+  delete: onEntity("delete", resolveDelete),
+  aggregate: onEntity("aggregate", resolveAggregate),
+  sql: resolveSql,
+  http: resolveHttp,
+  custom: resolveCustom,
 };
 
 /** Derived tools by entity, then named ones. One that replaces a derived tool takes its place. */
@@ -44,13 +42,8 @@ export function resolveTools(
   apis: Server["apis"],
   problems: Problems,
 ): Tool[] {
-  const byName = new Map(entities.map((entity) => [entity.name, entity]));
-  const derived = spec.entities.flatMap(({ name, value: { tools } }) => {
-    const entity = byName.get(name);
-    return entity ? derivedKinds(entity, tools).map((kind) => derivedTool(entity, kind)) : [];
-  });
   const declarations = new Map(
-    [...derived, ...spec.tools].map((declared) => [declared.name, declared]),
+    [...derivedTools(spec, entities), ...spec.tools].map((declared) => [declared.name, declared]),
   );
   for (const name of spec.top.discovery === "on_demand" ? Object.values(discoveryNames) : []) {
     const rival = declarations.get(name);
@@ -62,36 +55,15 @@ export function resolveTools(
         "rename this one",
       );
   }
-  return [...declarations.values()].flatMap(
-    (declared) => resolveTool(declared, byName, apis, spec.top.format ?? "table", problems) ?? [],
-  );
-}
-
-function derivedKinds(entity: Entity, tools: "crud" | EntityKind[] | undefined): EntityKind[] {
-  if (tools === undefined) return entity.table.key.length > 0 ? ["get", "search"] : ["search"];
-  const isWanted = (kind: EntityKind) =>
-    tools === "crud"
-      ? kind !== "aggregate" && (kind !== "update" || hasChangeableFields(entity))
-      : tools.includes(kind);
-  return entityKinds.filter(isWanted);
-}
-
-function derivedTool({ name, plural, table, place }: Entity, kind: EntityKind): Declared<ToolSpec> {
-  // A scalar place has nothing inside it, so all findings about the tool point at this one word.
-  return {
-    name: `${kind}_${kind === "search" || kind === "aggregate" ? plural : table.entity}`,
-    value: { [kind]: name },
-    place: place.key,
-  };
+  const scope = { entities, apis, problems, format: spec.top.format ?? "table" };
+  return [...declarations.values()].flatMap((declared) => resolveTool(declared, scope) ?? []);
 }
 
 function resolveTool(
   declared: Declared<ToolSpec>,
-  entities: Map<string, Entity>,
-  apis: Server["apis"],
-  format: Resolving["format"],
-  problems: Problems,
+  scope: Omit<Declaring, "base" | "spec">,
 ): Tool | undefined {
+  const { problems } = scope;
   const { name, value: spec, place } = declared;
   const kind = isValidName("tool", name, place.key, problems)
     ? kindOf(declared, problems)
@@ -108,14 +80,7 @@ function resolveTool(
     roles: spec.roles,
     examples: [],
   };
-  const tool =
-    kind === "custom"
-      ? resolveCustom(base, spec, problems)
-      : kind === "sql"
-        ? resolveSql(base, spec, format, problems)
-        : kind === "http"
-          ? resolveHttp(base, spec, format, apis, problems)
-          : resolveOnEntity(kind, base, spec, entities, format, problems);
+  const tool = resolvers[kind]({ ...scope, base, spec, format: spec.format ?? scope.format });
   if (!tool) return problems.markBroken(name);
   if (tool.confirm && !isWriter(tool))
     problems.report(
@@ -147,62 +112,24 @@ function hasAllFields({ place, table }: Entity): boolean {
   return written.kind === "mapping" && written.entries.every(({ key }) => key.text in table.fields);
 }
 
-function resolveOnEntity(
-  kind: EntityKind,
-  base: Base,
-  spec: ToolSpec,
-  entities: Map<string, Entity>,
-  format: Resolving["format"],
-  problems: Problems,
-): Tool | undefined {
-  const { name, place } = base;
-  const entity = entities.get(spec[kind] ?? "");
-  if (!entity)
-    return problems.unknown(place.at(kind), "entity", spec[kind] ?? "", [...entities.keys()]);
-  const { key, fields } = entity.table;
-  if (key.length === 0 && kind !== "search" && kind !== "aggregate") {
-    return problems.report(
-      "invalid-tool",
-      place.at(kind),
-      `${code(entity.name)} has no key, so it cannot have the tool ${code(name)}`,
-      "an entity with `key: []` can only be searched and aggregated",
-    );
-  }
-  const returns =
-    spec.returns && resolvePaths(fields, spec.returns, place.at("returns"), problems, ifHidden);
-  const where = resolveWhere(fields, spec.where ?? {}, place.at("where"), problems);
-  return resolvers[kind]({ common: { ...base, entity, returns, where }, spec, format, problems });
-}
-
-function kindOf(
-  { name, value: spec, place }: Declared<ToolSpec>,
-  problems: Problems,
-): ToolKind | undefined {
-  const [kind, second] = toolKinds.filter((it) => spec[it] !== undefined);
-  if (!kind) {
-    return problems.report(
-      "missing-key",
-      place.key,
-      `${code(name)} does not say what it does`,
-      `give it one of ${series(entityKinds.map(code), "or")} with an entity, \`sql\`, \`http\`, or \`custom: true\``,
-    );
-  }
-  if (second)
-    return problems.report(
-      "invalid-tool",
-      place.at(second).key,
-      `a tool cannot be both ${code(kind)} and ${code(second)}`,
-      "make two tools",
-    );
-  const allowed: string[] = [kind, ...commonToolKeys, ...keysOfKind[kind]];
-  const misplaced = Object.keys(spec).filter((key) => !allowed.includes(key));
-  for (const key of misplaced) {
-    problems.report(
-      "unknown-key",
-      place.at(key).key,
-      `${code(key)} does not apply to a ${kind} tool`,
-      `it takes ${series(keysOfKind[kind].map(code), "and")}`,
-    );
-  }
-  return misplaced.length === 0 ? kind : undefined;
+/** Does what all kinds on an entity share, and hands the rest to the kind's own resolver. */
+function onEntity(kind: EntityKind, resolve: Resolver<Resolving>): Resolver<Declaring> {
+  return ({ base, spec, entities, format, problems }) => {
+    const { name, place } = base;
+    const entity = problems.find(place.at(kind), "entity", spec[kind] ?? "", entities);
+    if (!entity) return undefined;
+    const { key, fields } = entity.table;
+    if (key.length === 0 && kind !== "search" && kind !== "aggregate") {
+      return problems.report(
+        "invalid-tool",
+        place.at(kind),
+        `${code(entity.name)} has no key, so it cannot have the tool ${code(name)}`,
+        "an entity with `key: []` can only be searched and aggregated",
+      );
+    }
+    const returns =
+      spec.returns && resolvePaths(fields, spec.returns, place.at("returns"), problems, ifHidden);
+    const where = resolveWhere(fields, spec.where ?? {}, place.at("where"), problems);
+    return resolve({ common: { ...base, entity, returns, where }, spec, format, problems });
+  };
 }

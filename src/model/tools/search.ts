@@ -16,7 +16,7 @@ const ifUnsortable: Objection = (field) =>
     : "is a list, an object, json, bytes or long text, which cannot be sorted";
 
 export function resolveSearch(resolving: Resolving): SearchTool {
-  const { common, spec, format } = resolving;
+  const { common, format } = resolving;
   const { entity, returns, place } = common;
   const filters = resolveFilters(resolving);
   const searched = searchedPaths(resolving);
@@ -55,7 +55,7 @@ export function resolveSearch(resolving: Resolving): SearchTool {
     sorts,
     columns,
     choices,
-    format: spec.format ?? format,
+    format,
     arguments: all,
   };
 }

@@ -1,17 +1,9 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import { splitAtParameters } from "../../runtime/store/parameters.js";
-import type { Format } from "../../runtime/tools/list.js";
-import type { Problems } from "../../spec/problems.js";
-import type { ToolSpec } from "../../spec/tool-schema.js";
-import { resolveValueFields } from "../fields.js";
-import type { Base, SqlTool } from "./tool.js";
+import { resolveOutput, resolveValueFields } from "../value-fields.js";
+import { argumentsOf, type Declaring, type SqlTool } from "./tool.js";
 
-export function resolveSql(
-  base: Base,
-  spec: ToolSpec,
-  format: Format,
-  problems: Problems,
-): SqlTool | undefined {
+export function resolveSql({ base, spec, format, problems }: Declaring): SqlTool | undefined {
   const { name, place } = base;
   const { sql = "", input = {}, output = {}, one = false, writes = false } = spec;
   const given = resolveValueFields(input, place.at("input"), problems);
@@ -47,13 +39,10 @@ export function resolveSql(
     ...base,
     kind: "sql",
     texts,
-    arguments: Object.entries(given).map(([argument, field]) => ({ name: argument, field })),
-    output:
-      Object.keys(output).length > 0
-        ? resolveValueFields(output, place.at("output"), problems)
-        : undefined,
+    arguments: argumentsOf(given),
+    output: resolveOutput(spec, place, problems),
     one,
     writes,
-    format: spec.format ?? format,
+    format,
   };
 }

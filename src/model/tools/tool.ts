@@ -1,6 +1,7 @@
 import type { ErrorCode } from "../../runtime/errors.js";
 import type { Operator } from "../../runtime/store/repository.js";
 import type { Format } from "../../runtime/tools/list.js";
+import type { Api } from "../../runtime/upstream/api.js";
 import type { Operation } from "../../runtime/upstream/operation.js";
 import type { Json, Values } from "../../runtime/values/json.js";
 import type { Place } from "../../spec/place.js";
@@ -42,6 +43,14 @@ export function dispatch<Kind extends keyof Tools, Rest extends unknown[], Resul
 export interface Argument {
   readonly name: string;
   readonly field: SpecField;
+}
+
+export function argumentsOf(fields: SpecFields): Argument[] {
+  return Object.entries(fields).map(([name, field]) => ({ name, field }));
+}
+
+export function fieldsOf(all: readonly Argument[]): SpecFields {
+  return Object.fromEntries(all.map(({ name, field }) => [name, field]));
 }
 
 /** An argument that stands for a field of the record. */
@@ -185,9 +194,17 @@ export interface DeleteTool extends Callable {
 }
 
 /** What a kind's resolver works from. */
-export interface Resolving {
-  readonly common: Common;
+export interface Declaring {
+  readonly base: Base;
   readonly spec: ToolSpec;
-  readonly format: SearchTool["format"];
+  /** The tool's own, or else the spec's. */
+  readonly format: Format;
+  readonly entities: readonly Entity[];
+  readonly apis: ReadonlyMap<string, Api>;
   readonly problems: Problems;
+}
+
+/** The same for a kind on an entity, once that has been found. */
+export interface Resolving extends Pick<Declaring, "spec" | "format" | "problems"> {
+  readonly common: Common;
 }

@@ -16,8 +16,13 @@ export function json(text: string, table: Table, report: Report): Parsed {
 }
 
 export function jsonLines(text: string, _table: Table, report: Report): Parsed {
-  const lines = [...text.matchAll(/\S[^\n]*/g)];
-  return { records: lines.flatMap((line) => parseJson(line[0], line.index, report) ?? []) };
+  return { records: parseJsonLines(text, report) };
+}
+
+export function parseJsonLines(text: string, report: Report): Node[] {
+  return [...text.matchAll(/\S[^\n]*/g)].flatMap(
+    (line) => parseJson(line[0], line.index, report) ?? [],
+  );
 }
 
 /** `base` is where the text starts in its file. Comments and trailing commas are let through. */

@@ -1,4 +1,4 @@
-import { parseJson } from "../data/json.js";
+import { parseJson, parseJsonLines } from "../data/json.js";
 import { Container, type Style } from "./json-tree.js";
 
 /** The text of a JSON or JSON Lines file, as a tree that can be edited and printed. */
@@ -16,11 +16,7 @@ export class JsonDocument {
       indent: isOneLine ? "" : (/^[ \t]+(?=\S)/m.exec(text)?.[0] ?? "  "),
       colon,
     };
-    const lines = isLines
-      ? [...text.matchAll(/\S[^\n]*/g)].flatMap(
-          (line) => parseJson(line[0], line.index, () => undefined) ?? [],
-        )
-      : [];
+    const lines = isLines ? parseJsonLines(text, () => undefined) : [];
     const node = isLines
       ? ({ kind: "list", items: lines, start: -1, end: text.length } as const)
       : parseJson(text, 0, () => undefined);

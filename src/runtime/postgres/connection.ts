@@ -13,8 +13,9 @@ import type {
 } from "../store/database.js";
 import { Level } from "../store/transaction.js";
 import { postgresDialect } from "./dialect.js";
+import { explained, isConnectionLost } from "./failures.js";
 import { Notices } from "./notices.js";
-import { explained, isConnectionLost, Session, textSettings } from "./session.js";
+import { Session, textSettings } from "./session.js";
 
 const poolSize = 10;
 

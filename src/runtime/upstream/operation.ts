@@ -1,5 +1,9 @@
 import type { Json, Values } from "../values/json.js";
 
+/** Those that only read, and so may be repeated. */
+export const safeMethods = ["GET", "HEAD", "OPTIONS", "QUERY"];
+export const methods = [...safeMethods, "POST", "PUT", "PATCH", "DELETE"];
+
 export const places = ["path", "query", "header", "body", "wholeBody"] as const;
 export const styles = ["spaceDelimited", "pipeDelimited", "deepObject", "label", "matrix"] as const;
 

@@ -20,6 +20,10 @@ export interface Outgoing {
 /** Encoding keeps a slash inside its segment, but some servers decode before they route. */
 const climbing = /(?:^|[/\\])(?:\.|%2e){1,2}(?:$|[/\\;])/i;
 
+export function isHeaderName(text: string): boolean {
+  return /^[\w!#$%&'*+.^`|~-]+$/.test(text);
+}
+
 export function isHeaderValue(text: string): boolean {
   return /^[\t -~]*$/.test(text);
 }

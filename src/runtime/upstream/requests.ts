@@ -8,10 +8,9 @@ import { type Json, parseJsonKeepingDigits, type Values } from "../values/json.j
 import { type Api, type Endpoint, endpointOf } from "./api.js";
 import { exchange, type Exchanged } from "./exchange.js";
 import { outage, refusal, waitAskedBy } from "./failures.js";
-import type { Operation, Reply, Requests } from "./operation.js";
+import { type Operation, type Reply, type Requests, safeMethods } from "./operation.js";
 import { outgoing } from "./request.js";
 
-const safeMethods = ["GET", "HEAD", "OPTIONS", "QUERY"];
 const passingStatuses = [408, 429, 502, 503, 504];
 const backoffMs = [200, 800];
 
