@@ -51,8 +51,8 @@ test("no folder imports from a later one", () => {
   expect(edges.filter(([from, to]) => layerOf(to) > layerOf(from))).toEqual([]);
 });
 
-test("lint, cost and diff do not import each other", () => {
-  const siblings = ["lint", "cost", "diff"];
+test("the stages beside the emitter do not import each other", () => {
+  const siblings = ["migrate", "import", "lint", "cost", "diff"];
   const folders = edges.map((edge) => edge.map((path) => path.split("/")[0]));
   expect(
     folders.filter(([from, to]) => from !== to && siblings.includes(from) && siblings.includes(to)),

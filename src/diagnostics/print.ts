@@ -1,8 +1,8 @@
-import { relative, sep } from "node:path";
 import { styleText } from "node:util";
 import { positionAt } from "../runtime/data/decode.js";
 import { type Diagnostic, isError, type Location } from "./diagnostic.js";
 import { frameOf, printable } from "./frame.js";
+import { portablePath } from "./paths.js";
 
 export interface PrintOptions {
   /** Paths are shown from here. */
@@ -23,7 +23,7 @@ function severityOf(diagnostic: Diagnostic): "error" | "warning" {
 }
 
 export function positionOf({ file, excerpt }: Location, base: string): Position {
-  const shown = relative(base, file).replaceAll(sep, "/");
+  const shown = portablePath(base, file);
   if (!excerpt) return { file: shown };
   const end = positionAt(excerpt.text, excerpt.end);
   return {

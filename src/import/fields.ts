@@ -27,3 +27,15 @@ export function fieldsSection(fields: DraftFields): object {
     return comment === undefined ? field : new Commented(field, comment);
   });
 }
+
+/** A table or a file's records, with the names that the spec will use. */
+export interface DraftEntity {
+  readonly name: string;
+  /** As in tool names. */
+  readonly plural: string;
+  /** The entity's own keys in the spec, such as `table`, `data` and `tools`. */
+  readonly options: object;
+  readonly key: readonly string[];
+  readonly fields: DraftFields;
+  readonly comment?: string | undefined;
+}

@@ -1,7 +1,9 @@
-import { builtInArguments } from "../model/tools/filters.js";
+import { impliedType } from "../model/field-rules.js";
+import { builtInArguments, defaultComparisons, hasDefaultFilter } from "../model/tools/filters.js";
 import type { Operator } from "../runtime/store/repository.js";
 import { argumentName } from "../runtime/store/table.js";
-import { hasType, isNumber, isTime, type Leaf, ranked } from "./highlights.js";
+import { type Field, scalarTypes } from "../runtime/values/field.js";
+import { isTime, type Leaf, ranked } from "./highlights.js";
 import { Names } from "./names.js";
 
 export interface DraftFilter {
@@ -12,24 +14,23 @@ export interface DraftFilter {
 
 /** The arguments that a search has where the spec names no `filters`. */
 export function defaultFilters(entity: string, leaves: readonly Leaf[]): DraftFilter[] {
-  return leaves.filter(hasDefaultFilter).flatMap((leaf) => {
-    const name = argumentName({ entity, key: leaf.isKey ? [leaf.path] : [] }, leaf.path);
-    const plain = builtInArguments.includes(name) ? `${entity}_${name}` : name;
-    const range = (low: string, high: string): DraftFilter[] => [
-      { name: low, leaf, op: "gte" },
-      { name: high, leaf, op: "lte" },
-    ];
-    if (leaf.list) return [{ name: plain, leaf, op: "contains" }];
-    if (isTime(leaf)) return range(`${name}_from`, `${name}_to`);
-    if (isNumber(leaf) && !leaf.isKey) return range(`min_${name}`, `max_${name}`);
-    return [{ name: plain, leaf }];
+  return leaves.flatMap((leaf) => {
+    const { path, isKey } = leaf;
+    const field = { ...leaf, type: typeOf(leaf) };
+    if (!hasDefaultFilter(field, path)) return [];
+    const base = argumentName({ entity, key: isKey ? [path] : [] }, path);
+    return defaultComparisons(field, base, isKey).map(([name, op]) => ({
+      name: builtInArguments.includes(name) ? `${entity}_${name}` : name,
+      leaf,
+      ...(op !== "eq" && { op }),
+    }));
   });
 }
 
-function hasDefaultFilter(leaf: Leaf): boolean {
-  const { path, auto, fields, list } = leaf;
-  if ((path === "id" && auto) || auto === "version" || fields) return false;
-  return !hasType("json", "bytes", ...(list ? [] : ["text", "url"]))(leaf);
+/** An enum and a reference are filtered as a string is. */
+function typeOf({ type, auto, fields }: Leaf): Field["type"] {
+  if (fields) return "object";
+  return scalarTypes.find((it) => it === type) ?? (auto ? impliedType(auto) : "string");
 }
 
 /** The filters of the most telling fields. A range is kept or left out whole. */

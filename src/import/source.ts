@@ -44,7 +44,7 @@ export async function identify(given: string, cwd: string, sources: Sources): Pr
   const name = nameFrom(basename(location, extname(location)));
   if (!documents.includes(extension))
     return { kind: tables.includes(extension) ? "data" : "database", location, name };
-  const { isOpenApi } = await import("./openapi/openapi.js");
+  const { isOpenApi } = await import("./openapi/document.js");
   return { kind: isOpenApi({ source: location, sources }) ? "openapi" : "data", location, name };
 }
 

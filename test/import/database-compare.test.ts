@@ -147,3 +147,14 @@ test("a text that PostgreSQL's server reads by its meaning differs in nothing", 
   const later = "insert into items (id, name, count) values (1, 'a', '12')";
   expect(await after("postgres", { count: "count text" }, { later })).toEqual([]);
 });
+
+test("a spec for both databases is compared with SQLite whatever its PostgreSQL schema", async () => {
+  const source = await sourceOf("sqlite", "create table items (id integer primary key)");
+  await source.import();
+  const spec = source.project.read("specs/s.yaml");
+  source.project.write({
+    "specs/s.yaml": spec.replace("type: sqlite,", "type: [sqlite, postgres], schema: sales,"),
+  });
+  expect(source.project.read("specs/s.yaml")).toContain("schema: sales");
+  expect(await source.differences()).toEqual([]);
+});

@@ -236,13 +236,12 @@ test.each([
 });
 
 test.each([
-  ["words.db", {}, /words\.db is not an SQLite database/],
-  ["absent.db", {}, /absent\.db does not exist/],
-  ["empty.db", {}, /empty\.db has no tables/],
-  ["empty.db", { schema: "main" }, /an SQLite file has no schemas/],
-])("%s with %j is refused", async (file, options, message) => {
+  ["words.db", /words\.db is not an SQLite database/],
+  ["absent.db", /absent\.db does not exist/],
+  ["empty.db", /empty\.db has no tables/],
+])("%s is refused", async (file, message) => {
   const project = new Project({ "words.db": "some words ".repeat(100), "empty.db": "" });
-  const error = await importInto(project, importDatabase, file, options).catch((it) => it);
+  const error = await importInto(project, importDatabase, file).catch((it) => it);
   expect(error).toBeInstanceOf(CannotRun);
   expect(error.message).toMatch(message);
   expect(project.has("absent.db")).toBe(false);

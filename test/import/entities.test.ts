@@ -75,6 +75,14 @@ test("filters that would clash each get a name", async () => {
   ]);
 });
 
+test("an automatic time keeps its range where the filters are named", async () => {
+  const fields = { price: "number", min_price: "string", created_at: { auto: "created" } };
+  const { argumentsOf } = await compiled(fields);
+  expect(argumentsOf("search_items")).toEqual(
+    expect.arrayContaining(["created_at_from", "created_at_to"]),
+  );
+});
+
 test("a field that has the name of the key's argument is renamed, in its constraints too", async () => {
   const { spec } = await compiled(
     { id: "integer", item_id: "string", size: "integer" },

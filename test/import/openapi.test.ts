@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { CannotRun } from "../../src/diagnostics/diagnostic.js";
-import { importOpenApi, isOpenApi } from "../../src/import/openapi/openapi.js";
+import { isOpenApi } from "../../src/import/openapi/document.js";
+import { importOpenApi } from "../../src/import/openapi/openapi.js";
 import { Disk } from "../../src/workspace/disk.js";
 import { compile } from "../support/compile.js";
 import { importInto } from "../support/import.js";

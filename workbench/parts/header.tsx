@@ -2,6 +2,12 @@ import type { State } from "../../src/dev/protocol.js";
 import { tell } from "../host.js";
 import { counted } from "../wording.js";
 
+interface Props {
+  readonly state: State;
+  readonly view: string;
+  readonly isConnected: boolean;
+}
+
 function statusOf({ isLoading, server, hasStopped, isStale }: State, isConnected: boolean) {
   if (!isConnected) return { tone: "bad", text: "Disconnected" };
   if (isLoading) return { tone: "busy", text: server ? "Reloading" : "Starting" };
@@ -9,15 +15,7 @@ function statusOf({ isLoading, server, hasStopped, isStale }: State, isConnected
   return isStale ? { tone: "warn", text: "Out of date" } : { tone: "good", text: "Running" };
 }
 
-export function Header({
-  state,
-  view,
-  isConnected,
-}: {
-  state: State;
-  view: string;
-  isConnected: boolean;
-}) {
+export function Header({ state, view, isConnected }: Props) {
   const { server, spec, problems } = state;
   const status = statusOf(state, isConnected);
   const hasErrors = problems.some(({ severity }) => severity === "error");
@@ -65,15 +63,7 @@ export function Header({
   );
 }
 
-function Banner({
-  state,
-  view,
-  isConnected,
-}: {
-  state: State;
-  view: string;
-  isConnected: boolean;
-}) {
+function Banner({ state, view, isConnected }: Props) {
   if (!isConnected)
     return (
       <p role="alert" class="banner">

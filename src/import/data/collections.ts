@@ -1,5 +1,6 @@
 import { parse } from "node:path";
 import { code } from "../../diagnostics/diagnostic.js";
+import { reservedTable } from "../../model/limits.js";
 import { csv, isFilled } from "../../runtime/data/csv.js";
 import { jsonLines, parseJson } from "../../runtime/data/json.js";
 import type { Mapping, Node } from "../../runtime/data/node.js";
@@ -81,7 +82,8 @@ function listsIn(
   return ofRecords.map(({ key, items }) => {
     const { text: name } = key;
     const list = lists.length > 1 ? name : undefined;
-    const isTaken = tables.has(name.toLowerCase()) || /^(?:\s*$|sqlite_|_mcpgen)/i.test(name);
+    const isTaken =
+      tables.has(name.toLowerCase()) || name.trim() === "" || reservedTable.test(name);
     if (list !== undefined && (isTaken || !isStorable(name)))
       file.refuse(key, `${quote(name)} cannot be the name of this list's table`, "rename it");
     tables.add(name.toLowerCase());

@@ -1,5 +1,6 @@
-import { dirname, relative, sep } from "node:path";
+import { dirname } from "node:path";
 import { CannotRun, code } from "../../diagnostics/diagnostic.js";
+import { portablePath } from "../../diagnostics/paths.js";
 import type { Draft, ImportRequest } from "../draft.js";
 import { entitySections } from "../entities.js";
 import { EntityNames } from "../entity-names.js";
@@ -18,7 +19,7 @@ export async function importData(request: ImportRequest): Promise<Draft> {
   ]);
   if (collections.length === 0) throw new CannotRun("`--exclude` leaves no records to import");
 
-  const data = relative(dirname(specFile), source).replaceAll(sep, "/");
+  const data = portablePath(dirname(specFile), source);
   const names = new EntityNames(collections.map(({ title }) => title));
   const inferred = collections.map((it) =>
     entityOf(it, file, { ...names.claim(it.title), data, write }),

@@ -1,8 +1,7 @@
 import { readers } from "../../model/data.js";
 import { readRecords } from "../../runtime/data/records.js";
 import { type Field, type Fields, isNumeric, mapFields } from "../../runtime/values/field.js";
-import type { DraftEntity } from "../entities.js";
-import type { DraftField, DraftFields } from "../fields.js";
+import type { DraftEntity, DraftField, DraftFields } from "../fields.js";
 import { Names } from "../names.js";
 import type { Collection } from "./collections.js";
 import type { SourceFile } from "./file.js";

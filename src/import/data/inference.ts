@@ -1,4 +1,5 @@
 import { code } from "../../diagnostics/diagnostic.js";
+import { deepestNesting, mostFields } from "../../model/limits.js";
 import { unpack } from "../../runtime/data/cells.js";
 import { Drafter } from "../../runtime/data/drafts.js";
 import { isScalar, type Node, type Scalar } from "../../runtime/data/node.js";
@@ -13,7 +14,7 @@ import { named, type Property, propertiesOf } from "./properties.js";
 import { typeOf } from "./scalars.js";
 
 /** The language's limits, less a field for an automatic key. */
-const most = { fields: 999, depth: 8 };
+const most = { fields: mostFields - 1, depth: deepestNesting };
 
 const listName = /(?:^|_)(?:tags|labels|keywords|categories|genres|amenities|skills)$/;
 

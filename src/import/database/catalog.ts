@@ -1,3 +1,4 @@
+import { code } from "../../diagnostics/diagnostic.js";
 import type { Stored } from "../../runtime/foreign/meaning.js";
 import type { OnDelete, ScalarType } from "../../runtime/values/field.js";
 
@@ -83,6 +84,6 @@ export interface ForeignKey {
   readonly onDelete: OnDelete | "set default";
 }
 
-export function quoted(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
+export function omittedIndex({ name }: { readonly name: string }): string {
+  return `the unique index ${code(name)} is partial or on an expression, so only the database enforces it`;
 }

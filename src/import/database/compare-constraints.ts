@@ -1,5 +1,6 @@
 import { code } from "../../diagnostics/diagnostic.js";
-import { type Column, quoted } from "./catalog.js";
+import { identifier } from "../../runtime/schema/layout.js";
+import type { Column } from "./catalog.js";
 import { type Comparison, labelOf, report } from "./comparison.js";
 
 export async function compareConstraints(it: Comparison): Promise<void> {
@@ -31,10 +32,10 @@ async function compareUniqueness(
   const enforced = [table.primaryKey, ...table.unique, table.rowid ? [table.rowid.name] : []];
   if (enforced.some((parts) => parts.length > 0 && parts.every((part) => names.includes(part))))
     return;
-  const filled = names.map((name) => `${quoted(name)} is not null`).join(" and ");
+  const filled = names.map((name) => `${identifier(name)} is not null`).join(" and ");
   const isRepeated = await catalog.hasRow(
     table.name,
-    `where ${filled} group by ${names.map(quoted).join()} having count(*) > 1`,
+    `where ${filled} group by ${names.map(identifier).join()} having count(*) > 1`,
   );
   // A view has no constraints, so only its rows tell.
   if (table.isView && !isRepeated) return;

@@ -1,17 +1,19 @@
 import { stringify } from "yaml";
 import { code } from "../../diagnostics/diagnostic.js";
+import { mostFields } from "../../model/limits.js";
 import type { SpecField } from "../../model/model.js";
 import type { Tool } from "../../model/tools/tool.js";
+import { identifier } from "../../runtime/schema/layout.js";
 import { columnOf } from "../../runtime/store/table.js";
 import { nearest } from "../../runtime/text/nearest.js";
 import { series } from "../../runtime/text/wording.js";
 import { type DraftField, fieldsSection } from "../fields.js";
 import { Names } from "../names.js";
-import { type Column, quoted } from "./catalog.js";
+import type { Column } from "./catalog.js";
 import { type Comparison, labelOf, report } from "./comparison.js";
 import { typeOf } from "./fields.js";
 import { misfitOf } from "./fit.js";
-import { faultOfName, mostFields, needsValue } from "./tables.js";
+import { faultOfName, needsValue } from "./tables.js";
 import { holdsBlanks } from "./values.js";
 
 export async function compareField(it: Comparison, name: string, field: SpecField): Promise<void> {
@@ -40,7 +42,8 @@ export async function compareField(it: Comparison, name: string, field: SpecFiel
   const mayBeNull =
     !field.optional &&
     column.isNullable &&
-    (!table.isView || (await catalog.hasRow(table.name, `where ${quoted(column.name)} is null`)));
+    (!table.isView ||
+      (await catalog.hasRow(table.name, `where ${identifier(column.name)} is null`)));
   if (mayBeNull) {
     const hint = entity.table.key.includes(name) ? "choose another `key`" : "add `optional: true`";
     report(it, true, field.place.key, `${label} may be null, and the field is required`, hint);

@@ -1,5 +1,7 @@
-import { dirname, relative, sep } from "node:path";
+import { dirname } from "node:path";
 import { CannotRun } from "../../diagnostics/diagnostic.js";
+import { portablePath } from "../../diagnostics/paths.js";
+import { mostListedTools } from "../../model/limits.js";
 import type { Draft, ImportRequest } from "../draft.js";
 import { entitySections } from "../entities.js";
 import { EntityNames } from "../entity-names.js";
@@ -9,8 +11,6 @@ import { keyOf } from "./keys.js";
 import { withCatalog } from "./open.js";
 import { linkTables, type Mapped } from "./references.js";
 import { wantedTables } from "./tables.js";
-
-const mostListedTools = 40;
 
 /** A spec for an SQLite file or a PostgreSQL schema that something else owns. */
 export function importDatabase(request: ImportRequest): Promise<Draft> {
@@ -45,7 +45,7 @@ export function importDatabase(request: ImportRequest): Promise<Draft> {
 function storageOf({ type, schema }: Catalog, { source, specFile }: ImportRequest): object {
   const place =
     type === "sqlite"
-      ? { path: relative(dirname(specFile), source).replaceAll(sep, "/") }
+      ? { path: portablePath(dirname(specFile), source) }
       : { url: { env: "DATABASE_URL" }, schema: schema === "public" ? undefined : schema };
   return { type, ...place, managed: false };
 }

@@ -1,12 +1,13 @@
 import { code } from "../../diagnostics/diagnostic.js";
+import { isPlain } from "../../model/field-rules.js";
 import { series, shorten } from "../../runtime/text/wording.js";
 import { isNumeric } from "../../runtime/values/field.js";
 import type { EntityKind } from "../../spec/tool-schema.js";
-import type { DraftEntity } from "../entities.js";
+import type { DraftEntity } from "../fields.js";
 import { Names, wordsOf } from "../names.js";
 import type { Catalog, Column } from "./catalog.js";
 import { fieldOf } from "./fields.js";
-import { columnsNamed, isIndexable } from "./keys.js";
+import { columnsNamed } from "./keys.js";
 import type { Mapped } from "./references.js";
 
 /** It shares a tool's 1,024 characters with what is derived. */
@@ -82,7 +83,7 @@ function uniqueGroups({ table, key }: Mapped, omissions: string[]): Column[][] {
   return [...byNames.values()].flatMap((names) => {
     const group = columnsNamed(table, names);
     if (key.length > 0 && key.every((it) => group?.includes(it))) return [];
-    if (group?.every(isIndexable)) return [group];
+    if (group?.every(({ shape }) => isPlain(shape))) return [group];
     if (names.join() !== table.primaryKey.join())
       omissions.push(
         `the uniqueness of ${code(`${table.name}.${names.join(", ")}`)} cannot be declared, so only the database enforces it`,

@@ -1,13 +1,10 @@
 import { code } from "../../diagnostics/diagnostic.js";
+import { isPlain } from "../../model/field-rules.js";
 import { looksSecret } from "../../model/secrets.js";
 import { series } from "../../runtime/text/wording.js";
 import { wordsOf } from "../names.js";
 import type { Column, Table } from "./catalog.js";
 import { holdsBlanks } from "./values.js";
-
-export function isIndexable({ shape: { type, list } }: Column): boolean {
-  return !list && type !== "json" && type !== "bytes";
-}
 
 /** The columns with these names, if the table has them all. */
 export function columnsNamed(table: Table, names: readonly string[]): Column[] | undefined {
@@ -41,7 +38,7 @@ function faultOf(table: Table, names: readonly string[]): string | undefined {
   if (!columns) return "has a column that is left out";
   if (columns.some((it) => it.isNullable || holdsBlanks(it, it.shape.type)))
     return "is empty in some rows";
-  if (!columns.every(isIndexable)) return "is a blob, an array or JSON";
+  if (!columns.every(({ shape }) => isPlain(shape))) return "is a blob, an array or JSON";
   // Callers see every key.
   return columns.some(({ name, shape }) => looksSecret(wordsOf(name), shape))
     ? "looks like a secret"

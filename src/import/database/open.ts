@@ -8,7 +8,7 @@ export async function withCatalog<Result>(
 ): Promise<Result> {
   const catalog = /^postgres(?:ql)?:\/\//i.test(source)
     ? await (await import("./postgres/catalog.js")).openPostgres(source, schema)
-    : (await import("./sqlite/catalog.js")).openSqlite(source, schema);
+    : (await import("./sqlite/catalog.js")).openSqlite(source);
   try {
     return await use(catalog);
   } finally {

@@ -1,10 +1,10 @@
 import { code } from "../../diagnostics/diagnostic.js";
+import { isPlain } from "../../model/field-rules.js";
 import { looksSecret } from "../../model/secrets.js";
 import type { OnDelete } from "../../runtime/values/field.js";
 import { wordsOf } from "../names.js";
 import type { Catalog, Column, ForeignKey, Table } from "./catalog.js";
 import { misfitOf } from "./fit.js";
-import { isIndexable } from "./keys.js";
 import { holdsBlanks } from "./values.js";
 
 /** A table on its way to being an entity. */
@@ -96,7 +96,7 @@ function link(
   if (earlier) return earlier.target === target ? undefined : "its column is one already";
   const kind = shape.choices ? { type: "enum" as const, values: shape.choices } : shape;
   const isOptional = column.isNullable || column.isGenerated || holdsBlanks(column, kind.type);
-  const isUnfit = !isIndexable(column) || (isOptional && from.key.includes(column));
+  const isUnfit = !isPlain(column.shape) || (isOptional && from.key.includes(column));
   if (isUnfit || misfitOf(kind, column, catalog.type))
     return "its values are not of the key's type";
   if (!isOptional && leadsTo(target, from))

@@ -1,12 +1,9 @@
 import { CannotRun, code } from "../../diagnostics/diagnostic.js";
+import { mostFields, reservedTable } from "../../model/limits.js";
 import { series } from "../../runtime/text/wording.js";
 import type { ImportRequest } from "../draft.js";
 import { selected } from "../selection.js";
 import type { Catalog, Column, Table } from "./catalog.js";
-
-export const mostFields = 1000;
-
-const reserved = /^(?:sqlite_|_mcpgen)/i;
 
 /** What migration tools and extensions keep for themselves. */
 const bookkeeping =
@@ -28,7 +25,7 @@ export async function wantedTables(
     );
   const tables = new Map<string, Table>();
   for (const name of chosen.filter((it) => !unasked.includes(it))) {
-    const reason = reserved.test(name) ? "has a reserved name" : faultOfName(name, tables);
+    const reason = reservedTable.test(name) ? "has a reserved name" : faultOfName(name, tables);
     const table = reason === undefined ? await catalog.describe(name) : { reason };
     if ("reason" in table) {
       omissions.push(`${code(name)} is left out: it ${table.reason}`);

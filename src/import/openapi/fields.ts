@@ -1,17 +1,16 @@
+import type { Parameter } from "../../runtime/upstream/operation.js";
 import type { DraftField } from "../fields.js";
 import { Names, wordsOf } from "../names.js";
 import type { Shape } from "./shape.js";
 
-export type Location = "path" | "query" | "header" | "body" | "wholeBody";
-
-type Style = "spaceDelimited" | "pipeDelimited" | "deepObject" | "label" | "matrix";
+export type Location = Parameter["in"];
 
 /** A field of an HTTP tool's input or output. */
 export type HttpField = Omit<DraftField, "fields"> & {
   readonly fields?: HttpFields | undefined;
   readonly in?: Location | undefined;
   readonly as?: string | undefined;
-  readonly style?: Style | undefined;
+  readonly style?: Parameter["style"] | undefined;
   readonly explode?: boolean | undefined;
   readonly sendNull?: boolean | undefined;
 };

@@ -1,3 +1,4 @@
+import { usualPlace } from "../../model/tools/parameters.js";
 import { argumentOf, isBinary, narrowed, propertiesOf, type Setting } from "./arguments.js";
 import { type Body, form, isJsonType, json, multipart } from "./content.js";
 import { deepestWithin, type HttpField, type HttpFields, type Location, named } from "./fields.js";
@@ -94,7 +95,7 @@ export function isEmpty({ shape }: Body): boolean {
 
 /** Says `in` only where the language would choose another place. */
 function placed(entries: readonly Entry[], method: string): HttpFields {
-  const usual = ["GET", "HEAD", "DELETE"].includes(method) ? "query" : "body";
+  const usual = usualPlace(method);
   const variables = entries.filter(([, , place]) => place === "path").map(([name]) => name);
   return named(
     entries.map(([name, field, place]) => {

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { CannotRun, code } from "../../diagnostics/diagnostic.js";
+import { mostListedTools } from "../../model/limits.js";
 import { counted } from "../../runtime/text/wording.js";
 import type { Draft, ImportRequest } from "../draft.js";
 import { Names } from "../names.js";
@@ -15,10 +16,6 @@ import { Schemas } from "./schemas.js";
 import { waysOf } from "./security.js";
 import { serverOf } from "./servers.js";
 import { type Detail, obstacleTo, toolOf } from "./tool.js";
-
-export { isOpenApi } from "./document.js";
-
-const mostListed = 40;
 
 /** Below the limit on a spec, so that there is room to edit it. */
 const largestDraft = 950_000;
@@ -78,8 +75,6 @@ export async function importOpenApi(request: ImportRequest): Promise<Draft> {
 }
 
 function rootOf({ source, sources }: ImportRequest): Part {
-  if (/^https?:\/\//i.test(source))
-    throw new CannotRun("mcpgen does not fetch documents", "save it, and import the file");
   const files = new Files(sources);
   const root = new Part(files.read(source), source, files);
   const [file, version] = [
@@ -123,7 +118,7 @@ function draftOf(
     spec: {
       title: brief(info.at("title").text, 100),
       description: brief(info.at("summary").text ?? info.at("description").text, 160),
-      discovery: operations.length > mostListed ? "on_demand" : undefined,
+      discovery: operations.length > mostListedTools ? "on_demand" : undefined,
       apis: Object.fromEntries(apis.map((api) => [api.name, api.section])),
       toolsets: toolsetsOf(operations),
       tools: Object.fromEntries(tools),

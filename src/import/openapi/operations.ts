@@ -1,3 +1,5 @@
+import { discoveryNames } from "../../runtime/discovery/declarations.js";
+import { safeMethods } from "../../runtime/upstream/operation.js";
 import { Names, wordsOf } from "../names.js";
 import type { Omissions } from "./omissions.js";
 import type { Part } from "./part.js";
@@ -20,11 +22,11 @@ export interface Operation {
 }
 
 const methods = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
-const safeMethods = ["GET", "HEAD", "OPTIONS", "QUERY", "TRACE"];
+const reading = [...safeMethods, "TRACE"];
 
 /** All of them, so that a tool's name does not depend on which others are imported. */
 export function operationsOf(root: Part, omissions: Omissions): Operation[] {
-  const names = new Names("call", { taken: ["find_tools", "call_read_tool", "call_write_tool"] });
+  const names = new Names("call", { taken: Object.values(discoveryNames) });
   for (const [name] of root.at("webhooks").entries)
     omissions.add("Webhooks are calls from the API, so they have no tools", name);
   const paths = ["paths", "x-ms-paths"].flatMap((key) => root.at(key).resolved.entries);
@@ -40,7 +42,7 @@ export function operationsOf(root: Part, omissions: Omissions): Operation[] {
       const id = part.at("operationId").text;
       const writesByName = method === "GET" && isNamedAsWrite(id, path);
       const name = names.claim(wordsFor(id && writesByName ? withoutMethod(id) : id, method, path));
-      const [tags, writes] = [part.at("tags").texts, writesByName || !safeMethods.includes(method)];
+      const [tags, writes] = [part.at("tags").texts, writesByName || !reading.includes(method)];
       return { name, method, path, id, tags, writes, writesByName, part, pathItem, root };
     });
   });

@@ -1,9 +1,10 @@
+import { isHeaderName } from "../../runtime/upstream/request.js";
 import { isObject } from "../../runtime/values/json.js";
 import { contentOf, form } from "./content.js";
 import type { Note } from "./omissions.js";
 import { type Operation, parametersOf } from "./operations.js";
 import type { Part } from "./part.js";
-import { isToken, type Route } from "./route.js";
+import type { Route } from "./route.js";
 import type { Schemas } from "./schemas.js";
 import type { Shape } from "./shape.js";
 import { type Spelling, spellingOf } from "./spelling.js";
@@ -68,7 +69,7 @@ function read(part: Part, route: Route, schemas: Schemas, note: Note): Parameter
     return leftOut("Parameters without a valid name or place are left out");
   if (place === "path" && !route.variables.includes(name))
     return leftOut("Path parameters that are not in the path are left out");
-  if (place === "header" && (ownHeaders.test(name) || !isToken(name)))
+  if (place === "header" && (ownHeaders.test(name) || !isHeaderName(name)))
     return leftOut("Headers that a caller cannot set are left out");
   if (place === "query" && route.fixed.includes(name)) return [];
   const isRequired = place === "path" || part.at("required").value === true;

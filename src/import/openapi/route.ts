@@ -28,7 +28,3 @@ export function routeOf(given: string): Route {
     queried: new Map(queried),
   };
 }
-
-export function isToken(text: string): boolean {
-  return /^[\w!#$%&'*+.^`|~-]+$/.test(text);
-}

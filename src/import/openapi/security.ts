@@ -1,9 +1,9 @@
+import { isHeaderName } from "../../runtime/upstream/request.js";
 import { wordsOf } from "../names.js";
 import type { Request } from "./input.js";
 import type { Note } from "./omissions.js";
 import { type Operation, parametersOf } from "./operations.js";
 import type { Part } from "./part.js";
-import { isToken } from "./route.js";
 import type { Shape } from "./shape.js";
 
 export interface Credential {
@@ -42,7 +42,7 @@ function keyIn(place: string | undefined, name: string): Credential | undefined 
     return { place: "header", name: "Cookie", label: "cookie", value: `the cookies, as ${name}=…` };
   if (place === "header" && name.toLowerCase() === "authorization")
     return authorization("the whole Authorization header");
-  if (name === "" || !(place === "query" || (place === "header" && isToken(name))))
+  if (name === "" || !(place === "query" || (place === "header" && isHeaderName(name))))
     return undefined;
   const value = `the value of the ${name} ${place === "query" ? "parameter" : "header"}`;
   return { place, name, label: wordsOf(name).replace(/^x_/, "") || "key", value };

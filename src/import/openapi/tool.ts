@@ -1,3 +1,5 @@
+import { methods } from "../../runtime/upstream/operation.js";
+import { capitalised } from "../../surface/wording.js";
 import { fieldsSection } from "../fields.js";
 import type { Api } from "./apis.js";
 import { bodyOf } from "./content.js";
@@ -27,12 +29,10 @@ export interface ToolContext {
   readonly note: Note;
 }
 
-const sendable = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "QUERY"];
-
 /** Why no tool can make the operation's request, if none can. */
 export function obstacleTo(operation: Operation, schemas: Schemas): string | undefined {
   const { method, path } = operation;
-  if (!sendable.includes(method)) return "Operations whose method cannot be sent are left out";
+  if (!methods.includes(method)) return "Operations whose method cannot be sent are left out";
   const outline = routeOf(path).target.replace(/\{[^{}/]+\}/g, "x");
   if (/[{}\p{Cc}]|\/(?:\.|%2e){1,2}(?:[/?]|$)/iu.test(outline))
     return "Operations whose path is not valid are left out";
@@ -89,6 +89,6 @@ function descriptionOf({ part, pathItem, name, method, path }: Operation, longes
   // A summary is dropped where the description opens by saying all that it says.
   const isRestated = summary && more && !addsTo(summary, more.slice(0, 2 * summary.length));
   const both = isRestated ? more : joined(summary, more && addsTo(more, summary ?? "") && more);
-  const words = name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+  const words = capitalised(name.replaceAll("_", " "));
   return both ?? `${words} (${method} ${path.slice(0, longest)})`;
 }

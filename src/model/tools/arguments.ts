@@ -1,5 +1,6 @@
 import { argumentName } from "../../runtime/store/table.js";
 import { mapFields, operandOf } from "../../runtime/values/field.js";
+import type { LongField } from "../../spec/field-schema.js";
 import type { Entity, SpecField } from "../model.js";
 import { fieldOf, pathsWhere } from "../paths.js";
 import type { FieldArgument } from "./tool.js";
@@ -39,7 +40,12 @@ export function nameBeside(builtIn: readonly string[], name: string, { table }: 
   return builtIn.includes(name) ? `${table.entity}_${name}` : name;
 }
 
-export function isSettable({ hidden, readOnly, auto, fields }: SpecField): boolean {
+/** A field of the model, or one that an importer is about to write. */
+interface Guarded extends Pick<LongField, "hidden" | "readOnly" | "auto"> {
+  readonly fields?: { readonly [name: string]: Guarded } | undefined;
+}
+
+export function isSettable({ hidden, readOnly, auto, fields }: Guarded): boolean {
   return !hidden && !readOnly && !auto && (!fields || Object.values(fields).some(isSettable));
 }
 

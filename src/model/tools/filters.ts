@@ -1,6 +1,7 @@
 import type { Operator } from "../../runtime/store/repository.js";
 import { argumentName } from "../../runtime/store/table.js";
-import { isNumeric, isTemporal } from "../../runtime/values/field.js";
+import { type Field, isNumeric, isTemporal } from "../../runtime/values/field.js";
+import type { LongField } from "../../spec/field-schema.js";
 import type { Place } from "../../spec/place.js";
 import type { Entity, SpecField } from "../model.js";
 import { isValidName } from "../names.js";
@@ -48,7 +49,13 @@ export function resolveFilters({ common, spec: { filters }, problems }: Resolvin
   );
 }
 
-function hasDefaultFilter({ type, list, hidden, auto }: SpecField, path: string): boolean {
+/** What decides a field's default filters. */
+type Filterable = Pick<LongField, "list" | "hidden" | "auto"> & {
+  readonly type: Field["type"];
+  readonly ref?: unknown;
+};
+
+export function hasDefaultFilter({ type, list, hidden, auto }: Filterable, path: string): boolean {
   if (
     hidden ||
     (path === "id" && auto) ||
@@ -73,19 +80,24 @@ function defaultFilters(entity: Entity, path: string, place: Place): Filter[] {
   }));
 }
 
-function defaultComparisons(field: SpecField, name: string, isKey: boolean): [string, Operator][] {
-  if (field.list) return [[name, "contains"]];
-  if (isTemporal(field) && !field.ref)
+/** The names of a field's default filters, and how each compares. */
+export function defaultComparisons(
+  { type, list, ref }: Filterable,
+  name: string,
+  isKey: boolean,
+): [string, Operator][] {
+  if (list) return [[name, "contains"]];
+  if (isTemporal({ type }) && !ref)
     return [
       [`${name}_from`, "gte"],
       [`${name}_to`, "lte"],
     ];
-  if (isNumeric(field) && !isKey && !field.ref)
+  if (isNumeric({ type }) && !isKey && !ref)
     return [
       [`min_${name}`, "gte"],
       [`max_${name}`, "lte"],
     ];
-  return [[name, field.type === "text" && !isKey ? "contains" : "eq"]];
+  return [[name, type === "text" && !isKey ? "contains" : "eq"]];
 }
 
 function operandField(field: SpecField, operator: Operator, place: Place): SpecField {

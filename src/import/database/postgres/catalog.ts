@@ -1,7 +1,8 @@
 import pg from "pg";
 import { CannotRun, code, suggest } from "../../../diagnostics/diagnostic.js";
 import { messageOf } from "../../../runtime/errors.js";
-import { type Catalog, quoted } from "../catalog.js";
+import { identifier } from "../../../runtime/schema/layout.js";
+import type { Catalog } from "../catalog.js";
 import {
   type Reading,
   type RelationRow,
@@ -82,7 +83,7 @@ async function catalogOf(read: Reading["read"], schema: string): Promise<Omit<Ca
       return relation ? describeTable(reading, relation) : { reason: "does not exist" };
     },
     hasRow: async (table, clauses) =>
-      (await read(`select 1 from ${quoted(schema)}.${quoted(table)} ${clauses} limit 1`)).length >
-      0,
+      (await read(`select 1 from ${identifier(schema)}.${identifier(table)} ${clauses} limit 1`))
+        .length > 0,
   };
 }

@@ -1,5 +1,6 @@
 import { CannotRun } from "../../../diagnostics/diagnostic.js";
-import { type Column, quoted, type Unreadable } from "../catalog.js";
+import { identifier } from "../../../runtime/schema/layout.js";
+import type { Column, Unreadable } from "../catalog.js";
 import { textTypeOf } from "../lengths.js";
 import type { Reading } from "./queries.js";
 
@@ -16,20 +17,20 @@ export async function withSizes(
   columns: readonly Column[],
   [key]: readonly string[],
 ): Promise<Column[] | Unreadable> {
-  const source = `${quoted(schema)}.${quoted(table)}`;
+  const source = `${identifier(schema)}.${identifier(table)}`;
   const sizes = columns.map(({ name, shape: { type, list } }) => {
     if (list || (type !== "string" && type !== "bigint")) return "null";
-    if (type === "string") return `max(length(${quoted(name)}::text))`;
-    const ends = `greatest(max(${quoted(name)})::numeric, -1 - min(${quoted(name)})::numeric)`;
+    if (type === "string") return `max(length(${identifier(name)}::text))`;
+    const ends = `greatest(max(${identifier(name)})::numeric, -1 - min(${identifier(name)})::numeric)`;
     return name === key ? `(select ${ends} from ${source})` : ends;
   });
   const examples = columns.map(({ name, shape: { type, list } }) => {
-    const text = `${quoted(name)}::text`;
+    const text = `${identifier(name)}::text`;
     return type === "string" && !list
       ? `to_json((array_agg(${text}) filter (where length(${text}) < 100))[1:${mostExamples}])`
       : "null";
   });
-  const names = columns.map(({ name }) => quoted(name)).join();
+  const names = columns.map(({ name }) => identifier(name)).join();
   await read("savepoint sizes");
   try {
     const [row] = await read<{ sizes: (string | null)[]; examples: (string[] | null)[] }>(

@@ -1,5 +1,11 @@
 import { code } from "../../../diagnostics/diagnostic.js";
-import type { Column, ForeignKey, Table, Unreadable } from "../catalog.js";
+import {
+  type Column,
+  type ForeignKey,
+  omittedIndex,
+  type Table,
+  type Unreadable,
+} from "../catalog.js";
 import { choicesIn, fillingOf } from "../expressions.js";
 import * as queries from "./queries.js";
 import { lineageOf, shapeOf } from "./shape.js";
@@ -63,12 +69,7 @@ export async function describeTable(
       ...rows
         .filter(({ isReadable }) => !isReadable)
         .map((it) => `${code(`${name}.${it.name}`)} is left out: it may not be read by this user`),
-      ...indexes
-        .filter(({ isPlain }) => !isPlain)
-        .map(
-          (it) =>
-            `the unique index ${code(it.name)} is partial or on an expression, so only the database enforces it`,
-        ),
+      ...indexes.filter(({ isPlain }) => !isPlain).map(omittedIndex),
     ],
   };
 }

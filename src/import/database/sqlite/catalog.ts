@@ -1,8 +1,9 @@
 import type Sqlite from "better-sqlite3";
 import { CannotRun } from "../../../diagnostics/diagnostic.js";
 import { messageOf } from "../../../runtime/errors.js";
+import { identifier } from "../../../runtime/schema/layout.js";
 import { failedWith, SqliteDriver } from "../../../runtime/sqlite/driver.js";
-import { type Catalog, quoted } from "../catalog.js";
+import type { Catalog } from "../catalog.js";
 import { describeTable, fold, type Listed } from "./table.js";
 
 const listing = `
@@ -12,9 +13,7 @@ const listing = `
     and lower(list.name) not glob 'sqlite_*'
   order by list.type = 'view', list.name collate nocase`;
 
-export function openSqlite(file: string, schema: string | undefined): Catalog {
-  if (schema !== undefined)
-    throw new CannotRun("an SQLite file has no schemas", "`--schema` is for PostgreSQL");
+export function openSqlite(file: string): Catalog {
   let database: Sqlite.Database | undefined;
   try {
     database = new SqliteDriver(file, { readonly: true }).native.defaultSafeIntegers(false);
@@ -61,7 +60,7 @@ function catalogOf(database: Sqlite.Database, file: string): Catalog {
       }
     },
     hasRow: async (table, clauses) =>
-      database.prepare(`select 1 from ${quoted(table)} ${clauses} limit 1`).get() !== undefined,
+      database.prepare(`select 1 from ${identifier(table)} ${clauses} limit 1`).get() !== undefined,
     close: async () => void database.close(),
   };
 }

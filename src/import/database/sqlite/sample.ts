@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import type Sqlite from "better-sqlite3";
 import type { Stored } from "../../../runtime/foreign/meaning.js";
+import { identifier } from "../../../runtime/schema/layout.js";
 import type { SqlValue } from "../../../runtime/store/database.js";
-import { quoted } from "../catalog.js";
 
 const mostRows = 100_000;
 const mostBytes = 100 * 2 ** 20;
@@ -26,7 +26,7 @@ export function sampleOf(
   hasRowid: boolean,
 ): Sample {
   const sets = columns.map(() => new Set<Stored>());
-  const select = `select ${columns.map(quoted).join()} from ${quoted(table)}`;
+  const select = `select ${columns.map(identifier).join()} from ${identifier(table)}`;
   const scan = (text: string, share: number): number | undefined => {
     let [rows, bytes] = [0, 0];
     for (const row of database.prepare<[], SqlValue[]>(text).safeIntegers().raw().iterate()) {

@@ -1,6 +1,7 @@
 import type Sqlite from "better-sqlite3";
 import { code } from "../../../diagnostics/diagnostic.js";
-import { type Column, type ForeignKey, quoted, type Table } from "../catalog.js";
+import { identifier } from "../../../runtime/schema/layout.js";
+import { type Column, type ForeignKey, omittedIndex, type Table } from "../catalog.js";
 import { choicesIn, fillingOf } from "../expressions.js";
 import { definitionOf } from "./definition.js";
 import { sampleOf } from "./sample.js";
@@ -79,8 +80,9 @@ export function describeTable(database: Sqlite.Database, listed: Listed): Table 
     [primaryKey, ...unique, ...foreignKeys.map((it) => it.columns)].flat(),
   );
   const holdsNull = (column: string) =>
-    database.prepare(`select 1 from ${quoted(name)} where ${quoted(column)} is null`).get() !==
-    undefined;
+    database
+      .prepare(`select 1 from ${identifier(name)} where ${identifier(column)} is null`)
+      .get() !== undefined;
 
   const columns = rows.map((row, at): Column => {
     const isOwn = (column = "\0") => fold(column) === fold(row.name);
@@ -114,12 +116,7 @@ export function describeTable(database: Sqlite.Database, listed: Listed): Table 
       return !column?.shape.choices && column?.shape.type !== "boolean";
     }),
     omissions: [
-      ...indexes
-        .filter((it) => !it.columns)
-        .map(
-          (it) =>
-            `the unique index ${code(it.name)} is partial or on an expression, so only the database enforces it`,
-        ),
+      ...indexes.filter((it) => !it.columns).map(omittedIndex),
       ...(boundedAt === undefined
         ? []
         : [
