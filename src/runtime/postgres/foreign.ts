@@ -50,6 +50,7 @@ async function mayHoldNaN(database: Database, table: string, name: string): Prom
     select 1 from pg_index
     join pg_attribute on attrelid = indrelid and attnum = indkey[0]
     where indrelid = to_regclass(${identifier(table)}) and attname = ${name}
+      and has_column_privilege(indrelid, attnum, 'select')
       and indisvalid and indpred is null and pg_index_column_has_property(indexrelid, 1, 'orderable')`);
   if (indexes.length === 0) return true;
   const [least, greatest] = [sql`min(${sql.id(name)})`, sql`max(${sql.id(name)})`];
