@@ -9,7 +9,15 @@ export interface Logger {
 
 function plain(_: string, value: unknown): unknown {
   if (typeof value === "bigint") return String(value);
-  return value instanceof Error ? (value.stack ?? value.message) : value;
+  return value instanceof Error ? withoutSource(value.stack ?? value.message) : value;
+}
+
+/** In a CommonJS package, tsx names a module by a URL that holds all of its source. */
+function withoutSource(stack: string): string {
+  return stack.replace(/data:text\/javascript,\S*/g, (url) => {
+    const file = new URLSearchParams(url.slice(url.lastIndexOf("?"))).get("filePath") ?? "";
+    return file.replace(/:\d+:\d+(?=\)?$)/, "");
+  });
 }
 
 /** Writes JSON lines to standard error: standard output belongs to the protocol. */

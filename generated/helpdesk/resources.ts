@@ -15,8 +15,8 @@ const ticketResource: Resource<Store> = defineResource({
   description: "One ticket.",
   mimeType: "application/json",
   access: {
-    admin: {},
-    agent: {},
+    admin: true,
+    agent: true,
   },
   variables: {
     ticket_id: { type: "integer" },

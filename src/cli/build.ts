@@ -1,4 +1,4 @@
-import { portablePath } from "../emit/paths.js";
+import { portablePath } from "../diagnostics/paths.js";
 import { bundle, writeBundle } from "../hosts/bundle/bundle.js";
 import { series } from "../runtime/text/wording.js";
 import { withServers } from "./servers.js";

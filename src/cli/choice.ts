@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { CannotRun } from "../diagnostics/diagnostic.js";
-import { portablePath } from "../emit/paths.js";
+import { portablePath } from "../diagnostics/paths.js";
 import type { Server } from "../model/model.js";
 import { series } from "../runtime/text/wording.js";
 

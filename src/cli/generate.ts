@@ -1,5 +1,5 @@
 import { hasErrors } from "../diagnostics/diagnostic.js";
-import { portablePath } from "../emit/paths.js";
+import { portablePath } from "../diagnostics/paths.js";
 import { counted, series } from "../runtime/text/wording.js";
 import { Disk } from "../workspace/disk.js";
 import { generate, type Generated } from "../workspace/generate.js";

@@ -2,7 +2,7 @@ import type { ContentBlock, ReadResourceResult } from "@modelcontextprotocol/cli
 import { z } from "zod";
 import { tokensIn } from "../cost/tokens.js";
 import { CannotRun } from "../diagnostics/diagnostic.js";
-import { discoveryNames } from "../runtime/discovery/declarations.js";
+import { discoveryNames } from "../runtime/discovery/names.js";
 import { isJson, isValues, type Values } from "../runtime/values/json.js";
 import { patiently } from "./child.js";
 import { exampleOf } from "./example.js";

@@ -2,11 +2,9 @@ import { join, resolve } from "node:path";
 import { build, type BuildFailure, type Message } from "esbuild";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { runtimeFolder } from "../emit/source-file.js";
-import { shellWord } from "../emit/text.js";
 import type { StoreOptions } from "../runtime/store/options.js";
-import { series } from "../runtime/text/wording.js";
 import type { Sources } from "../spec/sources.js";
-import { rangeOf } from "../workspace/package.js";
+import { lackOf } from "../workspace/package.js";
 import type { Project } from "../workspace/project.js";
 import { locations, overlay, sourceOf } from "./overlay.js";
 import type { Draft } from "./render.js";
@@ -91,11 +89,7 @@ function isFailure(error: unknown): error is BuildFailure {
 }
 
 function missingPackages(names: string[]): Diagnostic[] {
-  const wanted = names.map((name) => shellWord(`${name}@${rangeOf(name)}`));
-  const message = `the generated code needs ${series(names, "and")}`;
-  return names.length > 0
-    ? [{ code: "cannot-run", message, hint: `run: npm install ${wanted.join(" ")}` }]
-    : [];
+  return names.length > 0 ? [{ code: "cannot-run", ...lackOf(names) }] : [];
 }
 
 function diagnosticOf(

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { chmod, constants, copyFile, open } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { databasePath, portablePath } from "../emit/paths.js";
-import { variableFor } from "../runtime/server/flags.js";
+import { portablePath } from "../diagnostics/paths.js";
+import { databasePath } from "../emit/paths.js";
 import type { StoreOptions } from "../runtime/store/options.js";
+import { locationFrom } from "../workspace/location.js";
 import type { Project } from "../workspace/project.js";
 import type { Draft } from "./render.js";
 
@@ -36,9 +37,7 @@ export async function throwawayData(
   if (type !== "sqlite") return fromFiles();
 
   const setting = databasePath({ server, layout: project });
-  const path =
-    process.env[variableFor(server.name, "database")] ||
-    (typeof setting === "string" ? setting : process.env[setting.env] || setting.default);
+  const path = locationFrom(server, setting);
   if (path === undefined)
     return fromFiles(typeof setting === "string" ? "" : ` ${setting.env} is not set.`);
   const file = resolve(project.root, path);

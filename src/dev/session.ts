@@ -3,15 +3,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CannotRun } from "../diagnostics/diagnostic.js";
-import { portablePath } from "../emit/paths.js";
+import { portablePath } from "../diagnostics/paths.js";
 import { Disk } from "../workspace/disk.js";
+import { pollMs, settleMs } from "../workspace/watch.js";
 import type { Event, Problem, State } from "./protocol.js";
 import { Questions } from "./questions.js";
 import { failure, type Run, startRun, type Target } from "./run.js";
 import { Subscriptions } from "./subscriptions.js";
 import { Traffic } from "./traffic.js";
-
-const pollMs = 100;
 
 /** Keeps a server running that is as new as its files allow. */
 export class Session {
@@ -87,8 +86,7 @@ export class Session {
       if (!round.signal.aborted)
         await new Promise((resolve) => round.signal.addEventListener("abort", resolve));
       clearInterval(poll);
-      // An editor may empty a file first and fill it a moment later.
-      await sleep(pollMs / 2);
+      await sleep(settleMs);
     }
   }
 

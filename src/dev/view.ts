@@ -8,7 +8,7 @@ import { label } from "../diagnostics/print.js";
 import type { Entity, Server } from "../model/model.js";
 import { isWriter, type Tool } from "../model/tools/tool.js";
 import { hasOneOf } from "../runtime/access/identity.js";
-import { discoveryNames } from "../runtime/discovery/declarations.js";
+import { discoveryNames } from "../runtime/discovery/names.js";
 import { series } from "../runtime/text/wording.js";
 import { type Declaration, listingOf } from "../runtime/tools/tool.js";
 import { missingVariables } from "./environment.js";

@@ -1,3 +1,4 @@
+import { portablePath } from "../diagnostics/paths.js";
 import { indexedTable } from "../model/indexes.js";
 import type { Entity, SpecField } from "../model/model.js";
 import { nounOf, type Table, uniqueGroups } from "../runtime/store/table.js";
@@ -5,7 +6,6 @@ import { isRequired } from "../runtime/values/field.js";
 import type { Context } from "./context.js";
 import { fieldsLiteral, undescribed } from "./fields.js";
 import { entityOf, linksType } from "./links.js";
-import { portablePath } from "./paths.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, literal, stringLiteral } from "./text.js";
 import { typeOfFields, withShortComments } from "./types.js";

@@ -1,8 +1,8 @@
 import { dirname, join } from "node:path";
 import { StructureKind } from "ts-morph";
+import { portablePath } from "../diagnostics/paths.js";
 import type { CustomTool } from "../model/tools/tool.js";
 import type { Context } from "./context.js";
-import { portablePath } from "./paths.js";
 import { runtimeFolder, type SourceFile } from "./source-file.js";
 import { render } from "./templates.js";
 import { commentText } from "./text.js";

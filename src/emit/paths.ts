@@ -1,4 +1,5 @@
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import { portablePath } from "../diagnostics/paths.js";
 import type { Server } from "../model/model.js";
 import type { Setting } from "../runtime/store/setting.js";
 import { Code, stringLiteral } from "./text.js";
@@ -12,10 +13,6 @@ export interface Layout {
 interface Placed {
   readonly server: Server;
   readonly layout: Layout;
-}
-
-export function portablePath(from: string, to: string): string {
-  return relative(from, to).replaceAll(sep, "/");
 }
 
 /** The project's root, as seen from a file in the server's folder. */

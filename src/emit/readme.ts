@@ -1,3 +1,4 @@
+import { portablePath } from "../diagnostics/paths.js";
 import type { Example, Tool } from "../model/tools/tool.js";
 import { hasOneOf } from "../runtime/access/identity.js";
 import { variableFor } from "../runtime/server/flags.js";
@@ -6,7 +7,7 @@ import { type Field, type Fields, isRequired } from "../runtime/values/field.js"
 import { wireType } from "../runtime/values/json-schema.js";
 import type { Context } from "./context.js";
 import { marker } from "./marker.js";
-import { databasePath, portablePath } from "./paths.js";
+import { databasePath } from "./paths.js";
 import { render } from "./templates.js";
 import { commentText, shellWord } from "./text.js";
 

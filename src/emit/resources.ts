@@ -1,5 +1,6 @@
 import { pathsOf } from "../model/paths.js";
 import type { EntityResource } from "../model/resources.js";
+import { fieldsOf } from "../model/tools/tool.js";
 import { nounOf } from "../runtime/store/table.js";
 import { rootOf } from "../runtime/values/paths.js";
 import { type ResourceSurface, shownPaths } from "../surface/resources.js";
@@ -41,7 +42,7 @@ async function onEntity(
 ): Promise<string> {
   const { declaration, search } = surface;
   const { entity, variables, key } = resource;
-  const fields = undescribed(Object.fromEntries(variables.map(({ name, field }) => [name, field])));
+  const fields = undescribed(fieldsOf(variables));
   const inputType = context.symbols.other(resource).input;
   file.addType(inputType, await typeOfInput(file, fields));
 

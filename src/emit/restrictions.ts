@@ -28,7 +28,10 @@ function restriction(
     });
   const lines =
     variants &&
-    mapFields(variants, (it) => it && new Code(literal(it, Object.keys(it).length > 1 ? 1 : 0)));
+    mapFields(variants, (it) => {
+      const count = Object.keys(it).length;
+      return it && (count === 0 || new Code(literal(it, count > 1 ? 1 : 0)));
+    });
   return { ...(roles && { roles }), ...(lines && { access: new Code(literal(lines, 1)) }) };
 }
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { CannotRun, code, type Diagnostic } from "../diagnostics/diagnostic.js";
-import { portablePath } from "../emit/paths.js";
+import { portablePath } from "../diagnostics/paths.js";
 import { printDraft } from "../import/print.js";
 import { draftOf, identify } from "../import/source.js";
 import { nameFault } from "../model/names.js";

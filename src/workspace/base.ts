@@ -4,7 +4,7 @@ import { CannotRun, code } from "../diagnostics/diagnostic.js";
 import { readDocument, type SurfaceDocument } from "../diff/document.js";
 import type { Server } from "../model/model.js";
 import { decode } from "../runtime/data/decode.js";
-import type { Sources } from "../spec/sources.js";
+import { type Sources, textIn } from "../spec/sources.js";
 import { Commit } from "./git.js";
 import type { Project } from "./project.js";
 
@@ -39,11 +39,10 @@ function fromFile(path: string, servers: readonly Server[], sources: Sources): B
     throw new CannotRun(
       `${code(path)} is the surface of ${code(name)}, and no spec here has that name`,
     );
-  const read = (file: string) => {
-    const found = sources.read(file, largestSurface);
-    return found instanceof Uint8Array ? decode(found).text : undefined;
+  return {
+    surfaces: new Map([[name, surface]]),
+    read: (file) => textIn(sources, file, largestSurface),
   };
-  return { surfaces: new Map([[name, surface]]), read };
 }
 
 function fromGit(ref: string, { root, out }: Project, servers: readonly Server[]): Base {

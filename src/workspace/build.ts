@@ -1,6 +1,6 @@
 import { type Diagnostic, hasErrors } from "../diagnostics/diagnostic.js";
+import { portablePath } from "../diagnostics/paths.js";
 import { type Files, type ServerFiles, serverFiles, withSharedFiles } from "../emit/emit.js";
-import { portablePath } from "../emit/paths.js";
 import { type History, historyOf } from "../migrate/history.js";
 import type { Server } from "../model/model.js";
 import type { Sources } from "../spec/sources.js";

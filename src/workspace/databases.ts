@@ -3,7 +3,7 @@ import { CannotRun, type Diagnostic } from "../diagnostics/diagnostic.js";
 import { databasePath } from "../emit/paths.js";
 import { compareWithDatabase } from "../import/database/compare.js";
 import type { Server } from "../model/model.js";
-import { variableFor } from "../runtime/server/flags.js";
+import { locationFrom } from "./location.js";
 import type { Project } from "./project.js";
 
 /** Compares each unmanaged spec with the database that its server would open. */
@@ -26,9 +26,7 @@ export async function checkDatabases(
 function locationOf(server: Server, layout: Project): string {
   const isPostgres = server.storage.types.find((type) => type !== "memory") === "postgres";
   const setting = isPostgres ? server.storage.url : databasePath({ server, layout });
-  const location =
-    process.env[variableFor(server.name, "database")] ||
-    (typeof setting === "string" ? setting : process.env[setting.env] || setting.default);
+  const location = locationFrom(server, setting);
   if (location === undefined)
     throw new CannotRun(
       `the database of ${server.name} is not known`,

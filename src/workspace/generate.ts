@@ -3,14 +3,12 @@ import { join } from "node:path";
 import { type Diagnostic, hasErrors } from "../diagnostics/diagnostic.js";
 import type { Files } from "../emit/emit.js";
 import { packagesOf } from "../emit/runtime.js";
-import { shellWord } from "../emit/text.js";
 import type { Server } from "../model/model.js";
-import { series } from "../runtime/text/wording.js";
 import type { Sources } from "../spec/sources.js";
 import { build } from "./build.js";
 import { applyChanges, type Change, compareWithDisk } from "./changes.js";
 import { withLint } from "./lint.js";
-import { rangeOf } from "./package.js";
+import { lackOf } from "./package.js";
 import { foldersUpFrom, type Project } from "./project.js";
 
 export interface Generated {
@@ -40,13 +38,5 @@ function missingPackages(out: string, files: Files): Diagnostic[] {
   const isInstalled = (name: string) =>
     foldersUpFrom(out).some((folder) => existsSync(join(folder, "node_modules", name)));
   const missing = packagesOf(files).filter((name) => !isInstalled(name));
-  if (missing.length === 0) return [];
-  const wanted = missing.map((name) => shellWord(`${name}@${rangeOf(name)}`));
-  return [
-    {
-      code: "missing-package",
-      message: `the generated code needs ${series(missing, "and")}`,
-      hint: `run: npm install ${wanted.join(" ")}`,
-    },
-  ];
+  return missing.length > 0 ? [{ code: "missing-package", ...lackOf(missing) }] : [];
 }

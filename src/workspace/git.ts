@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { CannotRun, code } from "../diagnostics/diagnostic.js";
-import { portablePath } from "../emit/paths.js";
+import { portablePath } from "../diagnostics/paths.js";
 
 /** The files of one commit, read without touching the working tree. Paths are absolute. */
 export class Commit {

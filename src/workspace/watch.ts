@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Disk } from "./disk.js";
 
-const pollMs = 100;
+export const pollMs = 100;
+/** An editor may empty a file first and fill it a moment later. */
+export const settleMs = 50;
 
 /**
  * Runs once, and again whenever something that the last run read has changed. Polling those few
@@ -12,7 +14,6 @@ export async function watch(run: (disk: Disk) => Promise<unknown>): Promise<neve
     const disk = new Disk();
     await run(disk);
     while (!disk.hasChanged()) await sleep(pollMs);
-    // An editor may empty a file first and fill it a moment later.
-    await sleep(pollMs / 2);
+    await sleep(settleMs);
   }
 }

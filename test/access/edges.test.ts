@@ -139,12 +139,12 @@ test.for([
 
 test("a socket that leaves its pongs unread is dropped", async () => {
   const socket = Object.assign(new EventEmitter(), { bufferedAmount: 0, terminate() {} });
-  vi.spyOn(socket, "terminate");
+  const terminate = vi.spyOn(socket, "terminate");
   await new SocketTransport(socket).start();
   socket.emit("ping");
-  expect(socket.terminate).not.toHaveBeenCalled();
+  expect(terminate).not.toHaveBeenCalled();
   socket.bufferedAmount = 17 * 2 ** 20;
   socket.emit("ping");
-  expect(socket.terminate).toHaveBeenCalled();
+  expect(terminate).toHaveBeenCalled();
   socket.emit("close");
 });

@@ -25,8 +25,8 @@ export function claimAt(claims: Identity["claims"], name: string): unknown {
 export interface Restriction<Variant> {
   /** The caller needs one of these. */
   readonly roles?: readonly string[];
-  /** In the order of its entity's `access`: how it is for each role, or `false`. */
-  readonly access?: { readonly [role: string]: Variant | false };
+  /** In the order of its entity's `access`: whether each role has it, or how it differs for the role. */
+  readonly access?: { readonly [role: string]: Variant | boolean };
 }
 
 export function hasOneOf(needed: readonly string[] | undefined, roles: readonly string[]): boolean {
@@ -51,5 +51,6 @@ export function permitted<Variant, Item>(
   if (!hasOneOf(needed, roles)) return undefined;
   if (!access) return whole();
   const variant = firstNamed(access, roles);
+  if (variant === true) return whole();
   return variant ? vary(variant) : undefined;
 }

@@ -32,8 +32,8 @@ export const aggregateTickets: Tool<Store> = defineTool({
   },
   output: groupsOf(),
   access: {
-    admin: {},
-    agent: {},
+    admin: true,
+    agent: true,
   },
   run: (input: AggregateTicketsInput, { store }) =>
     store.tickets.aggregate({

@@ -27,8 +27,8 @@ export const closeTicket: Tool<Store> = defineTool({
   key: ["ticket_id"],
   help: { not_found: "Look it up with search_tickets." },
   access: {
-    admin: {},
-    agent: {},
+    admin: true,
+    agent: true,
   },
   run: (input: CloseTicketInput, { store }) =>
     store.tickets.update(

@@ -27,8 +27,8 @@ export const createComment: Tool<Store> = defineTool({
   output: recordOf(commentTable),
   foundBy: { ticket_id: "search_tickets" },
   access: {
-    admin: {},
-    agent: {},
+    admin: true,
+    agent: true,
   },
   run: (input: CreateCommentInput, { store, caller }) =>
     store.comments.create({

@@ -27,8 +27,8 @@ export const createTag: Tool<Store> = defineTool({
   help: { conflict: "If that is the one you mean, look it up with search_tags." },
   foundBy: { ticket_id: "search_tickets" },
   access: {
-    admin: {},
-    agent: {},
+    admin: true,
+    agent: true,
   },
   run: (input: CreateTagInput, { store }) => store.tags.create(input),
 });

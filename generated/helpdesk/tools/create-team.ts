@@ -24,7 +24,7 @@ export const createTeam: Tool<Store> = defineTool({
   output: recordOf(teamTable),
   help: { conflict: "If that is the one you mean, look it up with search_teams." },
   access: {
-    admin: {},
+    admin: true,
     agent: false,
   },
   run: (input: CreateTeamInput, { store }) => store.teams.create(input),

@@ -44,7 +44,7 @@ export const createTicket: Tool<Store> = defineTool({
   output: recordOf(ticketTable),
   foundBy: { team_id: "search_teams" },
   access: {
-    admin: {},
+    admin: true,
     agent: {
       without: ["requester"],
       hidden: ["requester"],

@@ -27,8 +27,8 @@ export const deleteTag: Tool<Store> = defineTool({
   key: ["ticket_id", "name"],
   help: { not_found: "Look it up with search_tags." },
   access: {
-    admin: {},
-    agent: {},
+    admin: true,
+    agent: true,
   },
   run: (input: DeleteTagInput, { store }) =>
     store.tags.delete({ ticket_id: input.ticket_id, name: input.name }),

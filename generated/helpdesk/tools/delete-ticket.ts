@@ -26,7 +26,7 @@ export const deleteTicket: Tool<Store> = defineTool({
   key: ["ticket_id"],
   help: { not_found: "Look it up with search_tickets." },
   access: {
-    admin: {},
+    admin: true,
     agent: false,
   },
   run: (input: DeleteTicketInput, { store }) => store.tickets.delete({ id: input.ticket_id }),

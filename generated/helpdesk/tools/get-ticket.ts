@@ -25,7 +25,7 @@ export const getTicket: Tool<Store> = defineTool({
   key: ["ticket_id"],
   help: { not_found: "Look it up with search_tickets." },
   access: {
-    admin: {},
+    admin: true,
     agent: { hidden: ["requester"] },
   },
   run: (input: GetTicketInput, { store }) => store.tickets.get({ id: input.ticket_id }),

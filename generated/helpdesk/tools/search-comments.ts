@@ -46,8 +46,8 @@ export const searchComments: Tool<Store> = defineTool({
   },
   output: pageOf(commentTable, { returns: ["id", "author", "body", "created_at"] }),
   access: {
-    admin: {},
-    agent: {},
+    admin: true,
+    agent: true,
   },
   run: (input: SearchCommentsInput, { store }) =>
     store.comments.search({

@@ -44,8 +44,8 @@ export const searchTags: Tool<Store> = defineTool({
   },
   output: pageOf(tagTable),
   access: {
-    admin: {},
-    agent: {},
+    admin: true,
+    agent: true,
   },
   run: (input: SearchTagsInput, { store }) =>
     store.tags.search({

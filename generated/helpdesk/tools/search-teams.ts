@@ -42,8 +42,8 @@ export const searchTeams: Tool<Store> = defineTool({
   },
   output: pageOf(teamTable),
   access: {
-    admin: {},
-    agent: {},
+    admin: true,
+    agent: true,
   },
   run: (input: SearchTeamsInput, { store }) =>
     store.teams.search({

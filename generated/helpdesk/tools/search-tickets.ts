@@ -81,7 +81,7 @@ export const searchTickets: Tool<Store> = defineTool({
   },
   output: pageOf(ticketTable),
   access: {
-    admin: {},
+    admin: true,
     agent: {
       without: ["requester"],
       input: {

@@ -53,7 +53,7 @@ export const updateTicket: Tool<Store> = defineTool({
   help: { not_found: "Look it up with search_tickets." },
   foundBy: { team_id: "search_teams" },
   access: {
-    admin: {},
+    admin: true,
     agent: {
       without: ["requester"],
       input: {
@@ -69,11 +69,9 @@ export const updateTicket: Tool<Store> = defineTool({
     },
   },
   run: (input: UpdateTicketInput, { store }) => {
-    requireChange(
-      input,
-      ["team_id", "subject", "body", "priority", "requester", "clear"],
-      ["team_id", "subject", "body", "priority", "clear"],
-    );
+    requireChange(input, ["team_id", "subject", "body", "priority", "requester", "clear"], {
+      suggest: ["team_id", "subject", "body", "priority", "clear"],
+    });
     return store.tickets.update(
       { id: input.ticket_id },
       {

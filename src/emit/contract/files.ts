@@ -1,5 +1,5 @@
 import { leadsTo } from "../../model/references.js";
-import type { Argument } from "../../model/tools/tool.js";
+import { fieldsOf, type Argument } from "../../model/tools/tool.js";
 import type { Problems } from "../../spec/problems.js";
 import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
@@ -73,7 +73,7 @@ function serverTests(context: Context, problems: Problems): SourceFile {
 }
 
 function canSample(given: readonly Argument[], problems: Problems): boolean {
-  return hasSamples(Object.fromEntries(given.map(({ name, field }) => [name, field])), problems);
+  return hasSamples(fieldsOf(given), problems);
 }
 
 function accessTests(context: Context): SourceFile[] {

@@ -1,5 +1,5 @@
 import type { SpecField, SpecFields } from "../../model/model.js";
-import type { Argument, Example, HttpTool } from "../../model/tools/tool.js";
+import { fieldsOf, type Argument, type Example, type HttpTool } from "../../model/tools/tool.js";
 import { type ErrorCode, ToolError } from "../../runtime/errors.js";
 import { type Api, endpointOf } from "../../runtime/upstream/api.js";
 import { outgoing, urlOf } from "../../runtime/upstream/request.js";
@@ -89,10 +89,7 @@ function requestOf(
   api: Api,
   args: Values,
 ): object | undefined {
-  const input = new Checker("arguments").object(
-    Object.fromEntries(given.map(({ name, field }) => [name, field])),
-    args,
-  );
+  const input = new Checker("arguments").object(fieldsOf(given), args);
   const endpoint = endpointOf(operation.api, api, "http://stand-in");
   try {
     const request = outgoing(endpoint, operation, input);

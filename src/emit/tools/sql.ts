@@ -1,4 +1,4 @@
-import type { SqlTool } from "../../model/tools/tool.js";
+import { fieldsOf, type SqlTool } from "../../model/tools/tool.js";
 import type { Context } from "../context.js";
 import { fieldsLiteral, undescribed } from "../fields.js";
 import type { SourceFile } from "../source-file.js";
@@ -34,9 +34,7 @@ export function statementsFile(context: Context, tools: readonly SqlTool[]): Sou
         sqlite !== undefined && sqlite === postgres
           ? multiline(sqlite)
           : Object.fromEntries(byDialect),
-      input: fieldsLiteral(
-        undescribed(Object.fromEntries(tool.arguments.map(({ name, field }) => [name, field]))),
-      ),
+      input: fieldsLiteral(undescribed(fieldsOf(tool.arguments))),
       output: fieldsLiteral(undescribed(tool.output ?? {})),
       ...(tool.writes && { writes: true }),
     };

@@ -49,7 +49,7 @@ export function updateBody(tool: UpdateTool, scope: BodyScope): Body {
           callWith(file.runtime("tools/changes", "requireChange"), [
             new Code("input"),
             names,
-            ...(common.length < names.length ? [common] : []),
+            ...(common.length < names.length ? [{ suggest: common }] : []),
           ]),
         ]
       : [],

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { Plugin } from "esbuild";
-import { portablePath } from "../../emit/paths.js";
+import { portablePath } from "../../diagnostics/paths.js";
 import { runtimeFolder } from "../../emit/source-file.js";
 import { stringLiteral } from "../../emit/text.js";
 import type { Project } from "../../workspace/project.js";

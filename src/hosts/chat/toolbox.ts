@@ -1,7 +1,7 @@
 import { Client, ProtocolError, type Tool } from "@modelcontextprotocol/client";
 import { CannotRun } from "../../diagnostics/diagnostic.js";
 import type { Server } from "../../model/model.js";
-import { discoveryNames } from "../../runtime/discovery/declarations.js";
+import { discoveryNames } from "../../runtime/discovery/names.js";
 import { messageOf } from "../../runtime/errors.js";
 import { nearest } from "../../runtime/text/nearest.js";
 import { quote } from "../../runtime/text/wording.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CannotRun } from "../../diagnostics/diagnostic.js";
-import { portablePath } from "../../emit/paths.js";
+import { portablePath } from "../../diagnostics/paths.js";
 import type { Server } from "../../model/model.js";
 import { foldersUpFrom, type Project } from "../../workspace/project.js";
 import { bundlePath } from "../bundle/bundle.js";

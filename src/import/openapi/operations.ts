@@ -1,4 +1,4 @@
-import { discoveryNames } from "../../runtime/discovery/declarations.js";
+import { discoveryNames } from "../../runtime/discovery/names.js";
 import { safeMethods } from "../../runtime/upstream/operation.js";
 import { Names, wordsOf } from "../names.js";
 import type { Omissions } from "./omissions.js";

@@ -1,5 +1,5 @@
 import { code } from "../../diagnostics/diagnostic.js";
-import { discoveryNames } from "../../runtime/discovery/declarations.js";
+import { discoveryNames } from "../../runtime/discovery/names.js";
 import type { Declared, Spec } from "../../spec/load.js";
 import type { Problems } from "../../spec/problems.js";
 import type { EntityKind, ToolKind, ToolSpec } from "../../spec/tool-schema.js";

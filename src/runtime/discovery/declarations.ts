@@ -1,12 +1,7 @@
 import { series } from "../text/wording.js";
 import type { Declaration } from "../tools/tool.js";
 import { objectSchema } from "../values/json-schema.js";
-
-export const discoveryNames = {
-  find: "find_tools",
-  read: "call_read_tool",
-  write: "call_write_tool",
-} as const;
+import { discoveryNames } from "./names.js";
 
 /** Enough to say what the server is about, whatever its size. */
 const mostTopics = 20;

@@ -5,7 +5,8 @@ import { fullList, type Menu, type Offer } from "../tools/menu.js";
 import { defineTool, type Listing, listingOf, type Tool } from "../tools/tool.js";
 import { Checker } from "../values/check.js";
 import { isValues, type Values } from "../values/json.js";
-import { discoveryNames, dispatcherDeclaration, finderDeclaration } from "./declarations.js";
+import { dispatcherDeclaration, finderDeclaration } from "./declarations.js";
+import { discoveryNames } from "./names.js";
 import { Ranking } from "./ranking.js";
 
 const mostShown = 3;

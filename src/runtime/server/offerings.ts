@@ -1,4 +1,5 @@
 import { hasOneOf } from "../access/identity.js";
+import { discoveryNames } from "../discovery/names.js";
 import { StartError, ToolError } from "../errors.js";
 import type { Prompt } from "../resources/prompt.js";
 import type { Resource } from "../resources/resource.js";
@@ -48,7 +49,8 @@ export function offerings<Store>(
       tools,
       listings,
       resolve(name, args) {
-        const isDispatched = definition.discovery && /^call_(?:read|write)_tool$/.test(name);
+        const isDispatched =
+          definition.discovery && (name === discoveryNames.read || name === discoveryNames.write);
         const tool = withheld.get(isDispatched ? String(args["name"]) : name);
         const inner = isDispatched ? args["arguments"] : args;
         return tool ? { tool, args: isObject(inner) ? inner : {} } : resolve(name, args);

@@ -1,5 +1,7 @@
 import { type AuthInfo, McpServer } from "@modelcontextprotocol/server";
-import { serveCompletions, servePrompts, serveResources } from "./resources.js";
+import { serveCompletions } from "./completions.js";
+import { servePrompts } from "./prompts.js";
+import { serveResources } from "./resources.js";
 import type { Seat } from "./seat.js";
 import { serveTools } from "./tools.js";
 

@@ -1,0 +1,49 @@
+import type { McpServer } from "@modelcontextprotocol/server";
+import { textOf } from "../values/json.js";
+import { answer } from "./answer.js";
+import { unknownName } from "./failures.js";
+import { promptCalled } from "./prompts.js";
+import type { Seat } from "./seat.js";
+
+/** The protocol's own limit. */
+const mostCompletions = 100;
+
+export function serveCompletions<Store extends object>(
+  { server }: McpServer,
+  seat: Seat<Store>,
+): void {
+  const { resources, prompts } = seat.offering;
+  const resourceAt = (uri: string) => {
+    const resource = resources.find(
+      ({ declaration, pattern }) => declaration.uri === uri || pattern.template === uri,
+    );
+    if (!resource)
+      throw unknownName(
+        "resource template",
+        uri,
+        resources.map(({ pattern }) => pattern.template),
+      );
+    return resource;
+  };
+  server.registerCapabilities({ completions: {} });
+  server.setRequestHandler(
+    "completion/complete",
+    ({ params: { ref, argument, context: typed } }, context) =>
+      answer(seat, context, async () => {
+        const { complete } =
+          ref.type === "ref/prompt" ? promptCalled(prompts, ref.name) : resourceAt(ref.uri);
+        const found = await complete(
+          argument.name,
+          { prefix: argument.value, limit: mostCompletions + 1 },
+          typed?.arguments ?? {},
+          seat.reader,
+        );
+        return {
+          completion: {
+            values: found.slice(0, mostCompletions).map(textOf),
+            hasMore: found.length > mostCompletions,
+          },
+        };
+      }),
+  );
+}

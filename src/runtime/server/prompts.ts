@@ -1,0 +1,46 @@
+import type { McpServer } from "@modelcontextprotocol/server";
+import type { Prompt } from "../resources/prompt.js";
+import { answer } from "./answer.js";
+import { unknownName } from "./failures.js";
+import type { Seat } from "./seat.js";
+
+export function promptCalled<Store>(
+  prompts: readonly Prompt<Store>[],
+  name: string,
+): Prompt<Store> {
+  const prompt = prompts.find(({ listing }) => listing.name === name);
+  if (!prompt)
+    throw unknownName(
+      "prompt",
+      name,
+      prompts.map(({ listing }) => listing.name),
+    );
+  return prompt;
+}
+
+export function servePrompts<Store extends object>({ server }: McpServer, seat: Seat<Store>): void {
+  const { prompts } = seat.offering;
+  server.registerCapabilities({ prompts: {} });
+  server.setRequestHandler("prompts/list", () => ({
+    prompts: prompts.map(({ listing }) => listing),
+  }));
+  server.setRequestHandler("prompts/get", ({ params }, context) =>
+    answer(seat, context, async () => {
+      const {
+        listing: { description },
+        messages,
+      } = promptCalled(prompts, params.name);
+      const filled = messages(params.arguments ?? {}).map(async ({ role, ...message }) => ({
+        role,
+        content:
+          "text" in message
+            ? { type: "text" as const, text: message.text }
+            : { type: "resource" as const, resource: await seat.read(message.resource) },
+      }));
+      return {
+        ...(description !== undefined && { description }),
+        messages: await Promise.all(filled),
+      };
+    }),
+  );
+}

@@ -1,0 +1,11 @@
+import type { Server } from "../model/model.js";
+import { variableFor } from "../runtime/server/flags.js";
+import type { Setting } from "../runtime/store/setting.js";
+
+/** The path or URL that a server would open if it were started here. Nothing where a variable is missing. */
+export function locationFrom({ name }: Server, setting: Setting): string | undefined {
+  return (
+    process.env[variableFor(name, "database")] ||
+    (typeof setting === "string" ? setting : process.env[setting.env] || setting.default)
+  );
+}
