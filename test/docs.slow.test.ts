@@ -49,39 +49,57 @@ async function whileRunning(shell, line, address, use) {
   await running.interrupt();
 }
 
+async function expectToListen(shell, { line }) {
+  const free = line.replace(/--http \d+/, "--http 0");
+  await whileRunning(shell, free, /"Listening".*"url":"(.*?)"/, async (url) => {
+    const { client } = await connect("2.x", { url });
+    expect((await client.listTools()).tools).not.toEqual([]);
+    await client.close();
+  });
+}
+
+function expectPage(shell, { line }) {
+  return whileRunning(shell, `${line} --port 0`, /is at (\S+)[^]*^Started/m, async (url) =>
+    expect(await fetch(url)).toMatchObject({ status: 200 }),
+  );
+}
+
+async function expectChat(shell, { line }) {
+  const call = calling(["get_employee", { employee_id: 1 }]);
+  const model = await scriptedModel(call, { content: "Found." });
+  const scripted = line.replace(/--base-url \S+/, `--base-url ${model.baseUrl}`);
+  await succeed(shell, `OPENAI_API_KEY=key ${scripted}`, "Who is first?\n");
+  expect(model.results()).toEqual([expect.stringContaining('"id":1')]);
+}
+
+async function expectHandshake(shell, { line }) {
+  const request = `${JSON.stringify({ jsonrpc: "2.0", ...handshake()[0] })}\n`;
+  expect(await succeed(shell, line, request)).toContain('"serverInfo"');
+}
+
+async function expectToPrint(shell, { line, printed }) {
+  const { status, output } = await shell.run(line);
+  const isShownFailing = /^[a-z_]+: /.test(printed);
+  expect(status, `${line}\n${output}`).toBe(isShownFailing ? 1 : 0);
+  expect(output).toContain(printed);
+}
+
+/** The commands that wait for someone, and who comes. */
+const waiting = [
+  [/ --http \d/, expectToListen],
+  [/mcpgen dev\b/, expectPage],
+  [/mcpgen chat\b/, expectChat],
+  [/main\.ts$/, expectHandshake],
+];
+
 /** Types a command as it is written, but for its port and its model, and checks what comes of it. */
-async function expectToWork(shell, { line, printed }) {
+async function expectToWork(shell, command) {
+  const { line } = command;
   expect(line).toMatch(runnable);
   for (const [name, content] of Object.entries(readersFiles))
     if (line.includes(name) && !existsSync(shell.path(name))) shell.write(name, content());
-
-  if (/ --http \d/.test(line)) {
-    const free = line.replace(/--http \d+/, "--http 0");
-    await whileRunning(shell, free, /"Listening".*"url":"(.*?)"/, async (url) => {
-      const { client } = await connect("2.x", { url });
-      expect((await client.listTools()).tools).not.toEqual([]);
-      await client.close();
-    });
-  } else if (/ dev\b/.test(line)) {
-    await whileRunning(shell, `${line} --port 0`, /is at (\S+)[^]*^Started/m, async (url) =>
-      expect(await fetch(url)).toMatchObject({ status: 200 }),
-    );
-  } else if (/ chat\b/.test(line)) {
-    const model = await scriptedModel(calling(["get_employee", { employee_id: 1 }]), {
-      content: "Found.",
-    });
-    const scripted = line.replace(/--base-url \S+/, `--base-url ${model.baseUrl}`);
-    await succeed(shell, `OPENAI_API_KEY=key ${scripted}`, "Who is first?\n");
-    expect(model.results()).toEqual([expect.stringContaining('"id":1')]);
-  } else if (line.endsWith("main.ts")) {
-    const request = `${JSON.stringify({ jsonrpc: "2.0", ...handshake()[0] })}\n`;
-    expect(await succeed(shell, line, request)).toContain('"serverInfo"');
-  } else {
-    const { status, output } = await shell.run(line);
-    const isShownFailing = /^[a-z_]+: /.test(printed);
-    expect(status, `${line}\n${output}`).toBe(isShownFailing ? 1 : 0);
-    expect(output).toContain(printed);
-  }
+  const check = waiting.find(([pattern]) => pattern.test(line))?.[1] ?? expectToPrint;
+  await check(shell, command);
 }
 
 /** Gives the shell a `DATABASE_URL`, and returns a schema there that nothing else uses. */

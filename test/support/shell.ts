@@ -56,17 +56,15 @@ export class Shell {
   start(line) {
     const command = { command: "bash", args: ["-eo", "pipefail", "-c", line] };
     const running = launch(command, { cwd: this.cwd, env: this.env, detached: true });
+    const { child, exit } = running;
     const stop = (signal) => {
-      try {
-        process.kill(-running.child.pid, signal);
-      } catch (error) {
-        if (error.code !== "ESRCH") throw error;
-      }
+      // The shell leads a group of its own, which holds all that the line started.
+      if (child.exitCode === null && child.signalCode === null)
+        process.kill(-Number(child.pid), signal);
+      return exit;
     };
-    let hasEnded = false;
-    void running.exit.then(() => (hasEnded = true));
-    onTestFinished(() => void (hasEnded || stop("SIGKILL")));
-    return Object.assign(running, { interrupt: () => (stop("SIGINT"), running.exit) });
+    onTestFinished(() => stop("SIGKILL"));
+    return Object.assign(running, { interrupt: () => stop("SIGINT") });
   }
 
   /** Runs a line to its end. A `cd` in it lasts. */
