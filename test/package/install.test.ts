@@ -1,66 +1,101 @@
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { repository, run, temporaryFolder } from "../support/project.js";
+import { pathToFileURL } from "node:url";
+import { beforeAll, expect, test } from "vitest";
+import { fixture, temporaryFolder } from "../support/project.js";
+import { expectAnswers } from "./examples.js";
+import { cloneOfWorkingTree, machineWith, nodeOf } from "./machine.js";
 
-// npm's own variables would point the inner commands at this repository.
-const env = Object.fromEntries(
-  Object.keys(process.env)
-    .filter((name) => /^npm_(package|lifecycle|config_local_prefix)/.test(name))
-    .map((name) => [name, undefined]),
-);
-
-async function succeed(cwd, command, ...args) {
-  const result = await run(command, args, { cwd, env });
-  expect(result).toMatchObject({ status: 0 });
-  return result.stdout;
-}
-
-test("packed and installed elsewhere, mcpgen makes a project that works, and that outlives it", async () => {
-  const [tools, parent] = [temporaryFolder(), temporaryFolder()];
-  const [{ filename }] = JSON.parse(
-    await succeed(
-      repository,
-      "npm",
-      "pack",
-      "--json",
-      "--ignore-scripts",
-      "--pack-destination",
-      tools,
-    ),
-  );
-  await succeed(tools, "npm", "install", "--prefix", ".", `./${filename}`);
-  await succeed(parent, join(tools, "node_modules/.bin/mcpgen"), "init", "app", "--yes");
-
-  // The project is used from a copy, as its CI would: nothing may lead back to where it was made.
-  const app = join(temporaryFolder(), "app");
-  cpSync(join(parent, "app"), app, { recursive: true, verbatimSymlinks: true });
-  expect(readFileSync(join(app, "package.json"), "utf8")).not.toContain(tools);
-  const spec = join(app, "specs/hr.yaml");
-  await succeed(app, "npm", "run", "check");
-  writeFileSync(
-    spec,
-    readFileSync(spec, "utf8").replace(
-      "position: string?",
-      "position: string?\n      email: email?",
-    ),
-  );
-  expect(await run("npm", ["run", "check"], { cwd: app, env })).toMatchObject({ status: 1 });
-  await succeed(app, "npm", "run", "generate");
-  await succeed(app, "npm", "run", "check");
-  const reply = await succeed(
-    app,
-    "npx",
-    "--no-install",
-    "mcpgen",
-    "call",
-    "specs/hr.yaml",
-    "get_employee",
-    '{"employee_id": 2}',
-  );
-  expect(JSON.parse(reply)).toMatchObject({ name: "Петр Петров" });
-
-  await succeed(app, "npm", "uninstall", "mcpgen");
-  await succeed(app, "npm", "run", "typecheck");
-  await succeed(app, "npm", "test");
+let clone;
+beforeAll(async () => {
+  clone = await cloneOfWorkingTree();
 });
+
+const gitUrl = () => `git+${pathToFileURL(clone).href}`;
+
+const commonJsApp = {
+  "package.json": '{ "name": "app", "scripts": { "start": "node index.js" } }',
+  "index.js": 'console.log(require("node:path").basename(__filename));',
+  "mount.js": `import(process.argv[2]).then(async ({ openStore }) => {
+    const { store, close } = await openStore({ storage: "memory" });
+    require("node:assert").ok(await Object.values(store)[0].search({}));
+    await close();
+  });`,
+};
+
+/** Each way leaves the project in `parent`, as `app`. */
+const ways = {
+  async "a new project"({ succeed }, { from, template, parent }) {
+    if (from === "a git URL")
+      return succeed(
+        parent,
+        `npx --yes --package '${gitUrl()}' mcpgen init app --template ${template}`,
+      );
+    await succeed(clone, /^npm install --global .*/m.exec(fixture("README.md"))[0]);
+    await succeed(parent, `mcpgen init app --template ${template}`);
+    return succeed(parent, "npm uninstall --global mcpgen");
+  },
+
+  async "a CommonJS app"({ succeed }, { from, template, parent }) {
+    const app = join(parent, "app");
+    await succeed(parent, "mkdir app");
+    for (const [name, text] of Object.entries(commonJsApp)) writeFileSync(join(app, name), text);
+    if (from === "a tarball") await succeed(clone, `npm pack --pack-destination '${app}'`);
+    const source = from === "a tarball" ? "./mcpgen-*.tgz" : `'${gitUrl()}'`;
+    await succeed(app, `npm install --save-dev ${source}`);
+    await succeed(app, `npx mcpgen init --template ${template}`);
+    expect(await succeed(app, "npm start --silent")).toBe("index.js\n");
+  },
+};
+
+// Every pair of a source, a Node and a kind of project.
+test.for([
+  { from: "a tarball", major: 20, into: "a new project", template: "hr" },
+  { from: "a tarball", major: 24, into: "a CommonJS app", template: "seo" },
+  { from: "a git URL", major: 20, into: "a CommonJS app", template: "hr" },
+  { from: "a git URL", major: 24, into: "a new project", template: "helpdesk" },
+])(
+  "installed from $from on Node $major, mcpgen gives $into a server that outlives it",
+  async ({ from, major, into, template }, { skip }) => {
+    skip(!nodeOf(major) && !process.env.CI, `NODE_${major} is not set`);
+    const machine = await machineWith(nodeOf(major));
+    const { attempt, succeed } = machine;
+    const parent = temporaryFolder();
+    expect(await succeed(parent, "node --version")).toMatch(`v${major}.`);
+    await ways[into](machine, { from, template, parent });
+
+    // It is used from another place, as its CI would: nothing may lead back to where it was made.
+    const app = join(temporaryFolder(), "app");
+    renameSync(join(parent, "app"), app);
+    const isNew = into === "a new project";
+    const { devDependencies } = JSON.parse(readFileSync(join(app, "package.json"), "utf8"));
+    expect(devDependencies.mcpgen.startsWith("file:vendor/")).toBe(isNew);
+    if (isNew) await succeed(app, "rm -r node_modules && npm ci");
+
+    const script = (name) => `npm run ${isNew ? "" : "mcp:"}${name}`;
+    await succeed(app, script("check"));
+    const spec = join(app, `specs/${template}.yaml`);
+    const text = readFileSync(spec, "utf8");
+    writeFileSync(spec, text.replace("    fields:\n", "$&      remark: string?\n"));
+    expect(await attempt(app, script("check"))).toMatchObject({ status: 1 });
+    await succeed(app, script("generate"));
+    await succeed(app, script("check"));
+    await succeed(app, "npx mcpgen build");
+
+    await succeed(app, "npm uninstall mcpgen");
+    expect(existsSync(join(app, "node_modules/mcpgen"))).toBe(false);
+    await succeed(app, script("typecheck"));
+    await succeed(app, script("test"));
+
+    await succeed(app, "npm prune --omit=dev");
+    if (!isNew) await succeed(app, `npx tsx mount.js ./generated/${template}/index.js`);
+    rmSync(join(app, "generated"), { recursive: true });
+    const bundle = join(app, `dist/${template}.mjs`);
+    await expectAnswers[template]((...flags) => ({
+      command: machine.node,
+      args: [bundle, ...flags],
+      cwd: "/",
+    }));
+    rmSync(app, { recursive: true });
+  },
+);

@@ -1,0 +1,80 @@
+import { cpSync, existsSync, symlinkSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { create } from "tar";
+import { expect } from "vitest";
+import { fixture, repository, run, temporaryFolder } from "../support/project.js";
+import { upstream } from "../support/upstream.js";
+
+// npm's own variables would point the inner commands at this repository.
+const withoutNpm = Object.fromEntries(
+  Object.keys(process.env)
+    .filter((name) => /^npm_(package|lifecycle|config_(local|global)_prefix)/.test(name))
+    .map((name) => [name, undefined]),
+);
+
+// npx keeps a whole installation there, which should go with the test.
+const cache = temporaryFolder();
+
+/** The path of that major version of Node: the one in `NODE_<major>`, or the running one. */
+export function nodeOf(major) {
+  const isRunning = Number.parseInt(process.versions.node) === major;
+  return process.env[`NODE_${major}`] ?? (isRunning ? process.execPath : undefined);
+}
+
+/** A user's shell, with that Node and its npm, and with global packages of its own. */
+export async function machineWith(node) {
+  const prefix = temporaryFolder();
+  const home = dirname(dirname(node));
+  // `npm run` puts this repository's programs on the path.
+  const path = process.env.PATH.split(delimiter).filter((it) => !it.includes("node_modules"));
+  const env = {
+    ...withoutNpm,
+    PATH: [join(prefix, "bin"), dirname(node), ...path].join(delimiter),
+    npm_config_prefix: prefix,
+    npm_config_cache: cache,
+    npm_config_better_sqlite3_binary_host: (await driverReleases()).url,
+    ...(existsSync(join(home, "include/node")) && { npm_config_nodedir: home }),
+  };
+  const attempt = (cwd, line) => run("bash", ["-c", line], { cwd, env });
+  const succeed = async (cwd, line) => {
+    const { status, stdout, output } = await attempt(cwd, line);
+    expect(status, `${line}\n${output}`).toBe(0);
+    return stdout;
+  };
+  return { node, attempt, succeed };
+}
+
+/**
+ * better-sqlite3 12 downloads its binary, and compiles for minutes where it cannot. This offers it the
+ * one that this repository has, for the same version and Node only. For any other it does compile.
+ */
+function driverReleases() {
+  const driver = "node_modules/better-sqlite3";
+  const { version } = JSON.parse(fixture(`${driver}/package.json`));
+  const name = `better-sqlite3-v${version}-node-v${process.versions.modules}-`;
+  return upstream((response, { url }) =>
+    url.includes(name)
+      ? create({ cwd: join(repository, driver), gzip: true }, [
+          "build/Release/better_sqlite3.node",
+        ]).pipe(response)
+      : response.writeHead(404).end(),
+  );
+}
+
+/** A git repository with the working tree as its one commit, as it is after a clone and `npm ci`. */
+export async function cloneOfWorkingTree() {
+  const clone = temporaryFolder();
+  const git = async (cwd, ...args) => {
+    const result = await run("git", args, { cwd });
+    expect(result).toMatchObject({ status: 0 });
+    return result.stdout;
+  };
+  const files = await git(repository, "ls-files", "-z", "-co", "--exclude-standard");
+  for (const name of files.split("\0").filter((it) => it && existsSync(join(repository, it))))
+    cpSync(join(repository, name), join(clone, name));
+  await git(clone, "init");
+  await git(clone, "add", ".");
+  await git(clone, "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qmAll");
+  symlinkSync(join(repository, "node_modules"), join(clone, "node_modules"));
+  return clone;
+}
