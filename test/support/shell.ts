@@ -68,7 +68,7 @@ export class Shell {
   }
 
   /** Runs a line to its end. A `cd` in it lasts. */
-  async run(line, input = "") {
+  async run(line, input) {
     const note = join(this.home, "cwd");
     const running = this.start(`trap 'printf %s "$PWD" > "${note}"' EXIT\n${line}`);
     running.child.stdin.end(input);
