@@ -9,9 +9,6 @@ import { cli, mcpgen, temporaryProject } from "../support/project.js";
 
 const rounds = Number(process.env["ROUNDS"] ?? 5);
 
-// Where this is set, Node reads the certificates at each start, which would flatter every ratio.
-delete process.env["NODE_EXTRA_CA_CERTS"];
-
 function specOf(count: number, edit = 0): string {
   const entity = (at: number) => `
   thing${at}:

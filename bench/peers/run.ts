@@ -1,6 +1,7 @@
 // One workload on the built server and on its peers, in interleaved rounds. Every reply is checked.
 import { execFileSync } from "node:child_process";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
+import { isObject } from "../../src/runtime/values/json.js";
 import {
   listening,
   newRevision,
@@ -25,6 +26,7 @@ const measures = [
   "HTTP get/s, old",
   "HTTP get/s, new",
   "Search tokens",
+  "Tool list tokens",
 ] as const;
 type Round = Record<(typeof measures)[number], number>;
 
@@ -43,6 +45,16 @@ async function search(send: Send): Promise<string> {
   if (text.split("Bangkok").length !== 21 || !text.includes("143 Temple Road"))
     throw new Error(`A search was answered with ${text}`);
   return text;
+}
+
+/** Of what a model is shown. The floor has no list. */
+async function listTokens(send: Send): Promise<number> {
+  const { tools } = await send("tools/list", {});
+  if (!Array.isArray(tools)) return 0;
+  const shown = tools
+    .filter(isObject)
+    .map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+  return encode(JSON.stringify(shown)).length;
 }
 
 /** Each caller makes one call after another. */
@@ -71,6 +83,7 @@ async function round(contender: Contender, cwd: string): Promise<Round> {
     "stdio get/s": await perSecond([() => get(send, contender)]),
     "stdio search/s": await perSecond([() => search(send)]),
     "Search tokens": encode(await search(send)).length,
+    "Tool list tokens": await listTokens(send),
   };
   await stop(child);
   const server = await listening(contender.http, cwd);

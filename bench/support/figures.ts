@@ -11,9 +11,9 @@ export const whole = (value: number): string => Math.round(value).toLocaleString
 
 /** The median, and half the range as a share of it. */
 export function withSpread(values: readonly number[]): string {
-  if (values.length === 0) return "";
+  if (!values.some(Boolean)) return "";
   const spread = (Math.max(...values) - Math.min(...values)) / 2 / median(values);
-  return `${whole(median(values))} ±${Math.round(spread * 100)}%`;
+  return whole(median(values)) + (spread > 0 ? ` ±${Math.round(spread * 100)}%` : "");
 }
 
 export function printTable([header = [], ...rows]: readonly (readonly string[])[]): void {

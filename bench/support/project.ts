@@ -4,6 +4,9 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
 
+// Where this is set, Node reads the certificates at each start, which triples the time that it takes.
+delete process.env["NODE_EXTRA_CA_CERTS"];
+
 export const cli = resolve("dist/cli/main.js");
 
 /** A package that borrows this repository's installed ones, and is removed at the exit. */
