@@ -1,24 +1,24 @@
 // How the time of a call and the server's memory grow from 50,000 hotels to 5,000,000.
 // npm run bench:scale -- sqlite, or with MCP_TEST_POSTGRES_URL set: npm run bench:scale -- postgres
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import Sqlite from "better-sqlite3";
 import pg from "pg";
 import { list } from "../../src/runtime/client/calls.js";
+import { median, printTable, whole } from "../support/figures.js";
+import { mcpgen, temporaryProject } from "../support/project.js";
 
 const storage = process.argv[2] ?? "sqlite";
 const [perCity, rounds] = [10_000, 300];
 const sizes = [5, Number(process.env["CITIES"] ?? 500)];
 
-const project = mkdtempSync(join(tmpdir(), "mcpgen-bench-"));
-cpSync("bench/scale/specs", join(project, "specs"), { recursive: true });
-symlinkSync(resolve("node_modules"), join(project, "node_modules"), "junction");
-writeFileSync(join(project, "package.json"), "{}");
-execFileSync(process.execPath, [resolve("dist/cli/main.js"), "generate"], { cwd: project });
+const project = temporaryProject({
+  "specs/hotels.yaml": readFileSync("bench/scale/specs/hotels.yaml", "utf8"),
+});
+mcpgen(project, "generate");
 
 async function inPostgres(url: string, text: string): Promise<void> {
   const client = new pg.Client(url);
@@ -119,22 +119,21 @@ try {
         times[index]?.push(performance.now() - start);
       }
     }
-    rows.push([`${name}, ms`, times.map((all) => all.sort((a, b) => a - b)[rounds / 2] ?? NaN)]);
+    rows.push([`${name}, ms`, times.map(median)]);
   }
   rows.push([
     "memory, MB",
     servers.map(({ pid }) => Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)])) / 1024),
   ]);
-  console.log(
-    `| ${storage} | ${sizes.map((cities) => (cities * perCity).toLocaleString("en")).join(" | ")} | Ratio |\n| --- | --- | --- | --- |`,
-  );
-  for (const [name, [small = NaN, large = NaN]] of rows)
-    console.log(
-      `| ${name} | ${[small, large, large / small].map((it) => it.toFixed(2)).join(" | ")} |`,
-    );
+  printTable([
+    [storage, ...sizes.map((cities) => whole(cities * perCity)), "Ratio"],
+    ...rows.map(([name, [small = NaN, large = NaN]]) => [
+      name,
+      ...[small, large, large / small].map((it) => it.toFixed(2)),
+    ]),
+  ]);
 } finally {
   for (const { client } of servers) await client.close();
   for (const cities of storage === "postgres" ? sizes : [])
     await inPostgres(base, `drop database if exists mcpgen_bench_${cities} with (force)`);
-  rmSync(project, { recursive: true });
 }

@@ -1,11 +1,11 @@
-import { execFileSync, fork } from "node:child_process";
+import { fork } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { buildSync } from "esbuild";
+import { mcpgen, temporaryProject } from "../support/project.js";
 
 export const keys = { clerk: randomUUID(), guest: randomUUID() };
 
@@ -21,12 +21,10 @@ export async function startServer(
   flags: readonly string[],
   complain: (line: string) => void,
 ): Promise<Server> {
-  const project = mkdtempSync(join(tmpdir(), "mcpgen-soak-"));
-  cpSync("bench/soak/specs", join(project, "specs"), { recursive: true });
-  symlinkSync(resolve("node_modules"), join(project, "node_modules"), "junction");
-  writeFileSync(join(project, "package.json"), "{}");
-  for (const command of ["generate", "build"])
-    execFileSync(process.execPath, [resolve("dist/cli/main.js"), command], { cwd: project });
+  const project = temporaryProject({
+    "specs/stock.yaml": readFileSync("bench/soak/specs/stock.yaml", "utf8"),
+  });
+  for (const command of ["generate", "build"]) mcpgen(project, command);
   const probe = join(project, "probe.mjs");
   buildSync({ entryPoints: ["bench/soak/probe.ts"], outfile: probe });
 
@@ -36,10 +34,7 @@ export async function startServer(
     env: { ...process.env, CLERK_KEY: keys.clerk, GUEST_KEY: keys.guest },
     silent: true,
   });
-  process.on("exit", () => {
-    child.kill("SIGKILL");
-    rmSync(project, { recursive: true });
-  });
+  process.prependListener("exit", () => child.kill("SIGKILL"));
   const exit = once(child, "close");
   child.on("close", (status) => status === 0 || complain(`The server ended with ${status}`));
   const url = await new Promise<URL>((listening) => {
