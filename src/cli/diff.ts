@@ -1,5 +1,6 @@
 import { code, type Diagnostic, hasErrors } from "../diagnostics/diagnostic.js";
 import { positionOf } from "../diagnostics/print.js";
+import { merged } from "../diff/alike.js";
 import { markdownCell } from "../runtime/text/markdown.js";
 import { counted } from "../runtime/text/wording.js";
 import { baseOf } from "../workspace/base.js";
@@ -25,7 +26,9 @@ export async function run({ against, format, ...options }: Options): Promise<num
 
   const base = baseOf(against, project, [...surfaces.keys()], disk);
   const { servers, unusedIgnores } = diff(surfaces, base, project.named.length === 0);
-  const open = servers.flatMap(({ changes }) => changes).filter((it) => it.accepted === undefined);
+  const told =
+    format === "json" ? servers : servers.map((it) => ({ ...it, changes: merged(it.changes) }));
+  const open = told.flatMap(({ changes }) => changes).filter((it) => it.accepted === undefined);
   const breaking = open.filter(({ impact }) => impact === "breaking");
   const [first] = breaking;
   const verdict = `${first ? counted(breaking.length, "breaking change") : "No breaking change"} against ${against}`;
@@ -34,8 +37,8 @@ export async function run({ against, format, ...options }: Options): Promise<num
     : [];
   const text =
     format === "markdown"
-      ? [`### ${markdownCell(verdict)}`, ...servers.map(diffMarkdown), ...advice]
-      : [...servers.map((it) => diffText(it, cwd)), [`${verdict}.`, ...advice].join(" ")];
+      ? [`### ${markdownCell(verdict)}`, ...told.map(diffMarkdown), ...advice]
+      : [...told.map((it) => diffText(it, cwd)), [`${verdict}.`, ...advice].join(" ")];
   // Tools place a finding on its line. A person has it in the list already.
   const placed = [
     ...open

@@ -11,11 +11,14 @@ export interface Ignore {
 export interface Target {
   readonly rule: string;
   readonly at: string;
+  /** Another name for it, which its like in other tools share: `hotel.city`. */
+  readonly origin?: string | undefined;
 }
 
 /** `hotel` covers `hotel.price` too. */
 export function covers({ rule, at }: Ignore, target: Target): boolean {
-  return rule === target.rule && (at === undefined || `${target.at}.`.startsWith(`${at}.`));
+  const isUnder = (name?: string) => name !== undefined && `${name}.`.startsWith(`${at}.`);
+  return rule === target.rule && (at === undefined || isUnder(target.at) || isUnder(target.origin));
 }
 
 /** An ignore of one of `rules` that covers nothing would hide the next real finding. */

@@ -116,6 +116,7 @@ export const changeRules = {
     impact: "behavioural",
     finds: "A call does something else: `where`, `set`, a filter, SQL, a request or `confirm`.",
   },
+  "unit-changed": { impact: "behavioural", finds: "A field's `unit` is replaced by another." },
   "access-changed": {
     impact: "behavioural",
     finds: "A role's rule for an entity changes, or `auth` goes.",

@@ -3,7 +3,7 @@ import type { Worded } from "./document.js";
 
 export interface Change {
   readonly rule: ChangeRule;
-  readonly on: "server" | "toolset" | "tool" | "resource" | "prompt";
+  readonly on: "server" | "field" | "toolset" | "tool" | "resource" | "prompt";
   /** Dotted, from the name of what it is on: `search_hotels.city`. */
   readonly at: string;
   readonly message: string;

@@ -35,6 +35,7 @@ export function changesBetween(old: SurfaceDocument, next: SurfaceDocument): Cha
         ? roleChanges(before, after, changesBetween)
         : [],
     ),
+    ...on("field", unitChanges(before, after)),
     ...on("toolset", toolsetChanges(before, after)),
     ...on("tool", memberChanges("tool", toolsOf(before), toolsOf(after), toolChanges)),
     ...on(
@@ -57,6 +58,14 @@ function* serverChanges(before: SurfaceDocument, after: SurfaceDocument): Genera
   yield* rewording(at, before.server, after.server);
   if (before.instructions !== after.instructions)
     yield { rule: "reworded", at, message: "the instructions change" };
+}
+
+/** A listing has a unit only among its words, though each number then means something else. */
+function* unitChanges(before: SurfaceDocument, after: SurfaceDocument): Generator<Difference> {
+  const unitsOf = ({ details }: SurfaceDocument) => Object.entries(details?.units ?? {});
+  for (const [at, old, next] of matched(unitsOf(before), unitsOf(after)).kept)
+    if (old !== next)
+      yield { rule: "unit-changed", at, message: `the unit changes from ${old} to ${next}` };
 }
 
 function* toolsetChanges(before: SurfaceDocument, after: SurfaceDocument): Generator<Difference> {

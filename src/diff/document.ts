@@ -81,6 +81,7 @@ const documentSchema = z.object({
     .object({
       auth: z.array(z.string()).optional(),
       access: z.record(z.string(), z.string()).optional(),
+      units: z.record(z.string(), z.string()).optional(),
       tools: details,
       toolsets: z.record(z.string(), z.array(z.string())),
       resources: details,

@@ -1,9 +1,12 @@
-import type { Server } from "../model/model.js";
+import type { Server, SpecField } from "../model/model.js";
 import type { Place } from "../spec/place.js";
+import { shownFields } from "../surface/details.js";
+import { originOf } from "./alike.js";
 import type { Change } from "./change.js";
 
 /** Where the spec has what changed or, if that is gone, what held it. */
-export function placeOf({ on, at, rule }: Change, server: Server): Place {
+export function placeOf(change: Change, server: Server): Place {
+  const { on, at, rule } = change;
   const { place, tools, resources, prompts } = server;
   const [name = "", part = ""] = at.split(".");
   const orName = (key: string, ...rest: string[]) =>
@@ -19,9 +22,13 @@ export function placeOf({ on, at, rule }: Change, server: Server): Place {
     );
   }
   if (on === "server") return rule === "discovery-changed" ? orName("discovery") : place.at("name");
+  if (on === "field") return new Map(shownFields(server)).get(at)?.place.key ?? place.at("name");
   if (on === "toolset") return orName("toolsets", name);
   if (on === "resource")
-    return resources.find((it) => it.name === name)?.place.key ?? orName("resources");
+    return (
+      (entityField(change, server) ?? resources.find((it) => it.name === name))?.place.key ??
+      orName("resources")
+    );
   if (on === "prompt") {
     const argument = prompts
       .find((it) => it.name === name)
@@ -31,9 +38,18 @@ export function placeOf({ on, at, rule }: Change, server: Server): Place {
   const tool = tools.find((it) => it.name === name);
   if (!tool) return orName("tools");
   const argument = tool.arguments.find((it) => it.name === part)?.field;
-  const returned = new Map(
-    Object.entries(tool.entity ? tool.entity.table.fields : (tool.output ?? {})),
-  );
-  const field = rule.startsWith("output") ? returned.get(part) : (argument ?? returned.get(part));
+  const returned = tool.entity
+    ? entityField(change, server)
+    : new Map(Object.entries(tool.output ?? {})).get(part);
+  const field = rule.startsWith("output") ? returned : (argument ?? returned);
   return (field ?? tool).place.key;
+}
+
+/** The entity's field that a change is about, under its present name or its previous one. */
+function entityField(change: Change, server: Server): SpecField | undefined {
+  const [owner, part] = originOf(change, server)?.split(".") ?? [];
+  const entity = server.entities.find(({ name }) => name === owner);
+  if (!entity || part === undefined) return undefined;
+  const fields = new Map(Object.entries(entity.table.fields));
+  return fields.get(part) ?? [...fields.values()].find(({ renamedFrom }) => renamedFrom === part);
 }

@@ -1,4 +1,4 @@
-import type { Entity, Server } from "../model/model.js";
+import type { Entity, Server, SpecField, SpecFields } from "../model/model.js";
 import { type EntityTool, isList, type Tool } from "../model/tools/tool.js";
 import type { Grant } from "../runtime/access/rules.js";
 import type { AnyCondition } from "../runtime/store/repository.js";
@@ -10,10 +10,8 @@ import type { Surface } from "./surface.js";
 import { sourceOf } from "./wording.js";
 
 /** What callers depend on, though no listing states it. `surface.json` keeps it under `details`. */
-export function detailsOf(
-  { toolsets, auth, entities }: Server,
-  { tools, resources, prompts }: Surface,
-): object {
+export function detailsOf(server: Server, { tools, resources, prompts }: Surface): object {
+  const { toolsets, auth, entities } = server;
   const byName = <T>(all: readonly T[], entry: (it: T) => [string, object]) =>
     Object.fromEntries(all.map(entry));
   const rules = entities.flatMap(({ name, table }) =>
@@ -30,6 +28,7 @@ export function detailsOf(
       ],
     }),
     ...(rules.length > 0 && { access: Object.fromEntries(rules) }),
+    units: unlessEmpty(shownFields(server).map(([name, { unit }]) => [name, unit])),
     tools: byName(tools, ({ tool, declaration }) => [
       tool.name,
       { strings: stringsIn(declaration.input), row: rowOf(tool), behaviour: behaviourOf(tool) },
@@ -44,6 +43,23 @@ export function detailsOf(
       { input: inputSchema(fields), strings: stringsIn(fields) },
     ]),
   };
+}
+
+/** By dotted name, the fields that callers meet: the entities', and those that tools declare. */
+export function shownFields({ entities, tools }: Server): [string, SpecField][] {
+  const under = (owner: string, fields: SpecFields): [string, SpecField][] =>
+    Object.entries(fields).flatMap(([name, field]) => {
+      const path = `${owner}.${name}`;
+      return field.hidden ? [] : [[path, field] as const, ...under(path, field.fields ?? {})];
+    });
+  return [
+    ...entities.flatMap(({ name, table }) => under(name, table.fields)),
+    ...tools.flatMap((tool) => {
+      if (tool.entity) return [];
+      const input = Object.fromEntries(tool.arguments.map(({ name, field }) => [name, field]));
+      return [...under(tool.name, tool.output ?? {}), ...under(tool.name, input)];
+    }),
+  ];
 }
 
 function unlessEmpty(entries: readonly (readonly [string, unknown])[]): object | undefined {

@@ -2,6 +2,7 @@ import { listCost } from "../cost/tool-list.js";
 import { code, type Diagnostic, type Location } from "../diagnostics/diagnostic.js";
 import { covers, unusedIgnores } from "../diagnostics/ignores.js";
 import { changeRules, type Impact } from "../diagnostics/rules.js";
+import { originOf } from "../diff/alike.js";
 import { type Change, impactOf } from "../diff/change.js";
 import { changesBetween } from "../diff/compare.js";
 import { readDocument, type SurfaceDocument } from "../diff/document.js";
@@ -15,6 +16,8 @@ import { lossesSince } from "./losses.js";
 export interface Judged extends Change {
   readonly impact: Impact;
   readonly location: Location | undefined;
+  /** What it is called on the entity, where it is on a part of one of its tools. */
+  readonly origin: string | undefined;
   /** The reason that `lint.ignore` gives. */
   readonly accepted: string | undefined;
 }
@@ -66,15 +69,18 @@ export function diff(surfaces: ReadonlyMap<Server, Surface>, base: Base, isWhole
   };
 }
 
-function judged(change: Change, servers: readonly Server[], location?: Location): Judged {
-  const ignore = servers.flatMap(({ lint }) => lint.ignore ?? []).find((it) => covers(it, change));
-  return { ...change, impact: impactOf(change), location, accepted: ignore?.reason };
+/** `own` is the server that has changed, unless it is gone. */
+function judged(change: Change, servers: readonly Server[], own?: Server): Judged {
+  const traced = { ...change, origin: own && originOf(change, own) };
+  const ignore = servers.flatMap(({ lint }) => lint.ignore ?? []).find((it) => covers(it, traced));
+  const location = own && placeOf(change, own).location;
+  return { ...traced, impact: impactOf(change), location, accepted: ignore?.reason };
 }
 
 function diffOf(server: Server, surface: Surface, base: Base): ServerDiff {
   const [before, after] = [base.surfaces.get(server.name), documentOf(server, surface)];
   const changes = (before ? changesBetween(before, after) : []).map((it) =>
-    judged(it, [server], placeOf(it, server).location),
+    judged(it, [server], server),
   );
   const losses = lossesSince(base, server);
   const notes = [

@@ -12,7 +12,7 @@ apis: { a: { url: "https://example.com" } }
 entities:
   item:
     tools: []
-    fields: { name: string, city: string, size: integer }
+    fields: { name: string, city: string, size: { type: integer, unit: cm } }
 tools:
   find: { search: item, returns: [id, name], sort: [id], query: false, filters: { least: { field: size, op: gte } } }
   tally: { description: Counts, sql: SELECT 1 AS n, output: { n: integer } }
@@ -24,7 +24,7 @@ tools:
       mood: { enum: [calm, eager] }
       count: { type: integer, maximum: 9, default: 1 }
       code: { type: string, pattern: "^a", optional: true }
-      fee: { type: decimal, minimum: "0.5", scale: 2 }
+      fee: { type: decimal, minimum: "0.5", scale: 2, unit: EUR }
       tags: { type: string, list: true, maxItems: 3 }
       box: { fields: { side: number } }
     output: { done: boolean, score: number, note: string? }
@@ -77,6 +77,9 @@ const edits = [
   ["item://", "thing://", "uri-changed item"],
   ["plan:", "scheme:", "prompt-removed plan"],
   ["search: item,", "search: item, where: { city: Oslo },", "behaviour-changed find"],
+  ["unit: cm", "unit: mm", "unit-changed item.size"],
+  ["unit: EUR", "unit: cents", "unit-changed run.fee"],
+  [", unit: EUR", "", "reworded run.fee"],
   ["op: gte", "op: gt", "behaviour-changed find.least"],
   ["SELECT 1", "SELECT 2", "behaviour-changed tally"],
   ["GET /ping", "GET /pong", "behaviour-changed ping"],

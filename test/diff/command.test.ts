@@ -82,6 +82,31 @@ test("a breaking change fails at its line, and passes once it is accepted", asyn
   ]);
 });
 
+test("a renamed field is told once for all its tools, at its line, and accepted by one name", async () => {
+  const renamed = spec.replace("name: string", "title: { type: string, renamedFrom: name }");
+  project.write({ "specs/s.yaml": renamed });
+  const { stdout } = await project.mcpgen("diff", "--against", "main", "--format", "github");
+  expect(stdout.match(/^::error .*?::/gm)).toEqual([
+    expect.stringMatching(/line=6,.*title=argument-removed/),
+    // The search's `fields` no longer takes the old name.
+    expect.stringMatching(/line=4,.*title=argument-narrowed/),
+    expect.stringMatching(/line=6,.*title=output-removed/),
+  ]);
+  expect(stdout).toContain(
+    "item.name: the argument is renamed to title, in create_item and search_items (specs/s.yaml:6:7)",
+  );
+  expect(stdout).toMatch(/^3 breaking changes .* at: item\.name,/m);
+  const { servers, unusedIgnores } = compared(
+    "main",
+    `${renamed}lint: { ignore: [{ rule: argument-removed, at: item.name, reason: r }] }`,
+  );
+  expect(unusedIgnores).toEqual([]);
+  expect(servers[0].changes.filter((it) => it.accepted).map((it) => it.at)).toEqual([
+    "create_item.name",
+    "search_items.name",
+  ]);
+});
+
 test("the comment has the changes, the tokens and the destructive migration, written or not", async () => {
   const without = spec.replace(/.*note.*\n/, "");
   expect(compared("main", without).servers[0].losses).toHaveLength(1);

@@ -1,0 +1,32 @@
+import { groupBy } from "../model/group.js";
+import type { Server } from "../model/model.js";
+import { series } from "../runtime/text/wording.js";
+import type { Change } from "./change.js";
+
+/** For a change to a part of an entity's tool or resource, the same part of the entity. */
+export function originOf({ on, at }: Change, { tools, resources }: Server): string | undefined {
+  const [name, ...path] = at.split(".");
+  const tool = on === "tool" ? tools.find((it) => it.name === name) : undefined;
+  const { entity } = (on === "resource" ? resources.find((it) => it.name === name) : tool) ?? {};
+  const part = tool?.kind === "delete" && path[0] === "deleted" ? path.slice(1) : path;
+  return entity && part.length > 0 ? [entity.name, ...part].join(".") : undefined;
+}
+
+interface Traced extends Change {
+  readonly origin: string | undefined;
+  readonly accepted: string | undefined;
+}
+
+/** One edit of a field changes every tool that has it. A reader needs to be told once. */
+export function merged<T extends Traced>(changes: readonly T[]): T[] {
+  const groups = groupBy(changes, (it) =>
+    it.origin === undefined ? it : JSON.stringify([it.origin, it.rule, it.message, it.accepted]),
+  );
+  return [...groups.values()].flatMap((alike) => {
+    const [first] = alike;
+    if (first?.origin === undefined || alike.length === 1) return alike;
+    const owners = new Set(alike.map(({ at }) => at.replace(/\..*/s, "")));
+    const message = `${first.message}, in ${series([...owners], "and")}`;
+    return [{ ...first, at: first.origin, message }];
+  });
+}
