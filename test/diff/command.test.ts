@@ -93,7 +93,7 @@ test("a renamed field is told once for all its tools, at its line, and accepted 
     expect.stringMatching(/line=6,.*title=output-removed/),
   ]);
   expect(stdout).toContain(
-    "item.name: the argument is renamed to title, in create_item and search_items (specs/s.yaml:6:7)",
+    "item.name: the argument is renamed to title, in search_items and create_item (specs/s.yaml:6:7)",
   );
   expect(stdout).toMatch(/^3 breaking changes .* at: item\.name,/m);
   const { servers, unusedIgnores } = compared(
@@ -102,8 +102,8 @@ test("a renamed field is told once for all its tools, at its line, and accepted 
   );
   expect(unusedIgnores).toEqual([]);
   expect(servers[0].changes.filter((it) => it.accepted).map((it) => it.at)).toEqual([
-    "create_item.name",
     "search_items.name",
+    "create_item.name",
   ]);
 });
 
