@@ -1,4 +1,6 @@
-/** Keeps what is costly to make. Callers choose the keys, so it starts again when it is full. */
+const longestKey = 2 ** 14;
+
+/** Keeps what is costly to make. Callers choose the keys, so it keeps no long one, and starts again when it is full. */
 export class Memo<Value> {
   readonly #known = new Map<string, Value>();
   readonly #most: number;
@@ -8,6 +10,7 @@ export class Memo<Value> {
   }
 
   get(key: string, make: () => Value): Value {
+    if (key.length > longestKey) return make();
     const known = this.#known.get(key);
     if (known !== undefined) return known;
     if (this.#known.size >= this.#most) this.#known.clear();

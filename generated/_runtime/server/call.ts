@@ -8,6 +8,9 @@ import { isObject } from "../values/json.js";
 import { type Asked, codeOf, Incoming } from "./request.js";
 import type { Seat } from "./seat.js";
 
+const freeReports = 100;
+const reportGapMs = 100;
+
 /** Runs and audits one call. A failure that the model should read is a result too. */
 export async function callTool<Store extends object>(
   seat: Seat<Store>,
@@ -66,13 +69,18 @@ export function failureOf(error: unknown): CallToolResult {
   return { content: [{ type: "text", text: `${error.code}: ${error.message}` }], isError: true };
 }
 
+/** A loop can report faster than any client reads, and a client that falls behind loses its reply. */
 function reporter({ meta, notify }: Asked): Call["progress"] {
   const progressToken = meta?.["progressToken"];
+  let [sent, lastAt] = [0, 0];
   return (progress, total, message) => {
-    if (progressToken !== undefined)
-      notify({
-        method: "notifications/progress",
-        params: { progressToken, progress, total, message },
-      });
+    if (progressToken === undefined) return;
+    const now = performance.now();
+    if (++sent > freeReports && now - lastAt < reportGapMs && progress !== total) return;
+    lastAt = now;
+    notify({
+      method: "notifications/progress",
+      params: { progressToken, progress, total, message },
+    });
   };
 }

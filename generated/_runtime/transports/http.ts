@@ -14,7 +14,7 @@ import type { Seat } from "../server/seat.js";
 import { mcpServer } from "../server/server.js";
 import type { Service } from "../server/service.js";
 import { isObject } from "../values/json.js";
-import { type Admitted, Gate, metadataPath } from "./gate.js";
+import { type Admitted, Gate, metadataPath, type Verdict } from "./gate.js";
 import { guard, type GuardOptions, isNamed } from "./guard.js";
 import { Listens } from "./listens.js";
 import { longestMessage } from "./messages.js";
@@ -31,12 +31,19 @@ export interface HttpHandler {
   readonly close: () => Promise<void>;
 }
 
+export interface FullHandler<Store extends object> extends HttpHandler {
+  /** As `fetch`, for a request whose token may have been checked already. */
+  readonly fetchAs: (verdict: Verdict<Store> | undefined, request: Request) => Promise<Response>;
+}
+
+const stopping = () => errorResponse(503, -32000, "The server is stopping.");
+
 export function httpHandler<Store extends object>(
   service: Service<Store>,
   options: HttpOptions = {},
   gate = new Gate(service),
   sessions = new Sessions(options),
-): HttpHandler {
+): FullHandler<Store> {
   const refusalOf = guard(options);
   const listens = new Listens(options.maxSessions ?? defaultMaxSessions);
   const seats = new WeakMap<AuthInfo, Seat<Store>>();
@@ -53,6 +60,8 @@ export function httpHandler<Store extends object>(
     request: Request,
     parsedBody: unknown,
   ): Promise<Response> {
+    // It may have begun to stop while the token was checked or the body was read.
+    if (isClosing) return stopping();
     const { seat, expiresAt } = admitted;
     // The SDK hands this on to its handlers. It only leads them to the seat.
     const authInfo = { token: "", clientId: "", scopes: [] };
@@ -76,7 +85,11 @@ export function httpHandler<Store extends object>(
     return stateless.fetch(request, given);
   }
 
-  async function answer(request: Request, parsedBody: unknown): Promise<Response> {
+  async function answer(
+    verdict: Verdict<Store> | undefined,
+    request: Request,
+    parsedBody: unknown,
+  ): Promise<Response> {
     const { headers, method } = request;
     if (method === "OPTIONS") {
       const allowed = headers.get("access-control-request-headers") ?? "";
@@ -88,10 +101,10 @@ export function httpHandler<Store extends object>(
         },
       });
     }
-    if (isClosing) return errorResponse(503, -32000, "The server is stopping.");
+    if (isClosing) return stopping();
     if (request.url.includes(metadataPath)) return gate.metadata(publicUrl(request));
-    const admitted = await gate.admit(headers.get("authorization"), () => publicUrl(request));
-    if (admitted instanceof Response) return admitted;
+    const admitted = verdict ?? (await gate.check(headers.get("authorization")));
+    if (!("seat" in admitted)) return gate.refuse(admitted, () => publicUrl(request));
     if (method !== "POST") return route(admitted, request, undefined);
     if (!isJsonContentType(headers.get("content-type")))
       return errorResponse(415, -32000, "The Content-Type must be application/json.");
@@ -99,20 +112,27 @@ export function httpHandler<Store extends object>(
     return body instanceof Response ? body : route(admitted, request, body.json);
   }
 
+  async function fetchAs(
+    verdict: Verdict<Store> | undefined,
+    request: Request,
+    parsedBody?: unknown,
+  ): Promise<Response> {
+    const origin = request.headers.get("origin");
+    const refusal = refusalOf(request.headers.get("host") ?? new URL(request.url).host, origin);
+    if (refusal !== undefined) return errorResponse(403, -32000, refusal);
+    const response = await answer(verdict, request, parsedBody);
+    // A page on another local port passes the guard, but a browser lets it in only if it is named.
+    if (origin && isNamed(origin, options.allowedOrigins)) {
+      response.headers.set("access-control-allow-origin", origin);
+      response.headers.set("access-control-expose-headers", "mcp-session-id, www-authenticate");
+      response.headers.append("vary", "origin");
+    }
+    return response;
+  }
+
   return {
-    async fetch(request, { parsedBody } = {}) {
-      const origin = request.headers.get("origin");
-      const refusal = refusalOf(request.headers.get("host") ?? new URL(request.url).host, origin);
-      if (refusal !== undefined) return errorResponse(403, -32000, refusal);
-      const response = await answer(request, parsedBody);
-      // A page on another local port passes the guard, but a browser lets it in only if it is named.
-      if (origin && isNamed(origin, options.allowedOrigins)) {
-        response.headers.set("access-control-allow-origin", origin);
-        response.headers.set("access-control-expose-headers", "mcp-session-id, www-authenticate");
-        response.headers.append("vary", "origin");
-      }
-      return response;
-    },
+    fetch: (request, { parsedBody } = {}) => fetchAs(undefined, request, parsedBody),
+    fetchAs,
     async close() {
       isClosing = true;
       await service.idle();

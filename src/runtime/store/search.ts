@@ -23,7 +23,7 @@ function planOf(
   sort: string | undefined,
 ) {
   const order = ordering(on, sort);
-  const columns = [...new Set(on.visible(select))];
+  const columns = on.visible(select);
   const names = [...new Set([...columns, ...order.paths].map((path) => on.columnPath(path)))];
   const joined = [...names, ...narrowing, ...(sort ? [sort.replace(/^-/, "")] : [])];
   return {
@@ -48,7 +48,8 @@ export async function search(
   const [words, searched] = [text?.words?.trim() ?? "", on.visible(text?.in ?? [])];
   const matching = [...on.conditions(conditions), ...(await on.words(database, words, searched))];
   const narrowing = [...conditions.map(([path]) => path), ...(words ? searched : [])];
-  const shape = [query.select, narrowing, query.sort] as const;
+  const select = query.select && [...new Set(query.select)];
+  const shape = [select, narrowing, query.sort] as const;
   const plan = plans(on, JSON.stringify(shape), () => planOf(on, ...shape));
   const start = plan.order.pageAt(JSON.stringify([conditions, words]), query.cursor);
   const rows = await database.query(

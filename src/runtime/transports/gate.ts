@@ -1,4 +1,4 @@
-import { Authenticator } from "../access/authentication.js";
+import { Authenticator, type Refusal, type Tokens } from "../access/authentication.js";
 import { StartError } from "../errors.js";
 import { log } from "../log.js";
 import type { Seat } from "../server/seat.js";
@@ -13,12 +13,13 @@ export interface Admitted<Store extends object> {
   readonly expiresAt: number | undefined;
 }
 
+export type Verdict<Store extends object> = Admitted<Store> | Refusal;
+
 /** Finds out who is calling, for HTTP and WebSocket alike. */
 export class Gate<Store extends object> {
   readonly #service: Service<Store>;
-  readonly #authenticator: Authenticator | undefined;
-  /** Every caller's, where the spec has no `auth`. */
-  readonly #anonymous: Seat<Store> | undefined;
+  /** Where the spec has no `auth`, the seat that every caller gets. */
+  readonly #entry: Authenticator | Admitted<Store>;
 
   constructor(service: Service<Store>) {
     const { definition, options } = service;
@@ -30,23 +31,23 @@ export class Gate<Store extends object> {
         "Over HTTP, roles and claims come from the caller's token, so --role and --claim do not apply.",
       );
     this.#service = service;
-    this.#authenticator = definition.auth && new Authenticator(definition.auth);
-    this.#anonymous = definition.auth ? undefined : service.local;
+    this.#entry = definition.auth
+      ? new Authenticator(definition.auth)
+      : { seat: service.local, expiresAt: undefined };
   }
 
-  /** The caller, or the response that refuses them. */
-  async admit(
-    authorization: string | null | undefined,
-    url: () => URL,
-  ): Promise<Admitted<Store> | Response> {
-    if (this.#anonymous) return { seat: this.#anonymous, expiresAt: undefined };
-    const result = await this.#authenticator?.check(authorization);
-    if (result && "identity" in result)
-      return { seat: this.#service.seatFor(result.identity), expiresAt: result.expiresAt };
-    const { status = 401, reason = "", hasToken = false } = result ?? {};
+  async check(authorization: string | null | undefined): Promise<Verdict<Store>> {
+    if ("seat" in this.#entry) return this.#entry;
+    const result = await this.#entry.check(authorization);
+    return "identity" in result
+      ? { seat: this.#service.seatFor(result.identity), expiresAt: result.expiresAt }
+      : result;
+  }
+
+  refuse({ status, reason, hasToken }: Refusal, url: () => URL): Response {
     if (hasToken && this.#service.options.logCalls) log.warn("A token was refused", { reason });
     const response = errorResponse(status, -32001, reason);
-    const resource = this.#authenticator?.tokens && this.#resourceAt(url());
+    const resource = this.#tokens && this.#resourceAt(url());
     const parameters = [
       hasToken && `error="invalid_token", error_description="${reason}"`,
       resource &&
@@ -60,17 +61,9 @@ export class Gate<Store extends object> {
     return response;
   }
 
-  /** Nothing for a caller whom `admit` refuses. */
-  async seatOf(authorization: string | undefined): Promise<Seat<Store> | undefined> {
-    const result = await this.#authenticator?.check(authorization);
-    return result && "identity" in result
-      ? this.#service.seatFor(result.identity)
-      : this.#anonymous;
-  }
-
   /** Tells a client where to get a token. `url` is that of the metadata. */
   metadata(url: URL): Response {
-    const tokens = this.#authenticator?.tokens;
+    const tokens = this.#tokens;
     if (!tokens) return new Response("This server has no authorization server.\n", { status: 404 });
     const own = new URL(url);
     own.pathname = url.pathname.slice(url.pathname.indexOf(metadataPath) + metadataPath.length);
@@ -83,9 +76,13 @@ export class Gate<Store extends object> {
     });
   }
 
+  get #tokens(): Tokens | undefined {
+    return "seat" in this.#entry ? undefined : this.#entry.tokens;
+  }
+
   /** An audience that is a URL is the server's public one, which a proxy hides from it. */
   #resourceAt(requested: URL): URL {
-    const audience = this.#authenticator?.tokens?.audience ?? "";
+    const audience = this.#tokens?.audience ?? "";
     return /^https?:/.test(audience) && URL.canParse(audience) ? new URL(audience) : requested;
   }
 }

@@ -1,17 +1,15 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
+import { createServer, type IncomingMessage, STATUS_CODES } from "node:http";
 import { isIPv6 } from "node:net";
 import { hostname, networkInterfaces } from "node:os";
-import { type Duplex, Readable } from "node:stream";
-import { toNodeHandler } from "@modelcontextprotocol/node";
+import type { Duplex } from "node:stream";
 import { messageOf, StartError } from "../errors.js";
-import { log } from "../log.js";
 import type { Service } from "../server/service.js";
+import { endpoint } from "./endpoint.js";
 import { Gate, metadataPath } from "./gate.js";
 import { guard } from "./guard.js";
 import { readiness } from "./health.js";
 import { httpHandler, type HttpOptions } from "./http.js";
-import { longestMessage } from "./messages.js";
 import { defaultMaxSessions, Sessions } from "./sessions.js";
 import { Shortcut } from "./shortcut.js";
 import { Sockets } from "./websocket.js";
@@ -63,29 +61,8 @@ export async function startListener<Store extends object>(
     );
   const [gate, sessions, refusalOf] = [new Gate(service), new Sessions(options), guard(options)];
   const handler = httpHandler(service, options, gate, sessions);
-  const shortcut = new Shortcut(gate, sessions);
-  const onerror = (cause: unknown) => log.warn("A request failed", { cause: messageOf(cause) });
-  const handle = toNodeHandler(handler, { maxRequestBodySize: longestMessage, onerror });
-  const tryShortcut = (request: IncomingMessage, response: ServerResponse) => {
-    const { headers } = request;
-    const chunks: Buffer[] = [];
-    const answer = async (body: Buffer) => {
-      if (server.listening && (await shortcut.take(headers, body, response))) return;
-      await handle(
-        Object.assign(Readable.from([body]), { method: "POST", url: "/mcp", headers }),
-        response,
-      );
-    };
-    request.on("data", (chunk: Buffer) => chunks.push(chunk));
-    request.on(
-      "end",
-      () =>
-        void answer(Buffer.concat(chunks)).catch((cause: unknown) => {
-          onerror(cause);
-          response.destroy();
-        }),
-    );
-  };
+  const shortcut = new Shortcut(sessions, (): boolean => !server.listening);
+  const answer = endpoint(handler, shortcut, gate, refusalOf);
   const answerReadiness = readiness(service.backend);
   const server = createServer((request, response) => {
     const path = pathOf(request);
@@ -93,14 +70,7 @@ export async function startListener<Store extends object>(
     else if (path === "/readyz") void answerReadiness(response, !server.listening);
     else if (path !== "/mcp" && !path.startsWith(metadataPath))
       response.writeHead(404).end("The server is at /mcp.\n");
-    else if (
-      path === "/mcp" &&
-      Shortcut.mayTake(request) &&
-      refusalOf(request.headers.host, undefined) === undefined
-    )
-      tryShortcut(request, response);
-    else
-      void handle(Object.assign(request, { method: request.method ?? "GET", url: path }), response);
+    else answer(request, response, path);
   });
   const sockets = new Sockets(maxSessions);
   const upgrade = async (
@@ -111,9 +81,9 @@ export async function startListener<Store extends object>(
     const { host: name, origin, authorization } = request.headers;
     if (refusalOf(name, origin) !== undefined) return new Response(null, { status: 403 });
     if (pathOf(request) !== "/ws") return new Response(null, { status: 404 });
-    const admitted = await gate.admit(authorization, () => new URL(`http://${name}/mcp`));
-    if (admitted instanceof Response) return admitted;
-    return server.listening && sockets.accept(admitted, request, stream, head)
+    const verdict = await gate.check(authorization);
+    if (!("seat" in verdict)) return gate.refuse(verdict, () => new URL(`http://${name}/mcp`));
+    return server.listening && sockets.accept(verdict, request, stream, head)
       ? undefined
       : new Response(null, { status: 503 });
   };

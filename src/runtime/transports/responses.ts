@@ -3,7 +3,7 @@ export function errorResponse(status: number, code: number, message: string): Re
 }
 
 /** A stream whose client has left this much unread is ended. */
-const mostUnread = 2 ** 20;
+export const mostUnread = 2 ** 20;
 
 /** The same response, with `ended` called once its body has been sent, its client has gone or their token has expired. */
 export function untilEnded(

@@ -1,20 +1,21 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
-import { type JSONRPCMessage, SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/server";
+import { SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/server";
 import { DirectCalls, modernRevision, type PlainCall, plainCall } from "../server/direct.js";
-import type { Gate } from "./gate.js";
+import type { Seat } from "../server/seat.js";
+import { notify, reply } from "./reply.js";
 import type { Sessions } from "./sessions.js";
 
-/** Of a body that is read before its sender is known. */
+/** Beside a longer body, the full handler costs little. */
 const mostBytes = 2 ** 16;
 
 /** Answers plain calls on Node's own HTTP objects, which cost a fraction of `fetch`'s. */
-export class Shortcut<Store extends object> {
-  readonly #gate: Gate<Store>;
+export class Shortcut {
   readonly #sessions: Sessions;
+  readonly #isStopping: () => boolean;
 
-  constructor(gate: Gate<Store>, sessions: Sessions) {
-    this.#gate = gate;
+  constructor(sessions: Sessions, isStopping: () => boolean) {
     this.#sessions = sessions;
+    this.#isStopping = isStopping;
   }
 
   /** For a request that has passed the guard. A browser's goes the long way, for the headers that it needs. */
@@ -29,15 +30,14 @@ export class Shortcut<Store extends object> {
   }
 
   /** False where nothing has been done, and the request is the full handler's. */
-  async take(
+  async take<Store extends object>(
+    seat: Seat<Store>,
     headers: IncomingHttpHeaders,
     body: Buffer,
     response: ServerResponse,
   ): Promise<boolean> {
     const call = plainCall(parsed(body));
-    if (!call || !agree(headers, call)) return false;
-    const seat = await this.#gate.seatOf(headers.authorization);
-    if (!seat) return false;
+    if (!call || !agree(headers, call) || this.#isStopping()) return false;
     const id = call.isModern ? undefined : headers["mcp-session-id"];
     const hasSession = id !== undefined && !this.#sessions.isElsewhere(String(id));
     const entered = hasSession
@@ -46,15 +46,15 @@ export class Shortcut<Store extends object> {
     if (hasSession && !entered) return false;
     try {
       const direct = entered?.session.direct ?? new DirectCalls();
-      const reply = direct.start(seat, call, {
+      const pending = direct.start(seat, call, {
         client: entered?.session.server?.server.getClientVersion(),
         header: (name) => headers[name],
-        notify: (message) => streaming(response).write(eventOf(message)),
+        notify: (message) => notify(response, message),
       });
-      if (!reply) return false;
+      if (!pending) return false;
       // Without a session, hanging up is the only way to cancel.
       if (!entered) response.on("close", () => direct.cancel());
-      finish(response, await reply);
+      await reply(response, pending);
       return true;
     } finally {
       entered?.leave();
@@ -77,21 +77,4 @@ function agree(headers: IncomingHttpHeaders, { isModern, name }: PlainCall): boo
         headers["mcp-method"] === "tools/call" &&
         headers["mcp-name"] === name
     : revision === undefined || SUPPORTED_PROTOCOL_VERSIONS.includes(String(revision));
-}
-
-function streaming(response: ServerResponse): ServerResponse {
-  if (response.headersSent) return response;
-  return response.writeHead(200, {
-    "content-type": "text/event-stream",
-    "cache-control": "no-cache, no-transform",
-    "x-accel-buffering": "no",
-  });
-}
-
-const eventOf = (message: JSONRPCMessage) => `event: message\ndata: ${JSON.stringify(message)}\n\n`;
-
-function finish(response: ServerResponse, reply: JSONRPCMessage | undefined): void {
-  if (reply && !response.headersSent)
-    response.setHeader("content-type", "application/json").end(JSON.stringify(reply));
-  else streaming(response).end(reply && eventOf(reply));
 }
