@@ -18,12 +18,24 @@ const groups = [
 ];
 
 // The build joins this file's imports into it, so a `CannotRun` of theirs would be a class apart.
-class Misuse extends Error {}
+class Misuse extends Error {
+  readonly hint: string | undefined;
+
+  constructor(message: string, [word]: readonly string[]) {
+    super(message.replace(/\s*\n\s*/g, " "));
+    // Any other complaint comes after the first word was taken as a command.
+    const isOfCommand = word && !word.startsWith("-") && !message.startsWith("Unknown command");
+    const help = isOfCommand ? `mcpgen ${word} --help` : "mcpgen --help";
+    this.hint = message.endsWith("?") ? undefined : `see \`${help}\``;
+  }
+}
+
+const words = hideBin(process.argv);
 
 const repeatable = ["_", "specs", "allow-drop", "allowDrop", "only", "exclude"];
 
 const cli = groups
-  .reduce((all, add) => add(all), yargs(hideBin(process.argv)))
+  .reduce((all, add) => add(all), yargs(words))
   .scriptName("mcpgen")
   .usage("$0 <command>\n\nGenerates a typed, tested MCP server from a short YAML spec.")
   .completion("completion", "Print a script for shell completion")
@@ -34,6 +46,7 @@ const cli = groups
   // As in the English file of yargs, which the build leaves out.
   .updateStrings({ "Implications failed:": "Missing dependent arguments:" })
   .demandCommand(1, "name a command")
+  .recommendCommands()
   .strictCommands()
   .strict()
   .check((options) => {
@@ -43,12 +56,12 @@ const cli = groups
     return repeated === undefined || `--${repeated} is given twice`;
   })
   .fail((message, error: unknown) => {
-    throw message ? new Misuse(message.replace(/\s*\n\s*/g, " ")) : error;
+    throw message ? new Misuse(message, words) : error;
   });
 
 try {
   await cli.parseAsync();
 } catch (error) {
   const { CannotRun } = await import("../diagnostics/diagnostic.js");
-  await fail(error instanceof Misuse ? new CannotRun(error.message, "see `mcpgen --help`") : error);
+  await fail(error instanceof Misuse ? new CannotRun(error.message, error.hint) : error);
 }

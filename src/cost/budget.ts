@@ -11,7 +11,7 @@ function named(savings: readonly Saving[]): string {
   );
 }
 
-export function overBudget({ budget, place, tools }: Server, bill: Bill): Diagnostic[] {
+export function overBudget({ budget, place }: Server, bill: Bill): Diagnostic[] {
   const found: Diagnostic[] = [];
   const { toolList = Infinity, result = Infinity } = budget;
   if (bill.toolList.shown > toolList) {
@@ -29,13 +29,11 @@ export function overBudget({ budget, place, tools }: Server, bill: Bill): Diagno
     });
   }
   for (const { tool, tokens, source, fields } of bill.results.filter((it) => it.tokens > result)) {
-    const related = tools.find(({ name }) => name === tool)?.place.key.location;
     found.push({
       code: "over-budget",
       location: place.at("budget", "result").location,
       message: `a default result of ${code(tool)} has ${tokens} tokens on ${source === "data" ? "the spec's data" : "samples"}, and the budget is ${result}`,
       hint: `most go to ${named(fields)}; see \`mcpgen cost\``,
-      ...(related && { related }),
     });
   }
   return found;

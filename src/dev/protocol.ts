@@ -97,6 +97,7 @@ export interface EntityView {
     readonly name: string;
     readonly type: string;
     readonly isKey: boolean;
+    readonly isHidden: boolean;
     /** The entity that it refers to. */
     readonly ref: string | undefined;
   }[];

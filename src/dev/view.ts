@@ -122,11 +122,14 @@ function obstacleOf(tool: Tool | undefined, { apis }: Server): string | undefine
 }
 
 function entityView({ name, table }: Entity, { entities }: Server): EntityView {
-  const fields = Object.entries(table.fields).map(([field, { type, list, optional, ref }]) => ({
-    name: field,
-    type: `${type}${list ? "[]" : ""}${optional ? "?" : ""}`,
-    isKey: table.key.includes(field),
-    ref: ref && entities.find((it) => it.table === ref.table())?.name,
-  }));
+  const fields = Object.entries(table.fields).map(
+    ([field, { type, list, optional, hidden, ref }]) => ({
+      name: field,
+      type: `${type}${list ? "[]" : ""}${optional ? "?" : ""}`,
+      isKey: table.key.includes(field),
+      isHidden: hidden === true,
+      ref: ref && entities.find((it) => it.table === ref.table())?.name,
+    }),
+  );
   return { name, fields };
 }

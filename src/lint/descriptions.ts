@@ -1,6 +1,7 @@
 import { code } from "../diagnostics/diagnostic.js";
 import type { Tool } from "../model/tools/tool.js";
 import { termsOf } from "../runtime/discovery/terms.js";
+import { introductionOf } from "../surface/declaration.js";
 import type { ToolSurface } from "../surface/surface.js";
 import type { Finding, Subject } from "./rule.js";
 
@@ -30,7 +31,10 @@ function wordsOf(text: string): string[] {
 }
 
 function worded({ tool, declaration }: ToolSurface): Worded[] {
-  const text = tool.entity ? declaration.description : tool.description;
+  // Only one of an entity's tools says what a record is, which does not tell it from the others.
+  const text = tool.entity
+    ? declaration.description.replace(introductionOf(tool.entity), "")
+    : tool.description;
   // A tool that is on its way out rightly looks like its successor.
   if (text === undefined || tool.deprecated) return [];
   const words = wordsOf(text);

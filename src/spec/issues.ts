@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { code, suggest } from "../diagnostics/diagnostic.js";
 import { quote } from "../runtime/text/wording.js";
+import { choicesHint, foreignKeyHint, foreignToolKinds, foreignTypes } from "./foreign.js";
 import type { Place } from "./place.js";
 import type { Problems } from "./problems.js";
 
@@ -15,25 +16,6 @@ const expectedKinds: Record<string, string> = {
   object: "a mapping",
   record: "a mapping",
 };
-
-/** What other schema languages call things. */
-const foreignTypes = new Map([
-  ...["int", "long"].map((name) => [name, "did you mean `integer`?"] as const),
-  ...["float", "double", "real"].map((name) => [name, "did you mean `number`?"] as const),
-  ["timestamp", "did you mean `datetime`?"],
-  ["varchar", "did you mean `string`?"],
-  ["array", "give the type of one item, and `list: true`"],
-  ["list", "give the type of one item, and `list: true`"],
-  ["object", "declare its parts under `fields`, or use `json`"],
-  ["enum", "write the choices as `{ enum: [a, b] }`"],
-]);
-
-const foreignKeys = new Map([
-  ["required", "fields are required unless they are `optional`"],
-  ["items", "give the type of one item, and `list: true`"],
-  ["nullable", "did you mean `optional`?"],
-  ["properties", "did you mean `fields`?"],
-]);
 
 /** A union's issues are those of the one branch that the value has the shape of. */
 export function flattened(issues: readonly Issue[]): Issue[] {
@@ -65,16 +47,23 @@ export function reportIssue(issue: Issue, root: Place, problems: Problems): void
       "unknown-type",
       place,
       `unknown type ${code(type)}`,
-      foreignTypes.get(type.endsWith("[]") ? "list" : type) ?? suggest(type, known),
+      declaresEntity(root, type)
+        ? `to refer to that entity, write ${code(`{ ref: ${type} }`)}`
+        : (foreignTypes.get(type.endsWith("[]") ? "list" : type) ?? suggest(type, known)),
     );
   } else {
     problems.report(
       "invalid-value",
       place,
       `${name} cannot be ${input === null ? "empty" : quote(input)}`,
-      shapeHint(path, place.text) ?? expectation(issue),
+      shapeHint(path, place) ?? expectation(issue),
     );
   }
+}
+
+function declaresEntity(root: Place, name: string): boolean {
+  const entities = root.at("entities");
+  return entities !== root && entities.at(name) !== entities;
 }
 
 function reportKey(key: string, known: string[], parent: Place, problems: Problems): void {
@@ -87,19 +76,22 @@ function reportKey(key: string, known: string[], parent: Place, problems: Proble
     const hint = `an included file holds only ${known.slice(1).map(code).join(", ")}`;
     problems.report("unknown-key", place, `unknown key ${code(key)}`, hint);
   } else {
-    const foreign = known.includes("fields") ? foreignKeys.get(key) : undefined;
     problems.report(
       "unknown-key",
       place,
       `unknown key ${code(key)}`,
-      foreign ?? suggest(key, known),
+      foreignKeyHint(key, known) ?? suggest(key, known),
     );
   }
 }
 
 /** For the shorthands that people expect, and that the language does not have. */
-function shapeHint(path: PropertyKey[], written: string): string | undefined {
+function shapeHint(path: PropertyKey[], { text: written, node }: Place): string | undefined {
   const where = path.slice(2).join(".");
+  if (path[0] === "entities") {
+    if (/^tools\.\d+$/.test(where)) return foreignToolKinds.get(written);
+    if (node.kind === "list" && /^fields\.\w+$/.test(where)) return choicesHint;
+  }
   if (path[0] !== "tools") return undefined;
   if (where === "limit" && /^\d+$/.test(written)) return `write \`{ default: ${written} }\``;
   if (/^filters\.\d+$/.test(where))

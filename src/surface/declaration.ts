@@ -75,6 +75,11 @@ export function declare(
   };
 }
 
+/** What one record is, or nothing. */
+export function introductionOf({ table, description }: Entity): string {
+  return description ? sentence(`${capitalised(nounOf(table))}: ${description}`) : "";
+}
+
 /** The author's words whole, and then as many derived sentences as there is room for. */
 function describe(
   tool: Tool,
@@ -86,10 +91,7 @@ function describe(
   // What a record is needs saying once, in the tool that a model reaches for first.
   const introduces =
     tool === (sibling(siblings, "search") ?? sibling(siblings, "get") ?? siblings[0]);
-  const about =
-    introduces && entity?.description
-      ? [sentence(`${capitalised(nounOf(entity.table))}: ${entity.description}`)]
-      : [];
+  const about = introduces && entity?.description ? [introductionOf(entity)] : [];
   const warning = deprecated && (deprecated === true ? "Deprecated" : `Deprecated: ${deprecated}`);
   const lead = [warning, description].flatMap((it) => (it ? [sentence(it)] : []));
   const textWith = (more: string[]) =>

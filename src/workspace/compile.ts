@@ -9,7 +9,7 @@ import { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
 import { type Surface, surfaceOf } from "../surface/surface.js";
 import { type Manifest, readManifest } from "./manifest.js";
-import type { Project } from "./project.js";
+import { defaultSpecs, type Project } from "./project.js";
 
 export interface Loaded {
   readonly file: string;
@@ -45,10 +45,7 @@ export function loadAll({ root, named }: Project, manifest: Manifest, sources: S
     .map((spec) => resolve(root, spec))
     .filter((spec) => existsSync(spec));
   const specs = [
-    ...new Set([
-      ...(named.length > 0 ? named : sources.glob("specs/*.{yaml,yml}", root)),
-      ...known,
-    ]),
+    ...new Set([...(named.length > 0 ? named : sources.glob(defaultSpecs, root)), ...known]),
   ];
   if (specs.length === 0 && manifest.files.length === 0) {
     throw new CannotRun(

@@ -1,6 +1,9 @@
-import { existsSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { dirname, join, parse, relative, resolve } from "node:path";
 import { CannotRun } from "../diagnostics/diagnostic.js";
+import { portablePath } from "../diagnostics/paths.js";
+import { series } from "../runtime/text/wording.js";
+import { Disk } from "./disk.js";
 
 /** What a command was asked to work on. Relative paths start at `cwd`. */
 export interface Request {
@@ -23,13 +26,27 @@ export function foldersUpFrom(folder: string): string[] {
   return folder === dirname(folder) ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
 }
 
+export const defaultSpecs = "specs/*.{yaml,yml}";
+
+/** People give a server's name or a tool's where a spec's path belongs. */
+function otherSpecs(wanted: string, root: string, cwd: string): string | undefined {
+  const specs = new Disk().glob(defaultSpecs, root).map((it) => portablePath(cwd, it));
+  const meant = specs.find((it) => parse(it).name === parse(wanted).name);
+  if (meant !== undefined) return `did you mean ${meant}?`;
+  return specs.length > 0 ? `name ${series(specs, "or")}` : undefined;
+}
+
 export function locate({ cwd, specs = [], out, allowDrop = [] }: Request): Project {
   const named = [...new Set(specs.map((spec) => resolve(cwd, spec)))];
-  const absent = named.find((spec) => !existsSync(spec));
-  if (absent !== undefined) throw new CannotRun(`there is no spec at ${relative(cwd, absent)}`);
-
   const rootAbove = (folder: string) =>
     foldersUpFrom(folder).find((it) => existsSync(join(it, "package.json"))) ?? cwd;
+  for (const spec of named) {
+    const shown = relative(cwd, spec) || ".";
+    if (!existsSync(spec))
+      throw new CannotRun(`there is no spec at ${shown}`, otherSpecs(spec, rootAbove(cwd), cwd));
+    if (statSync(spec).isDirectory())
+      throw new CannotRun(`${shown} is a folder`, otherSpecs(spec, rootAbove(cwd), cwd));
+  }
   const [root = rootAbove(cwd), other] = new Set(named.map((spec) => rootAbove(dirname(spec))));
   if (other !== undefined) {
     throw new CannotRun(

@@ -5,7 +5,7 @@ import { cli, repository, run } from "../support/project.js";
 test.for([
   ["--help", 0, "Commands:"],
   ["init --help", 0, "With --from:"],
-  ["init --name shop", 2, "Missing dependent arguments: name -> from; see `mcpgen --help`"],
+  ["init --name shop", 2, "Missing dependent arguments: name -> from; see `mcpgen init --help`"],
 ])("the built program answers %s as its source does", async ([words, status, text]) => {
   const answer = (...start) =>
     run(process.execPath, [...start, ...words.split(" ")], { cwd: repository });

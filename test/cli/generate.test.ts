@@ -231,10 +231,30 @@ describe("check", () => {
   });
 });
 
+test("annotations on the spec's lines come before those of stale files", async () => {
+  const project = await new Project({ "specs/s.yaml": withFields("name: string") }).generate();
+  project.write({ "specs/s.yaml": withFields("name: string?", "budget: { toolList: 1 }") });
+  const { stdout } = await project.mcpgen("check", "--format", "github");
+  expect(stdout).toMatch(/^::error [^\n]*title=over-budget::.*title=changed-file::/s);
+});
+
 test.for([
-  [[], "name a command"],
-  [["genrate"], "Unknown command: genrate"],
-  [["generate", "--wach"], "Unknown argument: wach"],
+  [["lint", "s"], "there is no spec at s; did you mean specs/s.yaml?"],
+  [["call", "get_item"], "there is no spec at get_item; name specs/s.yaml or specs/t.yaml"],
+  [["cost", "specs"], "specs is a folder; name specs/s.yaml or specs/t.yaml"],
+])("%j is told which specs there are", async ([args, message]) => {
+  const { status, stderr } = await new Project({ "specs/s.yaml": "", "specs/t.yaml": "" }).mcpgen(
+    args,
+  );
+  expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
+});
+
+test.for([
+  [[], "name a command; see `mcpgen --help`"],
+  [["genrate"], "Did you mean generate?"],
+  [["publish"], "Unknown command: publish; see `mcpgen --help`"],
+  [["generate", "--wach"], "Unknown argument: wach; see `mcpgen generate --help`"],
+  [["diff", "main"], "Missing required argument: against; see `mcpgen diff --help`"],
   [["check", "--format", "xml"], "Invalid values"],
   [["check", "--out", "a", "--out", "b"], "--out is given twice"],
   [["generate", "nowhere.yaml"], "there is no spec at nowhere.yaml"],

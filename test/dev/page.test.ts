@@ -144,6 +144,9 @@ describe.skipIf(lacksBrowser)("the page, in a browser", () => {
     );
     await visit("entities");
     expect(await page.locator("path.link").textContent()).toBe("product.maker_id refers to maker");
+    expect(await page.locator(".unseen title").allTextContents()).toEqual([
+      "rebate: string?, hidden from callers",
+    ]);
   });
 
   test("a spec error arrives with its frame while the server runs on, and so does the next edit", async () => {

@@ -11,6 +11,7 @@ entities:
     data: makers.csv
     fields:
       name: string
+      rebate: { type: string, hidden: true, optional: true }
   product:
     tools: crud
     data: products.csv

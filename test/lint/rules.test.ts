@@ -100,6 +100,11 @@ const cases = {
       withFields("a: string", "tools:\n  find_items: { search: item, where: { a: x } }"),
       withFields("a: { type: string, unique: true }", "tools:\n  by_a: { get: item, by: a }"),
     ],
+    [
+      "find_items",
+      withFields("a: string", "    description: A thing\ntools:\n  find_items: { search: item }"),
+      withFields("a: string", "    description: A thing"),
+    ],
   ],
   "needs-unit": [
     [

@@ -50,6 +50,8 @@ export function Entities({ entities }: { entities: readonly EntityView[] }) {
         <h1>Entities</h1>
         <p>
           Keys are bold, and <code>?</code> marks an optional field.{" "}
+          {entities.some(({ fields }) => fields.some((it) => it.isHidden)) &&
+            "Fields that are struck out are hidden from callers. "}
           {links.length > 0
             ? "An arrow leads from a reference to its entity."
             : "No entity refers to another."}
@@ -104,11 +106,15 @@ function Entity({
       <text class="name" x="12" y={size.head / 2}>
         {shorten(entity.name, room - 3)}
       </text>
-      {entity.fields.map(({ name, type, isKey, ref }, index) => {
+      {entity.fields.map(({ name, type, isKey, isHidden, ref }, index) => {
         const kind = shorten(ref ? type.replace(/^\w+/, ref) : type, 13);
         return (
-          <g key={name} transform={`translate(0 ${rowMiddle(index)})`}>
-            <title>{`${name}: ${type}`}</title>
+          <g
+            key={name}
+            class={isHidden ? "unseen" : undefined}
+            transform={`translate(0 ${rowMiddle(index)})`}
+          >
+            <title>{`${name}: ${type}${isHidden ? ", hidden from callers" : ""}`}</title>
             <text class={isKey ? "key" : undefined} x="12">
               {shorten(name, room - kind.length)}
             </text>
