@@ -4,7 +4,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { stop } from "../support/clients.js";
-import { machine, median, printTable, withSpread } from "../support/figures.js";
+import { machine, medianRatio, printTable, withSpread } from "../support/figures.js";
 import { cli, mcpgen, temporaryProject } from "../support/project.js";
 
 const rounds = Number(process.env["ROUNDS"] ?? 5);
@@ -82,6 +82,6 @@ printTable([
     withSpread(times[at] ?? []),
     base === undefined
       ? ""
-      : `${(median(times[at] ?? []) / median(times[base] ?? [])).toFixed(2)} × ${measures[base]?.[0]}`,
+      : `${medianRatio(times[at] ?? [], times[base] ?? []).toFixed(2)} × ${measures[base]?.[0]}`,
   ]),
 ]);

@@ -26,3 +26,8 @@ export function printTable([header = [], ...rows]: readonly (readonly string[])[
 export function machine(): string {
   return `Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0]?.model.trim()}, ${Math.round(totalmem() / 2 ** 30)} GB`;
 }
+
+/** Of each round's own ratio, in which the machine's drift cancels out. */
+export function medianRatio(values: readonly number[], bases: readonly number[]): number {
+  return median(values.map((value, at) => value / (bases[at] ?? Number.NaN)));
+}

@@ -30,3 +30,17 @@ export const noCall: Call = {
   signal: new AbortController().signal,
   progress: () => undefined,
 };
+
+/** Unlike a spread, it does not ask for the signal before a tool does. */
+export function contextOf<Store>(call: Call, store: Store, unrestricted: Store): Context<Store> {
+  return {
+    caller: call.caller,
+    log: call.log,
+    progress: call.progress,
+    store,
+    unrestricted,
+    get signal() {
+      return call.signal;
+    },
+  };
+}

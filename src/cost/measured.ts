@@ -172,7 +172,7 @@ async function queried(
   if (checker.problems.length > 0 || !named.every(hasRecords)) return undefined;
   const { resultChars, timeoutMs } = server.limits;
   try {
-    const statements = statementsOn(database, AbortSignal.timeout(timeoutMs));
+    const statements = statementsOn(database, { signal: AbortSignal.timeout(timeoutMs) });
     const rows = await statements.query({ name, sql, input: fields, output }, values);
     const result = (tool.one ? oneRow(output) : allRows(output, tool.format)).present(
       rows,

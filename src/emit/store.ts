@@ -129,7 +129,7 @@ function opening(
   const parameters = [
     "records",
     ...(statements.length > 0 ? ["sql"] : hasApis ? ["_"] : []),
-    ...(hasApis ? ["signal"] : []),
+    ...(hasApis ? ["{ signal }"] : []),
   ];
   const definition = {
     root: rootUrl(context),

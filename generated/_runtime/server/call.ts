@@ -20,12 +20,12 @@ export async function callTool<Store extends object>(
   confirm: (question: string) => void,
 ): Promise<CallToolResult> {
   const incoming = new Incoming(seat, asked, tool);
-  const caller = {
-    ...seat.identity,
-    ...(isObject(client) && {
-      client: { name: String(client["name"]), version: String(client["version"]) },
-    }),
-  };
+  const caller: Call["caller"] = isObject(client)
+    ? {
+        client: { name: String(client["name"]), version: String(client["version"]) },
+        ...seat.identity,
+      }
+    : { ...seat.identity };
   const { definition, options, backend } = seat.service;
   const audit = (outcome: string | undefined, changes: readonly Change[] = []) => {
     if (
@@ -48,14 +48,17 @@ export async function callTool<Store extends object>(
     });
   };
   try {
-    const { result, changes } = await incoming.run((signal) =>
-      seat.call(
-        tool,
-        args,
-        { caller, log: incoming.log, progress: reporter(asked), signal },
-        confirm,
-      ),
-    );
+    const { result, changes } = await incoming.run((stop) => {
+      const call: Call = {
+        caller,
+        log: incoming.log,
+        progress: reporter(asked),
+        get signal() {
+          return stop.signal;
+        },
+      };
+      return seat.call(tool, args, call, stop, confirm);
+    });
     audit("ok", changes);
     return { content: [{ type: "text", text: JSON.stringify(result) }], structuredContent: result };
   } catch (error) {

@@ -36,8 +36,11 @@ export class SqliteDriver implements Driver {
 
   query(statement: Sql): SqlValue[][] {
     const { sql: text, parameters } = this.compile(statement);
-    const prepared = this.#prepared.get(text, () => this.native.prepare(text));
-    if (prepared.reader) return prepared.raw().all(parameters);
+    const prepared = this.#prepared.get(text, () => {
+      const made = this.native.prepare<unknown[], SqlValue[]>(text);
+      return made.reader ? made.raw() : made;
+    });
+    if (prepared.reader) return prepared.all(parameters);
     prepared.run(parameters);
     return [];
   }

@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { sql } from "kysely";
 import { rulebook, type Rules } from "../access/rules.js";
-import { type Call, type Context, noCall } from "../context.js";
+import { type Call, type Context, contextOf, noCall } from "../context.js";
 import { StartError } from "../errors.js";
 import { projectRoot } from "../root.js";
 import { memoryStorage } from "../sqlite/storage.js";
@@ -32,7 +32,7 @@ export interface StoreDefinition<Store> {
   readonly storages: readonly Storage[];
   readonly tables: readonly Table[];
   readonly statements?: readonly Statement[];
-  readonly store: (records: Records<Store>, statements: Statements, signal: AbortSignal) => Store;
+  readonly store: (records: Records<Store>, statements: Statements, call: Call) => Store;
   readonly aroundCall?: AroundCall<Store> | undefined;
 }
 
@@ -81,12 +81,9 @@ export async function openBackend<Store>(
   const rulesOf = rulebook(definition.tables);
   const rulesFor = ({ caller }: Call) => (hasAccess && caller.roles ? rulesOf(caller) : undefined);
 
-  function storesOn(
-    database: Database,
-    call: Call,
-  ): Pick<Context<Store>, "store" | "unrestricted"> {
+  function contextOn(database: Database, call: Call): Context<Store> {
     const [rules, unrestricted] = [rulesFor(call), storeOn(database, call, undefined)];
-    return { store: rules ? storeOn(database, call, rules) : unrestricted, unrestricted };
+    return contextOf(call, rules ? storeOn(database, call, rules) : unrestricted, unrestricted);
   }
 
   function storeOn(
@@ -97,7 +94,7 @@ export async function openBackend<Store>(
   ): Store {
     const seen = (table: Table) => Expressions.of(table, database.dialect, rules);
     const around: Surroundings<Store> = {
-      contextOn: (inner) => ({ ...call, ...storesOn(inner, call) }),
+      contextOn: (inner) => contextOn(inner, call),
       repositoryOn(inner, table) {
         const repositories = new Map<Table, SqlRepository<Store>>();
         storeOn(inner, call, rules, repositories);
@@ -114,7 +111,7 @@ export async function openBackend<Store>(
       made.set(table, repository);
       return repository;
     }
-    return definition.store(records, statementsOn(database, call.signal), call.signal);
+    return definition.store(records, statementsOn(database, call), call);
   }
 
   return {
@@ -122,7 +119,7 @@ export async function openBackend<Store>(
     storeFor: (call) => storeOn(connection, call, rulesFor(call)),
     transaction: (work, call = noCall) =>
       connection.transaction((database) => {
-        const { store, unrestricted } = storesOn(database, call);
+        const { store, unrestricted } = contextOn(database, call);
         return work(store, { unrestricted, changes: database.changes });
       }, call.signal),
     ping: () => connection.query(sql`select 1`),

@@ -78,15 +78,14 @@ export type Listing = {
 export interface Tool<Store> {
   readonly listing: Listing;
   readonly isUpstream: boolean;
-  /** It may have a `question`. */
-  readonly asks: boolean;
   /** The arguments that name a record. */
   readonly key: readonly string[];
   /** The tool as a caller with these roles gets it, if they do. */
   readonly forRoles: (roles: readonly string[]) => Tool<Store> | undefined;
   /** Turns a client's arguments into the tool's input, or throws. */
   readonly check: (args: Record<string, unknown>) => Values;
-  readonly question: (input: Values, context: Context<Store>) => Promise<string | undefined>;
+  /** Present where a person must confirm the call. */
+  readonly question: ((input: Values, context: Context<Store>) => Promise<string>) | undefined;
   readonly run: (input: Values, context: Context<Store>, room: number) => Promise<Values>;
 }
 
@@ -153,20 +152,19 @@ export function defineTool<Store, Result>(
     key: key ?? [],
     forRoles: (roles) => permitted(definition, roles, () => tool, vary),
     isUpstream: definition.isUpstream ?? false,
-    asks: confirm !== undefined,
     check(args) {
       const checker = new Checker("arguments");
       const input = checker.object(fields, args);
+      if (checker.problems.length === 0) return input;
       const isLost = checker.problems.some(({ path }) => key?.includes(path));
       const elsewhere = Object.entries(changedBy).flatMap(([name, tools]) =>
         name in args ? [`To change ${name}, use ${tools}.`] : [],
       );
-      checker.settle(
+      throw checker.error(
         [isLost && help?.not_found, ...elsewhere].filter(Boolean).join(" ") || undefined,
       );
-      return input;
     },
-    question: (input, context) => helped(() => confirm?.(input, context)),
+    question: confirm && ((input, context) => helped(() => confirm(input, context))),
     run: async (input, context, room) =>
       output.present(await helped(() => run(input, context)), room),
   };

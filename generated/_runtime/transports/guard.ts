@@ -4,6 +4,7 @@ import {
   validateHostHeader,
   validateOriginHeader,
 } from "@modelcontextprotocol/server";
+import { Memo } from "../memo.js";
 
 export interface GuardOptions {
   /** Host names that the server may be reached by, beside loopback. */
@@ -39,12 +40,16 @@ export function guard({
     ...localhostAllowedHostnames(),
     ...hostnames(given),
   ]);
-  return (host, origin) => {
+  const known = new Memo<{ readonly refusal: string | undefined }>();
+  return (host, origin) =>
+    known.get(JSON.stringify([host, origin]), () => ({ refusal: refusalOf(host, origin) })).refusal;
+
+  function refusalOf(host: string | null | undefined, origin: string | null | undefined) {
     const byHost = validateHostHeader(host, hosts);
     if (!byHost.ok) return `${byHost.message}. The server's allowed hosts do not include it.`;
     const byOrigin = validateOriginHeader(origin, origins);
     return byOrigin.ok
       ? undefined
       : `${byOrigin.message}. The server's allowed origins do not include it.`;
-  };
+  }
 }

@@ -5,6 +5,7 @@ import {
   ProtocolErrorCode,
   type Transport,
 } from "@modelcontextprotocol/server";
+import { isPlainCall } from "../server/direct.js";
 import { isObject } from "../values/json.js";
 
 /** On every transport. */
@@ -41,14 +42,14 @@ export abstract class MessageTransport implements Transport {
 
   async send(message: JSONRPCMessage): Promise<void> {
     const text = JSON.stringify(message);
-    if (this.#unsent.has(text)) return;
-    if ("method" in message && message.method === "notifications/resources/updated")
-      this.#unsent.add(text);
+    const isUpdate = "method" in message && message.method === "notifications/resources/updated";
+    if (isUpdate && this.#unsent.has(text)) return;
+    if (isUpdate) this.#unsent.add(text);
     this.#writing++;
     if (!("method" in message)) this.#unanswered.delete(message.id);
     else if ("id" in message) this.#awaited.add(message.id);
     await this.write(text);
-    this.#unsent.delete(text);
+    if (isUpdate) this.#unsent.delete(text);
     this.#writing--;
     this.#windDown();
   }
@@ -70,7 +71,7 @@ export abstract class MessageTransport implements Transport {
     let message: JSONRPCMessage;
     try {
       json = JSON.parse(text);
-      message = parseJSONRPCMessage(json);
+      message = isPlainCall(json) ? json : parseJSONRPCMessage(json);
     } catch {
       if (json === undefined)
         return this.refuse(ProtocolErrorCode.ParseError, "The message is not valid JSON");

@@ -49,7 +49,8 @@ export class Checker {
       return field.list ? this.#list(field, input, path) : this.#item(field, input, path);
     }
     if (field.optional && this.#origin === "changed") return undefined;
-    if (field.default !== undefined) return structuredClone(field.default);
+    if (typeof field.default === "object") return structuredClone(field.default);
+    if (field.default !== undefined) return field.default;
     if (!field.optional && !field.auto) this.report(path, `missing; expected ${expected(field)}`);
     return undefined;
   }
@@ -60,12 +61,15 @@ export class Checker {
 
   /** Throws one error that names every problem found so far. */
   settle(advice?: string): void {
-    if (this.problems.length === 0) return;
+    if (this.problems.length > 0) throw this.error(advice);
+  }
+
+  error(advice?: string): ToolError {
     const lines = this.problems.slice(0, mostProblems).map((it) => `${it.path}: ${it.message}.`);
     const rest = this.problems.length - lines.length;
     if (rest > 0) lines.push(`And ${rest} more.`);
     if (advice !== undefined) lines.push(advice);
-    throw new ToolError("invalid_input", lines.join("\n"));
+    return new ToolError("invalid_input", lines.join("\n"));
   }
 
   // Some hosts send null or "" for every argument that the model left out.

@@ -1,5 +1,4 @@
 import type { ServerContext } from "@modelcontextprotocol/server";
-import { unlessAborted } from "../signals.js";
 import { asProtocolError } from "./failures.js";
 import { askedIn, Incoming } from "./request.js";
 import type { Seat } from "./seat.js";
@@ -12,9 +11,7 @@ export async function answer<T, Store extends object>(
   uri?: string,
 ): Promise<T> {
   try {
-    return await new Incoming(seat, askedIn(context)).run((signal) =>
-      unlessAborted(signal, work()),
-    );
+    return await new Incoming(seat, askedIn(context)).run((stop) => stop.race(work()));
   } catch (error) {
     throw asProtocolError(error, uri);
   }

@@ -1,4 +1,5 @@
 import {
+  type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
   CLIENT_INFO_META_KEY,
   isSpecType,
@@ -53,6 +54,10 @@ export function plainCall(message: unknown): PlainCall | undefined {
   return isPlain ? { id, name, args, meta, isModern } : undefined;
 }
 
+export function isPlainCall(message: unknown): message is JSONRPCMessage {
+  return plainCall(message) !== undefined;
+}
+
 function hasEnvelope(meta: Record<string, unknown>): boolean {
   const client = meta[CLIENT_INFO_META_KEY];
   return (
@@ -82,7 +87,7 @@ export class DirectCalls {
     channel: Channel,
   ): Promise<JSONRPCMessage | undefined> | undefined {
     const resolved = seat.offering.tools.has(name) && seat.offering.resolve(name, args);
-    if (!resolved || resolved.tool.asks) return undefined;
+    if (!resolved || resolved.tool.question) return undefined;
     const running: { id: RequestId; cancel?: () => void } = { id };
     this.#running.add(running);
     const asked: Asked = {
@@ -94,10 +99,14 @@ export class DirectCalls {
         if (this.#running.has(running)) channel.notify({ jsonrpc: "2.0", ...notification });
       },
     };
-    const stamp = isModern && {
-      resultType: "complete",
-      _meta: { [SERVER_INFO_META_KEY]: seat.service.definition.info },
-    };
+    const stamped = (result: CallToolResult) =>
+      isModern
+        ? {
+            resultType: "complete",
+            _meta: { [SERVER_INFO_META_KEY]: seat.service.definition.info },
+            ...result,
+          }
+        : result;
     const unlessCancelled = (reply: JSONRPCMessage) =>
       this.#running.delete(running) ? reply : undefined;
     return callTool(
@@ -107,7 +116,7 @@ export class DirectCalls {
       meta[CLIENT_INFO_META_KEY] ?? channel.client,
       neverAsked,
     ).then(
-      (result) => unlessCancelled({ jsonrpc: "2.0", id, result: { ...result, ...stamp } }),
+      (result) => unlessCancelled({ jsonrpc: "2.0", id, result: stamped(result) }),
       (cause: unknown) => unlessCancelled({ jsonrpc: "2.0", id, error: errorOf(cause) }),
     );
   }

@@ -5,6 +5,7 @@ import { type Logger, logger } from "../log.js";
 import type { Tool } from "../tools/tool.js";
 import { Unanswered } from "./confirmation.js";
 import type { Seat } from "./seat.js";
+import type { Stop } from "./stop.js";
 
 /** What the server needs of a request, by whichever way it has come. */
 export interface Asked {
@@ -46,12 +47,10 @@ export class Incoming<Store extends object> {
   }
 
   /** What it throws can be shown to the caller. */
-  async run<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    const [{ service, identity }, { method, onCancel }, tool] = [
-      this.#seat,
-      this.#asked,
-      this.#tool,
-    ];
+  run<T>(work: (stop: Stop) => Promise<T>): Promise<T> {
+    const { service, identity } = this.#seat;
+    const { method, onCancel } = this.#asked;
+    const tool = this.#tool;
     const advice = tool?.isUpstream
       ? retryAdvice(!tool.listing.annotations.readOnlyHint)
       : "Nothing in the store was changed, so a retry is safe for it.";
@@ -77,7 +76,7 @@ export class Incoming<Store extends object> {
       }
     };
     return service.telemetry.trace(
-      { method, tool: tool?.listing.name, carrier: this.#carrier() },
+      { method, tool: tool?.listing.name, carrier: this.#asked },
       attempt,
       codeOf,
     );
@@ -94,17 +93,6 @@ export class Incoming<Store extends object> {
       "internal",
       `The server failed. Its log has the cause under reference ${this.id}.`,
     );
-  }
-
-  /** The protocol carries a trace in `_meta`, and HTTP in its headers. */
-  #carrier(): Record<string, string> {
-    const { meta, header } = this.#asked;
-    const carrier: Record<string, string> = {};
-    for (const name of ["traceparent", "tracestate", "baggage"]) {
-      const value = meta?.[name] ?? header(name);
-      if (typeof value === "string") carrier[name] = value;
-    }
-    return carrier;
   }
 }
 

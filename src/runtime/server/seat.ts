@@ -1,14 +1,14 @@
 import type { Identity } from "../access/identity.js";
-import { type Call, noCall } from "../context.js";
+import { type Call, contextOf, noCall } from "../context.js";
 import { ToolError } from "../errors.js";
 import { type Contents, resolveUri } from "../resources/catalog.js";
-import { unlessAborted } from "../signals.js";
 import { type Inside, readOnly } from "../store/backend.js";
 import type { Change } from "../store/change.js";
 import type { Tool } from "../tools/tool.js";
 import type { Values } from "../values/json.js";
 import type { Offering } from "./offerings.js";
 import type { Service } from "./service.js";
+import type { Stop } from "./stop.js";
 
 export interface Done {
   readonly result: Values;
@@ -46,6 +46,7 @@ export class Seat<Store extends object> {
     tool: Tool<Store>,
     args: Record<string, unknown>,
     call: Call,
+    stop: Stop,
     confirm: (question: string) => void,
   ): Promise<Done> {
     const { backend, definition, subscriptions } = this.service;
@@ -55,11 +56,11 @@ export class Seat<Store extends object> {
       store: Store,
       { unrestricted, changes }: Inside<Store> = { unrestricted: store, changes: [] },
     ) => {
-      const context = { ...call, store, unrestricted };
+      const context = contextOf(call, store, unrestricted);
       const next = async () => {
-        const question = await tool.question(input, context);
+        const question = tool.question && (await tool.question(input, context));
         if (question !== undefined) confirm(question);
-        return tool.run(input, context, definition.limits.resultChars);
+        return await tool.run(input, context, definition.limits.resultChars);
       };
       return {
         result: await (aroundCall
@@ -69,11 +70,8 @@ export class Seat<Store extends object> {
       };
     };
     const outside = (limited: (store: Store) => Store) =>
-      unlessAborted(
-        call.signal,
-        work(limited(this.#storeFor(call)), { unrestricted: limited(whole), changes: [] }),
-      );
-    if (tool.listing.annotations.readOnlyHint) return outside(readOnly);
+      stop.race(work(limited(this.#storeFor(call)), { unrestricted: limited(whole), changes: [] }));
+    if (tool.listing.annotations.readOnlyHint) return await outside(readOnly);
     const done = await (transaction && !tool.isUpstream
       ? transaction(work, call)
       : outside((store) => store));

@@ -7,6 +7,7 @@ import { series } from "../text/wording.js";
 import type { ServerDefinition, ServerOptions } from "./definition.js";
 import { offerings } from "./offerings.js";
 import { Seat } from "./seat.js";
+import { Stop } from "./stop.js";
 import { Telemetry } from "./telemetry.js";
 
 /** Half of what the server watches, so that one caller cannot take it all. */
@@ -68,19 +69,19 @@ export class Service<Store extends object> {
     return new Seat(this, { ...identity, ...(roles && { roles }) }, sight, this.#offerings(roles));
   }
 
-  /** Gives `work` a signal that also aborts when its time is up, and counts it as in flight. */
+  /** Stops `work` when it is cancelled or its time is up, and counts it as in flight. */
   async timed<T>(
     onCancel: (cancel: () => void) => void,
     advice: string,
-    work: (signal: AbortSignal) => Promise<T>,
+    work: (stop: Stop) => Promise<T>,
   ): Promise<T> {
     const { timeoutMs } = this.definition.limits;
-    const controller = new AbortController();
-    const abort = (reason: string) => () =>
-      controller.abort(new ToolError("unavailable", `The call ${reason}. ${advice}`));
-    const timer = setTimeout(abort(`took longer than ${timeoutMs} ms`), timeoutMs);
-    onCancel(abort("was cancelled"));
-    const running = work(controller.signal);
+    const stop = new Stop();
+    const end = (reason: string) =>
+      stop.now(new ToolError("unavailable", `The call ${reason}. ${advice}`));
+    const timer = setTimeout(() => end(`took longer than ${timeoutMs} ms`), timeoutMs);
+    onCancel(() => end("was cancelled"));
+    const running = work(stop);
     this.#inFlight.add(running);
     try {
       return await running;

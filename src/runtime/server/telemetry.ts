@@ -6,17 +6,33 @@ import {
   propagation,
   SpanKind,
   SpanStatusCode,
+  type TextMapGetter,
   trace,
   type Tracer,
 } from "@opentelemetry/api";
+
+interface Carrier {
+  readonly meta: Readonly<Record<string, unknown>> | undefined;
+  readonly header: (name: string) => unknown;
+}
+
+const carried = ["traceparent", "tracestate", "baggage"];
+
+/** The protocol carries a trace in `_meta`, and HTTP in its headers. */
+const getter: TextMapGetter<Carrier> = {
+  keys: () => carried,
+  get({ meta, header }, name) {
+    const value = carried.includes(name) ? (meta?.[name] ?? header(name)) : undefined;
+    return typeof value === "string" ? value : undefined;
+  },
+};
 
 /** What one request is called in traces and metrics. */
 export interface Traced {
   readonly method: string;
   /** Never a URI or an argument, which hold the caller's data. */
   readonly tool?: string | undefined;
-  /** Holds `traceparent`, if the caller sent one. */
-  readonly carrier: Readonly<Record<string, string>>;
+  readonly carrier: Carrier;
 }
 
 /** Through OpenTelemetry's API alone: it does nothing until the application registers an SDK. */
@@ -38,11 +54,9 @@ export class Telemetry {
     work: () => Promise<T>,
     codeOf: (error: unknown) => string | undefined,
   ): Promise<T> {
-    const attributes: Attributes = {
-      "mcp.method.name": method,
-      ...(tool !== undefined && { "gen_ai.tool.name": tool }),
-    };
-    const parent = propagation.extract(context.active(), carrier);
+    const attributes: Attributes = { "mcp.method.name": method };
+    if (tool !== undefined) attributes["gen_ai.tool.name"] = tool;
+    const parent = propagation.extract(context.active(), carrier, getter);
     const span = this.#tracer.startSpan(
       tool === undefined ? method : `${method} ${tool}`,
       { kind: SpanKind.SERVER, attributes },

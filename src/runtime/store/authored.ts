@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import type { Call } from "../context.js";
 import { messageOf, StartError } from "../errors.js";
 import { Checker } from "../values/check.js";
 import { type Fields, mapFields } from "../values/field.js";
@@ -45,13 +46,13 @@ function bound(
   return sql.join(parts, sql``);
 }
 
-export function statementsOn(database: Database, signal: AbortSignal): Statements {
+export function statementsOn(database: Database, call: Pick<Call, "signal">): Statements {
   async function run(statement: Statement, input: Values, writes: boolean): Promise<Rows> {
     const request = {
       statement: bound(statement, database.dialect, input),
       writes,
       mostRows: mostRows + 1,
-      signal,
+      signal: call.signal,
     };
     const { columns, rows, changed } = await (writes
       ? database.transaction((it) => it.authored(request))

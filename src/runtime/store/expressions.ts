@@ -23,6 +23,7 @@ export function allOf(conditions: readonly Sql[]): Sql {
 
 /** SQL for the rows and conditions of one table. Values are always bound, never spliced. */
 export class Expressions extends Columns {
+  readonly #operands = new Memo<Field>();
   readonly #comparisons = new Memo<Template>();
 
   /** It is made once for all that have the same rules, so that what it has compiled is kept. */
@@ -92,9 +93,10 @@ export class Expressions extends Columns {
   }
 
   conditions(conditions: readonly AnyCondition[] = []): Sql[] {
-    return conditions.flatMap(([path, operator, value]) =>
-      value === undefined ? [] : [this.#condition(path, operator, value)],
-    );
+    const given: Sql[] = [];
+    for (const [path, operator, value] of conditions)
+      if (value !== undefined) given.push(this.#condition(path, operator, value));
+    return given;
   }
 
   async words(database: Database, words: string, paths: readonly string[]): Promise<Sql[]> {
@@ -145,15 +147,18 @@ export class Expressions extends Columns {
     const stored = this.stored(path);
     if (this.field(path).list) return this.dialect.someItem(stored, passes);
     // The first test finds the rows by an index, and the second leaves out values without a meaning.
-    return this.foreignAt(path)?.isDirect && this.dialect.name === "sqlite"
-      ? sql`(${passes(this.raw(path))} and ${passes(stored)})`
+    const [foreign, raw] = [this.foreignAt(path), this.raw(path)];
+    return foreign?.isDirect && foreign.tidy(raw) !== raw && this.dialect.name === "sqlite"
+      ? sql`(${passes(raw)} and ${passes(stored)})`
       : passes(stored);
   }
 
   #operandField(path: string): Field {
-    const declared = this.field(path);
-    // A record, and so a cursor, may hold a choice that the spec has dropped since.
-    return declared.values ? { type: "string" } : operandOf(declared);
+    return this.#operands.get(path, () => {
+      const declared = this.field(path);
+      // A record, and so a cursor, may hold a choice that the spec has dropped since.
+      return declared.values ? { type: "string" } : operandOf(declared);
+    });
   }
 
   #bound(path: string, given: Json): SqlValue {
