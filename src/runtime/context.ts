@@ -1,5 +1,6 @@
 import type { Identity } from "./access/identity.js";
 import { log, type Logger } from "./log.js";
+import { withSignalOf } from "./signals.js";
 
 /** What one call brings with it. */
 export interface Call {
@@ -32,14 +33,6 @@ export const noCall: Call = {
 
 /** Unlike a spread, it does not ask for the signal before a tool does. */
 export function contextOf<Store>(call: Call, store: Store, unrestricted: Store): Context<Store> {
-  return {
-    caller: call.caller,
-    log: call.log,
-    progress: call.progress,
-    store,
-    unrestricted,
-    get signal() {
-      return call.signal;
-    },
-  };
+  const { caller, progress } = call;
+  return withSignalOf(call, { caller, log: call.log, progress, store, unrestricted });
 }

@@ -2,6 +2,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Call } from "../context.js";
 import { ToolError } from "../errors.js";
+import { withSignalOf } from "../signals.js";
 import type { Change } from "../store/change.js";
 import type { Tool } from "../tools/tool.js";
 import { isObject } from "../values/json.js";
@@ -49,14 +50,7 @@ export async function callTool<Store extends object>(
   };
   try {
     const { result, changes } = await incoming.run((stop) => {
-      const call: Call = {
-        caller,
-        log: incoming.log,
-        progress: reporter(asked),
-        get signal() {
-          return stop.signal;
-        },
-      };
+      const call = withSignalOf(stop, { caller, log: incoming.log, progress: reporter(asked) });
       return seat.call(tool, args, call, stop, confirm);
     });
     audit("ok", changes);
