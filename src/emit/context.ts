@@ -2,7 +2,7 @@ import { portablePath } from "../diagnostics/paths.js";
 import type { Entity, Server } from "../model/model.js";
 import type { Tool } from "../model/tools/tool.js";
 import type { Surface } from "../surface/surface.js";
-import { type Layout } from "./paths.js";
+import type { Layout } from "./paths.js";
 import { SourceFile } from "./source-file.js";
 import { Symbols } from "./symbols.js";
 

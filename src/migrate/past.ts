@@ -1,5 +1,4 @@
 import { basename, join } from "node:path";
-import type { Code } from "../diagnostics/codes.js";
 import { code } from "../diagnostics/diagnostic.js";
 import type { Migration } from "../runtime/schema/migrations.js";
 import { isObject, parseExactJson } from "../runtime/values/json.js";
@@ -15,8 +14,8 @@ export function readPast(
   sources: Sources,
   problems: Problems,
 ): { migrations: Migration[]; snapshot: Snapshot | undefined } | undefined {
-  const report = (file: string, message: string, hint: string, kind: Code = "invalid-migration") =>
-    problems.add({ code: kind, location: { file }, message, hint });
+  const report = (file: string, message: string, hint: string) =>
+    problems.add({ code: "invalid-migration", location: { file }, message, hint });
   const textOf = (file: string) => textIn(sources, file, largestFile);
   const migrations: Migration[] = [];
   for (const file of sources.glob("*.sql", folder)) {

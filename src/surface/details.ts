@@ -1,5 +1,5 @@
 import type { Entity, Server, SpecField, SpecFields } from "../model/model.js";
-import { type EntityTool, isList, type Tool } from "../model/tools/tool.js";
+import { type EntityTool, fieldsOf, isList, type Tool } from "../model/tools/tool.js";
 import type { Grant } from "../runtime/access/rules.js";
 import type { AnyCondition } from "../runtime/store/repository.js";
 import { outputSchema, View } from "../runtime/tools/view.js";
@@ -56,7 +56,7 @@ export function shownFields({ entities, tools }: Server): [string, SpecField][] 
     ...entities.flatMap(({ name, table }) => under(name, table.fields)),
     ...tools.flatMap((tool) => {
       if (tool.entity) return [];
-      const input = Object.fromEntries(tool.arguments.map(({ name, field }) => [name, field]));
+      const input = fieldsOf(tool.arguments);
       return [...under(tool.name, tool.output ?? {}), ...under(tool.name, input)];
     }),
   ];

@@ -33,7 +33,7 @@ export function baseOf(
 function fromFile(path: string, servers: readonly Server[], sources: Sources): Base {
   const bytes = sources.read(resolve(path), largestSurface);
   if (!(bytes instanceof Uint8Array)) throw new CannotRun(`${code(path)} ${bytes.reason}`);
-  const surface = readDocument(decode(bytes).text ?? "", code(path));
+  const surface = readDocument(decode(bytes).text, code(path));
   const { name } = surface.server;
   if (!servers.some((it) => it.name === name))
     throw new CannotRun(

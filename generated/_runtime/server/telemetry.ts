@@ -11,11 +11,9 @@ import {
   trace,
   type Tracer,
 } from "@opentelemetry/api";
+import type { Asked } from "./request.js";
 
-interface Carrier {
-  readonly meta: Readonly<Record<string, unknown>> | undefined;
-  readonly header: (name: string) => unknown;
-}
+type Carrier = Pick<Asked, "meta" | "header">;
 
 const carried = ["traceparent", "tracestate", "baggage"];
 

@@ -16,7 +16,7 @@ import { hole, type Template, template } from "./template.js";
 
 const signs = { eq: "=", ne: "<>", lt: "<", lte: "<=", gt: ">", gte: ">=" } as const;
 
-const made = new WeakMap<Rules | Dialect, Map<Table, Expressions>>();
+const made = new WeakMap<Rules | Dialect, WeakMap<Table, Expressions>>();
 
 export function allOf(conditions: readonly Sql[]): Sql {
   return conditions.length > 1 ? sql.join(conditions, sql` and `) : (conditions[0] ?? sql`true`);
@@ -29,7 +29,7 @@ export class Expressions extends Columns {
 
   /** It is made once for all that have the same rules, so that what it has compiled is kept. */
   static of(table: Table, dialect: Dialect, rules?: Rules): Expressions {
-    const tables = made.get(rules ?? dialect) ?? new Map<Table, Expressions>();
+    const tables = made.get(rules ?? dialect) ?? new WeakMap<Table, Expressions>();
     const known = tables.get(table);
     if (known?.dialect === dialect) return known;
     const expressions = new Expressions(table, dialect, rules);

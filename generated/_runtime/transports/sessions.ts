@@ -8,6 +8,7 @@ import {
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import { DirectCalls } from "../server/direct.js";
+import type { Seat } from "../server/seat.js";
 import { isObject } from "../values/json.js";
 import { errorResponse, untilEnded } from "./responses.js";
 
@@ -24,6 +25,10 @@ export const defaultMaxSessions = 1000;
 export interface Owner {
   readonly id: string | undefined;
   readonly sight: string;
+}
+
+export function ownerOf<Store extends object>({ identity, sight }: Seat<Store>): Owner {
+  return { id: identity.id, sight };
 }
 
 /** A request, and whose it is. */

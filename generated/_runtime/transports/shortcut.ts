@@ -4,7 +4,7 @@ import { SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/server";
 import { DirectCalls, modernRevision, type PlainCall, plainCall } from "../server/direct.js";
 import type { Seat } from "../server/seat.js";
 import { notify, reply } from "./reply.js";
-import type { Sessions } from "./sessions.js";
+import { ownerOf, type Sessions } from "./sessions.js";
 
 /** Beside a longer body, the full handler costs little. */
 const mostBytes = 2 ** 16;
@@ -41,9 +41,7 @@ export class Shortcut {
     if (!call || !agree(headers, call) || this.#isStopping()) return false;
     const id = call.isModern ? undefined : headers["mcp-session-id"];
     const hasSession = id !== undefined && !this.#sessions.isElsewhere(String(id));
-    const entered = hasSession
-      ? this.#sessions.enter(String(id), { id: seat.identity.id, sight: seat.sight })
-      : undefined;
+    const entered = hasSession ? this.#sessions.enter(String(id), ownerOf(seat)) : undefined;
     if (hasSession && !entered) return false;
     try {
       const direct = entered?.session.direct ?? new DirectCalls();

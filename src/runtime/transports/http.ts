@@ -18,7 +18,7 @@ import { guard, type GuardOptions, isNamed } from "./guard.js";
 import { Listens } from "./listens.js";
 import { longestMessage } from "./messages.js";
 import { errorResponse } from "./responses.js";
-import { defaultMaxSessions, type SessionOptions, Sessions } from "./sessions.js";
+import { defaultMaxSessions, ownerOf, type SessionOptions, Sessions } from "./sessions.js";
 
 export type HttpOptions = ServerOptions & GuardOptions & SessionOptions;
 
@@ -69,7 +69,7 @@ export function httpHandler<Store extends object>(
     if (await isLegacyRequest(request, parsedBody)) {
       const visit = {
         request,
-        owner: { id: seat.identity.id, sight: seat.sight },
+        owner: ownerOf(seat),
         expiresAt,
         options: given,
       };
