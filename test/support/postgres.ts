@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
@@ -30,6 +31,20 @@ let url;
 /** PGlite has one session for all connections, so a test uses one store at a time. */
 export function postgresUrl() {
   return (url ??= realPostgres ?? startPglite());
+}
+
+/** The URL of an empty database that nothing else uses. */
+export async function freshDatabase() {
+  if (!realPostgres) return startPglite();
+  const name = `test_${randomUUID().slice(-12)}`;
+  const asOwner = async (statement) => {
+    const client = new pg.Client(realPostgres);
+    await client.connect();
+    await client.query(statement).finally(() => client.end());
+  };
+  await asOwner(`create database ${name}`);
+  stops.push(() => asOwner(`drop database ${name} with (force)`));
+  return realPostgres.replace(/(?<=\/\/[^/]*\/)[^?]*/, name);
 }
 
 /** Options for a store that nothing else uses. Opening it again finds the same records. */
