@@ -10,7 +10,7 @@ export function unlessAborted<T>(signal: AbortSignal | undefined, work: Promise<
   });
 }
 
-interface Signalled {
+export interface Signalled {
   readonly signal: AbortSignal;
 }
 

@@ -12,6 +12,7 @@ const order: (keyof Field)[] = [
   "column",
   "as",
   "zone",
+  "dateOrder",
   "scale",
   "minimum",
   "maximum",

@@ -5,7 +5,7 @@ import { indexedTable } from "../model/indexes.js";
 import type { Server } from "../model/model.js";
 import { layoutOf } from "../runtime/schema/layout.js";
 import type { Migration } from "../runtime/schema/migrations.js";
-import type { Dialect } from "../runtime/store/database.js";
+import type { Dialect } from "../runtime/store/dialect.js";
 import type { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
 import { type Allowed, reviewDifference } from "./losses.js";

@@ -25,6 +25,7 @@ const typesByOption: [keyof LongField, Type[]][] = [
   ["pattern", textual],
   ["scale", ["decimal"]],
   ["zone", ["datetime"]],
+  ["dateOrder", ["date", "datetime"]],
 ];
 
 /** The first is the one that `auto` implies. */

@@ -144,7 +144,7 @@ function partsOf(
 function plainOptions(spec: LongField): Partial<SpecField> {
   const { list, description, unit, minLength, maxLength, pattern, minItems, maxItems, scale } =
     spec;
-  const { zone, unique, column, readOnly, hidden, auto, renamedFrom } = spec;
+  const { zone, dateOrder, unique, column, readOnly, hidden, auto, renamedFrom } = spec;
   return {
     ...(list && { list }),
     ...(description !== undefined && { description: description.trim() }),
@@ -156,6 +156,7 @@ function plainOptions(spec: LongField): Partial<SpecField> {
     ...(maxItems !== undefined && { maxItems }),
     ...(scale !== undefined && { scale }),
     ...(zone === false && { zone }),
+    ...(dateOrder && { dateOrder }),
     ...(unique && { unique }),
     ...(column !== undefined && { column }),
     ...(readOnly && { readOnly }),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { places, styles } from "../runtime/upstream/operation.js";
-import { autoKinds, deleteRules, scalarTypes } from "../runtime/values/field.js";
+import { autoKinds, dateOrders, deleteRules, scalarTypes } from "../runtime/values/field.js";
 import { byName, closed, count, option, text } from "./language.js";
 
 const typeName = z.enum([...scalarTypes, ...scalarTypes.map((type) => `${type}?`)]);
@@ -37,6 +37,10 @@ const options = {
   maxItems: option(count, "The most items that the list may have."),
   scale: option(count.max(100), "The number of decimal places of a decimal."),
   zone: option(z.boolean(), "false keeps a datetime as wall time, without a time zone."),
+  dateOrder: option(
+    z.enum(dateOrders),
+    "How an unmanaged column spells a date such as 05/04/2026: day first, or month first.",
+  ),
   unique: option(z.boolean(), "No two records may have the same value."),
   column: option(text, "The name in the database and in data files. Default: the field's name."),
   readOnly: option(z.boolean(), "No caller sets it."),
@@ -111,6 +115,7 @@ const {
   ref: _ref,
   onDelete: _onDelete,
   renamedFrom: _renamedFrom,
+  dateOrder: _dateOrder,
   unique: _unique,
   column: _column,
   readOnly: _readOnly,

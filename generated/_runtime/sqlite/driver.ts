@@ -10,7 +10,8 @@ import { brokenConstraint, brokenRule } from "../store/constraints.js";
 import type { Answer, Authored, Sql, SqlValue } from "../store/database.js";
 import type { Driver } from "../store/transaction.js";
 import { isObject } from "../values/json.js";
-import { addFunctions, sqliteDialect } from "./dialect.js";
+import { sqliteDialect } from "./dialect.js";
+import { addFunctions } from "./functions.js";
 
 /** A database file, or one in memory when there is no path. */
 export class SqliteDriver implements Driver {

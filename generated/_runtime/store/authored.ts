@@ -6,7 +6,8 @@ import { Checker } from "../values/check.js";
 import { type Fields, mapFields } from "../values/field.js";
 import type { Values } from "../values/json.js";
 import { fromColumn, toColumn } from "./codec.js";
-import type { Connection, Database, Dialect, Sql } from "./database.js";
+import type { Connection, Database, Sql } from "./database.js";
+import type { Dialect } from "./dialect.js";
 import { columnMismatch, splitAtParameters } from "./parameters.js";
 
 /** The SQL of one tool. */

@@ -7,8 +7,11 @@ import type { Field } from "../values/field.js";
 import type { Json, Values } from "../values/json.js";
 import { linksIn, stepsAlong } from "../values/paths.js";
 import { fromColumn, toColumn } from "./codec.js";
-import type { Dialect, ForeignColumn, ForeignTable, Sql, SqlValue } from "./database.js";
+import type { Sql, SqlValue } from "./database.js";
+import type { Dialect } from "./dialect.js";
 import { columnOf, fieldIn, type Table } from "./table.js";
+import type { ForeignColumn } from "./unmanaged-column.js";
+import type { ForeignTable } from "./unmanaged-table.js";
 
 /** Where the values of a table's paths are. With `rules`, those that the caller may not see are nowhere. */
 export class Columns {

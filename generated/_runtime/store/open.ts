@@ -118,10 +118,13 @@ export async function openBackend<Store>(
     store: storeOn(connection, noCall, undefined),
     storeFor: (call) => storeOn(connection, call, rulesFor(call)),
     transaction: (work, call = noCall) =>
-      connection.transaction((database) => {
-        const { store, unrestricted } = contextOn(database, call);
-        return work(store, { unrestricted, changes: database.changes });
-      }, call.signal),
+      connection.transaction(
+        (database) => {
+          const { store, unrestricted } = contextOn(database, call);
+          return work(store, { unrestricted, changes: database.changes });
+        },
+        { signal: call.signal, hasUserCode: true },
+      ),
     ping: () => connection.query(sql`select 1`),
     tables: definition.tables,
     raw: { connection, tables: definition.tables },

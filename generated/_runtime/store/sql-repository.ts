@@ -4,7 +4,7 @@ import { refuseHidden, requireCascade, requireInside, requireRight } from "../ac
 import type { Context } from "../context.js";
 import type { Json, Values } from "../values/json.js";
 import { aggregate } from "./aggregate.js";
-import type { Database, Sql, Transaction } from "./database.js";
+import type { Database, Transaction } from "./database.js";
 import { distinct } from "./distinct.js";
 import type { Expressions } from "./expressions.js";
 import type { AnyHooks } from "./hooks.js";
@@ -22,8 +22,9 @@ import type {
   Scope,
   UpdateOptions,
 } from "./repository.js";
+import { deleteRow, insertRow, updateRow } from "./row-writes.js";
 import { search } from "./search.js";
-import { catchUpKeys, insertStatement } from "./statements.js";
+import { catchUpKeys } from "./statements.js";
 import { type Table, uniqueGroups } from "./table.js";
 import { changedValues, newRecord } from "./writes.js";
 
@@ -82,7 +83,7 @@ export class SqlRepository<Store> {
       // References come first, or a conflict would tell what belongs to a record that is not seen.
       await refuseDangling(transaction, seen, others);
       await refuseDuplicates(transaction, seen, record, record);
-      const after = (await this.#write(transaction, insertStatement(on, [record]))) ?? record;
+      const after = await insertRow(transaction, on, record);
       await refuseDangling(transaction, seen, own);
       await requireInside(transaction, seen, after);
       await catchUpKeys(transaction, on.table, [record]);
@@ -149,10 +150,7 @@ export class SqlRepository<Store> {
     // The hook may have written to this very record.
     const before = this.#hooks.beforeUpdate ? await readRecord(transaction, on, key, {}) : found;
     const changed = changedValues(on.table, before, replaced ?? changes, clear);
-    const assignments = Object.entries(changed).map(
-      ([name, value]) => sql`${on.columns([name])} = ${on.written(name, value)}`,
-    );
-    if (assignments.length === 0) return before;
+    if (Object.keys(changed).length === 0) return before;
     const itself = matchingKey(on, key);
     await refuseDangling(transaction, seen, changed);
     await refuseDuplicates(
@@ -162,11 +160,7 @@ export class SqlRepository<Store> {
       changed,
       sql`(${itself}) is not true`,
     );
-    const after =
-      (await this.#write(
-        transaction,
-        sql`update ${on.from} set ${sql.join(assignments)} where ${itself}`,
-      )) ?? before;
+    const after = await updateRow(transaction, on, key, before, changed);
     await requireInside(transaction, seen, after);
     transaction.changes.push({ table: on.table, ...structuredClone({ before, after }) });
     await this.#hooks.afterUpdate?.({ before, after }, this.#around.contextOn(transaction));
@@ -175,7 +169,7 @@ export class SqlRepository<Store> {
 
   /** `doomed` holds the records on their way out, so that a ring of references ends. */
   async #remove(transaction: Transaction, record: Values, doomed: Set<string>): Promise<Values> {
-    const { table, from } = this.#on;
+    const { table } = this.#on;
     doomed.add(this.#identity(record));
     await this.#hooks.beforeDelete?.(record, this.#around.contextOn(transaction));
     for (const referrer of this.#around.referrersOf(table)) {
@@ -183,11 +177,7 @@ export class SqlRepository<Store> {
         .repositoryOn(transaction, referrer.table)
         .#release(transaction, referrer, record[table.key[0] ?? ""], doomed);
     }
-    const before =
-      (await this.#write(
-        transaction,
-        sql`delete from ${from} where ${matchingKey(this.#on, this.#keyOf(record))}`,
-      )) ?? record;
+    const before = await deleteRow(transaction, this.#on, this.#keyOf(record), record);
     transaction.changes.push({ table, before: structuredClone(before) });
     await this.#hooks.afterDelete?.(before, this.#around.contextOn(transaction));
     return before;
@@ -237,11 +227,5 @@ export class SqlRepository<Store> {
       return readRecord(transaction, this.#seen, this.#keyOf(record), { with: options.with });
     const hidden = this.#seen.rule?.hide ?? [];
     return Object.fromEntries(Object.entries(record).filter(([name]) => !hidden.includes(name)));
-  }
-
-  async #write(transaction: Database, statement: Sql): Promise<Values | undefined> {
-    const names = this.#on.visible();
-    const [row] = await transaction.query(sql`${statement} returning ${this.#on.selection(names)}`);
-    return row && this.#on.decoder(names)(row);
   }
 }

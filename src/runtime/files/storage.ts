@@ -4,6 +4,7 @@ import { dataFile } from "../data/data-file.js";
 import { json } from "../data/json.js";
 import { messageOf, StartError, ToolError } from "../errors.js";
 import { log } from "../log.js";
+import type { Signalled } from "../signals.js";
 import { memoryStorage } from "../sqlite/storage.js";
 import type { Change } from "../store/change.js";
 import type {
@@ -13,6 +14,7 @@ import type {
   Sql,
   SqlValue,
   Transaction,
+  TransactionOptions,
 } from "../store/database.js";
 import type { Storage } from "../store/storage.js";
 import type { Table } from "../store/table.js";
@@ -81,9 +83,9 @@ class FileConnection implements Connection {
     this.#files = files;
   }
 
-  async query(statement: Sql): Promise<SqlValue[][]> {
+  async query(statement: Sql, call?: Signalled): Promise<SqlValue[][]> {
     await this.#refresh();
-    return this.#mirror.query(statement);
+    return this.#mirror.query(statement, call);
   }
 
   script(text: string): Promise<void> {
@@ -99,7 +101,10 @@ class FileConnection implements Connection {
     return this.#mirror.describe(statement, writes);
   }
 
-  transaction<T>(work: (transaction: Transaction) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  transaction<T>(
+    work: (transaction: Transaction) => Promise<T>,
+    options?: TransactionOptions,
+  ): Promise<T> {
     return this.#writers.take(async () => {
       const locks = new Map<LiveFile, Lock>();
       try {
@@ -110,7 +115,10 @@ class FileConnection implements Connection {
           );
         const result = await this.#loads.take(async () => {
           await this.#reload(this.#files);
-          return this.#mirror.transaction(work, signal, (changes) => this.#save(changes, locks));
+          return this.#mirror.transaction(work, {
+            ...options,
+            beforeCommit: (changes) => this.#save(changes, locks),
+          });
         });
         this.#watchers.tell();
         return result;

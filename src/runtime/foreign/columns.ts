@@ -1,7 +1,9 @@
 import { sql } from "kysely";
 import { StartError } from "../errors.js";
-import type { Database, Foreign, ForeignColumn, ForeignTable, Sql } from "../store/database.js";
+import type { Database, Sql } from "../store/database.js";
 import { columnOf, type Table } from "../store/table.js";
+import type { ForeignColumn } from "../store/unmanaged-column.js";
+import type { Foreign, ForeignTable } from "../store/unmanaged-table.js";
 import { nearest } from "../text/nearest.js";
 import { type Field, isTemporal } from "../values/field.js";
 import { shownValue } from "./meaning.js";

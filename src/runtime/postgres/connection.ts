@@ -2,7 +2,6 @@ import { sql } from "kysely";
 import pg from "pg";
 import { ToolError } from "../errors.js";
 import { log } from "../log.js";
-import type { Change } from "../store/change.js";
 import type {
   Answer,
   Authored,
@@ -10,6 +9,7 @@ import type {
   Sql,
   SqlValue,
   Transaction,
+  TransactionOptions,
 } from "../store/database.js";
 import { Level } from "../store/transaction.js";
 import { postgresDialect } from "./dialect.js";
@@ -63,8 +63,7 @@ export class PostgresConnection implements Connection {
   authored(request: Authored): Promise<Answer> {
     return this.transaction(
       (transaction) => transaction.authored(request),
-      request.signal,
-      undefined,
+      { signal: request.signal },
       "read only",
     );
   }
@@ -81,8 +80,7 @@ export class PostgresConnection implements Connection {
 
   transaction<T>(
     work: (transaction: Transaction) => Promise<T>,
-    signal?: AbortSignal,
-    beforeCommit?: (changes: readonly Change[]) => void,
+    { signal, beforeCommit }: TransactionOptions = {},
     mode: "" | "read only" = "",
   ): Promise<T> {
     return this.#using(

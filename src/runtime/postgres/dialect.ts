@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { identifier, storedType, textLiteral } from "../schema/layout.js";
-import type { Dialect, Sql } from "../store/database.js";
+import type { Sql } from "../store/database.js";
+import type { Dialect } from "../store/dialect.js";
 import type { Expressions } from "../store/expressions.js";
 import { accents, plainTwins } from "../text/fold.js";
 import { castTo, comparisonSuffix, partSuffix } from "./ddl.js";

@@ -1,6 +1,7 @@
 import { type CompiledQuery, createQueryId, PostgresQueryCompiler, sql } from "kysely";
 import pg from "pg";
-import type { Answer, Authored, Dialect, Sql, SqlValue } from "../store/database.js";
+import type { Answer, Authored, Sql, SqlValue } from "../store/database.js";
+import type { Dialect } from "../store/dialect.js";
 import type { Driver } from "../store/transaction.js";
 
 const compiler = new PostgresQueryCompiler();

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
-import type { Change } from "../store/change.js";
 import type {
   Answer,
   Authored,
   Connection,
-  Dialect,
   Sql,
   SqlValue,
   Transaction,
+  TransactionOptions,
 } from "../store/database.js";
+import type { Dialect } from "../store/dialect.js";
 import { Level } from "../store/transaction.js";
 import { Turns } from "../store/turns.js";
 import { Watchers } from "../store/watchers.js";
@@ -45,11 +45,6 @@ export class SqliteConnection implements Connection {
     this.#driver.dialect = dialect;
   }
 
-  /** Adds a function that this connection's queries can call. */
-  define(name: string, body: (...args: SqlValue[]) => SqlValue): void {
-    this.#driver.native.function(name, { deterministic: true }, body);
-  }
-
   query(statement: Sql): Promise<SqlValue[][]> {
     return this.#patiently(() => this.#driver.query(statement));
   }
@@ -80,8 +75,7 @@ export class SqliteConnection implements Connection {
 
   transaction<T>(
     work: (transaction: Transaction) => Promise<T>,
-    signal?: AbortSignal,
-    beforeCommit?: (changes: readonly Change[]) => void,
+    { signal, beforeCommit }: TransactionOptions = {},
   ): Promise<T> {
     const driver = this.#driver;
     return this.#patiently(async () => {

@@ -1,20 +1,11 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { sql } from "kysely";
-import { messageOf, StartError, ToolError } from "../errors.js";
-import { type Catalog, type Described, foreignTables } from "../foreign/columns.js";
-import { meaningOf } from "../foreign/meaning.js";
-import { spelledLike } from "../foreign/spelling.js";
-import { textLiteral } from "../schema/layout.js";
-import { isStoredAsJson, toColumn } from "../store/codec.js";
-import type { Sql, SqlValue } from "../store/database.js";
+import { messageOf, StartError } from "../errors.js";
+import { foreignTables } from "../foreign/columns.js";
 import { type Setting, valueOfSetting } from "../store/setting.js";
 import { createTables } from "../store/statements.js";
 import type { Storage } from "../store/storage.js";
-import { quote } from "../text/wording.js";
-import { fitsDouble } from "../values/decimal.js";
-import { type Field, isFreeText, scalarTypes } from "../values/field.js";
-import { textOf } from "../values/json.js";
+import { catalog } from "./catalog.js";
 import { SqliteConnection } from "./connection.js";
 import { sqliteDdl } from "./ddl.js";
 
@@ -34,7 +25,6 @@ export function unmanagedSqlite(path: Setting, { writes }: { writes: boolean }):
         connection = new SqliteConnection(file, { readonly: !writes && scratch === undefined });
         if (isNew) await connection.transaction((it) => createTables(it, sqliteDdl, tables, data));
         await connection.script("pragma foreign_keys = on");
-        connection.define("meaning", meaning);
         connection.dialect = {
           ...connection.dialect,
           foreign: await foreignTables(connection, tables, catalog),
@@ -47,89 +37,3 @@ export function unmanagedSqlite(path: Setting, { writes }: { writes: boolean }):
     },
   };
 }
-
-/** In SQL: a stored value as mcpgen would have stored it, or null. */
-function meaning(kind: SqlValue, stored: SqlValue): SqlValue {
-  const type = scalarTypes.find((it) => it === kind);
-  const field: Field = type ? { type } : { type: "datetime", zone: false };
-  return stored === null ? null : toColumn(field, meaningOf(field, stored));
-}
-
-/** What SQLite converts a column's values to, by the rules of its manual. */
-function affinityOf(type: string): "text" | "numeric" | "none" {
-  if (/int/i.test(type)) return "numeric";
-  if (/char|clob|text/i.test(type)) return "text";
-  return /blob|^$|^any$/i.test(type) ? "none" : "numeric";
-}
-
-function tidied(field: Field, column: Sql, isText: boolean): Sql {
-  if (isStoredAsJson(field)) return sql`case when json_valid(${column}) then ${column} end`;
-  const isTextual = isFreeText(field) || ["email", "url", "enum"].includes(field.type);
-  const kind = isTextual ? "string" : field.zone === false ? "local" : field.type;
-  const meant =
-    isTextual && isText ? column : sql`meaning(${sql.raw(textLiteral(kind))}, ${column})`;
-  if (isTextual) return isFreeText(field) ? meant : sql`nullif(${meant}, '')`;
-  // Most numbers are tidy, and those need no call out of SQLite.
-  const usual = { integer: "'integer'", bigint: "'integer'", number: "'integer', 'real'" }[
-    String(field.type)
-  ];
-  return usual === undefined
-    ? meant
-    : sql`case when typeof(${column}) in (${sql.raw(usual)}) then ${column} else ${meant} end`;
-}
-
-const catalog: Catalog<Described> = {
-  async describe(database, table) {
-    const rows = await database.query(
-      sql`select name, type, "notnull" from pragma_table_xinfo(${table})`,
-    );
-    const columns = rows.map(([name, type, isRequired]) => ({
-      name: String(name),
-      type: String(type),
-      isNullable: !Number(isRequired),
-    }));
-    const [kind] = await database.query(
-      sql`select type = 'table' and not wr from pragma_table_list(${table})`,
-    );
-    const hasRowid = Number(kind?.[0]) === 1;
-    return {
-      columns: hasRowid
-        ? [...columns, { name: "rowid", type: "integer", isNullable: false }]
-        : columns,
-      order: sql.join(
-        (hasRowid ? ["_rowid_"] : columns.map(({ name }) => name)).map((name) =>
-          sql.id(table, name),
-        ),
-      ),
-    };
-  },
-  isSameName: (a, b) => a.toLowerCase() === b.toLowerCase(),
-  adapt(field, { name, type }, sample) {
-    const affinity = affinityOf(type);
-    const comparable =
-      affinity === "text"
-        ? ["string", "text", "email", "url", "enum"]
-        : affinity === "numeric"
-          ? ["integer", "bigint", "number"]
-          : [];
-    return {
-      isDirect: !field.list && comparable.includes(field.type),
-      tidy: (column) => tidied(field, column, affinity === "text"),
-      shown: (column) => column,
-
-      written(value) {
-        if (
-          field.type === "decimal" &&
-          !field.list &&
-          affinity === "numeric" &&
-          !fitsDouble(textOf(value))
-        )
-          throw new ToolError(
-            "invalid_input",
-            `${quote(value)} has more digits than the column ${name} can keep.`,
-          );
-        return sql.val(spelledLike(sample, field, value));
-      },
-    };
-  },
-};

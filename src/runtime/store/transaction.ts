@@ -1,6 +1,14 @@
 import { unlessAborted } from "../signals.js";
 import type { Change } from "./change.js";
-import type { Answer, Authored, Dialect, Sql, SqlValue, Transaction } from "./database.js";
+import type {
+  Answer,
+  Authored,
+  Sql,
+  SqlValue,
+  Transaction,
+  TransactionOptions,
+} from "./database.js";
+import type { Dialect } from "./dialect.js";
 import type { Awaitable } from "./hooks.js";
 import { Turns } from "./turns.js";
 
@@ -54,7 +62,10 @@ export class Level implements Transaction {
     return this.#turns.take(() => this.#live().authored(request));
   }
 
-  transaction<T>(work: (transaction: Transaction) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  transaction<T>(
+    work: (transaction: Transaction) => Promise<T>,
+    { signal }: TransactionOptions = {},
+  ): Promise<T> {
     return this.#turns.take(async () => {
       const inner = new Level(this.#driver, this);
       await this.#live().script("savepoint level");

@@ -22,6 +22,8 @@ export type ScalarType = (typeof scalarTypes)[number];
 
 export const autoKinds = ["increment", "uuid", "created", "updated", "version"] as const;
 
+export const dateOrders = ["dmy", "mdy"] as const;
+
 /** What a value may be. The advertised schema, the validation and the column all come from it. */
 export interface Field {
   readonly type: ScalarType | "enum" | "object";
@@ -43,6 +45,8 @@ export interface Field {
   readonly maxItems?: number;
   readonly scale?: number;
   readonly zone?: boolean;
+  /** How another program spells a date such as 05/04/2026. */
+  readonly dateOrder?: (typeof dateOrders)[number];
   readonly column?: string;
   /** Its name in an API's reply. */
   readonly as?: string;
