@@ -48,7 +48,9 @@ export function changedValues(
   const given = Object.keys(changes).filter((name) => changes[name] !== undefined);
   const touched = new Set([...given, ...clear.map(rootOf)]);
   for (const name of table.key) {
-    if (touched.has(name)) checker.report(name, "is part of the key, which never changes");
+    // A whole record may be given back, with the key that it has.
+    if (touched.delete(name) && record[name] !== stored[name])
+      checker.report(name, "is part of the key, which never changes");
   }
   const time = now();
   for (const [name, { auto }] of Object.entries(table.fields)) {

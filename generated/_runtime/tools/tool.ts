@@ -58,6 +58,8 @@ export interface ToolDefinition<Store, Input, Result>
   readonly output: Output<Result>;
   /** It works on an API, so no transaction is held for it, and none can undo it. */
   readonly isUpstream?: boolean;
+  /** Its body is a handler or the spec's own SQL. */
+  readonly hasUserCode?: boolean;
   /** Gives what a person is asked before the tool runs. */
   readonly confirm?: (input: Input, context: Context<Store>) => string | Promise<string>;
   readonly run: (
@@ -78,6 +80,7 @@ export type Listing = {
 export interface Tool<Store> {
   readonly listing: Listing;
   readonly isUpstream: boolean;
+  readonly hasUserCode: boolean;
   /** The arguments that name a record. */
   readonly key: readonly string[];
   /** The tool as a caller with these roles gets it, if they do. */
@@ -152,6 +155,7 @@ export function defineTool<Store, Result>(
     key: key ?? [],
     forRoles: (roles) => permitted(definition, roles, () => tool, vary),
     isUpstream: definition.isUpstream ?? false,
+    hasUserCode: definition.hasUserCode ?? false,
     check(args) {
       const checker = new Checker("arguments");
       const input = checker.object(fields, args);

@@ -39,6 +39,7 @@ export const aggregateTickets: Tool<Store> = defineTool({
     store.tickets.aggregate({
       filters: [["team_id", "eq", input.team_id]],
       groupBy: input.group_by,
+      limit: 100,
       cursor: input.cursor,
     }),
 });

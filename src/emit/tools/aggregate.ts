@@ -2,6 +2,9 @@ import type { AggregateTool } from "../../model/tools/tool.js";
 import { callWith, literal } from "../text.js";
 import { type Body, type BodyScope, guardOf, input, recordsOf } from "./body.js";
 
+/** The tool takes no `limit`. */
+const pageSize = 100;
+
 export function aggregateBody(tool: AggregateTool, scope: BodyScope): Body {
   const { filters, groups, measured, format } = tool;
   const query = {
@@ -9,7 +12,11 @@ export function aggregateBody(tool: AggregateTool, scope: BodyScope): Body {
     ...(filters.length > 0 && {
       filters: filters.map(({ path, operator, name }) => [path, operator, input(name)]),
     }),
-    ...(groups.length > 0 && { groupBy: input("group_by"), cursor: input("cursor") }),
+    ...(groups.length > 0 && {
+      groupBy: input("group_by"),
+      limit: pageSize,
+      cursor: input("cursor"),
+    }),
     ...(measured.length > 0 && { metrics: input("metrics") }),
   };
   return {

@@ -20,6 +20,8 @@ export interface ResourceDeclaration {
 export interface Typed {
   readonly prefix: string;
   readonly limit: number;
+  /** The most records to read for them. */
+  readonly maxRows?: number;
 }
 
 /** For each name that can be completed, a way to find its values, given the others. */

@@ -7,6 +7,8 @@ import type { Seat } from "./seat.js";
 
 /** The protocol's own limit. */
 const mostCompletions = 100;
+/** Enough to fill any list of choices, and few enough that a keystroke does not sort a huge table. */
+const maxRows = 100_000;
 
 export function serveCompletions<Store extends object>(
   { server }: McpServer,
@@ -34,7 +36,7 @@ export function serveCompletions<Store extends object>(
           ref.type === "ref/prompt" ? promptCalled(prompts, ref.name) : resourceAt(ref.uri);
         const found = await complete(
           argument.name,
-          { prefix: argument.value, limit: mostCompletions + 1 },
+          { prefix: argument.value, limit: mostCompletions + 1, maxRows },
           typed?.arguments ?? {},
           seat.reader,
         );

@@ -1,15 +1,15 @@
 import type { Context } from "../context.js";
 import type { Values } from "../values/json.js";
-import type { Changes, Given } from "./repository.js";
+import type { Changes, Given, GivenChanges } from "./repository.js";
 
 export type Awaitable<T> = T | Promise<T>;
 
 /** They run inside the write's transaction. One that throws a `ToolError` refuses the write. */
 export interface EntityHooks<Store, Row, New> {
   /** May return the record to store instead. */
-  beforeCreate?(record: Given<New>, context: Context<Store>): Awaitable<Given<New> | void>;
+  beforeCreate?(record: New, context: Context<Store>): Awaitable<Given<New> | void>;
   afterCreate?(record: Row, context: Context<Store>): Awaitable<void>;
-  /** May return the changes to make instead. */
+  /** May return the changes to make instead. A value that it only repeats from `before` is no change. */
   beforeUpdate?(update: Update<Row>, context: Context<Store>): Awaitable<Changes<Row> | void>;
   afterUpdate?(
     update: { readonly before: Row; readonly after: Row },
@@ -21,7 +21,7 @@ export interface EntityHooks<Store, Row, New> {
 
 export interface Update<Row> {
   readonly before: Row;
-  readonly changes: Changes<Row>;
+  readonly changes: GivenChanges<Row>;
   /** The fields that will be emptied. */
   readonly clear: readonly string[];
 }

@@ -48,6 +48,17 @@ type Change<Value> = [Value] extends [readonly unknown[]]
     ? Changes<Value>
     : Value;
 
+/** The same changes as a hook gets them: what is left out is absent, and never `undefined`. */
+export type GivenChanges<Row> = {
+  [Name in keyof Row]?: GivenChange<Exclude<Row[Name], undefined>>;
+};
+
+type GivenChange<Value> = [Value] extends [readonly unknown[]]
+  ? Value
+  : [Value] extends [object]
+    ? GivenChanges<Value>
+    : Value;
+
 export interface Scope<C> {
   /** Records outside these conditions count as absent. */
   readonly where?: readonly C[];
@@ -77,9 +88,18 @@ export interface Query<P extends string, C, Selected = P> extends Scope<C> {
   readonly sort?: P | `-${P}`;
   /** The fields to read. Default: all. */
   readonly select?: readonly Selected[];
-  /** Default: 100. */
+  /** Without it, every match is returned, and more than 10,000 are an error. */
   readonly limit?: number;
   readonly cursor?: string | undefined;
+}
+
+/** A search without pages. */
+export interface Iteration<P extends string, C, Selected = P> extends Omit<
+  Query<P, C, Selected>,
+  "limit" | "cursor"
+> {
+  /** The most records to visit. Default: all. */
+  readonly limit?: number;
 }
 
 export interface Page<Row> {
@@ -98,8 +118,10 @@ export interface Page<Row> {
 export interface Distinct<C> extends Scope<C> {
   /** How the values start, whatever their case and accents. */
   readonly prefix?: string;
-  /** Default: 100. */
+  /** Without it, every value is returned, and more than 10,000 are an error. */
   readonly limit?: number;
+  /** Reads only this many of the matching records, where a quick answer matters more than a whole one. */
+  readonly maxRows?: number;
 }
 
 export interface Aggregation<P, C, Measured extends string> extends Scope<C> {
@@ -109,7 +131,7 @@ export interface Aggregation<P, C, Measured extends string> extends Scope<C> {
   readonly metrics?:
     | readonly ("count" | `${"sum" | "avg" | "min" | "max"}_${Measured}`)[]
     | undefined;
-  /** Default: 100 groups. */
+  /** Without it, every group is returned, and more than 10,000 are an error. */
   readonly limit?: number;
   readonly cursor?: string | undefined;
 }
@@ -135,6 +157,13 @@ export interface Repository<Row, New, Key, Links = unknown, Wide = Row & Links> 
   search<Selected extends Path<Wide> = Extract<Path<Wide>, keyof Row>>(
     query?: Query<Path<Wide>, Condition<Wide>, Selected>,
   ): Promise<Page<Pick<Wide, Holder<Wide, Selected>>>>;
+  /**
+   * Visits the records that match when the loop starts, however many, each once and in that order.
+   * The loop may write: a record that it has deleted or moved out of the query is passed over.
+   */
+  iterate<Selected extends Path<Wide> = Extract<Path<Wide>, keyof Row>>(
+    query?: Iteration<Path<Wide>, Condition<Wide>, Selected>,
+  ): AsyncIterable<Pick<Wide, Holder<Wide, Selected>>>;
   /** The different values of a field that is not a list, in order. */
   distinct<P extends Path<Wide>>(
     path: P,

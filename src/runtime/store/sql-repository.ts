@@ -6,7 +6,9 @@ import { aggregate } from "./aggregate.js";
 import type { Database, Transaction } from "./database.js";
 import { distinct } from "./distinct.js";
 import type { Expressions } from "./expressions.js";
+import { changesMeant, withoutUndefined } from "./given.js";
 import type { AnyHooks } from "./hooks.js";
+import { iterate, noteWrite } from "./iterate.js";
 import { matchingKey, readRecord, refuseDuplicates } from "./lookups.js";
 import { blockedBy, type Referrer, refuseDangling, splitAtSelf } from "./references.js";
 import type {
@@ -15,6 +17,7 @@ import type {
   Distinct,
   Groups,
   Guard,
+  Iteration,
   Linked,
   Page,
   Query,
@@ -25,6 +28,7 @@ import { deleteRow, insertRow, updateRow } from "./row-writes.js";
 import { search } from "./search.js";
 import { catchUpKeys } from "./statements.js";
 import { type Table, uniqueGroups } from "./table.js";
+import { pageOrAll, someOrAll } from "./unpaged.js";
 import { changedValues, newRecord } from "./writes.js";
 
 /** The rest of the store, as a write reaches it from inside its transaction. */
@@ -60,24 +64,29 @@ export class SqlRepository<Store> {
   }
 
   async search(query: Query<string, AnyCondition> = {}): Promise<Page<Values>> {
-    return search(this.#database, this.#readable, query);
+    return pageOrAll(query, "records", (it) => search(this.#database, this.#readable, it));
+  }
+
+  async *iterate(query: Iteration<string, AnyCondition> = {}): AsyncIterable<Values> {
+    yield* iterate(this.#database, this.#readable, query);
   }
 
   async distinct(path: string, options: Distinct<AnyCondition> = {}): Promise<Json[]> {
-    return distinct(this.#database, this.#readable, path, options);
+    return someOrAll(options, (it) => distinct(this.#database, this.#readable, path, it));
   }
 
   async aggregate(query: Aggregation<string, AnyCondition, string> = {}): Promise<Groups> {
-    return aggregate(this.#database, this.#readable, query);
+    return pageOrAll(query, "groups", (it) => aggregate(this.#database, this.#readable, it));
   }
 
   async create(given: Values, options: Linked = {}): Promise<Values> {
     const [on, seen] = [this.#on, this.#seen];
     requireRight(seen, "create");
     refuseHidden(seen, given);
-    return this.#database.transaction(async (transaction) => {
-      const replaced = await this.#hooks.beforeCreate?.(given, this.#around.contextOn(transaction));
-      const record = newRecord(on.table, replaced ?? given);
+    return this.#write(async (transaction) => {
+      const draft = withoutUndefined(given);
+      const replaced = await this.#hooks.beforeCreate?.(draft, this.#around.contextOn(transaction));
+      const record = newRecord(on.table, replaced ?? draft);
       const [others, own] = splitAtSelf(on.table, record);
       // References come first, or a conflict would tell what belongs to a record that is not seen.
       await refuseDangling(transaction, seen, others);
@@ -99,7 +108,7 @@ export class SqlRepository<Store> {
   ): Promise<Values> {
     requireRight(this.#seen, "update");
     refuseHidden(this.#seen, changes, options.clear);
-    return this.#database.transaction(async (transaction) => {
+    return this.#write(async (transaction) => {
       const before = await this.#reach(transaction, key, options);
       const after = await this.#change(
         transaction,
@@ -114,13 +123,17 @@ export class SqlRepository<Store> {
 
   async delete(key: Values, guard: Guard<AnyCondition> = {}): Promise<Values> {
     requireRight(this.#seen, "delete");
-    return this.#database.transaction(async (transaction) =>
+    return this.#write(async (transaction) =>
       this.#shown(
         transaction,
         await this.#remove(transaction, await this.#reach(transaction, key, guard), new Set()),
         {},
       ),
     );
+  }
+
+  #write(work: (transaction: Transaction) => Promise<Values>): Promise<Values> {
+    return this.#database.transaction(work).finally(noteWrite);
   }
 
   get #readable(): Expressions {
@@ -142,13 +155,19 @@ export class SqlRepository<Store> {
     clear: readonly string[],
   ): Promise<Values> {
     const [on, key] = [this.#on, this.#keyOf(found)];
+    const given = withoutUndefined(changes);
     const replaced = await this.#hooks.beforeUpdate?.(
-      { before: found, changes, clear },
+      { before: structuredClone(found), changes: given, clear },
       this.#around.contextOn(transaction),
     );
     // The hook may have written to this very record.
     const before = this.#hooks.beforeUpdate ? await readRecord(transaction, on, key, {}) : found;
-    const changed = changedValues(on.table, before, replaced ?? changes, clear);
+    const changed = changedValues(
+      on.table,
+      before,
+      replaced ? changesMeant(on.table.fields, found, changes, replaced) : given,
+      clear,
+    );
     if (Object.keys(changed).length === 0) return before;
     const itself = matchingKey(on, key);
     await refuseDangling(transaction, seen, changed);

@@ -1,0 +1,121 @@
+import { Checker } from "../values/check.js";
+import { operandOf } from "../values/field.js";
+import type { Json, Values } from "../values/json.js";
+import type { Database } from "./database.js";
+import type { Expressions } from "./expressions.js";
+import type { AnyCondition, Iteration, Query } from "./repository.js";
+import { search } from "./search.js";
+import { Spool } from "./spool.js";
+
+// A cursor would meet a record again when the loop moves it ahead, and would chase the records that
+// the loop creates. So the keys are listed first, and each record is read when its turn comes.
+
+const keysPerPage = 20_000;
+const recordsPerPage = 2000;
+const maxReadAhead = 256;
+
+/** The keys of some records, or the records themselves where no key can find them again. */
+type Listed = { readonly keys: Json[][] } | { readonly records: Values[] };
+
+type Read = (query: Query<string, AnyCondition>) => ReturnType<typeof search>;
+
+let writes = 0;
+
+/** Records that were read ahead are read again after a write, as it may have changed them. */
+export function noteWrite(): void {
+  writes++;
+}
+
+export async function* iterate(
+  database: Database,
+  on: Expressions,
+  { where = [], filters = [], limit = Infinity, ...query }: Iteration<string, AnyCondition>,
+): AsyncGenerator<Values> {
+  const scope = [...where, ...filters];
+  const read: Read = (page) =>
+    search(database, on, { ...query, ...page, where: [...scope, ...(page.where ?? [])] });
+  const spool = new Spool();
+  try {
+    for await (const listed of listAll(on, read, limit)) await spool.add(JSON.stringify(listed));
+    const select = query.select && [...query.select, ...on.table.key];
+    for await (const text of spool.texts()) {
+      const listed: Listed = JSON.parse(text);
+      yield* "records" in listed
+        ? listed.records
+        : current(on.table.key, listed.keys, (page) =>
+            read({ ...page, ...(select && { select }) }),
+          );
+    }
+  } finally {
+    await spool.close();
+  }
+}
+
+async function* listAll(on: Expressions, read: Read, most: number): AsyncGenerator<Listed> {
+  const { key } = on.table;
+  let cursor: string | undefined;
+  for (let left = most; left > 0;) {
+    const limit = Math.min(left, key.length > 0 ? keysPerPage : recordsPerPage);
+    let page = key.length > 0 ? await read({ select: key, limit, cursor }) : undefined;
+    const keys = page?.items.map((record) => keyOf(key, record)) ?? [];
+    if (page && areUsable(on, keys)) yield { keys };
+    else {
+      page = await read({ limit: Math.min(left, recordsPerPage), cursor });
+      yield { records: page.items };
+    }
+    left -= page.items.length;
+    cursor = page.nextCursor;
+    if (cursor === undefined) return;
+  }
+}
+
+function keyOf(names: readonly string[], record: Values): Json[] {
+  return names.map((name) => record[name] ?? null);
+}
+
+/** In an unmanaged table a key may be empty, be of another type, or mean the same as another. */
+function areUsable(on: Expressions, keys: readonly Json[][]): boolean {
+  if (!on.table.isUnmanaged) return true;
+  const checker = new Checker("new");
+  on.table.key.forEach((name, at) => {
+    const field = operandOf(on.field(name));
+    for (const key of keys) checker.value(field, key[at], name);
+  });
+  return (
+    checker.problems.length === 0 &&
+    new Set(keys.map((key) => JSON.stringify(key))).size === keys.length
+  );
+}
+
+/** The records with these keys, in their order, as far as they still match. */
+async function* current(
+  names: readonly string[],
+  keys: readonly Json[][],
+  read: Read,
+): AsyncGenerator<Values> {
+  // A loop that writes reads one record at a time, and one that only reads takes more and more.
+  for (let [next, size] = [0, 16]; next < keys.length;) {
+    const batch = alikeButLast(keys.slice(next, next + size));
+    const seen = writes;
+    const where = names.map((name, at): AnyCondition => {
+      const values = [...new Set(batch.map((key) => key[at] ?? null))];
+      return values.length === 1 ? [name, "eq", values[0]] : [name, "in", values];
+    });
+    const { items } = await read({ where, limit: recordsPerPage });
+    const found = new Map(items.map((record) => [JSON.stringify(keyOf(names, record)), record]));
+    for (const key of batch) {
+      next++;
+      const record = found.get(JSON.stringify(key));
+      if (record) yield record;
+      if (writes !== seen) break;
+    }
+    size = writes === seen ? Math.min(size * 2, maxReadAhead) : 1;
+  }
+}
+
+/** The first keys, while they differ in their last part only, so that one `in` finds just those. */
+function alikeButLast(keys: readonly Json[][]): readonly Json[][] {
+  const [first = []] = keys;
+  const end = keys.findIndex((key) => key.slice(0, -1).some((part, at) => part !== first[at]));
+  return end === -1 ? keys : keys.slice(0, end);
+}

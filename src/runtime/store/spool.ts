@@ -1,0 +1,50 @@
+import { randomUUID } from "node:crypto";
+import { type FileHandle, open, unlink } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+
+const maxBytesInMemory = 8 * 2 ** 20;
+
+/** A queue of texts. What does not fit in a little memory waits in a temporary file. */
+export class Spool {
+  /** Each compressed text, or its length in the file. */
+  readonly #entries: (Buffer | number)[] = [];
+  #room: number;
+  #file: FileHandle | undefined;
+
+  constructor(room = maxBytesInMemory) {
+    this.#room = room;
+  }
+
+  async add(text: string): Promise<void> {
+    const bytes = deflateRawSync(text, { level: 1 });
+    this.#room -= bytes.length;
+    if (this.#room < 0) await (this.#file ??= await namelessFile()).appendFile(bytes);
+    this.#entries.push(this.#room < 0 ? bytes.length : Buffer.from(bytes));
+  }
+
+  async *texts(): AsyncGenerator<string> {
+    let position = 0;
+    for (const entry of this.#entries) {
+      const bytes = typeof entry === "number" ? Buffer.alloc(entry) : entry;
+      if (typeof entry === "number") {
+        await this.#file?.read(bytes, 0, entry, position);
+        position += entry;
+      }
+      yield inflateRawSync(bytes).toString();
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#file?.close();
+  }
+}
+
+/** Nobody else can open it, and it goes with the process, however that ends. */
+async function namelessFile(): Promise<FileHandle> {
+  const path = join(tmpdir(), `mcpgen-${randomUUID()}`);
+  const file = await open(path, "ax+", 0o600);
+  await unlink(path);
+  return file;
+}

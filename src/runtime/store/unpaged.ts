@@ -1,0 +1,38 @@
+import { ToolError } from "../errors.js";
+import type { Json } from "../values/json.js";
+
+// A read without a `limit` is whole or fails, so that a handler never takes a part for the whole.
+
+const maxUnpaged = 10_000;
+
+interface Limited {
+  readonly limit?: number;
+}
+
+function tooMany(things: string): ToolError {
+  return new ToolError(
+    "invalid_input",
+    `More than ${maxUnpaged} ${things} match, which is too many to return at once. Narrow the query, give it a limit, or use the store's iterate.`,
+  );
+}
+
+export async function pageOrAll<Query extends Limited, Page extends { nextCursor?: string }>(
+  query: Query,
+  things: "records" | "groups",
+  read: (query: Query) => Promise<Page>,
+): Promise<Page> {
+  if (query.limit !== undefined) return read(query);
+  const page = await read({ ...query, limit: maxUnpaged });
+  if (page.nextCursor !== undefined) throw tooMany(things);
+  return page;
+}
+
+export async function someOrAll<Query extends Limited>(
+  query: Query,
+  read: (query: Query) => Promise<Json[]>,
+): Promise<Json[]> {
+  if (query.limit !== undefined) return read(query);
+  const values = await read({ ...query, limit: maxUnpaged + 1 });
+  if (values.length > maxUnpaged) throw tooMany("values");
+  return values;
+}
