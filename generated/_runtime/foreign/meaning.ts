@@ -12,7 +12,7 @@ import { parseScalar } from "../values/scalars.js";
 import { plainDatetime } from "../values/time.js";
 
 export type Stored = NonNullable<SqlValue>;
-export type Kind = Pick<Field, "type" | "zone" | "scale">;
+export type Kind = Pick<Field, "type" | "zone" | "scale" | "dateOrder">;
 
 /** What another program's value means as one of this kind. Nothing where it is none, or could be two. */
 export function meaningOf(kind: Kind, stored: Stored): Json | undefined {
@@ -36,10 +36,11 @@ function numberOf({ type, scale }: Kind, text: string): Json | undefined {
   return parseScalar({ type }, type === "number" ? Number(plain) : withScale(plain, 0));
 }
 
-function timeOf({ type, zone }: Kind, text: string): string | undefined {
+function timeOf({ type, zone, dateOrder }: Kind, text: string): string | undefined {
   const spelled = countedTime(text) ?? text;
-  const isDoubtful = isAmbiguousDate(spelled) && !/^\d+\./.test(spelled);
-  const moment = isDoubtful || spelled.length > 100 ? undefined : plainMoment(spelled, "day first");
+  const isDoubtful = !dateOrder && isAmbiguousDate(spelled) && !/^\d+\./.test(spelled);
+  const order = dateOrder === "mdy" ? "month first" : "day first";
+  const moment = isDoubtful || spelled.length > 100 ? undefined : plainMoment(spelled, order);
   if (!moment) return undefined;
   const wall = `${moment.day}T${moment.time.replace(/(?<=\.\d{6})\d+/, "")}`;
   // As in SQLite's own functions, a time without an offset is in UTC.

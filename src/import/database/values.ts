@@ -1,7 +1,8 @@
+import { ordersShownBy } from "../../runtime/data/dates.js";
 import { type Kind, meaningOf, type Stored } from "../../runtime/foreign/meaning.js";
 import { quote } from "../../runtime/text/wording.js";
 import { type Field, isFreeText } from "../../runtime/values/field.js";
-import type { Column } from "./catalog.js";
+import type { Column, Shape } from "./catalog.js";
 
 export function isBlank(value: Stored): boolean {
   return typeof value === "string" && value.trim() === "";
@@ -30,4 +31,34 @@ function isJsonText(value: Stored): boolean {
 export function shown(value: Stored): string {
   if (value instanceof Uint8Array) return "a blob";
   return typeof value === "string" ? quote(value) : String(value);
+}
+
+/** The order of day and month that a column's values show, unless they show both or need none. */
+export function dateOrderOf(values: readonly Stored[]): Pick<Field, "dateOrder"> {
+  const texts = values.filter((it) => typeof it === "string").filter((it) => it.length <= 100);
+  const [order, contrary] = ordersShownBy(texts);
+  if (!order || contrary) return {};
+  if (order === "month first") return { dateOrder: "mdy" };
+  // Dots are read day first anyway, and say nothing of a date with slashes beside them.
+  return ordersShownBy(texts.filter((it) => !/^\s*\d+\./.test(it))).length > 0
+    ? { dateOrder: "dmy" }
+    : {};
+}
+
+/** Whether reading a value as a date drops no time of day. */
+export function keepsTime(kind: Kind, value: Stored): boolean {
+  const day = meaningOf({ ...kind, type: "date" }, value);
+  return (
+    typeof day === "string" &&
+    meaningOf({ ...kind, type: "datetime" }, value) === meaningOf({ type: "datetime" }, day)
+  );
+}
+
+/** The shape of a text column that holds only dates such as 13/03/2026, which as texts would sort wrongly. */
+export function orderedDateShape({ values = [], shape }: Column): Shape | undefined {
+  const filled = values.filter((it) => !isBlank(it));
+  const kind = { type: "datetime" as const, ...dateOrderOf(filled) };
+  if (!kind.dateOrder || shape.choices || shape.loss || !filled.every((it) => isValueOf(kind, it)))
+    return undefined;
+  return filled.every((it) => keepsTime(kind, it)) ? { ...kind, type: "date" } : kind;
 }

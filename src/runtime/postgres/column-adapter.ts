@@ -9,7 +9,7 @@ import { finite, isAlike, tidying } from "./tidying.js";
 export interface Column extends Described {
   /** Under any domains, by its internal name: `int4`, or `_int4` for an array. */
   readonly base: string;
-  readonly mayHoldNaN: boolean;
+  readonly mayHoldNaN?: boolean;
 }
 
 /**
@@ -38,7 +38,7 @@ export async function mayHoldNaN(
 export const adaptColumn: Catalog<Column>["adapt"] = (field, column, sample) => {
   const { type, base } = column;
   const isFraction = field.type === "decimal" || field.type === "number";
-  const needsGuard = isFraction && column.mayHoldNaN && isAlike(field, base);
+  const needsGuard = isFraction && (column.mayHoldNaN ?? true) && isAlike(field, base);
   const tidy = needsGuard ? finite : tidying(field, base);
   const isArray = base.startsWith("_");
   const isShownTidy = isArray || base === "money" || (storedType(field) === "text" && !field.list);

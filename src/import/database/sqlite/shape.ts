@@ -1,11 +1,11 @@
 import { looksSecret } from "../../../model/secrets.js";
-import { clockOf, meaningOf, type Stored } from "../../../runtime/foreign/meaning.js";
+import { clockOf, type Kind, meaningOf, type Stored } from "../../../runtime/foreign/meaning.js";
 import { fitsDouble, plainDecimal, withScale } from "../../../runtime/values/decimal.js";
-import type { ScalarType } from "../../../runtime/values/field.js";
+import { isTemporal, type ScalarType } from "../../../runtime/values/field.js";
 import { wordsOf } from "../../names.js";
 import type { Filling, Shape } from "../catalog.js";
 import { textTypeOf } from "../lengths.js";
-import { isBlank, isValueOf, shown } from "../values.js";
+import { dateOrderOf, isBlank, isValueOf, keepsTime, shown } from "../values.js";
 
 interface Evidence {
   readonly name: string;
@@ -49,9 +49,12 @@ export function shapeOf(evidence: Evidence): Shape {
     if (isKept) return { type: "string", choices };
   }
   if (holdsBytes(evidence)) return { type: "bytes" };
-  const type = [...hinted(evidence, filled, promised), ...promised].find(
-    (it) => filled.every((value) => keeps(it, value)) && staysDistinct(it, evidence),
-  );
+  const order = dateOrderOf(filled);
+  const type = [...hinted(evidence, filled, promised), ...promised].find((it) => {
+    const kind = { type: it, ...order };
+    return filled.every((value) => keeps(kind, value)) && staysDistinct(kind, evidence);
+  });
+  if (type === "date" || type === "datetime") return { type, ...order };
   if (type === "decimal") return { type, scale: scaleOf(declared, filled) };
   return type ? { type } : textShape(evidence, filled, promised.at(-1));
 }
@@ -97,24 +100,20 @@ function hinted(
 }
 
 /** Whether the type gives the value a meaning, and loses nothing of it. */
-function keeps(type: ScalarType, value: Stored): boolean {
-  if (!isValueOf({ type }, value)) return false;
-  if (type === "date")
-    return meaningOf({ type: "datetime" }, value) === midnightOf(meaningOf({ type }, value));
+function keeps(kind: Kind & { type: ScalarType }, value: Stored): boolean {
+  const { type } = kind;
+  if (!isValueOf(kind, value)) return false;
+  if (type === "date") return keepsTime(kind, value);
   if (!numbers.includes(type) || typeof value === "number")
     return type !== "bigint" || Number.isSafeInteger(value);
   const text = String(value);
   return !/^(?:-?0\d|\+)|[e\s]/i.test(text) && (type !== "number" || fitsDouble(text));
 }
 
-function midnightOf(day: unknown): unknown {
-  return typeof day === "string" && meaningOf({ type: "datetime" }, day);
-}
-
 /** Two spellings of one day are two keys. */
-function staysDistinct(type: ScalarType, { values, isIdentifying }: Evidence): boolean {
-  if (!isIdentifying || (type !== "date" && type !== "datetime")) return true;
-  return new Set(values.map((it) => meaningOf({ type }, it))).size === values.length;
+function staysDistinct(kind: Kind, { values, isIdentifying }: Evidence): boolean {
+  if (!isIdentifying || !isTemporal(kind)) return true;
+  return new Set(values.map((it) => meaningOf(kind, it))).size === values.length;
 }
 
 function scaleOf(declared: string, values: readonly Stored[]): number | undefined {
@@ -133,7 +132,8 @@ function textShape(
     (most = 0, it) => Math.max(most, String(it).length),
     undefined,
   );
-  const odd = values.find((it) => !keeps(promised ?? "string", it));
+  const kind = { type: promised ?? "string", ...dateOrderOf(values) };
+  const odd = values.find((it) => !keeps(kind, it));
   const cause = odd === undefined ? "one value in two spellings" : shown(odd);
   return {
     type: isIdentifying ? "string" : textTypeOf(name, longest, limit),
