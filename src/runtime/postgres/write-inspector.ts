@@ -1,0 +1,51 @@
+import { sql } from "kysely";
+import pg from "pg";
+import { identifier } from "../schema/layout.js";
+import type { WriteInspector } from "../store/write-inspector.js";
+
+/** As `pg_rewrite` numbers them. */
+const events = { update: "2", insert: "3", delete: "4" };
+
+/** Whether the table `c` has a policy that lets the current user read some of its rows. */
+export const hasReadPolicy = `exists (
+  select from pg_policy, unnest(polroles) as role
+  where polrelid = c.oid and polpermissive and polcmd in ('r', '*') and polqual is not null
+    and case when role = 0 then true else pg_has_role(role, 'usage') end)`;
+
+export const postgresWriteInspector: WriteInspector = {
+  async traits(database, table, kind) {
+    // A trigger that routes a row to a child table tells its statement that nothing was written.
+    const [[isRedirected, isDoubtful] = []] = await database.query(sql`
+      select
+        exists (select from pg_rewrite where ev_class = c.oid and is_instead and ev_type::text = ${events[kind]})
+          or ${kind} = 'insert' and (
+            relkind = 'r' and relhassubclass and exists (select from pg_trigger where tgrelid = c.oid and tgtype & 7 = 7)
+            or row_security_active(c.oid) and not ${sql.raw(hasReadPolicy)}),
+        relkind in ('v', 'f') or ${kind} = 'insert' and row_security_active(c.oid)
+      from pg_class c where oid = to_regclass(${identifier(table)})`);
+    return { returns: isRedirected ? "no" : isDoubtful ? "maybe" : "yes", replaces: false };
+  },
+  refusesReturning: (error) =>
+    error instanceof pg.DatabaseError && (error.code === "0A000" || error.code === "42501"),
+  rowsWritten: sql`
+    select sum(pg_stat_get_xact_tuples_inserted(oid) + pg_stat_get_xact_tuples_updated(oid) + pg_stat_get_xact_tuples_deleted(oid))
+    from pg_class where relkind = 'r'`,
+  async lastNumber(database, table, column) {
+    const name = identifier(table);
+    const sequence = sql`coalesce(pg_get_serial_sequence(${name}, ${column})::regclass, (
+      select s.oid::regclass from pg_attribute a
+      join pg_attrdef d on adrelid = attrelid and adnum = attnum
+      join pg_depend on classid = 'pg_attrdef'::regclass and objid = d.oid
+      join pg_class s on s.oid = refobjid and relkind = 'S'
+      where attrelid = to_regclass(${name}) and attname = ${column} limit 1))`;
+    try {
+      const [row] = await database.transaction((it) => it.query(sql`select currval(${sequence})`));
+      return row?.[0] ?? null;
+    } catch (error) {
+      // No number has been drawn yet, or the user may not ask for it.
+      if (error instanceof pg.DatabaseError && ["55000", "42501"].includes(error.code ?? ""))
+        return null;
+      throw error;
+    }
+  },
+};
