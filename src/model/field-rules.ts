@@ -23,6 +23,7 @@ const typesByOption: [keyof LongField, Type[]][] = [
   ["minLength", textual],
   ["maxLength", textual],
   ["pattern", textual],
+  ["renamedValues", ["enum"]],
   ["scale", ["decimal"]],
   ["zone", ["datetime"]],
   ["dateOrder", ["date", "datetime"]],
@@ -141,6 +142,14 @@ export function* impossibleLimits(field: SpecField): Generator<Fault> {
   const twice = field.values?.find((value, index, all) => all.indexOf(value) < index);
   if (twice !== undefined)
     yield { option: "enum", message: `the choice ${code(twice)} is listed twice` };
+  for (const [old, next] of Object.entries(field.renamedValues ?? {})) {
+    if (field.values?.includes(next)) continue;
+    yield {
+      option: "renamedValues",
+      message: `${code(old)} is renamed to ${code(next)}, which is not a choice`,
+      hint: "write each previous choice first, and then its new spelling",
+    };
+  }
   try {
     RegExp(field.pattern ?? "", "u");
   } catch (error) {

@@ -69,6 +69,7 @@ function resolveField(
     type,
     place,
     ...(spec.enum && { values: spec.enum.map((_, index) => place.at("enum", index).text) }),
+    ...(spec.renamedValues && { renamedValues: renamedValuesOf(spec, place) }),
     ...(fields && { fields }),
     ...(optional && { optional }),
     ...plainOptions(spec),
@@ -87,6 +88,21 @@ function resolveField(
     ...(fallback !== undefined && { default: fallback }),
     ...(example !== undefined && { example }),
   };
+}
+
+/** A choice that was renamed twice leads to its last spelling. */
+function renamedValuesOf({ enum: choices = [] }: LongField, place: Place): Record<string, string> {
+  const { node } = place.at("renamedValues");
+  const written = new Map(
+    (node.kind === "mapping" ? node.entries : []).map(({ key }) => [
+      key.text,
+      place.at("renamedValues", key.text).text,
+    ]),
+  );
+  const current = choices.map((_, index) => place.at("enum", index).text);
+  const last = (value: string, steps: number): string =>
+    current.includes(value) || steps === 0 ? value : last(written.get(value) ?? value, steps - 1);
+  return Object.fromEntries([...written].map(([old, next]) => [old, last(next, written.size)]));
 }
 
 function typeOf(spec: LongField, place: Place, problems: Problems): Field["type"] | undefined {

@@ -82,6 +82,8 @@ export interface SpecField extends Field {
   readonly fields?: SpecFields;
   readonly ref?: Omit<Reference, "table"> & { readonly table: () => Entity["table"] };
   readonly renamedFrom?: string;
+  /** Previous choices, each with the choice that it is now. */
+  readonly renamedValues?: { readonly [old: string]: string };
   readonly unit?: string;
   readonly example?: Json;
   readonly readOnly?: boolean;

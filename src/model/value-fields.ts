@@ -6,7 +6,15 @@ import type { ToolSpec } from "../spec/tool-schema.js";
 import { resolveFields } from "./fields.js";
 import type { SpecField, SpecFields } from "./model.js";
 
-const storageOptions = ["unique", "column", "readOnly", "hidden", "auto", "renamedFrom"] as const;
+const storageOptions = [
+  "unique",
+  "column",
+  "readOnly",
+  "hidden",
+  "auto",
+  "renamedFrom",
+  "renamedValues",
+] as const;
 
 /** The arguments or the result of a tool or prompt, which are not stored. `allowed` is of HTTP's options. */
 export function resolveValueFields(

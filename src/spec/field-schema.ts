@@ -16,6 +16,10 @@ const options = {
     "What happens to this record when the one it refers to is deleted. Default: restrict.",
   ),
   renamedFrom: option(text, "The field's previous name, so that a migration keeps its values."),
+  renamedValues: option(
+    byName(choice),
+    "An enum's previous choices, each with its new spelling, so that a migration converts them.",
+  ),
   description: option(
     text,
     "What the value means, for the model. Leave it out where the name says it.",
@@ -115,6 +119,7 @@ const {
   ref: _ref,
   onDelete: _onDelete,
   renamedFrom: _renamedFrom,
+  renamedValues: _renamedValues,
   dateOrder: _dateOrder,
   unique: _unique,
   column: _column,

@@ -32,6 +32,7 @@ function described(field: SpecField, name: string, note?: string): Field {
     place: _place,
     ref,
     renamedFrom: _renamedFrom,
+    renamedValues: _renamedValues,
     unit,
     example,
     unique,

@@ -1,0 +1,108 @@
+import { decode } from "../runtime/data/decode.js";
+import { matcherFor } from "../runtime/data/names.js";
+import type { Node, Reader } from "../runtime/data/node.js";
+import { type DataRead, readRecords } from "../runtime/data/records.js";
+import {
+  type Former,
+  type FormerFields,
+  formerFields,
+  withCurrentValues,
+} from "../runtime/schema/former.js";
+import { mapFields } from "../runtime/values/field.js";
+import type { Entity, SpecField, SpecFields } from "./model.js";
+
+export interface RenamedRead extends DataRead {
+  /** Empty where the file uses no name or choice that the spec has renamed. */
+  readonly former: FormerFields;
+}
+
+type Property = readonly [name: string, value: Node];
+
+/** The key that a reference holds, or else the field itself. */
+export function originOf(field: SpecField): SpecField {
+  const { key = [], fields = {} } = field.ref?.table() ?? {};
+  const target = fields[key.join()];
+  return target ? originOf(target) : field;
+}
+
+function hasRenames(fields: SpecFields): boolean {
+  return Object.values(fields).some(
+    (it) => it.renamedFrom !== undefined || it.renamedValues || hasRenames(it.fields ?? {}),
+  );
+}
+
+/** Reads a data file that may be older than the spec's `renamedFrom` and `renamedValues`. */
+export function readRenamedRecords(
+  bytes: Uint8Array,
+  reader: Reader,
+  table: Entity["table"],
+): RenamedRead {
+  const nodes = hasRenames(table.fields)
+    ? reader(decode(bytes).text, table, () => undefined).records
+    : [];
+  const former = formerIn(table.fields, nodes.flatMap(propertiesOf));
+  if (Object.keys(former).length === 0) return { ...readRecords(bytes, reader, table), former };
+  const read = readRecords(bytes, reader, { ...table, fields: formerFields(table.fields, former) });
+  return { ...read, records: read.records.map((it) => withCurrentValues(it, former)), former };
+}
+
+function propertiesOf(node: Node): Property[] {
+  if (node.kind === "list") return node.items.flatMap(propertiesOf);
+  return node.kind === "mapping" ? node.entries.map(({ key, value }) => [key.text, value]) : [];
+}
+
+/** The properties that a field of this name would read. A header such as `address.city` is a part. */
+function propertiesFor(
+  all: readonly Property[],
+  name: string,
+  column = name,
+): { values: Node[]; parts: Property[] } {
+  const match = matcherFor({ [name]: { type: "json", column } });
+  const values = all.flatMap(([key, value]) => (match(key) ? [value] : []));
+  const dotted = all.flatMap(([key, value]): Property[] => {
+    const dot = key.indexOf(".");
+    return dot > 0 && match(key.slice(0, dot)) ? [[key.slice(dot + 1), value]] : [];
+  });
+  return { values, parts: [...values.flatMap(propertiesOf), ...dotted] };
+}
+
+function formerIn(fields: SpecFields, all: readonly Property[]): FormerFields {
+  const has = (name: string, column?: string) => {
+    const { values, parts } = propertiesFor(all, name, column);
+    return values.length + parts.length > 0;
+  };
+  // In a chain, a field's own name is in the file, but stands for the next field's values.
+  const isOld = (name: string, seen: readonly string[] = []): boolean => {
+    const { renamedFrom, column } = fields[name] ?? {};
+    if (
+      renamedFrom === undefined ||
+      column === renamedFrom ||
+      seen.includes(name) ||
+      !has(renamedFrom)
+    )
+      return false;
+    const heir = Object.keys(fields).find((it) => fields[it]?.renamedFrom === name);
+    return !has(name, column) || (heir !== undefined && isOld(heir, [...seen, name]));
+  };
+  return mapFields(fields, (field, own): Former | undefined => {
+    if (!hasRenames({ field })) return undefined;
+    const name = isOld(own) ? field.renamedFrom : undefined;
+    const found = propertiesFor(all, name ?? own, name ?? field.column);
+    const texts = found.values.flatMap((it) => (it.kind === "list" ? it.items : [it]));
+    const values = mapFields(field.renamedValues ?? {}, (next, old) => {
+      const isUsed = texts.some(
+        (it) =>
+          "text" in it &&
+          (it.kind === "cell" && field.list ? it.text.includes(old) : it.text.trim() === old),
+      );
+      return isUsed && !field.values?.includes(old) ? next : undefined;
+    });
+    const parts = formerIn(field.fields ?? {}, found.parts);
+    const former = {
+      ...(name !== undefined && { name }),
+      ...(Object.keys(values).length > 0 && { values }),
+      ...(Object.keys(parts).length > 0 && { parts }),
+    };
+    return Object.keys(former).length > 0 ? former : undefined;
+  });
+}

@@ -1,0 +1,54 @@
+import type { DataFile, Table } from "../store/table.js";
+import { type Field, type Fields, mapFields } from "../values/field.js";
+import { isValues, type Json, type Values } from "../values/json.js";
+
+/** What a data file still calls a renamed field, and its renamed choices. */
+export interface Former {
+  readonly name?: string;
+  readonly values?: { readonly [old: string]: string };
+  readonly parts?: FormerFields;
+}
+
+export type FormerFields = { readonly [field: string]: Former };
+
+function formerOf(all: FormerFields | undefined, name: string): Former {
+  return (all && Object.hasOwn(all, name) ? all[name] : undefined) ?? {};
+}
+
+/** The fields as the file has them. */
+export function formerFields(fields: Fields, former: FormerFields = {}): Fields {
+  const taken = new Set(Object.values(former).map(({ name }) => name));
+  return mapFields(fields, (field, own): Field => {
+    const { name, values = {}, parts } = formerOf(former, own);
+    // A field whose name now leads to another must not win that property back.
+    const column = name ?? (taken.has(field.column ?? own) ? `${own} (new)` : field.column);
+    return {
+      ...field,
+      ...(column !== undefined && { column }),
+      ...(field.values && { values: [...field.values, ...Object.keys(values)] }),
+      ...(field.fields && { fields: formerFields(field.fields, parts) }),
+    };
+  });
+}
+
+/** A record that was read with `formerFields`, with its choices renamed. */
+export function withCurrentValues(record: Values, former: FormerFields): Values {
+  const renamed = (value: Json, { values = {}, parts }: Former): Json => {
+    if (Array.isArray(value)) return value.map((it) => renamed(it, { values, ...(parts && { parts }) }));
+    if (isValues(value)) return parts ? withCurrentValues(value, parts) : value;
+    return typeof value === "string" && Object.hasOwn(values, value) ? (values[value] ?? value) : value;
+  };
+  return mapFields(record, (value, name) => value === undefined ? undefined : renamed(value, formerOf(former, name)));
+}
+
+/** A data file from before a rename gives a new database the records that a migrated one has. */
+export function withFormerNames(file: DataFile, former: FormerFields): DataFile {
+  return {
+    ...file,
+    load(table: Table) {
+      return file.load
+        .call(this, { ...table, fields: formerFields(table.fields, former) })
+        .map((record) => withCurrentValues(record, former));
+    },
+  };
+}
