@@ -61,6 +61,7 @@ export async function toolFile(
     output: new Code(output),
     ...toolRestriction(context, { tool, declaration }),
     ...(tool.kind === "http" && { isUpstream: true }),
+    ...((tool.kind === "custom" || tool.kind === "sql") && tool.writes && { hasUserCode: true }),
     ...(tool.confirm &&
       question && {
         confirm: new Code(

@@ -23,11 +23,14 @@ export interface Authored {
 }
 
 export interface TransactionOptions {
+  /** That of the call which it belongs to. */
   readonly signal?: AbortSignal | undefined;
   /** A handler, a hook, a spec's SQL or the application runs in it, and may read and write anything. */
   readonly hasUserCode?: boolean | undefined;
+  /** That code can run SQL from the spec. */
+  readonly mayRunSql?: boolean | undefined;
   /** In an outermost transaction it sees all that was written, and can still refuse it by throwing. */
-  readonly beforeCommit?: ((changes: readonly Change[]) => void) | undefined;
+  readonly beforeCommit?: ((changes: readonly Change[]) => void | Promise<void>) | undefined;
 }
 
 export interface Database {

@@ -11,6 +11,7 @@ import { checkStatements, type Statement, type Statements, statementsOn } from "
 import type { OpenStore } from "./backend.js";
 import type { Connection, Database } from "./database.js";
 import { Expressions } from "./expressions.js";
+import { forCall } from "./for-call.js";
 import type { AnyHooks, AroundCall, EntityHooks } from "./hooks.js";
 import type { StoreOptions } from "./options.js";
 import { referrersOf } from "./references.js";
@@ -81,6 +82,8 @@ export async function openBackend<Store>(
   const rulesOf = rulebook(definition.tables);
   const rulesFor = ({ caller }: Call) => (hasAccess && caller.roles ? rulesOf(caller) : undefined);
 
+  let hasUserCode = hasHooks && definition.aroundCall !== undefined;
+
   function contextOn(database: Database, call: Call): Context<Store> {
     const [rules, unrestricted] = [rulesFor(call), storeOn(database, call, undefined)];
     return contextOf(call, rules ? storeOn(database, call, rules) : unrestricted, unrestricted);
@@ -106,24 +109,35 @@ export async function openBackend<Store>(
       table: TableOf<Row>,
       hooks?: EntityHooks<Store, Row, New>,
     ): Repository<Row, New, Key, Links>;
-    function records(table: Table, hooks: AnyHooks<Store> = {}): object {
-      const repository = new SqlRepository(database, seen(table), hasHooks ? hooks : {}, around);
+    function records(table: Table, hooks?: AnyHooks<Store>): object {
+      const repository = new SqlRepository(
+        database,
+        seen(table),
+        (hasHooks && hooks) || {},
+        around,
+      );
+      hasUserCode ||= hasHooks && hooks !== undefined;
       made.set(table, repository);
       return repository;
     }
     return definition.store(records, statementsOn(database, call), call);
   }
 
+  // Making a store is what shows its hooks.
+  storeOn(connection, noCall, undefined);
+  const withUserCode = { hasUserCode: true, mayRunSql: Boolean(definition.statements?.length) };
+  const usually = hasUserCode ? withUserCode : {};
+
   return {
-    store: storeOn(connection, noCall, undefined),
-    storeFor: (call) => storeOn(connection, call, rulesFor(call)),
-    transaction: (work, call = noCall) =>
-      connection.transaction(
+    store: storeOn(forCall(connection, noCall, usually), noCall, undefined),
+    storeFor: (call) => storeOn(forCall(connection, call, usually), call, rulesFor(call)),
+    unrestrictedFor: (call) => storeOn(forCall(connection, call, usually), call, undefined),
+    transaction: (work, call = noCall, tool) =>
+      forCall(connection, call, tool?.hasUserCode === false ? usually : withUserCode).transaction(
         (database) => {
           const { store, unrestricted } = contextOn(database, call);
           return work(store, { unrestricted, changes: database.changes });
         },
-        { signal: call.signal, hasUserCode: true },
       ),
     ping: () => connection.query(sql`select 1`),
     tables: definition.tables,

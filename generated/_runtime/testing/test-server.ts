@@ -113,7 +113,7 @@ export class TestServer<Store extends object> extends Caller {
     return {
       store: new Proxy(this.store, { get: (_, name) => Reflect.get(this.store, name) }),
       storeFor: (call) => this.#opened().storeFor?.(call) ?? this.store,
-      transaction: (work, call) => this.#opened().transaction(work, call),
+      transaction: (...args) => this.#opened().transaction(...args),
       aroundCall: (call, next, context) =>
         this.#opened().aroundCall?.(call, next, context) ?? next(),
       watch: (listener) => {

@@ -36,9 +36,10 @@ export class Seat<Store extends object> {
     this.offering = offering;
   }
 
-  /** It cannot write. */
+  /** It cannot write, and its reads stop at the time limit. */
   get reader(): Store {
-    return readOnly(this.#storeFor({ ...noCall, caller: this.identity }));
+    const signal = AbortSignal.timeout(this.service.definition.limits.timeoutMs);
+    return readOnly(this.#storeFor({ ...noCall, signal, caller: this.identity }));
   }
 
   /** Runs a tool. One that writes runs in a transaction, which a throw or the signal rolls back. */
@@ -50,7 +51,7 @@ export class Seat<Store extends object> {
     confirm: (question: string) => void,
   ): Promise<Done> {
     const { backend, definition, subscriptions } = this.service;
-    const { transaction, aroundCall, store: whole, watch } = backend;
+    const { transaction, aroundCall, store: whole, unrestrictedFor, watch } = backend;
     const input = tool.check(args);
     const work = async (
       store: Store,
@@ -69,11 +70,14 @@ export class Seat<Store extends object> {
         changes,
       };
     };
-    const outside = (limited: (store: Store) => Store) =>
-      stop.race(work(limited(this.#storeFor(call)), { unrestricted: limited(whole), changes: [] }));
+    const outside = (limited: (store: Store) => Store) => {
+      const store = limited(this.#storeFor(call));
+      const unrestricted = definition.access ? limited(unrestrictedFor?.(call) ?? whole) : store;
+      return stop.race(work(store, { unrestricted, changes: [] }));
+    };
     if (tool.listing.annotations.readOnlyHint) return await outside(readOnly);
     const done = await (transaction && !tool.isUpstream
-      ? transaction(work, call)
+      ? transaction(work, call, tool)
       : outside((store) => store));
     if (!watch) subscriptions.changed();
     return done;

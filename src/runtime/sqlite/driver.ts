@@ -2,63 +2,62 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { type CompiledQuery, createQueryId, SqliteQueryCompiler } from "kysely";
+import { createQueryId, SqliteQueryCompiler } from "kysely";
 import { messageOf, StartError, ToolError } from "../errors.js";
-import { Memo } from "../memo.js";
 import { brokenConstraint, brokenRule } from "../store/constraints.js";
-import type { Answer, Authored, Sql, SqlValue } from "../store/database.js";
-import type { Driver } from "../store/transaction.js";
+import type { Authored, Sql, SqlValue } from "../store/database.js";
 import { isObject } from "../values/json.js";
-import { sqliteDialect } from "./dialect.js";
+import { Executor, type Step } from "./executor.js";
 import { addFunctions } from "./functions.js";
+import { TimeBox } from "./time-box.js";
 
-/** A database file, or one in memory when there is no path. */
-export class SqliteDriver implements Driver {
-  dialect = sqliteDialect;
-  readonly native: Sqlite.Database;
-  readonly #compiler = new SqliteQueryCompiler();
-  readonly #prepared = new Memo<Sqlite.Statement<unknown[], SqlValue[]>>(500);
+const compiler = new SqliteQueryCompiler();
 
-  constructor(path?: string, { readonly = false } = {}) {
+export function stepOf(statement: Sql): Step {
+  const { sql: text, parameters } = compiler.compileQuery(
+    statement.toOperationNode(),
+    createQueryId(),
+  );
+  return { text, parameters };
+}
+
+export function rawStepOf({ statement, writes, mostRows }: Authored): Step {
+  return { ...stepOf(statement), raw: { writes, maxRows: mostRows } };
+}
+
+/** A native connection to a file, or to a database in memory that is empty or has these bytes. */
+export class SqliteDriver extends Executor {
+  #timeBox: TimeBox | undefined;
+
+  constructor(database?: string | Buffer, { readonly = false } = {}) {
     refuseCrashingDriver();
     // The driver's own wait for a lock would block every other call, so it is off.
-    this.native = new Sqlite(path ?? ":memory:", {
-      timeout: 0,
-      readonly,
-      nativeBinding: nativeBinding(),
-    }).defaultSafeIntegers();
+    const options = { timeout: 0, readonly, nativeBinding: nativeBinding() };
+    super(new Sqlite(database ?? ":memory:", options).defaultSafeIntegers());
     addFunctions(this.native);
   }
 
-  compile(statement: Sql): CompiledQuery {
-    return this.#compiler.compileQuery(statement.toOperationNode(), createQueryId());
+  get timeBox(): TimeBox {
+    return (this.#timeBox ??= new TimeBox(this));
+  }
+
+  /** A script that gives another connection the settings of this one. */
+  get pragmas(): string {
+    const setting = (name: string) =>
+      `pragma ${name} = ${String(this.native.pragma(name, { simple: true }))}`;
+    return ["foreign_keys", "synchronous"].map(setting).join("; ");
   }
 
   query(statement: Sql): SqlValue[][] {
-    const { sql: text, parameters } = this.compile(statement);
-    const prepared = this.#prepared.get(text, () => {
-      const made = this.native.prepare<unknown[], SqlValue[]>(text);
-      return made.reader ? made.raw() : made;
-    });
-    if (prepared.reader) return prepared.all(parameters);
-    prepared.run(parameters);
-    return [];
+    return this.run(stepOf(statement)).rows;
   }
 
   script(text: string): void {
     this.native.exec(text);
   }
 
-  authored({ statement, writes, mostRows }: Authored): Answer {
-    const { sql: text, parameters } = this.compile(statement);
-    const prepared = this.native.prepare<unknown[], SqlValue[]>(text);
-    if (!writes && !prepared.readonly)
-      throw new Error("A statement that may only read would write");
-    if (!prepared.reader)
-      return { columns: [], rows: [], changed: prepared.run(parameters).changes };
-    const rows: SqlValue[][] = [];
-    for (const row of prepared.raw().iterate(parameters)) if (rows.push(row) === mostRows) break;
-    return { columns: prepared.columns().map(({ name }) => name), rows, changed: rows.length };
+  mayWrite({ text, parameters }: Step): boolean {
+    return !parameters || !this.prepare(text).readonly;
   }
 }
 

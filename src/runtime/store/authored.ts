@@ -1,11 +1,11 @@
 import { sql } from "kysely";
 import type { Call } from "../context.js";
-import { messageOf, StartError } from "../errors.js";
+import { messageOf, StartError, ToolError } from "../errors.js";
 import { Checker } from "../values/check.js";
 import { type Fields, mapFields } from "../values/field.js";
 import type { Values } from "../values/json.js";
 import { fromColumn, toColumn } from "./codec.js";
-import type { Connection, Database, Sql } from "./database.js";
+import type { Answer, Connection, Database, Sql } from "./database.js";
 import type { Dialect } from "./dialect.js";
 import { columnMismatch, splitAtParameters } from "./parameters.js";
 
@@ -19,6 +19,8 @@ export interface Statement {
 }
 
 export interface Rows {
+  /** Set where a write gave them. */
+  readonly isWritten?: boolean;
   readonly rows: Values[];
   readonly hasMore: boolean;
   readonly changed: number;
@@ -30,7 +32,16 @@ export interface Statements {
   execute(statement: Statement, input: Values): Promise<Rows>;
 }
 
-const mostRows = 1000;
+const maxRowsRead = 1000;
+/** What a write returns cannot be asked for again, so it comes whole or the write is undone. */
+const maxRowsWritten = 10_000;
+
+export function tooManyReturned(limit: string): ToolError {
+  return new ToolError(
+    "invalid_input",
+    `This write would return more than ${limit}. Nothing was changed; repeat it in smaller parts.`,
+  );
+}
 
 /** Each value is bound, so no input can become SQL. */
 function bound(
@@ -48,37 +59,54 @@ function bound(
 }
 
 export function statementsOn(database: Database, call: Pick<Call, "signal">): Statements {
-  async function run(statement: Statement, input: Values, writes: boolean): Promise<Rows> {
-    const request = {
-      statement: bound(statement, database.dialect, input),
-      writes,
-      mostRows: mostRows + 1,
-      signal: call.signal,
-    };
-    const { columns, rows, changed } = await (writes
-      ? database.transaction((it) => it.authored(request))
-      : database.authored(request));
-    const records = rows.slice(0, mostRows).map((row) => {
-      const checker = new Checker("new");
-      const stored = mapFields(statement.output, (field, name) => {
-        const value = row[columns.indexOf(name)] ?? null;
-        return value === null
-          ? undefined
-          : (database.dialect.foreign?.decode ?? fromColumn)(field, value);
-      });
-      const record = checker.object(statement.output, stored);
-      if (checker.problems.length > 0)
-        throw new Error(
-          `A row of ${statement.name} does not fit its output: ${JSON.stringify(checker.problems)}`,
-        );
-      return record;
-    });
-    return { rows: records, hasMore: rows.length > mostRows, changed };
-  }
+  const requestOf = (statement: Statement, input: Values, writes: boolean, maxRows: number) => ({
+    statement: bound(statement, database.dialect, input),
+    writes,
+    mostRows: maxRows + 1,
+    signal: call.signal,
+  });
   return {
-    query: (statement, input) => run(statement, input, false),
-    execute: (statement, input) => run(statement, input, true),
+    async query(statement, input) {
+      const answer = await database.authored(requestOf(statement, input, false, maxRowsRead));
+      const rows = recordsOf(statement, database.dialect, {
+        ...answer,
+        rows: answer.rows.slice(0, maxRowsRead),
+      });
+      return { rows, hasMore: answer.rows.length > maxRowsRead, changed: answer.changed };
+    },
+    execute: (statement, input) =>
+      database.transaction(
+        async (transaction) => {
+          const answer = await transaction.authored(
+            requestOf(statement, input, true, maxRowsWritten),
+          );
+          if (answer.rows.length > maxRowsWritten) throw tooManyReturned(`${maxRowsWritten} rows`);
+          const rows = recordsOf(statement, database.dialect, answer);
+          return { rows, hasMore: false, changed: answer.changed, isWritten: true };
+        },
+        { hasUserCode: true, mayRunSql: true },
+      ),
   };
+}
+
+function recordsOf(
+  { name, output }: Statement,
+  dialect: Dialect,
+  { columns, rows }: Answer,
+): Values[] {
+  return rows.map((row) => {
+    const checker = new Checker("new");
+    const stored = mapFields(output, (field, column) => {
+      const value = row[columns.indexOf(column)] ?? null;
+      return value === null ? undefined : (dialect.foreign?.decode ?? fromColumn)(field, value);
+    });
+    const record = checker.object(output, stored);
+    if (checker.problems.length > 0)
+      throw new Error(
+        `A row of ${name} does not fit its output: ${JSON.stringify(checker.problems)}`,
+      );
+    return record;
+  });
 }
 
 /** A statement that the database cannot run should stop the start, not the first call. */

@@ -12,10 +12,13 @@ export interface Backend<Store> {
   readonly store: Store;
   /** The same store, as one call's caller and outside a transaction. The call's signal stops what is slow. */
   readonly storeFor?: (call: Call) => Store;
+  /** The same without the access rules. */
+  readonly unrestrictedFor?: (call: Call) => Store;
   /** Runs `work` on a store whose writes all take effect, or none. Without it, nothing rolls back. */
   readonly transaction?: <T>(
     work: (store: Store, inside?: Inside<Store>) => Promise<T>,
     call?: Call,
+    tool?: { readonly hasUserCode: boolean },
   ) => Promise<T>;
   /** Calls `listener` after records may have changed, until the returned function is called. */
   readonly watch?: (listener: () => void) => () => void;

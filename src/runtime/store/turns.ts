@@ -2,9 +2,18 @@
 export class Turns {
   #last: Promise<unknown> = Promise.resolve();
 
-  take<T>(task: () => T | Promise<T>): Promise<T> {
-    const turn = this.#last.then(task);
-    this.#last = turn.catch(() => undefined);
-    return turn;
+  /** If `signal` aborts while the task waits, this rejects at once and the task never runs. */
+  take<T>(task: () => T | Promise<T>, signal?: AbortSignal): Promise<T> {
+    return new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
+      const abort = () => reject(signal?.reason);
+      signal?.addEventListener("abort", abort);
+      const run = () => {
+        signal?.removeEventListener("abort", abort);
+        signal?.throwIfAborted();
+        return task();
+      };
+      this.#last = this.#last.then(run).then(resolve, reject);
+    });
   }
 }

@@ -1,5 +1,5 @@
 import { ToolError } from "../errors.js";
-import type { Rows } from "../store/authored.js";
+import { type Rows, tooManyReturned } from "../store/authored.js";
 import type { Fields } from "../values/field.js";
 import { fittedList, type Format, listSchema } from "./list.js";
 import { fittedRecord } from "./record.js";
@@ -11,10 +11,13 @@ import { outputSchema } from "./view.js";
 export function allRows(fields: Fields, format: Format = "table"): Output<Rows> {
   return {
     schema: listSchema(format, outputSchema(fields), false),
-    present({ rows, hasMore }, room) {
+    present({ rows, hasMore, isWritten }, room) {
       const trailer = (count: number) =>
         hasMore || count < rows.length ? { hint: `These are only the first ${count} rows.` } : {};
-      return fittedList({ fields, records: rows, trailer }, format, room);
+      const result = fittedList({ fields, records: rows, trailer }, format, room);
+      if (isWritten && rows.length > 1 && "hint" in result)
+        throw tooManyReturned(`${room} characters`);
+      return result;
     },
   };
 }

@@ -1,0 +1,15 @@
+import { type Call, noCall } from "../context.js";
+import type { Connection, Database, TransactionOptions } from "./database.js";
+
+/** A connection whose reads and transactions end with one call. An application's own have no limit. */
+export function forCall(connection: Connection, call: Call, options: TransactionOptions): Database {
+  const limit = call === noCall ? undefined : call;
+  return {
+    dialect: connection.dialect,
+    query: (statement) => connection.query(statement, limit),
+    script: (text) => connection.script(text),
+    authored: (request) => connection.authored(request),
+    transaction: (work, own) =>
+      connection.transaction(work, { ...options, ...own, signal: limit?.signal }),
+  };
+}
