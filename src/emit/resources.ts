@@ -8,6 +8,7 @@ import { capitalised, pluralOf } from "../surface/wording.js";
 import { completers } from "./completers.js";
 import type { Context } from "./context.js";
 import { fieldsLiteral, undescribed } from "./fields.js";
+import { resourceNeeds } from "./needs.js";
 import { resourceRestriction } from "./restrictions.js";
 import type { SourceFile } from "./source-file.js";
 import { callWith, Code, literal } from "./text.js";
@@ -66,6 +67,7 @@ async function onEntity(
   const definition = {
     ...declaration,
     ...resourceRestriction(context, surface),
+    ...resourceNeeds(context, file, resource),
     variables: fieldsLiteral(fields),
     content: new Code(content(context, file, resource, search)),
     ...(key && search !== undefined && { help: `Look it up with ${search}.` }),

@@ -70,14 +70,22 @@ function may({ table }: Entity, role: string, action: Action): boolean {
   return table.access?.[role]?.can.includes(action) ?? false;
 }
 
+export function actionOf({ kind }: EntityTool): Action {
+  return kind === "create" || kind === "update" || kind === "delete" ? kind : "read";
+}
+
+/** The fields that a tool writes whatever its arguments are. */
+export function writtenBy(tool: EntityTool): string[] {
+  return [
+    ...("set" in tool ? tool.set.map(({ name }) => name) : []),
+    ...("emptied" in tool ? tool.emptied : []),
+  ];
+}
+
 /** A tool that could never succeed, or whose fixed conditions would tell of a withheld field, is not offered. */
 function isUsable(whole: EntityTool, own: EntityTool, role: string): boolean {
-  const { entity, kind, where } = whole;
-  const action = kind === "create" || kind === "update" || kind === "delete" ? kind : "read";
-  const written = [
-    ...("set" in whole ? whole.set.map(({ name }) => name) : []),
-    ...("emptied" in whole ? whole.emptied : []),
-  ];
+  const { entity, where } = whole;
+  const [action, written] = [actionOf(whole), writtenBy(whole)];
   const isKept = (name: string) => own.arguments.some((it) => it.name === name);
   return (
     may(entity, role, action) &&

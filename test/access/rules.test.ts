@@ -121,6 +121,10 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
     );
     await store.reviews.delete({ id: 1 });
     await store.employees.update({ id: 1 }, { boss_id: 2 });
+    expect(await manager.failure("delete_department", { department_id: 1 })).toMatch(
+      /^forbidden: This would also empty a reference/,
+    );
+    await store.employees.update({ id: 1 }, {}, { clear: ["boss_id"] });
     expect(await manager.call("delete_department", { department_id: 1 })).toEqual({
       deleted: { id: 1, name: "Sales" },
     });
@@ -185,14 +189,6 @@ test("a role is shown only what it may use", async () => {
     author: "form",
     text: "t",
   });
-});
-
-test("a caller with several roles acts as the first that each entity names", async () => {
-  const { as } = await staffed();
-  const both = await as("auditor,manager", { department: 1 });
-  expect(ids(await both.all("search_employees"))).toEqual([2, 3]);
-  expect(await both.failure("top_earners")).toMatch(/^forbidden: /);
-  expect(ids(await (await as("auditor")).all("search_employees"))).toEqual([1, 2, 3, 4]);
 });
 
 test("a handler's store acts as the caller, beside one that does not", async () => {

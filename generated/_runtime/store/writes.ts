@@ -28,6 +28,13 @@ export function newRecord(table: Table, given: Values): Values {
   return record;
 }
 
+/** The fields of a new record that the database may fill in. */
+export function leftToDatabase({ fields, isUnmanaged }: Table, record: Values): string[] {
+  return Object.keys(fields).filter(
+    (name) => record[name] === undefined && (isUnmanaged || fields[name]?.auto === "increment"),
+  );
+}
+
 /** The top-level fields that an update writes, with `undefined` for those that it empties. */
 export function changedValues(
   table: Table,

@@ -31,8 +31,8 @@ export function pageOf(
 ): Output<Page<Values>> {
   const whole = new View(table, returns, returns !== undefined);
   const views = new Memo<View>();
-  const schemaWithout = (hidden: readonly string[]) => {
-    const item = whole.schemaWithout(hidden);
+  const schemaWithout = (hidden: readonly string[], partial?: readonly string[]) => {
+    const item = whole.schemaWithout(hidden, partial);
     return listSchema(format, returns ? item : objectSchema(item.properties ?? {}, []), true);
   };
   return {

@@ -37,11 +37,12 @@ export class View {
     return this.schemaWithout([]);
   }
 
-  /** For a role that is not shown these paths. */
-  schemaWithout(hidden: readonly string[]): ObjectSchema {
-    const fields = mapFields(this.fields, (field, path) =>
-      hidden.includes(path) ? undefined : field,
-    );
+  /** For a caller who is not shown some paths, and is shown others in some records only. */
+  schemaWithout(hidden: readonly string[], partial: readonly string[] = []): ObjectSchema {
+    const fields = mapFields(this.fields, (field, path) => {
+      if (hidden.includes(path)) return undefined;
+      return partial.includes(path) ? { ...field, optional: true } : field;
+    });
     return outputSchema(this.#isUnmanaged ? untrusted(fields) : fields);
   }
 

@@ -24,7 +24,7 @@ export function claimAt(claims: Identity["claims"], name: string): unknown {
 export interface Restriction<Variant> {
   /** The caller needs one of these. */
   readonly roles?: readonly string[];
-  /** In the order of its entity's `access`: whether each role has it, or how it differs for the role. */
+  /** Whether each role has it, or how it differs for the role. */
   readonly access?: { readonly [role: string]: Variant | boolean };
 }
 
@@ -32,24 +32,12 @@ export function hasOneOf(needed: readonly string[] | undefined, roles: readonly 
   return needed?.some((role) => roles.includes(role)) ?? true;
 }
 
-/** A caller with several roles acts as the first that is named. */
-export function firstNamed<Value>(
-  byRole: { readonly [role: string]: Value },
+/** How each of the roles that has it gets it. One that gets the whole has no differences. */
+export function variantsFor<Variant extends object>(
+  access: NonNullable<Restriction<Variant>["access"]>,
   roles: readonly string[],
-): Value | undefined {
-  return Object.entries(byRole).find(([role]) => roles.includes(role))?.[1];
-}
-
-/** `whole` or the variant of it that the roles get. Nothing where they may not use it. */
-export function permitted<Variant, Item>(
-  { roles: needed, access }: Restriction<Variant>,
-  roles: readonly string[],
-  whole: () => Item,
-  vary: (variant: Variant) => Item,
-): Item | undefined {
-  if (!hasOneOf(needed, roles)) return undefined;
-  if (!access) return whole();
-  const variant = firstNamed(access, roles);
-  if (variant === true) return whole();
-  return variant ? vary(variant) : undefined;
+): Partial<Variant>[] {
+  return Object.entries(access).flatMap(([role, variant]) =>
+    variant !== false && roles.includes(role) ? [variant === true ? {} : variant] : [],
+  );
 }

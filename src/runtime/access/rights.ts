@@ -1,105 +1,94 @@
 import { sql } from "kysely";
 import { ToolError } from "../errors.js";
-import type { Database } from "../store/database.js";
-import type { Expressions } from "../store/expressions.js";
-import type { AnyCondition } from "../store/repository.js";
-import { nounOf } from "../store/table.js";
-import { series } from "../text/wording.js";
+import type { Database, Sql } from "../store/database.js";
+import { type Expressions, pathsIn } from "../store/expressions.js";
+import { keyOf, matchingKey } from "../store/lookups.js";
+import { nounOf, type Table } from "../store/table.js";
 import type { Values } from "../values/json.js";
 import { rootOf, stepsAlong } from "../values/paths.js";
-import type { Action } from "./rules.js";
+import { allowing } from "./grants.js";
+import type { Action, Rule } from "./rules.js";
 
-// What the store asks before and after it acts for a caller. `seen` is the table as they see it.
+// Which of a caller's rules allow something. `seen` is the table as they see it.
 
-export function requireRight({ rule, table }: Expressions, action: Action): void {
-  if (rule && !rule.can.includes(action))
-    throw new ToolError("forbidden", `Your role may not ${action} ${nounOf(table)} records.`);
+export function requireRight({ grants, table }: Expressions, action: Action): Rule[] {
+  const allowed = allowing(grants, action);
+  if (allowed.length > 0) return allowed;
+  throw new ToolError("forbidden", `Your role may not ${action} ${nounOf(table)} records.`);
 }
 
-export function refuseHidden(
-  { rule }: Expressions,
+/** The rules that allow the action on all of these fields. Two that each allow a part do not add up. */
+export function allowedBy(
+  seen: Expressions,
+  action: "create" | "update",
   written: Values,
   cleared: readonly string[] = [],
-): void {
-  const hidden =
-    rule?.hide.filter(
-      (name) => written[name] !== undefined || cleared.map(rootOf).includes(name),
-    ) ?? [];
-  if (hidden.length > 0)
-    throw new ToolError("forbidden", "Your role may not write one of these fields.");
+): Rule[] {
+  const isWritten = (name: string) =>
+    written[name] !== undefined || cleared.map(rootOf).includes(name);
+  const allowed = requireRight(seen, action).filter(({ hide }) => !hide.some(isWritten));
+  if (allowed.length > 0) return allowed;
+  throw new ToolError("forbidden", "Your role may not write one of these fields.");
 }
 
-async function countOf(
-  database: Database,
-  on: Expressions,
-  conditions: readonly AnyCondition[],
-): Promise<number> {
-  const [row] = await database.query(
-    sql`select count(*) ${on.rows(
-      conditions.map(([path]) => path),
-      on.conditions(conditions),
-    )}`,
-  );
-  return Number(row?.[0]);
-}
-
-/** A record that has just been written must still be one of the caller's. */
-export async function requireInside(
-  transaction: Database,
-  seen: Expressions,
-  record: Values,
-): Promise<void> {
-  const { rule, table } = seen;
-  if (!rule || rule.where.length === 0) return;
-  const key = table.key.map((name): AnyCondition => [name, "eq", record[name]]);
-  if (key.length > 0 && (await countOf(transaction, seen, key)) > 0) return;
-  throw outside(seen);
-}
-
-/** Whether a stored record has values for which any record, and so a new one too, is not the caller's. */
-export async function isOutsideBy(
-  database: Database,
-  { rule, table, unrestricted }: Expressions,
-  values: readonly AnyCondition[],
-): Promise<boolean> {
-  const decided =
-    rule?.where.filter(([path]) =>
-      values.some(([name]) => name === stepsAlong(table.fields, path)[0]?.name),
-    ) ?? [];
-  return (
-    decided.length > 0 && (await countOf(database, unrestricted, [...values, ...decided])) === 0
-  );
-}
-
-export function outside(seen: Expressions): ToolError {
-  const { rule: { where = [] } = {}, table } = seen;
-  const paths = seen.visible(
-    where.map(([path]) => path).filter((path) => !seen.field(path).hidden),
-  );
-  const advice = paths.length > 0 ? ` Check its ${series([...new Set(paths)], "and")}.` : "";
+/** For a record that one role shows, and that no role which allows the write reaches. */
+export function readOnlyRecord({ table }: Expressions, verb: "change" | "delete"): ToolError {
+  const what = verb === "change" ? `make this change to this` : "delete this";
   return new ToolError(
     "forbidden",
-    `The ${nounOf(table)} would be outside the records that you may reach. Nothing was changed.${advice}`,
+    `Your role may not ${what} ${nounOf(table)}. Nothing was changed.`,
   );
 }
 
-/** The records that a delete would take with it. */
-export async function requireCascade(
-  transaction: Database,
-  seen: Expressions,
-  referring: AnyCondition,
-): Promise<void> {
-  const { rule } = seen;
-  if (!rule) return;
-  const all = await countOf(transaction, seen.unrestricted, [referring]);
-  const own = rule.can.includes("delete")
-    ? await transaction.query(
-        sql`select count(*) ${seen.rows([], seen.unrestricted.conditions([referring]))}`,
-      )
-    : [];
-  if (Number(own[0]?.[0] ?? 0) < all)
-    throw new ToolError(
-      "forbidden",
-      "This would also remove records that you may not delete. Nothing was changed.",
-    );
+/** The table's own field that a path starts in. */
+export function firstField({ fields }: Table, path: string): string {
+  return stepsAlong(fields, path)[0]?.name ?? path;
+}
+
+/** Those of the rules that a stored record is inside. */
+export function holding(
+  database: Database,
+  { unrestricted: on }: Expressions,
+  rules: readonly Rule[],
+  record: Values,
+): Promise<Rule[]> {
+  return tested(database, on, rules, (paths) => {
+    const key = keyOf(on.table, record);
+    return Object.keys(key).length > 0
+      ? on.rows(paths, [matchingKey(on, key)])
+      : rowOf(on, paths, record);
+  });
+}
+
+/** Those of the rules that a record with these values would be inside. */
+export function holdingIfStored(
+  database: Database,
+  { unrestricted: on }: Expressions,
+  rules: readonly Rule[],
+  values: Values,
+): Promise<Rule[]> {
+  return tested(database, on, rules, (paths) => rowOf(on, paths, values));
+}
+
+/** The empty select gives each value the type and the collation of its column. */
+function rowOf(on: Expressions, paths: readonly string[], values: Values): Sql {
+  const names = [...new Set(paths.map((path) => firstField(on.table, path)))];
+  const row = sql.join(names.map((name) => on.written(name, values[name])));
+  const source = sql`(select ${on.columns(names)} from ${on.from} where false union all select ${row})`;
+  return on.rows(paths, [], sql`${source} as ${sql.id(on.table.name)}`);
+}
+
+async function tested(
+  database: Database,
+  on: Expressions,
+  rules: readonly Rule[],
+  rows: (paths: readonly string[]) => Sql,
+): Promise<Rule[]> {
+  const limited = rules.filter(({ where }) => where.length > 0);
+  if (limited.length === 0) return [...rules];
+  const tests = limited.map((rule) => sql`case when ${on.inside([rule])} then 1 else 0 end`);
+  const [row = []] = await database.query(sql`select ${sql.join(tests)} ${rows(pathsIn(limited))}`);
+  return rules.filter(
+    (rule) => !limited.includes(rule) || Number(row[limited.indexOf(rule)]) === 1,
+  );
 }

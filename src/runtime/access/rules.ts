@@ -5,7 +5,8 @@ import { type Field, operandOf } from "../values/field.js";
 import { isValues, type Json } from "../values/json.js";
 import { fieldAt } from "../values/paths.js";
 import { parseScalar } from "../values/scalars.js";
-import { claimAt, firstNamed, type Identity } from "./identity.js";
+import { grantsOf } from "./grants.js";
+import { claimAt, type Identity } from "./identity.js";
 
 export const actions = ["read", "create", "update", "delete"] as const;
 export type Action = (typeof actions)[number];
@@ -21,9 +22,11 @@ export interface Grant {
 /** A grant, with one caller's claims filled in. */
 export type Rule = Required<Grant>;
 
-export type Rules = (table: Table) => Rule;
+/** One rule for each of the caller's roles that the table names. They add up. */
+export type Rules = (table: Table) => readonly Rule[];
 
-const nothing: Grant = { can: [] };
+/** The rule of a store that acts for nobody. */
+export const everything: Rule = { can: actions, where: [], hide: [] };
 
 /** Callers with the same roles, and the same values of the claims that are read, get the same rules. */
 export function rulebook(tables: readonly Table[]): (caller: Identity) => Rules {
@@ -45,20 +48,17 @@ function claimIn([, , operand]: AnyCondition): string | undefined {
 }
 
 function rulesOf({ roles = [], claims }: Identity): Rules {
-  const known = new Map<Table, Rule>();
+  const known = new Map<Table, readonly Rule[]>();
   return (table) => {
-    const {
-      can,
-      where = [],
-      hide = [],
-    } = known.get(table) ?? firstNamed(table.access ?? {}, roles) ?? nothing;
-    const rule = known.get(table) ?? {
-      can,
-      hide,
-      where: where.flatMap((it) => withClaim(it, table, claims)),
-    };
-    known.set(table, rule);
-    return rule;
+    const rules =
+      known.get(table) ??
+      grantsOf(table, roles).map(({ can, where = [], hide = [] }) => ({
+        can,
+        hide,
+        where: where.flatMap((it) => withClaim(it, table, claims)),
+      }));
+    known.set(table, rules);
+    return rules;
   };
 }
 

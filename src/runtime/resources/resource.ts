@@ -1,4 +1,5 @@
-import { hasOneOf, permitted, type Restriction } from "../access/identity.js";
+import { Combination, type Needs } from "../access/combination.js";
+import { hasOneOf, type Restriction, variantsFor } from "../access/identity.js";
 import { ToolError } from "../errors.js";
 import { Checker } from "../values/check.js";
 import { type Fields, type FieldsOf, mapFields } from "../values/field.js";
@@ -38,6 +39,8 @@ type ResourceRestriction = Restriction<{ readonly description?: string; readonly
 export interface ResourceDefinition<Store, Variables, Result>
   extends ResourceDeclaration, ResourceRestriction {
   readonly variables: Fields & FieldsOf<Variables>;
+  /** Present where only several roles together may be able to read it. */
+  readonly needs?: Needs;
   /** `room` is the most characters that the text may take. */
   readonly content: (result: Result, room: number) => string;
   /** Added to the error for a record that is not there. */
@@ -80,19 +83,27 @@ export function defineResource<Store, Result>(
     help,
     read,
     complete = {},
-    roles: _roles,
-    access: _access,
+    roles: needed,
+    access,
+    needs,
     ...declaration
   } = definition;
   const resource: Resource<Store> = {
     declaration,
-    forRoles: (roles) =>
-      permitted(
-        definition,
-        roles,
-        () => resource,
-        (variant) => defineResource<Store, Values, Result>({ ...definition, ...variant }),
-      ),
+    forRoles(roles) {
+      if (!hasOneOf(needed, roles)) return undefined;
+      if (!access) return resource;
+      const variants = variantsFor(access, roles);
+      const variant =
+        variants.find((it) => it.description === undefined) ??
+        variants[0] ??
+        // The whole's words may name what none of the roles sees.
+        (needs &&
+          new Combination(needs, roles).isEnough && { description: needs.summary, help: "" });
+      return variant
+        ? defineResource<Store, Values, Result>({ ...definition, ...variant })
+        : undefined;
+    },
     pattern: new UriPattern(declaration.uri),
     help,
     open(given) {

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
-import type { Rule, Rules } from "../access/rules.js";
+import { allowing, isLinkShown, shows, showingPartly } from "../access/grants.js";
+import { everything, type Rule, type Rules } from "../access/rules.js";
 import { ToolError } from "../errors.js";
 import { Memo } from "../memo.js";
 import type { Field } from "../values/field.js";
@@ -19,36 +20,40 @@ export class Columns {
   readonly from: Sql;
   /** Present where something else has made the table. */
   readonly foreign: ForeignTable | undefined;
-  /** The caller's, on this table. */
-  readonly rule: Rule | undefined;
+  /** The caller's rules on this table, one for each role. */
+  readonly grants: readonly Rule[];
+  /** Those whose rows and fields are seen. */
+  readonly readers: readonly Rule[];
   protected readonly rules: Rules | undefined;
   readonly #fields = new Memo<Field>(1000);
   readonly #aliases = new Map<string, string>();
 
-  constructor(table: Table, dialect: Dialect, rules?: Rules) {
+  constructor(table: Table, dialect: Dialect, rules?: Rules, readers?: readonly Rule[]) {
     this.table = table;
     this.dialect = dialect;
     this.from = sql.id(table.name);
     this.foreign = dialect.foreign?.tables.get(table.name);
     this.rules = rules;
-    this.rule = rules?.(table);
+    this.grants = rules?.(table) ?? [everything];
+    this.readers = readers ?? allowing(this.grants, "read");
   }
 
   field(path: string): Field {
-    return this.#fields.get(path, () => fieldIn(this.table, path));
+    return this.#fields.get(path, () => {
+      const field = fieldIn(this.table, path);
+      return this.#masks(path).length > 0 ? { ...field, optional: true } : field;
+    });
   }
 
-  /** Those of the paths that the caller may see. Default: the table's own fields. */
+  /** Those of the paths that the caller may see, in some rows at least. Default: the table's own fields. */
   visible(paths: readonly string[] = Object.keys(this.table.fields)): readonly string[] {
-    const { rules } = this;
+    const { rules, table, readers } = this;
     if (!rules) return paths;
-    return paths.filter((path) => {
-      const steps = stepsAlong(this.table.fields, this.columnPath(path));
-      return steps.every(({ name }, at) => {
-        const { can, hide } = rules(steps[at - 1]?.field.ref?.table() ?? this.table);
-        return !hide.includes(name) && (at === 0 || can.includes("read"));
-      });
-    });
+    return paths.filter(
+      (path) =>
+        shows(readers, stepsAlong(table.fields, path)[0]?.name ?? path) &&
+        isLinkShown(table, path, rules),
+    );
   }
 
   columns(names: readonly string[]): Sql {
@@ -100,12 +105,13 @@ export class Columns {
       { name: "", field: undefined },
       ...stepsAlong(this.table.fields, this.columnPath(path)),
     ].slice(-2);
-    return this.dialect.foreign?.tables
+    const column = this.dialect.foreign?.tables
       .get(link?.field?.ref?.table().name ?? this.table.name)
       ?.columns.get(step?.name ?? path);
+    return column && this.#masks(path).length > 0 ? { ...column, isNullable: true } : column;
   }
 
-  /** The column that holds a path, as it is. */
+  /** The column that holds a path, as it is. It is null in the rows where none of the caller's roles shows it. */
   raw(path: string): Sql {
     // Every read of a value comes through here, so no query can filter, sort or sum by a hidden one.
     if (this.visible([path]).length === 0)
@@ -113,10 +119,31 @@ export class Columns {
     const links = linksIn(this.table.fields, path);
     const step = stepsAlong(this.table.fields, path)[links];
     // Qualified, or a column called `value` or `key` would be taken for a subquery's own.
-    return sql.id(
+    const column = sql.id(
       this.aliasOf(path.split(".").slice(0, links)),
       step?.field.column ?? step?.name ?? path,
     );
+    const flags = this.#masks(path).map((alias) => sql`${sql.id(alias, "shown")} = 1`);
+    return flags.length > 0
+      ? sql`(case when ${sql.join(flags, sql` or `)} then ${column} end)`
+      : column;
+  }
+
+  /** The flags of the roles that show a path's column, unless it is shown in all rows that are seen. */
+  #masks(path: string): string[] {
+    if (!this.rules) return [];
+    const links = path.split(".").slice(0, linksIn(this.table.fields, path));
+    const steps = stepsAlong(this.table.fields, path);
+    const target = steps[links.length - 1]?.field.ref?.table();
+    const readers = target ? allowing(this.rules(target), "read") : this.readers;
+    return showingPartly(readers, steps[links.length]?.name ?? path).map((rule) =>
+      this.flagOf(links, readers.indexOf(rule)),
+    );
+  }
+
+  /** The alias of a join that has a row where one of the readers sees the record at the end of the links. */
+  protected flagOf(links: readonly string[], reader: number): string {
+    return this.aliasOf([...links, `#${reader}`]);
   }
 
   /** The value at a path, in the form in which mcpgen stores it. */

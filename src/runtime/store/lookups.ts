@@ -1,5 +1,4 @@
 import { sql } from "kysely";
-import { isOutsideBy, outside } from "../access/rights.js";
 import { ToolError } from "../errors.js";
 import { memos } from "../memo.js";
 import { quote, series } from "../text/wording.js";
@@ -10,6 +9,12 @@ import type { AnyCondition, Guard, Linked } from "./repository.js";
 import { conditionsText } from "./scope.js";
 import { argumentName, nounOf, type Table, uniqueGroups } from "./table.js";
 import { hole, template } from "./template.js";
+
+/** The values that find a record again: its key, or else a unique group. Empty if it has neither. */
+export function keyOf(table: Table, record: Values): Values {
+  const [group = []] = uniqueGroups(table).filter((it) => it.every((name) => name in record));
+  return Object.fromEntries(group.map((name) => [name, record[name]]));
+}
 
 export function matchingKey(on: Expressions, key: Values): Sql {
   const names = Object.keys(key).filter((name) => key[name] !== undefined);
@@ -64,6 +69,8 @@ export async function readRecord(
   const record = decode(row);
   const [name] = Object.entries(on.table.fields).find(([, { auto }]) => auto === "version") ?? [];
   if (name !== undefined && version !== undefined && record[name] !== version) {
+    if (record[name] === undefined && !on.table.isUnmanaged)
+      throw new ToolError("forbidden", "This reads a field that your role may not see.");
     throw new ToolError(
       "conflict",
       `${name} ${version} is stale: the ${noun} is at ${quote(record[name])}.`,
@@ -73,35 +80,32 @@ export async function readRecord(
 }
 
 /**
- * Asking first names the fields on any database, and compares 1.5 with 1.50. Every row counts, seen
- * or not. But a name that is unique within another team is refused as it would be if it were free.
+ * Asking first names the fields on any database, and compares 1.5 with 1.50. The rows that count are
+ * those of `among`. The error quotes no value of the fields in `withheld`.
  */
 export async function refuseDuplicates(
   database: Database,
-  on: Expressions,
+  among: Expressions,
   record: Values,
   written: Values,
-  ...others: Sql[]
+  { withheld = [], others }: { withheld?: readonly string[]; others?: Sql | undefined } = {},
 ): Promise<void> {
   const taken: string[] = [];
-  let isOutside = false;
-  for (const group of uniqueGroups(on.table)) {
+  for (const group of uniqueGroups(among.table)) {
     if (!group.some((name) => name in written) || group.some((name) => record[name] === undefined))
       continue;
-    const values = group.map((name): AnyCondition => [name, "eq", record[name]]);
-    const same = on.unrestricted.conditions(values);
+    if (among.visible(group).length < group.length) continue;
+    const same = among.conditions(group.map((name) => [name, "eq", record[name]]));
     const rows = await database.query(
-      sql`select 1 from ${on.from} where ${allOf([...same, ...others])} limit 1`,
+      sql`select 1 ${among.rows([], others ? [...same, others] : same)} limit 1`,
     );
     if (rows.length === 0) continue;
-    if (await isOutsideBy(database, on, values)) isOutside = true;
-    else
-      taken.push(
-        `Another ${nounOf(on.table)} already has ${valuesText(on.table, record, on.visible(group))}.`,
-      );
+    const shown = group.filter((name) => !withheld.includes(name));
+    taken.push(
+      `Another ${nounOf(among.table)} already has ${valuesText(among.table, record, shown)}.`,
+    );
   }
   if (taken.length > 0) throw new ToolError("conflict", taken.join(" "));
-  if (isOutside) throw outside(on);
 }
 
 function valuesText(table: Table, record: Values, names: readonly string[]): string {

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { seesAllRows, showsAlways } from "../access/grants.js";
 import { ToolError } from "../errors.js";
 import { quote } from "../text/wording.js";
 import type { Reference } from "../values/field.js";
@@ -23,14 +24,19 @@ export function referrersOf(target: Table, tables: Iterable<Table>): Referrer[] 
 }
 
 /** A new record's values apart from those by which it may refer to itself, and then those. */
-export function splitAtSelf(table: Table, record: Values): [others: Values, own: Values] {
+export function splitAtSelf(
+  { table, readers }: Expressions,
+  record: Values,
+): [others: Values, own: Values] {
   const key = record[table.key[0] ?? ""];
   const [others, own]: [Values, Values] = [{}, {}];
   for (const [name, value] of Object.entries(record)) {
     const { ref, optional } = table.fields[name] ?? {};
     // Where every record needs a parent, the first can only name the id that it is about to get.
+    // A caller who does not see all rows could tell such an id from an unseen record's.
     const mayBeOwn =
-      ref?.table().name === table.name && (key === undefined ? !optional : value === key);
+      ref?.table().name === table.name &&
+      (key === undefined ? !optional && seesAllRows(readers) : value === key);
     (mayBeOwn ? own : others)[name] = value;
   }
   return [others, own];
@@ -41,6 +47,7 @@ export async function refuseDangling(
   database: Database,
   seen: Expressions,
   written: Values,
+  withheld: readonly string[] = [],
 ): Promise<void> {
   const { table } = seen;
   const faults: string[] = [];
@@ -48,13 +55,16 @@ export async function refuseDangling(
     if (!ref || written[name] === undefined) continue;
     const on = seen.on(ref.table());
     const [key = ""] = on.table.key;
-    const found = await database.query(
-      sql`select 1 ${on.rows([], on.conditions([[key, "eq", written[name]]]))}`,
-    );
-    if (found.length > 0 && (on.rule?.can.includes("read") ?? true)) continue;
+    const found =
+      on.readers.length > 0
+        ? await database.query(
+            sql`select 1 ${on.rows([], on.conditions([[key, "eq", written[name]]]))}`,
+          )
+        : [];
+    if (found.length > 0) continue;
     const noun = nounOf(on.table);
     faults.push(
-      hidden || seen.visible([name]).length === 0
+      hidden || withheld.includes(name)
         ? `The ${noun} that this refers to does not exist.`
         : `${argumentName(table, name)}: no ${noun} has ${key} ${quote(written[name])}.`,
     );
@@ -69,8 +79,7 @@ export function blockedBy(
   target: Table,
   total: number | undefined,
 ): ToolError {
-  const { rule } = seen;
-  if (rule && (rule.where.length > 0 || !rule.can.includes("read") || rule.hide.includes(name)))
+  if (!seesAllRows(seen.readers) || !showsAlways(seen.readers, name))
     return new ToolError(
       "conflict",
       `Other records refer to this ${nounOf(target)}. They must be changed or deleted first.`,

@@ -1,5 +1,9 @@
 import { sql } from "kysely";
-import { refuseHidden, requireCascade, requireInside, requireRight } from "../access/rights.js";
+import { hiddenByAll } from "../access/grants.js";
+import { clearersOf, mayNotClear, requireReach } from "../access/referrers.js";
+import { allowedBy, holding, readOnlyRecord, requireRight } from "../access/rights.js";
+import type { Rule } from "../access/rules.js";
+import { WriteGuard } from "../access/write-guard.js";
 import type { Context } from "../context.js";
 import type { Json, Values } from "../values/json.js";
 import { aggregate } from "./aggregate.js";
@@ -9,8 +13,9 @@ import type { Expressions } from "./expressions.js";
 import { changesMeant, withoutUndefined } from "./given.js";
 import type { AnyHooks } from "./hooks.js";
 import { iterate, noteWrite } from "./iterate.js";
-import { matchingKey, readRecord, refuseDuplicates } from "./lookups.js";
-import { blockedBy, type Referrer, refuseDangling, splitAtSelf } from "./references.js";
+import { keyOf, matchingKey, readRecord } from "./lookups.js";
+import { blockedBy, type Referrer, splitAtSelf } from "./references.js";
+import { remarkOn, withRemark } from "./remarks.js";
 import type {
   Aggregation,
   AnyCondition,
@@ -27,9 +32,9 @@ import type {
 import { deleteRow, insertRow, updateRow } from "./row-writes.js";
 import { search } from "./search.js";
 import { catchUpKeys } from "./statements.js";
-import { type Table, uniqueGroups } from "./table.js";
+import type { Table } from "./table.js";
 import { pageOrAll, someOrAll } from "./unpaged.js";
-import { changedValues, newRecord } from "./writes.js";
+import { changedValues, leftToDatabase, newRecord } from "./writes.js";
 
 /** The rest of the store, as a write reaches it from inside its transaction. */
 export interface Surroundings<Store> {
@@ -37,6 +42,22 @@ export interface Surroundings<Store> {
   repositoryOn(transaction: Database, table: Table): SqlRepository<Store>;
   referrersOf(table: Table): readonly Referrer[];
 }
+
+/** What one delete keeps track of while it follows references, each record by its identity. */
+interface Deletion {
+  /** On their way out, so that a cycle of references ends. */
+  readonly doomed: Set<string>;
+  /** Their reference may not be cleared, so the delete is refused unless a cascade takes them too. */
+  readonly unclearable: Set<string>;
+}
+
+/** A whole record, and the fields of it that the caller may not see. */
+interface Stored {
+  readonly record: Values;
+  readonly hidden: readonly string[];
+}
+
+const referrersPerPage = 100;
 
 export class SqlRepository<Store> {
   readonly #database: Database;
@@ -81,23 +102,26 @@ export class SqlRepository<Store> {
 
   async create(given: Values, options: Linked = {}): Promise<Values> {
     const [on, seen] = [this.#on, this.#seen];
-    requireRight(seen, "create");
-    refuseHidden(seen, given);
+    const writers = allowedBy(seen, "create", given);
     return this.#write(async (transaction) => {
+      const guard = new WriteGuard(transaction, seen, writers);
       const draft = withoutUndefined(given);
-      const replaced = await this.#hooks.beforeCreate?.(draft, this.#around.contextOn(transaction));
+      const replaced = await guard.aroundHook(given, [], () =>
+        this.#hooks.beforeCreate?.(draft, this.#around.contextOn(transaction)),
+      );
       const record = newRecord(on.table, replaced ?? draft);
-      const [others, own] = splitAtSelf(on.table, record);
-      // References come first, or a conflict would tell what belongs to a record that is not seen.
-      await refuseDangling(transaction, seen, others);
-      await refuseDuplicates(transaction, seen, record, record);
-      const after = await insertRow(transaction, on, record);
-      await refuseDangling(transaction, seen, own);
-      await requireInside(transaction, seen, after);
+      const [others, own] = splitAtSelf(seen, record);
+      await guard.checkReferences(others);
+      const unknown = [...Object.keys(own), ...leftToDatabase(on.table, record)];
+      const after = await guard.write({ record, written: record, unknown }, () =>
+        insertRow(transaction, on, record),
+      );
+      await guard.checkReferences(own);
+      const hidden = await guard.checkStored(after);
       await catchUpKeys(transaction, on.table, [record]);
       transaction.changes.push({ table: on.table, after: structuredClone(after) });
       await this.#hooks.afterCreate?.(after, this.#around.contextOn(transaction));
-      return this.#shown(transaction, after, options);
+      return this.#shown(transaction, seen.created, { record: after, hidden }, options);
     });
   }
 
@@ -106,30 +130,23 @@ export class SqlRepository<Store> {
     changes: Values,
     options: UpdateOptions<string, AnyCondition> & Linked = {},
   ): Promise<Values> {
-    requireRight(this.#seen, "update");
-    refuseHidden(this.#seen, changes, options.clear);
+    const { clear = [] } = options;
+    const allowed = allowedBy(this.#seen, "update", changes, clear);
     return this.#write(async (transaction) => {
-      const before = await this.#reach(transaction, key, options);
-      const after = await this.#change(
-        transaction,
-        this.#seen,
-        before,
-        changes,
-        options.clear ?? [],
-      );
-      return this.#shown(transaction, after, options);
+      const { record, writers } = await this.#reach(transaction, key, options, allowed, "change");
+      const after = await this.#change(transaction, writers, record, changes, clear);
+      return this.#shown(transaction, this.#seen, after, options);
     });
   }
 
   async delete(key: Values, guard: Guard<AnyCondition> = {}): Promise<Values> {
-    requireRight(this.#seen, "delete");
-    return this.#write(async (transaction) =>
-      this.#shown(
-        transaction,
-        await this.#remove(transaction, await this.#reach(transaction, key, guard), new Set()),
-        {},
-      ),
-    );
+    const allowed = requireRight(this.#seen, "delete");
+    return this.#write(async (transaction) => {
+      const { record, hidden } = await this.#reach(transaction, key, guard, allowed, "delete");
+      const deletion: Deletion = { doomed: new Set(), unclearable: new Set() };
+      const before = await this.#remove(transaction, record, deletion);
+      return this.#shown(transaction, this.#seen, { record: before, hidden }, {});
+    });
   }
 
   #write(work: (transaction: Transaction) => Promise<Values>): Promise<Values> {
@@ -141,61 +158,74 @@ export class SqlRepository<Store> {
     return this.#seen;
   }
 
-  /** The whole of a record that the caller can see. */
-  async #reach(transaction: Transaction, key: Values, guard: Guard<AnyCondition>): Promise<Values> {
-    const record = await readRecord(transaction, this.#seen, key, { ...guard, with: [] });
-    return this.#seen.rule?.hide.length ? readRecord(transaction, this.#on, key, {}) : record;
+  /** A record that the caller can see, and those of the allowing rules that it is inside. */
+  async #reach(
+    transaction: Transaction,
+    key: Values,
+    guard: Guard<AnyCondition>,
+    allowed: readonly Rule[],
+    verb: "change" | "delete",
+  ): Promise<Stored & { writers: readonly Rule[] }> {
+    const seen = this.#seen;
+    const shown = await readRecord(transaction, seen, key, { ...guard, with: [] });
+    const isWhole = seen.readers.every(({ hide }) => hide.length === 0);
+    const record = isWhole ? shown : await readRecord(transaction, this.#on, key, {});
+    const readers =
+      seen.readers.length > 1
+        ? await holding(transaction, seen, seen.readers, record)
+        : seen.readers;
+    const writers = allowed.filter((rule) => readers.includes(rule));
+    if (writers.length === 0) throw readOnlyRecord(seen, verb);
+    return { record, hidden: hiddenByAll(readers), writers };
   }
 
   async #change(
     transaction: Transaction,
-    seen: Expressions,
+    writers: readonly Rule[],
     found: Values,
     changes: Values,
     clear: readonly string[],
-  ): Promise<Values> {
-    const [on, key] = [this.#on, this.#keyOf(found)];
+  ): Promise<Stored> {
+    const [on, key] = [this.#on, keyOf(this.#on.table, found)];
+    const guard = new WriteGuard(transaction, this.#seen, writers);
     const given = withoutUndefined(changes);
-    const replaced = await this.#hooks.beforeUpdate?.(
-      { before: structuredClone(found), changes: given, clear },
-      this.#around.contextOn(transaction),
+    const replaced = await guard.aroundHook(changes, clear, () =>
+      this.#hooks.beforeUpdate?.(
+        { before: structuredClone(found), changes: given, clear },
+        this.#around.contextOn(transaction),
+      ),
     );
     // The hook may have written to this very record.
     const before = this.#hooks.beforeUpdate ? await readRecord(transaction, on, key, {}) : found;
-    const changed = changedValues(
-      on.table,
-      before,
-      replaced ? changesMeant(on.table.fields, found, changes, replaced) : given,
-      clear,
+    const meant = replaced ? changesMeant(on.table.fields, found, changes, replaced) : given;
+    const changed = changedValues(on.table, before, meant, clear);
+    if (Object.keys(changed).length === 0)
+      return { record: before, hidden: await guard.checkStored(before) };
+    await guard.checkReferences(changed);
+    const record = { ...before, ...changed };
+    const after = await guard.write(
+      { record, written: changed, others: sql`(${matchingKey(on, key)}) is not true` },
+      () => updateRow(transaction, on, key, before, changed),
     );
-    if (Object.keys(changed).length === 0) return before;
-    const itself = matchingKey(on, key);
-    await refuseDangling(transaction, seen, changed);
-    await refuseDuplicates(
-      transaction,
-      seen,
-      { ...before, ...changed },
-      changed,
-      sql`(${itself}) is not true`,
-    );
-    const after = await updateRow(transaction, on, key, before, changed);
-    await requireInside(transaction, seen, after);
+    const hidden = await guard.checkStored(after);
     transaction.changes.push({ table: on.table, ...structuredClone({ before, after }) });
     await this.#hooks.afterUpdate?.({ before, after }, this.#around.contextOn(transaction));
-    return after;
+    return { record: after, hidden };
   }
 
-  /** `doomed` holds the records on their way out, so that a ring of references ends. */
-  async #remove(transaction: Transaction, record: Values, doomed: Set<string>): Promise<Values> {
+  async #remove(transaction: Transaction, record: Values, deletion: Deletion): Promise<Values> {
     const { table } = this.#on;
+    const { doomed, unclearable } = deletion;
+    const isFirst = doomed.size === 0;
     doomed.add(this.#identity(record));
     await this.#hooks.beforeDelete?.(record, this.#around.contextOn(transaction));
     for (const referrer of this.#around.referrersOf(table)) {
       await this.#around
         .repositoryOn(transaction, referrer.table)
-        .#release(transaction, referrer, record[table.key[0] ?? ""], doomed);
+        .#release(transaction, referrer, record[table.key[0] ?? ""], deletion);
     }
-    const before = await deleteRow(transaction, this.#on, this.#keyOf(record), record);
+    if (isFirst && [...unclearable].some((identity) => !doomed.has(identity))) throw mayNotClear();
+    const before = await deleteRow(transaction, this.#on, keyOf(table, record), record);
     transaction.changes.push({ table, before: structuredClone(before) });
     await this.#hooks.afterDelete?.(before, this.#around.contextOn(transaction));
     return before;
@@ -206,44 +236,60 @@ export class SqlRepository<Store> {
     transaction: Transaction,
     referrer: Referrer,
     key: Json | undefined,
-    doomed: Set<string>,
+    deletion: Deletion,
   ): Promise<void> {
     const { name, ref } = referrer;
     const hasKey = this.#on.table.key.length > 0;
-    if (ref.onDelete === "cascade")
-      await requireCascade(transaction, this.#seen, [name, "eq", key]);
+    await requireReach(transaction, this.#seen, referrer, key);
     // Records without a key cannot be written one by one, so the database's own rule takes them.
     if (!hasKey && ref.onDelete !== "restrict") return;
     let cursor: string | undefined;
     do {
-      const page = await search(transaction, this.#on, { where: [[name, "eq", key]], cursor });
+      const page = await search(transaction, this.#on, {
+        where: [[name, "eq", key]],
+        limit: referrersPerPage,
+        cursor,
+      });
       for (const record of page.items) {
-        if (hasKey && doomed.has(this.#identity(record))) continue;
+        if (hasKey && deletion.doomed.has(this.#identity(record))) continue;
         if (ref.onDelete === "restrict")
           throw blockedBy(referrer, this.#seen, ref.table(), page.total);
         await (ref.onDelete === "cascade"
-          ? this.#remove(transaction, record, doomed)
-          : this.#change(transaction, this.#on, record, {}, [name]));
+          ? this.#remove(transaction, record, deletion)
+          : this.#clear(transaction, record, name, deletion));
       }
       cursor = page.nextCursor;
     } while (cursor !== undefined);
   }
 
-  #keyOf(record: Values): Values {
-    const [group = []] = uniqueGroups(this.#on.table).filter((it) =>
-      it.every((name) => name in record),
-    );
-    return Object.fromEntries(group.map((name) => [name, record[name]]));
+  async #clear(
+    transaction: Transaction,
+    record: Values,
+    name: string,
+    { unclearable }: Deletion,
+  ): Promise<void> {
+    const writers = await holding(transaction, this.#seen, clearersOf(this.#seen, name), record);
+    if (writers.length > 0) await this.#change(transaction, writers, record, {}, [name]);
+    else unclearable.add(this.#identity(record));
   }
 
   #identity(record: Values): string {
-    return JSON.stringify([this.#on.table.name, this.#keyOf(record)]);
+    return JSON.stringify([this.#on.table.name, keyOf(this.#on.table, record)]);
   }
 
-  async #shown(transaction: Database, record: Values, options: Linked): Promise<Values> {
-    if (options.with?.length)
-      return readRecord(transaction, this.#seen, this.#keyOf(record), { with: options.with });
-    const hidden = this.#seen.rule?.hide ?? [];
-    return Object.fromEntries(Object.entries(record).filter(([name]) => !hidden.includes(name)));
+  async #shown(
+    transaction: Database,
+    seen: Expressions,
+    { record, hidden }: Stored,
+    options: Linked,
+  ): Promise<Values> {
+    const remark = remarkOn(record);
+    // A record with a remark may not be there to be read again.
+    const found =
+      options.with?.length && remark === undefined
+        ? await readRecord(transaction, seen, keyOf(seen.table, record), { with: options.with })
+        : record;
+    const shown = Object.entries(found).filter(([name]) => !hidden.includes(name));
+    return withRemark(Object.fromEntries(shown), remark);
   }
 }

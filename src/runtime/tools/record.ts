@@ -17,7 +17,7 @@ export function recordOf(table: Table, returns?: readonly string[]): Output<Valu
   const view = new View(table, returns, returns !== undefined);
   return {
     schema: view.schema,
-    schemaWithout: (hidden) => view.schemaWithout(hidden),
+    schemaWithout: (hidden, partial) => view.schemaWithout(hidden, partial),
     present: (stored, room) => fittedRecord(view.fields, view.show(stored), room),
   };
 }
@@ -37,8 +37,8 @@ export function deletedFrom<Row>(table: TableOf<Row>): Output<Row>;
 export function deletedFrom(table: Table): Output<Values>;
 export function deletedFrom(table: Table): Output<Values> {
   const view = new View(table, undefined, false);
-  const schemaWithout = (hidden: readonly string[]) =>
-    objectSchema({ deleted: view.schemaWithout(hidden) }, ["deleted"]);
+  const schemaWithout = (hidden: readonly string[], partial?: readonly string[]) =>
+    objectSchema({ deleted: view.schemaWithout(hidden, partial) }, ["deleted"]);
   return {
     schema: schemaWithout([]),
     schemaWithout,

@@ -1,10 +1,11 @@
-import { permitted, type Restriction } from "../access/identity.js";
+import { hasOneOf, type Restriction, variantsFor } from "../access/identity.js";
 import type { Context } from "../context.js";
 import { type ErrorCode, ToolError } from "../errors.js";
 import { Checker } from "../values/check.js";
 import { type Fields, type FieldsOf, mapFields } from "../values/field.js";
 import { inputSchema, type ObjectSchema } from "../values/json-schema.js";
 import type { Values } from "../values/json.js";
+import { combinedVariant, type ToolNeeds, widest } from "./combined.js";
 
 export type Annotations = {
   readOnlyHint?: boolean;
@@ -16,8 +17,8 @@ export type Annotations = {
 /** How what a tool's body returns is shown to the caller. */
 export interface Output<Result> {
   readonly schema: ObjectSchema;
-  /** The schema for a role that is not shown these paths. */
-  readonly schemaWithout?: (hidden: readonly string[]) => ObjectSchema;
+  /** The schema for a role that is not shown some paths, and is shown others in some records only. */
+  readonly schemaWithout?: (hidden: readonly string[], partial?: readonly string[]) => ObjectSchema;
   /** `room` is the most characters that the JSON may take. */
   readonly present: (result: Result, room: number) => Values;
 }
@@ -49,12 +50,16 @@ export interface ToolVariant extends Partial<
   readonly input?: Fields;
   /** The paths that its results do not have. */
   readonly hidden?: readonly string[];
+  /** The paths that they have for some records only. */
+  readonly partial?: readonly string[];
 }
 
 export interface ToolDefinition<Store, Input, Result>
   extends Declaration, Restriction<ToolVariant> {
   readonly input: Fields & FieldsOf<Input>;
   readonly output: Output<Result>;
+  /** Present where a caller's roles may add up to more than any of them gets alone. */
+  readonly needs?: ToolNeeds;
   /** It works on an API, so no transaction is held for it, and none can undo it. */
   readonly isUpstream?: boolean;
   /** Its body is a handler or the spec's own SQL. */
@@ -126,6 +131,8 @@ export function defineTool<Store, Result>(
     output,
     confirm,
     run,
+    access,
+    needs,
   } = definition;
   async function helped<T>(work: () => T | Promise<T>): Promise<T> {
     try {
@@ -139,20 +146,29 @@ export function defineTool<Store, Result>(
       );
     }
   }
-  const vary = ({ without = [], input = {}, hidden = [], ...texts }: ToolVariant) =>
+  const vary = ({ without = [], input = {}, hidden = [], partial, ...texts }: ToolVariant) =>
     defineTool<Store, Values, Result>({
       ...definition,
       ...texts,
       input: mapFields(fields, (field, name) =>
         without.includes(name) ? undefined : (input[name] ?? field),
       ),
-      output: { ...output, schema: output.schemaWithout?.(hidden) ?? output.schema },
+      output: { ...output, schema: output.schemaWithout?.(hidden, partial) ?? output.schema },
     });
 
   const tool: Tool<Store> = {
     listing: listingOf(definition),
     key: key ?? [],
-    forRoles: (roles) => permitted(definition, roles, () => tool, vary),
+    forRoles(roles) {
+      if (!hasOneOf(definition.roles, roles)) return undefined;
+      if (!access) return tool;
+      const variants = variantsFor(access, roles);
+      const variant =
+        needs && roles.length > 1
+          ? combinedVariant(fields, needs, roles, variants)
+          : widest(variants);
+      return variant && vary(variant);
+    },
     isUpstream: definition.isUpstream ?? false,
     hasUserCode: definition.hasUserCode ?? false,
     check(args) {

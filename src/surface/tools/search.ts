@@ -1,18 +1,8 @@
 import type { EntityTool, SearchTool } from "../../model/tools/tool.js";
-import { series } from "../../runtime/text/wording.js";
 import { pageOf } from "../../runtime/tools/page.js";
+import { named, queryNote } from "../../runtime/tools/query-note.js";
 import { legend, pluralOf, reads, scopeOf, sibling, type Wording } from "../wording.js";
 import { filterNotes, filterRules } from "./filters.js";
-
-/** Past this, a list of names costs more than it helps in choosing the tool. */
-const mostNamed = 16;
-
-function named(paths: readonly string[], conjunction: "and" | "or"): string {
-  return series(
-    paths.length > mostNamed ? [...paths.slice(0, mostNamed), "others"] : paths,
-    conjunction,
-  );
-}
 
 export function describeSearch(tool: SearchTool, siblings: readonly EntityTool[]): Wording {
   const { entity, columns, returns, format } = tool;
@@ -30,7 +20,7 @@ export function describeSearch(tool: SearchTool, siblings: readonly EntityTool[]
     ],
     notes: new Map([
       ...filterNotes(tool),
-      ["query", `Words to find in ${named(tool.searched, "or")}, in any case`],
+      ["query", queryNote(tool.searched)],
       ["sort", "- for descending"],
       ["fields", "To return instead of the usual ones"],
       ["cursor", "next_cursor of the previous page"],

@@ -1,0 +1,54 @@
+import type { Table } from "../store/table.js";
+import { linksIn, stepsAlong } from "../values/paths.js";
+import type { Action, Grant } from "./rules.js";
+
+// How the grants of a caller's roles add up. The store and the tool list both ask here.
+
+export function grantsOf({ access = {} }: Table, roles: readonly string[]): Grant[] {
+  return Object.entries(access).flatMap(([role, grant]) => (roles.includes(role) ? [grant] : []));
+}
+
+export function allowing<G extends Grant>(grants: readonly G[], action: Action): G[] {
+  return grants.filter(({ can }) => can.includes(action));
+}
+
+export function seesAllRows(grants: readonly Grant[]): boolean {
+  return grants.some(({ where = [] }) => where.length === 0);
+}
+
+export function showing<G extends Grant>(grants: readonly G[], name: string): G[] {
+  return grants.filter(({ hide }) => !hide?.includes(name));
+}
+
+/** Whether a field is shown in some rows at least. */
+export function shows(grants: readonly Grant[], name: string): boolean {
+  return grants.some(({ hide }) => !hide?.includes(name));
+}
+
+/** Whether a field is shown in every row that one of the grants reaches. */
+export function showsAlways(grants: readonly Grant[], name: string): boolean {
+  const found = showing(grants, name);
+  return found.length === grants.length || seesAllRows(found);
+}
+
+/** The grants in whose rows a field is shown. None where that makes no difference between rows. */
+export function showingPartly<G extends Grant>(grants: readonly G[], name: string): G[] {
+  return showsAlways(grants, name) ? [] : showing(grants, name);
+}
+
+export function hiddenByAll(grants: readonly Grant[]): string[] {
+  return grants[0]?.hide?.filter((name) => !shows(grants, name)) ?? [];
+}
+
+/** Whether each field that a path reads across a reference is shown by a role that reads its entity. */
+export function isLinkShown(
+  { fields }: Table,
+  path: string,
+  grantsOn: (table: Table) => readonly Grant[],
+): boolean {
+  const steps = stepsAlong(fields, path).slice(0, linksIn(fields, path) + 1);
+  return steps.every(({ name }, at) => {
+    const target = steps[at - 1]?.field.ref?.table();
+    return !target || shows(allowing(grantsOn(target), "read"), name);
+  });
+}

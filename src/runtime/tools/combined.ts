@@ -1,0 +1,89 @@
+import { Combination, type Needs } from "../access/combination.js";
+import { spoken } from "../store/scope.js";
+import { type Field, type Fields, isRequired, mapFields } from "../values/field.js";
+import { queryNote } from "./query-note.js";
+import type { ToolVariant } from "./tool.js";
+
+type Paths = { readonly [argument: string]: string };
+
+/** What the arguments of a tool stand for. Those that every role gets are left out. */
+export interface ToolNeeds extends Needs {
+  /** The arguments that read a path, and those that write one. */
+  readonly reading?: Paths;
+  readonly writing?: Paths;
+  /** The arguments whose choices name paths. */
+  readonly choosing?: readonly ("sort" | "fields" | "group_by" | "metrics" | "clear")[];
+  /** The paths that `query` looks in. */
+  readonly searched?: readonly string[];
+}
+
+/** Of the variants of a caller's roles, the one that leaves out least. */
+export function widest(variants: readonly ToolVariant[]): ToolVariant | undefined {
+  const loss = ({ without = [], hidden = [], description }: ToolVariant) =>
+    without.length + hidden.length + (description === undefined ? 0 : 1);
+  return [...variants].sort((a, b) => loss(a) - loss(b))[0];
+}
+
+/** The tool as several roles get it together. Its words are one role's, so they name nothing withheld. */
+export function combinedVariant(
+  whole: Fields,
+  needs: ToolNeeds,
+  roles: readonly string[],
+  variants: readonly ToolVariant[],
+): ToolVariant | undefined {
+  const combination = new Combination(needs, roles);
+  if (!combination.isEnough) return undefined;
+  const input = mapFields(whole, (field, name) => argumentFor(combination, needs, field, name));
+  if (needs.choosing?.includes("group_by") && !input["group_by"]) delete input["cursor"];
+  const without = Object.keys(whole).filter((name) => !(name in input));
+  if (Object.entries(whole).some(([name, field]) => without.includes(name) && isRequired(field)))
+    return undefined;
+  const paths = [...Object.keys(needs.table.fields), ...(needs.returns ?? [])];
+  return {
+    ...(widest(variants) ?? { description: needs.summary, changedBy: {}, foundBy: {}, help: {} }),
+    input,
+    without,
+    hidden: paths.filter((path) => !combination.shows(path)),
+    partial: paths.filter((path) => !combination.showsAlways(path)),
+  };
+}
+
+function argumentFor(
+  combination: Combination,
+  { reading = {}, writing = {}, choosing = [], searched }: ToolNeeds,
+  field: Field,
+  name: string,
+): Field | undefined {
+  const [read, written] = [reading, writing].map((it) =>
+    Object.hasOwn(it, name) ? it[name] : undefined,
+  );
+  if (read !== undefined) return combination.shows(read) ? field : undefined;
+  if (written !== undefined) {
+    if (!combination.mayWrite(written)) return undefined;
+    // A default that is filled in here would count as written. The store fills in the same one.
+    const { default: fallback, ...rest } = field;
+    return fallback !== undefined && combination.narrows(written)
+      ? { ...rest, optional: true }
+      : field;
+  }
+  if (name === "query" && searched) {
+    const shown = searched.filter((path) => combination.shows(path));
+    return shown.length > 0 ? { ...field, description: queryNote(shown) } : undefined;
+  }
+  return choosing.some((it) => it === name) ? withChoices(combination, field, name) : field;
+}
+
+function withChoices(combination: Combination, field: Field, name: string): Field | undefined {
+  const values = (field.values ?? []).filter((choice) => {
+    if (name === "clear") return combination.mayWrite(choice);
+    if (name === "metrics") return choice === "count" || combination.shows(choice.slice(4));
+    return combination.shows(choice.replace(/^-/, ""));
+  });
+  const [first] = values;
+  if (first === undefined || (name === "metrics" && values.length === 1)) return undefined;
+  const { default: usual, description = "" } = field;
+  if (usual === undefined) return { ...field, values };
+  // The first choice is the default, and the description ends by naming it.
+  const lead = description.slice(0, -spoken(usual).length);
+  return { ...field, values, default: first, description: lead + spoken(first) };
+}
