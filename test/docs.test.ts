@@ -37,6 +37,14 @@ test("the manual's custom tool and hook compile and work", async () => {
   expect(await server.failure("update_salary", { employee_id: 2, salary: 65_999 })).toBe(
     "forbidden: A salary cannot be lowered.",
   );
+  for (let count = 0; count < 150; count++)
+    await server.store.employees.create({ name: "Clerk", position: "clerk", salary: 100 });
+  expect(await server.call("give_raise", { position: "clerk", percent: 10 })).toEqual({
+    raised: 150,
+  });
+  expect(
+    await server.store.employees.distinct("salary", { where: [["position", "eq", "clerk"]] }),
+  ).toEqual([110]);
 });
 
 test("the manual's resources and prompt fit the travel example", async () => {
@@ -95,7 +103,7 @@ const specsAround = {
     (tool) => hr + indented(tool, 2),
     (examples) => hotels + indented(examples, 4),
   ],
-  "docs/storage.md": [(storage) => hr + storage],
+  "docs/unmanaged.md": [(storage) => hr + storage],
   "docs/tutorial.md": ["the slow test follows the tutorial"],
 };
 

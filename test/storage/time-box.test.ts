@@ -33,6 +33,17 @@ test.for([
   expect(run(large(), text)).toBeUndefined();
 });
 
+test("an insert runs here, unless its foreign keys would scan", () => {
+  const driver = large(`
+    create table orders (id integer primary key autoincrement);
+    create table lines (order_id integer references orders deferrable initially deferred)`);
+  expect(run(driver, "insert into orders values (null) returning id")).toBeUndefined();
+  const indexed = new SqliteDriver(
+    driver.native.exec("create index own on lines (order_id)").serialize(),
+  );
+  expect(run(indexed, "insert into orders values (null) returning id")).toEqual([[1n]]);
+});
+
 test("views, and writes beside a user's trigger, are left to a helper", () => {
   const driver = large(`create view "All" as select 1 as one;
     create trigger own after update on teams begin select 1; end`);

@@ -26,8 +26,15 @@ export function callsInEveryScan(
     if (instruction.addr === 0) programs.push([]);
     programs.at(-1)?.push(instruction);
   }
+  // An insert looks for its counter in a table that has one row for each table.
+  const counters: unknown = database
+    .prepare("select rootpage from sqlite_schema where name = 'sqlite_sequence'")
+    .safeIntegers(false)
+    .pluck()
+    .get();
   return programs.every((program) => {
-    const stored = new Set(program.filter((it) => opensStored.has(it.opcode)).map(({ p1 }) => p1));
+    const opened = program.filter(({ opcode }) => opensStored.has(opcode));
+    const rewound = new Set(program.filter((it) => it.opcode === "Rewind").map(({ p1 }) => p1));
     // Inner loops end first, so they come first.
     const loops = program.filter(({ opcode, p2, addr }) => endsLoop.has(opcode) && p2 <= addr);
     const loopAround = (at: number) => loops.find(({ p2, addr }) => p2 <= at && at < addr);
@@ -36,9 +43,12 @@ export function callsInEveryScan(
         .filter(({ opcode, p4 }) => opcode === "Function" && p4 === `${name}(0)`)
         .map(({ addr }) => loopAround(addr)),
     );
-    // A virtual table inside a loop gives the items of one row's list.
-    const isScan = ({ opcode, p1, addr }: Instruction) =>
-      stored.has(p1) && !(opcode === "VNext" && loopAround(addr));
+    const isScan = ({ opcode, p1, addr }: Instruction) => {
+      const open = opened.filter((it) => it.p1 === p1 && it.addr < addr).at(-1);
+      const readsItemsOfList = opcode === "VNext" && loopAround(addr);
+      const countsReferrersByIndex = program[addr - 1]?.opcode === "FkCounter" && !rewound.has(p1);
+      return open && open.p2 !== counters && !readsItemsOfList && !countsReferrersByIndex;
+    };
     return (
       !program.some(({ opcode }) => opcode === "Count") &&
       loops.every((loop) => !isScan(loop) || calling.has(loop))
