@@ -133,7 +133,7 @@ const settings = {
     await inProject(shell);
     await succeed(shell, "git init && git add . && git commit -m Start");
   },
-  async "docs/storage.md"(shell) {
+  async "docs/postgres.md"(shell) {
     await inProject(shell);
     await succeed(shell, "npx mcpgen call specs/hr.yaml search_employees");
     const storage = `{ type: [postgres, sqlite], schema: ${await schemaWith(shell, "select 1")} }`;
