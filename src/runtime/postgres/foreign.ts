@@ -4,7 +4,7 @@ import { identifier } from "../schema/layout.js";
 import type { Setting } from "../store/setting.js";
 import { createTables } from "../store/statements.js";
 import type { Storage } from "../store/storage.js";
-import { adaptColumn, type Column, mayHoldNaN } from "./column-adapter.js";
+import { adaptColumn, type Column } from "./column-adapter.js";
 import { postgresDdl } from "./ddl.js";
 import { openPostgres, type PostgresOptions } from "./open.js";
 
@@ -43,17 +43,13 @@ const catalog: Catalog<Column> = {
       )
       select attname, type, attnotnull, typname, (select relkind from pg_class where oid = to_regclass(${identifier(table)}))
       from typed join pg_type on oid = base and typtype <> 'd'`);
-    const columns: Column[] = [];
-    for (const [name, type, isRequired, base] of rows)
-      columns.push({
-        name: String(name),
-        type: String(type),
-        isNullable: !isRequired,
-        base: String(base),
-        mayHoldNaN:
-          (base === "numeric" || base === "float8") &&
-          (await mayHoldNaN(database, table, String(name))),
-      });
+    const columns = rows.map(([name, type, isRequired, base]) => ({
+      name: String(name),
+      type: String(type),
+      isNullable: !isRequired,
+      base: String(base),
+      mayHoldNaN: true,
+    }));
     // A view has no place for its rows, and some types have no order.
     const order = ["r", "p", "m"].includes(String(rows[0]?.[4]))
       ? [sql.id(table, "tableoid"), sql.id(table, "ctid")]
