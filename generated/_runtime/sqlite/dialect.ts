@@ -3,6 +3,7 @@ import { sql } from "kysely";
 import type { Dialect } from "../store/dialect.js";
 import { jsonPath } from "./ddl.js";
 import { narrowByWords } from "./words.js";
+import { sqliteWriteInspector } from "./write-inspector.js";
 
 export const sqliteDialect: Dialect = {
   name: "sqlite",
@@ -12,6 +13,7 @@ export const sqliteDialect: Dialect = {
     if (field.type === "decimal") return sql`decimal_key(${value})`;
     return field.type === "bigint" && insideJson ? sql`cast(${value} as integer)` : value;
   },
+  isIndexable: ({ type }) => type !== "decimal",
   someItem: (list, test) =>
     sql`exists (select 1 from json_each(${list}) as _mcpgen where ${test(sql`_mcpgen.value`)})`,
   joinedItems: (list) =>
@@ -21,12 +23,12 @@ export const sqliteDialect: Dialect = {
     sql`has_words(concat_ws(' ', ${sql.join(texts)}), ${words.join(" ")})`,
   narrowByWords,
   summary: (kind, { type }, value, comparable) => {
-    // SQLite's own sum rounds decimals, and fails past 64 bits.
-    const isOwn = kind === "sum" ? type === "number" : type !== "decimal";
-    return isOwn
+    // SQLite's own sum rounds fractions, and fails past 64 bits.
+    return kind !== "sum" && type !== "decimal"
       ? sql`${sql.raw(kind)}(${comparable})`
       : sql`${sql.raw(`decimal_${kind}`)}(${value})`;
   },
+  writeInspector: sqliteWriteInspector,
   nextKey: sql`null`,
   lock: () => sql``,
   insertionOrder: (table) => sql`${table}._rowid_`,

@@ -2,7 +2,9 @@
 import type { Field } from "../values/field.js";
 import type { Database, Sql } from "./database.js";
 import type { Expressions } from "./expressions.js";
+import type { Relation } from "./relation.js";
 import type { Foreign } from "./unmanaged-table.js";
+import type { WriteInspector } from "./write-inspector.js";
 
 /** The expressions that databases spell differently. */
 export interface Dialect {
@@ -13,6 +15,8 @@ export interface Dialect {
   parameter(field: Field, bound: Sql): Sql;
   /** A stored value in a form that compares and sorts as its type does. */
   comparable(field: Field, value: Sql, insideJson: boolean): Sql;
+  /** Whether an index of a managed table can hold that form. */
+  isIndexable(field: Field): boolean;
   /** Whether any item of a JSON list passes a test. */
   someItem(list: Sql, test: (item: Sql) => Sql): Sql;
   /** The items of a JSON list as one text, with spaces between. */
@@ -34,6 +38,9 @@ export interface Dialect {
   /** Keeps the order of a table without a key steady. */
   insertionOrder(table: Sql): Sql;
   readonly tableNames: Sql;
+  /** Present where a table's bare name could mean another table, or more rows. */
+  relation?(table: string): Relation;
+  readonly writeInspector: WriteInspector;
   /** Present where something else has made the tables. */
   readonly foreign?: Foreign;
 }

@@ -7,14 +7,11 @@ import type { Database } from "./database.js";
 import type { Expressions } from "./expressions.js";
 import type { AnyCondition, Distinct } from "./repository.js";
 
-/** Enough to fill any list of choices, and few enough that a keystroke does not sort a huge table. */
-const mostRowsSorted = 100_000;
-
 export async function distinct(
   database: Database,
   on: Expressions,
   path: string,
-  { where, prefix = "", limit = 100 }: Distinct<AnyCondition>,
+  { where, prefix = "", limit = 100, maxRows }: Distinct<AnyCondition>,
 ): Promise<Json[]> {
   const field = on.field(path);
   const stored = on.stored(path);
@@ -31,7 +28,7 @@ export async function distinct(
   const key = on.comparable(path, sql`stored`);
   const rows = await database.query(sql`
     select ${field.type === "decimal" ? on.dialect.summary("min", field, sql`stored`, key) : key}
-    from (select ${stored} as stored ${matching} limit ${mostRowsSorted}) as sample
+    from (select ${stored} as stored ${matching} ${maxRows === undefined ? sql`` : sql`limit ${maxRows}`}) as sample
     group by ${key} order by ${key} limit ${limit}`);
   const values = rows.map(([value]) => fromColumn(field, value ?? ""));
   return field.type === "boolean"

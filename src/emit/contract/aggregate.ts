@@ -2,8 +2,9 @@ import { fieldOf } from "../../model/paths.js";
 import { metricKinds } from "../../model/tools/aggregate.js";
 import type { AggregateTool } from "../../model/tools/tool.js";
 import { compare } from "../../runtime/values/compare.js";
-import { quotient, sumOf } from "../../runtime/values/decimal.js";
-import { type Json, textOf } from "../../runtime/values/json.js";
+import { sumOf } from "../../runtime/values/decimal.js";
+import { textOf } from "../../runtime/values/json.js";
+import { totalOf } from "../../runtime/values/sum.js";
 import { literal, stringLiteral } from "../text.js";
 import type { EntitySuite } from "./entity-suite.js";
 import { argumentsOf, conditionsOf, filterCase, requiredOperands } from "./filter-cases.js";
@@ -40,20 +41,17 @@ export function testAggregate(tool: AggregateTool, suite: EntitySuite): boolean 
     );
   }
   for (const path of tool.measured) {
-    const [values, { type }] = [valuesAt(path), fieldAt(path)];
+    const [values, field] = [valuesAt(path), fieldAt(path)];
     const sum = values.map(textOf).reduce(sumOf, "0");
-    const typed = (text: string): Json =>
-      type === "number"
-        ? Number(Number(text).toPrecision(12))
-        : type === "integer" && Number.isSafeInteger(Math.trunc(Number(text)))
-          ? Number(text)
-          : text;
-    const mean =
-      type === "number"
-        ? String(Number(sum) / values.length)
-        : quotient(sum, BigInt(values.length || 1));
     const summaries =
-      values.length === 0 ? [] : [typed(sum), typed(mean), values[0], values.at(-1)];
+      values.length === 0
+        ? []
+        : [
+            totalOf(field, sum),
+            totalOf(field, sum, BigInt(values.length)),
+            values[0],
+            values.at(-1),
+          ];
     const metrics = metricKinds.map((kind) => `${kind}_${path}`);
     suite.test(
       `measures ${path}`,

@@ -35,7 +35,14 @@ function numberOf({ type, scale }: Kind, text: string): Json | undefined {
   return parseScalar({ type }, type === "number" ? Number(plain) : withScale(plain, 0));
 }
 
+/** The usual spelling, on the days that every month has. It takes a fraction of the time to read. */
+const plainTime =
+  /^((?!0000)\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8]))[T ]((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)(?:(\.\d{0,5}[1-9])0{0,8}|\.0{1,9})?(?:Z|\+00:00)?$/;
+
 function timeOf({ type, zone, dateOrder }: Kind, text: string): string | undefined {
+  const [, day, time, fraction = ""] = plainTime.exec(text) ?? [];
+  if (day !== undefined)
+    return type === "date" ? day : `${day}T${time}${fraction}${zone === false ? "" : "Z"}`;
   const spelled = countedTime(text) ?? text;
   const isDoubtful = !dateOrder && isAmbiguousDate(spelled) && !/^\d+\./.test(spelled);
   const order = dateOrder === "mdy" ? "month first" : "day first";
@@ -55,7 +62,9 @@ const clocks = [
   { from: 1e11, to: 1e14, unitMs: 1, epoch: 0 },
 ] as const;
 
-export function clockOf(text: string): (typeof clocks)[number] | undefined {
+export type Clock = (typeof clocks)[number];
+
+export function clockOf(text: string): Clock | undefined {
   return /^\d+(?:\.\d+)?$/.test(text)
     ? clocks.find(({ from, to }) => Number(text) >= from && Number(text) < to)
     : undefined;

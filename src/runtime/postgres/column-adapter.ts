@@ -1,59 +1,121 @@
 import { sql } from "kysely";
 import type { Catalog, Described } from "../foreign/columns.js";
+import { emptiness, isTextual } from "../foreign/emptiness.js";
 import { spelledLike } from "../foreign/spelling.js";
-import { identifier, storedType } from "../schema/layout.js";
+import { storedType } from "../schema/layout.js";
 import { toColumn } from "../store/codec.js";
-import type { Database } from "../store/database.js";
-import { finite, isAlike, tidying } from "./tidying.js";
+import type { Sql } from "../store/database.js";
+import type { ForeignColumn } from "../store/unmanaged-column.js";
+import { type Field, isTemporal } from "../values/field.js";
+import { type Json, textOf } from "../values/json.js";
+import { rangesOf } from "./ranges.js";
+import { finite, isAlike, tidying, times } from "./tidying.js";
+import { traitsOf } from "./traits.js";
 
 export interface Column extends Described {
   /** Under any domains, by its internal name: `int4`, or `_int4` for an array. */
   readonly base: string;
-  readonly mayHoldNaN?: boolean;
 }
 
-/**
- * Leaving NaN out costs a query the column's index. So where there is an index, it is asked for the
- * least and the greatest value, which is where NaN and the infinities would be.
- */
-export async function mayHoldNaN(
-  database: Database,
-  table: string,
-  name: string,
-): Promise<boolean> {
-  const indexes = await database.query(sql`
-    select 1 from pg_index
-    join pg_attribute on attrelid = indrelid and attnum = indkey[0]
-    where indrelid = to_regclass(${identifier(table)}) and attname = ${name}
-      and has_column_privilege(indrelid, attnum, 'select')
-      and indisvalid and indpred is null and pg_index_column_has_property(indexrelid, 1, 'orderable')`);
-  if (indexes.length === 0) return true;
-  const [least, greatest] = [sql`min(${sql.id(name)})`, sql`max(${sql.id(name)})`];
-  const [row] = await database.query(
-    sql`select ${least} - ${least} <> 0 or ${greatest} - ${greatest} <> 0 from ${sql.id(table)}`,
-  );
-  return Boolean(row?.[0]);
-}
+type Reading = Omit<ForeignColumn, "isNullable" | "indexes" | "shown" | "written">;
 
-export const adaptColumn: Catalog<Column>["adapt"] = (field, column, sample) => {
-  const { type, base } = column;
-  const isFraction = field.type === "decimal" || field.type === "number";
-  const needsGuard = isFraction && (column.mayHoldNaN ?? true) && isAlike(field, base);
-  const tidy = needsGuard ? finite : tidying(field, base);
-  const isArray = base.startsWith("_");
-  const isShownTidy = isArray || base === "money" || (storedType(field) === "text" && !field.list);
+export const adaptColumn: Catalog<Column>["adapt"] = async (field, column, around) => {
+  const { database, quoted, key } = around;
+  const { name, base } = column;
+  const traits = await traitsOf(database, quoted, name);
+  const own = readingOf(field, base);
+  if (!own) return undefined;
+  const keyTraits = key && (await traitsOf(database, key.quoted, key.column.name));
+  const differsFromKey =
+    key &&
+    isTextual(field) &&
+    (keyTraits?.collation !== traits.collation ||
+      (key.column.base === "citext") !== (base === "citext"));
+  const reading = differsFromKey ? likeKey(own, key.column, keyTraits?.collation) : own;
   const hasOwnSpelling = /^(?:bool|date|timestamp)/.test(base);
-  return (
-    tidy && {
-      isDirect: isAlike(field, base) && !needsGuard,
-      tidy,
-      shown: (stored) => (isShownTidy ? tidy(stored) : stored),
-
-      // Without a cast, a value takes the type of its column, whatever that is.
-      written: (value) =>
-        field.list && isArray
-          ? sql`array(select jsonb_array_elements_text(${toColumn(field, value)}::jsonb))::${sql.raw(type.replace(/^character\[/, "bpchar["))}`
-          : sql.val(hasOwnSpelling ? toColumn(field, value) : spelledLike(sample, field, value)),
-    }
-  );
+  const needsSamples = !hasOwnSpelling && (around.hasKey || traits.indexes?.length);
+  const samples = needsSamples ? await around.samples() : [];
+  const mayHaveRanges = !reading.isDirect && traits.indexes?.some(({ length }) => length === 0);
+  const isShownTidy =
+    base.startsWith("_") ||
+    base === "money" ||
+    (times.includes(base) && isTemporal(field)) ||
+    isTextual(field);
+  return {
+    ...reading,
+    indexes: traits.indexes,
+    ranges: mayHaveRanges ? rangesOf(field, { ...traits, quoted, name, base }, samples) : undefined,
+    shown: (stored) => (isShownTidy ? own.tidy(stored) : stored),
+    // Without a cast, a value takes the type of its column, whatever that is.
+    written(value) {
+      if (field.list && base.startsWith("_")) return writtenArray(field, column, value);
+      if (base === "timestamptz" && isTemporal(field)) return sql.val(instantOf(value));
+      return sql.val(
+        hasOwnSpelling ? toColumn(field, value) : spelledLike(samples[0], field, value),
+      );
+    },
+  };
 };
+
+function readingOf(field: Field, base: string): Reading | undefined {
+  const tidy = tidying(field, base);
+  if (!tidy) return undefined;
+  if (isAlike(field, base) && (base === "numeric" || base === "float8")) return finiteReading(base);
+  // As a text, an operand would make these compare by case, or with their padding.
+  if (isTextual(field) && (base === "citext" || base === "bpchar"))
+    return { isDirect: true, tidy, typesOperands: true };
+  const isAlwaysRead =
+    isTextual(field) ||
+    base.startsWith("_") ||
+    (times.includes(base) && isTemporal(field)) ||
+    (!field.list && ["json", "object", "bytes"].includes(field.type));
+  const isDirect = isAlike(field, base);
+  return {
+    isDirect,
+    tidy,
+    ...(!isDirect && !isAlwaysRead && emptiness(field, tidy, (column) => sql`${column}::text`)),
+  };
+}
+
+/** NaN and the infinities lie at the ends of an index, so ranges can leave them out at any time. */
+function finiteReading(base: "numeric" | "float8"): Reading {
+  // Before version 14, `numeric` has no infinity.
+  const isOutlier = (column: Sql) =>
+    base === "numeric"
+      ? sql`(${column} > 1e1000 or ${column} < -1e1000)`
+      : sql`(${column} >= 'Infinity' or ${column} <= '-Infinity')`;
+  return {
+    isDirect: true,
+    tidy: finite,
+    isEmpty: (column) => sql`(${column} is null or ${isOutlier(column)})`,
+    isUnreadable: isOutlier,
+    isOutlier,
+  };
+}
+
+/** A reference is the same as whatever its key takes for the same. */
+function likeKey({ tidy }: Reading, key: Column, collation = '"default"'): Reading {
+  const type = sql.raw(key.base === "citext" ? key.type : "text");
+  return {
+    isDirect: false,
+    tidy: (column) => sql`(${tidy(column)}::${type} collate ${sql.raw(collation)})`,
+    typesOperands: true,
+  };
+}
+
+/** Without an offset, the session's zone would decide. */
+function instantOf(time: Json): string {
+  return textOf(time)
+    .replace(/(?<=^.{10})$/, "T00:00:00")
+    .replace(/Z?$/, "Z");
+}
+
+function writtenArray(field: Field, { type, base }: Column, value: Json): Sql {
+  const isWallTime =
+    base === "_timestamptz" && isTemporal(field) && storedType(field) !== "datetime";
+  const items =
+    isWallTime && Array.isArray(value)
+      ? JSON.stringify(value.map(instantOf))
+      : toColumn(field, value);
+  return sql`array(select jsonb_array_elements_text(${items}::jsonb))::${sql.raw(type.replace(/^character\[/, "bpchar["))}`;
+}

@@ -5,6 +5,7 @@ import type { Dialect } from "../store/dialect.js";
 import type { Expressions } from "../store/expressions.js";
 import { accents, plainTwins } from "../text/fold.js";
 import { castTo, comparisonSuffix, partSuffix } from "./ddl.js";
+import { postgresWriteInspector } from "./write-inspector.js";
 
 /** `fold`, in functions that the database has, so that an index can be built on it. */
 function folded(text: Sql): Sql {
@@ -32,6 +33,9 @@ export function indexedText(on: Expressions): Sql {
   return foldedTogether((on.table.searched ?? []).map((path) => on.stored(path)));
 }
 
+/** Patterns are refused on a text whose collation ignores case or accents. */
+const matchable = (text: Sql) => sql`((${text})::text collate "C")`;
+
 const likeAnywhere = (word: string) => `%${word.replace(/[\\%_]/g, "\\$&")}%`;
 
 export const postgresDialect: Dialect = {
@@ -41,19 +45,25 @@ export const postgresDialect: Dialect = {
     sql`${value}${sql.raw(castTo({ type: storedType(field), ...(field.list && { list: true }) }))}`,
   comparable: (field, value, insideJson) =>
     insideJson ? sql`(${value}${sql.raw(comparisonSuffix(storedType(field)))})` : value,
+  isIndexable: () => true,
   someItem: (list, test) =>
     sql`exists (select 1 from jsonb_array_elements_text(nullif(${list}::jsonb, 'null')) as _mcpgen (item) where ${test(sql`_mcpgen.item`)})`,
   joinedItems: (list) =>
     sql`(select string_agg(_mcpgen.item, ' ') from jsonb_array_elements_text(nullif(${list}::jsonb, 'null')) as _mcpgen (item))`,
-  foldedPosition: (text, word) => sql`strpos(${folded(text)}, ${word})`,
+  foldedPosition: (text, word) => sql`strpos(${folded(matchable(text))}, ${word})`,
   hasWords: (texts, words) =>
-    sql`${foldedTogether(texts)} like all (${words.map(likeAnywhere)}::text[])`,
+    sql`${foldedTogether(texts.map(matchable))} like all (${words.map(likeAnywhere)}::text[])`,
   narrowByWords: async (_, on, words) =>
     words
       .filter(({ length }) => length >= 3)
       .slice(0, 8)
       .map((word) => sql`${indexedText(on)} like ${likeAnywhere(word)}`),
-  summary: (kind, _field, _value, comparable) => sql`${sql.raw(kind)}(${comparable})`,
+  // Doubles are added as the numerals that they are shown as. A direct cast would keep only 15 digits.
+  summary: (kind, { type }, _value, comparable) =>
+    kind === "sum" && type === "number"
+      ? sql`sum((${comparable})::text::numeric)`
+      : sql`${sql.raw(kind)}(${comparable})`,
+  writeInspector: postgresWriteInspector,
   nextKey: sql`default`,
   catchUp(table, column) {
     const sequence = sql`pg_get_serial_sequence(${identifier(table)}, ${column})::regclass`;

@@ -1,55 +1,41 @@
 import { sql } from "kysely";
 import { ToolError } from "../errors.js";
 import type { Catalog, Described } from "../foreign/columns.js";
+import { emptiness, isTextual } from "../foreign/emptiness.js";
 import { spelledLike } from "../foreign/spelling.js";
-import { textLiteral } from "../schema/layout.js";
-import { isStoredAsJson } from "../store/codec.js";
 import type { Sql } from "../store/database.js";
 import { quote } from "../text/wording.js";
 import { fitsDouble } from "../values/decimal.js";
-import { type Field, isFreeText } from "../values/field.js";
+import { isFreeText } from "../values/field.js";
 import { textOf } from "../values/json.js";
+import { rangesOf } from "./ranges.js";
+import { affinityOf, isAlike, tidied } from "./tidying.js";
+import { collationOf, traitsOf } from "./traits.js";
 
-/** What SQLite converts a column's values to, by the rules of its manual. */
-function affinityOf(type: string): "text" | "numeric" | "none" {
-  if (/int/i.test(type)) return "numeric";
-  if (/char|clob|text/i.test(type)) return "text";
-  return /blob|^$|^any$/i.test(type) ? "none" : "numeric";
+interface Column extends Described {
+  /** It is the rowid, by any name, and so holds nothing but integers. */
+  readonly isRowid: boolean;
 }
 
-function tidied(field: Field, column: Sql, isText: boolean): Sql {
-  if (isStoredAsJson(field)) return sql`case when json_valid(${column}) then ${column} end`;
-  const isTextual = isFreeText(field) || ["email", "url", "enum"].includes(field.type);
-  const kind = isTextual ? "string" : field.zone === false ? "local" : field.type;
-  const meant =
-    isTextual && isText ? column : sql`meaning(${sql.raw(textLiteral(kind))}, ${column})`;
-  if (isTextual) return isFreeText(field) ? meant : sql`nullif(${meant}, '')`;
-  // Most numbers are tidy, and those need no call out of SQLite.
-  const usual = { integer: "'integer'", bigint: "'integer'", number: "'integer', 'real'" }[
-    String(field.type)
-  ];
-  return usual === undefined
-    ? meant
-    : sql`case when typeof(${column}) in (${sql.raw(usual)}) then ${column} else ${meant} end`;
-}
-
-export const catalog: Catalog<Described> = {
+export const catalog: Catalog<Column> = {
   async describe(database, table) {
     const rows = await database.query(
-      sql`select name, type, "notnull" from pragma_table_xinfo(${table})`,
+      sql`select name, type, "notnull", pk and not exists (select 1 from pragma_index_list(${table}) where origin = 'pk')
+        from pragma_table_xinfo(${table})`,
     );
-    const columns = rows.map(([name, type, isRequired]) => ({
-      name: String(name),
-      type: String(type),
-      isNullable: !Number(isRequired),
-    }));
     const [kind] = await database.query(
       sql`select type = 'table' and not wr from pragma_table_list(${table})`,
     );
     const hasRowid = Number(kind?.[0]) === 1;
+    const columns = rows.map(([name, type, isRequired, isBareKey]) => {
+      // The one kind of primary key that needs no index is the rowid under another name.
+      const isRowid = hasRowid && Number(isBareKey) === 1;
+      const isNullable = !Number(isRequired) && !isRowid;
+      return { name: String(name), type: String(type), isNullable, isRowid };
+    });
     return {
       columns: hasRowid
-        ? [...columns, { name: "rowid", type: "integer", isNullable: false }]
+        ? [...columns, { name: "rowid", type: "integer", isNullable: false, isRowid: true }]
         : columns,
       order: sql.join(
         (hasRowid ? ["_rowid_"] : columns.map(({ name }) => name)).map((name) =>
@@ -59,18 +45,40 @@ export const catalog: Catalog<Described> = {
     };
   },
   isSameName: (a, b) => a.toLowerCase() === b.toLowerCase(),
-  adapt(field, { name, type }, sample) {
+  async adapt(field, { name, type, isRowid }, around) {
+    const { database, table, key } = around;
     const affinity = affinityOf(type);
-    const comparable =
-      affinity === "text"
-        ? ["string", "text", "email", "url", "enum"]
-        : affinity === "numeric"
-          ? ["integer", "bigint", "number"]
-          : [];
+    const traits = await traitsOf(database, table, name);
+    const indexes = isRowid ? [[]] : traits.indexes;
+    const samples = around.hasKey || indexes?.length ? await around.samples() : [];
+    // As in a foreign key, the key's collation says which texts refer to it.
+    const collation = key
+      ? await collationOf(database, key.table, key.column.name)
+      : traits.collation;
+    const isOwnCollation = !isTextual(field) || collation === traits.collation;
+    const isDirect = isAlike(field, affinity) && isOwnCollation;
+    const isClean = isDirect && (isRowid || isFreeText(field));
+    // The result of a function has no collation of its own.
+    const collate = isTextual(field) && (collation || !isOwnCollation) && (collation ?? "binary");
+    const collated = (text: Sql) => (collate ? sql`(${text} collate ${sql.raw(collate)})` : text);
+    const tidy = (column: Sql) => collated(isClean ? column : tidied(field, affinity, column));
+    const leadsIndex = indexes?.some(({ length }) => length === 0);
     return {
-      isDirect: !field.list && comparable.includes(field.type),
-      tidy: (column) => tidied(field, column, affinity === "text"),
+      isDirect,
+      indexes,
+      ranges:
+        leadsIndex && !isDirect
+          ? rangesOf(field, around.quoted, name, affinity, samples)
+          : undefined,
+      tidy,
       shown: (column) => column,
+      ...(!isClean && emptiness(field, tidy, (column) => column)),
+      collated,
+      // Blank text sorts after all numbers, and before all other texts and blobs.
+      isOutlier: (column) => sql`${column} > ''`,
+      ...(!isClean && {
+        extent: (column) => (isTextual(field) ? sql`${column} > ''` : sql`${column} < ''`),
+      }),
 
       written(value) {
         if (
@@ -83,7 +91,7 @@ export const catalog: Catalog<Described> = {
             "invalid_input",
             `${quote(value)} has more digits than the column ${name} can keep.`,
           );
-        return sql.val(spelledLike(sample, field, value));
+        return sql.val(spelledLike(samples[0], field, value));
       },
     };
   },

@@ -1,11 +1,12 @@
 import { sql } from "kysely";
-import { plainDecimal, quotient } from "../values/decimal.js";
 import { type Field, type Fields, operandOf } from "../values/field.js";
 import type { Json, Values } from "../values/json.js";
+import { totalOf } from "../values/sum.js";
 import { fromColumn } from "./codec.js";
 import { decodeCursor, encodeCursor } from "./cursor.js";
 import type { Database, Sql, SqlValue } from "./database.js";
 import type { Expressions } from "./expressions.js";
+import { Filtering, flagOf, watchedAmong } from "./filtering.js";
 import { nearMisses } from "./near-misses.js";
 import type { Aggregation, AnyCondition, Groups } from "./repository.js";
 import { boundedCount, mostCounted } from "./search.js";
@@ -39,13 +40,21 @@ export async function aggregate(
     ...metrics.flatMap((name) => (name === "count" ? [] : [name.slice(4)])),
   ];
   const keys = groupBy.map((path) => on.comparable(path));
-  const grouped = sql`${on.rows(paths, on.conditions(conditions))} ${keys.length > 0 ? sql`group by ${sql.join(keys)}` : sql``}`;
+  const filtering = await Filtering.of(database, on, conditions);
+  const watched = watchedAmong(on, paths);
+  const grouped = (matching: readonly Sql[]) =>
+    sql`${on.rows(paths, matching)} ${keys.length > 0 ? sql`group by ${sql.join(keys)}` : sql``}`;
   const order =
     keys.length > 0 ? sql`order by ${sql.join(keys.map((key) => sql`${key} nulls last`))}` : sql``;
   const selected = [sql`count(*)`, ...[...measures.values()].flatMap((it) => it.selected)];
-  const rows = await database.query(
-    sql`select ${sql.join(selected)} ${grouped} ${order} limit ${limit + 1} offset ${offset}`,
+  const flags = watched.map((path) => sql`max(${flagOf(on, path)})`);
+  // A group of nothing but unreadable rows would shift the offset, so only a first page may hold one.
+  const rows = await filtering.read(watched, offset === 0, (matching) =>
+    database.query(
+      sql`select ${sql.join([...selected, ...flags])} ${grouped(matching)} ${order} limit ${limit + 1} offset ${offset}`,
+    ),
   );
+  if (!cursor) await filtering.lookFurther(paths, rows.length > limit ? paths : [], true);
 
   const items = rows.slice(0, limit).map(([, ...cells]): Values => {
     const values = [...measures].map(
@@ -64,13 +73,16 @@ export async function aggregate(
     cursorAfter,
     ...(rows.length > limit && { nextCursor: cursorAfter(limit) }),
   };
-  if (cursor) return page;
-  const total = rows.length > limit ? await boundedCount(database, grouped) : items.length;
-  if (total > mostCounted)
-    return { ...page, hint: `There are more than ${mostCounted} groups, so there is no total.` };
+  if (cursor) return { ...page, ...filtering.hintAfter("") };
+  const total =
+    rows.length > limit ? await boundedCount(database, grouped(filtering.matching)) : items.length;
+  if (total > mostCounted) {
+    const hint = `There are more than ${mostCounted} groups, so there is no total.`;
+    return { ...page, ...filtering.hintAfter(hint) };
+  }
   const hint =
     Number(rows[0]?.[0] ?? 0) === 0 ? await nearMisses(database, on, where, filters) : "";
-  return { ...page, total, ...(hint && { hint }) };
+  return { ...page, total, ...filtering.hintAfter(hint) };
 }
 
 function single(field: Field, selected: Sql): Measure {
@@ -105,16 +117,6 @@ function metric(on: Expressions, name: string): Measure {
     decode: ([sum = null, count]) =>
       sum === null
         ? undefined
-        : total(field, String(sum), kind === "avg" ? BigInt(String(count)) : undefined),
+        : totalOf(field, String(sum), kind === "avg" ? BigInt(String(count)) : undefined),
   };
-}
-
-/** A sum, or with `count` a mean, as the field's kind of number. */
-function total({ type }: Field, sum: string, count?: bigint): Json {
-  // The last digits of a sum of doubles depend on the order of adding, and so on the database.
-  if (type === "number") return Number((Number(sum) / Number(count ?? 1)).toPrecision(12));
-  const exact = count === undefined ? (plainDecimal(sum) ?? sum) : quotient(sum, count);
-  return type === "integer" && Math.abs(Number(exact)) <= Number.MAX_SAFE_INTEGER
-    ? Number(exact)
-    : exact;
 }

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { type Field, isNumeric, isTemporal } from "../values/field.js";
 import { type Json, textOf, type Values } from "../values/json.js";
 import { valueAt } from "../values/paths.js";
 import { decodeCursor, encodeCursor } from "./cursor.js";
@@ -7,8 +8,10 @@ import type { Expressions } from "./expressions.js";
 
 /** In what order a search runs. */
 export interface Ordering {
+  readonly steps: readonly Step[];
   /** What `cursorAfter` reads from a row: paths of its record, and further expressions. */
   readonly paths: readonly string[];
+  /** On an unmanaged table, one for each step, and then the sorted value as it is stored if that differs. */
   readonly marks: readonly Sql[];
   readonly order: Sql;
   /** `search` identifies the conditions, so that a cursor cannot be used with others. */
@@ -16,8 +19,10 @@ export interface Ordering {
 }
 
 /** Where a page starts, and how to go on from it. */
-interface Paging {
-  readonly conditions: readonly Sql[];
+export interface Paging {
+  /** Of the last row before it: a value for each step, or for each mark. */
+  readonly position: readonly Json[] | undefined;
+  /** For a table without a key. */
   readonly offset: number;
   cursorAfter(count: number, record: Values, marks: SqlValue[]): string;
 }
@@ -27,10 +32,20 @@ interface Sorting {
   readonly descending: boolean;
 }
 
-interface Step extends Sorting {
+export interface Step extends Sorting {
   readonly column: Sql;
   readonly nulls: "first" | "last" | undefined;
+  /** It sorts a key as it is stored, whatever that means. */
+  readonly isRaw?: boolean;
   readonly operand: (position: Json) => Sql;
+}
+
+export function termOf({
+  column,
+  descending,
+  nulls,
+}: Pick<Step, "column" | "descending" | "nulls">): Sql {
+  return sql`${column} ${sql.raw((descending ? "desc" : "asc") + (nulls ? ` nulls ${nulls}` : ""))}`;
 }
 
 export function ordering(on: Expressions, sort?: string): Ordering {
@@ -42,21 +57,22 @@ export function ordering(on: Expressions, sort?: string): Ordering {
   const steps = sortings.flatMap((sorting, at) =>
     on.foreign ? foreignSteps(on, sorting, at < sorted.length) : [ownStep(on, sorting)],
   );
-  const terms = steps.map(
-    ({ column, descending, nulls }) =>
-      sql`${column} ${sql.raw((descending ? "desc" : "asc") + (nulls ? ` nulls ${nulls}` : ""))}`,
-  );
+  const terms = steps.map(termOf);
   const identityOf = (search: string) => JSON.stringify([on.table.name, search, sortings]);
   if (key.length === 0) {
     return {
+      steps,
       paths: [],
       marks: [],
-      order: sql.join([...terms, on.foreign?.order ?? on.dialect.insertionOrder(on.from)]),
+      order: sql.join([
+        ...terms,
+        on.foreign?.order ?? on.dialect.insertionOrder(sql.id(on.table.name)),
+      ]),
       pageAt(search, cursor) {
         const [skipped] = cursor ? decodeCursor(identityOf(search), cursor, 1) : [];
         const offset = typeof skipped === "number" && Number.isSafeInteger(skipped) ? skipped : 0;
         return {
-          conditions: [],
+          position: undefined,
           offset,
           cursorAfter: (count) => encodeCursor(identityOf(search), [offset + count]),
         };
@@ -64,23 +80,32 @@ export function ordering(on: Expressions, sort?: string): Ordering {
     };
   }
   const paths = on.foreign ? [] : steps.map(({ path }) => path);
+  // Whether an index serves may differ from one server to the next, and their cursors must not.
+  const stored = sorted.flatMap(({ path }) =>
+    on.own(path)?.isDirect === false && mayHaveRanges(on.field(path)) ? [on.raw(path)] : [],
+  );
+  const marks = on.foreign ? [...steps.map(({ column }) => column), ...stored] : [];
   return {
+    steps,
     paths,
-    marks: on.foreign ? steps.map(({ column }) => column) : [],
+    marks,
     order: sql.join(terms),
     pageAt: (search, cursor) => ({
-      conditions: cursor
-        ? [after(steps, decodeCursor(identityOf(search), cursor, steps.length))]
-        : [],
+      position: cursor
+        ? decodeCursor(identityOf(search), cursor, paths.length + marks.length)
+        : undefined,
       offset: 0,
-      cursorAfter: (_, record, marks) =>
+      cursorAfter: (_, record, values) =>
         encodeCursor(identityOf(search), [
           ...paths.map((path) => valueAt(record, path) ?? null),
-          ...marks.map(positionOf),
+          ...values.map(positionOf),
         ]),
     }),
   };
 }
+
+const mayHaveRanges = (field: Field) =>
+  isTemporal(field) || isNumeric(field) || field.type === "boolean";
 
 function ownStep(on: Expressions, { path, descending }: Sorting): Step {
   return {
@@ -95,14 +120,14 @@ function ownStep(on: Expressions, { path, descending }: Sorting): Step {
 /** Two keys may mean the same, or nothing, so ties are broken by the key as it is stored. */
 function foreignSteps(on: Expressions, sorting: Sorting, isChosen: boolean): Step[] {
   const { path, descending } = sorting;
-  const { isDirect = false, isNullable = true } = on.foreignAt(path) ?? {};
+  const { isDirect = false, isNullable = true, isEmpty } = on.own(path) ?? {};
   const isSqlite = on.dialect.name === "sqlite";
-  const isNeverNull = !isSqlite && isDirect && !isNullable && !path.includes(".");
+  const isNeverNull = !isEmpty && isDirect && !isNullable && !path.includes(".");
   const byMeaning: Step = {
     ...sorting,
     column: on.comparable(path),
     nulls: isNeverNull ? undefined : "last",
-    operand: boundPosition,
+    operand: (position) => sql.val(valueAtPosition(position)),
   };
   if (!on.table.key.includes(path)) return [byMeaning];
   // Where the database puts them by itself, so that the key's index gives the order.
@@ -110,6 +135,7 @@ function foreignSteps(on: Expressions, sorting: Sorting, isChosen: boolean): Ste
   const asStored: Step = {
     ...byMeaning,
     column: on.raw(path),
+    isRaw: true,
     nulls: isNullable ? nulls : undefined,
   };
   return isChosen && !isDirect ? [byMeaning, asStored] : [asStored];
@@ -123,16 +149,18 @@ function positionOf(mark: SqlValue): Json {
   return Number.isSafeInteger(Number(mark)) ? Number(mark) : ["bigint", String(mark)];
 }
 
-function boundPosition(position: Json): Sql {
-  if (!Array.isArray(position))
-    return sql.val(typeof position === "number" ? position : textOf(position));
+export function valueAtPosition(position: Json): NonNullable<SqlValue> {
+  if (!Array.isArray(position)) return typeof position === "number" ? position : textOf(position);
   const text = textOf(position[1] ?? "");
-  if (position[0] === "bytes") return sql.val(Buffer.from(text, "base64"));
-  return sql.val(/^-?\d{1,19}$/.test(text) ? BigInt.asIntN(64, BigInt(text)) : Number(text));
+  if (position[0] === "bytes") return Buffer.from(text, "base64");
+  return /^-?\d{1,19}$/.test(text) ? BigInt.asIntN(64, BigInt(text)) : Number(text);
 }
 
 /** The records that sort after a position, whether or not the record at it still exists. */
-function after([step, ...laterSteps]: Step[], [value = null, ...laterValues]: Json[]): Sql {
+export function after(
+  [step, ...laterSteps]: readonly Step[],
+  [value = null, ...laterValues]: readonly Json[],
+): Sql {
   if (!step) return sql`false`;
   const { column, descending, nulls } = step;
   const laterInTie = after(laterSteps, laterValues);

@@ -1,40 +1,61 @@
 import { sql } from "kysely";
 import { memos } from "../memo.js";
 import type { Values } from "../values/json.js";
-import type { Database, Sql } from "./database.js";
+import type { Database, Sql, SqlValue } from "./database.js";
 import { allOf, type Expressions } from "./expressions.js";
+import { Filtering, flagOf, watchedAmong } from "./filtering.js";
 import { nearMisses } from "./near-misses.js";
 import { ordering } from "./paging.js";
 import type { AnyCondition, Page, Query } from "./repository.js";
+import { pageReader } from "./seeking.js";
 import { hole, template } from "./template.js";
 
 export const mostCounted = 10_000;
 
-/** SQLite plans a statement anew for each value of a bare parameter in its limit. */
-const limitOf = (count: Sql) => sql`cast(${count} as bigint)`;
-
 const plans = memos<ReturnType<typeof planOf>>();
 
-/** All that searches of one shape have in common. `narrowing` has the paths in their conditions. */
+/** All that searches of one shape have in common. */
 function planOf(
   on: Expressions,
   select: readonly string[] | undefined,
-  narrowing: readonly string[],
+  filtered: readonly string[],
+  searched: readonly string[],
   sort: string | undefined,
 ) {
   const order = ordering(on, sort);
   const columns = on.visible(select);
   const names = [...new Set([...columns, ...order.paths].map((path) => on.columnPath(path)))];
-  const joined = [...names, ...narrowing, ...(sort ? [sort.replace(/^-/, "")] : [])];
+  const sorted = sort ? [sort.replace(/^-/, "")] : [];
+  const [watched, counted] = [
+    watchedAmong(on, [...filtered, ...sorted]),
+    watchedAmong(on, filtered),
+  ];
+  const marksAt = names.length || 1;
+  const flags = counted.map((path, at) => sql`${flagOf(on, path)} as ${sql.id(`flag_${at}`)}`);
+  const summary = counted.map((_, at) => sql`max(${sql.id(`flag_${at}`)})`);
   return {
     order,
     columns,
     decode: on.decoder(names),
-    marksAt: names.length || 1,
-    page: template(sql`
-      select ${sql.join([names.length > 0 ? on.selection(names) : sql`1`, ...order.marks])}
-      ${on.rows(joined, [hole(0)])} order by ${order.order} limit ${limitOf(hole(1))} offset ${hole(2)}`),
-    rows: template(on.rows(narrowing, [hole(0)])),
+    marksOf: (row: SqlValue[] = []) => row.slice(marksAt, marksAt + order.marks.length),
+    sorted,
+    watched,
+    counted,
+    read: pageReader(on, order, {
+      selected: sql.join([
+        names.length > 0 ? on.selection(names) : sql`1`,
+        ...order.marks,
+        ...watched.map((path) => flagOf(on, path)),
+      ]),
+      marksAt,
+      joined: [...names, ...filtered, ...searched, ...sorted],
+      filtered,
+    }),
+    count: template(sql`
+      select ${sql.join([sql`count(*)`, ...summary])} from (
+        select ${sql.join([sql`1`, ...flags])} ${on.rows([...filtered, ...searched], [hole(0)])}
+        limit ${sql.lit(mostCounted + 1)}
+      ) as counted`),
   };
 }
 
@@ -45,30 +66,42 @@ export async function search(
 ): Promise<Page<Values>> {
   const { where = [], filters = [], text, limit = 100 } = query;
   const conditions = [...where, ...filters].filter(([, , value]) => value !== undefined);
-  const [words, searched] = [text?.words?.trim() ?? "", on.visible(text?.in ?? [])];
-  const matching = [...on.conditions(conditions), ...(await on.words(database, words, searched))];
-  const narrowing = [...conditions.map(([path]) => path), ...(words ? searched : [])];
+  const words = text?.words?.trim() ?? "";
+  const searched = words ? on.visible(text?.in ?? []) : [];
+  const byWords = await on.words(database, words, searched);
+  const filtering = await Filtering.of(database, on, conditions, byWords);
   const select = query.select && [...new Set(query.select)];
-  const shape = [select, narrowing, query.sort] as const;
+  const shape = [select, conditions.map(([path]) => path), searched, query.sort] as const;
   const plan = plans(on, JSON.stringify(shape), () => planOf(on, ...shape));
   const start = plan.order.pageAt(JSON.stringify([conditions, words]), query.cursor);
-  const rows = await database.query(
-    plan.page(allOf([...matching, ...start.conditions]), limit + 1, start.offset),
+  const rows = await filtering.read(plan.watched, start.offset === 0, (matching) =>
+    plan.read({ database, conditions, matching, start, count: limit + 1 }),
   );
 
   const [items, columns] = [rows.slice(0, limit).map(plan.decode), [...plan.columns]];
   const cursorAfter = (count: number) =>
-    start.cursorAfter(count, items[count - 1] ?? {}, rows[count - 1]?.slice(plan.marksAt) ?? []);
+    start.cursorAfter(count, items[count - 1] ?? {}, plan.marksOf(rows[count - 1]));
   const hasMore = rows.length > limit;
   const page = { items, columns, cursorAfter, ...(hasMore && { nextCursor: cursorAfter(limit) }) };
-  if (query.cursor) return page;
+  if (query.cursor) return { ...page, ...filtering.hintAfter("") };
 
-  const total = hasMore ? await boundedCount(database, plan.rows(allOf(matching))) : items.length;
+  // A page that follows an index by a filtered field does not meet that field's unreadable values.
+  const counts = hasMore || plan.sorted.some((path) => plan.counted.includes(path));
+  const [counted] = counts
+    ? await filtering.read(plan.counted, true, (it) => database.query(plan.count(allOf(it))))
+    : [];
+  const total = hasMore ? Number(counted?.[0]) : items.length;
+  if (plan.watched.length > 0)
+    await filtering.lookFurther(
+      [...shape[1], ...searched, ...plan.sorted],
+      hasMore ? plan.sorted : [],
+    );
   if (total > mostCounted) {
-    return { ...page, hint: `More than ${mostCounted} match, so there is no total. Add a filter.` };
+    const hint = `More than ${mostCounted} match, so there is no total. Add a filter.`;
+    return { ...page, ...filtering.hintAfter(hint) };
   }
   const hint = total === 0 ? await nearMisses(database, on, where, filters) : "";
-  return { ...page, total, ...(hint && { hint }) };
+  return { ...page, total, ...filtering.hintAfter(hint) };
 }
 
 /** `rows` is a query from its `from` on. */

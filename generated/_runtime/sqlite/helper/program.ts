@@ -231,6 +231,7 @@ var scalarTypes = [
   "json",
   "bytes"
 ];
+var dateOrders = ["dmy", "mdy"];
 function isNumeric(field) {
   return ["integer", "number", "bigint", "decimal"].includes(field.type);
 }
@@ -395,7 +396,11 @@ function numberOf({ type, scale }, text) {
     return (scale === void 0 ? void 0 : withScale(plain, scale)) ?? plain;
   return parseScalar({ type }, type === "number" ? Number(plain) : withScale(plain, 0));
 }
+var plainTime = /^((?!0000)\\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\\d|2[0-8]))[T ]((?:[01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d)(?:(\\.\\d{0,5}[1-9])0{0,8}|\\.0{1,9})?(?:Z|\\+00:00)?$/;
 function timeOf({ type, zone, dateOrder }, text) {
+  const [, day, time, fraction = ""] = plainTime.exec(text) ?? [];
+  if (day !== void 0)
+    return type === "date" ? day : \`\${day}T\${time}\${fraction}\${zone === false ? "" : "Z"}\`;
   const spelled = countedTime(text) ?? text;
   const isDoubtful = !dateOrder && isAmbiguousDate(spelled) && !/^\\d+\\./.test(spelled);
   const order = dateOrder === "mdy" ? "month first" : "day first";
@@ -438,10 +443,38 @@ function fold(text) {
   return text.normalize("NFKD").replace(accents, "").toUpperCase().toLowerCase().replace(twinned, (letter) => plainTwins[letter] ?? letter).normalize("NFC");
 }
 
+// src/runtime/values/sum.ts
+var millionths = 1e6;
+var Sum = class {
+  #isEmpty = true;
+  // Most values go into these two, which is many times quicker than adding numerals.
+  #whole = 0n;
+  #millionths = 0;
+  #rest = "0";
+  add(value) {
+    this.#isEmpty = false;
+    if (typeof value === "bigint") this.#whole += value;
+    else if (typeof value === "number" && Math.abs(value) < 1e9 && Math.round(value * millionths) / millionths === value) {
+      this.#millionths += Math.round(value * millionths);
+      if (Math.abs(this.#millionths) > 2 ** 52) this.#carry();
+    } else this.#rest = sumOf(this.#rest, String(value));
+  }
+  /** Nothing where no value was added. */
+  numeral() {
+    this.#carry();
+    return this.#isEmpty ? void 0 : sumOf(this.#rest, String(this.#whole));
+  }
+  #carry() {
+    const numeral2 = (plainDecimal(\`\${this.#millionths}e-6\`) ?? "0").replace(/\\.?0*$/, "");
+    this.#rest = sumOf(this.#rest, numeral2);
+    this.#millionths = 0;
+  }
+};
+
 // src/runtime/sqlite/functions.ts
 function addFunctions(database) {
   const options = { deterministic: true };
-  database.function("meaning", options, meaning);
+  database.function("meaning", options, rememberingLast(meaning));
   database.function(
     "fold",
     options,
@@ -459,7 +492,6 @@ function addFunctions(database) {
   });
   const isLess = (a, b) => (decimalKey(a) ?? "") < (decimalKey(b) ?? "");
   const summaries = {
-    sum: sumOf,
     min: (a, b) => isLess(b, a) ? b : a,
     max: (a, b) => isLess(a, b) ? b : a
   };
@@ -467,11 +499,33 @@ function addFunctions(database) {
     const step = (soFar, value) => value === null ? soFar : soFar === null ? String(value) : combine(String(soFar), String(value));
     database.aggregate(\`decimal_\${name}\`, { ...options, start: null, step });
   }
+  database.aggregate("decimal_sum", {
+    ...options,
+    start: () => new Sum(),
+    step: (sum, value) => {
+      if (sum instanceof Sum && value !== null && !(value instanceof Sum)) sum.add(value);
+    },
+    result: (sum) => sum instanceof Sum ? sum.numeral() ?? null : null
+  });
 }
-function meaning(kind, stored) {
+function meaning(kind, order, stored) {
+  if (stored === null) return null;
   const type = scalarTypes.find((it) => it === kind);
-  const field = type ? { type } : { type: "datetime", zone: false };
-  return stored === null ? null : toColumn(field, meaningOf(field, stored));
+  const dateOrder = dateOrders.find((it) => it === order);
+  const field = {
+    type: type ?? "datetime",
+    zone: type !== void 0,
+    ...dateOrder && { dateOrder }
+  };
+  return toColumn(field, meaningOf(field, stored));
+}
+function rememberingLast(compute) {
+  let last;
+  return (kind, order, stored) => {
+    if (last?.[2] !== stored || last[0] !== kind || last[1] !== order)
+      last = [kind, order, stored, compute(kind, order, stored)];
+    return last[3];
+  };
 }
 
 // src/runtime/sqlite/helper/main.ts

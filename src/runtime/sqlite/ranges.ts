@@ -1,0 +1,53 @@
+import { sql } from "kysely";
+import {
+  clockRanges,
+  floatRanges,
+  type IndexedColumn,
+  isoRanges,
+  usualSpelling,
+} from "../foreign/ranges.js";
+import type { Sql } from "../store/database.js";
+import type { Bounds, Ranges } from "../store/unmanaged-column.js";
+import { type Field, isTemporal } from "../values/field.js";
+import { type Json, textOf } from "../values/json.js";
+import type { Affinity } from "./tidying.js";
+
+/** How the index that a column leads can serve a field whose values do not compare as they are stored. */
+export function rangesOf(
+  field: Field,
+  quoted: string,
+  name: string,
+  affinity: Affinity,
+  samples: readonly string[],
+): Ranges | undefined {
+  if (field.list) return undefined;
+  const indexed: IndexedColumn = {
+    quoted,
+    name,
+    among: (column, strays) => sql`${column} in (${strays})`,
+    isNumber: (stored) => typeof stored === "number" || typeof stored === "bigint",
+  };
+  if (!isTemporal(field)) {
+    const holdsNumbers =
+      field.type === "decimal" || (field.type === "boolean" && /^[01]?$/.test(samples[0] ?? ""));
+    return holdsNumbers && affinity === "numeric" ? floatRanges(field, indexed, 1e-15) : undefined;
+  }
+  const spelling = usualSpelling(samples);
+  if (spelling !== "iso")
+    return spelling && affinity !== "text" ? clockRanges(field, indexed, spelling) : undefined;
+  return isoRanges(field, {
+    ...indexed,
+    startsLike: (value, pattern) =>
+      sql`(typeof(${value}) = 'text' and +${value} glob ${sql.lit(`${pattern.replaceAll("9", "[0-9]")}*`)})`,
+    near: field.type === "date" ? undefined : (column, bounds) => near(field, column, bounds),
+  });
+}
+
+/** SQLite reads the usual spellings itself, to the second. What it cannot read passes. */
+function near({ zone }: Field, column: Sql, { low, high }: Bounds): Sql {
+  const seconds = (time: Json | undefined, side: number) =>
+    time === undefined ? side * 1e12 : Date.parse(`${textOf(time).slice(0, 19)}Z`) / 1000 + side;
+  const isNear = sql`coalesce(unixepoch(${column}) between ${seconds(low, -1)} and ${seconds(high, 1)}, 1)`;
+  // A wall time keeps its hour, where SQLite would apply the offset.
+  return zone === false ? sql`(${isNear} or substr(${column}, 11) glob '*[+-]*')` : isNear;
+}

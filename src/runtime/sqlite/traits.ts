@@ -1,0 +1,35 @@
+import { sql } from "kysely";
+import type { Traits } from "../foreign/columns.js";
+import type { Database } from "../store/database.js";
+
+export async function traitsOf(database: Database, table: string, name: string): Promise<Traits> {
+  const collation = await collationOf(database, table, name);
+  const [kind] = await database.query(sql`select type from pragma_table_list(${table})`);
+  if (kind?.[0] !== "table") return { collation, indexes: undefined };
+  const parts = await database.query(sql`
+    select list.name, part.name, lower(part.coll)
+    from pragma_index_list(${table}) as list, pragma_index_xinfo(list.name) as part
+    where part.key and not list.partial order by list.seq, part.seqno`);
+  const indexes = parts.flatMap(([index, column, own], at) =>
+    column === name && own === (collation ?? "binary")
+      ? [parts.slice(0, at).flatMap(([other, before]) => (other === index ? [String(before)] : []))]
+      : [],
+  );
+  return { collation, indexes };
+}
+
+/** No pragma tells it, but a union compares as its first select does. */
+export async function collationOf(
+  database: Database,
+  table: string,
+  name: string,
+): Promise<string | undefined> {
+  const probe = sql`
+    select text = 'A', text = 'a ' from (
+      select ${sql.id(table, name)} as text from ${sql.id(table)} where 0 union all select 'a' limit 1
+    )`;
+  // The owner may have a collation of its own, which only stops the calls that compare this column.
+  const [row] = await database.query(probe).catch(() => []);
+  if (Number(row?.[0]) === 1) return "nocase";
+  return Number(row?.[1]) === 1 ? "rtrim" : undefined;
+}

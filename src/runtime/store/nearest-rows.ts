@@ -1,0 +1,115 @@
+import { sql } from "kysely";
+import { compare } from "../values/compare.js";
+import type { Json } from "../values/json.js";
+import type { Sql, SqlValue } from "./database.js";
+import { allOf } from "./expressions.js";
+import { after, termOf, valueAtPosition } from "./paging.js";
+import type { PageRequest, Statements } from "./seeking.js";
+import type { Bounds, Ranges } from "./unmanaged-column.js";
+
+// An index that has values only nearly in order cannot give a page. But any page's worth of rows from it
+// shows how far the real page can reach, and then only the rows up to there need sorting.
+
+type Stored = NonNullable<SqlValue>;
+
+/** The next rows whose sorted value has a meaning. */
+export async function nearestRows(
+  statements: Statements,
+  ranges: Ranges,
+  request: PageRequest,
+): Promise<SqlValue[][]> {
+  const { on, steps, marksAt, sorted, tied } = statements;
+  const [first, ...later] = steps;
+  const { database, matching, start, count } = request;
+  const { position } = start;
+  const raw = on.raw(first.path);
+  const [beyond, before] = first.descending ? [sql`<`, sql`>`] : [sql`>`, sql`<`];
+  const isNext = position
+    ? after([{ ...first, nulls: undefined }, ...later], position)
+    : sql`${first.column} is not null`;
+  const last = position && valueAtPosition(position[steps.length] ?? "");
+  const from = last !== undefined && ranges.isRegular(last) ? last : undefined;
+  const pastFrom = from === undefined ? [] : [sql`${raw} ${beyond} ${from}`];
+  const { bounds, edge } = await reach(statements, ranges, request, last, [pastFrom, [isNext]]);
+
+  const window = [...ranges.window(raw, bounds), ranges.extent(raw)];
+  const select = (read: typeof sorted, ...section: Sql[]) =>
+    sql`select * from (${read(allOf([...section, ...matching, isNext]), count, 0)}) as section`;
+  // The runs of ties at both ends may be long, so they are read in the order of their keys.
+  const sections = [
+    ...(from === undefined
+      ? []
+      : [
+          select(sorted, sql`${raw} ${before} ${from}`, ...window),
+          select(tied, sql`${raw} = ${from}`, after(later, position?.slice(1) ?? [])),
+        ]),
+    ...(edge === undefined
+      ? [select(sorted, ...pastFrom, ...window)]
+      : [
+          select(sorted, ...pastFrom, sql`${raw} ${before} ${edge}`, ...window),
+          select(tied, sql`${raw} = ${edge}`),
+          select(sorted, sql`${raw} ${beyond} ${edge}`, ...window),
+        ]),
+    select(
+      sorted,
+      ranges.among(raw, on.straysWithin(first.path, ranges, bounds)),
+      sql`(${allOf(window)}) is not true`,
+    ),
+  ];
+  const terms = steps.map((step, at) => termOf({ ...step, column: sql.lit(marksAt + at + 1) }));
+  return database.query(
+    sql`${sql.join(sections, sql` union all `)} order by ${sql.join(terms)} limit cast(${count} as bigint)`,
+  );
+}
+
+/** For a table without a key: the conditions, and one more that leaves out the rows after the page. */
+export async function narrowedToNearest(
+  statements: Statements,
+  column: Sql,
+  request: PageRequest,
+): Promise<readonly Sql[]> {
+  const { on, steps, values } = statements;
+  const [{ path, descending }] = steps;
+  const { database, matching, start } = request;
+  const [ranges, count] = [on.own(path)?.ranges, start.offset + request.count];
+  const isFilled = sql`not (${on.isEmpty(path)})`;
+  if (!ranges) {
+    const [[edge = null] = []] = await database.query(
+      values(allOf([...matching, isFilled]), 1, count - 1),
+    );
+    const sign = descending ? sql`>=` : sql`<=`;
+    return edge === null ? matching : [sql`${column} ${sign} ${edge}`, ...matching, isFilled];
+  }
+  const whole = { ...request, count };
+  const { bounds, edge } = await reach(statements, ranges, whole, undefined, [[], [isFilled]]);
+  if (edge === undefined) return matching;
+  const window = allOf([...ranges.window(column, bounds), ranges.extent(column)]);
+  const strays = ranges.among(column, on.straysWithin(path, ranges, bounds));
+  return [sql`(${window} or ${strays})`, ...matching, isFilled];
+}
+
+/** The bounds of a page that follows the value `last`, and the last value in the index that it took to tell. */
+async function reach(
+  { on, steps: [{ path, descending }], values }: Statements,
+  ranges: Ranges,
+  { database, conditions, matching, count }: PageRequest,
+  last: Stored | undefined,
+  [range, tests]: [range: Sql[], tests: Sql[]],
+): Promise<{ bounds: Bounds; edge?: Stored }> {
+  const [field, raw] = [on.field(path), on.raw(path)];
+  const [near, far] = descending ? (["high", "low"] as const) : (["low", "high"] as const);
+  const given = on.boundsOf(path, conditions);
+  const start = last === undefined ? undefined : ranges.meaningOf(last);
+  const open: Bounds = { ...given, [near]: start ?? given[near] };
+  const section = [...range, ...ranges.window(raw, open), ranges.extent(raw), ranges.regular(raw)];
+  const rows = await database.query(values(allOf([...section, ...matching, ...tests]), count, 0));
+  const edge = rows[count - 1]?.[0] ?? undefined;
+  let farthest: Json | undefined;
+  for (const stored of edge === undefined ? [] : new Set(rows.map(([it]) => it))) {
+    const meaning = ranges.meaningOf(stored ?? "");
+    if (meaning === undefined) return { bounds: open };
+    if (farthest === undefined || compare(field, meaning, farthest) * (descending ? -1 : 1) > 0)
+      farthest = meaning;
+  }
+  return edge === undefined ? { bounds: open } : { bounds: { ...open, [far]: farthest }, edge };
+}
