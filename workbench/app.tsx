@@ -2,6 +2,7 @@ import { useEffect } from "preact/hooks";
 import type { Message, State } from "../src/dev/protocol.js";
 import { useRoute } from "./hooks.js";
 import { useHost } from "./host.js";
+import { LiveRun } from "./parts/age.js";
 import { Confirmation } from "./parts/confirmation.js";
 import { Header } from "./parts/header.js";
 import { Empty } from "./parts/small.js";
@@ -14,20 +15,20 @@ import { Tokens } from "./views/tokens.js";
 import { Traffic } from "./views/traffic.js";
 
 export function App() {
-  const { state, traffic, isConnected } = useHost();
+  const { state, traffic, link } = useHost();
   const { view = "tools", item } = useRoute();
   const name = state?.server?.name;
   useEffect(() => void (document.title = `${name ? `${name} · ` : ""}mcpgen workbench`), [name]);
   if (!state) return <Empty title="Connecting to mcpgen dev…" />;
-  const [question] = isConnected ? state.questions : [];
+  const [question] = link === "open" ? state.questions : [];
   return (
-    <>
-      <Header state={state} view={view} isConnected={isConnected} />
+    <LiveRun.Provider value={link === "open" && !state.hasStopped ? state.server?.run : undefined}>
+      <Header state={state} view={view} link={link} />
       <main>
         <View state={state} traffic={traffic} view={view} item={item} />
       </main>
       {question && <Confirmation key={question.id} question={question} />}
-    </>
+    </LiveRun.Provider>
   );
 }
 
@@ -45,6 +46,6 @@ function View(props: {
   if (view === "resources") return <Resources state={state} server={server} item={item} />;
   if (view === "prompts") return <Prompts server={server} item={item} />;
   if (view === "tokens") return <Tokens server={server} />;
-  if (view === "entities") return <Entities entities={server.entities} />;
+  if (view === "entities") return <Entities server={server} />;
   return <Tools server={server} item={item} />;
 }

@@ -13,7 +13,9 @@ export function useRoute(): { view: string | undefined; item: string | undefined
 }
 
 /** Makes a hook whose values, one for each key, outlast the components that show them. */
-export function kept<T>(initial: T): (key: string) => [T, (change: Partial<T>) => void] {
+export function kept<T>(
+  initial: T,
+): (key: string) => [value: T, update: (change: Partial<T>) => void, latest: () => T] {
   const values = new Map<string, T>();
   const shown = new Set<() => void>();
   return function useKept(key) {
@@ -27,7 +29,7 @@ export function kept<T>(initial: T): (key: string) => [T, (change: Partial<T>) =
       values.set(key, { ...current(), ...change });
       for (const redraw of new Set([advance, ...shown])) redraw();
     };
-    return [current(), update];
+    return [current(), update, current];
   };
 }
 

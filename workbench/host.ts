@@ -7,17 +7,22 @@ import {
   type State,
 } from "../src/dev/protocol.js";
 
+/** The request was sent, and nothing says what became of it. */
+export class Unanswered extends Error {}
+
 export async function ask<Name extends keyof Actions>(
   name: Name,
   input: Actions[Name]["input"],
   signal: AbortSignal | null = null,
 ): Promise<Actions[Name]["output"]> {
-  const response = await fetch(`/api/${name}`, {
+  const response = await fetch(`api/${name}`, {
     method: "POST",
     body: JSON.stringify(input),
     signal,
   }).catch(() => {
-    throw new Error(signal?.aborted ? "The call was cancelled." : "mcpgen dev does not answer.");
+    throw new Unanswered(
+      signal?.aborted ? "The call was cancelled." : "mcpgen dev does not answer.",
+    );
   });
   if (!response.ok) throw new Error(await response.text());
   return response.json();
@@ -31,15 +36,21 @@ export function tell<Name extends "answer" | "restart" | "clear">(
   ask(name, input).catch(() => undefined);
 }
 
+/** `replaced`: another start of `mcpgen dev` has the port, and refuses this page's token. */
+export type Link = "open" | "lost" | "replaced";
+
 /** What `mcpgen dev` has said so far. */
 export function useHost() {
   const [state, setState] = useState<State>();
   const [traffic, setTraffic] = useState<readonly Message[]>([]);
-  const [isConnected, setConnected] = useState(true);
+  const [link, setLink] = useState<Link>("open");
   useEffect(() => {
-    const events = new EventSource("/events");
-    events.addEventListener("open", () => setConnected(true));
-    events.addEventListener("error", () => setConnected(false));
+    const events = new EventSource("events");
+    events.addEventListener("open", () => setLink("open"));
+    // A browser tries again while nothing answers, and gives up once it is refused.
+    events.addEventListener("error", () =>
+      setLink(events.readyState === EventSource.CLOSED ? "replaced" : "lost"),
+    );
     events.addEventListener("message", ({ data }) => {
       const event: Event = JSON.parse(data);
       if ("state" in event) setState(event.state);
@@ -48,5 +59,5 @@ export function useHost() {
     });
     return () => events.close();
   }, []);
-  return { state, traffic, isConnected };
+  return { state, traffic, link };
 }

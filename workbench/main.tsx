@@ -1,4 +1,6 @@
 import { render } from "preact";
 import { App } from "./app.js";
+import { ignoreRepeats } from "./repeats.js";
 
+ignoreRepeats();
 render(<App />, document.body);

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { openBrowser } from "../dev/browser.js";
 import type { State } from "../dev/protocol.js";
 import { openWorkbench } from "../dev/workbench.js";
 import { CannotRun } from "../diagnostics/diagnostic.js";
@@ -28,7 +28,7 @@ export async function run({ spec, out, port, role, claim, open }: Options): Prom
     port: port === undefined ? port : Number(port),
   });
   console.log(`The workbench is at ${workbench.url}\nPress Ctrl+C to stop it.`);
-  if (open && process.stdout.isTTY) openBrowser(workbench.url);
+  if (open && process.stdout.isTTY) openBrowser(workbench.url, workbench.session.keeper.folder);
   let reported: State["problems"] | undefined;
   workbench.session.listen((event) => {
     if (!("state" in event) || event.state.isLoading || event.state.problems === reported) return;
@@ -51,12 +51,4 @@ function summaryOf({ server, problems, isStale, hasStopped }: State): string {
     ? "The last good server is still running."
     : `Started ${server.name} (${counted(server.tools.length, "tool")}). ${server.data}`;
   return [...errors, status].join("\n");
-}
-
-function openBrowser(url: string): void {
-  const openers: Partial<Record<NodeJS.Platform, string>> = { darwin: "open", win32: "explorer" };
-  spawn(openers[process.platform] ?? "xdg-open", [url], { stdio: "ignore", detached: true })
-    // The address is printed, which is enough where there is no desktop.
-    .on("error", () => undefined)
-    .unref();
 }

@@ -1,5 +1,6 @@
 import type { Server } from "../model/model.js";
 import { isList, isWriter, type Tool } from "../model/tools/tool.js";
+import type { Identity } from "../runtime/access/identity.js";
 import { listingOf } from "../runtime/tools/tool.js";
 import { isValues, type Values } from "../runtime/values/json.js";
 import type { Surface } from "../surface/surface.js";
@@ -43,11 +44,6 @@ export interface ResultCost {
 
 /** It opens no database of the user's, calls no API and runs no handler. */
 export async function billOf(server: Server, surface: Surface): Promise<Bill> {
-  const reads = server.tools.filter((tool) => !isWriter(tool));
-  const measured = server.entities.some(({ data }) => data)
-    ? await (await import("./measured.js")).measuredResults(server, reads)
-    : new Map<Tool, Measured>();
-  const results = reads.map((tool) => resultCost(tool, server, measured.get(tool)));
   const listings = new Map(surface.tools.map((it) => [it.tool, listingOf(it.declaration)]));
   return {
     server: server.name,
@@ -61,6 +57,22 @@ export async function billOf(server: Server, surface: Surface): Promise<Bill> {
       name,
       ...listCost(tools.flatMap((tool) => listings.get(tool) ?? [])),
     })),
+    ...(await resultCosts(server, server.tools)),
+  };
+}
+
+/** A default result of each of the tools that reads, on all records or on those of `caller`. */
+export async function resultCosts(
+  server: Server,
+  tools: readonly Tool[],
+  caller?: Identity,
+): Promise<Pick<Bill, "results" | "unmeasured">> {
+  const reads = tools.filter((tool) => !isWriter(tool));
+  const measured = server.entities.some(({ data }) => data)
+    ? await (await import("./measured.js")).measuredResults(server, reads, caller)
+    : new Map<Tool, Measured>();
+  const results = reads.map((tool) => resultCost(tool, server, measured.get(tool)));
+  return {
     results: results.filter((it) => it !== undefined),
     unmeasured: reads.filter((_, index) => !results[index]).map(({ name }) => name),
   };

@@ -8,6 +8,8 @@ import {
   type SqlTool,
   type Tool,
 } from "../model/tools/tool.js";
+import type { Identity } from "../runtime/access/identity.js";
+import { rulebook, type Rules } from "../runtime/access/rules.js";
 import { SqliteConnection } from "../runtime/sqlite/connection.js";
 import { sqliteDdl } from "../runtime/sqlite/ddl.js";
 import { aggregate } from "../runtime/store/aggregate.js";
@@ -24,7 +26,7 @@ import { allRows, oneRow } from "../runtime/tools/rows.js";
 import { Checker } from "../runtime/values/check.js";
 import type { Values } from "../runtime/values/json.js";
 import { fieldsAlong, valueAt } from "../runtime/values/paths.js";
-import { pagePresenter, pageSize } from "./sampled.js";
+import { entityOf, pagePresenter, pageSize } from "./sampled.js";
 
 export interface Measured {
   /** The call that gives this result. */
@@ -39,11 +41,14 @@ const mostSeen = 1000;
 export async function measuredResults(
   server: Server,
   tools: readonly Tool[],
+  caller?: Identity,
 ): Promise<Map<Tool, Measured>> {
   const tables = server.entities.map(({ table, data }) => ({
     ...table,
     data: data && { path: data.file, reader: readers[data.format], load: () => data.read.records },
   }));
+  const rules =
+    caller && tables.some(({ access }) => access) ? rulebook(tables)(caller) : undefined;
   const database = new SqliteConnection(undefined);
   try {
     // An entity may have data though one that it refers to has none.
@@ -51,7 +56,7 @@ export async function measuredResults(
     await database.transaction((it) => createTables(it, sqliteDdl, tables, true));
     const results = new Map<Tool, Measured>();
     for (const tool of tools) {
-      const measured = await measure(tool, server, database);
+      const measured = await measure(tool, server, database, rules);
       if (measured) results.set(tool, measured);
     }
     return results;
@@ -68,19 +73,22 @@ function hasRecords({ data }: Entity): boolean {
 function isFilled(tool: EntityTool, { entities }: Server): boolean {
   const tables = (tool.kind === "search" ? tool.columns : (tool.returns ?? []))
     .flatMap((path) => fieldsAlong(tool.entity.table.fields, path).slice(0, -1))
-    .flatMap(({ ref }) => ref?.table() ?? []);
-  return entities.filter((it) => it === tool.entity || tables.includes(it.table)).every(hasRecords);
+    .flatMap(({ ref }) => ref?.table().name ?? []);
+  return entities
+    .filter(({ table }) => [tool.entity.table.name, ...tables].includes(table.name))
+    .every(hasRecords);
 }
 
 async function measure(
   tool: Tool,
   server: Server,
   database: Database,
+  rules: Rules | undefined,
 ): Promise<Measured | undefined> {
   const room = server.limits.resultChars;
   if (tool.kind === "sql") return queried(tool, server, database);
   if (!tool.entity || !isFilled(tool, server)) return undefined;
-  const on = Expressions.of(tool.entity.table, database.dialect);
+  const on = Expressions.of(entityOf(tool, server).table, database.dialect, rules);
   if (tool.kind === "get") return largestRecord(tool, database, on, room);
   if (!("filters" in tool)) return undefined;
 
@@ -103,7 +111,8 @@ async function measure(
     select: tool.columns,
     limit: pageSize(tool),
   });
-  return page.items.length > 0
+  // That a role has no records is a true result, where a sample would show it some.
+  return page.items.length > 0 || (rules && tool.filters.every(({ field }) => field.optional))
     ? { input, result: pagePresenter(tool).present(page, room) }
     : undefined;
 }

@@ -1,6 +1,6 @@
 import { Samples } from "../emit/contract/samples.js";
 import { sampleValues } from "../emit/contract/values.js";
-import type { Server, SpecFields } from "../model/model.js";
+import type { Entity, Server, SpecFields } from "../model/model.js";
 import { type ByKind, dispatch, isList, type Tool } from "../model/tools/tool.js";
 import type { AuthoredTool, EntityTool, SearchTool } from "../model/tools/tool.js";
 import { fittedList } from "../runtime/tools/list.js";
@@ -30,9 +30,14 @@ function repeated(records: readonly Values[], count: number): Values[] {
   );
 }
 
+/** The whole entity, where the tool is a role's and has only that role's part of it. */
+export function entityOf({ entity }: EntityTool, { entities }: Server): Entity {
+  return entities.find(({ name }) => name === entity.name) ?? entity;
+}
+
 /** With the values across references that `paths` name. */
-function recordsOf({ entity }: EntityTool, server: Server, paths: readonly string[]): Values[] {
-  const samples = new Samples(server, entity);
+function recordsOf(tool: EntityTool, server: Server, paths: readonly string[]): Values[] {
+  const samples = new Samples(server, entityOf(tool, server));
   return samples.all.map(({ values }) => ({
     ...values,
     ...Object.fromEntries(paths.map((path) => [path, samples.valueAt(values, path)])),

@@ -4,9 +4,9 @@ import { tokensIn } from "../cost/tokens.js";
 import { CannotRun } from "../diagnostics/diagnostic.js";
 import { discoveryNames } from "../runtime/discovery/names.js";
 import { isJson, isValues, type Values } from "../runtime/values/json.js";
-import { patiently } from "./child.js";
 import { exampleOf } from "./example.js";
-import type { Actions, Called, Part, Rendered } from "./protocol.js";
+import { type Actions, type Called, type Part, type Rendered, uncertainWrite } from "./protocol.js";
+import { rehearse } from "./rehearsal.js";
 import type { Run } from "./run.js";
 import type { Session } from "./session.js";
 
@@ -30,6 +30,18 @@ const values = z.custom<Values>((it) => isJson(it) && isValues(it), "expected a 
 export const actions: { readonly [Name in keyof Actions]: Action<Actions[Name]["output"]> } = {
   call: action(z.object({ tool: text, input: values }), ({ run }, { tool, input }, signal) =>
     call(run, tool, input, signal),
+  ),
+  rehearse: action(
+    z.object({
+      tool: text,
+      example: z.union([
+        z.object({ input: values, expect: values }),
+        z.object({ input: values, error: text }),
+      ]),
+      difference: text.optional(),
+    }),
+    async ({ run, keeper }, candidate, signal) =>
+      (await rehearse(run.build, candidate, keeper, signal)) ?? null,
   ),
   read: action(z.object({ uri: text }), ({ run }, { uri }) =>
     rendered(async () =>
@@ -68,33 +80,30 @@ export const actions: { readonly [Name in keyof Actions]: Action<Actions[Name]["
 };
 
 async function call(run: Run, name: string, input: Values, signal: AbortSignal): Promise<Called> {
-  const { child, server, view, isFresh } = run;
+  const { child, server, view, isWritten } = run;
   const isDispatcher =
     server.discovery === "on_demand" &&
     [discoveryNames.read, discoveryNames.write].some((it) => it === name);
   const reached = view.tools.find((it) => it.name === (isDispatcher ? input["name"] : name));
   if (reached?.obstacle !== undefined) throw new CannotRun(reached.obstacle);
 
+  const isWrite = reached !== undefined && !reached.annotations.readOnlyHint;
   const start = performance.now() - child.waitedMs;
-  // `callTool` would first compile the output schema, which takes longer than most calls.
-  const {
-    content,
-    structuredContent,
-    isError = false,
-  } = await child.client.request(
-    { method: "tools/call", params: { name, arguments: input } },
-    { ...patiently, signal },
-  );
+  const reply = await child.call(name, input, signal).catch((error: unknown) => {
+    run.isWritten ||= isWrite;
+    const { ending } = child.process;
+    if (ending === undefined) throw error;
+    const cause = child.isDismissed ? "was replaced by a reload" : ending;
+    const advice = isWrite ? ` ${uncertainWrite}` : "";
+    throw new CannotRun(`The server ${cause} during the call.${advice}`);
+  });
   const ms = performance.now() - child.waitedMs - start;
-  if (!isError && !reached?.annotations.readOnlyHint) run.isFresh = false;
-  const outcome = {
-    text: content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n"),
-    result:
-      isJson(structuredContent) && isValues(structuredContent) ? structuredContent : undefined,
-  };
+  // An API's data is not the copy's. A call that timed out may still have written.
+  const mayHaveWritten = !reply.isError || reply.text.startsWith("unavailable: ");
+  run.isWritten ||= isWrite && reached.apis.length === 0 && mayHaveWritten;
   const tool = server.tools.find((it) => it.name === name);
-  const example = tool && exampleOf(tool, input, outcome, isFresh);
-  return { ...outcome, isError, ms, tokens: tokensIn(outcome.text), example };
+  const example = tool && exampleOf(tool, input, reply, { ...view, isWritten });
+  return { ...reply, ms, tokens: tokensIn(reply.text), example };
 }
 
 async function rendered(work: () => Promise<Part[]>): Promise<Rendered> {

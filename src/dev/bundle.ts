@@ -1,53 +1,24 @@
+import { chmod } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { build, type BuildFailure, type Message } from "esbuild";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import { runtimeFolder } from "../emit/source-file.js";
-import type { StoreOptions } from "../runtime/store/options.js";
 import type { Sources } from "../spec/sources.js";
 import { lackOf } from "../workspace/package.js";
 import type { Project } from "../workspace/project.js";
 import { locations, overlay, sourceOf } from "./overlay.js";
 import type { Draft } from "./render.js";
 
-export interface Launch {
-  /** These replace whatever a flag or a variable says. */
-  readonly store: StoreOptions;
-  /** Variables that are set only while the store opens. */
-  readonly placeholders: Record<string, string>;
-}
-
-/** Takes the place of `main.ts`. */
-function entryText({ server }: Draft, { store, placeholders }: Launch): string {
-  // The real audit file must not tell of writes that never happened, so these go to the log.
-  const audit = server.audit && `import { auditLog } from "../${runtimeFolder}/access/audit.js";`;
-  return `import "../${runtimeFolder}/server/stdout.js";
-import { main } from "../${runtimeFolder}/server/main.js";
-import { definition, openStore } from "./index.js";
-${audit ?? ""}
-
-const placeholders = ${JSON.stringify(placeholders)};
-await main({
-  definition: { ...definition, ${audit ? "audit: auditLog()" : ""} },
-  async openStore(options) {
-    Object.assign(process.env, placeholders);
-    const backend = await openStore({ ...options, ...${JSON.stringify(store)} });
-    for (const name in placeholders) delete process.env[name];
-    return backend;
-  },
-});`;
-}
-
 /** Joins the draft and the user's modules into `outfile`, as if the draft had been written. */
 export async function bundle(
   project: Project,
   draft: Draft,
-  launch: Launch,
+  entryText: string,
   outfile: string,
   sources: Sources,
 ): Promise<Diagnostic[]> {
   const entry = join(project.out, draft.server.name, "main.ts");
   const starters = [...draft.starters].filter(([file]) => sourceOf(file, sources) === undefined);
-  const unwritten = new Map([...draft.files, ...starters, [entry, entryText(draft, launch)]]);
+  const unwritten = new Map([...draft.files, ...starters, [entry, entryText]]);
   try {
     await build({
       absWorkingDir: project.root,
@@ -69,6 +40,7 @@ export async function bundle(
       },
       plugins: [overlay(unwritten, sources)],
     });
+    await chmod(outfile, 0o600);
     return [];
   } catch (error) {
     if (!isFailure(error)) throw error;

@@ -1,27 +1,21 @@
-import { once } from "node:events";
-import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
 import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { shorten } from "../runtime/text/wording.js";
+import { isJson, isValues, type Values } from "../runtime/values/json.js";
 import { ownVersion } from "../workspace/version.js";
+import type { Keeper } from "./keeper.js";
+import { type Command, ServerProcess } from "./process.js";
+import type { Reply } from "./protocol.js";
 import type { Traffic } from "./traffic.js";
 
 /** Whoever stands for the host and the person. */
 export interface Listeners {
-  readonly traffic: Traffic;
+  readonly traffic?: Traffic;
   readonly confirm: (question: string, signal: AbortSignal) => Promise<boolean>;
-  readonly updated: (uri: string) => void;
-}
-
-export interface Command {
-  readonly args: string[];
-  readonly cwd: string;
-  readonly env: Record<string, string>;
+  readonly updated?: (uri: string) => void;
 }
 
 /** The server has its own limit for a call, and a person or a migration may take long. */
-export const patiently = { timeout: 24 * 60 * 60_000 };
+const patiently = { timeout: 24 * 60 * 60_000 };
 
 const mostLines = 30;
 
@@ -31,30 +25,23 @@ export class Child {
     { name: "mcpgen-workbench", version: ownVersion },
     { capabilities: { elicitation: { form: {} } } },
   );
-  readonly ended: Promise<unknown>;
+  readonly process: ServerProcess;
   /** How long the person has taken over questions, which is no part of a call's time. */
   waitedMs = 0;
+  /** The workbench has asked it to end. */
+  isDismissed = false;
   readonly #transport;
   readonly #lines: string[] = [];
 
-  constructor(command: Command, { traffic, confirm, updated }: Listeners) {
-    const stdio = new StdioClientTransport({
-      ...command,
-      command: process.execPath,
-      stderr: "pipe",
-    });
-    this.#transport = traffic.watching(stdio);
-    const log = createInterface(
-      stdio.stderr instanceof Readable ? stdio.stderr : Readable.from([]),
-    );
-    log.on("line", (line) => {
+  constructor(command: Command, keeper: Keeper, { traffic, confirm, updated }: Listeners) {
+    this.process = new ServerProcess(command, keeper, (line) => {
       if (line.trim() === "") return;
-      traffic.log(line);
+      traffic?.log(line);
       if (this.#lines.push(shorten(line, 2000)) > mostLines) this.#lines.shift();
     });
-    this.ended = once(log, "close");
+    this.#transport = traffic?.watching(this.process) ?? this.process;
     this.client.setNotificationHandler("notifications/resources/updated", ({ params }) =>
-      updated(params.uri),
+      updated?.(params.uri),
     );
     this.client.setRequestHandler("elicitation/create", async ({ params }, { mcpReq }) => {
       const start = performance.now();
@@ -73,9 +60,22 @@ export class Child {
     return this.client.connect(this.#transport, { ...patiently, signal });
   }
 
-  async stop(): Promise<void> {
-    await this.#transport.close();
-    // A process that a handler started may hold the log open for ever.
-    await Promise.race([this.ended, once(AbortSignal.timeout(5000), "abort")]);
+  async call(name: string, input: Values, signal: AbortSignal): Promise<Reply> {
+    // `callTool` would first compile the output schema, which takes longer than most calls.
+    const { content, structuredContent, isError } = await this.client.request(
+      { method: "tools/call", params: { name, arguments: input } },
+      { ...patiently, signal },
+    );
+    return {
+      text: content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n"),
+      isError: isError ?? false,
+      result:
+        isJson(structuredContent) && isValues(structuredContent) ? structuredContent : undefined,
+    };
+  }
+
+  stop(): Promise<void> {
+    this.isDismissed ||= this.process.ending === undefined;
+    return this.process.close();
   }
 }

@@ -1,15 +1,14 @@
 import { existsSync } from "node:fs";
-import { chmod, constants, copyFile, open } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { chmod, constants, copyFile, open, writeFile } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
 import { portablePath } from "../diagnostics/paths.js";
 import { databasePath } from "../emit/paths.js";
-import type { StoreOptions } from "../runtime/store/options.js";
+import type { Entity, Server } from "../model/model.js";
 import { locationFrom } from "../workspace/location.js";
 import type { Project } from "../workspace/project.js";
 import type { Draft } from "./render.js";
 
 export interface ThrowawayData {
-  readonly store: StoreOptions;
   /** Tells the user what they are looking at. */
   readonly note: string;
   /** The records are the data files', on which examples run too. */
@@ -23,15 +22,13 @@ export async function throwawayData(
   scratch: string,
 ): Promise<ThrowawayData> {
   const [type = "memory"] = server.storage.types;
-  const store = { storage: type === "postgres" ? "memory" : type, scratch, migrate: true };
   const hasFiles = server.entities.some(({ data }) => data);
   const fromFiles = (reason = "") => ({
-    store,
     note: `${hasFiles ? "Running on a throwaway copy of the data files." : "Running on empty throwaway tables."}${reason}`,
     isFromFiles: true,
   });
   if (server.entities.length === 0)
-    return { store, note: "This server keeps no records.", isFromFiles: true };
+    return { note: "This server keeps no records.", isFromFiles: true };
   if (type === "postgres")
     return fromFiles(" PostgreSQL is never connected to: the records are in memory.");
   if (type !== "sqlite") return fromFiles();
@@ -46,15 +43,36 @@ export async function throwawayData(
     return fromFiles(server.storage.isManaged ? "" : ` There is no database at ${shown}.`);
   if (!canMigrate) return fromFiles(` ${shown} cannot be migrated to this spec.`);
   await copyDatabase(file, join(scratch, "store.db"));
-  return { store, note: `Running on a throwaway copy of ${shown}.`, isFromFiles: false };
+  return { note: `Running on a throwaway copy of ${shown}.`, isFromFiles: false };
+}
+
+/** Returns the copy of each entity's file. Entities that share a file share its copy. */
+export async function copyDataFiles(
+  { entities }: Server,
+  folder: string,
+): Promise<Map<Entity, string>> {
+  const copies = new Map<Entity, string>();
+  for (const [index, entity] of entities.entries()) {
+    const file = entity.data?.file;
+    if (file === undefined) continue;
+    const first = entities.findIndex(({ data }) => data?.file === file);
+    const copy = join(folder, `${first}-${basename(file)}`);
+    if (first === index) await copyPrivately(file, copy);
+    copies.set(entity, copy);
+  }
+  return copies;
+}
+
+async function copyPrivately(file: string, copy: string): Promise<void> {
+  await copyFile(file, copy, constants.COPYFILE_FICLONE);
+  await chmod(copy, 0o600);
 }
 
 async function copyDatabase(file: string, copy: string): Promise<void> {
   // Even a reader would leave a log beside such a file, and with none there nobody is using it.
-  if (!existsSync(`${file}-wal`) && (await usesWriteAheadLog(file))) {
-    await copyFile(file, copy, constants.COPYFILE_FICLONE);
-    return chmod(copy, 0o600);
-  }
+  if (!existsSync(`${file}-wal`) && (await usesWriteAheadLog(file)))
+    return copyPrivately(file, copy);
+  await writeFile(copy, "", { mode: 0o600 });
   const { SqliteDriver } = await import("../runtime/sqlite/driver.js");
   const { native } = new SqliteDriver(file, { readonly: true });
   try {

@@ -1,70 +1,81 @@
-import { Document, isSeq, visit } from "yaml";
+import { resultFields } from "../model/tools/examples.js";
 import { isList, type Tool } from "../model/tools/tool.js";
 import { withItems } from "../runtime/client/calls.js";
 import { errorCodes } from "../runtime/errors.js";
 import { type Fields, mapFields } from "../runtime/values/field.js";
 import { isJson, isValues, type Json, type Values } from "../runtime/values/json.js";
-import type { Called } from "./protocol.js";
+import { fieldsAlong } from "../runtime/values/paths.js";
+import type { Called, Reply, ServerView } from "./protocol.js";
+import { snippetOf } from "./snippet.js";
 
 const mostItems = 3;
-const longestInline = 72;
 
 /** These differ from one run to the next. */
 const volatile = ["uuid", "created", "updated"];
 
-/** The YAML that makes a call one of the tool's examples. */
+/** How the server stood when it was called. */
+type Circumstances = Pick<ServerView, "role" | "claims" | "isFromFiles"> & {
+  readonly isWritten: boolean;
+};
+
+/** The YAML that makes a call one of the tool's examples. A rehearsal then says whether it passes. */
 export function exampleOf(
   tool: Tool,
   input: Values,
-  { text, result }: Pick<Called, "text" | "result">,
-  isFresh: boolean,
+  { text, result }: Reply,
+  circumstances: Circumstances,
 ): Called["example"] {
   const error = errorCodes.find((code) => text.startsWith(`${code}: `));
-  // A contract test says yes to every question, and an outage passes.
-  const isRepeatable = !(error === "forbidden" && tool.confirm) && error !== "unavailable";
-  if (!result && !(error && isRepeatable)) return undefined;
-  const examples = [{ input, ...(result ? { expect: expectation(tool, result) } : { error }) }];
-  // A derived tool has no mapping of its own in the spec.
-  const isDerived = tool.place.node.kind !== "mapping";
-  const document = new Document(
-    isDerived && tool.entity
-      ? { [tool.name]: { [tool.kind]: tool.entity.name, examples } }
-      : { examples },
-    { aliasDuplicateObjects: false },
-  );
-  visit(document, {
-    Collection(_, node, path) {
-      // Only what is inside an example, so that the lines around it can be pasted into a block.
-      const isInside = path.slice(0, -1).some(isSeq);
-      node.flow = isInside && JSON.stringify(node).length <= longestInline;
-    },
-  });
-  const where = isDerived
-    ? "Add it under `tools:`, where it replaces the derived tool."
-    : `Add it to \`${tool.name}\` in the spec.`;
-  const caveat = isFresh
-    ? ""
-    : " Examples run on the data files' records and without a role, so their result may differ from this one.";
-  return { yaml: document.toString({ lineWidth: 0 }), advice: where + caveat };
+  if (error === "unavailable") return { reason: "A contract test would not meet this outage." };
+  if (error === "forbidden" && tool.confirm)
+    return { reason: "A contract test says yes to every question, and has no role." };
+  const { entity, kind } = tool;
+  if (result && entity && !entity.data && kind !== "create" && !circumstances.isFromFiles)
+    return {
+      reason: `Examples run on the data files' records, not on the database, and \`${entity.name}\` has no \`data\` file.`,
+    };
+  const difference = differenceOf(tool, circumstances);
+  const outcome = result
+    ? { expect: expectation(tool, result, difference === undefined) }
+    : error && { error };
+  if (!outcome) return undefined;
+  const example = { input, ...outcome };
+  return { ...snippetOf(tool, example), candidate: { tool: tool.name, example, difference } };
 }
 
-function expectation(tool: Tool, result: Values): Values {
+function differenceOf(tool: Tool, { role, claims, isFromFiles, isWritten }: Circumstances) {
+  if (!isFromFiles) return "ran on a copy of the database";
+  if (role !== undefined) return "ran with a role";
+  if (claims.length > 0 || ("set" in tool && tool.set.some((it) => "claim" in it)))
+    return "had other claims than a test has";
+  return isWritten ? "came after other writes, which Reset undoes" : undefined;
+}
+
+/** The part of a result that a contract test gets too. `isFresh` says that it gets the same new ids. */
+function expectation(tool: Tool, result: Values, isFresh: boolean): Values {
   const fields: Fields = tool.entity?.table.fields ?? {};
-  const stamped =
-    "set" in tool ? tool.set.filter((it) => "auto" in it).map(({ name }) => name) : [];
-  const steady = (record: Json | undefined) =>
+  const supplied = "set" in tool ? tool.set.filter((it) => !("value" in it)) : [];
+  const varying = tool.kind === "create" && !isFresh ? [...volatile, "increment"] : volatile;
+  const varies = (path: string) => {
+    const along = tool.entity && tool.kind !== "aggregate" ? fieldsAlong(fields, path) : [];
+    return (
+      supplied.some(({ name }) => along[0] === fields[name]) ||
+      varying.includes(along.at(-1)?.auto ?? "")
+    );
+  };
+  const steady = (record: Json | undefined, known: Fields = {}) =>
     isValues(record)
-      ? mapFields(record, (value, name) =>
-          volatile.includes(fields[name]?.auto ?? "") || stamped.includes(name) ? undefined : value,
+      ? mapFields(record, (value, path) =>
+          Object.hasOwn(known, path) && !varies(path) ? value : undefined,
         )
-      : (record ?? null);
-  if (tool.kind === "delete") return { deleted: steady(result["deleted"]) };
+      : {};
+  const known = resultFields(tool);
+  if (tool.kind === "delete")
+    return { deleted: steady(result["deleted"], known["deleted"]?.fields) };
   const { items, total } = withItems(result);
-  if (isList(tool) && isJson(items) && Array.isArray(items))
-    return {
-      items: items.slice(0, mostItems).map(steady),
-      ...(typeof total === "number" && { total }),
-    };
-  const record = steady(result);
-  return isValues(record) ? record : result;
+  if (!isList(tool) || !isJson(items) || !Array.isArray(items)) return steady(result, known);
+  return {
+    items: items.slice(0, mostItems).map((it) => steady(it, known["items"]?.fields)),
+    ...(typeof total === "number" && { total }),
+  };
 }

@@ -1,3 +1,4 @@
+import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
@@ -25,6 +26,7 @@ const headers = {
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
   "cross-origin-opener-policy": "same-origin",
   "cross-origin-resource-policy": "same-origin",
+  "referrer-policy": "same-origin",
   "x-content-type-options": "nosniff",
   "cache-control": "no-store",
 };
@@ -34,7 +36,10 @@ export interface Listening {
   close(): void;
 }
 
-/** Serves the page on loopback. Without a port it takes the usual one, or else any. */
+/**
+ * Serves the page on loopback. Without a port it takes the usual one, or else any. Every path starts
+ * with a random token. A cookie would not do, as browsers send those to all ports of a host.
+ */
 export async function listen(session: Session, port: number | undefined): Promise<Listening> {
   if (!existsSync(pageFolder))
     throw new CannotRun("the workbench's page is not built", "run `npm run build`");
@@ -48,7 +53,10 @@ export async function listen(session: Session, port: number | undefined): Promis
     );
   });
   const bound = server.address();
-  const own = new URL(`http://${address}:${typeof bound === "object" ? bound?.port : ""}`);
+  const token = randomBytes(24).toString("hex");
+  const own = new URL(
+    `http://${address}:${typeof bound === "object" ? bound?.port : ""}/${token}/`,
+  );
   server.on("request", (request, response) => {
     respond(session, own, request, response).catch((error: unknown) =>
       send(response, 400, "text/plain", messageOf(error)),
@@ -58,11 +66,19 @@ export async function listen(session: Session, port: number | undefined): Promis
 }
 
 /** A name that was pointed at this address, or another site's page, gets nothing. */
-function isOwn({ method, url, headers: given }: IncomingMessage, own: URL): boolean {
+function isOwn({ method, headers: given }: IncomingMessage, url: string, own: URL): boolean {
   if (given.host !== own.host) return false;
   if (given.origin !== undefined || method !== "GET") return given.origin === own.origin;
   // A link may lead to the page itself.
   return url === "/" || ["same-origin", "none"].includes(String(given["sec-fetch-site"] ?? "none"));
+}
+
+/** What follows the token in a request's path. Undefined where the token is absent or wrong. */
+function pathUnder({ pathname }: URL, url: string): string | undefined {
+  const [wanted, given] = [Buffer.from(pathname), Buffer.from(url.slice(0, pathname.length))];
+  return wanted.length === given.length && timingSafeEqual(wanted, given)
+    ? url.slice(pathname.length - 1)
+    : undefined;
 }
 
 async function respond(
@@ -71,13 +87,14 @@ async function respond(
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
-  const { method, url = "" } = request;
-  if (!isOwn(request, own))
+  const { method } = request;
+  const url = pathUnder(own, request.url ?? "");
+  if (url === undefined || !isOwn(request, url, own))
     return send(
       response,
       403,
       "text/plain",
-      `The workbench answers only its own page, at ${own.href}`,
+      "Open the whole address that mcpgen dev printed when it last started. It holds a token, which is new with each start.",
     );
   const file = method === "GET" && pageFiles.get(url);
   if (file) return send(response, 200, file.type, readFileSync(new URL(file.name, pageFolder)));

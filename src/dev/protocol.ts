@@ -14,6 +14,8 @@ export interface State {
   readonly isStale: boolean;
   /** Its process has ended by itself. */
   readonly hasStopped: boolean;
+  /** Completes "the server …": "exited with code 3". */
+  readonly ending: string | undefined;
   readonly subscriptions: readonly string[];
   readonly notices: readonly Notice[];
   readonly questions: readonly Question[];
@@ -37,9 +39,16 @@ export interface ServerView {
   readonly name: string;
   readonly version: string;
   readonly instructions: string;
+  /** With commas between several. */
   readonly role: string | undefined;
+  /** Each as `name=value`. */
+  readonly claims: readonly string[];
+  /** Those that the role's rules or tools read, and that were not given. */
+  readonly missingClaims: readonly string[];
   /** Where its records come from, as a sentence. */
   readonly data: string;
+  /** The records are the data files', and not a database's. */
+  readonly isFromFiles: boolean;
   readonly tools: readonly ToolView[];
   readonly resources: readonly ResourceView[];
   readonly prompts: readonly PromptView[];
@@ -79,6 +88,8 @@ export interface ResourceView {
   readonly uri: string;
   readonly description: string | undefined;
   readonly mimeType: string | undefined;
+  /** What its contents come from: the spec's text or a file, or records with or without a data file. */
+  readonly source: "text" | "records" | "data file";
 }
 
 export interface PromptView {
@@ -147,16 +158,41 @@ export type Event =
 
 export const mostMessages = 500;
 
+/** Follows the reason why a write got no reply. */
+export const uncertainWrite =
+  "The write may have happened all the same. Check before you call again.";
+
 export interface Measure {
   readonly tokens: number;
   readonly ms: number;
 }
 
-export interface Called extends Measure {
+export interface Reply {
   readonly text: string;
   readonly isError: boolean;
   readonly result: Values | undefined;
-  readonly example: { readonly yaml: string; readonly advice: string } | undefined;
+}
+
+/** As the spec has it. */
+export type Example = { readonly input: Values } & (
+  | { readonly expect: Values }
+  | { readonly error: string }
+);
+
+/** A call, and what is asked of it before it may be copied as an example. */
+export interface Candidate {
+  readonly tool: string;
+  readonly example: Example;
+  /** How the call's circumstances differed from a contract test's, if they did. */
+  readonly difference?: string | undefined;
+}
+
+export interface Called extends Measure, Reply {
+  readonly example:
+    | { readonly yaml: string; readonly advice: string; readonly candidate: Candidate }
+    /** Why there can be none. */
+    | { readonly reason: string }
+    | undefined;
 }
 
 /** A resource's contents, or a prompt's message. */
@@ -174,9 +210,11 @@ export interface Rendered extends Measure {
 
 type Texts = Record<string, string>;
 
-/** Each is a POST of `input` to `/api/<name>`. A failure has the reason as its text. */
+/** Each is a POST of `input` to `api/<name>`, beside the page. A failure has the reason as its text. */
 export interface Actions {
   call: { input: { tool: string; input: Values }; output: Called };
+  /** Gives the reason why the example would not pass, if there is one. */
+  rehearse: { input: Candidate; output: string | null };
   read: { input: { uri: string }; output: Rendered };
   prompt: { input: { name: string; given: Texts }; output: Rendered };
   complete: {

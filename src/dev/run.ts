@@ -1,18 +1,19 @@
-import { mkdir, rm } from "node:fs/promises";
+import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { billOf } from "../cost/bill.js";
 import { overBudget } from "../cost/budget.js";
-import { type Diagnostic, inOrder } from "../diagnostics/diagnostic.js";
 import type { Server } from "../model/model.js";
 import { messageOf } from "../runtime/errors.js";
-import type { Sources } from "../spec/sources.js";
 import type { Project } from "../workspace/project.js";
-import { bundle } from "./bundle.js";
+import { type Build, remove } from "./build.js";
+import { callerOf, costFor } from "./caller.js";
 import { Child, type Listeners } from "./child.js";
 import { throwawayData } from "./data.js";
-import { placeholdersFor, serverEnvironment } from "./environment.js";
+import { type Launch, launchVariable } from "./entry.js";
+import { serverEnvironment } from "./environment.js";
+import type { Keeper } from "./keeper.js";
+import type { Command } from "./process.js";
 import type { Problem, ServerView } from "./protocol.js";
-import { render } from "./render.js";
 import { problemOf, viewOf } from "./view.js";
 
 export interface Target {
@@ -26,75 +27,77 @@ export interface Target {
 
 /** One start of the server, on a copy of its own. */
 export interface Run {
+  readonly build: Build;
   readonly child: Child;
   readonly server: Server;
   readonly view: ServerView;
-  /** It is as an example finds it: the data files' records, unchanged, and no role. */
-  isFresh: boolean;
+  /** A call has, or may have, changed its records. */
+  isWritten: boolean;
   stop(): Promise<void>;
 }
 
 export interface Attempt {
   readonly number: number;
-  /** It is made here, and removed with the run. */
-  readonly folder: string;
-  readonly sources: Sources;
+  readonly keeper: Keeper;
   readonly signal: AbortSignal;
+}
+
+/** Without a run, the problems say why. */
+export interface Started {
+  readonly problems: Problem[];
+  readonly run?: Run;
 }
 
 export function failure(message: string, output?: string): Problem {
   return { ...problemOf({ code: "cannot-run", message }), ...(output && { output }) };
 }
 
-/** Without a run, the problems say why. */
+export function commandOf(
+  { project, draft, main }: Build,
+  launch: Launch,
+  flags: readonly string[],
+): Command {
+  return {
+    args: ["--enable-source-maps", main, ...flags],
+    cwd: project.root,
+    env: { ...serverEnvironment(draft.server), [launchVariable]: JSON.stringify(launch) },
+  };
+}
+
 export async function startRun(
-  { project, spec, role: chosen, claim }: Target,
-  { number, folder, sources, signal }: Attempt,
+  build: Build,
+  target: Target,
+  { number, keeper, signal }: Attempt,
   listeners: Listeners,
-): Promise<{ problems: Problem[]; run?: Run }> {
-  const found: Diagnostic[] = [];
-  const problems = (...first: Problem[]) => [...first, ...inOrder(found).map(problemOf)];
+): Promise<Started> {
+  const { draft, project } = build;
+  const { server, surface } = draft;
+  const scratch = await mkdtemp(join(build.folder, "run-"));
   let child: Child | undefined;
   const stop = async () => {
     await child?.stop();
-    await rm(folder, { recursive: true, force: true });
+    await remove(scratch);
   };
   try {
-    const { diagnostics, draft } = await render(project, spec, sources);
-    found.push(...diagnostics);
-    if (!draft) return { problems: problems() };
-    const { server, surface } = draft;
-    // So that installing a missing package starts it again.
-    for (const file of ["package.json", "node_modules/.package-lock.json"])
-      sources.read(join(project.root, file), 0);
-
-    await mkdir(folder);
-    const { store, note, isFromFiles } = await throwawayData(draft, project, folder);
-    const main = join(folder, "main.mjs");
-    const launch = { store, placeholders: placeholdersFor(server) };
-    const faults = await bundle(project, draft, launch, main, sources);
-    if (faults.length > 0) {
-      await stop();
-      return { problems: problems(...inOrder(faults).map(problemOf)) };
-    }
+    const { note, isFromFiles } = await throwawayData(draft, project, scratch);
+    const caller = callerOf(server, target);
     signal.throwIfAborted();
-    const role = chosen ?? server.roles[0];
-    const flags = Object.entries({ role, claim }).flatMap(([flag, value]) =>
-      value === undefined ? [] : [`--${flag}=${value}`],
-    );
-    const args = ["--enable-source-maps", main, ...flags];
-    child = new Child({ args, cwd: project.root, env: serverEnvironment(server) }, listeners);
+    child = new Child(commandOf(build, { scratch }, caller.flags), keeper, listeners);
     const [bill] = await Promise.all([billOf(server, surface), child.start(signal)]);
-    found.push(...overBudget(server, bill));
-    const view = { ...(await viewOf(child.client, draft, bill, role)), run: number, data: note };
+    const offered = await viewOf(child.client, draft, await costFor(caller, draft, bill), caller);
+    const view = { ...offered, run: number, data: note, isFromFiles };
     return {
-      problems: problems(),
-      run: { child, server, view, isFresh: isFromFiles && role === undefined, stop },
+      problems: overBudget(server, bill).map(problemOf),
+      run: { build, child, server, view, isWritten: false, stop },
     };
   } catch (error) {
+    const ending = child?.process.ending;
     await stop();
     const output = child?.output;
-    const cause = output ? "" : `: ${messageOf(error)}`;
-    return { problems: problems(failure(`the server did not start${cause}`, output)) };
+    const problem =
+      ending === undefined
+        ? failure(`the server did not start: ${messageOf(error)}`, output)
+        : { ...failure("the server did not start", output), hint: `it ${ending}` };
+    return { problems: [problem] };
   }
 }

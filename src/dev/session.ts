@@ -1,24 +1,26 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CannotRun } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../diagnostics/paths.js";
+import { messageOf } from "../runtime/errors.js";
 import { Disk } from "../workspace/disk.js";
 import { pollMs, settleMs } from "../workspace/watch.js";
+import { type Build, buildServer, remove } from "./build.js";
+import { Keeper } from "./keeper.js";
 import type { Event, Problem, State } from "./protocol.js";
 import { Questions } from "./questions.js";
-import { failure, type Run, startRun, type Target } from "./run.js";
+import { failure, type Run, type Started, startRun, type Target } from "./run.js";
 import { Subscriptions } from "./subscriptions.js";
 import { Traffic } from "./traffic.js";
+import { problemOf } from "./view.js";
 
 /** Keeps a server running that is as new as its files allow. */
 export class Session {
   readonly traffic = new Traffic((event) => this.#tell(event));
   readonly questions = new Questions(() => this.#changed());
   readonly subscriptions = new Subscriptions(() => this.#changed());
+  readonly keeper = new Keeper();
   readonly #target: Target;
-  readonly #folder = mkdtempSync(join(tmpdir(), "mcpgen-dev-"));
   readonly #listeners = new Set<(event: Event) => void>();
   readonly #following: Promise<void>;
   /** Aborted when the files, as they were read, no longer count. */
@@ -26,11 +28,11 @@ export class Session {
   #run: Run | undefined;
   #problems: readonly Problem[] = [];
   #status = { isLoading: true, isStale: false, hasStopped: false };
+  #mustReset = false;
   #isClosed = false;
 
   constructor(target: Target) {
     this.#target = target;
-    process.on("exit", this.#removeFolder);
     this.#following = this.#follow();
   }
 
@@ -38,6 +40,7 @@ export class Session {
     return {
       ...this.#status,
       spec: portablePath(process.cwd(), this.#target.spec),
+      ending: this.#run?.child.isDismissed ? undefined : this.#run?.child.process.ending,
       problems: this.#problems,
       server: this.#run?.view,
       subscriptions: this.subscriptions.uris,
@@ -59,8 +62,10 @@ export class Session {
     return () => void this.#listeners.delete(listener);
   }
 
-  /** With a new copy of the data. */
+  /** With a new copy of the data. While the files have an error, it is the last good server that starts. */
   restart(): void {
+    this.#mustReset = true;
+    this.#changed({ isLoading: true });
     this.#round.abort();
   }
 
@@ -70,11 +75,8 @@ export class Session {
     this.#round.abort();
     await this.#following;
     await this.#run?.stop();
-    this.#removeFolder();
-    process.off("exit", this.#removeFolder);
+    await this.keeper.close();
   }
-
-  readonly #removeFolder = () => rmSync(this.#folder, { recursive: true, force: true });
 
   async #follow(): Promise<void> {
     for (let number = 1; !this.#isClosed; number++) {
@@ -92,28 +94,70 @@ export class Session {
 
   async #load(number: number, sources: Disk, signal: AbortSignal): Promise<void> {
     this.#changed({ isLoading: true });
-    const { problems, run } = await startRun(
+    const folder = join(this.keeper.folder, String(number));
+    const old = this.#run;
+    const fresh = await this.#buildAndStart(folder, number, sources, signal).catch(
+      (error: unknown): Started => ({
+        problems: [failure(`the server did not start: ${messageOf(error)}`)],
+      }),
+    );
+    const isResetting = old !== undefined && !fresh.run && this.#mustReset && !signal.aborted;
+    const again = isResetting ? await this.#start(old.build, number, signal) : undefined;
+    const run = fresh.run ?? again?.run;
+    if (run && !signal.aborted) await this.subscriptions.moveTo(run.child.client);
+    if (signal.aborted) await run?.stop();
+    if (signal.aborted || !fresh.run) await remove(folder);
+    if (signal.aborted) return;
+
+    this.#mustReset = false;
+    this.#problems = [...(again && !run ? again.problems : []), ...fresh.problems];
+    this.#run = run ?? old;
+    this.#changed({
+      isLoading: false,
+      isStale: old !== undefined && !fresh.run,
+      // A server that could not be reset must not go on with the writes that were to be undone.
+      hasStopped: !run && (isResetting || this.#status.hasStopped),
+    });
+    if (run) void run.child.process.ended.then(() => this.#ended(run));
+    if (run || isResetting) await old?.stop();
+    if (fresh.run && old) await remove(old.build.folder);
+  }
+
+  async #buildAndStart(
+    folder: string,
+    number: number,
+    sources: Disk,
+    signal: AbortSignal,
+  ): Promise<Started> {
+    const { project, spec } = this.#target;
+    const { diagnostics, build } = await buildServer(project, spec, folder, sources);
+    const started = build && (await this.#start(build, number, signal));
+    return { ...started, problems: [...(started?.problems ?? []), ...diagnostics.map(problemOf)] };
+  }
+
+  #start(build: Build, number: number, signal: AbortSignal): Promise<Started> {
+    return startRun(
+      build,
       this.#target,
-      { number, folder: join(this.#folder, String(number)), sources, signal },
+      { number, keeper: this.keeper, signal },
       {
         traffic: this.traffic,
         confirm: (question, asked) => this.questions.ask(question, asked),
         updated: (uri) => void this.subscriptions.notified(uri, this.#run?.child.client),
       },
     );
-    if (signal.aborted) return run?.stop();
-    this.#problems = problems;
-    if (!run) return this.#changed({ isLoading: false, isStale: this.#run !== undefined });
-    await this.subscriptions.moveTo(run.child.client);
-    const old = this.#run;
-    this.#run = run;
-    this.#changed({ isLoading: false, isStale: false, hasStopped: false });
-    void run.child.ended.then(() => {
-      if (this.#run !== run) return;
-      this.#problems = [failure("the server has stopped", run.child.output), ...this.#problems];
-      this.#changed({ hasStopped: true });
+  }
+
+  #ended(run: Run): void {
+    if (this.#run !== run || run.child.isDismissed) return;
+    // Its last lines may be about anything, so they are not offered as the cause.
+    const problem = problemOf({
+      code: "cannot-run",
+      message: `the server has stopped: it ${run.child.process.ending}`,
+      hint: "what it logged is under Traffic",
     });
-    await old?.stop();
+    this.#problems = [problem, ...this.#problems];
+    this.#changed({ hasStopped: true });
   }
 
   #changed(status: Partial<Pick<State, "isLoading" | "isStale" | "hasStopped">> = {}): void {

@@ -5,14 +5,16 @@ import { listCost, listingCost } from "../cost/tool-list.js";
 import { type Diagnostic, isError } from "../diagnostics/diagnostic.js";
 import { frameOf } from "../diagnostics/frame.js";
 import { label } from "../diagnostics/print.js";
+import { claimIn } from "../model/access.js";
 import type { Entity, Server } from "../model/model.js";
 import { isWriter, type Tool } from "../model/tools/tool.js";
-import { hasOneOf } from "../runtime/access/identity.js";
+import { claimAt } from "../runtime/access/identity.js";
 import { discoveryNames } from "../runtime/discovery/names.js";
 import { series } from "../runtime/text/wording.js";
 import { type Declaration, listingOf } from "../runtime/tools/tool.js";
+import { type Caller, toolsOf } from "./caller.js";
 import { missingVariables } from "./environment.js";
-import type { EntityView, Problem, ServerView, ToolView } from "./protocol.js";
+import type { EntityView, Problem, ResourceView, ServerView, ToolView } from "./protocol.js";
 import type { Draft } from "./render.js";
 
 export function problemOf(diagnostic: Diagnostic): Problem {
@@ -31,20 +33,18 @@ export async function viewOf(
   client: Client,
   { server, surface: whole }: Draft,
   { tokenizer, instructions, budget, results }: Bill,
-  role: string | undefined,
-): Promise<Omit<ServerView, "run" | "data">> {
-  const surface = whole.views.get(role ?? "") ?? whole;
-  const own = surface.tools.filter(
-    ({ tool }) => role === undefined || hasOneOf(tool.roles, [role]),
-  );
+  caller: Caller,
+): Promise<Omit<ServerView, "run" | "data" | "isFromFiles">> {
+  const { roles, claims } = caller;
+  const own = toolsOf(caller, whole);
   const offers = client.getServerCapabilities() ?? {};
   const { tools: listings } = await client.listTools();
-  const listed = new Set(listings.map(({ name }) => name));
+  const listed = new Map(listings.map((it) => [it.name, it]));
   const { resources = [] } = offers.resources ? await client.listResources() : {};
   const { resourceTemplates = [] } = offers.resources ? await client.listResourceTemplates() : {};
   const { prompts = [] } = offers.prompts ? await client.listPrompts() : {};
   const tools = [
-    ...(surface.listed ?? [])
+    ...((whole.views.get(roles[0] ?? "") ?? whole).listed ?? [])
       .filter(({ name }) => listed.has(name))
       .map((it) => toolView(it, undefined, server, listed)),
     ...own.map(({ declaration, tool }) => toolView(declaration, tool, server, listed)),
@@ -54,20 +54,29 @@ export async function viewOf(
     name: server.name,
     version: server.version,
     instructions: client.getInstructions() ?? "",
-    role,
+    role: roles.length > 0 ? roles.join(", ") : undefined,
+    claims: Object.entries(claims).flatMap(([name, value]) =>
+      [value].flat().map((it) => `${name}=${String(it)}`),
+    ),
+    missingClaims: claimsRead(
+      server,
+      roles,
+      own.map(({ tool }) => tool),
+    ).filter((name) => claimAt(claims, name) === undefined),
     tools,
     resources: [...templates, ...resources].map(({ name, uri, description, mimeType }) => ({
       name,
       uri,
       description,
       mimeType,
+      source: sourceOf(name, server),
     })),
     prompts: prompts.map((it) => ({
       name: it.name,
       description: it.description,
       arguments: it.arguments ?? [],
     })),
-    entities: server.entities.map((entity) => entityView(entity, server)),
+    entities: server.entities.flatMap((entity) => entityView(entity, server, roles) ?? []),
     cost: {
       tokenizer,
       instructions,
@@ -82,9 +91,10 @@ function toolView(
   declaration: Declaration,
   tool: Tool | undefined,
   server: Server,
-  listed: ReadonlySet<string>,
+  listed: ReadonlyMap<string, object>,
 ): ToolView {
-  const listing = listingOf(declaration);
+  // The server itself joins what several roles see, so its own listing goes first.
+  const listing = { ...listingOf(declaration), ...listed.get(declaration.name) };
   const { name, title, description, inputSchema, annotations } = listing;
   const { shown, whole } = listingCost(listing);
   const reached = tool
@@ -121,15 +131,37 @@ function obstacleOf(tool: Tool | undefined, { apis }: Server): string | undefine
     : undefined;
 }
 
-function entityView({ name, table }: Entity, { entities }: Server): EntityView {
-  const fields = Object.entries(table.fields).map(
-    ([field, { type, list, optional, hidden, ref }]) => ({
+function sourceOf(name: string, { resources }: Server): ResourceView["source"] {
+  const entity = resources.find((it) => it.name === name)?.entity;
+  return entity ? (entity.data ? "data file" : "records") : "text";
+}
+
+function claimsRead({ entities }: Server, roles: readonly string[], tools: Tool[]): string[] {
+  const inRules = entities
+    .flatMap(({ table }) => roles.flatMap((role) => table.access?.[role]?.where ?? []))
+    .flatMap(([, , operand]) => claimIn(operand) ?? []);
+  const written = tools
+    .flatMap((tool) => ("set" in tool ? tool.set : []))
+    .flatMap((it) => ("claim" in it ? [it.claim] : []));
+  return [...new Set([...inRules, ...written])];
+}
+
+/** Undefined where none of the roles has the entity. A field that all of them lack is left out. */
+function entityView(
+  { name, table }: Entity,
+  { entities }: Server,
+  roles: readonly string[],
+): EntityView | undefined {
+  const grants = table.access && roles.flatMap((role) => table.access?.[role] ?? []);
+  if (grants?.length === 0) return undefined;
+  const fields = Object.entries(table.fields)
+    .filter(([field]) => !grants?.every(({ hide }) => hide?.includes(field)))
+    .map(([field, { type, list, optional, hidden, ref }]) => ({
       name: field,
       type: `${type}${list ? "[]" : ""}${optional ? "?" : ""}`,
       isKey: table.key.includes(field),
       isHidden: hidden === true,
       ref: ref && entities.find((it) => it.table === ref.table())?.name,
-    }),
-  );
+    }));
   return { name, fields };
 }

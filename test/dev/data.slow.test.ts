@@ -42,7 +42,7 @@ test("a managed database is copied, and only the copy is migrated, even destruct
   expect(workbench.session.state.problems.map(({ code }) => code)).toContain("destructive-change");
   const { example } = await workbench.call("create_note", { title: "tried", pages: 2 });
   expect(await workbench.titles()).toEqual(["filed", "stored", "tried"]);
-  expect(example.advice).toContain("may differ");
+  expect(example.candidate.example.expect).toEqual({ title: "tried", pages: 2 });
 
   const { server, problems } = await workbench.after(() =>
     project.write({

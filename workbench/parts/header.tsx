@@ -1,11 +1,11 @@
 import type { State } from "../../src/dev/protocol.js";
-import { tell } from "../host.js";
+import { type Link, tell } from "../host.js";
 import { counted } from "../wording.js";
 
 interface Props {
   readonly state: State;
   readonly view: string;
-  readonly isConnected: boolean;
+  readonly link: Link;
 }
 
 function statusOf({ isLoading, server, hasStopped, isStale }: State, isConnected: boolean) {
@@ -15,7 +15,8 @@ function statusOf({ isLoading, server, hasStopped, isStale }: State, isConnected
   return isStale ? { tone: "warn", text: "Out of date" } : { tone: "good", text: "Running" };
 }
 
-export function Header({ state, view, isConnected }: Props) {
+export function Header({ state, view, link }: Props) {
+  const isConnected = link === "open";
   const { server, spec, problems } = state;
   const status = statusOf(state, isConnected);
   const hasErrors = problems.some(({ severity }) => severity === "error");
@@ -31,13 +32,23 @@ export function Header({ state, view, isConnected }: Props) {
   return (
     <header class="top">
       <div class="identity">
-        <img src="/icon.svg" alt="mcpgen" width="26" height="26" />
+        <img src="icon.svg" alt="mcpgen" width="26" height="26" />
         <strong>{server?.name ?? "mcpgen"}</strong>
         <span class="muted spec">{spec}</span>
         <span role="status" class={`badge status ${status.tone}`}>
           {status.text}
         </span>
         {server?.role !== undefined && <span class="badge">role: {server.role}</span>}
+        {server?.claims.map((claim) => (
+          <span key={claim} class="badge claim" title={`The caller's claim ${claim}`}>
+            {claim}
+          </span>
+        ))}
+        {server?.missingClaims.map((name) => (
+          <span key={name} class="badge warn" title={`Start mcpgen dev with --claim ${name}=…`}>
+            no claim {name}
+          </span>
+        ))}
         <span class="muted data">{server?.data}</span>
         <button
           title="Start the server again, on a new copy of the data"
@@ -58,16 +69,19 @@ export function Header({ state, view, isConnected }: Props) {
           </a>
         ))}
       </nav>
-      <Banner state={state} view={view} isConnected={isConnected} />
+      <Banner state={state} view={view} link={link} />
     </header>
   );
 }
 
-function Banner({ state, view, isConnected }: Props) {
-  if (!isConnected)
+function Banner({ state, view, link }: Props) {
+  if (link !== "open")
     return (
       <p role="alert" class="banner">
-        <code>mcpgen dev</code> has stopped. This page goes on when it runs again on this port.
+        <code>mcpgen dev</code>{" "}
+        {link === "lost"
+          ? "has stopped, so all on this page is old. Start it again, and open the new address that it prints."
+          : "was started again, so all on this page is old. Open the new address that it printed."}
       </p>
     );
   const errors = state.problems.filter(({ severity }) => severity === "error");
@@ -75,7 +89,7 @@ function Banner({ state, view, isConnected }: Props) {
   return (
     <p role="alert" class="banner">
       {state.hasStopped
-        ? "The server has stopped. Reset starts it again."
+        ? `The server has stopped${state.ending ? `: it ${state.ending}` : ""}. Reset starts it again.`
         : `Your last change has ${counted(errors.length, "error")}. The last good server is still running.`}{" "}
       {view !== "problems" && <a href="#/problems">Show why</a>}
     </p>

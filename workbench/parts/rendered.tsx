@@ -3,25 +3,50 @@ import type { Part, Rendered } from "../../src/dev/protocol.js";
 import { isValues, parseExactJson } from "../../src/runtime/values/json.js";
 import type { Outcome } from "../hooks.js";
 import { counted } from "../wording.js";
+import { Age } from "./age.js";
 import { Card, Failure, Measured } from "./small.js";
 import { Table } from "./table.js";
+
+export interface Answer {
+  /** What was asked for, as the form may since have been changed. */
+  readonly asked: string;
+  /** The start of the server that answered. */
+  readonly run: number;
+  readonly outcome: Outcome<Rendered>;
+}
 
 /** A resource's contents or a prompt's messages. `children` stand there until they have come. */
 export function RenderedCard(props: {
   title: string;
-  outcome: Outcome<Rendered> | undefined;
+  answer: Answer | undefined;
+  /** What the form would ask for now. */
+  wanted: string;
   children: ComponentChildren;
 }) {
-  const { title, outcome, children } = props;
-  if (!outcome) return <Card title={title}>{children}</Card>;
+  const { title, answer, wanted, children } = props;
+  if (!answer) return <Card title={title}>{children}</Card>;
+  const { outcome, asked, run } = answer;
+  const aside = (
+    <>
+      <Age run={run} />
+      {"value" in outcome && <Measured of={outcome.value} />}
+    </>
+  );
+  const origin = asked !== wanted && (
+    <p class="callout warn">
+      This is for <code>{asked}</code>, not for what the form holds now.
+    </p>
+  );
   if ("failure" in outcome)
     return (
-      <Card title={title}>
+      <Card title={title} aside={aside}>
+        {origin}
         <Failure>{outcome.failure}</Failure>
       </Card>
     );
   return (
-    <Card title={title} aside={<Measured of={outcome.value} />}>
+    <Card title={title} aside={aside}>
+      {origin}
       {outcome.value.parts.map((part, at) => (
         <div key={at} class="part">
           <h3>{part.label}</h3>

@@ -1,5 +1,4 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useState } from "preact/hooks";
 import type { Measure } from "../../src/dev/protocol.js";
 import { counted } from "../wording.js";
 
@@ -63,34 +62,6 @@ export function Choice<Option extends string>(props: {
         </button>
       ))}
     </div>
-  );
-}
-
-export function Copy({
-  text,
-  label,
-  copied,
-}: {
-  text: string;
-  label: string;
-  copied?: () => void;
-}) {
-  const [said, say] = useState<string>();
-  useEffect(() => {
-    const timer = setTimeout(() => say(undefined), 1500);
-    return () => clearTimeout(timer);
-  }, [said]);
-  const copy = () => {
-    copied?.();
-    navigator.clipboard.writeText(text).then(
-      () => say("Copied"),
-      () => say("Not allowed to copy"),
-    );
-  };
-  return (
-    <button type="button" aria-live="polite" onClick={copy}>
-      {said ?? label}
-    </button>
   );
 }
 

@@ -1,4 +1,5 @@
 import { isValues, type Json, textOf, type Values } from "../../src/runtime/values/json.js";
+import { Scroller } from "./scroller.js";
 
 type Cell = Json | undefined;
 
@@ -8,7 +9,7 @@ function Grid({ columns, rows }: { columns: string[]; rows: Cell[][] }) {
     rows.some((row) => typeof row[at] === "number") ? "number" : undefined,
   );
   return (
-    <div class="scroll" tabindex={0}>
+    <Scroller>
       <table>
         <thead>
           <tr>
@@ -31,7 +32,7 @@ function Grid({ columns, rows }: { columns: string[]; rows: Cell[][] }) {
           ))}
         </tbody>
       </table>
-    </div>
+    </Scroller>
   );
 }
 

@@ -44,7 +44,31 @@ function valueOf(schema: JsonSchema, text: string): Json {
   return type === "string" ? text : (parseExactJson(text) ?? text);
 }
 
-export function draftOf({ properties = {} }: JsonSchema, input: Values, prefix = ""): Draft {
+/** The arguments as the controls hold them, and as `rest` those that the controls would alter or lose. */
+export function split(schema: JsonSchema, input: Values): { draft: Draft; rest: Values } {
+  const fits = ([name, value]: [string, Json | undefined]) => {
+    const draft = draftOf(schema, { [name]: value });
+    // A text box turns a carriage return into a line feed.
+    const isTypable = [...draft.values()].every((text) => !text.includes("\r"));
+    return isTypable && sorted(argumentsOf(schema, draft)) === sorted({ [name]: value });
+  };
+  const entries = Object.entries(input);
+  return {
+    draft: draftOf(schema, Object.fromEntries(entries.filter(fits))),
+    rest: Object.fromEntries(entries.filter((it) => !fits(it))),
+  };
+}
+
+/** JSON that is the same whatever the order of the keys. */
+function sorted(values: Values): string {
+  return JSON.stringify(values, (_, it: Json) =>
+    isValues(it)
+      ? Object.fromEntries(Object.entries(it).toSorted(([a], [b]) => (a < b ? -1 : 1)))
+      : it,
+  );
+}
+
+function draftOf({ properties = {} }: JsonSchema, input: Values, prefix = ""): Draft {
   const entries = Object.entries(properties).flatMap(([name, schema]): [string, string][] => {
     const value = Object.hasOwn(input, name) ? input[name] : undefined;
     if (value === undefined || value === null) return [];

@@ -87,7 +87,9 @@ function Field({
     onInput: (event: { currentTarget: { value: string } }) =>
       change(path, event.currentTarget.value),
   };
-  const isLong = control === "lines" || control === "json";
+  // A box of one line would hide the line breaks of a text that it was given.
+  const isLong = control === "lines" || control === "json" || text.includes("\n");
+  const choices = schema.enum ?? ["true", "false"];
   return (
     <div class={isLong ? "field wide" : "field"}>
       <div class="caption">
@@ -97,9 +99,9 @@ function Field({
       {control === "menu" ? (
         <select {...common} class={text === "" ? "unset" : undefined}>
           <option value="">{usual ? "default" : "not given"}</option>
-          {(schema.enum ?? ["true", "false"]).map((it) => (
-            <option key={it} value={it}>
-              {it}
+          {withChosen(choices, text === "" ? [] : [text]).map(({ value, label }) => (
+            <option key={value} value={value}>
+              {label}
             </option>
           ))}
         </select>
@@ -116,6 +118,14 @@ function Field({
       {help}
     </div>
   );
+}
+
+/** A chosen value is sent even when the spec does not offer it, so it stays in sight. */
+function withChosen(choices: readonly string[], chosen: readonly string[]) {
+  return [...new Set([...choices, ...chosen])].map((value) => ({
+    value,
+    label: choices.includes(value) ? value : `${value} (not in the spec)`,
+  }));
 }
 
 /** Shows the shape of the JSON that is expected. */
@@ -139,7 +149,7 @@ function Ticks({
 }) {
   return (
     <div class="chips">
-      {choices.map((choice) => (
+      {withChosen(choices, ticked).map(({ value: choice, label }) => (
         <label key={choice}>
           <input
             type="checkbox"
@@ -150,7 +160,7 @@ function Ticks({
               )
             }
           />
-          {choice}
+          {label}
         </label>
       ))}
     </div>

@@ -2,15 +2,19 @@ import type { ToolView } from "../../src/dev/protocol.js";
 import { isValues, parseExactJson, type Values } from "../../src/runtime/values/json.js";
 import { kept } from "../hooks.js";
 import { Card, Choice, Failure } from "../parts/small.js";
-import { argumentsOf, type Draft, draftOf } from "./draft.js";
+import { argumentsOf, type Draft, split } from "./draft.js";
 import { Fields } from "./fields.js";
 
-/** While there is `json`, it stands in place of the controls. */
-const useForm = kept<{ draft: Draft; json: string | undefined; isRefused: boolean }>({
-  draft: new Map(),
-  json: undefined,
-  isRefused: false,
-});
+interface Held {
+  readonly draft: Draft;
+  /** The arguments that no control can hold. They are listed below the controls, and sent too. */
+  readonly rest: Values;
+  /** While there is one, it stands in place of both. */
+  readonly json: string | undefined;
+  readonly isRefused: boolean;
+}
+
+const useForm = kept<Held>({ draft: new Map(), rest: {}, json: undefined, isRefused: false });
 
 interface Props {
   readonly tool: ToolView;
@@ -24,17 +28,23 @@ export function Form({
   call,
   cancel,
 }: Props) {
-  const [{ draft, json, isRefused }, update] = useForm(name);
+  const [{ draft, rest, json, isRefused }, update] = useForm(name);
   const withInput = (use: (input: Values) => void) => {
-    const input = json === undefined ? argumentsOf(schema, draft) : parseExactJson(json);
+    const input =
+      json === undefined ? { ...argumentsOf(schema, draft), ...rest } : parseExactJson(json);
     update({ isRefused: !isValues(input) });
     if (isValues(input)) use(input);
   };
   const fill = (input: Values, asJson: boolean) =>
     update({
-      draft: draftOf(schema, input),
+      ...split(schema, input),
+      isRefused: false,
       json: asJson ? JSON.stringify(input, undefined, 2) : undefined,
     });
+  const without = (argument: string) =>
+    Object.fromEntries(Object.entries(rest).filter(([it]) => it !== argument));
+  const change = (path: string, text: string) =>
+    update({ draft: new Map(draft).set(path, text), rest: without(path.replace(/\..*/s, "")) });
   const submit = (event: Event) => {
     event.preventDefault();
     if (!cancel && obstacle === undefined) withInput(call);
@@ -64,13 +74,29 @@ export function Form({
             onInput={(event) => update({ json: event.currentTarget.value })}
           />
         ) : Object.keys(schema.properties ?? {}).length > 0 ? (
-          <Fields
-            schema={schema}
-            draft={draft}
-            change={(path, text) => update({ draft: new Map(draft).set(path, text) })}
-          />
+          <Fields schema={schema} draft={draft} change={change} />
         ) : (
           <p class="muted">This tool takes no arguments.</p>
+        )}
+        {json === undefined && Object.keys(rest).length > 0 && (
+          <div role="group" aria-label="Also sent" class="callout warn rest">
+            <strong>Also sent, though the form has no way to show it:</strong>
+            {Object.entries(rest).map(([argument, value]) => (
+              <div key={argument} class="toolbar">
+                <code>
+                  {argument}: {JSON.stringify(value)}
+                </code>
+                <button
+                  type="button"
+                  class="quiet"
+                  aria-label={`Remove ${argument}`}
+                  onClick={() => update({ rest: without(argument) })}
+                >
+                  Remove
+                </button>
+              </div>
+            ))}
+          </div>
         )}
         {isRefused && (
           <Failure>This is not a JSON object, or it holds a number that would be rounded.</Failure>

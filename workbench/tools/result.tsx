@@ -2,9 +2,11 @@ import { useState } from "preact/hooks";
 import type { Called } from "../../src/dev/protocol.js";
 import type { Json, Values } from "../../src/runtime/values/json.js";
 import type { Outcome } from "../hooks.js";
-import { Card, Choice, Copy, Empty, Failure, Measured, Prose } from "../parts/small.js";
+import { Age } from "../parts/age.js";
+import { Card, Choice, Empty, Failure, Measured } from "../parts/small.js";
 import { rowsOf, Table } from "../parts/table.js";
 import { counted, figure } from "../wording.js";
+import { CopyExample, ExampleText } from "./example.js";
 
 /** One call, and its place among the pages that were turned to reach it. */
 export interface Page {
@@ -13,11 +15,12 @@ export interface Page {
   /** The start of the server that answered. */
   readonly run: number;
   readonly before: Page | undefined;
+  /** Why the page after it did not come. */
+  readonly nextFailure?: string | undefined;
 }
 
 interface Props {
   readonly page: Page | undefined;
-  readonly run: number;
   readonly next: (cursor: Json) => void;
   readonly back: () => void;
 }
@@ -28,6 +31,8 @@ function resultOf({ outcome }: Page): Values {
 
 export function Result({ page, ...props }: Props) {
   const [chosen, choose] = useState("Table");
+  // Showing an example runs the call again, so that choice holds for one result only.
+  const [exampleFor, setExampleFor] = useState<Page>();
   if (!page)
     return (
       <Card title="Result">
@@ -38,7 +43,7 @@ export function Result({ page, ...props }: Props) {
     );
   if ("failure" in page.outcome)
     return (
-      <Card title="Result">
+      <Card title="Result" aside={<Age run={page.run} />}>
         <Failure>{page.outcome.failure}</Failure>
       </Card>
     );
@@ -46,22 +51,25 @@ export function Result({ page, ...props }: Props) {
   const options = [result && "Table", "Model's text", example && "Example"].filter(
     (it) => it !== undefined,
   );
-  const shown = options.includes(chosen) ? chosen : "Model's text";
+  const usual = options.includes(chosen) ? chosen : "Model's text";
+  const shown = exampleFor === page ? "Example" : usual;
+  const show = (option: string) => {
+    setExampleFor(option === "Example" ? page : undefined);
+    if (option !== "Example") choose(option);
+  };
   const hint = result && rowsOf(result) && result["hint"];
   const aside = (
     <>
       {isError && <span class="badge bad">error</span>}
-      {page.run !== props.run && <span class="badge warn">before the reload</span>}
+      <Age run={page.run} />
       <Measured of={page.outcome.value} />
     </>
   );
   return (
     <Card title="Result" aside={aside}>
       <div class="toolbar">
-        <Choice label="How to show the result" options={options} chosen={shown} choose={choose} />
-        {example && (
-          <Copy label="Copy as example" text={example.yaml} copied={() => choose("Example")} />
-        )}
+        <Choice label="How to show the result" options={options} chosen={shown} choose={show} />
+        {example && <CopyExample offer={example} run={page.run} show={() => show("Example")} />}
       </div>
       {shown === "Table" && result && <Table result={result} />}
       {shown === "Table" && typeof hint === "string" && <p class="callout">{hint}</p>}
@@ -70,15 +78,9 @@ export function Result({ page, ...props }: Props) {
           {text}
         </pre>
       )}
-      {shown === "Example" && example && (
-        <>
-          <pre class="exact yaml" tabindex={0}>
-            {example.yaml}
-          </pre>
-          <p class="help">
-            <Prose text={example.advice} />
-          </p>
-        </>
+      {shown === "Example" && example && <ExampleText offer={example} run={page.run} />}
+      {page.nextFailure !== undefined && (
+        <Failure>The next page did not come. {page.nextFailure}</Failure>
       )}
       <Pager page={page} {...props} />
     </Card>

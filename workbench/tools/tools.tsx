@@ -1,8 +1,8 @@
 import { useRef } from "preact/hooks";
-import type { ServerView, ToolView } from "../../src/dev/protocol.js";
+import { type ServerView, type ToolView, uncertainWrite } from "../../src/dev/protocol.js";
 import { isValues, type Json, parseExactJson, type Values } from "../../src/runtime/values/json.js";
 import { kept, settled } from "../hooks.js";
-import { ask } from "../host.js";
+import { ask, Unanswered } from "../host.js";
 import { Browser } from "../parts/browser.js";
 import { Empty } from "../parts/small.js";
 import { counted, figure } from "../wording.js";
@@ -48,14 +48,26 @@ export function Tools({
 }
 
 function Tool({ tool, run, isDispatcher }: { tool: ToolView; run: number; isDispatcher: boolean }) {
-  const [{ page, running }, update] = useCall(tool.name);
+  const [{ page, running }, update, latest] = useCall(tool.name);
   const panes = useRef<HTMLDivElement>(null);
   const call = async (input: Values, before?: Page) => {
-    if (running) return;
+    if (latest().running) return;
     const controller = new AbortController();
     update({ running: controller });
-    const outcome = await settled(ask("call", { tool: tool.name, input }, controller.signal));
-    update({ running: undefined, page: { input, outcome, run, before } });
+    const outcome = await settled(
+      ask("call", { tool: tool.name, input }, controller.signal).catch((error: unknown) => {
+        if (tool.annotations.readOnlyHint || !(error instanceof Unanswered)) throw error;
+        throw new Error(`${error.message} ${uncertainWrite}`);
+      }),
+    );
+    const nextFailure = failureOf(outcome);
+    update({
+      running: undefined,
+      page:
+        before && nextFailure !== undefined
+          ? { ...before, nextFailure }
+          : { input, outcome, run, before: before && { ...before, nextFailure: undefined } },
+    });
     // In a narrow window the result lies below the form, where it may be out of sight.
     const result = panes.current?.lastElementChild;
     if (result && result.getBoundingClientRect().top > innerHeight * 0.8) result.scrollIntoView();
@@ -73,10 +85,15 @@ function Tool({ tool, run, isDispatcher }: { tool: ToolView; run: number; isDisp
           call={(input) => void call(input)}
           cancel={running && (() => running.abort())}
         />
-        <Result page={page} run={run} next={next} back={() => update({ page: page?.before })} />
+        <Result page={page} next={next} back={() => update({ page: page?.before })} />
       </div>
     </>
   );
+}
+
+function failureOf(outcome: Page["outcome"]): string | undefined {
+  if ("failure" in outcome) return outcome.failure;
+  return outcome.value.isError ? outcome.value.text : undefined;
 }
 
 /** A dispatcher has the tool's own arguments inside its own, as an object or as its JSON. */

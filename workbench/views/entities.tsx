@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { EntityView } from "../../src/dev/protocol.js";
+import type { EntityView, ServerView } from "../../src/dev/protocol.js";
 import { shorten } from "../../src/runtime/text/wording.js";
 import { Empty } from "../parts/small.js";
 import { type Box, boxesOf, curveOf, rowMiddle, size } from "./layout.js";
@@ -10,11 +10,11 @@ const room = 29;
 /** The diagram shrinks to fit, but below this it scrolls. */
 const smallestScale = 0.7;
 
-export function Entities({ entities }: { entities: readonly EntityView[] }) {
+export function Entities({ server: { entities, role } }: { server: ServerView }) {
   const [pointed, point] = useState<Box["entity"]>();
   if (entities.length === 0)
     return (
-      <Empty title="This server has no entities">
+      <Empty title={`${role === undefined ? "This server" : `The role ${role}`} has no entities`}>
         Add <code>entities:</code> to the spec to keep records.
       </Empty>
     );
@@ -49,6 +49,7 @@ export function Entities({ entities }: { entities: readonly EntityView[] }) {
       <header class="about">
         <h1>Entities</h1>
         <p>
+          {role !== undefined && `These are the entities and fields that the role ${role} has. `}
           Keys are bold, and <code>?</code> marks an optional field.{" "}
           {entities.some(({ fields }) => fields.some((it) => it.isHidden)) &&
             "Fields that are struck out are hidden from callers. "}

@@ -1,14 +1,15 @@
 import { useEffect } from "preact/hooks";
-import type { PromptView, Rendered, ServerView } from "../../src/dev/protocol.js";
-import { kept, type Outcome, settled } from "../hooks.js";
+import type { PromptView, ServerView } from "../../src/dev/protocol.js";
+import { kept, settled } from "../hooks.js";
 import { ask } from "../host.js";
 import { Browser } from "../parts/browser.js";
 import { Completed, withoutBlanks } from "../parts/completed.js";
-import { RenderedCard } from "../parts/rendered.js";
+import { type Answer, RenderedCard } from "../parts/rendered.js";
 import { Card, Empty } from "../parts/small.js";
 
-const usePrompt = kept<{ given: Record<string, string>; outcome?: Outcome<Rendered> }>({
+const usePrompt = kept<{ given: Record<string, string>; requests: number; answer?: Answer }>({
   given: {},
+  requests: 0,
 });
 
 export function Prompts({
@@ -43,15 +44,21 @@ function Prompt({
   prompt: PromptView;
   run: number;
 }) {
-  const [{ given, outcome }, update] = usePrompt(name);
+  const [{ given, answer }, update, latest] = usePrompt(name);
   // A reload may have taken an argument away.
   const known = Object.fromEntries(
     Object.entries(given).filter(([key]) => all.some((it) => it.name === key)),
   );
-  const render = async () =>
-    update({ outcome: await settled(ask("prompt", { name, given: withoutBlanks(known) })) });
+  const wanted = JSON.stringify(withoutBlanks(known));
+  const render = async () => {
+    const requests = latest().requests + 1;
+    update({ requests });
+    const outcome = await settled(ask("prompt", { name, given: withoutBlanks(known) }));
+    // A slow answer must not replace that to a later request.
+    if (latest().requests === requests) update({ answer: { asked: wanted, run, outcome } });
+  };
   useEffect(() => {
-    if (outcome || all.length === 0) void render();
+    if (answer || all.length === 0) void render();
   }, [run]);
   return (
     <>
@@ -85,7 +92,7 @@ function Prompt({
             </div>
           </form>
         </Card>
-        <RenderedCard title="Messages" outcome={outcome}>
+        <RenderedCard title="Messages" answer={answer} wanted={wanted}>
           <Empty title="Nothing rendered yet">
             Give the arguments to see the messages that a model gets.
           </Empty>

@@ -1,20 +1,20 @@
-import { useEffect } from "preact/hooks";
-import type { Notice, Rendered, ResourceView, ServerView, State } from "../../src/dev/protocol.js";
-import { kept, type Outcome, settled } from "../hooks.js";
+import { useEffect, useState } from "preact/hooks";
+import type { Notice, ResourceView, ServerView, State } from "../../src/dev/protocol.js";
+import { kept, settled } from "../hooks.js";
 import { ask } from "../host.js";
 import { Browser } from "../parts/browser.js";
 import { Completed } from "../parts/completed.js";
-import { RenderedCard } from "../parts/rendered.js";
-import { Card, Empty } from "../parts/small.js";
+import { type Answer, RenderedCard } from "../parts/rendered.js";
+import { Card, Empty, Failure } from "../parts/small.js";
 import { clock } from "../wording.js";
 
 const variable = /\{(\w+)\}/g;
 
 const useResource = kept<{
   given: Record<string, string>;
-  read?: string;
-  outcome?: Outcome<Rendered>;
-}>({ given: {} });
+  requests: number;
+  answer?: Answer;
+}>({ given: {}, requests: 0 });
 
 export function Resources({
   state,
@@ -25,7 +25,7 @@ export function Resources({
   server: ServerView;
   item: string | undefined;
 }) {
-  const { resources, run } = server;
+  const { resources } = server;
   const resource = resources.find(({ name }) => name === item) ?? resources[0];
   if (!resource)
     return (
@@ -39,31 +39,46 @@ export function Resources({
   }));
   return (
     <Browser view="resources" entries={entries} chosen={resource.name}>
-      <Resource key={resource.name} resource={resource} state={state} run={run} />
+      <Resource key={resource.name} resource={resource} state={state} server={server} />
     </Browser>
   );
 }
 
-function Resource({ resource, state, run }: { resource: ResourceView; state: State; run: number }) {
-  const [{ given, read: shown, outcome }, update] = useResource(resource.name);
+function Resource({
+  resource,
+  state,
+  server,
+}: {
+  resource: ResourceView;
+  state: State;
+  server: ServerView;
+}) {
+  const [{ given, answer }, update, latest] = useResource(resource.name);
+  const [refusal, setRefusal] = useState<string>();
+  const [{ run }, shown] = [server, answer?.asked];
   const names = [...resource.uri.matchAll(variable)].map(([, name = ""]) => name);
   const isWhole = names.every((name) => given[name]);
   const uri = resource.uri.replace(
     variable,
     (all, name: string) => encodeURIComponent(given[name] ?? "") || all,
   );
-  const read = async (wanted: string) =>
-    update({ read: wanted, outcome: await settled(ask("read", { uri: wanted })) });
+  const read = async (asked: string) => {
+    const requests = latest().requests + 1;
+    update({ requests });
+    const outcome = await settled(ask("read", { uri: asked }));
+    // A slow answer must not replace that to a later request.
+    if (latest().requests === requests) update({ answer: { asked, run, outcome } });
+  };
   const subscribe = async (wanted: string, isOn: boolean) => {
     const done = await settled(ask("subscribe", { uri: wanted, isOn }));
-    if ("failure" in done) update({ outcome: done });
-    else if (isOn) await read(wanted);
+    setRefusal("failure" in done ? done.failure : undefined);
+    if (isOn && "value" in done) await read(wanted);
   };
-  const latest = state.notices.find((it) => it.uri === shown)?.id;
+  const notice = state.notices.find((it) => it.uri === shown)?.id;
   useEffect(() => {
     const wanted = names.length === 0 ? uri : shown;
     if (wanted !== undefined) void read(wanted);
-  }, [latest, run]);
+  }, [notice, run]);
 
   const isSubscribed = state.subscriptions.includes(uri);
   return (
@@ -111,10 +126,15 @@ function Resource({ resource, state, run }: { resource: ResourceView; state: Sta
                 </button>
               </div>
             </form>
+            {refusal !== undefined && <Failure>{refusal}</Failure>}
           </Card>
-          <Notifications state={state} end={(it) => void subscribe(it, false)} />
+          <Notifications
+            state={state}
+            advice={adviceFor(resource, server)}
+            end={(it) => void subscribe(it, false)}
+          />
         </div>
-        <RenderedCard title="Contents" outcome={outcome}>
+        <RenderedCard title="Contents" answer={answer} wanted={uri}>
           <Empty title="Nothing read yet">
             Fill in the URI. The server completes each part from its records.
           </Empty>
@@ -129,11 +149,21 @@ const causes: Record<Notice["cause"], string> = {
   reload: "changed by a reload",
 };
 
+/** What would change the resource, given what this server runs on. */
+function adviceFor({ source }: ResourceView, { isFromFiles }: ServerView): string {
+  if (source === "text") return "Edit its text or its file.";
+  if (!isFromFiles)
+    return "Change the record with a tool. Changes to the real database arrive only with Reset.";
+  return `Change the record with a tool${source === "data file" ? ", or edit its data file" : ""}.`;
+}
+
 function Notifications({
   state: { subscriptions, notices },
+  advice,
   end,
 }: {
   state: State;
+  advice: string;
   end: (uri: string) => void;
 }) {
   return (
@@ -150,7 +180,7 @@ function Notifications({
         <p class="muted">
           {subscriptions.length === 0
             ? "Subscribe to a URI to be told when it changes."
-            : "Waiting. Change the record with a tool, or edit its data file."}
+            : `Waiting. ${advice}`}
         </p>
       )}
       <ul class="notices" aria-live="polite">

@@ -20,7 +20,7 @@ const listingLegend = [
   "Output schema and annotations (sent, but hosts keep them from the model)",
 ];
 
-export function Tokens({ server: { tools, cost, instructions } }: { server: ServerView }) {
+export function Tokens({ server: { tools, cost, instructions, role } }: { server: ServerView }) {
   const { toolList, budget, results, tokenizer } = cost;
   const unlisted = tools.filter(({ isListed }) => !isListed);
   const dearest = results.toSorted((a, b) => b.tokens - a.tokens)[0];
@@ -45,6 +45,7 @@ export function Tokens({ server: { tools, cost, instructions } }: { server: Serv
         <p>
           Counted with <code>{tokenizer}</code>. A model pays for the tool list and the instructions
           in every conversation, and for a result with each call.
+          {role !== undefined && ` These are the figures for the role ${role}.`}
         </p>
       </header>
       <div class="figures">

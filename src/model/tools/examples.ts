@@ -49,7 +49,7 @@ function valuesAt(fields: Fields, place: Place): Values {
 }
 
 /** What `expect` may speak of. */
-function resultFields(tool: Tool): Fields {
+export function resultFields(tool: Tool): Fields {
   if (tool.kind === "http" && tool.list) return listOf(tool.output ?? {});
   if (tool.kind === "custom" || tool.kind === "http")
     return tool.output ?? { result: { type: "json" } };

@@ -1,0 +1,44 @@
+import { mkdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { type Diagnostic, inOrder } from "../diagnostics/diagnostic.js";
+import type { Sources } from "../spec/sources.js";
+import type { Project } from "../workspace/project.js";
+import { bundle } from "./bundle.js";
+import { copyDataFiles } from "./data.js";
+import { entryText } from "./entry.js";
+import { type Draft, render } from "./render.js";
+
+/** A server's code and data files as they were when read, so that it can start again whatever has become of them. */
+export interface Build {
+  readonly project: Project;
+  readonly draft: Draft;
+  /** Holds `main` and the copies. */
+  readonly folder: string;
+  readonly main: string;
+}
+
+/** Makes `folder`, unless there is no build. Then the diagnostics say why. */
+export async function buildServer(
+  project: Project,
+  spec: string,
+  folder: string,
+  sources: Sources,
+): Promise<{ diagnostics: Diagnostic[]; build?: Build }> {
+  const { diagnostics, draft } = await render(project, spec, sources);
+  if (!draft) return { diagnostics };
+  // So that installing a missing package starts it again.
+  for (const file of ["package.json", "node_modules/.package-lock.json"])
+    sources.read(join(project.root, file), 0);
+
+  await mkdir(folder, 0o700);
+  const main = join(folder, "main.mjs");
+  const entry = entryText(draft.server, await copyDataFiles(draft.server, folder));
+  const faults = await bundle(project, draft, entry, main, sources);
+  if (faults.length === 0) return { diagnostics, build: { project, draft, folder, main } };
+  await remove(folder);
+  return { diagnostics: [...inOrder(faults), ...diagnostics] };
+}
+
+export function remove(folder: string): Promise<void> {
+  return rm(folder, { recursive: true, force: true });
+}

@@ -1,0 +1,54 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+/** Each line of its input lists the process groups that are running. The end of its input is its cue. */
+const program = `
+let groups = [];
+require("node:readline")
+  .createInterface(process.stdin)
+  .on("line", (line) => (groups = JSON.parse(line)))
+  .on("close", () => {
+    for (const group of groups) try { process.kill(-group, "SIGKILL"); } catch {}
+    require("node:fs").rmSync(process.argv[1], { recursive: true, force: true, maxRetries: 5 });
+  });`;
+
+/**
+ * Owns the workbench's temporary folder and its servers' processes. A small process of its own
+ * clears both away when this one ends, which holds even after `kill -9`.
+ */
+export class Keeper {
+  /** Only this user can enter it. */
+  readonly folder = mkdtempSync(join(tmpdir(), "mcpgen-dev-"));
+  readonly #groups = new Set<number>();
+  // It is detached, so that a signal to the whole job does not end it before its work.
+  readonly #process = spawn(process.execPath, ["--eval", program, this.folder], {
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+    windowsHide: true,
+    env: { ...process.env, NODE_OPTIONS: "" },
+  });
+  readonly #ended = once(this.#process, "exit");
+
+  constructor() {
+    this.#process.stdin.on("error", () => undefined);
+  }
+
+  /** Returns the function to call when the group has ended, as its number may then be reused. */
+  watch(group: number): () => void {
+    const send = () => void this.#process.stdin.write(`${JSON.stringify([...this.#groups])}\n`);
+    this.#groups.add(group);
+    send();
+    return () => {
+      this.#groups.delete(group);
+      send();
+    };
+  }
+
+  async close(): Promise<void> {
+    this.#process.stdin.end();
+    await this.#ended;
+  }
+}

@@ -1,0 +1,105 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  deserializeMessage,
+  type JSONRPCMessage,
+  serializeMessage,
+  type Transport,
+} from "@modelcontextprotocol/client";
+import type { Keeper } from "./keeper.js";
+
+export interface Command {
+  readonly args: string[];
+  readonly cwd: string;
+  readonly env: Record<string, string>;
+}
+
+const graceMs = 2000;
+
+/** Windows has no process groups. There, Node ends its children itself when it dies. */
+const hasGroups = process.platform !== "win32";
+
+/**
+ * A server's process as a stdio transport. The SDK's own tells no exit code, and cannot end what
+ * the server's handlers have started.
+ */
+export class ServerProcess implements Transport {
+  onclose?: Transport["onclose"];
+  onerror?: Transport["onerror"];
+  onmessage?: Transport["onmessage"];
+  /** Completes "the server …" once it has ended: "exited with code 3". */
+  ending: string | undefined;
+  /** Settles when the process has ended and its log has been read. */
+  readonly ended: Promise<void>;
+  readonly #child: ChildProcessWithoutNullStreams;
+
+  constructor({ args, ...options }: Command, keeper: Keeper, log: (line: string) => void) {
+    const child = spawn(process.execPath, args, {
+      ...options,
+      detached: hasGroups,
+      windowsHide: true,
+    });
+    this.#child = child;
+    const forget = hasGroups && child.pid !== undefined ? keeper.watch(child.pid) : undefined;
+    child.stdin.on("error", (error) => this.onerror?.(error));
+    createInterface(child.stderr).on("line", log);
+    createInterface(child.stdout).on("line", (line) => {
+      const message = messageIn(line);
+      if (message) this.onmessage?.(message);
+      else log(line);
+    });
+    const closed = new Promise((resolve) => child.on("close", resolve));
+    this.ended = new Promise<string>((resolve) => {
+      child.on("error", ({ message }) => resolve(`could not be run (${message})`));
+      child.on("exit", (code, signal) =>
+        resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`),
+      );
+    }).then(async (ending) => {
+      this.ending = ending;
+      this.#kill();
+      forget?.();
+      // A process that a handler has detached may hold the pipes open for ever.
+      await Promise.race([closed, sleep(graceMs, undefined, { ref: false })]);
+      for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
+      this.onclose?.();
+    });
+  }
+
+  get exitCode(): number | null {
+    return this.#child.exitCode;
+  }
+
+  async start(): Promise<void> {
+    if (this.ending !== undefined) throw new Error(`it ${this.ending}`);
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.#child.stdin.write(serializeMessage(message));
+  }
+
+  async close(): Promise<void> {
+    this.#child.stdin.end();
+    const timer = setTimeout(() => this.ending === undefined && this.#kill(), graceMs);
+    await this.ended;
+    clearTimeout(timer);
+  }
+
+  #kill(): void {
+    const { pid } = this.#child;
+    try {
+      if (pid !== undefined && hasGroups) process.kill(-pid, "SIGKILL");
+      else this.#child.kill("SIGKILL");
+    } catch {
+      // The group is empty already.
+    }
+  }
+}
+
+function messageIn(line: string): JSONRPCMessage | undefined {
+  try {
+    return deserializeMessage(line);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,75 @@
+import { mkdtemp } from "node:fs/promises";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { sampleClaims } from "../emit/contract/access.js";
+import { Samples } from "../emit/contract/samples.js";
+import type { Server } from "../model/model.js";
+import { isList, isWriter, type Tool } from "../model/tools/tool.js";
+import { withItems } from "../runtime/client/calls.js";
+import { messageOf } from "../runtime/errors.js";
+import { variableFor } from "../runtime/server/flags.js";
+import { partLike } from "../runtime/testing/expectations.js";
+import { shorten } from "../runtime/text/wording.js";
+import { isJson, textOf } from "../runtime/values/json.js";
+import { type Build, remove } from "./build.js";
+import { Child } from "./child.js";
+import { hooksExitCode } from "./entry.js";
+import type { Keeper } from "./keeper.js";
+import type { Candidate, Example, Reply } from "./protocol.js";
+import { commandOf } from "./run.js";
+
+const setting = "Examples run on the data files' records and without a role";
+
+/**
+ * Runs an example as its contract test will, in a server of its own. Returns why it would fail, if
+ * it would. A write that runs the user's code is not repeated, as that may act on the world.
+ */
+export async function rehearse(
+  build: Build,
+  { tool: name, example, difference }: Candidate,
+  keeper: Keeper,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const { server } = build.draft;
+  const tool = server.tools.find((it) => it.name === name);
+  if (!tool) return `The spec no longer has \`${name}\`.`;
+  // Its test has a stand-in for the API, which answers what the example expects.
+  if (tool.kind === "http") return undefined;
+  const unproven =
+    difference &&
+    `${setting}. This call ${difference}, and to try it there would run your code for a write again.`;
+  if (tool.kind === "custom" && tool.writes) return unproven;
+
+  const scratch = await mkdtemp(join(build.folder, "rehearsal-"));
+  const rehearsal = isWriter(tool) ? "write" : "read";
+  const command = commandOf(build, { scratch, rehearsal }, claimFlags(tool, server));
+  const env = { ...command.env, [variableFor(server.name, "claim")]: "" };
+  const child = new Child({ ...command, env }, keeper, { confirm: async () => true });
+  try {
+    await child.start(signal);
+    const reply = await child.call(name, example.input, signal);
+    return holds(example, tool, reply)
+      ? undefined
+      : `${setting}, and there this call gives: ${shorten(reply.text, 300)}`;
+  } catch (error) {
+    if (child.process.exitCode === hooksExitCode) return unproven;
+    return `${setting}, and there the server ${child.process.ending ?? `failed: ${messageOf(error)}`}.`;
+  } finally {
+    await child.stop();
+    await remove(scratch);
+  }
+}
+
+/** The claims that the tool's contract tests have. */
+function claimFlags(tool: Tool, server: Server): string[] {
+  const claims = tool.entity ? sampleClaims(tool, new Samples(server, tool.entity)) : {};
+  return Object.entries(claims).flatMap(([name, value]) =>
+    [value ?? []].flat().map((it) => `--claim=${name}=${textOf(it)}`),
+  );
+}
+
+function holds(example: Example, tool: Tool, { text, result }: Reply): boolean {
+  if ("error" in example) return !result && text.startsWith(`${example.error}: `);
+  const given = result && isList(tool) ? withItems(result) : result;
+  return isJson(given) && isDeepStrictEqual(partLike(given, example.expect), example.expect);
+}

@@ -1,0 +1,89 @@
+import { useContext, useEffect, useState } from "preact/hooks";
+import type { Called } from "../../src/dev/protocol.js";
+import { ask } from "../host.js";
+import { LiveRun } from "../parts/age.js";
+import { Prose } from "../parts/small.js";
+
+type Offer = NonNullable<Called["example"]>;
+
+type Verdict = { readonly yaml: string; readonly advice: string } | { readonly reason: string };
+
+const verdicts = new WeakMap<Offer, Promise<Verdict>>();
+
+/** The example, once a rehearsal has shown that it passes. Each is rehearsed once, and only on request. */
+function verdictOf(offer: Offer, isCurrent: boolean): Promise<Verdict> {
+  // The spec may have changed since, if only by this very example.
+  if (!isCurrent) return Promise.resolve({ reason: "This result is old. Call the tool again." });
+  if ("reason" in offer) return Promise.resolve(offer);
+  const verdict =
+    verdicts.get(offer) ??
+    ask("rehearse", offer.candidate).then(
+      (reason) => (reason === null ? offer : { reason }),
+      (error: Error) => {
+        verdicts.delete(offer);
+        return { reason: error.message };
+      },
+    );
+  verdicts.set(offer, verdict);
+  return verdict;
+}
+
+interface Props {
+  readonly offer: Offer;
+  /** The start of the server that gave the result. */
+  readonly run: number;
+}
+
+export function CopyExample({ offer, run, show }: Props & { show: () => void }) {
+  const isCurrent = useContext(LiveRun) === run;
+  const [said, say] = useState<string>();
+  useEffect(() => {
+    const timer = setTimeout(() => say(undefined), 1500);
+    return () => clearTimeout(timer);
+  }, [said]);
+  const copy = async () => {
+    show();
+    const verdict = await verdictOf(offer, isCurrent);
+    if ("reason" in verdict) return;
+    say(
+      await navigator.clipboard.writeText(verdict.yaml).then(
+        () => "Copied",
+        // Some browsers allow it only just after a click. The verdict is kept, so the next is quick.
+        () => "Click again to copy",
+      ),
+    );
+  };
+  return (
+    <button type="button" aria-live="polite" onClick={() => void copy()}>
+      {said ?? "Copy as example"}
+    </button>
+  );
+}
+
+export function ExampleText({ offer, run }: Props) {
+  const isCurrent = useContext(LiveRun) === run;
+  const [known, setKnown] = useState<{ offer: Offer; verdict: Verdict }>();
+  useEffect(() => {
+    let isWanted = true;
+    void verdictOf(offer, isCurrent).then((verdict) => isWanted && setKnown({ offer, verdict }));
+    return () => void (isWanted = false);
+  }, [offer, isCurrent]);
+  if (known?.offer !== offer) return <p class="none">Trying it as a contract test would…</p>;
+  const { verdict } = known;
+  if ("reason" in verdict)
+    return (
+      <p role="alert" class="callout warn">
+        <strong>There can be no example of this call.</strong> <Prose text={verdict.reason} />
+      </p>
+    );
+  return (
+    <>
+      <pre class="exact yaml" tabindex={0}>
+        {verdict.yaml}
+      </pre>
+      <p class="help">
+        <Prose text={verdict.advice} />
+      </p>
+    </>
+  );
+}
