@@ -42,9 +42,20 @@ export async function run({ against, format, ...options }: Options): Promise<num
   // Tools place a finding on its line. A person has it in the list already.
   const placed = [
     ...open
-      .filter(({ impact }) => impact === "breaking" || impact === "behavioural")
+      .filter(
+        ({ impact, rule }) =>
+          rule !== "data-loss" && (impact === "breaking" || impact === "behavioural"),
+      )
       .map(asDiagnostic),
-    ...servers.flatMap(({ losses }) => losses),
+    ...servers.flatMap(({ losses, changes }) =>
+      losses.map((loss) => ({
+        ...loss,
+        isTolerated: changes.some(
+          ({ rule, at, accepted }) =>
+            rule === "data-loss" && at === loss.at && accepted !== undefined,
+        ),
+      })),
+    ),
   ];
   print(plain, {
     diagnostics: [...(plain === "text" ? [] : placed), ...unusedIgnores],

@@ -44,7 +44,6 @@ export const warningCodes = {
   "no-tools": "The server offers nothing.",
   "missing-package": "Generated code imports a package that is not installed.",
   "unused-ignore": "An entry of `lint.ignore` matches no finding.",
-  "data-loss": "A migration that the base of `diff` has not had drops or narrows stored values.",
 } as const;
 
 export type Code = keyof typeof errorCodes | keyof typeof warningCodes | LintRule | ChangeRule;

@@ -88,6 +88,15 @@ export const changeRules = {
     impact: "breaking",
     finds: "Callers need a token or a role that they did not, or a role loses something.",
   },
+  "access-changed": {
+    impact: "breaking",
+    finds: "Some caller can see or do more: a guard is removed or loosened.",
+  },
+  "data-loss": {
+    impact: "breaking",
+    finds: "A migration that the base has not had drops or narrows stored values.",
+  },
+  "unit-changed": { impact: "breaking", finds: "A field's `unit` is replaced by another." },
   "tool-removed": { impact: "breaking", finds: "A tool is removed or renamed." },
   "argument-removed": { impact: "breaking", finds: "An argument is removed or renamed." },
   "argument-required": { impact: "breaking", finds: "An argument is required that was not." },
@@ -114,12 +123,12 @@ export const changeRules = {
   "prompt-removed": { impact: "breaking", finds: "A prompt is removed or renamed." },
   "behaviour-changed": {
     impact: "behavioural",
-    finds: "A call does something else: `where`, `set`, a filter, SQL, a request or `confirm`.",
+    finds:
+      "A call does something else: a tighter `where`, `set`, a filter, SQL, a request or a new `confirm`.",
   },
-  "unit-changed": { impact: "behavioural", finds: "A field's `unit` is replaced by another." },
-  "access-changed": {
+  "access-tightened": {
     impact: "behavioural",
-    finds: "A role's rule for an entity changes, or `auth` goes.",
+    finds: "A role's rule for an entity changes, and allows nothing new.",
   },
   "columns-moved": { impact: "behavioural", finds: "A table's columns have other positions." },
   reworded: { impact: "wording", finds: "A description, a title or the instructions change." },

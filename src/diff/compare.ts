@@ -1,5 +1,6 @@
 import { impacts } from "../diagnostics/rules.js";
 import { series } from "../runtime/text/wording.js";
+import { audienceChanges, exposures } from "./access.js";
 import {
   type Change,
   type Difference,
@@ -35,6 +36,8 @@ export function changesBetween(old: SurfaceDocument, next: SurfaceDocument): Cha
         ? roleChanges(before, after, changesBetween)
         : [],
     ),
+    ...audienceChanges(before, after),
+    ...on("field", exposures(before, after)),
     ...on("field", unitChanges(before, after)),
     ...on("toolset", toolsetChanges(before, after)),
     ...on("tool", memberChanges("tool", toolsOf(before), toolsOf(after), toolChanges)),
@@ -94,6 +97,7 @@ function* memberChanges<T extends Worded>(
   const { kept, added, removed } = matched(named(before), named(after), (it) => ({
     ...it,
     name: "",
+    roles: undefined,
   }));
   for (const { name, heir } of removed)
     yield { rule: `${noun}-removed`, at: name, message: removal(noun, heir) };

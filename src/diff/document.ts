@@ -42,6 +42,7 @@ const tool = worded.extend({
 });
 
 const detail = z.object({
+  roles: z.array(z.string()).optional(),
   input: schema.optional(),
   strings: z.record(z.string(), schema).optional(),
   row: schema.optional(),
@@ -58,7 +59,7 @@ const prompt = worded.extend({ arguments: z.array(worded.extend({ required: z.bo
 const orNames = <Item extends z.ZodType>(item: Item) => z.array(z.union([z.string(), item]));
 
 const documentSchema = z.object({
-  format: z.literal(surfaceFormat),
+  format: z.literal([1, surfaceFormat]),
   server: worded,
   instructions: z.string(),
   listed: z.array(tool).optional(),
@@ -80,6 +81,9 @@ const documentSchema = z.object({
   details: z
     .object({
       auth: z.array(z.string()).optional(),
+      jwt: text,
+      /** Format 1 lacks this, `jwt` and the `roles` of each detail. */
+      fields: z.record(z.string(), z.enum(["hidden", "read-only", "open"])).optional(),
       access: z.record(z.string(), z.string()).optional(),
       units: z.record(z.string(), z.string()).optional(),
       tools: details,

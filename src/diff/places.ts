@@ -11,7 +11,7 @@ export function placeOf(change: Change, server: Server): Place {
   const [name = "", part = ""] = at.split(".");
   const orName = (key: string, ...rest: string[]) =>
     place.at(key) === place ? place.at("name") : place.at(key, ...rest).key;
-  if (rule.startsWith("access") && name !== server.name) {
+  if (on === "server" && rule.startsWith("access") && name !== server.name) {
     const entity =
       tools.find((it) => it.name === part)?.entity ??
       server.entities.find((it) => it.name === part);
@@ -22,7 +22,8 @@ export function placeOf(change: Change, server: Server): Place {
     );
   }
   if (on === "server") return rule === "discovery-changed" ? orName("discovery") : place.at("name");
-  if (on === "field") return new Map(shownFields(server)).get(at)?.place.key ?? place.at("name");
+  if (on === "field")
+    return new Map(shownFields(server)).get(at)?.place.key ?? orName("entities", name);
   if (on === "toolset") return orName("toolsets", name);
   if (on === "resource")
     return (

@@ -1,3 +1,4 @@
+import { authChanges, grantChanges } from "./access.js";
 import { type Difference, impactOf } from "./change.js";
 import type { SurfaceDocument, Worded } from "./document.js";
 
@@ -17,8 +18,6 @@ export function* roleChanges(
     yield { rule: "access-narrowed", at, message: `${way} is no longer accepted` };
   if (after.roles && !before.roles)
     yield { rule: "access-narrowed", at, message: "callers must now have a role" };
-  if (had && !has)
-    yield { rule: "access-changed", at, message: "callers are no longer authenticated" };
 
   const general = compare(seenBy(undefined, before), seenBy(undefined, after)).map(
     (it) => `${it.rule} ${it.at}`,
@@ -34,15 +33,8 @@ export function* roleChanges(
       };
     }
   }
-  const [old = {}, next = {}] = [before, after].map(({ details }) => details?.access);
-  for (const key of new Set([...Object.keys(old), ...Object.keys(next)])) {
-    if (old[key] !== next[key])
-      yield {
-        rule: "access-changed",
-        at: key,
-        message: `the rule changes from (${old[key] ?? "nothing"}) to (${next[key] ?? "nothing"})`,
-      };
-  }
+  yield* authChanges(before, after);
+  yield* grantChanges(before, after);
 }
 
 function seenBy(

@@ -1,4 +1,5 @@
 import { quote, shorten } from "../runtime/text/wording.js";
+import { isGuardLost } from "./access.js";
 import { type Difference, rewording } from "./change.js";
 import type { Detail, ListedTool } from "./document.js";
 import { argumentChanges, withStrings } from "./inputs.js";
@@ -51,7 +52,7 @@ function* behaviourChanges(before: DetailedTool, after: DetailedTool): Generator
     if (old[key] === next[key] || !isKept) continue;
     const [from, to] = [old[key], next[key]].map((it) => (it ? `(${shorten(it)})` : quote(it)));
     yield {
-      rule: "behaviour-changed",
+      rule: isGuardLost(key, old[key], next[key], after) ? "access-changed" : "behaviour-changed",
       at: argument === undefined ? after.name : `${after.name}.${argument}`,
       message: `${argument === undefined ? key : "its meaning"} changes from ${from} to ${to}`,
     };

@@ -27,20 +27,29 @@ export function detailsOf(server: Server, { tools, resources, prompts }: Surface
         ...(auth.jwt ? ["a JWT"] : []),
       ],
     }),
+    jwt: jwtText(auth?.jwt),
     ...(rules.length > 0 && { access: Object.fromEntries(rules) }),
+    fields: Object.fromEntries(
+      entities.flatMap(({ name, table }) => exposuresOf(name, table.fields)),
+    ),
     units: unlessEmpty(shownFields(server).map(([name, { unit }]) => [name, unit])),
     tools: byName(tools, ({ tool, declaration }) => [
       tool.name,
-      { strings: stringsIn(declaration.input), row: rowOf(tool), behaviour: behaviourOf(tool) },
+      {
+        roles: tool.roles,
+        strings: stringsIn(declaration.input),
+        row: rowOf(tool),
+        behaviour: behaviourOf(tool),
+      },
     ]),
     toolsets: byName([...toolsets], ([name, members]) => [name, members.map((it) => it.name)]),
     resources: byName(resources, ({ resource: it }) => [
       it.name,
-      { row: it.entity && viewOf(it.entity, shownPaths(it), it.returns) },
+      { roles: it.roles, row: it.entity && viewOf(it.entity, shownPaths(it), it.returns) },
     ]),
-    prompts: byName(prompts, ({ declaration: { name, arguments: fields } }) => [
+    prompts: byName(prompts, ({ prompt, declaration: { name, arguments: fields } }) => [
       name,
-      { input: inputSchema(fields), strings: stringsIn(fields) },
+      { roles: prompt.roles, input: inputSchema(fields), strings: stringsIn(fields) },
     ]),
   };
 }
@@ -60,6 +69,48 @@ export function shownFields({ entities, tools }: Server): [string, SpecField][] 
       return [...under(tool.name, tool.output ?? {}), ...under(tool.name, input)];
     }),
   ];
+}
+
+export interface Guarded {
+  readonly [name: string]: {
+    readonly hidden?: boolean;
+    readonly readOnly?: boolean;
+    readonly fields?: Guarded;
+  };
+}
+
+type Exposure = "hidden" | "read-only" | "open";
+
+/** By dotted name, how far callers can reach each field. The parts of a hidden one are hidden too. */
+export function exposuresOf(
+  owner: string,
+  fields: Guarded,
+  outer: Exposure = "open",
+): [string, Exposure][] {
+  return Object.entries(fields).flatMap(([name, field]) => {
+    const own =
+      field.hidden || outer === "hidden" ? "hidden" : field.readOnly ? "read-only" : outer;
+    const path = `${owner}.${name}`;
+    return [[path, own], ...exposuresOf(path, field.fields ?? {}, own)];
+  });
+}
+
+type Written = string | { readonly env: string; readonly default?: string | undefined };
+
+/** Whose tokens are accepted, and where they keep their roles. */
+export function jwtText(
+  jwt:
+    | { issuer: Written; audience: Written; jwks: Written; rolesClaim?: string | undefined }
+    | undefined,
+): string | undefined {
+  const text = (it: Written) =>
+    typeof it === "string"
+      ? it
+      : `$${it.env}${it.default === undefined ? "" : ` or ${it.default}`}`;
+  return (
+    jwt &&
+    `issuer ${text(jwt.issuer)}; audience ${text(jwt.audience)}; keys ${text(jwt.jwks)}; roles in ${jwt.rolesClaim ?? "roles"}`
+  );
 }
 
 function unlessEmpty(entries: readonly (readonly [string, unknown])[]): object | undefined {

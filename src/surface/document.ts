@@ -9,7 +9,7 @@ import { detailsOf } from "./details.js";
 import type { Surface } from "./surface.js";
 
 /** The version of the layout of `surface.json`. */
-export const surfaceFormat = 1;
+export const surfaceFormat = 2;
 
 export function surfaceDocument(server: Server, surface: Surface): object {
   const { info, instructions, views } = surface;

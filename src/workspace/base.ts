@@ -6,6 +6,7 @@ import type { Server } from "../model/model.js";
 import { decode } from "../runtime/data/decode.js";
 import { type Sources, textIn } from "../spec/sources.js";
 import { Commit } from "./git.js";
+import { completedBySpec } from "./old-surface.js";
 import type { Project } from "./project.js";
 
 /** What the specs are compared with. */
@@ -16,6 +17,8 @@ export interface Base {
   readonly commit?: Commit;
   /** A file as it was. Against a lone surface, as it is. */
   readonly read: (file: string) => string | undefined;
+  /** The migrations in a folder that the base has not had. A lone surface cannot tell. */
+  readonly migrationsAfter: (folder: string) => { file: string; text: string }[];
 }
 
 const largestSurface = 64 * 2 ** 20;
@@ -27,7 +30,7 @@ export function baseOf(
   sources: Sources,
 ): Base {
   const isFile = /\.json$/i.test(against) || statSync(against, { throwIfNoEntry: false })?.isFile();
-  return isFile ? fromFile(against, servers, sources) : fromGit(against, project, servers);
+  return isFile ? fromFile(against, servers, sources) : fromGit(against, project, servers, sources);
 }
 
 function fromFile(path: string, servers: readonly Server[], sources: Sources): Base {
@@ -42,10 +45,16 @@ function fromFile(path: string, servers: readonly Server[], sources: Sources): B
   return {
     surfaces: new Map([[name, surface]]),
     read: (file) => textIn(sources, file, largestSurface),
+    migrationsAfter: () => [],
   };
 }
 
-function fromGit(ref: string, { root, out }: Project, servers: readonly Server[]): Base {
+function fromGit(
+  ref: string,
+  { root, out }: Project,
+  servers: readonly Server[],
+  sources: Sources,
+): Base {
   const commit = new Commit(root, ref);
   const surfaces = commit
     .list(out)
@@ -61,9 +70,30 @@ function fromGit(ref: string, { root, out }: Project, servers: readonly Server[]
       `${code(ref)} has ${relative(root, old.file)}, but no surface.json in ${relative(root, out)}`,
       "commit the generated files there, or give `--out` if they are in another folder",
     );
+  const committed: Sources = {
+    read(file) {
+      const text = commit.read(file);
+      return text === undefined
+        ? { code: "unreadable-file", reason: "does not exist" }
+        : Buffer.from(text);
+    },
+    glob: (pattern, folder) =>
+      sources.glob(pattern, folder).filter((it) => commit.list(it).length > 0),
+  };
+  const completed = surfaces.map((surface) => {
+    const server = servers.find(({ name }) => name === surface.server.name);
+    return server ? completedBySpec(surface, server.file, committed) : surface;
+  });
   return {
-    surfaces: new Map(surfaces.map((it) => [it.server.name, it])),
+    surfaces: new Map(completed.map((it) => [it.server.name, it])),
     commit,
     read: (file) => commit.read(file),
+    migrationsAfter(folder) {
+      const had = new Set(commit.list(folder).map((path) => resolve(root, path)));
+      return sources
+        .glob("*.sql", folder)
+        .filter((file) => !had.has(file))
+        .map((file) => ({ file, text: textIn(sources, file, largestSurface) ?? "" }));
+    },
   };
 }

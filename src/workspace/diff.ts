@@ -7,6 +7,7 @@ import { type Change, impactOf } from "../diff/change.js";
 import { changesBetween } from "../diff/compare.js";
 import { readDocument, type SurfaceDocument } from "../diff/document.js";
 import { placeOf } from "../diff/places.js";
+import { withNewNames } from "../diff/renames.js";
 import type { Server } from "../model/model.js";
 import { surfaceDocument } from "../surface/document.js";
 import type { Surface } from "../surface/surface.js";
@@ -79,21 +80,33 @@ function judged(change: Change, servers: readonly Server[], own?: Server): Judge
 
 function diffOf(server: Server, surface: Surface, base: Base): ServerDiff {
   const [before, after] = [base.surfaces.get(server.name), documentOf(server, surface)];
-  const changes = (before ? changesBetween(before, after) : []).map((it) =>
-    judged(it, [server], server),
-  );
   const losses = lossesSince(base, server);
+  const changes = [
+    ...losses.map(({ at, location }) => ({
+      ...judged(
+        { rule: "data-loss", on: "field", at, message: "a migration drops stored values" },
+        [server],
+      ),
+      location,
+    })),
+    ...(before ? changesBetween(withNewNames(before, server), after) : []).map((it) =>
+      judged(it, [server], server),
+    ),
+  ];
   const notes = [
     before &&
       !before.details &&
       "The base's surface.json has no details, so table columns, filters, toolsets and the limits of decimals are not compared.",
+    before?.details &&
+      !before.details.fields &&
+      "The base's surface.json is of format 1, so `hidden`, `readOnly`, `jwt` and a `roles` that names every role are not compared. Compare with a commit, which has the spec too.",
     changes.some(({ impact }) => impact === "breaking") &&
       base.commit?.isAhead &&
       "The base has commits that this branch lacks, and what they add shows as removed. Merge it first.",
   ];
   return {
     name: server.name,
-    status: before ? (changes.length + losses.length > 0 ? "changed" : "unchanged") : "new",
+    status: before ? (changes.length > 0 ? "changed" : "unchanged") : "new",
     changes,
     tokens: { before: tokensOf(before), after: tokensOf(after) },
     losses,

@@ -1,31 +1,86 @@
-import { dirname, join } from "node:path";
-import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import { reviewDifference } from "../migrate/losses.js";
-import { differenceFrom } from "../migrate/pairs.js";
+import { basename, dirname, join } from "node:path";
+import { code, type Diagnostic } from "../diagnostics/diagnostic.js";
+import { withNewNames } from "../diff/renames.js";
+import { type Allowed, reviewDifference } from "../migrate/losses.js";
+import { type Difference, differenceFrom } from "../migrate/pairs.js";
 import { snapshotSchema } from "../migrate/snapshot.js";
 import { indexedTable } from "../model/indexes.js";
 import type { Server } from "../model/model.js";
 import { layoutOf } from "../runtime/schema/layout.js";
 import { parseExactJson } from "../runtime/values/json.js";
+import { rootOf } from "../runtime/values/paths.js";
+import type { Place } from "../spec/place.js";
 import { Problems } from "../spec/problems.js";
+import { exposuresOf } from "../surface/details.js";
 import type { Base } from "./base.js";
 
+/** `at` is the entity or field, as `--allow-drop` takes it. */
+export type Loss = Diagnostic & { readonly at: string };
+
 /** What a database of the base would lose on its way to the spec, with leave or without. */
-export function lossesSince(base: Base, server: Server): Diagnostic[] {
+export function lossesSince(base: Base, server: Server): Loss[] {
   const { entities, storage, file, name, place } = server;
   const layouts = new Map(entities.map((it) => [it, layoutOf(indexedTable(server, it))]));
-  const problems = new Problems();
-  for (const type of storage.isManaged ? storage.types : []) {
-    const text = base.read(join(dirname(file), "migrations", name, type, "snapshot.json"));
+  const losses = (storage.isManaged ? storage.types : []).flatMap((type) => {
+    const folder = join(dirname(file), "migrations", name, type);
+    const text = base.read(join(folder, "snapshot.json"));
     const { data: snapshot } = snapshotSchema.safeParse(parseExactJson(text ?? ""));
-    if (snapshot)
-      reviewDifference(differenceFrom(snapshot.tables, layouts), place, { allowed: [], problems });
-  }
-  const losses = problems.diagnostics.filter(({ code }) => code === "destructive-change");
+    if (!snapshot) return [];
+    return [
+      ...lossesIn(differenceFrom(snapshot.tables, layouts), place),
+      ...base.migrationsAfter(folder).flatMap(leavesIn),
+      ...(base.commit ? [] : fieldsGone(base, server)),
+    ];
+  });
   // Each dialect has a snapshot of its own, and they lose the same.
-  return [...new Map(losses.map((it) => [it.message, it])).values()].map((it) => ({
-    ...it,
+  return losses
+    .filter(({ at }, index) => losses.findIndex((it) => it.at === at) === index)
+    .map((it) => ({
+      ...it,
+      code: "data-loss",
+      hint: "back the database up before this is deployed",
+    }));
+}
+
+/** Against a lone surface the snapshot may be newer than the base, but the surface lists its fields. */
+function fieldsGone({ surfaces }: Base, server: Server): Loss[] {
+  const { name, entities, place } = server;
+  const before = surfaces.get(name);
+  if (!before) return [];
+  const kept = new Map(entities.flatMap((it) => exposuresOf(it.name, it.table.fields)));
+  const gone = Object.keys(withNewNames(before, server).details?.fields ?? {})
+    .filter((it) => !kept.has(it))
+    .map((it) => (entities.some((entity) => it.startsWith(`${entity.name}.`)) ? it : rootOf(it)));
+  return gone
+    .filter((at) => !gone.some((it) => at.startsWith(`${it}.`)))
+    .map((at) => ({
+      code: "data-loss",
+      at,
+      message: `${code(at)} is gone, and its stored values would be dropped`,
+      location: place.at("entities").location,
+    }));
+}
+
+/** The review asks for leave by name, so each finding is found by withholding that one leave. */
+function lossesIn(difference: Difference, place: Place): Loss[] {
+  const review = (allowed: Allowed) => {
+    const problems = new Problems();
+    reviewDifference(difference, place, { allowed, problems });
+    return problems.diagnostics.filter((it) => it.code === "destructive-change");
+  };
+  const asked = new Set<string>();
+  review({ includes: (name) => asked.add(name).has(name) });
+  return [...asked].flatMap((at) =>
+    review({ includes: (name) => name !== at }).map((it) => ({ ...it, at })),
+  );
+}
+
+/** A field that one migration drops and the next adds again leaves no trace in the snapshot. */
+function leavesIn({ file, text }: { file: string; text: string }): Loss[] {
+  return [...text.matchAll(/^-- allow-drop: (\S+)/gm)].map(([, at = ""]) => ({
     code: "data-loss",
-    hint: "back the database up before this is deployed",
+    at,
+    message: `the migration ${basename(file, ".sql")} drops stored values of ${code(at)}`,
+    location: { file },
   }));
 }

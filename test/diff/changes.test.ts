@@ -121,15 +121,15 @@ entities:
 `;
 
 const roleEdits = [
-  ["[read, delete]", "[read]", "access-narrowed b.delete_item", "access-changed b.item"],
+  ["[read, delete]", "[read]", "access-narrowed b.delete_item", "access-tightened b.item"],
   [
     "delete] } }",
     "delete], hide: [size] } }",
     "access-narrowed b.get_item.size",
     "access-narrowed b.delete_item.deleted.size",
-    "access-changed b.item",
+    "access-tightened b.item",
   ],
-  ["delete] } }", "delete], where: { size: 1 } } }", "access-changed b.item"],
+  ["delete] } }", "delete], where: { size: 1 } } }", "access-tightened b.item"],
   [", b: { env: B }", "", "access-narrowed s"],
   [/auth.*\n/, "", "access-changed s"],
 ];
@@ -141,11 +141,14 @@ test.for(roleEdits)("with roles, %s to %j", ([old, replacement, ...expected]) =>
   expect(text.slice(start, end)).toBe(changes[0].at.split(".")[0]);
 });
 
-test("every kind of change within a server has an edit above", () => {
+test("every kind of change between two surfaces has an edit above", () => {
   const met = [...edits, ...roleEdits].flatMap((edit) =>
     edit.slice(2).map((it) => it.split(" ")[0]),
   );
-  expect(Object.keys(changeRules).filter((it) => !met.includes(it))).toEqual(["server-removed"]);
+  expect(Object.keys(changeRules).filter((it) => !met.includes(it))).toEqual([
+    "server-removed",
+    "data-loss",
+  ]);
 });
 
 test("the same spec, or its keys in another order, changes nothing", () => {

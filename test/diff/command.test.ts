@@ -167,7 +167,7 @@ test("a base that cannot be read is named for what it is", () => {
   const shallow = join(temporaryFolder(), "shallow");
   git("clone", "--depth", "1", pathToFileURL(project.root).href, shallow);
   project.write({
-    "newer.json": '{ "format": 2 }',
+    "newer.json": '{ "format": 3 }',
     "other.json": project.read("generated/s/surface.json").replace('"name": "s"', '"name": "t"'),
   });
   expect(() => compared("nope")).toThrow("git knows no branch, tag or commit `nope`");

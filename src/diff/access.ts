@@ -1,0 +1,115 @@
+import { series } from "../runtime/text/wording.js";
+import { type Change, type Difference, matched } from "./change.js";
+import type { ListedTool, SurfaceDocument } from "./document.js";
+import { isWithin } from "./implication.js";
+import { assignmentsIn, conditionsIn, grantIn } from "./rules-text.js";
+
+// The changes after which some caller can see or do more than before.
+
+function widening(at: string, message: string): Difference {
+  return { rule: "access-changed", at, message };
+}
+
+export function* authChanges(
+  before: SurfaceDocument,
+  after: SurfaceDocument,
+): Generator<Difference> {
+  const at = after.server.name;
+  const [old, next] = [before.details, after.details];
+  if (old?.auth && !next?.auth) yield widening(at, "callers are no longer authenticated");
+  for (const way of old?.auth ? (next?.auth ?? []) : [])
+    if (!old?.auth?.includes(way)) yield widening(at, `${way} is now accepted`);
+  if (old?.jwt !== undefined && next?.jwt !== undefined && old.jwt !== next.jwt)
+    yield widening(at, `the accepted tokens change from (${old.jwt}) to (${next.jwt})`);
+  if (old?.access && !next?.access) yield widening(at, "the entities no longer have access rules");
+  else if (before.roles && !after.roles) yield widening(at, "callers no longer need a role");
+}
+
+/** Roles add up, so each role's rule is judged alone. */
+export function* grantChanges(
+  { details: old }: SurfaceDocument,
+  { details: next }: SurfaceDocument,
+): Generator<Difference> {
+  if (!old?.access || !next?.access) return;
+  const entityOf = (key: string) => key.replace(/.*\./, "");
+  const [had, has] = [old.access, next.access].map((it) => Object.keys(it).map(entityOf));
+  for (const at of new Set([...Object.keys(old.access), ...Object.keys(next.access)])) {
+    const [entity, from, to] = [entityOf(at), old.access[at], next.access[at]];
+    // An entity that comes or goes is reported through its tools.
+    if (from === to || !had?.includes(entity) || !has?.includes(entity)) continue;
+    const [was, is] = [grantIn(from), grantIn(to)];
+    const isShown = (field: string) =>
+      !is.hide.includes(field) && (next.fields?.[`${entity}.${field}`] ?? "hidden") !== "hidden";
+    const isWider =
+      to !== undefined &&
+      (is.can.some((it) => !was.can.includes(it)) ||
+        !isWithin(is.where, was.where) ||
+        was.hide.some(isShown));
+    const change = `from (${from ?? "nothing"}) to (${to ?? "nothing"})`;
+    yield isWider
+      ? widening(at, `the rule widens ${change}`)
+      : { rule: "access-tightened", at, message: `the rule changes ${change}` };
+  }
+}
+
+export function* exposures(before: SurfaceDocument, after: SurfaceDocument): Generator<Difference> {
+  const fieldsOf = ({ details }: SurfaceDocument) => Object.entries(details?.fields ?? {});
+  for (const [at, was, is] of matched(fieldsOf(before), fieldsOf(after)).kept)
+    if (was !== is && was !== "open" && is !== "hidden")
+      yield widening(at, `the field is no longer ${was}`);
+}
+
+const sections = { tools: "tool", resources: "resource", prompts: "prompt" } as const;
+
+/** The `roles` of each tool, resource and prompt. */
+export function* audienceChanges(
+  before: SurfaceDocument,
+  after: SurfaceDocument,
+): Generator<Change> {
+  // That no role is needed any more is said once, for the server.
+  if (!before.roles || !after.roles) return;
+  for (const section of ["tools", "resources", "prompts"] as const) {
+    const detailsOf = ({ details }: SurfaceDocument) => Object.entries(details?.[section] ?? {});
+    for (const [at, old, next] of matched(detailsOf(before), detailsOf(after)).kept) {
+      const [had, has] = before.details?.fields
+        ? [old.roles, next.roles]
+        : [before, after].map((it) => rolesOffered(it, section, at));
+      const gained = has?.filter((it) => !had?.includes(it));
+      if (!had || gained?.length === 0) continue;
+      const message = gained
+        ? `it is now open to ${series(gained, "and")}`
+        : `it no longer needs the role ${series(had, "or")}`;
+      yield { ...widening(at, message), on: sections[section] };
+    }
+  }
+}
+
+/** Where the base does not record `roles`, the lists of its roles stand in for them. */
+function rolesOffered(
+  { roles = {} }: SurfaceDocument,
+  section: keyof typeof sections,
+  name: string,
+): string[] {
+  return Object.entries(roles).flatMap(([role, lists]) => {
+    const all = [...lists[section], ...(section === "resources" ? lists.resourceTemplates : [])];
+    return all.some((it) => (typeof it === "string" ? it : it.name) === name) ? [role] : [];
+  });
+}
+
+/** Whether a change to one part of a tool's behaviour takes a guard away. */
+export function isGuardLost(
+  part: string,
+  from: string | undefined,
+  to: string | undefined,
+  { inputSchema: { properties = {} } }: ListedTool,
+): boolean {
+  if (part === "confirm") return to === undefined;
+  if (part === "where") return !isWithin(conditionsIn(to), conditionsIn(from));
+  if (part !== "set") return false;
+  const now = assignmentsIn(to);
+  return [...assignmentsIn(from)].some(
+    ([field, source]) =>
+      now.get(field) !== source &&
+      (source.startsWith("the caller") || Object.hasOwn(properties, field)),
+  );
+}

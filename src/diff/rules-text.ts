@@ -1,0 +1,63 @@
+import { type Json, parseExactJson } from "../runtime/values/json.js";
+
+// A surface keeps rules as text for its readers. These read that text back, in both of its formats.
+
+export interface Condition {
+  readonly path: string;
+  readonly operator: string;
+  readonly value: Json | undefined;
+}
+
+export interface Grant {
+  readonly can: readonly string[];
+  readonly where: readonly Condition[];
+  readonly hide: readonly string[];
+}
+
+const jsonString = /("(?:[^"\\]|\\.)*")/;
+
+/** Replaces a pattern wherever it is not inside a value's quotes. */
+export function replaceUnquoted(
+  text: string,
+  pattern: RegExp,
+  replace: (found: string) => string,
+): string {
+  return text
+    .split(jsonString)
+    .map((part, at) => (at % 2 === 0 ? part.replace(pattern, replace) : part))
+    .join("");
+}
+
+function partsOf(text: string, separator: RegExp): string[] {
+  return text === "" ? [] : replaceUnquoted(text, separator, () => "\n").split("\n");
+}
+
+/** `status eq "open" and team eq {"claim":"team"}` */
+export function conditionsIn(text = ""): Condition[] {
+  return partsOf(text, / and /g).map((part) => {
+    const [path = "", operator = "", ...value] = part.split(" ");
+    return { path, operator, value: parseExactJson(value.join(" ")) ?? part };
+  });
+}
+
+/** `read, update; where team eq 1; without salary` */
+export function grantIn(text = ""): Grant {
+  const [can = "", ...clauses] = partsOf(text, /; /g);
+  const clause = (start: string) =>
+    clauses.find((it) => it.startsWith(start))?.slice(start.length) ?? "";
+  return {
+    can: partsOf(can, /, /g),
+    where: conditionsIn(clause("where ")),
+    hide: partsOf(clause("without "), /, /g),
+  };
+}
+
+/** `author = the caller, status = "open"`, by field. */
+export function assignmentsIn(text = ""): Map<string, string> {
+  return new Map(
+    partsOf(text, /, /g).map((part) => {
+      const [field = "", ...value] = part.split(" = ");
+      return [field, value.join(" = ")];
+    }),
+  );
+}
