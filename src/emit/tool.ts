@@ -4,6 +4,7 @@ import { isRequired } from "../runtime/values/field.js";
 import type { ToolSurface } from "../surface/surface.js";
 import type { Context } from "./context.js";
 import { fieldsLiteral } from "./fields.js";
+import { toolNeeds } from "./needs.js";
 import { toolRestriction } from "./restrictions.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, literal } from "./text.js";
@@ -60,6 +61,7 @@ export async function toolFile(
     input: fieldsLiteral(declaration.input),
     output: new Code(output),
     ...toolRestriction(context, { tool, declaration }),
+    ...toolNeeds(context, file, tool),
     ...(tool.kind === "http" && { isUpstream: true }),
     ...((tool.kind === "custom" || tool.kind === "sql") && tool.writes && { hasUserCode: true }),
     ...(tool.confirm &&

@@ -1,3 +1,4 @@
+import { remarkOn } from "../store/remarks.js";
 import type { Table, TableOf } from "../store/table.js";
 import type { Fields } from "../values/field.js";
 import { objectSchema } from "../values/json-schema.js";
@@ -18,7 +19,7 @@ export function recordOf(table: Table, returns?: readonly string[]): Output<Valu
   return {
     schema: view.schema,
     schemaWithout: (hidden, partial) => view.schemaWithout(hidden, partial),
-    present: (stored, room) => fittedRecord(view.fields, view.show(stored), room),
+    present: (stored, room) => fittedRecord(view.fields, view.show(stored), room, remarkOn(stored)),
   };
 }
 
@@ -43,12 +44,14 @@ export function deletedFrom(table: Table): Output<Values> {
     schema: schemaWithout([]),
     schemaWithout,
     present(stored, room) {
-      const { record, hint } = cutToFit(
+      const remark = remarkOn(stored);
+      const { record, hint: cut } = cutToFit(
         view.fields,
         view.show(stored),
-        room - sizeOf({ deleted: 0 }),
+        room - sizeOf({ deleted: 0, hint: remark }),
       );
-      return { deleted: record, ...(hint !== undefined && { hint }) };
+      const hint = [remark, cut].filter(Boolean).join(" ");
+      return { deleted: record, ...(hint !== "" && { hint }) };
     },
   };
 }
