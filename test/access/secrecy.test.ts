@@ -11,6 +11,7 @@ const maybe = (value) => fc.option(value, { nil: undefined, freq: 3 });
 const secrets = fc.record({ salary: fc.integer({ min: 0, max: 200 }), remark: maybe(word) });
 
 // The manager sees department 1, its active employees (ids 1 to 4) and the reviews of all of its employees.
+// The clerk sees the employees of department 3 (ids 20 and 21), with their pay and without their emails.
 const visible = fc.array(
   fc.record({ name: word, boss_id: maybe(fc.integer({ min: 1, max: 6 })) }),
   { minLength: 4, maxLength: 4 },
@@ -49,6 +50,18 @@ async function fill({ transaction }, seen, { budget, rival, secrets: withheld, o
       });
     for (const [at, { boss_id }] of all.entries())
       await store.employees.update({ id: at + 1 }, { boss_id });
+    await store.departments.create({ id: 3, name: "Post", budget });
+    for (const [at, { name, boss_id }] of seen.slice(0, 2).entries())
+      await store.employees.create({
+        id: 20 + at,
+        name,
+        boss_id,
+        department_id: 3,
+        salary: 100 * at,
+        remark: "quiet",
+        email: rival + at,
+      });
+    await store.reviews.create({ id: 30, employee_id: 2, author: "a", text: "fair" });
     await store.reviews.create({ id: 1, employee_id: 1, author: "a", text: "fine" });
     for (const [at, { name, department_id }] of all.entries())
       if (department_id === 2)
@@ -96,7 +109,7 @@ async function transcript(manager, tools, wrap) {
       } while (cursor);
     }
   }
-  for (const id of [1, 5, 7]) await note(manager.read(`employee://${id}`));
+  for (const id of [1, 5, 7, 20]) await note(manager.read(`employee://${id}`));
   for (const name of words) {
     await note(manager.read(`named://${name}`));
     await note(manager.prompt("praise", { name }));
@@ -114,22 +127,29 @@ const dispatched = (name, args) => ({
   name: "call_read_tool",
   arguments: { name, arguments: args },
 });
+const withClerk = (spec) =>
+  spec.replace(
+    "      auditor: { can: [read], hide: [email] }\n",
+    "$&      clerk: { can: [read, create, update], where: { department_id: 3, active: true }, hide: [email] }\n",
+  );
 const [listed, onDemand] = await Promise.all([
-  staffProject(),
-  staffProject((spec) => `${spec}discovery: on_demand\n`),
+  staffProject(withClerk),
+  staffProject((spec) => `${withClerk(spec)}discovery: on_demand\n`),
 ]);
 
 test.for([
-  { storage: "memory", project: listed, wrap: direct, numRuns: 6 },
-  { storage: "postgres", project: listed, wrap: direct, numRuns: 1 },
-  { storage: "memory", project: onDemand, wrap: dispatched, numRuns: 1 },
+  { storage: "memory", project: listed, wrap: direct, roles: "manager", numRuns: 3 },
+  { storage: "memory", project: listed, wrap: direct, roles: "manager,clerk", numRuns: 3 },
+  { storage: "postgres", project: listed, wrap: direct, roles: "manager", numRuns: 1 },
+  { storage: "postgres", project: listed, wrap: direct, roles: "manager,clerk", numRuns: 1 },
+  { storage: "memory", project: onDemand, wrap: dispatched, roles: "manager,clerk", numRuns: 1 },
 ])(
-  "stores that differ only in what a role may not see give it the same replies: $storage, $wrap.name",
-  async ({ storage, project, wrap, numRuns }) => {
+  "stores that differ only in what $roles may not see give the same replies: $storage, $wrap.name",
+  async ({ storage, project, wrap, roles, numRuns }) => {
     const opened = await open(project, "staff", await freshStore(storage));
     const as = (role) =>
       serveOpened(project, opened, { role, claims: { department: 1 }, audit: false });
-    const [manager, admin] = [await as("manager"), await as("admin")];
+    const [manager, admin] = [await as(roles), await as("admin")];
     // The handler of `peek` reads past the rules on purpose.
     const tools = opened.definition.tools
       .map(({ listing }) => listing)
@@ -147,6 +167,83 @@ test.for([
         for (const route of [/next_cursor/, /Nearest|Stored values/, /boss\.name/])
           expect(JSON.stringify(replies[0])).toMatch(route);
         expect(JSON.stringify(replies[0])).not.toContain("internal");
+      }),
+      { seed: 1, numRuns: Number(process.env.RUNS ?? numRuns), endOnFailure: true },
+    );
+  },
+);
+
+/**
+ * Writes that stay inside the caller's rows, and writes that leave them. Only the latter bring the
+ * emails of unseen records: that such a value is taken cannot be kept from one who may write it.
+ */
+function writes(secretEmails) {
+  const [inside, outside] = [[], []];
+  for (const department_id of [1, 2, 3, 9]) {
+    for (const boss_id of [undefined, 1, 5, 9, 20])
+      inside.push(["create_employee", { name: "New", department_id, boss_id }]);
+    inside.push(["create_employee", { name: "New", department_id, email: "e0" }]);
+    inside.push(["create_employee", { name: "New", department_id, salary: 5 }]);
+    for (const email of secretEmails)
+      outside.push(["create_employee", { name: "New", department_id, active: false, email }]);
+  }
+  for (const employee_id of [1, 2, 5, 7, 9, 20]) {
+    for (const change of [
+      { name: "Changed" },
+      { email: "e3" },
+      { salary: 7 },
+      { boss_id: 5 },
+      { boss_id: 9 },
+      { clear: ["boss_id"] },
+      { department_id: 2 },
+      { department_id: 3 },
+    ])
+      inside.push(["update_employee", { employee_id, ...change }]);
+    for (const email of secretEmails)
+      outside.push(["update_employee", { employee_id, active: false, email }]);
+    inside.push(["create_review", { employee_id, text: "t" }], ["reset_salary", { employee_id }]);
+  }
+  for (const employee_id of [5, 7, 9, 20]) inside.push(["delete_employee", { employee_id }]);
+  return [...outside, ...inside];
+}
+
+test.for([
+  { storage: "memory", roles: "manager", numRuns: 2 },
+  { storage: "memory", roles: "manager,clerk", numRuns: 2 },
+  { storage: "postgres", roles: "manager,clerk", numRuns: 1 },
+])(
+  "the writes of $roles neither tell of unseen records nor change them: $storage",
+  async ({ storage, roles, numRuns }) => {
+    async function writeIn(seen, rest, calls) {
+      // A store of its own, so that the ids which are given out can be compared too.
+      const opened = await open(listed, "staff", await freshStore(storage));
+      await fill(opened.backend, seen, rest);
+      const claims = { department: 1, sub: "m" };
+      const caller = await serveOpened(listed, opened, { role: roles, claims, audit: false });
+      const where = [["id", "in", rest.others.map((_, at) => at + 5)]];
+      const unseenRecords = async () => (await caller.store.employees.search({ where })).items;
+      const before = await unseenRecords();
+      const replies = [];
+      for (const call of calls)
+        replies.push([call, (await caller.client.callTool(direct(...call))).content[0].text]);
+      replies.push(await caller.all("search_employees"), await caller.all("search_reviews"));
+      // Whether these succeed tells that an unseen record refers to them, which cannot be helped.
+      for (const employee_id of [1, 2, 3, 4])
+        await caller.codeOf("delete_employee", { employee_id });
+      await caller.codeOf("delete_department", { department_id: 1 });
+      expect(await unseenRecords()).toEqual(before);
+      return replies;
+    }
+    await fc.assert(
+      fc.asyncProperty(visible, unseen, unseen, async (seen, ...both) => {
+        const calls = writes(
+          both.flatMap(({ rival, others }) => [rival + 0, others[0][1].name + 4]),
+        );
+        const replies = await writeIn(seen, both[0], calls);
+        expect(await writeIn(seen, both[1], calls)).toEqual(replies);
+        for (const outcome of ["forbidden", "conflict", "not_found", "invalid_input", "Changed"])
+          expect(JSON.stringify(replies)).toContain(outcome);
+        expect(JSON.stringify(replies)).not.toContain("internal");
       }),
       { seed: 1, numRuns: Number(process.env.RUNS ?? numRuns), endOnFailure: true },
     );
