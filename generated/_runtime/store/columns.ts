@@ -32,7 +32,7 @@ export class Columns {
   constructor(table: Table, dialect: Dialect, rules?: Rules, readers?: readonly Rule[]) {
     this.table = table;
     this.dialect = dialect;
-    this.from = sql.id(table.name);
+    this.from = dialect.relation?.(table.name).from ?? sql.id(table.name);
     this.foreign = dialect.foreign?.tables.get(table.name);
     this.rules = rules;
     this.grants = rules?.(table) ?? [everything];
@@ -109,7 +109,9 @@ export class Columns {
     const column = this.dialect.foreign?.tables
       .get(link?.field?.ref?.table().name ?? this.table.name)
       ?.columns.get(step?.name ?? path);
-    return column && this.#masks(path).length > 0 ? { ...column, isNullable: true } : column;
+    if (!column || this.#masks(path).length === 0) return column;
+    // No index serves a column that is masked.
+    return { ...column, isNullable: true, indexes: [], ranges: undefined };
   }
 
   /** The column that holds a path, as it is. It is null in the rows where none of the caller's roles shows it. */

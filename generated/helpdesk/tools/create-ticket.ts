@@ -50,5 +50,11 @@ export const createTicket: Tool<Store> = defineTool({
       hidden: ["requester"],
     },
   },
+  needs: {
+    table: ticketTable,
+    action: "create",
+    summary: "Create ticket.",
+    writing: { requester: "requester" },
+  },
   run: (input: CreateTicketInput, { store }) => store.tickets.create(input),
 });

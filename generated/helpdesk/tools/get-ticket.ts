@@ -28,5 +28,10 @@ export const getTicket: Tool<Store> = defineTool({
     admin: true,
     agent: { hidden: ["requester"] },
   },
+  needs: {
+    table: ticketTable,
+    action: "read",
+    summary: "Get ticket.",
+  },
   run: (input: GetTicketInput, { store }) => store.tickets.get({ id: input.ticket_id }),
 });

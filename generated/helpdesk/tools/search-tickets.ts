@@ -104,6 +104,14 @@ export const searchTickets: Tool<Store> = defineTool({
       },
     },
   },
+  needs: {
+    table: ticketTable,
+    action: "read",
+    summary: "Search tickets.",
+    reading: { requester: "requester" },
+    choosing: ["fields"],
+    returns: ["id", "subject", "status", "priority", "team.name"],
+  },
   run: (input: SearchTicketsInput, { store }) =>
     store.tickets.search({
       filters: [

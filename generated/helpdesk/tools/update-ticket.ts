@@ -68,6 +68,13 @@ export const updateTicket: Tool<Store> = defineTool({
       hidden: ["requester"],
     },
   },
+  needs: {
+    table: ticketTable,
+    action: "update",
+    summary: "Update ticket.",
+    writing: { requester: "requester" },
+    choosing: ["clear"],
+  },
   run: (input: UpdateTicketInput, { store }) => {
     requireChange(input, ["team_id", "subject", "body", "priority", "requester", "clear"], {
       suggest: ["team_id", "subject", "body", "priority", "clear"],

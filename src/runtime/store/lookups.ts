@@ -36,9 +36,10 @@ function reading(
   const linked = on.visible(paths).map((path) => on.columnPath(path));
   const names = [...new Set([...on.visible(), ...linked])];
   const rows = on.rows([...linked, ...narrowing], [hole(0)]);
+  const canLock = locks && (on.dialect.relation?.(on.table.name).canLock ?? true);
   return {
     select: template(
-      sql`select ${on.selection(names)} ${rows} ${locks ? on.dialect.lock(on.from) : sql``}`,
+      sql`select ${on.selection(names)} ${rows} ${canLock ? on.dialect.lock(sql.id(on.table.name)) : sql``}`,
     ),
     decode: on.decoder(names),
   };
@@ -52,13 +53,19 @@ export async function readRecord(
   options: Guard<AnyCondition> & Linked,
 ): Promise<Values> {
   const { where = [], version } = options;
-  const shape = [options.with ?? [], where.map(([path]) => path), "changes" in database] as const;
-  const { select, decode } = readings(on, JSON.stringify(shape), () => reading(on, ...shape));
-  const [row] = await database.query(
-    select(allOf([matchingKey(on, key), ...on.conditions(where)])),
-  );
+  const read = async (locks: boolean) => {
+    const shape = [options.with ?? [], where.map(([path]) => path), locks] as const;
+    const { select, decode } = readings(on, JSON.stringify(shape), () => reading(on, ...shape));
+    const [row] = await database.query(
+      select(allOf([matchingKey(on, key), ...on.conditions(where)])),
+    );
+    return row && decode(row);
+  };
+  const locks = "changes" in database;
+  // A lock hides the rows that a database's policy lets be read but not updated.
+  const record = (await read(locks)) ?? (locks && on.foreign ? await read(false) : undefined);
   const noun = nounOf(on.table);
-  if (!row) {
+  if (!record) {
     const scope = conditionsText(on.table, where);
     throw new ToolError(
       "not_found",
@@ -66,7 +73,6 @@ export async function readRecord(
     );
   }
 
-  const record = decode(row);
   const [name] = Object.entries(on.table.fields).find(([, { auto }]) => auto === "version") ?? [];
   if (name !== undefined && version !== undefined && record[name] !== version) {
     if (record[name] === undefined && !on.table.isUnmanaged)
