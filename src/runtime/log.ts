@@ -1,3 +1,5 @@
+import { errorText } from "./error-text.js";
+
 type Write = (message: string, details?: object) => void;
 
 export interface Logger {
@@ -6,16 +8,19 @@ export interface Logger {
   readonly error: Write;
 }
 
-function plain(_: string, value: unknown): unknown {
-  if (typeof value === "bigint") return String(value);
-  return value instanceof Error ? withoutSource(value.stack ?? value.message) : value;
-}
-
-/** In a CommonJS package, tsx names a module by a URL that holds all of its source. */
-function withoutSource(stack: string): string {
-  return stack.replace(/data:text\/javascript,\S*/g, (url) => {
-    const file = new URLSearchParams(url.slice(url.lastIndexOf("?"))).get("filePath") ?? "";
-    return file.replace(/:\d+:\d+(?=\)?$)/, "");
+/** Writing a line must not fail, as that failure would be logged in its turn. */
+function jsonOf(line: object): string {
+  const outer: unknown[] = [];
+  return JSON.stringify(line, function (this: unknown, name, value: unknown) {
+    // An error's own `toJSON` has run by now, and may have given its request's headers.
+    const given: unknown = Reflect.get(Object(this), name);
+    if (given instanceof Error) return errorText(given);
+    if (typeof value === "bigint") return String(value);
+    if (typeof value !== "object" || value === null) return value;
+    outer.length = outer.indexOf(this) + 1;
+    if (outer.includes(value)) return "[circular]";
+    outer.push(value);
+    return value;
   });
 }
 
@@ -25,7 +30,7 @@ export function logger(always: object = {}): Logger {
     (level: string): Write =>
     (message, details) => {
       const line = { time: new Date().toISOString(), level, message, ...always, ...details };
-      process.stderr.write(`${JSON.stringify(line, plain)}\n`);
+      process.stderr.write(`${jsonOf(line)}\n`);
     };
   return { info: at("info"), warn: at("warn"), error: at("error") };
 }

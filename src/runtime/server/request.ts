@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type Notification, ProtocolError, type ServerContext } from "@modelcontextprotocol/server";
+import { causeText } from "../error-text.js";
 import { retryAdvice, ToolError } from "../errors.js";
 import { type Logger, logger } from "../log.js";
 import type { Tool } from "../tools/tool.js";
@@ -84,8 +85,7 @@ export class Incoming<Store extends object> {
 
   /** An unexpected cause may hold SQL, paths or secrets, so the caller gets only a way to find it. */
   #presentable(cause: unknown): Error {
-    if (cause instanceof ToolError && cause.code === "unavailable" && cause.cause !== undefined)
-      this.log.warn("A call was not served", { cause: cause.cause });
+    if (cause instanceof ToolError) this.#logCause(cause);
     if (cause instanceof ToolError || cause instanceof ProtocolError || cause instanceof Unanswered)
       return cause;
     this.log.error("A call failed", { cause });
@@ -93,6 +93,15 @@ export class Incoming<Store extends object> {
       "internal",
       `The server failed. Its log has the cause under reference ${this.id}.`,
     );
+  }
+
+  /** The caller reads the message, and only the log tells what lies behind it. */
+  #logCause({ code, cause }: ToolError): void {
+    if (cause instanceof ToolError) this.#logCause(cause);
+    else if (cause === undefined) return;
+    else if (code === "unavailable" || code === "internal")
+      this.log.warn("A call was not served", { cause: causeText(cause) });
+    else this.log.info("A call was refused", { outcome: code, cause: causeText(cause) });
   }
 }
 

@@ -1,0 +1,66 @@
+const maxCauses = 20;
+
+/** What is logged of a cause that is a plain object. The rest may be a request with its headers. */
+const tellingProperties = ["name", "code", "message", "reason", "error", "status", "statusText"];
+
+/** An error's stack, followed by those of its causes and of the errors that it gathers. */
+export function errorText(error: Error): string {
+  const parts = [stackOf(error)];
+  const visited = new Set<unknown>([error]);
+  const follow = (outer: Error): void => {
+    const gathered: unknown = outer instanceof AggregateError ? outer.errors : [];
+    const inner = [
+      ...(Array.isArray(gathered) ? gathered : []).map((it: unknown) => ["Includes", it] as const),
+      ["Caused by", outer.cause] as const,
+    ];
+    for (const [label, cause] of inner) {
+      if (cause === undefined || visited.has(cause) || parts.length > maxCauses + 1) continue;
+      if (typeof cause === "object") visited.add(cause);
+      if (parts.length > maxCauses) return void parts.push("Further causes are left out.");
+      parts.push(`${label}: ${withoutSecrets(ownText(cause))}`);
+      if (cause instanceof Error) follow(cause);
+    }
+  };
+  follow(error);
+  return parts.join("\n");
+}
+
+/** The same for what an error names as its cause, which may be any value. */
+export function causeText(cause: unknown): string {
+  return withoutSecrets(cause instanceof Error ? errorText(cause) : ownText(cause));
+}
+
+function ownText(cause: unknown): string {
+  if (cause instanceof Error)
+    return ("code" in cause && isPlain(cause.code) ? `[${cause.code}] ` : "") + stackOf(cause);
+  if (isPlain(cause)) return String(cause);
+  if (typeof cause !== "object" || cause === null) return cause === null ? "null" : typeof cause;
+  const telling = tellingProperties.flatMap((name) => {
+    const value: unknown = Reflect.get(cause, name);
+    return isPlain(value) && typeof value !== "bigint" ? [[name, value] as const] : [];
+  });
+  return JSON.stringify(Object.fromEntries(telling));
+}
+
+function isPlain(value: unknown): value is string | number | boolean | bigint {
+  return ["string", "number", "boolean", "bigint"].includes(typeof value);
+}
+
+/** In a CommonJS package, tsx names a module by a URL that holds all of its source. */
+function stackOf({ stack, message }: Error): string {
+  return (stack ?? message).replace(/data:text\/javascript,\S*/g, (url) => {
+    const file = new URLSearchParams(url.slice(url.lastIndexOf("?"))).get("filePath") ?? "";
+    return file.replace(/:\d+:\d+(?=\)?$)/, "");
+  });
+}
+
+/** A cause is a library's own words, and may quote the request or the settings that it was given. */
+function withoutSecrets(text: string): string {
+  return Object.entries(process.env)
+    .filter(([name]) => /key|token|secret|passw|credential/i.test(name))
+    .flatMap(([, value = ""]) => (value.length >= 8 ? [value] : []))
+    .reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text)
+    .replace(/(?<=:\/\/)[^\s/]+(?=@)/g, "[redacted]")
+    .replace(/(?<=[?&][\w.-]{1,64}=)[^\s&"']+/g, "[redacted]")
+    .replace(/(?<=\b(?:Bearer|Basic) )[\w.~+/=-]{8,}/g, "[redacted]");
+}
