@@ -1,0 +1,34 @@
+import { ToolError } from "../errors.js";
+import type { Seat } from "../server/seat.js";
+import { isObject } from "../values/json.js";
+
+/** Whether an older client's request can be served only by the server that has its session. */
+export function needsSession<Store extends object>(
+  seat: Seat<Store>,
+  request: Request,
+  body: unknown,
+): boolean {
+  if (request.method !== "POST") return true;
+  return [body]
+    .flat()
+    .filter(isObject)
+    .some(({ method, params, result, error }) => {
+      // It answers a question that was asked in the session.
+      if (result !== undefined || error !== undefined) return true;
+      if (method === "resources/subscribe" || method === "resources/unsubscribe") return true;
+      return method === "tools/call" && isObject(params) && asksPerson(seat, params);
+    });
+}
+
+function asksPerson<Store extends object>(
+  { offering }: Seat<Store>,
+  { name, arguments: args }: Record<string, unknown>,
+): boolean {
+  try {
+    return offering.resolve(String(name), isObject(args) ? args : {})?.tool.question !== undefined;
+  } catch (error) {
+    // The call gets the same refusal with or without a session.
+    if (error instanceof ToolError) return false;
+    throw error;
+  }
+}
