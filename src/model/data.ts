@@ -2,15 +2,16 @@ import { dirname, extname, resolve } from "node:path";
 import { code } from "../diagnostics/diagnostic.js";
 import { csv } from "../runtime/data/csv.js";
 import { json, jsonLines } from "../runtime/data/json.js";
-import { type DataRead, largestDataFile, readRecords } from "../runtime/data/records.js";
+import { largestDataFile } from "../runtime/data/records.js";
 import { yaml } from "../runtime/data/yaml.js";
-import { nounOf, type Table } from "../runtime/store/table.js";
+import { nounOf } from "../runtime/store/table.js";
 import { quote, series } from "../runtime/text/wording.js";
 import { identityOf } from "../runtime/values/compare.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
 import type { Entity } from "./model.js";
+import { readRenamedRecords, type RenamedRead } from "./renames.js";
 
 export const readers = { csv, json, jsonLines, yaml };
 
@@ -21,7 +22,7 @@ export interface DataSource {
   readonly format: DataFormat;
   /** Tells apart the lists of one file. */
   readonly listStart: number | undefined;
-  readonly read: Pick<DataRead, "text" | "records" | "starts">;
+  readonly read: Pick<RenamedRead, "text" | "records" | "starts" | "former">;
 }
 
 export const formatByExtension = new Map<string, DataFormat>([
@@ -37,7 +38,7 @@ export const formatByExtension = new Map<string, DataFormat>([
 /** Reads a data file as the server will, so that its faults show now and not at the first start. */
 export function checkData(
   place: Place,
-  table: Table | undefined,
+  table: Entity["table"] | undefined,
   sources: Sources,
   problems: Problems,
 ): DataSource | undefined {
@@ -57,7 +58,7 @@ export function checkData(
     return problems.report(bytes.code, place, `${code(place.text)} ${bytes.reason}`);
   if (!table) return undefined;
 
-  const read = readRecords(bytes, readers[format], table);
+  const read = readRenamedRecords(bytes, readers[format], table);
   const { text, errors, warnings, listStart } = read;
   for (const [kind, findings] of [
     ["invalid-data", errors],

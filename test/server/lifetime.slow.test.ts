@@ -110,7 +110,10 @@ test.for(["SIGTERM", "its host's death"])(
 
 test("the server of `mcpgen call` does not outlive it", async () => {
   const command = launch(
-    { command: process.execPath, args: [cli, "call", "s", "hang", "--storage", "memory"] },
+    {
+      command: process.execPath,
+      args: [cli, "call", "specs/s.yaml", "hang", "--storage", "memory"],
+    },
     { cwd: project.root },
   );
   await eventually(() => expect(command.stderr).toMatch(/"Hanging".*\n/));

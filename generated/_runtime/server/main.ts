@@ -8,6 +8,7 @@ import { LineTransport } from "../transports/lines.js";
 import type { ListenerOptions } from "../transports/listener.js";
 import type { ServerDefinition } from "./definition.js";
 import { readSettings, type Settings, usage } from "./flags.js";
+import { briefly, outputClosed, probingHost, stopSignal } from "./lifetime.js";
 import { Service } from "./service.js";
 import { protocolOutput } from "./stdout.js";
 
@@ -31,10 +32,12 @@ export async function main<Store extends object>(
 ): Promise<never> {
   const { name } = application.definition.info;
   let status = 0;
+  let hasServed = false;
   try {
     const settings = readSettings(name, process.argv.slice(2));
+    hasServed = !settings.help && settings.command.length === 0;
     if (settings.help) protocolOutput.write(`${usage(name, commands?.usage)}\n`);
-    else if (settings.command.length === 0) await serve(application, settings);
+    else if (hasServed) await serve(application, settings);
     else if (commands) protocolOutput.write(`${await commands.run(settings.command, settings)}\n`);
     else throw new StartError("This server has no database, and so no commands.");
   } catch (error) {
@@ -42,11 +45,13 @@ export async function main<Store extends object>(
     else log.error("The server failed", { cause: error });
     status = 2;
   }
-  await Promise.all(
+  const flushed = Promise.all(
     [protocolOutput, process.stderr].map(
       (stream) => new Promise((resolve) => stream.write("", resolve)),
     ),
   );
+  // A command's output is its result, however slowly it is read.
+  await (hasServed ? briefly(flushed) : flushed);
   // A handler's timer or connection pool must not keep the process alive.
   process.exit(status);
 }
@@ -55,22 +60,25 @@ async function serve<Store extends object>(
   { definition, openStore }: Application<Store>,
   { port, ...settings }: Settings,
 ): Promise<void> {
-  const signalled = new Promise<void>((resolve) =>
-    ["SIGTERM", "SIGINT"].forEach((signal) => process.on(signal, () => resolve())),
-  );
+  const signalled = stopSignal();
   // What a handler left running must not end every other client's call.
   process.on("unhandledRejection", (cause) =>
     log.error("A promise was rejected with nobody waiting", { cause }),
   );
   process.on("uncaughtException", (cause) => log.error("A callback threw", { cause }));
-  const backend = await openStore(settings);
+  // Opening may wait minutes for another program's lock. What it has begun is a transaction.
+  const opening = Promise.race([openStore(settings), signalled]);
+  const backend = await (port === undefined
+    ? probingHost(Promise.race([opening, outputClosed]), false)
+    : opening);
+  if (!backend) return;
   try {
     const service = new Service(definition, backend, settings);
     await (port === undefined
       ? serveStdio(service, signalled)
       : serveHttp(service, { ...settings, port }, signalled));
   } finally {
-    await backend.close();
+    await briefly(backend.close());
   }
 }
 
@@ -80,8 +88,15 @@ async function serveStdio<Store extends object>(
 ): Promise<void> {
   const transport = new LineTransport(process.stdin, protocolOutput);
   const connection = serveConnection(service.local, transport);
-  void signalled.then(() => transport.stopReading());
-  await transport.drained;
+  const stopped = signalled.then(async () => {
+    transport.stopReading();
+    await service.idle();
+    await briefly(transport.drained);
+  });
+  const ended = Promise.race([transport.drained, stopped, outputClosed]);
+  // A host that has only closed the input still gets its replies. For one that has died, calls stop.
+  process.stdin.once("close", () => void probingHost(ended, true));
+  await ended;
   await connection.close();
 }
 

@@ -13,3 +13,5 @@ export const protocolOutput = new Writable({
 });
 
 process.stdout.on("error", (error) => protocolOutput.destroy(error));
+// Without a listener this would be an uncaught exception, whose log line would cause the next.
+process.stderr.on("error", () => undefined);

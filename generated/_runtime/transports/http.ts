@@ -18,6 +18,7 @@ import { type Admitted, Gate, metadataPath, type Verdict } from "./gate.js";
 import { guard, type GuardOptions, isNamed } from "./guard.js";
 import { Listens } from "./listens.js";
 import { longestMessage } from "./messages.js";
+import { needsSession } from "./needs-session.js";
 import { errorResponse } from "./responses.js";
 import { defaultMaxSessions, ownerOf, type SessionOptions, Sessions } from "./sessions.js";
 
@@ -76,8 +77,8 @@ export function httpHandler<Store extends object>(
       };
       if (isInitializeRequest(parsedBody)) return sessions.start(visit, mcpServer(seat, { seats }));
       const id = request.headers.get("mcp-session-id");
-      // A call needs nothing from its session, so any replica can serve it.
-      if (id !== null && (request.method === "GET" || !sessions.isElsewhere(id)))
+      // Any replica serves what needs nothing from its session. The rest gets 404 there.
+      if (id !== null && (!sessions.isElsewhere(id) || needsSession(seat, request, parsedBody)))
         return sessions.handle(id, visit);
     } else if (isObject(parsedBody) && parsedBody["method"] === "subscriptions/listen") {
       return listens.open(admitted, request, parsedBody);
