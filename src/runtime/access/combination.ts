@@ -56,7 +56,7 @@ export class Combination {
   /** Whether the path is shown for every record that a call can return. */
   showsAlways(path: string): boolean {
     const { name } = this.#firstStep(path);
-    return !this.narrows(name) || seesAllRows(showing(this.#readers, name));
+    return this.#isShownByAll(name) || seesAllRows(showing(this.#readers, name));
   }
 
   /** One role must allow the write. Another may show the record that it refers to. */
@@ -69,9 +69,14 @@ export class Combination {
     );
   }
 
-  /** Whether writing the field would rule out one of the roles. */
+  /** Whether writing the field would rule out a role that some write may need. */
   narrows(name: string): boolean {
-    return showing(this.#actors, name).length < this.#actors.length;
+    const whole = this.#actors.filter(({ hide = [] }) => hide.length === 0);
+    return !this.#isShownByAll(name) && !seesAllRows(whole);
+  }
+
+  #isShownByAll(name: string): boolean {
+    return showing(this.#actors, name).length === this.#actors.length;
   }
 
   #firstStep(path: string) {

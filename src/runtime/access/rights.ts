@@ -3,6 +3,7 @@ import { ToolError } from "../errors.js";
 import type { Database, Sql } from "../store/database.js";
 import { type Expressions, pathsIn } from "../store/expressions.js";
 import { keyOf, matchingKey } from "../store/lookups.js";
+import { remarkOn } from "../store/remarks.js";
 import { nounOf, type Table } from "../store/table.js";
 import type { Values } from "../values/json.js";
 import { rootOf, stepsAlong } from "../values/paths.js";
@@ -54,7 +55,8 @@ export function holding(
 ): Promise<Rule[]> {
   return tested(database, on, rules, (paths) => {
     const key = keyOf(on.table, record);
-    return Object.keys(key).length > 0
+    // A record with a remark may not be there to be read again.
+    return Object.keys(key).length > 0 && remarkOn(record) === undefined
       ? on.rows(paths, [matchingKey(on, key)])
       : rowOf(on, paths, record);
   });

@@ -67,6 +67,14 @@ export class Subscriptions {
     };
   }
 
+  /**
+   * Settles when a URI's first read is done, and a subscription should be confirmed only then. Any
+   * write during that read is announced, so it might tell of a record that the viewer cannot see.
+   */
+  async ready(viewer: string, uri: string): Promise<void> {
+    await this.#watched.get(`${viewer} ${uri}`)?.fingerprint;
+  }
+
   /** Changes that come during a sweep are all covered by one more. */
   changed(): void {
     this.#changes++;

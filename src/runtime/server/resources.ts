@@ -38,6 +38,7 @@ export function serveResources<Store extends object>(
         `A connection has at most ${mostSubscriptions} subscriptions.`,
       );
     subscribed.set(uri, seat.subscribe(uri, tell));
+    await seat.service.subscriptions.ready(seat.sight, uri);
     return {};
   };
   server.setRequestHandler("resources/subscribe", ({ params: { uri } }, context) =>
