@@ -3,6 +3,7 @@ import { z } from "zod";
 import { tokensIn } from "../cost/tokens.js";
 import { CannotRun } from "../diagnostics/diagnostic.js";
 import { discoveryNames } from "../runtime/discovery/names.js";
+import { errorCodes } from "../runtime/errors.js";
 import { isJson, isValues, type Values } from "../runtime/values/json.js";
 import { exampleOf } from "./example.js";
 import { type Actions, type Called, type Part, type Rendered, uncertainWrite } from "./protocol.js";
@@ -36,7 +37,7 @@ export const actions: { readonly [Name in keyof Actions]: Action<Actions[Name]["
       tool: text,
       example: z.union([
         z.object({ input: values, expect: values }),
-        z.object({ input: values, error: text }),
+        z.object({ input: values, error: z.enum(errorCodes) }),
       ]),
       difference: text.optional(),
     }),

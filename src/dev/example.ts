@@ -51,7 +51,7 @@ function differenceOf(tool: Tool, { role, claims, isFromFiles, isWritten }: Circ
   return isWritten ? "came after other writes, which Reset undoes" : undefined;
 }
 
-/** The part of a result that a contract test gets too. `isFresh` says that it gets the same new ids. */
+/** The part of a result that a contract test gets too. `isFresh` says that it gets the same new ids and totals. */
 function expectation(tool: Tool, result: Values, isFresh: boolean): Values {
   const fields: Fields = tool.entity?.table.fields ?? {};
   const supplied = "set" in tool ? tool.set.filter((it) => !("value" in it)) : [];
@@ -76,6 +76,6 @@ function expectation(tool: Tool, result: Values, isFresh: boolean): Values {
   if (!isList(tool) || !isJson(items) || !Array.isArray(items)) return steady(result, known);
   return {
     items: items.slice(0, mostItems).map((it) => steady(it, known["items"]?.fields)),
-    ...(typeof total === "number" && { total }),
+    ...(isFresh && typeof total === "number" && { total }),
   };
 }

@@ -1,3 +1,4 @@
+import type { ErrorCode } from "../runtime/errors.js";
 import type { JsonSchema } from "../runtime/values/json-schema.js";
 import type { Values } from "../runtime/values/json.js";
 
@@ -176,7 +177,7 @@ export interface Reply {
 /** As the spec has it. */
 export type Example = { readonly input: Values } & (
   | { readonly expect: Values }
-  | { readonly error: string }
+  | { readonly error: ErrorCode }
 );
 
 /** A call, and what is asked of it before it may be copied as an example. */

@@ -4,13 +4,17 @@ import { isDeepStrictEqual } from "node:util";
 import { sampleClaims } from "../emit/contract/access.js";
 import { Samples } from "../emit/contract/samples.js";
 import type { Server } from "../model/model.js";
+import { resolveExamples } from "../model/tools/examples.js";
 import { isList, isWriter, type Tool } from "../model/tools/tool.js";
 import { withItems } from "../runtime/client/calls.js";
+import { parseYaml } from "../runtime/data/yaml-tree.js";
 import { messageOf } from "../runtime/errors.js";
 import { variableFor } from "../runtime/server/flags.js";
 import { partLike } from "../runtime/testing/expectations.js";
 import { shorten } from "../runtime/text/wording.js";
 import { isJson, textOf } from "../runtime/values/json.js";
+import { Place } from "../spec/place.js";
+import { Problems } from "../spec/problems.js";
 import { type Build, remove } from "./build.js";
 import { Child } from "./child.js";
 import { hooksExitCode } from "./entry.js";
@@ -26,13 +30,15 @@ const setting = "Examples run on the data files' records and without a role";
  */
 export async function rehearse(
   build: Build,
-  { tool: name, example, difference }: Candidate,
+  { tool: name, example: written, difference }: Candidate,
   keeper: Keeper,
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const { server } = build.draft;
   const tool = server.tools.find((it) => it.name === name);
   if (!tool) return `The spec no longer has \`${name}\`.`;
+  const example = asTheSpecReads(written, tool);
+  if (typeof example === "string") return `The spec would refuse it: ${example}.`;
   // Its test has a stand-in for the API, which answers what the example expects.
   if (tool.kind === "http") return undefined;
   const unproven =
@@ -58,6 +64,16 @@ export async function rehearse(
     await child.stop();
     await remove(scratch);
   }
+}
+
+/** A spec reads values by their fields, so `true` may become a text. Returns the fault, if it has one. */
+function asTheSpecReads(example: Example, tool: Tool): Example | string {
+  const [spec, problems] = [{ examples: [example] }, new Problems()];
+  const text = JSON.stringify(spec);
+  const node = parseYaml(text, () => undefined);
+  const place = node && new Place({ file: tool.place.source.file, text }, node);
+  const [read] = place ? resolveExamples({ ...tool, place }, spec, problems) : [];
+  return problems.diagnostics[0]?.message ?? read ?? "it cannot be written as YAML";
 }
 
 /** The claims that the tool's contract tests have. */

@@ -36,10 +36,16 @@ export async function viewOf(
   caller: Caller,
 ): Promise<Omit<ServerView, "run" | "data" | "isFromFiles">> {
   const { roles, claims } = caller;
-  const own = toolsOf(caller, whole);
   const offers = client.getServerCapabilities() ?? {};
   const { tools: listings } = await client.listTools();
   const listed = new Map(listings.map((it) => [it.name, it]));
+  const ofRoles = toolsOf(caller, whole);
+  // Several roles together may have a tool that none has alone.
+  const own = whole.listed
+    ? ofRoles
+    : whole.tools
+        .filter(({ tool }) => listed.has(tool.name))
+        .map((it) => ofRoles.find(({ tool }) => tool.name === it.tool.name) ?? it);
   const { resources = [] } = offers.resources ? await client.listResources() : {};
   const { resourceTemplates = [] } = offers.resources ? await client.listResourceTemplates() : {};
   const { prompts = [] } = offers.prompts ? await client.listPrompts() : {};

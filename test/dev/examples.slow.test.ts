@@ -84,6 +84,7 @@ describe.skipIf(lacksBrowser)("Copy as example", () => {
     access: { writer: { can: [read, create], where: { title: { ne: two } } } }`,
     });
     const { copy, paste, expectRefusal } = await open(project, ["--claim", "sub=ada"]);
+    expect(await copy("search_notes", {})).toContain("{ id: 1, title: one }");
     await expectRefusal("get_note", { note_id: "2" }, 'there this call gives: {"id":2');
     const yaml = await copy("sign", { title: "three" });
     await paste("sub } } }", `sub } }, ${yaml.trim()} }`);

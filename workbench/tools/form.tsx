@@ -7,7 +7,7 @@ import { Fields } from "./fields.js";
 
 interface Held {
   readonly draft: Draft;
-  /** The arguments that no control can hold. They are listed below the controls, and sent too. */
+  /** The arguments that no control can hold. They are listed above the controls, and sent too. */
   readonly rest: Values;
   /** While there is one, it stands in place of both. */
   readonly json: string | undefined;
@@ -65,6 +65,7 @@ export function Form({
           event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit(event)
         }
       >
+        {json === undefined && <Rest rest={rest} remove={(it) => update({ rest: without(it) })} />}
         {json !== undefined ? (
           <textarea
             aria-label="Arguments as JSON"
@@ -77,26 +78,6 @@ export function Form({
           <Fields schema={schema} draft={draft} change={change} />
         ) : (
           <p class="muted">This tool takes no arguments.</p>
-        )}
-        {json === undefined && Object.keys(rest).length > 0 && (
-          <div role="group" aria-label="Also sent" class="callout warn rest">
-            <strong>Also sent, though the form has no way to show it:</strong>
-            {Object.entries(rest).map(([argument, value]) => (
-              <div key={argument} class="toolbar">
-                <code>
-                  {argument}: {JSON.stringify(value)}
-                </code>
-                <button
-                  type="button"
-                  class="quiet"
-                  aria-label={`Remove ${argument}`}
-                  onClick={() => update({ rest: without(argument) })}
-                >
-                  Remove
-                </button>
-              </div>
-            ))}
-          </div>
         )}
         {isRefused && (
           <Failure>This is not a JSON object, or it holds a number that would be rounded.</Failure>
@@ -132,5 +113,29 @@ export function Form({
         </div>
       </form>
     </Card>
+  );
+}
+
+function Rest({ rest, remove }: { rest: Values; remove: (argument: string) => void }) {
+  if (Object.keys(rest).length === 0) return null;
+  return (
+    <div role="group" aria-label="Also sent" class="callout warn">
+      <strong>Also sent, as no control can hold it</strong>
+      {Object.entries(rest).map(([argument, value]) => (
+        <div key={argument} class="toolbar">
+          <code>
+            {argument}: {JSON.stringify(value)}
+          </code>
+          <button
+            type="button"
+            class="quiet"
+            aria-label={`Remove ${argument}`}
+            onClick={() => remove(argument)}
+          >
+            Remove
+          </button>
+        </div>
+      ))}
+    </div>
   );
 }
