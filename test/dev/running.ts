@@ -59,7 +59,7 @@ export function usingBrowser() {
       result: role("region", "Result"),
       header: page.locator("header.top"),
       /** Makes a change, and waits for the server that follows from it. */
-      async reloading(change) {
+      reloading: async (change) => {
         const starts = () => dev.stdout.match(/^Started /gm).length;
         const before = starts();
         await change();

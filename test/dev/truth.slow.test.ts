@@ -21,7 +21,7 @@ async function withApi(answers) {
     if (answers) response.setHeader("content-type", "application/json").end("{}");
   });
   await once(api.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void api.close().closeAllConnections());
+  onTestFinished(() => api.close().closeAllConnections());
   const project = projectOf(`apis: { post: { url: "http://127.0.0.1:${api.address().port}" } }
 tools:
   send: { http: POST /parcels, description: Sends., input: { to: string } }
@@ -209,7 +209,7 @@ describe.skipIf(lacksBrowser)("the page shows what it does", () => {
       await json.fill(JSON.stringify(input));
       await press("Form");
       expect(await submit()).toEqual(input);
-      if (input.note) expect(await role("textbox", "note").inputValue()).toBe(input.note);
+      expect(await role("textbox", "note").inputValue()).toBe(input.note);
       await press("JSON");
       expect(JSON.parse(await json.inputValue())).toEqual(input);
     }

@@ -51,16 +51,19 @@ describe("against the first release's surface", () => {
     ["roles: [admin]", "roles: [admin, clerk]", "access-changed extend_loans"],
     ["unit: EUR", "unit: USD", "unit-changed book.price"],
     [/ *pin:.*\n/, "", "data-loss member.pin"],
-    [", hidden: true", "", "access-changed member.pin", "only with the spec"],
-  ])("%s to %j fails until it is accepted", async ([old, replacement, found, needsSpec]) => {
+  ])("%s to %j fails until it is accepted", async ([old, replacement, found]) => {
     project.replace(spec, old, replacement);
     expect(await verdict(project, "main", spec)).toEqual([1, found]);
-    if (needsSpec)
-      expect((await project.mcpgen("diff", "--against", surface)).stdout).toContain("format 1");
-    else expect(await verdict(project, surface, spec)).toEqual([1, found]);
+    expect(await verdict(project, surface, spec)).toEqual([1, found]);
     const [rule, at] = found.split(" ");
     project.replace(spec, /$/, `lint: { ignore: [{ rule: ${rule}, at: ${at}, reason: Agreed. }] }`);
     expect(await verdict(project, "main", spec)).toEqual([0]);
+  });
+
+  test("what that format lacks is read from the commit's spec, or said to be missing", async () => {
+    project.replace(spec, ", hidden: true", "");
+    expect(await verdict(project, "main", spec)).toEqual([1, "access-changed member.pin"]);
+    expect((await project.mcpgen("diff", "--against", surface)).stdout).toContain("format 1");
   });
 });
 
