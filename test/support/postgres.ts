@@ -37,13 +37,8 @@ export function postgresUrl() {
 export async function freshDatabase() {
   if (!realPostgres) return startPglite();
   const name = `test_${randomUUID().slice(-12)}`;
-  const asOwner = async (statement) => {
-    const client = new pg.Client(realPostgres);
-    await client.connect();
-    await client.query(statement).finally(() => client.end());
-  };
-  await asOwner(`create database ${name}`);
-  stops.push(() => asOwner(`drop database ${name} with (force)`));
+  await runSql(realPostgres, `create database ${name}`);
+  stops.push(() => runSql(realPostgres, `drop database ${name} with (force)`));
   return realPostgres.replace(/(?<=\/\/[^/]*\/)[^?]*/, name);
 }
 
@@ -53,16 +48,22 @@ export async function freshStore(storage) {
   return { storage, scratch, database: storage === "postgres" ? await postgresUrl() : undefined };
 }
 
-/** Runs statements in such a store's schema, as another program. */
-export async function inPostgres({ database, scratch }, text) {
-  const client = new pg.Client(database);
+/** Runs statements as another program, and returns the rows of the last. */
+export async function runSql(url, text) {
+  const client = new pg.Client(url);
   await client.connect();
   try {
-    await client.query(
-      `create schema if not exists "${basename(scratch)}"; set search_path = "${basename(scratch)}"`,
-    );
-    return (await client.query({ text, rowMode: "array" })).rows;
+    return [await client.query({ text, rowMode: "array" })].flat().at(-1).rows;
   } finally {
     await client.end();
   }
+}
+
+/** Runs statements in such a store's schema. The URL may be a pooler's, so the path is set for them alone. */
+export function inPostgres({ database, scratch }, text) {
+  const schema = `"${basename(scratch)}"`;
+  return runSql(
+    database,
+    `create schema if not exists ${schema}; set local search_path = ${schema}; ${text}`,
+  );
 }

@@ -1,7 +1,8 @@
 import { sql } from "kysely";
-import pg from "pg";
-import { ToolError } from "../errors.js";
-import { log } from "../log.js";
+import type pg from "pg";
+import { noCall } from "../context.js";
+import { StartError, ToolError } from "../errors.js";
+import type { Signalled } from "../signals.js";
 import type {
   Answer,
   Authored,
@@ -12,89 +13,128 @@ import type {
   TransactionOptions,
 } from "../store/database.js";
 import { Level } from "../store/transaction.js";
+import type { Query } from "./batch.js";
 import { postgresDialect } from "./dialect.js";
-import { explained, isConnectionLost } from "./failures.js";
 import { Notices } from "./notices.js";
-import { Session, textSettings } from "./session.js";
+import { Pool, quotas } from "./pool.js";
+import { unlocking } from "./session-state.js";
+import { compile } from "./session.js";
+import { clientCheck, preambleOf, setLocally, type Settings } from "./settings.js";
+import { clientConfigs } from "./tls.js";
+import { PostgresTransaction, readingOf } from "./transaction.js";
 
-const poolSize = 10;
+const lockKey = "hashtext('mcpgen writes'), hashtext(current_schema())";
 
+/** Every statement runs in a transaction that brings its own settings, so a session holds nothing of ours. */
 export class PostgresConnection implements Connection {
   dialect = postgresDialect;
-  readonly #pool: pg.Pool;
-  readonly #settings: string;
-  readonly #ready = new WeakSet<pg.PoolClient>();
-  readonly #config: pg.ClientConfig;
+  readonly #configs: readonly pg.ClientConfig[];
+  readonly #pool: Pool;
+  readonly #settings: Settings;
+  #preamble: string;
   #notices: Notices | undefined;
 
-  /** `settings` are statements for each new connection. */
-  constructor(url: string, settings: readonly string[]) {
-    this.#settings = [textSettings, ...settings].join("; ");
-    this.#config = { connectionString: url, connectionTimeoutMillis: 5000, keepAlive: true };
-    this.#pool = new pg.Pool({ ...this.#config, max: poolSize, application_name: "mcp server" });
-    // Without a listener, a connection that breaks would end the process.
-    this.#pool.on("error", (cause) =>
-      log.warn("A database connection was lost", { cause: cause.message }),
+  constructor(url: string, settings: Settings) {
+    this.#configs = clientConfigs(url).map((config) => ({
+      ...config,
+      connectionTimeoutMillis: 5000,
+      keepAlive: true,
+    }));
+    this.#pool = new Pool(this.#configs.map((it) => ({ ...it, application_name: "mcp server" })));
+    this.#settings = settings;
+    this.#preamble = preambleOf(settings);
+  }
+
+  /** The spec's, or a throwaway one. */
+  get schema(): string | undefined {
+    return this.#settings.schema;
+  }
+
+  /** Makes sure of the schema, and finds out what the database can do. Returns the schema's name. */
+  async start(): Promise<string | undefined> {
+    const { schema } = this.#settings;
+    const [[current = null, isWanted] = []] = await this.query(
+      sql`select current_schema(), current_schema() = ${schema ?? null}::name`,
     );
-    this.#pool.on("connect", (client) => client.on("error", () => undefined));
+    if (schema !== undefined && !isWanted)
+      throw new StartError(`it has no schema "${schema}" that this user may use.`);
+    // Before version 14, and on Windows, the setting is refused.
+    await this.script(setLocally(clientCheck)).then(
+      () => (this.#preamble = preambleOf(this.#settings, clientCheck)),
+      () => undefined,
+    );
+    return current === null ? undefined : String(current);
   }
 
   /** From now on, this server and all others on its schema hear of each other's commits. */
-  async joinReplicas(): Promise<void> {
-    const [row] = await this.query(sql`select current_schema()`);
-    const isReading = () => this.#pool.idleCount < this.#pool.totalCount + this.#pool.waitingCount;
-    this.#notices = new Notices(this.#config, String(row?.[0]), isReading);
+  async joinReplicas(schema: string): Promise<void> {
+    const isDirect = await this.#pool.use([], undefined, async (session) => {
+      const { rows } = await session.run([], { sql: "select pg_backend_pid()" });
+      return Number(rows[0]?.[0]) === session.processId;
+    });
+    this.#notices = new Notices({
+      database: this,
+      configs: isDirect ? this.#configs : undefined,
+      schema,
+      isReading: () => !this.#pool.isIdle,
+    });
   }
 
-  query(statement: Sql): Promise<SqlValue[][]> {
-    return this.#using(
-      (session) => session.query(statement),
-      (_, rows) => rows,
+  query(statement: Sql, call?: Signalled): Promise<SqlValue[][]> {
+    const query = compile(statement);
+    return this.#pool.use(
+      quotas.read(query.sql),
+      call,
+      async (session) => (await session.run([this.#begin, this.#preamble], query, ["commit"])).rows,
     );
   }
 
   script(text: string): Promise<void> {
-    return this.#using(
-      (session) => session.script(text),
-      () => undefined,
+    return this.#pool.use([], undefined, (session) =>
+      session.script(`${this.#begin}; ${this.#preamble}; ${text}\n; commit`),
     );
   }
 
   authored(request: Authored): Promise<Answer> {
-    return this.transaction(
-      (transaction) => transaction.authored(request),
-      { signal: request.signal },
-      "read only",
-    );
+    const { writes, signal } = request;
+    return writes
+      ? this.transaction((it) => it.authored(request), {
+          signal,
+          hasUserCode: true,
+          mayRunSql: true,
+        })
+      : this.#readOnly(readingOf(request), request);
   }
 
-  describe(statement: Sql, writes: boolean): Promise<readonly string[] | undefined> {
+  async describe(statement: Sql, writes: boolean): Promise<readonly string[] | undefined> {
     const probe = writes
       ? sql`explain ${statement}`
       : sql`select * from (${statement}) as answer limit 0`;
-    return this.#using(
-      (session) => session.run(probe),
-      (_, { columns }) => (writes ? undefined : columns),
+    // Whoever wrote the statement needs the database's own words, not those for a model.
+    const { columns } = await this.#readOnly(compile(probe)).catch((error: unknown) =>
+      Promise.reject(error instanceof ToolError ? (error.cause ?? error) : error),
     );
+    return writes ? undefined : columns;
   }
 
-  transaction<T>(
+  async transaction<T>(
     work: (transaction: Transaction) => Promise<T>,
-    { signal, beforeCommit }: TransactionOptions = {},
-    mode: "" | "read only" = "",
+    { signal, beforeCommit, hasUserCode = false, mayRunSql = false }: TransactionOptions = {},
   ): Promise<T> {
-    return this.#using(
-      (session) => session.script(`begin ${mode}`),
-      async (session) => {
-        const level = new Level(session);
-        const result = await level.complete(work, signal);
-        beforeCommit?.(level.changes);
-        await commit(session, mode === "" ? this.#notices : undefined);
-        return result;
-      },
-      // Closing the connection is the one way to roll back while a statement may still be running.
-      (session) => (signal?.aborted ? Promise.reject(signal.reason) : session.script("rollback")),
-    );
+    signal?.throwIfAborted();
+    const needs = hasUserCode ? quotas.userCode : quotas.write;
+    return this.#pool.use(needs, signal && { signal }, async (session) => {
+      const transaction = new PostgresTransaction(session, this.dialect);
+      const isTimed = signal !== undefined && signal !== noCall.signal;
+      await transaction.begin(this.#opening(hasUserCode, isTimed), mayRunSql);
+      signal?.throwIfAborted();
+      const level = new Level(transaction);
+      const result = await level.complete(work, signal);
+      beforeCommit?.(level.changes);
+      const notices = this.#settings.isReadOnly ? undefined : this.#notices;
+      await transaction.commit(notices?.announcement).finally(() => notices?.tell());
+      return result;
+    });
   }
 
   watch(listener: () => void): () => void {
@@ -102,57 +142,36 @@ export class PostgresConnection implements Connection {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#notices?.close(), this.#pool.end()]);
+    await Promise.all([this.#notices?.close(), this.#pool.close()]);
   }
 
-  /** `first` is safe to repeat, and is, where a pooled connection turns out to have died while idle. */
-  async #using<First, T>(
-    first: (session: Session) => Promise<First>,
-    then: (session: Session, result: First) => T | Promise<T>,
-    undo?: (session: Session) => Promise<void>,
-  ): Promise<T> {
-    for (let attempt = 0; ; attempt++) {
-      const client = await this.#pool
-        .connect()
-        .catch((error: unknown) => Promise.reject(explained(error)));
-      const [session, wasIdle] = [new Session(client, this.dialect), this.#ready.has(client)];
-      let hasStarted = false;
-      try {
-        if (!wasIdle) await session.script(this.#settings);
-        this.#ready.add(client);
-        const result = await first(session);
-        hasStarted = true;
-        const value = await then(session, result);
-        client.release();
-        return value;
-      } catch (error) {
-        const isSound =
-          !isConnectionLost(error) &&
-          this.#ready.has(client) &&
-          (await (undo?.(session) ?? Promise.resolve()).then(
-            () => true,
-            () => false,
-          ));
-        client.release(!isSound);
-        if (hasStarted || !wasIdle || !isConnectionLost(error) || attempt >= poolSize)
-          throw explained(error);
-      }
-    }
+  get #begin(): string {
+    return this.#settings.isReadOnly ? "begin read only" : "begin";
   }
-}
 
-async function commit(session: Session, notices: Notices | undefined): Promise<void> {
-  try {
-    // After a failed statement, a plain commit would roll back and still report success.
-    await session.script(`${notices?.announcement ?? "select 1"}; commit`);
-  } catch (error) {
-    if (!isConnectionLost(error)) throw error;
-    throw new ToolError(
-      "unavailable",
-      "The database went away during the commit. Check whether the write took effect before you retry it.",
-      { cause: error },
-    );
-  } finally {
-    notices?.tell();
+  /** User code may check anything before it writes, so it runs alone among the schema's writers, as on SQLite. */
+  #opening(hasUserCode: boolean, isTimed: boolean): string[] {
+    const { isReadOnly, timeoutMs } = this.#settings;
+    if (isReadOnly) return [this.#begin, this.#preamble];
+    const patience = { idle_in_transaction_session_timeout: String(timeoutMs + 1000) };
+    return [
+      // At a stricter level, it would not see what was committed while it waited for the lock.
+      "begin isolation level read committed",
+      this.#preamble,
+      // A server that is frozen or cut off must not keep the lock from the others.
+      ...(isTimed ? [setLocally(patience)] : []),
+      `select pg_advisory_xact_lock${hasUserCode ? "" : "_shared"}(${lockKey})`,
+    ];
+  }
+
+  /** The rollback undoes whatever the statement sets. */
+  #readOnly(query: Query, call?: Signalled): Promise<Answer> {
+    return this.#pool.use(quotas.sqlTool(query.sql), call, (session) => {
+      for (const unlock of unlocking(query)) session.afterRollback.add(unlock);
+      return session.run(["begin read only", this.#preamble], query, [
+        "rollback",
+        ...session.afterRollback,
+      ]);
+    });
   }
 }

@@ -2,6 +2,10 @@ import pg from "pg";
 import { messageOf, ToolError } from "../errors.js";
 import { brokenConstraint, brokenRule } from "../store/constraints.js";
 
+export function failedWith(error: unknown, ...codes: string[]): boolean {
+  return error instanceof pg.DatabaseError && codes.includes(error.code ?? "");
+}
+
 export function isConnectionLost(error: unknown): boolean {
   if (error instanceof pg.DatabaseError) return /^(?:08|57P0|53300)/.test(error.code ?? "");
   return (

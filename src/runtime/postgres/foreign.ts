@@ -1,12 +1,13 @@
 import { sql } from "kysely";
 import { type Catalog, foreignTables } from "../foreign/columns.js";
-import { identifier } from "../schema/layout.js";
+import type { Relation } from "../store/relation.js";
 import type { Setting } from "../store/setting.js";
 import { createTables } from "../store/statements.js";
 import type { Storage } from "../store/storage.js";
 import { adaptColumn, type Column } from "./column-adapter.js";
 import { postgresDdl } from "./ddl.js";
 import { openPostgres, type PostgresOptions } from "./open.js";
+import { quotedName, relationIn, unmanagedRelation } from "./relations.js";
 
 /** A database that something else owns. Without `writes`, the database itself refuses every write. */
 export function unmanagedPostgres(
@@ -16,39 +17,50 @@ export function unmanagedPostgres(
   return {
     type: "postgres",
     open: (tables, _, options) =>
-      openPostgres(url, { ...settings, isReadOnly: !writes }, options, async (connection) => {
-        const isNew =
-          options.scratch !== undefined &&
-          (await connection.query(connection.dialect.tableNames)).length === 0;
-        if (isNew)
-          await connection.transaction((it) =>
-            createTables(it, postgresDdl, tables, options.data ?? true),
-          );
-        connection.dialect = {
-          ...connection.dialect,
-          foreign: await foreignTables(connection, tables, catalog),
-        };
-      }),
+      openPostgres(
+        url,
+        { ...settings, isReadOnly: !writes, isUnmanaged: true },
+        options,
+        async (connection) => {
+          const isNew =
+            options.scratch !== undefined &&
+            (await connection.query(connection.dialect.tableNames)).length === 0;
+          if (isNew)
+            await connection.transaction((it) =>
+              createTables(it, postgresDdl, tables, options.data ?? true),
+            );
+          const { schema } = connection;
+          const foreign = await foreignTables(connection, tables, catalogOf(schema));
+          const relations = new Map<string, Relation>();
+          for (const table of tables)
+            relations.set(table.name, await unmanagedRelation(connection, schema, table));
+          connection.dialect = {
+            ...connection.dialect,
+            foreign,
+            relation: (table) => relations.get(table) ?? relationIn(schema, table),
+          };
+        },
+      ),
   };
 }
 
-const catalog: Catalog<Column> = {
+const catalogOf = (schema: string | undefined): Catalog<Column> => ({
   async describe(database, table) {
+    const id = sql`to_regclass(${quotedName(schema, table)})`;
     const rows = await database.query(sql`
       with recursive typed as (
         select attname, format_type(atttypid, null) as type, attnotnull, atttypid as base
-        from pg_attribute where attrelid = to_regclass(${identifier(table)}) and attnum > 0 and not attisdropped
+        from pg_attribute where attrelid = ${id} and attnum > 0 and not attisdropped
         union all
         select attname, type, attnotnull, typbasetype from typed join pg_type on oid = base and typtype = 'd'
       )
-      select attname, type, attnotnull, typname, (select relkind from pg_class where oid = to_regclass(${identifier(table)}))
+      select attname, type, attnotnull, typname, (select relkind from pg_class where oid = ${id})
       from typed join pg_type on oid = base and typtype <> 'd'`);
     const columns = rows.map(([name, type, isRequired, base]) => ({
       name: String(name),
       type: String(type),
       isNullable: !isRequired,
       base: String(base),
-      mayHoldNaN: true,
     }));
     // A view has no place for its rows, and some types have no order.
     const order = ["r", "p", "m"].includes(String(rows[0]?.[4]))
@@ -58,8 +70,8 @@ const catalog: Catalog<Column> = {
             ? sql.id(table, name)
             : sql`${sql.id(table, name)}::text`,
         );
-    return { columns, order: sql.join(order) };
+    return { columns, order: sql.join(order), quoted: quotedName(schema, table) };
   },
   isSameName: (a, b) => a === b,
   adapt: adaptColumn,
-};
+});

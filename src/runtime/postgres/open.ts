@@ -5,6 +5,8 @@ import type { Connection } from "../store/database.js";
 import type { StoreOptions } from "../store/options.js";
 import { type Setting, valueOfSetting } from "../store/setting.js";
 import { PostgresConnection } from "./connection.js";
+import { relationIn } from "./relations.js";
+import type { Settings } from "./settings.js";
 
 export interface PostgresOptions {
   readonly timeoutMs: number;
@@ -14,25 +16,25 @@ export interface PostgresOptions {
 /** Connects and prepares. With `scratch`, all is in a schema of its own, which goes at the close. */
 export async function openPostgres(
   url: Setting,
-  { timeoutMs, schema, isReadOnly }: PostgresOptions & { readonly isReadOnly?: boolean },
+  settings: Settings,
   { scratch, database }: StoreOptions,
   prepare: (connection: PostgresConnection) => Promise<void>,
 ): Promise<Connection> {
   if (scratch !== undefined && database === undefined)
     throw new StartError("A throwaway PostgreSQL store needs its own URL.");
-  const throwaway = scratch === undefined ? undefined : identifier(basename(scratch));
-  const path = throwaway ?? (schema && identifier(schema));
-  const connection = new PostgresConnection(database ?? valueOfSetting(url, "PostgreSQL's URL"), [
-    `set statement_timeout = ${timeoutMs}`,
-    "set jit = off",
-    ...(path ? [`set search_path = ${path}`] : []),
-    ...(isReadOnly && !throwaway ? ["set default_transaction_read_only = on"] : []),
-  ]);
-  const opened = throwaway ? droppingAtClose(connection, throwaway) : connection;
+  const throwaway = scratch === undefined ? undefined : basename(scratch);
+  const connection = new PostgresConnection(database ?? valueOfSetting(url, "PostgreSQL's URL"), {
+    ...settings,
+    // A test's SQL must not reach the real tables of another schema.
+    ...(throwaway && { schema: throwaway, isConfined: true, isReadOnly: false }),
+  });
+  const opened = throwaway ? droppingAtClose(connection, identifier(throwaway)) : connection;
   try {
-    if (throwaway) await connection.script(`create schema if not exists ${throwaway}`);
+    if (throwaway) await connection.script(`create schema if not exists ${identifier(throwaway)}`);
+    const schema = await connection.start();
+    connection.dialect = { ...connection.dialect, relation: (table) => relationIn(schema, table) };
     await prepare(connection);
-    await connection.joinReplicas();
+    await connection.joinReplicas(String(schema));
     return opened;
   } catch (error) {
     await opened.close().catch(() => undefined);

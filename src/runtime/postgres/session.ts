@@ -1,8 +1,9 @@
-import { type CompiledQuery, createQueryId, PostgresQueryCompiler, sql } from "kysely";
-import pg from "pg";
-import type { Answer, Authored, Sql, SqlValue } from "../store/database.js";
-import type { Dialect } from "../store/dialect.js";
-import type { Driver } from "../store/transaction.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type CompiledQuery, createQueryId, PostgresQueryCompiler } from "kysely";
+import type pg from "pg";
+import type { Answer, Sql } from "../store/database.js";
+import { Batch, type Command } from "./batch.js";
+import { cancelStatement } from "./cancel.js";
 
 const compiler = new PostgresQueryCompiler();
 
@@ -10,61 +11,101 @@ export function compile(statement: Sql): CompiledQuery {
   return compiler.compileQuery(statement.toOperationNode(), createQueryId());
 }
 
-const { BOOL, BYTEA, TIMESTAMP, TIMESTAMPTZ } = pg.types.builtins;
-
-// All else stays the text that the server sent: the driver would round numbers, and move dates into
-// the process's time zone.
-const parsers = new Map<number, (text: string) => SqlValue>([
-  [BOOL, (text) => Number(text === "t")],
-  [BYTEA, (text) => Buffer.from(text.slice(2), "hex")],
-  [TIMESTAMP, (text) => text.replace(" ", "T")],
-  [TIMESTAMPTZ, (text) => text.replace(" ", "T").replace(/\+00$/, "Z")],
-]);
-
-const types = { getTypeParser: (id: number) => parsers.get(id) ?? String };
-
-/** Sent as they are, bytes would be taken for the binary form of whatever type they meet. */
-const asText = (value: unknown) => (Buffer.isBuffer(value) ? `\\x${value.toString("hex")}` : value);
-
-/** What makes those texts the same whatever the database's own settings are. */
-export const textSettings =
-  "set time zone 'UTC'; set datestyle = 'ISO, YMD'; set extra_float_digits = 1; set bytea_output = hex; set standard_conforming_strings = on";
+/** How long the database has to act on a cancellation before the connection is closed under it. */
+const cancelMs = 500;
 
 /** One connection out of the pool. */
-export class Session implements Driver {
-  readonly dialect: Dialect;
+export class Session {
+  isCommitting = false;
+  hasAnswered = false;
+  /** What follows a rollback, for that which a rollback does not undo. */
+  readonly afterRollback = new Set<string>();
   readonly #client: pg.PoolClient;
+  #running: Promise<unknown> | undefined;
+  #interruption: Promise<void> | undefined;
+  #isReleased = false;
 
-  constructor(client: pg.PoolClient, dialect: Dialect) {
-    this.dialect = dialect;
+  constructor(client: pg.PoolClient) {
     this.#client = client;
   }
 
-  async query(statement: Sql): Promise<SqlValue[][]> {
-    return (await this.run(statement)).rows;
+  /** As the other end gave it at the login. A pooler makes one up. */
+  get processId(): number {
+    return Number(Reflect.get(this.#client, "processID"));
   }
 
-  async script(text: string): Promise<void> {
-    await this.#client.query(text);
+  /** Runs `main` between other statements, in one round trip. */
+  async run(
+    before: readonly Command[],
+    main: Command,
+    after: readonly Command[] = [],
+  ): Promise<Answer> {
+    const { answers, error } = await this.attempt([...before, main, ...after]);
+    const answer = answers[before.length];
+    if (error || !answer) throw error;
+    return answer;
   }
 
-  async authored({ statement, writes, mostRows }: Authored): Promise<Answer> {
-    if (writes) return this.run(statement);
-    // A savepoint's read-only mode ends with it, so this also holds inside a handler's transaction.
-    await this.script("savepoint reading; set transaction read only");
-    return this.run(sql`select * from (${statement}) as answer limit ${mostRows}`).finally(() =>
-      this.script("rollback to savepoint reading"),
+  /** Also tells how far the statements got. */
+  attempt(commands: readonly Command[]): Promise<{ answers: Answer[]; error: Error | undefined }> {
+    return this.#exchange(
+      () =>
+        new Promise((resolve) => {
+          const batch: Batch = new Batch(commands, (error) => {
+            this.hasAnswered ||= !error;
+            resolve({ answers: batch.answers, error });
+          });
+          this.#client.query(batch);
+        }),
     );
   }
 
-  async run(statement: Sql): Promise<Answer> {
-    const { sql: text, parameters } = compile(statement);
-    const { fields, rows, rowCount } = await this.#client.query<SqlValue[]>({
-      text,
-      values: parameters.map(asText),
-      rowMode: "array",
-      types,
-    });
-    return { columns: fields.map(({ name }) => name), rows, changed: rowCount ?? 0 };
+  async script(text: string): Promise<void> {
+    await this.#exchange(() => this.#client.query(text));
+    this.hasAnswered = true;
+  }
+
+  /** Stops the statement that is running, if any, and closes the connection, which rolls back. */
+  interrupt(): Promise<void> {
+    return (this.#interruption ??= this.#isReleased ? Promise.resolve() : this.#cancelAndClose());
+  }
+
+  /** Rolls back, and gives the connection to the next call if it is sound. */
+  async abandon(isLost: boolean): Promise<void> {
+    if (this.#running || this.#interruption) return this.interrupt();
+    if (isLost) return this.#giveBack(false);
+    await this.script(["rollback", ...this.afterRollback].join("; ")).then(
+      () => this.release(),
+      () => this.#giveBack(false),
+    );
+  }
+
+  release(): void {
+    // A cancellation that arrives late would stop the next call's statement.
+    if (!this.#interruption) this.#giveBack(true);
+  }
+
+  async #exchange<T>(send: () => Promise<T>): Promise<T> {
+    if (this.#interruption || this.#isReleased) throw new Error("The call has ended");
+    const running = (this.#running = send());
+    try {
+      return await running;
+    } finally {
+      if (this.#running === running) this.#running = undefined;
+    }
+  }
+
+  async #cancelAndClose(): Promise<void> {
+    const running = this.#running?.catch(() => undefined);
+    if (running) {
+      const ended = Promise.all([cancelStatement(this.#client, cancelMs), running]);
+      await Promise.race([ended, sleep(cancelMs, undefined, { ref: false })]);
+    }
+    this.#giveBack(false);
+  }
+
+  #giveBack(isSound: boolean): void {
+    if (!this.#isReleased) this.#client.release(!isSound);
+    this.#isReleased = true;
   }
 }

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
-import pg from "pg";
 import { identifier } from "../schema/layout.js";
 import type { WriteInspector } from "../store/write-inspector.js";
+import { failedWith } from "./failures.js";
 
 /** As `pg_rewrite` numbers them. */
 const events = { update: "2", insert: "3", delete: "4" };
@@ -15,18 +15,16 @@ export const hasReadPolicy = `exists (
 export const postgresWriteInspector: WriteInspector = {
   async traits(database, table, kind) {
     // A trigger that routes a row to a child table tells its statement that nothing was written.
-    const [[isRedirected, isDoubtful] = []] = await database.query(sql`
+    const [[isSilent, isDoubtful] = []] = await database.query(sql`
       select
         exists (select from pg_rewrite where ev_class = c.oid and is_instead and ev_type::text = ${events[kind]})
-          or ${kind} = 'insert' and (
-            relkind = 'r' and relhassubclass and exists (select from pg_trigger where tgrelid = c.oid and tgtype & 7 = 7)
-            or row_security_active(c.oid) and not ${sql.raw(hasReadPolicy)}),
-        relkind in ('v', 'f') or ${kind} = 'insert' and row_security_active(c.oid)
+          or ${kind} = 'insert' and row_security_active(c.oid) and not ${sql.raw(hasReadPolicy)},
+        relkind in ('v', 'f') or ${kind} = 'insert' and (row_security_active(c.oid) or relkind = 'r' and relhassubclass)
       from pg_class c where oid = to_regclass(${identifier(table)})`);
-    return { returns: isRedirected ? "no" : isDoubtful ? "maybe" : "yes", replaces: false };
+    return { returns: isSilent ? "no" : isDoubtful ? "maybe" : "yes", replaces: false };
   },
-  refusesReturning: (error) =>
-    error instanceof pg.DatabaseError && (error.code === "0A000" || error.code === "42501"),
+  refusesReturning: (error) => failedWith(error, "0A000", "42501"),
+  isClash: (error) => failedWith(error, "23505", "23P01"),
   rowsWritten: sql`
     select sum(pg_stat_get_xact_tuples_inserted(oid) + pg_stat_get_xact_tuples_updated(oid) + pg_stat_get_xact_tuples_deleted(oid))
     from pg_class where relkind = 'r'`,
@@ -43,8 +41,7 @@ export const postgresWriteInspector: WriteInspector = {
       return row?.[0] ?? null;
     } catch (error) {
       // No number has been drawn yet, or the user may not ask for it.
-      if (error instanceof pg.DatabaseError && ["55000", "42501"].includes(error.code ?? ""))
-        return null;
+      if (failedWith(error, "55000", "42501")) return null;
       throw error;
     }
   },
