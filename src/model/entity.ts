@@ -117,7 +117,7 @@ function defaultSummary(fields: SpecFields): string[] {
 }
 
 function canBeStored(
-  { name, key, fields }: Entity["table"],
+  { name, key, fields, isUnmanaged }: Entity["table"],
   place: Place,
   problems: Problems,
 ): boolean {
@@ -142,10 +142,13 @@ function canBeStored(
         field.place.at("column"),
         "a stored name cannot hold a NUL or half a surrogate pair",
       ]);
-    if (field.auto === "increment" && key.join() !== fieldName) {
+    // The key of a partitioned table must also hold the columns that it is partitioned by.
+    const isNumberedPart =
+      isUnmanaged && key.find((it) => fields[it]?.auto === "increment") === fieldName;
+    if (field.auto === "increment" && key.join() !== fieldName && !isNumberedPart) {
       faults.push([
         field.place.at("auto"),
-        "only a key of one field can be `auto: increment`",
+        `only ${isUnmanaged ? "one field of the key" : "a key of one field"} can be \`auto: increment\``,
         `add \`key: ${fieldName}\``,
       ]);
     }

@@ -3,6 +3,7 @@ import { CannotRun, type Diagnostic } from "../diagnostics/diagnostic.js";
 import { databasePath } from "../emit/paths.js";
 import { compareWithDatabase } from "../import/database/compare.js";
 import type { Server } from "../model/model.js";
+import { checkLiveStatements } from "./live-statements.js";
 import { locationFrom } from "./location.js";
 import type { Project } from "./project.js";
 
@@ -18,13 +19,22 @@ export async function checkDatabases(
       "a managed database is checked by its server, at the start",
     );
   const diagnostics: Diagnostic[] = [];
-  for (const server of unmanaged)
-    diagnostics.push(...(await compareWithDatabase(server, locationOf(server, project))));
+  for (const server of unmanaged) {
+    const location = locationOf(server, project);
+    diagnostics.push(
+      ...(await compareWithDatabase(server, location)),
+      ...(await checkLiveStatements(server, typeOf(server), location)),
+    );
+  }
   return diagnostics;
 }
 
+function typeOf({ storage }: Server): "sqlite" | "postgres" {
+  return storage.types.find((type) => type !== "memory") === "postgres" ? "postgres" : "sqlite";
+}
+
 function locationOf(server: Server, layout: Project): string {
-  const isPostgres = server.storage.types.find((type) => type !== "memory") === "postgres";
+  const isPostgres = typeOf(server) === "postgres";
   const setting = isPostgres ? server.storage.url : databasePath({ server, layout });
   const location = locationFrom(server, setting);
   if (location === undefined)

@@ -15,14 +15,15 @@ export function insertStatement(on: Expressions, records: readonly Values[]): Sq
   const names = Object.keys(on.table.fields).filter(
     (name) => !on.foreign || records.some((record) => record[name] !== undefined),
   );
-  if (names.length === 0) return sql`insert into ${on.from} default values`;
+  const into = on.dialect.relation?.(on.table.name).into ?? on.from;
+  if (names.length === 0) return sql`insert into ${into} default values`;
   const row = (record: Values) =>
     names.map((name) =>
       on.field(name).auto === "increment" && record[name] === undefined
         ? on.dialect.nextKey
         : on.written(name, record[name]),
     );
-  return sql`insert into ${on.from} (${on.columns(names)}) values ${sql.join(records.map((record) => sql`(${sql.join(row(record))})`))}`;
+  return sql`insert into ${into} (${on.columns(names)}) values ${sql.join(records.map((record) => sql`(${sql.join(row(record))})`))}`;
 }
 
 /** Keeps the database from handing out a key that one of these records brought. */

@@ -1,6 +1,6 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import type { Stored } from "../../runtime/foreign/meaning.js";
-import type { OnDelete, ScalarType } from "../../runtime/values/field.js";
+import type { Field, OnDelete, ScalarType } from "../../runtime/values/field.js";
 
 /** A database that is open for reading. */
 export interface Catalog {
@@ -8,6 +8,8 @@ export interface Catalog {
   /** What messages call it. It holds no password. */
   readonly label: string;
   readonly schema?: string;
+  /** Whether a connection finds the schema's tables without being told its name. */
+  readonly isDefaultSchema?: boolean;
   /** Its tables and views, without partitions and the database's own. */
   readonly names: readonly string[];
   /** A name in the form in which the database compares it. */
@@ -16,6 +18,13 @@ export interface Catalog {
   /** Whether `select 1 from <table> <clauses>` gives a row. */
   hasRow(table: string, clauses: string): Promise<boolean>;
   close(): Promise<void>;
+}
+
+/** Which PostgreSQL schema to read. */
+export interface SchemaChoice {
+  readonly name: string | undefined;
+  /** For when neither `name` nor the URL gives one. Default: where the search path leads. */
+  readonly otherwise?: string;
 }
 
 export interface Unreadable {
@@ -36,6 +45,8 @@ export interface Table {
   /** SQLite's number for each row, where the table has one that is not among the columns. */
   readonly rowid?: Column | undefined;
   readonly allows: readonly Write[];
+  /** Why the user may see none of its rows. Completes "the table …". */
+  readonly hiding?: string | undefined;
   /** The checks that no field expresses. */
   readonly checks: readonly string[];
   /** Sentences on what could not be described. */
@@ -47,6 +58,7 @@ export interface Shape {
   readonly type: ScalarType;
   readonly list?: boolean;
   readonly zone?: boolean;
+  readonly dateOrder?: NonNullable<Field["dateOrder"]>;
   readonly scale?: number | undefined;
   readonly maxLength?: number | undefined;
   /** The only texts that the database allows. */

@@ -11,7 +11,7 @@ import { withCatalog } from "./open.js";
 
 /** How an unmanaged spec differs from the database at `source`, a file or a URL. */
 export function compareWithDatabase(server: Server, source: string): Promise<Diagnostic[]> {
-  return withCatalog(source, server.storage.schema, async (catalog) => {
+  return withCatalog(source, { name: server.storage.schema }, async (catalog) => {
     const diagnostics: Diagnostic[] = [];
     for (const entity of server.entities) {
       const problems = new Problems();
@@ -43,6 +43,12 @@ async function compareEntity(
       hint,
     );
   }
+  if (table.hiding !== undefined)
+    problems.report(
+      "database-difference",
+      entity.place.at("table"),
+      `the table ${code(name)} ${table.hiding}`,
+    );
   const stored = [...(table.rowid ? [table.rowid] : []), ...table.columns];
   const byName = new Map(stored.map((it) => [catalog.fold(it.name), it]));
   const columns = new Map<string, Column>();

@@ -14,38 +14,50 @@ import { wantedTables } from "./tables.js";
 
 /** A spec for an SQLite file or a PostgreSQL schema that something else owns. */
 export function importDatabase(request: ImportRequest): Promise<Draft> {
-  return withCatalog(request.source, request.schema, async (catalog) => {
-    const omissions: string[] = [];
-    const tables = await wantedTables(catalog, request.selection, omissions);
-    const names = new EntityNames(tables.map(({ name }) => name));
-    const mapped = tables.map((table): Mapped => ({
-      table,
-      ...names.claim(table.name),
-      key: keyOf(table, request.write, omissions),
-      links: new Map(),
-      secrets: new Set(),
-    }));
-    linkTables(mapped, catalog, omissions);
-    const entities = mapped.flatMap((it) => entityOf(it, catalog, request.write, omissions) ?? []);
-    if (entities.length === 0)
-      throw new CannotRun(`no table of ${catalog.label} is left to import`, omissions[0]);
-    const toolCount = entities.flatMap(({ tools }) => tools).length;
-    return {
-      spec: {
-        storage: storageOf(catalog, request),
-        discovery: toolCount > mostListedTools ? "on_demand" : undefined,
-        ...entitySections(entities),
-      },
-      omissions,
-      steps: catalog.type === "postgres" ? ["Set DATABASE_URL to the database's URL."] : [],
-    };
-  });
+  return withCatalog(
+    request.source,
+    { name: request.schema, otherwise: "public" },
+    async (catalog) => {
+      const omissions: string[] = [];
+      const tables = await wantedTables(catalog, request.selection, omissions);
+      const names = new EntityNames(tables.map(({ name }) => name));
+      const mapped = tables.map((table): Mapped => ({
+        table,
+        ...names.claim(table.name),
+        key: keyOf(table, request.write, omissions),
+        links: new Map(),
+        secrets: new Set(),
+      }));
+      linkTables(mapped, catalog, omissions);
+      const entities = mapped.flatMap(
+        (it) => entityOf(it, catalog, request.write, omissions) ?? [],
+      );
+      if (entities.length === 0)
+        throw new CannotRun(`no table of ${catalog.label} is left to import`, omissions[0]);
+      const toolCount = entities.flatMap(({ tools }) => tools).length;
+      return {
+        spec: {
+          storage: storageOf(catalog, request),
+          discovery: toolCount > mostListedTools ? "on_demand" : undefined,
+          ...entitySections(entities),
+        },
+        omissions,
+        steps: catalog.type === "postgres" ? ["Set DATABASE_URL to the database's URL."] : [],
+      };
+    },
+  );
 }
 
-function storageOf({ type, schema }: Catalog, { source, specFile }: ImportRequest): object {
+function storageOf(
+  { type, schema, isDefaultSchema }: Catalog,
+  { source, specFile }: ImportRequest,
+): object {
   const place =
     type === "sqlite"
       ? { path: portablePath(dirname(specFile), source) }
-      : { url: { env: "DATABASE_URL" }, schema: schema === "public" ? undefined : schema };
+      : {
+          url: { env: "DATABASE_URL" },
+          schema: schema === "public" && isDefaultSchema ? undefined : schema,
+        };
   return { type, ...place, managed: false };
 }

@@ -22,10 +22,12 @@ export function fieldOf(
   const isKey = key.includes(column);
   const description = column.comment?.trim() || undefined;
   const isEmptiable = column.isNullable || holdsBlanks(column, shape.type);
-  const isSoleKey = isKey && key.length === 1;
+  // Where a table is partitioned by day, its key is the generated id together with the day.
+  const isId =
+    column ===
+    key.find((it) => !links.has(it) && ["increment", "uuid"].includes(it.filling?.by ?? ""));
   const mayBeAuto = !link && !isEmptiable && !shape.list && !shape.choices;
-  const auto =
-    mayBeAuto && autoOf(column, name, { isSoleKey, isWritten, isUnique: isUnique || isKey });
+  const auto = mayBeAuto && autoOf(column, name, { isId, isWritten, isUnique: isUnique || isKey });
   if (auto) {
     const isImplied =
       shape.type === "integer" || shape.type === "uuid" || shape.type === "datetime";
@@ -56,24 +58,24 @@ export function fieldOf(
 }
 
 export function typeOf(
-  { type, list, zone, scale, maxLength, choices }: Shape,
+  { type, list, zone, dateOrder, scale, maxLength, choices }: Shape,
   isWritten: boolean,
 ): DraftField {
   return choices
     ? { enum: [...choices], list }
-    : { type, list, zone, scale, maxLength: isWritten ? maxLength : undefined };
+    : { type, list, zone, dateOrder, scale, maxLength: isWritten ? maxLength : undefined };
 }
 
 function autoOf(
   { shape: { type, zone }, filling, isGenerated }: Column,
   name: string,
-  { isSoleKey, isWritten, isUnique }: { isSoleKey: boolean; isWritten: boolean; isUnique: boolean },
+  { isId, isWritten, isUnique }: { isId: boolean; isWritten: boolean; isUnique: boolean },
 ): DraftField["auto"] {
   if (filling?.by === "increment")
-    return isSoleKey && (type === "integer" || type === "bigint") ? "increment" : undefined;
+    return isId && (type === "integer" || type === "bigint") ? "increment" : undefined;
   if (!isWritten || isGenerated) return undefined;
   if (filling?.by === "uuid")
-    return isSoleKey && (type === "uuid" || type === "string") ? "uuid" : undefined;
+    return isId && (type === "uuid" || type === "string") ? "uuid" : undefined;
   // Rails and Django set these in their own code, so the database may have no default for them.
   if (type !== "datetime" || zone === false || isUnique || (filling && filling.by !== "now"))
     return undefined;
@@ -83,7 +85,7 @@ function autoOf(
 
 /** The database's constant default, if the field can hold it. */
 function defaultOf({ shape, filling, isGenerated }: Column): Json | undefined {
-  const { type, list, zone = true, scale, maxLength, choices } = shape;
+  const { type, list, zone = true, dateOrder, scale, maxLength, choices } = shape;
   if (filling?.by !== "constant" || isGenerated || list || type === "json" || type === "bytes")
     return undefined;
   const checker = new Checker("new");
@@ -93,7 +95,7 @@ function defaultOf({ shape, filling, isGenerated }: Column): Json | undefined {
     ...(scale !== undefined && { scale }),
     ...(maxLength !== undefined && { maxLength }),
   };
-  const meaning = meaningOf(field, filling.value);
+  const meaning = meaningOf({ ...field, ...(dateOrder && { dateOrder }) }, filling.value);
   const value = meaning === undefined ? undefined : checker.value(field, meaning, "default");
   return checker.problems.length === 0 ? value : undefined;
 }

@@ -4,7 +4,7 @@ import { type Field, isFreeText, isNumeric, isTemporal } from "../../runtime/val
 import type { Catalog, Column, Shape } from "./catalog.js";
 import { isBlank, isValueOf, shown } from "./values.js";
 
-type Kind = Pick<Field, "type" | "list" | "zone" | "values">;
+type Kind = Pick<Field, "type" | "list" | "zone" | "dateOrder" | "values">;
 
 export interface Misfit {
   /** Completes "the column …". */
@@ -19,6 +19,12 @@ export function misfitOf(kind: Kind, column: Column, type: Catalog["type"]): Mis
   const unlisted = column.shape.choices?.filter((it) => kind.values?.includes(it) === false) ?? [];
   if (unlisted.length > 0)
     return { reason: `also allows ${series(unlisted.map(code), "and")}`, isFatal: true };
+  const { dateOrder } = column.shape;
+  if (isTemporal(kind) && dateOrder && kind.dateOrder !== dateOrder)
+    return {
+      reason: `has the ${dateOrder === "dmy" ? "day" : "month"} first`,
+      isFatal: kind.dateOrder !== undefined,
+    };
   const values = (column.values ?? []).filter((it) => !isBlank(it));
   const fit = type === "postgres" ? declaredFit(kind, column.shape) : "full";
   if (fit === "none" || fit === "partial" || (fit === "by values" && values.length === 0))

@@ -1,9 +1,9 @@
-import type { Catalog } from "./catalog.js";
+import type { Catalog, SchemaChoice } from "./catalog.js";
 
 /** Opens an SQLite file or a PostgreSQL URL, and loads only that driver. */
 export async function withCatalog<Result>(
   source: string,
-  schema: string | undefined,
+  schema: SchemaChoice,
   use: (catalog: Catalog) => Promise<Result>,
 ): Promise<Result> {
   const catalog = /^postgres(?:ql)?:\/\//i.test(source)

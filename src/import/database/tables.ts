@@ -32,6 +32,7 @@ export async function wantedTables(
       continue;
     }
     omissions.push(...table.omissions);
+    if (table.hiding !== undefined) omissions.push(`${code(name)} ${table.hiding}`);
     const columns = declarableColumns(table, omissions);
     if (columns.length > 0) tables.set(name.toLowerCase(), withColumns(table, columns));
   }

@@ -1,9 +1,13 @@
-import pg from "pg";
+import type pg from "pg";
 import { CannotRun, code, suggest } from "../../../diagnostics/diagnostic.js";
 import { messageOf } from "../../../runtime/errors.js";
+import { setLocally, textSettings } from "../../../runtime/postgres/settings.js";
+import { clientConfigs, connectClient } from "../../../runtime/postgres/tls.js";
 import { identifier } from "../../../runtime/schema/layout.js";
-import type { Catalog } from "../catalog.js";
+import type { Catalog, SchemaChoice } from "../catalog.js";
+import { familyOf, type Family } from "./family.js";
 import {
+  defaultSchema,
   type Reading,
   type RelationRow,
   relations,
@@ -13,7 +17,7 @@ import {
 } from "./queries.js";
 import { describeTable } from "./table.js";
 
-export async function openPostgres(url: string, wanted: string | undefined): Promise<Catalog> {
+export async function openPostgres(url: string, wanted: SchemaChoice): Promise<Catalog> {
   const client = await connected(url);
   const read: Reading["read"] = async <Row extends object>(text: string, ...values: unknown[]) => {
     try {
@@ -27,12 +31,12 @@ export async function openPostgres(url: string, wanted: string | undefined): Pro
     await client.end();
   };
   try {
-    await read(
-      "begin read only; set local statement_timeout = '20s'; set local datestyle = 'ISO, YMD'; set local standard_conforming_strings = on",
-    );
+    await read(`begin read only; ${setLocally({ ...textSettings, statement_timeout: "20s" })}`);
+    const [{ name: usual = "public" } = {}] = await read<{ name: string }>(defaultSchema);
     // Prisma's URLs name the schema.
-    const schema = wanted ?? new URLSearchParams(url.split("?")[1]).get("schema") ?? "public";
-    return { ...(await catalogOf(read, schema)), close };
+    const inUrl = new URLSearchParams(url.split("?")[1]).get("schema");
+    const schema = wanted.name ?? inUrl ?? wanted.otherwise ?? usual;
+    return { ...(await catalogOf(read, schema)), isDefaultSchema: schema === usual, close };
   } catch (error) {
     await close();
     throw error;
@@ -47,14 +51,7 @@ async function connected(url: string): Promise<pg.Client> {
       "in a password, write / as %2F, ? as %3F and # as %23",
     );
   try {
-    const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: 10_000 });
-    // Without a listener, a connection that breaks would end the process.
-    client.on("error", () => undefined);
-    await client.connect().catch(async (error: unknown) => {
-      await client.end();
-      throw error;
-    });
-    return client;
+    return await connectClient(clientConfigs(url), { connectionTimeoutMillis: 10_000 });
   } catch (error) {
     const cause: unknown = error instanceof AggregateError ? error.errors[0] : error;
     throw new CannotRun(`cannot connect to PostgreSQL: ${messageOf(cause)}`);
@@ -72,15 +69,22 @@ async function catalogOf(read: Reading["read"], schema: string): Promise<Omit<Ca
     schema,
     types: new Map((await read<TypeRow>(types)).map((it) => [it.id, it])),
   };
+  const families = new Map<number | null, Family>();
+  for (const parent of listed.filter(({ isInherited }) => isInherited))
+    families.set(parent.id, await familyOf(reading, parent));
+  const isOwnTable = ({ partitionOf }: RelationRow) =>
+    partitionOf === null || families.get(partitionOf) === "apart";
   return {
     type: "postgres",
     label: `the schema ${code(schema)}`,
     schema,
-    names: listed.filter(({ isPartition }) => !isPartition).map(({ name }) => name),
+    names: listed.filter(isOwnTable).map(({ name }) => name),
     fold: (name) => name,
     describe: async (name) => {
       const relation = byName.get(name);
-      return relation ? describeTable(reading, relation) : { reason: "does not exist" };
+      return relation
+        ? describeTable(reading, relation, families.get(relation.id))
+        : { reason: "does not exist" };
     },
     hasRow: async (table, clauses) =>
       (await read(`select 1 from ${identifier(schema)}.${identifier(table)} ${clauses} limit 1`))

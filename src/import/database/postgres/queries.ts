@@ -1,3 +1,6 @@
+import { addsNoColumn } from "../../../runtime/postgres/inheritance.js";
+import { hasReadPolicy } from "../../../runtime/postgres/write-inspector.js";
+
 export interface Reading {
   readonly read: <Row extends object>(text: string, ...values: unknown[]) => Promise<Row[]>;
   readonly schema: string;
@@ -8,12 +11,25 @@ export const schemas = `
   select nspname as name from pg_namespace
   where nspname !~ '^pg_(toast|temp|catalog)' and nspname <> 'information_schema' order by 1`;
 
+export const defaultSchema = `
+  select name from unnest(current_schemas(false)) with ordinality as path (name, place)
+  where exists (select from pg_class c join pg_namespace n on n.oid = relnamespace where nspname = name)
+  order by place limit 1`;
+
 export interface RelationRow {
   readonly id: number;
   readonly name: string;
   readonly kind: "r" | "p" | "v" | "m" | "f";
   readonly comment: string | null;
-  readonly isPartition: boolean;
+  /** The table whose rows its own are a part of. */
+  readonly partitionOf: number | null;
+  /** Other tables inherit from it. */
+  readonly isInherited: boolean;
+  readonly hasRowSecurity: boolean;
+  /** Row-level security applies to this user. */
+  readonly isRestricted: boolean;
+  readonly hasReadPolicy: boolean;
+  readonly hasAnyPolicy: boolean;
   readonly isPopulated: boolean;
   readonly hasInsertTrigger: boolean;
   readonly create: boolean;
@@ -21,13 +37,14 @@ export interface RelationRow {
   readonly delete: boolean;
 }
 
-// Before version 10, a partition was a child table that added no column.
 export const relations = `
   select c.oid as id, relname as name, relkind as kind,
     obj_description(c.oid, 'pg_class') as comment,
-    exists (select from pg_inherits where inhrelid = c.oid) and not exists (
-      select from pg_attribute where attrelid = c.oid and attnum > 0 and attinhcount = 0 and not attisdropped
-    ) as "isPartition",
+    (select min(inhparent) from pg_inherits where inhrelid = c.oid and ${addsNoColumn}) as "partitionOf",
+    relkind = 'r' and exists (select from pg_inherits where inhparent = c.oid) as "isInherited",
+    relrowsecurity as "hasRowSecurity", row_security_active(c.oid) as "isRestricted",
+    ${hasReadPolicy} as "hasReadPolicy",
+    exists (select from pg_policy where polrelid = c.oid and polcmd in ('r', '*')) as "hasAnyPolicy",
     relispopulated as "isPopulated",
     exists (select from pg_trigger where tgrelid = c.oid and tgtype & 7 = 7) as "hasInsertTrigger",
     has_table_privilege(c.oid, 'insert') as "create",

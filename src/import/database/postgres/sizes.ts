@@ -2,6 +2,7 @@ import { CannotRun } from "../../../diagnostics/diagnostic.js";
 import { identifier } from "../../../runtime/schema/layout.js";
 import type { Column, Unreadable } from "../catalog.js";
 import { textTypeOf } from "../lengths.js";
+import { orderedDateShape } from "../values.js";
 import type { Reading } from "./queries.js";
 
 const mostRows = 10_000;
@@ -15,14 +16,14 @@ export async function withSizes(
   { read, schema }: Reading,
   table: string,
   columns: readonly Column[],
-  [key]: readonly string[],
+  key: readonly string[],
 ): Promise<Column[] | Unreadable> {
   const source = `${identifier(schema)}.${identifier(table)}`;
   const sizes = columns.map(({ name, shape: { type, list } }) => {
     if (list || (type !== "string" && type !== "bigint")) return "null";
     if (type === "string") return `max(length(${identifier(name)}::text))`;
     const ends = `greatest(max(${identifier(name)})::numeric, -1 - min(${identifier(name)})::numeric)`;
-    return name === key ? `(select ${ends} from ${source})` : ends;
+    return name === key[0] ? `(select ${ends} from ${source})` : ends;
   });
   const examples = columns.map(({ name, shape: { type, list } }) => {
     const text = `${identifier(name)}::text`;
@@ -37,9 +38,12 @@ export async function withSizes(
       `select count(*), array[${sizes.join()}]::text[] as sizes, array[${examples.join()}]::json[] as examples
       from (select ${names} from ${source} limit ${mostRows}) as sample`,
     );
-    return columns.map((column, at) =>
-      sized({ ...column, values: [...new Set(row?.examples[at])] }, row?.sizes[at] ?? undefined),
-    );
+    return columns.map((column, at) => {
+      const values = [...new Set(row?.examples[at])];
+      const it = sized({ ...column, values }, row?.sizes[at] ?? undefined);
+      const isText = it.shape.type === "string" && !it.shape.list && !key.includes(it.name);
+      return { ...it, shape: (isText && orderedDateShape(it)) || it.shape };
+    });
   } catch (error) {
     if (!(error instanceof CannotRun)) throw error;
     return { reason: error.message.replace(/^the database /, "") };

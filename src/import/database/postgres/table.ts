@@ -7,6 +7,7 @@ import {
   type Unreadable,
 } from "../catalog.js";
 import { choicesIn, fillingOf } from "../expressions.js";
+import type { Family } from "./family.js";
 import * as queries from "./queries.js";
 import { lineageOf, shapeOf } from "./shape.js";
 import { withSizes } from "./sizes.js";
@@ -17,9 +18,15 @@ const deleteRules: Record<string, ForeignKey["onDelete"]> = {
   d: "set default",
 };
 
+const familyFaults = {
+  apart: "is read without the tables that inherit from it, as its key does not cover them",
+  repeating: "has the same key in several of the tables that inherit from it",
+};
+
 export async function describeTable(
   reading: queries.Reading,
   relation: queries.RelationRow,
+  family: Family | undefined,
 ): Promise<Table | Unreadable> {
   const { read, schema, types } = reading;
   const { id, name, kind } = relation;
@@ -27,7 +34,8 @@ export async function describeTable(
   const rows = await read<queries.ColumnRow>(queries.columns, id);
   if (!rows.some(({ isReadable }) => isReadable))
     return { reason: rows.length === 0 ? "has no columns" : "may not be read by this user" };
-  const indexes = await read<queries.IndexRow>(queries.uniqueIndexes, id);
+  const indexes =
+    family === "repeating" ? [] : await read<queries.IndexRow>(queries.uniqueIndexes, id);
   const references = await read<queries.ReferenceRow>(queries.foreignKeys, id);
   const checks = (await read<queries.CheckRow>(queries.checks, id)).map(
     ({ text, isValidated }) => ({
@@ -62,6 +70,7 @@ export async function describeTable(
     allows: (["create", "update", "delete"] as const).filter(
       (it) => !isView && relation[it] && (isWhole || it !== "create"),
     ),
+    hiding: hidingOf(relation),
     checks: checks
       .filter(({ list }) => !columns.some((it) => it.name === list?.column && it.shape.choices))
       .map(({ text }) => text),
@@ -70,8 +79,22 @@ export async function describeTable(
         .filter(({ isReadable }) => !isReadable)
         .map((it) => `${code(`${name}.${it.name}`)} is left out: it may not be read by this user`),
       ...indexes.filter(({ isPlain }) => !isPlain).map(omittedIndex),
+      ...(family === "apart" || family === "repeating"
+        ? [`${code(name)} ${familyFaults[family]}`]
+        : []),
     ],
   };
+}
+
+function hidingOf(relation: queries.RelationRow): string | undefined {
+  const { hasRowSecurity, isRestricted, hasReadPolicy, hasAnyPolicy } = relation;
+  if (isRestricted)
+    return hasReadPolicy
+      ? undefined
+      : "will seem empty: it has row-level security, and no policy lets this user read it";
+  return hasRowSecurity && !hasAnyPolicy
+    ? "has row-level security and no policy for reading, so it will seem empty to a user who is bound by that"
+    : undefined;
 }
 
 function columnOf(

@@ -1,0 +1,29 @@
+import { CannotRun } from "../../../diagnostics/diagnostic.js";
+import { mustLeaveOutChildren, repeatedKeys } from "../../../runtime/postgres/inheritance.js";
+import { identifier } from "../../../runtime/schema/layout.js";
+import { type IndexRow, type Reading, type RelationRow, uniqueIndexes } from "./queries.js";
+
+/**
+ * How a server reads a table that others inherit from: with their rows, without them, or with them
+ * although its key then means several rows.
+ */
+export type Family = "together" | "apart" | "repeating";
+
+export async function familyOf({ read, schema }: Reading, parent: RelationRow): Promise<Family> {
+  const indexes = (await read<IndexRow>(uniqueIndexes, parent.id)).filter((it) => it.isPlain);
+  const key = (indexes.find(({ isPrimary }) => isPrimary) ?? indexes[0])?.columns;
+  if (!key) return "together";
+  const table = `${identifier(schema)}.${identifier(parent.name)}`;
+  const hasRow = async (select: string) => (await read(`${select} limit 1`)).length > 0;
+  await read("savepoint family");
+  try {
+    if (await mustLeaveOutChildren(hasRow, table, key)) return "apart";
+    return (await hasRow(repeatedKeys(table, key))) ? "repeating" : "together";
+  } catch (error) {
+    // It may not be read, or is too large to look through. A write still refuses a repeated key.
+    if (error instanceof CannotRun) return "together";
+    throw error;
+  } finally {
+    await read("rollback to savepoint family; release savepoint family");
+  }
+}
