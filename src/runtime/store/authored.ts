@@ -7,6 +7,7 @@ import type { Values } from "../values/json.js";
 import { fromColumn, toColumn } from "./codec.js";
 import type { Answer, Connection, Database, Sql } from "./database.js";
 import type { Dialect } from "./dialect.js";
+import { noteWrite } from "./iterate.js";
 import { columnMismatch, splitAtParameters } from "./parameters.js";
 
 /** The SQL of one tool. */
@@ -75,17 +76,20 @@ export function statementsOn(database: Database, call: Pick<Call, "signal">): St
       return { rows, hasMore: answer.rows.length > maxRowsRead, changed: answer.changed };
     },
     execute: (statement, input) =>
-      database.transaction(
-        async (transaction) => {
-          const answer = await transaction.authored(
-            requestOf(statement, input, true, maxRowsWritten),
-          );
-          if (answer.rows.length > maxRowsWritten) throw tooManyReturned(`${maxRowsWritten} rows`);
-          const rows = recordsOf(statement, database.dialect, answer);
-          return { rows, hasMore: false, changed: answer.changed, isWritten: true };
-        },
-        { hasUserCode: true, mayRunSql: true },
-      ),
+      database
+        .transaction(
+          async (transaction) => {
+            const answer = await transaction.authored(
+              requestOf(statement, input, true, maxRowsWritten),
+            );
+            if (answer.rows.length > maxRowsWritten)
+              throw tooManyReturned(`${maxRowsWritten} rows`);
+            const rows = recordsOf(statement, database.dialect, answer);
+            return { rows, hasMore: false, changed: answer.changed, isWritten: true };
+          },
+          { hasUserCode: true, mayRunSql: true },
+        )
+        .finally(noteWrite),
   };
 }
 
