@@ -41,7 +41,8 @@ function storeIn(folder, storage) {
 /** Nor is a lock or a draft left beside them. */
 function expectWholeFiles(folder, names) {
   for (const name of names) JSON.parse(project.read(`specs/${name}`));
-  expect(new Set(readdirSync(folder))).toEqual(new Set(names));
+  const left = readdirSync(folder).filter((name) => !names.includes(name.replace(/\.ids$/, "")));
+  expect(left).toEqual([]);
 }
 
 function expectIntact(database) {

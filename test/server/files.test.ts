@@ -63,7 +63,13 @@ resources:
 const open = () => serve(project, "s", { storage: "file" });
 
 beforeAll(() => project.generate());
-beforeEach(() => project.write(initial));
+beforeEach(reset);
+
+function reset() {
+  for (const name of [".data", "specs/shop.json.ids", "specs/log.jsonl.ids"])
+    rmSync(project.path(name), { recursive: true, force: true });
+  project.write(initial);
+}
 
 test("a write changes only its own values: layout, comments and unknown properties stay", async () => {
   chmodSync(project.path("specs/shop.json"), 0o640);
@@ -105,7 +111,10 @@ test("a write changes only its own values: layout, comments and unknown properti
 }
 `);
   expect(statSync(project.path("specs/shop.json")).mode & 0o777).toBe(0o640);
-  expect(readdirSync(project.path("specs"))).toHaveLength(5);
+  expect(readdirSync(project.path("specs")).filter((name) => name.startsWith("shop"))).toEqual([
+    "shop.json",
+    "shop.json.ids",
+  ]);
 });
 
 test("a file nested by key keeps that shape", async () => {
@@ -129,7 +138,7 @@ test("JSON Lines keeps its mark and line ends, and can be emptied", async () => 
   );
   for (const id of [1, 2]) await server.call("delete_line", { line_id: id });
   await (await open()).call("create_line", { text: "b" });
-  expect(project.read("specs/log.jsonl")).toBe('\ufeff{"id":1,"text":"b"}\r\n');
+  expect(project.read("specs/log.jsonl")).toBe('\ufeff{"id":3,"text":"b"}\r\n');
 });
 
 test("after any writes, a server that starts on the files sees what the writer sees", async () => {
@@ -151,7 +160,7 @@ test("after any writes, a server that starts on the files sees what the writer s
     clear: fc.subarray(["size", "state", "labels"]),
   });
   const property = fc.asyncProperty(fc.array(step, { maxLength: 8 }), async (steps) => {
-    project.write(initial);
+    reset();
     const { store } = await open();
     const actions = {
       create: (it) => store.items.create({ name: "n", price: "1", ...it.values }),
@@ -262,7 +271,7 @@ test("a comment stays with what it is about, and list items keep what the spec d
   const item = (id, more = "") => `{ "id": ${id}, "name": "n", "price": 1${more} }`;
   const file = (...lines) => `{ "tags": [], "items": [ // ours\n${lines.join("\n")}\n] }`;
   const parts = (count) =>
-    `, "parts": [{ "count": 1, "lot": "A" }, { "count": 1, "lot": "B" }, { "count": ${count}, "lot": "C" }]`;
+    `, "parts": [{ "count": 1, "lot": "A" }, { "count": 1, "lot": "B" }, { "count": ${count} }]`;
   project.write({ "specs/shop.json": file(`${item(1)}, // one`, `${item(2, parts(2))} // two`) });
   const server = await open();
   await server.call("delete_item", { item_id: 1 });

@@ -2,7 +2,7 @@ import { parse } from "node:path";
 import { code } from "../../diagnostics/diagnostic.js";
 import { reservedTable } from "../../model/limits.js";
 import { csv, isFilled } from "../../runtime/data/csv.js";
-import { jsonLines, parseJson } from "../../runtime/data/json.js";
+import { parseJson, parseJsonLines } from "../../runtime/data/json.js";
 import type { Mapping, Node } from "../../runtime/data/node.js";
 import { recordsIn } from "../../runtime/data/shapes.js";
 import { parseYaml } from "../../runtime/data/yaml-tree.js";
@@ -39,7 +39,7 @@ export function collectionsOf(file: SourceFile, omissions: string[]): Collection
     return [{ title, records: mappings(records, file), mayUseDecimalCommas }];
   }
   if (format === "jsonLines")
-    return [{ title, records: mappings(jsonLines(text, tableOfTexts([]), report).records, file) }];
+    return [{ title, records: mappings(parseJsonLines(text, report), file) }];
 
   const root = format === "json" ? parseJson(text, 0, report) : parseYaml(text, report);
   if (root?.kind === "list") return [{ title, records: mappings(root.items, file) }];

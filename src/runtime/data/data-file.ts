@@ -1,9 +1,10 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { StartError } from "../errors.js";
-import type { DataFile, Table } from "../store/table.js";
+import type { DataFile } from "../store/table.js";
 import { positionAt } from "./decode.js";
-import type { Reader } from "./node.js";
-import { type DataRead, largestDataFile, readRecords } from "./records.js";
+import { idFileOf, parseIdLists } from "./id-lists.js";
+import type { Finding, Reader } from "./node.js";
+import { largestDataFile, readRecords } from "./records.js";
 
 /** `path` starts at the project root. */
 export function dataFile(path: string, reader: Reader): DataFile {
@@ -11,7 +12,15 @@ export function dataFile(path: string, reader: Reader): DataFile {
     path,
     reader,
     load(table) {
-      return soundRecords(this, readBytes(this.path), table).records;
+      const bytes = readBytes(this.path);
+      // Records that `file` storage has served keep their ids in any other.
+      const idFile = idFileOf(realpathSync(this.path));
+      const ids = existsSync(idFile)
+        ? parseIdLists(readFileSync(idFile, "utf8"), idFile)
+        : undefined;
+      const { text, records, errors } = readRecords(bytes, reader, table, { ids });
+      refuseFaults(this.path, text, errors);
+      return records;
     },
   };
 }
@@ -22,15 +31,9 @@ export function readBytes(path: string): Buffer {
   return readFileSync(path);
 }
 
-export function soundRecords(
-  { path, reader }: DataFile,
-  bytes: Uint8Array,
-  table: Table,
-): DataRead {
-  const read = readRecords(bytes, reader, table);
-  const lines = read.errors.map(
-    ({ at, message }) => `${path}:${positionAt(read.text, at.start).line}: ${message}`,
+export function refuseFaults(path: string, text: string, faults: readonly Finding[]): void {
+  const lines = faults.map(
+    ({ at, message }) => `${path}:${positionAt(text, at.start).line}: ${message}`,
   );
   if (lines.length > 0) throw new StartError(`its data did not load.\n${lines.join("\n")}`);
-  return read;
 }

@@ -1,79 +1,153 @@
-import {
-  createScanner,
-  type Node as JsonNode,
-  type ParseError,
-  parseTree,
-  printParseErrorCode,
-} from "jsonc-parser";
+import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
 import type { Table } from "../store/table.js";
 import { deepestJson } from "../values/json.js";
-import type { Entry, Node, Parsed, Report } from "./node.js";
+import type { Entry, List, Mapping, Node, Parsed, Report, Scalar, Span } from "./node.js";
 import { recordsIn } from "./shapes.js";
 
+/** A longer object holds many records, and parsing it again would cost more than keeping it. */
+const longestLazy = 2 ** 16;
+
 export function json(text: string, table: Table, report: Report): Parsed {
-  const root = parseJson(text, 0, report);
-  return root ? recordsIn(root, table, report) : { records: [] };
+  const root = parseJson(text, 0, report, { lazyFrom: 1 });
+  return root ? { ...recordsIn(root, table, report), root } : { records: [] };
 }
 
 export function jsonLines(text: string, _table: Table, report: Report): Parsed {
-  return { records: parseJsonLines(text, report) };
+  return { records: parseJsonLines(text, report, 0) };
 }
 
-export function parseJsonLines(text: string, report: Report): Node[] {
-  return [...text.matchAll(/\S[^\n]*/g)].flatMap(
-    (line) => parseJson(line[0], line.index, report) ?? [],
-  );
+export function parseJsonLines(text: string, report: Report, lazyFrom?: number): Node[] {
+  const options = { lazyFrom, mayBeEmpty: true };
+  return Array.from(text.matchAll(/\S[^\n]*/g), (line) =>
+    parseJson(line[0], line.index, report, options),
+  ).filter((node) => node !== undefined);
+}
+
+interface Options {
+  /** Objects at this depth and below keep only their text. A file's tree is many times its size. */
+  readonly lazyFrom?: number | undefined;
+  /** A text of nothing but comments is no fault. */
+  readonly mayBeEmpty?: boolean;
 }
 
 /** `base` is where the text starts in its file. Comments and trailing commas are let through. */
-export function parseJson(text: string, base: number, report: Report): Node | undefined {
-  const tooDeep = firstTooDeep(text);
-  if (tooDeep !== undefined) {
-    report(
-      { start: base + tooDeep, end: base + tooDeep },
-      `values are nested more than ${deepestJson} deep`,
-    );
+export function parseJson(
+  text: string,
+  base: number,
+  report: Report,
+  options: Options = {},
+): Node | undefined {
+  try {
+    return treeOf(text, base, options);
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    report(error.at, error.message);
     return undefined;
   }
-  const errors: ParseError[] = [];
-  const tree = parseTree(text, errors, { allowTrailingComma: true });
-  const [error] = errors;
-  if (!error) return tree && convert(tree, text, base);
-  const cause = printParseErrorCode(error.error)
-    .replace(/\B[A-Z]/g, " $&")
-    .toLowerCase();
-  const start = base + error.offset;
-  report({ start, end: start + error.length }, `this is not valid JSON: ${cause}`);
-  return undefined;
 }
 
-/** The parser recurses, so depth is measured before it runs. */
-function firstTooDeep(text: string): number | undefined {
-  const scanner = createScanner(text, true);
-  for (let depth = 0; scanner.getPosition() < text.length;) {
-    scanner.scan();
-    const sign = text[scanner.getTokenOffset()];
-    if (sign === "]" || sign === "}") depth = Math.max(0, depth - 1);
-    if ((sign === "[" || sign === "{") && ++depth > deepestJson) return scanner.getTokenOffset();
+/** An object that is parsed again each time that its entries are asked for. */
+class LazyMapping implements Mapping {
+  readonly start: number;
+  readonly #text: string;
+
+  constructor(text: string, start: number) {
+    this.start = start;
+    this.#text = text;
   }
-  return undefined;
+
+  get kind(): "mapping" {
+    return "mapping";
+  }
+
+  get end(): number {
+    return this.start + this.#text.length;
+  }
+
+  get entries(): readonly Entry[] {
+    const node = treeOf(this.#text, this.start, { lazyFrom: 1 });
+    return node?.kind === "mapping" ? node.entries : [];
+  }
 }
 
-function convert(node: JsonNode, text: string, base: number): Node {
-  const { type, offset, length, children = [] } = node;
-  const span = { start: base + offset, end: base + offset + length };
-  if (type === "array")
-    return { kind: "list", items: children.map((it) => convert(it, text, base)), ...span };
-  if (type === "object" || type === "property") {
-    const entries = children.flatMap((property): Entry[] => {
-      const [key, value] = (property.children ?? []).map((it) => convert(it, text, base));
-      return key?.kind === "string" && value ? [{ key, value }] : [];
-    });
-    return { kind: "mapping", entries, ...span };
+class Fault extends Error {
+  readonly at: Span;
+
+  constructor(at: Span, message: string) {
+    super(message);
+    this.at = at;
   }
-  return {
-    kind: type,
-    text: type === "string" ? String(node.value) : text.slice(offset, offset + length),
-    ...span,
+}
+
+/** A list or an object whose end is yet to come. */
+interface Open {
+  readonly offset: number;
+  readonly items: Node[];
+  readonly entries: Entry[];
+  key: Scalar | undefined;
+}
+
+function treeOf(
+  text: string,
+  base: number,
+  { lazyFrom = Infinity, mayBeEmpty = false }: Options,
+): Node | undefined {
+  const open: Open[] = [];
+  let root: Node | undefined;
+  const scalar = (kind: Scalar["kind"], value: string, offset: number, length: number): Scalar => ({
+    kind,
+    text: value,
+    start: base + offset,
+    end: base + offset + length,
+  });
+  const add = (value: Node) => {
+    const outer = open.at(-1);
+    if (outer?.key) outer.entries.push({ key: outer.key, value });
+    else if (outer) outer.items.push(value);
+    else root = value;
   };
+  const begin = (offset: number) => {
+    // The parser recurses, so it is stopped before the stack runs out.
+    if (open.push({ offset, items: [], entries: [], key: undefined }) > deepestJson)
+      throw new Fault(
+        { start: base + offset, end: base + offset },
+        `values are nested more than ${deepestJson} deep`,
+      );
+  };
+  const end = (kind: (List | Mapping)["kind"], last: number) => {
+    const { offset = 0, items = [], entries = [] } = open.pop() ?? {};
+    const [start, after] = [base + offset, base + last + 1];
+    if (kind === "list") add({ kind, items, start, end: after });
+    else if (open.length < lazyFrom || last - offset > longestLazy)
+      add({ kind, entries, start, end: after });
+    else add(new LazyMapping(text.slice(offset, last + 1), start));
+  };
+  visit(
+    text,
+    {
+      onObjectBegin: begin,
+      onArrayBegin: begin,
+      onObjectEnd: (offset) => end("mapping", offset),
+      onArrayEnd: (offset) => end("list", offset),
+      onObjectProperty(name, offset, length) {
+        const outer = open.at(-1);
+        if (outer) outer.key = scalar("string", name, offset, length);
+      },
+      onLiteralValue(value: unknown, offset, length) {
+        if (typeof value === "string") return add(scalar("string", value, offset, length));
+        const kind = value === null ? "null" : typeof value === "number" ? "number" : "boolean";
+        add(scalar(kind, text.slice(offset, offset + length), offset, length));
+      },
+      onError(code, offset, length) {
+        throw new Fault({ start: base + offset, end: base + offset + length }, invalid(code));
+      },
+    },
+    { allowTrailingComma: true, allowEmptyContent: mayBeEmpty },
+  );
+  return root;
+}
+
+function invalid(code: ParseErrorCode): string {
+  const cause = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
+  return `this is not valid JSON: ${cause.toLowerCase()}`;
 }

@@ -1,17 +1,42 @@
+import { parseJson } from "../data/json.js";
 import { isScalar, type Node } from "../data/node.js";
 import { isValues, type Json } from "../values/json.js";
 
 /** A value inside a list or an object, with the text that stands before it. */
 export interface Member {
-  /** Spaces and comments since the comma. */
+  readonly owner: Parent;
+  /** Spaces and comments since the value before, without the comma. */
   gap: string;
+  /** The same with its comma, where that did not come first. */
+  written?: string;
   /** The property's name, in an object. */
   readonly name: string | undefined;
   /** The name as it is written, with its colon. */
   readonly label: string;
-  /** A scalar is its text. */
+  /** A scalar is its text, and so is a list or an object until it is opened. */
   value: Container | string;
 }
+
+/** What members are in: a list, an object, or the lines of a file. */
+export interface Parent {
+  readonly isList: boolean;
+  readonly members: Set<Member>;
+  /** The member whose value this is. */
+  readonly holder: Member | undefined;
+  readonly style: Style;
+  add(name: string | undefined, value: Json): Member;
+  remove(member: Member): void;
+  toString(): string;
+}
+
+export interface Style {
+  /** Empty where everything stands on one line. */
+  readonly indent: string;
+  readonly colon: string;
+}
+
+/** Says of each member that is read whether its own members are wanted too. */
+export type Opener = (node: Node, member: Member) => boolean;
 
 const commentsAndComma = /\/\/[^\n]*|\/\*[^]*?\*\/|,/g;
 
@@ -25,47 +50,98 @@ function split(gap: string): [string, string] {
   return [gap.slice(0, length), gap.slice(length)];
 }
 
+function joined(remark: string, rest: string): string {
+  return remark + (remark.includes("//") && !/^[ \t]*\n/.test(rest) ? "\n" : "") + rest;
+}
+
+/** The member's value as a list or an object that can be edited, unless it is a scalar. */
+export function opened(member: Member): Container | undefined {
+  const { value, owner } = member;
+  if (value instanceof Container) return value;
+  const node = parseJson(value, 0, () => undefined);
+  if (!node || isScalar(node)) return undefined;
+  return (member.value = Container.from(node, value, owner.style, member, () => false));
+}
+
+export function setValue(member: Member, value: Json): void {
+  if (typeof value !== "object" || value === null) {
+    member.value = JSON.stringify(value);
+    return;
+  }
+  const { style } = member.owner;
+  const inner = new Container(
+    isValues(value) ? "{}" : "[]",
+    member.gap.includes("\n") ? style : { ...style, indent: "" },
+    member,
+  );
+  member.value = inner;
+  for (const [name, part] of Object.entries(value))
+    if (part !== undefined) inner.add(inner.isList ? undefined : name, part);
+}
+
+/**
+ * Adds a scalar to an object that is not opened, as `add` would, at a fraction of the cost. False
+ * where the object is empty, or a comment or a comma at its end needs more care.
+ */
+export function appendPlainly(member: Member, name: string, value: Json): boolean {
+  const { value: text, owner } = member;
+  if (typeof text !== "string") return false;
+  const body = text.slice(0, -1).trimEnd();
+  const lastLine = body.slice(body.lastIndexOf("\n") + 1);
+  const hasComment =
+    lastLine.includes("//") && lastLine.replace(/"(?:[^"\\]|\\.)*"/g, "").includes("/");
+  if (hasComment || /[{,/]$/.test(lastLine)) return false;
+  const { colon } = owner.style;
+  const gap = /^\{[ \t]*(\n[ \t]*)"/.exec(text)?.[1] ?? colon.slice(1);
+  member.value = `${body},${gap}${JSON.stringify(name)}${colon}${JSON.stringify(value)}${text.slice(body.length)}`;
+  return true;
+}
+
 /** A JSON list or object that can be edited. What is not edited prints as it was written. */
-export class Container {
+export class Container implements Parent {
   readonly members = new Set<Member>();
-  parent: { readonly container: Container; readonly member: Member } | undefined;
-  /** What stands before the closing bracket. */
+  readonly holder: Member | undefined;
+  readonly style: Style;
+  /** What stands before the closing bracket, without and with a trailing comma. */
   #tail = "";
+  #writtenTail = "";
   #lastGap: string | undefined;
   readonly #brackets: string;
-  readonly #style: Style;
 
-  constructor(brackets: "[]" | "{}", style: Style) {
+  constructor(brackets: "[]" | "{}", style: Style, holder: Member | undefined) {
     this.#brackets = brackets;
-    this.#style = style;
+    this.style = style;
+    this.holder = holder;
   }
 
-  /** Each container is noted in `found` under the offset that it starts at. */
   static from(
-    node: Node,
+    node: Extract<Node, { kind: "list" | "mapping" }>,
     text: string,
     style: Style,
-    found: Map<number, Container>,
-  ): Container | string {
-    if (isScalar(node)) return text.slice(node.start, node.end);
-    const container = new Container(node.kind === "list" ? "[]" : "{}", style);
+    holder: Member | undefined,
+    opens: Opener,
+  ): Container {
+    const owner = new Container(node.kind === "list" ? "[]" : "{}", style, holder);
     const parts =
       node.kind === "list" ? node.items.map((value) => ({ key: undefined, value })) : node.entries;
     let end = node.start + 1;
     for (const { key, value } of parts) {
-      const gap = withoutComma(text.slice(end, (key ?? value).start));
-      const label = key ? text.slice(key.start, value.start) : "";
-      container.#adopt({
-        gap,
+      const written = text.slice(end, (key ?? value).start);
+      const member = owner.#adopt({
+        owner,
+        gap: written.startsWith(",") ? written.slice(1) : withoutComma(written),
         name: key?.text,
-        label,
-        value: Container.from(value, text, style, found),
+        label: key ? text.slice(key.start, value.start) : "",
+        value: text.slice(value.start, value.end),
       });
+      if (owner.members.size > 1 && !written.startsWith(",")) member.written = written;
+      if (opens(value, member) && !isScalar(value))
+        member.value = Container.from(value, text, style, member, opens);
       end = value.end;
     }
-    container.#tail = withoutComma(text.slice(end, node.end - 1));
-    found.set(node.start, container);
-    return container;
+    owner.#writtenTail = text.slice(end, node.end - 1);
+    owner.#tail = withoutComma(owner.#writtenTail);
+    return owner;
   }
 
   get isList(): boolean {
@@ -73,7 +149,7 @@ export class Container {
   }
 
   add(name: string | undefined, value: Json): Member {
-    const { indent, colon } = this.#style;
+    const { indent, colon } = this.style;
     if (this.#lastGap === undefined && indent !== "") {
       this.#lastGap = `\n${this.#margin()}${indent}`;
       this.#tail = `${this.#tail.trimEnd()}\n${this.#margin()}`;
@@ -83,55 +159,58 @@ export class Container {
     const [remark, tail] = gap.includes("\n") ? split(this.#tail) : ["", this.#tail];
     this.#tail = tail;
     const member = this.#adopt({
+      owner: this,
       gap: remark + gap,
       name,
       label: name === undefined ? "" : JSON.stringify(name) + colon,
       value: "",
     });
-    this.set(member, value);
+    setValue(member, value);
     return member;
   }
 
   /** The comments about a member go with it. */
   remove(member: Member): void {
-    const all = [...this.members];
-    const [next, [remark]] = [all[all.indexOf(member) + 1], split(member.gap)];
-    const joined = (gap: string) =>
-      remark + (remark.includes("//") && !split(gap)[1].includes("\n") ? "\n" : "") + split(gap)[1];
-    if (next) next.gap = joined(next.gap);
-    else this.#tail = joined(this.#tail);
+    const [next, [remark]] = [memberAfter(member), split(member.gap)];
+    if (next) next.gap = joined(remark, split(next.gap)[1]);
+    else this.#tail = joined(remark, split(this.#tail)[1]);
     this.members.delete(member);
   }
 
-  set(member: Member, value: Json): void {
-    if (typeof value !== "object" || value === null) {
-      member.value = JSON.stringify(value);
-      return;
+  /** Leaves just these members, in this order, each with its comments. */
+  arrange(order: readonly Member[]): void {
+    const all = [...this.members];
+    if (all.length === order.length && all.every((it, at) => it === order[at])) return;
+    const gaps = [...all.map(({ gap }) => split(gap)), split(this.#tail)];
+    const places = new Map(all.map((member, at) => [member, at]));
+    let remark = gaps[0]?.[0] ?? "";
+    this.members.clear();
+    for (const [at, member] of order.entries()) {
+      const was = places.get(member) ?? 0;
+      const [own = "", usual = ""] = [gaps[was]?.[1], gaps[at]?.[1]];
+      member.gap = joined(remark, own.includes("/") || usual.includes("/") ? own : usual);
+      remark = gaps[was + 1]?.[0] ?? "";
+      this.#adopt(member);
     }
-    const inner = new Container(
-      isValues(value) ? "{}" : "[]",
-      member.gap.includes("\n") ? this.#style : { ...this.#style, indent: "" },
-    );
-    inner.parent = { container: this, member };
-    member.value = inner;
-    for (const [name, part] of Object.entries(value))
-      if (part !== undefined) inner.add(inner.isList ? undefined : name, part);
+    this.#tail = joined(remark, split(this.#tail)[1]);
   }
 
   toString(): string {
-    const body = [...this.members]
-      .map(({ gap, label, value }) => gap + label + value.toString())
-      .join(",");
-    return (
-      this.#brackets.charAt(0) +
-      body +
-      (body === "" && this.#tail.trim() === "" ? "" : this.#tail) +
-      this.#brackets.charAt(1)
-    );
+    const parts = [this.#brackets.charAt(0)];
+    for (const { gap, written, label, value } of this.members) {
+      if (parts.length === 1) parts.push(gap);
+      else if (written !== undefined && withoutComma(written) === gap) parts.push(written);
+      else parts.push(",", gap);
+      parts.push(label, value.toString());
+    }
+    if (this.members.size === 0) parts.push(this.#tail.trim() === "" ? "" : this.#tail);
+    else
+      parts.push(withoutComma(this.#writtenTail) === this.#tail ? this.#writtenTail : this.#tail);
+    parts.push(this.#brackets.charAt(1));
+    return parts.join("");
   }
 
   #adopt(member: Member): Member {
-    if (member.value instanceof Container) member.value.parent = { container: this, member };
     this.members.add(member);
     this.#lastGap = member.gap;
     return member;
@@ -139,13 +218,19 @@ export class Container {
 
   /** The indentation of the line that this starts on. */
   #margin(): string {
-    if (!this.parent) return "";
-    return /\n([ \t]*)$/.exec(this.parent.member.gap)?.[1] ?? this.parent.container.#margin();
+    for (let member = this.holder; member; member = member.owner.holder) {
+      const margin = /\n([ \t]*)$/.exec(member.gap)?.[1];
+      if (margin !== undefined) return margin;
+    }
+    return "";
   }
 }
 
-export interface Style {
-  /** Empty where everything stands on one line. */
-  readonly indent: string;
-  readonly colon: string;
+export function memberAfter(member: Member): Member | undefined {
+  let previous: Member | undefined;
+  for (const next of member.owner.members) {
+    if (previous === member) return next;
+    previous = next;
+  }
+  return undefined;
 }

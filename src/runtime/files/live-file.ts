@@ -1,9 +1,9 @@
-import { statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { accessSync, constants } from "node:fs";
+import { basename } from "node:path";
 import { sql } from "kysely";
-import { readBytes, soundRecords } from "../data/data-file.js";
+import { readBytes, refuseFaults } from "../data/data-file.js";
 import { json, jsonLines } from "../data/json.js";
-import { type DataRead, largestDataFile } from "../data/records.js";
+import { checkRecords, largestDataFile } from "../data/records.js";
 import { messageOf, ToolError } from "../errors.js";
 import { log } from "../log.js";
 import { indexStaleWords } from "../sqlite/words.js";
@@ -11,63 +11,86 @@ import type { Change } from "../store/change.js";
 import type { Database } from "../store/database.js";
 import { insertAll } from "../store/statements.js";
 import type { DataFile, Table } from "../store/table.js";
-import { prepareReplacement } from "./disk.js";
+import { isFresh, prepareReplacement, stampOf, succeeds } from "./disk.js";
+import { draftIn } from "./journal.js";
 import { JsonDocument } from "./json-document.js";
 import type { Lock } from "./lock.js";
-import { RecordEditor } from "./record-editor.js";
+import { type Locking, Numbering, type Reads } from "./numbering.js";
+import { Misread, RecordEditor } from "./record-editor.js";
 
+/** A file's content, which can be edited if its format can be written. */
 interface Loaded {
   readonly bytes: Buffer;
-  readonly reads: ReadonlyMap<Table, DataRead>;
+  readonly document?: JsonDocument;
+  readonly editors?: ReadonlyMap<string, RecordEditor>;
+}
+
+/** A file's next content, which is on the disk but not yet in place. */
+export interface Replacement {
+  readonly lock: Lock;
+  readonly replaces: Buffer;
+  /** Throws if the file is no longer the one that was edited. An editor does not take the lock. */
+  readonly verify: () => void;
+  readonly putInPlace: () => void;
+  /** Tells the file that it has been replaced. */
+  readonly done: () => void;
 }
 
 /** A data file that tables are kept equal to. Several may share one JSON file. */
 export class LiveFile {
   readonly path: string;
   readonly isWritable: boolean;
+  readonly numbering: Numbering;
   readonly #source: DataFile;
   readonly #tables: readonly Table[];
   #stamp = "";
-  /** Absent when the tables may differ from the file. */
+  /** The stamp of content that waits for another server's lock. */
+  #postponed = "";
+  /** Absent when the tables or the document may differ from the file. */
   #loaded: Loaded | undefined;
   #fault: string | undefined;
   #lists: number | undefined;
 
-  constructor(source: DataFile, tables: readonly Table[]) {
+  constructor(source: DataFile, tables: readonly Table[], root: string) {
     this.path = source.path;
     this.isWritable = source.reader === json || source.reader === jsonLines;
+    this.numbering = new Numbering(source.path, root);
     this.#source = source;
     this.#tables = tables;
   }
 
-  /** A quick look, which may miss an edit within the clock's tick. */
   seemsChanged(): boolean {
     return this.#stamp !== stampOf(this.path);
   }
 
   /** Fills the tables from the file if it differs from them. Throws if it is not valid. */
-  async load(database: Database): Promise<boolean> {
-    this.#stamp = stampOf(this.path);
-    const bytes = readBytes(this.path);
-    if (this.#loaded?.bytes.equals(bytes)) return false;
-    const reads = this.#read(bytes);
-    await database.transaction(async (transaction) => {
-      for (const [table, { records }] of reads) {
-        await transaction.query(sql`delete from ${sql.id(table.name)}`);
-        await insertAll(transaction, table, records);
-        await indexStaleWords(transaction, table);
+  async load(database: Database, locking: Locking): Promise<"same" | "loaded" | "postponed"> {
+    const [stamp, isSettled] = [stampOf(this.path), !isFresh(this.path)];
+    // Reads need not each wait for a lock that one has waited for in vain.
+    const asked = stamp === this.#postponed && "waitMs" in locking ? { waitMs: 0 } : locking;
+    this.#postponed = "";
+    try {
+      const bytes = readBytes(this.path);
+      if (this.#loaded?.bytes.equals(bytes)) return "same";
+      const reads = this.#read(bytes);
+      if (!(await this.numbering.assign(reads, asked, () => stampOf(this.path) === stamp))) {
+        this.#postponed = stamp;
+        return "postponed";
       }
-    });
-    this.#loaded = { bytes, reads };
-    return true;
+      await fill(database, reads);
+      this.#loaded = this.isWritable ? this.#editable(bytes, reads) : { bytes };
+      return "loaded";
+    } finally {
+      this.#stamp = isSettled && this.#postponed === "" ? stamp : "";
+    }
   }
 
   /** Like `load`, but a file that is not valid is logged once, and the last good records stay. */
-  async reload(database: Database): Promise<boolean> {
+  async reload(database: Database, locking: Locking): Promise<boolean> {
     try {
-      const hasChanged = await this.load(database);
+      const outcome = await this.load(database, locking);
       this.#fault = undefined;
-      return hasChanged;
+      return outcome === "loaded";
     } catch (error) {
       if (this.#fault !== messageOf(error))
         log.error("A data file is not valid, so its last good records are served", {
@@ -79,54 +102,45 @@ export class LiveFile {
     }
   }
 
-  /** The file's next content, if the changes are about it. */
-  edited(changes: readonly Change[]): Loaded | undefined {
-    const own = changes.filter(({ table }) => this.#tables.some(({ name }) => name === table.name));
-    if (own.length === 0) return undefined;
+  isAbout({ table }: Change): boolean {
+    return this.#tables.some(({ name }) => name === table.name);
+  }
+
+  /** Gets the content that these changes give the file onto the disk. */
+  prepare(changes: readonly Change[], lock: Lock | undefined): Replacement {
     const name = basename(this.path);
-    if (!this.isWritable)
-      throw new ToolError("forbidden", `${name} is in a format that is only read.`);
     const loaded = this.#loaded;
-    if (!loaded || this.#fault !== undefined) {
+    if (!this.isWritable || !lock)
+      throw new ToolError("forbidden", `${name} is in a format that is only read.`);
+    if (this.#fault !== undefined || !loaded?.document || !loaded.editors) {
       throw new ToolError(
         "unavailable",
         `${name} was edited into something invalid, and is not overwritten. Nothing was changed; a retry is safe once it is mended.`,
       );
     }
-    // An editor does not take the lock.
-    if (!readBytes(this.path).equals(loaded.bytes))
+    // Replacing a file asks only for the right to its folder.
+    if (!succeeds(() => accessSync(lock.file, constants.W_OK), "EACCES", "EPERM"))
       throw new ToolError(
         "unavailable",
-        `${name} was edited meanwhile. Nothing was changed; it is safe to retry.`,
+        `${name} is read-only. Nothing was changed; a retry will not help.`,
       );
 
-    const [first] = loaded.reads.values();
-    const document = new JsonDocument(first?.text ?? "", this.#source.reader === jsonLines);
-    const editors = new Map(
-      [...loaded.reads].map(([table, read]) => [
-        table.name,
-        new RecordEditor(table, document, read),
-      ]),
-    );
-    for (const change of own) editors.get(change.table.name)?.apply(change);
-    const mark = loaded.bytes.toString("utf8", 0, 3) === "\ufeff" ? "\ufeff" : "";
-    const text = mark + document.toString();
-    const bytes = Buffer.from(loaded.bytes.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
-    if (bytes.length > largestDataFile) {
-      throw new ToolError(
-        "unavailable",
-        `${name} would pass its limit of ${largestDataFile / 2 ** 20} MB. Nothing was changed; a retry will not help.`,
-      );
-    }
-    return this.#readBack(bytes, editors);
-  }
-
-  /** Returns the step that replaces the file. */
-  prepare(next: Loaded, { file, folder }: Lock): () => void {
-    const replace = prepareReplacement(file, join(folder, "next"), next.bytes);
-    return () => {
-      replace();
-      this.#loaded = next;
+    // The document is edited in place, so it has to be read again unless this write succeeds.
+    this.forget();
+    const bytes = this.#edit(loaded.document, loaded.editors, changes);
+    return {
+      lock,
+      replaces: loaded.bytes,
+      putInPlace: prepareReplacement(lock.file, draftIn(lock.folder), bytes),
+      verify: () => {
+        const stamp = stampOf(this.path);
+        if (readBytes(this.path).equals(loaded.bytes) && stamp === stampOf(lock.file)) return;
+        throw new ToolError(
+          "unavailable",
+          `${name} was edited meanwhile. Nothing was changed; it is safe to retry.`,
+        );
+      },
+      done: () => (this.#loaded = { ...loaded, bytes }),
     };
   }
 
@@ -136,10 +150,10 @@ export class LiveFile {
     this.#stamp = "";
   }
 
-  #read(bytes: Buffer): Loaded["reads"] {
-    const reads = new Map(
-      this.#tables.map((table) => [table, soundRecords(this.#source, bytes, table)]),
-    );
+  #read(bytes: Buffer): Reads {
+    const { reader } = this.#source;
+    const reads = new Map(this.#tables.map((it) => [it, checkRecords(bytes, reader, it)]));
+    for (const { text, errors } of reads.values()) refuseFaults(this.path, text, errors);
     const lists = new Set([...reads.values()].map(({ listStart }) => listStart)).size;
     // An entity whose list is gone would take the one that is left for its own.
     if (lists < (this.#lists ??= lists))
@@ -147,30 +161,72 @@ export class LiveFile {
     return reads;
   }
 
-  /** One record can be the evidence for how another is read, as 13/04 is for 03/04. */
-  #readBack(bytes: Buffer, editors: ReadonlyMap<string, RecordEditor>): Loaded {
-    let cause = "other records would be read as different values";
+  #editable(bytes: Buffer, reads: Reads): Loaded {
+    const all = [...reads];
+    const readings = all.map(([, { parsed }]) => parsed);
+    const document = new JsonDocument(bytes, all[0]?.[1].text ?? "", readings);
+    const editors = all.flatMap(([table, read], index) => {
+      const collection = document.collections[index];
+      const editor = collection && new RecordEditor(table, this.#source.reader, collection, read);
+      return editor ? [[table.name, editor] as const] : [];
+    });
+    return { bytes, document, editors: new Map(editors) };
+  }
+
+  #edit(
+    document: JsonDocument,
+    editors: ReadonlyMap<string, RecordEditor>,
+    changes: readonly Change[],
+  ): Buffer {
     try {
-      const reads = this.#read(bytes);
-      if ([...reads].every(([table, { records }]) => editors.get(table.name)?.expects(records)))
-        return { bytes, reads };
+      const doubts = [...editors].map(([name, editor]) => {
+        editor.complete();
+        return editor.apply(changes.filter(({ table }) => table.name === name));
+      });
+      const bytes = document.toBytes();
+      if (bytes.length > largestDataFile) {
+        throw new ToolError(
+          "unavailable",
+          `${basename(this.path)} would pass its limit of ${largestDataFile / 2 ** 20} MB. Nothing was changed; a retry will not help.`,
+        );
+      }
+      if (doubts.includes(true)) this.#readBack(bytes, editors);
+      return bytes;
     } catch (error) {
-      cause = messageOf(error);
+      throw error instanceof Misread ? this.#ambiguous(error) : error;
     }
+  }
+
+  #readBack(bytes: Buffer, editors: ReadonlyMap<string, RecordEditor>): void {
+    try {
+      for (const [{ name }, { parsed }] of this.#read(bytes))
+        if (parsed.listName !== editors.get(name)?.listName)
+          throw new Error(`another list would be taken for ${name}`);
+    } catch (error) {
+      throw new Misread(messageOf(error));
+    }
+  }
+
+  #ambiguous({ message }: Misread): ToolError {
     log.error("A write was refused, because the file would not read back as it should", {
       file: this.path,
-      cause,
+      cause: message,
     });
     const remedy =
       "Nothing was changed. A person must first give its dates and numbers their plain spelling, and name its lists after their tables.";
-    throw new ToolError(
+    return new ToolError(
       "unavailable",
       `${basename(this.path)} would be ambiguous after this write. ${remedy}`,
     );
   }
 }
 
-function stampOf(path: string): string {
-  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
-  return stats ? [stats.ino, stats.size, stats.mtimeNs, stats.ctimeNs].join() : "absent";
+function fill(database: Database, reads: Reads): Promise<void> {
+  return database.transaction(async (transaction) => {
+    for (const [table, { records }] of reads) {
+      await transaction.query(sql`delete from ${sql.id(table.name)}`);
+      await insertAll(transaction, table, records);
+      await indexStaleWords(transaction, table);
+    }
+  });
 }

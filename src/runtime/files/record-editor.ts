@@ -1,70 +1,97 @@
 import { isDeepStrictEqual } from "node:util";
-import { matcherFor } from "../data/names.js";
-import type { DataRead } from "../data/records.js";
+import type { Evidence, Spelling } from "../data/evidence.js";
+import type { Mapping, Reader } from "../data/node.js";
+import { type CheckedRead, countRecord, readRecord } from "../data/records.js";
 import type { Change } from "../store/change.js";
 import type { Table } from "../store/table.js";
 import { identityOf } from "../values/compare.js";
-import { type Field, type Fields, isNumeric } from "../values/field.js";
-import { isValues, type Json, textOf, type Values } from "../values/json.js";
-import { rootOf } from "../values/paths.js";
-import type { JsonDocument } from "./json-document.js";
-import { Container, type Member } from "./json-tree.js";
+import type { Fields } from "../values/field.js";
+import { textOf, type Values } from "../values/json.js";
+import { type Collection, textAlone } from "./json-document.js";
+import { appendPlainly, type Member, opened, type Parent } from "./json-tree.js";
+import { merge } from "./value-editor.js";
+
+/** The file would not be read as the records that it should hold. */
+export class Misread extends Error {}
+
+/** Automatic values that a record's file lacks. */
+interface Unwritten {
+  readonly member: Member;
+  readonly values: Values;
+  readonly hasBlank: boolean;
+}
 
 /** Makes a table's changes in its file's document, and leaves all else as it was written. */
 export class RecordEditor {
   readonly #table: Table;
-  /** The list of the records, or the object that they are filed in by key. */
-  readonly #collection: Container;
-  readonly #byKey = new Map<string | undefined, Container>();
+  readonly #reader: Reader;
+  readonly #collection: Parent;
+  readonly #evidence: Evidence;
+  readonly #byKey = new Map<string | undefined, Member>();
+  #unwritten: Unwritten[] = [];
 
-  readonly #records = new Map<string | undefined, Values>();
-  #count: number;
-
-  constructor(table: Table, document: JsonDocument, { records, starts, listStart }: DataRead) {
+  constructor(table: Table, reader: Reader, { parent, records }: Collection, read: CheckedRead) {
     this.#table = table;
-    this.#count = records.length;
-    this.#collection =
-      (listStart === undefined ? undefined : document.containers.get(listStart)) ?? document.root;
-    const automatic = Object.keys(table.fields).filter((name) => table.fields[name]?.auto);
-    for (const [index, record] of records.entries()) {
-      const object = document.containers.get(starts[index] ?? -1);
-      if (!object) throw new Error(`A record of ${table.name} is not in its file`);
-      this.#byKey.set(this.#identity(record), object);
-      this.#records.set(this.#identity(record), record);
-      // Values that were made up at the load are written down, or the next load would make up others.
-      const absent = automatic.filter((name) => membersOf(object, table.fields, name).length === 0);
-      const before = Object.fromEntries(
-        Object.entries(record).filter(([name]) => !absent.includes(name)),
-      );
-      if (absent.length > 0) merge(object, this.#ownFields(object), before, record);
+    this.#reader = reader;
+    this.#collection = parent;
+    this.#evidence = read.evidence;
+    for (const [index, member] of records.entries())
+      this.#byKey.set(this.#identity(read.records[index] ?? {}), member);
+    for (const { record, missing, hasBlank } of read.incomplete) {
+      const values = Object.fromEntries(missing.map((name) => [name, record[name]]));
+      this.#unwritten.push({ member: this.#memberOf(record), values, hasBlank });
     }
   }
 
-  apply({ before, after }: Change): void {
-    const identity = this.#identity(before ?? after ?? {});
-    const object = before ? this.#byKey.get(identity) : this.#newObject(after ?? {});
-    if (!object) throw new Error(`A record of ${this.#table.name} is not in its file`);
-    this.#count += Number(!before) - Number(!after);
-    if (after) {
-      this.#records.set(identity, after);
-      merge(object, this.#ownFields(object), before ?? {}, after);
-      this.#byKey.set(identity, object);
-      return;
-    }
-    this.#byKey.delete(identity);
-    // A group that records were filed under goes with the last of them.
-    for (let { parent } = object; parent; parent = parent.container.parent) {
-      parent.container.remove(parent.member);
-      if (parent.container === this.#collection || parent.container.members.size > 0) break;
-    }
+  /** The property that holds the list, where the file is an object of lists. */
+  get listName(): string | undefined {
+    return this.#collection.holder?.name;
   }
 
-  /** Whether these are the records that the changes should leave. */
-  expects(records: readonly Values[]): boolean {
-    const isKnown = (record: Values) =>
-      isDeepStrictEqual(record, this.#records.get(this.#identity(record)));
+  /** Writes down the values that were made up, so that they stay with a record however it is edited. */
+  complete(): void {
+    for (const { member, values, hasBlank } of this.#unwritten) {
+      for (const [name, value = null] of Object.entries(values)) {
+        const label = this.#table.fields[name]?.column ?? name;
+        if (hasBlank || !appendPlainly(member, label, value))
+          this.#merge(member, {}, { [name]: value });
+      }
+    }
+    this.#unwritten = [];
+  }
+
+  /**
+   * Makes the changes, and reads back the records that they can bear on. Returns true if only a reading
+   * of the whole file can tell whether it is still valid.
+   */
+  apply(changes: readonly Change[]): boolean {
+    const evidence = this.#evidence;
+    const { examples, givenFields } = evidence;
+    const [oldSpelling, wasEmpty] = [evidence.spelling(), this.#collection.members.size === 0];
+    const edited = new Map<Member, Values>();
+    for (const { before, after } of changes) {
+      const member = before ? this.#memberOf(before) : this.#add(after ?? {});
+      if (before && !edited.delete(member)) this.#count(member, -1);
+      if (after) edited.set(member, after);
+      if (after) this.#merge(member, before ?? {}, after);
+      else this.#remove(member, before ?? {});
+    }
+    for (const member of edited.keys()) this.#count(member, 1);
+
+    const spelling = evidence.spelling();
+    for (const [member, record] of edited) this.#expect(member, spelling, record);
+    // One record can be the evidence for how another is read, as 13/04 is for 03/04.
+    if (evidence.hasAmbiguous && !isDeepStrictEqual(examples, evidence.examples))
+      for (const member of this.#byKey.values())
+        if (!edited.has(member)) this.#expect(member, spelling, this.#read(member, oldSpelling));
+
+    // A list is found by its records, and a property passes for a misspelling of a field that has none.
+    const stillGiven = evidence.givenFields;
+    const isEmpty = this.#collection.members.size === 0;
+    const hasLostField = [...givenFields].some((field) => !stillGiven.has(field));
     return (
-      records.length === this.#count && (this.#table.key.length === 0 || records.every(isKnown))
+      (wasEmpty !== isEmpty && (this.listName ?? this.#table.name) !== this.#table.name) ||
+      (evidence.strays.size > 0 && hasLostField && !isEmpty)
     );
   }
 
@@ -72,105 +99,71 @@ export class RecordEditor {
     return identityOf(this.#table.fields, this.#table.key, record);
   }
 
+  #memberOf(record: Values): Member {
+    const member = this.#byKey.get(this.#identity(record));
+    if (!member) throw new Error(`A record of ${this.#table.name} is not in its file`);
+    return member;
+  }
+
+  #merge(member: Member, before: Values, after: Values): void {
+    const object = opened(member);
+    if (!object) throw new Error(`A record of ${this.#table.name} is not an object in its file`);
+    merge(object, this.#ownFields(), before, after);
+    member.value = object.toString();
+  }
+
   /** A record that is filed by its key does not repeat it. */
-  #ownFields(object: Container): Fields {
+  #ownFields(): Fields {
     const { fields, key } = this.#table;
-    if (object.parent?.container.isList) return fields;
+    if (this.#collection.isList) return fields;
     return Object.fromEntries(Object.entries(fields).filter(([name]) => !key.includes(name)));
   }
 
-  #newObject(record: Values): Container {
+  #add(record: Values): Member {
     const names = this.#collection.isList
       ? [undefined]
       : this.#table.key.map((name) => textOf(record[name] ?? ""));
-    return names.reduce((outer, name) => {
-      const existing =
-        name === undefined ? undefined : [...outer.members].find((member) => member.name === name);
-      const { value } = existing ?? outer.add(name, {});
-      if (value instanceof Container) return value;
-      throw new Error(`${name} is not an object in the file`);
-    }, this.#collection);
+    let parent = this.#collection;
+    for (const name of names.slice(0, -1)) {
+      const existing = [...parent.members].find((member) => member.name === name);
+      const group = opened(existing ?? parent.add(name, {}));
+      if (!group) throw new Error(`${name} is not an object in the file`);
+      parent = group;
+    }
+    const member = parent.add(names.at(-1), {});
+    this.#byKey.set(this.#identity(record), member);
+    return member;
+  }
+
+  #remove(member: Member, record: Values): void {
+    this.#byKey.delete(this.#identity(record));
+    // A group that records were filed under goes with the last of them.
+    for (let gone: Member | undefined = member; gone; gone = gone.owner.holder) {
+      gone.owner.remove(gone);
+      if (gone.owner === this.#collection || gone.owner.members.size > 0) break;
+    }
+  }
+
+  #nodeOf(member: Member): Mapping {
+    const [node] = this.#reader(textAlone(member), this.#table, refuse).records;
+    if (node?.kind !== "mapping") throw new Misread("a record would not be found");
+    return node;
+  }
+
+  #count(member: Member, weight: 1 | -1): void {
+    countRecord(this.#table, this.#nodeOf(member), this.#evidence, weight, refuse);
+  }
+
+  #read(member: Member, spelling: Spelling): Values {
+    return readRecord(this.#table, this.#nodeOf(member), spelling, refuse).record;
+  }
+
+  #expect(member: Member, spelling: Spelling, record: Values): void {
+    if (!isDeepStrictEqual(this.#read(member, spelling), record))
+      throw new Misread("a record would be read as different values");
   }
 }
 
-/** The properties that hold a field, or parts of it. */
-function membersOf(object: Container, fields: Fields, name: string): Member[] {
-  const match = matcherFor(fields);
-  return [...object.members].filter(
-    (member) => rootOf(match(member.name ?? "")?.path ?? "") === name,
-  );
-}
-
-function merge(object: Container, fields: Fields, before: Values, after: Values): void {
-  for (const [name, field] of Object.entries(fields)) {
-    const [old, value] = [before[name], after[name]];
-    // Without a property, the next load would bring an emptied field's default back.
-    const written = value === undefined && field.default !== undefined ? null : value;
-    if (isDeepStrictEqual(old, value)) continue;
-    const members = membersOf(object, fields, name);
-    const whole = members.find((member) => matcherFor(fields)(member.name ?? "")?.path === name);
-    for (const member of members)
-      if (member !== whole || written === undefined) object.remove(member);
-    if (written === undefined) continue;
-    if (whole && members.length === 1) replace(object, whole, field, old, written);
-    else if (whole) object.set(whole, stored(field, written));
-    else object.add(field.column ?? name, stored(field, written));
-  }
-}
-
-function replace(
-  object: Container,
-  member: Member,
-  field: Field,
-  old: Json | undefined,
-  value: Json,
-): void {
-  const inner = member.value;
-  if (inner instanceof Container && field.fields && isValues(old) && isValues(value)) {
-    merge(inner, field.fields, old, value);
-  } else if (typeof inner === "string" && /^-?\d/.test(inner) && isNumeric(field) && !field.list) {
-    // A decimal that stood as a number stays one, with all its digits.
-    member.value = textOf(value);
-  } else {
-    object.set(member, stored(field, value));
-    if (field.fields && inner instanceof Container && Array.isArray(old) && Array.isArray(value))
-      keepItems(field.fields, [inner, old], [member.value, value]);
-  }
-}
-
-/** Items keep the properties that the spec does not know: an equal one wherever it moves, a changed one in its place. */
-function keepItems(
-  fields: Fields,
-  [oldList, old]: [Container, Json[]],
-  [newList, items]: [Member["value"], Json[]],
-): void {
-  const written = [...oldList.members].map(({ value }) => value);
-  const equals = new Map<string, number[]>();
-  for (const [index, item] of old.entries())
-    equals.set(JSON.stringify(item), [...(equals.get(JSON.stringify(item)) ?? []), index]);
-  const sources = items.map((item) => equals.get(JSON.stringify(item))?.shift());
-  const taken = new Set(sources);
-  for (const [index, member] of [
-    ...(newList instanceof Container ? newList.members : []),
-  ].entries()) {
-    const source =
-      sources[index] ?? (old.length === items.length && !taken.has(index) ? index : -1);
-    const [object, before, after] = [written[source], old[source], items[index]];
-    if (!(object instanceof Container && isValues(before) && isValues(after))) continue;
-    merge(object, fields, before, after);
-    member.value = object;
-  }
-}
-
-/** A value with its parts under their stored names. */
-function stored({ fields }: Field, value: Json): Json {
-  if (!fields) return value;
-  if (Array.isArray(value)) return value.map((item) => stored({ type: "object", fields }, item));
-  if (!isValues(value)) return value;
-  return Object.fromEntries(
-    Object.entries(fields).map(([name, part]) => [
-      part.column ?? name,
-      value[name] === undefined ? undefined : stored(part, value[name]),
-    ]),
-  );
+function refuse(_at: unknown, message: string): never {
+  throw new Misread(message);
 }

@@ -1,0 +1,131 @@
+import { hash } from "node:crypto";
+import { Memo } from "../memo.js";
+import { type Table, uniqueGroups } from "../store/table.js";
+import { fitsDouble } from "../values/decimal.js";
+import { loosely } from "./names.js";
+import { isScalar, type Mapping, type Node } from "./node.js";
+
+// A fingerprint has a token for each filled property of a record: a hash of its name, then one of its
+// value. It comes from the file alone, so it outlasts a change of the spec.
+
+const nameLength = 3;
+const tokenLength = 10;
+
+const nameHashes = new Memo<string>(1000);
+const digest = (text: string, length: number) => hash("sha256", text, "base64url").slice(0, length);
+const nameHash = (name: string) => nameHashes.get(name, () => digest(loosely(name), nameLength));
+const nameIn = (token: string) => token.slice(0, nameLength);
+
+export function fingerprintOf({ entries }: Mapping): string {
+  return entries
+    .filter(({ value }) => !isScalar(value) || (value.kind !== "null" && value.text !== ""))
+    .map(
+      ({ key, value }) => nameHash(key.text) + digest(contentOf(value), tokenLength - nameLength),
+    )
+    .sort()
+    .join("");
+}
+
+/** The same whatever the layout, the order of properties and the spelling of a number. */
+function contentOf(node: Node): string {
+  if (node.kind === "list") return `[${node.items.map(contentOf).join()}]`;
+  if (node.kind === "mapping") return `{${fingerprintOf(node)}}`;
+  const isNumber = node.kind === "number" && fitsDouble(node.text);
+  return JSON.stringify(isNumber ? String(Number(node.text)) : node.text);
+}
+
+function tokensOf(fingerprint: string): string[] {
+  return Array.from({ length: fingerprint.length / tokenLength }, (_, at) =>
+    fingerprint.slice(at * tokenLength, (at + 1) * tokenLength),
+  );
+}
+
+function only(names: ReadonlySet<string>, fingerprint: string): string {
+  return tokensOf(fingerprint)
+    .filter((token) => names.has(nameIn(token)))
+    .join("");
+}
+
+function indexesBy(keys: readonly string[]): Map<string, number[]> {
+  const indexes = new Map<string, number[]>();
+  for (const [index, key] of keys.entries())
+    if (!indexes.get(key)?.push(index)) indexes.set(key, [index]);
+  return indexes;
+}
+
+/** One way to tell that an edited record is the same: by properties that no other record shares. */
+interface Likeness {
+  readonly names: ReadonlySet<string>;
+  /** Nothing declares these unique, so they count only if they mostly are, and half the record stays. */
+  readonly isGuess?: boolean;
+}
+
+/**
+ * For each record of a file, the index of the one that it was, in `[...current, ...former]`. A record
+ * that cannot be told for sure has none: a new id is safe, and another record's is not.
+ */
+export function matchRecords(
+  table: Table,
+  records: readonly string[],
+  current: readonly string[],
+  former: readonly string[],
+): (number | undefined)[] {
+  const equal = indexesBy([...current, ...former]);
+  for (const indexes of equal.values()) indexes.reverse();
+  const matches = records.map((fingerprint) => equal.get(fingerprint)?.pop());
+  const taken = new Set(matches);
+  if (!taken.has(undefined) || current.every((_, index) => taken.has(index))) return matches;
+
+  for (const { names, isGuess } of likenesses(table, current, records)) {
+    const keyed = (all: readonly string[]) => indexesBy(all.map((it) => only(names, it)));
+    const [before, after] = [keyed(current), keyed(records)];
+    if (isGuess && (before.size < current.length * 0.9 || after.size < records.length * 0.9))
+      continue;
+    for (const [key, [index = 0, twin]] of after) {
+      const [old, oldTwin] = before.get(key) ?? [];
+      if (key === "" || old === undefined || (twin ?? oldTwin) !== undefined) continue;
+      if (matches[index] !== undefined || taken.has(old)) continue;
+      if (isGuess && !isHalfEqual(current[old] ?? "", records[index] ?? "")) continue;
+      matches[index] = old;
+      taken.add(old);
+    }
+  }
+  return matches;
+}
+
+function likenesses(table: Table, before: readonly string[], after: readonly string[]): Likeness[] {
+  const hashed = (names: readonly string[]) =>
+    new Set(names.flatMap((name) => [name, table.fields[name]?.column ?? name]).map(nameHash));
+  const [oldNames, newNames] = [namesIn(before), namesIn(after)];
+  const common = new Set([...oldNames].filter((name) => newNames.has(name)));
+  // Columns were only added, or only removed.
+  const columns = common.size === Math.min(oldNames.size, newNames.size) ? [{ names: common }] : [];
+  const unique = uniqueGroups(table).filter((group) =>
+    group.every((name) => [...hashed([name])].some((it) => common.has(it))),
+  );
+  const texts = Object.entries(table.fields)
+    .filter(([, { type, list, ref }]) => (type === "string" || type === "email") && !list && !ref)
+    .map(([name]) => name);
+  const label = texts.find((name) =>
+    /^(?:full_?)?name$|^(?:title|label|code|sku|slug)$/i.test(name),
+  );
+  return [
+    ...unique.map((group) => ({ names: hashed(group) })),
+    ...columns,
+    { names: hashed(texts), isGuess: true },
+    ...(label === undefined ? [] : [{ names: hashed([label]), isGuess: true }]),
+  ];
+}
+
+function namesIn(fingerprints: readonly string[]): Set<string> {
+  const names = new Set<string>();
+  for (const fingerprint of fingerprints)
+    for (const token of tokensOf(fingerprint)) names.add(nameIn(token));
+  return names;
+}
+
+function isHalfEqual(a: string, b: string): boolean {
+  const [tokens, others] = [tokensOf(a), new Set(tokensOf(b))];
+  const equal = tokens.filter((token) => others.has(token)).length;
+  return equal * 2 >= Math.min(tokens.length, others.size);
+}

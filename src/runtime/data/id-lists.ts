@@ -1,0 +1,80 @@
+import { basename, dirname, join } from "node:path";
+import { StartError } from "../errors.js";
+import { isObject, isValues, type Json, type Values } from "../values/json.js";
+import type { Parsed } from "./node.js";
+
+const format = 1;
+
+/** A record's fingerprint, and the automatic values that were made up for it. */
+export type Assignment = readonly [fingerprint: string, values: Values];
+
+/** What has been given out in one list of records. */
+export interface IdList {
+  /** No id up to this one is given to another record. */
+  readonly highest: bigint;
+  /** For the records that lack automatic values. */
+  readonly current: readonly Assignment[];
+  /** For those that have gone, or have their values by now, as an edit may be undone. Latest first. */
+  readonly former: readonly Assignment[];
+}
+
+/** The content of an id file, by the name of each list. A file that is one list has the name "". */
+export type IdLists = ReadonlyMap<string, IdList>;
+
+export const emptyList: IdList = { highest: 0n, current: [], former: [] };
+
+export function idFileOf(dataFile: string): string {
+  return join(dirname(dataFile), `${basename(dataFile)}.ids`);
+}
+
+/** What is known of a list, and the name under which, since the list may have been renamed. */
+export function listIn(
+  lists: IdLists,
+  { listName = "", listNames = [listName] }: Parsed,
+): { readonly list: IdList; readonly knownAs: string } {
+  const [orphan] = [...lists]
+    .filter(([name]) => !listNames.includes(name))
+    .sort(([, a], [, b]) => Number(b.highest - a.highest));
+  const knownAs = lists.has(listName) ? listName : (orphan?.[0] ?? listName);
+  return { list: lists.get(knownAs) ?? emptyList, knownAs };
+}
+
+/** An assignment a line, so that a version control system shows little change. */
+export function printIdLists(lists: IdLists): string {
+  const lines = (all: readonly Assignment[]) =>
+    `[${all.map((it) => `\n${JSON.stringify(it)}`).join(",")}]`;
+  const printed = [...lists].map(
+    ([name, { highest, current, former }]) =>
+      `\n${JSON.stringify(name)}:{"highest":"${highest}",\n"current":${lines(current)},\n"former":${lines(former)}}`,
+  );
+  return `{"format":${format},"lists":{${printed.join(",")}}}\n`;
+}
+
+export function parseIdLists(text: string, file: string): IdLists {
+  const damaged = new StartError(
+    `${file} is damaged. Restore it, or remove it to have the records without ids numbered afresh.`,
+  );
+  let stored: Json;
+  try {
+    stored = JSON.parse(text);
+  } catch {
+    throw damaged;
+  }
+  if (!isValues(stored)) throw damaged;
+  if (Number(stored["format"]) > format)
+    throw new StartError(`${file} was written by a newer version of mcpgen. Upgrade this server.`);
+  if (stored["format"] !== format || !isValues(stored["lists"])) throw damaged;
+  return new Map(
+    Object.entries(stored["lists"]).map(([name, list]) => {
+      const { highest, current, former }: Values = isValues(list) ? list : {};
+      const isNumber = typeof highest === "string" && /^\d+$/.test(highest);
+      if (!isNumber || !areAssignments(current) || !areAssignments(former)) throw damaged;
+      return [name, { highest: BigInt(highest), current, former }];
+    }),
+  );
+}
+
+function areAssignments(all: unknown): all is Assignment[] {
+  const isOne = (it: unknown) => Array.isArray(it) && typeof it[0] === "string" && isObject(it[1]);
+  return Array.isArray(all) && all.every(isOne);
+}
