@@ -2,7 +2,7 @@
 import type { Field, Fields } from "../values/field.js";
 
 /** People write `Unit Price` for `unit_price`, and `unitPrice` too. */
-function loosely(name: string): string {
+export function loosely(name: string): string {
   return name
     .normalize("NFC")
     .toLowerCase()

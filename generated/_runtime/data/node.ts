@@ -33,10 +33,20 @@ export interface Entry {
 
 export type Report = (at: Span, message: string) => void;
 
+export interface Finding {
+  readonly at: Span;
+  readonly message: string;
+}
+
 export interface Parsed {
   readonly records: readonly Node[];
   /** Where the list of the records starts, if they are in one. */
   readonly listStart?: number;
+  /** The property that holds that list, and all that hold one. */
+  readonly listName?: string;
+  readonly listNames?: readonly string[];
+  /** The whole of a JSON document. */
+  readonly root?: Node;
   /** Set where the format hints that `1.234` may mean a thousand and more. */
   readonly mayUseDecimalCommas?: boolean;
 }

@@ -5,18 +5,14 @@ import { nearest } from "../text/nearest.js";
 import { quote, series } from "../text/wording.js";
 import { Checker } from "../values/check.js";
 import { identityOf } from "../values/compare.js";
-import { isNumeric, isRequired, mapFields } from "../values/field.js";
-import { textOf, type Values } from "../values/json.js";
+import { isRequired, mapFields } from "../values/field.js";
+import type { Values } from "../values/json.js";
+import { assignValues, type Incomplete } from "./assignment.js";
 import { decode, encodingAdvice, positionAt } from "./decode.js";
-import { type Draft, Drafter } from "./drafts.js";
-import type { Reader, Report, Span } from "./node.js";
-import { marksShownBy } from "./numbers.js";
-import { spellerFor, writtenByHand } from "./spellings.js";
-
-export interface Finding {
-  readonly at: Span;
-  readonly message: string;
-}
+import { Drafter } from "./drafts.js";
+import { Evidence, type Spelling } from "./evidence.js";
+import { type IdLists, listIn } from "./id-lists.js";
+import type { Finding, Mapping, Parsed, Reader, Report, Span } from "./node.js";
 
 export interface DataRead {
   readonly text: string;
@@ -29,100 +25,151 @@ export interface DataRead {
   readonly warnings: Finding[];
 }
 
+/** A file's records before any is numbered, with what else was learned on the way. */
+export interface CheckedRead extends DataRead {
+  readonly parsed: Parsed;
+  readonly evidence: Evidence;
+  readonly incomplete: readonly Incomplete[];
+}
+
 export const largestDataFile = 20 * 2 ** 20;
 const mostErrors = 20;
 
-/** The records of a data file, checked as a create would check them. A part of one is not numbered. */
+interface ReadOptions {
+  /** A part of a file is not numbered. */
+  readonly isPart?: boolean;
+  /** What the file's id file holds. Without it, records are numbered in their order. */
+  readonly ids?: IdLists | undefined;
+}
+
+/** The records of a data file, checked as a create would check them. */
 export function readRecords(
   bytes: Uint8Array,
   reader: Reader,
   table: Table,
-  { isPart = false } = {},
+  { isPart = false, ids }: ReadOptions = {},
 ): DataRead {
+  const read = checkRecords(bytes, reader, table);
+  const { text, records, starts, listStart, errors, warnings } = read;
+  if (!isPart)
+    errors.push(...assignValues(table, read, ids && listIn(ids, read.parsed).list).conflicts);
+  return errors.length > 0
+    ? { text, records: [], starts: [], errors, warnings }
+    : { text, records, starts, listStart, errors, warnings };
+}
+
+/** Goes through the records twice, first for their evidence, and so holds only one draft at a time. */
+export function checkRecords(bytes: Uint8Array, reader: Reader, table: Table): CheckedRead {
   const { text, faultAt } = decode(bytes);
-  const read: DataRead = { text, records: [], starts: [], errors: [], warnings: [] };
-  const { errors } = read;
+  const [errors, warnings]: [Finding[], Finding[]] = [[], []];
   const report: Report = (at, message) => {
     const repeated = () => errors.some((it) => it.at.start === at.start && it.message === message);
     if (errors.length < mostErrors && !repeated()) errors.push({ at, message });
   };
   if (faultAt !== undefined) report({ start: faultAt, end: faultAt + 1 }, encodingAdvice);
   else if (text === "") report({ start: 0, end: 0 }, "the file is empty");
-  if (errors.length > 0) return read;
 
-  const parsed = reader(text, table, report);
-  const drafter = new Drafter(report);
-  const drafts = parsed.records.flatMap((node) => {
-    if (node.kind === "mapping") return [drafter.draft(table.fields, node)];
-    report(node, "expected a record, as an object");
-    return [];
+  const parsed = errors.length > 0 ? { records: [] } : reader(text, table, report);
+  const evidence = new Evidence(parsed.mayUseDecimalCommas ?? false);
+  const nodes = parsed.records.filter((node): node is Mapping => {
+    if (node.kind === "mapping") countRecord(table, node, evidence, 1, report);
+    else report(node, "expected a record, as an object");
+    return node.kind === "mapping";
   });
-  const unmatched = reportUnmatched(drafter, table, drafts[0], report, read.warnings);
-  const doubted = spell(drafter, parsed.mayUseDecimalCommas ?? false, report);
+  const unmatched = reportUnmatched(evidence, table, nodes[0], report, warnings);
 
-  const records: Values[] = [];
-  const firstWith = new Map<string, Draft>();
-  for (const draft of drafts) {
+  const spelling = evidence.spelling();
+  const [records, incomplete]: [Values[], Incomplete[]] = [[], []];
+  const firstWith = new Map<string, Span>();
+  for (const node of nodes) {
     if (errors.length >= mostErrors) break;
-    const checker = new Checker("new");
-    const record = checker.object(table.fields, withAutomatic(table, draft.values));
-    for (const { path, message } of checker.problems) {
-      const at = draft.places.get(path);
-      if (!unmatched.has(path) && !doubted.has(at)) report(at ?? draft.at, `${path}: ${message}`);
-    }
+    const { record, missing, hasBlank } = readRecord(table, node, spelling, report, unmatched);
     for (const group of uniqueGroups(table)) {
       const identity = identityOf(table.fields, group, record);
       const twin = identity === undefined ? undefined : firstWith.get(identity);
-      if (identity !== undefined && !twin) firstWith.set(identity, draft);
+      if (identity !== undefined && !twin) firstWith.set(identity, node);
       if (!twin) continue;
       const values = series(
         group.map((name) => `${name} ${quote(record[name])}`),
         "and",
       );
-      report(draft.at, `line ${positionAt(text, twin.at.start).line} already has ${values}`);
+      report(node, `line ${positionAt(text, twin.start).line} already has ${values}`);
     }
-    // A null that is written out says more than an absent property: not even the default.
-    const isEmptied = (name: string) =>
-      table.fields[name]?.optional && draft.places.get(name)?.kind === "null";
-    records.push(mapFields(record, (value, name) => (isEmptied(name) ? undefined : value)));
+    records.push(record);
+    if (missing.length > 0) incomplete.push({ record, node, missing, hasBlank });
   }
   errors.sort((a, b) => a.at.start - b.at.start);
-  if (errors.length > 0) return read;
-  return {
-    ...read,
-    records: isPart ? records : numbered(table, records),
-    starts: drafts.map(({ at }) => at.start),
-    listStart: parsed.listStart,
-  };
+  const always = { text, errors, warnings, parsed, evidence };
+  if (errors.length > 0) return { ...always, records: [], starts: [], incomplete: [] };
+  const starts = nodes.map(({ start }) => start);
+  return { ...always, records, starts, incomplete, listStart: parsed.listStart };
 }
 
-/** Records without an automatic key get the numbers after the highest that the file has. */
-function numbered({ key: [name = ""], fields }: Table, records: Values[]): Values[] {
-  const field = fields[name];
-  if (field?.auto !== "increment") return records;
-  let last = records
-    .map((record) => BigInt(textOf(record[name] ?? 0)))
-    .reduce((most, id) => (id > most ? id : most), 0n);
-  return records.map((record) =>
-    name in record
-      ? record
-      : { [name]: field.type === "bigint" ? String(++last) : Number(++last), ...record },
+export function countRecord(
+  table: Table,
+  node: Mapping,
+  evidence: Evidence,
+  weight: 1 | -1,
+  report: Report,
+): void {
+  const drafter = new Drafter(report);
+  drafter.draft(table.fields, node);
+  evidence.count(drafter, weight);
+}
+
+/** The fields in `explained` have been reported for the whole file. */
+export function readRecord(
+  table: Table,
+  node: Mapping,
+  spelling: Spelling,
+  report: Report,
+  explained?: ReadonlySet<string>,
+): Omit<Incomplete, "node"> {
+  const drafter = new Drafter(report);
+  const { values, places } = drafter.draft(table.fields, node);
+  const doubted: (Span | undefined)[] = [];
+  for (const [field, slots] of drafter.columns) {
+    for (const slot of slots) {
+      const reading = spelling(field, slot.scalar);
+      slot.fill("value" in reading ? reading.value : slot.scalar.text);
+      if ("value" in reading) continue;
+      report(slot.scalar, `${slot.path}: ${reading.doubt}`);
+      doubted.push(slot.scalar);
+    }
+  }
+  const checker = new Checker("new");
+  const record = checker.object(table.fields, withAutomatic(table, values));
+  for (const { path, message } of checker.problems) {
+    const at = places.get(path);
+    if (!explained?.has(path) && !doubted.includes(at)) report(at ?? node, `${path}: ${message}`);
+  }
+  // A null that is written out says more than an absent property: not even the default.
+  const isEmptied = (name: string) =>
+    table.fields[name]?.optional && places.get(name)?.kind === "null";
+  const missing = Object.keys(table.fields).filter(
+    (name) => table.fields[name]?.auto && values[name] === undefined && !isEmptied(name),
   );
+  return {
+    record: mapFields(record, (value, name) => (isEmptied(name) ? undefined : value)),
+    // A filtered list keeps room for many more.
+    missing: [...missing],
+    hasBlank: missing.some((name) => places.has(name)),
+  };
 }
 
 /** Reports properties without a field, and required fields without a property. Returns the latter. */
 function reportUnmatched(
-  drafter: Drafter,
+  { strays, givenFields }: Evidence,
   table: Table,
-  first: Draft | undefined,
+  first: Span | undefined,
   report: Report,
   warnings: Finding[],
 ): Set<string> {
   const explained = new Set<string>();
-  for (const [name, { key, among }] of drafter.strays) {
+  for (const [name, { key, among }] of strays) {
     if (warnings.length >= mostErrors) break;
     const unfilled = Object.entries(among).filter(
-      ([, field]) => !drafter.seen.has(field) && !field.auto,
+      ([, field]) => !givenFields.has(field) && !field.auto,
     );
     const [meant] = nearest(
       key.text,
@@ -143,40 +190,12 @@ function reportUnmatched(
       !first ||
       field.fields ||
       !isRequired(field) ||
-      drafter.seen.has(field) ||
+      givenFields.has(field) ||
       explained.has(name)
     )
       continue;
-    report(first.at, `no record has ${field.column ?? name}, which is required`);
+    report(first, `no record has ${field.column ?? name}, which is required`);
     explained.add(name);
   }
   return explained;
-}
-
-/** Fills in every scalar. Returns those whose meaning is in doubt. */
-function spell(
-  { columns }: Drafter,
-  mayUseDecimalCommas: boolean,
-  report: Report,
-): Set<Span | undefined> {
-  const numbers = [...columns].flatMap(([field, slots]) =>
-    isNumeric(field) ? slots.map((it) => it.scalar) : [],
-  );
-  const habits = { marks: marksShownBy(writtenByHand(numbers)), mayUseDecimalCommas };
-  const doubted = new Set<Span | undefined>();
-  for (const [field, slots] of columns) {
-    const speller = spellerFor(
-      field,
-      slots.map(({ scalar }) => scalar),
-      habits,
-    );
-    for (const slot of slots) {
-      const reading = speller(slot.scalar);
-      slot.fill("value" in reading ? reading.value : slot.scalar.text);
-      if ("value" in reading) continue;
-      report(slot.scalar, `${slot.path}: ${reading.doubt}`);
-      doubted.add(slot.scalar);
-    }
-  }
-  return doubted;
 }

@@ -19,7 +19,12 @@ export function recordsIn(root: Node, table: Table, report: Report): Parsed {
     const named = lists.filter(({ key }) => key.text === table.name);
     const chosen = named.length > 0 ? named : candidates;
     if (chosen[0] && chosen.length === 1)
-      return { records: chosen[0].value.items, listStart: chosen[0].value.start };
+      return {
+        records: chosen[0].value.items,
+        listStart: chosen[0].value.start,
+        listName: chosen[0].key.text,
+        listNames: lists.map(({ key }) => key.text),
+      };
     if (candidates.length > 1) {
       const names = series(
         candidates.map(({ key }) => key.text),
@@ -50,14 +55,38 @@ function nested(
   outer: Entry[],
   report: Report,
 ): Node[] {
-  if (name === undefined)
-    return [{ ...node, entries: withKey(node.entries, outer, table, report) }];
+  if (name === undefined) {
+    withKey(node.entries, outer, table, report);
+    return [new FiledRecord(node, outer, table)];
+  }
   return node.entries.flatMap(({ key, value }) => {
     const part = { key: { ...key, text: table.fields[name]?.column ?? name }, value: key };
     if (value.kind === "mapping") return nested(value, table, later, [...outer, part], report);
     report(value, `expected an object for the ${name} ${key.text}`);
     return [];
   });
+}
+
+/** A record with the key that it is filed under. Its entries are as lazy as the node's own. */
+class FiledRecord implements Mapping {
+  readonly kind = "mapping";
+  readonly start: number;
+  readonly end: number;
+  readonly #node: Mapping;
+  readonly #outer: Entry[];
+  readonly #table: Table;
+
+  constructor(node: Mapping, outer: Entry[], table: Table) {
+    this.start = node.start;
+    this.end = node.end;
+    this.#node = node;
+    this.#outer = outer;
+    this.#table = table;
+  }
+
+  get entries(): Entry[] {
+    return withKey(this.#node.entries, this.#outer, this.#table, () => undefined);
+  }
 }
 
 /** A record may repeat the key that it is filed under, but not contradict it. */

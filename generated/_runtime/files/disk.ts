@@ -3,31 +3,62 @@ import {
   closeSync,
   fchmodSync,
   fchownSync,
+  fstatSync,
   fsyncSync,
   openSync,
   renameSync,
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
+import { ToolError } from "../errors.js";
+
+const unsupported = ["EPERM", "EINVAL", "ENOSYS", "ENOTSUP"];
 
 /**
  * Gets a file's next content onto the disk as `draft`, and returns the step that puts it in place.
  * Whatever needs room has happened by then.
  */
 export function prepareReplacement(file: string, draft: string, bytes: Buffer): () => void {
-  const { mode, uid, gid } = statSync(file);
-  synced(openSync(draft, "wx", mode), (descriptor) => {
-    // On a full disk a single write stops short without an error. This goes on until it gets one.
-    writeFileSync(descriptor, bytes);
-    succeeds(() => fchownSync(descriptor, uid, gid), "EPERM", "EINVAL", "ENOSYS");
-    succeeds(() => fchmodSync(descriptor, mode), "EPERM", "EINVAL", "ENOSYS");
+  writeLike(file, draft, bytes, () => {
+    throw new ToolError(
+      "unavailable",
+      `${basename(file)} would lose its group, which the server's user is not in. Nothing was changed; a retry will not help.`,
+    );
   });
-  return () => {
-    renameSync(draft, file);
-    // A power cut could undo the renaming. Windows and some mounts cannot sync a folder.
-    succeeds(() => synced(openSync(dirname(file), "r")), "EPERM", "EINVAL", "EISDIR", "EACCES");
-  };
+  return () => moveIntoPlace(draft, file);
+}
+
+/** Writes a new file with the mode, owner and group of `model`. It is never more open than that. */
+export function writeLike(
+  model: string,
+  file: string,
+  content: Buffer | string,
+  onOtherGroup?: () => void,
+): void {
+  const { mode, uid, gid } = statSync(model);
+  synced(openSync(file, "wx", 0o600), (descriptor) => {
+    // On a full disk a single write stops short without an error. This goes on until it gets one.
+    writeFileSync(descriptor, content);
+    // Only root can give a file away, but a member of its group can keep that.
+    if (!succeeds(() => fchownSync(descriptor, uid, gid), ...unsupported))
+      succeeds(() => fchownSync(descriptor, -1, gid), ...unsupported);
+    const [group, others] = [(mode >> 3) & 0o7, mode & 0o7];
+    const isOtherGroup = fstatSync(descriptor).gid !== gid && group !== others;
+    if (isOtherGroup) onOtherGroup?.();
+    const kept = isOtherGroup ? (mode & ~0o070) | ((group & others) << 3) : mode;
+    succeeds(() => fchmodSync(descriptor, kept), ...unsupported);
+  });
+}
+
+export function moveIntoPlace(draft: string, file: string): void {
+  renameSync(draft, file);
+  syncFolder(dirname(file));
+}
+
+/** A power cut could undo a renaming. Windows and some mounts cannot sync a folder. */
+export function syncFolder(folder: string): void {
+  succeeds(() => synced(openSync(folder, "r")), "EPERM", "EINVAL", "EISDIR", "EACCES");
 }
 
 function synced(descriptor: number, write?: (descriptor: number) => void): void {
@@ -37,6 +68,19 @@ function synced(descriptor: number, write?: (descriptor: number) => void): void 
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** A text that changes with the file, though a second edit within the clock's tick may not show. */
+export function stampOf(path: string): string {
+  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+  return stats ? [stats.ino, stats.size, stats.mtimeNs, stats.ctimeNs].join() : "absent";
+}
+
+/** Whether the file has changed so lately that another edit could leave its stamp as it is. */
+export function isFresh(path: string): boolean {
+  const { ctimeMs = 0 } = statSync(path, { throwIfNoEntry: false }) ?? {};
+  // Some file systems count whole seconds, or two.
+  return Math.abs(Date.now() - ctimeMs) < (ctimeMs % 1000 === 0 ? 2000 : 20);
 }
 
 /** False if the step fails with one of these codes. Any other failure is thrown. */
@@ -52,4 +96,9 @@ export function succeeds(step: () => unknown, ...codes: string[]): boolean {
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && "code" in error && codes.includes(String(error.code));
+}
+
+/** A failure of the operating system, and not of what a file holds. */
+export function isSystemError(error: unknown): boolean {
+  return error instanceof Error && "syscall" in error;
 }

@@ -63,7 +63,9 @@ export function serveConnection<Store extends object>(
       end(message.params?.["requestId"]);
     else if ("method" in message && "id" in message && message.method !== "subscriptions/listen")
       dispatched.add(message.id);
-    inner.onmessage?.(message, extra);
+    const forward = () => inner.onmessage?.(message, extra);
+    if (!listening) return forward();
+    void listening.ready.then(() => listens.get(listening.id) === listening.stop && forward());
   };
   return serveStdio(
     ({ era }) => {

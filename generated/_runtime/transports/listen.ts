@@ -7,7 +7,11 @@ import type { Seat } from "../server/seat.js";
 import { isObject } from "../values/json.js";
 
 export type Listening = { readonly id: string | number } & (
-  | { readonly stop: () => void }
+  | {
+      readonly stop: () => void;
+      /** The subscription may be acknowledged once each resource has had its first read. */
+      readonly ready: Promise<unknown>;
+    }
   | { readonly refusal: JSONRPCMessage }
 );
 
@@ -41,7 +45,9 @@ export function listen<Store extends object>(
         `A subscription names at most ${mostSubscriptions} URIs.`,
       );
     for (const uri of uris) if (typeof uri === "string") stops.push(seat.subscribe(uri, tell));
-    return { id, stop };
+    const { subscriptions } = seat.service;
+    const ready = Promise.all(uris.map((uri) => subscriptions.ready(seat.sight, String(uri))));
+    return { id, stop, ready };
   } catch (error) {
     stop();
     const { code, message: text } = asProtocolError(error);

@@ -38,6 +38,8 @@ export class Listens {
       return handler.close();
     };
     this.#open.add(close);
+    if (listening && "ready" in listening) await listening.ready;
+    if (!this.#open.has(close)) return errorResponse(503, -32000, "The server is stopping.");
     const response =
       listening && "refusal" in listening
         ? Response.json(listening.refusal)
