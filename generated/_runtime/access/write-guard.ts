@@ -77,14 +77,21 @@ export class WriteGuard {
     const isInside = this.#writers.some((rule) =>
       this.#fieldsIn([rule]).every((name) => known.includes(name)),
     );
-    if (!isInside) await duplicatesIn(this.#seen);
-    try {
+    if (isInside) {
       await duplicatesIn(this.#seen.unrestricted);
-      return await statement();
-    } catch (error) {
-      const mayTell = !isInside && error instanceof ToolError && error.code === "conflict";
-      throw mayTell ? this.#outside() : error;
+      return statement();
     }
+    // It may turn out to be outside. So it is tried in any case, and a clash with an unseen row is not told.
+    await duplicatesIn(this.#seen);
+    const isTaken = await duplicatesIn(this.#seen.unrestricted).then(
+      () => false,
+      (error: unknown) => this.#isClash(error) || Promise.reject(error),
+    );
+    const stored = await statement().catch((error: unknown) =>
+      Promise.reject(this.#isClash(error) ? this.#outside() : error),
+    );
+    if (isTaken) throw this.#outside();
+    return stored;
   }
 
   /** The database has the last word, as it may fill in or change values. Returns the fields that the caller may not see. */
@@ -121,6 +128,12 @@ export class WriteGuard {
     const held = await holdingIfStored(this.#transaction, this.#seen, parts, values);
     if (held.length === 0) throw this.#outside();
     this.#writers = this.#writers.filter((_, at) => held.some((part) => part === parts[at]));
+  }
+
+  #isClash(error: unknown): boolean {
+    return error instanceof ToolError
+      ? error.code === "conflict"
+      : this.#seen.dialect.writeInspector.isClash(error);
   }
 
   #fieldsIn(rules: readonly Rule[]): string[] {
