@@ -54,9 +54,9 @@ const files = {
   "notes.csv": "title\nloaded\n",
 };
 
-/** All that a session holds. */
+/** All that a session holds. An extension's settings are listed from its first use on. */
 const state = `
-  select name, setting from pg_settings
+  select name, setting from pg_settings where name !~ '^(pg_trgm|plpgsql)' or source = 'session'
   union all select 'app.tenant', current_setting('app.tenant', true)
   union all select 'app.user', coalesce(current_setting('app.user', true), '')
   union all select 'listen', channel from pg_listening_channels() as channel

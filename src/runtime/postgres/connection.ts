@@ -32,6 +32,8 @@ export class PostgresConnection implements Connection {
   readonly #pool: Pool;
   readonly #settings: Settings;
   #preamble: string;
+  /** No pooler stands between, so a connection is a session. */
+  #isDirect = false;
   #notices: Notices | undefined;
 
   constructor(url: string, settings: Settings) {
@@ -40,7 +42,7 @@ export class PostgresConnection implements Connection {
       connectionTimeoutMillis: 5000,
       keepAlive: true,
     }));
-    this.#pool = new Pool(this.#configs.map((it) => ({ ...it, application_name: "mcp server" })));
+    this.#pool = new Pool(this.#configs);
     this.#settings = settings;
     this.#preamble = preambleOf(settings);
   }
@@ -53,6 +55,7 @@ export class PostgresConnection implements Connection {
   /** Makes sure of the schema, and finds out what the database can do. Returns the schema's name. */
   async start(): Promise<string | undefined> {
     const { schema } = this.#settings;
+    this.#isDirect = await this.#pool.nameIfDirect("mcp server");
     const [[current = null, isWanted] = []] = await this.query(
       sql`select current_schema(), current_schema() = ${schema ?? null}::name`,
     );
@@ -67,14 +70,10 @@ export class PostgresConnection implements Connection {
   }
 
   /** From now on, this server and all others on its schema hear of each other's commits. */
-  async joinReplicas(schema: string): Promise<void> {
-    const isDirect = await this.#pool.use([], undefined, async (session) => {
-      const { rows } = await session.run([], { sql: "select pg_backend_pid()" });
-      return Number(rows[0]?.[0]) === session.processId;
-    });
+  joinReplicas(schema: string): void {
     this.#notices = new Notices({
       database: this,
-      configs: isDirect ? this.#configs : undefined,
+      configs: this.#isDirect ? this.#configs : undefined,
       schema,
       isReading: () => !this.#pool.isIdle,
     });

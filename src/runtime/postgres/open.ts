@@ -34,7 +34,7 @@ export async function openPostgres(
     const schema = await connection.start();
     connection.dialect = { ...connection.dialect, relation: (table) => relationIn(schema, table) };
     await prepare(connection);
-    await connection.joinReplicas(String(schema));
+    connection.joinReplicas(String(schema));
     return opened;
   } catch (error) {
     await opened.close().catch(() => undefined);

@@ -74,6 +74,20 @@ export class Pool {
     });
   }
 
+  /** Names the connections for `pg_stat_activity`, unless they go to a pooler, whose next client would keep the name. */
+  nameIfDirect(name: string): Promise<boolean> {
+    return this.use([], undefined, async (session) => {
+      const { rows } = await session.run([], { sql: "select pg_backend_pid()" });
+      if (Number(rows[0]?.[0]) !== session.processId) return false;
+      for (const { options } of this.#pools) options.fallback_application_name = name;
+      await session.run([], {
+        sql: "select set_config('application_name', $1, false) where current_setting('application_name') = ''",
+        parameters: [name],
+      });
+      return true;
+    });
+  }
+
   async close(): Promise<void> {
     await Promise.all(this.#pools.map((pool) => pool.end()));
   }

@@ -1,5 +1,5 @@
 import type { Answer } from "../store/database.js";
-import type { Command, Query } from "./batch.js";
+import type { Query } from "./batch.js";
 
 // A spec's SQL can change the session in ways that outlast its transaction. A plain `discard all`
 // would also take what the pool's other users have put there, so only the changes are undone.
@@ -35,23 +35,26 @@ export function customSettingsQuery(names: readonly string[]): Query {
 }
 
 /** To follow the commit in its round trip. `custom` has the answers to `customSettingsQuery`, in order. */
-export function restoring(snapshot: Answer, custom: readonly Answer[]): Command[] {
-  const [own, tables] = snapshot.rows[0] ?? [];
-  const before = [...custom.map(({ rows }) => rows[0]?.[0]).reverse(), own];
+export function restoringSettings(snapshot: Answer, custom: readonly Answer[]): Query {
+  const before = [snapshot, ...custom].map(({ rows }) => rows[0]?.[0]).reverse();
   const wanted = before.map((_, at) => `$${at + 1}::jsonb`).join(" || ");
-  return [
-    {
-      // A null resets a setting.
-      sql: `select set_config(name, wanted.value, false)
-        from jsonb_each_text(${wanted}) as wanted (name, value) full join (${settings}) as own using (name)
-        where wanted.value is distinct from coalesce(current_setting(name, true), '') and name !~ '^transaction_'`,
-      parameters: before,
-    },
-    `do $$ declare made regclass; begin
-      if pg_my_temp_schema() = 0 then return; end if;
-      for made in select oid ${temporary} and oid <> all ('${String(tables)}') loop
-        execute format('drop table %s cascade', made);
-      end loop;
-    end $$`,
-  ];
+  return {
+    // A null resets a setting.
+    sql: `select set_config(name, wanted.value, false)
+      from jsonb_each_text(${wanted}) as wanted (name, value) full join (${settings}) as own using (name)
+      where wanted.value is distinct from coalesce(current_setting(name, true), '') and name !~ '^transaction_'`,
+    parameters: before,
+  };
+}
+
+export function mayMakeTemporary({ sql }: Query): boolean {
+  return /\b(?:pg_temp|temp|temporary)\b/i.test(sql);
+}
+
+export function droppingTemporary(snapshot: Answer): string {
+  return `do $$ declare made regclass; begin
+    for made in select oid ${temporary} and oid <> all ('${String(snapshot.rows[0]?.[1])}') loop
+      execute format('drop table %s cascade', made);
+    end loop;
+  end $$`;
 }

@@ -9,7 +9,9 @@ import { isConnectionLost } from "./failures.js";
 import {
   customSettingsIn,
   customSettingsQuery,
-  restoring,
+  droppingTemporary,
+  mayMakeTemporary,
+  restoringSettings,
   snapshotQuery,
   unlocking,
 } from "./session-state.js";
@@ -27,6 +29,7 @@ export class PostgresTransaction implements Driver {
   readonly #customSettings: Answer[] = [];
   #snapshot: Answer | undefined;
   #hasRunSpecWrite = false;
+  #mayHaveTemporary = false;
 
   constructor(session: Session, dialect: Dialect) {
     this.dialect = dialect;
@@ -56,6 +59,7 @@ export class PostgresTransaction implements Driver {
         .finally(() => this.script("rollback to savepoint reading; release savepoint reading"));
     }
     this.#hasRunSpecWrite = true;
+    this.#mayHaveTemporary ||= mayMakeTemporary(query);
     const names = customSettingsIn(query);
     if (names.length > 0)
       this.#customSettings.push(await this.#session.run([], customSettingsQuery(names)));
@@ -69,7 +73,8 @@ export class PostgresTransaction implements Driver {
     this.#session.isCommitting = true;
     const { answers, error } = await this.#session.attempt([
       ...ending,
-      ...(snapshot ? restoring(snapshot, this.#customSettings) : []),
+      ...(snapshot ? [restoringSettings(snapshot, this.#customSettings)] : []),
+      ...(snapshot && this.#mayHaveTemporary ? [droppingTemporary(snapshot)] : []),
       ...this.#session.afterRollback,
     ]);
     if (!error) return;
