@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import pg from "pg";
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { hasPostgresPrograms, startCluster, startPooler } from "../support/postgres-cluster.js";
@@ -10,6 +11,7 @@ const spec = (name, timeoutMs) => `
 mcpgen: 1
 name: ${name}
 storage: postgres
+hooks: ${name === "patient"}
 limits: { timeoutMs: ${timeoutMs} }
 entities:
   seat:
@@ -92,6 +94,7 @@ describe.skipIf(!hasPostgresPrograms).for(["directly", "through a pooler"])("%s"
   /** Calls that go on until the result is called, or the test ends. */
   function begin(server, name, args, count = 1) {
     const controller = new AbortController();
+    setMaxListeners(count + 1, controller.signal);
     const options = { signal: controller.signal, timeout: 600_000 };
     times(count, () =>
       server.client.callTool({ name, arguments: args }, undefined, options).catch(() => undefined),
