@@ -11,7 +11,7 @@ const spec = (name, timeoutMs) => `
 mcpgen: 1
 name: ${name}
 storage: postgres
-hooks: ${name === "patient"}
+${name === "patient" ? "handlers: patient.handlers.ts" : ""}
 limits: { timeoutMs: ${timeoutMs} }
 entities:
   seat:
