@@ -3,5 +3,14 @@ import "../_runtime/server/stdout.js";
 import { databaseCommands } from "../_runtime/server/commands.js";
 import { main } from "../_runtime/server/main.js";
 import { definition, openStore } from "./index.js";
+import { sqliteMigrations } from "./migrations.js";
 
-await main({ definition, openStore }, databaseCommands(openStore));
+await main(
+  { definition, openStore },
+  databaseCommands(openStore, {
+    root: new URL("../../", import.meta.url),
+    path: ".data/hr.db",
+    migrations: sqliteMigrations,
+    isDefault: true,
+  }),
+);

@@ -56,6 +56,12 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
     stringLiteral(portablePath(context.layout.root, entity.data.file)),
     file.runtime(readerModules[entity.data.format], entity.data.format),
   ];
+  const former = entity.data?.read.former ?? {};
+  const plain = data && `${file.runtime("data/data-file", "dataFile")}(${data.join(", ")})`;
+  const source =
+    Object.keys(former).length > 0
+      ? `${file.runtime("schema/former", "withFormerNames")}(${plain}, ${literal(former)})`
+      : plain;
   const definition = {
     entity: table.entity,
     name: table.name,
@@ -66,9 +72,7 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
     ...(searched && { searched }),
     ...(table.access && { access: new Code(literal(table.access, 1)) }),
     ...(table.isUnmanaged && { isUnmanaged: true }),
-    ...(data && {
-      data: new Code(`${file.runtime("data/data-file", "dataFile")}(${data.join(", ")})`),
-    }),
+    ...(source && { data: new Code(source) }),
   };
   const type = `${file.runtimeType("store/table", "TableOf")}<${names.row}>`;
   file.addConstant({ name: names.table, type, value: literal(definition, 1), isExported: true });

@@ -2,7 +2,7 @@ import { type ExportDeclarationStructure, StructureKind } from "ts-morph";
 import { claimsOf } from "../model/access.js";
 import type { Tool } from "../model/tools/tool.js";
 import type { Context } from "./context.js";
-import { fromRoot, rootUrl } from "./paths.js";
+import { databasePath, fromRoot, rootUrl } from "./paths.js";
 import { runtimeFolder, type SourceFile } from "./source-file.js";
 import { callWith, Code, literal } from "./text.js";
 
@@ -98,8 +98,14 @@ export function mainFile(context: Context): SourceFile {
     entities.length > 0 &&
     storage.isManaged &&
     storage.types.some((type) => type === "sqlite" || type === "postgres");
+  const sqlite = () => ({
+    root: rootUrl(context),
+    path: databasePath(context),
+    migrations: new Code(file.value(context.path("migrations.js"), "sqliteMigrations")),
+    isDefault: storage.types[0] === "sqlite",
+  });
   const commands = hasDatabase
-    ? `, ${file.runtime("server/commands", "databaseCommands")}(openStore)`
+    ? `, ${file.runtime("server/commands", "databaseCommands")}(openStore${storage.types.includes("sqlite") ? `, ${literal(sqlite(), 1)}` : ""})`
     : "";
   file.add(
     `await ${file.runtime("server/main", "main")}({ ${application.join(", ")} }${commands});`,

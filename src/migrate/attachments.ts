@@ -1,7 +1,29 @@
-import type { Attachment } from "../runtime/schema/layout.js";
+import { type Attachment, type Ddl, identifier } from "../runtime/schema/layout.js";
+import type { KeptTable } from "./pairs.js";
 
 /** Those of `all` that are not among the others. */
 export function lacking(all: readonly Attachment[], others: readonly Attachment[]): Attachment[] {
   const known = new Set(others.map(({ create }) => create));
   return all.filter(({ create }) => !known.has(create));
+}
+
+/**
+ * The indexes and constraints that stay as they are. One that reads the same before and after may yet be
+ * on another table or column, as after a swap. `changed` has the old names of further columns.
+ */
+export function lastingOf(
+  ddl: Ddl,
+  { old, next, pairs, dropped }: KeptTable,
+  changed: readonly string[],
+): Attachment[] {
+  if (old.name !== next.name) return [];
+  const gone = [
+    ...changed,
+    ...Object.values(dropped).map(({ name }) => name),
+    ...pairs.flatMap((it) => (it.old && it.old.name !== it.next.name ? [it.old.name] : [])),
+  ];
+  const before = ddl.attachments(old);
+  return lacking(before, lacking(before, ddl.attachments(next))).filter(({ create }) =>
+    gone.every((name) => !create.slice(create.indexOf(" (")).includes(identifier(name))),
+  );
 }

@@ -3,17 +3,23 @@ import { isDeepStrictEqual } from "node:util";
 import { snakeCase } from "change-case";
 import { indexedTable } from "../model/indexes.js";
 import type { Server } from "../model/model.js";
-import { layoutOf } from "../runtime/schema/layout.js";
+import { postgresDdl, postgresType } from "../runtime/postgres/ddl.js";
+import { choicesCheck } from "../runtime/schema/choices.js";
+import { type Column, layoutOf } from "../runtime/schema/layout.js";
 import type { Migration } from "../runtime/schema/migrations.js";
+import { sqliteDdl, sqliteType } from "../runtime/sqlite/ddl.js";
 import type { Dialect } from "../runtime/store/dialect.js";
 import type { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
+import { reviewDataFiles } from "./data-files.js";
 import { type Allowed, reviewDifference } from "./losses.js";
-import { type Difference, differenceFrom, keptTables } from "./pairs.js";
+import { tablesAfter } from "./next-snapshot.js";
+import { allPairs, type ColumnPair, type Difference, differenceFrom, keptTables } from "./pairs.js";
 import { readPast } from "./past.js";
-import { postgresStatements } from "./postgres.js";
-import { snapshotText } from "./snapshot.js";
+import { hasPostgresDefault, postgresStatements } from "./postgres.js";
+import { digestOf, snapshotText } from "./snapshot.js";
 import { sqliteStatements } from "./sqlite.js";
+import { isUntouched } from "./values.js";
 
 export interface History {
   /** For each of the spec's dialects, with the one that is due. */
@@ -22,7 +28,16 @@ export interface History {
   readonly due: ReadonlyMap<string, string>;
 }
 
-const planners = { sqlite: sqliteStatements, postgres: postgresStatements };
+const engines = {
+  // SQLite's defaults are kept or dropped when the migration is applied.
+  sqlite: { plan: sqliteStatements, hasDefault: () => false, ddl: sqliteDdl, typeOf: sqliteType },
+  postgres: {
+    plan: postgresStatements,
+    hasDefault: hasPostgresDefault,
+    ddl: postgresDdl,
+    typeOf: postgresType,
+  },
+};
 
 /** Reads a server's migrations, and plans the next where the stored shape has changed. */
 export function historyOf(
@@ -34,33 +49,56 @@ export function historyOf(
   const layouts = new Map(
     server.entities.map((entity) => [entity, layoutOf(indexedTable(server, entity))]),
   );
-  const tables = Object.fromEntries([...layouts].map(([entity, layout]) => [entity.name, layout]));
-  const [migrations, due] = [new Map<Dialect["name"], Migration[]>(), new Map<string, string>()];
+  const migrations = new Map<Dialect["name"], Migration[]>();
+  const due = new Map(reviewDataFiles(server, layouts, { allowed, sources, problems }));
   for (const dialect of server.storage.types.filter(
     (type) => type === "sqlite" || type === "postgres",
   )) {
     if (!server.storage.isManaged) break;
     const folder = join(dirname(server.file), "migrations", server.name, dialect);
-    const past = readPast(folder, sources, problems);
+    const engine = engines[dialect];
+    const past = readPast(folder, engine, sources, problems);
     if (!past || (server.entities.length === 0 && !past.snapshot)) continue;
     migrations.set(dialect, past.migrations);
-    if (isDeepStrictEqual(past.snapshot?.tables, tables)) continue;
 
-    const difference = differenceFrom(past.snapshot?.tables ?? {}, layouts);
-    reviewDifference(difference, server.place, { allowed, problems });
-    const statements = problems.failed ? [] : planners[dialect](difference);
+    const used = new Set<string>();
+    const noting: Allowed = {
+      includes: (target) => allowed.includes(target) && Boolean(used.add(target)),
+    };
+    const difference = differenceFrom(past.snapshot?.tables ?? {}, layouts, noting);
+    reviewDifference(difference, server.place, { allowed: noting, problems });
+    const sql = problems.failed ? "" : scriptOf(engine.plan(difference), difference, used);
     const name = `${String(past.migrations.length + 1).padStart(4, "0")}_${past.snapshot ? summaryOf(difference) : "create"}`;
-    if (statements.length > 0) {
-      const sql = statements.map((statement) => `${statement};\n`).join("\n");
+    if (sql !== "") {
       past.migrations.push({ name, sql });
       due.set(join(folder, `${name}.sql`), sql);
     }
-    due.set(
-      join(folder, "snapshot.json"),
-      snapshotText({ after: statements.length > 0 ? name : (past.snapshot?.after ?? ""), tables }),
-    );
+    const snapshot = {
+      after: sql === "" ? (past.snapshot?.after ?? "") : name,
+      tables: tablesAfter(difference, engine.hasDefault),
+    };
+    if (!past.snapshot || digestOf(past.snapshot) !== digestOf(snapshot))
+      due.set(join(folder, "snapshot.json"), snapshotText(snapshot));
   }
   return { migrations, due };
+}
+
+/** `diff` reads the comments that name what is dropped. */
+function scriptOf(
+  statements: readonly string[],
+  difference: Difference,
+  dropped: ReadonlySet<string>,
+): string {
+  const mayStrand = difference.tables
+    .flatMap(allPairs)
+    .some(({ stranded }) => stranded === "refused");
+  const parts = [
+    ...statements.map((statement) => `${statement};\n`),
+    ...(mayStrand ? [`${choicesCheck}\n`] : []),
+  ];
+  return parts.length === 0
+    ? ""
+    : [...dropped].map((target) => `-- allow-drop: ${target}\n`).join("") + parts.join("\n");
 }
 
 /** A few words for the file's name. */
@@ -72,13 +110,28 @@ function summaryOf(difference: Difference): string {
       ...(old.name === next.name ? [] : [`rename ${entity.name}`]),
       ...Object.keys(dropped).map((name) => `drop ${entity.name} ${name}`),
       ...pairs.flatMap((it) =>
-        isDeepStrictEqual(it.old, it.next)
-          ? []
-          : [`${it.old ? "change" : "add"} ${entity.name} ${it.name}`],
+        isUnchanged(it) ? [] : [`${it.old ? "change" : "add"} ${entity.name} ${it.name}`],
       ),
     ]),
   ];
   return (
     snakeCase(changes[0] ?? "change indexes").slice(0, 50) + (changes.length > 1 ? "_and_more" : "")
+  );
+}
+
+function isUnchanged(pair: ColumnPair): boolean {
+  const outline = ({ name, optional, increment, references }: Column) => [
+    name,
+    optional,
+    increment,
+    references,
+  ];
+  const { old, next } = pair;
+  const strands = [pair, ...allPairs(pair.parts)].some(({ stranded }) => stranded);
+  return (
+    old !== undefined &&
+    isUntouched(pair) &&
+    !strands &&
+    isDeepStrictEqual(outline(old), outline(next))
   );
 }

@@ -2,11 +2,10 @@ import { code } from "../diagnostics/diagnostic.js";
 import { isRequired } from "../runtime/values/field.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
-import { conversionOf, typeName } from "./conversions.js";
-import { type Difference, hasNewKey, keptTables, type Pairing } from "./pairs.js";
+import { typeName } from "./conversions.js";
+import { type Allowed, type Difference, hasNewKey, keptTables, type Pairing } from "./pairs.js";
 
-/** The entities and fields whose stored values may be dropped. */
-export type Allowed = Pick<readonly string[], "includes">;
+export type { Allowed };
 
 interface Review {
   readonly allowed: Allowed;
@@ -34,31 +33,45 @@ function renaming(gone: string, newcomers: readonly string[]): string {
   return `if it was renamed, give ${heir} \`renamedFrom: ${gone}\``;
 }
 
+function keeping(replaced: string): string {
+  return `if they have a new name, give it \`renamedFrom: ${replaced}\``;
+}
+
+function reportDoubts({ doubts }: Pick<Pairing, "doubts">, { problems }: Review): void {
+  for (const { place, message, hint } of doubts)
+    problems.report("impossible-change", place, message, hint);
+}
+
 /** Reports each change that would lose stored values without leave, or could not be made at all. */
 export function reviewDifference(difference: Difference, place: Place, review: Review): void {
+  reportDoubts(difference, review);
   const newcomers = difference.tables.filter(({ old }) => !old).map(({ entity }) => entity.name);
   for (const name of Object.keys(difference.dropped)) {
+    const isReplaced = difference.tables.some(({ entity }) => entity.name === name);
     needsLeave(
       review,
       name,
       place.at("entities"),
-      `the entity ${code(name)} is gone, and its records would be dropped`,
-      renaming(name, newcomers),
+      `the entity ${code(name)} ${isReplaced ? "gets another's records, and its own" : "is gone, and its records"} would be dropped`,
+      isReplaced ? keeping(name) : renaming(name, newcomers),
     );
   }
   for (const table of keptTables(difference)) {
     const { entity, old } = table;
     const isReferred = keptTables(difference).some(({ pairs }) =>
-      pairs.some((it) => it.old?.references?.table === old.name && it.next.references),
+      pairs.some(
+        (it) => it.old?.references?.table === old.name && it.next.references && !it.isRetargeted,
+      ),
     );
     const keyChanges = table.pairs.some(
-      ({ name, old: before, next }) =>
+      ({ name, conversion }) =>
         entity.table.key.includes(name) &&
-        before &&
-        !["same", "widened"].includes(conversionOf(before, next, false)),
+        conversion !== undefined &&
+        !["same", "widened"].includes(conversion),
     );
     if (isReferred && (hasNewKey(table) || keyChanges)) {
-      const hint = "remove the references in one migration, and bring them back in the next";
+      const hint =
+        "make the references plain fields first; then add new ones, and fill them in their migration";
       review.problems.report(
         "impossible-change",
         entity.place.at("key"),
@@ -71,26 +84,27 @@ export function reviewDifference(difference: Difference, place: Place, review: R
 }
 
 function reviewColumns(
-  { pairs, dropped }: Pairing,
+  { pairs, dropped, doubts }: Pairing,
   owner: string,
   place: Place,
   isInJson: boolean,
   review: Review,
 ): void {
+  reportDoubts({ doubts }, review);
   const newcomers = pairs.filter(({ old }) => !old).map(({ name }) => name);
   const gone = Object.keys(dropped).filter((name) => !review.allowed.includes(`${owner}.${name}`));
   for (const name of gone) {
+    const isReplaced = pairs.some((it) => it.name === name);
     needsLeave(
       review,
       `${owner}.${name}`,
       place,
-      `the field ${code(`${owner}.${name}`)} is gone, and its values would be dropped`,
-      renaming(name, newcomers),
+      `the field ${code(`${owner}.${name}`)} ${isReplaced ? "gets another's values, and its own" : "is gone, and its values"} would be dropped`,
+      isReplaced ? keeping(name) : renaming(name, newcomers),
     );
   }
-  for (const { name, field, old, next, parts } of pairs) {
+  for (const { name, field, old, next, parts, conversion, isRetargeted } of pairs) {
     const target = `${owner}.${name}`;
-    const conversion = old && conversionOf(old, next, isInJson);
     const needsDefault = (message: string) =>
       review.problems.report(
         "impossible-change",
@@ -104,6 +118,17 @@ function reviewColumns(
         needsDefault(
           `${code(target)} is new and required, and stored records have no value for it`,
         );
+    } else if (isRetargeted) {
+      const outcome = isRequired(field)
+        ? ", and as it is required, the migration fails where there are records"
+        : "";
+      needsLeave(
+        review,
+        target,
+        field.place.key,
+        `${code(target)} refers to another entity now, which drops all its stored values${outcome}`,
+        "if that entity was renamed, give it `renamedFrom`",
+      );
     } else if (conversion === "emptied" && isRequired(field)) {
       needsDefault(
         `${code(target)} was ${typeName(old)}, and its stored values cannot become ${typeName(next)}`,

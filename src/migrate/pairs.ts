@@ -1,61 +1,62 @@
 import type { Entity, SpecField, SpecFields } from "../model/model.js";
 import type { Column, Columns, Layout } from "../runtime/schema/layout.js";
-import type { Snapshot } from "./snapshot.js";
+import { type Conversion, conversionOf } from "./conversions.js";
+import { type Doubt, predecessors } from "./predecessors.js";
+import type { Snapshot, StoredColumn, StoredColumns, StoredTable } from "./snapshot.js";
+
+/** The entities and fields whose stored values may be dropped. */
+export type Allowed = Pick<readonly string[], "includes">;
 
 /** A field as it will be stored, and as it was. */
 export interface ColumnPair {
   readonly name: string;
   readonly field: SpecField;
   readonly next: Column;
-  readonly old: Column | undefined;
+  readonly old: StoredColumn | undefined;
   readonly oldName: string | undefined;
+  /** Absent for a new field. */
+  readonly conversion: Conversion | undefined;
+  /** It refers to another entity than before, so its values would mean other records. */
+  readonly isRetargeted: boolean;
+  /** The choices that this migration renames. */
+  readonly renamedValues: readonly (readonly [old: string, next: string])[];
+  /** What becomes of a stored value that is no choice, where there may now be one. */
+  readonly stranded: "refused" | "emptied" | undefined;
   readonly parts: Pairing;
 }
 
 export interface Pairing {
   readonly pairs: readonly ColumnPair[];
   /** By field, the columns that nothing takes the place of. */
-  readonly dropped: Columns;
+  readonly dropped: StoredColumns;
+  readonly doubts: readonly Doubt[];
 }
 
 export interface TablePair extends Pairing {
   readonly entity: Entity;
   readonly next: Layout;
-  readonly old: Layout | undefined;
+  readonly old: StoredTable | undefined;
 }
 
-export type KeptTable = TablePair & { readonly old: Layout };
+export type KeptTable = TablePair & { readonly old: StoredTable };
 
 export interface Difference {
   readonly tables: readonly TablePair[];
   readonly dropped: Snapshot["tables"];
+  readonly doubts: readonly Doubt[];
 }
 
-interface Heir {
-  readonly name: string;
-  readonly stored: string;
-  readonly renamedFrom: string | undefined;
-}
-
-/** What each used to be called. Its own name counts first, then `renamedFrom`, then its stored name. */
-function predecessors(
-  heirs: readonly Heir[],
-  old: { readonly [name: string]: { readonly name: string } },
-): Map<string, string> {
-  const found = new Map<string, string>();
-  const free = new Set(Object.keys(old));
-  const guesses = [
-    (it: Heir) => it.name,
-    (it: Heir) => it.renamedFrom,
-    (it: Heir) => [...free].find((name) => old[name]?.name === it.stored),
-  ];
-  for (const guess of guesses) {
-    for (const heir of heirs.filter(({ name }) => !found.has(name))) {
-      const name = guess(heir);
-      if (name !== undefined && free.delete(name)) found.set(heir.name, name);
-    }
-  }
-  return found;
+interface Scope {
+  /** What `--allow-drop` calls the entity or the object. */
+  readonly owner: string;
+  readonly isInJson: boolean;
+  readonly isFormat1: boolean;
+  readonly allowed: Allowed;
+  /** The table that a reference points to. */
+  readonly target: (table: string) => {
+    readonly oldName: string | undefined;
+    readonly key: () => ColumnPair | undefined;
+  };
 }
 
 function without<T>(
@@ -66,57 +67,152 @@ function without<T>(
   return Object.fromEntries(Object.entries(all).filter(([name]) => !used.has(name)));
 }
 
-function pairColumns(fields: SpecFields, next: Columns, old: Columns): Pairing {
+/** With `only`, the other fields count for who is whose predecessor, and are not paired. */
+function pairColumns(
+  fields: SpecFields,
+  next: Columns,
+  old: StoredColumns,
+  scope: Scope,
+  only?: string,
+): Pairing {
   const heirs = Object.entries(fields).flatMap(([name, field]) =>
     next[name]
-      ? [{ name, field, next: next[name], stored: next[name].name, renamedFrom: field.renamedFrom }]
+      ? [
+          {
+            name,
+            field,
+            place: field.place,
+            next: next[name],
+            stored: next[name].name,
+            renamedFrom: field.renamedFrom,
+          },
+        ]
       : [],
   );
-  const taken = predecessors(heirs, old);
-  const pairs = heirs.map(({ name, field, next: column }): ColumnPair => {
-    const oldName = taken.get(name);
-    const before = oldName === undefined ? undefined : old[oldName];
-    const keepsParts = before?.parts && column.parts && before.list === column.list;
-    return {
-      name,
-      field,
-      next: column,
-      old: before,
-      oldName,
-      parts: keepsParts
-        ? pairColumns(field.fields ?? {}, column.parts, before.parts)
-        : { pairs: [], dropped: {} },
-    };
-  });
-  return { pairs, dropped: without(old, taken) };
+  const { taken, doubts } = predecessors(heirs, old, scope.isFormat1);
+  const pairs = heirs
+    .filter(({ name }) => (only ?? name) === name)
+    .map(({ name, field, next: column }) => {
+      const oldName = taken.get(name);
+      return pairOf(
+        {
+          name,
+          field,
+          next: column,
+          oldName,
+          old: oldName === undefined ? undefined : old[oldName],
+        },
+        scope,
+      );
+    });
+  return { pairs, dropped: without(old, taken), doubts };
 }
 
+function pairOf(
+  given: Pick<ColumnPair, "name" | "field" | "next" | "old" | "oldName">,
+  scope: Scope,
+): ColumnPair {
+  const { name, field, next, old } = given;
+  const owner = `${scope.owner}.${name}`;
+  const target = old?.references && next.references && scope.target(next.references.table);
+  const isRetargeted = target !== undefined && target.oldName !== old?.references?.table;
+  const conversion = old && (isRetargeted ? "emptied" : conversionOf(old, next, scope.isInJson));
+  const isKept = old !== undefined && conversion !== "emptied";
+  // A reference follows the key that it holds.
+  const renamed = field.ref
+    ? (target?.key()?.renamedValues ?? [])
+    : Object.entries(field.renamedValues ?? {}).filter(
+        ([from, to]) => from !== to && !isSpent(from, to, old),
+      );
+  const renamedValues = isKept ? renamed : [];
+
+  const choices = field.ref ? undefined : field.values;
+  const isChoice = (value: string) =>
+    choices?.includes(value) === true || renamedValues.some(([from]) => from === value);
+  const mayStrand =
+    isKept &&
+    choices !== undefined &&
+    !(old.choices?.every(isChoice) ?? (scope.isFormat1 && conversion === "same"));
+  const canEmpty = !next.list && (field.optional === true || field.default !== undefined);
+  const keepsParts = old?.parts && next.parts && old.list === next.list;
+  return {
+    ...given,
+    conversion,
+    isRetargeted,
+    renamedValues,
+    stranded: mayStrand
+      ? canEmpty && scope.allowed.includes(owner)
+        ? "emptied"
+        : "refused"
+      : undefined,
+    parts: keepsParts
+      ? pairColumns(field.fields ?? {}, next.parts, old.parts, { ...scope, owner, isInJson: true })
+      : { pairs: [], dropped: {}, doubts: [] },
+  };
+}
+
+/** A renaming is done if it is on record, or if its old value has been gone since an earlier one. */
+function isSpent(
+  from: string,
+  to: string,
+  { renamedValues = {}, choices }: Partial<StoredColumn> = {},
+): boolean {
+  return (
+    Object.hasOwn(renamedValues, from) &&
+    (renamedValues[from] === to || choices?.includes(from) === false)
+  );
+}
+
+/** `allowed` names the enums whose values are emptied where they are no choice any more. */
 export function differenceFrom(
   old: Snapshot["tables"],
   layouts: ReadonlyMap<Entity, Layout>,
+  allowed: Allowed = [],
 ): Difference {
-  const taken = predecessors(
-    [...layouts.keys()].map(({ name, table, renamedFrom }) => ({
+  const isFormat1 = Object.values(old).some((it) => it.isFormat1);
+  const entities = [...layouts.keys()];
+  const { taken, doubts } = predecessors(
+    entities.map(({ name, place, table, renamedFrom }) => ({
       name,
+      place,
       stored: table.name,
       renamedFrom,
     })),
     old,
+    isFormat1,
   );
-  const tables = [...layouts].map(([entity, next]) => {
-    const before = taken.has(entity.name) ? old[taken.get(entity.name) ?? ""] : undefined;
+  const oldOf = ({ name }: Entity) => (taken.has(name) ? old[taken.get(name) ?? ""] : undefined);
+  const pairingOf = (entity: Entity, only?: string): Pairing =>
+    pairColumns(
+      entity.table.fields,
+      layouts.get(entity)?.columns ?? {},
+      oldOf(entity)?.columns ?? {},
+      { owner: entity.name, isInJson: false, isFormat1, allowed, target },
+      only,
+    );
+  const target: Scope["target"] = (name) => {
+    const entity = entities.find(({ table }) => table.name === name);
     return {
-      entity,
-      next,
-      old: before,
-      ...pairColumns(entity.table.fields, next.columns, before?.columns ?? {}),
+      oldName: entity && oldOf(entity)?.name,
+      key: () => entity && pairingOf(entity, entity.table.key.join()).pairs[0],
     };
-  });
-  return { tables, dropped: without(old, taken) };
+  };
+  const tables = [...layouts].map(([entity, next]) => ({
+    entity,
+    next,
+    old: oldOf(entity),
+    ...pairingOf(entity),
+  }));
+  return { tables, dropped: without(old, taken), doubts };
 }
 
 export function keptTables({ tables }: Difference): KeptTable[] {
   return tables.flatMap((table) => (table.old ? [{ ...table, old: table.old }] : []));
+}
+
+/** The pairs of a table or an object, and of all its parts. */
+export function allPairs({ pairs }: Pairing): ColumnPair[] {
+  return pairs.flatMap((pair) => [pair, ...allPairs(pair.parts)]);
 }
 
 /** Whether the key is made of other fields than before. */

@@ -4,13 +4,22 @@ import type { Migration } from "../runtime/schema/migrations.js";
 import { isObject, parseExactJson } from "../runtime/values/json.js";
 import type { Problems } from "../spec/problems.js";
 import { type Sources, textIn } from "../spec/sources.js";
-import { type Snapshot, snapshotFormat, snapshotSchema } from "./snapshot.js";
+import { digestOf, type Snapshot, snapshotFormat, snapshotSchema } from "./snapshot.js";
+import { type Grammar, unappliedChange } from "./verify.js";
 
 const largestFile = 16 * 2 ** 20;
+
+const damaged = [
+  "the snapshot is missing or damaged",
+  "restore it as it was committed with the last migration",
+] as const;
+const unmerge =
+  "restore the snapshot.json of the branch whose migrations you keep, and generate again";
 
 /** The migrations and the snapshot in a folder. Nothing where they are damaged. */
 export function readPast(
   folder: string,
+  grammar: Grammar,
   sources: Sources,
   problems: Problems,
 ): { migrations: Migration[]; snapshot: Snapshot | undefined } | undefined {
@@ -46,22 +55,46 @@ export function readPast(
   }
 
   const file = join(folder, "snapshot.json");
-  const text = textOf(file);
-  if (text === undefined && migrations.length === 0) return { migrations, snapshot: undefined };
-  const value = parseExactJson(text ?? "");
-  const { data: snapshot } = snapshotSchema.safeParse(value);
-  if (isObject(value) && Number(value["format"]) > snapshotFormat)
-    return report(file, "a later mcpgen wrote this snapshot", "upgrade mcpgen");
-  if (!snapshot)
+  const snapshot = readSnapshot(file, sources, problems);
+  if (snapshot === undefined) return undefined;
+  if (snapshot === "none")
+    return migrations.length === 0 ? { migrations, snapshot: undefined } : report(file, ...damaged);
+  if (!migrations.some(({ name }) => name === snapshot.after))
     return report(
       file,
-      "the snapshot is missing or damaged",
-      "restore it as it was committed with the last migration",
+      `the migration ${code(snapshot.after)}, which this snapshot follows, is missing`,
+      "restore it; to take a migration back, also restore the snapshot from before it",
     );
-  if (migrations.some(({ name }) => name === snapshot.after)) return { migrations, snapshot };
-  return report(
-    file,
-    `the migration ${code(snapshot.after)}, which this snapshot follows, is missing`,
-    "restore it; to take a migration back, also restore the snapshot from before it",
-  );
+  const change = unappliedChange(snapshot, migrations, grammar);
+  if (change !== undefined)
+    return report(
+      file,
+      `the snapshot has a change that no migration makes: none ${change}`,
+      `${unmerge}; or add a migration that makes it`,
+    );
+  if (snapshot.digest !== undefined && snapshot.digest !== digestOf(snapshot))
+    return report(
+      file,
+      `the snapshot is not the one that was written with ${code(snapshot.after)}: it was merged or edited`,
+      unmerge,
+    );
+  return { migrations, snapshot };
+}
+
+/** Nothing where it is damaged. */
+export function readSnapshot(
+  file: string,
+  sources: Sources,
+  problems: Problems,
+): (Snapshot & { readonly digest?: string }) | "none" | undefined {
+  const text = textIn(sources, file, largestFile);
+  if (text === undefined) return "none";
+  const value = parseExactJson(text);
+  const { data: snapshot } = snapshotSchema.safeParse(value);
+  if (snapshot) return snapshot;
+  const isLater = isObject(value) && Number(value["format"]) > snapshotFormat;
+  const [message, hint] = isLater
+    ? ["a later mcpgen wrote this snapshot", "upgrade mcpgen"]
+    : damaged;
+  return problems.add({ code: "invalid-migration", location: { file }, message, hint });
 }

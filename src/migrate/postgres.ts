@@ -1,9 +1,16 @@
 import { castTo, identity, postgresDdl, postgresType } from "../runtime/postgres/ddl.js";
 import { createStatements, identifier, textLiteral } from "../runtime/schema/layout.js";
-import { lacking } from "./attachments.js";
+import { lacking, lastingOf } from "./attachments.js";
 import { type ColumnPair, type Difference, type KeptTable, keptTables } from "./pairs.js";
 import { safeRenames } from "./renames.js";
-import { carried, filler, needsFiller, type Spelling } from "./values.js";
+import {
+  carried,
+  filler,
+  hasConstantFiller,
+  isUntouched,
+  needsFiller,
+  type Spelling,
+} from "./values.js";
 
 const spelling: Spelling = {
   now: "now()",
@@ -14,7 +21,11 @@ const spelling: Spelling = {
       return `case when ${value} is not null then jsonb_build_array(${value}) end`;
     // Through its text, a double keeps every digit that it has.
     const exact = old.type === "number" ? `${value}::text::numeric` : value;
-    if (conversion === "widened" || next.type === "number") return exact + castTo(next);
+    if (conversion === "widened") return exact + castTo(next);
+    if (next.type === "number") {
+      const double = value + castTo(next);
+      return `case when ${value} = 0 or abs(${value}) between 1e-307 and 1e308 then case when ${double}::text::numeric = ${value} then ${double} end end`;
+    }
     const most = next.type === "integer" ? Number.MAX_SAFE_INTEGER : 2n ** 63n - 1n;
     const fitting = `case when ${exact}::numeric % 1 = 0 and abs(${exact}::numeric) <= ${most} then ${exact}::bigint end`;
     return old.type === "text"
@@ -22,52 +33,48 @@ const spelling: Spelling = {
       : fitting;
   },
   part: (object, key) => `(${object} -> ${textLiteral(key)})`,
-  object(original, members) {
-    // A function takes at most 100 arguments.
-    const calls = Array.from(
-      { length: Math.ceil(members.length / 50) || 1 },
-      (_, at) => `jsonb_build_object(${members.slice(at * 50, at * 50 + 50).join(", ")})`,
+  object(original, removed, members) {
+    const bare = [original, ...removed.map((key) => `${textLiteral(key)}::text`)].join(" - ");
+    const added = members.map(
+      ([key, value]) => `jsonb_build_object(${textLiteral(key)}, ${value})`,
     );
-    return `case when jsonb_typeof(${original}) = 'object' then ${calls.join(" || ")} end`;
+    return `case when jsonb_typeof(${original}) = 'object' then ${[`(${bare})`, ...added].join(" || ")} else ${original} end`;
   },
+  jsonText: (json, change) => `to_jsonb(${change(`(${json} #>> '{}')`)})`,
   eachItem: (list, alias, change) =>
-    `case when jsonb_typeof(${list}) = 'array' then (select coalesce(jsonb_agg(${change(`${alias}.value`)} order by ${alias}.position), '[]') from jsonb_array_elements(${list}) with ordinality as ${alias} (value, position)) end`,
+    `case when jsonb_typeof(${list}) = 'array' then (select coalesce(jsonb_agg(${change(`${alias}.value`)} order by ${alias}.position), '[]') from jsonb_array_elements(${list}) with ordinality as ${alias} (value, position)) else ${list} end`,
   orElse: (value, json) => `coalesce(nullif(${value}::jsonb, 'null'), ${json}::jsonb)`,
 };
 
 export function postgresStatements(difference: Difference): string[] {
   const kept = keptTables(difference);
-  const before = kept.flatMap(({ old }) => postgresDdl.attachments(old));
   const after = difference.tables.flatMap(({ next }) => postgresDdl.attachments(next));
 
   // An index or a key goes with its column, and a foreign key with the key that it points to.
-  const rebuilt = kept.filter(
-    (table) =>
-      table.pairs.some(
-        (it) =>
-          it.old &&
-          (it.old.name !== it.next.name || carried(it, spelling) !== identifier(it.old.name)) &&
-          isAttached(table, it),
-      ) || table.old.key.join() !== table.next.key.join(),
+  const own = kept.map((table) => {
+    const changed = table.pairs.flatMap((it) => (it.old && !isUntouched(it) ? [it.old.name] : []));
+    return { table, lasting: lastingOf(postgresDdl, table, changed) };
+  });
+  const keyed = own.flatMap(({ table, lasting }) =>
+    lasting.some(({ isKey }) => isKey) ? [table.old.name] : [],
   );
-  const referring = kept.flatMap(({ old }) =>
-    postgresDdl
-      .attachments(old)
-      .filter(
-        (it) =>
-          it.isForeignKey &&
-          rebuilt.some((table) => it.create.includes(`references ${identifier(table.old.name)}`)),
-      ),
-  );
-  const lasting = lacking(lacking(before, lacking(before, after)), [
-    ...rebuilt.flatMap(({ old }) => postgresDdl.attachments(old)),
-    ...referring,
-  ]);
-  return [
-    ...lacking(before, lasting).map(({ drop }) => drop),
-    ...Object.values(difference.dropped).map(
-      ({ name }) => `drop table ${identifier(name)} cascade`,
+  const lasting = own
+    .flatMap((it) => it.lasting)
+    .filter(({ target }) => target === undefined || keyed.includes(target));
+  const gone = Object.values(difference.dropped);
+  const outgoing = [
+    ...lacking(
+      kept.flatMap(({ old }) => postgresDdl.attachments(old)),
+      lasting,
     ),
+    ...gone
+      .flatMap((it) => postgresDdl.attachments(it))
+      .filter(({ target }) => target !== undefined),
+  ];
+  return [
+    ...outgoing.filter(({ target }) => target !== undefined).map(({ drop }) => drop),
+    ...outgoing.filter(({ target }) => target === undefined).map(({ drop }) => drop),
+    ...gone.map(({ name }) => `drop table ${identifier(name)}`),
     ...safeRenames(kept.map(({ old, next }) => [old.name, next.name])).map(
       ([from, to]) => `alter table ${identifier(from)} rename to ${identifier(to)}`,
     ),
@@ -77,11 +84,11 @@ export function postgresStatements(difference: Difference): string[] {
   ];
 }
 
-function isAttached({ old }: KeptTable, { oldName, old: column }: ColumnPair): boolean {
-  return (
-    column?.references !== undefined ||
-    [old.key, ...old.unique, ...old.indexes].flat().some((path) => path.split(".")[0] === oldName)
-  );
+/** Whether the column has a default of mcpgen's after the migration. Any change to its values takes that away. */
+export function hasPostgresDefault(pair: ColumnPair): boolean {
+  return pair.old
+    ? pair.old.hasDefault === true && isUntouched(pair) && pair.stranded === undefined
+    : hasConstantFiller(pair);
 }
 
 function alterations({ next, pairs, dropped }: KeptTable): string[] {
@@ -111,21 +118,27 @@ function columnChanges(table: string, pair: ColumnPair): string[] {
   const old = value === undefined ? undefined : pair.old;
   if (!old && next.increment)
     return [`alter table ${table} add column ${column} ${postgresType(next)} ${identity}`];
+  // With a default, a server that does not know the column can go on creating records.
+  if (!pair.old && hasConstantFiller(pair))
+    return [
+      `alter table ${table} add column ${column} ${postgresType(next)}${next.optional ? "" : " not null"} default ${filler(pair, spelling)}`,
+    ];
 
-  const fallback = needsFiller(pair, false) ? filler(pair, spelling) : undefined;
+  const fallback = needsFiller(pair) ? filler(pair, spelling) : undefined;
   const isRetyped =
     old && (old.type !== next.type || old.list !== next.list) && !(old.list && next.list);
-  const mayHoldNull = !old || old.optional === true || (isRetyped && needsFiller(pair, false));
+  const mayHoldNull = !old || old.optional === true || needsFiller(pair);
   const counter = `pg_get_serial_sequence(${textLiteral(table)}, ${textLiteral(next.name)})`;
   const statements = [
     !old && `alter table ${table} add column ${column} ${postgresType(next)}`,
+    old?.hasDefault && !hasPostgresDefault(pair) && `${alter} drop default`,
     old?.increment && !next.increment && `${alter} drop identity`,
     old && !old.optional && (next.optional ?? mayHoldNull) && `${alter} drop not null`,
     isRetyped && `${alter} type ${postgresType(next)} using ${carried(pair, spelling, column)}`,
     old &&
       !isRetyped &&
       value !== `${table}.${column}` &&
-      `update ${table} set ${column} = ${value}`,
+      `update ${table} set ${column} = ${value} where ${column} is distinct from ${value}`,
     fallback !== undefined && `update ${table} set ${column} = ${fallback} where ${column} is null`,
     !next.optional && mayHoldNull && `${alter} set not null`,
     ...(next.increment && !old?.increment

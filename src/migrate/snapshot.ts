@@ -1,21 +1,44 @@
+import { createHash } from "node:crypto";
 import { z } from "zod";
 import { type Column, type Layout, storedTypes } from "../runtime/schema/layout.js";
 import { deleteRules } from "../runtime/values/field.js";
 
 /** The version of the snapshot's own layout. */
-export const snapshotFormat = 1;
+export const snapshotFormat = 2;
+
+export interface StoredColumn extends Column {
+  readonly parts?: StoredColumns | undefined;
+  /** Those of an enum, sorted. */
+  readonly choices?: readonly string[] | undefined;
+  /** A `renamedFrom` that has done its work, and whose name another field has now. */
+  readonly renamedFrom?: string | undefined;
+  /** The `renamedValues` that have done their work. */
+  readonly renamedValues?: { readonly [old: string]: string } | undefined;
+  /** It was added with a default in the database, for the servers that did not know it. */
+  readonly hasDefault?: true | undefined;
+}
+
+export type StoredColumns = { readonly [field: string]: StoredColumn };
+
+export interface StoredTable extends Layout {
+  readonly columns: StoredColumns;
+  readonly renamedFrom?: string | undefined;
+  /** It is from a snapshot of format 1, which knows neither choices nor renames. */
+  readonly isFormat1?: true | undefined;
+}
 
 /** The tables as the migrations so far leave them. */
 export interface Snapshot {
   /** The last migration that mcpgen wrote. */
   readonly after: string;
   /** By entity. */
-  readonly tables: { readonly [entity: string]: Layout };
+  readonly tables: { readonly [entity: string]: StoredTable };
 }
 
 const flag = z.literal(true).optional();
+const names = z.array(z.string());
 
-const column: z.ZodType<Column> = z.object({
+const column: z.ZodType<StoredColumn> = z.object({
   name: z.string(),
   type: z.enum(storedTypes),
   list: flag,
@@ -23,36 +46,60 @@ const column: z.ZodType<Column> = z.object({
   increment: flag,
   references: z.object({ table: z.string(), onDelete: z.enum(deleteRules) }).optional(),
   parts: z.lazy(() => z.record(z.string(), column)).optional(),
+  choices: names.optional(),
+  renamedFrom: z.string().optional(),
+  renamedValues: z.record(z.string(), z.string()).optional(),
+  hasDefault: flag,
 });
 
-const names = z.array(z.string());
-
-export const snapshotSchema = z.object({
-  format: z.literal(snapshotFormat),
-  after: z.string(),
-  tables: z.record(
-    z.string(),
-    z.object({
-      name: z.string(),
-      key: names,
-      columns: z.record(z.string(), column),
-      unique: z.array(names),
-      indexes: z.array(names),
-    }),
-  ),
+const table = z.object({
+  name: z.string(),
+  key: names,
+  columns: z.record(z.string(), column),
+  unique: z.array(names),
+  indexes: z.array(names),
+  renamedFrom: z.string().optional(),
 });
+
+export const snapshotSchema: z.ZodType<Snapshot & { readonly digest?: string }> = z.union([
+  z.object({
+    format: z.literal(1),
+    after: z.string(),
+    tables: z.record(
+      z.string(),
+      table.transform((it) => ({ ...it, isFormat1: true as const })),
+    ),
+  }),
+  z.object({
+    format: z.literal(snapshotFormat),
+    after: z.string(),
+    digest: z.string(),
+    tables: z.record(z.string(), table),
+  }),
+]);
+
+/** It differs from both branches' once a merge has combined their snapshots. Order and layout do not count. */
+export function digestOf({ after, tables }: Snapshot): string {
+  const text = JSON.stringify({ after, tables }, (_, value: unknown) =>
+    typeof value === "object" && value !== null && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value,
+  );
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+}
 
 /** A line for each field, so that a change to one is a change to one line. */
-export function snapshotText({ after, tables }: Snapshot): string {
+export function snapshotText(snapshot: Snapshot): string {
+  const { after, tables } = snapshot;
   const block = (entries: [string, string][], margin: string) =>
     `{${entries.map(([name, text]) => `\n${margin}  ${JSON.stringify(name)}: ${text}`).join(",")}\n${margin}}`;
   const lines = (object: object) =>
     Object.entries(object).map(([name, value]): [string, string] => [name, JSON.stringify(value)]);
-  const table = ({ columns, ...rest }: Layout) =>
+  const tableText = ({ columns, ...rest }: StoredTable) =>
     block([...lines(rest), ["columns", block(lines(columns), "      ")]], "    ");
   const all = block(
-    Object.entries(tables).map(([entity, layout]) => [entity, table(layout)]),
+    Object.entries(tables).map(([entity, layout]) => [entity, tableText(layout)]),
     "  ",
   );
-  return `${block([...lines({ format: snapshotFormat, after }), ["tables", all]], "")}\n`;
+  return `${block([...lines({ format: snapshotFormat, after, digest: digestOf(snapshot) }), ["tables", all]], "")}\n`;
 }

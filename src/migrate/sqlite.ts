@@ -4,11 +4,31 @@ import {
   identifier,
   textLiteral,
 } from "../runtime/schema/layout.js";
-import { jsonPath, sqliteColumn, sqliteDdl, sqliteType } from "../runtime/sqlite/ddl.js";
-import { lacking } from "./attachments.js";
-import { type Difference, hasNewKey, type KeptTable, keptTables } from "./pairs.js";
+import {
+  droppedName,
+  jsonPath,
+  rebuiltTable,
+  sqliteColumn,
+  sqliteDdl,
+  sqliteType,
+} from "../runtime/sqlite/ddl.js";
+import { lacking, lastingOf } from "./attachments.js";
+import {
+  type ColumnPair,
+  type Difference,
+  hasNewKey,
+  type KeptTable,
+  keptTables,
+} from "./pairs.js";
 import { safeRenames } from "./renames.js";
-import { carried, filler, needsFiller, type Spelling } from "./values.js";
+import {
+  carried,
+  filler,
+  hasConstantFiller,
+  isUntouched,
+  needsFiller,
+  type Spelling,
+} from "./values.js";
 
 const hex = (bytes: number) => `hex(randomblob(${bytes}))`;
 
@@ -32,15 +52,30 @@ const spelling: Spelling = {
     }
     if (next.type.endsWith("datetime"))
       return `${value} || 'T00:00:00${next.type === "datetime" ? ".000000Z" : ""}'`;
+    if (conversion === "narrowed")
+      return `iif(decimal_key(cast(${value} as real)) = decimal_key(${value}), cast(${value} as real), null)`;
     return old.type === "number"
       ? `decimal_text(${value})`
       : `cast(${value} as ${sqliteType(next)})`;
   },
   part: (object, key) => `(${object} -> ${jsonPath([key])})`,
-  object: (original, members) =>
-    `json(iif(json_type(${original}) = 'object', json_object(${members.join(", ")}), null))`,
+  object(original, removed, members) {
+    // A function takes a limited number of arguments, so each key has a call of its own.
+    const bare = removed.reduce(
+      (json, key) => `json_remove(${json}, ${jsonPath([key])})`,
+      original,
+    );
+    const filled = members.reduce(
+      (json, [key, value]) => `json_set(${json}, ${jsonPath([key])}, ${value})`,
+      bare,
+    );
+    return `json(iif(json_type(${original}) = 'object', ${filled}, ${original}))`;
+  },
+  // `json_each` gives a string without its quotes.
+  jsonText: (json, change, isItem) =>
+    isItem ? change(json) : `json(json_quote(${change(`(${json} ->> '$')`)}))`,
   eachItem: (list, alias, change) =>
-    `json(iif(json_type(${list}) = 'array', (select json_group_array(${change(`${alias}.value`)}) from json_each(${list}) as ${alias}), null))`,
+    `json(iif(json_type(${list}) = 'array', (select json_group_array(${change(`${alias}.value`)}) from json_each(${list}) as ${alias}), ${list}))`,
   orElse: (value, json) => `json(coalesce(nullif(${value}, 'null'), ${json}))`,
 };
 
@@ -48,14 +83,15 @@ export function sqliteStatements(difference: Difference): string[] {
   const kept = keptTables(difference);
   const renamed = new Map(kept.map(({ old, next }) => [old.name, next.name]));
   const plans = kept.map((table) => {
-    const alterations = inPlace(table, renamed);
+    const isInPlace = canAlter(table, renamed);
     const [before, after] = [sqliteDdl.attachments(table.old), sqliteDdl.attachments(table.next)];
+    const lasting = lastingOf(sqliteDdl, table, []);
 
     // A table that is rebuilt loses its indexes.
     return {
-      drops: lacking(before, after),
-      changes: alterations ?? rebuild(table),
-      additions: alterations ? lacking(after, before) : after,
+      drops: lacking(before, lasting),
+      changes: [...alterations(table, isInPlace), ...(isInPlace ? [] : rebuild(table))],
+      additions: isInPlace ? lacking(after, lasting) : after,
     };
   });
   return [
@@ -72,47 +108,57 @@ export function sqliteStatements(difference: Difference): string[] {
   ];
 }
 
-/** The statements that alter a table, if SQLite has some for all that changes. */
-function inPlace(table: KeptTable, renamed: ReadonlyMap<string, string>): string[] | undefined {
-  const { pairs, dropped, next } = table;
-  const isAlterable = pairs.every((pair, at) => {
+/** Whether `alter table` can make all the changes. */
+function canAlter(table: KeptTable, renamed: ReadonlyMap<string, string>): boolean {
+  const isAlterable = table.pairs.every((pair) => {
     const { old, next: column } = pair;
-    if (!old)
-      return (
-        column.optional &&
-        filler(pair, spelling) === undefined &&
-        pairs.slice(at).every((it) => !it.old)
-      );
+    if (!old) return column.optional === true || hasConstantFiller(pair);
     const references = old.references && {
       ...old.references,
       table: renamed.get(old.references.table) ?? old.references.table,
     };
-    const isSame = sqliteColumn({ ...old, name: column.name, references }) === sqliteColumn(column);
-    return isSame && carried(pair, spelling) === identifier(old.name);
+    return (
+      isUntouched(pair) &&
+      sqliteColumn({ ...old, name: column.name, references }) === sqliteColumn(column)
+    );
   });
-  if (!isAlterable || Object.keys(dropped).length > 0 || hasNewKey(table)) return undefined;
+  return isAlterable && Object.keys(table.dropped).length === 0 && !hasNewKey(table);
+}
+
+/** Before a rebuild these give each column its new name, so that SQLite carries it into views, triggers and indexes. */
+function alterations({ pairs, dropped, next }: KeptTable, isInPlace: boolean): string[] {
   const alter = `alter table ${identifier(next.name)}`;
-  const renames = safeRenames(
-    pairs.flatMap((it) => (it.old ? [[it.old.name, it.next.name] as const] : [])),
-  );
+  const renames = [
+    ...Object.values(dropped).map(({ name }) => [name, droppedName(name)] as const),
+    ...safeRenames(pairs.flatMap((it) => (it.old ? [[it.old.name, it.next.name] as const] : []))),
+  ];
+  // With a default, a server that does not know the column can go on creating records.
+  const definition = (pair: ColumnPair) =>
+    isInPlace
+      ? sqliteColumn(pair.next) +
+        (hasConstantFiller(pair) ? ` default ${filler(pair, spelling)}` : "")
+      : `${identifier(pair.next.name)} ${sqliteType(pair.next)}`;
   return [
     ...renames.map(
       ([from, to]) => `${alter} rename column ${identifier(from)} to ${identifier(to)}`,
     ),
-    ...pairs.filter(({ old }) => !old).map((it) => `${alter} add column ${sqliteColumn(it.next)}`),
+    ...pairs.filter(({ old }) => !old).map((it) => `${alter} add column ${definition(it)}`),
   ];
 }
 
-function rebuild(table: KeptTable): string[] {
-  const { pairs, next } = table;
-  const [name, spare] = [identifier(next.name), "_mcpgen_new"];
+function rebuild({ pairs, next }: KeptTable): string[] {
+  const [name, spare] = [identifier(next.name), rebuiltTable];
   const values = pairs.map((pair) => {
     // Qualified, so that no name inside a subquery can hide it.
-    const kept = carried(pair, spelling, `${name}.${identifier(pair.old?.name ?? "")}`);
-    const fallback = needsFiller(pair, false) ? filler(pair, spelling) : undefined;
-    return kept !== undefined && fallback !== undefined
-      ? `coalesce(${kept}, ${fallback})`
-      : (kept ?? fallback ?? "null");
+    const kept = carried(pair, spelling, `${name}.${identifier(pair.next.name)}`);
+    const fallback = needsFiller(pair) ? filler(pair, spelling) : undefined;
+    // SQLite would make a number up for an integer key that is null. It refuses a text.
+    const isRowId = next.key.join() === pair.name && sqliteType(pair.next) === "integer";
+    const isNumbered = pair.next.increment && kept === undefined;
+    const last = fallback ?? (isRowId && needsFiller(pair) && !isNumbered ? "'no key'" : undefined);
+    return kept !== undefined && last !== undefined
+      ? `coalesce(${kept}, ${last})`
+      : (kept ?? last ?? "null");
   });
   const keepsCounter = pairs.some((it) => it.next.increment && it.old?.increment);
   return [

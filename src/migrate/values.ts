@@ -1,7 +1,7 @@
 import { type Column, identifier, isJsonColumn, textLiteral } from "../runtime/schema/layout.js";
 import { toStoredJson } from "../runtime/store/codec.js";
 import { textOf } from "../runtime/values/json.js";
-import { type Conversion, conversionOf } from "./conversions.js";
+import type { Conversion } from "./conversions.js";
 import type { ColumnPair } from "./pairs.js";
 
 /** The SQL that one database has for reshaping values. */
@@ -13,7 +13,14 @@ export interface Spelling {
   convert(value: string, old: Column, next: Column, conversion: Conversion): string;
   /** A part of an object, as JSON. */
   part(object: string, key: string): string;
-  object(original: string, members: readonly string[]): string;
+  /** An object without some keys, and then with others. Keys that the spec does not know stay. */
+  object(
+    original: string,
+    removed: readonly string[],
+    members: readonly (readonly [key: string, json: string])[],
+  ): string;
+  /** A JSON string with its text changed. `isItem` is for an item of `eachItem`. */
+  jsonText(json: string, change: (text: string) => string, isItem: boolean): string;
   /** A list with each item changed. `alias` is free to name the item. */
   eachItem(list: string, alias: string, change: (item: string) => string): string;
   /** `value` is JSON, or an SQL null. */
@@ -40,56 +47,93 @@ export function filler({ field, next }: ColumnPair, spelling: Spelling): string 
     : textOf(value);
 }
 
+/** Whether the filler is the same for all records, and so can be a column's default. */
+export function hasConstantFiller({ field }: ColumnPair): boolean {
+  return field.auto === undefined && field.default !== undefined;
+}
+
+function changesChoices({ renamedValues, stranded }: ColumnPair): boolean {
+  return renamedValues.length > 0 || stranded === "emptied";
+}
+
+/** A text as the choice that it is now. All are renamed at once, so that a swap is one. */
+function chosen(pair: ColumnPair, text: string): string {
+  const { renamedValues, stranded, field } = pair;
+  if (!changesChoices(pair)) return text;
+  const kept = stranded === "emptied" ? (field.values ?? []).map((it) => [it, it] as const) : [];
+  const cases = [...renamedValues, ...kept].map(
+    ([old, next]) => `when ${textLiteral(old)} then ${textLiteral(next)}`,
+  );
+  return `case ${text} ${cases.join(" ")}${stranded === "emptied" ? "" : ` else ${text}`} end`;
+}
+
 /** A column's old value in its new form, before any filler. Nothing where it is not kept. */
 export function carried(
   pair: ColumnPair,
   spelling: Spelling,
   value = identifier(pair.old?.name ?? ""),
 ): string | undefined {
-  const { old, next } = pair;
-  const conversion = old && conversionOf(old, next, false);
+  const { old, next, conversion } = pair;
   if (!old || conversion === undefined || conversion === "emptied") return undefined;
-  return conversion === "same"
-    ? reshaped(pair, value, spelling, 0)
-    : spelling.convert(value, old, next, conversion);
+  if (conversion === "wrapped") return spelling.convert(chosen(pair, value), old, next, conversion);
+  if (conversion !== "same") return chosen(pair, spelling.convert(value, old, next, conversion));
+  return isJsonColumn(next) ? reshaped(pair, value, spelling, 0) : chosen(pair, value);
+}
+
+/** Whether a stored value stays exactly as it is. */
+export function isUntouched(pair: ColumnPair): boolean {
+  return pair.conversion === "same" && !changesChoices(pair) && !hasChangedParts(pair);
 }
 
 /** Whether records that are there already must be given the filler where they have no value. */
-export function needsFiller({ old, next }: ColumnPair, isInJson: boolean): boolean {
-  const conversion = old && conversionOf(old, next, isInJson);
+export function needsFiller({ old, next, conversion, stranded }: ColumnPair): boolean {
   return (
     conversion === undefined ||
     conversion === "emptied" ||
-    (!next.optional && (old?.optional === true || conversion === "narrowed"))
+    (!next.optional &&
+      (old?.optional === true || conversion === "narrowed" || stranded === "emptied"))
+  );
+}
+
+function isChangedPart(part: ColumnPair): boolean {
+  return (
+    (needsFiller(part) && part.field.default !== undefined) ||
+    (part.old !== undefined && (part.old.name !== part.next.name || !isUntouched(part)))
   );
 }
 
 function hasChangedParts({ parts: { pairs, dropped } }: ColumnPair): boolean {
-  const isChanged = (it: ColumnPair) =>
-    (needsFiller(it, true) && it.field.default !== undefined) ||
-    (it.old && (it.old.name !== it.next.name || conversionOf(it.old, it.next, true) !== "same")) ||
-    hasChangedParts(it);
-  return Object.keys(dropped).length > 0 || pairs.some(isChanged);
+  return Object.keys(dropped).length > 0 || pairs.some(isChangedPart);
 }
 
-/** JSON with its objects built again from their new parts. */
+/** JSON with its choices renamed, and its objects changed to their new parts. */
 function reshaped(pair: ColumnPair, json: string, spelling: Spelling, depth: number): string {
-  if (!hasChangedParts(pair)) return json;
-  const rebuilt = (object: string) => {
-    const members = pair.parts.pairs.flatMap((part) => {
-      const { old, next, field } = part;
-      const kept =
-        old && conversionOf(old, next, true) === "same"
-          ? reshaped(part, spelling.part(object, old.name), spelling, depth + 1)
-          : undefined;
-      const fallback =
-        needsFiller(part, true) && field.default !== undefined
-          ? textLiteral(JSON.stringify(toStoredJson(field, field.default)))
-          : undefined;
-      const value = fallback === undefined ? kept : spelling.orElse(kept ?? "null", fallback);
-      return value === undefined ? [] : [`${textLiteral(next.name)}, ${value}`];
-    });
-    return spelling.object(object, members);
+  if (isUntouched(pair)) return json;
+  const changed = pair.parts.pairs.filter(isChangedPart);
+  const removed = [
+    ...Object.values(pair.parts.dropped),
+    ...changed.flatMap(({ old }) => old ?? []),
+  ].map(({ name }) => name);
+  const member = (object: string, part: ColumnPair): [string, string][] => {
+    const { old, next, field, conversion } = part;
+    const kept =
+      old && conversion === "same"
+        ? reshaped(part, spelling.part(object, old.name), spelling, depth + 1)
+        : undefined;
+    const fallback =
+      needsFiller(part) && field.default !== undefined
+        ? textLiteral(JSON.stringify(toStoredJson(field, field.default)))
+        : undefined;
+    const value = fallback === undefined ? kept : spelling.orElse(kept ?? "null", fallback);
+    return value === undefined ? [] : [[next.name, value]];
   };
-  return pair.next.list ? spelling.eachItem(json, `item${depth}`, rebuilt) : rebuilt(json);
+  const change = (value: string) =>
+    changesChoices(pair)
+      ? spelling.jsonText(value, (text) => chosen(pair, text), pair.next.list === true)
+      : spelling.object(
+          value,
+          removed,
+          changed.flatMap((part) => member(value, part)),
+        );
+  return pair.next.list ? spelling.eachItem(json, `item${depth}`, change) : change(json);
 }

@@ -90,7 +90,7 @@ function resolveField(
   };
 }
 
-/** A choice that was renamed twice leads to its last spelling. */
+/** A choice that is gone, and was renamed twice, leads to its last spelling. */
 function renamedValuesOf({ enum: choices = [] }: LongField, place: Place): Record<string, string> {
   const { node } = place.at("renamedValues");
   const written = new Map(
@@ -102,7 +102,12 @@ function renamedValuesOf({ enum: choices = [] }: LongField, place: Place): Recor
   const current = choices.map((_, index) => place.at("enum", index).text);
   const last = (value: string, steps: number): string =>
     current.includes(value) || steps === 0 ? value : last(written.get(value) ?? value, steps - 1);
-  return Object.fromEntries([...written].map(([old, next]) => [old, last(next, written.size)]));
+  return Object.fromEntries(
+    [...written].map(([old, next]) => [
+      old,
+      current.includes(old) ? next : last(next, written.size),
+    ]),
+  );
 }
 
 function typeOf(spec: LongField, place: Place, problems: Problems): Field["type"] | undefined {

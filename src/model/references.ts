@@ -51,6 +51,7 @@ export function referrer(
     return (
       keyField && {
         ...operandOf(keyField),
+        ...("renamedValues" in keyField && { renamedValues: keyField.renamedValues }),
         ref: {
           as: name.replace(/(?<=.)_id$/, ""),
           table: () => resolved.get(ref)?.table ?? nothing,

@@ -9,7 +9,7 @@ import {
   withCurrentValues,
 } from "../runtime/schema/former.js";
 import { mapFields } from "../runtime/values/field.js";
-import type { Entity, SpecField, SpecFields } from "./model.js";
+import type { Entity, SpecFields } from "./model.js";
 
 export interface RenamedRead extends DataRead {
   /** Empty where the file uses no name or choice that the spec has renamed. */
@@ -17,13 +17,6 @@ export interface RenamedRead extends DataRead {
 }
 
 type Property = readonly [name: string, value: Node];
-
-/** The key that a reference holds, or else the field itself. */
-export function originOf(field: SpecField): SpecField {
-  const { key = [], fields = {} } = field.ref?.table() ?? {};
-  const target = fields[key.join()];
-  return target ? originOf(target) : field;
-}
 
 function hasRenames(fields: SpecFields): boolean {
   return Object.values(fields).some(
@@ -36,13 +29,20 @@ export function readRenamedRecords(
   bytes: Uint8Array,
   reader: Reader,
   table: Entity["table"],
+  options?: Parameters<typeof readRecords>[3],
 ): RenamedRead {
   const nodes = hasRenames(table.fields)
     ? reader(decode(bytes).text, table, () => undefined).records
     : [];
   const former = formerIn(table.fields, nodes.flatMap(propertiesOf));
-  if (Object.keys(former).length === 0) return { ...readRecords(bytes, reader, table), former };
-  const read = readRecords(bytes, reader, { ...table, fields: formerFields(table.fields, former) });
+  if (Object.keys(former).length === 0)
+    return { ...readRecords(bytes, reader, table, options), former };
+  const read = readRecords(
+    bytes,
+    reader,
+    { ...table, fields: formerFields(table.fields, former) },
+    options,
+  );
   return { ...read, records: read.records.map((it) => withCurrentValues(it, former)), former };
 }
 

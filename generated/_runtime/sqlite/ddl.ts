@@ -12,6 +12,16 @@ import {
   textLiteral,
 } from "../schema/layout.js";
 
+/** The spare table of a rebuild. A column of the old table that it lacks is another program's, and is kept. */
+export const rebuiltTable = "_mcpgen_rebuilt";
+
+/** What is to be dropped is first renamed so. SQLite follows the name into all that uses it. */
+export const droppedPrefix = "_mcpgen_dropped_";
+
+export function droppedName(name: string): string {
+  return droppedPrefix + name;
+}
+
 export function jsonPath(keys: readonly string[]): string {
   return textLiteral(["$", ...keys.map((key) => JSON.stringify(key))].join("."));
 }

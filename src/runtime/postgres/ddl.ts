@@ -67,10 +67,9 @@ function constraint(
 ): Attachment {
   const name = identifier(derivedName([table, ...words], [table, definition, dependsOn]));
   const alter = `alter table ${identifier(table)}`;
-  // The drop cascades to the foreign keys that need a key, and a migration makes those again.
   return {
     create: `${alter} add constraint ${name} ${definition}`,
-    drop: `${alter} drop constraint if exists ${name} cascade`,
+    drop: `${alter} drop constraint if exists ${name}`,
   };
 }
 
@@ -99,14 +98,19 @@ export const postgresDdl: Ddl = {
                   `foreign key (${columnList(layout, [name])}) ${referenceClause(target)}`,
                   type,
                 ),
-                isForeignKey: true,
+                target: target.table,
               },
             ]
           : [],
     );
     return [
       ...(layout.key.length > 0
-        ? [constraint(layout, ["key"], `primary key (${columnList(layout, layout.key)})`)]
+        ? [
+            {
+              ...constraint(layout, ["key"], `primary key (${columnList(layout, layout.key)})`),
+              isKey: true,
+            },
+          ]
         : []),
       ...indexesOf(layout, (path) => term(layout, path)),
       ...references,

@@ -1,13 +1,11 @@
 import { sql } from "kysely";
 import { messageOf } from "../errors.js";
 import { log } from "../log.js";
+import { onlyAdds } from "../schema/additions.js";
+import { applyMigrations, renamesSomething } from "../schema/apply.js";
 import { derivedName, identifier } from "../schema/layout.js";
-import {
-  applyMigrations,
-  type Migration,
-  pendingMigrations,
-  refuseUnmigrated,
-} from "../schema/migrations.js";
+import { type Migration, pendingMigrations, refuseUnmigrated } from "../schema/migrations.js";
+import { leasesEnded, SchemaGuard } from "../schema/schema-guard.js";
 import type { Database } from "../store/database.js";
 import { Expressions } from "../store/expressions.js";
 import type { StoreOptions } from "../store/options.js";
@@ -15,6 +13,7 @@ import type { Setting } from "../store/setting.js";
 import type { Storage } from "../store/storage.js";
 import type { Table } from "../store/table.js";
 import { indexedText } from "./dialect.js";
+import { runMigration } from "./migration-runner.js";
 import { openPostgres, type PostgresOptions } from "./open.js";
 import { compile } from "./session.js";
 
@@ -27,11 +26,13 @@ export function postgresStorage(
 ): Storage {
   return {
     type: "postgres",
-    open: (tables, _, options) =>
-      openPostgres(url, settings, options, async (connection) => {
+    async open(tables, _, options) {
+      const opened = await openPostgres(url, settings, options, async (connection) => {
         await migrate(connection, migrations, tables, options);
         if (options.migrate !== false) await prepareWordIndexes(connection, tables);
-      }),
+      });
+      return new SchemaGuard(opened, migrations);
+    },
   };
 }
 
@@ -52,17 +53,35 @@ async function migrate(
   tables: readonly Table[],
   options: StoreOptions,
 ): Promise<void> {
-  const due = await pendingMigrations(connection, migrations);
+  // Another server's migration locks the table of migrations, for longer than a call may take.
+  const due = await connection.transaction(async (transaction) => {
+    await transaction.script("set local statement_timeout = 0");
+    return pendingMigrations(transaction, migrations);
+  });
   if (due.length === 0) return;
   if (options.migrate === false) refuseUnmigrated(due);
-  await alone(connection, async (transaction) => {
+  const applied = await alone(connection, async (transaction) => {
     const pending = await pendingMigrations(transaction, migrations);
-    if (pending.length === 0) return;
-    // An index on a text would stand in the way of making that column a number.
-    for (const drop of (await wordIndexChanges(transaction, tables)).drops)
-      await transaction.script(drop);
-    await applyMigrations(transaction, pending, tables, options.data ?? true);
+    if (pending.length === 0) return [];
+    const isFresh = pending.length === migrations.length;
+    // Each write reads this table first, so none is under way once it is locked, and none starts before the commit.
+    const stopsOlder = !isFresh && !pending.every(onlyAdds);
+    if (stopsOlder) await transaction.script("lock table _mcpgen_migrations");
+    const leases = stopsOlder ? leasesEnded() : undefined;
+    // An index on a text would stand in the way of making that column a number, and would follow a renamed one.
+    const { drops } = await wordIndexChanges(transaction, renamesSomething(pending) ? [] : tables);
+    for (const drop of drops) await transaction.script(drop);
+    await applyMigrations(transaction, {
+      migrations,
+      pending,
+      tables,
+      hasData: options.data ?? true,
+      runner: runMigration,
+    });
+    await leases;
+    return isFresh ? [] : pending;
   });
+  if (applied.length > 0) log.info("Migrated", { migrations: applied.map(({ name }) => name) });
 }
 
 async function wordIndexChanges(

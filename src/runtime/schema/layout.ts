@@ -91,7 +91,9 @@ export function derivedName(words: readonly string[], definition: unknown): stri
 export interface Attachment {
   readonly create: string;
   readonly drop: string;
-  readonly isForeignKey?: boolean;
+  /** The table that a foreign key points to. */
+  readonly target?: string;
+  readonly isKey?: boolean;
 }
 
 /** How one database spells a layout. */
@@ -102,7 +104,7 @@ export interface Ddl {
 
 /** Foreign keys come last, as they need the keys that they point to. */
 export function createStatements(attachments: readonly Attachment[]): string[] {
-  return [...attachments.filter((it) => !it.isForeignKey), ...attachments.filter((it) => it.isForeignKey)].map((it) => it.create);
+  return [...attachments.filter((it) => it.target === undefined), ...attachments.filter((it) => it.target !== undefined)].map((it) => it.create);
 }
 
 export function createSchema(ddl: Ddl, layouts: readonly Layout[]): string[] {

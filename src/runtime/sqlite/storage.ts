@@ -1,23 +1,23 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { existsSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { sql } from "kysely";
 import { messageOf, StartError } from "../errors.js";
-import {
-  applyMigrations,
-  type Migration,
-  pendingMigrations,
-  refuseUnmigrated,
-} from "../schema/migrations.js";
+import { log } from "../log.js";
+import { onlyAdds } from "../schema/additions.js";
+import { applyMigrations, renamesSomething } from "../schema/apply.js";
+import { type Migration, pendingMigrations, refuseUnmigrated } from "../schema/migrations.js";
+import { leasesEnded, SchemaGuard } from "../schema/schema-guard.js";
 import type { Database } from "../store/database.js";
 import type { StoreOptions } from "../store/options.js";
-import { type Setting, valueOfSetting } from "../store/setting.js";
+import type { Setting } from "../store/setting.js";
 import { createTables } from "../store/statements.js";
 import type { Storage } from "../store/storage.js";
 import type { Table } from "../store/table.js";
+import { withBackup } from "./backup.js";
 import { SqliteConnection } from "./connection.js";
 import { sqliteDdl } from "./ddl.js";
-import { SqliteDriver } from "./driver.js";
-import { hasStaleWords, indexStaleWords, wordIndexChanges } from "./words.js";
+import { createDatabase, databaseFile, modeFor } from "./location.js";
+import { runMigration } from "./migration-runner.js";
+import { dropWordIndexes, hasStaleWords, indexStaleWords, wordIndexChanges } from "./words.js";
 
 /** Another server's migration of a large table takes far longer than any call's write. */
 const startWaitMs = 10 * 60_000;
@@ -26,14 +26,12 @@ export function sqliteStorage(path: Setting, migrations: readonly Migration[]): 
   return {
     type: "sqlite",
     async open(tables, root, options) {
-      const { scratch, database } = options;
-      const file =
-        scratch === undefined
-          ? resolve(root, database ?? valueOfSetting(path, "the database's path"))
-          : join(scratch, "store.db");
-      return opening(file, tables, (connection) =>
-        migrate(connection, file, migrations, tables, options),
+      const file = databaseFile(path, root, options);
+      const connection = await opening(file, tables, (opened) =>
+        migrate(opened, file, migrations, tables, options),
       );
+      const marker = markerOf(file);
+      return new SchemaGuard(connection, migrations, () => existsSync(marker));
     },
   };
 }
@@ -58,7 +56,8 @@ async function opening(
 ): Promise<SqliteConnection> {
   let connection: SqliteConnection | undefined;
   try {
-    if (file !== undefined) makeFolder(dirname(file));
+    if (file !== undefined)
+      createDatabase(file, modeFor(tables.flatMap(({ data }) => data?.path ?? [])));
     connection = new SqliteConnection(file);
     const { lockWaitMs } = connection;
     connection.lockWaitMs = startWaitMs;
@@ -89,26 +88,45 @@ async function migrate(
   const due = await pendingMigrations(connection, migrations);
   if (due.length === 0) return;
   if (options.migrate === false) refuseUnmigrated(due);
-  await connection.transaction(async (transaction) => {
+  const marker = markerOf(file);
+  let isMarked = false;
+  const work = async (transaction: Database) => {
     const pending = await pendingMigrations(transaction, migrations);
     const [next] = pending;
-    if (!next) return;
-    if (pending.length < migrations.length) backUp(file, `${file}.before-${next.name}.bak`);
-    await applyMigrations(transaction, pending, tables, options.data ?? true);
-    await refuseDanglingRows(transaction);
-  });
+    const apply = async () => {
+      // An index of words would be left with the texts of another column.
+      if (renamesSomething(pending)) await dropWordIndexes(transaction);
+      await applyMigrations(transaction, {
+        migrations,
+        pending,
+        tables,
+        hasData: options.data ?? true,
+        runner: runMigration,
+      });
+      await refuseDanglingRows(transaction);
+    };
+    if (!next) return undefined;
+    if (pending.length === migrations.length) return apply().then(() => undefined);
+    isMarked = !pending.every(onlyAdds);
+    if (isMarked) writeFileSync(marker, "");
+    const leases = isMarked ? leasesEnded() : undefined;
+    const backup = await withBackup(file, next.name, apply);
+    await leases;
+    return {
+      migrations: pending.map(({ name }) => name),
+      backup,
+      undo: "Stop the server, and run its command `restore FILE` on the backup",
+    };
+  };
+  const done = await connection
+    .transaction(work)
+    .finally(() => isMarked && rmSync(marker, { force: true }));
+  if (done) log.info("Migrated", done);
 }
 
-/** Made through a second connection while the first holds the write lock, so that it misses nothing. */
-function backUp(file: string, copy: string): void {
-  const [reader, partial] = [new SqliteDriver(file), `${copy}.part`];
-  try {
-    rmSync(partial, { force: true });
-    reader.query(sql`vacuum into ${partial}`);
-    renameSync(partial, copy);
-  } finally {
-    reader.native.close();
-  }
+/** A write lock does not stop SQLite's readers, so this file tells them that a migration is under way. */
+function markerOf(file: string): string {
+  return `${realpathSync(file)}-migrating`;
 }
 
 async function refuseDanglingRows(database: Database): Promise<void> {
@@ -130,10 +148,4 @@ async function prepareWordIndexes(connection: Database, tables: readonly Table[]
     await transaction.script(await wordIndexChanges(transaction, tables));
     for (const table of tables) await indexStaleWords(transaction, table);
   });
-}
-
-function makeFolder(folder: string): void {
-  const isNew = mkdirSync(folder, { recursive: true }) !== undefined;
-  // Live data must not reach a commit, whatever the project's own ignore file says.
-  if (isNew && basename(folder) === ".data") writeFileSync(join(folder, ".gitignore"), "*\n");
 }

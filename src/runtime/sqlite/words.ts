@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { derivedName, identifier } from "../schema/layout.js";
-import type { Database, Sql } from "../store/database.js";
+import type { Database, Sql, SqlValue } from "../store/database.js";
 import { Expressions } from "../store/expressions.js";
 import { columnOf, type Table } from "../store/table.js";
 import { fieldsAlong } from "../values/paths.js";
@@ -46,27 +46,67 @@ function creation(table: Table): string {
     insert into ${name}_keys (${keys}) select ${keyOf(table, from)} from ${from};`;
 }
 
+async function presentNames(database: Database): Promise<Set<string>> {
+  const rows = await database.query(
+    sql`select name from sqlite_schema where name glob ${`${prefix}_*`} order by rowid`,
+  );
+  return new Set(rows.map(([name]) => String(name)));
+}
+
+function indexesAmong(present: ReadonlySet<string>): string[] {
+  return [...present]
+    .filter((name) => name.endsWith("_keys"))
+    .map((name) => name.slice(0, -"_keys".length));
+}
+
+function removal(name: string): string {
+  const triggers = ["insert", "update", "delete"].map(
+    (event) => `drop trigger if exists ${name}_${event};`,
+  );
+  return `${triggers.join("")} drop table ${name}; drop table ${name}_keys;`;
+}
+
+export async function dropWordIndexes(transaction: Database): Promise<void> {
+  await transaction.script(
+    indexesAmong(await presentNames(transaction))
+      .map(removal)
+      .join("\n"),
+  );
+}
+
 /** The script that makes the indexes match the tables. A table that was rebuilt has lost its triggers. */
 export async function wordIndexChanges(
   database: Database,
   tables: readonly Table[],
 ): Promise<string> {
-  const rows = await database.query(
-    sql`select name from sqlite_schema where name glob ${`${prefix}_*`}`,
-  );
-  const present = new Set(rows.map(([name]) => String(name)));
+  const present = await presentNames(database);
+  const isSound = (name: string) => present.has(`${name}_insert`);
   const indexed = tables.filter(({ searched }) => searched);
-  const sound = indexed.map(nameOf).filter((name) => present.has(`${name}_insert`));
-  const outdated = [...present]
-    .filter((name) => name.endsWith("_keys"))
-    .map((name) => name.slice(0, -"_keys".length))
-    .filter((name) => !sound.includes(name));
-  const removal = (name: string) =>
-    `${["insert", "update", "delete"].map((event) => `drop trigger if exists ${name}_${event};`).join("")} drop table ${name}; drop table ${name}_keys;`;
-  return [
-    ...outdated.map(removal),
-    ...indexed.filter((table) => !sound.includes(nameOf(table))).map(creation),
-  ].join("\n");
+  const missing = indexed.filter((table) => !isSound(nameOf(table)));
+  const unused = indexesAmong(present).filter(
+    (name) => isSound(name) && !indexed.some((it) => nameOf(it) === name),
+  );
+  // The server that this one replaces may be in the middle of a search, so the newest ones stay until the next start.
+  const spared = missing.length === 0 ? [] : unused.slice(-missing.length);
+  const outdated = indexesAmong(present).filter(
+    (name) => !isSound(name) || (unused.includes(name) && !spared.includes(name)),
+  );
+  return [...outdated.map(removal), ...missing.map(creation)].join("\n");
+}
+
+/** Gives nothing where a newer server has replaced the table's index, as this one can do without. */
+async function ifIndexed(
+  database: Database,
+  table: Table,
+  statement: Sql,
+): Promise<SqlValue[][] | undefined> {
+  try {
+    return await database.query(statement);
+  } catch (error) {
+    const present = await presentNames(database).catch(() => undefined);
+    if (present?.has(`${nameOf(table)}_keys`) === false) return undefined;
+    throw error;
+  }
 }
 
 export async function hasStaleWords(database: Database, table: Table): Promise<boolean> {
@@ -76,18 +116,36 @@ export async function hasStaleWords(database: Database, table: Table): Promise<b
   );
 }
 
-export async function indexStaleWords(transaction: Database, table: Table): Promise<void> {
+/** Indexes the stale records, or the first `maxRows` of them. */
+export async function indexStaleWords(
+  transaction: Database,
+  table: Table,
+  maxRows = -1,
+): Promise<void> {
   if (!table.searched) return;
   const [name, on] = [nameOf(table), Expressions.of(table, transaction.dialect)];
-  const same = `(${keyOf(table, identifier(table.name))}) = (${table.key.map((_, at) => `_mcpgen.key${at}`).join(", ")})`;
+  const stale = sql.raw(staleKeys(name));
+  const found = await ifIndexed(
+    transaction,
+    table,
+    sql`select max(id) from (select id from ${stale} order by id limit ${BigInt(maxRows)})`,
+  );
+  const last = found?.[0]?.[0] ?? null;
+  if (last === null) return;
+  const [index, keys] = [
+    sql.raw(name),
+    sql.raw(`${name}_keys as _mcpgen indexed by ${name}_stale`),
+  ];
+  const [from, isDue] = [sql.id(table.name), sql`_mcpgen.stale = 1 and _mcpgen.id <= ${last}`];
+  const same = sql.raw(
+    `(${keyOf(table, identifier(table.name))}) = (${table.key.map((_, at) => `_mcpgen.key${at}`).join(", ")})`,
+  );
   const text = sql`fold(concat_ws(' ', ${sql.join(table.searched.map((path) => on.stored(path)))}))`;
   const statements = [
-    sql.raw(`delete from ${name} where rowid in (select id from ${staleKeys(name)})`),
-    sql`insert into ${sql.raw(name)} (rowid, text) select _mcpgen.id, ${text} from ${sql.raw(`${name}_keys as _mcpgen indexed by ${name}_stale cross join ${identifier(table.name)} on ${same} where _mcpgen.stale = 1`)}`,
-    sql.raw(
-      `delete from ${name}_keys as _mcpgen indexed by ${name}_stale where stale = 1 and not exists (select 1 from ${identifier(table.name)} where ${same})`,
-    ),
-    sql.raw(`update ${name}_keys indexed by ${name}_stale set stale = 0 where stale = 1`),
+    sql`delete from ${index} where rowid in (select id from ${keys} where ${isDue})`,
+    sql`insert into ${index} (rowid, text) select _mcpgen.id, ${text} from ${keys} cross join ${from} on ${same} where ${isDue}`,
+    sql`delete from ${keys} where ${isDue} and not exists (select 1 from ${from} where ${same})`,
+    sql`update ${keys} set stale = 0 where ${isDue}`,
   ];
   for (const statement of statements) await transaction.query(statement);
 }
@@ -108,10 +166,12 @@ export async function narrowByWords(
     .join(" ");
   const name = sql.raw(nameOf(table));
   const hits = sql`select rowid from ${name} where ${name} match ${match}`;
-  const [row] = await database.query(
+  const counted = await ifIndexed(
+    database,
+    table,
     sql`select count(*) from (${hits} limit ${mostCandidates + 1})`,
   );
-  if (Number(row?.[0]) > mostCandidates) return [];
+  if (!counted || Number(counted[0]?.[0]) > mostCandidates) return [];
   const keysFrom = sql.raw(`select ${keyColumns(table)} from`);
   return [
     sql`(${sql.raw(keyOf(table, identifier(table.name)))}) in (${keysFrom} ${name}_keys where id in (${hits}) union all ${keysFrom} ${sql.raw(staleKeys(nameOf(table)))})`,

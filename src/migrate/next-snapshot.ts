@@ -1,0 +1,58 @@
+import type { SpecFields } from "../model/model.js";
+import type { Columns } from "../runtime/schema/layout.js";
+import { mapFields } from "../runtime/values/field.js";
+import type { ColumnPair, Difference } from "./pairs.js";
+import type { Snapshot, StoredColumn, StoredColumns } from "./snapshot.js";
+
+/** What the snapshot holds once the difference is migrated. `hasDefault` is the planner's to say. */
+export function tablesAfter(
+  { tables }: Difference,
+  hasDefault: (pair: ColumnPair) => boolean,
+): Snapshot["tables"] {
+  const names = tables.map(({ entity }) => entity.name);
+  return Object.fromEntries(
+    tables.map(({ entity, next, pairs, old }) => {
+      const columns = mapFields(
+        storedColumns(entity.table.fields, next.columns, pairs),
+        (column, name): StoredColumn => {
+          const isDefaulted = old && pairs.some((it) => it.name === name && hasDefault(it));
+          return { ...column, ...(isDefaulted && { hasDefault: true }) };
+        },
+      );
+      return [entity.name, { ...next, ...spentRename(entity.renamedFrom, names), columns }];
+    }),
+  );
+}
+
+/** Only a name that is still in use could set off the same rename again. */
+function spentRename(
+  renamedFrom: string | undefined,
+  names: readonly string[],
+): { renamedFrom?: string } {
+  return renamedFrom !== undefined && names.includes(renamedFrom) ? { renamedFrom } : {};
+}
+
+function storedColumns(
+  fields: SpecFields,
+  columns: Columns,
+  pairs: readonly ColumnPair[],
+): StoredColumns {
+  return mapFields(columns, (column, name): StoredColumn => {
+    const [field, pair] = [fields[name], pairs.find((it) => it.name === name)];
+    const choices = field?.ref ? undefined : field?.values && [...field.values].sort();
+    // No record can hold a value that is gone, so its renaming stays on record when the spec drops it.
+    const past = mapFields(pair?.old?.renamedValues ?? {}, (to, from) =>
+      choices?.includes(from) === false ? to : undefined,
+    );
+    const renamedValues = choices ? { ...past, ...field?.renamedValues } : {};
+    return {
+      ...column,
+      ...(column.parts && {
+        parts: storedColumns(field?.fields ?? {}, column.parts, pair?.parts.pairs ?? []),
+      }),
+      ...(choices && { choices }),
+      ...spentRename(field?.renamedFrom, Object.keys(columns)),
+      ...(Object.keys(renamedValues).length > 0 && { renamedValues }),
+    };
+  });
+}

@@ -1,0 +1,81 @@
+import { code } from "../diagnostics/diagnostic.js";
+import { needsValue } from "../runtime/schema/additions.js";
+import { Declared, type DeclaredColumn } from "../runtime/schema/declared.js";
+import { type Column, type Ddl, storedTypes } from "../runtime/schema/layout.js";
+import type { Migration } from "../runtime/schema/migrations.js";
+import { stepsOf } from "../runtime/schema/steps.js";
+import type { Snapshot, StoredTable } from "./snapshot.js";
+
+/** How one database spells what a snapshot holds. */
+export interface Grammar {
+  readonly ddl: Ddl;
+  typeOf(column: Column): string;
+}
+
+/** The first thing in the snapshot that the migrations do not bring about, as far as their text tells. */
+export function unappliedChange(
+  { after, tables }: Snapshot,
+  migrations: readonly Migration[],
+  grammar: Grammar,
+): string | undefined {
+  const faultAfter = (count: number) => {
+    const declared = new Declared(migrations.slice(0, count).flatMap(({ sql }) => stepsOf(sql)));
+    const faults = Object.values(tables).flatMap((table) => [
+      ...faultsOf(table, declared, grammar),
+    ]);
+    return declared.isComplete ? faults[0] : undefined;
+  };
+  // A migration by hand may come after the snapshot's, to mend the history or to go beyond it.
+  return (
+    faultAfter(migrations.findIndex(({ name }) => name === after) + 1) &&
+    faultAfter(migrations.length)
+  );
+}
+
+function* faultsOf(table: StoredTable, declared: Declared, grammar: Grammar): Generator<string> {
+  const columns = declared.tables.get(table.name.toLowerCase());
+  if (!columns) return yield `creates the table ${code(table.name)}`;
+  const own = Object.values(table.columns);
+  const path = (name: string) => code(`${table.name}.${name}`);
+  for (const { name } of own)
+    if (!declared.column(table.name, name)) yield `adds the column ${path(name)}`;
+  // A later snapshot has its digest, so whatever else differs there was edited on purpose.
+  if (!table.isFormat1) return undefined;
+
+  const knownTypes = new Set(storedTypes.map((type) => grammar.typeOf({ name: "", type })));
+  for (const column of own) {
+    const found = declared.column(table.name, column.name);
+    const shape = found && shapeOf(found, knownTypes);
+    if (shape && shape.type !== grammar.typeOf(column))
+      yield `changes the type of ${path(column.name)}`;
+    if (shape && !column.increment && shape.isRequired === (column.optional === true))
+      yield `makes ${path(column.name)} ${column.optional ? "optional" : "required"}`;
+  }
+  for (const column of columns.values()) {
+    const isKnown = own.some(({ name }) => name.toLowerCase() === column.name.toLowerCase());
+    if (!isKnown && shapeOf(column, knownTypes)?.isRequired)
+      yield `drops the column ${path(column.name)}`;
+  }
+  // A plain index changes no result, and its owner may have made it in another way.
+  for (const { create } of grammar.ddl.attachments({ ...table, indexes: [] })) {
+    const [step] = stepsOf(create);
+    if (step && "name" in step && !declared.objects.has(step.name.toLowerCase()))
+      yield `runs ${code(create)}`;
+  }
+  return undefined;
+}
+
+/** Nothing where the column is not spelled as mcpgen would, and so was edited. */
+function shapeOf(
+  { sql, changes }: DeclaredColumn,
+  types: ReadonlySet<string>,
+): { type: string; isRequired: boolean } | undefined {
+  const typeIn = (text: string) => [...types].find((it) => `${text} `.startsWith(`${it} `));
+  const [, rest = ""] = /^"(?:[^"]|"")+" (.*)$/s.exec(sql) ?? [];
+  let [type, isRequired] = [typeIn(rest), needsValue(sql)];
+  for (const change of changes) {
+    if (/^(?:set data )?type /i.test(change)) type = typeIn(change.slice("type ".length));
+    if (/^(?:set|drop) not null/i.test(change)) isRequired = /^set/i.test(change);
+  }
+  return type === undefined || /\bdefault\b/i.test(rest) ? undefined : { type, isRequired };
+}
