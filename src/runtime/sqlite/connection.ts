@@ -28,6 +28,8 @@ import { indexStaleWords } from "./words.js";
 
 /** A read lets quick writes that came before it finish, and does not wait for a slow one. */
 const graceMs = 30;
+/** Each write indexes this many of other programs' rows, so that a million of them cannot time it out. */
+const staleRowsPerWrite = 200;
 
 /**
  * Quick statements run in this process, and a call's slow ones in a helper process, where they hold
@@ -194,7 +196,7 @@ export class SqliteConnection implements Connection {
       const result = await level.complete(work, signal);
       await new Level(driver).complete(async (transaction) => {
         for (const table of new Set(level.changes.map((change) => change.table)))
-          await indexStaleWords(transaction, table);
+          await indexStaleWords(transaction, table, level.changes.length + staleRowsPerWrite);
         await session.prepare?.();
       }, signal);
       await beforeCommit?.(level.changes);
