@@ -29,6 +29,8 @@ import { indexStaleWords } from "./words.js";
 
 /** A read lets quick writes that came before it finish, and does not wait for a slow one. */
 const graceMs = 30;
+/** Each write indexes this many of other programs' rows, so that a million of them cannot time it out. */
+const staleRowsPerWrite = 200;
 
 /**
  * Quick statements run in this process, and a call's slow ones in a helper process, where they hold
@@ -108,9 +110,9 @@ export class SqliteConnection implements Connection {
     });
   }
 
-  async #read(step: Step, call: Signalled | undefined): Promise<Answer> {
+  async #read(step: Step, call: Partial<Signalled> | undefined): Promise<Answer> {
     const pause = pauseIfDue();
-    if (pause) await pause.then(() => call?.signal.throwIfAborted());
+    if (pause) await pause.then(() => call?.signal?.throwIfAborted());
     if (this.#writing) await this.#afterQuickWrites();
     const attempt = async () =>
       (await this.#withCommitted((driver) => (call ? driver.timeBox : driver).run(step))) ??
@@ -195,7 +197,7 @@ export class SqliteConnection implements Connection {
       const result = await level.complete(work, signal);
       await new Level(driver).complete(async (transaction) => {
         for (const table of new Set(level.changes.map((change) => change.table)))
-          await indexStaleWords(transaction, table);
+          await indexStaleWords(transaction, table, level.changes.length + staleRowsPerWrite);
         await session.prepare?.();
       }, signal);
       await beforeCommit?.(level.changes);

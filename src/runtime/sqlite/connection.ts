@@ -109,9 +109,9 @@ export class SqliteConnection implements Connection {
     });
   }
 
-  async #read(step: Step, call: Signalled | undefined): Promise<Answer> {
+  async #read(step: Step, call: Partial<Signalled> | undefined): Promise<Answer> {
     const pause = pauseIfDue();
-    if (pause) await pause.then(() => call?.signal.throwIfAborted());
+    if (pause) await pause.then(() => call?.signal?.throwIfAborted());
     if (this.#writing) await this.#afterQuickWrites();
     const attempt = async () =>
       (await this.#withCommitted((driver) => (call ? driver.timeBox : driver).run(step))) ??
