@@ -1,12 +1,28 @@
 import { basename, dirname, join } from "node:path";
 import { StartError } from "../errors.js";
-import { isObject, isValues, type Json, type Values } from "../values/json.js";
+import { isValues, type Json, type Values } from "../values/json.js";
 import type { Parsed } from "./node.js";
 
 const format = 1;
 
-/** A record's fingerprint, and the automatic values that were made up for it. */
-export type Assignment = readonly [fingerprint: string, values: Values];
+/** A record's fingerprint, then each value that was made up for it, as in `8f0Qa… #=2`. */
+export type Assignment = string;
+
+export function assignmentOf(fingerprint: string, values: ReadonlyMap<string, string>): Assignment {
+  return [fingerprint, ...Array.from(values, (pair) => pair.join("="))].join(" ");
+}
+
+export function fingerprintIn(assignment: Assignment): string {
+  return assignment.slice(0, assignment.indexOf(" "));
+}
+
+export function valuesIn(assignment: Assignment): Map<string, string> {
+  const pairs = assignment
+    .split(" ")
+    .slice(1)
+    .map((it) => it.split("="));
+  return new Map(pairs.map(([name = "", value = ""]) => [name, value]));
+}
 
 /** What has been given out in one list of records. */
 export interface IdList {
@@ -40,14 +56,18 @@ export function listIn(
 }
 
 /** An assignment a line, so that a version control system shows little change. */
-export function printIdLists(lists: IdLists): string {
-  const lines = (all: readonly Assignment[]) =>
-    `[${all.map((it) => `\n${JSON.stringify(it)}`).join(",")}]`;
-  const printed = [...lists].map(
-    ([name, { highest, current, former }]) =>
-      `\n${JSON.stringify(name)}:{"highest":"${highest}",\n"current":${lines(current)},\n"former":${lines(former)}}`,
-  );
-  return `{"format":${format},"lists":{${printed.join(",")}}}\n`;
+export function printIdLists(lists: IdLists, write: (text: string) => void): void {
+  write(`{"format":${format},"lists":{`);
+  for (const [at, [name, { highest, current, former }]] of [...lists].entries()) {
+    write(`${at > 0 ? "," : ""}\n${JSON.stringify(name)}:{"highest":"${highest}"`);
+    for (const [label, all] of Object.entries({ current, former })) {
+      write(`,\n"${label}":[`);
+      all.forEach((it, index) => write(`${index > 0 ? "," : ""}\n${JSON.stringify(it)}`));
+      write("]");
+    }
+    write("}");
+  }
+  write("}}\n");
 }
 
 export function parseIdLists(text: string, file: string): IdLists {
@@ -75,6 +95,5 @@ export function parseIdLists(text: string, file: string): IdLists {
 }
 
 function areAssignments(all: unknown): all is Assignment[] {
-  const isOne = (it: unknown) => Array.isArray(it) && typeof it[0] === "string" && isObject(it[1]);
-  return Array.isArray(all) && all.every(isOne);
+  return Array.isArray(all) && all.every((it) => typeof it === "string" && it.includes(" "));
 }

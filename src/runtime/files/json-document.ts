@@ -1,14 +1,14 @@
-import { getBOMEncoding } from "@exodus/bytes/encoding.js";
 import { isScalar, type Parsed } from "../data/node.js";
 import { Lines } from "./json-lines.js";
 import { Container, type Member, type Opener, type Parent, type Style } from "./json-tree.js";
+import { encoded, type Encoding, encodingOf } from "./output.js";
 
 /** Where one table's records are in a document. */
 export interface Collection {
   /** The list of the records, or the object that they are filed in by key. */
   readonly parent: Parent;
   /** In the order in which they were read. */
-  readonly records: readonly Member[];
+  readonly records: Iterable<Member>;
 }
 
 /** A JSON or JSON Lines file, as a tree that can be edited and printed. A record stays text until it is edited. */
@@ -18,50 +18,45 @@ export class JsonDocument {
   readonly #root: Parent;
   readonly #before: string = "";
   readonly #after: string = "";
-  readonly #encoding: string | null;
-  readonly #hasCarriageReturns: boolean;
+  readonly #encoding: Encoding;
 
   constructor(bytes: Buffer, text: string, readings: readonly Parsed[]) {
-    this.#encoding = getBOMEncoding(bytes);
-    this.#hasCarriageReturns = bytes.includes("\r");
+    this.#encoding = encodingOf(bytes);
     const { root, records: lines = [] } = readings[0] ?? {};
     const style = styleOf(text, root === undefined);
     if (!root || isScalar(root)) {
       const parent = (this.#root = new Lines(lines, text, style));
-      this.collections = readings.map(() => ({ parent, records: [...parent.members] }));
+      this.collections = readings.map(() => ({ parent, records: parent.members }));
       return;
     }
-    const starts = new Set(readings.flatMap(({ records }) => records.map(({ start }) => start)));
-    const lists = new Set(readings.map(({ listStart }) => listStart));
-    const members = new Map<number | undefined, Member>();
+    const lists = new Map<number | undefined, Member | undefined>(
+      readings.map(({ listStart }) => [listStart, undefined]),
+    );
+    // Records that are filed by key have the file to themselves, and come in its order.
+    const filed = lists.has(undefined) ? readings[0]?.records : undefined;
+    const filedMembers: Member[] = [];
     const opens: Opener = ({ start }, member) => {
-      members.set(start, member);
-      return lists.has(start) || (lists.has(undefined) && !starts.has(start));
+      if (lists.has(start)) lists.set(start, member);
+      if (filed?.[filedMembers.length]?.start !== start) return lists.has(start) || !!filed;
+      filedMembers.push(member);
+      return false;
     };
     this.#root = Container.from(root, text, style, undefined, opens);
     [this.#before, this.#after] = [text.slice(0, root.start), text.slice(root.end)];
-    this.collections = readings.map(({ records, listStart }) => {
-      const list = members.get(listStart)?.value;
-      return {
-        parent: list instanceof Container ? list : this.#root,
-        records: records.flatMap(({ start }) => members.get(start) ?? []),
-      };
+    this.collections = readings.map(({ listStart }) => {
+      const list = lists.get(listStart)?.value;
+      const parent = list instanceof Container ? list : this.#root;
+      return { parent, records: filed ? filedMembers : parent.members };
     });
   }
 
   /** In the encoding and with the line ends that the file had. */
-  toBytes(): Buffer {
-    const parts = [
-      this.#encoding ? "\ufeff" : "",
-      this.#before,
-      this.#root.toString(),
-      this.#after,
-    ];
-    const encoding = this.#encoding?.startsWith("utf-16") ? "utf16le" : "utf8";
-    const texts = this.#hasCarriageReturns ? parts.map((it) => it.replaceAll("\n", "\r\n")) : parts;
-    const bytes = Buffer.alloc(texts.reduce((sum, it) => sum + Buffer.byteLength(it, encoding), 0));
-    texts.reduce((offset, it) => offset + bytes.write(it, offset, encoding), 0);
-    return this.#encoding === "utf-16be" ? bytes.swap16() : bytes;
+  toBytes(expectedSize: number): Buffer {
+    return encoded(this.#encoding, expectedSize, (write) => {
+      write(this.#before);
+      this.#root.print(write);
+      write(this.#after);
+    });
   }
 }
 
