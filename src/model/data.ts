@@ -1,15 +1,17 @@
 import { dirname, extname, resolve } from "node:path";
 import { code } from "../diagnostics/diagnostic.js";
 import { csv } from "../runtime/data/csv.js";
+import { idFileOf, type IdLists, parseIdLists } from "../runtime/data/id-lists.js";
 import { json, jsonLines } from "../runtime/data/json.js";
 import { largestDataFile } from "../runtime/data/records.js";
 import { yaml } from "../runtime/data/yaml.js";
+import { messageOf } from "../runtime/errors.js";
 import { nounOf } from "../runtime/store/table.js";
 import { quote, series } from "../runtime/text/wording.js";
 import { identityOf } from "../runtime/values/compare.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
-import type { Sources } from "../spec/sources.js";
+import { type Sources, textIn } from "../spec/sources.js";
 import type { Entity } from "./model.js";
 import { readRenamedRecords, type RenamedRead } from "./renames.js";
 
@@ -58,7 +60,15 @@ export function checkData(
     return problems.report(bytes.code, place, `${code(place.text)} ${bytes.reason}`);
   if (!table) return undefined;
 
-  const read = readRenamedRecords(bytes, readers[format], table);
+  // Records that `file` storage has numbered keep those ids, which other files may refer to.
+  const idText = textIn(sources, idFileOf(file), Infinity);
+  let ids: IdLists | undefined;
+  try {
+    ids = idText === undefined ? undefined : parseIdLists(idText, idFileOf(place.text));
+  } catch (error) {
+    return problems.report("invalid-data", place, messageOf(error));
+  }
+  const read = readRenamedRecords(bytes, readers[format], table, { ids });
   const { text, errors, warnings, listStart } = read;
   for (const [kind, findings] of [
     ["invalid-data", errors],

@@ -3,10 +3,17 @@ import { isDeepStrictEqual } from "node:util";
 import type { Table } from "../store/table.js";
 import { quote } from "../text/wording.js";
 import type { Field } from "../values/field.js";
-import { textOf, type Values } from "../values/json.js";
+import { type Json, textOf, type Values } from "../values/json.js";
 import { parseScalar } from "../values/scalars.js";
 import { fingerprintOf, matchRecords } from "./fingerprints.js";
-import { type Assignment, emptyList, type IdList } from "./id-lists.js";
+import {
+  type Assignment,
+  assignmentOf,
+  emptyList,
+  fingerprintIn,
+  type IdList,
+  valuesIn,
+} from "./id-lists.js";
 import type { Finding, Mapping } from "./node.js";
 
 /** Former assignments are kept up to this many, or one for each record if that is more. */
@@ -42,9 +49,9 @@ export function highestId(table: Table, records: readonly Values[], least: bigin
   }, least);
 }
 
-/** What an id file calls a field. It outlasts a renaming, and two specs agree on it. */
+/** What an id file calls a field. Two specs of one data file agree on it. */
 function storedName(name: string, { auto, column }: Field): string {
-  return auto === "increment" ? "#" : (column ?? name);
+  return auto === "increment" ? "#" : encodeURIComponent(column ?? name);
 }
 
 /**
@@ -59,30 +66,35 @@ export function assignValues(
   const { current, former, highest: knownHighest } = known ?? emptyList;
   const earlier = [...current, ...former];
   const fingerprints = known ? incomplete.map(({ node }) => fingerprintOf(node)) : [];
-  const printsOf = (all: readonly Assignment[]) => all.map(([fingerprint]) => fingerprint);
-  const matches = matchRecords(table, fingerprints, printsOf(current), printsOf(former));
+  const matches = matchRecords(table, fingerprints, earlier.map(fingerprintIn), current.length);
 
   const [key = ""] = table.key;
-  const keyless = new Set(
-    incomplete.filter((it) => it.missing.includes(key)).map((it) => it.record),
-  );
-  const keyed = records.filter((record) => !keyless.has(record));
-  const usedKeys = new Set(keyless.size > 0 ? keyed.map((record) => record[key]) : []);
-  let highest = highestId(table, keyed, knownHighest);
+  // This may be the second attempt at the same records.
+  const lacksKey = ({ missing }: Incomplete) => missing.includes(key);
+  if (incrementOf(table)) for (const it of incomplete) if (lacksKey(it)) it.record[key] = undefined;
+  const ownKeys = new Set<Json | undefined>();
+  if (earlier.length > 0 && incomplete.some(lacksKey)) {
+    let next = 0;
+    for (const record of records) {
+      const own = incomplete[next]?.record === record ? incomplete[next++] : undefined;
+      if (!own || !lacksKey(own)) ownKeys.add(record[key]);
+    }
+  }
+  let highest = highestId(table, records, knownHighest);
   let hasMadeUp = false;
-  const conflicts: Finding[] = [];
+  const [kept, conflicts]: [Assignment[], Finding[]] = [[], []];
 
-  const assignments = incomplete.map(({ record, node, missing }, index): Assignment => {
+  for (const [index, { record, node, missing }] of incomplete.entries()) {
     const match = matches[index] ?? Infinity;
-    const [fingerprint = "", [oldPrint, old] = ["", {}]] = [fingerprints[index], earlier[match]];
-    const values = { ...old };
+    const [fingerprint = "", old = ""] = [fingerprints[index], earlier[match]];
+    const values = valuesIn(old);
     for (const name of missing) {
       const field = table.fields[name];
       // A version starts at 1 every time.
       if (!field || field.auto === "version") continue;
-      let value = parseScalar(field, old[storedName(name, field)]);
-      if (field.auto === "updated" && oldPrint !== fingerprint) value = undefined;
-      if (name === key && value !== undefined && usedKeys.has(value)) {
+      let value = parseScalar(field, values.get(storedName(name, field)));
+      if (field.auto === "updated" && fingerprintIn(old) !== fingerprint) value = undefined;
+      if (name === key && value !== undefined && ownKeys.has(value)) {
         const message = `this record was given ${name} ${quote(value)}, which another has now; write that ${name} here, and take it from the other`;
         if (match < current.length) conflicts.push({ at: node, message });
         value = undefined;
@@ -90,13 +102,14 @@ export function assignValues(
       hasMadeUp ||= value === undefined;
       if (field.auto === "increment")
         value ??= field.type === "bigint" ? String(++highest) : Number(++highest);
-      record[name] = values[storedName(name, field)] = value ?? record[name];
-      if (name === key && keyless.size > 0) usedKeys.add(record[name]);
+      record[name] = value ?? record[name];
+      values.set(storedName(name, field), textOf(record[name] ?? ""));
     }
-    return [fingerprint, values];
-  });
+    if (!known || values.size === 0) continue;
+    const assignment = assignmentOf(fingerprint, values);
+    kept.push(assignment === old ? old : assignment);
+  }
 
-  const kept = assignments.filter(([, values]) => Object.keys(values).length > 0);
   if (isDeepStrictEqual(kept, current))
     return { list: { highest, current, former }, hasMadeUp, conflicts };
   const taken = new Set(matches);

@@ -62,19 +62,23 @@ interface Likeness {
 }
 
 /**
- * For each record of a file, the index of the one that it was, in `[...current, ...former]`. A record
- * that cannot be told for sure has none: a new id is safe, and another record's is not.
+ * For each record of a file, the index of the one that it was among the `earlier` ones, of which the
+ * first `currentCount` were in the file last. A record that cannot be told for sure has none: a new id
+ * is safe, and another record's is not.
  */
 export function matchRecords(
   table: Table,
   records: readonly string[],
-  current: readonly string[],
-  former: readonly string[],
+  earlier: readonly string[],
+  currentCount: number,
 ): (number | undefined)[] {
-  const equal = indexesBy([...current, ...former]);
+  if (earlier.length === 0 || records.length === 0) return [];
+  // At most starts, nothing has been edited.
+  if (records.every((it, index) => it === earlier[index])) return records.map((_, index) => index);
+  const equal = indexesBy(earlier);
   for (const indexes of equal.values()) indexes.reverse();
   const matches = records.map((fingerprint) => equal.get(fingerprint)?.pop());
-  const taken = new Set(matches);
+  const [taken, current] = [new Set(matches), earlier.slice(0, currentCount)];
   if (!taken.has(undefined) || current.every((_, index) => taken.has(index))) return matches;
 
   for (const { names, isGuess } of likenesses(table, current, records)) {

@@ -80,12 +80,13 @@ export function checkRecords(bytes: Uint8Array, reader: Reader, table: Table): C
 
   const spelling = evidence.spelling();
   const [records, incomplete]: [Values[], Incomplete[]] = [[], []];
-  const firstWith = new Map<string, Span>();
+  const firstWith = new Map<Identity, Span>();
+  const groups = uniqueGroups(table);
   for (const node of nodes) {
     if (errors.length >= mostErrors) break;
     const { record, missing, hasBlank } = readRecord(table, node, spelling, report, unmatched);
-    for (const group of uniqueGroups(table)) {
-      const identity = identityOf(table.fields, group, record);
+    for (const group of groups) {
+      const identity = identityIn(table, group, record);
       const twin = identity === undefined ? undefined : firstWith.get(identity);
       if (identity !== undefined && !twin) firstWith.set(identity, node);
       if (!twin) continue;
@@ -96,13 +97,29 @@ export function checkRecords(bytes: Uint8Array, reader: Reader, table: Table): C
       report(node, `line ${positionAt(text, twin.start).line} already has ${values}`);
     }
     records.push(record);
-    if (missing.length > 0) incomplete.push({ record, node, missing, hasBlank });
+    // Most records lack the same values, and can share one list of them.
+    const usual = incomplete.at(-1)?.missing;
+    if (missing.length > 0)
+      incomplete.push({
+        record,
+        node,
+        hasBlank,
+        missing: usual?.join() === missing.join() ? usual : missing,
+      });
   }
   errors.sort((a, b) => a.at.start - b.at.start);
   const always = { text, errors, warnings, parsed, evidence };
   if (errors.length > 0) return { ...always, records: [], starts: [], incomplete: [] };
   const starts = nodes.map(({ start }) => start);
   return { ...always, records, starts, incomplete, listStart: parsed.listStart };
+}
+
+export type Identity = string | number | undefined;
+
+/** Equal for records that agree in a group of fields. The usual key is its own, which takes no memory. */
+export function identityIn(table: Table, group: readonly string[], record: Values): Identity {
+  const id = group === table.key && group.length === 1 ? record[group[0] ?? ""] : undefined;
+  return typeof id === "number" ? id : identityOf(table.fields, group, record);
 }
 
 export function countRecord(
@@ -151,8 +168,7 @@ export function readRecord(
   );
   return {
     record: mapFields(record, (value, name) => (isEmptied(name) ? undefined : value)),
-    // A filtered list keeps room for many more.
-    missing: [...missing],
+    missing,
     hasBlank: missing.some((name) => places.has(name)),
   };
 }

@@ -6,6 +6,7 @@ import {
   fstatSync,
   fsyncSync,
   openSync,
+  readSync,
   renameSync,
   statSync,
   writeFileSync,
@@ -65,6 +66,20 @@ function synced(descriptor: number, write?: (descriptor: number) => void): void 
   try {
     write?.(descriptor);
     fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Compares piece by piece, so that a large file is not held twice. */
+export function hasContent(path: string, bytes: Buffer): boolean {
+  const [descriptor, piece] = [openSync(path, "r"), Buffer.allocUnsafe(2 ** 16)];
+  try {
+    for (let at = 0; ;) {
+      const length = readSync(descriptor, piece);
+      if (length === 0) return at === bytes.length;
+      if (!piece.subarray(0, length).equals(bytes.subarray(at, (at += length)))) return false;
+    }
   } finally {
     closeSync(descriptor);
   }

@@ -14,8 +14,9 @@ import {
 } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { idFileOf, type IdLists, parseIdLists, printIdLists } from "../data/id-lists.js";
-import { moveIntoPlace, succeeds, writeLike } from "./disk.js";
+import { hasContent, moveIntoPlace, succeeds, writeLike } from "./disk.js";
 import type { Lock } from "./lock.js";
+import { encoded } from "./output.js";
 
 /**
  * Where the ids that a data file has had are kept: beside it, for all that serve it. The project's
@@ -90,7 +91,7 @@ export class IdFile {
   /** For a copy of the data file, whose records then have the same ids. */
   copyBeside(copy: string): void {
     const lists = this.read();
-    if (lists.size > 0) writeLike(copy, idFileOf(copy), printIdLists(lists));
+    if (lists.size > 0) writeLike(copy, idFileOf(copy), bytesOf(lists));
   }
 
   get #shared(): string {
@@ -111,7 +112,7 @@ export class IdFile {
   }
 
   #write(file: string, draft: string, lists: IdLists): void {
-    const bytes = Buffer.from(printIdLists(lists));
+    const bytes = bytesOf(lists);
     writeLike(this.#source, draft, bytes);
     moveIntoPlace(draft, file);
     this.#parsed.set(file, { bytes, lists });
@@ -122,10 +123,19 @@ export class IdFile {
     // The data file may have been made private since.
     const [own, allowed] = [statSync(file).mode, statSync(this.#source).mode | 0o700];
     if (own & ~allowed & 0o777) succeeds(() => chmodSync(file, own & allowed), "EPERM", "EROFS");
-    const [bytes, known] = [readFileSync(file), this.#parsed.get(file)];
-    if (known?.bytes.equals(bytes)) return known.lists;
+    const known = this.#parsed.get(file);
+    if (known && hasContent(file, known.bytes)) return known.lists;
+    const bytes = readFileSync(file);
     const lists = parseIdLists(bytes.toString(), file);
     this.#parsed.set(file, { bytes, lists });
     return lists;
   }
+}
+
+function bytesOf(lists: IdLists): Buffer {
+  const plain = { marked: null, hasCarriageReturns: false };
+  const size = [...lists.values()]
+    .flatMap(({ current, former }) => [current, former])
+    .reduce((sum, all) => sum + all.reduce((length, it) => length + it.length + 4, 0), 0);
+  return encoded(plain, size, (write) => printIdLists(lists, write));
 }

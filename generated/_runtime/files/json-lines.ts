@@ -39,11 +39,10 @@ export class Lines implements Parent {
     this.members.delete(member);
   }
 
-  toString(): string {
-    const parts: string[] = [];
-    for (const { gap, value } of this.members) parts.push(gap, value.toString());
+  print(write: (text: string) => void): void {
+    for (const { gap, value } of this.members) write(gap + value.toString());
     // A file of no lines is one line end, which tells it from a file that is being saved.
-    return parts.join("") + this.#tail || "\n";
+    write(this.members.size === 0 ? this.#tail || "\n" : this.#tail);
   }
 
   #adopt(gap: string, value: string): Member {

@@ -27,7 +27,7 @@ export interface Parent {
   readonly style: Style;
   add(name: string | undefined, value: Json): Member;
   remove(member: Member): void;
-  toString(): string;
+  print(write: (text: string) => void): void;
 }
 
 export interface Style {
@@ -94,7 +94,9 @@ export function appendPlainly(member: Member, name: string, value: Json): boolea
   if (hasComment || /[{,/]$/.test(lastLine)) return false;
   const { colon } = owner.style;
   const gap = /^\{[ \t]*(\n[ \t]*)"/.exec(text)?.[1] ?? colon.slice(1);
-  member.value = `${body},${gap}${JSON.stringify(name)}${colon}${JSON.stringify(value)}${text.slice(body.length)}`;
+  const added = `,${gap}${JSON.stringify(name)}${colon}${JSON.stringify(value)}`;
+  // Joining makes one flat string, where adding would keep each piece.
+  member.value = [body, added, text.slice(body.length)].join("");
   return true;
 }
 
@@ -123,14 +125,15 @@ export class Container implements Parent {
     opens: Opener,
   ): Container {
     const owner = new Container(node.kind === "list" ? "[]" : "{}", style, holder);
-    const parts =
-      node.kind === "list" ? node.items.map((value) => ({ key: undefined, value })) : node.entries;
     let end = node.start + 1;
-    for (const { key, value } of parts) {
+    for (const part of node.kind === "list" ? node.items : node.entries) {
+      const { key, value } = "key" in part ? part : { key: undefined, value: part };
       const written = text.slice(end, (key ?? value).start);
+      const gap = written.startsWith(",") ? written.slice(1) : withoutComma(written);
       const member = owner.#adopt({
         owner,
-        gap: written.startsWith(",") ? written.slice(1) : withoutComma(written),
+        // Most gaps are the same, and can share one string.
+        gap: gap === owner.#lastGap ? owner.#lastGap : gap,
         name: key?.text,
         label: key ? text.slice(key.start, value.start) : "",
         value: text.slice(value.start, value.end),
@@ -196,18 +199,24 @@ export class Container implements Parent {
     this.#tail = joined(remark, split(this.#tail)[1]);
   }
 
-  toString(): string {
-    const parts = [this.#brackets.charAt(0)];
+  print(write: (text: string) => void): void {
+    write(this.#brackets.charAt(0));
+    let isFirst = true;
     for (const { gap, written, label, value } of this.members) {
-      if (parts.length === 1) parts.push(gap);
-      else if (written !== undefined && withoutComma(written) === gap) parts.push(written);
-      else parts.push(",", gap);
-      parts.push(label, value.toString());
+      const isAsWritten = !isFirst && written !== undefined && withoutComma(written) === gap;
+      write((isAsWritten ? written : isFirst ? gap : `,${gap}`) + label);
+      if (typeof value === "string") write(value);
+      else value.print(write);
+      isFirst = false;
     }
-    if (this.members.size === 0) parts.push(this.#tail.trim() === "" ? "" : this.#tail);
-    else
-      parts.push(withoutComma(this.#writtenTail) === this.#tail ? this.#writtenTail : this.#tail);
-    parts.push(this.#brackets.charAt(1));
+    if (isFirst) write(this.#tail.trim() === "" ? "" : this.#tail);
+    else write(withoutComma(this.#writtenTail) === this.#tail ? this.#writtenTail : this.#tail);
+    write(this.#brackets.charAt(1));
+  }
+
+  toString(): string {
+    const parts: string[] = [];
+    this.print((text) => parts.push(text));
     return parts.join("");
   }
 

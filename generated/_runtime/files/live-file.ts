@@ -12,12 +12,15 @@ import type { Change } from "../store/change.js";
 import type { Database } from "../store/database.js";
 import { insertAll } from "../store/statements.js";
 import type { DataFile, Table } from "../store/table.js";
-import { isFresh, prepareReplacement, stampOf, succeeds } from "./disk.js";
+import { hasContent, isFresh, prepareReplacement, stampOf, succeeds } from "./disk.js";
 import { draftIn } from "./journal.js";
 import { JsonDocument } from "./json-document.js";
 import type { Lock } from "./lock.js";
 import { type Locking, Numbering, type Reads } from "./numbering.js";
 import { Misread, RecordEditor } from "./record-editor.js";
+
+/** The garbage of larger statements lives long enough to reach the old heap, and triples a load's peak. */
+const batchSize = 40;
 
 /** A file's content, which can be edited if its format can be written. */
 interface Loaded {
@@ -71,8 +74,8 @@ export class LiveFile {
     const asked = stamp === this.#postponed && "waitMs" in locking ? { waitMs: 0 } : locking;
     this.#postponed = "";
     try {
+      if (this.#loaded && hasContent(this.path, this.#loaded.bytes)) return "same";
       const bytes = readBytes(this.path);
-      if (this.#loaded?.bytes.equals(bytes)) return "same";
       const reads = this.#read(bytes);
       if (!(await this.numbering.assign(reads, asked, () => stampOf(this.path) === stamp))) {
         this.#postponed = stamp;
@@ -128,14 +131,14 @@ export class LiveFile {
 
     // The document is edited in place, so it has to be read again unless this write succeeds.
     this.forget();
-    const bytes = this.#edit(loaded.document, loaded.editors, changes);
+    const bytes = this.#edit(loaded.document, loaded.editors, changes, loaded.bytes.length);
     return {
       lock,
       replaces: loaded.bytes,
       putInPlace: prepareReplacement(lock.file, draftIn(lock.folder), bytes),
       verify: () => {
         const stamp = stampOf(this.path);
-        if (readBytes(this.path).equals(loaded.bytes) && stamp === stampOf(lock.file)) return;
+        if (hasContent(this.path, loaded.bytes) && stamp === stampOf(lock.file)) return;
         throw new ToolError(
           "unavailable",
           `${name} was edited meanwhile. Nothing was changed; it is safe to retry.`,
@@ -178,13 +181,14 @@ export class LiveFile {
     document: JsonDocument,
     editors: ReadonlyMap<string, RecordEditor>,
     changes: readonly Change[],
+    oldSize: number,
   ): Buffer {
     try {
       const doubts = [...editors].map(([name, editor]) => {
         editor.complete();
         return editor.apply(changes.filter(({ table }) => table.name === name));
       });
-      const bytes = document.toBytes();
+      const bytes = document.toBytes(oldSize);
       if (bytes.length > largestDataFile) {
         throw new ToolError(
           "unavailable",
@@ -226,7 +230,8 @@ function fill(database: Database, reads: Reads): Promise<void> {
   return database.transaction(async (transaction) => {
     for (const [table, { records }] of reads) {
       await transaction.query(sql`delete from ${sql.id(table.name)}`);
-      await insertAll(transaction, table, records);
+      for (let start = 0; start < records.length; start += batchSize)
+        await insertAll(transaction, table, records.slice(start, start + batchSize));
       await indexStaleWords(transaction, table);
     }
   });

@@ -2,12 +2,17 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Evidence, Spelling } from "../data/evidence.js";
 import type { Mapping, Reader } from "../data/node.js";
-import { type CheckedRead, countRecord, readRecord } from "../data/records.js";
+import {
+  type CheckedRead,
+  countRecord,
+  type Identity,
+  identityIn,
+  readRecord,
+} from "../data/records.js";
 import type { Change } from "../store/change.js";
 import type { Table } from "../store/table.js";
-import { identityOf } from "../values/compare.js";
 import type { Fields } from "../values/field.js";
-import { textOf, type Values } from "../values/json.js";
+import { type Json, textOf, type Values } from "../values/json.js";
 import { type Collection, textAlone } from "./json-document.js";
 import { appendPlainly, type Member, opened, type Parent } from "./json-tree.js";
 import { merge } from "./value-editor.js";
@@ -15,11 +20,10 @@ import { merge } from "./value-editor.js";
 /** The file would not be read as the records that it should hold. */
 export class Misread extends Error {}
 
-/** Automatic values that a record's file lacks. */
+/** The records that lack the same automatic value, and each one's. */
 interface Unwritten {
-  readonly member: Member;
-  readonly values: Values;
-  readonly hasBlank: boolean;
+  readonly members: Member[];
+  readonly values: Json[];
 }
 
 /** Makes a table's changes in its file's document, and leaves all else as it was written. */
@@ -28,19 +32,29 @@ export class RecordEditor {
   readonly #reader: Reader;
   readonly #collection: Parent;
   readonly #evidence: Evidence;
-  readonly #byKey = new Map<string | undefined, Member>();
-  #unwritten: Unwritten[] = [];
+  readonly #byKey = new Map<Identity, Member>();
+  /** By field. */
+  readonly #unwritten = new Map<string, Unwritten>();
+  /** The records that have an empty property for such a field. */
+  readonly #withBlanks = new Set<Member>();
 
   constructor(table: Table, reader: Reader, { parent, records }: Collection, read: CheckedRead) {
     this.#table = table;
     this.#reader = reader;
     this.#collection = parent;
     this.#evidence = read.evidence;
-    for (const [index, member] of records.entries())
-      this.#byKey.set(this.#identity(read.records[index] ?? {}), member);
+    let index = 0;
+    for (const member of records)
+      this.#byKey.set(this.#identity(read.records[index++] ?? {}), member);
     for (const { record, missing, hasBlank } of read.incomplete) {
-      const values = Object.fromEntries(missing.map((name) => [name, record[name]]));
-      this.#unwritten.push({ member: this.#memberOf(record), values, hasBlank });
+      const member = this.#memberOf(record);
+      if (hasBlank) this.#withBlanks.add(member);
+      for (const name of missing) {
+        const unwritten = this.#unwritten.get(name) ?? { members: [], values: [] };
+        unwritten.members.push(member);
+        unwritten.values.push(record[name] ?? null);
+        this.#unwritten.set(name, unwritten);
+      }
     }
   }
 
@@ -51,14 +65,15 @@ export class RecordEditor {
 
   /** Writes down the values that were made up, so that they stay with a record however it is edited. */
   complete(): void {
-    for (const { member, values, hasBlank } of this.#unwritten) {
-      for (const [name, value = null] of Object.entries(values)) {
-        const label = this.#table.fields[name]?.column ?? name;
-        if (hasBlank || !appendPlainly(member, label, value))
+    for (const [name, { members, values }] of this.#unwritten) {
+      const label = this.#table.fields[name]?.column ?? name;
+      for (const [index, member] of members.entries()) {
+        const value = values[index] ?? null;
+        if (this.#withBlanks.has(member) || !appendPlainly(member, label, value))
           this.#merge(member, {}, { [name]: value });
       }
     }
-    this.#unwritten = [];
+    this.#unwritten.clear();
   }
 
   /**
@@ -96,8 +111,8 @@ export class RecordEditor {
     );
   }
 
-  #identity(record: Values): string | undefined {
-    return identityOf(this.#table.fields, this.#table.key, record);
+  #identity(record: Values): Identity {
+    return identityIn(this.#table, this.#table.key, record);
   }
 
   #memberOf(record: Values): Member {
