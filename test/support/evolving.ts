@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import Sqlite from "better-sqlite3";
-import { onTestFinished } from "vitest";
+import { beforeEach, onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
 import { historyOf } from "../../src/migrate/history.js";
 import { indexedTable } from "../../src/model/indexes.js";
@@ -15,6 +15,12 @@ import { freshDatabase, inPostgres } from "./postgres.js";
 import { Project, temporaryFolder } from "./project.js";
 
 let database;
+
+// Each migration logs a line.
+beforeEach(() => {
+  const log = vi.spyOn(process.stderr, "write").mockReturnValue(true);
+  return () => log.mockRestore();
+});
 
 /** A spec, its migrations and its database, which go through changes without any code being rendered. */
 export class Evolving {

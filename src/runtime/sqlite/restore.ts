@@ -111,8 +111,8 @@ function replace(file: string, partial: string): string | undefined {
   const held = exists ? lock(file) : undefined;
   try {
     if (exists) duplicate(file, kept);
-    // A log that is left over would be played into the restored file.
-    for (const suffix of ["-wal", "-journal"])
+    // A log that is left over would be played into the restored file. The lock's own journal is empty.
+    for (const suffix of held ? ["-wal"] : ["-wal", "-journal"])
       if (existsSync(file + suffix)) renameSync(file + suffix, kept + suffix);
     rmSync(`${file}-shm`, { force: true });
     // Windows does not replace a file that is open.
