@@ -109,7 +109,7 @@ test("a reference to a made-up id stays with its record, for generate and other 
   const { visits } = await start();
   edit("clients", [zed, bob]);
   const clientOf = async (all, id) =>
-    (await all.get({ id }, { with: ["client.name"] })).client.name;
+    (await all.get({ id }, { with: ["client.name"] }))["client.name"];
   expect(await clientOf(visits, 1)).toBe("Bob");
   write("visits.json", '[{ "id": 1, "client_id": 2 }, { "id": 2, "client_id": 4 }]');
   await project.generate();
