@@ -27,8 +27,10 @@ export interface Leeway {
   readonly lenient?: readonly string[];
   /** Paths that an index serves, which leniency must not cost them. */
   readonly indexed?: readonly string[];
-  /** Paths that were found to have no stray within their bounds. */
-  readonly orderly?: readonly string[];
+  /** By path, the strays within its bounds, where they were found to be few. */
+  readonly strays?: ReadonlyMap<string, readonly SqlValue[]>;
+  /** Paths with a bound on one side only, and few rows beyond it. */
+  readonly narrow?: readonly string[];
 }
 
 /** SQL that compares the values of one table. Values are always bound, never spliced. */
@@ -46,7 +48,7 @@ export class Conditions extends Columns {
   }
 
   conditions(conditions: readonly AnyCondition[] = [], leeway: Leeway = {}): Sql[] {
-    const given = this.foreign ? this.#narrowing(conditions, leeway.orderly ?? []) : [];
+    const given = this.foreign ? this.#narrowing(conditions, leeway) : [];
     for (const [path, operator, value] of conditions) {
       if (value === undefined) continue;
       const test = this.#condition(path, operator, value);
@@ -110,6 +112,9 @@ export class Conditions extends Columns {
     const unreadable = lenient?.includes(path) && this.isUnreadable(path);
     const loosened = (strict: Sql) => (unreadable ? sql`(${strict} or ${unreadable})` : strict);
     const { isDirect, isEmpty } = this.own(path) ?? {};
+    // Only an empty value compares as null, so the others are not read a second time.
+    if (unreadable && isDirect === false && isComparison(operator))
+      return [sql`coalesce(${test}, ${unreadable})`];
     const guards =
       isDirect && isEmpty && isRange(operator) ? [sql`not (${this.isEmpty(path)})`] : [];
     return isDirect && indexed?.includes(path) && isComparison(operator)
@@ -118,15 +123,20 @@ export class Conditions extends Columns {
   }
 
   /** Conditions that an index can serve, and that every row which meets the given ones meets. */
-  #narrowing(conditions: readonly AnyCondition[], orderly: readonly string[]): Sql[] {
+  #narrowing(conditions: readonly AnyCondition[], { strays, narrow }: Leeway): Sql[] {
     return [...new Set(conditions.map(([path]) => path))].flatMap((path) => {
       const ranges = this.own(path)?.ranges;
       if (!ranges) return [];
       const [raw, bounds] = [this.raw(path), this.boundsOf(path, conditions)];
       const window = ranges.window(raw, bounds);
-      if (window.length === 0 || orderly.includes(path)) return window;
-      const strays = ranges.among(raw, this.straysWithin(path, ranges, bounds));
-      return [sql`(${sql.join(window, sql` and `)} or ${strays})`];
+      // SQLite takes a range with one end for a quarter of the table, and would rather read all of it.
+      if (narrow?.includes(path)) window.push(ranges.extent(raw));
+      const known = strays?.get(path);
+      if (window.length === 0 || known?.length === 0) return window;
+      const isStray = known
+        ? sql`${raw} in (${sql.join(known)})`
+        : ranges.among(raw, this.straysWithin(path, ranges, bounds));
+      return [sql`(${sql.join(window, sql` and `)} or ${isStray})`];
     });
   }
 
@@ -189,7 +199,8 @@ export class Conditions extends Columns {
   }
 
   #operandFrom(path: string, bound: Sql): Sql {
-    if (this.own(path)?.typesOperands) return bound;
+    const operand = this.own(path)?.operand;
+    if (operand) return operand(bound);
     return this.comparable(
       path,
       this.#isInsideJson(path)

@@ -2,7 +2,7 @@
 import { sql } from "kysely";
 import { series } from "../text/wording.js";
 import { fieldsAlong } from "../values/paths.js";
-import { isComparison } from "./conditions.js";
+import { isComparison, type Leeway } from "./conditions.js";
 import type { Database, Sql, SqlValue } from "./database.js";
 import { type Expressions, pathsIn } from "./expressions.js";
 import type { AnyCondition } from "./repository.js";
@@ -21,6 +21,10 @@ export function flagOf(on: Expressions, path: string): Sql {
   return sql`case when ${on.isUnreadable(path)} then 1 else 0 end`;
 }
 
+function flagged(watched: readonly string[], rows: readonly SqlValue[][]): string[] {
+  return watched.filter((_, at) => rows.some((row) => Number(row.at(at - watched.length))));
+}
+
 /** Whether an index has a path behind nothing but paths that the call or the caller's rule narrows. */
 export function isReached(
   on: Expressions,
@@ -30,6 +34,35 @@ export function isReached(
   return before.every((it) => filtered.includes(it) || pathsIn(on.readers).includes(it));
 }
 
+const fewRows = 10_000;
+const fewStrays = 20;
+
+/** Asks the indexes what lets them serve best. The answers change only how the rows are found. */
+async function survey(
+  database: Database,
+  on: Expressions,
+  conditions: readonly AnyCondition[],
+): Promise<Leeway> {
+  const strays = new Map<string, SqlValue[]>();
+  const narrow: string[] = [];
+  const compared = conditions.filter(([, operator]) => isComparison(operator));
+  for (const path of new Set(compared.map(([it]) => it))) {
+    const ranges = on.own(path)?.ranges;
+    if (!ranges) continue;
+    const bounds = on.boundsOf(path, conditions);
+    const found = await database.query(
+      sql`${on.straysWithin(path, ranges, bounds)} limit ${sql.lit(fewStrays + 1)}`,
+    );
+    if (found.length <= fewStrays) strays.set(path, found.flat());
+    if ((bounds.low === undefined) === (bounds.high === undefined) || path.includes(".")) continue;
+    const whole = on.unrestricted;
+    const rows = whole.rows([], ranges.window(whole.raw(path), bounds));
+    const more = await database.query(sql`select 1 ${rows} limit 1 offset ${sql.lit(fewRows)}`);
+    if (more.length === 0) narrow.push(path);
+  }
+  return { strays, narrow };
+}
+
 /** The conditions of one call, and the unreadable values that it met. It reads only the caller's rows. */
 export class Filtering {
   readonly matching: readonly Sql[];
@@ -37,27 +70,19 @@ export class Filtering {
   readonly #on: Expressions;
   readonly #conditions: readonly AnyCondition[];
   readonly #others: readonly Sql[];
-  readonly #orderly: readonly string[];
+  readonly #found: Leeway;
   /** The watched paths of the conditions. */
   readonly #filtered: readonly string[];
   readonly #unreadable = new Set<string>();
 
-  /** An index serves best where it need not look for strays, so this first asks whether there are any. */
   static async of(
     database: Database,
     on: Expressions,
     conditions: readonly AnyCondition[],
     others: readonly Sql[] = [],
   ): Promise<Filtering> {
-    const orderly: string[] = [];
-    const compared = on.foreign ? conditions.filter(([, operator]) => isComparison(operator)) : [];
-    for (const path of new Set(compared.map(([it]) => it))) {
-      const ranges = on.own(path)?.ranges;
-      if (!ranges) continue;
-      const strays = on.straysWithin(path, ranges, on.boundsOf(path, conditions));
-      if ((await database.query(sql`${strays} limit 1`)).length === 0) orderly.push(path);
-    }
-    return new Filtering(database, on, conditions, others, orderly);
+    const found = on.foreign ? await survey(database, on, conditions) : {};
+    return new Filtering(database, on, conditions, others, found);
   }
 
   private constructor(
@@ -65,15 +90,15 @@ export class Filtering {
     on: Expressions,
     conditions: readonly AnyCondition[],
     others: readonly Sql[],
-    orderly: readonly string[],
+    found: Leeway,
   ) {
     this.#database = database;
     this.#on = on;
     this.#conditions = conditions;
     this.#others = others;
-    this.#orderly = orderly;
+    this.#found = found;
     this.#filtered = watchedAmong(on, this.#paths);
-    this.matching = [...on.conditions(conditions, { orderly }), ...others];
+    this.matching = [...on.conditions(conditions, found), ...others];
   }
 
   /**
@@ -87,12 +112,11 @@ export class Filtering {
     run: (matching: readonly Sql[]) => Promise<SqlValue[][]>,
   ): Promise<SqlValue[][]> {
     const isLenient = fromStart && this.#filtered.length > 0;
-    const rows = await run(isLenient ? this.#lenient() : this.matching);
-    const met = this.#note(watched, rows);
-    if (!isLenient || !met.some((path) => this.#filtered.includes(path))) return rows;
-    const strict = await run(this.matching);
-    this.#note(watched, strict);
-    return strict;
+    let rows = await run(isLenient ? this.#lenient() : this.matching);
+    const passed = flagged(watched, rows).filter((path) => this.#filtered.includes(path));
+    if (isLenient && passed.length > 0) rows = await run(this.matching);
+    for (const path of [...passed, ...flagged(watched, rows)]) this.#unreadable.add(path);
+    return rows;
   }
 
   /**
@@ -114,7 +138,8 @@ export class Filtering {
       for (const place of places) {
         if (this.#unreadable.has(path)) break;
         const rows = on.rows(joined, [...place, sql`${on.isUnreadable(path)}`]);
-        this.#note([path], await this.#database.query(sql`select 1 ${rows} limit 1`));
+        const found = await this.#database.query(sql`select 1 ${rows} limit 1`);
+        if (found.length > 0) this.#unreadable.add(path);
       }
     }
   }
@@ -133,20 +158,14 @@ export class Filtering {
     return this.#conditions.map(([path]) => path);
   }
 
-  #note(watched: readonly string[], rows: readonly SqlValue[][]): string[] {
-    const met = watched.filter((_, at) => rows.some((it) => Number(it.at(at - watched.length))));
-    for (const path of met) this.#unreadable.add(path);
-    return met;
-  }
-
   #lenient(except?: string): Sql[] {
     const conditions = this.#conditions.filter(([path]) => path !== except);
     const indexed = this.#filtered.filter((path) => this.#isIndexed(path));
-    const leeway = { lenient: this.#filtered, indexed, orderly: this.#orderly };
+    const leeway = { ...this.#found, lenient: this.#filtered, indexed };
     return [...this.#on.conditions(conditions, leeway), ...this.#others];
   }
 
-  /** The tables behind a view may have an index. */
+  /** Where that is not known, it is safer to assume an index than to cost a call one. */
   #isIndexed(path: string): boolean {
     const indexes = this.#on.foreignAt(path)?.indexes;
     return indexes?.some((before) => isReached(this.#on, before, this.#paths)) ?? true;

@@ -7,7 +7,7 @@ export interface ForeignColumn {
   readonly isNullable: boolean;
   /** Those of its values that have a meaning compare as they are, so its indexes can serve. */
   readonly isDirect: boolean;
-  /** For each index that has it, the fields before it. Absent for a view, whose indexes are not known. */
+  /** For each index that has it, the fields before it. Absent if one may serve at times: a partial one, or one behind a view. */
   readonly indexes: readonly (readonly string[])[] | undefined;
   /** Present where it is not direct, but leads an index that keeps most of its values in order. */
   readonly ranges?: Ranges | undefined;
@@ -23,10 +23,10 @@ export interface ForeignColumn {
   readonly isOutlier?: ((column: Sql) => Sql) | undefined;
   /** For a direct column: the range of its index that has all values with a meaning. */
   readonly extent?: ((column: Sql) => Sql) | undefined;
-  /** For a direct column: gives an expression on it the column's collation, where that would be lost. */
+  /** Its values as they are, in a form that compares just as it sorts. */
   readonly collated?: ((column: Sql) => Sql) | undefined;
-  /** An operand must take the column's own type, which compares in its own way. */
-  readonly typesOperands?: boolean | undefined;
+  /** A bound value for comparing, where the field's own type would compare in another way. */
+  readonly operand?: ((bound: Sql) => Sql) | undefined;
 
   written(value: Json): Sql;
 }
@@ -44,7 +44,7 @@ export interface Bounds {
 export interface Ranges {
   /** Conditions for the index. Values outside the bounds may meet them too. */
   window(column: Sql, bounds: Bounds): Sql[];
-  /** The part of the index that holds all regular values. */
+  /** The part of the index that holds all regular values. SQLite would prefer a `between` to tighter bounds. */
   extent(column: Sql): Sql;
   /** Whether a value inside the extent is regular. */
   regular(column: Sql): Sql;

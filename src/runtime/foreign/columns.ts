@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { StartError } from "../errors.js";
 import { identifier } from "../schema/layout.js";
-import type { Database, Sql } from "../store/database.js";
+import type { Database, Sql, SqlValue } from "../store/database.js";
 import { columnOf, type Table } from "../store/table.js";
 import type { ForeignColumn } from "../store/unmanaged-column.js";
 import type { Foreign, ForeignTable } from "../store/unmanaged-table.js";
@@ -20,8 +20,19 @@ export interface Described {
 export interface Traits {
   /** Absent where it has the default one. */
   readonly collation: string | undefined;
-  /** For each index that has it, the columns before it. Absent for a view. */
-  readonly indexes: readonly (readonly string[])[] | undefined;
+  readonly indexes: ForeignColumn["indexes"];
+}
+
+/**
+ * `parts` has a row for each column of each index, in order: the index, the column, and whether the
+ * index has all of that column's values in the column's own order.
+ */
+export function indexesWith(name: SqlValue, parts: readonly SqlValue[][]): Traits["indexes"] {
+  const indexes = parts.flatMap(([index, column, isPlain], at) => {
+    if (column !== name || Number(isPlain) !== 1) return [];
+    return [parts.slice(0, at).flatMap(([it, before]) => (it === index ? [String(before)] : []))];
+  });
+  return indexes.length > 0 || parts.every(([, column]) => column !== name) ? indexes : undefined;
 }
 
 interface Description<Column> {

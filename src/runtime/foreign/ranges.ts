@@ -91,7 +91,7 @@ export function isoRanges(field: Field, indexed: IsoColumn): Ranges {
         ...(indexed.near && (first ?? last) ? [indexed.near(stored, bounds)] : []),
       ];
     },
-    extent: (stored) => sql`${stored} between '0001-' and '9999-12-31~'`,
+    extent: (stored) => sql`${stored} >= '0001-' and ${stored} <= '9999-12-31~'`,
     regular: (stored) => indexed.startsLike(stored, "9999-99-99"),
     isRegular: (stored) => typeof stored === "string" && /^\d{4}-\d\d-\d\d/.test(stored),
     strays(bounds, test) {
@@ -117,7 +117,8 @@ function rangesBetween(
   { from, to }: { from: number; to: number },
   edge: (meaning: Json, side: -1 | 1) => Sql,
 ): Ranges {
-  const extent = (stored: Sql) => sql`${stored} between ${sql.lit(from)} and ${sql.lit(to)}`;
+  const extent = (stored: Sql) =>
+    sql`${stored} >= ${sql.lit(from)} and ${stored} <= ${sql.lit(to)}`;
   const strays = template(
     walkOf(indexed, sql`(case when ${extent(value)} then ${sql.lit(to)} end)`),
   );

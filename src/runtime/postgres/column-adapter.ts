@@ -19,6 +19,20 @@ export interface Column extends Described {
 
 type Reading = Omit<ForeignColumn, "isNullable" | "indexes" | "shown" | "written">;
 
+/** Without a cast, a value takes the type of what it is compared with. */
+const untyped = (bound: Sql) => bound;
+
+/**
+ * For `citext` whose operators are not on the search path. There `=` would mind the case, while the
+ * column's order and its unique indexes still do not.
+ */
+const lowerCased: Reading = {
+  isDirect: false,
+  tidy: (column) => sql`lower(${column}::text)`,
+  operand: (bound) => sql`lower(${bound}::text)`,
+  collated: (column) => sql`(${column}::text)`,
+};
+
 export const adaptColumn: Catalog<Column>["adapt"] = async (field, column, around) => {
   const { database, quoted, key } = around;
   const { name, base } = column;
@@ -31,7 +45,9 @@ export const adaptColumn: Catalog<Column>["adapt"] = async (field, column, aroun
     isTextual(field) &&
     (keyTraits?.collation !== traits.collation ||
       (key.column.base === "citext") !== (base === "citext"));
-  const reading = differsFromKey ? likeKey(own, key.column, keyTraits?.collation) : own;
+  const isLowerCased = isTextual(field) && (keyTraits ?? traits).lacksOperators;
+  const likeItsKey = differsFromKey ? likeKey(own, key.column, keyTraits?.collation) : own;
+  const reading = isLowerCased ? lowerCased : likeItsKey;
   const hasOwnSpelling = /^(?:bool|date|timestamp)/.test(base);
   const needsSamples = !hasOwnSpelling && (around.hasKey || traits.indexes?.length);
   const samples = needsSamples ? await around.samples() : [];
@@ -63,7 +79,7 @@ function readingOf(field: Field, base: string): Reading | undefined {
   if (isAlike(field, base) && (base === "numeric" || base === "float8")) return finiteReading(base);
   // As a text, an operand would make these compare by case, or with their padding.
   if (isTextual(field) && (base === "citext" || base === "bpchar"))
-    return { isDirect: true, tidy, typesOperands: true };
+    return { isDirect: true, tidy, operand: untyped };
   const isAlwaysRead =
     isTextual(field) ||
     base.startsWith("_") ||
@@ -99,7 +115,7 @@ function likeKey({ tidy }: Reading, key: Column, collation = '"default"'): Readi
   return {
     isDirect: false,
     tidy: (column) => sql`(${tidy(column)}::${type} collate ${sql.raw(collation)})`,
-    typesOperands: true,
+    operand: untyped,
   };
 }
 

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { Traits } from "../foreign/columns.js";
+import { indexesWith, type Traits } from "../foreign/columns.js";
 import { memos } from "../memo.js";
 import type { Database } from "../store/database.js";
 
@@ -7,6 +7,8 @@ import type { Database } from "../store/database.js";
 export interface PostgresTraits extends Traits {
   /** Its texts sort by their characters' numbers. */
   readonly isBytewise: boolean;
+  /** It is a `citext`, and the search path does not have that extension. */
+  readonly lacksOperators: boolean;
 }
 
 const tables = memos<Promise<Map<string, PostgresTraits>>>();
@@ -17,7 +19,14 @@ export async function traitsOf(
   name: string,
 ): Promise<PostgresTraits> {
   const columns = await tables(database, quoted, () => read(database, quoted));
-  return columns.get(name) ?? { collation: undefined, indexes: undefined, isBytewise: false };
+  return (
+    columns.get(name) ?? {
+      collation: undefined,
+      indexes: undefined,
+      isBytewise: false,
+      lacksOperators: false,
+    }
+  );
 }
 
 async function read(database: Database, quoted: string): Promise<Map<string, PostgresTraits>> {
@@ -31,34 +40,29 @@ async function read(database: Database, quoted: string): Promise<Map<string, Pos
         when 'd' then (
           select datcollate ~* ${bytewise} and coalesce(to_jsonb(own) ->> 'datlocprovider', 'c') <> 'i'
           from pg_database as own where datname = current_database())
-        else collprovider = 'b' end
+        else collprovider = 'b' end,
+      exists (
+        select from pg_type as own join pg_type as base on base.oid in (own.oid, own.typbasetype)
+        where own.oid = atttypid and base.typname = 'citext' and not pg_type_is_visible(base.oid))
     from pg_attribute join pg_class on pg_class.oid = attrelid
     left join pg_collation on pg_collation.oid = attcollation
     where attrelid = ${relation} and attnum > 0 and not attisdropped`);
   const parts = await database.query(sql`
     select indexrelid, attname,
-      indcollation[at] = attcollation and opcdefault and pg_index_column_has_property(indexrelid, at + 1, 'orderable')
+      indpred is null and indcollation[at] = attcollation and opcdefault
+        and pg_index_column_has_property(indexrelid, at + 1, 'orderable')
     from pg_index cross join generate_series(0, indnkeyatts - 1) as at
     join pg_opclass on pg_opclass.oid = indclass[at]
     left join pg_attribute on attrelid = indrelid and attnum = indkey[at]
-    where indrelid = ${relation} and indisvalid and indpred is null order by indexrelid, at`);
-  const indexesWith = (name: unknown) =>
-    parts.flatMap(([index, column, serves], at) =>
-      column === name && serves
-        ? [
-            parts
-              .slice(0, at)
-              .flatMap(([other, before]) => (other === index ? [String(before)] : [])),
-          ]
-        : [],
-    );
+    where indrelid = ${relation} and indisvalid order by indexrelid, at`);
   return new Map(
-    columns.map(([name, isStored, collation, isBytewise]) => [
+    columns.map(([name, isStored, collation, isBytewise, lacksOperators]) => [
       String(name),
       {
         collation: typeof collation === "string" ? collation : undefined,
-        indexes: isStored ? indexesWith(name) : undefined,
+        indexes: isStored ? indexesWith(name ?? null, parts) : undefined,
         isBytewise: Boolean(isBytewise),
+        lacksOperators: Boolean(lacksOperators),
       },
     ]),
   );

@@ -75,7 +75,7 @@ export const catalog: Catalog<Column> = {
       ...(!isClean && emptiness(field, tidy, (column) => column)),
       collated,
       // Blank text sorts after all numbers, and before all other texts and blobs.
-      isOutlier: (column) => sql`${column} > ''`,
+      isOutlier: (column) => sql`likelihood(${column} > '', 0.000001)`,
       ...(!isClean && {
         extent: (column) => (isTextual(field) ? sql`${column} > ''` : sql`${column} < ''`),
       }),

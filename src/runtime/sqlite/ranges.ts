@@ -24,7 +24,8 @@ export function rangesOf(
   const indexed: IndexedColumn = {
     quoted,
     name,
-    among: (column, strays) => sql`${column} in (${strays})`,
+    // Told nothing, SQLite expects 25 strays, and reads a whole table that has few distinct values.
+    among: (column, strays) => sql`likelihood(${column} in (${strays}), 0.000001)`,
     isNumber: (stored) => typeof stored === "number" || typeof stored === "bigint",
   };
   if (!isTemporal(field)) {

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { Traits } from "../foreign/columns.js";
+import { indexesWith, type Traits } from "../foreign/columns.js";
 import type { Database } from "../store/database.js";
 
 export async function traitsOf(database: Database, table: string, name: string): Promise<Traits> {
@@ -7,15 +7,10 @@ export async function traitsOf(database: Database, table: string, name: string):
   const [kind] = await database.query(sql`select type from pragma_table_list(${table})`);
   if (kind?.[0] !== "table") return { collation, indexes: undefined };
   const parts = await database.query(sql`
-    select list.name, part.name, lower(part.coll)
+    select list.name, part.name, not list.partial and lower(part.coll) = ${collation ?? "binary"}
     from pragma_index_list(${table}) as list, pragma_index_xinfo(list.name) as part
-    where part.key and not list.partial order by list.seq, part.seqno`);
-  const indexes = parts.flatMap(([index, column, own], at) =>
-    column === name && own === (collation ?? "binary")
-      ? [parts.slice(0, at).flatMap(([other, before]) => (other === index ? [String(before)] : []))]
-      : [],
-  );
-  return { collation, indexes };
+    where part.key order by list.seq, part.seqno`);
+  return { collation, indexes: indexesWith(name, parts) };
 }
 
 /** No pragma tells it, but a union compares as its first select does. */

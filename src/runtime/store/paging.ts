@@ -82,7 +82,9 @@ export function ordering(on: Expressions, sort?: string): Ordering {
   const paths = on.foreign ? [] : steps.map(({ path }) => path);
   // Whether an index serves may differ from one server to the next, and their cursors must not.
   const stored = sorted.flatMap(({ path }) =>
-    on.own(path)?.isDirect === false && mayHaveRanges(on.field(path)) ? [on.raw(path)] : [],
+    on.own(path)?.isDirect === false && mayHaveRanges(on.field(path))
+      ? [sql`case when not (${on.isEmpty(path)}) then ${on.raw(path)} end`]
+      : [],
   );
   const marks = on.foreign ? [...steps.map(({ column }) => column), ...stored] : [];
   return {
@@ -134,7 +136,7 @@ function foreignSteps(on: Expressions, sorting: Sorting, isChosen: boolean): Ste
   const nulls = isSqlite === descending ? "last" : "first";
   const asStored: Step = {
     ...byMeaning,
-    column: on.raw(path),
+    column: on.own(path)?.collated?.(on.raw(path)) ?? on.raw(path),
     isRaw: true,
     nulls: isNullable ? nulls : undefined,
   };

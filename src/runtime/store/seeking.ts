@@ -69,7 +69,7 @@ export function pageReader(
     return plainly;
 
   const ranges = first.isRaw ? undefined : on.own(first.path)?.ranges;
-  const column = first.isRaw || ranges ? on.raw(first.path) : on.direct(first.path);
+  const column = first.isRaw ? first.column : ranges ? on.raw(first.path) : on.direct(first.path);
   const leading = termOf({ ...first, column, nulls: undefined });
   const ties = later.map(termOf);
   // PostgreSQL takes the order of the nulls from an index only if their column is named first.
