@@ -48,12 +48,11 @@ const own = { timezone: "America/Los_Angeles", datestyle: "SQL, DMY" };
 let database, project, imported;
 beforeAll(async () => {
   database = await freshDatabase();
-  await runSql(database, schema);
-  const [[name]] = await runSql(database, "select current_database()");
-  // PGlite has one session, which takes no new settings from its database.
-  const scope = realPostgres ? `alter database ${name} set` : "set";
+  // They are set before a pooler has opened any session there. PGlite has one session for good.
+  const scope = realPostgres ? `alter database ${/test_\w+/.exec(database)[0]} set` : "set";
   for (const [setting, value] of Object.entries(own))
-    await runSql(database, `${scope} ${setting} = '${value}'`);
+    await runSql(realPostgres ?? database, `${scope} ${setting} = '${value}'`);
+  await runSql(database, schema);
   project = new Project();
   imported = await importInto(project, importDatabase, database, { schema: "app", write: true });
   await project.generate();
