@@ -138,8 +138,8 @@ const [listed, onDemand] = await Promise.all([
 ]);
 
 test.for([
-  { storage: "memory", project: listed, wrap: direct, roles: "manager", numRuns: 3 },
-  { storage: "memory", project: listed, wrap: direct, roles: "manager,clerk", numRuns: 3 },
+  { storage: "memory", project: listed, wrap: direct, roles: "manager", numRuns: 6 },
+  { storage: "memory", project: listed, wrap: direct, roles: "manager,clerk", numRuns: 2 },
   { storage: "postgres", project: listed, wrap: direct, roles: "manager", numRuns: 1 },
   { storage: "postgres", project: listed, wrap: direct, roles: "manager,clerk", numRuns: 1 },
   { storage: "memory", project: onDemand, wrap: dispatched, roles: "manager,clerk", numRuns: 1 },

@@ -1,5 +1,6 @@
 import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
+import { noCall } from "../../src/runtime/context.js";
 import { head } from "../support/compile.js";
 import { freshStore, inPostgres } from "../support/postgres.js";
 import { Project } from "../support/project.js";
@@ -79,7 +80,7 @@ async function started(storage) {
   return {
     store,
     options,
-    storeAs: (...roles) => storeFor({ caller: { roles, claims } }),
+    storeAs: (...roles) => storeFor({ ...noCall, caller: { roles, claims } }),
     as: (role) => serveOpened(project, opened, { role, claims }),
   };
 }

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { noCall } from "../../src/runtime/context.js";
 import { readOnly } from "../../src/runtime/store/backend.js";
 import { Spool } from "../../src/runtime/store/spool.js";
 import { insertAll } from "../../src/runtime/store/statements.js";
@@ -120,7 +121,7 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
 
   test("iterate keeps to the caller's rules", async () => {
     const { storeFor } = await filled(storage, 4);
-    const as = (roles) => storeFor({ caller: { roles, claims: {} } }).items;
+    const as = (roles) => storeFor({ ...noCall, caller: { roles, claims: {} } }).items;
     expect(await all(as(["red"]).iterate())).toEqual([
       { id: 1, rank: 1, team: "red" },
       { id: 3, rank: 3, team: "red" },
