@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from "vitest";
 import { parse } from "yaml";
 import { importDatabase } from "../../src/import/database/database.js";
+import { textOf } from "../../src/runtime/values/json.js";
 import { importInto } from "../support/import.js";
 import { freshDatabase, realPostgres, runSql } from "../support/postgres.js";
 import { Project } from "../support/project.js";
@@ -67,7 +68,7 @@ test("defaults and triggers have the database's zone, order of dates and search 
   expect(created).toMatchObject({ title: "LAUNCH", day: "2026-04-05", due });
   const [[hoursOff]] = await runSql(
     database,
-    `select round(extract(epoch from '${created.made}' - (now() at time zone '${own.timezone}')) / 3600)::int`,
+    `select round(extract(epoch from '${textOf(created.made)}' - (now() at time zone '${own.timezone}')) / 3600)::int`,
   );
   expect(hoursOff).toBe(0);
   await runSql(database, "update app.events set due = '1850-01-01 00:00:00Z'");

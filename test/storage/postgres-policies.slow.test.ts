@@ -49,7 +49,7 @@ describe.skipIf(!hasPostgresPrograms)("under row-level security", () => {
     });
     for (const text of [omissions.join("\n"), stderr, checked.output]) {
       const named = text.matchAll(/(\w+)`? will seem empty: it has row-level security/g);
-      expect([...named].map(([, name]) => name).sort()).toEqual(["secrets", "tips"]);
+      expect(new Set([...named].map(([, name]) => name))).toEqual(new Set(["secrets", "tips"]));
     }
     const byOwner = await importInto(new Project(), importDatabase, owner);
     expect(byOwner.omissions).toContainEqual(

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, chownSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
@@ -35,9 +36,7 @@ describe.skipIf(!hasPostgresPrograms)("with a private certificate for localhost"
     const { uid, gid } = statSync(folder);
     for (const name of ["localhost", "holder"]) {
       const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=${name} -keyout ${name}.key -out ${name}.crt`;
-      expect(await run("openssl", request.split(" "), { cwd: folder })).toMatchObject({
-        status: 0,
-      });
+      execFileSync("openssl", request.split(" "), { cwd: folder, stdio: "pipe" });
       chmodSync(join(folder, `${name}.key`), 0o600);
     }
     chownSync(join(folder, "localhost.key"), uid, gid);
@@ -61,7 +60,7 @@ describe.skipIf(!hasPostgresPrograms)("with a private certificate for localhost"
 
   const own = "sslrootcert=FOLDER/localhost.crt";
   const other = "sslrootcert=FOLDER/holder.crt";
-  test.for([
+  test.for<[string, string, string, Record<string, string>?]>([
     ["postgres@localhost", "", "encrypted"],
     ["postgres@localhost", "sslmode=disable", "plain"],
     ["postgres@localhost", "sslmode=allow", "plain"],
@@ -94,7 +93,7 @@ describe.skipIf(!hasPostgresPrograms)("with a private certificate for localhost"
       "encrypted",
       { PGSSLMODE: "verify-ca", PGSSLROOTCERT: "FOLDER/localhost.crt" },
     ],
-  ])("%s?%s is %s, as in psql (%j)", async ([who, query, expected, env = {}]) => {
+  ])("%s?%s is %s, as in psql (case %#)", async ([who, query, expected, env = {}]) => {
     vi.stubEnv("HOME", folder);
     for (const [name, value] of Object.entries(env))
       vi.stubEnv(name, value.replace("FOLDER", folder));

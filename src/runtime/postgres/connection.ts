@@ -129,7 +129,7 @@ export class PostgresConnection implements Connection {
       signal?.throwIfAborted();
       const level = new Level(transaction);
       const result = await level.complete(work, signal);
-      beforeCommit?.(level.changes);
+      await beforeCommit?.(level.changes);
       const notices = this.#settings.isReadOnly ? undefined : this.#notices;
       await transaction.commit(notices?.announcement).finally(() => notices?.tell());
       return result;

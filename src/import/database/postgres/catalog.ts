@@ -32,7 +32,7 @@ export async function openPostgres(url: string, wanted: SchemaChoice): Promise<C
   };
   try {
     await read(`begin read only; ${setLocally({ ...textSettings, statement_timeout: "20s" })}`);
-    const [{ name: usual = "public" } = {}] = await read<{ name: string }>(defaultSchema);
+    const usual = (await read<{ name: string }>(defaultSchema))[0]?.name ?? "public";
     // Prisma's URLs name the schema.
     const inUrl = new URLSearchParams(url.split("?")[1]).get("schema");
     const schema = wanted.name ?? inUrl ?? wanted.otherwise ?? usual;
