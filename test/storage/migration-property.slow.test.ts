@@ -206,6 +206,15 @@ async function expectAgreement(it, { main, twin, records, link, watched }) {
   );
 }
 
+function expectNeedsLeave(it, spec) {
+  expect(() => it.generate(spec)).toThrow("destructive-change");
+}
+
+async function expectUnchanged(it, refusal, stored) {
+  expect(refusal).toMatch(/nothing was changed|impossible-change/);
+  expect(await it.dump()).toEqual(stored);
+}
+
 const steps = fc.record({
   change: fc.constantFrom(...Object.keys(changes)),
   isTop: fc.constantFrom(true, true, false),
@@ -248,19 +257,16 @@ test.for(runs)(
 
       const label = `step ${index}: ${step.change} ${path}`;
       const [stored, files, { close }] = [await it.dump(), it.project.snapshot("specs"), it];
-      if (loses.length > 0)
-        expect(() => it.generate(specOf(next)), label).toThrow("destructive-change");
+      if (loses.length > 0) expectNeedsLeave(it, specOf(next));
       const refusal = await it.change(specOf(next), ...loses).then(() => undefined, String);
+      const isRight = refusal === undefined ? !mustRefuse : Boolean(mustRefuse || mayRefuse);
+      expect({ label, refusal, isRight }).toEqual({ label, refusal, isRight: true });
       if (refusal === undefined) {
-        expect(mustRefuse, label).toBeFalsy();
         await close();
         state = next;
         applied++;
       } else {
-        expect(mustRefuse || mayRefuse ? refusal : `${label}: ${refusal}`).toMatch(
-          /^(?!step).*(?:nothing was changed|impossible-change)/s,
-        );
-        expect(await it.dump(), label).toEqual(stored);
+        await expectUnchanged(it, refusal, stored);
         rmSync(it.project.path("specs"), { recursive: true });
         it.project.write(files);
       }

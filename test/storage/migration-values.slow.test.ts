@@ -155,7 +155,9 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
     const it = await holding(everywhere({ type: "string" }), {
       item: [{ status: "a", tags: [], ...values }],
     });
-    await expect(it.change(everywhere({ enum: ["a"] }))).rejects.toThrow(`hold "b" in ${path},`);
+    await expect(it.change(everywhere({ enum: ["a"] }))).rejects.toThrow(
+      `hold "b" in ${String(path)},`,
+    );
     await it.change(everywhere({ enum: ["a", "b"] }));
     expect(await it.all("item")).toMatchObject([values]);
   });

@@ -134,7 +134,7 @@ export class Evolving {
     return rows
       .flat()
       .filter((name) => /^my_(?!.*(?:pkey|seq))/.test(name))
-      .sort();
+      .sort((a, b) => a.localeCompare(b));
   }
 
   /** All definitions and all rows. */
