@@ -176,8 +176,10 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
        insert into ${table} (id, day, at, counted) values (0, '2026-01-01', '2026-01-01 10:00:00', 1772443800)`,
       );
       const { backend } = await open(project, "unmanaged", options);
-      const values = drawn.map((row, at) => `(${at + 1}, ${fields.map((it) => row[it][0])})`);
-      await run(`delete from ${table}; insert into ${table} values ${values}`);
+      const values = drawn.map(
+        (row, at) => `(${at + 1}, ${fields.map((it) => row[it][0]).join()})`,
+      );
+      await run(`delete from ${table}; insert into ${table} values ${values.join()}`);
       await compareAll(backend.store[table], rows, fields);
     },
   );

@@ -64,8 +64,7 @@ function timeRanges(field: Field): Ranges {
     extent: (column) => sql`${column} is not null`,
     regular: () => sql`true`,
     isRegular: () => true,
-    meaningOf: (stored) =>
-      meaningOf(field, meaningOf({ type: "datetime" }, stored)?.toString() ?? ""),
+    meaningOf: (stored) => meaningOf(field, textOf(meaningOf({ type: "datetime" }, stored) ?? "")),
     strays: () => sql`select 1 where false`,
     among: () => sql`false`,
   };
