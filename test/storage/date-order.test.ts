@@ -145,7 +145,7 @@ entities:
       for (const [path, value] of Object.entries(changes)) {
         const filters = [path === "instants" ? [path, "contains", instant] : [path, "eq", value]];
         const sort = path === "instants" ? "id" : path;
-        expect((await store.moments.search({ filters, sort })).total, path).toBe(1);
+        expect((await store.moments.search({ filters, sort })).total, `by ${path}`).toBe(1);
       }
     },
   );

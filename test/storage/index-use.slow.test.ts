@@ -137,8 +137,8 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
         const filtered = await rowsVisited(project, owner.options, () =>
           records.search({ filters, limit: 20 }),
         );
-        expect(filtered.result.total, name).toBe(total);
-        expect(filtered.result.hint, name).toEqual(name === "stamp" ? undefined : hint);
+        expect(filtered.result.total, `by ${name}`).toBe(total);
+        expect(filtered.result.hint, `by ${name}`).toEqual(name === "stamp" ? undefined : hint);
         expect.soft(filtered.visited, name).toBeLessThan(2 * few);
         for (const sort of [name, `-${name}`]) {
           const { visited } = await rowsVisited(project, owner.options, () =>

@@ -124,7 +124,7 @@ function expected(rows, field, sort, filters) {
 
 const seed = Number(process.env.SEED ?? 1);
 
-async function compareAll(records, rows, fields) {
+async function expectOrders(records, rows, fields) {
   for (const [at, field] of fields.entries()) {
     const values = rows.map((it) => it[field]).filter((it) => it !== undefined);
     const [low, high] = values.slice(0, 2).sort((a, b) => (a < b ? -1 : 1));
@@ -143,7 +143,7 @@ async function compareAll(records, rows, fields) {
       const ids = expected(rows, field, sort, filters);
       expect(
         await pagedIds(records, { sort, filters, limit: 7 }),
-        JSON.stringify({ sort, filters }),
+        `${sort} where ${filters.join(" and ")}`,
       ).toEqual(ids);
       expect((await records.search({ sort, filters, limit: 1 })).total).toBe(ids.length);
     }
@@ -180,7 +180,7 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
         (row, at) => `(${at + 1}, ${fields.map((it) => row[it][0]).join()})`,
       );
       await run(`delete from ${table}; insert into ${table} values ${values.join()}`);
-      await compareAll(backend.store[table], rows, fields);
+      await expectOrders(backend.store[table], rows, fields);
     },
   );
 
@@ -190,6 +190,6 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
     await backend.transaction(async ({ events }) => {
       for (const { id: _, ...row } of rows) await events.create(row);
     });
-    await compareAll(backend.store.events, rows, ["day", "rank", "price"]);
+    await expectOrders(backend.store.events, rows, ["day", "rank", "price"]);
   });
 });
