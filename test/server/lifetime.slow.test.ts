@@ -43,13 +43,17 @@ async function greeted() {
 }
 
 const close = ({ child }, ...names) => names.forEach((name) => child[name].destroy());
-const exits = ({ child }) => eventually(() => expect(child.exitCode).toBe(0));
+
+async function statusOf({ child }) {
+  await eventually(() => expect(child.exitCode).not.toBeNull());
+  return child.exitCode;
+}
 
 test.for(["shout", "hang"])("a server whose host dies during %s exits", async (tool) => {
   const server = await greeted();
   await new Promise((resolve) => server.child.stdin.write(line(toolCall(1, tool, {})), resolve));
   close(server, "stdin", "stdout", "stderr");
-  await exits(server);
+  expect(await statusOf(server)).toBe(0);
 });
 
 const line = (message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`;
@@ -58,7 +62,7 @@ test("a server whose output is closed exits, though its input is open and a call
   const server = await greeted();
   close(server, "stdout");
   server.send(toolCall(1, "hang", {}), toolCall(2, "shout", {}));
-  await exits(server);
+  expect(await statusOf(server)).toBe(0);
 });
 
 test("a server whose log is closed serves on, and stops on SIGTERM", async () => {
@@ -69,7 +73,7 @@ test("a server whose log is closed serves on, and stops on SIGTERM", async () =>
     await eventually(() => expect(server.replies()[id]).toMatchObject({ id }));
   }
   server.child.kill("SIGTERM");
-  await exits(server);
+  expect(await statusOf(server)).toBe(0);
 });
 
 test("so does an HTTP server", async () => {
@@ -81,7 +85,7 @@ test("so does an HTTP server", async () => {
     { ok: true },
   ]);
   server.child.kill("SIGTERM");
-  await exits(server);
+  expect(await statusOf(server)).toBe(0);
 });
 
 test("SIGTERM ends a server whose host reads neither replies nor logs", async () => {
@@ -90,7 +94,7 @@ test("SIGTERM ends a server whose host reads neither replies nor logs", async ()
   const calls = Array.from({ length: 3000 }, (_, id) => toolCall(id + 1, "x".repeat(500), {}));
   await new Promise((resolve) => server.child.stdin.write(calls.map(line).join(""), resolve));
   server.child.kill("SIGTERM");
-  await exits(server);
+  expect(await statusOf(server)).toBe(0);
 });
 
 test.for(["SIGTERM", "its host's death"])(
@@ -121,7 +125,9 @@ test("the server of `mcpgen call` does not outlive it", async () => {
   // The server shares the command's standard error, which closes once both have ended.
   let hasEnded = false;
   void once(command.child.stderr, "close").then(() => (hasEnded = true));
-  onTestFinished(() => void (hasEnded || process.kill(pid, "SIGKILL")));
+  onTestFinished(() => {
+    if (!hasEnded) process.kill(pid, "SIGKILL");
+  });
   command.child.kill("SIGKILL");
   await eventually(() => expect(hasEnded).toBe(true));
 });

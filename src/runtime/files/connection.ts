@@ -136,6 +136,8 @@ function save(files: readonly LiveFile[], changes: readonly Change[], locks: Loc
     const prepared = new Map(changed.map((it) => [it, it.prepare(changes, locks.get(it))]));
     const replacements = [...prepared.values()];
     const commit = commitOf(replacements);
+    // An edit by hand is matched with the ids as they were, so those change only if there is none.
+    for (const { verify } of replacements) verify();
     for (const [{ numbering }, { lock: held }] of prepared) numbering.record(changes, held);
     for (const { verify } of replacements) verify();
     hasBegun = true;
