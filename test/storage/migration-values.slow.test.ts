@@ -149,15 +149,13 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
   });
 
   test.for([
-    [{ tags: ["b"] }, "item.tags"],
-    [{ box: { status: "a", lines: [{ status: "b" }] } }, "item.box.lines.status"],
-  ])("a text becomes an enum only if every value is a choice: %j", async ([values, path]) => {
+    { values: { tags: ["b"] }, path: "item.tags" },
+    { values: { box: { status: "a", lines: [{ status: "b" }] } }, path: "item.box.lines.status" },
+  ])("a text becomes an enum only if every value is a choice: $path", async ({ values, path }) => {
     const it = await holding(everywhere({ type: "string" }), {
       item: [{ status: "a", tags: [], ...values }],
     });
-    await expect(it.change(everywhere({ enum: ["a"] }))).rejects.toThrow(
-      `hold "b" in ${String(path)},`,
-    );
+    await expect(it.change(everywhere({ enum: ["a"] }))).rejects.toThrow(`hold "b" in ${path},`);
     await it.change(everywhere({ enum: ["a", "b"] }));
     expect(await it.all("item")).toMatchObject([values]);
   });
