@@ -31,7 +31,13 @@ export function designed(spec, others = {}) {
   );
   const compiled = toSurfaces(
     { root, out: resolve(root, "generated"), named: [resolve(root, "s.yaml")], allowDrop: [] },
-    { read: (file) => Buffer.from(files.get(file)), glob: () => [] },
+    {
+      read: (file) =>
+        files.has(file)
+          ? Buffer.from(files.get(file))
+          : { code: "unreadable-file", reason: "does not exist" },
+      glob: () => [],
+    },
   );
   const [[server, surface] = []] = compiled.surfaces;
   return { ...compiled, server, surface };

@@ -119,14 +119,17 @@ export class Pool {
 }
 
 /** Returns the function that stops listening. */
-function whenStopped(call: Signalled | undefined, listener: (reason: unknown) => void): () => void {
+function whenStopped(
+  call: Partial<Signalled> | undefined,
+  listener: (reason: unknown) => void,
+): () => void {
   if (!call) return () => undefined;
   let signal: AbortSignal | undefined;
   const tell = () => listener(signal?.reason);
   const timer = setTimeout(() => {
     signal = call.signal;
-    if (signal.aborted) tell();
-    else signal.addEventListener("abort", tell, { once: true });
+    if (signal?.aborted) tell();
+    else signal?.addEventListener("abort", tell, { once: true });
   }, quickMs);
   return () => {
     clearTimeout(timer);
