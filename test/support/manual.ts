@@ -3,6 +3,7 @@ import { fixture } from "./project.js";
 
 export const pages = [
   "README.md",
+  "CHANGELOG.md",
   "CONTRIBUTING.md",
   ...readdirSync("docs")
     .filter((name) => name.endsWith(".md"))
