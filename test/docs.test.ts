@@ -89,6 +89,7 @@ const specsAround = {
   "docs/extending.md": ["above"],
   "docs/http-tools.md": [whole],
   "docs/lint-rules.md": [(lint) => withEntities("edge: { fields: { weight: number } }\n") + lint],
+  "docs/migrations.md": [(fields) => withEntities(`post:\n  fields:\n${indented(fields, 4)}`)],
   "docs/resources-and-prompts.md": ["above", "above"],
   "docs/security.md": [whole],
   "docs/serving.md": [

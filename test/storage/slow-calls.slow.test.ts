@@ -44,7 +44,9 @@ test.skipIf(process.platform !== "linux").for(["read_for_ever", "write_for_ever"
       expect(stateOf(busy)).toBe("R");
       return busy;
     });
-    onTestFinished(() => void (stateOf(helper) && process.kill(Number(helper), "SIGKILL")));
+    onTestFinished(() => {
+      if (stateOf(helper)) process.kill(Number(helper), "SIGKILL");
+    });
     server.child.kill("SIGKILL");
     await eventually(() => expect(stateOf(helper)).toBeUndefined());
   },

@@ -70,7 +70,7 @@ describe.for([
     await run(oddRow);
     for (const server of [before, await serve(project, "s", { ...options, role: "admin" })]) {
       for (const [name, tool, args, result] of calls)
-        expect(await server.call(tool, args), `${tool} ${JSON.stringify(args)}`).toMatchObject({
+        expect(await server.call(tool, args), `${JSON.stringify([tool, args])}`).toMatchObject({
           ...result,
           hint: skipped(name),
         });

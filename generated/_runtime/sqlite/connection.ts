@@ -111,14 +111,16 @@ export class SqliteConnection implements Connection {
   }
 
   async #read(step: Step, call: Partial<Signalled> | undefined): Promise<Answer> {
-    const pause = pauseIfDue();
-    if (pause) await pause.then(() => call?.signal?.throwIfAborted());
     if (this.#writing) await this.#afterQuickWrites();
     const attempt = async () =>
       (await this.#withCommitted((driver) => (call ? driver.timeBox : driver).run(step))) ??
       this.#helpers.read(step, call?.signal);
     try {
-      return await retryWhileBusy(attempt, this.lockWaitMs, call);
+      const answer = await retryWhileBusy(attempt, this.lockWaitMs, call);
+      // The pause comes afterwards, so that no later write overtakes the read.
+      const pause = pauseIfDue();
+      if (pause) await pause.then(() => call?.signal?.throwIfAborted());
+      return answer;
     } catch (error) {
       throw explained(error);
     }
