@@ -1,8 +1,10 @@
 import { defineConfig } from "vitest/config";
+import { sharedRuntime } from "./test/support/shared-runtime.js";
 
 const minutes = (count: number) => count * 60_000;
 
 export default defineConfig({
+  plugins: [sharedRuntime],
   test: {
     globalSetup: "test/support/build.ts",
     // Most tests wait for child processes, so no core needs to be kept free.
