@@ -133,6 +133,13 @@ const settings = {
     await inProject(shell);
     await succeed(shell, "git init && git add . && git commit -m Start");
   },
+  async "docs/migrations.md"(shell) {
+    await inProject(shell);
+    await succeed(shell, "npx mcpgen call specs/hr.yaml search_employees");
+    const spec = shell.read("specs/hr.yaml");
+    shell.write("specs/hr.yaml", spec.replace(/^ {6}age: .*\n/m, "$&      email: email?\n"));
+    await succeed(shell, "npx mcpgen generate");
+  },
   async "docs/postgres.md"(shell) {
     await inProject(shell);
     await succeed(shell, "npx mcpgen call specs/hr.yaml search_employees");

@@ -115,6 +115,20 @@ test("children whose keys come from the parent's sequence stay among its rows", 
   expect(animals.map(({ name }) => name)).toEqual(["cat", "Rex"]);
 });
 
+test("paging loses no row to a key that a child comes to repeat later", async () => {
+  const server = await served();
+  await runSql(database, "insert into app.dogs (id, name) values (2, 'Twin')");
+  const animals = await server.all("search_animals", { limit: 2 });
+  expect(animals.map(({ name }) => name).sort((a, b) => a.localeCompare(b))).toEqual([
+    "cat",
+    "Rex",
+    "Twin",
+  ]);
+  expect(await server.failure("search_animals", { limit: 1, sort: "-id" })).toMatch(
+    /^conflict: Several animal records share one key/,
+  );
+});
+
 test("a key that repeats among partitions is no key", async () => {
   expect(parse(imported.yaml).entities.log.key).toEqual([]);
   expect(await (await served()).all("search_logs", { limit: 1 })).toEqual([{ id: 1 }, { id: 1 }]);

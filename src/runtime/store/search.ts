@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import { sql } from "kysely";
+import { ToolError } from "../errors.js";
 import { memos } from "../memo.js";
 import type { Values } from "../values/json.js";
 import type { Database, Sql, SqlValue } from "./database.js";
@@ -8,6 +10,7 @@ import { nearMisses } from "./near-misses.js";
 import { ordering } from "./paging.js";
 import type { AnyCondition, Page, Query } from "./repository.js";
 import { pageReader } from "./seeking.js";
+import { nounOf } from "./table.js";
 import { hole, template } from "./template.js";
 
 export const mostCounted = 10_000;
@@ -78,11 +81,20 @@ export async function search(
     plan.read({ database, conditions, matching, start, count: limit + 1 }),
   );
 
-  const [items, columns] = [rows.slice(0, limit).map(plan.decode), [...plan.columns]];
-  const cursorAfter = (count: number) =>
-    start.cursorAfter(count, items[count - 1] ?? {}, plan.marksOf(rows[count - 1]));
+  // Another program's table may repeat a key. A page must not end between such rows, as the next would skip the rest.
+  const splitsKey = (count: number) =>
+    plan.order.marks.length > 0 &&
+    count < rows.length &&
+    isDeepStrictEqual(plan.marksOf(rows[count - 1]), plan.marksOf(rows[count]));
+  let size = limit;
+  while (size > 1 && splitsKey(size)) size--;
+  const [items, columns] = [rows.slice(0, size).map(plan.decode), [...plan.columns]];
+  const cursorAfter = (count: number) => {
+    if (splitsKey(count)) throw repeatedKey(on);
+    return start.cursorAfter(count, items[count - 1] ?? {}, plan.marksOf(rows[count - 1]));
+  };
   const hasMore = rows.length > limit;
-  const page = { items, columns, cursorAfter, ...(hasMore && { nextCursor: cursorAfter(limit) }) };
+  const page = { items, columns, cursorAfter, ...(hasMore && { nextCursor: cursorAfter(size) }) };
   if (query.cursor) return { ...page, ...filtering.hintAfter("") };
 
   // A page that follows an index by a filtered field does not meet that field's unreadable values.
@@ -102,6 +114,13 @@ export async function search(
   }
   const hint = total === 0 ? await nearMisses(database, on, where, filters) : "";
   return { ...page, total, ...filtering.hintAfter(hint) };
+}
+
+function repeatedKey({ table }: Expressions): ToolError {
+  return new ToolError(
+    "conflict",
+    `Several ${nounOf(table)} records share one key, and do not fit on one page. Raise limit, or ask for fewer fields.`,
+  );
 }
 
 /** `rows` is a query from its `from` on. */
