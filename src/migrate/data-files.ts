@@ -56,13 +56,14 @@ export function reviewDataFiles(
       if (!isRetargeted || !entity.data?.read.records.some((record) => name in record)) continue;
       // Files that are only read are written by the spec's author, who can say that they are up to date.
       if (!isLive && allowed.includes(target)) continue;
+      const remedy = isLive
+        ? "give the field a new name, or take its values out of the file"
+        : `correct the file, and run \`mcpgen generate --allow-drop ${target}\``;
       problems.report(
         "destructive-change",
         field.place.key,
         `${code(target)} refers to another entity now, so the values in its data file would mean other records`,
-        isLive
-          ? "give the field a new name, or take its values out of the file"
-          : `correct the file, and run \`mcpgen generate --allow-drop ${target}\``,
+        `if that entity was renamed, give it \`renamedFrom\`; otherwise ${remedy}`,
       );
     }
   }

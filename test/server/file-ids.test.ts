@@ -225,3 +225,14 @@ test("through any edits, writes and restarts of two servers, an id means one rec
   );
   await fc.assert(property, { seed: 1, numRuns: 15 });
 });
+
+test("a large file that is cut short and put back has all of its ids again", async () => {
+  const all = Array.from({ length: 1200 }, (_, at) => ({ name: `Client ${at}`, city: "Oslo" }));
+  edit("clients", all);
+  const { clients } = await start();
+  const ids = await idsIn(clients);
+  edit("clients", all.slice(0, 2));
+  expect(Object.keys(await idsIn(clients))).toHaveLength(2);
+  edit("clients", all);
+  expect(await idsIn(clients)).toEqual(ids);
+});

@@ -55,6 +55,13 @@ describe.for(["sqlite", "postgres"])("on %s, another program's objects", (storag
     await expectKept(it, { name: "b" });
   });
 
+  test("keep a column that is named like a kind of constraint", async () => {
+    const it = await shared(storage);
+    await it.sql("alter table items add column exclude integer; update items set exclude = 1");
+    await it.change(item({ ...base, name: "string?" }));
+    expect(await it.sql("select exclude from items")).toEqual([["1"]]);
+  });
+
   test("follow a renamed field and entity, while another field is dropped", async () => {
     const it = await shared(storage);
     await it.change(
