@@ -1,18 +1,20 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 
-const sliceMs = 10;
+const sliceMs = 25;
 
-let sliceEndsAt = 0;
-let pause: Promise<void> | undefined;
+let slice: { readonly endsAt: number; readonly over: Promise<void> } | undefined;
 
 /**
- * A loop that awaits only finished work never lets timers or other requests run. This returns a pause
- * for it to await, once in every few milliseconds.
+ * Code that awaits only finished work never lets timers or other requests run. Once that has gone on for
+ * a while, this returns a pause for it to await.
  */
 export function pauseIfDue(): Promise<void> | undefined {
-  if (performance.now() < sliceEndsAt) return undefined;
-  return (pause ??= nextTurn().then(() => {
-    pause = undefined;
-    sliceEndsAt = performance.now() + sliceMs;
-  }));
+  const now = performance.now();
+  slice ??= {
+    endsAt: now + sliceMs,
+    over: nextTurn().then(() => {
+      slice = undefined;
+    }),
+  };
+  return now > slice.endsAt ? slice.over : undefined;
 }

@@ -83,29 +83,46 @@ describe.for(["sqlite", "memory", "file"])("on %s", (storage) => {
   });
 });
 
-test("a hook runs once while another program's read holds up the commit", async () => {
-  const project = await new Project({
-    "specs/s.yaml": `mcpgen: 1
+describe("beside another program that reads a file which is not in WAL mode", () => {
+  async function shared() {
+    const project = await new Project({
+      "specs/s.yaml": `mcpgen: 1
 name: s
 storage: { type: sqlite, path: s.db, managed: false }
 handlers: s.handlers.ts
 entities: { job: { tools: crud, fields: { name: string } } }`,
-    "specs/s.handlers.ts": `export const names = [];
+      "specs/s.handlers.ts": `export const state = { runs: 0, during() {} };
 export const tools = {};
-export const hooks = { job: { afterCreate: ({ name }) => void names.push(name) } };`,
-  }).generate();
-  const { names } = await import(project.path("specs/s.handlers.ts"));
-  const other = new Sqlite(project.path("specs/s.db"));
-  onTestFinished(() => void other.close());
-  other.exec("create table jobs (id integer primary key, name text)");
-  const server = await serve(project, "s", { storage: "sqlite" });
+export const hooks = { job: { afterCreate() { if (++state.runs === 1) state.during(); } } };`,
+    }).generate();
+    const { state } = await import(project.path("specs/s.handlers.ts"));
+    const other = new Sqlite(project.path("specs/s.db"));
+    onTestFinished(() => void other.close());
+    other.exec("create table jobs (id integer primary key, name text)");
+    return { state, other, server: await serve(project, "s", { storage: "sqlite" }) };
+  }
 
-  other.exec("begin; select * from jobs");
-  const creating = tracked(server.call("create_job", { name: "once" }));
-  await eventually(() => expect(names).toContain("once"));
-  await sleep(100);
-  expect(creating.isDone).toBe(false);
-  other.exec("commit");
-  expect(await creating.result).toEqual({ id: 1, name: "once" });
-  expect(names).toEqual(["once"]);
+  test("a hook runs once while that holds up the commit", async () => {
+    const { state, other, server } = await shared();
+    state.during = () => other.exec("begin; select * from jobs");
+    const creating = tracked(server.call("create_job", { name: "once" }));
+    await eventually(() => expect(other.inTransaction).toBe(true));
+    await sleep(100);
+    expect(creating.isDone).toBe(false);
+    other.exec("commit");
+    expect(await creating.result).toEqual({ id: 1, name: "once" });
+    expect(state.runs).toBe(1);
+  });
+
+  test("reads answer while a write waits for it", async () => {
+    const { state, other, server } = await shared();
+    other.exec("begin; select * from jobs");
+    const creating = tracked(server.call("create_job", { name: "later" }));
+    await sleep(100);
+    expect(await server.all("search_jobs")).toEqual([]);
+    expect(creating.isDone).toBe(false);
+    other.exec("commit");
+    expect(await creating.result).toEqual({ id: 1, name: "later" });
+    expect(state.runs).toBe(1);
+  });
 });

@@ -1,4 +1,6 @@
+import { sql } from "kysely";
 import { expect, test } from "vitest";
+import { SqliteConnection } from "../../src/runtime/sqlite/connection.js";
 import { SqliteDriver } from "../../src/runtime/sqlite/driver.js";
 
 /** Past the size at which everything is quick. */
@@ -58,4 +60,13 @@ test("a scan is given up when its time is over", () => {
     insert into people (id) select i from n`);
   const text = `select 1 from people as a where exists (select 1 from people as b where a.id + b.id < 0)`;
   expect(run(driver, text)).toBeUndefined();
+});
+
+test("a burst of reads ends with its call", async () => {
+  const connection = new SqliteConnection();
+  const call = { signal: AbortSignal.timeout(1) };
+  const counting = sql`with recursive n(i) as (select 1 union all select i + 1 from n limit 10000) select count(*) from n`;
+  const reads = Array.from({ length: 1000 }, () => connection.query(counting, call));
+  expect((await Promise.allSettled(reads)).at(-1)).toMatchObject({ status: "rejected" });
+  await connection.close();
 });
