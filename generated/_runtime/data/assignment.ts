@@ -114,7 +114,9 @@ export function assignValues(
     return { list: { highest, current, former }, hasMadeUp, conflicts };
   const taken = new Set(matches);
   const left = earlier.filter((_, index) => !taken.has(index));
-  const list = { highest, current: kept, former: bounded(left, records.length) };
+  // A file that is cut short for a moment must get all of its ids back.
+  const room = Math.max(records.length, current.length, former.length);
+  const list = { highest, current: kept, former: bounded(left, room) };
   return { list, hasMadeUp, conflicts };
 }
 
@@ -122,7 +124,8 @@ export function assignValues(
 export function completed(list: IdList, highest: bigint): IdList {
   const { current, former } = list;
   if (current.length === 0) return { ...list, highest };
-  return { highest, current: [], former: bounded([...current, ...former], current.length) };
+  const room = Math.max(current.length, former.length);
+  return { highest, current: [], former: bounded([...current, ...former], room) };
 }
 
 function bounded(former: readonly Assignment[], records: number): Assignment[] {

@@ -32,8 +32,10 @@ export function stepsOf(script: string): Step[] {
   return statementsOf(script).map((sql) => ({ ...actionOf(sql), sql }));
 }
 
-export function isTableConstraint([first]: readonly Token[]): boolean {
-  return is(first, "constraint", "primary", "unique", "check", "foreign", "exclude");
+export function isTableConstraint([first, second]: readonly Token[]): boolean {
+  // `exclude` is not reserved, so it may also name a column.
+  if (is(first, "exclude")) return is(second, "using", "(");
+  return is(first, "constraint", "primary", "unique", "check", "foreign");
 }
 
 /** Reads the tokens of a statement from left to right. */

@@ -112,15 +112,16 @@ export class SqliteConnection implements Connection {
 
   async #read(step: Step, call: Partial<Signalled> | undefined): Promise<Answer> {
     if (this.#writing) await this.#afterQuickWrites();
+    // Many reads may wake from one pause, so each asks again.
+    for (let pause = pauseIfDue(); pause; pause = pauseIfDue()) {
+      await pause;
+      call?.signal?.throwIfAborted();
+    }
     const attempt = async () =>
       (await this.#withCommitted((driver) => (call ? driver.timeBox : driver).run(step))) ??
       this.#helpers.read(step, call?.signal);
     try {
-      const answer = await retryWhileBusy(attempt, this.lockWaitMs, call);
-      // The pause comes afterwards, so that no later write overtakes the read.
-      const pause = pauseIfDue();
-      if (pause) await pause.then(() => call?.signal?.throwIfAborted());
-      return answer;
+      return await retryWhileBusy(attempt, this.lockWaitMs, call);
     } catch (error) {
       throw explained(error);
     }
@@ -174,6 +175,9 @@ export class SqliteConnection implements Connection {
       return new MovableSession(this.#main, this.#helpers, (copy) => this.#adopt(copy));
     // A transaction without a signal belongs to no call: the start, a command or the application.
     if (!signal) return new LocalSession(this.#main, false);
+    // Outside WAL mode, a commit that waits for a reader locks new readers out, so that wait comes first.
+    if (this.#main.query(sql`pragma journal_mode`)[0]?.[0] !== "wal")
+      this.#main.script("begin exclusive; rollback");
     // User code runs once, so its transaction cannot be tried here first.
     if (!hasUserCode) return new LocalSession(this.#main, true);
     return !mayRunSql && this.#main.timeBox.isAlwaysQuick

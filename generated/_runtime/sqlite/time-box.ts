@@ -92,8 +92,9 @@ export class TimeBox {
   }
 
   #withChecks(text: string, parameters: readonly unknown[]): string | false {
-    // A call out of SQLite costs more than a row does, so it is made for one row in 32.
-    const check = `where (random() & 31 or ${inTime}()) and`;
+    // A call out of SQLite costs more than most rows do, so it is made for one in 32. A text may be long.
+    const sampling = /\b(?:has_words|fold)\(/.test(text) ? "" : "random() & 31 or ";
+    const check = `where (${sampling}${inTime}()) and`;
     const checked = text.replace(whereOutsideQuotes, (token) =>
       token === "where" ? check : token,
     );

@@ -114,6 +114,8 @@ export interface Page<Row> {
   readonly nextCursor?: string;
   /** The cursor for a page that has to end after its first `count` items. */
   cursorAfter(count: number): string;
+  /** False between rows that share a key, where there is no such cursor. */
+  readonly canEndAfter?: (count: number) => boolean;
 }
 
 export interface Distinct<C> extends Scope<C> {

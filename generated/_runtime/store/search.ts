@@ -95,7 +95,13 @@ export async function search(
     return start.cursorAfter(count, items[count - 1] ?? {}, plan.marksOf(rows[count - 1]));
   };
   const hasMore = rows.length > limit;
-  const page = { items, columns, cursorAfter, ...(hasMore && { nextCursor: cursorAfter(size) }) };
+  const page = {
+    items,
+    columns,
+    cursorAfter,
+    ...(on.foreign && { canEndAfter: (count: number) => !splitsKey(count) }),
+    ...(hasMore && { nextCursor: cursorAfter(size) }),
+  };
   if (query.cursor) return { ...page, ...filtering.hintAfter("") };
 
   // A page that follows an index by a filtered field does not meet that field's unreadable values.
@@ -120,7 +126,7 @@ export async function search(
 function repeatedKey({ table }: Expressions): ToolError {
   return new ToolError(
     "conflict",
-    `Several ${nounOf(table)} records share one key, and do not fit on one page. Raise limit, or ask for fewer fields.`,
+    `Several ${nounOf(table)} records share one key or have none, and do not fit on one page. Add a filter, raise limit, or ask for fewer fields.`,
   );
 }
 

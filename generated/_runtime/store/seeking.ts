@@ -84,8 +84,12 @@ export function pageReader(
     values: statement(column, leading),
   };
   if (!hasKey)
-    return async (request) =>
-      plainly({ ...request, matching: await narrowedToNearest(statements, column, request) });
+    return async (request) => {
+      const matching = await narrowedToNearest(statements, column, request);
+      const rows = await plainly({ ...request, matching });
+      // Rows may have gone since the page's reach was read.
+      return rows.length < request.count && matching !== request.matching ? plainly(request) : rows;
+    };
 
   const isEmpty = first.isRaw ? sql`${column} is null` : on.isEmpty(first.path);
   const extent = first.isRaw ? undefined : on.own(first.path)?.extent?.(column);
@@ -126,7 +130,10 @@ export function pageReader(
           : await read(statements.values, range, 1, count - rows.length - 1);
       const inner = edge === null ? range : [...range, sql`${column} ${before} ${edge}`];
       for (const row of await read(statements.sorted, inner, count - rows.length)) rows.push(row);
-      if (edge !== null) await take(statements.tied, sql`${column} = ${edge}`);
+      if (edge === null) return;
+      await take(statements.tied, sql`${column} = ${edge}`);
+      // Rows may have gone since the edge was read.
+      await take(statements.sorted, sql`${column} ${beyond} ${edge}`, ...isFilled);
     };
 
     if (first.nulls === "first" && (value ?? null) === null) await takeEmpty();

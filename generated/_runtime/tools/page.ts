@@ -48,6 +48,7 @@ export function pageOf(
           fields: view.fields,
           records: page.items.map((item) => view.show(item)),
           trailer: trailerOf(page),
+          canEndAfter: page.canEndAfter,
         },
         format,
         room,

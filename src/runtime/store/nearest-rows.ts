@@ -17,6 +17,7 @@ export async function nearestRows(
   statements: Statements,
   ranges: Ranges,
   request: PageRequest,
+  ahead = request.count,
 ): Promise<SqlValue[][]> {
   const { on, steps, marksAt, sorted, tied } = statements;
   const [first, ...later] = steps;
@@ -30,7 +31,10 @@ export async function nearestRows(
   const last = position && valueAtPosition(position[steps.length] ?? "");
   const from = last !== undefined && ranges.isRegular(last) ? last : undefined;
   const pastFrom = from === undefined ? [] : [sql`${raw} ${beyond} ${from}`];
-  const { bounds, edge } = await reach(statements, ranges, request, last, [pastFrom, [isNext]]);
+  const { bounds, edge } = await reach(statements, ranges, { ...request, count: ahead }, last, [
+    pastFrom,
+    [isNext],
+  ]);
 
   const window = [...ranges.window(raw, bounds), ranges.extent(raw)];
   const select = (read: typeof sorted, ...section: Sql[]) =>
@@ -57,9 +61,13 @@ export async function nearestRows(
     ),
   ];
   const terms = steps.map((step, at) => termOf({ ...step, column: sql.lit(marksAt + at + 1) }));
-  return database.query(
+  const rows = await database.query(
     sql`${sql.join(sections, sql` union all `)} order by ${sql.join(terms)} limit cast(${count} as bigint)`,
   );
+  // Rows may have gone since the page's reach was read.
+  return edge !== undefined && rows.length < count
+    ? nearestRows(statements, ranges, request, ahead * 2)
+    : rows;
 }
 
 /** For a table without a key: the conditions, and one more that leaves out the rows after the page. */

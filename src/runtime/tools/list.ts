@@ -11,6 +11,7 @@ export type Format = (typeof formats)[number];
 export interface Listed {
   readonly fields: Fields;
   readonly records: readonly Values[];
+  readonly canEndAfter?: ((count: number) => boolean) | undefined;
   /** What follows the first `count` records: a total, a cursor or a hint. */
   readonly trailer: (count: number) => {
     total?: number | undefined;
@@ -35,7 +36,7 @@ export function listSchema(format: Format, item: ObjectSchema, isPaged: boolean)
 
 /** As many records as there is room for, and at least the start of the first. */
 export function fittedList(
-  { fields, records, trailer }: Listed,
+  { fields, records, trailer, canEndAfter }: Listed,
   format: Format,
   room: number,
 ): Values {
@@ -57,6 +58,7 @@ export function fittedList(
   const whole = result(entries);
   if (sizeOf(whole) <= room) return whole;
   for (let count = countThatFits(entries, room); count > 0; count--) {
+    if (canEndAfter?.(count) === false) continue;
     const candidate = result(entries.slice(0, count));
     if (sizeOf(candidate) <= room) return candidate;
   }
