@@ -1,10 +1,18 @@
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
-import { sharedRuntime } from "./test/support/shared-runtime.js";
 
+const entries = fileURLToPath(new URL("src/runtime/entries/", import.meta.url));
 const minutes = (count: number) => count * 60_000;
 
 export default defineConfig({
-  plugins: [sharedRuntime],
+  // Generated code that a test imports runs on the runtime's source, which the test can then spy on.
+  // A server in a process of its own runs on the built package.
+  resolve: {
+    alias: [
+      { find: /^mcpgen-runtime$/, replacement: `${entries}index.ts` },
+      { find: /^mcpgen-runtime\/(\w+)$/, replacement: `${entries}$1.ts` },
+    ],
+  },
   test: {
     globalSetup: "test/support/build.ts",
     // Most tests wait for child processes, so no core needs to be kept free.

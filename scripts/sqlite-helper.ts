@@ -3,7 +3,7 @@ import { build } from "esbuild";
 
 // Joins the program of SQLite's helper process into one text, which the runtime hands to that process.
 
-const folder = "src/runtime/sqlite/helper";
+const folder = "src/runtime/engines/sqlite/helper";
 
 const { outputFiles, metafile } = await build({
   entryPoints: [`${folder}/main.ts`],
@@ -25,5 +25,5 @@ if (packages.length > 0)
 const text = outputFiles[0]?.text.replace(/[\\`]|\$\{/g, "\\$&");
 writeFileSync(
   `${folder}/program.ts`,
-  `/** Built from the runtime's sqlite/helper/main.ts. */\nexport const program: string = \`${text}\`;\n`,
+  `/** Built from the runtime's engines/sqlite/helper/main.ts. */\nexport const program: string = \`${text}\`;\n`,
 );

@@ -68,19 +68,6 @@ test("the stages before workspace read no project file and write none", () => {
   ).toEqual(["emit/templates.ts"]);
 });
 
-// The dead-code check cannot follow the runtime into its copies, which the emitter imports by name.
-test("everything that the runtime exports is used", () => {
-  const words = sources.flatMap((source) => fixture(`src/${source}`).match(/\w+/g));
-  const runtime = sources
-    .filter((source) => layerOf(source) === 0)
-    .map((source) => fixture(`src/${source}`));
-  const exported = runtime.flatMap((text) =>
-    [...text.matchAll(/^export (?:async |abstract )?\w+ (\w+)/gm)].map(([, name]) => name),
-  );
-  expect(exported.length).toBeGreaterThan(100);
-  expect(exported.filter((name) => words.indexOf(name) === words.lastIndexOf(name))).toEqual([]);
-});
-
 test("the manual lists each diagnostic code with its meaning", () => {
   const rows = [
     ...fixture("docs/cli.md").matchAll(/^\| `([a-z-]+)` \| (error|warning) \| (.*) \|$/gm),

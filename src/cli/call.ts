@@ -1,7 +1,7 @@
 import { Client, ProtocolError } from "@modelcontextprotocol/client";
 import { CannotRun } from "../diagnostics/diagnostic.js";
 import { type ServerFlags, startFor, textOfResult } from "../hosts/launch.js";
-import { messageOf } from "../runtime/errors.js";
+import { messageOf } from "../runtime/common/errors.js";
 import { series } from "../runtime/text/wording.js";
 import { isValues, parseExactJson, type Values } from "../runtime/values/json.js";
 import { ownVersion } from "../workspace/version.js";

@@ -5,7 +5,7 @@ import { check } from "../workspace/check.js";
 import { Disk } from "../workspace/disk.js";
 import { withLint } from "../workspace/lint.js";
 import { locate } from "../workspace/project.js";
-import { mendingCommand } from "./mending.js";
+import { mendingCommand } from "./generate-command.js";
 import type { ProjectOptions } from "./options.js";
 import { findingCount, print } from "./report.js";
 

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { imported, type ImportOptions } from "../scaffold/imported.js";
 import { locate } from "../workspace/project.js";
-import { mendingCommand } from "./mending.js";
+import { mendingCommand } from "./generate-command.js";
 import type { Format } from "./options.js";
 import { print } from "./report.js";
 

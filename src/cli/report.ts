@@ -1,6 +1,6 @@
 import { CannotRun, type Diagnostic, hasErrors, isError } from "../diagnostics/diagnostic.js";
 import { asAnnotation, asJson, asText } from "../diagnostics/print.js";
-import { messageOf } from "../runtime/errors.js";
+import { messageOf } from "../runtime/common/errors.js";
 import { counted } from "../runtime/text/wording.js";
 import type { Format } from "./options.js";
 

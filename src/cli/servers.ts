@@ -4,7 +4,7 @@ import { check } from "../workspace/check.js";
 import { Disk } from "../workspace/disk.js";
 import { locate, type Project } from "../workspace/project.js";
 import { namedServers, onlyOne, type SpecOptions, specsOf } from "./choice.js";
-import { mendingCommand } from "./mending.js";
+import { mendingCommand } from "./generate-command.js";
 import { printErrors } from "./report.js";
 
 /** Works on generated code only if it matches the specs: anything else would mislead. */

@@ -2,8 +2,8 @@ import type { ContentBlock, ReadResourceResult } from "@modelcontextprotocol/cli
 import { z } from "zod";
 import { tokensIn } from "../cost/tokens.js";
 import { CannotRun } from "../diagnostics/diagnostic.js";
+import { errorCodes } from "../runtime/common/errors.js";
 import { discoveryNames } from "../runtime/discovery/names.js";
-import { errorCodes } from "../runtime/errors.js";
 import { isJson, isValues, type Values } from "../runtime/values/json.js";
 import { exampleOf } from "./example.js";
 import { type Actions, type Called, type Part, type Rendered, uncertainWrite } from "./protocol.js";

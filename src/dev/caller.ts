@@ -1,7 +1,7 @@
 import { type Bill, resultCosts } from "../cost/bill.js";
 import type { Server } from "../model/model.js";
 import { hasOneOf, type Identity } from "../runtime/access/identity.js";
-import { readSettings } from "../runtime/server/flags.js";
+import { readSettings } from "../runtime/node/flags.js";
 import type { Surface, ToolSurface } from "../surface/surface.js";
 import type { Draft } from "./render.js";
 

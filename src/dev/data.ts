@@ -73,7 +73,7 @@ async function copyDatabase(file: string, copy: string): Promise<void> {
   if (!existsSync(`${file}-wal`) && (await usesWriteAheadLog(file)))
     return copyPrivately(file, copy);
   await writeFile(copy, "", { mode: 0o600 });
-  const { SqliteDriver } = await import("../runtime/sqlite/driver.js");
+  const { SqliteDriver } = await import("../runtime/engines/sqlite/driver.js");
   const { native } = new SqliteDriver(file, { readonly: true });
   try {
     // In one step: between two, another program's write would make it start again.

@@ -1,4 +1,4 @@
-import { runtimeFolder } from "../emit/source-file.js";
+import { runtimeModule } from "../emit/runtime.js";
 import { Symbols } from "../emit/symbols.js";
 import type { Entity, Server } from "../model/model.js";
 import { placeholdersFor } from "./environment.js";
@@ -27,9 +27,8 @@ export function entryText(server: Server, dataFiles: ReadonlyMap<Entity, string>
 table${at}.data.path = ${JSON.stringify(copy)};`;
   });
   // The real audit file must not tell of writes that never happened, so these go to the log.
-  const audit = server.audit && `import { auditLog } from "../${runtimeFolder}/access/audit.js";`;
-  return `import "../${runtimeFolder}/server/stdout.js";
-import { main } from "../${runtimeFolder}/server/main.js";
+  const audit = server.audit && `import { auditLog } from "${runtimeModule()}";`;
+  return `import { main } from "${runtimeModule("main")}";
 import { definition, openStore } from "./index.js";
 ${server.handlers === undefined ? "const hooks = {};" : `import { hooks } from "./user-code.js";`}
 ${audit ?? ""}

@@ -1,5 +1,5 @@
 import type { Server } from "../model/model.js";
-import { variableFor } from "../runtime/server/flags.js";
+import { variableFor } from "../runtime/node/flags.js";
 import type { Api } from "../runtime/upstream/api.js";
 import { mapFields } from "../runtime/values/field.js";
 

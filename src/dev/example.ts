@@ -1,7 +1,7 @@
 import { resultFields } from "../model/tools/examples.js";
 import { isList, type Tool } from "../model/tools/tool.js";
 import { withItems } from "../runtime/client/calls.js";
-import { errorCodes } from "../runtime/errors.js";
+import { errorCodes } from "../runtime/common/errors.js";
 import { type Fields, mapFields } from "../runtime/values/field.js";
 import { isJson, isValues, type Json, type Values } from "../runtime/values/json.js";
 import { fieldsAlong } from "../runtime/values/paths.js";

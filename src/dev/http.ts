@@ -5,7 +5,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import { json } from "node:stream/consumers";
 import { CannotRun } from "../diagnostics/diagnostic.js";
 import { packageFolder } from "../emit/templates.js";
-import { messageOf } from "../runtime/errors.js";
+import { messageOf } from "../runtime/common/errors.js";
 import { actions } from "./actions.js";
 import type { Session } from "./session.js";
 

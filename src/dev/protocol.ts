@@ -1,4 +1,4 @@
-import type { ErrorCode } from "../runtime/errors.js";
+import type { ErrorCode } from "../runtime/common/errors.js";
 import type { JsonSchema } from "../runtime/values/json-schema.js";
 import type { Values } from "../runtime/values/json.js";
 

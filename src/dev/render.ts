@@ -1,6 +1,6 @@
 import { dirname, join, relative, sep } from "node:path";
 import { CannotRun, type Diagnostic, hasErrors, inOrder } from "../diagnostics/diagnostic.js";
-import { type Files, serverFiles, withSharedFiles } from "../emit/emit.js";
+import { type Files, serverFiles } from "../emit/emit.js";
 import { type History, historyOf } from "../migrate/history.js";
 import type { Allowed } from "../migrate/losses.js";
 import type { Server } from "../model/model.js";
@@ -52,7 +52,6 @@ export async function render(
   const { history, refusals, canMigrate } = throwawayHistory(server, sources);
   const { files, starters } = await serverFiles(server, surface, history, project, problems);
   if (hasErrors(problems.diagnostics)) return { diagnostics: inOrder(problems.diagnostics) };
-  const all = [...withSharedFiles([files])];
   return {
     diagnostics: withLint({
       diagnostics: [...problems.diagnostics, ...refusals],
@@ -61,7 +60,7 @@ export async function render(
     draft: {
       server,
       surface,
-      files: new Map(all.map(([path, text]) => [join(project.out, path), text])),
+      files: new Map([...files].map(([path, text]) => [join(project.out, path), text])),
       starters,
       canMigrate,
     },

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { billOf } from "../cost/bill.js";
 import { overBudget } from "../cost/budget.js";
 import type { Server } from "../model/model.js";
-import { messageOf } from "../runtime/errors.js";
+import { messageOf } from "../runtime/common/errors.js";
 import type { Project } from "../workspace/project.js";
 import { type Build, remove } from "./build.js";
 import { callerOf, costFor } from "./caller.js";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CannotRun } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../diagnostics/paths.js";
-import { messageOf } from "../runtime/errors.js";
+import { messageOf } from "../runtime/common/errors.js";
 import { Disk } from "../workspace/disk.js";
 import { pollMs, settleMs } from "../workspace/watch.js";
 import { type Build, buildServer, remove } from "./build.js";

@@ -1,6 +1,6 @@
-import type { Span } from "../runtime/data/node.js";
 import { nearest } from "../runtime/text/nearest.js";
 import { series, shorten } from "../runtime/text/wording.js";
+import type { Span } from "../runtime/values/data-node.js";
 import { type Code, severityOf } from "./codes.js";
 
 export interface Location {

@@ -33,7 +33,7 @@ export async function clientFile(context: Context): Promise<SourceFile> {
     parameters: [
       {
         name: members.length > 0 ? "client" : "_",
-        type: file.runtimeType("client/calls", "ToolCaller"),
+        type: file.runtimeType("ToolCaller", "client"),
       },
     ],
     returnType: "Client",
@@ -60,7 +60,7 @@ async function member(
     ? `input${Object.values(declaration.input).some(isRequired) ? "" : "?"}: ${names.arguments}`
     : "";
   const calling = (helper: string, given: string) =>
-    `(${given}) => ${file.runtime("client/calls", helper)}(${["client", stringLiteral(tool.name), given.replace(/\?.*/, "")].filter(Boolean).join(", ")})`;
+    `(${given}) => ${file.runtime(helper, "client")}(${["client", stringLiteral(tool.name), given.replace(/\?.*/, "")].filter(Boolean).join(", ")})`;
 
   const schema = itemSchema(tool) ?? declaration.output.schema;
   file.addType(names.output, await resultType(context, file, { tool, declaration }, schema));
@@ -74,14 +74,14 @@ async function member(
   if (tool.kind !== "search" || tool.choices.length === 0) {
     return {
       name,
-      type: `(${parameter}) => Promise<${file.runtimeType("client/calls", "List")}<${names.output}>>`,
+      type: `(${parameter}) => Promise<${file.runtimeType("List", "client")}<${names.output}>>`,
       value: calling("list", hasInput ? "input" : ""),
     };
   }
   const usual = tool.columns.map(stringLiteral).join(" | ");
   return {
     name,
-    type: `${file.runtimeType("client/calls", "Search")}<${names.arguments}, ${names.output}, ${usual}>`,
+    type: `${file.runtimeType("Search", "client")}<${names.arguments}, ${names.output}, ${usual}>`,
     value: calling("list", "input?: object"),
   };
 }

@@ -15,8 +15,6 @@ import type { Layout } from "./paths.js";
 import { promptsFile } from "./prompts.js";
 import { readmeText } from "./readme.js";
 import { resourcesFile } from "./resources.js";
-import { runtimeFiles } from "./runtime.js";
-import { runtimeFolder } from "./source-file.js";
 import { storeFile } from "./store.js";
 import { jsonText } from "./text.js";
 import { toolFile } from "./tool.js";
@@ -74,13 +72,4 @@ export async function serverFiles(
     files,
     starters: new Map(handlers === undefined ? [] : [[handlers, starterModule(context, handlers)]]),
   };
-}
-
-/** The servers' files and what they share, in the order of their paths. */
-export function withSharedFiles(servers: readonly Files[]): Files {
-  const own = new Map(servers.flatMap((files) => [...files]));
-  const runtime = runtimeFiles(own);
-  if (runtime.size > 0) runtime.set(`${runtimeFolder}/package.json`, esmPackage);
-  const all = [...own, ...runtime];
-  return new Map(all.sort(([a], [b]) => (a < b ? -1 : 1)));
 }

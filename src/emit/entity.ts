@@ -1,21 +1,14 @@
 import { portablePath } from "../diagnostics/paths.js";
 import { indexedTable } from "../model/indexes.js";
 import type { Entity, SpecField } from "../model/model.js";
-import { nounOf, type Table, uniqueGroups } from "../runtime/store/table.js";
 import { isRequired } from "../runtime/values/field.js";
+import { nounOf, type Table, uniqueGroups } from "../runtime/values/table.js";
 import type { Context } from "./context.js";
 import { fieldsLiteral, undescribed } from "./fields.js";
 import { entityOf, linksType } from "./links.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, literal, stringLiteral } from "./text.js";
 import { typeOfFields, withShortComments } from "./types.js";
-
-const readerModules = {
-  csv: "data/csv",
-  json: "data/json",
-  jsonLines: "data/json",
-  yaml: "data/yaml",
-};
 
 export async function entityFile(context: Context, entity: Entity): Promise<SourceFile> {
   const names = context.symbols.entity(entity);
@@ -54,13 +47,13 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
   const { unique = [], indexes = [], searched } = indexedTable(context.server, entity);
   const data = entity.data && [
     stringLiteral(portablePath(context.layout.root, entity.data.file)),
-    file.runtime(readerModules[entity.data.format], entity.data.format),
+    file.runtime(entity.data.format, entity.data.format === "yaml" ? "yaml" : undefined),
   ];
   const former = entity.data?.read.former ?? {};
-  const plain = data && `${file.runtime("data/data-file", "dataFile")}(${data.join(", ")})`;
+  const plain = data && `${file.runtime("dataFile")}(${data.join(", ")})`;
   const source =
     Object.keys(former).length > 0
-      ? `${file.runtime("schema/former", "withFormerNames")}(${plain}, ${literal(former)})`
+      ? `${file.runtime("withFormerNames")}(${plain}, ${literal(former)})`
       : plain;
   const definition = {
     entity: table.entity,
@@ -74,7 +67,7 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
     ...(table.isUnmanaged && { isUnmanaged: true }),
     ...(source && { data: new Code(source) }),
   };
-  const type = `${file.runtimeType("store/table", "TableOf")}<${names.row}>`;
+  const type = `${file.runtimeType("TableOf")}<${names.row}>`;
   file.addConstant({ name: names.table, type, value: literal(definition, 1), isExported: true });
   return file;
 }

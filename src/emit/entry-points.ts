@@ -3,7 +3,8 @@ import { claimsOf } from "../model/access.js";
 import type { Tool } from "../model/tools/tool.js";
 import type { Context } from "./context.js";
 import { databasePath, fromRoot, rootUrl } from "./paths.js";
-import { runtimeFolder, type SourceFile } from "./source-file.js";
+import { runtimeModule } from "./runtime.js";
+import type { SourceFile } from "./source-file.js";
 import { callWith, Code, literal } from "./text.js";
 
 /** What an application imports. */
@@ -21,7 +22,7 @@ export function indexFile(context: Context): SourceFile {
     isTypeOnly,
   });
   file.add(
-    exported(`${runtimeFolder}/errors.js`, ["ToolError"], false),
+    exported(runtimeModule(), ["ToolError"], false),
     exported(context.path("store.js"), ["openStore", "type Store"], false),
     ...server.entities.map((entity) => {
       const { row, newRow, key } = symbols.entity(entity);
@@ -46,7 +47,7 @@ export function indexFile(context: Context): SourceFile {
       ),
     }),
     ...(server.discovery === "on_demand" && {
-      discovery: new Code(file.runtime("discovery/on-demand", "onDemand")),
+      discovery: new Code(file.runtime("onDemand")),
     }),
     ...imported("resources"),
     ...imported("prompts"),
@@ -54,13 +55,13 @@ export function indexFile(context: Context): SourceFile {
   const store = context.storeType(file);
   file.addConstant({
     name: "definition",
-    type: `${file.runtimeType("server/definition", "ServerDefinition")}<${store}>`,
+    type: `${file.runtimeType("ServerDefinition")}<${store}>`,
     value: literal(definition, 1),
     isExported: true,
   });
   file.addConstant({
     name: "{ createHandler, createServer, serve }",
-    value: `${file.runtime("server/factories", "factoriesFor")}(definition)`,
+    value: `${file.runtime("factoriesFor")}(definition)`,
     isExported: true,
   });
   return file;
@@ -69,8 +70,7 @@ export function indexFile(context: Context): SourceFile {
 function protection(context: Context, file: SourceFile): object {
   const { auth, audit, roles } = context.server;
   const claims = claimsOf(context.server);
-  const jwt =
-    auth?.jwt && new Code(`${file.runtime("access/jwt", "jwtTokens")}(${literal(auth.jwt, 1)})`);
+  const jwt = auth?.jwt && new Code(`${file.runtime("jwtTokens", "jwt")}(${literal(auth.jwt, 1)})`);
   const target =
     audit?.file === undefined
       ? {}
@@ -81,7 +81,7 @@ function protection(context: Context, file: SourceFile): object {
     }),
     ...(roles.length > 0 && { access: { roles, ...(claims.length > 0 && { claims }) } }),
     ...(audit && {
-      audit: new Code(callWith(file.runtime("access/audit", "auditLog"), [], target)),
+      audit: new Code(callWith(file.runtime("auditLog"), [], target)),
     }),
   };
 }
@@ -89,7 +89,6 @@ function protection(context: Context, file: SourceFile): object {
 /** What a host starts. */
 export function mainFile(context: Context): SourceFile {
   const file = context.file("main.ts");
-  file.run(`${runtimeFolder}/server/stdout.js`);
   const application = ["definition", "openStore"].map((name) =>
     file.value(context.path("index.js"), name),
   );
@@ -105,10 +104,8 @@ export function mainFile(context: Context): SourceFile {
     isDefault: storage.types[0] === "sqlite",
   });
   const commands = hasDatabase
-    ? `, ${file.runtime("server/commands", "databaseCommands")}(openStore${storage.types.includes("sqlite") ? `, ${literal(sqlite(), 1)}` : ""})`
+    ? `, ${file.runtime("databaseCommands", "main")}(openStore${storage.types.includes("sqlite") ? `, ${literal(sqlite(), 1)}` : ""})`
     : "";
-  file.add(
-    `await ${file.runtime("server/main", "main")}({ ${application.join(", ")} }${commands});`,
-  );
+  file.add(`await ${file.runtime("main", "main")}({ ${application.join(", ")} }${commands});`);
   return file;
 }

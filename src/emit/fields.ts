@@ -1,5 +1,5 @@
-import type { Table } from "../runtime/store/table.js";
 import { type Field, type Fields, mapFields } from "../runtime/values/field.js";
+import type { Table } from "../runtime/values/table.js";
 import { Code, literal } from "./text.js";
 
 const order: (keyof Field)[] = [

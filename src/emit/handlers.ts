@@ -3,7 +3,8 @@ import { StructureKind } from "ts-morph";
 import { portablePath } from "../diagnostics/paths.js";
 import type { CustomTool } from "../model/tools/tool.js";
 import type { Context } from "./context.js";
-import { runtimeFolder, type SourceFile } from "./source-file.js";
+import { runtimeModule } from "./runtime.js";
+import type { SourceFile } from "./source-file.js";
 import { render } from "./templates.js";
 import { commentText } from "./text.js";
 
@@ -18,7 +19,7 @@ export function handlerTypesFile(context: Context): SourceFile {
   const store = context.storeType(file);
   file.add({
     kind: StructureKind.ExportDeclaration,
-    moduleSpecifier: file.specifier(`${runtimeFolder}/errors.js`),
+    moduleSpecifier: runtimeModule(),
     namedExports: ["ToolError"],
   });
 
@@ -26,12 +27,10 @@ export function handlerTypesFile(context: Context): SourceFile {
     const names = symbols.tool(tool);
     const own = (name: string) => file.type(context.toolModule(tool), name);
     const result = tool.output
-      ? `${file.runtimeType("tools/custom", "Loose")}<${own(names.result)}>`
-      : `${file.runtimeType("values/json", "Json")} | void`;
-    const reach = tool.writes
-      ? store
-      : `${file.runtimeType("store/backend", "ReadOnly")}<${store}>`;
-    const type = `(input: ${own(names.input)}, context: ${file.runtimeType("context", "Context")}<${reach}>) => ${file.runtimeType("store/hooks", "Awaitable")}<${result}>`;
+      ? `${file.runtimeType("Loose")}<${own(names.result)}>`
+      : `${file.runtimeType("Json")} | void`;
+    const reach = tool.writes ? store : `${file.runtimeType("ReadOnly")}<${store}>`;
+    const type = `(input: ${own(names.input)}, context: ${file.runtimeType("Context")}<${reach}>) => ${file.runtimeType("Awaitable")}<${result}>`;
     return {
       name: tool.name,
       type,
@@ -52,12 +51,12 @@ export function handlerTypesFile(context: Context): SourceFile {
     const types = [row, newRow].map((it) => file.type(context.entityModule(entity), it));
     return {
       name,
-      type: `${file.runtimeType("store/hooks", "EntityHooks")}<${[store, ...types].join(", ")}>`,
+      type: `${file.runtimeType("EntityHooks")}<${[store, ...types].join(", ")}>`,
     };
   });
   const aroundCall = {
     name: "aroundCall",
-    type: `${file.runtimeType("store/hooks", "AroundCall")}<${store}>`,
+    type: `${file.runtimeType("AroundCall")}<${store}>`,
   };
   file.add({
     kind: StructureKind.Interface,

@@ -62,7 +62,7 @@ export function linksType(context: Context, file: SourceFile, entity: Entity): s
     [...links]
       .map(
         ([link, target]) =>
-          `${file.runtimeType("values/paths", "Through")}<${stringLiteral(link)}, ${rowOf(target)}>`,
+          `${file.runtimeType("Through")}<${stringLiteral(link)}, ${rowOf(target)}>`,
       )
       .join(" & ") || undefined
   );

@@ -6,7 +6,7 @@ import { literal, multiline } from "./text.js";
 /** The server carries its migrations, so that it needs no folder beside it. */
 export function migrationsFile(context: Context, { migrations }: History): SourceFile {
   const file = context.file("migrations.ts");
-  const type = `${file.runtimeType("schema/migrations", "Migration")}[]`;
+  const type = `${file.runtimeType("Migration")}[]`;
   for (const [dialect, all] of migrations) {
     const entries = all.map(({ name, sql }) => ({ name, sql: multiline(sql) }));
     file.addConstant({

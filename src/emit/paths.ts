@@ -1,7 +1,7 @@
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { portablePath } from "../diagnostics/paths.js";
 import type { Server } from "../model/model.js";
-import type { Setting } from "../runtime/store/setting.js";
+import type { Setting } from "../runtime/common/setting.js";
 import { Code, stringLiteral } from "./text.js";
 
 /** Where a project's files are. Both are absolute, and neither reaches the output. */

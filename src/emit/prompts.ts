@@ -9,7 +9,7 @@ import { typeOfInput } from "./types.js";
 
 export async function promptsFile(context: Context): Promise<SourceFile> {
   const file = context.file("prompts.ts");
-  const type = `${file.runtimeType("resources/prompt", "Prompt")}<${context.storeType(file)}>`;
+  const type = `${file.runtimeType("Prompt")}<${context.storeType(file)}>`;
   const names: string[] = [];
   for (const { prompt, declaration } of context.surface.prompts) {
     const { value: name, input } = context.symbols.other(prompt);
@@ -29,7 +29,7 @@ export async function promptsFile(context: Context): Promise<SourceFile> {
     file.addConstant({
       name,
       type,
-      value: `${file.runtime("resources/prompt", "definePrompt")}(${literal(definition, 1)})`,
+      value: `${file.runtime("definePrompt")}(${literal(definition, 1)})`,
     });
     names.push(name);
   }
@@ -55,9 +55,6 @@ function completed({ name, field, source }: PromptArgument): Completed[] {
 function filled(file: SourceFile, { kind, parts }: PromptMessage): string {
   if (parts.length === 1) return stringLiteral(parts.join(""));
   // An argument that is the whole URI is one already, and must not be encoded.
-  const tag =
-    kind === "text" || isOneArgument(parts)
-      ? file.runtime("resources/prompt", "text")
-      : file.runtime("resources/uri", "uri");
+  const tag = kind === "text" || isOneArgument(parts) ? file.runtime("text") : file.runtime("uri");
   return `${tag}\`${parts.map((part, at) => (at % 2 === 1 ? `\${input.${part}}` : templateText(part))).join("")}\``;
 }

@@ -1,7 +1,7 @@
 import { portablePath } from "../diagnostics/paths.js";
 import type { Example, Tool } from "../model/tools/tool.js";
 import { hasOneOf } from "../runtime/access/identity.js";
-import { variableFor } from "../runtime/server/flags.js";
+import { variableFor } from "../runtime/node/flags.js";
 import { series } from "../runtime/text/wording.js";
 import { type Field, type Fields, isRequired } from "../runtime/values/field.js";
 import { wireType } from "../runtime/values/json-schema.js";

@@ -1,8 +1,8 @@
 import { pathsOf } from "../model/paths.js";
 import type { EntityResource } from "../model/resources.js";
 import { fieldsOf } from "../model/tools/tool.js";
-import { nounOf } from "../runtime/store/table.js";
 import { rootOf } from "../runtime/values/paths.js";
+import { nounOf } from "../runtime/values/table.js";
 import { type ResourceSurface, shownPaths } from "../surface/resources.js";
 import { capitalised, pluralOf } from "../surface/wording.js";
 import { completers } from "./completers.js";
@@ -20,14 +20,14 @@ const pageSize = 20;
 
 export async function resourcesFile(context: Context): Promise<SourceFile> {
   const file = context.file("resources.ts");
-  const type = `${file.runtimeType("resources/resource", "Resource")}<${context.storeType(file)}>`;
+  const type = `${file.runtimeType("Resource")}<${context.storeType(file)}>`;
   const names: string[] = [];
   for (const surface of context.surface.resources) {
     const { resource, declaration } = surface;
     const { value: name } = context.symbols.other(resource);
     const value = resource.entity
       ? await onEntity(context, file, resource, surface)
-      : `${file.runtime("resources/resource", "fixedResource")}(${literal({ ...declaration, ...resourceRestriction(context, surface) }, 1)}, ${literal(resource.body)})`;
+      : `${file.runtime("fixedResource")}(${literal({ ...declaration, ...resourceRestriction(context, surface) }, 1)}, ${literal(resource.body)})`;
     file.addConstant({ name, type, value });
     names.push(name);
   }
@@ -77,7 +77,7 @@ async function onEntity(
       variables.map(({ name, path }) => ({ name, entity, path, narrows: true })),
     ),
   };
-  return `${file.runtime("resources/resource", "defineResource")}(${literal(definition, 1)})`;
+  return `${file.runtime("defineResource")}(${literal(definition, 1)})`;
 }
 
 function content(
@@ -88,12 +88,11 @@ function content(
 ): string {
   const { entity, key, returns, mimeType, title } = resource;
   const table = new Code(context.table(file, entity));
-  const from = (name: string) => file.runtime("resources/content", name);
-  const page = () =>
-    new Code(callWith(file.runtime("tools/page", "pageOf"), [table], returns && { returns }));
+  const from = (name: string) => file.runtime(name);
+  const page = () => new Code(callWith(file.runtime("pageOf"), [table], returns && { returns }));
   const output = new Code(
     key
-      ? callWith(file.runtime("tools/record", "recordOf"), [table], returns)
+      ? callWith(file.runtime("recordOf"), [table], returns)
       : callWith(from("firstPage"), [page(), ...(search === undefined ? [] : [search])]),
   );
   if (mimeType !== "text/markdown") return callWith(from("asJson"), [output]);

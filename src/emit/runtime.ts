@@ -1,42 +1,34 @@
-import { posix } from "node:path";
-import { marker } from "./marker.js";
-import { runtimeFolder } from "./source-file.js";
-import { packageFile } from "./templates.js";
+export const runtimePackage = "mcpgen-runtime";
 
-/** Import and export statements start a line, which no string or comment of a spec's can. */
-const specifiers =
-  /^(?:(?:import|export) (?:type )?(?:\{[^}]*\}|\w+|\* as \w+) from|import) "([^"]+)";$/gm;
+/** The runtime's entry points besides its main one, each with the optional packages that it needs. */
+const entries = {
+  client: [],
+  files: ["better-sqlite3"],
+  jwt: ["jose"],
+  main: ["tsx"],
+  postgres: ["pg"],
+  sqlite: ["better-sqlite3"],
+  testing: [],
+  yaml: ["yaml"],
+} as const;
 
-function importsOf(path: string, text: string): string[] {
-  return path.endsWith(".ts")
-    ? [
-        ...text.matchAll(specifiers),
-        ...(path.startsWith(runtimeFolder) ? text.matchAll(/await import\("([^"]+)"\)/g) : []),
-      ].map(([, specifier = ""]) => specifier)
-    : [];
+export type RuntimeEntry = keyof typeof entries;
+
+export function runtimeModule(entry?: RuntimeEntry): string {
+  return entry === undefined ? runtimePackage : `${runtimePackage}/${entry}`;
 }
 
-/** The files of the runtime that these files reach, and no others. */
-export function runtimeFiles(files: ReadonlyMap<string, string>): Map<string, string> {
-  const reached = new Map<string, string>();
-  const pending = [...files];
-  for (const [path, text] of pending) {
-    for (const specifier of importsOf(path, text).filter((it) => it.startsWith("."))) {
-      const target = posix.join(posix.dirname(path), specifier).replace(/\.js$/, ".ts");
-      if (!target.startsWith(`${runtimeFolder}/`) || reached.has(target)) continue;
-      const copy = `// ${marker()}\n${packageFile(target.replace(runtimeFolder, "src/runtime"))}`;
-      reached.set(target, copy);
-      pending.push([target, copy]);
-    }
-  }
-  return reached;
-}
+/** An import statement starts a line, which no string or comment of a spec can. */
+const importedModules = /^import (?:type )?\{[^}]*\} from "([^"]+)";$/gm;
 
-/** The npm packages that these files need. */
+/** The packages that these files need for serving, besides the runtime. */
 export function packagesOf(files: ReadonlyMap<string, string>): string[] {
-  const imported = [...files].flatMap(([path, text]) => importsOf(path, text));
-  const names = imported.flatMap(
-    (specifier) => /^(?!\.|node:)(?:@[^/]+\/)?[^/]+/.exec(specifier) ?? [],
+  const sources = [...files].filter(([path]) => path.endsWith(".ts"));
+  const imported = new Set(
+    sources.flatMap(([, text]) => [...text.matchAll(importedModules)].map(([, name]) => name)),
   );
-  return [...new Set([...names, "tsx"])].sort();
+  const needed = Object.entries(entries).flatMap(([entry, packages]) =>
+    imported.has(`${runtimePackage}/${entry}`) ? packages : [],
+  );
+  return [...new Set(needed)].sort();
 }

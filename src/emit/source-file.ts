@@ -2,9 +2,8 @@ import { posix } from "node:path";
 import { type ImportDeclarationStructure, StructureKind, VariableDeclarationKind } from "ts-morph";
 import { marker } from "./marker.js";
 import { type Paragraph, printed } from "./printer.js";
+import { type RuntimeEntry, runtimeModule } from "./runtime.js";
 import { commentText } from "./text.js";
-
-export const runtimeFolder = "_runtime";
 
 interface Constant {
   readonly name: string;
@@ -44,12 +43,12 @@ export class SourceFile {
     return name;
   }
 
-  runtime(module: string, name: string): string {
-    return this.value(`${runtimeFolder}/${module}.js`, name);
+  runtime(name: string, entry?: RuntimeEntry): string {
+    return this.value(runtimeModule(entry), name);
   }
 
-  runtimeType(module: string, name: string): string {
-    return this.type(`${runtimeFolder}/${module}.js`, name);
+  runtimeType(name: string, entry?: RuntimeEntry): string {
+    return this.type(runtimeModule(entry), name);
   }
 
   namespace(module: string, name: string): string {
@@ -59,11 +58,6 @@ export class SourceFile {
       namespaceImport: name,
     });
     return name;
-  }
-
-  /** Imports a module for its effect, before all others. */
-  run(module: string): void {
-    this.#namesFrom(module);
   }
 
   /** Adds statements that stand together, without blank lines between them. */
@@ -110,13 +104,13 @@ export class SourceFile {
   }
 
   #importDeclarations(): ImportDeclarationStructure[] {
-    const rank = ([module, names]: [string, Map<string, unknown>]) =>
-      `${names.size === 0 ? 0 : module.startsWith(runtimeFolder) ? 2 : module.endsWith(".js") ? 3 : 1}${module}`;
+    // Packages come first, so the runtime guards standard output before the user's modules run.
+    const rank = ([module]: [string, unknown]) => `${module.endsWith(".js") ? 1 : 0}${module}`;
     return [...this.#imports]
       .sort((a, b) => (rank(a) < rank(b) ? -1 : 1))
       .map(([module, names]) => {
         const sorted = [...names].sort(([a], [b]) => (a.toLowerCase() < b.toLowerCase() ? -1 : 1));
-        const isTypeOnly = sorted.length > 0 && sorted.every(([, use]) => use.isTypeOnly);
+        const isTypeOnly = sorted.every(([, use]) => use.isTypeOnly);
         const namedImports = sorted.map(([name, use]) => ({
           name,
           isTypeOnly: use.isTypeOnly && !isTypeOnly,
@@ -125,7 +119,7 @@ export class SourceFile {
           kind: StructureKind.ImportDeclaration,
           moduleSpecifier: this.specifier(module),
           isTypeOnly,
-          ...(sorted.length > 0 && { namedImports }),
+          namedImports,
         };
       });
   }

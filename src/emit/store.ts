@@ -17,21 +17,21 @@ export function storeFile(context: Context): SourceFile {
     );
     return {
       name: repository,
-      type: `${file.runtimeType("store/repository", "Repository")}<${types.join(", ")}>`,
+      type: `${file.runtimeType("Repository")}<${types.join(", ")}>`,
       isReadonly: true,
     };
   });
   if (server.tools.some(({ kind }) => kind === "sql"))
     properties.push({
       name: "sql",
-      type: file.runtimeType("store/authored", "Statements"),
+      type: file.runtimeType("Statements"),
       isReadonly: true,
     });
   const hasApis = server.tools.some(({ kind }) => kind === "http");
   if (hasApis)
     properties.push({
       name: "http",
-      type: file.runtimeType("upstream/operation", "Requests"),
+      type: file.runtimeType("Requests"),
       isReadonly: true,
     });
   const hasStorage = server.entities.length > 0;
@@ -43,11 +43,11 @@ export function storeFile(context: Context): SourceFile {
     server.handlers === undefined ? undefined : file.value(context.path("user-code.js"), "hooks");
   const apis = hasApis
     ? [
-        `const http = ${file.runtime("upstream/requests", "openApis")}(${literal(Object.fromEntries(server.apis), 1)}, options);`,
+        `const http = ${file.runtime("openApis")}(${literal(Object.fromEntries(server.apis), 1)}, options);`,
       ]
     : [];
   const withoutStorage = () =>
-    `${file.runtime("store/backend", "withoutStorage")}<Store>(options, ${hasApis ? "(signal) => ({ http: http(signal) })" : "() => ({})"}${hooks ? `, ${hooks}.aroundCall` : ""})`;
+    `${file.runtime("withoutStorage")}<Store>(options, ${hasApis ? "(signal) => ({ http: http(signal) })" : "() => ({})"}${hooks ? `, ${hooks}.aroundCall` : ""})`;
   file.add({
     kind: StructureKind.Function,
     name: "openStore",
@@ -60,11 +60,11 @@ export function storeFile(context: Context): SourceFile {
     parameters: [
       {
         name: "options",
-        type: file.runtimeType("store/options", "StoreOptions"),
+        type: file.runtimeType("StoreOptions"),
         initializer: "{}",
       },
     ],
-    returnType: `Promise<${hasStorage ? file.runtimeType("store/open", "OpenDatabase") : file.runtimeType("store/backend", "OpenStore")}<Store>>`,
+    returnType: `Promise<${hasStorage ? file.runtimeType("OpenDatabase") : file.runtimeType("OpenStore")}<Store>>`,
     statements: [
       ...apis,
       `return ${hasStorage ? opening(context, file, hooks, hasApis) : withoutStorage()};`,
@@ -97,26 +97,26 @@ function opening(
   const storages: Record<StorageType, () => string> = {
     sqlite: () =>
       isManaged
-        ? callWith(file.runtime("sqlite/storage", "sqliteStorage"), [
+        ? callWith(file.runtime("sqliteStorage", "sqlite"), [
             databasePath(context),
             migrations("sqlite"),
           ])
-        : callWith(file.runtime("sqlite/foreign", "unmanagedSqlite"), [databasePath(context)], {
+        : callWith(file.runtime("unmanagedSqlite", "sqlite"), [databasePath(context)], {
             writes,
           }),
     postgres: () =>
       isManaged
         ? callWith(
-            file.runtime("postgres/storage", "postgresStorage"),
+            file.runtime("postgresStorage", "postgres"),
             [url, migrations("postgres")],
             postgres,
           )
-        : callWith(file.runtime("postgres/foreign", "unmanagedPostgres"), [url], {
+        : callWith(file.runtime("unmanagedPostgres", "postgres"), [url], {
             ...postgres,
             writes,
           }),
-    memory: () => `${file.runtime("sqlite/storage", "memoryStorage")}()`,
-    file: () => `${file.runtime("files/storage", "fileStorage")}()`,
+    memory: () => `${file.runtime("memoryStorage", "sqlite")}()`,
+    file: () => `${file.runtime("fileStorage", "files")}()`,
   };
   const store = entities.map((it) => [
     it.repository,
@@ -141,5 +141,5 @@ function opening(
     ),
     ...(hooks && { aroundCall: new Code(`${hooks}.aroundCall`) }),
   };
-  return `${file.runtime("store/open", "openBackend")}<Store>(options, ${literal(definition, 1)})`;
+  return `${file.runtime("openBackend")}<Store>(options, ${literal(definition, 1)})`;
 }

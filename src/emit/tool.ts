@@ -78,8 +78,8 @@ export async function toolFile(
   };
   file.addConstant({
     name: names.value,
-    type: `${file.runtimeType("tools/tool", "Tool")}<${context.storeType(file)}>`,
-    value: `${file.runtime("tools/tool", "defineTool")}(${literal(definition, 1)})`,
+    type: `${file.runtimeType("Tool")}<${context.storeType(file)}>`,
+    value: `${file.runtime("defineTool")}(${literal(definition, 1)})`,
     isExported: true,
   });
   return file;

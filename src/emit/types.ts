@@ -56,7 +56,7 @@ function shapeOf(
   { type, enum: choices, items, properties, required, description }: JsonSchema,
 ): JSONSchema {
   return {
-    ...(type === undefined ? { tsType: file.runtimeType("values/json", "Json") } : { type }),
+    ...(type === undefined ? { tsType: file.runtimeType("Json") } : { type }),
     ...(choices && { enum: choices }),
     ...(items && { items: shapeOf(file, items) }),
     ...(properties && {

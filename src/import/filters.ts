@@ -1,8 +1,8 @@
 import { impliedType } from "../model/field-rules.js";
 import { builtInArguments, defaultComparisons, hasDefaultFilter } from "../model/tools/filters.js";
 import type { Operator } from "../runtime/store/repository.js";
-import { argumentName } from "../runtime/store/table.js";
 import { type Field, scalarTypes } from "../runtime/values/field.js";
+import { argumentName } from "../runtime/values/table.js";
 import { isTime, type Leaf, ranked } from "./highlights.js";
 import { Names } from "./names.js";
 

@@ -1,4 +1,4 @@
-import { castTo, identity, postgresDdl, postgresType } from "../runtime/postgres/ddl.js";
+import { castTo, identity, postgresDdl, postgresType } from "../runtime/engines/postgres/ddl.js";
 import { createStatements, identifier, textLiteral } from "../runtime/schema/layout.js";
 import { lacking, lastingOf } from "./attachments.js";
 import { type ColumnPair, type Difference, type KeptTable, keptTables } from "./pairs.js";

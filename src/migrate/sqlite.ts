@@ -1,17 +1,17 @@
 import {
-  createSchema,
-  createStatements,
-  identifier,
-  textLiteral,
-} from "../runtime/schema/layout.js";
-import {
   droppedName,
   jsonPath,
   rebuiltTable,
   sqliteColumn,
   sqliteDdl,
   sqliteType,
-} from "../runtime/sqlite/ddl.js";
+} from "../runtime/engines/sqlite/ddl.js";
+import {
+  createSchema,
+  createStatements,
+  identifier,
+  textLiteral,
+} from "../runtime/schema/layout.js";
 import { lacking, lastingOf } from "./attachments.js";
 import {
   type ColumnPair,

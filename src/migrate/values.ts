@@ -1,5 +1,5 @@
+import { toStoredJson } from "../runtime/query/codec.js";
 import { type Column, identifier, isJsonColumn, textLiteral } from "../runtime/schema/layout.js";
-import { toStoredJson } from "../runtime/store/codec.js";
 import { textOf } from "../runtime/values/json.js";
 import type { Conversion } from "./conversions.js";
 import type { ColumnPair } from "./pairs.js";

@@ -1,14 +1,14 @@
 import { dirname, extname, resolve } from "node:path";
 import { code } from "../diagnostics/diagnostic.js";
+import { messageOf } from "../runtime/common/errors.js";
 import { csv } from "../runtime/data/csv.js";
 import { idFileOf, type IdLists, parseIdLists } from "../runtime/data/id-lists.js";
 import { json, jsonLines } from "../runtime/data/json.js";
 import { largestDataFile } from "../runtime/data/records.js";
 import { yaml } from "../runtime/data/yaml.js";
-import { messageOf } from "../runtime/errors.js";
-import { nounOf } from "../runtime/store/table.js";
 import { quote, series } from "../runtime/text/wording.js";
 import { identityOf } from "../runtime/values/compare.js";
+import { nounOf } from "../runtime/values/table.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
 import { type Sources, textIn } from "../spec/sources.js";

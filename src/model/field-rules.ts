@@ -1,5 +1,5 @@
 import { code } from "../diagnostics/diagnostic.js";
-import { messageOf } from "../runtime/errors.js";
+import { messageOf } from "../runtime/common/errors.js";
 import { series } from "../runtime/text/wording.js";
 import { compare } from "../runtime/values/compare.js";
 import type { Field } from "../runtime/values/field.js";

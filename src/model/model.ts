@@ -1,10 +1,10 @@
 import type { JwtSettings } from "../runtime/access/jwt.js";
+import type { Setting } from "../runtime/common/setting.js";
 import type { StorageType } from "../runtime/store/options.js";
-import type { Setting } from "../runtime/store/setting.js";
-import type { Table } from "../runtime/store/table.js";
 import type { Api } from "../runtime/upstream/api.js";
 import type { Field, Reference } from "../runtime/values/field.js";
 import type { Json } from "../runtime/values/json.js";
+import type { Table } from "../runtime/values/table.js";
 import type { Place } from "../spec/place.js";
 import type { TopLevel } from "../spec/schema.js";
 import type { DataSource } from "./data.js";

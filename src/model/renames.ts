@@ -1,6 +1,5 @@
 import { decode } from "../runtime/data/decode.js";
 import { matcherFor } from "../runtime/data/names.js";
-import type { Node, Reader } from "../runtime/data/node.js";
 import { type DataRead, readRecords } from "../runtime/data/records.js";
 import {
   type Former,
@@ -8,6 +7,7 @@ import {
   formerFields,
   withCurrentValues,
 } from "../runtime/schema/former.js";
+import type { Node, Reader } from "../runtime/values/data-node.js";
 import { mapFields } from "../runtime/values/field.js";
 import type { Entity, SpecFields } from "./model.js";
 

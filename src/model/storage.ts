@@ -1,5 +1,5 @@
 import { code } from "../diagnostics/diagnostic.js";
-import type { Setting } from "../runtime/store/setting.js";
+import type { Setting } from "../runtime/common/setting.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
 import type { Entity, Storage } from "./model.js";

@@ -1,5 +1,11 @@
 import type { Location } from "../diagnostics/diagnostic.js";
-import { type Entry, isScalar, type Mapping, type Node, type Span } from "../runtime/data/node.js";
+import {
+  type Entry,
+  isScalar,
+  type Mapping,
+  type Node,
+  type Span,
+} from "../runtime/values/data-node.js";
 
 interface Source {
   readonly file: string;

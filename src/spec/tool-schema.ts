@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { errorCodes } from "../runtime/errors.js";
+import { errorCodes } from "../runtime/common/errors.js";
 import { operators } from "../runtime/store/repository.js";
 import { formats } from "../runtime/tools/list.js";
 import { rolesOption } from "./access-schema.js";

@@ -1,8 +1,8 @@
 import type { Entity, SpecField } from "../model/model.js";
 import type { Argument } from "../model/tools/tool.js";
-import { nounOf } from "../runtime/store/table.js";
 import { type Field, type Fields, mapFields } from "../runtime/values/field.js";
 import { listLimits, valueLimits } from "../runtime/values/limits.js";
+import { nounOf } from "../runtime/values/table.js";
 import { defaultText, endsSentence, exampleText } from "./wording.js";
 
 const formats: Partial<Record<Field["type"], string>> = {

@@ -1,7 +1,7 @@
 import type { Entity } from "../model/model.js";
 import { type ByKind, dispatch, type EntityTool, type Tool } from "../model/tools/tool.js";
-import { nounOf } from "../runtime/store/table.js";
 import type { Declaration } from "../runtime/tools/tool.js";
+import { nounOf } from "../runtime/values/table.js";
 import { Problems } from "../spec/problems.js";
 import { describeArguments } from "./arguments.js";
 import { describeAggregate } from "./tools/aggregate.js";

@@ -5,8 +5,8 @@ import type { EntityResource, Resource } from "../model/resources.js";
 import type { EntityTool } from "../model/tools/tool.js";
 import type { PromptDeclaration } from "../runtime/resources/prompt.js";
 import type { ResourceDeclaration } from "../runtime/resources/resource.js";
-import { nounOf } from "../runtime/store/table.js";
 import { series } from "../runtime/text/wording.js";
+import { nounOf } from "../runtime/values/table.js";
 import { describeArguments } from "./arguments.js";
 import { legendOf, pluralOf, sentence, sibling } from "./wording.js";
 

@@ -2,9 +2,9 @@ import { groupBy } from "../model/group.js";
 import type { Entity, SpecField, SpecFields } from "../model/model.js";
 import { fieldOf } from "../model/paths.js";
 import type { Assignment, Common, EntityTool } from "../model/tools/tool.js";
-import { conditionsText, spoken } from "../runtime/store/scope.js";
 import { series } from "../runtime/text/wording.js";
 import type { Annotations, Declaration } from "../runtime/tools/tool.js";
+import { conditionsText, spoken } from "../runtime/values/condition-text.js";
 import { type Json, textOf } from "../runtime/values/json.js";
 
 /** What a kind of tool says about itself. */

@@ -1,6 +1,6 @@
 import { type Diagnostic, hasErrors } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../diagnostics/paths.js";
-import { type Files, type ServerFiles, serverFiles, withSharedFiles } from "../emit/emit.js";
+import { type Files, type ServerFiles, serverFiles } from "../emit/emit.js";
 import { type History, historyOf } from "../migrate/history.js";
 import type { Server } from "../model/model.js";
 import type { Sources } from "../spec/sources.js";
@@ -38,7 +38,9 @@ export async function build(project: Project, sources: Sources): Promise<Build> 
   const diagnostics = diagnosticsOf(loaded);
   if (hasErrors(diagnostics)) return { diagnostics };
 
-  const files = withSharedFiles(rendered.map((it) => it.files));
+  const files = new Map(
+    rendered.flatMap((it) => [...it.files]).sort(([a], [b]) => (a < b ? -1 : 1)),
+  );
   const specs = loaded.map(({ file }) => portablePath(project.root, file)).sort();
   files.set(manifestName, manifestText({ specs, files: [...files.keys()] }));
   const surfaces = surfacesOf(loaded);

@@ -40,7 +40,7 @@ export function compile(project: Project, sources: Sources): Compiled {
 }
 
 export function loadAll({ root, named }: Project, manifest: Manifest, sources: Sources): Loaded[] {
-  // All servers share the runtime, so those that are there already are always kept up to date.
+  // One manifest lists all servers, so those that are there already are always kept up to date.
   const known = manifest.specs
     .map((spec) => resolve(root, spec))
     .filter((spec) => existsSync(spec));

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { globSync } from "tinyglobby";
-import { messageOf } from "../runtime/errors.js";
+import { messageOf } from "../runtime/common/errors.js";
 import type { Sources, Unreadable } from "../spec/sources.js";
 
 function stampOf(file: string): string {

@@ -1,9 +1,9 @@
 import { CannotRun, type Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Server } from "../model/model.js";
 import { fieldsOf } from "../model/tools/tool.js";
-import { messageOf, StartError } from "../runtime/errors.js";
-import { checkStatements } from "../runtime/store/authored.js";
-import type { Connection } from "../runtime/store/database.js";
+import { messageOf, StartError } from "../runtime/common/errors.js";
+import type { Connection } from "../runtime/query/database.js";
+import { checkStatements } from "../runtime/store/raw-sql.js";
 import { Problems } from "../spec/problems.js";
 
 /** Has the database at `location` prepare each SQL tool, as a server does at its start. Nothing is run. */
@@ -34,11 +34,11 @@ export async function checkLiveStatements(
 /** Each loads only its own driver. */
 const openers = {
   async sqlite(_: Server, path: string): Promise<Connection> {
-    const { SqliteConnection } = await import("../runtime/sqlite/connection.js");
+    const { SqliteConnection } = await import("../runtime/engines/sqlite/connection.js");
     return new SqliteConnection(path, { readonly: true });
   },
   async postgres({ storage: { schema }, limits }: Server, url: string): Promise<Connection> {
-    const { PostgresConnection } = await import("../runtime/postgres/connection.js");
+    const { PostgresConnection } = await import("../runtime/engines/postgres/connection.js");
     const { timeoutMs } = limits;
     const connection = new PostgresConnection(url, {
       timeoutMs,

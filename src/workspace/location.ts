@@ -1,6 +1,6 @@
 import type { Server } from "../model/model.js";
-import { variableFor } from "../runtime/server/flags.js";
-import type { Setting } from "../runtime/store/setting.js";
+import type { Setting } from "../runtime/common/setting.js";
+import { variableFor } from "../runtime/node/flags.js";
 
 /** The path or URL that a server would open if it were started here. Nothing where a variable is missing. */
 export function locationFrom({ name }: Server, setting: Setting): string | undefined {

@@ -4,10 +4,10 @@ import type Sqlite from "better-sqlite3";
 import { code } from "../diagnostics/diagnostic.js";
 import type { Server } from "../model/model.js";
 import type { SqlTool } from "../model/tools/tool.js";
-import { messageOf } from "../runtime/errors.js";
+import { messageOf } from "../runtime/common/errors.js";
+import { sqliteDdl } from "../runtime/engines/sqlite/ddl.js";
+import { columnMismatch, splitAtParameters } from "../runtime/query/sql-parameters.js";
 import { createSchema, layoutOf } from "../runtime/schema/layout.js";
-import { sqliteDdl } from "../runtime/sqlite/ddl.js";
-import { columnMismatch, splitAtParameters } from "../runtime/store/parameters.js";
 import { nearest } from "../runtime/text/nearest.js";
 import type { Problems } from "../spec/problems.js";
 

@@ -7,7 +7,8 @@ import {
 import { generateKeyPair, UnsecuredJWT } from "jose";
 import { afterEach, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
-import { SocketTransport } from "../../src/runtime/transports/websocket.js";
+import { startListener } from "../../src/runtime/node/http/server.js";
+import { SocketTransport } from "../../src/runtime/node/http/websocket.js";
 import { issuer } from "../support/issuer.js";
 import { eventually } from "../support/process.js";
 import { examples } from "../support/project.js";
@@ -26,7 +27,6 @@ afterEach(() => vi.unstubAllEnvs());
 
 async function listening(source, name, options) {
   const { service, backend } = await open(source, name, options);
-  const { startListener } = await import(source.path("generated/_runtime/transports/listener.ts"));
   const listener = await startListener(service, { port: 0, ws: true, ...options });
   onTestFinished(listener.close);
   return { ...listener, backend, socketUrl: listener.url.replace(/^http(.*)mcp$/, "ws$1ws") };

@@ -1,9 +1,9 @@
 import { EventEmitter } from "node:events";
 import Database from "better-sqlite3";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { ToolError } from "../../src/runtime/errors.js";
+import { ToolError } from "../../src/runtime/common/errors.js";
+import { SocketTransport } from "../../src/runtime/node/http/websocket.js";
 import { Subscriptions } from "../../src/runtime/resources/subscriptions.js";
-import { SocketTransport } from "../../src/runtime/transports/websocket.js";
 import { head } from "../support/compile.js";
 import { Project } from "../support/project.js";
 import { open, serveOpened } from "../support/server.js";
@@ -44,7 +44,7 @@ async function inTeams() {
   await folders.create({ team: "red", name: "Own" });
   await folders.create({ team: "blue", name: "Merger", code: "c" });
   await labels.create({ folder_id: 2, keyword: "urgent" });
-  const as = (role) => serveOpened(teams, opened, { role, claims: { team: "red" } });
+  const as = (role) => serveOpened(opened, { role, claims: { team: "red" } });
   return { admin: await as("admin"), member: await as("member") };
 }
 
@@ -107,7 +107,7 @@ entities:
        insert into shops values (1, 'other')`,
     )
     .close();
-  const seller = await serveOpened(project, await open(project, "s", { storage: "sqlite" }), {
+  const seller = await serveOpened(await open(project, "s", { storage: "sqlite" }), {
     role: "seller",
     claims: { sub: "me" },
   });

@@ -66,7 +66,7 @@ async function started(storage = "memory") {
     { title: "N3", region: "north", price: 6, parent_id: 1 },
   ])
     await store.deals.create(deal);
-  const as = (role, region = "north") => serveOpened(project, opened, { role, claims: { region } });
+  const as = (role, region = "north") => serveOpened(opened, { role, claims: { region } });
   return { opened, store, as };
 }
 

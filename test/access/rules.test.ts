@@ -13,7 +13,7 @@ beforeAll(async () => {
 async function staffed(storage = "memory") {
   const opened = await open(project, "staff", await freshStore(storage));
   await hire(opened.backend.store);
-  const as = (role, claims) => serveOpened(project, opened, { role, claims, audit: false });
+  const as = (role, claims) => serveOpened(opened, { role, claims, audit: false });
   return {
     store: opened.backend.store,
     as,

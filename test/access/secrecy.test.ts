@@ -147,8 +147,7 @@ test.for([
   "stores that differ only in what $roles may not see give the same replies: $storage, $wrap.name",
   async ({ storage, project, wrap, roles, numRuns }) => {
     const opened = await open(project, "staff", await freshStore(storage));
-    const as = (role) =>
-      serveOpened(project, opened, { role, claims: { department: 1 }, audit: false });
+    const as = (role) => serveOpened(opened, { role, claims: { department: 1 }, audit: false });
     const [manager, admin] = [await as(roles), await as("admin")];
     // The handler of `peek` reads past the rules on purpose.
     const tools = opened.definition.tools
@@ -219,7 +218,7 @@ test.for([
       const opened = await open(listed, "staff", await freshStore(storage));
       await fill(opened.backend, seen, rest);
       const claims = { department: 1, sub: "m" };
-      const caller = await serveOpened(listed, opened, { role: roles, claims, audit: false });
+      const caller = await serveOpened(opened, { role: roles, claims, audit: false });
       const where = [["id", "in", rest.others.map((_, at) => at + 5)]];
       const unseenRecords = async () => (await caller.store.employees.search({ where })).items;
       const before = await unseenRecords();
@@ -251,7 +250,7 @@ test.for([
 );
 
 test("a search for tools finds only the role's own", async () => {
-  const manager = await serveOpened(onDemand, await open(onDemand, "staff"), {
+  const manager = await serveOpened(await open(onDemand, "staff"), {
     role: "manager",
     audit: false,
   });
@@ -269,8 +268,7 @@ test("a search for tools finds only the role's own", async () => {
 test.for(["1.x", "2.x"])("a %s subscriber hears only of what it can see", async (sdk) => {
   const opened = await open(listed, "staff");
   await fill(opened.backend, ...fc.sample(fc.tuple(visible, unseen), { seed: 1, numRuns: 1 })[0]);
-  const as = (role) =>
-    serveOpened(listed, opened, { role, claims: { department: 1 }, sdk, audit: false });
+  const as = (role) => serveOpened(opened, { role, claims: { department: 1 }, sdk, audit: false });
   const [manager, admin, { employees }] = [
     await as("manager"),
     await as("admin"),

@@ -52,7 +52,7 @@ const makers = {
 test.for(["sqlite", "postgres"])("roles add up on an unmanaged table of %s", async (storage) => {
   const { project, database } = await makers[storage]();
   const opened = await open(project, "s", { storage, database });
-  const both = await serveOpened(project, opened, { role: "red,blue" });
+  const both = await serveOpened(opened, { role: "red,blue" });
   const found = async (args) =>
     (await both.all("search_jobs", { limit: 1, ...args })).map(({ id }) => id);
   expect(await both.all("search_jobs")).toEqual([

@@ -1,6 +1,6 @@
 import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
-import { noCall } from "../../src/runtime/context.js";
+import { noCall } from "../../src/runtime/access/context.js";
 import { head } from "../support/compile.js";
 import { freshStore, inPostgres } from "../support/postgres.js";
 import { Project } from "../support/project.js";
@@ -81,7 +81,7 @@ async function started(storage) {
     store,
     options,
     storeAs: (...roles) => storeFor({ ...noCall, caller: { roles, claims } }),
-    as: (role) => serveOpened(project, opened, { role, claims }),
+    as: (role) => serveOpened(opened, { role, claims }),
   };
 }
 

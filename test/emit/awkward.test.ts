@@ -80,13 +80,11 @@ test("one new field adds lines to the server, and rewrites only those that list 
   ]);
 });
 
-test("a server gets only the parts of the runtime that it uses", async () => {
+test("a server imports only the entry points of the runtime that it uses", async () => {
   const [plain, empty] = await Promise.all([compile(withFields("name: string")), compile(head)]);
-  expect(
-    [...plain.files.keys()].filter((path) => /^_runtime\/(files|postgres|data\/yaml)/.test(path)),
-  ).toEqual([]);
+  const entries = ({ files }) =>
+    [...new Set([...files.values()].join().match(/(?<=from "mcpgen-runtime\/)\w+/g))].sort();
+  expect(entries(plain)).toEqual(["client", "main", "sqlite", "testing"]);
   expect(empty.findings).toEqual([expect.stringContaining("no-tools")]);
-  expect(
-    [...empty.files.values()].filter((content) => /from "(better-sqlite3|kysely)"/.test(content)),
-  ).toEqual([]);
+  expect(entries(empty)).toEqual(["client", "main", "testing"]);
 });

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import fc from "fast-check";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { ToolError } from "../../src/runtime/errors.js";
+import { ToolError } from "../../src/runtime/common/errors.js";
 import { eventually } from "../support/process.js";
 import { run, temporaryFolder } from "../support/project.js";
 import { connect } from "../support/server.js";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { beforeAll, describe, expect, test, vi } from "vitest";
+import { encodeCursor } from "../../src/runtime/query/cursor.js";
+import { splitAtParameters } from "../../src/runtime/query/sql-parameters.js";
 import { UriPattern } from "../../src/runtime/resources/uri.js";
-import { encodeCursor } from "../../src/runtime/store/cursor.js";
-import { splitAtParameters } from "../../src/runtime/store/parameters.js";
 import { freshStore } from "../support/postgres.js";
 import { fixture, Project } from "../support/project.js";
 import { serve } from "../support/server.js";
@@ -21,16 +21,16 @@ const project = new Project({
 /** What the server has last made a cursor of. With it, any position gets a valid checksum. */
 let signed;
 
-beforeAll(async () => {
-  await project.generate();
-  vi.doMock(project.path("generated/_runtime/store/cursor.ts"), async (original) => ({
-    ...(await original()),
-    encodeCursor(search, position) {
-      signed = { search, position };
-      return encodeCursor(search, position);
-    },
-  }));
+vi.mock("../../src/runtime/query/cursor.js", async (original) => {
+  const cursors = await original();
+  const encodeCursor = (search, position) => {
+    signed = { search, position };
+    return cursors.encodeCursor(search, position);
+  };
+  return { ...cursors, encodeCursor };
 });
+
+beforeAll(() => project.generate());
 
 /** `ok`, or the code of a refusal. Anything else is a fault: a hang is `unavailable` in the end. */
 async function expectAnswer(request) {

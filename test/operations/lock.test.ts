@@ -2,8 +2,8 @@ import { mkdirSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { prepareReplacement } from "../../src/runtime/files/disk.js";
-import { lock } from "../../src/runtime/files/lock.js";
+import { prepareReplacement } from "../../src/runtime/node/files/disk.js";
+import { lock } from "../../src/runtime/node/files/lock.js";
 import { temporaryFolder } from "../support/project.js";
 
 function dataFile() {

@@ -1,6 +1,8 @@
 import { InMemoryTransport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { startListener } from "../../src/runtime/node/http/server.js";
+import { DirectCalls } from "../../src/runtime/server/direct.js";
 import { deskProject } from "../support/desk.js";
 import { eventually, handshake, toolCall } from "../support/process.js";
 import { open, serve } from "../support/server.js";
@@ -8,7 +10,6 @@ import { open, serve } from "../support/server.js";
 // Plain calls skip the SDK's dispatch. Whatever is sent, the answer must be the one that it would give.
 
 const project = deskProject();
-const runtime = (file) => import(project.path(`generated/_runtime/${file}.ts`));
 const [old, modern] = ["2025-11-25", "2026-07-28"];
 const key = (name) => `io.modelcontextprotocol/${name}`;
 const envelope = {
@@ -65,7 +66,7 @@ function messageOf(revision, params, more) {
 
 /** Tells how many calls have gone the direct way since it was last asked. */
 async function directCount() {
-  const start = vi.spyOn((await runtime("server/direct")).DirectCalls.prototype, "start");
+  const start = vi.spyOn(DirectCalls.prototype, "start");
   onTestFinished(() => start.mockRestore());
   return () => start.mock.results.splice(0).filter(({ value }) => value).length;
 }
@@ -134,9 +135,7 @@ describe.for([old, modern])("in revision %s, the answers are the SDK's", (revisi
   test("over HTTP", async () => {
     const counted = await directCount();
     const [first, second] = [await open(project, "desk"), await open(project, "desk")];
-    const listener = await (
-      await runtime("transports/listener")
-    ).startListener(first.service, { port: 0 });
+    const listener = await startListener(first.service, { port: 0 });
     const handler = second.createHandler(second.backend);
     onTestFinished(() => Promise.all([listener.close(), handler.close()]));
     const direct = await poster(revision, (init) => fetch(listener.url, init));

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/client";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { routeTo } from "../../src/runtime/testing/routes.js";
 import { head } from "../support/compile.js";
 import { deskProject } from "../support/desk.js";
 import { eventually, handshake, launch, toolCall } from "../support/process.js";
@@ -203,7 +204,6 @@ describe("least privilege", () => {
     "a client that cannot ask is refused: %j",
     async (versionNegotiation) => {
       const { service, backend } = await open(project, "desk");
-      const { routeTo } = await import(project.path("generated/_runtime/testing/routes.ts"));
       const client = new Client({ name: "plain", version: "1" }, { versionNegotiation });
       await client.connect((await routeTo(service, "stdio")).transport);
       onTestFinished(() => client.close());

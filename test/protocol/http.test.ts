@@ -6,6 +6,7 @@ import express from "express";
 import { Hono } from "hono";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
+import { startListener } from "../../src/runtime/node/http/server.js";
 import { deskProject } from "../support/desk.js";
 import { eventually, handshake, launch, toolCall } from "../support/process.js";
 import { connect, launchOf, listen, open } from "../support/server.js";
@@ -35,7 +36,6 @@ async function post(url, body, headers = {}) {
 
 async function inProcess(options = {}) {
   const { service } = await open(project, "desk");
-  const { startListener } = await import(project.path("generated/_runtime/transports/listener.ts"));
   const { url, close } = await startListener(service, { port: 0, ws: true, ...options });
   onTestFinished(close);
   return { url, websocket: url.replace(/^http(.*)mcp$/, "ws$1ws") };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Memo } from "../../src/runtime/memo.js";
+import { Memo } from "../../src/runtime/common/memo.js";
 
 test("whatever keys callers choose, a memo holds few and short ones", () => {
   const memo = new Memo(2);

@@ -9,16 +9,14 @@ import {
   SimpleSpanProcessor,
 } from "@opentelemetry/sdk-trace-node";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { LineTransport } from "../../src/runtime/transports/lines.js";
+import { startListener } from "../../src/runtime/node/http/server.js";
+import { LineTransport } from "../../src/runtime/node/line-transport.js";
 import { untilEnded } from "../../src/runtime/transports/responses.js";
 import { examples } from "../support/project.js";
 import { connect, open } from "../support/server.js";
 
 async function listening(options = {}) {
   const { service, backend } = await open(examples, "hr", options);
-  const { startListener } = await import(
-    examples.path("generated/_runtime/transports/listener.ts")
-  );
   const listener = await startListener(service, { port: 0 });
   onTestFinished(listener.close);
   return { ...listener, backend };

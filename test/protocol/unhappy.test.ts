@@ -4,6 +4,9 @@ import { text } from "node:stream/consumers";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { InMemoryTransport } from "@modelcontextprotocol/server";
 import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { startListener } from "../../src/runtime/node/http/server.js";
+import { DirectCalls } from "../../src/runtime/server/direct.js";
+import { Service } from "../../src/runtime/server/service.js";
 import { eventually, handshake, toolCall } from "../support/process.js";
 import { Project } from "../support/project.js";
 import { open } from "../support/server.js";
@@ -29,7 +32,6 @@ export const job = {};
 export const tools = { run_job: async (_, context) => ({ log: (await job.run(context)) ?? "" }) };
 `,
 });
-const runtime = (file) => import(project.path(`generated/_runtime/${file}.ts`));
 const usual = {
   authorization: "Bearer any",
   "content-type": "application/json",
@@ -61,9 +63,9 @@ async function listening(verifying = () => Promise.resolve()) {
   const { definition, backend } = await open(project, "jobs");
   const verify = async () => (await verifying()) ?? { identity: { id: "someone", claims: {} } };
   const auth = { jwt: () => ({ issuer: "issuer", audience: "audience", verify }) };
-  const service = new (await runtime("server/service")).Service({ ...definition, auth }, backend);
+  const service = new Service({ ...definition, auth }, backend);
   const listen = vi.spyOn(Server.prototype, "listen");
-  const listener = await (await runtime("transports/listener")).startListener(service, { port: 0 });
+  const listener = await startListener(service, { port: 0 });
   const [server] = listen.mock.contexts;
   listen.mockRestore();
   onTestFinished(() => listener.close());
@@ -198,7 +200,7 @@ describe("over HTTP", () => {
     const [{ post, notes }, { started, release }] = [await listening(), heldJob()];
     const { headers } = (await responseTo(post(handshake()[0]))).resume();
     const session = { "mcp-session-id": headers["mcp-session-id"] };
-    const start = vi.spyOn((await runtime("server/direct")).DirectCalls.prototype, "start");
+    const start = vi.spyOn(DirectCalls.prototype, "start");
     onTestFinished(() => start.mockRestore());
     const first = responseTo(post(toolCall(1, "run_job"), session));
     await started;

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { log } from "../../src/runtime/log.js";
+import { log } from "../../src/runtime/common/log.js";
 import { launch } from "../support/process.js";
 import { Project, repository } from "../support/project.js";
 import { serve, tsx } from "../support/server.js";
@@ -9,7 +9,7 @@ test("a stack from a CommonJS package names the file, and does not quote its sou
     "app/package.json": "{}",
     "app/handlers.ts": `const word = "swordfish"; export function fail() { throw new Error(String(word.length)); }`,
     "app/main.mts": `
-      import { log } from ${JSON.stringify(`${repository}/src/runtime/log.ts`)};
+      import { log } from ${JSON.stringify(`${repository}/src/runtime/common/log.ts`)};
       import { fail } from "./handlers.js";
       try { fail(); } catch (cause) { log.error("Failed", { cause }); }`,
   });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { contextOf, noCall } from "../../src/runtime/context.js";
+import { contextOf, noCall } from "../../src/runtime/access/context.js";
+import { withSignalOf } from "../../src/runtime/common/signals.js";
 import { Stop } from "../../src/runtime/server/stop.js";
-import { withSignalOf } from "../../src/runtime/signals.js";
 
 test.for(["before", "after"])(
   "a signal that a handler copies %s the stop has its first reason",

@@ -70,7 +70,7 @@ const databases = {
 
 test.for(Object.keys(databases))("a key is compared as its database does: %s", async (name) => {
   const opened = await open(project, "s", await databases[name]());
-  const admin = await serveOpened(project, opened, { role: "admin" });
+  const admin = await serveOpened(opened, { role: "admin" });
   const ann = { email: "Ann@Example.com", nick: "Ann" };
   const email = "ann@example.com";
   expect(await admin.call("get_user", { email })).toEqual(ann);
@@ -90,7 +90,7 @@ test.for(Object.keys(databases))("a key is compared as its database does: %s", a
     "Ann",
   ]);
 
-  const member = await serveOpened(project, opened, { role: "member", claims: { sub: email } });
+  const member = await serveOpened(opened, { role: "member", claims: { sub: email } });
   expect(await member.all("search_users")).toEqual([ann]);
   expect(await member.all("search_notes")).toMatchObject([{ id: 1 }, { id: 3 }]);
   expect(await member.failure("get_user", { email: "BOB@example.com" })).toMatch(/^not_found: /);
@@ -120,7 +120,7 @@ test("a reference that ignores case does not join two keys that mind it", async 
     "sqlite",
     tables("text", "text collate nocase", "integer"),
   );
-  const member = await serveOpened(project, await open(project, "s", options), {
+  const member = await serveOpened(await open(project, "s", options), {
     role: "member",
     claims: { sub: "BOB@example.com" },
   });

@@ -69,7 +69,7 @@ async function expectCheapPages(options, events, sorts, filters = []) {
     expect(items.length).toBeGreaterThan(55_020);
     // Page 2, the end of a run of ties, the middle of one, the first nulls, and far into those.
     for (const depth of [20, 17_990, 21_000, 35_990, 55_000]) {
-      const { result, visited } = await rowsVisited(project, options, () =>
+      const { result, visited } = await rowsVisited(options, () =>
         events.search({ ...query, limit: 20, cursor: cursorAfter(depth) }),
       );
       expect(result.items).toEqual(items.slice(depth, depth + 20));
@@ -134,14 +134,14 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
     const check = async (total, hint) => {
       for (const filters of hundreds) {
         const [[name]] = filters;
-        const filtered = await rowsVisited(project, owner.options, () =>
+        const filtered = await rowsVisited(owner.options, () =>
           records.search({ filters, limit: 20 }),
         );
         expect(filtered.result.total, `by ${name}`).toBe(total);
         expect(filtered.result.hint, `by ${name}`).toEqual(name === "stamp" ? undefined : hint);
         expect.soft(filtered.visited, name).toBeLessThan(2 * few);
         for (const sort of [name, `-${name}`]) {
-          const { visited } = await rowsVisited(project, owner.options, () =>
+          const { visited } = await rowsVisited(owner.options, () =>
             records.search({ sort, limit: 20 }),
           );
           expect.soft(visited, sort).toBeLessThan(2 * counted + few);
@@ -149,7 +149,7 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
       }
     };
     await check(100, undefined);
-    const since = await rowsVisited(project, owner.options, () =>
+    const since = await rowsVisited(owner.options, () =>
       records.search({ filters: [["day", "gte", "2001-08-22"]], limit: 20 }),
     );
     expect([since.result.total, since.visited < few]).toEqual([101, true]);

@@ -1,10 +1,10 @@
 import { readdirSync } from "node:fs";
 import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { noCall } from "../../src/runtime/context.js";
+import { noCall } from "../../src/runtime/access/context.js";
+import { Spool } from "../../src/runtime/node/spool.js";
+import { insertAll } from "../../src/runtime/schema/inserts.js";
 import { readOnly } from "../../src/runtime/store/backend.js";
-import { Spool } from "../../src/runtime/store/spool.js";
-import { insertAll } from "../../src/runtime/store/statements.js";
 import { head } from "../support/compile.js";
 import { freshStore } from "../support/postgres.js";
 import { Project, temporaryFolder } from "../support/project.js";
@@ -59,7 +59,7 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
     expect([page.items.length, page.total, page.nextCursor]).toEqual([150, 150, undefined]);
     expect(await store.items.distinct("rank")).toEqual(range(150));
     expect((await store.items.aggregate({ groupBy: ["rank"] })).items).toHaveLength(150);
-    const admin = await serveOpened(project, opened, { role: "admin" });
+    const admin = await serveOpened(opened, { role: "admin" });
     expect((await admin.call("search_items")).rows).toHaveLength(20);
     expect((await admin.call("count_items", { group_by: ["rank"] })).rows).toHaveLength(100);
   });

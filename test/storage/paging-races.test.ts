@@ -1,4 +1,5 @@
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { SqliteConnection } from "../../src/runtime/engines/sqlite/connection.js";
 import { Project } from "../support/project.js";
 import { open, serve } from "../support/server.js";
 import { ownedDatabase } from "../support/unmanaged.js";
@@ -34,9 +35,6 @@ test.for([
 ])("a page of %s by %s is full though rows go between its statements", async ([table, sort]) => {
   const owner = await ownedDatabase("sqlite", schema);
   const { backend } = await open(project, "s", owner.options);
-  const { SqliteConnection } = await import(
-    project.path("generated/_runtime/sqlite/connection.ts")
-  );
   const { query } = SqliteConnection.prototype;
   let left = 4;
   const spy = vi.spyOn(SqliteConnection.prototype, "query").mockImplementation(async function (

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { expect, test } from "vitest";
-import { SqliteConnection } from "../../src/runtime/sqlite/connection.js";
-import { SqliteDriver } from "../../src/runtime/sqlite/driver.js";
+import { SqliteConnection } from "../../src/runtime/engines/sqlite/connection.js";
+import { SqliteDriver } from "../../src/runtime/engines/sqlite/driver.js";
 
 /** Past the size at which everything is quick. */
 function large(more = "") {

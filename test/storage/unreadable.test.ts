@@ -82,14 +82,14 @@ describe.for([
   test("it says nothing of rows and fields that the caller may not see", async () => {
     const { options } = await ownedDatabase(storage, table + indexing + oddRow);
     const opened = await open(project, "s", options);
-    const clerk = await serveOpened(project, opened, { role: "clerk" });
+    const clerk = await serveOpened(opened, { role: "clerk" });
     for (const [, tool, args] of calls) expect((await clerk.call(tool, args)).hint).toBeUndefined();
-    const both = await serveOpened(project, opened, { role: "clerk,auditor" });
+    const both = await serveOpened(opened, { role: "clerk,auditor" });
     for (const [name, tool, args] of calls)
       expect((await both.call(tool, args)).hint).toEqual(
         name === "day" ? undefined : skipped(name),
       );
-    const admin = await serveOpened(project, opened, { role: "admin" });
+    const admin = await serveOpened(opened, { role: "admin" });
     const coded = await admin.call("coded_sales", {});
     expect([coded.total, coded.hint]).toEqual([3, undefined]);
   });

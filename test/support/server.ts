@@ -2,8 +2,10 @@ import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
+import { Service } from "../../src/runtime/server/service.js";
 import { Caller } from "../../src/runtime/testing/caller.js";
 import { Host } from "../../src/runtime/testing/clients.js";
+import { routeTo } from "../../src/runtime/testing/routes.js";
 import { eventually, launch } from "./process.js";
 
 export const tsx = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
@@ -34,7 +36,6 @@ export async function open(project, name, options = {}) {
   const application = await import(project.path(`generated/${name}/index.ts`));
   const backend = await application.openStore({ storage: "memory", ...options });
   onTestFinished(() => backend.close());
-  const { Service } = await import(project.path("generated/_runtime/server/service.ts"));
   return {
     ...application,
     backend,
@@ -44,17 +45,14 @@ export async function open(project, name, options = {}) {
 
 export async function serve(project, name, { sdk = "1.x", transport = "stdio", ...options } = {}) {
   const opened = await open(project, name, options);
-  return serveOpened(project, opened, { sdk, transport, ...options });
+  return serveOpened(opened, { sdk, transport, ...options });
 }
 
 /** A further server and client on a store that is open already. */
 export async function serveOpened(
-  project,
   { definition, backend },
   { sdk = "1.x", transport = "stdio", ...options },
 ) {
-  const { Service } = await import(project.path("generated/_runtime/server/service.ts"));
-  const { routeTo } = await import(project.path("generated/_runtime/testing/routes.ts"));
   const route = await routeTo(new Service(definition, backend, options), transport);
   onTestFinished(route.close);
   return Object.assign(await connect(sdk, route), { backend, store: backend.store });

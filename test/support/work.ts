@@ -3,13 +3,17 @@ import Sqlite from "better-sqlite3";
 import { createQueryId, PostgresQueryCompiler, SqliteQueryCompiler } from "kysely";
 import pg from "pg";
 import { vi } from "vitest";
-import { addFunctions } from "../../src/runtime/sqlite/functions.js";
+import { PostgresConnection } from "../../src/runtime/engines/postgres/connection.js";
+import { SqliteConnection } from "../../src/runtime/engines/sqlite/connection.js";
+import { addFunctions } from "../../src/runtime/engines/sqlite/functions.js";
 
 /** How many rows and index entries the database visits for the reads that `call` makes. */
-export async function rowsVisited(project, options, call) {
+export async function rowsVisited(options, call) {
   const { storage } = options;
-  const module = await import(project.path(`generated/_runtime/${storage}/connection.ts`));
-  const spy = vi.spyOn((module.SqliteConnection ?? module.PostgresConnection).prototype, "query");
+  const spy = vi.spyOn(
+    (storage === "sqlite" ? SqliteConnection : PostgresConnection).prototype,
+    "query",
+  );
   const result = await call();
   const compiler = storage === "sqlite" ? new SqliteQueryCompiler() : new PostgresQueryCompiler();
   const statements = spy.mock.calls.map(([it]) =>

@@ -19,7 +19,7 @@ export function testMatrixRow(role: string, server: Server, suite: Suite): Suite
   const row = Object.fromEntries(
     server.tools.map(({ name }) => [name, own.includes(name) ? "allowed" : "forbidden"]),
   );
-  const permissions = suite.file.runtime("testing/expectations", "permissions");
+  const permissions = suite.file.runtime("permissions", "testing");
   suite.test(
     "may use these tools, and no others",
     `const row = ${literal(row, 1)}`,

@@ -1,9 +1,9 @@
 import type { CreateTool } from "../../model/tools/tool.js";
-import { uniqueGroups } from "../../runtime/store/table.js";
-import { newRecord } from "../../runtime/store/writes.js";
 import { series } from "../../runtime/text/wording.js";
 import { isRequired } from "../../runtime/values/field.js";
 import type { Values } from "../../runtime/values/json.js";
+import { newRecord } from "../../runtime/values/record-changes.js";
+import { uniqueGroups } from "../../runtime/values/table.js";
 import { literal } from "../text.js";
 import { argumentsFrom, type Expected, type EntitySuite } from "./entity-suite.js";
 import type { Sample } from "./samples.js";

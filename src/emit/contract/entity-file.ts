@@ -42,7 +42,7 @@ export function entityTests(context: Context, entity: Entity, problems: Problems
   reportOversize(context, entity, samples, problems);
   const used = new Set<string>();
   const recordType = () =>
-    `${file.runtimeType("store/repository", "Given")}<${file.type(context.path("index.js"), names.newRow)}>`;
+    `${file.runtimeType("Given")}<${file.type(context.path("index.js"), names.newRow)}>`;
   const records = `server.store.${names.repository}`;
   const shared = { file, entity, samples, used, recordType, records };
 

@@ -124,7 +124,7 @@ export class EntitySuite extends Suite {
       visible.every((it) => it in fields)
     )
       return record;
-    const showing = this.file.runtime("testing/expectations", "showing");
+    const showing = this.file.runtime("showing", "testing");
     this.declare(
       `const ${name} = ${showing}(${literal(visible)}${hasMasks ? `, ${literal(masks)}` : ""});`,
     );

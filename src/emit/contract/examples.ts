@@ -9,7 +9,7 @@ export function testExamples(tool: Tool, suite: Suite): void {
       suite.test(title, "await server.loadData()", suite.fails(example.input, example.error));
       continue;
     }
-    const partLike = suite.file.runtime("testing/expectations", "partLike");
+    const partLike = suite.file.runtime("partLike", "testing");
     suite.test(
       title,
       "await server.loadData()",

@@ -1,6 +1,6 @@
 import type { SpecField, SpecFields } from "../../model/model.js";
 import { fieldsOf, type Argument, type Example, type HttpTool } from "../../model/tools/tool.js";
-import { type ErrorCode, ToolError } from "../../runtime/errors.js";
+import { type ErrorCode, ToolError } from "../../runtime/common/errors.js";
 import { type Api, endpointOf } from "../../runtime/upstream/api.js";
 import { outgoing, urlOf } from "../../runtime/upstream/request.js";
 import { Checker } from "../../runtime/values/check.js";

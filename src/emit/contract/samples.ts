@@ -3,12 +3,12 @@ import type { Entity, Server, SpecField, SpecFields } from "../../model/model.js
 import { fieldOf } from "../../model/paths.js";
 import { leadsTo } from "../../model/references.js";
 import type { FixedCondition } from "../../model/tools/tool.js";
-import { uniqueGroups } from "../../runtime/store/table.js";
 import { Checker } from "../../runtime/values/check.js";
 import { identityOf } from "../../runtime/values/compare.js";
 import { isNumeric, isTemporal, mapFields } from "../../runtime/values/field.js";
 import { type Json, textOf, type Values } from "../../runtime/values/json.js";
 import { linksIn, stepsAlong, valueAt, withValueAt } from "../../runtime/values/paths.js";
+import { uniqueGroups } from "../../runtime/values/table.js";
 import type { Problems } from "../../spec/problems.js";
 import { entityOf } from "../links.js";
 import { beside } from "./numerals.js";

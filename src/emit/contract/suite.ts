@@ -76,7 +76,7 @@ export class Suite {
       ...(accepts.length > 0 && { accepts }),
       refuses: cases(false),
     };
-    const register = this.file.runtime("testing/boundaries", "testBoundaries");
+    const register = this.file.runtime("testBoundaries", "testing");
     this.add(`${register}(server, ${stringLiteral(this.#name)}, ${literal(options, 1)});`);
   }
 }
@@ -90,8 +90,8 @@ export function addSuites(
   const application = ["definition", "openStore"].map((name) =>
     file.value(context.path("index.js"), name),
   );
-  const server = `const server = new ${file.runtime("testing/test-server", "TestServer")}({ ${application.join(", ")} }, setup);`;
-  const setups = `${file.runtime("testing/test-server", "setups")}(${context.server.storage.types.map(stringLiteral).join(", ")})`;
+  const server = `const server = new ${file.runtime("TestServer", "testing")}({ ${application.join(", ")} }, setup);`;
+  const setups = `${file.runtime("setups", "testing")}(${context.server.storage.types.map(stringLiteral).join(", ")})`;
   const body = [[server, ...helpers].join("\n"), ...suites.map((suite) => suite.text())].join(
     "\n\n",
   );

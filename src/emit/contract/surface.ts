@@ -7,9 +7,9 @@ import { placeholders } from "./http.js";
 export function testSurface({ server }: Context, file: SourceFile): void {
   const [test, expect] = ["test", "expect"].map((name) => file.value("vitest", name));
   const [advertised, committed] = ["advertisedSurface", "committedSurface"].map((name) =>
-    file.runtime("testing/launch", name),
+    file.runtime(name, "testing"),
   );
-  const sdks = file.runtime("testing/clients", "sdks");
+  const sdks = file.runtime("sdks", "testing");
   const audit = server.audit?.file;
   const env = {
     ...placeholders(server.apis.values()),

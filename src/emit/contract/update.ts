@@ -1,7 +1,7 @@
 import type { FieldArgument, UpdateTool } from "../../model/tools/tool.js";
-import { changedValues } from "../../runtime/store/writes.js";
 import { series } from "../../runtime/text/wording.js";
 import type { Values } from "../../runtime/values/json.js";
+import { changedValues } from "../../runtime/values/record-changes.js";
 import { argumentsFrom, type Expected, type EntitySuite } from "./entity-suite.js";
 import { type Stage, stageFor, testRefusals } from "./keyed.js";
 import { openFields, written } from "./writes.js";

@@ -20,10 +20,7 @@ export function aggregateBody(tool: AggregateTool, scope: BodyScope): Body {
     ...(measured.length > 0 && { metrics: input("metrics") }),
   };
   return {
-    output: callWith(
-      scope.file.runtime("tools/page", "groupsOf"),
-      format === "table" ? [] : [format],
-    ),
+    output: callWith(scope.file.runtime("groupsOf"), format === "table" ? [] : [format]),
     call: `${recordsOf(tool, scope)}.aggregate(${literal(query, 1)})`,
   };
 }

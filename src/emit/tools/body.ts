@@ -54,7 +54,7 @@ export function assigned(
     if ("value" in it) return it.value;
     if ("claim" in it)
       return new Code(
-        callWith(file.runtime("access/claims", "claimFor"), [
+        callWith(file.runtime("claimFor"), [
           new Code(tableOf(tool, scope)),
           it.name,
           it.claim,
@@ -62,7 +62,7 @@ export function assigned(
         ]),
       );
     return new Code(
-      `${file.runtime("values/time", tool.entity.table.fields[it.name]?.type === "date" ? "today" : "now")}()`,
+      `${file.runtime(tool.entity.table.fields[it.name]?.type === "date" ? "today" : "now")}()`,
     );
   };
   return Object.fromEntries(set.map((it) => [it.name, valueOf(it)]));
@@ -73,9 +73,5 @@ export function guardOf({ where }: Common, version?: FieldArgument): object {
 }
 
 export function recordOutput(tool: Common, scope: BodyScope): string {
-  return callWith(
-    scope.file.runtime("tools/record", "recordOf"),
-    [new Code(tableOf(tool, scope))],
-    tool.returns,
-  );
+  return callWith(scope.file.runtime("recordOf"), [new Code(tableOf(tool, scope))], tool.returns);
 }

@@ -1,5 +1,5 @@
 import type { CreateTool } from "../../model/tools/tool.js";
-import { nounOf } from "../../runtime/store/table.js";
+import { nounOf } from "../../runtime/values/table.js";
 import { callWith, Code } from "../text.js";
 import {
   assigned,

@@ -8,8 +8,8 @@ export function customBody(tool: CustomTool, { file, context }: BodyScope): Body
   const result = context.symbols.tool(tool).result;
   return {
     output: output
-      ? `${file.runtime("tools/custom", "objectOf")}<${result}>(${fieldsLiteral(undescribed(output)).text})`
-      : `${file.runtime("tools/custom", "anyResult")}()`,
+      ? `${file.runtime("objectOf")}<${result}>(${fieldsLiteral(undescribed(output)).text})`
+      : `${file.runtime("anyResult")}()`,
     question: () => askingToRun(file, tool),
     call: `${file.value(context.path("user-code.js"), "tools")}.${name}(input, context)`,
   };

@@ -5,7 +5,7 @@ import { askingAbout } from "./questions.js";
 
 export function deleteBody(tool: DeleteTool, scope: BodyScope): Body {
   return {
-    output: `${scope.file.runtime("tools/record", "deletedFrom")}(${tableOf(tool, scope)})`,
+    output: `${scope.file.runtime("deletedFrom")}(${tableOf(tool, scope)})`,
     question: () => askingAbout(tool, scope, "Permanently delete"),
     call: callWith(
       `${recordsOf(tool, scope)}.delete`,

@@ -10,16 +10,13 @@ export function httpBody(tool: HttpTool, { file }: BodyScope): Body {
   const { parameters, ...request } = operation;
   file.addConstant({
     name: "operation",
-    type: file.runtimeType("upstream/operation", "Operation"),
+    type: file.runtimeType("Operation"),
     value: literal(
       { ...request, ...(parameters && { parameters: new Code(literal(parameters, 1)) }) },
       1,
     ),
   });
-  const shape = file.runtime(
-    "tools/reply",
-    output ? (list ? "listedReply" : "replyOf") : "wholeReply",
-  );
+  const shape = file.runtime(output ? (list ? "listedReply" : "replyOf") : "wholeReply");
   const options = {
     ...(pick !== undefined && { pick }),
     ...(list && format !== "table" && { format }),

@@ -5,7 +5,7 @@ import type {
   DeleteTool,
   UpdateTool,
 } from "../../model/tools/tool.js";
-import { nounOf } from "../../runtime/store/table.js";
+import { nounOf } from "../../runtime/values/table.js";
 import { sourceOf, visibleAssignments } from "../../surface/wording.js";
 import type { SourceFile } from "../source-file.js";
 import { callWith, Code } from "../text.js";
@@ -14,7 +14,7 @@ import { type BodyScope, fromArguments, guardOf, recordsOf, tableOf } from "./bo
 // What a person is asked before a tool with `confirm` runs.
 
 export function asking(file: SourceFile, action: string, details: object): string {
-  return callWith(file.runtime("tools/question", "question"), [action, details]);
+  return callWith(file.runtime("question"), [action, details]);
 }
 
 /** The question for a tool that only its own words can explain. */

@@ -22,11 +22,7 @@ export function searchBody(tool: SearchTool, scope: BodyScope): Body {
   };
   const options = { ...(format !== "table" && { format }), ...(returns && { returns }) };
   return {
-    output: callWith(
-      scope.file.runtime("tools/page", "pageOf"),
-      [new Code(tableOf(tool, scope))],
-      options,
-    ),
+    output: callWith(scope.file.runtime("pageOf"), [new Code(tableOf(tool, scope))], options),
     call: `${recordsOf(tool, scope)}.search(${literal(query, 1)})`,
   };
 }

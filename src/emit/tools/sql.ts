@@ -14,7 +14,7 @@ export function sqlBody(tool: SqlTool, { file, context }: BodyScope): Body {
     ? [new Code(`${statement}.output`), ...(one || format === "table" ? [] : [format])]
     : [];
   return {
-    output: callWith(file.runtime("tools/rows", shape), options),
+    output: callWith(file.runtime(shape), options),
     question: () => askingToRun(file, tool),
     call: `store.sql.${writes ? "execute" : "query"}(${statement}, input)`,
   };
@@ -40,7 +40,7 @@ export function statementsFile(context: Context, tools: readonly SqlTool[]): Sou
     };
     file.addConstant({
       name: context.symbols.tool(tool).statement,
-      type: file.runtimeType("store/authored", "Statement"),
+      type: file.runtimeType("Statement"),
       value: literal(statement, 1),
       isExported: true,
     });

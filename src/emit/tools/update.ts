@@ -46,7 +46,7 @@ export function updateBody(tool: UpdateTool, scope: BodyScope): Body {
     question: () => askingAbout(tool, scope, "Change", shown),
     guards: mayBeEmpty
       ? [
-          callWith(file.runtime("tools/changes", "requireChange"), [
+          callWith(file.runtime("requireChange"), [
             new Code("input"),
             names,
             ...(common.length < names.length ? [{ suggest: common }] : []),

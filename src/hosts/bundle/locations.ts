@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { Plugin } from "esbuild";
 import { portablePath } from "../../diagnostics/paths.js";
-import { runtimeFolder } from "../../emit/source-file.js";
 import { stringLiteral } from "../../emit/text.js";
 import type { Project } from "../../workspace/project.js";
 
@@ -40,15 +39,13 @@ function __mcpgenInProject(path) {
 }`;
 }
 
-export function projectLocations({ root, out }: Project): Plugin {
+export function projectLocations({ root }: Project): Plugin {
   return {
     name: "locations",
     setup(build) {
       build.onLoad({ filter: /\.[cm]?[jt]s$/, namespace: "file" }, async ({ path }) => {
         const fromRoot = portablePath(root, path);
-        const isOwn =
-          !fromRoot.split("/").includes("node_modules") &&
-          !portablePath(out, path).startsWith(`${runtimeFolder}/`);
+        const isOwn = !fromRoot.split("/").includes("node_modules");
         const text = isOwn ? await readFile(path, "utf8") : "";
         if (!Object.keys(locationDefines).some((name) => text.includes(name))) return undefined;
         // On the first line, so that an error's line number holds.

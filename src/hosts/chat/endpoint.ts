@@ -2,7 +2,7 @@ import { APIConnectionError, APIError, OpenAI } from "openai";
 import { z } from "zod";
 import { CannotRun, code } from "../../diagnostics/diagnostic.js";
 import { printable } from "../../diagnostics/frame.js";
-import { messageOf } from "../../runtime/errors.js";
+import { messageOf } from "../../runtime/common/errors.js";
 import { shorten } from "../../runtime/text/wording.js";
 import { urlFault } from "../../runtime/upstream/api.js";
 import { isHeaderValue } from "../../runtime/upstream/request.js";

@@ -1,8 +1,8 @@
 import { Client, ProtocolError, type Tool } from "@modelcontextprotocol/client";
 import { CannotRun } from "../../diagnostics/diagnostic.js";
 import type { Server } from "../../model/model.js";
+import { messageOf } from "../../runtime/common/errors.js";
 import { discoveryNames } from "../../runtime/discovery/names.js";
-import { messageOf } from "../../runtime/errors.js";
 import { nearest } from "../../runtime/text/nearest.js";
 import { quote } from "../../runtime/text/wording.js";
 import type { Values } from "../../runtime/values/json.js";

@@ -6,7 +6,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { CannotRun } from "../../diagnostics/diagnostic.js";
 import { printable } from "../../diagnostics/frame.js";
-import { messageOf } from "../../runtime/errors.js";
+import { messageOf } from "../../runtime/common/errors.js";
 import { series } from "../../runtime/text/wording.js";
 import { ownVersion } from "../../workspace/version.js";
 import { ownEnvironment } from "../launch.js";

@@ -3,9 +3,9 @@ import { CannotRun, code } from "../../diagnostics/diagnostic.js";
 import { type DataFormat, formatByExtension } from "../../model/data.js";
 import { decode, encodingAdvice, positionAt } from "../../runtime/data/decode.js";
 import { parseJson } from "../../runtime/data/json.js";
-import type { Span } from "../../runtime/data/node.js";
 import { largestDataFile } from "../../runtime/data/records.js";
 import { series } from "../../runtime/text/wording.js";
+import type { Span } from "../../runtime/values/data-node.js";
 import type { Sources } from "../../spec/sources.js";
 
 const asCsv = "export its table as CSV";

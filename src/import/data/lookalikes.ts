@@ -1,7 +1,7 @@
 import { plainMoment } from "../../runtime/data/dates.js";
-import type { Scalar } from "../../runtime/data/node.js";
 import { plainNumber } from "../../runtime/data/numbers.js";
 import { quote } from "../../runtime/text/wording.js";
+import type { Scalar } from "../../runtime/values/data-node.js";
 
 const codeName =
   /(?:^|_)(?:(?:zip|post|postal|area|bar|pass|pin)_?code|zip|plz|isbn(?:_?1[03])?|issn|ean|upc|gtin|sku|fips|iban|imei|ssn|pin|otp|cv[vc]|password|(?:account|card|serial|passport|tracking)_(?:number|no))$/;

@@ -1,5 +1,5 @@
 import { plainMoment } from "../../runtime/data/dates.js";
-import { type Entry, isScalar, type Mapping } from "../../runtime/data/node.js";
+import { type Entry, isScalar, type Mapping } from "../../runtime/values/data-node.js";
 import { wordsOf } from "../names.js";
 
 /** An object, and the keys that lead to it. */

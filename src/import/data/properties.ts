@@ -1,6 +1,6 @@
 import { groupBy } from "../../model/group.js";
-import type { Mapping, Node, Scalar } from "../../runtime/data/node.js";
 import { quote } from "../../runtime/text/wording.js";
+import type { Mapping, Node, Scalar } from "../../runtime/values/data-node.js";
 import { Names, wordsOf } from "../names.js";
 import type { SourceFile } from "./file.js";
 

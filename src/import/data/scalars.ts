@@ -1,8 +1,8 @@
 import { looksSecret } from "../../model/secrets.js";
 import { isBlank } from "../../runtime/data/cells.js";
 import { plainMoment } from "../../runtime/data/dates.js";
-import type { Scalar } from "../../runtime/data/node.js";
-import { type FileHabits, spellerFor, truth } from "../../runtime/data/spellings.js";
+import { type FileHabits, spellerFor, truth } from "../../runtime/data/value-formats.js";
+import type { Scalar } from "../../runtime/values/data-node.js";
 import { fitsDouble } from "../../runtime/values/decimal.js";
 import type { Field } from "../../runtime/values/field.js";
 import { parseScalar } from "../../runtime/values/scalars.js";

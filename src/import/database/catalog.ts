@@ -1,5 +1,5 @@
 import { code } from "../../diagnostics/diagnostic.js";
-import type { Stored } from "../../runtime/foreign/meaning.js";
+import type { Stored } from "../../runtime/unmanaged/coerce.js";
 import type { Field, OnDelete, ScalarType } from "../../runtime/values/field.js";
 
 /** A database that is open for reading. */

@@ -1,7 +1,7 @@
 import { code, type Diagnostic, inOrder, suggest } from "../../diagnostics/diagnostic.js";
 import type { Entity, Server } from "../../model/model.js";
 import type { Tool } from "../../model/tools/tool.js";
-import { columnOf } from "../../runtime/store/table.js";
+import { columnOf } from "../../runtime/values/table.js";
 import { Problems } from "../../spec/problems.js";
 import type { Catalog, Column } from "./catalog.js";
 import { compareConstraints } from "./compare-constraints.js";

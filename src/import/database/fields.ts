@@ -1,5 +1,5 @@
 import { looksSecret } from "../../model/secrets.js";
-import { meaningOf } from "../../runtime/foreign/meaning.js";
+import { meaningOf } from "../../runtime/unmanaged/coerce.js";
 import { Checker } from "../../runtime/values/check.js";
 import type { Json } from "../../runtime/values/json.js";
 import type { DraftField } from "../fields.js";

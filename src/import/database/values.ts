@@ -1,6 +1,6 @@
 import { ordersShownBy } from "../../runtime/data/dates.js";
-import { type Kind, meaningOf, type Stored } from "../../runtime/foreign/meaning.js";
 import { quote } from "../../runtime/text/wording.js";
+import { type Kind, meaningOf, type Stored } from "../../runtime/unmanaged/coerce.js";
 import { type Field, isFreeText } from "../../runtime/values/field.js";
 import type { Column, Shape } from "./catalog.js";
 

@@ -1,8 +1,8 @@
 import { type Operation, parametersOf } from "./operations.js";
+import { type Spelling, spellingOf } from "./parameter-style.js";
 import type { Part } from "./part.js";
 import type { Schemas } from "./schemas.js";
 import { allOf, type Shape } from "./shape.js";
-import { type Spelling, spellingOf } from "./spelling.js";
 
 export const json = "application/json";
 export const form = "application/x-www-form-urlencoded";

@@ -1,8 +1,8 @@
 import { basename, extname } from "node:path";
 import { parse } from "yaml";
 import { CannotRun, code } from "../../diagnostics/diagnostic.js";
+import { messageOf } from "../../runtime/common/errors.js";
 import { decode, encodingAdvice } from "../../runtime/data/decode.js";
-import { messageOf } from "../../runtime/errors.js";
 import { isObject } from "../../runtime/values/json.js";
 import { type Sources, textIn } from "../../spec/sources.js";
 import type { ImportRequest } from "../draft.js";

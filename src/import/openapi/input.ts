@@ -3,9 +3,9 @@ import { argumentOf, isBinary, narrowed, propertiesOf, type Setting } from "./ar
 import { type Body, form, isJsonType, json, multipart } from "./content.js";
 import { deepestWithin, type HttpField, type HttpFields, type Location, named } from "./fields.js";
 import type { Note } from "./omissions.js";
+import { spelled } from "./parameter-style.js";
 import type { Parameter } from "./parameters.js";
 import { brief, joined } from "./prose.js";
-import { spelled } from "./spelling.js";
 
 const limits = { depth: 4, fields: 60 };
 

@@ -3,11 +3,11 @@ import { isObject } from "../../runtime/values/json.js";
 import { contentOf, form } from "./content.js";
 import type { Note } from "./omissions.js";
 import { type Operation, parametersOf } from "./operations.js";
+import { type Spelling, spellingOf } from "./parameter-style.js";
 import type { Part } from "./part.js";
 import type { Route } from "./route.js";
 import type { Schemas } from "./schemas.js";
 import type { Shape } from "./shape.js";
-import { type Spelling, spellingOf } from "./spelling.js";
 
 export interface Parameter {
   readonly name: string;

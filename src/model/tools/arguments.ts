@@ -1,5 +1,5 @@
-import { argumentName } from "../../runtime/store/table.js";
 import { mapFields, operandOf } from "../../runtime/values/field.js";
+import { argumentName } from "../../runtime/values/table.js";
 import type { LongField } from "../../spec/field-schema.js";
 import type { Entity, SpecField } from "../model.js";
 import { fieldOf, pathsWhere } from "../paths.js";

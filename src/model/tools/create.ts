@@ -1,6 +1,6 @@
 import { code } from "../../diagnostics/diagnostic.js";
-import { argumentName } from "../../runtime/store/table.js";
 import { isRequired } from "../../runtime/values/field.js";
+import { argumentName } from "../../runtime/values/table.js";
 import type { SpecFields } from "../model.js";
 import { fieldOf } from "../paths.js";
 import { isSettable, writable } from "./arguments.js";

@@ -1,6 +1,6 @@
 import type { Operator } from "../../runtime/store/repository.js";
-import { argumentName } from "../../runtime/store/table.js";
 import { type Field, isNumeric, isTemporal } from "../../runtime/values/field.js";
+import { argumentName } from "../../runtime/values/table.js";
 import type { LongField } from "../../spec/field-schema.js";
 import type { Place } from "../../spec/place.js";
 import type { Entity, SpecField } from "../model.js";

@@ -1,4 +1,4 @@
-import { uniqueGroups } from "../../runtime/store/table.js";
+import { uniqueGroups } from "../../runtime/values/table.js";
 import { ifHidden, type Objection, resolvePath } from "../paths.js";
 import { keyArguments } from "./arguments.js";
 import type { GetTool, Resolving } from "./tool.js";

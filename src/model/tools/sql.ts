@@ -1,5 +1,5 @@
 import { code } from "../../diagnostics/diagnostic.js";
-import { splitAtParameters } from "../../runtime/store/parameters.js";
+import { splitAtParameters } from "../../runtime/query/sql-parameters.js";
 import { resolveOutput, resolveValueFields } from "../value-fields.js";
 import { argumentsOf, type Declaring, type SqlTool } from "./tool.js";
 

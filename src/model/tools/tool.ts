@@ -1,4 +1,4 @@
-import type { ErrorCode } from "../../runtime/errors.js";
+import type { ErrorCode } from "../../runtime/common/errors.js";
 import type { Operator } from "../../runtime/store/repository.js";
 import type { Format } from "../../runtime/tools/list.js";
 import type { Api } from "../../runtime/upstream/api.js";

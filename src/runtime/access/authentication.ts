@@ -1,6 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
-import { StartError } from "../errors.js";
-import { valueOfSetting } from "../store/setting.js";
+import { StartError } from "../common/errors.js";
+import { valueOfSetting } from "../common/setting.js";
 import type { Identity } from "./identity.js";
 
 export interface Authenticated {

@@ -1,8 +1,8 @@
-import type { Call } from "../context.js";
-import { ToolError } from "../errors.js";
-import type { Table, TableOf } from "../store/table.js";
+import { ToolError } from "../common/errors.js";
 import { Checker } from "../values/check.js";
 import type { Json } from "../values/json.js";
+import type { Table, TableOf } from "../values/table.js";
+import type { Call } from "./context.js";
 import { claimAt } from "./identity.js";
 
 /** The caller's claim, as a value for a field. The type holds because it passes through that field. */

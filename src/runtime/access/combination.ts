@@ -1,5 +1,5 @@
-import type { Table } from "../store/table.js";
 import { stepsAlong } from "../values/paths.js";
+import type { Table } from "../values/table.js";
 import { allowing, grantsOf, isLinkShown, seesAllRows, showing, shows } from "./grants.js";
 import type { Action, Grant } from "./rules.js";
 

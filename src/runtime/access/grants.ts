@@ -1,5 +1,5 @@
-import type { Table } from "../store/table.js";
 import { linksIn, stepsAlong } from "../values/paths.js";
+import type { Table } from "../values/table.js";
 import type { Action, Grant } from "./rules.js";
 
 // How the grants of a caller's roles add up. The store and the tool list both ask here.

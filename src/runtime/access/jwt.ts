@@ -1,7 +1,7 @@
 import type { JWTVerifyGetKey } from "jose";
-import { messageOf, StartError } from "../errors.js";
-import { log } from "../log.js";
-import { type Setting, valueOfSetting } from "../store/setting.js";
+import { messageOf, StartError } from "../common/errors.js";
+import { log } from "../common/log.js";
+import { type Setting, valueOfSetting } from "../common/setting.js";
 import type { Authenticated, Refusal, Tokens } from "./authentication.js";
 import { claimAt } from "./identity.js";
 

@@ -1,4 +1,4 @@
-import { ToolError } from "../errors.js";
+import { ToolError } from "../common/errors.js";
 
 // Limits for each authenticated caller. One without an id is not counted.
 

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Change } from "../store/change.js";
-import type { Table } from "../store/table.js";
+import type { Change } from "../values/change.js";
 import { type Field, type Fields, mapFields } from "../values/field.js";
 import { isValues, type Json } from "../values/json.js";
+import type { Table } from "../values/table.js";
 
 // Changes and arguments as the audit log may keep them.
 

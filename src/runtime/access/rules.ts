@@ -1,10 +1,10 @@
-import { Memo } from "../memo.js";
+import { Memo } from "../common/memo.js";
 import type { AnyCondition, Operator } from "../store/repository.js";
-import type { Table } from "../store/table.js";
 import { type Field, operandOf } from "../values/field.js";
 import { isValues, type Json } from "../values/json.js";
 import { fieldAt } from "../values/paths.js";
 import { parseScalar } from "../values/scalars.js";
+import type { Table } from "../values/table.js";
 import { grantsOf } from "./grants.js";
 import { claimAt, type Identity } from "./identity.js";
 

@@ -1,4 +1,4 @@
-import { errorCodes, ToolError } from "../errors.js";
+import { errorCodes, ToolError } from "../common/errors.js";
 import { isObject } from "../values/json.js";
 
 /** A connected client of either line of the SDK. */

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Table } from "../store/table.js";
 import { quote } from "../text/wording.js";
+import type { Finding, Mapping } from "../values/data-node.js";
 import type { Field } from "../values/field.js";
 import { type Json, textOf, type Values } from "../values/json.js";
 import { parseScalar } from "../values/scalars.js";
+import type { Table } from "../values/table.js";
 import { fingerprintOf, matchRecords } from "./fingerprints.js";
 import {
   type Assignment,
@@ -13,7 +14,6 @@ import {
   type IdList,
   valuesIn,
 } from "./id-lists.js";
-import type { Finding, Mapping } from "./node.js";
 
 /** Former assignments are kept up to this many, or one for each record if that is more. */
 const fewestFormer = 1000;

@@ -1,6 +1,6 @@
+import type { Node, Scalar } from "../values/data-node.js";
 import { type Field, isFreeText, isNumeric, isRequired } from "../values/field.js";
 import { parseJson } from "./json.js";
-import type { Node, Scalar } from "./node.js";
 import { isAmbiguousNumber } from "./numbers.js";
 
 const nothing = /^(?:null|\\N|#?n\/?a|nan|none|-|–|—)$/i;

@@ -1,9 +1,9 @@
 import { CsvError, parse } from "csv-parse/sync";
-import type { Table } from "../store/table.js";
 import { counted, quote, series } from "../text/wording.js";
+import type { Mapping, Parsed, Report, Scalar, Span } from "../values/data-node.js";
+import type { Table } from "../values/table.js";
 import { positionAt } from "./decode.js";
 import { matcherFor } from "./names.js";
-import type { Mapping, Parsed, Report, Scalar, Span } from "./node.js";
 
 export interface Row extends Span {
   readonly cells: Scalar[];

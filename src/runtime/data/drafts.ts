@@ -1,10 +1,17 @@
 import { quote } from "../text/wording.js";
+import {
+  isScalar,
+  type Mapping,
+  type Node,
+  type Report,
+  type Scalar,
+  type Span,
+} from "../values/data-node.js";
 import { fitsDouble } from "../values/decimal.js";
 import type { Field, Fields } from "../values/field.js";
 import { isValues, type Json, type Values } from "../values/json.js";
 import { isBlank, unpack } from "./cells.js";
 import { matcherFor } from "./names.js";
-import { isScalar, type Mapping, type Node, type Report, type Scalar, type Span } from "./node.js";
 
 /** A record whose properties have found their fields, but whose values are not yet checked. */
 export interface Draft {

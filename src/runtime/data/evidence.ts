@@ -1,9 +1,9 @@
+import type { Scalar } from "../values/data-node.js";
 import { type Field, isNumeric, isTemporal } from "../values/field.js";
 import { isAmbiguousDate, ordersShownBy } from "./dates.js";
 import type { Drafter, Stray } from "./drafts.js";
-import type { Scalar } from "./node.js";
 import { isAmbiguousNumber, marksShownBy } from "./numbers.js";
-import { type Reading, spellerFor, writtenByHand } from "./spellings.js";
+import { type Reading, spellerFor, writtenByHand } from "./value-formats.js";
 
 /** Reads a scalar as a value of its field. */
 export type Spelling = (field: Field, scalar: Scalar) => Reading;

@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
-import { Memo } from "../memo.js";
-import { type Table, uniqueGroups } from "../store/table.js";
+import { Memo } from "../common/memo.js";
+import { isScalar, type Mapping, type Node } from "../values/data-node.js";
 import { fitsDouble } from "../values/decimal.js";
+import { type Table, uniqueGroups } from "../values/table.js";
 import { loosely } from "./names.js";
-import { isScalar, type Mapping, type Node } from "./node.js";
 
 // A fingerprint has a token for each filled property of a record: a hash of its name, then one of its
 // value. It comes from the file alone, so it outlasts a change of the spec.

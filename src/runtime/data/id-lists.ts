@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
-import { StartError } from "../errors.js";
+import { StartError } from "../common/errors.js";
+import type { Parsed } from "../values/data-node.js";
 import { isValues, type Json, type Values } from "../values/json.js";
-import type { Parsed } from "./node.js";
 
 const format = 1;
 

@@ -1,7 +1,16 @@
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
-import type { Table } from "../store/table.js";
+import type {
+  Entry,
+  List,
+  Mapping,
+  Node,
+  Parsed,
+  Report,
+  Scalar,
+  Span,
+} from "../values/data-node.js";
 import { deepestJson } from "../values/json.js";
-import type { Entry, List, Mapping, Node, Parsed, Report, Scalar, Span } from "./node.js";
+import type { Table } from "../values/table.js";
 import { recordsIn } from "./shapes.js";
 
 /** A longer object holds many records, and parsing it again would cost more than keeping it. */

@@ -1,17 +1,17 @@
-import { type Table, uniqueGroups } from "../store/table.js";
-import { withAutomatic } from "../store/writes.js";
 import { nearest } from "../text/nearest.js";
 import { quote, series } from "../text/wording.js";
 import { Checker } from "../values/check.js";
 import { identityOf } from "../values/compare.js";
+import type { Finding, Mapping, Parsed, Reader, Report, Span } from "../values/data-node.js";
 import { isRequired, mapFields } from "../values/field.js";
 import type { Values } from "../values/json.js";
+import { withAutomatic } from "../values/record-changes.js";
+import { type Table, uniqueGroups } from "../values/table.js";
 import { assignValues, type Incomplete } from "./assignment.js";
 import { decode, encodingAdvice, positionAt } from "./decode.js";
 import { Drafter } from "./drafts.js";
 import { Evidence, type Spelling } from "./evidence.js";
 import { type IdLists, listIn } from "./id-lists.js";
-import type { Finding, Mapping, Parsed, Reader, Report, Span } from "./node.js";
 
 export interface DataRead {
   readonly text: string;

@@ -1,7 +1,14 @@
-import type { Table } from "../store/table.js";
 import { series } from "../text/wording.js";
+import {
+  type Entry,
+  isScalar,
+  type Mapping,
+  type Node,
+  type Parsed,
+  type Report,
+} from "../values/data-node.js";
+import type { Table } from "../values/table.js";
 import { matcherFor } from "./names.js";
-import { type Entry, isScalar, type Mapping, type Node, type Parsed, type Report } from "./node.js";
 
 /** The records of a document: a list, an object that holds one list, or objects nested by key. */
 export function recordsIn(root: Node, table: Table, report: Report): Parsed {

@@ -8,8 +8,8 @@ import {
   Parser,
   type YAMLMap,
 } from "yaml";
+import { type Entry, isScalar, type Node, type Report, type Span } from "../values/data-node.js";
 import { deepestJson } from "../values/json.js";
-import { type Entry, isScalar, type Node, type Report, type Span } from "./node.js";
 
 /** How many values aliases may add to those that are written out. */
 const mostAliased = 100_000;

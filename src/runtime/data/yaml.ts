@@ -1,5 +1,5 @@
-import type { Table } from "../store/table.js";
-import type { Parsed, Report } from "./node.js";
+import type { Parsed, Report } from "../values/data-node.js";
+import type { Table } from "../values/table.js";
 import { recordsIn } from "./shapes.js";
 import { parseYaml } from "./yaml-tree.js";
 

@@ -1,4 +1,4 @@
-import { ToolError } from "../errors.js";
+import { ToolError } from "../common/errors.js";
 import { nearest } from "../text/nearest.js";
 import { quote } from "../text/wording.js";
 import { fullList, type Menu, type Offer } from "../tools/menu.js";

@@ -1,4 +1,4 @@
-import { ToolError } from "../errors.js";
+import { ToolError } from "../common/errors.js";
 import { nearest } from "../text/nearest.js";
 import { quote, series } from "../text/wording.js";
 import type { Body, Resource, ResourceDeclaration } from "./resource.js";

@@ -1,6 +1,6 @@
 import { Combination, type Needs } from "../access/combination.js";
 import { hasOneOf, type Restriction, variantsFor } from "../access/identity.js";
-import { ToolError } from "../errors.js";
+import { ToolError } from "../common/errors.js";
 import { Checker } from "../values/check.js";
 import { type Fields, type FieldsOf, mapFields } from "../values/field.js";
 import type { Json, Values } from "../values/json.js";

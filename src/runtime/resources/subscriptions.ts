@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { ToolError } from "../errors.js";
-import { log } from "../log.js";
+import { ToolError } from "../common/errors.js";
+import { log } from "../common/log.js";
 import type { Backend } from "../store/backend.js";
 
 type Listener = (uri: string) => void;

@@ -1,4 +1,4 @@
-import { ToolError } from "../errors.js";
+import { ToolError } from "../common/errors.js";
 import { quote } from "../text/wording.js";
 import { type Json, textOf } from "../values/json.js";
 

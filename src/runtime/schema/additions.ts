@@ -20,7 +20,15 @@ export function onlyAdds({ sql }: Migration): boolean {
   const isAddition = (step: Step) =>
     step.kind === "add column"
       ? !needsValue(step.column.sql)
-      : ["create table", "create object", "drop object", "add constraint", "insert", "harmless", "transaction"].includes(step.kind) ||
+      : [
+          "create table",
+          "create object",
+          "drop object",
+          "add constraint",
+          "insert",
+          "harmless",
+          "transaction",
+        ].includes(step.kind) ||
         (step.kind === "write" && created.has(step.table));
   return !sql.includes(choicesCheck) && steps.every(isAddition);
 }

@@ -1,11 +1,11 @@
 import { sql } from "kysely";
-import { messageOf, StartError } from "../errors.js";
-import type { Database } from "../store/database.js";
-import { insertAll } from "../store/statements.js";
-import type { Table } from "../store/table.js";
+import { messageOf, StartError } from "../common/errors.js";
+import type { Database } from "../query/database.js";
+import type { Table } from "../values/table.js";
 import { additionsTable, onlyAdds } from "./additions.js";
 import { choicesCheck, refuseStrandedValues } from "./choices.js";
 import { Declared } from "./declared.js";
+import { insertAll } from "./inserts.js";
 import { checksumOf, databaseFormat, type Migration, tableNames } from "./migrations.js";
 import { type Step, stepsOf } from "./steps.js";
 
@@ -40,7 +40,10 @@ export interface Application {
 }
 
 /** Applies migrations inside the caller's transaction, and loads the tables that they create. */
-export async function applyMigrations(transaction: Database, { migrations, pending, tables, hasData, runner }: Application): Promise<void> {
+export async function applyMigrations(
+  transaction: Database,
+  { migrations, pending, tables, hasData, runner }: Application,
+): Promise<void> {
   const existing = await tableNames(transaction);
   const first = migrations.length - pending.length;
   // The caller's transaction must last until the end, whatever a migration says.
@@ -53,26 +56,50 @@ export async function applyMigrations(transaction: Database, { migrations, pendi
     const at = first + offset;
     const steps = all[at] ?? [];
     try {
-      await runner(transaction, { steps, earlier: all.slice(0, at).flat(), later: all.slice(at + 1).flat(), isFresh: first === 0 });
+      await runner(transaction, {
+        steps,
+        earlier: all.slice(0, at).flat(),
+        later: all.slice(at + 1).flat(),
+        isFresh: first === 0,
+      });
     } catch (error) {
-      throw new StartError(`the migration ${migration.name} failed, and nothing was changed: ${messageOf(error)}. ${remedyFor(error)}`, { cause: error });
+      throw new StartError(
+        `the migration ${migration.name} failed, and nothing was changed: ${messageOf(error)}. ${remedyFor(error)}`,
+        { cause: error },
+      );
     }
-    await transaction.query(sql`insert into _mcpgen_migrations values (${migration.name}, ${checksumOf(migration)}, ${format})`);
-    await transaction.query(sql`delete from ${sql.id(additionsTable)} where name = ${migration.name}`);
-    if (onlyAdds(migration)) await transaction.query(sql`insert into ${sql.id(additionsTable)} values (${migration.name}, ${format})`);
-    for (const step of steps) if (step.kind === "rename table" && existing.has(step.table)) existing.add(step.to);
+    await transaction.query(
+      sql`insert into _mcpgen_migrations values (${migration.name}, ${checksumOf(migration)}, ${format})`,
+    );
+    await transaction.query(
+      sql`delete from ${sql.id(additionsTable)} where name = ${migration.name}`,
+    );
+    if (onlyAdds(migration))
+      await transaction.query(
+        sql`insert into ${sql.id(additionsTable)} values (${migration.name}, ${format})`,
+      );
+    for (const step of steps)
+      if (step.kind === "rename table" && existing.has(step.table)) existing.add(step.to);
   }
-  if (pending.some((it) => it.sql.includes(choicesCheck))) await refuseStrandedValues(transaction, tables);
+  if (pending.some((it) => it.sql.includes(choicesCheck)))
+    await refuseStrandedValues(transaction, tables);
   for (const table of hasData ? tables : []) {
     // A migration that was written by hand may have filled the new table already.
-    if (!table.data || existing.has(table.name) || (await transaction.query(sql`select 1 from ${sql.id(table.name)} limit 1`)).length > 0) continue;
+    if (
+      !table.data ||
+      existing.has(table.name) ||
+      (await transaction.query(sql`select 1 from ${sql.id(table.name)} limit 1`)).length > 0
+    )
+      continue;
     await insertAll(transaction, table, table.data.load(table));
   }
 }
 
 /** Whether a name may now stand for another table or column than before. */
 export function renamesSomething(migrations: readonly Migration[]): boolean {
-  return migrations.some((it) => stepsOf(it.sql).some(({ kind }) => kind === "rename table" || kind === "rename column"));
+  return migrations.some((it) =>
+    stepsOf(it.sql).some(({ kind }) => kind === "rename table" || kind === "rename column"),
+  );
 }
 
 export function declaredBefore({ earlier, steps }: Run, step: Step): Declared {
@@ -80,7 +107,8 @@ export function declaredBefore({ earlier, steps }: Run, step: Step): Declared {
 }
 
 function remedyFor(error: unknown): string {
-  if (error instanceof DependentObjects) return "Change or drop that first, in the database or in the migration while no database has had it.";
+  if (error instanceof DependentObjects)
+    return "Change or drop that first, in the database or in the migration while no database has had it.";
   const cause = messageOf(error);
   if (/^(?:table|view|relation) .* already exists/s.test(cause))
     return "mcpgen did not create that table: give the entity another `table`, or the server another database.";

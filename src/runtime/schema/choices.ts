@@ -1,17 +1,18 @@
-import { StartError } from "../errors.js";
 import { sql } from "kysely";
-import type { Database } from "../store/database.js";
-import { fromColumn } from "../store/codec.js";
-import { columnOf, type Table } from "../store/table.js";
+import { StartError } from "../common/errors.js";
+import { fromColumn } from "../query/codec.js";
+import type { Database } from "../query/database.js";
 import { quote } from "../text/wording.js";
 import type { Field } from "../values/field.js";
 import { isValues, type Json } from "../values/json.js";
+import { columnOf, type Table } from "../values/table.js";
 
 /**
  * A line of a migration that takes choices away. The check comes after the last pending migration, so
  * that a later one with `renamedValues` can convert the records that an earlier one was refused for.
  */
-export const choicesCheck = "-- mcpgen: check that every stored value of an enum is one of its choices";
+export const choicesCheck =
+  "-- mcpgen: check that every stored value of an enum is one of its choices";
 
 const pageSize = 10_000;
 
@@ -19,22 +20,36 @@ function hasChoices({ values, fields = {} }: Field): boolean {
   return values !== undefined || Object.values(fields).some(hasChoices);
 }
 
-function* strandedIn(field: Field, value: Json | undefined, path: string): Generator<readonly [string, Json]> {
+function* strandedIn(
+  field: Field,
+  value: Json | undefined,
+  path: string,
+): Generator<readonly [string, Json]> {
   if (value === undefined || value === null) return;
   if (Array.isArray(value)) for (const item of value) yield* strandedIn(field, item, path);
   else if (field.values && !field.values.some((it) => it === value)) yield [path, value];
   else if (isValues(value))
-    for (const [name, part] of Object.entries(field.fields ?? {})) yield* strandedIn(part, value[name], `${path}.${name}`);
+    for (const [name, part] of Object.entries(field.fields ?? {}))
+      yield* strandedIn(part, value[name], `${path}.${name}`);
 }
 
-export async function refuseStrandedValues(database: Database, tables: readonly Table[]): Promise<void> {
+export async function refuseStrandedValues(
+  database: Database,
+  tables: readonly Table[],
+): Promise<void> {
   for (const table of tables) {
     for (const [name, field] of Object.entries(table.fields).filter(([, it]) => hasChoices(it))) {
       const stored = sql`cast(${sql.id(columnOf(table, name))} as text)`;
-      for (let after = sql`is not null`; ; ) {
-        const rows = await database.query(sql`select distinct ${stored} from ${sql.id(table.name)} where ${stored} ${after} order by 1 limit ${sql.lit(pageSize)}`);
+      for (let after = sql`is not null`; ;) {
+        const rows = await database.query(
+          sql`select distinct ${stored} from ${sql.id(table.name)} where ${stored} ${after} order by 1 limit ${sql.lit(pageSize)}`,
+        );
         for (const [text] of rows) {
-          const [found] = strandedIn(field, fromColumn(field, String(text)), `${table.entity}.${name}`);
+          const [found] = strandedIn(
+            field,
+            fromColumn(field, String(text)),
+            `${table.entity}.${name}`,
+          );
           if (!found) continue;
           const [path, value] = [found[0], quote(found[1])];
           throw new StartError(

@@ -26,7 +26,8 @@ export class Declared {
     const name = "name" in step ? step.name.toLowerCase() : "";
     const columns = this.tables.get(table) ?? new Map<string, DeclaredColumn>();
     const column = columns.get(name);
-    const declare = (it: ColumnDefinition) => columns.set(it.name.toLowerCase(), { ...it, changes: [] });
+    const declare = (it: ColumnDefinition) =>
+      columns.set(it.name.toLowerCase(), { ...it, changes: [] });
     if (step.kind === "create table") {
       step.columns.forEach(declare);
       this.tables.set(table, columns);
@@ -35,10 +36,13 @@ export class Declared {
     if (step.kind === "rename table") this.tables.set(step.to.toLowerCase(), columns);
     if (step.kind === "add column") declare(step.column);
     if (step.kind === "drop column" || step.kind === "rename column") columns.delete(name);
-    if (step.kind === "rename column" && column) columns.set(step.to.toLowerCase(), { ...column, name: step.to });
-    if (step.kind === "alter column" && column) columns.set(name, { ...column, changes: [...column.changes, step.change] });
+    if (step.kind === "rename column" && column)
+      columns.set(step.to.toLowerCase(), { ...column, name: step.to });
+    if (step.kind === "alter column" && column)
+      columns.set(name, { ...column, changes: [...column.changes, step.change] });
     if (step.kind === "create object" || step.kind === "add constraint") this.objects.add(name);
     if (step.kind === "drop object" || step.kind === "drop constraint") this.objects.delete(name);
-    if (step.kind === "unknown" && !/^(?:select|with|pragma)\b/i.test(step.sql)) this.isComplete = false;
+    if (step.kind === "unknown" && !/^(?:select|with|pragma)\b/i.test(step.sql))
+      this.isComplete = false;
   }
 }

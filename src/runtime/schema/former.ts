@@ -1,6 +1,6 @@
-import type { DataFile, Table } from "../store/table.js";
 import { type Field, type Fields, mapFields } from "../values/field.js";
 import { isValues, type Json, type Values } from "../values/json.js";
+import type { DataFile, Table } from "../values/table.js";
 
 /** What a data file still calls a renamed field, and its renamed choices. */
 export interface Former {
@@ -34,11 +34,16 @@ export function formerFields(fields: Fields, former: FormerFields = {}): Fields 
 /** A record that was read with `formerFields`, with its choices renamed. */
 export function withCurrentValues(record: Values, former: FormerFields): Values {
   const renamed = (value: Json, { values = {}, parts }: Former): Json => {
-    if (Array.isArray(value)) return value.map((it) => renamed(it, { values, ...(parts && { parts }) }));
+    if (Array.isArray(value))
+      return value.map((it) => renamed(it, { values, ...(parts && { parts }) }));
     if (isValues(value)) return parts ? withCurrentValues(value, parts) : value;
-    return typeof value === "string" && Object.hasOwn(values, value) ? (values[value] ?? value) : value;
+    return typeof value === "string" && Object.hasOwn(values, value)
+      ? (values[value] ?? value)
+      : value;
   };
-  return mapFields(record, (value, name) => value === undefined ? undefined : renamed(value, formerOf(former, name)));
+  return mapFields(record, (value, name) =>
+    value === undefined ? undefined : renamed(value, formerOf(former, name)),
+  );
 }
 
 /** A data file from before a rename gives a new database the records that a migrated one has. */

@@ -1,8 +1,22 @@
 import { createHash } from "node:crypto";
-import type { Table } from "../store/table.js";
 import { type Field, type Fields, mapFields, type OnDelete } from "../values/field.js";
+import type { Table } from "../values/table.js";
 
-export const storedTypes = ["text", "uuid", "integer", "bigint", "number", "decimal", "boolean", "date", "datetime", "local datetime", "bytes", "json", "object"] as const;
+export const storedTypes = [
+  "text",
+  "uuid",
+  "integer",
+  "bigint",
+  "number",
+  "decimal",
+  "boolean",
+  "date",
+  "datetime",
+  "local datetime",
+  "bytes",
+  "json",
+  "object",
+] as const;
 
 /** All that decides what a stored value means. Limits and choices are not part of it. */
 export interface Column {
@@ -43,7 +57,9 @@ function columnsOf(fields: Fields): Columns {
     ...(field.list && { list: true }),
     ...(field.optional && { optional: true }),
     ...(field.auto === "increment" && { increment: true }),
-    ...(field.ref && { references: { table: field.ref.table().name, onDelete: field.ref.onDelete } }),
+    ...(field.ref && {
+      references: { table: field.ref.table().name, onDelete: field.ref.onDelete },
+    }),
     ...(field.fields && { parts: columnsOf(field.fields) }),
   }));
 }
@@ -76,7 +92,9 @@ export function columnList(layout: Layout, names: readonly string[]): string {
 }
 
 export function referenceClause({ table, onDelete }: NonNullable<Column["references"]>): string {
-  const action = { restrict: "", cascade: " on delete cascade", clear: " on delete set null" }[onDelete];
+  const action = { restrict: "", cascade: " on delete cascade", clear: " on delete set null" }[
+    onDelete
+  ];
   // Checked at the commit, so that records which refer to each other can be loaded in any order.
   return `references ${identifier(table)}${action} deferrable initially deferred`;
 }
@@ -104,18 +122,30 @@ export interface Ddl {
 
 /** Foreign keys come last, as they need the keys that they point to. */
 export function createStatements(attachments: readonly Attachment[]): string[] {
-  return [...attachments.filter((it) => it.target === undefined), ...attachments.filter((it) => it.target !== undefined)].map((it) => it.create);
+  return [
+    ...attachments.filter((it) => it.target === undefined),
+    ...attachments.filter((it) => it.target !== undefined),
+  ].map((it) => it.create);
 }
 
 export function createSchema(ddl: Ddl, layouts: readonly Layout[]): string[] {
-  return [...layouts.map((layout) => ddl.createTable(layout)), ...createStatements(layouts.flatMap((layout) => ddl.attachments(layout)))];
+  return [
+    ...layouts.map((layout) => ddl.createTable(layout)),
+    ...createStatements(layouts.flatMap((layout) => ddl.attachments(layout))),
+  ];
 }
 
 export function indexesOf(layout: Layout, term: (path: string) => string): Attachment[] {
   const index = (kind: string, paths: readonly string[]): Attachment => {
     const terms = paths.map(term).join(", ");
     const name = identifier(derivedName([layout.name, ...paths], [kind, layout.name, terms]));
-    return { create: `create ${kind} ${name} on ${identifier(layout.name)} (${terms})`, drop: `drop index ${name}` };
+    return {
+      create: `create ${kind} ${name} on ${identifier(layout.name)} (${terms})`,
+      drop: `drop index ${name}`,
+    };
   };
-  return [...layout.unique.map((paths) => index("unique index", paths)), ...layout.indexes.map((paths) => index("index", paths))];
+  return [
+    ...layout.unique.map((paths) => index("unique index", paths)),
+    ...layout.indexes.map((paths) => index("index", paths)),
+  ];
 }

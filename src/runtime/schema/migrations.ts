@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { sql } from "kysely";
-import { StartError } from "../errors.js";
-import type { Database } from "../store/database.js";
+import { StartError } from "../common/errors.js";
+import type { Database } from "../query/database.js";
 import { counted, series } from "../text/wording.js";
 
 export interface Migration {
@@ -25,24 +25,42 @@ export async function tableNames(database: Readable): Promise<Set<string>> {
 }
 
 /** The migrations that the database has not had. Throws if its history is not this server's. */
-export async function pendingMigrations(database: Readable, all: readonly Migration[]): Promise<readonly Migration[]> {
+export async function pendingMigrations(
+  database: Readable,
+  all: readonly Migration[],
+): Promise<readonly Migration[]> {
   if (!(await tableNames(database)).has("_mcpgen_migrations")) return all;
-  const applied = await database.query(sql`select name, checksum, format from _mcpgen_migrations order by name`);
+  const applied = await database.query(
+    sql`select name, checksum, format from _mcpgen_migrations order by name`,
+  );
   for (const [index, [stored, checksum, version]] of applied.entries()) {
     const [name, own] = [String(stored), all[index]];
-    if (Number(version) > databaseFormat) throw new StartError("a newer mcpgen wrote it. Upgrade mcpgen and run `mcpgen generate`.");
-    if (!own) throw new StartError(`it is newer than this server: it has had the migration ${name}. Run the version of the server that has it, or go back to a backup; for SQLite, the server's \`restore FILE\` command does that.`);
+    if (Number(version) > databaseFormat)
+      throw new StartError("a newer mcpgen wrote it. Upgrade mcpgen and run `mcpgen generate`.");
+    if (!own)
+      throw new StartError(
+        `it is newer than this server: it has had the migration ${name}. Run the version of the server that has it, or go back to a backup; for SQLite, the server's \`restore FILE\` command does that.`,
+      );
     if (own.name !== name) {
-      throw new StartError(`it has had the migration ${name} where this server has ${own.name}, as happens between branches. Use the branch that it was migrated from, or bring back its backup from before ${name}; for SQLite, the server's \`restore FILE\` command does that.`);
+      throw new StartError(
+        `it has had the migration ${name} where this server has ${own.name}, as happens between branches. Use the branch that it was migrated from, or bring back its backup from before ${name}; for SQLite, the server's \`restore FILE\` command does that.`,
+      );
     }
     if (checksum !== checksumOf(own)) {
-      throw new StartError(`the migration ${name} was edited after it was applied. Restore the file, put the change in a new migration, and run \`mcpgen generate\`.`);
+      throw new StartError(
+        `the migration ${name} was edited after it was applied. Restore the file, put the change in a new migration, and run \`mcpgen generate\`.`,
+      );
     }
   }
   return all.slice(applied.length);
 }
 
 export function refuseUnmigrated(pending: readonly Migration[]): never {
-  const names = series(pending.map(({ name }) => name), "and");
-  throw new StartError(`it lacks ${counted(pending.length, "migration")}: ${names}. Run the server's \`migrate\` command.`);
+  const names = series(
+    pending.map(({ name }) => name),
+    "and",
+  );
+  throw new StartError(
+    `it lacks ${counted(pending.length, "migration")}: ${names}. Run the server's \`migrate\` command.`,
+  );
 }

@@ -1,9 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
-import { ToolError } from "../errors.js";
-import type { Signalled } from "../signals.js";
-import type { Answer, Authored, Connection, Database, Sql, SqlValue, Transaction, TransactionOptions } from "../store/database.js";
-import type { Dialect } from "../store/dialect.js";
+import { ToolError } from "../common/errors.js";
+import type { Signalled } from "../common/signals.js";
+import type {
+  Answer,
+  Authored,
+  Connection,
+  Database,
+  Sql,
+  SqlValue,
+  Transaction,
+  TransactionOptions,
+} from "../query/database.js";
+import type { Dialect } from "../query/dialect.js";
 import { additionsTable } from "./additions.js";
 import { type Migration, tableNames } from "./migrations.js";
 
@@ -49,7 +58,10 @@ export class SchemaGuard implements Connection {
     return this.#inner.authored(request).then(this.#checked, this.#failed);
   }
 
-  transaction<T>(work: (transaction: Transaction) => Promise<T>, options?: TransactionOptions): Promise<T> {
+  transaction<T>(
+    work: (transaction: Transaction) => Promise<T>,
+    options?: TransactionOptions,
+  ): Promise<T> {
     return this.#inner.transaction(async (transaction) => {
       await this.#check(transaction);
       return work(transaction);
@@ -77,7 +89,8 @@ export class SchemaGuard implements Connection {
 
   /** A column that is gone fails the statement, and the newer schema is then the better explanation. */
   readonly #failed = async (error: unknown): Promise<never> => {
-    if (!(error instanceof ToolError && error.code === "unavailable")) await this.#checked(undefined);
+    if (!(error instanceof ToolError && error.code === "unavailable"))
+      await this.#checked(undefined);
     throw error;
   };
 
@@ -90,12 +103,16 @@ export class SchemaGuard implements Connection {
   async #check(database: Database): Promise<void> {
     const history = String(await database.query(latest));
     if (history === this.#accepted) return;
-    const names = async (table: string) => (await database.query(sql`select name from ${sql.id(table)}`)).map(([name]) => String(name));
+    const names = async (table: string) =>
+      (await database.query(sql`select name from ${sql.id(table)}`)).map(([name]) => String(name));
     const applied = await names("_mcpgen_migrations");
     const newer = applied.filter((name) => !this.#own.includes(name));
     const hasAdditions = newer.length > 0 && (await tableNames(database)).has(additionsTable);
     const additions = hasAdditions ? await names(additionsTable) : [];
-    if (applied.length - newer.length < this.#own.length || newer.some((name) => !additions.includes(name))) {
+    if (
+      applied.length - newer.length < this.#own.length ||
+      newer.some((name) => !additions.includes(name))
+    ) {
       throw new ToolError(
         "unavailable",
         "The database has been migrated to a schema that this server cannot serve. Nothing was changed; retry once the server is restarted in the matching version.",

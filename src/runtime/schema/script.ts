@@ -20,7 +20,12 @@ export function tokensOf(sql: string): Token[] {
     if (groups["comment"]) continue;
     const kind = (["text", "quoted", "word"] as const).find((it) => groups[it]) ?? "symbol";
     const mark = all.charAt(0);
-    const value = kind === "quoted" ? all.slice(1, -1).replaceAll(mark + mark, mark) : kind === "word" ? all.toLowerCase() : all;
+    const value =
+      kind === "quoted"
+        ? all.slice(1, -1).replaceAll(mark + mark, mark)
+        : kind === "word"
+          ? all.toLowerCase()
+          : all;
     if (all === ")") depth--;
     tokens.push({ kind, value, start, end: start + all.length, depth });
     if (all === "(") depth++;
@@ -51,7 +56,9 @@ export function itemsOf(tokens: readonly Token[]): Token[][] {
 export function bracketed(tokens: readonly Token[]): { inside: Token[]; after: Token[] } {
   const open = tokens.findIndex((it) => is(it, "("));
   const close = tokens.findIndex((it, at) => at > open && it.depth === tokens[open]?.depth);
-  return open === -1 || close === -1 ? { inside: [], after: [] } : { inside: tokens.slice(open + 1, close), after: tokens.slice(close + 1) };
+  return open === -1 || close === -1
+    ? { inside: [], after: [] }
+    : { inside: tokens.slice(open + 1, close), after: tokens.slice(close + 1) };
 }
 
 /** The body of a trigger or function has semicolons of its own, and ends in `; end`. */

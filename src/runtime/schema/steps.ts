@@ -7,14 +7,32 @@ export interface ColumnDefinition {
 }
 
 type Action =
-  | { readonly kind: "create table"; readonly table: string; readonly columns: readonly ColumnDefinition[] }
+  | {
+      readonly kind: "create table";
+      readonly table: string;
+      readonly columns: readonly ColumnDefinition[];
+    }
   | { readonly kind: "drop table"; readonly table: string }
   | { readonly kind: "rename table"; readonly table: string; readonly to: string }
   | { readonly kind: "add column"; readonly table: string; readonly column: ColumnDefinition }
   | { readonly kind: "drop column"; readonly table: string; readonly name: string }
-  | { readonly kind: "rename column"; readonly table: string; readonly name: string; readonly to: string }
-  | { readonly kind: "alter column"; readonly table: string; readonly name: string; readonly change: string }
-  | { readonly kind: "add constraint" | "drop constraint"; readonly table: string; readonly name: string }
+  | {
+      readonly kind: "rename column";
+      readonly table: string;
+      readonly name: string;
+      readonly to: string;
+    }
+  | {
+      readonly kind: "alter column";
+      readonly table: string;
+      readonly name: string;
+      readonly change: string;
+    }
+  | {
+      readonly kind: "add constraint" | "drop constraint";
+      readonly table: string;
+      readonly name: string;
+    }
   /** An index, a trigger or a view. */
   | { readonly kind: "create object" | "drop object"; readonly name: string }
   | { readonly kind: "insert" | "write"; readonly table: string }
@@ -52,7 +70,9 @@ class Cursor {
 
   /** Moves past the first of these phrases that comes next. */
   take(...phrases: readonly string[]): boolean {
-    const words = phrases.map((it) => it.split(" ")).find((all) => all.every((word, at) => is(this.#tokens[this.#at + at], word)));
+    const words = phrases
+      .map((it) => it.split(" "))
+      .find((all) => all.every((word, at) => is(this.#tokens[this.#at + at], word)));
     this.#at += words?.length ?? 0;
     return words !== undefined;
   }
@@ -68,13 +88,34 @@ class Cursor {
 function actionOf(sql: string): Action {
   const next = new Cursor(tokensOf(sql));
   if (next.take("begin", "start transaction", "commit", "end")) return { kind: "transaction" };
-  if (next.take("analyze", "comment", "grant", "create extension", "create function", "create sequence", "create statistics", "create type", "set"))
+  if (
+    next.take(
+      "analyze",
+      "comment",
+      "grant",
+      "create extension",
+      "create function",
+      "create sequence",
+      "create statistics",
+      "create type",
+      "set",
+    )
+  )
     return { kind: "harmless" };
   if (next.take("insert into")) return { kind: "insert", table: next.name() };
   if (next.take("update", "delete from")) return { kind: "write", table: next.name() };
-  if (next.take("create index", "create unique index", "create trigger", "create view", "create or replace view"))
+  if (
+    next.take(
+      "create index",
+      "create unique index",
+      "create trigger",
+      "create view",
+      "create or replace view",
+    )
+  )
     return { kind: "create object", name: next.name() };
-  if (next.take("drop index", "drop trigger", "drop view")) return { kind: "drop object", name: next.name() };
+  if (next.take("drop index", "drop trigger", "drop view"))
+    return { kind: "drop object", name: next.name() };
   if (next.take("create table")) {
     const table = next.name();
     if (!is(next.rest[0], "(")) return { kind: "unknown" };
@@ -84,7 +125,9 @@ function actionOf(sql: string): Action {
   // Several changes in one statement are more than a step can say.
   if (itemsOf(next.rest).length > 1) return { kind: "unknown" };
   if (next.take("drop table")) return { kind: "drop table", table: next.name() };
-  return next.take("alter table only", "alter table") ? alterationOf(sql, next.name(), next) : { kind: "unknown" };
+  return next.take("alter table only", "alter table")
+    ? alterationOf(sql, next.name(), next)
+    : { kind: "unknown" };
 }
 
 function definitionOf(sql: string, tokens: readonly Token[]): ColumnDefinition {
@@ -102,7 +145,9 @@ function alterationOf(sql: string, table: string, next: Cursor): Action {
     return { kind: "rename column", table, name, to: next.name() };
   }
   if (next.take("drop column", "drop")) return { kind: "drop column", table, name: next.name() };
-  if (next.take("alter column", "alter")) return { kind: "alter column", table, name: next.name(), change: textOf(sql, next.rest) };
-  if (!next.take("add column if not exists", "add column", "add") || isTableConstraint(next.rest)) return { kind: "unknown" };
+  if (next.take("alter column", "alter"))
+    return { kind: "alter column", table, name: next.name(), change: textOf(sql, next.rest) };
+  if (!next.take("add column if not exists", "add column", "add") || isTableConstraint(next.rest))
+    return { kind: "unknown" };
   return { kind: "add column", table, column: definitionOf(sql, next.rest) };
 }

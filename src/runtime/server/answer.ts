@@ -1,7 +1,7 @@
 import type { ServerContext } from "@modelcontextprotocol/server";
+import type { Seat } from "./caller-context.js";
 import { asProtocolError } from "./failures.js";
 import { askedIn, Incoming } from "./request.js";
-import type { Seat } from "./seat.js";
 
 /** Runs a request other than a tool's call, whose failure is an error of the protocol. */
 export async function answer<T, Store extends object>(

@@ -1,12 +1,12 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import type { Call } from "../context.js";
-import { ToolError } from "../errors.js";
-import { withSignalOf } from "../signals.js";
-import type { Change } from "../store/change.js";
+import type { Call } from "../access/context.js";
+import { ToolError } from "../common/errors.js";
+import { withSignalOf } from "../common/signals.js";
 import type { Tool } from "../tools/tool.js";
+import type { Change } from "../values/change.js";
 import { isObject } from "../values/json.js";
+import type { Seat } from "./caller-context.js";
 import { type Asked, codeOf, Incoming } from "./request.js";
-import type { Seat } from "./seat.js";
 
 const freeReports = 100;
 const reportGapMs = 100;

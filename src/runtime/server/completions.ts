@@ -1,9 +1,9 @@
 import type { McpServer } from "@modelcontextprotocol/server";
 import { textOf } from "../values/json.js";
 import { answer } from "./answer.js";
+import type { Seat } from "./caller-context.js";
 import { unknownName } from "./failures.js";
 import { promptCalled } from "./prompts.js";
-import type { Seat } from "./seat.js";
 
 /** The protocol's own limit. */
 const mostCompletions = 100;

@@ -7,7 +7,7 @@ import {
   ProtocolErrorCode,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { ToolError } from "../errors.js";
+import { ToolError } from "../common/errors.js";
 import { isObject } from "../values/json.js";
 
 /** Ends a call with a question that the client will answer in another, or with a protocol error. */

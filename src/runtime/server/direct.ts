@@ -12,8 +12,8 @@ import {
 } from "@modelcontextprotocol/server";
 import { isObject } from "../values/json.js";
 import { callTool } from "./call.js";
+import type { Seat } from "./caller-context.js";
 import type { Asked } from "./request.js";
-import type { Seat } from "./seat.js";
 
 // The SDK takes several times as long to dispatch a call as the store takes to answer it. So a call
 // that is well formed and has nothing unusual goes straight to `callTool`. All else is left to the SDK.

@@ -3,7 +3,7 @@ import {
   ProtocolErrorCode,
   ResourceNotFoundError,
 } from "@modelcontextprotocol/server";
-import { ToolError } from "../errors.js";
+import { ToolError } from "../common/errors.js";
 import { nearest } from "../text/nearest.js";
 import { quote } from "../text/wording.js";
 

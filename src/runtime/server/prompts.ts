@@ -1,8 +1,8 @@
 import type { McpServer } from "@modelcontextprotocol/server";
 import type { Prompt } from "../resources/prompt.js";
 import { answer } from "./answer.js";
+import type { Seat } from "./caller-context.js";
 import { unknownName } from "./failures.js";
-import type { Seat } from "./seat.js";
 
 export function promptCalled<Store>(
   prompts: readonly Prompt<Store>[],

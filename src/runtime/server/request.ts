@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { type Notification, ProtocolError, type ServerContext } from "@modelcontextprotocol/server";
-import { causeText } from "../error-text.js";
-import { retryAdvice, ToolError } from "../errors.js";
-import { type Logger, logger } from "../log.js";
+import { causeText } from "../common/error-text.js";
+import { retryAdvice, ToolError } from "../common/errors.js";
+import { type Logger, logger } from "../common/log.js";
 import type { Tool } from "../tools/tool.js";
+import type { Seat } from "./caller-context.js";
 import { Unanswered } from "./confirmation.js";
-import type { Seat } from "./seat.js";
 import type { Stop } from "./stop.js";
 
 /** What the server needs of a request, by whichever way it has come. */

@@ -1,8 +1,8 @@
 import type { McpServer } from "@modelcontextprotocol/server";
-import { ToolError } from "../errors.js";
+import { ToolError } from "../common/errors.js";
 import { resourceListings } from "../resources/catalog.js";
 import { answer } from "./answer.js";
-import type { Seat } from "./seat.js";
+import type { Seat } from "./caller-context.js";
 
 export const mostSubscriptions = 1000;
 

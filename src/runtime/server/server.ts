@@ -1,8 +1,8 @@
 import { type AuthInfo, McpServer } from "@modelcontextprotocol/server";
+import type { Seat } from "./caller-context.js";
 import { serveCompletions } from "./completions.js";
 import { servePrompts } from "./prompts.js";
 import { serveResources } from "./resources.js";
-import type { Seat } from "./seat.js";
 import { serveTools } from "./tools.js";
 
 export interface Connecting<Store extends object> {

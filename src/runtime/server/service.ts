@@ -1,12 +1,12 @@
 import { claimAt, type Identity } from "../access/identity.js";
 import { Allowance, RateLimit } from "../access/limits.js";
-import { StartError, ToolError } from "../errors.js";
+import { StartError, ToolError } from "../common/errors.js";
 import { Subscriptions } from "../resources/subscriptions.js";
 import type { Backend } from "../store/backend.js";
 import { series } from "../text/wording.js";
+import { Seat } from "./caller-context.js";
 import type { ServerDefinition, ServerOptions } from "./definition.js";
-import { offerings } from "./offerings.js";
-import { Seat } from "./seat.js";
+import { offerings } from "./role-catalog.js";
 import { Stop } from "./stop.js";
 import { Telemetry } from "./telemetry.js";
 

@@ -5,10 +5,10 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { callTool, failureOf } from "./call.js";
+import type { Seat } from "./caller-context.js";
 import { requireYes, Unanswered } from "./confirmation.js";
 import { unknownName } from "./failures.js";
 import { askedIn } from "./request.js";
-import type { Seat } from "./seat.js";
 
 /** The SDK's own tool registry neither converts arguments nor says what was wrong with them. */
 export function serveTools<Store extends object>(

@@ -1,11 +1,11 @@
-import { type Call, noCall } from "../context.js";
-import { ToolError } from "../errors.js";
-import { unlessAborted } from "../signals.js";
+import { type Call, noCall } from "../access/context.js";
+import { ToolError } from "../common/errors.js";
+import { unlessAborted } from "../common/signals.js";
+import type { Change } from "../values/change.js";
 import { isObject } from "../values/json.js";
-import type { Change } from "./change.js";
+import type { Table } from "../values/table.js";
 import type { AroundCall } from "./hooks.js";
 import type { StoreOptions } from "./options.js";
-import type { Table } from "./table.js";
 
 /** A store, and what else a server can use of the thing behind it. */
 export interface Backend<Store> {

@@ -1,15 +1,15 @@
 import { sql } from "kysely";
-import { messageOf, StartError } from "../errors.js";
+import { messageOf, StartError } from "../common/errors.js";
+import { fromColumn } from "../query/codec.js";
+import type { Connection, Database, Transaction } from "../query/database.js";
+import { Expressions } from "../query/expressions.js";
+import { search } from "../query/search.js";
+import { insertAll } from "../schema/inserts.js";
 import { quote } from "../text/wording.js";
 import type { Values } from "../values/json.js";
-import { fromColumn } from "./codec.js";
-import type { Connection, Database, Transaction } from "./database.js";
-import { Expressions } from "./expressions.js";
+import { nounOf, type Table } from "../values/table.js";
 import { refuseDuplicates } from "./lookups.js";
 import { refuseDangling } from "./references.js";
-import { search } from "./search.js";
-import { insertAll } from "./statements.js";
-import { nounOf, type Table } from "./table.js";
 
 /** One transaction for many records. References are checked at its end, so their order does not matter. */
 export function storeInBulk(

@@ -1,4 +1,4 @@
-import { ToolError } from "../errors.js";
+import { ToolError } from "../common/errors.js";
 import { shorten } from "../text/wording.js";
 
 const messages = {

@@ -1,5 +1,5 @@
-import { type Call, noCall } from "../context.js";
-import type { Connection, Database, TransactionOptions } from "./database.js";
+import { type Call, noCall } from "../access/context.js";
+import type { Connection, Database, TransactionOptions } from "../query/database.js";
 
 /** A connection whose reads and transactions end with one call. An application's own have no limit. */
 export function forCall(connection: Connection, call: Call, options: TransactionOptions): Database {

@@ -1,8 +1,8 @@
 import { sql } from "kysely";
+import type { Database } from "../query/database.js";
+import type { Expressions } from "../query/expressions.js";
 import type { Values } from "../values/json.js";
-import type { Database } from "./database.js";
-import type { Expressions } from "./expressions.js";
-import { columnOf } from "./table.js";
+import { columnOf } from "../values/table.js";
 
 /** More new rows than this are other programs' work, among which one cannot be told. */
 const mostCandidates = 100;

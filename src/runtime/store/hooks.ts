@@ -1,4 +1,4 @@
-import type { Context } from "../context.js";
+import type { Context } from "../access/context.js";
 import type { Values } from "../values/json.js";
 import type { Changes, Given, GivenChanges } from "./repository.js";
 

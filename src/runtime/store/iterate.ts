@@ -1,11 +1,11 @@
+import { Spool } from "../node/spool.js";
+import type { Database } from "../query/database.js";
+import type { Expressions } from "../query/expressions.js";
+import { search } from "../query/search.js";
 import { Checker } from "../values/check.js";
 import { operandOf } from "../values/field.js";
 import type { Json, Values } from "../values/json.js";
-import type { Database } from "./database.js";
-import type { Expressions } from "./expressions.js";
 import type { AnyCondition, Iteration, Query } from "./repository.js";
-import { search } from "./search.js";
-import { Spool } from "./spool.js";
 
 // A cursor would meet a record again when the loop moves it ahead, and would chase the records that
 // the loop creates. So the keys are listed first, and each record is read when its turn comes.

@@ -1,14 +1,14 @@
 import { sql } from "kysely";
-import { ToolError } from "../errors.js";
-import { memos } from "../memo.js";
+import { ToolError } from "../common/errors.js";
+import { memos } from "../common/memo.js";
+import type { Database, Sql } from "../query/database.js";
+import { allOf, type Expressions } from "../query/expressions.js";
+import { hole, template } from "../query/template.js";
 import { quote, series } from "../text/wording.js";
+import { conditionsText } from "../values/condition-text.js";
 import type { Values } from "../values/json.js";
-import type { Database, Sql } from "./database.js";
-import { allOf, type Expressions } from "./expressions.js";
+import { argumentName, nounOf, type Table, uniqueGroups } from "../values/table.js";
 import type { AnyCondition, Guard, Linked } from "./repository.js";
-import { conditionsText } from "./scope.js";
-import { argumentName, nounOf, type Table, uniqueGroups } from "./table.js";
-import { hole, template } from "./template.js";
 
 /** The values that find a record again: its key, or else a unique group. Empty if it has neither. */
 export function keyOf(table: Table, record: Values): Values {

@@ -1,23 +1,23 @@
 import { resolve } from "node:path";
 import { sql } from "kysely";
+import { type Call, type Context, contextOf, noCall } from "../access/context.js";
 import { rulebook, type Rules } from "../access/rules.js";
-import { type Call, type Context, contextOf, noCall } from "../context.js";
-import { StartError } from "../errors.js";
-import { projectRoot } from "../root.js";
-import { memoryStorage } from "../sqlite/storage.js";
+import { StartError } from "../common/errors.js";
+import { memoryStorage } from "../engines/sqlite/storage.js";
+import { projectRoot } from "../node/project-root.js";
+import type { Connection, Database } from "../query/database.js";
+import { Expressions } from "../query/expressions.js";
 import { series } from "../text/wording.js";
-import { checkStatements, type Statement, type Statements, statementsOn } from "./authored.js";
+import type { Table, TableOf } from "../values/table.js";
 import type { OpenStore } from "./backend.js";
-import type { Connection, Database } from "./database.js";
-import { Expressions } from "./expressions.js";
 import { forCall } from "./for-call.js";
 import type { AnyHooks, AroundCall, EntityHooks } from "./hooks.js";
 import type { StoreOptions } from "./options.js";
+import { checkStatements, type Statement, type Statements, statementsOn } from "./raw-sql.js";
 import { referrersOf } from "./references.js";
 import type { Repository } from "./repository.js";
 import { SqlRepository, type Surroundings } from "./sql-repository.js";
 import type { Storage } from "./storage.js";
-import type { Table, TableOf } from "./table.js";
 
 /** A table's records, typed. The types hold because every value passes through the table's fields. */
 export type Records<Store> = <Row, New, Key, Links>(

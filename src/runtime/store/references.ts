@@ -1,12 +1,12 @@
 import { sql } from "kysely";
 import { seesAllRows, showsAlways } from "../access/grants.js";
-import { ToolError } from "../errors.js";
+import { ToolError } from "../common/errors.js";
+import type { Database } from "../query/database.js";
+import type { Expressions } from "../query/expressions.js";
 import { quote } from "../text/wording.js";
 import type { Reference } from "../values/field.js";
 import type { Values } from "../values/json.js";
-import type { Database } from "./database.js";
-import type { Expressions } from "./expressions.js";
-import { argumentName, nounOf, type Table } from "./table.js";
+import { argumentName, nounOf, type Table } from "../values/table.js";
 
 /** A field of another table, or of the same, that refers to this one. */
 export interface Referrer {

@@ -1,15 +1,15 @@
 import { sql } from "kysely";
-import { ToolError } from "../errors.js";
-import { memos } from "../memo.js";
+import { ToolError } from "../common/errors.js";
+import { memos } from "../common/memo.js";
+import type { Database, Transaction } from "../query/database.js";
+import type { Expressions } from "../query/expressions.js";
+import { hole, type Template, template } from "../query/template.js";
+import { insertStatement } from "../schema/inserts.js";
 import type { Values } from "../values/json.js";
-import type { Database, Transaction } from "./database.js";
-import type { Expressions } from "./expressions.js";
+import { nounOf } from "../values/table.js";
 import { holds, watchGeneratedKey } from "./generated-key.js";
 import { matchingKey } from "./lookups.js";
 import { withRemark } from "./remarks.js";
-import { insertStatement } from "./statements.js";
-import { nounOf } from "./table.js";
-import { hole, type Template, template } from "./template.js";
 import { runWrite, sharedKey, traitsOf } from "./write-outcome.js";
 
 // Each of these writes one checked record. Triggers, rules and policies may skip the write, change

@@ -1,20 +1,22 @@
 import { sql } from "kysely";
+import type { Context } from "../access/context.js";
 import { hiddenByAll } from "../access/grants.js";
-import { clearersOf, mayNotClear, requireReach } from "../access/referrers.js";
-import { allowedBy, holding, readOnlyRecord, requireRight } from "../access/rights.js";
 import type { Rule } from "../access/rules.js";
-import { WriteGuard } from "../access/write-guard.js";
-import type { Context } from "../context.js";
+import { aggregate } from "../query/aggregate.js";
+import type { Database, Transaction } from "../query/database.js";
+import { distinct } from "../query/distinct.js";
+import type { Expressions } from "../query/expressions.js";
+import { search } from "../query/search.js";
+import { catchUpKeys } from "../schema/inserts.js";
 import type { Json, Values } from "../values/json.js";
-import { aggregate } from "./aggregate.js";
-import type { Database, Transaction } from "./database.js";
-import { distinct } from "./distinct.js";
-import type { Expressions } from "./expressions.js";
+import { changedValues, leftToDatabase, newRecord } from "../values/record-changes.js";
+import type { Table } from "../values/table.js";
 import { changesMeant, withoutUndefined } from "./given.js";
 import type { AnyHooks } from "./hooks.js";
 import { iterate, noteWrite } from "./iterate.js";
 import { keyOf, matchingKey, readRecord } from "./lookups.js";
 import { blockedBy, type Referrer, splitAtSelf } from "./references.js";
+import { clearersOf, mayNotClear, requireReach } from "./referrers.js";
 import { remarkOn, withRemark } from "./remarks.js";
 import type {
   Aggregation,
@@ -29,12 +31,10 @@ import type {
   Scope,
   UpdateOptions,
 } from "./repository.js";
+import { allowedBy, holding, readOnlyRecord, requireRight } from "./rights.js";
 import { deleteRow, insertRow, updateRow } from "./row-writes.js";
-import { search } from "./search.js";
-import { catchUpKeys } from "./statements.js";
-import type { Table } from "./table.js";
 import { pageOrAll, someOrAll } from "./unpaged.js";
-import { changedValues, leftToDatabase, newRecord } from "./writes.js";
+import { WriteGuard } from "./write-guard.js";
 
 /** The rest of the store, as a write reaches it from inside its transaction. */
 export interface Surroundings<Store> {

@@ -1,6 +1,6 @@
-import type { Connection } from "./database.js";
+import type { Connection } from "../query/database.js";
+import type { Table } from "../values/table.js";
 import type { StorageType, StoreOptions } from "./options.js";
-import type { Table } from "./table.js";
 
 /** One place where a server can keep its records. */
 export interface Storage {

@@ -1,5 +1,5 @@
-import { unlessAborted } from "../signals.js";
-import type { Change } from "./change.js";
+import { Turns } from "../common/mutex.js";
+import { unlessAborted } from "../common/signals.js";
 import type {
   Answer,
   Authored,
@@ -7,10 +7,10 @@ import type {
   SqlValue,
   Transaction,
   TransactionOptions,
-} from "./database.js";
-import type { Dialect } from "./dialect.js";
+} from "../query/database.js";
+import type { Dialect } from "../query/dialect.js";
+import type { Change } from "../values/change.js";
 import type { Awaitable } from "./hooks.js";
-import { Turns } from "./turns.js";
 
 /** One session with a database. */
 export interface Driver {

@@ -1,4 +1,4 @@
-import { ToolError } from "../errors.js";
+import { ToolError } from "../common/errors.js";
 import type { Json } from "../values/json.js";
 
 // A read without a `limit` is whole or fails, so that a handler never takes a part for the whole.

@@ -1,4 +1,4 @@
-import { log } from "../log.js";
+import { log } from "../common/log.js";
 
 const pollMs = 200;
 

@@ -1,10 +1,10 @@
 import { sql } from "kysely";
-import { ToolError } from "../errors.js";
+import { ToolError } from "../common/errors.js";
+import type { Database, Sql } from "../query/database.js";
+import type { Expressions } from "../query/expressions.js";
+import type { WriteKind, WriteTraits } from "../query/write-inspector.js";
 import type { Values } from "../values/json.js";
-import type { Database, Sql } from "./database.js";
-import type { Expressions } from "./expressions.js";
-import { nounOf } from "./table.js";
-import type { WriteKind, WriteTraits } from "./write-inspector.js";
+import { nounOf } from "../values/table.js";
 
 /** What one statement did. */
 export interface Outcome {

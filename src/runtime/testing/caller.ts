@@ -1,6 +1,6 @@
 import { expect, vi } from "vitest";
 import { call, withItems } from "../client/calls.js";
-import { ToolError } from "../errors.js";
+import { ToolError } from "../common/errors.js";
 import type { Listing } from "../tools/tool.js";
 import { isJson, isObject, isValues, type Json, textOf, type Values } from "../values/json.js";
 import type { AnyClient, Host, Reference } from "./clients.js";

@@ -1,8 +1,8 @@
 import { PassThrough } from "node:stream";
+import { startListener } from "../node/http/server.js";
+import { LineTransport } from "../node/line-transport.js";
 import type { Service } from "../server/service.js";
 import { serveConnection } from "../transports/connection.js";
-import { LineTransport } from "../transports/lines.js";
-import { startListener } from "../transports/listener.js";
 import type { Route } from "./clients.js";
 
 export const transports = ["stdio", "http"] as const;

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Application } from "../server/main.js";
+import type { Application } from "../node/main.js";
 import type { OpenStore } from "../store/backend.js";
 import type { StoreOptions } from "../store/options.js";
 

@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, beforeEach, onTestFinished, test } from "vitest";
+import type { Application } from "../node/main.js";
 import type { ServerDefinition } from "../server/definition.js";
-import type { Application } from "../server/main.js";
 import { Service } from "../server/service.js";
 import type { Backend, OpenStore } from "../store/backend.js";
 import type { StorageType } from "../store/options.js";

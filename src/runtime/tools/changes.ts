@@ -1,4 +1,4 @@
-import { ToolError } from "../errors.js";
+import { ToolError } from "../common/errors.js";
 import { series } from "../text/wording.js";
 
 /** An update that was given nothing must not look like one that worked. `suggest` has those that every role may give. */

@@ -1,5 +1,5 @@
 import { Combination, type Needs } from "../access/combination.js";
-import { spoken } from "../store/scope.js";
+import { spoken } from "../values/condition-text.js";
 import { type Field, type Fields, isRequired, mapFields } from "../values/field.js";
 import { queryNote } from "./query-note.js";
 import type { ToolVariant } from "./tool.js";

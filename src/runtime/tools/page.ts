@@ -1,8 +1,8 @@
-import { Memo } from "../memo.js";
+import { Memo } from "../common/memo.js";
 import type { Groups, Page } from "../store/repository.js";
-import type { Table } from "../store/table.js";
 import { objectSchema } from "../values/json-schema.js";
 import type { Values } from "../values/json.js";
+import type { Table } from "../values/table.js";
 import { fittedList, type Format, type Listed, listSchema } from "./list.js";
 import type { Output } from "./tool.js";
 import { View } from "./view.js";

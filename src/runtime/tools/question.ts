@@ -1,6 +1,6 @@
-import type { Table } from "../store/table.js";
 import { shorten } from "../text/wording.js";
 import type { Values } from "../values/json.js";
+import type { Table } from "../values/table.js";
 import { View } from "./view.js";
 
 const longestValue = 500;

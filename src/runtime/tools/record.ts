@@ -1,9 +1,9 @@
 import { remarkOn } from "../store/remarks.js";
-import type { Table, TableOf } from "../store/table.js";
 import type { Fields } from "../values/field.js";
 import { objectSchema } from "../values/json-schema.js";
 import type { Values } from "../values/json.js";
 import type { Path } from "../values/paths.js";
+import type { Table, TableOf } from "../values/table.js";
 import { cutToFit, sizeOf } from "./cut.js";
 import type { Output } from "./tool.js";
 import { View } from "./view.js";

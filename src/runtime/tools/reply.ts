@@ -1,4 +1,4 @@
-import { ToolError } from "../errors.js";
+import { ToolError } from "../common/errors.js";
 import { quote, series } from "../text/wording.js";
 import type { Reply } from "../upstream/operation.js";
 import { type Field, type Fields, mapFields } from "../values/field.js";

@@ -1,5 +1,5 @@
-import { ToolError } from "../errors.js";
-import { type Rows, tooManyReturned } from "../store/authored.js";
+import { ToolError } from "../common/errors.js";
+import { type Rows, tooManyReturned } from "../store/raw-sql.js";
 import type { Fields } from "../values/field.js";
 import { fittedList, type Format, listSchema } from "./list.js";
 import { fittedRecord } from "./record.js";

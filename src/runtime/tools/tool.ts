@@ -1,6 +1,6 @@
+import type { Context } from "../access/context.js";
 import { hasOneOf, type Restriction, variantsFor } from "../access/identity.js";
-import type { Context } from "../context.js";
-import { type ErrorCode, ToolError } from "../errors.js";
+import { type ErrorCode, ToolError } from "../common/errors.js";
 import { Checker } from "../values/check.js";
 import { type Fields, type FieldsOf, mapFields } from "../values/field.js";
 import { inputSchema, type ObjectSchema } from "../values/json-schema.js";

@@ -1,4 +1,3 @@
-import { fieldIn, type Table } from "../store/table.js";
 import { type Field, type Fields, mapFields } from "../values/field.js";
 import {
   type JsonSchema,
@@ -9,6 +8,7 @@ import {
 } from "../values/json-schema.js";
 import { type Json, textOf, type Values } from "../values/json.js";
 import { valueAt } from "../values/paths.js";
+import { fieldIn, type Table } from "../values/table.js";
 import { mapScalars } from "../values/walk.js";
 
 const sizeOnly: Field = { type: "object", fields: { bytes: { type: "integer" } } };

@@ -1,10 +1,10 @@
 import type { JSONRPCMessage, McpServer, Transport } from "@modelcontextprotocol/server";
 import { serveStdio, type StdioServerHandle } from "@modelcontextprotocol/server/stdio";
-import { log } from "../log.js";
+import { log } from "../common/log.js";
+import type { Seat } from "../server/caller-context.js";
 import { DirectCalls, plainCall } from "../server/direct.js";
-import type { Seat } from "../server/seat.js";
 import { mcpServer } from "../server/server.js";
-import { listen } from "./listen.js";
+import { listen } from "./subscription-stream.js";
 
 /** Serves one client of any revision on a transport that stays open, as stdio and a WebSocket do. */
 export function serveConnection<Store extends object>(

@@ -1,7 +1,7 @@
 import { Authenticator, type Refusal, type Tokens } from "../access/authentication.js";
-import { StartError } from "../errors.js";
-import { log } from "../log.js";
-import type { Seat } from "../server/seat.js";
+import { StartError } from "../common/errors.js";
+import { log } from "../common/log.js";
+import type { Seat } from "../server/caller-context.js";
 import type { Service } from "../server/service.js";
 import { errorResponse } from "./responses.js";
 

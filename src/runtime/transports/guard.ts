@@ -3,7 +3,7 @@ import {
   validateHostHeader,
   validateOriginHeader,
 } from "@modelcontextprotocol/server";
-import { Memo } from "../memo.js";
+import { Memo } from "../common/memo.js";
 
 export interface GuardOptions {
   /** Host names that the server may be reached by, beside loopback. */

@@ -8,14 +8,14 @@ import {
   ProtocolErrorCode,
   readRequestBody,
 } from "@modelcontextprotocol/server";
+import type { Seat } from "../server/caller-context.js";
 import type { ServerOptions } from "../server/definition.js";
-import type { Seat } from "../server/seat.js";
 import { mcpServer } from "../server/server.js";
 import type { Service } from "../server/service.js";
 import { isObject } from "../values/json.js";
 import { type Admitted, Gate, metadataPath, type Verdict } from "./gate.js";
 import { guard, type GuardOptions, isNamed } from "./guard.js";
-import { Listens } from "./listens.js";
+import { Listens } from "./http-subscriptions.js";
 import { longestMessage } from "./messages.js";
 import { needsSession } from "./needs-session.js";
 import { errorResponse } from "./responses.js";

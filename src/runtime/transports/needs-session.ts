@@ -1,5 +1,5 @@
-import { ToolError } from "../errors.js";
-import type { Seat } from "../server/seat.js";
+import { ToolError } from "../common/errors.js";
+import type { Seat } from "../server/caller-context.js";
 import { isObject } from "../values/json.js";
 
 /** Whether an older client's request can be served only by the server that has its session. */

@@ -6,8 +6,8 @@ import {
   type RequestId,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
+import type { Seat } from "../server/caller-context.js";
 import { DirectCalls } from "../server/direct.js";
-import type { Seat } from "../server/seat.js";
 import { isObject } from "../values/json.js";
 import { errorResponse, untilEnded } from "./responses.js";
 

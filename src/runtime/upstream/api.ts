@@ -1,5 +1,5 @@
-import { StartError } from "../errors.js";
-import { type Setting, valueOfSetting } from "../store/setting.js";
+import { StartError } from "../common/errors.js";
+import { type Setting, valueOfSetting } from "../common/setting.js";
 import { mapFields } from "../values/field.js";
 import { isHeaderValue } from "./request.js";
 

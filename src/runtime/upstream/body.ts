@@ -1,6 +1,6 @@
 import { isValues, type Json, textOf, type Values } from "../values/json.js";
 import type { Operation, Parameter } from "./operation.js";
-import { formPairs, formText, jsonOf, membersOf } from "./spelling.js";
+import { formPairs, formText, jsonOf, membersOf } from "./serialization.js";
 
 export type Body = string | Buffer<ArrayBuffer> | FormData;
 

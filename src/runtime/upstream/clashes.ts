@@ -2,7 +2,7 @@ import { quote } from "../text/wording.js";
 import type { Checker } from "../values/check.js";
 import { isValues, type Values } from "../values/json.js";
 import type { Parameter } from "./operation.js";
-import { formPairs } from "./spelling.js";
+import { formPairs } from "./serialization.js";
 
 /**
  * The keys of a free-form object become parameters beside the others of its query or form. This

@@ -1,4 +1,4 @@
-import { retryAdvice, ToolError } from "../errors.js";
+import { retryAdvice, ToolError } from "../common/errors.js";
 import type { Endpoint } from "./api.js";
 import { type Outgoing, urlOf } from "./request.js";
 

@@ -1,4 +1,4 @@
-import { type ErrorCode, retryAdvice, ToolError } from "../errors.js";
+import { type ErrorCode, retryAdvice, ToolError } from "../common/errors.js";
 import { shorten } from "../text/wording.js";
 
 const codes: [statuses: number[], ErrorCode][] = [

@@ -5,7 +5,7 @@ import type { Endpoint } from "./api.js";
 import { type Body, bodyKind, bodyOf } from "./body.js";
 import { reportClashes } from "./clashes.js";
 import type { Operation, Parameter } from "./operation.js";
-import { formPairs, formText, inlineText } from "./spelling.js";
+import { formPairs, formText, inlineText } from "./serialization.js";
 
 /** What the arguments make of a request, before the API's own URL and headers are added. */
 export interface Outgoing {

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TextDecoder } from "@exodus/bytes/encoding.js";
-import { ToolError } from "../errors.js";
+import { ToolError } from "../common/errors.js";
 import type { StoreOptions } from "../store/options.js";
 import { mapFields } from "../values/field.js";
 import { type Json, parseJsonKeepingDigits, type Values } from "../values/json.js";

@@ -1,4 +1,4 @@
-import { ToolError } from "../errors.js";
+import { ToolError } from "../common/errors.js";
 import { nearest } from "../text/nearest.js";
 import { counted, quote, series, shorten } from "../text/wording.js";
 import { expected, expectedItem } from "./expected.js";

@@ -1,5 +1,5 @@
-import type { Table } from "../store/table.js";
 import type { Json } from "./json.js";
+import type { Table } from "./table.js";
 
 export const scalarTypes = [
   "string",

@@ -1,7 +1,7 @@
 import type { CreateTool, EntityTool } from "../../model/tools/tool.js";
-import { nounOf, uniqueGroups } from "../../runtime/store/table.js";
 import { series } from "../../runtime/text/wording.js";
 import { recordOf } from "../../runtime/tools/record.js";
+import { nounOf, uniqueGroups } from "../../runtime/values/table.js";
 import { assignmentsText, sibling, type Wording, writes } from "../wording.js";
 
 export function describeCreate(tool: CreateTool, siblings: readonly EntityTool[]): Wording {

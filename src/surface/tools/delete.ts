@@ -1,9 +1,9 @@
 import type { Entity } from "../../model/model.js";
 import type { DeleteTool, EntityTool } from "../../model/tools/tool.js";
-import { nounOf } from "../../runtime/store/table.js";
 import { series } from "../../runtime/text/wording.js";
 import { deletedFrom } from "../../runtime/tools/record.js";
 import { deleteRules } from "../../runtime/values/field.js";
+import { nounOf } from "../../runtime/values/table.js";
 import { notFoundHelp, pluralOf, scopeOf, type Wording, writes } from "../wording.js";
 import { versionWording } from "./version.js";
 

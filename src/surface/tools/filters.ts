@@ -1,8 +1,8 @@
 import { fieldOf } from "../../model/paths.js";
 import type { Filter, FilteredTool } from "../../model/tools/tool.js";
-import { relationOf } from "../../runtime/store/scope.js";
-import { argumentName } from "../../runtime/store/table.js";
+import { relationOf } from "../../runtime/values/condition-text.js";
 import { isFreeText } from "../../runtime/values/field.js";
+import { argumentName } from "../../runtime/values/table.js";
 import { capitalised } from "../wording.js";
 
 export function filterNotes(tool: FilteredTool): [string, string | undefined][] {

@@ -1,8 +1,8 @@
 import { pathsWhere } from "../../model/paths.js";
 import type { GetTool, EntityTool } from "../../model/tools/tool.js";
-import { nounOf } from "../../runtime/store/table.js";
 import { series } from "../../runtime/text/wording.js";
 import { recordOf } from "../../runtime/tools/record.js";
+import { nounOf } from "../../runtime/values/table.js";
 import { legend, notFoundHelp, reads, scopeOf, sibling, type Wording } from "../wording.js";
 
 export function describeGet(tool: GetTool, siblings: readonly EntityTool[]): Wording {

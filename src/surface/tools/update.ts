@@ -1,8 +1,8 @@
 import type { EntityTool, UpdateTool } from "../../model/tools/tool.js";
-import { nounOf } from "../../runtime/store/table.js";
 import { series } from "../../runtime/text/wording.js";
 import { recordOf } from "../../runtime/tools/record.js";
 import { mapFields } from "../../runtime/values/field.js";
+import { nounOf } from "../../runtime/values/table.js";
 import {
   assignmentsText,
   capitalised,

@@ -1,8 +1,8 @@
 import type pg from "pg";
 import { CannotRun, code, suggest } from "../../../diagnostics/diagnostic.js";
-import { messageOf } from "../../../runtime/errors.js";
-import { setLocally, textSettings } from "../../../runtime/postgres/settings.js";
-import { clientConfigs, connectClient } from "../../../runtime/postgres/tls.js";
+import { messageOf } from "../../../runtime/common/errors.js";
+import { setLocally, textSettings } from "../../../runtime/engines/postgres/settings.js";
+import { clientConfigs, connectClient } from "../../../runtime/engines/postgres/tls.js";
 import { identifier } from "../../../runtime/schema/layout.js";
 import type { Catalog, SchemaChoice } from "../catalog.js";
 import { familyOf, type Family } from "./family.js";

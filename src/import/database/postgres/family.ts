@@ -1,5 +1,8 @@
 import { CannotRun } from "../../../diagnostics/diagnostic.js";
-import { mustLeaveOutChildren, repeatedKeys } from "../../../runtime/postgres/inheritance.js";
+import {
+  mustLeaveOutChildren,
+  repeatedKeys,
+} from "../../../runtime/engines/postgres/inheritance.js";
 import { identifier } from "../../../runtime/schema/layout.js";
 import { type IndexRow, type Reading, type RelationRow, uniqueIndexes } from "./queries.js";
 

@@ -1,5 +1,5 @@
-import { addsNoColumn } from "../../../runtime/postgres/inheritance.js";
-import { hasReadPolicy } from "../../../runtime/postgres/write-inspector.js";
+import { addsNoColumn } from "../../../runtime/engines/postgres/inheritance.js";
+import { hasReadPolicy } from "../../../runtime/engines/postgres/write-inspector.js";
 
 export interface Reading {
   readonly read: <Row extends object>(text: string, ...values: unknown[]) => Promise<Row[]>;

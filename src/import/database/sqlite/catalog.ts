@@ -1,8 +1,8 @@
 import type Sqlite from "better-sqlite3";
 import { CannotRun } from "../../../diagnostics/diagnostic.js";
-import { messageOf } from "../../../runtime/errors.js";
+import { messageOf } from "../../../runtime/common/errors.js";
+import { failedWith, SqliteDriver } from "../../../runtime/engines/sqlite/driver.js";
 import { identifier } from "../../../runtime/schema/layout.js";
-import { failedWith, SqliteDriver } from "../../../runtime/sqlite/driver.js";
 import type { Catalog } from "../catalog.js";
 import { describeTable, fold, type Listed } from "./table.js";
 

@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import type Sqlite from "better-sqlite3";
-import type { Stored } from "../../../runtime/foreign/meaning.js";
+import type { SqlValue } from "../../../runtime/query/database.js";
 import { identifier } from "../../../runtime/schema/layout.js";
-import type { SqlValue } from "../../../runtime/store/database.js";
+import type { Stored } from "../../../runtime/unmanaged/coerce.js";
 
 const mostRows = 100_000;
 const mostBytes = 100 * 2 ** 20;

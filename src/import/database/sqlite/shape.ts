@@ -1,5 +1,5 @@
 import { looksSecret } from "../../../model/secrets.js";
-import { clockOf, type Kind, meaningOf, type Stored } from "../../../runtime/foreign/meaning.js";
+import { clockOf, type Kind, meaningOf, type Stored } from "../../../runtime/unmanaged/coerce.js";
 import { fitsDouble, plainDecimal, withScale } from "../../../runtime/values/decimal.js";
 import { isTemporal, type ScalarType } from "../../../runtime/values/field.js";
 import { wordsOf } from "../../names.js";

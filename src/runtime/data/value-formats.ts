@@ -1,0 +1,103 @@
+import { quote } from "../text/wording.js";
+import type { Scalar } from "../values/data-node.js";
+import { fitsDouble, plainDecimal } from "../values/decimal.js";
+import { type Field, isFreeText, isNumeric, isTemporal } from "../values/field.js";
+import type { Json } from "../values/json.js";
+import { isAmbiguousDate, ordersShownBy, plainMoment } from "./dates.js";
+import { type DecimalMark, isAmbiguousNumber, marksShownBy, plainNumber } from "./numbers.js";
+
+/** A value in the spelling that tools take, or why a person has to decide what it means. */
+export type Reading = { readonly value: Json } | { readonly doubt: string };
+
+export interface FileHabits {
+  readonly marks: readonly DecimalMark[];
+  readonly mayUseDecimalCommas: boolean;
+}
+
+type Speller = (scalar: Scalar) => Reading;
+
+const longestSpelling = 2000;
+
+/** Reads one field's values. All of them are evidence: `13/04/2026` settles `03/04/2026`. */
+export function spellerFor(field: Field, column: readonly Scalar[], file: FileHabits): Speller {
+  if (isFreeText(field) || field.type === "bytes") return ({ text }) => ({ value: text });
+  const speller = typedSpeller(field, writtenByHand(column), file);
+  return (scalar) =>
+    scalar.text.length > longestSpelling ? { value: scalar.text } : speller(scalar);
+}
+
+/** A number token of JSON or YAML always has a decimal point, so it is no evidence. */
+export function writtenByHand(column: readonly Scalar[]): string[] {
+  return column.flatMap(({ kind, text }) =>
+    kind === "number" || text.length > longestSpelling ? [] : [text],
+  );
+}
+
+function typedSpeller(field: Field, texts: string[], file: FileHabits): Speller {
+  if (isNumeric(field)) return numberSpeller(field, texts, file);
+  if (isTemporal(field)) return timeSpeller(field, texts);
+  if (field.type === "boolean") return ({ text }) => ({ value: truth(text) });
+  return ({ text }) => {
+    const alike = field.values?.filter(
+      (value) => value.toLowerCase() === text.trim().toLowerCase(),
+    );
+    return { value: alike?.[0] !== undefined && alike.length === 1 ? alike[0] : text.trim() };
+  };
+}
+
+export function truth(text: string): Json {
+  if (/^(?:true|t|yes|y|1|on|да|истина|wahr|vrai)$/i.test(text.trim())) return true;
+  return /^(?:false|f|no|n|0|off|нет|ложь|falsch|faux)$/i.test(text.trim()) ? false : text;
+}
+
+function numberSpeller(field: Field, texts: string[], file: FileHabits): Speller {
+  const whole = field.type === "integer" || field.type === "bigint";
+  const own = marksShownBy(texts);
+  // Between commas, one column's decimal comma is an oddity, and says nothing sure of another.
+  const others: readonly DecimalMark[] =
+    file.marks.includes(",") && !file.mayUseDecimalCommas ? [",", "."] : file.marks;
+  const shown = own.length > 0 ? own : others;
+  const assumed = (text: string): DecimalMark | undefined => {
+    if (shown.length > 0) return shown.length === 1 ? shown[0] : undefined;
+    return !file.mayUseDecimalCommas && whole === text.includes(",") ? "." : undefined;
+  };
+  return ({ kind, text }) => {
+    const mark =
+      kind === "number"
+        ? "."
+        : isAmbiguousNumber(text)
+          ? assumed(text)
+          : (marksShownBy([text])[0] ?? ".");
+    if (!mark) {
+      const readings = `${text.replace(/[.,]/, "")} or ${text.replace(",", ".")}`;
+      return {
+        doubt: `${quote(text)} could be ${readings}; write it without grouping, or with another number of decimal places`,
+      };
+    }
+    const plain = plainDecimal(plainNumber(text, mark) ?? "");
+    if (plain === undefined) return { value: text };
+    if (field.type === "decimal") return { value: plain };
+    if (field.type === "bigint") return { value: plain.replace(/\.0+$/, "") };
+    // A fraction may be rounded to the nearest double, as JSON readers do; a whole number may not.
+    return { value: fitsDouble(plain) || (!whole && plain.includes(".")) ? Number(plain) : plain };
+  };
+}
+
+function timeSpeller(field: Field, texts: string[]): Speller {
+  const [order, contrary] = ordersShownBy(texts);
+  return ({ text }) => {
+    if (isAmbiguousDate(text) && (!order || contrary)) {
+      return {
+        doubt: `${quote(text)} could have the day or the month first; write it as YYYY-MM-DD`,
+      };
+    }
+    const moment = plainMoment(text, order ?? "day first");
+    if (!moment) return { value: text };
+    const { day, time, offset } = moment;
+    if (field.type === "date") return { value: /[1-9]/.test(time) ? text : day };
+    if (offset !== "" || field.zone === false) return { value: `${day}T${time}${offset}` };
+    return {
+      doubt: `${quote(text)} has no time zone; add one, such as Z, or give the field \`zone: false\``,
+    };
+  };
+}

@@ -1,0 +1,137 @@
+import { sql } from "kysely";
+import { toColumn } from "../../query/codec.js";
+import type { Sql } from "../../query/database.js";
+import type { ForeignColumn } from "../../query/unmanaged-column.js";
+import { storedType } from "../../schema/layout.js";
+import type { Catalog, Described } from "../../unmanaged/columns.js";
+import { emptiness, isTextual } from "../../unmanaged/emptiness.js";
+import { spelledLike } from "../../unmanaged/stored-format.js";
+import { type Field, isTemporal } from "../../values/field.js";
+import { type Json, textOf } from "../../values/json.js";
+import { finite, isAlike, tidying, times } from "./normalize.js";
+import { rangesOf } from "./ranges.js";
+import { traitsOf } from "./traits.js";
+
+export interface Column extends Described {
+  /** Under any domains, by its internal name: `int4`, or `_int4` for an array. */
+  readonly base: string;
+}
+
+type Reading = Omit<ForeignColumn, "isNullable" | "indexes" | "shown" | "written">;
+
+/** Without a cast, a value takes the type of what it is compared with. */
+const untyped = (bound: Sql) => bound;
+
+/**
+ * For `citext` whose operators are not on the search path. There `=` would mind the case, while the
+ * column's order and its unique indexes still do not.
+ */
+const lowerCased: Reading = {
+  isDirect: false,
+  tidy: (column) => sql`lower(${column}::text)`,
+  operand: (bound) => sql`lower(${bound}::text)`,
+  collated: (column) => sql`(${column}::text)`,
+};
+
+export const adaptColumn: Catalog<Column>["adapt"] = async (field, column, around) => {
+  const { database, quoted, key } = around;
+  const { name, base } = column;
+  const traits = await traitsOf(database, quoted, name);
+  const own = readingOf(field, base);
+  if (!own) return undefined;
+  const keyTraits = key && (await traitsOf(database, key.quoted, key.column.name));
+  const differsFromKey =
+    key &&
+    isTextual(field) &&
+    (keyTraits?.collation !== traits.collation ||
+      (key.column.base === "citext") !== (base === "citext"));
+  const isLowerCased = isTextual(field) && (keyTraits ?? traits).lacksOperators;
+  const likeItsKey = differsFromKey ? likeKey(own, key.column, keyTraits?.collation) : own;
+  const reading = isLowerCased ? lowerCased : likeItsKey;
+  const hasOwnSpelling = /^(?:bool|date|timestamp)/.test(base);
+  const needsSamples = !hasOwnSpelling && (around.hasKey || traits.indexes?.length);
+  const samples = needsSamples ? await around.samples() : [];
+  const mayHaveRanges = !reading.isDirect && traits.indexes?.some(({ length }) => length === 0);
+  const isShownTidy =
+    base.startsWith("_") ||
+    base === "money" ||
+    (times.includes(base) && isTemporal(field)) ||
+    isTextual(field);
+  return {
+    ...reading,
+    indexes: traits.indexes,
+    ranges: mayHaveRanges ? rangesOf(field, { ...traits, quoted, name, base }, samples) : undefined,
+    shown: (stored) => (isShownTidy ? own.tidy(stored) : stored),
+    // Without a cast, a value takes the type of its column, whatever that is.
+    written(value) {
+      if (field.list && base.startsWith("_")) return writtenArray(field, column, value);
+      if (base === "timestamptz" && isTemporal(field)) return sql.val(instantOf(value));
+      return sql.val(
+        hasOwnSpelling ? toColumn(field, value) : spelledLike(samples[0], field, value),
+      );
+    },
+  };
+};
+
+function readingOf(field: Field, base: string): Reading | undefined {
+  const tidy = tidying(field, base);
+  if (!tidy) return undefined;
+  if (isAlike(field, base) && (base === "numeric" || base === "float8")) return finiteReading(base);
+  // As a text, an operand would make these compare by case, or with their padding.
+  if (isTextual(field) && (base === "citext" || base === "bpchar"))
+    return { isDirect: true, tidy, operand: untyped };
+  const isAlwaysRead =
+    isTextual(field) ||
+    base.startsWith("_") ||
+    (times.includes(base) && isTemporal(field)) ||
+    (!field.list && ["json", "object", "bytes"].includes(field.type));
+  const isDirect = isAlike(field, base);
+  return {
+    isDirect,
+    tidy,
+    ...(!isDirect && !isAlwaysRead && emptiness(field, tidy, (column) => sql`${column}::text`)),
+  };
+}
+
+/** NaN and the infinities lie at the ends of an index, so ranges can leave them out at any time. */
+function finiteReading(base: "numeric" | "float8"): Reading {
+  // Before version 14, `numeric` has no infinity.
+  const isOutlier = (column: Sql) =>
+    base === "numeric"
+      ? sql`(${column} > 1e1000 or ${column} < -1e1000)`
+      : sql`(${column} >= 'Infinity' or ${column} <= '-Infinity')`;
+  return {
+    isDirect: true,
+    tidy: finite,
+    isEmpty: (column) => sql`(${column} is null or ${isOutlier(column)})`,
+    isUnreadable: isOutlier,
+    isOutlier,
+  };
+}
+
+/** A reference is the same as whatever its key takes for the same. */
+function likeKey({ tidy }: Reading, key: Column, collation = '"default"'): Reading {
+  const type = sql.raw(key.base === "citext" ? key.type : "text");
+  return {
+    isDirect: false,
+    tidy: (column) => sql`(${tidy(column)}::${type} collate ${sql.raw(collation)})`,
+    operand: untyped,
+  };
+}
+
+/** Without an offset, the session's zone would decide. */
+function instantOf(time: Json): string {
+  return textOf(time)
+    .replace(/(?<=^.{10})$/, "T00:00:00")
+    .replace(/Z?$/, "Z");
+}
+
+function writtenArray(field: Field, { type, base }: Column, value: Json): Sql {
+  const isWallTime =
+    base === "_timestamptz" && isTemporal(field) && storedType(field) !== "datetime";
+  const items =
+    isWallTime && Array.isArray(value)
+      ? JSON.stringify(value.map(instantOf))
+      : toColumn(field, value);
+  return sql`array(select jsonb_array_elements_text(${items}::jsonb))::${sql.raw(type.replace(/^character\[/, "bpchar["))}`;
+}

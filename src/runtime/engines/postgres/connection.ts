@@ -1,0 +1,176 @@
+import { sql } from "kysely";
+import type pg from "pg";
+import { noCall } from "../../access/context.js";
+import { StartError, ToolError } from "../../common/errors.js";
+import type { Signalled } from "../../common/signals.js";
+import type {
+  Answer,
+  Authored,
+  Connection,
+  Sql,
+  SqlValue,
+  Transaction,
+  TransactionOptions,
+} from "../../query/database.js";
+import { Level } from "../../store/transaction.js";
+import type { Query } from "./batch.js";
+import { postgresDialect } from "./dialect.js";
+import { Notices } from "./notices.js";
+import { Pool, quotas } from "./pool.js";
+import { unlocking } from "./session-state.js";
+import { compile } from "./session.js";
+import { clientCheck, preambleOf, setLocally, type Settings } from "./settings.js";
+import { clientConfigs } from "./tls.js";
+import { PostgresTransaction, readingOf } from "./transaction.js";
+
+const lockKey = "hashtext('mcpgen writes'), hashtext(current_schema())";
+
+/** Every statement runs in a transaction that brings its own settings, so a session holds nothing of ours. */
+export class PostgresConnection implements Connection {
+  dialect = postgresDialect;
+  readonly #configs: readonly pg.ClientConfig[];
+  readonly #pool: Pool;
+  readonly #settings: Settings;
+  #preamble: string;
+  /** No pooler stands between, so a connection is a session. */
+  #isDirect = false;
+  #notices: Notices | undefined;
+
+  constructor(url: string, settings: Settings) {
+    this.#configs = clientConfigs(url).map((config) => ({
+      ...config,
+      connectionTimeoutMillis: 5000,
+      keepAlive: true,
+    }));
+    this.#pool = new Pool(this.#configs);
+    this.#settings = settings;
+    this.#preamble = preambleOf(settings);
+  }
+
+  /** The spec's, or a throwaway one. */
+  get schema(): string | undefined {
+    return this.#settings.schema;
+  }
+
+  /** Makes sure of the schema, and finds out what the database can do. Returns the schema's name. */
+  async start(): Promise<string | undefined> {
+    const { schema } = this.#settings;
+    this.#isDirect = await this.#pool.nameIfDirect("mcp server");
+    const [[current = null, isWanted] = []] = await this.query(
+      sql`select current_schema(), current_schema() = ${schema ?? null}::name`,
+    );
+    if (schema !== undefined && !isWanted)
+      throw new StartError(`it has no schema "${schema}" that this user may use.`);
+    // Before version 14, and on Windows, the setting is refused.
+    await this.script(setLocally(clientCheck)).then(
+      () => (this.#preamble = preambleOf(this.#settings, clientCheck)),
+      () => undefined,
+    );
+    return current === null ? undefined : String(current);
+  }
+
+  /** From now on, this server and all others on its schema hear of each other's commits. */
+  joinReplicas(schema: string): void {
+    this.#notices = new Notices({
+      database: this,
+      configs: this.#isDirect ? this.#configs : undefined,
+      schema,
+      isReading: () => !this.#pool.isIdle,
+    });
+  }
+
+  query(statement: Sql, call?: Signalled): Promise<SqlValue[][]> {
+    const query = compile(statement);
+    return this.#pool.use(
+      quotas.read(query.sql),
+      call,
+      async (session) => (await session.run([this.#begin, this.#preamble], query, ["commit"])).rows,
+    );
+  }
+
+  script(text: string): Promise<void> {
+    return this.#pool.use([], undefined, (session) =>
+      session.script(`${this.#begin}; ${this.#preamble}; ${text}\n; commit`),
+    );
+  }
+
+  authored(request: Authored): Promise<Answer> {
+    const { writes, signal } = request;
+    return writes
+      ? this.transaction((it) => it.authored(request), {
+          signal,
+          hasUserCode: true,
+          mayRunSql: true,
+        })
+      : this.#readOnly(readingOf(request), request);
+  }
+
+  async describe(statement: Sql, writes: boolean): Promise<readonly string[] | undefined> {
+    const probe = writes
+      ? sql`explain ${statement}`
+      : sql`select * from (${statement}) as answer limit 0`;
+    // Whoever wrote the statement needs the database's own words, not those for a model.
+    const { columns } = await this.#readOnly(compile(probe)).catch((error: unknown) =>
+      Promise.reject(error instanceof ToolError ? (error.cause ?? error) : error),
+    );
+    return writes ? undefined : columns;
+  }
+
+  async transaction<T>(
+    work: (transaction: Transaction) => Promise<T>,
+    { signal, beforeCommit, hasUserCode = false, mayRunSql = false }: TransactionOptions = {},
+  ): Promise<T> {
+    signal?.throwIfAborted();
+    const needs = hasUserCode ? quotas.userCode : quotas.write;
+    return this.#pool.use(needs, signal && { signal }, async (session) => {
+      const transaction = new PostgresTransaction(session, this.dialect);
+      const isTimed = signal !== undefined && signal !== noCall.signal;
+      await transaction.begin(this.#opening(hasUserCode, isTimed), mayRunSql);
+      signal?.throwIfAborted();
+      const level = new Level(transaction);
+      const result = await level.complete(work, signal);
+      await beforeCommit?.(level.changes);
+      const notices = this.#settings.isReadOnly ? undefined : this.#notices;
+      await transaction.commit(notices?.announcement).finally(() => notices?.tell());
+      return result;
+    });
+  }
+
+  watch(listener: () => void): () => void {
+    return this.#notices?.add(listener) ?? (() => undefined);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#notices?.close(), this.#pool.close()]);
+  }
+
+  get #begin(): string {
+    return this.#settings.isReadOnly ? "begin read only" : "begin";
+  }
+
+  /** User code may check anything before it writes, so it runs alone among the schema's writers, as on SQLite. */
+  #opening(hasUserCode: boolean, isTimed: boolean): string[] {
+    const { isReadOnly, timeoutMs } = this.#settings;
+    if (isReadOnly) return [this.#begin, this.#preamble];
+    const patience = { idle_in_transaction_session_timeout: String(timeoutMs + 1000) };
+    return [
+      // At a stricter level, it would not see what was committed while it waited for the lock.
+      "begin isolation level read committed",
+      this.#preamble,
+      // A server that is frozen or cut off must not keep the lock from the others.
+      ...(isTimed ? [setLocally(patience)] : []),
+      `select pg_advisory_xact_lock${hasUserCode ? "" : "_shared"}(${lockKey})`,
+    ];
+  }
+
+  /** The rollback undoes whatever the statement sets. */
+  #readOnly(query: Query, call?: Signalled): Promise<Answer> {
+    return this.#pool.use(quotas.sqlTool(query.sql), call, (session) => {
+      for (const unlock of unlocking(query)) session.afterRollback.add(unlock);
+      return session.run(["begin read only", this.#preamble], query, [
+        "rollback",
+        ...session.afterRollback,
+      ]);
+    });
+  }
+}

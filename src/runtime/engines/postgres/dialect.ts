@@ -1,0 +1,75 @@
+import { sql } from "kysely";
+import type { Sql } from "../../query/database.js";
+import type { Dialect } from "../../query/dialect.js";
+import type { Expressions } from "../../query/expressions.js";
+import { identifier, storedType, textLiteral } from "../../schema/layout.js";
+import { accents, plainTwins } from "../../text/fold.js";
+import { castTo, comparisonSuffix, partSuffix } from "./ddl.js";
+import { postgresWriteInspector } from "./write-inspector.js";
+
+/** `fold`, in functions that the database has, so that an index can be built on it. */
+function folded(text: Sql): Sql {
+  const bare = sql`regexp_replace(normalize(${text}, NFKD), ${sql.raw(textLiteral(accents.source))}, '', 'g')`;
+  // The database's own locale may know only ASCII.
+  const lower = sql`lower(upper(${bare} collate "und-x-icu"))`;
+  const plain = Object.entries(plainTwins).reduce(
+    (inner, twins) => sql`replace(${inner}, ${sql.raw(twins.map(textLiteral).join(", "))})`,
+    lower,
+  );
+  return sql`normalize(${plain}, NFC)`;
+}
+
+function foldedTogether(texts: readonly Sql[]): Sql {
+  return folded(
+    sql.join(
+      texts.map((text) => sql`coalesce(${text}, '')`),
+      sql` || ' ' || `,
+    ),
+  );
+}
+
+/** What the word index of a table is built on. */
+export function indexedText(on: Expressions): Sql {
+  return foldedTogether((on.table.searched ?? []).map((path) => on.stored(path)));
+}
+
+/** Patterns are refused on a text whose collation ignores case or accents. */
+const matchable = (text: Sql) => sql`((${text})::text collate "C")`;
+
+const likeAnywhere = (word: string) => `%${word.replace(/[\\%_]/g, "\\$&")}%`;
+
+export const postgresDialect: Dialect = {
+  name: "postgres",
+  part: (json, keys) => sql`(${json}::jsonb${sql.raw(partSuffix(keys))})`,
+  parameter: (field, value) =>
+    sql`${value}${sql.raw(castTo({ type: storedType(field), ...(field.list && { list: true }) }))}`,
+  comparable: (field, value, insideJson) =>
+    insideJson ? sql`(${value}${sql.raw(comparisonSuffix(storedType(field)))})` : value,
+  isIndexable: () => true,
+  someItem: (list, test) =>
+    sql`exists (select 1 from jsonb_array_elements_text(nullif(${list}::jsonb, 'null')) as _mcpgen (item) where ${test(sql`_mcpgen.item`)})`,
+  joinedItems: (list) =>
+    sql`(select string_agg(_mcpgen.item, ' ') from jsonb_array_elements_text(nullif(${list}::jsonb, 'null')) as _mcpgen (item))`,
+  foldedPosition: (text, word) => sql`strpos(${folded(matchable(text))}, ${word})`,
+  hasWords: (texts, words) =>
+    sql`${foldedTogether(texts.map(matchable))} like all (${words.map(likeAnywhere)}::text[])`,
+  narrowByWords: async (_, on, words) =>
+    words
+      .filter(({ length }) => length >= 3)
+      .slice(0, 8)
+      .map((word) => sql`${indexedText(on)} like ${likeAnywhere(word)}`),
+  // Doubles are added as the numerals that they are shown as. A direct cast would keep only 15 digits.
+  summary: (kind, { type }, _value, comparable) =>
+    kind === "sum" && type === "number"
+      ? sql`sum((${comparable})::text::numeric)`
+      : sql`${sql.raw(kind)}(${comparable})`,
+  writeInspector: postgresWriteInspector,
+  nextKey: sql`default`,
+  catchUp(table, column) {
+    const sequence = sql`pg_get_serial_sequence(${identifier(table)}, ${column})::regclass`;
+    return sql`select setval(${sequence}, max(${sql.id(column)})) from ${sql.id(table)} having max(${sql.id(column)}) > coalesce(pg_sequence_last_value(${sequence}), 0)`;
+  },
+  lock: (table) => sql`for update of ${table}`,
+  insertionOrder: (table) => sql`${table}.ctid`,
+  tableNames: sql`select tablename from pg_tables where schemaname = current_schema()`,
+};

@@ -1,0 +1,62 @@
+import pg from "pg";
+import { messageOf, ToolError } from "../../common/errors.js";
+import { brokenConstraint, brokenRule } from "../../store/constraints.js";
+
+export function failedWith(error: unknown, ...codes: string[]): boolean {
+  return error instanceof pg.DatabaseError && codes.includes(error.code ?? "");
+}
+
+export function isConnectionLost(error: unknown): boolean {
+  if (error instanceof pg.DatabaseError) return /^(?:08|57P0|53300)/.test(error.code ?? "");
+  return (
+    error instanceof Error &&
+    ("syscall" in error ||
+      error instanceof AggregateError ||
+      /^(?:Connection terminated|Client has encountered|timeout exceeded when trying)/.test(
+        error.message,
+      ))
+  );
+}
+
+const outages: [RegExp, string][] = [
+  [
+    /^57014/,
+    "The database took too long. Nothing was changed; a retry is safe, best with narrower arguments.",
+  ],
+  [
+    /^(?:40|55P03)/,
+    "Another call was changing the same records. Nothing was changed; it is safe to retry.",
+  ],
+  [/^53/, "The database is short of disk or memory. Nothing was changed; a retry is safe later."],
+];
+
+export function explained(error: unknown): unknown {
+  if (isConnectionLost(error))
+    return new ToolError(
+      "unavailable",
+      "The database cannot be reached. Nothing was changed; it is safe to retry.",
+      { cause: error },
+    );
+  const code = error instanceof pg.DatabaseError ? (error.code ?? "") : "";
+  if (code === "23505" || code === "23503")
+    return brokenConstraint(code === "23505" ? "unique" : "reference", error);
+  // The message names the column or the rule. The row's values are in its detail, which is left out.
+  if (["23502", "23514", "23P01", "22001", "22003", "428C9", "P0001"].includes(code))
+    return brokenRule(messageOf(error), error);
+  if (code === "22012") return brokenRule("division by zero", error);
+  // The other messages about data quote the value, which may be one that the caller cannot see.
+  if (code.startsWith("22"))
+    return brokenRule("a value does not have the form that its column needs", error);
+  if (code === "42501")
+    return new ToolError("forbidden", "The server's database user may not do this.", {
+      cause: error,
+    });
+  if (code === "54000")
+    return new ToolError(
+      "invalid_input",
+      "A text is too long for its field, which is indexed: the limit is about 2,700 bytes.",
+      { cause: error },
+    );
+  const outage = outages.find(([pattern]) => pattern.test(code));
+  return outage ? new ToolError("unavailable", outage[1], { cause: error }) : error;
+}

@@ -1,0 +1,150 @@
+import { sql } from "kysely";
+import type { Sql } from "../../query/database.js";
+import { storedType, textLiteral } from "../../schema/layout.js";
+import { type Field, isNumeric, isTemporal } from "../../values/field.js";
+import { castTo } from "./ddl.js";
+
+export const exact = ["int2", "int4", "int8", "numeric"];
+export const times = ["date", "timestamp", "timestamptz"];
+
+/** By the type that mcpgen would give a column, those that compare with it as they are. */
+const alike: Record<string, string[]> = {
+  text: ["text", "varchar", "citext"],
+  uuid: ["uuid"],
+  integer: exact,
+  bigint: exact,
+  decimal: exact,
+  number: [...exact, "float8"],
+  boolean: ["bool"],
+  date: ["date"],
+  datetime: ["timestamptz"],
+  "local datetime": ["timestamp"],
+  bytes: ["bytea"],
+};
+
+export function isAlike(field: Field, type: string): boolean {
+  return !field.list && (alike[storedType(field)]?.includes(type) ?? false);
+}
+
+// A failed cast would fail the whole query, so a text is cast only where its form makes that safe.
+const leapYear = String.raw`\d\d(?:0[48]|[2468][048]|[13579][26])|(?:[02468][48]|[2468]0|[13579][26])00`;
+const monthAndDay = String.raw`(?:0?[1-9]|1[0-2])-(?:0?[1-9]|1\d|2[0-8])|(?:0?[13-9]|1[0-2])-(?:29|30)|(?:0?[13578]|1[02])-31`;
+const minutes = String.raw`:[0-5]\d(?::[0-5]\d(?:\.\d{1,9})?)?`;
+const clock = String.raw`(?:[T ](?:[01]?\d|2[0-3])${minutes}| (?:0?\d|1[0-2])${minutes} ?[ap]m\M) ?(?:Z|UTC|[+-](?:0\d|1[0-4])(?::?[0-5]\d)?)?`;
+const forms = {
+  time: String.raw`^(?:(?!0000)\d{4}-(?:${monthAndDay})|(?:${leapYear})-0?2-29)(?:${clock})?$`,
+  whole: String.raw`^[+-]?\d{1,100}(?:\.0*)?$`,
+  number: String.raw`^[+-]?(?:\d{1,100}\.?\d{0,100}|\.\d{1,100})(?:e[+-]?\d\d?)?$`,
+  uuid: String.raw`^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$`,
+};
+
+const literal = (text: string) => sql.raw(textLiteral(text));
+
+function castIf(text: Sql, form: keyof typeof forms, cast: string): Sql {
+  return sql`(case when ${text} ~* ${literal(forms[form])} then ${text}${sql.raw(cast)} end)`;
+}
+
+/** Null for NaN and the infinities, which alone give something else when taken from themselves. */
+export function finite(number: Sql): Sql {
+  return sql`(case when ${number} - ${number} = 0 then ${number} end)`;
+}
+
+/** A column of the base type `type`, as mcpgen would have stored the field. Nothing where it cannot be. */
+export function tidying(field: Field, type: string): ((column: Sql) => Sql) | undefined {
+  const [isArray, isJson] = [type.startsWith("_"), type === "json" || type === "jsonb"];
+  if (isAlike(field, type)) return (column) => column;
+  if (field.list && isArray && storedType(field) === "datetime") {
+    const format = literal('YYYY-MM-DD"T"HH24:MI:SS.US"Z"');
+    const item = type === "_timestamptz" ? inUtc(sql`item`) : sql`item::timestamp`;
+    return (column) =>
+      sql`(select jsonb_agg(to_char(${item}, ${format})) from unnest(${column}) as item)`;
+  }
+  if (field.list && type === "_timestamptz" && isTemporal(field))
+    return (column) =>
+      sql`(select jsonb_agg(${timeAs(field, "timestamptz", sql`item`)}) from unnest(${column}) as item)`;
+  if (field.list)
+    return isArray || isJson
+      ? (column) =>
+          sql`(case when jsonb_typeof(to_jsonb(${column})) = 'array' then to_jsonb(${column}) end)`
+      : undefined;
+  if (field.type === "json" || field.type === "object")
+    return (column) => (isJson ? column : sql`to_jsonb(${column})`);
+  return (column) => scalar(field, type, column);
+}
+
+function scalar(field: Field, type: string, column: Sql): Sql {
+  const target = castTo({ type: storedType(field) });
+  // Patterns are refused on a text whose collation ignores case or accents.
+  const text = sql`trim(${column}::text collate "C")`;
+  if (isTemporal(field)) {
+    if (times.includes(type)) return timeAs(field, type, column);
+    if (!exact.includes(type)) return timeInText(field, text);
+    const seconds = sql`case when ${column} >= 1e8 and ${column} < 1e11 then ${column} when ${column} >= 1e11 and ${column} < 1e14 then ${column} / 1e3 end`;
+    return timeAs(field, "timestamptz", sql`to_timestamp(${seconds})`);
+  }
+  if (isNumeric(field)) {
+    if (type === "money") return sql`${column}::numeric`;
+    return castIf(
+      text,
+      field.type === "integer" || field.type === "bigint" ? "whole" : "number",
+      field.type === "number" ? target : "::numeric",
+    );
+  }
+  if (field.type === "boolean")
+    return sql`(case when ${text} ~* '^(true|t|yes|y|1|on)$' then true when ${text} ~* '^(false|f|no|n|0|off)$' then false end)`;
+  if (field.type === "uuid") return castIf(text, "uuid", target);
+  if (field.type === "bytes") return sql`convert_to(${column}::text, 'UTF8')`;
+  if (times.includes(type)) return timeAsText(type, column);
+  // A cast would add /32 to a single address.
+  return type === "inet" ? sql`abbrev(${column})` : sql`${column}::text`;
+}
+
+/** A plain cast between the types with and without a zone would go by the session's zone. */
+const inUtc = (time: Sql) => sql`(${time} at time zone 'UTC')`;
+
+/** A time of the type `type`, as one of the field's. */
+function timeAs(field: Field, type: string, time: Sql): Sql {
+  const wanted = storedType(field);
+  if (wanted === "datetime") return type === "timestamptz" ? time : inUtc(sql`${time}::timestamp`);
+  return sql`${type === "timestamptz" ? inUtc(time) : time}${sql.raw(castTo({ type: wanted }))}`;
+}
+
+/** JSON has the ISO spelling whatever the session's date style is. */
+function timeAsText(type: string, time: Sql): Sql {
+  const wall = sql`replace(to_json(${type === "timestamptz" ? inUtc(time) : time}) #>> '{}', 'T', ' ')`;
+  return type === "timestamptz"
+    ? sql`(${wall} || case when isfinite(${time}) then '+00' else '' end)`
+    : wall;
+}
+
+const pastTwelve = String.raw`(?:1[3-9]|[23]\d)`;
+const sameNumbers = Array.from({ length: 12 }, (_, at) => String.raw`0?${at + 1}\D+0?${at + 1}\D`);
+
+/** By a field's `dateOrder`, how a date with its year last starts if the day is first, and else if the month is. */
+const starts = {
+  dmy: [String.raw`(?!\d+\D+${pastTwelve})`, ""],
+  mdy: [`(?=${pastTwelve})`, ""],
+  unknown: [
+    String.raw`(?=${pastTwelve}|\d+\.(?! ?${pastTwelve})|${sameNumbers.join("|")})`,
+    String.raw`(?=\d+\D+${pastTwelve})`,
+  ],
+} as const;
+
+function timeInText(field: Field, text: Sql): Sql {
+  const [dayFirst, monthFirst] = starts[field.dateOrder ?? "unknown"];
+  const yearLast = String.raw`(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})`;
+  const replaced = (inner: Sql, pattern: string, replacement: string) =>
+    sql`regexp_replace(${inner}, ${literal(pattern)}, ${literal(replacement)}, 'i')`;
+  const respelled = [
+    [`^${dayFirst}${yearLast}`, String.raw`\4-\3-\1`] as const,
+    [`^${monthFirst}${yearLast}`, String.raw`\4-\1-\3`] as const,
+    [String.raw`^(\d{4})[-/.](\d\d?)[-/.]`, String.raw`\1-\2-`] as const,
+  ].reduce((inner, [pattern, replacement]) => replaced(inner, pattern, replacement), text);
+  const withoutOffset = String.raw`^[\d-]+(?:[T ][\d:.]+(?: ?[ap]m)?)?$`;
+  const cases = [text, respelled].map((it) => {
+    const whole =
+      storedType(field) === "datetime" ? replaced(it, withoutOffset, String.raw`\& UTC`) : it;
+    return sql`when ${it} ~* ${literal(forms.time)} then ${whole}${sql.raw(castTo({ type: storedType(field) }))}`;
+  });
+  return sql`(case ${sql.join(cases, sql` `)} end)`;
+}

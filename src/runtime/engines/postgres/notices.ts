@@ -1,0 +1,132 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "kysely";
+import type pg from "pg";
+import { messageOf } from "../../common/errors.js";
+import { log } from "../../common/log.js";
+import type { Database } from "../../query/database.js";
+import { identifier, textLiteral } from "../../schema/layout.js";
+import { connectClient } from "./tls.js";
+
+/** A connection that only listens would not notice that its other end is gone. */
+const heartbeatMs = 10_000;
+const retryMs = { first: 100, longest: 3000 };
+
+const pollMs = 500;
+
+interface Source {
+  readonly database: Database;
+  /** Absent behind a pooler, where a LISTEN would stay on a session that others get next. */
+  readonly configs: readonly pg.ClientConfig[] | undefined;
+  readonly schema: string;
+  readonly isReading: () => boolean;
+}
+
+/** Tells listeners of commits: this server's own, and those of all others on the schema. */
+export class Notices {
+  /** For the end of a transaction. The database passes it on only if that commits. */
+  readonly announcement: string;
+  readonly #sender = randomUUID();
+  readonly #channel: string;
+  readonly #source: Source;
+  readonly #listeners = new Set<() => void>();
+  #stop: AbortController | undefined;
+  #listening = Promise.resolve();
+  #hasPolled = false;
+
+  constructor(source: Source) {
+    this.#source = source;
+    this.#channel = identifier(`mcpgen_${source.schema}`);
+    this.announcement = `notify ${this.#channel}, ${textLiteral(this.#sender)}`;
+  }
+
+  add(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    if (!this.#stop) {
+      const { signal } = (this.#stop = new AbortController());
+      this.#listening = this.#listening.then(() => {
+        const { configs } = this.#source;
+        return configs ? this.#keepListening(configs, signal) : this.#keepPolling(signal);
+      });
+    }
+    return () => {
+      this.#listeners.delete(listener);
+      if (this.#listeners.size === 0) void this.close();
+    };
+  }
+
+  tell(): void {
+    for (const listener of this.#listeners) listener();
+  }
+
+  close(): Promise<void> {
+    this.#listeners.clear();
+    this.#stop?.abort();
+    this.#stop = undefined;
+    return this.#listening;
+  }
+
+  /** The snapshot changes with each commit that wrote anything, anywhere in the cluster. */
+  async #keepPolling(stopped: AbortSignal): Promise<void> {
+    if (!this.#hasPolled)
+      log.warn(
+        "LISTEN needs a session, which a pooler does not keep, so subscriptions poll for others' writes",
+        { everyMs: pollMs },
+      );
+    this.#hasPolled = true;
+    let last: unknown;
+    for (;;) {
+      await sleep(pollMs, undefined, { signal: stopped }).catch(() => undefined);
+      if (stopped.aborted) return;
+      const [[snapshot = last] = []] = await this.#source.database
+        .query(sql`select txid_current_snapshot()::text`, { signal: stopped })
+        .catch(() => []);
+      if (snapshot !== last) this.tell();
+      last = snapshot;
+    }
+  }
+
+  async #keepListening(configs: readonly pg.ClientConfig[], stopped: AbortSignal): Promise<void> {
+    let failures = 0;
+    while (!stopped.aborted) {
+      const cause = await this.#listen(configs, stopped, () => (failures = 0)).catch(messageOf);
+      if (stopped.aborted) return;
+      if (failures === 0)
+        log.warn("Subscribers hear of other servers' writes only once LISTEN works again", {
+          cause,
+        });
+      const wait = Math.min(retryMs.first * 2 ** failures++, retryMs.longest);
+      await sleep(wait, undefined, { signal: stopped }).catch(() => undefined);
+    }
+  }
+
+  /** Lasts as long as one connection does. */
+  async #listen(
+    configs: readonly pg.ClientConfig[],
+    stopped: AbortSignal,
+    onListening: () => void,
+  ): Promise<never> {
+    const own = { application_name: "mcp listener", query_timeout: heartbeatMs };
+    const [client, ended] = [await connectClient(configs, own), new AbortController()];
+    const end = (cause: unknown) => ended.abort(cause);
+    const pause = (ms: number) =>
+      sleep(ms, undefined, { signal: ended.signal }).catch(() => ended.signal.throwIfAborted());
+    stopped.addEventListener("abort", end);
+    client.on("error", end);
+    client.on("notification", ({ payload }) => payload !== this.#sender && this.tell());
+    try {
+      stopped.throwIfAborted();
+      const listen = () => client.query(`listen ${this.#channel}`);
+      await listen();
+      onListening();
+      // Nobody was listening until now, so anything may have changed. To say so during a
+      // subscription's first read would be taken for a change of it, so that is given a second.
+      for (let waits = 0; waits < 50 && this.#source.isReading(); waits++) await pause(20);
+      this.tell();
+      for (;;) await pause(heartbeatMs).then(listen);
+    } finally {
+      stopped.removeEventListener("abort", end);
+      await client.end();
+    }
+  }
+}

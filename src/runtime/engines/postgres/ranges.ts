@@ -1,0 +1,71 @@
+import { sql } from "kysely";
+import type { Ranges } from "../../query/unmanaged-column.js";
+import { meaningOf } from "../../unmanaged/coerce.js";
+import {
+  clockRanges,
+  floatRanges,
+  type IndexedColumn,
+  isoRanges,
+  usualSpelling,
+} from "../../unmanaged/ranges.js";
+import { type Field, isNumeric, isTemporal } from "../../values/field.js";
+import { textOf } from "../../values/json.js";
+import { exact, times } from "./normalize.js";
+
+interface Indexed {
+  readonly quoted: string;
+  readonly name: string;
+  readonly base: string;
+  readonly isBytewise: boolean;
+}
+
+/** How the index that a column leads can serve a field whose values do not compare as they are stored. */
+export function rangesOf(
+  field: Field,
+  { quoted, name, base, isBytewise }: Indexed,
+  samples: readonly string[],
+): Ranges | undefined {
+  if (field.list) return undefined;
+  const indexed: IndexedColumn = {
+    quoted,
+    name,
+    // Beside an `or`, the planner takes an array to the index, but not a subquery.
+    among: (column, strays) => sql`${column} = any (array(${strays}))`,
+    isNumber: () => true,
+  };
+  if (isNumeric(field))
+    return base.startsWith("float")
+      ? floatRanges(field, indexed, base === "float4" ? 1e-6 : 1e-15)
+      : undefined;
+  if (!isTemporal(field)) return undefined;
+  if (times.includes(base)) return timeRanges(field);
+  const spelling = usualSpelling(samples);
+  if (spelling !== "iso")
+    return spelling && exact.includes(base) ? clockRanges(field, indexed, spelling) : undefined;
+  // Another collation may pass over the hyphens, and no range would then hold just one day.
+  if (!isBytewise || !["text", "varchar"].includes(base)) return undefined;
+  return isoRanges(field, {
+    ...indexed,
+    startsLike: (value, pattern) =>
+      sql`${value} ~ ${sql.lit(`^${pattern.replaceAll("9", "[0-9]")}`)}`,
+  });
+}
+
+/** For a column of another type of time than the field's. All of its values are in order. */
+function timeRanges(field: Field): Ranges {
+  // An operand takes the column's type, which drops whatever of it the type has no place for.
+  const inUtc = (time: string, hour: string) =>
+    field.type === "date" ? `${time}T${hour}Z` : time.replace(/Z?$/, "Z");
+  return {
+    window: (column, { low, high }) => [
+      ...(low === undefined ? [] : [sql`${column} >= ${inUtc(textOf(low), "00:00:00")}`]),
+      ...(high === undefined ? [] : [sql`${column} <= ${inUtc(textOf(high), "23:59:59.999999")}`]),
+    ],
+    extent: (column) => sql`${column} is not null`,
+    regular: () => sql`true`,
+    isRegular: () => true,
+    meaningOf: (stored) => meaningOf(field, textOf(meaningOf({ type: "datetime" }, stored) ?? "")),
+    strays: () => sql`select 1 where false`,
+    among: () => sql`false`,
+  };
+}

@@ -1,0 +1,111 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type CompiledQuery, createQueryId, PostgresQueryCompiler } from "kysely";
+import type pg from "pg";
+import type { Answer, Sql } from "../../query/database.js";
+import { Batch, type Command } from "./batch.js";
+import { cancelStatement } from "./cancel.js";
+
+const compiler = new PostgresQueryCompiler();
+
+export function compile(statement: Sql): CompiledQuery {
+  return compiler.compileQuery(statement.toOperationNode(), createQueryId());
+}
+
+/** How long the database has to act on a cancellation before the connection is closed under it. */
+const cancelMs = 500;
+
+/** One connection out of the pool. */
+export class Session {
+  isCommitting = false;
+  hasAnswered = false;
+  /** What follows a rollback, for that which a rollback does not undo. */
+  readonly afterRollback = new Set<string>();
+  readonly #client: pg.PoolClient;
+  #running: Promise<unknown> | undefined;
+  #interruption: Promise<void> | undefined;
+  #isReleased = false;
+
+  constructor(client: pg.PoolClient) {
+    this.#client = client;
+  }
+
+  /** As the other end gave it at the login. A pooler makes one up. */
+  get processId(): number {
+    return Number(Reflect.get(this.#client, "processID"));
+  }
+
+  /** Runs `main` between other statements, in one round trip. */
+  async run(
+    before: readonly Command[],
+    main: Command,
+    after: readonly Command[] = [],
+  ): Promise<Answer> {
+    const { answers, error } = await this.attempt([...before, main, ...after]);
+    const answer = answers[before.length];
+    if (error || !answer) throw error;
+    return answer;
+  }
+
+  /** Also tells how far the statements got. */
+  attempt(commands: readonly Command[]): Promise<{ answers: Answer[]; error: Error | undefined }> {
+    return this.#exchange(
+      () =>
+        new Promise((resolve) => {
+          const batch: Batch = new Batch(commands, (error) => {
+            this.hasAnswered ||= !error;
+            resolve({ answers: batch.answers, error });
+          });
+          this.#client.query(batch);
+        }),
+    );
+  }
+
+  async script(text: string): Promise<void> {
+    await this.#exchange(() => this.#client.query(text));
+    this.hasAnswered = true;
+  }
+
+  /** Stops the statement that is running, if any, and closes the connection, which rolls back. */
+  interrupt(): Promise<void> {
+    return (this.#interruption ??= this.#isReleased ? Promise.resolve() : this.#cancelAndClose());
+  }
+
+  /** Rolls back, and gives the connection to the next call if it is sound. */
+  async abandon(isLost: boolean): Promise<void> {
+    if (this.#running || this.#interruption) return this.interrupt();
+    if (isLost) return this.#giveBack(false);
+    await this.script(["rollback", ...this.afterRollback].join("; ")).then(
+      () => this.release(),
+      () => this.#giveBack(false),
+    );
+  }
+
+  release(): void {
+    // A cancellation that arrives late would stop the next call's statement.
+    if (!this.#interruption) this.#giveBack(true);
+  }
+
+  async #exchange<T>(send: () => Promise<T>): Promise<T> {
+    if (this.#interruption || this.#isReleased) throw new Error("The call has ended");
+    const running = (this.#running = send());
+    try {
+      return await running;
+    } finally {
+      if (this.#running === running) this.#running = undefined;
+    }
+  }
+
+  async #cancelAndClose(): Promise<void> {
+    const running = this.#running?.catch(() => undefined);
+    if (running) {
+      const ended = Promise.all([cancelStatement(this.#client, cancelMs), running]);
+      await Promise.race([ended, sleep(cancelMs, undefined, { ref: false })]);
+    }
+    this.#giveBack(false);
+  }
+
+  #giveBack(isSound: boolean): void {
+    if (!this.#isReleased) this.#client.release(!isSound);
+    this.#isReleased = true;
+  }
+}

@@ -1,0 +1,50 @@
+import pg from "pg";
+import { identifier } from "../../schema/layout.js";
+
+/** What a server needs of each of its transactions. */
+export interface Settings {
+  readonly timeoutMs: number;
+  readonly schema?: string | undefined;
+  /** No other schema is searched for names. */
+  readonly isConfined?: boolean;
+  readonly isReadOnly?: boolean;
+  /** Its defaults and triggers get the time in the database's own zone, not in UTC. */
+  readonly isUnmanaged?: boolean;
+}
+
+/** What makes values and literals read the same in any database. The order of day and month stays its own. */
+export const textSettings = {
+  datestyle: "ISO",
+  extra_float_digits: "1",
+  bytea_output: "hex",
+  standard_conforming_strings: "on",
+};
+
+/** Makes the database look for its client during a statement, and stop when that has been killed. */
+export const clientCheck = { client_connection_check_interval: "500" };
+
+const local = (name: string, value: string) => `set_config('${name}', ${value}, true)`;
+
+/** A statement whose effect ends with its transaction, since a pooler then gives the session to others. */
+export function setLocally(values: Readonly<Record<string, string>>): string {
+  const calls = Object.entries(values).map(([name, it]) => local(name, pg.escapeLiteral(it)));
+  return `select ${calls.join(", ")}`;
+}
+
+export function preambleOf(
+  { timeoutMs, schema, isConfined, isUnmanaged }: Settings,
+  more: Readonly<Record<string, string>> = {},
+): string {
+  const fixed = setLocally({
+    ...textSettings,
+    statement_timeout: String(timeoutMs),
+    jit: "off",
+    ...(!isUnmanaged && { timezone: "UTC" }),
+    ...more,
+  });
+  if (schema === undefined) return fixed;
+  const own = pg.escapeLiteral(identifier(schema));
+  // Triggers and defaults find their functions where the application's own sessions do.
+  const path = `concat_ws(', ', ${own}, nullif(current_setting('search_path'), ''))`;
+  return `${fixed}, ${local("search_path", isConfined ? own : path)}`;
+}

@@ -1,0 +1,92 @@
+import { sql } from "kysely";
+import { ToolError } from "../../common/errors.js";
+import { log } from "../../common/log.js";
+import type { Answer, Authored, Sql, SqlValue } from "../../query/database.js";
+import type { Dialect } from "../../query/dialect.js";
+import type { Driver } from "../../store/transaction.js";
+import type { Query } from "./batch.js";
+import { isConnectionLost } from "./failures.js";
+import {
+  customSettingsIn,
+  customSettingsQuery,
+  droppingTemporary,
+  mayMakeTemporary,
+  restoringSettings,
+  snapshotQuery,
+  unlocking,
+} from "./session-state.js";
+import { compile, type Session } from "./session.js";
+
+/** As a subquery, a statement from a spec cannot be anything but a read. */
+export function readingOf({ statement, mostRows }: Authored): Query {
+  return compile(sql`select * from (${statement}) as answer limit ${mostRows}`);
+}
+
+/** An outermost transaction, from its `begin` to its `commit`. */
+export class PostgresTransaction implements Driver {
+  readonly dialect: Dialect;
+  readonly #session: Session;
+  readonly #customSettings: Answer[] = [];
+  #snapshot: Answer | undefined;
+  #hasRunSpecWrite = false;
+  #mayHaveTemporary = false;
+
+  constructor(session: Session, dialect: Dialect) {
+    this.dialect = dialect;
+    this.#session = session;
+  }
+
+  async begin([begin = "begin", ...rest]: readonly string[], mayRunSql: boolean): Promise<void> {
+    if (mayRunSql) this.#snapshot = await this.#session.run([begin], snapshotQuery, rest);
+    else await this.#session.run([], begin, rest);
+  }
+
+  async query(statement: Sql): Promise<SqlValue[][]> {
+    return (await this.#session.run([], compile(statement))).rows;
+  }
+
+  script(text: string): Promise<void> {
+    return this.#session.script(text);
+  }
+
+  async authored(request: Authored): Promise<Answer> {
+    const query = request.writes ? compile(request.statement) : readingOf(request);
+    for (const unlock of unlocking(query)) this.#session.afterRollback.add(unlock);
+    if (!request.writes) {
+      // A savepoint's read-only mode ends with it, and so does whatever the statement sets.
+      return this.#session
+        .run(["savepoint reading", "set transaction read only"], query)
+        .finally(() => this.script("rollback to savepoint reading; release savepoint reading"));
+    }
+    this.#hasRunSpecWrite = true;
+    this.#mayHaveTemporary ||= mayMakeTemporary(query);
+    const names = customSettingsIn(query);
+    if (names.length > 0)
+      this.#customSettings.push(await this.#session.run([], customSettingsQuery(names)));
+    return this.#session.run([], { ...query, mostRows: request.mostRows });
+  }
+
+  /** `last` is one more statement. After a failed one, a lone commit would roll back and report success. */
+  async commit(last = "select 1"): Promise<void> {
+    const ending = [last, "commit"];
+    const snapshot = this.#hasRunSpecWrite ? this.#snapshot : undefined;
+    this.#session.isCommitting = true;
+    const { answers, error } = await this.#session.attempt([
+      ...ending,
+      ...(snapshot ? [restoringSettings(snapshot, this.#customSettings)] : []),
+      ...(snapshot && this.#mayHaveTemporary ? [droppingTemporary(snapshot)] : []),
+      ...this.#session.afterRollback,
+    ]);
+    if (!error) return;
+    if (answers.length >= ending.length) {
+      log.warn("What a statement set in its session could not be undone", { cause: error });
+      return this.#session.interrupt();
+    }
+    if (!isConnectionLost(error)) throw error;
+    throw new ToolError(
+      "unavailable",
+      "The database went away during the commit. Check whether the write took effect before you retry it.",
+      { cause: error },
+    );
+  }
+}

@@ -1,0 +1,98 @@
+import { sql } from "kysely";
+import { ToolError } from "../../common/errors.js";
+import type { Sql } from "../../query/database.js";
+import { quote } from "../../text/wording.js";
+import type { Catalog, Described } from "../../unmanaged/columns.js";
+import { emptiness, isTextual } from "../../unmanaged/emptiness.js";
+import { spelledLike } from "../../unmanaged/stored-format.js";
+import { fitsDouble } from "../../values/decimal.js";
+import { isFreeText } from "../../values/field.js";
+import { textOf } from "../../values/json.js";
+import { affinityOf, isAlike, tidied } from "./normalize.js";
+import { rangesOf } from "./ranges.js";
+import { collationOf, traitsOf } from "./traits.js";
+
+interface Column extends Described {
+  /** It is the rowid, by any name, and so holds nothing but integers. */
+  readonly isRowid: boolean;
+}
+
+export const catalog: Catalog<Column> = {
+  async describe(database, table) {
+    const rows = await database.query(
+      sql`select name, type, "notnull", pk and not exists (select 1 from pragma_index_list(${table}) where origin = 'pk')
+        from pragma_table_xinfo(${table})`,
+    );
+    const [kind] = await database.query(
+      sql`select type = 'table' and not wr from pragma_table_list(${table})`,
+    );
+    const hasRowid = Number(kind?.[0]) === 1;
+    const columns = rows.map(([name, type, isRequired, isBareKey]) => {
+      // The one kind of primary key that needs no index is the rowid under another name.
+      const isRowid = hasRowid && Number(isBareKey) === 1;
+      const isNullable = !Number(isRequired) && !isRowid;
+      return { name: String(name), type: String(type), isNullable, isRowid };
+    });
+    return {
+      columns: hasRowid
+        ? [...columns, { name: "rowid", type: "integer", isNullable: false, isRowid: true }]
+        : columns,
+      order: sql.join(
+        (hasRowid ? ["_rowid_"] : columns.map(({ name }) => name)).map((name) =>
+          sql.id(table, name),
+        ),
+      ),
+    };
+  },
+  isSameName: (a, b) => a.toLowerCase() === b.toLowerCase(),
+  async adapt(field, { name, type, isRowid }, around) {
+    const { database, table, key } = around;
+    const affinity = affinityOf(type);
+    const traits = await traitsOf(database, table, name);
+    const indexes = isRowid ? [[]] : traits.indexes;
+    const samples = around.hasKey || indexes?.length ? await around.samples() : [];
+    // As in a foreign key, the key's collation says which texts refer to it.
+    const collation = key
+      ? await collationOf(database, key.table, key.column.name)
+      : traits.collation;
+    const isOwnCollation = !isTextual(field) || collation === traits.collation;
+    const isDirect = isAlike(field, affinity) && isOwnCollation;
+    const isClean = isDirect && (isRowid || isFreeText(field));
+    // The result of a function has no collation of its own.
+    const collate = isTextual(field) && (collation || !isOwnCollation) && (collation ?? "binary");
+    const collated = (text: Sql) => (collate ? sql`(${text} collate ${sql.raw(collate)})` : text);
+    const tidy = (column: Sql) => collated(isClean ? column : tidied(field, affinity, column));
+    const leadsIndex = indexes?.some(({ length }) => length === 0);
+    return {
+      isDirect,
+      indexes,
+      ranges:
+        leadsIndex && !isDirect
+          ? rangesOf(field, around.quoted, name, affinity, samples)
+          : undefined,
+      tidy,
+      shown: (column) => column,
+      ...(!isClean && emptiness(field, tidy, (column) => column)),
+      collated,
+      // Blank text sorts after all numbers, and before all other texts and blobs.
+      isOutlier: (column) => sql`likelihood(${column} > '', 0.000001)`,
+      ...(!isClean && {
+        extent: (column) => (isTextual(field) ? sql`${column} > ''` : sql`${column} < ''`),
+      }),
+
+      written(value) {
+        if (
+          field.type === "decimal" &&
+          !field.list &&
+          affinity === "numeric" &&
+          !fitsDouble(textOf(value))
+        )
+          throw new ToolError(
+            "invalid_input",
+            `${quote(value)} has more digits than the column ${name} can keep.`,
+          );
+        return sql.val(spelledLike(samples[0], field, value));
+      },
+    };
+  },
+};

@@ -1,0 +1,242 @@
+import { sql } from "kysely";
+import { pauseIfDue } from "../../common/event-loop.js";
+import { Turns } from "../../common/mutex.js";
+import { type Signalled, unlessAborted } from "../../common/signals.js";
+import type {
+  Answer,
+  Authored,
+  Connection,
+  Sql,
+  SqlValue,
+  Transaction,
+  TransactionOptions,
+} from "../../query/database.js";
+import { Level } from "../../store/transaction.js";
+import { Watchers } from "../../store/watchers.js";
+import { retryWhileBusy } from "./busy.js";
+import { sqliteDialect } from "./dialect.js";
+import { explained, rawStepOf, SqliteDriver, stepOf } from "./driver.js";
+import type { Step } from "./executor.js";
+import { Helpers } from "./helper/helpers.js";
+import type { Source } from "./helper/protocol.js";
+import { SessionDriver } from "./sessions/driver.js";
+import { LocalSession } from "./sessions/local.js";
+import { MovableSession } from "./sessions/movable.js";
+import { RemoteSession } from "./sessions/remote.js";
+import type { Session } from "./sessions/session.js";
+import { indexStaleWords } from "./words.js";
+
+/** A read lets quick writes that came before it finish, and does not wait for a slow one. */
+const graceMs = 30;
+/** Each write indexes this many of other programs' rows, so that a million of them cannot time it out. */
+const staleRowsPerWrite = 200;
+
+/**
+ * Quick statements run in this process, and a call's slow ones in a helper process, where they hold
+ * nobody up and can be stopped. Writes take turns, and reads see what is committed.
+ */
+export class SqliteConnection implements Connection {
+  dialect = sqliteDialect;
+  /** How long a lock of another program is waited for. */
+  lockWaitMs = 5000;
+  readonly #path: string | undefined;
+  readonly #writers = new Turns();
+  readonly #watchers = new Watchers(() => this.#lookForChanges());
+  readonly #helpers = new Helpers(() => this.#withCommitted((driver) => this.#source(driver)));
+  #main: SqliteDriver;
+  /** Reads a file while `#main` is in a transaction. */
+  #second: SqliteDriver | undefined;
+  #session: Session | undefined;
+  /** The end of the last write that is running or waiting. */
+  #writing: Promise<unknown> | undefined;
+  #writingSince = 0;
+  #dataVersion: SqlValue | undefined;
+
+  /** Without a path, the database is in memory. */
+  constructor(path?: string, options?: { readonly: boolean }) {
+    this.#path = path;
+    this.#main = new SqliteDriver(path, options);
+  }
+
+  async query(statement: Sql, call?: Signalled): Promise<SqlValue[][]> {
+    return (await this.#read(stepOf(statement), call)).rows;
+  }
+
+  authored(request: Authored): Promise<Answer> {
+    return this.#read(rawStepOf({ ...request, writes: false }), request);
+  }
+
+  script(text: string): Promise<void> {
+    return this.#write(undefined, async (waitMs) => {
+      await retryWhileBusy(() => this.#main.script(text), waitMs);
+      this.#helpers.invalidate();
+    });
+  }
+
+  describe(statement: Sql): Promise<string[]> {
+    return retryWhileBusy(() => {
+      const prepared = this.#main.native.prepare(stepOf(statement).text);
+      return prepared.reader ? prepared.columns().map(({ name }) => name) : [];
+    }, this.lockWaitMs);
+  }
+
+  transaction<T>(
+    work: (transaction: Transaction) => Promise<T>,
+    options: TransactionOptions = {},
+  ): Promise<T> {
+    return this.#write(options.signal, async (waitMs) => {
+      const session = await retryWhileBusy(() => this.#sessionFor(options), waitMs, options);
+      try {
+        return await this.#transact(session, work, options, waitMs);
+      } catch (error) {
+        if (!(session instanceof LocalSession && session.isTooSlow)) throw error;
+        return this.#transact(new RemoteSession(this.#helpers), work, options, this.lockWaitMs);
+      }
+    });
+  }
+
+  watch(listener: () => void): () => void {
+    return this.#watchers.add(listener);
+  }
+
+  async close(): Promise<void> {
+    this.#watchers.clear();
+    await this.#writers.take(async () => {
+      await this.#helpers.close();
+      this.#second?.native.close();
+      // The last connection to close folds the log into the file.
+      this.#main.native.close();
+    });
+  }
+
+  async #read(step: Step, call: Partial<Signalled> | undefined): Promise<Answer> {
+    if (this.#writing) await this.#afterQuickWrites();
+    // Many reads may wake from one pause, so each asks again.
+    for (let pause = pauseIfDue(); pause; pause = pauseIfDue()) {
+      await pause;
+      call?.signal?.throwIfAborted();
+    }
+    const attempt = async () =>
+      (await this.#withCommitted((driver) => (call ? driver.timeBox : driver).run(step))) ??
+      this.#helpers.read(step, call?.signal);
+    try {
+      return await retryWhileBusy(attempt, this.lockWaitMs, call);
+    } catch (error) {
+      throw explained(error);
+    }
+  }
+
+  async #afterQuickWrites(): Promise<void> {
+    const leftMs = this.#writingSince + graceMs - performance.now();
+    if (leftMs <= 0) return;
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, leftMs);
+      void this.#writing?.then(() => resolve(clearTimeout(timer)));
+    });
+  }
+
+  /** Runs `read` on a connection that shows no uncommitted write. */
+  async #withCommitted<T>(read: (driver: SqliteDriver) => T): Promise<T> {
+    while (this.#main.native.inTransaction) {
+      if (this.#path !== undefined)
+        return read((this.#second ??= new SqliteDriver(this.#path, { readonly: true })));
+      const isSlow = performance.now() > this.#writingSince + graceMs;
+      if (isSlow && this.#session instanceof MovableSession) this.#session.leave();
+      if (this.#main.native.inTransaction) await new Promise((resolve) => setTimeout(resolve, 1));
+    }
+    return read(this.#main);
+  }
+
+  #source({ native }: SqliteDriver): Source {
+    const { pragmas, native: main } = this.#main;
+    return { database: this.#path ?? native.serialize(), readonly: main.readonly, pragmas };
+  }
+
+  /** `task` gets what is left of the time that another program's lock is waited for. */
+  async #write<T>(
+    signal: AbortSignal | undefined,
+    task: (waitMs: number) => Promise<T>,
+  ): Promise<T> {
+    const askedAt = performance.now();
+    if (!this.#writing) this.#writingSince = askedAt;
+    const done = this.#writers.take(() => {
+      this.#writingSince = performance.now();
+      return task(askedAt + this.lockWaitMs - this.#writingSince);
+    }, signal);
+    const writing = (this.#writing = this.#writers.take(() => {
+      if (this.#writing === writing) this.#writing = undefined;
+    }));
+    return done.catch((error: unknown) => Promise.reject(explained(error)));
+  }
+
+  #sessionFor({ signal, hasUserCode, mayRunSql }: TransactionOptions): Session {
+    if (this.#path === undefined && (signal || hasUserCode))
+      return new MovableSession(this.#main, this.#helpers, (copy) => this.#adopt(copy));
+    // A transaction without a signal belongs to no call: the start, a command or the application.
+    if (!signal) return new LocalSession(this.#main, false);
+    // Outside WAL mode, a commit that waits for a reader locks new readers out, so that wait comes first.
+    if (this.#main.query(sql`pragma journal_mode`)[0]?.[0] !== "wal")
+      this.#main.script("begin exclusive; rollback");
+    // User code runs once, so its transaction cannot be tried here first.
+    if (!hasUserCode) return new LocalSession(this.#main, true);
+    return !mayRunSql && this.#main.timeBox.isAlwaysQuick
+      ? new LocalSession(this.#main, false)
+      : new RemoteSession(this.#helpers);
+  }
+
+  async #transact<T>(
+    session: Session,
+    work: (transaction: Transaction) => Promise<T>,
+    options: TransactionOptions,
+    waitMs: number,
+  ): Promise<T> {
+    const { signal, beforeCommit } = options;
+    const driver = new SessionDriver(session, this.dialect);
+    this.#session = session;
+    try {
+      await unlessAborted(
+        signal,
+        retryWhileBusy(() => session.begin(), waitMs, options),
+      );
+      const level = new Level(driver);
+      const result = await level.complete(work, signal);
+      await new Level(driver).complete(async (transaction) => {
+        for (const table of new Set(level.changes.map((change) => change.table)))
+          await indexStaleWords(transaction, table, level.changes.length + staleRowsPerWrite);
+        await session.prepare?.();
+      }, signal);
+      await beforeCommit?.(level.changes);
+      // Outside WAL mode, a commit must wait for other programs' reads.
+      await retryWhileBusy(() => session.commit(), this.lockWaitMs, options);
+      if (this.#path === undefined) this.#helpers.invalidate();
+      this.#watchers.tell();
+      return result;
+    } finally {
+      await driver.end();
+      this.#session = undefined;
+      // A killed helper leaves a journal, which the next read by a writable connection plays back.
+      if (session instanceof RemoteSession && signal?.aborted) await this.#recover();
+    }
+  }
+
+  #recover(): Promise<unknown> {
+    const read = () => this.#main.query(sql`select 1 from sqlite_schema limit 1`);
+    return retryWhileBusy(read, 0).catch(() => undefined);
+  }
+
+  #adopt(copy: Buffer): void {
+    const { pragmas, native } = this.#main;
+    this.#main = new SqliteDriver(copy);
+    this.#main.script(pragmas);
+    native.close();
+  }
+
+  /** The number changes when another connection commits. */
+  async #lookForChanges(): Promise<void> {
+    if (this.#path === undefined) return;
+    const read = () => this.#main.query(sql`pragma data_version`);
+    const [row] = await retryWhileBusy(read, this.lockWaitMs);
+    if (row?.[0] !== this.#dataVersion) this.#watchers.tell();
+    this.#dataVersion = row?.[0];
+  }
+}

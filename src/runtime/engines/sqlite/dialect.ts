@@ -1,0 +1,35 @@
+import { sql } from "kysely";
+import type { Dialect } from "../../query/dialect.js";
+import { jsonPath } from "./ddl.js";
+import { narrowByWords } from "./words.js";
+import { sqliteWriteInspector } from "./write-inspector.js";
+
+export const sqliteDialect: Dialect = {
+  name: "sqlite",
+  part: (json, keys) => sql`json_extract(${json}, ${sql.raw(jsonPath(keys))})`,
+  parameter: (_, bound) => bound,
+  comparable: (field, value, insideJson) => {
+    if (field.type === "decimal") return sql`decimal_key(${value})`;
+    return field.type === "bigint" && insideJson ? sql`cast(${value} as integer)` : value;
+  },
+  isIndexable: ({ type }) => type !== "decimal",
+  someItem: (list, test) =>
+    sql`exists (select 1 from json_each(${list}) as _mcpgen where ${test(sql`_mcpgen.value`)})`,
+  joinedItems: (list) =>
+    sql`(select group_concat(_mcpgen.value, ' ') from json_each(${list}) as _mcpgen)`,
+  foldedPosition: (text, folded) => sql`instr(fold(${text}), ${folded})`,
+  hasWords: (texts, words) =>
+    sql`has_words(concat_ws(' ', ${sql.join(texts)}), ${words.join(" ")})`,
+  narrowByWords,
+  summary: (kind, { type }, value, comparable) => {
+    // SQLite's own sum rounds fractions, and fails past 64 bits.
+    return kind !== "sum" && type !== "decimal"
+      ? sql`${sql.raw(kind)}(${comparable})`
+      : sql`${sql.raw(`decimal_${kind}`)}(${value})`;
+  },
+  writeInspector: sqliteWriteInspector,
+  nextKey: sql`null`,
+  lock: () => sql``,
+  insertionOrder: (table) => sql`${table}._rowid_`,
+  tableNames: sql`select name from sqlite_schema where type = 'table'`,
+};

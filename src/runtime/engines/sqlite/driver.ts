@@ -1,0 +1,107 @@
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { createQueryId, SqliteQueryCompiler } from "kysely";
+import { messageOf, StartError, ToolError } from "../../common/errors.js";
+import type { Authored, Sql, SqlValue } from "../../query/database.js";
+import { brokenConstraint, brokenRule } from "../../store/constraints.js";
+import { isObject } from "../../values/json.js";
+import { Executor, type Step } from "./executor.js";
+import { addFunctions } from "./functions.js";
+import { TimeBox } from "./time-box.js";
+
+const compiler = new SqliteQueryCompiler();
+
+export function stepOf(statement: Sql): Step {
+  const { sql: text, parameters } = compiler.compileQuery(
+    statement.toOperationNode(),
+    createQueryId(),
+  );
+  return { text, parameters };
+}
+
+export function rawStepOf({ statement, writes, mostRows }: Authored): Step {
+  return { ...stepOf(statement), raw: { writes, maxRows: mostRows } };
+}
+
+/** A native connection to a file, or to a database in memory that is empty or has these bytes. */
+export class SqliteDriver extends Executor {
+  #timeBox: TimeBox | undefined;
+
+  constructor(database?: string | Buffer, { readonly = false } = {}) {
+    refuseCrashingDriver();
+    // The driver's own wait for a lock would block every other call, so it is off.
+    const options = { timeout: 0, readonly, nativeBinding: nativeBinding() };
+    super(new Sqlite(database ?? ":memory:", options).defaultSafeIntegers());
+    addFunctions(this.native);
+  }
+
+  get timeBox(): TimeBox {
+    return (this.#timeBox ??= new TimeBox(this));
+  }
+
+  /** A script that gives another connection the settings of this one. */
+  get pragmas(): string {
+    const setting = (name: string) =>
+      `pragma ${name} = ${String(this.native.pragma(name, { simple: true }))}`;
+    return ["foreign_keys", "synchronous"].map(setting).join("; ");
+  }
+
+  query(statement: Sql): SqlValue[][] {
+    return this.run(stepOf(statement)).rows;
+  }
+
+  script(text: string): void {
+    this.native.exec(text);
+  }
+
+  mayWrite({ text, parameters }: Step): boolean {
+    return !parameters || !this.prepare(text).readonly;
+  }
+}
+
+/** Told where its binary is, version 12 needs no other package beside a bundle to search for it. */
+export function nativeBinding(): string | undefined {
+  const manifest = createRequire(import.meta.url).resolve("better-sqlite3/package.json");
+  const binary = join(dirname(manifest), "build", "Release", "better_sqlite3.node");
+  return existsSync(binary) ? binary : undefined;
+}
+
+function refuseCrashingDriver(): void {
+  const driver: unknown = createRequire(import.meta.url)("better-sqlite3/package.json");
+  const major = isObject(driver) ? Number.parseInt(String(driver["version"])) : 0;
+  if (major >= 13 && Number.parseInt(process.versions.node) < 22) {
+    throw new StartError(
+      `better-sqlite3 ${major} needs Node 22. Upgrade Node, or run: npm install better-sqlite3@12`,
+    );
+  }
+}
+
+export function failedWith(error: unknown, code: RegExp): boolean {
+  return error instanceof Sqlite.SqliteError && code.test(error.code);
+}
+
+const outages: [RegExp, string][] = [
+  [
+    /^SQLITE_(BUSY|LOCKED)/,
+    "Another program has locked the database. Nothing was changed; it is safe to retry.",
+  ],
+  [/^SQLITE_FULL/, "The disk is full. Nothing was changed; a retry is safe once there is room."],
+  [
+    /^SQLITE_READONLY/,
+    "The database file is read-only. Nothing was changed; a retry will not help.",
+  ],
+  [/^SQLITE_IOERR/, "The disk failed. Check whether a write took effect before you retry it."],
+];
+
+export function explained(error: unknown): unknown {
+  if (failedWith(error, /^SQLITE_CONSTRAINT_(UNIQUE|PRIMARYKEY)/))
+    return brokenConstraint("unique", error);
+  if (failedWith(error, /^SQLITE_CONSTRAINT_FOREIGNKEY/))
+    return brokenConstraint("reference", error);
+  if (failedWith(error, /^SQLITE_CONSTRAINT_(NOTNULL|CHECK|TRIGGER|DATATYPE)/))
+    return brokenRule(messageOf(error), error);
+  const outage = outages.find(([code]) => failedWith(error, code));
+  return outage ? new ToolError("unavailable", outage[1], { cause: error }) : error;
+}

@@ -1,0 +1,74 @@
+import type Sqlite from "better-sqlite3";
+import { toColumn } from "../../query/codec.js";
+import type { SqlValue } from "../../query/database.js";
+import { fold } from "../../text/fold.js";
+import { meaningOf } from "../../unmanaged/coerce.js";
+import { decimalKey, plainDecimal } from "../../values/decimal.js";
+import { dateOrders, type Field, scalarTypes } from "../../values/field.js";
+import { Sum } from "../../values/sum.js";
+
+type Operand = string | number | bigint | null;
+
+/** Only queries and migrations call these. An index or trigger that did would lock other programs out. */
+export function addFunctions(database: Sqlite.Database): void {
+  const options = { deterministic: true };
+  database.function("meaning", options, rememberingLast(meaning));
+  database.function("fold", options, (text: unknown) =>
+    typeof text === "string" ? fold(text) : null,
+  );
+  database.function("decimal_key", options, (value: Operand) => decimalKey(String(value)) ?? null);
+  database.function(
+    "decimal_text",
+    options,
+    (value: Operand) => plainDecimal(String(value)) ?? null,
+  );
+  database.function("has_words", options, (text: string, words: string) => {
+    const folded = fold(text);
+    return Number(words.split(" ").every((word) => folded.includes(word)));
+  });
+  const isLess = (a: string, b: string) => (decimalKey(a) ?? "") < (decimalKey(b) ?? "");
+  const summaries = {
+    min: (a: string, b: string) => (isLess(b, a) ? b : a),
+    max: (a: string, b: string) => (isLess(a, b) ? b : a),
+  };
+  for (const [name, combine] of Object.entries(summaries)) {
+    const step = (soFar: Operand, value: Operand) =>
+      value === null
+        ? soFar
+        : soFar === null
+          ? String(value)
+          : combine(String(soFar), String(value));
+    database.aggregate<Operand>(`decimal_${name}`, { ...options, start: null, step });
+  }
+  database.aggregate<Sum | Operand>("decimal_sum", {
+    ...options,
+    start: () => new Sum(),
+    step: (sum, value) => {
+      if (sum instanceof Sum && value !== null && !(value instanceof Sum)) sum.add(value);
+    },
+    result: (sum) => (sum instanceof Sum ? (sum.numeral() ?? null) : null),
+  });
+}
+
+/** In SQL: a stored value as mcpgen would have stored it, or null. */
+function meaning(kind: SqlValue, order: SqlValue, stored: SqlValue): SqlValue {
+  if (stored === null) return null;
+  const type = scalarTypes.find((it) => it === kind);
+  const dateOrder = dateOrders.find((it) => it === order);
+  const field: Field = {
+    type: type ?? "datetime",
+    zone: type !== undefined,
+    ...(dateOrder && { dateOrder }),
+  };
+  return toColumn(field, meaningOf(field, stored));
+}
+
+/** A statement asks several times for the meaning of each row's value. */
+function rememberingLast(compute: typeof meaning): typeof meaning {
+  let last: [kind: SqlValue, order: SqlValue, stored: SqlValue, result: SqlValue] | undefined;
+  return (kind, order, stored) => {
+    if (last?.[2] !== stored || last[0] !== kind || last[1] !== order)
+      last = [kind, order, stored, compute(kind, order, stored)];
+    return last[3];
+  };
+}

@@ -1,0 +1,44 @@
+import { Worker } from "node:worker_threads";
+import type Sqlite from "better-sqlite3";
+import { messageOf } from "../../../common/errors.js";
+import { Executor, noAnswer } from "../executor.js";
+import { addFunctions } from "../functions.js";
+import type { Reply, Request, Source } from "./protocol.js";
+
+// The program of a helper process. `scripts/sqlite-helper.ts` joins it with its imports into one text,
+// `program.ts`, so that it starts quickly and needs no file or loader, however the server is bundled.
+
+// A statement may hold the main thread for ever, so another thread waits for the server's end,
+// which closes standard input.
+const watchdog = `try { require("node:fs").readSync(0, Buffer.alloc(1)); } finally { process.kill(process.pid, "SIGKILL"); }`;
+
+export function serve(Driver: typeof Sqlite, nativeBinding: string | undefined): void {
+  new Worker(watchdog, { eval: true, execArgv: [], env: {} });
+  // A signal to the whole process group must let the server finish its calls.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => undefined);
+  let executor: Executor | undefined;
+
+  function open({ database, readonly, pragmas }: Source): Executor {
+    executor?.native.close();
+    const native = new Driver(database, { timeout: 0, readonly, nativeBinding });
+    addFunctions(native.defaultSafeIntegers());
+    // Outside WAL mode, a write locks readers out once it spills to the disk, so it gets 256 MB first.
+    return new Executor(native.exec(`${pragmas}; pragma cache_spill = -262144`));
+  }
+
+  function replyTo({ source, rollsBack, steps, wantsCopy }: Request): Reply {
+    try {
+      if (source) executor = open(source);
+      if (!executor) throw new Error("No database is open");
+      if (rollsBack) executor.rollBack();
+      let answer = noAnswer;
+      for (const step of steps) answer = executor.run(step);
+      return { answer, copy: wantsCopy ? executor.native.serialize() : undefined };
+    } catch (error) {
+      const code = error instanceof Driver.SqliteError ? error.code : undefined;
+      return { message: messageOf(error), code };
+    }
+  }
+
+  process.on("message", (request: Request) => process.send?.(replyTo(request)));
+}

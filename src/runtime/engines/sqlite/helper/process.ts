@@ -1,0 +1,101 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { createRequire } from "node:module";
+import { Socket } from "node:net";
+import Sqlite from "better-sqlite3";
+import { ToolError } from "../../../common/errors.js";
+import { nativeBinding } from "../driver.js";
+import { program } from "./program.js";
+import type { Reply, Request, Success } from "./protocol.js";
+
+/** The program comes as the first message, since it is too long for a command line. */
+const loader = `process.once("message", ({ program, driver, binding }) => {
+  const module = {};
+  new Function("module", "require", program)(module, require);
+  module.exports.serve(require(driver), binding);
+  process.send({});
+});`;
+
+/**
+ * A process with a connection of its own. The driver cannot interrupt a statement, so this is how a
+ * slow one is stopped, and how other calls go on meanwhile.
+ */
+export class HelperProcess {
+  /** Which state of the database it has open. */
+  version: number | undefined;
+  readonly ready: Promise<unknown>;
+  readonly #child: ChildProcess;
+  readonly #exited: Promise<void>;
+  #waiting: { resolve(reply: Reply): void; reject(error: Error): void } | undefined;
+  #isAlive = true;
+
+  constructor() {
+    const child = spawn(process.execPath, ["--input-type=commonjs", "--eval", loader], {
+      stdio: ["pipe", "ignore", "inherit", "ipc"],
+      serialization: "advanced",
+      windowsHide: true,
+    });
+    this.#child = child;
+    this.#exited = new Promise((resolve) => {
+      const end = (cause: unknown) => {
+        this.#isAlive = false;
+        this.#waiting?.reject(lost(cause));
+        resolve();
+      };
+      child.on("error", end).on("exit", (status, signal) => end(signal ?? status));
+    });
+    child.on("message", (reply: Reply) => this.#waiting?.resolve(reply));
+    if (child.stdin instanceof Socket) child.stdin.unref();
+    const driver = createRequire(import.meta.url).resolve("better-sqlite3");
+    this.ready = this.#exchange({ program, driver, binding: nativeBinding() });
+  }
+
+  get isAlive(): boolean {
+    return this.#isAlive;
+  }
+
+  get isBusy(): boolean {
+    return this.#waiting !== undefined;
+  }
+
+  /** Takes one request at a time. */
+  async send(request: Request): Promise<Success> {
+    const reply = await this.#exchange(request);
+    if ("answer" in reply) return reply;
+    const { message, code } = reply;
+    throw code === undefined ? new Error(message) : new Sqlite.SqliteError(message, code);
+  }
+
+  /** Settles once the process is gone, and its locks with it. */
+  kill(): Promise<void> {
+    this.#isAlive = false;
+    this.#child.ref();
+    this.#child.kill("SIGKILL");
+    return this.#exited;
+  }
+
+  /** The process keeps its owner alive only while that waits for a reply. */
+  async #exchange(message: object): Promise<Reply> {
+    if (!this.#isAlive) throw lost("it was stopped");
+    const child = this.#child;
+    child.ref();
+    child.channel?.ref();
+    try {
+      return await new Promise<Reply>((resolve, reject) => {
+        this.#waiting = { resolve, reject };
+        child.send(message);
+      });
+    } finally {
+      this.#waiting = undefined;
+      if (this.#isAlive) child.unref();
+      child.channel?.unref();
+    }
+  }
+}
+
+function lost(cause: unknown): ToolError {
+  return new ToolError(
+    "unavailable",
+    "The process that runs slow SQL has ended. Nothing was changed; it is safe to retry.",
+    { cause },
+  );
+}

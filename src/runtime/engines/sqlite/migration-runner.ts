@@ -1,0 +1,129 @@
+import { sql } from "kysely";
+import { messageOf } from "../../common/errors.js";
+import type { Database } from "../../query/database.js";
+import { declaredBefore, DependentObjects, type Run } from "../../schema/apply.js";
+import { identifier } from "../../schema/layout.js";
+import type { Step } from "../../schema/steps.js";
+import { droppedName, droppedPrefix } from "./ddl.js";
+import { implicitRebuild, rebuild } from "./rebuild.js";
+
+/** Runs a migration, and keeps the columns, indexes, triggers, views and foreign keys that others have added. */
+export async function runMigration(database: Database, run: Run): Promise<void> {
+  const { steps, later, isFresh } = run;
+  const faults = await faultsOf(database);
+  for (let at = 0; at < steps.length; at++) {
+    const step = steps[at];
+    if (!step) break;
+    const end = rebuildEnd(steps, at);
+    const drop = steps[end];
+    // A history that the first release wrote gives a new database the schema that it gave then.
+    if (
+      step.kind === "create table" &&
+      drop?.kind === "drop table" &&
+      !(isFresh && step.table === implicitRebuild)
+    ) {
+      const following = [...steps.slice(end), ...later];
+      await rebuild(database, {
+        table: drop.table,
+        spare: step.table,
+        steps: steps.slice(at, end),
+        declared: declaredBefore(run, step),
+        recreated: recreatedBy(following),
+      });
+      at = end + 1;
+    } else if (step.kind === "drop table" && !isFresh && isFinalDrop(steps, at))
+      await dropTable(database, step.table, steps.slice(at + 1));
+    else await database.script(step.sql);
+  }
+  if (isFresh) return;
+  await refuseUsersOfDropped(database, ["table", "view", "trigger"], []);
+  for (const [object, fault] of await faultsOf(database))
+    if (fault !== undefined && faults.has(object) && faults.get(object) === undefined)
+      throw new DependentObjects("the old schema", [`${object} (${fault})`]);
+}
+
+/** Where the `drop table` is, if a rebuild starts here: the new table then takes the dropped one's name. */
+function rebuildEnd(steps: readonly Step[], start: number): number {
+  const first = steps[start];
+  if (first?.kind !== "create table") return -1;
+  const end = steps.findIndex(
+    (it, at) => at > start && (it.kind === "drop table" || it.kind === "create table"),
+  );
+  const [drop, rename] = [steps[end], steps[end + 1]];
+  const isRebuild =
+    drop?.kind === "drop table" &&
+    rename?.kind === "rename table" &&
+    rename.table === first.table &&
+    rename.to === drop.table;
+  return isRebuild ? end : -1;
+}
+
+/** The names whose next mention is their creation. */
+function recreatedBy(steps: readonly Step[]): Set<string> {
+  const first = new Map<string, string>();
+  for (const step of [...steps].reverse())
+    if (step.kind === "create object" || step.kind === "drop object")
+      first.set(step.name.toLowerCase(), step.kind);
+  return new Set([...first].flatMap(([name, kind]) => (kind === "create object" ? [name] : [])));
+}
+
+/** Whether a table is dropped for good, as mcpgen writes it, and not in the course of a rebuild by hand. */
+function isFinalDrop(steps: readonly Step[], at: number): boolean {
+  const step = steps[at];
+  return (
+    step?.kind === "drop table" &&
+    step.sql === `drop table ${identifier(step.table)}` &&
+    !steps.slice(0, at).some(({ kind }) => kind === "insert" || kind === "create table")
+  );
+}
+
+async function dropTable(database: Database, table: string, rest: readonly Step[]): Promise<void> {
+  const name = droppedName(table);
+  await database.script(`alter table ${identifier(table)} rename to ${identifier(name)}`);
+  // A foreign key may still go later in the migration. What is on a dropped table goes with it.
+  const dropped = rest.flatMap((it, at) =>
+    it.kind === "drop table" && isFinalDrop(rest, at) ? [it.table] : [],
+  );
+  await refuseUsersOfDropped(database, ["view", "trigger"], [name, ...dropped]);
+  await database.script(`drop table ${identifier(name)}`);
+}
+
+async function refuseUsersOfDropped(
+  database: Database,
+  types: readonly string[],
+  except: readonly string[],
+): Promise<void> {
+  const rows = await database.query(
+    sql`select type, name, tbl_name, sql from sqlite_schema where instr(sql, ${droppedPrefix}) and name not glob '_mcpgen*'`,
+  );
+  const users = rows
+    .map((row) => row.map(String))
+    .filter(([type = "", , table = ""]) => types.includes(type) && !except.includes(table));
+  const target = new RegExp(`${droppedPrefix}([^"\\s]+)`).exec(users[0]?.[3] ?? "")?.[1];
+  if (users.length > 0)
+    throw new DependentObjects(
+      `the dropped ${target}`,
+      users.map(([type, name]) => `the ${type} ${name}`),
+    );
+}
+
+/** For each view and each table's triggers, why SQLite cannot compile it, if it cannot. */
+async function faultsOf(database: Database): Promise<Map<string, string | undefined>> {
+  const faults = new Map<string, string | undefined>();
+  const rows = await database.query(
+    sql`select type, group_concat(name, ', '), tbl_name from sqlite_schema where type in ('view', 'trigger') and name not glob '_mcpgen*' group by type, tbl_name`,
+  );
+  for (const [type, name, owner] of rows.map((row) => row.map(String))) {
+    const table = identifier(owner ?? "");
+    const probe = async () => {
+      if (type === "view") return database.script(`explain select * from ${table}`);
+      const columns = await database.query(sql`select name from pragma_table_info(${owner})`);
+      const settings = columns.map(([it]) => `${identifier(String(it))} = null`).join(", ");
+      return database.script(
+        `explain insert into ${table} default values; explain update ${table} set ${settings}; explain delete from ${table}`,
+      );
+    };
+    faults.set(`the ${type} ${name}`, await probe().then(() => undefined, messageOf));
+  }
+  return faults;
+}

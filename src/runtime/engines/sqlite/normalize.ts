@@ -1,0 +1,56 @@
+import { sql } from "kysely";
+import { isStoredAsJson } from "../../query/codec.js";
+import type { Sql } from "../../query/database.js";
+import { isTextual } from "../../unmanaged/emptiness.js";
+import { type Field, isFreeText } from "../../values/field.js";
+
+export type Affinity = "text" | "numeric" | "none";
+
+/** What SQLite converts a column's values to, by the rules of its manual. */
+export function affinityOf(type: string): Affinity {
+  if (/int/i.test(type)) return "numeric";
+  if (/char|clob|text/i.test(type)) return "text";
+  return /blob|^$|^any$/i.test(type) ? "none" : "numeric";
+}
+
+/** Whether the values that have a meaning compare as they are stored. */
+export function isAlike(field: Field, affinity: Affinity): boolean {
+  if (field.list || affinity === "none") return false;
+  return affinity === "text"
+    ? isTextual(field)
+    : ["integer", "bigint", "number"].includes(field.type);
+}
+
+/** A column's values as mcpgen would have stored them. The usual ones need no call out of SQLite. */
+export function tidied(field: Field, affinity: Affinity, column: Sql): Sql {
+  if (isStoredAsJson(field)) return sql`case when json_valid(${column}) then ${column} end`;
+  const kind = isTextual(field) ? "string" : field.zone === false ? "local" : field.type;
+  const meant = sql`meaning(${sql.lit(kind)}, ${sql.lit(field.dateOrder ?? null)}, ${column})`;
+  const isDirect = isAlike(field, affinity);
+  if (isTextual(field)) {
+    const text = isDirect ? column : meant;
+    return isFreeText(field) ? text : sql`nullif(${text}, '')`;
+  }
+  const usual = usualValues(field, column);
+  if (!usual) return meant;
+  // A column of numbers has made a number of every numeral, so what is left means none.
+  return sql`case ${usual} ${isDirect ? sql`` : sql`when ${column} is not null then ${meant}`} end`;
+}
+
+function usualValues({ type }: Field, column: Sql): Sql | undefined {
+  const whole = sql`cast(${column} as integer)`;
+  const isNumber = sql`typeof(${column}) in ('integer', 'real')`;
+  switch (type) {
+    case "integer":
+    case "bigint":
+      return sql`when ${isNumber} and ${column} = ${whole} then ${whole}`;
+    case "number":
+      return sql`when ${isNumber} and ${column} > -9e999 and ${column} < 9e999 then ${column}`;
+    case "boolean":
+      return sql`when ${isNumber} and ${column} in (0, 1) then ${whole}`;
+    case "date":
+      return sql`when date(${column}, '+0 days') = ${column} collate binary and ${column} >= '0001-' then ${column}`;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,54 @@
+import { sql } from "kysely";
+import type { Sql } from "../../query/database.js";
+import type { Bounds, Ranges } from "../../query/unmanaged-column.js";
+import {
+  clockRanges,
+  floatRanges,
+  type IndexedColumn,
+  isoRanges,
+  usualSpelling,
+} from "../../unmanaged/ranges.js";
+import { type Field, isTemporal } from "../../values/field.js";
+import { type Json, textOf } from "../../values/json.js";
+import type { Affinity } from "./normalize.js";
+
+/** How the index that a column leads can serve a field whose values do not compare as they are stored. */
+export function rangesOf(
+  field: Field,
+  quoted: string,
+  name: string,
+  affinity: Affinity,
+  samples: readonly string[],
+): Ranges | undefined {
+  if (field.list) return undefined;
+  const indexed: IndexedColumn = {
+    quoted,
+    name,
+    // Told nothing, SQLite expects 25 strays, and reads a whole table that has few distinct values.
+    among: (column, strays) => sql`likelihood(${column} in (${strays}), 0.000001)`,
+    isNumber: (stored) => typeof stored === "number" || typeof stored === "bigint",
+  };
+  if (!isTemporal(field)) {
+    const holdsNumbers =
+      field.type === "decimal" || (field.type === "boolean" && /^[01]?$/.test(samples[0] ?? ""));
+    return holdsNumbers && affinity === "numeric" ? floatRanges(field, indexed, 1e-15) : undefined;
+  }
+  const spelling = usualSpelling(samples);
+  if (spelling !== "iso")
+    return spelling && affinity !== "text" ? clockRanges(field, indexed, spelling) : undefined;
+  return isoRanges(field, {
+    ...indexed,
+    startsLike: (value, pattern) =>
+      sql`(typeof(${value}) = 'text' and +${value} glob ${sql.lit(`${pattern.replaceAll("9", "[0-9]")}*`)})`,
+    near: field.type === "date" ? undefined : (column, bounds) => near(field, column, bounds),
+  });
+}
+
+/** SQLite reads the usual spellings itself, to the second. What it cannot read passes. */
+function near({ zone }: Field, column: Sql, { low, high }: Bounds): Sql {
+  const seconds = (time: Json | undefined, side: number) =>
+    time === undefined ? side * 1e12 : Date.parse(`${textOf(time).slice(0, 19)}Z`) / 1000 + side;
+  const isNear = sql`coalesce(unixepoch(${column}) between ${seconds(low, -1)} and ${seconds(high, 1)}, 1)`;
+  // A wall time keeps its hour, where SQLite would apply the offset.
+  return zone === false ? sql`(${isNear} or substr(${column}, 11) glob '*[+-]*')` : isNear;
+}

@@ -1,0 +1,71 @@
+import type { Answer } from "../../../query/database.js";
+import type { SqliteDriver } from "../driver.js";
+import type { Step } from "../executor.js";
+import type { Helpers } from "../helper/helpers.js";
+import { RemoteSession } from "./remote.js";
+import { begin, commit, type Session } from "./session.js";
+
+/**
+ * A transaction on a database in memory, which has only one connection. When it is slow, it leaves that
+ * to the readers: it is rolled back there, and its writes are repeated on a copy in a helper process.
+ * Nobody else can write meanwhile, and all their values are bound, so they come out the same.
+ */
+export class MovableSession implements Session {
+  readonly #driver: SqliteDriver;
+  readonly #remote: RemoteSession;
+  readonly #adopt: (copy: Buffer) => void;
+  #writes: Step[] = [];
+  #place: "here" | "leaving" | "helper" = "here";
+  #isCommitting = false;
+  #copy: Buffer | undefined;
+
+  /** `adopt` makes the copy the database. */
+  constructor(driver: SqliteDriver, helpers: Helpers, adopt: (copy: Buffer) => void) {
+    this.#driver = driver;
+    this.#remote = new RemoteSession(helpers);
+    this.#adopt = adopt;
+  }
+
+  /** Frees the connection, unless the commit has begun. */
+  leave(): void {
+    if (this.#place !== "here" || this.#isCommitting) return;
+    this.#driver.rollBack();
+    this.#place = "leaving";
+  }
+
+  begin(): Answer {
+    return this.#driver.run(begin);
+  }
+
+  async run(step: Step): Promise<Answer> {
+    const answer = this.#place === "here" ? this.#driver.timeBox.run(step) : undefined;
+    if (!answer) return (await this.#moved()).run(step);
+    if (this.#driver.mayWrite(step)) this.#writes.push(step);
+    return answer;
+  }
+
+  async prepare(): Promise<void> {
+    this.#isCommitting = true;
+    if (this.#place !== "here") this.#copy = await (await this.#moved()).commitCopy();
+  }
+
+  commit(): void {
+    if (this.#copy) this.#adopt(this.#copy);
+    else this.#driver.run(commit);
+  }
+
+  async end(): Promise<void> {
+    if (this.#place === "here") this.#driver.rollBack();
+    else await this.#remote.end();
+  }
+
+  async #moved(): Promise<RemoteSession> {
+    this.leave();
+    if (this.#place === "leaving") {
+      await this.#remote.begin();
+      this.#remote.defer(this.#writes.splice(0));
+      this.#place = "helper";
+    }
+    return this.#remote;
+  }
+}

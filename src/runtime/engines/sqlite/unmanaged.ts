@@ -1,0 +1,39 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { messageOf, StartError } from "../../common/errors.js";
+import { type Setting, valueOfSetting } from "../../common/setting.js";
+import { createTables } from "../../schema/inserts.js";
+import type { Storage } from "../../store/storage.js";
+import { foreignTables } from "../../unmanaged/columns.js";
+import { catalog } from "./catalog.js";
+import { SqliteConnection } from "./connection.js";
+import { sqliteDdl } from "./ddl.js";
+
+/** A file that something else owns. Without `writes` it is opened so that it cannot change. */
+export function unmanagedSqlite(path: Setting, { writes }: { writes: boolean }): Storage {
+  return {
+    type: "sqlite",
+    async open(tables, root, { scratch, database, data = true }) {
+      const file =
+        scratch === undefined
+          ? resolve(root, database ?? valueOfSetting(path, "the database's path"))
+          : join(scratch, "store.db");
+      const isNew = !existsSync(file);
+      if (isNew && scratch === undefined) throw new StartError(`There is no database at ${file}.`);
+      let connection: SqliteConnection | undefined;
+      try {
+        connection = new SqliteConnection(file, { readonly: !writes && scratch === undefined });
+        if (isNew) await connection.transaction((it) => createTables(it, sqliteDdl, tables, data));
+        await connection.script("pragma foreign_keys = on");
+        connection.dialect = {
+          ...connection.dialect,
+          foreign: await foreignTables(connection, tables, catalog),
+        };
+        return connection;
+      } catch (error) {
+        await connection?.close();
+        throw new StartError(`Cannot open ${file}: ${messageOf(error)}`, { cause: error });
+      }
+    },
+  };
+}

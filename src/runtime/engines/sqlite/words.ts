@@ -1,0 +1,179 @@
+import { sql } from "kysely";
+import type { Database, Sql, SqlValue } from "../../query/database.js";
+import { Expressions } from "../../query/expressions.js";
+import { derivedName, identifier } from "../../schema/layout.js";
+import { fieldsAlong } from "../../values/paths.js";
+import { columnOf, type Table } from "../../values/table.js";
+
+// The index behind `query` holds the trigrams of each record's folded text. Folding needs the server,
+// so the triggers only mark a record as stale, which any program can do. A stale record is always a
+// candidate, and the server indexes it at its next write or start.
+
+/** With more candidates than this, reading the table in order finds a page sooner. */
+const mostCandidates = 10_000;
+const prefix = "_mcpgen_words";
+
+const names = new WeakMap<Table, string>();
+
+function nameOf(table: Table): string {
+  const stored = (path: string) =>
+    fieldsAlong(table.fields, path).map(({ column, type }) => [path, column, type]);
+  const name =
+    names.get(table) ??
+    derivedName([prefix], [table.name, table.key.map(stored), table.searched?.map(stored)]);
+  names.set(table, name);
+  return name;
+}
+
+const keyColumns = ({ key }: Table) => key.map((_, at) => `key${at}`).join(", ");
+const keyOf = (table: Table, row: string) =>
+  table.key.map((name) => `${row}.${identifier(columnOf(table, name))}`).join(", ");
+
+/** Names its index, since an `analyze` that ran while most records were stale would favour a scan. */
+const staleKeys = (name: string) => `${name}_keys indexed by ${name}_stale where stale = 1`;
+
+function creation(table: Table): string {
+  const [name, keys, from] = [nameOf(table), keyColumns(table), identifier(table.name)];
+  const mark = (row: string) =>
+    `insert into ${name}_keys (${keys}) values (${keyOf(table, row)}) on conflict do update set stale = 1;`;
+  return `
+    create table ${name}_keys (id integer primary key, ${keys}, stale integer not null default 1, unique (${keys}));
+    create index ${name}_stale on ${name}_keys (stale) where stale = 1;
+    create virtual table ${name} using fts5(text, tokenize = 'trigram case_sensitive 1', detail = none, content = '', contentless_delete = 1);
+    create trigger ${name}_insert after insert on ${from} begin ${mark("new")} end;
+    create trigger ${name}_update after update on ${from} begin ${mark("old")} ${mark("new")} end;
+    create trigger ${name}_delete after delete on ${from} begin ${mark("old")} end;
+    insert into ${name}_keys (${keys}) select ${keyOf(table, from)} from ${from};`;
+}
+
+async function presentNames(database: Database): Promise<Set<string>> {
+  const rows = await database.query(
+    sql`select name from sqlite_schema where name glob ${`${prefix}_*`} order by rowid`,
+  );
+  return new Set(rows.map(([name]) => String(name)));
+}
+
+function indexesAmong(present: ReadonlySet<string>): string[] {
+  return [...present]
+    .filter((name) => name.endsWith("_keys"))
+    .map((name) => name.slice(0, -"_keys".length));
+}
+
+function removal(name: string): string {
+  const triggers = ["insert", "update", "delete"].map(
+    (event) => `drop trigger if exists ${name}_${event};`,
+  );
+  return `${triggers.join("")} drop table ${name}; drop table ${name}_keys;`;
+}
+
+export async function dropWordIndexes(transaction: Database): Promise<void> {
+  await transaction.script(
+    indexesAmong(await presentNames(transaction))
+      .map(removal)
+      .join("\n"),
+  );
+}
+
+/** The script that makes the indexes match the tables. A table that was rebuilt has lost its triggers. */
+export async function wordIndexChanges(
+  database: Database,
+  tables: readonly Table[],
+): Promise<string> {
+  const present = await presentNames(database);
+  const isSound = (name: string) => present.has(`${name}_insert`);
+  const indexed = tables.filter(({ searched }) => searched);
+  const missing = indexed.filter((table) => !isSound(nameOf(table)));
+  const unused = indexesAmong(present).filter(
+    (name) => isSound(name) && !indexed.some((it) => nameOf(it) === name),
+  );
+  // The server that this one replaces may be in the middle of a search, so the newest ones stay until the next start.
+  const spared = missing.length === 0 ? [] : unused.slice(-missing.length);
+  const outdated = indexesAmong(present).filter(
+    (name) => !isSound(name) || (unused.includes(name) && !spared.includes(name)),
+  );
+  return [...outdated.map(removal), ...missing.map(creation)].join("\n");
+}
+
+/** Gives nothing where a newer server has replaced the table's index, as this one can do without. */
+async function ifIndexed(
+  database: Database,
+  table: Table,
+  statement: Sql,
+): Promise<SqlValue[][] | undefined> {
+  try {
+    return await database.query(statement);
+  } catch (error) {
+    const present = await presentNames(database).catch(() => undefined);
+    if (present?.has(`${nameOf(table)}_keys`) === false) return undefined;
+    throw error;
+  }
+}
+
+export async function hasStaleWords(database: Database, table: Table): Promise<boolean> {
+  return (
+    table.searched !== undefined &&
+    (await database.query(sql.raw(`select 1 from ${staleKeys(nameOf(table))} limit 1`))).length > 0
+  );
+}
+
+/** Indexes the stale records, or the first `maxRows` of them. */
+export async function indexStaleWords(
+  transaction: Database,
+  table: Table,
+  maxRows = -1,
+): Promise<void> {
+  if (!table.searched) return;
+  const [name, on] = [nameOf(table), Expressions.of(table, transaction.dialect)];
+  const stale = sql.raw(staleKeys(name));
+  const found = await ifIndexed(
+    transaction,
+    table,
+    sql`select max(id) from (select id from ${stale} order by id limit ${BigInt(maxRows)})`,
+  );
+  const last = found?.[0]?.[0] ?? null;
+  if (last === null) return;
+  const [index, keys] = [
+    sql.raw(name),
+    sql.raw(`${name}_keys as _mcpgen indexed by ${name}_stale`),
+  ];
+  const [from, isDue] = [sql.id(table.name), sql`_mcpgen.stale = 1 and _mcpgen.id <= ${last}`];
+  const same = sql.raw(
+    `(${keyOf(table, identifier(table.name))}) = (${table.key.map((_, at) => `_mcpgen.key${at}`).join(", ")})`,
+  );
+  const text = sql`fold(concat_ws(' ', ${sql.join(table.searched.map((path) => on.stored(path)))}))`;
+  const statements = [
+    sql`delete from ${index} where rowid in (select id from ${keys} where ${isDue})`,
+    sql`insert into ${index} (rowid, text) select _mcpgen.id, ${text} from ${keys} cross join ${from} on ${same} where ${isDue}`,
+    sql`delete from ${keys} where ${isDue} and not exists (select 1 from ${from} where ${same})`,
+    sql`update ${keys} set stale = 0 where ${isDue}`,
+  ];
+  for (const statement of statements) await transaction.query(statement);
+}
+
+export async function narrowByWords(
+  database: Database,
+  { table }: Expressions,
+  words: readonly string[],
+): Promise<Sql[]> {
+  const trigrams = words.flatMap((word) =>
+    Array.from(word)
+      .map((_, at, letters) => letters.slice(at, at + 3))
+      .filter(({ length }) => length === 3),
+  );
+  if (trigrams.length === 0) return [];
+  const match = [...new Set(trigrams.map((letters) => identifier(letters.join(""))))]
+    .slice(0, 40)
+    .join(" ");
+  const name = sql.raw(nameOf(table));
+  const hits = sql`select rowid from ${name} where ${name} match ${match}`;
+  const counted = await ifIndexed(
+    database,
+    table,
+    sql`select count(*) from (${hits} limit ${mostCandidates + 1})`,
+  );
+  if (!counted || Number(counted[0]?.[0]) > mostCandidates) return [];
+  const keysFrom = sql.raw(`select ${keyColumns(table)} from`);
+  return [
+    sql`(${sql.raw(keyOf(table, identifier(table.name)))}) in (${keysFrom} ${name}_keys where id in (${hits}) union all ${keysFrom} ${sql.raw(staleKeys(nameOf(table)))})`,
+  ];
+}

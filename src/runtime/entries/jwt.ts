@@ -1,0 +1,2 @@
+// It needs jose.
+export { jwtTokens } from "../access/jwt.js";

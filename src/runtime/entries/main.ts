@@ -1,0 +1,6 @@
+// A server as a program. Importing this sends all that is printed to standard error, so it must
+// come before the user's own modules.
+import "../node/stdout.js";
+
+export { databaseCommands } from "../node/commands.js";
+export { main } from "../node/main.js";

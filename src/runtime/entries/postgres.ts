@@ -1,0 +1,3 @@
+// It needs pg.
+export { postgresStorage } from "../engines/postgres/storage.js";
+export { unmanagedPostgres } from "../engines/postgres/unmanaged.js";

@@ -1,0 +1,2 @@
+// It needs yaml.
+export { yaml } from "../data/yaml.js";

@@ -1,0 +1,177 @@
+import { StartError, ToolError } from "../../common/errors.js";
+import { log } from "../../common/log.js";
+import { Turns } from "../../common/mutex.js";
+import type { Signalled } from "../../common/signals.js";
+import type {
+  Answer,
+  Authored,
+  Connection,
+  Sql,
+  SqlValue,
+  Transaction,
+  TransactionOptions,
+} from "../../query/database.js";
+import { Watchers } from "../../store/watchers.js";
+import type { Change } from "../../values/change.js";
+import { hasCode, isSystemError } from "./disk.js";
+import { hashOf, prepareJournal } from "./journal.js";
+import type { LiveFile, Replacement } from "./live-file.js";
+import { finishWrites, type Lock, lock } from "./lock.js";
+
+/** How long a read waits to save the ids of records that were added by hand, before it does without them. */
+const readWaitMs = 1000;
+
+type Locks = ReadonlyMap<LiveFile, Lock>;
+
+/** Answers from the mirror, which it keeps equal to the files in both directions. */
+export class FileConnection implements Connection {
+  readonly dialect;
+  readonly #mirror: Connection;
+  readonly #files: readonly LiveFile[];
+  readonly #writers = new Turns();
+  readonly #loads = new Turns();
+  readonly #watchers = new Watchers(() => this.#refresh());
+  /** A load would have to wait for the transaction, so reads do without one meanwhile. */
+  #isInTransaction = false;
+
+  constructor(mirror: Connection, files: readonly LiveFile[]) {
+    this.dialect = mirror.dialect;
+    this.#mirror = mirror;
+    this.#files = files;
+  }
+
+  async query(statement: Sql, call?: Signalled): Promise<SqlValue[][]> {
+    await this.#refresh(call);
+    return this.#mirror.query(statement, call);
+  }
+
+  script(text: string): Promise<void> {
+    return this.#mirror.script(text);
+  }
+
+  async authored(request: Authored): Promise<Answer> {
+    await this.#refresh(request);
+    return this.#mirror.authored(request);
+  }
+
+  describe(statement: Sql, writes: boolean): Promise<readonly string[] | undefined> {
+    return this.#mirror.describe(statement, writes);
+  }
+
+  transaction<T>(
+    work: (transaction: Transaction) => Promise<T>,
+    options: TransactionOptions = {},
+  ): Promise<T> {
+    const { signal } = options;
+    return this.#writers.take(async () => {
+      const locks = new Map<LiveFile, Lock>();
+      let saved: readonly LiveFile[] = [];
+      try {
+        await this.#begin(locks, signal).catch((error: unknown) =>
+          Promise.reject(unwritable(error)),
+        );
+        const result = await this.#mirror.transaction(work, {
+          ...options,
+          beforeCommit: async (changes) => {
+            await options.beforeCommit?.(changes);
+            saved = save(this.#files, changes, locks);
+          },
+        });
+        this.#watchers.tell();
+        return result;
+      } catch (error) {
+        // The tables have rolled back, so files that are replaced already must be read again.
+        for (const file of saved) file.forget();
+        throw error;
+      } finally {
+        this.#isInTransaction = false;
+        for (const held of locks.values()) release(held);
+      }
+    }, signal);
+  }
+
+  watch(listener: () => void): () => void {
+    return this.#watchers.add(listener);
+  }
+
+  close(): Promise<void> {
+    this.#watchers.clear();
+    return this.#writers.take(() => this.#loads.take(() => this.#mirror.close()));
+  }
+
+  /** Fills `locks`, and brings the mirror up to date. */
+  async #begin(locks: Map<LiveFile, Lock>, signal: AbortSignal | undefined): Promise<void> {
+    for (const file of this.#files.filter(({ isWritable }) => isWritable))
+      locks.set(file, await lock(file.path, signal));
+    await this.#loads.take(async () => {
+      await this.#reload(this.#files, locks);
+      for (const file of locks.keys()) await file.numbering.catchUp(this.#mirror);
+      this.#isInTransaction = true;
+    }, signal);
+  }
+
+  async #refresh(call?: Signalled): Promise<void> {
+    const stale = () =>
+      this.#isInTransaction ? [] : this.#files.filter((it) => it.seemsChanged());
+    if (stale().length === 0) return;
+    await this.#loads.take(() => {
+      // The change may be the first of several that belong together.
+      if (stale().length > 0) for (const { path } of this.#files) finishWrites(path);
+      return this.#reload(stale(), new Map());
+    }, call?.signal);
+  }
+
+  async #reload(files: readonly LiveFile[], locks: Locks): Promise<void> {
+    for (const file of files)
+      if (await file.reload(this.#mirror, locks.get(file) ?? { waitMs: readWaitMs }))
+        this.#watchers.tell();
+  }
+}
+
+/** All files are prepared before any is replaced, so that a refusal leaves each as it was. Returns those. */
+function save(files: readonly LiveFile[], changes: readonly Change[], locks: Locks): LiveFile[] {
+  const changed = files.filter((file) => changes.some((change) => file.isAbout(change)));
+  let hasBegun = false;
+  try {
+    const prepared = new Map(changed.map((it) => [it, it.prepare(changes, locks.get(it))]));
+    const replacements = [...prepared.values()];
+    const commit = commitOf(replacements);
+    // An edit by hand is matched with the ids as they were, so those change only if there is none.
+    for (const { verify } of replacements) verify();
+    for (const [{ numbering }, { lock: held }] of prepared) numbering.record(changes, held);
+    for (const { verify } of replacements) verify();
+    hasBegun = true;
+    commit();
+    for (const { done } of replacements) done();
+    return changed;
+  } catch (error) {
+    throw unwritable(error, hasBegun);
+  }
+}
+
+/** One renaming is atomic by itself, and several need a journal. */
+function commitOf([first, ...others]: readonly Replacement[]): () => void {
+  if (!first || others.length === 0) return () => first?.putInPlace();
+  const step = (it: Replacement) => ({ folder: it.lock.folder, replaces: hashOf(it.replaces) });
+  return prepareJournal([step(first), ...others.map(step)]);
+}
+
+/** The write stands even if this fails, and the lock then expires. */
+function release(held: Lock): void {
+  try {
+    held.release();
+  } catch (cause) {
+    log.error("A data file's lock could not be released", { cause });
+  }
+}
+
+function unwritable(cause: unknown, hasBegun = false): unknown {
+  if (!isSystemError(cause) && !(cause instanceof StartError)) return cause;
+  log.error("A data file could not be written", { cause });
+  const message = hasBegun
+    ? "The disk failed. Check whether the write took effect before you retry it."
+    : hasCode(cause, "ENOSPC", "EDQUOT", "EFBIG")
+      ? "The disk is full. Nothing was changed; a retry is safe once there is room."
+      : "The data could not be written to the disk. A retry is safe once the server's log is seen to.";
+  return new ToolError("unavailable", message);
+}

@@ -1,0 +1,76 @@
+import { isScalar, type Parsed } from "../../values/data-node.js";
+import { Lines } from "./json-lines.js";
+import { Container, type Member, type Opener, type Parent, type Style } from "./json-tree.js";
+import { encoded, type Encoding, encodingOf } from "./output.js";
+
+/** Where one table's records are in a document. */
+export interface Collection {
+  /** The list of the records, or the object that they are filed in by key. */
+  readonly parent: Parent;
+  /** In the order in which they were read. */
+  readonly records: Iterable<Member>;
+}
+
+/** A JSON or JSON Lines file, as a tree that can be edited and printed. A record stays text until it is edited. */
+export class JsonDocument {
+  /** One for each of the readings that it was made from. */
+  readonly collections: readonly Collection[];
+  readonly #root: Parent;
+  readonly #before: string = "";
+  readonly #after: string = "";
+  readonly #encoding: Encoding;
+
+  constructor(bytes: Buffer, text: string, readings: readonly Parsed[]) {
+    this.#encoding = encodingOf(bytes);
+    const { root, records: lines = [] } = readings[0] ?? {};
+    const style = styleOf(text, root === undefined);
+    if (!root || isScalar(root)) {
+      const parent = (this.#root = new Lines(lines, text, style));
+      this.collections = readings.map(() => ({ parent, records: parent.members }));
+      return;
+    }
+    const lists = new Map<number | undefined, Member | undefined>(
+      readings.map(({ listStart }) => [listStart, undefined]),
+    );
+    // Records that are filed by key have the file to themselves, and come in its order.
+    const filed = lists.has(undefined) ? readings[0]?.records : undefined;
+    const filedMembers: Member[] = [];
+    const opens: Opener = ({ start }, member) => {
+      if (lists.has(start)) lists.set(start, member);
+      if (filed?.[filedMembers.length]?.start !== start) return lists.has(start) || !!filed;
+      filedMembers.push(member);
+      return false;
+    };
+    this.#root = Container.from(root, text, style, undefined, opens);
+    [this.#before, this.#after] = [text.slice(0, root.start), text.slice(root.end)];
+    this.collections = readings.map(({ listStart }) => {
+      const list = lists.get(listStart)?.value;
+      const parent = list instanceof Container ? list : this.#root;
+      return { parent, records: filed ? filedMembers : parent.members };
+    });
+  }
+
+  /** In the encoding and with the line ends that the file had. */
+  toBytes(expectedSize: number): Buffer {
+    return encoded(this.#encoding, expectedSize, (write) => {
+      write(this.#before);
+      this.#root.print(write);
+      write(this.#after);
+    });
+  }
+}
+
+function styleOf(text: string, isLines: boolean): Style {
+  const colon = /^[^"]*"(?:[^"\\\n]|\\.)*"(: ?)/.exec(text)?.[1] ?? (isLines ? ":" : ": ");
+  const isOneLine = isLines || (text.includes('"') && !text.trim().includes("\n"));
+  return { indent: isOneLine ? "" : (/^[ \t]+(?=\S)/m.exec(text)?.[0] ?? "  "), colon };
+}
+
+/** The text of a file that has the shape of the record's own, and no other record. */
+export function textAlone(record: Member): string {
+  let text = record.value.toString();
+  for (let member: Member | undefined = record; member; member = member.owner.holder)
+    if (member.owner instanceof Container)
+      text = member.owner.isList ? `[${text}]` : `{${member.label}${text}}`;
+  return text;
+}

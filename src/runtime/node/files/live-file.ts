@@ -1,0 +1,237 @@
+import { accessSync, constants } from "node:fs";
+import { basename } from "node:path";
+import { sql } from "kysely";
+import { messageOf, ToolError } from "../../common/errors.js";
+import { log } from "../../common/log.js";
+import { json, jsonLines } from "../../data/json.js";
+import { checkRecords, largestDataFile } from "../../data/records.js";
+import { indexStaleWords } from "../../engines/sqlite/words.js";
+import type { Database } from "../../query/database.js";
+import { insertAll } from "../../schema/inserts.js";
+import type { Change } from "../../values/change.js";
+import type { DataFile, Table } from "../../values/table.js";
+import { readBytes, refuseFaults } from "../data-file.js";
+import { hasContent, isFresh, prepareReplacement, stampOf, succeeds } from "./disk.js";
+import { draftIn } from "./journal.js";
+import { JsonDocument } from "./json-document.js";
+import type { Lock } from "./lock.js";
+import { type Locking, Numbering, type Reads } from "./numbering.js";
+import { Misread, RecordEditor } from "./record-editor.js";
+
+/** The garbage of larger statements lives long enough to reach the old heap, and triples a load's peak. */
+const batchSize = 40;
+
+/** A file's content, which can be edited if its format can be written. */
+interface Loaded {
+  readonly bytes: Buffer;
+  readonly document?: JsonDocument;
+  readonly editors?: ReadonlyMap<string, RecordEditor>;
+}
+
+/** A file's next content, which is on the disk but not yet in place. */
+export interface Replacement {
+  readonly lock: Lock;
+  readonly replaces: Buffer;
+  /** Throws if the file is no longer the one that was edited. An editor does not take the lock. */
+  readonly verify: () => void;
+  readonly putInPlace: () => void;
+  /** Tells the file that it has been replaced. */
+  readonly done: () => void;
+}
+
+/** A data file that tables are kept equal to. Several may share one JSON file. */
+export class LiveFile {
+  readonly path: string;
+  readonly isWritable: boolean;
+  readonly numbering: Numbering;
+  readonly #source: DataFile;
+  readonly #tables: readonly Table[];
+  #stamp = "";
+  /** The stamp of content that waits for another server's lock. */
+  #postponed = "";
+  /** Absent when the tables or the document may differ from the file. */
+  #loaded: Loaded | undefined;
+  #fault: string | undefined;
+  #lists: number | undefined;
+
+  constructor(source: DataFile, tables: readonly Table[], root: string) {
+    this.path = source.path;
+    this.isWritable = source.reader === json || source.reader === jsonLines;
+    this.numbering = new Numbering(source.path, root);
+    this.#source = source;
+    this.#tables = tables;
+  }
+
+  seemsChanged(): boolean {
+    return this.#stamp !== stampOf(this.path);
+  }
+
+  /** Fills the tables from the file if it differs from them. Throws if it is not valid. */
+  async load(database: Database, locking: Locking): Promise<"same" | "loaded" | "postponed"> {
+    const [stamp, isSettled] = [stampOf(this.path), !isFresh(this.path)];
+    // Reads need not each wait for a lock that one has waited for in vain.
+    const asked = stamp === this.#postponed && "waitMs" in locking ? { waitMs: 0 } : locking;
+    this.#postponed = "";
+    try {
+      if (this.#loaded && hasContent(this.path, this.#loaded.bytes)) return "same";
+      const bytes = readBytes(this.path);
+      const reads = this.#read(bytes);
+      if (!(await this.numbering.assign(reads, asked, () => stampOf(this.path) === stamp))) {
+        this.#postponed = stamp;
+        return "postponed";
+      }
+      await fill(database, reads);
+      this.#loaded = this.isWritable ? this.#editable(bytes, reads) : { bytes };
+      return "loaded";
+    } finally {
+      this.#stamp = isSettled && this.#postponed === "" ? stamp : "";
+    }
+  }
+
+  /** Like `load`, but a file that is not valid is logged once, and the last good records stay. */
+  async reload(database: Database, locking: Locking): Promise<boolean> {
+    try {
+      const outcome = await this.load(database, locking);
+      this.#fault = undefined;
+      return outcome === "loaded";
+    } catch (error) {
+      if (this.#fault !== messageOf(error))
+        log.error("A data file is not valid, so its last good records are served", {
+          file: this.path,
+          cause: messageOf(error),
+        });
+      this.#fault = messageOf(error);
+      return false;
+    }
+  }
+
+  isAbout({ table }: Change): boolean {
+    return this.#tables.some(({ name }) => name === table.name);
+  }
+
+  /** Gets the content that these changes give the file onto the disk. */
+  prepare(changes: readonly Change[], lock: Lock | undefined): Replacement {
+    const name = basename(this.path);
+    const loaded = this.#loaded;
+    if (!this.isWritable || !lock)
+      throw new ToolError("forbidden", `${name} is in a format that is only read.`);
+    if (this.#fault !== undefined || !loaded?.document || !loaded.editors) {
+      throw new ToolError(
+        "unavailable",
+        `${name} was edited into something invalid, and is not overwritten. Nothing was changed; a retry is safe once it is mended.`,
+      );
+    }
+    // Replacing a file asks only for the right to its folder.
+    if (!succeeds(() => accessSync(lock.file, constants.W_OK), "EACCES", "EPERM"))
+      throw new ToolError(
+        "unavailable",
+        `${name} is read-only. Nothing was changed; a retry will not help.`,
+      );
+
+    // The document is edited in place, so it has to be read again unless this write succeeds.
+    this.forget();
+    const bytes = this.#edit(loaded.document, loaded.editors, changes, loaded.bytes.length);
+    return {
+      lock,
+      replaces: loaded.bytes,
+      putInPlace: prepareReplacement(lock.file, draftIn(lock.folder), bytes),
+      verify: () => {
+        const stamp = stampOf(this.path);
+        if (hasContent(this.path, loaded.bytes) && stamp === stampOf(lock.file)) return;
+        throw new ToolError(
+          "unavailable",
+          `${name} was edited meanwhile. Nothing was changed; it is safe to retry.`,
+        );
+      },
+      done: () => (this.#loaded = { ...loaded, bytes }),
+    };
+  }
+
+  /** Has the file read again, whatever it looks like. */
+  forget(): void {
+    this.#loaded = undefined;
+    this.#stamp = "";
+  }
+
+  #read(bytes: Buffer): Reads {
+    const { reader } = this.#source;
+    const reads = new Map(this.#tables.map((it) => [it, checkRecords(bytes, reader, it)]));
+    for (const { text, errors } of reads.values()) refuseFaults(this.path, text, errors);
+    const lists = new Set([...reads.values()].map(({ listStart }) => listStart)).size;
+    // An entity whose list is gone would take the one that is left for its own.
+    if (lists < (this.#lists ??= lists))
+      throw new Error(`${this.path} has lost the list of one of its entities`);
+    return reads;
+  }
+
+  #editable(bytes: Buffer, reads: Reads): Loaded {
+    const all = [...reads];
+    const readings = all.map(([, { parsed }]) => parsed);
+    const document = new JsonDocument(bytes, all[0]?.[1].text ?? "", readings);
+    const editors = all.flatMap(([table, read], index) => {
+      const collection = document.collections[index];
+      const editor = collection && new RecordEditor(table, this.#source.reader, collection, read);
+      return editor ? [[table.name, editor] as const] : [];
+    });
+    return { bytes, document, editors: new Map(editors) };
+  }
+
+  #edit(
+    document: JsonDocument,
+    editors: ReadonlyMap<string, RecordEditor>,
+    changes: readonly Change[],
+    oldSize: number,
+  ): Buffer {
+    try {
+      const doubts = [...editors].map(([name, editor]) => {
+        editor.complete();
+        return editor.apply(changes.filter(({ table }) => table.name === name));
+      });
+      const bytes = document.toBytes(oldSize);
+      if (bytes.length > largestDataFile) {
+        throw new ToolError(
+          "unavailable",
+          `${basename(this.path)} would pass its limit of ${largestDataFile / 2 ** 20} MB. Nothing was changed; a retry will not help.`,
+        );
+      }
+      if (doubts.includes(true)) this.#readBack(bytes, editors);
+      return bytes;
+    } catch (error) {
+      throw error instanceof Misread ? this.#ambiguous(error) : error;
+    }
+  }
+
+  #readBack(bytes: Buffer, editors: ReadonlyMap<string, RecordEditor>): void {
+    try {
+      for (const [{ name }, { parsed }] of this.#read(bytes))
+        if (parsed.listName !== editors.get(name)?.listName)
+          throw new Error(`another list would be taken for ${name}`);
+    } catch (error) {
+      throw new Misread(messageOf(error));
+    }
+  }
+
+  #ambiguous({ message }: Misread): ToolError {
+    log.error("A write was refused, because the file would not read back as it should", {
+      file: this.path,
+      cause: message,
+    });
+    const remedy =
+      "Nothing was changed. A person must first give its dates and numbers their plain spelling, and name its lists after their tables.";
+    return new ToolError(
+      "unavailable",
+      `${basename(this.path)} would be ambiguous after this write. ${remedy}`,
+    );
+  }
+}
+
+function fill(database: Database, reads: Reads): Promise<void> {
+  return database.transaction(async (transaction) => {
+    for (const [table, { records }] of reads) {
+      await transaction.query(sql`delete from ${sql.id(table.name)}`);
+      for (let start = 0; start < records.length; start += batchSize)
+        await insertAll(transaction, table, records.slice(start, start + batchSize));
+      await indexStaleWords(transaction, table);
+    }
+  });
+}

@@ -1,0 +1,125 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync, statSync, utimes } from "node:fs";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ToolError } from "../../common/errors.js";
+import { log } from "../../common/log.js";
+import { succeeds } from "./disk.js";
+import { finishWrite, settleWrite } from "./journal.js";
+
+// A file's lock is a folder beside it, which holds one folder that is named after its owner. The
+// owner prepares the file's next content in there. So whoever clears an abandoned lock also clears
+// what was half written, and an owner that was only taken for dead has nothing left to put in place.
+
+const usualWaitMs = 5000;
+const expiryMs = 10_000;
+const machine = encodeURIComponent(hostname());
+
+export interface Lock {
+  /** The locked file, with links followed. */
+  readonly file: string;
+  /** The owner's own, on the file's disk. It goes with the lock. */
+  readonly folder: string;
+  release(): void;
+}
+
+export async function lock(path: string, signal?: AbortSignal): Promise<Lock> {
+  const held = await tryLock(path, usualWaitMs, signal);
+  if (held) return held;
+  throw new ToolError(
+    "unavailable",
+    "Another program has locked the data. Nothing was changed; it is safe to retry.",
+  );
+}
+
+/** Returns undefined if the lock is not free within `waitMs`. */
+export async function tryLock(
+  path: string,
+  waitMs: number,
+  signal?: AbortSignal,
+): Promise<Lock | undefined> {
+  const file = realpathSync(path);
+  const outer = `${file}.lock`;
+  const folder = join(outer, `${process.pid}-${randomBytes(4).toString("hex")}@${machine}`);
+  const deadline = performance.now() + waitMs;
+  while (!take(outer, folder)) {
+    if (performance.now() > deadline) return undefined;
+    await sleep(10 + Math.random() * 15);
+    signal?.throwIfAborted();
+  }
+  const renew = () => utimes(outer, new Date(), new Date(), () => undefined);
+  const renewal = setInterval(renew, expiryMs / 5).unref();
+  return {
+    file,
+    folder,
+    release() {
+      clearInterval(renewal);
+      clear(outer, [folder]);
+    },
+  };
+}
+
+/** Puts in place what a write to several files has committed, whether or not its server still runs. */
+export function finishWrites(path: string): void {
+  try {
+    succeeds(
+      () => {
+        const outer = `${realpathSync(path)}.lock`;
+        for (const owner of readdirSync(outer)) finishWrite(join(outer, owner));
+      },
+      "ENOENT",
+      "ENOTDIR",
+    );
+  } catch (cause) {
+    log.error("An interrupted write to several data files could not be finished", { cause });
+  }
+}
+
+function take(outer: string, folder: string): boolean {
+  if (!succeeds(() => mkdirSync(outer), "EEXIST")) {
+    succeeds(() => clearIfAbandoned(outer), "ENOENT");
+    return false;
+  }
+  let isAlone = false;
+  try {
+    // Two that clear one lock at once can both get this far.
+    succeeds(() => {
+      mkdirSync(folder);
+      isAlone = readdirSync(outer).length === 1;
+    }, "ENOENT");
+    return isAlone;
+  } finally {
+    if (!isAlone) clear(outer, [folder]);
+  }
+}
+
+function clearIfAbandoned(outer: string): void {
+  const owners = readdirSync(outer);
+  const hasExpired = Date.now() - statSync(outer).mtimeMs > expiryMs;
+  if (hasExpired || (owners.length > 0 && owners.every(isDead)))
+    clear(
+      outer,
+      owners.map((owner) => join(outer, owner)),
+    );
+}
+
+/** Only a process of this machine can be asked after. */
+function isDead(owner: string): boolean {
+  const [, pid, host] = /^(\d+)-\w+@(.*)$/.exec(owner) ?? [];
+  const ask = () => succeeds(() => process.kill(Number(pid), 0), "EPERM");
+  return host === machine && !succeeds(ask, "ESRCH");
+}
+
+/** The outer folder stays if it has found a new owner meanwhile. */
+function clear(outer: string, folders: readonly string[]): void {
+  for (const folder of folders) settleWrite(folder);
+  succeeds(
+    () => {
+      for (const folder of folders) rmSync(folder, { recursive: true, force: true });
+      rmdirSync(outer);
+    },
+    "ENOENT",
+    "ENOTEMPTY",
+  );
+}

@@ -1,0 +1,144 @@
+import { sql } from "kysely";
+import { log } from "../../common/log.js";
+import { assignValues, completed, highestId, incrementOf } from "../../data/assignment.js";
+import { emptyList, type IdList, type IdLists, listIn } from "../../data/id-lists.js";
+import type { CheckedRead } from "../../data/records.js";
+import type { Database } from "../../query/database.js";
+import type { Change } from "../../values/change.js";
+import type { Table } from "../../values/table.js";
+import { refuseFaults } from "../data-file.js";
+import { isSystemError } from "./disk.js";
+import { IdFile } from "./id-file.js";
+import { type Lock, tryLock } from "./lock.js";
+
+export type Reads = ReadonlyMap<Table, CheckedRead>;
+
+/** How a load comes by the data file's lock: it has it, or waits this long for it. */
+export type Locking = Lock | { readonly waitMs: number };
+
+interface Outcome {
+  readonly lists: IdLists;
+  readonly hasMadeUp: boolean;
+  readonly hasNewEntries: boolean;
+  readonly hasNewHighest: boolean;
+}
+
+/** Sees to it that no id in one data file comes to mean another record, whichever server gave it out. */
+export class Numbering {
+  readonly #path: string;
+  readonly #file: IdFile;
+  /** The name of each list that has automatic values, as the file was last loaded. */
+  readonly #listNames = new Map<Table, string>();
+  /** Where the database in memory has been told to go on counting. */
+  readonly #counters = new Map<Table, bigint>();
+
+  constructor(path: string, root: string) {
+    this.#path = path;
+    this.#file = new IdFile(path, root);
+  }
+
+  /**
+   * Completes the records. False if they must not be served yet: new values are served only once they
+   * are saved, under the lock, and for a file that `isCurrent` still.
+   */
+  async assign(reads: Reads, locking: Locking, isCurrent: () => boolean): Promise<boolean> {
+    const automatic = new Map(
+      [...reads].filter(([{ fields }]) => Object.values(fields).some(({ auto }) => auto)),
+    );
+    if (automatic.size === 0) return true;
+    const known = this.#file.read();
+    let outcome = this.#assign(automatic, known);
+    let own: Lock | undefined;
+    try {
+      if (outcome.hasNewEntries) {
+        if ("waitMs" in locking)
+          own = await tryLock(this.#file.lockPath(), outcome.hasMadeUp ? locking.waitMs : 0);
+        const [held, latest] = ["waitMs" in locking ? own : locking, this.#file.read()];
+        if (!isSame(known, latest)) outcome = this.#assign(automatic, latest);
+        const canSave = held && isCurrent();
+        if (canSave && outcome.hasNewEntries) this.#file.save(outcome.lists, held);
+        else if (outcome.hasMadeUp) return false;
+        else if (outcome.hasNewHighest) this.#file.noteHighest(outcome.lists);
+      } else if (outcome.hasNewHighest) {
+        this.#file.noteHighest(outcome.lists);
+      }
+    } catch (cause) {
+      if (!isSystemError(cause)) throw cause;
+      if (outcome.hasMadeUp) {
+        this.#file.remember(outcome.lists);
+        log.warn(
+          "The ids made up for a data file cannot be saved, and last until the server stops",
+          {
+            file: this.#path,
+            cause,
+          },
+        );
+      }
+    } finally {
+      own?.release();
+    }
+    for (const [table, { parsed }] of automatic) this.#listNames.set(table, parsed.listName ?? "");
+    return true;
+  }
+
+  /** Has the next create skip the ids that any server has given out. It needs the lock. */
+  async catchUp(database: Database): Promise<void> {
+    const numbered = [...this.#listNames].filter(([table]) => incrementOf(table) !== undefined);
+    const lists = numbered.length > 0 ? this.#file.read() : undefined;
+    for (const [table, name] of numbered) {
+      const highest = lists?.get(name)?.highest ?? 0n;
+      if (highest <= (this.#counters.get(table) ?? 0n)) continue;
+      await database.transaction(async (transaction) => {
+        await transaction.query(
+          sql`delete from sqlite_sequence where name = ${table.name} and seq < ${highest}`,
+        );
+        await transaction.query(
+          sql`insert into sqlite_sequence select ${table.name}, ${highest} where not exists (select 1 from sqlite_sequence where name = ${table.name})`,
+        );
+      });
+      this.#counters.set(table, highest);
+    }
+  }
+
+  /** Saves what a write uses up, before the write itself, so that a crash can only skip an id. */
+  record(changes: readonly Change[], held: Lock): void {
+    if (this.#listNames.size === 0) return;
+    const lists = new Map(this.#file.read());
+    let isDue = false;
+    for (const [table, name] of this.#listNames) {
+      const list = lists.get(name) ?? emptyList;
+      const records = changes
+        .filter((it) => it.table.name === table.name && !(it.before && it.after))
+        .map(({ before, after }) => before ?? after ?? {});
+      const highest = highestId(table, records, list.highest);
+      lists.set(name, completed(list, highest));
+      isDue ||=
+        list.current.length > 0 || (records.length > 0 && !this.#file.isShared(name, highest));
+    }
+    if (isDue) this.#file.save(lists, held);
+  }
+
+  #assign(reads: Reads, known: IdLists): Outcome {
+    const lists = new Map(known);
+    let [hasMadeUp, hasNewEntries, hasNewHighest] = [false, false, false];
+    for (const [table, read] of reads) {
+      const { listName = "" } = read.parsed;
+      const { list, knownAs } = listIn(lists, read.parsed);
+      const assigned = assignValues(table, read, list);
+      refuseFaults(this.#path, read.text, assigned.conflicts);
+      lists.delete(knownAs);
+      lists.set(listName, assigned.list);
+      hasMadeUp ||= assigned.hasMadeUp;
+      hasNewEntries ||= assigned.list.current !== list.current || knownAs !== listName;
+      hasNewHighest ||= assigned.list.highest > list.highest;
+    }
+    return { lists, hasMadeUp, hasNewEntries, hasNewHighest };
+  }
+}
+
+/** An id file that has not changed gives the very same entries. */
+function isSame(a: IdLists, b: IdLists): boolean {
+  const isKept = ([name, { highest, current }]: [string, IdList]) =>
+    a.get(name)?.highest === highest && a.get(name)?.current === current;
+  return a.size === b.size && [...b].every(isKept);
+}

@@ -1,0 +1,130 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, STATUS_CODES } from "node:http";
+import { isIPv6 } from "node:net";
+import { hostname, networkInterfaces } from "node:os";
+import type { Duplex } from "node:stream";
+import { messageOf, StartError } from "../../common/errors.js";
+import type { Service } from "../../server/service.js";
+import { Gate, metadataPath } from "../../transports/gate.js";
+import { guard } from "../../transports/guard.js";
+import { httpHandler, type HttpOptions } from "../../transports/http.js";
+import { defaultMaxSessions, Sessions } from "../../transports/sessions.js";
+import { endpoint } from "./endpoint.js";
+import { readiness } from "./health.js";
+import { Shortcut } from "./shortcut.js";
+import { Sockets } from "./websocket.js";
+
+export interface ListenerOptions extends HttpOptions {
+  /** 0 picks a free one. */
+  readonly port: number;
+  /** Default: loopback. */
+  readonly host?: string | undefined;
+  readonly ws?: boolean | undefined;
+  /** Lets a server without `auth` listen beyond loopback. */
+  readonly allowAnonymous?: boolean | undefined;
+}
+
+export interface Listener {
+  /** Of Streamable HTTP. A WebSocket is at `/ws` beside it. */
+  readonly url: string;
+  readonly close: () => Promise<void>;
+}
+
+/** How long a client that does not read its last reply may hold up the exit. */
+const farewellMs = 5000;
+
+const bracketed = (host: string) => (isIPv6(host) ? `[${host}]` : host);
+const pathOf = ({ url = "" }: IncomingMessage) => url.replace(/\/?(?:\?.*)?$/, "");
+
+/** A server that listens on every interface is reached by any of the machine's own names. */
+function namesOf(host: string): string[] {
+  if (host !== "0.0.0.0" && host !== "::") return [bracketed(host)];
+  const addresses = Object.values(networkInterfaces()).flatMap((all = []) =>
+    all.map(({ address }) => address),
+  );
+  return [host, hostname(), ...addresses].map(bracketed);
+}
+
+export async function startListener<Store extends object>(
+  service: Service<Store>,
+  given: ListenerOptions,
+): Promise<Listener> {
+  const { port, host = "127.0.0.1", maxSessions = defaultMaxSessions } = given;
+  const options = { ...given, allowedHosts: [...namesOf(host), ...(given.allowedHosts ?? [])] };
+  if (
+    !service.definition.auth &&
+    !given.allowAnonymous &&
+    !/^(?:127(?:\.\d+){3}|localhost|::1)$/.test(host)
+  )
+    throw new StartError(
+      `Whoever can reach ${host} could use this server. Add \`auth\` to its spec, or give --allow-anonymous.`,
+    );
+  const [gate, sessions, refusalOf] = [new Gate(service), new Sessions(options), guard(options)];
+  const handler = httpHandler(service, options, gate, sessions);
+  const shortcut = new Shortcut(sessions, (): boolean => !server.listening);
+  const answer = endpoint(handler, shortcut, gate, refusalOf);
+  const answerReadiness = readiness(service.backend);
+  const server = createServer((request, response) => {
+    const path = pathOf(request);
+    if (path === "/healthz") response.end("ok\n");
+    else if (path === "/readyz") void answerReadiness(response, !server.listening);
+    else if (path !== "/mcp" && !path.startsWith(metadataPath))
+      response.writeHead(404).end("The server is at /mcp.\n");
+    else answer(request, response, path);
+  });
+  const sockets = new Sockets(maxSessions);
+  const upgrade = async (
+    request: IncomingMessage,
+    stream: Duplex,
+    head: Buffer,
+  ): Promise<Response | undefined> => {
+    const { host: name, origin, authorization } = request.headers;
+    if (refusalOf(name, origin) !== undefined) return new Response(null, { status: 403 });
+    if (pathOf(request) !== "/ws") return new Response(null, { status: 404 });
+    const verdict = await gate.check(authorization);
+    if (!("seat" in verdict)) return gate.refuse(verdict, () => new URL(`http://${name}/mcp`));
+    return server.listening && sockets.accept(verdict, request, stream, head)
+      ? undefined
+      : new Response(null, { status: 503 });
+  };
+  if (given.ws) {
+    server.on("upgrade", (request, stream, head) => {
+      stream.on("error", () => undefined);
+      void upgrade(request, stream, head).then(
+        (refusal) => refusal && refuse(stream, refusal),
+        () => stream.destroy(),
+      );
+    });
+  }
+  try {
+    await once(server.listen(port, host), "listening");
+  } catch (error) {
+    throw new StartError(`Cannot listen on ${bracketed(host)}:${port}: ${messageOf(error)}`);
+  }
+  const address = server.address();
+  return {
+    url: `http://${bracketed(host)}:${typeof address === "object" ? address?.port : port}/mcp`,
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      await Promise.all([handler.close(), sockets.close()]);
+      const sweep = setInterval(() => server.closeIdleConnections(), 10);
+      const deadline = setTimeout(() => {
+        server.closeAllConnections();
+        sockets.terminate();
+      }, farewellMs);
+      await closed;
+      clearInterval(sweep);
+      clearTimeout(deadline);
+    },
+  };
+}
+
+function refuse(stream: Duplex, { status, headers }: Response): void {
+  const challenge = headers.has("www-authenticate")
+    ? `WWW-Authenticate: ${headers.get("www-authenticate")}\r\n`
+    : "";
+  stream.end(
+    `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${challenge}Connection: close\r\n\r\n`,
+    () => stream.destroy(),
+  );
+}

@@ -1,0 +1,78 @@
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
+import { SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/server";
+import type { Seat } from "../../server/caller-context.js";
+import { DirectCalls, modernRevision, type PlainCall, plainCall } from "../../server/direct.js";
+import { ownerOf, type Sessions } from "../../transports/sessions.js";
+import { notify, reply } from "./reply.js";
+
+/** Beside a longer body, the full handler costs little. */
+const mostBytes = 2 ** 16;
+
+/** Answers plain calls on Node's own HTTP objects, which cost a fraction of `fetch`'s. */
+export class Shortcut {
+  readonly #sessions: Sessions;
+  readonly #isStopping: () => boolean;
+
+  constructor(sessions: Sessions, isStopping: () => boolean) {
+    this.#sessions = sessions;
+    this.#isStopping = isStopping;
+  }
+
+  /** For a request that has passed the guard. A browser's goes the long way, for the headers that it needs. */
+  static mayTake({ method, headers }: IncomingMessage): boolean {
+    return (
+      method === "POST" &&
+      headers.origin === undefined &&
+      Number(headers["content-length"]) <= mostBytes &&
+      /^application\/json(?:; ?charset=utf-8)?$/i.test(headers["content-type"] ?? "") &&
+      ["application/json", "text/event-stream"].every((type) => headers.accept?.includes(type))
+    );
+  }
+
+  /** False where nothing has been done, and the request is the full handler's. */
+  async take<Store extends object>(
+    seat: Seat<Store>,
+    headers: IncomingHttpHeaders,
+    body: Buffer,
+    response: ServerResponse,
+  ): Promise<boolean> {
+    const call = plainCall(parsed(body));
+    if (!call || !agree(headers, call) || this.#isStopping()) return false;
+    const id = call.isModern ? undefined : headers["mcp-session-id"];
+    const hasSession = id !== undefined && !this.#sessions.isElsewhere(String(id));
+    const entered = hasSession ? this.#sessions.enter(String(id), ownerOf(seat)) : undefined;
+    if (hasSession && !entered) return false;
+    try {
+      const direct = entered?.session.direct ?? new DirectCalls();
+      const pending = direct.start(seat, call, {
+        client: entered?.session.server?.server.getClientVersion(),
+        header: (name) => headers[name],
+        notify: (message) => notify(response, message),
+      });
+      if (!pending) return false;
+      // Without a session, hanging up is the only way to cancel.
+      if (!entered) response.on("close", () => direct.cancel());
+      await reply(response, pending);
+      return true;
+    } finally {
+      entered?.leave();
+    }
+  }
+}
+
+function parsed(body: Buffer): unknown {
+  try {
+    return JSON.parse(body.toString());
+  } catch {
+    return undefined;
+  }
+}
+
+function agree(headers: IncomingHttpHeaders, { isModern, name }: PlainCall): boolean {
+  const revision = headers["mcp-protocol-version"];
+  return isModern
+    ? revision === modernRevision &&
+        headers["mcp-method"] === "tools/call" &&
+        headers["mcp-name"] === name
+    : revision === undefined || SUPPORTED_PROTOCOL_VERSIONS.includes(String(revision));
+}

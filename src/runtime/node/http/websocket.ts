@@ -1,0 +1,115 @@
+import type { IncomingMessage } from "node:http";
+import type { Duplex } from "node:stream";
+import { type WebSocket, WebSocketServer } from "ws";
+import { Allowance } from "../../access/limits.js";
+import { serveConnection } from "../../transports/connection.js";
+import type { Admitted } from "../../transports/gate.js";
+import { longestMessage, MessageTransport } from "../../transports/messages.js";
+import { atExpiry } from "../../transports/responses.js";
+
+const pingMs = 30_000;
+
+/** A client that leaves this much unread is dropped. */
+const mostUnread = 16 * 2 ** 20;
+
+/** A message a frame. */
+export class SocketTransport extends MessageTransport {
+  readonly #socket: WebSocket;
+
+  constructor(socket: WebSocket) {
+    super();
+    this.#socket = socket;
+  }
+
+  async start(): Promise<void> {
+    const socket = this.#socket;
+    // A peer that vanished without a word would hold its place for ever.
+    let isAlive = true;
+    const pings = setInterval(() => {
+      if (!isAlive) socket.terminate();
+      isAlive = false;
+      socket.ping();
+    }, pingMs).unref();
+    socket.on("pong", () => (isAlive = true));
+    // Each is answered with a pong, which the client may leave unread too.
+    socket.on("ping", () => this.#dropIfBehind());
+    socket.on("message", (data) => this.receive(Buffer.isBuffer(data) ? data.toString() : ""));
+    socket.on("error", (error) => this.onerror?.(error));
+    socket.once("close", () => {
+      clearInterval(pings);
+      void super.close();
+    });
+  }
+
+  override async close(): Promise<void> {
+    this.#socket.close(1001);
+  }
+
+  protected write(text: string): Promise<unknown> {
+    this.#dropIfBehind();
+    return new Promise((resolve) => this.#socket.send(text, resolve));
+  }
+
+  #dropIfBehind(): void {
+    if (this.#socket.bufferedAmount > mostUnread) this.#socket.terminate();
+  }
+}
+
+/** The open WebSockets of one server. */
+export class Sockets {
+  readonly #most: number;
+  readonly #shares: Allowance;
+  readonly #server = new WebSocketServer({
+    noServer: true,
+    maxPayload: longestMessage,
+    handleProtocols: (offered) => offered.has("mcp") && "mcp",
+  });
+  readonly #open = new Map<SocketTransport, () => Promise<void>>();
+
+  constructor(most: number) {
+    this.#most = most;
+    this.#shares = new Allowance(most / 2);
+  }
+
+  /** False where the server or the caller has its limit open. */
+  accept<Store extends object>(
+    { seat, expiresAt }: Admitted<Store>,
+    request: IncomingMessage,
+    stream: Duplex,
+    head: Buffer,
+  ): boolean {
+    const release =
+      !stream.destroyed && this.#open.size < this.#most && this.#shares.take(seat.identity.id);
+    if (!release) return false;
+    stream.once("close", release);
+    this.#server.handleUpgrade(request, stream, head, (socket) => {
+      const transport = new SocketTransport(socket);
+      const connection = serveConnection(seat, transport);
+      const cancelExpiry = atExpiry(expiresAt, () => {
+        transport.stopReading();
+        void transport.drained.then(() => socket.close(1008, "The token has expired"));
+      });
+      this.#open.set(transport, () => connection.close());
+      socket.once("close", () => {
+        cancelExpiry();
+        this.#open.delete(transport);
+      });
+    });
+    return true;
+  }
+
+  /** Each socket gets the replies that it is owed first. */
+  async close(): Promise<void> {
+    await Promise.all(
+      [...this.#open].map(async ([transport, close]) => {
+        transport.stopReading();
+        await transport.drained;
+        await close();
+      }),
+    );
+  }
+
+  terminate(): void {
+    for (const socket of this.#server.clients) socket.terminate();
+  }
+}

@@ -1,0 +1,174 @@
+import { sql } from "kysely";
+import { allowing, isLinkShown, shows, showingPartly } from "../access/grants.js";
+import { everything, type Rule, type Rules } from "../access/rules.js";
+import { ToolError } from "../common/errors.js";
+import { Memo } from "../common/memo.js";
+import type { Field } from "../values/field.js";
+import type { Json, Values } from "../values/json.js";
+import { linksIn, stepsAlong } from "../values/paths.js";
+import { columnOf, fieldIn, type Table } from "../values/table.js";
+import { fromColumn, toColumn } from "./codec.js";
+import type { Sql, SqlValue } from "./database.js";
+import type { Dialect } from "./dialect.js";
+import type { ForeignColumn } from "./unmanaged-column.js";
+import type { ForeignTable } from "./unmanaged-table.js";
+
+/** Where the values of a table's paths are. With `rules`, those that the caller may not see are nowhere. */
+export class Columns {
+  readonly table: Table;
+  readonly dialect: Dialect;
+  readonly from: Sql;
+  /** Present where something else has made the table. */
+  readonly foreign: ForeignTable | undefined;
+  /** The caller's rules on this table, one for each role. */
+  readonly grants: readonly Rule[];
+  /** Those whose rows and fields are seen. */
+  readonly readers: readonly Rule[];
+  protected readonly rules: Rules | undefined;
+  readonly #fields = new Memo<Field>(1000);
+  readonly #aliases = new Map<string, string>();
+
+  constructor(table: Table, dialect: Dialect, rules?: Rules, readers?: readonly Rule[]) {
+    this.table = table;
+    this.dialect = dialect;
+    this.from = dialect.relation?.(table.name).from ?? sql.id(table.name);
+    this.foreign = dialect.foreign?.tables.get(table.name);
+    this.rules = rules;
+    this.grants = rules?.(table) ?? [everything];
+    this.readers = readers ?? allowing(this.grants, "read");
+  }
+
+  field(path: string): Field {
+    return this.#fields.get(path, () => {
+      const field = fieldIn(this.table, path);
+      return this.#masks(path).length > 0 ? { ...field, optional: true } : field;
+    });
+  }
+
+  /** Those of the paths that the caller may see, in some rows at least. Default: the table's own fields. */
+  visible(paths: readonly string[] = Object.keys(this.table.fields)): readonly string[] {
+    const { rules, table, readers } = this;
+    if (!rules) return paths;
+    return paths.filter(
+      (path) =>
+        shows(readers, stepsAlong(table.fields, path)[0]?.name ?? path) &&
+        isLinkShown(table, path, rules),
+    );
+  }
+
+  columns(names: readonly string[]): Sql {
+    return sql.join(names.map((name) => sql.id(columnOf(this.table, name))));
+  }
+
+  /** The path of the column that a path's value is in, or is a part of. */
+  columnPath(path: string): string {
+    if (!path.includes(".")) return path;
+    return path
+      .split(".")
+      .slice(0, linksIn(this.table.fields, path) + 1)
+      .join(".");
+  }
+
+  /** The columns at these paths, as `decoder` takes them. */
+  selection(paths: readonly string[]): Sql {
+    return sql.join(
+      paths.map((path) => this.foreignAt(path)?.shown(this.raw(path)) ?? this.raw(path)),
+    );
+  }
+
+  decoder(paths: readonly string[]): (row: SqlValue[]) => Values {
+    const columns = paths.map((path) => ({ path, field: this.field(path) }));
+    const decode = this.dialect.foreign?.decode ?? fromColumn;
+    return (row) => {
+      const record: Values = {};
+      columns.forEach(({ path, field }, index) => {
+        const stored = row[index] ?? null;
+        const value = stored === null ? undefined : decode(field, stored);
+        if (value !== undefined) record[path] = value;
+      });
+      return record;
+    };
+  }
+
+  /** A value for a field's own column. */
+  written(name: string, value: Json | undefined): Sql | SqlValue {
+    return (
+      (value === undefined ? undefined : this.foreignAt(name)?.written(value)) ??
+      toColumn(this.field(name), value)
+    );
+  }
+
+  /** How the column that holds a path is read, if something else has made it. */
+  foreignAt(path: string): ForeignColumn | undefined {
+    if (!this.foreign) return undefined;
+    const [link, step] = [
+      { name: "", field: undefined },
+      ...stepsAlong(this.table.fields, this.columnPath(path)),
+    ].slice(-2);
+    const column = this.dialect.foreign?.tables
+      .get(link?.field?.ref?.table().name ?? this.table.name)
+      ?.columns.get(step?.name ?? path);
+    if (!column || this.#masks(path).length === 0) return column;
+    // No index serves a column that is masked.
+    return { ...column, isNullable: true, indexes: [], ranges: undefined };
+  }
+
+  /** The column that holds a path, as it is. It is null in the rows where none of the caller's roles shows it. */
+  raw(path: string): Sql {
+    // Every read of a value comes through here, so no query can filter, sort or sum by a hidden one.
+    if (this.visible([path]).length === 0)
+      throw new ToolError("forbidden", "This reads a field that your role may not see.");
+    const links = linksIn(this.table.fields, path);
+    const step = stepsAlong(this.table.fields, path)[links];
+    // Qualified, or a column called `value` or `key` would be taken for a subquery's own.
+    const column = sql.id(
+      this.aliasOf(path.split(".").slice(0, links)),
+      step?.field.column ?? step?.name ?? path,
+    );
+    const flags = this.#masks(path).map((alias) => sql`${sql.id(alias, "shown")} = 1`);
+    return flags.length > 0
+      ? sql`(case when ${sql.join(flags, sql` or `)} then ${column} end)`
+      : column;
+  }
+
+  /** The flags of the roles that show a path's column, unless it is shown in all rows that are seen. */
+  #masks(path: string): string[] {
+    if (!this.rules) return [];
+    const links = path.split(".").slice(0, linksIn(this.table.fields, path));
+    const steps = stepsAlong(this.table.fields, path);
+    const target = steps[links.length - 1]?.field.ref?.table();
+    const readers = target ? allowing(this.rules(target), "read") : this.readers;
+    return showingPartly(readers, steps[links.length]?.name ?? path).map((rule) =>
+      this.flagOf(links, readers.indexOf(rule)),
+    );
+  }
+
+  /** The alias of a join that has a row where one of the readers sees the record at the end of the links. */
+  protected flagOf(links: readonly string[], reader: number): string {
+    return this.aliasOf([...links, `#${reader}`]);
+  }
+
+  /** The value at a path, in the form in which mcpgen stores it. */
+  stored(path: string): Sql {
+    const keys = stepsAlong(this.table.fields, path)
+      .slice(linksIn(this.table.fields, path) + 1)
+      .map((step) => step.field.column ?? step.name);
+    const column = this.foreignAt(path)?.tidy(this.raw(path)) ?? this.raw(path);
+    return keys.length === 0 ? column : this.dialect.part(column, keys);
+  }
+
+  /** The form of a key or a reference that an index on its column can serve. */
+  protected indexable(path: string): Sql {
+    return this.foreignAt(path)?.isDirect ? this.raw(path) : this.stored(path);
+  }
+
+  /** Numbered, as a database may cut a long name short. A caller's joins differ from those of the rules. */
+  protected aliasOf(links: readonly string[]): string {
+    if (links.length === 0) return this.table.name;
+    const alias =
+      this.#aliases.get(links.join()) ??
+      `_mcpgen_${this.rules ? "seen_" : ""}${this.#aliases.size}`;
+    this.#aliases.set(links.join(), alias);
+    return alias;
+  }
+}

@@ -1,0 +1,214 @@
+import { sql } from "kysely";
+import { Memo } from "../common/memo.js";
+import type { AnyCondition } from "../store/repository.js";
+import { fold } from "../text/fold.js";
+import { Checker } from "../values/check.js";
+import { compare } from "../values/compare.js";
+import { type Field, operandOf } from "../values/field.js";
+import { type Json, textOf } from "../values/json.js";
+import { argumentName } from "../values/table.js";
+import { toColumn, toStoredJson } from "./codec.js";
+import { Columns } from "./columns.js";
+import type { Sql, SqlValue } from "./database.js";
+import { hole, type Template, template } from "./template.js";
+import type { Bounds, ForeignColumn, Ranges } from "./unmanaged-column.js";
+
+const signs = { eq: "=", ne: "<>", lt: "<", lte: "<=", gt: ">", gte: ">=" } as const;
+
+const isRange = (operator: string) => /^[lg]te?$/.test(operator);
+
+export const isComparison = (operator: string): boolean =>
+  operator === "eq" || operator === "in" || isRange(operator);
+
+/** How conditions on unmanaged columns are put. */
+export interface Leeway {
+  /** Paths whose unreadable values pass too, as far as the index that serves meets them. */
+  readonly lenient?: readonly string[];
+  /** Paths that an index serves, which leniency must not cost them. */
+  readonly indexed?: readonly string[];
+  /** By path, the strays within its bounds, where they were found to be few. */
+  readonly strays?: ReadonlyMap<string, readonly SqlValue[]>;
+  /** Paths with a bound on one side only, and few rows beyond it. */
+  readonly narrow?: readonly string[];
+}
+
+/** SQL that compares the values of one table. Values are always bound, never spliced. */
+export class Conditions extends Columns {
+  readonly #operands = new Memo<Field>();
+  readonly #comparisons = new Memo<Template>();
+
+  comparable(path: string, stored = this.stored(path)): Sql {
+    return this.dialect.comparable(this.field(path), stored, this.#isInsideJson(path));
+  }
+
+  /** A value, checked and put into the form that `comparable` gives the stored ones. */
+  operand(path: string, given: Json): Sql {
+    return this.#operandFrom(path, sql.val(this.#bound(path, given)));
+  }
+
+  conditions(conditions: readonly AnyCondition[] = [], leeway: Leeway = {}): Sql[] {
+    const given = this.foreign ? this.#narrowing(conditions, leeway) : [];
+    for (const [path, operator, value] of conditions) {
+      if (value === undefined) continue;
+      const test = this.#condition(path, operator, value);
+      given.push(...(this.foreign ? this.#guarded(path, operator, test, leeway) : [test]));
+    }
+    return given;
+  }
+
+  /** The unmanaged column whose whole value is at a path. */
+  own(path: string): ForeignColumn | undefined {
+    return this.foreign && !this.#isInsideJson(path) ? this.foreignAt(path) : undefined;
+  }
+
+  /** The value at a path in the form that an index on it holds, if there can be such an index. */
+  direct(path: string): Sql {
+    const column = this.own(path);
+    if (!column?.isDirect) return this.comparable(path);
+    return column.collated?.(this.raw(path)) ?? this.raw(path);
+  }
+
+  isEmpty(path: string): Sql {
+    return this.own(path)?.isEmpty?.(this.raw(path)) ?? sql`${this.stored(path)} is null`;
+  }
+
+  /** Whether the column that holds a path has a value without a meaning. Absent where it cannot. */
+  isUnreadable(path: string): Sql | undefined {
+    return this.foreignAt(path)?.isUnreadable?.(this.raw(path));
+  }
+
+  /** The narrowest bounds that the conditions set for a path. */
+  boundsOf(path: string, conditions: readonly AnyCondition[]): Bounds {
+    const field = this.#operandField(path);
+    const sorted = (values: Json[]) => values.sort((a, b) => compare(field, a, b));
+    const [lows, highs]: [Json[], Json[]] = [[], []];
+    for (const [at, operator, value] of conditions) {
+      if (at !== path || value === undefined || !isComparison(operator)) continue;
+      const given = operator === "in" && Array.isArray(value) ? value : [value];
+      const values = sorted(given.map((it) => this.#checked(path, it)));
+      if (!operator.startsWith("lt")) lows.push(...values.slice(0, 1));
+      if (!operator.startsWith("gt")) highs.push(...values.slice(-1));
+    }
+    return { low: sorted(lows).at(-1), high: sorted(highs)[0] };
+  }
+
+  /** A select of the values that mean something within the bounds, wherever the index has them. */
+  straysWithin(path: string, ranges: Ranges, bounds: Bounds): Sql {
+    return ranges.strays(bounds, (value) => {
+      const meant = this.comparable(path, this.own(path)?.tidy(value));
+      const { low, high } = bounds;
+      const tests = [
+        sql`${meant} is not null`,
+        ...(low === undefined ? [] : [sql`${meant} >= ${this.operand(path, low)}`]),
+        ...(high === undefined ? [] : [sql`${meant} <= ${this.operand(path, high)}`]),
+      ];
+      return sql.join(tests, sql` and `);
+    });
+  }
+
+  /** A direct column's test finds the rows by an index, and a second one leaves out values without a meaning. */
+  #guarded(path: string, operator: string, test: Sql, { lenient, indexed }: Leeway): Sql[] {
+    const unreadable = lenient?.includes(path) && this.isUnreadable(path);
+    const loosened = (strict: Sql) => (unreadable ? sql`(${strict} or ${unreadable})` : strict);
+    const { isDirect, isEmpty } = this.own(path) ?? {};
+    // Only an empty value compares as null, so the others are not read a second time.
+    if (unreadable && isDirect === false && isComparison(operator))
+      return [sql`coalesce(${test}, ${unreadable})`];
+    const guards =
+      isDirect && isEmpty && isRange(operator) ? [sql`not (${this.isEmpty(path)})`] : [];
+    return isDirect && indexed?.includes(path) && isComparison(operator)
+      ? [test, ...guards.map(loosened)]
+      : [loosened(sql.join([test, ...guards], sql` and `))];
+  }
+
+  /** Conditions that an index can serve, and that every row which meets the given ones meets. */
+  #narrowing(conditions: readonly AnyCondition[], { strays, narrow }: Leeway): Sql[] {
+    return [...new Set(conditions.map(([path]) => path))].flatMap((path) => {
+      const ranges = this.own(path)?.ranges;
+      if (!ranges) return [];
+      const [raw, bounds] = [this.raw(path), this.boundsOf(path, conditions)];
+      const window = ranges.window(raw, bounds);
+      // SQLite takes a range with one end for a quarter of the table, and would rather read all of it.
+      if (narrow?.includes(path)) window.push(ranges.extent(raw));
+      const known = strays?.get(path);
+      if (window.length === 0 || known?.length === 0) return window;
+      const isStray = known
+        ? sql`${raw} in (${sql.join(known)})`
+        : ranges.among(raw, this.straysWithin(path, ranges, bounds));
+      return [sql`(${sql.join(window, sql` and `)} or ${isStray})`];
+    });
+  }
+
+  #condition(path: string, operator: AnyCondition[1], value: Json): Sql {
+    if (operator === "missing")
+      return value ? this.isEmpty(path) : sql`not (${this.isEmpty(path)})`;
+    if (operator === "ne") return sql`(${this.#condition(path, "eq", value)}) is not true`;
+    if (operator === "prefix" || (operator === "contains" && !this.field(path).list)) {
+      const test = (item: Sql) =>
+        sql`${this.dialect.foldedPosition(item, fold(textOf(value)))} ${sql.raw(operator === "prefix" ? "= 1" : "> 0")}`;
+      const stored = this.stored(path);
+      return this.field(path).list ? this.dialect.someItem(stored, test) : test(stored);
+    }
+    if (operator === "in") {
+      const choices = (Array.isArray(value) ? value : [value]).map((it) => this.operand(path, it));
+      return this.#compared(path, (left) =>
+        choices.length === 0 ? sql`false` : sql`${left} in (${sql.join(choices)})`,
+      );
+    }
+    const sign = signs[operator === "contains" ? "eq" : operator];
+    const comparison = this.#comparisons.get(sign + path, () =>
+      template(
+        this.#compared(
+          path,
+          (left) => sql`${left} ${sql.raw(sign)} ${this.#operandFrom(path, hole(0))}`,
+        ),
+      ),
+    );
+    return comparison(this.#bound(path, value));
+  }
+
+  /** Whether the value at a path, or one of its items, passes a test of its comparable form. */
+  #compared(path: string, test: (left: Sql) => Sql): Sql {
+    return this.field(path).list
+      ? this.dialect.someItem(this.stored(path), (item) => test(this.comparable(path, item)))
+      : test(this.direct(path));
+  }
+
+  #operandField(path: string): Field {
+    return this.#operands.get(path, () => {
+      const declared = this.field(path);
+      // A record, and so a cursor, may hold a choice that the spec has dropped since.
+      return declared.values ? { type: "string" } : operandOf(declared);
+    });
+  }
+
+  #checked(path: string, given: Json): Json {
+    const checker = new Checker("new");
+    const value = checker.value(this.#operandField(path), given, argumentName(this.table, path));
+    checker.settle();
+    return value ?? null;
+  }
+
+  #bound(path: string, given: Json): SqlValue {
+    const [field, value] = [this.#operandField(path), this.#checked(path, given)];
+    // The database parses both sides, so that it rounds a fraction in each the same way.
+    return this.#isInsideJson(path)
+      ? JSON.stringify(toStoredJson(field, value))
+      : toColumn(field, value);
+  }
+
+  #operandFrom(path: string, bound: Sql): Sql {
+    const operand = this.own(path)?.operand;
+    if (operand) return operand(bound);
+    return this.comparable(
+      path,
+      this.#isInsideJson(path)
+        ? this.dialect.part(bound, [])
+        : this.dialect.parameter(this.#operandField(path), bound),
+    );
+  }
+
+  #isInsideJson(path: string): boolean {
+    return path !== this.columnPath(path) || this.field(path).list === true;
+  }
+}

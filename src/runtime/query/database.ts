@@ -1,0 +1,61 @@
+import type { RawBuilder } from "kysely";
+import type { Signalled } from "../common/signals.js";
+import type { Change } from "../values/change.js";
+import type { Dialect } from "./dialect.js";
+
+export type Sql = RawBuilder<unknown>;
+
+export type SqlValue = string | number | bigint | Uint8Array | null;
+
+/** What a statement from a spec gave. */
+export interface Answer {
+  readonly columns: readonly string[];
+  readonly rows: SqlValue[][];
+  readonly changed: number;
+}
+
+export interface Authored {
+  readonly statement: Sql;
+  readonly writes: boolean;
+  readonly mostRows: number;
+  readonly signal: AbortSignal;
+}
+
+export interface TransactionOptions {
+  /** That of the call which it belongs to. */
+  readonly signal?: AbortSignal | undefined;
+  /** A handler, a hook, a spec's SQL or the application runs in it, and may read and write anything. */
+  readonly hasUserCode?: boolean | undefined;
+  /** That code can run SQL from the spec. */
+  readonly mayRunSql?: boolean | undefined;
+  /** In an outermost transaction it sees all that was written, and can still refuse it by throwing. */
+  readonly beforeCommit?: ((changes: readonly Change[]) => void | Promise<void>) | undefined;
+}
+
+export interface Database {
+  readonly dialect: Dialect;
+  /** Runs a statement and returns its rows, each as a list of values. A slow one stops with `call`. */
+  query(statement: Sql, call?: Signalled): Promise<SqlValue[][]>;
+  /** Runs several statements that have no parameters. */
+  script(text: string): Promise<void>;
+  /** Runs a statement from a spec. Unless it `writes`, the database refuses to let it. */
+  authored(request: Authored): Promise<Answer>;
+  /** Commits when `work` resolves, and rolls back when it throws or the signal aborts. They nest. */
+  transaction<T>(
+    work: (transaction: Transaction) => Promise<T>,
+    options?: TransactionOptions,
+  ): Promise<T>;
+}
+
+export interface Transaction extends Database {
+  /** Each write to a record is noted here. */
+  readonly changes: Change[];
+}
+
+export interface Connection extends Database {
+  /** Calls `listener` after a commit, until the result is called. */
+  watch(listener: () => void): () => void;
+  /** The columns of a statement from a spec, without running it. Nothing where they cannot be told. */
+  describe(statement: Sql, writes: boolean): Promise<readonly string[] | undefined>;
+  close(): Promise<void>;
+}

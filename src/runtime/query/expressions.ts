@@ -1,0 +1,139 @@
+import { sql } from "kysely";
+import { allowing, seesAllRows, showingPartly } from "../access/grants.js";
+import type { Rule, Rules } from "../access/rules.js";
+import { foldedWords } from "../text/fold.js";
+import type { Fields, Reference } from "../values/field.js";
+import { linksIn } from "../values/paths.js";
+import type { Table } from "../values/table.js";
+import { Conditions } from "./conditions.js";
+import type { Database, Sql } from "./database.js";
+import type { Dialect } from "./dialect.js";
+
+const made = new WeakMap<Rules | Dialect, WeakMap<Table, Expressions>>();
+
+export function allOf(conditions: readonly Sql[]): Sql {
+  return conditions.length > 1 ? sql.join(conditions, sql` and `) : (conditions[0] ?? sql`true`);
+}
+
+/** The paths that the rules' conditions read. */
+export function pathsIn(rules: readonly Rule[]): string[] {
+  return rules.flatMap(({ where }) => where.map(([path]) => path));
+}
+
+/** SQL for the rows of one table, as a caller may see them. */
+export class Expressions extends Conditions {
+  #created: Expressions | undefined;
+
+  /** It is made once for all that have the same rules, so that what it has compiled is kept. */
+  static of(table: Table, dialect: Dialect, rules?: Rules): Expressions {
+    const tables = made.get(rules ?? dialect) ?? new WeakMap<Table, Expressions>();
+    const known = tables.get(table);
+    if (known?.dialect === dialect) return known;
+    const expressions = new Expressions(table, dialect, rules);
+    made.set(rules ?? dialect, tables.set(table, expressions));
+    return expressions;
+  }
+
+  get unrestricted(): Expressions {
+    return Expressions.of(this.table, this.dialect);
+  }
+
+  /** The same, for reading back a new record, which a role may see without the right to read. */
+  get created(): Expressions {
+    const { table, dialect, rules, grants, readers } = this;
+    const all = [...new Set([...readers, ...allowing(grants, "create")])];
+    if (all.length === readers.length) return this;
+    return (this.#created ??= new Expressions(table, dialect, rules, all));
+  }
+
+  /** Another table, as the same caller sees it. */
+  on(table: Table): Expressions {
+    return Expressions.of(table, this.dialect, this.rules);
+  }
+
+  /** Whether a row is inside one of the rules. The query must have the unrestricted joins for `pathsIn` them. */
+  inside(rules: readonly Rule[]): Sql {
+    const each = rules.map(({ where }) => sql`(${allOf(this.unrestricted.conditions(where))})`);
+    return each.length > 0 ? sql`(${sql.join(each, sql` or `)})` : sql`false`;
+  }
+
+  /**
+   * A query from its `from` to its `where`, joined to the tables that the paths lead into. It is the
+   * one way to read, and holds only the caller's rows, of this table and of those. `source` stands in
+   * for the table, under its name.
+   */
+  rows(paths: readonly string[], conditions: readonly Sql[], source = this.from): Sql {
+    const narrowing = seesAllRows(this.readers) ? undefined : this.readers;
+    const joins = [
+      ...this.unrestricted.#joins(pathsIn(narrowing ?? this.#flagged())),
+      ...this.#flags([], this, (rule) => this.inside([rule])),
+      ...this.#joins(paths),
+    ];
+    const scope = narrowing ? [this.inside(narrowing)] : [];
+    return sql`from ${sql.join([source, ...joins], sql` `)} where ${allOf([...scope, ...conditions])}`;
+  }
+
+  /** The readers on whose rows it depends whether some field is shown. */
+  #flagged(): Rule[] {
+    const hidden = this.readers.flatMap(({ hide }) => hide);
+    return [...new Set(hidden.flatMap((name) => showingPartly(this.readers, name)))];
+  }
+
+  /** They are joins, as PostgreSQL cannot group by an expression that has a parameter. */
+  #flags(links: readonly string[], target: Expressions, test: (rule: Rule) => Sql): Sql[] {
+    return target.#flagged().map((rule) => {
+      const alias = sql.id(this.flagOf(links, target.readers.indexOf(rule)));
+      return sql`left join (select 1 as shown) as ${alias} on ${test(rule)}`;
+    });
+  }
+
+  #joins(paths: readonly string[]): Sql[] {
+    const links = paths.flatMap((path) =>
+      Array.from({ length: linksIn(this.table.fields, path) }, (_, at) =>
+        path.split(".", at + 1).join("."),
+      ),
+    );
+    return [...new Set(links)].flatMap((link) => {
+      const names = link.split(".");
+      const outer = names.slice(0, -1);
+      const fields = outer.reduce(
+        (level, as) => referenceIn(level, as).ref.table().fields,
+        this.table.fields,
+      );
+      const { name, ref } = referenceIn(fields, names.at(-1) ?? link);
+      const target = this.on(ref.table());
+      const own = target.table.key.join();
+      const [key, reference] = [
+        [...names, own],
+        [...outer, name],
+      ].map((path) => this.indexable(path.join(".")));
+      const whole = target.unrestricted;
+      const isInside = (rules: readonly Rule[]) =>
+        sql`exists (select 1 ${whole.rows(pathsIn(rules), [whole.inside(rules), sql`${whole.indexable(own)} = ${key}`])})`;
+      const isSeen = seesAllRows(target.readers) ? [] : [isInside(target.readers)];
+      return [
+        sql`left join ${target.from} as ${sql.id(this.aliasOf(names))} on ${allOf([sql`${key} = ${reference}`, ...isSeen])}`,
+        ...this.#flags(names, target, (rule) => isInside([rule])),
+      ];
+    });
+  }
+
+  async words(database: Database, words: string, paths: readonly string[]): Promise<Sql[]> {
+    const folded = foldedWords(words);
+    if (folded.length === 0) return [];
+    if (paths.length === 0) return [sql`false`];
+    const texts = paths.map((path) =>
+      this.field(path).list ? this.dialect.joinedItems(this.stored(path)) : this.stored(path),
+    );
+    const isIndexed = paths.every((path) => this.table.searched?.includes(path));
+    return [
+      ...(isIndexed ? await this.dialect.narrowByWords(database, this.unrestricted, folded) : []),
+      this.dialect.hasWords(texts, folded),
+    ];
+  }
+}
+
+function referenceIn(fields: Fields, as: string): { name: string; ref: Reference } {
+  for (const [name, { ref }] of Object.entries(fields)) if (ref?.as === as) return { name, ref };
+  throw new Error(`There is no reference ${as}`);
+}

@@ -1,0 +1,71 @@
+import { sql } from "kysely";
+import type { AnyCondition } from "../store/repository.js";
+import { longestName, nearest } from "../text/nearest.js";
+import { quote } from "../text/wording.js";
+import { isFreeText } from "../values/field.js";
+import { parseExactJson } from "../values/json.js";
+import { argumentName, nounOf } from "../values/table.js";
+import type { Database, Sql } from "./database.js";
+import type { Expressions } from "./expressions.js";
+
+const mostRowsRead = 100_000;
+const mostNamed = 3;
+/** With this few stored values, naming them all helps even when none is near. */
+const fewValues = 8;
+
+/** Says which text filters match no record at all, and what is stored instead. */
+export async function nearMisses(
+  database: Database,
+  on: Expressions,
+  where: readonly AnyCondition[],
+  filters: readonly AnyCondition[],
+): Promise<string> {
+  const scope = on.conditions(where);
+  const sentences: string[] = [];
+  for (const filter of filters) {
+    const [path, operator, value] = filter;
+    const field = on.field(path);
+    const exact = operator === "eq" || operator === "in" || (operator === "contains" && field.list);
+    const textual = isFreeText(field) || field.type === "email" || field.type === "url";
+    const wanted = [value].flat().filter((item) => typeof item === "string");
+    if (!exact || !textual || wanted.length === 0) continue;
+
+    const paths = [...where, filter].map(([it]) => it);
+    const hits = await database.query(
+      sql`select 1 ${on.rows(paths, [...scope, ...on.conditions([filter])])} limit 1`,
+    );
+    if (hits.length > 0) continue;
+
+    const advice = adviceFor(wanted, await storedValues(database, on, path, on.rows(paths, scope)));
+    const miss = `No ${nounOf(on.table)} has ${argumentName(on.table, path)} ${quote(value)}.`;
+    sentences.push(miss + advice);
+  }
+  return sentences.join(" ");
+}
+
+function adviceFor(wanted: string[], stored: string[]): string {
+  const near = wanted.slice(0, mostNamed).flatMap((text) => nearest(text, stored, mostNamed));
+  const list = (values: string[]) =>
+    [...new Set(values)].map((it) => JSON.stringify(it)).join(", ");
+  if (near.length > 0) return ` Nearest: ${list(near)}.`;
+  return stored.length > 0 && stored.length <= fewValues
+    ? ` Stored values include ${list(stored)}.`
+    : "";
+}
+
+async function storedValues(
+  database: Database,
+  on: Expressions,
+  path: string,
+  rows: Sql,
+): Promise<string[]> {
+  const { list } = on.field(path);
+  const found = await database.query(sql`
+    select distinct stored from (
+      select cast(${on.stored(path)} as text) as stored ${rows} limit ${mostRowsRead}
+    ) as sample where length(stored) <= ${list ? longestName * 5 : longestName}`);
+  const values = found.flatMap(([stored]) =>
+    list ? parseExactJson(String(stored)) : String(stored),
+  );
+  return [...new Set(values)].filter((value) => typeof value === "string").sort();
+}

@@ -1,0 +1,169 @@
+import { sql } from "kysely";
+import type { AnyCondition } from "../store/repository.js";
+import { isComparison } from "./conditions.js";
+import type { Database, Sql, SqlValue } from "./database.js";
+import { allOf, type Expressions } from "./expressions.js";
+import { isReached } from "./filtering.js";
+import { nearestRows, narrowedToNearest } from "./nearest-rows.js";
+import { after, type Ordering, type Paging, type Step, termOf } from "./paging.js";
+import { hole, type Template, template } from "./template.js";
+
+/** What all reads of one shape select. */
+export interface Selection {
+  readonly selected: Sql;
+  /** Where the ordering's marks start in a row. */
+  readonly marksAt: number;
+  /** Every path that is read. */
+  readonly joined: readonly string[];
+  /** The paths of the conditions. */
+  readonly filtered: readonly string[];
+}
+
+export interface PageRequest {
+  readonly database: Database;
+  readonly conditions: readonly AnyCondition[];
+  readonly matching: readonly Sql[];
+  readonly start: Paging;
+  readonly count: number;
+}
+
+/** The statements of a sort that an index serves. Each takes its conditions, a limit and an offset. */
+export interface Statements {
+  readonly on: Expressions;
+  readonly steps: readonly [Step, ...Step[]];
+  readonly marksAt: number;
+  /** Rows in the whole order. */
+  readonly sorted: Template;
+  /** Rows that agree in the first step, in the order of the later ones. */
+  readonly tied: Template;
+  /** The first step's values alone, in the order of the index. */
+  readonly values: Template;
+}
+
+type Rows = SqlValue[][];
+
+/**
+ * Reads pages. A database can start from a position in an index only by a plain range, and sorts a whole
+ * run of ties to give the first of them. So where an index has the sorted field, a page is read in
+ * sections that are each one range: the rest of a run, the values beyond it, and the empty ones.
+ */
+export function pageReader(
+  on: Expressions,
+  { steps, order }: Ordering,
+  { selected, marksAt, joined, filtered }: Selection,
+): (request: PageRequest) => Promise<Rows> {
+  // SQLite plans a statement anew for each value of a bare parameter in its limit.
+  const statement = (columns: Sql, terms: Sql) =>
+    template(sql`
+      select ${columns} ${on.rows(joined, [hole(0)])}
+      order by ${terms} limit cast(${hole(1)} as bigint) offset ${hole(2)}`);
+  const sorted = statement(selected, order);
+  const plainly = ({ database, matching, start: { position, offset }, count }: PageRequest) =>
+    database.query(
+      sorted(allOf(position ? [after(steps, position), ...matching] : matching), count, offset),
+    );
+  const [first, ...later] = steps;
+  const index = first && indexOf(on, first, filtered);
+  const hasKey = on.table.key.length > 0;
+  if (!first || !index || (hasKey ? later.length === 0 && first.nulls !== "last" : !on.foreign))
+    return plainly;
+
+  const ranges = first.isRaw ? undefined : on.own(first.path)?.ranges;
+  const column = first.isRaw ? first.column : ranges ? on.raw(first.path) : on.direct(first.path);
+  const leading = termOf({ ...first, column, nulls: undefined });
+  const ties = later.map(termOf);
+  // PostgreSQL takes the order of the nulls from an index only if their column is named first.
+  const tieOrder = index.hasKey || ties.length === 0 ? [column, ...ties] : ties;
+  const statements: Statements = {
+    on,
+    steps: [first, ...later],
+    marksAt,
+    sorted: ranges ? sorted : statement(selected, sql.join([leading, ...ties])),
+    tied: statement(selected, sql.join(tieOrder)),
+    values: statement(column, leading),
+  };
+  if (!hasKey)
+    return async (request) => {
+      const matching = await narrowedToNearest(statements, column, request);
+      const rows = await plainly({ ...request, matching });
+      // Rows may have gone since the page's reach was read.
+      return rows.length < request.count && matching !== request.matching ? plainly(request) : rows;
+    };
+
+  const isEmpty = first.isRaw ? sql`${column} is null` : on.isEmpty(first.path);
+  const extent = first.isRaw ? undefined : on.own(first.path)?.extent?.(column);
+  const isFilled = [...(extent ? [extent] : []), ...(first.nulls ? [sql`not (${isEmpty})`] : [])];
+  const isInOrder = later.length === 0 || (index.hasKey && !first.descending);
+
+  return async (request) => {
+    const { database, conditions, matching, start, count } = request;
+    const [value, ...rest] = start.position ?? [];
+    const rows: Rows = [];
+    const take = async (read: Template, ...section: Sql[]) => {
+      if (rows.length >= count) return;
+      const found = await database.query(
+        read(allOf([...section, ...matching]), count - rows.length, 0),
+      );
+      for (const row of found) rows.push(row);
+    };
+    const takeEmpty = async () => {
+      const compares = conditions.some(([path, it]) => path === first.path && isComparison(it));
+      if (!compares)
+        await take(statements.tied, ...(value === null ? [after(later, rest)] : []), isEmpty);
+    };
+    const takeFilled = async () => {
+      const from = value === undefined || value === null ? undefined : first.operand(value);
+      if (from && later.length > 0)
+        await take(statements.tied, sql`${column} = ${from}`, after(later, rest));
+      if (rows.length >= count) return;
+      const [beyond, before] = first.descending ? [sql`<`, sql`>`] : [sql`>`, sql`<`];
+      // Of two bounds on one side SQLite uses the first, so the tightest lead.
+      const range = from ? [sql`${column} ${beyond} ${from}`] : [];
+      const filled = { ...request, matching: [...matching, ...isFilled] };
+      const read = (it: Template, section: Sql[], limit: number, offset = 0) =>
+        database.query(it(allOf([...section, ...filled.matching]), limit, offset));
+      // The first page of a managed table is the usual call, and stays one statement.
+      const [[edge = null] = []] =
+        isInOrder || (!on.foreign && !start.position)
+          ? []
+          : await read(statements.values, range, 1, count - rows.length - 1);
+      const inner = edge === null ? range : [...range, sql`${column} ${before} ${edge}`];
+      for (const row of await read(statements.sorted, inner, count - rows.length)) rows.push(row);
+      if (edge === null) return;
+      await take(statements.tied, sql`${column} = ${edge}`);
+      // Rows may have gone since the edge was read.
+      await take(statements.sorted, sql`${column} ${beyond} ${edge}`, ...isFilled);
+    };
+
+    if (first.nulls === "first" && (value ?? null) === null) await takeEmpty();
+    if (value !== null || first.nulls === "first") {
+      if (!ranges) await takeFilled();
+      else for (const row of await nearestRows(statements, ranges, request)) rows.push(row);
+    }
+    if (first.nulls === "last") await takeEmpty();
+    return rows;
+  };
+}
+
+/** Nothing where no index gives the order of a step. `hasKey` says that one gives that of its ties too. */
+function indexOf(
+  on: Expressions,
+  { path, isRaw }: Step,
+  filtered: readonly string[],
+): { hasKey: boolean } | undefined {
+  const { key, unique = [], indexes = [] } = on.table;
+  if (path !== on.columnPath(path) ? on.foreign : path.includes(".")) return undefined;
+  if (on.foreign) {
+    const column = on.own(path);
+    const serves =
+      (isRaw || column?.isDirect) && column?.indexes?.some((it) => isReached(on, it, filtered));
+    return serves || column?.ranges ? { hasKey: false } : undefined;
+  }
+  if (!on.dialect.isIndexable(on.field(path))) return undefined;
+  const tails = [key, ...unique, ...indexes].flatMap((index) => {
+    const at = index.indexOf(path);
+    return at >= 0 && isReached(on, index.slice(0, at), filtered) ? [index.slice(at + 1)] : [];
+  });
+  const ties = key.filter((it) => it !== path).join();
+  return tails.length > 0 ? { hasKey: tails.some((it) => it.join() === ties) } : undefined;
+}

@@ -1,0 +1,64 @@
+import { sql } from "kysely";
+import type { Database, Sql } from "../query/database.js";
+import { Expressions } from "../query/expressions.js";
+import type { Values } from "../values/json.js";
+import { columnOf, type Table } from "../values/table.js";
+import { createSchema, type Ddl, layoutOf } from "./layout.js";
+
+/** Below what any database takes in one statement. */
+const mostParameters = 8000;
+
+/** Stores checked records without asking whether they are duplicates. */
+export function insertStatement(on: Expressions, records: readonly Values[]): Sql {
+  // A table that something else has made may have defaults and generated columns of its own.
+  const names = Object.keys(on.table.fields).filter(
+    (name) => !on.foreign || records.some((record) => record[name] !== undefined),
+  );
+  const into = on.dialect.relation?.(on.table.name).into ?? on.from;
+  if (names.length === 0) return sql`insert into ${into} default values`;
+  const row = (record: Values) =>
+    names.map((name) =>
+      on.field(name).auto === "increment" && record[name] === undefined
+        ? on.dialect.nextKey
+        : on.written(name, record[name]),
+    );
+  return sql`insert into ${into} (${on.columns(names)}) values ${sql.join(records.map((record) => sql`(${sql.join(row(record))})`))}`;
+}
+
+/** Keeps the database from handing out a key that one of these records brought. */
+export async function catchUpKeys(
+  database: Database,
+  table: Table,
+  records: readonly Values[],
+): Promise<void> {
+  const name = table.key.find(
+    (it) => table.fields[it]?.auto === "increment" && records.some((record) => it in record),
+  );
+  const statement =
+    name === undefined ? undefined : database.dialect.catchUp?.(table.name, columnOf(table, name));
+  if (statement) await database.query(statement);
+}
+
+export async function insertAll(
+  database: Database,
+  table: Table,
+  records: readonly Values[],
+): Promise<void> {
+  const on = Expressions.of(table, database.dialect);
+  const size = Math.min(500, Math.ceil(mostParameters / Object.keys(table.fields).length));
+  for (let start = 0; start < records.length; start += size)
+    await database.query(insertStatement(on, records.slice(start, start + size)));
+  await catchUpKeys(database, table, records);
+}
+
+/** For a store that starts empty each time, and so has no migrations. */
+export async function createTables(
+  transaction: Database,
+  ddl: Ddl,
+  tables: readonly Table[],
+  hasData: boolean,
+): Promise<void> {
+  await transaction.script(createSchema(ddl, tables.map(layoutOf)).join(";\n"));
+  for (const table of hasData ? tables : [])
+    await insertAll(transaction, table, table.data?.load(table) ?? []);
+}

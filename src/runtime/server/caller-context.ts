@@ -1,0 +1,118 @@
+import { type Call, contextOf, noCall } from "../access/context.js";
+import type { Identity } from "../access/identity.js";
+import { ToolError } from "../common/errors.js";
+import { type Contents, resolveUri } from "../resources/catalog.js";
+import { type Inside, readOnly } from "../store/backend.js";
+import type { Tool } from "../tools/tool.js";
+import type { Change } from "../values/change.js";
+import type { Values } from "../values/json.js";
+import type { Offering } from "./role-catalog.js";
+import type { Service } from "./service.js";
+import type { Stop } from "./stop.js";
+
+export interface Done {
+  readonly result: Values;
+  /** The records that were written. */
+  readonly changes: readonly Change[];
+}
+
+/** A server as one caller has it, apart from the protocol. Every route reaches the store through here. */
+export class Seat<Store extends object> {
+  readonly service: Service<Store>;
+  readonly identity: Identity;
+  /** Equal for two callers who see the same. */
+  readonly sight: string;
+  readonly offering: Offering<Store>;
+
+  constructor(
+    service: Service<Store>,
+    identity: Identity,
+    sight: string,
+    offering: Offering<Store>,
+  ) {
+    this.service = service;
+    this.identity = identity;
+    this.sight = sight;
+    this.offering = offering;
+  }
+
+  /** It cannot write, and its reads stop at the time limit. */
+  get reader(): Store {
+    const signal = AbortSignal.timeout(this.service.definition.limits.timeoutMs);
+    return readOnly(this.#storeFor({ ...noCall, signal, caller: this.identity }));
+  }
+
+  /** Runs a tool. One that writes runs in a transaction, which a throw or the signal rolls back. */
+  async call(
+    tool: Tool<Store>,
+    args: Record<string, unknown>,
+    call: Call,
+    stop: Stop,
+    confirm: (question: string) => void,
+  ): Promise<Done> {
+    const { backend, definition, subscriptions } = this.service;
+    const { transaction, aroundCall, store: whole, unrestrictedFor, watch } = backend;
+    const input = tool.check(args);
+    const work = async (
+      store: Store,
+      { unrestricted, changes }: Inside<Store> = { unrestricted: store, changes: [] },
+    ) => {
+      const context = contextOf(call, store, unrestricted);
+      const next = async () => {
+        const question = tool.question && (await tool.question(input, context));
+        if (question !== undefined) confirm(question);
+        return await tool.run(input, context, definition.limits.resultChars);
+      };
+      return {
+        result: await (aroundCall
+          ? aroundCall({ tool: tool.listing.name, input }, next, context)
+          : next()),
+        changes,
+      };
+    };
+    const outside = (limited: (store: Store) => Store) => {
+      const store = limited(this.#storeFor(call));
+      const unrestricted = definition.access ? limited(unrestrictedFor?.(call) ?? whole) : store;
+      return stop.race(work(store, { unrestricted, changes: [] }));
+    };
+    if (tool.listing.annotations.readOnlyHint) return await outside(readOnly);
+    const done = await (transaction && !tool.isUpstream
+      ? transaction(work, call, tool)
+      : outside((store) => store));
+    if (!watch) subscriptions.changed();
+    return done;
+  }
+
+  read(uri: string): Promise<Contents> {
+    return this.#readerOf(uri)();
+  }
+
+  /** Returns the function that ends the subscription. The record need not exist yet. */
+  subscribe(uri: string, listener: (uri: string) => void): () => void {
+    const { subscribed, subscriptions } = this.service;
+    const read = this.#readerOf(uri);
+    const release = subscribed.take(this.identity.id);
+    if (!release)
+      throw new ToolError(
+        "unavailable",
+        `A caller has at most ${subscribed.most} subscriptions. A retry is safe once some have ended.`,
+      );
+    try {
+      const stop = subscriptions.add(this.sight, uri, read, listener);
+      return () => [stop, release].forEach((end) => end());
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  #storeFor(call: Call): Store {
+    const { storeFor, store } = this.service.backend;
+    return storeFor?.(call) ?? store;
+  }
+
+  #readerOf(uri: string): () => Promise<Contents> {
+    const read = resolveUri(this.offering.resources, uri);
+    return () => read(this.reader, this.service.definition.limits.resultChars);
+  }
+}

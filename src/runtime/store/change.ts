@@ -1,9 +1,0 @@
-import type { Values } from "../values/json.js";
-import type { Table } from "./table.js";
-
-/** A write to one record. A create has no `before`, and a delete no `after`. */
-export interface Change {
-  readonly table: Table;
-  readonly before?: Values;
-  readonly after?: Values;
-}

@@ -1,0 +1,137 @@
+import { sql } from "kysely";
+import type { Call } from "../access/context.js";
+import { messageOf, StartError, ToolError } from "../common/errors.js";
+import { fromColumn, toColumn } from "../query/codec.js";
+import type { Answer, Connection, Database, Sql } from "../query/database.js";
+import type { Dialect } from "../query/dialect.js";
+import { columnMismatch, splitAtParameters } from "../query/sql-parameters.js";
+import { Checker } from "../values/check.js";
+import { type Fields, mapFields } from "../values/field.js";
+import type { Values } from "../values/json.js";
+import { noteWrite } from "./iterate.js";
+
+/** The SQL of one tool. */
+export interface Statement {
+  readonly name: string;
+  readonly sql: string | { readonly [Name in Dialect["name"]]?: string };
+  readonly input: Fields;
+  readonly output: Fields;
+  readonly writes?: boolean;
+}
+
+export interface Rows {
+  /** Set where a write gave them. */
+  readonly isWritten?: boolean;
+  readonly rows: Values[];
+  readonly hasMore: boolean;
+  readonly changed: number;
+}
+
+/** Runs the spec's statements. Only `execute` takes one that writes. */
+export interface Statements {
+  query(statement: Statement, input: Values): Promise<Rows>;
+  execute(statement: Statement, input: Values): Promise<Rows>;
+}
+
+const maxRowsRead = 1000;
+/** What a write returns cannot be asked for again, so it comes whole or the write is undone. */
+const maxRowsWritten = 10_000;
+
+export function tooManyReturned(limit: string): ToolError {
+  return new ToolError(
+    "invalid_input",
+    `This write would return more than ${limit}. Nothing was changed; repeat it in smaller parts.`,
+  );
+}
+
+/** Each value is bound, so no input can become SQL. */
+function bound(
+  { name, sql: written, input: fields }: Statement,
+  dialect: Dialect,
+  input: Values,
+): Sql {
+  const text = typeof written === "string" ? written : written[dialect.name];
+  if (text === undefined) throw new Error(`${name} has no SQL for ${dialect.name}`);
+  const parts = splitAtParameters(text).map((part, at) => {
+    const field = at % 2 === 1 ? fields[part] : undefined;
+    return field ? dialect.parameter(field, sql.val(toColumn(field, input[part]))) : sql.raw(part);
+  });
+  return sql.join(parts, sql``);
+}
+
+export function statementsOn(database: Database, call: Pick<Call, "signal">): Statements {
+  const requestOf = (statement: Statement, input: Values, writes: boolean, maxRows: number) => ({
+    statement: bound(statement, database.dialect, input),
+    writes,
+    mostRows: maxRows + 1,
+    signal: call.signal,
+  });
+  return {
+    async query(statement, input) {
+      const answer = await database.authored(requestOf(statement, input, false, maxRowsRead));
+      const rows = recordsOf(statement, database.dialect, {
+        ...answer,
+        rows: answer.rows.slice(0, maxRowsRead),
+      });
+      return { rows, hasMore: answer.rows.length > maxRowsRead, changed: answer.changed };
+    },
+    execute: (statement, input) =>
+      database
+        .transaction(
+          async (transaction) => {
+            const answer = await transaction.authored(
+              requestOf(statement, input, true, maxRowsWritten),
+            );
+            if (answer.rows.length > maxRowsWritten)
+              throw tooManyReturned(`${maxRowsWritten} rows`);
+            const rows = recordsOf(statement, database.dialect, answer);
+            return { rows, hasMore: false, changed: answer.changed, isWritten: true };
+          },
+          { hasUserCode: true, mayRunSql: true },
+        )
+        .finally(noteWrite),
+  };
+}
+
+function recordsOf(
+  { name, output }: Statement,
+  dialect: Dialect,
+  { columns, rows }: Answer,
+): Values[] {
+  return rows.map((row) => {
+    const checker = new Checker("new");
+    const stored = mapFields(output, (field, column) => {
+      const value = row[columns.indexOf(column)] ?? null;
+      return value === null ? undefined : (dialect.foreign?.decode ?? fromColumn)(field, value);
+    });
+    const record = checker.object(output, stored);
+    if (checker.problems.length > 0)
+      throw new Error(
+        `A row of ${name} does not fit its output: ${JSON.stringify(checker.problems)}`,
+      );
+    return record;
+  });
+}
+
+/** A statement that the database cannot run should stop the start, not the first call. */
+export async function checkStatements(
+  connection: Connection,
+  statements: readonly Statement[],
+): Promise<void> {
+  for (const statement of statements) {
+    let fault: string | undefined;
+    try {
+      const columns = await connection.describe(
+        bound(statement, connection.dialect, {}),
+        statement.writes ?? false,
+      );
+      fault = columns && columnMismatch(columns, Object.keys(statement.output));
+    } catch (error) {
+      fault = messageOf(error);
+    }
+    if (fault !== undefined)
+      throw new StartError(
+        `The SQL of ${statement.name} cannot run on ${connection.dialect.name}: ${fault}.`,
+      );
+  }
+}

@@ -1,0 +1,33 @@
+import type { McpServer, Transport } from "@modelcontextprotocol/server";
+import type { ServerDefinition, ServerOptions } from "../server/definition.js";
+import { mcpServer } from "../server/server.js";
+import { Service } from "../server/service.js";
+import type { Backend } from "../store/backend.js";
+import { serveConnection } from "./connection.js";
+import { httpHandler, type HttpHandler, type HttpOptions } from "./http.js";
+
+/** Each takes what `openStore` gives, or `{ store }` with a store of the application's own. */
+export interface Factories<Store> {
+  /** A fetch-style handler of Streamable HTTP, to mount in a web app. */
+  readonly createHandler: (backend: Backend<Store>, options?: HttpOptions) => HttpHandler;
+  /** Serves one client of any revision on a transport of the SDK, until it closes. */
+  readonly serve: (
+    backend: Backend<Store>,
+    transport: Transport,
+    options?: ServerOptions,
+  ) => { close(): Promise<void> };
+  /** The SDK's own server object. Unlike the other two, it never learns of `subscriptions/listen`. */
+  readonly createServer: (backend: Backend<Store>, options?: ServerOptions) => McpServer;
+}
+
+export function factoriesFor<Store extends object>(
+  definition: ServerDefinition<Store>,
+): Factories<Store> {
+  return {
+    createHandler: (backend, options) =>
+      httpHandler(new Service(definition, backend, options), options),
+    serve: (backend, transport, options) =>
+      serveConnection(new Service(definition, backend, options).local, transport),
+    createServer: (backend, options) => mcpServer(new Service(definition, backend, options).local),
+  };
+}

@@ -1,0 +1,55 @@
+import type { JSONRPCMessage } from "@modelcontextprotocol/server";
+import { ToolError } from "../common/errors.js";
+import type { Seat } from "../server/caller-context.js";
+import { asProtocolError } from "../server/failures.js";
+import { mostSubscriptions } from "../server/resources.js";
+import { isObject } from "../values/json.js";
+
+export type Listening = { readonly id: string | number } & (
+  | {
+      readonly stop: () => void;
+      /** The subscription may be acknowledged once each resource has had its first read. */
+      readonly ready: Promise<unknown>;
+    }
+  | { readonly refusal: JSONRPCMessage }
+);
+
+/**
+ * The SDK answers `subscriptions/listen` itself, and does not say which URIs were asked for. So each
+ * transport shows its messages here first. Returns nothing for any other message.
+ */
+export function listen<Store extends object>(
+  seat: Seat<Store>,
+  message: unknown,
+  tell: (uri: string) => void,
+): Listening | undefined {
+  if (
+    !isObject(message) ||
+    message["method"] !== "subscriptions/listen" ||
+    !seat.service.definition.resources
+  )
+    return undefined;
+  const { id, params } = message;
+  const filter = isObject(params) ? params["notifications"] : undefined;
+  const uris: unknown = isObject(filter) ? filter["resourceSubscriptions"] : undefined;
+  if (!Array.isArray(uris) || (typeof id !== "string" && typeof id !== "number")) return undefined;
+
+  const stops: (() => void)[] = [];
+  const stop = () => stops.forEach((it) => it());
+  try {
+    seat.service.rate.spend(seat.identity.id);
+    if (uris.length > mostSubscriptions)
+      throw new ToolError(
+        "invalid_input",
+        `A subscription names at most ${mostSubscriptions} URIs.`,
+      );
+    for (const uri of uris) if (typeof uri === "string") stops.push(seat.subscribe(uri, tell));
+    const { subscriptions } = seat.service;
+    const ready = Promise.all(uris.map((uri) => subscriptions.ready(seat.sight, String(uri))));
+    return { id, stop, ready };
+  } catch (error) {
+    stop();
+    const { code, message: text } = asProtocolError(error);
+    return { id, refusal: { jsonrpc: "2.0", id, error: { code, message: text } } };
+  }
+}

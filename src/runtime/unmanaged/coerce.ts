@@ -1,0 +1,108 @@
+import { isUtf8 } from "node:buffer";
+import { isAmbiguousDate, plainMoment } from "../data/dates.js";
+import { truth } from "../data/value-formats.js";
+import { fromColumn, isStoredAsJson } from "../query/codec.js";
+import type { SqlValue } from "../query/database.js";
+import { plainDecimal, withScale } from "../values/decimal.js";
+import { type Field, isFreeText, isNumeric, isTemporal } from "../values/field.js";
+import { wireType } from "../values/json-schema.js";
+import { type Json, parseJsonKeepingDigits, textOf } from "../values/json.js";
+import { parseScalar } from "../values/scalars.js";
+import { plainDatetime } from "../values/time.js";
+
+export type Stored = NonNullable<SqlValue>;
+export type Kind = Pick<Field, "type" | "zone" | "scale" | "dateOrder">;
+
+/** What another program's value means as one of this kind. Nothing where it is none, or could be two. */
+export function meaningOf(kind: Kind, stored: Stored): Json | undefined {
+  if (stored instanceof Uint8Array) {
+    if (kind.type === "bytes") return Buffer.from(stored).toString("base64");
+    return isUtf8(stored) ? meaningOf(kind, Buffer.from(stored).toString()) : undefined;
+  }
+  const text = String(stored);
+  if (kind.type === "bytes") return Buffer.from(text).toString("base64");
+  if (isTemporal(kind)) return timeOf(kind, text.trim());
+  if (isNumeric(kind)) return numberOf(kind, text.trim());
+  if (kind.type === "boolean") return [true, false].find((it) => it === truth(text));
+  return kind.type === "uuid" ? parseScalar(kind, text) : text;
+}
+
+function numberOf({ type, scale }: Kind, text: string): Json | undefined {
+  const plain = plainDecimal(text);
+  if (plain === undefined) return undefined;
+  if (type === "decimal")
+    return (scale === undefined ? undefined : withScale(plain, scale)) ?? plain;
+  return parseScalar({ type }, type === "number" ? Number(plain) : withScale(plain, 0));
+}
+
+/** The usual spelling, on the days that every month has. It takes a fraction of the time to read. */
+const plainTime =
+  /^((?!0000)\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8]))[T ]((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)(?:(\.\d{0,5}[1-9])0{0,8}|\.0{1,9})?(?:Z|\+00:00)?$/;
+
+function timeOf({ type, zone, dateOrder }: Kind, text: string): string | undefined {
+  const [, day, time, fraction = ""] = plainTime.exec(text) ?? [];
+  if (day !== undefined)
+    return type === "date" ? day : `${day}T${time}${fraction}${zone === false ? "" : "Z"}`;
+  const spelled = countedTime(text) ?? text;
+  const isDoubtful = !dateOrder && isAmbiguousDate(spelled) && !/^\d+\./.test(spelled);
+  const order = dateOrder === "mdy" ? "month first" : "day first";
+  const moment = isDoubtful || spelled.length > 100 ? undefined : plainMoment(spelled, order);
+  if (!moment) return undefined;
+  const wall = `${moment.day}T${moment.time.replace(/(?<=\.\d{6})\d+/, "")}`;
+  // As in SQLite's own functions, a time without an offset is in UTC.
+  if (type === "datetime" && zone !== false)
+    return plainDatetime(wall + (moment.offset || "Z"), true);
+  return plainDatetime(wall, false)?.slice(0, type === "date" ? 10 : undefined);
+}
+
+/** The ways to count time, each with the numbers that it alone would give for a date of our era. */
+const clocks = [
+  { from: 1_721_426, to: 5_373_484, unitMs: 86_400_000, epoch: 2_440_587.5 },
+  { from: 1e8, to: 1e11, unitMs: 1000, epoch: 0 },
+  { from: 1e11, to: 1e14, unitMs: 1, epoch: 0 },
+] as const;
+
+export type Clock = (typeof clocks)[number];
+
+export function clockOf(text: string): Clock | undefined {
+  return /^\d+(?:\.\d+)?$/.test(text)
+    ? clocks.find(({ from, to }) => Number(text) >= from && Number(text) < to)
+    : undefined;
+}
+
+/** A Julian day, or Unix time in seconds or milliseconds. */
+function countedTime(text: string): string | undefined {
+  const clock = clockOf(text);
+  return clock && new Date(Math.round((Number(text) - clock.epoch) * clock.unitMs)).toISOString();
+}
+
+/** For a result: by its meaning where it has one, and otherwise as it is stored, so that nothing is hidden. */
+export function shownValue(field: Field, stored: Stored): Json | undefined {
+  if (!field.list && isTidy(field, stored))
+    return typeof stored === "string" ? stored : Number(stored) + 0;
+  if (typeof stored === "string" && stored.trim() === "" && (field.list || !isFreeText(field)))
+    return undefined;
+  if (!isStoredAsJson(field)) return meaningOf(field, stored) ?? asStored(field, stored);
+  const text = textOf(meaningOf({ type: "string" }, stored) ?? asStored(field, stored));
+  const parsed = parseJsonKeepingDigits(text);
+  if (parsed === undefined) return text;
+  if (!field.list || field.fields || field.type === "json" || !Array.isArray(parsed))
+    return fromColumn(field, JSON.stringify(parsed));
+  return parsed.map((item) => (item === null ? item : (meaningOf(field, textOf(item)) ?? item)));
+}
+
+/** Most values are, and need no parsing. */
+function isTidy(field: Field, stored: Stored): boolean {
+  if (typeof stored === "string") return isFreeText(field);
+  if (typeof stored === "number") return field.type === "number" && Number.isFinite(stored);
+  return (
+    typeof stored === "bigint" && field.type === "integer" && Number.isSafeInteger(Number(stored))
+  );
+}
+
+function asStored(field: Field, stored: Stored): Json {
+  if (stored instanceof Uint8Array) return Buffer.from(stored).toString("base64");
+  return typeof stored === "number" && Number.isFinite(stored) && wireType(field) !== "string"
+    ? stored
+    : String(stored);
+}

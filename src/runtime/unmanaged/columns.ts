@@ -1,0 +1,156 @@
+import { sql } from "kysely";
+import { StartError } from "../common/errors.js";
+import type { Database, Sql, SqlValue } from "../query/database.js";
+import type { ForeignColumn } from "../query/unmanaged-column.js";
+import type { Foreign, ForeignTable } from "../query/unmanaged-table.js";
+import { identifier } from "../schema/layout.js";
+import { nearest } from "../text/nearest.js";
+import { type Field, isTemporal } from "../values/field.js";
+import { columnOf, type Table } from "../values/table.js";
+import { meaningOf, shownValue } from "./coerce.js";
+
+/** A column as the database describes it. */
+export interface Described {
+  readonly name: string;
+  readonly type: string;
+  readonly isNullable: boolean;
+}
+
+/** How a column compares its values, and where it stands in the table's indexes. */
+export interface Traits {
+  /** Absent where it has the default one. */
+  readonly collation: string | undefined;
+  readonly indexes: ForeignColumn["indexes"];
+}
+
+/**
+ * `parts` has a row for each column of each index, in order: the index, the column, and whether the
+ * index has all of that column's values in the column's own order.
+ */
+export function indexesWith(name: SqlValue, parts: readonly SqlValue[][]): Traits["indexes"] {
+  const indexes = parts.flatMap(([index, column, isPlain], at) => {
+    if (column !== name || Number(isPlain) !== 1) return [];
+    return [parts.slice(0, at).flatMap(([it, before]) => (it === index ? [String(before)] : []))];
+  });
+  return indexes.length > 0 || parts.every(([, column]) => column !== name) ? indexes : undefined;
+}
+
+interface Description<Column> {
+  readonly columns: Column[];
+  readonly order: Sql;
+  /** The table's name in SQL, where that is more than the bare one. */
+  readonly quoted?: string;
+}
+
+/** A table's name as it is, and as statements spell it. */
+export interface TableName {
+  readonly table: string;
+  readonly quoted: string;
+}
+
+/** What else decides how a column is read. */
+interface Surroundings<Column> extends TableName {
+  readonly database: Database;
+  /** The key that the field refers to. It decides which values are the same. */
+  readonly key: (TableName & { readonly column: Column }) | undefined;
+  /** Only a table with a key is written to. */
+  readonly hasKey: boolean;
+  /** Some of its first readable values, if they have many spellings. A view may be slow to give any. */
+  samples(): Promise<string[]>;
+}
+
+/** Its `indexes` name columns, not fields. */
+type Adapter = Omit<ForeignColumn, "isNullable">;
+
+/** What differs between databases in reading tables that something else has made. */
+export interface Catalog<Column extends Described> {
+  /** No columns where there is no such table. */
+  describe(database: Database, table: string): Promise<Description<Column>>;
+  isSameName(a: string, b: string): boolean;
+  /** Nothing where the column cannot hold the field. */
+  adapt(field: Field, column: Column, around: Surroundings<Column>): Promise<Adapter | undefined>;
+}
+
+/** How each field is read from its column. It names every table and column that is missing. */
+export async function foreignTables<Column extends Described>(
+  database: Database,
+  tables: readonly Table[],
+  catalog: Catalog<Column>,
+): Promise<Foreign> {
+  const described = new Map<string, Description<Column>>();
+  for (const { name } of tables) described.set(name, await catalog.describe(database, name));
+  const columnFor = (table: Table, name: string) =>
+    described
+      .get(table.name)
+      ?.columns.find((it) => catalog.isSameName(it.name, columnOf(table, name)));
+  const namesOf = ({ name }: Table): TableName => ({
+    table: name,
+    quoted: described.get(name)?.quoted ?? identifier(name),
+  });
+  const keyOf = (target: Table | undefined) => {
+    const column = target && columnFor(target, target.key[0] ?? "");
+    return column && { ...namesOf(target), column };
+  };
+
+  const faults: string[] = [];
+  const found = new Map<string, ForeignTable>();
+  for (const table of tables) {
+    const { columns = [], order = sql`` } = described.get(table.name) ?? {};
+    if (columns.length === 0) faults.push(`there is no table ${table.name}`);
+    const fieldFor = (column: string) =>
+      Object.keys(table.fields).find((name) => columnFor(table, name)?.name === column) ?? "";
+    const adapted = new Map<string, ForeignColumn>();
+    for (const [name, field] of columns.length > 0 ? Object.entries(table.fields) : []) {
+      const column = columnFor(table, name);
+      const adapter =
+        column &&
+        (await catalog.adapt(field, column, {
+          database,
+          ...namesOf(table),
+          hasKey: table.key.length > 0,
+          key: keyOf(field.ref?.table()),
+          samples: () => samplesOf(database, namesOf(table), column.name, field),
+        }));
+      if (adapter) {
+        const indexes = adapter.indexes?.map((before) => before.map(fieldFor));
+        adapted.set(name, { isNullable: column.isNullable, ...adapter, indexes });
+      } else faults.push(faultOf(table, name, column, columns));
+    }
+    found.set(table.name, { columns: adapted, order });
+  }
+  if (faults.length > 0)
+    throw new StartError(
+      `it does not match the spec: ${faults.join("; ")}. \`mcpgen check --database\` shows where.`,
+    );
+  return { tables: found, decode: shownValue };
+}
+
+function faultOf(
+  table: Table,
+  name: string,
+  column: Described | undefined,
+  columns: readonly Described[],
+): string {
+  const wanted = columnOf(table, name);
+  if (column)
+    return `${table.name}.${wanted} is of the type ${column.type}, which cannot hold the field ${name}`;
+  const [guess] = nearest(
+    wanted,
+    columns.map((it) => it.name),
+  );
+  return `${table.name} has no column ${wanted}${guess === undefined ? "" : ` (it has ${guess})`}`;
+}
+
+async function samplesOf(
+  database: Database,
+  { table, quoted }: TableName,
+  column: string,
+  field: Field,
+): Promise<string[]> {
+  if (field.list || !(isTemporal(field) || field.type === "boolean")) return [];
+  const rows = await database.query(sql`
+    select stored from (
+      select cast(${sql.id(table, column)} as text) as stored from ${sql.raw(quoted)} limit 1000
+    ) as sample where stored <> '' limit 100`);
+  return rows.map(([it]) => String(it)).filter((it) => meaningOf(field, it) !== undefined);
+}

@@ -1,0 +1,26 @@
+import { sql } from "kysely";
+import type { Sql } from "../query/database.js";
+import type { ForeignColumn } from "../query/unmanaged-column.js";
+import type { Field } from "../values/field.js";
+
+/** Any text is a value of such a field, as far as comparing goes. */
+export function isTextual({ type, list }: Field): boolean {
+  return !list && ["string", "text", "email", "url", "enum"].includes(type);
+}
+
+/** For a column in which `tidy` makes null of blank text and of what it cannot read. */
+export function emptiness(
+  field: Field,
+  tidy: ForeignColumn["tidy"],
+  asText: (column: Sql) => Sql,
+): Pick<ForeignColumn, "isEmpty" | "isUnreadable"> {
+  const isEmpty = (column: Sql) => sql`${tidy(column)} is null`;
+  const blanks = field.list ? sql`'', 'null'` : sql`''`;
+  return {
+    isEmpty,
+    isUnreadable: isTextual(field)
+      ? undefined
+      : (column) =>
+          sql`(${column} is not null and ${isEmpty(column)} and trim(${asText(column)}, ${sql.lit(" \t\r\n")}) not in (${blanks}))`,
+  };
+}

@@ -1,0 +1,171 @@
+import { sql } from "kysely";
+import type { Sql } from "../query/database.js";
+import { hole, template } from "../query/template.js";
+import type { Bounds, Ranges } from "../query/unmanaged-column.js";
+import type { Field } from "../values/field.js";
+import { type Json, textOf } from "../values/json.js";
+import { type Clock, clockOf, meaningOf, type Stored } from "./coerce.js";
+
+/** A column that leads an index, and what its database spells in its own way. */
+export interface IndexedColumn {
+  /** The table's name in SQL. */
+  readonly quoted: string;
+  readonly name: string;
+  readonly among: Ranges["among"];
+  /** Whether the database takes a value that it has sent for a number. */
+  isNumber(stored: Stored): boolean;
+}
+
+export interface IsoColumn extends IndexedColumn {
+  /** Whether a value is a text that starts like a pattern, in which 9 is any digit. */
+  startsLike(value: Sql, pattern: string): Sql;
+  /** A quick test that lets every time within the bounds pass, to spare the exact one most rows. */
+  readonly near?: ((column: Sql, bounds: Bounds) => Sql) | undefined;
+}
+
+const dayMs = 86_400_000;
+const value = sql`_mcpgen_walk.value`;
+const scanned = ({ quoted, name }: IndexedColumn) => ({
+  from: sql`${sql.raw(quoted)} as _mcpgen_scan`,
+  column: sql.id("_mcpgen_scan", name),
+});
+
+/**
+ * Steps through an index from one distinct value to the next. `end` is null for a stray, and for any
+ * other value it is the end of a stretch that the walk can jump over.
+ */
+function walkOf(indexed: IndexedColumn, end: Sql, more: Sql = sql``): Sql {
+  const { from, column } = scanned(indexed);
+  const first = (test: Sql) =>
+    sql`(select ${column} from ${from} where ${column} ${test} order by ${column} limit 1)`;
+  return sql`with recursive _mcpgen_walk (value) as (
+      select ${first(sql`is not null`)}
+      union all
+      select case when ${end} is null then ${first(sql`> ${value}`)} else ${first(sql`> ${end}`)} end
+      from _mcpgen_walk where ${value} is not null
+    )
+    select _mcpgen_stray.value
+    from (select ${value} from _mcpgen_walk where ${value} is not null and ${end} is null ${more}) as _mcpgen_stray
+    where ${hole(0)}`;
+}
+
+const stray = sql`_mcpgen_stray.value`;
+
+/** Where days without their leading zero, such as 2026-03-1, lie among those of their month. */
+const gapsInMonth = [
+  ["-09~", "-10"],
+  ["-19~", "-20"],
+  ["-29~", "-30"],
+  ["-31~", "~"],
+] as const;
+
+/**
+ * For texts that start with their day, as 2026-03-01. Nothing more is assumed of them, so the window
+ * has whole days, and a day to spare on each side where an offset may move a time.
+ */
+export function isoRanges(field: Field, indexed: IsoColumn): Ranges {
+  const spare = field.type === "datetime" && field.zone !== false ? 1 : 0;
+  const days = ({ low, high }: Bounds) => [dayBeside(low, -spare), dayBeside(high, spare)];
+  const [year, rest] = [sql`substr(${value}, 1, 4)`, sql`substr(${value}, 5)`];
+  // A month without its leading zero lies after September or December, and 30 February stands out too.
+  const february = sql`case when cast(${year} as integer) % 4 = 0 then '-02-29~' else '-02-28~' end`;
+  const end = sql`(case when ${indexed.startsLike(value, "9999-")} then ${year} || case
+    when ${rest} between '-10-01' and '-12-31~' then '-12-31~'
+    when ${rest} between '-03-01' and '-09-30~' then '-09-30~'
+    when ${rest} between '-01-01' and ${february} then ${february} end end)`;
+  const { from, column } = scanned(indexed);
+  // In any other month than the first and the last, the window holds these gaps or has no need of them.
+  const gaps = [1, 2].flatMap((month) =>
+    gapsInMonth.map(([after, before]) => {
+      const edge = (suffix: string) => sql`cast(${hole(month)} as text) || ${sql.lit(suffix)}`;
+      return sql`union all select ${column} from ${from} where ${column} > ${edge(after)} and ${column} < ${edge(before)}`;
+    }),
+  );
+  const strays = template(walkOf(indexed, end, sql.join(gaps, sql` `)));
+  return {
+    window(stored, bounds) {
+      const [first, last] = days(bounds);
+      return [
+        ...(first === undefined ? [] : [sql`${stored} >= ${first}`]),
+        ...(last === undefined ? [] : [sql`${stored} <= ${`${last}~`}`]),
+        ...(indexed.near && (first ?? last) ? [indexed.near(stored, bounds)] : []),
+      ];
+    },
+    extent: (stored) => sql`${stored} >= '0001-' and ${stored} <= '9999-12-31~'`,
+    regular: (stored) => indexed.startsLike(stored, "9999-99-99"),
+    isRegular: (stored) => typeof stored === "string" && /^\d{4}-\d\d-\d\d/.test(stored),
+    strays(bounds, test) {
+      const [first = null, last = null] = days(bounds).map((day) => day?.slice(0, 7));
+      return strays(test(stray), first, last === first ? null : last);
+    },
+    meaningOf: (stored) => meaningOf(field, stored),
+    among: indexed.among,
+  };
+}
+
+function dayBeside(time: Json | undefined, days: number): string | undefined {
+  if (time === undefined) return undefined;
+  const day = textOf(time).slice(0, 10);
+  const moved = new Date(Date.parse(day) + days * dayMs).toISOString();
+  return /^\d/.test(moved) ? moved.slice(0, 10) : day;
+}
+
+/** For numbers from `from` to `to`. `edge` is at or beyond every number that has a meaning, on one side. */
+function rangesBetween(
+  field: Field,
+  indexed: IndexedColumn,
+  { from, to }: { from: number; to: number },
+  edge: (meaning: Json, side: -1 | 1) => Sql,
+): Ranges {
+  const extent = (stored: Sql) =>
+    sql`${stored} >= ${sql.lit(from)} and ${stored} <= ${sql.lit(to)}`;
+  const strays = template(
+    walkOf(indexed, sql`(case when ${extent(value)} then ${sql.lit(to)} end)`),
+  );
+  return {
+    window: (stored, { low, high }) => [
+      ...(low === undefined ? [] : [sql`${stored} >= ${edge(low, -1)}`]),
+      ...(high === undefined ? [] : [sql`${stored} <= ${edge(high, 1)}`]),
+    ],
+    extent,
+    regular: () => sql`true`,
+    isRegular: (stored) =>
+      indexed.isNumber(stored) && Number(stored) >= from && Number(stored) <= to,
+    strays: (_, test) => strays(test(stray)),
+    meaningOf: (stored) => meaningOf(field, stored),
+    among: indexed.among,
+  };
+}
+
+/** For times that are counted, as in Unix seconds. */
+export function clockRanges(field: Field, indexed: IndexedColumn, clock: Clock): Ranges {
+  const { from, to, unitMs, epoch } = clock;
+  return rangesBetween(field, indexed, { from, to: to - 1 }, (time, side) => {
+    const start = Date.parse(
+      `${textOf(time)
+        .replace(/(?<=^.{10})$/, "T00:00")
+        .replace("Z", "")}Z`,
+    );
+    const ms = start + (side > 0 && field.type === "date" ? dayMs : 0) + 2 * side;
+    const count = (side > 0 ? Math.ceil : Math.floor)(ms / unitMs + epoch);
+    return sql`cast(${BigInt(count)} as bigint)`;
+  });
+}
+
+/** For floating-point numbers, whose meaning is their shortest numeral. `error` is their relative precision. */
+export function floatRanges(field: Field, indexed: IndexedColumn, error: number): Ranges {
+  const largest = 1e308;
+  return rangesBetween(field, indexed, { from: -largest, to: largest }, (meaning, side) => {
+    const number = Math.max(-largest, Math.min(largest, Number(meaning)));
+    return sql`cast(${number + side * (Math.abs(number) * error + 1e-37)} as double precision)`;
+  });
+}
+
+/** How most of a column's first values spell a time. An empty column is taken to get ISO texts. */
+export function usualSpelling(samples: readonly string[]): "iso" | Clock | undefined {
+  const spellings = samples.map((it) => (/^\d{4}-\d\d-\d\d/.test(it) ? "iso" : clockOf(it)));
+  if (spellings.length === 0) return "iso";
+  return spellings.find(
+    (it) => spellings.filter((other) => other === it).length * 2 >= spellings.length && it,
+  );
+}

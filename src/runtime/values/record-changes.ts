@@ -1,0 +1,86 @@
+import { randomUUID } from "node:crypto";
+import { Checker } from "./check.js";
+import { type Field, type Fields, mapFields } from "./field.js";
+import { isValues, type Json, type Values } from "./json.js";
+import { fieldsAlong, rootOf, valueAt, withValueAt } from "./paths.js";
+import type { Table } from "./table.js";
+import { now } from "./time.js";
+
+function automatic({ auto }: Field, time: string): Json | undefined {
+  if (auto === "uuid") return randomUUID();
+  if (auto === "created" || auto === "updated") return time;
+  return auto === "version" ? 1 : undefined;
+}
+
+/** Only an auto-increment key is left to the database. */
+export function withAutomatic(table: Table, given: Values): Values {
+  const time = now();
+  const filled = mapFields(table.fields, (field, name) => given[name] ?? automatic(field, time));
+  return { ...given, ...filled };
+}
+
+/** The record that a create stores. */
+export function newRecord(table: Table, given: Values): Values {
+  const checker = new Checker("new");
+  const record = checker.object(table.fields, withAutomatic(table, given));
+  checker.settle();
+  return record;
+}
+
+/** The fields of a new record that the database may fill in. */
+export function leftToDatabase({ fields, isUnmanaged }: Table, record: Values): string[] {
+  return Object.keys(fields).filter(
+    (name) => record[name] === undefined && (isUnmanaged || fields[name]?.auto === "increment"),
+  );
+}
+
+/** The top-level fields that an update writes, with `undefined` for those that it empties. */
+export function changedValues(
+  table: Table,
+  stored: Values,
+  changes: Values,
+  clear: readonly string[],
+): Values {
+  const checker = new Checker("changed");
+  let record = merged(table.fields, stored, changes);
+  for (const path of clear) {
+    if (!fieldsAlong(table.fields, path).at(-1)?.optional)
+      checker.report(path, "is required, so it cannot be cleared");
+    if (valueAt(changes, path) !== undefined)
+      checker.report(path, "is both given and named in clear; choose one");
+    record = withValueAt(record, path, undefined);
+  }
+
+  const given = Object.keys(changes).filter((name) => changes[name] !== undefined);
+  const touched = new Set([...given, ...clear.map(rootOf)]);
+  for (const name of table.key) {
+    // A whole record may be given back, with the key that it has.
+    if (touched.delete(name) && record[name] !== stored[name])
+      checker.report(name, "is part of the key, which never changes");
+  }
+  const time = now();
+  for (const [name, { auto }] of Object.entries(table.fields)) {
+    if (auto !== "updated" && auto !== "version") continue;
+    record = { ...record, [name]: auto === "updated" ? time : Number(stored[name]) + 1 };
+    touched.add(name);
+  }
+
+  // Untouched fields are not checked: a limit tightened since they were stored must not block this.
+  const fields = mapFields(table.fields, (field, name) => (touched.has(name) ? field : undefined));
+  const only = (values: Values) =>
+    Object.fromEntries([...touched].map((name) => [name, values[name]]));
+  const values = checker.object(fields, only(record));
+  checker.settle();
+  return only(values);
+}
+
+function merged(fields: Fields, stored: Values, changes: Values): Values {
+  const result = { ...stored };
+  for (const [name, change] of Object.entries(changes)) {
+    const parts = fields[name]?.fields;
+    const old = stored[name];
+    if (parts && isValues(old) && isValues(change)) result[name] = merged(parts, old, change);
+    else if (change !== undefined) result[name] = change;
+  }
+  return result;
+}
