@@ -1,6 +1,10 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
+// With this set, every child process would read the certificates, which triples Node's start-up time.
+// The package test needs them to reach the registry.
+const env = { NODE_EXTRA_CA_CERTS: "" };
+
 const entries = fileURLToPath(new URL("src/runtime/entries/", import.meta.url));
 const minutes = (count: number) => count * 60_000;
 
@@ -15,6 +19,7 @@ export default defineConfig({
   },
   test: {
     globalSetup: "test/support/build.ts",
+    env,
     // Most tests wait for child processes, so no core needs to be kept free.
     maxWorkers: "100%",
     testTimeout: minutes(2),
