@@ -3,7 +3,7 @@ import {
   type Actions,
   type Event,
   type Message,
-  mostMessages,
+  maxMessages,
   type State,
 } from "../src/dev/protocol.js";
 
@@ -54,8 +54,7 @@ export function useHost() {
     events.addEventListener("message", ({ data }) => {
       const event: Event = JSON.parse(data);
       if ("state" in event) setState(event.state);
-      else
-        setTraffic((old) => [...(event.isAll ? [] : old), ...event.traffic].slice(-mostMessages));
+      else setTraffic((old) => [...(event.isAll ? [] : old), ...event.traffic].slice(-maxMessages));
     });
     return () => events.close();
   }, []);

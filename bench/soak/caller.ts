@@ -14,7 +14,7 @@ interface Item {
   readonly cost?: number;
 }
 
-const mostItems = 12;
+const maxItems = 12;
 
 /** Works on a shelf of its own, so it knows what each reply must be. */
 export class Caller {
@@ -50,7 +50,7 @@ export class Caller {
     const seen = ({ cost, ...rest }: Item) => (isGuest ? rest : { ...rest, cost });
     const [kind, at] = [this.#below(100), this.#below(items.length)];
     const item = items[at];
-    if (!item || (kind < 10 && !isGuest && items.length < mostItems)) {
+    if (!item || (kind < 10 && !isGuest && items.length < maxItems)) {
       const given = { name: `crate ${this.#below(1e6)}`, shelf, units: 1, cost: this.#below(99) };
       const made = await call<Item>(client, "create_item", given);
       deepEqual(made, { id: made.id, ...given });

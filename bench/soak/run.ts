@@ -9,7 +9,7 @@ const [stages, callerCount] = [10, 64];
 /** Until then, sessions that were left behind fill the server's limit for them. */
 const warmStages = 5;
 /** Over 100,000 calls, a leak of 20 bytes a call. */
-const mostGrowthMb = 2;
+const maxGrowthMb = 2;
 
 let [failures, made, sessions] = [0, 0, 0];
 
@@ -43,4 +43,4 @@ await server.stop();
 
 const growth = (lives.at(-1) ?? NaN) - (lives[warmStages - 1] ?? NaN);
 console.log(`Live memory changed by ${growth.toFixed(1)} MB after the first ${warmStages} rows.`);
-if (!(growth <= mostGrowthMb)) fail(`That is more than ${mostGrowthMb} MB.`);
+if (!(growth <= maxGrowthMb)) fail(`That is more than ${maxGrowthMb} MB.`);

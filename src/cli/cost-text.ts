@@ -5,7 +5,7 @@ import { counted, quote, series } from "../runtime/text/wording.js";
 import { aligned } from "./table.js";
 
 const barWidth = 16;
-const mostSavings = 5;
+const maxSavings = 5;
 
 /** Gives the bar of each value, where the greatest fills the width. */
 function barsFor(values: readonly number[]): (value: number) => string {
@@ -64,7 +64,7 @@ function savingRows(
       savings.map(({ name, saves }) => [`  ${owner}.${name}`, saves] as const),
     )
     .sort((a, b) => b[1] - a[1])
-    .slice(0, mostSavings);
+    .slice(0, maxSavings);
   return rows.length > 0 ? aligned([[heading, "Saved if left out"], ...rows]) : [];
 }
 

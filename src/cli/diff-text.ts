@@ -44,14 +44,14 @@ export function diffText(server: ServerDiff, base: string): string {
 }
 
 /** A comment has a limit on its length, and the worst changes come first. */
-const mostRows = 100;
+const maxRows = 100;
 
 function table(changes: readonly Judged[]): string {
-  const rows = changes.slice(0, mostRows).map((it) => {
+  const rows = changes.slice(0, maxRows).map((it) => {
     const kind = kindOf(it) === "breaking" ? "**breaking**" : kindOf(it);
     return `| ${kind} | ${markdownCell(it.at)} | ${markdownCell(explained(it))} | \`${it.rule}\` |`;
   });
-  const rest = changes.length > mostRows ? [`\nAnd ${changes.length - mostRows} more.`] : [];
+  const rest = changes.length > maxRows ? [`\nAnd ${changes.length - maxRows} more.`] : [];
   return ["| Impact | Where | Change | Rule |", "| --- | --- | --- | --- |", ...rows, ...rest].join(
     "\n",
   );

@@ -35,7 +35,7 @@ export interface Measured {
 }
 
 /** How many records are looked at to choose a call. */
-const mostSeen = 1000;
+const maxSeen = 1000;
 
 /** The results of the read tools on the spec's data files, which are loaded into memory for it. */
 export async function measuredResults(
@@ -124,7 +124,7 @@ async function largestRecord(
   room: number,
 ): Promise<Measured | undefined> {
   const select = [...key.map(({ path }) => path), ...(returns ?? Object.keys(table.fields))];
-  const { items } = await search(database, on, { where, select, limit: mostSeen });
+  const { items } = await search(database, on, { where, select, limit: maxSeen });
   const output = recordOf(table, returns);
   const all = items.map((record) => {
     const result = output.present(record, room);
@@ -145,7 +145,7 @@ async function commonestInput(
   );
   if (required.length === 0) return {};
   const select = required.map(({ path }) => path);
-  const { items } = await search(database, on, { where: tool.where, select, limit: mostSeen });
+  const { items } = await search(database, on, { where: tool.where, select, limit: maxSeen });
   const counts = new Map<string, { input: Values; count: number }>();
   for (const record of items) {
     const entries = required.map(

@@ -13,7 +13,7 @@ import type { Values } from "../runtime/values/json.js";
 const usualRows = 20;
 
 /** A page of more rows than this is cut by `limits.resultChars` in all but name. */
-const mostRows = 10_000;
+const maxRows = 10_000;
 
 export function pageSize(tool: SearchTool): number {
   return Number(tool.arguments.find(({ name }) => name === "limit")?.field.default ?? usualRows);
@@ -25,7 +25,7 @@ export function pagePresenter({ entity, format, returns }: SearchTool): ReturnTy
 
 function repeated(records: readonly Values[], count: number): Values[] {
   return Array.from(
-    { length: Math.min(count, mostRows) },
+    { length: Math.min(count, maxRows) },
     (_, at) => records[at % records.length] ?? {},
   );
 }

@@ -22,7 +22,7 @@ export interface Saving {
   readonly saves: number;
 }
 
-const mostNamed = 5;
+const maxNamed = 5;
 
 /** The parts that cost most. Only those few are counted again by leaving each out. */
 export function dearest(
@@ -34,7 +34,7 @@ export function dearest(
   return parts
     .map(([name, value]) => ({ name, size: tokensOf([name, value]) }))
     .sort((a, b) => b.size - a.size)
-    .slice(0, mostNamed)
+    .slice(0, maxNamed)
     .map(({ name }) => ({ name, saves: total - tokensOf(without(name)) }))
     .sort((a, b) => b.saves - a.saves);
 }

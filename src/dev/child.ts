@@ -15,9 +15,9 @@ export interface Listeners {
 }
 
 /** The server has its own limit for a call, and a person or a migration may take long. */
-const patiently = { timeout: 24 * 60 * 60_000 };
+const withoutTimeout = { timeout: 24 * 60 * 60_000 };
 
-const mostLines = 30;
+const maxLines = 30;
 
 /** A server's process, and the client that talks to it. */
 export class Child {
@@ -37,7 +37,7 @@ export class Child {
     this.process = new ServerProcess(command, keeper, (line) => {
       if (line.trim() === "") return;
       traffic?.log(line);
-      if (this.#lines.push(shorten(line, 2000)) > mostLines) this.#lines.shift();
+      if (this.#lines.push(shorten(line, 2000)) > maxLines) this.#lines.shift();
     });
     this.#transport = traffic?.watching(this.process) ?? this.process;
     this.client.setNotificationHandler("notifications/resources/updated", ({ params }) =>
@@ -57,14 +57,14 @@ export class Child {
   }
 
   start(signal: AbortSignal): Promise<void> {
-    return this.client.connect(this.#transport, { ...patiently, signal });
+    return this.client.connect(this.#transport, { ...withoutTimeout, signal });
   }
 
   async call(name: string, input: Values, signal: AbortSignal): Promise<Reply> {
     // `callTool` would first compile the output schema, which takes longer than most calls.
     const { content, structuredContent, isError } = await this.client.request(
       { method: "tools/call", params: { name, arguments: input } },
-      { ...patiently, signal },
+      { ...withoutTimeout, signal },
     );
     return {
       text: content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n"),

@@ -8,7 +8,7 @@ import { fieldsAlong } from "../runtime/values/paths.js";
 import type { Called, Reply, ServerView } from "./protocol.js";
 import { snippetOf } from "./snippet.js";
 
-const mostItems = 3;
+const maxItems = 3;
 
 /** These differ from one run to the next. */
 const volatile = ["uuid", "created", "updated"];
@@ -75,7 +75,7 @@ function expectation(tool: Tool, result: Values, isFresh: boolean): Values {
   const { items, total } = withItems(result);
   if (!isList(tool) || !isJson(items) || !Array.isArray(items)) return steady(result, known);
   return {
-    items: items.slice(0, mostItems).map((it) => steady(it, known["items"]?.fields)),
+    items: items.slice(0, maxItems).map((it) => steady(it, known["items"]?.fields)),
     ...(isFresh && typeof total === "number" && { total }),
   };
 }

@@ -157,7 +157,7 @@ export type Event =
   /** `isAll` replaces those that the page has. */
   | { readonly traffic: readonly Message[]; readonly isAll: boolean };
 
-export const mostMessages = 500;
+export const maxMessages = 500;
 
 /** Follows the reason why a write got no reply. */
 export const uncertainWrite =

@@ -84,10 +84,10 @@ function throwawayHistory(
   if (!problems.failed) return { history, refusals, canMigrate: true };
   const past = join(dirname(server.file), "migrations") + sep;
   const withoutPast: Sources = {
-    read: (file, mostBytes) =>
+    read: (file, maxBytes) =>
       file.startsWith(past)
         ? { code: "unreadable-file", reason: "does not exist" }
-        : sources.read(file, mostBytes),
+        : sources.read(file, maxBytes),
     glob: () => [],
   };
   return { history: attempt([], withoutPast).history, refusals, canMigrate: false };

@@ -1,7 +1,7 @@
 import type { Client } from "@modelcontextprotocol/client";
 import type { Notice } from "./protocol.js";
 
-const mostNotices = 100;
+const maxNotices = 100;
 
 function contentsOf(client: Client, uri: string): Promise<string | undefined> {
   return client.readResource({ uri }).then(
@@ -54,7 +54,7 @@ export class Subscriptions {
 
   #notice(uri: string, cause: Notice["cause"]): void {
     const notice = { id: ++this.#count, time: Date.now(), uri, cause };
-    this.notices = [notice, ...this.notices].slice(0, mostNotices);
+    this.notices = [notice, ...this.notices].slice(0, maxNotices);
     this.#changed();
   }
 }

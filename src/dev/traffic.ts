@@ -1,7 +1,7 @@
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import { shorten } from "../runtime/text/wording.js";
 import { isObject, parseExactJson } from "../runtime/values/json.js";
-import { type Event, type Message, mostMessages } from "./protocol.js";
+import { type Event, type Message, maxMessages } from "./protocol.js";
 
 const longestText = 100_000;
 
@@ -70,7 +70,7 @@ export class Traffic {
       summary: shorten(summary, 200),
       text: shorten(text, longestText),
     };
-    if (this.messages.push(message) > mostMessages) this.messages.shift();
+    if (this.messages.push(message) > maxMessages) this.messages.shift();
     this.#tell({ traffic: [message], isAll: false });
   }
 }

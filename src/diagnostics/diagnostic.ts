@@ -54,15 +54,15 @@ export function code(text: string): string {
   return `\`${shorten(text)}\``;
 }
 
-const mostListed = 16;
+const maxListed = 16;
 
 /** A hint for a name that is not among the known ones. */
 export function suggest(wanted: string, known: readonly string[]): string | undefined {
   const [guess] = nearest(wanted, known);
   if (guess !== undefined) return `did you mean ${code(guess)}?`;
   if (known.length === 0) return undefined;
-  const listed = known.slice(0, mostListed).map(code);
-  return `expected ${series(known.length > mostListed ? [...listed, "another"] : listed, "or")}`;
+  const listed = known.slice(0, maxListed).map(code);
+  return `expected ${series(known.length > maxListed ? [...listed, "another"] : listed, "or")}`;
 }
 
 /** Why a command could not run at all. It ends the run with status 2. */

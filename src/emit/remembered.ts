@@ -8,11 +8,11 @@ function onlyData(_: string, value: unknown): unknown {
 
 /**
  * Keeps the results of a pure function of JSON, so that `--watch` and `dev` redo only what an edit
- * has changed. The whole input is the key. Past `mostCharacters`, the longest unused are dropped.
+ * has changed. The whole input is the key. Past `maxCharacters`, the longest unused are dropped.
  */
 export function remembered<Input>(
   work: (input: Input) => Promise<string>,
-  mostCharacters = usualLimit,
+  maxCharacters = usualLimit,
 ): (input: Input) => Promise<string> {
   const results = new Map<string, string>();
   let characters = 0;
@@ -22,11 +22,11 @@ export function remembered<Input>(
     // A map keeps the order of insertion, which thus is the order of use.
     if (!results.delete(key)) characters += key.length + result.length;
     results.set(key, result);
-    if (characters > mostCharacters)
+    if (characters > maxCharacters)
       for (const [oldest, text] of results) {
         results.delete(oldest);
         characters -= oldest.length + text.length;
-        if (characters <= mostCharacters) break;
+        if (characters <= maxCharacters) break;
       }
     return result;
   };

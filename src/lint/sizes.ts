@@ -1,23 +1,23 @@
 import { code } from "../diagnostics/diagnostic.js";
 import { groupBy } from "../model/group.js";
-import { mostListedTools } from "../model/limits.js";
+import { maxListedTools } from "../model/limits.js";
 import type { Finding, Subject } from "./rule.js";
 
-const mostArguments = 20;
+const maxArguments = 20;
 const longestNames = 59;
-const mostAlike = 10;
+const maxAlike = 10;
 
 export function* tooManyTools({ server }: Subject): Generator<Finding> {
   const { tools, toolsets, discovery, name, place } = server;
-  if (discovery === "on_demand" || tools.length <= mostListedTools) return;
+  if (discovery === "on_demand" || tools.length <= maxListedTools) return;
   const inSmallSets = new Set(
-    [...toolsets.values()].filter((it) => it.length <= mostListedTools).flat(),
+    [...toolsets.values()].filter((it) => it.length <= maxListedTools).flat(),
   );
   if (inSmallSets.size === tools.length) return;
   yield {
     at: name,
     place: place.at("name"),
-    message: `the list has ${tools.length} tools: every request pays for them all, and some hosts drop those past ${mostListedTools}`,
+    message: `the list has ${tools.length} tools: every request pays for them all, and some hosts drop those past ${maxListedTools}`,
     fix: "set `discovery: on_demand`, put every tool in one of some smaller `toolsets`, or offer fewer",
   };
 }
@@ -30,12 +30,12 @@ export function* tooManyArguments({ server }: Subject): Generator<Finding> {
         : "given" in tool
           ? [tool.given, "fields", "fields"]
           : [tool.arguments, "arguments", "input"];
-    if (length <= mostArguments) continue;
+    if (length <= maxArguments) continue;
     yield {
       at: tool.name,
       place: tool.place.at(key).key,
       message: `${code(tool.name)} takes ${length} ${noun}: every request pays for them, and a model picks the wrong one`,
-      fix: `name at most ${mostArguments} in the tool's ${code(key)}, or split it by task`,
+      fix: `name at most ${maxArguments} in the tool's ${code(key)}, or split it by task`,
     };
   }
 }
@@ -57,7 +57,7 @@ export function* manyResources({ server }: Subject): Generator<Finding> {
   const fixed = server.resources.filter((it) => !it.entity || it.variables.length === 0);
   const families = groupBy(fixed, ({ uri }) => uri.replace(/[^/:=]*\/?$/, ""));
   for (const [stem, [first, ...rest]] of families) {
-    if (!first || rest.length < mostAlike) continue;
+    if (!first || rest.length < maxAlike) continue;
     yield {
       at: first.name,
       place: first.place.key,

@@ -6,7 +6,7 @@ import { shownPaths } from "../surface/resources.js";
 import { visibleFields } from "./fields.js";
 import type { Finding, Subject } from "./rule.js";
 
-const mostValues = 12;
+const maxValues = 12;
 const longestShortText = 200;
 const fewRecords = 5;
 
@@ -47,7 +47,7 @@ function leavesOf({ table }: Entity, path: string): SpecField[] {
 export function* wideSummary({ server }: Subject): Generator<Finding> {
   for (const { at, key, place, entity, paths } of summariesOf(server)) {
     const { length } = paths.flatMap((path) => leavesOf(entity, path));
-    if (length <= mostValues) continue;
+    if (length <= maxValues) continue;
     yield {
       at,
       place: place.key,

@@ -10,7 +10,7 @@ import type { Sources } from "../spec/sources.js";
 import { checkData } from "./data.js";
 import { isPlain } from "./field-rules.js";
 import { resolveFields } from "./fields.js";
-import { mostFields, reservedTable } from "./limits.js";
+import { maxFields, reservedTable } from "./limits.js";
 import type { Entity, SpecField, SpecFields } from "./model.js";
 import { isValidName } from "./names.js";
 import { ifHidden, ifNested, type Objection, pathsOf, resolvePaths } from "./paths.js";
@@ -131,8 +131,8 @@ function canBeStored(
     ]);
   if (all.every(([, { hidden }]) => hidden))
     faults.push([place.at("fields"), "the entity has no field that callers can see"]);
-  if (pathsOf(fields).size > mostFields)
-    faults.push([place.at("fields"), `an entity has at most ${mostFields} fields`]);
+  if (pathsOf(fields).size > maxFields)
+    faults.push([place.at("fields"), `an entity has at most ${maxFields} fields`]);
   if (!isStorable(name))
     faults.push([place.at("table"), "a stored name cannot hold a NUL or half a surrogate pair"]);
   for (const [fieldName, field] of all) {

@@ -56,7 +56,7 @@ export async function imported(
       `move it, or give another ${code(taken === specFile && destination.specFile ? "--out" : "--name")}`,
     );
   const sources: Sources = {
-    read: (file, mostBytes) => disk.read(file === source ? location : file, mostBytes),
+    read: (file, maxBytes) => disk.read(file === source ? location : file, maxBytes),
     glob: (pattern, folder) => disk.glob(pattern, folder),
   };
   const draft = await draftOf(kind, {

@@ -3,7 +3,7 @@ import { code, type Diagnostic, hasErrors, suggest } from "../diagnostics/diagno
 import type { Place } from "./place.js";
 
 /** Past this, more findings only bury the first ones, and each hint costs a search. */
-const mostReported = 200;
+const maxReported = 200;
 
 /** Collects what is wrong with one spec, so that a run can show all of it. */
 export class Problems {
@@ -17,7 +17,7 @@ export class Problems {
 
   add(diagnostic: Diagnostic): undefined {
     const isFirstError = !this.#failed && hasErrors([diagnostic]);
-    if (isFirstError || this.diagnostics.length < mostReported) this.diagnostics.push(diagnostic);
+    if (isFirstError || this.diagnostics.length < maxReported) this.diagnostics.push(diagnostic);
     this.#failed ||= isFirstError;
   }
 
@@ -68,7 +68,7 @@ export class Problems {
 
   unknown(place: Place, noun: string, name: string, known: readonly string[]): undefined {
     if (name.split(".").some((part) => this.#broken.has(part))) return undefined;
-    const hint = this.diagnostics.length < mostReported ? suggest(name, known) : undefined;
+    const hint = this.diagnostics.length < maxReported ? suggest(name, known) : undefined;
     return this.report("unknown-name", place, `unknown ${noun} ${code(name)}`, hint);
   }
 }

@@ -9,13 +9,13 @@ export interface Unreadable {
 
 /** How the compiler reaches its input. All paths are absolute. */
 export interface Sources {
-  read(file: string, mostBytes: number): Uint8Array | Unreadable;
+  read(file: string, maxBytes: number): Uint8Array | Unreadable;
   /** The files that a glob matches, sorted. */
   glob(pattern: string, folder: string): string[];
 }
 
 /** A file's text, where it does not matter why there is none. */
-export function textIn(sources: Sources, file: string, mostBytes: number): string | undefined {
-  const bytes = sources.read(file, mostBytes);
+export function textIn(sources: Sources, file: string, maxBytes: number): string | undefined {
+  const bytes = sources.read(file, maxBytes);
   return bytes instanceof Uint8Array ? decode(bytes).text : undefined;
 }

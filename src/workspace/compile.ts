@@ -75,9 +75,9 @@ export function surfacesOf(loaded: readonly Loaded[]): Map<Server, Surface> {
 function load(file: string, all: Sources): Loaded {
   const [inputs, problems] = [new Set<string>(), new Problems()];
   const sources: Sources = {
-    read: (path, mostBytes) => {
+    read: (path, maxBytes) => {
       if (path !== file) inputs.add(path);
-      return all.read(path, mostBytes);
+      return all.read(path, maxBytes);
     },
     glob: (pattern, folder) => all.glob(pattern, folder),
   };

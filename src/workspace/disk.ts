@@ -18,7 +18,7 @@ export class Disk implements Sources {
   readonly #stamps = new Map<string, string>();
   readonly #globs: { list: () => string[]; found: string }[] = [];
 
-  read(file: string, mostBytes: number): Uint8Array | Unreadable {
+  read(file: string, maxBytes: number): Uint8Array | Unreadable {
     // Taken before the read, so that a write during it counts as a change.
     if (!this.#stamps.has(file)) this.#stamps.set(file, stampOf(file));
     try {
@@ -28,10 +28,10 @@ export class Disk implements Sources {
           code: "unreadable-file",
           reason: stats ? "is not a plain file" : "does not exist",
         };
-      if (stats.size > mostBytes)
+      if (stats.size > maxBytes)
         return {
           code: "too-large",
-          reason: `is larger than the limit of ${mostBytes / 2 ** 20} MB`,
+          reason: `is larger than the limit of ${maxBytes / 2 ** 20} MB`,
         };
       return readFileSync(file);
     } catch (error) {

@@ -83,7 +83,9 @@ tools:
 `);
   const toolsIn = async (source) => {
     const { service } = await open(source, "s");
-    return [...service.seatFor({ id: "a", roles: ["other"], claims: {} }).offering.tools.keys()];
+    return [
+      ...service.callerContextFor({ id: "a", roles: ["other"], claims: {} }).catalog.tools.keys(),
+    ];
   };
   expect(await toolsIn(project)).toEqual(["get_note"]);
   expect(await toolsIn(teams)).toEqual([]);

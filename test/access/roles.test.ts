@@ -220,20 +220,23 @@ test("a subscriber hears only of fields that show on that row", async () => {
 
 test("every set of roles is listed all that each of them is, and its results fit their schemas", async () => {
   const { opened, store } = await started();
-  const seatOf = (held) => opened.service.seatFor({ roles: held, claims: { region: "north" } });
+  const callerContextOf = (held) =>
+    opened.service.callerContextFor({ roles: held, claims: { region: "north" } });
   const sets = roles.reduce((all, role) => all.flatMap((set) => [set, [...set, role]]), [[]]);
   const offers = (held) =>
-    [...seatOf(held).offering.tools.values()].flatMap(({ listing: { name, inputSchema } }) => [
-      name,
-      ...Object.entries(inputSchema.properties ?? {}).flatMap(([argument, schema]) =>
-        ["", ...((schema.items ?? schema).enum ?? [])].map((it) => `${name} ${argument} ${it}`),
-      ),
-    ]);
+    [...callerContextOf(held).catalog.tools.values()].flatMap(
+      ({ listing: { name, inputSchema } }) => [
+        name,
+        ...Object.entries(inputSchema.properties ?? {}).flatMap(([argument, schema]) =>
+          ["", ...((schema.items ?? schema).enum ?? [])].map((it) => `${name} ${argument} ${it}`),
+        ),
+      ],
+    );
   const stored = (await store.deals.search()).items;
   for (const held of sets) {
     expect(offers(held)).toEqual(expect.arrayContaining(held.flatMap((role) => offers([role]))));
-    const { offering, reader } = seatOf(held);
-    const schema = offering.tools.get("get_deal")?.listing.outputSchema;
+    const { catalog, reader } = callerContextOf(held);
+    const schema = catalog.tools.get("get_deal")?.listing.outputSchema;
     if (!schema) continue;
     const { items } = await reader.deals.search();
     const shownIn = (count) =>

@@ -1,14 +1,14 @@
 import { expect, test } from "vitest";
 import { remembered } from "../../src/emit/remembered.js";
 
-function logged(mostCharacters) {
+function logged(maxCharacters) {
   const worked = [];
   const work = async (input) => {
     worked.push(input);
     if (input === "bad") throw new Error("Refused");
     return JSON.stringify(input);
   };
-  return { worked, ask: remembered(work, mostCharacters) };
+  return { worked, ask: remembered(work, maxCharacters) };
 }
 
 test("works once for equal inputs, and again for any difference", async () => {

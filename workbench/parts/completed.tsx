@@ -10,7 +10,7 @@ interface Props {
   readonly give: (given: Record<string, string>) => void;
 }
 
-const mostOffered = 8;
+const maxOffered = 8;
 
 export function withoutBlanks(given: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(given).filter(([, value]) => value !== ""));
@@ -40,7 +40,7 @@ export function Completed({
     return () => void (isCurrent = false);
   }, [isOpen, value]);
 
-  const shown = isOpen ? offers.slice(0, mostOffered) : [];
+  const shown = isOpen ? offers.slice(0, maxOffered) : [];
   const take = (text: string, staysOpen: boolean) => {
     give({ ...given, [name]: text });
     setOpen(staysOpen);

@@ -36,10 +36,10 @@ export class Conversation {
   }
 
   /** A step is one request to the model. There is no answer if it still calls tools in the last. */
-  async ask(question: string, mostSteps: number): Promise<Answer | undefined> {
+  async ask(question: string, maxSteps: number): Promise<Answer | undefined> {
     this.#messages.push({ role: "user", content: question });
     const tools = this.#toolbox.tools.map(openaiTool);
-    for (let step = 0; step < mostSteps; step++) {
+    for (let step = 0; step < maxSteps; step++) {
       const { message, finish_reason, usage } = await this.#endpoint.reply(this.#messages, tools);
       if (usage) this.#observer.used(usage);
       if (!message.tool_calls?.length) {

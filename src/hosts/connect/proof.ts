@@ -13,7 +13,7 @@ import { ownEnvironment } from "../launch.js";
 import type { Connection } from "./entry.js";
 import type { Host } from "./hosts.js";
 
-const mostPrinted = 4000;
+const maxPrinted = 4000;
 
 /** Starts the entry as the host will, and counts its tools. `written` is the entry's own `env`. */
 export async function prove(
@@ -46,7 +46,7 @@ export async function prove(
       .filter(([name]) => variables.includes(name))
       .concat(literal.filter(([, value]) => value.length >= 8))
       .map(([, value]) => String(value));
-    const printed = redacted(Buffer.concat(chunks).toString().trim(), secrets).slice(-mostPrinted);
+    const printed = redacted(Buffer.concat(chunks).toString().trim(), secrets).slice(-maxPrinted);
     throw new CannotRun(
       printed === ""
         ? `the server did not start: ${messageOf(error)}`

@@ -1,5 +1,5 @@
 import { code } from "../../diagnostics/diagnostic.js";
-import { deepestNesting, mostFields } from "../../model/limits.js";
+import { deepestNesting, maxFields } from "../../model/limits.js";
 import { unpack } from "../../runtime/data/cells.js";
 import { Drafter } from "../../runtime/data/drafts.js";
 import { type DecimalMark, isAmbiguousNumber, marksShownBy } from "../../runtime/data/numbers.js";
@@ -14,7 +14,7 @@ import { named, type Property, propertiesOf } from "./properties.js";
 import { typeOf } from "./scalars.js";
 
 /** The language's limits, less a field for an automatic key. */
-const most = { fields: mostFields - 1, depth: deepestNesting };
+const most = { fields: maxFields - 1, depth: deepestNesting };
 
 const listName = /(?:^|_)(?:tags|labels|keywords|categories|genres|amenities|skills)$/;
 

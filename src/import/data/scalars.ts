@@ -24,7 +24,7 @@ export interface Typed {
   readonly doubt?: { readonly at: Scalar; readonly message: string } | undefined;
 }
 
-const mostChoices = 12;
+const maxChoices = 12;
 const longestChoice = 40;
 
 /** The narrowest type in which the server's readers take every value, and each means the same. */
@@ -97,7 +97,7 @@ function textField({ name, scalars, areItems }: Column): Field {
   const values = [...new Set(texts)];
   const isEnum =
     values.length > 1 &&
-    values.length <= mostChoices &&
+    values.length <= maxChoices &&
     texts.length >= Math.max(10, 3 * values.length) &&
     !looksSecret(name, { type: "string" }) &&
     values.every(isChoice) &&

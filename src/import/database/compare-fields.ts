@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
 import { code } from "../../diagnostics/diagnostic.js";
-import { mostFields } from "../../model/limits.js";
+import { maxFields } from "../../model/limits.js";
 import type { SpecField } from "../../model/model.js";
 import type { Tool } from "../../model/tools/tool.js";
 import { identifier } from "../../runtime/schema/layout.js";
@@ -104,7 +104,7 @@ export function compareUndeclared(it: Comparison): void {
   const taken = new Map([...it.columns.values()].map((one) => [one.name.toLowerCase(), one]));
   for (const column of undeclared(it)) {
     const isBlocking = creator !== undefined && needsValue(column);
-    const isDeclarable = taken.size < mostFields && faultOfName(column.name, taken) === undefined;
+    const isDeclarable = taken.size < maxFields && faultOfName(column.name, taken) === undefined;
     if (!isBlocking && !isDeclarable) continue;
     const name = names.claim(column.name);
     const stored = catalog.fold(column.name) === name ? undefined : column.name;

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { CannotRun } from "../../diagnostics/diagnostic.js";
 import { portablePath } from "../../diagnostics/paths.js";
-import { mostListedTools } from "../../model/limits.js";
+import { maxListedTools } from "../../model/limits.js";
 import type { Draft, ImportRequest } from "../draft.js";
 import { entitySections } from "../entities.js";
 import { EntityNames } from "../entity-names.js";
@@ -38,7 +38,7 @@ export function importDatabase(request: ImportRequest): Promise<Draft> {
       return {
         spec: {
           storage: storageOf(catalog, request),
-          discovery: toolCount > mostListedTools ? "on_demand" : undefined,
+          discovery: toolCount > maxListedTools ? "on_demand" : undefined,
           ...entitySections(entities),
         },
         omissions,

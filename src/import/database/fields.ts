@@ -1,5 +1,5 @@
 import { looksSecret } from "../../model/secrets.js";
-import { meaningOf } from "../../runtime/unmanaged/coerce.js";
+import { coerce } from "../../runtime/unmanaged/coerce.js";
 import { Checker } from "../../runtime/values/check.js";
 import type { Json } from "../../runtime/values/json.js";
 import type { DraftField } from "../fields.js";
@@ -95,7 +95,7 @@ function defaultOf({ shape, filling, isGenerated }: Column): Json | undefined {
     ...(scale !== undefined && { scale }),
     ...(maxLength !== undefined && { maxLength }),
   };
-  const meaning = meaningOf({ ...field, ...(dateOrder && { dateOrder }) }, filling.value);
-  const value = meaning === undefined ? undefined : checker.value(field, meaning, "default");
+  const coerced = coerce({ ...field, ...(dateOrder && { dateOrder }) }, filling.value);
+  const value = coerced === undefined ? undefined : checker.value(field, coerced, "default");
   return checker.problems.length === 0 ? value : undefined;
 }

@@ -1,5 +1,5 @@
 import { CannotRun, code } from "../../diagnostics/diagnostic.js";
-import { mostFields, reservedTable } from "../../model/limits.js";
+import { maxFields, reservedTable } from "../../model/limits.js";
 import { series } from "../../runtime/text/wording.js";
 import type { ImportRequest } from "../draft.js";
 import { selected } from "../selection.js";
@@ -53,9 +53,9 @@ function declarableColumns(table: Table, omissions: string[]): Column[] {
   const kept = new Map<string, Column>();
   for (const column of table.columns) {
     const fault =
-      kept.size < mostFields
+      kept.size < maxFields
         ? faultOfName(column.name, kept)
-        : `is past the limit of ${mostFields} fields`;
+        : `is past the limit of ${maxFields} fields`;
     if (fault === undefined) kept.set(column.name.toLowerCase(), column);
     else omissions.push(`${code(`${table.name}.${column.name}`)} is left out: it ${fault}`);
   }

@@ -1,6 +1,6 @@
 import { ordersShownBy } from "../../runtime/data/dates.js";
 import { quote } from "../../runtime/text/wording.js";
-import { type Kind, meaningOf, type Stored } from "../../runtime/unmanaged/coerce.js";
+import { type Kind, coerce, type Stored } from "../../runtime/unmanaged/coerce.js";
 import { type Field, isFreeText } from "../../runtime/values/field.js";
 import type { Column, Shape } from "./catalog.js";
 
@@ -15,8 +15,8 @@ export function holdsBlanks({ values = [] }: Column, type: Field["type"]): boole
 
 export function isValueOf(kind: Kind & Pick<Field, "values" | "list">, value: Stored): boolean {
   if (kind.list || kind.type === "json" || kind.type === "object") return isJsonText(value);
-  const meaning = meaningOf(kind, value);
-  return meaning !== undefined && (kind.values?.some((it) => it === meaning) ?? true);
+  const coerced = coerce(kind, value);
+  return coerced !== undefined && (kind.values?.some((it) => it === coerced) ?? true);
 }
 
 function isJsonText(value: Stored): boolean {
@@ -47,10 +47,10 @@ export function dateOrderOf(values: readonly Stored[]): Pick<Field, "dateOrder">
 
 /** Whether reading a value as a date drops no time of day. */
 export function keepsTime(kind: Kind, value: Stored): boolean {
-  const day = meaningOf({ ...kind, type: "date" }, value);
+  const day = coerce({ ...kind, type: "date" }, value);
   return (
     typeof day === "string" &&
-    meaningOf({ ...kind, type: "datetime" }, value) === meaningOf({ type: "datetime" }, day)
+    coerce({ ...kind, type: "datetime" }, value) === coerce({ type: "datetime" }, day)
   );
 }
 

@@ -1,6 +1,6 @@
 import { series } from "../../runtime/text/wording.js";
 
-const mostNamed = 5;
+const maxNamed = 5;
 
 /** A large document has the same fault hundreds of times, so each kind makes one sentence. */
 export class Omissions {
@@ -15,7 +15,7 @@ export class Omissions {
   }
 }
 
-export function someOf(names: readonly string[], most = mostNamed): string {
+export function someOf(names: readonly string[], most = maxNamed): string {
   const rest = names.length - most;
   return series(rest > 1 ? [...names.slice(0, most), `${rest} more`] : names, "and");
 }

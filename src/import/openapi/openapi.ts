@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { CannotRun, code } from "../../diagnostics/diagnostic.js";
-import { mostListedTools } from "../../model/limits.js";
+import { maxListedTools } from "../../model/limits.js";
 import { counted } from "../../runtime/text/wording.js";
 import type { Draft, ImportRequest } from "../draft.js";
 import { Names } from "../names.js";
@@ -118,7 +118,7 @@ function draftOf(
     spec: {
       title: brief(info.at("title").text, 100),
       description: brief(info.at("summary").text ?? info.at("description").text, 160),
-      discovery: operations.length > mostListedTools ? "on_demand" : undefined,
+      discovery: operations.length > maxListedTools ? "on_demand" : undefined,
       apis: Object.fromEntries(apis.map((api) => [api.name, api.section])),
       toolsets: toolsetsOf(operations),
       tools: Object.fromEntries(tools),

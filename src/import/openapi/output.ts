@@ -5,7 +5,7 @@ import type { Operation } from "./operations.js";
 import type { Schemas } from "./schemas.js";
 import { anyOf, anything, type Shape } from "./shape.js";
 
-const mostFields = 30;
+const maxFields = 30;
 
 export interface Output {
   readonly pick?: string | undefined;
@@ -36,7 +36,7 @@ export function outputOf(reply: Shape, depth: number, note: Note): Output {
   const data = isEnvelope ? only[1]() : reply;
   const item = itemOf(data);
   if (!isDeclarable(item)) return {};
-  const { fields, cycles } = deepestWithin({ depth, fields: mostFields }, (levels) => {
+  const { fields, cycles } = deepestWithin({ depth, fields: maxFields }, (levels) => {
     const found: string[] = [];
     return { fields: fieldsOf(item, levels, [], found), cycles: found };
   });

@@ -12,7 +12,7 @@ const formats = new Map<unknown, ScalarType>([
   ["uuid", "uuid"],
 ]);
 
-const mostChoices = 60;
+const maxChoices = 60;
 const longestExample = 60;
 const longestPattern = 120;
 
@@ -20,7 +20,7 @@ const longestPattern = 120;
 const repeatsGroup = /(?<!\\)\)[*+{]/;
 
 /** Larger limits tend to be those of a column or a machine word, and cost tokens to no purpose. */
-const mostCounted = 1000;
+const maxCounted = 1000;
 const largestBound = 2 ** 31 - 2;
 
 type Rules = Pick<
@@ -46,9 +46,8 @@ export function isPlain(value: unknown): value is Plain {
 export function scalarOf(shape: Shape, name: string, note: (what: string) => void): Scalar {
   const { kind, facts } = shape;
   const choices = [...new Set(shape.choices?.filter(isPlain).map(String).filter(isStorable))];
-  const isEnum = kind === "string" && choices.length > 0 && choices.length <= mostChoices;
-  if (choices.length > mostChoices)
-    note(`Enums of more than ${mostChoices} choices are not checked`);
+  const isEnum = kind === "string" && choices.length > 0 && choices.length <= maxChoices;
+  if (choices.length > maxChoices) note(`Enums of more than ${maxChoices} choices are not checked`);
   const rules: Rules = isEnum ? { type: "enum", values: choices } : rulesOf(shape, name, note);
   const examples = [facts["example"], facts["examples"]].flat();
   const pattern = rules.type === "string" ? patternOf(facts["pattern"], note) : undefined;
@@ -72,7 +71,7 @@ export function scalarOf(shape: Shape, name: string, note: (what: string) => voi
     },
     remark:
       choices.length > 0 && !isEnum
-        ? `One of ${choices.length > mostChoices ? someOf(choices) : choices.join(", ")}`
+        ? `One of ${choices.length > maxChoices ? someOf(choices) : choices.join(", ")}`
         : pattern && !witness
           ? `Matches ${pattern}`
           : undefined,
@@ -118,7 +117,7 @@ type Range = [least?: number | undefined, most?: number | undefined];
 
 export function countsOf(least: unknown, most: unknown, note: (what: string) => void): Range {
   const [low, high] = [least, most].map((it) =>
-    typeof it === "number" && Number.isInteger(it) && it > 0 && it <= mostCounted ? it : undefined,
+    typeof it === "number" && Number.isInteger(it) && it > 0 && it <= maxCounted ? it : undefined,
   );
   return ordered(low, high, note);
 }

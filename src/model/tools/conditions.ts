@@ -14,7 +14,7 @@ import { type Objection, resolvePath } from "../paths.js";
 import { checkedValue } from "../values.js";
 import type { FixedCondition } from "./tool.js";
 
-const mostChoices = 100;
+const maxChoices = 100;
 
 export function isTextual(field: Field): boolean {
   return isFreeText(field) || field.type === "email" || field.type === "url";
@@ -48,7 +48,7 @@ export function operandFor(field: Field, operator: Operator): Omit<Field, "field
         ...operandOf(field),
         list: true,
         minItems: 1,
-        ...(!field.values && { maxItems: mostChoices }),
+        ...(!field.values && { maxItems: maxChoices }),
       }
     : operandOf(field);
 }

@@ -1,5 +1,5 @@
 /** Runs tasks one at a time, in the order in which they come. */
-export class Turns {
+export class Mutex {
   #last: Promise<unknown> = Promise.resolve();
 
   /** If `signal` aborts while the task waits, this rejects at once and the task never runs. */

@@ -1,7 +1,7 @@
 /** What the values of a column show about the way that its numbers are written. */
 export type DecimalMark = "." | ",";
 
-function tidy(text: string): string {
+function normalize(text: string): string {
   return text
     .trim()
     .replace(/^−/, "-")
@@ -18,7 +18,7 @@ export function isAmbiguousNumber(text: string): boolean {
 /** The numeral without grouping and with a decimal point, if it can be read with this mark. */
 export function plainNumber(text: string, mark: DecimalMark): string | undefined {
   const group = mark === "." ? "," : ".";
-  const [whole = "", fraction, extra] = tidy(text).split(mark);
+  const [whole = "", fraction, extra] = normalize(text).split(mark);
   const grouped = /^[+-]?[1-9]\d{0,2}(?:[.,]\d{2,3})*[.,]\d{3}$/.test(whole);
   const plain =
     (grouped ? whole.replaceAll(group, "") : whole) +

@@ -32,7 +32,7 @@ export interface CheckedRead extends DataRead {
 }
 
 export const largestDataFile = 20 * 2 ** 20;
-const mostErrors = 20;
+const maxErrors = 20;
 
 interface ReadOptions {
   /** A part of a file is not numbered. */
@@ -63,7 +63,7 @@ export function checkRecords(bytes: Uint8Array, reader: Reader, table: Table): C
   const [errors, warnings]: [Finding[], Finding[]] = [[], []];
   const report: Report = (at, message) => {
     const repeated = () => errors.some((it) => it.at.start === at.start && it.message === message);
-    if (errors.length < mostErrors && !repeated()) errors.push({ at, message });
+    if (errors.length < maxErrors && !repeated()) errors.push({ at, message });
   };
   if (faultAt !== undefined) report({ start: faultAt, end: faultAt + 1 }, encodingAdvice);
   else if (text === "") report({ start: 0, end: 0 }, "the file is empty");
@@ -82,7 +82,7 @@ export function checkRecords(bytes: Uint8Array, reader: Reader, table: Table): C
   const firstWith = new Map<Identity, Span>();
   const groups = uniqueGroups(table);
   for (const node of nodes) {
-    if (errors.length >= mostErrors) break;
+    if (errors.length >= maxErrors) break;
     const { record, missing, hasBlank } = readRecord(table, node, spelling, report, unmatched);
     for (const group of groups) {
       const identity = identityIn(table, group, record);
@@ -182,7 +182,7 @@ function reportUnmatched(
 ): Set<string> {
   const explained = new Set<string>();
   for (const [name, { key, among }] of strays) {
-    if (warnings.length >= mostErrors) break;
+    if (warnings.length >= maxErrors) break;
     const unfilled = Object.entries(among).filter(
       ([, field]) => !givenFields.has(field) && !field.auto,
     );

@@ -12,7 +12,7 @@ import { type Entry, isScalar, type Node, type Report, type Span } from "../valu
 import { deepestJson } from "../values/json.js";
 
 /** How many values aliases may add to those that are written out. */
-const mostAliased = 100_000;
+const maxAliased = 100_000;
 
 /** A YAML document with its aliases and `<<` merges resolved, or nothing when it has a fault. */
 export function parseYaml(text: string, report: Report): Node | undefined {
@@ -95,8 +95,8 @@ class Resolver {
         `no complete value before this is marked &${name}; quote a text that starts with *`,
       );
     this.#aliased += target.size;
-    if (this.#aliased > mostAliased)
-      throw new Fault(at, `aliases expand to more than ${mostAliased} values`);
+    if (this.#aliased > maxAliased)
+      throw new Fault(at, `aliases expand to more than ${maxAliased} values`);
     return target;
   }
 

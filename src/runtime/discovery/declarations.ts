@@ -4,10 +4,10 @@ import { objectSchema } from "../values/json-schema.js";
 import { discoveryNames } from "./names.js";
 
 /** Enough to say what the server is about, whatever its size. */
-const mostTopics = 20;
+const maxTopics = 20;
 
 export function finderDeclaration(topics: readonly string[]): Declaration {
-  const named = topics.length > mostTopics ? [...topics.slice(0, mostTopics), "more"] : topics;
+  const named = topics.length > maxTopics ? [...topics.slice(0, maxTopics), "more"] : topics;
   return {
     name: discoveryNames.find,
     description: `Finds this server's tools for a task, with their arguments. Call it first.${topics.length > 0 ? ` They cover ${series(named, "and")}.` : ""}`,

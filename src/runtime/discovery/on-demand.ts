@@ -9,8 +9,8 @@ import { dispatcherDeclaration, finderDeclaration } from "./declarations.js";
 import { discoveryNames } from "./names.js";
 import { Ranking } from "./ranking.js";
 
-const mostShown = 3;
-const mostNamed = 7;
+const maxShown = 3;
+const maxNamed = 7;
 
 /** Lists three tools, through which the others are found and called. */
 export function onDemand<Store>(offer: Offer<Store>): Menu<Store> {
@@ -87,8 +87,8 @@ function shown(found: readonly Listing[], all: readonly Listing[], room: number)
       others: names(all.slice(0, 20)),
       hint: `Nothing matches. These are some of the ${all.length} tools; try other words.`,
     };
-  for (let count = mostShown; ; count--) {
-    const others = names(found.slice(count, count + mostNamed));
+  for (let count = maxShown; ; count--) {
+    const others = names(found.slice(count, count + maxNamed));
     const result = {
       tools: found.slice(0, count).map((it) => ({
         name: it.name,

@@ -14,7 +14,7 @@ interface Entry {
   readonly strengths: ReadonlyMap<string, number>;
 }
 
-const mostTerms = 50;
+const maxTerms = 50;
 
 function wordsIn(
   { properties = {}, items, enum: choices = [] }: JsonSchema,
@@ -68,7 +68,7 @@ export class Ranking {
   /** Those that match at all, best first. */
   search(query: string): Listing[] {
     const terms = new Set(
-      [...new Set(termsOf(query))].slice(0, mostTerms).flatMap((term) => this.#known(term)),
+      [...new Set(termsOf(query))].slice(0, maxTerms).flatMap((term) => this.#known(term)),
     );
     // Without a verb, "customers in Brazil" asks for a list of them.
     const plurals = actions.some((term) => terms.has(term)) ? [] : pluralsOf(query);

@@ -9,7 +9,7 @@ import type { Database, Sql, SqlValue } from "./database.js";
 import type { Expressions } from "./expressions.js";
 import { Filtering, flagOf, watchedAmong } from "./filtering.js";
 import { nearMisses } from "./near-misses.js";
-import { boundedCount, mostCounted } from "./search.js";
+import { boundedCount, maxCounted } from "./search.js";
 
 /** One column of the result. */
 interface Measure {
@@ -76,8 +76,8 @@ export async function aggregate(
   if (cursor) return { ...page, ...filtering.hintAfter("") };
   const total =
     rows.length > limit ? await boundedCount(database, grouped(filtering.matching)) : items.length;
-  if (total > mostCounted) {
-    const hint = `There are more than ${mostCounted} groups, so there is no total.`;
+  if (total > maxCounted) {
+    const hint = `There are more than ${maxCounted} groups, so there is no total.`;
     return { ...page, ...filtering.hintAfter(hint) };
   }
   const hint =

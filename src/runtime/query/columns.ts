@@ -10,8 +10,8 @@ import { columnOf, fieldIn, type Table } from "../values/table.js";
 import { fromColumn, toColumn } from "./codec.js";
 import type { Sql, SqlValue } from "./database.js";
 import type { Dialect } from "./dialect.js";
-import type { ForeignColumn } from "./unmanaged-column.js";
-import type { ForeignTable } from "./unmanaged-table.js";
+import type { UnmanagedColumn } from "./unmanaged-column.js";
+import type { UnmanagedTable } from "./unmanaged-table.js";
 
 /** Where the values of a table's paths are. With `rules`, those that the caller may not see are nowhere. */
 export class Columns {
@@ -19,7 +19,7 @@ export class Columns {
   readonly dialect: Dialect;
   readonly from: Sql;
   /** Present where something else has made the table. */
-  readonly foreign: ForeignTable | undefined;
+  readonly unmanaged: UnmanagedTable | undefined;
   /** The caller's rules on this table, one for each role. */
   readonly grants: readonly Rule[];
   /** Those whose rows and fields are seen. */
@@ -32,7 +32,7 @@ export class Columns {
     this.table = table;
     this.dialect = dialect;
     this.from = dialect.relation?.(table.name).from ?? sql.id(table.name);
-    this.foreign = dialect.foreign?.tables.get(table.name);
+    this.unmanaged = dialect.unmanaged?.tables.get(table.name);
     this.rules = rules;
     this.grants = rules?.(table) ?? [everything];
     this.readers = readers ?? allowing(this.grants, "read");
@@ -72,13 +72,13 @@ export class Columns {
   /** The columns at these paths, as `decoder` takes them. */
   selection(paths: readonly string[]): Sql {
     return sql.join(
-      paths.map((path) => this.foreignAt(path)?.shown(this.raw(path)) ?? this.raw(path)),
+      paths.map((path) => this.unmanagedAt(path)?.shown(this.raw(path)) ?? this.raw(path)),
     );
   }
 
   decoder(paths: readonly string[]): (row: SqlValue[]) => Values {
     const columns = paths.map((path) => ({ path, field: this.field(path) }));
-    const decode = this.dialect.foreign?.decode ?? fromColumn;
+    const decode = this.dialect.unmanaged?.decode ?? fromColumn;
     return (row) => {
       const record: Values = {};
       columns.forEach(({ path, field }, index) => {
@@ -93,19 +93,19 @@ export class Columns {
   /** A value for a field's own column. */
   written(name: string, value: Json | undefined): Sql | SqlValue {
     return (
-      (value === undefined ? undefined : this.foreignAt(name)?.written(value)) ??
+      (value === undefined ? undefined : this.unmanagedAt(name)?.written(value)) ??
       toColumn(this.field(name), value)
     );
   }
 
   /** How the column that holds a path is read, if something else has made it. */
-  foreignAt(path: string): ForeignColumn | undefined {
-    if (!this.foreign) return undefined;
+  unmanagedAt(path: string): UnmanagedColumn | undefined {
+    if (!this.unmanaged) return undefined;
     const [link, step] = [
       { name: "", field: undefined },
       ...stepsAlong(this.table.fields, this.columnPath(path)),
     ].slice(-2);
-    const column = this.dialect.foreign?.tables
+    const column = this.dialect.unmanaged?.tables
       .get(link?.field?.ref?.table().name ?? this.table.name)
       ?.columns.get(step?.name ?? path);
     if (!column || this.#masks(path).length === 0) return column;
@@ -153,13 +153,13 @@ export class Columns {
     const keys = stepsAlong(this.table.fields, path)
       .slice(linksIn(this.table.fields, path) + 1)
       .map((step) => step.field.column ?? step.name);
-    const column = this.foreignAt(path)?.tidy(this.raw(path)) ?? this.raw(path);
+    const column = this.unmanagedAt(path)?.normalize(this.raw(path)) ?? this.raw(path);
     return keys.length === 0 ? column : this.dialect.part(column, keys);
   }
 
   /** The form of a key or a reference that an index on its column can serve. */
   protected indexable(path: string): Sql {
-    return this.foreignAt(path)?.isDirect ? this.raw(path) : this.stored(path);
+    return this.unmanagedAt(path)?.isDirect ? this.raw(path) : this.stored(path);
   }
 
   /** Numbered, as a database may cut a long name short. A caller's joins differ from those of the rules. */

@@ -11,7 +11,7 @@ import { toColumn, toStoredJson } from "./codec.js";
 import { Columns } from "./columns.js";
 import type { Sql, SqlValue } from "./database.js";
 import { hole, type Template, template } from "./template.js";
-import type { Bounds, ForeignColumn, Ranges } from "./unmanaged-column.js";
+import type { Bounds, UnmanagedColumn, Ranges } from "./unmanaged-column.js";
 
 const signs = { eq: "=", ne: "<>", lt: "<", lte: "<=", gt: ">", gte: ">=" } as const;
 
@@ -47,18 +47,18 @@ export class Conditions extends Columns {
   }
 
   conditions(conditions: readonly AnyCondition[] = [], leeway: Leeway = {}): Sql[] {
-    const given = this.foreign ? this.#narrowing(conditions, leeway) : [];
+    const given = this.unmanaged ? this.#narrowing(conditions, leeway) : [];
     for (const [path, operator, value] of conditions) {
       if (value === undefined) continue;
       const test = this.#condition(path, operator, value);
-      given.push(...(this.foreign ? this.#guarded(path, operator, test, leeway) : [test]));
+      given.push(...(this.unmanaged ? this.#guarded(path, operator, test, leeway) : [test]));
     }
     return given;
   }
 
   /** The unmanaged column whose whole value is at a path. */
-  own(path: string): ForeignColumn | undefined {
-    return this.foreign && !this.#isInsideJson(path) ? this.foreignAt(path) : undefined;
+  own(path: string): UnmanagedColumn | undefined {
+    return this.unmanaged && !this.#isInsideJson(path) ? this.unmanagedAt(path) : undefined;
   }
 
   /** The value at a path in the form that an index on it holds, if there can be such an index. */
@@ -74,7 +74,7 @@ export class Conditions extends Columns {
 
   /** Whether the column that holds a path has a value without a meaning. Absent where it cannot. */
   isUnreadable(path: string): Sql | undefined {
-    return this.foreignAt(path)?.isUnreadable?.(this.raw(path));
+    return this.unmanagedAt(path)?.isUnreadable?.(this.raw(path));
   }
 
   /** The narrowest bounds that the conditions set for a path. */
@@ -95,7 +95,7 @@ export class Conditions extends Columns {
   /** A select of the values that mean something within the bounds, wherever the index has them. */
   straysWithin(path: string, ranges: Ranges, bounds: Bounds): Sql {
     return ranges.strays(bounds, (value) => {
-      const meant = this.comparable(path, this.own(path)?.tidy(value));
+      const meant = this.comparable(path, this.own(path)?.normalize(value));
       const { low, high } = bounds;
       const tests = [
         sql`${meant} is not null`,

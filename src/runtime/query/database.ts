@@ -14,10 +14,10 @@ export interface Answer {
   readonly changed: number;
 }
 
-export interface Authored {
+export interface RawSql {
   readonly statement: Sql;
   readonly writes: boolean;
-  readonly mostRows: number;
+  readonly maxRows: number;
   readonly signal: AbortSignal;
 }
 
@@ -39,7 +39,7 @@ export interface Database {
   /** Runs several statements that have no parameters. */
   script(text: string): Promise<void>;
   /** Runs a statement from a spec. Unless it `writes`, the database refuses to let it. */
-  authored(request: Authored): Promise<Answer>;
+  rawSql(request: RawSql): Promise<Answer>;
   /** Commits when `work` resolves, and rolls back when it throws or the signal aborts. They nest. */
   transaction<T>(
     work: (transaction: Transaction) => Promise<T>,

@@ -2,7 +2,7 @@ import type { Field } from "../values/field.js";
 import type { Database, Sql } from "./database.js";
 import type { Expressions } from "./expressions.js";
 import type { Relation } from "./table-reference.js";
-import type { Foreign } from "./unmanaged-table.js";
+import type { UnmanagedTables } from "./unmanaged-table.js";
 import type { WriteInspector } from "./write-inspector.js";
 
 /** The expressions that databases spell differently. */
@@ -41,5 +41,5 @@ export interface Dialect {
   relation?(table: string): Relation;
   readonly writeInspector: WriteInspector;
   /** Present where something else has made the tables. */
-  readonly foreign?: Foreign;
+  readonly unmanaged?: UnmanagedTables;
 }

@@ -8,10 +8,10 @@ import { type Expressions, pathsIn } from "./expressions.js";
 
 /** Those of the paths that may hold unreadable values, and that a hint may name. */
 export function watchedAmong(on: Expressions, paths: readonly string[]): string[] {
-  if (!on.foreign) return [];
+  if (!on.unmanaged) return [];
   return on
     .visible([...new Set(paths)])
-    .filter((path) => on.foreignAt(path)?.isUnreadable)
+    .filter((path) => on.unmanagedAt(path)?.isUnreadable)
     .filter((path) => !fieldsAlong(on.table.fields, path).some(({ hidden }) => hidden));
 }
 
@@ -80,7 +80,7 @@ export class Filtering {
     conditions: readonly AnyCondition[],
     others: readonly Sql[] = [],
   ): Promise<Filtering> {
-    const found = on.foreign ? await survey(database, on, conditions) : {};
+    const found = on.unmanaged ? await survey(database, on, conditions) : {};
     return new Filtering(database, on, conditions, others, found);
   }
 
@@ -166,7 +166,7 @@ export class Filtering {
 
   /** Where that is not known, it is safer to assume an index than to cost a call one. */
   #isIndexed(path: string): boolean {
-    const indexes = this.#on.foreignAt(path)?.indexes;
+    const indexes = this.#on.unmanagedAt(path)?.indexes;
     return indexes?.some((before) => isReached(this.#on, before, this.#paths)) ?? true;
   }
 

@@ -8,8 +8,8 @@ import { argumentName, nounOf } from "../values/table.js";
 import type { Database, Sql } from "./database.js";
 import type { Expressions } from "./expressions.js";
 
-const mostRowsRead = 100_000;
-const mostNamed = 3;
+const maxRowsRead = 100_000;
+const maxNamed = 3;
 /** With this few stored values, naming them all helps even when none is near. */
 const fewValues = 8;
 
@@ -44,7 +44,7 @@ export async function nearMisses(
 }
 
 function adviceFor(wanted: string[], stored: string[]): string {
-  const near = wanted.slice(0, mostNamed).flatMap((text) => nearest(text, stored, mostNamed));
+  const near = wanted.slice(0, maxNamed).flatMap((text) => nearest(text, stored, maxNamed));
   const list = (values: string[]) =>
     [...new Set(values)].map((it) => JSON.stringify(it)).join(", ");
   if (near.length > 0) return ` Nearest: ${list(near)}.`;
@@ -62,7 +62,7 @@ async function storedValues(
   const { list } = on.field(path);
   const found = await database.query(sql`
     select distinct stored from (
-      select cast(${on.stored(path)} as text) as stored ${rows} limit ${mostRowsRead}
+      select cast(${on.stored(path)} as text) as stored ${rows} limit ${maxRowsRead}
     ) as sample where length(stored) <= ${list ? longestName * 5 : longestName}`);
   const values = found.flatMap(([stored]) =>
     list ? parseExactJson(String(stored)) : String(stored),

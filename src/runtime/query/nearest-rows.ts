@@ -107,17 +107,17 @@ async function reach(
   const [field, raw] = [on.field(path), on.raw(path)];
   const [near, far] = descending ? (["high", "low"] as const) : (["low", "high"] as const);
   const given = on.boundsOf(path, conditions);
-  const start = last === undefined ? undefined : ranges.meaningOf(last);
+  const start = last === undefined ? undefined : ranges.coerce(last);
   const open: Bounds = { ...given, [near]: start ?? given[near] };
   const section = [...range, ...ranges.window(raw, open), ranges.extent(raw), ranges.regular(raw)];
   const rows = await database.query(values(allOf([...section, ...matching, ...tests]), count, 0));
   const edge = rows[count - 1]?.[0] ?? undefined;
   let farthest: Json | undefined;
   for (const stored of edge === undefined ? [] : new Set(rows.map(([it]) => it))) {
-    const meaning = ranges.meaningOf(stored ?? "");
-    if (meaning === undefined) return { bounds: open };
-    if (farthest === undefined || compare(field, meaning, farthest) * (descending ? -1 : 1) > 0)
-      farthest = meaning;
+    const coerced = ranges.coerce(stored ?? "");
+    if (coerced === undefined) return { bounds: open };
+    if (farthest === undefined || compare(field, coerced, farthest) * (descending ? -1 : 1) > 0)
+      farthest = coerced;
   }
   return edge === undefined ? { bounds: open } : { bounds: { ...open, [far]: farthest }, edge };
 }

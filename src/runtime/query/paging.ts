@@ -55,7 +55,7 @@ export function ordering(on: Expressions, sort?: string): Ordering {
   const tiebreakers = key.filter((path) => path !== sorted[0]?.path);
   const sortings = [...sorted, ...tiebreakers.map((path) => ({ path, descending: false }))];
   const steps = sortings.flatMap((sorting, at) =>
-    on.foreign ? foreignSteps(on, sorting, at < sorted.length) : [ownStep(on, sorting)],
+    on.unmanaged ? unmanagedSteps(on, sorting, at < sorted.length) : [ownStep(on, sorting)],
   );
   const terms = steps.map(termOf);
   const identityOf = (search: string) => JSON.stringify([on.table.name, search, sortings]);
@@ -66,7 +66,7 @@ export function ordering(on: Expressions, sort?: string): Ordering {
       marks: [],
       order: sql.join([
         ...terms,
-        on.foreign?.order ?? on.dialect.insertionOrder(sql.id(on.table.name)),
+        on.unmanaged?.order ?? on.dialect.insertionOrder(sql.id(on.table.name)),
       ]),
       pageAt(search, cursor) {
         const [skipped] = cursor ? decodeCursor(identityOf(search), cursor, 1) : [];
@@ -79,14 +79,14 @@ export function ordering(on: Expressions, sort?: string): Ordering {
       },
     };
   }
-  const paths = on.foreign ? [] : steps.map(({ path }) => path);
+  const paths = on.unmanaged ? [] : steps.map(({ path }) => path);
   // Whether an index serves may differ from one server to the next, and their cursors must not.
   const stored = sorted.flatMap(({ path }) =>
     on.own(path)?.isDirect === false && mayHaveRanges(on.field(path))
       ? [sql`case when not (${on.isEmpty(path)}) then ${on.raw(path)} end`]
       : [],
   );
-  const marks = on.foreign ? [...steps.map(({ column }) => column), ...stored] : [];
+  const marks = on.unmanaged ? [...steps.map(({ column }) => column), ...stored] : [];
   return {
     steps,
     paths,
@@ -120,7 +120,7 @@ function ownStep(on: Expressions, { path, descending }: Sorting): Step {
 }
 
 /** Two keys may mean the same, or nothing, so ties are broken by the key as it is stored. */
-function foreignSteps(on: Expressions, sorting: Sorting, isChosen: boolean): Step[] {
+function unmanagedSteps(on: Expressions, sorting: Sorting, isChosen: boolean): Step[] {
   const { path, descending } = sorting;
   const { isDirect = false, isNullable = true, isEmpty } = on.own(path) ?? {};
   const isSqlite = on.dialect.name === "sqlite";

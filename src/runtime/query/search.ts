@@ -13,7 +13,7 @@ import { ordering } from "./paging.js";
 import { pageReader } from "./seeking.js";
 import { hole, template } from "./template.js";
 
-export const mostCounted = 10_000;
+export const maxCounted = 10_000;
 
 const plans = memos<ReturnType<typeof planOf>>();
 
@@ -57,7 +57,7 @@ function planOf(
     count: template(sql`
       select ${sql.join([sql`count(*)`, ...summary])} from (
         select ${sql.join([sql`1`, ...flags])} ${on.rows([...filtered, ...searched], [hole(0)])}
-        limit ${sql.lit(mostCounted + 1)}
+        limit ${sql.lit(maxCounted + 1)}
       ) as counted`),
   };
 }
@@ -98,7 +98,7 @@ export async function search(
     items,
     columns,
     cursorAfter,
-    ...(on.foreign && { canEndAfter: (count: number) => !splitsKey(count) }),
+    ...(on.unmanaged && { canEndAfter: (count: number) => !splitsKey(count) }),
     ...(hasMore && { nextCursor: cursorAfter(size) }),
   };
   if (query.cursor) return { ...page, ...filtering.hintAfter("") };
@@ -114,8 +114,8 @@ export async function search(
       [...shape[1], ...searched, ...plan.sorted],
       hasMore ? plan.sorted : [],
     );
-  if (total > mostCounted) {
-    const hint = `More than ${mostCounted} match, so there is no total. Add a filter.`;
+  if (total > maxCounted) {
+    const hint = `More than ${maxCounted} match, so there is no total. Add a filter.`;
     return { ...page, ...filtering.hintAfter(hint) };
   }
   const hint = total === 0 ? await nearMisses(database, on, where, filters) : "";
@@ -132,7 +132,7 @@ function repeatedKey({ table }: Expressions): ToolError {
 /** `rows` is a query from its `from` on. */
 export async function boundedCount(database: Database, rows: Sql): Promise<number> {
   const [row] = await database.query(
-    sql`select count(*) from (select 1 ${rows} limit ${sql.lit(mostCounted + 1)}) as counted`,
+    sql`select count(*) from (select 1 ${rows} limit ${sql.lit(maxCounted + 1)}) as counted`,
   );
   return Number(row?.[0]);
 }

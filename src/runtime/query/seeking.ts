@@ -65,7 +65,7 @@ export function pageReader(
   const [first, ...later] = steps;
   const index = first && indexOf(on, first, filtered);
   const hasKey = on.table.key.length > 0;
-  if (!first || !index || (hasKey ? later.length === 0 && first.nulls !== "last" : !on.foreign))
+  if (!first || !index || (hasKey ? later.length === 0 && first.nulls !== "last" : !on.unmanaged))
     return plainly;
 
   const ranges = first.isRaw ? undefined : on.own(first.path)?.ranges;
@@ -124,7 +124,7 @@ export function pageReader(
         database.query(it(allOf([...section, ...filled.matching]), limit, offset));
       // The first page of a managed table is the usual call, and stays one statement.
       const [[edge = null] = []] =
-        isInOrder || (!on.foreign && !start.position)
+        isInOrder || (!on.unmanaged && !start.position)
           ? []
           : await read(statements.values, range, 1, count - rows.length - 1);
       const inner = edge === null ? range : [...range, sql`${column} ${before} ${edge}`];
@@ -152,8 +152,8 @@ function indexOf(
   filtered: readonly string[],
 ): { hasKey: boolean } | undefined {
   const { key, unique = [], indexes = [] } = on.table;
-  if (path !== on.columnPath(path) ? on.foreign : path.includes(".")) return undefined;
-  if (on.foreign) {
+  if (path !== on.columnPath(path) ? on.unmanaged : path.includes(".")) return undefined;
+  if (on.unmanaged) {
     const column = on.own(path);
     const serves =
       (isRaw || column?.isDirect) && column?.indexes?.some((it) => isReached(on, it, filtered));

@@ -2,7 +2,7 @@ import type { Json } from "../values/json.js";
 import type { Sql, SqlValue } from "./database.js";
 
 /** A column whose values may be of any type and spelling. */
-export interface ForeignColumn {
+export interface UnmanagedColumn {
   readonly isNullable: boolean;
   /** Those of its values that have a meaning compare as they are, so its indexes can serve. */
   readonly isDirect: boolean;
@@ -11,7 +11,7 @@ export interface ForeignColumn {
   /** Present where it is not direct, but leads an index that keeps most of its values in order. */
   readonly ranges?: Ranges | undefined;
   /** Its values as mcpgen would have stored them, and null for those that have no meaning. */
-  tidy(column: Sql): Sql;
+  normalize(column: Sql): Sql;
   /** What is selected for `decode`. */
   shown(column: Sql): Sql;
   /** Whether a value counts as empty. Absent where only null does. */
@@ -48,7 +48,7 @@ export interface Ranges {
   /** Whether a value inside the extent is regular. */
   regular(column: Sql): Sql;
   isRegular(stored: NonNullable<SqlValue>): boolean;
-  meaningOf(stored: NonNullable<SqlValue>): Json | undefined;
+  coerce(stored: NonNullable<SqlValue>): Json | undefined;
   /** A select of the strays that pass a test. It reads the index as it is now, and skips the rest. */
   strays(bounds: Bounds, test: (value: Sql) => Sql): Sql;
   /** Whether a value is one of those, in a form that the index serves. */

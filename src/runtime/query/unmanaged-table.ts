@@ -1,17 +1,17 @@
 import type { Field } from "../values/field.js";
 import type { Json } from "../values/json.js";
 import type { Sql, SqlValue } from "./database.js";
-import type { ForeignColumn } from "./unmanaged-column.js";
+import type { UnmanagedColumn } from "./unmanaged-column.js";
 
-export interface Foreign {
+export interface UnmanagedTables {
   /** By name. */
-  readonly tables: ReadonlyMap<string, ForeignTable>;
+  readonly tables: ReadonlyMap<string, UnmanagedTable>;
   readonly decode: (field: Field, stored: NonNullable<SqlValue>) => Json | undefined;
 }
 
-export interface ForeignTable {
+export interface UnmanagedTable {
   /** By the names of their fields. */
-  readonly columns: ReadonlyMap<string, ForeignColumn>;
+  readonly columns: ReadonlyMap<string, UnmanagedColumn>;
   /** Keeps its order steady where it has no key. */
   readonly order: Sql;
 }

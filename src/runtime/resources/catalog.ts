@@ -5,7 +5,7 @@ import type { Body, Resource, ResourceDeclaration } from "./resource.js";
 import { UriPattern } from "./uri.js";
 
 const longestUri = 8192;
-const mostNamed = 10;
+const maxNamed = 10;
 
 export type Contents = Body & { readonly uri: string; readonly mimeType: string };
 
@@ -55,7 +55,7 @@ export function resolveUri<Store>(
   const sameScheme = known.filter(
     (it) => nearest(uri.replace(/:.*/s, ""), [it.replace(/:.*/s, "")]).length > 0,
   );
-  const forms = (sameScheme.length > 0 ? sameScheme : known).slice(0, mostNamed);
+  const forms = (sameScheme.length > 0 ? sameScheme : known).slice(0, maxNamed);
   throw new ToolError(
     "not_found",
     `No resource has the URI ${quote(uri)}.${forms.length > 0 ? ` Use ${series(forms, "or")}.` : ""}`,

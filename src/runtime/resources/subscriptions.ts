@@ -14,7 +14,7 @@ interface Watched {
   fingerprint: Promise<string | undefined>;
 }
 
-const mostWatched = 10_000;
+const maxWatched = 10_000;
 const retryMs = 1000;
 
 /**
@@ -37,10 +37,10 @@ export class Subscriptions {
   /** Returns the function that ends this subscription. Those with one `viewer` see the same, and share a read. */
   add(viewer: string, uri: string, read: () => Promise<unknown>, listener: Listener): () => void {
     const key = `${viewer} ${uri}`;
-    if (!this.#watched.has(key) && this.#watched.size >= mostWatched) {
+    if (!this.#watched.has(key) && this.#watched.size >= maxWatched) {
       throw new ToolError(
         "unavailable",
-        `The server watches at most ${mostWatched} URIs. A retry is safe once others are unsubscribed.`,
+        `The server watches at most ${maxWatched} URIs. A retry is safe once others are unsubscribed.`,
       );
     }
     this.#stopWatching ??= this.#watch?.(() => this.changed());

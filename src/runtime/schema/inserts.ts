@@ -6,13 +6,13 @@ import { columnOf, type Table } from "../values/table.js";
 import { createSchema, type Ddl, layoutOf } from "./layout.js";
 
 /** Below what any database takes in one statement. */
-const mostParameters = 8000;
+const maxParameters = 8000;
 
 /** Stores checked records without asking whether they are duplicates. */
 export function insertStatement(on: Expressions, records: readonly Values[]): Sql {
   // A table that something else has made may have defaults and generated columns of its own.
   const names = Object.keys(on.table.fields).filter(
-    (name) => !on.foreign || records.some((record) => record[name] !== undefined),
+    (name) => !on.unmanaged || records.some((record) => record[name] !== undefined),
   );
   const into = on.dialect.relation?.(on.table.name).into ?? on.from;
   if (names.length === 0) return sql`insert into ${into} default values`;
@@ -45,7 +45,7 @@ export async function insertAll(
   records: readonly Values[],
 ): Promise<void> {
   const on = Expressions.of(table, database.dialect);
-  const size = Math.min(500, Math.ceil(mostParameters / Object.keys(table.fields).length));
+  const size = Math.min(500, Math.ceil(maxParameters / Object.keys(table.fields).length));
   for (let start = 0; start < records.length; start += size)
     await database.query(insertStatement(on, records.slice(start, start + size)));
   await catchUpKeys(database, table, records);

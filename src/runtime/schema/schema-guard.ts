@@ -4,7 +4,7 @@ import { ToolError } from "../common/errors.js";
 import type { Signalled } from "../common/signals.js";
 import type {
   Answer,
-  Authored,
+  RawSql,
   Connection,
   Database,
   Sql,
@@ -54,8 +54,8 @@ export class SchemaGuard implements Connection {
     return this.#inner.query(statement, call).then(this.#checked, this.#failed);
   }
 
-  authored(request: Authored): Promise<Answer> {
-    return this.#inner.authored(request).then(this.#checked, this.#failed);
+  rawSql(request: RawSql): Promise<Answer> {
+    return this.#inner.rawSql(request).then(this.#checked, this.#failed);
   }
 
   transaction<T>(

@@ -5,28 +5,28 @@ import { withSignalOf } from "../common/signals.js";
 import type { Tool } from "../tools/tool.js";
 import type { Change } from "../values/change.js";
 import { isObject } from "../values/json.js";
-import type { Seat } from "./caller-context.js";
-import { type Asked, codeOf, Incoming } from "./request.js";
+import type { CallerContext } from "./caller-context.js";
+import { type RequestInfo, codeOf, Incoming } from "./request.js";
 
 const freeReports = 100;
 const reportGapMs = 100;
 
 /** Runs and audits one call. A failure that the model should read is a result too. */
 export async function callTool<Store extends object>(
-  seat: Seat<Store>,
+  callerContext: CallerContext<Store>,
   { tool, args }: { tool: Tool<Store>; args: Record<string, unknown> },
-  asked: Asked,
+  requestInfo: RequestInfo,
   client: unknown,
   confirm: (question: string) => void,
 ): Promise<CallToolResult> {
-  const incoming = new Incoming(seat, asked, tool);
+  const incoming = new Incoming(callerContext, requestInfo, tool);
   const caller: Call["caller"] = isObject(client)
     ? {
         client: { name: String(client["name"]), version: String(client["version"]) },
-        ...seat.identity,
+        ...callerContext.identity,
       }
-    : { ...seat.identity };
-  const { definition, options, backend } = seat.service;
+    : { ...callerContext.identity };
+  const { definition, options, backend } = callerContext.service;
   const audit = (outcome: string | undefined, changes: readonly Change[] = []) => {
     if (
       !definition.audit ||
@@ -49,8 +49,12 @@ export async function callTool<Store extends object>(
   };
   try {
     const { result, changes } = await incoming.run((stop) => {
-      const call = withSignalOf(stop, { caller, log: incoming.log, progress: reporter(asked) });
-      return seat.call(tool, args, call, stop, confirm);
+      const call = withSignalOf(stop, {
+        caller,
+        log: incoming.log,
+        progress: reporter(requestInfo),
+      });
+      return callerContext.call(tool, args, call, stop, confirm);
     });
     audit("ok", changes);
     return { content: [{ type: "text", text: JSON.stringify(result) }], structuredContent: result };
@@ -66,7 +70,7 @@ export function failureOf(error: unknown): CallToolResult {
 }
 
 /** A loop can report faster than any client reads, and a client that falls behind loses its reply. */
-function reporter({ meta, notify }: Asked): Call["progress"] {
+function reporter({ meta, notify }: RequestInfo): Call["progress"] {
   const progressToken = meta?.["progressToken"];
   let [sent, lastAt] = [0, 0];
   return (progress, total, message) => {

@@ -6,7 +6,7 @@ import { type Inside, readOnly } from "../store/backend.js";
 import type { Tool } from "../tools/tool.js";
 import type { Change } from "../values/change.js";
 import type { Values } from "../values/json.js";
-import type { Offering } from "./role-catalog.js";
+import type { RoleCatalog } from "./role-catalog.js";
 import type { Service } from "./service.js";
 import type { Stop } from "./stop.js";
 
@@ -17,23 +17,23 @@ export interface Done {
 }
 
 /** A server as one caller has it, apart from the protocol. Every route reaches the store through here. */
-export class Seat<Store extends object> {
+export class CallerContext<Store extends object> {
   readonly service: Service<Store>;
   readonly identity: Identity;
   /** Equal for two callers who see the same. */
-  readonly sight: string;
-  readonly offering: Offering<Store>;
+  readonly visibilityKey: string;
+  readonly catalog: RoleCatalog<Store>;
 
   constructor(
     service: Service<Store>,
     identity: Identity,
-    sight: string,
-    offering: Offering<Store>,
+    visibilityKey: string,
+    catalog: RoleCatalog<Store>,
   ) {
     this.service = service;
     this.identity = identity;
-    this.sight = sight;
-    this.offering = offering;
+    this.visibilityKey = visibilityKey;
+    this.catalog = catalog;
   }
 
   /** It cannot write, and its reads stop at the time limit. */
@@ -98,7 +98,7 @@ export class Seat<Store extends object> {
         `A caller has at most ${subscribed.most} subscriptions. A retry is safe once some have ended.`,
       );
     try {
-      const stop = subscriptions.add(this.sight, uri, read, listener);
+      const stop = subscriptions.add(this.visibilityKey, uri, read, listener);
       return () => [stop, release].forEach((end) => end());
     } catch (error) {
       release();
@@ -112,7 +112,7 @@ export class Seat<Store extends object> {
   }
 
   #readerOf(uri: string): () => Promise<Contents> {
-    const read = resolveUri(this.offering.resources, uri);
+    const read = resolveUri(this.catalog.resources, uri);
     return () => read(this.reader, this.service.definition.limits.resultChars);
   }
 }

@@ -1,20 +1,20 @@
 import type { McpServer } from "@modelcontextprotocol/server";
 import { textOf } from "../values/json.js";
 import { answer } from "./answer.js";
-import type { Seat } from "./caller-context.js";
+import type { CallerContext } from "./caller-context.js";
 import { unknownName } from "./failures.js";
 import { promptCalled } from "./prompts.js";
 
 /** The protocol's own limit. */
-const mostCompletions = 100;
+const maxCompletions = 100;
 /** Enough to fill any list of choices, and few enough that a keystroke does not sort a huge table. */
 const maxRows = 100_000;
 
 export function serveCompletions<Store extends object>(
   { server }: McpServer,
-  seat: Seat<Store>,
+  callerContext: CallerContext<Store>,
 ): void {
-  const { resources, prompts } = seat.offering;
+  const { resources, prompts } = callerContext.catalog;
   const resourceAt = (uri: string) => {
     const resource = resources.find(
       ({ declaration, pattern }) => declaration.uri === uri || pattern.template === uri,
@@ -31,19 +31,19 @@ export function serveCompletions<Store extends object>(
   server.setRequestHandler(
     "completion/complete",
     ({ params: { ref, argument, context: typed } }, context) =>
-      answer(seat, context, async () => {
+      answer(callerContext, context, async () => {
         const { complete } =
           ref.type === "ref/prompt" ? promptCalled(prompts, ref.name) : resourceAt(ref.uri);
         const found = await complete(
           argument.name,
-          { prefix: argument.value, limit: mostCompletions + 1, maxRows },
+          { prefix: argument.value, limit: maxCompletions + 1, maxRows },
           typed?.arguments ?? {},
-          seat.reader,
+          callerContext.reader,
         );
         return {
           completion: {
-            values: found.slice(0, mostCompletions).map(textOf),
-            hasMore: found.length > mostCompletions,
+            values: found.slice(0, maxCompletions).map(textOf),
+            hasMore: found.length > maxCompletions,
           },
         };
       }),

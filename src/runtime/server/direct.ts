@@ -12,8 +12,8 @@ import {
 } from "@modelcontextprotocol/server";
 import { isObject } from "../values/json.js";
 import { callTool } from "./call.js";
-import type { Seat } from "./caller-context.js";
-import type { Asked } from "./request.js";
+import type { CallerContext } from "./caller-context.js";
+import type { RequestInfo } from "./request.js";
 
 // The SDK takes several times as long to dispatch a call as the store takes to answer it. So a call
 // that is well formed and has nothing unusual goes straight to `callTool`. All else is left to the SDK.
@@ -71,7 +71,7 @@ function hasEnvelope(meta: Record<string, unknown>): boolean {
 export interface Channel {
   /** As an older client has described itself in its handshake. */
   readonly client: unknown;
-  readonly header: Asked["header"];
+  readonly header: RequestInfo["header"];
   /** For the notifications that come before the reply. */
   readonly notify: (message: JSONRPCMessage) => void;
 }
@@ -82,15 +82,16 @@ export class DirectCalls {
 
   /** Nothing where the call is the SDK's after all. One that is cancelled has no reply. */
   start<Store extends object>(
-    seat: Seat<Store>,
+    callerContext: CallerContext<Store>,
     { id, name, args, meta, isModern }: PlainCall,
     channel: Channel,
   ): Promise<JSONRPCMessage | undefined> | undefined {
-    const resolved = seat.offering.tools.has(name) && seat.offering.resolve(name, args);
+    const resolved =
+      callerContext.catalog.tools.has(name) && callerContext.catalog.resolve(name, args);
     if (!resolved || resolved.tool.question) return undefined;
     const running: { id: RequestId; cancel?: () => void } = { id };
     this.#running.add(running);
-    const asked: Asked = {
+    const requestInfo: RequestInfo = {
       method: "tools/call",
       meta,
       header: channel.header,
@@ -103,16 +104,16 @@ export class DirectCalls {
       isModern
         ? {
             resultType: "complete",
-            _meta: { [SERVER_INFO_META_KEY]: seat.service.definition.info },
+            _meta: { [SERVER_INFO_META_KEY]: callerContext.service.definition.info },
             ...result,
           }
         : result;
     const unlessCancelled = (reply: JSONRPCMessage) =>
       this.#running.delete(running) ? reply : undefined;
     return callTool(
-      seat,
+      callerContext,
       resolved,
-      asked,
+      requestInfo,
       meta[CLIENT_INFO_META_KEY] ?? channel.client,
       neverAsked,
     ).then(
@@ -122,7 +123,7 @@ export class DirectCalls {
   }
 
   /** Acts on a message if it is a cancellation. */
-  heed(message: unknown): void {
+  handleCancellation(message: unknown): void {
     if (!isObject(message) || message["method"] !== "notifications/cancelled") return;
     const id = isObject(message["params"]) ? message["params"]["requestId"] : undefined;
     if (isId(id)) this.cancel(id);

@@ -1,7 +1,7 @@
 import type { McpServer } from "@modelcontextprotocol/server";
 import type { Prompt } from "../resources/prompt.js";
 import { answer } from "./answer.js";
-import type { Seat } from "./caller-context.js";
+import type { CallerContext } from "./caller-context.js";
 import { unknownName } from "./failures.js";
 
 export function promptCalled<Store>(
@@ -18,14 +18,17 @@ export function promptCalled<Store>(
   return prompt;
 }
 
-export function servePrompts<Store extends object>({ server }: McpServer, seat: Seat<Store>): void {
-  const { prompts } = seat.offering;
+export function servePrompts<Store extends object>(
+  { server }: McpServer,
+  callerContext: CallerContext<Store>,
+): void {
+  const { prompts } = callerContext.catalog;
   server.registerCapabilities({ prompts: {} });
   server.setRequestHandler("prompts/list", () => ({
     prompts: prompts.map(({ listing }) => listing),
   }));
   server.setRequestHandler("prompts/get", ({ params }, context) =>
-    answer(seat, context, async () => {
+    answer(callerContext, context, async () => {
       const {
         listing: { description },
         messages,
@@ -35,7 +38,7 @@ export function servePrompts<Store extends object>({ server }: McpServer, seat: 
         content:
           "text" in message
             ? { type: "text" as const, text: message.text }
-            : { type: "resource" as const, resource: await seat.read(message.resource) },
+            : { type: "resource" as const, resource: await callerContext.read(message.resource) },
       }));
       return {
         ...(description !== undefined && { description }),

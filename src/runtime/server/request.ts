@@ -4,12 +4,12 @@ import { causeText } from "../common/error-text.js";
 import { retryAdvice, ToolError } from "../common/errors.js";
 import { type Logger, logger } from "../common/log.js";
 import type { Tool } from "../tools/tool.js";
-import type { Seat } from "./caller-context.js";
+import type { CallerContext } from "./caller-context.js";
 import { Unanswered } from "./confirmation.js";
 import type { Stop } from "./stop.js";
 
 /** What the server needs of a request, by whichever way it has come. */
-export interface Asked {
+export interface RequestInfo {
   readonly method: string;
   readonly meta: Readonly<Record<string, unknown>> | undefined;
   readonly header: (name: string) => unknown;
@@ -17,7 +17,7 @@ export interface Asked {
   readonly notify: (notification: Notification) => void;
 }
 
-export function askedIn({ mcpReq, http }: ServerContext): Asked {
+export function requestInfoOf({ mcpReq, http }: ServerContext): RequestInfo {
   return {
     method: mcpReq.method,
     meta: mcpReq._meta,
@@ -33,24 +33,28 @@ export class Incoming<Store extends object> {
   /** The proxy's, where it sends one. */
   readonly id: string;
   readonly log: Logger;
-  readonly #seat: Seat<Store>;
-  readonly #asked: Asked;
+  readonly #callerContext: CallerContext<Store>;
+  readonly #requestInfo: RequestInfo;
   readonly #tool: Tool<Store> | undefined;
 
-  constructor(seat: Seat<Store>, asked: Asked, tool?: Tool<Store>) {
-    const given = asked.header("x-request-id");
+  constructor(callerContext: CallerContext<Store>, requestInfo: RequestInfo, tool?: Tool<Store>) {
+    const given = requestInfo.header("x-request-id");
     this.id =
       typeof given === "string" && /^[\w.:-]{1,128}$/.test(given) ? given : randomUUID().slice(-12);
-    this.log = logger({ request: this.id, caller: seat.identity.id, tool: tool?.listing.name });
-    this.#seat = seat;
-    this.#asked = asked;
+    this.log = logger({
+      request: this.id,
+      caller: callerContext.identity.id,
+      tool: tool?.listing.name,
+    });
+    this.#callerContext = callerContext;
+    this.#requestInfo = requestInfo;
     this.#tool = tool;
   }
 
   /** What it throws can be shown to the caller. */
   run<T>(work: (stop: Stop) => Promise<T>): Promise<T> {
-    const { service, identity } = this.#seat;
-    const { method, onCancel } = this.#asked;
+    const { service, identity } = this.#callerContext;
+    const { method, onCancel } = this.#requestInfo;
     const tool = this.#tool;
     const advice = tool?.isUpstream
       ? retryAdvice(!tool.listing.annotations.readOnlyHint)
@@ -77,7 +81,7 @@ export class Incoming<Store extends object> {
       }
     };
     return service.telemetry.trace(
-      { method, tool: tool?.listing.name, carrier: this.#asked },
+      { method, tool: tool?.listing.name, carrier: this.#requestInfo },
       attempt,
       codeOf,
     );

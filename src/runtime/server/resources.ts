@@ -2,25 +2,30 @@ import type { McpServer } from "@modelcontextprotocol/server";
 import { ToolError } from "../common/errors.js";
 import { resourceListings } from "../resources/catalog.js";
 import { answer } from "./answer.js";
-import type { Seat } from "./caller-context.js";
+import type { CallerContext } from "./caller-context.js";
 
-export const mostSubscriptions = 1000;
+export const maxSubscriptions = 1000;
 
 /** The SDK's own registry refuses raw spaces, and hands variables over still encoded. */
 export function serveResources<Store extends object>(
   { server }: McpServer,
-  seat: Seat<Store>,
+  callerContext: CallerContext<Store>,
   canNotify: boolean,
 ): void {
   const listings = () =>
-    resourceListings(seat.offering.resources.map(({ declaration }) => declaration));
+    resourceListings(callerContext.catalog.resources.map(({ declaration }) => declaration));
   server.registerCapabilities({ resources: { subscribe: true } });
   server.setRequestHandler("resources/list", () => ({ resources: listings().resources }));
   server.setRequestHandler("resources/templates/list", () => ({
     resourceTemplates: listings().resourceTemplates,
   }));
   server.setRequestHandler("resources/read", ({ params: { uri } }, context) =>
-    answer(seat, context, async () => ({ contents: [await seat.read(uri)] }), uri),
+    answer(
+      callerContext,
+      context,
+      async () => ({ contents: [await callerContext.read(uri)] }),
+      uri,
+    ),
   );
 
   const subscribed = new Map<string, () => void>();
@@ -32,17 +37,17 @@ export function serveResources<Store extends object>(
         "A subscription needs a session; start one with initialize.",
       );
     if (subscribed.has(uri)) return {};
-    if (subscribed.size >= mostSubscriptions)
+    if (subscribed.size >= maxSubscriptions)
       throw new ToolError(
         "invalid_input",
-        `A connection has at most ${mostSubscriptions} subscriptions.`,
+        `A connection has at most ${maxSubscriptions} subscriptions.`,
       );
-    subscribed.set(uri, seat.subscribe(uri, tell));
-    await seat.service.subscriptions.ready(seat.sight, uri);
+    subscribed.set(uri, callerContext.subscribe(uri, tell));
+    await callerContext.service.subscriptions.ready(callerContext.visibilityKey, uri);
     return {};
   };
   server.setRequestHandler("resources/subscribe", ({ params: { uri } }, context) =>
-    answer(seat, context, () => subscribe(uri), uri),
+    answer(callerContext, context, () => subscribe(uri), uri),
   );
   server.setRequestHandler("resources/unsubscribe", ({ params: { uri } }) => {
     subscribed.get(uri)?.();

@@ -11,25 +11,25 @@ import type { Table } from "../values/table.js";
 import type { ServerDefinition, ServerOptions } from "./definition.js";
 
 /** All that is offered to callers with some roles. */
-export interface Offering<Store> extends Menu<Store> {
+export interface RoleCatalog<Store> extends Menu<Store> {
   /** By name. */
   readonly tools: ReadonlyMap<string, Tool<Store>>;
   readonly resources: readonly Resource<Store>[];
   readonly prompts: readonly Prompt<Store>[];
 }
 
-/** Returns the way to each offering, which is made once. Without roles, it is everything. */
-export function offerings<Store>(
+/** Returns a function that gives the catalog of some roles, and builds each once. Without roles, it has everything. */
+export function catalogs<Store>(
   definition: ServerDefinition<Store>,
   options: ServerOptions,
   tables: readonly Table[] | undefined,
-): (roles: readonly string[] | undefined) => Offering<Store> {
+): (roles: readonly string[] | undefined) => RoleCatalog<Store> {
   const { toolsets = {}, resources = [], prompts = [], discovery = fullList } = definition;
   const started = startedTools(definition, options);
-  const made = new Map<string | undefined, Offering<Store>>();
+  const made = new Map<string | undefined, RoleCatalog<Store>>();
   const needsRole = tables?.some(({ access }) => access) ?? true;
 
-  function offering(roles: readonly string[] | undefined): Offering<Store> {
+  function catalog(roles: readonly string[] | undefined): RoleCatalog<Store> {
     const isShutOut = needsRole && roles?.length === 0;
     const own = <Item extends { forRoles: (roles: readonly string[]) => Item | undefined }>(
       items: readonly Item[],
@@ -61,7 +61,7 @@ export function offerings<Store>(
   }
 
   return (roles) => {
-    const known = made.get(roles?.join()) ?? offering(roles);
+    const known = made.get(roles?.join()) ?? catalog(roles);
     made.set(roles?.join(), known);
     return known;
   };

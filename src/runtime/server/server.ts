@@ -1,5 +1,5 @@
 import { type AuthInfo, McpServer } from "@modelcontextprotocol/server";
-import type { Seat } from "./caller-context.js";
+import type { CallerContext } from "./caller-context.js";
 import { serveCompletions } from "./completions.js";
 import { servePrompts } from "./prompts.js";
 import { serveResources } from "./resources.js";
@@ -9,19 +9,19 @@ export interface Connecting<Store extends object> {
   /** False where the server has no way back to the client. */
   readonly canNotify?: boolean;
   /** A session outlives a token, so handlers get the claims of the request's own. */
-  readonly seats?: WeakMap<AuthInfo, Seat<Store>>;
+  readonly seats?: WeakMap<AuthInfo, CallerContext<Store>>;
 }
 
 /** The SDK's server for one caller's connection or request. */
 export function mcpServer<Store extends object>(
-  seat: Seat<Store>,
+  callerContext: CallerContext<Store>,
   { canNotify = true, seats }: Connecting<Store> = {},
 ): McpServer {
-  const { info, instructions, resources, prompts } = seat.service.definition;
+  const { info, instructions, resources, prompts } = callerContext.service.definition;
   const mcp = new McpServer(info, { instructions });
-  serveTools(mcp, ({ http }) => (http?.authInfo && seats?.get(http.authInfo)) ?? seat);
-  if (resources) serveResources(mcp, seat, canNotify);
-  if (prompts) servePrompts(mcp, seat);
-  if (resources ?? prompts) serveCompletions(mcp, seat);
+  serveTools(mcp, ({ http }) => (http?.authInfo && seats?.get(http.authInfo)) ?? callerContext);
+  if (resources) serveResources(mcp, callerContext, canNotify);
+  if (prompts) servePrompts(mcp, callerContext);
+  if (resources ?? prompts) serveCompletions(mcp, callerContext);
   return mcp;
 }

@@ -4,14 +4,14 @@ import { StartError, ToolError } from "../common/errors.js";
 import { Subscriptions } from "../resources/subscriptions.js";
 import type { Backend } from "../store/backend.js";
 import { series } from "../text/wording.js";
-import { Seat } from "./caller-context.js";
+import { CallerContext } from "./caller-context.js";
 import type { ServerDefinition, ServerOptions } from "./definition.js";
-import { offerings } from "./role-catalog.js";
+import { catalogs } from "./role-catalog.js";
 import { Stop } from "./stop.js";
 import { Telemetry } from "./telemetry.js";
 
 /** Half of what the server watches, so that one caller cannot take it all. */
-const mostSubscribed = 5000;
+const maxSubscribed = 5000;
 
 /** What all of one server's connections share. */
 export class Service<Store extends object> {
@@ -19,12 +19,12 @@ export class Service<Store extends object> {
   readonly backend: Backend<Store>;
   readonly options: ServerOptions;
   readonly subscriptions: Subscriptions;
-  readonly subscribed = new Allowance(mostSubscribed);
+  readonly subscribed = new Allowance(maxSubscribed);
   readonly rate: RateLimit;
   readonly telemetry: Telemetry;
-  readonly #offerings: ReturnType<typeof offerings<Store>>;
+  readonly #catalogs: ReturnType<typeof catalogs<Store>>;
   readonly #inFlight = new Set<Promise<unknown>>();
-  #local: Seat<Store> | undefined;
+  #local: CallerContext<Store> | undefined;
 
   constructor(
     definition: ServerDefinition<Store>,
@@ -41,12 +41,12 @@ export class Service<Store extends object> {
     this.subscriptions = new Subscriptions(backend.watch);
     this.rate = new RateLimit(definition.limits.callsPerMinute ?? Infinity);
     this.telemetry = new Telemetry(definition.info.name);
-    this.#offerings = offerings(definition, options, backend.tables);
+    this.#catalogs = catalogs(definition, options, backend.tables);
     if (options.audit !== false) definition.audit?.open();
   }
 
   /** For a caller who is not authenticated: whoever started the server has said who they are. */
-  get local(): Seat<Store> {
+  get local(): CallerContext<Store> {
     const { role, claims = {} } = this.options;
     const known = this.definition.access?.roles ?? [];
     const roles = role?.split(",").map((it) => it.trim()) ?? [];
@@ -56,17 +56,22 @@ export class Service<Store extends object> {
       throw new StartError(`This server has no role "${unknown}".${advice}`);
     if (known.length > 0 && roles.length === 0)
       throw new StartError(`This server needs to know the caller's role.${advice}`);
-    return (this.#local ??= this.seatFor({ roles, claims }));
+    return (this.#local ??= this.callerContextFor({ roles, claims }));
   }
 
-  seatFor({ roles: held = [], ...identity }: Identity): Seat<Store> {
+  callerContextFor({ roles: held = [], ...identity }: Identity): CallerContext<Store> {
     const { access } = this.definition;
     const roles = access?.roles.filter((role) => held.includes(role));
-    const sight = JSON.stringify([
+    const visibilityKey = JSON.stringify([
       roles,
       access?.claims?.map((name) => claimAt(identity.claims, name)),
     ]);
-    return new Seat(this, { ...identity, ...(roles && { roles }) }, sight, this.#offerings(roles));
+    return new CallerContext(
+      this,
+      { ...identity, ...(roles && { roles }) },
+      visibilityKey,
+      this.#catalogs(roles),
+    );
   }
 
   /** Stops `work` when it is cancelled or its time is up, and counts it as in flight. */

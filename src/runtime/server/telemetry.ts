@@ -10,9 +10,9 @@ import {
   trace,
   type Tracer,
 } from "@opentelemetry/api";
-import type { Asked } from "./request.js";
+import type { RequestInfo } from "./request.js";
 
-type Carrier = Pick<Asked, "meta" | "header">;
+type Carrier = Pick<RequestInfo, "meta" | "header">;
 
 const carried = ["traceparent", "tracestate", "baggage"];
 

@@ -5,24 +5,24 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { callTool, failureOf } from "./call.js";
-import type { Seat } from "./caller-context.js";
+import type { CallerContext } from "./caller-context.js";
 import { requireYes, Unanswered } from "./confirmation.js";
 import { unknownName } from "./failures.js";
-import { askedIn } from "./request.js";
+import { requestInfoOf } from "./request.js";
 
 /** The SDK's own tool registry neither converts arguments nor says what was wrong with them. */
 export function serveTools<Store extends object>(
   { server }: McpServer,
-  seatOf: (context: ServerContext) => Seat<Store>,
+  callerContextOf: (context: ServerContext) => CallerContext<Store>,
 ): void {
   server.registerCapabilities({ tools: {} });
   server.setRequestHandler("tools/list", (_, context) => ({
-    tools: seatOf(context).offering.listings,
+    tools: callerContextOf(context).catalog.listings,
   }));
   server.setRequestHandler(
     "tools/call",
     async ({ params: { name, arguments: given = {} } }, context) => {
-      const seat = seatOf(context);
+      const callerContext = callerContextOf(context);
       // A newer client describes itself in each request, and an older one in its handshake.
       const envelope: Record<string, unknown> = context.mcpReq.envelope ?? {};
       const client = envelope[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
@@ -34,9 +34,9 @@ export function serveTools<Store extends object>(
           envelope[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities(),
         );
       try {
-        const resolved = seat.offering.resolve(name, given);
-        if (!resolved) throw unknownName("tool", name, seat.offering.tools.keys());
-        return await callTool(seat, resolved, askedIn(context), client, confirm);
+        const resolved = callerContext.catalog.resolve(name, given);
+        if (!resolved) throw unknownName("tool", name, callerContext.catalog.tools.keys());
+        return await callTool(callerContext, resolved, requestInfoOf(context), client, confirm);
       } catch (error) {
         return error instanceof Unanswered ? error.reply() : failureOf(error);
       }

@@ -8,7 +8,7 @@ export function forCall(connection: Connection, call: Call, options: Transaction
     dialect: connection.dialect,
     query: (statement) => connection.query(statement, limit),
     script: (text) => connection.script(text),
-    authored: (request) => connection.authored(request),
+    rawSql: (request) => connection.rawSql(request),
     transaction: (work, own) =>
       connection.transaction(work, { ...options, ...own, signal: limit?.signal }),
   };

@@ -5,7 +5,7 @@ import type { Values } from "../values/json.js";
 import { columnOf } from "../values/table.js";
 
 /** More new rows than this are other programs' work, among which one cannot be told. */
-const mostCandidates = 100;
+const maxCandidates = 100;
 
 /**
  * For an insert that may not say which number it gave its row. Call it first, and the result
@@ -33,7 +33,7 @@ export async function watchGeneratedKey(
     const names = on.visible();
     const isNew = highest === null ? sql`true` : sql`${on.raw(name)} > ${highest}`;
     const rows = await transaction.query(
-      sql`select ${on.selection(names)} from ${on.from} where ${isNew} limit ${mostCandidates}`,
+      sql`select ${on.selection(names)} from ${on.from} where ${isNew} limit ${maxCandidates}`,
     );
     const candidates = rows.map(on.decoder(names));
     if (name in drawn && candidates.some((it) => holds(it, drawn))) return drawn;

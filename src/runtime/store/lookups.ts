@@ -63,7 +63,7 @@ export async function readRecord(
   };
   const locks = "changes" in database;
   // A lock hides the rows that a database's policy lets be read but not updated.
-  const record = (await read(locks)) ?? (locks && on.foreign ? await read(false) : undefined);
+  const record = (await read(locks)) ?? (locks && on.unmanaged ? await read(false) : undefined);
   const noun = nounOf(on.table);
   if (!record) {
     const scope = conditionsText(on.table, where);

@@ -63,12 +63,12 @@ export function statementsOn(database: Database, call: Pick<Call, "signal">): St
   const requestOf = (statement: Statement, input: Values, writes: boolean, maxRows: number) => ({
     statement: bound(statement, database.dialect, input),
     writes,
-    mostRows: maxRows + 1,
+    maxRows: maxRows + 1,
     signal: call.signal,
   });
   return {
     async query(statement, input) {
-      const answer = await database.authored(requestOf(statement, input, false, maxRowsRead));
+      const answer = await database.rawSql(requestOf(statement, input, false, maxRowsRead));
       const rows = recordsOf(statement, database.dialect, {
         ...answer,
         rows: answer.rows.slice(0, maxRowsRead),
@@ -79,7 +79,7 @@ export function statementsOn(database: Database, call: Pick<Call, "signal">): St
       database
         .transaction(
           async (transaction) => {
-            const answer = await transaction.authored(
+            const answer = await transaction.rawSql(
               requestOf(statement, input, true, maxRowsWritten),
             );
             if (answer.rows.length > maxRowsWritten)
@@ -102,7 +102,7 @@ function recordsOf(
     const checker = new Checker("new");
     const stored = mapFields(output, (field, column) => {
       const value = row[columns.indexOf(column)] ?? null;
-      return value === null ? undefined : (dialect.foreign?.decode ?? fromColumn)(field, value);
+      return value === null ? undefined : (dialect.unmanaged?.decode ?? fromColumn)(field, value);
     });
     const record = checker.object(output, stored);
     if (checker.problems.length > 0)

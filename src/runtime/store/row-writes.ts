@@ -32,7 +32,7 @@ export async function insertRow(
   const stored = key && (await storedRow(transaction, on, key));
   if (stored) return stored;
   if (!didWrite) throw skipped(on, "store");
-  return on.table.key.length === 0 ? written : withRemark({ ...written }, outOfSight(on));
+  return on.table.key.length === 0 ? written : withRemark({ ...written }, notVisible(on));
 }
 
 export async function updateRow(
@@ -51,7 +51,7 @@ export async function updateRow(
   const stored = await storedRow(transaction, on, (returned && keyOf(on, returned)) ?? key);
   if (!stored) {
     const values = Object.entries({ ...before, ...changed }).filter(([, it]) => it !== undefined);
-    return withRemark(returned ?? Object.fromEntries(values), outOfSight(on));
+    return withRemark(returned ?? Object.fromEntries(values), notVisible(on));
   }
   if (!isSame(stored, before) || holds(before, changed)) return stored;
   if (!didWrite) throw skipped(on, "change");
@@ -126,6 +126,6 @@ function skipped({ table }: Expressions, verb: string): ToolError {
   );
 }
 
-function outOfSight({ table }: Expressions): string {
+function notVisible({ table }: Expressions): string {
   return `The database took the write, but has moved, removed or hidden the ${nounOf(table)}, so it cannot be read back. These are the values that were written.`;
 }

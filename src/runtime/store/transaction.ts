@@ -1,8 +1,8 @@
-import { Turns } from "../common/mutex.js";
+import { Mutex } from "../common/mutex.js";
 import { unlessAborted } from "../common/signals.js";
 import type {
   Answer,
-  Authored,
+  RawSql,
   Sql,
   SqlValue,
   Transaction,
@@ -17,19 +17,19 @@ export interface Driver {
   readonly dialect: Dialect;
   query(statement: Sql): Awaitable<SqlValue[][]>;
   script(text: string): Awaitable<void>;
-  authored(request: Authored): Awaitable<Answer>;
+  rawSql(request: RawSql): Awaitable<Answer>;
 }
 
 /** A transaction, or a savepoint inside one. Nothing gets through it once it has ended. */
-export class Level implements Transaction {
+export class TransactionScope implements Transaction {
   readonly dialect: Dialect;
   readonly changes: Change[] = [];
   readonly #driver: Driver;
-  readonly #outer: Level | undefined;
-  readonly #turns = new Turns();
+  readonly #outer: TransactionScope | undefined;
+  readonly #mutex = new Mutex();
   #hasEnded = false;
 
-  constructor(driver: Driver, outer?: Level) {
+  constructor(driver: Driver, outer?: TransactionScope) {
     this.dialect = driver.dialect;
     this.#driver = driver;
     this.#outer = outer;
@@ -43,7 +43,7 @@ export class Level implements Transaction {
     try {
       return await unlessAborted(
         signal,
-        work(this).then((result) => this.#turns.take(() => this.#live() && result)),
+        work(this).then((result) => this.#mutex.take(() => this.#live() && result)),
       );
     } finally {
       this.#hasEnded = true;
@@ -51,23 +51,23 @@ export class Level implements Transaction {
   }
 
   query(statement: Sql): Promise<SqlValue[][]> {
-    return this.#turns.take(() => this.#live().query(statement));
+    return this.#mutex.take(() => this.#live().query(statement));
   }
 
   script(text: string): Promise<void> {
-    return this.#turns.take(() => this.#live().script(text));
+    return this.#mutex.take(() => this.#live().script(text));
   }
 
-  authored(request: Authored): Promise<Answer> {
-    return this.#turns.take(() => this.#live().authored(request));
+  rawSql(request: RawSql): Promise<Answer> {
+    return this.#mutex.take(() => this.#live().rawSql(request));
   }
 
   transaction<T>(
     work: (transaction: Transaction) => Promise<T>,
     { signal }: TransactionOptions = {},
   ): Promise<T> {
-    return this.#turns.take(async () => {
-      const inner = new Level(this.#driver, this);
+    return this.#mutex.take(async () => {
+      const inner = new TransactionScope(this.#driver, this);
       await this.#live().script("savepoint level");
       try {
         const result = await inner.complete(work, signal);

@@ -25,7 +25,7 @@ export async function traitsOf(
   const known = managedTraits.get(on) ?? {};
   const traits =
     known[kind] ?? (await on.dialect.writeInspector.traits(transaction, on.table.name, kind));
-  if (!on.foreign) managedTraits.set(on, { ...known, [kind]: traits });
+  if (!on.unmanaged) managedTraits.set(on, { ...known, [kind]: traits });
   return traits;
 }
 

@@ -7,7 +7,7 @@ import type { AnyClient, Host, Reference } from "./clients.js";
 
 type Arguments = Record<string, unknown>;
 
-const mostPages = 10_000;
+const maxPages = 10_000;
 
 /** Long enough for a busy machine. It ends a failing test, and does not time a passing one. */
 const patience = { timeout: 4000, interval: 5 };
@@ -160,7 +160,7 @@ export class Caller {
   async all(name: string, args: Arguments = {}): Promise<Json[]> {
     const records: Json[] = [];
     let cursor: Json | undefined;
-    for (let pages = 0; pages < mostPages; pages++) {
+    for (let pages = 0; pages < maxPages; pages++) {
       const page = await this.page(name, { ...args, cursor });
       if (typeof args["limit"] === "number")
         expect(page.items.length).toBeLessThanOrEqual(args["limit"]);
@@ -168,6 +168,6 @@ export class Caller {
       cursor = page["next_cursor"];
       if (cursor === undefined) return records;
     }
-    throw new Error(`${name} has more than ${mostPages} pages`);
+    throw new Error(`${name} has more than ${maxPages} pages`);
   }
 }

@@ -1,11 +1,11 @@
 import { series } from "../text/wording.js";
 
 /** Past this, a list of names costs more than it helps in choosing the tool. */
-const mostNamed = 16;
+const maxNamed = 16;
 
 export function named(paths: readonly string[], conjunction: "and" | "or"): string {
   return series(
-    paths.length > mostNamed ? [...paths.slice(0, mostNamed), "others"] : paths,
+    paths.length > maxNamed ? [...paths.slice(0, maxNamed), "others"] : paths,
     conjunction,
   );
 }

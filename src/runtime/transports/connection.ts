@@ -1,14 +1,14 @@
 import type { JSONRPCMessage, McpServer, Transport } from "@modelcontextprotocol/server";
 import { serveStdio, type StdioServerHandle } from "@modelcontextprotocol/server/stdio";
 import { log } from "../common/log.js";
-import type { Seat } from "../server/caller-context.js";
+import type { CallerContext } from "../server/caller-context.js";
 import { DirectCalls, plainCall } from "../server/direct.js";
 import { mcpServer } from "../server/server.js";
 import { listen } from "./subscription-stream.js";
 
 /** Serves one client of any revision on a transport that stays open, as stdio and a WebSocket do. */
 export function serveConnection<Store extends object>(
-  seat: Seat<Store>,
+  callerContext: CallerContext<Store>,
   transport: Transport,
 ): StdioServerHandle {
   let current: McpServer | undefined;
@@ -31,7 +31,11 @@ export function serveConnection<Store extends object>(
     const call = dispatched.size === 0 && plainCall(message);
     if (!current || !call || call.isModern !== isModern) return false;
     const client = current.server.getClientVersion();
-    const reply = direct.start(seat, call, { client, header: () => undefined, notify: send });
+    const reply = direct.start(callerContext, call, {
+      client,
+      header: () => undefined,
+      notify: send,
+    });
     void reply?.then(send);
     return reply !== undefined;
   };
@@ -53,8 +57,8 @@ export function serveConnection<Store extends object>(
   };
   transport.onmessage = (message, extra) => {
     if (answeredDirectly(message)) return;
-    direct.heed(message);
-    const listening = listen(seat, message, tell);
+    direct.handleCancellation(message);
+    const listening = listen(callerContext, message, tell);
     if (listening && "refusal" in listening) return void transport.send(listening.refusal);
     if (listening) end(listening.id);
     if (listening) listens.set(listening.id, listening.stop);
@@ -69,7 +73,7 @@ export function serveConnection<Store extends object>(
   return serveStdio(
     ({ era }) => {
       isModern = era === "modern";
-      return (current = mcpServer(seat));
+      return (current = mcpServer(callerContext));
     },
     { transport: inner, onerror },
   );

@@ -1,14 +1,14 @@
 import { Authenticator, type Refusal, type Tokens } from "../access/authentication.js";
 import { StartError } from "../common/errors.js";
 import { log } from "../common/log.js";
-import type { Seat } from "../server/caller-context.js";
+import type { CallerContext } from "../server/caller-context.js";
 import type { Service } from "../server/service.js";
 import { errorResponse } from "./responses.js";
 
 export const metadataPath = "/.well-known/oauth-protected-resource";
 
 export interface Admitted<Store extends object> {
-  readonly seat: Seat<Store>;
+  readonly callerContext: CallerContext<Store>;
   /** When the caller's token expires, in milliseconds since 1970. What stays open must end then. */
   readonly expiresAt: number | undefined;
 }
@@ -18,7 +18,7 @@ export type Verdict<Store extends object> = Admitted<Store> | Refusal;
 /** Finds out who is calling, for HTTP and WebSocket alike. */
 export class Gate<Store extends object> {
   readonly #service: Service<Store>;
-  /** Where the spec has no `auth`, the seat that every caller gets. */
+  /** Where the spec has no `auth`, the context that every caller gets. */
   readonly #entry: Authenticator | Admitted<Store>;
 
   constructor(service: Service<Store>) {
@@ -33,14 +33,17 @@ export class Gate<Store extends object> {
     this.#service = service;
     this.#entry = definition.auth
       ? new Authenticator(definition.auth)
-      : { seat: service.local, expiresAt: undefined };
+      : { callerContext: service.local, expiresAt: undefined };
   }
 
   async check(authorization: string | null | undefined): Promise<Verdict<Store>> {
-    if ("seat" in this.#entry) return this.#entry;
+    if ("callerContext" in this.#entry) return this.#entry;
     const result = await this.#entry.check(authorization);
     return "identity" in result
-      ? { seat: this.#service.seatFor(result.identity), expiresAt: result.expiresAt }
+      ? {
+          callerContext: this.#service.callerContextFor(result.identity),
+          expiresAt: result.expiresAt,
+        }
       : result;
   }
 
@@ -77,7 +80,7 @@ export class Gate<Store extends object> {
   }
 
   get #tokens(): Tokens | undefined {
-    return "seat" in this.#entry ? undefined : this.#entry.tokens;
+    return "callerContext" in this.#entry ? undefined : this.#entry.tokens;
   }
 
   /** An audience that is a URL is the server's public one, which a proxy hides from it. */

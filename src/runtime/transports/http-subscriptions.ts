@@ -17,19 +17,21 @@ export class Listens {
   }
 
   async open<Store extends object>(
-    { seat, expiresAt }: Admitted<Store>,
+    { callerContext, expiresAt }: Admitted<Store>,
     request: Request,
     parsedBody: unknown,
   ): Promise<Response> {
-    const release = this.#open.size < this.#most && this.#shares.take(seat.identity.id);
+    const release = this.#open.size < this.#most && this.#shares.take(callerContext.identity.id);
     if (!release)
       return errorResponse(
         503,
         -32000,
         "The limit on open subscription streams is reached. Try again later.",
       );
-    const handler = createMcpHandler(() => mcpServer(seat, { canNotify: false }));
-    const listening = listen(seat, parsedBody, (uri) => handler.notify.resourceUpdated(uri));
+    const handler = createMcpHandler(() => mcpServer(callerContext, { canNotify: false }));
+    const listening = listen(callerContext, parsedBody, (uri) =>
+      handler.notify.resourceUpdated(uri),
+    );
     const close = () => {
       this.#open.delete(close);
       release();

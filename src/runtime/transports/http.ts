@@ -8,7 +8,7 @@ import {
   ProtocolErrorCode,
   readRequestBody,
 } from "@modelcontextprotocol/server";
-import type { Seat } from "../server/caller-context.js";
+import type { CallerContext } from "../server/caller-context.js";
 import type { ServerOptions } from "../server/definition.js";
 import { mcpServer } from "../server/server.js";
 import type { Service } from "../server/service.js";
@@ -46,12 +46,12 @@ export function httpHandler<Store extends object>(
 ): FullHandler<Store> {
   const refusalOf = guard(options);
   const listens = new Listens(options.maxSessions ?? defaultMaxSessions);
-  const seats = new WeakMap<AuthInfo, Seat<Store>>();
+  const seats = new WeakMap<AuthInfo, CallerContext<Store>>();
   // It serves the revision without sessions, and an older client's single request without one.
   const stateless = createMcpHandler(({ authInfo }) => {
-    const seat = authInfo && seats.get(authInfo);
-    if (!seat) throw new Error("A request has come past the gate");
-    return mcpServer(seat, { canNotify: false });
+    const callerContext = authInfo && seats.get(authInfo);
+    if (!callerContext) throw new Error("A request has come past the gate");
+    return mcpServer(callerContext, { canNotify: false });
   });
   let isClosing = false;
 
@@ -62,22 +62,26 @@ export function httpHandler<Store extends object>(
   ): Promise<Response> {
     // It may have begun to stop while the token was checked or the body was read.
     if (isClosing) return stopping();
-    const { seat, expiresAt } = admitted;
-    // The SDK hands this on to its handlers. It only leads them to the seat.
+    const { callerContext, expiresAt } = admitted;
+    // The SDK hands this on to its handlers. It only leads them to the caller's context.
     const authInfo = { token: "", clientId: "", scopes: [] };
-    seats.set(authInfo, seat);
+    seats.set(authInfo, callerContext);
     const given = { parsedBody, authInfo };
     if (await isLegacyRequest(request, parsedBody)) {
       const visit = {
         request,
-        owner: ownerOf(seat),
+        owner: ownerOf(callerContext),
         expiresAt,
         options: given,
       };
-      if (isInitializeRequest(parsedBody)) return sessions.start(visit, mcpServer(seat, { seats }));
+      if (isInitializeRequest(parsedBody))
+        return sessions.start(visit, mcpServer(callerContext, { seats }));
       const id = request.headers.get("mcp-session-id");
       // Any replica serves what needs nothing from its session. The rest gets 404 there.
-      if (id !== null && (!sessions.isElsewhere(id) || needsSession(seat, request, parsedBody)))
+      if (
+        id !== null &&
+        (!sessions.isElsewhere(id) || needsSession(callerContext, request, parsedBody))
+      )
         return sessions.handle(id, visit);
     } else if (isObject(parsedBody) && parsedBody["method"] === "subscriptions/listen") {
       return listens.open(admitted, request, parsedBody);
@@ -104,7 +108,7 @@ export function httpHandler<Store extends object>(
     if (isClosing) return stopping();
     if (request.url.includes(metadataPath)) return gate.metadata(publicUrl(request));
     const admitted = verdict ?? (await gate.check(headers.get("authorization")));
-    if (!("seat" in admitted)) return gate.refuse(admitted, () => publicUrl(request));
+    if (!("callerContext" in admitted)) return gate.refuse(admitted, () => publicUrl(request));
     if (method !== "POST") return route(admitted, request, undefined);
     if (!isJsonContentType(headers.get("content-type")))
       return errorResponse(415, -32000, "The Content-Type must be application/json.");

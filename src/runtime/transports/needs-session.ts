@@ -1,10 +1,10 @@
 import { ToolError } from "../common/errors.js";
-import type { Seat } from "../server/caller-context.js";
+import type { CallerContext } from "../server/caller-context.js";
 import { isObject } from "../values/json.js";
 
 /** Whether an older client's request can be served only by the server that has its session. */
 export function needsSession<Store extends object>(
-  seat: Seat<Store>,
+  callerContext: CallerContext<Store>,
   request: Request,
   body: unknown,
 ): boolean {
@@ -16,16 +16,16 @@ export function needsSession<Store extends object>(
       // It answers a question that was asked in the session.
       if (result !== undefined || error !== undefined) return true;
       if (method === "resources/subscribe" || method === "resources/unsubscribe") return true;
-      return method === "tools/call" && isObject(params) && asksPerson(seat, params);
+      return method === "tools/call" && isObject(params) && asksPerson(callerContext, params);
     });
 }
 
 function asksPerson<Store extends object>(
-  { offering }: Seat<Store>,
+  { catalog }: CallerContext<Store>,
   { name, arguments: args }: Record<string, unknown>,
 ): boolean {
   try {
-    return offering.resolve(String(name), isObject(args) ? args : {})?.tool.question !== undefined;
+    return catalog.resolve(String(name), isObject(args) ? args : {})?.tool.question !== undefined;
   } catch (error) {
     // The call gets the same refusal with or without a session.
     if (error instanceof ToolError) return false;

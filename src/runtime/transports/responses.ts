@@ -3,7 +3,7 @@ export function errorResponse(status: number, code: number, message: string): Re
 }
 
 /** A stream whose client has left this much unread is ended. */
-export const mostUnread = 2 ** 20;
+export const maxUnread = 2 ** 20;
 
 /** The same response, with `ended` called once its body has been sent, its client has gone or their token has expired. */
 export function untilEnded(
@@ -46,7 +46,7 @@ export function untilEnded(
           .finally(finish),
       cancel: stop,
     },
-    { highWaterMark: mostUnread, size: ({ length }) => length },
+    { highWaterMark: maxUnread, size: ({ length }) => length },
   );
   return new Response(body, response);
 }

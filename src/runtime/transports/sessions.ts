@@ -6,7 +6,7 @@ import {
   type RequestId,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
-import type { Seat } from "../server/caller-context.js";
+import type { CallerContext } from "../server/caller-context.js";
 import { DirectCalls } from "../server/direct.js";
 import { isObject } from "../values/json.js";
 import { errorResponse, untilEnded } from "./responses.js";
@@ -23,11 +23,14 @@ export const defaultMaxSessions = 1000;
 /** A session's subscriptions read as the caller who began it, so only one who sees the same may use it. */
 export interface Owner {
   readonly id: string | undefined;
-  readonly sight: string;
+  readonly visibilityKey: string;
 }
 
-export function ownerOf<Store extends object>({ identity, sight }: Seat<Store>): Owner {
-  return { id: identity.id, sight };
+export function ownerOf<Store extends object>({
+  identity,
+  visibilityKey,
+}: CallerContext<Store>): Owner {
+  return { id: identity.id, visibilityKey };
 }
 
 /** A request, and whose it is. */
@@ -40,7 +43,7 @@ export interface Visit {
 
 /** One client that began with `initialize`. */
 class Session extends WebStandardStreamableHTTPServerTransport {
-  owner: Owner = { id: undefined, sight: "" };
+  owner: Owner = { id: undefined, visibilityKey: "" };
   server: McpServer | undefined;
   readonly direct = new DirectCalls();
   /** Requests and streams that are open. */
@@ -65,10 +68,10 @@ class Session extends WebStandardStreamableHTTPServerTransport {
     return super.close();
   }
 
-  heed(body: unknown): void {
+  handleCancellation(body: unknown): void {
     for (const message of [body].flat().filter(isObject)) {
       const { method, params } = message;
-      this.direct.heed(message);
+      this.direct.handleCancellation(message);
       // No more is held than is subscribed to, even for a client that never listens.
       if (method === "resources/unsubscribe" && isObject(params)) this.#held.delete(params["uri"]);
     }
@@ -133,7 +136,11 @@ export class Sessions {
   /** The session, if it is this owner's. It is in use until `leave` is called. */
   enter(id: string, owner: Owner): { session: Session; leave: () => void } | undefined {
     const session = this.#open.get(id);
-    if (!session || session.owner.id !== owner.id || session.owner.sight !== owner.sight)
+    if (
+      !session ||
+      session.owner.id !== owner.id ||
+      session.owner.visibilityKey !== owner.visibilityKey
+    )
       return undefined;
     this.#forget(id);
     this.#open.set(id, session);
@@ -151,7 +158,7 @@ export class Sessions {
       return errorResponse(404, -32001, "The session has ended. Start another with initialize.");
     const { session, leave } = entered;
     const response = await session.handleRequest(request, options);
-    if (response.ok) session.heed(options.parsedBody);
+    if (response.ok) session.handleCancellation(options.parsedBody);
     const isStream = request.method === "GET" && response.ok;
     if (isStream) await session.listening(true);
     return untilEnded(response, request, isStream ? expiresAt : undefined, () => {

@@ -1,8 +1,8 @@
 import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { ToolError } from "../common/errors.js";
-import type { Seat } from "../server/caller-context.js";
+import type { CallerContext } from "../server/caller-context.js";
 import { asProtocolError } from "../server/failures.js";
-import { mostSubscriptions } from "../server/resources.js";
+import { maxSubscriptions } from "../server/resources.js";
 import { isObject } from "../values/json.js";
 
 export type Listening = { readonly id: string | number } & (
@@ -19,14 +19,14 @@ export type Listening = { readonly id: string | number } & (
  * transport shows its messages here first. Returns nothing for any other message.
  */
 export function listen<Store extends object>(
-  seat: Seat<Store>,
+  callerContext: CallerContext<Store>,
   message: unknown,
   tell: (uri: string) => void,
 ): Listening | undefined {
   if (
     !isObject(message) ||
     message["method"] !== "subscriptions/listen" ||
-    !seat.service.definition.resources
+    !callerContext.service.definition.resources
   )
     return undefined;
   const { id, params } = message;
@@ -37,15 +37,18 @@ export function listen<Store extends object>(
   const stops: (() => void)[] = [];
   const stop = () => stops.forEach((it) => it());
   try {
-    seat.service.rate.spend(seat.identity.id);
-    if (uris.length > mostSubscriptions)
+    callerContext.service.rate.spend(callerContext.identity.id);
+    if (uris.length > maxSubscriptions)
       throw new ToolError(
         "invalid_input",
-        `A subscription names at most ${mostSubscriptions} URIs.`,
+        `A subscription names at most ${maxSubscriptions} URIs.`,
       );
-    for (const uri of uris) if (typeof uri === "string") stops.push(seat.subscribe(uri, tell));
-    const { subscriptions } = seat.service;
-    const ready = Promise.all(uris.map((uri) => subscriptions.ready(seat.sight, String(uri))));
+    for (const uri of uris)
+      if (typeof uri === "string") stops.push(callerContext.subscribe(uri, tell));
+    const { subscriptions } = callerContext.service;
+    const ready = Promise.all(
+      uris.map((uri) => subscriptions.ready(callerContext.visibilityKey, String(uri))),
+    );
     return { id, stop, ready };
   } catch (error) {
     stop();

@@ -14,10 +14,10 @@ export type Stored = NonNullable<SqlValue>;
 export type Kind = Pick<Field, "type" | "zone" | "scale" | "dateOrder">;
 
 /** What another program's value means as one of this kind. Nothing where it is none, or could be two. */
-export function meaningOf(kind: Kind, stored: Stored): Json | undefined {
+export function coerce(kind: Kind, stored: Stored): Json | undefined {
   if (stored instanceof Uint8Array) {
     if (kind.type === "bytes") return Buffer.from(stored).toString("base64");
-    return isUtf8(stored) ? meaningOf(kind, Buffer.from(stored).toString()) : undefined;
+    return isUtf8(stored) ? coerce(kind, Buffer.from(stored).toString()) : undefined;
   }
   const text = String(stored);
   if (kind.type === "bytes") return Buffer.from(text).toString("base64");
@@ -78,21 +78,21 @@ function countedTime(text: string): string | undefined {
 
 /** For a result: by its meaning where it has one, and otherwise as it is stored, so that nothing is hidden. */
 export function shownValue(field: Field, stored: Stored): Json | undefined {
-  if (!field.list && isTidy(field, stored))
+  if (!field.list && isNormalized(field, stored))
     return typeof stored === "string" ? stored : Number(stored) + 0;
   if (typeof stored === "string" && stored.trim() === "" && (field.list || !isFreeText(field)))
     return undefined;
-  if (!isStoredAsJson(field)) return meaningOf(field, stored) ?? asStored(field, stored);
-  const text = textOf(meaningOf({ type: "string" }, stored) ?? asStored(field, stored));
+  if (!isStoredAsJson(field)) return coerce(field, stored) ?? asStored(field, stored);
+  const text = textOf(coerce({ type: "string" }, stored) ?? asStored(field, stored));
   const parsed = parseJsonKeepingDigits(text);
   if (parsed === undefined) return text;
   if (!field.list || field.fields || field.type === "json" || !Array.isArray(parsed))
     return fromColumn(field, JSON.stringify(parsed));
-  return parsed.map((item) => (item === null ? item : (meaningOf(field, textOf(item)) ?? item)));
+  return parsed.map((item) => (item === null ? item : (coerce(field, textOf(item)) ?? item)));
 }
 
 /** Most values are, and need no parsing. */
-function isTidy(field: Field, stored: Stored): boolean {
+function isNormalized(field: Field, stored: Stored): boolean {
   if (typeof stored === "string") return isFreeText(field);
   if (typeof stored === "number") return field.type === "number" && Number.isFinite(stored);
   return (

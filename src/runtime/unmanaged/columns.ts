@@ -1,13 +1,13 @@
 import { sql } from "kysely";
 import { StartError } from "../common/errors.js";
 import type { Database, Sql, SqlValue } from "../query/database.js";
-import type { ForeignColumn } from "../query/unmanaged-column.js";
-import type { Foreign, ForeignTable } from "../query/unmanaged-table.js";
+import type { UnmanagedColumn } from "../query/unmanaged-column.js";
+import type { UnmanagedTables, UnmanagedTable } from "../query/unmanaged-table.js";
 import { identifier } from "../schema/layout.js";
 import { nearest } from "../text/nearest.js";
 import { type Field, isTemporal } from "../values/field.js";
 import { columnOf, type Table } from "../values/table.js";
-import { meaningOf, shownValue } from "./coerce.js";
+import { coerce, shownValue } from "./coerce.js";
 
 /** A column as the database describes it. */
 export interface Described {
@@ -20,7 +20,7 @@ export interface Described {
 export interface Traits {
   /** Absent where it has the default one. */
   readonly collation: string | undefined;
-  readonly indexes: ForeignColumn["indexes"];
+  readonly indexes: UnmanagedColumn["indexes"];
 }
 
 /**
@@ -60,7 +60,7 @@ interface Surroundings<Column> extends TableName {
 }
 
 /** Its `indexes` name columns, not fields. */
-type Adapter = Omit<ForeignColumn, "isNullable">;
+type Adapter = Omit<UnmanagedColumn, "isNullable">;
 
 /** What differs between databases in reading tables that something else has made. */
 export interface Catalog<Column extends Described> {
@@ -72,11 +72,11 @@ export interface Catalog<Column extends Described> {
 }
 
 /** How each field is read from its column. It names every table and column that is missing. */
-export async function foreignTables<Column extends Described>(
+export async function unmanagedTables<Column extends Described>(
   database: Database,
   tables: readonly Table[],
   catalog: Catalog<Column>,
-): Promise<Foreign> {
+): Promise<UnmanagedTables> {
   const described = new Map<string, Description<Column>>();
   for (const { name } of tables) described.set(name, await catalog.describe(database, name));
   const columnFor = (table: Table, name: string) =>
@@ -93,13 +93,13 @@ export async function foreignTables<Column extends Described>(
   };
 
   const faults: string[] = [];
-  const found = new Map<string, ForeignTable>();
+  const found = new Map<string, UnmanagedTable>();
   for (const table of tables) {
     const { columns = [], order = sql`` } = described.get(table.name) ?? {};
     if (columns.length === 0) faults.push(`there is no table ${table.name}`);
     const fieldFor = (column: string) =>
       Object.keys(table.fields).find((name) => columnFor(table, name)?.name === column) ?? "";
-    const adapted = new Map<string, ForeignColumn>();
+    const adapted = new Map<string, UnmanagedColumn>();
     for (const [name, field] of columns.length > 0 ? Object.entries(table.fields) : []) {
       const column = columnFor(table, name);
       const adapter =
@@ -152,5 +152,5 @@ async function samplesOf(
     select stored from (
       select cast(${sql.id(table, column)} as text) as stored from ${sql.raw(quoted)} limit 1000
     ) as sample where stored <> '' limit 100`);
-  return rows.map(([it]) => String(it)).filter((it) => meaningOf(field, it) !== undefined);
+  return rows.map(([it]) => String(it)).filter((it) => coerce(field, it) !== undefined);
 }

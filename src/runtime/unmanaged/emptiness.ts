@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { Sql } from "../query/database.js";
-import type { ForeignColumn } from "../query/unmanaged-column.js";
+import type { UnmanagedColumn } from "../query/unmanaged-column.js";
 import type { Field } from "../values/field.js";
 
 /** Any text is a value of such a field, as far as comparing goes. */
@@ -8,13 +8,13 @@ export function isTextual({ type, list }: Field): boolean {
   return !list && ["string", "text", "email", "url", "enum"].includes(type);
 }
 
-/** For a column in which `tidy` makes null of blank text and of what it cannot read. */
+/** For a column in which `normalize` makes null of blank text and of what it cannot read. */
 export function emptiness(
   field: Field,
-  tidy: ForeignColumn["tidy"],
+  normalize: UnmanagedColumn["normalize"],
   asText: (column: Sql) => Sql,
-): Pick<ForeignColumn, "isEmpty" | "isUnreadable"> {
-  const isEmpty = (column: Sql) => sql`${tidy(column)} is null`;
+): Pick<UnmanagedColumn, "isEmpty" | "isUnreadable"> {
+  const isEmpty = (column: Sql) => sql`${normalize(column)} is null`;
   const blanks = field.list ? sql`'', 'null'` : sql`''`;
   return {
     isEmpty,

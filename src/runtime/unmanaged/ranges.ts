@@ -4,7 +4,7 @@ import { hole, template } from "../query/template.js";
 import type { Bounds, Ranges } from "../query/unmanaged-column.js";
 import type { Field } from "../values/field.js";
 import { type Json, textOf } from "../values/json.js";
-import { type Clock, clockOf, meaningOf, type Stored } from "./coerce.js";
+import { type Clock, clockOf, coerce, type Stored } from "./coerce.js";
 
 /** A column that leads an index, and what its database spells in its own way. */
 export interface IndexedColumn {
@@ -98,7 +98,7 @@ export function isoRanges(field: Field, indexed: IsoColumn): Ranges {
       const [first = null, last = null] = days(bounds).map((day) => day?.slice(0, 7));
       return strays(test(stray), first, last === first ? null : last);
     },
-    meaningOf: (stored) => meaningOf(field, stored),
+    coerce: (stored) => coerce(field, stored),
     among: indexed.among,
   };
 }
@@ -115,7 +115,7 @@ function rangesBetween(
   field: Field,
   indexed: IndexedColumn,
   { from, to }: { from: number; to: number },
-  edge: (meaning: Json, side: -1 | 1) => Sql,
+  edge: (coerced: Json, side: -1 | 1) => Sql,
 ): Ranges {
   const extent = (stored: Sql) =>
     sql`${stored} >= ${sql.lit(from)} and ${stored} <= ${sql.lit(to)}`;
@@ -132,7 +132,7 @@ function rangesBetween(
     isRegular: (stored) =>
       indexed.isNumber(stored) && Number(stored) >= from && Number(stored) <= to,
     strays: (_, test) => strays(test(stray)),
-    meaningOf: (stored) => meaningOf(field, stored),
+    coerce: (stored) => coerce(field, stored),
     among: indexed.among,
   };
 }
@@ -155,8 +155,8 @@ export function clockRanges(field: Field, indexed: IndexedColumn, clock: Clock):
 /** For floating-point numbers, whose meaning is their shortest numeral. `error` is their relative precision. */
 export function floatRanges(field: Field, indexed: IndexedColumn, error: number): Ranges {
   const largest = 1e308;
-  return rangesBetween(field, indexed, { from: -largest, to: largest }, (meaning, side) => {
-    const number = Math.max(-largest, Math.min(largest, Number(meaning)));
+  return rangesBetween(field, indexed, { from: -largest, to: largest }, (coerced, side) => {
+    const number = Math.max(-largest, Math.min(largest, Number(coerced)));
     return sql`cast(${number + side * (Math.abs(number) * error + 1e-37)} as double precision)`;
   });
 }

@@ -2,7 +2,7 @@ import { retryAdvice, ToolError } from "../common/errors.js";
 import type { Endpoint } from "./api.js";
 import { type Outgoing, urlOf } from "./request.js";
 
-const mostRedirects = 5;
+const maxRedirects = 5;
 const largestReply = 16 * 2 ** 20;
 
 export interface Exchanged {
@@ -31,7 +31,7 @@ export async function exchange(
     );
   // From then on, a failure says nothing about the write.
   let mayHaveWritten = false;
-  for (let hops = 0; hops <= mostRedirects; hops++) {
+  for (let hops = 0; hops <= maxRedirects; hops++) {
     const response = await fetch(url, {
       method,
       headers,
@@ -59,7 +59,7 @@ export async function exchange(
     if ((response.status === 302 || response.status === 303) && method !== "HEAD")
       [method, body, mayHaveWritten] = ["GET", undefined, isWrite];
   }
-  throw refuse(`redirected more than ${mostRedirects} times`);
+  throw refuse(`redirected more than ${maxRedirects} times`);
 }
 
 async function bytesOf({ body }: Response): Promise<Buffer | undefined> {

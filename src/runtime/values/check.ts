@@ -19,8 +19,8 @@ export interface Problem {
  */
 export type Origin = "arguments" | "new" | "changed";
 
-const mostProblems = 50;
-const mostBadItems = 3;
+const maxProblems = 50;
+const maxBadItems = 3;
 
 /** Turns untrusted input into values, and collects all that is wrong with it. */
 export class Checker {
@@ -64,7 +64,7 @@ export class Checker {
   }
 
   error(advice?: string): ToolError {
-    const lines = this.problems.slice(0, mostProblems).map((it) => `${it.path}: ${it.message}.`);
+    const lines = this.problems.slice(0, maxProblems).map((it) => `${it.path}: ${it.message}.`);
     const rest = this.problems.length - lines.length;
     if (rest > 0) lines.push(`And ${rest} more.`);
     if (advice !== undefined) lines.push(advice);
@@ -103,7 +103,7 @@ export class Checker {
     for (const [index, item] of items.entries()) {
       const before = this.problems.length;
       values.push(this.#item(field, item, `${path}[${index}]`) ?? null);
-      if (this.problems.length > before && ++bad === mostBadItems) break;
+      if (this.problems.length > before && ++bad === maxBadItems) break;
     }
     return values;
   }
@@ -124,7 +124,7 @@ export class Checker {
 
   #unknown(prefix: string, name: string, known: string[]): void {
     const noun = this.#origin === "arguments" ? "argument" : "field";
-    const guesses = this.problems.length < mostProblems ? nearest(name, known, 2) : [];
+    const guesses = this.problems.length < maxProblems ? nearest(name, known, 2) : [];
     const advice =
       guesses.length > 0
         ? `use ${series(

@@ -1,9 +1,9 @@
 const numeral = /^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,3}))?$/;
-const mostDigits = 1000;
+const maxDigits = 1000;
 
 /** A numeral without exponent, plus sign or leading zeros. Its decimal places are kept. */
 export function plainDecimal(text: string): string | undefined {
-  const match = text.length <= mostDigits ? numeral.exec(text) : null;
+  const match = text.length <= maxDigits ? numeral.exec(text) : null;
   if (!match) return undefined;
   const [, sign, whole = "", fraction = "", exponent = "0"] = match;
   if (whole + fraction === "") return undefined;
@@ -14,7 +14,7 @@ export function plainDecimal(text: string): string | undefined {
   const after = digits.slice(Math.max(0, point));
   const minus = sign === "-" && /[1-9]/.test(digits) ? "-" : "";
   const plain = minus + before + (after && `.${after}`);
-  return plain.length <= mostDigits ? plain : undefined;
+  return plain.length <= maxDigits ? plain : undefined;
 }
 
 /** The same number with exactly `scale` decimal places, unless that would drop a digit. */

@@ -5,8 +5,8 @@ import { textTypeOf } from "../lengths.js";
 import { orderedDateShape } from "../values.js";
 import type { Reading } from "./queries.js";
 
-const mostRows = 10_000;
-const mostExamples = 1000;
+const maxRows = 10_000;
+const maxExamples = 1000;
 
 /** A key that counts up to this could pass 2⁵³ soon. */
 const largestInteger = 2 ** 50;
@@ -28,7 +28,7 @@ export async function withSizes(
   const examples = columns.map(({ name, shape: { type, list } }) => {
     const text = `${identifier(name)}::text`;
     return type === "string" && !list
-      ? `to_json((array_agg(${text}) filter (where length(${text}) < 100))[1:${mostExamples}])`
+      ? `to_json((array_agg(${text}) filter (where length(${text}) < 100))[1:${maxExamples}])`
       : "null";
   });
   const names = columns.map(({ name }) => identifier(name)).join();
@@ -36,7 +36,7 @@ export async function withSizes(
   try {
     const [row] = await read<{ sizes: (string | null)[]; examples: (string[] | null)[] }>(
       `select count(*), array[${sizes.join()}]::text[] as sizes, array[${examples.join()}]::json[] as examples
-      from (select ${names} from ${source} limit ${mostRows}) as sample`,
+      from (select ${names} from ${source} limit ${maxRows}) as sample`,
     );
     return columns.map((column, at) => {
       const values = [...new Set(row?.examples[at])];

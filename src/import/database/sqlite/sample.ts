@@ -4,8 +4,8 @@ import type { SqlValue } from "../../../runtime/query/database.js";
 import { identifier } from "../../../runtime/schema/layout.js";
 import type { Stored } from "../../../runtime/unmanaged/coerce.js";
 
-const mostRows = 100_000;
-const mostBytes = 100 * 2 ** 20;
+const maxRows = 100_000;
+const maxBytes = 100 * 2 ** 20;
 const bytesOfSmallValue = 50;
 
 /** Stands for all blobs that are not text, so that none is kept in memory. */
@@ -30,7 +30,7 @@ export function sampleOf(
   const scan = (text: string, share: number): number | undefined => {
     let [rows, bytes] = [0, 0];
     for (const row of database.prepare<[], SqlValue[]>(text).safeIntegers().raw().iterate()) {
-      if (rows >= mostRows * share || bytes >= mostBytes * share) return rows;
+      if (rows >= maxRows * share || bytes >= maxBytes * share) return rows;
       rows++;
       for (const [at, stored] of row.entries()) {
         if (stored === null) continue;

@@ -1,5 +1,5 @@
 import { looksSecret } from "../../../model/secrets.js";
-import { clockOf, type Kind, meaningOf, type Stored } from "../../../runtime/unmanaged/coerce.js";
+import { clockOf, type Kind, coerce, type Stored } from "../../../runtime/unmanaged/coerce.js";
 import { fitsDouble, plainDecimal, withScale } from "../../../runtime/values/decimal.js";
 import { isTemporal, type ScalarType } from "../../../runtime/values/field.js";
 import { wordsOf } from "../../names.js";
@@ -60,7 +60,7 @@ export function shapeOf(evidence: Evidence): Shape {
 }
 
 function holdsBytes({ declared, values }: Evidence): boolean {
-  const isBinary = (it: Stored) => meaningOf({ type: "string" }, it) === undefined;
+  const isBinary = (it: Stored) => coerce({ type: "string" }, it) === undefined;
   if (!/^(?:\w*blob|\w*binary.*|bytea|image)$/i.test(declared))
     return values.some(isBinary) && values.every((it) => it instanceof Uint8Array);
   return values.length === 0 || values.some((it) => it instanceof Uint8Array);
@@ -77,7 +77,7 @@ function hinted(
   if (looksSecret(words, { type: "string" }) || promised.includes("datetime")) return [];
   if (values.length === 0) return filling?.by === "now" ? ["datetime"] : [];
   const isNumeral = (it: Stored) => plainDecimal(String(it).trim()) !== undefined;
-  const truths = new Set(values.map((it) => meaningOf({ type: "boolean" }, it)));
+  const truths = new Set(values.map((it) => coerce({ type: "boolean" }, it)));
   // `NO` alone may be Norway, and 0 and 1 may be counts.
   const isFlag =
     flagName.test(words) ||
@@ -113,7 +113,7 @@ function keeps(kind: Kind & { type: ScalarType }, value: Stored): boolean {
 /** Two spellings of one day are two keys. */
 function staysDistinct(kind: Kind, { values, isIdentifying }: Evidence): boolean {
   if (!isIdentifying || !isTemporal(kind)) return true;
-  return new Set(values.map((it) => meaningOf(kind, it))).size === values.length;
+  return new Set(values.map((it) => coerce(kind, it))).size === values.length;
 }
 
 function scaleOf(declared: string, values: readonly Stored[]): number | undefined {

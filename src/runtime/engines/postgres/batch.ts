@@ -9,7 +9,7 @@ export interface Query {
   readonly sql: string;
   readonly parameters?: readonly unknown[];
   /** Further rows are counted and dropped. */
-  readonly mostRows?: number;
+  readonly maxRows?: number;
 }
 
 /**
@@ -53,7 +53,7 @@ export class Batch implements pg.Submittable {
 
   handleDataRow({ fields }: { fields: readonly (string | null)[] }): void {
     const command = this.#commands[this.answers.length];
-    if (typeof command !== "object" || this.#rows.length >= (command.mostRows ?? Infinity)) return;
+    if (typeof command !== "object" || this.#rows.length >= (command.maxRows ?? Infinity)) return;
     this.#rows.push(
       this.#parsers.map((parse, at) => {
         const text = fields[at] ?? null;

@@ -1,14 +1,14 @@
 import { sql } from "kysely";
 import { toColumn } from "../../query/codec.js";
 import type { Sql } from "../../query/database.js";
-import type { ForeignColumn } from "../../query/unmanaged-column.js";
+import type { UnmanagedColumn } from "../../query/unmanaged-column.js";
 import { storedType } from "../../schema/layout.js";
 import type { Catalog, Described } from "../../unmanaged/columns.js";
 import { emptiness, isTextual } from "../../unmanaged/emptiness.js";
 import { spelledLike } from "../../unmanaged/stored-format.js";
 import { type Field, isTemporal } from "../../values/field.js";
 import { type Json, textOf } from "../../values/json.js";
-import { finite, isAlike, tidying, times } from "./normalize.js";
+import { finite, isAlike, normalizerOf, times } from "./normalize.js";
 import { rangesOf } from "./ranges.js";
 import { traitsOf } from "./traits.js";
 
@@ -17,7 +17,7 @@ export interface Column extends Described {
   readonly base: string;
 }
 
-type Reading = Omit<ForeignColumn, "isNullable" | "indexes" | "shown" | "written">;
+type Reading = Omit<UnmanagedColumn, "isNullable" | "indexes" | "shown" | "written">;
 
 /** Without a cast, a value takes the type of what it is compared with. */
 const untyped = (bound: Sql) => bound;
@@ -28,7 +28,7 @@ const untyped = (bound: Sql) => bound;
  */
 const lowerCased: Reading = {
   isDirect: false,
-  tidy: (column) => sql`lower(${column}::text)`,
+  normalize: (column) => sql`lower(${column}::text)`,
   operand: (bound) => sql`lower(${bound}::text)`,
   collated: (column) => sql`(${column}::text)`,
 };
@@ -52,7 +52,7 @@ export const adaptColumn: Catalog<Column>["adapt"] = async (field, column, aroun
   const needsSamples = !hasOwnSpelling && (around.hasKey || traits.indexes?.length);
   const samples = needsSamples ? await around.samples() : [];
   const mayHaveRanges = !reading.isDirect && traits.indexes?.some(({ length }) => length === 0);
-  const isShownTidy =
+  const isShownNormalized =
     base.startsWith("_") ||
     base === "money" ||
     (times.includes(base) && isTemporal(field)) ||
@@ -61,7 +61,7 @@ export const adaptColumn: Catalog<Column>["adapt"] = async (field, column, aroun
     ...reading,
     indexes: traits.indexes,
     ranges: mayHaveRanges ? rangesOf(field, { ...traits, quoted, name, base }, samples) : undefined,
-    shown: (stored) => (isShownTidy ? own.tidy(stored) : stored),
+    shown: (stored) => (isShownNormalized ? own.normalize(stored) : stored),
     // Without a cast, a value takes the type of its column, whatever that is.
     written(value) {
       if (field.list && base.startsWith("_")) return writtenArray(field, column, value);
@@ -74,12 +74,12 @@ export const adaptColumn: Catalog<Column>["adapt"] = async (field, column, aroun
 };
 
 function readingOf(field: Field, base: string): Reading | undefined {
-  const tidy = tidying(field, base);
-  if (!tidy) return undefined;
+  const normalize = normalizerOf(field, base);
+  if (!normalize) return undefined;
   if (isAlike(field, base) && (base === "numeric" || base === "float8")) return finiteReading(base);
   // As a text, an operand would make these compare by case, or with their padding.
   if (isTextual(field) && (base === "citext" || base === "bpchar"))
-    return { isDirect: true, tidy, operand: untyped };
+    return { isDirect: true, normalize, operand: untyped };
   const isAlwaysRead =
     isTextual(field) ||
     base.startsWith("_") ||
@@ -88,8 +88,10 @@ function readingOf(field: Field, base: string): Reading | undefined {
   const isDirect = isAlike(field, base);
   return {
     isDirect,
-    tidy,
-    ...(!isDirect && !isAlwaysRead && emptiness(field, tidy, (column) => sql`${column}::text`)),
+    normalize,
+    ...(!isDirect &&
+      !isAlwaysRead &&
+      emptiness(field, normalize, (column) => sql`${column}::text`)),
   };
 }
 
@@ -102,7 +104,7 @@ function finiteReading(base: "numeric" | "float8"): Reading {
       : sql`(${column} >= 'Infinity' or ${column} <= '-Infinity')`;
   return {
     isDirect: true,
-    tidy: finite,
+    normalize: finite,
     isEmpty: (column) => sql`(${column} is null or ${isOutlier(column)})`,
     isUnreadable: isOutlier,
     isOutlier,
@@ -110,11 +112,11 @@ function finiteReading(base: "numeric" | "float8"): Reading {
 }
 
 /** A reference is the same as whatever its key takes for the same. */
-function likeKey({ tidy }: Reading, key: Column, collation = '"default"'): Reading {
+function likeKey({ normalize }: Reading, key: Column, collation = '"default"'): Reading {
   const type = sql.raw(key.base === "citext" ? key.type : "text");
   return {
     isDirect: false,
-    tidy: (column) => sql`(${tidy(column)}::${type} collate ${sql.raw(collation)})`,
+    normalize: (column) => sql`(${normalize(column)}::${type} collate ${sql.raw(collation)})`,
     operand: untyped,
   };
 }

@@ -5,14 +5,14 @@ import { StartError, ToolError } from "../../common/errors.js";
 import type { Signalled } from "../../common/signals.js";
 import type {
   Answer,
-  Authored,
+  RawSql,
   Connection,
   Sql,
   SqlValue,
   Transaction,
   TransactionOptions,
 } from "../../query/database.js";
-import { Level } from "../../store/transaction.js";
+import { TransactionScope } from "../../store/transaction.js";
 import type { Query } from "./batch.js";
 import { postgresDialect } from "./dialect.js";
 import { Notices } from "./notices.js";
@@ -94,10 +94,10 @@ export class PostgresConnection implements Connection {
     );
   }
 
-  authored(request: Authored): Promise<Answer> {
+  rawSql(request: RawSql): Promise<Answer> {
     const { writes, signal } = request;
     return writes
-      ? this.transaction((it) => it.authored(request), {
+      ? this.transaction((it) => it.rawSql(request), {
           signal,
           hasUserCode: true,
           mayRunSql: true,
@@ -127,9 +127,9 @@ export class PostgresConnection implements Connection {
       const isTimed = signal !== undefined && signal !== noCall.signal;
       await transaction.begin(this.#opening(hasUserCode, isTimed), mayRunSql);
       signal?.throwIfAborted();
-      const level = new Level(transaction);
-      const result = await level.complete(work, signal);
-      await beforeCommit?.(level.changes);
+      const scope = new TransactionScope(transaction);
+      const result = await scope.complete(work, signal);
+      await beforeCommit?.(scope.changes);
       const notices = this.#settings.isReadOnly ? undefined : this.#notices;
       await transaction.commit(notices?.announcement).finally(() => notices?.tell());
       return result;

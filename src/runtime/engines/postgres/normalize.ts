@@ -50,7 +50,7 @@ export function finite(number: Sql): Sql {
 }
 
 /** A column of the base type `type`, as mcpgen would have stored the field. Nothing where it cannot be. */
-export function tidying(field: Field, type: string): ((column: Sql) => Sql) | undefined {
+export function normalizerOf(field: Field, type: string): ((column: Sql) => Sql) | undefined {
   const [isArray, isJson] = [type.startsWith("_"), type === "json" || type === "jsonb"];
   if (isAlike(field, type)) return (column) => column;
   if (field.list && isArray && storedType(field) === "datetime") {

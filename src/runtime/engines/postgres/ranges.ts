@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { Ranges } from "../../query/unmanaged-column.js";
-import { meaningOf } from "../../unmanaged/coerce.js";
+import { coerce } from "../../unmanaged/coerce.js";
 import {
   clockRanges,
   floatRanges,
@@ -64,7 +64,7 @@ function timeRanges(field: Field): Ranges {
     extent: (column) => sql`${column} is not null`,
     regular: () => sql`true`,
     isRegular: () => true,
-    meaningOf: (stored) => meaningOf(field, textOf(meaningOf({ type: "datetime" }, stored) ?? "")),
+    coerce: (stored) => coerce(field, textOf(coerce({ type: "datetime" }, stored) ?? "")),
     strays: () => sql`select 1 where false`,
     among: () => sql`false`,
   };

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { ToolError } from "../../common/errors.js";
 import { log } from "../../common/log.js";
-import type { Answer, Authored, Sql, SqlValue } from "../../query/database.js";
+import type { Answer, RawSql, Sql, SqlValue } from "../../query/database.js";
 import type { Dialect } from "../../query/dialect.js";
 import type { Driver } from "../../store/transaction.js";
 import type { Query } from "./batch.js";
@@ -18,8 +18,8 @@ import {
 import { compile, type Session } from "./session.js";
 
 /** As a subquery, a statement from a spec cannot be anything but a read. */
-export function readingOf({ statement, mostRows }: Authored): Query {
-  return compile(sql`select * from (${statement}) as answer limit ${mostRows}`);
+export function readingOf({ statement, maxRows }: RawSql): Query {
+  return compile(sql`select * from (${statement}) as answer limit ${maxRows}`);
 }
 
 /** An outermost transaction, from its `begin` to its `commit`. */
@@ -49,7 +49,7 @@ export class PostgresTransaction implements Driver {
     return this.#session.script(text);
   }
 
-  async authored(request: Authored): Promise<Answer> {
+  async rawSql(request: RawSql): Promise<Answer> {
     const query = request.writes ? compile(request.statement) : readingOf(request);
     for (const unlock of unlocking(query)) this.#session.afterRollback.add(unlock);
     if (!request.writes) {
@@ -63,7 +63,7 @@ export class PostgresTransaction implements Driver {
     const names = customSettingsIn(query);
     if (names.length > 0)
       this.#customSettings.push(await this.#session.run([], customSettingsQuery(names)));
-    return this.#session.run([], { ...query, mostRows: request.mostRows });
+    return this.#session.run([], { ...query, maxRows: request.maxRows });
   }
 
   /** `last` is one more statement. After a failed one, a lone commit would roll back and report success. */

@@ -3,7 +3,7 @@ import type { Setting } from "../../common/setting.js";
 import type { Relation } from "../../query/table-reference.js";
 import { createTables } from "../../schema/inserts.js";
 import type { Storage } from "../../store/storage.js";
-import { type Catalog, foreignTables } from "../../unmanaged/columns.js";
+import { type Catalog, unmanagedTables } from "../../unmanaged/columns.js";
 import { adaptColumn, type Column } from "./column-adapter.js";
 import { postgresDdl } from "./ddl.js";
 import { openPostgres, type PostgresOptions } from "./open.js";
@@ -30,13 +30,13 @@ export function unmanagedPostgres(
               createTables(it, postgresDdl, tables, options.data ?? true),
             );
           const { schema } = connection;
-          const foreign = await foreignTables(connection, tables, catalogOf(schema));
+          const unmanaged = await unmanagedTables(connection, tables, catalogOf(schema));
           const relations = new Map<string, Relation>();
           for (const table of tables)
             relations.set(table.name, await unmanagedRelation(connection, schema, table));
           connection.dialect = {
             ...connection.dialect,
-            foreign,
+            unmanaged,
             relation: (table) => relations.get(table) ?? relationIn(schema, table),
           };
         },

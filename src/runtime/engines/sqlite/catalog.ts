@@ -8,7 +8,7 @@ import { spelledLike } from "../../unmanaged/stored-format.js";
 import { fitsDouble } from "../../values/decimal.js";
 import { isFreeText } from "../../values/field.js";
 import { textOf } from "../../values/json.js";
-import { affinityOf, isAlike, tidied } from "./normalize.js";
+import { affinityOf, isAlike, normalized } from "./normalize.js";
 import { rangesOf } from "./ranges.js";
 import { collationOf, traitsOf } from "./traits.js";
 
@@ -61,7 +61,8 @@ export const catalog: Catalog<Column> = {
     // The result of a function has no collation of its own.
     const collate = isTextual(field) && (collation || !isOwnCollation) && (collation ?? "binary");
     const collated = (text: Sql) => (collate ? sql`(${text} collate ${sql.raw(collate)})` : text);
-    const tidy = (column: Sql) => collated(isClean ? column : tidied(field, affinity, column));
+    const normalize = (column: Sql) =>
+      collated(isClean ? column : normalized(field, affinity, column));
     const leadsIndex = indexes?.some(({ length }) => length === 0);
     return {
       isDirect,
@@ -70,9 +71,9 @@ export const catalog: Catalog<Column> = {
         leadsIndex && !isDirect
           ? rangesOf(field, around.quoted, name, affinity, samples)
           : undefined,
-      tidy,
+      normalize,
       shown: (column) => column,
-      ...(!isClean && emptiness(field, tidy, (column) => column)),
+      ...(!isClean && emptiness(field, normalize, (column) => column)),
       collated,
       // Blank text sorts after all numbers, and before all other texts and blobs.
       isOutlier: (column) => sql`likelihood(${column} > '', 0.000001)`,

@@ -1,17 +1,17 @@
 import { sql } from "kysely";
 import { pauseIfDue } from "../../common/event-loop.js";
-import { Turns } from "../../common/mutex.js";
+import { Mutex } from "../../common/mutex.js";
 import { type Signalled, unlessAborted } from "../../common/signals.js";
 import type {
   Answer,
-  Authored,
+  RawSql,
   Connection,
   Sql,
   SqlValue,
   Transaction,
   TransactionOptions,
 } from "../../query/database.js";
-import { Level } from "../../store/transaction.js";
+import { TransactionScope } from "../../store/transaction.js";
 import { Watchers } from "../../store/watchers.js";
 import { retryWhileBusy } from "./busy.js";
 import { sqliteDialect } from "./dialect.js";
@@ -40,7 +40,7 @@ export class SqliteConnection implements Connection {
   /** How long a lock of another program is waited for. */
   lockWaitMs = 5000;
   readonly #path: string | undefined;
-  readonly #writers = new Turns();
+  readonly #writers = new Mutex();
   readonly #watchers = new Watchers(() => this.#lookForChanges());
   readonly #helpers = new Helpers(() => this.#withCommitted((driver) => this.#source(driver)));
   #main: SqliteDriver;
@@ -62,7 +62,7 @@ export class SqliteConnection implements Connection {
     return (await this.#read(stepOf(statement), call)).rows;
   }
 
-  authored(request: Authored): Promise<Answer> {
+  rawSql(request: RawSql): Promise<Answer> {
     return this.#read(rawStepOf({ ...request, writes: false }), request);
   }
 
@@ -198,14 +198,14 @@ export class SqliteConnection implements Connection {
         signal,
         retryWhileBusy(() => session.begin(), waitMs, options),
       );
-      const level = new Level(driver);
-      const result = await level.complete(work, signal);
-      await new Level(driver).complete(async (transaction) => {
-        for (const table of new Set(level.changes.map((change) => change.table)))
-          await indexStaleWords(transaction, table, level.changes.length + staleRowsPerWrite);
+      const scope = new TransactionScope(driver);
+      const result = await scope.complete(work, signal);
+      await new TransactionScope(driver).complete(async (transaction) => {
+        for (const table of new Set(scope.changes.map((change) => change.table)))
+          await indexStaleWords(transaction, table, scope.changes.length + staleRowsPerWrite);
         await session.prepare?.();
       }, signal);
-      await beforeCommit?.(level.changes);
+      await beforeCommit?.(scope.changes);
       // Outside WAL mode, a commit must wait for other programs' reads.
       await retryWhileBusy(() => session.commit(), this.lockWaitMs, options);
       if (this.#path === undefined) this.#helpers.invalidate();

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { createQueryId, SqliteQueryCompiler } from "kysely";
 import { messageOf, StartError, ToolError } from "../../common/errors.js";
-import type { Authored, Sql, SqlValue } from "../../query/database.js";
+import type { RawSql, Sql, SqlValue } from "../../query/database.js";
 import { brokenConstraint, brokenRule } from "../../store/constraints.js";
 import { isObject } from "../../values/json.js";
 import { Executor, type Step } from "./executor.js";
@@ -21,8 +21,8 @@ export function stepOf(statement: Sql): Step {
   return { text, parameters };
 }
 
-export function rawStepOf({ statement, writes, mostRows }: Authored): Step {
-  return { ...stepOf(statement), raw: { writes, maxRows: mostRows } };
+export function rawStepOf({ statement, writes, maxRows }: RawSql): Step {
+  return { ...stepOf(statement), raw: { writes, maxRows } };
 }
 
 /** A native connection to a file, or to a database in memory that is empty or has these bytes. */

@@ -2,7 +2,7 @@ import type Sqlite from "better-sqlite3";
 import { toColumn } from "../../query/codec.js";
 import type { SqlValue } from "../../query/database.js";
 import { fold } from "../../text/fold.js";
-import { meaningOf } from "../../unmanaged/coerce.js";
+import { coerce } from "../../unmanaged/coerce.js";
 import { decimalKey, plainDecimal } from "../../values/decimal.js";
 import { dateOrders, type Field, scalarTypes } from "../../values/field.js";
 import { Sum } from "../../values/sum.js";
@@ -60,7 +60,7 @@ function meaning(kind: SqlValue, order: SqlValue, stored: SqlValue): SqlValue {
     zone: type !== undefined,
     ...(dateOrder && { dateOrder }),
   };
-  return toColumn(field, meaningOf(field, stored));
+  return toColumn(field, coerce(field, stored));
 }
 
 /** A statement asks several times for the meaning of each row's value. */

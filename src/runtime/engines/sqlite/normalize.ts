@@ -22,7 +22,7 @@ export function isAlike(field: Field, affinity: Affinity): boolean {
 }
 
 /** A column's values as mcpgen would have stored them. The usual ones need no call out of SQLite. */
-export function tidied(field: Field, affinity: Affinity, column: Sql): Sql {
+export function normalized(field: Field, affinity: Affinity, column: Sql): Sql {
   if (isStoredAsJson(field)) return sql`case when json_valid(${column}) then ${column} end`;
   const kind = isTextual(field) ? "string" : field.zone === false ? "local" : field.type;
   const meant = sql`meaning(${sql.lit(kind)}, ${sql.lit(field.dateOrder ?? null)}, ${column})`;

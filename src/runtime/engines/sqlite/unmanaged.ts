@@ -4,7 +4,7 @@ import { messageOf, StartError } from "../../common/errors.js";
 import { type Setting, valueOfSetting } from "../../common/setting.js";
 import { createTables } from "../../schema/inserts.js";
 import type { Storage } from "../../store/storage.js";
-import { foreignTables } from "../../unmanaged/columns.js";
+import { unmanagedTables } from "../../unmanaged/columns.js";
 import { catalog } from "./catalog.js";
 import { SqliteConnection } from "./connection.js";
 import { sqliteDdl } from "./ddl.js";
@@ -27,7 +27,7 @@ export function unmanagedSqlite(path: Setting, { writes }: { writes: boolean }):
         await connection.script("pragma foreign_keys = on");
         connection.dialect = {
           ...connection.dialect,
-          foreign: await foreignTables(connection, tables, catalog),
+          unmanaged: await unmanagedTables(connection, tables, catalog),
         };
         return connection;
       } catch (error) {

@@ -10,7 +10,7 @@ import { columnOf, type Table } from "../../values/table.js";
 // candidate, and the server indexes it at its next write or start.
 
 /** With more candidates than this, reading the table in order finds a page sooner. */
-const mostCandidates = 10_000;
+const maxCandidates = 10_000;
 const prefix = "_mcpgen_words";
 
 const names = new WeakMap<Table, string>();
@@ -169,9 +169,9 @@ export async function narrowByWords(
   const counted = await ifIndexed(
     database,
     table,
-    sql`select count(*) from (${hits} limit ${mostCandidates + 1})`,
+    sql`select count(*) from (${hits} limit ${maxCandidates + 1})`,
   );
-  if (!counted || Number(counted[0]?.[0]) > mostCandidates) return [];
+  if (!counted || Number(counted[0]?.[0]) > maxCandidates) return [];
   const keysFrom = sql.raw(`select ${keyColumns(table)} from`);
   return [
     sql`(${sql.raw(keyOf(table, identifier(table.name)))}) in (${keysFrom} ${name}_keys where id in (${hits}) union all ${keysFrom} ${sql.raw(staleKeys(nameOf(table)))})`,

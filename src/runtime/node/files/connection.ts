@@ -1,10 +1,10 @@
 import { StartError, ToolError } from "../../common/errors.js";
 import { log } from "../../common/log.js";
-import { Turns } from "../../common/mutex.js";
+import { Mutex } from "../../common/mutex.js";
 import type { Signalled } from "../../common/signals.js";
 import type {
   Answer,
-  Authored,
+  RawSql,
   Connection,
   Sql,
   SqlValue,
@@ -28,8 +28,8 @@ export class FileConnection implements Connection {
   readonly dialect;
   readonly #mirror: Connection;
   readonly #files: readonly LiveFile[];
-  readonly #writers = new Turns();
-  readonly #loads = new Turns();
+  readonly #writers = new Mutex();
+  readonly #loads = new Mutex();
   readonly #watchers = new Watchers(() => this.#refresh());
   /** A load would have to wait for the transaction, so reads do without one meanwhile. */
   #isInTransaction = false;
@@ -49,9 +49,9 @@ export class FileConnection implements Connection {
     return this.#mirror.script(text);
   }
 
-  async authored(request: Authored): Promise<Answer> {
+  async rawSql(request: RawSql): Promise<Answer> {
     await this.#refresh(request);
-    return this.#mirror.authored(request);
+    return this.#mirror.rawSql(request);
   }
 
   describe(statement: Sql, writes: boolean): Promise<readonly string[] | undefined> {

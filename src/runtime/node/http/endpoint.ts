@@ -28,10 +28,10 @@ export function endpoint<Store extends object>(
         { maxRequestBodySize: longestMessage, onerror },
       )(Object.assign(body, { method, url, headers }), response);
     // The SDK reads all of a body before the handler can refuse it, so a stranger's is left out.
-    if (!verdict || !("seat" in verdict)) return fully(Readable.from([]));
+    if (!verdict || !("callerContext" in verdict)) return fully(Readable.from([]));
     if (url !== "/mcp" || !Shortcut.mayTake(request)) return fully(request);
     const body = await bodyOf(request);
-    if (!(await shortcut.take(verdict.seat, headers, body, response)))
+    if (!(await shortcut.take(verdict.callerContext, headers, body, response)))
       await fully(Readable.from([body]));
   }
   return (request, response, path) =>

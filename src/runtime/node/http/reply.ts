@@ -1,6 +1,6 @@
 import type { ServerResponse } from "node:http";
 import type { JSONRPCMessage } from "@modelcontextprotocol/server";
-import { mostUnread } from "../../transports/responses.js";
+import { maxUnread } from "../../transports/responses.js";
 
 /** As the SDK's. A proxy ends a response that stays silent. */
 const keepAliveMs = 15_000;
@@ -36,7 +36,7 @@ function end(response: ServerResponse, text: string): void {
 }
 
 function stream(response: ServerResponse, text: string): void {
-  if (response.writableLength > mostUnread) response.destroy();
+  if (response.writableLength > maxUnread) response.destroy();
   else streaming(response).write(text);
 }
 

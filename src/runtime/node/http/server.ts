@@ -82,7 +82,8 @@ export async function startListener<Store extends object>(
     if (refusalOf(name, origin) !== undefined) return new Response(null, { status: 403 });
     if (pathOf(request) !== "/ws") return new Response(null, { status: 404 });
     const verdict = await gate.check(authorization);
-    if (!("seat" in verdict)) return gate.refuse(verdict, () => new URL(`http://${name}/mcp`));
+    if (!("callerContext" in verdict))
+      return gate.refuse(verdict, () => new URL(`http://${name}/mcp`));
     return server.listening && sockets.accept(verdict, request, stream, head)
       ? undefined
       : new Response(null, { status: 503 });

@@ -1,12 +1,12 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import { SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/server";
-import type { Seat } from "../../server/caller-context.js";
+import type { CallerContext } from "../../server/caller-context.js";
 import { DirectCalls, modernRevision, type PlainCall, plainCall } from "../../server/direct.js";
 import { ownerOf, type Sessions } from "../../transports/sessions.js";
 import { notify, reply } from "./reply.js";
 
 /** Beside a longer body, the full handler costs little. */
-const mostBytes = 2 ** 16;
+const maxBytes = 2 ** 16;
 
 /** Answers plain calls on Node's own HTTP objects, which cost a fraction of `fetch`'s. */
 export class Shortcut {
@@ -23,7 +23,7 @@ export class Shortcut {
     return (
       method === "POST" &&
       headers.origin === undefined &&
-      Number(headers["content-length"]) <= mostBytes &&
+      Number(headers["content-length"]) <= maxBytes &&
       /^application\/json(?:; ?charset=utf-8)?$/i.test(headers["content-type"] ?? "") &&
       ["application/json", "text/event-stream"].every((type) => headers.accept?.includes(type))
     );
@@ -31,7 +31,7 @@ export class Shortcut {
 
   /** False where nothing has been done, and the request is the full handler's. */
   async take<Store extends object>(
-    seat: Seat<Store>,
+    callerContext: CallerContext<Store>,
     headers: IncomingHttpHeaders,
     body: Buffer,
     response: ServerResponse,
@@ -40,11 +40,13 @@ export class Shortcut {
     if (!call || !agree(headers, call) || this.#isStopping()) return false;
     const id = call.isModern ? undefined : headers["mcp-session-id"];
     const hasSession = id !== undefined && !this.#sessions.isElsewhere(String(id));
-    const entered = hasSession ? this.#sessions.enter(String(id), ownerOf(seat)) : undefined;
+    const entered = hasSession
+      ? this.#sessions.enter(String(id), ownerOf(callerContext))
+      : undefined;
     if (hasSession && !entered) return false;
     try {
       const direct = entered?.session.direct ?? new DirectCalls();
-      const pending = direct.start(seat, call, {
+      const pending = direct.start(callerContext, call, {
         client: entered?.session.server?.server.getClientVersion(),
         header: (name) => headers[name],
         notify: (message) => notify(response, message),

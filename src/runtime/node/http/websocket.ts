@@ -10,7 +10,7 @@ import { atExpiry } from "../../transports/responses.js";
 const pingMs = 30_000;
 
 /** A client that leaves this much unread is dropped. */
-const mostUnread = 16 * 2 ** 20;
+const maxUnread = 16 * 2 ** 20;
 
 /** A message a frame. */
 export class SocketTransport extends MessageTransport {
@@ -51,7 +51,7 @@ export class SocketTransport extends MessageTransport {
   }
 
   #dropIfBehind(): void {
-    if (this.#socket.bufferedAmount > mostUnread) this.#socket.terminate();
+    if (this.#socket.bufferedAmount > maxUnread) this.#socket.terminate();
   }
 }
 
@@ -73,18 +73,20 @@ export class Sockets {
 
   /** False where the server or the caller has its limit open. */
   accept<Store extends object>(
-    { seat, expiresAt }: Admitted<Store>,
+    { callerContext, expiresAt }: Admitted<Store>,
     request: IncomingMessage,
     stream: Duplex,
     head: Buffer,
   ): boolean {
     const release =
-      !stream.destroyed && this.#open.size < this.#most && this.#shares.take(seat.identity.id);
+      !stream.destroyed &&
+      this.#open.size < this.#most &&
+      this.#shares.take(callerContext.identity.id);
     if (!release) return false;
     stream.once("close", release);
     this.#server.handleUpgrade(request, stream, head, (socket) => {
       const transport = new SocketTransport(socket);
-      const connection = serveConnection(seat, transport);
+      const connection = serveConnection(callerContext, transport);
       const cancelExpiry = atExpiry(expiresAt, () => {
         transport.stopReading();
         void transport.drained.then(() => socket.close(1008, "The token has expired"));

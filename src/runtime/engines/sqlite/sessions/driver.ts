@@ -1,6 +1,6 @@
 import { pauseIfDue } from "../../../common/event-loop.js";
-import { Turns } from "../../../common/mutex.js";
-import type { Answer, Authored, Sql, SqlValue } from "../../../query/database.js";
+import { Mutex } from "../../../common/mutex.js";
+import type { Answer, RawSql, Sql, SqlValue } from "../../../query/database.js";
 import type { Dialect } from "../../../query/dialect.js";
 import type { Driver } from "../../../store/transaction.js";
 import { rawStepOf, stepOf } from "../driver.js";
@@ -12,7 +12,7 @@ export class SessionDriver implements Driver {
   readonly dialect: Dialect;
   readonly #session: Session;
   /** A savepoint that has failed may still have a statement under way. */
-  readonly #turns = new Turns();
+  readonly #mutex = new Mutex();
   #hasEnded = false;
 
   constructor(session: Session, dialect: Dialect) {
@@ -28,7 +28,7 @@ export class SessionDriver implements Driver {
     await this.#run({ text });
   }
 
-  authored(request: Authored): Promise<Answer> {
+  rawSql(request: RawSql): Promise<Answer> {
     return this.#run(rawStepOf(request));
   }
 
@@ -38,7 +38,7 @@ export class SessionDriver implements Driver {
   }
 
   #run(step: Step): Promise<Answer> {
-    return this.#turns.take(async () => {
+    return this.#mutex.take(async () => {
       await pauseIfDue();
       if (this.#hasEnded) throw new Error("The transaction has ended");
       return this.#session.run(step);
