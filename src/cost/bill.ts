@@ -1,5 +1,6 @@
 import type { Server } from "../model/model.js";
-import { isList, isWriter, type Tool } from "../model/tools/tool.js";
+import { isList, isWriter } from "../model/tools/kinds.js";
+import type { Tool } from "../model/tools/tool.js";
 import type { Identity } from "../runtime/access/identity.js";
 import { listingOf } from "../runtime/tools/tool.js";
 import { isValues, type Values } from "../runtime/values/json.js";

@@ -1,13 +1,18 @@
 import { readers } from "../model/data.js";
 import type { Entity, Server } from "../model/model.js";
 import {
+  type AggregateTool,
+  type ByKind,
+  dispatch,
   type EntityTool,
   fieldsOf,
   type FilteredTool,
   type GetTool,
+  type SearchTool,
   type SqlTool,
   type Tool,
 } from "../model/tools/tool.js";
+import { pathsShownBy } from "../model/tools/usage.js";
 import type { Identity } from "../runtime/access/identity.js";
 import { rulebook, type Rules } from "../runtime/access/rules.js";
 import { SqliteConnection } from "../runtime/engines/sqlite/connection.js";
@@ -26,7 +31,7 @@ import { allRows, oneRow } from "../runtime/tools/rows.js";
 import { Checker } from "../runtime/values/check.js";
 import type { Values } from "../runtime/values/json.js";
 import { fieldsAlong, valueAt } from "../runtime/values/paths.js";
-import { entityOf, pagePresenter, pageSize } from "./sampled.js";
+import { entityOf, pagePresenter } from "./sampled.js";
 
 export interface Measured {
   /** The call that gives this result. */
@@ -36,6 +41,29 @@ export interface Measured {
 
 /** How many records are looked at to choose a call. */
 const maxSeen = 1000;
+
+interface Loaded {
+  readonly server: Server;
+  readonly database: Database;
+  readonly rules: Rules | undefined;
+}
+
+type Measurer<T> = (tool: T, loaded: Loaded) => Promise<Measured | undefined>;
+
+/** For a tool that writes, or whose result does not come from the data files. */
+const notMeasured = async () => undefined;
+
+const measurers: ByKind<[Loaded], Promise<Measured | undefined>> = {
+  get: ifFilled(largestRecord),
+  search: ifFilled(firstPage),
+  create: notMeasured,
+  update: notMeasured,
+  delete: notMeasured,
+  aggregate: ifFilled(overallTotals),
+  sql: queried,
+  http: notMeasured,
+  custom: notMeasured,
+};
 
 /** The results of the read tools on the spec's data files, which are loaded into memory for it. */
 export async function measuredResults(
@@ -56,7 +84,7 @@ export async function measuredResults(
     await database.transaction((it) => createTables(it, sqliteDdl, tables, true));
     const results = new Map<Tool, Measured>();
     for (const tool of tools) {
-      const measured = await measure(tool, server, database, rules);
+      const measured = await dispatch(measurers, tool, { server, database, rules });
       if (measured) results.set(tool, measured);
     }
     return results;
@@ -71,7 +99,7 @@ function hasRecords({ data }: Entity): boolean {
 
 /** Whether the entity has records, and so has each that the result's paths cross into. */
 function isFilled(tool: EntityTool, { entities }: Server): boolean {
-  const tables = (tool.kind === "search" ? tool.columns : (tool.returns ?? []))
+  const tables = pathsShownBy(tool)
     .flatMap((path) => fieldsAlong(tool.entity.table.fields, path).slice(0, -1))
     .flatMap(({ ref }) => ref?.table().name ?? []);
   return entities
@@ -79,55 +107,61 @@ function isFilled(tool: EntityTool, { entities }: Server): boolean {
     .every(hasRecords);
 }
 
-async function measure(
-  tool: Tool,
-  server: Server,
-  database: Database,
-  rules: Rules | undefined,
-): Promise<Measured | undefined> {
-  const room = server.limits.resultChars;
-  if (tool.kind === "sql") return queried(tool, server, database);
-  if (!tool.entity || !isFilled(tool, server)) return undefined;
-  const on = Expressions.of(entityOf(tool, server).table, database.dialect, rules);
-  if (tool.kind === "get") return largestRecord(tool, database, on, room);
-  if (!("filters" in tool)) return undefined;
+function ifFilled<T extends EntityTool>(measure: Measurer<T>): Measurer<T> {
+  return async (tool, loaded) =>
+    isFilled(tool, loaded.server) ? measure(tool, loaded) : undefined;
+}
 
+function expressionsOf(tool: EntityTool, { server, database, rules }: Loaded): Expressions {
+  return Expressions.of(entityOf(tool, server).table, database.dialect, rules);
+}
+
+function conditionsOf({ where, filters }: FilteredTool, input: Values) {
+  return {
+    where,
+    filters: filters.map(({ path, operator, name }): AnyCondition => [path, operator, input[name]]),
+  };
+}
+
+async function overallTotals(tool: AggregateTool, loaded: Loaded): Promise<Measured> {
+  const { server, database } = loaded;
+  const on = expressionsOf(tool, loaded);
   const input = await commonestInput(tool, database, on);
-  const filters = tool.filters.map(({ path, operator, name }): AnyCondition => [
-    path,
-    operator,
-    input[name],
-  ]);
-  const query = { where: tool.where, filters };
-  if (tool.kind === "aggregate")
-    return {
-      input,
-      result: groupsOf(tool.format).present(await aggregate(database, on, query), room),
-    };
+  const groups = await aggregate(database, on, conditionsOf(tool, input));
+  return { input, result: groupsOf(tool.format).present(groups, server.limits.resultChars) };
+}
+
+async function firstPage(tool: SearchTool, loaded: Loaded): Promise<Measured | undefined> {
+  const { server, database, rules } = loaded;
+  const on = expressionsOf(tool, loaded);
+  const input = await commonestInput(tool, database, on);
   const [sort] = tool.sorts;
   const page = await search(database, on, {
-    ...query,
+    ...conditionsOf(tool, input),
     ...(sort !== undefined && { sort }),
     select: tool.columns,
-    limit: pageSize(tool),
+    limit: tool.pageSize,
   });
   // That a role has no records is a true result, where a sample would show it some.
   return page.items.length > 0 || (rules && tool.filters.every(({ field }) => field.optional))
-    ? { input, result: pagePresenter(tool).present(page, room) }
+    ? { input, result: pagePresenter(tool, tool.format).present(page, server.limits.resultChars) }
     : undefined;
 }
 
-async function largestRecord(
-  { entity: { table }, key, where, returns }: GetTool,
-  database: Database,
-  on: Expressions,
-  room: number,
-): Promise<Measured | undefined> {
-  const select = [...key.map(({ path }) => path), ...(returns ?? Object.keys(table.fields))];
+async function largestRecord(tool: GetTool, loaded: Loaded): Promise<Measured | undefined> {
+  const {
+    entity: { table },
+    key,
+    where,
+    returns,
+  } = tool;
+  const { server, database } = loaded;
+  const on = expressionsOf(tool, loaded);
+  const select = [...key.map(({ path }) => path), ...pathsShownBy(tool)];
   const { items } = await search(database, on, { where, select, limit: maxSeen });
   const output = recordOf(table, returns);
   const all = items.map((record) => {
-    const result = output.present(record, room);
+    const result = output.present(record, server.limits.resultChars);
     const input = Object.fromEntries(key.map(({ name, path }) => [name, valueAt(record, path)]));
     return { input, result, size: sizeOf(result) };
   });
@@ -160,11 +194,7 @@ async function commonestInput(
 }
 
 /** With the input of its first example that succeeds, or with none. */
-async function queried(
-  tool: SqlTool,
-  server: Server,
-  database: Database,
-): Promise<Measured | undefined> {
+async function queried(tool: SqlTool, { server, database }: Loaded): Promise<Measured | undefined> {
   const {
     name,
     output,

@@ -1,9 +1,10 @@
 import { Samples } from "../emit/contract/samples.js";
 import { sampleValues } from "../emit/contract/values.js";
 import type { Entity, Server, SpecFields } from "../model/model.js";
-import { type ByKind, dispatch, isList, type Tool } from "../model/tools/tool.js";
-import type { AuthoredTool, EntityTool, SearchTool } from "../model/tools/tool.js";
-import { fittedList } from "../runtime/tools/list.js";
+import { traitsOf } from "../model/tools/kinds.js";
+import type { EntityTool, StandaloneTool, Tool } from "../model/tools/tool.js";
+import { pathsShownBy } from "../model/tools/usage.js";
+import { fittedList, type Format } from "../runtime/tools/list.js";
 import { pageOf } from "../runtime/tools/page.js";
 import { fittedRecord, recordOf } from "../runtime/tools/record.js";
 import { mapFields } from "../runtime/values/field.js";
@@ -15,11 +16,10 @@ const usualRows = 20;
 /** A page of more rows than this is cut by `limits.resultChars` in all but name. */
 const maxRows = 10_000;
 
-export function pageSize(tool: SearchTool): number {
-  return Number(tool.arguments.find(({ name }) => name === "limit")?.field.default ?? usualRows);
-}
-
-export function pagePresenter({ entity, format, returns }: SearchTool): ReturnType<typeof pageOf> {
+export function pagePresenter(
+  { entity, returns }: EntityTool,
+  format: Format,
+): ReturnType<typeof pageOf> {
   return pageOf(entity.table, { format, ...(returns && { returns }) });
 }
 
@@ -49,47 +49,45 @@ function outputsOf(fields: SpecFields): Values[] {
   return [0, 1, 2, 3].map((at) => mapFields(choices, (values) => values[at % values.length]));
 }
 
-function authored(tool: AuthoredTool, { limits }: Server): Values | undefined {
+function declaredOutput(tool: StandaloneTool, { limits }: Server): Values | undefined {
   const { output: fields } = tool;
   if (!fields) return undefined;
+  const { listFormat } = traitsOf(tool);
   const records = repeated(outputsOf(fields), usualRows);
-  return "format" in tool && isList(tool)
-    ? fittedList({ fields, records, trailer: () => ({}) }, tool.format, limits.resultChars)
-    : fittedRecord(fields, records[0] ?? {}, limits.resultChars);
+  return listFormat === undefined
+    ? fittedRecord(fields, records[0] ?? {}, limits.resultChars)
+    : fittedList({ fields, records, trailer: () => ({}) }, listFormat, limits.resultChars);
 }
 
-const writes = () => undefined;
+function oneRecord(tool: EntityTool, server: Server): Values {
+  const [record = {}] = recordsOf(tool, server, tool.returns ?? []);
+  return recordOf(tool.entity.table, tool.returns).present(record, server.limits.resultChars);
+}
 
-const samplers: ByKind<[Server], Values | undefined> = {
-  get(tool, server) {
-    const [record = {}] = recordsOf(tool, server, tool.returns ?? []);
-    return recordOf(tool.entity.table, tool.returns).present(record, server.limits.resultChars);
-  },
-  search(tool, server) {
-    const { columns } = tool;
-    const items = repeated(recordsOf(tool, server, columns), pageSize(tool));
-    const page = { items, columns, total: items.length, cursorAfter: () => "" };
-    return pagePresenter(tool).present(page, server.limits.resultChars);
-  },
-  aggregate: ({ format }, { limits }) =>
-    fittedList(
-      {
-        fields: { count: { type: "integer" } },
-        records: [{ count: usualRows }],
-        trailer: () => ({ total: 1 }),
-      },
-      format,
-      limits.resultChars,
-    ),
-  create: writes,
-  update: writes,
-  delete: writes,
-  sql: authored,
-  http: authored,
-  custom: authored,
-};
+function firstPage(tool: EntityTool, server: Server, format: Format): Values {
+  const columns = pathsShownBy(tool);
+  const items = repeated(recordsOf(tool, server, columns), traitsOf(tool).pageSize ?? usualRows);
+  const page = { items, columns, total: items.length, cursorAfter: () => "" };
+  return pagePresenter(tool, format).present(page, server.limits.resultChars);
+}
 
-/** A result made of the contract tests' sample values. Nothing where its shape is not declared. */
+function overallCount({ limits }: Server, format: Format): Values {
+  return fittedList(
+    {
+      fields: { count: { type: "integer" } },
+      records: [{ count: usualRows }],
+      trailer: () => ({ total: 1 }),
+    },
+    format,
+    limits.resultChars,
+  );
+}
+
+/** A result made of the contract tests' sample values. Undefined if its shape is not declared. */
 export function sampledResult(tool: Tool, server: Server): Values | undefined {
-  return dispatch(samplers, tool, server);
+  if (!tool.entity) return declaredOutput(tool, server);
+  const { writes, listFormat, showsRecords } = traitsOf(tool);
+  if (writes) return undefined;
+  if (listFormat === undefined) return oneRecord(tool, server);
+  return showsRecords ? firstPage(tool, server, listFormat) : overallCount(server, listFormat);
 }

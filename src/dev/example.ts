@@ -1,5 +1,7 @@
 import { resultFields } from "../model/tools/examples.js";
-import { isList, type Tool } from "../model/tools/tool.js";
+import { actionOf, isList, traitsOf } from "../model/tools/kinds.js";
+import type { Tool } from "../model/tools/tool.js";
+import { claimsStoredBy } from "../model/tools/usage.js";
 import { withItems } from "../runtime/client/calls.js";
 import { errorCodes } from "../runtime/common/errors.js";
 import { type Fields, mapFields } from "../runtime/values/field.js";
@@ -29,8 +31,8 @@ export function exampleOf(
   if (error === "unavailable") return { reason: "A contract test would not meet this outage." };
   if (error === "forbidden" && tool.confirm)
     return { reason: "A contract test says yes to every question, and has no role." };
-  const { entity, kind } = tool;
-  if (result && entity && !entity.data && kind !== "create" && !circumstances.isFromFiles)
+  const { entity } = tool;
+  if (result && entity && !entity.data && !creates(tool) && !circumstances.isFromFiles)
     return {
       reason: `Examples run on the data files' records, not on the database, and \`${entity.name}\` has no \`data\` file.`,
     };
@@ -43,10 +45,14 @@ export function exampleOf(
   return { ...snippetOf(tool, example), candidate: { tool: tool.name, example, difference } };
 }
 
+function creates(tool: Tool): boolean {
+  return tool.entity !== undefined && actionOf(tool) === "create";
+}
+
 function differenceOf(tool: Tool, { role, claims, isFromFiles, isWritten }: Circumstances) {
   if (!isFromFiles) return "ran on a copy of the database";
   if (role !== undefined) return "ran with a role";
-  if (claims.length > 0 || ("set" in tool && tool.set.some((it) => "claim" in it)))
+  if (claims.length > 0 || claimsStoredBy(tool).length > 0)
     return "had other claims than a test has";
   return isWritten ? "came after other writes, which Reset undoes" : undefined;
 }
@@ -54,10 +60,11 @@ function differenceOf(tool: Tool, { role, claims, isFromFiles, isWritten }: Circ
 /** The part of a result that a contract test gets too. `isFresh` says that it gets the same new ids and totals. */
 function expectation(tool: Tool, result: Values, isFresh: boolean): Values {
   const fields: Fields = tool.entity?.table.fields ?? {};
-  const supplied = "set" in tool ? tool.set.filter((it) => !("value" in it)) : [];
-  const varying = tool.kind === "create" && !isFresh ? [...volatile, "increment"] : volatile;
+  const { set, showsRecords, wrapper } = traitsOf(tool);
+  const supplied = set.filter((it) => !("value" in it));
+  const varying = creates(tool) && !isFresh ? [...volatile, "increment"] : volatile;
   const varies = (path: string) => {
-    const along = tool.entity && tool.kind !== "aggregate" ? fieldsAlong(fields, path) : [];
+    const along = showsRecords ? fieldsAlong(fields, path) : [];
     return (
       supplied.some(({ name }) => along[0] === fields[name]) ||
       varying.includes(along.at(-1)?.auto ?? "")
@@ -70,8 +77,7 @@ function expectation(tool: Tool, result: Values, isFresh: boolean): Values {
         )
       : {};
   const known = resultFields(tool);
-  if (tool.kind === "delete")
-    return { deleted: steady(result["deleted"], known["deleted"]?.fields) };
+  if (wrapper !== undefined) return { [wrapper]: steady(result[wrapper], known[wrapper]?.fields) };
   const { items, total } = withItems(result);
   if (!isList(tool) || !isJson(items) || !Array.isArray(items)) return steady(result, known);
   return {

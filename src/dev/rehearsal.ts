@@ -5,7 +5,8 @@ import { sampleClaims } from "../emit/contract/access.js";
 import { Samples } from "../emit/contract/samples.js";
 import type { Server } from "../model/model.js";
 import { resolveExamples } from "../model/tools/examples.js";
-import { isList, isWriter, type Tool } from "../model/tools/tool.js";
+import { isList, traitsOf } from "../model/tools/kinds.js";
+import type { Tool } from "../model/tools/tool.js";
 import { withItems } from "../runtime/client/calls.js";
 import { messageOf } from "../runtime/common/errors.js";
 import { parseYaml } from "../runtime/data/yaml-tree.js";
@@ -39,15 +40,16 @@ export async function rehearse(
   if (!tool) return `The spec no longer has \`${name}\`.`;
   const example = asTheSpecReads(written, tool);
   if (typeof example === "string") return `The spec would refuse it: ${example}.`;
+  const { api, hasHandler, writes } = traitsOf(tool);
   // Its test has a stand-in for the API, which answers what the example expects.
-  if (tool.kind === "http") return undefined;
+  if (api !== undefined) return undefined;
   const unproven =
     difference &&
     `${setting}. This call ${difference}, and to try it there would run your code for a write again.`;
-  if (tool.kind === "custom" && tool.writes) return unproven;
+  if (hasHandler && writes) return unproven;
 
   const scratch = await mkdtemp(join(build.folder, "rehearsal-"));
-  const rehearsal = isWriter(tool) ? "write" : "read";
+  const rehearsal = writes ? "write" : "read";
   const command = commandOf(build, { scratch, rehearsal }, claimFlags(tool, server));
   const env = { ...command.env, [variableFor(server.name, "claim")]: "" };
   const child = new Child({ ...command, env }, keeper, { confirm: async () => true });

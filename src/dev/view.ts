@@ -7,7 +7,9 @@ import { frameOf } from "../diagnostics/frame.js";
 import { label } from "../diagnostics/print.js";
 import { claimIn } from "../model/access.js";
 import type { Entity, Server } from "../model/model.js";
-import { isWriter, type Tool } from "../model/tools/tool.js";
+import { isWriter, traitsOf } from "../model/tools/kinds.js";
+import type { Tool } from "../model/tools/tool.js";
+import { claimsStoredBy } from "../model/tools/usage.js";
 import { claimAt } from "../runtime/access/identity.js";
 import { discoveryNames } from "../runtime/discovery/names.js";
 import { series } from "../runtime/text/wording.js";
@@ -108,9 +110,7 @@ function toolView(
     : server.tools.filter(
         (it) => name === (isWriter(it) ? discoveryNames.write : discoveryNames.read),
       );
-  const apis = [
-    ...new Set(reached.flatMap((it) => (it.kind === "http" ? [it.operation.api] : []))),
-  ];
+  const apis = [...new Set(reached.flatMap((it) => traitsOf(it).api ?? []))];
   return {
     name,
     title,
@@ -121,18 +121,19 @@ function toolView(
     isListed: listed.has(name),
     confirms: tool?.confirm ?? false,
     apis,
-    obstacle: obstacleOf(tool, server),
+    obstacle: tool && obstacleOf(tool, server),
     examples: tool?.examples.map(({ input }) => input) ?? [],
     tokens: { description: tokensIn(description), shown, whole },
   };
 }
 
-function obstacleOf(tool: Tool | undefined, { apis }: Server): string | undefined {
-  const api = tool?.kind === "http" ? apis.get(tool.operation.api) : undefined;
+function obstacleOf(tool: Tool, { apis }: Server): string | undefined {
+  const { api: apiName, rawSql } = traitsOf(tool);
+  const api = apiName === undefined ? undefined : apis.get(apiName);
   const missing = api ? missingVariables(api) : [];
   if (missing.length > 0)
     return `Set the environment variable${missing.length > 1 ? "s" : ""} ${series(missing, "and")}, and start mcpgen dev again.`;
-  return tool?.kind === "sql" && tool.texts.sqlite === undefined
+  return rawSql && rawSql.sqlite === undefined
     ? "Its statement is for PostgreSQL alone, which the workbench never connects to."
     : undefined;
 }
@@ -146,9 +147,7 @@ function claimsRead({ entities }: Server, roles: readonly string[], tools: Tool[
   const inRules = entities
     .flatMap(({ table }) => roles.flatMap((role) => table.access?.[role]?.where ?? []))
     .flatMap(([, , operand]) => claimIn(operand) ?? []);
-  const written = tools
-    .flatMap((tool) => ("set" in tool ? tool.set : []))
-    .flatMap((it) => ("claim" in it ? [it.claim] : []));
+  const written = tools.flatMap(claimsStoredBy);
   return [...new Set([...inRules, ...written])];
 }
 

@@ -1,5 +1,6 @@
 import { groupBy } from "../model/group.js";
 import type { Server } from "../model/model.js";
+import { traitsOf } from "../model/tools/kinds.js";
 import { series } from "../runtime/text/wording.js";
 import type { Change } from "./change.js";
 
@@ -8,7 +9,7 @@ export function originOf({ on, at }: Change, { tools, resources }: Server): stri
   const [name, ...path] = at.split(".");
   const tool = on === "tool" ? tools.find((it) => it.name === name) : undefined;
   const { entity } = (on === "resource" ? resources.find((it) => it.name === name) : tool) ?? {};
-  const part = tool?.kind === "delete" && path[0] === "deleted" ? path.slice(1) : path;
+  const part = tool && path[0] === traitsOf(tool).wrapper ? path.slice(1) : path;
   return entity && part.length > 0 ? [entity.name, ...part].join(".") : undefined;
 }
 

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { StructureKind } from "ts-morph";
 import { aggregateFields } from "../model/tools/aggregate.js";
-import { isList, type Tool } from "../model/tools/tool.js";
+import { isList } from "../model/tools/kinds.js";
+import type { Tool } from "../model/tools/tool.js";
 import { allOptional } from "../runtime/tools/reply.js";
 import { outputSchema, View } from "../runtime/tools/view.js";
 import { isRequired, mapFields } from "../runtime/values/field.js";

@@ -1,5 +1,6 @@
 import type { History } from "../migrate/history.js";
 import type { Server } from "../model/model.js";
+import { toolsOfKind } from "../model/tools/kinds.js";
 import type { Problems } from "../spec/problems.js";
 import { surfaceDocument } from "../surface/document.js";
 import type { Surface } from "../surface/surface.js";
@@ -41,7 +42,7 @@ export async function serverFiles(
 ): Promise<ServerFiles> {
   const context = new Context(server, surface, layout);
   const { handlers } = server;
-  const sqlTools = server.tools.filter((tool) => tool.kind === "sql");
+  const sqlTools = toolsOfKind(server.tools, "sql");
   const sources = [
     mainFile(context),
     indexFile(context),

@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { StructureKind } from "ts-morph";
 import { portablePath } from "../diagnostics/paths.js";
+import { toolsOfKind } from "../model/tools/kinds.js";
 import type { CustomTool } from "../model/tools/tool.js";
 import type { Context } from "./context.js";
 import { runtimeModule } from "./runtime.js";
@@ -9,7 +10,7 @@ import { render } from "./templates.js";
 import { commentText } from "./text.js";
 
 function customTools({ server }: Context): CustomTool[] {
-  return server.tools.filter((tool) => tool.kind === "custom");
+  return toolsOfKind(server.tools, "custom");
 }
 
 /** What the user's module imports. It imports no value from the server, so there is no cycle. */

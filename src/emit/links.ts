@@ -1,5 +1,6 @@
 import type { Entity, Server } from "../model/model.js";
 import type { EntityTool } from "../model/tools/tool.js";
+import { pathsQueriedBy, pathsShownBy } from "../model/tools/usage.js";
 import { linksIn, stepsAlong } from "../runtime/values/paths.js";
 import type { Context } from "./context.js";
 import type { SourceFile } from "./source-file.js";
@@ -17,19 +18,7 @@ export function linkedPaths({ table }: Entity, paths: readonly string[] = []): s
 }
 
 function pathsUsedBy(tool: EntityTool): string[] {
-  const listed =
-    tool.kind === "search"
-      ? [...tool.searched, ...tool.sorts, ...tool.columns]
-      : tool.kind === "aggregate"
-        ? [...tool.groups, ...tool.measured]
-        : [];
-  const filtered = "filters" in tool ? tool.filters.map(({ path }) => path) : [];
-  return [
-    ...(tool.returns ?? []),
-    ...tool.where.map(([path]) => path),
-    ...filtered,
-    ...listed.map((path) => path.replace(/^-/, "")),
-  ];
+  return [...pathsShownBy(tool), ...tool.where.map(([path]) => path), ...pathsQueriedBy(tool)];
 }
 
 /** The type of the paths across an entity's references: one step always, and further where the spec goes. */

@@ -1,7 +1,9 @@
 import type { Entity } from "../model/model.js";
 import type { EntityResource } from "../model/resources.js";
-import type { EntityTool, FieldArgument, Tool } from "../model/tools/tool.js";
-import { actionOf, isWithheld, writtenBy } from "../model/views.js";
+import { actionOf, traitsOf } from "../model/tools/kinds.js";
+import type { FieldArgument, Tool } from "../model/tools/tool.js";
+import { fieldsSetBy, pathsShownBy } from "../model/tools/usage.js";
+import { isWithheld } from "../model/views.js";
 import type { Action } from "../runtime/access/rules.js";
 import { isRequired } from "../runtime/values/field.js";
 import { capitalised, sentence } from "../surface/wording.js";
@@ -30,29 +32,6 @@ function summaryOf({ name, description }: Tool | EntityResource): string {
   return sentence(description ?? capitalised(name.replaceAll("_", " ")));
 }
 
-/** By argument, the paths that its choices name. */
-function choicesOf(tool: EntityTool): [argument: string, paths: readonly string[]][] {
-  if (tool.kind === "update") return [["clear", tool.clearable]];
-  if (tool.kind === "aggregate")
-    return [
-      ["group_by", tool.groups],
-      ["metrics", tool.measured],
-    ];
-  if (tool.kind !== "search") return [];
-  return [
-    ["sort", tool.sorts.map((it) => it.replace(/^-/, ""))],
-    ["fields", tool.choices],
-  ];
-}
-
-function readingArguments(tool: EntityTool): FieldArgument[] {
-  return [
-    ...("key" in tool ? tool.key : []),
-    ...("filters" in tool ? tool.filters : []),
-    ...("version" in tool && tool.version ? [tool.version] : []),
-  ];
-}
-
 export function toolNeeds(context: Context, file: SourceFile, tool: Tool): object {
   if (!tool.entity || context.server.roles.length < 2) return {};
   const { entity } = tool;
@@ -68,21 +47,19 @@ export function toolNeeds(context: Context, file: SourceFile, tool: Tool): objec
   const pathsOf = (all: readonly FieldArgument[], test: (path: string) => boolean) =>
     Object.fromEntries(all.filter(({ path }) => test(path)).map(({ name, path }) => [name, path]));
 
-  const given = "given" in tool ? tool.given : [];
+  const { key, filters, version, given, searched, pathChoices, shown: returns } = traitsOf(tool);
   const required = given.filter(({ field }) => isRequired(field)).map(({ path }) => path);
-  const searched = tool.kind === "search" ? tool.searched : [];
-  const returns = tool.kind === "search" ? tool.columns : tool.returns;
   const limits = {
     reads: tool.where.map(([path]) => path).filter(isLimited),
-    writes: [...writtenBy(tool), ...required].filter(isLimited),
-    reading: pathsOf(readingArguments(tool), isLimited),
+    writes: [...fieldsSetBy(tool), ...required].filter(isLimited),
+    reading: pathsOf([...key, ...filters, ...(version ? [version] : [])], isLimited),
     writing: pathsOf(given, isLimitedToWrite),
-    choosing: choicesOf(tool).flatMap(([name, paths]) =>
-      paths.some(name === "clear" ? isLimitedToWrite : isLimited) ? [name] : [],
+    choosing: pathChoices.flatMap(({ argument, paths, use }) =>
+      paths.some(use === "write" ? isLimitedToWrite : isLimited) ? [argument] : [],
     ),
     searched: searched.some(isLimited) ? searched : [],
   };
-  const shown = tool.kind === "aggregate" ? [] : (returns ?? Object.keys(fields));
+  const shown = pathsShownBy(tool);
   if (!shown.some(isLimited) && Object.values(limits).every((it) => Object.keys(it).length === 0))
     return {};
   return emitted({ action, summary: summaryOf(tool), ...limits, returns }, entity, context, file);

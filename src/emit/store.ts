@@ -1,5 +1,5 @@
 import { StructureKind } from "ts-morph";
-import { isWriter } from "../model/tools/tool.js";
+import { toolsOfKind, traitsOf } from "../model/tools/kinds.js";
 import type { StorageType } from "../runtime/store/options.js";
 import type { Context } from "./context.js";
 import { databasePath, rootUrl } from "./paths.js";
@@ -21,13 +21,13 @@ export function storeFile(context: Context): SourceFile {
       isReadonly: true,
     };
   });
-  if (server.tools.some(({ kind }) => kind === "sql"))
+  if (server.tools.some((tool) => traitsOf(tool).rawSql))
     properties.push({
       name: "sql",
       type: file.runtimeType("Statements"),
       isReadonly: true,
     });
-  const hasApis = server.tools.some(({ kind }) => kind === "http");
+  const hasApis = server.tools.some((tool) => traitsOf(tool).api !== undefined);
   if (hasApis)
     properties.push({
       name: "http",
@@ -86,14 +86,12 @@ function opening(
   }));
   const migrations = (dialect: string) =>
     new Code(file.value(context.path("migrations.js"), `${dialect}Migrations`));
-  const statements = server.tools
-    .filter(({ kind }) => kind === "sql")
-    .map(
-      (tool) => new Code(file.value(context.path("statements.js"), symbols.tool(tool).statement)),
-    );
+  const statements = toolsOfKind(server.tools, "sql").map(
+    (tool) => new Code(file.value(context.path("statements.js"), symbols.tool(tool).statement)),
+  );
   const { isManaged, url, schema } = server.storage;
   const postgres = { timeoutMs: server.limits.timeoutMs, ...(schema !== undefined && { schema }) };
-  const writes = server.tools.some((tool) => tool.kind !== "http" && isWriter(tool));
+  const writes = server.tools.map(traitsOf).some((it) => it.writes && it.api === undefined);
   const storages: Record<StorageType, () => string> = {
     sqlite: () =>
       isManaged

@@ -2,7 +2,8 @@ import { camelCase, kebabCase, pascalCase } from "change-case";
 import type { Entity, Server } from "../model/model.js";
 import type { Prompt } from "../model/prompts.js";
 import type { Resource } from "../model/resources.js";
-import { isList, type Tool } from "../model/tools/tool.js";
+import { isList } from "../model/tools/kinds.js";
+import type { Tool } from "../model/tools/tool.js";
 
 const keywords = `arguments async await break case catch class const continue debugger default delete do else enum eval export
   extends false finally for function if implements import in instanceof interface let new null package private protected

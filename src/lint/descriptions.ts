@@ -1,4 +1,5 @@
 import { code } from "../diagnostics/diagnostic.js";
+import { traitsOf } from "../model/tools/kinds.js";
 import type { Tool } from "../model/tools/tool.js";
 import { termsOf } from "../runtime/discovery/terms.js";
 import { introductionOf } from "../surface/declaration.js";
@@ -56,7 +57,8 @@ function areConfusable(a: Worded, b: Worded): boolean {
 
 /** Two ways to look a record up are told apart by what they take. */
 function keyOf(tool: Tool): string {
-  return tool.kind === "get" ? tool.key.map(({ path }) => path).join() : "";
+  const { writes, key } = traitsOf(tool);
+  return writes ? "" : key.map(({ path }) => path).join();
 }
 
 export function* similarTools({ surface }: Subject): Generator<Finding> {

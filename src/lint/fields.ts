@@ -1,5 +1,6 @@
 import type { Entity, Server, SpecField, SpecFields } from "../model/model.js";
 import type { EntityTool } from "../model/tools/tool.js";
+import { pathsQueriedBy, pathsShownBy } from "../model/tools/usage.js";
 import { stepsAlong } from "../runtime/values/paths.js";
 import { shownPaths } from "../surface/resources.js";
 
@@ -28,12 +29,7 @@ export function visibleFields(
 
 /** The paths whose values a tool returns, or lets a caller find out by trying. */
 function revealedBy(tool: EntityTool): readonly string[] {
-  if (tool.kind === "aggregate")
-    return [...tool.groups, ...tool.measured, ...tool.filters.map(({ path }) => path)];
-  if (tool.kind !== "search") return tool.returns ?? Object.keys(tool.entity.table.fields);
-  const sorted = tool.sorts.map((sort) => sort.replace(/^-/, ""));
-  const filtered = tool.filters.map(({ path }) => path);
-  return [...tool.columns, ...tool.choices, ...tool.searched, ...sorted, ...filtered];
+  return [...pathsShownBy(tool), ...pathsQueriedBy(tool)];
 }
 
 /** By field, the first tool, resource or prompt through which callers learn its values. */

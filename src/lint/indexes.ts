@@ -2,11 +2,12 @@ import { code } from "../diagnostics/diagnostic.js";
 import { indexedTable } from "../model/indexes.js";
 import type { Entity, Server } from "../model/model.js";
 import { fieldOf } from "../model/paths.js";
+import { traitsOf } from "../model/tools/kinds.js";
 import type { Filter } from "../model/tools/tool.js";
 import { linksIn, stepsAlong } from "../runtime/values/paths.js";
 import type { Finding, Subject } from "./rule.js";
 
-/** No index would pay for these, so there is nothing to mend. */
+/** No index would pay for these, so there is nothing to fix. */
 function isBroad({ table }: Entity, { path, operator }: Filter): boolean {
   const { type } = fieldOf(table.fields, path);
   return type === "boolean" || type === "enum" || operator === "ne" || operator === "missing";
@@ -35,9 +36,9 @@ export function* unindexedFilter({ server }: Subject): Generator<Finding> {
   if (!isManaged || !types.some((type) => type === "sqlite" || type === "postgres")) return;
   for (const tool of server.tools) {
     // A place without this key falls back on itself. Default filters are nobody's choice.
-    if (!("filters" in tool) || tool.place.at("filters") === tool.place) continue;
-    const filters = tool.filters
-      .filter((filter) => !isBroad(tool.entity, filter))
+    if (!tool.entity || tool.place.at("filters") === tool.place) continue;
+    const filters = traitsOf(tool)
+      .filters.filter((filter) => !isBroad(tool.entity, filter))
       .map((filter) => ({ ...filter, remedy: remedyFor(server, tool.entity, filter) }));
     if (filters.some(({ field, remedy }) => !field.optional && remedy === undefined)) continue;
     for (const { name, field, remedy } of filters) {

@@ -1,7 +1,9 @@
 import { code } from "../diagnostics/diagnostic.js";
 import type { Entity, Server } from "../model/model.js";
 import { leadsTo } from "../model/references.js";
+import { traitsOf } from "../model/tools/kinds.js";
 import type { Tool } from "../model/tools/tool.js";
+import { pathsChosenFor, pathsShownBy } from "../model/tools/usage.js";
 import { shownPaths } from "../surface/resources.js";
 import { revealedFields } from "./fields.js";
 import type { Finding, Subject } from "./rule.js";
@@ -10,12 +12,10 @@ import type { Finding, Subject } from "./rule.js";
 function isOpenToCode({ handlers, tools }: Server, { table }: Entity): boolean {
   return (
     handlers !== undefined ||
-    tools.some(
-      (tool) =>
-        tool.kind === "sql" &&
-        Object.values(tool.texts).some((it) =>
-          it?.toLowerCase().includes(table.name.toLowerCase()),
-        ),
+    tools.some((tool) =>
+      Object.values(traitsOf(tool).rawSql ?? {}).some((it) =>
+        it?.toLowerCase().includes(table.name.toLowerCase()),
+      ),
     )
   );
 }
@@ -37,14 +37,13 @@ export function* unreachableEntity({ server }: Subject): Generator<Finding> {
 }
 
 function takes(tool: Tool, path: string): boolean {
-  return "key" in tool && tool.key.some((it) => it.path === path);
+  return traitsOf(tool).key.some((it) => it.path === path);
 }
 
 /** Whether a tool that does not need a path's value returns it. */
 function gives(tool: Tool, path: string): boolean {
   if (!tool.entity || takes(tool, path)) return false;
-  if (tool.kind === "search") return [...tool.columns, ...tool.choices].includes(path);
-  return (tool.kind === "aggregate" ? tool.groups : tool.returns)?.includes(path) ?? true;
+  return [...pathsShownBy(tool), ...pathsChosenFor(tool, "show")].includes(path);
 }
 
 export function* unreachableTool({ server }: Subject): Generator<Finding> {

@@ -1,6 +1,7 @@
 import { code } from "../diagnostics/diagnostic.js";
 import { groupBy } from "../model/group.js";
 import { maxListedTools } from "../model/limits.js";
+import { traitsOf } from "../model/tools/kinds.js";
 import type { Finding, Subject } from "./rule.js";
 
 const maxArguments = 20;
@@ -24,12 +25,12 @@ export function* tooManyTools({ server }: Subject): Generator<Finding> {
 
 export function* tooManyArguments({ server }: Subject): Generator<Finding> {
   for (const tool of server.tools) {
-    const [{ length }, noun, key] =
-      "filters" in tool
-        ? [tool.filters, "filters", "filters"]
-        : "given" in tool
-          ? [tool.given, "fields", "fields"]
-          : [tool.arguments, "arguments", "input"];
+    const { writes, given, filters } = traitsOf(tool);
+    const [{ length }, noun, key] = !tool.entity
+      ? [tool.arguments, "arguments", "input"]
+      : writes
+        ? [given, "fields", "fields"]
+        : [filters, "filters", "filters"];
     if (length <= maxArguments) continue;
     yield {
       at: tool.name,

@@ -1,6 +1,8 @@
 import { code } from "../diagnostics/diagnostic.js";
 import type { Entity, Server, SpecField } from "../model/model.js";
 import { fieldOf } from "../model/paths.js";
+import { traitsOf } from "../model/tools/kinds.js";
+import { pathsShownBy } from "../model/tools/usage.js";
 import type { Place } from "../spec/place.js";
 import { shownPaths } from "../surface/resources.js";
 import { visibleFields } from "./fields.js";
@@ -21,12 +23,11 @@ interface Summary {
 
 /** Lists that share an entity's summary count once. */
 function summariesOf({ tools, resources }: Server): Summary[] {
-  const searches = tools.flatMap((tool) => {
-    const size = tool.arguments.find(({ name }) => name === "limit")?.field.default;
-    return tool.kind === "search" && Number(size) > fewRecords
-      ? [{ ...tool, paths: tool.columns }]
-      : [];
-  });
+  const searches = tools.flatMap((tool) =>
+    tool.entity && (traitsOf(tool).pageSize ?? 0) > fewRecords
+      ? [{ ...tool, paths: pathsShownBy(tool) }]
+      : [],
+  );
   const pages = resources.flatMap((it) =>
     it.entity && !it.key ? [{ ...it, paths: shownPaths(it) }] : [],
   );

@@ -3,7 +3,9 @@ import { claimIn } from "./access.js";
 import { isPlain } from "./field-rules.js";
 import type { Entity, Server } from "./model.js";
 import { fieldOf } from "./paths.js";
-import type { AggregateTool, SearchTool } from "./tools/tool.js";
+import { kinds, traitsOf } from "./tools/kinds.js";
+import type { EntityTool } from "./tools/tool.js";
+import { pathsChosenFor } from "./tools/usage.js";
 
 /** An entity's table with the indexes that its tools, resources and references need. */
 export function indexedTable({ tools, resources }: Server, entity: Entity): Entity["table"] {
@@ -16,9 +18,9 @@ export function indexedTable({ tools, resources }: Server, entity: Entity): Enti
     isOwn(path) &&
     isPlain(fieldOf(table.fields, path)) &&
     fieldOf(table.fields, path).type !== "text";
-  const listings = tools
-    .filter((tool) => tool.kind === "search" || tool.kind === "aggregate")
-    .filter((tool) => tool.entity === entity);
+  const listings = tools.flatMap((tool) =>
+    tool.entity === entity && kinds[tool.kind].worksOn === "many" ? [tool] : [],
+  );
   const wanted = [
     ...Object.keys(table.fields).flatMap((name) => (table.fields[name]?.ref ? [[name]] : [])),
     ...listings.flatMap((tool) => indexesFor(tool, isIndexable)),
@@ -44,9 +46,10 @@ export function indexedTable({ tools, resources }: Server, entity: Entity): Enti
   );
   const searched = [
     ...new Set(
-      listings.flatMap((tool) =>
-        tool.kind === "search" && tool.searched.every(isOwn) ? tool.searched : [],
-      ),
+      listings
+        .map((tool) => traitsOf(tool).searched)
+        .filter((paths) => paths.every(isOwn))
+        .flat(),
     ),
   ];
   return {
@@ -57,22 +60,18 @@ export function indexedTable({ tools, resources }: Server, entity: Entity): Enti
 }
 
 /** What is always compared for equality goes first, and then what the page is sorted by. */
-function indexesFor(
-  tool: SearchTool | AggregateTool,
-  isIndexable: (path: string) => boolean,
-): string[][] {
+function indexesFor(tool: EntityTool, isIndexable: (path: string) => boolean): string[][] {
   const {
     entity: { table },
     where,
-    filters,
   } = tool;
+  const { filters } = traitsOf(tool);
   const equalities = filters.filter(({ operator }) => operator === "eq" || operator === "in");
   const fixed = [
     ...equalities.filter(({ field }) => !field.optional).map(({ path }) => path),
     ...where.flatMap(([path, operator]) => (operator === "eq" ? [path] : [])),
   ];
-  const sorts =
-    tool.kind === "search" ? [...new Set(tool.sorts.map((sort) => sort.replace(/^-/, "")))] : [];
+  const sorts = pathsChosenFor(tool, "sort");
   const ordered = (sort: string | undefined) =>
     sort !== undefined && isIndexable(sort) ? [sort, ...table.key] : [];
   // Booleans and enums split a table into too few parts for an index to pay.

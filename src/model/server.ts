@@ -15,6 +15,7 @@ import { resolvePrompt } from "./prompts.js";
 import { checkReferences, referrer } from "./references.js";
 import { resolveResources } from "./resources.js";
 import { isManaged, resolveStorage, settingOf } from "./storage.js";
+import { traitsOf } from "./tools/kinds.js";
 import { resolveTools } from "./tools/resolve.js";
 import type { Tool } from "./tools/tool.js";
 import { viewOf } from "./views.js";
@@ -150,7 +151,7 @@ function handlersOf(
 ): string | undefined {
   const path =
     top.handlers ??
-    (tools.some(({ kind }) => kind === "custom") ? `${top.name}.handlers.ts` : undefined);
+    (tools.some((tool) => traitsOf(tool).hasHandler) ? `${top.name}.handlers.ts` : undefined);
   if (path === undefined) return undefined;
   if (!/\.m?ts$/.test(path) || /[#?%]/.test(path)) {
     problems.report(

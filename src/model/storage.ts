@@ -3,7 +3,8 @@ import type { Setting } from "../runtime/common/setting.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
 import type { Entity, Storage } from "./model.js";
-import { isWriter, type SqlTool, type Tool } from "./tools/tool.js";
+import { isWriter, toolsOfKind, traitsOf } from "./tools/kinds.js";
+import type { SqlTool, Tool } from "./tools/tool.js";
 
 export function isManaged({ top: { storage } }: Spec): boolean {
   return typeof storage !== "object" || Array.isArray(storage) || storage.managed !== false;
@@ -59,8 +60,7 @@ export function resolveStorage(
       );
   }
   if (types.includes("file")) checkFiles(spec, entities, tools, problems);
-  for (const tool of tools.filter((it) => it.kind === "sql"))
-    checkDialects(tool, types, entities, problems);
+  for (const tool of toolsOfKind(tools, "sql")) checkDialects(tool, types, entities, problems);
   return {
     types,
     path: path === undefined ? undefined : settingOf(path),
@@ -129,7 +129,10 @@ function checkFiles(
         other.data?.file === data.file &&
         other.data.listStart === data.listStart,
     );
-    if (twin && (writer ?? tools.find((tool) => tool.kind === "custom" && tool.writes))) {
+    if (
+      twin &&
+      (writer ?? tools.map(traitsOf).some(({ hasHandler, writes }) => hasHandler && writes))
+    ) {
       problems.clash(
         place.at("data"),
         twin.place.at("data"),

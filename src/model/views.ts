@@ -5,8 +5,10 @@ import type { Spec } from "../spec/load.js";
 import { Problems } from "../spec/problems.js";
 import type { Entity, Server, SpecField, View } from "./model.js";
 import type { Resource } from "./resources.js";
+import { actionOf, traitsOf } from "./tools/kinds.js";
 import { resolveTools } from "./tools/resolve.js";
 import type { EntityTool } from "./tools/tool.js";
+import { fieldsSetBy } from "./tools/usage.js";
 
 /** Whether a path, or a reference on its way, is one that the role may not see. */
 export function isWithheld({ table }: Entity, path: string, role: string): boolean {
@@ -70,28 +72,16 @@ function may({ table }: Entity, role: string, action: Action): boolean {
   return table.access?.[role]?.can.includes(action) ?? false;
 }
 
-export function actionOf({ kind }: EntityTool): Action {
-  return kind === "create" || kind === "update" || kind === "delete" ? kind : "read";
-}
-
-/** The fields that a tool writes whatever its arguments are. */
-export function writtenBy(tool: EntityTool): string[] {
-  return [
-    ...("set" in tool ? tool.set.map(({ name }) => name) : []),
-    ...("emptied" in tool ? tool.emptied : []),
-  ];
-}
-
 /** A tool that could never succeed, or whose fixed conditions would tell of a withheld field, is not offered. */
 function isUsable(whole: EntityTool, own: EntityTool, role: string): boolean {
   const { entity, where } = whole;
-  const [action, written] = [actionOf(whole), writtenBy(whole)];
+  const [action, written] = [actionOf(whole), fieldsSetBy(whole)];
   const isKept = (name: string) => own.arguments.some((it) => it.name === name);
   return (
     may(entity, role, action) &&
     [...where.map(([path]) => path), ...written].every((path) => !isWithheld(entity, path, role)) &&
     whole.arguments.every(({ name, field }) => isKept(name) || !isRequired(field)) &&
-    (own.kind === "search" ? own.columns : own.returns)?.length !== 0
+    traitsOf(own).shown?.length !== 0
   );
 }
 

@@ -9,11 +9,18 @@ import { byName, closed, names, option, text } from "./language.js";
 /** The kinds that work on one entity, and can be derived from it. */
 export const entityKinds = ["get", "search", "create", "update", "delete", "aggregate"] as const;
 
-export const toolKinds = [...entityKinds, "sql", "http", "custom"] as const;
+/** The kinds that work on no entity of their own. */
+export const standaloneKinds = ["sql", "http", "custom"] as const;
+
+export const toolKinds = [...entityKinds, ...standaloneKinds] as const;
 
 export type EntityKind = (typeof entityKinds)[number];
 
 export type ToolKind = (typeof toolKinds)[number];
+
+export function isEntityKind(kind: ToolKind): kind is EntityKind {
+  return entityKinds.some((it) => it === kind);
+}
 
 const filter = closed({
   field: option(z.string(), "The path that is compared. Default: the argument's name."),
@@ -132,15 +139,3 @@ export const commonToolKeys = [
   "confirm",
   "roles",
 ] as const;
-
-export const keysOfKind: Record<ToolKind, readonly (keyof ToolSpec)[]> = {
-  get: ["by", "returns", "where"],
-  search: ["filters", "query", "sort", "returns", "where", "limit", "format"],
-  create: ["fields", "set", "returns"],
-  update: ["fields", "required", "set", "where", "returns"],
-  delete: ["where"],
-  aggregate: ["groupBy", "metrics", "filters", "where", "format"],
-  sql: ["input", "output", "one", "writes", "format"],
-  http: ["api", "input", "output", "pick", "list", "writes", "contentType", "format"],
-  custom: ["input", "output", "writes"],
-};

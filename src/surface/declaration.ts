@@ -1,34 +1,13 @@
 import type { Entity } from "../model/model.js";
-import { type ByKind, dispatch, type EntityTool, type Tool } from "../model/tools/tool.js";
+import type { EntityTool, Tool } from "../model/tools/tool.js";
 import type { Declaration } from "../runtime/tools/tool.js";
 import { nounOf } from "../runtime/values/table.js";
 import { Problems } from "../spec/problems.js";
 import { describeArguments } from "./arguments.js";
-import { describeAggregate } from "./tools/aggregate.js";
-import { describeCreate } from "./tools/create.js";
-import { describeCustom } from "./tools/custom.js";
-import { describeDelete } from "./tools/delete.js";
-import { describeGet } from "./tools/get.js";
-import { describeHttp } from "./tools/http.js";
-import { describeSearch } from "./tools/search.js";
-import { describeSql } from "./tools/sql.js";
-import { describeUpdate, effectOf } from "./tools/update.js";
+import { wordingOf } from "./tools/kinds.js";
 import { capitalised, sentence, sibling, type Wording } from "./wording.js";
 
 const longestDescription = 1024;
-
-const describers: ByKind<[siblings: readonly EntityTool[], entities: readonly Entity[]], Wording> =
-  {
-    get: describeGet,
-    search: describeSearch,
-    create: describeCreate,
-    update: describeUpdate,
-    delete: describeDelete,
-    aggregate: describeAggregate,
-    sql: describeSql,
-    http: describeHttp,
-    custom: describeCustom,
-  };
 
 export function declare(
   tool: Tool,
@@ -38,17 +17,15 @@ export function declare(
 ): Declaration {
   const {
     sentences,
+    needsDescription,
     notes,
     annotations,
     output,
     key,
     changedBy,
     help = {},
-  } = dispatch(describers, tool, siblings, entities);
-  if (
-    tool.description === undefined &&
-    (!tool.entity || (tool.kind === "update" && effectOf(tool) === undefined))
-  ) {
+  } = wordingOf(tool, siblings, entities);
+  if (needsDescription && tool.description === undefined) {
     problems.report(
       "needs-description",
       tool.place.key,

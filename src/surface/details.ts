@@ -1,13 +1,14 @@
 import type { Entity, Server, SpecField, SpecFields } from "../model/model.js";
-import { type EntityTool, fieldsOf, isList, type Tool } from "../model/tools/tool.js";
+import { traitsOf } from "../model/tools/kinds.js";
+import { fieldsOf, type Tool } from "../model/tools/tool.js";
 import type { Grant } from "../runtime/access/rules.js";
-import type { AnyCondition } from "../runtime/store/repository.js";
 import { outputSchema, View } from "../runtime/tools/view.js";
-import { type Fields, mapFields } from "../runtime/values/field.js";
+import type { Fields } from "../runtime/values/field.js";
 import { inputSchema, type JsonSchema } from "../runtime/values/json-schema.js";
 import { shownPaths } from "./resources.js";
 import type { Surface } from "./surface.js";
-import { sourceOf } from "./wording.js";
+import { whereText } from "./tools/behaviour.js";
+import { behaviourOf } from "./tools/kinds.js";
 
 /** What callers depend on, though no listing states it. `surface.json` keeps it under `details`. */
 export function detailsOf(server: Server, { tools, resources, prompts }: Surface): object {
@@ -39,7 +40,11 @@ export function detailsOf(server: Server, { tools, resources, prompts }: Surface
         roles: tool.roles,
         strings: stringsIn(declaration.input),
         row: rowOf(tool),
-        behaviour: behaviourOf(tool),
+        behaviour: unlessEmpty([
+          ["kind", tool.kind],
+          ["confirm", tool.confirm ? "true" : undefined],
+          ...behaviourOf(tool),
+        ]),
       },
     ]),
     toolsets: byName([...toolsets], ([name, members]) => [name, members.map((it) => it.name)]),
@@ -138,35 +143,10 @@ function viewOf({ table }: Entity, paths: readonly string[], returns: unknown): 
 
 /** One record of a default page. A table's output schema says nothing of its columns. */
 function rowOf(tool: Tool): JsonSchema | undefined {
-  if (tool.kind === "search") return viewOf(tool.entity, tool.columns, tool.returns);
-  return !tool.entity && tool.output && isList(tool) && "format" in tool && tool.format === "table"
-    ? outputSchema(tool.output)
-    : undefined;
-}
-
-function behaviourOf(tool: Tool): object | undefined {
-  const own = tool.entity ? onEntity(tool) : [];
-  const { sqlite, postgres } = tool.kind === "sql" ? tool.texts : {};
-  const oneLine = (sql?: string) => sql?.trim().replace(/\s*\n\s*/g, " ");
-  const { parameters = {}, ...request } = tool.kind === "http" ? tool.operation : {};
-  return unlessEmpty([
-    ["kind", tool.kind],
-    ["confirm", tool.confirm ? "true" : undefined],
-    ...own,
-    ["sql", oneLine(sqlite)],
-    ["sql for postgres", postgres === sqlite ? undefined : oneLine(postgres)],
-    ["request", tool.kind === "http" ? JSON.stringify({ ...request, pick: tool.pick }) : undefined],
-    ...Object.entries(mapFields(parameters, (it) => JSON.stringify(it))).map(
-      ([name, text]) => [`argument ${name}`, text] as const,
-    ),
-  ]);
-}
-
-function whereText(conditions: readonly AnyCondition[]): string {
-  return conditions
-    .map(([path, op, value]) => `${path} ${op} ${JSON.stringify(value)}`)
-    .sort()
-    .join(" and ");
+  const { listFormat, shown } = traitsOf(tool);
+  if (listFormat === undefined) return undefined;
+  if (tool.entity) return shown && viewOf(tool.entity, shown, tool.returns);
+  return tool.output && listFormat === "table" ? outputSchema(tool.output) : undefined;
 }
 
 function grantText({ can, where, hide }: Grant): string {
@@ -177,20 +157,4 @@ function grantText({ can, where, hide }: Grant): string {
   ]
     .filter(Boolean)
     .join("; ");
-}
-
-function onEntity(tool: EntityTool): (readonly [string, string | undefined])[] {
-  const set = ("set" in tool ? tool.set : []).map(
-    (it) => `${it.name} = ${"value" in it ? JSON.stringify(it.value) : sourceOf(it)}`,
-  );
-  const emptied = tool.kind === "update" ? tool.emptied.map((name) => `${name} = null`) : [];
-  return [
-    ["table", tool.entity.table.name],
-    ["where", whereText(tool.where)],
-    ["set", [...set, ...emptied].sort().join(", ")],
-    ["query", tool.kind === "search" ? [...tool.searched].sort().join(", ") : undefined],
-    ...("filters" in tool ? tool.filters : []).map(
-      ({ name, path, operator }) => [`argument ${name}`, `${path} ${operator}`] as const,
-    ),
-  ];
 }

@@ -1,5 +1,6 @@
 import { groupBy } from "../model/group.js";
 import type { Entity, Server, View } from "../model/model.js";
+import { traitsOf } from "../model/tools/kinds.js";
 import type { Tool } from "../model/tools/tool.js";
 import { hasOneOf } from "../runtime/access/identity.js";
 import { dispatcherDeclaration, finderDeclaration } from "../runtime/discovery/declarations.js";
@@ -119,7 +120,7 @@ function defaultInstructions({ name, description, tools }: Server, entities: Ent
   );
   const purpose = description ?? (subjects === "" ? `The ${name} server` : `Tools for ${subjects}`);
   const paging = "A list with next_cursor has more: repeat the call with it as cursor.";
-  return tools.some(({ kind }) => kind === "search")
+  return tools.some((tool) => traitsOf(tool).pageSize !== undefined)
     ? `${sentence(purpose)} ${paging}`
     : sentence(purpose);
 }

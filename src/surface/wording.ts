@@ -1,6 +1,7 @@
 import { groupBy } from "../model/group.js";
 import type { Entity, SpecField, SpecFields } from "../model/model.js";
 import { fieldOf } from "../model/paths.js";
+import { toolsOfKind } from "../model/tools/kinds.js";
 import type { Assignment, Common, EntityTool } from "../model/tools/tool.js";
 import { series } from "../runtime/text/wording.js";
 import type { Annotations, Declaration } from "../runtime/tools/tool.js";
@@ -13,6 +14,8 @@ export interface Wording {
   readonly sentences: readonly (string | false | undefined)[];
   /** By argument, what its field does not say. */
   readonly notes?: ReadonlyMap<string, string | undefined>;
+  /** Whether the sentences leave unsaid what the tool does, so that the spec has to say it. */
+  readonly needsDescription?: boolean;
   readonly annotations: Annotations;
   readonly output: Declaration["output"];
   readonly key?: readonly string[];
@@ -22,6 +25,9 @@ export interface Wording {
     readonly conflict?: string | undefined;
   };
 }
+
+/** Labelled facts about what a tool does that its listing does not state. `diff` compares them. */
+export type Behaviour = readonly (readonly [label: string, text: string | undefined])[];
 
 export const reads: Annotations = {
   readOnlyHint: true,
@@ -43,7 +49,7 @@ export function sibling(
   tools: readonly EntityTool[],
   kind: EntityTool["kind"],
 ): EntityTool | undefined {
-  const current = tools.filter((tool) => tool.kind === kind && !tool.deprecated);
+  const current = toolsOfKind(tools, kind).filter((tool) => !tool.deprecated);
   const cost = ({ where, returns }: EntityTool) => 2 * where.length + (returns ? 1 : 0);
   return current.sort((a, b) => cost(a) - cost(b))[0];
 }

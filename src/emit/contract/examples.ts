@@ -1,4 +1,5 @@
-import { isList, type Tool } from "../../model/tools/tool.js";
+import { isList } from "../../model/tools/kinds.js";
+import type { Tool } from "../../model/tools/tool.js";
 import { literal } from "../text.js";
 import type { Suite } from "./suite.js";
 

@@ -1,6 +1,6 @@
 import type {
   Assignment,
-  AuthoredTool,
+  StandaloneTool,
   Common,
   DeleteTool,
   UpdateTool,
@@ -20,7 +20,7 @@ export function asking(file: SourceFile, action: string, details: object): strin
 /** The question for a tool that only its own words can explain. */
 export function askingToRun(
   file: SourceFile,
-  { name, title, description, arguments: given }: AuthoredTool,
+  { name, title, description, arguments: given }: StandaloneTool,
 ): string {
   return asking(
     file,

@@ -1,4 +1,5 @@
 import { code } from "../../diagnostics/diagnostic.js";
+import { actionOf } from "../../model/tools/kinds.js";
 import { identifier } from "../../runtime/schema/layout.js";
 import type { Column } from "./catalog.js";
 import { type Comparison, labelOf, report } from "./comparison.js";
@@ -11,13 +12,14 @@ export async function compareConstraints(it: Comparison): Promise<void> {
     if (columns.length === group.length) await compareUniqueness(it, group, columns);
   }
   for (const [name, column] of it.columns) compareReference(it, name, column);
-  for (const { kind, name, place } of tools) {
-    if (kind !== "create" && kind !== "update" && kind !== "delete") continue;
-    if (table.allows.includes(kind)) continue;
+  for (const tool of tools) {
+    const { kind, name, place } = tool;
+    const action = tool.entity ? actionOf(tool) : "read";
+    if (action === "read" || table.allows.includes(action)) continue;
     // Some views can be written to.
     const message = table.isView
       ? `${code(name)} writes to the view ${code(table.name)}, which the database may refuse`
-      : `this user may not ${kind} records of ${code(table.name)}, as ${code(name)} does`;
+      : `this user may not ${action} records of ${code(table.name)}, as ${code(name)} does`;
     report(it, !table.isView, place.key, message, `take \`${kind}\` out of the entity's tools`);
   }
 }

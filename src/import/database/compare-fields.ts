@@ -2,6 +2,7 @@ import { stringify } from "yaml";
 import { code } from "../../diagnostics/diagnostic.js";
 import { maxFields } from "../../model/limits.js";
 import type { SpecField } from "../../model/model.js";
+import { actionOf, traitsOf } from "../../model/tools/kinds.js";
 import type { Tool } from "../../model/tools/tool.js";
 import { identifier } from "../../runtime/schema/layout.js";
 import { nearest } from "../../runtime/text/nearest.js";
@@ -54,7 +55,7 @@ export async function compareField(it: Comparison, name: string, field: SpecFiel
 function compareWrites(it: Comparison, name: string, field: SpecField, column: Column): void {
   const [label, place] = [labelOf(it, column), field.place.key];
   const writer = it.tools.find((tool) => writes(tool, name, field));
-  const creator = it.tools.find(({ kind }) => kind === "create");
+  const creator = creatorIn(it);
   if (writer && column.isGenerated) {
     const message = `the database computes ${label}, and ${code(writer.name)} writes it`;
     return report(it, true, place, message, "add `readOnly: true` and `optional: true`");
@@ -67,7 +68,7 @@ function compareWrites(it: Comparison, name: string, field: SpecField, column: C
   const mayLack = field.optional && field.default === undefined && !holdsBlanks(column, field.type);
   if (creator && mayLack && needsValue(column)) {
     const isGiven = writes(creator, name, field);
-    const isSet = creator.kind === "create" && creator.set.some((one) => one.name === name);
+    const isSet = traitsOf(creator).set.some((one) => one.name === name);
     const message = `${label} needs a value, which ${code(creator.name)} ${isGiven ? "may" : "does"} not give`;
     const hint = isGiven ? "make the field required" : "give the field a `default`";
     if (!isSet) report(it, true, place, message, hint);
@@ -88,18 +89,23 @@ function compareWrites(it: Comparison, name: string, field: SpecField, column: C
   }
 }
 
+function creatorIn({ tools }: Comparison): Tool | undefined {
+  return tools.find((tool) => tool.entity && actionOf(tool) === "create");
+}
+
 function writes(tool: Tool, name: string, field: SpecField): boolean {
-  if (tool.kind !== "create" && tool.kind !== "update") return false;
+  if (!tool.entity || !["create", "update"].includes(actionOf(tool))) return false;
+  const { given, set } = traitsOf(tool);
   return (
-    tool.given.some(({ path }) => path === name) ||
-    tool.set.some((it) => it.name === name) ||
+    given.some(({ path }) => path === name) ||
+    set.some((it) => it.name === name) ||
     (field.auto !== undefined && field.auto !== "increment")
   );
 }
 
 export function compareUndeclared(it: Comparison): void {
   const { entity, catalog } = it;
-  const creator = it.tools.find(({ kind }) => kind === "create");
+  const creator = creatorIn(it);
   const names = new Names("field", { taken: Object.keys(entity.table.fields) });
   const taken = new Map([...it.columns.values()].map((one) => [one.name.toLowerCase(), one]));
   for (const column of undeclared(it)) {

@@ -10,13 +10,41 @@ import {
 } from "../paths.js";
 import { resolveFilters } from "./filters.js";
 import type { AggregateTool, Argument, Resolving } from "./tool.js";
+import {
+  computedResult,
+  type EntityKindDefinition,
+  noChanges,
+  noLookup,
+  noUserCode,
+} from "./traits.js";
 
 export const metricKinds = ["sum", "avg", "min", "max"];
 
 const ifNotNumber: Objection = (field) =>
   isNumeric(field) && !field.list ? undefined : "is not a number";
 
-export function resolveAggregate(resolving: Resolving): AggregateTool {
+export const aggregateKind: EntityKindDefinition<AggregateTool> = {
+  options: ["groupBy", "metrics", "filters", "where", "format"],
+  action: "read",
+  worksOn: "many",
+  isInCrud: () => false,
+  resolve: resolveAggregate,
+  traits: (tool) => ({
+    ...noUserCode,
+    ...noLookup,
+    ...noChanges,
+    ...computedResult(() => aggregateFields(tool), tool.format),
+    filters: tool.filters,
+    searched: [],
+    pageSize: undefined,
+    pathChoices: [
+      { argument: "group_by", paths: tool.groups, use: "show" },
+      { argument: "metrics", paths: tool.measured, use: "measure" },
+    ],
+  }),
+};
+
+function resolveAggregate(resolving: Resolving): AggregateTool {
   const { common, spec, format, problems } = resolving;
   const {
     entity: {

@@ -6,8 +6,34 @@ import { fieldOf } from "../paths.js";
 import { isSettable, writable } from "./arguments.js";
 import { resolveAssignments, resolveGiven } from "./assignments.js";
 import type { CreateTool, Resolving } from "./tool.js";
+import {
+  type EntityKindDefinition,
+  noLookup,
+  noQuery,
+  noUserCode,
+  recordResult,
+} from "./traits.js";
 
-export function resolveCreate(resolving: Resolving): CreateTool {
+export const createKind: EntityKindDefinition<CreateTool> = {
+  options: ["fields", "set", "returns"],
+  action: "create",
+  worksOn: "one",
+  isInCrud: () => true,
+  resolve: resolveCreate,
+  traits: (tool) => ({
+    ...noUserCode,
+    ...noLookup,
+    ...noQuery,
+    ...recordResult(tool),
+    writes: true,
+    given: tool.given,
+    set: tool.set,
+    emptied: [],
+    pathChoices: [],
+  }),
+};
+
+function resolveCreate(resolving: Resolving): CreateTool {
   const { common, spec, problems } = resolving;
   const { table } = common.entity;
   const set = resolveAssignments(resolving);

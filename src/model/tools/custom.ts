@@ -1,7 +1,22 @@
 import { resolveOutput, resolveValueFields } from "../value-fields.js";
 import { argumentsOf, type CustomTool, type Declaring } from "./tool.js";
+import { computedResult, noPaths, type StandaloneKindDefinition } from "./traits.js";
 
-export function resolveCustom({ base, spec, problems }: Declaring): CustomTool {
+export const customKind: StandaloneKindDefinition<CustomTool> = {
+  options: ["input", "output", "writes"],
+  usage: "custom: true",
+  resolve: resolveCustom,
+  traits: ({ output, writes }) => ({
+    ...noPaths,
+    ...computedResult(() => output ?? { result: { type: "json" } }),
+    api: undefined,
+    rawSql: undefined,
+    hasHandler: true,
+    writes,
+  }),
+};
+
+function resolveCustom({ base, spec, problems }: Declaring): CustomTool {
   return {
     ...base,
     kind: "custom",

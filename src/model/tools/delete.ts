@@ -1,7 +1,29 @@
 import { keyArguments, versionArgument } from "./arguments.js";
 import type { DeleteTool, Resolving } from "./tool.js";
+import { type EntityKindDefinition, noQuery, noUserCode, recordResult } from "./traits.js";
 
-export function resolveDelete({ common }: Resolving): DeleteTool {
+export const deleteKind: EntityKindDefinition<DeleteTool> = {
+  options: ["where"],
+  action: "delete",
+  worksOn: "one",
+  isInCrud: () => true,
+  resolve: resolveDelete,
+  traits: (tool) => ({
+    ...noUserCode,
+    ...noQuery,
+    ...recordResult(tool),
+    wrapper: "deleted",
+    key: tool.key,
+    version: tool.version,
+    writes: true,
+    given: [],
+    set: [],
+    emptied: [],
+    pathChoices: [],
+  }),
+};
+
+function resolveDelete({ common }: Resolving): DeleteTool {
   const key = keyArguments(common.entity);
   const version = versionArgument(common.entity);
   return { ...common, kind: "delete", key, version, arguments: version ? [...key, version] : key };

@@ -1,5 +1,4 @@
 import { code, suggest } from "../../diagnostics/diagnostic.js";
-import { View } from "../../runtime/tools/view.js";
 import { Checker } from "../../runtime/values/check.js";
 import type { Field, Fields } from "../../runtime/values/field.js";
 import { isValues, type Json, type Values } from "../../runtime/values/json.js";
@@ -9,7 +8,7 @@ import type { Place } from "../../spec/place.js";
 import type { Problems } from "../../spec/problems.js";
 import type { ToolSpec } from "../../spec/tool-schema.js";
 import { writtenValue } from "../values.js";
-import { aggregateFields } from "./aggregate.js";
+import { traitsOf } from "./kinds.js";
 import { type Example, fieldsOf, type Tool } from "./tool.js";
 
 export function resolveExamples(
@@ -50,22 +49,10 @@ function valuesAt(fields: Fields, place: Place): Values {
 
 /** What `expect` may speak of. */
 export function resultFields(tool: Tool): Fields {
-  if (tool.kind === "http" && tool.list) return listOf(tool.output ?? {});
-  if (tool.kind === "custom" || tool.kind === "http")
-    return tool.output ?? { result: { type: "json" } };
-  if (tool.kind === "sql" && (tool.one || !tool.output))
-    return tool.output ?? { changed: { type: "integer" } };
-  if (tool.kind === "sql") return listOf(tool.output ?? {});
-  if (tool.kind === "aggregate") return listOf(aggregateFields(tool));
-  const paths =
-    tool.kind === "search" && tool.choices.length > 0
-      ? tool.choices
-      : tool.kind === "search"
-        ? tool.columns
-        : tool.returns;
-  const { fields } = new View(tool.entity.table, paths, tool.returns !== undefined);
-  if (tool.kind === "delete") return { deleted: { type: "object", fields } };
-  return tool.kind === "search" ? listOf(fields) : fields;
+  const { itemFields, listFormat, wrapper } = traitsOf(tool);
+  const fields = itemFields();
+  if (listFormat !== undefined) return listOf(fields);
+  return wrapper === undefined ? fields : { [wrapper]: { type: "object", fields } };
 }
 
 function listOf(fields: Fields): Fields {

@@ -2,8 +2,32 @@ import { uniqueGroups } from "../../runtime/values/table.js";
 import { ifHidden, type Objection, resolvePath } from "../paths.js";
 import { keyArguments } from "./arguments.js";
 import type { GetTool, Resolving } from "./tool.js";
+import {
+  type EntityKindDefinition,
+  noChanges,
+  noQuery,
+  noUserCode,
+  recordResult,
+} from "./traits.js";
 
-export function resolveGet({ common, spec: { by }, problems }: Resolving): GetTool | undefined {
+export const getKind: EntityKindDefinition<GetTool> = {
+  options: ["by", "returns", "where"],
+  action: "read",
+  worksOn: "one",
+  isInCrud: () => true,
+  resolve: resolveGet,
+  traits: (tool) => ({
+    ...noUserCode,
+    ...noQuery,
+    ...noChanges,
+    ...recordResult(tool),
+    key: tool.key,
+    version: undefined,
+    pathChoices: [],
+  }),
+};
+
+function resolveGet({ common, spec: { by }, problems }: Resolving): GetTool | undefined {
   const { entity, place } = common;
   const ifShared: Objection = (_, path) =>
     uniqueGroups(entity.table).some((group) => group.join() === path)

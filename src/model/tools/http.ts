@@ -6,16 +6,28 @@ import type { SpecFields } from "../model.js";
 import { resolveOutput, resolveValueFields } from "../value-fields.js";
 import { resolveParameters } from "./parameters.js";
 import { argumentsOf, type Declaring, type HttpTool } from "./tool.js";
+import { computedResult, noPaths, type StandaloneKindDefinition } from "./traits.js";
 
 const requestLine = new RegExp(String.raw`^(${methods.join("|")}) +(/[^#\p{Cc}]*)$`, "iu");
 
-export function resolveHttp({
-  base,
-  spec,
-  format,
-  apis,
-  problems,
-}: Declaring): HttpTool | undefined {
+export const httpKind: StandaloneKindDefinition<HttpTool> = {
+  options: ["api", "input", "output", "pick", "list", "writes", "contentType", "format"],
+  usage: "http",
+  resolve: resolveHttp,
+  traits: ({ output, list, format, operation, writes }) => ({
+    ...noPaths,
+    ...computedResult(
+      () => output ?? (list ? {} : { result: { type: "json" } }),
+      list ? format : undefined,
+    ),
+    api: operation.api,
+    rawSql: undefined,
+    hasHandler: false,
+    writes,
+  }),
+};
+
+function resolveHttp({ base, spec, format, apis, problems }: Declaring): HttpTool | undefined {
   const { name, place } = base;
   const { input = {}, output = {}, list = false, contentType } = spec;
   const [, verb, path] = requestLine.exec(spec.http?.trim() ?? "") ?? [];

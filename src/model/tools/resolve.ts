@@ -2,38 +2,16 @@ import { code } from "../../diagnostics/diagnostic.js";
 import { discoveryNames } from "../../runtime/discovery/names.js";
 import type { Declared, Spec } from "../../spec/load.js";
 import type { Problems } from "../../spec/problems.js";
-import type { EntityKind, ToolKind, ToolSpec } from "../../spec/tool-schema.js";
+import { type EntityKind, isEntityKind, type ToolSpec } from "../../spec/tool-schema.js";
 import type { Entity, Server } from "../model.js";
 import { isValidName, NameRegister } from "../names.js";
 import { ifHidden, resolvePaths } from "../paths.js";
-import { resolveAggregate } from "./aggregate.js";
 import { resolveWhere } from "./conditions.js";
-import { resolveCreate } from "./create.js";
-import { resolveCustom } from "./custom.js";
-import { resolveDelete } from "./delete.js";
+import { kindOf } from "./declared-kind.js";
 import { derivedTools } from "./derived.js";
 import { resolveExamples } from "./examples.js";
-import { resolveGet } from "./get.js";
-import { resolveHttp } from "./http.js";
-import { kindOf } from "./kind.js";
-import { resolveSearch } from "./search.js";
-import { resolveSql } from "./sql.js";
-import { type Base, type Declaring, isWriter, type Resolving, type Tool } from "./tool.js";
-import { resolveUpdate } from "./update.js";
-
-type Resolver<From> = (from: From) => Tool | undefined;
-
-const resolvers: Record<ToolKind, Resolver<Declaring>> = {
-  get: onEntity("get", resolveGet),
-  search: onEntity("search", resolveSearch),
-  create: onEntity("create", resolveCreate),
-  update: onEntity("update", resolveUpdate),
-  delete: onEntity("delete", resolveDelete),
-  aggregate: onEntity("aggregate", resolveAggregate),
-  sql: resolveSql,
-  http: resolveHttp,
-  custom: resolveCustom,
-};
+import { isWriter, kinds } from "./kinds.js";
+import type { Base, Declaring, Tool } from "./tool.js";
 
 /** Derived tools by entity, then named ones. One that replaces a derived tool takes its place. */
 export function resolveTools(
@@ -80,7 +58,10 @@ function resolveTool(
     roles: spec.roles,
     examples: [],
   };
-  const tool = resolvers[kind]({ ...scope, base, spec, format: spec.format ?? scope.format });
+  const declaring = { ...scope, base, spec, format: spec.format ?? scope.format };
+  const tool = isEntityKind(kind)
+    ? resolveOnEntity(kind, declaring)
+    : kinds[kind].resolve(declaring);
   if (!tool) return problems.markBroken(name);
   if (tool.confirm && !isWriter(tool))
     problems.report(
@@ -89,11 +70,10 @@ function resolveTool(
       `${code(name)} writes nothing, so there is nothing to confirm`,
     );
   const names = new NameRegister(problems);
+  const hint = kinds[kind].options.includes("filters")
+    ? "name the filters yourself, under the tool's `filters`"
+    : "rename the field; `column` keeps its stored name";
   for (const { name: argument, field } of tool.arguments) {
-    const hint =
-      "filters" in tool
-        ? "name the filters yourself, under the tool's `filters`"
-        : "rename the field; `column` keeps its stored name";
     names.claim(
       argument,
       field.place.key,
@@ -113,23 +93,25 @@ function hasAllFields({ place, table }: Entity): boolean {
 }
 
 /** Does what all kinds on an entity share, and hands the rest to the kind's own resolver. */
-function onEntity(kind: EntityKind, resolve: Resolver<Resolving>): Resolver<Declaring> {
-  return ({ base, spec, entities, format, problems }) => {
-    const { name, place } = base;
-    const entity = problems.find(place.at(kind), "entity", spec[kind] ?? "", entities);
-    if (!entity) return undefined;
-    const { key, fields } = entity.table;
-    if (key.length === 0 && kind !== "search" && kind !== "aggregate") {
-      return problems.report(
-        "invalid-tool",
-        place.at(kind),
-        `${code(entity.name)} has no key, so it cannot have the tool ${code(name)}`,
-        "an entity with `key: []` can only be searched and aggregated",
-      );
-    }
-    const returns =
-      spec.returns && resolvePaths(fields, spec.returns, place.at("returns"), problems, ifHidden);
-    const where = resolveWhere(fields, spec.where ?? {}, place.at("where"), problems);
-    return resolve({ common: { ...base, entity, returns, where }, spec, format, problems });
-  };
+function resolveOnEntity(
+  kind: EntityKind,
+  { base, spec, entities, format, problems }: Declaring,
+): Tool | undefined {
+  const { worksOn, resolve } = kinds[kind];
+  const { name, place } = base;
+  const entity = problems.find(place.at(kind), "entity", spec[kind] ?? "", entities);
+  if (!entity) return undefined;
+  const { key, fields } = entity.table;
+  if (key.length === 0 && worksOn === "one") {
+    return problems.report(
+      "invalid-tool",
+      place.at(kind),
+      `${code(entity.name)} has no key, so it cannot have the tool ${code(name)}`,
+      "an entity with `key: []` can only be searched and aggregated",
+    );
+  }
+  const returns =
+    spec.returns && resolvePaths(fields, spec.returns, place.at("returns"), problems, ifHidden);
+  const where = resolveWhere(fields, spec.where ?? {}, place.at("where"), problems);
+  return resolve({ common: { ...base, entity, returns, where }, spec, format, problems });
 }

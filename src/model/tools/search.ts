@@ -1,3 +1,4 @@
+import { View } from "../../runtime/tools/view.js";
 import { isFreeText, isNumeric, isTemporal } from "../../runtime/values/field.js";
 import { isPlain } from "../field-rules.js";
 import type { SpecField } from "../model.js";
@@ -5,6 +6,7 @@ import { fieldOf, ifHidden, type Objection, pathsWhere, resolvePaths } from "../
 import { isTextual } from "./conditions.js";
 import { resolveFilters } from "./filters.js";
 import type { Argument, Resolving, SearchTool } from "./tool.js";
+import { type EntityKindDefinition, noChanges, noLookup, noUserCode } from "./traits.js";
 
 const ifNotText: Objection = (field) =>
   isTextual(field) || field.type === "enum" ? undefined : "is not a text";
@@ -15,7 +17,39 @@ const ifUnsortable: Objection = (field) =>
     ? undefined
     : "is a list, an object, json, bytes or long text, which cannot be sorted";
 
-export function resolveSearch(resolving: Resolving): SearchTool {
+export const searchKind: EntityKindDefinition<SearchTool> = {
+  options: ["filters", "query", "sort", "returns", "where", "limit", "format"],
+  action: "read",
+  worksOn: "many",
+  isInCrud: () => true,
+  resolve: resolveSearch,
+  traits: (tool) => ({
+    ...noUserCode,
+    ...noLookup,
+    ...noChanges,
+    filters: tool.filters,
+    searched: tool.searched,
+    pageSize: tool.pageSize,
+    pathChoices: [
+      {
+        argument: "sort",
+        paths: [...new Set(tool.sorts.map((sort) => sort.replace(/^-/, "")))],
+        use: "sort",
+      },
+      { argument: "fields", paths: tool.choices, use: "show" },
+    ],
+    listFormat: tool.format,
+    showsRecords: true,
+    shown: tool.columns,
+    wrapper: undefined,
+    itemFields() {
+      const paths = tool.choices.length > 0 ? tool.choices : tool.columns;
+      return new View(tool.entity.table, paths, tool.returns !== undefined).fields;
+    },
+  }),
+};
+
+function resolveSearch(resolving: Resolving): SearchTool {
   const { common, format } = resolving;
   const { entity, returns, place } = common;
   const filters = resolveFilters(resolving);
@@ -34,6 +68,7 @@ export function resolveSearch(resolving: Resolving): SearchTool {
   const builtIn = (name: string, isOffered: boolean, field: Omit<SpecField, "place">): Argument[] =>
     isOffered ? [{ name, field: { ...field, place } }] : [];
   const [sort] = sorts;
+  const sizes = pageSizes(resolving);
   const all = [
     ...filters,
     ...builtIn("query", searched.length > 0, { type: "string", optional: true }),
@@ -44,7 +79,7 @@ export function resolveSearch(resolving: Resolving): SearchTool {
       list: true,
       optional: true,
     }),
-    ...builtIn("limit", true, { type: "integer", minimum: 1, ...pageSizes(resolving) }),
+    ...builtIn("limit", true, { type: "integer", minimum: 1, ...sizes }),
     ...builtIn("cursor", true, { type: "string", optional: true }),
   ];
   return {
@@ -55,6 +90,7 @@ export function resolveSearch(resolving: Resolving): SearchTool {
     sorts,
     columns,
     choices,
+    pageSize: sizes.default,
     format,
     arguments: all,
   };

@@ -2,8 +2,26 @@ import { code } from "../../diagnostics/diagnostic.js";
 import { splitAtParameters } from "../../runtime/query/sql-parameters.js";
 import { resolveOutput, resolveValueFields } from "../value-fields.js";
 import { argumentsOf, type Declaring, type SqlTool } from "./tool.js";
+import { computedResult, noPaths, type StandaloneKindDefinition } from "./traits.js";
 
-export function resolveSql({ base, spec, format, problems }: Declaring): SqlTool | undefined {
+export const sqlKind: StandaloneKindDefinition<SqlTool> = {
+  options: ["input", "output", "one", "writes", "format"],
+  usage: "sql",
+  resolve: resolveSql,
+  traits: ({ output, one, format, texts, writes }) => ({
+    ...noPaths,
+    ...computedResult(
+      () => output ?? { changed: { type: "integer" } },
+      output && !one ? format : undefined,
+    ),
+    api: undefined,
+    rawSql: texts,
+    hasHandler: false,
+    writes,
+  }),
+};
+
+function resolveSql({ base, spec, format, problems }: Declaring): SqlTool | undefined {
   const { name, place } = base;
   const { sql = "", input = {}, output = {}, one = false, writes = false } = spec;
   const given = resolveValueFields(input, place.at("input"), problems);

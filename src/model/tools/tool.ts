@@ -6,7 +6,7 @@ import type { Operation } from "../../runtime/upstream/operation.js";
 import type { Json, Values } from "../../runtime/values/json.js";
 import type { Place } from "../../spec/place.js";
 import type { Problems } from "../../spec/problems.js";
-import type { ToolSpec } from "../../spec/tool-schema.js";
+import type { EntityKind, ToolKind, ToolSpec } from "../../spec/tool-schema.js";
 import type { Entity, SpecField, SpecFields } from "../model.js";
 
 export interface Tools {
@@ -21,18 +21,18 @@ export interface Tools {
   custom: CustomTool;
 }
 
-export type Tool = Tools[keyof Tools];
+export type Tool = Tools[ToolKind];
 
-export type EntityTool = Exclude<Tool, AuthoredTool>;
-/** The spec gives its input and output, as it works on no entity. */
-export type AuthoredTool = CustomTool | SqlTool | HttpTool;
+export type EntityTool = Tools[EntityKind];
+
+export type StandaloneTool = Exclude<Tool, EntityTool>;
 
 /** One function for each kind of tool. Each stage of the compiler has such a table. */
-export type ByKind<Rest extends unknown[], Result, Kinds extends keyof Tools = keyof Tools> = {
+export type ByKind<Rest extends unknown[], Result, Kinds extends ToolKind = ToolKind> = {
   readonly [Kind in Kinds]: (tool: Tools[Kind], ...rest: Rest) => Result;
 };
 
-export function dispatch<Kind extends keyof Tools, Rest extends unknown[], Result>(
+export function dispatch<Kind extends ToolKind, Rest extends unknown[], Result>(
   table: ByKind<Rest, Result, Kind>,
   tool: Tools[Kind] & { readonly kind: Kind },
   ...rest: Rest
@@ -120,19 +120,6 @@ export interface HttpTool extends Omit<CustomTool, "kind"> {
   readonly format: Format;
 }
 
-export function isList(tool: Tool): boolean {
-  if (tool.kind === "http") return tool.list;
-  return tool.kind === "sql"
-    ? tool.output !== undefined && !tool.one
-    : tool.kind === "search" || tool.kind === "aggregate";
-}
-
-export function isWriter(tool: Tool): boolean {
-  return "writes" in tool
-    ? tool.writes
-    : tool.kind === "create" || tool.kind === "update" || tool.kind === "delete";
-}
-
 interface Callable extends Common {
   /** All that the tool takes, in the order in which it is advertised. */
   readonly arguments: readonly Argument[];
@@ -154,6 +141,8 @@ export interface SearchTool extends Callable {
   readonly columns: readonly string[];
   /** What `fields` may name. Empty where it is not offered. */
   readonly choices: readonly string[];
+  /** The default of `limit`. */
+  readonly pageSize: number;
   readonly format: Format;
 }
 

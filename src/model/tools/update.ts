@@ -5,6 +5,7 @@ import { fieldOf, type Objection, resolvePaths } from "../paths.js";
 import { isSettable, keyArguments, nameBeside, versionArgument, writable } from "./arguments.js";
 import { resolveAssignments, resolveGiven } from "./assignments.js";
 import type { Argument, Resolving, UpdateTool } from "./tool.js";
+import { type EntityKindDefinition, noQuery, noUserCode, recordResult } from "./traits.js";
 
 function ifKeyOf({ table }: Entity): Objection {
   return (_, name) =>
@@ -29,14 +30,34 @@ function holdsListWithFixedParts(field: SpecField): boolean {
         .some(holdsListWithFixedParts);
 }
 
-export function hasChangeableFields(entity: Entity): boolean {
+function hasChangeableFields(entity: Entity): boolean {
   return Object.entries(entity.table.fields).some(
     ([name, field]) =>
       isSettable(field) && !ifKeyOf(entity)(field, name) && !ifListWithFixedParts(field, name),
   );
 }
 
-export function resolveUpdate(resolving: Resolving): UpdateTool | undefined {
+export const updateKind: EntityKindDefinition<UpdateTool> = {
+  options: ["fields", "required", "set", "where", "returns"],
+  action: "update",
+  worksOn: "one",
+  isInCrud: hasChangeableFields,
+  resolve: resolveUpdate,
+  traits: (tool) => ({
+    ...noUserCode,
+    ...noQuery,
+    ...recordResult(tool),
+    key: tool.key,
+    version: tool.version,
+    writes: true,
+    given: tool.given,
+    set: tool.set,
+    emptied: tool.emptied,
+    pathChoices: [{ argument: "clear", paths: tool.clearable, use: "write" }],
+  }),
+};
+
+function resolveUpdate(resolving: Resolving): UpdateTool | undefined {
   const { common, spec, problems } = resolving;
   const { entity, place } = common;
   const { fields } = entity.table;

@@ -10,6 +10,7 @@ export function describeCustom({ output, writes, description }: CustomTool): Wor
       output && description === undefined && `Returns ${series(Object.keys(output), "and")}.`,
       output && legendOf(output),
     ],
+    needsDescription: true,
     // What the handler does is not known, so only what `writes` promises is claimed.
     annotations: {
       readOnlyHint: !writes,

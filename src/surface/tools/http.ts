@@ -1,7 +1,7 @@
 import type { HttpTool } from "../../model/tools/tool.js";
 import { series } from "../../runtime/text/wording.js";
 import { listedReply, replyOf, wholeReply } from "../../runtime/tools/reply.js";
-import { legendOf, type Wording } from "../wording.js";
+import { type Behaviour, legendOf, type Wording } from "../wording.js";
 
 export function describeHttp({
   operation: { method },
@@ -18,6 +18,7 @@ export function describeHttp({
         `Returns ${list ? "a list of " : ""}${series(Object.keys(output), "and")}.`,
       output && legendOf(output),
     ],
+    needsDescription: true,
     annotations: {
       readOnlyHint: !writes,
       // A POST often only adds, but nothing promises that.
@@ -27,4 +28,14 @@ export function describeHttp({
     },
     output: output ? (list ? listedReply(output, { format }) : replyOf(output)) : wholeReply(),
   };
+}
+
+export function httpBehaviour({ operation, pick }: HttpTool): Behaviour {
+  const { parameters = {}, ...request } = operation;
+  return [
+    ["request", JSON.stringify({ ...request, pick })],
+    ...Object.entries(parameters).map(
+      ([name, it]) => [`argument ${name}`, JSON.stringify(it)] as const,
+    ),
+  ];
 }

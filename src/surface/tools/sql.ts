@@ -1,7 +1,7 @@
 import type { SqlTool } from "../../model/tools/tool.js";
 import { series } from "../../runtime/text/wording.js";
 import { allRows, changedRows, oneRow } from "../../runtime/tools/rows.js";
-import { legendOf, reads, type Wording, writes } from "../wording.js";
+import { type Behaviour, legendOf, reads, type Wording, writes } from "../wording.js";
 
 export function describeSql(tool: SqlTool): Wording {
   const { output, one, format } = tool;
@@ -10,7 +10,16 @@ export function describeSql(tool: SqlTool): Wording {
     : "how many records changed";
   return {
     sentences: [`Returns ${returned}.`, output && legendOf(output)],
+    needsDescription: true,
     annotations: tool.writes ? writes(true, false) : reads,
     output: output ? (one ? oneRow(output) : allRows(output, format)) : changedRows(),
   };
+}
+
+export function sqlBehaviour({ texts: { sqlite, postgres } }: SqlTool): Behaviour {
+  const oneLine = (sql?: string) => sql?.trim().replace(/\s*\n\s*/g, " ");
+  return [
+    ["sql", oneLine(sqlite)],
+    ["sql for postgres", postgres === sqlite ? undefined : oneLine(postgres)],
+  ];
 }

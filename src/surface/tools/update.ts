@@ -1,4 +1,6 @@
+import { toolsOfKind } from "../../model/tools/kinds.js";
 import type { EntityTool, UpdateTool } from "../../model/tools/tool.js";
+import { fieldsSetBy } from "../../model/tools/usage.js";
 import { series } from "../../runtime/text/wording.js";
 import { recordOf } from "../../runtime/tools/record.js";
 import { mapFields } from "../../runtime/values/field.js";
@@ -33,12 +35,14 @@ export function describeUpdate(tool: UpdateTool, siblings: readonly EntityTool[]
           (tools) => `To change ${series(fieldsOf(tools), "or")}, use ${tools}.`,
         )
       : [];
+  const effect = effectOf(tool);
   return {
     sentences: [
-      `${effectOf(tool) ?? `Updates one ${nounOf(table)}`}, and returns ${returns ? `its ${series(returns, "and")}` : "the record"}.`,
+      `${effect ?? `Updates one ${nounOf(table)}`}, and returns ${returns ? `its ${series(returns, "and")}` : "the record"}.`,
       scopeOf(tool),
       ...pointers,
     ],
+    needsDescription: effect === undefined,
     notes: new Map([...replaced, ["clear", "Fields to empty"], ...version.notes]),
     annotations: writes(true, !isStamped && set.every((it) => !("auto" in it))),
     output: recordOf(table, returns),
@@ -49,7 +53,7 @@ export function describeUpdate(tool: UpdateTool, siblings: readonly EntityTool[]
 }
 
 /** What the tool changes. Nothing where all of that is hidden. */
-export function effectOf({ entity, given, set, emptied }: UpdateTool): string | undefined {
+function effectOf({ entity, given, set, emptied }: UpdateTool): string | undefined {
   const assignments = assignmentsText(entity, set);
   const visible = emptied.filter((name) => !entity.table.fields[name]?.hidden);
   const isChoice = given.length > 1 && given.some(({ field }) => field.optional);
@@ -76,14 +80,8 @@ export function effectOf({ entity, given, set, emptied }: UpdateTool): string | 
 
 /** The visible fields that this tool leaves to other updates, each with those tools. */
 function otherWriters(tool: UpdateTool, siblings: readonly EntityTool[]): Record<string, string> {
-  const changes = ({ given, set, emptied }: UpdateTool) => [
-    ...given.map(({ path }) => path),
-    ...set.map(({ name }) => name),
-    ...emptied,
-  ];
-  const others = siblings
-    .filter((it) => it.kind === "update")
-    .filter((it) => it !== tool && !it.deprecated);
+  const changes = (it: UpdateTool) => [...it.given.map(({ path }) => path), ...fieldsSetBy(it)];
+  const others = toolsOfKind(siblings, "update").filter((it) => it !== tool && !it.deprecated);
   return mapFields(tool.entity.table.fields, ({ hidden }, name) => {
     const writers = others
       .filter((other) => changes(other).includes(name))

@@ -5,11 +5,12 @@ import type { Problems } from "../../spec/problems.js";
 import {
   commonToolKeys,
   entityKinds,
-  keysOfKind,
+  standaloneKinds,
   type ToolKind,
   toolKinds,
   type ToolSpec,
 } from "../../spec/tool-schema.js";
+import { kinds } from "./kinds.js";
 
 export function kindOf(
   { name, value: spec, place }: Declared<ToolSpec>,
@@ -17,11 +18,12 @@ export function kindOf(
 ): ToolKind | undefined {
   const [kind, second] = toolKinds.filter((it) => spec[it] !== undefined);
   if (!kind) {
+    const others = standaloneKinds.map((it) => code(kinds[it].usage));
     return problems.report(
       "missing-key",
       place.key,
       `${code(name)} does not say what it does`,
-      `give it one of ${series(entityKinds.map(code), "or")} with an entity, \`sql\`, \`http\`, or \`custom: true\``,
+      `give it one of ${series(entityKinds.map(code), "or")} with an entity, ${others.slice(0, -1).join(", ")}, or ${others.at(-1)}`,
     );
   }
   if (second)
@@ -31,14 +33,15 @@ export function kindOf(
       `a tool cannot be both ${code(kind)} and ${code(second)}`,
       "make two tools",
     );
-  const allowed: string[] = [kind, ...commonToolKeys, ...keysOfKind[kind]];
+  const { options } = kinds[kind];
+  const allowed: string[] = [kind, ...commonToolKeys, ...options];
   const misplaced = Object.keys(spec).filter((key) => !allowed.includes(key));
   for (const key of misplaced) {
     problems.report(
       "unknown-key",
       place.at(key).key,
       `${code(key)} does not apply to a ${kind} tool`,
-      `it takes ${series(keysOfKind[kind].map(code), "and")}`,
+      `it takes ${series(options.map(code), "and")}`,
     );
   }
   return misplaced.length === 0 ? kind : undefined;

@@ -1,0 +1,132 @@
+import type { Action } from "../../runtime/access/rules.js";
+import type { Format } from "../../runtime/tools/list.js";
+import { View } from "../../runtime/tools/view.js";
+import type { Fields } from "../../runtime/values/field.js";
+import type { ToolSpec } from "../../spec/tool-schema.js";
+import type { Entity } from "../model.js";
+import type {
+  Assignment,
+  Common,
+  Declaring,
+  FieldArgument,
+  Filter,
+  Resolving,
+  SqlTool,
+} from "./tool.js";
+
+/** What does the tool's work, apart from the repositories of its entities. */
+interface Implementation {
+  /** The name of the API that it sends a request to. */
+  readonly api: string | undefined;
+  /** The SQL that the spec gives for it, which access rules do not filter. */
+  readonly rawSql: SqlTool["texts"] | undefined;
+  /** Whether it calls a function of the user's handlers module. */
+  readonly hasHandler: boolean;
+}
+
+/** How the caller names the one record that the tool works on. */
+interface Lookup {
+  readonly key: readonly FieldArgument[];
+  /** The argument that must equal the record's version. */
+  readonly version: FieldArgument | undefined;
+}
+
+/** How the caller narrows a list of records. */
+interface Query {
+  readonly filters: readonly Filter[];
+  /** The paths that a text search looks in. */
+  readonly searched: readonly string[];
+  /** How many records a page has by default, if the caller can set that. */
+  readonly pageSize: number | undefined;
+}
+
+interface Changes {
+  readonly writes: boolean;
+  /** The arguments whose values are stored. */
+  readonly given: readonly FieldArgument[];
+  /** The values that every call stores. */
+  readonly set: readonly Assignment[];
+  /** The fields that every call empties. */
+  readonly emptied: readonly string[];
+}
+
+interface Result {
+  /** Undefined if the result is not a list. */
+  readonly listFormat: Format | undefined;
+  /** Whether the result holds records of the tool's entity, as opposed to computed values. */
+  readonly showsRecords: boolean;
+  /** The paths of a record that are shown by default. Undefined if it is shown whole. */
+  readonly shown: readonly string[] | undefined;
+  /** The property that holds the record, if the record is not the result itself. */
+  readonly wrapper: string | undefined;
+  /** Every field that the record, or an item of the list, can have. */
+  readonly itemFields: () => Fields;
+}
+
+/** An argument whose values name paths. */
+export interface PathChoice {
+  readonly argument: string;
+  readonly paths: readonly string[];
+  /** What the tool does with a path that the caller names. */
+  readonly use: "show" | "sort" | "measure" | "write";
+}
+
+/** What the stages may know of a tool without knowing its kind. No trait is optional. */
+export interface Traits extends Implementation, Lookup, Query, Changes, Result {
+  readonly pathChoices: readonly PathChoice[];
+}
+
+interface KindDefinition<T> {
+  /** The keys that the spec may give it, besides those that every tool takes. */
+  readonly options: readonly (keyof ToolSpec)[];
+  readonly traits: (tool: T) => Traits;
+}
+
+export interface EntityKindDefinition<T> extends KindDefinition<T> {
+  /** What a role's access rules must allow. */
+  readonly action: Action;
+  /** A tool on one record needs an entity with a key. A tool on many is named after the plural. */
+  readonly worksOn: "one" | "many";
+  /** Whether `tools: crud` gives the entity a tool of this kind. */
+  readonly isInCrud: (entity: Entity) => boolean;
+  readonly resolve: (from: Resolving) => T | undefined;
+}
+
+export interface StandaloneKindDefinition<T> extends KindDefinition<T> {
+  /** How a spec asks for this kind, for hints. */
+  readonly usage: string;
+  readonly resolve: (from: Declaring) => T | undefined;
+}
+
+export const noUserCode: Implementation = { api: undefined, rawSql: undefined, hasHandler: false };
+
+export const noLookup: Lookup = { key: [], version: undefined };
+
+export const noQuery: Query = { filters: [], searched: [], pageSize: undefined };
+
+export const noChanges: Changes = { writes: false, given: [], set: [], emptied: [] };
+
+/** One record of the tool's entity: the paths in `returns`, or else all of it. */
+export function recordResult({ entity, returns }: Common): Result {
+  return {
+    listFormat: undefined,
+    showsRecords: true,
+    shown: returns,
+    wrapper: undefined,
+    itemFields: () => new View(entity.table, returns, returns !== undefined).fields,
+  };
+}
+
+export function computedResult(itemFields: () => Fields, listFormat?: Format): Result {
+  return { listFormat, showsRecords: false, shown: undefined, wrapper: undefined, itemFields };
+}
+
+/** For a tool that is not on an entity, and whose arguments therefore stand for no paths. */
+export const noPaths: Omit<Traits, keyof Implementation | keyof Result | "writes"> = {
+  ...noLookup,
+  ...noQuery,
+  given: [],
+  set: [],
+  emptied: [],
+  pathChoices: [],
+};

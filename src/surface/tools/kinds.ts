@@ -1,0 +1,49 @@
+import type { Entity } from "../../model/model.js";
+import type { EntityTool, Tools } from "../../model/tools/tool.js";
+import type { ToolKind } from "../../spec/tool-schema.js";
+import type { Behaviour, Wording } from "../wording.js";
+import { describeAggregate } from "./aggregate.js";
+import { entityBehaviour } from "./behaviour.js";
+import { describeCreate } from "./create.js";
+import { describeCustom } from "./custom.js";
+import { describeDelete } from "./delete.js";
+import { describeGet } from "./get.js";
+import { describeHttp, httpBehaviour } from "./http.js";
+import { describeSearch } from "./search.js";
+import { describeSql, sqlBehaviour } from "./sql.js";
+import { describeUpdate } from "./update.js";
+
+interface KindSurface<T> {
+  readonly describe: (
+    tool: T,
+    siblings: readonly EntityTool[],
+    entities: readonly Entity[],
+  ) => Wording;
+  readonly behaviour: (tool: T) => Behaviour;
+}
+
+const surfaces: { readonly [Kind in ToolKind]: KindSurface<Tools[Kind]> } = {
+  get: { describe: describeGet, behaviour: entityBehaviour },
+  search: { describe: describeSearch, behaviour: entityBehaviour },
+  create: { describe: describeCreate, behaviour: entityBehaviour },
+  update: { describe: describeUpdate, behaviour: entityBehaviour },
+  delete: { describe: describeDelete, behaviour: entityBehaviour },
+  aggregate: { describe: describeAggregate, behaviour: entityBehaviour },
+  sql: { describe: describeSql, behaviour: sqlBehaviour },
+  http: { describe: describeHttp, behaviour: httpBehaviour },
+  custom: { describe: describeCustom, behaviour: () => [] },
+};
+
+export function wordingOf<Kind extends ToolKind>(
+  tool: Tools[Kind] & { readonly kind: Kind },
+  siblings: readonly EntityTool[],
+  entities: readonly Entity[],
+): Wording {
+  return surfaces[tool.kind].describe(tool, siblings, entities);
+}
+
+export function behaviourOf<Kind extends ToolKind>(
+  tool: Tools[Kind] & { readonly kind: Kind },
+): Behaviour {
+  return surfaces[tool.kind].behaviour(tool);
+}
