@@ -8,6 +8,9 @@ import { fixture } from "./support/project.js";
 const layers = [
   "runtime",
   "diagnostics",
+  "naming",
+  "database",
+  "engines",
   "spec",
   "model",
   "surface",
@@ -65,7 +68,7 @@ test("the stages before workspace read no project file and write none", () => {
   );
   expect(
     stages.filter((source) => importsOf(source).some((it) => it.startsWith("node:fs"))),
-  ).toEqual(["emit/templates.ts"]);
+  ).toEqual(["emit/templates.ts", "engines/sqlite/copy.ts"]);
 });
 
 test("the manual lists each diagnostic code with its meaning", () => {

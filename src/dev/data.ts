@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { chmod, constants, copyFile, open, writeFile } from "node:fs/promises";
+import { chmod, constants, copyFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { portablePath } from "../diagnostics/paths.js";
 import { databasePath } from "../emit/paths.js";
+import { defaultStorageOf } from "../engines/storages.js";
 import type { Entity, Server } from "../model/model.js";
 import { locationFrom } from "../workspace/location.js";
 import type { Project } from "../workspace/project.js";
@@ -21,7 +22,7 @@ export async function throwawayData(
   project: Project,
   scratch: string,
 ): Promise<ThrowawayData> {
-  const [type = "memory"] = server.storage.types;
+  const { engine, keeps } = defaultStorageOf(server.storage.types);
   const hasFiles = server.entities.some(({ data }) => data);
   const fromFiles = (reason = "") => ({
     note: `${hasFiles ? "Running on a throwaway copy of the data files." : "Running on empty throwaway tables."}${reason}`,
@@ -29,9 +30,9 @@ export async function throwawayData(
   });
   if (server.entities.length === 0)
     return { note: "This server keeps no records.", isFromFiles: true };
-  if (type === "postgres")
-    return fromFiles(" PostgreSQL is never connected to: the records are in memory.");
-  if (type !== "sqlite") return fromFiles();
+  if (keeps !== "database") return fromFiles();
+  if (engine.location.key === "url")
+    return fromFiles(` ${engine.title} is never connected to: the records are in memory.`);
 
   const setting = databasePath({ server, layout: project });
   const path = locationFrom(server, setting);
@@ -42,7 +43,7 @@ export async function throwawayData(
   if (!existsSync(file))
     return fromFiles(server.storage.isManaged ? "" : ` There is no database at ${shown}.`);
   if (!canMigrate) return fromFiles(` ${shown} cannot be migrated to this spec.`);
-  await copyDatabase(file, join(scratch, "store.db"));
+  await engine.location.copyToScratch(file, scratch);
   return { note: `Running on a throwaway copy of ${shown}.`, isFromFiles: false };
 }
 
@@ -66,26 +67,4 @@ export async function copyDataFiles(
 async function copyPrivately(file: string, copy: string): Promise<void> {
   await copyFile(file, copy, constants.COPYFILE_FICLONE);
   await chmod(copy, 0o600);
-}
-
-async function copyDatabase(file: string, copy: string): Promise<void> {
-  // Even a reader would leave a log beside such a file, and with none there nobody is using it.
-  if (!existsSync(`${file}-wal`) && (await usesWriteAheadLog(file)))
-    return copyPrivately(file, copy);
-  await writeFile(copy, "", { mode: 0o600 });
-  const { SqliteDriver } = await import("../runtime/engines/sqlite/driver.js");
-  const { native } = new SqliteDriver(file, { readonly: true });
-  try {
-    // In one step: between two, another program's write would make it start again.
-    await native.backup(copy, { progress: ({ remainingPages }) => remainingPages });
-  } finally {
-    native.close();
-  }
-}
-
-/** Byte 18 of a SQLite file is 2 in that mode. */
-async function usesWriteAheadLog(file: string): Promise<boolean> {
-  const handle = await open(file);
-  const { buffer } = await handle.read(Buffer.alloc(1), 0, 1, 18).finally(() => handle.close());
-  return buffer[0] === 2;
 }

@@ -1,5 +1,6 @@
 import { runtimeModule } from "../emit/runtime.js";
 import { Symbols } from "../emit/symbols.js";
+import { storageTraits } from "../engines/storages.js";
 import type { Entity, Server } from "../model/model.js";
 import { placeholdersFor } from "./environment.js";
 
@@ -20,7 +21,7 @@ export const hooksExitCode = 86;
 export function entryText(server: Server, dataFiles: ReadonlyMap<Entity, string>): string {
   const symbols = new Symbols(server);
   const [type = "memory"] = server.storage.types;
-  const store = { storage: type === "postgres" ? "memory" : type, migrate: true };
+  const store = { storage: storageTraits(type).needsServer ? "memory" : type, migrate: true };
   const redirections = [...dataFiles].map(([entity, copy], at) => {
     const { file, table } = symbols.entity(entity);
     return `import { ${table} as table${at} } from "./entities/${file}.js";

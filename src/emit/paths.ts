@@ -1,4 +1,5 @@
 import { dirname, isAbsolute, join, resolve } from "node:path";
+import type { Engine } from "../database/engine.js";
 import { portablePath } from "../diagnostics/paths.js";
 import type { Server } from "../model/model.js";
 import type { Setting } from "../runtime/common/setting.js";
@@ -27,6 +28,11 @@ export function rootUrl({ server, layout }: Placed): Code {
 export function databasePath(placed: Placed): Setting {
   const { storage, name } = placed.server;
   return storage.path === undefined ? `.data/${name}.db` : fromRoot(placed, storage.path);
+}
+
+/** Where the server's database is on this engine: its path from the project root, or its URL. */
+export function databaseSetting(placed: Placed, { location }: Engine): Setting {
+  return location.key === "path" ? databasePath(placed) : placed.server.storage.url;
 }
 
 /** A spec's paths start at the spec; the server's start at the project root. */

@@ -1,6 +1,8 @@
 import pluralize from "pluralize";
 import { defaultPlural } from "../model/entity.js";
-import { Names, wordsOf } from "./names.js";
+import { reservedTable } from "../model/limits.js";
+import { wordsOf } from "../naming/words.js";
+import { Names } from "./names.js";
 
 /** Leaves room for the plural's ending and for `aggregate_` in a tool's 64 characters. */
 const longest = 48;
@@ -32,9 +34,9 @@ export class EntityNames {
   }
 }
 
-/** The plural names the table, and SQLite keeps this prefix for its own. */
+/** The plural names the table, so a prefix that an engine reserves loses its last underscore. */
 function wordsIn(text: string): string {
-  return wordsOf(text).replace(/^sqlite_/, "sqlite");
+  return wordsOf(text).replace(reservedTable, (prefix) => prefix.replace(/_$/, ""));
 }
 
 function singularOf(words: string): string {

@@ -1,5 +1,5 @@
-import { looksSecret } from "../model/secrets.js";
 import { isSettable } from "../model/tools/arguments.js";
+import { looksSecret } from "../naming/secrets.js";
 import { mapFields } from "../runtime/values/field.js";
 import { Commented } from "./draft.js";
 import type { DraftField, DraftFields } from "./fields.js";

@@ -1,24 +1,4 @@
-import anyAscii from "any-ascii";
-import { snakeCase } from "change-case";
-
-/** Signs that tell two names apart, as in `since<` and `since>`. */
-const signs: Record<string, string> = {
-  "<=": "lte",
-  ">=": "gte",
-  "!=": "ne",
-  "<": "lt",
-  ">": "gt",
-  "%": "percent",
-  "#": "number",
-  "+": "plus",
-};
-
-/** Any text as snake_case in ASCII. It may be empty, or start with a digit. */
-export function wordsOf(text: string): string {
-  return snakeCase(
-    anyAscii(text.replace(/[<>!]=|[<>%#+]/g, (sign) => ` ${signs[sign]} `)).replaceAll("'", ""),
-  );
-}
+import { wordsOf } from "../naming/words.js";
 
 /** Hands out names that the spec language takes, each once. */
 export class Names {

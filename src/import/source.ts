@@ -1,8 +1,11 @@
 import { basename, extname, resolve } from "node:path";
 import { CannotRun } from "../diagnostics/diagnostic.js";
+import { enginesTaking, titlesOf } from "../engines/keys.js";
+import { engineOfUrl, urlEngines } from "../engines/locations.js";
+import { wordsOf } from "../naming/words.js";
+import { series } from "../runtime/text/wording.js";
 import type { Sources } from "../spec/sources.js";
 import type { Draft, ImportRequest } from "./draft.js";
-import { wordsOf } from "./names.js";
 
 /** What a person has named to import. */
 export interface Source {
@@ -20,22 +23,24 @@ const tables = [".csv", ".tsv", ".jsonl", ".ndjson"];
 export async function identify(given: string, cwd: string, sources: Sources): Promise<Source> {
   const [, scheme] = /^([a-z][\w+.-]+):\/\//i.exec(given) ?? [];
   if (scheme !== undefined) {
-    if (/^postgres(?:ql)?$/i.test(scheme))
+    if (engineOfUrl(given))
       return {
         kind: "database",
         location: given,
         name: nameFrom(/\/([^/@:]*)$/.exec(given.replace(/\?.*|^\w+:\/\//g, ""))?.[1] ?? ""),
       };
+    const prefixes = urlEngines.map(({ schemes }) => `${schemes[0]}://`);
     const hint = /^https?$/i.test(scheme)
       ? "download the document, and give its path"
-      : "give a file's path, or a postgres:// URL";
+      : `give a file's path, or a ${series(prefixes, "or")} URL`;
     throw new CannotRun(`a ${scheme}:// URL cannot be imported`, hint);
   }
-  if (/\bpassword=|@.*:\d/.test(given))
-    throw new CannotRun(
-      "the source is neither a file nor a URL",
-      "write PostgreSQL's as postgres://user@host/database",
+  if (/\bpassword=|@.*:\d/.test(given)) {
+    const forms = urlEngines.map(
+      ({ engine, schemes }) => `${engine.title}'s as ${schemes[0]}://user@host/database`,
     );
+    throw new CannotRun("the source is neither a file nor a URL", `write ${series(forms, "and")}`);
+  }
   const location = resolve(cwd, given);
   const probe = sources.read(location, 0);
   if (!(probe instanceof Uint8Array) && probe.code !== "too-large")
@@ -59,8 +64,9 @@ function nameFrom(text: string): string {
 
 /** Each importer loads only when it is needed. */
 export async function draftOf(kind: Source["kind"], request: ImportRequest): Promise<Draft> {
-  if (request.schema !== undefined && !request.source.includes("://"))
-    throw new CannotRun("`--schema` is for PostgreSQL");
+  const hasSchemas = engineOfUrl(request.source)?.defaultSchema !== undefined;
+  if (request.schema !== undefined && !hasSchemas)
+    throw new CannotRun(`\`--schema\` is for ${titlesOf(enginesTaking("schema"))}`);
   if (kind === "database") return (await import("./database/database.js")).importDatabase(request);
   if (kind === "data") return (await import("./data/data.js")).importData(request);
   return (await import("./openapi/openapi.js")).importOpenApi(request);

@@ -1,5 +1,5 @@
 import { code } from "../diagnostics/diagnostic.js";
-import { looksSecret } from "../model/secrets.js";
+import { looksSecret } from "../naming/secrets.js";
 import { revealedFields, visibleFields } from "./fields.js";
 import type { Finding, Subject } from "./rule.js";
 

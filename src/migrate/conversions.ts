@@ -1,15 +1,7 @@
+import type { Conversion } from "../database/migration/changes.js";
 import type { Column } from "../runtime/schema/layout.js";
 
 type Type = Column["type"];
-
-/**
- * - `same`: the stored values stay as they are.
- * - `widened`: each has an equal of the new type.
- * - `wrapped`: each becomes a list of one.
- * - `narrowed`: those that the new type can hold are kept.
- * - `emptied`: none is kept.
- */
-export type Conversion = "same" | "widened" | "wrapped" | "narrowed" | "emptied";
 
 const wider: Partial<Record<Type, Type[]>> = {
   integer: ["number", "bigint", "decimal", "text"],

@@ -1,5 +1,7 @@
 import { dirname, join } from "node:path";
+import { digestOf, snapshotText } from "../database/migration/snapshot.js";
 import { code } from "../diagnostics/diagnostic.js";
+import { databasesAmong, keepsDataFiles } from "../engines/storages.js";
 import type { Entity, Server, SpecFields } from "../model/model.js";
 import type { FormerFields } from "../runtime/schema/former.js";
 import type { Layout } from "../runtime/schema/layout.js";
@@ -8,7 +10,6 @@ import type { Sources } from "../spec/sources.js";
 import { tablesAfter } from "./next-snapshot.js";
 import { type Allowed, differenceFrom } from "./pairs.js";
 import { readSnapshot } from "./past.js";
-import { digestOf, snapshotText } from "./snapshot.js";
 
 // No migration rewrites a data file. Where the files are all that a storage has, a change that would give
 // their values another meaning is refused.
@@ -26,10 +27,8 @@ export function reviewDataFiles(
   { allowed, sources, problems }: Review,
 ): [string, string][] {
   const { types, isManaged } = server.storage;
-  const [isLive, isAlone] = [
-    types.includes("file"),
-    types.every((it) => it === "file" || it === "memory"),
-  ];
+  const isLive = keepsDataFiles(types);
+  const isAlone = databasesAmong(types).length === 0;
   if (!isManaged || !(isLive || isAlone)) return [];
   const filed = server.entities.filter(({ data }) => data);
   for (const { name, place, renamedFrom, table, data } of filed) {

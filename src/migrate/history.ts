@@ -1,11 +1,13 @@
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { snakeCase } from "change-case";
+import { keptTables } from "../database/migration/changes.js";
+import { digestOf, snapshotText } from "../database/migration/snapshot.js";
+import { isUntouched } from "../database/migration/values.js";
+import type { EngineName } from "../engines/index.js";
+import { databasesAmong } from "../engines/storages.js";
 import { indexedTable } from "../model/indexes.js";
 import type { Server } from "../model/model.js";
-import { postgresDdl, postgresType } from "../runtime/engines/postgres/ddl.js";
-import { sqliteDdl, sqliteType } from "../runtime/engines/sqlite/ddl.js";
-import type { Dialect } from "../runtime/query/dialect.js";
 import { choicesCheck } from "../runtime/schema/choices.js";
 import { type Column, layoutOf } from "../runtime/schema/layout.js";
 import type { Migration } from "../runtime/schema/migrations.js";
@@ -14,30 +16,15 @@ import type { Sources } from "../spec/sources.js";
 import { reviewDataFiles } from "./data-files.js";
 import { type Allowed, reviewDifference } from "./losses.js";
 import { tablesAfter } from "./next-snapshot.js";
-import { allPairs, type ColumnPair, type Difference, differenceFrom, keptTables } from "./pairs.js";
+import { allPairs, type ColumnPair, type Difference, differenceFrom } from "./pairs.js";
 import { readPast } from "./past.js";
-import { hasPostgresDefault, postgresStatements } from "./postgres.js";
-import { digestOf, snapshotText } from "./snapshot.js";
-import { sqliteStatements } from "./sqlite.js";
-import { isUntouched } from "./values.js";
 
 export interface History {
-  /** For each of the spec's dialects, with the one that is due. */
-  readonly migrations: ReadonlyMap<Dialect["name"], readonly Migration[]>;
+  /** For each of the spec's engines, with the one that is due. */
+  readonly migrations: ReadonlyMap<EngineName, readonly Migration[]>;
   /** By absolute path: the migrations that are due, and the snapshots after them. */
   readonly due: ReadonlyMap<string, string>;
 }
-
-const engines = {
-  // SQLite's defaults are kept or dropped when the migration is applied.
-  sqlite: { plan: sqliteStatements, hasDefault: () => false, ddl: sqliteDdl, typeOf: sqliteType },
-  postgres: {
-    plan: postgresStatements,
-    hasDefault: hasPostgresDefault,
-    ddl: postgresDdl,
-    typeOf: postgresType,
-  },
-};
 
 /** Reads a server's migrations, and plans the next where the stored shape has changed. */
 export function historyOf(
@@ -49,17 +36,14 @@ export function historyOf(
   const layouts = new Map(
     server.entities.map((entity) => [entity, layoutOf(indexedTable(server, entity))]),
   );
-  const migrations = new Map<Dialect["name"], Migration[]>();
+  const migrations = new Map<EngineName, Migration[]>();
   const due = new Map(reviewDataFiles(server, layouts, { allowed, sources, problems }));
-  for (const dialect of server.storage.types.filter(
-    (type) => type === "sqlite" || type === "postgres",
-  )) {
-    if (!server.storage.isManaged) break;
-    const folder = join(dirname(server.file), "migrations", server.name, dialect);
-    const engine = engines[dialect];
-    const past = readPast(folder, engine, sources, problems);
+  const engines = server.storage.isManaged ? databasesAmong(server.storage.types) : [];
+  for (const { name: engine, migrations: planner } of engines) {
+    const folder = join(dirname(server.file), "migrations", server.name, engine);
+    const past = readPast(folder, planner, sources, problems);
     if (!past || (server.entities.length === 0 && !past.snapshot)) continue;
-    migrations.set(dialect, past.migrations);
+    migrations.set(engine, past.migrations);
 
     const used = new Set<string>();
     const noting: Allowed = {
@@ -67,7 +51,7 @@ export function historyOf(
     };
     const difference = differenceFrom(past.snapshot?.tables ?? {}, layouts, noting);
     reviewDifference(difference, server.place, { allowed: noting, problems });
-    const sql = problems.failed ? "" : scriptOf(engine.plan(difference), difference, used);
+    const sql = problems.failed ? "" : scriptOf(planner.plan(difference), difference, used);
     const name = `${String(past.migrations.length + 1).padStart(4, "0")}_${past.snapshot ? summaryOf(difference) : "create"}`;
     if (sql !== "") {
       past.migrations.push({ name, sql });
@@ -75,7 +59,7 @@ export function historyOf(
     }
     const snapshot = {
       after: sql === "" ? (past.snapshot?.after ?? "") : name,
-      tables: tablesAfter(difference, engine.hasDefault),
+      tables: tablesAfter(difference, planner.hasDefault),
     };
     if (!past.snapshot || digestOf(past.snapshot) !== digestOf(snapshot))
       due.set(join(folder, "snapshot.json"), snapshotText(snapshot));

@@ -1,9 +1,10 @@
+import { hasNewKey, keptTables } from "../database/migration/changes.js";
 import { code } from "../diagnostics/diagnostic.js";
 import { isRequired } from "../runtime/values/field.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
 import { typeName } from "./conversions.js";
-import { type Allowed, type Difference, hasNewKey, keptTables, type Pairing } from "./pairs.js";
+import type { Allowed, Difference, Pairing } from "./pairs.js";
 
 export type { Allowed };
 

@@ -1,8 +1,8 @@
+import type { Snapshot, StoredColumn, StoredColumns } from "../database/migration/snapshot.js";
 import type { SpecFields } from "../model/model.js";
 import type { Columns } from "../runtime/schema/layout.js";
 import { mapFields } from "../runtime/values/field.js";
 import type { ColumnPair, Difference } from "./pairs.js";
-import type { Snapshot, StoredColumn, StoredColumns } from "./snapshot.js";
 
 /** What the snapshot holds once the difference is migrated. `hasDefault` is the planner's to say. */
 export function tablesAfter(

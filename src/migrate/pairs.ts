@@ -1,48 +1,37 @@
+import type {
+  ColumnChange,
+  ColumnChanges,
+  SchemaChange,
+  TableChange,
+} from "../database/migration/changes.js";
+import type { Snapshot, StoredColumn, StoredColumns } from "../database/migration/snapshot.js";
 import type { Entity, SpecField, SpecFields } from "../model/model.js";
-import type { Column, Columns, Layout } from "../runtime/schema/layout.js";
-import { type Conversion, conversionOf } from "./conversions.js";
+import type { Columns, Layout } from "../runtime/schema/layout.js";
+import { conversionOf } from "./conversions.js";
 import { type Doubt, predecessors } from "./predecessors.js";
-import type { Snapshot, StoredColumn, StoredColumns, StoredTable } from "./snapshot.js";
 
 /** The entities and fields whose stored values may be dropped. */
 export type Allowed = Pick<readonly string[], "includes">;
 
-/** A field as it will be stored, and as it was. */
-export interface ColumnPair {
-  readonly name: string;
+/** A column's change, with what the spec says of it. */
+export interface ColumnPair extends ColumnChange {
   readonly field: SpecField;
-  readonly next: Column;
-  readonly old: StoredColumn | undefined;
-  readonly oldName: string | undefined;
-  /** Absent for a new field. */
-  readonly conversion: Conversion | undefined;
   /** It refers to another entity than before, so its values would mean other records. */
   readonly isRetargeted: boolean;
-  /** The choices that this migration renames. */
-  readonly renamedValues: readonly (readonly [old: string, next: string])[];
-  /** What becomes of a stored value that is no choice, where there may now be one. */
-  readonly stranded: "refused" | "emptied" | undefined;
   readonly parts: Pairing;
 }
 
-export interface Pairing {
+export interface Pairing extends ColumnChanges {
   readonly pairs: readonly ColumnPair[];
-  /** By field, the columns that nothing takes the place of. */
-  readonly dropped: StoredColumns;
   readonly doubts: readonly Doubt[];
 }
 
-export interface TablePair extends Pairing {
+export interface TablePair extends Pairing, Pick<TableChange, "old" | "next"> {
   readonly entity: Entity;
-  readonly next: Layout;
-  readonly old: StoredTable | undefined;
 }
 
-export type KeptTable = TablePair & { readonly old: StoredTable };
-
-export interface Difference {
+export interface Difference extends SchemaChange {
   readonly tables: readonly TablePair[];
-  readonly dropped: Snapshot["tables"];
   readonly doubts: readonly Doubt[];
 }
 
@@ -206,18 +195,7 @@ export function differenceFrom(
   return { tables, dropped: without(old, taken), doubts };
 }
 
-export function keptTables({ tables }: Difference): KeptTable[] {
-  return tables.flatMap((table) => (table.old ? [{ ...table, old: table.old }] : []));
-}
-
 /** The pairs of a table or an object, and of all its parts. */
 export function allPairs({ pairs }: Pairing): ColumnPair[] {
   return pairs.flatMap((pair) => [pair, ...allPairs(pair.parts)]);
-}
-
-/** Whether the key is made of other fields than before. */
-export function hasNewKey({ old, next, pairs }: KeptTable): boolean {
-  return (
-    next.key.map((name) => pairs.find((it) => it.name === name)?.oldName).join() !== old.key.join()
-  );
 }

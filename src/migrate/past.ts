@@ -1,11 +1,17 @@
 import { basename, join } from "node:path";
+import type { MigrationPlanner } from "../database/engine.js";
+import {
+  digestOf,
+  type Snapshot,
+  snapshotFormat,
+  snapshotSchema,
+} from "../database/migration/snapshot.js";
 import { code } from "../diagnostics/diagnostic.js";
 import type { Migration } from "../runtime/schema/migrations.js";
 import { isObject, parseExactJson } from "../runtime/values/json.js";
 import type { Problems } from "../spec/problems.js";
 import { type Sources, textIn } from "../spec/sources.js";
-import { digestOf, type Snapshot, snapshotFormat, snapshotSchema } from "./snapshot.js";
-import { type Grammar, unappliedChange } from "./verify.js";
+import { unappliedChange } from "./verify.js";
 
 const largestFile = 16 * 2 ** 20;
 
@@ -19,7 +25,7 @@ const unmerge =
 /** The migrations and the snapshot in a folder. Nothing where they are damaged. */
 export function readPast(
   folder: string,
-  grammar: Grammar,
+  planner: MigrationPlanner,
   sources: Sources,
   problems: Problems,
 ): { migrations: Migration[]; snapshot: Snapshot | undefined } | undefined {
@@ -65,7 +71,7 @@ export function readPast(
       `the migration ${code(snapshot.after)}, which this snapshot follows, is missing`,
       "restore it; to take a migration back, also restore the snapshot from before it",
     );
-  const change = unappliedChange(snapshot, migrations, grammar);
+  const change = unappliedChange(snapshot, migrations, planner);
   if (change !== undefined)
     return report(
       file,

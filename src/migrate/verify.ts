@@ -1,27 +1,22 @@
+import type { MigrationPlanner } from "../database/engine.js";
+import type { Snapshot, StoredTable } from "../database/migration/snapshot.js";
 import { code } from "../diagnostics/diagnostic.js";
 import { needsValue } from "../runtime/schema/additions.js";
 import { Declared, type DeclaredColumn } from "../runtime/schema/declared.js";
-import { type Column, type Ddl, storedTypes } from "../runtime/schema/layout.js";
+import { storedTypes } from "../runtime/schema/layout.js";
 import type { Migration } from "../runtime/schema/migrations.js";
 import { stepsOf } from "../runtime/schema/steps.js";
-import type { Snapshot, StoredTable } from "./snapshot.js";
-
-/** How one database spells what a snapshot holds. */
-export interface Grammar {
-  readonly ddl: Ddl;
-  typeOf(column: Column): string;
-}
 
 /** The first thing in the snapshot that the migrations do not bring about, as far as their text tells. */
 export function unappliedChange(
   { after, tables }: Snapshot,
   migrations: readonly Migration[],
-  grammar: Grammar,
+  planner: MigrationPlanner,
 ): string | undefined {
   const faultAfter = (count: number) => {
     const declared = new Declared(migrations.slice(0, count).flatMap(({ sql }) => stepsOf(sql)));
     const faults = Object.values(tables).flatMap((table) => [
-      ...faultsOf(table, declared, grammar),
+      ...faultsOf(table, declared, planner),
     ]);
     return declared.isComplete ? faults[0] : undefined;
   };
@@ -32,7 +27,11 @@ export function unappliedChange(
   );
 }
 
-function* faultsOf(table: StoredTable, declared: Declared, grammar: Grammar): Generator<string> {
+function* faultsOf(
+  table: StoredTable,
+  declared: Declared,
+  planner: MigrationPlanner,
+): Generator<string> {
   const columns = declared.tables.get(table.name.toLowerCase());
   if (!columns) return yield `creates the table ${code(table.name)}`;
   const own = Object.values(table.columns);
@@ -42,11 +41,11 @@ function* faultsOf(table: StoredTable, declared: Declared, grammar: Grammar): Ge
   // A later snapshot has its digest, so whatever else differs there was edited on purpose.
   if (!table.isFormat1) return undefined;
 
-  const knownTypes = new Set(storedTypes.map((type) => grammar.typeOf({ name: "", type })));
+  const knownTypes = new Set(storedTypes.map((type) => planner.columnType({ name: "", type })));
   for (const column of own) {
     const found = declared.column(table.name, column.name);
     const shape = found && shapeOf(found, knownTypes);
-    if (shape && shape.type !== grammar.typeOf(column))
+    if (shape && shape.type !== planner.columnType(column))
       yield `changes the type of ${path(column.name)}`;
     if (shape && !column.increment && shape.isRequired === (column.optional === true))
       yield `makes ${path(column.name)} ${column.optional ? "optional" : "required"}`;
@@ -57,7 +56,7 @@ function* faultsOf(table: StoredTable, declared: Declared, grammar: Grammar): Ge
       yield `drops the column ${path(column.name)}`;
   }
   // A plain index changes no result, and its owner may have made it in another way.
-  for (const { create } of grammar.ddl.attachments({ ...table, indexes: [] })) {
+  for (const { create } of planner.ddl.attachments({ ...table, indexes: [] })) {
     const [step] = stepsOf(create);
     if (step && "name" in step && !declared.objects.has(step.name.toLowerCase()))
       yield `runs ${code(create)}`;

@@ -1,6 +1,6 @@
+import type { StorageType } from "../engines/storages.js";
 import type { JwtSettings } from "../runtime/access/jwt.js";
 import type { Setting } from "../runtime/common/setting.js";
-import type { StorageType } from "../runtime/store/options.js";
 import type { Api } from "../runtime/upstream/api.js";
 import type { Field, Reference } from "../runtime/values/field.js";
 import type { Json } from "../runtime/values/json.js";

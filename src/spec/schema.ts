@@ -1,5 +1,7 @@
 import { z } from "zod";
-import { storageTypes } from "../runtime/store/options.js";
+import { defaultEngine } from "../engines/index.js";
+import { enginesTaking, titlesOf } from "../engines/keys.js";
+import { storageTypes } from "../engines/storages.js";
 import { accessOption, auditSchema, authSchema } from "./access-schema.js";
 import { apiSchema } from "./api-schema.js";
 import { fieldSchema } from "./field-schema.js";
@@ -54,17 +56,23 @@ const storageSchema = z.union(
     closed({
       type: option(
         z.union([storageType, storageList], "a storage type, or a list of them"),
-        "The storage, or a list whose first is the default. Default: sqlite.",
+        `The storage, or a list whose first is the default. Default: ${defaultEngine.name}.`,
       ),
-      path: option(setting, "The SQLite file. Default: .data/<name>.db under the project root."),
-      url: option(setting, "PostgreSQL's URL. Default: { env: DATABASE_URL }."),
+      path: option(
+        setting,
+        `The ${titlesOf(enginesTaking("path"))} file. Default: .data/<name>.db under the project root.`,
+      ),
+      url: option(
+        setting,
+        `${titlesOf(enginesTaking("url"))}'s URL. Default: { env: DATABASE_URL }.`,
+      ),
       managed: option(
         z.boolean(),
         "false for a database that something else owns: its tables are never made or changed.",
       ),
       schema: option(
         text,
-        "The PostgreSQL schema that holds the tables. Default: the connection's own.",
+        `The ${titlesOf(enginesTaking("schema"))} schema that holds the tables. Default: the connection's own.`,
       ),
     }),
   ],
@@ -96,7 +104,7 @@ export const specSchema = closed({
   title: option(text, "A name for people, sent to clients."),
   description: option(text, "What the server is for, sent to clients."),
   instructions: option(text, "Advice for the model. Default: a short text derived from the spec."),
-  storage: option(storageSchema, "Where records are kept. Default: sqlite."),
+  storage: option(storageSchema, `Where records are kept. Default: ${defaultEngine.name}.`),
   apis: option(byName(apiSchema), "The HTTP APIs that tools call, by name."),
   ...declarations,
   toolsets: option(

@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
+import type { Engine } from "../database/engine.js";
 import { CannotRun, type Diagnostic } from "../diagnostics/diagnostic.js";
-import { databasePath } from "../emit/paths.js";
+import { databaseSetting } from "../emit/paths.js";
+import { databasesAmong } from "../engines/storages.js";
 import { compareWithDatabase } from "../import/database/compare.js";
 import type { Server } from "../model/model.js";
 import { checkLiveStatements } from "./live-statements.js";
@@ -20,27 +22,25 @@ export async function checkDatabases(
     );
   const diagnostics: Diagnostic[] = [];
   for (const server of unmanaged) {
-    const location = locationOf(server, project);
+    const [engine] = databasesAmong(server.storage.types);
+    // The model refuses `managed: false` without a database.
+    if (!engine) continue;
+    const location = locationOf(server, engine, project);
     diagnostics.push(
-      ...(await compareWithDatabase(server, location)),
-      ...(await checkLiveStatements(server, typeOf(server), location)),
+      ...(await compareWithDatabase(server, engine, location)),
+      ...(await checkLiveStatements(server, engine, location)),
     );
   }
   return diagnostics;
 }
 
-function typeOf({ storage }: Server): "sqlite" | "postgres" {
-  return storage.types.find((type) => type !== "memory") === "postgres" ? "postgres" : "sqlite";
-}
-
-function locationOf(server: Server, layout: Project): string {
-  const isPostgres = typeOf(server) === "postgres";
-  const setting = isPostgres ? server.storage.url : databasePath({ server, layout });
+function locationOf(server: Server, engine: Engine, layout: Project): string {
+  const setting = databaseSetting({ server, layout }, engine);
   const location = locationFrom(server, setting);
   if (location === undefined)
     throw new CannotRun(
       `the database of ${server.name} is not known`,
       `set ${typeof setting === "string" ? "it" : setting.env}`,
     );
-  return isPostgres ? location : resolve(layout.root, location);
+  return engine.location.key === "path" ? resolve(layout.root, location) : location;
 }

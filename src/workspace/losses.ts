@@ -1,9 +1,9 @@
 import { basename, dirname, join } from "node:path";
+import { snapshotSchema } from "../database/migration/snapshot.js";
 import { code, type Diagnostic } from "../diagnostics/diagnostic.js";
 import { withNewNames } from "../diff/renames.js";
 import { type Allowed, reviewDifference } from "../migrate/losses.js";
 import { type Difference, differenceFrom } from "../migrate/pairs.js";
-import { snapshotSchema } from "../migrate/snapshot.js";
 import { indexedTable } from "../model/indexes.js";
 import type { Server } from "../model/model.js";
 import { layoutOf } from "../runtime/schema/layout.js";

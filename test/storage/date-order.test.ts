@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { dateOrderOf } from "../../src/database/catalog/values.js";
 import { importDatabase } from "../../src/import/database/database.js";
-import { dateOrderOf } from "../../src/import/database/values.js";
 import { importInto } from "../support/import.js";
 import { freshDatabase, freshStore, inPostgres, realPostgres } from "../support/postgres.js";
 import { Project } from "../support/project.js";

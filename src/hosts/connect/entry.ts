@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CannotRun } from "../../diagnostics/diagnostic.js";
 import { portablePath } from "../../diagnostics/paths.js";
+import { databasesAmong } from "../../engines/storages.js";
 import type { Server } from "../../model/model.js";
 import { foldersUpFrom, type Project } from "../../workspace/project.js";
 import { bundlePath } from "../bundle/bundle.js";
@@ -80,9 +81,9 @@ function tsxOf({ root }: Project): string {
 
 function variablesOf({ storage, entities, apis, audit }: Server, chosen?: string): string[] {
   const type = entities.length > 0 && (chosen ?? storage.types[0]);
+  const databases = databasesAmong(storage.types).filter(({ name }) => name === type);
   const settings = [
-    type === "postgres" && storage.url,
-    type === "sqlite" && storage.path,
+    ...databases.map(({ location }) => storage[location.key]),
     audit?.file,
     ...[...apis.values()].flatMap(({ url, bearer, headers = {}, query = {} }) => [
       url,

@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { CannotRun, code } from "../../diagnostics/diagnostic.js";
 import { portablePath } from "../../diagnostics/paths.js";
+import { defaultEngine } from "../../engines/index.js";
 import type { Draft, ImportRequest } from "../draft.js";
 import { entitySections } from "../entities.js";
 import { EntityNames } from "../entity-names.js";
@@ -33,11 +34,11 @@ export async function importData(request: ImportRequest): Promise<Draft> {
         ...(addedKey ? [`The first write adds ${code(addedKey)} to each record in it.`] : []),
       ]
     : [
-        `The server copies ${name} into SQLite at its first start. Writes go there, and later changes to the file are not read.`,
+        `The server copies ${name} into ${defaultEngine.title} at its first start. Writes go there, and later changes to the file are not read.`,
       ];
   return {
     spec: {
-      storage: isLive ? "file" : "sqlite",
+      storage: isLive ? "file" : defaultEngine.name,
       ...entitySections(inferred.map(({ entity }) => entity)),
     },
     omissions: [...omissions, ...inferred.flatMap((it) => it.omissions)],

@@ -1,5 +1,6 @@
 import { basename, extname } from "node:path";
 import { CannotRun, code } from "../../diagnostics/diagnostic.js";
+import { allEngines } from "../../engines/index.js";
 import { type DataFormat, formatByExtension } from "../../model/data.js";
 import { decode, encodingAdvice, positionAt } from "../../runtime/data/decode.js";
 import { parseJson } from "../../runtime/data/json.js";
@@ -10,13 +11,19 @@ import type { Sources } from "../../spec/sources.js";
 
 const asCsv = "export its table as CSV";
 
+type Impostor = [start: RegExp, kind: string, hint: string];
+
 /** What files that hold no records as text start with. */
-const impostors: [start: RegExp, kind: string, hint: string][] = [
+const impostors: Impostor[] = [
   [/^PK\p{Cc}{2}/u, "a workbook such as .xlsx, or another zip archive", asCsv],
   [/^\ufffd{2}\p{Cc}\u0871\p{Cc}/u, "an .xls workbook", asCsv],
   [/^\p{Cc}\ufffd\p{Cc}/u, "compressed with gzip", "unpack it first"],
   [/^%PDF-/, "a PDF document", asCsv],
-  [/^SQLite format 3/, "a SQLite database", "give it a name that ends in .db"],
+  ...allEngines.flatMap(({ title, location }): Impostor[] =>
+    location.key === "path"
+      ? [[location.signature, `a ${title} database`, "give it a name that ends in .db"]]
+      : [],
+  ),
   [
     /^\s*<(?:!doctype|!--|\?xml|(?:html|head|body|table|meta|div)[\s>])/i,
     "HTML or XML",

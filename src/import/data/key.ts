@@ -1,5 +1,5 @@
 import { isPlain } from "../../model/field-rules.js";
-import { looksSecret } from "../../model/secrets.js";
+import { looksSecret } from "../../naming/secrets.js";
 import { identityOf } from "../../runtime/values/compare.js";
 import { type Field, type Fields, isTemporal } from "../../runtime/values/field.js";
 import type { Values } from "../../runtime/values/json.js";

@@ -1,6 +1,6 @@
+import { wordsOf } from "../../naming/words.js";
 import { plainMoment } from "../../runtime/data/dates.js";
 import { type Entry, isScalar, type Mapping } from "../../runtime/values/data-node.js";
-import { wordsOf } from "../names.js";
 
 /** An object, and the keys that lead to it. */
 interface Filed {

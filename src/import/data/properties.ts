@@ -1,7 +1,8 @@
 import { groupBy } from "../../model/group.js";
+import { wordsOf } from "../../naming/words.js";
 import { quote } from "../../runtime/text/wording.js";
 import type { Mapping, Node, Scalar } from "../../runtime/values/data-node.js";
-import { Names, wordsOf } from "../names.js";
+import { Names } from "../names.js";
 import type { SourceFile } from "./file.js";
 
 /** One property of all the objects that have it. */

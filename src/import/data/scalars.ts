@@ -1,4 +1,4 @@
-import { looksSecret } from "../../model/secrets.js";
+import { looksSecret } from "../../naming/secrets.js";
 import { isBlank } from "../../runtime/data/cells.js";
 import { plainMoment } from "../../runtime/data/dates.js";
 import { type FileHabits, spellerFor, truth } from "../../runtime/data/value-formats.js";

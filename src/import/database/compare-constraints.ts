@@ -1,7 +1,7 @@
+import type { Column } from "../../database/catalog/catalog.js";
 import { code } from "../../diagnostics/diagnostic.js";
 import { actionOf } from "../../model/tools/kinds.js";
 import { identifier } from "../../runtime/schema/layout.js";
-import type { Column } from "./catalog.js";
 import { type Comparison, labelOf, report } from "./comparison.js";
 
 export async function compareConstraints(it: Comparison): Promise<void> {

@@ -1,4 +1,6 @@
 import { stringify } from "yaml";
+import type { Column } from "../../database/catalog/catalog.js";
+import { holdsBlanks } from "../../database/catalog/values.js";
 import { code } from "../../diagnostics/diagnostic.js";
 import { maxFields } from "../../model/limits.js";
 import type { SpecField } from "../../model/model.js";
@@ -10,12 +12,10 @@ import { series } from "../../runtime/text/wording.js";
 import { columnOf } from "../../runtime/values/table.js";
 import { type DraftField, fieldsSection } from "../fields.js";
 import { Names } from "../names.js";
-import type { Column } from "./catalog.js";
 import { type Comparison, labelOf, report } from "./comparison.js";
 import { typeOf } from "./fields.js";
 import { misfitOf } from "./fit.js";
 import { faultOfName, needsValue } from "./tables.js";
-import { holdsBlanks } from "./values.js";
 
 export async function compareField(it: Comparison, name: string, field: SpecField): Promise<void> {
   const { catalog, table, entity } = it;

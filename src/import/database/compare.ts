@@ -1,17 +1,22 @@
+import type { Catalog, Column } from "../../database/catalog/catalog.js";
+import type { Engine } from "../../database/engine.js";
 import { code, type Diagnostic, inOrder, suggest } from "../../diagnostics/diagnostic.js";
 import type { Entity, Server } from "../../model/model.js";
 import type { Tool } from "../../model/tools/tool.js";
 import { columnOf } from "../../runtime/values/table.js";
 import { Problems } from "../../spec/problems.js";
-import type { Catalog, Column } from "./catalog.js";
 import { compareConstraints } from "./compare-constraints.js";
 import { compareField, compareUndeclared } from "./compare-fields.js";
 import type { Comparison } from "./comparison.js";
 import { withCatalog } from "./open.js";
 
 /** How an unmanaged spec differs from the database at `source`, a file or a URL. */
-export function compareWithDatabase(server: Server, source: string): Promise<Diagnostic[]> {
-  return withCatalog(source, { name: server.storage.schema }, async (catalog) => {
+export function compareWithDatabase(
+  server: Server,
+  engine: Engine,
+  source: string,
+): Promise<Diagnostic[]> {
+  return withCatalog(engine, source, { name: server.storage.schema }, async (catalog) => {
     const diagnostics: Diagnostic[] = [];
     for (const entity of server.entities) {
       const problems = new Problems();

@@ -1,9 +1,9 @@
+import type { Catalog, Column, Table } from "../../database/catalog/catalog.js";
 import { code } from "../../diagnostics/diagnostic.js";
 import type { Entity } from "../../model/model.js";
 import type { Tool } from "../../model/tools/tool.js";
 import type { Place } from "../../spec/place.js";
 import type { Problems } from "../../spec/problems.js";
-import type { Catalog, Column, Table } from "./catalog.js";
 
 /** An entity beside its table. */
 export interface Comparison {

@@ -1,22 +1,28 @@
 import { dirname } from "node:path";
+import type { Catalog } from "../../database/catalog/catalog.js";
+import type { Engine } from "../../database/engine.js";
 import { CannotRun } from "../../diagnostics/diagnostic.js";
 import { portablePath } from "../../diagnostics/paths.js";
+import { embeddedEngine } from "../../engines/index.js";
+import { engineOfUrl } from "../../engines/locations.js";
 import { maxListedTools } from "../../model/limits.js";
 import type { Draft, ImportRequest } from "../draft.js";
 import { entitySections } from "../entities.js";
 import { EntityNames } from "../entity-names.js";
-import type { Catalog } from "./catalog.js";
 import { entityOf } from "./entity.js";
 import { keyOf } from "./keys.js";
 import { withCatalog } from "./open.js";
 import { linkTables, type Mapped } from "./references.js";
 import { wantedTables } from "./tables.js";
 
-/** A spec for an SQLite file or a PostgreSQL schema that something else owns. */
+/** A spec for a database that something else owns. */
 export function importDatabase(request: ImportRequest): Promise<Draft> {
+  // `identify` refuses unknown URLs, so what is left is a file, which only the embedded engine reads.
+  const engine = engineOfUrl(request.source) ?? embeddedEngine;
   return withCatalog(
+    engine,
     request.source,
-    { name: request.schema, otherwise: "public" },
+    { name: request.schema, otherwise: engine.defaultSchema },
     async (catalog) => {
       const omissions: string[] = [];
       const tables = await wantedTables(catalog, request.selection, omissions);
@@ -37,27 +43,28 @@ export function importDatabase(request: ImportRequest): Promise<Draft> {
       const toolCount = entities.flatMap(({ tools }) => tools).length;
       return {
         spec: {
-          storage: storageOf(catalog, request),
+          storage: storageOf(engine, catalog, request),
           discovery: toolCount > maxListedTools ? "on_demand" : undefined,
           ...entitySections(entities),
         },
         omissions,
-        steps: catalog.type === "postgres" ? ["Set DATABASE_URL to the database's URL."] : [],
+        steps: engine.location.key === "url" ? ["Set DATABASE_URL to the database's URL."] : [],
       };
     },
   );
 }
 
 function storageOf(
-  { type, schema, isDefaultSchema }: Catalog,
+  { name: type, location, defaultSchema }: Engine,
+  { schema, isDefaultSchema }: Catalog,
   { source, specFile }: ImportRequest,
 ): object {
   const place =
-    type === "sqlite"
+    location.key === "path"
       ? { path: portablePath(dirname(specFile), source) }
       : {
           url: { env: "DATABASE_URL" },
-          schema: schema === "public" && isDefaultSchema ? undefined : schema,
+          schema: schema === defaultSchema && isDefaultSchema ? undefined : schema,
         };
   return { type, ...place, managed: false };
 }

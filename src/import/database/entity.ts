@@ -1,11 +1,12 @@
+import type { Catalog, Column } from "../../database/catalog/catalog.js";
 import { code } from "../../diagnostics/diagnostic.js";
 import { isPlain } from "../../model/field-rules.js";
+import { wordsOf } from "../../naming/words.js";
 import { series, shorten } from "../../runtime/text/wording.js";
 import { isNumeric } from "../../runtime/values/field.js";
 import type { EntityKind } from "../../spec/tool-schema.js";
 import type { DraftEntity } from "../fields.js";
-import { Names, wordsOf } from "../names.js";
-import type { Catalog, Column } from "./catalog.js";
+import { Names } from "../names.js";
 import { fieldOf } from "./fields.js";
 import { columnsNamed } from "./keys.js";
 import type { Mapped } from "./references.js";

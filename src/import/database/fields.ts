@@ -1,11 +1,11 @@
-import { looksSecret } from "../../model/secrets.js";
+import type { Column, Shape } from "../../database/catalog/catalog.js";
+import { holdsBlanks } from "../../database/catalog/values.js";
+import { looksSecret } from "../../naming/secrets.js";
 import { coerce } from "../../runtime/unmanaged/coerce.js";
 import { Checker } from "../../runtime/values/check.js";
 import type { Json } from "../../runtime/values/json.js";
 import type { DraftField } from "../fields.js";
-import type { Column, Shape } from "./catalog.js";
 import { type Mapped, originOf } from "./references.js";
-import { holdsBlanks } from "./values.js";
 
 const created = /^(?:created|inserted)(?:_at|_on|_date|_time)?$|^create_(?:date|time)$/;
 const updated = /^(?:last_)?(?:updated?|modified)(?:_at|_on|_date|_time)?$/;

@@ -1,8 +1,8 @@
+import type { Catalog, Column, Shape } from "../../database/catalog/catalog.js";
+import { isBlank, isValueOf, shown } from "../../database/catalog/values.js";
 import { code } from "../../diagnostics/diagnostic.js";
 import { series } from "../../runtime/text/wording.js";
 import { type Field, isFreeText, isNumeric, isTemporal } from "../../runtime/values/field.js";
-import type { Catalog, Column, Shape } from "./catalog.js";
-import { isBlank, isValueOf, shown } from "./values.js";
 
 type Kind = Pick<Field, "type" | "list" | "zone" | "dateOrder" | "values">;
 

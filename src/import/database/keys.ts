@@ -1,10 +1,10 @@
+import type { Column, Table } from "../../database/catalog/catalog.js";
+import { holdsBlanks } from "../../database/catalog/values.js";
 import { code } from "../../diagnostics/diagnostic.js";
 import { isPlain } from "../../model/field-rules.js";
-import { looksSecret } from "../../model/secrets.js";
+import { looksSecret } from "../../naming/secrets.js";
+import { wordsOf } from "../../naming/words.js";
 import { series } from "../../runtime/text/wording.js";
-import { wordsOf } from "../names.js";
-import type { Column, Table } from "./catalog.js";
-import { holdsBlanks } from "./values.js";
 
 /** The columns with these names, if the table has them all. */
 export function columnsNamed(table: Table, names: readonly string[]): Column[] | undefined {

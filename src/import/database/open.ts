@@ -1,14 +1,14 @@
-import type { Catalog, SchemaChoice } from "./catalog.js";
+import type { Catalog, SchemaChoice } from "../../database/catalog/catalog.js";
+import type { Engine } from "../../database/engine.js";
 
-/** Opens an SQLite file or a PostgreSQL URL, and loads only that driver. */
+/** Opens the database at a path or a URL for as long as `use` runs. */
 export async function withCatalog<Result>(
-  source: string,
+  engine: Engine,
+  location: string,
   schema: SchemaChoice,
   use: (catalog: Catalog) => Promise<Result>,
 ): Promise<Result> {
-  const catalog = /^postgres(?:ql)?:\/\//i.test(source)
-    ? await (await import("./postgres/catalog.js")).openPostgres(source, schema)
-    : (await import("./sqlite/catalog.js")).openSqlite(source);
+  const catalog = await engine.openCatalog(location, schema);
   try {
     return await use(catalog);
   } finally {

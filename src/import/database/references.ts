@@ -1,11 +1,11 @@
+import type { Catalog, Column, ForeignKey, Table } from "../../database/catalog/catalog.js";
+import { holdsBlanks } from "../../database/catalog/values.js";
 import { code } from "../../diagnostics/diagnostic.js";
 import { isPlain } from "../../model/field-rules.js";
-import { looksSecret } from "../../model/secrets.js";
+import { looksSecret } from "../../naming/secrets.js";
+import { wordsOf } from "../../naming/words.js";
 import type { OnDelete } from "../../runtime/values/field.js";
-import { wordsOf } from "../names.js";
-import type { Catalog, Column, ForeignKey, Table } from "./catalog.js";
 import { misfitOf } from "./fit.js";
-import { holdsBlanks } from "./values.js";
 
 /** A table on its way to being an entity. */
 export interface Mapped {

@@ -1,9 +1,9 @@
+import type { Catalog, Column, Table } from "../../database/catalog/catalog.js";
 import { CannotRun, code } from "../../diagnostics/diagnostic.js";
 import { maxFields, reservedTable } from "../../model/limits.js";
 import { series } from "../../runtime/text/wording.js";
 import type { ImportRequest } from "../draft.js";
 import { selected } from "../selection.js";
-import type { Catalog, Column, Table } from "./catalog.js";
 
 /** What migration tools and extensions keep for themselves. */
 const bookkeeping =

@@ -1,6 +1,7 @@
+import { wordsOf } from "../../naming/words.js";
 import type { Parameter } from "../../runtime/upstream/operation.js";
 import type { DraftField } from "../fields.js";
-import { Names, wordsOf } from "../names.js";
+import { Names } from "../names.js";
 import type { Shape } from "./shape.js";
 
 export type Location = Parameter["in"];

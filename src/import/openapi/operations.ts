@@ -1,6 +1,7 @@
+import { wordsOf } from "../../naming/words.js";
 import { discoveryNames } from "../../runtime/discovery/names.js";
 import { safeMethods } from "../../runtime/upstream/operation.js";
-import { Names, wordsOf } from "../names.js";
+import { Names } from "../names.js";
 import type { Omissions } from "./omissions.js";
 import type { Part } from "./part.js";
 import { isNamedAsWrite, withoutMethod } from "./writing.js";

@@ -1,5 +1,5 @@
+import { wordsOf } from "../../naming/words.js";
 import { head } from "../../runtime/text/wording.js";
-import { wordsOf } from "../names.js";
 
 const entities: Record<string, string> = {
   amp: "&",

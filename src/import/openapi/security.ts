@@ -1,5 +1,5 @@
+import { wordsOf } from "../../naming/words.js";
 import { isHeaderName } from "../../runtime/upstream/request.js";
-import { wordsOf } from "../names.js";
 import type { Request } from "./input.js";
 import type { Note } from "./omissions.js";
 import { type Operation, parametersOf } from "./operations.js";

@@ -1,4 +1,4 @@
-import { wordsOf } from "../names.js";
+import { wordsOf } from "../../naming/words.js";
 
 const wordSet = (text: string) => new Set(text.split(" "));
 

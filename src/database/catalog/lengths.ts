@@ -1,4 +1,4 @@
-import { wordsOf } from "../names.js";
+import { wordsOf } from "../../naming/words.js";
 
 const longestString = 255;
 const prose = /(?:^|_)(?:body|content|description|notes?|comments?|bio|html|markdown)$/;

@@ -3,12 +3,19 @@ import type { Filling } from "./catalog.js";
 const token =
   /--[^\n]*|\/\*.*?(?:\*\/|$)|'(?:[^']|'')*'|"(?:[^"]|"")*"|`(?:[^`]|``)*`|::|\d+\.?\d*(?:e[+-]?\d+)?|[\w$\P{ASCII}]+|\S/u;
 
-const postgresToken = new RegExp(token.source, "gisu");
-const sqliteToken = new RegExp(String.raw`\[[^\]]*\]|${token.source}`, "gisu");
+const tokenPatterns = {
+  array: new RegExp(token.source, "gisu"),
+  name: new RegExp(String.raw`\[[^\]]*\]|${token.source}`, "gisu"),
+};
 
-/** Brackets quote a name in SQLite, and make an array in PostgreSQL. */
-export function tokensOf(sql: string, dialect: "sqlite" | "postgres"): RegExpExecArray[] {
-  return [...sql.matchAll(dialect === "sqlite" ? sqliteToken : postgresToken)];
+/** How engines differ in the expressions that their catalogs hold. */
+export interface Syntax {
+  /** Whether square brackets make an array or quote a name. */
+  readonly brackets: keyof typeof tokenPatterns;
+}
+
+export function tokensOf(sql: string, { brackets }: Syntax): RegExpExecArray[] {
+  return [...sql.matchAll(tokenPatterns[brackets])];
 }
 
 export function unquoted(text: string): string {
@@ -21,8 +28,8 @@ export function unquoted(text: string): string {
 const typeWord = /^(?:varying|precision|with|without|time|zone|\[|\])$/;
 
 /** An expression's tokens without its comments, casts and parentheses. */
-function essenceOf(sql: string, dialect: "sqlite" | "postgres"): string[] {
-  const tokens = tokensOf(sql, dialect).map(([text]) => text);
+function essenceOf(sql: string, syntax: Syntax): string[] {
+  const tokens = tokensOf(sql, syntax).map(([text]) => text);
   const kept: string[] = [];
   for (let at = 0; at < tokens.length; at++) {
     const text = tokens[at] ?? "";
@@ -37,9 +44,9 @@ function essenceOf(sql: string, dialect: "sqlite" | "postgres"): string[] {
 /** The column and the values of a check that only lists them, as `status in ('a', 'b')` does. */
 export function choicesIn(
   check: string,
-  dialect: "sqlite" | "postgres",
+  syntax: Syntax,
 ): { column: string; choices: string[] } | undefined {
-  const tokens = essenceOf(check, dialect);
+  const tokens = essenceOf(check, syntax);
   const [subject = ""] = tokens;
   // A blank text would read as no value in an enum.
   const isValue = (text: string) => /^['\d]/.test(text) && unquoted(text).trim() !== "";
@@ -51,11 +58,8 @@ export function choicesIn(
     : undefined;
 }
 
-export function fillingOf(
-  expression: string | null,
-  dialect: "sqlite" | "postgres",
-): Filling | undefined {
-  const tokens = essenceOf(expression ?? "null", dialect);
+export function fillingOf(expression: string | null, syntax: Syntax): Filling | undefined {
+  const tokens = essenceOf(expression ?? "null", syntax);
   const text = tokens.join("");
   if (/^null$/i.test(text)) return undefined;
   if (text.startsWith("nextval'") && tokens.length === 2) return { by: "increment" };

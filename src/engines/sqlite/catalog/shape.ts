@@ -1,11 +1,17 @@
-import { looksSecret } from "../../../model/secrets.js";
+import type { Filling, Shape } from "../../../database/catalog/catalog.js";
+import { textTypeOf } from "../../../database/catalog/lengths.js";
+import {
+  dateOrderOf,
+  isBlank,
+  isValueOf,
+  keepsTime,
+  shown,
+} from "../../../database/catalog/values.js";
+import { looksSecret } from "../../../naming/secrets.js";
+import { wordsOf } from "../../../naming/words.js";
 import { clockOf, type Kind, coerce, type Stored } from "../../../runtime/unmanaged/coerce.js";
 import { fitsDouble, plainDecimal, withScale } from "../../../runtime/values/decimal.js";
 import { isTemporal, type ScalarType } from "../../../runtime/values/field.js";
-import { wordsOf } from "../../names.js";
-import type { Filling, Shape } from "../catalog.js";
-import { textTypeOf } from "../lengths.js";
-import { dateOrderOf, isBlank, isValueOf, keepsTime, shown } from "../values.js";
 
 interface Evidence {
   readonly name: string;

@@ -1,10 +1,10 @@
 import type pg from "pg";
+import type { Catalog, SchemaChoice } from "../../../database/catalog/catalog.js";
 import { CannotRun, code, suggest } from "../../../diagnostics/diagnostic.js";
 import { messageOf } from "../../../runtime/common/errors.js";
 import { setLocally, textSettings } from "../../../runtime/engines/postgres/settings.js";
 import { clientConfigs, connectClient } from "../../../runtime/engines/postgres/tls.js";
 import { identifier } from "../../../runtime/schema/layout.js";
-import type { Catalog, SchemaChoice } from "../catalog.js";
 import { familyOf, type Family } from "./family.js";
 import {
   defaultSchema,

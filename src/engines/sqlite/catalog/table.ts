@@ -1,11 +1,17 @@
 import type Sqlite from "better-sqlite3";
+import {
+  type Column,
+  type ForeignKey,
+  omittedIndex,
+  type Table,
+} from "../../../database/catalog/catalog.js";
+import { choicesIn, fillingOf } from "../../../database/catalog/expressions.js";
 import { code } from "../../../diagnostics/diagnostic.js";
 import { identifier } from "../../../runtime/schema/layout.js";
-import { type Column, type ForeignKey, omittedIndex, type Table } from "../catalog.js";
-import { choicesIn, fillingOf } from "../expressions.js";
 import { definitionOf } from "./definition.js";
 import { sampleOf } from "./sample.js";
 import { shapeOf } from "./shape.js";
+import { syntax } from "./syntax.js";
 
 export interface Listed {
   readonly name: string;
@@ -72,7 +78,7 @@ export function describeTable(database: Sqlite.Database, listed: Listed): Table 
   const unique = indexes.flatMap(({ columns }) => (columns ? [columns] : []));
   const foreignKeys = foreignKeysOf(database, name);
   const definition = definitionOf(type === "table" ? sql : "");
-  const lists = definition.checks.map((check) => choicesIn(check, "sqlite"));
+  const lists = definition.checks.map((check) => choicesIn(check, syntax));
   const { values, boundedAt } = sampleOf(database, name, names, listed.hasRowid === 1);
   // The one kind of primary key that needs no index is the rowid under another name.
   const isRowidKey = primaryKey.length === 1 && indexes.every(({ origin }) => origin !== "pk");
@@ -90,7 +96,7 @@ export function describeTable(database: Sqlite.Database, listed: Listed): Table 
       name: row.name,
       declared: row.type,
       values: values[at] ?? [],
-      filling: row.pk > 0 && isRowidKey ? rowid.filling : fillingOf(row.dflt_value, "sqlite"),
+      filling: row.pk > 0 && isRowidKey ? rowid.filling : fillingOf(row.dflt_value, syntax),
     };
     const choices = lists.find((it) => isOwn(it?.column))?.choices;
     return {

@@ -1,6 +1,7 @@
-import type { Shape } from "../catalog.js";
-import { choicesIn } from "../expressions.js";
+import type { Shape } from "../../../database/catalog/catalog.js";
+import { choicesIn } from "../../../database/catalog/expressions.js";
 import type { ColumnRow, Reading, TypeRow } from "./queries.js";
+import { syntax } from "./syntax.js";
 
 const plainShapes = new Map<string, Shape>([
   ["bool", { type: "boolean" }],
@@ -40,7 +41,7 @@ function knownShape(types: Reading["types"], id: number, modifier: number): Shap
   if (!type) return undefined;
   if (type.base !== 0) {
     const base = knownShape(types, type.base, type.modifier);
-    const [list] = type.checks.flatMap((it) => choicesIn(it, "postgres") ?? []);
+    const [list] = type.checks.flatMap((it) => choicesIn(it, syntax) ?? []);
     return list && base?.type === "string" ? { ...base, choices: list.choices } : base;
   }
   if (type.element !== 0) {

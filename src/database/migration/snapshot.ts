@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { type Column, type Layout, storedTypes } from "../runtime/schema/layout.js";
-import { deleteRules } from "../runtime/values/field.js";
+import { type Column, type Layout, storedTypes } from "../../runtime/schema/layout.js";
+import { deleteRules } from "../../runtime/values/field.js";
 
 /** The version of the snapshot's own layout. */
 export const snapshotFormat = 2;

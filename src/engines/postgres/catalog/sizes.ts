@@ -1,8 +1,8 @@
+import type { Column, Unreadable } from "../../../database/catalog/catalog.js";
+import { textTypeOf } from "../../../database/catalog/lengths.js";
+import { orderedDateShape } from "../../../database/catalog/values.js";
 import { CannotRun } from "../../../diagnostics/diagnostic.js";
 import { identifier } from "../../../runtime/schema/layout.js";
-import type { Column, Unreadable } from "../catalog.js";
-import { textTypeOf } from "../lengths.js";
-import { orderedDateShape } from "../values.js";
 import type { Reading } from "./queries.js";
 
 const maxRows = 10_000;

@@ -1,3 +1,21 @@
+import type { MigrationPlanner } from "../../database/engine.js";
+import { lacking, lastingOf } from "../../database/migration/attachments.js";
+import {
+  type ColumnChange,
+  type SchemaChange,
+  hasNewKey,
+  type KeptTable,
+  keptTables,
+} from "../../database/migration/changes.js";
+import { safeRenames } from "../../database/migration/renames.js";
+import {
+  carried,
+  filler,
+  hasConstantFiller,
+  isUntouched,
+  needsFiller,
+  type ValueSql,
+} from "../../database/migration/values.js";
 import {
   droppedName,
   jsonPath,
@@ -5,34 +23,17 @@ import {
   sqliteColumn,
   sqliteDdl,
   sqliteType,
-} from "../runtime/engines/sqlite/ddl.js";
+} from "../../runtime/engines/sqlite/ddl.js";
 import {
   createSchema,
   createStatements,
   identifier,
   textLiteral,
-} from "../runtime/schema/layout.js";
-import { lacking, lastingOf } from "./attachments.js";
-import {
-  type ColumnPair,
-  type Difference,
-  hasNewKey,
-  type KeptTable,
-  keptTables,
-} from "./pairs.js";
-import { safeRenames } from "./renames.js";
-import {
-  carried,
-  filler,
-  hasConstantFiller,
-  isUntouched,
-  needsFiller,
-  type Spelling,
-} from "./values.js";
+} from "../../runtime/schema/layout.js";
 
 const hex = (bytes: number) => `hex(randomblob(${bytes}))`;
 
-const spelling: Spelling = {
+const valueSql: ValueSql = {
   now: "strftime('%Y-%m-%dT%H:%M:%f000Z', 'now')",
   uuid: `lower(${hex(4)} || '-' || ${hex(2)} || '-4' || substr(${hex(2)}, 2) || '-a' || substr(${hex(2)}, 2) || '-' || ${hex(6)})`,
   bytes: (digits) => `x'${digits}'`,
@@ -79,8 +80,16 @@ const spelling: Spelling = {
   orElse: (value, json) => `json(coalesce(nullif(${value}, 'null'), ${json}))`,
 };
 
-export function sqliteStatements(difference: Difference): string[] {
-  const kept = keptTables(difference);
+export const sqliteMigrations: MigrationPlanner = {
+  ddl: sqliteDdl,
+  columnType: sqliteType,
+  plan,
+  // Defaults are kept or dropped when the migration is applied.
+  hasDefault: () => false,
+};
+
+function plan(change: SchemaChange): string[] {
+  const kept = keptTables(change);
   const renamed = new Map(kept.map(({ old, next }) => [old.name, next.name]));
   const plans = kept.map((table) => {
     const isInPlace = canAlter(table, renamed);
@@ -96,13 +105,13 @@ export function sqliteStatements(difference: Difference): string[] {
   });
   return [
     ...plans.flatMap(({ drops }) => drops.map(({ drop }) => drop)),
-    ...Object.values(difference.dropped).map(({ name }) => `drop table ${identifier(name)}`),
+    ...Object.values(change.dropped).map(({ name }) => `drop table ${identifier(name)}`),
     ...safeRenames([...renamed]).map(
       ([from, to]) => `alter table ${identifier(from)} rename to ${identifier(to)}`,
     ),
     ...createSchema(
       sqliteDdl,
-      difference.tables.filter(({ old }) => !old).map(({ next }) => next),
+      change.tables.filter(({ old }) => !old).map(({ next }) => next),
     ),
     ...plans.flatMap(({ changes, additions }) => [...changes, ...createStatements(additions)]),
   ];
@@ -133,10 +142,10 @@ function alterations({ pairs, dropped, next }: KeptTable, isInPlace: boolean): s
     ...safeRenames(pairs.flatMap((it) => (it.old ? [[it.old.name, it.next.name] as const] : []))),
   ];
   // With a default, a server that does not know the column can go on creating records.
-  const definition = (pair: ColumnPair) =>
+  const definition = (pair: ColumnChange) =>
     isInPlace
       ? sqliteColumn(pair.next) +
-        (hasConstantFiller(pair) ? ` default ${filler(pair, spelling)}` : "")
+        (hasConstantFiller(pair) ? ` default ${filler(pair, valueSql)}` : "")
       : `${identifier(pair.next.name)} ${sqliteType(pair.next)}`;
   return [
     ...renames.map(
@@ -150,8 +159,8 @@ function rebuild({ pairs, next }: KeptTable): string[] {
   const [name, spare] = [identifier(next.name), rebuiltTable];
   const values = pairs.map((pair) => {
     // Qualified, so that no name inside a subquery can hide it.
-    const kept = carried(pair, spelling, `${name}.${identifier(pair.next.name)}`);
-    const fallback = needsFiller(pair) ? filler(pair, spelling) : undefined;
+    const kept = carried(pair, valueSql, `${name}.${identifier(pair.next.name)}`);
+    const fallback = needsFiller(pair) ? filler(pair, valueSql) : undefined;
     // SQLite would make a number up for an integer key that is null. It refuses a text.
     const isRowId = next.key.join() === pair.name && sqliteType(pair.next) === "integer";
     const isNumbered = pair.next.increment && kept === undefined;

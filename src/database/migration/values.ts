@@ -1,11 +1,10 @@
-import { toStoredJson } from "../runtime/query/codec.js";
-import { type Column, identifier, isJsonColumn, textLiteral } from "../runtime/schema/layout.js";
-import { textOf } from "../runtime/values/json.js";
-import type { Conversion } from "./conversions.js";
-import type { ColumnPair } from "./pairs.js";
+import { toStoredJson } from "../../runtime/query/codec.js";
+import { type Column, identifier, isJsonColumn, textLiteral } from "../../runtime/schema/layout.js";
+import { textOf } from "../../runtime/values/json.js";
+import type { ColumnChange, Conversion } from "./changes.js";
 
-/** The SQL that one database has for reshaping values. */
-export interface Spelling {
+/** One engine's SQL expressions for filling in and converting stored values. */
+export interface ValueSql {
   readonly now: string;
   readonly uuid: string;
   bytes(hex: string): string;
@@ -28,36 +27,36 @@ export interface Spelling {
 }
 
 /** What a record gets that has no value, as SQL. */
-export function filler({ field, next }: ColumnPair, spelling: Spelling): string | undefined {
+export function filler({ field, next }: ColumnChange, valueSql: ValueSql): string | undefined {
   const { auto, default: value } = field;
   if (auto)
     return {
       increment: undefined,
-      uuid: spelling.uuid,
-      created: spelling.now,
-      updated: spelling.now,
+      uuid: valueSql.uuid,
+      created: valueSql.now,
+      updated: valueSql.now,
       version: "1",
     }[auto];
   if (value === undefined) return undefined;
   if (isJsonColumn(next)) return textLiteral(JSON.stringify(toStoredJson(field, value)));
   if (next.type === "bytes")
-    return spelling.bytes(Buffer.from(textOf(value), "base64").toString("hex"));
+    return valueSql.bytes(Buffer.from(textOf(value), "base64").toString("hex"));
   return typeof value === "string"
     ? textLiteral(textOf(toStoredJson(field, value)))
     : textOf(value);
 }
 
 /** Whether the filler is the same for all records, and so can be a column's default. */
-export function hasConstantFiller({ field }: ColumnPair): boolean {
+export function hasConstantFiller({ field }: ColumnChange): boolean {
   return field.auto === undefined && field.default !== undefined;
 }
 
-function changesChoices({ renamedValues, stranded }: ColumnPair): boolean {
+function changesChoices({ renamedValues, stranded }: ColumnChange): boolean {
   return renamedValues.length > 0 || stranded === "emptied";
 }
 
 /** A text as the choice that it is now. All are renamed at once, so that a swap is one. */
-function chosen(pair: ColumnPair, text: string): string {
+function chosen(pair: ColumnChange, text: string): string {
   const { renamedValues, stranded, field } = pair;
   if (!changesChoices(pair)) return text;
   const kept = stranded === "emptied" ? (field.values ?? []).map((it) => [it, it] as const) : [];
@@ -67,26 +66,26 @@ function chosen(pair: ColumnPair, text: string): string {
   return `case ${text} ${cases.join(" ")}${stranded === "emptied" ? "" : ` else ${text}`} end`;
 }
 
-/** A column's old value in its new form, before any filler. Nothing where it is not kept. */
+/** A column's old value in its new form, before any filler. Undefined if it is not kept. */
 export function carried(
-  pair: ColumnPair,
-  spelling: Spelling,
+  pair: ColumnChange,
+  valueSql: ValueSql,
   value = identifier(pair.old?.name ?? ""),
 ): string | undefined {
   const { old, next, conversion } = pair;
   if (!old || conversion === undefined || conversion === "emptied") return undefined;
-  if (conversion === "wrapped") return spelling.convert(chosen(pair, value), old, next, conversion);
-  if (conversion !== "same") return chosen(pair, spelling.convert(value, old, next, conversion));
-  return isJsonColumn(next) ? reshaped(pair, value, spelling, 0) : chosen(pair, value);
+  if (conversion === "wrapped") return valueSql.convert(chosen(pair, value), old, next, conversion);
+  if (conversion !== "same") return chosen(pair, valueSql.convert(value, old, next, conversion));
+  return isJsonColumn(next) ? reshaped(pair, value, valueSql, 0) : chosen(pair, value);
 }
 
 /** Whether a stored value stays exactly as it is. */
-export function isUntouched(pair: ColumnPair): boolean {
+export function isUntouched(pair: ColumnChange): boolean {
   return pair.conversion === "same" && !changesChoices(pair) && !hasChangedParts(pair);
 }
 
 /** Whether records that are there already must be given the filler where they have no value. */
-export function needsFiller({ old, next, conversion, stranded }: ColumnPair): boolean {
+export function needsFiller({ old, next, conversion, stranded }: ColumnChange): boolean {
   return (
     conversion === undefined ||
     conversion === "emptied" ||
@@ -95,45 +94,45 @@ export function needsFiller({ old, next, conversion, stranded }: ColumnPair): bo
   );
 }
 
-function isChangedPart(part: ColumnPair): boolean {
+function isChangedPart(part: ColumnChange): boolean {
   return (
     (needsFiller(part) && part.field.default !== undefined) ||
     (part.old !== undefined && (part.old.name !== part.next.name || !isUntouched(part)))
   );
 }
 
-function hasChangedParts({ parts: { pairs, dropped } }: ColumnPair): boolean {
+function hasChangedParts({ parts: { pairs, dropped } }: ColumnChange): boolean {
   return Object.keys(dropped).length > 0 || pairs.some(isChangedPart);
 }
 
 /** JSON with its choices renamed, and its objects changed to their new parts. */
-function reshaped(pair: ColumnPair, json: string, spelling: Spelling, depth: number): string {
+function reshaped(pair: ColumnChange, json: string, valueSql: ValueSql, depth: number): string {
   if (isUntouched(pair)) return json;
   const changed = pair.parts.pairs.filter(isChangedPart);
   const removed = [
     ...Object.values(pair.parts.dropped),
     ...changed.flatMap(({ old }) => old ?? []),
   ].map(({ name }) => name);
-  const member = (object: string, part: ColumnPair): [string, string][] => {
+  const member = (object: string, part: ColumnChange): [string, string][] => {
     const { old, next, field, conversion } = part;
     const kept =
       old && conversion === "same"
-        ? reshaped(part, spelling.part(object, old.name), spelling, depth + 1)
+        ? reshaped(part, valueSql.part(object, old.name), valueSql, depth + 1)
         : undefined;
     const fallback =
       needsFiller(part) && field.default !== undefined
         ? textLiteral(JSON.stringify(toStoredJson(field, field.default)))
         : undefined;
-    const value = fallback === undefined ? kept : spelling.orElse(kept ?? "null", fallback);
+    const value = fallback === undefined ? kept : valueSql.orElse(kept ?? "null", fallback);
     return value === undefined ? [] : [[next.name, value]];
   };
   const change = (value: string) =>
     changesChoices(pair)
-      ? spelling.jsonText(value, (text) => chosen(pair, text), pair.next.list === true)
-      : spelling.object(
+      ? valueSql.jsonText(value, (text) => chosen(pair, text), pair.next.list === true)
+      : valueSql.object(
           value,
           removed,
           changed.flatMap((part) => member(value, part)),
         );
-  return pair.next.list ? spelling.eachItem(json, `item${depth}`, change) : change(json);
+  return pair.next.list ? valueSql.eachItem(json, `item${depth}`, change) : change(json);
 }

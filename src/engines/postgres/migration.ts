@@ -1,18 +1,24 @@
-import { castTo, identity, postgresDdl, postgresType } from "../runtime/engines/postgres/ddl.js";
-import { createStatements, identifier, textLiteral } from "../runtime/schema/layout.js";
-import { lacking, lastingOf } from "./attachments.js";
-import { type ColumnPair, type Difference, type KeptTable, keptTables } from "./pairs.js";
-import { safeRenames } from "./renames.js";
+import type { MigrationPlanner } from "../../database/engine.js";
+import { lacking, lastingOf } from "../../database/migration/attachments.js";
+import {
+  type ColumnChange,
+  type SchemaChange,
+  type KeptTable,
+  keptTables,
+} from "../../database/migration/changes.js";
+import { safeRenames } from "../../database/migration/renames.js";
 import {
   carried,
   filler,
   hasConstantFiller,
   isUntouched,
   needsFiller,
-  type Spelling,
-} from "./values.js";
+  type ValueSql,
+} from "../../database/migration/values.js";
+import { castTo, identity, postgresDdl, postgresType } from "../../runtime/engines/postgres/ddl.js";
+import { createStatements, identifier, textLiteral } from "../../runtime/schema/layout.js";
 
-const spelling: Spelling = {
+const valueSql: ValueSql = {
   now: "now()",
   uuid: "gen_random_uuid()",
   bytes: (digits) => `decode('${digits}', 'hex')`,
@@ -46,9 +52,16 @@ const spelling: Spelling = {
   orElse: (value, json) => `coalesce(nullif(${value}::jsonb, 'null'), ${json}::jsonb)`,
 };
 
-export function postgresStatements(difference: Difference): string[] {
-  const kept = keptTables(difference);
-  const after = difference.tables.flatMap(({ next }) => postgresDdl.attachments(next));
+export const postgresMigrations: MigrationPlanner = {
+  ddl: postgresDdl,
+  columnType: postgresType,
+  plan,
+  hasDefault,
+};
+
+function plan(change: SchemaChange): string[] {
+  const kept = keptTables(change);
+  const after = change.tables.flatMap(({ next }) => postgresDdl.attachments(next));
 
   // An index or a key goes with its column, and a foreign key with the key that it points to.
   const own = kept.map((table) => {
@@ -61,7 +74,7 @@ export function postgresStatements(difference: Difference): string[] {
   const lasting = own
     .flatMap((it) => it.lasting)
     .filter(({ target }) => target === undefined || keyed.includes(target));
-  const gone = Object.values(difference.dropped);
+  const gone = Object.values(change.dropped);
   const outgoing = [
     ...lacking(
       kept.flatMap(({ old }) => postgresDdl.attachments(old)),
@@ -78,14 +91,14 @@ export function postgresStatements(difference: Difference): string[] {
     ...safeRenames(kept.map(({ old, next }) => [old.name, next.name])).map(
       ([from, to]) => `alter table ${identifier(from)} rename to ${identifier(to)}`,
     ),
-    ...difference.tables.filter(({ old }) => !old).map(({ next }) => postgresDdl.createTable(next)),
+    ...change.tables.filter(({ old }) => !old).map(({ next }) => postgresDdl.createTable(next)),
     ...kept.flatMap(alterations),
     ...createStatements(lacking(after, lasting)),
   ];
 }
 
-/** Whether the column has a default of mcpgen's after the migration. Any change to its values takes that away. */
-export function hasPostgresDefault(pair: ColumnPair): boolean {
+/** Any change to a column's values takes its default away. */
+function hasDefault(pair: ColumnChange): boolean {
   return pair.old
     ? pair.old.hasDefault === true && isUntouched(pair) && pair.stranded === undefined
     : hasConstantFiller(pair);
@@ -93,7 +106,7 @@ export function hasPostgresDefault(pair: ColumnPair): boolean {
 
 function alterations({ next, pairs, dropped }: KeptTable): string[] {
   const table = identifier(next.name);
-  const isKept = (pair: ColumnPair) => carried(pair, spelling) !== undefined;
+  const isKept = (pair: ColumnChange) => carried(pair, valueSql) !== undefined;
   const gone = [
     ...Object.values(dropped),
     ...pairs.flatMap((it) => (it.old && !isKept(it) ? [it.old] : [])),
@@ -110,31 +123,31 @@ function alterations({ next, pairs, dropped }: KeptTable): string[] {
   ];
 }
 
-function columnChanges(table: string, pair: ColumnPair): string[] {
+function columnChanges(table: string, pair: ColumnChange): string[] {
   const { next } = pair;
   const column = identifier(next.name);
   const alter = `alter table ${table} alter column ${column}`;
-  const value = carried(pair, spelling, `${table}.${column}`);
+  const value = carried(pair, valueSql, `${table}.${column}`);
   const old = value === undefined ? undefined : pair.old;
   if (!old && next.increment)
     return [`alter table ${table} add column ${column} ${postgresType(next)} ${identity}`];
   // With a default, a server that does not know the column can go on creating records.
   if (!pair.old && hasConstantFiller(pair))
     return [
-      `alter table ${table} add column ${column} ${postgresType(next)}${next.optional ? "" : " not null"} default ${filler(pair, spelling)}`,
+      `alter table ${table} add column ${column} ${postgresType(next)}${next.optional ? "" : " not null"} default ${filler(pair, valueSql)}`,
     ];
 
-  const fallback = needsFiller(pair) ? filler(pair, spelling) : undefined;
+  const fallback = needsFiller(pair) ? filler(pair, valueSql) : undefined;
   const isRetyped =
     old && (old.type !== next.type || old.list !== next.list) && !(old.list && next.list);
   const mayHoldNull = !old || old.optional === true || needsFiller(pair);
   const counter = `pg_get_serial_sequence(${textLiteral(table)}, ${textLiteral(next.name)})`;
   const statements = [
     !old && `alter table ${table} add column ${column} ${postgresType(next)}`,
-    old?.hasDefault && !hasPostgresDefault(pair) && `${alter} drop default`,
+    old?.hasDefault && !hasDefault(pair) && `${alter} drop default`,
     old?.increment && !next.increment && `${alter} drop identity`,
     old && !old.optional && (next.optional ?? mayHoldNull) && `${alter} drop not null`,
-    isRetyped && `${alter} type ${postgresType(next)} using ${carried(pair, spelling, column)}`,
+    isRetyped && `${alter} type ${postgresType(next)} using ${carried(pair, valueSql, column)}`,
     old &&
       !isRetyped &&
       value !== `${table}.${column}` &&

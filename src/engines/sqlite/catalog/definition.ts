@@ -1,4 +1,5 @@
-import { tokensOf, unquoted } from "../expressions.js";
+import { tokensOf, unquoted } from "../../../database/catalog/expressions.js";
+import { syntax } from "./syntax.js";
 
 export interface Definition {
   readonly checks: readonly string[];
@@ -16,7 +17,7 @@ export function definitionOf(sql: string): Definition {
   let column: string | undefined;
   let comment: string | undefined;
   let check: { start: number; depth: number } | undefined;
-  for (const { 0: text, index } of tokensOf(sql, "sqlite")) {
+  for (const { 0: text, index } of tokensOf(sql, syntax)) {
     if (/^(?:--|\/\*)/.test(text)) {
       const words = text.slice(2).trim();
       const endsLine = text.startsWith("--") && !sql.slice(previousEnd, index).includes("\n");

@@ -1,5 +1,5 @@
-import { type Attachment, type Ddl, identifier } from "../runtime/schema/layout.js";
-import type { KeptTable } from "./pairs.js";
+import { type Attachment, type Ddl, identifier } from "../../runtime/schema/layout.js";
+import type { KeptTable } from "./changes.js";
 
 /** Those of `all` that are not among the others. */
 export function lacking(all: readonly Attachment[], others: readonly Attachment[]): Attachment[] {

@@ -20,11 +20,11 @@ export interface Catalog {
   close(): Promise<void>;
 }
 
-/** Which PostgreSQL schema to read. */
+/** Which schema to read, on an engine that has schemas. */
 export interface SchemaChoice {
   readonly name: string | undefined;
   /** For when neither `name` nor the URL gives one. Default: where the search path leads. */
-  readonly otherwise?: string;
+  readonly otherwise?: string | undefined;
 }
 
 export interface Unreadable {
@@ -42,7 +42,7 @@ export interface Table {
   readonly primaryKey: readonly string[];
   readonly unique: readonly (readonly string[])[];
   readonly foreignKeys: readonly ForeignKey[];
-  /** SQLite's number for each row, where the table has one that is not among the columns. */
+  /** The engine's number for each row, where the table has one that is not among the columns. */
   readonly rowid?: Column | undefined;
   readonly allows: readonly Write[];
   /** Why the user may see none of its rows. Completes "the table …". */

@@ -1,16 +1,17 @@
-import { code } from "../../../diagnostics/diagnostic.js";
 import {
   type Column,
   type ForeignKey,
   omittedIndex,
   type Table,
   type Unreadable,
-} from "../catalog.js";
-import { choicesIn, fillingOf } from "../expressions.js";
+} from "../../../database/catalog/catalog.js";
+import { choicesIn, fillingOf } from "../../../database/catalog/expressions.js";
+import { code } from "../../../diagnostics/diagnostic.js";
 import type { Family } from "./family.js";
 import * as queries from "./queries.js";
 import { lineageOf, shapeOf } from "./shape.js";
 import { withSizes } from "./sizes.js";
+import { syntax } from "./syntax.js";
 
 const deleteRules: Record<string, ForeignKey["onDelete"]> = {
   c: "cascade",
@@ -40,7 +41,7 @@ export async function describeTable(
   const checks = (await read<queries.CheckRow>(queries.checks, id)).map(
     ({ text, isValidated }) => ({
       text,
-      list: isValidated ? choicesIn(text, "postgres") : undefined,
+      list: isValidated ? choicesIn(text, syntax) : undefined,
     }),
   );
   const primaryKey = indexes.find(({ isPrimary }) => isPrimary)?.columns ?? [];
@@ -116,7 +117,7 @@ function columnOf(
     isNullable: ![row, ...lineage].some(({ isRequired }) => isRequired),
     filling:
       row.identity === ""
-        ? fillingOf(row.fallback ?? lineage[0]?.fallback ?? null, "postgres")
+        ? fillingOf(row.fallback ?? lineage[0]?.fallback ?? null, syntax)
         : { by: "increment" },
     isGenerated: row.isGenerated || row.identity === "a" || isKeptByTrigger,
   };

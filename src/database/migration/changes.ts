@@ -1,0 +1,63 @@
+import type { Column, Layout } from "../../runtime/schema/layout.js";
+import type { Field } from "../../runtime/values/field.js";
+import type { Snapshot, StoredColumn, StoredColumns, StoredTable } from "./snapshot.js";
+
+/**
+ * - `same`: the stored values stay as they are.
+ * - `widened`: each has an equal of the new type.
+ * - `wrapped`: each becomes a list of one.
+ * - `narrowed`: those that the new type can hold are kept.
+ * - `emptied`: none is kept.
+ */
+export type Conversion = "same" | "widened" | "wrapped" | "narrowed" | "emptied";
+
+/** A field as it will be stored, and as it was. */
+export interface ColumnChange {
+  readonly name: string;
+  readonly field: Field;
+  readonly next: Column;
+  readonly old: StoredColumn | undefined;
+  readonly oldName: string | undefined;
+  /** Absent for a new field. */
+  readonly conversion: Conversion | undefined;
+  /** The choices that this migration renames. */
+  readonly renamedValues: readonly (readonly [old: string, next: string])[];
+  /** What becomes of a stored value that is no choice, where there may now be one. */
+  readonly stranded: "refused" | "emptied" | undefined;
+  readonly parts: ColumnChanges;
+}
+
+/** The changes to the columns of a table, or to the parts of an object. */
+export interface ColumnChanges {
+  readonly pairs: readonly ColumnChange[];
+  /** By field, the columns that nothing takes the place of. */
+  readonly dropped: StoredColumns;
+}
+
+export interface TableChange extends ColumnChanges {
+  readonly next: Layout;
+  /** Absent for a new table. */
+  readonly old: StoredTable | undefined;
+}
+
+export type KeptTable<Table = TableChange> = Table & { readonly old: StoredTable };
+
+/** What one migration must bring about, whatever the engine. */
+export interface SchemaChange {
+  readonly tables: readonly TableChange[];
+  readonly dropped: Snapshot["tables"];
+}
+
+/** The tables that exist both before and after the migration. */
+export function keptTables<Table extends TableChange>(change: {
+  readonly tables: readonly Table[];
+}): KeptTable<Table>[] {
+  return change.tables.flatMap((table) => (table.old ? [{ ...table, old: table.old }] : []));
+}
+
+/** Whether the key is made of other fields than before. */
+export function hasNewKey({ old, next, pairs }: KeptTable): boolean {
+  return (
+    next.key.map((name) => pairs.find((it) => it.name === name)?.oldName).join() !== old.key.join()
+  );
+}

@@ -1,0 +1,3 @@
+import type { Syntax } from "../../../database/catalog/expressions.js";
+
+export const syntax: Syntax = { brackets: "name" };
