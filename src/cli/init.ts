@@ -1,16 +1,19 @@
-import { spawnSync } from "node:child_process";
-import { relative, resolve } from "node:path";
+import { readFileSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import { select } from "@clack/prompts";
 import { CannotRun } from "../diagnostics/diagnostic.js";
 import { shellWord } from "../emit/text.js";
 import { cautions } from "../scaffold/cautions.js";
 import { imported, type ImportOptions } from "../scaffold/imported.js";
+import { dependencyFiles, install, writeFiles } from "../scaffold/packages.js";
 import { scaffold } from "../scaffold/scaffold.js";
 import { type Starter, starterNames } from "../scaffold/starter-names.js";
 import { starters } from "../scaffold/starters.js";
 import { Disk } from "../workspace/disk.js";
 import { generate } from "../workspace/generate.js";
-import { locate } from "../workspace/project.js";
+import { packageManagerOf } from "../workspace/installed.js";
+import { readManifest } from "../workspace/manifest.js";
+import { mismatchForInit } from "../workspace/versions.js";
 import { reportOf } from "./generate.js";
 import { print } from "./report.js";
 
@@ -27,41 +30,42 @@ export async function run({
   template,
   from,
   yes,
-  install,
+  install: installs,
   ...options
 }: Options): Promise<number> {
   const root = resolve(dir);
+  const project = { root, out: join(root, "generated"), named: [], allowDrop: [] };
+  const manifest = readManifest(project.out);
+  const obstacle = "code" in manifest ? manifest : mismatchForInit(project, manifest);
+  if (obstacle)
+    return print("text", reportOf({ diagnostics: [obstacle], servers: [], changes: [] }));
   const hasSpecs = new Disk().glob("specs/*.{yaml,yml}", root).length > 0;
   // Before anything is written, so that a source which cannot be read leaves nothing behind.
   const source =
     from === undefined ? undefined : await imported(from, options, { root, copiesData: true });
   const starter = source ?? template ?? (hasSpecs ? undefined : await chooseStarter(yes));
-  const { written, kept, manager, prefix } = scaffold(root, starter);
-  for (const path of written) console.log(`  wrote ${path}`);
+  const { written, kept, prefix } = scaffold(root, starter);
+  const generated = await generate(project, new Disk(), mismatchForInit);
+  // Which packages are needed is known only once the specs have been read.
+  const packageText = readFileSync(join(root, "package.json"), "utf8");
+  const files = dependencyFiles(root, packageText, generated.servers, { replacesMcpgen: false });
+  writeFiles(root, files);
+  for (const path of new Set([...written, ...files.keys()])) console.log(`  wrote ${path}`);
   for (const path of kept) console.log(`  kept  ${path}`);
+  for (const caution of cautions(project, generated.servers)) console.error(`Warning: ${caution}`);
 
-  for (const caution of cautions(root)) console.error(`Warning: ${caution}`);
-
-  const generated = await generate(locate({ cwd: root }), new Disk());
   const diagnostics = [
     ...(source?.diagnostics ?? []),
     ...generated.diagnostics.filter(({ code }) => code !== "missing-package"),
   ];
   if (print("text", reportOf({ ...generated, diagnostics })) !== 0) return 1;
 
-  if (install) {
-    console.log(`Running ${manager} install. SQLite's driver may take two minutes to compile.`);
-    const { status } = spawnSync(manager, ["install"], {
-      cwd: root,
-      stdio: "inherit",
-      shell: process.platform === "win32",
-    });
-    if (status !== 0)
-      throw new CannotRun(
-        `${manager} install failed`,
-        "the project's files are in place, so run it again there",
-      );
-  }
+  const manager = packageManagerOf(root);
+  if (installs && !install(root, manager))
+    throw new CannotRun(
+      `${manager.name} install failed`,
+      "the project's files are in place, so run it again there",
+    );
   for (const step of source?.steps ?? []) console.log(step);
   const server =
     generated.servers.find(({ name }) => name === source?.server) ?? generated.servers[0];
@@ -70,11 +74,11 @@ export async function run({
   const search = offered?.find((tool) => tool.kind === "search");
   const steps = [
     root !== process.cwd() && `cd ${shellWord(relative(process.cwd(), root))}`,
-    !install && `${manager} install`,
+    !installs && `${manager.name} install`,
     server &&
       search &&
       `npx mcpgen call ${shellWord(relative(root, server.file))} ${search.name}${role === undefined ? "" : ` --role ${role}`}`,
-    `${manager} run ${prefix}test`,
+    `${manager.name} run ${prefix}test`,
   ];
   console.log(["", "Next:", ...steps.flatMap((step) => (step ? [`  ${step}`] : []))].join("\n"));
   return 0;

@@ -12,6 +12,12 @@ export const strictOption = {
   describe: "Fail on warnings too",
 } as const;
 
+export const installOption = {
+  type: "boolean",
+  default: true,
+  describe: "Install the packages; --no-install skips it",
+} as const;
+
 export const outOption = {
   type: "string",
   requiresArg: true,

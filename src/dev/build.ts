@@ -2,7 +2,14 @@ import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type Diagnostic, inOrder } from "../diagnostics/diagnostic.js";
 import type { Sources } from "../spec/sources.js";
+import {
+  describeMissing,
+  inMemoryPackages,
+  optionalPackages,
+  uninstalled,
+} from "../workspace/dependencies.js";
 import type { Project } from "../workspace/project.js";
+import { runtimeMismatch } from "../workspace/versions.js";
 import { bundle } from "./bundle.js";
 import { copyDataFiles } from "./data.js";
 import { entryText } from "./entry.js";
@@ -30,6 +37,9 @@ export async function buildServer(
   for (const file of ["package.json", "node_modules/.package-lock.json"])
     sources.read(join(project.root, file), 0);
 
+  const fault = runtimeMismatch(project) ?? missingFor(project, draft);
+  if (fault) return { diagnostics: [fault, ...diagnostics] };
+
   await mkdir(folder, 0o700);
   const main = join(folder, "main.mjs");
   const entry = entryText(draft.server, await copyDataFiles(draft.server, folder));
@@ -37,6 +47,14 @@ export async function buildServer(
   if (faults.length === 0) return { diagnostics, build: { project, draft, folder, main } };
   await remove(folder);
   return { diagnostics: [...inOrder(faults), ...diagnostics] };
+}
+
+function missingFor(project: Project, { server }: Draft): Diagnostic | undefined {
+  const names = uninstalled(project, [
+    ...optionalPackages([server]),
+    ...inMemoryPackages([server]),
+  ]);
+  return names.length > 0 ? { code: "cannot-run", ...describeMissing(project, names) } : undefined;
 }
 
 export function remove(folder: string): Promise<void> {

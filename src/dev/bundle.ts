@@ -3,7 +3,6 @@ import { join, resolve } from "node:path";
 import { build, type BuildFailure, type Message } from "esbuild";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Sources } from "../spec/sources.js";
-import { lackOf } from "../workspace/package.js";
 import type { Project } from "../workspace/project.js";
 import { locations, overlay, sourceOf } from "./overlay.js";
 import type { Draft } from "./render.js";
@@ -46,22 +45,12 @@ export async function bundle(
     if (!isFailure(error)) throw error;
     const fileOf = ({ location }: Message) => resolve(project.root, location?.file ?? "");
     const textOf = (file: string) => (unwritten.has(file) ? undefined : sourceOf(file, sources));
-    const lacking = error.errors.filter((it) => it.detail && unwritten.has(fileOf(it)));
-    return [
-      ...missingPackages([...new Set(lacking.map(({ detail }) => String(detail)))].sort()),
-      ...error.errors
-        .filter((it) => !lacking.includes(it))
-        .map((it) => diagnosticOf(it, fileOf(it), textOf(fileOf(it)))),
-    ];
+    return error.errors.map((it) => diagnosticOf(it, fileOf(it), textOf(fileOf(it))));
   }
 }
 
 function isFailure(error: unknown): error is BuildFailure {
   return error instanceof Error && "errors" in error;
-}
-
-function missingPackages(names: string[]): Diagnostic[] {
-  return names.length > 0 ? [{ code: "cannot-run", ...lackOf(names) }] : [];
 }
 
 function diagnosticOf(

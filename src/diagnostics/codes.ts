@@ -27,6 +27,8 @@ export const errorCodes = {
   "missing-migration": "The stored shape has changed, and its migration is not written.",
   "foreign-file": "A file that mcpgen did not write is in the way.",
   "invalid-manifest": "The manifest is damaged, or was written by a later mcpgen.",
+  "version-mismatch":
+    "The generated code or the installed runtime is from another version of mcpgen.",
   "changed-file": "A generated file differs from what the spec gives.",
   "missing-file": "A generated file is absent.",
   "stale-file": "A generated file belongs to nothing in the spec any more.",
@@ -42,7 +44,8 @@ export const warningCodes = {
   "database-difference":
     "A database that mcpgen does not manage differs from the spec, and calls still work.",
   "no-tools": "The server offers nothing.",
-  "missing-package": "Generated code imports a package that is not installed.",
+  "missing-package":
+    "Generated code needs a package that is not installed, or is not a dependency for production.",
   "unused-ignore": "An entry of `lint.ignore` matches no finding.",
 } as const;
 

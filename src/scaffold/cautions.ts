@@ -1,41 +1,53 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { portablePath } from "../diagnostics/paths.js";
+import { runtimePackage } from "../emit/runtime.js";
+import type { Server } from "../model/model.js";
 import { isObject } from "../runtime/values/json.js";
+import { dependencyIn } from "../workspace/installed.js";
 import { rangeOf } from "../workspace/package.js";
-import { parsePackage, serverPackages, testPackages } from "./package-json.js";
+import type { Project } from "../workspace/project.js";
+import { parsePackage } from "./package-json.js";
+import { neededPackages } from "./packages.js";
+import { vendoredPath } from "./vendor.js";
 
 /** The first number that may not change: the major version, or the minor one of 0.x. */
-function lineOf(range: unknown): number {
+function breakingVersionOf(range: unknown): number {
   const [, major, minor] = /(\d+)(?:\.(\d+))?/.exec(String(range)) ?? [];
   return major === "0" ? Number(minor) / 1000 : Number(major);
 }
 
-/** What `init` left as it was in an existing app, and that may keep the server from working. */
-export function cautions(root: string): string[] {
+/** What mcpgen left as it was in an existing app, and that may keep the servers from working. */
+export function cautions({ root, out }: Project, servers: readonly Server[]): string[] {
   const manifest = parsePackage(readFileSync(join(root, "package.json"), "utf8"));
-  const ranges = [manifest["dependencies"], manifest["devDependencies"]].filter(isObject);
-  const older = [...serverPackages, ...testPackages].flatMap((name) => {
-    const range = ranges.find((section) => name in section)?.[name];
-    return lineOf(range) < lineOf(rangeOf(name))
-      ? [
-          `The package has ${name} ${String(range)}, and generated code is tested with ${rangeOf(name)}.`,
-        ]
-      : [];
-  });
-  const isIgnored =
-    spawnSync("git", ["check-ignore", "--quiet", "generated/manifest.json"], { cwd: root })
-      .status === 0;
+  const folder = `${portablePath(root, out)}/`;
+  const older = Object.values(neededPackages(servers))
+    .flat()
+    .flatMap((name) => {
+      const range = dependencyIn(manifest, name)?.range;
+      return breakingVersionOf(range) < breakingVersionOf(rangeOf(name))
+        ? [
+            `The package has ${name} ${String(range)}, and generated code is tested with ${rangeOf(name)}.`,
+          ]
+        : [];
+    });
+  const isIgnored = (path: string) =>
+    spawnSync("git", ["check-ignore", "--quiet", "--", path], { cwd: root }).status === 0;
+  const tarball = vendoredPath(dependencyIn(manifest, runtimePackage)?.range);
   // Given no paths, these two take every test file in the package for theirs.
   const test = isObject(manifest["scripts"]) ? String(manifest["scripts"]["test"]) : "";
   const runner = /\b(jest|node --test)(?: +--\S+)* *(?:$|&&)/.exec(test)?.[1];
   return [
     ...older,
-    ...(isIgnored
-      ? ["Git ignores generated/. Take it out of .gitignore, or CI will have nothing to check."]
+    ...(tarball !== undefined && isIgnored(tarball)
+      ? [`Git ignores ${tarball}. Take it out of .gitignore, or no clone can be installed.`]
+      : []),
+    ...(isIgnored(`${folder}manifest.json`)
+      ? [`Git ignores ${folder}. Take it out of .gitignore, or CI will have nothing to check.`]
       : []),
     ...(runner === undefined
       ? []
-      : [`The contract tests need vitest. Keep \`${runner}\` out of generated/, or it may fail.`]),
+      : [`The contract tests need vitest. Keep \`${runner}\` out of ${folder}, or it may fail.`]),
   ];
 }

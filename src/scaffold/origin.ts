@@ -1,9 +1,6 @@
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { create } from "tar";
 import { z } from "zod";
-import { packageFolder } from "../emit/templates.js";
 import { parseExactJson } from "../runtime/values/json.js";
 import { ownPackage } from "../workspace/package.js";
 
@@ -26,29 +23,4 @@ export function remoteOrigin(folder: string): string | undefined {
   return /^(?:git(?!\+file:)|https?:)/.test(resolved) && !/\/\/[^/]*:[^/]*@/.test(resolved)
     ? resolved
     : undefined;
-}
-
-/**
- * What a project's package.json should say for mcpgen. A copy that came from this machine is packed
- * into the project, so that its CI can install it too.
- */
-export function dependencyOnMcpgen(project: string): { range: string; vendored?: string } {
-  const folder = fileURLToPath(packageFolder);
-  const remote = remoteOrigin(folder);
-  if (remote !== undefined) return { range: remote };
-  const path = `vendor/mcpgen-${ownPackage.version}.tgz`;
-  const file = join(project, path);
-  if (existsSync(file)) return { range: `file:${path}` };
-  mkdirSync(dirname(file), { recursive: true });
-  const options = {
-    file,
-    cwd: folder,
-    prefix: "package",
-    gzip: true,
-    portable: true,
-    noMtime: true,
-    sync: true,
-  } as const;
-  create(options, ["package.json", "LICENSE", ...ownPackage.files]);
-  return { range: `file:${path}`, vendored: path };
 }

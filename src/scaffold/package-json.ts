@@ -1,48 +1,9 @@
 import { applyEdits, modify } from "jsonc-parser";
 import { CannotRun } from "../diagnostics/diagnostic.js";
 import { isObject } from "../runtime/values/json.js";
-import { rangeOf } from "../workspace/package.js";
 
-// All that any server may need, so that a change to the spec needs no install.
-export const serverPackages = [
-  "@exodus/bytes",
-  "@modelcontextprotocol/node",
-  "@modelcontextprotocol/server",
-  "@opentelemetry/api",
-  "better-sqlite3",
-  "csv-parse",
-  "fastest-levenshtein",
-  "jose",
-  "jsonc-parser",
-  "kysely",
-  "pg",
-  "tsx",
-  "ws",
-  "yaml",
-];
-export const testPackages = [
-  "@modelcontextprotocol/client",
-  "@modelcontextprotocol/sdk",
-  "@types/better-sqlite3",
-  "@types/node",
-  "@types/pg",
-  "@types/ws",
-  "typescript",
-  "vitest",
-];
-
-const dependencySections = [
-  "dependencies",
-  "devDependencies",
-  "optionalDependencies",
-  "peerDependencies",
-];
-
-export interface Additions {
-  readonly scripts: Record<string, string>;
-  /** Asked only if the package does not depend on mcpgen yet. */
-  readonly mcpgen: () => string;
-}
+/** A value to put into a package.json, or `undefined` to take the entry out. */
+export type Entry = readonly [section: string, name: string, value: unknown];
 
 export function parsePackage(text: string): Record<string, unknown> {
   try {
@@ -51,38 +12,24 @@ export function parsePackage(text: string): Record<string, unknown> {
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
   }
-  throw new CannotRun(
-    "package.json is not a valid JSON object",
-    "mend it, and run `mcpgen init` again",
+  throw new CannotRun("package.json is not a valid JSON object", "fix it, and try again");
+}
+
+/** Those of the entries that the package.json has no value for. */
+export function absentEntries(text: string, entries: readonly Entry[]): Entry[] {
+  const manifest = parsePackage(text);
+  return entries.filter(
+    ([section, name]) => !(isObject(manifest[section]) && name in manifest[section]),
   );
 }
 
-/** A package.json with what it lacks added. All that it has stays, down to the indentation. */
-export function withAdditions(text: string, { scripts, mcpgen }: Additions): string {
-  const existing = parsePackage(text);
-  const has = (section: string, name: string) =>
-    isObject(existing[section]) && name in existing[section];
-  const isDependency = (name: string) => dependencySections.some((section) => has(section, name));
-  const range = (name: string) => (name === "mcpgen" ? mcpgen() : rangeOf(name));
-  const additions: (readonly [section: string, name: string, value: unknown])[] = [
-    ...Object.entries(scripts).map(([name, command]) => ["scripts", name, command] as const),
-    ...serverPackages
-      .filter((name) => !isDependency(name))
-      .map((name) => ["dependencies", name, range(name)] as const),
-    ...[...testPackages, "mcpgen"]
-      .sort()
-      .filter((name) => !isDependency(name))
-      .map((name) => ["devDependencies", name, range(name)] as const),
-    // Newer npm runs only the install scripts that are listed, and these two fetch their binaries.
-    ...["better-sqlite3", "esbuild"].map((name) => ["allowScripts", name, true] as const),
-  ];
+/** A package.json with these entries. All else stays as it is, down to the indentation. */
+export function withEntries(text: string, entries: readonly Entry[]): string {
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
   const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
-  return additions
-    .filter(([section, name]) => !has(section, name))
-    .reduce(
-      (edited, [section, name, value]) =>
-        applyEdits(edited, modify(edited, [section, name], value, { formattingOptions })),
-      text,
-    );
+  return entries.reduce(
+    (edited, [section, name, value]) =>
+      applyEdits(edited, modify(edited, [section, name], value, { formattingOptions })),
+    text,
+  );
 }

@@ -3,8 +3,8 @@ import { basename, dirname, join } from "node:path";
 import { kebabCase } from "change-case";
 import { render } from "../emit/templates.js";
 import { jsonText } from "../emit/text.js";
-import { dependencyOnMcpgen } from "./origin.js";
-import { parsePackage, withAdditions } from "./package-json.js";
+import { packageManagerOf } from "../workspace/installed.js";
+import { absentEntries, type Entry, parsePackage, withEntries } from "./package-json.js";
 import type { Starter } from "./starter-names.js";
 import { starterFiles, type StarterFiles } from "./starters.js";
 
@@ -13,12 +13,9 @@ export interface Scaffolded {
   readonly written: string[];
   /** The files that were there already, and stay as they were. */
   readonly kept: string[];
-  readonly manager: string;
   /** What the names of mcpgen's scripts start with. */
   readonly prefix: string;
 }
-
-const managerByLockfile = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn" };
 
 /** Makes a folder a project, or adds mcpgen to the package that it is. It overwrites nothing. */
 export function scaffold(root: string, starter: Starter | StarterFiles | undefined): Scaffolded {
@@ -36,8 +33,7 @@ export function scaffold(root: string, starter: Starter | StarterFiles | undefin
     isNew ||
     JSON.stringify(parsePackage(before)["scripts"] ?? {}).includes('"check":"mcpgen check"');
   const [prefix, tsconfig] = isOwn ? ["", "tsconfig.json"] : ["mcp:", "tsconfig.mcp.json"];
-  const manager =
-    Object.entries(managerByLockfile).find(([file]) => existsSync(join(root, file)))?.[1] ?? "npm";
+  const manager = packageManagerOf(root).name;
 
   const start = typeof starter === "string" ? starterFiles(starter, name) : starter;
   const values = {
@@ -52,10 +48,7 @@ export function scaffold(root: string, starter: Starter | StarterFiles | undefin
     [tsconfig, "tsconfig.json"],
     [".github/workflows/mcpgen.yml", "workflow.yml"],
     ...(isOwn
-      ? ["README.md", ".gitignore", ".gitattributes"].map((file): [string, string] => [
-          file,
-          file.replace(/^\./, ""),
-        ])
+      ? ["README.md", ".gitignore"].map((file): [string, string] => [file, file.replace(/^\./, "")])
       : []),
     // An app is deployed in its own way, and a file that was deleted since should stay away.
     ...(isNew
@@ -71,7 +64,7 @@ export function scaffold(root: string, starter: Starter | StarterFiles | undefin
     ...templates.map(([path, template]) => [path, render(`project/${template}`, values)] as const),
   ];
 
-  const result: Scaffolded = { written: [], kept: [], manager, prefix };
+  const result: Scaffolded = { written: [], kept: [], prefix };
   for (const [path, text] of files) {
     const file = join(root, path);
     const isThere = existsSync(file);
@@ -86,14 +79,8 @@ export function scaffold(root: string, starter: Starter | StarterFiles | undefin
     [`${prefix}typecheck`]: isOwn ? "tsc" : `tsc -p ${tsconfig}`,
     [`${prefix}test`]: isOwn ? "vitest run" : "vitest run --config vitest.mcp.config.mjs",
   };
-  const after = withAdditions(before, {
-    scripts,
-    mcpgen: () => {
-      const { range, vendored } = dependencyOnMcpgen(root);
-      if (vendored !== undefined) result.written.push(vendored);
-      return range;
-    },
-  });
+  const entries = Object.entries(scripts).map((script): Entry => ["scripts", ...script]);
+  const after = withEntries(before, absentEntries(before, entries));
   if (after !== before) {
     writeFileSync(packagePath, after);
     result.written.push("package.json");

@@ -6,9 +6,10 @@ import type { Server } from "../model/model.js";
 import type { Sources } from "../spec/sources.js";
 import type { Surface } from "../surface/surface.js";
 import { diagnosticsOf, loadAll, type Loaded, surfacesOf } from "./compile.js";
-import { manifestName, manifestText, readManifest } from "./manifest.js";
+import { type Manifest, manifestName, manifestText, readManifest } from "./manifest.js";
 import type { Project } from "./project.js";
 import { checkSqlTools } from "./statements.js";
+import { versionMismatch } from "./versions.js";
 
 export interface Build {
   readonly diagnostics: readonly Diagnostic[];
@@ -27,10 +28,19 @@ export interface Output {
   readonly owned: readonly string[];
 }
 
+/** Gives the reason not to work on what another version of mcpgen has left in a project. */
+export type VersionCheck = (project: Project, manifest: Manifest) => Diagnostic | undefined;
+
 /** Renders a project's whole output in memory. It writes nothing. */
-export async function build(project: Project, sources: Sources): Promise<Build> {
+export async function build(
+  project: Project,
+  sources: Sources,
+  checkVersion: VersionCheck = versionMismatch,
+): Promise<Build> {
   const manifest = readManifest(project.out);
   if ("code" in manifest) return { diagnostics: [manifest] };
+  const mismatch = checkVersion(project, manifest);
+  if (mismatch) return { diagnostics: [mismatch] };
   const loaded = loadAll(project, manifest, sources);
   const rendered = (await Promise.all(loaded.map((it) => render(it, project, sources)))).filter(
     (it) => it !== undefined,

@@ -17,6 +17,8 @@ const insideFolder = z.string().regex(/^(?:[\w-][\w.-]*\/)*[\w-][\w.-]*$/);
 
 const manifestSchema = z.object({
   format: z.literal(format),
+  /** The version that generated the files. */
+  mcpgen: z.string().optional(),
   /** From the project root. */
   specs: z.array(z.string()),
   /** From the output folder. */

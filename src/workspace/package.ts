@@ -1,6 +1,4 @@
 import { z } from "zod";
-import { shellWord } from "../emit/text.js";
-import { series } from "../runtime/text/wording.js";
 import { ownManifest } from "./version.js";
 
 const ranges = z.record(z.string(), z.string());
@@ -18,13 +16,4 @@ export const ownPackage = z
 /** The versions of a package that generated code is tested with. */
 export function rangeOf(name: string): string {
   return ownPackage.dependencies[name] ?? ownPackage.devDependencies[name] ?? "*";
-}
-
-/** Says that generated code needs these packages, and how to get them. */
-export function lackOf(names: readonly string[]): { message: string; hint: string } {
-  const wanted = names.map((name) => shellWord(`${name}@${rangeOf(name)}`));
-  return {
-    message: `the generated code needs ${series(names, "and")}`,
-    hint: `run: npm install ${wanted.join(" ")}`,
-  };
 }

@@ -147,7 +147,9 @@ describe("generate", () => {
     rmSync(project.path("node_modules"));
     expect(await project.mcpgen("generate")).toMatchObject({
       status: 0,
-      stderr: expect.stringMatching(/missing-package.*npm install .*kysely@/),
+      stderr: expect.stringMatching(
+        /missing-package.*needs mcpgen-runtime, better-sqlite3 and tsx.*run: npx mcpgen upgrade/,
+      ),
     });
   });
 

@@ -131,7 +131,7 @@ test("packages that are not installed are named once, with the command", async (
   expect(problems.filter(({ severity }) => severity === "error")).toMatchObject([
     {
       message: expect.stringContaining("better-sqlite3"),
-      hint: expect.stringMatching(/^run: npm install /),
+      hint: expect.stringMatching(/^run: npx mcpgen upgrade/),
     },
   ]);
 });

@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, expect, test } from "vitest";
+import { runtimeSource } from "../../src/scaffold/vendor.js";
 import { fixture, temporaryFolder } from "../support/project.js";
 import { expectAnswers } from "./examples.js";
-import { cloneOfWorkingTree, machineWith, nodeOf } from "./machine.js";
+import { cloneOfWorkingTree, freshClone, machineWith, nodeOf } from "./machine.js";
 
 let clone;
 beforeAll(async () => {
@@ -15,6 +16,7 @@ const gitUrl = () => `git+${pathToFileURL(clone).href}`;
 
 const commonJsApp = {
   "package.json": '{ "name": "app", "scripts": { "start": "node index.js" } }',
+  ".gitignore": "node_modules\n",
   "index.js": 'console.log(require("node:path").basename(__filename));',
   "mount.js": `import(process.argv[2]).then(async ({ openStore }) => {
     const { store, close } = await openStore({ storage: "memory" });
@@ -64,13 +66,18 @@ test.for([
     expect(await succeed(parent, "node --version")).toMatch(`v${major}.`);
     await ways[into](machine, { from, template, parent });
 
-    // It is used from another place, as its CI would: nothing may lead back to where it was made.
-    const app = join(temporaryFolder(), "app");
-    renameSync(join(parent, "app"), app);
+    // It is used from a fresh clone, as its CI would: nothing may lead back to where it was made.
+    const app = await freshClone(machine, join(parent, "app"));
     const isNew = into === "a new project";
-    const { devDependencies } = JSON.parse(readFileSync(join(app, "package.json"), "utf8"));
+    const { dependencies, devDependencies } = JSON.parse(
+      readFileSync(join(app, "package.json"), "utf8"),
+    );
     expect(devDependencies.mcpgen.startsWith("file:vendor/")).toBe(isNew);
-    if (isNew) await succeed(app, "rm -r node_modules && npm ci");
+    // Both Nodes and both ways to install give the runtime the same name and the same bytes.
+    const { range, file } = runtimeSource(temporaryFolder());
+    expect(dependencies["mcpgen-runtime"]).toBe(range);
+    expect(readFileSync(join(app, file[0])).equals(file[1])).toBe(true);
+    await succeed(app, "npm ci");
 
     const script = (name) => `npm run ${isNew ? "" : "mcp:"}${name}`;
     await succeed(app, script("check"));
@@ -87,7 +94,11 @@ test.for([
     await succeed(app, script("typecheck"));
     await succeed(app, script("test"));
 
-    await succeed(app, "npm prune --omit=dev");
+    await succeed(app, "npm ci --omit=dev");
+    const isInstalled = (name) => existsSync(join(app, "node_modules", name));
+    expect(["vitest", "pg", "ws", "jose"].filter(isInstalled)).toEqual(
+      template === "helpdesk" ? ["jose"] : [],
+    );
     if (!isNew) await succeed(app, `npx tsx mount.js ./generated/${template}/index.js`);
     rmSync(join(app, "generated"), { recursive: true });
     const bundle = join(app, `dist/${template}.mjs`);

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { create } from "tar";
 import { expect } from "vitest";
@@ -76,5 +76,14 @@ export async function cloneOfWorkingTree() {
   await git(clone, "add", ".");
   await git(clone, "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qmAll");
   symlinkSync(join(repository, "node_modules"), join(clone, "node_modules"));
+  return clone;
+}
+
+/** Commits a project, and returns a clone of it. The project itself is removed. */
+export async function freshClone({ succeed }, project) {
+  const clone = join(temporaryFolder(), "app");
+  const commit = "git -c user.name=Test -c user.email=test@example.com commit -qm All";
+  await succeed(project, `git init -q && git add . && ${commit} && git clone -q . '${clone}'`);
+  rmSync(project, { recursive: true });
   return clone;
 }

@@ -1,6 +1,19 @@
 import type { Argv } from "yargs";
 import { lazily } from "../lazily.js";
-import { formatOption, outOption, specsPositional, strictOption } from "../options.js";
+import {
+  formatOption,
+  installOption,
+  outOption,
+  specsPositional,
+  strictOption,
+} from "../options.js";
+
+const allowDropOption = {
+  type: "string",
+  array: true,
+  nargs: 1,
+  describe: "An entity or entity.field whose stored values the migration may drop",
+} as const;
 
 export function addGeneratingCommands(cli: Argv): Argv {
   return cli
@@ -11,12 +24,7 @@ export function addGeneratingCommands(cli: Argv): Argv {
         command
           .positional("specs", specsPositional)
           .options({ out: outOption, format: formatOption })
-          .option("allow-drop", {
-            type: "string",
-            array: true,
-            nargs: 1,
-            describe: "An entity or entity.field whose stored values the migration may drop",
-          })
+          .option("allow-drop", allowDropOption)
           .option("watch", {
             alias: "w",
             type: "boolean",
@@ -28,7 +36,7 @@ export function addGeneratingCommands(cli: Argv): Argv {
     )
     .command(
       "check [specs..]",
-      "Fail on stale generated files, lint errors or a passed budget",
+      "Fail on stale generated files, lint errors or an exceeded budget",
       (command) =>
         command
           .positional("specs", specsPositional)
@@ -40,5 +48,15 @@ export function addGeneratingCommands(cli: Argv): Argv {
           })
           .example("$0 check --format github", "Annotate a pull request"),
       lazily(() => import("../check.js")),
+    )
+    .command(
+      "upgrade [specs..]",
+      "Bring the project to this version of mcpgen",
+      (command) =>
+        command
+          .positional("specs", specsPositional)
+          .options({ out: outOption, "allow-drop": allowDropOption, install: installOption })
+          .example("$0 upgrade", "Update the runtime, the packages and the generated code"),
+      lazily(() => import("../upgrade.js")),
     );
 }

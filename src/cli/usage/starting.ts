@@ -1,7 +1,7 @@
 import type { Argv } from "yargs";
 import { starterNames } from "../../scaffold/starter-names.js";
 import { lazily } from "../lazily.js";
-import { formatOption } from "../options.js";
+import { formatOption, installOption } from "../options.js";
 
 const patterns = { type: "string", array: true, nargs: 1 } as const;
 
@@ -43,11 +43,7 @@ export function addStartingCommands(cli: Argv): Argv {
           .implies(Object.fromEntries(Object.keys(importOptions).map((name) => [name, "from"])))
           .group(Object.keys(importOptions), "With --from:")
           .option("yes", { alias: "y", type: "boolean", default: false, describe: "Ask nothing" })
-          .option("install", {
-            type: "boolean",
-            default: true,
-            describe: "Install the packages; --no-install skips it",
-          })
+          .option("install", installOption)
           .example("$0 init my-server --template blank", "A new project in my-server/")
           .example("$0 init --from shop.db", "A server for a database that you have"),
       lazily(() => import("../init.js")),

@@ -7,6 +7,8 @@ import { portablePath } from "../../diagnostics/paths.js";
 import { isMarked, marker } from "../../emit/marker.js";
 import { commentText, stringLiteral } from "../../emit/text.js";
 import type { Server } from "../../model/model.js";
+import { optionalPackages } from "../../workspace/dependencies.js";
+import { installedFolder } from "../../workspace/installed.js";
 import type { Project } from "../../workspace/project.js";
 import { replaceFile } from "../files.js";
 import { mainOf } from "../launch.js";
@@ -47,7 +49,8 @@ export async function bundle(
     format: "esm",
     platform: "node",
     target: "node20.19",
-    external: [driver, ...external],
+    // Only `--ws` loads ws, and it says so where the package is absent.
+    external: [driver, ...external, ...(installedFolder(project.out, "ws") ? [] : ["ws"])],
     // Its main file hides its imports from a bundler.
     alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     // Names stay, for the stack traces in the log.
@@ -64,8 +67,8 @@ export async function bundle(
   return {
     file,
     text: outputFiles.map(({ text }) => text).join(""),
-    needs: [driver, ...external].filter((name) =>
-      imported.some(({ path }) => `${path}/`.startsWith(`${name}/`)),
+    needs: [...optionalPackages([server]).filter((name) => name === driver), ...external].filter(
+      (name) => imported.some(({ path }) => `${path}/`.startsWith(`${name}/`)),
     ),
   };
 }

@@ -1,7 +1,11 @@
+import { realpathSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { sep } from "node:path";
 import type { Plugin } from "esbuild";
 import { portablePath } from "../../diagnostics/paths.js";
+import { runtimePackage } from "../../emit/runtime.js";
 import { stringLiteral } from "../../emit/text.js";
+import { installedFolder } from "../../workspace/installed.js";
 import type { Project } from "../../workspace/project.js";
 
 // A bundle has one `import.meta`. The project's own files find the database, the data and whatever a
@@ -39,13 +43,18 @@ function __mcpgenInProject(path) {
 }`;
 }
 
-export function projectLocations({ root }: Project): Plugin {
+export function projectLocations({ root, out }: Project): Plugin {
+  // A linked runtime is not below any node_modules folder.
+  const runtime = installedFolder(out, runtimePackage);
+  const runtimeFolder = runtime && realpathSync(runtime) + sep;
   return {
     name: "locations",
     setup(build) {
       build.onLoad({ filter: /\.[cm]?[jt]s$/, namespace: "file" }, async ({ path }) => {
         const fromRoot = portablePath(root, path);
-        const isOwn = !fromRoot.split("/").includes("node_modules");
+        const isOwn =
+          !fromRoot.split("/").includes("node_modules") &&
+          !(runtimeFolder && path.startsWith(runtimeFolder));
         const text = isOwn ? await readFile(path, "utf8") : "";
         if (!Object.keys(locationDefines).some((name) => text.includes(name))) return undefined;
         // On the first line, so that an error's line number holds.

@@ -1,0 +1,86 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { runtimePackage } from "../emit/runtime.js";
+import type { Server } from "../model/model.js";
+import { inMemoryPackages, loader, optionalPackages } from "../workspace/dependencies.js";
+import { dependencyIn, installedFolder, type PackageManager } from "../workspace/installed.js";
+import { rangeOf } from "../workspace/package.js";
+import { absentEntries, type Entry, parsePackage, withEntries } from "./package-json.js";
+import { mcpgenFolder, mcpgenSource, runtimeSource, type Source } from "./vendor.js";
+
+const testPackages = [
+  "@modelcontextprotocol/client",
+  "@modelcontextprotocol/sdk",
+  "@types/node",
+  "typescript",
+  "vitest",
+];
+
+/** The packages from a registry that a project with these servers needs. */
+export function neededPackages(servers: readonly Server[]): {
+  dependencies: string[];
+  devDependencies: string[];
+} {
+  const dependencies = [...optionalPackages(servers), loader].sort();
+  const forTests = [...testPackages, ...inMemoryPackages(servers)];
+  return { dependencies, devDependencies: forTests.filter((it) => !dependencies.includes(it)) };
+}
+
+/** Text or bytes by path from the project root. */
+export type ProjectFiles = ReadonlyMap<string, string | Uint8Array>;
+
+/**
+ * The files that make a project depend on this runtime and on all that its servers need. The
+ * versions that it has of other packages stay, and that of mcpgen unless `replacesMcpgen`.
+ */
+export function dependencyFiles(
+  root: string,
+  packageText: string,
+  servers: readonly Server[],
+  { replacesMcpgen }: { replacesMcpgen: boolean },
+): ProjectFiles {
+  const manifest = parsePackage(packageText);
+  const keepsMcpgen = dependencyIn(manifest, "mcpgen") && (!replacesMcpgen || isOwnMcpgen(root));
+  const own: [name: string, usualSection: string, source: Source][] = [
+    [runtimePackage, "dependencies", runtimeSource(root)],
+  ];
+  if (!keepsMcpgen) own.push(["mcpgen", "devDependencies", mcpgenSource(root)]);
+  const entries = [
+    ...own.map(([name, usual, { range }]): Entry => {
+      return [dependencyIn(manifest, name)?.section ?? usual, name, range];
+    }),
+    ...Object.entries(neededPackages(servers)).flatMap(([section, names]) =>
+      names
+        .filter((name) => !dependencyIn(manifest, name))
+        .map((name): Entry => [section, name, rangeOf(name)]),
+    ),
+  ].sort(([a, first], [b, second]) => (`${a} ${first}` < `${b} ${second}` ? -1 : 1));
+  // Newer npm runs only the install scripts that are listed, and mcpgen needs these two binaries.
+  const scripts = ["better-sqlite3", "esbuild"].map((name): Entry => ["allowScripts", name, true]);
+  const text = withEntries(packageText, [...entries, ...absentEntries(packageText, scripts)]);
+  return new Map<string, string | Uint8Array>([
+    ...own.flatMap(([, , { file }]) => (file ? [file] : [])),
+    ...(text === packageText ? [] : [["package.json", text] as const]),
+  ]);
+}
+
+/** Whether the running mcpgen is the one that is installed in the project. */
+function isOwnMcpgen(root: string): boolean {
+  const installed = installedFolder(root, "mcpgen");
+  return installed !== undefined && realpathSync(installed) === realpathSync(mcpgenFolder);
+}
+
+export function writeFiles(root: string, files: ProjectFiles): void {
+  for (const [path, content] of files) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), content);
+  }
+}
+
+/** Returns whether the package manager succeeded. It prints to the user's terminal. */
+export function install(root: string, { name }: PackageManager): boolean {
+  console.log(`Running ${name} install. SQLite's driver may take two minutes to compile.`);
+  const options = { cwd: root, stdio: "inherit", shell: process.platform === "win32" } as const;
+  return spawnSync(name, ["install"], options).status === 0;
+}

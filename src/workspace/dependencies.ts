@@ -1,0 +1,66 @@
+import { runtimePackage } from "../emit/runtime.js";
+import { shellWord } from "../emit/text.js";
+import type { Server } from "../model/model.js";
+import { series } from "../runtime/text/wording.js";
+import { declaredDependency, installedFolder, packageManagerOf } from "./installed.js";
+import { rangeOf } from "./package.js";
+import type { Project } from "./project.js";
+import { upgradeCommand } from "./versions.js";
+
+const driversOf = (type: string) => (type === "postgres" ? ["pg"] : ["better-sqlite3"]);
+
+/** The runtime's optional packages that these servers load. */
+export function optionalPackages(servers: readonly Server[]): string[] {
+  const names = servers.flatMap(({ entities, storage, auth }) => [
+    ...(entities.length > 0 ? storage.types.flatMap(driversOf) : []),
+    ...(entities.some(({ data }) => data?.format === "yaml") ? ["yaml"] : []),
+    ...(auth?.jwt ? ["jose"] : []),
+  ]);
+  return [...new Set(names)].sort();
+}
+
+/** What the contract tests and the workbench load besides: they keep records in memory. */
+export function inMemoryPackages(servers: readonly Server[]): readonly string[] {
+  return servers.some(({ entities }) => entities.length > 0) ? driversOf("memory") : [];
+}
+
+/** Runs the generated TypeScript where it is not bundled. */
+export const loader = "tsx";
+
+/** Those of the packages, and the runtime, that generated code would not find. */
+export function uninstalled({ out }: Project, names: readonly string[]): string[] {
+  return [...new Set([runtimePackage, ...names])].filter((name) => !installedFolder(out, name));
+}
+
+/**
+ * The packages that the servers lack now, or would lack in production. mcpgen's own dependencies
+ * are installed beside the project's, and go with `--omit=dev`.
+ */
+export function missingPackages(project: Project, servers: readonly Server[]): string[] {
+  const isForProduction = (name: string) => {
+    const section = declaredDependency(project.root, name)?.section;
+    return section !== undefined && section !== "devDependencies";
+  };
+  const needed = optionalPackages(servers);
+  const undeclared = isForProduction(runtimePackage)
+    ? needed.filter((name) => !isForProduction(name))
+    : [];
+  return [...new Set([...uninstalled(project, [...needed, loader]), ...undeclared])];
+}
+
+/** Says that generated code needs these packages, and how to get them. */
+export function describeMissing(
+  project: Project,
+  names: readonly string[],
+): { message: string; hint: string } {
+  const manager = packageManagerOf(project.root);
+  const isUndeclared = (name: string) => !declaredDependency(project.root, name);
+  const toAdd = names.filter((name) => isUndeclared(name) || installedFolder(project.out, name));
+  // The runtime comes from mcpgen, and not from a registry.
+  const command = toAdd.includes(runtimePackage)
+    ? upgradeCommand(project)
+    : toAdd.length === 0
+      ? `${manager.name} install`
+      : `${manager.add} ${toAdd.map((name) => shellWord(`${name}@${rangeOf(name)}`)).join(" ")}`;
+  return { message: `the generated code needs ${series(names, "and")}`, hint: `run: ${command}` };
+}
