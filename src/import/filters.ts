@@ -1,7 +1,7 @@
 import { impliedType } from "../model/field-rules.js";
 import { builtInArguments, defaultComparisons, hasDefaultFilter } from "../model/tools/filters.js";
 import type { Operator } from "../runtime/store/repository.js";
-import { type Field, scalarTypes } from "../runtime/values/field.js";
+import { type FieldType, scalarTypes } from "../runtime/values/field-types.js";
 import { argumentName } from "../runtime/values/table.js";
 import { isTime, type Leaf, ranked } from "./highlights.js";
 import { Names } from "./names.js";
@@ -28,7 +28,7 @@ export function defaultFilters(entity: string, leaves: readonly Leaf[]): DraftFi
 }
 
 /** An enum and a reference are filtered as a string is. */
-function typeOf({ type, auto, fields }: Leaf): Field["type"] {
+function typeOf({ type, auto, fields }: Leaf): FieldType {
   if (fields) return "object";
   return scalarTypes.find((it) => it === type) ?? (auto ? impliedType(auto) : "string");
 }

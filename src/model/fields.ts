@@ -1,5 +1,6 @@
 import { code } from "../diagnostics/diagnostic.js";
-import { type Field, mapFields, scalarTypes } from "../runtime/values/field.js";
+import { type FieldType, scalarTypes } from "../runtime/values/field-types.js";
+import { mapFields } from "../runtime/values/field.js";
 import type { FieldSpec, LongField } from "../spec/field-schema.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
@@ -110,7 +111,7 @@ function renamedValuesOf({ enum: choices = [] }: LongField, place: Place): Recor
   );
 }
 
-function typeOf(spec: LongField, place: Place, problems: Problems): Field["type"] | undefined {
+function typeOf(spec: LongField, place: Place, problems: Problems): FieldType | undefined {
   const named = scalarTypes.find((type) => type === spec.type?.replace("?", ""));
   // `type: string` beside `enum` is how JSON Schema says it.
   const types = [
@@ -189,7 +190,7 @@ function plainOptions(spec: LongField): Partial<SpecField> {
 
 function boundsOf(
   spec: LongField,
-  type: Field["type"],
+  type: FieldType,
   place: Place,
   problems: Problems,
 ): Partial<SpecField> {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { places, styles } from "../runtime/upstream/operation.js";
-import { autoKinds, dateOrders, deleteRules, scalarTypes } from "../runtime/values/field.js";
+import { scalarTypes } from "../runtime/values/field-types.js";
+import { autoKinds, dateOrders, deleteRules } from "../runtime/values/field.js";
 import { byName, closed, count, option, text } from "./language.js";
 
 const typeName = z.enum([...scalarTypes, ...scalarTypes.map((type) => `${type}?`)]);

@@ -4,7 +4,7 @@ import { fold } from "../../src/runtime/text/fold.js";
 import { cutToFit, sizeOf } from "../../src/runtime/tools/cut.js";
 import { Checker } from "../../src/runtime/values/check.js";
 import { decimalKey } from "../../src/runtime/values/decimal.js";
-import { scalarTypes } from "../../src/runtime/values/field.js";
+import { scalarTypes } from "../../src/runtime/values/field-types.js";
 
 const seeded = { seed: 1, numRuns: 500 };
 

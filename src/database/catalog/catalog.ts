@@ -1,6 +1,7 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import type { Stored } from "../../runtime/unmanaged/coerce.js";
-import type { Field, OnDelete, ScalarType } from "../../runtime/values/field.js";
+import type { ScalarType } from "../../runtime/values/field-types.js";
+import type { Field, OnDelete } from "../../runtime/values/field.js";
 
 /** A database that is open for reading. */
 export interface Catalog {

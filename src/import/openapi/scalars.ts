@@ -1,5 +1,6 @@
 import { Checker } from "../../runtime/values/check.js";
-import type { Field, ScalarType } from "../../runtime/values/field.js";
+import type { ScalarType } from "../../runtime/values/field-types.js";
+import type { Field } from "../../runtime/values/field.js";
 import { isStorable } from "../../runtime/values/scalars.js";
 import { type HttpField, integerType } from "./fields.js";
 import { someOf } from "./omissions.js";

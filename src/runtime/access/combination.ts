@@ -1,4 +1,4 @@
-import { stepsAlong } from "../values/paths.js";
+import { parsePath } from "../values/path-parser.js";
 import type { Table } from "../values/table.js";
 import { allowing, grantsOf, isLinkShown, seesAllRows, showing, shows } from "./grants.js";
 import type { Action, Grant } from "./rules.js";
@@ -80,8 +80,6 @@ export class Combination {
   }
 
   #firstStep(path: string) {
-    const [step] = stepsAlong(this.#needs.table.fields, path);
-    if (!step) throw new Error(`There is no field ${path}`);
-    return step;
+    return parsePath(this.#needs.table.fields, path).first;
   }
 }

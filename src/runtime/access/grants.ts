@@ -1,4 +1,4 @@
-import { linksIn, stepsAlong } from "../values/paths.js";
+import { parsePath } from "../values/path-parser.js";
 import type { Table } from "../values/table.js";
 import type { Action, Grant } from "./rules.js";
 
@@ -46,9 +46,8 @@ export function isLinkShown(
   path: string,
   grantsOn: (table: Table) => readonly Grant[],
 ): boolean {
-  const steps = stepsAlong(fields, path).slice(0, linksIn(fields, path) + 1);
-  return steps.every(({ name }, at) => {
-    const target = steps[at - 1]?.field.ref?.table();
-    return !target || shows(allowing(grantsOn(target), "read"), name);
-  });
+  const { relations, column } = parsePath(fields, path);
+  return relations.every(({ ref }, at) =>
+    shows(allowing(grantsOn(ref.table()), "read"), (relations[at + 1] ?? column).name),
+  );
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Change } from "../values/change.js";
-import { type Field, type Fields, mapFields } from "../values/field.js";
+import { type Field, type Fields, isBinary, mapFields } from "../values/field.js";
 import { isValues, type Json } from "../values/json.js";
 import type { Table } from "../values/table.js";
 
@@ -41,7 +41,7 @@ function masked(field: Field, value: Json | undefined): Json | undefined {
     return value.map((item) => masked({ ...field, list: false }, item) ?? null);
   if (field.fields && isValues(value))
     return mapFields(field.fields, (part, name) => masked(part, value[name]));
-  return field.type === "bytes" ? "[bytes]" : value;
+  return isBinary(field) ? "[bytes]" : value;
 }
 
 /** Arguments have no `hidden`, so their names must tell. */

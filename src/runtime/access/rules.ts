@@ -2,7 +2,7 @@ import { Memo } from "../common/memo.js";
 import type { AnyCondition, Operator } from "../store/repository.js";
 import { type Field, operandOf } from "../values/field.js";
 import { isValues, type Json } from "../values/json.js";
-import { fieldAt } from "../values/paths.js";
+import { parsePath } from "../values/path-parser.js";
 import { parseScalar } from "../values/scalars.js";
 import type { Table } from "../values/table.js";
 import { grantsOf } from "./grants.js";
@@ -70,7 +70,7 @@ function withClaim(
 ): AnyCondition[] {
   const [[path, operator], claim] = [condition, claimIn(condition)];
   if (claim === undefined) return [condition];
-  const field: Field = operandOf(fieldAt(table.fields, path));
+  const field: Field = operandOf(parsePath(table.fields, path).field);
   const given = [claimAt(claims, claim)].flat();
   const values = given.flatMap((it): Json[] => {
     const value = it === "" ? undefined : parseScalar(field, it);

@@ -10,6 +10,7 @@ import {
 import { fitsDouble } from "../values/decimal.js";
 import type { Field, Fields } from "../values/field.js";
 import { isValues, type Json, type Values } from "../values/json.js";
+import { splitPath } from "../values/paths.js";
 import { isBlank, unpack } from "./cells.js";
 import { matcherFor } from "./names.js";
 
@@ -124,9 +125,9 @@ export class Drafter {
 
 /** Objects on the way come into being only with a value, so that empty cells leave none behind. */
 function setter(target: Values, path: string): Slot["fill"] {
+  const names = [...splitPath(path)];
+  const last = names.pop() ?? path;
   return (value) => {
-    const names = path.split(".");
-    const last = names.pop() ?? path;
     let level = target;
     for (const name of names) {
       const inner = level[name];

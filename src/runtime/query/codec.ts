@@ -1,18 +1,19 @@
-import type { Field } from "../values/field.js";
+import { typeTraits } from "../values/field-types.js";
+import { type Field, isBinary, isInstant, isInteger, isJsonDocument } from "../values/field.js";
 import { isJson, isValues, type Json, textOf } from "../values/json.js";
 import { paddedInstant, plainDatetime } from "../values/time.js";
 import type { SqlValue } from "./database.js";
 
 export function isStoredAsJson(field: Field): boolean {
-  return field.list === true || field.type === "object" || field.type === "json";
+  return field.list === true || isJsonDocument(field);
 }
 
 export function toColumn(field: Field, value: Json | undefined): SqlValue {
   if (value === undefined) return null;
   if (isStoredAsJson(field)) return JSON.stringify(toStoredJson(field, value));
   if (typeof value === "boolean") return BigInt(value);
-  if (field.type === "integer" || field.type === "bigint") return BigInt(textOf(value));
-  if (field.type === "bytes") return Buffer.from(textOf(value), "base64");
+  if (isInteger(field)) return BigInt(textOf(value));
+  if (isBinary(field)) return Buffer.from(textOf(value), "base64");
   return typeof value === "number" ? value : textOf(toStoredJson(field, value));
 }
 
@@ -48,10 +49,6 @@ function fromStoredJson(field: Field, stored: Json): Json {
   return isInstant(field) ? (plainDatetime(textOf(stored), true) ?? stored) : stored;
 }
 
-function isInstant(field: Field): boolean {
-  return field.type === "datetime" && field.zone !== false;
-}
-
 export function fromColumn(field: Field, stored: NonNullable<SqlValue>): Json {
   if (stored instanceof Uint8Array) return Buffer.from(stored).toString("base64");
   if (isStoredAsJson(field)) {
@@ -59,7 +56,8 @@ export function fromColumn(field: Field, stored: NonNullable<SqlValue>): Json {
     if (!isJson(parsed, -Infinity)) throw new Error("A stored JSON value is out of range");
     return fromStoredJson(field, parsed);
   }
-  if (field.type === "boolean") return Number(stored) !== 0;
-  if (field.type === "integer" || field.type === "number") return Number(stored);
+  const { jsonType } = typeTraits[field.type];
+  if (jsonType === "boolean") return Number(stored) !== 0;
+  if (jsonType === "integer" || jsonType === "number") return Number(stored);
   return fromStoredJson(field, String(stored));
 }

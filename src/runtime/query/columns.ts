@@ -5,7 +5,7 @@ import { ToolError } from "../common/errors.js";
 import { Memo } from "../common/memo.js";
 import type { Field } from "../values/field.js";
 import type { Json, Values } from "../values/json.js";
-import { linksIn, stepsAlong } from "../values/paths.js";
+import { type ParsedPath, parsePath, type RelationStep } from "../values/path-parser.js";
 import { columnOf, fieldIn, type Table } from "../values/table.js";
 import { fromColumn, toColumn } from "./codec.js";
 import type { Sql, SqlValue } from "./database.js";
@@ -38,6 +38,10 @@ export class Columns {
     this.readers = readers ?? allowing(this.grants, "read");
   }
 
+  parse(path: string): ParsedPath {
+    return parsePath(this.table.fields, path);
+  }
+
   field(path: string): Field {
     return this.#fields.get(path, () => {
       const field = fieldIn(this.table, path);
@@ -50,9 +54,7 @@ export class Columns {
     const { rules, table, readers } = this;
     if (!rules) return paths;
     return paths.filter(
-      (path) =>
-        shows(readers, stepsAlong(table.fields, path)[0]?.name ?? path) &&
-        isLinkShown(table, path, rules),
+      (path) => shows(readers, this.parse(path).first.name) && isLinkShown(table, path, rules),
     );
   }
 
@@ -62,11 +64,7 @@ export class Columns {
 
   /** The path of the column that a path's value is in, or is a part of. */
   columnPath(path: string): string {
-    if (!path.includes(".")) return path;
-    return path
-      .split(".")
-      .slice(0, linksIn(this.table.fields, path) + 1)
-      .join(".");
+    return this.parse(path).columnPath;
   }
 
   /** The columns at these paths, as `decoder` takes them. */
@@ -101,13 +99,10 @@ export class Columns {
   /** How the column that holds a path is read, if something else has made it. */
   unmanagedAt(path: string): UnmanagedColumn | undefined {
     if (!this.unmanaged) return undefined;
-    const [link, step] = [
-      { name: "", field: undefined },
-      ...stepsAlong(this.table.fields, this.columnPath(path)),
-    ].slice(-2);
+    const { relations, column: step } = this.parse(path);
     const column = this.dialect.unmanaged?.tables
-      .get(link?.field?.ref?.table().name ?? this.table.name)
-      ?.columns.get(step?.name ?? path);
+      .get(relations.at(-1)?.ref.table().name ?? this.table.name)
+      ?.columns.get(step.name);
     if (!column || this.#masks(path).length === 0) return column;
     // No index serves a column that is masked.
     return { ...column, isNullable: true, indexes: [], ranges: undefined };
@@ -118,13 +113,9 @@ export class Columns {
     // Every read of a value comes through here, so no query can filter, sort or sum by a hidden one.
     if (this.visible([path]).length === 0)
       throw new ToolError("forbidden", "This reads a field that your role may not see.");
-    const links = linksIn(this.table.fields, path);
-    const step = stepsAlong(this.table.fields, path)[links];
+    const { relations, column: step } = this.parse(path);
     // Qualified, or a column called `value` or `key` would be taken for a subquery's own.
-    const column = sql.id(
-      this.aliasOf(path.split(".").slice(0, links)),
-      step?.field.column ?? step?.name ?? path,
-    );
+    const column = sql.id(this.aliasOf(relations.at(-1)), step.field.column ?? step.name);
     const flags = this.#masks(path).map((alias) => sql`${sql.id(alias, "shown")} = 1`);
     return flags.length > 0
       ? sql`(case when ${sql.join(flags, sql` or `)} then ${column} end)`
@@ -134,25 +125,28 @@ export class Columns {
   /** The flags of the roles that show a path's column, unless it is shown in all rows that are seen. */
   #masks(path: string): string[] {
     if (!this.rules) return [];
-    const links = path.split(".").slice(0, linksIn(this.table.fields, path));
-    const steps = stepsAlong(this.table.fields, path);
-    const target = steps[links.length - 1]?.field.ref?.table();
+    const { relations, column } = this.parse(path);
+    const relation = relations.at(-1);
+    const target = relation?.ref.table();
     const readers = target ? allowing(this.rules(target), "read") : this.readers;
-    return showingPartly(readers, steps[links.length]?.name ?? path).map((rule) =>
-      this.flagOf(links, readers.indexOf(rule)),
+    return showingPartly(readers, column.name).map((rule) =>
+      this.flagOf(relation, readers.indexOf(rule)),
     );
   }
 
-  /** The alias of a join that has a row where one of the readers sees the record at the end of the links. */
-  protected flagOf(links: readonly string[], reader: number): string {
-    return this.aliasOf([...links, `#${reader}`]);
+  /** The alias of a join that has a row where one of the readers sees the record that the relation leads to. */
+  protected flagOf(relation: RelationStep | undefined, reader: number): string {
+    return this.#alias(`${relation?.path ?? ""}#${reader}`);
+  }
+
+  /** The name of a joined table in the query or, without a relation, of the table itself. */
+  protected aliasOf(relation: RelationStep | undefined): string {
+    return relation ? this.#alias(relation.path) : this.table.name;
   }
 
   /** The value at a path, in the form in which mcpgen stores it. */
   stored(path: string): Sql {
-    const keys = stepsAlong(this.table.fields, path)
-      .slice(linksIn(this.table.fields, path) + 1)
-      .map((step) => step.field.column ?? step.name);
+    const keys = this.parse(path).parts.map((step) => step.field.column ?? step.name);
     const column = this.unmanagedAt(path)?.normalize(this.raw(path)) ?? this.raw(path);
     return keys.length === 0 ? column : this.dialect.part(column, keys);
   }
@@ -163,12 +157,10 @@ export class Columns {
   }
 
   /** Numbered, as a database may cut a long name short. A caller's joins differ from those of the rules. */
-  protected aliasOf(links: readonly string[]): string {
-    if (links.length === 0) return this.table.name;
+  #alias(join: string): string {
     const alias =
-      this.#aliases.get(links.join()) ??
-      `_mcpgen_${this.rules ? "seen_" : ""}${this.#aliases.size}`;
-    this.#aliases.set(links.join(), alias);
+      this.#aliases.get(join) ?? `_mcpgen_${this.rules ? "seen_" : ""}${this.#aliases.size}`;
+    this.#aliases.set(join, alias);
     return alias;
   }
 }

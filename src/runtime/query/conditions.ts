@@ -209,6 +209,6 @@ export class Conditions extends Columns {
   }
 
   #isInsideJson(path: string): boolean {
-    return path !== this.columnPath(path) || this.field(path).list === true;
+    return this.parse(path).parts.length > 0 || this.field(path).list === true;
   }
 }

@@ -2,8 +2,7 @@ import { sql } from "kysely";
 import { allowing, seesAllRows, showingPartly } from "../access/grants.js";
 import type { Rule, Rules } from "../access/rules.js";
 import { foldedWords } from "../text/fold.js";
-import type { Fields, Reference } from "../values/field.js";
-import { linksIn } from "../values/paths.js";
+import { type RelationNode, type RelationStep, relationTree } from "../values/path-parser.js";
 import type { Table } from "../values/table.js";
 import { Conditions } from "./conditions.js";
 import type { Database, Sql } from "./database.js";
@@ -66,7 +65,7 @@ export class Expressions extends Conditions {
     const narrowing = seesAllRows(this.readers) ? undefined : this.readers;
     const joins = [
       ...this.unrestricted.#joins(pathsIn(narrowing ?? this.#flagged())),
-      ...this.#flags([], this, (rule) => this.inside([rule])),
+      ...this.#flags(undefined, this, (rule) => this.inside([rule])),
       ...this.#joins(paths),
     ];
     const scope = narrowing ? [this.inside(narrowing)] : [];
@@ -80,42 +79,36 @@ export class Expressions extends Conditions {
   }
 
   /** They are joins, as PostgreSQL cannot group by an expression that has a parameter. */
-  #flags(links: readonly string[], target: Expressions, test: (rule: Rule) => Sql): Sql[] {
+  #flags(
+    relation: RelationStep | undefined,
+    target: Expressions,
+    test: (rule: Rule) => Sql,
+  ): Sql[] {
     return target.#flagged().map((rule) => {
-      const alias = sql.id(this.flagOf(links, target.readers.indexOf(rule)));
+      const alias = sql.id(this.flagOf(relation, target.readers.indexOf(rule)));
       return sql`left join (select 1 as shown) as ${alias} on ${test(rule)}`;
     });
   }
 
   #joins(paths: readonly string[]): Sql[] {
-    const links = paths.flatMap((path) =>
-      Array.from({ length: linksIn(this.table.fields, path) }, (_, at) =>
-        path.split(".", at + 1).join("."),
-      ),
-    );
-    return [...new Set(links)].flatMap((link) => {
-      const names = link.split(".");
-      const outer = names.slice(0, -1);
-      const fields = outer.reduce(
-        (level, as) => referenceIn(level, as).ref.table().fields,
-        this.table.fields,
-      );
-      const { name, ref } = referenceIn(fields, names.at(-1) ?? link);
-      const target = this.on(ref.table());
-      const own = target.table.key.join();
-      const [key, reference] = [
-        [...names, own],
-        [...outer, name],
-      ].map((path) => this.indexable(path.join(".")));
-      const whole = target.unrestricted;
-      const isInside = (rules: readonly Rule[]) =>
-        sql`exists (select 1 ${whole.rows(pathsIn(rules), [whole.inside(rules), sql`${whole.indexable(own)} = ${key}`])})`;
-      const isSeen = seesAllRows(target.readers) ? [] : [isInside(target.readers)];
-      return [
-        sql`left join ${target.from} as ${sql.id(this.aliasOf(names))} on ${allOf([sql`${key} = ${reference}`, ...isSeen])}`,
-        ...this.#flags(names, target, (rule) => isInside([rule])),
-      ];
-    });
+    return relationTree(this.table.fields, paths).flatMap((node) => this.#join(node));
+  }
+
+  /** The join for one relation, followed by the joins that start from its table. */
+  #join({ step, next }: RelationNode): Sql[] {
+    const target = this.on(step.ref.table());
+    const own = target.table.key.join();
+    const key = this.indexable(`${step.path}.${own}`);
+    const reference = this.indexable(step.columnPath);
+    const whole = target.unrestricted;
+    const isInside = (rules: readonly Rule[]) =>
+      sql`exists (select 1 ${whole.rows(pathsIn(rules), [whole.inside(rules), sql`${whole.indexable(own)} = ${key}`])})`;
+    const isSeen = seesAllRows(target.readers) ? [] : [isInside(target.readers)];
+    return [
+      sql`left join ${target.from} as ${sql.id(this.aliasOf(step))} on ${allOf([sql`${key} = ${reference}`, ...isSeen])}`,
+      ...this.#flags(step, target, (rule) => isInside([rule])),
+      ...next.flatMap((node) => this.#join(node)),
+    ];
   }
 
   async words(database: Database, words: string, paths: readonly string[]): Promise<Sql[]> {
@@ -131,9 +124,4 @@ export class Expressions extends Conditions {
       this.dialect.hasWords(texts, folded),
     ];
   }
-}
-
-function referenceIn(fields: Fields, as: string): { name: string; ref: Reference } {
-  for (const [name, { ref }] of Object.entries(fields)) if (ref?.as === as) return { name, ref };
-  throw new Error(`There is no reference ${as}`);
 }

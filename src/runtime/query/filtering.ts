@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { AnyCondition } from "../store/repository.js";
 import { series } from "../text/wording.js";
-import { fieldsAlong } from "../values/paths.js";
+import { isDotted } from "../values/paths.js";
 import { isComparison, type Leeway } from "./conditions.js";
 import type { Database, Sql, SqlValue } from "./database.js";
 import { type Expressions, pathsIn } from "./expressions.js";
@@ -12,7 +12,7 @@ export function watchedAmong(on: Expressions, paths: readonly string[]): string[
   return on
     .visible([...new Set(paths)])
     .filter((path) => on.unmanagedAt(path)?.isUnreadable)
-    .filter((path) => !fieldsAlong(on.table.fields, path).some(({ hidden }) => hidden));
+    .filter((path) => !on.parse(path).steps.some(({ field }) => field.hidden));
 }
 
 /** 1 where a row's value at a watched path is unreadable. */
@@ -53,7 +53,7 @@ async function survey(
       sql`${on.straysWithin(path, ranges, bounds)} limit ${sql.lit(fewStrays + 1)}`,
     );
     if (found.length <= fewStrays) strays.set(path, found.flat());
-    if ((bounds.low === undefined) === (bounds.high === undefined) || path.includes(".")) continue;
+    if ((bounds.low === undefined) === (bounds.high === undefined) || isDotted(path)) continue;
     const whole = on.unrestricted;
     const rows = whole.rows([], ranges.window(whole.raw(path), bounds));
     const more = await database.query(sql`select 1 ${rows} limit 1 offset ${sql.lit(fewRows)}`);

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { AnyCondition } from "../store/repository.js";
 import { longestName, nearest } from "../text/nearest.js";
 import { quote } from "../text/wording.js";
-import { isFreeText } from "../values/field.js";
+import { isText } from "../values/field.js";
 import { parseExactJson } from "../values/json.js";
 import { argumentName, nounOf } from "../values/table.js";
 import type { Database, Sql } from "./database.js";
@@ -26,9 +26,8 @@ export async function nearMisses(
     const [path, operator, value] = filter;
     const field = on.field(path);
     const exact = operator === "eq" || operator === "in" || (operator === "contains" && field.list);
-    const textual = isFreeText(field) || field.type === "email" || field.type === "url";
     const wanted = [value].flat().filter((item) => typeof item === "string");
-    if (!exact || !textual || wanted.length === 0) continue;
+    if (!exact || !isText(field) || wanted.length === 0) continue;
 
     const paths = [...where, filter].map(([it]) => it);
     const hits = await database.query(

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { type Field, isNumeric, isTemporal } from "../values/field.js";
 import { type Json, textOf, type Values } from "../values/json.js";
-import { valueAt } from "../values/paths.js";
+import { isDotted, valueAt } from "../values/paths.js";
 import { decodeCursor, encodeCursor } from "./cursor.js";
 import type { Sql, SqlValue } from "./database.js";
 import type { Expressions } from "./expressions.js";
@@ -124,7 +124,7 @@ function unmanagedSteps(on: Expressions, sorting: Sorting, isChosen: boolean): S
   const { path, descending } = sorting;
   const { isDirect = false, isNullable = true, isEmpty } = on.own(path) ?? {};
   const isSqlite = on.dialect.name === "sqlite";
-  const isNeverNull = !isEmpty && isDirect && !isNullable && !path.includes(".");
+  const isNeverNull = !isEmpty && isDirect && !isNullable && !isDotted(path);
   const byMeaning: Step = {
     ...sorting,
     column: on.comparable(path),

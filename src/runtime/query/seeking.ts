@@ -152,7 +152,8 @@ function indexOf(
   filtered: readonly string[],
 ): { hasKey: boolean } | undefined {
   const { key, unique = [], indexes = [] } = on.table;
-  if (path !== on.columnPath(path) ? on.unmanaged : path.includes(".")) return undefined;
+  const { relations, parts } = on.parse(path);
+  if (parts.length > 0 ? on.unmanaged : relations.length > 0) return undefined;
   if (on.unmanaged) {
     const column = on.own(path);
     const serves =

@@ -1,27 +1,13 @@
 import { createHash } from "node:crypto";
+import { type StoredType, typeTraits } from "../values/field-types.js";
 import { type Field, type Fields, mapFields, type OnDelete } from "../values/field.js";
+import { splitPath } from "../values/paths.js";
 import type { Table } from "../values/table.js";
-
-export const storedTypes = [
-  "text",
-  "uuid",
-  "integer",
-  "bigint",
-  "number",
-  "decimal",
-  "boolean",
-  "date",
-  "datetime",
-  "local datetime",
-  "bytes",
-  "json",
-  "object",
-] as const;
 
 /** All that decides what a stored value means. Limits and choices are not part of it. */
 export interface Column {
   readonly name: string;
-  readonly type: (typeof storedTypes)[number];
+  readonly type: StoredType;
   readonly list?: true | undefined;
   readonly optional?: true | undefined;
   readonly increment?: true | undefined;
@@ -45,9 +31,8 @@ export function layoutOf({ name, key, fields, unique = [], indexes = [] }: Table
   return { name, key, columns: columnsOf(fields), unique, indexes };
 }
 
-export function storedType({ type, zone }: Field): Column["type"] {
-  if (type === "string" || type === "email" || type === "url" || type === "enum") return "text";
-  return zone === false ? "local datetime" : type;
+export function storedType({ type, zone }: Field): StoredType {
+  return zone === false ? "local datetime" : typeTraits[type].stored;
 }
 
 function columnsOf(fields: Fields): Columns {
@@ -67,7 +52,7 @@ function columnsOf(fields: Fields): Columns {
 /** The columns that a path passes through, outermost first. */
 export function columnsAlong({ columns }: Layout, path: string): Column[] {
   let level = columns;
-  return path.split(".").map((name) => {
+  return splitPath(path).map((name) => {
     const column = level[name];
     if (!column) throw new Error(`There is no column for ${path}`);
     level = column.parts ?? {};
@@ -149,3 +134,5 @@ export function indexesOf(layout: Layout, term: (path: string) => string): Attac
     ...layout.indexes.map((paths) => index("index", paths)),
   ];
 }
+
+export { storedTypes } from "../values/field-types.js";

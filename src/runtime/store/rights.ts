@@ -5,7 +5,8 @@ import { ToolError } from "../common/errors.js";
 import type { Database, Sql } from "../query/database.js";
 import { type Expressions, pathsIn } from "../query/expressions.js";
 import type { Values } from "../values/json.js";
-import { rootOf, stepsAlong } from "../values/paths.js";
+import { parsePath } from "../values/path-parser.js";
+import { rootOf } from "../values/paths.js";
 import { nounOf, type Table } from "../values/table.js";
 import { keyOf, matchingKey } from "./lookups.js";
 import { remarkOn } from "./remarks.js";
@@ -43,7 +44,7 @@ export function readOnlyRecord({ table }: Expressions, verb: "change" | "delete"
 
 /** The table's own field that a path starts in. */
 export function firstField({ fields }: Table, path: string): string {
-  return stepsAlong(fields, path)[0]?.name ?? path;
+  return parsePath(fields, path).first.name;
 }
 
 /** Those of the rules that a stored record is inside. */

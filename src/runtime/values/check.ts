@@ -2,7 +2,7 @@ import { ToolError } from "../common/errors.js";
 import { nearest } from "../text/nearest.js";
 import { counted, quote, series, shorten } from "../text/wording.js";
 import { expected, expectedItem } from "./expected.js";
-import { type Field, type Fields, isFreeText } from "./field.js";
+import { type Field, type Fields, isBinary, isFreeText } from "./field.js";
 import { isObject, type Json, parseExactJson, type Values } from "./json.js";
 import { isBetween, isWithinLimits, lengthOf } from "./limits.js";
 import { isStorable, parseScalar } from "./scalars.js";
@@ -76,7 +76,7 @@ export class Checker {
     const holdsJson = field.type === "json" && !field.list && this.#origin !== "arguments";
     if (input === null) return holdsJson && !field.optional;
     if (input !== "" || holdsJson) return input !== undefined;
-    if (field.type === "bytes" && this.#origin !== "arguments") return true;
+    if (isBinary(field) && this.#origin !== "arguments") return true;
     return !field.list && (isFreeText(field) || field.values?.includes("") === true);
   }
 

@@ -1,5 +1,5 @@
 import { decimalKey } from "./decimal.js";
-import { type Field, type Fields, isNumeric } from "./field.js";
+import { type Field, type Fields, isInstant, isNumeric } from "./field.js";
 import { type Json, textOf, type Values } from "./json.js";
 import { paddedInstant } from "./time.js";
 
@@ -7,7 +7,7 @@ import { paddedInstant } from "./time.js";
 function orderKey(field: Field, value: Json): string {
   const text = textOf(value);
   if (isNumeric(field)) return decimalKey(text) ?? text;
-  return field.type === "datetime" && field.zone !== false ? paddedInstant(text) : text;
+  return isInstant(field) ? paddedInstant(text) : text;
 }
 
 export function compare(field: Field, a: Json, b: Json): number {

@@ -2,7 +2,7 @@ import type { AnyCondition, Operator } from "../store/repository.js";
 import { series } from "../text/wording.js";
 import { type Field, isTemporal } from "./field.js";
 import type { Json } from "./json.js";
-import { fieldAt, fieldsAlong } from "./paths.js";
+import { parsePath } from "./path-parser.js";
 import type { Table } from "./table.js";
 
 const relations: Record<Operator, string> = {
@@ -42,10 +42,12 @@ export function conditionsText(
   conditions: readonly AnyCondition[] = [],
 ): string {
   const phrases = conditions.flatMap(([path, operator, value]) => {
-    if (value === undefined || fieldsAlong(fields, path).some(({ hidden }) => hidden)) return [];
+    if (value === undefined) return [];
+    const { field, steps } = parsePath(fields, path);
+    if (steps.some((step) => step.field.hidden)) return [];
     const operand =
       operator === "missing" ? (value ? "empty" : "set") : series([value].flat().map(spoken), "or");
-    return [`${path} ${relationOf(fieldAt(fields, path), operator)} ${operand}`];
+    return [`${path} ${relationOf(field, operator)} ${operand}`];
   });
   return series(phrases, "and");
 }

@@ -1,5 +1,6 @@
 import { quote, series, shorten } from "../text/wording.js";
-import type { Field, ScalarType } from "./field.js";
+import type { ScalarType } from "./field-types.js";
+import type { Field } from "./field.js";
 import { deepestJson } from "./json.js";
 import { listLimits, valueLimits } from "./limits.js";
 

@@ -1,24 +1,6 @@
+import { type Family, familyTraits, type FieldType, typeTraits } from "./field-types.js";
 import type { Json } from "./json.js";
 import type { Table } from "./table.js";
-
-export const scalarTypes = [
-  "string",
-  "text",
-  "email",
-  "url",
-  "uuid",
-  "integer",
-  "number",
-  "boolean",
-  "bigint",
-  "decimal",
-  "date",
-  "datetime",
-  "json",
-  "bytes",
-] as const;
-
-export type ScalarType = (typeof scalarTypes)[number];
 
 export const autoKinds = ["increment", "uuid", "created", "updated", "version"] as const;
 
@@ -26,7 +8,7 @@ export const dateOrders = ["dmy", "mdy"] as const;
 
 /** What a value may be. The advertised schema, the validation and the column all come from it. */
 export interface Field {
-  readonly type: ScalarType | "enum" | "object";
+  readonly type: FieldType;
   /** The choices of an enum. */
   readonly values?: readonly string[];
   /** The parts of an object. */
@@ -73,16 +55,66 @@ export type Fields = { readonly [name: string]: Field };
 /** One field for each property of a type, so that the two cannot drift apart. */
 export type FieldsOf<T> = { readonly [Name in keyof T]-?: Field };
 
-export function isFreeText(field: Field): boolean {
-  return field.type === "string" || field.type === "text";
+type Typed = Pick<Field, "type">;
+
+export function familyOf({ type }: Typed): Family {
+  return typeTraits[type].family;
 }
 
-export function isNumeric(field: Field): boolean {
-  return ["integer", "number", "bigint", "decimal"].includes(field.type);
+export function isText(field: Typed): boolean {
+  return familyOf(field) === "text";
 }
 
-export function isTemporal(field: Field): boolean {
-  return field.type === "date" || field.type === "datetime";
+export function isFreeText({ type }: Typed): boolean {
+  return typeTraits[type].isFreeText === true;
+}
+
+/** True for the text types and for enums. */
+export function isStoredAsText({ type }: Typed): boolean {
+  return typeTraits[type].stored === "text";
+}
+
+export function isNumeric(field: Typed): boolean {
+  return familyOf(field) === "number";
+}
+
+export function isInteger({ type }: Typed): boolean {
+  return typeTraits[type].isInteger === true;
+}
+
+/** Whether a number travels as a string of digits, because a JSON number could round it. */
+export function isNumberInString(field: Typed): boolean {
+  return isNumeric(field) && typeTraits[field.type].jsonType === "string";
+}
+
+export function isTemporal(field: Typed): boolean {
+  return familyOf(field) === "calendar";
+}
+
+/** Whether a value is a point in time, as opposed to a day or a local time. */
+export function isInstant({ type, zone }: Pick<Field, "type" | "zone">): boolean {
+  return typeTraits[type].stored === "datetime" && zone !== false;
+}
+
+export function isBinary(field: Typed): boolean {
+  return familyOf(field) === "binary";
+}
+
+/** True for `json` and for nested objects. */
+export function isJsonDocument(field: Typed): boolean {
+  return familyOf(field) === "document";
+}
+
+export function isComparable(field: Typed): boolean {
+  return familyTraits[familyOf(field)].isComparable;
+}
+
+export function isOrdered(field: Typed): boolean {
+  return familyTraits[familyOf(field)].isOrdered;
+}
+
+export function isLarge({ type }: Typed): boolean {
+  return typeTraits[type].isLarge === true;
 }
 
 /** Whether a value must be given, because nothing else would fill it in. */

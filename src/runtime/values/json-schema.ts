@@ -1,3 +1,4 @@
+import { typeTraits } from "./field-types.js";
 import { type Field, type Fields, isRequired, mapFields } from "./field.js";
 import { isValues, type Json } from "./json.js";
 import { mapScalars } from "./walk.js";
@@ -34,17 +35,8 @@ function sent(value: Json): Sent {
 
 export type ObjectSchema = JsonSchema & { type: "object" };
 
-const formats: Partial<Record<Field["type"], string>> = {
-  email: "email",
-  url: "uri",
-  uuid: "uuid",
-  date: "date",
-  datetime: "date-time",
-};
-
 export function wireType({ type }: Field): NonNullable<JsonSchema["type"]> {
-  const native = type === "integer" || type === "number" || type === "boolean" || type === "object";
-  return native ? type : "string";
+  return typeTraits[type].jsonType;
 }
 
 export function objectSchema(
@@ -78,7 +70,7 @@ function argumentSchema(field: Field): JsonSchema {
 
 function scalarSchema(field: Field): JsonSchema {
   const { values, minimum, maximum, minLength, maxLength, pattern } = field;
-  const format = field.zone === false ? undefined : formats[field.type];
+  const format = field.zone === false ? undefined : typeTraits[field.type].format;
   return {
     type: wireType(field),
     ...(values && { enum: [...values] }),

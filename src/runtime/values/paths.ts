@@ -1,3 +1,4 @@
+import { Memo } from "../common/memo.js";
 import type { Field, Fields } from "./field.js";
 import { isValues, type Json, type Values } from "./json.js";
 
@@ -57,36 +58,46 @@ export function linksIn(fields: Fields, path: string): number {
     : 0;
 }
 
-/** The field at a path. It is optional if any object around it is. */
-export function fieldAt(fields: Fields, path: string): Field {
-  return fieldsAlong(fields, path).reduce((outer, inner) =>
-    outer.optional ? { ...inner, optional: true } : inner,
-  );
+// The functions below go by a path's text alone. `parsePath` resolves one against fields.
+
+const segments = new Memo<readonly string[]>(1000);
+
+export function splitPath(path: string): readonly string[] {
+  return segments.get(path, () => path.split("."));
+}
+
+export function isDotted(path: string): boolean {
+  return path.includes(".");
+}
+
+/** Whether a path leads further than `outer`, as `price.low` does from `price`. */
+export function isInside(path: string, outer: string): boolean {
+  return path[outer.length] === "." && path.startsWith(outer);
+}
+
+/** Whether a path is `outer` or is inside it. */
+export function isWithin(path: string, outer: string): boolean {
+  return path === outer || isInside(path, outer);
 }
 
 /** A record holds what it has of a referred one under dotted names: `"department.name"`. */
 export function valueAt(record: Values, path: string): Json | undefined {
-  if (!path.includes(".")) return record[path];
-  const names = path.split(".");
-  const length =
-    names
-      .map((_, at) => names.length - at)
-      .find((it) => Object.hasOwn(record, names.slice(0, it).join("."))) ?? 1;
-  let value = record[names.slice(0, length).join(".")];
-  for (const name of names.slice(length)) value = isValues(value) ? value[name] : undefined;
-  return value;
+  if (!isDotted(path) || Object.hasOwn(record, path)) return record[path];
+  const end = path.lastIndexOf(".");
+  const outer = valueAt(record, path.slice(0, end));
+  return isValues(outer) ? outer[path.slice(end + 1)] : undefined;
 }
 
 /** A copy of the record with the value at a path replaced, or removed by `undefined`. */
 export function withValueAt(record: Values, path: string, value: Json | undefined): Values {
-  const [name = "", ...rest] = path.split(".");
+  const [name = "", ...rest] = splitPath(path);
   const { [name]: old, ...others } = record;
   if (rest.length === 0) return value === undefined ? others : { ...record, [name]: value };
   if (!isValues(old) && value === undefined) return record;
   return { ...record, [name]: withValueAt(isValues(old) ? old : {}, rest.join("."), value) };
 }
 
-/** The top-level field that a path starts in. */
+/** The first name in a path. */
 export function rootOf(path: string): string {
-  return path.replace(/\..*/, "");
+  return splitPath(path)[0] ?? path;
 }

@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { Checker } from "./check.js";
 import { type Field, type Fields, mapFields } from "./field.js";
 import { isValues, type Json, type Values } from "./json.js";
-import { fieldsAlong, rootOf, valueAt, withValueAt } from "./paths.js";
+import { parsePath } from "./path-parser.js";
+import { rootOf, valueAt, withValueAt } from "./paths.js";
 import type { Table } from "./table.js";
 import { now } from "./time.js";
 
@@ -44,7 +45,7 @@ export function changedValues(
   const checker = new Checker("changed");
   let record = merged(table.fields, stored, changes);
   for (const path of clear) {
-    if (!fieldsAlong(table.fields, path).at(-1)?.optional)
+    if (!parsePath(table.fields, path).last.field.optional)
       checker.report(path, "is required, so it cannot be cleared");
     if (valueAt(changes, path) !== undefined)
       checker.report(path, "is both given and named in clear; choose one");

@@ -1,4 +1,5 @@
 import { fitsDouble, plainDecimal, withScale } from "./decimal.js";
+import type { FieldType } from "./field-types.js";
 import type { Field } from "./field.js";
 import { isJson, type Json } from "./json.js";
 import { isDate, plainDatetime } from "./time.js";
@@ -45,7 +46,7 @@ function textThat(holds: (text: string, field: Field) => boolean): Parser {
   return fromText((text, field) => (holds(text, field) ? text : undefined));
 }
 
-const parsers: Record<Field["type"], Parser> = {
+const parsers: Record<FieldType, Parser> = {
   string: asText,
   text: asText,
   email: textThat((text) => text.length <= 254 && /^[^\s@]+@[^\s@.]+(?:\.[^\s@.]+)+$/.test(text)),

@@ -2,7 +2,7 @@ import type { Grant } from "../access/rules.js";
 import type { Reader } from "./data-node.js";
 import type { Field, Fields, FieldsOf } from "./field.js";
 import type { Values } from "./json.js";
-import { fieldAt, linksIn } from "./paths.js";
+import { parsePath } from "./path-parser.js";
 
 /** How an entity is stored. */
 export interface Table {
@@ -58,6 +58,6 @@ export function nounOf(table: Pick<Table, "entity">): string {
 
 /** The field at a path. A record that the caller cannot see is absent, so what lies across a reference may be. */
 export function fieldIn({ fields, access }: Table, path: string): Field {
-  const field = fieldAt(fields, path);
-  return access && linksIn(fields, path) > 0 ? { ...field, optional: true } : field;
+  const { field, relations } = parsePath(fields, path);
+  return access && relations.length > 0 ? { ...field, optional: true } : field;
 }

@@ -11,7 +11,8 @@ import { looksSecret } from "../../../naming/secrets.js";
 import { wordsOf } from "../../../naming/words.js";
 import { clockOf, type Kind, coerce, type Stored } from "../../../runtime/unmanaged/coerce.js";
 import { fitsDouble, plainDecimal, withScale } from "../../../runtime/values/decimal.js";
-import { isTemporal, type ScalarType } from "../../../runtime/values/field.js";
+import type { ScalarType } from "../../../runtime/values/field-types.js";
+import { isTemporal } from "../../../runtime/values/field.js";
 
 interface Evidence {
   readonly name: string;

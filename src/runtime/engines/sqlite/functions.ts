@@ -4,7 +4,8 @@ import type { SqlValue } from "../../query/database.js";
 import { fold } from "../../text/fold.js";
 import { coerce } from "../../unmanaged/coerce.js";
 import { decimalKey, plainDecimal } from "../../values/decimal.js";
-import { dateOrders, type Field, scalarTypes } from "../../values/field.js";
+import { scalarTypes } from "../../values/field-types.js";
+import { dateOrders, type Field } from "../../values/field.js";
 import { Sum } from "../../values/sum.js";
 
 type Operand = string | number | bigint | null;

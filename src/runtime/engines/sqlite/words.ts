@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { Database, Sql, SqlValue } from "../../query/database.js";
 import { Expressions } from "../../query/expressions.js";
 import { derivedName, identifier } from "../../schema/layout.js";
-import { fieldsAlong } from "../../values/paths.js";
+import { parsePath } from "../../values/path-parser.js";
 import { columnOf, type Table } from "../../values/table.js";
 
 // The index behind `query` holds the trigrams of each record's folded text. Folding needs the server,
@@ -17,7 +17,7 @@ const names = new WeakMap<Table, string>();
 
 function nameOf(table: Table): string {
   const stored = (path: string) =>
-    fieldsAlong(table.fields, path).map(({ column, type }) => [path, column, type]);
+    parsePath(table.fields, path).steps.map(({ field }) => [path, field.column, field.type]);
   const name =
     names.get(table) ??
     derivedName([prefix], [table.name, table.key.map(stored), table.searched?.map(stored)]);

@@ -3,6 +3,7 @@ import { ToolError } from "../../common/errors.js";
 import { type Matcher, matcherFor } from "../../data/names.js";
 import { type Field, type Fields, isNumeric } from "../../values/field.js";
 import { isValues, type Json, textOf, type Values } from "../../values/json.js";
+import { isInside, isWithin } from "../../values/paths.js";
 import { type Container, type Member, opened, setValue } from "./json-tree.js";
 
 /** A field's place in an object. A part of one may be a property of its own, such as `price.low`. */
@@ -25,13 +26,13 @@ function write(place: Place, field: Field, old: Json | undefined, value: Json | 
   const { object, match, path, label } = place;
   const pathOf = ({ name = "" }: Member) => match(name)?.path ?? "";
   const whole = [...object.members].find((member) => pathOf(member) === path);
-  const parts = [...object.members].filter((member) => pathOf(member).startsWith(`${path}.`));
+  const parts = [...object.members].filter((member) => isInside(pathOf(member), path));
   if (parts.length > 0 && isValues(value) && Object.keys(value).length > 0) {
     const [before, inner] = [isValues(old) ? old : {}, whole && opened(whole)];
     const inside: { [name: string]: Field } = {};
     for (const [name, part] of Object.entries(field.fields ?? {})) {
       const at = { ...place, path: `${path}.${name}`, label: `${label}.${part.column ?? name}` };
-      const standsApart = parts.some((member) => `${pathOf(member)}.`.startsWith(`${at.path}.`));
+      const standsApart = parts.some((member) => isWithin(pathOf(member), at.path));
       if (standsApart || !inner) write(at, part, before[name], value[name]);
       else inside[name] = part;
     }

@@ -1,0 +1,109 @@
+/** The types that a spec names with `type`. */
+export const scalarTypes = [
+  "string",
+  "text",
+  "email",
+  "url",
+  "uuid",
+  "integer",
+  "number",
+  "boolean",
+  "bigint",
+  "decimal",
+  "date",
+  "datetime",
+  "json",
+  "bytes",
+] as const;
+
+export type ScalarType = (typeof scalarTypes)[number];
+
+export const fieldTypes = [...scalarTypes, "enum", "object"] as const;
+
+export type FieldType = (typeof fieldTypes)[number];
+
+/** What a column holds. Field types that differ only in their checks share one. Snapshots keep these names. */
+export const storedTypes = [
+  "text",
+  "uuid",
+  "integer",
+  "bigint",
+  "number",
+  "decimal",
+  "boolean",
+  "date",
+  "datetime",
+  "local datetime",
+  "bytes",
+  "json",
+  "object",
+] as const;
+
+export type StoredType = (typeof storedTypes)[number];
+
+/** Types of one family are read, compared and limited alike. Every value of `calendar` has a day. */
+export type Family =
+  | "text"
+  | "enum"
+  | "uuid"
+  | "number"
+  | "boolean"
+  | "calendar"
+  | "binary"
+  | "document";
+
+export interface TypeTraits {
+  readonly family: Family;
+  readonly stored: StoredType;
+  /** The type of an argument in JSON Schema. A number that must keep every digit is a string. */
+  readonly jsonType: "string" | "integer" | "number" | "boolean" | "object";
+  /** The `format` of an argument in JSON Schema. */
+  readonly format?: string;
+  /** Any string is a valid value, the empty one too. */
+  readonly isFreeText?: true;
+  /** A number without a fraction. */
+  readonly isInteger?: true;
+  /** A value may be long, so it is not sorted by, indexed or put in a default summary. */
+  readonly isLarge?: true;
+}
+
+export const typeTraits: Readonly<Record<FieldType, TypeTraits>> = {
+  string: { family: "text", stored: "text", jsonType: "string", isFreeText: true },
+  text: { family: "text", stored: "text", jsonType: "string", isFreeText: true, isLarge: true },
+  email: { family: "text", stored: "text", jsonType: "string", format: "email" },
+  url: { family: "text", stored: "text", jsonType: "string", format: "uri" },
+  uuid: { family: "uuid", stored: "uuid", jsonType: "string", format: "uuid" },
+  integer: { family: "number", stored: "integer", jsonType: "integer", isInteger: true },
+  number: { family: "number", stored: "number", jsonType: "number" },
+  boolean: { family: "boolean", stored: "boolean", jsonType: "boolean" },
+  bigint: { family: "number", stored: "bigint", jsonType: "string", isInteger: true },
+  decimal: { family: "number", stored: "decimal", jsonType: "string" },
+  date: { family: "calendar", stored: "date", jsonType: "string", format: "date" },
+  datetime: { family: "calendar", stored: "datetime", jsonType: "string", format: "date-time" },
+  json: { family: "document", stored: "json", jsonType: "string", isLarge: true },
+  bytes: { family: "binary", stored: "bytes", jsonType: "string", isLarge: true },
+  enum: { family: "enum", stored: "text", jsonType: "string" },
+  object: { family: "document", stored: "object", jsonType: "object" },
+};
+
+export interface FamilyTraits {
+  /** Two values can be tested for equality, so the field can be a filter, a key or a group. */
+  readonly isComparable: boolean;
+  /** `lt`, `gt` and their like apply. */
+  readonly isOrdered: boolean;
+}
+
+export const familyTraits: Readonly<Record<Family, FamilyTraits>> = {
+  text: { isComparable: true, isOrdered: true },
+  enum: { isComparable: true, isOrdered: false },
+  uuid: { isComparable: true, isOrdered: false },
+  number: { isComparable: true, isOrdered: true },
+  boolean: { isComparable: true, isOrdered: false },
+  calendar: { isComparable: true, isOrdered: true },
+  binary: { isComparable: false, isOrdered: false },
+  document: { isComparable: false, isOrdered: false },
+};
+
+export function typesWhere(holds: (field: { readonly type: FieldType }) => boolean): FieldType[] {
+  return fieldTypes.filter((type) => holds({ type }));
+}
