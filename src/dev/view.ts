@@ -5,6 +5,8 @@ import { listCost, listingCost } from "../cost/tool-list.js";
 import { type Diagnostic, isError } from "../diagnostics/diagnostic.js";
 import { frameOf } from "../diagnostics/frame.js";
 import { label } from "../diagnostics/print.js";
+import { allEngines, embeddedEngine } from "../engines/index.js";
+import { titlesOf } from "../engines/keys.js";
 import { claimIn } from "../model/access.js";
 import type { Entity, Server } from "../model/model.js";
 import { isWriter, traitsOf } from "../model/tools/kinds.js";
@@ -133,9 +135,9 @@ function obstacleOf(tool: Tool, { apis }: Server): string | undefined {
   const missing = api ? missingVariables(api) : [];
   if (missing.length > 0)
     return `Set the environment variable${missing.length > 1 ? "s" : ""} ${series(missing, "and")}, and start mcpgen dev again.`;
-  return rawSql && rawSql.sqlite === undefined
-    ? "Its statement is for PostgreSQL alone, which the workbench never connects to."
-    : undefined;
+  if (!rawSql || rawSql[embeddedEngine.name] !== undefined) return undefined;
+  const engines = allEngines.filter(({ name }) => rawSql[name] !== undefined);
+  return `Its statement is for ${titlesOf(engines)} alone, which the workbench never connects to.`;
 }
 
 function sourceOf(name: string, { resources }: Server): ResourceView["source"] {

@@ -1,7 +1,9 @@
 import { type ExportDeclarationStructure, StructureKind } from "ts-morph";
+import { databasesAmong } from "../engines/storages.js";
 import { claimsOf } from "../model/access.js";
 import type { Tool } from "../model/tools/tool.js";
 import type { Context } from "./context.js";
+import { migrationsOf } from "./migrations.js";
 import { databasePath, fromRoot, rootUrl } from "./paths.js";
 import { runtimeModule } from "./runtime.js";
 import type { SourceFile } from "./source-file.js";
@@ -93,19 +95,18 @@ export function mainFile(context: Context): SourceFile {
     file.value(context.path("index.js"), name),
   );
   const { entities, storage } = context.server;
-  const hasDatabase =
-    entities.length > 0 &&
-    storage.isManaged &&
-    storage.types.some((type) => type === "sqlite" || type === "postgres");
-  const sqlite = () => ({
+  const databases = entities.length > 0 && storage.isManaged ? databasesAmong(storage.types) : [];
+  const local = databases.find(({ location }) => location.key === "path");
+  const databaseFile = local && {
     root: rootUrl(context),
     path: databasePath(context),
-    migrations: new Code(file.value(context.path("migrations.js"), "sqliteMigrations")),
-    isDefault: storage.types[0] === "sqlite",
-  });
-  const commands = hasDatabase
-    ? `, ${file.runtime("databaseCommands", "main")}(openStore${storage.types.includes("sqlite") ? `, ${literal(sqlite(), 1)}` : ""})`
-    : "";
+    migrations: migrationsOf(context, file, local.name),
+    isDefault: storage.types[0] === local.name,
+  };
+  const commands =
+    databases.length > 0
+      ? `, ${file.runtime("databaseCommands", "main")}(openStore${databaseFile ? `, ${literal(databaseFile, 1)}` : ""})`
+      : "";
   file.add(`await ${file.runtime("main", "main")}({ ${application.join(", ")} }${commands});`);
   return file;
 }

@@ -1,20 +1,28 @@
+import type { EngineName } from "../engines/index.js";
 import type { History } from "../migrate/history.js";
 import type { Context } from "./context.js";
 import type { SourceFile } from "./source-file.js";
-import { literal, multiline } from "./text.js";
+import { Code, literal, multiline } from "./text.js";
+
+const listName = (engine: EngineName) => `${engine}Migrations`;
 
 /** The server carries its migrations, so that it needs no folder beside it. */
 export function migrationsFile(context: Context, { migrations }: History): SourceFile {
   const file = context.file("migrations.ts");
   const type = `${file.runtimeType("Migration")}[]`;
-  for (const [dialect, all] of migrations) {
+  for (const [engine, all] of migrations) {
     const entries = all.map(({ name, sql }) => ({ name, sql: multiline(sql) }));
     file.addConstant({
-      name: `${dialect}Migrations`,
+      name: listName(engine),
       type,
       value: literal(entries, 1),
       isExported: true,
     });
   }
   return file;
+}
+
+/** Imports an engine's list of migrations into `file`. */
+export function migrationsOf(context: Context, file: SourceFile, engine: EngineName): Code {
+  return new Code(file.value(context.path("migrations.js"), listName(engine)));
 }

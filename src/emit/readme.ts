@@ -1,4 +1,5 @@
 import { portablePath } from "../diagnostics/paths.js";
+import { defaultStorageOf } from "../engines/storages.js";
 import type { Example, Tool } from "../model/tools/tool.js";
 import { hasOneOf } from "../runtime/access/identity.js";
 import { variableFor } from "../runtime/node/flags.js";
@@ -15,6 +16,7 @@ import { commentText, shellWord } from "./text.js";
 export function readmeText(context: Context): string {
   const { server, surface, layout, spec } = context;
   const folder = `${portablePath(layout.root, layout.out) || "."}/${server.name}`;
+  const { engine, keeps, needsServer } = defaultStorageOf(server.storage.types);
   const database = databasePath(context);
   const out = portablePath(layout.root, layout.out);
   const where = [spec, ...(out === "generated" ? [] : ["--out", out])].map(shellWord).join(" ");
@@ -42,9 +44,11 @@ export function readmeText(context: Context): string {
     main: `${folder}/main.ts`,
     connect: `npx mcpgen connect claude-desktop ${where}${asRole} --write`,
     hasStorage: server.entities.length > 0,
-    isInMemory: server.storage.types[0] === "memory",
-    isInPostgres: server.storage.types[0] === "postgres",
-    isInFiles: server.storage.types[0] === "file",
+    isInMemory: keeps === "memory",
+    isInFiles: keeps === "dataFiles",
+    needsServer,
+    engine: engine.title,
+    testUrlVariable: `MCP_TEST_${engine.name.toUpperCase()}_URL`,
     toolsets: [...server.toolsets].map(([name, tools]) => ({
       name,
       tools: tools.map((tool) => `\`${tool.name}\``).join(", "),

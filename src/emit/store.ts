@@ -1,8 +1,9 @@
 import { StructureKind } from "ts-morph";
+import { storageTraits, type StorageType } from "../engines/storages.js";
 import { toolsOfKind, traitsOf } from "../model/tools/kinds.js";
-import type { StorageType } from "../runtime/store/options.js";
 import type { Context } from "./context.js";
-import { databasePath, rootUrl } from "./paths.js";
+import { migrationsOf } from "./migrations.js";
+import { databaseSetting, rootUrl } from "./paths.js";
 import type { SourceFile } from "./source-file.js";
 import { callWith, Code, literal } from "./text.js";
 
@@ -84,38 +85,9 @@ function opening(
     ...symbols.entity(entity),
     table: context.table(file, entity),
   }));
-  const migrations = (dialect: string) =>
-    new Code(file.value(context.path("migrations.js"), `${dialect}Migrations`));
   const statements = toolsOfKind(server.tools, "sql").map(
     (tool) => new Code(file.value(context.path("statements.js"), symbols.tool(tool).statement)),
   );
-  const { isManaged, url, schema } = server.storage;
-  const postgres = { timeoutMs: server.limits.timeoutMs, ...(schema !== undefined && { schema }) };
-  const writes = server.tools.map(traitsOf).some((it) => it.writes && it.api === undefined);
-  const storages: Record<StorageType, () => string> = {
-    sqlite: () =>
-      isManaged
-        ? callWith(file.runtime("sqliteStorage", "sqlite"), [
-            databasePath(context),
-            migrations("sqlite"),
-          ])
-        : callWith(file.runtime("unmanagedSqlite", "sqlite"), [databasePath(context)], {
-            writes,
-          }),
-    postgres: () =>
-      isManaged
-        ? callWith(
-            file.runtime("postgresStorage", "postgres"),
-            [url, migrations("postgres")],
-            postgres,
-          )
-        : callWith(file.runtime("unmanagedPostgres", "postgres"), [url], {
-            ...postgres,
-            writes,
-          }),
-    memory: () => `${file.runtime("memoryStorage", "sqlite")}()`,
-    file: () => `${file.runtime("fileStorage", "files")}()`,
-  };
   const store = entities.map((it) => [
     it.repository,
     new Code(`records(${it.table}${hooks ? `, ${hooks}.${it.hooks}` : ""})`),
@@ -131,7 +103,7 @@ function opening(
   ];
   const definition = {
     root: rootUrl(context),
-    storages: server.storage.types.map((type) => new Code(storages[type]())),
+    storages: server.storage.types.map((type) => storageCall(context, file, type)),
     tables: entities.map(({ table }) => new Code(table)),
     ...(statements.length > 0 && { statements }),
     store: new Code(
@@ -140,4 +112,20 @@ function opening(
     ...(hooks && { aroundCall: new Code(`${hooks}.aroundCall`) }),
   };
   return `${file.runtime("openBackend")}<Store>(options, ${literal(definition, 1)})`;
+}
+
+function storageCall(context: Context, file: SourceFile, type: StorageType): Code {
+  const { storage, limits, tools } = context.server;
+  const traits = storageTraits(type);
+  const hasMigrations = traits.keeps === "database" && storage.isManaged;
+  const call = traits.storageCall({
+    location: databaseSetting(context, traits.engine),
+    migrations: hasMigrations ? migrationsOf(context, file, traits.engine.name) : undefined,
+    schema: storage.schema,
+    timeoutMs: limits.timeoutMs,
+    writes: tools.map(traitsOf).some((it) => it.writes && it.api === undefined),
+  });
+  return new Code(
+    callWith(file.runtime(call.callee, traits.runtimeEntry), call.arguments, call.options),
+  );
 }

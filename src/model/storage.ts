@@ -1,5 +1,9 @@
 import { code } from "../diagnostics/diagnostic.js";
+import { allEngines, defaultEngine } from "../engines/index.js";
+import { engineKeys, enginesTaking, titlesOf } from "../engines/keys.js";
+import { databasesAmong, enginesOf, keepsDataFiles } from "../engines/storages.js";
 import type { Setting } from "../runtime/common/setting.js";
+import { series } from "../runtime/text/wording.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
 import type { Entity, Storage } from "./model.js";
@@ -21,29 +25,33 @@ export function resolveStorage(
     place,
   } = spec;
   const long = typeof storage === "string" || Array.isArray(storage) ? { type: storage } : storage;
-  const { type = "sqlite", path, url = { env: "DATABASE_URL" }, schema, managed = true } = long;
+  const {
+    type = defaultEngine.name,
+    path,
+    url = { env: "DATABASE_URL" },
+    schema,
+    managed = true,
+  } = long;
   const types = [...new Set([type].flat())];
-  for (const [key, owner] of [
-    ["path", "sqlite"],
-    ["url", "postgres"],
-    ["schema", "postgres"],
-  ] as const) {
-    if (key in long && !types.includes(owner))
+  const databases = databasesAmong(types);
+  for (const key of engineKeys) {
+    const owners = enginesTaking(key).map(({ name }) => name);
+    if (key in long && !owners.some((owner) => types.includes(owner)))
       problems.report(
         "unknown-key",
         place.at("storage", key).key,
-        `${code(key)} applies only to the storage ${owner}`,
+        `${code(key)} applies only to the storage ${series(owners, "or")}`,
       );
   }
   if (/\/\/[^/]*:[^/]*@|[?&]password=/.test((typeof url === "string" ? url : url.default) ?? ""))
     problems.reportSecret(place, "`storage.url` holds a password", "write `{ env: DATABASE_URL }`");
-  if (!managed && (types.includes("file") || types.join() === "memory"))
+  if (!managed && (keepsDataFiles(types) || databases.length === 0))
     problems.report(
       "invalid-value",
       place.at("storage", "managed").key,
-      "`managed: false` is for a SQLite or PostgreSQL database",
+      `\`managed: false\` is for a ${titlesOf(allEngines)} database`,
     );
-  if (!managed && types.includes("sqlite") && path === undefined)
+  if (!managed && databases.some(({ location }) => location.key === "path") && path === undefined)
     problems.report(
       "missing-key",
       place.at("storage", "managed").key,
@@ -59,7 +67,7 @@ export function resolveStorage(
         "create it in the database",
       );
   }
-  if (types.includes("file")) checkFiles(spec, entities, tools, problems);
+  if (keepsDataFiles(types)) checkFiles(spec, entities, tools, problems);
   for (const tool of toolsOfKind(tools, "sql")) checkDialects(tool, types, entities, problems);
   return {
     types,
@@ -86,10 +94,9 @@ function checkDialects(
 ): void {
   const report = (message: string) => problems.report("invalid-tool", place.at("sql").key, message);
   if (entities.length === 0) report("a server without entities has no database for SQL");
-  if (writes && types.includes("file"))
+  if (writes && keepsDataFiles(types))
     report(`${code(name)} writes with SQL, which would not reach the files of file storage`);
-  for (const type of types) {
-    const dialect = type === "postgres" ? type : "sqlite";
+  for (const { name: dialect } of enginesOf(types)) {
     if (texts[dialect] === undefined) report(`${code(name)} has no statement for ${dialect}`);
   }
 }
@@ -119,7 +126,7 @@ function checkFiles(
         "invalid-tool",
         writer.place.key,
         message,
-        "use a JSON or JSON Lines file, or `storage: sqlite`",
+        `use a JSON or JSON Lines file, or \`storage: ${defaultEngine.name}\``,
       );
     }
     // Two entities over the same records would each overwrite the other's changes.

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { allEngines } from "../engines/index.js";
 import { errorCodes } from "../runtime/common/errors.js";
 import { operators } from "../runtime/store/repository.js";
 import { formats } from "../runtime/tools/list.js";
@@ -42,6 +43,10 @@ const pageSize = z.int().min(1).max(10_000);
 
 export const format = z.enum(formats);
 
+const statementsByEngine = Object.fromEntries(
+  allEngines.map(({ name, title }) => [name, option(text, `The statement for ${title}.`)]),
+);
+
 export const toolSchema = closed({
   get: option(z.string(), "Reads one record of this entity."),
   search: option(z.string(), "Lists records of this entity, a page at a time."),
@@ -50,16 +55,7 @@ export const toolSchema = closed({
   delete: option(z.string(), "Removes a record of this entity."),
   aggregate: option(z.string(), "Counts and sums records of this entity, overall or by group."),
   sql: option(
-    z.union(
-      [
-        text,
-        closed({
-          sqlite: option(text, "The statement for SQLite."),
-          postgres: option(text, "The statement for PostgreSQL."),
-        }),
-      ],
-      "a statement, or one for each dialect",
-    ),
+    z.union([text, closed(statementsByEngine)], "a statement, or one for each dialect"),
     "One SQL statement, with :name for each argument.",
   ),
   http: option(text, "A request, like GET /pets/{id}."),

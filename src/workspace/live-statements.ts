@@ -2,6 +2,7 @@ import type { Engine } from "../database/engine.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { EngineName } from "../engines/index.js";
 import type { Server } from "../model/model.js";
+import { toolsOfKind } from "../model/tools/kinds.js";
 import { fieldsOf } from "../model/tools/tool.js";
 import { StartError } from "../runtime/common/errors.js";
 import { checkStatements } from "../runtime/store/raw-sql.js";
@@ -13,7 +14,7 @@ export async function checkLiveStatements(
   engine: Engine<EngineName>,
   location: string,
 ): Promise<readonly Diagnostic[]> {
-  const tools = server.tools.filter((tool) => tool.kind === "sql");
+  const tools = toolsOfKind(server.tools, "sql");
   if (tools.length === 0) return [];
   const connection = await engine.connectReadOnly(location, {
     schema: server.storage.schema,

@@ -1,4 +1,5 @@
 import { code } from "../../diagnostics/diagnostic.js";
+import { allEngines } from "../../engines/index.js";
 import { splitAtParameters } from "../../runtime/query/sql-parameters.js";
 import { resolveOutput, resolveValueFields } from "../value-fields.js";
 import { argumentsOf, type Declaring, type SqlTool } from "./tool.js";
@@ -33,10 +34,9 @@ function resolveSql({ base, spec, format, problems }: Declaring): SqlTool | unde
       "give the fields of one row",
     );
   }
-  const texts =
-    typeof sql === "string"
-      ? { sqlite: sql, postgres: sql }
-      : { sqlite: sql.sqlite, postgres: sql.postgres };
+  const texts = Object.fromEntries(
+    allEngines.map((engine) => [engine.name, typeof sql === "string" ? sql : sql[engine.name]]),
+  );
   for (const [dialect, text] of Object.entries(texts)) {
     if (text === undefined) continue;
     const used = splitAtParameters(text).filter((_, at) => at % 2 === 1);

@@ -1,3 +1,4 @@
+import type { EngineName } from "../../engines/index.js";
 import type { ErrorCode } from "../../runtime/common/errors.js";
 import type { Operator } from "../../runtime/store/repository.js";
 import type { Format } from "../../runtime/tools/list.js";
@@ -107,7 +108,7 @@ export interface CustomTool extends Base {
 
 export interface SqlTool extends Omit<CustomTool, "kind"> {
   readonly kind: "sql";
-  readonly texts: { readonly sqlite: string | undefined; readonly postgres: string | undefined };
+  readonly texts: { readonly [Name in EngineName]?: string | undefined };
   readonly one: boolean;
   readonly format: Format;
 }

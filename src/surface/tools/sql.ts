@@ -1,3 +1,4 @@
+import { defaultEngine } from "../../engines/index.js";
 import type { SqlTool } from "../../model/tools/tool.js";
 import { series } from "../../runtime/text/wording.js";
 import { allRows, changedRows, oneRow } from "../../runtime/tools/rows.js";
@@ -16,10 +17,12 @@ export function describeSql(tool: SqlTool): Wording {
   };
 }
 
-export function sqlBehaviour({ texts: { sqlite, postgres } }: SqlTool): Behaviour {
+export function sqlBehaviour({ texts }: SqlTool): Behaviour {
   const oneLine = (sql?: string) => sql?.trim().replace(/\s*\n\s*/g, " ");
+  const usual = texts[defaultEngine.name];
+  const differing = Object.entries(texts).filter(([, sql]) => sql !== usual);
   return [
-    ["sql", oneLine(sqlite)],
-    ["sql for postgres", postgres === sqlite ? undefined : oneLine(postgres)],
+    ["sql", oneLine(usual)],
+    ...differing.map(([engine, sql]) => [`sql for ${engine}`, oneLine(sql)] as const),
   ];
 }
