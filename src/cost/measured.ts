@@ -30,7 +30,8 @@ import { recordOf } from "../runtime/tools/record.js";
 import { allRows, oneRow } from "../runtime/tools/rows.js";
 import { Checker } from "../runtime/values/check.js";
 import type { Values } from "../runtime/values/json.js";
-import { fieldsAlong, valueAt } from "../runtime/values/paths.js";
+import { parsePath } from "../runtime/values/path-parser.js";
+import { valueAt } from "../runtime/values/paths.js";
 import { entityOf, pagePresenter } from "./sampled.js";
 
 export interface Measured {
@@ -100,8 +101,8 @@ function hasRecords({ data }: Entity): boolean {
 /** Whether the entity has records, and so has each that the result's paths cross into. */
 function isFilled(tool: EntityTool, { entities }: Server): boolean {
   const tables = pathsShownBy(tool)
-    .flatMap((path) => fieldsAlong(tool.entity.table.fields, path).slice(0, -1))
-    .flatMap(({ ref }) => ref?.table().name ?? []);
+    .flatMap((path) => parsePath(tool.entity.table.fields, path).relations)
+    .map(({ ref }) => ref.table().name);
   return entities
     .filter(({ table }) => [tool.entity.table.name, ...tables].includes(table.name))
     .every(hasRecords);

@@ -6,7 +6,7 @@ import { withItems } from "../runtime/client/calls.js";
 import { errorCodes } from "../runtime/common/errors.js";
 import { type Fields, mapFields } from "../runtime/values/field.js";
 import { isJson, isValues, type Json, type Values } from "../runtime/values/json.js";
-import { fieldsAlong } from "../runtime/values/paths.js";
+import { parsePath } from "../runtime/values/path-parser.js";
 import type { Called, Reply, ServerView } from "./protocol.js";
 import { snippetOf } from "./snippet.js";
 
@@ -64,10 +64,10 @@ function expectation(tool: Tool, result: Values, isFresh: boolean): Values {
   const supplied = set.filter((it) => !("value" in it));
   const varying = creates(tool) && !isFresh ? [...volatile, "increment"] : volatile;
   const varies = (path: string) => {
-    const along = showsRecords ? fieldsAlong(fields, path) : [];
+    const along = showsRecords ? parsePath(fields, path).steps : [];
     return (
-      supplied.some(({ name }) => along[0] === fields[name]) ||
-      varying.includes(along.at(-1)?.auto ?? "")
+      supplied.some(({ name }) => along[0]?.field === fields[name]) ||
+      varying.includes(along.at(-1)?.field.auto ?? "")
     );
   };
   const steady = (record: Json | undefined, known: Fields = {}) =>

@@ -1,4 +1,5 @@
 import { series } from "../runtime/text/wording.js";
+import { isWithin } from "../runtime/values/paths.js";
 import { code, type Diagnostic, type Location } from "./diagnostic.js";
 
 export interface Ignore {
@@ -17,7 +18,7 @@ export interface Target {
 
 /** `hotel` covers `hotel.price` too. */
 export function covers({ rule, at }: Ignore, target: Target): boolean {
-  const isUnder = (name?: string) => name !== undefined && `${name}.`.startsWith(`${at}.`);
+  const isUnder = (name?: string) => name !== undefined && at !== undefined && isWithin(name, at);
   return rule === target.rule && (at === undefined || isUnder(target.at) || isUnder(target.origin));
 }
 

@@ -2,11 +2,12 @@ import { groupBy } from "../model/group.js";
 import type { Server } from "../model/model.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import { series } from "../runtime/text/wording.js";
+import { rootOf, splitPath } from "../runtime/values/paths.js";
 import type { Change } from "./change.js";
 
 /** For a change to a part of an entity's tool or resource, the same part of the entity. */
 export function originOf({ on, at }: Change, { tools, resources }: Server): string | undefined {
-  const [name, ...path] = at.split(".");
+  const [name, ...path] = splitPath(at);
   const tool = on === "tool" ? tools.find((it) => it.name === name) : undefined;
   const { entity } = (on === "resource" ? resources.find((it) => it.name === name) : tool) ?? {};
   const part = tool && path[0] === traitsOf(tool).wrapper ? path.slice(1) : path;
@@ -26,7 +27,7 @@ export function merged<T extends Traced>(changes: readonly T[]): T[] {
   return [...groups.values()].flatMap((alike) => {
     const [first] = alike;
     if (first?.origin === undefined || alike.length === 1) return alike;
-    const owners = new Set(alike.map(({ at }) => at.replace(/\..*/s, "")));
+    const owners = new Set(alike.map(({ at }) => rootOf(at)));
     const message = `${first.message}, in ${series([...owners], "and")}`;
     return [{ ...first, at: first.origin, message }];
   });

@@ -1,4 +1,5 @@
 import type { Server, SpecField } from "../model/model.js";
+import { splitPath } from "../runtime/values/paths.js";
 import type { Place } from "../spec/place.js";
 import { shownFields } from "../surface/details.js";
 import { originOf } from "./alike.js";
@@ -8,7 +9,7 @@ import type { Change } from "./change.js";
 export function placeOf(change: Change, server: Server): Place {
   const { on, at, rule } = change;
   const { place, tools, resources, prompts } = server;
-  const [name = "", part = ""] = at.split(".");
+  const [name = "", part = ""] = splitPath(at);
   const orName = (key: string, ...rest: string[]) =>
     place.at(key) === place ? place.at("name") : place.at(key, ...rest).key;
   if (on === "server" && rule.startsWith("access") && name !== server.name) {
@@ -48,7 +49,7 @@ export function placeOf(change: Change, server: Server): Place {
 
 /** The entity's field that a change is about, under its present name or its previous one. */
 function entityField(change: Change, server: Server): SpecField | undefined {
-  const [owner, part] = originOf(change, server)?.split(".") ?? [];
+  const [owner, part] = splitPath(originOf(change, server) ?? "");
   const entity = server.entities.find(({ name }) => name === owner);
   if (!entity || part === undefined) return undefined;
   const fields = new Map(Object.entries(entity.table.fields));

@@ -1,5 +1,6 @@
 import type { Entity, Server, SpecFields } from "../model/model.js";
 import { mapFields } from "../runtime/values/field.js";
+import { splitPath } from "../runtime/values/paths.js";
 import type { SurfaceDocument } from "./document.js";
 import { replaceUnquoted } from "./rules-text.js";
 
@@ -35,17 +36,17 @@ export function withNewNames(
 
   const withPaths = (text: string, entity: Entity | undefined) =>
     replaceUnquoted(text, /[\w.]+/g, (path) =>
-      newPath(path.split("."), entity?.table.fields, entity?.name).join("."),
+      newPath(splitPath(path), entity?.table.fields, entity?.name).join("."),
     );
   const dotted = (name: string) => {
-    const [first = "", ...rest] = name.split(".");
+    const [first = "", ...rest] = splitPath(name);
     const entity = entityNamed(first);
     return entity ? [entity.name, ...newPath(rest, entity.table.fields, first)].join(".") : name;
   };
   const rekeyed = <T>(all: Record<string, T> | undefined) =>
     all && Object.fromEntries(Object.entries(all).map(([name, it]) => [dotted(name), it]));
   const access = Object.entries(details.access ?? {}).map(([key, text]) => {
-    const [role, name = ""] = key.split(".");
+    const [role, name = ""] = splitPath(key);
     const entity = entityNamed(name);
     const [can, ...clauses] = text.split("; ");
     const renamed = clauses.length > 0 ? `; ${withPaths(clauses.join("; "), entity)}` : "";

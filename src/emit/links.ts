@@ -1,7 +1,7 @@
 import type { Entity, Server } from "../model/model.js";
 import type { EntityTool } from "../model/tools/tool.js";
 import { pathsQueriedBy, pathsShownBy } from "../model/tools/usage.js";
-import { linksIn, stepsAlong } from "../runtime/values/paths.js";
+import { parsePath } from "../runtime/values/path-parser.js";
 import type { Context } from "./context.js";
 import type { SourceFile } from "./source-file.js";
 import { stringLiteral } from "./text.js";
@@ -14,7 +14,7 @@ export function entityOf({ entities }: Server, table: unknown): Entity {
 
 /** Those of the paths that cross a reference. */
 export function linkedPaths({ table }: Entity, paths: readonly string[] = []): string[] {
-  return paths.filter((path) => linksIn(table.fields, path) > 0);
+  return paths.filter((path) => parsePath(table.fields, path).relations.length > 0);
 }
 
 function pathsUsedBy(tool: EntityTool): string[] {
@@ -38,12 +38,9 @@ export function linksType(context: Context, file: SourceFile, entity: Entity): s
       ref ? [[ref.as, entityOf(context.server, ref.table())] as const] : [],
     ),
   );
-  for (const path of linkedPaths(entity, used)) {
-    const length = linksIn(fields, path);
-    links.set(
-      path.split(".").slice(0, length).join("."),
-      entityOf(context.server, stepsAlong(fields, path)[length - 1]?.field.ref?.table()),
-    );
+  for (const path of used) {
+    const relation = parsePath(fields, path).relations.at(-1);
+    if (relation) links.set(relation.path, entityOf(context.server, relation.ref.table()));
   }
   const rowOf = (target: Entity) =>
     target === entity ? context.symbols.entity(target).row : context.rowType(file, target);

@@ -1,3 +1,6 @@
+import { typeDefaults } from "../model/type-defaults.js";
+import { type FieldType, typesWhere, typeTraits } from "../runtime/values/field-types.js";
+import { isNumeric, isTemporal } from "../runtime/values/field.js";
 import type { DraftField, DraftFields } from "./fields.js";
 
 /** A field that callers see and that has no parts to reach by path. */
@@ -16,12 +19,16 @@ export function leavesOf(fields: DraftFields, key: readonly string[], prefix = "
   });
 }
 
-export function hasType(...types: string[]): (leaf: Leaf) => boolean {
-  return ({ type }) => types.includes(type ?? "");
+/** Tests a leaf's type. A reference, an enum and an object name none, and so fail. */
+export function hasType(holds: (field: { type: FieldType }) => boolean): (leaf: Leaf) => boolean {
+  const types = new Set<string | undefined>(typesWhere(holds));
+  return ({ type }) => types.has(type);
 }
 
-export const isNumber = hasType("integer", "number", "bigint", "decimal");
-export const isTime = hasType("date", "datetime");
+export const isNumber = hasType(isNumeric);
+export const isTime = hasType(isTemporal);
+const isLabel = hasType(({ type }) => typeTraits[type].isLabel === true);
+const isOpaque = hasType(({ type }) => typeDefaults[type].isOpaque);
 
 function isNamed(words: string): (leaf: Leaf) => boolean {
   const pattern = new RegExp(`(?:^|[_.])(?:${words})$`);
@@ -39,7 +46,7 @@ const isDetail = isNamed(
 /** What says most about a record, and how many of each kind come before the next kind. */
 const kinds: [most: number, holds: (leaf: Leaf) => boolean][] = [
   [Infinity, (it) => it.isKey],
-  [2, (it) => isTitle(it) && hasType("string", "email")(it)],
+  [2, (it) => isTitle(it) && isLabel(it)],
   [1, isStatus],
   [2, (it) => it.ref !== undefined],
   [1, (it) => isNumber(it) && isMainNumber(it)],
@@ -48,7 +55,7 @@ const kinds: [most: number, holds: (leaf: Leaf) => boolean][] = [
   [2, (it) => it.enum !== undefined],
   [1, (it) => isTitle(it) || isStatus(it)],
   [Infinity, (it) => it.ref !== undefined],
-  [Infinity, (it) => !it.optional && !hasType("string", "url", "uuid")(it)],
+  [Infinity, (it) => !it.optional && !isOpaque(it)],
   [Infinity, (it) => !it.optional],
   [Infinity, () => true],
 ];

@@ -1,4 +1,6 @@
 import { metricKinds } from "../model/tools/aggregate.js";
+import { typeDefaults } from "../model/type-defaults.js";
+import { isFreeText, isLarge } from "../runtime/values/field.js";
 import { defaultFilters, filtersSection, mainFilters } from "./filters.js";
 import { hasType, highlights, isNumber, type Leaf } from "./highlights.js";
 
@@ -51,15 +53,21 @@ export function listTools(entity: string, leaves: readonly Leaf[]): ListTools {
 }
 
 function isBulky(leaf: Leaf): boolean {
-  return leaf.fields !== undefined || hasType("text", "json", "bytes")(leaf);
+  return leaf.fields !== undefined || hasType(isLarge)(leaf);
 }
 
 function queried(leaves: readonly Leaf[]): string[] | undefined {
-  const texts = leaves.filter((it) => hasType("string", "text")(it) && !it.auto);
+  const texts = leaves.filter((it) => hasType(isFreeText)(it) && !it.auto);
   if (texts.length <= most.query) return undefined;
   // Long texts have no filter, so only `query` reaches them.
-  const long = highlights(texts.filter(hasType("text")), most.query / 2);
-  return [...highlights(texts.filter(hasType("string")), most.query - long.length), ...long];
+  const long = highlights(texts.filter(hasType(isLarge)), most.query / 2);
+  return [
+    ...highlights(
+      texts.filter((it) => !hasType(isLarge)(it)),
+      most.query - long.length,
+    ),
+    ...long,
+  ];
 }
 
 function groupsAmong(leaves: readonly Leaf[]): Leaf[] {
@@ -69,6 +77,6 @@ function groupsAmong(leaves: readonly Leaf[]): Leaf[] {
       !it.list &&
       !it.unique &&
       !(it.isKey && hasOneKey) &&
-      ((it.ref ?? it.enum) !== undefined || hasType("string", "boolean", "date")(it)),
+      ((it.ref ?? it.enum) !== undefined || hasType(({ type }) => typeDefaults[type].isGroup)(it)),
   );
 }

@@ -1,7 +1,7 @@
 import type { Entity, Server, SpecField, SpecFields } from "../model/model.js";
 import type { EntityTool } from "../model/tools/tool.js";
 import { pathsQueriedBy, pathsShownBy } from "../model/tools/usage.js";
-import { stepsAlong } from "../runtime/values/paths.js";
+import { parsePath } from "../runtime/values/path-parser.js";
 import { shownPaths } from "../surface/resources.js";
 
 export interface Located {
@@ -37,8 +37,7 @@ export function revealedFields({ tools, resources, prompts }: Server): Map<objec
   const revealed = new Map<object, string>();
   const reveal = (by: string, { table }: Entity, paths: readonly string[]) => {
     for (const path of paths) {
-      const field = stepsAlong(table.fields, path).at(-1)?.field;
-      const pending = field ? [field] : [];
+      const pending = [parsePath(table.fields, path).last.field];
       for (const it of pending) {
         if (!revealed.has(it)) revealed.set(it, by);
         pending.push(...Object.values(it.fields ?? {}));

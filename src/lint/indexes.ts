@@ -4,13 +4,13 @@ import type { Entity, Server } from "../model/model.js";
 import { fieldOf } from "../model/paths.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import type { Filter } from "../model/tools/tool.js";
-import { linksIn, stepsAlong } from "../runtime/values/paths.js";
+import { hasFewValues, isLarge } from "../runtime/values/field.js";
+import { parsePath } from "../runtime/values/path-parser.js";
 import type { Finding, Subject } from "./rule.js";
 
 /** No index would pay for these, so there is nothing to fix. */
 function isBroad({ table }: Entity, { path, operator }: Filter): boolean {
-  const { type } = fieldOf(table.fields, path);
-  return type === "boolean" || type === "enum" || operator === "ne" || operator === "missing";
+  return hasFewValues(fieldOf(table.fields, path)) || operator === "ne" || operator === "missing";
 }
 
 /** How to get an index for a filter. mcpgen derives one for any other on the entity's own fields. */
@@ -18,17 +18,16 @@ function remedyFor(server: Server, entity: Entity, { path, operator }: Filter): 
   const { fields } = entity.table;
   const { list, type } = fieldOf(fields, path);
   if (list) return "keep the items as an entity of their own";
-  if (operator === "contains" || operator === "prefix" || type === "text")
+  if (operator === "contains" || operator === "prefix" || isLarge({ type }))
     return "search it with `query`, which has an index of words";
-  const links = linksIn(fields, path);
-  const table = stepsAlong(fields, path)[links - 1]?.field.ref?.table();
+  const { relations, localPath } = parsePath(fields, path);
+  const table = relations.at(-1)?.ref.table();
   const target = server.entities.find((it) => it.table === table);
   if (!target) return undefined;
-  const inner = path.split(".").slice(links).join(".");
   const { key, unique = [], indexes = [] } = indexedTable(server, target);
-  return [key, ...unique, ...indexes].some(([first]) => first === inner)
+  return [key, ...unique, ...indexes].some(([first]) => first === localPath)
     ? undefined
-    : `give ${code(target.name)} ${code(`indexes: [[${inner}]]`)}`;
+    : `give ${code(target.name)} ${code(`indexes: [[${localPath}]]`)}`;
 }
 
 export function* unindexedFilter({ server }: Subject): Generator<Finding> {

@@ -3,6 +3,7 @@ import type { Entity, Server, SpecField } from "../model/model.js";
 import { fieldOf } from "../model/paths.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import { pathsShownBy } from "../model/tools/usage.js";
+import { isBinary, isLarge } from "../runtime/values/field.js";
 import type { Place } from "../spec/place.js";
 import { shownPaths } from "../surface/resources.js";
 import { visibleFields } from "./fields.js";
@@ -62,10 +63,10 @@ export function* longSummary({ server }: Subject): Generator<Finding> {
   for (const { at, key, place, entity, paths } of summariesOf(server)) {
     for (const [index, path] of paths.entries()) {
       // Bytes show as their size, unless `returns` names them.
-      const isWhole = key === "returns" && fieldOf(entity.table.fields, path).type === "bytes";
+      const isWhole = key === "returns" && isBinary(fieldOf(entity.table.fields, path));
       const isLong = leavesOf(entity, path).some(
         ({ type, maxLength = Infinity }) =>
-          type === "json" || (type === "text" && maxLength > longestShortText),
+          isLarge({ type }) && !isBinary({ type }) && maxLength > longestShortText,
       );
       if (!isWhole && !isLong) continue;
       yield {

@@ -1,48 +1,46 @@
 import type { Conversion } from "../database/migration/changes.js";
 import type { Column } from "../runtime/schema/layout.js";
+import type { StoredType } from "../runtime/values/field-types.js";
 
-type Type = Column["type"];
+interface Conversions {
+  /** The types that can hold every value of this one. */
+  readonly wider?: readonly StoredType[];
+  /** The types that can hold some of its values. */
+  readonly narrower?: readonly StoredType[];
+  /** The types that spell its values the same inside JSON. */
+  readonly alikeInJson?: readonly StoredType[];
+  /** Whether SQL can make a list of one from a value. */
+  readonly canWrap?: true;
+}
 
-const wider: Partial<Record<Type, Type[]>> = {
-  integer: ["number", "bigint", "decimal", "text"],
-  bigint: ["decimal", "text"],
-  number: ["decimal", "text"],
-  decimal: ["text"],
-  uuid: ["text"],
-  date: ["text", "datetime", "local datetime"],
+const conversions: Record<StoredType, Conversions> = {
+  text: { narrower: ["integer", "bigint"], canWrap: true },
+  uuid: { wider: ["text"], alikeInJson: ["text"], canWrap: true },
+  integer: {
+    wider: ["number", "bigint", "decimal", "text"],
+    alikeInJson: ["number"],
+    canWrap: true,
+  },
+  bigint: { wider: ["decimal", "text"], narrower: ["integer"], alikeInJson: ["decimal", "text"] },
+  number: { wider: ["decimal", "text"], narrower: ["integer", "bigint"] },
+  decimal: { wider: ["text"], narrower: ["integer", "bigint", "number"], alikeInJson: ["text"] },
+  boolean: {},
+  date: { wider: ["text", "datetime", "local datetime"], alikeInJson: ["text"], canWrap: true },
+  datetime: {},
+  "local datetime": {},
+  bytes: {},
+  json: {},
+  object: {},
 };
-
-const narrower: Partial<Record<Type, Type[]>> = {
-  number: ["integer", "bigint"],
-  bigint: ["integer"],
-  decimal: ["integer", "bigint", "number"],
-  text: ["integer", "bigint"],
-};
-
-/** Inside JSON, these pairs are spelled alike. */
-const alikeInJson = [
-  "integer number",
-  "bigint decimal",
-  "bigint text",
-  "decimal text",
-  "uuid text",
-  "date text",
-];
 
 export function conversionOf(old: Column, next: Column, isInJson: boolean): Conversion {
-  if (old.list !== next.list) {
-    const canWrap =
-      next.list &&
-      !isInJson &&
-      old.type === next.type &&
-      ["text", "integer", "uuid", "date"].includes(old.type);
-    return canWrap ? "wrapped" : "emptied";
-  }
+  const { wider, narrower, alikeInJson, canWrap } = conversions[old.type];
+  if (old.list !== next.list)
+    return canWrap && next.list && !isInJson && old.type === next.type ? "wrapped" : "emptied";
   if (old.type === next.type) return "same";
-  if (isInJson || next.list)
-    return alikeInJson.includes(`${old.type} ${next.type}`) ? "same" : "emptied";
-  if (wider[old.type]?.includes(next.type)) return "widened";
-  return narrower[old.type]?.includes(next.type) ? "narrowed" : "emptied";
+  if (isInJson || next.list) return alikeInJson?.includes(next.type) ? "same" : "emptied";
+  if (wider?.includes(next.type)) return "widened";
+  return narrower?.includes(next.type) ? "narrowed" : "emptied";
 }
 
 export function typeName({ list, type }: Column): string {

@@ -3,9 +3,9 @@ import type { Snapshot, StoredTable } from "../database/migration/snapshot.js";
 import { code } from "../diagnostics/diagnostic.js";
 import { needsValue } from "../runtime/schema/additions.js";
 import { Declared, type DeclaredColumn } from "../runtime/schema/declared.js";
-import { storedTypes } from "../runtime/schema/layout.js";
 import type { Migration } from "../runtime/schema/migrations.js";
 import { stepsOf } from "../runtime/schema/steps.js";
+import { storedTypes } from "../runtime/values/field-types.js";
 
 /** The first thing in the snapshot that the migrations do not bring about, as far as their text tells. */
 export function unappliedChange(

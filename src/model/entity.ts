@@ -1,6 +1,7 @@
 import { snakeCase } from "change-case";
 import pluralize from "pluralize";
 import { code } from "../diagnostics/diagnostic.js";
+import { isLarge } from "../runtime/values/field.js";
 import { isStorable } from "../runtime/values/scalars.js";
 import type { Declared } from "../spec/load.js";
 import type { Place } from "../spec/place.js";
@@ -112,7 +113,7 @@ function distinct(groups: string[][], key: string[]): string[][] {
 
 function defaultSummary(fields: SpecFields): string[] {
   const visible = Object.entries(fields).filter(([, { hidden }]) => !hidden);
-  const short = visible.filter(([, { type }]) => !["text", "json", "bytes"].includes(type));
+  const short = visible.filter(([, field]) => !isLarge(field));
   return (short.length > 0 ? short : visible).map(([name]) => name);
 }
 

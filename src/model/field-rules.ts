@@ -2,11 +2,16 @@ import { code } from "../diagnostics/diagnostic.js";
 import { messageOf } from "../runtime/common/errors.js";
 import { series } from "../runtime/text/wording.js";
 import { compare } from "../runtime/values/compare.js";
-import type { Field } from "../runtime/values/field.js";
+import { type FieldType, typesWhere } from "../runtime/values/field-types.js";
+import {
+  type Field,
+  isComparable,
+  isNumeric,
+  isTemporal,
+  isText,
+} from "../runtime/values/field.js";
 import type { LongField } from "../spec/field-schema.js";
 import type { SpecField } from "./model.js";
-
-type Type = Field["type"];
 
 export interface Fault {
   readonly option: keyof LongField;
@@ -14,10 +19,10 @@ export interface Fault {
   readonly hint?: string;
 }
 
-const numeric: Type[] = ["integer", "number", "bigint", "decimal"];
-const textual: Type[] = ["string", "text", "email", "url"];
+const numeric = typesWhere(isNumeric);
+const textual = typesWhere(isText);
 
-const typesByOption: [keyof LongField, Type[]][] = [
+const typesByOption: [keyof LongField, FieldType[]][] = [
   ["minimum", numeric],
   ["maximum", numeric],
   ["minLength", textual],
@@ -26,7 +31,7 @@ const typesByOption: [keyof LongField, Type[]][] = [
   ["renamedValues", ["enum"]],
   ["scale", ["decimal"]],
   ["zone", ["datetime"]],
-  ["dateOrder", ["date", "datetime"]],
+  ["dateOrder", typesWhere(isTemporal)],
 ];
 
 /** The first is the one that `auto` implies. */
@@ -36,9 +41,9 @@ const typeByAuto = {
   created: ["datetime"],
   updated: ["datetime"],
   version: ["integer"],
-} satisfies Record<string, [Type, ...Type[]]>;
+} satisfies Record<string, [FieldType, ...FieldType[]]>;
 
-export function impliedType(auto: keyof typeof typeByAuto): Type {
+export function impliedType(auto: keyof typeof typeByAuto): FieldType {
   return typeByAuto[auto][0];
 }
 
@@ -55,13 +60,13 @@ const notWithAuto = [
 
 /** Whether equal values are told apart well enough to key, sort or index by. */
 export function isPlain(field: Pick<Field, "type" | "list">): boolean {
-  return !field.list && !["object", "json", "bytes"].includes(field.type);
+  return !field.list && isComparable(field);
 }
 
 /** Options that do not go with the type, or with each other. */
 export function* misplacedOptions(
   spec: LongField,
-  type: Type,
+  type: FieldType,
   isNested: boolean,
 ): Generator<Fault> {
   for (const [option, types] of typesByOption) {
@@ -98,9 +103,9 @@ export function* misplacedOptions(
 function* misplacedAuto(
   spec: LongField,
   auto: keyof typeof typeByAuto,
-  type: Type,
+  type: FieldType,
 ): Generator<Fault> {
-  const types: Type[] = typeByAuto[auto];
+  const types: FieldType[] = typeByAuto[auto];
   if (!types.includes(type))
     yield { option: "auto", message: `\`auto: ${auto}\` needs the type ${series(types, "or")}` };
   if (spec.zone === false)

@@ -1,4 +1,5 @@
-import { linksIn } from "../runtime/values/paths.js";
+import { hasFewValues, isLarge } from "../runtime/values/field.js";
+import { parsePath } from "../runtime/values/path-parser.js";
 import { claimIn } from "./access.js";
 import { isPlain } from "./field-rules.js";
 import type { Entity, Server } from "./model.js";
@@ -12,12 +13,10 @@ export function indexedTable({ tools, resources }: Server, entity: Entity): Enti
   const { table } = entity;
   if (table.isUnmanaged) return table;
   const isOwn = (path: string) =>
-    linksIn(table.fields, path) === 0 && !fieldOf(table.fields, path).list;
+    parsePath(table.fields, path).relations.length === 0 && !fieldOf(table.fields, path).list;
   // A long text may not fit in an index entry.
   const isIndexable = (path: string) =>
-    isOwn(path) &&
-    isPlain(fieldOf(table.fields, path)) &&
-    fieldOf(table.fields, path).type !== "text";
+    isOwn(path) && isPlain(fieldOf(table.fields, path)) && !isLarge(fieldOf(table.fields, path));
   const listings = tools.flatMap((tool) =>
     tool.entity === entity && kinds[tool.kind].worksOn === "many" ? [tool] : [],
   );
@@ -74,9 +73,7 @@ function indexesFor(tool: EntityTool, isIndexable: (path: string) => boolean): s
   const sorts = pathsChosenFor(tool, "sort");
   const ordered = (sort: string | undefined) =>
     sort !== undefined && isIndexable(sort) ? [sort, ...table.key] : [];
-  // Booleans and enums split a table into too few parts for an index to pay.
-  const isSelective = (path: string) =>
-    !["boolean", "enum"].includes(fieldOf(table.fields, path).type);
+  const isSelective = (path: string) => !hasFewValues(fieldOf(table.fields, path));
   const optional = equalities.filter(
     ({ field, path }) => field.optional && isSelective(path) && isIndexable(path),
   );

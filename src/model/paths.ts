@@ -1,4 +1,6 @@
 import { code } from "../diagnostics/diagnostic.js";
+import { followRelations } from "../runtime/values/path-parser.js";
+import { isDotted, isInside } from "../runtime/values/paths.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
 import { isPlain } from "./field-rules.js";
@@ -27,37 +29,28 @@ export function pathsOf(fields: SpecFields): ReadonlyMap<string, SpecField> {
   return paths;
 }
 
-/** The reference that a path starts by crossing, and the rest of the path. */
-function crossing(
-  fields: SpecFields,
-  path: string,
-): { field: SpecField; target: SpecFields; link: string; rest: string } | undefined {
-  const [link = "", ...rest] = path.split(".");
-  const field =
-    rest.length > 0 ? Object.values(fields).find(({ ref }) => ref?.as === link) : undefined;
-  return field?.ref && { field, target: field.ref.table().fields, link, rest: rest.join(".") };
-}
-
-function lookUp(fields: SpecFields, path: string): SpecField | undefined {
-  const crossed = crossing(fields, path);
-  if (!crossed) return pathsOf(fields).get(path);
-  const { hidden, ref } = crossed.field;
+function lookUp(start: SpecFields, path: string): SpecField | undefined {
+  const { relations, fields, localPath } = followRelations(start, path);
+  const field = pathsOf(fields).get(localPath);
+  if (!field || relations.length === 0) return field;
   // A record that the caller cannot see is absent.
-  const optional = crossed.field.optional ?? ref?.table().access !== undefined;
-  const inner = lookUp(crossed.target, crossed.rest);
-  return inner && { ...inner, ...(optional && { optional }), ...(hidden && { hidden }) };
+  const optional = relations.some((it) => it.field.optional ?? it.ref.table().access !== undefined);
+  const hidden = relations.some((it) => it.field.hidden);
+  return { ...field, ...(optional && { optional }), ...(hidden && { hidden }) };
 }
 
 /** The paths that one which leads nowhere could have been meant as. */
-function pathsNear(fields: SpecFields, path: string): string[] {
-  const crossed = crossing(fields, path);
-  if (crossed) return pathsNear(crossed.target, crossed.rest).map((it) => `${crossed.link}.${it}`);
+function pathsNear(start: SpecFields, path: string): string[] {
+  const { relations, fields, localPath } = followRelations(start, path);
   const linked = Object.values(fields).flatMap(({ ref }) =>
-    ref && path.includes(".")
+    ref && isDotted(localPath)
       ? [...pathsOf(ref.table().fields).keys()].map((it) => `${ref.as}.${it}`)
       : [],
   );
-  return [...pathsOf(fields).keys(), ...linked];
+  const relation = relations.at(-1);
+  return [...pathsOf(fields).keys(), ...linked].map((it) =>
+    relation ? `${relation.path}.${it}` : it,
+  );
 }
 
 /** For a path that is known to exist. */
@@ -80,7 +73,7 @@ export type Objection = (field: SpecField, path: string) => string | undefined;
 export const ifHidden: Objection = ({ hidden }) => (hidden ? "is hidden from callers" : undefined);
 
 export const ifNested: Objection = (_, path) =>
-  path.includes(".") ? "is inside another field, and only whole fields can stand here" : undefined;
+  isDotted(path) ? "is inside another field, and only whole fields can stand here" : undefined;
 
 export function resolvePath(
   fields: SpecFields,
@@ -91,10 +84,7 @@ export function resolvePath(
 ): SpecField | undefined {
   const field = lookUp(fields, path);
   if (!field) {
-    const list = pathsWhere(
-      fields,
-      (it, outer) => it.list === true && path.startsWith(`${outer}.`),
-    )[0];
+    const list = pathsWhere(fields, (it, outer) => it.list === true && isInside(path, outer))[0];
     if (list === undefined) return problems.unknown(place, "field", path, pathsNear(fields, path));
     return problems.report(
       "unusable-field",

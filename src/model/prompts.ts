@@ -1,5 +1,6 @@
 import { code } from "../diagnostics/diagnostic.js";
 import { UriPattern } from "../runtime/resources/uri.js";
+import { splitPath } from "../runtime/values/paths.js";
 import type { Declared } from "../spec/load.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
@@ -111,7 +112,7 @@ export function resolvePrompt(
 }
 
 function sourceAt(place: Place, { entities }: Known, problems: Problems): PromptArgument["source"] {
-  const [name = "", ...rest] = place.text.split(".");
+  const [name = "", ...rest] = splitPath(place.text);
   if (rest.length === 0)
     return problems.report(
       "invalid-value",

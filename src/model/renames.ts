@@ -9,6 +9,7 @@ import {
 } from "../runtime/schema/former.js";
 import type { Node, Reader } from "../runtime/values/data-node.js";
 import { mapFields } from "../runtime/values/field.js";
+import { splitPath } from "../runtime/values/paths.js";
 import type { Entity, SpecFields } from "./model.js";
 
 export interface RenamedRead extends DataRead {
@@ -60,8 +61,8 @@ function propertiesFor(
   const match = matcherFor({ [name]: { type: "json", column } });
   const values = all.flatMap(([key, value]) => (match(key) ? [value] : []));
   const dotted = all.flatMap(([key, value]): Property[] => {
-    const dot = key.indexOf(".");
-    return dot > 0 && match(key.slice(0, dot)) ? [[key.slice(dot + 1), value]] : [];
+    const [first = "", ...rest] = splitPath(key);
+    return first !== "" && rest.length > 0 && match(first) ? [[rest.join("."), value]] : [];
   });
   return { values, parts: [...values.flatMap(propertiesOf), ...dotted] };
 }

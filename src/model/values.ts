@@ -1,7 +1,8 @@
 import { code } from "../diagnostics/diagnostic.js";
 import { Checker } from "../runtime/values/check.js";
 import { fitsDouble } from "../runtime/values/decimal.js";
-import { type Field, isTemporal } from "../runtime/values/field.js";
+import { typeTraits } from "../runtime/values/field-types.js";
+import { type Field, isJsonDocument, isTemporal } from "../runtime/values/field.js";
 import type { Json } from "../runtime/values/json.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
@@ -21,7 +22,10 @@ export function writtenValue(field: Field | undefined, place: Place): Json {
     );
   }
   if (node.kind === "null") return null;
-  const isNative = !field || ["integer", "number", "boolean", "json"].includes(field.type);
+  const isNative =
+    !field ||
+    field.type === "json" ||
+    (!isJsonDocument(field) && typeTraits[field.type].jsonType !== "string");
   if (isNative && node.kind === "boolean") return node.text.toLowerCase() === "true";
   return isNative && node.kind === "number" && fitsDouble(node.text)
     ? Number(node.text)

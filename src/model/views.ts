@@ -1,6 +1,6 @@
 import type { Action } from "../runtime/access/rules.js";
 import { isRequired, mapFields } from "../runtime/values/field.js";
-import { linksIn, stepsAlong } from "../runtime/values/paths.js";
+import { parsePath } from "../runtime/values/path-parser.js";
 import type { Spec } from "../spec/load.js";
 import { Problems } from "../spec/problems.js";
 import type { Entity, Server, SpecField, View } from "./model.js";
@@ -12,9 +12,9 @@ import { fieldsSetBy } from "./tools/usage.js";
 
 /** Whether a path, or a reference on its way, is one that the role may not see. */
 export function isWithheld({ table }: Entity, path: string, role: string): boolean {
-  const steps = stepsAlong(table.fields, path).slice(0, linksIn(table.fields, path) + 1);
-  return steps.some(({ name }, at) => {
-    const grant = (steps[at - 1]?.field.ref?.table() ?? table).access?.[role];
+  const { relations, column } = parsePath(table.fields, path);
+  return [...relations, column].some(({ name }, at) => {
+    const grant = (relations[at - 1]?.ref.table() ?? table).access?.[role];
     return grant?.hide?.includes(name) === true || (at > 0 && !grant?.can.includes("read"));
   });
 }

@@ -1,5 +1,6 @@
 import type { Code } from "../diagnostics/codes.js";
 import { code, type Diagnostic, hasErrors, suggest } from "../diagnostics/diagnostic.js";
+import { splitPath } from "../runtime/values/paths.js";
 import type { Place } from "./place.js";
 
 /** Past this, more findings only bury the first ones, and each hint costs a search. */
@@ -67,7 +68,7 @@ export class Problems {
   }
 
   unknown(place: Place, noun: string, name: string, known: readonly string[]): undefined {
-    if (name.split(".").some((part) => this.#broken.has(part))) return undefined;
+    if (splitPath(name).some((part) => this.#broken.has(part))) return undefined;
     const hint = this.diagnostics.length < maxReported ? suggest(name, known) : undefined;
     return this.report("unknown-name", place, `unknown ${noun} ${code(name)}`, hint);
   }

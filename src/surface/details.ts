@@ -3,7 +3,7 @@ import { traitsOf } from "../model/tools/kinds.js";
 import { fieldsOf, type Tool } from "../model/tools/tool.js";
 import type { Grant } from "../runtime/access/rules.js";
 import { outputSchema, View } from "../runtime/tools/view.js";
-import type { Fields } from "../runtime/values/field.js";
+import { type Fields, isComparable, isNumberInString } from "../runtime/values/field.js";
 import { inputSchema, type JsonSchema } from "../runtime/values/json-schema.js";
 import { shownPaths } from "./resources.js";
 import type { Surface } from "./surface.js";
@@ -130,7 +130,7 @@ function stringsIn(fields: Fields): object | undefined {
       const { type, minimum, maximum, scale, zone } = field;
       if (field.fields) return entries(field.fields, `${prefix}${name}.`);
       if (zone === false) return [[prefix + name, { format: "local-date-time" }]];
-      return ["bigint", "decimal", "json", "bytes"].includes(type)
+      return isNumberInString(field) || !isComparable(field)
         ? [[prefix + name, { format: type, minimum, maximum, scale }]]
         : [];
     });

@@ -8,7 +8,7 @@ import { indexedTable } from "../model/indexes.js";
 import type { Server } from "../model/model.js";
 import { layoutOf } from "../runtime/schema/layout.js";
 import { parseExactJson } from "../runtime/values/json.js";
-import { rootOf } from "../runtime/values/paths.js";
+import { isInside, rootOf } from "../runtime/values/paths.js";
 import type { Place } from "../spec/place.js";
 import { Problems } from "../spec/problems.js";
 import { exposuresOf } from "../surface/details.js";
@@ -50,9 +50,9 @@ function fieldsGone({ surfaces }: Base, server: Server): Loss[] {
   const kept = new Map(entities.flatMap((it) => exposuresOf(it.name, it.table.fields)));
   const gone = Object.keys(withNewNames(before, server).details?.fields ?? {})
     .filter((it) => !kept.has(it))
-    .map((it) => (entities.some((entity) => it.startsWith(`${entity.name}.`)) ? it : rootOf(it)));
+    .map((it) => (entities.some((entity) => isInside(it, entity.name)) ? it : rootOf(it)));
   return gone
-    .filter((at) => !gone.some((it) => at.startsWith(`${it}.`)))
+    .filter((at) => !gone.some((it) => isInside(at, it)))
     .map((at) => ({
       code: "data-loss",
       at,

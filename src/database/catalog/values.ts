@@ -1,7 +1,8 @@
 import { ordersShownBy } from "../../runtime/data/dates.js";
 import { quote } from "../../runtime/text/wording.js";
 import { type Kind, coerce, type Stored } from "../../runtime/unmanaged/coerce.js";
-import { type Field, isFreeText } from "../../runtime/values/field.js";
+import type { FieldType } from "../../runtime/values/field-types.js";
+import { type Field, isFreeText, isJsonDocument } from "../../runtime/values/field.js";
 import type { Column, Shape } from "./catalog.js";
 
 export function isBlank(value: Stored): boolean {
@@ -9,12 +10,12 @@ export function isBlank(value: Stored): boolean {
 }
 
 /** Blank text counts as no value in a field that is not of text. */
-export function holdsBlanks({ values = [] }: Column, type: Field["type"]): boolean {
+export function holdsBlanks({ values = [] }: Column, type: FieldType): boolean {
   return !isFreeText({ type }) && values.some(isBlank);
 }
 
 export function isValueOf(kind: Kind & Pick<Field, "values" | "list">, value: Stored): boolean {
-  if (kind.list || kind.type === "json" || kind.type === "object") return isJsonText(value);
+  if (kind.list || isJsonDocument(kind)) return isJsonText(value);
   const coerced = coerce(kind, value);
   return coerced !== undefined && (kind.values?.some((it) => it === coerced) ?? true);
 }

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { type Column, type Layout, storedTypes } from "../../runtime/schema/layout.js";
+import { type Column, type Layout } from "../../runtime/schema/layout.js";
+import { storedTypes } from "../../runtime/values/field-types.js";
 import { deleteRules } from "../../runtime/values/field.js";
 
 /** The version of the snapshot's own layout. */

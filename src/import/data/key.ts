@@ -1,4 +1,5 @@
 import { isPlain } from "../../model/field-rules.js";
+import { typeDefaults } from "../../model/type-defaults.js";
 import { looksSecret } from "../../naming/secrets.js";
 import { identityOf } from "../../runtime/values/compare.js";
 import { type Field, type Fields, isTemporal } from "../../runtime/values/field.js";
@@ -15,9 +16,7 @@ const leadingColumns = 4;
 const enoughToForbidRepeats = 20;
 
 export function canBeKey(field: Field): boolean {
-  return (
-    isPlain(field) && !field.optional && !["text", "number", "boolean", "url"].includes(field.type)
-  );
+  return isPlain(field) && !field.optional && typeDefaults[field.type].canBeKey;
 }
 
 /** The fields that tell the records apart and look meant to. A write is held to them for good. */

@@ -3,6 +3,7 @@ import { holdsBlanks } from "../../database/catalog/values.js";
 import { looksSecret } from "../../naming/secrets.js";
 import { coerce } from "../../runtime/unmanaged/coerce.js";
 import { Checker } from "../../runtime/values/check.js";
+import { isComparable, isInteger } from "../../runtime/values/field.js";
 import type { Json } from "../../runtime/values/json.js";
 import type { DraftField } from "../fields.js";
 import { type Mapped, originOf } from "./references.js";
@@ -71,8 +72,7 @@ function autoOf(
   name: string,
   { isId, isWritten, isUnique }: { isId: boolean; isWritten: boolean; isUnique: boolean },
 ): DraftField["auto"] {
-  if (filling?.by === "increment")
-    return isId && (type === "integer" || type === "bigint") ? "increment" : undefined;
+  if (filling?.by === "increment") return isId && isInteger({ type }) ? "increment" : undefined;
   if (!isWritten || isGenerated) return undefined;
   if (filling?.by === "uuid")
     return isId && (type === "uuid" || type === "string") ? "uuid" : undefined;
@@ -86,7 +86,7 @@ function autoOf(
 /** The database's constant default, if the field can hold it. */
 function defaultOf({ shape, filling, isGenerated }: Column): Json | undefined {
   const { type, list, zone = true, dateOrder, scale, maxLength, choices } = shape;
-  if (filling?.by !== "constant" || isGenerated || list || type === "json" || type === "bytes")
+  if (filling?.by !== "constant" || isGenerated || list || !isComparable({ type }))
     return undefined;
   const checker = new Checker("new");
   const field = {

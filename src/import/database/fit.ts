@@ -2,7 +2,17 @@ import type { Catalog, Column, Shape } from "../../database/catalog/catalog.js";
 import { isBlank, isValueOf, shown } from "../../database/catalog/values.js";
 import { code } from "../../diagnostics/diagnostic.js";
 import { series } from "../../runtime/text/wording.js";
-import { type Field, isFreeText, isNumeric, isTemporal } from "../../runtime/values/field.js";
+import { typeTraits } from "../../runtime/values/field-types.js";
+import {
+  type Field,
+  isBinary,
+  isFreeText,
+  isInteger,
+  isJsonDocument,
+  isNumeric,
+  isStoredAsText,
+  isTemporal,
+} from "../../runtime/values/field.js";
 
 type Kind = Pick<Field, "type" | "list" | "zone" | "dateOrder" | "values">;
 
@@ -39,15 +49,16 @@ export function misfitOf(kind: Kind, column: Column, type: Catalog["type"]): Mis
 function declaredFit(kind: Kind, shape: Shape): "full" | "partial" | "by values" | "none" {
   const { type, list = false, zone = true } = kind;
   const stored = { type: shape.type };
-  if (type === "json" || type === "object" || (list && shape.type === "json"))
+  if (isJsonDocument(kind) || (list && shape.type === "json"))
     return shape.type === "json" ? "full" : "partial";
   if (list !== (shape.list ?? false)) return "none";
-  if (["string", "text", "email", "url", "enum"].includes(type)) return "full";
-  if (isFreeText(stored)) return type === "bytes" || list ? "partial" : "by values";
-  const isWhole = shape.type === "integer" || shape.type === "bigint" || shape.scale === 0;
-  if (type === "integer" || type === "bigint") return isWhole ? "full" : "none";
+  if (isStoredAsText(kind)) return "full";
+  if (isFreeText(stored)) return isBinary(kind) || list ? "partial" : "by values";
+  const isWhole = isInteger(stored) || shape.scale === 0;
+  if (isInteger(kind)) return isWhole ? "full" : "none";
   if (isNumeric(kind)) return isNumeric(stored) ? "full" : "none";
-  if (type === shape.type && zone === (shape.zone ?? true)) return "full";
+  if (typeTraits[type].stored === typeTraits[shape.type].stored && zone === (shape.zone ?? true))
+    return "full";
   if (isWhole && (type === "boolean" || isTemporal(kind))) return "full";
   return isTemporal(kind) && isTemporal(stored) ? "partial" : "none";
 }

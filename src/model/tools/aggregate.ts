@@ -8,6 +8,7 @@ import {
   pathsWhere,
   resolvePaths,
 } from "../paths.js";
+import { typeDefaults } from "../type-defaults.js";
 import { resolveFilters } from "./filters.js";
 import type { AggregateTool, Argument, Resolving } from "./tool.js";
 import {
@@ -62,7 +63,7 @@ function resolveAggregate(resolving: Resolving): AggregateTool {
           !it.hidden &&
           !it.unique &&
           key.join() !== path &&
-          (it.ref !== undefined || ["string", "enum", "boolean", "date"].includes(it.type)),
+          (it.ref !== undefined || typeDefaults[it.type].isGroup),
       );
   const measured = spec.metrics
     ? resolvePaths(fields, spec.metrics, place.at("metrics"), problems, ifHidden, ifNotNumber)

@@ -2,9 +2,9 @@ import { code, suggest } from "../../diagnostics/diagnostic.js";
 import { type Operator, operators } from "../../runtime/store/repository.js";
 import {
   type Field,
-  isFreeText,
-  isNumeric,
-  isTemporal,
+  isComparable,
+  isOrdered,
+  isText,
   operandOf,
 } from "../../runtime/values/field.js";
 import type { Place } from "../../spec/place.js";
@@ -16,24 +16,19 @@ import type { FixedCondition } from "./tool.js";
 
 const maxChoices = 100;
 
-export function isTextual(field: Field): boolean {
-  return isFreeText(field) || field.type === "email" || field.type === "url";
-}
-
 export function ifUnfitFor(operator: Operator): Objection {
   return (field) => {
     if (operator === "missing")
       return field.optional ? undefined : "is never missing, because it is not optional";
-    if (["object", "json", "bytes"].includes(field.type)) {
+    if (!isComparable(field)) {
       return field.fields
         ? "is an object; name one of its parts"
         : `is ${field.type}, which cannot be compared`;
     }
     const needsText = operator === "prefix" || (operator === "contains" && !field.list);
     if (needsText)
-      return isTextual(field) ? undefined : `is not a text, so ${code(operator)} does not apply`;
-    const hasOrder = isNumeric(field) || isTemporal(field) || isTextual(field);
-    return !/^[lg]te?$/.test(operator) || hasOrder
+      return isText(field) ? undefined : `is not a text, so ${code(operator)} does not apply`;
+    return !/^[lg]te?$/.test(operator) || isOrdered(field)
       ? undefined
       : `has no order, so ${code(operator)} does not apply`;
   };

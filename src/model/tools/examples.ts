@@ -2,6 +2,7 @@ import { code, suggest } from "../../diagnostics/diagnostic.js";
 import { Checker } from "../../runtime/values/check.js";
 import type { Field, Fields } from "../../runtime/values/field.js";
 import { isValues, type Json, type Values } from "../../runtime/values/json.js";
+import { splitPath } from "../../runtime/values/paths.js";
 import { parseScalar } from "../../runtime/values/scalars.js";
 import { mapScalars } from "../../runtime/values/walk.js";
 import type { Place } from "../../spec/place.js";
@@ -25,7 +26,7 @@ export function resolveExamples(
     for (const { path, message } of error === "invalid_input" ? [] : checker.problems) {
       problems.report(
         "invalid-example",
-        place.at("input", ...path.split(".")),
+        place.at("input", ...splitPath(path)),
         `${code(path)}: ${message}`,
       );
     }

@@ -1,11 +1,13 @@
 import type { Operator } from "../../runtime/store/repository.js";
-import { type Field, isNumeric, isTemporal } from "../../runtime/values/field.js";
+import type { FieldType } from "../../runtime/values/field-types.js";
+import { isComparable, isLarge, isNumeric, isTemporal } from "../../runtime/values/field.js";
 import { argumentName } from "../../runtime/values/table.js";
 import type { LongField } from "../../spec/field-schema.js";
 import type { Place } from "../../spec/place.js";
 import type { Entity, SpecField } from "../model.js";
 import { isValidName } from "../names.js";
 import { fieldOf, ifHidden, pathsWhere, resolvePath, resolvePaths } from "../paths.js";
+import { typeDefaults } from "../type-defaults.js";
 import { lookupOf, nameBeside } from "./arguments.js";
 import { ifUnfitFor, operandFor } from "./conditions.js";
 import type { Filter, Resolving } from "./tool.js";
@@ -51,19 +53,14 @@ export function resolveFilters({ common, spec: { filters }, problems }: Resolvin
 
 /** What decides a field's default filters. */
 type Filterable = Pick<LongField, "list" | "hidden" | "auto"> & {
-  readonly type: Field["type"];
+  readonly type: FieldType;
   readonly ref?: unknown;
 };
 
 export function hasDefaultFilter({ type, list, hidden, auto }: Filterable, path: string): boolean {
-  if (
-    hidden ||
-    (path === "id" && auto) ||
-    auto === "version" ||
-    ["object", "json", "bytes"].includes(type)
-  )
+  if (hidden || (path === "id" && auto) || auto === "version" || !isComparable({ type }))
     return false;
-  return list === true || (type !== "text" && type !== "url");
+  return list === true || typeDefaults[type].hasFilter;
 }
 
 function defaultFilters(entity: Entity, path: string, place: Place): Filter[] {
@@ -97,7 +94,7 @@ export function defaultComparisons(
       [`min_${name}`, "gte"],
       [`max_${name}`, "lte"],
     ];
-  return [[name, type === "text" && !isKey ? "contains" : "eq"]];
+  return [[name, isLarge({ type }) && !isKey ? "contains" : "eq"]];
 }
 
 function operandField(field: SpecField, operator: Operator, place: Place): SpecField {

@@ -2,7 +2,7 @@ import { code } from "../../diagnostics/diagnostic.js";
 import type { Api } from "../../runtime/upstream/api.js";
 import { bodyKind } from "../../runtime/upstream/body.js";
 import type { Operation, Parameter, Spelling } from "../../runtime/upstream/operation.js";
-import { mapFields } from "../../runtime/values/field.js";
+import { isBinary, isNumberInString, mapFields } from "../../runtime/values/field.js";
 import type { LongToolField, ToolFieldSpec } from "../../spec/field-schema.js";
 import type { Place } from "../../spec/place.js";
 import type { Problems } from "../../spec/problems.js";
@@ -96,8 +96,8 @@ function spellingOf(
   });
   return {
     ...(as !== undefined && { as }),
-    ...((type === "bigint" || type === "decimal") && { isNumeral: true }),
-    ...(type === "bytes" && { isBytes: true }),
+    ...(isNumberInString({ type }) && { isNumeral: true }),
+    ...(isBinary({ type }) && { isBytes: true }),
     ...(sendNull && { sendNull }),
     ...(fields && { parts }),
   };

@@ -1,19 +1,24 @@
 import { View } from "../../runtime/tools/view.js";
-import { isFreeText, isNumeric, isTemporal } from "../../runtime/values/field.js";
+import {
+  isFreeText,
+  isLarge,
+  isNumeric,
+  isStoredAsText,
+  isTemporal,
+} from "../../runtime/values/field.js";
+import { isDotted, isWithin } from "../../runtime/values/paths.js";
 import { isPlain } from "../field-rules.js";
 import type { SpecField } from "../model.js";
 import { fieldOf, ifHidden, type Objection, pathsWhere, resolvePaths } from "../paths.js";
-import { isTextual } from "./conditions.js";
 import { resolveFilters } from "./filters.js";
 import type { Argument, Resolving, SearchTool } from "./tool.js";
 import { type EntityKindDefinition, noChanges, noLookup, noUserCode } from "./traits.js";
 
-const ifNotText: Objection = (field) =>
-  isTextual(field) || field.type === "enum" ? undefined : "is not a text";
+const ifNotText: Objection = (field) => (isStoredAsText(field) ? undefined : "is not a text");
 
 // A cursor holds the sort value, so a long text would make it as long.
 const ifUnsortable: Objection = (field) =>
-  isPlain(field) && field.type !== "text"
+  isPlain(field) && !isLarge(field)
     ? undefined
     : "is a list, an object, json, bytes or long text, which cannot be sorted";
 
@@ -58,7 +63,7 @@ function resolveSearch(resolving: Resolving): SearchTool {
   const sorts = sortChoices(resolving, columns);
   const visible = pathsWhere(
     entity.table.fields,
-    ({ hidden }, path) => !hidden && (!path.includes(".") || columns.includes(path)),
+    ({ hidden }, path) => !hidden && (!isDotted(path) || columns.includes(path)),
   );
   const choices =
     returns || visible.every((path) => isCovered(path, columns, resolving))
@@ -120,7 +125,7 @@ function sortChoices(
   columns: readonly string[],
 ): string[] {
   const { fields, key } = common.entity.table;
-  const isShown = (path: string) => columns.some((column) => `${path}.`.startsWith(`${column}.`));
+  const isShown = (path: string) => columns.some((column) => isWithin(path, column));
   const measures = pathsWhere(
     fields,
     (field, path) =>

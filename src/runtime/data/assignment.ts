@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { quote } from "../text/wording.js";
 import type { Finding, Mapping } from "../values/data-node.js";
-import type { Field } from "../values/field.js";
+import { type Field, isNumberInString } from "../values/field.js";
 import { type Json, textOf, type Values } from "../values/json.js";
 import { parseScalar } from "../values/scalars.js";
 import type { Table } from "../values/table.js";
@@ -100,7 +100,7 @@ export function assignValues(
       }
       hasMadeUp ||= value === undefined;
       if (field.auto === "increment")
-        value ??= field.type === "bigint" ? String(++highest) : Number(++highest);
+        value ??= isNumberInString(field) ? String(++highest) : Number(++highest);
       record[name] = value ?? record[name];
       values.set(storedName(name, field), textOf(record[name] ?? ""));
     }

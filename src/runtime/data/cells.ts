@@ -1,5 +1,12 @@
 import type { Node, Scalar } from "../values/data-node.js";
-import { type Field, isFreeText, isNumeric, isRequired } from "../values/field.js";
+import {
+  type Field,
+  isBinary,
+  isFreeText,
+  isInteger,
+  isNumeric,
+  isRequired,
+} from "../values/field.js";
 import { parseJson } from "./json.js";
 import { isAmbiguousNumber } from "./numbers.js";
 
@@ -12,11 +19,7 @@ export function isBlank(field: Field, { kind, text }: Scalar): boolean {
   const textual = isFreeText(field) && !field.list;
   if (kind !== "cell")
     return (
-      kind === "string" &&
-      text === "" &&
-      !textual &&
-      field.type !== "json" &&
-      field.type !== "bytes"
+      kind === "string" && text === "" && !textual && field.type !== "json" && !isBinary(field)
     );
   if (text === "") return !field.list || !isRequired(field);
   const isChoice = field.values?.some((value) => value.toLowerCase() === text.toLowerCase());
@@ -33,8 +36,7 @@ export function unpack(field: Field, cell: Scalar): Node {
   const quoted = /^\s*(["']).*\1\s*$/s;
   const separator = [";", "|", "\n"].find((sign) => inner.includes(sign)) ?? ",";
   const mayBeOneNumber =
-    isAmbiguousNumber(cell.text) ||
-    (/^[+-]?\d+,\d+$/.test(cell.text) && !["integer", "bigint"].includes(field.type));
+    isAmbiguousNumber(cell.text) || (/^[+-]?\d+,\d+$/.test(cell.text) && !isInteger(field));
   if (isNumeric(field) && mayBeOneNumber && cell.text.includes(",")) return cell;
   const texts = inner
     .split(separator)

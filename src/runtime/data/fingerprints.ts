@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { Memo } from "../common/memo.js";
 import { isScalar, type Mapping, type Node } from "../values/data-node.js";
 import { fitsDouble } from "../values/decimal.js";
+import { typeTraits } from "../values/field-types.js";
 import { type Table, uniqueGroups } from "../values/table.js";
 import { loosely } from "./names.js";
 
@@ -108,7 +109,7 @@ function likenesses(table: Table, before: readonly string[], after: readonly str
     group.every((name) => [...hashed([name])].some((it) => common.has(it))),
   );
   const texts = Object.entries(table.fields)
-    .filter(([, { type, list, ref }]) => (type === "string" || type === "email") && !list && !ref)
+    .filter(([, field]) => typeTraits[field.type].isLabel && !field.list && !field.ref)
     .map(([name]) => name);
   const label = texts.find((name) =>
     /^(?:full_?)?name$|^(?:title|label|code|sku|slug)$/i.test(name),

@@ -1,7 +1,15 @@
 import { quote } from "../text/wording.js";
 import type { Scalar } from "../values/data-node.js";
 import { fitsDouble, plainDecimal } from "../values/decimal.js";
-import { type Field, isFreeText, isNumeric, isTemporal } from "../values/field.js";
+import type { Family } from "../values/field-types.js";
+import {
+  familyOf,
+  type Field,
+  isBinary,
+  isFreeText,
+  isInteger,
+  isNumberInString,
+} from "../values/field.js";
 import type { Json } from "../values/json.js";
 import { isAmbiguousDate, ordersShownBy, plainMoment } from "./dates.js";
 import { type DecimalMark, isAmbiguousNumber, marksShownBy, plainNumber } from "./numbers.js";
@@ -20,8 +28,8 @@ const longestSpelling = 2000;
 
 /** Reads one field's values. All of them are evidence: `13/04/2026` settles `03/04/2026`. */
 export function spellerFor(field: Field, column: readonly Scalar[], file: FileHabits): Speller {
-  if (isFreeText(field) || field.type === "bytes") return ({ text }) => ({ value: text });
-  const speller = typedSpeller(field, writtenByHand(column), file);
+  if (isFreeText(field) || isBinary(field)) return ({ text }) => ({ value: text });
+  const speller = spellers[familyOf(field)](field, writtenByHand(column), file);
   return (scalar) =>
     scalar.text.length > longestSpelling ? { value: scalar.text } : speller(scalar);
 }
@@ -33,10 +41,22 @@ export function writtenByHand(column: readonly Scalar[]): string[] {
   );
 }
 
-function typedSpeller(field: Field, texts: string[], file: FileHabits): Speller {
-  if (isNumeric(field)) return numberSpeller(field, texts, file);
-  if (isTemporal(field)) return timeSpeller(field, texts);
-  if (field.type === "boolean") return ({ text }) => ({ value: truth(text) });
+const trimmed: Speller = ({ text }) => ({ value: text.trim() });
+
+const spellers: Record<Family, (field: Field, texts: string[], file: FileHabits) => Speller> = {
+  text: () => trimmed,
+  enum: choiceSpeller,
+  uuid: () => trimmed,
+  number: numberSpeller,
+  boolean:
+    () =>
+    ({ text }) => ({ value: truth(text) }),
+  calendar: timeSpeller,
+  binary: () => trimmed,
+  document: () => trimmed,
+};
+
+function choiceSpeller(field: Field): Speller {
   return ({ text }) => {
     const alike = field.values?.filter(
       (value) => value.toLowerCase() === text.trim().toLowerCase(),
@@ -51,7 +71,7 @@ export function truth(text: string): Json {
 }
 
 function numberSpeller(field: Field, texts: string[], file: FileHabits): Speller {
-  const whole = field.type === "integer" || field.type === "bigint";
+  const whole = isInteger(field);
   const own = marksShownBy(texts);
   // Between commas, one column's decimal comma is an oddity, and says nothing sure of another.
   const others: readonly DecimalMark[] =
@@ -76,8 +96,7 @@ function numberSpeller(field: Field, texts: string[], file: FileHabits): Speller
     }
     const plain = plainDecimal(plainNumber(text, mark) ?? "");
     if (plain === undefined) return { value: text };
-    if (field.type === "decimal") return { value: plain };
-    if (field.type === "bigint") return { value: plain.replace(/\.0+$/, "") };
+    if (isNumberInString(field)) return { value: whole ? plain.replace(/\.0+$/, "") : plain };
     // A fraction may be rounded to the nearest double, as JSON readers do; a whole number may not.
     return { value: fitsDouble(plain) || (!whole && plain.includes(".")) ? Number(plain) : plain };
   };

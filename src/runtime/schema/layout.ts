@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type StoredType, typeTraits } from "../values/field-types.js";
+import { isStoredAsDocument, type StoredType, typeTraits } from "../values/field-types.js";
 import { type Field, type Fields, mapFields, type OnDelete } from "../values/field.js";
 import { splitPath } from "../values/paths.js";
 import type { Table } from "../values/table.js";
@@ -61,7 +61,7 @@ export function columnsAlong({ columns }: Layout, path: string): Column[] {
 }
 
 export function isJsonColumn({ list, type }: Column): boolean {
-  return list === true || type === "object" || type === "json";
+  return list === true || isStoredAsDocument(type);
 }
 
 export function identifier(name: string): string {
@@ -134,5 +134,3 @@ export function indexesOf(layout: Layout, term: (path: string) => string): Attac
     ...layout.indexes.map((paths) => index("index", paths)),
   ];
 }
-
-export { storedTypes } from "../values/field-types.js";

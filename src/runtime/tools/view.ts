@@ -1,4 +1,4 @@
-import { type Field, type Fields, mapFields } from "../values/field.js";
+import { type Field, type Fields, isBinary, mapFields } from "../values/field.js";
 import {
   type JsonSchema,
   namesWhere,
@@ -50,14 +50,14 @@ export class View {
     for (const [path, field] of this.#stored) {
       const value = valueAt(record, path);
       if (value === undefined) continue;
-      const isPlain = !(field.fields || field.type === "bytes") || this.#isWhole(field);
+      const isPlain = !(field.fields || isBinary(field)) || this.#isWhole(field);
       shown[path] = isPlain ? value : mapScalars(field, value, sized);
     }
     return shown;
   }
 
   #isWhole(field: Field): boolean {
-    return this.#named && field.type === "bytes";
+    return this.#named && isBinary(field);
   }
 }
 
@@ -78,11 +78,11 @@ function withoutHidden(fields: Fields): Fields {
 
 function withSizes(field: Field): Field {
   if (field.fields) return { ...field, fields: mapFields(field.fields, withSizes) };
-  return field.type === "bytes" ? { ...field, ...sizeOnly } : field;
+  return isBinary(field) ? { ...field, ...sizeOnly } : field;
 }
 
-function sized({ type }: Field, value: Json): Json {
-  return type === "bytes" ? { bytes: Buffer.byteLength(textOf(value), "base64") } : value;
+function sized(field: Field, value: Json): Json {
+  return isBinary(field) ? { bytes: Buffer.byteLength(textOf(value), "base64") } : value;
 }
 
 /** Open and without limits or choices, so that a change to the spec breaks no connected client. */

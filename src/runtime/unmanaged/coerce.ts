@@ -4,7 +4,8 @@ import { truth } from "../data/value-formats.js";
 import { fromColumn, isStoredAsJson } from "../query/codec.js";
 import type { SqlValue } from "../query/database.js";
 import { plainDecimal, withScale } from "../values/decimal.js";
-import { type Field, isFreeText, isNumeric, isTemporal } from "../values/field.js";
+import type { Family } from "../values/field-types.js";
+import { familyOf, type Field, isBinary, isFreeText } from "../values/field.js";
 import { wireType } from "../values/json-schema.js";
 import { type Json, parseJsonKeepingDigits, textOf } from "../values/json.js";
 import { parseScalar } from "../values/scalars.js";
@@ -16,16 +17,22 @@ export type Kind = Pick<Field, "type" | "zone" | "scale" | "dateOrder">;
 /** What another program's value means as one of this kind. Nothing where it is none, or could be two. */
 export function coerce(kind: Kind, stored: Stored): Json | undefined {
   if (stored instanceof Uint8Array) {
-    if (kind.type === "bytes") return Buffer.from(stored).toString("base64");
+    if (isBinary(kind)) return Buffer.from(stored).toString("base64");
     return isUtf8(stored) ? coerce(kind, Buffer.from(stored).toString()) : undefined;
   }
-  const text = String(stored);
-  if (kind.type === "bytes") return Buffer.from(text).toString("base64");
-  if (isTemporal(kind)) return timeOf(kind, text.trim());
-  if (isNumeric(kind)) return numberOf(kind, text.trim());
-  if (kind.type === "boolean") return [true, false].find((it) => it === truth(text));
-  return kind.type === "uuid" ? parseScalar(kind, text) : text;
+  return coercions[familyOf(kind)](kind, String(stored));
 }
+
+const coercions: Record<Family, (kind: Kind, text: string) => Json | undefined> = {
+  text: (_, text) => text,
+  enum: (_, text) => text,
+  uuid: parseScalar,
+  number: (kind, text) => numberOf(kind, text.trim()),
+  boolean: (_, text) => [true, false].find((it) => it === truth(text)),
+  calendar: (kind, text) => timeOf(kind, text.trim()),
+  binary: (_, text) => Buffer.from(text).toString("base64"),
+  document: (_, text) => text,
+};
 
 function numberOf({ type, scale }: Kind, text: string): Json | undefined {
   const plain = plainDecimal(text);

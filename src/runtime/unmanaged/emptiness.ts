@@ -1,11 +1,11 @@
 import { sql } from "kysely";
 import type { Sql } from "../query/database.js";
 import type { UnmanagedColumn } from "../query/unmanaged-column.js";
-import type { Field } from "../values/field.js";
+import { type Field, isStoredAsText } from "../values/field.js";
 
 /** Any text is a value of such a field, as far as comparing goes. */
-export function isTextual({ type, list }: Field): boolean {
-  return !list && ["string", "text", "email", "url", "enum"].includes(type);
+export function isTextual(field: Field): boolean {
+  return !field.list && isStoredAsText(field);
 }
 
 /** For a column in which `normalize` makes null of blank text and of what it cannot read. */

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { Sql } from "../query/database.js";
 import { hole, template } from "../query/template.js";
 import type { Bounds, Ranges } from "../query/unmanaged-column.js";
-import type { Field } from "../values/field.js";
+import { type Field, isInstant } from "../values/field.js";
 import { type Json, textOf } from "../values/json.js";
 import { type Clock, clockOf, coerce, type Stored } from "./coerce.js";
 
@@ -64,7 +64,7 @@ const gapsInMonth = [
  * has whole days, and a day to spare on each side where an offset may move a time.
  */
 export function isoRanges(field: Field, indexed: IsoColumn): Ranges {
-  const spare = field.type === "datetime" && field.zone !== false ? 1 : 0;
+  const spare = isInstant(field) ? 1 : 0;
   const days = ({ low, high }: Bounds) => [dayBeside(low, -spare), dayBeside(high, spare)];
   const [year, rest] = [sql`substr(${value}, 1, 4)`, sql`substr(${value}, 5)`];
   // A month without its leading zero lies after September or December, and 30 February stands out too.

@@ -41,6 +41,10 @@ export const storedTypes = [
 
 export type StoredType = (typeof storedTypes)[number];
 
+export function isStoredAsDocument(type: StoredType): boolean {
+  return documentTypes.has(type);
+}
+
 /** Types of one family are read, compared and limited alike. Every value of `calendar` has a day. */
 export type Family =
   | "text"
@@ -65,12 +69,14 @@ export interface TypeTraits {
   readonly isInteger?: true;
   /** A value may be long, so it is not sorted by, indexed or put in a default summary. */
   readonly isLarge?: true;
+  /** People know a record by such a value, as by its name or address. */
+  readonly isLabel?: true;
 }
 
 export const typeTraits: Readonly<Record<FieldType, TypeTraits>> = {
-  string: { family: "text", stored: "text", jsonType: "string", isFreeText: true },
+  string: { family: "text", stored: "text", jsonType: "string", isFreeText: true, isLabel: true },
   text: { family: "text", stored: "text", jsonType: "string", isFreeText: true, isLarge: true },
-  email: { family: "text", stored: "text", jsonType: "string", format: "email" },
+  email: { family: "text", stored: "text", jsonType: "string", format: "email", isLabel: true },
   url: { family: "text", stored: "text", jsonType: "string", format: "uri" },
   uuid: { family: "uuid", stored: "uuid", jsonType: "string", format: "uuid" },
   integer: { family: "number", stored: "integer", jsonType: "integer", isInteger: true },
@@ -91,18 +97,26 @@ export interface FamilyTraits {
   readonly isComparable: boolean;
   /** `lt`, `gt` and their like apply. */
   readonly isOrdered: boolean;
+  /** The values split a table into too few parts for an index to pay. */
+  readonly hasFewValues: boolean;
 }
 
 export const familyTraits: Readonly<Record<Family, FamilyTraits>> = {
-  text: { isComparable: true, isOrdered: true },
-  enum: { isComparable: true, isOrdered: false },
-  uuid: { isComparable: true, isOrdered: false },
-  number: { isComparable: true, isOrdered: true },
-  boolean: { isComparable: true, isOrdered: false },
-  calendar: { isComparable: true, isOrdered: true },
-  binary: { isComparable: false, isOrdered: false },
-  document: { isComparable: false, isOrdered: false },
+  text: { isComparable: true, isOrdered: true, hasFewValues: false },
+  enum: { isComparable: true, isOrdered: false, hasFewValues: true },
+  uuid: { isComparable: true, isOrdered: false, hasFewValues: false },
+  number: { isComparable: true, isOrdered: true, hasFewValues: false },
+  boolean: { isComparable: true, isOrdered: false, hasFewValues: true },
+  calendar: { isComparable: true, isOrdered: true, hasFewValues: false },
+  binary: { isComparable: false, isOrdered: false, hasFewValues: false },
+  document: { isComparable: false, isOrdered: false, hasFewValues: false },
 };
+
+const documentTypes = new Set(
+  Object.values(typeTraits).flatMap(({ family, stored }) =>
+    family === "document" ? [stored] : [],
+  ),
+);
 
 export function typesWhere(holds: (field: { readonly type: FieldType }) => boolean): FieldType[] {
   return fieldTypes.filter((type) => holds({ type }));

@@ -113,6 +113,10 @@ export function isOrdered(field: Typed): boolean {
   return familyTraits[familyOf(field)].isOrdered;
 }
 
+export function hasFewValues(field: Typed): boolean {
+  return familyTraits[familyOf(field)].hasFewValues;
+}
+
 export function isLarge({ type }: Typed): boolean {
   return typeTraits[type].isLarge === true;
 }

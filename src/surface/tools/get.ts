@@ -2,6 +2,7 @@ import { pathsWhere } from "../../model/paths.js";
 import type { GetTool, EntityTool } from "../../model/tools/tool.js";
 import { series } from "../../runtime/text/wording.js";
 import { recordOf } from "../../runtime/tools/record.js";
+import { isDotted } from "../../runtime/values/paths.js";
 import { nounOf } from "../../runtime/values/table.js";
 import { legend, notFoundHelp, reads, scopeOf, sibling, type Wording } from "../wording.js";
 
@@ -12,7 +13,7 @@ export function describeGet(tool: GetTool, siblings: readonly EntityTool[]): Wor
     key,
   } = tool;
   const search = sibling(siblings, "search");
-  const shown = returns ?? pathsWhere(table.fields, (_, path) => !path.includes("."));
+  const shown = returns ?? pathsWhere(table.fields, (_, path) => !isDotted(path));
   const keyNames = series(
     key.map(({ path }) => path),
     "and",

@@ -6,7 +6,7 @@ import { storedType } from "../../schema/layout.js";
 import type { Catalog, Described } from "../../unmanaged/columns.js";
 import { emptiness, isTextual } from "../../unmanaged/emptiness.js";
 import { spelledLike } from "../../unmanaged/stored-format.js";
-import { type Field, isTemporal } from "../../values/field.js";
+import { type Field, isComparable, isTemporal } from "../../values/field.js";
 import { type Json, textOf } from "../../values/json.js";
 import { finite, isAlike, normalizerOf, times } from "./normalize.js";
 import { rangesOf } from "./ranges.js";
@@ -84,7 +84,7 @@ function readingOf(field: Field, base: string): Reading | undefined {
     isTextual(field) ||
     base.startsWith("_") ||
     (times.includes(base) && isTemporal(field)) ||
-    (!field.list && ["json", "object", "bytes"].includes(field.type));
+    (!field.list && !isComparable(field));
   const isDirect = isAlike(field, base);
   return {
     isDirect,

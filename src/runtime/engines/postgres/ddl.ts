@@ -11,9 +11,10 @@ import {
   referenceClause,
   textLiteral,
 } from "../../schema/layout.js";
+import type { StoredType } from "../../values/field-types.js";
 
 // The collation makes texts sort by code point, as they do in SQLite.
-const types: Record<Column["type"], string> = {
+const types: Record<StoredType, string> = {
   text: 'text collate "C"',
   uuid: "uuid",
   integer: "bigint",
@@ -44,11 +45,26 @@ export function partSuffix(keys: readonly string[]): string {
   return ` #>> array[${keys.map(textLiteral).join(", ")}]::text[]`;
 }
 
-/** What follows that text to make it compare as its type does. Dates and times sort as texts. */
-export function comparisonSuffix(type: Column["type"]): string {
-  return ["integer", "bigint", "number", "decimal", "boolean"].includes(type)
-    ? castTo({ type })
-    : ' collate "C"';
+/** Whether a part inside JSON needs a cast to compare as its type does. Dates and times sort as texts. */
+const needsCast: Record<StoredType, boolean> = {
+  text: false,
+  uuid: false,
+  integer: true,
+  bigint: true,
+  number: true,
+  decimal: true,
+  boolean: true,
+  date: false,
+  datetime: false,
+  "local datetime": false,
+  bytes: false,
+  json: false,
+  object: false,
+};
+
+/** What follows a part's text to make it compare as its type does. */
+export function comparisonSuffix(type: StoredType): string {
+  return needsCast[type] ? castTo({ type }) : ' collate "C"';
 }
 
 function term(layout: Layout, path: string): string {

@@ -1,14 +1,15 @@
 import { sql } from "kysely";
 import type { Sql } from "../../query/database.js";
 import { storedType, textLiteral } from "../../schema/layout.js";
-import { type Field, isNumeric, isTemporal } from "../../values/field.js";
+import type { Family, StoredType } from "../../values/field-types.js";
+import { familyOf, type Field, isInteger, isTemporal } from "../../values/field.js";
 import { castTo } from "./ddl.js";
 
 export const exact = ["int2", "int4", "int8", "numeric"];
 export const times = ["date", "timestamp", "timestamptz"];
 
 /** By the type that mcpgen would give a column, those that compare with it as they are. */
-const alike: Record<string, string[]> = {
+const alike: Record<StoredType, string[]> = {
   text: ["text", "varchar", "citext"],
   uuid: ["uuid"],
   integer: exact,
@@ -20,10 +21,12 @@ const alike: Record<string, string[]> = {
   datetime: ["timestamptz"],
   "local datetime": ["timestamp"],
   bytes: ["bytea"],
+  json: [],
+  object: [],
 };
 
 export function isAlike(field: Field, type: string): boolean {
-  return !field.list && (alike[storedType(field)]?.includes(type) ?? false);
+  return !field.list && alike[storedType(field)].includes(type);
 }
 
 // A failed cast would fail the whole query, so a text is cast only where its form makes that safe.
@@ -38,6 +41,7 @@ const forms = {
   uuid: String.raw`^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$`,
 };
 
+const isJsonType = (type: string) => type === "json" || type === "jsonb";
 const literal = (text: string) => sql.raw(textLiteral(text));
 
 function castIf(text: Sql, form: keyof typeof forms, cast: string): Sql {
@@ -51,7 +55,7 @@ export function finite(number: Sql): Sql {
 
 /** A column of the base type `type`, as mcpgen would have stored the field. Nothing where it cannot be. */
 export function normalizerOf(field: Field, type: string): ((column: Sql) => Sql) | undefined {
-  const [isArray, isJson] = [type.startsWith("_"), type === "json" || type === "jsonb"];
+  const isArray = type.startsWith("_");
   if (isAlike(field, type)) return (column) => column;
   if (field.list && isArray && storedType(field) === "datetime") {
     const format = literal('YYYY-MM-DD"T"HH24:MI:SS.US"Z"');
@@ -63,41 +67,47 @@ export function normalizerOf(field: Field, type: string): ((column: Sql) => Sql)
     return (column) =>
       sql`(select jsonb_agg(${timeAs(field, "timestamptz", sql`item`)}) from unnest(${column}) as item)`;
   if (field.list)
-    return isArray || isJson
+    return isArray || isJsonType(type)
       ? (column) =>
           sql`(case when jsonb_typeof(to_jsonb(${column})) = 'array' then to_jsonb(${column}) end)`
       : undefined;
-  if (field.type === "json" || field.type === "object")
-    return (column) => (isJson ? column : sql`to_jsonb(${column})`);
-  return (column) => scalar(field, type, column);
+  return (column) => conversions[familyOf(field)](field, type, column);
 }
 
-function scalar(field: Field, type: string, column: Sql): Sql {
-  const target = castTo({ type: storedType(field) });
-  // Patterns are refused on a text whose collation ignores case or accents.
-  const text = sql`trim(${column}::text collate "C")`;
-  if (isTemporal(field)) {
-    if (times.includes(type)) return timeAs(field, type, column);
-    if (!exact.includes(type)) return timeInText(field, text);
-    const seconds = sql`case when ${column} >= 1e8 and ${column} < 1e11 then ${column} when ${column} >= 1e11 and ${column} < 1e14 then ${column} / 1e3 end`;
-    return timeAs(field, "timestamptz", sql`to_timestamp(${seconds})`);
-  }
-  if (isNumeric(field)) {
-    if (type === "money") return sql`${column}::numeric`;
-    return castIf(
-      text,
-      field.type === "integer" || field.type === "bigint" ? "whole" : "number",
-      field.type === "number" ? target : "::numeric",
-    );
-  }
-  if (field.type === "boolean")
-    return sql`(case when ${text} ~* '^(true|t|yes|y|1|on)$' then true when ${text} ~* '^(false|f|no|n|0|off)$' then false end)`;
-  if (field.type === "uuid") return castIf(text, "uuid", target);
-  if (field.type === "bytes") return sql`convert_to(${column}::text, 'UTF8')`;
+/** Converts a column of the base type `type` to a field's own type. */
+type Conversion = (field: Field, type: string, column: Sql) => Sql;
+
+// Patterns are refused on a text whose collation ignores case or accents.
+const trimmed = (column: Sql) => sql`trim(${column}::text collate "C")`;
+
+const toText: Conversion = (_, type, column) => {
   if (times.includes(type)) return timeAsText(type, column);
   // A cast would add /32 to a single address.
   return type === "inet" ? sql`abbrev(${column})` : sql`${column}::text`;
-}
+};
+
+const conversions: Record<Family, Conversion> = {
+  text: toText,
+  enum: toText,
+  uuid: (_field, _type, column) => castIf(trimmed(column), "uuid", castTo({ type: "uuid" })),
+  number(field, type, column) {
+    if (type === "money") return sql`${column}::numeric`;
+    const cast = field.type === "number" ? castTo({ type: "number" }) : "::numeric";
+    return castIf(trimmed(column), isInteger(field) ? "whole" : "number", cast);
+  },
+  boolean(_field, _type, column) {
+    const text = trimmed(column);
+    return sql`(case when ${text} ~* '^(true|t|yes|y|1|on)$' then true when ${text} ~* '^(false|f|no|n|0|off)$' then false end)`;
+  },
+  calendar(field, type, column) {
+    if (times.includes(type)) return timeAs(field, type, column);
+    if (!exact.includes(type)) return timeInText(field, trimmed(column));
+    const seconds = sql`case when ${column} >= 1e8 and ${column} < 1e11 then ${column} when ${column} >= 1e11 and ${column} < 1e14 then ${column} / 1e3 end`;
+    return timeAs(field, "timestamptz", sql`to_timestamp(${seconds})`);
+  },
+  binary: (_field, _type, column) => sql`convert_to(${column}::text, 'UTF8')`,
+  document: (_, type, column) => (isJsonType(type) ? column : sql`to_jsonb(${column})`),
+};
 
 /** A plain cast between the types with and without a zone would go by the session's zone. */
 const inUtc = (time: Sql) => sql`(${time} at time zone 'UTC')`;

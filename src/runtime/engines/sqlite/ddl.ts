@@ -5,11 +5,11 @@ import {
   type Ddl,
   identifier,
   indexesOf,
-  isJsonColumn,
   type Layout,
   referenceClause,
   textLiteral,
 } from "../../schema/layout.js";
+import type { StoredType } from "../../values/field-types.js";
 
 /** The spare table of a rebuild. A column of the old table that it lacks is another program's, and is kept. */
 export const rebuiltTable = "_mcpgen_rebuilt";
@@ -25,11 +25,24 @@ export function jsonPath(keys: readonly string[]): string {
   return textLiteral(["$", ...keys.map((key) => JSON.stringify(key))].join("."));
 }
 
-export function sqliteType(column: Column): string {
-  if (isJsonColumn(column)) return "text";
-  if (["integer", "bigint", "boolean"].includes(column.type)) return "integer";
-  if (column.type === "number") return "real";
-  return column.type === "bytes" ? "blob" : "text";
+const types: Record<StoredType, "text" | "integer" | "real" | "blob"> = {
+  text: "text",
+  uuid: "text",
+  integer: "integer",
+  bigint: "integer",
+  number: "real",
+  decimal: "text",
+  boolean: "integer",
+  date: "text",
+  datetime: "text",
+  "local datetime": "text",
+  bytes: "blob",
+  json: "text",
+  object: "text",
+};
+
+export function sqliteType({ list, type }: Column): string {
+  return list ? "text" : types[type];
 }
 
 export function sqliteColumn(column: Column): string {

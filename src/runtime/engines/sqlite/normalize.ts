@@ -1,8 +1,10 @@
 import { sql } from "kysely";
 import { isStoredAsJson } from "../../query/codec.js";
 import type { Sql } from "../../query/database.js";
+import { storedType } from "../../schema/layout.js";
 import { isTextual } from "../../unmanaged/emptiness.js";
-import { type Field, isFreeText } from "../../values/field.js";
+import type { StoredType } from "../../values/field-types.js";
+import { type Field, isFreeText, isInteger } from "../../values/field.js";
 
 export type Affinity = "text" | "numeric" | "none";
 
@@ -16,9 +18,7 @@ export function affinityOf(type: string): Affinity {
 /** Whether the values that have a meaning compare as they are stored. */
 export function isAlike(field: Field, affinity: Affinity): boolean {
   if (field.list || affinity === "none") return false;
-  return affinity === "text"
-    ? isTextual(field)
-    : ["integer", "bigint", "number"].includes(field.type);
+  return affinity === "text" ? isTextual(field) : isInteger(field) || field.type === "number";
 }
 
 /** A column's values as mcpgen would have stored them. The usual ones need no call out of SQLite. */
@@ -31,26 +31,32 @@ export function normalized(field: Field, affinity: Affinity, column: Sql): Sql {
     const text = isDirect ? column : meant;
     return isFreeText(field) ? text : sql`nullif(${text}, '')`;
   }
-  const usual = usualValues(field, column);
+  const usual = usualValues[storedType(field)]?.(column);
   if (!usual) return meant;
   // A column of numbers has made a number of every numeral, so what is left means none.
   return sql`case ${usual} ${isDirect ? sql`` : sql`when ${column} is not null then ${meant}`} end`;
 }
 
-function usualValues({ type }: Field, column: Sql): Sql | undefined {
-  const whole = sql`cast(${column} as integer)`;
-  const isNumber = sql`typeof(${column}) in ('integer', 'real')`;
-  switch (type) {
-    case "integer":
-    case "bigint":
-      return sql`when ${isNumber} and ${column} = ${whole} then ${whole}`;
-    case "number":
-      return sql`when ${isNumber} and ${column} > -9e999 and ${column} < 9e999 then ${column}`;
-    case "boolean":
-      return sql`when ${isNumber} and ${column} in (0, 1) then ${whole}`;
-    case "date":
-      return sql`when date(${column}, '+0 days') = ${column} collate binary and ${column} >= '0001-' then ${column}`;
-    default:
-      return undefined;
-  }
-}
+const whole = (column: Sql) => sql`cast(${column} as integer)`;
+const isNumber = (column: Sql) => sql`typeof(${column}) in ('integer', 'real')`;
+const wholeNumbers = (column: Sql) =>
+  sql`when ${isNumber(column)} and ${column} = ${whole(column)} then ${whole(column)}`;
+
+/** The `when` clause for values that SQLite can read by itself, for the types that have such values. */
+const usualValues: Record<StoredType, ((column: Sql) => Sql) | undefined> = {
+  text: undefined,
+  uuid: undefined,
+  integer: wholeNumbers,
+  bigint: wholeNumbers,
+  number: (column) =>
+    sql`when ${isNumber(column)} and ${column} > -9e999 and ${column} < 9e999 then ${column}`,
+  decimal: undefined,
+  boolean: (column) => sql`when ${isNumber(column)} and ${column} in (0, 1) then ${whole(column)}`,
+  date: (column) =>
+    sql`when date(${column}, '+0 days') = ${column} collate binary and ${column} >= '0001-' then ${column}`,
+  datetime: undefined,
+  "local datetime": undefined,
+  bytes: undefined,
+  json: undefined,
+  object: undefined,
+};
