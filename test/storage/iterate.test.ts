@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { noCall } from "../../src/runtime/access/context.js";
 import { Spool } from "../../src/runtime/node/spool.js";
 import { insertAll } from "../../src/runtime/schema/inserts.js";
-import { readOnly } from "../../src/runtime/store/backend.js";
+import { readOnly } from "../../src/runtime/store/read-only.js";
 import { head } from "../support/compile.js";
 import { freshStore } from "../support/postgres.js";
 import { Project, temporaryFolder } from "../support/project.js";

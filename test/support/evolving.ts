@@ -7,7 +7,7 @@ import { indexedTable } from "../../src/model/indexes.js";
 import { resolveServer } from "../../src/model/server.js";
 import { postgresStorage } from "../../src/runtime/engines/postgres/storage.js";
 import { sqliteStorage } from "../../src/runtime/engines/sqlite/storage.js";
-import { openBackend } from "../../src/runtime/store/open.js";
+import { openBackend } from "../../src/runtime/node/backend.js";
 import { loadSpec } from "../../src/spec/load.js";
 import { Problems } from "../../src/spec/problems.js";
 import { Disk } from "../../src/workspace/disk.js";

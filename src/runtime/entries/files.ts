@@ -1,2 +1,8 @@
 // It needs better-sqlite3, as a database in memory mirrors the files.
-export { fileStorage } from "../node/files/storage.js";
+import { sqliteMirror } from "../engines/sqlite/mirror.js";
+import { mirroredFiles } from "../node/files/storage.js";
+import type { Storage } from "../store/storage.js";
+
+export function fileStorage(): Storage {
+  return mirroredFiles(sqliteMirror);
+}

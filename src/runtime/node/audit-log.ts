@@ -1,35 +1,12 @@
+import type { Audited, AuditLog } from "../server/audit.js";
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import type { Identity } from "../access/identity.js";
 import { bounded, changeOf, secretsOf } from "../access/redaction.js";
 import { messageOf, StartError } from "../common/errors.js";
 import { log } from "../common/log.js";
 import { type Setting, valueOfSetting } from "../common/setting.js";
 import { shorten } from "../text/wording.js";
-import type { Change } from "../values/change.js";
-import type { Table } from "../values/table.js";
 import { projectRoot } from "./project-root.js";
-
-/** One call of a tool that writes. */
-export interface Audited {
-  readonly request: string;
-  readonly caller: Identity;
-  readonly tool: string;
-  /** The arguments that name a record. */
-  readonly key: Readonly<Record<string, unknown>>;
-  /** All arguments, which stand in for the changes of a tool that writes past the repositories. */
-  readonly args: Readonly<Record<string, unknown>> | undefined;
-  readonly outcome: string;
-  readonly changes: readonly Change[];
-  /** An argument that is named like one of their hidden fields is taken to be for it. */
-  readonly tables: readonly Table[];
-}
-
-export interface AuditLog {
-  /** Throws where the log could not be written. */
-  open(): void;
-  write(call: Audited): void;
-}
 
 const longestText = 2000;
 

@@ -1,11 +1,9 @@
+import { storageOf, type StorageConfig } from "./backend.js";
+import type { Storage } from "../store/storage.js";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { sql } from "kysely";
 import { StartError } from "../common/errors.js";
-import type { Setting } from "../common/setting.js";
-import { createDatabase, databaseFile, modeFor } from "../engines/sqlite/location.js";
-import { restrict } from "../engines/sqlite/privacy.js";
-import type { Migration } from "../schema/migrations.js";
 import type { OpenDatabase } from "../store/open.js";
 import type { StoreOptions } from "../store/options.js";
 import { counted, series } from "../text/wording.js";
@@ -13,15 +11,6 @@ import type { Commands } from "./main.js";
 import { projectRoot } from "./project-root.js";
 
 type Open = (options: StoreOptions) => Promise<Pick<OpenDatabase<unknown>, "raw" | "close">>;
-
-/** Where a server has its SQLite file, for the commands that work on the file itself. */
-export interface SqliteFile {
-  readonly root: URL;
-  readonly path: Setting;
-  readonly migrations: readonly Migration[];
-  /** It is the first of the spec's storages. */
-  readonly isDefault: boolean;
-}
 
 const commandUsage = [
   ["migrate", "Apply the migrations that the database lacks"],
@@ -43,22 +32,23 @@ async function using<T>(
   }
 }
 
-export function databaseCommands(open: Open, sqlite?: SqliteFile): Commands {
-  return { usage: commandUsage, run: (words, options) => runCommand(words, open, options, sqlite) };
+export function databaseCommands(open: Open, config: StorageConfig): Commands {
+  return { usage: commandUsage, run: (words, options) => runCommand(words, open, options, config) };
 }
 
 async function runCommand(
   [name, ...args]: readonly string[],
   open: Open,
   options: StoreOptions,
-  sqlite: SqliteFile | undefined,
+  config: StorageConfig,
 ): Promise<string> {
   const [first = "", second = ""] = args;
   if (name === "migrate" && args.length === 0)
     return using(open, { ...options, migrate: true }, async () => "The database is up to date.");
   if (name === "load" && args.length === 2) {
+    chosenDatabase(config, options);
     const { loadFile } = await import("./load.js");
-    return using(open, { ...options, mustLast: true }, async ({ connection, tables }) => {
+    return using(open, options, async ({ connection, tables }) => {
       const table = tables.find((it) => it.entity === first || it.name === first);
       if (!table)
         throw new StartError(
@@ -70,14 +60,8 @@ async function runCommand(
       return `Loaded ${counted(await loadFile(connection, table, second), "record")}.`;
     });
   }
-  if (name === "copy" && args.length === 1) return copy(first, open, options, sqlite);
-  if (name === "restore" && args.length === 1) {
-    const file = fileOf(sqlite, options);
-    if (!sqlite || file === undefined)
-      throw new StartError("`restore` is for the storage sqlite. PostgreSQL has pg_restore.");
-    const { restore } = await import("../engines/sqlite/restore.js");
-    return restore(file, resolve(first), sqlite.migrations);
-  }
+  if (name === "copy" && args.length === 1) return copy(first, open, options, config);
+  if (name === "restore" && args.length === 1) return restore(first, options, config);
   throw new StartError(
     `The commands are ${series(
       commandUsage.map(([form]) => `\`${form}\``),
@@ -86,37 +70,45 @@ async function runCommand(
   );
 }
 
-/** The SQLite file, if these options choose that storage. */
-function fileOf(sqlite: SqliteFile | undefined, options: StoreOptions): string | undefined {
-  const isChosen = options.storage === undefined ? sqlite?.isDefault : options.storage === "sqlite";
-  return sqlite && isChosen
-    ? databaseFile(sqlite.path, projectRoot(sqlite.root), options)
-    : undefined;
+/** Returns the chosen storage, and throws if it would not keep what a command puts into it. */
+function chosenDatabase(config: StorageConfig, options: StoreOptions): Storage {
+  const storage = storageOf(config, options.storage);
+  if (storage.isDatabase) return storage;
+  const databases = config.storages.filter((it) => it.isDatabase).map((it) => it.type);
+  throw new StartError(`This needs the storage ${series(databases, "or")}, not ${storage.type}.`);
+}
+
+function restore(backup: string, options: StoreOptions, config: StorageConfig): Promise<string> {
+  const storage = storageOf(config, options.storage);
+  if (storage.restore) return storage.restore(resolve(backup), projectRoot(config.root), options);
+  const advice = storage.restoreTool === undefined ? "" : ` Use ${storage.restoreTool}.`;
+  throw new StartError(`\`restore\` does not work on the storage ${storage.type}.${advice}`);
 }
 
 async function copy(
   storage: string,
   open: Open,
   options: StoreOptions,
-  sqlite: SqliteFile | undefined,
+  config: StorageConfig,
 ): Promise<string> {
   const { copyAll } = await import("../store/bulk.js");
-  const [source, target] = [fileOf(sqlite, { storage }), fileOf(sqlite, options)];
-  if (source !== undefined && !existsSync(source))
-    throw new StartError(`There is no database at ${source}.`);
+  const root = projectRoot(config.root);
+  const [source, target] = [storageOf(config, storage), chosenDatabase(config, options)];
+  const sourceFile = source.file?.path(root, {});
+  if (sourceFile !== undefined && !existsSync(sourceFile))
+    throw new StartError(`There is no database at ${sourceFile}.`);
   return using(open, { storage, migrate: false }, ({ connection: from, tables }) => {
-    const dataFiles = sqlite
-      ? tables.flatMap(({ data }) => (data ? resolve(projectRoot(sqlite.root), data.path) : []))
-      : [];
-    // Only those who can log in may read PostgreSQL, so its copy is for the owner alone.
-    const mode = storage === "postgres" ? 0 : modeFor(source === undefined ? dataFiles : [source]);
-    if (target !== undefined) createDatabase(target, mode);
-    return using(open, { ...options, data: false, mustLast: true }, async ({ connection }) => {
+    const dataFiles = tables.flatMap(({ data }) => (data ? resolve(root, data.path) : []));
+    // Only those who can log in may read a database server, so its copy is for the owner alone.
+    const sources =
+      sourceFile === undefined ? (source.isDatabase ? "private" : dataFiles) : [sourceFile];
+    const restrict = target.file?.create(target.file.path(root, options), sources);
+    return using(open, { ...options, data: false }, async ({ connection }) => {
       const rows = await Promise.all(
         tables.map(({ name }) => connection.query(sql`select 1 from ${sql.id(name)} limit 1`)),
       );
       // A database with records is refused, and stays as it is.
-      if (target !== undefined && rows.flat().length === 0) restrict(target, mode);
+      if (rows.flat().length === 0) restrict?.();
       return `Copied ${counted(await copyAll(from, connection, tables), "record")}.`;
     });
   });

@@ -1,3 +1,4 @@
+import type { TextQueue } from "../store/iterate.js";
 import { randomUUID } from "node:crypto";
 import { type FileHandle, open, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -7,7 +8,7 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 const maxBytesInMemory = 8 * 2 ** 20;
 
 /** A queue of texts. What does not fit in a little memory waits in a temporary file. */
-export class Spool {
+export class Spool implements TextQueue {
   /** Each compressed text, or its length in the file. */
   readonly #entries: (Buffer | number)[] = [];
   #room: number;

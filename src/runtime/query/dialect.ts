@@ -37,6 +37,10 @@ export interface Dialect {
   /** Keeps the order of a table without a key steady. */
   insertionOrder(table: Sql): Sql;
   readonly tableNames: Sql;
+  /** Updates the planner's statistics of a table, without ending the transaction. */
+  analyze(table: string): Sql;
+  /** A script that lets the current transaction's statements take any time. Absent if they can already. */
+  readonly liftTimeout?: string;
   /** Present where a table's bare name could mean another table, or more rows. */
   relation?(table: string): Relation;
   readonly writeInspector: WriteInspector;

@@ -20,8 +20,17 @@ export interface Run {
   readonly isFresh: boolean;
 }
 
-/** Runs a migration's statements so that what others have added to the database is kept, or throws. */
-export type Runner = (transaction: Database, run: Run) => Promise<void>;
+/** How one engine runs migrations. */
+export interface Migrator {
+  /** Runs a migration's statements so that what others have added to the database is kept, or throws. */
+  readonly run: (transaction: Database, run: Run) => Promise<void>;
+  /** Whether a rollback also undoes changes to the schema. */
+  readonly hasTransactionalDdl: boolean;
+  /** The type of a text column that can be a primary key. */
+  readonly textKeyType: string;
+  /** What a statement tried to create, if it failed because that name is taken. */
+  readonly duplicateIn: (error: unknown) => "table" | "column" | undefined;
+}
 
 /** A migration would break or drop something that mcpgen did not make. */
 export class DependentObjects extends Error {
@@ -36,13 +45,13 @@ export interface Application {
   readonly pending: readonly Migration[];
   readonly tables: readonly Table[];
   readonly hasData: boolean;
-  readonly runner: Runner;
+  readonly migrator: Migrator;
 }
 
 /** Applies migrations inside the caller's transaction, and loads the tables that they create. */
 export async function applyMigrations(
   transaction: Database,
-  { migrations, pending, tables, hasData, runner }: Application,
+  { migrations, pending, tables, hasData, migrator }: Application,
 ): Promise<void> {
   const existing = await tableNames(transaction);
   const first = migrations.length - pending.length;
@@ -50,21 +59,24 @@ export async function applyMigrations(
   const all = migrations.map((it) => stepsOf(it.sql).filter(({ kind }) => kind !== "transaction"));
   const format = BigInt(databaseFormat);
   await transaction.script(`
-    create table if not exists _mcpgen_migrations (name text primary key, checksum text not null, format integer not null);
-    create table if not exists ${additionsTable} (name text primary key, format integer not null)`);
+    create table if not exists _mcpgen_migrations (name ${migrator.textKeyType} primary key, checksum text not null, format integer not null);
+    create table if not exists ${additionsTable} (name ${migrator.textKeyType} primary key, format integer not null)`);
   for (const [offset, migration] of pending.entries()) {
     const at = first + offset;
     const steps = all[at] ?? [];
     try {
-      await runner(transaction, {
+      await migrator.run(transaction, {
         steps,
         earlier: all.slice(0, at).flat(),
         later: all.slice(at + 1).flat(),
         isFresh: first === 0,
       });
     } catch (error) {
+      const outcome = migrator.hasTransactionalDdl
+        ? "nothing was changed"
+        : "the statements before the failure stay applied";
       throw new StartError(
-        `the migration ${migration.name} failed, and nothing was changed: ${messageOf(error)}. ${remedyFor(error)}`,
+        `the migration ${migration.name} failed, and ${outcome}: ${messageOf(error)}. ${remedyFor(error, migrator)}`,
         { cause: error },
       );
     }
@@ -106,13 +118,13 @@ export function declaredBefore({ earlier, steps }: Run, step: Step): Declared {
   return new Declared([...earlier, ...steps.slice(0, steps.indexOf(step))]);
 }
 
-function remedyFor(error: unknown): string {
+function remedyFor(error: unknown, { duplicateIn }: Migrator): string {
   if (error instanceof DependentObjects)
     return "Change or drop that first, in the database or in the migration while no database has had it.";
-  const cause = messageOf(error);
-  if (/^(?:table|view|relation) .* already exists/s.test(cause))
+  const duplicate = duplicateIn(error);
+  if (duplicate === "table")
     return "mcpgen did not create that table: give the entity another `table`, or the server another database.";
-  if (/^(?:duplicate column name|column .* already exists)/s.test(cause))
+  if (duplicate === "column")
     return "mcpgen did not create that column: rename it in the database, or give the field another `column`.";
   return "Mend the records that it names, or the migration while no database has had it.";
 }

@@ -1,5 +1,5 @@
 import type { Auth } from "../access/authentication.js";
-import type { AuditLog } from "../node/audit-log.js";
+import type { AuditLog } from "./audit.js";
 import type { Prompt } from "../resources/prompt.js";
 import type { Resource } from "../resources/resource.js";
 import type { Discovery } from "../tools/menu.js";

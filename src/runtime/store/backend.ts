@@ -1,8 +1,6 @@
 import { type Call, noCall } from "../access/context.js";
-import { ToolError } from "../common/errors.js";
 import { unlessAborted } from "../common/signals.js";
 import type { Change } from "../values/change.js";
-import { isObject } from "../values/json.js";
 import type { Table } from "../values/table.js";
 import type { AroundCall } from "./hooks.js";
 import type { StoreOptions } from "./options.js";
@@ -55,32 +53,4 @@ export async function withoutStorage<Store>(
     tables: [],
     close: () => Promise.resolve(),
   };
-}
-
-const writeMethods = ["create", "update", "delete", "execute"] as const;
-
-export type ReadOnly<Store> = {
-  readonly [Name in keyof Store]: Omit<Store[Name], (typeof writeMethods)[number]>;
-};
-
-function refuse(): Promise<never> {
-  return Promise.reject(new ToolError("forbidden", "This call may only read."));
-}
-
-/** The same store, with every write refused. */
-export function readOnly<Store extends object>(store: Store): Store {
-  const guard = (records: object) =>
-    new Proxy(records, {
-      get(target, name) {
-        const member: unknown = Reflect.get(target, name);
-        if (writeMethods.some((method) => method === name)) return refuse;
-        return typeof member === "function" ? member.bind(target) : member;
-      },
-    });
-  return new Proxy(store, {
-    get(target, name) {
-      const records: unknown = Reflect.get(target, name);
-      return isObject(records) ? guard(records) : records;
-    },
-  });
 }

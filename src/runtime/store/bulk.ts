@@ -18,13 +18,13 @@ export function storeInBulk(
   work: (transaction: Transaction) => Promise<void>,
 ): Promise<void> {
   return connection.transaction(async (transaction) => {
-    if (connection.dialect.name === "postgres")
-      await transaction.script("set local statement_timeout = 0");
+    const { dialect } = transaction;
+    if (dialect.liftTimeout !== undefined) await transaction.script(dialect.liftTimeout);
     await work(transaction);
     for (const table of tables) {
       await refuseDanglingRecords(transaction, table);
       transaction.changes.push({ table });
-      await transaction.query(sql`analyze ${sql.id(table.name)}`);
+      await transaction.query(dialect.analyze(table.name));
     }
   });
 }

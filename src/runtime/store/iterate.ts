@@ -1,4 +1,3 @@
-import { Spool } from "../node/spool.js";
 import type { Database } from "../query/database.js";
 import type { Expressions } from "../query/expressions.js";
 import { search } from "../query/search.js";
@@ -19,6 +18,13 @@ type Listed = { readonly keys: Json[][] } | { readonly records: Values[] };
 
 type Read = (query: Query<string, AnyCondition>) => ReturnType<typeof search>;
 
+/** Holds more texts than would fit in memory, and gives them back in order. */
+export interface TextQueue {
+  add(text: string): Promise<void>;
+  texts(): AsyncIterable<string>;
+  close(): Promise<void>;
+}
+
 let writes = 0;
 
 /** Records that were read ahead are read again after a write, as it may have changed them. */
@@ -30,15 +36,16 @@ export async function* iterate(
   database: Database,
   on: Expressions,
   { where = [], filters = [], limit = Infinity, ...query }: Iteration<string, AnyCondition>,
+  createQueue: () => TextQueue,
 ): AsyncGenerator<Values> {
   const scope = [...where, ...filters];
   const read: Read = (page) =>
     search(database, on, { ...query, ...page, where: [...scope, ...(page.where ?? [])] });
-  const spool = new Spool();
+  const queue = createQueue();
   try {
-    for await (const listed of listAll(on, read, limit)) await spool.add(JSON.stringify(listed));
+    for await (const listed of listAll(on, read, limit)) await queue.add(JSON.stringify(listed));
     const select = query.select && [...query.select, ...on.table.key];
-    for await (const text of spool.texts()) {
+    for await (const text of queue.texts()) {
       const listed: Listed = JSON.parse(text);
       yield* "records" in listed
         ? listed.records
@@ -47,7 +54,7 @@ export async function* iterate(
           );
     }
   } finally {
-    await spool.close();
+    await queue.close();
   }
 }
 

@@ -1,23 +1,17 @@
-import { resolve } from "node:path";
+import type { TextQueue } from "./iterate.js";
 import { sql } from "kysely";
 import { type Call, type Context, contextOf, noCall } from "../access/context.js";
 import { rulebook, type Rules } from "../access/rules.js";
-import { StartError } from "../common/errors.js";
-import { memoryStorage } from "../engines/sqlite/storage.js";
-import { projectRoot } from "../node/project-root.js";
 import type { Connection, Database } from "../query/database.js";
 import { Expressions } from "../query/expressions.js";
-import { series } from "../text/wording.js";
 import type { Table, TableOf } from "../values/table.js";
 import type { OpenStore } from "./backend.js";
 import { forCall } from "./for-call.js";
 import type { AnyHooks, AroundCall, EntityHooks } from "./hooks.js";
-import type { StoreOptions } from "./options.js";
-import { checkStatements, type Statement, type Statements, statementsOn } from "./raw-sql.js";
+import { type Statement, type Statements, statementsOn } from "./raw-sql.js";
 import { referrersOf } from "./references.js";
 import type { Repository } from "./repository.js";
 import { SqlRepository, type Surroundings } from "./sql-repository.js";
-import type { Storage } from "./storage.js";
 
 /** A table's records, typed. The types hold because every value passes through the table's fields. */
 export type Records<Store> = <Row, New, Key, Links>(
@@ -26,10 +20,6 @@ export type Records<Store> = <Row, New, Key, Links>(
 ) => Repository<Row, New, Key, Links>;
 
 export interface StoreDefinition<Store> {
-  /** The project root, as seen from the generated file. Paths start there. */
-  readonly root: URL;
-  /** The first is the default. */
-  readonly storages: readonly Storage[];
   readonly tables: readonly Table[];
   readonly statements?: readonly Statement[];
   readonly store: (records: Records<Store>, statements: Statements, call: Call) => Store;
@@ -41,38 +31,12 @@ export interface OpenDatabase<Store> extends OpenStore<Store> {
   readonly raw: { readonly connection: Connection; readonly tables: readonly Table[] };
 }
 
-export async function openBackend<Store>(
-  options: StoreOptions,
+/** Builds the store of a definition on an open connection. Closing the result closes the connection. */
+export function backendOn<Store>(
+  connection: Connection,
   definition: StoreDefinition<Store>,
-): Promise<OpenDatabase<Store>> {
-  const root = projectRoot(definition.root);
-  const storages = [...definition.storages, memoryStorage()];
-  const storage = storages.find(({ type }) => (options.storage ?? type) === type);
-  if (!storage) {
-    const offered = [...new Set(storages.map(({ type }) => type))];
-    throw new StartError(
-      `This server has no storage "${options.storage}". Use ${series(offered, "or")}.`,
-    );
-  }
-  if (options.mustLast && storage.type !== "sqlite" && storage.type !== "postgres") {
-    throw new StartError(`This needs the storage sqlite or postgres, not ${storage.type}.`);
-  }
-  const { hooks: hasHooks = true } = options;
-  const tables = definition.tables.map(({ data, ...table }) => ({
-    ...table,
-    data: data && { ...data, path: resolve(root, data.path) },
-  }));
-  const connection = await storage.open(tables, root, options);
-
-  // The spare storage in memory need not understand SQL that was written for PostgreSQL alone.
-  const isSpare = !definition.storages.includes(storage);
-  // Nor does a throwaway copy of an unmanaged database have the tables that the spec leaves out.
-  const isPartial = options.scratch !== undefined && tables.some(({ isUnmanaged }) => isUnmanaged);
-  const statements = isSpare || isPartial ? [] : (definition.statements ?? []);
-  await checkStatements(connection, statements).catch(async (error: unknown) => {
-    await connection.close();
-    throw error;
-  });
+  { hasHooks, createQueue }: { hasHooks: boolean; createQueue: () => TextQueue },
+): OpenDatabase<Store> {
   const referrers = new Map(
     definition.tables.map((table) => [table, referrersOf(table, definition.tables)]),
   );
@@ -103,6 +67,7 @@ export async function openBackend<Store>(
         return repositories.get(table) ?? new SqlRepository(inner, seen(table), {}, around);
       },
       referrersOf: (table) => referrers.get(table) ?? [],
+createQueue,
     };
     function records<Row, New, Key, Links>(
       table: TableOf<Row>,

@@ -5,14 +5,12 @@ export type StorageType = (typeof storageTypes)[number];
 /** What a deployment or a test may choose differently from the spec. */
 export interface StoreOptions {
   readonly storage?: string | undefined;
-  /** The SQLite file, from the project root, or PostgreSQL's URL. */
+  /** The database's file, from the project root, or its URL. */
   readonly database?: string | undefined;
   /** A folder to keep everything in, so that neither the database nor the data files are written. */
   readonly scratch?: string | undefined;
   /** `false` starts empty instead of with the data files' records. With `file` storage it needs `scratch`. */
   readonly data?: boolean | undefined;
-  /** `true` refuses the storages that are not a database of their own. */
-  readonly mustLast?: boolean | undefined;
   /** `false` refuses a database that lacks a migration, instead of applying it. */
   readonly migrate?: boolean | undefined;
   /** A URL that gets the requests of every API instead, with `$NAME` for each variable's value. */

@@ -13,7 +13,7 @@ import { changedValues, leftToDatabase, newRecord } from "../values/record-chang
 import type { Table } from "../values/table.js";
 import { changesMeant, withoutUndefined } from "./given.js";
 import type { AnyHooks } from "./hooks.js";
-import { iterate, noteWrite } from "./iterate.js";
+import { iterate, noteWrite, type TextQueue } from "./iterate.js";
 import { keyOf, matchingKey, readRecord } from "./lookups.js";
 import { blockedBy, type Referrer, splitAtSelf } from "./references.js";
 import { clearersOf, mayNotClear, requireReach } from "./referrers.js";
@@ -41,6 +41,7 @@ export interface Surroundings<Store> {
   contextOn(transaction: Database): Context<Store>;
   repositoryOn(transaction: Database, table: Table): SqlRepository<Store>;
   referrersOf(table: Table): readonly Referrer[];
+  readonly createQueue: () => TextQueue;
 }
 
 /** What one delete keeps track of while it follows references, each record by its identity. */
@@ -89,7 +90,7 @@ export class SqlRepository<Store> {
   }
 
   async *iterate(query: Iteration<string, AnyCondition> = {}): AsyncIterable<Values> {
-    yield* iterate(this.#database, this.#readable, query);
+    yield* iterate(this.#database, this.#readable, query, this.#around.createQueue);
   }
 
   async distinct(path: string, options: Distinct<AnyCondition> = {}): Promise<Json[]> {

@@ -38,6 +38,8 @@ const matchable = (text: Sql) => sql`((${text})::text collate "C")`;
 
 const likeAnywhere = (word: string) => `%${word.replace(/[\\%_]/g, "\\$&")}%`;
 
+export const liftTimeout = "set local statement_timeout = 0";
+
 export const postgresDialect: Dialect = {
   name: "postgres",
   part: (json, keys) => sql`(${json}::jsonb${sql.raw(partSuffix(keys))})`,
@@ -71,5 +73,7 @@ export const postgresDialect: Dialect = {
   },
   lock: (table) => sql`for update of ${table}`,
   insertionOrder: (table) => sql`${table}.ctid`,
+  analyze: (table) => sql`analyze ${sql.id(table)}`,
+  liftTimeout,
   tableNames: sql`select tablename from pg_tables where schemaname = current_schema()`,
 };

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import pg from "pg";
 import type { Database } from "../../query/database.js";
-import { DependentObjects, type Run } from "../../schema/apply.js";
+import { type Migrator, DependentObjects, type Run } from "../../schema/apply.js";
 import { Declared } from "../../schema/declared.js";
 import { identifier } from "../../schema/layout.js";
 import { bracketed, itemsOf, tokensOf } from "../../schema/script.js";
@@ -19,8 +19,16 @@ const relation = (table: string) =>
 /** The names that mcpgen derives end in a digest. */
 const isDerived = (name: string) => /_[\da-f]{8}$/.test(name);
 
+export const postgresMigrator: Migrator = {
+  run: runMigration,
+  hasTransactionalDdl: true,
+  textKeyType: "text",
+  duplicateIn: (error) =>
+    failedWith(error, "42P07") ? "table" : failedWith(error, "42701") ? "column" : undefined,
+};
+
 /** Runs a migration, and refuses it where it would drop or break what others have added. */
-export async function runMigration(
+async function runMigration(
   database: Database,
   { steps, earlier, isFresh }: Run,
 ): Promise<void> {

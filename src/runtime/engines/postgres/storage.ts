@@ -12,8 +12,8 @@ import { leasesEnded, SchemaGuard } from "../../schema/schema-guard.js";
 import type { StoreOptions } from "../../store/options.js";
 import type { Storage } from "../../store/storage.js";
 import type { Table } from "../../values/table.js";
-import { indexedText } from "./dialect.js";
-import { runMigration } from "./migration-runner.js";
+import { indexedText, liftTimeout } from "./dialect.js";
+import { postgresMigrator } from "./migration-runner.js";
 import { openPostgres, type PostgresOptions } from "./open.js";
 import { compile } from "./session.js";
 
@@ -26,6 +26,8 @@ export function postgresStorage(
 ): Storage {
   return {
     type: "postgres",
+isDatabase: true,
+restoreTool: "pg_restore",
     async open(tables, _, options) {
       const opened = await openPostgres(url, settings, options, async (connection) => {
         await migrate(connection, migrations, tables, options);
@@ -39,7 +41,7 @@ export function postgresStorage(
 /** One server at a time changes the schema, for as long as that takes. */
 function alone<T>(connection: Database, work: (transaction: Database) => Promise<T>): Promise<T> {
   return connection.transaction(async (transaction) => {
-    await transaction.script("set local statement_timeout = 0");
+    await transaction.script(liftTimeout);
     await transaction.query(
       sql`select pg_advisory_xact_lock(hashtext('mcpgen'), hashtext(current_schema()))`,
     );
@@ -55,7 +57,7 @@ async function migrate(
 ): Promise<void> {
   // Another server's migration locks the table of migrations, for longer than a call may take.
   const due = await connection.transaction(async (transaction) => {
-    await transaction.script("set local statement_timeout = 0");
+    await transaction.script(liftTimeout);
     return pendingMigrations(transaction, migrations);
   });
   if (due.length === 0) return;
@@ -76,7 +78,7 @@ async function migrate(
       pending,
       tables,
       hasData: options.data ?? true,
-      runner: runMigration,
+      migrator: postgresMigrator,
     });
     await leases;
     return isFresh ? [] : pending;

@@ -31,5 +31,6 @@ export const sqliteDialect: Dialect = {
   nextKey: sql`null`,
   lock: () => sql``,
   insertionOrder: (table) => sql`${table}._rowid_`,
+  analyze: (table) => sql`analyze ${sql.id(table)}`,
   tableNames: sql`select name from sqlite_schema where type = 'table'`,
 };

@@ -1,14 +1,25 @@
 import { sql } from "kysely";
 import { messageOf } from "../../common/errors.js";
 import type { Database } from "../../query/database.js";
-import { declaredBefore, DependentObjects, type Run } from "../../schema/apply.js";
+import { type Migrator, declaredBefore, DependentObjects, type Run } from "../../schema/apply.js";
 import { identifier } from "../../schema/layout.js";
 import type { Step } from "../../schema/steps.js";
 import { droppedName, droppedPrefix } from "./ddl.js";
 import { implicitRebuild, rebuild } from "./rebuild.js";
 
+export const sqliteMigrator: Migrator = {
+  run: runMigration,
+  hasTransactionalDdl: true,
+  textKeyType: "text",
+  // SQLite gives all of these the same code, so only its message tells them apart.
+  duplicateIn(error) {
+    if (/^(?:table|view) .* already exists/s.test(messageOf(error))) return "table";
+    return messageOf(error).startsWith("duplicate column name") ? "column" : undefined;
+  },
+};
+
 /** Runs a migration, and keeps the columns, indexes, triggers, views and foreign keys that others have added. */
-export async function runMigration(database: Database, run: Run): Promise<void> {
+async function runMigration(database: Database, run: Run): Promise<void> {
   const { steps, later, isFresh } = run;
   const faults = await faultsOf(database);
   for (let at = 0; at < steps.length; at++) {

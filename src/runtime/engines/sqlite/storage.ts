@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import { messageOf, StartError } from "../../common/errors.js";
 import { log } from "../../common/log.js";
 import type { Setting } from "../../common/setting.js";
-import type { Database } from "../../query/database.js";
+import type { Connection, Database } from "../../query/database.js";
 import { onlyAdds } from "../../schema/additions.js";
 import { applyMigrations, renamesSomething } from "../../schema/apply.js";
 import { createTables } from "../../schema/inserts.js";
@@ -16,7 +16,8 @@ import { withBackup } from "./backup.js";
 import { SqliteConnection } from "./connection.js";
 import { sqliteDdl } from "./ddl.js";
 import { createDatabase, databaseFile, modeFor } from "./location.js";
-import { runMigration } from "./migration-runner.js";
+import { restrict } from "./privacy.js";
+import { sqliteMigrator } from "./migration-runner.js";
 import { dropWordIndexes, hasStaleWords, indexStaleWords, wordIndexChanges } from "./words.js";
 
 /** Another server's migration of a large table takes far longer than any call's write. */
@@ -25,6 +26,7 @@ const startWaitMs = 10 * 60_000;
 export function sqliteStorage(path: Setting, migrations: readonly Migration[]): Storage {
   return {
     type: "sqlite",
+isDatabase: true,
     async open(tables, root, options) {
       const file = databaseFile(path, root, options);
       const connection = await opening(file, tables, (opened) =>
@@ -33,20 +35,36 @@ export function sqliteStorage(path: Setting, migrations: readonly Migration[]): 
       const marker = markerOf(file);
       return new SchemaGuard(connection, migrations, () => existsSync(marker));
     },
+    file: {
+      path: (root, options) => databaseFile(path, root, options),
+      create(file, sources) {
+        const mode = sources === "private" ? 0 : modeFor(sources);
+        createDatabase(file, mode);
+        return () => restrict(file, mode);
+      },
+    },
+    async restore(backup, root, options) {
+      const { restore } = await import("./restore.js");
+      return restore(databaseFile(path, root, options), backup, migrations);
+    },
   };
 }
 
 export function memoryStorage(): Storage {
   return {
     type: "memory",
-    open: (tables, _, { data = true }) =>
-      opening(undefined, tables, (connection) =>
-        connection.transaction(async (transaction) => {
-          await createTables(transaction, sqliteDdl, tables, data);
-          await refuseDanglingRows(transaction);
-        }),
-      ),
+    isDatabase: false,
+    open: (tables, _, { data = true }) => openInMemory(tables, data),
   };
+}
+
+export function openInMemory(tables: readonly Table[], hasData: boolean): Promise<Connection> {
+  return opening(undefined, tables, (connection) =>
+    connection.transaction(async (transaction) => {
+      await createTables(transaction, sqliteDdl, tables, hasData);
+      await refuseDanglingRows(transaction);
+    }),
+  );
 }
 
 async function opening(
@@ -101,7 +119,7 @@ async function migrate(
         pending,
         tables,
         hasData: options.data ?? true,
-        runner: runMigration,
+        migrator: sqliteMigrator,
       });
       await refuseDanglingRows(transaction);
     };

@@ -5,7 +5,7 @@ import { messageOf, ToolError } from "../../common/errors.js";
 import { log } from "../../common/log.js";
 import { json, jsonLines } from "../../data/json.js";
 import { checkRecords, largestDataFile } from "../../data/records.js";
-import { indexStaleWords } from "../../engines/sqlite/words.js";
+import type { Mirror } from "../../store/storage.js";
 import type { Database } from "../../query/database.js";
 import { insertAll } from "../../schema/inserts.js";
 import type { Change } from "../../values/change.js";
@@ -44,6 +44,7 @@ export class LiveFile {
   readonly path: string;
   readonly isWritable: boolean;
   readonly numbering: Numbering;
+  readonly #mirror: Mirror;
   readonly #source: DataFile;
   readonly #tables: readonly Table[];
   #stamp = "";
@@ -54,10 +55,11 @@ export class LiveFile {
   #fault: string | undefined;
   #lists: number | undefined;
 
-  constructor(source: DataFile, tables: readonly Table[], root: string) {
+  constructor(source: DataFile, tables: readonly Table[], root: string, mirror: Mirror) {
     this.path = source.path;
     this.isWritable = source.reader === json || source.reader === jsonLines;
-    this.numbering = new Numbering(source.path, root);
+    this.numbering = new Numbering(source.path, root, mirror);
+this.#mirror = mirror;
     this.#source = source;
     this.#tables = tables;
   }
@@ -80,7 +82,7 @@ export class LiveFile {
         this.#postponed = stamp;
         return "postponed";
       }
-      await fill(database, reads);
+      await fill(database, this.#mirror, reads);
       this.#loaded = this.isWritable ? this.#editable(bytes, reads) : { bytes };
       return "loaded";
     } finally {
@@ -225,13 +227,13 @@ export class LiveFile {
   }
 }
 
-function fill(database: Database, reads: Reads): Promise<void> {
+function fill(database: Database, mirror: Mirror, reads: Reads): Promise<void> {
   return database.transaction(async (transaction) => {
     for (const [table, { records }] of reads) {
       await transaction.query(sql`delete from ${sql.id(table.name)}`);
       for (let start = 0; start < records.length; start += batchSize)
         await insertAll(transaction, table, records.slice(start, start + batchSize));
-      await indexStaleWords(transaction, table);
+      await mirror.reindex(transaction, table);
     }
   });
 }

@@ -1,4 +1,4 @@
-import { sql } from "kysely";
+import type { Mirror } from "../../store/storage.js";
 import { log } from "../../common/log.js";
 import { assignValues, completed, highestId, incrementOf } from "../../data/assignment.js";
 import { emptyList, type IdList, type IdLists, listIn } from "../../data/id-lists.js";
@@ -25,6 +25,7 @@ interface Outcome {
 
 /** Sees to it that no id in one data file comes to mean another record, whichever server gave it out. */
 export class Numbering {
+  readonly #mirror: Mirror;
   readonly #path: string;
   readonly #file: IdFile;
   /** The name of each list that has automatic values, as the file was last loaded. */
@@ -32,7 +33,8 @@ export class Numbering {
   /** Where the database in memory has been told to go on counting. */
   readonly #counters = new Map<Table, bigint>();
 
-  constructor(path: string, root: string) {
+  constructor(path: string, root: string, mirror: Mirror) {
+this.#mirror = mirror;
     this.#path = path;
     this.#file = new IdFile(path, root);
   }
@@ -88,14 +90,7 @@ export class Numbering {
     for (const [table, name] of numbered) {
       const highest = lists?.get(name)?.highest ?? 0n;
       if (highest <= (this.#counters.get(table) ?? 0n)) continue;
-      await database.transaction(async (transaction) => {
-        await transaction.query(
-          sql`delete from sqlite_sequence where name = ${table.name} and seq < ${highest}`,
-        );
-        await transaction.query(
-          sql`insert into sqlite_sequence select ${table.name}, ${highest} where not exists (select 1 from sqlite_sequence where name = ${table.name})`,
-        );
-      });
+      await database.transaction((it) => this.#mirror.skipKeys(it, table, highest));
       this.#counters.set(table, highest);
     }
   }

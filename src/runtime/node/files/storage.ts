@@ -2,9 +2,8 @@ import { existsSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { messageOf, StartError } from "../../common/errors.js";
 import { json } from "../../data/json.js";
-import { memoryStorage } from "../../engines/sqlite/storage.js";
 import type { Database } from "../../query/database.js";
-import type { Storage } from "../../store/storage.js";
+import type { Mirror, Storage } from "../../store/storage.js";
 import type { DataFile, Table } from "../../values/table.js";
 import { dataFile } from "../data-file.js";
 import { FileConnection } from "./connection.js";
@@ -16,9 +15,10 @@ import { finishWrites } from "./lock.js";
 const startWaitMs = 60_000;
 
 /** The data files themselves are the store: a database in memory mirrors them. */
-export function fileStorage(): Storage {
+export function mirroredFiles(mirror: Mirror): Storage {
   return {
     type: "file",
+isDatabase: false,
     async open(declared, root, { scratch, data = true }) {
       const tables = scratch === undefined ? declared : inScratch(declared, root, scratch, data);
       const sources = new Map(tables.flatMap(({ data: it }) => (it ? [[realPath(it), it]] : [])));
@@ -27,19 +27,17 @@ export function fileStorage(): Storage {
         .sort(([a], [b]) => (a < b ? -1 : 1))
         .map(([path, source]) => {
           const own = tables.filter((table) => table.data && realPath(table.data) === path);
-          return new LiveFile(source, own, scratch ?? root);
+          return new LiveFile(source, own, scratch ?? root, mirror);
         });
-      const mirror = await memoryStorage().open(tables, root, { data: false });
+      const connection = await mirror.open(tables);
       try {
-        // Each file is read again by itself, which the references between them must not stop.
-        await mirror.script("pragma foreign_keys = off");
         for (const { path } of files) finishWrites(path);
-        for (const file of files) await loadFirst(file, mirror);
+        for (const file of files) await loadFirst(file, connection);
       } catch (error) {
-        await mirror.close();
+        await connection.close();
         throw new StartError(`Cannot open the store: ${messageOf(error)}`, { cause: error });
       }
-      return new FileConnection(mirror, files);
+      return new FileConnection(connection, files);
     },
   };
 }

@@ -72,7 +72,7 @@ export async function startListener<Store extends object>(
       response.writeHead(404).end("The server is at /mcp.\n");
     else answer(request, response, path);
   });
-  const sockets = new Sockets(maxSessions);
+  const sockets = given.ws ? await Sockets.create(maxSessions) : undefined;
   const upgrade = async (
     request: IncomingMessage,
     stream: Duplex,
@@ -84,11 +84,11 @@ export async function startListener<Store extends object>(
     const verdict = await gate.check(authorization);
     if (!("callerContext" in verdict))
       return gate.refuse(verdict, () => new URL(`http://${name}/mcp`));
-    return server.listening && sockets.accept(verdict, request, stream, head)
+    return server.listening && sockets?.accept(verdict, request, stream, head)
       ? undefined
       : new Response(null, { status: 503 });
   };
-  if (given.ws) {
+  if (sockets) {
     server.on("upgrade", (request, stream, head) => {
       stream.on("error", () => undefined);
       void upgrade(request, stream, head).then(
@@ -107,11 +107,11 @@ export async function startListener<Store extends object>(
     url: `http://${bracketed(host)}:${typeof address === "object" ? address?.port : port}/mcp`,
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));
-      await Promise.all([handler.close(), sockets.close()]);
+      await Promise.all([handler.close(), sockets?.close()]);
       const sweep = setInterval(() => server.closeIdleConnections(), 10);
       const deadline = setTimeout(() => {
         server.closeAllConnections();
-        sockets.terminate();
+        sockets?.terminate();
       }, farewellMs);
       await closed;
       clearInterval(sweep);

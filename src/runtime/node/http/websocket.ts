@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
-import { type WebSocket, WebSocketServer } from "ws";
+import type { WebSocket, WebSocketServer } from "ws";
+import { explainMissing } from "../../common/optional-package.js";
 import { Allowance } from "../../access/limits.js";
 import { serveConnection } from "../../transports/connection.js";
 import type { Admitted } from "../../transports/gate.js";
@@ -57,18 +58,25 @@ export class SocketTransport extends MessageTransport {
 
 /** The open WebSockets of one server. */
 export class Sockets {
-  readonly #most: number;
+  readonly #max: number;
   readonly #shares: Allowance;
-  readonly #server = new WebSocketServer({
+  readonly #server: WebSocketServer;
+  readonly #open = new Map<SocketTransport, () => Promise<void>>();
+
+  /** Loads `ws`, which a server that is not started with --ws need not install. */
+  static async create(max: number): Promise<Sockets> {
+    const { WebSocketServer } = await import("ws").catch(explainMissing("ws", "--ws"));
+    return new Sockets(new WebSocketServer({
     noServer: true,
     maxPayload: longestMessage,
     handleProtocols: (offered) => offered.has("mcp") && "mcp",
-  });
-  readonly #open = new Map<SocketTransport, () => Promise<void>>();
+  }), max);
+  }
 
-  constructor(most: number) {
-    this.#most = most;
-    this.#shares = new Allowance(most / 2);
+  private constructor(server: WebSocketServer, max: number) {
+    this.#server = server;
+    this.#max = max;
+    this.#shares = new Allowance(max / 2);
   }
 
   /** False where the server or the caller has its limit open. */
@@ -80,7 +88,7 @@ export class Sockets {
   ): boolean {
     const release =
       !stream.destroyed &&
-      this.#open.size < this.#most &&
+      this.#open.size < this.#max &&
       this.#shares.take(callerContext.identity.id);
     if (!release) return false;
     stream.once("close", release);

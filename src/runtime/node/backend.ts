@@ -1,0 +1,49 @@
+import { resolve } from "node:path";
+import { fallbackStorage } from "../engines/fallback.js";
+import { backendOn, type OpenDatabase, type StoreDefinition } from "../store/open.js";
+import type { StoreOptions } from "../store/options.js";
+import { checkStatements } from "../store/raw-sql.js";
+import { chooseStorage, type Storage } from "../store/storage.js";
+import { projectRoot } from "./project-root.js";
+import { Spool } from "./spool.js";
+
+/** Where a server can keep its records. */
+export interface StorageConfig {
+  /** The project root, as seen from the generated file. Paths start there. */
+  readonly root: URL;
+  /** The first is the default. */
+  readonly storages: readonly Storage[];
+}
+
+/** Returns the storage of that type, or the default one if no type is given. */
+export function storageOf({ storages }: StorageConfig, type: string | undefined): Storage {
+  return chooseStorage([...storages, fallbackStorage], type);
+}
+
+export async function openBackend<Store>(
+  options: StoreOptions,
+  definition: StorageConfig & StoreDefinition<Store>,
+): Promise<OpenDatabase<Store>> {
+  const root = projectRoot(definition.root);
+  const storage = storageOf(definition, options.storage);
+  const tables = definition.tables.map(({ data, ...table }) => ({
+    ...table,
+    data: data && { ...data, path: resolve(root, data.path) },
+  }));
+  const connection = await storage.open(tables, root, options);
+
+  // The fallback need not understand SQL that was written for another engine.
+  const isFallback = storage === fallbackStorage;
+  // A throwaway copy of an unmanaged database lacks the tables that the spec leaves out.
+  const isPartial = options.scratch !== undefined && tables.some(({ isUnmanaged }) => isUnmanaged);
+  try {
+    if (!isFallback && !isPartial) await checkStatements(connection, definition.statements ?? []);
+  } catch (error) {
+    await connection.close();
+    throw error;
+  }
+  return backendOn(connection, definition, {
+    hasHooks: options.hooks ?? true,
+    createQueue: () => new Spool(),
+  });
+}
