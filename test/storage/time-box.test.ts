@@ -40,9 +40,8 @@ test("an insert runs here, unless its foreign keys would scan", () => {
     create table orders (id integer primary key autoincrement);
     create table lines (order_id integer references orders deferrable initially deferred)`);
   expect(run(driver, "insert into orders values (null) returning id")).toBeUndefined();
-  const indexed = new SqliteDriver(
-    driver.native.exec("create index own on lines (order_id)").serialize(),
-  );
+  driver.script("create index own on lines (order_id)");
+  const indexed = new SqliteDriver(driver.native.serialize());
   expect(run(indexed, "insert into orders values (null) returning id")).toEqual([[1n]]);
 });
 

@@ -10,8 +10,8 @@ export async function copyToScratch(file: string, scratch: string): Promise<void
     return chmod(copy, 0o600);
   }
   await writeFile(copy, "", { mode: 0o600 });
-  const { SqliteDriver } = await import("../../runtime/engines/sqlite/driver.js");
-  const { native } = new SqliteDriver(file, { readonly: true });
+  const { openReadOnly } = await import("../../runtime/engines/sqlite/native/installed.js");
+  const native = openReadOnly(file);
   try {
     // In one step: between two, another program's write would make it start again.
     await native.backup(copy, { progress: ({ remainingPages }) => remainingPages });

@@ -1,8 +1,9 @@
+import { openReadOnly } from "../../../runtime/engines/sqlite/native/installed.js";
 import type Sqlite from "better-sqlite3";
 import type { Catalog } from "../../../database/catalog/catalog.js";
 import { CannotRun } from "../../../diagnostics/diagnostic.js";
 import { messageOf } from "../../../runtime/common/errors.js";
-import { failedWith, SqliteDriver } from "../../../runtime/engines/sqlite/driver.js";
+import { failedWith } from "../../../runtime/engines/sqlite/driver.js";
 import { identifier } from "../../../runtime/schema/layout.js";
 import { describeTable, fold, type Listed } from "./table.js";
 
@@ -16,7 +17,7 @@ const listing = `
 export function openSqlite(file: string): Catalog {
   let database: Sqlite.Database | undefined;
   try {
-    database = new SqliteDriver(file, { readonly: true }).native.defaultSafeIntegers(false);
+    database = openReadOnly(file);
     database.pragma("busy_timeout = 5000");
     return catalogOf(database, file);
   } catch (error) {

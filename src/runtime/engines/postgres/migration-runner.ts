@@ -1,3 +1,4 @@
+import { failedWith } from "./failures.js";
 import { sql } from "kysely";
 import pg from "pg";
 import type { Database } from "../../query/database.js";

@@ -1,4 +1,4 @@
-import type Sqlite from "better-sqlite3";
+import type { NativeDatabase } from "./native/driver.js";
 
 interface Instruction {
   readonly addr: number;
@@ -13,24 +13,23 @@ const endsLoop = new Set(["Next", "Prev", "VNext"]);
 
 /** Whether SQLite's program for a statement calls the function `name` in each loop over stored rows. */
 export function callsInEveryScan(
-  database: Sqlite.Database,
+  database: NativeDatabase,
   text: string,
   parameters: readonly unknown[],
   name: string,
 ): boolean {
-  const explained = database.prepare<unknown[], Instruction>(`explain ${text}`).safeIntegers(false);
+  const explained = database
+ .prepare(`explain ${text}`).all(parameters).map(([addr, opcode, p1, p2, , p4]): Instruction => ({ addr: Number(addr), opcode: String(opcode), p1: Number(p1), p2: Number(p2), p4 }));
   // The programs of triggers and of foreign keys' actions follow, each numbered from 0.
   const programs: Instruction[][] = [];
-  for (const instruction of explained.all(parameters)) {
+  for (const instruction of explained) {
     if (instruction.addr === 0) programs.push([]);
     programs.at(-1)?.push(instruction);
   }
   // An insert looks for its counter in a table that has one row for each table.
-  const counters: unknown = database
+  const [[counters] = []] = database
     .prepare("select rootpage from sqlite_schema where name = 'sqlite_sequence'")
-    .safeIntegers(false)
-    .pluck()
-    .get();
+.all([]);
   return programs.every((program) => {
     const opened = program.filter(({ opcode }) => opensStored.has(opcode));
     const rewound = new Set(program.filter((it) => it.opcode === "Rewind").map(({ p1 }) => p1));
@@ -46,7 +45,7 @@ export function callsInEveryScan(
       const open = opened.filter((it) => it.p1 === p1 && it.addr < addr).at(-1);
       const readsItemsOfList = opcode === "VNext" && loopAround(addr);
       const countsReferrersByIndex = program[addr - 1]?.opcode === "FkCounter" && !rewound.has(p1);
-      return open && open.p2 !== counters && !readsItemsOfList && !countsReferrersByIndex;
+      return open && open.p2 !== Number(counters) && !readsItemsOfList && !countsReferrersByIndex;
     };
     return (
       !program.some(({ opcode }) => opcode === "Count") &&

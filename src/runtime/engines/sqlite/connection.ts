@@ -75,8 +75,7 @@ export class SqliteConnection implements Connection {
 
   describe(statement: Sql): Promise<string[]> {
     return retryWhileBusy(() => {
-      const prepared = this.#main.native.prepare(stepOf(statement).text);
-      return prepared.reader ? prepared.columns().map(({ name }) => name) : [];
+      return this.#main.native.prepare(stepOf(statement).text).columns();
     }, this.lockWaitMs);
   }
 
@@ -149,7 +148,7 @@ export class SqliteConnection implements Connection {
 
   #source({ native }: SqliteDriver): Source {
     const { pragmas, native: main } = this.#main;
-    return { database: this.#path ?? native.serialize(), readonly: main.readonly, pragmas };
+    return { database: this.#path ?? native.serialize(), readonly: main.isReadOnly, pragmas };
   }
 
   /** `task` gets what is left of the time that another program's lock is waited for. */

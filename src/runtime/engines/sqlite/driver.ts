@@ -1,12 +1,8 @@
-import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { nativeDriver } from "./native/installed.js";
 import { createQueryId, SqliteQueryCompiler } from "kysely";
-import { messageOf, StartError, ToolError } from "../../common/errors.js";
+import { messageOf, ToolError } from "../../common/errors.js";
 import type { RawSql, Sql, SqlValue } from "../../query/database.js";
 import { brokenConstraint, brokenRule } from "../../store/constraints.js";
-import { isObject } from "../../values/json.js";
 import { Executor, type Step } from "./executor.js";
 import { addFunctions } from "./functions.js";
 import { TimeBox } from "./time-box.js";
@@ -30,10 +26,7 @@ export class SqliteDriver extends Executor {
   #timeBox: TimeBox | undefined;
 
   constructor(database?: string | Buffer, { readonly = false } = {}) {
-    refuseCrashingDriver();
-    // The driver's own wait for a lock would block every other call, so it is off.
-    const options = { timeout: 0, readonly, nativeBinding: nativeBinding() };
-    super(new Sqlite(database ?? ":memory:", options).defaultSafeIntegers());
+    super(nativeDriver().open(database ?? ":memory:", { readonly }));
     addFunctions(this.native);
   }
 
@@ -44,7 +37,7 @@ export class SqliteDriver extends Executor {
   /** A script that gives another connection the settings of this one. */
   get pragmas(): string {
     const setting = (name: string) =>
-      `pragma ${name} = ${String(this.native.pragma(name, { simple: true }))}`;
+      `pragma ${name} = ${String(this.native.prepare(`pragma ${name}`).all([])[0]?.[0])}`;
     return ["foreign_keys", "synchronous"].map(setting).join("; ");
   }
 
@@ -57,29 +50,12 @@ export class SqliteDriver extends Executor {
   }
 
   mayWrite({ text, parameters }: Step): boolean {
-    return !parameters || !this.prepare(text).readonly;
-  }
-}
-
-/** Told where its binary is, version 12 needs no other package beside a bundle to search for it. */
-export function nativeBinding(): string | undefined {
-  const manifest = createRequire(import.meta.url).resolve("better-sqlite3/package.json");
-  const binary = join(dirname(manifest), "build", "Release", "better_sqlite3.node");
-  return existsSync(binary) ? binary : undefined;
-}
-
-function refuseCrashingDriver(): void {
-  const driver: unknown = createRequire(import.meta.url)("better-sqlite3/package.json");
-  const major = isObject(driver) ? Number.parseInt(String(driver["version"])) : 0;
-  if (major >= 13 && Number.parseInt(process.versions.node) < 22) {
-    throw new StartError(
-      `better-sqlite3 ${major} needs Node 22. Upgrade Node, or run: npm install better-sqlite3@12`,
-    );
+    return !parameters || !this.prepare(text).isReadOnly;
   }
 }
 
 export function failedWith(error: unknown, code: RegExp): boolean {
-  return error instanceof Sqlite.SqliteError && code.test(error.code);
+  return code.test(nativeDriver().codeOf(error) ?? "");
 }
 
 const outages: [RegExp, string][] = [

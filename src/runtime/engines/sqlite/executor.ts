@@ -1,4 +1,4 @@
-import type Sqlite from "better-sqlite3";
+import type { NativeDatabase, NativeStatement } from "./native/driver.js";
 import { Memo } from "../../common/memo.js";
 import type { Answer, SqlValue } from "../../query/database.js";
 
@@ -15,18 +15,15 @@ export const noAnswer: Answer = { columns: [], rows: [], changed: 0 };
 
 /** Runs steps on one native connection, in the server and in its helper processes alike. */
 export class Executor {
-  readonly native: Sqlite.Database;
-  readonly #prepared = new Memo<Sqlite.Statement<unknown[], SqlValue[]>>(500);
+  readonly native: NativeDatabase;
+  readonly #prepared = new Memo<NativeStatement>(500);
 
-  constructor(native: Sqlite.Database) {
+  constructor(native: NativeDatabase) {
     this.native = native;
   }
 
-  prepare(text: string): Sqlite.Statement<unknown[], SqlValue[]> {
-    return this.#prepared.get(text, () => {
-      const made = this.native.prepare<unknown[], SqlValue[]>(text);
-      return made.reader ? made.raw() : made;
-    });
+  prepare(text: string): NativeStatement {
+    return this.#prepared.get(text, () => this.native.prepare(text));
   }
 
   run({ text, parameters, raw }: Step): Answer {
@@ -35,14 +32,13 @@ export class Executor {
       return noAnswer;
     }
     const prepared = this.prepare(text);
-    if (raw && !raw.writes && !prepared.readonly)
+    if (raw && !raw.writes && !prepared.isReadOnly)
       throw new Error("A read-only statement would write");
-    if (!prepared.reader) return { ...noAnswer, changed: prepared.run(parameters).changes };
+    if (!prepared.returnsRows) return { ...noAnswer, changed: prepared.run(parameters) };
     if (!raw) return { columns: [], rows: prepared.all(parameters), changed: 0 };
     const rows: SqlValue[][] = [];
     for (const row of prepared.iterate(parameters)) if (rows.push(row) === raw.maxRows) break;
-    const columns = prepared.columns().map(({ name }) => name);
-    return { columns, rows, changed: raw.writes ? rows.length : 0 };
+    return { columns: prepared.columns(), rows, changed: raw.writes ? rows.length : 0 };
   }
 
   /** After some failures, SQLite has rolled back by itself. */

@@ -1,4 +1,4 @@
-import type Sqlite from "better-sqlite3";
+import type { NativeDatabase } from "./native/driver.js";
 import { toColumn } from "../../query/codec.js";
 import type { SqlValue } from "../../query/database.js";
 import { fold } from "../../text/fold.js";
@@ -11,7 +11,7 @@ import { Sum } from "../../values/sum.js";
 type Operand = string | number | bigint | null;
 
 /** Only queries and migrations call these. An index or trigger that did would lock other programs out. */
-export function addFunctions(database: Sqlite.Database): void {
+export function addFunctions(database: NativeDatabase): void {
   const options = { deterministic: true };
   database.function("meaning", options, rememberingLast(meaning));
   database.function("fold", options, (text: unknown) =>
@@ -39,15 +39,16 @@ export function addFunctions(database: Sqlite.Database): void {
         : soFar === null
           ? String(value)
           : combine(String(soFar), String(value));
-    database.aggregate<Operand>(`decimal_${name}`, { ...options, start: null, step });
+    database.aggregate<Operand>(`decimal_${name}`, { ...options, start: () => null, step, result: (it) => it });
   }
-  database.aggregate<Sum | Operand>("decimal_sum", {
+  database.aggregate("decimal_sum", {
     ...options,
     start: () => new Sum(),
     step: (sum, value) => {
-      if (sum instanceof Sum && value !== null && !(value instanceof Sum)) sum.add(value);
+if (value !== null) sum.add(value);
+return sum;
     },
-    result: (sum) => (sum instanceof Sum ? (sum.numeral() ?? null) : null),
+    result: (sum) => sum.numeral() ?? null,
   });
 }
 

@@ -46,7 +46,7 @@ export class TimeBox {
 
   constructor(executor: Executor) {
     this.#executor = executor;
-    executor.native.function(inTime, () => {
+    executor.native.function(inTime, { deterministic: false }, () => {
       if (performance.now() < this.#deadline) return 1;
       this.#hasOverrun = true;
       throw new Error("The statement has used up its time");
@@ -86,7 +86,7 @@ export class TimeBox {
   #plan(text: string, { views, hasTriggers }: Schema): Plan {
     const isOpaque =
       views.some((view) => text.toLowerCase().includes(view)) ||
-      (hasTriggers && !this.#executor.prepare(text).readonly);
+      (hasTriggers && !this.#executor.prepare(text).isReadOnly);
     return { isOpaque, slowUntil: 0 };
   }
 
@@ -102,7 +102,7 @@ export class TimeBox {
 
   #measure(now: number): Schema {
     if (this.#schema && now - this.#measuredAt < remeasureMs) return this.#schema;
-    const rows = (text: string) => this.#executor.prepare(text).all();
+    const rows = (text: string) => this.#executor.prepare(text).all([]);
     const [[bytes, version] = []] = rows(
       "select page_count * page_size, schema_version from pragma_page_count, pragma_page_size, pragma_schema_version",
     );

@@ -1,5 +1,5 @@
 import { Worker } from "node:worker_threads";
-import type Sqlite from "better-sqlite3";
+import { driverOf, type Library } from "../native/better-sqlite3.js";
 import { messageOf } from "../../../common/errors.js";
 import { Executor, noAnswer } from "../executor.js";
 import { addFunctions } from "../functions.js";
@@ -12,7 +12,8 @@ import type { Reply, Request, Source } from "./protocol.js";
 // which closes standard input.
 const watchdog = `try { require("node:fs").readSync(0, Buffer.alloc(1)); } finally { process.kill(process.pid, "SIGKILL"); }`;
 
-export function serve(Driver: typeof Sqlite, nativeBinding: string | undefined): void {
+export function serve(library: Library, binding: string | undefined): void {
+const driver = driverOf(library, binding);
   new Worker(watchdog, { eval: true, execArgv: [], env: {} });
   // A signal to the whole process group must let the server finish its calls.
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => undefined);
@@ -20,10 +21,11 @@ export function serve(Driver: typeof Sqlite, nativeBinding: string | undefined):
 
   function open({ database, readonly, pragmas }: Source): Executor {
     executor?.native.close();
-    const native = new Driver(database, { timeout: 0, readonly, nativeBinding });
-    addFunctions(native.defaultSafeIntegers());
+    const native = driver.open(database, { readonly });
+    addFunctions(native);
     // Outside WAL mode, a write locks readers out once it spills to the disk, so it gets 256 MB first.
-    return new Executor(native.exec(`${pragmas}; pragma cache_spill = -262144`));
+    native.exec(`${pragmas}; pragma cache_spill = -262144`);
+return new Executor(native);
   }
 
   function replyTo({ source, rollsBack, steps, wantsCopy }: Request): Reply {
@@ -35,8 +37,7 @@ export function serve(Driver: typeof Sqlite, nativeBinding: string | undefined):
       for (const step of steps) answer = executor.run(step);
       return { answer, copy: wantsCopy ? executor.native.serialize() : undefined };
     } catch (error) {
-      const code = error instanceof Driver.SqliteError ? error.code : undefined;
-      return { message: messageOf(error), code };
+      return { message: messageOf(error), code: driver.codeOf(error) };
     }
   }
 

@@ -1,17 +1,15 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { createRequire } from "node:module";
 import { Socket } from "node:net";
-import Sqlite from "better-sqlite3";
 import { ToolError } from "../../../common/errors.js";
-import { nativeBinding } from "../driver.js";
+import { libraryPaths, nativeDriver } from "../native/installed.js";
 import { program } from "./program.js";
 import type { Reply, Request, Success } from "./protocol.js";
 
 /** The program comes as the first message, since it is too long for a command line. */
-const loader = `process.once("message", ({ program, driver, binding }) => {
+const loader = `process.once("message", ({ program, library, binding }) => {
   const module = {};
   new Function("module", "require", program)(module, require);
-  module.exports.serve(require(driver), binding);
+  module.exports.serve(require(library), binding);
   process.send({});
 });`;
 
@@ -45,8 +43,7 @@ export class HelperProcess {
     });
     child.on("message", (reply: Reply) => this.#waiting?.resolve(reply));
     if (child.stdin instanceof Socket) child.stdin.unref();
-    const driver = createRequire(import.meta.url).resolve("better-sqlite3");
-    this.ready = this.#exchange({ program, driver, binding: nativeBinding() });
+    this.ready = this.#exchange({ program, ...libraryPaths() });
   }
 
   get isAlive(): boolean {
@@ -62,7 +59,7 @@ export class HelperProcess {
     const reply = await this.#exchange(request);
     if ("answer" in reply) return reply;
     const { message, code } = reply;
-    throw code === undefined ? new Error(message) : new Sqlite.SqliteError(message, code);
+    throw code === undefined ? new Error(message) : nativeDriver().errorWith(message, code);
   }
 
   /** Settles once the process is gone, and its locks with it. */

@@ -1,0 +1,46 @@
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { StartError } from "../../../common/errors.js";
+import { isObject } from "../../../values/json.js";
+import { driverOf } from "./better-sqlite3.js";
+import type { NativeDriver } from "./driver.js";
+
+let driver: NativeDriver | undefined;
+
+/** Returns the driver of this process. */
+export function nativeDriver(): NativeDriver {
+  if (!driver) refuseCrashingDriver();
+  return (driver ??= driverOf(Sqlite, nativeBinding()));
+}
+
+/** What a helper process needs to load the same library. */
+export function libraryPaths(): { library: string; binding: string | undefined } {
+  const library = createRequire(import.meta.url).resolve("better-sqlite3");
+  return { library, binding: nativeBinding() };
+}
+
+/** Opens a file with the library's whole interface, for the generator's commands. */
+export function openReadOnly(file: string): Sqlite.Database {
+  refuseCrashingDriver();
+  return new Sqlite(file, { timeout: 0, readonly: true, nativeBinding: nativeBinding() });
+}
+
+/** Told where its binary is, version 12 needs no other package beside a bundle to search for it. */
+function nativeBinding(): string | undefined {
+  const manifest = createRequire(import.meta.url).resolve("better-sqlite3/package.json");
+  const binary = join(dirname(manifest), "build", "Release", "better_sqlite3.node");
+  return existsSync(binary) ? binary : undefined;
+}
+
+function refuseCrashingDriver(): void {
+  const driver: unknown = createRequire(import.meta.url)("better-sqlite3/package.json");
+  const major = isObject(driver) ? Number.parseInt(String(driver["version"])) : 0;
+  if (major >= 13 && Number.parseInt(process.versions.node) < 22) {
+    throw new StartError(
+      `better-sqlite3 ${major} needs Node 22. Upgrade Node, or run: npm install better-sqlite3@12`,
+    );
+  }
+}
+
