@@ -3,8 +3,7 @@ import { databasesAmong } from "../engines/storages.js";
 import { claimsOf } from "../model/access.js";
 import type { Tool } from "../model/tools/tool.js";
 import type { Context } from "./context.js";
-import { migrationsOf } from "./migrations.js";
-import { databasePath, fromRoot, rootUrl } from "./paths.js";
+import { fromRoot, rootUrl } from "./paths.js";
 import { runtimeModule } from "./runtime.js";
 import type { SourceFile } from "./source-file.js";
 import { callWith, Code, literal } from "./text.js";
@@ -96,16 +95,9 @@ export function mainFile(context: Context): SourceFile {
   );
   const { entities, storage } = context.server;
   const databases = entities.length > 0 && storage.isManaged ? databasesAmong(storage.types) : [];
-  const local = databases.find(({ location }) => location.key === "path");
-  const databaseFile = local && {
-    root: rootUrl(context),
-    path: databasePath(context),
-    migrations: migrationsOf(context, file, local.name),
-    isDefault: storage.types[0] === local.name,
-  };
   const commands =
     databases.length > 0
-      ? `, ${file.runtime("databaseCommands", "main")}(openStore${databaseFile ? `, ${literal(databaseFile, 1)}` : ""})`
+      ? `, ${file.runtime("databaseCommands", "main")}(openStore, ${file.value(context.path("store.js"), "storageConfig")})`
       : "";
   file.add(`await ${file.runtime("main", "main")}({ ${application.join(", ")} }${commands});`);
   return file;

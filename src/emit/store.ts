@@ -5,12 +5,12 @@ import type { Context } from "./context.js";
 import { migrationsOf } from "./migrations.js";
 import { databaseSetting, rootUrl } from "./paths.js";
 import type { SourceFile } from "./source-file.js";
-import { callWith, Code, literal } from "./text.js";
+import { callWith, Code, literal, objectLiteral, properties } from "./text.js";
 
 export function storeFile(context: Context): SourceFile {
   const { server, symbols } = context;
   const file = context.file("store.ts");
-  const properties = server.entities.map((entity) => {
+  const members = server.entities.map((entity) => {
     const { repository, row, newRow, key, links } = symbols.entity(entity);
     const hasLinks = Object.values(entity.table.fields).some(({ ref }) => ref);
     const types = [row, newRow, key, ...(hasLinks ? [links] : [])].map((name) =>
@@ -23,22 +23,28 @@ export function storeFile(context: Context): SourceFile {
     };
   });
   if (server.tools.some((tool) => traitsOf(tool).rawSql))
-    properties.push({
+    members.push({
       name: "sql",
       type: file.runtimeType("Statements"),
       isReadonly: true,
     });
   const hasApis = server.tools.some((tool) => traitsOf(tool).api !== undefined);
   if (hasApis)
-    properties.push({
+    members.push({
       name: "http",
       type: file.runtimeType("Requests"),
       isReadonly: true,
     });
   const hasStorage = server.entities.length > 0;
   const docs = ["What the tools work on. An application may bring its own implementation."];
-  if (properties.length > 0)
-    file.add({ kind: StructureKind.Interface, name: "Store", isExported: true, properties, docs });
+  if (members.length > 0)
+    file.add({
+      kind: StructureKind.Interface,
+      name: "Store",
+      isExported: true,
+      properties: members,
+      docs,
+    });
   else file.addType("Store", "Record<string, never>", "This server keeps no records.");
   const hooks =
     server.handlers === undefined ? undefined : file.value(context.path("user-code.js"), "hooks");
@@ -49,6 +55,19 @@ export function storeFile(context: Context): SourceFile {
     : [];
   const withoutStorage = () =>
     `${file.runtime("withoutStorage")}<Store>(options, ${hasApis ? "(signal) => ({ http: http(signal) })" : "() => ({})"}${hooks ? `, ${hooks}.aroundCall` : ""})`;
+  if (hasStorage)
+    file.addConstant({
+      name: "storageConfig",
+      type: file.runtimeType("StorageConfig"),
+      value: literal(
+        {
+          root: rootUrl(context),
+          storages: server.storage.types.map((type) => storageCall(context, file, type)),
+        },
+        1,
+      ),
+      isExported: true,
+    });
   file.add({
     kind: StructureKind.Function,
     name: "openStore",
@@ -102,8 +121,6 @@ function opening(
     ...(hasApis ? ["{ signal }"] : []),
   ];
   const definition = {
-    root: rootUrl(context),
-    storages: server.storage.types.map((type) => storageCall(context, file, type)),
     tables: entities.map(({ table }) => new Code(table)),
     ...(statements.length > 0 && { statements }),
     store: new Code(
@@ -111,7 +128,8 @@ function opening(
     ),
     ...(hooks && { aroundCall: new Code(`${hooks}.aroundCall`) }),
   };
-  return `${file.runtime("openBackend")}<Store>(options, ${literal(definition, 1)})`;
+  const all = objectLiteral(["...storageConfig", ...properties(definition, 0)], true);
+  return `${file.runtime("openBackend")}<Store>(options, ${all})`;
 }
 
 function storageCall(context: Context, file: SourceFile, type: StorageType): Code {

@@ -18,7 +18,7 @@ export { type OpenStore, withoutStorage } from "../store/backend.js";
 export type { ReadOnly } from "../store/read-only.js";
 export type { AroundCall, Awaitable, EntityHooks } from "../store/hooks.js";
 export type { OpenDatabase } from "../store/open.js";
-export { openBackend } from "../node/backend.js";
+export { openBackend, type StorageConfig } from "../node/backend.js";
 export type { StoreOptions } from "../store/options.js";
 export type { Statement, Statements } from "../store/raw-sql.js";
 export type { Given, Repository } from "../store/repository.js";

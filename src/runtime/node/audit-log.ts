@@ -1,10 +1,10 @@
-import type { Audited, AuditLog } from "../server/audit.js";
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { bounded, changeOf, secretsOf } from "../access/redaction.js";
 import { messageOf, StartError } from "../common/errors.js";
 import { log } from "../common/log.js";
 import { type Setting, valueOfSetting } from "../common/setting.js";
+import type { Audited, AuditLog } from "../server/audit.js";
 import { shorten } from "../text/wording.js";
 import { projectRoot } from "./project-root.js";
 

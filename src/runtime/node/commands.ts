@@ -1,12 +1,12 @@
-import { storageOf, type StorageConfig } from "./backend.js";
-import type { Storage } from "../store/storage.js";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { sql } from "kysely";
 import { StartError } from "../common/errors.js";
 import type { OpenDatabase } from "../store/open.js";
 import type { StoreOptions } from "../store/options.js";
+import type { Storage } from "../store/storage.js";
 import { counted, series } from "../text/wording.js";
+import { storageOf, type StorageConfig } from "./backend.js";
 import type { Commands } from "./main.js";
 import { projectRoot } from "./project-root.js";
 

@@ -1,9 +1,9 @@
-import type { TextQueue } from "../store/iterate.js";
 import { randomUUID } from "node:crypto";
 import { type FileHandle, open, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
+import type { TextQueue } from "../store/iterate.js";
 
 const maxBytesInMemory = 8 * 2 ** 20;
 

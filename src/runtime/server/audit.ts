@@ -22,4 +22,3 @@ export interface AuditLog {
   open(): void;
   write(call: Audited): void;
 }
-

@@ -1,9 +1,9 @@
 import type { Auth } from "../access/authentication.js";
-import type { AuditLog } from "./audit.js";
 import type { Prompt } from "../resources/prompt.js";
 import type { Resource } from "../resources/resource.js";
 import type { Discovery } from "../tools/menu.js";
 import type { Tool } from "../tools/tool.js";
+import type { AuditLog } from "./audit.js";
 
 export interface ServerDefinition<Store> {
   readonly info: {

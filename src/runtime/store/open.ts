@@ -1,4 +1,3 @@
-import type { TextQueue } from "./iterate.js";
 import { sql } from "kysely";
 import { type Call, type Context, contextOf, noCall } from "../access/context.js";
 import { rulebook, type Rules } from "../access/rules.js";
@@ -8,6 +7,7 @@ import type { Table, TableOf } from "../values/table.js";
 import type { OpenStore } from "./backend.js";
 import { forCall } from "./for-call.js";
 import type { AnyHooks, AroundCall, EntityHooks } from "./hooks.js";
+import type { TextQueue } from "./iterate.js";
 import { type Statement, type Statements, statementsOn } from "./raw-sql.js";
 import { referrersOf } from "./references.js";
 import type { Repository } from "./repository.js";
@@ -67,7 +67,7 @@ export function backendOn<Store>(
         return repositories.get(table) ?? new SqlRepository(inner, seen(table), {}, around);
       },
       referrersOf: (table) => referrers.get(table) ?? [],
-createQueue,
+      createQueue,
     };
     function records<Row, New, Key, Links>(
       table: TableOf<Row>,

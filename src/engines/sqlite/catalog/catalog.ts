@@ -1,9 +1,9 @@
-import { openReadOnly } from "../../../runtime/engines/sqlite/native/installed.js";
 import type Sqlite from "better-sqlite3";
 import type { Catalog } from "../../../database/catalog/catalog.js";
 import { CannotRun } from "../../../diagnostics/diagnostic.js";
 import { messageOf } from "../../../runtime/common/errors.js";
 import { failedWith } from "../../../runtime/engines/sqlite/driver.js";
+import { openReadOnly } from "../../../runtime/engines/sqlite/native/installed.js";
 import { identifier } from "../../../runtime/schema/layout.js";
 import { describeTable, fold, type Listed } from "./table.js";
 

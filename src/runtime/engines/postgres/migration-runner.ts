@@ -1,4 +1,3 @@
-import { failedWith } from "./failures.js";
 import { sql } from "kysely";
 import pg from "pg";
 import type { Database } from "../../query/database.js";
@@ -7,6 +6,7 @@ import { Declared } from "../../schema/declared.js";
 import { identifier } from "../../schema/layout.js";
 import { bracketed, itemsOf, tokensOf } from "../../schema/script.js";
 import type { Step } from "../../schema/steps.js";
+import { failedWith } from "./failures.js";
 
 /** A key that was to be dropped, and stays because something else needs it. It may be made again as it is. */
 interface HeldKey {
@@ -29,10 +29,7 @@ export const postgresMigrator: Migrator = {
 };
 
 /** Runs a migration, and refuses it where it would drop or break what others have added. */
-async function runMigration(
-  database: Database,
-  { steps, earlier, isFresh }: Run,
-): Promise<void> {
+async function runMigration(database: Database, { steps, earlier, isFresh }: Run): Promise<void> {
   const declared = new Declared(earlier);
   const isOwn = (name: string) =>
     name.startsWith("_mcpgen") || (isDerived(name) && declared.objects.has(name.toLowerCase()));

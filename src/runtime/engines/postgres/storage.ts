@@ -26,8 +26,8 @@ export function postgresStorage(
 ): Storage {
   return {
     type: "postgres",
-isDatabase: true,
-restoreTool: "pg_restore",
+    isDatabase: true,
+    restoreTool: "pg_restore",
     async open(tables, _, options) {
       const opened = await openPostgres(url, settings, options, async (connection) => {
         await migrate(connection, migrations, tables, options);

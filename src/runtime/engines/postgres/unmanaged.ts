@@ -16,7 +16,7 @@ export function unmanagedPostgres(
 ): Storage {
   return {
     type: "postgres",
-isDatabase: true,
+    isDatabase: true,
     open: (tables, _, options) =>
       openPostgres(
         url,

@@ -19,7 +19,15 @@ export function callsInEveryScan(
   name: string,
 ): boolean {
   const explained = database
- .prepare(`explain ${text}`).all(parameters).map(([addr, opcode, p1, p2, , p4]): Instruction => ({ addr: Number(addr), opcode: String(opcode), p1: Number(p1), p2: Number(p2), p4 }));
+    .prepare(`explain ${text}`)
+    .all(parameters)
+    .map(([addr, opcode, p1, p2, , p4]): Instruction => ({
+      addr: Number(addr),
+      opcode: String(opcode),
+      p1: Number(p1),
+      p2: Number(p2),
+      p4,
+    }));
   // The programs of triggers and of foreign keys' actions follow, each numbered from 0.
   const programs: Instruction[][] = [];
   for (const instruction of explained) {
@@ -29,7 +37,7 @@ export function callsInEveryScan(
   // An insert looks for its counter in a table that has one row for each table.
   const [[counters] = []] = database
     .prepare("select rootpage from sqlite_schema where name = 'sqlite_sequence'")
-.all([]);
+    .all([]);
   return programs.every((program) => {
     const opened = program.filter(({ opcode }) => opensStored.has(opcode));
     const rewound = new Set(program.filter((it) => it.opcode === "Rewind").map(({ p1 }) => p1));

@@ -1,10 +1,10 @@
-import { nativeDriver } from "./native/installed.js";
 import { createQueryId, SqliteQueryCompiler } from "kysely";
 import { messageOf, ToolError } from "../../common/errors.js";
 import type { RawSql, Sql, SqlValue } from "../../query/database.js";
 import { brokenConstraint, brokenRule } from "../../store/constraints.js";
 import { Executor, type Step } from "./executor.js";
 import { addFunctions } from "./functions.js";
+import { nativeDriver } from "./native/installed.js";
 import { TimeBox } from "./time-box.js";
 
 const compiler = new SqliteQueryCompiler();

@@ -1,6 +1,6 @@
-import type { NativeDatabase, NativeStatement } from "./native/driver.js";
 import { Memo } from "../../common/memo.js";
 import type { Answer, SqlValue } from "../../query/database.js";
+import type { NativeDatabase, NativeStatement } from "./native/driver.js";
 
 /** What to run, in a form that can be sent to another process. */
 export interface Step {

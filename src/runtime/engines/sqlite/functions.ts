@@ -1,4 +1,3 @@
-import type { NativeDatabase } from "./native/driver.js";
 import { toColumn } from "../../query/codec.js";
 import type { SqlValue } from "../../query/database.js";
 import { fold } from "../../text/fold.js";
@@ -7,6 +6,7 @@ import { decimalKey, plainDecimal } from "../../values/decimal.js";
 import { scalarTypes } from "../../values/field-types.js";
 import { dateOrders, type Field } from "../../values/field.js";
 import { Sum } from "../../values/sum.js";
+import type { NativeDatabase } from "./native/driver.js";
 
 type Operand = string | number | bigint | null;
 
@@ -39,14 +39,19 @@ export function addFunctions(database: NativeDatabase): void {
         : soFar === null
           ? String(value)
           : combine(String(soFar), String(value));
-    database.aggregate<Operand>(`decimal_${name}`, { ...options, start: () => null, step, result: (it) => it });
+    database.aggregate<Operand>(`decimal_${name}`, {
+      ...options,
+      start: () => null,
+      step,
+      result: (it) => it,
+    });
   }
   database.aggregate("decimal_sum", {
     ...options,
     start: () => new Sum(),
     step: (sum, value) => {
-if (value !== null) sum.add(value);
-return sum;
+      if (value !== null) sum.add(value);
+      return sum;
     },
     result: (sum) => sum.numeral() ?? null,
   });

@@ -16,8 +16,8 @@ import { withBackup } from "./backup.js";
 import { SqliteConnection } from "./connection.js";
 import { sqliteDdl } from "./ddl.js";
 import { createDatabase, databaseFile, modeFor } from "./location.js";
-import { restrict } from "./privacy.js";
 import { sqliteMigrator } from "./migration-runner.js";
+import { restrict } from "./privacy.js";
 import { dropWordIndexes, hasStaleWords, indexStaleWords, wordIndexChanges } from "./words.js";
 
 /** Another server's migration of a large table takes far longer than any call's write. */
@@ -26,7 +26,7 @@ const startWaitMs = 10 * 60_000;
 export function sqliteStorage(path: Setting, migrations: readonly Migration[]): Storage {
   return {
     type: "sqlite",
-isDatabase: true,
+    isDatabase: true,
     async open(tables, root, options) {
       const file = databaseFile(path, root, options);
       const connection = await opening(file, tables, (opened) =>

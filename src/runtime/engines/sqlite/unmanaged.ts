@@ -13,7 +13,7 @@ import { sqliteDdl } from "./ddl.js";
 export function unmanagedSqlite(path: Setting, { writes }: { writes: boolean }): Storage {
   return {
     type: "sqlite",
-isDatabase: true,
+    isDatabase: true,
     async open(tables, root, { scratch, database, data = true }) {
       const file =
         scratch === undefined

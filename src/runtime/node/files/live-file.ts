@@ -5,9 +5,9 @@ import { messageOf, ToolError } from "../../common/errors.js";
 import { log } from "../../common/log.js";
 import { json, jsonLines } from "../../data/json.js";
 import { checkRecords, largestDataFile } from "../../data/records.js";
-import type { Mirror } from "../../store/storage.js";
 import type { Database } from "../../query/database.js";
 import { insertAll } from "../../schema/inserts.js";
+import type { Mirror } from "../../store/storage.js";
 import type { Change } from "../../values/change.js";
 import type { DataFile, Table } from "../../values/table.js";
 import { readBytes, refuseFaults } from "../data-file.js";
@@ -59,7 +59,7 @@ export class LiveFile {
     this.path = source.path;
     this.isWritable = source.reader === json || source.reader === jsonLines;
     this.numbering = new Numbering(source.path, root, mirror);
-this.#mirror = mirror;
+    this.#mirror = mirror;
     this.#source = source;
     this.#tables = tables;
   }

@@ -1,9 +1,9 @@
-import type { Mirror } from "../../store/storage.js";
 import { log } from "../../common/log.js";
 import { assignValues, completed, highestId, incrementOf } from "../../data/assignment.js";
 import { emptyList, type IdList, type IdLists, listIn } from "../../data/id-lists.js";
 import type { CheckedRead } from "../../data/records.js";
 import type { Database } from "../../query/database.js";
+import type { Mirror } from "../../store/storage.js";
 import type { Change } from "../../values/change.js";
 import type { Table } from "../../values/table.js";
 import { refuseFaults } from "../data-file.js";
@@ -34,7 +34,7 @@ export class Numbering {
   readonly #counters = new Map<Table, bigint>();
 
   constructor(path: string, root: string, mirror: Mirror) {
-this.#mirror = mirror;
+    this.#mirror = mirror;
     this.#path = path;
     this.#file = new IdFile(path, root);
   }

@@ -18,7 +18,7 @@ const startWaitMs = 60_000;
 export function mirroredFiles(mirror: Mirror): Storage {
   return {
     type: "file",
-isDatabase: false,
+    isDatabase: false,
     async open(declared, root, { scratch, data = true }) {
       const tables = scratch === undefined ? declared : inScratch(declared, root, scratch, data);
       const sources = new Map(tables.flatMap(({ data: it }) => (it ? [[realPath(it), it]] : [])));

@@ -1,8 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import type { WebSocket, WebSocketServer } from "ws";
-import { explainMissing } from "../../common/optional-package.js";
 import { Allowance } from "../../access/limits.js";
+import { explainMissing } from "../../common/optional-package.js";
 import { serveConnection } from "../../transports/connection.js";
 import type { Admitted } from "../../transports/gate.js";
 import { longestMessage, MessageTransport } from "../../transports/messages.js";
@@ -66,11 +66,14 @@ export class Sockets {
   /** Loads `ws`, which a server that is not started with --ws need not install. */
   static async create(max: number): Promise<Sockets> {
     const { WebSocketServer } = await import("ws").catch(explainMissing("ws", "--ws"));
-    return new Sockets(new WebSocketServer({
-    noServer: true,
-    maxPayload: longestMessage,
-    handleProtocols: (offered) => offered.has("mcp") && "mcp",
-  }), max);
+    return new Sockets(
+      new WebSocketServer({
+        noServer: true,
+        maxPayload: longestMessage,
+        handleProtocols: (offered) => offered.has("mcp") && "mcp",
+      }),
+      max,
+    );
   }
 
   private constructor(server: WebSocketServer, max: number) {

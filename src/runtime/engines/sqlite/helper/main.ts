@@ -1,8 +1,8 @@
 import { Worker } from "node:worker_threads";
-import { driverOf, type Library } from "../native/better-sqlite3.js";
 import { messageOf } from "../../../common/errors.js";
 import { Executor, noAnswer } from "../executor.js";
 import { addFunctions } from "../functions.js";
+import { driverOf, type Library } from "../native/better-sqlite3.js";
 import type { Reply, Request, Source } from "./protocol.js";
 
 // The program of a helper process. `scripts/sqlite-helper.ts` joins it with its imports into one text,
@@ -13,7 +13,7 @@ import type { Reply, Request, Source } from "./protocol.js";
 const watchdog = `try { require("node:fs").readSync(0, Buffer.alloc(1)); } finally { process.kill(process.pid, "SIGKILL"); }`;
 
 export function serve(library: Library, binding: string | undefined): void {
-const driver = driverOf(library, binding);
+  const driver = driverOf(library, binding);
   new Worker(watchdog, { eval: true, execArgv: [], env: {} });
   // A signal to the whole process group must let the server finish its calls.
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => undefined);
@@ -25,7 +25,7 @@ const driver = driverOf(library, binding);
     addFunctions(native);
     // Outside WAL mode, a write locks readers out once it spills to the disk, so it gets 256 MB first.
     native.exec(`${pragmas}; pragma cache_spill = -262144`);
-return new Executor(native);
+    return new Executor(native);
   }
 
   function replyTo({ source, rollsBack, steps, wantsCopy }: Request): Reply {
