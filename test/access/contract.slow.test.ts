@@ -24,6 +24,6 @@ test.for([
 ])("its contract tests notice when %s loses %s", async ([file, right, wrong, title]) => {
   const project = await staffProject();
   project.replace(`generated/staff/${file}`, right, wrong);
-  const { failed } = await project.contractTests("-t", "2.x client, stdio, sqlite.* role ");
+  const { failed } = await project.contractTests("-t", "sqlite.* role ");
   expect(failed).toContainEqual(expect.stringContaining(title));
 });

@@ -1,8 +1,6 @@
 import { readdirSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { parse, parseDocument } from "yaml";
-import { sdks } from "../../src/runtime/testing/clients.js";
-import { transports } from "../../src/runtime/testing/routes.js";
 import { eventually, launch } from "../support/process.js";
 import { cli, temporaryFolder } from "../support/project.js";
 import { upstream } from "../support/upstream.js";
@@ -68,8 +66,8 @@ test("calls that are copied as examples pass as contract tests", async () => {
   await workbench.close();
   project.write({ "specs/shop.yaml": String(spec) });
   await project.generate();
-  expect(await project.contractTests("-t", "holds for example")).toEqual({
-    passed: Object.keys(calls).length * sdks.length * transports.length,
+  expect(await project.contractTests("-t", "holds for example \\d+$")).toEqual({
+    passed: Object.keys(calls).length,
     failed: [],
   });
 });

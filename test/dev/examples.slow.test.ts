@@ -1,8 +1,6 @@
 import { mkdirSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
-import { sdks } from "../../src/runtime/testing/clients.js";
-import { transports } from "../../src/runtime/testing/routes.js";
 import { lacksBrowser } from "../support/browser.js";
 import { Project } from "../support/project.js";
 import { expectText, running, usingBrowser } from "./running.js";
@@ -24,8 +22,8 @@ ${tools}`,
 
 async function expectPassing(project, count) {
   await project.generate();
-  expect(await project.contractTests("-t", "holds for example", "--maxWorkers=1")).toEqual({
-    passed: count * sdks.length * transports.length,
+  expect(await project.contractTests("-t", "holds for example \\d+$", "--maxWorkers=1")).toEqual({
+    passed: count,
     failed: [],
   });
 }

@@ -16,11 +16,7 @@ test.for([
 });
 
 test("the contract tests pass, and leave no database in the project", async () => {
-  const { passed, failed } = await project.contractTests(
-    "--no-isolate",
-    "-t",
-    "2.x client, stdio|surface",
-  );
+  const { passed, failed } = await project.contractTests("--no-isolate");
   expect(failed).toEqual([]);
   expect(passed).toBeGreaterThan(600);
   expect(project.has(".data")).toBe(false);

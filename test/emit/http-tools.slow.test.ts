@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { onOneClient } from "../support/contract-tests.js";
 import { fixture, Project } from "../support/project.js";
 
 const pets = fixture("test/fixtures/pets.yaml");
@@ -20,7 +21,7 @@ test.for([
 ])("the contract tests notice when %s loses %s", async ([tool, right, wrong]) => {
   const project = await new Project({ "specs/pets.yaml": pets }).generate();
   project.replace(`generated/pets/tools/${tool}.ts`, right, wrong);
-  const { failed } = await project.contractTests("http.test", "-t", "1.x client, stdio");
+  const { failed } = await project.contractTests("http.test", "-t", onOneClient);
   expect(failed).toContainEqual(
     expect.stringContaining(`${tool.replace("-", "_")} sends the request`),
   );

@@ -1,5 +1,6 @@
 import { cpSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
+import { onOneClient } from "../support/contract-tests.js";
 import { fixture, Project } from "../support/project.js";
 
 /** What is broken, in which file and how, and the contract test that must then fail. */
@@ -105,7 +106,7 @@ beforeAll(async () => {
     cpSync(project.path("generated/hr"), project.path(folder), { recursive: true, filter });
     for (const file of files.split(" ")) project.replace(`${folder}/${file}`, old, replacement);
   }
-  ({ failed } = await project.contractTests("--no-isolate", "-t", "1.x client"));
+  ({ failed } = await project.contractTests("--no-isolate", "-t", onOneClient));
 });
 
 test("the server that was not broken passes", () => {

@@ -1,5 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
 import { stringify } from "yaml";
+import { onOneClient } from "../support/contract-tests.js";
 import { Project } from "../support/project.js";
 import { randomSpecs } from "../support/random-specs.js";
 
@@ -28,7 +29,7 @@ test("their contract tests pass", { timeout: 60_000 + 10_000 * specs.length }, a
     "--exclude=**/server.test.ts",
     "--no-isolate",
     "-t",
-    "1.x client, stdio",
+    onOneClient,
   );
   expect(failed).toEqual([]);
   expect(passed).toBeGreaterThan(20 * specs.length);

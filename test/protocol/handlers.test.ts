@@ -3,6 +3,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { routeTo } from "../../src/runtime/testing/routes.js";
 import { head } from "../support/compile.js";
+import { onOneClient } from "../support/contract-tests.js";
 import { deskProject } from "../support/desk.js";
 import { eventually, handshake, launch, toolCall } from "../support/process.js";
 import { Project } from "../support/project.js";
@@ -131,9 +132,14 @@ describe("the handlers module", () => {
   test("is written once, fails the contract tests until it is filled in, and is held to the spec by the compiler", async () => {
     const own = await new Project({ "specs/s.yaml": spec("a") }).generate();
     expect(await own.typecheck()).toMatchObject({ status: 0 });
-    expect((await own.contractTests("-t", "1.x client, stdio")).failed).toEqual([
-      expect.stringContaining("answers a valid call"),
-    ]);
+    expect(
+      (
+        await own.contractTests(
+          "-t",
+          "answers a valid call without an internal error$|has a handler|refuses",
+        )
+      ).failed,
+    ).toEqual([expect.stringContaining("answers a valid call")]);
 
     own.replace("specs/s.handlers.ts", /async add.*?\n {2}\}/s, "add: ({ a }) => ({ sum: a + 1 })");
     const written = own.read("specs/s.handlers.ts");

@@ -25,7 +25,7 @@ test(
     project.env = { MCP_TEST_POSTGRES_URL: await postgresUrl() };
     // Refusals of arguments never reach the storage, and each test on PostgreSQL costs a schema.
     const pattern =
-      "2.x client, stdio, (sqlite|postgres|file)(?!.* (when malformed|when missing|as unknown))";
+      "on '(sqlite|postgres|file)(?!.* (client over|when malformed|when missing|as unknown))";
     const { passed, failed } = await project.contractTests(
       "--no-isolate",
       "--no-file-parallelism",

@@ -28,14 +28,13 @@ const sparse: Given<NewComment> = {
   created_at: "2026-03-03T09:30:00Z",
 };
 
-describe.for(setups("sqlite"))("$name", (setup) => {
-  const server = new TestServer({ definition, openStore }, setup);
-  beforeEach(async () => {
-    await server.store.teams.create({ id: 1, name: "name-alpha" });
-    await server.store.teams.create({ id: 2, name: "name-bravo" });
-    await server.store.teams.create({ id: 3, name: "name-charlie" });
-    await server.store.teams.create({ id: 4, name: "name-delta" });
-    await server.store.tickets.create({
+describe.for(setups("sqlite"))("on $storage", (setup) => {
+  const server = new TestServer({ definition, openStore }, setup, async (store) => {
+    await store.teams.create({ id: 1, name: "name-alpha" });
+    await store.teams.create({ id: 2, name: "name-bravo" });
+    await store.teams.create({ id: 3, name: "name-charlie" });
+    await store.teams.create({ id: 4, name: "name-delta" });
+    await store.tickets.create({
       id: 1,
       team_id: 1,
       subject: "subject-alpha",
@@ -45,7 +44,7 @@ describe.for(setups("sqlite"))("$name", (setup) => {
       requester: "alpha@example.com",
       closed_at: "2026-03-01T09:30:00Z",
     });
-    await server.store.tickets.create({
+    await store.tickets.create({
       id: 2,
       team_id: 2,
       subject: "subject-bravo",
@@ -55,14 +54,14 @@ describe.for(setups("sqlite"))("$name", (setup) => {
       requester: "bravo@example.com",
       closed_at: "2026-03-02T09:30:00Z",
     });
-    await server.store.tickets.create({
+    await store.tickets.create({
       id: 3,
       team_id: 3,
       subject: "subject-charlie",
       status: "closed",
       priority: "urgent",
     });
-    await server.store.tickets.create({
+    await store.tickets.create({
       id: 4,
       team_id: 4,
       subject: "subject-delta",
@@ -89,7 +88,7 @@ describe.for(setups("sqlite"))("$name", (setup) => {
       expect(await server.all("search_comments", args)).toEqual([shown(found)]);
     };
 
-    test("lists the records and counts them", async () => {
+    server.testOnEachClient("lists the records and counts them", async () => {
       await save(first, { ...second, ticket_id: 1 }, { ...sparse, ticket_id: 1 });
       expect(await server.all("search_comments", { ticket_id: 1 })).toEqual([
         shown(first),
@@ -155,9 +154,9 @@ describe.for(setups("sqlite"))("$name", (setup) => {
   });
 
   describe("create_comment", () => {
-    beforeEach(() => void Object.assign(server.claims, { sub: "author-alpha" }));
+    beforeEach(() => server.useClaims({ sub: "author-alpha" }));
 
-    test("stores the record", async () => {
+    server.testOnEachClient("stores the record", async () => {
       const result = await server.call("create_comment", { ticket_id: 1, body: "body-alpha" });
       const record = { ...first, id: expect.any(Number), created_at: expect.any(String) };
       expect(result).toEqual(record);

@@ -6,10 +6,8 @@ const main = new URL("../main.ts", import.meta.url);
 
 const surface = new URL("../surface.json", import.meta.url);
 
-test.for(["admin", "agent"].flatMap((role) => sdks.map((sdk) => ({ role, sdk }))))(
-  "tells a $sdk client with the role $role what surface.json says",
-  { timeout: 60_000 },
-  async ({ role, sdk }) => {
-    expect(await advertisedSurface(sdk, main, {}, role)).toEqual(committedSurface(surface, role));
-  },
-);
+test.for(sdks)("tells a %s client what surface.json says", { timeout: 60_000 }, async (sdk) => {
+  expect(await advertisedSurface(sdk, main, {}, "admin")).toEqual(
+    committedSurface(surface, "admin"),
+  );
+});

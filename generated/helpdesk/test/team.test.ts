@@ -19,7 +19,7 @@ const sparse: Given<NewTeam> = {
   name: "name-charlie",
 };
 
-describe.for(setups("sqlite"))("$name", (setup) => {
+describe.for(setups("sqlite"))("on $storage", (setup) => {
   const server = new TestServer({ definition, openStore }, setup);
   const stored = async () => (await server.store.teams.search()).items;
   const save = async (...records: Given<NewTeam>[]) => {
@@ -36,7 +36,7 @@ describe.for(setups("sqlite"))("$name", (setup) => {
       expect(await server.all("search_teams", args)).toEqual([found]);
     };
 
-    test("lists the records and counts them", async () => {
+    server.testOnEachClient("lists the records and counts them", async () => {
       await save(first, second, sparse);
       expect(await server.all("search_teams", {})).toEqual([first, second, sparse]);
       expect(await server.page("search_teams", { limit: 1 })).toMatchObject({ total: 3 });
@@ -76,7 +76,7 @@ describe.for(setups("sqlite"))("$name", (setup) => {
   });
 
   describe("create_team", () => {
-    test("stores the record", async () => {
+    server.testOnEachClient("stores the record", async () => {
       const result = await server.call("create_team", { name: "name-alpha" });
       const record = { ...first, id: expect.any(Number) };
       expect(result).toEqual(record);

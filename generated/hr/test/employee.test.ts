@@ -25,7 +25,7 @@ const sparse: Given<NewEmployee> = {
   name: "name-charlie",
 };
 
-describe.for(setups("sqlite"))("$name", (setup) => {
+describe.for(setups("sqlite"))("on $storage", (setup) => {
   const server = new TestServer({ definition, openStore }, setup);
   const stored = async () => (await server.store.employees.search()).items;
   const save = async (...records: Given<NewEmployee>[]) => {
@@ -33,7 +33,7 @@ describe.for(setups("sqlite"))("$name", (setup) => {
   };
 
   describe("get_employee", () => {
-    test("returns the record", async () => {
+    server.testOnEachClient("returns the record", async () => {
       await save(second, first);
       expect(await server.call("get_employee", { employee_id: 1 })).toEqual(first);
     });
@@ -62,7 +62,7 @@ describe.for(setups("sqlite"))("$name", (setup) => {
       expect(await server.all("search_employees", args)).toEqual([found]);
     };
 
-    test("lists the records and counts them", async () => {
+    server.testOnEachClient("lists the records and counts them", async () => {
       await save(first, second, sparse);
       expect(await server.all("search_employees", {})).toEqual([first, second, sparse]);
       expect(await server.page("search_employees", { limit: 1 })).toMatchObject({ total: 3 });
@@ -117,7 +117,7 @@ describe.for(setups("sqlite"))("$name", (setup) => {
   });
 
   describe("create_employee", () => {
-    test("stores the record", async () => {
+    server.testOnEachClient("stores the record", async () => {
       const result = await server.call("create_employee", {
         name: "name-alpha",
         position: "position-alpha",
@@ -157,7 +157,7 @@ describe.for(setups("sqlite"))("$name", (setup) => {
   });
 
   describe("delete_employee", () => {
-    test("removes the record and no other", async () => {
+    server.testOnEachClient("removes the record and no other", async () => {
       await save(first, second);
       expect(await server.call("delete_employee", { employee_id: 1 })).toEqual({ deleted: first });
       expect(await stored()).toEqual([second]);
@@ -179,7 +179,7 @@ describe.for(setups("sqlite"))("$name", (setup) => {
   });
 
   describe("update_salary", () => {
-    test("changes the record and no other", async () => {
+    server.testOnEachClient("changes the record and no other", async () => {
       await save(first, second);
       const result = await server.call("update_salary", { employee_id: 1, salary: 40.5 });
       const record = { ...first, salary: 40.5 };

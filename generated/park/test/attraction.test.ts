@@ -56,7 +56,7 @@ const sparse: Given<NewAttraction> = {
   metadata: { charlie: 3 },
 };
 
-describe.for(setups("memory"))("$name", (setup) => {
+describe.for(setups("memory"))("on $storage", (setup) => {
   const server = new TestServer({ definition, openStore }, setup);
   const save = async (...records: Given<NewAttraction>[]) => {
     for (const record of records) await server.store.attractions.create(record);
@@ -80,7 +80,7 @@ describe.for(setups("memory"))("$name", (setup) => {
       "hours",
     ]);
 
-    test("returns the record", async () => {
+    server.testOnEachClient("returns the record", async () => {
       await save(second, first);
       expect(await server.call("get_attraction", { attraction_id: 10 })).toEqual(shown(first));
     });
@@ -110,7 +110,7 @@ describe.for(setups("memory"))("$name", (setup) => {
       expect(await server.all("get_wait_times", args)).toEqual([shown(found)]);
     };
 
-    test("lists the records and counts them", async () => {
+    server.testOnEachClient("lists the records and counts them", async () => {
       await save(first, { ...second, status: "OPERATING" }, { ...sparse, status: "OPERATING" });
       expect(await server.all("get_wait_times", {})).toEqual([
         shown(first),
@@ -185,7 +185,7 @@ describe.for(setups("memory"))("$name", (setup) => {
       expect(await server.all("get_opening_hours", args)).toEqual([shown(found)]);
     };
 
-    test("lists the records and counts them", async () => {
+    server.testOnEachClient("lists the records and counts them", async () => {
       await save(first, second, sparse);
       expect(await server.all("get_opening_hours", {})).toEqual([
         shown(first),

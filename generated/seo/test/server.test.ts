@@ -20,7 +20,7 @@ test.for(sdks)("tells a %s client what surface.json says", { timeout: 60_000 }, 
   expect(await advertisedSurface(sdk, main)).toEqual(committedSurface(surface));
 });
 
-describe.for(setups("memory"))("$name", (setup) => {
+describe.for(setups("memory"))("on $storage", (setup) => {
   const server = new TestServer({ definition, openStore }, setup);
 
   describe("get_keyword_rankings", () => {
@@ -41,7 +41,7 @@ describe.for(setups("memory"))("$name", (setup) => {
       ],
     });
 
-    test("holds for example 1", async () => {
+    server.testOnEachClient("holds for example 1", async () => {
       await server.loadData();
       const result = await server.call("get_keyword_rankings", {
         domain: "mysite.com",

@@ -42,14 +42,14 @@ const sparse: Given<NewHotel> = {
   address: "address-charlie",
 };
 
-describe.for(setups("file"))("$name", (setup) => {
+describe.for(setups("file"))("on $storage", (setup) => {
   const server = new TestServer({ definition, openStore }, setup);
   const save = async (...records: Given<NewHotel>[]) => {
     for (const record of records) await server.store.hotels.create(record);
   };
 
   describe("get_hotel", () => {
-    test("returns the record", async () => {
+    server.testOnEachClient("returns the record", async () => {
       await save(second, first);
       expect(await server.call("get_hotel", { hotel_id: "id-alpha" })).toEqual(first);
     });
@@ -80,7 +80,7 @@ describe.for(setups("file"))("$name", (setup) => {
     };
     const chosen = showing(["city", "price", "currency", "lat", "lon", "address", "source"]);
 
-    test("lists the records and counts them", async () => {
+    server.testOnEachClient("lists the records and counts them", async () => {
       await save(first, { ...second, city: "city-alpha" }, { ...sparse, city: "city-alpha" });
       expect(await server.all("search_hotels", { city: "city-alpha" })).toEqual([
         shown(first),
@@ -206,12 +206,12 @@ describe.for(setups("file"))("$name", (setup) => {
   describe("resource hotel", () => {
     const uri = "hotel://city-alpha/id-alpha";
 
-    test("gives the record", async () => {
+    server.testOnEachClient("gives the record", async () => {
       await save(second, first);
       expect(await server.readJson(uri)).toEqual(first);
     });
 
-    test("does not find a record that is absent", async () => {
+    server.testOnEachClient("does not find a record that is absent", async () => {
       await expect(server.read(uri)).rejects.toThrow(/not_found: /);
     });
 
@@ -237,7 +237,7 @@ describe.for(setups("file"))("$name", (setup) => {
       ).toEqual(["id-alpha"]);
     });
 
-    test("tells a subscriber when it changes", async () => {
+    server.testOnEachClient("tells a subscriber when it changes", async () => {
       await server.subscribe(uri);
       await save(first);
       expect(await server.updates(1)).toEqual([uri]);

@@ -17,11 +17,11 @@ test.for(sdks)("tells a %s client what surface.json says", { timeout: 60_000 }, 
   expect(await advertisedSurface(sdk, main)).toEqual(committedSurface(surface));
 });
 
-describe.for(setups("file"))("$name", (setup) => {
+describe.for(setups("file"))("on $storage", (setup) => {
   const server = new TestServer({ definition, openStore }, setup);
 
   describe("resource sights", () => {
-    test("gives its content", async () => {
+    server.testOnEachClient("gives its content", async () => {
       const contents = await server.read("sights://Bangkok");
       expect(contents).toMatchObject({ uri: "sights://Bangkok", mimeType: "text/markdown" });
       expect(contents["text"]).toHaveLength(45);
@@ -29,7 +29,7 @@ describe.for(setups("file"))("$name", (setup) => {
   });
 
   describe("prompt plan_trip", () => {
-    test("fills in its messages", async () => {
+    server.testOnEachClient("fills in its messages", async () => {
       expect(await server.prompt("plan_trip", { city: "city-alpha", budget: "10" })).toMatchObject([
         {
           role: "user",

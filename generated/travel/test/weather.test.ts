@@ -52,14 +52,14 @@ const sparse: Given<NewWeather> = {
   updated_at: "2026-03-03T09:30:00Z",
 };
 
-describe.for(setups("file"))("$name", (setup) => {
+describe.for(setups("file"))("on $storage", (setup) => {
   const server = new TestServer({ definition, openStore }, setup);
   const save = async (...records: Given<NewWeather>[]) => {
     for (const record of records) await server.store.weather.create(record);
   };
 
   describe("get_weather", () => {
-    test("returns the record", async () => {
+    server.testOnEachClient("returns the record", async () => {
       await save(second, first);
       expect(await server.call("get_weather", { city: "city-alpha", date: "2026-03-01" })).toEqual(
         first,
@@ -106,7 +106,7 @@ describe.for(setups("file"))("$name", (setup) => {
       "updated_at",
     ]);
 
-    test("lists the records and counts them", async () => {
+    server.testOnEachClient("lists the records and counts them", async () => {
       await save(first, second, sparse);
       expect(await server.all("search_weather", {})).toEqual([
         shown(first),
@@ -175,12 +175,12 @@ describe.for(setups("file"))("$name", (setup) => {
   describe("resource weather", () => {
     const uri = "weather://city-alpha/2026-03-01";
 
-    test("gives the record", async () => {
+    server.testOnEachClient("gives the record", async () => {
       await save(second, first);
       expect(await server.readJson(uri)).toEqual(first);
     });
 
-    test("does not find a record that is absent", async () => {
+    server.testOnEachClient("does not find a record that is absent", async () => {
       await expect(server.read(uri)).rejects.toThrow(/not_found: /);
     });
 
@@ -206,7 +206,7 @@ describe.for(setups("file"))("$name", (setup) => {
       ).toEqual(["2026-03-01"]);
     });
 
-    test("tells a subscriber when it changes", async () => {
+    server.testOnEachClient("tells a subscriber when it changes", async () => {
       await server.subscribe(uri);
       await save(first);
       expect(await server.updates(1)).toEqual([uri]);

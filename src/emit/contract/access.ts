@@ -20,14 +20,18 @@ export function testMatrixRow(role: string, server: Server, suite: Suite): Suite
     server.tools.map(({ name }) => [name, own.includes(name) ? "allowed" : "forbidden"]),
   );
   const permissions = suite.file.runtime("permissions", "testing");
+  suite.declare(
+    `${suite.file.value("vitest", "beforeEach")}(() => server.actAs(${stringLiteral(role)}));`,
+  );
+  const surface = `${suite.file.runtime("committedSurface", "testing")}(surface, ${stringLiteral(role)})`;
+  suite.testOnEachClient(
+    "is told what surface.json says",
+    suite.expect("await server.surface()", "toEqual", surface),
+  );
   suite.test(
     "may use these tools, and no others",
     `const row = ${literal(row, 1)}`,
-    suite.expect(
-      `await ${permissions}(await server.as(${stringLiteral(role)}), Object.keys(row))`,
-      "toEqual",
-      "row",
-    ),
+    suite.expect(`await ${permissions}(server, Object.keys(row))`, "toEqual", "row"),
   );
   return suite;
 }
@@ -60,16 +64,18 @@ export function testRule(role: string, server: Server, suite: EntitySuite): bool
         .within(conditions)
         .filter(({ values }) => tool.key.every(({ path }) => path in values));
   if (!own) return false;
-  const asking = (method: string, given: Values, values: Values) =>
-    `await (await server.as(${stringLiteral(role)}${Object.keys(given).length > 0 ? `, ${literal(given)}` : ""})).${method}(${stringLiteral(tool.name)}, ${literal(argumentsFrom(tool.key, values))})`;
+  const acting = (given: Values) => `await server.actAs(${stringLiteral(role)}, ${literal(given)})`;
+  const asking = (method: string, values: Values) =>
+    `await server.${method}(${stringLiteral(tool.name)}, ${literal(argumentsFrom(tool.key, values))})`;
   const absent = (given: Values, values: Values) =>
-    suite.expect(asking("failure", given, values), "toMatch", "/^not_found: /");
+    `${acting(given)};\n${suite.expect(asking("failure", values), "toMatch", "/^not_found: /")}`;
   suite.test(
     hide.length > 0
       ? "reads a record of its own, without what is hidden"
       : "reads a record of its own",
     suite.save(own),
-    `const record = ${asking("call", claims, own.values)}`,
+    acting(claims),
+    `const record = ${asking("call", own.values)}`,
     ...(hide.length > 0
       ? hide.map((name) => suite.expect("record", "not.toHaveProperty", stringLiteral(name)))
       : [suite.expect("record", "not.toEqual", "{}")]),

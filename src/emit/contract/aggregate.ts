@@ -24,7 +24,11 @@ export function testAggregate(tool: AggregateTool, suite: EntitySuite): boolean 
       .filter((value) => value !== undefined)
       .sort((a, b) => compare(fieldAt(path), a, b));
 
-  suite.test("counts the records", suite.save(...pool), gives({}, [{ count: pool.length }]));
+  suite.testOnEachClient(
+    "counts the records",
+    suite.save(...pool),
+    gives({}, [{ count: pool.length }]),
+  );
   for (const path of tool.groups) {
     const values = valuesAt(path);
     const groups = [...new Set(values)].map((value) => ({
@@ -74,7 +78,7 @@ export function testAggregate(tool: AggregateTool, suite: EntitySuite): boolean 
       "[{ count: 1 }]",
     );
     suite.add(
-      `test.for([${filtering.join(", ")}] as const)("filters by %s", async ([, args, arrange]) => {\nawait arrange();\n${check};\n});`,
+      `${suite.file.value("vitest", "test")}.for([${filtering.join(", ")}] as const)("filters by %s", async ([, args, arrange]) => {\nawait arrange();\n${check};\n});`,
     );
   }
   suite.boundaries(tool, base);

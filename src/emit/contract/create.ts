@@ -22,17 +22,16 @@ export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
     values: newRecord(table, { ...written(tool, args), ...only(sample.values, open) }),
     open,
   });
-  const stores = (title: string, args: Values) =>
-    suite.test(title, ...suite.writes(args, outcome(first, args)));
+  const stores = (args: Values) => suite.writes(args, outcome(first, args));
 
   const full = argumentsFrom(tool.given, first.values);
   const fewest = argumentsFrom(
     tool.given.filter(({ field }) => isRequired(field)),
     first.values,
   );
-  stores("stores the record", full);
+  suite.testOnEachClient("stores the record", ...stores(full));
   if (Object.keys(fewest).length < Object.keys(full).length)
-    stores("needs only the required arguments", fewest);
+    suite.test("needs only the required arguments", ...stores(fewest));
 
   const existing = { ...first, values: outcome(first, full).values };
   for (const group of uniqueGroups(table).filter((it) =>

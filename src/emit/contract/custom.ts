@@ -14,14 +14,14 @@ export function testAuthored(tool: CustomTool | SqlTool, suite: Suite, canRun: b
     ]),
   );
   if (canRun && (tool.kind === "sql" || (!tool.writes && tool.examples.length === 0))) {
-    suite.test(
+    suite.testOnEachClient(
       "answers a valid call without an internal error",
       "await server.loadData()",
       suite.expect(suite.ask("codeOf", valid), "not.toBe", '"internal"'),
     );
   }
   if (tool.confirm)
-    suite.test(
+    suite.testOnEachClient(
       "does not run when the person declines",
       suite.expect(suite.ask("declined", valid), "toMatch", "/^forbidden: /"),
     );

@@ -7,7 +7,7 @@ export function testDelete(tool: DeleteTool, suite: EntitySuite): boolean {
   if (!stage) return false;
   const { target, others } = stage;
   const args = argumentsFrom([...tool.key, ...(tool.version ? [tool.version] : [])], target.values);
-  suite.test(
+  suite.testOnEachClient(
     "removes the record and no other",
     suite.save(target, ...others),
     suite.expect(

@@ -55,7 +55,7 @@ export function entityTests(context: Context, entity: Entity, problems: Problems
     const claims = sampleClaims(tool, samples);
     if (Object.keys(claims).length > 0)
       suite.declare(
-        `${file.value("vitest", "beforeEach")}(() => void Object.assign(server.claims, ${literal(claims)}));`,
+        `${file.value("vitest", "beforeEach")}(() => server.useClaims(${literal(claims)}));`,
       );
     if (!dispatch(writers, withClaims(tool, claims), suite)) {
       // The records that samples refer to are fixed, so such a condition may be out of their reach.
@@ -64,7 +64,7 @@ export function entityTests(context: Context, entity: Entity, problems: Problems
         ...("filters" in tool ? tool.filters.map(({ path }) => [path]) : []),
       ].some(([path = ""]) => fieldsAlong(entity.table.fields, path)[0]?.ref);
       if (crosses)
-        suite.test(
+        suite.testOnEachClient(
           "refuses an unknown argument",
           suite.fails({ no_such_argument_: 1 }, "invalid_input"),
         );
@@ -92,11 +92,7 @@ export function entityTests(context: Context, entity: Entity, problems: Problems
   for (const { name, original } of samples.all.filter((it) => used.has(it.name))) {
     file.addConstant({ name, type: recordType(), value: literal(original, 1) });
   }
-  const ancestors = savingAncestors(context, samples);
   const helpers = [
-    ...(ancestors.length > 0
-      ? [`${file.value("vitest", "beforeEach")}(async () => {\n${ancestors.join(";\n")};\n});`]
-      : []),
     ...(used.has("stored")
       ? [`const stored = async () => (await ${records}.search()).items;`]
       : []),
@@ -106,7 +102,10 @@ export function entityTests(context: Context, entity: Entity, problems: Problems
         ]
       : []),
   ];
-  addSuites(context, file, helpers, suites);
+  addSuites(context, file, suites, {
+    helpers,
+    arranging: savingAncestors(context, samples, "store"),
+  });
   return file;
 }
 

@@ -135,7 +135,7 @@ export class EntitySuite extends Suite {
   boundaries(tool: Tool, valid: Values, stored: Sample[] = []): void {
     const saving = stored.length > 0 ? [this.save(...stored)] : [];
     if (tool.confirm) {
-      this.test(
+      this.testOnEachClient(
         "changes nothing when the person declines",
         ...saving,
         this.expect(this.ask("declined", valid), "toMatch", "/^forbidden: /"),

@@ -4,6 +4,8 @@ import { literal } from "../text.js";
 import type { Suite } from "./suite.js";
 
 export function testExamples(tool: Tool, suite: Suite): void {
+  // Only its examples may run a handler, so the first that succeeds is tried on each client.
+  const repeated = tool.kind === "custom" && tool.examples.find((it) => "expect" in it);
   for (const [index, example] of tool.examples.entries()) {
     const title = `holds for example ${index + 1}`;
     if ("error" in example) {
@@ -11,7 +13,7 @@ export function testExamples(tool: Tool, suite: Suite): void {
       continue;
     }
     const partLike = suite.file.runtime("partLike", "testing");
-    suite.test(
+    suite[example === repeated ? "testOnEachClient" : "test"](
       title,
       "await server.loadData()",
       `const result = ${suite.ask(isList(tool) ? "page" : "call", example.input)}`,

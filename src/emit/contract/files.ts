@@ -12,7 +12,7 @@ import { testPrompt } from "./prompt.js";
 import { testFixedResource } from "./resource.js";
 import { hasSamples } from "./samples.js";
 import { addSuites, Suite } from "./suite.js";
-import { testSurface } from "./surface.js";
+import { addSurfaceUrl, testSurface } from "./surface.js";
 
 export function contractTests(context: Context, problems: Problems): SourceFile[] {
   const { entities, tools, resources } = context.server;
@@ -62,13 +62,19 @@ function serverTests(context: Context, problems: Problems): SourceFile {
     const canRun = tool.kind !== "sql" || context.server.storage.isManaged;
     testAuthored(tool, suite, canRun);
     testExamples(tool, suite);
+    // The handler may not be run, so only a refusal can show that each client reaches the tool.
+    if (!suite.triesEachClient)
+      suite.testOnEachClient(
+        "refuses an unknown argument",
+        suite.fails({ no_such_argument_: 1 }, "invalid_input"),
+      );
   }
   for (const resource of resources)
     if (!resource.entity) testFixedResource(resource, suiteFor(`resource ${resource.name}`));
   for (const prompt of prompts)
     if (canSample(prompt.arguments, problems))
       testPrompt(prompt, suiteFor(`prompt ${prompt.name}`), context);
-  if (suites.length > 0) addSuites(context, file, [], suites);
+  if (suites.length > 0) addSuites(context, file, suites);
   return file;
 }
 
@@ -78,10 +84,11 @@ function canSample(given: readonly Argument[], problems: Problems): boolean {
 
 function accessTests(context: Context): SourceFile[] {
   const file = context.file("test/access.test.ts");
+  addSurfaceUrl(file);
   const suites = context.server.roles.map((role) =>
     testMatrixRow(role, context.server, new Suite(file, `role ${role}`)),
   );
-  if (suites.length > 0) addSuites(context, file, [], suites);
+  if (suites.length > 0) addSuites(context, file, suites);
   return suites.length > 0 ? [file] : [];
 }
 
@@ -94,6 +101,6 @@ function httpTests(context: Context, problems: Problems): SourceFile[] {
     testHttp(tool, api, suite);
     return [suite];
   });
-  if (suites.length > 0) addSuites(context, file, [], suites);
+  if (suites.length > 0) addSuites(context, file, suites);
   return suites.length > 0 ? [file] : [];
 }

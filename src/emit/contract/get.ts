@@ -7,7 +7,7 @@ export function testGet(tool: GetTool, suite: EntitySuite): boolean {
   if (!stage) return false;
   const { target, others } = stage;
   const key = argumentsFrom(tool.key, target.values);
-  suite.test(
+  suite.testOnEachClient(
     "returns the record",
     suite.save(...others, target),
     suite.expect(suite.ask("call", key), "toEqual", suite.shown(suite.record(target))),

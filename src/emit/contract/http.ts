@@ -45,7 +45,7 @@ export function testHttp(tool: HttpTool, api: Api, suite: Suite): void {
   const record = tool.output && sampleRecord(tool.output);
   const whole = { result: tool.operation.method === "HEAD" ? "done" : { ok: true } };
   const result = record ? (tool.list ? { items: [record] } : record) : whole;
-  suite.test(
+  suite.testOnEachClient(
     "sends the request, and returns the reply",
     answering(200, replyFor(tool, result)),
     suite.expect(suite.ask(method, full), "toEqual", literal(result)),
@@ -55,7 +55,7 @@ export function testHttp(tool: HttpTool, api: Api, suite: Suite): void {
     suite.test("sends only what it is given", suite.ask("call", fewest), sent(fewest));
   suite.test("reports a refusal", answering(404), suite.fails(fewest, "not_found"));
   if (tool.confirm)
-    suite.test(
+    suite.testOnEachClient(
       "sends nothing when the person declines",
       suite.expect(suite.ask("declined", fewest), "toMatch", "/^forbidden: /"),
       suite.expect("server.upstream.requests", "toEqual", "[]"),

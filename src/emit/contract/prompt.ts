@@ -49,7 +49,7 @@ export function testPrompt(prompt: Prompt, suite: Suite, context: Context): void
   }));
   const getting = (args: object) => `server.prompt(${name}, ${literal(args)})`;
   if (canBeRead)
-    suite.test(
+    suite.testOnEachClient(
       "fills in its messages",
       ...records.values(),
       suite.expect(`await ${getting(texts)}`, "toMatchObject", literal(messages)),
@@ -57,7 +57,7 @@ export function testPrompt(prompt: Prompt, suite: Suite, context: Context): void
 
   const refuses = (args: object, cause: string) =>
     `await ${suite.expect(getting(args), "rejects.toThrow", stringLiteral(cause))}`;
-  suite.test(
+  suite[canBeRead ? "test" : "testOnEachClient"](
     "refuses an unknown argument",
     refuses({ ...texts, no_such_argument_: "1" }, "unknown argument"),
   );

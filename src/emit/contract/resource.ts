@@ -16,7 +16,7 @@ import type { Suite } from "./suite.js";
 export function testFixedResource({ uri, mimeType, body }: FixedResource, suite: Suite): void {
   const [kind, content] = "text" in body ? ["text", body.text] : ["blob", body.blob];
   const listed = new UriPattern(uri).template;
-  suite.test(
+  suite.testOnEachClient(
     "gives its content",
     `const contents = await server.read(${stringLiteral(listed)})`,
     suite.expect("contents", "toMatchObject", literal({ uri: listed, mimeType })),
@@ -56,13 +56,13 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
           ),
         ]
       : markdownChecks(suite, target.values, paths);
-  suite.test(
+  suite.testOnEachClient(
     key ? "gives the record" : "gives the records that match",
     suite.save(...others, target),
     ...checks,
   );
   if (key)
-    suite.test(
+    suite.testOnEachClient(
       "does not find a record that is absent",
       `await ${suite.expect("server.read(uri)", "rejects.toThrow", "/not_found: /")}`,
     );
@@ -113,7 +113,7 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
     entity.table.key.length > 0
       ? [`await ${suite.records}.delete(${literal(identity)})`, told(2)]
       : [];
-  suite.test(
+  suite.testOnEachClient(
     "tells a subscriber when it changes",
     "await server.subscribe(uri)",
     suite.save(target),

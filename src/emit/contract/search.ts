@@ -29,7 +29,7 @@ export function testSearch(tool: SearchTool, suite: EntitySuite): boolean {
       .join(", ")}]`;
   };
 
-  suite.test(
+  suite.testOnEachClient(
     "lists the records and counts them",
     suite.save(...pool),
     suite.expect(suite.ask("all", base), "toEqual", listed(tool.sorts[0])),
@@ -51,7 +51,7 @@ export function testSearch(tool: SearchTool, suite: EntitySuite): boolean {
   const title = `pages through each record once${tool.sorts.length > 0 ? ", sorted by $sort" : ""}`;
   const parameter = `{ ${[...Object.keys(sort), "order"].join(", ")} }`;
   suite.add(
-    `test.for([${orders.join(", ")}])(${stringLiteral(title)}, async (${parameter}) => {\n${paging.join(";\n")};\n});`,
+    `${suite.file.value("vitest", "test")}.for([${orders.join(", ")}])(${stringLiteral(title)}, async (${parameter}) => {\n${paging.join(";\n")};\n});`,
   );
 
   const cases: [string, Case | undefined][] = [

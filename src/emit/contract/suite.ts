@@ -12,6 +12,8 @@ export class Suite {
   readonly #name: string;
   readonly #declarations = new Set<string>();
   readonly #tests: string[] = [];
+  /** Whether one of the tests so far runs on each client and transport. */
+  triesEachClient = false;
 
   constructor(file: SourceFile, name: string) {
     this.file = file;
@@ -25,6 +27,14 @@ export class Suite {
   test(title: string, ...statements: string[]): void {
     this.add(
       `${this.file.value("vitest", "test")}(${stringLiteral(title)}, async () => {\n${statements.join(";\n")};\n});`,
+    );
+  }
+
+  /** For a test whose outcome could depend on the SDK or on the transport. */
+  testOnEachClient(title: string, ...statements: string[]): void {
+    this.triesEachClient = true;
+    this.add(
+      `server.testOnEachClient(${stringLiteral(title)}, async () => {\n${statements.join(";\n")};\n});`,
     );
   }
 
@@ -81,21 +91,34 @@ export class Suite {
   }
 }
 
+/** `arranging` holds the statements that fill the store before each test. */
 export function addSuites(
   context: Context,
   file: SourceFile,
-  helpers: string[],
   suites: Suite[],
+  { helpers = [], arranging = [] }: { helpers?: string[]; arranging?: string[] } = {},
 ): void {
   const application = ["definition", "openStore"].map((name) =>
     file.value(context.path("index.js"), name),
   );
-  const server = `const server = new ${file.runtime("TestServer", "testing")}({ ${application.join(", ")} }, setup);`;
-  const setups = `${file.runtime("setups", "testing")}(${context.server.storage.types.map(stringLiteral).join(", ")})`;
+  const given = [
+    `{ ${application.join(", ")} }`,
+    "setup",
+    ...(arranging.length > 0 ? [`async (store) => {\n${arranging.join(";\n")};\n}`] : []),
+  ];
+  const server = `const server = new ${file.runtime("TestServer", "testing")}(${given.join(", ")});`;
+  const storages = context.server.storage.types.map((storage) =>
+    literal(
+      storage === "postgres"
+        ? { storage, urlVariable: `MCP_TEST_${storage.toUpperCase()}_URL` }
+        : storage,
+    ),
+  );
+  const setups = `${file.runtime("setups", "testing")}(${storages.join(", ")})`;
   const body = [[server, ...helpers].join("\n"), ...suites.map((suite) => suite.text())].join(
     "\n\n",
   );
   file.add(
-    `${file.value("vitest", "describe")}.for(${setups})("$name", (setup) => {\n${body}\n});`,
+    `${file.value("vitest", "describe")}.for(${setups})("on $storage", (setup) => {\n${body}\n});`,
   );
 }

@@ -18,20 +18,23 @@ export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
   const fewest =
     Object.keys(required).length > 0 || isFixed ? required : from(tool.given.slice(0, 1));
 
-  const changes = (title: string, args: Values, clear: string[] = []) => {
+  const changes = (args: Values, clear: string[] = []) => {
     const after = outcome(tool, stage, args, clear);
     const others = stage.others.filter((other) => suite.samples.coexist(after, other));
     const all = { ...key, ...args, ...(clear.length > 0 && { clear }) };
-    suite.test(title, suite.save(target, ...others), ...suite.writes(all, after, others));
+    return [suite.save(target, ...others), ...suite.writes(all, after, others)];
   };
   const version = argumentsFrom(tool.version ? [tool.version] : [], target.values);
-  changes("changes the record and no other", { ...from(tool.given), ...version });
+  suite.testOnEachClient(
+    "changes the record and no other",
+    ...changes({ ...from(tool.given), ...version }),
+  );
   if (Object.keys(fewest).length < tool.given.length)
-    changes("leaves alone what it is not given", fewest);
+    suite.test("leaves alone what it is not given", ...changes(fewest));
   const cleared = tool.clearable.filter(
     (path) => !tool.given.some((it) => it.name in required && path.startsWith(`${it.path}.`)),
   );
-  if (cleared.length > 0) changes("empties what `clear` names", required, cleared);
+  if (cleared.length > 0) suite.test("empties what `clear` names", ...changes(required, cleared));
   if (Object.keys(required).length === 0 && !isFixed) {
     suite.test("refuses to change nothing", suite.save(target), suite.fails(key, "invalid_input"));
   }

@@ -3,4 +3,5 @@ export { testBoundaries } from "../testing/boundaries.js";
 export { sdks } from "../testing/clients.js";
 export { partLike, permissions, showing } from "../testing/expectations.js";
 export { advertisedSurface, committedSurface } from "../testing/launch.js";
-export { setups, TestServer } from "../testing/test-server.js";
+export { setups } from "../testing/setups.js";
+export { TestServer } from "../testing/test-server.js";

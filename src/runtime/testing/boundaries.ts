@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Caller } from "./caller.js";
+import type { TestServer } from "./test-server.js";
 
 type Case = readonly [argument: string, circumstance: string, value: unknown];
 
@@ -13,22 +13,25 @@ export interface Boundaries {
 }
 
 /** Registers a test for each value at the edge of what a tool's arguments allow. */
-export function testBoundaries(
-  caller: Caller,
+export function testBoundaries<Store extends object>(
+  server: TestServer<Store>,
   tool: string,
   { arrange, valid, accepts = [], refuses }: Boundaries,
 ): void {
   for (const [argument, circumstance, value] of accepts) {
     test(`accepts ${argument} ${circumstance}`, async () => {
       await arrange?.();
-      await expect(caller.call(tool, { ...valid, [argument]: value })).resolves.toBeDefined();
+      await expect(server.call(tool, { ...valid, [argument]: value })).resolves.toBeDefined();
     });
   }
   const unknown: Case = ["no_such_argument_", "as unknown", 1];
-  for (const [argument, circumstance, value] of [...refuses, unknown]) {
-    test(`refuses ${argument} ${circumstance}`, async () => {
-      await arrange?.();
-      expect(await caller.refused(tool, { ...valid, [argument]: value })).toEqual([argument]);
-    });
-  }
+  const refusals = [...refuses, unknown].map(
+    ([argument, circumstance, value]): [string, () => Promise<void>] => [
+      `${argument} ${circumstance}`,
+      async () => {
+        expect(await server.refused(tool, { ...valid, [argument]: value })).toEqual([argument]);
+      },
+    ],
+  );
+  server.testWithOneStore("refuses", refusals, arrange);
 }

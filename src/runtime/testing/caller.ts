@@ -14,9 +14,7 @@ const patience = { timeout: 4000, interval: 5 };
 
 /** Uses a server, and asserts what must hold for every reply. */
 export class Caller {
-  readonly host: Host;
-  /** Once it has listed the tools, it checks results against their output schemas. */
-  readonly client: AnyClient;
+  host: Host;
   readonly #unsubscribers: (() => Promise<unknown>)[] = [];
 
   readonly #dispatched: readonly Listing[];
@@ -25,7 +23,11 @@ export class Caller {
   constructor(host: Host, dispatched: readonly Listing[] = []) {
     this.#dispatched = dispatched;
     this.host = host;
-    this.client = host.client;
+  }
+
+  /** Once it has listed the tools, it checks results against their output schemas. */
+  get client(): AnyClient {
+    return this.host.client;
   }
 
   #request(name: string, args: Arguments): { name: string; arguments: Arguments } {

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { mapFields } from "../values/field.js";
 import { isObject } from "../values/json.js";
-import { Host, type Sdk } from "./clients.js";
+import { type AnyClient, Host, type Sdk } from "./clients.js";
 
 /** What a host learns from a server that it starts, in the shape of `surface.json`. */
 export async function advertisedSurface(
@@ -26,18 +26,22 @@ export async function advertisedSurface(
     launch: { command: process.execPath, args, cwd: tmpdir(), env },
   });
   try {
-    const { resources, prompts } = client.getServerCapabilities() ?? {};
-    return {
-      server: client.getServerVersion(),
-      instructions: client.getInstructions(),
-      tools: (await client.listTools()).tools,
-      resources: resources ? (await client.listResources()).resources : [],
-      resourceTemplates: resources ? (await client.listResourceTemplates()).resourceTemplates : [],
-      prompts: prompts ? (await client.listPrompts()).prompts : [],
-    };
+    return await surfaceOf(client);
   } finally {
     await client.close();
   }
+}
+
+export async function surfaceOf(client: AnyClient): Promise<object> {
+  const { resources, prompts } = client.getServerCapabilities() ?? {};
+  return {
+    server: client.getServerVersion(),
+    instructions: client.getInstructions(),
+    tools: (await client.listTools()).tools,
+    resources: resources ? (await client.listResources()).resources : [],
+    resourceTemplates: resources ? (await client.listResourceTemplates()).resourceTemplates : [],
+    prompts: prompts ? (await client.listPrompts()).prompts : [],
+  };
 }
 
 export function committedSurface(file: URL, role?: string): object {

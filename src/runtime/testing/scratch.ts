@@ -5,29 +5,19 @@ import type { Application } from "../node/main.js";
 import type { OpenStore } from "../store/backend.js";
 import type { StoreOptions } from "../store/options.js";
 
-/** Never the server's own URL: the tests get a schema of their own in this database, and drop it. */
-export const postgresUrl = process.env["MCP_TEST_POSTGRES_URL"] || undefined;
-
 /**
  * A store in a temporary folder. With `isReal` it has the spec's data and the hooks. Without, it is
  * empty and has no hooks, whose rules the sample records know nothing of.
  */
 export async function openScratch<Store>(
   { openStore }: Application<Store>,
-  { storage, standIn }: Pick<StoreOptions, "storage" | "standIn">,
+  options: Pick<StoreOptions, "storage" | "database" | "standIn">,
   isReal: boolean,
 ): Promise<OpenStore<Store>> {
   const scratch = mkdtempSync(join(tmpdir(), "mcp-contract-"));
   const remove = () => rmSync(scratch, { recursive: true });
   try {
-    const opened = await openStore({
-      storage,
-      standIn,
-      scratch,
-      database: storage === "postgres" ? postgresUrl : undefined,
-      data: isReal,
-      hooks: isReal,
-    });
+    const opened = await openStore({ ...options, scratch, data: isReal, hooks: isReal });
     return { ...opened, close: () => opened.close().finally(remove) };
   } catch (error) {
     remove();

@@ -1,72 +1,59 @@
-import { afterAll, afterEach, beforeAll, beforeEach, onTestFinished, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, test } from "vitest";
 import type { Application } from "../node/main.js";
-import type { ServerDefinition } from "../server/definition.js";
-import { Service } from "../server/service.js";
 import type { Backend, OpenStore } from "../store/backend.js";
-import type { StorageType } from "../store/options.js";
 import { Caller } from "./caller.js";
-import { Host, type Sdk, sdks } from "./clients.js";
-import { routeTo, type TransportName, transports } from "./routes.js";
-import { openScratch, postgresUrl } from "./scratch.js";
+import { Host, sdks } from "./clients.js";
+import { type ConnectionOptions, Connections } from "./connections.js";
+import { surfaceOf } from "./launch.js";
+import { transports } from "./routes.js";
+import { openScratch } from "./scratch.js";
+import type { Setup } from "./setups.js";
 import { StandIn } from "./stand-in.js";
 
-export interface Setup {
-  readonly sdk: Sdk;
-  readonly transport: TransportName;
-  readonly storage: StorageType;
-}
+type Step = () => Promise<unknown>;
 
-/** Each client over each transport on the default storage, and one of those on each other storage. */
-export function setups(...storages: StorageType[]): (Setup & { name: string })[] {
-  const usable = storages.filter((it) => it !== "postgres" || postgresUrl !== undefined);
-  if (usable.length < storages.length)
-    test("on PostgreSQL", ({ skip }) => skip("set MCP_TEST_POSTGRES_URL"));
-  const [storage = "memory", ...others] = usable;
-  const all = [
-    ...transports.flatMap((transport) => sdks.map((sdk): Setup => ({ sdk, transport, storage }))),
-    ...others.map((other): Setup => ({ sdk: "2.x", transport: "stdio", storage: other })),
-  ];
-  return all.map((it) => ({ ...it, name: `${it.sdk} client, ${it.transport}, ${it.storage}` }));
-}
+const defaultConnection: ConnectionOptions = { sdk: "2.x", transport: "stdio" };
 
 /** A connected client, and for each test an empty store of its own in a temporary folder. */
 export class TestServer<Store extends object> extends Caller {
   readonly upstream = new StandIn();
-  /** Those of the test's own client, which no role restricts. */
-  readonly claims: Record<string, unknown> = {};
-  readonly #definition: ServerDefinition<Store>;
   readonly #setup: Setup;
+  readonly #connections: Connections<Store>;
   readonly #open: (isReal: boolean) => Promise<OpenStore<Store>>;
   readonly #listeners = new Set<() => void>();
+  #options = defaultConnection;
   #current: OpenStore<Store> | undefined;
+  /** The suite whose last test is known to have left the store as it was. */
+  #unchangedIn: object | undefined;
 
-  constructor(application: Application<Store>, setup: Setup) {
-    const { sdk, transport, storage } = setup;
+  /** `arrange` fills each new store with the records that every test needs. */
+  constructor(
+    application: Application<Store>,
+    setup: Setup,
+    arrange?: (store: Store) => Promise<void>,
+  ) {
     const { tools, discovery } = application.definition;
-    super(new Host(sdk), discovery && tools.map(({ listing }) => listing));
-    const { auth: _auth, audit: _audit, ...definition } = application.definition;
-    const { access: _access, ...unrestricted } = definition;
-    [this.#definition, this.#setup] = [definition, setup];
+    super(new Host(defaultConnection.sdk), discovery && tools.map(({ listing }) => listing));
+    this.#setup = setup;
+    this.#connections = new Connections(application.definition, () => this.#forwarding());
+    const { storage, database } = setup;
     let standIn: string | undefined;
-    this.#open = (isReal) => openScratch(application, { storage, standIn }, isReal);
-    let stop: (() => Promise<void>) | undefined;
+    this.#open = (isReal) => openScratch(application, { storage, database, standIn }, isReal);
     beforeAll(async () => {
       if (tools.some(({ isUpstream }) => isUpstream)) standIn = await this.upstream.start();
-      await this.#swap(false);
-      const route = await routeTo(
-        new Service(unrestricted, this.#forwarding(), { claims: this.claims }),
-        transport,
-      );
-      stop = route.close;
-      await this.host.connect(route);
-      await this.client.listTools();
     });
-    beforeEach(() => this.#swap(false));
-    beforeEach(() => this.upstream.reset());
+    beforeEach(async ({ task }) => {
+      if (!this.#unchangedIn || this.#unchangedIn !== task.suite) {
+        this.#unchangedIn = undefined;
+        await this.#swap(false);
+        await arrange?.(this.store);
+      }
+      this.upstream.reset();
+      await this.#connect(defaultConnection);
+    });
     afterEach(() => this.reset());
     afterAll(async () => {
-      await this.client.close();
-      await stop?.();
+      await this.#connections.close();
       this.upstream.stop();
       await this.#current?.close();
     });
@@ -77,22 +64,58 @@ export class TestServer<Store extends object> extends Caller {
     return this.#opened().store;
   }
 
-  /** A further client on the same store, for one test, with a role and its claims. */
-  async as(role: string, claims: Record<string, unknown> = {}): Promise<Caller> {
-    const { tools, discovery } = this.#definition;
-    const route = await routeTo(
-      new Service(this.#definition, this.#forwarding(), { role, claims }),
-      this.#setup.transport,
-    );
-    const host = await new Host(this.#setup.sdk).connect(route);
-    onTestFinished(() => host.client.close().then(route.close));
-    await host.client.listTools();
-    return new Caller(host, discovery && tools.map(({ listing }) => listing));
+  /** Registers a test, and repeats it with each other pair of SDK client and transport. */
+  testOnEachClient(title: string, body: Step): void {
+    test(title, body);
+    for (const transport of this.#setup.triesEachClient ? transports : []) {
+      for (const sdk of sdks) {
+        if (sdk === defaultConnection.sdk && transport === defaultConnection.transport) continue;
+        test(`${title}, with a ${sdk} client over ${transport}`, async () => {
+          await this.#connect({ ...this.#options, sdk, transport });
+          await body();
+        });
+      }
+    }
+  }
+
+  /** Registers tests that write nothing when they pass. They share a store until one fails. */
+  testWithOneStore(name: string, tests: readonly [string, Step][], arrange?: Step): void {
+    describe(name, () => {
+      for (const [title, body] of tests) {
+        test(title, async ({ task }) => {
+          const isNew = !this.#unchangedIn;
+          this.#unchangedIn = undefined;
+          if (isNew) await arrange?.();
+          await body();
+          this.#unchangedIn = task.suite;
+        });
+      }
+    });
+  }
+
+  /** Makes the test's further calls with a role and its claims. `store` stays unrestricted. */
+  actAs(role: string, claims: Record<string, unknown> = {}): Promise<void> {
+    return this.#connect({ ...this.#options, role, claims });
+  }
+
+  /** Makes the test's further calls with these claims. */
+  useClaims(claims: Record<string, unknown>): Promise<void> {
+    return this.#connect({ ...this.#options, claims });
+  }
+
+  /** What the server advertises to this caller, in the shape of `surface.json`. */
+  surface(): Promise<object> {
+    return surfaceOf(this.client);
   }
 
   /** Swaps the empty store for one with the spec's data files and the hooks. */
   loadData(): Promise<void> {
     return this.#swap(true);
+  }
+
+  async #connect(options: ConnectionOptions): Promise<void> {
+    this.#options = options;
+    this.host = await this.#connections.get(options);
   }
 
   async #swap(isReal: boolean): Promise<void> {
@@ -107,7 +130,7 @@ export class TestServer<Store extends object> extends Caller {
     return this.#current;
   }
 
-  /** Listing makes a client compile every output schema, so one connection serves all tests. */
+  /** A connection outlives the store of one test, so its backend forwards to the current store. */
   #forwarding(): Backend<Store> {
     return {
       store: new Proxy(this.store, { get: (_, name) => Reflect.get(this.store, name) }),
