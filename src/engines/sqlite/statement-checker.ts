@@ -6,8 +6,9 @@ import { code } from "../../diagnostics/diagnostic.js";
 import { messageOf } from "../../runtime/common/errors.js";
 import { sqliteDdl } from "../../runtime/engines/sqlite/ddl.js";
 import { columnMismatch, splitAtParameters } from "../../runtime/query/sql-parameters.js";
-import { createSchema, type Layout } from "../../runtime/schema/layout.js";
+import { createSchema, type Layout, storedType } from "../../runtime/schema/layout.js";
 import { nearest } from "../../runtime/text/nearest.js";
+import type { StoredType } from "../../runtime/values/field-types.js";
 
 export function openStatementChecker(
   tables: readonly Layout[],
@@ -47,13 +48,20 @@ export function openStatementChecker(
 }
 
 /** The kinds of column that cannot hold a value of each type. */
-const unsuitableColumns: Record<string, string[]> = {
+const unsuitableColumns: Record<StoredType, string[]> = {
+  text: [],
+  uuid: [],
   integer: ["text", "real", "blob"],
+  bigint: [],
   number: ["blob"],
+  decimal: [],
   boolean: ["text", "real", "blob"],
   date: ["integer", "real", "blob"],
   datetime: ["integer", "real", "blob"],
+  "local datetime": ["integer", "real", "blob"],
   bytes: ["integer", "real", "text"],
+  json: [],
+  object: [],
 };
 
 function mismatchOf(
@@ -70,11 +78,11 @@ function mismatchOf(
     Object.keys(output),
   );
   if (mismatch !== undefined) return `the statement does not fit the tool: ${mismatch}`;
-  const wrong = columns.find(
-    ({ name, type }) =>
-      !output[name]?.list &&
-      unsuitableColumns[output[name]?.type ?? ""]?.includes(type?.toLowerCase() ?? ""),
-  );
+  const wrong = columns.find(({ name, type }) => {
+    const field = output[name];
+    if (!field || field.list) return false;
+    return unsuitableColumns[storedType(field)].includes(type?.toLowerCase() ?? "");
+  });
   return (
     wrong &&
     `${code(wrong.name)} is a column of ${wrong.type?.toLowerCase()}, and \`output\` says ${output[wrong.name]?.type}`

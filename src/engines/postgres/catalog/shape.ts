@@ -1,5 +1,6 @@
 import type { Shape } from "../../../database/catalog/catalog.js";
 import { choicesIn } from "../../../database/catalog/expressions.js";
+import { isComparable } from "../../../runtime/values/field.js";
 import type { ColumnRow, Reading, TypeRow } from "./queries.js";
 import { syntax } from "./syntax.js";
 
@@ -46,9 +47,7 @@ function knownShape(types: Reading["types"], id: number, modifier: number): Shap
   }
   if (type.element !== 0) {
     const item = knownShape(types, type.element, modifier);
-    return item && !item.list && item.type !== "json" && item.type !== "bytes"
-      ? { ...item, list: true }
-      : undefined;
+    return item && !item.list && isComparable(item) ? { ...item, list: true } : undefined;
   }
   if (type.labels.length > 0) return { type: "string", choices: type.labels };
   const size = modifier < 0 ? undefined : modifier - header;

@@ -61,7 +61,7 @@ export function shapeOf(evidence: Evidence): Shape {
     const kind = { type: it, ...order };
     return filled.every((value) => keeps(kind, value)) && staysDistinct(kind, evidence);
   });
-  if (type === "date" || type === "datetime") return { type, ...order };
+  if (type && isTemporal({ type })) return { type, ...order };
   if (type === "decimal") return { type, scale: scaleOf(declared, filled) };
   return type ? { type } : textShape(evidence, filled, promised.at(-1));
 }

@@ -25,24 +25,40 @@ export function jsonPath(keys: readonly string[]): string {
   return textLiteral(["$", ...keys.map((key) => JSON.stringify(key))].join("."));
 }
 
-const types: Record<StoredType, "text" | "integer" | "real" | "blob"> = {
-  text: "text",
-  uuid: "text",
-  integer: "integer",
-  bigint: "integer",
-  number: "real",
-  decimal: "text",
-  boolean: "integer",
-  date: "text",
-  datetime: "text",
-  "local datetime": "text",
-  bytes: "blob",
-  json: "text",
-  object: "text",
+interface SqliteType {
+  readonly column: "text" | "integer" | "real" | "blob";
+  /**
+   * What a value needs in order to compare as its type does:
+   * - `nothing`: it compares as it is stored.
+   * - `cast in JSON`: inside JSON it is a string of digits.
+   * - `decimal key`: a function of the server's, which no index can hold.
+   */
+  readonly needs: "nothing" | "cast in JSON" | "decimal key";
+}
+
+export const sqliteTypes: Readonly<Record<StoredType, SqliteType>> = {
+  text: { column: "text", needs: "nothing" },
+  uuid: { column: "text", needs: "nothing" },
+  integer: { column: "integer", needs: "nothing" },
+  bigint: { column: "integer", needs: "cast in JSON" },
+  number: { column: "real", needs: "nothing" },
+  decimal: { column: "text", needs: "decimal key" },
+  boolean: { column: "integer", needs: "nothing" },
+  date: { column: "text", needs: "nothing" },
+  datetime: { column: "text", needs: "nothing" },
+  "local datetime": { column: "text", needs: "nothing" },
+  bytes: { column: "blob", needs: "nothing" },
+  json: { column: "text", needs: "nothing" },
+  object: { column: "text", needs: "nothing" },
 };
 
 export function sqliteType({ list, type }: Column): string {
-  return list ? "text" : types[type];
+  return list ? "text" : sqliteTypes[type].column;
+}
+
+function needsAt(layout: Layout, path: string): SqliteType["needs"] | undefined {
+  const column = columnsAlong(layout, path).at(-1);
+  return column && sqliteTypes[column.type].needs;
 }
 
 export function sqliteColumn(column: Column): string {
@@ -64,7 +80,7 @@ function term(layout: Layout, path: string): string {
   const column = identifier(root?.name ?? path);
   if (parts.length === 0) return column;
   const part = `json_extract(${column}, ${jsonPath(parts.map(({ name }) => name))})`;
-  return parts.at(-1)?.type === "bigint" ? `cast(${part} as integer)` : part;
+  return needsAt(layout, path) === "cast in JSON" ? `cast(${part} as integer)` : part;
 }
 
 export const sqliteDdl: Ddl = {
@@ -80,9 +96,7 @@ export const sqliteDdl: Ddl = {
   attachments(layout) {
     // Decimals are compared by a function of the server's, and other programs could not keep up an index on it.
     const usable = layout.indexes.map((paths) => {
-      const decimal = paths.findIndex(
-        (path) => columnsAlong(layout, path).at(-1)?.type === "decimal",
-      );
+      const decimal = paths.findIndex((path) => needsAt(layout, path) === "decimal key");
       return decimal === -1 ? paths : paths.slice(0, decimal);
     });
     const indexes = [...new Map(usable.map((paths) => [paths.join(), paths])).values()].filter(
