@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { extract } from "tar";
 import { expect, test } from "vitest";
@@ -26,8 +26,9 @@ test("the packed runtime holds the built package, source maps included", async (
   await extract({ file: join(folder, "runtime.tgz"), cwd: folder, strict: true });
   const unpacked = packageFiles(join(folder, "package"), ["dist"]);
   expect(fingerprintOf(unpacked)).toBe(fingerprintOf(packageFiles(ownRuntimeFolder, ["dist"])));
-  for (const path of Object.values(manifest.exports))
-    expect(unpacked.has(path.slice(2))).toBe(true);
+  for (const name of readdirSync("src/runtime/entries"))
+    for (const extension of [".js", ".d.ts"])
+      expect([...unpacked.keys()]).toContain(`dist/entries/${name.replace(".ts", extension)}`);
   expect(JSON.parse(unpacked.get("dist/common/errors.js.map")).sourcesContent).toEqual([
     fixture("src/runtime/common/errors.ts"),
   ]);

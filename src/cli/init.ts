@@ -3,6 +3,7 @@ import { join, relative, resolve } from "node:path";
 import { select } from "@clack/prompts";
 import { CannotRun } from "../diagnostics/diagnostic.js";
 import { shellWord } from "../emit/text.js";
+import { toolsOfKind } from "../model/tools/kinds.js";
 import { cautions } from "../scaffold/cautions.js";
 import { imported, type ImportOptions } from "../scaffold/imported.js";
 import { dependencyFiles, install, writeFiles } from "../scaffold/packages.js";
@@ -71,7 +72,7 @@ export async function run({
     generated.servers.find(({ name }) => name === source?.server) ?? generated.servers[0];
   const [role] = server?.roles ?? [];
   const offered = role === undefined ? server?.tools : server?.views.get(role)?.tools;
-  const search = offered?.find((tool) => tool.kind === "search");
+  const [search] = toolsOfKind(offered ?? [], "search");
   const steps = [
     root !== process.cwd() && `cd ${shellWord(relative(process.cwd(), root))}`,
     !installs && `${manager.name} install`,

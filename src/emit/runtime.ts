@@ -1,13 +1,13 @@
+import type { StorageTraits } from "../engines/storages.js";
+
 export const runtimePackage = "mcpgen-runtime";
 
 /** The runtime's entry points besides its main one. */
 export type RuntimeEntry =
+  | StorageTraits["runtimeEntry"]
   | "client"
-  | "files"
   | "jwt"
   | "main"
-  | "postgres"
-  | "sqlite"
   | "testing"
   | "yaml";
 

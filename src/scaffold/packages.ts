@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { runtimePackage } from "../emit/runtime.js";
+import { allEngines } from "../engines/index.js";
 import type { Server } from "../model/model.js";
 import { inMemoryPackages, loader, optionalPackages } from "../workspace/dependencies.js";
 import { dependencyIn, installedFolder, type PackageManager } from "../workspace/installed.js";
@@ -56,8 +57,10 @@ export function dependencyFiles(
         .map((name): Entry => [section, name, rangeOf(name)]),
     ),
   ].sort(([a, first], [b, second]) => (`${a} ${first}` < `${b} ${second}` ? -1 : 1));
-  // Newer npm runs only the install scripts that are listed, and mcpgen needs these two binaries.
-  const scripts = ["better-sqlite3", "esbuild"].map((name): Entry => ["allowScripts", name, true]);
+  // Newer npm runs only the install scripts that are listed, and mcpgen needs these binaries.
+  const scripts = [...allEngines.flatMap((it) => it.nativePackages), "esbuild"].map(
+    (name): Entry => ["allowScripts", name, true],
+  );
   const text = withEntries(packageText, [...entries, ...absentEntries(packageText, scripts)]);
   return new Map<string, string | Uint8Array>([
     ...own.flatMap(([, , { file }]) => (file ? [file] : [])),
@@ -80,7 +83,7 @@ export function writeFiles(root: string, files: ProjectFiles): void {
 
 /** Returns whether the package manager succeeded. It prints to the user's terminal. */
 export function install(root: string, { name }: PackageManager): boolean {
-  console.log(`Running ${name} install. SQLite's driver may take two minutes to compile.`);
+  console.log(`Running ${name} install. A database's driver may take two minutes to compile.`);
   const options = { cwd: root, stdio: "inherit", shell: process.platform === "win32" } as const;
   return spawnSync(name, ["install"], options).status === 0;
 }

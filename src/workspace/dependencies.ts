@@ -1,5 +1,6 @@
 import { runtimePackage } from "../emit/runtime.js";
 import { shellWord } from "../emit/text.js";
+import { type StorageType, storageTraits } from "../engines/storages.js";
 import type { Server } from "../model/model.js";
 import { series } from "../runtime/text/wording.js";
 import { declaredDependency, installedFolder, packageManagerOf } from "./installed.js";
@@ -7,7 +8,7 @@ import { rangeOf } from "./package.js";
 import type { Project } from "./project.js";
 import { upgradeCommand } from "./versions.js";
 
-const driversOf = (type: string) => (type === "postgres" ? ["pg"] : ["better-sqlite3"]);
+const driversOf = (type: StorageType) => storageTraits(type).engine.packages;
 
 /** The runtime's optional packages that these servers load. */
 export function optionalPackages(servers: readonly Server[]): string[] {

@@ -45,7 +45,7 @@ async function expectRefusals(app, commands, message) {
   for (const command of commands) {
     const { status, output } = await app.mcpgen(command);
     expect({ command, status }).toEqual({ command, status: 1 });
-    expect(output.match(/^error.*/gm)).toEqual([expect.stringMatching(message)]);
+    expect(output.match(/\berror [a-z-]+: .*/g)).toEqual([expect.stringMatching(message)]);
     expect(output).toContain("mcpgen upgrade");
   }
   expect(app.files()).toEqual(before);
@@ -136,6 +136,6 @@ test.for([
   app.outer.replace("app/specs/s.yaml", "entities:", "storage: [sqlite, postgres]\nentities:");
   expect(await app.mcpgen("generate")).toMatchObject({
     status: 0,
-    stderr: expect.stringMatching(new RegExp(`needs pg\\n[^]*run: ${add} '?pg@`)),
+    stderr: expect.stringMatching(new RegExp(`needs pg; run: ${add} '?pg@`)),
   });
 });

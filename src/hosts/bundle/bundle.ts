@@ -6,6 +6,7 @@ import { CannotRun } from "../../diagnostics/diagnostic.js";
 import { portablePath } from "../../diagnostics/paths.js";
 import { isMarked, marker } from "../../emit/marker.js";
 import { commentText, stringLiteral } from "../../emit/text.js";
+import { allEngines } from "../../engines/index.js";
 import type { Server } from "../../model/model.js";
 import { optionalPackages } from "../../workspace/dependencies.js";
 import { installedFolder } from "../../workspace/installed.js";
@@ -14,7 +15,8 @@ import { replaceFile } from "../files.js";
 import { mainOf } from "../launch.js";
 import { bundleFolder, locationDefines, prelude, projectLocations } from "./locations.js";
 
-const driver = "better-sqlite3";
+/** A package with a binary cannot be bundled. */
+const nativePackages = allEngines.flatMap((engine) => engine.nativePackages);
 
 export interface Bundle {
   readonly file: string;
@@ -50,7 +52,11 @@ export async function bundle(
     platform: "node",
     target: "node20.19",
     // Only `--ws` loads ws, and it says so where the package is absent.
-    external: [driver, ...external, ...(installedFolder(project.out, "ws") ? [] : ["ws"])],
+    external: [
+      ...nativePackages,
+      ...external,
+      ...(installedFolder(project.out, "ws") ? [] : ["ws"]),
+    ],
     // Its main file hides its imports from a bundler.
     alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     // Names stay, for the stack traces in the log.
@@ -67,9 +73,10 @@ export async function bundle(
   return {
     file,
     text: outputFiles.map(({ text }) => text).join(""),
-    needs: [...optionalPackages([server]).filter((name) => name === driver), ...external].filter(
-      (name) => imported.some(({ path }) => `${path}/`.startsWith(`${name}/`)),
-    ),
+    needs: [
+      ...optionalPackages([server]).filter((name) => nativePackages.includes(name)),
+      ...external,
+    ].filter((name) => imported.some(({ path }) => `${path}/`.startsWith(`${name}/`))),
   };
 }
 
@@ -83,7 +90,7 @@ const requiredWhenReached: Plugin = {
   setup(bundler) {
     const namespace = "required";
     bundler.onResolve({ filter: /^[a-z]/ }, ({ path, kind }) =>
-      kind === "import-statement" && (isBuiltin(path) || path === driver)
+      kind === "import-statement" && (isBuiltin(path) || nativePackages.includes(path))
         ? { path, namespace, sideEffects: false }
         : undefined,
     );
