@@ -19,16 +19,16 @@ import { SqliteConnection } from "../runtime/engines/sqlite/connection.js";
 import { sqliteDdl } from "../runtime/engines/sqlite/ddl.js";
 import { aggregate } from "../runtime/query/aggregate.js";
 import type { Database } from "../runtime/query/database.js";
-import { Expressions } from "../runtime/query/expressions.js";
+import { Expressions, type Restricted } from "../runtime/query/expressions.js";
 import { search } from "../runtime/query/search.js";
 import { createTables } from "../runtime/schema/inserts.js";
 import { statementsOn } from "../runtime/store/raw-sql.js";
-import type { AnyCondition } from "../runtime/store/repository.js";
 import { sizeOf } from "../runtime/tools/cut.js";
 import { groupsOf } from "../runtime/tools/page.js";
 import { recordOf } from "../runtime/tools/record.js";
 import { allRows, oneRow } from "../runtime/tools/rows.js";
 import { Checker } from "../runtime/values/check.js";
+import type { AnyCondition } from "../runtime/values/condition.js";
 import type { Values } from "../runtime/values/json.js";
 import { parsePath } from "../runtime/values/path-parser.js";
 import { valueAt } from "../runtime/values/paths.js";
@@ -113,7 +113,7 @@ function ifFilled<T extends EntityTool>(measure: Measurer<T>): Measurer<T> {
     isFilled(tool, loaded.server) ? measure(tool, loaded) : undefined;
 }
 
-function expressionsOf(tool: EntityTool, { server, database, rules }: Loaded): Expressions {
+function expressionsOf(tool: EntityTool, { server, database, rules }: Loaded): Restricted {
   return Expressions.of(entityOf(tool, server).table, database.dialect, rules);
 }
 
@@ -173,7 +173,7 @@ async function largestRecord(tool: GetTool, loaded: Loaded): Promise<Measured | 
 async function commonestInput(
   tool: FilteredTool,
   database: Database,
-  on: Expressions,
+  on: Restricted,
 ): Promise<Values> {
   const required = tool.filters.filter(
     ({ field, operator }) => !field.optional && operator === "eq",

@@ -1,6 +1,6 @@
 import { impliedType } from "../model/field-rules.js";
 import { builtInArguments, defaultComparisons, hasDefaultFilter } from "../model/tools/filters.js";
-import type { Operator } from "../runtime/store/repository.js";
+import type { Operator } from "../runtime/values/condition.js";
 import { type FieldType, scalarTypes } from "../runtime/values/field-types.js";
 import { argumentName } from "../runtime/values/table.js";
 import { isTime, type Leaf, ranked } from "./highlights.js";

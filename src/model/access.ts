@@ -1,6 +1,6 @@
 import { code, suggest } from "../diagnostics/diagnostic.js";
-import { actions, type Grant } from "../runtime/access/rules.js";
 import { mapFields } from "../runtime/values/field.js";
+import { actions, type Grant } from "../runtime/values/grant.js";
 import { isValues, type Json } from "../runtime/values/json.js";
 import type { Spec } from "../spec/load.js";
 import type { Place } from "../spec/place.js";

@@ -1,5 +1,5 @@
-import type { Action } from "../runtime/access/rules.js";
 import { isRequired, mapFields } from "../runtime/values/field.js";
+import type { Action } from "../runtime/values/grant.js";
 import { parsePath } from "../runtime/values/path-parser.js";
 import type { Spec } from "../spec/load.js";
 import { Problems } from "../spec/problems.js";

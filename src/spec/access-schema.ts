@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { actions } from "../runtime/access/rules.js";
+import { actions } from "../runtime/values/grant.js";
 import { byName, closed, names, option, setting, text } from "./language.js";
 
 const secret = closed({ env: text.describe("The environment variable that holds the key.") });

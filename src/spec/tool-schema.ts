@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { allEngines } from "../engines/index.js";
 import { errorCodes } from "../runtime/common/errors.js";
-import { operators } from "../runtime/store/repository.js";
 import { formats } from "../runtime/tools/list.js";
+import { operators } from "../runtime/values/condition.js";
 import { rolesOption } from "./access-schema.js";
 import { toolFieldSchema } from "./field-schema.js";
 import { byName, closed, names, option, text } from "./language.js";

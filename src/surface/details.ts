@@ -1,9 +1,9 @@
 import type { Entity, Server, SpecField, SpecFields } from "../model/model.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import { fieldsOf, type Tool } from "../model/tools/tool.js";
-import type { Grant } from "../runtime/access/rules.js";
 import { outputSchema, View } from "../runtime/tools/view.js";
 import { type Fields, isComparable, isNumberInString } from "../runtime/values/field.js";
+import type { Grant } from "../runtime/values/grant.js";
 import { inputSchema, type JsonSchema } from "../runtime/values/json-schema.js";
 import { shownPaths } from "./resources.js";
 import type { Surface } from "./surface.js";

@@ -1,5 +1,5 @@
 import { code, suggest } from "../../diagnostics/diagnostic.js";
-import { type Operator, operators } from "../../runtime/store/repository.js";
+import { type Operator, operators } from "../../runtime/values/condition.js";
 import {
   type Field,
   isComparable,

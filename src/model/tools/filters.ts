@@ -1,4 +1,4 @@
-import type { Operator } from "../../runtime/store/repository.js";
+import type { Operator } from "../../runtime/values/condition.js";
 import type { FieldType } from "../../runtime/values/field-types.js";
 import { isComparable, isLarge, isNumeric, isTemporal } from "../../runtime/values/field.js";
 import { argumentName } from "../../runtime/values/table.js";

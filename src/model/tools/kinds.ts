@@ -1,4 +1,4 @@
-import type { Action } from "../../runtime/access/rules.js";
+import type { Action } from "../../runtime/values/grant.js";
 import type { EntityKind, ToolKind } from "../../spec/tool-schema.js";
 import { aggregateKind } from "./aggregate.js";
 import { createKind } from "./create.js";

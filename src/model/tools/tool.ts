@@ -1,9 +1,9 @@
 import type { EngineName } from "../../engines/index.js";
 import type { ErrorCode } from "../../runtime/common/errors.js";
-import type { Operator } from "../../runtime/store/repository.js";
 import type { Format } from "../../runtime/tools/list.js";
 import type { Api } from "../../runtime/upstream/api.js";
 import type { Operation } from "../../runtime/upstream/operation.js";
+import type { Operator } from "../../runtime/values/condition.js";
 import type { Json, Values } from "../../runtime/values/json.js";
 import type { Place } from "../../spec/place.js";
 import type { Problems } from "../../spec/problems.js";

@@ -1,7 +1,7 @@
-import type { Action } from "../../runtime/access/rules.js";
 import type { Format } from "../../runtime/tools/list.js";
 import { View } from "../../runtime/tools/view.js";
 import type { Fields } from "../../runtime/values/field.js";
+import type { Action } from "../../runtime/values/grant.js";
 import type { ToolSpec } from "../../spec/tool-schema.js";
 import type { Entity } from "../model.js";
 import type {

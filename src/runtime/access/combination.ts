@@ -1,7 +1,7 @@
+import type { Action, Grant } from "../values/grant.js";
 import { parsePath } from "../values/path-parser.js";
 import type { Table } from "../values/table.js";
 import { allowing, grantsOf, isLinkShown, seesAllRows, showing, shows } from "./grants.js";
-import type { Action, Grant } from "./rules.js";
 
 /** What a caller must be allowed, for a tool or a resource to be of any use. */
 export interface Needs {

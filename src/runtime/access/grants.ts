@@ -1,6 +1,6 @@
+import type { Action, Grant } from "../values/grant.js";
 import { parsePath } from "../values/path-parser.js";
 import type { Table } from "../values/table.js";
-import type { Action, Grant } from "./rules.js";
 
 // How the grants of a caller's roles add up. The store and the tool list both ask here.
 

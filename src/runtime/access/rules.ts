@@ -1,23 +1,13 @@
 import { Memo } from "../common/memo.js";
-import type { AnyCondition, Operator } from "../store/repository.js";
+import type { AnyCondition, Operator } from "../values/condition.js";
 import { type Field, operandOf } from "../values/field.js";
+import { actions, type Grant } from "../values/grant.js";
 import { isValues, type Json } from "../values/json.js";
 import { parsePath } from "../values/path-parser.js";
 import { parseScalar } from "../values/scalars.js";
 import type { Table } from "../values/table.js";
 import { grantsOf } from "./grants.js";
 import { claimAt, type Identity } from "./identity.js";
-
-export const actions = ["read", "create", "update", "delete"] as const;
-export type Action = (typeof actions)[number];
-
-/** What a role may do with an entity. */
-export interface Grant {
-  readonly can: readonly Action[];
-  /** An operand may be `{ claim: name }`. */
-  readonly where?: readonly AnyCondition[];
-  readonly hide?: readonly string[];
-}
 
 /** A grant, with one caller's claims filled in. */
 export type Rule = Required<Grant>;

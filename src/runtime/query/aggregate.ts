@@ -1,14 +1,15 @@
 import { sql } from "kysely";
-import type { Aggregation, AnyCondition, Groups } from "../store/repository.js";
+import type { AnyCondition } from "../values/condition.js";
 import { type Field, type Fields, operandOf } from "../values/field.js";
 import type { Json, Values } from "../values/json.js";
 import { totalOf } from "../values/sum.js";
 import { fromColumn } from "./codec.js";
 import { decodeCursor, encodeCursor } from "./cursor.js";
 import type { Database, Sql, SqlValue } from "./database.js";
-import type { Expressions } from "./expressions.js";
+import type { Expressions, Restricted } from "./expressions.js";
 import { Filtering, flagOf, watchedAmong } from "./filtering.js";
 import { nearMisses } from "./near-misses.js";
+import type { Aggregation, Groups } from "./requests.js";
 import { boundedCount, maxCounted } from "./search.js";
 
 /** One column of the result. */
@@ -20,7 +21,7 @@ interface Measure {
 
 export async function aggregate(
   database: Database,
-  on: Expressions,
+  on: Restricted,
   query: Aggregation<string, AnyCondition, string>,
 ): Promise<Groups> {
   const { where = [], filters = [], limit = 100, cursor } = query;
@@ -44,8 +45,10 @@ export async function aggregate(
   const watched = watchedAmong(on, paths);
   const grouped = (matching: readonly Sql[]) =>
     sql`${on.rows(paths, matching)} ${keys.length > 0 ? sql`group by ${sql.join(keys)}` : sql``}`;
-  const order =
-    keys.length > 0 ? sql`order by ${sql.join(keys.map((key) => sql`${key} nulls last`))}` : sql``;
+  const terms = keys.map((column) =>
+    on.dialect.sortTerm({ column, descending: false, nulls: "last" }),
+  );
+  const order = terms.length > 0 ? sql`order by ${sql.join(terms)}` : sql``;
   const selected = [sql`count(*)`, ...[...measures.values()].flatMap((it) => it.selected)];
   const flags = watched.map((path) => sql`max(${flagOf(on, path)})`);
   // A group of nothing but unreadable rows would shift the offset, so only a first page may hold one.

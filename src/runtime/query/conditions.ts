@@ -1,9 +1,9 @@
 import { sql } from "kysely";
 import { Memo } from "../common/memo.js";
-import type { AnyCondition } from "../store/repository.js";
 import { fold } from "../text/fold.js";
 import { Checker } from "../values/check.js";
 import { compare } from "../values/compare.js";
+import type { AnyCondition } from "../values/condition.js";
 import { type Field, operandOf } from "../values/field.js";
 import { type Json, textOf } from "../values/json.js";
 import { argumentName } from "../values/table.js";
@@ -158,6 +158,7 @@ export class Conditions extends Columns {
     const sign = signs[operator === "contains" ? "eq" : operator];
     const comparison = this.#comparisons.get(sign + path, () =>
       template(
+        this.dialect,
         this.#compared(
           path,
           (left) => sql`${left} ${sql.raw(sign)} ${this.#operandFrom(path, hole(0))}`,

@@ -1,13 +1,48 @@
+import type { DefaultQueryCompiler } from "kysely";
 import type { Field } from "../values/field.js";
+import type { Table } from "../values/table.js";
 import type { Database, Sql } from "./database.js";
-import type { Expressions } from "./expressions.js";
 import type { Relation } from "./table-reference.js";
 import type { UnmanagedTables } from "./unmanaged-table.js";
 import type { WriteInspector } from "./write-inspector.js";
 
-/** The expressions that databases spell differently. */
-export interface Dialect {
-  readonly name: "sqlite" | "postgres";
+/** One term of an `order by`. */
+export interface SortTerm {
+  readonly column: Sql;
+  readonly descending: boolean;
+  /** Undefined if the column has no nulls, or if their place does not matter. */
+  readonly nulls: "first" | "last" | undefined;
+}
+
+/** A table with a word index, and the expressions for its values. */
+export interface SearchedTable {
+  readonly table: Table;
+  stored(path: string): Sql;
+}
+
+/** The clauses that the SQL standard or common use settles, and that some engines still lack. */
+export interface Syntax {
+  sortTerm(term: SortTerm): Sql;
+  asText(value: Sql): Sql;
+  asBigint(value: Sql): Sql;
+  /** The operand of a `limit`, for a bound value. */
+  rowLimit(bound: Sql): Sql;
+  /** Ends an insert that names no column. */
+  readonly defaultRow: Sql;
+  /** Makes a write return these columns. If it is absent, the row is only read again by its key. */
+  readonly returning?: ((statement: Sql, columns: Sql) => Sql) | undefined;
+  /** Updates the planner's statistics of a table, without ending the transaction. */
+  analyze(table: string): Sql;
+}
+
+/** All the SQL that differs between engines. */
+export interface Dialect extends Syntax {
+  /** Picks a SQL tool's text for this engine, and appears in messages. No code may branch on it. */
+  readonly name: string;
+  /** The engine's own Kysely compiler, which quotes names and literals. */
+  readonly Compiler: new () => DefaultQueryCompiler;
+  /** Where an ascending sort, and so an index, puts nulls by itself. */
+  readonly nullsSortFirst: boolean;
   /** The value inside a JSON text that `keys` lead to. */
   part(json: Sql, keys: readonly string[]): Sql;
   /** A bound value, with its type where the database cannot tell it. */
@@ -25,7 +60,7 @@ export interface Dialect {
   /** Whether each of the folded words occurs in one of the texts. */
   hasWords(texts: readonly Sql[], words: readonly string[]): Sql;
   /** Conditions that the table's word index can answer, and that every record with the words meets. */
-  narrowByWords(database: Database, on: Expressions, words: readonly string[]): Promise<Sql[]>;
+  narrowByWords(database: Database, on: SearchedTable, words: readonly string[]): Promise<Sql[]>;
   /** `value` is stored and `comparable` is its other form. The result is exact where the type is. */
   summary(kind: "sum" | "min" | "max", field: Field, value: Sql, comparable: Sql): Sql;
   /** Stands in an insert for an automatic key. */
@@ -37,8 +72,6 @@ export interface Dialect {
   /** Keeps the order of a table without a key steady. */
   insertionOrder(table: Sql): Sql;
   readonly tableNames: Sql;
-  /** Updates the planner's statistics of a table, without ending the transaction. */
-  analyze(table: string): Sql;
   /** A script that lets the current transaction's statements take any time. Absent if they can already. */
   readonly liftTimeout?: string;
   /** Present where a table's bare name could mean another table, or more rows. */

@@ -1,14 +1,15 @@
 import { sql } from "kysely";
-import type { AnyCondition, Distinct } from "../store/repository.js";
 import { fold } from "../text/fold.js";
+import type { AnyCondition } from "../values/condition.js";
 import { type Json, textOf } from "../values/json.js";
 import { fromColumn } from "./codec.js";
 import type { Database } from "./database.js";
-import type { Expressions } from "./expressions.js";
+import type { Restricted } from "./expressions.js";
+import type { Distinct } from "./requests.js";
 
 export async function distinct(
   database: Database,
-  on: Expressions,
+  on: Restricted,
   path: string,
   { where, prefix = "", limit = 100, maxRows }: Distinct<AnyCondition>,
 ): Promise<Json[]> {
@@ -19,15 +20,15 @@ export async function distinct(
   const starts =
     start === "" || field.type === "boolean"
       ? []
-      : [sql`${on.dialect.foldedPosition(sql`cast(${stored} as text)`, start)} = 1`];
+      : [sql`${on.dialect.foldedPosition(on.dialect.asText(stored), start)} = 1`];
   const matching = on.rows(
     [path, ...(where ?? []).map(([it]) => it)],
     [...on.conditions(where), sql`${stored} is not null`, ...starts],
   );
-  const key = on.comparable(path, sql`stored`);
+  const key = on.comparable(path, sql`stored_value`);
   const rows = await database.query(sql`
-    select ${field.type === "decimal" ? on.dialect.summary("min", field, sql`stored`, key) : key}
-    from (select ${stored} as stored ${matching} ${maxRows === undefined ? sql`` : sql`limit ${maxRows}`}) as sample
+    select ${field.type === "decimal" ? on.dialect.summary("min", field, sql`stored_value`, key) : key}
+    from (select ${stored} as stored_value ${matching} ${maxRows === undefined ? sql`` : sql`limit ${maxRows}`}) as sample
     group by ${key} order by ${key} limit ${limit}`);
   const values = rows.map(([value]) => fromColumn(field, value ?? ""));
   return field.type === "boolean"

@@ -19,11 +19,23 @@ export function pathsIn(rules: readonly Rule[]): string[] {
   return rules.flatMap(({ where }) => where.map(([path]) => path));
 }
 
+type Access = "restricted" | "unrestricted";
+
+/** A table under the caller's access rules, if there are any. What a caller gets is read through it. */
+export type Restricted = Expressions<"restricted">;
+
+/** A table with all its rows and fields. Hooks, constraints and the writes themselves use it. */
+export type Unrestricted = Expressions<"unrestricted">;
+
 /** SQL for the rows of one table, as a caller may see them. */
-export class Expressions extends Conditions {
-  #created: Expressions | undefined;
+export class Expressions<Kind extends Access = Access> extends Conditions {
+  /** Never set. It makes the two kinds distinct types, as swapping them would bypass the access rules. */
+  declare readonly access?: Kind;
+  #created: Expressions<Kind> | undefined;
 
   /** It is made once for all that have the same rules, so that what it has compiled is kept. */
+  static of(table: Table, dialect: Dialect): Unrestricted;
+  static of(table: Table, dialect: Dialect, rules: Rules | undefined): Restricted;
   static of(table: Table, dialect: Dialect, rules?: Rules): Expressions {
     const tables = made.get(rules ?? dialect) ?? new WeakMap<Table, Expressions>();
     const known = tables.get(table);
@@ -33,12 +45,12 @@ export class Expressions extends Conditions {
     return expressions;
   }
 
-  get unrestricted(): Expressions {
+  get unrestricted(): Unrestricted {
     return Expressions.of(this.table, this.dialect);
   }
 
   /** The same, for reading back a new record, which a role may see without the right to read. */
-  get created(): Expressions {
+  get created(): Expressions<Kind> {
     const { table, dialect, rules, grants, readers } = this;
     const all = [...new Set([...readers, ...allowing(grants, "create")])];
     if (all.length === readers.length) return this;

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
-import type { AnyCondition } from "../store/repository.js";
 import { series } from "../text/wording.js";
+import type { AnyCondition } from "../values/condition.js";
 import { isDotted } from "../values/paths.js";
 import { isComparison, type Leeway } from "./conditions.js";
 import type { Database, Sql, SqlValue } from "./database.js";

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
-import type { AnyCondition } from "../store/repository.js";
 import { longestName, nearest } from "../text/nearest.js";
 import { quote } from "../text/wording.js";
+import type { AnyCondition } from "../values/condition.js";
 import { isText } from "../values/field.js";
 import { parseExactJson } from "../values/json.js";
 import { argumentName, nounOf } from "../values/table.js";
@@ -60,9 +60,9 @@ async function storedValues(
 ): Promise<string[]> {
   const { list } = on.field(path);
   const found = await database.query(sql`
-    select distinct stored from (
-      select cast(${on.stored(path)} as text) as stored ${rows} limit ${maxRowsRead}
-    ) as sample where length(stored) <= ${list ? longestName * 5 : longestName}`);
+    select distinct stored_value from (
+      select ${on.dialect.asText(on.stored(path))} as stored_value ${rows} limit ${maxRowsRead}
+    ) as sample where length(stored_value) <= ${list ? longestName * 5 : longestName}`);
   const values = found.flatMap(([stored]) =>
     list ? parseExactJson(String(stored)) : String(stored),
   );

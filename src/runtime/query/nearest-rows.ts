@@ -3,7 +3,7 @@ import { compare } from "../values/compare.js";
 import type { Json } from "../values/json.js";
 import type { Sql, SqlValue } from "./database.js";
 import { allOf } from "./expressions.js";
-import { after, termOf, valueAtPosition } from "./paging.js";
+import { after, valueAtPosition } from "./paging.js";
 import type { PageRequest, Statements } from "./seeking.js";
 import type { Bounds, Ranges } from "./unmanaged-column.js";
 
@@ -60,9 +60,11 @@ export async function nearestRows(
       sql`(${allOf(window)}) is not true`,
     ),
   ];
-  const terms = steps.map((step, at) => termOf({ ...step, column: sql.lit(marksAt + at + 1) }));
+  const terms = steps.map((step, at) =>
+    on.dialect.sortTerm({ ...step, column: sql.lit(marksAt + at + 1) }),
+  );
   const rows = await database.query(
-    sql`${sql.join(sections, sql` union all `)} order by ${sql.join(terms)} limit cast(${count} as bigint)`,
+    sql`${sql.join(sections, sql` union all `)} order by ${sql.join(terms)} limit ${on.dialect.rowLimit(sql.val(count))}`,
   );
   // Rows may have gone since the page's reach was read.
   return edge !== undefined && rows.length < count

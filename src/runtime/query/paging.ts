@@ -4,6 +4,7 @@ import { type Json, textOf, type Values } from "../values/json.js";
 import { isDotted, valueAt } from "../values/paths.js";
 import { decodeCursor, encodeCursor } from "./cursor.js";
 import type { Sql, SqlValue } from "./database.js";
+import type { SortTerm } from "./dialect.js";
 import type { Expressions } from "./expressions.js";
 
 /** In what order a search runs. */
@@ -32,20 +33,10 @@ interface Sorting {
   readonly descending: boolean;
 }
 
-export interface Step extends Sorting {
-  readonly column: Sql;
-  readonly nulls: "first" | "last" | undefined;
+export interface Step extends Sorting, SortTerm {
   /** It sorts a key as it is stored, whatever that means. */
   readonly isRaw?: boolean;
   readonly operand: (position: Json) => Sql;
-}
-
-export function termOf({
-  column,
-  descending,
-  nulls,
-}: Pick<Step, "column" | "descending" | "nulls">): Sql {
-  return sql`${column} ${sql.raw((descending ? "desc" : "asc") + (nulls ? ` nulls ${nulls}` : ""))}`;
 }
 
 export function ordering(on: Expressions, sort?: string): Ordering {
@@ -57,7 +48,7 @@ export function ordering(on: Expressions, sort?: string): Ordering {
   const steps = sortings.flatMap((sorting, at) =>
     on.unmanaged ? unmanagedSteps(on, sorting, at < sorted.length) : [ownStep(on, sorting)],
   );
-  const terms = steps.map(termOf);
+  const terms = steps.map((step) => on.dialect.sortTerm(step));
   const identityOf = (search: string) => JSON.stringify([on.table.name, search, sortings]);
   if (key.length === 0) {
     return {
@@ -123,7 +114,6 @@ function ownStep(on: Expressions, { path, descending }: Sorting): Step {
 function unmanagedSteps(on: Expressions, sorting: Sorting, isChosen: boolean): Step[] {
   const { path, descending } = sorting;
   const { isDirect = false, isNullable = true, isEmpty } = on.own(path) ?? {};
-  const isSqlite = on.dialect.name === "sqlite";
   const isNeverNull = !isEmpty && isDirect && !isNullable && !isDotted(path);
   const byMeaning: Step = {
     ...sorting,
@@ -133,7 +123,7 @@ function unmanagedSteps(on: Expressions, sorting: Sorting, isChosen: boolean): S
   };
   if (!on.table.key.includes(path)) return [byMeaning];
   // Where the database puts them by itself, so that the key's index gives the order.
-  const nulls = isSqlite === descending ? "last" : "first";
+  const nulls = on.dialect.nullsSortFirst === descending ? "last" : "first";
   const asStored: Step = {
     ...byMeaning,
     column: on.own(path)?.collated?.(on.raw(path)) ?? on.raw(path),

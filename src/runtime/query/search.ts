@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { sql } from "kysely";
 import { ToolError } from "../common/errors.js";
 import { memos } from "../common/memo.js";
-import type { AnyCondition, Page, Query } from "../store/repository.js";
+import type { AnyCondition } from "../values/condition.js";
 import type { Values } from "../values/json.js";
 import { nounOf } from "../values/table.js";
 import type { Database, Sql, SqlValue } from "./database.js";
@@ -10,6 +10,7 @@ import { allOf, type Expressions } from "./expressions.js";
 import { Filtering, flagOf, watchedAmong } from "./filtering.js";
 import { nearMisses } from "./near-misses.js";
 import { ordering } from "./paging.js";
+import type { Page, Query } from "./requests.js";
 import { pageReader } from "./seeking.js";
 import { hole, template } from "./template.js";
 
@@ -54,11 +55,14 @@ function planOf(
       joined: [...names, ...filtered, ...searched, ...sorted],
       filtered,
     }),
-    count: template(sql`
+    count: template(
+      on.dialect,
+      sql`
       select ${sql.join([sql`count(*)`, ...summary])} from (
         select ${sql.join([sql`1`, ...flags])} ${on.rows([...filtered, ...searched], [hole(0)])}
         limit ${sql.lit(maxCounted + 1)}
-      ) as counted`),
+      ) as counted`,
+    ),
   };
 }
 

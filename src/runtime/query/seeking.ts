@@ -1,11 +1,11 @@
 import { sql } from "kysely";
-import type { AnyCondition } from "../store/repository.js";
+import type { AnyCondition } from "../values/condition.js";
 import { isComparison } from "./conditions.js";
 import type { Database, Sql, SqlValue } from "./database.js";
 import { allOf, type Expressions } from "./expressions.js";
 import { isReached } from "./filtering.js";
 import { nearestRows, narrowedToNearest } from "./nearest-rows.js";
-import { after, type Ordering, type Paging, type Step, termOf } from "./paging.js";
+import { after, type Ordering, type Paging, type Step } from "./paging.js";
 import { hole, type Template, template } from "./template.js";
 
 /** What all reads of one shape select. */
@@ -52,11 +52,13 @@ export function pageReader(
   { steps, order }: Ordering,
   { selected, marksAt, joined, filtered }: Selection,
 ): (request: PageRequest) => Promise<Rows> {
-  // SQLite plans a statement anew for each value of a bare parameter in its limit.
   const statement = (columns: Sql, terms: Sql) =>
-    template(sql`
+    template(
+      on.dialect,
+      sql`
       select ${columns} ${on.rows(joined, [hole(0)])}
-      order by ${terms} limit cast(${hole(1)} as bigint) offset ${hole(2)}`);
+      order by ${terms} limit ${on.dialect.rowLimit(hole(1))} offset ${hole(2)}`,
+    );
   const sorted = statement(selected, order);
   const plainly = ({ database, matching, start: { position, offset }, count }: PageRequest) =>
     database.query(
@@ -70,8 +72,8 @@ export function pageReader(
 
   const ranges = first.isRaw ? undefined : on.own(first.path)?.ranges;
   const column = first.isRaw ? first.column : ranges ? on.raw(first.path) : on.direct(first.path);
-  const leading = termOf({ ...first, column, nulls: undefined });
-  const ties = later.map(termOf);
+  const leading = on.dialect.sortTerm({ ...first, column, nulls: undefined });
+  const ties = later.map((step) => on.dialect.sortTerm(step));
   // PostgreSQL takes the order of the nulls from an index only if their column is named first.
   const tieOrder = index.hasKey || ties.length === 0 ? [column, ...ties] : ties;
   const statements: Statements = {

@@ -1,5 +1,6 @@
-import { createQueryId, DefaultQueryCompiler, sql } from "kysely";
+import { createQueryId, type QueryCompiler, sql } from "kysely";
 import type { Sql, SqlValue } from "./database.js";
+import type { Dialect } from "./dialect.js";
 
 /** Takes what goes into the holes, by their numbers. */
 export type Template = (...fillings: (Sql | SqlValue)[]) => Sql;
@@ -15,21 +16,28 @@ class Hole {
 /** No name or literal can hold it. */
 const gap = "\0";
 
-class Flattener extends DefaultQueryCompiler {
-  protected override getCurrentParameterPlaceholder(): string {
-    return gap;
-  }
-}
+const flatteners = new WeakMap<Dialect["Compiler"], QueryCompiler>();
 
-const flattener = new Flattener();
+/** Returns the engine's compiler, changed to leave a gap for each parameter. */
+function flattenerOf({ Compiler }: Dialect): QueryCompiler {
+  const known = flatteners.get(Compiler);
+  if (known) return known;
+  const flattener = new (class extends Compiler {
+    protected override getCurrentParameterPlaceholder(): string {
+      return gap;
+    }
+  })();
+  flatteners.set(Compiler, flattener);
+  return flattener;
+}
 
 export function hole(at: number): Sql {
   return sql.val(new Hole(at));
 }
 
-/** Compiles a statement once, which costs more than SQLite takes to run it. Its values stay bound. */
-export function template(statement: Sql): Template {
-  const { sql: text, parameters } = flattener.compileQuery(
+/** Compiles a statement once, as that can take longer than running it. Its values stay bound. */
+export function template(dialect: Dialect, statement: Sql): Template {
+  const { sql: text, parameters } = flattenerOf(dialect).compileQuery(
     statement.toOperationNode(),
     createQueryId(),
   );

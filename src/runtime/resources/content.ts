@@ -1,4 +1,4 @@
-import type { Page } from "../store/repository.js";
+import type { Page } from "../query/requests.js";
 import { markdownCell } from "../text/markdown.js";
 import { sizeOf } from "../tools/cut.js";
 import type { Output } from "../tools/tool.js";

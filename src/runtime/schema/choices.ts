@@ -39,7 +39,7 @@ export async function refuseStrandedValues(
 ): Promise<void> {
   for (const table of tables) {
     for (const [name, field] of Object.entries(table.fields).filter(([, it]) => hasChoices(it))) {
-      const stored = sql`cast(${sql.id(columnOf(table, name))} as text)`;
+      const stored = database.dialect.asText(sql.id(columnOf(table, name)));
       for (let after = sql`is not null`; ;) {
         const rows = await database.query(
           sql`select distinct ${stored} from ${sql.id(table.name)} where ${stored} ${after} order by 1 limit ${sql.lit(pageSize)}`,

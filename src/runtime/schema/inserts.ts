@@ -15,7 +15,7 @@ export function insertStatement(on: Expressions, records: readonly Values[]): Sq
     (name) => !on.unmanaged || records.some((record) => record[name] !== undefined),
   );
   const into = on.dialect.relation?.(on.table.name).into ?? on.from;
-  if (names.length === 0) return sql`insert into ${into} default values`;
+  if (names.length === 0) return sql`insert into ${into} ${on.dialect.defaultRow}`;
   const row = (record: Values) =>
     names.map((name) =>
       on.field(name).auto === "increment" && record[name] === undefined

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { Database } from "../query/database.js";
-import type { Expressions } from "../query/expressions.js";
+import type { Unrestricted } from "../query/expressions.js";
 import type { Values } from "../values/json.js";
 import { columnOf } from "../values/table.js";
 
@@ -13,7 +13,7 @@ const maxCandidates = 100;
  */
 export async function watchGeneratedKey(
   transaction: Database,
-  on: Expressions,
+  on: Unrestricted,
   record: Values,
 ): Promise<() => Promise<Values>> {
   const { table, dialect } = on;

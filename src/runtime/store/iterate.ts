@@ -1,10 +1,11 @@
 import type { Database } from "../query/database.js";
-import type { Expressions } from "../query/expressions.js";
+import type { Restricted } from "../query/expressions.js";
+import type { Iteration, Query } from "../query/requests.js";
 import { search } from "../query/search.js";
 import { Checker } from "../values/check.js";
+import type { AnyCondition } from "../values/condition.js";
 import { operandOf } from "../values/field.js";
 import type { Json, Values } from "../values/json.js";
-import type { AnyCondition, Iteration, Query } from "./repository.js";
 
 // A cursor would meet a record again when the loop moves it ahead, and would chase the records that
 // the loop creates. So the keys are listed first, and each record is read when its turn comes.
@@ -34,7 +35,7 @@ export function noteWrite(): void {
 
 export async function* iterate(
   database: Database,
-  on: Expressions,
+  on: Restricted,
   { where = [], filters = [], limit = Infinity, ...query }: Iteration<string, AnyCondition>,
   createQueue: () => TextQueue,
 ): AsyncGenerator<Values> {
@@ -58,7 +59,7 @@ export async function* iterate(
   }
 }
 
-async function* listAll(on: Expressions, read: Read, most: number): AsyncGenerator<Listed> {
+async function* listAll(on: Restricted, read: Read, most: number): AsyncGenerator<Listed> {
   const { key } = on.table;
   let cursor: string | undefined;
   for (let left = most; left > 0;) {
@@ -81,7 +82,7 @@ function keyOf(names: readonly string[], record: Values): Json[] {
 }
 
 /** In an unmanaged table a key may be empty, be of another type, or mean the same as another. */
-function areUsable(on: Expressions, keys: readonly Json[][]): boolean {
+function areUsable(on: Restricted, keys: readonly Json[][]): boolean {
   if (!on.table.isUnmanaged) return true;
   const checker = new Checker("new");
   on.table.key.forEach((name, at) => {

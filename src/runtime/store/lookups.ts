@@ -6,9 +6,10 @@ import { allOf, type Expressions } from "../query/expressions.js";
 import { hole, template } from "../query/template.js";
 import { quote, series } from "../text/wording.js";
 import { conditionsText } from "../values/condition-text.js";
+import type { AnyCondition } from "../values/condition.js";
 import type { Values } from "../values/json.js";
 import { argumentName, nounOf, type Table, uniqueGroups } from "../values/table.js";
-import type { AnyCondition, Guard, Linked } from "./repository.js";
+import type { Guard, Linked } from "./repository.js";
 
 /** The values that find a record again: its key, or else a unique group. Empty if it has neither. */
 export function keyOf(table: Table, record: Values): Values {
@@ -39,6 +40,7 @@ function reading(
   const canLock = locks && (on.dialect.relation?.(on.table.name).canLock ?? true);
   return {
     select: template(
+      on.dialect,
       sql`select ${on.selection(names)} ${rows} ${canLock ? on.dialect.lock(sql.id(on.table.name)) : sql``}`,
     ),
     decode: on.decoder(names),

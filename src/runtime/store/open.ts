@@ -58,13 +58,13 @@ export function backendOn<Store>(
     rules: Rules | undefined,
     made = new Map<Table, SqlRepository<Store>>(),
   ): Store {
-    const seen = (table: Table) => Expressions.of(table, database.dialect, rules);
+    const restricted = (table: Table) => Expressions.of(table, database.dialect, rules);
     const around: Surroundings<Store> = {
       contextOn: (inner) => contextOn(inner, call),
       repositoryOn(inner, table) {
         const repositories = new Map<Table, SqlRepository<Store>>();
         storeOn(inner, call, rules, repositories);
-        return repositories.get(table) ?? new SqlRepository(inner, seen(table), {}, around);
+        return repositories.get(table) ?? new SqlRepository(inner, restricted(table), {}, around);
       },
       referrersOf: (table) => referrers.get(table) ?? [],
       createQueue,
@@ -76,7 +76,7 @@ export function backendOn<Store>(
     function records(table: Table, hooks?: AnyHooks<Store>): object {
       const repository = new SqlRepository(
         database,
-        seen(table),
+        restricted(table),
         (hasHooks && hooks) || {},
         around,
       );

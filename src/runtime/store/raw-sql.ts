@@ -13,7 +13,7 @@ import { noteWrite } from "./iterate.js";
 /** The SQL of one tool. */
 export interface Statement {
   readonly name: string;
-  readonly sql: string | { readonly [Name in Dialect["name"]]?: string };
+  readonly sql: string | { readonly [engine: string]: string };
   readonly input: Fields;
   readonly output: Fields;
   readonly writes?: boolean;

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { seesAllRows, showsAlways } from "../access/grants.js";
 import { ToolError } from "../common/errors.js";
 import type { Database } from "../query/database.js";
-import type { Expressions } from "../query/expressions.js";
+import type { Expressions, Restricted } from "../query/expressions.js";
 import { quote } from "../text/wording.js";
 import type { Reference } from "../values/field.js";
 import type { Values } from "../values/json.js";
@@ -25,7 +25,7 @@ export function referrersOf(target: Table, tables: Iterable<Table>): Referrer[] 
 
 /** A new record's values apart from those by which it may refer to itself, and then those. */
 export function splitAtSelf(
-  { table, readers }: Expressions,
+  { table, readers }: Restricted,
   record: Values,
 ): [others: Values, own: Values] {
   const key = record[table.key[0] ?? ""];
@@ -72,14 +72,14 @@ export async function refuseDangling(
   if (faults.length > 0) throw new ToolError("invalid_input", faults.join("\n"));
 }
 
-/** `seen` is the referring table. How many there are is said only to a caller who sees them all. */
+/** `restricted` is the referring table. How many there are is said only to a caller who sees them all. */
 export function blockedBy(
   { table, name }: Referrer,
-  seen: Expressions,
+  restricted: Restricted,
   target: Table,
   total: number | undefined,
 ): ToolError {
-  if (!seesAllRows(seen.readers) || !showsAlways(seen.readers, name))
+  if (!seesAllRows(restricted.readers) || !showsAlways(restricted.readers, name))
     return new ToolError(
       "conflict",
       `Other records refer to this ${nounOf(target)}. They must be changed or deleted first.`,

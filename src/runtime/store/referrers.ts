@@ -3,15 +3,15 @@ import { allowing, seesAllRows, showing } from "../access/grants.js";
 import type { Rule } from "../access/rules.js";
 import { ToolError } from "../common/errors.js";
 import type { Database } from "../query/database.js";
-import { type Expressions, pathsIn } from "../query/expressions.js";
+import { type Restricted, pathsIn } from "../query/expressions.js";
 import type { Json } from "../values/json.js";
 import type { Referrer } from "./references.js";
 import { firstField } from "./rights.js";
 
-// A delete needs the right to each write that it leads to. `seen` is the referring table.
+// A delete needs the right to each write that it leads to. `restricted` is the referring table.
 
 /** The rules that let a reference be emptied: a record must still be inside one afterwards. */
-export function clearersOf({ grants, table }: Expressions, name: string): Rule[] {
+export function clearersOf({ grants, table }: Restricted, name: string): Rule[] {
   return showing(allowing(grants, "update"), name).filter(({ where }) =>
     where.every(
       ([path, operator, value]) =>
@@ -32,19 +32,19 @@ export function mayNotClear(): ToolError {
 /** Refuses before any of the records that refer to a key is touched, or is given to a hook. */
 export async function requireReach(
   transaction: Database,
-  seen: Expressions,
+  restricted: Restricted,
   { name, ref: { onDelete } }: Referrer,
   key: Json | undefined,
 ): Promise<void> {
   if (onDelete === "restrict") return;
-  const deleters = allowing(seen.grants, "delete");
+  const deleters = allowing(restricted.grants, "delete");
   // A record that may be deleted need not be clearable, if a cascade turns out to take it.
   const allowed =
     onDelete === "cascade"
       ? deleters
-      : [...clearersOf(seen, name), ...(seen.table.key.length > 0 ? deleters : [])];
+      : [...clearersOf(restricted, name), ...(restricted.table.key.length > 0 ? deleters : [])];
   if (seesAllRows(allowed)) return;
-  const on = seen.unrestricted;
+  const on = restricted.unrestricted;
   const beyond = [...on.conditions([[name, "eq", key]]), sql`${on.inside(allowed)} is not true`];
   const found = await transaction.query(sql`select 1 ${on.rows(pathsIn(allowed), beyond)} limit 1`);
   if (found.length === 0) return;

@@ -1,9 +1,10 @@
 import { sql } from "kysely";
 import { allowing } from "../access/grants.js";
-import type { Action, Rule } from "../access/rules.js";
+import type { Rule } from "../access/rules.js";
 import { ToolError } from "../common/errors.js";
 import type { Database, Sql } from "../query/database.js";
-import { type Expressions, pathsIn } from "../query/expressions.js";
+import { type Restricted, type Unrestricted, pathsIn } from "../query/expressions.js";
+import type { Action } from "../values/grant.js";
 import type { Values } from "../values/json.js";
 import { parsePath } from "../values/path-parser.js";
 import { rootOf } from "../values/paths.js";
@@ -11,9 +12,9 @@ import { nounOf, type Table } from "../values/table.js";
 import { keyOf, matchingKey } from "./lookups.js";
 import { remarkOn } from "./remarks.js";
 
-// Which of a caller's rules allow something. `seen` is the table as they see it.
+// Which of a caller's rules allow something. `restricted` is the table as they see it.
 
-export function requireRight({ grants, table }: Expressions, action: Action): Rule[] {
+export function requireRight({ grants, table }: Restricted, action: Action): Rule[] {
   const allowed = allowing(grants, action);
   if (allowed.length > 0) return allowed;
   throw new ToolError("forbidden", `Your role may not ${action} ${nounOf(table)} records.`);
@@ -21,20 +22,20 @@ export function requireRight({ grants, table }: Expressions, action: Action): Ru
 
 /** The rules that allow the action on all of these fields. Two that each allow a part do not add up. */
 export function allowedBy(
-  seen: Expressions,
+  restricted: Restricted,
   action: "create" | "update",
   written: Values,
   cleared: readonly string[] = [],
 ): Rule[] {
   const isWritten = (name: string) =>
     written[name] !== undefined || cleared.map(rootOf).includes(name);
-  const allowed = requireRight(seen, action).filter(({ hide }) => !hide.some(isWritten));
+  const allowed = requireRight(restricted, action).filter(({ hide }) => !hide.some(isWritten));
   if (allowed.length > 0) return allowed;
   throw new ToolError("forbidden", "Your role may not write one of these fields.");
 }
 
 /** For a record that one role shows, and that no role which allows the write reaches. */
-export function readOnlyRecord({ table }: Expressions, verb: "change" | "delete"): ToolError {
+export function readOnlyRecord({ table }: Restricted, verb: "change" | "delete"): ToolError {
   const what = verb === "change" ? `make this change to this` : "delete this";
   return new ToolError(
     "forbidden",
@@ -50,7 +51,7 @@ export function firstField({ fields }: Table, path: string): string {
 /** Those of the rules that a stored record is inside. */
 export function holding(
   database: Database,
-  { unrestricted: on }: Expressions,
+  { unrestricted: on }: Restricted,
   rules: readonly Rule[],
   record: Values,
 ): Promise<Rule[]> {
@@ -66,7 +67,7 @@ export function holding(
 /** Those of the rules that a record with these values would be inside. */
 export function holdingIfStored(
   database: Database,
-  { unrestricted: on }: Expressions,
+  { unrestricted: on }: Restricted,
   rules: readonly Rule[],
   values: Values,
 ): Promise<Rule[]> {
@@ -74,7 +75,7 @@ export function holdingIfStored(
 }
 
 /** The empty select gives each value the type and the collation of its column. */
-function rowOf(on: Expressions, paths: readonly string[], values: Values): Sql {
+function rowOf(on: Unrestricted, paths: readonly string[], values: Values): Sql {
   const names = [...new Set(paths.map((path) => firstField(on.table, path)))];
   const row = sql.join(names.map((name) => on.written(name, values[name])));
   const source = sql`(select ${on.columns(names)} from ${on.from} where false union all select ${row})`;
@@ -83,7 +84,7 @@ function rowOf(on: Expressions, paths: readonly string[], values: Values): Sql {
 
 async function tested(
   database: Database,
-  on: Expressions,
+  on: Unrestricted,
   rules: readonly Rule[],
   rows: (paths: readonly string[]) => Sql,
 ): Promise<Rule[]> {

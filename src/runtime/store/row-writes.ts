@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { ToolError } from "../common/errors.js";
 import { memos } from "../common/memo.js";
 import type { Database, Transaction } from "../query/database.js";
-import type { Expressions } from "../query/expressions.js";
+import type { Unrestricted } from "../query/expressions.js";
 import { hole, type Template, template } from "../query/template.js";
 import { insertStatement } from "../schema/inserts.js";
 import type { Values } from "../values/json.js";
@@ -17,7 +17,7 @@ import { runWrite, sharedKey, traitsOf } from "./write-outcome.js";
 
 export async function insertRow(
   transaction: Database,
-  on: Expressions,
+  on: Unrestricted,
   record: Values,
 ): Promise<Values> {
   const traits = await traitsOf(transaction, on, "insert");
@@ -37,7 +37,7 @@ export async function insertRow(
 
 export async function updateRow(
   transaction: Database,
-  on: Expressions,
+  on: Unrestricted,
   key: Values,
   before: Values,
   changed: Values,
@@ -63,7 +63,7 @@ export async function updateRow(
 
 export async function deleteRow(
   transaction: Transaction,
-  on: Expressions,
+  on: Unrestricted,
   key: Values,
   record: Values,
 ): Promise<Values> {
@@ -85,19 +85,22 @@ const readings = memos<Template>();
 
 async function storedRow(
   transaction: Database,
-  on: Expressions,
+  on: Unrestricted,
   key: Values,
 ): Promise<Values | undefined> {
   const names = on.visible();
   const select = readings(on, "", () =>
-    template(sql`select ${on.selection(names)} from ${on.from} where ${hole(0)} limit 2`),
+    template(
+      on.dialect,
+      sql`select ${on.selection(names)} from ${on.from} where ${hole(0)} limit 2`,
+    ),
   );
   const [row, another] = await transaction.query(select(matchingKey(on, key)));
   if (another) throw sharedKey(on);
   return row && on.decoder(names)(row);
 }
 
-function keyOf({ table: { key } }: Expressions, record: Values): Values | undefined {
+function keyOf({ table: { key } }: Unrestricted, record: Values): Values | undefined {
   return key.length > 0 && key.every((name) => record[name] !== undefined)
     ? Object.fromEntries(key.map((name) => [name, record[name]]))
     : undefined;
@@ -108,7 +111,7 @@ function isSame(a: Values, b: Values): boolean {
 }
 
 /** A record that stays must not lose the records that were removed or unlinked to make way for its delete. */
-function hasChangedReferrers({ changes }: Transaction, { table }: Expressions): boolean {
+function hasChangedReferrers({ changes }: Transaction, { table }: Unrestricted): boolean {
   return changes.some((change) =>
     Object.entries(change.table.fields).some(
       ([name, { ref }]) =>
@@ -119,13 +122,13 @@ function hasChangedReferrers({ changes }: Transaction, { table }: Expressions): 
   );
 }
 
-function skipped({ table }: Expressions, verb: string): ToolError {
+function skipped({ table }: Unrestricted, verb: string): ToolError {
   return new ToolError(
     "forbidden",
     `The database did not ${verb} the ${nounOf(table)}: one of its own triggers, rules or policies prevents that. Nothing was changed.`,
   );
 }
 
-function notVisible({ table }: Expressions): string {
+function notVisible({ table }: Unrestricted): string {
   return `The database took the write, but has moved, removed or hidden the ${nounOf(table)}, so it cannot be read back. These are the values that were written.`;
 }

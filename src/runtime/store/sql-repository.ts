@@ -5,32 +5,30 @@ import type { Rule } from "../access/rules.js";
 import { aggregate } from "../query/aggregate.js";
 import type { Database, Transaction } from "../query/database.js";
 import { distinct } from "../query/distinct.js";
-import type { Expressions } from "../query/expressions.js";
-import { search } from "../query/search.js";
+import type { Restricted, Unrestricted } from "../query/expressions.js";
+import type {
+  Aggregation,
+  Distinct,
+  Groups,
+  Iteration,
+  Page,
+  Query,
+  Scope,
+} from "../query/requests.js";
 import { catchUpKeys } from "../schema/inserts.js";
+import type { AnyCondition } from "../values/condition.js";
 import type { Json, Values } from "../values/json.js";
 import { changedValues, leftToDatabase, newRecord } from "../values/record-changes.js";
 import type { Table } from "../values/table.js";
 import { changesMeant, withoutUndefined } from "./given.js";
 import type { AnyHooks } from "./hooks.js";
 import { iterate, noteWrite, type TextQueue } from "./iterate.js";
-import { keyOf, matchingKey, readRecord } from "./lookups.js";
+import { keyOf, matchingKey } from "./lookups.js";
+import { readVisible, readWhole, searchVisible, searchWhole } from "./reads.js";
 import { blockedBy, type Referrer, splitAtSelf } from "./references.js";
 import { clearersOf, mayNotClear, requireReach } from "./referrers.js";
 import { remarkOn, withRemark } from "./remarks.js";
-import type {
-  Aggregation,
-  AnyCondition,
-  Distinct,
-  Groups,
-  Guard,
-  Iteration,
-  Linked,
-  Page,
-  Query,
-  Scope,
-  UpdateOptions,
-} from "./repository.js";
+import type { Guard, Linked, UpdateOptions } from "./repository.js";
 import { allowedBy, holding, readOnlyRecord, requireRight } from "./rights.js";
 import { deleteRow, insertRow, updateRow } from "./row-writes.js";
 import { pageOrAll, someOrAll } from "./unpaged.js";
@@ -62,31 +60,31 @@ const referrersPerPage = 100;
 
 export class SqlRepository<Store> {
   readonly #database: Database;
-  /** The table as the caller sees it, and as it is. Hooks get whole records. */
-  readonly #seen: Expressions;
-  readonly #on: Expressions;
+
+  readonly #restricted: Restricted;
+  readonly #unrestricted: Unrestricted;
   readonly #hooks: AnyHooks<Store>;
   readonly #around: Surroundings<Store>;
 
   constructor(
     database: Database,
-    seen: Expressions,
+    restricted: Restricted,
     hooks: AnyHooks<Store>,
     around: Surroundings<Store>,
   ) {
     this.#database = database;
-    this.#seen = seen;
-    this.#on = seen.unrestricted;
+    this.#restricted = restricted;
+    this.#unrestricted = restricted.unrestricted;
     this.#hooks = hooks;
     this.#around = around;
   }
 
   async get(key: Values, options: Scope<AnyCondition> & Linked = {}): Promise<Values> {
-    return readRecord(this.#database, this.#readable, key, options);
+    return readVisible(this.#database, this.#readable, key, options);
   }
 
   async search(query: Query<string, AnyCondition> = {}): Promise<Page<Values>> {
-    return pageOrAll(query, "records", (it) => search(this.#database, this.#readable, it));
+    return pageOrAll(query, "records", (it) => searchVisible(this.#database, this.#readable, it));
   }
 
   async *iterate(query: Iteration<string, AnyCondition> = {}): AsyncIterable<Values> {
@@ -102,27 +100,27 @@ export class SqlRepository<Store> {
   }
 
   async create(given: Values, options: Linked = {}): Promise<Values> {
-    const [on, seen] = [this.#on, this.#seen];
-    const writers = allowedBy(seen, "create", given);
+    const [unrestricted, restricted] = [this.#unrestricted, this.#restricted];
+    const writers = allowedBy(restricted, "create", given);
     return this.#write(async (transaction) => {
-      const guard = new WriteGuard(transaction, seen, writers);
+      const guard = new WriteGuard(transaction, restricted, writers);
       const draft = withoutUndefined(given);
       const replaced = await guard.aroundHook(given, [], () =>
         this.#hooks.beforeCreate?.(draft, this.#around.contextOn(transaction)),
       );
-      const record = newRecord(on.table, replaced ?? draft);
-      const [others, own] = splitAtSelf(seen, record);
+      const record = newRecord(unrestricted.table, replaced ?? draft);
+      const [others, own] = splitAtSelf(restricted, record);
       await guard.checkReferences(others);
-      const unknown = [...Object.keys(own), ...leftToDatabase(on.table, record)];
+      const unknown = [...Object.keys(own), ...leftToDatabase(unrestricted.table, record)];
       const after = await guard.write({ record, written: record, unknown }, () =>
-        insertRow(transaction, on, record),
+        insertRow(transaction, unrestricted, record),
       );
       await guard.checkReferences(own);
       const hidden = await guard.checkStored(after);
-      await catchUpKeys(transaction, on.table, [record]);
-      transaction.changes.push({ table: on.table, after: structuredClone(after) });
+      await catchUpKeys(transaction, unrestricted.table, [record]);
+      transaction.changes.push({ table: unrestricted.table, after: structuredClone(after) });
       await this.#hooks.afterCreate?.(after, this.#around.contextOn(transaction));
-      return this.#shown(transaction, seen.created, { record: after, hidden }, options);
+      return this.#shown(transaction, restricted.created, { record: after, hidden }, options);
     });
   }
 
@@ -132,21 +130,21 @@ export class SqlRepository<Store> {
     options: UpdateOptions<string, AnyCondition> & Linked = {},
   ): Promise<Values> {
     const { clear = [] } = options;
-    const allowed = allowedBy(this.#seen, "update", changes, clear);
+    const allowed = allowedBy(this.#restricted, "update", changes, clear);
     return this.#write(async (transaction) => {
       const { record, writers } = await this.#reach(transaction, key, options, allowed, "change");
       const after = await this.#change(transaction, writers, record, changes, clear);
-      return this.#shown(transaction, this.#seen, after, options);
+      return this.#shown(transaction, this.#restricted, after, options);
     });
   }
 
   async delete(key: Values, guard: Guard<AnyCondition> = {}): Promise<Values> {
-    const allowed = requireRight(this.#seen, "delete");
+    const allowed = requireRight(this.#restricted, "delete");
     return this.#write(async (transaction) => {
       const { record, hidden } = await this.#reach(transaction, key, guard, allowed, "delete");
       const deletion: Deletion = { doomed: new Set(), unclearable: new Set() };
       const before = await this.#remove(transaction, record, deletion);
-      return this.#shown(transaction, this.#seen, { record: before, hidden }, {});
+      return this.#shown(transaction, this.#restricted, { record: before, hidden }, {});
     });
   }
 
@@ -154,9 +152,9 @@ export class SqlRepository<Store> {
     return this.#database.transaction(work).finally(noteWrite);
   }
 
-  get #readable(): Expressions {
-    requireRight(this.#seen, "read");
-    return this.#seen;
+  get #readable(): Restricted {
+    requireRight(this.#restricted, "read");
+    return this.#restricted;
   }
 
   /** A record that the caller can see, and those of the allowing rules that it is inside. */
@@ -167,16 +165,16 @@ export class SqlRepository<Store> {
     allowed: readonly Rule[],
     verb: "change" | "delete",
   ): Promise<Stored & { writers: readonly Rule[] }> {
-    const seen = this.#seen;
-    const shown = await readRecord(transaction, seen, key, { ...guard, with: [] });
-    const isWhole = seen.readers.every(({ hide }) => hide.length === 0);
-    const record = isWhole ? shown : await readRecord(transaction, this.#on, key, {});
+    const restricted = this.#restricted;
+    const shown = await readVisible(transaction, restricted, key, { ...guard, with: [] });
+    const isWhole = restricted.readers.every(({ hide }) => hide.length === 0);
+    const record = isWhole ? shown : await readWhole(transaction, this.#unrestricted, key, {});
     const readers =
-      seen.readers.length > 1
-        ? await holding(transaction, seen, seen.readers, record)
-        : seen.readers;
+      restricted.readers.length > 1
+        ? await holding(transaction, restricted, restricted.readers, record)
+        : restricted.readers;
     const writers = allowed.filter((rule) => readers.includes(rule));
-    if (writers.length === 0) throw readOnlyRecord(seen, verb);
+    if (writers.length === 0) throw readOnlyRecord(restricted, verb);
     return { record, hidden: hiddenByAll(readers), writers };
   }
 
@@ -187,8 +185,8 @@ export class SqlRepository<Store> {
     changes: Values,
     clear: readonly string[],
   ): Promise<Stored> {
-    const [on, key] = [this.#on, keyOf(this.#on.table, found)];
-    const guard = new WriteGuard(transaction, this.#seen, writers);
+    const [unrestricted, key] = [this.#unrestricted, keyOf(this.#unrestricted.table, found)];
+    const guard = new WriteGuard(transaction, this.#restricted, writers);
     const given = withoutUndefined(changes);
     const replaced = await guard.aroundHook(changes, clear, () =>
       this.#hooks.beforeUpdate?.(
@@ -197,25 +195,29 @@ export class SqlRepository<Store> {
       ),
     );
     // The hook may have written to this very record.
-    const before = this.#hooks.beforeUpdate ? await readRecord(transaction, on, key, {}) : found;
-    const meant = replaced ? changesMeant(on.table.fields, found, changes, replaced) : given;
-    const changed = changedValues(on.table, before, meant, clear);
+    const before = this.#hooks.beforeUpdate
+      ? await readWhole(transaction, unrestricted, key, {})
+      : found;
+    const meant = replaced
+      ? changesMeant(unrestricted.table.fields, found, changes, replaced)
+      : given;
+    const changed = changedValues(unrestricted.table, before, meant, clear);
     if (Object.keys(changed).length === 0)
       return { record: before, hidden: await guard.checkStored(before) };
     await guard.checkReferences(changed);
     const record = { ...before, ...changed };
     const after = await guard.write(
-      { record, written: changed, others: sql`(${matchingKey(on, key)}) is not true` },
-      () => updateRow(transaction, on, key, before, changed),
+      { record, written: changed, others: sql`(${matchingKey(unrestricted, key)}) is not true` },
+      () => updateRow(transaction, unrestricted, key, before, changed),
     );
     const hidden = await guard.checkStored(after);
-    transaction.changes.push({ table: on.table, ...structuredClone({ before, after }) });
+    transaction.changes.push({ table: unrestricted.table, ...structuredClone({ before, after }) });
     await this.#hooks.afterUpdate?.({ before, after }, this.#around.contextOn(transaction));
     return { record: after, hidden };
   }
 
   async #remove(transaction: Transaction, record: Values, deletion: Deletion): Promise<Values> {
-    const { table } = this.#on;
+    const { table } = this.#unrestricted;
     const { doomed, unclearable } = deletion;
     const isFirst = doomed.size === 0;
     doomed.add(this.#identity(record));
@@ -226,7 +228,7 @@ export class SqlRepository<Store> {
         .#release(transaction, referrer, record[table.key[0] ?? ""], deletion);
     }
     if (isFirst && [...unclearable].some((identity) => !doomed.has(identity))) throw mayNotClear();
-    const before = await deleteRow(transaction, this.#on, keyOf(table, record), record);
+    const before = await deleteRow(transaction, this.#unrestricted, keyOf(table, record), record);
     transaction.changes.push({ table, before: structuredClone(before) });
     await this.#hooks.afterDelete?.(before, this.#around.contextOn(transaction));
     return before;
@@ -240,13 +242,13 @@ export class SqlRepository<Store> {
     deletion: Deletion,
   ): Promise<void> {
     const { name, ref } = referrer;
-    const hasKey = this.#on.table.key.length > 0;
-    await requireReach(transaction, this.#seen, referrer, key);
+    const hasKey = this.#unrestricted.table.key.length > 0;
+    await requireReach(transaction, this.#restricted, referrer, key);
     // Records without a key cannot be written one by one, so the database's own rule takes them.
     if (!hasKey && ref.onDelete !== "restrict") return;
     let cursor: string | undefined;
     do {
-      const page = await search(transaction, this.#on, {
+      const page = await searchWhole(transaction, this.#unrestricted, {
         where: [[name, "eq", key]],
         limit: referrersPerPage,
         cursor,
@@ -254,7 +256,7 @@ export class SqlRepository<Store> {
       for (const record of page.items) {
         if (hasKey && deletion.doomed.has(this.#identity(record))) continue;
         if (ref.onDelete === "restrict")
-          throw blockedBy(referrer, this.#seen, ref.table(), page.total);
+          throw blockedBy(referrer, this.#restricted, ref.table(), page.total);
         await (ref.onDelete === "cascade"
           ? this.#remove(transaction, record, deletion)
           : this.#clear(transaction, record, name, deletion));
@@ -269,18 +271,23 @@ export class SqlRepository<Store> {
     name: string,
     { unclearable }: Deletion,
   ): Promise<void> {
-    const writers = await holding(transaction, this.#seen, clearersOf(this.#seen, name), record);
+    const writers = await holding(
+      transaction,
+      this.#restricted,
+      clearersOf(this.#restricted, name),
+      record,
+    );
     if (writers.length > 0) await this.#change(transaction, writers, record, {}, [name]);
     else unclearable.add(this.#identity(record));
   }
 
   #identity(record: Values): string {
-    return JSON.stringify([this.#on.table.name, keyOf(this.#on.table, record)]);
+    return JSON.stringify([this.#unrestricted.table.name, keyOf(this.#unrestricted.table, record)]);
   }
 
   async #shown(
     transaction: Database,
-    seen: Expressions,
+    restricted: Restricted,
     { record, hidden }: Stored,
     options: Linked,
   ): Promise<Values> {
@@ -288,7 +295,9 @@ export class SqlRepository<Store> {
     // A record with a remark may not be there to be read again.
     const found =
       options.with?.length && remark === undefined
-        ? await readRecord(transaction, seen, keyOf(seen.table, record), { with: options.with })
+        ? await readVisible(transaction, restricted, keyOf(restricted.table, record), {
+            with: options.with,
+          })
         : record;
     const shown = Object.entries(found).filter(([name]) => !hidden.includes(name));
     return withRemark(Object.fromEntries(shown), remark);

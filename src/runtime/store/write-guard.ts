@@ -2,7 +2,7 @@ import { hiddenByAll, seesAllRows } from "../access/grants.js";
 import type { Rule } from "../access/rules.js";
 import { ToolError } from "../common/errors.js";
 import type { Database, Sql } from "../query/database.js";
-import { type Expressions, pathsIn } from "../query/expressions.js";
+import { type Expressions, type Restricted, pathsIn } from "../query/expressions.js";
 import { series } from "../text/wording.js";
 import { Checker } from "../values/check.js";
 import { mapFields } from "../values/field.js";
@@ -30,13 +30,13 @@ interface Proposal {
  */
 export class WriteGuard {
   readonly #transaction: Database;
-  readonly #seen: Expressions;
+  readonly #restricted: Restricted;
   /** The rules that allow all of the write that has been checked so far. */
   #writers: readonly Rule[];
 
-  constructor(transaction: Database, seen: Expressions, writers: readonly Rule[]) {
+  constructor(transaction: Database, restricted: Restricted, writers: readonly Rule[]) {
     this.#transaction = transaction;
-    this.#seen = seen;
+    this.#restricted = restricted;
     this.#writers = writers;
   }
 
@@ -57,14 +57,16 @@ export class WriteGuard {
   }
 
   checkReferences(written: Values): Promise<void> {
-    return refuseDangling(this.#transaction, this.#seen, written, hiddenByAll(this.#writers));
+    return refuseDangling(this.#transaction, this.#restricted, written, hiddenByAll(this.#writers));
   }
 
   async write(
     { record, written, unknown = [], others }: Proposal,
     statement: () => Promise<Values>,
   ): Promise<Values> {
-    const known = Object.keys(this.#seen.table.fields).filter((name) => !unknown.includes(name));
+    const known = Object.keys(this.#restricted.table.fields).filter(
+      (name) => !unknown.includes(name),
+    );
     // What an update leaves alone is inside already.
     const isCreate = others === undefined;
     await this.#narrow(record, isCreate ? known : Object.keys(written));
@@ -77,12 +79,12 @@ export class WriteGuard {
       this.#fieldsIn([rule]).every((name) => known.includes(name)),
     );
     if (isInside) {
-      await duplicatesIn(this.#seen.unrestricted);
+      await duplicatesIn(this.#restricted.unrestricted);
       return statement();
     }
     // It may turn out to be outside. So it is tried in any case, and a clash with an unseen row is not told.
-    await duplicatesIn(this.#seen);
-    const isTaken = await duplicatesIn(this.#seen.unrestricted).then(
+    await duplicatesIn(this.#restricted);
+    const isTaken = await duplicatesIn(this.#restricted.unrestricted).then(
       () => false,
       (error: unknown) => this.#isClash(error) || Promise.reject(error),
     );
@@ -95,10 +97,10 @@ export class WriteGuard {
 
   /** The database has the last word, as it may fill in or change values. Returns the fields that the caller may not see. */
   async checkStored(record: Values): Promise<string[]> {
-    const [writers, { readers }] = [this.#writers, this.#seen];
+    const [writers, { readers }] = [this.#writers, this.#restricted];
     if (seesAllRows(writers.filter(({ hide }) => hide.length === 0))) return [];
     const all = [...new Set([...writers, ...readers])];
-    const held = await holding(this.#transaction, this.#seen, all, record);
+    const held = await holding(this.#transaction, this.#restricted, all, record);
     if (!writers.some((rule) => held.includes(rule))) throw this.#outside();
     return hiddenByAll(held);
   }
@@ -107,7 +109,7 @@ export class WriteGuard {
   async #checkGiven(given: Values, clear: readonly string[]): Promise<void> {
     if (seesAllRows(this.#writers)) return;
     const deciding = this.#fieldsIn(this.#writers);
-    const values = mapFields(this.#seen.table.fields, (field, name) => {
+    const values = mapFields(this.#restricted.table.fields, (field, name) => {
       if (!deciding.includes(name) || given[name] === undefined || field.fields) return undefined;
       const checker = new Checker("new");
       const value = checker.value(field, given[name], name);
@@ -119,12 +121,12 @@ export class WriteGuard {
 
   /** Drops the rules that the values of these fields contradict. */
   async #narrow(values: Values, names: readonly string[]): Promise<void> {
-    const { table } = this.#seen;
+    const { table } = this.#restricted;
     const parts = this.#writers.map((rule) => ({
       ...rule,
       where: rule.where.filter(([path]) => names.includes(firstField(table, path))),
     }));
-    const held = await holdingIfStored(this.#transaction, this.#seen, parts, values);
+    const held = await holdingIfStored(this.#transaction, this.#restricted, parts, values);
     if (held.length === 0) throw this.#outside();
     this.#writers = this.#writers.filter((_, at) => held.some((part) => part === parts[at]));
   }
@@ -132,20 +134,22 @@ export class WriteGuard {
   #isClash(error: unknown): boolean {
     return error instanceof ToolError
       ? error.code === "conflict"
-      : this.#seen.dialect.writeInspector.isClash(error);
+      : this.#restricted.dialect.writeInspector.isClash(error);
   }
 
   #fieldsIn(rules: readonly Rule[]): string[] {
-    return pathsIn(rules).map((path) => firstField(this.#seen.table, path));
+    return pathsIn(rules).map((path) => firstField(this.#restricted.table, path));
   }
 
   #outside(): ToolError {
-    const seen = this.#seen.created;
-    const paths = seen.visible(pathsIn(this.#writers).filter((path) => !seen.field(path).hidden));
+    const restricted = this.#restricted.created;
+    const paths = restricted.visible(
+      pathsIn(this.#writers).filter((path) => !restricted.field(path).hidden),
+    );
     const advice = paths.length > 0 ? ` Check its ${series([...new Set(paths)], "and")}.` : "";
     return new ToolError(
       "forbidden",
-      `The ${nounOf(seen.table)} would be outside the records that you may reach. Nothing was changed.${advice}`,
+      `The ${nounOf(restricted.table)} would be outside the records that you may reach. Nothing was changed.${advice}`,
     );
   }
 }

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { ToolError } from "../common/errors.js";
 import type { Database, Sql } from "../query/database.js";
-import type { Expressions } from "../query/expressions.js";
+import type { Unrestricted } from "../query/expressions.js";
 import type { WriteKind, WriteTraits } from "../query/write-inspector.js";
 import type { Values } from "../values/json.js";
 import { nounOf } from "../values/table.js";
@@ -14,42 +14,40 @@ export interface Outcome {
   readonly returned?: Values | undefined;
 }
 
-const managedTraits = new WeakMap<Expressions, Partial<Record<WriteKind, WriteTraits>>>();
+const managedTraits = new WeakMap<Unrestricted, Partial<Record<WriteKind, WriteTraits>>>();
 
 /** The owner of an unmanaged table may add a rule or a policy at any time, so it is asked each time. */
 export async function traitsOf(
   transaction: Database,
-  on: Expressions,
+  on: Unrestricted,
   kind: WriteKind,
 ): Promise<WriteTraits> {
   const known = managedTraits.get(on) ?? {};
-  const traits =
-    known[kind] ?? (await on.dialect.writeInspector.traits(transaction, on.table.name, kind));
+  const traits = known[kind] ?? (await inspect(transaction, on, kind));
   if (!on.unmanaged) managedTraits.set(on, { ...known, [kind]: traits });
   return traits;
+}
+
+async function inspect(
+  transaction: Database,
+  { dialect, table }: Unrestricted,
+  kind: WriteKind,
+): Promise<WriteTraits> {
+  const traits = await dialect.writeInspector.traits(transaction, table.name, kind);
+  return dialect.returning ? traits : { ...traits, returns: "no" };
 }
 
 /** Runs a statement that is meant to write one row, and refuses one that harms others. */
 export async function runWrite(
   transaction: Database,
-  on: Expressions,
+  on: Unrestricted,
   { returns, replaces }: WriteTraits,
   statement: Sql,
   addedRows: number,
 ): Promise<Outcome> {
   const count = () => numberFrom(transaction, sql`select count(*) from ${on.from}`);
   const before = replaces ? await count() : undefined;
-  const outcome = await (returns === "yes"
-    ? withReturning(transaction, on, statement)
-    : returns === "no"
-      ? withoutReturning(transaction, on, statement)
-      : transaction
-          .transaction((trial) => withReturning(trial, on, statement))
-          .catch((error: unknown) =>
-            on.dialect.writeInspector.refusesReturning(error)
-              ? withoutReturning(transaction, on, statement)
-              : Promise.reject(error),
-          ));
+  const outcome = await execute(transaction, on, returns, statement);
   if (before !== undefined && outcome.didWrite && (await count()) < before + addedRows)
     throw new ToolError(
       "conflict",
@@ -58,29 +56,46 @@ export async function runWrite(
   return outcome;
 }
 
-export function sharedKey({ table }: Expressions): ToolError {
+export function sharedKey({ table }: Unrestricted): ToolError {
   return new ToolError(
     "conflict",
     `Several ${nounOf(table)} records have this key, so it is not known which is meant. Nothing was changed.`,
   );
 }
 
+function execute(
+  transaction: Database,
+  on: Unrestricted,
+  returns: WriteTraits["returns"],
+  statement: Sql,
+): Promise<Outcome> {
+  const { returning, writeInspector } = on.dialect;
+  if (!returning || returns === "no") return withoutReturning(transaction, on, statement);
+  const withRow = returning(statement, on.selection(on.visible()));
+  if (returns === "yes") return withReturning(transaction, on, withRow);
+  return transaction
+    .transaction((trial) => withReturning(trial, on, withRow))
+    .catch((error: unknown) =>
+      writeInspector.refusesReturning(error)
+        ? withoutReturning(transaction, on, statement)
+        : Promise.reject(error),
+    );
+}
+
 async function withReturning(
   transaction: Database,
-  on: Expressions,
+  on: Unrestricted,
   statement: Sql,
 ): Promise<Outcome> {
   const names = on.visible();
-  const [row, another] = await transaction.query(
-    sql`${statement} returning ${on.selection(names)}`,
-  );
+  const [row, another] = await transaction.query(statement);
   if (another) throw sharedKey(on);
   return { didWrite: row !== undefined, returned: row && on.decoder(names)(row) };
 }
 
 async function withoutReturning(
   transaction: Database,
-  { dialect }: Expressions,
+  { dialect }: Unrestricted,
   statement: Sql,
 ): Promise<Outcome> {
   const { rowsWritten } = dialect.writeInspector;

@@ -1,5 +1,5 @@
 import { Memo } from "../common/memo.js";
-import type { Groups, Page } from "../store/repository.js";
+import type { Groups, Page } from "../query/requests.js";
 import { objectSchema } from "../values/json-schema.js";
 import type { Values } from "../values/json.js";
 import type { Table } from "../values/table.js";

@@ -149,8 +149,8 @@ async function samplesOf(
 ): Promise<string[]> {
   if (field.list || !(isTemporal(field) || field.type === "boolean")) return [];
   const rows = await database.query(sql`
-    select stored from (
-      select cast(${sql.id(table, column)} as text) as stored from ${sql.raw(quoted)} limit 1000
-    ) as sample where stored <> '' limit 100`);
+    select stored_value from (
+      select ${database.dialect.asText(sql.id(table, column))} as stored_value from ${sql.raw(quoted)} limit 1000
+    ) as sample where stored_value <> '' limit 100`);
   return rows.map(([it]) => String(it)).filter((it) => coerce(field, it) !== undefined);
 }

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import type { Sql } from "../query/database.js";
+import type { Dialect } from "../query/dialect.js";
 import { hole, template } from "../query/template.js";
 import type { Bounds, Ranges } from "../query/unmanaged-column.js";
 import { type Field, isInstant } from "../values/field.js";
@@ -8,6 +9,7 @@ import { type Clock, clockOf, coerce, type Stored } from "./coerce.js";
 
 /** A column that leads an index, and what its database spells in its own way. */
 export interface IndexedColumn {
+  readonly dialect: Dialect;
   /** The table's name in SQL. */
   readonly quoted: string;
   readonly name: string;
@@ -77,11 +79,12 @@ export function isoRanges(field: Field, indexed: IsoColumn): Ranges {
   // In any other month than the first and the last, the window holds these gaps or has no need of them.
   const gaps = [1, 2].flatMap((month) =>
     gapsInMonth.map(([after, before]) => {
-      const edge = (suffix: string) => sql`cast(${hole(month)} as text) || ${sql.lit(suffix)}`;
+      const edge = (suffix: string) =>
+        sql`${indexed.dialect.asText(hole(month))} || ${sql.lit(suffix)}`;
       return sql`union all select ${column} from ${from} where ${column} > ${edge(after)} and ${column} < ${edge(before)}`;
     }),
   );
-  const strays = template(walkOf(indexed, end, sql.join(gaps, sql` `)));
+  const strays = template(indexed.dialect, walkOf(indexed, end, sql.join(gaps, sql` `)));
   return {
     window(stored, bounds) {
       const [first, last] = days(bounds);
@@ -120,6 +123,7 @@ function rangesBetween(
   const extent = (stored: Sql) =>
     sql`${stored} >= ${sql.lit(from)} and ${stored} <= ${sql.lit(to)}`;
   const strays = template(
+    indexed.dialect,
     walkOf(indexed, sql`(case when ${extent(value)} then ${sql.lit(to)} end)`),
   );
   return {
@@ -148,7 +152,7 @@ export function clockRanges(field: Field, indexed: IndexedColumn, clock: Clock):
     );
     const ms = start + (side > 0 && field.type === "date" ? dayMs : 0) + 2 * side;
     const count = (side > 0 ? Math.ceil : Math.floor)(ms / unitMs + epoch);
-    return sql`cast(${BigInt(count)} as bigint)`;
+    return indexed.dialect.asBigint(sql.val(BigInt(count)));
   });
 }
 

@@ -1,5 +1,5 @@
-import type { AnyCondition, Operator } from "../store/repository.js";
 import { series } from "../text/wording.js";
+import type { AnyCondition, Operator } from "./condition.js";
 import { type Field, isTemporal } from "./field.js";
 import type { Json } from "./json.js";
 import { parsePath } from "./path-parser.js";

@@ -1,6 +1,6 @@
-import type { Grant } from "../access/rules.js";
 import type { Reader } from "./data-node.js";
 import type { Field, Fields, FieldsOf } from "./field.js";
+import type { Grant } from "./grant.js";
 import type { Values } from "./json.js";
 import { parsePath } from "./path-parser.js";
 

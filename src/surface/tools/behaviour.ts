@@ -1,6 +1,6 @@
 import { traitsOf } from "../../model/tools/kinds.js";
 import type { EntityTool } from "../../model/tools/tool.js";
-import type { AnyCondition } from "../../runtime/store/repository.js";
+import type { AnyCondition } from "../../runtime/values/condition.js";
 import { type Behaviour, sourceOf } from "../wording.js";
 
 export function entityBehaviour(tool: EntityTool): Behaviour {

@@ -1,9 +1,9 @@
-import { sql } from "kysely";
+import { PostgresQueryCompiler, sql } from "kysely";
 import type { Sql } from "../../query/database.js";
-import type { Dialect } from "../../query/dialect.js";
-import type { Expressions } from "../../query/expressions.js";
+import type { Dialect, SearchedTable } from "../../query/dialect.js";
 import { identifier, storedType, textLiteral } from "../../schema/layout.js";
 import { accents, plainTwins } from "../../text/fold.js";
+import { standardSyntax } from "../standard-syntax.js";
 import { castTo, comparisonSuffix, partSuffix } from "./ddl.js";
 import { postgresWriteInspector } from "./write-inspector.js";
 
@@ -29,7 +29,7 @@ function foldedTogether(texts: readonly Sql[]): Sql {
 }
 
 /** What the word index of a table is built on. */
-export function indexedText(on: Expressions): Sql {
+export function indexedText(on: SearchedTable): Sql {
   return foldedTogether((on.table.searched ?? []).map((path) => on.stored(path)));
 }
 
@@ -41,7 +41,10 @@ const likeAnywhere = (word: string) => `%${word.replace(/[\\%_]/g, "\\$&")}%`;
 export const liftTimeout = "set local statement_timeout = 0";
 
 export const postgresDialect: Dialect = {
+  ...standardSyntax,
   name: "postgres",
+  Compiler: PostgresQueryCompiler,
+  nullsSortFirst: false,
   part: (json, keys) => sql`(${json}::jsonb${sql.raw(partSuffix(keys))})`,
   parameter: (field, value) =>
     sql`${value}${sql.raw(castTo({ type: storedType(field), ...(field.list && { list: true }) }))}`,
@@ -73,7 +76,6 @@ export const postgresDialect: Dialect = {
   },
   lock: (table) => sql`for update of ${table}`,
   insertionOrder: (table) => sql`${table}.ctid`,
-  analyze: (table) => sql`analyze ${sql.id(table)}`,
   liftTimeout,
   tableNames: sql`select tablename from pg_tables where schemaname = current_schema()`,
 };

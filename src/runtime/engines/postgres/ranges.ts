@@ -10,6 +10,7 @@ import {
 } from "../../unmanaged/ranges.js";
 import { type Field, isNumeric, isTemporal } from "../../values/field.js";
 import { textOf } from "../../values/json.js";
+import { postgresDialect } from "./dialect.js";
 import { exact, times } from "./normalize.js";
 
 interface Indexed {
@@ -27,6 +28,7 @@ export function rangesOf(
 ): Ranges | undefined {
   if (field.list) return undefined;
   const indexed: IndexedColumn = {
+    dialect: postgresDialect,
     quoted,
     name,
     // Beside an `or`, the planner takes an array to the index, but not a subquery.

@@ -1,11 +1,15 @@
-import { sql } from "kysely";
+import { SqliteQueryCompiler, sql } from "kysely";
 import type { Dialect } from "../../query/dialect.js";
+import { standardSyntax } from "../standard-syntax.js";
 import { jsonPath } from "./ddl.js";
 import { narrowByWords } from "./words.js";
 import { sqliteWriteInspector } from "./write-inspector.js";
 
 export const sqliteDialect: Dialect = {
+  ...standardSyntax,
   name: "sqlite",
+  Compiler: SqliteQueryCompiler,
+  nullsSortFirst: true,
   part: (json, keys) => sql`json_extract(${json}, ${sql.raw(jsonPath(keys))})`,
   parameter: (_, bound) => bound,
   comparable: (field, value, insideJson) => {
@@ -31,6 +35,5 @@ export const sqliteDialect: Dialect = {
   nextKey: sql`null`,
   lock: () => sql``,
   insertionOrder: (table) => sql`${table}._rowid_`,
-  analyze: (table) => sql`analyze ${sql.id(table)}`,
   tableNames: sql`select name from sqlite_schema where type = 'table'`,
 };

@@ -10,6 +10,7 @@ import {
 } from "../../unmanaged/ranges.js";
 import { type Field, isTemporal } from "../../values/field.js";
 import { type Json, textOf } from "../../values/json.js";
+import { sqliteDialect } from "./dialect.js";
 import type { Affinity } from "./normalize.js";
 
 /** How the index that a column leads can serve a field whose values do not compare as they are stored. */
@@ -22,6 +23,7 @@ export function rangesOf(
 ): Ranges | undefined {
   if (field.list) return undefined;
   const indexed: IndexedColumn = {
+    dialect: sqliteDialect,
     quoted,
     name,
     // Told nothing, SQLite expects 25 strays, and reads a whole table that has few distinct values.

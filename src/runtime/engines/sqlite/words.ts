@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import type { Database, Sql, SqlValue } from "../../query/database.js";
+import type { SearchedTable } from "../../query/dialect.js";
 import { Expressions } from "../../query/expressions.js";
 import { derivedName, identifier } from "../../schema/layout.js";
 import { parsePath } from "../../values/path-parser.js";
@@ -152,7 +153,7 @@ export async function indexStaleWords(
 
 export async function narrowByWords(
   database: Database,
-  { table }: Expressions,
+  { table }: SearchedTable,
   words: readonly string[],
 ): Promise<Sql[]> {
   const trigrams = words.flatMap((word) =>
