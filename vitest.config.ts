@@ -20,6 +20,7 @@ export default defineConfig({
   test: {
     globalSetup: "test/support/build.ts",
     env,
+    setupFiles: "test/support/setup.ts",
     // Most tests wait for child processes, so no core needs to be kept free.
     maxWorkers: "100%",
     testTimeout: minutes(2),
@@ -29,6 +30,8 @@ export default defineConfig({
         extends: true,
         test: {
           name: "unit",
+          // The generator, the runtime and the SDKs load once for each worker, and not for each file.
+          isolate: false,
           include: ["test/**/*.test.ts"],
           exclude: ["test/package/**", "test/conformance/**", "**/*.slow.test.ts"],
         },
@@ -38,10 +41,14 @@ export default defineConfig({
         test: { name: "slow", include: ["test/**/*.slow.test.ts"], testTimeout: minutes(10) },
       },
       { extends: true, test: { name: "conformance", include: ["test/conformance/*.test.ts"] } },
-      { extends: true, test: { name: "generated", include: ["generated/*/test/*.test.ts"] } },
+      {
+        extends: true,
+        test: { name: "generated", isolate: false, include: ["generated/*/test/*.test.ts"] },
+      },
       {
         test: {
           name: "package",
+          setupFiles: "test/support/setup.ts",
           include: ["test/package/*.test.ts"],
           testTimeout: minutes(15),
           hookTimeout: minutes(15),

@@ -4,14 +4,14 @@ import Sqlite from "better-sqlite3";
 import { beforeAll, expect, test } from "vitest";
 import { eventually, handshake, launch, toolCall } from "../support/process.js";
 import { fixture, Project } from "../support/project.js";
-import { launchOf, start } from "../support/server.js";
+import { launchOf, start, tsxLaunchOf } from "../support/server.js";
 
 const files = {
   "specs/hr.yaml": fixture("specs/hr.yaml"),
   "specs/data/employees.csv": fixture("specs/data/employees.csv"),
 };
 const project = new Project(files);
-const inMemory = launchOf(project, "hr", ["--storage", "memory"]);
+const inMemory = tsxLaunchOf(project, "hr", ["--storage", "memory"]);
 
 beforeAll(() => project.generate());
 
@@ -80,7 +80,7 @@ test("what a module prints, even as it is imported, stays out of standard output
   noisy.write({
     "generated/hr/store.ts": `${noisy.read("generated/hr/store.ts")}console.log("loaded"); process.stdout.write("raw");`,
   });
-  const server = launch(launchOf(noisy, "hr"));
+  const server = launch(tsxLaunchOf(noisy, "hr"));
   server.send(...handshake());
   server.child.stdin.end();
   await server.exit;

@@ -6,7 +6,7 @@ import { type Hooks, ToolError, type Tools } from "../generated/desk/handlers.js
 
 console.log("the handlers are loaded");
 // A pool or a timer of the user's must not keep the server from exiting.
-if (process.argv[1]?.endsWith("main.ts")) setInterval(() => undefined, 60_000);
+if (/main\\.[jt]s$/.test(process.argv[1] ?? "")) setInterval(() => undefined, 60_000);
 
 export const tools: Tools = {
   async import_notes(input, { store, progress, log }) {

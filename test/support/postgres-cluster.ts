@@ -1,7 +1,8 @@
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, expect } from "vitest";
+import { expect } from "vitest";
+import { afterFile } from "./cleanup.js";
 import { repository, run } from "./project.js";
 
 /** In CI, a missing program is a failure. */
@@ -9,16 +10,11 @@ export const hasPostgresPrograms =
   process.env.CI !== undefined ||
   (existsSync("/usr/sbin/pgbouncer") && existsSync("/usr/lib/postgresql"));
 
-const stops = [];
-afterAll(async () => {
-  for (const stop of stops.reverse()) await stop();
-});
-
 async function startIn(name, ...args) {
   // Not the usual folder with a space in its name: pg_ctl hands its options to a shell.
   const folder = mkdtempSync(join(tmpdir(), "mcpgen-postgres-"));
   const script = join(repository, "test/support", name);
-  stops.push(async () => {
+  afterFile(async () => {
     await run(script, ["stop", folder], {});
     rmSync(folder, { recursive: true, force: true });
   });

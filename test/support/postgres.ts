@@ -1,45 +1,35 @@
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
-import { PGlite } from "@electric-sql/pglite";
-import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
-import { citext } from "@electric-sql/pglite/contrib/citext";
-import { pg_trgm } from "@electric-sql/pglite/contrib/pg_trgm";
 import pg from "pg";
-import { afterAll } from "vitest";
+import { afterFile } from "./cleanup.js";
 import { temporaryFolder } from "./project.js";
 
 /** Set where a real server is there to test on. CI has one. */
 export const realPostgres = process.env.MCP_TEST_POSTGRES_URL;
 
-const stops = [];
-afterAll(async () => {
-  for (const stop of stops) await stop();
-});
-
 async function startPglite() {
-  const db = await PGlite.create({ extensions: { pg_trgm, citext } });
-  const server = new PGLiteSocketServer({ db, host: "127.0.0.1", port: 0, maxConnections: 100 });
-  await server.start();
-  stops.push(
-    () => server.stop(),
-    () => db.close(),
-  );
-  return `postgres://postgres@${server.getServerConn()}/postgres`;
+  // Only the tests that use PGlite pay for loading it.
+  return (await import("./pglite.js")).startPglite();
 }
 
+/** Shared by all the files of a worker, and ends with it. */
 let url;
 
 /** PGlite has one session for all connections, so a test uses one store at a time. */
 export function postgresUrl() {
-  return (url ??= realPostgres ?? startPglite());
+  return (url ??= realPostgres ?? startPglite().then((it) => it.url));
 }
 
 /** The URL of an empty database that nothing else uses. */
 export async function freshDatabase() {
-  if (!realPostgres) return startPglite();
+  if (!realPostgres) {
+    const pglite = await startPglite();
+    afterFile(pglite.stop);
+    return pglite.url;
+  }
   const name = `test_${randomUUID().slice(-12)}`;
   await runSql(realPostgres, `create database ${name}`);
-  stops.push(() => runSql(realPostgres, `drop database ${name} with (force)`));
+  afterFile(() => runSql(realPostgres, `drop database ${name} with (force)`));
   return realPostgres.replace(/(?<=\/\/[^/]*\/)[^?]*/, name);
 }
 

@@ -14,23 +14,18 @@ import {
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import { afterAll } from "vitest";
 import { asText } from "../../src/diagnostics/print.js";
 import { Disk } from "../../src/workspace/disk.js";
 import { generate } from "../../src/workspace/generate.js";
 import { locate } from "../../src/workspace/project.js";
+import { afterFile } from "./cleanup.js";
 
 export const repository = fileURLToPath(new URL("../..", import.meta.url));
 export const cli = join(repository, "dist/cli/main.js");
 
-const folders = [];
-afterAll(() => {
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true });
-});
-
 export function temporaryFolder() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "mcpgen test ")));
-  folders.push(folder);
+  afterFile(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
 

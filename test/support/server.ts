@@ -7,6 +7,7 @@ import { Caller } from "../../src/runtime/testing/caller.js";
 import { Host } from "../../src/runtime/testing/clients.js";
 import { routeTo } from "../../src/runtime/testing/routes.js";
 import { eventually, launch } from "./process.js";
+import { transpile } from "./transpile.js";
 
 export const tsx = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
 
@@ -58,7 +59,13 @@ export async function serveOpened(
   return Object.assign(await connect(sdk, route), { backend, store: backend.store });
 }
 
+/** The command that starts the server, as its files are now. */
 export function launchOf(project, name, flags = []) {
+  return { command: process.execPath, args: [transpile(project, name), ...flags] };
+}
+
+/** The command that users run during development, for tests in which the loader plays a part. */
+export function tsxLaunchOf(project, name, flags = []) {
   return {
     command: process.execPath,
     args: ["--import", tsx, project.path(`generated/${name}/main.ts`), ...flags],
