@@ -1,4 +1,5 @@
 import type { SpecField, SpecFields } from "../../model/model.js";
+import type { FieldType } from "../../runtime/values/field-types.js";
 import { type Field, isRequired } from "../../runtime/values/field.js";
 import { asArgument } from "../../runtime/values/json-schema.js";
 import { isValues, type Json, textOf } from "../../runtime/values/json.js";
@@ -13,7 +14,7 @@ export interface Edge {
   readonly isAccepted: boolean;
 }
 
-const malformed: Record<Field["type"], Json> = {
+const malformed: Record<FieldType, Json> = {
   string: {},
   text: {},
   email: "no-at-sign",

@@ -1,5 +1,5 @@
 import { plainDecimal } from "../../runtime/values/decimal.js";
-import type { Field } from "../../runtime/values/field.js";
+import { type Field, isInteger, isNumberInString, isNumeric } from "../../runtime/values/field.js";
 import { type Json, textOf } from "../../runtime/values/json.js";
 
 function placesOf(value: Json): number {
@@ -13,11 +13,11 @@ export function shifted({ type }: Field, value: Json, steps: number, places: num
   const units =
     BigInt(whole + fraction.padEnd(scale, "0")) + BigInt(steps) * 10n ** BigInt(scale - places);
   const text = plainDecimal(`${units}e-${scale}`) ?? "0";
-  return type === "integer" || type === "number" ? Number(text) : text;
+  return isNumeric({ type }) && !isNumberInString({ type }) ? Number(text) : text;
 }
 
 /** The nearest value on one side that is worth a test. */
 export function beside(field: Field, value: Json, side: 1 | -1): Json {
-  const isWhole = field.type === "integer" || field.type === "bigint";
+  const isWhole = isInteger(field);
   return shifted(field, value, side, isWhole ? 0 : (field.scale ?? placesOf(value) + 2));
 }

@@ -2,7 +2,8 @@ import RandExp from "randexp";
 import type { SpecField } from "../../model/model.js";
 import { Checker, type Origin } from "../../runtime/values/check.js";
 import { identityOf } from "../../runtime/values/compare.js";
-import { type Field, isNumeric, mapFields } from "../../runtime/values/field.js";
+import type { FieldType } from "../../runtime/values/field-types.js";
+import { type Field, isInteger, isNumeric, mapFields } from "../../runtime/values/field.js";
 import type { Json } from "../../runtime/values/json.js";
 import { lengthOf } from "../../runtime/values/limits.js";
 import { shifted } from "./numerals.js";
@@ -71,24 +72,38 @@ function* candidates(field: SpecField, name: string): Generator<Json | undefined
   yield field.default;
 }
 
-function plainSample({ type, zone }: Field, name: string, word: string, index: number): Json {
+/** The `index`th sample of a type, or undefined where the field's limits, choices or parts give it. */
+function plainSample(
+  { type, zone }: Field,
+  name: string,
+  word: string,
+  index: number,
+): Json | undefined {
   const day = `2026-03-0${index + 1}`;
-  const byType: Partial<Record<Field["type"], Json>> = {
+  const byType: Record<FieldType, Json | undefined> = {
+    string: `${name}-${word}`,
+    text: `${name}-${word}`,
     email: `${word}@example.com`,
     url: `https://example.com/${word}`,
     uuid: `00000000-0000-4000-8000-00000000000${index + 1}`,
+    integer: undefined,
+    number: undefined,
     boolean: index % 2 === 0,
+    bigint: undefined,
+    decimal: undefined,
     date: day,
     datetime: `${day}T09:30:00${zone === false ? "" : "Z"}`,
     json: { [word]: index + 1 },
     bytes: Buffer.from(word).toString("base64"),
+    enum: undefined,
+    object: undefined,
   };
-  return byType[type] ?? `${name}-${word}`;
+  return byType[type];
 }
 
 function* numbers(field: SpecField): Generator<Json> {
-  const { type, minimum, maximum, auto } = field;
-  const places = type === "number" || type === "decimal" ? Math.min(field.scale ?? 1, 1) : 0;
+  const { minimum, maximum, auto } = field;
+  const places = isInteger(field) ? 0 : Math.min(field.scale ?? 1, 1);
   yield* words.map((_, index) =>
     auto ? index + 1 : shifted(field, 10 * (index + 1), 5 * places, places),
   );

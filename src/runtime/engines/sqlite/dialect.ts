@@ -1,10 +1,13 @@
 import { SqliteQueryCompiler, sql } from "kysely";
 import type { Dialect } from "../../query/dialect.js";
+import { storedType } from "../../schema/layout.js";
+import type { Field } from "../../values/field.js";
 import { standardSyntax } from "../standard-syntax.js";
-import { jsonPath } from "./ddl.js";
+import { jsonPath, sqliteTypes } from "./ddl.js";
 import { narrowByWords } from "./words.js";
 import { sqliteWriteInspector } from "./write-inspector.js";
 
+const needsOf = (field: Field) => sqliteTypes[storedType(field)].needs;
 export const sqliteDialect: Dialect = {
   ...standardSyntax,
   name: "sqlite",
@@ -13,10 +16,10 @@ export const sqliteDialect: Dialect = {
   part: (json, keys) => sql`json_extract(${json}, ${sql.raw(jsonPath(keys))})`,
   parameter: (_, bound) => bound,
   comparable: (field, value, insideJson) => {
-    if (field.type === "decimal") return sql`decimal_key(${value})`;
-    return field.type === "bigint" && insideJson ? sql`cast(${value} as integer)` : value;
+    if (needsOf(field) === "decimal key") return sql`decimal_key(${value})`;
+    return needsOf(field) === "cast in JSON" && insideJson ? sql`cast(${value} as integer)` : value;
   },
-  isIndexable: ({ type }) => type !== "decimal",
+  isIndexable: (field) => needsOf(field) !== "decimal key",
   someItem: (list, test) =>
     sql`exists (select 1 from json_each(${list}) as _mcpgen where ${test(sql`_mcpgen.value`)})`,
   joinedItems: (list) =>
@@ -25,9 +28,9 @@ export const sqliteDialect: Dialect = {
   hasWords: (texts, words) =>
     sql`has_words(concat_ws(' ', ${sql.join(texts)}), ${words.join(" ")})`,
   narrowByWords,
-  summary: (kind, { type }, value, comparable) => {
+  summary: (kind, field, value, comparable) => {
     // SQLite's own sum rounds fractions, and fails past 64 bits.
-    return kind !== "sum" && type !== "decimal"
+    return kind !== "sum" && needsOf(field) !== "decimal key"
       ? sql`${sql.raw(kind)}(${comparable})`
       : sql`${sql.raw(`decimal_${kind}`)}(${value})`;
   },
