@@ -1,3 +1,4 @@
+import { embeddedEngine } from "../engines/index.js";
 import { readers } from "../model/data.js";
 import type { Entity, Server } from "../model/model.js";
 import {
@@ -15,8 +16,6 @@ import {
 import { pathsShownBy } from "../model/tools/usage.js";
 import type { Identity } from "../runtime/access/identity.js";
 import { rulebook, type Rules } from "../runtime/access/rules.js";
-import { SqliteConnection } from "../runtime/engines/sqlite/connection.js";
-import { sqliteDdl } from "../runtime/engines/sqlite/ddl.js";
 import { aggregate } from "../runtime/query/aggregate.js";
 import type { Database } from "../runtime/query/database.js";
 import { Expressions, type Restricted } from "../runtime/query/expressions.js";
@@ -78,11 +77,12 @@ export async function measuredResults(
   }));
   const rules =
     caller && tables.some(({ access }) => access) ? rulebook(tables)(caller) : undefined;
-  const database = new SqliteConnection(undefined);
+  // References are not enforced there: an entity may have data though one that it refers to has none.
+  const database = await embeddedEngine.openInMemory();
   try {
-    // An entity may have data though one that it refers to has none.
-    await database.script("pragma foreign_keys = off");
-    await database.transaction((it) => createTables(it, sqliteDdl, tables, true));
+    await database.transaction((it) =>
+      createTables(it, embeddedEngine.migrations.ddl, tables, true),
+    );
     const results = new Map<Tool, Measured>();
     for (const tool of tools) {
       const measured = await dispatch(measurers, tool, { server, database, rules });
@@ -199,7 +199,7 @@ async function queried(tool: SqlTool, { server, database }: Loaded): Promise<Mea
   const {
     name,
     output,
-    texts: { sqlite: sql },
+    texts: { [embeddedEngine.name]: sql },
   } = tool;
   if (!output || sql === undefined) return undefined;
   const named = server.entities.filter(({ table }) =>

@@ -1,4 +1,5 @@
 import { code } from "../diagnostics/diagnostic.js";
+import { databasesAmong } from "../engines/storages.js";
 import { indexedTable } from "../model/indexes.js";
 import type { Entity, Server } from "../model/model.js";
 import { fieldOf } from "../model/paths.js";
@@ -32,7 +33,7 @@ function remedyFor(server: Server, entity: Entity, { path, operator }: Filter): 
 
 export function* unindexedFilter({ server }: Subject): Generator<Finding> {
   const { isManaged, types } = server.storage;
-  if (!isManaged || !types.some((type) => type === "sqlite" || type === "postgres")) return;
+  if (!isManaged || databasesAmong(types).length === 0) return;
   for (const tool of server.tools) {
     // A place without this key falls back on itself. Default filters are nobody's choice.
     if (!tool.entity || tool.place.at("filters") === tool.place) continue;

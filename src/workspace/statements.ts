@@ -1,5 +1,6 @@
 import { enginesOf } from "../engines/storages.js";
 import type { Server } from "../model/model.js";
+import { toolsOfKind } from "../model/tools/kinds.js";
 import { layoutOf } from "../runtime/schema/layout.js";
 import { series } from "../runtime/text/wording.js";
 import type { Problems } from "../spec/problems.js";
@@ -10,7 +11,7 @@ export function checkSqlTools(
   root: string,
   problems: Problems,
 ): void {
-  const sqlTools = tools.filter((tool) => tool.kind === "sql");
+  const sqlTools = toolsOfKind(tools, "sql");
   if (sqlTools.length === 0 || !storage.isManaged) return;
   const tables = entities.map(({ table }) => layoutOf(table));
   for (const engine of enginesOf(storage.types)) {

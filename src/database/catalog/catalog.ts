@@ -5,7 +5,8 @@ import type { Field, OnDelete } from "../../runtime/values/field.js";
 
 /** A database that is open for reading. */
 export interface Catalog {
-  readonly type: "sqlite" | "postgres";
+  /** Whether a column takes only values of its declared type and length. If not, only its values tell. */
+  readonly enforcesTypes: boolean;
   /** What messages call it. It holds no password. */
   readonly label: string;
   readonly schema?: string;

@@ -32,7 +32,7 @@ export async function compareField(it: Comparison, name: string, field: SpecFiel
     return report(it, true, field.place.at("column"), message, hint);
   }
   const label = labelOf(it, column);
-  const misfit = misfitOf(field, column, catalog.type);
+  const misfit = misfitOf(field, column, catalog);
   if (misfit) {
     const type = field.list ? `list of ${field.type}` : field.type;
     const message = `${label} ${misfit.reason}, which does not fit the field's ${type}`;
@@ -79,11 +79,7 @@ function compareWrites(it: Comparison, name: string, field: SpecField, column: C
     const message = `${label} does not allow ${series(refused.map(code), "or")}`;
     report(it, writer !== undefined, field.place.at("enum"), message, "take that out of `enum`");
   }
-  if (
-    writer &&
-    it.catalog.type === "postgres" &&
-    (maxLength ?? Infinity) < (field.maxLength ?? 0)
-  ) {
+  if (writer && it.catalog.enforcesTypes && (maxLength ?? Infinity) < (field.maxLength ?? 0)) {
     const message = `${label} takes at most ${maxLength} characters`;
     report(it, true, field.place.at("maxLength"), message, `write \`maxLength: ${maxLength}\``);
   }

@@ -24,7 +24,7 @@ export interface Misfit {
 }
 
 /** What keeps a field of this kind from holding all of a column's values. */
-export function misfitOf(kind: Kind, column: Column, type: Catalog["type"]): Misfit | undefined {
+export function misfitOf(kind: Kind, column: Column, catalog: Catalog): Misfit | undefined {
   if (isFreeText(kind) && !kind.list) return undefined;
   const unlisted = column.shape.choices?.filter((it) => kind.values?.includes(it) === false) ?? [];
   if (unlisted.length > 0)
@@ -36,7 +36,7 @@ export function misfitOf(kind: Kind, column: Column, type: Catalog["type"]): Mis
       isFatal: kind.dateOrder !== undefined,
     };
   const values = (column.values ?? []).filter((it) => !isBlank(it));
-  const fit = type === "postgres" ? declaredFit(kind, column.shape) : "full";
+  const fit = catalog.enforcesTypes ? declaredFit(kind, column.shape) : "full";
   if (fit === "none" || fit === "partial" || (fit === "by values" && values.length === 0))
     return { reason: `is ${column.declared}`, isFatal: fit === "none" };
   const odd = values.filter((it) => !isValueOf(kind, it));
@@ -45,7 +45,7 @@ export function misfitOf(kind: Kind, column: Column, type: Catalog["type"]): Mis
   return { reason: `holds ${shown(odd[0])}`, isFatal };
 }
 
-/** How well a PostgreSQL type serves a field, which reads texts and counted times by their meaning. */
+/** How well an enforced type serves a field, which reads texts and counted times by their meaning. */
 function declaredFit(kind: Kind, shape: Shape): "full" | "partial" | "by values" | "none" {
   const { type, list = false, zone = true } = kind;
   const stored = { type: shape.type };

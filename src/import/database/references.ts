@@ -97,8 +97,7 @@ function link(
   const kind = shape.choices ? { type: "enum" as const, values: shape.choices } : shape;
   const isOptional = column.isNullable || column.isGenerated || holdsBlanks(column, kind.type);
   const isUnfit = !isPlain(column.shape) || (isOptional && from.key.includes(column));
-  if (isUnfit || misfitOf(kind, column, catalog.type))
-    return "its values are not of the key's type";
+  if (isUnfit || misfitOf(kind, column, catalog)) return "its values are not of the key's type";
   if (!isOptional && leadsTo(target, from))
     return "it closes a ring of required references, in which no first record could be created";
   const isKept = onDelete === "cascade" || (onDelete === "clear" && column.isNullable);

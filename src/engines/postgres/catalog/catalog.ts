@@ -75,7 +75,7 @@ async function catalogOf(read: Reading["read"], schema: string): Promise<Omit<Ca
   const isOwnTable = ({ partitionOf }: RelationRow) =>
     partitionOf === null || families.get(partitionOf) === "apart";
   return {
-    type: "postgres",
+    enforcesTypes: true,
     label: `the schema ${code(schema)}`,
     schema,
     names: listed.filter(isOwnTable).map(({ name }) => name),

@@ -45,7 +45,7 @@ function catalogOf(database: Sqlite.Database, file: string): Catalog {
   const listed = database.prepare<[], Listed>(listing).all();
   const byName = new Map(listed.map((it) => [fold(it.name), it]));
   return {
-    type: "sqlite",
+    enforcesTypes: false,
     label: file,
     names: listed.map(({ name }) => name),
     fold,
