@@ -1,0 +1,4 @@
+-- 0002_add_item_note.sql
+alter table "items" add column "note" text;
+
+create index "items_note_id_330385db" on "items" ("note", "id");

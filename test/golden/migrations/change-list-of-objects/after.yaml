@@ -1,0 +1,6 @@
+mcpgen: 1
+name: shop
+entities:
+  item:
+    fields:
+      sizes: { list: true, fields: { name: { type: string, renamedFrom: label } } }

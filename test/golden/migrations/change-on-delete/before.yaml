@@ -1,0 +1,9 @@
+mcpgen: 1
+name: shop
+entities:
+  maker:
+    fields:
+      name: string
+  item:
+    fields:
+      maker: { ref: maker }

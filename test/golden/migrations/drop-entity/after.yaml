@@ -1,0 +1,7 @@
+# allow-drop: review
+mcpgen: 1
+name: shop
+entities:
+  item:
+    fields:
+      name: string

@@ -1,0 +1,3 @@
+-- 0002_drop_review.sql
+-- allow-drop: review
+drop table "reviews";

@@ -1,0 +1,6 @@
+mcpgen: 1
+name: shop
+entities:
+  item:
+    fields:
+      tag: { type: string, list: true, optional: true }

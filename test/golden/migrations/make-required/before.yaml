@@ -1,0 +1,7 @@
+mcpgen: 1
+name: shop
+entities:
+  item:
+    fields:
+      name: string?
+      stock: integer?

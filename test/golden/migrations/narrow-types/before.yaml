@@ -1,0 +1,7 @@
+mcpgen: 1
+name: shop
+entities:
+  item:
+    fields:
+      stock: string?
+      weight: decimal?

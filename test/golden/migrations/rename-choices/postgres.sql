@@ -1,0 +1,4 @@
+-- 0002_change_item_status_and_more.sql
+update "items" set "status" = case "items"."status" when 'cancelled' then 'canceled' else "items"."status" end where "status" is distinct from case "items"."status" when 'cancelled' then 'canceled' else "items"."status" end;
+
+update "items" set "marks" = case when jsonb_typeof("items"."marks") = 'array' then (select coalesce(jsonb_agg(to_jsonb(case (item0.value #>> '{}') when 'old' then 'used' else (item0.value #>> '{}') end) order by item0.position), '[]') from jsonb_array_elements("items"."marks") with ordinality as item0 (value, position)) else "items"."marks" end where "marks" is distinct from case when jsonb_typeof("items"."marks") = 'array' then (select coalesce(jsonb_agg(to_jsonb(case (item0.value #>> '{}') when 'old' then 'used' else (item0.value #>> '{}') end) order by item0.position), '[]') from jsonb_array_elements("items"."marks") with ordinality as item0 (value, position)) else "items"."marks" end;

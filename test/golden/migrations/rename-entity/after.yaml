@@ -1,0 +1,10 @@
+mcpgen: 1
+name: shop
+entities:
+  product:
+    renamedFrom: item
+    fields:
+      name: string
+  review:
+    fields:
+      item: { ref: product }
