@@ -11,15 +11,22 @@ export type ErrorCode = (typeof errorCodes)[number];
 
 const brand = Symbol.for("mcpgen.ToolError");
 
+export interface ToolErrorOptions extends ErrorOptions {
+  /** The argument that refers to a record which does not exist. */
+  readonly danglingArgument?: string | undefined;
+}
+
 /** A failure that the caller can act on. Its message reaches the model as written. */
 export class ToolError extends Error {
   readonly code: ErrorCode;
+  readonly danglingArgument: string | undefined;
   readonly [brand] = true;
 
-  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+  constructor(code: ErrorCode, message: string, options?: ToolErrorOptions) {
     super(message, options);
     this.name = "ToolError";
     this.code = code;
+    this.danglingArgument = options?.danglingArgument;
   }
 
   /** Handlers in a CommonJS package load a second copy of this class. */

@@ -50,7 +50,7 @@ export async function refuseDangling(
   withheld: readonly string[] = [],
 ): Promise<void> {
   const { table } = seen;
-  const faults: string[] = [];
+  const faults: { message: string; argument?: string }[] = [];
   for (const [name, { ref, hidden }] of Object.entries(table.fields)) {
     if (!ref || written[name] === undefined) continue;
     const on = seen.on(ref.table());
@@ -63,13 +63,14 @@ export async function refuseDangling(
         : [];
     if (found.length > 0) continue;
     const noun = nounOf(on.table);
+    const argument = argumentName(table, name);
     faults.push(
       hidden || withheld.includes(name)
-        ? `The ${noun} that this refers to does not exist.`
-        : `${argumentName(table, name)}: no ${noun} has ${key} ${quote(written[name])}.`,
+        ? { message: `The ${noun} that this refers to does not exist.` }
+        : { message: `${argument}: no ${noun} has ${key} ${quote(written[name])}.`, argument },
     );
   }
-  if (faults.length > 0) throw new ToolError("invalid_input", faults.join("\n"));
+  if (faults.length > 0) throw new ToolError("invalid_input", faults.map(({ message }) => message).join("\n"), { danglingArgument: faults[0]?.argument });
 }
 
 /** `restricted` is the referring table. How many there are is said only to a caller who sees them all. */
