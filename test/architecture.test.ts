@@ -146,7 +146,9 @@ describe("the runtime", () => {
   });
 
   test("only the entry points and the fallback storage import an engine", () => {
-    const entering = imports.filter(([from, to]) => engineOf(to) && engineOf(to) !== engineOf(from));
+    const entering = imports.filter(
+      ([from, to]) => engineOf(to) && engineOf(to) !== engineOf(from),
+    );
     expect(entering.filter(([from]) => !from.startsWith("entries/"))).toEqual([
       ["engines/fallback.ts", "engines/sqlite/storage.js"],
     ]);
@@ -171,11 +173,14 @@ describe("the runtime", () => {
   test.for(Object.entries(entryNeeds))("the entry point %s loads only %j", ([name, needs]) => {
     const loaded = loadedWith(`entries/${name}.ts`);
     const optional = loaded.filter((it) => it in manifest.peerDependenciesMeta);
-    expect([...new Set([...optional, ...loaded.flatMap((it) => engineOf(it) ?? [])])].sort()).toEqual(needs);
+    expect(
+      [...new Set([...optional, ...loaded.flatMap((it) => engineOf(it) ?? [])])].sort(),
+    ).toEqual(needs);
   });
 
   test("the client loads nothing of Node", () => {
-    const ofNode = (entry) => loadedWith(`entries/${entry}.ts`).filter((it) => it.startsWith("node:"));
+    const ofNode = (entry) =>
+      loadedWith(`entries/${entry}.ts`).filter((it) => it.startsWith("node:"));
     expect(ofNode("client")).toEqual([]);
     expect(ofNode("main")).toContain("node:util");
   });

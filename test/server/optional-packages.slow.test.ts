@@ -42,7 +42,8 @@ test("a PostgreSQL server migrates and serves without SQLite or ws", async () =>
 test("--storage memory says which package to install", async () => {
   expect(await runWithOnlyPg("--storage", "memory")).toMatchObject({
     status: 2,
-    stderr: "s: The storage memory needs the package better-sqlite3. Run: npm install better-sqlite3\n",
+    stderr:
+      "s: The storage memory needs the package better-sqlite3. Run: npm install better-sqlite3\n",
   });
 });
 
@@ -56,7 +57,10 @@ test("--ws says which package to install", async () => {
 
 test.for([
   [["restore", "old.bak"], "`restore` does not work on the storage postgres. Use pg_restore."],
-  [["load", "item", "a.csv", "--storage", "memory"], "This needs the storage postgres, not memory."],
+  [
+    ["load", "item", "a.csv", "--storage", "memory"],
+    "This needs the storage postgres, not memory.",
+  ],
 ])("%j is refused before anything is opened", async ([words, message]) => {
   expect(await runWithOnlyPg(...words)).toMatchObject({ status: 2, stderr: `s: ${message}\n` });
 });

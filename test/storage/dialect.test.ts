@@ -54,10 +54,14 @@ test("the store works on a dialect with other quotes and casts, and without `ret
 
   const texts = spies
     .flatMap((spy) => spy.mock.calls)
-    .map(([it]) => new MysqlQueryCompiler().compileQuery(it.toOperationNode(), createQueryId()).sql);
+    .map(
+      ([it]) => new MysqlQueryCompiler().compileQuery(it.toOperationNode(), createQueryId()).sql,
+    );
   expect(texts).toContainEqual(expect.stringContaining("insert into `items`"));
   expect(texts).toContainEqual(expect.stringContaining("order by `items`.`rank` is"));
-  expect(texts.filter((it) => /"|returning|nulls (first|last)|as (text|bigint)/.test(it))).toEqual([]);
+  expect(texts.filter((it) => /"|returning|nulls (first|last)|as (text|bigint)/.test(it))).toEqual(
+    [],
+  );
 });
 
 test("a failed migration does not claim a rollback that the engine cannot do", async () => {
@@ -67,7 +71,13 @@ test("a failed migration does not claim a rollback that the engine cannot do", a
   const migrator = { ...sqliteMigrator, hasTransactionalDdl: false };
   await expect(
     connection.transaction((it) =>
-      applyMigrations(it, { migrations, pending: migrations, tables: [], hasData: false, migrator }),
+      applyMigrations(it, {
+        migrations,
+        pending: migrations,
+        tables: [],
+        hasData: false,
+        migrator,
+      }),
     ),
   ).rejects.toThrow("0001_first failed, and the statements before the failure stay applied");
 });

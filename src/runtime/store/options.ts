@@ -1,7 +1,3 @@
-export const storageTypes = ["sqlite", "postgres", "file", "memory"] as const;
-
-export type StorageType = (typeof storageTypes)[number];
-
 /** What a deployment or a test may choose differently from the spec. */
 export interface StoreOptions {
   readonly storage?: string | undefined;

@@ -70,7 +70,10 @@ export async function refuseDangling(
         : { message: `${argument}: no ${noun} has ${key} ${quote(written[name])}.`, argument },
     );
   }
-  if (faults.length > 0) throw new ToolError("invalid_input", faults.map(({ message }) => message).join("\n"), { danglingArgument: faults[0]?.argument });
+  if (faults.length > 0)
+    throw new ToolError("invalid_input", faults.map(({ message }) => message).join("\n"), {
+      danglingArgument: faults[0]?.argument,
+    });
 }
 
 /** `restricted` is the referring table. How many there are is said only to a caller who sees them all. */

@@ -1,14 +1,13 @@
 import { test } from "vitest";
-import type { StorageType } from "../store/options.js";
 
 /** A storage that needs a database server, and the environment variable that holds its URL. */
 interface ServerStorage {
-  readonly storage: StorageType;
+  readonly storage: string;
   readonly urlVariable: string;
 }
 
 export interface Setup {
-  readonly storage: StorageType;
+  readonly storage: string;
   /** The tests create a schema of their own in this database, and drop it afterwards. */
   readonly database?: string;
   /** The clients and transports do not depend on the storage, so only one setup tries them all. */
@@ -16,7 +15,7 @@ export interface Setup {
 }
 
 /** One setup for each storage. A storage whose URL is not set is reported as a skipped test. */
-export function setups(...storages: (StorageType | ServerStorage)[]): Setup[] {
+export function setups(...storages: (string | ServerStorage)[]): Setup[] {
   const usable: Omit<Setup, "triesEachClient">[] = [];
   for (const it of storages) {
     if (typeof it === "string") {
