@@ -24,7 +24,7 @@ export interface Client {
   ) => Promise<GetKeywordRankingsOutput>;
 }
 
-/** Wraps a connected client of either line of the SDK. A failed call throws a `ToolError`. */
+/** Wraps a connected client of SDK 1.x or 2.x. A failed call throws a `ToolError`. */
 export function createClient(client: ToolCaller): Client {
   return {
     getKeywordRankings: (input) => call(client, "get_keyword_rankings", input),

@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { StructureKind } from "ts-morph";
-import { aggregateFields } from "../model/tools/aggregate.js";
-import { isList } from "../model/tools/kinds.js";
-import type { Tool } from "../model/tools/tool.js";
+import { isList, traitsOf } from "../model/tools/kinds.js";
+import { type ByKind, dispatch, type Tool } from "../model/tools/tool.js";
 import { allOptional } from "../runtime/tools/reply.js";
-import { outputSchema, View } from "../runtime/tools/view.js";
+import { outputSchema } from "../runtime/tools/view.js";
 import { isRequired, mapFields } from "../runtime/values/field.js";
 import { inputSchema, type JsonSchema, objectSchema } from "../runtime/values/json-schema.js";
 import type { ToolSurface } from "../surface/surface.js";
@@ -27,9 +26,7 @@ export async function clientFile(context: Context): Promise<SourceFile> {
   file.add({
     kind: StructureKind.Function,
     name: "createClient",
-    docs: [
-      "Wraps a connected client of either line of the SDK. A failed call throws a `ToolError`.",
-    ],
+    docs: ["Wraps a connected client of SDK 1.x or 2.x. A failed call throws a `ToolError`."],
     isExported: true,
     parameters: [
       {
@@ -53,17 +50,14 @@ async function member(
   const names = context.symbols.tool(tool);
   const hasInput = tool.arguments.length > 0;
   if (hasInput)
-    file.addType(
-      names.arguments,
-      withShortComments(await typeOfSchema(file, inputSchema(declaration.input))),
-    );
+    file.addType(names.arguments, await argumentsType(context, file, { tool, declaration }));
   const parameter = hasInput
     ? `input${Object.values(declaration.input).some(isRequired) ? "" : "?"}: ${names.arguments}`
     : "";
   const calling = (helper: string, given: string) =>
     `(${given}) => ${file.runtime(helper, "client")}(${["client", stringLiteral(tool.name), given.replace(/\?.*/, "")].filter(Boolean).join(", ")})`;
 
-  const schema = itemSchema(tool) ?? declaration.output.schema;
+  const schema = dispatch(itemSchemas, tool) ?? declaration.output.schema;
   file.addType(names.output, await resultType(context, file, { tool, declaration }, schema));
   const name = names.value;
   if (!isList(tool))
@@ -72,14 +66,15 @@ async function member(
       type: `(${parameter}) => Promise<${names.output}>`,
       value: calling("call", hasInput ? "input" : ""),
     };
-  if (tool.kind !== "search" || tool.choices.length === 0) {
+  const { showsRecords, pathChoices, shown = [] } = traitsOf(tool);
+  if (!showsRecords || !pathChoices.some(({ use, paths }) => use === "show" && paths.length > 0)) {
     return {
       name,
       type: `(${parameter}) => Promise<${file.runtimeType("List", "client")}<${names.output}>>`,
       value: calling("list", hasInput ? "input" : ""),
     };
   }
-  const usual = tool.columns.map(stringLiteral).join(" | ");
+  const usual = shown.map(stringLiteral).join(" | ");
   return {
     name,
     type: `${file.runtimeType("Search", "client")}<${names.arguments}, ${names.output}, ${usual}>`,
@@ -87,22 +82,38 @@ async function member(
   };
 }
 
-/** A list's output type is that of one item, with every field that can be asked for. */
-function itemSchema(tool: Tool): JsonSchema | undefined {
-  if (tool.kind === "http") return tool.output && outputSchema(allOptional(tool.output));
-  if (tool.kind === "sql") return tool.output && outputSchema(tool.output);
-  if (tool.kind === "aggregate")
-    return outputSchema(
-      mapFields(aggregateFields(tool), (field) => ({ ...field, optional: true })),
-    );
-  if (tool.kind === "custom") return undefined;
-  const paths =
-    tool.kind !== "search" ? tool.returns : tool.choices.length > 0 ? tool.choices : tool.columns;
-  const record = outputSchema(
-    new View(tool.entity.table, paths, tool.returns !== undefined).fields,
-  );
-  return tool.kind === "delete" ? objectSchema({ deleted: record }, ["deleted"]) : record;
+/** A tool on an entity derives the type, which then follows the entity's fields without changing here. */
+async function argumentsType(
+  context: Context,
+  file: SourceFile,
+  { tool, declaration }: ToolSurface,
+): Promise<string> {
+  if (!tool.entity)
+    return withShortComments(await typeOfSchema(file, inputSchema(declaration.input)));
+  const fields = file.type(context.toolModule(tool), context.symbols.tool(tool).inputFields);
+  const row = context.rowType(file, tool.entity);
+  return `${file.runtimeType("ArgumentsOf", "client")}<typeof ${fields}, ${row}>`;
 }
+
+function recordSchema(tool: Tool): JsonSchema {
+  const { itemFields, wrapper } = traitsOf(tool);
+  const record = outputSchema(itemFields());
+  return wrapper === undefined ? record : objectSchema({ [wrapper]: record }, [wrapper]);
+}
+
+/** The result, or one item of a list with every field that can be asked for. Undefined means the advertised schema. */
+const itemSchemas: ByKind<[], JsonSchema | undefined> = {
+  get: recordSchema,
+  search: recordSchema,
+  create: recordSchema,
+  update: recordSchema,
+  delete: recordSchema,
+  aggregate: (tool) =>
+    outputSchema(mapFields(traitsOf(tool).itemFields(), (it) => ({ ...it, optional: true }))),
+  sql: ({ output }) => output && outputSchema(output),
+  http: ({ output }) => output && outputSchema(allOptional(output)),
+  custom: () => undefined,
+};
 
 /** A result that is the whole record says so, and then stays as it is when a field is added. */
 async function resultType(

@@ -41,6 +41,11 @@ export class Context {
     return file.value(this.entityModule(entity), this.symbols.entity(entity).table);
   }
 
+  /** Imports an entity's fields into a file. */
+  fields(file: SourceFile, entity: Entity): string {
+    return file.value(this.entityModule(entity), this.symbols.entity(entity).fields);
+  }
+
   /** Imports the type of an entity's records into a file. */
   rowType(file: SourceFile, entity: Entity): string {
     return file.type(this.entityModule(entity), this.symbols.entity(entity).row);
@@ -53,6 +58,12 @@ export class Context {
   /** An entity's repository, where `store` is in scope. */
   records(entity: Entity): string {
     return `store.${this.symbols.entity(entity).repository}`;
+  }
+
+  /** The key of the spec that a tool comes from, for comments. */
+  originOf({ name, place, entity }: Tool): string {
+    const isNamed = this.server.place.at("tools", name).node === place.node;
+    return entity && !isNamed ? `entities.${entity.name}.tools` : `tools.${name}`;
   }
 
   toolModule(tool: Tool): string {

@@ -1,3 +1,4 @@
+import { jsonForDiffs } from "../diagnostics/json-layout.js";
 import type { History } from "../migrate/history.js";
 import type { Server } from "../model/model.js";
 import { toolsOfKind } from "../model/tools/kinds.js";
@@ -26,6 +27,17 @@ export type Files = Map<string, string>;
 
 // Makes mcpgen's own folders ESM whatever the package is, and leaves their neighbours alone.
 const esmPackage = jsonText({ description: marker(), type: "module" });
+
+/** The keys of `surface.json` whose members come and go with a spec's fields, arguments and roles. */
+const surfaceLists = [
+  "properties",
+  "fields",
+  "units",
+  "strings",
+  "behaviour",
+  "access",
+  "toolsets",
+];
 
 export interface ServerFiles {
   readonly files: Files;
@@ -62,10 +74,10 @@ export async function serverFiles(
   for (const source of sources) files.set(source.path, await source.text());
   files.set(
     context.path("surface.json"),
-    jsonText({
-      $comment: marker(context.spec),
-      ...surfaceDocument(server, surface),
-    }),
+    jsonForDiffs(
+      { $comment: marker(context.spec), ...surfaceDocument(server, surface) },
+      surfaceLists,
+    ),
   );
   files.set(context.path("README.md"), readmeText(context));
   files.set(context.path("package.json"), esmPackage);

@@ -1,13 +1,12 @@
 import { portablePath } from "../diagnostics/paths.js";
 import { indexedTable } from "../model/indexes.js";
 import type { Entity, SpecField } from "../model/model.js";
-import { isRequired } from "../runtime/values/field.js";
 import { nounOf, type Table, uniqueGroups } from "../runtime/values/table.js";
 import type { Context } from "./context.js";
-import { fieldsLiteral, undescribed } from "./fields.js";
+import { fieldsLiteral } from "./fields.js";
 import { entityOf, linksType } from "./links.js";
 import type { SourceFile } from "./source-file.js";
-import { Code, literal, stringLiteral } from "./text.js";
+import { Code, listOfLines, literal, stringLiteral } from "./text.js";
 import { typeOfFields, withShortComments } from "./types.js";
 
 export async function entityFile(context: Context, entity: Entity): Promise<SourceFile> {
@@ -25,10 +24,9 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
     withShortComments(row),
     entity.description ?? `One ${noun}, as it is stored.`,
   );
-  const newRow = await typeOfFields<SpecField>(file, table.fields, { isPresent: isRequired });
   file.addType(
     names.newRow,
-    newRow,
+    `${file.runtimeType("NewOf")}<typeof ${names.fields}, ${names.row}>`,
     "What a create takes. Defaults and automatic values may be left out.",
   );
   const keys = uniqueGroups(table).map((group) => {
@@ -43,6 +41,13 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
     const target = entityOf(context.server, it);
     return target === entity ? names.table : context.table(file, target);
   };
+
+  file.addConstant({
+    name: names.fields,
+    value: `${file.runtime("defineFields")}(${fieldsLiteral(table.fields, tableName).text})`,
+    isExported: true,
+    doc: `Generated from \`entities.${entity.name}.fields\`. The tools take their limits from here.`,
+  });
 
   const { unique = [], indexes = [], searched } = indexedTable(context.server, entity);
   const data = entity.data && [
@@ -59,16 +64,21 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
     entity: table.entity,
     name: table.name,
     key: table.key,
-    fields: fieldsLiteral(undescribed(table.fields), tableName),
+    fields: new Code(names.fields),
     ...(unique.length > 0 && { unique }),
-    ...(indexes.length > 0 && { indexes }),
-    ...(searched && { searched }),
+    ...(indexes.length > 0 && { indexes: listOfLines(indexes) }),
+    ...(searched && { searched: listOfLines(searched) }),
     ...(table.access && { access: new Code(literal(table.access, 1)) }),
     ...(table.isUnmanaged && { isUnmanaged: true }),
     ...(source && { data: new Code(source) }),
   };
-  const type = `${file.runtimeType("TableOf")}<${names.row}>`;
-  file.addConstant({ name: names.table, type, value: literal(definition, 1), isExported: true });
+  file.addConstant({
+    name: names.table,
+    type: `${file.runtimeType("TableOf")}<${names.row}, ${names.key}>`,
+    value: `${file.runtime("defineTable")}(${literal(definition, 1)})`,
+    isExported: true,
+    doc: `Generated from \`entities.${entity.name}\`.`,
+  });
   return file;
 }
 

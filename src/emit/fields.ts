@@ -1,14 +1,17 @@
-import { type Field, type Fields, mapFields } from "../runtime/values/field.js";
+import { type Fields, mapFields } from "../runtime/values/field.js";
+import type { DeclaredField, DeclaredFields } from "../runtime/values/inferred.js";
 import type { Table } from "../runtime/values/table.js";
 import { Code, literal } from "./text.js";
 
-const order: (keyof Field)[] = [
+/** The options that the runtime reads, in the order in which they are written. */
+const order: (keyof DeclaredField)[] = [
   "type",
   "values",
   "list",
   "optional",
   "auto",
   "hidden",
+  "unique",
   "column",
   "as",
   "zone",
@@ -24,24 +27,40 @@ const order: (keyof Field)[] = [
   "default",
   "ref",
   "description",
+  "note",
+  "unit",
+  "example",
   "fields",
 ];
 
-/** Fields as code, a line each: only the options that the runtime reads, always in one order. */
-export function fieldsLiteral(fields: Fields, tableName?: (table: Table) => string): Code {
-  const lines = mapFields(fields, (field) => {
-    const ref = field.ref &&
-      tableName && { ...field.ref, table: new Code(`() => ${tableName(field.ref.table())}`) };
-    const values = { ...field, ref, fields: field.fields && fieldsLiteral(field.fields) };
-    const options = order.map((name) => [name, values[name]] as const);
-    return Object.fromEntries(options.filter(([, value]) => value !== undefined));
-  });
-  return new Code(literal(lines, Object.keys(lines).length > 0 ? 1 : 0));
+export type Options = { readonly [Name in keyof DeclaredField]?: unknown };
+
+/** Keeps the options that are set and that the runtime reads, and puts them in order. */
+export function inOrder(options: Options): Options {
+  const entries = order.map((name) => [name, options[name]] as const);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}
+
+/** An object literal with a line for each member. */
+export function lineEach(members: object): Code {
+  return new Code(literal(members, Object.keys(members).length > 0 ? 1 : 0));
+}
+
+export function fieldsLiteral(fields: DeclaredFields, tableName?: (table: Table) => string): Code {
+  return lineEach(
+    mapFields(fields, (field) => {
+      const ref = field.ref &&
+        tableName && { ...field.ref, table: new Code(`() => ${tableName(field.ref.table())}`) };
+      return inOrder({ ...field, ref, fields: field.fields && fieldsLiteral(field.fields) });
+    }),
+  );
 }
 
 /** For fields whose descriptions no client is sent. */
-export function undescribed(fields: Fields): Fields {
-  return mapFields(fields, ({ description: _description, ...field }) =>
-    field.fields ? { ...field, fields: undescribed(field.fields) } : field,
+export function undescribed(fields: DeclaredFields): Fields {
+  return mapFields(
+    fields,
+    ({ description: _description, unit: _unit, example: _example, ...field }) =>
+      field.fields ? { ...field, fields: undescribed(field.fields) } : field,
   );
 }

@@ -11,13 +11,12 @@ export function migrationsFile(context: Context, { migrations }: History): Sourc
   const file = context.file("migrations.ts");
   const type = `${file.runtimeType("Migration")}[]`;
   for (const [engine, all] of migrations) {
-    const entries = all.map(({ name, sql }) => ({ name, sql: multiline(sql) }));
-    file.addConstant({
-      name: listName(engine),
-      type,
-      value: literal(entries, 1),
-      isExported: true,
-    });
+    // The formatter would spread each migration over three more lines.
+    const entries = all.map(({ name, sql }) => `  ${literal({ name, sql: multiline(sql) })},\n`);
+    file.add(
+      "// prettier-ignore",
+      `export const ${listName(engine)}: ${type} = [\n${entries.join("")}];`,
+    );
   }
   return file;
 }

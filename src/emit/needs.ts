@@ -9,7 +9,7 @@ import type { Action } from "../runtime/values/grant.js";
 import { capitalised, sentence } from "../surface/wording.js";
 import type { Context } from "./context.js";
 import type { SourceFile } from "./source-file.js";
-import { Code, literal } from "./text.js";
+import { Code, listOfLines, literal } from "./text.js";
 
 // The `needs` of a tool or a resource, from which the server works out what several roles get together.
 // It is left out where each role that may take the action gets all of it.
@@ -24,8 +24,12 @@ function emitted(needs: object, entity: Entity, context: Context, file: SourceFi
   const given = Object.entries(needs).filter(
     ([, value]) => typeof value === "string" || Object.keys(value ?? {}).length > 0,
   );
+  const lines = given.map(([name, value]) => [
+    name,
+    name === "returns" || name === "searched" ? listOfLines(value) : value,
+  ]);
   const table = new Code(context.table(file, entity));
-  return { needs: new Code(literal({ table, ...Object.fromEntries(given) }, 1)) };
+  return { needs: new Code(literal({ table, ...Object.fromEntries(lines) }, 1)) };
 }
 
 function summaryOf({ name, description }: Tool | EntityResource): string {

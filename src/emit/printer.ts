@@ -1,6 +1,7 @@
 import { format } from "oxfmt";
 import { printStructure, type StatementStructures } from "ts-morph";
 import { remembered } from "./remembered.js";
+import { keepLines } from "./text.js";
 
 /** Statements without blank lines between them. */
 export type Paragraph = readonly (StatementStructures | string)[];
@@ -17,5 +18,5 @@ export const printed = remembered(async ({ path, paragraphs }: Draft) => {
   );
   const { code, errors } = await format(path, texts.join("\n\n"), { printWidth: 100 });
   if (errors.length > 0) throw new Error(`${path} is not valid TypeScript: ${errors[0]?.message}`);
-  return code;
+  return code.replace(new RegExp(`^ *${keepLines}\\n`, "gm"), "");
 });

@@ -1,8 +1,8 @@
 import { isOneArgument, type PromptArgument, type PromptMessage } from "../model/prompts.js";
 import { isFreeText } from "../runtime/values/field.js";
+import { defineInputCode, ownArguments } from "./arguments.js";
 import { type Completed, completers } from "./completers.js";
 import type { Context } from "./context.js";
-import { fieldsLiteral } from "./fields.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, literal, stringLiteral, templateText } from "./text.js";
 import { typeOfInput } from "./types.js";
@@ -19,10 +19,11 @@ export async function promptsFile(context: Context): Promise<SourceFile> {
       [message.kind]: new Code(filled(file, message)),
     }));
     const usesInput = prompt.messages.some(({ parts }) => parts.length > 1);
+    const members = ownArguments(file, prompt.arguments, declaration.arguments);
     const definition = {
       ...declaration,
       ...(prompt.roles && { roles: prompt.roles }),
-      arguments: fieldsLiteral(declaration.arguments),
+      arguments: new Code(defineInputCode(file, members)),
       messages: new Code(`(${usesInput ? "input" : "_"}: ${input}) => ${literal(messages)}`),
       ...completers(context, prompt.arguments.flatMap(completed)),
     };
@@ -30,6 +31,7 @@ export async function promptsFile(context: Context): Promise<SourceFile> {
       name,
       type,
       value: `${file.runtime("definePrompt")}(${literal(definition, 1)})`,
+      doc: `Generated from \`prompts.${prompt.name}\`.`,
     });
     names.push(name);
   }

@@ -5,13 +5,14 @@ import { rootOf } from "../runtime/values/paths.js";
 import { nounOf } from "../runtime/values/table.js";
 import { type ResourceSurface, shownPaths } from "../surface/resources.js";
 import { capitalised, pluralOf } from "../surface/wording.js";
+import { variablesCode } from "./arguments.js";
 import { completers } from "./completers.js";
 import type { Context } from "./context.js";
-import { fieldsLiteral, undescribed } from "./fields.js";
+import { lineEach } from "./fields.js";
 import { resourceNeeds } from "./needs.js";
 import { resourceRestriction } from "./restrictions.js";
 import type { SourceFile } from "./source-file.js";
-import { callWith, Code, literal } from "./text.js";
+import { callWith, Code, listOfLines, literal } from "./text.js";
 import { fromArguments, input, linkedOf } from "./tools/body.js";
 import { typeOfInput } from "./types.js";
 
@@ -28,7 +29,7 @@ export async function resourcesFile(context: Context): Promise<SourceFile> {
     const value = resource.entity
       ? await onEntity(context, file, resource, surface)
       : `${file.runtime("fixedResource")}(${literal({ ...declaration, ...resourceRestriction(context, surface) }, 1)}, ${literal(resource.body)})`;
-    file.addConstant({ name, type, value });
+    file.addConstant({ name, type, value, doc: `Generated from \`resources.${resource.name}\`.` });
     names.push(name);
   }
   file.addConstant({ name: "resources", value: `[${names.join(", ")}]`, isExported: true });
@@ -43,7 +44,7 @@ async function onEntity(
 ): Promise<string> {
   const { declaration, search } = surface;
   const { entity, variables, key } = resource;
-  const fields = undescribed(fieldsOf(variables));
+  const fields = fieldsOf(variables);
   const inputType = context.symbols.other(resource).input;
   file.addType(inputType, await typeOfInput(file, fields));
 
@@ -60,7 +61,7 @@ async function onEntity(
     : callWith(`${records}.search`, [
         {
           ...(conditions.length > 0 && { where: conditions }),
-          select: shownPaths(resource),
+          select: listOfLines(shownPaths(resource)),
           limit: pageSize,
         },
       ]);
@@ -68,7 +69,7 @@ async function onEntity(
     ...declaration,
     ...resourceRestriction(context, surface),
     ...resourceNeeds(context, file, resource),
-    variables: fieldsLiteral(fields),
+    variables: lineEach(variablesCode({ file, context }, entity, variables)),
     content: new Code(content(context, file, resource, search)),
     ...(key && search !== undefined && { help: `Look it up with ${search}.` }),
     read: new Code(`(${variables.length > 0 ? "input" : "_"}: ${inputType}, store) => ${read}`),

@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Entity } from "../model/model.js";
 import { isWithheld } from "../model/views.js";
-import type { Declaration } from "../runtime/tools/tool.js";
+import { arg } from "../runtime/tools/arg.js";
 import { mapFields } from "../runtime/values/field.js";
 import type { ResourceSurface } from "../surface/resources.js";
 import type { Surface, ToolSurface } from "../surface/surface.js";
+import { defineInputCode, toolArguments } from "./arguments.js";
 import type { Context } from "./context.js";
-import { fieldsLiteral } from "./fields.js";
-import { Code, literal } from "./text.js";
+import { callWith, Code, literal, member, objectLiteral, properties } from "./text.js";
+import type { BodyScope } from "./tools/body.js";
 
 // The `roles` and `access` of a tool or a resource: who gets it, and how it differs for each.
 
@@ -35,31 +36,61 @@ function restriction(
   return { ...(roles && { roles }), ...(lines && { access: new Code(literal(lines, 1)) }) };
 }
 
-export function toolRestriction(context: Context, { tool, declaration }: ToolSurface): object {
-  return restriction(context, tool, (view, role) => {
-    const own = view.tools.find((it) => it.tool.name === tool.name)?.declaration;
+export function toolRestriction(scope: BodyScope, whole: ToolSurface): object {
+  const { tool, declaration } = whole;
+  return restriction(scope.context, tool, (view, role) => {
+    const own = view.tools.find((it) => it.tool.name === tool.name);
     if (!own || !tool.entity) return undefined;
     const { entity, returns = Object.keys(entity.table.fields) } = tool;
     const hidden = returns.filter((path) => isWithheld(entity, path, role));
-    const isSameOutput = isDeepStrictEqual(own.output.schema, declaration.output.schema);
-    return { ...differences(declaration, own), ...(!isSameOutput && { hidden }) };
+    const isSameOutput = isDeepStrictEqual(
+      own.declaration.output.schema,
+      declaration.output.schema,
+    );
+    return { ...differences(scope, whole, own), ...(!isSameOutput && { hidden }) };
   });
 }
 
-function differences(whole: Declaration, own: Declaration): object {
+function differences(scope: BodyScope, forAll: ToolSurface, forRole: ToolSurface): object {
+  const [whole, own] = [forAll.declaration, forRole.declaration];
   const without = Object.keys(whole.input).filter((name) => !(name in own.input));
-  const changed = mapFields(own.input, (field, name) =>
-    name in whole.input && !isDeepStrictEqual(field, whole.input[name]) ? field : undefined,
-  );
+  const input = changedArguments(scope, forAll, forRole);
   const advice = (["changedBy", "foundBy", "help"] as const).flatMap((key) =>
     isDeepStrictEqual(own[key], whole[key]) ? [] : [[key, own[key] ?? {}]],
   );
   return {
     ...(own.description !== whole.description && { description: own.description }),
     ...(without.length > 0 && { without }),
-    ...(Object.keys(changed).length > 0 && { input: fieldsLiteral(changed) }),
+    ...(input && { input }),
     ...Object.fromEntries(advice),
   };
+}
+
+/** The arguments that are different for a role. Most only lack some choices. */
+function changedArguments(
+  scope: BodyScope,
+  { tool, declaration: { input: whole } }: ToolSurface,
+  forRole: ToolSurface,
+): Code | undefined {
+  const { file, context } = scope;
+  const own = forRole.declaration.input;
+  const changed = mapFields(own, (field, name) =>
+    name in whole && !isDeepStrictEqual(field, whole[name]) ? field : undefined,
+  );
+  const narrowed = mapFields(changed, (field, name) => {
+    const full = whole[name];
+    const lacking = full?.values?.filter((choice) => !field.values?.includes(choice)) ?? [];
+    if (!full || !isDeepStrictEqual(arg.without(full, lacking), field)) return undefined;
+    const source = new Code(member(context.symbols.tool(tool).inputFields, name));
+    return new Code(callWith(`${file.runtime("arg")}.without`, [source, lacking]));
+  });
+  const isOther = (name: string) => Object.hasOwn(changed, name) && !Object.hasOwn(narrowed, name);
+  const others = toolArguments(scope, forRole, isOther, tool.entity);
+  const members = properties(narrowed);
+  if (Object.keys(others).length === 0)
+    return members.length > 0 ? new Code(objectLiteral(members)) : undefined;
+  const declared = defineInputCode(file, others);
+  return new Code(members.length > 0 ? objectLiteral([...members, `...${declared}`]) : declared);
 }
 
 export function resourceRestriction(

@@ -19,7 +19,8 @@ const fixed = `AroundCall Awaitable Client Context EntityHooks Given Hooks Json 
   context createHandler createServer csv dataFile definePrompt defineResource defineTool definition deletedFrom factoriesFor
   fileStorage fixedResource hooks input json jsonLines now objectOf openStore options pageOf prompts question recordOf records
   requireChange resources serve store today tools yaml
-  Operation Requests auditLog caller claimFor http jwtTokens listedReply onDemand openApis operation replyOf wholeReply`;
+  Operation Requests auditLog caller claimFor http jwtTokens listedReply onDemand openApis operation replyOf wholeReply
+  ArgumentsOf InputOf NewOf StorageConfig arg defaultColumns defineFields defineInput defineTable requireRuntime searchedPaths storageConfig`;
 
 // Windows keeps these for devices, whatever the extension.
 const devices = /^(?:con|prn|aux|nul|com\d|lpt\d)$/i;
@@ -30,6 +31,7 @@ export interface EntityNames {
   readonly newRow: string;
   readonly key: string;
   readonly links: string;
+  readonly fields: string;
   readonly table: string;
   /** Its property in the store. */
   readonly repository: string;
@@ -43,6 +45,9 @@ export interface ToolNames {
   /** What its body gets, and a handler returns. */
   readonly input: string;
   readonly result: string;
+  /** The constants that declare those two. */
+  readonly inputFields: string;
+  readonly outputFields: string;
   readonly statement: string;
   /** What a client sends, and gets. */
   readonly arguments: string;
@@ -77,6 +82,10 @@ export class Symbols {
 
   constructor({ entities, tools, resources, prompts }: Server) {
     const code = new Scope(`${keywords} ${globals} ${fixed}`);
+    // These constants give way to the tools, whose names are also the client's methods.
+    const declarations = new Scope(
+      `${fixed} ${tools.map(({ name }) => camelCase(name)).join(" ")}`,
+    );
     const [entityFiles, toolFiles] = [new Scope("server http access"), new Scope()];
     const inherited = Object.getOwnPropertyNames(Object.prototype).join(" ");
     const [repositories, hooks] = [
@@ -96,6 +105,7 @@ export class Symbols {
         newRow: code.claim(`New${base}`, "Record"),
         key: code.claim(`${base}Key`, "Fields"),
         links: code.claim(`${base}Links`, "Paths"),
+        fields: declarations.claim(`${camelCase(entity.name)}Fields`, "Declaration"),
         table: code.claim(`${camelCase(entity.name)}Table`, "Layout"),
         repository: repositories.claim(camelCase(entity.plural), "Records"),
         hooks: hooks.claim(camelCase(entity.name), "Hooks"),
@@ -108,6 +118,8 @@ export class Symbols {
         value: code.claim(camelCase(tool.name), "Tool"),
         input: code.claim(`${base}Input`, "Type"),
         result: code.claim(`${base}Result`, "Type"),
+        inputFields: declarations.claim(`${camelCase(tool.name)}Input`, "Declaration"),
+        outputFields: declarations.claim(`${camelCase(tool.name)}Output`, "Declaration"),
         statement: code.claim(`${camelCase(tool.name)}Sql`, "Statement"),
         arguments: code.claim(`${base}Arguments`, "Type"),
         output: code.claim(`${base}${isList(tool) ? "Item" : "Output"}`, "Type"),

@@ -50,6 +50,21 @@ export function properties(object: object, expanded = 0): string[] {
   });
 }
 
+/** `object.name`, or `object["a name"]`. */
+export function member(object: string, name: string): string {
+  const key = propertyKey(name);
+  return key === name ? `${object}.${name}` : `${object}[${stringLiteral(name)}]`;
+}
+
+/** A comment that keeps the formatter from joining lines. The printer removes it; a spec's text cannot hold it. */
+export const keepLines = "//\u200b";
+
+/** An array with a line for each item, so that one more item is one more line in a diff. */
+export function listOfLines(items: readonly unknown[]): Code {
+  if (items.length === 0) return new Code("[]");
+  return new Code(`[\n${keepLines}\n${items.map((it) => literal(it)).join(",\n")}\n]`);
+}
+
 /** The formatter keeps an object open when a line break follows its brace. */
 export function objectLiteral(members: readonly string[], isExpanded = false): string {
   return `{${isExpanded ? "\n" : " "}${members.join(", ")} }`;

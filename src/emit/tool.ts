@@ -1,9 +1,10 @@
 import type { SpecField } from "../model/model.js";
+import { traitsOf } from "../model/tools/kinds.js";
 import { type ByKind, dispatch } from "../model/tools/tool.js";
 import { isRequired } from "../runtime/values/field.js";
 import type { ToolSurface } from "../surface/surface.js";
+import { defineInputCode, toolArguments } from "./arguments.js";
 import type { Context } from "./context.js";
-import { fieldsLiteral } from "./fields.js";
 import { toolNeeds } from "./needs.js";
 import { toolRestriction } from "./restrictions.js";
 import type { SourceFile } from "./source-file.js";
@@ -38,14 +39,28 @@ export async function toolFile(
 ): Promise<SourceFile> {
   const names = context.symbols.tool(tool);
   const file = context.file(`tools/${names.file}.ts`);
-  const { output, question, guards = [], call } = dispatch(bodies, tool, { file, context });
+  const scope = { file, context };
+  const body = dispatch(bodies, tool, scope);
+  const { output, question, guards = [], call } = body;
+  const { api, hasHandler, rawSql, writes, key, set } = traitsOf(tool);
 
+  if (!body.importsInput) {
+    const members = toolArguments(scope, { tool, declaration });
+    file.addConstant({
+      name: names.inputFields,
+      value: defineInputCode(file, { ...members, ...body.arguments }),
+      isExported: true,
+    });
+  }
+  // A handler's author reads this type, so it is spelled out unless the entity already does that.
   file.addType(
     names.input,
-    await typeOfInput(file, declaration.input),
+    tool.entity
+      ? `${file.runtimeType("InputOf")}<typeof ${names.inputFields}>`
+      : await typeOfInput(file, declaration.input),
     "The arguments, checked and with their defaults filled in.",
   );
-  if (tool.kind === "custom" && tool.output) {
+  if (hasHandler && !tool.entity && tool.output) {
     file.addType(
       names.result,
       await typeOfFields<SpecField>(file, tool.output, { isPresent: isRequired }),
@@ -55,25 +70,25 @@ export async function toolFile(
 
   const input = `${tool.arguments.length > 0 || !tool.entity ? "input" : "_"}: ${names.input}`;
   const block = guards.length > 0 ? `{\n${guards.join(";\n")};\nreturn ${call};\n}` : call;
-  const readsClaim = "set" in tool && tool.set.some((it) => "claim" in it);
+  const readsClaim = set.some((it) => "claim" in it);
   const definition = {
     ...declaration,
-    input: fieldsLiteral(declaration.input),
+    input: new Code(names.inputFields),
     output: new Code(output),
-    ...toolRestriction(context, { tool, declaration }),
+    ...toolRestriction(scope, { tool, declaration }),
     ...toolNeeds(context, file, tool),
-    ...(tool.kind === "http" && { isUpstream: true }),
-    ...((tool.kind === "custom" || tool.kind === "sql") && tool.writes && { hasUserCode: true }),
+    ...(api !== undefined && { isUpstream: true }),
+    ...((hasHandler || rawSql) && writes && { hasUserCode: true }),
     ...(tool.confirm &&
       question && {
         confirm: new Code(
-          "key" in tool
+          key.length > 0
             ? `async (${input}, { store }) => ${question()}`
             : `(${tool.arguments.length > 0 ? input : ""}) => ${question()}`,
         ),
       }),
     run: new Code(
-      `(${input}, ${tool.kind === "custom" ? "context" : readsClaim ? "{ store, caller }" : "{ store }"}) => ${block}`,
+      `(${input}, ${hasHandler ? "context" : readsClaim ? "{ store, caller }" : "{ store }"}) => ${block}`,
     ),
   };
   file.addConstant({
@@ -81,6 +96,7 @@ export async function toolFile(
     type: `${file.runtimeType("Tool")}<${context.storeType(file)}>`,
     value: `${file.runtime("defineTool")}(${literal(definition, 1)})`,
     isExported: true,
+    doc: `Generated from \`${context.originOf(tool)}\`.`,
   });
   return file;
 }

@@ -1,5 +1,5 @@
-import { metricKinds } from "../model/tools/aggregate.js";
 import { typeDefaults } from "../model/type-defaults.js";
+import { metricKinds } from "../runtime/tools/arg.js";
 import { isFreeText, isLarge } from "../runtime/values/field.js";
 import { defaultFilters, filtersSection, mainFilters } from "./filters.js";
 import { hasType, highlights, isNumber, type Leaf } from "./highlights.js";

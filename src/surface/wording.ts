@@ -3,10 +3,9 @@ import type { Entity, SpecField, SpecFields } from "../model/model.js";
 import { fieldOf } from "../model/paths.js";
 import { toolsOfKind } from "../model/tools/kinds.js";
 import type { Assignment, Common, EntityTool } from "../model/tools/tool.js";
-import { series } from "../runtime/text/wording.js";
+import { endsSentence, series } from "../runtime/text/wording.js";
 import type { Annotations, Declaration } from "../runtime/tools/tool.js";
 import { conditionsText, spoken } from "../runtime/values/condition-text.js";
-import { type Json, textOf } from "../runtime/values/json.js";
 
 /** What a kind of tool says about itself. */
 export interface Wording {
@@ -127,20 +126,8 @@ function meanings(fields: SpecFields, prefix: string): [string, string][] {
   );
 }
 
-export function endsSentence(text: string): boolean {
-  return /[.!?。！？]$/.test(text);
-}
-
 export function sentence(text: string): string {
   return endsSentence(text) ? text : `${text}.`;
-}
-
-export function exampleText(value: Json): string {
-  return `e.g. ${textOf(value)}`;
-}
-
-export function defaultText(value: Json): string {
-  return `default ${spoken(value)}`;
 }
 
 export function capitalised(text: string): string {

@@ -7,7 +7,7 @@ import { fixture, Project } from "../support/project.js";
 const mutations = [
   [
     "a dropped bound",
-    "tools/create-employee.ts entities/employee.ts",
+    "entities/employee.ts",
     /maximum: 100,?/,
     "",
     "refuses age above the maximum",
@@ -15,8 +15,8 @@ const mutations = [
   [
     "a bound that only the store has",
     "tools/create-employee.ts",
-    "maximum: 100,",
-    "",
+    "age: employeeFields.age,",
+    'age: { type: "integer", optional: true, minimum: 14 },',
     "what surface.json says",
   ],
   [
@@ -43,7 +43,7 @@ const mutations = [
   [
     "a field that is not searched",
     "tools/search-employees.ts",
-    'in: ["name", "position"]',
+    "in: searchedPaths",
     'in: ["name"]',
     "finds words in position",
   ],
@@ -99,12 +99,12 @@ let failed;
 
 beforeAll(async () => {
   await project.generate();
-  for (const [index, [, files, old, replacement, caughtBy]] of mutations.entries()) {
+  for (const [index, [, file, old, replacement, caughtBy]] of mutations.entries()) {
     const folder = `generated/mutant-${index}`;
     // The test that starts the server as a process is slow, so it runs only where it is needed.
     const filter = (path) => caughtBy.includes("surface.json") || !path.endsWith("server.test.ts");
     cpSync(project.path("generated/hr"), project.path(folder), { recursive: true, filter });
-    for (const file of files.split(" ")) project.replace(`${folder}/${file}`, old, replacement);
+    project.replace(`${folder}/${file}`, old, replacement);
   }
   ({ failed } = await project.contractTests("--no-isolate", "-t", onOneClient));
 });

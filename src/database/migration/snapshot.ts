@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
+import { jsonForDiffs } from "../../diagnostics/json-layout.js";
 import { type Column, type Layout } from "../../runtime/schema/layout.js";
 import { storedTypes } from "../../runtime/values/field-types.js";
 import { deleteRules } from "../../runtime/values/field.js";
@@ -92,15 +93,6 @@ export function digestOf({ after, tables }: Snapshot): string {
 /** A line for each field, so that a change to one is a change to one line. */
 export function snapshotText(snapshot: Snapshot): string {
   const { after, tables } = snapshot;
-  const block = (entries: [string, string][], margin: string) =>
-    `{${entries.map(([name, text]) => `\n${margin}  ${JSON.stringify(name)}: ${text}`).join(",")}\n${margin}}`;
-  const lines = (object: object) =>
-    Object.entries(object).map(([name, value]): [string, string] => [name, JSON.stringify(value)]);
-  const tableText = ({ columns, ...rest }: StoredTable) =>
-    block([...lines(rest), ["columns", block(lines(columns), "      ")]], "    ");
-  const all = block(
-    Object.entries(tables).map(([entity, layout]) => [entity, tableText(layout)]),
-    "  ",
-  );
-  return `${block([...lines({ format: snapshotFormat, after, digest: digestOf(snapshot) }), ["tables", all]], "")}\n`;
+  const document = { format: snapshotFormat, after, digest: digestOf(snapshot), tables };
+  return jsonForDiffs(document, ["indexes", "columns"]);
 }

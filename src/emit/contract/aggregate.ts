@@ -1,6 +1,6 @@
 import { fieldOf } from "../../model/paths.js";
-import { metricKinds } from "../../model/tools/aggregate.js";
 import type { AggregateTool } from "../../model/tools/tool.js";
+import { metricKinds } from "../../runtime/tools/arg.js";
 import { compare } from "../../runtime/values/compare.js";
 import { sumOf } from "../../runtime/values/decimal.js";
 import { textOf } from "../../runtime/values/json.js";

@@ -1,5 +1,5 @@
 import type { AggregateTool } from "../../model/tools/tool.js";
-import { callWith, literal } from "../text.js";
+import { callWith, Code, listOfLines, literal } from "../text.js";
 import { type Body, type BodyScope, guardOf, input, recordsOf } from "./body.js";
 
 /** The tool takes no `limit`. */
@@ -10,7 +10,9 @@ export function aggregateBody(tool: AggregateTool, scope: BodyScope): Body {
   const query = {
     ...guardOf(tool),
     ...(filters.length > 0 && {
-      filters: filters.map(({ path, operator, name }) => [path, operator, input(name)]),
+      filters: listOfLines(
+        filters.map(({ path, operator, name }) => [path, operator, input(name)]),
+      ),
     }),
     ...(groups.length > 0 && {
       groupBy: input("group_by"),
@@ -20,6 +22,11 @@ export function aggregateBody(tool: AggregateTool, scope: BodyScope): Body {
     ...(measured.length > 0 && { metrics: input("metrics") }),
   };
   return {
+    ...(measured.length > 0 && {
+      arguments: {
+        metrics: new Code(`${scope.file.runtime("arg")}.metrics(${literal(measured)})`),
+      },
+    }),
     output: callWith(scope.file.runtime("groupsOf"), format === "table" ? [] : [format]),
     call: `${recordsOf(tool, scope)}.aggregate(${literal(query, 1)})`,
   };

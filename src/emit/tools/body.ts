@@ -8,6 +8,10 @@ import { callWith, Code } from "../text.js";
 export interface Body {
   /** How the result is shown. */
   readonly output: string;
+  /** The arguments that the kind writes in its own way. */
+  readonly arguments?: Record<string, Code>;
+  /** Whether another file declares the arguments. */
+  readonly importsInput?: boolean;
   /** Statements that come before the call. */
   readonly guards?: readonly string[];
   /** The call to the store, or to the handler. */

@@ -5,10 +5,14 @@ import { askingToRun } from "./questions.js";
 
 export function customBody(tool: CustomTool, { file, context }: BodyScope): Body {
   const { name, output } = tool;
-  const result = context.symbols.tool(tool).result;
+  const { result, outputFields } = context.symbols.tool(tool);
+  if (output) {
+    const fields = fieldsLiteral(undescribed(output)).text;
+    file.addConstant({ name: outputFields, value: `${file.runtime("defineFields")}(${fields})` });
+  }
   return {
     output: output
-      ? `${file.runtime("objectOf")}<${result}>(${fieldsLiteral(undescribed(output)).text})`
+      ? `${file.runtime("objectOf")}<${result}, typeof ${outputFields}>(${outputFields})`
       : `${file.runtime("anyResult")}()`,
     question: () => askingToRun(file, tool),
     call: `${file.value(context.path("user-code.js"), "tools")}.${name}(input, context)`,

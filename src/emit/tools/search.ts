@@ -1,28 +1,37 @@
 import type { SearchTool } from "../../model/tools/tool.js";
-import { callWith, Code, literal } from "../text.js";
+import { callWith, Code, listOfLines, literal } from "../text.js";
 import { type Body, type BodyScope, guardOf, input, recordsOf, tableOf } from "./body.js";
 
 export function searchBody(tool: SearchTool, scope: BodyScope): Body {
   const { filters, searched, sorts, columns, choices, format, returns } = tool;
+  const { file } = scope;
+  const constant = (name: string, paths: readonly string[]) =>
+    file.addConstant({ name, value: `${listOfLines(paths).text} as const` });
+  constant("defaultColumns", columns);
+  if (searched.length > 0) constant("searchedPaths", searched);
   const query = {
     ...guardOf(tool),
     ...(filters.length > 0 && {
-      filters: filters.map(({ path, operator, name }) => [path, operator, input(name)]),
+      filters: listOfLines(
+        filters.map(({ path, operator, name }) => [path, operator, input(name)]),
+      ),
     }),
     ...(searched.length > 0 && {
-      text: new Code(literal({ words: input("query"), in: searched })),
+      text: new Code(literal({ words: input("query"), in: new Code("searchedPaths") })),
     }),
     ...(sorts.length > 0 && { sort: input("sort") }),
-    select:
-      choices.length > 0
-        ? new Code(`input.fields?.length ? input.fields : ${literal(columns)}`)
-        : columns,
+    select: new Code(
+      `${choices.length > 0 ? "input.fields?.length ? input.fields : " : ""}defaultColumns`,
+    ),
     limit: input("limit"),
     cursor: input("cursor"),
   };
   const options = { ...(format !== "table" && { format }), ...(returns && { returns }) };
   return {
-    output: callWith(scope.file.runtime("pageOf"), [new Code(tableOf(tool, scope))], options),
+    ...(searched.length > 0 && {
+      arguments: { query: new Code(`${file.runtime("arg")}.query(searchedPaths)`) },
+    }),
+    output: callWith(file.runtime("pageOf"), [new Code(tableOf(tool, scope))], options),
     call: `${recordsOf(tool, scope)}.search(${literal(query, 1)})`,
   };
 }

@@ -1,4 +1,5 @@
-import { fieldsOf, type SqlTool } from "../../model/tools/tool.js";
+import type { SqlTool } from "../../model/tools/tool.js";
+import { defineInputCode, ownArguments } from "../arguments.js";
 import type { Context } from "../context.js";
 import { fieldsLiteral, undescribed } from "../fields.js";
 import type { SourceFile } from "../source-file.js";
@@ -8,12 +9,15 @@ import { askingToRun } from "./questions.js";
 
 export function sqlBody(tool: SqlTool, { file, context }: BodyScope): Body {
   const { output, one, writes, format } = tool;
-  const statement = file.value(context.path("statements.js"), context.symbols.tool(tool).statement);
+  const names = context.symbols.tool(tool);
+  const statement = file.value(context.path("statements.js"), names.statement);
+  file.value(context.path("statements.js"), names.inputFields);
   const shape = output ? (one ? "oneRow" : "allRows") : "changedRows";
   const options = output
     ? [new Code(`${statement}.output`), ...(one || format === "table" ? [] : [format])]
     : [];
   return {
+    importsInput: true,
     output: callWith(file.runtime(shape), options),
     question: () => askingToRun(file, tool),
     call: `store.sql.${writes ? "execute" : "query"}(${statement}, input)`,
@@ -24,25 +28,32 @@ export function sqlBody(tool: SqlTool, { file, context }: BodyScope): Body {
 export function statementsFile(context: Context, tools: readonly SqlTool[]): SourceFile {
   const file = context.file("statements.ts");
   for (const tool of tools) {
-    const { sqlite, postgres } = tool.texts;
+    const names = context.symbols.tool(tool);
+    file.addConstant({
+      name: names.inputFields,
+      value: defineInputCode(file, ownArguments(file, tool.arguments)),
+      isExported: true,
+    });
+    const [first, ...others] = Object.values(tool.texts);
     const byDialect = Object.entries(tool.texts).flatMap(([dialect, text]) =>
       text === undefined ? [] : [[dialect, multiline(text)]],
     );
     const statement = {
       name: tool.name,
       sql:
-        sqlite !== undefined && sqlite === postgres
-          ? multiline(sqlite)
+        first !== undefined && others.every((it) => it === first)
+          ? multiline(first)
           : Object.fromEntries(byDialect),
-      input: fieldsLiteral(undescribed(fieldsOf(tool.arguments))),
+      input: new Code(names.inputFields),
       output: fieldsLiteral(undescribed(tool.output ?? {})),
       ...(tool.writes && { writes: true }),
     };
     file.addConstant({
-      name: context.symbols.tool(tool).statement,
+      name: names.statement,
       type: file.runtimeType("Statement"),
       value: literal(statement, 1),
       isExported: true,
+      doc: `Generated from \`tools.${tool.name}.sql\`.`,
     });
   }
   return file;

@@ -1,5 +1,5 @@
 import type { UpdateTool } from "../../model/tools/tool.js";
-import { callWith, Code, literal, stringLiteral } from "../text.js";
+import { callWith, Code, listOfLines, literal, stringLiteral } from "../text.js";
 import {
   assigned,
   type Body,
@@ -48,8 +48,8 @@ export function updateBody(tool: UpdateTool, scope: BodyScope): Body {
       ? [
           callWith(file.runtime("requireChange"), [
             new Code("input"),
-            names,
-            ...(common.length < names.length ? [{ suggest: common }] : []),
+            listOfLines(names),
+            ...(common.length < names.length ? [{ suggest: listOfLines(common) }] : []),
           ]),
         ]
       : [],

@@ -1,3 +1,4 @@
+import { metricKinds } from "../../runtime/tools/arg.js";
 import { type Fields, isNumeric, operandOf } from "../../runtime/values/field.js";
 import { isPlain } from "../field-rules.js";
 import {
@@ -18,8 +19,6 @@ import {
   noLookup,
   noUserCode,
 } from "./traits.js";
-
-export const metricKinds = ["sum", "avg", "min", "max"];
 
 const ifNotNumber: Objection = (field) =>
   isNumeric(field) && !field.list ? undefined : "is not a number";

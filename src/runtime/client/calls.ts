@@ -1,7 +1,7 @@
 import { errorCodes, ToolError } from "../common/errors.js";
 import { isObject } from "../values/json.js";
 
-/** A connected client of either line of the SDK. */
+/** A connected client of SDK 1.x or 2.x. */
 export interface ToolCaller {
   callTool(params: {
     name: string;

@@ -1,5 +1,6 @@
 import { Checker } from "../values/check.js";
-import { type Fields, type FieldsOf, isRequired } from "../values/field.js";
+import { type Fields, isRequired } from "../values/field.js";
+import type { Declaring } from "../values/inferred.js";
 import { type Json, textOf, type Values } from "../values/json.js";
 import { type Completer, completer, type Completers } from "./resource.js";
 
@@ -17,8 +18,12 @@ export interface PromptDeclaration {
   readonly arguments: Fields;
 }
 
-export interface PromptDefinition<Store, Input> extends PromptDeclaration {
-  readonly arguments: Fields & FieldsOf<Input>;
+export interface PromptDefinition<
+  Store,
+  Input,
+  F extends Fields = Fields,
+> extends PromptDeclaration {
+  readonly arguments: F & NoInfer<Declaring<F, Input, "checked">>;
   readonly roles?: readonly string[];
   readonly messages: (input: Input) => Message[];
   readonly complete?: NoInfer<Completers<Store, Input>>;
@@ -58,8 +63,8 @@ export function promptListing({
 }
 
 /** `messages` gets an `Input` because every argument has passed through `arguments` first. */
-export function definePrompt<Store, Input>(
-  definition: PromptDefinition<Store, Input>,
+export function definePrompt<Store, Input, const F extends Fields>(
+  definition: PromptDefinition<Store, Input, F>,
 ): Prompt<Store>;
 export function definePrompt<Store>(definition: PromptDefinition<Store, Values>): Prompt<Store> {
   return {

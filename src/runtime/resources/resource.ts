@@ -2,7 +2,8 @@ import { Combination, type Needs } from "../access/combination.js";
 import { hasOneOf, type Restriction, variantsFor } from "../access/identity.js";
 import { ToolError } from "../common/errors.js";
 import { Checker } from "../values/check.js";
-import { type Fields, type FieldsOf, mapFields } from "../values/field.js";
+import { type Fields, mapFields } from "../values/field.js";
+import type { Declaring } from "../values/inferred.js";
 import type { Json, Values } from "../values/json.js";
 import { UriPattern } from "./uri.js";
 
@@ -36,9 +37,9 @@ export type Completers<Store, Input> = {
 
 type ResourceRestriction = Restriction<{ readonly description?: string; readonly help?: string }>;
 
-export interface ResourceDefinition<Store, Variables, Result>
+export interface ResourceDefinition<Store, Variables, Result, F extends Fields = Fields>
   extends ResourceDeclaration, ResourceRestriction {
-  readonly variables: Fields & FieldsOf<Variables>;
+  readonly variables: F & NoInfer<Declaring<F, Variables, "checked">>;
   /** Present where only several roles together may be able to read it. */
   readonly needs?: Needs;
   /** `room` is the most characters that the text may take. */
@@ -71,8 +72,8 @@ export interface Resource<Store> {
 }
 
 /** `read` gets `Variables` because each has passed through `variables` first. */
-export function defineResource<Store, Variables, Result>(
-  definition: ResourceDefinition<Store, Variables, Result>,
+export function defineResource<Store, Variables, Result, const F extends Fields = Fields>(
+  definition: ResourceDefinition<Store, Variables, Result, F>,
 ): Resource<Store>;
 export function defineResource<Store, Result>(
   definition: ResourceDefinition<Store, Values, Result>,

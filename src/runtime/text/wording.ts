@@ -26,3 +26,7 @@ export function quote(value: unknown): string {
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+export function endsSentence(text: string): boolean {
+  return /[.!?。！？]$/.test(text);
+}

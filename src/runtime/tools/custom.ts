@@ -1,5 +1,6 @@
 import { Checker } from "../values/check.js";
-import type { Fields, FieldsOf } from "../values/field.js";
+import type { Fields } from "../values/field.js";
+import type { Declaring } from "../values/inferred.js";
 import { isJson, isValues, type Json, type Values } from "../values/json.js";
 import { mapScalars } from "../values/walk.js";
 import { fittedRecord } from "./record.js";
@@ -16,7 +17,9 @@ export type Loose<T> = Json extends T
       : T;
 
 /** What a handler returns, less the properties that `output` does not declare. */
-export function objectOf<Result>(fields: Fields & FieldsOf<Result>): Output<Loose<Result>>;
+export function objectOf<Result, F extends Fields = Fields>(
+  fields: F & Declaring<F, Result, "new">,
+): Output<Loose<Result>>;
 export function objectOf(fields: Fields): Output<unknown> {
   return {
     schema: outputSchema(fields),

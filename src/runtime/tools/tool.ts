@@ -2,7 +2,8 @@ import type { Context } from "../access/context.js";
 import { hasOneOf, type Restriction, variantsFor } from "../access/identity.js";
 import { type ErrorCode, ToolError } from "../common/errors.js";
 import { Checker } from "../values/check.js";
-import { type Fields, type FieldsOf, mapFields } from "../values/field.js";
+import { type Fields, mapFields } from "../values/field.js";
+import type { Declaring } from "../values/inferred.js";
 import { inputSchema, type ObjectSchema } from "../values/json-schema.js";
 import type { Values } from "../values/json.js";
 import { combinedVariant, type ToolNeeds, widest } from "./combined.js";
@@ -54,9 +55,9 @@ export interface ToolVariant extends Partial<
   readonly partial?: readonly string[];
 }
 
-export interface ToolDefinition<Store, Input, Result>
+export interface ToolDefinition<Store, Input, Result, F extends Fields = Fields>
   extends Declaration, Restriction<ToolVariant> {
-  readonly input: Fields & FieldsOf<Input>;
+  readonly input: F & NoInfer<Declaring<F, Input, "checked">>;
   readonly output: Output<Result>;
   /** Present where a caller's roles may add up to more than any of them gets alone. */
   readonly needs?: ToolNeeds;
@@ -116,8 +117,8 @@ export function listingOf({
 }
 
 /** `run` gets an `Input` because every argument has passed through `input` first. */
-export function defineTool<Store, Input, Result>(
-  definition: ToolDefinition<Store, Input, Result>,
+export function defineTool<Store, Input, Result, const F extends Fields = Fields>(
+  definition: ToolDefinition<Store, Input, Result, F>,
 ): Tool<Store>;
 export function defineTool<Store, Result>(
   definition: ToolDefinition<Store, Values, Result>,
@@ -140,7 +141,7 @@ export function defineTool<Store, Result>(
     } catch (error) {
       if (!(error instanceof ToolError)) throw error;
       const [, finder] =
-        Object.entries(foundBy).find(([name]) => error.message.startsWith(`${name}: no `)) ?? [];
+        Object.entries(foundBy).find(([name]) => name === error.danglingArgument) ?? [];
       throw error.withAdvice(
         finder === undefined ? help?.[error.code] : `Look it up with ${finder}.`,
       );

@@ -52,9 +52,6 @@ export interface Reference {
 
 export type Fields = { readonly [name: string]: Field };
 
-/** One field for each property of a type, so that the two cannot drift apart. */
-export type FieldsOf<T> = { readonly [Name in keyof T]-?: Field };
-
 type Typed = Pick<Field, "type">;
 
 export function familyOf({ type }: Typed): Family {

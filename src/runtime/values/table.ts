@@ -1,5 +1,5 @@
 import type { Reader } from "./data-node.js";
-import type { Field, Fields, FieldsOf } from "./field.js";
+import type { Field, Fields } from "./field.js";
 import type { Grant } from "./grant.js";
 import type { Values } from "./json.js";
 import { parsePath } from "./path-parser.js";
@@ -30,10 +30,10 @@ export interface DataFile {
   load(table: Table): Values[];
 }
 
-export interface TableOf<Row> extends Table {
-  readonly fields: Fields & FieldsOf<Row>;
-  /** Never set: it lets the checker find the record type from a table. */
+/** A table with its types. Neither property is ever set: they let the compiler find the types. */
+export interface TableOf<Row, Key = unknown> extends Table {
   readonly row?: Row;
+  readonly rowKey?: Key;
 }
 
 export function columnOf(table: Table, name: string): string {

@@ -1,5 +1,6 @@
 import type { AggregateTool, EntityTool } from "../../model/tools/tool.js";
 import { series } from "../../runtime/text/wording.js";
+import { arg } from "../../runtime/tools/arg.js";
 import { groupsOf } from "../../runtime/tools/page.js";
 import { legend, pluralOf, reads, scopeOf, sibling, type Wording } from "../wording.js";
 import { filterNotes, filterRules } from "./filters.js";
@@ -21,7 +22,7 @@ export function describeAggregate(tool: AggregateTool, siblings: readonly Entity
     ],
     notes: new Map([
       ...filterNotes(tool),
-      ["metrics", "Default: count"],
+      ["metrics", arg.metrics(measured).note],
       ["cursor", "next_cursor of the previous page"],
     ]),
     annotations: reads,

@@ -1,0 +1,180 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Entity } from "../model/model.js";
+import { traitsOf } from "../model/tools/kinds.js";
+import type { Argument, FieldArgument } from "../model/tools/tool.js";
+import { arg } from "../runtime/tools/arg.js";
+import { referenceNote } from "../runtime/tools/input.js";
+import { mapFields } from "../runtime/values/field.js";
+import type { DeclaredField, DeclaredFields } from "../runtime/values/inferred.js";
+import { parsePath } from "../runtime/values/path-parser.js";
+import type { ToolSurface } from "../surface/surface.js";
+import { inOrder, lineEach, type Options } from "./fields.js";
+import { entityOf } from "./links.js";
+import type { SourceFile } from "./source-file.js";
+import { Code, listOfLines, member, objectLiteral, properties } from "./text.js";
+import type { BodyScope } from "./tools/body.js";
+
+// An argument that stands for an entity's field refers to that field, so that its limits stand once.
+
+/** A function of the runtime's `arg`, or the field as it is. */
+type Derivation = "lookup" | "filter" | "required" | "optional" | "same";
+
+/** An entity's field, and the expression that refers to it. */
+interface Source {
+  readonly field: DeclaredField;
+  /** Imports what the expression needs. */
+  readonly code: () => string;
+}
+
+type Members = Record<string, Code>;
+
+const reading: readonly Derivation[] = ["lookup", "filter"];
+
+/** A tool's arguments. For a role's view of a tool, `entity` is the whole entity. */
+export function toolArguments(
+  scope: BodyScope,
+  { tool, declaration }: ToolSurface,
+  isWanted: (name: string) => boolean = () => true,
+  entity = tool.entity,
+): Members {
+  const wanted = tool.arguments.filter(({ name }) => isWanted(name));
+  if (!entity) return ownArguments(scope.file, wanted, declaration.input);
+  const { key, version, filters, given } = traitsOf(tool);
+  const onFields = [...key, ...(version ? [version] : []), ...filters, ...given];
+  // Only a new record takes a field's default.
+  const writing: Derivation[] = key.length > 0 ? ["required", "optional"] : ["same", "optional"];
+  return membersFor(wanted, declaration.input, (name, field) => {
+    const path = onFields.find((it) => it.name === name)?.path;
+    if (path === undefined) return builtInCode(scope.file, field);
+    const ways = given.some((it) => it.name === name) ? writing : reading;
+    return fieldCode(scope.file, name, field, sourceAt(scope, entity, path), ways);
+  });
+}
+
+/** The variables of a resource's URI. */
+export function variablesCode(
+  scope: BodyScope,
+  entity: Entity,
+  variables: readonly FieldArgument[],
+): Members {
+  return Object.fromEntries(
+    variables.map(({ name, path, field }) => [
+      name,
+      fieldCode(scope.file, name, field, sourceAt(scope, entity, path), reading),
+    ]),
+  );
+}
+
+/** Arguments that the spec declares in full. */
+export function ownArguments(
+  file: SourceFile,
+  all: readonly Argument[],
+  advertised: DeclaredFields = {},
+): Members {
+  return membersFor(all, advertised, (name, field) => fieldCode(file, name, field));
+}
+
+/** `advertised` has the notes that say what each argument does. */
+function membersFor(
+  all: readonly Argument[],
+  advertised: DeclaredFields,
+  codeOf: (name: string, field: DeclaredField) => Code,
+): Members {
+  return Object.fromEntries(
+    all.map(({ name, field }) => {
+      const note = advertised[name]?.note;
+      return [name, codeOf(name, { ...field, ...(note !== undefined && { note }) })];
+    }),
+  );
+}
+
+export function defineInputCode(file: SourceFile, members: Members): string {
+  return `${file.runtime("defineInput")}(${lineEach(members).text})`;
+}
+
+function sourceAt({ context, file }: BodyScope, entity: Entity, path: string): Source {
+  const { relations, column, parts, last } = parsePath(entity.table.fields, path);
+  const crossed = relations.at(-1);
+  const owner = crossed ? entityOf(context.server, crossed.ref.table()) : entity;
+  const code = () =>
+    parts.reduce(
+      (outer, { name }) => member(`${outer}.fields`, name),
+      member(context.fields(file, owner), column.name),
+    );
+  return { field: last.field, code };
+}
+
+/** An argument such as `sort` or `clear`, whose choices grow with the entity. */
+function builtInCode(file: SourceFile, field: DeclaredField): Code {
+  const { values } = field;
+  const firsts = values?.filter((_, at) => at % 2 === 0) ?? [];
+  const choices = isDeepStrictEqual(arg.bothDirections(firsts), values)
+    ? new Code(`${file.runtime("arg")}.bothDirections(${listOfLines(firsts).text})`)
+    : values && listOfLines(values);
+  return new Code(
+    objectLiteral(properties({ ...comparable(field), ...(choices && { values: choices }) })),
+  );
+}
+
+/** Refers to the source in the way that leaves least to add. Without such a way, it spells the field out. */
+function fieldCode(
+  file: SourceFile,
+  name: string,
+  field: DeclaredField,
+  source?: Source,
+  ways: readonly Derivation[] = [],
+): Code {
+  const parts = () =>
+    field.fields &&
+    lineEach(
+      mapFields(field.fields, (part, partName) =>
+        fieldCode(file, partName, part, partOf(source, partName), ["same", "required", "optional"]),
+      ),
+    );
+  const [best] = ways
+    .flatMap((way) => {
+      const base = source && (way === "same" ? source.field : arg[way](source.field));
+      const added = base && additions(comparable(base), comparable(field));
+      return added ? [{ way, added }] : [];
+    })
+    .sort((a, b) => Object.keys(a.added).length - Object.keys(b.added).length);
+
+  if (!source || !best) {
+    const notes = [field.note, field.ref && referenceNote(field.ref, name)];
+    const note = notes.filter(Boolean).join("; ") || undefined;
+    const options = inOrder({ ...comparable(field), ref: undefined, note, fields: parts() });
+    return new Code(objectLiteral(properties(options)));
+  }
+  const { way, added } = best;
+  const base = way === "same" ? source.code() : `${file.runtime("arg")}.${way}(${source.code()})`;
+  const more = properties({ ...added, ...("fields" in added && { fields: parts() }) });
+  return new Code(more.length === 0 ? base : objectLiteral([`...${base}`, ...more]));
+}
+
+function partOf(source: Source | undefined, name: string): Source | undefined {
+  const field = source?.field.fields?.[name];
+  return field && { field, code: () => member(`${source.code()}.fields`, name) };
+}
+
+/** The options that matter to an argument, as plain data. */
+function comparable(field: DeclaredField): Options {
+  return inOrder({
+    ...field,
+    optional: field.optional || undefined,
+    column: undefined,
+    ref: field.ref?.table().entity,
+    fields: field.fields && Object.entries(mapFields(field.fields, comparable)),
+  });
+}
+
+/** What must be spread over `base` to make it `wanted`. Returns undefined if a spread cannot. */
+function additions(base: Options, wanted: Options): Options | undefined {
+  const had = new Map(Object.entries(base));
+  const added = Object.entries(wanted).filter(
+    ([name, value]) => !isDeepStrictEqual(had.get(name), value),
+  );
+  const surplus = Object.keys(base).filter((name) => !(name in wanted));
+  if (surplus.some((name) => name !== "example")) return undefined;
+  if (added.some(([name]) => name === "type" || name === "ref")) return undefined;
+  return Object.fromEntries([...added, ...surplus.map((name) => [name, undefined])]);
+}

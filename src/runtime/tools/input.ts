@@ -1,0 +1,58 @@
+import { endsSentence } from "../text/wording.js";
+import { spoken } from "../values/condition-text.js";
+import { type Field, mapFields, type Reference } from "../values/field.js";
+import type { DeclaredField, DeclaredFields } from "../values/inferred.js";
+import { textOf } from "../values/json.js";
+import { listLimits, valueLimits } from "../values/limits.js";
+import { nounOf } from "../values/table.js";
+
+const formats: Partial<Record<Field["type"], string>> = {
+  email: "email address",
+  url: "absolute URL",
+  uuid: "UUID",
+  bigint: "integer in a string",
+  decimal: "decimal in a string",
+  date: "YYYY-MM-DD",
+  datetime: "like 2026-03-01T09:30:00Z",
+  json: "JSON in a string",
+  bytes: "base64",
+};
+
+/** Declares arguments. Each description also gets the limits in words, because some hosts strip them from a schema. */
+export function defineInput<const F extends DeclaredFields>(fields: F): F;
+export function defineInput(fields: DeclaredFields): DeclaredFields {
+  return mapFields(fields, described);
+}
+
+function described(field: DeclaredField, name: string): DeclaredField {
+  const { ref, unit, example, unique, column: _, description: own, fields, ...rules } = field;
+  const format =
+    field.zone === false ? "local time, like 2026-03-01T09:30:00" : formats[field.type];
+  const repeatsName = field.type === "email" && /e_?mail/i.test(name);
+  const facts = [
+    field.note,
+    ref && referenceNote(ref, name),
+    unit,
+    !repeatsName && format,
+    ...listLimits(field),
+    ...valueLimits(field).map((limit) => (field.list ? `each ${limit}` : limit)),
+    unique && "unique",
+    field.default !== undefined && `default ${spoken(field.default)}`,
+    example !== undefined && `e.g. ${textOf(example)}`,
+  ];
+  const derived = facts.filter(Boolean).join("; ");
+  const description =
+    own && derived ? `${own}${endsSentence(own) ? "" : ";"} ${derived}` : (own ?? derived);
+  return {
+    ...rules,
+    ...(fields && { fields: mapFields(fields, described) }),
+    ...(description !== "" && { description }),
+  };
+}
+
+/** Says what the argument refers to, unless its name does, as `department_id` would. */
+export function referenceNote(ref: Reference, name: string): string | undefined {
+  const table = ref.table();
+  const key = table.key.join();
+  return name === `${table.entity}_${key}` ? undefined : `the ${key} of one ${nounOf(table)}`;
+}
