@@ -22,7 +22,7 @@ const damaged = [
 const unmerge =
   "restore the snapshot.json of the branch whose migrations you keep, and generate again";
 
-/** The migrations and the snapshot in a folder. Nothing where they are damaged. */
+/** The migrations and the snapshot in a folder. Undefined if they are damaged. */
 export function readPast(
   folder: string,
   planner: MigrationPlanner,
@@ -87,7 +87,7 @@ export function readPast(
   return { migrations, snapshot };
 }
 
-/** Nothing where it is damaged. */
+/** Returns undefined if it is damaged. */
 export function readSnapshot(
   file: string,
   sources: Sources,

@@ -20,7 +20,7 @@ export function unappliedChange(
     ]);
     return declared.isComplete ? faults[0] : undefined;
   };
-  // A migration by hand may come after the snapshot's, to mend the history or to go beyond it.
+  // A migration by hand may come after the snapshot's, to fix the history or to go beyond it.
   return (
     faultAfter(migrations.findIndex(({ name }) => name === after) + 1) &&
     faultAfter(migrations.length)
@@ -64,7 +64,7 @@ function* faultsOf(
   return undefined;
 }
 
-/** Nothing where the column is not spelled as mcpgen would, and so was edited. */
+/** Returns undefined if the column is not spelled as mcpgen would, and so was edited. */
 function shapeOf(
   { sql, changes }: DeclaredColumn,
   types: ReadonlySet<string>,

@@ -2,7 +2,7 @@ import type { Server } from "../model/model.js";
 import type { Setting } from "../runtime/common/setting.js";
 import { variableFor } from "../runtime/node/flags.js";
 
-/** The path or URL that a server would open if it were started here. Nothing where a variable is missing. */
+/** The path or URL that a server would open if it were started here. Undefined if a variable is missing. */
 export function locationFrom({ name }: Server, setting: Setting): string | undefined {
   return (
     process.env[variableFor(name, "database")] ||

@@ -2,7 +2,7 @@ import { type Attachment, type Ddl, identifier } from "../../runtime/schema/layo
 import type { KeptTable } from "./changes.js";
 
 /** Those of `all` that are not among the others. */
-export function lacking(all: readonly Attachment[], others: readonly Attachment[]): Attachment[] {
+export function except(all: readonly Attachment[], others: readonly Attachment[]): Attachment[] {
   const known = new Set(others.map(({ create }) => create));
   return all.filter(({ create }) => !known.has(create));
 }
@@ -11,7 +11,7 @@ export function lacking(all: readonly Attachment[], others: readonly Attachment[
  * The indexes and constraints that stay as they are. One that reads the same before and after may yet be
  * on another table or column, as after a swap. `changed` has the old names of further columns.
  */
-export function lastingOf(
+export function unchangedAttachments(
   ddl: Ddl,
   { old, next, pairs, dropped }: KeptTable,
   changed: readonly string[],
@@ -23,7 +23,7 @@ export function lastingOf(
     ...pairs.flatMap((it) => (it.old && it.old.name !== it.next.name ? [it.old.name] : [])),
   ];
   const before = ddl.attachments(old);
-  return lacking(before, lacking(before, ddl.attachments(next))).filter(({ create }) =>
+  return except(before, except(before, ddl.attachments(next))).filter(({ create }) =>
     gone.every((name) => !create.slice(create.indexOf(" (")).includes(identifier(name))),
   );
 }

@@ -1,5 +1,5 @@
 import type { MigrationPlanner } from "../../database/engine.js";
-import { lacking, lastingOf } from "../../database/migration/attachments.js";
+import { except, unchangedAttachments } from "../../database/migration/attachments.js";
 import {
   type ColumnChange,
   type SchemaChange,
@@ -32,8 +32,8 @@ const valueSql: ValueSql = {
       const double = value + castTo(next);
       return `case when ${value} = 0 or abs(${value}) between 1e-307 and 1e308 then case when ${double}::text::numeric = ${value} then ${double} end end`;
     }
-    const most = next.type === "integer" ? Number.MAX_SAFE_INTEGER : 2n ** 63n - 1n;
-    const fitting = `case when ${exact}::numeric % 1 = 0 and abs(${exact}::numeric) <= ${most} then ${exact}::bigint end`;
+    const max = next.type === "integer" ? Number.MAX_SAFE_INTEGER : 2n ** 63n - 1n;
+    const fitting = `case when ${exact}::numeric % 1 = 0 and abs(${exact}::numeric) <= ${max} then ${exact}::bigint end`;
     return old.type === "text"
       ? `case when ${value} ~ '^(0|-?[1-9][0-9]*)$' then ${fitting} end`
       : fitting;
@@ -66,19 +66,19 @@ function plan(change: SchemaChange): string[] {
   // An index or a key goes with its column, and a foreign key with the key that it points to.
   const own = kept.map((table) => {
     const changed = table.pairs.flatMap((it) => (it.old && !isUntouched(it) ? [it.old.name] : []));
-    return { table, lasting: lastingOf(postgresDdl, table, changed) };
+    return { table, unchanged: unchangedAttachments(postgresDdl, table, changed) };
   });
-  const keyed = own.flatMap(({ table, lasting }) =>
-    lasting.some(({ isKey }) => isKey) ? [table.old.name] : [],
+  const keyed = own.flatMap(({ table, unchanged }) =>
+    unchanged.some(({ isKey }) => isKey) ? [table.old.name] : [],
   );
-  const lasting = own
-    .flatMap((it) => it.lasting)
+  const unchanged = own
+    .flatMap((it) => it.unchanged)
     .filter(({ target }) => target === undefined || keyed.includes(target));
   const gone = Object.values(change.dropped);
   const outgoing = [
-    ...lacking(
+    ...except(
       kept.flatMap(({ old }) => postgresDdl.attachments(old)),
-      lasting,
+      unchanged,
     ),
     ...gone
       .flatMap((it) => postgresDdl.attachments(it))
@@ -93,7 +93,7 @@ function plan(change: SchemaChange): string[] {
     ),
     ...change.tables.filter(({ old }) => !old).map(({ next }) => postgresDdl.createTable(next)),
     ...kept.flatMap(alterations),
-    ...createStatements(lacking(after, lasting)),
+    ...createStatements(except(after, unchanged)),
   ];
 }
 

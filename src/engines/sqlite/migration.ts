@@ -1,5 +1,5 @@
 import type { MigrationPlanner } from "../../database/engine.js";
-import { lacking, lastingOf } from "../../database/migration/attachments.js";
+import { except, unchangedAttachments } from "../../database/migration/attachments.js";
 import {
   type ColumnChange,
   type SchemaChange,
@@ -94,13 +94,13 @@ function plan(change: SchemaChange): string[] {
   const plans = kept.map((table) => {
     const isInPlace = canAlter(table, renamed);
     const [before, after] = [sqliteDdl.attachments(table.old), sqliteDdl.attachments(table.next)];
-    const lasting = lastingOf(sqliteDdl, table, []);
+    const unchanged = unchangedAttachments(sqliteDdl, table, []);
 
     // A table that is rebuilt loses its indexes.
     return {
-      drops: lacking(before, lasting),
+      drops: except(before, unchanged),
       changes: [...alterations(table, isInPlace), ...(isInPlace ? [] : rebuild(table))],
-      additions: isInPlace ? lacking(after, lasting) : after,
+      additions: isInPlace ? except(after, unchanged) : after,
     };
   });
   return [

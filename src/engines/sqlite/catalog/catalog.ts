@@ -23,7 +23,7 @@ export function openSqlite(file: string): Catalog {
   } catch (error) {
     database?.close();
     const hint = failedWith(error, /^SQLITE_NOTADB/) ? adviceFor(file) : undefined;
-    throw new CannotRun(`${file} ${faultOf(error)}`, hint);
+    throw new CannotRun(`${file} ${describeError(error)}`, hint);
   }
 }
 
@@ -34,7 +34,7 @@ function adviceFor(file: string): string {
     : "other sources are known by their extension: .csv, .tsv, .json, .jsonl, .ndjson, .yaml or .yml";
 }
 
-function faultOf(error: unknown): string {
+function describeError(error: unknown): string {
   if (failedWith(error, /^SQLITE_NOTADB/)) return "is not an SQLite database, or is encrypted";
   if (failedWith(error, /^SQLITE_CANTOPEN/)) return "does not exist, or may not be read";
   if (failedWith(error, /^SQLITE_BUSY/)) return "is locked by another program";
@@ -56,8 +56,8 @@ function catalogOf(database: Sqlite.Database, file: string): Catalog {
       } catch (error) {
         if (!failedWith(error, /^SQLITE_/)) throw error;
         // Such as a view of a table that is gone, or a virtual table whose module is not loaded.
-        if (failedWith(error, /^SQLITE_ERROR/)) return { reason: faultOf(error) };
-        throw new CannotRun(`${file} ${faultOf(error)}`);
+        if (failedWith(error, /^SQLITE_ERROR/)) return { reason: describeError(error) };
+        throw new CannotRun(`${file} ${describeError(error)}`);
       }
     },
     hasRow: async (table, clauses) =>
