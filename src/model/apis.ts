@@ -6,7 +6,7 @@ import type { CredentialSpec } from "../spec/api-schema.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
 import { isValidName } from "./names.js";
-import { settingOf } from "./storage.js";
+import { settingOf } from "./setting.js";
 
 /** They frame the request, and are set by whatever sends it. */
 const framingHeaders = [

@@ -4,7 +4,7 @@ import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
 import type { Auth } from "./model.js";
 import { isValidName } from "./names.js";
-import { settingOf } from "./storage.js";
+import { settingOf } from "./setting.js";
 
 export function resolveAuth({ top: { auth }, place }: Spec, problems: Problems): Auth | undefined {
   if (!auth) return undefined;

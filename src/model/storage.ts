@@ -2,11 +2,11 @@ import { code } from "../diagnostics/diagnostic.js";
 import { allEngines, defaultEngine } from "../engines/index.js";
 import { engineKeys, enginesTaking, titlesOf } from "../engines/keys.js";
 import { databasesAmong, enginesOf, keepsDataFiles } from "../engines/storages.js";
-import type { Setting } from "../runtime/common/setting.js";
 import { series } from "../runtime/text/wording.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
 import type { Entity, Storage } from "./model.js";
+import { settingOf } from "./setting.js";
 import { isWriter, toolsOfKind, traitsOf } from "./tools/kinds.js";
 import type { SqlTool, Tool } from "./tools/tool.js";
 
@@ -76,14 +76,6 @@ export function resolveStorage(
     schema,
     isManaged: managed,
   };
-}
-
-export function settingOf(
-  setting: string | { env: string; default?: string | undefined },
-): Setting {
-  return typeof setting === "string"
-    ? setting
-    : { env: setting.env, ...(setting.default !== undefined && { default: setting.default }) };
 }
 
 function checkDialects(
