@@ -3,6 +3,7 @@ import {
   openBackend,
   type OpenDatabase,
   type Repository,
+  requireRuntime,
   type StorageConfig,
   type StoreOptions,
 } from "mcpgen-runtime";
@@ -24,6 +25,8 @@ import {
   ticketTable,
 } from "./entities/ticket.js";
 import { sqliteMigrations } from "./migrations.js";
+
+requireRuntime("0.2.0");
 
 /** What the tools work on. An application may bring its own implementation. */
 export interface Store {

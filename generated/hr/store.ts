@@ -3,6 +3,7 @@ import {
   openBackend,
   type OpenDatabase,
   type Repository,
+  requireRuntime,
   type StorageConfig,
   type StoreOptions,
 } from "mcpgen-runtime";
@@ -14,6 +15,8 @@ import {
   type NewEmployee,
 } from "./entities/employee.js";
 import { sqliteMigrations } from "./migrations.js";
+
+requireRuntime("0.2.0");
 
 /** What the tools work on. An application may bring its own implementation. */
 export interface Store {

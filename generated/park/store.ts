@@ -3,6 +3,7 @@ import {
   openBackend,
   type OpenDatabase,
   type Repository,
+  requireRuntime,
   type StorageConfig,
   type StoreOptions,
 } from "mcpgen-runtime";
@@ -13,6 +14,8 @@ import {
   attractionTable,
   type NewAttraction,
 } from "./entities/attraction.js";
+
+requireRuntime("0.2.0");
 
 /** What the tools work on. An application may bring its own implementation. */
 export interface Store {

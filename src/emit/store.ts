@@ -1,6 +1,7 @@
 import { StructureKind } from "ts-morph";
 import { storageTraits, type StorageType } from "../engines/storages.js";
 import { toolsOfKind, traitsOf } from "../model/tools/kinds.js";
+import { runtimeVersion } from "../runtime/common/version.js";
 import type { Context } from "./context.js";
 import { migrationsOf } from "./migrations.js";
 import { databaseSetting, rootUrl } from "./paths.js";
@@ -10,6 +11,8 @@ import { callWith, Code, literal, objectLiteral, properties } from "./text.js";
 export function storeFile(context: Context): SourceFile {
   const { server, symbols } = context;
   const file = context.file("store.ts");
+  // Every way to the records leads through this file.
+  file.add(`${file.runtime("requireRuntime")}(${literal(runtimeVersion)});`);
   const members = server.entities.map((entity) => {
     const { repository, row, newRow, key, links } = symbols.entity(entity);
     const hasLinks = Object.values(entity.table.fields).some(({ ref }) => ref);
