@@ -71,7 +71,6 @@ test("one new field adds lines to the server, and rewrites only those that list 
     .map(([path]) => path);
   expect(changed).toEqual([
     "s/README.md",
-    "s/client.ts",
     "s/entities/item.ts",
     "s/migrations.ts",
     "s/surface.json",
