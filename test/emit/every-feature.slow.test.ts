@@ -10,7 +10,7 @@ beforeAll(() => project.generate());
 
 test.for([
   { module: "NodeNext", moduleResolution: "NodeNext" },
-  { module: "ESNext", moduleResolution: "Bundler" },
+  { module: "ESNext", moduleResolution: "Bundler", declaration: true },
 ])("the code compiles with $moduleResolution resolution in a CommonJS package", async (options) => {
   expect(await project.typecheck(options)).toMatchObject({ status: 0, output: "" });
 });

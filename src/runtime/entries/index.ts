@@ -33,7 +33,7 @@ export { deletedFrom, recordOf } from "../tools/record.js";
 export { listedReply, replyOf, wholeReply } from "../tools/reply.js";
 export { allRows, changedRows, oneRow } from "../tools/rows.js";
 export { defineTool, type Tool } from "../tools/tool.js";
-export { factoriesFor } from "../transports/factories.js";
+export { type Factories, factoriesFor } from "../transports/factories.js";
 export type { Operation, Requests } from "../upstream/operation.js";
 export { openApis } from "../upstream/requests.js";
 export type { Json } from "../values/json.js";
