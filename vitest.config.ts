@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
@@ -21,8 +22,8 @@ export default defineConfig({
     globalSetup: "test/support/build.ts",
     env,
     setupFiles: "test/support/setup.ts",
-    // Most tests wait for child processes, so no core needs to be kept free.
-    maxWorkers: "100%",
+    // Many tests wait for a timer or a child process, so one more worker keeps the cores busy.
+    maxWorkers: availableParallelism() + 1,
     testTimeout: minutes(2),
     hookTimeout: minutes(2),
     projects: [
@@ -32,6 +33,7 @@ export default defineConfig({
           name: "unit",
           // The generator, the runtime and the SDKs load once for each worker, and not for each file.
           isolate: false,
+          globalSetup: "test/support/local-postgres.ts",
           include: ["test/**/*.test.ts"],
           exclude: ["test/package/**", "test/conformance/**", "**/*.slow.test.ts"],
         },

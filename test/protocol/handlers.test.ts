@@ -7,7 +7,7 @@ import { onOneClient } from "../support/contract-tests.js";
 import { deskProject } from "../support/desk.js";
 import { eventually, handshake, launch, toolCall } from "../support/process.js";
 import { Project } from "../support/project.js";
-import { launchOf, open, serve, start } from "../support/server.js";
+import { launchOf, open, serve, start, tsxLaunchOf } from "../support/server.js";
 
 const project = deskProject();
 const titles = async (desk) => (await desk.all("search_notes")).map(({ title }) => title);
@@ -160,7 +160,7 @@ describe("the handlers module", () => {
       status: 0,
       output: "",
     });
-    const server = launch(launchOf(common, "desk"));
+    const server = launch(tsxLaunchOf(common, "desk"));
     server.send(...handshake(), toolCall(1, "create_note", { title: "spam" }));
     server.child.stdin.end();
     expect(await server.exit).toBe(0);

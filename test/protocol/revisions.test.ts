@@ -15,10 +15,9 @@ beforeAll(() => project.generate());
 
 function validatorFor(revision) {
   const schema = JSON.parse(readFileSync(outsideData(`mcp-schema/${revision}.json`).file, "utf8"));
-  const ajv = addFormats(new (schema.$defs ? Ajv2020 : Ajv)({ strict: false })).addSchema(
-    schema,
-    "mcp",
-  );
+  // Compiling the schemas takes far longer than validating a few messages.
+  const options = { strict: false, inlineRefs: false, code: { optimize: false } };
+  const ajv = addFormats(new (schema.$defs ? Ajv2020 : Ajv)(options)).addSchema(schema, "mcp");
   return (name, value) =>
     ajv.validate(`mcp#/${schema.$defs ? "$defs" : "definitions"}/${name}`, value)
       ? []

@@ -30,7 +30,9 @@ test(
       "--no-isolate",
       "--no-file-parallelism",
       "-t",
-      realPostgres ? pattern : pattern.replace("postgres", "postgres' (hire|directory)"),
+      process.env.MCP_TEST_POSTGRES_URL
+        ? pattern
+        : pattern.replace("postgres", "postgres' (hire|directory)"),
     );
     expect(failed).toEqual([]);
     expect(passed).toBeGreaterThan(200);

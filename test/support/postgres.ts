@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import pg from "pg";
+import { inject } from "vitest";
 import { afterFile } from "./cleanup.js";
 import { temporaryFolder } from "./project.js";
 
 /** Set where a real server is there to test on. CI has one. */
-export const realPostgres = process.env.MCP_TEST_POSTGRES_URL;
+export const realPostgres = process.env.MCP_TEST_POSTGRES_URL || inject("localPostgres");
 
 async function startPglite() {
   // Only the tests that use PGlite pay for loading it.
