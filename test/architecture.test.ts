@@ -164,18 +164,17 @@ describe("the runtime", () => {
   test("a driver is imported only by its engine, and SQLite's only by its adapter", () => {
     const usersOf = (name) => files.filter((file) => packagesOf(file).includes(name));
     expect(new Set(usersOf("pg").map(engineOf))).toEqual(new Set(["engines/postgres"]));
-    expect(usersOf("better-sqlite3").sort()).toEqual([
-      "engines/sqlite/native/better-sqlite3.ts",
-      "engines/sqlite/native/installed.ts",
-    ]);
+    expect(new Set(usersOf("better-sqlite3"))).toEqual(
+      new Set(["engines/sqlite/native/better-sqlite3.ts", "engines/sqlite/native/installed.ts"]),
+    );
   });
 
   test.for(Object.entries(entryNeeds))("the entry point %s loads only %j", ([name, needs]) => {
     const loaded = loadedWith(`entries/${name}.ts`);
     const optional = loaded.filter((it) => it in manifest.peerDependenciesMeta);
-    expect(
-      [...new Set([...optional, ...loaded.flatMap((it) => engineOf(it) ?? [])])].sort(),
-    ).toEqual(needs);
+    expect(new Set([...optional, ...loaded.flatMap((it) => engineOf(it) ?? [])])).toEqual(
+      new Set(needs),
+    );
   });
 
   test("the client loads nothing of Node", () => {

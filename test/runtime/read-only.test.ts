@@ -30,7 +30,7 @@ test.for(["create", "update", "delete", "execute", "upsert"])("%s is refused", a
   expect(calls).toEqual([]);
 });
 
-test("a repository can still be awaited, printed and read", async () => {
-  const items = await readOnly({ items: new Items() }).items;
-  expect([items.toString(), items.table]).toEqual(["[object Object]", "items"]);
+test("a repository can still be awaited and inspected", async () => {
+  const items = await Promise.resolve(readOnly({ items: new Items() }).items);
+  expect([items.constructor, items.table]).toEqual([Items, "items"]);
 });

@@ -56,11 +56,11 @@ test("--ws says which package to install", async () => {
 });
 
 test.for([
-  [["restore", "old.bak"], "`restore` does not work on the storage postgres. Use pg_restore."],
-  [
-    ["load", "item", "a.csv", "--storage", "memory"],
-    "This needs the storage postgres, not memory.",
-  ],
-])("%j is refused before anything is opened", async ([words, message]) => {
-  expect(await runWithOnlyPg(...words)).toMatchObject({ status: 2, stderr: `s: ${message}\n` });
+  ["restore old.bak", "`restore` does not work on the storage postgres. Use pg_restore."],
+  ["load item a.csv --storage memory", "This needs the storage postgres, not memory."],
+])("%s is refused before anything is opened", async ([words, message]) => {
+  expect(await runWithOnlyPg(...words.split(" "))).toMatchObject({
+    status: 2,
+    stderr: `s: ${message}\n`,
+  });
 });
