@@ -87,3 +87,13 @@ test("a server imports only the entry points of the runtime that it uses", async
   expect(empty.findings).toEqual([expect.stringContaining("no-tools")]);
   expect(entries(empty)).toEqual(["client", "main", "testing"]);
 });
+
+test("a tool keeps its name in the client when a declaration wants the same one", async () => {
+  const tools = { item_fields: { get: "item" }, item_fields_input: { search: "item" } };
+  const entities = { item: { fields: { name: "string" } } };
+  const project = await new Project({
+    "specs/s.yaml": stringify({ mcpgen: 1, name: "s", entities, tools }),
+  }).generate();
+  expect(await project.typecheck()).toMatchObject({ status: 0, output: "" });
+  expect(project.read("generated/s/client.ts")).toMatch(/ itemFields: [^]* itemFieldsInput: /);
+});

@@ -56,7 +56,11 @@ test.for(
     spec.setIn(["entities", mainEntities[name], "fields", "extra"], newFields[kind]);
   const counts = changedLines(...(await outputs(name, unchanged, add)));
   expect(Object.keys(counts)).toContainEqual(expect.stringContaining("surface.json"));
-  expect(sum(counts), JSON.stringify(counts)).toBeLessThanOrEqual(60);
+  // A failure shows the count of each file.
+  expect(counts).toSatisfy(
+    (it) => sum(it) <= 60,
+    `${sum(counts)} lines: ${JSON.stringify(counts)}`,
+  );
 });
 
 test("generate writes at most 1,400 lines for hr", async () => {
