@@ -1,12 +1,21 @@
 import { endsSentence } from "../text/wording.js";
 import { spoken } from "../values/condition-text.js";
-import { type Field, mapFields, type Reference } from "../values/field.js";
+import type { FieldType } from "../values/field-types.js";
+import { mapFields, type Reference } from "../values/field.js";
 import type { DeclaredField, DeclaredFields } from "../values/inferred.js";
 import { textOf } from "../values/json.js";
 import { listLimits, valueLimits } from "../values/limits.js";
 import { nounOf } from "../values/table.js";
 
-const formats: Partial<Record<Field["type"], string>> = {
+/** How to write a value, where its JSON type does not say. */
+const formats: Record<FieldType, string | undefined> = {
+  string: undefined,
+  text: undefined,
+  integer: undefined,
+  number: undefined,
+  boolean: undefined,
+  enum: undefined,
+  object: undefined,
   email: "email address",
   url: "absolute URL",
   uuid: "UUID",

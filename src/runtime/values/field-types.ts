@@ -56,7 +56,7 @@ export type Family =
   | "binary"
   | "document";
 
-export interface TypeTraits {
+interface TypeTraits {
   readonly family: Family;
   readonly stored: StoredType;
   /** The type of an argument in JSON Schema. A number that must keep every digit is a string. */
@@ -92,7 +92,7 @@ export const typeTraits: Readonly<Record<FieldType, TypeTraits>> = {
   object: { family: "document", stored: "object", jsonType: "object" },
 };
 
-export interface FamilyTraits {
+interface FamilyTraits {
   /** Two values can be tested for equality, so the field can be a filter, a key or a group. */
   readonly isComparable: boolean;
   /** `lt`, `gt` and their like apply. */
