@@ -1,7 +1,7 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { sampleClaims } from "../emit/contract/access.js";
+import { sampleClaims } from "../emit/contract/claims.js";
 import { Samples } from "../emit/contract/samples.js";
 import type { Server } from "../model/model.js";
 import { resolveExamples } from "../model/tools/examples.js";

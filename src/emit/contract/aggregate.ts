@@ -5,7 +5,7 @@ import { compare } from "../../runtime/values/compare.js";
 import { sumOf } from "../../runtime/values/decimal.js";
 import { textOf } from "../../runtime/values/json.js";
 import { totalOf } from "../../runtime/values/sum.js";
-import { literal, stringLiteral } from "../text.js";
+import { callWith, Code, literal } from "../text.js";
 import type { EntitySuite } from "./entity-suite.js";
 import { argumentsOf, conditionsOf, filterCase, requiredOperands } from "./filter-cases.js";
 
@@ -29,58 +29,64 @@ export function testAggregate(tool: AggregateTool, suite: EntitySuite): boolean 
     suite.save(...pool),
     gives({}, [{ count: pool.length }]),
   );
-  for (const path of tool.groups) {
-    const values = valuesAt(path);
-    const groups = [...new Set(values)].map((value) => ({
-      [path]: value,
-      count: values.filter((it) => it === value).length,
-    }));
-    suite.test(
-      `groups by ${path}`,
-      suite.save(...pool),
-      gives({ group_by: [path] }, [
-        ...groups,
-        ...(values.length < pool.length ? [{ count: pool.length - values.length }] : []),
-      ]),
-    );
-  }
-  for (const path of tool.measured) {
-    const [values, field] = [valuesAt(path), fieldAt(path)];
-    const sum = values.map(textOf).reduce(sumOf, "0");
-    const summaries =
-      values.length === 0
-        ? []
-        : [
-            totalOf(field, sum),
-            totalOf(field, sum, BigInt(values.length)),
-            values[0],
-            values.at(-1),
-          ];
-    const metrics = metricKinds.map((kind) => `${kind}_${path}`);
-    suite.test(
-      `measures ${path}`,
-      suite.save(...pool),
-      gives({ metrics }, [Object.fromEntries(summaries.map((value, at) => [metrics[at], value]))]),
-    );
-  }
-  const filtering = tool.filters.flatMap((filter) => {
-    const it = filterCase(tool, filter, samples, required);
-    return it
-      ? [
-          `[${stringLiteral(filter.name)}, ${literal(it.args)}, () => ${suite.save(it.found, it.missed).replace("await ", "")}]`,
-        ]
-      : [];
-  });
-  if (filtering.length > 0) {
-    const check = suite.expect(
-      `await server.all(${stringLiteral(tool.name)}, args)`,
-      "toEqual",
-      "[{ count: 1 }]",
-    );
-    suite.add(
-      `${suite.file.value("vitest", "test")}.for([${filtering.join(", ")}] as const)("filters by %s", async ([, args, arrange]) => {\nawait arrange();\n${check};\n});`,
-    );
-  }
+  const helper = (name: string, parameters: string, args: object, rows: string) => {
+    const check = suite.expect(suite.ask("all", { ...base, ...args }), "toEqual", "rows");
+    const body = [rows, suite.save(...pool), check].join(";\n");
+    suite.declare(`const ${name} = async (${parameters}) => {\n${body};\n};`);
+    return name;
+  };
+  suite.cases(
+    tool.groups.map((path) => {
+      const values = valuesAt(path);
+      const groups = [...new Set(values)];
+      const counts = groups.map((value) => values.filter((it) => it === value).length);
+      // The records without a value come last, as a count that has no value beside it.
+      if (values.length < pool.length) counts.push(pool.length - values.length);
+      const name = helper(
+        "expectGroups",
+        "path: string, values: unknown[], counts: number[]",
+        { group_by: [new Code("path")] },
+        "const rows = counts.map((count, at) => ({ [path]: values[at], count }))",
+      );
+      return [`groups by ${path}`, callWith(name, [path, groups, counts])];
+    }),
+  );
+  suite.cases(
+    tool.measured.map((path) => {
+      const [values, field] = [valuesAt(path), fieldAt(path)];
+      const sum = values.map(textOf).reduce(sumOf, "0");
+      const summaries =
+        values.length === 0
+          ? []
+          : [
+              totalOf(field, sum),
+              totalOf(field, sum, BigInt(values.length)),
+              values[0],
+              values.at(-1),
+            ];
+      const name = helper(
+        "expectMetrics",
+        "path: string, values: unknown[]",
+        { metrics: new Code("metrics") },
+        `const metrics = ${literal(metricKinds)}.map((kind) => \`\${kind}_\${path}\`);
+        const rows = [Object.fromEntries(metrics.map((metric, at) => [metric, values[at]]))]`,
+      );
+      return [`measures ${path}`, callWith(name, [path, summaries])];
+    }),
+  );
+  suite.cases(
+    tool.filters.flatMap((filter) => {
+      const it = filterCase(tool, filter, samples, required);
+      if (!it) return [];
+      const check = suite.expect(suite.ask("all", new Code("args")), "toEqual", "[{ count: 1 }]");
+      const type = suite.recordType();
+      suite.declare(
+        `const expectOne = async (found: ${type}, missed: ${type}, args: Record<string, unknown>) => {\nawait ${suite.use("save")}(found, missed);\n${check};\n};`,
+      );
+      const call = `expectOne(${suite.record(it.found)}, ${suite.record(it.missed)}, ${literal(it.args)})`;
+      return [[`filters by ${filter.name}`, call]];
+    }),
+  );
   suite.boundaries(tool, base);
   return true;
 }

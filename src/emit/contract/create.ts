@@ -1,53 +1,59 @@
+import { isDeepStrictEqual } from "node:util";
 import type { CreateTool } from "../../model/tools/tool.js";
 import { series } from "../../runtime/text/wording.js";
 import { isRequired } from "../../runtime/values/field.js";
 import type { Values } from "../../runtime/values/json.js";
-import { newRecord } from "../../runtime/values/record-changes.js";
 import { uniqueGroups } from "../../runtime/values/table.js";
-import { literal } from "../text.js";
-import { argumentsFrom, type Expected, type EntitySuite } from "./entity-suite.js";
-import type { Sample } from "./samples.js";
+import { literal, properties } from "../text.js";
+import { argumentsFrom, type EntitySuite, objectFrom } from "./entity-suite.js";
 import { admitted, sampleValues } from "./values.js";
-import { openFields, written } from "./writes.js";
+import { created, spreadArguments } from "./writes.js";
 
 export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
   const [first, second = first] = suite.samples.within([]);
   if (!first || !second) return false;
   const { table } = tool.entity;
-  const open = openFields(tool, ["increment", "uuid", "created", "updated"]);
   const only = (record: Values, names: readonly string[]) =>
     Object.fromEntries(names.map((name) => [name, record[name]]));
-  const outcome = (sample: Sample, args: Values): Expected => ({
-    ...sample,
-    values: newRecord(table, { ...written(tool, args), ...only(sample.values, open) }),
-    open,
-  });
-  const stores = (args: Values) => suite.writes(args, outcome(first, args));
 
   const full = argumentsFrom(tool.given, first.values);
   const fewest = argumentsFrom(
     tool.given.filter(({ field }) => isRequired(field)),
     first.values,
   );
-  suite.testOnEachClient("stores the record", ...stores(full));
+  const { open = [], ...existing } = created(tool, first, full);
+  const spread = spreadArguments(tool, first, suite);
+  const sent = spread ? objectFrom([`...${spread.code}`, ...spread.rest]) : full;
+  suite.testOnEachClient("stores the record", ...suite.writes(sent, { ...existing, open }));
   if (Object.keys(fewest).length < Object.keys(full).length)
-    suite.test("needs only the required arguments", ...stores(fewest));
+    suite.test(
+      "needs only the required arguments",
+      ...suite.writes(fewest, created(tool, first, fewest)),
+    );
 
-  const existing = { ...first, values: outcome(first, full).values };
+  // Only the arguments that differ from the second sample are spelled out.
+  const duplicate = (args: Values) => {
+    const base = spreadArguments(tool, second, suite);
+    if (!base) return args;
+    const own = Object.entries(args).filter(
+      ([name, it]) => !isDeepStrictEqual(it, base.values[name]),
+    );
+    return objectFrom([`...${base.code}`, ...properties(Object.fromEntries(own))]);
+  };
   for (const group of uniqueGroups(table).filter((it) =>
     it.every((name) => !open.includes(name)),
   )) {
     const args = argumentsFrom(tool.given, { ...second.values, ...only(existing.values, group) });
     if (
       !suite.samples
-        .collisions(existing.values, outcome(second, args).values)
+        .collisions(existing.values, created(tool, second, args).values)
         .some((it) => it.join() === group.join())
     )
       continue;
     suite.test(
       `refuses a duplicate ${series(group, "and")}`,
       suite.save(existing),
-      suite.fails(args, "conflict"),
+      suite.fails(duplicate(args), "conflict"),
       suite.holds(existing),
     );
   }

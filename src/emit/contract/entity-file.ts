@@ -1,41 +1,33 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import type { Entity } from "../../model/model.js";
-import { type ByKind, dispatch, type EntityTool } from "../../model/tools/tool.js";
+import { traitsOf } from "../../model/tools/kinds.js";
+import type { EntityTool } from "../../model/tools/tool.js";
 import { sizeOf } from "../../runtime/tools/cut.js";
 import { View } from "../../runtime/tools/view.js";
-import { fieldsAlong } from "../../runtime/values/paths.js";
+import { parsePath } from "../../runtime/values/path-parser.js";
 import type { Problems } from "../../spec/problems.js";
 import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
 import { literal } from "../text.js";
-import { sampleClaims, testRule, withClaims } from "./access.js";
-import { testAggregate } from "./aggregate.js";
-import { savingAncestors } from "./ancestors.js";
-import { testCreate } from "./create.js";
-import { testDelete } from "./delete.js";
-import { EntitySuite } from "./entity-suite.js";
+import { sampleClaims, withClaims } from "./claims.js";
+import { EntitySuite, type Shared } from "./entity-suite.js";
 import { testExamples } from "./examples.js";
-import { testGet } from "./get.js";
+import { entityToolTests } from "./kinds.js";
 import { testResource } from "./resource.js";
+import { roleSuite } from "./roles/entity.js";
+import type { SampleFile } from "./sample-file.js";
 import { Samples } from "./samples.js";
-import { testSearch } from "./search.js";
 import { addSuites, type Suite } from "./suite.js";
-import { testUpdate } from "./update.js";
-
-/** Each writes its tool's tests, and says whether it found a record to run them on. */
-const writers: ByKind<[EntitySuite], boolean, EntityTool["kind"]> = {
-  get: testGet,
-  search: testSearch,
-  create: testCreate,
-  update: testUpdate,
-  delete: testDelete,
-  aggregate: testAggregate,
-};
 
 /** What a page adds to its one record: the cursor, the total, and the punctuation. */
 const pageOverhead = 200;
 
-export function entityTests(context: Context, entity: Entity, problems: Problems): SourceFile {
+export function entityTests(
+  context: Context,
+  entity: Entity,
+  sampleFile: SampleFile,
+  problems: Problems,
+): SourceFile {
   const names = context.symbols.entity(entity);
   const file = context.file(`test/${names.file}.test.ts`);
   const samples = new Samples(context.server, entity);
@@ -44,53 +36,27 @@ export function entityTests(context: Context, entity: Entity, problems: Problems
   const recordType = () =>
     `${file.runtimeType("Given")}<${file.type(context.path("index.js"), names.newRow)}>`;
   const records = `server.store.${names.repository}`;
-  const shared = { file, entity, samples, used, recordType, records };
+  const shared = { file, entity, samples, reader: samples, used, recordType, records };
 
-  const suites: Suite[] = [];
-  const hint =
-    "check that its conditions can all hold, or give their fields an `example` that meets them";
-  for (const tool of context.server.tools) {
-    if (!tool.entity || tool.entity !== entity) continue;
-    const suite = new EntitySuite(shared, tool.name, tool.returns);
-    const claims = sampleClaims(tool, samples);
-    if (Object.keys(claims).length > 0)
-      suite.declare(
-        `${file.value("vitest", "beforeEach")}(() => server.useClaims(${literal(claims)}));`,
-      );
-    if (!dispatch(writers, withClaims(tool, claims), suite)) {
-      // The records that samples refer to are fixed, so such a condition may be out of their reach.
-      const crosses = [
-        ...tool.where,
-        ...("filters" in tool ? tool.filters.map(({ path }) => [path]) : []),
-      ].some(([path = ""]) => fieldsAlong(entity.table.fields, path)[0]?.ref);
-      if (crosses)
-        suite.testOnEachClient(
-          "refuses an unknown argument",
-          suite.fails({ no_such_argument_: 1 }, "invalid_input"),
-        );
-      else
-        problems.report(
-          "invalid-tool",
-          tool.place.at("where"),
-          `no record was found that ${code(tool.name)} could reach`,
-          hint,
-        );
-    }
-    testExamples(tool, suite);
-    suites.push(suite);
-  }
+  const tools = context.server.tools.flatMap((it) =>
+    it.entity && it.entity === entity ? [it] : [],
+  );
+  const suites = tools.map((tool) => toolSuite(tool, shared, problems));
   for (const resource of context.server.resources) {
     if (!resource.entity || resource.entity !== entity) continue;
     const suite = new EntitySuite(shared, `resource ${resource.name}`, resource.returns);
     if (testResource(resource, suite)) suites.push(suite);
   }
 
-  for (const role of Object.keys(entity.table.access ?? {})) {
-    const suite = new EntitySuite(shared, `role ${role}`, undefined);
-    if (testRule(role, context.server, suite)) suites.push(suite);
+  for (const role of context.server.roles) {
+    const suite = roleSuite(role, context.server, tools, shared);
+    if (!suite.isEmpty) suites.push(suite);
   }
-  for (const { name, original } of samples.all.filter((it) => used.has(it.name))) {
-    file.addConstant({ name, type: recordType(), value: literal(original, 1) });
+
+  const own = samples.all.filter(({ name }) => used.has(name));
+  if (own.length > 0) {
+    const source = sampleFile.importInto(file, samples, own);
+    file.add(`const { ${own.map(({ name }) => name).join(", ")} } = ${source};`);
   }
   const helpers = [
     ...(used.has("stored")
@@ -104,9 +70,36 @@ export function entityTests(context: Context, entity: Entity, problems: Problems
   ];
   addSuites(context, file, suites, {
     helpers,
-    arranging: savingAncestors(context, samples, "store"),
+    arranging: sampleFile.savingAncestors(file, samples, "store"),
   });
   return file;
+}
+
+function toolSuite(tool: EntityTool, shared: Shared, problems: Problems): Suite {
+  const suite = new EntitySuite(shared, tool.name, tool.returns);
+  const claims = sampleClaims(tool, shared.samples);
+  if (Object.keys(claims).length > 0) suite.beforeEach(`server.useClaims(${literal(claims)})`);
+  if (!entityToolTests(tool.kind).test(withClaims(tool, claims), suite)) {
+    // The records that samples refer to are fixed, so such a condition may be out of their reach.
+    const paths = [
+      ...tool.where.map(([path]) => path),
+      ...traitsOf(tool).filters.map((it) => it.path),
+    ];
+    if (paths.some((path) => parsePath(tool.entity.table.fields, path).first.field.ref))
+      suite.testOnEachClient(
+        "refuses an unknown argument",
+        suite.fails({ no_such_argument_: 1 }, "invalid_input"),
+      );
+    else
+      problems.report(
+        "invalid-tool",
+        tool.place.at("where"),
+        `no record was found that ${code(tool.name)} could reach`,
+        "check that its conditions can all hold, or give their fields an `example` that meets them",
+      );
+  }
+  testExamples(tool, suite);
+  return suite;
 }
 
 /** Samples are about as small as records get, so every real one would be cut as well. */

@@ -1,26 +1,32 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Entity, SpecFields } from "../../model/model.js";
-import { fieldOf } from "../../model/paths.js";
+import type { Entity, SpecField } from "../../model/model.js";
 import type { FieldArgument, Tool } from "../../model/tools/tool.js";
-import { mapFields } from "../../runtime/values/field.js";
+import { isInteger, mapFields } from "../../runtime/values/field.js";
 import { asArgument } from "../../runtime/values/json-schema.js";
-import { textOf, type Values } from "../../runtime/values/json.js";
-import { stepsAlong } from "../../runtime/values/paths.js";
-import { linkedPaths } from "../links.js";
+import type { Values } from "../../runtime/values/json.js";
 import type { SourceFile } from "../source-file.js";
 import { Code, literal, objectLiteral, properties } from "../text.js";
-import { ordering } from "./oracle.js";
+import { ordering, type Reader } from "./oracle.js";
 import type { Sample, Samples } from "./samples.js";
+import { type Display, showingCode } from "./shown.js";
 import { Suite } from "./suite.js";
 
 /** A record that a test expects: a sample, with the values that the server chooses left open. */
 export type Expected = Sample & { readonly open?: readonly string[] };
+
+/** Spreads that an object literal starts with, and the values that they give it. */
+export interface Spread {
+  readonly members: readonly string[];
+  readonly values: Values;
+}
 
 /** What the suites of one entity's test file have in common. */
 export interface Shared {
   readonly file: SourceFile;
   readonly entity: Entity;
   readonly samples: Samples;
+  /** Reads paths across references as the caller may. */
+  readonly reader: Reader;
   /** The names that the tests use, so that only those are declared. */
   readonly used: Set<string>;
   /** The type of a record that can be saved. */
@@ -36,16 +42,21 @@ export class EntitySuite extends Suite {
   readonly recordType: () => string;
   readonly records: string;
   readonly #used: Set<string>;
-  readonly #returns: readonly string[] | undefined;
+  readonly #display: Display;
 
-  constructor(shared: Shared, name: string, returns: readonly string[] | undefined) {
-    super(shared.file, name);
+  constructor(
+    shared: Shared,
+    name: string,
+    returns: readonly string[] | undefined,
+    parent?: Suite,
+  ) {
+    super(shared.file, name, parent);
     this.entity = shared.entity;
     this.samples = shared.samples;
     this.recordType = shared.recordType;
     this.records = shared.records;
     this.#used = shared.used;
-    this.#returns = returns;
+    this.#display = { ...shared, samples: shared.samples.all, returns };
   }
 
   save(...samples: Sample[]): string {
@@ -53,13 +64,18 @@ export class EntitySuite extends Suite {
   }
 
   /** Asserts that a call succeeds, and shows and stores `after` beside the `others`. */
-  writes(args: object, after: Expected, others: readonly Expected[] = []): string[] {
+  writes(
+    args: object,
+    after: Expected,
+    others: readonly Expected[] = [],
+    start?: Spread,
+  ): string[] {
     const compare = ordering(this.samples, undefined);
     const all = [after, ...others].sort((a, b) => compare(a.values, b.values));
     const listed = all.map((it) => (it === after ? "record" : this.record(it)));
     return [
       `const result = ${this.ask("call", args)}`,
-      `const record = ${this.record(after)}`,
+      `const record = ${this.record(after, start)}`,
       this.expect("result", "toEqual", this.shown("record")),
       this.expect(`await ${this.use("stored")}()`, "toEqual", `[${listed.join(", ")}]`),
     ];
@@ -77,58 +93,53 @@ export class EntitySuite extends Suite {
     return name;
   }
 
-  /** `first`, or `{ ...first, status: "open" }`. */
-  record({ name, original, values, open = [] }: Expected): string {
-    const changed = Object.entries(this.entity.table.fields).flatMap(
-      ([field, { type }]): [string, unknown][] => {
-        if (open.includes(field))
-          return [[field, new Code(`expect.any(${type === "integer" ? "Number" : "String"})`)]];
-        return isDeepStrictEqual(values[field], original[field]) ? [] : [[field, values[field]]];
-      },
+  /** `first`, or `{ ...first, status: "open" }`. `start` takes the place of `...first`. */
+  record({ name, original, values, open = [] }: Expected, start?: Spread): string {
+    const { fields } = this.entity.table;
+    const base = start?.values ?? original;
+    const changed = Object.entries(fields).flatMap(([key, field]): [string, unknown][] => {
+      if (open.includes(key))
+        return [[key, new Code(`expect.any(${isInteger(field) ? "Number" : "String"})`)]];
+      return isDeepStrictEqual(values[key], base[key]) ? [] : [[key, values[key]]];
+    });
+    // Listing what a new record lacks would take a line for each optional field.
+    const isMostlyNew = changed.some(
+      ([key, value]) => value === undefined && isWritable(fields[key]),
     );
-    if (changed.length === 0) return this.use(name);
-    const members = properties(Object.fromEntries(changed));
-    const isMostlyNew = open.length > 0 && changed.some(([, value]) => value === undefined);
-    if (!isMostlyNew) return objectLiteral([`...${this.use(name)}`, ...members]);
-    const whole = Object.entries({ ...values, ...Object.fromEntries(changed) });
-    return literal(Object.fromEntries(whole.filter(([, value]) => value !== undefined)));
+    if (!start && open.length > 0 && isMostlyNew) {
+      const whole = Object.entries({ ...values, ...Object.fromEntries(changed) });
+      return literal(Object.fromEntries(whole.filter(([, value]) => value !== undefined)));
+    }
+    const spreads = start?.members ?? [`...${this.use(name)}`];
+    return objectFrom([...spreads, ...properties(Object.fromEntries(changed))]).text;
+  }
+
+  /** `without(first, "id")`, for the names as code. */
+  without({ name }: Sample, names: readonly string[]): string {
+    if (names.length === 0) return this.use(name);
+    return `${this.file.runtime("without", "testing")}(${[this.use(name), ...names].join(", ")})`;
   }
 
   /** What the tool shows of a record. */
-  shown(record: string, paths = this.#returns, name = "shown"): string {
-    const { fields } = this.entity.table;
-    const visible = paths ?? Object.keys(fields).filter((it) => !fields[it]?.hidden);
-    const { hidden, sized } = masksOf(
-      Object.fromEntries(visible.map((path) => [path, fieldOf(fields, path)])),
-      "",
-    );
-    const cut = sized.filter((path) => !this.#returns?.includes(path));
-    const linked = linkedPaths(this.entity, visible).map((path) => {
-      const name = stepsAlong(fields, path)[0]?.name ?? path;
-      const values = this.samples.all.flatMap((it) =>
-        it.values[name] === undefined
-          ? []
-          : [[textOf(it.values[name]), this.samples.valueAt(it.values, path)]],
-      );
-      return [path, { by: name, values: Object.fromEntries(values) }];
-    });
-    const masks = {
-      ...(linked.length > 0 && { linked: Object.fromEntries(linked) }),
-      ...(hidden.length > 0 && { hidden }),
-      ...(cut.length > 0 && { sized: cut }),
-    };
-    const hasMasks = Object.keys(masks).length > 0;
-    if (
-      !hasMasks &&
-      Object.keys(fields).every((it) => visible.includes(it)) &&
-      visible.every((it) => it in fields)
-    )
-      return record;
-    const showing = this.file.runtime("showing", "testing");
-    this.declare(
-      `const ${name} = ${showing}(${literal(visible)}${hasMasks ? `, ${literal(masks)}` : ""});`,
-    );
-    return `${name}(${record})`;
+  shown(record: string, paths = this.#display.returns): string {
+    return this.#declareShown(paths) ? `shown(${record})` : record;
+  }
+
+  /** What the tool shows of each record of a list. */
+  allShown(records: string, paths: readonly string[]): string {
+    return this.#declareShown(paths) ? `${records}.map(shown)` : records;
+  }
+
+  /** What the tool shows of a record when it is asked for the `paths`, which a variable holds. */
+  chosen(record: string, paths: readonly string[], variable: string): string {
+    const showing = showingCode(this.file, this.#display, paths, variable);
+    return showing ? `${showing}(${record})` : record;
+  }
+
+  #declareShown(paths: readonly string[] | undefined): boolean {
+    const showing = showingCode(this.file, this.#display, paths);
+    if (showing) this.declare(`const shown = ${showing};`);
+    return showing !== undefined;
   }
 
   /** Tests the limits and the confirmation, from a call that succeeds once `stored` is saved. */
@@ -152,14 +163,16 @@ export class EntitySuite extends Suite {
   }
 }
 
-function masksOf(fields: SpecFields, prefix: string): { hidden: string[]; sized: string[] } {
-  const masks = Object.entries(fields).map(([name, { hidden, type, fields: parts = {} }]) => {
-    if (hidden) return { hidden: [prefix + name], sized: [] };
-    return type === "bytes"
-      ? { hidden: [], sized: [prefix + name] }
-      : masksOf(parts, `${prefix}${name}.`);
-  });
-  return { hidden: masks.flatMap((it) => it.hidden), sized: masks.flatMap((it) => it.sized) };
+/** An object literal, or for a lone spread the expression itself. */
+export function objectFrom(members: readonly string[]): Code {
+  const [only = ""] = members;
+  const isLoneSpread = members.length === 1 && only.startsWith("...");
+  return new Code(isLoneSpread ? only.slice("...".length) : objectLiteral(members));
+}
+
+/** Whether a tool that names no fields takes this one as an argument. */
+export function isWritable(field: SpecField | undefined): boolean {
+  return field !== undefined && !field.auto && !field.readOnly && !field.hidden;
 }
 
 /** A record's values as a caller sends them. */

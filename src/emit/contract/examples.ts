@@ -1,11 +1,10 @@
 import { isList } from "../../model/tools/kinds.js";
-import type { Tool } from "../../model/tools/tool.js";
+import type { Example, Tool } from "../../model/tools/tool.js";
 import { literal } from "../text.js";
 import type { Suite } from "./suite.js";
 
-export function testExamples(tool: Tool, suite: Suite): void {
-  // Only its examples may run a handler, so the first that succeeds is tried on each client.
-  const repeated = tool.kind === "custom" && tool.examples.find((it) => "expect" in it);
+/** The `repeated` example runs on each client, for a tool that has no other call that can succeed. */
+export function testExamples(tool: Tool, suite: Suite, repeated?: Example): void {
   for (const [index, example] of tool.examples.entries()) {
     const title = `holds for example ${index + 1}`;
     if ("error" in example) {

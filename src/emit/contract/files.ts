@@ -1,21 +1,21 @@
 import { leadsTo } from "../../model/references.js";
-import { fieldsOf, type Argument } from "../../model/tools/tool.js";
+import { fieldsOf, type Tool } from "../../model/tools/tool.js";
 import type { Problems } from "../../spec/problems.js";
 import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
-import { testMatrixRow } from "./access.js";
-import { testAuthored } from "./custom.js";
+import { accessSuite } from "./access.js";
 import { entityTests } from "./entity-file.js";
-import { testExamples } from "./examples.js";
-import { testHttp } from "./http.js";
+import { standaloneToolTests } from "./kinds.js";
 import { testPrompt } from "./prompt.js";
 import { testFixedResource } from "./resource.js";
+import { SampleFile } from "./sample-file.js";
 import { hasSamples } from "./samples.js";
 import { addSuites, Suite } from "./suite.js";
 import { addSurfaceUrl, testSurface } from "./surface.js";
 
 export function contractTests(context: Context, problems: Problems): SourceFile[] {
   const { entities, tools, resources } = context.server;
+  const sampleFile = new SampleFile(context);
   const served = entities.filter((entity) =>
     [...tools, ...resources].some((it) => it.entity === entity),
   );
@@ -24,83 +24,74 @@ export function contractTests(context: Context, problems: Problems): SourceFile[
   );
   const lacking = sampled.filter(({ table }) => !hasSamples(table.fields, problems));
   const perEntity =
-    lacking.length > 0 ? [] : served.map((entity) => entityTests(context, entity, problems));
-  return [
-    serverTests(context, problems),
-    ...httpTests(context, problems),
-    ...accessTests(context),
+    lacking.length > 0 ? [] : served.map((it) => entityTests(context, it, sampleFile, problems));
+  const standalone = tools.filter(
+    (tool) => !tool.entity && hasSamples(fieldsOf(tool.arguments), problems),
+  );
+  const files = [
+    serverTests(context, standalone, sampleFile, problems),
+    ...httpTests(context, standalone),
+    ...accessTests(context, standalone),
     ...perEntity,
   ];
+  return [...files, ...sampleFile.files()];
 }
 
 /** The surface, and all that belongs to no entity. */
-function serverTests(context: Context, problems: Problems): SourceFile {
-  const { tools, resources, prompts } = context.server;
+function serverTests(
+  context: Context,
+  tools: readonly Tool[],
+  sampleFile: SampleFile,
+  problems: Problems,
+): SourceFile {
+  const { resources, prompts } = context.server;
   const file = context.file("test/server.test.ts");
   testSurface(context, file);
-  const suites: Suite[] = [];
+  const suites = toolSuites(context, file, tools, "server");
   const suiteFor = (name: string) => {
     const suite = new Suite(file, name);
     suites.push(suite);
     return suite;
   };
-  for (const tool of tools) {
-    if (tool.entity || tool.kind === "http" || !canSample(tool.arguments, problems)) continue;
-    const suite = suiteFor(tool.name);
-    if (tool.kind === "custom")
-      suite.test(
-        "has a handler",
-        suite.expect(
-          `${file.value(context.path("user-code.js"), "tools")}.${tool.name}`,
-          "toBeTypeOf",
-          '"function"',
-        ),
-      );
-    else if (context.server.storage.types.join() === "postgres")
-      suite.condition = 'setup.storage === "postgres"';
-    // The throwaway database has only the spec's tables and columns, and such SQL may need others.
-    const canRun = tool.kind !== "sql" || context.server.storage.isManaged;
-    testAuthored(tool, suite, canRun);
-    testExamples(tool, suite);
-    // The handler may not be run, so only a refusal can show that each client reaches the tool.
-    if (!suite.triesEachClient)
-      suite.testOnEachClient(
-        "refuses an unknown argument",
-        suite.fails({ no_such_argument_: 1 }, "invalid_input"),
-      );
-  }
   for (const resource of resources)
     if (!resource.entity) testFixedResource(resource, suiteFor(`resource ${resource.name}`));
   for (const prompt of prompts)
-    if (canSample(prompt.arguments, problems))
-      testPrompt(prompt, suiteFor(`prompt ${prompt.name}`), context);
+    if (hasSamples(fieldsOf(prompt.arguments), problems))
+      testPrompt(prompt, suiteFor(`prompt ${prompt.name}`), context, sampleFile);
   if (suites.length > 0) addSuites(context, file, suites);
   return file;
 }
 
-function canSample(given: readonly Argument[], problems: Problems): boolean {
-  return hasSamples(fieldsOf(given), problems);
+function httpTests(context: Context, tools: readonly Tool[]): SourceFile[] {
+  const file = context.file("test/http.test.ts");
+  const suites = toolSuites(context, file, tools, "http");
+  if (suites.length === 0) return [];
+  addSuites(context, file, suites);
+  return [file];
 }
 
-function accessTests(context: Context): SourceFile[] {
+function accessTests(context: Context, tools: readonly Tool[]): SourceFile[] {
+  const { server } = context;
+  if (server.roles.length === 0) return [];
   const file = context.file("test/access.test.ts");
   addSurfaceUrl(file);
-  const suites = context.server.roles.map((role) =>
-    testMatrixRow(role, context.server, new Suite(file, `role ${role}`)),
-  );
-  if (suites.length > 0) addSuites(context, file, suites);
-  return suites.length > 0 ? [file] : [];
+  const suites = server.roles.map((role) => accessSuite(file, role, server, tools));
+  addSuites(context, file, suites);
+  return [file];
 }
 
-function httpTests(context: Context, problems: Problems): SourceFile[] {
-  const file = context.file("test/http.test.ts");
-  const suites = context.server.tools.flatMap((tool) => {
-    const api = tool.kind === "http" && context.server.apis.get(tool.operation.api);
-    if (!api || !canSample(tool.arguments, problems)) return [];
+function toolSuites(
+  context: Context,
+  file: SourceFile,
+  tools: readonly Tool[],
+  fileName: "server" | "http",
+): Suite[] {
+  return tools.flatMap((tool) => {
+    if (tool.entity) return [];
+    const tests = standaloneToolTests(tool.kind);
+    if (tests.file !== fileName) return [];
     const suite = new Suite(file, tool.name);
-    testHttp(tool, api, suite);
+    tests.test(tool, suite, context);
     return [suite];
   });
-  if (suites.length > 0) addSuites(context, file, suites);
-  return suites.length > 0 ? [file] : [];
 }

@@ -8,6 +8,8 @@ import { admitted } from "./values.js";
 /** A value for each of some filters. */
 export type Operands = ReadonlyMap<Filter, Json>;
 
+type Filtering = Pick<FilteredTool, "where" | "filters">;
+
 /** Two records, of which a search must find the one and not the other. */
 export interface Case {
   readonly args: Values;
@@ -15,7 +17,7 @@ export interface Case {
   readonly missed: Sample;
 }
 
-export function conditionsOf({ where }: FilteredTool, operands: Operands): FixedCondition[] {
+export function conditionsOf({ where }: Filtering, operands: Operands): FixedCondition[] {
   return [
     ...where,
     ...[...operands].map(([{ path, operator }, value]): FixedCondition => [path, operator, value]),
@@ -51,7 +53,7 @@ function operandsFrom(
 }
 
 /** Values for the required filters that leave as many samples as can be. */
-export function requiredOperands(tool: FilteredTool, samples: Samples): Operands {
+export function requiredOperands(tool: Filtering, samples: Samples): Operands {
   const chosen = new Map<Filter, Json>();
   for (const filter of tool.filters.filter(({ field }) => !field.optional)) {
     const reach = (operand: Json) =>
@@ -64,6 +66,23 @@ export function requiredOperands(tool: FilteredTool, samples: Samples): Operands
     if (best) chosen.set(filter, best.operand);
   }
   return chosen;
+}
+
+/** The same filters with values that a record meets, kept as they are where it meets them already. */
+export function operandsMatching(
+  record: Sample,
+  operands: Operands,
+  samples: Samples,
+): Operands | undefined {
+  const matching = new Map<Filter, Json>();
+  for (const [filter, current] of operands) {
+    const operand = [current, ...operandsFrom(samples, filter, [record])].find((it) =>
+      meets(samples, record.values, [filter.path, filter.operator, it]),
+    );
+    if (operand === undefined) return undefined;
+    matching.set(filter, operand);
+  }
+  return matching;
 }
 
 export function filterCase(

@@ -1,4 +1,4 @@
-import type { SpecField, SpecFields } from "../../model/model.js";
+import type { Server, SpecField, SpecFields } from "../../model/model.js";
 import { fieldsOf, type Argument, type Example, type HttpTool } from "../../model/tools/tool.js";
 import { type ErrorCode, ToolError } from "../../runtime/common/errors.js";
 import { type Api, endpointOf } from "../../runtime/upstream/api.js";
@@ -7,6 +7,7 @@ import { Checker } from "../../runtime/values/check.js";
 import { type Field, isRequired, mapFields } from "../../runtime/values/field.js";
 import { asArgument } from "../../runtime/values/json-schema.js";
 import { isValues, type Json, type Values } from "../../runtime/values/json.js";
+import type { Context } from "../context.js";
 import { literal } from "../text.js";
 import type { Suite } from "./suite.js";
 import { admitted, sampleValues } from "./values.js";
@@ -20,8 +21,23 @@ const statuses: Record<ErrorCode, number> = {
   internal: 500,
 };
 
-/** The requests go to a stand-in, which answers what each test tells it to. */
-export function testHttp(tool: HttpTool, api: Api, suite: Suite): void {
+function answering(status: number, body?: Json): string {
+  return `server.upstream.answer(${[status, ...(body === undefined ? [] : [literal(body)])].join(", ")})`;
+}
+
+interface Exchange {
+  /** A sample for every argument, and for the required ones alone. */
+  readonly args: Values;
+  readonly fewest: Values;
+  /** The statements that test a successful call with `args`. */
+  readonly succeeds: string[];
+  /** Asserts that the stand-in got the request for these arguments, and no other. */
+  readonly sent: (args: Values) => string;
+}
+
+export function sampleExchange(tool: HttpTool, suite: Suite, { apis }: Server): Exchange {
+  const api = apis.get(tool.operation.api);
+  if (!api) throw new Error(`${tool.name} names an API that the server lacks`);
   const sampled = (given: readonly Argument[]): Values =>
     given.reduce<Values>((earlier, { name, field }) => {
       const value = argumentSamples(field, name)
@@ -33,8 +49,6 @@ export function testHttp(tool: HttpTool, api: Api, suite: Suite): void {
     sampled(tool.arguments),
     sampled(tool.arguments.filter(({ field }) => isRequired(field))),
   ];
-  const answering = (status: number, body?: Json) =>
-    `server.upstream.answer(${[status, ...(body === undefined ? [] : [literal(body)])].join(", ")})`;
   const sent = (args: Values) =>
     suite.expect(
       "server.upstream.requests",
@@ -45,12 +59,19 @@ export function testHttp(tool: HttpTool, api: Api, suite: Suite): void {
   const record = tool.output && sampleRecord(tool.output);
   const whole = { result: tool.operation.method === "HEAD" ? "done" : { ok: true } };
   const result = record ? (tool.list ? { items: [record] } : record) : whole;
-  suite.testOnEachClient(
-    "sends the request, and returns the reply",
+  const succeeds = [
     answering(200, replyFor(tool, result)),
     suite.expect(suite.ask(method, full), "toEqual", literal(result)),
     sent(full),
-  );
+  ];
+  return { args: full, fewest, succeeds, sent };
+}
+
+/** The requests go to a stand-in, which answers what each test tells it to. */
+export function testHttp(tool: HttpTool, suite: Suite, { server }: Context): void {
+  const { fewest, succeeds, sent } = sampleExchange(tool, suite, server);
+  const method = tool.list ? "page" : "call";
+  suite.testOnEachClient("sends the request, and returns the reply", ...succeeds);
   if (Object.keys(fewest).length < tool.arguments.length)
     suite.test("sends only what it is given", suite.ask("call", fewest), sent(fewest));
   suite.test("reports a refusal", answering(404), suite.fails(fewest, "not_found"));

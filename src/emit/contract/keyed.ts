@@ -1,3 +1,4 @@
+import { traitsOf } from "../../model/tools/kinds.js";
 import type { DeleteTool, GetTool, UpdateTool } from "../../model/tools/tool.js";
 import { argumentsFrom, type EntitySuite } from "./entity-suite.js";
 import type { Sample } from "./samples.js";
@@ -25,13 +26,14 @@ export function testRefusals(
   { target, others }: Stage,
   rest: object = {},
 ): void {
+  const { writes, version } = traitsOf(tool);
   const argumentsFor = ({ values }: Sample) => ({ ...argumentsFrom(tool.key, values), ...rest });
   const fails = (title: string, stored: Sample[], args: object, code: string) =>
     suite.test(
       title,
       ...(stored.length > 0 ? [suite.save(...stored)] : []),
       suite.fails(args, code),
-      ...(tool.kind === "get" ? [] : [suite.holds(...stored)]),
+      ...(writes ? [suite.holds(...stored)] : []),
     );
 
   fails("does not find a record that is absent", others, argumentsFor(target), "not_found");
@@ -44,8 +46,8 @@ export function testRefusals(
       "not_found",
     );
   }
-  if (tool.kind !== "get" && tool.version) {
-    const { name, path } = tool.version;
+  if (version) {
+    const { name, path } = version;
     fails(
       "refuses a stale version",
       [target],

@@ -9,22 +9,29 @@ import { type Json, textOf, type Values } from "../../runtime/values/json.js";
 import { valueAt } from "../../runtime/values/paths.js";
 import type { Context } from "../context.js";
 import { literal, stringLiteral } from "../text.js";
-import { savingAncestors } from "./ancestors.js";
-import { Samples } from "./samples.js";
+import type { SampleFile } from "./sample-file.js";
+import { type Sample, Samples } from "./samples.js";
 import type { Suite } from "./suite.js";
 import { admitted, sampleValues } from "./values.js";
 
-export function testPrompt(prompt: Prompt, suite: Suite, context: Context): void {
+export function testPrompt(
+  prompt: Prompt,
+  suite: Suite,
+  context: Context,
+  sampleFile: SampleFile,
+): void {
   const name = stringLiteral(prompt.name);
   const values = argumentValues(prompt, context.server);
   const texts = Object.fromEntries(
     prompt.arguments.map((it) => [it.name, textOf(asArgument(it.field, values[it.name] ?? null))]),
   );
-  const save = (entity: Entity, record: Values) =>
-    [
-      ...savingAncestors(context, new Samples(context.server, entity)),
-      `await server.store.${context.symbols.entity(entity).repository}.create(${literal(record)})`,
+  const save = (entity: Entity, record: Sample) => {
+    const samples = new Samples(context.server, entity);
+    return [
+      ...sampleFile.savingAncestors(suite.file, samples, "server.store"),
+      sampleFile.saving(suite.file, samples, record, "server.store"),
     ].join(";\n");
+  };
 
   const filled = prompt.messages.map((message) => ({ ...message, value: fill(message, values) }));
   const needed = filled
@@ -32,7 +39,7 @@ export function testPrompt(prompt: Prompt, suite: Suite, context: Context): void
     .map(({ value }) => recordFor(value, context.server));
   const records = new Map(
     needed.flatMap((it) =>
-      it?.record ? [[JSON.stringify(it.record), save(it.entity, it.record)] as const] : [],
+      it?.record ? [[JSON.stringify(it.record.values), save(it.entity, it.record)] as const] : [],
     ),
   );
   const entities = new Set(needed.flatMap((it) => (it?.record ? [it.entity] : [])));
@@ -74,7 +81,7 @@ export function testPrompt(prompt: Prompt, suite: Suite, context: Context): void
     const completing = `await server.completePrompt(${name}, ${stringLiteral(argument)})`;
     suite.test(
       `completes ${argument}`,
-      save(source.entity, sample.values),
+      save(source.entity, sample),
       suite.expect(
         completing,
         "toEqual",
@@ -138,7 +145,7 @@ function matching(
 }
 
 type Needed =
-  | { readonly entity: Entity; readonly record: Values }
+  | { readonly entity: Entity; readonly record: Sample }
   | { readonly record?: undefined };
 
 /** What must be stored for a URI to be read. Nothing where no such record was found. */
@@ -149,7 +156,7 @@ function recordFor(uri: string, server: Server): Needed | undefined {
   const conditions = conditionsOf(resource, found);
   if (!conditions || !resource.key) return conditions && {};
   const [sample] = new Samples(server, resource.entity).within(conditions);
-  return sample && { entity: resource.entity, record: sample.values };
+  return sample && { entity: resource.entity, record: sample };
 }
 
 function conditionsOf(

@@ -4,6 +4,7 @@ import type { FieldArgument, FixedCondition } from "../../model/tools/tool.js";
 import { UriPattern } from "../../runtime/resources/uri.js";
 import { markdownCell } from "../../runtime/text/markdown.js";
 import { compare } from "../../runtime/values/compare.js";
+import { isBinary } from "../../runtime/values/field.js";
 import { type Json, textOf, type Values } from "../../runtime/values/json.js";
 import { valueAt } from "../../runtime/values/paths.js";
 import { shownPaths } from "../../surface/resources.js";
@@ -125,7 +126,7 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
 
 function markdownChecks(suite: EntitySuite, record: Values, paths: readonly string[]): string[] {
   const plain = paths
-    .filter((path) => fieldOf(suite.entity.table.fields, path).type !== "bytes")
+    .filter((path) => !isBinary(fieldOf(suite.entity.table.fields, path)))
     .map((path) => valueAt(record, path));
   const cells = plain.flatMap((value) =>
     value === undefined || typeof value === "object" ? [] : [markdownCell(textOf(value))],

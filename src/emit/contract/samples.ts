@@ -2,12 +2,14 @@ import { code } from "../../diagnostics/diagnostic.js";
 import type { Entity, Server, SpecField, SpecFields } from "../../model/model.js";
 import { fieldOf } from "../../model/paths.js";
 import { leadsTo } from "../../model/references.js";
+import { traitsOf } from "../../model/tools/kinds.js";
 import type { FixedCondition } from "../../model/tools/tool.js";
 import { Checker } from "../../runtime/values/check.js";
 import { identityOf } from "../../runtime/values/compare.js";
 import { isNumeric, isTemporal, mapFields } from "../../runtime/values/field.js";
 import { type Json, textOf, type Values } from "../../runtime/values/json.js";
-import { linksIn, stepsAlong, valueAt, withValueAt } from "../../runtime/values/paths.js";
+import { parsePath } from "../../runtime/values/path-parser.js";
+import { valueAt, withValueAt } from "../../runtime/values/paths.js";
 import { uniqueGroups } from "../../runtime/values/table.js";
 import type { Problems } from "../../spec/problems.js";
 import { entityOf } from "../links.js";
@@ -43,7 +45,7 @@ export class Samples {
   readonly entity: Entity;
   readonly #family: Map<Entity, Samples>;
 
-  /** By field, the samples that it refers to. One in a ring of references is left empty. */
+  /** By field, the samples that it refers to. One in a cycle of references is left empty. */
   readonly parents = new Map<string, Samples>();
 
   /** `family` holds the samples of the other entities of one test file. */
@@ -84,14 +86,19 @@ export class Samples {
 
   /** A value of a record, or of the sample that it refers to. */
   valueAt(record: Values, path: string): Json | undefined {
-    const { fields } = this.entity.table;
-    if (linksIn(fields, path) === 0) return valueAt(record, path);
-    const name = stepsAlong(fields, path)[0]?.name ?? path;
-    const parents = this.parents.get(name);
-    const parent = parents?.all.find(
-      ({ values }) => values[parents.entity.table.key.join()] === record[name],
+    const [relation] = parsePath(this.entity.table.fields, path).relations;
+    if (!relation) return valueAt(record, path);
+    const parent = this.parentOf(record, relation.name);
+    return parent?.samples.valueAt(parent.values, path.slice(relation.path.length + 1));
+  }
+
+  /** The sample that a field of a record refers to. */
+  parentOf(record: Values, name: string): { samples: Samples; values: Values } | undefined {
+    const samples = this.parents.get(name);
+    const parent = samples?.all.find(
+      ({ values }) => values[samples.entity.table.key.join()] === record[name],
     );
-    return parent && parents?.valueAt(parent.values, path.replace(/^\w+\./, ""));
+    return samples && parent && { samples, values: parent.values };
   }
 
   /** The samples that can be made to meet the conditions and be stored together. */
@@ -141,19 +148,16 @@ export class Samples {
     for (const path of new Set(all.map(([it]) => it))) {
       const conditions = all.filter(([it]) => it === path);
       if (conditions.every((it) => isRight(values, it))) continue;
-      const [{ name: root, field } = { name: path, field: undefined }] = stepsAlong(
-        this.entity.table.fields,
-        path,
-      );
+      const { name: root, field } = parsePath(this.entity.table.fields, path).first;
       // A part cannot be set in an object that the sample leaves out.
       const whole = { ...values, [root]: values[root] ?? this.all[0]?.values[root] };
       // A reference can only move among the records that are there.
       const changed = (
-        field?.ref
+        field.ref
           ? [...this.all.map((it) => it.values[root]), undefined]
           : this.#candidates(path, conditions)
       )
-        .map((value) => this.#valid(withValueAt(whole, field?.ref ? root : path, value)))
+        .map((value) => this.#valid(withValueAt(whole, field.ref ? root : path, value)))
         .filter((record) => record !== undefined);
       values = changed.find((record) => conditions.every((it) => isRight(record, it))) ?? values;
     }
@@ -188,8 +192,8 @@ function wishedKeys({ entities, tools }: Server, target: Entity, key: SpecField)
       .flatMap(([name, field]) => [
         field.default,
         ...tools.flatMap((tool) =>
-          tool.entity === entity && "set" in tool
-            ? tool.set.flatMap((it) => (it.name === name && "value" in it ? [it.value] : []))
+          tool.entity === entity
+            ? traitsOf(tool).set.flatMap((it) => (it.name === name && "value" in it ? [it.value] : []))
             : [],
         ),
       ]),

@@ -23,16 +23,18 @@ export function testSearch(tool: SearchTool, suite: EntitySuite): boolean {
   const shown = (record: string) => suite.shown(record, tool.columns);
   const listed = (sort: string | undefined) => {
     const compare = ordering(samples, sort);
-    return `[${[...pool]
-      .sort((a, b) => compare(a.values, b.values))
-      .map((it) => shown(suite.record(it)))
-      .join(", ")}]`;
+    const sorted = [...pool].sort((a, b) => compare(a.values, b.values));
+    return `[${sorted.map((it) => suite.record(it)).join(", ")}]`;
   };
 
   suite.testOnEachClient(
     "lists the records and counts them",
     suite.save(...pool),
-    suite.expect(suite.ask("all", base), "toEqual", listed(tool.sorts[0])),
+    suite.expect(
+      suite.ask("all", base),
+      "toEqual",
+      suite.allShown(listed(tool.sorts[0]), tool.columns),
+    ),
     suite.expect(
       suite.ask("page", { ...base, limit: 1 }),
       "toMatchObject",
@@ -46,7 +48,11 @@ export function testSearch(tool: SearchTool, suite: EntitySuite): boolean {
   const sort = tool.sorts.length > 0 ? { sort: new Code("sort") } : {};
   const paging = [
     suite.save(...pool),
-    suite.expect(suite.ask("all", { ...base, ...sort, limit: 1 }), "toEqual", "order"),
+    suite.expect(
+      suite.ask("all", { ...base, ...sort, limit: 1 }),
+      "toEqual",
+      suite.allShown("order", tool.columns),
+    ),
   ];
   const title = `pages through each record once${tool.sorts.length > 0 ? ", sorted by $sort" : ""}`;
   const parameter = `{ ${[...Object.keys(sort), "order"].join(", ")} }`;
@@ -64,8 +70,7 @@ export function testSearch(tool: SearchTool, suite: EntitySuite): boolean {
       queryCase(tool, samples, path, pool, required),
     ]),
   ];
-  const lines = cases.flatMap(([name, it]) => (it ? [findsLine(suite, name, it, shown)] : []));
-  if (lines.length > 0) suite.add(lines.join("\n"));
+  suite.cases(cases.flatMap(([title, it]) => (it ? [[title, findsOnly(suite, it, shown)]] : [])));
 
   for (const { path, sample } of samples.outside(tool.where, conditions.slice(tool.where.length))) {
     suite.test(
@@ -83,9 +88,8 @@ export function testSearch(tool: SearchTool, suite: EntitySuite): boolean {
   return true;
 }
 
-function findsLine(
+function findsOnly(
   suite: EntitySuite,
-  title: string,
   { args, found, missed }: Case,
   shown: (record: string) => string,
 ): string {
@@ -94,7 +98,7 @@ function findsLine(
   suite.declare(
     `const expectOnly = async (found: ${type}, missed: ${type}, args: Record<string, unknown>) => {\nawait ${suite.use("save")}(found, missed);\n${check};\n};`,
   );
-  return `test(${stringLiteral(title)}, () => expectOnly(${suite.record(found)}, ${suite.record(missed)}, ${literal(args)}));`;
+  return `expectOnly(${suite.record(found)}, ${suite.record(missed)}, ${literal(args)})`;
 }
 
 function testChoice(
@@ -105,10 +109,15 @@ function testChoice(
 ): void {
   const fields = choices.filter((path) => !columns.includes(path));
   if (fields.length === 0) return;
-  const wanted = suite.shown(suite.record(sample), fields, "chosen");
+  const wanted = suite.chosen(suite.record(sample), fields, "fields");
   suite.test(
     "returns the fields that it is asked for",
+    `const fields = ${literal(fields)}`,
     suite.save(sample),
-    suite.expect(suite.ask("all", { ...base, fields }), "toEqual", `[${wanted}]`),
+    suite.expect(
+      suite.ask("all", { ...base, fields: new Code("fields") }),
+      "toEqual",
+      `[${wanted}]`,
+    ),
   );
 }

@@ -1,3 +1,4 @@
+import { storageTraits } from "../../engines/storages.js";
 import type { Argument } from "../../model/tools/tool.js";
 import type { Values } from "../../runtime/values/json.js";
 import type { Context } from "../context.js";
@@ -12,12 +13,21 @@ export class Suite {
   readonly #name: string;
   readonly #declarations = new Set<string>();
   readonly #tests: string[] = [];
-  /** Whether one of the tests so far runs on each client and transport. */
-  triesEachClient = false;
+  readonly #parent: Suite | undefined;
 
-  constructor(file: SourceFile, name: string) {
+  /** With a `parent`, the tests go into that suite, and their titles start with this one's name. */
+  constructor(file: SourceFile, name: string, parent?: Suite) {
     this.file = file;
     this.#name = name;
+    this.#parent = parent;
+  }
+
+  get isEmpty(): boolean {
+    return this.#tests.length === 0;
+  }
+
+  beforeEach(expression: string): void {
+    this.declare(`${this.file.value("vitest", "beforeEach")}(() => ${expression});`);
   }
 
   declare(statement: string): void {
@@ -25,6 +35,11 @@ export class Suite {
   }
 
   test(title: string, ...statements: string[]): void {
+    if (this.#parent) {
+      const declarations = [...this.#declarations].map((it) => it.replace(/;$/, ""));
+      this.#declarations.clear();
+      return this.#parent.test(`${this.#name} ${title}`, ...declarations, ...statements);
+    }
     this.add(
       `${this.file.value("vitest", "test")}(${stringLiteral(title)}, async () => {\n${statements.join(";\n")};\n});`,
     );
@@ -32,10 +47,16 @@ export class Suite {
 
   /** For a test whose outcome could depend on the SDK or on the transport. */
   testOnEachClient(title: string, ...statements: string[]): void {
-    this.triesEachClient = true;
     this.add(
       `server.testOnEachClient(${stringLiteral(title)}, async () => {\n${statements.join(";\n")};\n});`,
     );
+  }
+
+  /** Tests of one line each, which stand together. Each is a title and a call that makes its assertions. */
+  cases(cases: readonly (readonly [title: string, call: string])[]): void {
+    const test = (title: string, call: string) =>
+      `${this.file.value("vitest", "test")}(${stringLiteral(title)}, () => ${call});`;
+    if (cases.length > 0) this.add(cases.map((it) => test(...it)).join("\n"));
   }
 
   add(statement: string): void {
@@ -56,7 +77,7 @@ export class Suite {
 
   /** `await server.call("get_employee", { employee_id: 1 })` */
   ask(
-    method: "call" | "failure" | "page" | "all" | "refused" | "declined" | "codeOf",
+    method: "call" | "failure" | "page" | "all" | "refused" | "declined" | "codeOf" | "dryRun",
     args: object,
   ): string {
     return `await server.${method}(${stringLiteral(this.#name)}, ${literal(args)})`;
@@ -109,7 +130,7 @@ export function addSuites(
   const server = `const server = new ${file.runtime("TestServer", "testing")}(${given.join(", ")});`;
   const storages = context.server.storage.types.map((storage) =>
     literal(
-      storage === "postgres"
+      storageTraits(storage).needsServer
         ? { storage, urlVariable: `MCP_TEST_${storage.toUpperCase()}_URL` }
         : storage,
     ),

@@ -1,10 +1,17 @@
 import type { FieldArgument, UpdateTool } from "../../model/tools/tool.js";
 import { series } from "../../runtime/text/wording.js";
 import type { Values } from "../../runtime/values/json.js";
-import { changedValues } from "../../runtime/values/record-changes.js";
-import { argumentsFrom, type Expected, type EntitySuite } from "./entity-suite.js";
+import { isInside } from "../../runtime/values/paths.js";
+import { Code, literal, properties } from "../text.js";
+import {
+  argumentsFrom,
+  type EntitySuite,
+  type Expected,
+  objectFrom,
+  type Spread,
+} from "./entity-suite.js";
 import { type Stage, stageFor, testRefusals } from "./keyed.js";
-import { openFields, written } from "./writes.js";
+import { spreadArguments, updated } from "./writes.js";
 
 export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
   const stage = stageFor(tool, suite);
@@ -18,23 +25,51 @@ export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
   const fewest =
     Object.keys(required).length > 0 || isFixed ? required : from(tool.given.slice(0, 1));
 
-  const changes = (args: Values, clear: string[] = []) => {
-    const after = outcome(tool, stage, args, clear);
+  const changes = (sent: object, after: Expected, start?: Spread) => {
     const others = stage.others.filter((other) => suite.samples.coexist(after, other));
-    const all = { ...key, ...args, ...(clear.length > 0 && { clear }) };
-    return [suite.save(target, ...others), ...suite.writes(all, after, others)];
+    return [suite.save(target, ...others), ...suite.writes(sent, after, others, start)];
   };
   const version = argumentsFrom(tool.version ? [tool.version] : [], target.values);
-  suite.testOnEachClient(
-    "changes the record and no other",
-    ...changes({ ...from(tool.given), ...version }),
-  );
+  const full = { ...from(tool.given), ...version };
+  const after = updated(tool, target, full);
+  const spread = spreadArguments(tool, spare, suite);
+  const statements = spread
+    ? [
+        `const changes = ${spread.code}`,
+        ...changes(
+          objectFrom([...properties(key), "...changes", ...spread.rest, ...properties(version)]),
+          after,
+          {
+            members: [`...${suite.use(target.name)}`, "...changes"],
+            values: { ...target.original, ...spread.values },
+          },
+        ),
+      ]
+    : changes({ ...key, ...full }, after);
+  suite.testOnEachClient("changes the record and no other", ...statements);
   if (Object.keys(fewest).length < tool.given.length)
-    suite.test("leaves alone what it is not given", ...changes(fewest));
+    suite.test(
+      "leaves alone what it is not given",
+      ...changes({ ...key, ...fewest }, updated(tool, target, fewest)),
+    );
   const cleared = tool.clearable.filter(
-    (path) => !tool.given.some((it) => it.name in required && path.startsWith(`${it.path}.`)),
+    (path) => !tool.given.some((it) => it.name in required && isInside(path, it.path)),
   );
-  if (cleared.length > 0) suite.test("empties what `clear` names", ...changes(required, cleared));
+  if (cleared.length > 0) {
+    const kept = Object.entries(target.original).filter(([name]) => !cleared.includes(name));
+    suite.test(
+      "empties what `clear` names",
+      `const clear = ${literal(cleared)}`,
+      ...changes(
+        { ...key, ...required, clear: new Code("clear") },
+        updated(tool, target, required, cleared),
+        {
+          members: [`...${suite.without(target, ["...clear"])}`],
+          values: Object.fromEntries(kept),
+        },
+      ),
+    );
+  }
   if (Object.keys(required).length === 0 && !isFixed) {
     suite.test("refuses to change nothing", suite.save(target), suite.fails(key, "invalid_input"));
   }
@@ -42,23 +77,6 @@ export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
   testRefusals(tool, suite, stage, fewest);
   suite.boundaries(tool, { ...key, ...fewest }, [target]);
   return true;
-}
-
-function outcome(
-  tool: UpdateTool,
-  { target }: Stage,
-  args: Values,
-  clear: string[] = [],
-): Expected {
-  const changed = changedValues(tool.entity.table, target.values, written(tool, args), [
-    ...clear,
-    ...tool.emptied,
-  ]);
-  return {
-    ...target,
-    values: { ...target.values, ...changed },
-    open: openFields(tool, ["updated"]),
-  };
 }
 
 function testDuplicates(tool: UpdateTool, suite: EntitySuite, stage: Stage, base: Values): void {
@@ -74,7 +92,7 @@ function testDuplicates(tool: UpdateTool, suite: EntitySuite, stage: Stage, base
         other?.values ?? {},
       ),
     };
-    const { values, open = [] } = outcome(tool, stage, args);
+    const { values, open = [] } = updated(tool, target, args);
     const collides = suite.samples.collisions(values, other?.values ?? {}).includes(group);
     if (!other || !collides || group.some((name) => open.includes(name))) continue;
     suite.test(

@@ -1,6 +1,12 @@
+import { isDeepStrictEqual } from "node:util";
 import type { CreateTool, UpdateTool } from "../../model/tools/tool.js";
+import { fieldsSetBy } from "../../model/tools/usage.js";
 import { Checker } from "../../runtime/values/check.js";
 import type { Values } from "../../runtime/values/json.js";
+import { changedValues, newRecord } from "../../runtime/values/record-changes.js";
+import { properties, stringLiteral } from "../text.js";
+import { argumentsFrom, type EntitySuite, type Expected, isWritable } from "./entity-suite.js";
+import type { Sample } from "./samples.js";
 
 /** What a create or an update passes to the store for these arguments. `now` is left out. */
 export function written({ given, set }: CreateTool | UpdateTool, args: Values): Values {
@@ -12,11 +18,67 @@ export function written({ given, set }: CreateTool | UpdateTool, args: Values): 
   return Object.fromEntries([...values, ...constants].filter(([, value]) => value !== undefined));
 }
 
+/** The record that a create stores. The `sample` stands in for the values that the server chooses. */
+export function created(tool: CreateTool, sample: Sample, args: Values): Expected {
+  const open = openFields(tool, ["increment", "uuid", "created", "updated"]);
+  const chosen = Object.fromEntries(open.map((name) => [name, sample.values[name]]));
+  const values = newRecord(tool.entity.table, { ...written(tool, args), ...chosen });
+  return { ...sample, values, open };
+}
+
+/** The record that an update leaves. */
+export function updated(
+  tool: UpdateTool,
+  target: Sample,
+  args: Values,
+  clear: readonly string[] = [],
+): Expected {
+  const emptied = [...clear, ...tool.emptied];
+  const changed = changedValues(tool.entity.table, target.values, written(tool, args), emptied);
+  const values = { ...target.values, ...changed };
+  return { ...target, values, open: openFields(tool, ["updated"]) };
+}
+
+/** All of a tool's arguments, taken from a sample. */
+interface SpreadArguments {
+  /** The sample without the fields that are not sent as they are. */
+  readonly code: string;
+  readonly values: Values;
+  /** The properties for the arguments that differ from their fields in name or in form. */
+  readonly rest: string[];
+}
+
+/**
+ * Spreading a sample keeps a test as it is when the entity gains a field. Returns undefined for a
+ * tool that names its own fields, because that tool would not gain the argument.
+ */
+export function spreadArguments(
+  tool: CreateTool | UpdateTool,
+  sample: Sample,
+  suite: EntitySuite,
+): SpreadArguments | undefined {
+  const { fields, key } = tool.entity.table;
+  const taken = [...key, ...fieldsSetBy(tool), ...tool.given.map(({ path }) => path)];
+  if (Object.keys(fields).some((name) => isWritable(fields[name]) && !taken.includes(name)))
+    return undefined;
+  const args = Object.entries(argumentsFrom(tool.given, sample.original));
+  const same = args.filter(
+    ([name, value]) =>
+      tool.given.some((it) => it.name === name && it.path === name) &&
+      isDeepStrictEqual(value, sample.original[name]),
+  );
+  if (same.length === 0) return undefined;
+  const values = Object.fromEntries(same);
+  const omitted = Object.keys(sample.original).filter((name) => !Object.hasOwn(values, name));
+  return {
+    code: suite.without(sample, omitted.map(stringLiteral)),
+    values,
+    rest: properties(Object.fromEntries(args.filter((it) => !same.includes(it)))),
+  };
+}
+
 /** The fields whose values a test cannot know. */
-export function openFields(
-  { entity, set }: CreateTool | UpdateTool,
-  autos: readonly string[],
-): string[] {
+function openFields({ entity, set }: CreateTool | UpdateTool, autos: readonly string[]): string[] {
   const automatic = Object.entries(entity.table.fields).filter(
     ([, { auto }]) => auto && autos.includes(auto),
   );

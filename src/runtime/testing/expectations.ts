@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { isValues, type Json, textOf, type Values } from "../values/json.js";
-import { valueAt } from "../values/paths.js";
+import { isDotted, isWithin, valueAt } from "../values/paths.js";
 import type { Caller } from "./caller.js";
 
 export interface Masks {
@@ -19,7 +19,7 @@ export function showing(
 ): (record: Values) => Values {
   const mask = (value: Json | undefined, path: string): Json | undefined => {
     if (value === undefined || hidden.includes(path)) return undefined;
-    const masked = [...hidden, ...sized].some((it) => `${it}.`.startsWith(`${path}.`));
+    const masked = [...hidden, ...sized].some((it) => isWithin(it, path));
     if (!masked) return value;
     if (Array.isArray(value)) return value.map((item) => mask(item, path) ?? null);
     if (!isValues(value)) return { bytes: Buffer.from(textOf(value), "base64").length };
@@ -28,11 +28,21 @@ export function showing(
     );
   };
   const read = (record: Values, path: string) => {
-    const link = path.includes(".") ? linked[path] : undefined;
+    const link = isDotted(path) ? linked[path] : undefined;
     return link ? link.values[textOf(record[link.by] ?? null)] : valueAt(record, path);
   };
   return (record) =>
     Object.fromEntries(paths.map((path) => [path, mask(read(record, path), path)]));
+}
+
+/** What a tool that returns whole records should show of one. */
+export function showingAll(masks: Masks): (record: Values) => Values {
+  return (record) => showing(Object.keys(record), masks)(record);
+}
+
+/** A copy of a record that lacks some fields. */
+export function without(record: Values, ...names: string[]): Values {
+  return Object.fromEntries(Object.entries(record).filter(([name]) => !names.includes(name)));
 }
 
 /**

@@ -1,4 +1,5 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, test } from "vitest";
+import { ToolError } from "../common/errors.js";
 import type { Application } from "../node/main.js";
 import type { Backend, OpenStore } from "../store/backend.js";
 import { Caller } from "./caller.js";
@@ -21,6 +22,9 @@ export class TestServer<Store extends object> extends Caller {
   readonly #connections: Connections<Store>;
   readonly #open: (isReal: boolean) => Promise<OpenStore<Store>>;
   readonly #listeners = new Set<() => void>();
+  readonly #arrange: ((store: Store) => Promise<void>) | undefined;
+  /** Set during a dry run, where it is called in place of the tool. */
+  #intercept: (() => Promise<never>) | undefined;
   #options = defaultConnection;
   #current: OpenStore<Store> | undefined;
   /** The suite whose last test is known to have left the store as it was. */
@@ -35,6 +39,7 @@ export class TestServer<Store extends object> extends Caller {
     const { tools, discovery } = application.definition;
     super(new Host(defaultConnection.sdk), discovery && tools.map(({ listing }) => listing));
     this.#setup = setup;
+    this.#arrange = arrange;
     this.#connections = new Connections(application.definition, () => this.#forwarding());
     const { storage, database } = setup;
     let standIn: string | undefined;
@@ -43,13 +48,9 @@ export class TestServer<Store extends object> extends Caller {
       if (tools.some(({ isUpstream }) => isUpstream)) standIn = await this.upstream.start();
     });
     beforeEach(async ({ task }) => {
-      if (!this.#unchangedIn || this.#unchangedIn !== task.suite) {
-        this.#unchangedIn = undefined;
-        await this.#swap(false);
-        await arrange?.(this.store);
-      }
-      this.upstream.reset();
-      await this.#connect(defaultConnection);
+      if (this.#unchangedIn && this.#unchangedIn === task.suite) return;
+      this.#unchangedIn = undefined;
+      await this.startOver();
     });
     afterEach(() => this.reset());
     afterAll(async () => {
@@ -91,6 +92,25 @@ export class TestServer<Store extends object> extends Caller {
         });
       }
     });
+  }
+
+  /** Returns to how a test starts: a new store, and a caller without a role. */
+  async startOver(): Promise<void> {
+    await this.#swap(false);
+    await this.#arrange?.(this.store);
+    this.upstream.reset();
+    await this.#connect(defaultConnection);
+  }
+
+  /** Stops a call just before the tool would run. Returns "allowed" if it got there, or else its error code. */
+  async dryRun(name: string, args: Record<string, unknown>): Promise<string | undefined> {
+    let isReached = false;
+    this.#intercept = () => {
+      isReached = true;
+      return Promise.reject(new ToolError("unavailable", "This is a dry run."));
+    };
+    const code = await this.codeOf(name, args).finally(() => (this.#intercept = undefined));
+    return isReached ? "allowed" : code;
   }
 
   /** Makes the test's further calls with a role and its claims. `store` stays unrestricted. */
@@ -137,7 +157,7 @@ export class TestServer<Store extends object> extends Caller {
       storeFor: (call) => this.#opened().storeFor?.(call) ?? this.store,
       transaction: (...args) => this.#opened().transaction(...args),
       aroundCall: (call, next, context) =>
-        this.#opened().aroundCall?.(call, next, context) ?? next(),
+        this.#intercept?.() ?? this.#opened().aroundCall?.(call, next, context) ?? next(),
       watch: (listener) => {
         this.#listeners.add(listener);
         return () => void this.#listeners.delete(listener);

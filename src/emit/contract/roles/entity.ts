@@ -1,0 +1,72 @@
+import type { Server } from "../../../model/model.js";
+import { traitsOf } from "../../../model/tools/kinds.js";
+import type { EntityTool } from "../../../model/tools/tool.js";
+import { isRequired } from "../../../runtime/values/field.js";
+import type { Values } from "../../../runtime/values/json.js";
+import { callWith } from "../../text.js";
+import { sampleClaims, withClaims } from "../claims.js";
+import { argumentsFrom, EntitySuite, type Shared } from "../entity-suite.js";
+import { argumentsOf, requiredOperands } from "../filter-cases.js";
+import { entityToolTests } from "../kinds.js";
+import { Suite } from "../suite.js";
+import { admitted } from "../values.js";
+import { RoleScope, toolsOf } from "./scope.js";
+
+/** Calls each of an entity's tools as one role. */
+export function roleSuite(
+  role: string,
+  server: Server,
+  tools: readonly EntityTool[],
+  shared: Shared,
+): Suite {
+  const { samples } = shared;
+  const stored = tools.flatMap((tool) => Object.entries(sampleClaims(tool, samples)));
+  const scope = new RoleScope(role, samples, Object.fromEntries(stored));
+  const suite = new Suite(shared.file, `role ${role}`);
+  const own = toolsOf(role, server);
+  for (const tool of tools) {
+    const offered = own.find(({ name }) => name === tool.name);
+    if (!offered?.entity) {
+      testForbidden(tool, new EntitySuite(shared, tool.name, tool.returns, suite));
+      continue;
+    }
+    if (!canStoreClaims(offered, scope.claims)) continue;
+    const asRole = { ...shared, entity: offered.entity, reader: scope };
+    const calls = new EntitySuite(asRole, tool.name, offered.returns, suite);
+    entityToolTests(offered.kind).testAsRole(withClaims(offered, scope.claims), calls, scope);
+  }
+  if (!suite.isEmpty) suite.beforeEach(callWith("server.actAs", [role], scope.claims));
+  return suite;
+}
+
+/** One claim may be read and written through fields that share no value. */
+function canStoreClaims(tool: EntityTool, claims: Values): boolean {
+  return traitsOf(tool).set.every((it) => {
+    const field = tool.entity.table.fields[it.name];
+    return !("claim" in it) || (field && admitted(field, claims[it.claim]) !== undefined);
+  });
+}
+
+/** The call would succeed for a role that had the tool and no rule. */
+function testForbidden(tool: EntityTool, suite: EntitySuite): void {
+  const { samples } = suite;
+  const { key, given, filters, writes } = traitsOf(tool);
+  const target = samples
+    .within(tool.where)
+    .find((it) => key.every(({ path }) => path in it.values));
+  const spare = samples.all.at(-1);
+  if (!target || !spare) return;
+  const required = given.filter(({ field }) => isRequired(field));
+  const args = {
+    ...argumentsFrom(key, target.values),
+    ...argumentsFrom(required.length > 0 ? required : given.slice(0, 1), spare.values),
+    ...argumentsOf(requiredOperands({ where: tool.where, filters }, samples)),
+  };
+  const stored = key.length > 0 ? [target] : [];
+  suite.test(
+    "is forbidden",
+    ...stored.map((it) => suite.save(it)),
+    suite.fails(args, "forbidden"),
+    ...(writes ? [suite.holds(...stored)] : []),
+  );
+}

@@ -1,0 +1,52 @@
+import type { Server } from "../../../model/model.js";
+import type { CustomTool, HttpTool, SqlTool } from "../../../model/tools/tool.js";
+import { stringLiteral } from "../../text.js";
+import { needsDatabaseServer, validArguments } from "../custom.js";
+import { sampleExchange } from "../http.js";
+import type { Suite } from "../suite.js";
+
+/** What a handler does for a role is its own affair, so the call is stopped just before it runs. */
+export function testCustomAsRole(
+  tool: CustomTool | SqlTool,
+  suite: Suite,
+  isAllowed: boolean,
+): void {
+  const outcome = isAllowed ? "allowed" : "forbidden";
+  suite.test(
+    `is ${outcome}`,
+    suite.expect(suite.ask("dryRun", validArguments(tool)), "toBe", stringLiteral(outcome)),
+  );
+}
+
+/** Access rules do not filter SQL, so a role's call ends as a call without a role does. */
+export function testSqlAsRole(
+  tool: SqlTool,
+  suite: Suite,
+  isAllowed: boolean,
+  server: Server,
+): void {
+  if (!isAllowed || !server.storage.isManaged || needsDatabaseServer(server))
+    return testCustomAsRole(tool, suite, isAllowed);
+  const call = suite.ask("codeOf", validArguments(tool));
+  suite.test(
+    "runs its SQL",
+    `const code = ${call}`,
+    "await server.startOver()",
+    suite.expect("code", "toBe", call),
+  );
+}
+
+export function testHttpAsRole(
+  tool: HttpTool,
+  suite: Suite,
+  isAllowed: boolean,
+  server: Server,
+): void {
+  const { args, succeeds } = sampleExchange(tool, suite, server);
+  if (isAllowed) return suite.test("sends the request", ...succeeds);
+  suite.test(
+    "is forbidden",
+    suite.fails(args, "forbidden"),
+    suite.expect("server.upstream.requests", "toEqual", "[]"),
+  );
+}

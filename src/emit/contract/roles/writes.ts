@@ -1,0 +1,124 @@
+import type { CreateTool, DeleteTool, UpdateTool } from "../../../model/tools/tool.js";
+import { isRequired } from "../../../runtime/values/field.js";
+import type { Values } from "../../../runtime/values/json.js";
+import { parsePath } from "../../../runtime/values/path-parser.js";
+import { argumentsFrom, type EntitySuite, type Expected } from "../entity-suite.js";
+import { meets } from "../oracle.js";
+import type { Sample } from "../samples.js";
+import { created, updated, written } from "../writes.js";
+import type { RoleScope } from "./scope.js";
+
+export function testCreateAsRole(tool: CreateTool, suite: EntitySuite, scope: RoleScope): void {
+  const given = tool.given.filter(
+    ({ path, field }) => isRequired(field) || scope.decidingFields.includes(path),
+  );
+  const attempt = (sample: Sample) => {
+    const args = argumentsFrom(given, sample.values);
+    const after = created(tool, sample, args);
+    return { args, after, outcome: outcomeOf(scope, after, after.values) };
+  };
+  const allowed = suite.samples
+    .within(scope.rule)
+    .map(attempt)
+    .find((it) => it.outcome === "stored");
+  if (allowed) suite.test("stores a record", ...suite.writes(allowed.args, allowed.after));
+  for (const { path, sample } of scope.outside([])) {
+    const { args, after, outcome } = attempt(sample);
+    if (!isRefusal(outcome) || !failsAt(path, after, suite, scope)) continue;
+    suite.test(`refuses a record with another ${path}`, suite.fails(args, outcome), suite.holds());
+  }
+}
+
+export function testUpdateAsRole(tool: UpdateTool, suite: EntitySuite, scope: RoleScope): void {
+  const target = scope.inside(tool.where, tool.key);
+  const spare = suite.samples.all.at(-1);
+  if (!target || !spare) return;
+  const keyOf = ({ values }: Sample) => argumentsFrom(tool.key, values);
+  const attempt = (args: Values, clear: string[] = []) => {
+    const after = updated(tool, target, args, clear);
+    const all = { ...keyOf(target), ...args, ...(clear.length > 0 && { clear }) };
+    return { all, after, outcome: outcomeOf(scope, after, written(tool, args)) };
+  };
+
+  // The fields that decide access keep their values, so that the record stays inside the rule.
+  const free = tool.given.filter((it) => !it.field.ref && !scope.decidingFields.includes(it.path));
+  const values = { ...spare.values, ...target.values };
+  for (const { path } of free) values[path] = spare.values[path];
+  const [changed] = [...free, ...tool.given];
+  const args = argumentsFrom(
+    tool.given.filter((it) => !it.field.optional || it === changed),
+    values,
+  );
+  if (Object.keys(args).length + tool.set.length + tool.emptied.length === 0) return;
+  const plain = attempt(args);
+  const refuses = (title: string, all: object, code: string) =>
+    suite.test(title, suite.save(target), suite.fails(all, code), suite.holds(target));
+  if (plain.outcome === "stored")
+    suite.test("changes a record", suite.save(target), ...suite.writes(plain.all, plain.after));
+  else if (isRefusal(plain.outcome))
+    refuses("refuses a change that the role may not make", plain.all, plain.outcome);
+
+  testOutside(tool, suite, scope, (sample) => ({ ...keyOf(sample), ...args }));
+  for (const condition of plain.outcome === "stored" ? scope.rule : []) {
+    const [path] = condition;
+    const field = parsePath(scope.entity.table.fields, path).first.name;
+    const moved = scope.movedOutside(target, condition)?.values;
+    if (!moved) continue;
+    const isCleared = moved[field] === undefined && tool.clearable.includes(field);
+    const given = tool.given.filter((it) => it.path === field);
+    const move = { ...args, ...argumentsFrom(given, moved) };
+    if (isCleared && given.some(({ name }) => name in move)) continue;
+    const { all, after, outcome } = attempt(move, isCleared ? [field] : []);
+    if (isRefusal(outcome) && failsAt(path, after, suite, scope))
+      refuses(`refuses to give a record another ${path}`, all, outcome);
+  }
+}
+
+export function testDeleteAsRole(tool: DeleteTool, suite: EntitySuite, scope: RoleScope): void {
+  const keyOf = ({ values }: Sample) => argumentsFrom(tool.key, values);
+  const target = scope.inside(tool.where, tool.key);
+  if (target) {
+    const result = `{ deleted: ${suite.shown(suite.record(target))} }`;
+    suite.test(
+      "removes a record",
+      suite.save(target),
+      suite.expect(suite.ask("call", keyOf(target)), "toEqual", result),
+      suite.holds(),
+    );
+  }
+  testOutside(tool, suite, scope, keyOf);
+}
+
+function testOutside(
+  { where, key }: UpdateTool | DeleteTool,
+  suite: EntitySuite,
+  scope: RoleScope,
+  argumentsFor: (sample: Sample) => Values,
+): void {
+  for (const { path, sample } of scope.outside(where, key))
+    suite.test(
+      `leaves alone a record with another ${path}`,
+      suite.save(sample),
+      suite.fails(argumentsFor(sample), "not_found"),
+      suite.holds(sample),
+    );
+}
+
+type Refusal = "invalid_input" | "forbidden";
+type Outcome = "stored" | "unknown" | Refusal;
+
+/** What a write of `values` comes to, if it would leave the record `after`. */
+function outcomeOf(scope: RoleScope, after: Expected, values: Values): Outcome {
+  if (after.open?.some((name) => scope.decidingFields.includes(name))) return "unknown";
+  // A record that the caller cannot read is absent, so a reference to it is a wrong argument.
+  if (!scope.canReadReferences(values)) return "invalid_input";
+  return scope.contains(after.values) ? "stored" : "forbidden";
+}
+
+function isRefusal(outcome: Outcome): outcome is Refusal {
+  return outcome !== "stored" && outcome !== "unknown";
+}
+
+function failsAt(path: string, { values }: Sample, { samples }: EntitySuite, scope: RoleScope) {
+  return scope.rule.some((it) => it[0] === path && !meets(samples, values, it));
+}

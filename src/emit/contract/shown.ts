@@ -1,0 +1,71 @@
+import type { Entity, SpecFields } from "../../model/model.js";
+import { fieldOf } from "../../model/paths.js";
+import { isBinary } from "../../runtime/values/field.js";
+import { textOf } from "../../runtime/values/json.js";
+import { parsePath } from "../../runtime/values/path-parser.js";
+import { linkedPaths } from "../links.js";
+import type { SourceFile } from "../source-file.js";
+import { literal } from "../text.js";
+import type { Reader } from "./oracle.js";
+import type { Sample } from "./samples.js";
+
+export interface Display {
+  /** The entity as the caller has it, so a field that their role hides is `hidden`. */
+  readonly entity: Entity;
+  readonly reader: Reader;
+  readonly samples: readonly Sample[];
+  /** The paths that the tool names. Bytes among them are shown in full. */
+  readonly returns: readonly string[] | undefined;
+}
+
+/**
+ * Code for a function that gives what a result shows of a record, or undefined if that is all of it.
+ * `pathsCode` is a variable that already holds the paths.
+ */
+export function showingCode(
+  file: SourceFile,
+  { entity, reader, samples, returns }: Display,
+  paths: readonly string[] | undefined,
+  pathsCode?: string,
+): string | undefined {
+  const { fields } = entity.table;
+  const unhidden = Object.keys(fields).filter((it) => !fields[it]?.hidden);
+  const visible = paths ?? unhidden;
+  // A test that names only the hidden fields stays as it is when the entity gains a field.
+  const isWhole =
+    visible.length === unhidden.length && unhidden.every((it) => visible.includes(it));
+  const { hidden, sized } = masksOf(
+    isWhole ? fields : Object.fromEntries(visible.map((path) => [path, fieldOf(fields, path)])),
+    "",
+  );
+  const cut = sized.filter((path) => !returns?.includes(path));
+  const linked = linkedPaths(entity, visible).map((path) => {
+    const by = parsePath(fields, path).first.name;
+    const values = samples.flatMap((it) =>
+      it.values[by] === undefined ? [] : [[textOf(it.values[by]), reader.valueAt(it.values, path)]],
+    );
+    return [path, { by, values: Object.fromEntries(values) }];
+  });
+  const masks = {
+    ...(linked.length > 0 && { linked: Object.fromEntries(linked) }),
+    ...(hidden.length > 0 && { hidden }),
+    ...(cut.length > 0 && { sized: cut }),
+  };
+  const given = Object.keys(masks).length > 0 ? [literal(masks)] : [];
+  if (isWhole)
+    return given.length > 0
+      ? `${file.runtime("showingAll", "testing")}(${literal(masks)})`
+      : undefined;
+  const all = [pathsCode ?? literal(visible), ...given];
+  return `${file.runtime("showing", "testing")}(${all.join(", ")})`;
+}
+
+function masksOf(fields: SpecFields, prefix: string): { hidden: string[]; sized: string[] } {
+  const masks = Object.entries(fields).map(([name, field]) => {
+    if (field.hidden) return { hidden: [prefix + name], sized: [] };
+    return isBinary(field)
+      ? { hidden: [], sized: [prefix + name] }
+      : masksOf(field.fields ?? {}, `${prefix}${name}.`);
+  });
+  return { hidden: masks.flatMap((it) => it.hidden), sized: masks.flatMap((it) => it.sized) };
+}
