@@ -3,44 +3,9 @@ import type { Given } from "mcpgen-runtime";
 import { partLike, setups, showing, testBoundaries, TestServer } from "mcpgen-runtime/testing";
 import { describe, expect, test } from "vitest";
 import { definition, type NewHotel, openStore } from "../index.js";
+import { sampleHotels } from "./samples.js";
 
-const first: Given<NewHotel> = {
-  id: "id-alpha",
-  name: "name-alpha",
-  city: "city-alpha",
-  category: "budget",
-  price: { low: 10, high: 10 },
-  currency: "currency-alpha",
-  lat: 10.5,
-  lon: 10.5,
-  address: "address-alpha",
-  source: "https://example.com/alpha",
-};
-
-const second: Given<NewHotel> = {
-  id: "id-bravo",
-  name: "name-bravo",
-  city: "city-bravo",
-  category: "midrange",
-  price: { low: 20, high: 20 },
-  currency: "currency-bravo",
-  lat: 20.5,
-  lon: 20.5,
-  address: "address-bravo",
-  source: "https://example.com/bravo",
-};
-
-const sparse: Given<NewHotel> = {
-  id: "id-charlie",
-  name: "name-charlie",
-  city: "city-charlie",
-  category: "luxury",
-  price: { low: 30, high: 30 },
-  currency: "currency-charlie",
-  lat: 30.5,
-  lon: 30.5,
-  address: "address-charlie",
-};
+const { first, second, sparse } = sampleHotels;
 
 describe.for(setups("file"))("on $storage", (setup) => {
   const server = new TestServer({ definition, openStore }, setup);
@@ -78,15 +43,12 @@ describe.for(setups("file"))("on $storage", (setup) => {
       await save(found, missed);
       expect(await server.all("search_hotels", args)).toEqual([shown(found)]);
     };
-    const chosen = showing(["city", "price", "currency", "lat", "lon", "address", "source"]);
 
     server.testOnEachClient("lists the records and counts them", async () => {
       await save(first, { ...second, city: "city-alpha" }, { ...sparse, city: "city-alpha" });
-      expect(await server.all("search_hotels", { city: "city-alpha" })).toEqual([
-        shown(first),
-        shown({ ...second, city: "city-alpha" }),
-        shown({ ...sparse, city: "city-alpha" }),
-      ]);
+      expect(await server.all("search_hotels", { city: "city-alpha" })).toEqual(
+        [first, { ...second, city: "city-alpha" }, { ...sparse, city: "city-alpha" }].map(shown),
+      );
       expect(await server.page("search_hotels", { city: "city-alpha", limit: 1 })).toMatchObject({
         total: 3,
       });
@@ -95,40 +57,24 @@ describe.for(setups("file"))("on $storage", (setup) => {
     test.for([
       {
         sort: "price.low",
-        order: [
-          shown(first),
-          shown({ ...second, city: "city-alpha" }),
-          shown({ ...sparse, city: "city-alpha" }),
-        ],
+        order: [first, { ...second, city: "city-alpha" }, { ...sparse, city: "city-alpha" }],
       },
       {
         sort: "-price.low",
-        order: [
-          shown({ ...sparse, city: "city-alpha" }),
-          shown({ ...second, city: "city-alpha" }),
-          shown(first),
-        ],
+        order: [{ ...sparse, city: "city-alpha" }, { ...second, city: "city-alpha" }, first],
       },
       {
         sort: "name",
-        order: [
-          shown(first),
-          shown({ ...second, city: "city-alpha" }),
-          shown({ ...sparse, city: "city-alpha" }),
-        ],
+        order: [first, { ...second, city: "city-alpha" }, { ...sparse, city: "city-alpha" }],
       },
       {
         sort: "-name",
-        order: [
-          shown({ ...sparse, city: "city-alpha" }),
-          shown({ ...second, city: "city-alpha" }),
-          shown(first),
-        ],
+        order: [{ ...sparse, city: "city-alpha" }, { ...second, city: "city-alpha" }, first],
       },
     ])("pages through each record once, sorted by $sort", async ({ sort, order }) => {
       await save(first, { ...second, city: "city-alpha" }, { ...sparse, city: "city-alpha" });
       expect(await server.all("search_hotels", { city: "city-alpha", sort, limit: 1 })).toEqual(
-        order,
+        order.map(shown),
       );
     });
 
@@ -155,13 +101,11 @@ describe.for(setups("file"))("on $storage", (setup) => {
       ));
 
     test("returns the fields that it is asked for", async () => {
+      const fields = ["city", "price", "currency", "lat", "lon", "address", "source"];
       await save(first);
-      expect(
-        await server.all("search_hotels", {
-          city: "city-alpha",
-          fields: ["city", "price", "currency", "lat", "lon", "address", "source"],
-        }),
-      ).toEqual([chosen(first)]);
+      expect(await server.all("search_hotels", { city: "city-alpha", fields })).toEqual([
+        showing(fields)(first),
+      ]);
     });
 
     test("refuses a cursor that it did not give", async () => {

@@ -8,6 +8,7 @@ import {
 } from "mcpgen-runtime/testing";
 import { describe, expect, test } from "vitest";
 import { definition, openStore } from "../index.js";
+import { sampleHotels } from "./samples.js";
 
 const main = new URL("../main.ts", import.meta.url);
 
@@ -54,18 +55,7 @@ describe.for(setups("file"))("on $storage", (setup) => {
     });
 
     test("completes city", async () => {
-      await server.store.hotels.create({
-        id: "id-alpha",
-        name: "name-alpha",
-        city: "city-alpha",
-        category: "budget",
-        price: { low: 10, high: 10 },
-        currency: "currency-alpha",
-        lat: 10.5,
-        lon: 10.5,
-        address: "address-alpha",
-        source: "https://example.com/alpha",
-      });
+      await server.store.hotels.create(sampleHotels.first);
       expect(await server.completePrompt("plan_trip", "city")).toEqual(["city-alpha"]);
     });
 

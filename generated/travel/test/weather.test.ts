@@ -3,54 +3,9 @@ import type { Given } from "mcpgen-runtime";
 import { setups, showing, testBoundaries, TestServer } from "mcpgen-runtime/testing";
 import { describe, expect, test } from "vitest";
 import { definition, type NewWeather, openStore } from "../index.js";
+import { sampleWeather } from "./samples.js";
 
-const first: Given<NewWeather> = {
-  city: "city-alpha",
-  date: "2026-03-01",
-  temperature: 10.5,
-  feels_like: 10.5,
-  humidity: 10,
-  condition: "condition-alpha",
-  wind_speed: 10.5,
-  wind_direction: "N",
-  precipitation_chance: 10,
-  uv_index: 10,
-  visibility: 10.5,
-  pressure: 10,
-  updated_at: "2026-03-01T09:30:00Z",
-};
-
-const second: Given<NewWeather> = {
-  city: "city-bravo",
-  date: "2026-03-02",
-  temperature: 20.5,
-  feels_like: 20.5,
-  humidity: 20,
-  condition: "condition-bravo",
-  wind_speed: 20.5,
-  wind_direction: "NE",
-  precipitation_chance: 20,
-  uv_index: 20,
-  visibility: 20.5,
-  pressure: 20,
-  updated_at: "2026-03-02T09:30:00Z",
-};
-
-const sparse: Given<NewWeather> = {
-  city: "city-charlie",
-  date: "2026-03-03",
-  temperature: 30.5,
-  feels_like: 30.5,
-  humidity: 30,
-  condition: "condition-charlie",
-  wind_speed: 30.5,
-  wind_direction: "E",
-  precipitation_chance: 30,
-  uv_index: 30,
-  visibility: 30.5,
-  pressure: 30,
-  updated_at: "2026-03-03T09:30:00Z",
-};
+const { first, second, sparse } = sampleWeather;
 
 describe.for(setups("file"))("on $storage", (setup) => {
   const server = new TestServer({ definition, openStore }, setup);
@@ -94,34 +49,19 @@ describe.for(setups("file"))("on $storage", (setup) => {
       await save(found, missed);
       expect(await server.all("search_weather", args)).toEqual([shown(found)]);
     };
-    const chosen = showing([
-      "city",
-      "feels_like",
-      "humidity",
-      "wind_speed",
-      "wind_direction",
-      "uv_index",
-      "visibility",
-      "pressure",
-      "updated_at",
-    ]);
 
     server.testOnEachClient("lists the records and counts them", async () => {
       await save(first, second, sparse);
-      expect(await server.all("search_weather", {})).toEqual([
-        shown(first),
-        shown(second),
-        shown(sparse),
-      ]);
+      expect(await server.all("search_weather", {})).toEqual([first, second, sparse].map(shown));
       expect(await server.page("search_weather", { limit: 1 })).toMatchObject({ total: 3 });
     });
 
     test.for([
-      { sort: "date", order: [shown(first), shown(second), shown(sparse)] },
-      { sort: "-date", order: [shown(sparse), shown(second), shown(first)] },
+      { sort: "date", order: [first, second, sparse] },
+      { sort: "-date", order: [sparse, second, first] },
     ])("pages through each record once, sorted by $sort", async ({ sort, order }) => {
       await save(first, second, sparse);
-      expect(await server.all("search_weather", { sort, limit: 1 })).toEqual(order);
+      expect(await server.all("search_weather", { sort, limit: 1 })).toEqual(order.map(shown));
     });
 
     test("filters by city", () => expectOnly(first, second, { city: "city-alpha" }));
@@ -130,22 +70,19 @@ describe.for(setups("file"))("on $storage", (setup) => {
     test("filters by date_to", () => expectOnly(first, second, { date_to: "2026-03-01" }));
 
     test("returns the fields that it is asked for", async () => {
+      const fields = [
+        "city",
+        "feels_like",
+        "humidity",
+        "wind_speed",
+        "wind_direction",
+        "uv_index",
+        "visibility",
+        "pressure",
+        "updated_at",
+      ];
       await save(first);
-      expect(
-        await server.all("search_weather", {
-          fields: [
-            "city",
-            "feels_like",
-            "humidity",
-            "wind_speed",
-            "wind_direction",
-            "uv_index",
-            "visibility",
-            "pressure",
-            "updated_at",
-          ],
-        }),
-      ).toEqual([chosen(first)]);
+      expect(await server.all("search_weather", { fields })).toEqual([showing(fields)(first)]);
     });
 
     test("refuses a cursor that it did not give", async () => {

@@ -19,7 +19,7 @@ export class SampleFile {
     const entry = this.#used.get(entity) ?? { all, names: new Set() };
     this.#used.set(entity, entry);
     for (const { name } of used) entry.names.add(name);
-    return file.value("test/samples.js", this.#nameOf(entity));
+    return file.value(this.#context.path("test/samples.js"), this.#nameOf(entity));
   }
 
   /** The statements that store the records which an entity's samples refer to. */

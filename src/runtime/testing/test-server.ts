@@ -155,6 +155,7 @@ export class TestServer<Store extends object> extends Caller {
     return {
       store: new Proxy(this.store, { get: (_, name) => Reflect.get(this.store, name) }),
       storeFor: (call) => this.#opened().storeFor?.(call) ?? this.store,
+      unrestrictedFor: (call) => this.#opened().unrestrictedFor?.(call) ?? this.store,
       transaction: (...args) => this.#opened().transaction(...args),
       aroundCall: (call, next, context) =>
         this.#intercept?.() ?? this.#opened().aroundCall?.(call, next, context) ?? next(),
