@@ -91,13 +91,19 @@ describe("the contract tests of roles", () => {
       cpSync(project.path("generated/staff"), project.path(folder), { recursive: true });
       for (const [file, ...change] of edits) project.replace(`${folder}/${file}`, ...change);
     }
-    const files = ["mutant-0/test/access", ...mutations.map((_, at) => `mutant-${at}/test/employee`)];
+    const files = [
+      "mutant-0/test/access",
+      ...mutations.map((_, at) => `mutant-${at}/test/employee`),
+    ];
     ({ failed } = await project.contractTests(...files, "--no-isolate", "-t", "sqlite' role "));
   }, 300_000);
 
-  test.for(mutations.map((it, index) => ({ ...it, index })))("catch $name", ({ index, caughtBy }) => {
-    expect(failed.filter((it) => it.startsWith(`mutant-${index}/`))).toEqual(
-      expect.arrayContaining(caughtBy.map((title) => expect.stringContaining(title))),
-    );
-  });
+  test.for(mutations.map((it, index) => ({ ...it, index })))(
+    "catch $name",
+    ({ index, caughtBy }) => {
+      expect(failed.filter((it) => it.startsWith(`mutant-${index}/`))).toEqual(
+        expect.arrayContaining(caughtBy.map((title) => expect.stringContaining(title))),
+      );
+    },
+  );
 });

@@ -122,7 +122,9 @@ export class Project {
   /** Runs the generated contract tests, and returns the names of those that fail, with the cause. */
   async contractTests(...args) {
     // Vitest would compile the runtime, as it does any linked package, and not an installed one.
-    const config = { test: { isolate: false, server: { deps: { external: ["packages/runtime/"] } } } };
+    const config = {
+      test: { isolate: false, server: { deps: { external: ["packages/runtime/"] } } },
+    };
     this.write({ "vitest.config.mjs": `export default ${JSON.stringify(config)};` });
     const options = [
       "run",

@@ -193,7 +193,9 @@ function wishedKeys({ entities, tools }: Server, target: Entity, key: SpecField)
         field.default,
         ...tools.flatMap((tool) =>
           tool.entity === entity
-            ? traitsOf(tool).set.flatMap((it) => (it.name === name && "value" in it ? [it.value] : []))
+            ? traitsOf(tool).set.flatMap((it) =>
+                it.name === name && "value" in it ? [it.value] : [],
+              )
             : [],
         ),
       ]),
