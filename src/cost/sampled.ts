@@ -1,5 +1,5 @@
+import { sampleValues } from "../emit/contract/sample-values.js";
 import { Samples } from "../emit/contract/samples.js";
-import { sampleValues } from "../emit/contract/values.js";
 import type { Entity, Server, SpecFields } from "../model/model.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import type { EntityTool, StandaloneTool, Tool } from "../model/tools/tool.js";

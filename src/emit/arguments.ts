@@ -8,10 +8,10 @@ import { mapFields } from "../runtime/values/field.js";
 import type { DeclaredField, DeclaredFields } from "../runtime/values/inferred.js";
 import { parsePath } from "../runtime/values/path-parser.js";
 import type { ToolSurface } from "../surface/surface.js";
-import { inOrder, lineEach, type Options } from "./fields.js";
+import { orderOptions, multilineObject, type FieldOptions } from "./fields.js";
 import { entityOf } from "./links.js";
 import type { SourceFile } from "./source-file.js";
-import { Code, listOfLines, member, objectLiteral, properties } from "./text.js";
+import { Code, multilineArray, member, objectLiteral, properties } from "./text.js";
 import type { BodyScope } from "./tools/body.js";
 
 // An argument that stands for an entity's field refers to that field, so that its limits stand once.
@@ -20,7 +20,7 @@ import type { BodyScope } from "./tools/body.js";
 type Derivation = "lookup" | "filter" | "required" | "optional" | "same";
 
 /** An entity's field, and the expression that refers to it. */
-interface Source {
+interface SourceField {
   readonly field: DeclaredField;
   /** Imports what the expression needs. */
   readonly code: () => string;
@@ -28,31 +28,32 @@ interface Source {
 
 type Members = Record<string, Code>;
 
-const reading: readonly Derivation[] = ["lookup", "filter"];
+const readDerivations: readonly Derivation[] = ["lookup", "filter"];
 
 /** A tool's arguments. For a role's view of a tool, `entity` is the whole entity. */
 export function toolArguments(
   scope: BodyScope,
   { tool, declaration }: ToolSurface,
-  isWanted: (name: string) => boolean = () => true,
+  isIncluded: (name: string) => boolean = () => true,
   entity = tool.entity,
 ): Members {
-  const wanted = tool.arguments.filter(({ name }) => isWanted(name));
-  if (!entity) return ownArguments(scope.file, wanted, declaration.input);
+  const selected = tool.arguments.filter(({ name }) => isIncluded(name));
+  if (!entity) return declaredArguments(scope.file, selected, declaration.input);
   const { key, version, filters, given } = traitsOf(tool);
   const onFields = [...key, ...(version ? [version] : []), ...filters, ...given];
   // Only a new record takes a field's default.
-  const writing: Derivation[] = key.length > 0 ? ["required", "optional"] : ["same", "optional"];
-  return membersFor(wanted, declaration.input, (name, field) => {
+  const writeDerivations: Derivation[] =
+    key.length > 0 ? ["required", "optional"] : ["same", "optional"];
+  return membersFor(selected, declaration.input, (name, field) => {
     const path = onFields.find((it) => it.name === name)?.path;
     if (path === undefined) return builtInCode(scope.file, field);
-    const ways = given.some((it) => it.name === name) ? writing : reading;
-    return fieldCode(scope.file, name, field, sourceAt(scope, entity, path), ways);
+    const derivations = given.some((it) => it.name === name) ? writeDerivations : readDerivations;
+    return fieldCode(scope.file, name, field, sourceAt(scope, entity, path), derivations);
   });
 }
 
 /** The variables of a resource's URI. */
-export function variablesCode(
+export function uriVariablesCode(
   scope: BodyScope,
   entity: Entity,
   variables: readonly FieldArgument[],
@@ -60,13 +61,13 @@ export function variablesCode(
   return Object.fromEntries(
     variables.map(({ name, path, field }) => [
       name,
-      fieldCode(scope.file, name, field, sourceAt(scope, entity, path), reading),
+      fieldCode(scope.file, name, field, sourceAt(scope, entity, path), readDerivations),
     ]),
   );
 }
 
 /** Arguments that the spec declares in full. */
-export function ownArguments(
+export function declaredArguments(
   file: SourceFile,
   all: readonly Argument[],
   advertised: DeclaredFields = {},
@@ -89,10 +90,10 @@ function membersFor(
 }
 
 export function defineInputCode(file: SourceFile, members: Members): string {
-  return `${file.runtime("defineInput")}(${lineEach(members).text})`;
+  return `${file.runtime("defineInput")}(${multilineObject(members).text})`;
 }
 
-function sourceAt({ context, file }: BodyScope, entity: Entity, path: string): Source {
+function sourceAt({ context, file }: BodyScope, entity: Entity, path: string): SourceField {
   const { relations, column, parts, last } = parsePath(entity.table.fields, path);
   const crossed = relations.at(-1);
   const owner = crossed ? entityOf(context.server, crossed.ref.table()) : entity;
@@ -107,10 +108,10 @@ function sourceAt({ context, file }: BodyScope, entity: Entity, path: string): S
 /** An argument such as `sort` or `clear`, whose choices grow with the entity. */
 function builtInCode(file: SourceFile, field: DeclaredField): Code {
   const { values } = field;
-  const firsts = values?.filter((_, at) => at % 2 === 0) ?? [];
-  const choices = isDeepStrictEqual(arg.bothDirections(firsts), values)
-    ? new Code(`${file.runtime("arg")}.bothDirections(${listOfLines(firsts).text})`)
-    : values && listOfLines(values);
+  const ascending = values?.filter((_, at) => at % 2 === 0) ?? [];
+  const choices = isDeepStrictEqual(arg.bothDirections(ascending), values)
+    ? new Code(`${file.runtime("arg")}.bothDirections(${multilineArray(ascending).text})`)
+    : values && multilineArray(values);
   return new Code(
     objectLiteral(properties({ ...comparable(field), ...(choices && { values: choices }) })),
   );
@@ -121,44 +122,47 @@ function fieldCode(
   file: SourceFile,
   name: string,
   field: DeclaredField,
-  source?: Source,
-  ways: readonly Derivation[] = [],
+  source?: SourceField,
+  derivations: readonly Derivation[] = [],
 ): Code {
   const parts = () =>
     field.fields &&
-    lineEach(
+    multilineObject(
       mapFields(field.fields, (part, partName) =>
         fieldCode(file, partName, part, partOf(source, partName), ["same", "required", "optional"]),
       ),
     );
-  const [best] = ways
-    .flatMap((way) => {
-      const base = source && (way === "same" ? source.field : arg[way](source.field));
+  const [best] = derivations
+    .flatMap((derivation) => {
+      const base = source && (derivation === "same" ? source.field : arg[derivation](source.field));
       const added = base && additions(comparable(base), comparable(field));
-      return added ? [{ way, added }] : [];
+      return added ? [{ derivation, added }] : [];
     })
     .sort((a, b) => Object.keys(a.added).length - Object.keys(b.added).length);
 
   if (!source || !best) {
     const notes = [field.note, field.ref && referenceNote(field.ref, name)];
     const note = notes.filter(Boolean).join("; ") || undefined;
-    const options = inOrder({ ...comparable(field), ref: undefined, note, fields: parts() });
+    const options = orderOptions({ ...comparable(field), ref: undefined, note, fields: parts() });
     return new Code(objectLiteral(properties(options)));
   }
-  const { way, added } = best;
-  const base = way === "same" ? source.code() : `${file.runtime("arg")}.${way}(${source.code()})`;
-  const more = properties({ ...added, ...("fields" in added && { fields: parts() }) });
-  return new Code(more.length === 0 ? base : objectLiteral([`...${base}`, ...more]));
+  const { derivation, added } = best;
+  const base =
+    derivation === "same"
+      ? source.code()
+      : `${file.runtime("arg")}.${derivation}(${source.code()})`;
+  const overrides = properties({ ...added, ...("fields" in added && { fields: parts() }) });
+  return new Code(overrides.length === 0 ? base : objectLiteral([`...${base}`, ...overrides]));
 }
 
-function partOf(source: Source | undefined, name: string): Source | undefined {
+function partOf(source: SourceField | undefined, name: string): SourceField | undefined {
   const field = source?.field.fields?.[name];
   return field && { field, code: () => member(`${source.code()}.fields`, name) };
 }
 
 /** The options that matter to an argument, as plain data. */
-function comparable(field: DeclaredField): Options {
-  return inOrder({
+function comparable(field: DeclaredField): FieldOptions {
+  return orderOptions({
     ...field,
     optional: field.optional || undefined,
     column: undefined,
@@ -168,12 +172,12 @@ function comparable(field: DeclaredField): Options {
 }
 
 /** What must be spread over `base` to make it `wanted`. Returns undefined if a spread cannot. */
-function additions(base: Options, wanted: Options): Options | undefined {
-  const had = new Map(Object.entries(base));
-  const added = Object.entries(wanted).filter(
-    ([name, value]) => !isDeepStrictEqual(had.get(name), value),
+function additions(base: FieldOptions, selected: FieldOptions): FieldOptions | undefined {
+  const existing = new Map(Object.entries(base));
+  const added = Object.entries(selected).filter(
+    ([name, value]) => !isDeepStrictEqual(existing.get(name), value),
   );
-  const surplus = Object.keys(base).filter((name) => !(name in wanted));
+  const surplus = Object.keys(base).filter((name) => !(name in selected));
   if (surplus.some((name) => name !== "example")) return undefined;
   if (added.some(([name]) => name === "type" || name === "ref")) return undefined;
   return Object.fromEntries([...added, ...surplus.map((name) => [name, undefined])]);

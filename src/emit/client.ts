@@ -16,7 +16,8 @@ import { typeOfSchema, withShortComments } from "./types.js";
 export async function clientFile(context: Context): Promise<SourceFile> {
   const file = context.file("client.ts");
   const members = [];
-  for (const surface of context.surface.tools) members.push(await member(context, file, surface));
+  for (const surface of context.surface.tools)
+    members.push(await clientMethod(context, file, surface));
   file.add({
     kind: StructureKind.Interface,
     name: "Client",
@@ -42,7 +43,7 @@ export async function clientFile(context: Context): Promise<SourceFile> {
   return file;
 }
 
-async function member(
+async function clientMethod(
   context: Context,
   file: SourceFile,
   { tool, declaration }: ToolSurface,
@@ -54,8 +55,8 @@ async function member(
   const parameter = hasInput
     ? `input${Object.values(declaration.input).some(isRequired) ? "" : "?"}: ${names.arguments}`
     : "";
-  const calling = (helper: string, given: string) =>
-    `(${given}) => ${file.runtime(helper, "client")}(${["client", stringLiteral(tool.name), given.replace(/\?.*/, "")].filter(Boolean).join(", ")})`;
+  const methodCode = (helper: string, parameters: string) =>
+    `(${parameters}) => ${file.runtime(helper, "client")}(${["client", stringLiteral(tool.name), parameters.replace(/\?.*/, "")].filter(Boolean).join(", ")})`;
 
   const schema = dispatch(itemSchemas, tool) ?? declaration.output.schema;
   file.addType(names.output, await resultType(context, file, { tool, declaration }, schema));
@@ -64,21 +65,21 @@ async function member(
     return {
       name,
       type: `(${parameter}) => Promise<${names.output}>`,
-      value: calling("call", hasInput ? "input" : ""),
+      value: methodCode("call", hasInput ? "input" : ""),
     };
   const { showsRecords, pathChoices, shown = [] } = traitsOf(tool);
   if (!showsRecords || !pathChoices.some(({ use, paths }) => use === "show" && paths.length > 0)) {
     return {
       name,
       type: `(${parameter}) => Promise<${file.runtimeType("List", "client")}<${names.output}>>`,
-      value: calling("list", hasInput ? "input" : ""),
+      value: methodCode("list", hasInput ? "input" : ""),
     };
   }
-  const usual = shown.map(stringLiteral).join(" | ");
+  const defaultPaths = shown.map(stringLiteral).join(" | ");
   return {
     name,
-    type: `${file.runtimeType("Search", "client")}<${names.arguments}, ${names.output}, ${usual}>`,
-    value: calling("list", "input?: object"),
+    type: `${file.runtimeType("Search", "client")}<${names.arguments}, ${names.output}, ${defaultPaths}>`,
+    value: methodCode("list", "input?: object"),
   };
 }
 

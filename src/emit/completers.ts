@@ -3,7 +3,7 @@ import type { Context } from "./context.js";
 import { Code, literal, stringLiteral } from "./text.js";
 
 /** A variable or an argument whose values are those of a stored field. */
-export interface Completed {
+export interface Completable {
   readonly name: string;
   readonly entity: Entity;
   readonly path: string;
@@ -12,14 +12,14 @@ export interface Completed {
 }
 
 /** The `complete` property of a resource or a prompt, if it has anything to complete. */
-export function completers(context: Context, all: readonly Completed[]): { complete?: Code } {
+export function completers(context: Context, all: readonly Completable[]): { complete?: Code } {
   const entries = all.map(({ name, entity, path }) => {
     const others = all.filter(
       (it) => it.name !== name && it.entity === entity && it.path !== path && it.narrows,
     );
     const where = others.map((it) => [it.path, "eq", new Code(`given.${it.name}`)]);
     const options = where.length > 0 ? `{ ...typed, where: ${literal(where)} }` : "typed";
-    const records = context.records(entity);
+    const records = context.repository(entity);
     return [
       name,
       new Code(

@@ -56,7 +56,7 @@ export class Context {
   }
 
   /** An entity's repository, where `store` is in scope. */
-  records(entity: Entity): string {
+  repository(entity: Entity): string {
     return `store.${this.symbols.entity(entity).repository}`;
   }
 

@@ -6,7 +6,7 @@ import type { Context } from "./context.js";
 import { fieldsLiteral } from "./fields.js";
 import { entityOf, linksType } from "./links.js";
 import type { SourceFile } from "./source-file.js";
-import { Code, listOfLines, literal, stringLiteral } from "./text.js";
+import { Code, multilineArray, literal, stringLiteral } from "./text.js";
 import { typeOfFields, withShortComments } from "./types.js";
 
 export async function entityFile(context: Context, entity: Entity): Promise<SourceFile> {
@@ -17,7 +17,7 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
 
   const row = await typeOfFields(file, table.fields, {
     isPresent: ({ optional }) => !optional,
-    doc: meaningOf,
+    doc: fieldDoc,
   });
   file.addType(
     names.row,
@@ -66,8 +66,8 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
     key: table.key,
     fields: new Code(names.fields),
     ...(unique.length > 0 && { unique }),
-    ...(indexes.length > 0 && { indexes: listOfLines(indexes) }),
-    ...(searched && { searched: listOfLines(searched) }),
+    ...(indexes.length > 0 && { indexes: multilineArray(indexes) }),
+    ...(searched && { searched: multilineArray(searched) }),
     ...(table.access && { access: new Code(literal(table.access, 1)) }),
     ...(table.isUnmanaged && { isUnmanaged: true }),
     ...(source && { data: new Code(source) }),
@@ -82,6 +82,6 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
   return file;
 }
 
-function meaningOf({ description, unit }: SpecField): string | undefined {
+function fieldDoc({ description, unit }: SpecField): string | undefined {
   return description && unit ? `${description} (${unit})` : (description ?? unit);
 }

@@ -12,7 +12,7 @@ import { callWith, Code, literal } from "./text.js";
 export function indexFile(context: Context): SourceFile {
   const { server, surface, symbols } = context;
   const file = context.file("index.ts");
-  const exported = (
+  const reExport = (
     module: string,
     namedExports: string[],
     isTypeOnly = true,
@@ -23,35 +23,35 @@ export function indexFile(context: Context): SourceFile {
     isTypeOnly,
   });
   file.add(
-    exported(runtimeModule(), ["ToolError"], false),
-    exported(context.path("store.js"), ["openStore", "type Store"], false),
+    reExport(runtimeModule(), ["ToolError"], false),
+    reExport(context.path("store.js"), ["openStore", "type Store"], false),
     ...server.entities.map((entity) => {
       const { row, newRow, key } = symbols.entity(entity);
-      return exported(context.entityModule(entity), [row, key, newRow]);
+      return reExport(context.entityModule(entity), [row, key, newRow]);
     }),
   );
 
-  const listed = (tools: readonly Tool[]) =>
+  const importTools = (tools: readonly Tool[]) =>
     tools.map((tool) => new Code(file.value(context.toolModule(tool), symbols.tool(tool).value)));
-  const imported = (name: "resources" | "prompts") =>
+  const importList = (name: "resources" | "prompts") =>
     server[name].length > 0 && { [name]: new Code(file.value(context.path(`${name}.js`), name)) };
   const { callsPerMinute, ...limits } = server.limits;
   const definition = {
     info: surface.info,
     instructions: surface.instructions,
     limits: server.auth ? { ...limits, callsPerMinute } : limits,
-    ...protection(context, file),
-    tools: listed(server.tools),
+    ...securityOptions(context, file),
+    tools: importTools(server.tools),
     ...(server.toolsets.size > 0 && {
       toolsets: Object.fromEntries(
-        [...server.toolsets].map(([name, tools]) => [name, listed(tools)]),
+        [...server.toolsets].map(([name, tools]) => [name, importTools(tools)]),
       ),
     }),
     ...(server.discovery === "on_demand" && {
       discovery: new Code(file.runtime("onDemand")),
     }),
-    ...imported("resources"),
-    ...imported("prompts"),
+    ...importList("resources"),
+    ...importList("prompts"),
   };
   const store = context.storeType(file);
   file.addConstant({
@@ -68,7 +68,7 @@ export function indexFile(context: Context): SourceFile {
   return file;
 }
 
-function protection(context: Context, file: SourceFile): object {
+function securityOptions(context: Context, file: SourceFile): object {
   const { auth, audit, roles } = context.server;
   const claims = claimsOf(context.server);
   const jwt = auth?.jwt && new Code(`${file.runtime("jwtTokens", "jwt")}(${literal(auth.jwt, 1)})`);

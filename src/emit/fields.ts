@@ -4,7 +4,7 @@ import type { Table } from "../runtime/values/table.js";
 import { Code, literal } from "./text.js";
 
 /** The options that the runtime reads, in the order in which they are written. */
-const order: (keyof DeclaredField)[] = [
+const optionOrder: (keyof DeclaredField)[] = [
   "type",
   "values",
   "list",
@@ -33,34 +33,34 @@ const order: (keyof DeclaredField)[] = [
   "fields",
 ];
 
-export type Options = { readonly [Name in keyof DeclaredField]?: unknown };
+export type FieldOptions = { readonly [Name in keyof DeclaredField]?: unknown };
 
 /** Keeps the options that are set and that the runtime reads, and puts them in order. */
-export function inOrder(options: Options): Options {
-  const entries = order.map((name) => [name, options[name]] as const);
+export function orderOptions(options: FieldOptions): FieldOptions {
+  const entries = optionOrder.map((name) => [name, options[name]] as const);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
 /** An object literal with a line for each member. */
-export function lineEach(members: object): Code {
+export function multilineObject(members: object): Code {
   return new Code(literal(members, Object.keys(members).length > 0 ? 1 : 0));
 }
 
 export function fieldsLiteral(fields: DeclaredFields, tableName?: (table: Table) => string): Code {
-  return lineEach(
+  return multilineObject(
     mapFields(fields, (field) => {
       const ref = field.ref &&
         tableName && { ...field.ref, table: new Code(`() => ${tableName(field.ref.table())}`) };
-      return inOrder({ ...field, ref, fields: field.fields && fieldsLiteral(field.fields) });
+      return orderOptions({ ...field, ref, fields: field.fields && fieldsLiteral(field.fields) });
     }),
   );
 }
 
 /** For fields whose descriptions no client is sent. */
-export function undescribed(fields: DeclaredFields): Fields {
+export function withoutDescriptions(fields: DeclaredFields): Fields {
   return mapFields(
     fields,
     ({ description: _description, unit: _unit, example: _example, ...field }) =>
-      field.fields ? { ...field, fields: undescribed(field.fields) } : field,
+      field.fields ? { ...field, fields: withoutDescriptions(field.fields) } : field,
   );
 }

@@ -26,12 +26,12 @@ export function handlerTypesFile(context: Context): SourceFile {
 
   const tools = customTools(context).map((tool) => {
     const names = symbols.tool(tool);
-    const own = (name: string) => file.type(context.toolModule(tool), name);
+    const toolType = (name: string) => file.type(context.toolModule(tool), name);
     const result = tool.output
-      ? `${file.runtimeType("Loose")}<${own(names.result)}>`
+      ? `${file.runtimeType("Loose")}<${toolType(names.result)}>`
       : `${file.runtimeType("Json")} | void`;
-    const reach = tool.writes ? store : `${file.runtimeType("ReadOnly")}<${store}>`;
-    const type = `(input: ${own(names.input)}, context: ${file.runtimeType("Context")}<${reach}>) => ${file.runtimeType("Awaitable")}<${result}>`;
+    const storeAccess = tool.writes ? store : `${file.runtimeType("ReadOnly")}<${store}>`;
+    const type = `(input: ${toolType(names.input)}, context: ${file.runtimeType("Context")}<${storeAccess}>) => ${file.runtimeType("Awaitable")}<${result}>`;
     return {
       name: tool.name,
       type,

@@ -2,7 +2,7 @@ import type { EngineName } from "../engines/index.js";
 import type { History } from "../migrate/history.js";
 import type { Context } from "./context.js";
 import type { SourceFile } from "./source-file.js";
-import { Code, literal, multiline } from "./text.js";
+import { Code, literal, multilineString } from "./text.js";
 
 const listName = (engine: EngineName) => `${engine}Migrations`;
 
@@ -12,7 +12,9 @@ export function migrationsFile(context: Context, { migrations }: History): Sourc
   const type = `${file.runtimeType("Migration")}[]`;
   for (const [engine, all] of migrations) {
     // The formatter would spread each migration over three more lines.
-    const entries = all.map(({ name, sql }) => `  ${literal({ name, sql: multiline(sql) })},\n`);
+    const entries = all.map(
+      ({ name, sql }) => `  ${literal({ name, sql: multilineString(sql) })},\n`,
+    );
     file.add(
       "// prettier-ignore",
       `export const ${listName(engine)}: ${type} = [\n${entries.join("")}];`,

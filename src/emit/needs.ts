@@ -9,24 +9,24 @@ import type { Action } from "../runtime/values/grant.js";
 import { capitalised, sentence } from "../surface/wording.js";
 import type { Context } from "./context.js";
 import type { SourceFile } from "./source-file.js";
-import { Code, listOfLines, literal } from "./text.js";
+import { Code, multilineArray, literal } from "./text.js";
 
 // The `needs` of a tool or a resource, from which the server works out what several roles get together.
 // It is left out where each role that may take the action gets all of it.
 
-function actorsOf({ table }: Entity, action: Action): string[] {
+function rolesAllowedTo({ table }: Entity, action: Action): string[] {
   return Object.entries(table.access ?? {}).flatMap(([role, { can }]) =>
     can.includes(action) ? [role] : [],
   );
 }
 
-function emitted(needs: object, entity: Entity, context: Context, file: SourceFile): object {
-  const given = Object.entries(needs).filter(
+function needsProperty(needs: object, entity: Entity, context: Context, file: SourceFile): object {
+  const nonEmpty = Object.entries(needs).filter(
     ([, value]) => typeof value === "string" || Object.keys(value ?? {}).length > 0,
   );
-  const lines = given.map(([name, value]) => [
+  const lines = nonEmpty.map(([name, value]) => [
     name,
-    name === "returns" || name === "searched" ? listOfLines(value) : value,
+    name === "returns" || name === "searched" ? multilineArray(value) : value,
   ]);
   const table = new Code(context.table(file, entity));
   return { needs: new Code(literal({ table, ...Object.fromEntries(lines) }, 1)) };
@@ -41,12 +41,12 @@ export function toolNeeds(context: Context, file: SourceFile, tool: Tool): objec
   const { entity } = tool;
   const { fields } = entity.table;
   const action = actionOf(tool);
-  const actors = actorsOf(entity, action);
-  const isLimited = (path: string) => actors.some((role) => isWithheld(entity, path, role));
+  const allowedRoles = rolesAllowedTo(entity, action);
+  const isLimited = (path: string) => allowedRoles.some((role) => isWithheld(entity, path, role));
   const isLimitedToWrite = (path: string) => {
     const target = fields[path]?.ref?.table();
     const reads = (role: string) => target?.access?.[role]?.can.includes("read") ?? !target;
-    return isLimited(path) || !actors.every(reads);
+    return isLimited(path) || !allowedRoles.every(reads);
   };
   const pathsOf = (all: readonly FieldArgument[], test: (path: string) => boolean) =>
     Object.fromEntries(all.filter(({ path }) => test(path)).map(({ name, path }) => [name, path]));
@@ -66,7 +66,12 @@ export function toolNeeds(context: Context, file: SourceFile, tool: Tool): objec
   const shown = pathsShownBy(tool);
   if (!shown.some(isLimited) && Object.values(limits).every((it) => Object.keys(it).length === 0))
     return {};
-  return emitted({ action, summary: summaryOf(tool), ...limits, returns }, entity, context, file);
+  return needsProperty(
+    { action, summary: summaryOf(tool), ...limits, returns },
+    entity,
+    context,
+    file,
+  );
 }
 
 export function resourceNeeds(
@@ -77,8 +82,8 @@ export function resourceNeeds(
   const { entity, variables, returns } = resource;
   const reads = variables.map(({ path }) => path);
   const isLimited = (path: string) =>
-    actorsOf(entity, "read").some((role) => isWithheld(entity, path, role));
+    rolesAllowedTo(entity, "read").some((role) => isWithheld(entity, path, role));
   if (context.server.roles.length < 2 || ![...reads, ...(returns ?? [])].some(isLimited)) return {};
   const needs = { action: "read", summary: summaryOf(resource), reads, returns };
-  return emitted(needs, entity, context, file);
+  return needsProperty(needs, entity, context, file);
 }

@@ -11,13 +11,13 @@ export interface Layout {
   readonly out: string;
 }
 
-interface Placed {
+interface ServerLayout {
   readonly server: Server;
   readonly layout: Layout;
 }
 
 /** The project's root, as seen from a file in the server's folder. */
-export function rootUrl({ server, layout }: Placed): Code {
+export function rootUrl({ server, layout }: ServerLayout): Code {
   const root = portablePath(join(layout.out, server.name), layout.root)
     .split("/")
     .map(encodeURIComponent)
@@ -25,22 +25,22 @@ export function rootUrl({ server, layout }: Placed): Code {
   return new Code(`new URL(${stringLiteral(`${root || "."}/`)}, import.meta.url)`);
 }
 
-export function databasePath(placed: Placed): Setting {
-  const { storage, name } = placed.server;
-  return storage.path === undefined ? `.data/${name}.db` : fromRoot(placed, storage.path);
+export function databasePath(project: ServerLayout): Setting {
+  const { storage, name } = project.server;
+  return storage.path === undefined ? `.data/${name}.db` : fromRoot(project, storage.path);
 }
 
 /** Where the server's database is on this engine: its path from the project root, or its URL. */
-export function databaseSetting(placed: Placed, { location }: Engine): Setting {
-  return location.key === "path" ? databasePath(placed) : placed.server.storage.url;
+export function databaseSetting(project: ServerLayout, { location }: Engine): Setting {
+  return location.key === "path" ? databasePath(project) : project.server.storage.url;
 }
 
 /** A spec's paths start at the spec; the server's start at the project root. */
-export function fromRoot({ server, layout }: Placed, path: Setting): Setting {
-  const moved = (it: string) =>
+export function fromRoot({ server, layout }: ServerLayout, path: Setting): Setting {
+  const rebase = (it: string) =>
     isAbsolute(it) || /^[A-Za-z]:[\\/]/.test(it)
       ? it
       : portablePath(layout.root, resolve(dirname(server.file), it));
-  if (typeof path === "string") return moved(path);
-  return { env: path.env, ...(path.default !== undefined && { default: moved(path.default) }) };
+  if (typeof path === "string") return rebase(path);
+  return { env: path.env, ...(path.default !== undefined && { default: rebase(path.default) }) };
 }

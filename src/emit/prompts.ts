@@ -1,7 +1,7 @@
 import { isOneArgument, type PromptArgument, type PromptMessage } from "../model/prompts.js";
 import { isFreeText } from "../runtime/values/field.js";
-import { defineInputCode, ownArguments } from "./arguments.js";
-import { type Completed, completers } from "./completers.js";
+import { defineInputCode, declaredArguments } from "./arguments.js";
+import { type Completable, completers } from "./completers.js";
 import type { Context } from "./context.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, literal, stringLiteral, templateText } from "./text.js";
@@ -12,20 +12,20 @@ export async function promptsFile(context: Context): Promise<SourceFile> {
   const type = `${file.runtimeType("Prompt")}<${context.storeType(file)}>`;
   const names: string[] = [];
   for (const { prompt, declaration } of context.surface.prompts) {
-    const { value: name, input } = context.symbols.other(prompt);
+    const { value: name, input } = context.symbols.resourceOrPrompt(prompt);
     file.addType(input, await typeOfInput(file, declaration.arguments));
     const messages = prompt.messages.map((message) => ({
       role: message.role,
-      [message.kind]: new Code(filled(file, message)),
+      [message.kind]: new Code(messageCode(file, message)),
     }));
     const usesInput = prompt.messages.some(({ parts }) => parts.length > 1);
-    const members = ownArguments(file, prompt.arguments, declaration.arguments);
+    const members = declaredArguments(file, prompt.arguments, declaration.arguments);
     const definition = {
       ...declaration,
       ...(prompt.roles && { roles: prompt.roles }),
       arguments: new Code(defineInputCode(file, members)),
       messages: new Code(`(${usesInput ? "input" : "_"}: ${input}) => ${literal(messages)}`),
-      ...completers(context, prompt.arguments.flatMap(completed)),
+      ...completers(context, prompt.arguments.flatMap(completableOf)),
     };
     file.addConstant({
       name,
@@ -39,9 +39,9 @@ export async function promptsFile(context: Context): Promise<SourceFile> {
   return file;
 }
 
-function completed({ name, field, source }: PromptArgument): Completed[] {
+function completableOf({ name, field, source }: PromptArgument): Completable[] {
   if (!source) return [];
-  const isAlike = field.values
+  const hasSameType = field.values
     ? field.values.every((it) => source.field.values?.includes(it))
     : field.type === source.field.type && field.zone === source.field.zone;
   return [
@@ -49,12 +49,12 @@ function completed({ name, field, source }: PromptArgument): Completed[] {
       name,
       entity: source.entity,
       path: source.path,
-      narrows: !field.list && (isAlike || (isFreeText(field) && isFreeText(source.field))),
+      narrows: !field.list && (hasSameType || (isFreeText(field) && isFreeText(source.field))),
     },
   ];
 }
 
-function filled(file: SourceFile, { kind, parts }: PromptMessage): string {
+function messageCode(file: SourceFile, { kind, parts }: PromptMessage): string {
   if (parts.length === 1) return stringLiteral(parts.join(""));
   // An argument that is the whole URI is one already, and must not be encoded.
   const tag = kind === "text" || isOneArgument(parts) ? file.runtime("text") : file.runtime("uri");

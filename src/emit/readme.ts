@@ -26,7 +26,7 @@ export function readmeText(context: Context): string {
     ...Object.entries(keys).map(([role, { env }]) => `the key of ${role} from ${env}`),
     ...(jwt ? ["a JWT"] : []),
   ];
-  const usersOf = ({ name, roles }: Tool) =>
+  const rolesOf = ({ name, roles }: Tool) =>
     server.roles.filter(
       (role) =>
         hasOneOf(roles, [role]) && server.views.get(role)?.tools.some((it) => it.name === name),
@@ -77,7 +77,7 @@ export function readmeText(context: Context): string {
           : annotations.destructiveHint
             ? "changes or removes"
             : "adds",
-        roles: usersOf(tool).join(", "),
+        roles: rolesOf(tool).join(", "),
         arguments: argumentRows(input, ""),
         examples: tool.examples.map(exampleText).join("\n\n"),
       }),

@@ -5,15 +5,15 @@ import { rootOf } from "../runtime/values/paths.js";
 import { nounOf } from "../runtime/values/table.js";
 import { type ResourceSurface, shownPaths } from "../surface/resources.js";
 import { capitalised, pluralOf } from "../surface/wording.js";
-import { variablesCode } from "./arguments.js";
+import { uriVariablesCode } from "./arguments.js";
 import { completers } from "./completers.js";
 import type { Context } from "./context.js";
-import { lineEach } from "./fields.js";
+import { multilineObject } from "./fields.js";
 import { resourceNeeds } from "./needs.js";
 import { resourceRestriction } from "./restrictions.js";
 import type { SourceFile } from "./source-file.js";
-import { callWith, Code, listOfLines, literal } from "./text.js";
-import { fromArguments, input, linkedOf } from "./tools/body.js";
+import { callWith, Code, multilineArray, literal } from "./text.js";
+import { fromArguments, input, linkOptions } from "./tools/body.js";
 import { typeOfInput } from "./types.js";
 
 /** A resource takes no `limit`, so its page is as long as a search's by default. */
@@ -25,9 +25,9 @@ export async function resourcesFile(context: Context): Promise<SourceFile> {
   const names: string[] = [];
   for (const surface of context.surface.resources) {
     const { resource, declaration } = surface;
-    const { value: name } = context.symbols.other(resource);
+    const { value: name } = context.symbols.resourceOrPrompt(resource);
     const value = resource.entity
-      ? await onEntity(context, file, resource, surface)
+      ? await entityResourceCode(context, file, resource, surface)
       : `${file.runtime("fixedResource")}(${literal({ ...declaration, ...resourceRestriction(context, surface) }, 1)}, ${literal(resource.body)})`;
     file.addConstant({ name, type, value, doc: `Generated from \`resources.${resource.name}\`.` });
     names.push(name);
@@ -36,7 +36,7 @@ export async function resourcesFile(context: Context): Promise<SourceFile> {
   return file;
 }
 
-async function onEntity(
+async function entityResourceCode(
   context: Context,
   file: SourceFile,
   resource: EntityResource,
@@ -45,10 +45,10 @@ async function onEntity(
   const { declaration, search } = surface;
   const { entity, variables, key } = resource;
   const fields = fieldsOf(variables);
-  const inputType = context.symbols.other(resource).input;
+  const inputType = context.symbols.resourceOrPrompt(resource).input;
   file.addType(inputType, await typeOfInput(file, fields));
 
-  const records = context.records(entity);
+  const records = context.repository(entity);
   const conditions = variables
     .filter(({ path }) => !key?.includes(path))
     .map(({ path, name }) => [path, "eq", input(name)]);
@@ -56,12 +56,12 @@ async function onEntity(
     ? callWith(
         `${records}.get`,
         [fromArguments(variables.filter(({ path }) => key.includes(path)))],
-        { ...(conditions.length > 0 && { where: conditions }), ...linkedOf(resource) },
+        { ...(conditions.length > 0 && { where: conditions }), ...linkOptions(resource) },
       )
     : callWith(`${records}.search`, [
         {
           ...(conditions.length > 0 && { where: conditions }),
-          select: listOfLines(shownPaths(resource)),
+          select: multilineArray(shownPaths(resource)),
           limit: pageSize,
         },
       ]);
@@ -69,8 +69,8 @@ async function onEntity(
     ...declaration,
     ...resourceRestriction(context, surface),
     ...resourceNeeds(context, file, resource),
-    variables: lineEach(variablesCode({ file, context }, entity, variables)),
-    content: new Code(content(context, file, resource, search)),
+    variables: multilineObject(uriVariablesCode({ file, context }, entity, variables)),
+    content: new Code(contentCode(context, file, resource, search)),
     ...(key && search !== undefined && { help: `Look it up with ${search}.` }),
     read: new Code(`(${variables.length > 0 ? "input" : "_"}: ${inputType}, store) => ${read}`),
     ...completers(
@@ -81,7 +81,7 @@ async function onEntity(
   return `${file.runtime("defineResource")}(${literal(definition, 1)})`;
 }
 
-function content(
+function contentCode(
   context: Context,
   file: SourceFile,
   resource: EntityResource,

@@ -36,30 +36,32 @@ function restriction(
   return { ...(roles && { roles }), ...(lines && { access: new Code(literal(lines, 1)) }) };
 }
 
-export function toolRestriction(scope: BodyScope, whole: ToolSurface): object {
-  const { tool, declaration } = whole;
+export function toolRestriction(scope: BodyScope, unrestricted: ToolSurface): object {
+  const { tool, declaration } = unrestricted;
   return restriction(scope.context, tool, (view, role) => {
-    const own = view.tools.find((it) => it.tool.name === tool.name);
-    if (!own || !tool.entity) return undefined;
+    const restricted = view.tools.find((it) => it.tool.name === tool.name);
+    if (!restricted || !tool.entity) return undefined;
     const { entity, returns = Object.keys(entity.table.fields) } = tool;
     const hidden = returns.filter((path) => isWithheld(entity, path, role));
     const isSameOutput = isDeepStrictEqual(
-      own.declaration.output.schema,
+      restricted.declaration.output.schema,
       declaration.output.schema,
     );
-    return { ...differences(scope, whole, own), ...(!isSameOutput && { hidden }) };
+    return { ...differences(scope, unrestricted, restricted), ...(!isSameOutput && { hidden }) };
   });
 }
 
 function differences(scope: BodyScope, forAll: ToolSurface, forRole: ToolSurface): object {
-  const [whole, own] = [forAll.declaration, forRole.declaration];
-  const without = Object.keys(whole.input).filter((name) => !(name in own.input));
+  const [unrestricted, restricted] = [forAll.declaration, forRole.declaration];
+  const without = Object.keys(unrestricted.input).filter((name) => !(name in restricted.input));
   const input = changedArguments(scope, forAll, forRole);
   const advice = (["changedBy", "foundBy", "help"] as const).flatMap((key) =>
-    isDeepStrictEqual(own[key], whole[key]) ? [] : [[key, own[key] ?? {}]],
+    isDeepStrictEqual(restricted[key], unrestricted[key]) ? [] : [[key, restricted[key] ?? {}]],
   );
   return {
-    ...(own.description !== whole.description && { description: own.description }),
+    ...(restricted.description !== unrestricted.description && {
+      description: restricted.description,
+    }),
     ...(without.length > 0 && { without }),
     ...(input && { input }),
     ...Object.fromEntries(advice),
@@ -69,20 +71,20 @@ function differences(scope: BodyScope, forAll: ToolSurface, forRole: ToolSurface
 /** The arguments that are different for a role. Most only lack some choices. */
 function changedArguments(
   scope: BodyScope,
-  { tool, declaration: { input: whole } }: ToolSurface,
+  { tool, declaration: { input: unrestricted } }: ToolSurface,
   forRole: ToolSurface,
 ): Code | undefined {
   const { file, context } = scope;
-  const own = forRole.declaration.input;
-  const changed = mapFields(own, (field, name) =>
-    name in whole && !isDeepStrictEqual(field, whole[name]) ? field : undefined,
+  const restricted = forRole.declaration.input;
+  const changed = mapFields(restricted, (field, name) =>
+    name in unrestricted && !isDeepStrictEqual(field, unrestricted[name]) ? field : undefined,
   );
   const narrowed = mapFields(changed, (field, name) => {
-    const full = whole[name];
-    const lacking = full?.values?.filter((choice) => !field.values?.includes(choice)) ?? [];
-    if (!full || !isDeepStrictEqual(arg.without(full, lacking), field)) return undefined;
+    const full = unrestricted[name];
+    const removed = full?.values?.filter((choice) => !field.values?.includes(choice)) ?? [];
+    if (!full || !isDeepStrictEqual(arg.without(full, removed), field)) return undefined;
     const source = new Code(member(context.symbols.tool(tool).inputFields, name));
-    return new Code(callWith(`${file.runtime("arg")}.without`, [source, lacking]));
+    return new Code(callWith(`${file.runtime("arg")}.without`, [source, removed]));
   });
   const isOther = (name: string) => Object.hasOwn(changed, name) && !Object.hasOwn(narrowed, name);
   const others = toolArguments(scope, forRole, isOther, tool.entity);
@@ -98,12 +100,12 @@ export function resourceRestriction(
   { resource, declaration, search }: ResourceSurface,
 ): object {
   return restriction(context, resource, (view) => {
-    const own = view.resources.find((it) => it.resource.name === resource.name);
-    const description = own?.declaration.description;
+    const restricted = view.resources.find((it) => it.resource.name === resource.name);
+    const description = restricted?.declaration.description;
     return (
-      own && {
+      restricted && {
         ...(description !== declaration.description && { description }),
-        ...(search !== undefined && own.search !== search && { help: "" }),
+        ...(search !== undefined && restricted.search !== search && { help: "" }),
       }
     );
   });

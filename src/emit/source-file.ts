@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type ImportDeclarationStructure, StructureKind, VariableDeclarationKind } from "ts-morph";
 import { marker } from "./marker.js";
-import { type Paragraph, printed } from "./printer.js";
+import { type StatementGroup, printFile } from "./printer.js";
 import { type RuntimeEntry, runtimeModule } from "./runtime.js";
 import { commentText } from "./text.js";
 
@@ -24,7 +24,7 @@ export class SourceFile {
   readonly #spec: string;
   readonly #imports = new Map<string, Map<string, { isTypeOnly: boolean }>>();
   readonly #namespaces: ImportDeclarationStructure[] = [];
-  readonly #paragraphs: Paragraph[] = [];
+  readonly #paragraphs: StatementGroup[] = [];
 
   constructor(path: string, spec: string) {
     this.path = path;
@@ -61,7 +61,7 @@ export class SourceFile {
   }
 
   /** Adds statements that stand together, without blank lines between them. */
-  add(...statements: Paragraph): void {
+  add(...statements: StatementGroup): void {
     if (statements.length > 0) this.#paragraphs.push(statements);
   }
 
@@ -94,7 +94,7 @@ export class SourceFile {
       ...this.#namespaces,
       ...this.#importDeclarations(),
     ];
-    return printed({ path: this.path, paragraphs: [head, ...this.#paragraphs] });
+    return printFile({ path: this.path, paragraphs: [head, ...this.#paragraphs] });
   }
 
   #namesFrom(module: string): Map<string, { isTypeOnly: boolean }> {

@@ -90,13 +90,13 @@ export function storeFile(context: Context): SourceFile {
     returnType: `Promise<${hasStorage ? file.runtimeType("OpenDatabase") : file.runtimeType("OpenStore")}<Store>>`,
     statements: [
       ...apis,
-      `return ${hasStorage ? opening(context, file, hooks, hasApis) : withoutStorage()};`,
+      `return ${hasStorage ? openBackendCall(context, file, hooks, hasApis) : withoutStorage()};`,
     ],
   });
   return file;
 }
 
-function opening(
+function openBackendCall(
   context: Context,
   file: SourceFile,
   hooks: string | undefined,

@@ -14,7 +14,7 @@ const globals = `Array Boolean Buffer Date Error Function JSON Map Math Number O
   RegExp Required Set String Symbol URL exports module process require`;
 
 // What generated files import or declare beside the derived names.
-const fixed = `AroundCall Awaitable Client Context EntityHooks Given Hooks Json List Loose OpenDatabase OpenStore Prompt ReadOnly
+const reservedNames = `AroundCall Awaitable Client Context EntityHooks Given Hooks Json List Loose OpenDatabase OpenStore Prompt ReadOnly
   Repository Resource Statement Statements Through allRows changedRows groupsOf oneRow Search ServerDefinition Store StoreOptions TableOf TestServer Tool ToolCaller ToolError Tools anyResult
   context createHandler createServer csv dataFile definePrompt defineResource defineTool definition deletedFrom factoriesFor
   fileStorage fixedResource hooks input json jsonLines now objectOf openStore options pageOf prompts question recordOf records
@@ -54,7 +54,7 @@ export interface ToolNames {
   readonly output: string;
 }
 
-export type OtherNames = Pick<ToolNames, "value" | "input">;
+export type ResourceOrPromptNames = Pick<ToolNames, "value" | "input">;
 
 class Scope {
   readonly #taken: Set<string>;
@@ -63,10 +63,10 @@ class Scope {
     this.#taken = new Set(reserved.split(/\s+/));
   }
 
-  claim(wanted: string, suffix: string): string {
-    let name = wanted;
+  claim(preferred: string, suffix: string): string {
+    let name = preferred;
     for (let attempt = 1; this.#taken.has(name) || devices.test(name); attempt++) {
-      name = `${wanted}${suffix}${attempt > 1 ? attempt : ""}`;
+      name = `${preferred}${suffix}${attempt > 1 ? attempt : ""}`;
     }
     this.#taken.add(name);
     return name;
@@ -78,13 +78,13 @@ export class Symbols {
   readonly #entities = new Map<Entity, EntityNames>();
   readonly #tools = new Map<Tool, ToolNames>();
 
-  readonly #others = new Map<Resource | Prompt, OtherNames>();
+  readonly #resourcesAndPrompts = new Map<Resource | Prompt, ResourceOrPromptNames>();
 
   constructor({ entities, tools, resources, prompts }: Server) {
-    const code = new Scope(`${keywords} ${globals} ${fixed}`);
+    const code = new Scope(`${keywords} ${globals} ${reservedNames}`);
     // These constants give way to the tools, whose names are also the client's methods.
     const declarations = new Scope(
-      `${fixed} ${tools.map(({ name }) => camelCase(name)).join(" ")}`,
+      `${reservedNames} ${tools.map(({ name }) => camelCase(name)).join(" ")}`,
     );
     const [entityFiles, toolFiles] = [new Scope("server http access"), new Scope()];
     const inherited = Object.getOwnPropertyNames(Object.prototype).join(" ");
@@ -130,7 +130,7 @@ export class Symbols {
       [prompts, "Prompt", "Input"],
     ] as const) {
       for (const it of all) {
-        this.#others.set(it, {
+        this.#resourcesAndPrompts.set(it, {
           value: code.claim(camelCase(it.name) + kind, "Value"),
           input: code.claim(pascalCase(it.name) + input, "Type"),
         });
@@ -139,19 +139,19 @@ export class Symbols {
   }
 
   entity(entity: Entity): EntityNames {
-    return found(this.#entities.get(entity));
+    return required(this.#entities.get(entity));
   }
 
-  other(it: Resource | Prompt): OtherNames {
-    return found(this.#others.get(it));
+  resourceOrPrompt(it: Resource | Prompt): ResourceOrPromptNames {
+    return required(this.#resourcesAndPrompts.get(it));
   }
 
   tool(tool: Tool): ToolNames {
-    return found(this.#tools.get(tool));
+    return required(this.#tools.get(tool));
   }
 }
 
-function found<Names>(names: Names | undefined): Names {
+function required<Names>(names: Names | undefined): Names {
   if (!names) throw new Error("The declaration belongs to another server");
   return names;
 }

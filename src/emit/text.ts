@@ -12,20 +12,20 @@ export class Code {
 // Line separators, and the marks that can make code read differently from how it runs.
 const invisible = /[\u007f-\u009f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]/g;
 
-function escaped(character: string): string {
+function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 export function stringLiteral(text: string): string {
-  return JSON.stringify(text).replace(invisible, escaped);
+  return JSON.stringify(text).replace(invisible, unicodeEscape);
 }
 
 /** The literal part of a template literal. */
 export function templateText(text: string): string {
   return stringLiteral(text)
     .slice(1, -1)
-    .replace(/\\.|`|\$(?=\{|$)/g, (sign) =>
-      sign === '\\"' ? '"' : sign.length === 2 ? sign : `\\${sign}`,
+    .replace(/\\.|`|\$(?=\{|$)/g, (token) =>
+      token === '\\"' ? '"' : token.length === 2 ? token : `\\${token}`,
     );
 }
 
@@ -57,12 +57,12 @@ export function member(object: string, name: string): string {
 }
 
 /** A comment that keeps the formatter from joining lines. The printer removes it; a spec's text cannot hold it. */
-export const keepLines = "//\u200b";
+export const keepLinesMarker = "//\u200b";
 
 /** An array with a line for each item, so that one more item is one more line in a diff. */
-export function listOfLines(items: readonly unknown[]): Code {
+export function multilineArray(items: readonly unknown[]): Code {
   if (items.length === 0) return new Code("[]");
-  return new Code(`[\n${keepLines}\n${items.map((it) => literal(it)).join(",\n")}\n]`);
+  return new Code(`[\n${keepLinesMarker}\n${items.map((it) => literal(it)).join(",\n")}\n]`);
 }
 
 /** The formatter keeps an object open when a line break follows its brace. */
@@ -74,17 +74,17 @@ export function objectLiteral(members: readonly string[], isExpanded = false): s
 export function commentText(text: string): string {
   return text
     .replace(/[\s\p{Cc}\p{Cs}]+/gu, " ")
-    .replace(invisible, escaped)
+    .replace(invisible, unicodeEscape)
     .replaceAll("*/", "*\\/")
     .replace(/(^|[\s{/*])@/g, "$1\\@");
 }
 
 function fenceFor(text: string, shortest: number): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  const longest = (text.match(/`+/g) ?? []).reduce((max, run) => Math.max(max, run.length), 0);
   return "`".repeat(Math.max(shortest, longest + 1));
 }
 
-const markdownSigns = /[\\`*<>[\]|~&#$\n\r]|(?<![\p{L}\d])_|_(?![\p{L}\d])|^[\s\d+=-]/u;
+const markdownSyntax = /[\\`*<>[\]|~&#$\n\r]|(?<![\p{L}\d])_|_(?![\p{L}\d])|^[\s\d+=-]/u;
 
 export function markdownBlock(text: string, language: string): string {
   const fence = fenceFor(text, 3);
@@ -93,7 +93,7 @@ export function markdownBlock(text: string, language: string): string {
 
 /** A paragraph that reads the same in the source and when rendered. */
 export function markdownText(text: string): string {
-  return markdownSigns.test(text) ? markdownBlock(text, "text") : text;
+  return markdownSyntax.test(text) ? markdownBlock(text, "text") : text;
 }
 
 export function shellWord(text: string): string {
@@ -105,7 +105,7 @@ export function jsonText(value: object): string {
 }
 
 /** A template literal with the text's own lines. */
-export function multiline(text: string): Code {
+export function multilineString(text: string): Code {
   // No line may start as an import does: that is how a file's imports are found.
   return new Code(
     `\`${text

@@ -1,7 +1,7 @@
 import { compile, type JSONSchema } from "json-schema-to-typescript";
 import { type Field, type Fields, mapFields } from "../runtime/values/field.js";
 import { inputSchema, type JsonSchema, namesWhere } from "../runtime/values/json-schema.js";
-import { remembered } from "./remembered.js";
+import { memoize } from "./memoize.js";
 import type { SourceFile } from "./source-file.js";
 import { commentText } from "./text.js";
 
@@ -40,7 +40,7 @@ export function typeOfFields<F extends Nested<F>>(
   return typeOfSchema(file, adjust(inputSchema(fields), fields));
 }
 
-const typeOfShape = remembered(async (shape: JSONSchema) => {
+const typeOfShape = memoize(async (shape: JSONSchema) => {
   const options = { bannerComment: "", format: false, additionalProperties: false };
   const declaration = await compile(shape, "Type", options);
   return declaration.slice(declaration.indexOf("{")).trim();

@@ -1,11 +1,11 @@
 import { mapFields } from "../runtime/values/field.js";
 import type { DraftEntity, DraftField } from "./fields.js";
-import { Names } from "./names.js";
+import { NameAllocator } from "./names.js";
 
 /** Renames the fields whose names would mean something else in an argument or a path. */
-export function withoutClashes(draft: DraftEntity): DraftEntity {
+export function renameClashingFields(draft: DraftEntity): DraftEntity {
   const { name: entity, key, fields, options } = draft;
-  const names = new Names("field", { taken: Object.keys(fields) });
+  const names = new NameAllocator("field", { taken: Object.keys(fields) });
   const clashes = (name: string, field: DraftField) =>
     (name === `${entity}_id` && key.includes("id")) ||
     (name === `${entity}_clear` && "clear" in fields) ||

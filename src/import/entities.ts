@@ -1,11 +1,11 @@
 import { defaultPlural } from "../model/entity.js";
 import { mapFields } from "../runtime/values/field.js";
-import { withoutClashes } from "./clashes.js";
+import { renameClashingFields } from "./clashes.js";
 import { Commented } from "./draft.js";
 import { type DraftEntity, type DraftField, type DraftFields, fieldsSection } from "./fields.js";
-import { guarded, possibleTools } from "./guards.js";
-import { leavesOf } from "./highlights.js";
-import { listTools } from "./list-tools.js";
+import { hideSecrets, possibleTools } from "./hidden-fields.js";
+import { listToolOptions } from "./list-tools.js";
+import { leavesOf } from "./ranking.js";
 
 type Entry = [name: string, declaration: object];
 
@@ -14,7 +14,7 @@ export function entitySections(entities: readonly DraftEntity[]): {
   entities: object;
   tools: object | undefined;
 } {
-  const declared = entities.map((it) => declarations(withoutClashes(it)));
+  const declared = entities.map((it) => declarations(renameClashingFields(it)));
   const tools = declared.flatMap((it) => it.tools);
   return {
     entities: Object.fromEntries(declared.map(({ entity }) => entity)),
@@ -26,10 +26,10 @@ function declarations(draft: DraftEntity): { entity: Entry; tools: Entry[] } {
   const { name, plural, options, key, comment } = draft;
   const kinds = kindsOf(draft);
   // A file takes a record without a hidden value. A database may insist on it.
-  const mayLack = (field: DraftField) =>
+  const canBeOptional = (field: DraftField) =>
     kinds.includes("create") && (!field.hidden || "data" in options);
   const fields = mapFields(draft.fields, (field, it) =>
-    key.includes(it) ? field : guarded(field, it, mayLack),
+    key.includes(it) ? field : hideSecrets(field, it, canBeOptional),
   );
   const id: DraftFields =
     key.join() === "id" && !fields["id"] ? { id: { type: "integer", auto: "increment" } } : {};
@@ -50,7 +50,7 @@ function declarations(draft: DraftEntity): { entity: Entry; tools: Entry[] } {
     const count = { aggregate: name, filters: [], groupBy: [], metrics: [] };
     return { entity: entry({ tools }, draft.fields), tools: [[`aggregate_${plural}`, count]] };
   }
-  const lists = listTools(name, leaves);
+  const lists = listToolOptions(name, leaves);
   const tools = (["search", "aggregate"] as const)
     .filter((kind) => kinds.includes(kind))
     .filter((kind) => Object.values(lists[kind]).some((it) => it !== undefined))

@@ -2,21 +2,21 @@ import pluralize from "pluralize";
 import { defaultPlural } from "../model/entity.js";
 import { reservedTable } from "../model/limits.js";
 import { wordsOf } from "../naming/words.js";
-import { Names } from "./names.js";
+import { NameAllocator } from "./names.js";
 
 /** Leaves room for the plural's ending and for `aggregate_` in a tool's 64 characters. */
-const longest = 48;
+const maxLength = 48;
 
 /** Endings that only look plural: nobody asks for a `datum` or an `iri`. */
 const notPlural = /(?:data|media|[^x]is|[^n]us|ss|\d[a-z]*)$/;
 
 /** Endings that take no plural. */
-const uncounted = /(?:data|weather|info|\d[a-z]*)$/;
+const uncountable = /(?:data|weather|info|\d[a-z]*)$/;
 
 /** Gives each table or file an entity name and a plural that no other has. */
 export class EntityNames {
-  readonly #names = new Names("record", { longest });
-  readonly #plurals = new Names("records", { longest: longest + 6 });
+  readonly #names = new NameAllocator("record", { maxLength });
+  readonly #plurals = new NameAllocator("records", { maxLength: maxLength + 6 });
   readonly #singulars: (readonly [words: string, singular: string])[];
 
   constructor(texts: readonly string[]) {
@@ -27,9 +27,11 @@ export class EntityNames {
     const words = wordsIn(text);
     const singular = singularOf(words);
     // With both `user` and `users`, each tool is named as its own table is.
-    const isShared = this.#singulars.some(([other, its]) => other !== words && its === singular);
+    const isShared = this.#singulars.some(
+      ([other, otherSingular]) => other !== words && otherSingular === singular,
+    );
     const name = this.#names.claim(isShared ? words : singular);
-    const plural = isShared || uncounted.test(name) ? name : defaultPlural(name);
+    const plural = isShared || uncountable.test(name) ? name : defaultPlural(name);
     return { name, plural: this.#plurals.claim(plural) };
   }
 }

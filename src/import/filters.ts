@@ -3,8 +3,8 @@ import { builtInArguments, defaultComparisons, hasDefaultFilter } from "../model
 import type { Operator } from "../runtime/values/condition.js";
 import { type FieldType, scalarTypes } from "../runtime/values/field-types.js";
 import { argumentName } from "../runtime/values/table.js";
-import { isTime, type Leaf, ranked } from "./highlights.js";
-import { Names } from "./names.js";
+import { NameAllocator } from "./names.js";
+import { isTime, type Leaf, rankLeaves } from "./ranking.js";
 
 export interface DraftFilter {
   readonly name: string;
@@ -34,21 +34,21 @@ function typeOf({ type, auto, fields }: Leaf): FieldType {
 }
 
 /** The filters of the most telling fields. A range is kept or left out whole. */
-export function mainFilters(filters: readonly DraftFilter[], most: number): DraftFilter[] {
+export function mainFilters(filters: readonly DraftFilter[], max: number): DraftFilter[] {
   // `get` finds a record by its key already.
   const leaves = [...new Set(filters.map(({ leaf }) => leaf))];
   const isSoleKey = (leaf: Leaf) => leaf.isKey && leaves.filter((it) => it.isKey).length === 1;
   const kept = new Set<DraftFilter>();
-  for (const leaf of ranked(leaves.filter((it) => isTime(it) || !isSoleKey(it)))) {
+  for (const leaf of rankLeaves(leaves.filter((it) => isTime(it) || !isSoleKey(it)))) {
     const own = filters.filter((it) => it.leaf === leaf);
-    if (kept.size + own.length <= most) for (const filter of own) kept.add(filter);
+    if (kept.size + own.length <= max) for (const filter of own) kept.add(filter);
   }
   return filters.filter((it) => kept.has(it));
 }
 
 /** A tool's `filters`: paths where their arguments' names will do, or else a name for each. */
 export function filtersSection(filters: readonly DraftFilter[]): string[] | object {
-  const names = new Names("field", { taken: builtInArguments });
+  const names = new NameAllocator("field", { taken: builtInArguments });
   const isOwnName = ({ name, leaf }: DraftFilter) => name === leaf.path;
   const claimed = new Map(
     [...filters.filter(isOwnName), ...filters.filter((it) => !isOwnName(it))].map((it) => [

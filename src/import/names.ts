@@ -1,7 +1,7 @@
 import { wordsOf } from "../naming/words.js";
 
 /** Hands out names that the spec language takes, each once. */
-export class Names {
+export class NameAllocator {
   readonly #taken: Set<string>;
   readonly #noun: string;
   readonly #longest: number;
@@ -9,19 +9,19 @@ export class Names {
   /** `noun` stands in for a text without letters, and before one that starts with a digit. */
   constructor(
     noun: string,
-    { longest = 64, taken = [] }: { longest?: number; taken?: readonly string[] } = {},
+    { maxLength = 64, taken = [] }: { maxLength?: number; taken?: readonly string[] } = {},
   ) {
     this.#noun = noun;
-    this.#longest = longest;
+    this.#longest = maxLength;
     this.#taken = new Set([...Object.getOwnPropertyNames(Object.prototype), ...taken]);
   }
 
   claim(text: string): string {
     const words = wordsOf(text);
-    const wanted = /^[a-z]/.test(words) ? words : `${this.#noun}_${words}`.replace(/_$/, "");
+    const preferred = /^[a-z]/.test(words) ? words : `${this.#noun}_${words}`.replace(/_$/, "");
     for (let count = 1; ; count++) {
       const suffix = count === 1 ? "" : `_${count}`;
-      const name = shortened(wanted, this.#longest - suffix.length) + suffix;
+      const name = shorten(preferred, this.#longest - suffix.length) + suffix;
       if (this.#taken.has(name)) continue;
       this.#taken.add(name);
       return name;
@@ -30,9 +30,9 @@ export class Names {
 }
 
 /** Long names tend to differ at their ends, so the middle goes. */
-function shortened(name: string, longest: number): string {
+function shorten(name: string, maxLength: number): string {
   const words = name.split("_");
-  while (words.length > 2 && words.join("_").length > longest)
+  while (words.length > 2 && words.join("_").length > maxLength)
     words.splice(Math.floor((words.length - 1) / 2), 1);
-  return words.join("_").slice(0, longest).replace(/_$/, "");
+  return words.join("_").slice(0, maxLength).replace(/_$/, "");
 }

@@ -68,9 +68,9 @@ function scalar(value: unknown, isInFlow: boolean): string {
     stringify(value, { lineWidth: 0 }) === `${value}\n`;
   return isPlain
     ? value
-    : JSON.stringify(value).replace(/[\u007f-\u009f\u2028\u2029\ufeff]/g, escaped);
+    : JSON.stringify(value).replace(/[\u007f-\u009f\u2028\u2029\ufeff]/g, unicodeEscape);
 }
 
-function escaped(character: string): string {
+function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }

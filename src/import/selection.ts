@@ -2,7 +2,7 @@ import { CannotRun, code, suggest } from "../diagnostics/diagnostic.js";
 import type { ImportRequest } from "./draft.js";
 
 /** Those that `--only` and `--exclude` leave. A pattern ignores case, and `*` stands for any text. */
-export function selected<Item>(
+export function applySelection<Item>(
   items: readonly Item[],
   { only, exclude }: ImportRequest["selection"],
   noun: string,
@@ -21,6 +21,6 @@ export function selected<Item>(
         );
       }),
     );
-  const [wanted, unwanted] = [matching(only), matching(exclude)];
-  return items.filter((item) => (only.length === 0 || wanted.has(item)) && !unwanted.has(item));
+  const [included, excluded] = [matching(only), matching(exclude)];
+  return items.filter((item) => (only.length === 0 || included.has(item)) && !excluded.has(item));
 }

@@ -16,11 +16,15 @@ export interface Source {
   readonly name: string;
 }
 
-const documents = [".json", ".yaml", ".yml"];
-const tables = [".csv", ".tsv", ".jsonl", ".ndjson"];
+const documentExtensions = [".json", ".yaml", ".yml"];
+const tableExtensions = [".csv", ".tsv", ".jsonl", ".ndjson"];
 
 /** No message repeats a URL, which may hold a password. */
-export async function identify(given: string, cwd: string, sources: Sources): Promise<Source> {
+export async function identifySource(
+  given: string,
+  cwd: string,
+  sources: Sources,
+): Promise<Source> {
   const [, scheme] = /^([a-z][\w+.-]+):\/\//i.exec(given) ?? [];
   if (scheme !== undefined) {
     if (engineOfUrl(given))
@@ -47,8 +51,8 @@ export async function identify(given: string, cwd: string, sources: Sources): Pr
     throw new CannotRun(`${given || "the source"} ${probe.reason}`);
   const extension = extname(location).toLowerCase();
   const name = nameFrom(basename(location, extname(location)));
-  if (!documents.includes(extension))
-    return { kind: tables.includes(extension) ? "data" : "database", location, name };
+  if (!documentExtensions.includes(extension))
+    return { kind: tableExtensions.includes(extension) ? "data" : "database", location, name };
   const { isOpenApi } = await import("./openapi/document.js");
   return { kind: isOpenApi({ source: location, sources }) ? "openapi" : "data", location, name };
 }

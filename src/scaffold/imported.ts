@@ -3,7 +3,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { CannotRun, code, type Diagnostic } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../diagnostics/paths.js";
 import { printDraft } from "../import/print.js";
-import { draftOf, identify } from "../import/source.js";
+import { draftOf, identifySource } from "../import/source.js";
 import { nameFault } from "../model/names.js";
 import type { Sources } from "../spec/sources.js";
 import { Disk } from "../workspace/disk.js";
@@ -39,7 +39,7 @@ export async function imported(
   const { root, copiesData } = destination;
   const { write = false, only = [], exclude = [], schema } = options;
   const disk = new Disk();
-  const { kind, location, name: usual } = await identify(given, process.cwd(), disk);
+  const { kind, location, name: usual } = await identifySource(given, process.cwd(), disk);
   const { name = usual } = options;
   const fault = nameFault("server", name);
   if (fault !== undefined) throw new CannotRun(`${code(name)} is not a valid server name`, fault);

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { Commented } from "../../src/import/draft.js";
-import { Names } from "../../src/import/names.js";
+import { NameAllocator } from "../../src/import/names.js";
 import { printDraft } from "../../src/import/print.js";
 import { nameFault } from "../../src/model/names.js";
 import { cli, Project, run, temporaryFolder } from "../support/project.js";
@@ -102,7 +102,7 @@ test("any texts get names that are valid and differ", () => {
         fc.oneof(awkward, fc.constantFrom("constructor", "a".repeat(70), "a b ".repeat(40))),
       ),
       (texts) => {
-        const names = new Names("field");
+        const names = new NameAllocator("field");
         const claimed = texts.map((text) => names.claim(text));
         expect(new Set(claimed).size).toBe(texts.length);
         expect(

@@ -3,7 +3,7 @@ import type { Tool } from "../../model/tools/tool.js";
 import type { SourceFile } from "../source-file.js";
 import { literal, stringLiteral } from "../text.js";
 import { standaloneToolTests } from "./kinds.js";
-import { toolsOf } from "./roles/scope.js";
+import { toolsOfRole } from "./roles/scope.js";
 import { Suite } from "./suite.js";
 
 /** What one role is offered, and its calls of the `callable` tools that belong to no entity. */
@@ -21,7 +21,7 @@ export function accessSuite(
     suite.expect("await server.surface()", "toEqual", surface),
   );
 
-  const own = toolsOf(role, server).map(({ name }) => name);
+  const own = toolsOfRole(role, server).map(({ name }) => name);
   const row = Object.fromEntries(
     server.tools.map(({ name }) => [name, own.includes(name) ? "allowed" : "forbidden"]),
   );

@@ -12,11 +12,11 @@ import { argumentsOf, conditionsOf, filterCase, requiredOperands } from "./filte
 export function testAggregate(tool: AggregateTool, suite: EntitySuite): boolean {
   const { samples } = suite;
   const required = requiredOperands(tool, samples);
-  const pool = samples.within(conditionsOf(tool, required)).slice(0, 3);
+  const pool = samples.matching(conditionsOf(tool, required)).slice(0, 3);
   if (pool.length === 0) return false;
   const base = argumentsOf(required);
-  const gives = (args: object, items: object[]) =>
-    suite.expect(suite.ask("all", { ...base, ...args }), "toEqual", literal(items));
+  const expectRows = (args: object, items: object[]) =>
+    suite.expect(suite.callCode("all", { ...base, ...args }), "toEqual", literal(items));
   const fieldAt = (path: string) => fieldOf(tool.entity.table.fields, path);
   const valuesAt = (path: string) =>
     pool
@@ -27,15 +27,15 @@ export function testAggregate(tool: AggregateTool, suite: EntitySuite): boolean 
   suite.testOnEachClient(
     "counts the records",
     suite.save(...pool),
-    gives({}, [{ count: pool.length }]),
+    expectRows({}, [{ count: pool.length }]),
   );
   const helper = (name: string, parameters: string, args: object, rows: string) => {
-    const check = suite.expect(suite.ask("all", { ...base, ...args }), "toEqual", "rows");
+    const check = suite.expect(suite.callCode("all", { ...base, ...args }), "toEqual", "rows");
     const body = [rows, suite.save(...pool), check].join(";\n");
     suite.declare(`const ${name} = async (${parameters}) => {\n${body};\n};`);
     return name;
   };
-  suite.cases(
+  suite.addCases(
     tool.groups.map((path) => {
       const values = valuesAt(path);
       const groups = [...new Set(values)];
@@ -51,7 +51,7 @@ export function testAggregate(tool: AggregateTool, suite: EntitySuite): boolean 
       return [`groups by ${path}`, callWith(name, [path, groups, counts])];
     }),
   );
-  suite.cases(
+  suite.addCases(
     tool.measured.map((path) => {
       const [values, field] = [valuesAt(path), fieldAt(path)];
       const sum = values.map(textOf).reduce(sumOf, "0");
@@ -74,11 +74,15 @@ export function testAggregate(tool: AggregateTool, suite: EntitySuite): boolean 
       return [`measures ${path}`, callWith(name, [path, summaries])];
     }),
   );
-  suite.cases(
+  suite.addCases(
     tool.filters.flatMap((filter) => {
       const it = filterCase(tool, filter, samples, required);
       if (!it) return [];
-      const check = suite.expect(suite.ask("all", new Code("args")), "toEqual", "[{ count: 1 }]");
+      const check = suite.expect(
+        suite.callCode("all", new Code("args")),
+        "toEqual",
+        "[{ count: 1 }]",
+      );
       const type = suite.recordType();
       suite.declare(
         `const expectOne = async (found: ${type}, missed: ${type}, args: Record<string, unknown>) => {\nawait ${suite.use("save")}(found, missed);\n${check};\n};`,
@@ -87,6 +91,6 @@ export function testAggregate(tool: AggregateTool, suite: EntitySuite): boolean 
       return [[`filters by ${filter.name}`, call]];
     }),
   );
-  suite.boundaries(tool, base);
+  suite.testBoundaries(tool, base);
   return true;
 }

@@ -4,12 +4,12 @@ import { type Field, isRequired } from "../../runtime/values/field.js";
 import { asArgument } from "../../runtime/values/json-schema.js";
 import { isValues, type Json, textOf } from "../../runtime/values/json.js";
 import { lengthOf } from "../../runtime/values/limits.js";
-import { beside, shifted } from "./numerals.js";
-import { admitted, itemOf, longestSample, resized, sampleValues } from "./values.js";
+import { adjacentNumber, shiftDecimal } from "./numbers.js";
+import { validValue, itemOf, maxSampleSize, resizeText, sampleValues } from "./sample-values.js";
 
 /** A value at the edge of what an argument allows, as a caller would send it. */
-export interface Edge {
-  readonly circumstance: string;
+export interface BoundaryCase {
+  readonly label: string;
   readonly value: Json | undefined;
   readonly isAccepted: boolean;
 }
@@ -34,17 +34,17 @@ const malformed: Record<FieldType, Json> = {
 };
 
 function allows(field: Field, value: Json): boolean {
-  return admitted(field, value, "arguments") !== undefined;
+  return validValue(field, value, "arguments") !== undefined;
 }
 
-export function edgesOf(field: SpecField, name: string): Edge[] {
-  const missing: Edge[] = isRequired(field)
-    ? [{ circumstance: "when missing", value: undefined, isAccepted: false }]
+export function boundaryCasesOf(field: SpecField, name: string): BoundaryCase[] {
+  const missing: BoundaryCase[] = isRequired(field)
+    ? [{ label: "when missing", value: undefined, isAccepted: false }]
     : [];
-  return [...missing, ...(field.list ? listEdges(field, name) : itemEdges(field, name))];
+  return [...missing, ...(field.list ? listCases(field, name) : itemCases(field, name))];
 }
 
-function listEdges(field: SpecField, name: string): Edge[] {
+function listCases(field: SpecField, name: string): BoundaryCase[] {
   const item = itemOf(field);
   const [sample] = sampleValues(item, name).map((it) => asArgument(item, it));
   const { minItems = 0, maxItems = Infinity } = field;
@@ -55,107 +55,110 @@ function listEdges(field: SpecField, name: string): Edge[] {
     ["with the most items", maxItems],
     ["with too many items", maxItems + 1],
   ];
-  const counted = lengths.flatMap(([circumstance, length]) => {
-    if (sample === undefined || length < 0 || length * textOf(sample).length > longestSample)
+  const counted = lengths.flatMap(([label, length]) => {
+    if (sample === undefined || length < 0 || length * textOf(sample).length > maxSampleSize)
       return [];
     return [
       {
-        circumstance,
+        label,
         value: listOf(length, sample),
         isAccepted: length >= minItems && length <= maxItems,
       },
     ];
   });
-  const inner = maxItems === 0 || minItems > 100 ? [] : itemEdges(item, name);
+  const inner = maxItems === 0 || minItems > 100 ? [] : itemCases(item, name);
   return [
     ...counted,
-    ...inner.map((edge) => ({ ...edge, value: listOf(Math.max(minItems, 1), edge.value ?? null) })),
+    ...inner.map((boundary) => ({
+      ...boundary,
+      value: listOf(Math.max(minItems, 1), boundary.value ?? null),
+    })),
   ];
 }
 
-function itemEdges(field: SpecField, name: string): Edge[] {
+function itemCases(field: SpecField, name: string): BoundaryCase[] {
   const samples = sampleValues(field, name).map((it) => asArgument(field, it));
   const wrong = malformed[field.type];
-  const form: Edge[] = allows(field, wrong)
+  const form: BoundaryCase[] = allows(field, wrong)
     ? []
-    : [{ circumstance: "when malformed", value: wrong, isAccepted: false }];
+    : [{ label: "when malformed", value: wrong, isAccepted: false }];
   return [
     ...form,
     ...(field.fields
-      ? partEdges(field.fields, samples[0])
-      : limitEdges(field, samples.map(textOf))),
+      ? partCases(field.fields, samples[0])
+      : limitCases(field, samples.map(textOf))),
   ];
 }
 
-function partEdges(parts: SpecFields, sample: Json | undefined): Edge[] {
+function partCases(parts: SpecFields, sample: Json | undefined): BoundaryCase[] {
   if (!isValues(sample)) return [];
   return Object.entries(parts).flatMap(([name, part]) =>
-    edgesOf(part, name).map(({ circumstance, value, isAccepted }) => ({
-      circumstance: `with ${name} ${circumstance}`,
+    boundaryCasesOf(part, name).map(({ label, value, isAccepted }) => ({
+      label: `with ${name} ${label}`,
       value: { ...sample, [name]: value },
       isAccepted,
     })),
   );
 }
 
-function limitEdges(field: SpecField, samples: string[]): Edge[] {
+function limitCases(field: SpecField, samples: string[]): BoundaryCase[] {
   const { minimum, maximum, minLength, maxLength, scale } = field;
-  const ofLength = (length: number) => samples.flatMap((sample) => resized(sample, length));
-  const within = (circumstance: string, candidates: Json[]): Edge[] =>
+  const ofLength = (length: number) => samples.flatMap((sample) => resizeText(sample, length));
+  const accepted = (label: string, candidates: Json[]): BoundaryCase[] =>
     candidates
       .filter((value) => allows(field, value))
       .slice(0, 1)
-      .map((value) => ({ circumstance, value, isAccepted: true }));
+      .map((value) => ({ label, value, isAccepted: true }));
   // The value must break this limit alone, or the test would pass with the limit gone.
-  const beyond = (limit: keyof Field, circumstance: string, candidates: Json[]): Edge[] => {
+  const rejected = (limit: keyof Field, label: string, candidates: Json[]): BoundaryCase[] => {
     const without: Field = { ...field, [limit]: undefined };
     const breaking = candidates.filter((value) => !allows(field, value) && allows(without, value));
-    return breaking.slice(0, 1).map((value) => ({ circumstance, value, isAccepted: false }));
+    return breaking.slice(0, 1).map((value) => ({ label, value, isAccepted: false }));
   };
-  const unlike = samples.flatMap((sample) =>
-    ["!", "a", "0"].flatMap((sign) => [
-      sign + sample.slice(1),
-      sign.repeat(lengthOf(sample)),
-      sign + sample,
-      sample + sign,
+  const mutations = samples.flatMap((sample) =>
+    ["!", "a", "0"].flatMap((character) => [
+      character + sample.slice(1),
+      character.repeat(lengthOf(sample)),
+      character + sample,
+      sample + character,
     ]),
   );
   return [
     ...(minimum === undefined
       ? []
       : [
-          ...within("at the minimum", [minimum]),
-          ...beyond("minimum", "below the minimum", [beside(field, minimum, -1)]),
+          ...accepted("at the minimum", [minimum]),
+          ...rejected("minimum", "below the minimum", [adjacentNumber(field, minimum, -1)]),
         ]),
     ...(maximum === undefined
       ? []
       : [
-          ...within("at the maximum", [maximum]),
-          ...beyond("maximum", "above the maximum", [beside(field, maximum, 1)]),
+          ...accepted("at the maximum", [maximum]),
+          ...rejected("maximum", "above the maximum", [adjacentNumber(field, maximum, 1)]),
         ]),
     ...(minLength === undefined
       ? []
       : [
-          ...within("at its shortest", ofLength(minLength)),
-          ...beyond("minLength", "when too short", ofLength(minLength - 1)),
+          ...accepted("at its shortest", ofLength(minLength)),
+          ...rejected("minLength", "when too short", ofLength(minLength - 1)),
         ]),
     ...(maxLength === undefined
       ? []
       : [
-          ...within("at its longest", ofLength(maxLength)),
-          ...beyond("maxLength", "when too long", ofLength(maxLength + 1)),
+          ...accepted("at its longest", ofLength(maxLength)),
+          ...rejected("maxLength", "when too long", ofLength(maxLength + 1)),
         ]),
     ...(scale === undefined
       ? []
-      : beyond(
+      : rejected(
           "scale",
           "with too many decimal places",
-          samples.map((sample) => shifted(field, sample, 1, scale + 1)),
+          samples.map((sample) => shiftDecimal(field, sample, 1, scale + 1)),
         )),
     ...(field.pattern === undefined
       ? []
-      : beyond("pattern", "against its pattern", [
-          ...unlike,
+      : rejected("pattern", "against its pattern", [
+          ...mutations,
           ...sampleValues({ type: field.type, place: field.place }, "other"),
         ])),
   ];

@@ -1,24 +1,26 @@
 import { isObject } from "../../runtime/values/json.js";
 import { Code, literal, stringLiteral } from "../text.js";
 
-const longestText = 24;
-const longestList = 5;
+const maxCharacterRun = 24;
+const maxItemRun = 5;
 
 /** A value as an expression in which the runs that test a limit are counted, not written out. */
-export function compact(value: unknown): Code {
+export function compactLiteral(value: unknown): Code {
   if (typeof value === "string") return new Code(compactText(value));
   if (isObject(value)) {
     return new Code(
       literal(
-        Object.fromEntries(Object.entries(value).map(([name, part]) => [name, compact(part)])),
+        Object.fromEntries(
+          Object.entries(value).map(([name, part]) => [name, compactLiteral(part)]),
+        ),
       ),
     );
   }
   if (!Array.isArray(value)) return new Code(literal(value));
-  const items = value.map(compact);
+  const items = value.map(compactLiteral);
   const [first] = items;
   const isRun =
-    first && items.length > longestList && items.every(({ text }) => text === first.text);
+    first && items.length > maxItemRun && items.every(({ text }) => text === first.text);
   return new Code(isRun ? `Array(${items.length}).fill(${first.text})` : literal(items));
 }
 
@@ -26,10 +28,10 @@ function compactText(text: string): string {
   const [first, last] = [text.slice(0, 1), text.slice(-1)];
   let [start, end] = [0, text.length];
   while (end > 0 && text[end - 1] === last) end--;
-  if (text.length - end > longestText)
+  if (text.length - end > maxCharacterRun)
     return `${stringLiteral(text.slice(0, end))}.padEnd(${text.length}, ${stringLiteral(last)})`;
   while (start < text.length && text[start] === first) start++;
-  return start > longestText
+  return start > maxCharacterRun
     ? `${stringLiteral(text.slice(start))}.padStart(${text.length}, ${stringLiteral(first)})`
     : stringLiteral(text);
 }

@@ -6,55 +6,58 @@ import type { Values } from "../../runtime/values/json.js";
 import { uniqueGroups } from "../../runtime/values/table.js";
 import { literal, properties } from "../text.js";
 import { argumentsFrom, type EntitySuite, objectFrom } from "./entity-suite.js";
-import { admitted, sampleValues } from "./values.js";
-import { created, spreadArguments } from "./writes.js";
+import { validValue, sampleValues } from "./sample-values.js";
+import { recordAfterCreate, spreadArguments } from "./writes.js";
 
 export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
-  const [first, second = first] = suite.samples.within([]);
+  const [first, second = first] = suite.samples.matching([]);
   if (!first || !second) return false;
   const { table } = tool.entity;
-  const only = (record: Values, names: readonly string[]) =>
+  const pick = (record: Values, names: readonly string[]) =>
     Object.fromEntries(names.map((name) => [name, record[name]]));
 
   const full = argumentsFrom(tool.given, first.values);
-  const fewest = argumentsFrom(
+  const minimalArgs = argumentsFrom(
     tool.given.filter(({ field }) => isRequired(field)),
     first.values,
   );
-  const { open = [], ...existing } = created(tool, first, full);
+  const { generated = [], ...existing } = recordAfterCreate(tool, first, full);
   const spread = spreadArguments(tool, first, suite);
   const sent = spread ? objectFrom([`...${spread.code}`, ...spread.rest]) : full;
-  suite.testOnEachClient("stores the record", ...suite.writes(sent, { ...existing, open }));
-  if (Object.keys(fewest).length < Object.keys(full).length)
+  suite.testOnEachClient(
+    "stores the record",
+    ...suite.expectWrite(sent, { ...existing, generated }),
+  );
+  if (Object.keys(minimalArgs).length < Object.keys(full).length)
     suite.test(
       "needs only the required arguments",
-      ...suite.writes(fewest, created(tool, first, fewest)),
+      ...suite.expectWrite(minimalArgs, recordAfterCreate(tool, first, minimalArgs)),
     );
 
   // Only the arguments that differ from the second sample are spelled out.
   const duplicate = (args: Values) => {
     const base = spreadArguments(tool, second, suite);
     if (!base) return args;
-    const own = Object.entries(args).filter(
+    const differing = Object.entries(args).filter(
       ([name, it]) => !isDeepStrictEqual(it, base.values[name]),
     );
-    return objectFrom([`...${base.code}`, ...properties(Object.fromEntries(own))]);
+    return objectFrom([`...${base.code}`, ...properties(Object.fromEntries(differing))]);
   };
   for (const group of uniqueGroups(table).filter((it) =>
-    it.every((name) => !open.includes(name)),
+    it.every((name) => !generated.includes(name)),
   )) {
-    const args = argumentsFrom(tool.given, { ...second.values, ...only(existing.values, group) });
+    const args = argumentsFrom(tool.given, { ...second.values, ...pick(existing.values, group) });
     if (
       !suite.samples
-        .collisions(existing.values, created(tool, second, args).values)
+        .collisions(existing.values, recordAfterCreate(tool, second, args).values)
         .some((it) => it.join() === group.join())
     )
       continue;
     suite.test(
       `refuses a duplicate ${series(group, "and")}`,
       suite.save(existing),
-      suite.fails(duplicate(args), "conflict"),
-      suite.holds(existing),
+      suite.expectFailure(duplicate(args), "conflict"),
+      suite.expectStored(existing),
     );
   }
   for (const { name, path, field } of tool.given.filter((it) => it.field.ref)) {
@@ -69,19 +72,19 @@ export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
       "no such record",
       ...sampleValues({ type: field.type, place: field.place }, "absent"),
     ]
-      .flatMap((it) => admitted(field, it) ?? [])
+      .flatMap((it) => validValue(field, it) ?? [])
       .filter((it) => !known.includes(it));
     if (absent !== undefined)
       suite.test(
         `refuses a ${name} that refers to nothing`,
         suite.expect(
-          suite.ask("refused", { ...fewest, [name]: absent }),
+          suite.callCode("refused", { ...minimalArgs, [name]: absent }),
           "toEqual",
           literal([name]),
         ),
-        suite.holds(),
+        suite.expectStored(),
       );
   }
-  suite.boundaries(tool, fewest);
+  suite.testBoundaries(tool, minimalArgs);
   return true;
 }

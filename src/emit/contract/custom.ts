@@ -6,8 +6,8 @@ import { asArgument } from "../../runtime/values/json-schema.js";
 import type { Values } from "../../runtime/values/json.js";
 import type { Context } from "../context.js";
 import { testExamples } from "./examples.js";
+import { sampleValues } from "./sample-values.js";
 import type { Suite } from "./suite.js";
-import { sampleValues } from "./values.js";
 
 /** A handler may act on the world, so one that writes runs only with the spec's own examples. */
 export function testCustom(tool: CustomTool, suite: Suite, context: Context): void {
@@ -44,12 +44,12 @@ function testCalls(tool: CustomTool | SqlTool, suite: Suite, runsWithSamples: bo
     suite.testOnEachClient(
       "answers a valid call without an internal error",
       "await server.loadData()",
-      suite.expect(suite.ask("codeOf", valid), "not.toBe", '"internal"'),
+      suite.expect(suite.callCode("codeOf", valid), "not.toBe", '"internal"'),
     );
   if (tool.confirm)
     suite.testOnEachClient(
       "does not run when the person declines",
-      suite.expect(suite.ask("declined", valid), "toMatch", "/^forbidden: /"),
+      suite.expect(suite.callCode("declined", valid), "toMatch", "/^forbidden: /"),
     );
   suite.testLimits(tool.arguments, valid);
   const repeated = runsWithSamples ? undefined : tool.examples.find((it) => "expect" in it);
@@ -57,6 +57,6 @@ function testCalls(tool: CustomTool | SqlTool, suite: Suite, runsWithSamples: bo
   if (!runsWithSamples && !repeated)
     suite.testOnEachClient(
       "accepts a valid call",
-      suite.expect(suite.ask("dryRun", valid), "toBe", '"allowed"'),
+      suite.expect(suite.callCode("dryRun", valid), "toBe", '"allowed"'),
     );
 }

@@ -1,23 +1,23 @@
 import type { DeleteTool } from "../../model/tools/tool.js";
 import { argumentsFrom, type EntitySuite } from "./entity-suite.js";
-import { stageFor, testRefusals } from "./keyed.js";
+import { fixtureFor, testKeyErrors } from "./keyed-tools.js";
 
 export function testDelete(tool: DeleteTool, suite: EntitySuite): boolean {
-  const stage = stageFor(tool, suite);
-  if (!stage) return false;
-  const { target, others } = stage;
+  const fixture = fixtureFor(tool, suite);
+  if (!fixture) return false;
+  const { target, others } = fixture;
   const args = argumentsFrom([...tool.key, ...(tool.version ? [tool.version] : [])], target.values);
   suite.testOnEachClient(
     "removes the record and no other",
     suite.save(target, ...others),
     suite.expect(
-      suite.ask("call", args),
+      suite.callCode("call", args),
       "toEqual",
       `{ deleted: ${suite.shown(suite.record(target))} }`,
     ),
-    suite.holds(...others),
+    suite.expectStored(...others),
   );
-  testRefusals(tool, suite, stage);
-  suite.boundaries(tool, args, [target]);
+  testKeyErrors(tool, suite, fixture);
+  suite.testBoundaries(tool, args, [target]);
   return true;
 }

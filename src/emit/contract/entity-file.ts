@@ -10,7 +10,7 @@ import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
 import { literal } from "../text.js";
 import { sampleClaims, withClaims } from "./claims.js";
-import { EntitySuite, type Shared } from "./entity-suite.js";
+import { EntitySuite, type EntityTestContext } from "./entity-suite.js";
 import { testExamples } from "./examples.js";
 import { entityToolTests } from "./kinds.js";
 import { testResource } from "./resource.js";
@@ -35,8 +35,8 @@ export function entityTests(
   const used = new Set<string>();
   const recordType = () =>
     `${file.runtimeType("Given")}<${file.type(context.path("index.js"), names.newRow)}>`;
-  const records = `server.store.${names.repository}`;
-  const shared = { file, entity, samples, reader: samples, used, recordType, records };
+  const repository = `server.store.${names.repository}`;
+  const shared = { file, entity, samples, reader: samples, used, recordType, repository };
 
   const tools = context.server.tools.flatMap((it) =>
     it.entity && it.entity === entity ? [it] : [],
@@ -60,22 +60,22 @@ export function entityTests(
   }
   const helpers = [
     ...(used.has("stored")
-      ? [`const stored = async () => (await ${records}.search()).items;`]
+      ? [`const stored = async () => (await ${repository}.search()).items;`]
       : []),
     ...(used.has("save")
       ? [
-          `const save = async (...records: ${recordType()}[]) => {\nfor (const record of records) await ${records}.create(record);\n};`,
+          `const save = async (...records: ${recordType()}[]) => {\nfor (const record of records) await ${repository}.create(record);\n};`,
         ]
       : []),
   ];
   addSuites(context, file, suites, {
     helpers,
-    arranging: sampleFile.savingAncestors(file, samples, "store"),
+    setupStatements: sampleFile.saveAncestorStatements(file, samples, "store"),
   });
   return file;
 }
 
-function toolSuite(tool: EntityTool, shared: Shared, problems: Problems): Suite {
+function toolSuite(tool: EntityTool, shared: EntityTestContext, problems: Problems): Suite {
   const suite = new EntitySuite(shared, tool.name, tool.returns);
   const claims = sampleClaims(tool, shared.samples);
   if (Object.keys(claims).length > 0) suite.beforeEach(`server.useClaims(${literal(claims)})`);
@@ -88,7 +88,7 @@ function toolSuite(tool: EntityTool, shared: Shared, problems: Problems): Suite 
     if (paths.some((path) => parsePath(tool.entity.table.fields, path).first.field.ref))
       suite.testOnEachClient(
         "refuses an unknown argument",
-        suite.fails({ no_such_argument_: 1 }, "invalid_input"),
+        suite.expectFailure({ no_such_argument_: 1 }, "invalid_input"),
       );
     else
       problems.report(

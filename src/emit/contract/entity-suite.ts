@@ -6,13 +6,13 @@ import { asArgument } from "../../runtime/values/json-schema.js";
 import type { Values } from "../../runtime/values/json.js";
 import type { SourceFile } from "../source-file.js";
 import { Code, literal, objectLiteral, properties } from "../text.js";
-import { ordering, type Reader } from "./oracle.js";
+import { comparatorFor, type SampleReader } from "./oracle.js";
+import { type Projection, projectionCode } from "./projection.js";
 import type { Sample, Samples } from "./samples.js";
-import { type Display, showingCode } from "./shown.js";
 import { Suite } from "./suite.js";
 
 /** A record that a test expects: a sample, with the values that the server chooses left open. */
-export type Expected = Sample & { readonly open?: readonly string[] };
+export type ExpectedRecord = Sample & { readonly generated?: readonly string[] };
 
 /** Spreads that an object literal starts with, and the values that they give it. */
 export interface Spread {
@@ -21,18 +21,18 @@ export interface Spread {
 }
 
 /** What the suites of one entity's test file have in common. */
-export interface Shared {
+export interface EntityTestContext {
   readonly file: SourceFile;
   readonly entity: Entity;
   readonly samples: Samples;
   /** Reads paths across references as the caller may. */
-  readonly reader: Reader;
+  readonly reader: SampleReader;
   /** The names that the tests use, so that only those are declared. */
   readonly used: Set<string>;
   /** The type of a record that can be saved. */
   readonly recordType: () => string;
   /** The entity's repository. */
-  readonly records: string;
+  readonly repository: string;
 }
 
 /** Writes tests that save and compare an entity's records. */
@@ -40,12 +40,12 @@ export class EntitySuite extends Suite {
   readonly entity: Entity;
   readonly samples: Samples;
   readonly recordType: () => string;
-  readonly records: string;
+  readonly repository: string;
   readonly #used: Set<string>;
-  readonly #display: Display;
+  readonly #projection: Projection;
 
   constructor(
-    shared: Shared,
+    shared: EntityTestContext,
     name: string,
     returns: readonly string[] | undefined,
     parent?: Suite,
@@ -54,9 +54,9 @@ export class EntitySuite extends Suite {
     this.entity = shared.entity;
     this.samples = shared.samples;
     this.recordType = shared.recordType;
-    this.records = shared.records;
+    this.repository = shared.repository;
     this.#used = shared.used;
-    this.#display = { ...shared, samples: shared.samples.all, returns };
+    this.#projection = { ...shared, samples: shared.samples.all, returns };
   }
 
   save(...samples: Sample[]): string {
@@ -64,17 +64,17 @@ export class EntitySuite extends Suite {
   }
 
   /** Asserts that a call succeeds, and shows and stores `after` beside the `others`. */
-  writes(
+  expectWrite(
     args: object,
-    after: Expected,
-    others: readonly Expected[] = [],
+    after: ExpectedRecord,
+    others: readonly ExpectedRecord[] = [],
     start?: Spread,
   ): string[] {
-    const compare = ordering(this.samples, undefined);
+    const compare = comparatorFor(this.samples, undefined);
     const all = [after, ...others].sort((a, b) => compare(a.values, b.values));
     const listed = all.map((it) => (it === after ? "record" : this.record(it)));
     return [
-      `const result = ${this.ask("call", args)}`,
+      `const result = ${this.callCode("call", args)}`,
       `const record = ${this.record(after, start)}`,
       this.expect("result", "toEqual", this.shown("record")),
       this.expect(`await ${this.use("stored")}()`, "toEqual", `[${listed.join(", ")}]`),
@@ -82,8 +82,8 @@ export class EntitySuite extends Suite {
   }
 
   /** Asserts all that the store holds, in the order of the key. */
-  holds(...records: Sample[]): string {
-    const compare = ordering(this.samples, undefined);
+  expectStored(...records: Sample[]): string {
+    const compare = comparatorFor(this.samples, undefined);
     const listed = records.sort((a, b) => compare(a.values, b.values)).map((it) => this.record(it));
     return this.expect(`await ${this.use("stored")}()`, "toEqual", `[${listed.join(", ")}]`);
   }
@@ -94,11 +94,11 @@ export class EntitySuite extends Suite {
   }
 
   /** `first`, or `{ ...first, status: "open" }`. `start` takes the place of `...first`. */
-  record({ name, original, values, open = [] }: Expected, start?: Spread): string {
+  record({ name, original, values, generated = [] }: ExpectedRecord, start?: Spread): string {
     const { fields } = this.entity.table;
     const base = start?.values ?? original;
     const changed = Object.entries(fields).flatMap(([key, field]): [string, unknown][] => {
-      if (open.includes(key))
+      if (generated.includes(key))
         return [[key, new Code(`expect.any(${isInteger(field) ? "Number" : "String"})`)]];
       return isDeepStrictEqual(values[key], base[key]) ? [] : [[key, values[key]]];
     });
@@ -106,7 +106,7 @@ export class EntitySuite extends Suite {
     const isMostlyNew = changed.some(
       ([key, value]) => value === undefined && isWritable(fields[key]),
     );
-    if (!start && open.length > 0 && isMostlyNew) {
+    if (!start && generated.length > 0 && isMostlyNew) {
       const whole = Object.entries({ ...values, ...Object.fromEntries(changed) });
       return literal(Object.fromEntries(whole.filter(([, value]) => value !== undefined)));
     }
@@ -121,7 +121,7 @@ export class EntitySuite extends Suite {
   }
 
   /** What the tool shows of a record. */
-  shown(record: string, paths = this.#display.returns): string {
+  shown(record: string, paths = this.#projection.returns): string {
     return this.#declareShown(paths) ? `shown(${record})` : record;
   }
 
@@ -131,26 +131,26 @@ export class EntitySuite extends Suite {
   }
 
   /** What the tool shows of a record when it is asked for the `paths`, which a variable holds. */
-  chosen(record: string, paths: readonly string[], variable: string): string {
-    const showing = showingCode(this.file, this.#display, paths, variable);
-    return showing ? `${showing}(${record})` : record;
+  shownWithFields(record: string, paths: readonly string[], variable: string): string {
+    const projection = projectionCode(this.file, this.#projection, paths, variable);
+    return projection ? `${projection}(${record})` : record;
   }
 
   #declareShown(paths: readonly string[] | undefined): boolean {
-    const showing = showingCode(this.file, this.#display, paths);
-    if (showing) this.declare(`const shown = ${showing};`);
-    return showing !== undefined;
+    const projection = projectionCode(this.file, this.#projection, paths);
+    if (projection) this.declare(`const shown = ${projection};`);
+    return projection !== undefined;
   }
 
   /** Tests the limits and the confirmation, from a call that succeeds once `stored` is saved. */
-  boundaries(tool: Tool, valid: Values, stored: Sample[] = []): void {
-    const saving = stored.length > 0 ? [this.save(...stored)] : [];
+  testBoundaries(tool: Tool, valid: Values, stored: Sample[] = []): void {
+    const saveStatements = stored.length > 0 ? [this.save(...stored)] : [];
     if (tool.confirm) {
       this.testOnEachClient(
         "changes nothing when the person declines",
-        ...saving,
-        this.expect(this.ask("declined", valid), "toMatch", "/^forbidden: /"),
-        this.holds(...stored),
+        ...saveStatements,
+        this.expect(this.callCode("declined", valid), "toMatch", "/^forbidden: /"),
+        this.expectStored(...stored),
       );
     }
     this.testLimits(

@@ -8,14 +8,18 @@ export function testExamples(tool: Tool, suite: Suite, repeated?: Example): void
   for (const [index, example] of tool.examples.entries()) {
     const title = `holds for example ${index + 1}`;
     if ("error" in example) {
-      suite.test(title, "await server.loadData()", suite.fails(example.input, example.error));
+      suite.test(
+        title,
+        "await server.loadData()",
+        suite.expectFailure(example.input, example.error),
+      );
       continue;
     }
     const partLike = suite.file.runtime("partLike", "testing");
     suite[example === repeated ? "testOnEachClient" : "test"](
       title,
       "await server.loadData()",
-      `const result = ${suite.ask(isList(tool) ? "page" : "call", example.input)}`,
+      `const result = ${suite.callCode(isList(tool) ? "page" : "call", example.input)}`,
       `const expected = ${literal(example.expect)}`,
       suite.expect(`${partLike}(result, expected)`, "toEqual", "expected"),
     );

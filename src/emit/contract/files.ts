@@ -22,9 +22,11 @@ export function contractTests(context: Context, problems: Problems): SourceFile[
   const sampled = entities.filter((it) =>
     served.some(({ table }) => leadsTo(table, it.table, false)),
   );
-  const lacking = sampled.filter(({ table }) => !hasSamples(table.fields, problems));
+  const withoutSamples = sampled.filter(({ table }) => !hasSamples(table.fields, problems));
   const perEntity =
-    lacking.length > 0 ? [] : served.map((it) => entityTests(context, it, sampleFile, problems));
+    withoutSamples.length > 0
+      ? []
+      : served.map((it) => entityTests(context, it, sampleFile, problems));
   const standalone = tools.filter(
     (tool) => !tool.entity && hasSamples(fieldsOf(tool.arguments), problems),
   );

@@ -1,23 +1,23 @@
 import { fieldOf } from "../../model/paths.js";
 import type { Filter, FilteredTool, FixedCondition, SearchTool } from "../../model/tools/tool.js";
 import { type Json, textOf, type Values } from "../../runtime/values/json.js";
-import { hasWords, itemsOf, meets } from "./oracle.js";
+import { hasWords, itemsOf, meetsCondition } from "./oracle.js";
+import { validValue } from "./sample-values.js";
 import type { Sample, Samples } from "./samples.js";
-import { admitted } from "./values.js";
 
 /** A value for each of some filters. */
 export type Operands = ReadonlyMap<Filter, Json>;
 
-type Filtering = Pick<FilteredTool, "where" | "filters">;
+type FilterSource = Pick<FilteredTool, "where" | "filters">;
 
 /** Two records, of which a search must find the one and not the other. */
-export interface Case {
+export interface SearchCase {
   readonly args: Values;
   readonly found: Sample;
   readonly missed: Sample;
 }
 
-export function conditionsOf({ where }: Filtering, operands: Operands): FixedCondition[] {
+export function conditionsOf({ where }: FilterSource, operands: Operands): FixedCondition[] {
   return [
     ...where,
     ...[...operands].map(([{ path, operator }, value]): FixedCondition => [path, operator, value]),
@@ -49,19 +49,19 @@ function operandsFrom(
   const operands = [...parts.filter(Boolean), ...items].map((item) =>
     operator === "in" ? [item] : item,
   );
-  return operands.filter((operand) => admitted(field, operand, "arguments") !== undefined);
+  return operands.filter((operand) => validValue(field, operand, "arguments") !== undefined);
 }
 
 /** Values for the required filters that leave as many samples as can be. */
-export function requiredOperands(tool: Filtering, samples: Samples): Operands {
+export function requiredOperands(tool: FilterSource, samples: Samples): Operands {
   const chosen = new Map<Filter, Json>();
   for (const filter of tool.filters.filter(({ field }) => !field.optional)) {
-    const reach = (operand: Json) =>
-      samples.within(conditionsOf(tool, new Map([...chosen, [filter, operand]]))).length;
+    const countMatches = (operand: Json) =>
+      samples.matching(conditionsOf(tool, new Map([...chosen, [filter, operand]]))).length;
     const ranked = operandsFrom(samples, filter, [
-      ...samples.within(conditionsOf(tool, chosen)),
+      ...samples.matching(conditionsOf(tool, chosen)),
       ...samples.all,
-    ]).map((operand) => ({ operand, count: reach(operand) }));
+    ]).map((operand) => ({ operand, count: countMatches(operand) }));
     const [best] = ranked.sort((a, b) => b.count - a.count);
     if (best) chosen.set(filter, best.operand);
   }
@@ -77,7 +77,7 @@ export function operandsMatching(
   const matching = new Map<Filter, Json>();
   for (const [filter, current] of operands) {
     const operand = [current, ...operandsFrom(samples, filter, [record])].find((it) =>
-      meets(samples, record.values, [filter.path, filter.operator, it]),
+      meetsCondition(samples, record.values, [filter.path, filter.operator, it]),
     );
     if (operand === undefined) return undefined;
     matching.set(filter, operand);
@@ -90,24 +90,24 @@ export function filterCase(
   filter: Filter,
   samples: Samples,
   required: Operands,
-): Case | undefined {
+): SearchCase | undefined {
   const rest = new Map([...required].filter(([it]) => it !== filter));
   const conditions = conditionsOf(tool, rest);
-  const pool = samples.within(conditions);
+  const pool = samples.matching(conditions);
   const { path, operator } = filter;
   const cases = operandsFrom(samples, filter, pool).flatMap((operand) => {
     const condition: FixedCondition = [path, operator, operand];
-    const matches = ({ values }: Sample) => meets(samples, values, condition);
+    const matches = ({ values }: Sample) => meetsCondition(samples, values, condition);
     // The record that lies on the bound tells an inclusive comparison from a strict one.
     const isEdge = ({ values }: Sample) =>
-      meets(samples, values, [path, operator === "missing" ? "missing" : "eq", operand]);
+      meetsCondition(samples, values, [path, operator === "missing" ? "missing" : "eq", operand]);
     const nearest = [...pool.filter(isEdge), ...pool];
     const found = nearest.find(matches);
     const missed =
       nearest.find((it) => !matches(it)) ??
       pool
         .flatMap((it) => (it === found ? [] : (samples.adapt(it, conditions, condition) ?? [])))
-        .find((it) => found && samples.coexist(found, it));
+        .find((it) => found && samples.canCoexist(found, it));
     return found && missed
       ? [{ args: argumentsOf(new Map([...rest, [filter, operand]])), found, missed }]
       : [];
@@ -122,7 +122,7 @@ export function queryCase(
   path: string,
   pool: readonly Sample[],
   required: Operands,
-): Case | undefined {
+): SearchCase | undefined {
   const cases = pool.flatMap((found) => {
     const query = itemsOf(samples.valueAt(found.values, path))
       .slice(0, 1)
@@ -134,7 +134,7 @@ export function queryCase(
     const isUsable =
       missed &&
       hasWords(samples, found.values, searched, query) &&
-      admitted({ type: "string" }, query) !== undefined;
+      validValue({ type: "string" }, query) !== undefined;
     return isUsable ? [{ args: { ...argumentsOf(required), query }, found, missed }] : [];
   });
   return cases[0];

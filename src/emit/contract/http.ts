@@ -9,8 +9,8 @@ import { asArgument } from "../../runtime/values/json-schema.js";
 import { isValues, type Json, type Values } from "../../runtime/values/json.js";
 import type { Context } from "../context.js";
 import { literal } from "../text.js";
+import { validValue, sampleValues } from "./sample-values.js";
 import type { Suite } from "./suite.js";
-import { admitted, sampleValues } from "./values.js";
 
 const statuses: Record<ErrorCode, number> = {
   invalid_input: 422,
@@ -21,35 +21,35 @@ const statuses: Record<ErrorCode, number> = {
   internal: 500,
 };
 
-function answering(status: number, body?: Json): string {
+function mockReply(status: number, body?: Json): string {
   return `server.upstream.answer(${[status, ...(body === undefined ? [] : [literal(body)])].join(", ")})`;
 }
 
-interface Exchange {
+interface SampleExchange {
   /** A sample for every argument, and for the required ones alone. */
   readonly args: Values;
-  readonly fewest: Values;
+  readonly minimalArgs: Values;
   /** The statements that test a successful call with `args`. */
-  readonly succeeds: string[];
+  readonly successStatements: string[];
   /** Asserts that the stand-in got the request for these arguments, and no other. */
-  readonly sent: (args: Values) => string;
+  readonly expectRequest: (args: Values) => string;
 }
 
-export function sampleExchange(tool: HttpTool, suite: Suite, { apis }: Server): Exchange {
+export function sampleExchange(tool: HttpTool, suite: Suite, { apis }: Server): SampleExchange {
   const api = apis.get(tool.operation.api);
   if (!api) throw new Error(`${tool.name} names an API that the server lacks`);
-  const sampled = (given: readonly Argument[]): Values =>
+  const sampleArguments = (given: readonly Argument[]): Values =>
     given.reduce<Values>((earlier, { name, field }) => {
       const value = argumentSamples(field, name)
         .map((it) => asArgument(field, it))
         .find((it) => requestOf(tool, api, { ...earlier, [name]: it }));
       return { ...earlier, [name]: value ?? null };
     }, {});
-  const [full, fewest] = [
-    sampled(tool.arguments),
-    sampled(tool.arguments.filter(({ field }) => isRequired(field))),
+  const [full, minimalArgs] = [
+    sampleArguments(tool.arguments),
+    sampleArguments(tool.arguments.filter(({ field }) => isRequired(field))),
   ];
-  const sent = (args: Values) =>
+  const expectRequest = (args: Values) =>
     suite.expect(
       "server.upstream.requests",
       "toMatchObject",
@@ -59,38 +59,42 @@ export function sampleExchange(tool: HttpTool, suite: Suite, { apis }: Server): 
   const record = tool.output && sampleRecord(tool.output);
   const whole = { result: tool.operation.method === "HEAD" ? "done" : { ok: true } };
   const result = record ? (tool.list ? { items: [record] } : record) : whole;
-  const succeeds = [
-    answering(200, replyFor(tool, result)),
-    suite.expect(suite.ask(method, full), "toEqual", literal(result)),
-    sent(full),
+  const successStatements = [
+    mockReply(200, replyFor(tool, result)),
+    suite.expect(suite.callCode(method, full), "toEqual", literal(result)),
+    expectRequest(full),
   ];
-  return { args: full, fewest, succeeds, sent };
+  return { args: full, minimalArgs, successStatements, expectRequest };
 }
 
 /** The requests go to a stand-in, which answers what each test tells it to. */
 export function testHttp(tool: HttpTool, suite: Suite, { server }: Context): void {
-  const { fewest, succeeds, sent } = sampleExchange(tool, suite, server);
+  const { minimalArgs, successStatements, expectRequest } = sampleExchange(tool, suite, server);
   const method = tool.list ? "page" : "call";
-  suite.testOnEachClient("sends the request, and returns the reply", ...succeeds);
-  if (Object.keys(fewest).length < tool.arguments.length)
-    suite.test("sends only what it is given", suite.ask("call", fewest), sent(fewest));
-  suite.test("reports a refusal", answering(404), suite.fails(fewest, "not_found"));
+  suite.testOnEachClient("sends the request, and returns the reply", ...successStatements);
+  if (Object.keys(minimalArgs).length < tool.arguments.length)
+    suite.test(
+      "sends only what it is given",
+      suite.callCode("call", minimalArgs),
+      expectRequest(minimalArgs),
+    );
+  suite.test("reports a refusal", mockReply(404), suite.expectFailure(minimalArgs, "not_found"));
   if (tool.confirm)
     suite.testOnEachClient(
       "sends nothing when the person declines",
-      suite.expect(suite.ask("declined", fewest), "toMatch", "/^forbidden: /"),
+      suite.expect(suite.callCode("declined", minimalArgs), "toMatch", "/^forbidden: /"),
       suite.expect("server.upstream.requests", "toEqual", "[]"),
     );
-  suite.testLimits(tool.arguments, fewest);
+  suite.testLimits(tool.arguments, minimalArgs);
   const outcomeOf = (example: Example) =>
     "error" in example
-      ? [answering(statuses[example.error]), suite.fails(example.input, example.error)]
-      : [answering(200, replyFor(tool, example.expect)), suite.ask(method, example.input)];
+      ? [mockReply(statuses[example.error]), suite.expectFailure(example.input, example.error)]
+      : [mockReply(200, replyFor(tool, example.expect)), suite.callCode(method, example.input)];
   for (const [index, example] of tool.examples.entries())
     suite.test(
       `sends example ${index + 1}`,
       ...outcomeOf(example),
-      ...("error" in example ? [] : [sent(example.input)]),
+      ...("error" in example ? [] : [expectRequest(example.input)]),
     );
 }
 
@@ -100,7 +104,7 @@ function argumentSamples(field: SpecField, name: string): Json[] {
   // Spread into one query, no two objects may share a key.
   if (field.type === "json" && !field.list) return [...samples, { [`${name}-key`]: 1 }];
   const pair =
-    field.list && !field.fields ? admitted(field, samples.flat().slice(0, 2)) : undefined;
+    field.list && !field.fields ? validValue(field, samples.flat().slice(0, 2)) : undefined;
   return pair === undefined ? samples : [pair, ...samples];
 }
 
@@ -142,7 +146,7 @@ function sampleRecord(fields: SpecFields): Values {
 function replyFor({ output, list, pick, operation }: HttpTool, result: Values): Json | undefined {
   if (operation.method === "HEAD") return undefined;
   const data = output
-    ? named({ type: "object", fields: output }, list ? (result["items"] ?? []) : result)
+    ? withUpstreamNames({ type: "object", fields: output }, list ? (result["items"] ?? []) : result)
     : result["result"];
   return (pick?.split(".") ?? []).reduceRight<Json | undefined>(
     (inner, name) => ({ [name]: inner ?? null }),
@@ -150,17 +154,17 @@ function replyFor({ output, list, pick, operation }: HttpTool, result: Values): 
   );
 }
 
-function named(field: Field, value: Json): Json {
-  if (Array.isArray(value)) return value.map((item) => named(field, item));
+function withUpstreamNames(field: Field, value: Json): Json {
+  if (Array.isArray(value)) return value.map((item) => withUpstreamNames(field, item));
   if (!field.fields || !isValues(value)) return value;
   const parts = Object.entries(field.fields).flatMap(([name, part]) =>
-    value[name] === undefined ? [] : [[part.as ?? name, named(part, value[name])]],
+    value[name] === undefined ? [] : [[part.as ?? name, withUpstreamNames(part, value[name])]],
   );
   return Object.fromEntries(parts);
 }
 
 /** Values for the variables without which the server would not start. It is sent no call. */
-export function placeholders(apis: Iterable<Api>): Record<string, string> {
+export function placeholderEnv(apis: Iterable<Api>): Record<string, string> {
   const entries = [...apis].flatMap(({ url, bearer, headers = {}, query = {} }) =>
     [url, bearer, ...Object.values(headers), ...Object.values(query)].flatMap((it) =>
       typeof it === "object" && !("default" in it || "optional" in it)

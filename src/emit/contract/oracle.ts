@@ -8,20 +8,20 @@ import { type Json, textOf, type Values } from "../../runtime/values/json.js";
 // What a search should find, worked out without the store that the tests are there to check.
 
 /** An entity, and the way to read a path of its sample records, across references too. */
-export interface Reader {
+export interface SampleReader {
   readonly entity: Entity;
   valueAt(record: Values, path: string): Json | undefined;
 }
 
-export function meets(
-  reader: Reader,
+export function meetsCondition(
+  reader: SampleReader,
   record: Values,
   [path, operator, operand]: FixedCondition,
 ): boolean {
   const field = fieldOf(reader.entity.table.fields, path);
   const value = reader.valueAt(record, path);
   if (operator === "missing") return (value === undefined) === operand;
-  if (operator === "ne") return !meets(reader, record, [path, "eq", operand]);
+  if (operator === "ne") return !meetsCondition(reader, record, [path, "eq", operand]);
   const passes = (item: Json): boolean => {
     if (operator === "prefix") return fold(textOf(item)).startsWith(fold(textOf(operand)));
     if (operator === "contains" && !field.list)
@@ -46,7 +46,7 @@ export function itemsOf(value: Json | undefined): Json[] {
 }
 
 export function hasWords(
-  reader: Reader,
+  reader: SampleReader,
   record: Values,
   paths: readonly string[],
   words: string,
@@ -58,8 +58,8 @@ export function hasWords(
 }
 
 /** Empty values come last either way, and the key breaks ties. */
-export function ordering(
-  reader: Reader,
+export function comparatorFor(
+  reader: SampleReader,
   sort: string | undefined,
 ): (a: Values, b: Values) => number {
   const { table } = reader.entity;

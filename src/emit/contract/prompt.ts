@@ -10,9 +10,9 @@ import { valueAt } from "../../runtime/values/paths.js";
 import type { Context } from "../context.js";
 import { literal, stringLiteral } from "../text.js";
 import type { SampleFile } from "./sample-file.js";
+import { validValue, sampleValues } from "./sample-values.js";
 import { type Sample, Samples } from "./samples.js";
 import type { Suite } from "./suite.js";
-import { admitted, sampleValues } from "./values.js";
 
 export function testPrompt(
   prompt: Prompt,
@@ -28,12 +28,15 @@ export function testPrompt(
   const save = (entity: Entity, record: Sample) => {
     const samples = new Samples(context.server, entity);
     return [
-      ...sampleFile.savingAncestors(suite.file, samples, "server.store"),
-      sampleFile.saving(suite.file, samples, record, "server.store"),
+      ...sampleFile.saveAncestorStatements(suite.file, samples, "server.store"),
+      sampleFile.saveStatement(suite.file, samples, record, "server.store"),
     ].join(";\n");
   };
 
-  const filled = prompt.messages.map((message) => ({ ...message, value: fill(message, values) }));
+  const filled = prompt.messages.map((message) => ({
+    ...message,
+    value: renderMessage(message, values),
+  }));
   const needed = filled
     .filter(({ kind }) => kind === "resource")
     .map(({ value }) => recordFor(value, context.server));
@@ -54,36 +57,36 @@ export function testPrompt(
     content:
       kind === "text" ? { type: kind, text: value } : { type: kind, resource: { uri: value } },
   }));
-  const getting = (args: object) => `server.prompt(${name}, ${literal(args)})`;
+  const promptCall = (args: object) => `server.prompt(${name}, ${literal(args)})`;
   if (canBeRead)
     suite.testOnEachClient(
       "fills in its messages",
       ...records.values(),
-      suite.expect(`await ${getting(texts)}`, "toMatchObject", literal(messages)),
+      suite.expect(`await ${promptCall(texts)}`, "toMatchObject", literal(messages)),
     );
 
-  const refuses = (args: object, cause: string) =>
-    `await ${suite.expect(getting(args), "rejects.toThrow", stringLiteral(cause))}`;
+  const expectRejection = (args: object, cause: string) =>
+    `await ${suite.expect(promptCall(args), "rejects.toThrow", stringLiteral(cause))}`;
   suite[canBeRead ? "test" : "testOnEachClient"](
     "refuses an unknown argument",
-    refuses({ ...texts, no_such_argument_: "1" }, "unknown argument"),
+    expectRejection({ ...texts, no_such_argument_: "1" }, "unknown argument"),
   );
   for (const { name: argument, field, source } of prompt.arguments) {
     if (isRequired(field))
       suite.test(
         `needs ${argument}`,
-        refuses({ ...texts, [argument]: "" }, `${argument}: missing`),
+        expectRejection({ ...texts, [argument]: "" }, `${argument}: missing`),
       );
     const [sample] = source
-      ? new Samples(context.server, source.entity).within([[source.path, "missing", false]])
+      ? new Samples(context.server, source.entity).matching([[source.path, "missing", false]])
       : [];
     if (!source || !sample) continue;
-    const completing = `await server.completePrompt(${name}, ${stringLiteral(argument)})`;
+    const completionCall = `await server.completePrompt(${name}, ${stringLiteral(argument)})`;
     suite.test(
       `completes ${argument}`,
       save(source.entity, sample),
       suite.expect(
-        completing,
+        completionCall,
         "toEqual",
         literal([
           textOf(
@@ -95,44 +98,44 @@ export function testPrompt(
   }
 }
 
-function fill({ kind, parts }: PromptMessage, values: Values): string {
+function renderMessage({ kind, parts }: PromptMessage, values: Values): string {
   const isWhole = isOneArgument(parts);
-  const spell = (text: string) =>
+  const encode = (text: string) =>
     kind === "resource" && !isWhole ? encodeURIComponent(text) : text;
   return parts
-    .map((part, at) => (at % 2 === 1 ? spell(textOf(values[part] ?? "")) : part))
+    .map((part, at) => (at % 2 === 1 ? encode(textOf(values[part] ?? "")) : part))
     .join("");
 }
 
 /** A sample for each argument. One that stands in a URI takes what a sample record has there. */
 function argumentValues({ arguments: given, messages }: Prompt, server: Server): Values {
   const { resources } = server;
-  const wished = new Map<string, Json | undefined>();
+  const preferred = new Map<string, Json | undefined>();
   for (const { parts } of messages.filter(({ kind }) => kind === "resource")) {
     const form = parts.map((part, at) => (at % 2 === 1 ? `<${part}>` : part)).join("");
     if (/^<\w+>$/.test(form))
-      wished.set(form.slice(1, -1), resources.find((it) => !it.entity)?.uri);
-    const [resource, found = {}] = matching(form, resources) ?? [];
+      preferred.set(form.slice(1, -1), resources.find((it) => !it.entity)?.uri);
+    const [resource, found = {}] = matchResource(form, resources) ?? [];
     for (const { name, path } of resource?.entity ? resource.variables : []) {
       const [, argument] = /^<(\w+)>$/.exec(found[name] ?? "") ?? [];
       if (argument && resource?.entity)
-        wished.set(
+        preferred.set(
           argument,
           valueAt(new Samples(server, resource.entity).all[0]?.values ?? {}, path),
         );
     }
   }
-  const wishFor = (name: string) =>
-    wished.get(name) === undefined ? undefined : textOf(wished.get(name) ?? null);
+  const preferredValue = (name: string) =>
+    preferred.get(name) === undefined ? undefined : textOf(preferred.get(name) ?? null);
   return Object.fromEntries(
     given.map(({ name, field }) => [
       name,
-      admitted(field, wishFor(name)) ?? sampleValues(field, name)[0],
+      validValue(field, preferredValue(name)) ?? sampleValues(field, name)[0],
     ]),
   );
 }
 
-function matching(
+function matchResource(
   uri: string,
   resources: readonly Resource[],
 ): [Resource, Record<string, string>] | undefined {
@@ -144,18 +147,18 @@ function matching(
   return resource && variables && [resource, variables];
 }
 
-type Needed =
+type RequiredRecord =
   | { readonly entity: Entity; readonly record: Sample }
   | { readonly record?: undefined };
 
 /** What must be stored for a URI to be read. Nothing where no such record was found. */
-function recordFor(uri: string, server: Server): Needed | undefined {
+function recordFor(uri: string, server: Server): RequiredRecord | undefined {
   const { resources } = server;
-  const [resource, found = {}] = matching(uri, resources) ?? [];
+  const [resource, found = {}] = matchResource(uri, resources) ?? [];
   if (!resource?.entity) return resource && {};
   const conditions = conditionsOf(resource, found);
   if (!conditions || !resource.key) return conditions && {};
-  const [sample] = new Samples(server, resource.entity).within(conditions);
+  const [sample] = new Samples(server, resource.entity).matching(conditions);
   return sample && { entity: resource.entity, record: sample };
 }
 
@@ -164,7 +167,7 @@ function conditionsOf(
   found: Record<string, string>,
 ): FixedCondition[] | undefined {
   const conditions = variables.flatMap(({ name, path, field }): FixedCondition[] => {
-    const value = admitted(field, found[name], "arguments");
+    const value = validValue(field, found[name], "arguments");
     return value === undefined ? [] : [[path, "eq", value]];
   });
   return conditions.length === variables.length ? conditions : undefined;

@@ -10,7 +10,7 @@ import { valueAt } from "../../runtime/values/paths.js";
 import { shownPaths } from "../../surface/resources.js";
 import { literal, stringLiteral } from "../text.js";
 import type { EntitySuite } from "./entity-suite.js";
-import { meets } from "./oracle.js";
+import { meetsCondition } from "./oracle.js";
 import type { Sample } from "./samples.js";
 import type { Suite } from "./suite.js";
 
@@ -27,7 +27,7 @@ export function testFixedResource({ uri, mimeType, body }: FixedResource, suite:
 
 export function testResource(resource: EntityResource, suite: EntitySuite): boolean {
   const { entity, variables, key, mimeType } = resource;
-  const [target, ...rest] = suite.samples.within(
+  const [target, ...rest] = suite.samples.matching(
     variables.map(({ path }) => [path, "missing", false]),
   );
   if (!target) return false;
@@ -35,7 +35,7 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
     valueAt(values, path) ?? null;
   const conditions = variables.map((it): FixedCondition => [it.path, "eq", valueOf(target, it)]);
   const others = rest
-    .filter(({ values }) => !conditions.every((it) => meets(suite.samples, values, it)))
+    .filter(({ values }) => !conditions.every((it) => meetsCondition(suite.samples, values, it)))
     .slice(0, 1);
   const { template } = new UriPattern(resource.uri);
   const uri = variables.reduce(
@@ -70,7 +70,7 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
 
   const stored = [target, ...others];
   for (const variable of variables) {
-    const completing = (typed: Values) =>
+    const completionCall = (typed: Values) =>
       `await server.completeUri(${stringLiteral(template)}, ${stringLiteral(variable.name)}, ${literal(typed)})`;
     const choices = (records: Sample[]) =>
       literal([
@@ -88,11 +88,11 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
     suite.test(
       `completes ${variable.name}`,
       suite.save(...stored),
-      suite.expect(completing({}), "toEqual", choices(stored)),
+      suite.expect(completionCall({}), "toEqual", choices(stored)),
       ...(given.length > 0
         ? [
             suite.expect(
-              completing(
+              completionCall(
                 Object.fromEntries(given.map((it) => [it.name, textOf(valueOf(target, it))])),
               ),
               "toEqual",
@@ -104,7 +104,7 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
   }
 
   const identity = Object.fromEntries(entity.table.key.map((name) => [name, target.values[name]]));
-  const told = (count: number) =>
+  const expectUpdates = (count: number) =>
     suite.expect(
       `await server.updates(${count})`,
       "toEqual",
@@ -112,13 +112,13 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
     );
   const removal =
     entity.table.key.length > 0
-      ? [`await ${suite.records}.delete(${literal(identity)})`, told(2)]
+      ? [`await ${suite.repository}.delete(${literal(identity)})`, expectUpdates(2)]
       : [];
   suite.testOnEachClient(
     "tells a subscriber when it changes",
     "await server.subscribe(uri)",
     suite.save(target),
-    told(1),
+    expectUpdates(1),
     ...removal,
   );
   return true;

@@ -23,18 +23,18 @@ export class SampleFile {
   }
 
   /** The statements that store the records which an entity's samples refer to. */
-  savingAncestors(file: SourceFile, samples: Samples, store: string): string[] {
+  saveAncestorStatements(file: SourceFile, samples: Samples, store: string): string[] {
     return samples.ancestors.flatMap((parents) => {
-      const records = parents.within([]);
+      const records = parents.matching([]);
       if (records.length < parents.all.length)
-        return records.map((it) => this.saving(file, parents, it, store));
+        return records.map((it) => this.saveStatement(file, parents, it, store));
       const all = `Object.values(${this.importInto(file, parents, records)})`;
       return `for (const record of ${all}) await ${this.#creator(parents, store)}(record)`;
     });
   }
 
   /** The statement that stores one record. */
-  saving(file: SourceFile, samples: Samples, sample: Sample, store: string): string {
+  saveStatement(file: SourceFile, samples: Samples, sample: Sample, store: string): string {
     const { name, original, values } = sample;
     const source = `${this.importInto(file, samples, [sample])}.${name}`;
     const changes = Object.keys(samples.entity.table.fields)

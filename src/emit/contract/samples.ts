@@ -13,9 +13,9 @@ import { valueAt, withValueAt } from "../../runtime/values/paths.js";
 import { uniqueGroups } from "../../runtime/values/table.js";
 import type { Problems } from "../../spec/problems.js";
 import { entityOf } from "../links.js";
-import { beside } from "./numerals.js";
-import { itemsOf, meets } from "./oracle.js";
-import { admitted, itemOf, sampleValues } from "./values.js";
+import { adjacentNumber } from "./numbers.js";
+import { itemsOf, meetsCondition } from "./oracle.js";
+import { validValue, itemOf, sampleValues } from "./sample-values.js";
 
 /** One of a test file's records, perhaps with some values changed. */
 export interface Sample {
@@ -28,15 +28,15 @@ const names = ["first", "second", "sparse", "spare"];
 
 /** Whether each field has a sample. Those that have none are reported. */
 export function hasSamples(fields: SpecFields, problems: Problems): boolean {
-  const lacking = Object.entries(fields).filter(
+  const withoutSamples = Object.entries(fields).filter(
     ([name, field]) => !field.ref && sampleValues(field, name).length === 0,
   );
-  for (const [name, field] of lacking) {
+  for (const [name, field] of withoutSamples) {
     if (field.fields && !hasSamples(field.fields, problems)) continue;
     const message = `no value was found that ${code(name)} allows, and the contract tests need one`;
     problems.report("needs-example", field.place.key, message, "give the field an `example`");
   }
-  return lacking.length === 0;
+  return withoutSamples.length === 0;
 }
 
 /** Valid records of an entity that differ wherever their fields allow it. */
@@ -56,7 +56,7 @@ export class Samples {
       if (!field.ref)
         return [
           ...new Set([
-            ...(key.join() === name ? wishedKeys(server, entity, field) : []),
+            ...(key.join() === name ? referencedKeys(server, entity, field) : []),
             ...sampleValues(field, name),
           ]),
         ];
@@ -64,7 +64,7 @@ export class Samples {
       const target = entityOf(server, field.ref.table());
       const parents = family.get(target) ?? new Samples(server, target, family);
       this.parents.set(name, parents);
-      return parents.within([]).map(({ values }) => values[target.table.key.join()]);
+      return parents.matching([]).map(({ values }) => values[target.table.key.join()]);
     });
     this.all = names.map((name, index) => {
       const values = mapFields(choices, (list, field) => {
@@ -102,16 +102,16 @@ export class Samples {
   }
 
   /** The samples that can be made to meet the conditions and be stored together. */
-  within(conditions: readonly FixedCondition[]): Sample[] {
+  matching(conditions: readonly FixedCondition[]): Sample[] {
     const kept: Sample[] = [];
     for (const sample of this.all.flatMap((it) => this.adapt(it, conditions) ?? [])) {
-      if (kept.every((other) => this.coexist(sample, other))) kept.push(sample);
+      if (kept.every((other) => this.canCoexist(sample, other))) kept.push(sample);
     }
     return kept;
   }
 
   /** For each condition, a record that fails it alone. */
-  outside(
+  violating(
     conditions: readonly FixedCondition[],
     others: readonly FixedCondition[] = [],
   ): { path: string; sample: Sample }[] {
@@ -122,7 +122,7 @@ export class Samples {
     });
   }
 
-  coexist(a: Sample, b: Sample): boolean {
+  canCoexist(a: Sample, b: Sample): boolean {
     return this.collisions(a.values, b.values).length === 0;
   }
 
@@ -142,12 +142,12 @@ export class Samples {
     failed?: FixedCondition,
   ): Sample | undefined {
     const all = failed ? [...met, failed] : met;
-    const isRight = (record: Values, condition: FixedCondition) =>
-      meets(this, record, condition) !== (condition === failed);
+    const isAsExpected = (record: Values, condition: FixedCondition) =>
+      meetsCondition(this, record, condition) !== (condition === failed);
     let { values } = sample;
     for (const path of new Set(all.map(([it]) => it))) {
       const conditions = all.filter(([it]) => it === path);
-      if (conditions.every((it) => isRight(values, it))) continue;
+      if (conditions.every((it) => isAsExpected(values, it))) continue;
       const { name: root, field } = parsePath(this.entity.table.fields, path).first;
       // A part cannot be set in an object that the sample leaves out.
       const whole = { ...values, [root]: values[root] ?? this.all[0]?.values[root] };
@@ -159,9 +159,10 @@ export class Samples {
       )
         .map((value) => this.#valid(withValueAt(whole, field.ref ? root : path, value)))
         .filter((record) => record !== undefined);
-      values = changed.find((record) => conditions.every((it) => isRight(record, it))) ?? values;
+      values =
+        changed.find((record) => conditions.every((it) => isAsExpected(record, it))) ?? values;
     }
-    return all.every((it) => isRight(values, it)) ? { ...sample, values } : undefined;
+    return all.every((it) => isAsExpected(values, it)) ? { ...sample, values } : undefined;
   }
 
   #valid(record: Values): Values | undefined {
@@ -185,8 +186,8 @@ export class Samples {
 }
 
 /** The keys that the spec itself refers to, by a default or in a tool. The samples take them first. */
-function wishedKeys({ entities, tools }: Server, target: Entity, key: SpecField): Json[] {
-  const wishes = entities.flatMap((entity) =>
+function referencedKeys({ entities, tools }: Server, target: Entity, key: SpecField): Json[] {
+  const keys = entities.flatMap((entity) =>
     Object.entries(entity.table.fields)
       .filter(([, { ref }]) => ref?.table() === target.table)
       .flatMap(([name, field]) => [
@@ -200,13 +201,13 @@ function wishedKeys({ entities, tools }: Server, target: Entity, key: SpecField)
         ),
       ]),
   );
-  return wishes
-    .filter((wish) => wish !== undefined)
-    .filter((wish) => admitted(key, wish) !== undefined);
+  return keys
+    .filter((value) => value !== undefined)
+    .filter((value) => validValue(key, value) !== undefined);
 }
 
 function neighbours(field: SpecField, value: Json): Json[] {
-  if (isNumeric(field)) return [beside(field, value, 1), beside(field, value, -1)];
+  if (isNumeric(field)) return [adjacentNumber(field, value, 1), adjacentNumber(field, value, -1)];
   const text = textOf(value);
   if (!isTemporal(field))
     return field.values

@@ -3,26 +3,26 @@ import { Code, literal, stringLiteral } from "../text.js";
 import type { EntitySuite } from "./entity-suite.js";
 import {
   argumentsOf,
-  type Case,
+  type SearchCase,
   conditionsOf,
   filterCase,
   queryCase,
   requiredOperands,
 } from "./filter-cases.js";
-import { ordering } from "./oracle.js";
+import { comparatorFor } from "./oracle.js";
 import type { Sample } from "./samples.js";
 
 export function testSearch(tool: SearchTool, suite: EntitySuite): boolean {
   const { samples } = suite;
   const required = requiredOperands(tool, samples);
   const conditions = conditionsOf(tool, required);
-  const pool = samples.within(conditions).slice(0, 3);
+  const pool = samples.matching(conditions).slice(0, 3);
   const [first] = pool;
   if (!first) return false;
   const base = argumentsOf(required);
   const shown = (record: string) => suite.shown(record, tool.columns);
-  const listed = (sort: string | undefined) => {
-    const compare = ordering(samples, sort);
+  const sortedRecords = (sort: string | undefined) => {
+    const compare = comparatorFor(samples, sort);
     const sorted = [...pool].sort((a, b) => compare(a.values, b.values));
     return `[${sorted.map((it) => suite.record(it)).join(", ")}]`;
   };
@@ -31,25 +31,25 @@ export function testSearch(tool: SearchTool, suite: EntitySuite): boolean {
     "lists the records and counts them",
     suite.save(...pool),
     suite.expect(
-      suite.ask("all", base),
+      suite.callCode("all", base),
       "toEqual",
-      suite.allShown(listed(tool.sorts[0]), tool.columns),
+      suite.allShown(sortedRecords(tool.sorts[0]), tool.columns),
     ),
     suite.expect(
-      suite.ask("page", { ...base, limit: 1 }),
+      suite.callCode("page", { ...base, limit: 1 }),
       "toMatchObject",
       literal({ total: pool.length }),
     ),
   );
   const orders = (tool.sorts.length > 0 ? tool.sorts : [undefined]).map(
     (sort) =>
-      `{ ${sort === undefined ? "" : `sort: ${stringLiteral(sort)}, `}order: ${listed(sort)} }`,
+      `{ ${sort === undefined ? "" : `sort: ${stringLiteral(sort)}, `}order: ${sortedRecords(sort)} }`,
   );
   const sort = tool.sorts.length > 0 ? { sort: new Code("sort") } : {};
   const paging = [
     suite.save(...pool),
     suite.expect(
-      suite.ask("all", { ...base, ...sort, limit: 1 }),
+      suite.callCode("all", { ...base, ...sort, limit: 1 }),
       "toEqual",
       suite.allShown("order", tool.columns),
     ),
@@ -60,48 +60,61 @@ export function testSearch(tool: SearchTool, suite: EntitySuite): boolean {
     `${suite.file.value("vitest", "test")}.for([${orders.join(", ")}])(${stringLiteral(title)}, async (${parameter}) => {\n${paging.join(";\n")};\n});`,
   );
 
-  const cases: [string, Case | undefined][] = [
-    ...tool.filters.map((filter): [string, Case | undefined] => [
+  const cases: [string, SearchCase | undefined][] = [
+    ...tool.filters.map((filter): [string, SearchCase | undefined] => [
       `filters by ${filter.name}`,
       filterCase(tool, filter, samples, required),
     ]),
-    ...tool.searched.map((path): [string, Case | undefined] => [
+    ...tool.searched.map((path): [string, SearchCase | undefined] => [
       `finds words in ${path}`,
       queryCase(tool, samples, path, pool, required),
     ]),
   ];
-  suite.cases(cases.flatMap(([title, it]) => (it ? [[title, findsOnly(suite, it, shown)]] : [])));
+  suite.addCases(
+    cases.flatMap(([title, it]) => (it ? [[title, expectOnlyCall(suite, it, shown)]] : [])),
+  );
 
-  for (const { path, sample } of samples.outside(tool.where, conditions.slice(tool.where.length))) {
+  for (const { path, sample } of samples.violating(
+    tool.where,
+    conditions.slice(tool.where.length),
+  )) {
     suite.test(
       `leaves out a record with the wrong ${path}`,
       suite.save(sample),
-      suite.expect(suite.ask("all", base), "toEqual", "[]"),
+      suite.expect(suite.callCode("all", base), "toEqual", "[]"),
     );
   }
-  testChoice(tool, suite, first, base);
+  testFieldSelection(tool, suite, first, base);
   suite.test(
     "refuses a cursor that it did not give",
-    suite.expect(suite.ask("refused", { ...base, cursor: "made-up" }), "toEqual", '["cursor"]'),
+    suite.expect(
+      suite.callCode("refused", { ...base, cursor: "made-up" }),
+      "toEqual",
+      '["cursor"]',
+    ),
   );
-  suite.boundaries(tool, base);
+  suite.testBoundaries(tool, base);
   return true;
 }
 
-function findsOnly(
+function expectOnlyCall(
   suite: EntitySuite,
-  { args, found, missed }: Case,
+  { args, found, missed }: SearchCase,
   shown: (record: string) => string,
 ): string {
   const type = suite.recordType();
-  const check = suite.expect(suite.ask("all", new Code("args")), "toEqual", `[${shown("found")}]`);
+  const check = suite.expect(
+    suite.callCode("all", new Code("args")),
+    "toEqual",
+    `[${shown("found")}]`,
+  );
   suite.declare(
     `const expectOnly = async (found: ${type}, missed: ${type}, args: Record<string, unknown>) => {\nawait ${suite.use("save")}(found, missed);\n${check};\n};`,
   );
   return `expectOnly(${suite.record(found)}, ${suite.record(missed)}, ${literal(args)})`;
 }
 
-function testChoice(
+function testFieldSelection(
   { choices, columns }: SearchTool,
   suite: EntitySuite,
   sample: Sample,
@@ -109,15 +122,15 @@ function testChoice(
 ): void {
   const fields = choices.filter((path) => !columns.includes(path));
   if (fields.length === 0) return;
-  const wanted = suite.chosen(suite.record(sample), fields, "fields");
+  const expected = suite.shownWithFields(suite.record(sample), fields, "fields");
   suite.test(
     "returns the fields that it is asked for",
     `const fields = ${literal(fields)}`,
     suite.save(sample),
     suite.expect(
-      suite.ask("all", { ...base, fields: new Code("fields") }),
+      suite.callCode("all", { ...base, fields: new Code("fields") }),
       "toEqual",
-      `[${wanted}]`,
+      `[${expected}]`,
     ),
   );
 }

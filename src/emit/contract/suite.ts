@@ -4,8 +4,8 @@ import type { Values } from "../../runtime/values/json.js";
 import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
 import { Code, literal, stringLiteral } from "../text.js";
-import { edgesOf } from "./boundaries.js";
-import { compact } from "./compact.js";
+import { boundaryCasesOf } from "./boundaries.js";
+import { compactLiteral } from "./compact.js";
 
 /** Writes the tests of one tool, resource or prompt. */
 export class Suite {
@@ -53,7 +53,7 @@ export class Suite {
   }
 
   /** Tests of one line each, which stand together. Each is a title and a call that makes its assertions. */
-  cases(cases: readonly (readonly [title: string, call: string])[]): void {
+  addCases(cases: readonly (readonly [title: string, call: string])[]): void {
     const test = (title: string, call: string) =>
       `${this.file.value("vitest", "test")}(${stringLiteral(title)}, () => ${call});`;
     if (cases.length > 0) this.add(cases.map((it) => test(...it)).join("\n"));
@@ -71,20 +71,20 @@ export class Suite {
     return `describe${this.condition ? `.runIf(${this.condition})` : ""}(${stringLiteral(this.#name)}, () => {\n${body}\n});`;
   }
 
-  expect(actual: string, matcher: string, wanted: string): string {
-    return `${this.file.value("vitest", "expect")}(${actual}).${matcher}(${wanted})`;
+  expect(actual: string, matcher: string, expected: string): string {
+    return `${this.file.value("vitest", "expect")}(${actual}).${matcher}(${expected})`;
   }
 
   /** `await server.call("get_employee", { employee_id: 1 })` */
-  ask(
+  callCode(
     method: "call" | "failure" | "page" | "all" | "refused" | "declined" | "codeOf" | "dryRun",
     args: object,
   ): string {
     return `await server.${method}(${stringLiteral(this.#name)}, ${literal(args)})`;
   }
 
-  fails(args: object, code: string): string {
-    return this.expect(this.ask("failure", args), "toMatch", `/^${code}: /`);
+  expectFailure(args: object, code: string): string {
+    return this.expect(this.callCode("failure", args), "toMatch", `/^${code}: /`);
   }
 
   /** Tests each limit of each argument. `accepting` says how to make `valid` succeed, if it may be run. */
@@ -93,13 +93,13 @@ export class Suite {
     valid: Values,
     accepting?: { readonly arrange?: () => string },
   ): void {
-    const edges = given.flatMap(({ name, field }) =>
-      edgesOf(field, name).map((edge) => ({ name, ...edge })),
+    const boundaries = given.flatMap(({ name, field }) =>
+      boundaryCasesOf(field, name).map((boundary) => ({ name, ...boundary })),
     );
     const cases = (isAccepted: boolean) =>
-      edges
-        .filter((edge) => edge.isAccepted === isAccepted)
-        .map(({ name, circumstance, value }) => compact([name, circumstance, value]));
+      boundaries
+        .filter((boundary) => boundary.isAccepted === isAccepted)
+        .map(({ name, label, value }) => compactLiteral([name, label, value]));
     const accepts = accepting ? cases(true) : [];
     const options = {
       ...(accepts.length > 0 && accepting?.arrange && { arrange: new Code(accepting.arrange()) }),
@@ -117,7 +117,7 @@ export function addSuites(
   context: Context,
   file: SourceFile,
   suites: Suite[],
-  { helpers = [], arranging = [] }: { helpers?: string[]; arranging?: string[] } = {},
+  { helpers = [], setupStatements = [] }: { helpers?: string[]; setupStatements?: string[] } = {},
 ): void {
   const application = ["definition", "openStore"].map((name) =>
     file.value(context.path("index.js"), name),
@@ -125,7 +125,9 @@ export function addSuites(
   const given = [
     `{ ${application.join(", ")} }`,
     "setup",
-    ...(arranging.length > 0 ? [`async (store) => {\n${arranging.join(";\n")};\n}`] : []),
+    ...(setupStatements.length > 0
+      ? [`async (store) => {\n${setupStatements.join(";\n")};\n}`]
+      : []),
   ];
   const server = `const server = new ${file.runtime("TestServer", "testing")}(${given.join(", ")});`;
   const storages = context.server.storage.types.map((storage) =>

@@ -1,7 +1,7 @@
 import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
 import { literal, stringLiteral } from "../text.js";
-import { placeholders } from "./http.js";
+import { placeholderEnv } from "./http.js";
 
 /** Starts the server as a host does, once for each client. The access tests cover the other roles. */
 export function testSurface({ server }: Context, file: SourceFile): void {
@@ -12,7 +12,7 @@ export function testSurface({ server }: Context, file: SourceFile): void {
   const sdks = file.runtime("sdks", "testing");
   const audit = server.audit?.file;
   const env = {
-    ...placeholders(server.apis.values()),
+    ...placeholderEnv(server.apis.values()),
     ...(typeof audit === "object" && { [audit.env]: ".data/test-audit.jsonl" }),
   };
   const role = server.roles.slice(0, 1).map(stringLiteral);

@@ -6,32 +6,32 @@ import { Code, literal, properties } from "../text.js";
 import {
   argumentsFrom,
   type EntitySuite,
-  type Expected,
+  type ExpectedRecord,
   objectFrom,
   type Spread,
 } from "./entity-suite.js";
-import { type Stage, stageFor, testRefusals } from "./keyed.js";
-import { spreadArguments, updated } from "./writes.js";
+import { type Fixture, fixtureFor, testKeyErrors } from "./keyed-tools.js";
+import { spreadArguments, recordAfterUpdate } from "./writes.js";
 
 export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
-  const stage = stageFor(tool, suite);
+  const fixture = fixtureFor(tool, suite);
   const spare = suite.samples.all.at(-1);
-  if (!stage || !spare) return false;
-  const { target } = stage;
+  if (!fixture || !spare) return false;
+  const { target } = fixture;
   const key = argumentsFrom(tool.key, target.values);
   const from = (given: readonly FieldArgument[]) => argumentsFrom(given, spare.values);
   const required = from(tool.given.filter(({ field }) => !field.optional));
   const isFixed = tool.set.length + tool.emptied.length > 0;
-  const fewest =
+  const minimalArgs =
     Object.keys(required).length > 0 || isFixed ? required : from(tool.given.slice(0, 1));
 
-  const changes = (sent: object, after: Expected, start?: Spread) => {
-    const others = stage.others.filter((other) => suite.samples.coexist(after, other));
-    return [suite.save(target, ...others), ...suite.writes(sent, after, others, start)];
+  const changes = (sent: object, after: ExpectedRecord, start?: Spread) => {
+    const others = fixture.others.filter((other) => suite.samples.canCoexist(after, other));
+    return [suite.save(target, ...others), ...suite.expectWrite(sent, after, others, start)];
   };
   const version = argumentsFrom(tool.version ? [tool.version] : [], target.values);
   const full = { ...from(tool.given), ...version };
-  const after = updated(tool, target, full);
+  const after = recordAfterUpdate(tool, target, full);
   const spread = spreadArguments(tool, spare, suite);
   const statements = spread
     ? [
@@ -47,10 +47,10 @@ export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
       ]
     : changes({ ...key, ...full }, after);
   suite.testOnEachClient("changes the record and no other", ...statements);
-  if (Object.keys(fewest).length < tool.given.length)
+  if (Object.keys(minimalArgs).length < tool.given.length)
     suite.test(
       "leaves alone what it is not given",
-      ...changes({ ...key, ...fewest }, updated(tool, target, fewest)),
+      ...changes({ ...key, ...minimalArgs }, recordAfterUpdate(tool, target, minimalArgs)),
     );
   const cleared = tool.clearable.filter(
     (path) => !tool.given.some((it) => it.name in required && isInside(path, it.path)),
@@ -62,7 +62,7 @@ export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
       `const clear = ${literal(cleared)}`,
       ...changes(
         { ...key, ...required, clear: new Code("clear") },
-        updated(tool, target, required, cleared),
+        recordAfterUpdate(tool, target, required, cleared),
         {
           members: [`...${suite.without(target, ["...clear"])}`],
           values: Object.fromEntries(kept),
@@ -71,19 +71,28 @@ export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
     );
   }
   if (Object.keys(required).length === 0 && !isFixed) {
-    suite.test("refuses to change nothing", suite.save(target), suite.fails(key, "invalid_input"));
+    suite.test(
+      "refuses to change nothing",
+      suite.save(target),
+      suite.expectFailure(key, "invalid_input"),
+    );
   }
-  testDuplicates(tool, suite, stage, { ...key, ...required });
-  testRefusals(tool, suite, stage, fewest);
-  suite.boundaries(tool, { ...key, ...fewest }, [target]);
+  testDuplicates(tool, suite, fixture, { ...key, ...required });
+  testKeyErrors(tool, suite, fixture, minimalArgs);
+  suite.testBoundaries(tool, { ...key, ...minimalArgs }, [target]);
   return true;
 }
 
-function testDuplicates(tool: UpdateTool, suite: EntitySuite, stage: Stage, base: Values): void {
+function testDuplicates(
+  tool: UpdateTool,
+  suite: EntitySuite,
+  fixture: Fixture,
+  base: Values,
+): void {
   const {
     target,
     others: [other],
-  } = stage;
+  } = fixture;
   for (const group of other ? (tool.entity.table.unique ?? []) : []) {
     const args = {
       ...base,
@@ -92,14 +101,14 @@ function testDuplicates(tool: UpdateTool, suite: EntitySuite, stage: Stage, base
         other?.values ?? {},
       ),
     };
-    const { values, open = [] } = updated(tool, target, args);
+    const { values, generated = [] } = recordAfterUpdate(tool, target, args);
     const collides = suite.samples.collisions(values, other?.values ?? {}).includes(group);
-    if (!other || !collides || group.some((name) => open.includes(name))) continue;
+    if (!other || !collides || group.some((name) => generated.includes(name))) continue;
     suite.test(
       `refuses a duplicate ${series(group, "and")}`,
       suite.save(target, other),
-      suite.fails(args, "conflict"),
-      suite.holds(target, other),
+      suite.expectFailure(args, "conflict"),
+      suite.expectStored(target, other),
     );
   }
 }

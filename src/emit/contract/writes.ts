@@ -5,11 +5,16 @@ import { Checker } from "../../runtime/values/check.js";
 import type { Values } from "../../runtime/values/json.js";
 import { changedValues, newRecord } from "../../runtime/values/record-changes.js";
 import { properties, stringLiteral } from "../text.js";
-import { argumentsFrom, type EntitySuite, type Expected, isWritable } from "./entity-suite.js";
+import {
+  argumentsFrom,
+  type EntitySuite,
+  type ExpectedRecord,
+  isWritable,
+} from "./entity-suite.js";
 import type { Sample } from "./samples.js";
 
 /** What a create or an update passes to the store for these arguments. `now` is left out. */
-export function written({ given, set }: CreateTool | UpdateTool, args: Values): Values {
+export function valuesToWrite({ given, set }: CreateTool | UpdateTool, args: Values): Values {
   const checker = new Checker("arguments");
   const values = given.map(
     ({ name, path, field }) => [path, checker.value(field, args[name], name)] as const,
@@ -19,24 +24,29 @@ export function written({ given, set }: CreateTool | UpdateTool, args: Values): 
 }
 
 /** The record that a create stores. The `sample` stands in for the values that the server chooses. */
-export function created(tool: CreateTool, sample: Sample, args: Values): Expected {
-  const open = openFields(tool, ["increment", "uuid", "created", "updated"]);
-  const chosen = Object.fromEntries(open.map((name) => [name, sample.values[name]]));
-  const values = newRecord(tool.entity.table, { ...written(tool, args), ...chosen });
-  return { ...sample, values, open };
+export function recordAfterCreate(tool: CreateTool, sample: Sample, args: Values): ExpectedRecord {
+  const generated = generatedFields(tool, ["increment", "uuid", "created", "updated"]);
+  const chosen = Object.fromEntries(generated.map((name) => [name, sample.values[name]]));
+  const values = newRecord(tool.entity.table, { ...valuesToWrite(tool, args), ...chosen });
+  return { ...sample, values, generated };
 }
 
 /** The record that an update leaves. */
-export function updated(
+export function recordAfterUpdate(
   tool: UpdateTool,
   target: Sample,
   args: Values,
   clear: readonly string[] = [],
-): Expected {
+): ExpectedRecord {
   const emptied = [...clear, ...tool.emptied];
-  const changed = changedValues(tool.entity.table, target.values, written(tool, args), emptied);
+  const changed = changedValues(
+    tool.entity.table,
+    target.values,
+    valuesToWrite(tool, args),
+    emptied,
+  );
   const values = { ...target.values, ...changed };
-  return { ...target, values, open: openFields(tool, ["updated"]) };
+  return { ...target, values, generated: generatedFields(tool, ["updated"]) };
 }
 
 /** All of a tool's arguments, taken from a sample. */
@@ -78,7 +88,10 @@ export function spreadArguments(
 }
 
 /** The fields whose values a test cannot know. */
-function openFields({ entity, set }: CreateTool | UpdateTool, autos: readonly string[]): string[] {
+function generatedFields(
+  { entity, set }: CreateTool | UpdateTool,
+  autos: readonly string[],
+): string[] {
   const automatic = Object.entries(entity.table.fields).filter(
     ([, { auto }]) => auto && autos.includes(auto),
   );

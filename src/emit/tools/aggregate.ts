@@ -1,6 +1,6 @@
 import type { AggregateTool } from "../../model/tools/tool.js";
-import { callWith, Code, listOfLines, literal } from "../text.js";
-import { type Body, type BodyScope, guardOf, input, recordsOf } from "./body.js";
+import { callWith, Code, multilineArray, literal } from "../text.js";
+import { type Body, type BodyScope, conditionOptions, input, repositoryOf } from "./body.js";
 
 /** The tool takes no `limit`. */
 const pageSize = 100;
@@ -8,9 +8,9 @@ const pageSize = 100;
 export function aggregateBody(tool: AggregateTool, scope: BodyScope): Body {
   const { filters, groups, measured, format } = tool;
   const query = {
-    ...guardOf(tool),
+    ...conditionOptions(tool),
     ...(filters.length > 0 && {
-      filters: listOfLines(
+      filters: multilineArray(
         filters.map(({ path, operator, name }) => [path, operator, input(name)]),
       ),
     }),
@@ -28,6 +28,6 @@ export function aggregateBody(tool: AggregateTool, scope: BodyScope): Body {
       },
     }),
     output: callWith(scope.file.runtime("groupsOf"), format === "table" ? [] : [format]),
-    call: `${recordsOf(tool, scope)}.aggregate(${literal(query, 1)})`,
+    call: `${repositoryOf(tool, scope)}.aggregate(${literal(query, 1)})`,
   };
 }

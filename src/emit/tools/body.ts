@@ -29,12 +29,12 @@ export function tableOf({ entity }: Common, { file, context }: BodyScope): strin
   return context.table(file, entity);
 }
 
-export function recordsOf({ entity }: Common, { context }: BodyScope): string {
-  return context.records(entity);
+export function repositoryOf({ entity }: Common, { context }: BodyScope): string {
+  return context.repository(entity);
 }
 
 /** Asks the store for those of the returned paths that cross a reference. */
-export function linkedOf({ entity, returns }: Pick<Common, "entity" | "returns">): object {
+export function linkOptions({ entity, returns }: Pick<Common, "entity" | "returns">): object {
   const linked = linkedPaths(entity, returns);
   return linked.length > 0 ? { with: linked } : {};
 }
@@ -48,7 +48,7 @@ export function fromArguments(given: readonly FieldArgument[]): Record<string, C
   return Object.fromEntries(given.map(({ name, path }) => [path, input(name)]));
 }
 
-export function assigned(
+export function assignedValues(
   scope: BodyScope,
   tool: Common,
   set: readonly Assignment[],
@@ -72,7 +72,7 @@ export function assigned(
   return Object.fromEntries(set.map((it) => [it.name, valueOf(it)]));
 }
 
-export function guardOf({ where }: Common, version?: FieldArgument): object {
+export function conditionOptions({ where }: Common, version?: FieldArgument): object {
   return { ...(where.length > 0 && { where }), ...(version && { version: input(version.name) }) };
 }
 

@@ -2,15 +2,15 @@ import type { CreateTool } from "../../model/tools/tool.js";
 import { nounOf } from "../../runtime/values/table.js";
 import { callWith, Code } from "../text.js";
 import {
-  assigned,
+  assignedValues,
   type Body,
   type BodyScope,
   fromArguments,
-  linkedOf,
+  linkOptions,
   recordOutput,
-  recordsOf,
+  repositoryOf,
 } from "./body.js";
-import { asking, shownAssignments } from "./questions.js";
+import { questionCode, shownAssignments } from "./confirmation.js";
 
 export function createBody(tool: CreateTool, scope: BodyScope): Body {
   const { given, set, entity } = tool;
@@ -21,13 +21,13 @@ export function createBody(tool: CreateTool, scope: BodyScope): Body {
   return {
     output: recordOutput(tool, scope),
     question: () =>
-      asking(scope.file, `Add this ${nounOf(entity.table)}?`, {
+      questionCode(scope.file, `Add this ${nounOf(entity.table)}?`, {
         given: recordWith(shownAssignments(tool, set)),
       }),
     call: callWith(
-      `${recordsOf(tool, scope)}.create`,
-      [recordWith(assigned(scope, tool, set))],
-      linkedOf(tool),
+      `${repositoryOf(tool, scope)}.create`,
+      [recordWith(assignedValues(scope, tool, set))],
+      linkOptions(tool),
     ),
   };
 }

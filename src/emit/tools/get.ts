@@ -4,18 +4,18 @@ import {
   type Body,
   type BodyScope,
   fromArguments,
-  guardOf,
-  linkedOf,
+  conditionOptions,
+  linkOptions,
   recordOutput,
-  recordsOf,
+  repositoryOf,
 } from "./body.js";
 
 export function getBody(tool: GetTool, scope: BodyScope): Body {
   return {
     output: recordOutput(tool, scope),
-    call: callWith(`${recordsOf(tool, scope)}.get`, [fromArguments(tool.key)], {
-      ...guardOf(tool),
-      ...linkedOf(tool),
+    call: callWith(`${repositoryOf(tool, scope)}.get`, [fromArguments(tool.key)], {
+      ...conditionOptions(tool),
+      ...linkOptions(tool),
     }),
   };
 }

@@ -3,7 +3,7 @@ import { type Fields, mapFields } from "../../runtime/values/field.js";
 import { fieldsLiteral } from "../fields.js";
 import { callWith, Code, literal } from "../text.js";
 import type { Body, BodyScope } from "./body.js";
-import { askingToRun } from "./questions.js";
+import { runQuestion } from "./confirmation.js";
 
 export function httpBody(tool: HttpTool, { file }: BodyScope): Body {
   const { operation, output, pick, list, format, writes } = tool;
@@ -25,7 +25,7 @@ export function httpBody(tool: HttpTool, { file }: BodyScope): Body {
     output: output
       ? callWith(shape, [fieldsLiteral(typesOnly(output))], options)
       : callWith(shape, pick === undefined ? [] : [pick]),
-    question: () => askingToRun(file, tool),
+    question: () => runQuestion(file, tool),
     call: `store.http.${writes ? "execute" : "query"}(operation, input)`,
   };
 }

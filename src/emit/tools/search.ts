@@ -1,18 +1,25 @@
 import type { SearchTool } from "../../model/tools/tool.js";
-import { callWith, Code, listOfLines, literal } from "../text.js";
-import { type Body, type BodyScope, guardOf, input, recordsOf, tableOf } from "./body.js";
+import { callWith, Code, multilineArray, literal } from "../text.js";
+import {
+  type Body,
+  type BodyScope,
+  conditionOptions,
+  input,
+  repositoryOf,
+  tableOf,
+} from "./body.js";
 
 export function searchBody(tool: SearchTool, scope: BodyScope): Body {
   const { filters, searched, sorts, columns, choices, format, returns } = tool;
   const { file } = scope;
   const constant = (name: string, paths: readonly string[]) =>
-    file.addConstant({ name, value: `${listOfLines(paths).text} as const` });
+    file.addConstant({ name, value: `${multilineArray(paths).text} as const` });
   constant("defaultColumns", columns);
   if (searched.length > 0) constant("searchedPaths", searched);
   const query = {
-    ...guardOf(tool),
+    ...conditionOptions(tool),
     ...(filters.length > 0 && {
-      filters: listOfLines(
+      filters: multilineArray(
         filters.map(({ path, operator, name }) => [path, operator, input(name)]),
       ),
     }),
@@ -32,6 +39,6 @@ export function searchBody(tool: SearchTool, scope: BodyScope): Body {
       arguments: { query: new Code(`${file.runtime("arg")}.query(searchedPaths)`) },
     }),
     output: callWith(file.runtime("pageOf"), [new Code(tableOf(tool, scope))], options),
-    call: `${recordsOf(tool, scope)}.search(${literal(query, 1)})`,
+    call: `${repositoryOf(tool, scope)}.search(${literal(query, 1)})`,
   };
 }

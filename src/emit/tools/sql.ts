@@ -1,11 +1,11 @@
 import type { SqlTool } from "../../model/tools/tool.js";
-import { defineInputCode, ownArguments } from "../arguments.js";
+import { defineInputCode, declaredArguments } from "../arguments.js";
 import type { Context } from "../context.js";
-import { fieldsLiteral, undescribed } from "../fields.js";
+import { fieldsLiteral, withoutDescriptions } from "../fields.js";
 import type { SourceFile } from "../source-file.js";
-import { callWith, Code, literal, multiline } from "../text.js";
+import { callWith, Code, literal, multilineString } from "../text.js";
 import type { Body, BodyScope } from "./body.js";
-import { askingToRun } from "./questions.js";
+import { runQuestion } from "./confirmation.js";
 
 export function sqlBody(tool: SqlTool, { file, context }: BodyScope): Body {
   const { output, one, writes, format } = tool;
@@ -19,7 +19,7 @@ export function sqlBody(tool: SqlTool, { file, context }: BodyScope): Body {
   return {
     importsInput: true,
     output: callWith(file.runtime(shape), options),
-    question: () => askingToRun(file, tool),
+    question: () => runQuestion(file, tool),
     call: `store.sql.${writes ? "execute" : "query"}(${statement}, input)`,
   };
 }
@@ -31,21 +31,21 @@ export function statementsFile(context: Context, tools: readonly SqlTool[]): Sou
     const names = context.symbols.tool(tool);
     file.addConstant({
       name: names.inputFields,
-      value: defineInputCode(file, ownArguments(file, tool.arguments)),
+      value: defineInputCode(file, declaredArguments(file, tool.arguments)),
       isExported: true,
     });
     const [first, ...others] = Object.values(tool.texts);
     const byDialect = Object.entries(tool.texts).flatMap(([dialect, text]) =>
-      text === undefined ? [] : [[dialect, multiline(text)]],
+      text === undefined ? [] : [[dialect, multilineString(text)]],
     );
     const statement = {
       name: tool.name,
       sql:
         first !== undefined && others.every((it) => it === first)
-          ? multiline(first)
+          ? multilineString(first)
           : Object.fromEntries(byDialect),
       input: new Code(names.inputFields),
-      output: fieldsLiteral(undescribed(tool.output ?? {})),
+      output: fieldsLiteral(withoutDescriptions(tool.output ?? {})),
       ...(tool.writes && { writes: true }),
     };
     file.addConstant({

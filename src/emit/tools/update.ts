@@ -1,22 +1,22 @@
 import type { UpdateTool } from "../../model/tools/tool.js";
-import { callWith, Code, listOfLines, literal, stringLiteral } from "../text.js";
+import { callWith, Code, multilineArray, literal, stringLiteral } from "../text.js";
 import {
-  assigned,
+  assignedValues,
   type Body,
   type BodyScope,
   fromArguments,
-  guardOf,
+  conditionOptions,
   input,
-  linkedOf,
+  linkOptions,
   recordOutput,
-  recordsOf,
+  repositoryOf,
 } from "./body.js";
-import { askingAbout, shownAssignments } from "./questions.js";
+import { recordQuestion, shownAssignments } from "./confirmation.js";
 
 export function updateBody(tool: UpdateTool, scope: BodyScope): Body {
   const { key, given, set, emptied, clearable, entity } = tool;
   const { file } = scope;
-  const clearing = (fixed: readonly string[]) => {
+  const clearOption = (fixed: readonly string[]) => {
     if (clearable.length === 0) return fixed.length > 0 && { clear: new Code(literal(fixed)) };
     return {
       clear:
@@ -38,25 +38,25 @@ export function updateBody(tool: UpdateTool, scope: BodyScope): Body {
   const shown = {
     ...fromArguments(given),
     ...shownAssignments(tool, set),
-    ...clearing(emptied.filter((name) => !entity.table.fields[name]?.hidden)),
+    ...clearOption(emptied.filter((name) => !entity.table.fields[name]?.hidden)),
   };
-  const changes = { ...fromArguments(given), ...assigned(scope, tool, set) };
+  const changes = { ...fromArguments(given), ...assignedValues(scope, tool, set) };
   return {
     output: recordOutput(tool, scope),
-    question: () => askingAbout(tool, scope, "Change", shown),
+    question: () => recordQuestion(tool, scope, "Change", shown),
     guards: mayBeEmpty
       ? [
           callWith(file.runtime("requireChange"), [
             new Code("input"),
-            listOfLines(names),
-            ...(common.length < names.length ? [{ suggest: listOfLines(common) }] : []),
+            multilineArray(names),
+            ...(common.length < names.length ? [{ suggest: multilineArray(common) }] : []),
           ]),
         ]
       : [],
-    call: callWith(`${recordsOf(tool, scope)}.update`, [fromArguments(key), changes], {
-      ...clearing(emptied),
-      ...guardOf(tool, tool.version),
-      ...linkedOf(tool),
+    call: callWith(`${repositoryOf(tool, scope)}.update`, [fromArguments(key), changes], {
+      ...clearOption(emptied),
+      ...conditionOptions(tool, tool.version),
+      ...linkOptions(tool),
     }),
   };
 }

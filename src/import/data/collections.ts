@@ -9,9 +9,9 @@ import { counted, quote } from "../../runtime/text/wording.js";
 import type { Mapping, Node } from "../../runtime/values/data-node.js";
 import { isStorable } from "../../runtime/values/scalars.js";
 import type { Table } from "../../runtime/values/table.js";
-import type { SourceFile } from "./file.js";
+import type { DataFile } from "./file.js";
 import { findHeader } from "./header.js";
-import { filingKey } from "./nesting.js";
+import { nestingKey } from "./nesting.js";
 
 /** The records of one entity, as the server's readers give them. */
 export interface Collection {
@@ -21,13 +21,13 @@ export interface Collection {
   readonly list?: string | undefined;
   readonly records: readonly Mapping[];
   /** The properties that the records are nested by. */
-  readonly filedBy?: readonly string[];
+  readonly nestedBy?: readonly string[];
   readonly mayUseDecimalCommas?: boolean | undefined;
 }
 
 const wrappers = /^(?:data|items|results?|records|rows|values?|entries|list|features|objects)$/i;
 
-export function collectionsOf(file: SourceFile, omissions: string[]): Collection[] {
+export function collectionsOf(file: DataFile, omissions: string[]): Collection[] {
   const { format, text, report } = file;
   const title = parse(file.name).name;
   if (format === "csv") {
@@ -55,18 +55,13 @@ export function collectionsOf(file: SourceFile, omissions: string[]): Collection
       "expected a list of objects, an object that holds such lists, or objects nested by key",
     );
   }
-  const filedBy = filingKey(root);
-  const table = tableOfTexts(filedBy);
+  const nestedBy = nestingKey(root);
+  const table = tableOfTexts(nestedBy);
   const { records } = recordsIn(root, { ...table, key: Object.keys(table.fields) }, report);
-  return [{ title, records: mappings(records, file), filedBy }];
+  return [{ title, records: mappings(records, file), nestedBy }];
 }
 
-function listsIn(
-  root: Mapping,
-  title: string,
-  file: SourceFile,
-  omissions: string[],
-): Collection[] {
+function listsIn(root: Mapping, title: string, file: DataFile, omissions: string[]): Collection[] {
   const lists = root.entries.flatMap(({ key, value }) =>
     value.kind === "list" ? [{ key, items: value.items }] : [],
   );
@@ -98,7 +93,7 @@ function tableOfTexts(columns: readonly string[]): Table {
   return { entity: "", name: "", key: [], fields: Object.fromEntries(fields) };
 }
 
-function mappings(nodes: readonly Node[], file: SourceFile): Mapping[] {
+function mappings(nodes: readonly Node[], file: DataFile): Mapping[] {
   if (nodes.length === 0)
     file.refuse({ start: 0 }, "the file has no records to infer the fields from", "add one");
   return nodes.map((node) =>

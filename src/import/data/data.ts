@@ -5,17 +5,17 @@ import { defaultEngine } from "../../engines/index.js";
 import type { Draft, ImportRequest } from "../draft.js";
 import { entitySections } from "../entities.js";
 import { EntityNames } from "../entity-names.js";
-import { selected } from "../selection.js";
+import { applySelection } from "../selection.js";
 import { collectionsOf } from "./collections.js";
 import { entityOf } from "./entity.js";
-import { SourceFile } from "./file.js";
+import { DataFile } from "./file.js";
 
 /** A spec that serves a CSV, TSV, JSON, JSON Lines or YAML file. */
 export async function importData(request: ImportRequest): Promise<Draft> {
   const { source, specFile, write, selection, sources } = request;
-  const file = new SourceFile(source, sources);
+  const file = new DataFile(source, sources);
   const omissions: string[] = [];
-  const collections = selected(collectionsOf(file, omissions), selection, "list", (it) => [
+  const collections = applySelection(collectionsOf(file, omissions), selection, "list", (it) => [
     it.list ?? it.title,
   ]);
   if (collections.length === 0) throw new CannotRun("`--exclude` leaves no records to import");

@@ -2,9 +2,9 @@ import { readers } from "../../model/data.js";
 import { readRecords } from "../../runtime/data/records.js";
 import { type Field, type Fields, isNumeric, mapFields } from "../../runtime/values/field.js";
 import type { DraftEntity, DraftField, DraftFields } from "../fields.js";
-import { Names } from "../names.js";
+import { NameAllocator } from "../names.js";
 import type { Collection } from "./collections.js";
-import type { SourceFile } from "./file.js";
+import type { DataFile } from "./file.js";
 import { inferFields } from "./inference.js";
 import { canBeKey, keyOf } from "./key.js";
 import { unnamedColumn } from "./properties.js";
@@ -25,30 +25,30 @@ export interface Inferred {
 
 export function entityOf(
   collection: Collection,
-  file: SourceFile,
+  file: DataFile,
   { name, plural, data, write }: { name: string; plural: string; data: string; write: boolean },
 ): Inferred {
   const inferred = inferFields(collection, file);
-  const { list = plural, filedBy } = collection;
-  const filed = filedBy?.flatMap((property) =>
+  const { list = plural, nestedBy } = collection;
+  const nestingFields = nestedBy?.flatMap((property) =>
     Object.keys(inferred.fields).filter((it) => (inferred.fields[it]?.column ?? it) === property),
   );
   const fields = mapFields(inferred.fields, (field, it) =>
-    filed?.includes(it) && !canBeKey(field) ? asText(field) : field,
+    nestingFields?.includes(it) && !canBeKey(field) ? asText(field) : field,
   );
 
   // What the server will do at each start. Whatever it would refuse is refused here.
-  const table = { entity: name, name: list, key: filed ?? [], fields };
+  const table = { entity: name, name: list, key: nestingFields ?? [], fields };
   const { records, errors } = readRecords(file.bytes, readers[file.format], table);
   if (errors[0]) file.refuse(errors[0].at, errors[0].message);
 
-  const ownKey = filed ?? keyOf(name, fields, records, write);
+  const ownKey = nestingFields ?? keyOf(name, fields, records, write);
   const addedKey = ownKey ? undefined : freeKeyName(fields);
   const key = ownKey ?? [addedKey ?? "id"];
   const declared = mapFields(fields, (field, it): DraftField => {
     const isKey = key.includes(it);
     const isNumbered = key.join() === it && field.type === "integer" && /(?:^|_)id$/.test(it);
-    if (write && isNumbered && !filed) return { ...draftField(field), auto: "increment" };
+    if (write && isNumbered && !nestingFields) return { ...draftField(field), auto: "increment" };
     const isOpen = write && field.values && (isKey || field.list || openEnded.test(it));
     return isOpen ? { ...draftField(field), type: "string", enum: undefined } : draftField(field);
   });
@@ -84,7 +84,7 @@ function freeKeyName(fields: Fields): string {
     name.toLowerCase(),
     column.toLowerCase(),
   ]);
-  return new Names("field", { taken }).claim(taken.includes("id") ? "row_number" : "id");
+  return new NameAllocator("field", { taken }).claim(taken.includes("id") ? "row_number" : "id");
 }
 
 function draftField({ type, values, fields, list, optional, zone, column }: Field): DraftField {

@@ -11,15 +11,15 @@ import type { Sources } from "../../spec/sources.js";
 
 const asCsv = "export its table as CSV";
 
-type Impostor = [start: RegExp, kind: string, hint: string];
+type Signature = [start: RegExp, kind: string, hint: string];
 
 /** What files that hold no records as text start with. */
-const impostors: Impostor[] = [
+const unsupportedFormats: Signature[] = [
   [/^PK\p{Cc}{2}/u, "a workbook such as .xlsx, or another zip archive", asCsv],
   [/^\ufffd{2}\p{Cc}\u0871\p{Cc}/u, "an .xls workbook", asCsv],
   [/^\p{Cc}\ufffd\p{Cc}/u, "compressed with gzip", "unpack it first"],
   [/^%PDF-/, "a PDF document", asCsv],
-  ...allEngines.flatMap(({ title, location }): Impostor[] =>
+  ...allEngines.flatMap(({ title, location }): Signature[] =>
     location.key === "path"
       ? [[location.signature, `a ${title} database`, "give it a name that ends in .db"]]
       : [],
@@ -33,7 +33,7 @@ const impostors: Impostor[] = [
 ];
 
 /** A data file's text. Opening it refuses what is not text of its format. */
-export class SourceFile {
+export class DataFile {
   readonly name: string;
   readonly format: DataFormat;
   readonly bytes: Uint8Array;
@@ -47,7 +47,7 @@ export class SourceFile {
     this.bytes = bytes;
     this.text = text;
 
-    const [, kind, hint] = impostors.find(([start]) => start.test(text)) ?? [];
+    const [, kind, hint] = unsupportedFormats.find(([start]) => start.test(text)) ?? [];
     if (kind !== undefined) this.refuse({ start: 0 }, `the file is ${kind}`, hint);
     const format = formatByExtension.get(extname(path).toLowerCase());
     if (!format) {
@@ -61,8 +61,12 @@ export class SourceFile {
     if (text.trim() === "") this.refuse({ start: 0 }, "the file is empty");
     const actual = jsonExtensionOf(text, format);
     if (actual !== undefined) {
-      const held = actual === ".json" ? "one JSON document" : "JSON Lines";
-      this.refuse({ start: 0 }, `the file holds ${held}`, `give it a name that ends in ${actual}`);
+      const content = actual === ".json" ? "one JSON document" : "JSON Lines";
+      this.refuse(
+        { start: 0 },
+        `the file holds ${content}`,
+        `give it a name that ends in ${actual}`,
+      );
     }
   }
 

@@ -6,11 +6,11 @@ import {
   split,
 } from "../../runtime/data/csv.js";
 import { quote } from "../../runtime/text/wording.js";
-import type { SourceFile } from "./file.js";
+import type { DataFile } from "./file.js";
 import { kindOf } from "./lookalikes.js";
 
 /** The server finds the header by the fields' names. Without them, the table's shape shows it. */
-export function findHeader(file: SourceFile): Row {
+export function findHeader(file: DataFile): Row {
   const [table] = delimiters
     .map((it) => tableOf(split(file.text, 0, it, () => undefined, 2 * rowsSearchedForHeader)))
     .sort((a, b) => b.score - a.score || b.width - a.width);
@@ -31,7 +31,7 @@ export function findHeader(file: SourceFile): Row {
   return header;
 }
 
-function filledIn({ cells }: Row): number {
+function filledCount({ cells }: Row): number {
   return cells.filter(isFilled).length;
 }
 
@@ -41,26 +41,27 @@ function extentOf({ cells }: Row): number {
 
 /** The right delimiter gives most rows the same number of cells, and more than one. */
 function tableOf(rows: Row[]): { rows: Row[]; width: number; score: number } {
-  const filled = rows.filter((it) => filledIn(it) > 0);
-  const [usual = []] = filled
+  const filled = rows.filter((it) => filledCount(it) > 0);
+  const [commonRows = []] = filled
     .map(({ cells }) => filled.filter((it) => it.cells.length === cells.length))
     .sort((a, b) => b.length - a.length || (b[0]?.cells.length ?? 0) - (a[0]?.cells.length ?? 0));
-  const width = Math.max(0, ...usual.map(extentOf));
+  const width = Math.max(0, ...commonRows.map(extentOf));
   // A few ragged rows are a fault for the reader to report, not a table of one column.
   const isSplit = (filled[0]?.cells.length ?? 0) > 1;
-  return { rows, width, score: width > 1 ? usual.length : Number(isSplit) / 2 };
+  return { rows, width, score: width > 1 ? commonRows.length : Number(isSplit) / 2 };
 }
 
 function headerAmong(rows: Row[], width: number): Row | undefined {
-  const isTitle = (row: Row) => filledIn(row) <= width / 2 && !(width === 2 && extentOf(row) === 2);
+  const isTitle = (row: Row) =>
+    filledCount(row) <= width / 2 && !(width === 2 && extentOf(row) === 2);
   const [first, ...later] = rows.filter((it) => !isTitle(it));
   const full = later.find((it) => extentOf(it) >= width);
   if (!first || !full || extentOf(first) >= width) return first;
   // A narrower row is a note, or else a header above rows that have too many cells.
   const after = rows.filter((it) => it.start > full.start);
-  const isApart = rows.some((it) => it.end === full.start && filledIn(it) === 0);
+  const followsBlankRow = rows.some((it) => it.end === full.start && filledCount(it) === 0);
   const namesValues = typedColumns(full, after).some(({ name }) => kindOf(name) === "text");
-  return isApart || namesValues ? full : first;
+  return followsBlankRow || namesValues ? full : first;
 }
 
 /** The columns that hold only numbers or only dates below a row. */

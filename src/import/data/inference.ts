@@ -9,28 +9,28 @@ import { isScalar, type Node, type Scalar } from "../../runtime/values/data-node
 import { type Field, type Fields, isNumeric } from "../../runtime/values/field.js";
 import { isStorable } from "../../runtime/values/scalars.js";
 import type { Collection } from "./collections.js";
-import type { SourceFile } from "./file.js";
-import { named, type Property, propertiesOf } from "./properties.js";
+import type { DataFile } from "./file.js";
+import { nameProperties, type Property, propertiesOf } from "./properties.js";
 import { typeOf } from "./scalars.js";
 
 /** The language's limits, less a field for an automatic key. */
-const most = { fields: maxFields - 1, depth: deepestNesting };
+const limits = { fields: maxFields - 1, depth: deepestNesting };
 
 const listName = /(?:^|_)(?:tags|labels|keywords|categories|genres|amenities|skills)$/;
 
 export function inferFields(
   { records, mayUseDecimalCommas = false }: Collection,
-  file: SourceFile,
+  file: DataFile,
 ): { fields: Fields; omissions: string[] } {
   const properties = propertiesOf(records);
-  if (properties.length > most.fields || properties.length === 0) {
-    const message = `the records have ${properties.length} fields; an entity has 1 to ${most.fields}`;
+  if (properties.length > limits.fields || properties.length === 0) {
+    const message = `the records have ${properties.length} fields; an entity has 1 to ${limits.fields}`;
     file.refuse(records[0] ?? { start: 0 }, message);
   }
   const infer = (marks: DecimalMark[], depth: number) =>
     new Inference(properties, records.length, file, { marks, mayUseDecimalCommas }, depth);
-  let [depth, result] = [most.depth, infer([], most.depth)];
-  while (result.count > most.fields) result = infer([], (depth >>= 1));
+  let [depth, result] = [limits.depth, infer([], limits.depth)];
+  while (result.count > limits.fields) result = infer([], (depth >>= 1));
   if (result.count === 0) file.refuse(records[0] ?? { start: 0 }, result.omissions.join(" "));
   // The columns that show their decimal mark settle `1,234` in those that do not.
   return result.marks.size > 0 && result.needsMarks ? infer([...result.marks], depth) : result;
@@ -42,43 +42,45 @@ class Inference {
   readonly marks = new Set<DecimalMark>();
   needsMarks = false;
   count = 0;
-  readonly #file: SourceFile;
+  readonly #file: DataFile;
   readonly #habits: FileHabits;
-  readonly #deepest: number;
+  readonly #maxDepth: number;
 
   constructor(
     properties: Property[],
     records: number,
-    file: SourceFile,
+    file: DataFile,
     habits: FileHabits,
-    deepest: number,
+    maxDepth: number,
   ) {
     this.#file = file;
     this.#habits = habits;
-    this.#deepest = deepest;
+    this.#maxDepth = maxDepth;
     this.fields = this.#parts(properties, records, []);
   }
 
   #parts(properties: Property[], objects: number, outer: string[]): Fields {
     const fields: Record<string, Field> = {};
-    for (const { name, column, key, nodes } of named(properties, this.#file)) {
+    for (const { name, column, key, nodes } of nameProperties(properties, this.#file)) {
       const path = [...outer, name];
-      const given = nodes.filter((it) => it.kind !== "null" && !(isCell(it) && it.text === ""));
-      const field = this.#field(given, path);
-      const fault = isStorable(key.text) ? faultOf(field, key, given) : "its name cannot be stored";
-      if (fault !== undefined) {
-        this.omissions.push(`${code(path.join("."))} is not served: ${fault}.`);
+      const present = nodes.filter((it) => it.kind !== "null" && !(isCell(it) && it.text === ""));
+      const field = this.#field(present, path);
+      const problem = isStorable(key.text)
+        ? jsonProblem(field, key, present)
+        : "its name cannot be stored";
+      if (problem !== undefined) {
+        this.omissions.push(`${code(path.join("."))} is not served: ${problem}.`);
         continue;
       }
       this.count++;
-      const optional = field.optional || given.length < objects;
+      const optional = field.optional || present.length < objects;
       fields[name] = { ...field, ...(optional && { optional }), ...(column && { column }) };
     }
     return fields;
   }
 
-  #field(given: Node[], path: string[]): Field {
-    const nodes = unpacked(given, path.at(-1) ?? "");
+  #field(present: Node[], path: string[]): Field {
+    const nodes = unpackCells(present, path.at(-1) ?? "");
     if (nodes.length === 0 || !nodes.every((it) => it.kind === "list"))
       return this.#item(nodes, path, false);
     const items = nodes.flatMap((it) => it.items);
@@ -89,7 +91,7 @@ class Inference {
   #item(nodes: Node[], path: string[], areItems: boolean): Field {
     if (nodes.every((it): it is Scalar => isScalar(it) && it.kind !== "null"))
       return this.#scalar(nodes, path, areItems);
-    if (!nodes.every((it) => it.kind === "mapping") || path.length > this.#deepest)
+    if (!nodes.every((it) => it.kind === "mapping") || path.length > this.#maxDepth)
       return { type: "json" };
     const properties = propertiesOf(nodes);
     if (isDictionary(properties, nodes.length)) return { type: "json" };
@@ -122,7 +124,7 @@ function isCell(node: Node): node is Scalar {
 }
 
 /** The lists or objects in a column's cells, where all of them hold one. */
-function unpacked(nodes: Node[], name: string): Node[] {
+function unpackCells(nodes: Node[], name: string): Node[] {
   if (!nodes.every(isCell)) return nodes;
   const all = (pattern: RegExp) => nodes.every(({ text }) => pattern.test(text));
   const some = (pattern: RegExp) => nodes.some(({ text }) => pattern.test(text));
@@ -146,15 +148,15 @@ function unpacked(nodes: Node[], name: string): Node[] {
 function isDictionary(properties: readonly Property[], objects: number): boolean {
   const used = properties.reduce((sum, { nodes }) => sum + nodes.length, 0);
   const { length } = properties;
-  return length > most.fields || (length > 20 && used < (length * objects) / 4);
+  return length > limits.fields || (length > 20 && used < (length * objects) / 4);
 }
 
 /** Why the reader refuses these as `json`, as it does a number with too many digits. */
-function faultOf(field: Field, key: Scalar, nodes: readonly Node[]): string | undefined {
-  let fault: string | undefined;
-  const drafter = new Drafter((_, message) => (fault ??= message));
+function jsonProblem(field: Field, key: Scalar, nodes: readonly Node[]): string | undefined {
+  let problem: string | undefined;
+  const drafter = new Drafter((_, message) => (problem ??= message));
   const fields = { value: { ...field, column: key.text } };
   for (const value of field.type === "json" ? nodes : [])
     drafter.draft(fields, { ...key, kind: "mapping", entries: [{ key, value }] });
-  return fault;
+  return problem;
 }

@@ -5,7 +5,7 @@ import { identityOf } from "../../runtime/values/compare.js";
 import { type Field, type Fields, isTemporal } from "../../runtime/values/field.js";
 import type { Values } from "../../runtime/values/json.js";
 
-const ownName = /^(?:uuid|guid|key|code|sku|slug|isbn(?:_?1[03])?|ean|username)$/;
+const keyName = /^(?:uuid|guid|key|code|sku|slug|isbn(?:_?1[03])?|ean|username)$/;
 const idName = /(?:^|_)(?:id|uuid|key|code|no|number|ref|sku)$|^[a-z]{3,}id$/;
 const personName = /^(?:first|last|given|family|sur)_?name$/;
 const periodName = /^(?:year|quarter|month|week|day|hour)$/;
@@ -13,7 +13,7 @@ const periodName = /^(?:year|quarter|month|week|day|hour)$/;
 /** Keys lead a table. Further right, values that never repeat are a coincidence. */
 const leadingColumns = 4;
 /** With fewer records, it says little that a date or a pair has not come twice yet. */
-const enoughToForbidRepeats = 20;
+const minRecordsForNaturalKey = 20;
 
 export function canBeKey(field: Field): boolean {
   return isPlain(field) && !field.optional && typeDefaults[field.type].canBeKey;
@@ -34,22 +34,22 @@ export function keyOf(
       ({ name, field }) => canBeKey(field) && !looksSecret(name, field) && !personName.test(name),
     )
     .filter(({ name }) => records.every((record) => isLabel(record[name])));
-  const where = (holds: (it: (typeof usable)[number]) => boolean) =>
-    usable.filter(holds).map(({ name }) => [name]);
+  const where = (predicate: (it: (typeof usable)[number]) => boolean) =>
+    usable.filter(predicate).map(({ name }) => [name]);
   const isId = ({ name, field }: (typeof usable)[number]) =>
     idName.test(name) || field.type === "uuid";
   const isPeriod = ({ name, field }: (typeof usable)[number]) =>
     isTemporal(field) || periodName.test(name);
 
-  const meant = [
+  const explicit = [
     ...where(({ name }) => name === "id"),
     ...where(({ name }) => name.replaceAll("_", "") === `${entity.replaceAll("_", "")}id`),
     ...where((it) => it.at === 0 && isId(it)),
-    ...where(({ name }) => ownName.test(name)),
+    ...where(({ name }) => keyName.test(name)),
   ];
   const isUnique = (names: string[]) => distinct(names) === records.length;
-  const found = meant.find(isUnique);
-  if (found || (isWritten && records.length < enoughToForbidRepeats)) return found;
+  const found = explicit.find(isUnique);
+  if (found || (isWritten && records.length < minRecordsForNaturalKey)) return found;
 
   const parts = usable.filter(
     (it) =>

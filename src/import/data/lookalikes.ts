@@ -48,7 +48,7 @@ export function areVersions(name: string, texts: readonly string[]): boolean {
 }
 
 /** The value that keeps a column of numbers or dates from being one, such as `#DIV/0!` or `$5`. */
-export function obstacleIn(
+export function findOutlier(
   name: string,
   scalars: readonly Scalar[],
 ): { at: Scalar; message: string } | undefined {
@@ -57,10 +57,11 @@ export function obstacleIn(
   const unit = /^-?\p{Sc}|[\p{Sc}%]$/u;
   if (scalars.every(({ text }) => unit.test(text) && kindOf(text.replace(unit, "")) === "number"))
     return { at: first, message: `${quote(first.text)} has a unit; move it to the header` };
-  const odd: Scalar[] = [];
+  const outliers: Scalar[] = [];
   for (const scalar of scalars)
-    if (kindOf(scalar.text) === "text" && odd.push(scalar) > scalars.length / 4) return undefined;
-  const [at] = odd;
+    if (kindOf(scalar.text) === "text" && outliers.push(scalar) > scalars.length / 4)
+      return undefined;
+  const [at] = outliers;
   return at && !onlyLooksNumeric(name, scalars)
     ? { at, message: `${quote(at.text)} is no number or date, as most of the others are` }
     : undefined;

@@ -3,20 +3,20 @@ import { plainMoment } from "../../runtime/data/dates.js";
 import { type Entry, isScalar, type Mapping } from "../../runtime/values/data-node.js";
 
 /** An object, and the keys that lead to it. */
-interface Filed {
+interface NestedObject {
   readonly keys: readonly string[];
   readonly entries: readonly Entry[];
 }
 
-const deepestKey = 4;
+const maxKeyDepth = 4;
 
 /** A property name for each level of keys above the records, outermost first. */
-export function filingKey(root: Mapping): string[] {
-  const levels: Filed[][] = [];
-  let level = inside([{ keys: [], entries: root.entries }]);
-  for (; level && levels.length < deepestKey; level = inside(level)) levels.push(level);
+export function nestingKey(root: Mapping): string[] {
+  const levels: NestedObject[][] = [];
+  let level = nextLevel([{ keys: [], entries: root.entries }]);
+  for (; level && levels.length < maxKeyDepth; level = nextLevel(level)) levels.push(level);
   // Records have properties in common. A record's own objects, `address` and `job`, do not.
-  const records = [...levels].reverse().find(areAlike) ?? levels[0] ?? [];
+  const records = [...levels].reverse().find(shareProperties) ?? levels[0] ?? [];
   const properties = new Set(records.flatMap(({ entries }) => entries.map(({ key }) => key.text)));
   const taken = new Set([...properties].map(letters));
   const names: string[] = [];
@@ -26,9 +26,9 @@ export function filingKey(root: Mapping): string[] {
       .map(({ key }) => key.text)
       .find((it) => !names.includes(it) && records.every((record) => repeats(record, it, at)));
     const areDates = records.every(({ keys }) => plainMoment(keys[at] ?? "", "day first"));
-    const wanted = areDates ? "date" : at === depth - 1 ? "key" : "group";
-    let name = wanted;
-    for (let count = 2; taken.has(letters(name)); count++) name = `${wanted}_${count}`;
+    const preferred = areDates ? "date" : at === depth - 1 ? "key" : "group";
+    let name = preferred;
+    for (let count = 2; taken.has(letters(name)); count++) name = `${preferred}_${count}`;
     taken.add(letters(name));
     names.push(repeated ?? name);
   }
@@ -36,8 +36,8 @@ export function filingKey(root: Mapping): string[] {
 }
 
 /** The next level, where it is made of objects alone. */
-function inside(level: Filed[]): Filed[] | undefined {
-  const next: Filed[] = [];
+function nextLevel(level: NestedObject[]): NestedObject[] | undefined {
+  const next: NestedObject[] = [];
   for (const { keys, entries } of level) {
     if (entries.length === 0) return undefined;
     for (const { key, value } of entries) {
@@ -48,14 +48,14 @@ function inside(level: Filed[]): Filed[] | undefined {
   return next;
 }
 
-function areAlike(level: Filed[]): boolean {
+function shareProperties(level: NestedObject[]): boolean {
   const counts = new Map<string, number>();
   for (const { key } of level.flatMap(({ entries }) => entries))
     counts.set(key.text, (counts.get(key.text) ?? 0) + 1);
   return [...counts.values()].some((count) => count > level.length / 2);
 }
 
-function repeats({ keys, entries }: Filed, property: string, at: number): boolean {
+function repeats({ keys, entries }: NestedObject, property: string, at: number): boolean {
   return entries.some(
     ({ key, value }) => key.text === property && isScalar(value) && value.text === keys[at],
   );

@@ -2,8 +2,8 @@ import { groupBy } from "../../model/group.js";
 import { wordsOf } from "../../naming/words.js";
 import { quote } from "../../runtime/text/wording.js";
 import type { Mapping, Node, Scalar } from "../../runtime/values/data-node.js";
-import { Names } from "../names.js";
-import type { SourceFile } from "./file.js";
+import { NameAllocator } from "../names.js";
+import type { DataFile } from "./file.js";
 
 /** One property of all the objects that have it. */
 export interface Property {
@@ -21,15 +21,15 @@ export const unnamedColumn = "_";
 
 /** `Name` and `name` are one property, as they are to the server, unless an object has both. */
 export function propertiesOf(objects: readonly Mapping[]): Property[] {
-  const rivals = new Set<string>();
+  const ambiguous = new Set<string>();
   for (const { entries } of objects) {
     const seen = new Set<string>();
-    for (const { key } of entries) (seen.has(folded(key)) ? rivals : seen).add(folded(key));
+    for (const { key } of entries) (seen.has(folded(key)) ? ambiguous : seen).add(folded(key));
   }
   const properties = new Map<string, Property>();
   for (const { entries } of objects) {
     for (const { key, value } of entries) {
-      const identity = rivals.has(folded(key)) ? key.text : folded(key);
+      const identity = ambiguous.has(folded(key)) ? key.text : folded(key);
       const property = properties.get(identity) ?? { key, nodes: [] };
       properties.set(identity, property);
       property.nodes.push(value);
@@ -42,22 +42,24 @@ function folded({ text }: Scalar): string {
   return text.trim().toLowerCase();
 }
 
-export function named(properties: readonly Property[], file: SourceFile): NamedProperty[] {
+export function nameProperties(properties: readonly Property[], file: DataFile): NamedProperty[] {
   const storedAs = ({ key }: Property) => (folded(key) === "" ? unnamedColumn : key.text);
   const byColumn = groupBy(properties, (it) => storedAs(it).toLowerCase());
   // Databases ignore case, so `n` and `N` cannot both be columns. Their fields' names match them.
-  const twins = [...byColumn.values()].filter((group) => group.length > 1).flat();
-  const odd = twins.find(({ key }) => !/^[a-z]\w{0,63}$/i.test(key.text) || key.text in {});
-  if (odd) {
-    const message = `${quote(odd.key.text)} differs from another name only in case`;
-    file.refuse(odd.key, message, "rename one");
+  const caseDuplicates = [...byColumn.values()].filter((group) => group.length > 1).flat();
+  const invalid = caseDuplicates.find(
+    ({ key }) => !/^[a-z]\w{0,63}$/i.test(key.text) || key.text in {},
+  );
+  if (invalid) {
+    const message = `${quote(invalid.key.text)} differs from another name only in case`;
+    file.refuse(invalid.key, message, "rename one");
   }
   // A name that is valid as it stands is not given to another property.
   const isValid = ({ key: { text } }: Property) =>
     /^[a-z]\w{0,63}$/.test(text) && wordsOf(text) === text && !(text in {});
-  const kept = new Set([...twins, ...properties.filter(isValid)]);
-  const names = new Names("field", { taken: [...kept].map(({ key }) => key.text) });
-  const columns = new Names("field", { taken: [...byColumn.keys()] });
+  const kept = new Set([...caseDuplicates, ...properties.filter(isValid)]);
+  const names = new NameAllocator("field", { taken: [...kept].map(({ key }) => key.text) });
+  const columns = new NameAllocator("field", { taken: [...byColumn.keys()] });
   return properties.map((it) => {
     const { text } = it.key;
     if (!kept.has(it))

@@ -6,7 +6,7 @@ import type { Scalar } from "../../runtime/values/data-node.js";
 import { fitsDouble } from "../../runtime/values/decimal.js";
 import type { Field } from "../../runtime/values/field.js";
 import { parseScalar } from "../../runtime/values/scalars.js";
-import { areVersions, obstacleIn, onlyLooksNumeric } from "./lookalikes.js";
+import { areVersions, findOutlier, onlyLooksNumeric } from "./lookalikes.js";
 
 /** The values of one field, without the nulls and the empty cells. */
 export interface Column {
@@ -16,7 +16,7 @@ export interface Column {
   readonly areItems: boolean;
 }
 
-export interface Typed {
+export interface InferredType {
   readonly field: Field;
   /** What the type takes for no value, such as `N/A`. */
   readonly blanks: readonly Scalar[];
@@ -25,27 +25,27 @@ export interface Typed {
 }
 
 const maxChoices = 12;
-const longestChoice = 40;
+const maxChoiceLength = 40;
 
 /** The narrowest type in which the server's readers take every value, and each means the same. */
-export function typeOf(column: Column, habits: FileHabits): Typed {
+export function typeOf(column: Column, habits: FileHabits): InferredType {
   const { name, scalars, areItems } = column;
-  const isNothing = (it: Scalar) => !areItems && isBlank({ type: "number", optional: true }, it);
-  const given = scalars.filter((it) => !isNothing(it));
-  let doubt: Typed["doubt"];
+  const isEmpty = (it: Scalar) => !areItems && isBlank({ type: "number", optional: true }, it);
+  const given = scalars.filter((it) => !isEmpty(it));
+  let doubt: InferredType["doubt"];
   for (const field of given.length > 0 ? candidates(name, given) : []) {
     const spell = spellerFor(field, given, habits);
-    let own: Typed["doubt"];
+    let firstDoubt: InferredType["doubt"];
     const fits = given.every((at) => {
       const reading = spell(at);
       if ("value" in reading) return parseScalar(field, reading.value) !== undefined;
-      own ??= { at, message: reading.doubt };
+      firstDoubt ??= { at, message: reading.doubt };
       return true;
     });
-    if (fits && !own) return { field, blanks: scalars.filter(isNothing) };
-    if (fits) doubt ??= own;
+    if (fits && !firstDoubt) return { field, blanks: scalars.filter(isEmpty) };
+    if (fits) doubt ??= firstDoubt;
   }
-  doubt ??= obstacleIn(name, given);
+  doubt ??= findOutlier(name, given);
   return { field: doubt ? { type: "string" } : textField(column), blanks: [], doubt };
 }
 
@@ -54,12 +54,12 @@ function* candidates(name: string, scalars: readonly Scalar[]): Generator<Field>
   const all = (pattern: RegExp) => texts.every((it) => pattern.test(it));
   // Quotes in JSON and YAML say that a value is a text.
   const areQuoted = scalars.every(({ kind }) => kind === "string");
-  if (!areQuoted && areTruths(name, texts)) yield { type: "boolean" };
+  if (!areQuoted && areBooleans(name, texts)) yield { type: "boolean" };
   if (!areQuoted && all(/^[\d\s.,'’eE+−-]+$/) && !onlyLooksNumeric(name, scalars)) {
     // 5.0 is a measure that happens to be whole, unless it is an id that passed through a float.
     const areWhole = !texts.some((it) => /[.,](?!\d{3}(?!\d))|e/i.test(it));
     if (areWhole || (/(?:^|_)id$/.test(name) && all(/^\d+(?:\.0)?$/))) yield { type: "integer" };
-    if (!texts.some(isTooExact)) yield { type: "number" };
+    if (!texts.some(exceedsDouble)) yield { type: "number" };
     else if (all(/^[^eE]+$/)) yield { type: "decimal" };
   }
   if (all(/^(?!\d+$).{6,60}$/) && !areVersions(name, texts)) {
@@ -75,7 +75,7 @@ function* candidates(name: string, scalars: readonly Scalar[]): Generator<Field>
 }
 
 /** `F`, `N` and `NO` are codes too, so a short word counts only beside its opposite. */
-function areTruths(name: string, texts: readonly string[]): boolean {
+function areBooleans(name: string, texts: readonly string[]): boolean {
   if (!texts.every((it) => typeof truth(it) === "boolean")) return false;
   const words = [...new Set(texts.map((it) => it.toLowerCase()))];
   if (words.some((it) => /\d/.test(it))) return /^(?:is|has|can)_/.test(name);
@@ -84,7 +84,7 @@ function areTruths(name: string, texts: readonly string[]): boolean {
 }
 
 /** A double is printed with up to 17 digits. More than that were meant. */
-function isTooExact(text: string): boolean {
+function exceedsDouble(text: string): boolean {
   const digits = text.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
   return digits.length > 17 || (/e[+-]?\d{3}/i.test(text) && !fitsDouble(text));
 }
@@ -106,5 +106,7 @@ function textField({ name, scalars, areItems }: Column): Field {
 }
 
 function isChoice(text: string): boolean {
-  return text.length <= longestChoice && text === text.trim() && /^(?=.*\p{L})\P{C}+$/u.test(text);
+  return (
+    text.length <= maxChoiceLength && text === text.trim() && /^(?=.*\p{L})\P{C}+$/u.test(text)
+  );
 }

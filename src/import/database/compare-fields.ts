@@ -11,33 +11,33 @@ import { nearest } from "../../runtime/text/nearest.js";
 import { series } from "../../runtime/text/wording.js";
 import { columnOf } from "../../runtime/values/table.js";
 import { type DraftField, fieldsSection } from "../fields.js";
-import { Names } from "../names.js";
+import { NameAllocator } from "../names.js";
 import { type Comparison, labelOf, report } from "./comparison.js";
 import { typeOf } from "./fields.js";
-import { misfitOf } from "./fit.js";
-import { faultOfName, needsValue } from "./tables.js";
+import { mismatchOf } from "./mismatch.js";
+import { nameProblem, needsValue } from "./tables.js";
 
 export async function compareField(it: Comparison, name: string, field: SpecField): Promise<void> {
   const { catalog, table, entity } = it;
   const column = it.columns.get(name);
   if (!column) {
-    const wanted = columnOf(entity.table, name);
+    const columnName = columnOf(entity.table, name);
     const free = undeclared(it).map((other) => other.name);
-    const [guess] = nearest(wanted, free);
+    const [guess] = nearest(columnName, free);
     const hint =
       guess === undefined
         ? "remove the field, or give it the right `column`"
         : `write \`column: ${guess}\``;
-    const message = `${code(table.name)} has no column ${code(wanted)} that can be read`;
+    const message = `${code(table.name)} has no column ${code(columnName)} that can be read`;
     return report(it, true, field.place.at("column"), message, hint);
   }
   const label = labelOf(it, column);
-  const misfit = misfitOf(field, column, catalog);
-  if (misfit) {
+  const mismatch = mismatchOf(field, column, catalog);
+  if (mismatch) {
     const type = field.list ? `list of ${field.type}` : field.type;
-    const message = `${label} ${misfit.reason}, which does not fit the field's ${type}`;
+    const message = `${label} ${mismatch.reason}, which does not fit the field's ${type}`;
     const hint = `write ${declaration(name, column, { column: field.column })}`;
-    report(it, misfit.isFatal, field.place.key, message, hint);
+    report(it, mismatch.isFatal, field.place.key, message, hint);
   }
   // Every column of a view is nullable, so there only its rows tell.
   const mayBeNull =
@@ -65,8 +65,9 @@ function compareWrites(it: Comparison, name: string, field: SpecField, column: C
     report(it, true, field.place.at("auto"), message, "write `type: integer` in place of `auto`");
   }
   // Its blanks are why such a field is optional.
-  const mayLack = field.optional && field.default === undefined && !holdsBlanks(column, field.type);
-  if (creator && mayLack && needsValue(column)) {
+  const mayBeOmitted =
+    field.optional && field.default === undefined && !holdsBlanks(column, field.type);
+  if (creator && mayBeOmitted && needsValue(column)) {
     const isGiven = writes(creator, name, field);
     const isSet = traitsOf(creator).set.some((one) => one.name === name);
     const message = `${label} needs a value, which ${code(creator.name)} ${isGiven ? "may" : "does"} not give`;
@@ -102,11 +103,11 @@ function writes(tool: Tool, name: string, field: SpecField): boolean {
 export function compareUndeclared(it: Comparison): void {
   const { entity, catalog } = it;
   const creator = creatorIn(it);
-  const names = new Names("field", { taken: Object.keys(entity.table.fields) });
+  const names = new NameAllocator("field", { taken: Object.keys(entity.table.fields) });
   const taken = new Map([...it.columns.values()].map((one) => [one.name.toLowerCase(), one]));
   for (const column of undeclared(it)) {
     const isBlocking = creator !== undefined && needsValue(column);
-    const isDeclarable = taken.size < maxFields && faultOfName(column.name, taken) === undefined;
+    const isDeclarable = taken.size < maxFields && nameProblem(column.name, taken) === undefined;
     if (!isBlocking && !isDeclarable) continue;
     const name = names.claim(column.name);
     const stored = catalog.fold(column.name) === name ? undefined : column.name;

@@ -12,8 +12,8 @@ import { EntityNames } from "../entity-names.js";
 import { entityOf } from "./entity.js";
 import { keyOf } from "./keys.js";
 import { withCatalog } from "./open.js";
-import { linkTables, type Mapped } from "./references.js";
-import { wantedTables } from "./tables.js";
+import { linkTables, type MappedTable } from "./references.js";
+import { selectTables } from "./tables.js";
 
 /** A spec for a database that something else owns. */
 export function importDatabase(request: ImportRequest): Promise<Draft> {
@@ -25,9 +25,9 @@ export function importDatabase(request: ImportRequest): Promise<Draft> {
     { name: request.schema, otherwise: engine.defaultSchema },
     async (catalog) => {
       const omissions: string[] = [];
-      const tables = await wantedTables(catalog, request.selection, omissions);
+      const tables = await selectTables(catalog, request.selection, omissions);
       const names = new EntityNames(tables.map(({ name }) => name));
-      const mapped = tables.map((table): Mapped => ({
+      const mapped = tables.map((table): MappedTable => ({
         table,
         ...names.claim(table.name),
         key: keyOf(table, request.write, omissions),

@@ -6,20 +6,20 @@ import { series, shorten } from "../../runtime/text/wording.js";
 import { isNumeric } from "../../runtime/values/field.js";
 import type { EntityKind } from "../../spec/tool-schema.js";
 import type { DraftEntity } from "../fields.js";
-import { Names } from "../names.js";
+import { NameAllocator } from "../names.js";
 import { fieldOf } from "./fields.js";
 import { columnsNamed } from "./keys.js";
-import type { Mapped } from "./references.js";
+import type { MappedTable } from "./references.js";
 
 /** It shares a tool's 1,024 characters with what is derived. */
-const longestDescription = 400;
+const maxDescriptionLength = 400;
 
 /** Whole numbers that are worth adding up. */
 const quantity =
   /(?:^|_)(?:quantity|qty|amount|total|count|price|cost|cents|salary|balance|revenue|sales|stock|units|score|points|votes|views|population|duration)(?:_|$)/;
 
 export function entityOf(
-  mapped: Mapped,
+  mapped: MappedTable,
   catalog: Catalog,
   write: boolean,
   omissions: string[],
@@ -51,8 +51,10 @@ export function entityOf(
   for (const column of columns.filter((it) => it.shape.loss !== undefined && !links.has(it)))
     omissions.push(`${code(`${table.name}.${column.name}`)} ${column.shape.loss}`);
   const comment = table.comment?.trim() || undefined;
-  if (comment && comment.length > longestDescription)
-    omissions.push(`the comment on ${code(table.name)} is cut to ${longestDescription} characters`);
+  if (comment && comment.length > maxDescriptionLength)
+    omissions.push(
+      `the comment on ${code(table.name)} is cut to ${maxDescriptionLength} characters`,
+    );
   if (write) omissions.push(...omittedFromWrites(mapped, isWritten));
 
   const groups = unique.filter(({ length }) => length > 1).map((group) => group.map(nameOf));
@@ -63,7 +65,7 @@ export function entityOf(
     key: key.map(nameOf),
     fields: Object.fromEntries(fields),
     options: {
-      description: comment && shorten(comment, longestDescription),
+      description: comment && shorten(comment, maxDescriptionLength),
       table: catalog.fold(table.name) === plural ? undefined : table.name,
       tools: toolsOption(tools, key.length > 0),
       unique: groups.length > 0 ? groups : undefined,
@@ -73,13 +75,13 @@ export function entityOf(
 
 /** A column whose name is fit for a field has first claim to it. */
 function fieldNames(columns: readonly Column[]): Map<Column, string> {
-  const names = new Names("field", { longest: 56 });
+  const names = new NameAllocator("field", { maxLength: 56 });
   const isChanged = ({ name }: Column) => Number(wordsOf(name) !== name);
   const ordered = [...columns].sort((a, b) => isChanged(a) - isChanged(b));
   return new Map(ordered.map((it) => [it, names.claim(it.name)]));
 }
 
-function uniqueGroups({ table, key }: Mapped, omissions: string[]): Column[][] {
+function uniqueGroups({ table, key }: MappedTable, omissions: string[]): Column[][] {
   const byNames = new Map(table.unique.map((names) => [JSON.stringify([...names].sort()), names]));
   return [...byNames.values()].flatMap((names) => {
     const group = columnsNamed(table, names);
@@ -93,7 +95,7 @@ function uniqueGroups({ table, key }: Mapped, omissions: string[]): Column[][] {
   });
 }
 
-function toolsOf({ table, key, links }: Mapped, write: boolean): EntityKind[] {
+function toolsOf({ table, key, links }: MappedTable, write: boolean): EntityKind[] {
   const others = table.columns.filter((it) => !key.includes(it));
   const isMeasure = (column: Column) =>
     isNumeric({ type: column.shape.type }) &&
@@ -102,10 +104,10 @@ function toolsOf({ table, key, links }: Mapped, write: boolean): EntityKind[] {
     !/(?:^|_)(?:id|lat|latitude|lng|lon|longitude)$/.test(wordsOf(column.name)) &&
     (!column.shape.type.includes("int") || quantity.test(wordsOf(column.name)));
   // To get a record that is nothing but its key tells no more than a search does.
-  const isBare = others.length === 0 && key.length > 1;
+  const isKeyOnly = others.length === 0 && key.length > 1;
   const writes = write && key.length > 0 ? table.allows : [];
   return [
-    ...(key.length > 0 && !isBare ? (["get"] as const) : []),
+    ...(key.length > 0 && !isKeyOnly ? (["get"] as const) : []),
     "search",
     ...writes.filter((it) => it !== "update" || others.length > 0),
     ...(others.some((it) => isMeasure(it) || it.shape.choices) ? (["aggregate"] as const) : []),
@@ -117,7 +119,7 @@ function toolsOption(tools: readonly EntityKind[], hasKey: boolean): unknown {
   return tools.join() === (hasKey ? "get,search" : "search") ? undefined : tools;
 }
 
-function omittedFromWrites({ table, key }: Mapped, isWritten: boolean): string[] {
+function omittedFromWrites({ table, key }: MappedTable, isWritten: boolean): string[] {
   const denied = (["create", "update", "delete"] as const).filter(
     (it) => !table.allows.includes(it),
   );

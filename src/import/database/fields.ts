@@ -6,7 +6,7 @@ import { Checker } from "../../runtime/values/check.js";
 import { isComparable, isInteger } from "../../runtime/values/field.js";
 import type { Json } from "../../runtime/values/json.js";
 import type { DraftField } from "../fields.js";
-import { type Mapped, originOf } from "./references.js";
+import { type MappedTable, keyOriginOf } from "./references.js";
 
 const created = /^(?:created|inserted)(?:_at|_on|_date|_time)?$|^create_(?:date|time)$/;
 const updated = /^(?:last_)?(?:updated?|modified)(?:_at|_on|_date|_time)?$/;
@@ -15,11 +15,11 @@ const updated = /^(?:last_)?(?:updated?|modified)(?:_at|_on|_date|_time)?$/;
 export function fieldOf(
   column: Column,
   name: string,
-  { key, links, secrets }: Mapped,
+  { key, links, secrets }: MappedTable,
   { isWritten, isUnique }: { isWritten: boolean; isUnique: boolean },
 ): DraftField {
   const link = links.get(column);
-  const shape = (link && originOf(link.target)?.shape) ?? column.shape;
+  const shape = (link && keyOriginOf(link.target)?.shape) ?? column.shape;
   const isKey = key.includes(column);
   const description = column.comment?.trim() || undefined;
   const isEmptiable = column.isNullable || holdsBlanks(column, shape.type);
@@ -37,7 +37,7 @@ export function fieldOf(
   // The default of a password is a password. The database still applies it.
   const fallback =
     isKey || isUnique || link || looksSecret(name, shape) ? undefined : defaultOf(column);
-  const hiding =
+  const reasonToHide =
     (column.declared === "tsvector" && "it is a search index") ||
     (secrets.has(column.name) && "it refers to a secret");
   const isFilled = column.filling !== undefined && fallback === undefined && isWritten;
@@ -52,9 +52,9 @@ export function fieldOf(
     default: fallback,
     readOnly: column.isGenerated || undefined,
     description,
-    ...(hiding &&
+    ...(reasonToHide &&
       !isKey &&
-      !link && { hidden: true, comment: `Hidden from callers, because ${hiding}.` }),
+      !link && { hidden: true, comment: `Hidden from callers, because ${reasonToHide}.` }),
   };
 }
 

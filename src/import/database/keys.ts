@@ -16,14 +16,14 @@ export function columnsNamed(table: Table, names: readonly string[]): Column[] |
 export function keyOf(table: Table, write: boolean, omissions: string[]): readonly Column[] {
   const { name, primaryKey, unique, rowid } = table;
   const groups = [primaryKey, ...[...unique].sort((a, b) => a.length - b.length)];
-  const chosen = groups.find((it) => it.length > 0 && faultOf(table, it) === undefined);
+  const chosen = groups.find((it) => it.length > 0 && keyProblem(table, it) === undefined);
   const declared = chosen && columnsNamed(table, chosen);
   const key = declared ?? (write && rowid ? [rowid] : []);
   if (chosen === primaryKey || table.isView) return key;
   const cause =
     primaryKey.length === 0
       ? `${code(name)} has no primary key`
-      : `the primary key of ${code(name)} ${faultOf(table, primaryKey)}`;
+      : `the primary key of ${code(name)} ${keyProblem(table, primaryKey)}`;
   const names = key.map((it) => code(it.name));
   omissions.push(
     key.length === 0
@@ -33,7 +33,7 @@ export function keyOf(table: Table, write: boolean, omissions: string[]): readon
   return key;
 }
 
-function faultOf(table: Table, names: readonly string[]): string | undefined {
+function keyProblem(table: Table, names: readonly string[]): string | undefined {
   const columns = columnsNamed(table, names);
   if (!columns) return "has a column that is left out";
   if (columns.some((it) => it.isNullable || holdsBlanks(it, it.shape.type)))

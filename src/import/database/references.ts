@@ -5,10 +5,10 @@ import { isPlain } from "../../model/field-rules.js";
 import { looksSecret } from "../../naming/secrets.js";
 import { wordsOf } from "../../naming/words.js";
 import type { OnDelete } from "../../runtime/values/field.js";
-import { misfitOf } from "./fit.js";
+import { mismatchOf } from "./mismatch.js";
 
 /** A table on its way to being an entity. */
-export interface Mapped {
+export interface MappedTable {
   readonly table: Table;
   readonly name: string;
   readonly plural: string;
@@ -19,13 +19,17 @@ export interface Mapped {
 }
 
 export interface Link {
-  readonly target: Mapped;
+  readonly target: MappedTable;
   readonly onDelete: OnDelete;
   readonly isOptional: boolean;
 }
 
 /** Fills each table's `links` with the foreign keys that a `ref` can express. */
-export function linkTables(all: readonly Mapped[], catalog: Catalog, omissions: string[]): void {
+export function linkTables(
+  all: readonly MappedTable[],
+  catalog: Catalog,
+  omissions: string[],
+): void {
   const byName = new Map(all.map((it) => [catalog.fold(it.table.name), it]));
   const targetOf = ({ schema, table }: ForeignKey) =>
     schema === undefined ? byName.get(catalog.fold(table)) : undefined;
@@ -40,24 +44,27 @@ export function linkTables(all: readonly Mapped[], catalog: Catalog, omissions: 
   for (const { from, it } of references.sort((a, b) => a.rank - b.rank)) {
     const target = targetOf(it);
     const name = code(`${from.table.name}.${it.columns.join(", ")}`);
-    const fault = target ? link(from, it, target, catalog) : "that table is not in the spec";
+    const problem = target ? addLink(from, it, target, catalog) : "that table is not in the spec";
     const targets = it.targets.length > 0 ? it.targets : (target?.table.primaryKey ?? []);
     for (const [at, column] of it.columns.entries())
       if (isSecret(target?.table, targets[at] ?? "")) from.secrets.add(column);
-    if (fault !== undefined)
+    if (problem !== undefined)
       omissions.push(
-        `the foreign key from ${name} to ${code(it.schema ? `${it.schema}.${it.table}` : it.table)} is not a \`ref\`: ${fault}`,
+        `the foreign key from ${name} to ${code(it.schema ? `${it.schema}.${it.table}` : it.table)} is not a \`ref\`: ${problem}`,
       );
     else if (it.onDelete === "set default")
       omissions.push(`${name} is set to its default on delete, which the spec has as \`restrict\``);
   }
 }
 
-function isOfKey({ key }: Mapped, { columns }: ForeignKey): boolean {
+function isOfKey({ key }: MappedTable, { columns }: ForeignKey): boolean {
   return key.length === 1 && key[0]?.name === columns[0];
 }
 
-function keyDepth(from: Mapped, targetOf: (key: ForeignKey) => Mapped | undefined): number {
+function keyDepth(
+  from: MappedTable,
+  targetOf: (key: ForeignKey) => MappedTable | undefined,
+): number {
   const reached = new Set([from]);
   for (const mapped of reached) {
     const onward = mapped.table.foreignKeys.filter((it) => isOfKey(mapped, it));
@@ -72,32 +79,32 @@ function isSecret(table: Table | undefined, column: string): boolean {
 }
 
 /** The column that gives a key its type, at the end of any keys that are references. */
-export function originOf({ key: [column], links }: Mapped): Column | undefined {
+export function keyOriginOf({ key: [column], links }: MappedTable): Column | undefined {
   const onward = column && links.get(column);
-  return onward ? originOf(onward.target) : column;
+  return onward ? keyOriginOf(onward.target) : column;
 }
 
 /** Adds the link, or says why there can be none. */
-function link(
-  from: Mapped,
+function addLink(
+  from: MappedTable,
   { columns, targets, onDelete }: ForeignKey,
-  target: Mapped,
+  target: MappedTable,
   catalog: Catalog,
 ): string | undefined {
   if (columns.length > 1) return "it has several columns";
   const column = from.table.columns.find(({ name }) => name === columns[0]);
   if (!column) return "its column is left out";
-  const [wanted = ""] = targets.length > 0 ? targets : target.table.primaryKey;
+  const [targetColumn = ""] = targets.length > 0 ? targets : target.table.primaryKey;
   const [key, second] = target.key;
-  const shape = originOf(target)?.shape;
-  if (!key || !shape || second || catalog.fold(key.name) !== catalog.fold(wanted))
+  const shape = keyOriginOf(target)?.shape;
+  if (!key || !shape || second || catalog.fold(key.name) !== catalog.fold(targetColumn))
     return "it does not refer to that entity's key";
   const earlier = from.links.get(column);
   if (earlier) return earlier.target === target ? undefined : "its column is one already";
   const kind = shape.choices ? { type: "enum" as const, values: shape.choices } : shape;
   const isOptional = column.isNullable || column.isGenerated || holdsBlanks(column, kind.type);
   const isUnfit = !isPlain(column.shape) || (isOptional && from.key.includes(column));
-  if (isUnfit || misfitOf(kind, column, catalog)) return "its values are not of the key's type";
+  if (isUnfit || mismatchOf(kind, column, catalog)) return "its values are not of the key's type";
   if (!isOptional && leadsTo(target, from))
     return "it closes a ring of required references, in which no first record could be created";
   const isKept = onDelete === "cascade" || (onDelete === "clear" && column.isNullable);
@@ -105,7 +112,7 @@ function link(
   return undefined;
 }
 
-function leadsTo(from: Mapped, to: Mapped): boolean {
+function leadsTo(from: MappedTable, to: MappedTable): boolean {
   const reached = new Set([from]);
   for (const { links } of reached)
     for (const { target, isOptional } of links.values()) if (!isOptional) reached.add(target);

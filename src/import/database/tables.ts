@@ -3,29 +3,29 @@ import { CannotRun, code } from "../../diagnostics/diagnostic.js";
 import { maxFields, reservedTable } from "../../model/limits.js";
 import { series } from "../../runtime/text/wording.js";
 import type { ImportRequest } from "../draft.js";
-import { selected } from "../selection.js";
+import { applySelection } from "../selection.js";
 
 /** What migration tools and extensions keep for themselves. */
 const bookkeeping =
   /^(?:schema_migrations|ar_internal_metadata|django_migrations|_prisma_migrations|__drizzle_migrations|_sqlx_migrations|__diesel_schema_migrations|alembic_version|flyway_schema_history|databasechangelog(?:lock)?|(?:knex_migrations|kysely_migration)(?:_lock)?|sequelizemeta|goose_db_version|__efmigrationshistory|android_metadata|spatial_ref_sys|geo(?:metry|graphy)_columns|pg_stat_statements(?:_info)?)$/i;
 
 /** The tables that are wanted and can be entities, with the columns that can be fields. */
-export async function wantedTables(
+export async function selectTables(
   catalog: Catalog,
   selection: ImportRequest["selection"],
   omissions: string[],
 ): Promise<Table[]> {
   const names = catalog.names.filter((name) => !/^_mcpgen/i.test(name));
   if (names.length === 0) throw new CannotRun(`${catalog.label} has no tables`);
-  const chosen = selected(names, selection, "table", (name) => [name]);
-  const unasked = selection.only.length > 0 ? [] : chosen.filter((it) => bookkeeping.test(it));
-  if (unasked.length > 0)
+  const chosen = applySelection(names, selection, "table", (name) => [name]);
+  const skipped = selection.only.length > 0 ? [] : chosen.filter((it) => bookkeeping.test(it));
+  if (skipped.length > 0)
     omissions.push(
-      `${series(unasked.map(code), "and")} ${unasked.length === 1 ? "is" : "are"} left out as a tool's own bookkeeping, unless named by \`--only\``,
+      `${series(skipped.map(code), "and")} ${skipped.length === 1 ? "is" : "are"} left out as a tool's own bookkeeping, unless named by \`--only\``,
     );
   const tables = new Map<string, Table>();
-  for (const name of chosen.filter((it) => !unasked.includes(it))) {
-    const reason = reservedTable.test(name) ? "has a reserved name" : faultOfName(name, tables);
+  for (const name of chosen.filter((it) => !skipped.includes(it))) {
+    const reason = reservedTable.test(name) ? "has a reserved name" : nameProblem(name, tables);
     const table = reason === undefined ? await catalog.describe(name) : { reason };
     if ("reason" in table) {
       omissions.push(`${code(name)} is left out: it ${table.reason}`);
@@ -40,24 +40,24 @@ export async function wantedTables(
 }
 
 /** `taken` is by names in lower case, as a spec holds no two that differ only in case. */
-export function faultOfName(
+export function nameProblem(
   name: string,
   taken: ReadonlyMap<string, { readonly name: string }>,
 ): string | undefined {
-  const twin = taken.get(name.toLowerCase());
-  if (twin) return `differs from ${code(twin.name)} only in case`;
+  const duplicate = taken.get(name.toLowerCase());
+  if (duplicate) return `differs from ${code(duplicate.name)} only in case`;
   return name === "" ? "has no name" : undefined;
 }
 
 function declarableColumns(table: Table, omissions: string[]): Column[] {
   const kept = new Map<string, Column>();
   for (const column of table.columns) {
-    const fault =
+    const problem =
       kept.size < maxFields
-        ? faultOfName(column.name, kept)
+        ? nameProblem(column.name, kept)
         : `is past the limit of ${maxFields} fields`;
-    if (fault === undefined) kept.set(column.name.toLowerCase(), column);
-    else omissions.push(`${code(`${table.name}.${column.name}`)} is left out: it ${fault}`);
+    if (problem === undefined) kept.set(column.name.toLowerCase(), column);
+    else omissions.push(`${code(`${table.name}.${column.name}`)} is left out: it ${problem}`);
   }
   return [...kept.values()];
 }

@@ -1,13 +1,18 @@
 import { groupBy } from "../../model/group.js";
 import { Commented } from "../draft.js";
-import { Names } from "../names.js";
-import { authorizationSlot, type Credential, slotOf, type Ways } from "./security.js";
+import { NameAllocator } from "../names.js";
+import {
+  authorizationSlot,
+  type Credential,
+  slotOf,
+  type SecurityAlternatives,
+} from "./security.js";
 import { addressOf } from "./servers.js";
 
 /** Where an operation's requests go, and what they must carry. */
 export interface Access {
   readonly server: string;
-  readonly ways: Ways;
+  readonly alternatives: SecurityAlternatives;
 }
 
 export interface Api {
@@ -25,7 +30,7 @@ export function apisOf(serverName: string, all: readonly Access[]): Api[] {
     const [usual] = users.flatMap((it) => authorizationOf(it) ?? []).sort(bearerFirst);
     return [...groupBy(users, (it) => (authorizationOf(it) ?? usual)?.place)];
   });
-  const names = new Names("api");
+  const names = new NameAllocator("api");
   const variables = new Variables(serverName);
   return groups
     .sort(([, a], [, b]) => b.length - a.length)
@@ -52,7 +57,7 @@ export function apisOf(serverName: string, all: readonly Access[]): Api[] {
 
 /** Environment variables that start with the server's name. APIs share those that mean the same. */
 class Variables {
-  readonly #names = new Names("api", { longest: 100 });
+  readonly #names = new NameAllocator("api", { maxLength: 100 });
   readonly #byMeaning = new Map<string, string>();
   readonly #prefix: string;
 
@@ -61,16 +66,16 @@ class Variables {
   }
 
   nameOf(meaning: string, label: string): string {
-    const wanted = label.startsWith(`${this.#prefix}_`) ? label : `${this.#prefix} ${label}`;
-    const name = this.#byMeaning.get(meaning) ?? this.#names.claim(wanted).toUpperCase();
+    const preferred = label.startsWith(`${this.#prefix}_`) ? label : `${this.#prefix} ${label}`;
+    const name = this.#byMeaning.get(meaning) ?? this.#names.claim(preferred).toUpperCase();
     this.#byMeaning.set(meaning, name);
     return name;
   }
 }
 
-type Setting = Credential & { readonly env: string; readonly optional: boolean };
+type CredentialSetting = Credential & { readonly env: string; readonly optional: boolean };
 
-function sectionOf(url: object, credentials: readonly Setting[]): object {
+function sectionOf(url: object, credentials: readonly CredentialSetting[]): object {
   const at = (place: Credential["place"]) => {
     const settings = credentials
       .filter((it) => it.place === place)
@@ -85,10 +90,10 @@ function sectionOf(url: object, credentials: readonly Setting[]): object {
   };
 }
 
-function stepsOf(url: string, server: string, credentials: readonly Setting[]): string[] {
-  const said = server === "" ? "" : `, which the document gives as ${server}`;
+function stepsOf(url: string, server: string, credentials: readonly CredentialSetting[]): string[] {
+  const documented = server === "" ? "" : `, which the document gives as ${server}`;
   return [
-    ...(addressOf(server) ? [] : [`Set ${url} to the API's full URL${said}.`]),
+    ...(addressOf(server) ? [] : [`Set ${url} to the API's full URL${documented}.`]),
     ...credentials.map(
       ({ env, value, optional }) =>
         `Set ${env} to ${value}${optional ? ", if your calls need it" : ""}.`,
@@ -100,8 +105,8 @@ function bearerFirst(a: Credential, b: Credential): number {
   return Number(b.place === "bearer") - Number(a.place === "bearer");
 }
 
-function authorizationOf({ ways }: Access): Credential | undefined {
-  return ways
+function authorizationOf({ alternatives }: Access): Credential | undefined {
+  return alternatives
     .flat()
     .filter((it) => slotOf(it) === authorizationSlot)
     .sort(bearerFirst)[0];
@@ -110,14 +115,18 @@ function authorizationOf({ ways }: Access): Credential | undefined {
 /** A credential is optional unless no call can do without it. */
 function credentialsOf(users: readonly Access[], kind: Credential["place"] | undefined) {
   const fits = (it: Credential) => slotOf(it) !== authorizationSlot || it.place === kind;
-  const ways = users
-    .flatMap((it) => it.ways)
+  const alternatives = users
+    .flatMap((it) => it.alternatives)
     .filter(
-      (way) => way.every(fits) || way.some((it) => fits(it) && slotOf(it) === authorizationSlot),
+      (alternative) =>
+        alternative.every(fits) ||
+        alternative.some((it) => fits(it) && slotOf(it) === authorizationSlot),
     )
-    .map((way) => way.filter(fits));
-  return [...groupBy(ways.flat(), slotOf)].flatMap(([slot, [credential]]) => {
-    const optional = !ways.every((way) => way.some((it) => slotOf(it) === slot));
+    .map((alternative) => alternative.filter(fits));
+  return [...groupBy(alternatives.flat(), slotOf)].flatMap(([slot, [credential]]) => {
+    const optional = !alternatives.every((alternative) =>
+      alternative.some((it) => slotOf(it) === slot),
+    );
     return credential ? [{ ...credential, optional }] : [];
   });
 }

@@ -1,6 +1,6 @@
+import type { DocumentNode } from "./document-node.js";
 import { type Operation, parametersOf } from "./operations.js";
-import { type Spelling, spellingOf } from "./parameter-style.js";
-import type { Part } from "./part.js";
+import { type Serialization, serializationOf } from "./parameter-style.js";
 import type { Schemas } from "./schemas.js";
 import { allOf, type Shape } from "./shape.js";
 
@@ -13,7 +13,7 @@ export interface Content {
   readonly type: string;
   readonly shape: Shape;
   /** Of a form's fields, by name. */
-  readonly spellings: ReadonlyMap<string, Spelling>;
+  readonly serializations: ReadonlyMap<string, Serialization>;
 }
 
 export interface Body extends Content {
@@ -38,14 +38,18 @@ const preferences: ((type: string) => boolean)[] = [
 ];
 
 /** The best of what `content` offers, or in OpenAPI 2.0 of the types that the operation lists. */
-export function contentOf(holder: Part, schemas: Schemas, listed = [json]): Content | undefined {
+export function contentOf(
+  holder: DocumentNode,
+  schemas: Schemas,
+  listed = [json],
+): Content | undefined {
   const offers = holder.at("schema").exists
     ? listed.map((type) => [type, holder] as const)
     : holder.at("content").entries;
   const contents = offers.map(([given, { resolved: media }]) => {
     const type = given.replace(/;.*/s, "").trim().toLowerCase();
     const isAny = /^(?:\*|application)\/\*(?:\+json)?$/.test(type);
-    const isFile = isAny && schemas.shapeOf(media.at("schema")).facts["format"] === "binary";
+    const isFile = isAny && schemas.shapeOf(media.at("schema")).keywords["format"] === "binary";
     return { type: isAny && !isFile ? json : type, media };
   });
   const [best] = preferences.flatMap((prefers) => contents.filter(({ type }) => prefers(type)));
@@ -54,7 +58,7 @@ export function contentOf(holder: Part, schemas: Schemas, listed = [json]): Cont
   return {
     type: best.type,
     shape: schemas.shapeOf(best.media.at("schema")),
-    spellings: new Map(encodings.map(([name, it]) => [name, spellingOf(it, "query")])),
+    serializations: new Map(encodings.map(([name, it]) => [name, serializationOf(it, "query")])),
   };
 }
 
@@ -82,19 +86,23 @@ export function bodyOf(operation: Operation, schemas: Schemas): Body | undefined
 }
 
 /** OpenAPI 2.0 lists a form's fields as parameters. */
-function formOf(fields: readonly Part[], consumes: readonly string[], schemas: Schemas): Body {
+function formOf(
+  fields: readonly DocumentNode[],
+  consumes: readonly string[],
+  schemas: Schemas,
+): Body {
   const parts = fields.map((field): Shape => {
     const name = field.at("name").text ?? "";
     const properties = new Map([[name, () => schemas.shapeOf(field)]]);
     const required = field.at("required").value === true ? [name] : [];
-    return { kind: "object", properties, required, facts: {} };
+    return { kind: "object", properties, required, keywords: {} };
   });
   const isMultipart =
     fields.some((it) => it.at("type").text === "file") ||
     (consumes.includes(multipart) && !consumes.includes(form));
   const type = isMultipart ? multipart : form;
-  const spellings = new Map(
-    fields.map((it) => [it.at("name").text ?? "", spellingOf(it, "query")]),
+  const serializations = new Map(
+    fields.map((it) => [it.at("name").text ?? "", serializationOf(it, "query")]),
   );
-  return { type, shape: allOf(parts), spellings, isRequired: true, description: undefined };
+  return { type, shape: allOf(parts), serializations, isRequired: true, description: undefined };
 }

@@ -7,10 +7,10 @@ import { isObject } from "../../runtime/values/json.js";
 import { type Sources, textIn } from "../../spec/sources.js";
 import type { ImportRequest } from "../draft.js";
 
-const largestDocument = 100 * 2 ** 20;
+const maxDocumentBytes = 100 * 2 ** 20;
 
 /** The files of one document, each parsed once. */
-export class Files {
+export class DocumentFiles {
   readonly #sources: Sources;
   readonly #parsed = new Map<string, unknown>();
 
@@ -21,12 +21,12 @@ export class Files {
   /** `subject` is what a message calls the file. */
   read(file: string, subject = code(basename(file))): unknown {
     if (this.#parsed.has(file)) return this.#parsed.get(file);
-    const bytes = this.#sources.read(file, largestDocument);
+    const bytes = this.#sources.read(file, maxDocumentBytes);
     if (!(bytes instanceof Uint8Array)) throw new CannotRun(`${subject} ${bytes.reason}`);
     const { text, faultAt } = decode(bytes);
     if (faultAt !== undefined) throw new CannotRun(`${subject} cannot be read`, encodingAdvice);
     try {
-      this.#parsed.set(file, parsed(file, text));
+      this.#parsed.set(file, parseDocument(file, text));
     } catch (error) {
       const cause = messageOf(error).replace(/:?\n.*/s, "");
       throw new CannotRun(
@@ -41,7 +41,7 @@ function isJsonFile(file: string): boolean {
   return extname(file).toLowerCase() === ".json";
 }
 
-function parsed(file: string, text: string): unknown {
+function parseDocument(file: string, text: string): unknown {
   if (isJsonFile(file)) return JSON.parse(text);
   // The library's check for repeated keys takes quadratic time.
   return parse(text, { uniqueKeys: false, merge: true, maxAliasCount: 10_000, logLevel: "error" });
@@ -49,11 +49,11 @@ function parsed(file: string, text: string): unknown {
 
 /** Whether a file says that it is an OpenAPI or Swagger document. It may still be a broken one. */
 export function isOpenApi({ source, sources }: Pick<ImportRequest, "source" | "sources">): boolean {
-  const text = textIn(sources, source, largestDocument) ?? "";
+  const text = textIn(sources, source, maxDocumentBytes) ?? "";
   if (!/^\s*\{/.test(text)) return /^["']?(?:openapi|swagger)["']? *: *["']?\d/m.test(text);
   if (!/\b(?:openapi|swagger)["']?\s*:\s*["']?\d/.test(text)) return false;
   try {
-    const root = parsed(source, text);
+    const root = parseDocument(source, text);
     return isObject(root) && (root["openapi"] ?? root["swagger"]) !== undefined;
   } catch {
     return true;

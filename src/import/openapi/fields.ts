@@ -1,7 +1,7 @@
 import { wordsOf } from "../../naming/words.js";
 import type { Parameter } from "../../runtime/upstream/operation.js";
 import type { DraftField } from "../fields.js";
-import { Names } from "../names.js";
+import { NameAllocator } from "../names.js";
 import type { Shape } from "./shape.js";
 
 export type Location = Parameter["in"];
@@ -22,7 +22,7 @@ export type HttpFields = { readonly [name: string]: HttpField };
  * Fields by their upstream names, which they keep where the language takes them: those are the
  * names in the API's own descriptions and errors. The second of a name gets its `prefix`.
  */
-export function named(
+export function nameFields(
   entries: readonly (readonly [upstream: string, field: HttpField, prefix?: string])[],
 ): HttpFields {
   const owners = new Map<string, number>();
@@ -30,12 +30,12 @@ export function named(
     const isValid = /^[A-Za-z_]\w{0,63}$/.test(name) && !(name in Object.prototype);
     if (isValid && !owners.has(name.toLowerCase())) owners.set(name.toLowerCase(), index);
   }
-  const names = new Names("field", { taken: [...owners.keys()] });
+  const names = new NameAllocator("field", { taken: [...owners.keys()] });
   const fields = entries.map(([upstream, field, prefix = ""], index) => {
     const owner = owners.get(upstream.toLowerCase());
     if (owner === index) return [upstream, field];
-    const spelled = upstream.replace(/^-(?=\d)/, "minus ");
-    const name = names.claim(owner === undefined ? spelled : `${prefix} ${spelled}`);
+    const words = upstream.replace(/^-(?=\d)/, "minus ");
+    const name = names.claim(owner === undefined ? words : `${prefix} ${words}`);
     return [name, field.in === "wholeBody" ? field : { ...field, as: upstream }];
   });
   return Object.fromEntries(fields);
@@ -60,9 +60,9 @@ export function deepestWithin<Version extends { readonly fields: HttpFields }>(
 }
 
 /** Many documents call every integer `int64`, but few other than ids pass 2^53. */
-export function integerType({ facts }: Shape, name: string): "integer" | "bigint" {
-  const isWide = facts["format"] === "int64" || facts["format"] === "uint64";
-  const isBounded = Number.isSafeInteger(facts["maximum"]);
+export function integerType({ keywords }: Shape, name: string): "integer" | "bigint" {
+  const isWide = keywords["format"] === "int64" || keywords["format"] === "uint64";
+  const isBounded = Number.isSafeInteger(keywords["maximum"]);
   const mayBeHuge = /(?:^|_)(?:ids?|ns|nanos?|nanoseconds)$/.test(wordsOf(name));
   return isWide && !isBounded && mayBeHuge ? "bigint" : "integer";
 }

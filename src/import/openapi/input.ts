@@ -1,11 +1,23 @@
 import { usualPlace } from "../../model/tools/parameters.js";
-import { argumentOf, isBinary, narrowed, propertiesOf, type Setting } from "./arguments.js";
+import {
+  argumentOf,
+  isBinary,
+  narrowType,
+  propertiesOf,
+  type ArgumentContext,
+} from "./arguments.js";
 import { type Body, form, isJsonType, json, multipart } from "./content.js";
-import { deepestWithin, type HttpField, type HttpFields, type Location, named } from "./fields.js";
+import {
+  deepestWithin,
+  type HttpField,
+  type HttpFields,
+  type Location,
+  nameFields,
+} from "./fields.js";
 import type { Note } from "./omissions.js";
-import { spelled } from "./parameter-style.js";
+import { withSerialization } from "./parameter-style.js";
 import type { Parameter } from "./parameters.js";
-import { brief, joined } from "./prose.js";
+import { summarize, joinSentences } from "./prose.js";
 
 const limits = { depth: 4, fields: 60 };
 
@@ -20,7 +32,7 @@ type Entry = [name: string, field: HttpField, place: Location];
 /** A tool's `input` and `contentType`. */
 export function inputOf(
   request: Request,
-  longestDescription: number,
+  maxDescriptionLength: number,
   note: Note,
 ): { fields: HttpFields; contentType: string | undefined } {
   const { fields, notes, hasBody } = deepestWithin(limits, (depth) => {
@@ -30,11 +42,11 @@ export function inputOf(
       depth,
       path: [],
       ancestors: [],
-      longestDescription,
+      maxDescriptionLength,
       note: (...it) => found.push(it),
     });
     const sendsBody = entries.some(([, , place]) => place === "body" || place === "wholeBody");
-    return { fields: placed(entries, request.method), notes: found, hasBody: sendsBody };
+    return { fields: withLocations(entries, request.method), notes: found, hasBody: sendsBody };
   });
   for (const it of notes) note(...it);
   const type = hasBody ? request.body?.type : undefined;
@@ -45,21 +57,21 @@ export function inputOf(
   };
 }
 
-function entriesOf({ parameters, body }: Request, setting: Setting): Entry[] {
-  const entries = parameters.map(({ name, place, shape, isRequired, spelling }): Entry => {
+function entriesOf({ parameters, body }: Request, context: ArgumentContext): Entry[] {
+  const entries = parameters.map(({ name, place, shape, isRequired, serialization }): Entry => {
     const given = place === "path" ? { ...shape, isNullable: false } : shape;
-    const field = argumentOf(given, isRequired, { ...setting, path: [name] });
-    return [name, spelled(field, spelling), place];
+    const field = argumentOf(given, isRequired, { ...context, path: [name] });
+    return [name, withSerialization(field, serialization), place];
   });
-  return [...entries, ...(body ? bodyEntries(body, setting) : [])];
+  return [...entries, ...(body ? bodyEntries(body, context) : [])];
 }
 
 /** An object's properties become arguments of their own. Any other body is one argument. */
-function bodyEntries(body: Body, outer: Setting): Entry[] {
+function bodyEntries(body: Body, outer: ArgumentContext): Entry[] {
   const { type, isRequired } = body;
-  const shape = narrowed(body.shape);
+  const shape = narrowType(body.shape);
   const encoding = isJsonType(type) ? "json" : type === multipart ? "multipart" : "text";
-  const setting = { ...outer, encoding } as const;
+  const context = { ...outer, encoding } as const;
   const whole = (field: HttpField): Entry[] => [["body", field, "wholeBody"]];
   const optional = isRequired === false || undefined;
   const isForm = type === form || type === multipart;
@@ -67,37 +79,43 @@ function bodyEntries(body: Body, outer: Setting): Entry[] {
     const isText =
       /^text\/|xml|yaml|json|graphql|sql|jwt/.test(type) ||
       (shape.kind === "string" && !isBinary(shape));
-    const description = joined(brief(body.description, outer.longestDescription), `As ${type}`);
+    const description = joinSentences(
+      summarize(body.description, outer.maxDescriptionLength),
+      `As ${type}`,
+    );
     return whole({ type: isText ? "string" : "bytes", optional, description });
   }
   if (shape.kind === "object" && shape.properties && (isForm || !shape.isBase)) {
     // Many documents forget to call the body required, so only an outright `false` counts.
     const object = isRequired === false ? { ...shape, required: [] } : shape;
-    return propertiesOf(object, setting).map(([name, field]) => [
+    return propertiesOf(object, context).map(([name, field]) => [
       name,
-      type === form ? spelled(field, body.spellings.get(name) ?? {}) : field,
+      type === form ? withSerialization(field, body.serializations.get(name) ?? {}) : field,
       "body",
     ]);
   }
   if (isEmpty(body)) return [];
-  const facts = { ...shape.facts, description: body.description ?? shape.facts["description"] };
+  const keywords = {
+    ...shape.keywords,
+    description: body.description ?? shape.keywords["description"],
+  };
   const value = isForm
-    ? { kind: "object" as const, facts }
-    : { ...shape, isNullable: false, facts };
+    ? { kind: "object" as const, keywords }
+    : { ...shape, isNullable: false, keywords };
   const isNeeded = isRequired ?? shape.kind === "array";
-  return whole(argumentOf(value, isNeeded, { ...setting, path: ["body"] }));
+  return whole(argumentOf(value, isNeeded, { ...context, path: ["body"] }));
 }
 
 /** Whether it is an object that may have no properties at all. */
 export function isEmpty({ shape }: Body): boolean {
-  return !shape.properties && !shape.isOpen && shape.facts["additionalProperties"] === false;
+  return !shape.properties && !shape.isOpen && shape.keywords["additionalProperties"] === false;
 }
 
 /** Says `in` only where the language would choose another place. */
-function placed(entries: readonly Entry[], method: string): HttpFields {
+function withLocations(entries: readonly Entry[], method: string): HttpFields {
   const usual = usualPlace(method);
   const variables = entries.filter(([, , place]) => place === "path").map(([name]) => name);
-  return named(
+  return nameFields(
     entries.map(([name, field, place]) => {
       const isImplied = place === (variables.includes(name) ? "path" : usual);
       const prefix = place === "wholeBody" ? "request" : place;

@@ -11,13 +11,13 @@ export class Omissions {
   }
 
   get sentences(): string[] {
-    return [...this.#places].map(([what, places]) => `${what}: ${someOf([...places])}.`);
+    return [...this.#places].map(([what, places]) => `${what}: ${abbreviateList([...places])}.`);
   }
 }
 
-export function someOf(names: readonly string[], most = maxNamed): string {
-  const rest = names.length - most;
-  return series(rest > 1 ? [...names.slice(0, most), `${rest} more`] : names, "and");
+export function abbreviateList(names: readonly string[], max = maxNamed): string {
+  const rest = names.length - max;
+  return series(rest > 1 ? [...names.slice(0, max), `${rest} more`] : names, "and");
 }
 
 /** Records an omission, at a place within one tool or else for all of it. */

@@ -3,29 +3,29 @@ import { CannotRun, code } from "../../diagnostics/diagnostic.js";
 import { maxListedTools } from "../../model/limits.js";
 import { counted } from "../../runtime/text/wording.js";
 import type { Draft, ImportRequest } from "../draft.js";
-import { Names } from "../names.js";
+import { NameAllocator } from "../names.js";
 import { printDraft } from "../print.js";
-import { selected } from "../selection.js";
+import { applySelection } from "../selection.js";
 import { apisOf } from "./apis.js";
-import { Files } from "./document.js";
-import { type Note, Omissions, someOf } from "./omissions.js";
+import { DocumentNode } from "./document-node.js";
+import { DocumentFiles } from "./document.js";
+import { type Note, Omissions, abbreviateList } from "./omissions.js";
 import { type Operation, operationsOf } from "./operations.js";
-import { Part } from "./part.js";
-import { brief } from "./prose.js";
+import { summarize } from "./prose.js";
 import { Schemas } from "./schemas.js";
-import { waysOf } from "./security.js";
+import { securityOf } from "./security.js";
 import { serverOf } from "./servers.js";
-import { type Detail, obstacleTo, toolOf } from "./tool.js";
+import { type Detail, unsupportedReason, toolOf } from "./tool.js";
 
 /** Below the limit on a spec, so that there is room to edit it. */
-const largestDraft = 950_000;
+const maxDraftBytes = 950_000;
 
 /** The first that fits is used. */
 const details: (Detail & { readonly loss?: string })[] = [
-  { longestDescription: 320, longestFieldDescription: 200, outputDepth: 3 },
+  { maxDescriptionLength: 320, maxFieldDescriptionLength: 200, outputDepth: 3 },
   {
-    longestDescription: 200,
-    longestFieldDescription: 100,
+    maxDescriptionLength: 200,
+    maxFieldDescriptionLength: 100,
     outputDepth: 0,
     loss: "To fit in 1 MB, the spec has no `output` and shorter descriptions; import fewer operations with --only to get them.",
   },
@@ -36,7 +36,7 @@ export async function importOpenApi(request: ImportRequest): Promise<Draft> {
   const [schemas, omissions] = [new Schemas(), new Omissions()];
   const all = operationsOf(root, omissions);
   if (all.length === 0) throw new CannotRun(`${code(basename(request.source))} has no operations`);
-  const chosen = selected(all, request.selection, "tag, operation or path", (it) => [
+  const chosen = applySelection(all, request.selection, "tag, operation or path", (it) => [
     ...it.tags,
     it.id ?? it.name,
     it.name,
@@ -44,14 +44,14 @@ export async function importOpenApi(request: ImportRequest): Promise<Draft> {
   ]);
   for (const { name } of chosen.filter((it) => it.writesByName))
     omissions.add("Operations that use GET count as writing where their names say so", name);
-  const wanted = chosen.filter((it) => request.write || !it.writes);
-  const operations = wanted.filter((it) => {
-    const obstacle = obstacleTo(it, schemas);
-    if (obstacle) omissions.add(obstacle, `${it.method} ${it.path}`);
-    return !obstacle;
+  const permitted = chosen.filter((it) => request.write || !it.writes);
+  const operations = permitted.filter((it) => {
+    const reason = unsupportedReason(it, schemas);
+    if (reason) omissions.add(reason, `${it.method} ${it.path}`);
+    return !reason;
   });
-  const writers = chosen.length - wanted.length;
-  const left = [
+  const writers = chosen.length - permitted.length;
+  const leftOut = [
     ...(writers > 0
       ? [
           `Left out ${counted(writers, "operation")} that may write; --write adds ${writers === 1 ? "it" : "them"}.`,
@@ -60,23 +60,23 @@ export async function importOpenApi(request: ImportRequest): Promise<Draft> {
     ...omissions.sentences,
   ];
   if (operations.length === 0)
-    throw new CannotRun("no operation is left to import", left.join(" ") || undefined);
+    throw new CannotRun("no operation is left to import", leftOut.join(" ") || undefined);
 
   for (const { loss, ...detail } of details) {
     const draft = draftOf(request.name, root, operations, schemas, detail);
-    if (Buffer.byteLength(printDraft(request.name, draft)) <= largestDraft)
-      return { ...draft, omissions: [...left, ...(loss ? [loss] : []), ...draft.omissions] };
+    if (Buffer.byteLength(printDraft(request.name, draft)) <= maxDraftBytes)
+      return { ...draft, omissions: [...leftOut, ...(loss ? [loss] : []), ...draft.omissions] };
   }
   const tags = [...new Set(operations.flatMap((it) => it.tags))].map(code);
   throw new CannotRun(
     `${counted(operations.length, "operation")} do not fit in a spec, which holds at most 1 MB`,
-    `choose some with --only, by ${tags.length > 0 ? `tag (${someOf(tags, 12)})` : "operation id"} or by path, in which * stands for any text`,
+    `choose some with --only, by ${tags.length > 0 ? `tag (${abbreviateList(tags, 12)})` : "operation id"} or by path, in which * stands for any text`,
   );
 }
 
-function rootOf({ source, sources }: ImportRequest): Part {
-  const files = new Files(sources);
-  const root = new Part(files.read(source), source, files);
+function rootOf({ source, sources }: ImportRequest): DocumentNode {
+  const files = new DocumentFiles(sources);
+  const root = new DocumentNode(files.read(source), source, files);
   const [file, version] = [
     code(basename(source)),
     root.at("openapi").text ?? root.at("swagger").text,
@@ -92,7 +92,7 @@ function rootOf({ source, sources }: ImportRequest): Part {
 
 function draftOf(
   name: string,
-  root: Part,
+  root: DocumentNode,
   operations: readonly Operation[],
   schemas: Schemas,
   detail: Detail,
@@ -101,7 +101,12 @@ function draftOf(
   const users = operations.map((operation) => {
     const note: Note = (what, path) =>
       omissions.add(what, path ? `${operation.name}.${path}` : operation.name);
-    return { operation, note, server: serverOf(operation), ways: waysOf(operation, note) };
+    return {
+      operation,
+      note,
+      server: serverOf(operation),
+      alternatives: securityOf(operation, note),
+    };
   });
   const apis = apisOf(name, users);
   const tools = users.flatMap((user) => {
@@ -116,8 +121,8 @@ function draftOf(
   const info = root.at("info").resolved;
   return {
     spec: {
-      title: brief(info.at("title").text, 100),
-      description: brief(info.at("summary").text ?? info.at("description").text, 160),
+      title: summarize(info.at("title").text, 100),
+      description: summarize(info.at("summary").text ?? info.at("description").text, 160),
       discovery: operations.length > maxListedTools ? "on_demand" : undefined,
       apis: Object.fromEntries(apis.map((api) => [api.name, api.section])),
       toolsets: toolsetsOf(operations),
@@ -130,7 +135,7 @@ function draftOf(
 
 /** None where one would hold every tool. */
 function toolsetsOf(operations: readonly Operation[]): object | undefined {
-  const names = new Names("tag");
+  const names = new NameAllocator("tag");
   const sets = [...new Set(operations.flatMap((it) => it.tags))].map((tag) => {
     const tools = operations.filter((it) => it.tags.includes(tag)).map((it) => it.name);
     return [names.claim(tag), tools] as const;

@@ -1,10 +1,10 @@
 import { wordsOf } from "../../naming/words.js";
 import { discoveryNames } from "../../runtime/discovery/names.js";
 import { safeMethods } from "../../runtime/upstream/operation.js";
-import { Names } from "../names.js";
+import { NameAllocator } from "../names.js";
+import type { DocumentNode } from "./document-node.js";
 import type { Omissions } from "./omissions.js";
-import type { Part } from "./part.js";
-import { isNamedAsWrite, withoutMethod } from "./writing.js";
+import { isNamedAsWrite, withoutMethod } from "./write-verbs.js";
 
 export interface Operation {
   /** The name of its tool. */
@@ -17,17 +17,17 @@ export interface Operation {
   readonly writes: boolean;
   /** Its method is one that reads, but its name says otherwise. */
   readonly writesByName: boolean;
-  readonly part: Part;
-  readonly pathItem: Part;
-  readonly root: Part;
+  readonly part: DocumentNode;
+  readonly pathItem: DocumentNode;
+  readonly root: DocumentNode;
 }
 
 const methods = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
-const reading = [...safeMethods, "TRACE"];
+const readMethods = [...safeMethods, "TRACE"];
 
 /** All of them, so that a tool's name does not depend on which others are imported. */
-export function operationsOf(root: Part, omissions: Omissions): Operation[] {
-  const names = new Names("call", { taken: Object.values(discoveryNames) });
+export function operationsOf(root: DocumentNode, omissions: Omissions): Operation[] {
+  const names = new NameAllocator("call", { taken: Object.values(discoveryNames) });
   for (const [name] of root.at("webhooks").entries)
     omissions.add("Webhooks are calls from the API, so they have no tools", name);
   const paths = ["paths", "x-ms-paths"].flatMap((key) => root.at(key).resolved.entries);
@@ -43,7 +43,7 @@ export function operationsOf(root: Part, omissions: Omissions): Operation[] {
       const id = part.at("operationId").text;
       const writesByName = method === "GET" && isNamedAsWrite(id, path);
       const name = names.claim(wordsFor(id && writesByName ? withoutMethod(id) : id, method, path));
-      const [tags, writes] = [part.at("tags").texts, writesByName || !reading.includes(method)];
+      const [tags, writes] = [part.at("tags").texts, writesByName || !readMethods.includes(method)];
       return { name, method, path, id, tags, writes, writesByName, part, pathItem, root };
     });
   });
@@ -59,9 +59,9 @@ function wordsFor(id: string | undefined, method: string, path: string): string 
 }
 
 /** Its own parameters, and those of its path that it does not replace. */
-export function parametersOf({ pathItem, part }: Operation): Part[] {
+export function parametersOf({ pathItem, part }: Operation): DocumentNode[] {
   const all = [pathItem, part].flatMap((it) => it.at("parameters").resolved.items);
-  const keyed = all.map(({ resolved }): [string, Part] => {
+  const keyed = all.map(({ resolved }): [string, DocumentNode] => {
     const [place, name] = [resolved.at("in").text, resolved.at("name").text];
     return [`${place} ${place === "header" ? name?.toLowerCase() : name}`, resolved];
   });

@@ -1,9 +1,15 @@
 import { contentOf, isJsonType, listedTypes } from "./content.js";
-import { deepestWithin, type HttpField, type HttpFields, integerType, named } from "./fields.js";
+import {
+  deepestWithin,
+  type HttpField,
+  type HttpFields,
+  integerType,
+  nameFields,
+} from "./fields.js";
 import type { Note } from "./omissions.js";
 import type { Operation } from "./operations.js";
 import type { Schemas } from "./schemas.js";
-import { anyOf, anything, type Shape } from "./shape.js";
+import { anyOf, anyShape, type Shape } from "./shape.js";
 
 const maxFields = 30;
 
@@ -24,7 +30,7 @@ export function replyOf(operation: Operation, schemas: Schemas, note: Note): Sha
   );
   const others = contents.filter(({ type }) => !isJsonType(type));
   if (others.length > 0) note("Replies that are not JSON have no `output`");
-  return others.length > 0 ? anything : anyOf(contents.map(({ shape }) => shape));
+  return others.length > 0 ? anyShape : anyOf(contents.map(({ shape }) => shape));
 }
 
 /** `output` drops what it does not declare, so an object is declared whole or else is `json`. */
@@ -51,7 +57,7 @@ export function outputOf(reply: Shape, depth: number, note: Note): Output {
 }
 
 function itemOf(shape: Shape): Shape {
-  return shape.kind === "array" ? (shape.items?.() ?? anything) : shape;
+  return shape.kind === "array" ? (shape.items?.() ?? anyShape) : shape;
 }
 
 function isDeclarable({ kind, properties, isOpen, isBase }: Shape): boolean {
@@ -66,7 +72,7 @@ function fieldsOf(
 ): HttpFields {
   const ancestors = [...outer, properties];
   const entries = [...(properties ?? [])].flatMap(([name, read]): [string, HttpField][] => {
-    if (read().facts["writeOnly"] === true) return [];
+    if (read().keywords["writeOnly"] === true) return [];
     const [item, list] = [itemOf(read()), read().kind === "array" || undefined];
     const { kind } = item;
     // A declared list has no place for a null, and the items after one would move up.
@@ -82,5 +88,5 @@ function fieldsOf(
         : {};
     return [[name, Object.keys(fields).length > 0 ? { list, fields } : { type: "json" }]];
   });
-  return named(entries);
+  return nameFields(entries);
 }

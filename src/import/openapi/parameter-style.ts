@@ -1,8 +1,8 @@
+import type { DocumentNode } from "./document-node.js";
 import type { HttpField } from "./fields.js";
-import type { Part } from "./part.js";
 
 /** How a list or an object is written outside JSON. It is empty for the usual way. */
-export type Spelling = Pick<HttpField, "style" | "explode">;
+export type Serialization = Pick<HttpField, "style" | "explode">;
 
 const stylesByPlace = {
   query: ["spaceDelimited", "pipeDelimited", "deepObject"],
@@ -16,7 +16,10 @@ const collectionStyles = new Map([
 ]);
 
 /** Of a parameter, or of a form's `encoding`, which is written as a query is. */
-export function spellingOf(part: Part, place: keyof typeof stylesByPlace): Spelling {
+export function serializationOf(
+  part: DocumentNode,
+  place: keyof typeof stylesByPlace,
+): Serialization {
   const isSwagger = part.at("type").exists;
   const collection = part.at("collectionFormat").text ?? "csv";
   const given = isSwagger ? collectionStyles.get(collection) : part.at("style").text;
@@ -30,7 +33,7 @@ export function spellingOf(part: Part, place: keyof typeof stylesByPlace): Spell
 }
 
 /** The field, with as much of a spelling as makes a difference to it. */
-export function spelled(field: HttpField, { style, explode }: Spelling): HttpField {
+export function withSerialization(field: HttpField, { style, explode }: Serialization): HttpField {
   if (field.list || field.fields || field.type === "json") return { ...field, style, explode };
   return style === "label" || style === "matrix" ? { ...field, style } : field;
 }

@@ -1,10 +1,10 @@
 import { isHeaderName } from "../../runtime/upstream/request.js";
 import { isObject } from "../../runtime/values/json.js";
 import { contentOf, form } from "./content.js";
+import type { DocumentNode } from "./document-node.js";
 import type { Note } from "./omissions.js";
 import { type Operation, parametersOf } from "./operations.js";
-import { type Spelling, spellingOf } from "./parameter-style.js";
-import type { Part } from "./part.js";
+import { type Serialization, serializationOf } from "./parameter-style.js";
 import type { Route } from "./route.js";
 import type { Schemas } from "./schemas.js";
 import type { Shape } from "./shape.js";
@@ -14,14 +14,14 @@ export interface Parameter {
   readonly place: "path" | "query" | "header";
   readonly shape: Shape;
   readonly isRequired: boolean;
-  readonly spelling: Spelling;
+  readonly serialization: Serialization;
 }
 
 /** The request itself decides these. */
 const ownHeaders =
   /^(?:accept(?:-encoding)?|content-(?:type|length)|host|connection|transfer-encoding|expect|upgrade|keep-alive|te|trailer|proxy-.*)$/i;
 
-const text: Shape = { kind: "string", facts: {} };
+const text: Shape = { kind: "string", keywords: {} };
 
 /** What a caller gives outside the body, path first. */
 export function callerParameters(
@@ -34,19 +34,19 @@ export function callerParameters(
   const undeclared = (name: string, place: Parameter["place"]): Parameter[] =>
     declared.some((it) => it.name === name && it.place === place)
       ? []
-      : [{ name, place, shape: text, isRequired: true, spelling: {} }];
+      : [{ name, place, shape: text, isRequired: true, serialization: {} }];
   const all = [
     ...declared,
     ...route.variables.flatMap((name) => undeclared(name, "path")),
-    ...[...route.queried.values()].flatMap((name) => undeclared(name, "query")),
+    ...[...route.queryVariables.values()].flatMap((name) => undeclared(name, "query")),
   ];
   return [...all.filter((it) => it.place === "path"), ...all.filter((it) => it.place !== "path")];
 }
 
-function read(part: Part, route: Route, schemas: Schemas, note: Note): Parameter[] {
+function read(part: DocumentNode, route: Route, schemas: Schemas, note: Note): Parameter[] {
   const [given = "", where] = [part.at("name").text, part.at("in").text];
-  const queried = where === "path" ? route.queried.get(given) : undefined;
-  const [name, place] = queried === undefined ? [given, where] : [queried, "query"];
+  const queryName = where === "path" ? route.queryVariables.get(given) : undefined;
+  const [name, place] = queryName === undefined ? [given, where] : [queryName, "query"];
   const leftOut = (what: string) => {
     note(what, name);
     return [];
@@ -61,7 +61,7 @@ function read(part: Part, route: Route, schemas: Schemas, note: Note): Parameter
       place: "query",
       shape: shape(),
       isRequired: content.shape.required?.includes(key) ?? false,
-      spelling: content.spellings.get(key) ?? {},
+      serialization: content.serializations.get(key) ?? {},
     }));
   }
   if (place === "cookie") return leftOut("Cookies are not arguments, and are sent from `apis`");
@@ -75,11 +75,13 @@ function read(part: Part, route: Route, schemas: Schemas, note: Note): Parameter
   const isRequired = place === "path" || part.at("required").value === true;
   const shape = shapeOf(part, schemas);
   if (part.at("collectionFormat").text === "tsv")
-    return [{ name, place, shape: asText(shape, "Separated by tabs"), isRequired, spelling: {} }];
-  return [{ name, place, shape, isRequired, spelling: spellingOf(part, place) }];
+    return [
+      { name, place, shape: asText(shape, "Separated by tabs"), isRequired, serialization: {} },
+    ];
+  return [{ name, place, shape, isRequired, serialization: serializationOf(part, place) }];
 }
 
-function shapeOf(part: Part, schemas: Schemas): Shape {
+function shapeOf(part: DocumentNode, schemas: Schemas): Shape {
   const content = contentOf(part, schemas);
   // In OpenAPI 2.0 a parameter is its own schema.
   const shape = content?.shape ?? schemas.shapeOf(part);
@@ -89,12 +91,12 @@ function shapeOf(part: Part, schemas: Schemas): Shape {
     deprecated: part.at("deprecated").value,
     example: part.at("example").value ?? samples.find((it) => !isObject(it)),
   }).filter(([, value]) => value !== undefined);
-  const described = { ...shape, facts: { ...shape.facts, ...Object.fromEntries(own) } };
+  const described = { ...shape, keywords: { ...shape.keywords, ...Object.fromEntries(own) } };
   const isEncoded = part.at("content").exists && shape.kind !== "string";
   return isEncoded ? asText(described, `As ${content?.type}`) : described;
 }
 
-function asText({ facts: { description } }: Shape, how: string): Shape {
+function asText({ keywords: { description } }: Shape, how: string): Shape {
   const rest = typeof description === "string" ? ` ${description}` : "";
-  return { kind: "string", facts: { description: `${how}.${rest}` } };
+  return { kind: "string", keywords: { description: `${how}.${rest}` } };
 }

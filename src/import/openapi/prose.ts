@@ -16,7 +16,7 @@ const inlineTags = /<\/?(?:a|b|i|em|strong|code|span|tt|sup|small|img|font)(?:\s
 const blockTags = /<\/?(?:p|div|h\d|br|ul|ol|li|pre|table|tr|td|th|hr)(?:\s[^<>]*)?\/?>/gi;
 
 /** Markdown and HTML as plain text on one line. */
-function plain(markup: string): string {
+function plainText(markup: string): string {
   return markup
     .replace(/```.*?(?:```|$)|<!--.*?(?:-->|$)/gs, "\n\n")
     .replace(/^ *>.*(?=\n[^>\n])/gm, "$&\n")
@@ -37,17 +37,18 @@ function plain(markup: string): string {
 }
 
 /** A sentence that only sends the reader to a link, which the model cannot follow. */
-const pointer = /^(?:see|check out|for (?:more|further) (?:info|detail)|learn more|read more)/i;
+const linkSentence =
+  /^(?:see|check out|for (?:more|further) (?:info|detail)|learn more|read more)/i;
 
 /** The first sentences of a text, as many as fit. */
-export function brief(markup: string | undefined, longest: number): string | undefined {
-  const [first = "", ...others] = plain(head(markup ?? "", 4000))
+export function summarize(markup: string | undefined, maxLength: number): string | undefined {
+  const [first = "", ...others] = plainText(head(markup ?? "", 4000))
     .split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs)\.) (?=\P{Ll})|(?<=[。！？])/u)
-    .filter((sentence, index) => index === 0 || !pointer.test(sentence));
-  if (first.length > longest) return `${head(first, longest - 1).replace(/ \S{0,30}$/, "")}…`;
+    .filter((sentence, index) => index === 0 || !linkSentence.test(sentence));
+  if (first.length > maxLength) return `${head(first, maxLength - 1).replace(/ \S{0,30}$/, "")}…`;
   let text = first;
   for (const sentence of others) {
-    if (text.length + sentence.length >= longest) break;
+    if (text.length + sentence.length >= maxLength) break;
     text += ` ${sentence}`;
   }
   return text || undefined;
@@ -56,7 +57,7 @@ export function brief(markup: string | undefined, longest: number): string | und
 const fillers = new Set(["a", "an", "the", "of"]);
 
 /** Whether a text has a word that the other lacks. */
-export function addsTo(text: string, other: string): boolean {
+export function addsWordsTo(text: string, other: string): boolean {
   const [words, known] = [text, other].map((it) =>
     wordsOf(it)
       .split("_")
@@ -66,7 +67,7 @@ export function addsTo(text: string, other: string): boolean {
 }
 
 /** The texts that there are, as sentences. A lone one stays as it is. */
-export function joined(...texts: (string | false | undefined)[]): string | undefined {
+export function joinSentences(...texts: (string | false | undefined)[]): string | undefined {
   const given = texts.flatMap((text) => text || []);
   const ended = given.map((text, index) =>
     index === given.length - 1 || /[.!?…:。！？]$/.test(text) ? text : `${text}.`,

@@ -5,7 +5,7 @@ export interface Route {
   /** The query parameters whose values the path itself fixes. */
   readonly fixed: readonly string[];
   /** The query parameters that the path writes as `?name={variable}`, by variable. */
-  readonly queried: ReadonlyMap<string, string>;
+  readonly queryVariables: ReadonlyMap<string, string>;
 }
 
 /** A path is a key, so documents add a query or a fragment to tell its operations apart. */
@@ -16,7 +16,7 @@ export function routeOf(given: string): Route {
     .split(/\?(.*)/s);
   const pairs = query.split("&").filter((pair) => pair !== "");
   const fixed = pairs.filter((pair) => !pair.includes("{"));
-  const queried = pairs.flatMap((pair): [string, string][] => {
+  const queryVariables = pairs.flatMap((pair): [string, string][] => {
     const [, name, variable] = /^([^=]+)=\{(.+)\}$/.exec(pair) ?? [];
     return name && variable ? [[variable, name]] : [];
   });
@@ -25,6 +25,6 @@ export function routeOf(given: string): Route {
     target: target.replace(/\{[^{}]+\}|[\s\\]/g, (it) => (it.length > 1 ? it : encodeURI(it))),
     variables: [...new Set(Array.from(path.matchAll(/(?<=\{)[^{}]+(?=\})/g), ([name]) => name))],
     fixed: fixed.map((pair) => pair.replace(/=.*/s, "")),
-    queried: new Map(queried),
+    queryVariables: new Map(queryVariables),
   };
 }

@@ -1,26 +1,26 @@
 import { CannotRun } from "../../diagnostics/diagnostic.js";
 import { isObject } from "../../runtime/values/json.js";
-import type { Part } from "./part.js";
-import { allOf, anyOf, anything, type Kind, type Shape } from "./shape.js";
+import type { DocumentNode } from "./document-node.js";
+import { allOf, anyOf, anyShape, type Kind, type Shape } from "./shape.js";
 
 const kinds: Kind[] = ["string", "integer", "number", "boolean", "array", "object", "null"];
 
-const deepestComposition = 200;
+const maxCompositionDepth = 200;
 
 /** Reads the schemas of every version of OpenAPI, each once. */
 export class Schemas {
   readonly #shapes = new Map<unknown, Shape>();
   readonly #open: unknown[] = [];
 
-  shapeOf(schema: Part): Shape {
+  shapeOf(schema: DocumentNode): Shape {
     const { value } = schema;
-    if (!isObject(value)) return anything;
+    if (!isObject(value)) return anyShape;
     const known = this.#shapes.get(value);
     if (known) return known;
     // A parent may list its subtypes in `oneOf`, while each has the parent in `allOf`.
     if (this.#open.includes(value)) return this.#own(schema.resolved);
-    if (this.#open.push(value) > deepestComposition)
-      throw new CannotRun(`schemas are built on each other more than ${deepestComposition} deep`);
+    if (this.#open.push(value) > maxCompositionDepth)
+      throw new CannotRun(`schemas are built on each other more than ${maxCompositionDepth} deep`);
     const { target } = schema;
     const each = (key: string) => schema.at(key).items.map((it) => this.shapeOf(it));
     const unions = [each("oneOf"), each("anyOf")].filter((it) => it.length > 0).map(anyOf);
@@ -31,7 +31,7 @@ export class Schemas {
     return shape;
   }
 
-  #own(schema: Part): Shape {
+  #own(schema: DocumentNode): Shape {
     const type = schema.at("type");
     const names = [type.text, ...type.texts].map((it) => it?.toLowerCase());
     const isFile = names.includes("file");
@@ -58,7 +58,10 @@ export class Schemas {
       isOpen,
       isBase:
         schema.at("discriminator").exists && !["oneOf", "anyOf"].some((it) => schema.at(it).exists),
-      facts: { ...(isObject(schema.value) && schema.value), ...(isFile && { format: "binary" }) },
+      keywords: {
+        ...(isObject(schema.value) && schema.value),
+        ...(isFile && { format: "binary" }),
+      },
     };
     const implied =
       shape.properties || isOpen ? "object" : items.exists ? "array" : kindOf(choices);

@@ -1,9 +1,9 @@
 import { wordsOf } from "../../naming/words.js";
 import { isHeaderName } from "../../runtime/upstream/request.js";
+import type { DocumentNode } from "./document-node.js";
 import type { Request } from "./input.js";
 import type { Note } from "./omissions.js";
 import { type Operation, parametersOf } from "./operations.js";
-import type { Part } from "./part.js";
 import type { Shape } from "./shape.js";
 
 export interface Credential {
@@ -17,7 +17,7 @@ export interface Credential {
 }
 
 /** The ways to be let in. Each needs all of its credentials, and may need none. */
-export type Ways = readonly (readonly Credential[])[];
+export type SecurityAlternatives = readonly (readonly Credential[])[];
 
 /** The part of a request that it fills. */
 export function slotOf({ place, name }: { place: string; name: string }): string {
@@ -48,7 +48,7 @@ function keyIn(place: string | undefined, name: string): Credential | undefined 
   return { place, name, label: wordsOf(name).replace(/^x_/, "") || "key", value };
 }
 
-function credentialOf(scheme: Part): Credential | undefined {
+function credentialOf(scheme: DocumentNode): Credential | undefined {
   const type = scheme.at("type").text?.toLowerCase();
   const kind = type === "http" ? scheme.at("scheme").text?.toLowerCase() : type;
   if (kind === "apikey") return keyIn(scheme.at("in").text, scheme.at("name").text ?? "");
@@ -66,7 +66,7 @@ function isCredential(place: string | undefined, name: string): boolean {
   return place === "cookie" || (place === "header" && header.test(words));
 }
 
-export function waysOf(operation: Operation, note: Note): Ways {
+export function securityOf(operation: Operation, note: Note): SecurityAlternatives {
   const { part, root } = operation;
   const schemes = [
     root.at("components").resolved.at("securitySchemes"),
@@ -75,9 +75,9 @@ export function waysOf(operation: Operation, note: Note): Ways {
   const security = [part, root].map((it) => it.at("security")).find((it) => it.exists);
   // Where nothing is said, a scheme that the document declares may well be needed.
   const listed = security
-    ? security.items.map((way) => way.entries.map(([name]) => name))
+    ? security.items.map((alternative) => alternative.entries.map(([name]) => name))
     : [[], ...schemes.map(([name]) => [name])];
-  const ways = listed.map((names) =>
+  const alternatives = listed.map((names) =>
     names.flatMap((name) => {
       const scheme = schemes.find(([it]) => it === name)?.[1].resolved;
       const credential = scheme && credentialOf(scheme);
@@ -88,7 +88,7 @@ export function waysOf(operation: Operation, note: Note): Ways {
       return credential ?? [];
     }),
   );
-  const taken = new Set(ways.flat().map(slotOf));
+  const taken = new Set(alternatives.flat().map(slotOf));
   const keys = parametersOf(operation).flatMap((it) => {
     const [place, name = ""] = [it.at("in").text, it.at("name").text];
     const key = isCredential(place, name) ? keyIn(place, name) : undefined;
@@ -97,15 +97,15 @@ export function waysOf(operation: Operation, note: Note): Ways {
       : [];
   });
   const needed = keys.filter((it) => it.isRequired).map(({ key }) => key);
-  return (ways.length > 0 ? ways : [[]]).flatMap((way) => [
-    [...way, ...needed],
-    [...way, ...keys.map(({ key }) => key)],
+  return (alternatives.length > 0 ? alternatives : [[]]).flatMap((alternative) => [
+    [...alternative, ...needed],
+    [...alternative, ...keys.map(({ key }) => key)],
   ]);
 }
 
 /** Some offer a second way to send their token, under a name that could mean anything. */
 export function withoutTokens({ method, parameters, body }: Request, note: Note): Request {
-  const isKept = (name: string, { facts: { description } }: Shape) => {
+  const isKept = (name: string, { keywords: { description } }: Shape) => {
     const isSecret =
       name === "token" &&
       typeof description === "string" &&

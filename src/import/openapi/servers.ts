@@ -1,5 +1,5 @@
+import type { DocumentNode } from "./document-node.js";
 import type { Operation } from "./operations.js";
-import type { Part } from "./part.js";
 
 /** Where an operation is served, as the document has it. It may be relative, or empty. */
 export function serverOf({ part, pathItem, root }: Operation): string {
@@ -10,13 +10,13 @@ export function serverOf({ part, pathItem, root }: Operation): string {
     return (host ? `${scheme}://${host}${base.replace(/^\/?/, "/")}` : base).replace(/\/$/, "");
   }
   const servers = [part, pathItem, root].map((it) => it.at("servers").items);
-  const urls = servers.find((it) => it.length > 0)?.map(filledIn) ?? [];
+  const urls = servers.find((it) => it.length > 0)?.map(expandUrl) ?? [];
   const [first = ""] = [...urls.filter((it) => addressOf(it)), ...urls];
   const secure = first.replace(/^http:/, "https:");
   return urls.includes(secure) ? secure : first;
 }
 
-function filledIn(server: Part): string {
+function expandUrl(server: DocumentNode): string {
   return (server.at("url").text ?? "")
     .trim()
     .replace(/\{([^{}]+)\}/g, (all, name: string) => {

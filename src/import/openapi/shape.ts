@@ -18,14 +18,14 @@ export interface Shape {
   /** It stands for its subtypes, whose properties it does not list. */
   readonly isBase?: boolean | undefined;
   /** Its properties are those of several alternatives. */
-  readonly isBlend?: boolean | undefined;
+  readonly isMerged?: boolean | undefined;
   /** The alternatives of a mixed shape. */
   readonly options?: readonly Shape[] | undefined;
   /** Its other keywords, such as `format` and `minimum`. */
-  readonly facts: Readonly<Record<string, unknown>>;
+  readonly keywords: Readonly<Record<string, unknown>>;
 }
 
-export const anything: Shape = { facts: {} };
+export const anyShape: Shape = { keywords: {} };
 
 function once(read: LazyShape): LazyShape {
   let shape: Shape | undefined;
@@ -46,7 +46,7 @@ function propertiesOf(shapes: readonly Shape[], fold: Fold): Shape["properties"]
   return new Map(
     [...names].map((name) => {
       const parts = maps.flatMap((map) => map.get(name) ?? []);
-      return [name, folded(parts, fold) ?? (() => anything)];
+      return [name, folded(parts, fold) ?? (() => anyShape)];
     }),
   );
 }
@@ -73,8 +73,8 @@ export function allOf(shapes: readonly Shape[]): Shape {
     ),
     isOpen: shapes.some((it) => it.isOpen),
     isBase: objects.length === 1 && objects[0]?.isBase,
-    isBlend: shapes.some((it) => it.isBlend),
-    facts: Object.fromEntries(shapes.flatMap((it) => Object.entries(it.facts))),
+    isMerged: shapes.some((it) => it.isMerged),
+    keywords: Object.fromEntries(shapes.flatMap((it) => Object.entries(it.keywords))),
   };
 }
 
@@ -84,7 +84,7 @@ export function anyOf(shapes: readonly Shape[]): Shape {
   const options = [...new Set(shapes.flatMap((it) => it.options ?? it))].filter(
     (it) => it.kind !== "null",
   );
-  const [first = anything] = options;
+  const [first = anyShape] = options;
   if (options.length < 2) return { ...first, isNullable };
 
   const kinds = new Set(options.map((it) => it.kind));
@@ -92,15 +92,15 @@ export function anyOf(shapes: readonly Shape[]): Shape {
   // Alternatives that only list what is required say nothing about the kind.
   if (kinds.size > 1 && options.some((it) => !it.kind && it.required?.length))
     kinds.delete(undefined);
-  const shared = Object.entries(first.facts).filter(([key, value]) =>
-    options.every((it) => it.facts[key] === value),
+  const shared = Object.entries(first.keywords).filter(([key, value]) =>
+    options.every((it) => it.keywords[key] === value),
   );
-  const description = options.map((it) => it.facts["description"]).find(Boolean);
-  const facts = {
+  const description = options.map((it) => it.keywords["description"]).find(Boolean);
+  const keywords = {
     ...Object.fromEntries(shared),
     ...(description !== undefined && { description }),
   };
-  if (kinds.size > 1) return { kind: "mixed", isNullable, options, facts };
+  if (kinds.size > 1) return { kind: "mixed", isNullable, options, keywords };
   const properties = propertiesOf(options, anyOf);
   return {
     kind: [...kinds][0],
@@ -115,9 +115,9 @@ export function anyOf(shapes: readonly Shape[]): Shape {
       anyOf,
     ),
     isOpen: options.some((it) => it.isOpen || (it.kind === "object" && !it.properties)),
-    isBlend: options.some((it) => it.isBlend || it.properties?.size !== properties?.size),
-    facts,
+    isMerged: options.some((it) => it.isMerged || it.properties?.size !== properties?.size),
+    keywords,
   };
 }
 
-const unknownItems: LazyShape = () => anything;
+const unknownItems: LazyShape = () => anyShape;

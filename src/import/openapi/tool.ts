@@ -9,15 +9,15 @@ import type { Note } from "./omissions.js";
 import type { Operation } from "./operations.js";
 import { outputOf, replyOf } from "./output.js";
 import { callerParameters } from "./parameters.js";
-import { addsTo, brief, joined } from "./prose.js";
+import { addsWordsTo, summarize, joinSentences } from "./prose.js";
 import { routeOf } from "./route.js";
 import type { Schemas } from "./schemas.js";
 import { slotOf, withoutTokens } from "./security.js";
 
 /** How much a spec says. */
 export interface Detail {
-  readonly longestDescription: number;
-  readonly longestFieldDescription: number;
+  readonly maxDescriptionLength: number;
+  readonly maxFieldDescriptionLength: number;
   readonly outputDepth: number;
 }
 
@@ -30,7 +30,7 @@ export interface ToolContext {
 }
 
 /** Why no tool can make the operation's request, if none can. */
-export function obstacleTo(operation: Operation, schemas: Schemas): string | undefined {
+export function unsupportedReason(operation: Operation, schemas: Schemas): string | undefined {
   const { method, path } = operation;
   if (!methods.includes(method)) return "Operations whose method cannot be sent are left out";
   const outline = routeOf(path).target.replace(/\{[^{}/]+\}/g, "x");
@@ -60,13 +60,13 @@ export function toolOf(operation: Operation, context: ToolContext): object {
   if (part.at("callbacks").exists) note("Callbacks are left out");
   const given = { method, parameters, body: takesBody(method) ? body : undefined };
   const request = api.slots.size > 0 ? withoutTokens(given, note) : given;
-  const input = inputOf(request, detail.longestFieldDescription, note);
+  const input = inputOf(request, detail.maxFieldDescriptionLength, note);
   const output =
     method === "HEAD" ? {} : outputOf(replyOf(operation, schemas, note), detail.outputDepth, note);
   return {
     http: `${method} ${route.target}`,
     api: context.namesApi ? api.name : undefined,
-    description: descriptionOf(operation, detail.longestDescription),
+    description: descriptionOf(operation, detail.maxDescriptionLength),
     deprecated: part.at("deprecated").value === true || undefined,
     writes: operation.writesByName || undefined,
     contentType: input.contentType,
@@ -81,14 +81,19 @@ function sectionOf(fields: HttpFields = {}): object | undefined {
   return Object.keys(fields).length > 0 ? fieldsSection(fields) : undefined;
 }
 
-function descriptionOf({ part, pathItem, name, method, path }: Operation, longest: number): string {
-  const said = part.at("summary").text || part.at("description").text ? part : pathItem;
-  const summary = brief(said.at("summary").text, longest);
-  const room = longest - (summary?.length ?? 0);
-  const more = room < 40 ? undefined : brief(said.at("description").text, room);
+function descriptionOf(
+  { part, pathItem, name, method, path }: Operation,
+  maxLength: number,
+): string {
+  const documented = part.at("summary").text || part.at("description").text ? part : pathItem;
+  const summary = summarize(documented.at("summary").text, maxLength);
+  const room = maxLength - (summary?.length ?? 0);
+  const more = room < 40 ? undefined : summarize(documented.at("description").text, room);
   // A summary is dropped where the description opens by saying all that it says.
-  const isRestated = summary && more && !addsTo(summary, more.slice(0, 2 * summary.length));
-  const both = isRestated ? more : joined(summary, more && addsTo(more, summary ?? "") && more);
+  const isRestated = summary && more && !addsWordsTo(summary, more.slice(0, 2 * summary.length));
+  const both = isRestated
+    ? more
+    : joinSentences(summary, more && addsWordsTo(more, summary ?? "") && more);
   const words = capitalised(name.replaceAll("_", " "));
-  return both ?? `${words} (${method} ${path.slice(0, longest)})`;
+  return both ?? `${words} (${method} ${path.slice(0, maxLength)})`;
 }

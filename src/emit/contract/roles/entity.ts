@@ -5,25 +5,25 @@ import { isRequired } from "../../../runtime/values/field.js";
 import type { Values } from "../../../runtime/values/json.js";
 import { callWith } from "../../text.js";
 import { sampleClaims, withClaims } from "../claims.js";
-import { argumentsFrom, EntitySuite, type Shared } from "../entity-suite.js";
+import { argumentsFrom, EntitySuite, type EntityTestContext } from "../entity-suite.js";
 import { argumentsOf, requiredOperands } from "../filter-cases.js";
 import { entityToolTests } from "../kinds.js";
+import { validValue } from "../sample-values.js";
 import { Suite } from "../suite.js";
-import { admitted } from "../values.js";
-import { RoleScope, toolsOf } from "./scope.js";
+import { RoleScope, toolsOfRole } from "./scope.js";
 
 /** Calls each of an entity's tools as one role. */
 export function roleSuite(
   role: string,
   server: Server,
   tools: readonly EntityTool[],
-  shared: Shared,
+  shared: EntityTestContext,
 ): Suite {
   const { samples } = shared;
   const stored = tools.flatMap((tool) => Object.entries(sampleClaims(tool, samples)));
   const scope = new RoleScope(role, samples, Object.fromEntries(stored));
   const suite = new Suite(shared.file, `role ${role}`);
-  const own = toolsOf(role, server);
+  const own = toolsOfRole(role, server);
   for (const tool of tools) {
     const offered = own.find(({ name }) => name === tool.name);
     if (!offered?.entity) {
@@ -43,7 +43,7 @@ export function roleSuite(
 function canStoreClaims(tool: EntityTool, claims: Values): boolean {
   return traitsOf(tool).set.every((it) => {
     const field = tool.entity.table.fields[it.name];
-    return !("claim" in it) || (field && admitted(field, claims[it.claim]) !== undefined);
+    return !("claim" in it) || (field && validValue(field, claims[it.claim]) !== undefined);
   });
 }
 
@@ -52,7 +52,7 @@ function testForbidden(tool: EntityTool, suite: EntitySuite): void {
   const { samples } = suite;
   const { key, given, filters, writes } = traitsOf(tool);
   const target = samples
-    .within(tool.where)
+    .matching(tool.where)
     .find((it) => key.every(({ path }) => path in it.values));
   const spare = samples.all.at(-1);
   if (!target || !spare) return;
@@ -66,7 +66,7 @@ function testForbidden(tool: EntityTool, suite: EntitySuite): void {
   suite.test(
     "is forbidden",
     ...stored.map((it) => suite.save(it)),
-    suite.fails(args, "forbidden"),
-    ...(writes ? [suite.holds(...stored)] : []),
+    suite.expectFailure(args, "forbidden"),
+    ...(writes ? [suite.expectStored(...stored)] : []),
   );
 }

@@ -10,7 +10,7 @@ import { totalOf } from "../../../runtime/values/sum.js";
 import { literal, stringLiteral } from "../../text.js";
 import { argumentsFrom, type EntitySuite } from "../entity-suite.js";
 import { argumentsOf, conditionsOf, operandsMatching, requiredOperands } from "../filter-cases.js";
-import { meets } from "../oracle.js";
+import { meetsCondition } from "../oracle.js";
 import type { Sample } from "../samples.js";
 import type { RoleScope } from "./scope.js";
 
@@ -21,33 +21,37 @@ export function testGetAsRole(tool: GetTool, suite: EntitySuite, scope: RoleScop
     suite.test(
       "returns what the role may see of a record",
       suite.save(inside),
-      suite.expect(suite.ask("call", keyOf(inside)), "toEqual", suite.shown(suite.record(inside))),
-      ...withoutClaims(scope, () => suite.fails(keyOf(inside), "not_found")),
+      suite.expect(
+        suite.callCode("call", keyOf(inside)),
+        "toEqual",
+        suite.shown(suite.record(inside)),
+      ),
+      ...withoutClaims(scope, () => suite.expectFailure(keyOf(inside), "not_found")),
     );
   }
   for (const { path, sample } of scope.outside(tool.where, tool.key))
     suite.test(
       `does not find a record with another ${path}`,
       suite.save(sample),
-      suite.fails(keyOf(sample), "not_found"),
+      suite.expectFailure(keyOf(sample), "not_found"),
     );
 }
 
 export function testSearchAsRole(tool: SearchTool, suite: EntitySuite, scope: RoleScope): void {
-  const stage = stageQueries(tool, suite, scope);
-  if (!stage) return;
-  const lists = (args: Values, found: Sample[]) => {
+  const fixture = queryFixture(tool, suite, scope);
+  if (!fixture) return;
+  const expectItems = (args: Values, found: Sample[]) => {
     const items = found.map((it) => suite.shown(suite.record(it), tool.columns));
-    return suite.expect(suite.ask("all", args), "toEqual", `[${items.join(", ")}]`);
+    return suite.expect(suite.callCode("all", args), "toEqual", `[${items.join(", ")}]`);
   };
   suite.test(
     "lists and counts what the role may see",
-    suite.save(...stage.stored),
-    ...stage.queries.flatMap(({ args, found }) => [
-      lists(args, found),
-      suite.expect(suite.ask("page", args), "toMatchObject", literal({ total: found.length })),
+    suite.save(...fixture.stored),
+    ...fixture.queries.flatMap(({ args, found }) => [
+      expectItems(args, found),
+      suite.expect(suite.callCode("page", args), "toMatchObject", literal({ total: found.length })),
     ]),
-    ...withoutClaims(scope, () => lists(stage.args, [])),
+    ...withoutClaims(scope, () => expectItems(fixture.args, [])),
   );
 }
 
@@ -56,28 +60,28 @@ export function testAggregateAsRole(
   suite: EntitySuite,
   scope: RoleScope,
 ): void {
-  const stage = stageQueries(tool, suite, scope);
-  if (!stage) return;
-  const gives = (args: Values, row: object) =>
-    suite.expect(suite.ask("all", args), "toEqual", literal([row]));
+  const fixture = queryFixture(tool, suite, scope);
+  if (!fixture) return;
+  const expectRow = (args: Values, row: object) =>
+    suite.expect(suite.callCode("all", args), "toEqual", literal([row]));
   // A sum shows a leak only if a record outside the rule would add to it.
-  const [inside, ...outside] = stage.stored;
+  const [inside, ...outside] = fixture.stored;
   const sums = tool.measured.flatMap((path) => {
     const value = scope.valueAt(inside.values, path);
     if (value === undefined || !outside.some((it) => suite.samples.valueAt(it.values, path)))
       return [];
     const sum = totalOf(fieldOf(tool.entity.table.fields, path), textOf(value));
-    return [gives({ ...stage.args, metrics: [`sum_${path}`] }, { [`sum_${path}`]: sum })];
+    return [expectRow({ ...fixture.args, metrics: [`sum_${path}`] }, { [`sum_${path}`]: sum })];
   });
   suite.test(
     "measures what the role may see",
-    suite.save(...stage.stored),
-    ...stage.queries.map(({ args, found }) => gives(args, { count: found.length })),
+    suite.save(...fixture.stored),
+    ...fixture.queries.map(({ args, found }) => expectRow(args, { count: found.length })),
     ...sums.slice(0, 1),
   );
 }
 
-interface Stage {
+interface QueryFixture {
   /** One record inside the rule, and then those outside it. */
   readonly stored: readonly [Sample, ...Sample[]];
   /** The arguments that find the record inside. */
@@ -86,11 +90,11 @@ interface Stage {
   readonly queries: readonly { readonly args: Values; readonly found: Sample[] }[];
 }
 
-function stageQueries(
+function queryFixture(
   tool: FilteredTool,
   { samples }: EntitySuite,
   scope: RoleScope,
-): Stage | undefined {
+): QueryFixture | undefined {
   const { where, filters } = tool;
   const required = requiredOperands({ filters, where: [...where, ...scope.rule] }, samples);
   const inside = scope.inside(conditionsOf(tool, required));
@@ -101,7 +105,9 @@ function stageQueries(
     ...outside.flatMap((it) => operandsMatching(it, required, samples) ?? []),
   ];
   const queries = operands.map((it) => {
-    const isFound = conditionsOf(tool, it).every((one) => meets(scope, inside.values, one));
+    const isFound = conditionsOf(tool, it).every((one) =>
+      meetsCondition(scope, inside.values, one),
+    );
     return { args: argumentsOf(it), found: isFound ? [inside] : [] };
   });
   return {

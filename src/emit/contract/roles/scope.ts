@@ -5,25 +5,25 @@ import type { FieldArgument, FixedCondition, Tool } from "../../../model/tools/t
 import { operandOf } from "../../../runtime/values/field.js";
 import type { Json, Values } from "../../../runtime/values/json.js";
 import { parsePath } from "../../../runtime/values/path-parser.js";
-import { itemsOf, meets, type Reader } from "../oracle.js";
+import { itemsOf, meetsCondition, type SampleReader } from "../oracle.js";
+import { validValue } from "../sample-values.js";
 import type { Sample, Samples } from "../samples.js";
-import { admitted } from "../values.js";
 
 // What a role may reach is worked out here from the spec alone. The runtime's rules are under test.
 
 /** The tools that a role has, as it has them. */
-export function toolsOf(role: string, { views }: Server): Tool[] {
+export function toolsOfRole(role: string, { views }: Server): Tool[] {
   return views.get(role)?.tools.filter(({ roles }) => roles?.includes(role) ?? true) ?? [];
 }
 
 /** A record that fails one condition of a role's rule. */
-export interface Outsider {
+export interface ExcludedSample {
   readonly path: string;
   readonly sample: Sample;
 }
 
 /** One entity's samples as a caller with one role reaches them. */
-export class RoleScope implements Reader {
+export class RoleScope implements SampleReader {
   readonly role: string;
   readonly entity: Entity;
   /** The role's `where`, with the claims filled in. */
@@ -37,8 +37,8 @@ export class RoleScope implements Reader {
     this.entity = samples.entity;
     this.#samples = samples;
     const fixed = this.#whereOf(samples).filter(([, , operand]) => claimIn(operand) === undefined);
-    const [sample] = samples.within(fixed);
-    if (sample) this.#takeClaims(samples, sample.values);
+    const [sample] = samples.matching(fixed);
+    if (sample) this.#chooseClaims(samples, sample.values);
     for (const [name, value] of Object.entries(storedClaims))
       if (value !== undefined && !this.#claims.has(name)) this.#claims.set(name, value);
     this.rule = this.#ruleOf(samples);
@@ -69,7 +69,7 @@ export class RoleScope implements Reader {
   }
 
   contains(record: Values): boolean {
-    return this.rule.every((it) => meets(this.#samples, record, it));
+    return this.rule.every((it) => meetsCondition(this.#samples, record, it));
   }
 
   /** Whether the role can read every record that these values refer to. */
@@ -84,7 +84,10 @@ export class RoleScope implements Reader {
   inside(where: readonly FixedCondition[], key: readonly FieldArgument[] = []): Sample | undefined {
     const found = this.#samples.all
       .flatMap((it) => this.#samples.adapt(it, [...this.rule, ...where]) ?? [])
-      .filter(({ values }) => hasKey(values, key) && where.every((it) => meets(this, values, it)));
+      .filter(
+        ({ values }) =>
+          hasKey(values, key) && where.every((it) => meetsCondition(this, values, it)),
+      );
     return found.find(({ values }) => this.canReadReferences(values)) ?? found[0];
   }
 
@@ -93,15 +96,15 @@ export class RoleScope implements Reader {
     where: readonly FixedCondition[],
     key: readonly FieldArgument[] = [],
     storedWith?: readonly Sample[],
-  ): Outsider[] {
-    const found: Outsider[] = [];
+  ): ExcludedSample[] {
+    const found: ExcludedSample[] = [];
     for (const failed of this.rule) {
       const others = storedWith ? [...storedWith, ...found.map((it) => it.sample)] : [];
       const sample = this.#samples.all
         .flatMap((it) => this.movedOutside(it, failed, where) ?? [])
         .find(
           (it) =>
-            hasKey(it.values, key) && others.every((other) => this.#samples.coexist(it, other)),
+            hasKey(it.values, key) && others.every((other) => this.#samples.canCoexist(it, other)),
         );
       if (sample) found.push({ path: failed[0], sample });
     }
@@ -124,7 +127,7 @@ export class RoleScope implements Reader {
   }
 
   /** Chooses the claims that let the role reach a record, and the records that it refers to. */
-  #takeClaims(samples: Samples, record: Values): void {
+  #chooseClaims(samples: Samples, record: Values): void {
     for (const [path, , operand] of this.#whereOf(samples)) {
       const [claim, [value]] = [claimIn(operand), itemsOf(samples.valueAt(record, path))];
       if (claim !== undefined && value !== undefined && !this.#claims.has(claim))
@@ -132,7 +135,7 @@ export class RoleScope implements Reader {
     }
     for (const name of samples.parents.keys()) {
       const parent = samples.parentOf(record, name);
-      if (parent) this.#takeClaims(parent.samples, parent.values);
+      if (parent) this.#chooseClaims(parent.samples, parent.values);
     }
   }
 
@@ -141,7 +144,7 @@ export class RoleScope implements Reader {
       const claim = claimIn(operand);
       if (claim === undefined) return [path, operator, operand];
       const field = operandOf(fieldOf(samples.entity.table.fields, path));
-      const value = admitted(field, this.#claims.get(claim), "arguments");
+      const value = validValue(field, this.#claims.get(claim), "arguments");
       // A claim that is missing, or that the field cannot hold, matches nothing.
       if (value === undefined) return [path, "in", []];
       const isMatch = ["eq", "in", "contains"].includes(operator);
@@ -155,7 +158,7 @@ export class RoleScope implements Reader {
     if (!parent || !access) return parent;
     const isReadable =
       access[this.role]?.can.includes("read") &&
-      this.#ruleOf(parent.samples).every((it) => meets(parent.samples, parent.values, it));
+      this.#ruleOf(parent.samples).every((it) => meetsCondition(parent.samples, parent.values, it));
     return isReadable ? parent : undefined;
   }
 }

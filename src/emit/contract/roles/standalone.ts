@@ -14,7 +14,7 @@ export function testCustomAsRole(
   const outcome = isAllowed ? "allowed" : "forbidden";
   suite.test(
     `is ${outcome}`,
-    suite.expect(suite.ask("dryRun", validArguments(tool)), "toBe", stringLiteral(outcome)),
+    suite.expect(suite.callCode("dryRun", validArguments(tool)), "toBe", stringLiteral(outcome)),
   );
 }
 
@@ -27,7 +27,7 @@ export function testSqlAsRole(
 ): void {
   if (!isAllowed || !server.storage.isManaged || needsDatabaseServer(server))
     return testCustomAsRole(tool, suite, isAllowed);
-  const call = suite.ask("codeOf", validArguments(tool));
+  const call = suite.callCode("codeOf", validArguments(tool));
   suite.test(
     "runs its SQL",
     `const code = ${call}`,
@@ -42,11 +42,11 @@ export function testHttpAsRole(
   isAllowed: boolean,
   server: Server,
 ): void {
-  const { args, succeeds } = sampleExchange(tool, suite, server);
-  if (isAllowed) return suite.test("sends the request", ...succeeds);
+  const { args, successStatements } = sampleExchange(tool, suite, server);
+  if (isAllowed) return suite.test("sends the request", ...successStatements);
   suite.test(
     "is forbidden",
-    suite.fails(args, "forbidden"),
+    suite.expectFailure(args, "forbidden"),
     suite.expect("server.upstream.requests", "toEqual", "[]"),
   );
 }

@@ -2,10 +2,10 @@ import type { CreateTool, DeleteTool, UpdateTool } from "../../../model/tools/to
 import { isRequired } from "../../../runtime/values/field.js";
 import type { Values } from "../../../runtime/values/json.js";
 import { parsePath } from "../../../runtime/values/path-parser.js";
-import { argumentsFrom, type EntitySuite, type Expected } from "../entity-suite.js";
-import { meets } from "../oracle.js";
+import { argumentsFrom, type EntitySuite, type ExpectedRecord } from "../entity-suite.js";
+import { meetsCondition } from "../oracle.js";
 import type { Sample } from "../samples.js";
-import { created, updated, written } from "../writes.js";
+import { recordAfterCreate, recordAfterUpdate, valuesToWrite } from "../writes.js";
 import type { RoleScope } from "./scope.js";
 
 export function testCreateAsRole(tool: CreateTool, suite: EntitySuite, scope: RoleScope): void {
@@ -14,18 +14,22 @@ export function testCreateAsRole(tool: CreateTool, suite: EntitySuite, scope: Ro
   );
   const attempt = (sample: Sample) => {
     const args = argumentsFrom(given, sample.values);
-    const after = created(tool, sample, args);
+    const after = recordAfterCreate(tool, sample, args);
     return { args, after, outcome: outcomeOf(scope, after, after.values) };
   };
   const allowed = suite.samples
-    .within(scope.rule)
+    .matching(scope.rule)
     .map(attempt)
     .find((it) => it.outcome === "stored");
-  if (allowed) suite.test("stores a record", ...suite.writes(allowed.args, allowed.after));
+  if (allowed) suite.test("stores a record", ...suite.expectWrite(allowed.args, allowed.after));
   for (const { path, sample } of scope.outside([])) {
     const { args, after, outcome } = attempt(sample);
     if (!isRefusal(outcome) || !failsAt(path, after, suite, scope)) continue;
-    suite.test(`refuses a record with another ${path}`, suite.fails(args, outcome), suite.holds());
+    suite.test(
+      `refuses a record with another ${path}`,
+      suite.expectFailure(args, outcome),
+      suite.expectStored(),
+    );
   }
 }
 
@@ -35,9 +39,9 @@ export function testUpdateAsRole(tool: UpdateTool, suite: EntitySuite, scope: Ro
   if (!target || !spare) return;
   const keyOf = ({ values }: Sample) => argumentsFrom(tool.key, values);
   const attempt = (args: Values, clear: string[] = []) => {
-    const after = updated(tool, target, args, clear);
+    const after = recordAfterUpdate(tool, target, args, clear);
     const all = { ...keyOf(target), ...args, ...(clear.length > 0 && { clear }) };
-    return { all, after, outcome: outcomeOf(scope, after, written(tool, args)) };
+    return { all, after, outcome: outcomeOf(scope, after, valuesToWrite(tool, args)) };
   };
 
   // The fields that decide access keep their values, so that the record stays inside the rule.
@@ -51,12 +55,21 @@ export function testUpdateAsRole(tool: UpdateTool, suite: EntitySuite, scope: Ro
   );
   if (Object.keys(args).length + tool.set.length + tool.emptied.length === 0) return;
   const plain = attempt(args);
-  const refuses = (title: string, all: object, code: string) =>
-    suite.test(title, suite.save(target), suite.fails(all, code), suite.holds(target));
+  const testRefusal = (title: string, all: object, code: string) =>
+    suite.test(
+      title,
+      suite.save(target),
+      suite.expectFailure(all, code),
+      suite.expectStored(target),
+    );
   if (plain.outcome === "stored")
-    suite.test("changes a record", suite.save(target), ...suite.writes(plain.all, plain.after));
+    suite.test(
+      "changes a record",
+      suite.save(target),
+      ...suite.expectWrite(plain.all, plain.after),
+    );
   else if (isRefusal(plain.outcome))
-    refuses("refuses a change that the role may not make", plain.all, plain.outcome);
+    testRefusal("refuses a change that the role may not make", plain.all, plain.outcome);
 
   testOutside(tool, suite, scope, (sample) => ({ ...keyOf(sample), ...args }));
   for (const condition of plain.outcome === "stored" ? scope.rule : []) {
@@ -70,7 +83,7 @@ export function testUpdateAsRole(tool: UpdateTool, suite: EntitySuite, scope: Ro
     if (isCleared && given.some(({ name }) => name in move)) continue;
     const { all, after, outcome } = attempt(move, isCleared ? [field] : []);
     if (isRefusal(outcome) && failsAt(path, after, suite, scope))
-      refuses(`refuses to give a record another ${path}`, all, outcome);
+      testRefusal(`refuses to give a record another ${path}`, all, outcome);
   }
 }
 
@@ -82,8 +95,8 @@ export function testDeleteAsRole(tool: DeleteTool, suite: EntitySuite, scope: Ro
     suite.test(
       "removes a record",
       suite.save(target),
-      suite.expect(suite.ask("call", keyOf(target)), "toEqual", result),
-      suite.holds(),
+      suite.expect(suite.callCode("call", keyOf(target)), "toEqual", result),
+      suite.expectStored(),
     );
   }
   testOutside(tool, suite, scope, keyOf);
@@ -99,8 +112,8 @@ function testOutside(
     suite.test(
       `leaves alone a record with another ${path}`,
       suite.save(sample),
-      suite.fails(argumentsFor(sample), "not_found"),
-      suite.holds(sample),
+      suite.expectFailure(argumentsFor(sample), "not_found"),
+      suite.expectStored(sample),
     );
 }
 
@@ -108,8 +121,8 @@ type Refusal = "invalid_input" | "forbidden";
 type Outcome = "stored" | "unknown" | Refusal;
 
 /** What a write of `values` comes to, if it would leave the record `after`. */
-function outcomeOf(scope: RoleScope, after: Expected, values: Values): Outcome {
-  if (after.open?.some((name) => scope.decidingFields.includes(name))) return "unknown";
+function outcomeOf(scope: RoleScope, after: ExpectedRecord, values: Values): Outcome {
+  if (after.generated?.some((name) => scope.decidingFields.includes(name))) return "unknown";
   // A record that the caller cannot read is absent, so a reference to it is a wrong argument.
   if (!scope.canReadReferences(values)) return "invalid_input";
   return scope.contains(after.values) ? "stored" : "forbidden";
@@ -120,5 +133,5 @@ function isRefusal(outcome: Outcome): outcome is Refusal {
 }
 
 function failsAt(path: string, { values }: Sample, { samples }: EntitySuite, scope: RoleScope) {
-  return scope.rule.some((it) => it[0] === path && !meets(samples, values, it));
+  return scope.rule.some((it) => it[0] === path && !meetsCondition(samples, values, it));
 }

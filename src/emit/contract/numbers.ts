@@ -7,7 +7,7 @@ function placesOf(value: Json): number {
 }
 
 /** The number that is `steps` units of the `places`th decimal place away, computed exactly. */
-export function shifted({ type }: Field, value: Json, steps: number, places: number): Json {
+export function shiftDecimal({ type }: Field, value: Json, steps: number, places: number): Json {
   const [whole = "0", fraction = ""] = (plainDecimal(textOf(value)) ?? "0").split(".");
   const scale = Math.max(places, fraction.length);
   const units =
@@ -17,7 +17,7 @@ export function shifted({ type }: Field, value: Json, steps: number, places: num
 }
 
 /** The nearest value on one side that is worth a test. */
-export function beside(field: Field, value: Json, side: 1 | -1): Json {
+export function adjacentNumber(field: Field, value: Json, side: 1 | -1): Json {
   const isWhole = isInteger(field);
-  return shifted(field, value, side, isWhole ? 0 : (field.scale ?? placesOf(value) + 2));
+  return shiftDecimal(field, value, side, isWhole ? 0 : (field.scale ?? placesOf(value) + 2));
 }

@@ -20,8 +20,10 @@ export function leavesOf(fields: DraftFields, key: readonly string[], prefix = "
 }
 
 /** Tests a leaf's type. A reference, an enum and an object name none, and so fail. */
-export function hasType(holds: (field: { type: FieldType }) => boolean): (leaf: Leaf) => boolean {
-  const types = new Set<string | undefined>(typesWhere(holds));
+export function hasType(
+  predicate: (field: { type: FieldType }) => boolean,
+): (leaf: Leaf) => boolean {
+  const types = new Set<string | undefined>(typesWhere(predicate));
   return ({ type }) => types.has(type);
 }
 
@@ -44,7 +46,7 @@ const isDetail = isNamed(
 );
 
 /** What says most about a record, and how many of each kind come before the next kind. */
-const kinds: [most: number, holds: (leaf: Leaf) => boolean][] = [
+const priorities: [max: number, predicate: (leaf: Leaf) => boolean][] = [
   [Infinity, (it) => it.isKey],
   [2, (it) => isTitle(it) && isLabel(it)],
   [1, isStatus],
@@ -61,18 +63,18 @@ const kinds: [most: number, holds: (leaf: Leaf) => boolean][] = [
 ];
 
 /** Those that identify and describe a record first. */
-export function ranked(leaves: readonly Leaf[]): Leaf[] {
+export function rankLeaves(leaves: readonly Leaf[]): Leaf[] {
   const chosen = new Set<Leaf>();
-  const telling = leaves.filter((it) => it.isKey || !isDetail(it));
-  for (const [most, holds] of kinds) {
-    const found = telling.filter((it) => !chosen.has(it) && holds(it));
-    for (const leaf of found.slice(0, most)) chosen.add(leaf);
+  const informative = leaves.filter((it) => it.isKey || !isDetail(it));
+  for (const [max, predicate] of priorities) {
+    const found = informative.filter((it) => !chosen.has(it) && predicate(it));
+    for (const leaf of found.slice(0, max)) chosen.add(leaf);
   }
   return [...new Set([...chosen, ...leaves])];
 }
 
 /** The paths of the most telling, in the order of the fields. */
-export function highlights(leaves: readonly Leaf[], most: number): string[] {
-  const chosen = new Set(ranked(leaves).slice(0, most));
+export function topPaths(leaves: readonly Leaf[], max: number): string[] {
+  const chosen = new Set(rankLeaves(leaves).slice(0, max));
   return leaves.filter((it) => chosen.has(it)).map(({ path }) => path);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { remembered } from "../../src/emit/remembered.js";
+import { memoize } from "../../src/emit/memoize.js";
 
 function logged(maxCharacters) {
   const worked = [];
@@ -8,7 +8,7 @@ function logged(maxCharacters) {
     if (input === "bad") throw new Error("Refused");
     return JSON.stringify(input);
   };
-  return { worked, ask: remembered(work, maxCharacters) };
+  return { worked, ask: memoize(work, maxCharacters) };
 }
 
 test("works once for equal inputs, and again for any difference", async () => {

@@ -1,7 +1,7 @@
 /** The results for a spec of a hundred entities take about a sixth of this. */
-const usualLimit = 32_000_000;
+const defaultMaxCharacters = 32_000_000;
 
-function onlyData(_: string, value: unknown): unknown {
+function rejectFunctions(_: string, value: unknown): unknown {
   if (typeof value === "function") throw new TypeError("A function cannot be part of a key");
   return value;
 }
@@ -10,15 +10,15 @@ function onlyData(_: string, value: unknown): unknown {
  * Keeps the results of a pure function of JSON, so that `--watch` and `dev` redo only what an edit
  * has changed. The whole input is the key. Past `maxCharacters`, the longest unused are dropped.
  */
-export function remembered<Input>(
-  work: (input: Input) => Promise<string>,
-  maxCharacters = usualLimit,
+export function memoize<Input>(
+  compute: (input: Input) => Promise<string>,
+  maxCharacters = defaultMaxCharacters,
 ): (input: Input) => Promise<string> {
   const results = new Map<string, string>();
   let characters = 0;
   return async (input) => {
-    const key = JSON.stringify(input, onlyData);
-    const result = results.get(key) ?? (await work(input));
+    const key = JSON.stringify(input, rejectFunctions);
+    const result = results.get(key) ?? (await compute(input));
     // A map keeps the order of insertion, which thus is the order of use.
     if (!results.delete(key)) characters += key.length + result.length;
     results.set(key, result);

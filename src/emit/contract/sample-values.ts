@@ -6,15 +6,15 @@ import type { FieldType } from "../../runtime/values/field-types.js";
 import { type Field, isInteger, isNumeric, mapFields } from "../../runtime/values/field.js";
 import type { Json } from "../../runtime/values/json.js";
 import { lengthOf } from "../../runtime/values/limits.js";
-import { shifted } from "./numerals.js";
+import { shiftDecimal } from "./numbers.js";
 
 const words = ["alpha", "bravo", "charlie", "delta"];
 
 /** Samples stay below this, so that a limit of a million items costs no more than one of ten. */
-export const longestSample = 100_000;
+export const maxSampleSize = 100_000;
 
 /** The value in its one spelling, if the field allows it. */
-export function admitted(
+export function validValue(
   field: Field,
   value: Json | undefined,
   origin: Origin = "new",
@@ -29,7 +29,7 @@ export function admitted(
 export function sampleValues(field: SpecField, name: string): Json[] {
   const distinct = new Map<string | undefined, Json>();
   for (const candidate of candidates(field, name)) {
-    const value = admitted(field, candidate);
+    const value = validValue(field, candidate);
     if (value === undefined || value === null) continue;
     const identity = field.list
       ? JSON.stringify(value)
@@ -55,7 +55,7 @@ function* candidates(field: SpecField, name: string): Generator<Json | undefined
     const length = Math.min(
       Math.max(field.minItems ?? 1, 1),
       field.maxItems ?? Infinity,
-      longestSample,
+      maxSampleSize,
     );
     yield* sampleValues(itemOf(field), name).map((item) => Array.from({ length }, () => item));
   } else if (field.fields) {
@@ -66,8 +66,8 @@ function* candidates(field: SpecField, name: string): Generator<Json | undefined
   } else {
     const plain = field.values ?? words.map((word, index) => plainSample(field, name, word, index));
     yield* plain;
-    yield* plain.flatMap((text) => (typeof text === "string" ? fitted(field, text) : []));
-    if (field.pattern !== undefined) yield* matches(field, field.pattern);
+    yield* plain.flatMap((text) => (typeof text === "string" ? fitToLength(field, text) : []));
+    if (field.pattern !== undefined) yield* patternMatches(field, field.pattern);
   }
   yield field.default;
 }
@@ -105,28 +105,28 @@ function* numbers(field: SpecField): Generator<Json> {
   const { minimum, maximum, auto } = field;
   const places = isInteger(field) ? 0 : Math.min(field.scale ?? 1, 1);
   yield* words.map((_, index) =>
-    auto ? index + 1 : shifted(field, 10 * (index + 1), 5 * places, places),
+    auto ? index + 1 : shiftDecimal(field, 10 * (index + 1), 5 * places, places),
   );
   for (const finer of [0, 1, 2, 3, 6, 12]) {
     for (const steps of [1, 2, 3, 0]) {
-      if (minimum !== undefined) yield shifted(field, minimum, steps, finer);
-      if (maximum !== undefined) yield shifted(field, maximum, -steps, finer);
+      if (minimum !== undefined) yield shiftDecimal(field, minimum, steps, finer);
+      if (maximum !== undefined) yield shiftDecimal(field, maximum, -steps, finer);
     }
   }
 }
 
-function fitted(field: Field, text: string): string[] {
+function fitToLength(field: Field, text: string): string[] {
   const length = Math.min(
     Math.max(lengthOf(text), field.minLength ?? 0),
     field.maxLength ?? Infinity,
   );
-  return resized(text, length);
+  return resizeText(text, length);
 }
 
 /** Ways to give a text an exact length, in the hope that one keeps its format. */
-export function resized(text: string, length: number): string[] {
+export function resizeText(text: string, length: number): string[] {
   const letters = Array.from(text);
-  if (length < 0 || length > longestSample) return [];
+  if (length < 0 || length > maxSampleSize) return [];
   if (length <= letters.length) {
     const word = letters.slice(letters.lastIndexOf("-") + 1);
     const cuts = [
@@ -140,7 +140,7 @@ export function resized(text: string, length: number): string[] {
   return [text + more(), text + more(letters.at(-1)), more(letters[0]) + text];
 }
 
-function* matches(field: Field, pattern: string): Generator<string> {
+function* patternMatches(field: Field, pattern: string): Generator<string> {
   let generator: RandExp;
   try {
     generator = new RandExp(withoutProperties(pattern));
@@ -150,7 +150,7 @@ function* matches(field: Field, pattern: string): Generator<string> {
   let state = 1;
   generator.randInt = (from, to) => {
     state = (state * 48_271) % 2_147_483_647;
-    return from + (state % (Math.min(to - from, longestSample) + 1));
+    return from + (state % (Math.min(to - from, maxSampleSize) + 1));
   };
   for (let attempt = 0; attempt < 60; attempt++) {
     // Plain ASCII reads best, but a class such as [а-я] has none.
@@ -160,7 +160,7 @@ function* matches(field: Field, pattern: string): Generator<string> {
     yield text;
     // A pattern such as @example\.com$ gives only the end of a value.
     if (field.type === "email") yield* words.map((word) => word + text);
-    yield* fitted(field, text);
+    yield* fitToLength(field, text);
   }
 }
 

@@ -9,20 +9,20 @@ import { nounOf } from "../../runtime/values/table.js";
 import { sourceOf, visibleAssignments } from "../../surface/wording.js";
 import type { SourceFile } from "../source-file.js";
 import { callWith, Code } from "../text.js";
-import { type BodyScope, fromArguments, guardOf, recordsOf, tableOf } from "./body.js";
+import { type BodyScope, fromArguments, conditionOptions, repositoryOf, tableOf } from "./body.js";
 
 // What a person is asked before a tool with `confirm` runs.
 
-export function asking(file: SourceFile, action: string, details: object): string {
+export function questionCode(file: SourceFile, action: string, details: object): string {
   return callWith(file.runtime("question"), [action, details]);
 }
 
 /** The question for a tool that only its own words can explain. */
-export function askingToRun(
+export function runQuestion(
   file: SourceFile,
   { name, title, description, arguments: given }: StandaloneTool,
 ): string {
-  return asking(
+  return questionCode(
     file,
     [`Run ${title ?? name}?`, description].filter(Boolean).join(" "),
     given.length > 0 ? { given: new Code("input") } : {},
@@ -30,16 +30,16 @@ export function askingToRun(
 }
 
 /** A question that shows the record as it is stored. */
-export function askingAbout(
+export function recordQuestion(
   tool: UpdateTool | DeleteTool,
   scope: BodyScope,
   verb: string,
   given?: object,
 ): string {
   const record = new Code(
-    `await ${callWith(`${recordsOf(tool, scope)}.get`, [fromArguments(tool.key)], guardOf(tool))}`,
+    `await ${callWith(`${repositoryOf(tool, scope)}.get`, [fromArguments(tool.key)], conditionOptions(tool))}`,
   );
-  return asking(scope.file, `${verb} this ${nounOf(tool.entity.table)}?`, {
+  return questionCode(scope.file, `${verb} this ${nounOf(tool.entity.table)}?`, {
     table: new Code(tableOf(tool, scope)),
     record,
     ...(given && { given }),

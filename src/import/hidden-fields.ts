@@ -5,26 +5,31 @@ import { Commented } from "./draft.js";
 import type { DraftField, DraftFields } from "./fields.js";
 
 /** Hides what looks like a secret. `mayLack` says whether a record can do without such a value. */
-export function guarded(
+export function hideSecrets(
   field: DraftField,
   name: string,
-  mayLack: (field: DraftField) => boolean,
+  canBeOptional: (field: DraftField) => boolean,
 ): DraftField {
   const shown: DraftField = field.fields
-    ? { ...field, fields: mapFields(field.fields, (part, it) => guarded(part, it, mayLack)) }
+    ? {
+        ...field,
+        fields: mapFields(field.fields, (part, it) => hideSecrets(part, it, canBeOptional)),
+      }
     : looksSecret(name, field)
       ? { ...field, hidden: true, comment: "Hidden from callers, because it looks like a secret." }
       : field;
-  return isUnfilled(shown) && mayLack(shown) ? { ...shown, optional: true } : shown;
+  return cannotBeFilled(shown) && canBeOptional(shown) ? { ...shown, optional: true } : shown;
 }
 
 /** Required, though neither a caller nor the server gives it a value. */
-function isUnfilled(field: DraftField): boolean {
+function cannotBeFilled(field: DraftField): boolean {
   return !isSettable(field) && !field.optional && !field.auto && field.default === undefined;
 }
 
-function hasGap(field: DraftField): boolean {
-  return isSettable(field) ? Object.values(field.fields ?? {}).some(hasGap) : isUnfilled(field);
+function hasUnfillablePart(field: DraftField): boolean {
+  return isSettable(field)
+    ? Object.values(field.fields ?? {}).some(hasUnfillablePart)
+    : cannotBeFilled(field);
 }
 
 /** An update replaces a list whole, so it leaves alone one with parts that callers cannot send. */
@@ -43,8 +48,12 @@ export function possibleTools(
 ): object {
   const entries = Object.entries(fields);
   const canUpdate = entries.some(([name, field]) => !key.includes(name) && isChangeable(field));
-  const gap = kinds.includes("create") && entries.find(([, field]) => hasGap(field))?.[0];
-  const tools = kinds.filter((it) => (it !== "update" || canUpdate) && (it !== "create" || !gap));
-  if (gap) return { tools: new Commented(tools, `No create: callers cannot set ${gap}.`) };
+  const unfillable =
+    kinds.includes("create") && entries.find(([, field]) => hasUnfillablePart(field))?.[0];
+  const tools = kinds.filter(
+    (it) => (it !== "update" || canUpdate) && (it !== "create" || !unfillable),
+  );
+  if (unfillable)
+    return { tools: new Commented(tools, `No create: callers cannot set ${unfillable}.`) };
   return tools.length < kinds.length ? { tools } : {};
 }

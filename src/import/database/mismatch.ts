@@ -16,7 +16,7 @@ import {
 
 type Kind = Pick<Field, "type" | "list" | "zone" | "dateOrder" | "values">;
 
-export interface Misfit {
+export interface Mismatch {
   /** Completes "the column …". */
   readonly reason: string;
   /** False where the field still suits most values. */
@@ -24,7 +24,7 @@ export interface Misfit {
 }
 
 /** What keeps a field of this kind from holding all of a column's values. */
-export function misfitOf(kind: Kind, column: Column, catalog: Catalog): Misfit | undefined {
+export function mismatchOf(kind: Kind, column: Column, catalog: Catalog): Mismatch | undefined {
   if (isFreeText(kind) && !kind.list) return undefined;
   const unlisted = column.shape.choices?.filter((it) => kind.values?.includes(it) === false) ?? [];
   if (unlisted.length > 0)
@@ -39,10 +39,10 @@ export function misfitOf(kind: Kind, column: Column, catalog: Catalog): Misfit |
   const fit = catalog.enforcesTypes ? declaredFit(kind, column.shape) : "full";
   if (fit === "none" || fit === "partial" || (fit === "by values" && values.length === 0))
     return { reason: `is ${column.declared}`, isFatal: fit === "none" };
-  const odd = values.filter((it) => !isValueOf(kind, it));
-  if (odd[0] === undefined) return undefined;
-  const isFatal = kind.type === "enum" || odd.length * 2 > values.length;
-  return { reason: `holds ${shown(odd[0])}`, isFatal };
+  const invalid = values.filter((it) => !isValueOf(kind, it));
+  if (invalid[0] === undefined) return undefined;
+  const isFatal = kind.type === "enum" || invalid.length * 2 > values.length;
+  return { reason: `holds ${shown(invalid[0])}`, isFatal };
 }
 
 /** How well an enforced type serves a field, which reads texts and counted times by their meaning. */

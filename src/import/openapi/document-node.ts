@@ -2,18 +2,18 @@ import { basename, dirname, resolve } from "node:path";
 import { unescape } from "node:querystring";
 import { CannotRun, code, suggest } from "../../diagnostics/diagnostic.js";
 import { isObject } from "../../runtime/values/json.js";
-import type { Files } from "./document.js";
+import type { DocumentFiles } from "./document.js";
 
 /**
  * A value in a document. Few documents are wholly valid, so what is absent or of another type reads
  * as nothing. A `$ref` is followed only when it is needed, so `--exclude` gets round a broken one.
  */
-export class Part {
+export class DocumentNode {
   readonly value: unknown;
   readonly #file: string;
-  readonly #files: Files;
+  readonly #files: DocumentFiles;
 
-  constructor(value: unknown, file: string, files: Files) {
+  constructor(value: unknown, file: string, files: DocumentFiles) {
     this.value = value;
     this.#file = file;
     this.#files = files;
@@ -28,36 +28,36 @@ export class Part {
     return (isText && String(this.value)) || undefined;
   }
 
-  get items(): Part[] {
-    return Array.isArray(this.value) ? this.value.map((item) => this.holding(item)) : [];
+  get items(): DocumentNode[] {
+    return Array.isArray(this.value) ? this.value.map((item) => this.withValue(item)) : [];
   }
 
   get texts(): string[] {
     return this.items.flatMap((item) => item.text ?? []);
   }
 
-  get entries(): [string, Part][] {
+  get entries(): [string, DocumentNode][] {
     return isObject(this.value) ? Object.keys(this.value).map((key) => [key, this.at(key)]) : [];
   }
 
-  at(key: string): Part {
+  at(key: string): DocumentNode {
     const { value } = this;
     const has = typeof value === "object" && value !== null && Object.hasOwn(value, key);
-    return this.holding(has ? Reflect.get(value, key) : undefined);
+    return this.withValue(has ? Reflect.get(value, key) : undefined);
   }
 
   /** Another value, whose references start in the same file. */
-  holding(value: unknown): Part {
-    return new Part(value, this.#file, this.#files);
+  withValue(value: unknown): DocumentNode {
+    return new DocumentNode(value, this.#file, this.#files);
   }
 
   /** The end of its chain of references. */
-  get resolved(): Part {
+  get resolved(): DocumentNode {
     return this.#follow(new Set());
   }
 
   /** What its own `$ref` points at. */
-  get target(): Part | undefined {
+  get target(): DocumentNode | undefined {
     const ref = this.at("$ref").value;
     if (typeof ref !== "string") return undefined;
     if (/^(?:[a-z][a-z\d+.-]+:|[/\\]{2})/i.test(ref))
@@ -68,7 +68,7 @@ export class Part {
     const [path = "", pointer = ""] = ref.split(/#(.*)/s).map((it) => unescape(it));
     const file = path === "" ? this.#file : resolve(dirname(this.#file), path);
     const root = this.#files.read(file, `the file of ${this.#subject}`);
-    let part = new Part(root, file, this.#files);
+    let part = new DocumentNode(root, file, this.#files);
     for (const step of pointer === "" ? [] : pointer.replace(/^\//, "").split("/")) {
       const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
       const parent = part;
@@ -83,7 +83,7 @@ export class Part {
     return part;
   }
 
-  #follow(seen: Set<unknown>): Part {
+  #follow(seen: Set<unknown>): DocumentNode {
     if (seen.has(this.value)) throw new CannotRun(`${this.#subject} leads back to itself`);
     const { target } = this;
     return target ? target.#follow(seen.add(this.value)) : this;

@@ -5,41 +5,44 @@ import type { Sample } from "./samples.js";
 
 type KeyedTool = GetTool | UpdateTool | DeleteTool;
 
-export interface Stage {
+export interface Fixture {
   /** The record that the tool is called on. */
   readonly target: Sample;
   /** Another that must stay as it is, where the entity can have two. */
   readonly others: Sample[];
 }
 
-export function stageFor({ where, key }: KeyedTool, { samples }: EntitySuite): Stage | undefined {
+export function fixtureFor(
+  { where, key }: KeyedTool,
+  { samples }: EntitySuite,
+): Fixture | undefined {
   const [target, ...others] = samples
-    .within(where)
+    .matching(where)
     .filter(({ values }) => key.every(({ path }) => path in values));
   return target && { target, others: others.slice(0, 1) };
 }
 
 /** The ways in which a tool that takes a key must fail, and change nothing. */
-export function testRefusals(
+export function testKeyErrors(
   tool: KeyedTool,
   suite: EntitySuite,
-  { target, others }: Stage,
+  { target, others }: Fixture,
   rest: object = {},
 ): void {
   const { writes, version } = traitsOf(tool);
   const argumentsFor = ({ values }: Sample) => ({ ...argumentsFrom(tool.key, values), ...rest });
-  const fails = (title: string, stored: Sample[], args: object, code: string) =>
+  const testFailure = (title: string, stored: Sample[], args: object, code: string) =>
     suite.test(
       title,
       ...(stored.length > 0 ? [suite.save(...stored)] : []),
-      suite.fails(args, code),
-      ...(writes ? [suite.holds(...stored)] : []),
+      suite.expectFailure(args, code),
+      ...(writes ? [suite.expectStored(...stored)] : []),
     );
 
-  fails("does not find a record that is absent", others, argumentsFor(target), "not_found");
-  for (const { path, sample } of suite.samples.outside(tool.where)) {
+  testFailure("does not find a record that is absent", others, argumentsFor(target), "not_found");
+  for (const { path, sample } of suite.samples.violating(tool.where)) {
     if (tool.key.some((it) => !(it.path in sample.values))) continue;
-    fails(
+    testFailure(
       `does not find a record with the wrong ${path}`,
       [sample],
       argumentsFor(sample),
@@ -48,7 +51,7 @@ export function testRefusals(
   }
   if (version) {
     const { name, path } = version;
-    fails(
+    testFailure(
       "refuses a stale version",
       [target],
       { ...argumentsFor(target), [name]: Number(target.values[path]) + 1 },

@@ -6,13 +6,13 @@ import { parsePath } from "../../runtime/values/path-parser.js";
 import { linkedPaths } from "../links.js";
 import type { SourceFile } from "../source-file.js";
 import { literal } from "../text.js";
-import type { Reader } from "./oracle.js";
+import type { SampleReader } from "./oracle.js";
 import type { Sample } from "./samples.js";
 
-export interface Display {
+export interface Projection {
   /** The entity as the caller has it, so a field that their role hides is `hidden`. */
   readonly entity: Entity;
-  readonly reader: Reader;
+  readonly reader: SampleReader;
   readonly samples: readonly Sample[];
   /** The paths that the tool names. Bytes among them are shown in full. */
   readonly returns: readonly string[] | undefined;
@@ -22,9 +22,9 @@ export interface Display {
  * Code for a function that gives what a result shows of a record, or undefined if that is all of it.
  * `pathsCode` is a variable that already holds the paths.
  */
-export function showingCode(
+export function projectionCode(
   file: SourceFile,
-  { entity, reader, samples, returns }: Display,
+  { entity, reader, samples, returns }: Projection,
   paths: readonly string[] | undefined,
   pathsCode?: string,
 ): string | undefined {
