@@ -21,7 +21,7 @@ import type { Database } from "../runtime/query/database.js";
 import { Expressions, type Restricted } from "../runtime/query/expressions.js";
 import { search } from "../runtime/query/search.js";
 import { createTables } from "../runtime/schema/inserts.js";
-import { statementsOn } from "../runtime/store/raw-sql.js";
+import { createStatements } from "../runtime/store/raw-sql.js";
 import { sizeOf } from "../runtime/tools/cut.js";
 import { groupsOf } from "../runtime/tools/page.js";
 import { recordOf } from "../runtime/tools/record.js";
@@ -212,7 +212,7 @@ async function queried(tool: SqlTool, { server, database }: Loaded): Promise<Mea
   if (checker.problems.length > 0 || !named.every(hasRecords)) return undefined;
   const { resultChars, timeoutMs } = server.limits;
   try {
-    const statements = statementsOn(database, { signal: AbortSignal.timeout(timeoutMs) });
+    const statements = createStatements(database, { signal: AbortSignal.timeout(timeoutMs) });
     const rows = await statements.query({ name, sql, input: fields, output }, values);
     const result = (tool.one ? oneRow(output) : allRows(output, tool.format)).present(
       rows,

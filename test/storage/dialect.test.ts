@@ -4,7 +4,7 @@ import { SqliteConnection } from "../../src/runtime/engines/sqlite/connection.js
 import { sqliteMigrator } from "../../src/runtime/engines/sqlite/migration-runner.js";
 import { openInMemory } from "../../src/runtime/engines/sqlite/storage.js";
 import { applyMigrations } from "../../src/runtime/schema/apply.js";
-import { backendOn } from "../../src/runtime/store/open.js";
+import { createBackend } from "../../src/runtime/store/open.js";
 import { TransactionScope } from "../../src/runtime/store/transaction.js";
 
 const table = {
@@ -37,7 +37,7 @@ test("the store works on a dialect with other quotes and casts, and without `ret
   const spies = [vi.spyOn(connection, "query"), vi.spyOn(TransactionScope.prototype, "query")];
   onTestFinished(() => spies.forEach((spy) => spy.mockRestore()));
   const definition = { tables: [table], store: (records) => ({ items: records(table) }) };
-  const { items } = backendOn(connection, definition, { hasHooks: false }).store;
+  const { items } = createBackend(connection, definition, { hasHooks: false }).store;
 
   expect(await items.create({ name: "apple" })).toEqual({ id: 1, name: "apple" });
   expect(await items.create({ name: "pear", rank: 2 })).toEqual({ id: 2, name: "pear", rank: 2 });

@@ -1,5 +1,5 @@
 import { code } from "../../diagnostics/diagnostic.js";
-import type { Stored } from "../../runtime/unmanaged/coerce.js";
+import type { StoredValue } from "../../runtime/unmanaged/coerce.js";
 import type { ScalarType } from "../../runtime/values/field-types.js";
 import type { Field, OnDelete } from "../../runtime/values/field.js";
 
@@ -85,7 +85,7 @@ export interface Column {
   /** The database refuses a value for it. */
   readonly isGenerated: boolean;
   /** Distinct stored values, as far as they tell more than the declared type. */
-  readonly values?: readonly Stored[] | undefined;
+  readonly values?: readonly StoredValue[] | undefined;
 }
 
 export interface ForeignKey {

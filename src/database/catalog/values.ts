@@ -1,11 +1,11 @@
 import { ordersShownBy } from "../../runtime/data/dates.js";
 import { quote } from "../../runtime/text/wording.js";
-import { type Kind, coerce, type Stored } from "../../runtime/unmanaged/coerce.js";
+import { type ValueType, coerce, type StoredValue } from "../../runtime/unmanaged/coerce.js";
 import type { FieldType } from "../../runtime/values/field-types.js";
 import { type Field, isFreeText, isJsonDocument } from "../../runtime/values/field.js";
 import type { Column, Shape } from "./catalog.js";
 
-export function isBlank(value: Stored): boolean {
+export function isBlank(value: StoredValue): boolean {
   return typeof value === "string" && value.trim() === "";
 }
 
@@ -14,13 +14,16 @@ export function holdsBlanks({ values = [] }: Column, type: FieldType): boolean {
   return !isFreeText({ type }) && values.some(isBlank);
 }
 
-export function isValueOf(kind: Kind & Pick<Field, "values" | "list">, value: Stored): boolean {
+export function isValueOf(
+  kind: ValueType & Pick<Field, "values" | "list">,
+  value: StoredValue,
+): boolean {
   if (kind.list || isJsonDocument(kind)) return isJsonText(value);
   const coerced = coerce(kind, value);
   return coerced !== undefined && (kind.values?.some((it) => it === coerced) ?? true);
 }
 
-function isJsonText(value: Stored): boolean {
+function isJsonText(value: StoredValue): boolean {
   try {
     JSON.parse(String(value));
     return true;
@@ -29,13 +32,13 @@ function isJsonText(value: Stored): boolean {
   }
 }
 
-export function shown(value: Stored): string {
+export function shown(value: StoredValue): string {
   if (value instanceof Uint8Array) return "a blob";
   return typeof value === "string" ? quote(value) : String(value);
 }
 
 /** The order of day and month that a column's values show, unless they show both or need none. */
-export function dateOrderOf(values: readonly Stored[]): Pick<Field, "dateOrder"> {
+export function dateOrderOf(values: readonly StoredValue[]): Pick<Field, "dateOrder"> {
   const texts = values.filter((it) => typeof it === "string").filter((it) => it.length <= 100);
   const [order, contrary] = ordersShownBy(texts);
   if (!order || contrary) return {};
@@ -47,7 +50,7 @@ export function dateOrderOf(values: readonly Stored[]): Pick<Field, "dateOrder">
 }
 
 /** Whether reading a value as a date drops no time of day. */
-export function keepsTime(kind: Kind, value: Stored): boolean {
+export function keepsTime(kind: ValueType, value: StoredValue): boolean {
   const day = coerce({ ...kind, type: "date" }, value);
   return (
     typeof day === "string" &&

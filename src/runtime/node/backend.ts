@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { fallbackStorage } from "../engines/fallback.js";
-import { backendOn, type OpenDatabase, type StoreDefinition } from "../store/open.js";
+import { createBackend, type OpenDatabase, type StoreDefinition } from "../store/open.js";
 import type { StoreOptions } from "../store/options.js";
 import { checkStatements } from "../store/raw-sql.js";
 import { chooseStorage, type Storage } from "../store/storage.js";
@@ -42,7 +42,7 @@ export async function openBackend<Store>(
     await connection.close();
     throw error;
   }
-  return backendOn(connection, definition, {
+  return createBackend(connection, definition, {
     hasHooks: options.hooks ?? true,
     createQueue: () => new Spool(),
   });

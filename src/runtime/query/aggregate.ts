@@ -7,8 +7,8 @@ import { fromColumn } from "./codec.js";
 import { decodeCursor, encodeCursor } from "./cursor.js";
 import type { Database, Sql, SqlValue } from "./database.js";
 import type { Expressions, Restricted } from "./expressions.js";
-import { Filtering, flagOf, watchedAmong } from "./filtering.js";
 import { nearMisses } from "./near-misses.js";
+import { QueryFilter, unreadableFlag, flaggablePaths } from "./query-filter.js";
 import type { Aggregation, Groups } from "./requests.js";
 import { boundedCount, maxCounted } from "./search.js";
 
@@ -21,43 +21,43 @@ interface Measure {
 
 export async function aggregate(
   database: Database,
-  on: Restricted,
+  source: Restricted,
   query: Aggregation<string, AnyCondition, string>,
 ): Promise<Groups> {
   const { where = [], filters = [], limit = 100, cursor } = query;
   const groupBy = [...new Set(query.groupBy ?? [])];
   const metrics = [...new Set(query.metrics?.length ? query.metrics : ["count"])];
   const conditions = [...where, ...filters].filter(([, , value]) => value !== undefined);
-  const identity = JSON.stringify([on.table.name, conditions, groupBy]);
-  const offset = cursor ? Number(decodeCursor(identity, cursor, 1)[0]) : 0;
+  const cursorScope = JSON.stringify([source.table.name, conditions, groupBy]);
+  const offset = cursor ? Number(decodeCursor(cursorScope, cursor, 1)[0]) : 0;
 
   const measures = new Map([
-    ...groupBy.map((path) => [path, group(on, path)] as const),
-    ...metrics.map((name) => [name, metric(on, name)] as const),
+    ...groupBy.map((path) => [path, groupMeasure(source, path)] as const),
+    ...metrics.map((name) => [name, metricMeasure(source, name)] as const),
   ]);
   const paths = [
     ...conditions.map(([path]) => path),
     ...groupBy,
     ...metrics.flatMap((name) => (name === "count" ? [] : [name.slice(4)])),
   ];
-  const keys = groupBy.map((path) => on.comparable(path));
-  const filtering = await Filtering.of(database, on, conditions);
-  const watched = watchedAmong(on, paths);
+  const keys = groupBy.map((path) => source.comparable(path));
+  const filter = await QueryFilter.of(database, source, conditions);
+  const flaggedPaths = flaggablePaths(source, paths);
   const grouped = (matching: readonly Sql[]) =>
-    sql`${on.rows(paths, matching)} ${keys.length > 0 ? sql`group by ${sql.join(keys)}` : sql``}`;
+    sql`${source.rows(paths, matching)} ${keys.length > 0 ? sql`group by ${sql.join(keys)}` : sql``}`;
   const terms = keys.map((column) =>
-    on.dialect.sortTerm({ column, descending: false, nulls: "last" }),
+    source.dialect.sortTerm({ column, descending: false, nulls: "last" }),
   );
   const order = terms.length > 0 ? sql`order by ${sql.join(terms)}` : sql``;
   const selected = [sql`count(*)`, ...[...measures.values()].flatMap((it) => it.selected)];
-  const flags = watched.map((path) => sql`max(${flagOf(on, path)})`);
+  const flags = flaggedPaths.map((path) => sql`max(${unreadableFlag(source, path)})`);
   // A group of nothing but unreadable rows would shift the offset, so only a first page may hold one.
-  const rows = await filtering.read(watched, offset === 0, (matching) =>
+  const rows = await filter.read(flaggedPaths, offset === 0, (matching) =>
     database.query(
       sql`select ${sql.join([...selected, ...flags])} ${grouped(matching)} ${order} limit ${limit + 1} offset ${offset}`,
     ),
   );
-  if (!cursor) await filtering.lookFurther(paths, rows.length > limit ? paths : [], true);
+  if (!cursor) await filter.probeUnreadable(paths, rows.length > limit ? paths : [], true);
 
   const items = rows.slice(0, limit).map(([, ...cells]): Values => {
     const values = [...measures].map(
@@ -68,7 +68,7 @@ export async function aggregate(
   const fields: Fields = Object.fromEntries(
     [...measures].map(([name, { field }]) => [name, field]),
   );
-  const cursorAfter = (count: number) => encodeCursor(identity, [offset + count]);
+  const cursorAfter = (count: number) => encodeCursor(cursorScope, [offset + count]);
   const page = {
     items,
     fields,
@@ -76,19 +76,19 @@ export async function aggregate(
     cursorAfter,
     ...(rows.length > limit && { nextCursor: cursorAfter(limit) }),
   };
-  if (cursor) return { ...page, ...filtering.hintAfter("") };
+  if (cursor) return { ...page, ...filter.appendHint("") };
   const total =
-    rows.length > limit ? await boundedCount(database, grouped(filtering.matching)) : items.length;
+    rows.length > limit ? await boundedCount(database, grouped(filter.matching)) : items.length;
   if (total > maxCounted) {
     const hint = `There are more than ${maxCounted} groups, so there is no total.`;
-    return { ...page, ...filtering.hintAfter(hint) };
+    return { ...page, ...filter.appendHint(hint) };
   }
   const hint =
-    Number(rows[0]?.[0] ?? 0) === 0 ? await nearMisses(database, on, where, filters) : "";
-  return { ...page, total, ...filtering.hintAfter(hint) };
+    Number(rows[0]?.[0] ?? 0) === 0 ? await nearMisses(database, source, where, filters) : "";
+  return { ...page, total, ...filter.appendHint(hint) };
 }
 
-function single(field: Field, selected: Sql): Measure {
+function singleColumnMeasure(field: Field, selected: Sql): Measure {
   return {
     field,
     selected: [selected],
@@ -96,27 +96,27 @@ function single(field: Field, selected: Sql): Measure {
   };
 }
 
-function group(on: Expressions, path: string): Measure {
-  const field = operandOf(on.field(path));
+function groupMeasure(source: Expressions, path: string): Measure {
+  const field = operandOf(source.field(path));
   // 1.5 and 1.50 are one group, which one of them stands for.
-  return single(
+  return singleColumnMeasure(
     field,
     field.type === "decimal"
-      ? on.dialect.summary("min", field, on.stored(path), on.comparable(path))
-      : on.comparable(path),
+      ? source.dialect.aggregate("min", field, source.stored(path), source.comparable(path))
+      : source.comparable(path),
   );
 }
 
-function metric(on: Expressions, name: string): Measure {
-  if (name === "count") return single({ type: "integer" }, sql`count(*)`);
+function metricMeasure(source: Expressions, name: string): Measure {
+  if (name === "count") return singleColumnMeasure({ type: "integer" }, sql`count(*)`);
   const [kind, path] = [name.slice(0, 3), name.slice(4)];
-  const field = operandOf(on.field(path));
+  const field = operandOf(source.field(path));
   const summary = (it: "sum" | "min" | "max") =>
-    on.dialect.summary(it, field, on.stored(path), on.comparable(path));
-  if (kind === "min" || kind === "max") return single(field, summary(kind));
+    source.dialect.aggregate(it, field, source.stored(path), source.comparable(path));
+  if (kind === "min" || kind === "max") return singleColumnMeasure(field, summary(kind));
   return {
     field,
-    selected: [summary("sum"), sql`count(${on.stored(path)})`],
+    selected: [summary("sum"), sql`count(${source.stored(path)})`],
     decode: ([sum = null, count]) =>
       sum === null
         ? undefined

@@ -45,7 +45,7 @@ export class Columns {
   field(path: string): Field {
     return this.#fields.get(path, () => {
       const field = fieldIn(this.table, path);
-      return this.#masks(path).length > 0 ? { ...field, optional: true } : field;
+      return this.#maskAliases(path).length > 0 ? { ...field, optional: true } : field;
     });
   }
 
@@ -70,7 +70,7 @@ export class Columns {
   /** The columns at these paths, as `decoder` takes them. */
   selection(paths: readonly string[]): Sql {
     return sql.join(
-      paths.map((path) => this.unmanagedAt(path)?.shown(this.raw(path)) ?? this.raw(path)),
+      paths.map((path) => this.unmanagedAt(path)?.selected(this.raw(path)) ?? this.raw(path)),
     );
   }
 
@@ -89,9 +89,9 @@ export class Columns {
   }
 
   /** A value for a field's own column. */
-  written(name: string, value: Json | undefined): Sql | SqlValue {
+  encode(name: string, value: Json | undefined): Sql | SqlValue {
     return (
-      (value === undefined ? undefined : this.unmanagedAt(name)?.written(value)) ??
+      (value === undefined ? undefined : this.unmanagedAt(name)?.encode(value)) ??
       toColumn(this.field(name), value)
     );
   }
@@ -103,7 +103,7 @@ export class Columns {
     const column = this.dialect.unmanaged?.tables
       .get(relations.at(-1)?.ref.table().name ?? this.table.name)
       ?.columns.get(step.name);
-    if (!column || this.#masks(path).length === 0) return column;
+    if (!column || this.#maskAliases(path).length === 0) return column;
     // No index serves a column that is masked.
     return { ...column, isNullable: true, indexes: [], ranges: undefined };
   }
@@ -116,26 +116,26 @@ export class Columns {
     const { relations, column: step } = this.parse(path);
     // Qualified, or a column called `value` or `key` would be taken for a subquery's own.
     const column = sql.id(this.aliasOf(relations.at(-1)), step.field.column ?? step.name);
-    const flags = this.#masks(path).map((alias) => sql`${sql.id(alias, "shown")} = 1`);
+    const flags = this.#maskAliases(path).map((alias) => sql`${sql.id(alias, "shown")} = 1`);
     return flags.length > 0
       ? sql`(case when ${sql.join(flags, sql` or `)} then ${column} end)`
       : column;
   }
 
   /** The flags of the roles that show a path's column, unless it is shown in all rows that are seen. */
-  #masks(path: string): string[] {
+  #maskAliases(path: string): string[] {
     if (!this.rules) return [];
     const { relations, column } = this.parse(path);
     const relation = relations.at(-1);
     const target = relation?.ref.table();
     const readers = target ? allowing(this.rules(target), "read") : this.readers;
     return showingPartly(readers, column.name).map((rule) =>
-      this.flagOf(relation, readers.indexOf(rule)),
+      this.flagAlias(relation, readers.indexOf(rule)),
     );
   }
 
   /** The alias of a join that has a row where one of the readers sees the record that the relation leads to. */
-  protected flagOf(relation: RelationStep | undefined, reader: number): string {
+  protected flagAlias(relation: RelationStep | undefined, reader: number): string {
     return this.#alias(`${relation?.path ?? ""}#${reader}`);
   }
 
@@ -148,7 +148,7 @@ export class Columns {
   stored(path: string): Sql {
     const keys = this.parse(path).parts.map((step) => step.field.column ?? step.name);
     const column = this.unmanagedAt(path)?.normalize(this.raw(path)) ?? this.raw(path);
-    return keys.length === 0 ? column : this.dialect.part(column, keys);
+    return keys.length === 0 ? column : this.dialect.jsonPart(column, keys);
   }
 
   /** The form of a key or a reference that an index on its column can serve. */

@@ -11,9 +11,9 @@ import { toColumn, toStoredJson } from "./codec.js";
 import { Columns } from "./columns.js";
 import type { Sql, SqlValue } from "./database.js";
 import { hole, type Template, template } from "./template.js";
-import type { Bounds, UnmanagedColumn, Ranges } from "./unmanaged-column.js";
+import type { Bounds, UnmanagedColumn, IndexRanges } from "./unmanaged-column.js";
 
-const signs = { eq: "=", ne: "<>", lt: "<", lte: "<=", gt: ">", gte: ">=" } as const;
+const sqlOperators = { eq: "=", ne: "<>", lt: "<", lte: "<=", gt: ">", gte: ">=" } as const;
 
 const isRange = (operator: string) => /^[lg]te?$/.test(operator);
 
@@ -21,7 +21,7 @@ export const isComparison = (operator: string): boolean =>
   operator === "eq" || operator === "in" || isRange(operator);
 
 /** How conditions on unmanaged columns are put. */
-export interface Leeway {
+export interface ConditionOptions {
   /** Paths whose unreadable values pass too, as far as the index that serves meets them. */
   readonly lenient?: readonly string[];
   /** Paths that an index serves, which leniency must not cost them. */
@@ -43,33 +43,35 @@ export class Conditions extends Columns {
 
   /** A value, checked and put into the form that `comparable` gives the stored ones. */
   operand(path: string, given: Json): Sql {
-    return this.#operandFrom(path, sql.val(this.#bound(path, given)));
+    return this.#operandFrom(path, sql.val(this.#toParameter(path, given)));
   }
 
-  conditions(conditions: readonly AnyCondition[] = [], leeway: Leeway = {}): Sql[] {
-    const given = this.unmanaged ? this.#narrowing(conditions, leeway) : [];
+  conditions(conditions: readonly AnyCondition[] = [], options: ConditionOptions = {}): Sql[] {
+    const given = this.unmanaged ? this.#indexConditions(conditions, options) : [];
     for (const [path, operator, value] of conditions) {
       if (value === undefined) continue;
       const test = this.#condition(path, operator, value);
-      given.push(...(this.unmanaged ? this.#guarded(path, operator, test, leeway) : [test]));
+      given.push(
+        ...(this.unmanaged ? this.#unmanagedConditions(path, operator, test, options) : [test]),
+      );
     }
     return given;
   }
 
   /** The unmanaged column whose whole value is at a path. */
-  own(path: string): UnmanagedColumn | undefined {
+  wholeColumnAt(path: string): UnmanagedColumn | undefined {
     return this.unmanaged && !this.#isInsideJson(path) ? this.unmanagedAt(path) : undefined;
   }
 
   /** The value at a path in the form that an index on it holds, if there can be such an index. */
   direct(path: string): Sql {
-    const column = this.own(path);
+    const column = this.wholeColumnAt(path);
     if (!column?.isDirect) return this.comparable(path);
     return column.collated?.(this.raw(path)) ?? this.raw(path);
   }
 
   isEmpty(path: string): Sql {
-    return this.own(path)?.isEmpty?.(this.raw(path)) ?? sql`${this.stored(path)} is null`;
+    return this.wholeColumnAt(path)?.isEmpty?.(this.raw(path)) ?? sql`${this.stored(path)} is null`;
   }
 
   /** Whether the column that holds a path has a value without a meaning. Absent where it cannot. */
@@ -78,14 +80,14 @@ export class Conditions extends Columns {
   }
 
   /** The narrowest bounds that the conditions set for a path. */
-  boundsOf(path: string, conditions: readonly AnyCondition[]): Bounds {
+  boundsFor(path: string, conditions: readonly AnyCondition[]): Bounds {
     const field = this.#operandField(path);
     const sorted = (values: Json[]) => values.sort((a, b) => compare(field, a, b));
     const [lows, highs]: [Json[], Json[]] = [[], []];
     for (const [at, operator, value] of conditions) {
       if (at !== path || value === undefined || !isComparison(operator)) continue;
       const given = operator === "in" && Array.isArray(value) ? value : [value];
-      const values = sorted(given.map((it) => this.#checked(path, it)));
+      const values = sorted(given.map((it) => this.#validate(path, it)));
       if (!operator.startsWith("lt")) lows.push(...values.slice(0, 1));
       if (!operator.startsWith("gt")) highs.push(...values.slice(-1));
     }
@@ -93,24 +95,29 @@ export class Conditions extends Columns {
   }
 
   /** A select of the values that mean something within the bounds, wherever the index has them. */
-  straysWithin(path: string, ranges: Ranges, bounds: Bounds): Sql {
+  straysInBounds(path: string, ranges: IndexRanges, bounds: Bounds): Sql {
     return ranges.strays(bounds, (value) => {
-      const meant = this.comparable(path, this.own(path)?.normalize(value));
+      const normalized = this.comparable(path, this.wholeColumnAt(path)?.normalize(value));
       const { low, high } = bounds;
       const tests = [
-        sql`${meant} is not null`,
-        ...(low === undefined ? [] : [sql`${meant} >= ${this.operand(path, low)}`]),
-        ...(high === undefined ? [] : [sql`${meant} <= ${this.operand(path, high)}`]),
+        sql`${normalized} is not null`,
+        ...(low === undefined ? [] : [sql`${normalized} >= ${this.operand(path, low)}`]),
+        ...(high === undefined ? [] : [sql`${normalized} <= ${this.operand(path, high)}`]),
       ];
       return sql.join(tests, sql` and `);
     });
   }
 
   /** A direct column's test finds the rows by an index, and a second one leaves out values without a meaning. */
-  #guarded(path: string, operator: string, test: Sql, { lenient, indexed }: Leeway): Sql[] {
+  #unmanagedConditions(
+    path: string,
+    operator: string,
+    test: Sql,
+    { lenient, indexed }: ConditionOptions,
+  ): Sql[] {
     const unreadable = lenient?.includes(path) && this.isUnreadable(path);
     const loosened = (strict: Sql) => (unreadable ? sql`(${strict} or ${unreadable})` : strict);
-    const { isDirect, isEmpty } = this.own(path) ?? {};
+    const { isDirect, isEmpty } = this.wholeColumnAt(path) ?? {};
     // Only an empty value compares as null, so the others are not read a second time.
     if (unreadable && isDirect === false && isComparison(operator))
       return [sql`coalesce(${test}, ${unreadable})`];
@@ -122,19 +129,22 @@ export class Conditions extends Columns {
   }
 
   /** Conditions that an index can serve, and that every row which meets the given ones meets. */
-  #narrowing(conditions: readonly AnyCondition[], { strays, narrow }: Leeway): Sql[] {
+  #indexConditions(
+    conditions: readonly AnyCondition[],
+    { strays, narrow }: ConditionOptions,
+  ): Sql[] {
     return [...new Set(conditions.map(([path]) => path))].flatMap((path) => {
-      const ranges = this.own(path)?.ranges;
+      const ranges = this.wholeColumnAt(path)?.ranges;
       if (!ranges) return [];
-      const [raw, bounds] = [this.raw(path), this.boundsOf(path, conditions)];
+      const [raw, bounds] = [this.raw(path), this.boundsFor(path, conditions)];
       const window = ranges.window(raw, bounds);
       // SQLite takes a range with one end for a quarter of the table, and would rather read all of it.
       if (narrow?.includes(path)) window.push(ranges.extent(raw));
-      const known = strays?.get(path);
-      if (window.length === 0 || known?.length === 0) return window;
-      const isStray = known
-        ? sql`${raw} in (${sql.join(known)})`
-        : ranges.among(raw, this.straysWithin(path, ranges, bounds));
+      const knownStrays = strays?.get(path);
+      if (window.length === 0 || knownStrays?.length === 0) return window;
+      const isStray = knownStrays
+        ? sql`${raw} in (${sql.join(knownStrays)})`
+        : ranges.isAmong(raw, this.straysInBounds(path, ranges, bounds));
       return [sql`(${sql.join(window, sql` and `)} or ${isStray})`];
     });
   }
@@ -151,25 +161,25 @@ export class Conditions extends Columns {
     }
     if (operator === "in") {
       const choices = (Array.isArray(value) ? value : [value]).map((it) => this.operand(path, it));
-      return this.#compared(path, (left) =>
+      return this.#testValueOrItems(path, (left) =>
         choices.length === 0 ? sql`false` : sql`${left} in (${sql.join(choices)})`,
       );
     }
-    const sign = signs[operator === "contains" ? "eq" : operator];
+    const sign = sqlOperators[operator === "contains" ? "eq" : operator];
     const comparison = this.#comparisons.get(sign + path, () =>
       template(
         this.dialect,
-        this.#compared(
+        this.#testValueOrItems(
           path,
           (left) => sql`${left} ${sql.raw(sign)} ${this.#operandFrom(path, hole(0))}`,
         ),
       ),
     );
-    return comparison(this.#bound(path, value));
+    return comparison(this.#toParameter(path, value));
   }
 
   /** Whether the value at a path, or one of its items, passes a test of its comparable form. */
-  #compared(path: string, test: (left: Sql) => Sql): Sql {
+  #testValueOrItems(path: string, test: (left: Sql) => Sql): Sql {
     return this.field(path).list
       ? this.dialect.someItem(this.stored(path), (item) => test(this.comparable(path, item)))
       : test(this.direct(path));
@@ -183,15 +193,15 @@ export class Conditions extends Columns {
     });
   }
 
-  #checked(path: string, given: Json): Json {
+  #validate(path: string, given: Json): Json {
     const checker = new Checker("new");
     const value = checker.value(this.#operandField(path), given, argumentName(this.table, path));
     checker.settle();
     return value ?? null;
   }
 
-  #bound(path: string, given: Json): SqlValue {
-    const [field, value] = [this.#operandField(path), this.#checked(path, given)];
+  #toParameter(path: string, given: Json): SqlValue {
+    const [field, value] = [this.#operandField(path), this.#validate(path, given)];
     // The database parses both sides, so that it rounds a fraction in each the same way.
     return this.#isInsideJson(path)
       ? JSON.stringify(toStoredJson(field, value))
@@ -199,12 +209,12 @@ export class Conditions extends Columns {
   }
 
   #operandFrom(path: string, bound: Sql): Sql {
-    const operand = this.own(path)?.operand;
+    const operand = this.wholeColumnAt(path)?.operand;
     if (operand) return operand(bound);
     return this.comparable(
       path,
       this.#isInsideJson(path)
-        ? this.dialect.part(bound, [])
+        ? this.dialect.jsonPart(bound, [])
         : this.dialect.parameter(this.#operandField(path), bound),
     );
   }

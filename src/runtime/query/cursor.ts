@@ -7,20 +7,20 @@ import { type Json, parseExactJson } from "../values/json.js";
 // cursor came from, so another search, or a slip in copying, is refused instead of skipping rows.
 const checksumBytes = 4;
 
-function checksum(search: string, position: Buffer): Buffer {
-  return createHash("sha256").update(search).update(position).digest().subarray(0, checksumBytes);
+function checksum(scope: string, position: Buffer): Buffer {
+  return createHash("sha256").update(scope).update(position).digest().subarray(0, checksumBytes);
 }
 
-export function encodeCursor(search: string, position: Json[]): string {
+export function encodeCursor(scope: string, position: Json[]): string {
   const bytes = Buffer.from(JSON.stringify(position).slice(1, -1));
-  return Buffer.concat([checksum(search, bytes), bytes]).toString("base64url");
+  return Buffer.concat([checksum(scope, bytes), bytes]).toString("base64url");
 }
 
-export function decodeCursor(search: string, cursor: string, length: number): Json[] {
+export function decodeCursor(scope: string, cursor: string, length: number): Json[] {
   const bytes = Buffer.from(cursor, "base64url").subarray(checksumBytes);
   const position = parseExactJson(`[${bytes.toString()}]`);
   const valid = Array.isArray(position) && position.length === length;
-  if (valid && encodeCursor(search, position) === cursor) return position;
+  if (valid && encodeCursor(scope, position) === cursor) return position;
   throw new ToolError(
     "invalid_input",
     `cursor: got ${quote(cursor)}; expected a next_cursor from a call with the same filters, query and sort. Leave it out to start over.`,

@@ -8,13 +8,13 @@ export type Sql = RawBuilder<unknown>;
 export type SqlValue = string | number | bigint | Uint8Array | null;
 
 /** What a statement from a spec gave. */
-export interface Answer {
+export interface RawSqlResult {
   readonly columns: readonly string[];
   readonly rows: SqlValue[][];
   readonly changed: number;
 }
 
-export interface RawSql {
+export interface RawSqlRequest {
   readonly statement: Sql;
   readonly writes: boolean;
   readonly maxRows: number;
@@ -39,7 +39,7 @@ export interface Database {
   /** Runs several statements that have no parameters. */
   script(text: string): Promise<void>;
   /** Runs a statement from a spec. Unless it `writes`, the database refuses to let it. */
-  rawSql(request: RawSql): Promise<Answer>;
+  rawSql(request: RawSqlRequest): Promise<RawSqlResult>;
   /** Commits when `work` resolves, and rolls back when it throws or the signal aborts. They nest. */
   transaction<T>(
     work: (transaction: Transaction) => Promise<T>,

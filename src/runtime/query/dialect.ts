@@ -2,7 +2,7 @@ import type { DefaultQueryCompiler } from "kysely";
 import type { Field } from "../values/field.js";
 import type { Table } from "../values/table.js";
 import type { Database, Sql } from "./database.js";
-import type { Relation } from "./table-reference.js";
+import type { TableReference } from "./table-reference.js";
 import type { UnmanagedTables } from "./unmanaged-table.js";
 import type { WriteInspector } from "./write-inspector.js";
 
@@ -44,7 +44,7 @@ export interface Dialect extends Syntax {
   /** Where an ascending sort, and so an index, puts nulls by itself. */
   readonly nullsSortFirst: boolean;
   /** The value inside a JSON text that `keys` lead to. */
-  part(json: Sql, keys: readonly string[]): Sql;
+  jsonPart(json: Sql, keys: readonly string[]): Sql;
   /** A bound value, with its type where the database cannot tell it. */
   parameter(field: Field, bound: Sql): Sql;
   /** A stored value in a form that compares and sorts as its type does. */
@@ -60,13 +60,17 @@ export interface Dialect extends Syntax {
   /** Whether each of the folded words occurs in one of the texts. */
   hasWords(texts: readonly Sql[], words: readonly string[]): Sql;
   /** Conditions that the table's word index can answer, and that every record with the words meets. */
-  narrowByWords(database: Database, on: SearchedTable, words: readonly string[]): Promise<Sql[]>;
+  narrowByWords(
+    database: Database,
+    source: SearchedTable,
+    words: readonly string[],
+  ): Promise<Sql[]>;
   /** `value` is stored and `comparable` is its other form. The result is exact where the type is. */
-  summary(kind: "sum" | "min" | "max", field: Field, value: Sql, comparable: Sql): Sql;
+  aggregate(kind: "sum" | "min" | "max", field: Field, value: Sql, comparable: Sql): Sql;
   /** Stands in an insert for an automatic key. */
   readonly nextKey: Sql;
   /** Makes the automatic keys go on after one that was given. */
-  catchUp?(table: string, column: string): Sql;
+  advanceSequence?(table: string, column: string): Sql;
   /** Ends a select whose rows the transaction may go on to write. */
   lock(table: Sql): Sql;
   /** Keeps the order of a table without a key steady. */
@@ -75,7 +79,7 @@ export interface Dialect extends Syntax {
   /** A script that lets the current transaction's statements take any time. Absent if they can already. */
   readonly liftTimeout?: string;
   /** Present where a table's bare name could mean another table, or more rows. */
-  relation?(table: string): Relation;
+  relation?(table: string): TableReference;
   readonly writeInspector: WriteInspector;
   /** Present where something else has made the tables. */
   readonly unmanaged?: UnmanagedTables;

@@ -9,25 +9,25 @@ import type { Distinct } from "./requests.js";
 
 export async function distinct(
   database: Database,
-  on: Restricted,
+  source: Restricted,
   path: string,
   { where, prefix = "", limit = 100, maxRows }: Distinct<AnyCondition>,
 ): Promise<Json[]> {
-  const field = on.field(path);
-  const stored = on.stored(path);
+  const field = source.field(path);
+  const stored = source.stored(path);
   const start = fold(prefix);
   // A boolean is stored as a digit, so its two spellings are compared afterwards.
   const starts =
     start === "" || field.type === "boolean"
       ? []
-      : [sql`${on.dialect.foldedPosition(on.dialect.asText(stored), start)} = 1`];
-  const matching = on.rows(
+      : [sql`${source.dialect.foldedPosition(source.dialect.asText(stored), start)} = 1`];
+  const matching = source.rows(
     [path, ...(where ?? []).map(([it]) => it)],
-    [...on.conditions(where), sql`${stored} is not null`, ...starts],
+    [...source.conditions(where), sql`${stored} is not null`, ...starts],
   );
-  const key = on.comparable(path, sql`stored_value`);
+  const key = source.comparable(path, sql`stored_value`);
   const rows = await database.query(sql`
-    select ${field.type === "decimal" ? on.dialect.summary("min", field, sql`stored_value`, key) : key}
+    select ${field.type === "decimal" ? source.dialect.aggregate("min", field, sql`stored_value`, key) : key}
     from (select ${stored} as stored_value ${matching} ${maxRows === undefined ? sql`` : sql`limit ${maxRows}`}) as sample
     group by ${key} order by ${key} limit ${limit}`);
   const values = rows.map(([value]) => fromColumn(field, value ?? ""));

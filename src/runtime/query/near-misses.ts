@@ -9,59 +9,64 @@ import type { Database, Sql } from "./database.js";
 import type { Expressions } from "./expressions.js";
 
 const maxRowsRead = 100_000;
-const maxNamed = 3;
+const maxSuggestions = 3;
 /** With this few stored values, naming them all helps even when none is near. */
-const fewValues = 8;
+const maxListedValues = 8;
 
 /** Says which text filters match no record at all, and what is stored instead. */
 export async function nearMisses(
   database: Database,
-  on: Expressions,
+  source: Expressions,
   where: readonly AnyCondition[],
   filters: readonly AnyCondition[],
 ): Promise<string> {
-  const scope = on.conditions(where);
+  const scope = source.conditions(where);
   const sentences: string[] = [];
   for (const filter of filters) {
     const [path, operator, value] = filter;
-    const field = on.field(path);
+    const field = source.field(path);
     const exact = operator === "eq" || operator === "in" || (operator === "contains" && field.list);
-    const wanted = [value].flat().filter((item) => typeof item === "string");
-    if (!exact || !isText(field) || wanted.length === 0) continue;
+    const requested = [value].flat().filter((item) => typeof item === "string");
+    if (!exact || !isText(field) || requested.length === 0) continue;
 
     const paths = [...where, filter].map(([it]) => it);
     const hits = await database.query(
-      sql`select 1 ${on.rows(paths, [...scope, ...on.conditions([filter])])} limit 1`,
+      sql`select 1 ${source.rows(paths, [...scope, ...source.conditions([filter])])} limit 1`,
     );
     if (hits.length > 0) continue;
 
-    const advice = adviceFor(wanted, await storedValues(database, on, path, on.rows(paths, scope)));
-    const miss = `No ${nounOf(on.table)} has ${argumentName(on.table, path)} ${quote(value)}.`;
+    const advice = adviceFor(
+      requested,
+      await storedValues(database, source, path, source.rows(paths, scope)),
+    );
+    const miss = `No ${nounOf(source.table)} has ${argumentName(source.table, path)} ${quote(value)}.`;
     sentences.push(miss + advice);
   }
   return sentences.join(" ");
 }
 
-function adviceFor(wanted: string[], stored: string[]): string {
-  const near = wanted.slice(0, maxNamed).flatMap((text) => nearest(text, stored, maxNamed));
+function adviceFor(requested: string[], stored: string[]): string {
+  const near = requested
+    .slice(0, maxSuggestions)
+    .flatMap((text) => nearest(text, stored, maxSuggestions));
   const list = (values: string[]) =>
     [...new Set(values)].map((it) => JSON.stringify(it)).join(", ");
   if (near.length > 0) return ` Nearest: ${list(near)}.`;
-  return stored.length > 0 && stored.length <= fewValues
+  return stored.length > 0 && stored.length <= maxListedValues
     ? ` Stored values include ${list(stored)}.`
     : "";
 }
 
 async function storedValues(
   database: Database,
-  on: Expressions,
+  source: Expressions,
   path: string,
   rows: Sql,
 ): Promise<string[]> {
-  const { list } = on.field(path);
+  const { list } = source.field(path);
   const found = await database.query(sql`
     select distinct stored_value from (
-      select ${on.dialect.asText(on.stored(path))} as stored_value ${rows} limit ${maxRowsRead}
+      select ${source.dialect.asText(source.stored(path))} as stored_value ${rows} limit ${maxRowsRead}
     ) as sample where length(stored_value) <= ${list ? longestName * 5 : longestName}`);
   const values = found.flatMap(([stored]) =>
     list ? parseExactJson(String(stored)) : String(stored),

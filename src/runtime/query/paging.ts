@@ -9,87 +9,89 @@ import type { Expressions } from "./expressions.js";
 
 /** In what order a search runs. */
 export interface Ordering {
-  readonly steps: readonly Step[];
+  readonly steps: readonly SortStep[];
   /** What `cursorAfter` reads from a row: paths of its record, and further expressions. */
   readonly paths: readonly string[];
   /** On an unmanaged table, one for each step, and then the sorted value as it is stored if that differs. */
-  readonly marks: readonly Sql[];
+  readonly cursorColumns: readonly Sql[];
   readonly order: Sql;
   /** `search` identifies the conditions, so that a cursor cannot be used with others. */
-  pageAt(search: string, cursor: string | undefined): Paging;
+  pageAt(search: string, cursor: string | undefined): PageStart;
 }
 
 /** Where a page starts, and how to go on from it. */
-export interface Paging {
+export interface PageStart {
   /** Of the last row before it: a value for each step, or for each mark. */
   readonly position: readonly Json[] | undefined;
   /** For a table without a key. */
   readonly offset: number;
-  cursorAfter(count: number, record: Values, marks: SqlValue[]): string;
+  cursorAfter(count: number, record: Values, cursorColumns: SqlValue[]): string;
 }
 
-interface Sorting {
+interface SortKey {
   readonly path: string;
   readonly descending: boolean;
 }
 
-export interface Step extends Sorting, SortTerm {
+export interface SortStep extends SortKey, SortTerm {
   /** It sorts a key as it is stored, whatever that means. */
   readonly isRaw?: boolean;
   readonly operand: (position: Json) => Sql;
 }
 
-export function ordering(on: Expressions, sort?: string): Ordering {
-  const { key } = on.table;
+export function orderingFor(source: Expressions, sort?: string): Ordering {
+  const { key } = source.table;
   const sorted =
     sort === undefined ? [] : [{ path: sort.replace(/^-/, ""), descending: sort.startsWith("-") }];
   const tiebreakers = key.filter((path) => path !== sorted[0]?.path);
-  const sortings = [...sorted, ...tiebreakers.map((path) => ({ path, descending: false }))];
-  const steps = sortings.flatMap((sorting, at) =>
-    on.unmanaged ? unmanagedSteps(on, sorting, at < sorted.length) : [ownStep(on, sorting)],
+  const sortKeys = [...sorted, ...tiebreakers.map((path) => ({ path, descending: false }))];
+  const steps = sortKeys.flatMap((sortKey, at) =>
+    source.unmanaged
+      ? unmanagedSteps(source, sortKey, at < sorted.length)
+      : [managedStep(source, sortKey)],
   );
-  const terms = steps.map((step) => on.dialect.sortTerm(step));
-  const identityOf = (search: string) => JSON.stringify([on.table.name, search, sortings]);
+  const terms = steps.map((step) => source.dialect.sortTerm(step));
+  const cursorScope = (search: string) => JSON.stringify([source.table.name, search, sortKeys]);
   if (key.length === 0) {
     return {
       steps,
       paths: [],
-      marks: [],
+      cursorColumns: [],
       order: sql.join([
         ...terms,
-        on.unmanaged?.order ?? on.dialect.insertionOrder(sql.id(on.table.name)),
+        source.unmanaged?.order ?? source.dialect.insertionOrder(sql.id(source.table.name)),
       ]),
       pageAt(search, cursor) {
-        const [skipped] = cursor ? decodeCursor(identityOf(search), cursor, 1) : [];
+        const [skipped] = cursor ? decodeCursor(cursorScope(search), cursor, 1) : [];
         const offset = typeof skipped === "number" && Number.isSafeInteger(skipped) ? skipped : 0;
         return {
           position: undefined,
           offset,
-          cursorAfter: (count) => encodeCursor(identityOf(search), [offset + count]),
+          cursorAfter: (count) => encodeCursor(cursorScope(search), [offset + count]),
         };
       },
     };
   }
-  const paths = on.unmanaged ? [] : steps.map(({ path }) => path);
+  const paths = source.unmanaged ? [] : steps.map(({ path }) => path);
   // Whether an index serves may differ from one server to the next, and their cursors must not.
   const stored = sorted.flatMap(({ path }) =>
-    on.own(path)?.isDirect === false && mayHaveRanges(on.field(path))
-      ? [sql`case when not (${on.isEmpty(path)}) then ${on.raw(path)} end`]
+    source.wholeColumnAt(path)?.isDirect === false && mayHaveRanges(source.field(path))
+      ? [sql`case when not (${source.isEmpty(path)}) then ${source.raw(path)} end`]
       : [],
   );
-  const marks = on.unmanaged ? [...steps.map(({ column }) => column), ...stored] : [];
+  const cursorColumns = source.unmanaged ? [...steps.map(({ column }) => column), ...stored] : [];
   return {
     steps,
     paths,
-    marks,
+    cursorColumns,
     order: sql.join(terms),
     pageAt: (search, cursor) => ({
       position: cursor
-        ? decodeCursor(identityOf(search), cursor, paths.length + marks.length)
+        ? decodeCursor(cursorScope(search), cursor, paths.length + cursorColumns.length)
         : undefined,
       offset: 0,
       cursorAfter: (_, record, values) =>
-        encodeCursor(identityOf(search), [
+        encodeCursor(cursorScope(search), [
           ...paths.map((path) => valueAt(record, path) ?? null),
           ...values.map(positionOf),
         ]),
@@ -100,45 +102,45 @@ export function ordering(on: Expressions, sort?: string): Ordering {
 const mayHaveRanges = (field: Field) =>
   isTemporal(field) || isNumeric(field) || field.type === "boolean";
 
-function ownStep(on: Expressions, { path, descending }: Sorting): Step {
+function managedStep(source: Expressions, { path, descending }: SortKey): SortStep {
   return {
     path,
     descending,
-    column: on.comparable(path),
-    nulls: on.field(path).optional ? "last" : undefined,
-    operand: (value) => on.operand(path, value),
+    column: source.comparable(path),
+    nulls: source.field(path).optional ? "last" : undefined,
+    operand: (value) => source.operand(path, value),
   };
 }
 
 /** Two keys may mean the same, or nothing, so ties are broken by the key as it is stored. */
-function unmanagedSteps(on: Expressions, sorting: Sorting, isChosen: boolean): Step[] {
-  const { path, descending } = sorting;
-  const { isDirect = false, isNullable = true, isEmpty } = on.own(path) ?? {};
+function unmanagedSteps(source: Expressions, sortKey: SortKey, isRequested: boolean): SortStep[] {
+  const { path, descending } = sortKey;
+  const { isDirect = false, isNullable = true, isEmpty } = source.wholeColumnAt(path) ?? {};
   const isNeverNull = !isEmpty && isDirect && !isNullable && !isDotted(path);
-  const byMeaning: Step = {
-    ...sorting,
-    column: on.comparable(path),
+  const normalizedStep: SortStep = {
+    ...sortKey,
+    column: source.comparable(path),
     nulls: isNeverNull ? undefined : "last",
     operand: (position) => sql.val(valueAtPosition(position)),
   };
-  if (!on.table.key.includes(path)) return [byMeaning];
+  if (!source.table.key.includes(path)) return [normalizedStep];
   // Where the database puts them by itself, so that the key's index gives the order.
-  const nulls = on.dialect.nullsSortFirst === descending ? "last" : "first";
-  const asStored: Step = {
-    ...byMeaning,
-    column: on.own(path)?.collated?.(on.raw(path)) ?? on.raw(path),
+  const nulls = source.dialect.nullsSortFirst === descending ? "last" : "first";
+  const rawStep: SortStep = {
+    ...normalizedStep,
+    column: source.wholeColumnAt(path)?.collated?.(source.raw(path)) ?? source.raw(path),
     isRaw: true,
     nulls: isNullable ? nulls : undefined,
   };
-  return isChosen && !isDirect ? [byMeaning, asStored] : [asStored];
+  return isRequested && !isDirect ? [normalizedStep, rawStep] : [rawStep];
 }
 
 /** A value that JSON has no type for goes in a list, after the name of its own. */
-function positionOf(mark: SqlValue): Json {
-  if (mark instanceof Uint8Array) return ["bytes", Buffer.from(mark).toString("base64")];
-  if (typeof mark === "number" && !Number.isFinite(mark)) return ["number", String(mark)];
-  if (typeof mark !== "bigint") return mark;
-  return Number.isSafeInteger(Number(mark)) ? Number(mark) : ["bigint", String(mark)];
+function positionOf(value: SqlValue): Json {
+  if (value instanceof Uint8Array) return ["bytes", Buffer.from(value).toString("base64")];
+  if (typeof value === "number" && !Number.isFinite(value)) return ["number", String(value)];
+  if (typeof value !== "bigint") return value;
+  return Number.isSafeInteger(Number(value)) ? Number(value) : ["bigint", String(value)];
 }
 
 export function valueAtPosition(position: Json): NonNullable<SqlValue> {
@@ -149,13 +151,13 @@ export function valueAtPosition(position: Json): NonNullable<SqlValue> {
 }
 
 /** The records that sort after a position, whether or not the record at it still exists. */
-export function after(
-  [step, ...laterSteps]: readonly Step[],
+export function afterPosition(
+  [step, ...laterSteps]: readonly SortStep[],
   [value = null, ...laterValues]: readonly Json[],
 ): Sql {
   if (!step) return sql`false`;
   const { column, descending, nulls } = step;
-  const laterInTie = after(laterSteps, laterValues);
+  const laterInTie = afterPosition(laterSteps, laterValues);
   if (value === null)
     return nulls === "first"
       ? sql`(${column} is not null or ${laterInTie})`

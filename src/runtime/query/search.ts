@@ -7,11 +7,11 @@ import type { Values } from "../values/json.js";
 import { nounOf } from "../values/table.js";
 import type { Database, Sql, SqlValue } from "./database.js";
 import { allOf, type Expressions } from "./expressions.js";
-import { Filtering, flagOf, watchedAmong } from "./filtering.js";
 import { nearMisses } from "./near-misses.js";
-import { ordering } from "./paging.js";
+import { pageReader } from "./page-reader.js";
+import { orderingFor } from "./paging.js";
+import { QueryFilter, unreadableFlag, flaggablePaths } from "./query-filter.js";
 import type { Page, Query } from "./requests.js";
-import { pageReader } from "./seeking.js";
 import { hole, template } from "./template.js";
 
 export const maxCounted = 10_000;
@@ -20,46 +20,49 @@ const plans = memos<ReturnType<typeof planOf>>();
 
 /** All that searches of one shape have in common. */
 function planOf(
-  on: Expressions,
+  source: Expressions,
   select: readonly string[] | undefined,
   filtered: readonly string[],
   searched: readonly string[],
   sort: string | undefined,
 ) {
-  const order = ordering(on, sort);
-  const columns = on.visible(select);
-  const names = [...new Set([...columns, ...order.paths].map((path) => on.columnPath(path)))];
+  const order = orderingFor(source, sort);
+  const columns = source.visible(select);
+  const names = [...new Set([...columns, ...order.paths].map((path) => source.columnPath(path)))];
   const sorted = sort ? [sort.replace(/^-/, "")] : [];
-  const [watched, counted] = [
-    watchedAmong(on, [...filtered, ...sorted]),
-    watchedAmong(on, filtered),
+  const [flaggedPaths, counted] = [
+    flaggablePaths(source, [...filtered, ...sorted]),
+    flaggablePaths(source, filtered),
   ];
-  const marksAt = names.length || 1;
-  const flags = counted.map((path, at) => sql`${flagOf(on, path)} as ${sql.id(`flag_${at}`)}`);
+  const cursorColumnsAt = names.length || 1;
+  const flags = counted.map(
+    (path, at) => sql`${unreadableFlag(source, path)} as ${sql.id(`flag_${at}`)}`,
+  );
   const summary = counted.map((_, at) => sql`max(${sql.id(`flag_${at}`)})`);
   return {
     order,
     columns,
-    decode: on.decoder(names),
-    marksOf: (row: SqlValue[] = []) => row.slice(marksAt, marksAt + order.marks.length),
+    decode: source.decoder(names),
+    cursorValuesOf: (row: SqlValue[] = []) =>
+      row.slice(cursorColumnsAt, cursorColumnsAt + order.cursorColumns.length),
     sorted,
-    watched,
+    flaggedPaths,
     counted,
-    read: pageReader(on, order, {
+    read: pageReader(source, order, {
       selected: sql.join([
-        names.length > 0 ? on.selection(names) : sql`1`,
-        ...order.marks,
-        ...watched.map((path) => flagOf(on, path)),
+        names.length > 0 ? source.selection(names) : sql`1`,
+        ...order.cursorColumns,
+        ...flaggedPaths.map((path) => unreadableFlag(source, path)),
       ]),
-      marksAt,
+      cursorColumnsAt,
       joined: [...names, ...filtered, ...searched, ...sorted],
       filtered,
     }),
     count: template(
-      on.dialect,
+      source.dialect,
       sql`
       select ${sql.join([sql`count(*)`, ...summary])} from (
-        select ${sql.join([sql`1`, ...flags])} ${on.rows([...filtered, ...searched], [hole(0)])}
+        select ${sql.join([sql`1`, ...flags])} ${source.rows([...filtered, ...searched], [hole(0)])}
         limit ${sql.lit(maxCounted + 1)}
       ) as counted`,
     ),
@@ -68,62 +71,62 @@ function planOf(
 
 export async function search(
   database: Database,
-  on: Expressions,
+  source: Expressions,
   query: Query<string, AnyCondition>,
 ): Promise<Page<Values>> {
   const { where = [], filters = [], text, limit = 100 } = query;
   const conditions = [...where, ...filters].filter(([, , value]) => value !== undefined);
   const words = text?.words?.trim() ?? "";
-  const searched = words ? on.visible(text?.in ?? []) : [];
-  const byWords = await on.words(database, words, searched);
-  const filtering = await Filtering.of(database, on, conditions, byWords);
+  const searched = words ? source.visible(text?.in ?? []) : [];
+  const byWords = await source.wordConditions(database, words, searched);
+  const filter = await QueryFilter.of(database, source, conditions, byWords);
   const select = query.select && [...new Set(query.select)];
   const shape = [select, conditions.map(([path]) => path), searched, query.sort] as const;
-  const plan = plans(on, JSON.stringify(shape), () => planOf(on, ...shape));
+  const plan = plans(source, JSON.stringify(shape), () => planOf(source, ...shape));
   const start = plan.order.pageAt(JSON.stringify([conditions, words]), query.cursor);
-  const rows = await filtering.read(plan.watched, start.offset === 0, (matching) =>
+  const rows = await filter.read(plan.flaggedPaths, start.offset === 0, (matching) =>
     plan.read({ database, conditions, matching, start, count: limit + 1 }),
   );
 
   // Another program's table may repeat a key. A page must not end between such rows, as the next would skip the rest.
   const splitsKey = (count: number) =>
-    plan.order.marks.length > 0 &&
+    plan.order.cursorColumns.length > 0 &&
     count < rows.length &&
-    isDeepStrictEqual(plan.marksOf(rows[count - 1]), plan.marksOf(rows[count]));
+    isDeepStrictEqual(plan.cursorValuesOf(rows[count - 1]), plan.cursorValuesOf(rows[count]));
   let size = limit;
   while (size > 1 && splitsKey(size)) size--;
   const [items, columns] = [rows.slice(0, size).map(plan.decode), [...plan.columns]];
   const cursorAfter = (count: number) => {
-    if (splitsKey(count)) throw repeatedKey(on);
-    return start.cursorAfter(count, items[count - 1] ?? {}, plan.marksOf(rows[count - 1]));
+    if (splitsKey(count)) throw repeatedKey(source);
+    return start.cursorAfter(count, items[count - 1] ?? {}, plan.cursorValuesOf(rows[count - 1]));
   };
   const hasMore = rows.length > limit;
   const page = {
     items,
     columns,
     cursorAfter,
-    ...(on.unmanaged && { canEndAfter: (count: number) => !splitsKey(count) }),
+    ...(source.unmanaged && { canEndAfter: (count: number) => !splitsKey(count) }),
     ...(hasMore && { nextCursor: cursorAfter(size) }),
   };
-  if (query.cursor) return { ...page, ...filtering.hintAfter("") };
+  if (query.cursor) return { ...page, ...filter.appendHint("") };
 
   // A page that follows an index by a filtered field does not meet that field's unreadable values.
-  const counts = hasMore || plan.sorted.some((path) => plan.counted.includes(path));
-  const [counted] = counts
-    ? await filtering.read(plan.counted, true, (it) => database.query(plan.count(allOf(it))))
+  const needsCount = hasMore || plan.sorted.some((path) => plan.counted.includes(path));
+  const [counted] = needsCount
+    ? await filter.read(plan.counted, true, (it) => database.query(plan.count(allOf(it))))
     : [];
   const total = hasMore ? Number(counted?.[0]) : items.length;
-  if (plan.watched.length > 0)
-    await filtering.lookFurther(
+  if (plan.flaggedPaths.length > 0)
+    await filter.probeUnreadable(
       [...shape[1], ...searched, ...plan.sorted],
       hasMore ? plan.sorted : [],
     );
   if (total > maxCounted) {
     const hint = `More than ${maxCounted} match, so there is no total. Add a filter.`;
-    return { ...page, ...filtering.hintAfter(hint) };
+    return { ...page, ...filter.appendHint(hint) };
   }
-  const hint = total === 0 ? await nearMisses(database, on, where, filters) : "";
-  return { ...page, total, ...filtering.hintAfter(hint) };
+  const hint = total === 0 ? await nearMisses(database, source, where, filters) : "";
+  return { ...page, total, ...filter.appendHint(hint) };
 }
 
 function repeatedKey({ table }: Expressions): ToolError {

@@ -26,9 +26,9 @@ export function columnMismatch(
   const extra = columns.filter(
     (name, at) => !declared.includes(name) || columns.indexOf(name) < at,
   );
-  const faults = [
+  const problems = [
     absent.length > 0 && `\`output\` has ${series(absent, "and")}, which it does not return`,
     extra.length > 0 && `it returns ${series(extra, "and")}, which \`output\` does not have`,
   ];
-  return faults.filter(Boolean).join(", and ") || undefined;
+  return problems.filter(Boolean).join(", and ") || undefined;
 }

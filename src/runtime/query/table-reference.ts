@@ -1,7 +1,7 @@
 import type { Sql } from "./database.js";
 
 /** How statements name a table, where its bare name could mean another table or more rows. */
-export interface Relation {
+export interface TableReference {
   /** For `select`, `update` and `delete`. */
   readonly from: Sql;
   /** For `insert`. */

@@ -3,7 +3,7 @@ import type { Sql, SqlValue } from "./database.js";
 import type { Dialect } from "./dialect.js";
 
 /** Takes what goes into the holes, by their numbers. */
-export type Template = (...fillings: (Sql | SqlValue)[]) => Sql;
+export type Template = (...values: (Sql | SqlValue)[]) => Sql;
 
 class Hole {
   readonly at: number;
@@ -14,21 +14,21 @@ class Hole {
 }
 
 /** No name or literal can hold it. */
-const gap = "\0";
+const placeholder = "\0";
 
-const flatteners = new WeakMap<Dialect["Compiler"], QueryCompiler>();
+const templateCompilers = new WeakMap<Dialect["Compiler"], QueryCompiler>();
 
 /** Returns the engine's compiler, changed to leave a gap for each parameter. */
-function flattenerOf({ Compiler }: Dialect): QueryCompiler {
-  const known = flatteners.get(Compiler);
-  if (known) return known;
-  const flattener = new (class extends Compiler {
+function templateCompilerFor({ Compiler }: Dialect): QueryCompiler {
+  const cached = templateCompilers.get(Compiler);
+  if (cached) return cached;
+  const compiler = new (class extends Compiler {
     protected override getCurrentParameterPlaceholder(): string {
-      return gap;
+      return placeholder;
     }
   })();
-  flatteners.set(Compiler, flattener);
-  return flattener;
+  templateCompilers.set(Compiler, compiler);
+  return compiler;
 }
 
 export function hole(at: number): Sql {
@@ -37,12 +37,12 @@ export function hole(at: number): Sql {
 
 /** Compiles a statement once, as that can take longer than running it. Its values stay bound. */
 export function template(dialect: Dialect, statement: Sql): Template {
-  const { sql: text, parameters } = flattenerOf(dialect).compileQuery(
+  const { sql: text, parameters } = templateCompilerFor(dialect).compileQuery(
     statement.toOperationNode(),
     createQueryId(),
   );
-  const pieces = text.split(gap);
+  const pieces = text.split(placeholder);
   const strings = Object.assign(pieces, { raw: pieces });
-  return (...fillings) =>
-    sql(strings, ...parameters.map((it) => (it instanceof Hole ? fillings[it.at] : it)));
+  return (...values) =>
+    sql(strings, ...parameters.map((it) => (it instanceof Hole ? values[it.at] : it)));
 }

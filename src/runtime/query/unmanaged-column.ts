@@ -9,11 +9,11 @@ export interface UnmanagedColumn {
   /** For each index that has it, the fields before it. Absent if one may serve at times: a partial one, or one behind a view. */
   readonly indexes: readonly (readonly string[])[] | undefined;
   /** Present where it is not direct, but leads an index that keeps most of its values in order. */
-  readonly ranges?: Ranges | undefined;
+  readonly ranges?: IndexRanges | undefined;
   /** Its values as mcpgen would have stored them, and null for those that have no meaning. */
   normalize(column: Sql): Sql;
   /** What is selected for `decode`. */
-  shown(column: Sql): Sql;
+  selected(column: Sql): Sql;
   /** Whether a value counts as empty. Absent where only null does. */
   readonly isEmpty?: ((column: Sql) => Sql) | undefined;
   /** Whether a value is not blank and yet has no meaning. Absent where there can be no such value. */
@@ -27,7 +27,7 @@ export interface UnmanagedColumn {
   /** A bound value for comparing, where the field's own type would compare in another way. */
   readonly operand?: ((bound: Sql) => Sql) | undefined;
 
-  written(value: Json): Sql;
+  encode(value: Json): Sql;
 }
 
 /** The least and the greatest meaning of interest, both included. */
@@ -40,7 +40,7 @@ export interface Bounds {
  * How an index finds values by their meaning. A regular value lies near where its meaning belongs, and
  * a stray lies anywhere. Every value within some bounds is in their `window` or among their `strays`.
  */
-export interface Ranges {
+export interface IndexRanges {
   /** Conditions for the index. Values outside the bounds may meet them too. */
   window(column: Sql, bounds: Bounds): Sql[];
   /** The part of the index that holds all regular values. SQLite would prefer a `between` to tighter bounds. */
@@ -52,5 +52,5 @@ export interface Ranges {
   /** A select of the strays that pass a test. It reads the index as it is now, and skips the rest. */
   strays(bounds: Bounds, test: (value: Sql) => Sql): Sql;
   /** Whether a value is one of those, in a form that the index serves. */
-  among(column: Sql, strays: Sql): Sql;
+  isAmong(column: Sql, strays: Sql): Sql;
 }

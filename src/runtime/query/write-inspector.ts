@@ -16,7 +16,7 @@ export interface WriteInspector {
   /** Whether a statement may have failed only for its `returning`. */
   refusesReturning(error: unknown): boolean;
   /** Whether a statement failed because of another row: a unique or an exclusion constraint. */
-  isClash(error: unknown): boolean;
+  isConflict(error: unknown): boolean;
   /** Selects a number that grows with each row that this connection writes, to any table. */
   readonly rowsWritten: Sql;
   /**

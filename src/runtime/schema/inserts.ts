@@ -20,7 +20,7 @@ export function insertStatement(on: Expressions, records: readonly Values[]): Sq
     names.map((name) =>
       on.field(name).auto === "increment" && record[name] === undefined
         ? on.dialect.nextKey
-        : on.written(name, record[name]),
+        : on.encode(name, record[name]),
     );
   return sql`insert into ${into} (${on.columns(names)}) values ${sql.join(records.map((record) => sql`(${sql.join(row(record))})`))}`;
 }
@@ -35,7 +35,9 @@ export async function catchUpKeys(
     (it) => table.fields[it]?.auto === "increment" && records.some((record) => it in record),
   );
   const statement =
-    name === undefined ? undefined : database.dialect.catchUp?.(table.name, columnOf(table, name));
+    name === undefined
+      ? undefined
+      : database.dialect.advanceSequence?.(table.name, columnOf(table, name));
   if (statement) await database.query(statement);
 }
 

@@ -3,8 +3,8 @@ import { sql } from "kysely";
 import { ToolError } from "../common/errors.js";
 import type { Signalled } from "../common/signals.js";
 import type {
-  Answer,
-  RawSql,
+  RawSqlResult,
+  RawSqlRequest,
   Connection,
   Database,
   Sql,
@@ -54,7 +54,7 @@ export class SchemaGuard implements Connection {
     return this.#inner.query(statement, call).then(this.#checked, this.#failed);
   }
 
-  rawSql(request: RawSql): Promise<Answer> {
+  rawSql(request: RawSqlRequest): Promise<RawSqlResult> {
     return this.#inner.rawSql(request).then(this.#checked, this.#failed);
   }
 

@@ -2,7 +2,7 @@ import { type Call, contextOf, noCall } from "../access/context.js";
 import type { Identity } from "../access/identity.js";
 import { ToolError } from "../common/errors.js";
 import { type Contents, resolveUri } from "../resources/catalog.js";
-import type { Inside } from "../store/backend.js";
+import type { TransactionDetails } from "../store/backend.js";
 import { readOnly } from "../store/read-only.js";
 import type { Tool } from "../tools/tool.js";
 import type { Change } from "../values/change.js";
@@ -56,7 +56,7 @@ export class CallerContext<Store extends object> {
     const input = tool.check(args);
     const work = async (
       store: Store,
-      { unrestricted, changes }: Inside<Store> = { unrestricted: store, changes: [] },
+      { unrestricted, changes }: TransactionDetails<Store> = { unrestricted: store, changes: [] },
     ) => {
       const context = contextOf(call, store, unrestricted);
       const next = async () => {

@@ -14,7 +14,7 @@ export interface Backend<Store> {
   readonly unrestrictedFor?: (call: Call) => Store;
   /** Runs `work` on a store whose writes all take effect, or none. Without it, nothing rolls back. */
   readonly transaction?: <T>(
-    work: (store: Store, inside?: Inside<Store>) => Promise<T>,
+    work: (store: Store, details?: TransactionDetails<Store>) => Promise<T>,
     call?: Call,
     tool?: { readonly hasUserCode: boolean },
   ) => Promise<T>;
@@ -28,7 +28,7 @@ export interface Backend<Store> {
 }
 
 /** What else belongs to a transaction. */
-export interface Inside<Store> {
+export interface TransactionDetails<Store> {
   readonly unrestricted: Store;
   /** It grows as records are written. */
   readonly changes: readonly Change[];

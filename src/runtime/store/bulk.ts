@@ -34,45 +34,47 @@ export async function storeBatch(
   transaction: Database,
   table: Table,
   records: readonly Values[],
-  placeOf: (index: number) => string,
+  locationOf: (index: number) => string,
 ): Promise<void> {
-  const on = Expressions.of(table, transaction.dialect);
+  const source = Expressions.of(table, transaction.dialect);
   // A reference into the same table may point to a later record.
-  const outward = Object.keys(table.fields).filter(
+  const externalReferences = Object.keys(table.fields).filter(
     (name) => table.fields[name]?.ref && table.fields[name].ref.table().name !== table.name,
   );
-  const known = new Set<string>();
+  const checked = new Set<string>();
   const isStored = await transaction
     .transaction((inner) => insertAll(inner, table, records))
     .then(
       () => true,
       () => false,
     );
-  for (const [index, record] of isStored && outward.length === 0 ? [] : records.entries()) {
+  for (const [index, record] of isStored && externalReferences.length === 0
+    ? []
+    : records.entries()) {
     try {
-      for (const name of outward.filter(
-        (it) => !known.has(`${it} ${JSON.stringify(record[it])}`),
+      for (const name of externalReferences.filter(
+        (it) => !checked.has(`${it} ${JSON.stringify(record[it])}`),
       )) {
-        await refuseDangling(transaction, on, { [name]: record[name] });
-        known.add(`${name} ${JSON.stringify(record[name])}`);
+        await refuseDangling(transaction, source, { [name]: record[name] });
+        checked.add(`${name} ${JSON.stringify(record[name])}`);
       }
       if (isStored) continue;
-      await refuseDuplicates(transaction, on, record, record);
+      await refuseDuplicates(transaction, source, record, record);
       await insertAll(transaction, table, [record]);
     } catch (error) {
-      throw new StartError(`${placeOf(index)}: ${messageOf(error)}`, { cause: error });
+      throw new StartError(`${locationOf(index)}: ${messageOf(error)}`, { cause: error });
     }
   }
 }
 
 async function refuseDanglingRecords(database: Database, table: Table): Promise<void> {
-  const on = Expressions.of(table, database.dialect);
+  const source = Expressions.of(table, database.dialect);
   for (const [name, field] of Object.entries(table.fields)) {
     if (!field.ref) continue;
     const target = field.ref.table();
     const key = `${field.ref.as}.${target.key[0]}`;
     const [row] = await database.query(
-      sql`select ${on.stored(name)} ${on.rows([key], [sql`${on.stored(name)} is not null and ${on.stored(key)} is null`])} limit 1`,
+      sql`select ${source.stored(name)} ${source.rows([key], [sql`${source.stored(name)} is not null and ${source.stored(key)} is null`])} limit 1`,
     );
     if (row)
       throw new StartError(
@@ -90,12 +92,12 @@ export async function copyAll(
   let count = 0;
   await storeInBulk(to, tables, async (transaction) => {
     for (const table of tables) {
-      const on = Expressions.of(table, from.dialect);
-      if ((await transaction.query(sql`select 1 from ${on.from} limit 1`)).length > 0)
+      const source = Expressions.of(table, from.dialect);
+      if ((await transaction.query(sql`select 1 from ${source.from} limit 1`)).length > 0)
         throw new StartError(`Nothing was copied: the table ${table.name} has records already.`);
       let cursor: string | undefined;
       do {
-        const page = await search(from, on, { limit: 5000, cursor });
+        const page = await search(from, source, { limit: 5000, cursor });
         await insertAll(transaction, table, page.items);
         count += page.items.length;
         cursor = page.nextCursor;

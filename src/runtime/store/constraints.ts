@@ -7,12 +7,12 @@ const messages = {
 };
 
 /** For what only the database noticed: a race with another writer, or a statement from the spec. */
-export function brokenConstraint(kind: keyof typeof messages, cause: unknown): ToolError {
+export function constraintViolation(kind: keyof typeof messages, cause: unknown): ToolError {
   return new ToolError("conflict", messages[kind], { cause });
 }
 
 /** For a rule that the database has and the spec does not: a check, a trigger, a column's size. */
-export function brokenRule(reason: string, cause: unknown): ToolError {
+export function databaseRuleViolation(reason: string, cause: unknown): ToolError {
   return new ToolError(
     "invalid_input",
     `The database refused: ${shorten(reason, 300)}. Nothing was changed.`,

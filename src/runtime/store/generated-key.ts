@@ -13,10 +13,10 @@ const maxCandidates = 100;
  */
 export async function watchGeneratedKey(
   transaction: Database,
-  on: Unrestricted,
+  target: Unrestricted,
   record: Values,
 ): Promise<() => Promise<Values>> {
-  const { table, dialect } = on;
+  const { table, dialect } = target;
   const name = table.key.find((it) => record[it] === undefined);
   if (name === undefined) return () => Promise.resolve({});
   const lastNumber = async () =>
@@ -24,28 +24,30 @@ export async function watchGeneratedKey(
     null;
   const before = await lastNumber();
   const [[highest = null] = []] = await transaction.query(
-    sql`select max(${on.raw(name)}) from ${on.from}`,
+    sql`select max(${target.raw(name)}) from ${target.from}`,
   );
 
   return async () => {
     const last = await lastNumber();
-    const drawn = last === before ? {} : on.decoder([name])([last]);
-    const names = on.visible();
-    const isNew = highest === null ? sql`true` : sql`${on.raw(name)} > ${highest}`;
+    const generated = last === before ? {} : target.decoder([name])([last]);
+    const names = target.visible();
+    const isNew = highest === null ? sql`true` : sql`${target.raw(name)} > ${highest}`;
     const rows = await transaction.query(
-      sql`select ${on.selection(names)} from ${on.from} where ${isNew} limit ${maxCandidates}`,
+      sql`select ${target.selection(names)} from ${target.from} where ${isNew} limit ${maxCandidates}`,
     );
-    const candidates = rows.map(on.decoder(names));
-    if (name in drawn && candidates.some((it) => holds(it, drawn))) return drawn;
+    const candidates = rows.map(target.decoder(names));
+    if (name in generated && candidates.some((it) => hasValues(it, generated))) return generated;
     // A rule may draw several numbers for one row.
     const mayBeOthers = candidates.length > 1 || dialect.writeInspector.lastNumber !== undefined;
-    const [own, another] = mayBeOthers ? candidates.filter((it) => holds(it, record)) : candidates;
-    return own && !another ? { [name]: own[name] } : drawn;
+    const [match, another] = mayBeOthers
+      ? candidates.filter((it) => hasValues(it, record))
+      : candidates;
+    return match && !another ? { [name]: match[name] } : generated;
   };
 }
 
 /** Whether a stored record has each of these values. */
-export function holds(stored: Values, values: Values): boolean {
+export function hasValues(stored: Values, values: Values): boolean {
   return Object.keys(values).every(
     (name) => JSON.stringify(stored[name]) === JSON.stringify(values[name]),
   );

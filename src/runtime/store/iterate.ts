@@ -15,7 +15,7 @@ const recordsPerPage = 2000;
 const maxReadAhead = 256;
 
 /** The keys of some records, or the records themselves where no key can find them again. */
-type Listed = { readonly keys: Json[][] } | { readonly records: Values[] };
+type Batch = { readonly keys: Json[][] } | { readonly records: Values[] };
 
 type Read = (query: Query<string, AnyCondition>) => ReturnType<typeof search>;
 
@@ -26,31 +26,31 @@ export interface TextQueue {
   close(): Promise<void>;
 }
 
-let writes = 0;
+let writeCount = 0;
 
 /** Records that were read ahead are read again after a write, as it may have changed them. */
-export function noteWrite(): void {
-  writes++;
+export function invalidateReadAhead(): void {
+  writeCount++;
 }
 
 export async function* iterate(
   database: Database,
-  on: Restricted,
+  source: Restricted,
   { where = [], filters = [], limit = Infinity, ...query }: Iteration<string, AnyCondition>,
   createQueue: () => TextQueue,
 ): AsyncGenerator<Values> {
   const scope = [...where, ...filters];
   const read: Read = (page) =>
-    search(database, on, { ...query, ...page, where: [...scope, ...(page.where ?? [])] });
+    search(database, source, { ...query, ...page, where: [...scope, ...(page.where ?? [])] });
   const queue = createQueue();
   try {
-    for await (const listed of listAll(on, read, limit)) await queue.add(JSON.stringify(listed));
-    const select = query.select && [...query.select, ...on.table.key];
+    for await (const entry of listAll(source, read, limit)) await queue.add(JSON.stringify(entry));
+    const select = query.select && [...query.select, ...source.table.key];
     for await (const text of queue.texts()) {
-      const listed: Listed = JSON.parse(text);
-      yield* "records" in listed
-        ? listed.records
-        : current(on.table.key, listed.keys, (page) =>
+      const entry: Batch = JSON.parse(text);
+      yield* "records" in entry
+        ? entry.records
+        : readByKeys(source.table.key, entry.keys, (page) =>
             read({ ...page, ...(select && { select }) }),
           );
     }
@@ -59,19 +59,19 @@ export async function* iterate(
   }
 }
 
-async function* listAll(on: Restricted, read: Read, most: number): AsyncGenerator<Listed> {
-  const { key } = on.table;
+async function* listAll(source: Restricted, read: Read, maxRecords: number): AsyncGenerator<Batch> {
+  const { key } = source.table;
   let cursor: string | undefined;
-  for (let left = most; left > 0;) {
-    const limit = Math.min(left, key.length > 0 ? keysPerPage : recordsPerPage);
+  for (let remaining = maxRecords; remaining > 0;) {
+    const limit = Math.min(remaining, key.length > 0 ? keysPerPage : recordsPerPage);
     let page = key.length > 0 ? await read({ select: key, limit, cursor }) : undefined;
     const keys = page?.items.map((record) => keyOf(key, record)) ?? [];
-    if (page && areUsable(on, keys)) yield { keys };
+    if (page && areUsable(source, keys)) yield { keys };
     else {
-      page = await read({ limit: Math.min(left, recordsPerPage), cursor });
+      page = await read({ limit: Math.min(remaining, recordsPerPage), cursor });
       yield { records: page.items };
     }
-    left -= page.items.length;
+    remaining -= page.items.length;
     cursor = page.nextCursor;
     if (cursor === undefined) return;
   }
@@ -82,11 +82,11 @@ function keyOf(names: readonly string[], record: Values): Json[] {
 }
 
 /** In an unmanaged table a key may be empty, be of another type, or mean the same as another. */
-function areUsable(on: Restricted, keys: readonly Json[][]): boolean {
-  if (!on.table.isUnmanaged) return true;
+function areUsable(source: Restricted, keys: readonly Json[][]): boolean {
+  if (!source.table.isUnmanaged) return true;
   const checker = new Checker("new");
-  on.table.key.forEach((name, at) => {
-    const field = operandOf(on.field(name));
+  source.table.key.forEach((name, at) => {
+    const field = operandOf(source.field(name));
     for (const key of keys) checker.value(field, key[at], name);
   });
   return (
@@ -96,15 +96,15 @@ function areUsable(on: Restricted, keys: readonly Json[][]): boolean {
 }
 
 /** The records with these keys, in their order, as far as they still match. */
-async function* current(
+async function* readByKeys(
   names: readonly string[],
   keys: readonly Json[][],
   read: Read,
 ): AsyncGenerator<Values> {
   // A loop that writes reads one record at a time, and one that only reads takes more and more.
   for (let [next, size] = [0, 16]; next < keys.length;) {
-    const batch = alikeButLast(keys.slice(next, next + size));
-    const seen = writes;
+    const batch = keysWithSamePrefix(keys.slice(next, next + size));
+    const writeCountBefore = writeCount;
     const where = names.map((name, at): AnyCondition => {
       const values = [...new Set(batch.map((key) => key[at] ?? null))];
       return values.length === 1 ? [name, "eq", values[0]] : [name, "in", values];
@@ -115,14 +115,14 @@ async function* current(
       next++;
       const record = found.get(JSON.stringify(key));
       if (record) yield record;
-      if (writes !== seen) break;
+      if (writeCount !== writeCountBefore) break;
     }
-    size = writes === seen ? Math.min(size * 2, maxReadAhead) : 1;
+    size = writeCount === writeCountBefore ? Math.min(size * 2, maxReadAhead) : 1;
   }
 }
 
 /** The first keys, while they differ in their last part only, so that one `in` finds just those. */
-function alikeButLast(keys: readonly Json[][]): readonly Json[][] {
+function keysWithSamePrefix(keys: readonly Json[][]): readonly Json[][] {
   const [first = []] = keys;
   const end = keys.findIndex((key) => key.slice(0, -1).some((part, at) => part !== first[at]));
   return end === -1 ? keys : keys.slice(0, end);

@@ -17,67 +17,70 @@ export function keyOf(table: Table, record: Values): Values {
   return Object.fromEntries(group.map((name) => [name, record[name]]));
 }
 
-export function matchingKey(on: Expressions, key: Values): Sql {
+export function matchingKey(source: Expressions, key: Values): Sql {
   const names = Object.keys(key).filter((name) => key[name] !== undefined);
   // Anything less than a whole key would let a write reach many records.
-  if (!uniqueGroups(on.table).some((group) => group.every((name) => names.includes(name)))) {
-    throw new Error(`${quote(key)} is not a key of ${on.table.name}`);
+  if (!uniqueGroups(source.table).some((group) => group.every((name) => names.includes(name)))) {
+    throw new Error(`${quote(key)} is not a key of ${source.table.name}`);
   }
-  return allOf(on.conditions(names.map((name) => [name, "eq", key[name]])));
+  return allOf(source.conditions(names.map((name) => [name, "eq", key[name]])));
 }
 
-const readings = memos<ReturnType<typeof reading>>();
+const readPlans = memos<ReturnType<typeof readPlan>>();
 
-function reading(
-  on: Expressions,
+function readPlan(
+  source: Expressions,
   paths: readonly string[],
-  narrowing: readonly string[],
+  filtered: readonly string[],
   locks: boolean,
 ) {
-  const linked = on.visible(paths).map((path) => on.columnPath(path));
-  const names = [...new Set([...on.visible(), ...linked])];
-  const rows = on.rows([...linked, ...narrowing], [hole(0)]);
-  const canLock = locks && (on.dialect.relation?.(on.table.name).canLock ?? true);
+  const linked = source.visible(paths).map((path) => source.columnPath(path));
+  const names = [...new Set([...source.visible(), ...linked])];
+  const rows = source.rows([...linked, ...filtered], [hole(0)]);
+  const canLock = locks && (source.dialect.relation?.(source.table.name).canLock ?? true);
   return {
     select: template(
-      on.dialect,
-      sql`select ${on.selection(names)} ${rows} ${canLock ? on.dialect.lock(sql.id(on.table.name)) : sql``}`,
+      source.dialect,
+      sql`select ${source.selection(names)} ${rows} ${canLock ? source.dialect.lock(sql.id(source.table.name)) : sql``}`,
     ),
-    decode: on.decoder(names),
+    decode: source.decoder(names),
   };
 }
 
 /** Inside a transaction, the record is locked until it ends. */
 export async function readRecord(
   database: Database,
-  on: Expressions,
+  source: Expressions,
   key: Values,
   options: Guard<AnyCondition> & Linked,
 ): Promise<Values> {
   const { where = [], version } = options;
   const read = async (locks: boolean) => {
     const shape = [options.with ?? [], where.map(([path]) => path), locks] as const;
-    const { select, decode } = readings(on, JSON.stringify(shape), () => reading(on, ...shape));
+    const { select, decode } = readPlans(source, JSON.stringify(shape), () =>
+      readPlan(source, ...shape),
+    );
     const [row] = await database.query(
-      select(allOf([matchingKey(on, key), ...on.conditions(where)])),
+      select(allOf([matchingKey(source, key), ...source.conditions(where)])),
     );
     return row && decode(row);
   };
   const locks = "changes" in database;
   // A lock hides the rows that a database's policy lets be read but not updated.
-  const record = (await read(locks)) ?? (locks && on.unmanaged ? await read(false) : undefined);
-  const noun = nounOf(on.table);
+  const record = (await read(locks)) ?? (locks && source.unmanaged ? await read(false) : undefined);
+  const noun = nounOf(source.table);
   if (!record) {
-    const scope = conditionsText(on.table, where);
+    const scope = conditionsText(source.table, where);
     throw new ToolError(
       "not_found",
-      `No ${noun}${scope && ` whose ${scope}`} has ${valuesText(on.table, key, Object.keys(key))}.`,
+      `No ${noun}${scope && ` whose ${scope}`} has ${valuesText(source.table, key, Object.keys(key))}.`,
     );
   }
 
-  const [name] = Object.entries(on.table.fields).find(([, { auto }]) => auto === "version") ?? [];
+  const [name] =
+    Object.entries(source.table.fields).find(([, { auto }]) => auto === "version") ?? [];
   if (name !== undefined && version !== undefined && record[name] !== version) {
-    if (record[name] === undefined && !on.table.isUnmanaged)
+    if (record[name] === undefined && !source.table.isUnmanaged)
       throw new ToolError("forbidden", "This reads a field that your role may not see.");
     throw new ToolError(
       "conflict",
@@ -89,28 +92,28 @@ export async function readRecord(
 
 /**
  * Asking first names the fields on any database, and compares 1.5 with 1.50. The rows that count are
- * those of `among`. The error quotes no value of the fields in `withheld`.
+ * those of `source`. The error quotes no value of the fields in `withheld`.
  */
 export async function refuseDuplicates(
   database: Database,
-  among: Expressions,
+  source: Expressions,
   record: Values,
   written: Values,
   { withheld = [], others }: { withheld?: readonly string[]; others?: Sql | undefined } = {},
 ): Promise<void> {
   const taken: string[] = [];
-  for (const group of uniqueGroups(among.table)) {
+  for (const group of uniqueGroups(source.table)) {
     if (!group.some((name) => name in written) || group.some((name) => record[name] === undefined))
       continue;
-    if (among.visible(group).length < group.length) continue;
-    const same = among.conditions(group.map((name) => [name, "eq", record[name]]));
+    if (source.visible(group).length < group.length) continue;
+    const same = source.conditions(group.map((name) => [name, "eq", record[name]]));
     const rows = await database.query(
-      sql`select 1 ${among.rows([], others ? [...same, others] : same)} limit 1`,
+      sql`select 1 ${source.rows([], others ? [...same, others] : same)} limit 1`,
     );
     if (rows.length === 0) continue;
     const shown = group.filter((name) => !withheld.includes(name));
     taken.push(
-      `Another ${nounOf(among.table)} already has ${valuesText(among.table, record, shown)}.`,
+      `Another ${nounOf(source.table)} already has ${valuesText(source.table, record, shown)}.`,
     );
   }
   if (taken.length > 0) throw new ToolError("conflict", taken.join(" "));

@@ -5,13 +5,13 @@ import type { Connection, Database } from "../query/database.js";
 import { Expressions } from "../query/expressions.js";
 import type { Table, TableOf } from "../values/table.js";
 import type { OpenStore } from "./backend.js";
-import { forCall } from "./for-call.js";
+import { scopedToCall } from "./call-scope.js";
 import type { AnyHooks, AroundCall, EntityHooks } from "./hooks.js";
 import type { TextQueue } from "./iterate.js";
-import { type Statement, type Statements, statementsOn } from "./raw-sql.js";
+import { type Statement, type Statements, createStatements } from "./raw-sql.js";
 import { referrersOf } from "./references.js";
 import type { Repository } from "./repository.js";
-import { SqlRepository, type Surroundings } from "./sql-repository.js";
+import { SqlRepository, type StoreEnvironment } from "./sql-repository.js";
 
 /** A table's records, typed. The types hold because every value passes through the table's fields. */
 export type Records<Store> = <Row, New, Key, Links>(
@@ -32,7 +32,7 @@ export interface OpenDatabase<Store> extends OpenStore<Store> {
 }
 
 /** Builds the store of a definition on an open connection. Closing the result closes the connection. */
-export function backendOn<Store>(
+export function createBackend<Store>(
   connection: Connection,
   definition: StoreDefinition<Store>,
   { hasHooks, createQueue }: { hasHooks: boolean; createQueue: () => TextQueue },
@@ -47,24 +47,26 @@ export function backendOn<Store>(
 
   let hasUserCode = hasHooks && definition.aroundCall !== undefined;
 
-  function contextOn(database: Database, call: Call): Context<Store> {
-    const [rules, unrestricted] = [rulesFor(call), storeOn(database, call, undefined)];
-    return contextOf(call, rules ? storeOn(database, call, rules) : unrestricted, unrestricted);
+  function createContext(database: Database, call: Call): Context<Store> {
+    const [rules, unrestricted] = [rulesFor(call), createStore(database, call, undefined)];
+    return contextOf(call, rules ? createStore(database, call, rules) : unrestricted, unrestricted);
   }
 
-  function storeOn(
+  function createStore(
     database: Database,
     call: Call,
     rules: Rules | undefined,
-    made = new Map<Table, SqlRepository<Store>>(),
+    registry = new Map<Table, SqlRepository<Store>>(),
   ): Store {
     const restricted = (table: Table) => Expressions.of(table, database.dialect, rules);
-    const around: Surroundings<Store> = {
-      contextOn: (inner) => contextOn(inner, call),
-      repositoryOn(inner, table) {
+    const environment: StoreEnvironment<Store> = {
+      createContext: (inner) => createContext(inner, call),
+      repositoryFor(inner, table) {
         const repositories = new Map<Table, SqlRepository<Store>>();
-        storeOn(inner, call, rules, repositories);
-        return repositories.get(table) ?? new SqlRepository(inner, restricted(table), {}, around);
+        createStore(inner, call, rules, repositories);
+        return (
+          repositories.get(table) ?? new SqlRepository(inner, restricted(table), {}, environment)
+        );
       },
       referrersOf: (table) => referrers.get(table) ?? [],
       createQueue,
@@ -78,31 +80,35 @@ export function backendOn<Store>(
         database,
         restricted(table),
         (hasHooks && hooks) || {},
-        around,
+        environment,
       );
       hasUserCode ||= hasHooks && hooks !== undefined;
-      made.set(table, repository);
+      registry.set(table, repository);
       return repository;
     }
-    return definition.store(records, statementsOn(database, call), call);
+    return definition.store(records, createStatements(database, call), call);
   }
 
   // Making a store is what shows its hooks.
-  storeOn(connection, noCall, undefined);
+  createStore(connection, noCall, undefined);
   const withUserCode = { hasUserCode: true, mayRunSql: Boolean(definition.statements?.length) };
-  const usually = hasUserCode ? withUserCode : {};
+  const defaultOptions = hasUserCode ? withUserCode : {};
 
   return {
-    store: storeOn(forCall(connection, noCall, usually), noCall, undefined),
-    storeFor: (call) => storeOn(forCall(connection, call, usually), call, rulesFor(call)),
-    unrestrictedFor: (call) => storeOn(forCall(connection, call, usually), call, undefined),
+    store: createStore(scopedToCall(connection, noCall, defaultOptions), noCall, undefined),
+    storeFor: (call) =>
+      createStore(scopedToCall(connection, call, defaultOptions), call, rulesFor(call)),
+    unrestrictedFor: (call) =>
+      createStore(scopedToCall(connection, call, defaultOptions), call, undefined),
     transaction: (work, call = noCall, tool) =>
-      forCall(connection, call, tool?.hasUserCode === false ? usually : withUserCode).transaction(
-        (database) => {
-          const { store, unrestricted } = contextOn(database, call);
-          return work(store, { unrestricted, changes: database.changes });
-        },
-      ),
+      scopedToCall(
+        connection,
+        call,
+        tool?.hasUserCode === false ? defaultOptions : withUserCode,
+      ).transaction((database) => {
+        const { store, unrestricted } = createContext(database, call);
+        return work(store, { unrestricted, changes: database.changes });
+      }),
     ping: () => connection.query(sql`select 1`),
     tables: definition.tables,
     raw: { connection, tables: definition.tables },

@@ -2,13 +2,13 @@ import { sql } from "kysely";
 import type { Call } from "../access/context.js";
 import { messageOf, StartError, ToolError } from "../common/errors.js";
 import { fromColumn, toColumn } from "../query/codec.js";
-import type { Answer, Connection, Database, Sql } from "../query/database.js";
+import type { RawSqlResult, Connection, Database, Sql } from "../query/database.js";
 import type { Dialect } from "../query/dialect.js";
 import { columnMismatch, splitAtParameters } from "../query/sql-parameters.js";
 import { Checker } from "../values/check.js";
 import { type Fields, mapFields } from "../values/field.js";
 import type { Values } from "../values/json.js";
-import { noteWrite } from "./iterate.js";
+import { invalidateReadAhead } from "./iterate.js";
 
 /** The SQL of one tool. */
 export interface Statement {
@@ -45,12 +45,12 @@ export function tooManyReturned(limit: string): ToolError {
 }
 
 /** Each value is bound, so no input can become SQL. */
-function bound(
-  { name, sql: written, input: fields }: Statement,
+function bindParameters(
+  { name, sql: variants, input: fields }: Statement,
   dialect: Dialect,
   input: Values,
 ): Sql {
-  const text = typeof written === "string" ? written : written[dialect.name];
+  const text = typeof variants === "string" ? variants : variants[dialect.name];
   if (text === undefined) throw new Error(`${name} has no SQL for ${dialect.name}`);
   const parts = splitAtParameters(text).map((part, at) => {
     const field = at % 2 === 1 ? fields[part] : undefined;
@@ -59,44 +59,44 @@ function bound(
   return sql.join(parts, sql``);
 }
 
-export function statementsOn(database: Database, call: Pick<Call, "signal">): Statements {
+export function createStatements(database: Database, call: Pick<Call, "signal">): Statements {
   const requestOf = (statement: Statement, input: Values, writes: boolean, maxRows: number) => ({
-    statement: bound(statement, database.dialect, input),
+    statement: bindParameters(statement, database.dialect, input),
     writes,
     maxRows: maxRows + 1,
     signal: call.signal,
   });
   return {
     async query(statement, input) {
-      const answer = await database.rawSql(requestOf(statement, input, false, maxRowsRead));
+      const result = await database.rawSql(requestOf(statement, input, false, maxRowsRead));
       const rows = recordsOf(statement, database.dialect, {
-        ...answer,
-        rows: answer.rows.slice(0, maxRowsRead),
+        ...result,
+        rows: result.rows.slice(0, maxRowsRead),
       });
-      return { rows, hasMore: answer.rows.length > maxRowsRead, changed: answer.changed };
+      return { rows, hasMore: result.rows.length > maxRowsRead, changed: result.changed };
     },
     execute: (statement, input) =>
       database
         .transaction(
           async (transaction) => {
-            const answer = await transaction.rawSql(
+            const result = await transaction.rawSql(
               requestOf(statement, input, true, maxRowsWritten),
             );
-            if (answer.rows.length > maxRowsWritten)
+            if (result.rows.length > maxRowsWritten)
               throw tooManyReturned(`${maxRowsWritten} rows`);
-            const rows = recordsOf(statement, database.dialect, answer);
-            return { rows, hasMore: false, changed: answer.changed, isWritten: true };
+            const rows = recordsOf(statement, database.dialect, result);
+            return { rows, hasMore: false, changed: result.changed, isWritten: true };
           },
           { hasUserCode: true, mayRunSql: true },
         )
-        .finally(noteWrite),
+        .finally(invalidateReadAhead),
   };
 }
 
 function recordsOf(
   { name, output }: Statement,
   dialect: Dialect,
-  { columns, rows }: Answer,
+  { columns, rows }: RawSqlResult,
 ): Values[] {
   return rows.map((row) => {
     const checker = new Checker("new");
@@ -119,19 +119,19 @@ export async function checkStatements(
   statements: readonly Statement[],
 ): Promise<void> {
   for (const statement of statements) {
-    let fault: string | undefined;
+    let problem: string | undefined;
     try {
       const columns = await connection.describe(
-        bound(statement, connection.dialect, {}),
+        bindParameters(statement, connection.dialect, {}),
         statement.writes ?? false,
       );
-      fault = columns && columnMismatch(columns, Object.keys(statement.output));
+      problem = columns && columnMismatch(columns, Object.keys(statement.output));
     } catch (error) {
-      fault = messageOf(error);
+      problem = messageOf(error);
     }
-    if (fault !== undefined)
+    if (problem !== undefined)
       throw new StartError(
-        `The SQL of ${statement.name} cannot run on ${connection.dialect.name}: ${fault}.`,
+        `The SQL of ${statement.name} cannot run on ${connection.dialect.name}: ${problem}.`,
       );
   }
 }

@@ -6,15 +6,15 @@ import { readRecord } from "./lookups.js";
 // A repository reads both for the caller and for itself. Each of these takes only one kind of
 // table, so that the compiler refuses a read for the caller that would skip the access rules.
 
-type Taking<On, Read> = Read extends (
+type WithSource<Source, Read> = Read extends (
   database: Database,
-  on: never,
+  source: never,
   ...rest: infer Rest
 ) => infer Result
-  ? (database: Database, on: On, ...rest: Rest) => Result
+  ? (database: Database, source: Source, ...rest: Rest) => Result
   : never;
 
-export const readVisible: Taking<Restricted, typeof readRecord> = readRecord;
-export const readWhole: Taking<Unrestricted, typeof readRecord> = readRecord;
-export const searchVisible: Taking<Restricted, typeof search> = search;
-export const searchWhole: Taking<Unrestricted, typeof search> = search;
+export const readRestricted: WithSource<Restricted, typeof readRecord> = readRecord;
+export const readUnrestricted: WithSource<Unrestricted, typeof readRecord> = readRecord;
+export const searchRestricted: WithSource<Restricted, typeof search> = search;
+export const searchUnrestricted: WithSource<Unrestricted, typeof search> = search;

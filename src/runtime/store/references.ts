@@ -24,60 +24,60 @@ export function referrersOf(target: Table, tables: Iterable<Table>): Referrer[] 
 }
 
 /** A new record's values apart from those by which it may refer to itself, and then those. */
-export function splitAtSelf(
+export function splitSelfReferences(
   { table, readers }: Restricted,
   record: Values,
-): [others: Values, own: Values] {
+): [others: Values, selfReferences: Values] {
   const key = record[table.key[0] ?? ""];
-  const [others, own]: [Values, Values] = [{}, {}];
+  const [others, selfReferences]: [Values, Values] = [{}, {}];
   for (const [name, value] of Object.entries(record)) {
     const { ref, optional } = table.fields[name] ?? {};
     // Where every record needs a parent, the first can only name the id that it is about to get.
     // A caller who does not see all rows could tell such an id from an unseen record's.
-    const mayBeOwn =
+    const mayReferToSelf =
       ref?.table().name === table.name &&
       (key === undefined ? !optional && seesAllRows(readers) : value === key);
-    (mayBeOwn ? own : others)[name] = value;
+    (mayReferToSelf ? selfReferences : others)[name] = value;
   }
-  return [others, own];
+  return [others, selfReferences];
 }
 
 /** The database would refuse too, but only at the commit, and without saying which value. */
 export async function refuseDangling(
   database: Database,
-  seen: Expressions,
+  source: Expressions,
   written: Values,
   withheld: readonly string[] = [],
 ): Promise<void> {
-  const { table } = seen;
-  const faults: { message: string; argument?: string }[] = [];
+  const { table } = source;
+  const problems: { message: string; argument?: string }[] = [];
   for (const [name, { ref, hidden }] of Object.entries(table.fields)) {
     if (!ref || written[name] === undefined) continue;
-    const on = seen.on(ref.table());
-    const [key = ""] = on.table.key;
+    const target = source.forTable(ref.table());
+    const [key = ""] = target.table.key;
     const found =
-      on.readers.length > 0
+      target.readers.length > 0
         ? await database.query(
-            sql`select 1 ${on.rows([], on.conditions([[key, "eq", written[name]]]))}`,
+            sql`select 1 ${target.rows([], target.conditions([[key, "eq", written[name]]]))}`,
           )
         : [];
     if (found.length > 0) continue;
-    const noun = nounOf(on.table);
+    const noun = nounOf(target.table);
     const argument = argumentName(table, name);
-    faults.push(
+    problems.push(
       hidden || withheld.includes(name)
         ? { message: `The ${noun} that this refers to does not exist.` }
         : { message: `${argument}: no ${noun} has ${key} ${quote(written[name])}.`, argument },
     );
   }
-  if (faults.length > 0)
-    throw new ToolError("invalid_input", faults.map(({ message }) => message).join("\n"), {
-      danglingArgument: faults[0]?.argument,
+  if (problems.length > 0)
+    throw new ToolError("invalid_input", problems.map(({ message }) => message).join("\n"), {
+      danglingArgument: problems[0]?.argument,
     });
 }
 
 /** `restricted` is the referring table. How many there are is said only to a caller who sees them all. */
-export function blockedBy(
+export function stillReferencedError(
   { table, name }: Referrer,
   restricted: Restricted,
   target: Table,

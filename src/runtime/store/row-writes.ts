@@ -7,97 +7,100 @@ import { hole, type Template, template } from "../query/template.js";
 import { insertStatement } from "../schema/inserts.js";
 import type { Values } from "../values/json.js";
 import { nounOf } from "../values/table.js";
-import { holds, watchGeneratedKey } from "./generated-key.js";
+import { hasValues, watchGeneratedKey } from "./generated-key.js";
 import { matchingKey } from "./lookups.js";
-import { withRemark } from "./remarks.js";
-import { runWrite, sharedKey, traitsOf } from "./write-outcome.js";
+import { withWriteNote } from "./write-notes.js";
+import { runWrite, sharedKeyError, writeTraitsOf } from "./write-outcome.js";
 
 // Each of these writes one checked record. Triggers, rules and policies may skip the write, change
 // it or send it elsewhere, so each reads the row again and returns what the database has.
 
 export async function insertRow(
   transaction: Database,
-  on: Unrestricted,
+  target: Unrestricted,
   record: Values,
 ): Promise<Values> {
-  const traits = await traitsOf(transaction, on, "insert");
+  const traits = await writeTraitsOf(transaction, target, "insert");
   const generated =
-    traits.returns === "yes" ? undefined : await watchGeneratedKey(transaction, on, record);
-  const statement = insertStatement(on, [record]);
-  const { didWrite, returned } = await runWrite(transaction, on, traits, statement, 1);
-  if (!didWrite && traits.returns === "yes") throw skipped(on, "store");
-  const told = returned ?? record;
-  const written = keyOf(on, told) ? told : { ...(await generated?.()), ...told };
-  const key = keyOf(on, written);
-  const stored = key && (await storedRow(transaction, on, key));
+    traits.returns === "yes" ? undefined : await watchGeneratedKey(transaction, target, record);
+  const statement = insertStatement(target, [record]);
+  const { didWrite, returned } = await runWrite(transaction, target, traits, statement, 1);
+  if (!didWrite && traits.returns === "yes") throw skippedWriteError(target, "store");
+  const reported = returned ?? record;
+  const written = keyOf(target, reported) ? reported : { ...(await generated?.()), ...reported };
+  const key = keyOf(target, written);
+  const stored = key && (await storedRow(transaction, target, key));
   if (stored) return stored;
-  if (!didWrite) throw skipped(on, "store");
-  return on.table.key.length === 0 ? written : withRemark({ ...written }, notVisible(on));
+  if (!didWrite) throw skippedWriteError(target, "store");
+  return target.table.key.length === 0
+    ? written
+    : withWriteNote({ ...written }, notVisibleNote(target));
 }
 
 export async function updateRow(
   transaction: Database,
-  on: Unrestricted,
+  target: Unrestricted,
   key: Values,
   before: Values,
   changed: Values,
 ): Promise<Values> {
   const assignments = Object.entries(changed).map(
-    ([name, value]) => sql`${on.columns([name])} = ${on.written(name, value)}`,
+    ([name, value]) => sql`${target.columns([name])} = ${target.encode(name, value)}`,
   );
-  const statement = sql`update ${on.from} set ${sql.join(assignments)} where ${matchingKey(on, key)}`;
-  const traits = await traitsOf(transaction, on, "update");
-  const { didWrite, returned } = await runWrite(transaction, on, traits, statement, 0);
-  const stored = await storedRow(transaction, on, (returned && keyOf(on, returned)) ?? key);
+  const statement = sql`update ${target.from} set ${sql.join(assignments)} where ${matchingKey(target, key)}`;
+  const traits = await writeTraitsOf(transaction, target, "update");
+  const { didWrite, returned } = await runWrite(transaction, target, traits, statement, 0);
+  const stored = await storedRow(transaction, target, (returned && keyOf(target, returned)) ?? key);
   if (!stored) {
     const values = Object.entries({ ...before, ...changed }).filter(([, it]) => it !== undefined);
-    return withRemark(returned ?? Object.fromEntries(values), notVisible(on));
+    return withWriteNote(returned ?? Object.fromEntries(values), notVisibleNote(target));
   }
-  if (!isSame(stored, before) || holds(before, changed)) return stored;
-  if (!didWrite) throw skipped(on, "change");
-  return withRemark(
+  if (!isSame(stored, before) || hasValues(before, changed)) return stored;
+  if (!didWrite) throw skippedWriteError(target, "change");
+  return withWriteNote(
     stored,
-    `The database took the write, but kept the ${nounOf(on.table)}'s values.`,
+    `The database took the write, but kept the ${nounOf(target.table)}'s values.`,
   );
 }
 
 export async function deleteRow(
   transaction: Transaction,
-  on: Unrestricted,
+  target: Unrestricted,
   key: Values,
   record: Values,
 ): Promise<Values> {
-  const statement = sql`delete from ${on.from} where ${matchingKey(on, key)}`;
-  const traits = await traitsOf(transaction, on, "delete");
+  const statement = sql`delete from ${target.from} where ${matchingKey(target, key)}`;
+  const traits = await writeTraitsOf(transaction, target, "delete");
   // Nothing else would tell that the key is that of several rows.
-  if (traits.returns !== "yes") await storedRow(transaction, on, key);
-  const { returned } = await runWrite(transaction, on, traits, statement, -1);
-  const stored = await storedRow(transaction, on, key);
+  if (traits.returns !== "yes") await storedRow(transaction, target, key);
+  const { returned } = await runWrite(transaction, target, traits, statement, -1);
+  const stored = await storedRow(transaction, target, key);
   if (!stored) return returned ?? record;
-  if (isSame(stored, record) || hasChangedReferrers(transaction, on)) throw skipped(on, "remove");
-  return withRemark(
+  if (isSame(stored, record) || hasChangedReferrers(transaction, target))
+    throw skippedWriteError(target, "remove");
+  return withWriteNote(
     stored,
-    `The database did not remove the ${nounOf(on.table)}, but changed it to this, and it can still be read.`,
+    `The database did not remove the ${nounOf(target.table)}, but changed it to this, and it can still be read.`,
   );
 }
 
-const readings = memos<Template>();
+const selects = memos<Template>();
 
 async function storedRow(
   transaction: Database,
-  on: Unrestricted,
+  target: Unrestricted,
   key: Values,
 ): Promise<Values | undefined> {
-  const names = on.visible();
-  const select = readings(on, "", () =>
+  const names = target.visible();
+  const select = selects(target, "", () =>
     template(
-      on.dialect,
-      sql`select ${on.selection(names)} from ${on.from} where ${hole(0)} limit 2`,
+      target.dialect,
+      sql`select ${target.selection(names)} from ${target.from} where ${hole(0)} limit 2`,
     ),
   );
-  const [row, another] = await transaction.query(select(matchingKey(on, key)));
-  if (another) throw sharedKey(on);
-  return row && on.decoder(names)(row);
+  const [row, another] = await transaction.query(select(matchingKey(target, key)));
+  if (another) throw sharedKeyError(target);
+  return row && target.decoder(names)(row);
 }
 
 function keyOf({ table: { key } }: Unrestricted, record: Values): Values | undefined {
@@ -107,7 +110,7 @@ function keyOf({ table: { key } }: Unrestricted, record: Values): Values | undef
 }
 
 function isSame(a: Values, b: Values): boolean {
-  return holds(a, b) && holds(b, a);
+  return hasValues(a, b) && hasValues(b, a);
 }
 
 /** A record that stays must not lose the records that were removed or unlinked to make way for its delete. */
@@ -122,13 +125,13 @@ function hasChangedReferrers({ changes }: Transaction, { table }: Unrestricted):
   );
 }
 
-function skipped({ table }: Unrestricted, verb: string): ToolError {
+function skippedWriteError({ table }: Unrestricted, verb: string): ToolError {
   return new ToolError(
     "forbidden",
     `The database did not ${verb} the ${nounOf(table)}: one of its own triggers, rules or policies prevents that. Nothing was changed.`,
   );
 }
 
-function notVisible({ table }: Unrestricted): string {
+function notVisibleNote({ table }: Unrestricted): string {
   return `The database took the write, but has moved, removed or hidden the ${nounOf(table)}, so it cannot be read back. These are the values that were written.`;
 }

@@ -20,24 +20,33 @@ import type { AnyCondition } from "../values/condition.js";
 import type { Json, Values } from "../values/json.js";
 import { changedValues, leftToDatabase, newRecord } from "../values/record-changes.js";
 import type { Table } from "../values/table.js";
-import { changesMeant, withoutUndefined } from "./given.js";
+import { intendedChanges, withoutUndefined } from "./hook-values.js";
 import type { AnyHooks } from "./hooks.js";
-import { iterate, noteWrite, type TextQueue } from "./iterate.js";
+import { iterate, invalidateReadAhead, type TextQueue } from "./iterate.js";
 import { keyOf, matchingKey } from "./lookups.js";
-import { readVisible, readWhole, searchVisible, searchWhole } from "./reads.js";
-import { blockedBy, type Referrer, splitAtSelf } from "./references.js";
-import { clearersOf, mayNotClear, requireReach } from "./referrers.js";
-import { remarkOn, withRemark } from "./remarks.js";
+import {
+  rulesAllowingClear,
+  clearForbiddenError,
+  requireOnDeletePermission,
+} from "./on-delete-permissions.js";
+import {
+  rulesAllowingWrite,
+  matchingRules,
+  readOnlyRecordError,
+  requirePermission,
+} from "./permissions.js";
+import { readRestricted, readUnrestricted, searchRestricted, searchUnrestricted } from "./reads.js";
+import { stillReferencedError, type Referrer, splitSelfReferences } from "./references.js";
 import type { Guard, Linked, UpdateOptions } from "./repository.js";
-import { allowedBy, holding, readOnlyRecord, requireRight } from "./rights.js";
 import { deleteRow, insertRow, updateRow } from "./row-writes.js";
-import { pageOrAll, someOrAll } from "./unpaged.js";
+import { pageOrAll, valuesOrAll } from "./unpaged.js";
 import { WriteGuard } from "./write-guard.js";
+import { writeNoteOf, withWriteNote } from "./write-notes.js";
 
 /** The rest of the store, as a write reaches it from inside its transaction. */
-export interface Surroundings<Store> {
-  contextOn(transaction: Database): Context<Store>;
-  repositoryOn(transaction: Database, table: Table): SqlRepository<Store>;
+export interface StoreEnvironment<Store> {
+  createContext(transaction: Database): Context<Store>;
+  repositoryFor(transaction: Database, table: Table): SqlRepository<Store>;
   referrersOf(table: Table): readonly Referrer[];
   readonly createQueue: () => TextQueue;
 }
@@ -45,13 +54,13 @@ export interface Surroundings<Store> {
 /** What one delete keeps track of while it follows references, each record by its identity. */
 interface Deletion {
   /** On their way out, so that a cycle of references ends. */
-  readonly doomed: Set<string>;
+  readonly deleting: Set<string>;
   /** Their reference may not be cleared, so the delete is refused unless a cascade takes them too. */
   readonly unclearable: Set<string>;
 }
 
 /** A whole record, and the fields of it that the caller may not see. */
-interface Stored {
+interface StoredRecord {
   readonly record: Values;
   readonly hidden: readonly string[];
 }
@@ -64,35 +73,37 @@ export class SqlRepository<Store> {
   readonly #restricted: Restricted;
   readonly #unrestricted: Unrestricted;
   readonly #hooks: AnyHooks<Store>;
-  readonly #around: Surroundings<Store>;
+  readonly #environment: StoreEnvironment<Store>;
 
   constructor(
     database: Database,
     restricted: Restricted,
     hooks: AnyHooks<Store>,
-    around: Surroundings<Store>,
+    environment: StoreEnvironment<Store>,
   ) {
     this.#database = database;
     this.#restricted = restricted;
     this.#unrestricted = restricted.unrestricted;
     this.#hooks = hooks;
-    this.#around = around;
+    this.#environment = environment;
   }
 
   async get(key: Values, options: Scope<AnyCondition> & Linked = {}): Promise<Values> {
-    return readVisible(this.#database, this.#readable, key, options);
+    return readRestricted(this.#database, this.#readable, key, options);
   }
 
   async search(query: Query<string, AnyCondition> = {}): Promise<Page<Values>> {
-    return pageOrAll(query, "records", (it) => searchVisible(this.#database, this.#readable, it));
+    return pageOrAll(query, "records", (it) =>
+      searchRestricted(this.#database, this.#readable, it),
+    );
   }
 
   async *iterate(query: Iteration<string, AnyCondition> = {}): AsyncIterable<Values> {
-    yield* iterate(this.#database, this.#readable, query, this.#around.createQueue);
+    yield* iterate(this.#database, this.#readable, query, this.#environment.createQueue);
   }
 
   async distinct(path: string, options: Distinct<AnyCondition> = {}): Promise<Json[]> {
-    return someOrAll(options, (it) => distinct(this.#database, this.#readable, path, it));
+    return valuesOrAll(options, (it) => distinct(this.#database, this.#readable, path, it));
   }
 
   async aggregate(query: Aggregation<string, AnyCondition, string> = {}): Promise<Groups> {
@@ -101,26 +112,34 @@ export class SqlRepository<Store> {
 
   async create(given: Values, options: Linked = {}): Promise<Values> {
     const [unrestricted, restricted] = [this.#unrestricted, this.#restricted];
-    const writers = allowedBy(restricted, "create", given);
+    const writers = rulesAllowingWrite(restricted, "create", given);
     return this.#write(async (transaction) => {
       const guard = new WriteGuard(transaction, restricted, writers);
       const draft = withoutUndefined(given);
       const replaced = await guard.aroundHook(given, [], () =>
-        this.#hooks.beforeCreate?.(draft, this.#around.contextOn(transaction)),
+        this.#hooks.beforeCreate?.(draft, this.#environment.createContext(transaction)),
       );
       const record = newRecord(unrestricted.table, replaced ?? draft);
-      const [others, own] = splitAtSelf(restricted, record);
+      const [others, selfReferences] = splitSelfReferences(restricted, record);
       await guard.checkReferences(others);
-      const unknown = [...Object.keys(own), ...leftToDatabase(unrestricted.table, record)];
+      const unknown = [
+        ...Object.keys(selfReferences),
+        ...leftToDatabase(unrestricted.table, record),
+      ];
       const after = await guard.write({ record, written: record, unknown }, () =>
         insertRow(transaction, unrestricted, record),
       );
-      await guard.checkReferences(own);
+      await guard.checkReferences(selfReferences);
       const hidden = await guard.checkStored(after);
       await catchUpKeys(transaction, unrestricted.table, [record]);
       transaction.changes.push({ table: unrestricted.table, after: structuredClone(after) });
-      await this.#hooks.afterCreate?.(after, this.#around.contextOn(transaction));
-      return this.#shown(transaction, restricted.created, { record: after, hidden }, options);
+      await this.#hooks.afterCreate?.(after, this.#environment.createContext(transaction));
+      return this.#toResult(
+        transaction,
+        restricted.includingCreated,
+        { record: after, hidden },
+        options,
+      );
     });
   }
 
@@ -130,78 +149,92 @@ export class SqlRepository<Store> {
     options: UpdateOptions<string, AnyCondition> & Linked = {},
   ): Promise<Values> {
     const { clear = [] } = options;
-    const allowed = allowedBy(this.#restricted, "update", changes, clear);
+    const allowed = rulesAllowingWrite(this.#restricted, "update", changes, clear);
     return this.#write(async (transaction) => {
-      const { record, writers } = await this.#reach(transaction, key, options, allowed, "change");
-      const after = await this.#change(transaction, writers, record, changes, clear);
-      return this.#shown(transaction, this.#restricted, after, options);
+      const { record, writers } = await this.#findWritable(
+        transaction,
+        key,
+        options,
+        allowed,
+        "change",
+      );
+      const after = await this.#applyUpdate(transaction, writers, record, changes, clear);
+      return this.#toResult(transaction, this.#restricted, after, options);
     });
   }
 
   async delete(key: Values, guard: Guard<AnyCondition> = {}): Promise<Values> {
-    const allowed = requireRight(this.#restricted, "delete");
+    const allowed = requirePermission(this.#restricted, "delete");
     return this.#write(async (transaction) => {
-      const { record, hidden } = await this.#reach(transaction, key, guard, allowed, "delete");
-      const deletion: Deletion = { doomed: new Set(), unclearable: new Set() };
+      const { record, hidden } = await this.#findWritable(
+        transaction,
+        key,
+        guard,
+        allowed,
+        "delete",
+      );
+      const deletion: Deletion = { deleting: new Set(), unclearable: new Set() };
       const before = await this.#remove(transaction, record, deletion);
-      return this.#shown(transaction, this.#restricted, { record: before, hidden }, {});
+      return this.#toResult(transaction, this.#restricted, { record: before, hidden }, {});
     });
   }
 
   #write(work: (transaction: Transaction) => Promise<Values>): Promise<Values> {
-    return this.#database.transaction(work).finally(noteWrite);
+    return this.#database.transaction(work).finally(invalidateReadAhead);
   }
 
   get #readable(): Restricted {
-    requireRight(this.#restricted, "read");
+    requirePermission(this.#restricted, "read");
     return this.#restricted;
   }
 
   /** A record that the caller can see, and those of the allowing rules that it is inside. */
-  async #reach(
+  async #findWritable(
     transaction: Transaction,
     key: Values,
     guard: Guard<AnyCondition>,
     allowed: readonly Rule[],
     verb: "change" | "delete",
-  ): Promise<Stored & { writers: readonly Rule[] }> {
+  ): Promise<StoredRecord & { writers: readonly Rule[] }> {
     const restricted = this.#restricted;
-    const shown = await readVisible(transaction, restricted, key, { ...guard, with: [] });
-    const isWhole = restricted.readers.every(({ hide }) => hide.length === 0);
-    const record = isWhole ? shown : await readWhole(transaction, this.#unrestricted, key, {});
+    const shown = await readRestricted(transaction, restricted, key, { ...guard, with: [] });
+    const seesAllFields = restricted.readers.every(({ hide }) => hide.length === 0);
+    const record = seesAllFields
+      ? shown
+      : await readUnrestricted(transaction, this.#unrestricted, key, {});
     const readers =
       restricted.readers.length > 1
-        ? await holding(transaction, restricted, restricted.readers, record)
+        ? await matchingRules(transaction, restricted, restricted.readers, record)
         : restricted.readers;
     const writers = allowed.filter((rule) => readers.includes(rule));
-    if (writers.length === 0) throw readOnlyRecord(restricted, verb);
+    if (writers.length === 0) throw readOnlyRecordError(restricted, verb);
     return { record, hidden: hiddenByAll(readers), writers };
   }
 
-  async #change(
+  async #applyUpdate(
     transaction: Transaction,
     writers: readonly Rule[],
     found: Values,
     changes: Values,
     clear: readonly string[],
-  ): Promise<Stored> {
+  ): Promise<StoredRecord> {
     const [unrestricted, key] = [this.#unrestricted, keyOf(this.#unrestricted.table, found)];
     const guard = new WriteGuard(transaction, this.#restricted, writers);
     const given = withoutUndefined(changes);
     const replaced = await guard.aroundHook(changes, clear, () =>
       this.#hooks.beforeUpdate?.(
         { before: structuredClone(found), changes: given, clear },
-        this.#around.contextOn(transaction),
+        this.#environment.createContext(transaction),
       ),
     );
     // The hook may have written to this very record.
     const before = this.#hooks.beforeUpdate
-      ? await readWhole(transaction, unrestricted, key, {})
+      ? await readUnrestricted(transaction, unrestricted, key, {})
       : found;
-    const meant = replaced
-      ? changesMeant(unrestricted.table.fields, found, changes, replaced)
+    const intended = replaced
+      ? intendedChanges(unrestricted.table.fields, found, changes, replaced)
       : given;
-    const changed = changedValues(unrestricted.table, before, meant, clear);
+    const changed = changedValues(unrestricted.table, before, intended, clear);
     if (Object.keys(changed).length === 0)
       return { record: before, hidden: await guard.checkStored(before) };
     await guard.checkReferences(changed);
@@ -212,30 +245,34 @@ export class SqlRepository<Store> {
     );
     const hidden = await guard.checkStored(after);
     transaction.changes.push({ table: unrestricted.table, ...structuredClone({ before, after }) });
-    await this.#hooks.afterUpdate?.({ before, after }, this.#around.contextOn(transaction));
+    await this.#hooks.afterUpdate?.(
+      { before, after },
+      this.#environment.createContext(transaction),
+    );
     return { record: after, hidden };
   }
 
   async #remove(transaction: Transaction, record: Values, deletion: Deletion): Promise<Values> {
     const { table } = this.#unrestricted;
-    const { doomed, unclearable } = deletion;
-    const isFirst = doomed.size === 0;
-    doomed.add(this.#identity(record));
-    await this.#hooks.beforeDelete?.(record, this.#around.contextOn(transaction));
-    for (const referrer of this.#around.referrersOf(table)) {
-      await this.#around
-        .repositoryOn(transaction, referrer.table)
-        .#release(transaction, referrer, record[table.key[0] ?? ""], deletion);
+    const { deleting, unclearable } = deletion;
+    const isFirst = deleting.size === 0;
+    deleting.add(this.#identity(record));
+    await this.#hooks.beforeDelete?.(record, this.#environment.createContext(transaction));
+    for (const referrer of this.#environment.referrersOf(table)) {
+      await this.#environment
+        .repositoryFor(transaction, referrer.table)
+        .#applyOnDelete(transaction, referrer, record[table.key[0] ?? ""], deletion);
     }
-    if (isFirst && [...unclearable].some((identity) => !doomed.has(identity))) throw mayNotClear();
+    if (isFirst && [...unclearable].some((identity) => !deleting.has(identity)))
+      throw clearForbiddenError();
     const before = await deleteRow(transaction, this.#unrestricted, keyOf(table, record), record);
     transaction.changes.push({ table, before: structuredClone(before) });
-    await this.#hooks.afterDelete?.(before, this.#around.contextOn(transaction));
+    await this.#hooks.afterDelete?.(before, this.#environment.createContext(transaction));
     return before;
   }
 
   /** Deals with this table's records that refer to a key, one by one, so that their hooks run too. */
-  async #release(
+  async #applyOnDelete(
     transaction: Transaction,
     referrer: Referrer,
     key: Json | undefined,
@@ -243,41 +280,41 @@ export class SqlRepository<Store> {
   ): Promise<void> {
     const { name, ref } = referrer;
     const hasKey = this.#unrestricted.table.key.length > 0;
-    await requireReach(transaction, this.#restricted, referrer, key);
+    await requireOnDeletePermission(transaction, this.#restricted, referrer, key);
     // Records without a key cannot be written one by one, so the database's own rule takes them.
     if (!hasKey && ref.onDelete !== "restrict") return;
     let cursor: string | undefined;
     do {
-      const page = await searchWhole(transaction, this.#unrestricted, {
+      const page = await searchUnrestricted(transaction, this.#unrestricted, {
         where: [[name, "eq", key]],
         limit: referrersPerPage,
         cursor,
       });
       for (const record of page.items) {
-        if (hasKey && deletion.doomed.has(this.#identity(record))) continue;
+        if (hasKey && deletion.deleting.has(this.#identity(record))) continue;
         if (ref.onDelete === "restrict")
-          throw blockedBy(referrer, this.#restricted, ref.table(), page.total);
+          throw stillReferencedError(referrer, this.#restricted, ref.table(), page.total);
         await (ref.onDelete === "cascade"
           ? this.#remove(transaction, record, deletion)
-          : this.#clear(transaction, record, name, deletion));
+          : this.#clearReference(transaction, record, name, deletion));
       }
       cursor = page.nextCursor;
     } while (cursor !== undefined);
   }
 
-  async #clear(
+  async #clearReference(
     transaction: Transaction,
     record: Values,
     name: string,
     { unclearable }: Deletion,
   ): Promise<void> {
-    const writers = await holding(
+    const writers = await matchingRules(
       transaction,
       this.#restricted,
-      clearersOf(this.#restricted, name),
+      rulesAllowingClear(this.#restricted, name),
       record,
     );
-    if (writers.length > 0) await this.#change(transaction, writers, record, {}, [name]);
+    if (writers.length > 0) await this.#applyUpdate(transaction, writers, record, {}, [name]);
     else unclearable.add(this.#identity(record));
   }
 
@@ -285,21 +322,21 @@ export class SqlRepository<Store> {
     return JSON.stringify([this.#unrestricted.table.name, keyOf(this.#unrestricted.table, record)]);
   }
 
-  async #shown(
+  async #toResult(
     transaction: Database,
     restricted: Restricted,
-    { record, hidden }: Stored,
+    { record, hidden }: StoredRecord,
     options: Linked,
   ): Promise<Values> {
-    const remark = remarkOn(record);
+    const note = writeNoteOf(record);
     // A record with a remark may not be there to be read again.
     const found =
-      options.with?.length && remark === undefined
-        ? await readVisible(transaction, restricted, keyOf(restricted.table, record), {
+      options.with?.length && note === undefined
+        ? await readRestricted(transaction, restricted, keyOf(restricted.table, record), {
             with: options.with,
           })
         : record;
     const shown = Object.entries(found).filter(([name]) => !hidden.includes(name));
-    return withRemark(Object.fromEntries(shown), remark);
+    return withWriteNote(Object.fromEntries(shown), note);
   }
 }

@@ -1,8 +1,8 @@
 import { Mutex } from "../common/mutex.js";
 import { unlessAborted } from "../common/signals.js";
 import type {
-  Answer,
-  RawSql,
+  RawSqlResult,
+  RawSqlRequest,
   Sql,
   SqlValue,
   Transaction,
@@ -17,7 +17,7 @@ export interface Driver {
   readonly dialect: Dialect;
   query(statement: Sql): Awaitable<SqlValue[][]>;
   script(text: string): Awaitable<void>;
-  rawSql(request: RawSql): Awaitable<Answer>;
+  rawSql(request: RawSqlRequest): Awaitable<RawSqlResult>;
 }
 
 /** A transaction, or a savepoint inside one. Nothing gets through it once it has ended. */
@@ -58,7 +58,7 @@ export class TransactionScope implements Transaction {
     return this.#mutex.take(() => this.#live().script(text));
   }
 
-  rawSql(request: RawSql): Promise<Answer> {
+  rawSql(request: RawSqlRequest): Promise<RawSqlResult> {
     return this.#mutex.take(() => this.#live().rawSql(request));
   }
 

@@ -27,7 +27,7 @@ export async function pageOrAll<Query extends Limited, Page extends { nextCursor
   return page;
 }
 
-export async function someOrAll<Query extends Limited>(
+export async function valuesOrAll<Query extends Limited>(
   query: Query,
   read: (query: Query) => Promise<Json[]>,
 ): Promise<Json[]> {

@@ -2,7 +2,7 @@ import { hiddenByAll, seesAllRows } from "../access/grants.js";
 import type { Rule } from "../access/rules.js";
 import { ToolError } from "../common/errors.js";
 import type { Database, Sql } from "../query/database.js";
-import { type Expressions, type Restricted, pathsIn } from "../query/expressions.js";
+import { type Expressions, type Restricted, pathsInRules } from "../query/expressions.js";
 import { series } from "../text/wording.js";
 import { Checker } from "../values/check.js";
 import { mapFields } from "../values/field.js";
@@ -10,10 +10,10 @@ import type { Values } from "../values/json.js";
 import { nounOf } from "../values/table.js";
 import type { Awaitable } from "./hooks.js";
 import { refuseDuplicates } from "./lookups.js";
+import { firstField, matchingRules, matchingRulesIfStored } from "./permissions.js";
 import { refuseDangling } from "./references.js";
-import { firstField, holding, holdingIfStored } from "./rights.js";
 
-interface Proposal {
+interface ProposedWrite {
   /** The whole record as it would be. */
   readonly record: Values;
   /** The fields that are written, with `undefined` for those that are emptied. */
@@ -49,7 +49,7 @@ export class WriteGuard {
     try {
       return await hook();
     } catch (error) {
-      await this.#checkGiven(given, clear).catch((refusal: unknown) => {
+      await this.#checkInput(given, clear).catch((refusal: unknown) => {
         if (refusal instanceof ToolError) throw refusal;
       });
       throw error;
@@ -61,7 +61,7 @@ export class WriteGuard {
   }
 
   async write(
-    { record, written, unknown = [], others }: Proposal,
+    { record, written, unknown = [], others }: ProposedWrite,
     statement: () => Promise<Values>,
   ): Promise<Values> {
     const known = Object.keys(this.#restricted.table.fields).filter(
@@ -69,29 +69,29 @@ export class WriteGuard {
     );
     // What an update leaves alone is inside already.
     const isCreate = others === undefined;
-    await this.#narrow(record, isCreate ? known : Object.keys(written));
-    const duplicatesIn = (among: Expressions) =>
-      refuseDuplicates(this.#transaction, among, record, written, {
+    await this.#narrowWriters(record, isCreate ? known : Object.keys(written));
+    const refuseDuplicatesIn = (source: Expressions) =>
+      refuseDuplicates(this.#transaction, source, record, written, {
         withheld: hiddenByAll(this.#writers),
         others,
       });
-    const isInside = this.#writers.some((rule) =>
+    const isKnownAllowed = this.#writers.some((rule) =>
       this.#fieldsIn([rule]).every((name) => known.includes(name)),
     );
-    if (isInside) {
-      await duplicatesIn(this.#restricted.unrestricted);
+    if (isKnownAllowed) {
+      await refuseDuplicatesIn(this.#restricted.unrestricted);
       return statement();
     }
     // It may turn out to be outside. So it is tried in any case, and a clash with an unseen row is not told.
-    await duplicatesIn(this.#restricted);
-    const isTaken = await duplicatesIn(this.#restricted.unrestricted).then(
+    await refuseDuplicatesIn(this.#restricted);
+    const isTaken = await refuseDuplicatesIn(this.#restricted.unrestricted).then(
       () => false,
-      (error: unknown) => this.#isClash(error) || Promise.reject(error),
+      (error: unknown) => this.#isConflict(error) || Promise.reject(error),
     );
     const stored = await statement().catch((error: unknown) =>
-      Promise.reject(this.#isClash(error) ? this.#outside() : error),
+      Promise.reject(this.#isConflict(error) ? this.#outsideRulesError() : error),
     );
-    if (isTaken) throw this.#outside();
+    if (isTaken) throw this.#outsideRulesError();
     return stored;
   }
 
@@ -100,13 +100,13 @@ export class WriteGuard {
     const [writers, { readers }] = [this.#writers, this.#restricted];
     if (seesAllRows(writers.filter(({ hide }) => hide.length === 0))) return [];
     const all = [...new Set([...writers, ...readers])];
-    const held = await holding(this.#transaction, this.#restricted, all, record);
-    if (!writers.some((rule) => held.includes(rule))) throw this.#outside();
-    return hiddenByAll(held);
+    const matched = await matchingRules(this.#transaction, this.#restricted, all, record);
+    if (!writers.some((rule) => matched.includes(rule))) throw this.#outsideRulesError();
+    return hiddenByAll(matched);
   }
 
   /** Judges unchecked input by those of its values that are sound and whole. */
-  async #checkGiven(given: Values, clear: readonly string[]): Promise<void> {
+  async #checkInput(given: Values, clear: readonly string[]): Promise<void> {
     if (seesAllRows(this.#writers)) return;
     const deciding = this.#fieldsIn(this.#writers);
     const values = mapFields(this.#restricted.table.fields, (field, name) => {
@@ -116,35 +116,35 @@ export class WriteGuard {
       return checker.problems.length === 0 ? value : undefined;
     });
     await this.checkReferences(values);
-    await this.#narrow(values, [...Object.keys(values), ...clear]);
+    await this.#narrowWriters(values, [...Object.keys(values), ...clear]);
   }
 
   /** Drops the rules that the values of these fields contradict. */
-  async #narrow(values: Values, names: readonly string[]): Promise<void> {
+  async #narrowWriters(values: Values, names: readonly string[]): Promise<void> {
     const { table } = this.#restricted;
     const parts = this.#writers.map((rule) => ({
       ...rule,
       where: rule.where.filter(([path]) => names.includes(firstField(table, path))),
     }));
-    const held = await holdingIfStored(this.#transaction, this.#restricted, parts, values);
-    if (held.length === 0) throw this.#outside();
-    this.#writers = this.#writers.filter((_, at) => held.some((part) => part === parts[at]));
+    const matched = await matchingRulesIfStored(this.#transaction, this.#restricted, parts, values);
+    if (matched.length === 0) throw this.#outsideRulesError();
+    this.#writers = this.#writers.filter((_, at) => matched.some((part) => part === parts[at]));
   }
 
-  #isClash(error: unknown): boolean {
+  #isConflict(error: unknown): boolean {
     return error instanceof ToolError
       ? error.code === "conflict"
-      : this.#restricted.dialect.writeInspector.isClash(error);
+      : this.#restricted.dialect.writeInspector.isConflict(error);
   }
 
   #fieldsIn(rules: readonly Rule[]): string[] {
-    return pathsIn(rules).map((path) => firstField(this.#restricted.table, path));
+    return pathsInRules(rules).map((path) => firstField(this.#restricted.table, path));
   }
 
-  #outside(): ToolError {
-    const restricted = this.#restricted.created;
+  #outsideRulesError(): ToolError {
+    const restricted = this.#restricted.includingCreated;
     const paths = restricted.visible(
-      pathsIn(this.#writers).filter((path) => !restricted.field(path).hidden),
+      pathsInRules(this.#writers).filter((path) => !restricted.field(path).hidden),
     );
     const advice = paths.length > 0 ? ` Check its ${series([...new Set(paths)], "and")}.` : "";
     return new ToolError(

@@ -7,7 +7,7 @@ import type { Values } from "../values/json.js";
 import { nounOf } from "../values/table.js";
 
 /** What one statement did. */
-export interface Outcome {
+export interface WriteOutcome {
   /** Whether it wrote a row, in this table or in another. */
   readonly didWrite: boolean;
   /** The row as the statement wrote it, before any later trigger. Only some tables tell. */
@@ -17,14 +17,14 @@ export interface Outcome {
 const managedTraits = new WeakMap<Unrestricted, Partial<Record<WriteKind, WriteTraits>>>();
 
 /** The owner of an unmanaged table may add a rule or a policy at any time, so it is asked each time. */
-export async function traitsOf(
+export async function writeTraitsOf(
   transaction: Database,
-  on: Unrestricted,
+  target: Unrestricted,
   kind: WriteKind,
 ): Promise<WriteTraits> {
-  const known = managedTraits.get(on) ?? {};
-  const traits = known[kind] ?? (await inspect(transaction, on, kind));
-  if (!on.unmanaged) managedTraits.set(on, { ...known, [kind]: traits });
+  const cached = managedTraits.get(target) ?? {};
+  const traits = cached[kind] ?? (await inspect(transaction, target, kind));
+  if (!target.unmanaged) managedTraits.set(target, { ...cached, [kind]: traits });
   return traits;
 }
 
@@ -40,23 +40,23 @@ async function inspect(
 /** Runs a statement that is meant to write one row, and refuses one that harms others. */
 export async function runWrite(
   transaction: Database,
-  on: Unrestricted,
+  target: Unrestricted,
   { returns, replaces }: WriteTraits,
   statement: Sql,
   addedRows: number,
-): Promise<Outcome> {
-  const count = () => numberFrom(transaction, sql`select count(*) from ${on.from}`);
+): Promise<WriteOutcome> {
+  const count = () => numberFrom(transaction, sql`select count(*) from ${target.from}`);
   const before = replaces ? await count() : undefined;
-  const outcome = await execute(transaction, on, returns, statement);
+  const outcome = await execute(transaction, target, returns, statement);
   if (before !== undefined && outcome.didWrite && (await count()) < before + addedRows)
     throw new ToolError(
       "conflict",
-      `The database would remove another ${nounOf(on.table)} that has a unique value of this one. Nothing was changed.`,
+      `The database would remove another ${nounOf(target.table)} that has a unique value of this one. Nothing was changed.`,
     );
   return outcome;
 }
 
-export function sharedKey({ table }: Unrestricted): ToolError {
+export function sharedKeyError({ table }: Unrestricted): ToolError {
   return new ToolError(
     "conflict",
     `Several ${nounOf(table)} records have this key, so it is not known which is meant. Nothing was changed.`,
@@ -65,39 +65,39 @@ export function sharedKey({ table }: Unrestricted): ToolError {
 
 function execute(
   transaction: Database,
-  on: Unrestricted,
+  target: Unrestricted,
   returns: WriteTraits["returns"],
   statement: Sql,
-): Promise<Outcome> {
-  const { returning, writeInspector } = on.dialect;
-  if (!returning || returns === "no") return withoutReturning(transaction, on, statement);
-  const withRow = returning(statement, on.selection(on.visible()));
-  if (returns === "yes") return withReturning(transaction, on, withRow);
+): Promise<WriteOutcome> {
+  const { returning, writeInspector } = target.dialect;
+  if (!returning || returns === "no") return withoutReturning(transaction, target, statement);
+  const withRow = returning(statement, target.selection(target.visible()));
+  if (returns === "yes") return withReturning(transaction, target, withRow);
   return transaction
-    .transaction((trial) => withReturning(trial, on, withRow))
+    .transaction((trial) => withReturning(trial, target, withRow))
     .catch((error: unknown) =>
       writeInspector.refusesReturning(error)
-        ? withoutReturning(transaction, on, statement)
+        ? withoutReturning(transaction, target, statement)
         : Promise.reject(error),
     );
 }
 
 async function withReturning(
   transaction: Database,
-  on: Unrestricted,
+  target: Unrestricted,
   statement: Sql,
-): Promise<Outcome> {
-  const names = on.visible();
+): Promise<WriteOutcome> {
+  const names = target.visible();
   const [row, another] = await transaction.query(statement);
-  if (another) throw sharedKey(on);
-  return { didWrite: row !== undefined, returned: row && on.decoder(names)(row) };
+  if (another) throw sharedKeyError(target);
+  return { didWrite: row !== undefined, returned: row && target.decoder(names)(row) };
 }
 
 async function withoutReturning(
   transaction: Database,
   { dialect }: Unrestricted,
   statement: Sql,
-): Promise<Outcome> {
+): Promise<WriteOutcome> {
   const { rowsWritten } = dialect.writeInspector;
   const before = await numberFrom(transaction, rowsWritten);
   await transaction.query(statement);

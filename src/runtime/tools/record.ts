@@ -1,4 +1,4 @@
-import { remarkOn } from "../store/remarks.js";
+import { writeNoteOf } from "../store/write-notes.js";
 import type { Fields } from "../values/field.js";
 import { objectSchema } from "../values/json-schema.js";
 import type { Values } from "../values/json.js";
@@ -19,7 +19,8 @@ export function recordOf(table: Table, returns?: readonly string[]): Output<Valu
   return {
     schema: view.schema,
     schemaWithout: (hidden, partial) => view.schemaWithout(hidden, partial),
-    present: (stored, room) => fittedRecord(view.fields, view.show(stored), room, remarkOn(stored)),
+    present: (stored, room) =>
+      fittedRecord(view.fields, view.show(stored), room, writeNoteOf(stored)),
   };
 }
 
@@ -44,7 +45,7 @@ export function deletedFrom(table: Table): Output<Values> {
     schema: schemaWithout([]),
     schemaWithout,
     present(stored, room) {
-      const remark = remarkOn(stored);
+      const remark = writeNoteOf(stored);
       const { record, hint: cut } = cutToFit(
         view.fields,
         view.show(stored),

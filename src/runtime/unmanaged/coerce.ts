@@ -11,11 +11,11 @@ import { type Json, parseJsonKeepingDigits, textOf } from "../values/json.js";
 import { parseScalar } from "../values/scalars.js";
 import { plainDatetime } from "../values/time.js";
 
-export type Stored = NonNullable<SqlValue>;
-export type Kind = Pick<Field, "type" | "zone" | "scale" | "dateOrder">;
+export type StoredValue = NonNullable<SqlValue>;
+export type ValueType = Pick<Field, "type" | "zone" | "scale" | "dateOrder">;
 
 /** What another program's value means as one of this kind. Nothing where it is none, or could be two. */
-export function coerce(kind: Kind, stored: Stored): Json | undefined {
+export function coerce(kind: ValueType, stored: StoredValue): Json | undefined {
   if (stored instanceof Uint8Array) {
     if (isBinary(kind)) return Buffer.from(stored).toString("base64");
     return isUtf8(stored) ? coerce(kind, Buffer.from(stored).toString()) : undefined;
@@ -23,18 +23,18 @@ export function coerce(kind: Kind, stored: Stored): Json | undefined {
   return coercions[familyOf(kind)](kind, String(stored));
 }
 
-const coercions: Record<Family, (kind: Kind, text: string) => Json | undefined> = {
+const coercions: Record<Family, (kind: ValueType, text: string) => Json | undefined> = {
   text: (_, text) => text,
   enum: (_, text) => text,
   uuid: parseScalar,
-  number: (kind, text) => numberOf(kind, text.trim()),
+  number: (kind, text) => coerceNumber(kind, text.trim()),
   boolean: (_, text) => [true, false].find((it) => it === truth(text)),
-  calendar: (kind, text) => timeOf(kind, text.trim()),
+  calendar: (kind, text) => coerceTime(kind, text.trim()),
   binary: (_, text) => Buffer.from(text).toString("base64"),
   document: (_, text) => text,
 };
 
-function numberOf({ type, scale }: Kind, text: string): Json | undefined {
+function coerceNumber({ type, scale }: ValueType, text: string): Json | undefined {
   const plain = plainDecimal(text);
   if (plain === undefined) return undefined;
   if (type === "decimal")
@@ -43,48 +43,50 @@ function numberOf({ type, scale }: Kind, text: string): Json | undefined {
 }
 
 /** The usual spelling, on the days that every month has. It takes a fraction of the time to read. */
-const plainTime =
+const commonTimePattern =
   /^((?!0000)\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8]))[T ]((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)(?:(\.\d{0,5}[1-9])0{0,8}|\.0{1,9})?(?:Z|\+00:00)?$/;
 
-function timeOf({ type, zone, dateOrder }: Kind, text: string): string | undefined {
-  const [, day, time, fraction = ""] = plainTime.exec(text) ?? [];
+function coerceTime({ type, zone, dateOrder }: ValueType, text: string): string | undefined {
+  const [, day, time, fraction = ""] = commonTimePattern.exec(text) ?? [];
   if (day !== undefined)
     return type === "date" ? day : `${day}T${time}${fraction}${zone === false ? "" : "Z"}`;
-  const spelled = countedTime(text) ?? text;
-  const isDoubtful = !dateOrder && isAmbiguousDate(spelled) && !/^\d+\./.test(spelled);
+  const timeText = epochToIso(text) ?? text;
+  const isAmbiguous = !dateOrder && isAmbiguousDate(timeText) && !/^\d+\./.test(timeText);
   const order = dateOrder === "mdy" ? "month first" : "day first";
-  const moment = isDoubtful || spelled.length > 100 ? undefined : plainMoment(spelled, order);
+  const moment = isAmbiguous || timeText.length > 100 ? undefined : plainMoment(timeText, order);
   if (!moment) return undefined;
-  const wall = `${moment.day}T${moment.time.replace(/(?<=\.\d{6})\d+/, "")}`;
+  const wallTime = `${moment.day}T${moment.time.replace(/(?<=\.\d{6})\d+/, "")}`;
   // As in SQLite's own functions, a time without an offset is in UTC.
   if (type === "datetime" && zone !== false)
-    return plainDatetime(wall + (moment.offset || "Z"), true);
-  return plainDatetime(wall, false)?.slice(0, type === "date" ? 10 : undefined);
+    return plainDatetime(wallTime + (moment.offset || "Z"), true);
+  return plainDatetime(wallTime, false)?.slice(0, type === "date" ? 10 : undefined);
 }
 
 /** The ways to count time, each with the numbers that it alone would give for a date of our era. */
-const clocks = [
+const epochFormats = [
   { from: 1_721_426, to: 5_373_484, unitMs: 86_400_000, epoch: 2_440_587.5 },
   { from: 1e8, to: 1e11, unitMs: 1000, epoch: 0 },
   { from: 1e11, to: 1e14, unitMs: 1, epoch: 0 },
 ] as const;
 
-export type Clock = (typeof clocks)[number];
+export type EpochFormat = (typeof epochFormats)[number];
 
-export function clockOf(text: string): Clock | undefined {
+export function epochFormatOf(text: string): EpochFormat | undefined {
   return /^\d+(?:\.\d+)?$/.test(text)
-    ? clocks.find(({ from, to }) => Number(text) >= from && Number(text) < to)
+    ? epochFormats.find(({ from, to }) => Number(text) >= from && Number(text) < to)
     : undefined;
 }
 
 /** A Julian day, or Unix time in seconds or milliseconds. */
-function countedTime(text: string): string | undefined {
-  const clock = clockOf(text);
-  return clock && new Date(Math.round((Number(text) - clock.epoch) * clock.unitMs)).toISOString();
+function epochToIso(text: string): string | undefined {
+  const format = epochFormatOf(text);
+  return (
+    format && new Date(Math.round((Number(text) - format.epoch) * format.unitMs)).toISOString()
+  );
 }
 
 /** For a result: by its meaning where it has one, and otherwise as it is stored, so that nothing is hidden. */
-export function shownValue(field: Field, stored: Stored): Json | undefined {
+export function decodeUnmanaged(field: Field, stored: StoredValue): Json | undefined {
   if (!field.list && isNormalized(field, stored))
     return typeof stored === "string" ? stored : Number(stored) + 0;
   if (typeof stored === "string" && stored.trim() === "" && (field.list || !isFreeText(field)))
@@ -99,7 +101,7 @@ export function shownValue(field: Field, stored: Stored): Json | undefined {
 }
 
 /** Most values are, and need no parsing. */
-function isNormalized(field: Field, stored: Stored): boolean {
+function isNormalized(field: Field, stored: StoredValue): boolean {
   if (typeof stored === "string") return isFreeText(field);
   if (typeof stored === "number") return field.type === "number" && Number.isFinite(stored);
   return (
@@ -107,7 +109,7 @@ function isNormalized(field: Field, stored: Stored): boolean {
   );
 }
 
-function asStored(field: Field, stored: Stored): Json {
+function asStored(field: Field, stored: StoredValue): Json {
   if (stored instanceof Uint8Array) return Buffer.from(stored).toString("base64");
   return typeof stored === "number" && Number.isFinite(stored) && wireType(field) !== "string"
     ? stored

@@ -7,17 +7,17 @@ import { identifier } from "../schema/layout.js";
 import { nearest } from "../text/nearest.js";
 import { type Field, isTemporal } from "../values/field.js";
 import { columnOf, type Table } from "../values/table.js";
-import { coerce, shownValue } from "./coerce.js";
+import { coerce, decodeUnmanaged } from "./coerce.js";
 
 /** A column as the database describes it. */
-export interface Described {
+export interface DescribedColumn {
   readonly name: string;
   readonly type: string;
   readonly isNullable: boolean;
 }
 
 /** How a column compares its values, and where it stands in the table's indexes. */
-export interface Traits {
+export interface ColumnTraits {
   /** Absent where it has the default one. */
   readonly collation: string | undefined;
   readonly indexes: UnmanagedColumn["indexes"];
@@ -27,7 +27,7 @@ export interface Traits {
  * `parts` has a row for each column of each index, in order: the index, the column, and whether the
  * index has all of that column's values in the column's own order.
  */
-export function indexesWith(name: SqlValue, parts: readonly SqlValue[][]): Traits["indexes"] {
+export function indexesWith(name: SqlValue, parts: readonly SqlValue[][]): ColumnTraits["indexes"] {
   const indexes = parts.flatMap(([index, column, isPlain], at) => {
     if (column !== name || Number(isPlain) !== 1) return [];
     return [parts.slice(0, at).flatMap(([it, before]) => (it === index ? [String(before)] : []))];
@@ -35,7 +35,7 @@ export function indexesWith(name: SqlValue, parts: readonly SqlValue[][]): Trait
   return indexes.length > 0 || parts.every(([, column]) => column !== name) ? indexes : undefined;
 }
 
-interface Description<Column> {
+interface TableDescription<Column> {
   readonly columns: Column[];
   readonly order: Sql;
   /** The table's name in SQL, where that is more than the bare one. */
@@ -49,7 +49,7 @@ export interface TableName {
 }
 
 /** What else decides how a column is read. */
-interface Surroundings<Column> extends TableName {
+interface ColumnContext<Column> extends TableName {
   readonly database: Database;
   /** The key that the field refers to. It decides which values are the same. */
   readonly key: (TableName & { readonly column: Column }) | undefined;
@@ -63,21 +63,21 @@ interface Surroundings<Column> extends TableName {
 type Adapter = Omit<UnmanagedColumn, "isNullable">;
 
 /** What differs between databases in reading tables that something else has made. */
-export interface Catalog<Column extends Described> {
+export interface Catalog<Column extends DescribedColumn> {
   /** No columns where there is no such table. */
-  describe(database: Database, table: string): Promise<Description<Column>>;
+  describe(database: Database, table: string): Promise<TableDescription<Column>>;
   isSameName(a: string, b: string): boolean;
   /** Nothing where the column cannot hold the field. */
-  adapt(field: Field, column: Column, around: Surroundings<Column>): Promise<Adapter | undefined>;
+  adapt(field: Field, column: Column, context: ColumnContext<Column>): Promise<Adapter | undefined>;
 }
 
 /** How each field is read from its column. It names every table and column that is missing. */
-export async function unmanagedTables<Column extends Described>(
+export async function unmanagedTables<Column extends DescribedColumn>(
   database: Database,
   tables: readonly Table[],
   catalog: Catalog<Column>,
 ): Promise<UnmanagedTables> {
-  const described = new Map<string, Description<Column>>();
+  const described = new Map<string, TableDescription<Column>>();
   for (const { name } of tables) described.set(name, await catalog.describe(database, name));
   const columnFor = (table: Table, name: string) =>
     described
@@ -92,11 +92,11 @@ export async function unmanagedTables<Column extends Described>(
     return column && { ...namesOf(target), column };
   };
 
-  const faults: string[] = [];
+  const problems: string[] = [];
   const found = new Map<string, UnmanagedTable>();
   for (const table of tables) {
     const { columns = [], order = sql`` } = described.get(table.name) ?? {};
-    if (columns.length === 0) faults.push(`there is no table ${table.name}`);
+    if (columns.length === 0) problems.push(`there is no table ${table.name}`);
     const fieldFor = (column: string) =>
       Object.keys(table.fields).find((name) => columnFor(table, name)?.name === column) ?? "";
     const adapted = new Map<string, UnmanagedColumn>();
@@ -114,31 +114,31 @@ export async function unmanagedTables<Column extends Described>(
       if (adapter) {
         const indexes = adapter.indexes?.map((before) => before.map(fieldFor));
         adapted.set(name, { isNullable: column.isNullable, ...adapter, indexes });
-      } else faults.push(faultOf(table, name, column, columns));
+      } else problems.push(describeMismatch(table, name, column, columns));
     }
     found.set(table.name, { columns: adapted, order });
   }
-  if (faults.length > 0)
+  if (problems.length > 0)
     throw new StartError(
-      `it does not match the spec: ${faults.join("; ")}. \`mcpgen check --database\` shows where.`,
+      `it does not match the spec: ${problems.join("; ")}. \`mcpgen check --database\` shows where.`,
     );
-  return { tables: found, decode: shownValue };
+  return { tables: found, decode: decodeUnmanaged };
 }
 
-function faultOf(
+function describeMismatch(
   table: Table,
   name: string,
-  column: Described | undefined,
-  columns: readonly Described[],
+  column: DescribedColumn | undefined,
+  columns: readonly DescribedColumn[],
 ): string {
-  const wanted = columnOf(table, name);
+  const columnName = columnOf(table, name);
   if (column)
-    return `${table.name}.${wanted} is of the type ${column.type}, which cannot hold the field ${name}`;
+    return `${table.name}.${columnName} is of the type ${column.type}, which cannot hold the field ${name}`;
   const [guess] = nearest(
-    wanted,
+    columnName,
     columns.map((it) => it.name),
   );
-  return `${table.name} has no column ${wanted}${guess === undefined ? "" : ` (it has ${guess})`}`;
+  return `${table.name} has no column ${columnName}${guess === undefined ? "" : ` (it has ${guess})`}`;
 }
 
 async function samplesOf(

@@ -9,7 +9,7 @@ export function isTextual(field: Field): boolean {
 }
 
 /** For a column in which `normalize` makes null of blank text and of what it cannot read. */
-export function emptiness(
+export function emptinessTests(
   field: Field,
   normalize: UnmanagedColumn["normalize"],
   asText: (column: Sql) => Sql,

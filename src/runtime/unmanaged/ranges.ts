@@ -2,10 +2,10 @@ import { sql } from "kysely";
 import type { Sql } from "../query/database.js";
 import type { Dialect } from "../query/dialect.js";
 import { hole, template } from "../query/template.js";
-import type { Bounds, Ranges } from "../query/unmanaged-column.js";
+import type { Bounds, IndexRanges } from "../query/unmanaged-column.js";
 import { type Field, isInstant } from "../values/field.js";
 import { type Json, textOf } from "../values/json.js";
-import { type Clock, clockOf, coerce, type Stored } from "./coerce.js";
+import { type EpochFormat, epochFormatOf, coerce, type StoredValue } from "./coerce.js";
 
 /** A column that leads an index, and what its database spells in its own way. */
 export interface IndexedColumn {
@@ -13,9 +13,9 @@ export interface IndexedColumn {
   /** The table's name in SQL. */
   readonly quoted: string;
   readonly name: string;
-  readonly among: Ranges["among"];
+  readonly isAmong: IndexRanges["isAmong"];
   /** Whether the database takes a value that it has sent for a number. */
-  isNumber(stored: Stored): boolean;
+  isNumber(stored: StoredValue): boolean;
 }
 
 export interface IsoColumn extends IndexedColumn {
@@ -36,7 +36,7 @@ const scanned = ({ quoted, name }: IndexedColumn) => ({
  * Steps through an index from one distinct value to the next. `end` is null for a stray, and for any
  * other value it is the end of a stretch that the walk can jump over.
  */
-function walkOf(indexed: IndexedColumn, end: Sql, more: Sql = sql``): Sql {
+function skipScan(indexed: IndexedColumn, end: Sql, more: Sql = sql``): Sql {
   const { from, column } = scanned(indexed);
   const first = (test: Sql) =>
     sql`(select ${column} from ${from} where ${column} ${test} order by ${column} limit 1)`;
@@ -65,9 +65,9 @@ const gapsInMonth = [
  * For texts that start with their day, as 2026-03-01. Nothing more is assumed of them, so the window
  * has whole days, and a day to spare on each side where an offset may move a time.
  */
-export function isoRanges(field: Field, indexed: IsoColumn): Ranges {
-  const spare = isInstant(field) ? 1 : 0;
-  const days = ({ low, high }: Bounds) => [dayBeside(low, -spare), dayBeside(high, spare)];
+export function isoRanges(field: Field, indexed: IsoColumn): IndexRanges {
+  const marginDays = isInstant(field) ? 1 : 0;
+  const days = ({ low, high }: Bounds) => [shiftDay(low, -marginDays), shiftDay(high, marginDays)];
   const [year, rest] = [sql`substr(${value}, 1, 4)`, sql`substr(${value}, 5)`];
   // A month without its leading zero lies after September or December, and 30 February stands out too.
   const february = sql`case when cast(${year} as integer) % 4 = 0 then '-02-29~' else '-02-28~' end`;
@@ -84,7 +84,7 @@ export function isoRanges(field: Field, indexed: IsoColumn): Ranges {
       return sql`union all select ${column} from ${from} where ${column} > ${edge(after)} and ${column} < ${edge(before)}`;
     }),
   );
-  const strays = template(indexed.dialect, walkOf(indexed, end, sql.join(gaps, sql` `)));
+  const strays = template(indexed.dialect, skipScan(indexed, end, sql.join(gaps, sql` `)));
   return {
     window(stored, bounds) {
       const [first, last] = days(bounds);
@@ -102,11 +102,11 @@ export function isoRanges(field: Field, indexed: IsoColumn): Ranges {
       return strays(test(stray), first, last === first ? null : last);
     },
     coerce: (stored) => coerce(field, stored),
-    among: indexed.among,
+    isAmong: indexed.isAmong,
   };
 }
 
-function dayBeside(time: Json | undefined, days: number): string | undefined {
+function shiftDay(time: Json | undefined, days: number): string | undefined {
   if (time === undefined) return undefined;
   const day = textOf(time).slice(0, 10);
   const moved = new Date(Date.parse(day) + days * dayMs).toISOString();
@@ -119,12 +119,12 @@ function rangesBetween(
   indexed: IndexedColumn,
   { from, to }: { from: number; to: number },
   edge: (coerced: Json, side: -1 | 1) => Sql,
-): Ranges {
+): IndexRanges {
   const extent = (stored: Sql) =>
     sql`${stored} >= ${sql.lit(from)} and ${stored} <= ${sql.lit(to)}`;
   const strays = template(
     indexed.dialect,
-    walkOf(indexed, sql`(case when ${extent(value)} then ${sql.lit(to)} end)`),
+    skipScan(indexed, sql`(case when ${extent(value)} then ${sql.lit(to)} end)`),
   );
   return {
     window: (stored, { low, high }) => [
@@ -137,13 +137,17 @@ function rangesBetween(
       indexed.isNumber(stored) && Number(stored) >= from && Number(stored) <= to,
     strays: (_, test) => strays(test(stray)),
     coerce: (stored) => coerce(field, stored),
-    among: indexed.among,
+    isAmong: indexed.isAmong,
   };
 }
 
 /** For times that are counted, as in Unix seconds. */
-export function clockRanges(field: Field, indexed: IndexedColumn, clock: Clock): Ranges {
-  const { from, to, unitMs, epoch } = clock;
+export function epochRanges(
+  field: Field,
+  indexed: IndexedColumn,
+  format: EpochFormat,
+): IndexRanges {
+  const { from, to, unitMs, epoch } = format;
   return rangesBetween(field, indexed, { from, to: to - 1 }, (time, side) => {
     const start = Date.parse(
       `${textOf(time)
@@ -157,7 +161,7 @@ export function clockRanges(field: Field, indexed: IndexedColumn, clock: Clock):
 }
 
 /** For floating-point numbers, whose meaning is their shortest numeral. `error` is their relative precision. */
-export function floatRanges(field: Field, indexed: IndexedColumn, error: number): Ranges {
+export function floatRanges(field: Field, indexed: IndexedColumn, error: number): IndexRanges {
   const largest = 1e308;
   return rangesBetween(field, indexed, { from: -largest, to: largest }, (coerced, side) => {
     const number = Math.max(-largest, Math.min(largest, Number(coerced)));
@@ -166,10 +170,10 @@ export function floatRanges(field: Field, indexed: IndexedColumn, error: number)
 }
 
 /** How most of a column's first values spell a time. An empty column is taken to get ISO texts. */
-export function usualSpelling(samples: readonly string[]): "iso" | Clock | undefined {
-  const spellings = samples.map((it) => (/^\d{4}-\d\d-\d\d/.test(it) ? "iso" : clockOf(it)));
-  if (spellings.length === 0) return "iso";
-  return spellings.find(
-    (it) => spellings.filter((other) => other === it).length * 2 >= spellings.length && it,
+export function dominantTimeFormat(samples: readonly string[]): "iso" | EpochFormat | undefined {
+  const formats = samples.map((it) => (/^\d{4}-\d\d-\d\d/.test(it) ? "iso" : epochFormatOf(it)));
+  if (formats.length === 0) return "iso";
+  return formats.find(
+    (it) => formats.filter((other) => other === it).length * 2 >= formats.length && it,
   );
 }

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import type Sqlite from "better-sqlite3";
 import type { SqlValue } from "../../../runtime/query/database.js";
 import { identifier } from "../../../runtime/schema/layout.js";
-import type { Stored } from "../../../runtime/unmanaged/coerce.js";
+import type { StoredValue } from "../../../runtime/unmanaged/coerce.js";
 
 const maxRows = 100_000;
 const maxBytes = 100 * 2 ** 20;
@@ -13,7 +13,7 @@ const binary = Uint8Array.of(0xff);
 
 export interface Sample {
   /** The distinct values of each column. */
-  readonly values: readonly Stored[][];
+  readonly values: readonly StoredValue[][];
   /** How many rows were read, where that was not all. */
   readonly boundedAt: number | undefined;
 }
@@ -25,7 +25,7 @@ export function sampleOf(
   columns: readonly string[],
   hasRowid: boolean,
 ): Sample {
-  const sets = columns.map(() => new Set<Stored>());
+  const sets = columns.map(() => new Set<StoredValue>());
   const select = `select ${columns.map(identifier).join()} from ${identifier(table)}`;
   const scan = (text: string, share: number): number | undefined => {
     let [rows, bytes] = [0, 0];

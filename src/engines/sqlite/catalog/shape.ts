@@ -9,7 +9,12 @@ import {
 } from "../../../database/catalog/values.js";
 import { looksSecret } from "../../../naming/secrets.js";
 import { wordsOf } from "../../../naming/words.js";
-import { clockOf, type Kind, coerce, type Stored } from "../../../runtime/unmanaged/coerce.js";
+import {
+  epochFormatOf,
+  type ValueType,
+  coerce,
+  type StoredValue,
+} from "../../../runtime/unmanaged/coerce.js";
 import { fitsDouble, plainDecimal, withScale } from "../../../runtime/values/decimal.js";
 import type { ScalarType } from "../../../runtime/values/field-types.js";
 import { isTemporal } from "../../../runtime/values/field.js";
@@ -17,7 +22,7 @@ import { isTemporal } from "../../../runtime/values/field.js";
 interface Evidence {
   readonly name: string;
   readonly declared: string;
-  readonly values: readonly Stored[];
+  readonly values: readonly StoredValue[];
   readonly filling: Filling | undefined;
   /** What a check lists. */
   readonly choices: readonly string[] | undefined;
@@ -67,7 +72,7 @@ export function shapeOf(evidence: Evidence): Shape {
 }
 
 function holdsBytes({ declared, values }: Evidence): boolean {
-  const isBinary = (it: Stored) => coerce({ type: "string" }, it) === undefined;
+  const isBinary = (it: StoredValue) => coerce({ type: "string" }, it) === undefined;
   if (!/^(?:\w*blob|\w*binary.*|bytea|image)$/i.test(declared))
     return values.some(isBinary) && values.every((it) => it instanceof Uint8Array);
   return values.length === 0 || values.some((it) => it instanceof Uint8Array);
@@ -76,14 +81,14 @@ function holdsBytes({ declared, values }: Evidence): boolean {
 /** The types that only the values or the name suggest. */
 function hinted(
   { name, declared, filling, isIdentifying }: Evidence,
-  values: readonly Stored[],
+  values: readonly StoredValue[],
   promised: readonly ScalarType[],
 ): ScalarType[] {
   const words = wordsOf(name);
   // As a number or a date, a secret would not be hidden.
   if (looksSecret(words, { type: "string" }) || promised.includes("datetime")) return [];
   if (values.length === 0) return filling?.by === "now" ? ["datetime"] : [];
-  const isNumeral = (it: Stored) => plainDecimal(String(it).trim()) !== undefined;
+  const isNumeral = (it: StoredValue) => plainDecimal(String(it).trim()) !== undefined;
   const truths = new Set(values.map((it) => coerce({ type: "boolean" }, it)));
   // `NO` alone may be Norway, and 0 and 1 may be counts.
   const isFlag =
@@ -91,7 +96,7 @@ function hinted(
     (truths.size === 2 && !values.every(isNumeral)) ||
     values.every((it) => /^(?:true|false)$/i.test(String(it)));
   const isTime = timeName.test(words)
-    ? promised.length === 0 || values.every((it) => clockOf(String(it)))
+    ? promised.length === 0 || values.every((it) => epochFormatOf(String(it)))
     : !values.some(isNumeral);
   // A length, as in `varchar(10)`, shows that text was meant.
   const isNumber =
@@ -107,7 +112,7 @@ function hinted(
 }
 
 /** Whether the type gives the value a meaning, and loses nothing of it. */
-function keeps(kind: Kind & { type: ScalarType }, value: Stored): boolean {
+function keeps(kind: ValueType & { type: ScalarType }, value: StoredValue): boolean {
   const { type } = kind;
   if (!isValueOf(kind, value)) return false;
   if (type === "date") return keepsTime(kind, value);
@@ -118,20 +123,20 @@ function keeps(kind: Kind & { type: ScalarType }, value: Stored): boolean {
 }
 
 /** Two spellings of one day are two keys. */
-function staysDistinct(kind: Kind, { values, isIdentifying }: Evidence): boolean {
+function staysDistinct(kind: ValueType, { values, isIdentifying }: Evidence): boolean {
   if (!isIdentifying || !isTemporal(kind)) return true;
   return new Set(values.map((it) => coerce(kind, it))).size === values.length;
 }
 
-function scaleOf(declared: string, values: readonly Stored[]): number | undefined {
+function scaleOf(declared: string, values: readonly StoredValue[]): number | undefined {
   const scale = Number(/, ?(\d\d?) ?\)/.exec(declared)?.[1]);
-  const fits = (it: Stored) => withScale(plainDecimal(String(it)) ?? "", scale) !== undefined;
+  const fits = (it: StoredValue) => withScale(plainDecimal(String(it)) ?? "", scale) !== undefined;
   return scale >= 0 && values.every(fits) ? scale : undefined;
 }
 
 function textShape(
   { name, declared, isIdentifying }: Evidence,
-  values: readonly Stored[],
+  values: readonly StoredValue[],
   promised: ScalarType | undefined,
 ): Shape {
   const limit = Number(/char\w* ?\( ?(\d+) ?\)/i.exec(declared)?.[1]) || undefined;

@@ -1,5 +1,5 @@
 import type pg from "pg";
-import type { Answer, SqlValue } from "../../query/database.js";
+import type { RawSqlResult, SqlValue } from "../../query/database.js";
 import { parameterText, parserOf } from "./wire-values.js";
 
 /** One statement. Of a bare text, no rows are wanted. */
@@ -18,7 +18,7 @@ export interface Query {
  */
 export class Batch implements pg.Submittable {
   /** One for each statement that has succeeded. */
-  readonly answers: Answer[] = [];
+  readonly answers: RawSqlResult[] = [];
   readonly #commands: readonly Command[];
   readonly #settle: (error?: Error) => void;
   #columns: string[] = [];

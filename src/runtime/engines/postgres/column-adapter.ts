@@ -3,21 +3,21 @@ import { toColumn } from "../../query/codec.js";
 import type { Sql } from "../../query/database.js";
 import type { UnmanagedColumn } from "../../query/unmanaged-column.js";
 import { storedType } from "../../schema/layout.js";
-import type { Catalog, Described } from "../../unmanaged/columns.js";
-import { emptiness, isTextual } from "../../unmanaged/emptiness.js";
-import { spelledLike } from "../../unmanaged/stored-format.js";
+import type { Catalog, DescribedColumn } from "../../unmanaged/columns.js";
+import { emptinessTests, isTextual } from "../../unmanaged/emptiness.js";
+import { formatLike } from "../../unmanaged/stored-format.js";
 import { type Field, isComparable, isTemporal } from "../../values/field.js";
 import { type Json, textOf } from "../../values/json.js";
 import { finite, isAlike, normalizerOf, times } from "./normalize.js";
 import { rangesOf } from "./ranges.js";
 import { traitsOf } from "./traits.js";
 
-export interface Column extends Described {
+export interface Column extends DescribedColumn {
   /** Under any domains, by its internal name: `int4`, or `_int4` for an array. */
   readonly base: string;
 }
 
-type Reading = Omit<UnmanagedColumn, "isNullable" | "indexes" | "shown" | "written">;
+type Reading = Omit<UnmanagedColumn, "isNullable" | "indexes" | "selected" | "encode">;
 
 /** Without a cast, a value takes the type of what it is compared with. */
 const untyped = (bound: Sql) => bound;
@@ -61,13 +61,13 @@ export const adaptColumn: Catalog<Column>["adapt"] = async (field, column, aroun
     ...reading,
     indexes: traits.indexes,
     ranges: mayHaveRanges ? rangesOf(field, { ...traits, quoted, name, base }, samples) : undefined,
-    shown: (stored) => (isShownNormalized ? own.normalize(stored) : stored),
+    selected: (stored) => (isShownNormalized ? own.normalize(stored) : stored),
     // Without a cast, a value takes the type of its column, whatever that is.
-    written(value) {
+    encode(value) {
       if (field.list && base.startsWith("_")) return writtenArray(field, column, value);
       if (base === "timestamptz" && isTemporal(field)) return sql.val(instantOf(value));
       return sql.val(
-        hasOwnSpelling ? toColumn(field, value) : spelledLike(samples[0], field, value),
+        hasOwnSpelling ? toColumn(field, value) : formatLike(samples[0], field, value),
       );
     },
   };
@@ -91,7 +91,7 @@ function readingOf(field: Field, base: string): Reading | undefined {
     normalize,
     ...(!isDirect &&
       !isAlwaysRead &&
-      emptiness(field, normalize, (column) => sql`${column}::text`)),
+      emptinessTests(field, normalize, (column) => sql`${column}::text`)),
   };
 }
 

@@ -4,8 +4,8 @@ import { noCall } from "../../access/context.js";
 import { StartError, ToolError } from "../../common/errors.js";
 import type { Signalled } from "../../common/signals.js";
 import type {
-  Answer,
-  RawSql,
+  RawSqlResult,
+  RawSqlRequest,
   Connection,
   Sql,
   SqlValue,
@@ -94,7 +94,7 @@ export class PostgresConnection implements Connection {
     );
   }
 
-  rawSql(request: RawSql): Promise<Answer> {
+  rawSql(request: RawSqlRequest): Promise<RawSqlResult> {
     const { writes, signal } = request;
     return writes
       ? this.transaction((it) => it.rawSql(request), {
@@ -164,7 +164,7 @@ export class PostgresConnection implements Connection {
   }
 
   /** The rollback undoes whatever the statement sets. */
-  #readOnly(query: Query, call?: Signalled): Promise<Answer> {
+  #readOnly(query: Query, call?: Signalled): Promise<RawSqlResult> {
     return this.#pool.use(quotas.sqlTool(query.sql), call, (session) => {
       for (const unlock of unlocking(query)) session.afterRollback.add(unlock);
       return session.run(["begin read only", this.#preamble], query, [

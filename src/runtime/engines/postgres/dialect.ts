@@ -45,7 +45,7 @@ export const postgresDialect: Dialect = {
   name: "postgres",
   Compiler: PostgresQueryCompiler,
   nullsSortFirst: false,
-  part: (json, keys) => sql`(${json}::jsonb${sql.raw(partSuffix(keys))})`,
+  jsonPart: (json, keys) => sql`(${json}::jsonb${sql.raw(partSuffix(keys))})`,
   parameter: (field, value) =>
     sql`${value}${sql.raw(castTo({ type: storedType(field), ...(field.list && { list: true }) }))}`,
   comparable: (field, value, insideJson) =>
@@ -64,13 +64,13 @@ export const postgresDialect: Dialect = {
       .slice(0, 8)
       .map((word) => sql`${indexedText(on)} like ${likeAnywhere(word)}`),
   // Doubles are added as the numerals that they are shown as. A direct cast would keep only 15 digits.
-  summary: (kind, { type }, _value, comparable) =>
+  aggregate: (kind, { type }, _value, comparable) =>
     kind === "sum" && type === "number"
       ? sql`sum((${comparable})::text::numeric)`
       : sql`${sql.raw(kind)}(${comparable})`,
   writeInspector: postgresWriteInspector,
   nextKey: sql`default`,
-  catchUp(table, column) {
+  advanceSequence(table, column) {
     const sequence = sql`pg_get_serial_sequence(${identifier(table)}, ${column})::regclass`;
     return sql`select setval(${sequence}, max(${sql.id(column)})) from ${sql.id(table)} having max(${sql.id(column)}) > coalesce(pg_sequence_last_value(${sequence}), 0)`;
   },

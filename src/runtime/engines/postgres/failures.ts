@@ -1,6 +1,6 @@
 import pg from "pg";
 import { messageOf, ToolError } from "../../common/errors.js";
-import { brokenConstraint, brokenRule } from "../../store/constraints.js";
+import { constraintViolation, databaseRuleViolation } from "../../store/constraints.js";
 
 export function failedWith(error: unknown, ...codes: string[]): boolean {
   return error instanceof pg.DatabaseError && codes.includes(error.code ?? "");
@@ -39,14 +39,14 @@ export function explained(error: unknown): unknown {
     );
   const code = error instanceof pg.DatabaseError ? (error.code ?? "") : "";
   if (code === "23505" || code === "23503")
-    return brokenConstraint(code === "23505" ? "unique" : "reference", error);
+    return constraintViolation(code === "23505" ? "unique" : "reference", error);
   // The message names the column or the rule. The row's values are in its detail, which is left out.
   if (["23502", "23514", "23P01", "22001", "22003", "428C9", "P0001"].includes(code))
-    return brokenRule(messageOf(error), error);
-  if (code === "22012") return brokenRule("division by zero", error);
+    return databaseRuleViolation(messageOf(error), error);
+  if (code === "22012") return databaseRuleViolation("division by zero", error);
   // The other messages about data quote the value, which may be one that the caller cannot see.
   if (code.startsWith("22"))
-    return brokenRule("a value does not have the form that its column needs", error);
+    return databaseRuleViolation("a value does not have the form that its column needs", error);
   if (code === "42501")
     return new ToolError("forbidden", "The server's database user may not do this.", {
       cause: error,

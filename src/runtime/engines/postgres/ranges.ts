@@ -1,12 +1,12 @@
 import { sql } from "kysely";
-import type { Ranges } from "../../query/unmanaged-column.js";
+import type { IndexRanges } from "../../query/unmanaged-column.js";
 import { coerce } from "../../unmanaged/coerce.js";
 import {
-  clockRanges,
+  epochRanges,
   floatRanges,
   type IndexedColumn,
   isoRanges,
-  usualSpelling,
+  dominantTimeFormat,
 } from "../../unmanaged/ranges.js";
 import { type Field, isNumeric, isTemporal } from "../../values/field.js";
 import { textOf } from "../../values/json.js";
@@ -25,14 +25,14 @@ export function rangesOf(
   field: Field,
   { quoted, name, base, isBytewise }: Indexed,
   samples: readonly string[],
-): Ranges | undefined {
+): IndexRanges | undefined {
   if (field.list) return undefined;
   const indexed: IndexedColumn = {
     dialect: postgresDialect,
     quoted,
     name,
     // Beside an `or`, the planner takes an array to the index, but not a subquery.
-    among: (column, strays) => sql`${column} = any (array(${strays}))`,
+    isAmong: (column, strays) => sql`${column} = any (array(${strays}))`,
     isNumber: () => true,
   };
   if (isNumeric(field))
@@ -41,9 +41,9 @@ export function rangesOf(
       : undefined;
   if (!isTemporal(field)) return undefined;
   if (times.includes(base)) return timeRanges(field);
-  const spelling = usualSpelling(samples);
+  const spelling = dominantTimeFormat(samples);
   if (spelling !== "iso")
-    return spelling && exact.includes(base) ? clockRanges(field, indexed, spelling) : undefined;
+    return spelling && exact.includes(base) ? epochRanges(field, indexed, spelling) : undefined;
   // Another collation may pass over the hyphens, and no range would then hold just one day.
   if (!isBytewise || !["text", "varchar"].includes(base)) return undefined;
   return isoRanges(field, {
@@ -54,7 +54,7 @@ export function rangesOf(
 }
 
 /** For a column of another type of time than the field's. All of its values are in order. */
-function timeRanges(field: Field): Ranges {
+function timeRanges(field: Field): IndexRanges {
   // An operand takes the column's type, which drops whatever of it the type has no place for.
   const inUtc = (time: string, hour: string) =>
     field.type === "date" ? `${time}T${hour}Z` : time.replace(/Z?$/, "Z");
@@ -68,6 +68,6 @@ function timeRanges(field: Field): Ranges {
     isRegular: () => true,
     coerce: (stored) => coerce(field, textOf(coerce({ type: "datetime" }, stored) ?? "")),
     strays: () => sql`select 1 where false`,
-    among: () => sql`false`,
+    isAmong: () => sql`false`,
   };
 }

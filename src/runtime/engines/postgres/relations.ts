@@ -1,14 +1,14 @@
 import { sql } from "kysely";
 import { log } from "../../common/log.js";
 import type { Database } from "../../query/database.js";
-import type { Relation } from "../../query/table-reference.js";
+import type { TableReference } from "../../query/table-reference.js";
 import { identifier } from "../../schema/layout.js";
 import { columnOf, type Table } from "../../values/table.js";
 import { mustLeaveOutChildren } from "./inheritance.js";
 import { hasReadPolicy } from "./write-inspector.js";
 
 /** With its schema, a name cannot come to mean a table further along the search path, or a temporary one. */
-export function relationIn(schema: string | undefined, table: string): Relation {
+export function relationIn(schema: string | undefined, table: string): TableReference {
   const name = schema === undefined ? sql.id(table) : sql.id(schema, table);
   return { from: name, into: name, canLock: true };
 }
@@ -22,7 +22,7 @@ export async function unmanagedRelation(
   database: Database,
   schema: string | undefined,
   table: Table,
-): Promise<Relation> {
+): Promise<TableReference> {
   const [[home, isTable, mayUpdate, hasChildren, isShut] = []] = await database.query(sql`
     select nspname, relkind in ('r', 'p'), has_any_column_privilege(c.oid, 'update'),
       relkind = 'r' and relhassubclass, row_security_active(c.oid) and not ${sql.raw(hasReadPolicy)}

@@ -1,4 +1,4 @@
-import type { Answer } from "../../query/database.js";
+import type { RawSqlResult } from "../../query/database.js";
 import type { Query } from "./batch.js";
 
 // A spec's SQL can change the session in ways that outlast its transaction. A plain `discard all`
@@ -35,7 +35,7 @@ export function customSettingsQuery(names: readonly string[]): Query {
 }
 
 /** To follow the commit in its round trip. `custom` has the answers to `customSettingsQuery`, in order. */
-export function restoringSettings(snapshot: Answer, custom: readonly Answer[]): Query {
+export function restoringSettings(snapshot: RawSqlResult, custom: readonly RawSqlResult[]): Query {
   const before = [snapshot, ...custom].map(({ rows }) => rows[0]?.[0]).reverse();
   const wanted = before.map((_, at) => `$${at + 1}::jsonb`).join(" || ");
   return {
@@ -51,7 +51,7 @@ export function mayMakeTemporary({ sql }: Query): boolean {
   return /\b(?:pg_temp|temp|temporary)\b/i.test(sql);
 }
 
-export function droppingTemporary(snapshot: Answer): string {
+export function droppingTemporary(snapshot: RawSqlResult): string {
   return `do $$ declare made regclass; begin
     for made in select oid ${temporary} and oid <> all ('${String(snapshot.rows[0]?.[1])}') loop
       execute format('drop table %s cascade', made);

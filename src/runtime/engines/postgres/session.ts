@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type CompiledQuery, createQueryId, PostgresQueryCompiler } from "kysely";
 import type pg from "pg";
-import type { Answer, Sql } from "../../query/database.js";
+import type { RawSqlResult, Sql } from "../../query/database.js";
 import { Batch, type Command } from "./batch.js";
 import { cancelStatement } from "./cancel.js";
 
@@ -39,7 +39,7 @@ export class Session {
     before: readonly Command[],
     main: Command,
     after: readonly Command[] = [],
-  ): Promise<Answer> {
+  ): Promise<RawSqlResult> {
     const { answers, error } = await this.attempt([...before, main, ...after]);
     const answer = answers[before.length];
     if (error || !answer) throw error;
@@ -47,7 +47,9 @@ export class Session {
   }
 
   /** Also tells how far the statements got. */
-  attempt(commands: readonly Command[]): Promise<{ answers: Answer[]; error: Error | undefined }> {
+  attempt(
+    commands: readonly Command[],
+  ): Promise<{ answers: RawSqlResult[]; error: Error | undefined }> {
     return this.#exchange(
       () =>
         new Promise((resolve) => {

@@ -1,10 +1,10 @@
 import { sql } from "kysely";
 import { memos } from "../../common/memo.js";
 import type { Database } from "../../query/database.js";
-import { indexesWith, type Traits } from "../../unmanaged/columns.js";
+import { indexesWith, type ColumnTraits } from "../../unmanaged/columns.js";
 
 /** `collation` is given only where it takes different texts for the same. */
-export interface PostgresTraits extends Traits {
+export interface PostgresTraits extends ColumnTraits {
   /** Its texts sort by their characters' numbers. */
   readonly isBytewise: boolean;
   /** It is a `citext`, and the search path does not have that extension. */

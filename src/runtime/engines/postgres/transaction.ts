@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { ToolError } from "../../common/errors.js";
 import { log } from "../../common/log.js";
-import type { Answer, RawSql, Sql, SqlValue } from "../../query/database.js";
+import type { RawSqlResult, RawSqlRequest, Sql, SqlValue } from "../../query/database.js";
 import type { Dialect } from "../../query/dialect.js";
 import type { Driver } from "../../store/transaction.js";
 import type { Query } from "./batch.js";
@@ -18,7 +18,7 @@ import {
 import { compile, type Session } from "./session.js";
 
 /** As a subquery, a statement from a spec cannot be anything but a read. */
-export function readingOf({ statement, maxRows }: RawSql): Query {
+export function readingOf({ statement, maxRows }: RawSqlRequest): Query {
   return compile(sql`select * from (${statement}) as answer limit ${maxRows}`);
 }
 
@@ -26,8 +26,8 @@ export function readingOf({ statement, maxRows }: RawSql): Query {
 export class PostgresTransaction implements Driver {
   readonly dialect: Dialect;
   readonly #session: Session;
-  readonly #customSettings: Answer[] = [];
-  #snapshot: Answer | undefined;
+  readonly #customSettings: RawSqlResult[] = [];
+  #snapshot: RawSqlResult | undefined;
   #hasRunSpecWrite = false;
   #mayHaveTemporary = false;
 
@@ -49,7 +49,7 @@ export class PostgresTransaction implements Driver {
     return this.#session.script(text);
   }
 
-  async rawSql(request: RawSql): Promise<Answer> {
+  async rawSql(request: RawSqlRequest): Promise<RawSqlResult> {
     const query = request.writes ? compile(request.statement) : readingOf(request);
     for (const unlock of unlocking(query)) this.#session.afterRollback.add(unlock);
     if (!request.writes) {

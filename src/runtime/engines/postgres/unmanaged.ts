@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { Setting } from "../../common/setting.js";
-import type { Relation } from "../../query/table-reference.js";
+import type { TableReference } from "../../query/table-reference.js";
 import { createTables } from "../../schema/inserts.js";
 import type { Storage } from "../../store/storage.js";
 import { type Catalog, unmanagedTables } from "../../unmanaged/columns.js";
@@ -32,7 +32,7 @@ export function unmanagedPostgres(
             );
           const { schema } = connection;
           const unmanaged = await unmanagedTables(connection, tables, catalogOf(schema));
-          const relations = new Map<string, Relation>();
+          const relations = new Map<string, TableReference>();
           for (const table of tables)
             relations.set(table.name, await unmanagedRelation(connection, schema, table));
           connection.dialect = {

@@ -24,7 +24,7 @@ export const postgresWriteInspector: WriteInspector = {
     return { returns: isSilent ? "no" : isDoubtful ? "maybe" : "yes", replaces: false };
   },
   refusesReturning: (error) => failedWith(error, "0A000", "42501"),
-  isClash: (error) => failedWith(error, "23505", "23P01"),
+  isConflict: (error) => failedWith(error, "23505", "23P01"),
   rowsWritten: sql`
     select sum(pg_stat_get_xact_tuples_inserted(oid) + pg_stat_get_xact_tuples_updated(oid) + pg_stat_get_xact_tuples_deleted(oid))
     from pg_class where relkind = 'r'`,

@@ -2,9 +2,9 @@ import { sql } from "kysely";
 import { ToolError } from "../../common/errors.js";
 import type { Sql } from "../../query/database.js";
 import { quote } from "../../text/wording.js";
-import type { Catalog, Described } from "../../unmanaged/columns.js";
-import { emptiness, isTextual } from "../../unmanaged/emptiness.js";
-import { spelledLike } from "../../unmanaged/stored-format.js";
+import type { Catalog, DescribedColumn } from "../../unmanaged/columns.js";
+import { emptinessTests, isTextual } from "../../unmanaged/emptiness.js";
+import { formatLike } from "../../unmanaged/stored-format.js";
 import { fitsDouble } from "../../values/decimal.js";
 import { isFreeText } from "../../values/field.js";
 import { textOf } from "../../values/json.js";
@@ -12,7 +12,7 @@ import { affinityOf, isAlike, normalized } from "./normalize.js";
 import { rangesOf } from "./ranges.js";
 import { collationOf, traitsOf } from "./traits.js";
 
-interface Column extends Described {
+interface Column extends DescribedColumn {
   /** It is the rowid, by any name, and so holds nothing but integers. */
   readonly isRowid: boolean;
 }
@@ -72,8 +72,8 @@ export const catalog: Catalog<Column> = {
           ? rangesOf(field, around.quoted, name, affinity, samples)
           : undefined,
       normalize,
-      shown: (column) => column,
-      ...(!isClean && emptiness(field, normalize, (column) => column)),
+      selected: (column) => column,
+      ...(!isClean && emptinessTests(field, normalize, (column) => column)),
       collated,
       // Blank text sorts after all numbers, and before all other texts and blobs.
       isOutlier: (column) => sql`likelihood(${column} > '', 0.000001)`,
@@ -81,7 +81,7 @@ export const catalog: Catalog<Column> = {
         extent: (column) => (isTextual(field) ? sql`${column} > ''` : sql`${column} < ''`),
       }),
 
-      written(value) {
+      encode(value) {
         if (
           field.type === "decimal" &&
           !field.list &&
@@ -92,7 +92,7 @@ export const catalog: Catalog<Column> = {
             "invalid_input",
             `${quote(value)} has more digits than the column ${name} can keep.`,
           );
-        return sql.val(spelledLike(samples[0], field, value));
+        return sql.val(formatLike(samples[0], field, value));
       },
     };
   },

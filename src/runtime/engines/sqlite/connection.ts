@@ -3,8 +3,8 @@ import { pauseIfDue } from "../../common/event-loop.js";
 import { Mutex } from "../../common/mutex.js";
 import { type Signalled, unlessAborted } from "../../common/signals.js";
 import type {
-  Answer,
-  RawSql,
+  RawSqlResult,
+  RawSqlRequest,
   Connection,
   Sql,
   SqlValue,
@@ -62,7 +62,7 @@ export class SqliteConnection implements Connection {
     return (await this.#read(stepOf(statement), call)).rows;
   }
 
-  rawSql(request: RawSql): Promise<Answer> {
+  rawSql(request: RawSqlRequest): Promise<RawSqlResult> {
     return this.#read(rawStepOf({ ...request, writes: false }), request);
   }
 
@@ -108,7 +108,7 @@ export class SqliteConnection implements Connection {
     });
   }
 
-  async #read(step: Step, call: Partial<Signalled> | undefined): Promise<Answer> {
+  async #read(step: Step, call: Partial<Signalled> | undefined): Promise<RawSqlResult> {
     if (this.#writing) await this.#afterQuickWrites();
     // Many reads may wake from one pause, so each asks again.
     for (let pause = pauseIfDue(); pause; pause = pauseIfDue()) {
@@ -208,7 +208,7 @@ export class SqliteConnection implements Connection {
       // Outside WAL mode, a commit must wait for other programs' reads.
       await retryWhileBusy(() => session.commit(), this.lockWaitMs, options);
       if (this.#path === undefined) this.#helpers.invalidate();
-      this.#watchers.tell();
+      this.#watchers.notify();
       return result;
     } finally {
       await driver.end();
@@ -235,7 +235,7 @@ export class SqliteConnection implements Connection {
     if (this.#path === undefined) return;
     const read = () => this.#main.query(sql`pragma data_version`);
     const [row] = await retryWhileBusy(read, this.lockWaitMs);
-    if (row?.[0] !== this.#dataVersion) this.#watchers.tell();
+    if (row?.[0] !== this.#dataVersion) this.#watchers.notify();
     this.#dataVersion = row?.[0];
   }
 }

@@ -13,7 +13,7 @@ export const sqliteDialect: Dialect = {
   name: "sqlite",
   Compiler: SqliteQueryCompiler,
   nullsSortFirst: true,
-  part: (json, keys) => sql`json_extract(${json}, ${sql.raw(jsonPath(keys))})`,
+  jsonPart: (json, keys) => sql`json_extract(${json}, ${sql.raw(jsonPath(keys))})`,
   parameter: (_, bound) => bound,
   comparable: (field, value, insideJson) => {
     if (needsOf(field) === "decimal key") return sql`decimal_key(${value})`;
@@ -28,7 +28,7 @@ export const sqliteDialect: Dialect = {
   hasWords: (texts, words) =>
     sql`has_words(concat_ws(' ', ${sql.join(texts)}), ${words.join(" ")})`,
   narrowByWords,
-  summary: (kind, field, value, comparable) => {
+  aggregate: (kind, field, value, comparable) => {
     // SQLite's own sum rounds fractions, and fails past 64 bits.
     return kind !== "sum" && needsOf(field) !== "decimal key"
       ? sql`${sql.raw(kind)}(${comparable})`

@@ -1,7 +1,7 @@
 import { createQueryId, SqliteQueryCompiler } from "kysely";
 import { messageOf, ToolError } from "../../common/errors.js";
-import type { RawSql, Sql, SqlValue } from "../../query/database.js";
-import { brokenConstraint, brokenRule } from "../../store/constraints.js";
+import type { RawSqlRequest, Sql, SqlValue } from "../../query/database.js";
+import { constraintViolation, databaseRuleViolation } from "../../store/constraints.js";
 import { Executor, type Step } from "./executor.js";
 import { addFunctions } from "./functions.js";
 import { nativeDriver } from "./native/installed.js";
@@ -17,7 +17,7 @@ export function stepOf(statement: Sql): Step {
   return { text, parameters };
 }
 
-export function rawStepOf({ statement, writes, maxRows }: RawSql): Step {
+export function rawStepOf({ statement, writes, maxRows }: RawSqlRequest): Step {
   return { ...stepOf(statement), raw: { writes, maxRows } };
 }
 
@@ -73,11 +73,11 @@ const outages: [RegExp, string][] = [
 
 export function explained(error: unknown): unknown {
   if (failedWith(error, /^SQLITE_CONSTRAINT_(UNIQUE|PRIMARYKEY)/))
-    return brokenConstraint("unique", error);
+    return constraintViolation("unique", error);
   if (failedWith(error, /^SQLITE_CONSTRAINT_FOREIGNKEY/))
-    return brokenConstraint("reference", error);
+    return constraintViolation("reference", error);
   if (failedWith(error, /^SQLITE_CONSTRAINT_(NOTNULL|CHECK|TRIGGER|DATATYPE)/))
-    return brokenRule(messageOf(error), error);
+    return databaseRuleViolation(messageOf(error), error);
   const outage = outages.find(([code]) => failedWith(error, code));
   return outage ? new ToolError("unavailable", outage[1], { cause: error }) : error;
 }

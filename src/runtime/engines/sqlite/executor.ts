@@ -1,5 +1,5 @@
 import { Memo } from "../../common/memo.js";
-import type { Answer, SqlValue } from "../../query/database.js";
+import type { RawSqlResult, SqlValue } from "../../query/database.js";
 import type { NativeDatabase, NativeStatement } from "./native/driver.js";
 
 /** What to run, in a form that can be sent to another process. */
@@ -11,7 +11,7 @@ export interface Step {
   readonly raw?: { readonly writes: boolean; readonly maxRows: number };
 }
 
-export const noAnswer: Answer = { columns: [], rows: [], changed: 0 };
+export const noAnswer: RawSqlResult = { columns: [], rows: [], changed: 0 };
 
 /** Runs steps on one native connection, in the server and in its helper processes alike. */
 export class Executor {
@@ -26,7 +26,7 @@ export class Executor {
     return this.#prepared.get(text, () => this.native.prepare(text));
   }
 
-  run({ text, parameters, raw }: Step): Answer {
+  run({ text, parameters, raw }: Step): RawSqlResult {
     if (!parameters) {
       this.native.exec(text);
       return noAnswer;

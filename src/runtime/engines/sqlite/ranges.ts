@@ -1,12 +1,12 @@
 import { sql } from "kysely";
 import type { Sql } from "../../query/database.js";
-import type { Bounds, Ranges } from "../../query/unmanaged-column.js";
+import type { Bounds, IndexRanges } from "../../query/unmanaged-column.js";
 import {
-  clockRanges,
+  epochRanges,
   floatRanges,
   type IndexedColumn,
   isoRanges,
-  usualSpelling,
+  dominantTimeFormat,
 } from "../../unmanaged/ranges.js";
 import { type Field, isTemporal } from "../../values/field.js";
 import { type Json, textOf } from "../../values/json.js";
@@ -20,14 +20,14 @@ export function rangesOf(
   name: string,
   affinity: Affinity,
   samples: readonly string[],
-): Ranges | undefined {
+): IndexRanges | undefined {
   if (field.list) return undefined;
   const indexed: IndexedColumn = {
     dialect: sqliteDialect,
     quoted,
     name,
     // Told nothing, SQLite expects 25 strays, and reads a whole table that has few distinct values.
-    among: (column, strays) => sql`likelihood(${column} in (${strays}), 0.000001)`,
+    isAmong: (column, strays) => sql`likelihood(${column} in (${strays}), 0.000001)`,
     isNumber: (stored) => typeof stored === "number" || typeof stored === "bigint",
   };
   if (!isTemporal(field)) {
@@ -35,9 +35,9 @@ export function rangesOf(
       field.type === "decimal" || (field.type === "boolean" && /^[01]?$/.test(samples[0] ?? ""));
     return holdsNumbers && affinity === "numeric" ? floatRanges(field, indexed, 1e-15) : undefined;
   }
-  const spelling = usualSpelling(samples);
+  const spelling = dominantTimeFormat(samples);
   if (spelling !== "iso")
-    return spelling && affinity !== "text" ? clockRanges(field, indexed, spelling) : undefined;
+    return spelling && affinity !== "text" ? epochRanges(field, indexed, spelling) : undefined;
   return isoRanges(field, {
     ...indexed,
     startsLike: (value, pattern) =>

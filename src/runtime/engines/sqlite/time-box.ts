@@ -1,5 +1,5 @@
 import { Memo } from "../../common/memo.js";
-import type { Answer } from "../../query/database.js";
+import type { RawSqlResult } from "../../query/database.js";
 import { identifier } from "../../schema/layout.js";
 import { callsInEveryScan } from "./bytecode.js";
 import type { Executor, Step } from "./executor.js";
@@ -60,7 +60,7 @@ export class TimeBox {
   }
 
   /** Returns undefined if the step must run in a helper process. One that writes must then be rolled back. */
-  run(step: Step): Answer | undefined {
+  run(step: Step): RawSqlResult | undefined {
     const { text, parameters, raw } = step;
     if (raw) return undefined;
     if (!parameters) return this.#executor.run(step);

@@ -1,8 +1,12 @@
 import { sql } from "kysely";
 import type { Database } from "../../query/database.js";
-import { indexesWith, type Traits } from "../../unmanaged/columns.js";
+import { indexesWith, type ColumnTraits } from "../../unmanaged/columns.js";
 
-export async function traitsOf(database: Database, table: string, name: string): Promise<Traits> {
+export async function traitsOf(
+  database: Database,
+  table: string,
+  name: string,
+): Promise<ColumnTraits> {
   const collation = await collationOf(database, table, name);
   const [kind] = await database.query(sql`select type from pragma_table_list(${table})`);
   if (kind?.[0] !== "table") return { collation, indexes: undefined };

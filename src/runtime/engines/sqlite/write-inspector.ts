@@ -16,7 +16,7 @@ export const sqliteWriteInspector: WriteInspector = {
     };
   },
   refusesReturning: () => false,
-  isClash: (error) =>
+  isConflict: (error) =>
     error instanceof Error &&
     "code" in error &&
     /^SQLITE_CONSTRAINT_(?:UNIQUE|PRIMARYKEY)/.test(String(error.code)),

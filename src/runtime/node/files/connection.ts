@@ -3,8 +3,8 @@ import { log } from "../../common/log.js";
 import { Mutex } from "../../common/mutex.js";
 import type { Signalled } from "../../common/signals.js";
 import type {
-  Answer,
-  RawSql,
+  RawSqlResult,
+  RawSqlRequest,
   Connection,
   Sql,
   SqlValue,
@@ -49,7 +49,7 @@ export class FileConnection implements Connection {
     return this.#mirror.script(text);
   }
 
-  async rawSql(request: RawSql): Promise<Answer> {
+  async rawSql(request: RawSqlRequest): Promise<RawSqlResult> {
     await this.#refresh(request);
     return this.#mirror.rawSql(request);
   }
@@ -77,7 +77,7 @@ export class FileConnection implements Connection {
             saved = save(this.#files, changes, locks);
           },
         });
-        this.#watchers.tell();
+        this.#watchers.notify();
         return result;
       } catch (error) {
         // The tables have rolled back, so files that are replaced already must be read again.
@@ -124,7 +124,7 @@ export class FileConnection implements Connection {
   async #reload(files: readonly LiveFile[], locks: Locks): Promise<void> {
     for (const file of files)
       if (await file.reload(this.#mirror, locks.get(file) ?? { waitMs: readWaitMs }))
-        this.#watchers.tell();
+        this.#watchers.notify();
   }
 }
 

@@ -1,5 +1,5 @@
 import { unlessAborted } from "../../../common/signals.js";
-import type { Answer } from "../../../query/database.js";
+import type { RawSqlResult } from "../../../query/database.js";
 import type { Step } from "../executor.js";
 import { HelperPool } from "./pool.js";
 import type { HelperProcess } from "./process.js";
@@ -40,7 +40,7 @@ export class Helpers {
     return this.#pool.release(helper);
   }
 
-  async read(step: Step, signal: AbortSignal | undefined): Promise<Answer> {
+  async read(step: Step, signal: AbortSignal | undefined): Promise<RawSqlResult> {
     const helper = await this.acquire(signal);
     try {
       return (await unlessAborted(signal, helper.send({ steps: [step] }))).answer;

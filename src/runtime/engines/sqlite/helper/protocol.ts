@@ -1,4 +1,4 @@
-import type { Answer } from "../../../query/database.js";
+import type { RawSqlResult } from "../../../query/database.js";
 import type { Step } from "../executor.js";
 
 /** How to open a further connection that behaves as the server's own does. */
@@ -21,7 +21,7 @@ export interface Request {
 
 export interface Success {
   /** That of the last step. */
-  readonly answer: Answer;
+  readonly answer: RawSqlResult;
   readonly copy?: Buffer | undefined;
 }
 

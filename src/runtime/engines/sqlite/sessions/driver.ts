@@ -1,6 +1,6 @@
 import { pauseIfDue } from "../../../common/event-loop.js";
 import { Mutex } from "../../../common/mutex.js";
-import type { Answer, RawSql, Sql, SqlValue } from "../../../query/database.js";
+import type { RawSqlResult, RawSqlRequest, Sql, SqlValue } from "../../../query/database.js";
 import type { Dialect } from "../../../query/dialect.js";
 import type { Driver } from "../../../store/transaction.js";
 import { rawStepOf, stepOf } from "../driver.js";
@@ -28,7 +28,7 @@ export class SessionDriver implements Driver {
     await this.#run({ text });
   }
 
-  rawSql(request: RawSql): Promise<Answer> {
+  rawSql(request: RawSqlRequest): Promise<RawSqlResult> {
     return this.#run(rawStepOf(request));
   }
 
@@ -37,7 +37,7 @@ export class SessionDriver implements Driver {
     await this.#session.end();
   }
 
-  #run(step: Step): Promise<Answer> {
+  #run(step: Step): Promise<RawSqlResult> {
     return this.#mutex.take(async () => {
       await pauseIfDue();
       if (this.#hasEnded) throw new Error("The transaction has ended");

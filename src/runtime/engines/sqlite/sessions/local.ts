@@ -1,4 +1,4 @@
-import type { Answer } from "../../../query/database.js";
+import type { RawSqlResult } from "../../../query/database.js";
 import type { SqliteDriver } from "../driver.js";
 import type { Step } from "../executor.js";
 import { begin, commit, type Session } from "./session.js";
@@ -14,11 +14,11 @@ export class LocalSession implements Session {
     this.#isTimeBoxed = isTimeBoxed;
   }
 
-  begin(): Answer {
+  begin(): RawSqlResult {
     return this.#driver.run(begin);
   }
 
-  run(step: Step): Answer {
+  run(step: Step): RawSqlResult {
     const runner = this.#isTimeBoxed ? this.#driver.timeBox : this.#driver;
     const answer = this.isTooSlow ? undefined : runner.run(step);
     if (answer) return answer;
@@ -26,7 +26,7 @@ export class LocalSession implements Session {
     throw new Error("The transaction is too slow for the server's own process");
   }
 
-  commit(): Answer {
+  commit(): RawSqlResult {
     if (this.isTooSlow) throw new Error("The transaction is incomplete");
     return this.#driver.run(commit);
   }

@@ -1,4 +1,4 @@
-import type { Answer } from "../../../query/database.js";
+import type { RawSqlResult } from "../../../query/database.js";
 import type { SqliteDriver } from "../driver.js";
 import type { Step } from "../executor.js";
 import type { Helpers } from "../helper/helpers.js";
@@ -33,11 +33,11 @@ export class MovableSession implements Session {
     this.#place = "leaving";
   }
 
-  begin(): Answer {
+  begin(): RawSqlResult {
     return this.#driver.run(begin);
   }
 
-  async run(step: Step): Promise<Answer> {
+  async run(step: Step): Promise<RawSqlResult> {
     const answer = this.#place === "here" ? this.#driver.timeBox.run(step) : undefined;
     if (!answer) return (await this.#moved()).run(step);
     if (this.#driver.mayWrite(step)) this.#writes.push(step);

@@ -1,5 +1,5 @@
 import { ToolError } from "../../../common/errors.js";
-import type { Answer } from "../../../query/database.js";
+import type { RawSqlResult } from "../../../query/database.js";
 import { noAnswer, type Step } from "../executor.js";
 import type { Helpers } from "../helper/helpers.js";
 import type { HelperProcess } from "../helper/process.js";
@@ -30,7 +30,7 @@ export class RemoteSession implements Session {
     this.#deferred = this.#deferred.concat(steps);
   }
 
-  async run(step: Step): Promise<Answer> {
+  async run(step: Step): Promise<RawSqlResult> {
     if (!isSavepoint(step)) return (await this.#send({ steps: [step] })).answer;
     this.#deferred.push(step);
     return noAnswer;

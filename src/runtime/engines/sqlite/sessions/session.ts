@@ -1,4 +1,4 @@
-import type { Answer } from "../../../query/database.js";
+import type { RawSqlResult } from "../../../query/database.js";
 import type { Awaitable } from "../../../store/hooks.js";
 import type { Step } from "../executor.js";
 
@@ -6,7 +6,7 @@ import type { Step } from "../executor.js";
 export interface Session {
   /** Takes the write lock. It may be repeated while the database is busy, and so may `commit`. */
   begin(): Awaitable<unknown>;
-  run(step: Step): Awaitable<Answer>;
+  run(step: Step): Awaitable<RawSqlResult>;
   /** Does what could fail or be slow about a commit, where that can be done ahead. */
   prepare?(): Promise<void>;
   commit(): Awaitable<unknown>;

@@ -1,18 +1,18 @@
 import { sql } from "kysely";
 import type { AnyCondition } from "../values/condition.js";
+import { readApproximatePage, conditionsBoundedToPage } from "./approximate-order.js";
 import { isComparison } from "./conditions.js";
 import type { Database, Sql, SqlValue } from "./database.js";
 import { allOf, type Expressions } from "./expressions.js";
-import { isReached } from "./filtering.js";
-import { nearestRows, narrowedToNearest } from "./nearest-rows.js";
-import { after, type Ordering, type Paging, type Step } from "./paging.js";
+import { afterPosition, type Ordering, type PageStart, type SortStep } from "./paging.js";
+import { isIndexUsable } from "./query-filter.js";
 import { hole, type Template, template } from "./template.js";
 
 /** What all reads of one shape select. */
 export interface Selection {
   readonly selected: Sql;
   /** Where the ordering's marks start in a row. */
-  readonly marksAt: number;
+  readonly cursorColumnsAt: number;
   /** Every path that is read. */
   readonly joined: readonly string[];
   /** The paths of the conditions. */
@@ -23,15 +23,15 @@ export interface PageRequest {
   readonly database: Database;
   readonly conditions: readonly AnyCondition[];
   readonly matching: readonly Sql[];
-  readonly start: Paging;
+  readonly start: PageStart;
   readonly count: number;
 }
 
 /** The statements of a sort that an index serves. Each takes its conditions, a limit and an offset. */
-export interface Statements {
-  readonly on: Expressions;
-  readonly steps: readonly [Step, ...Step[]];
-  readonly marksAt: number;
+export interface PageStatements {
+  readonly source: Expressions;
+  readonly steps: readonly [SortStep, ...SortStep[]];
+  readonly cursorColumnsAt: number;
   /** Rows in the whole order. */
   readonly sorted: Template;
   /** Rows that agree in the first step, in the order of the later ones. */
@@ -48,52 +48,66 @@ type Rows = SqlValue[][];
  * sections that are each one range: the rest of a run, the values beyond it, and the empty ones.
  */
 export function pageReader(
-  on: Expressions,
+  source: Expressions,
   { steps, order }: Ordering,
-  { selected, marksAt, joined, filtered }: Selection,
+  { selected, cursorColumnsAt, joined, filtered }: Selection,
 ): (request: PageRequest) => Promise<Rows> {
   const statement = (columns: Sql, terms: Sql) =>
     template(
-      on.dialect,
+      source.dialect,
       sql`
-      select ${columns} ${on.rows(joined, [hole(0)])}
-      order by ${terms} limit ${on.dialect.rowLimit(hole(1))} offset ${hole(2)}`,
+      select ${columns} ${source.rows(joined, [hole(0)])}
+      order by ${terms} limit ${source.dialect.rowLimit(hole(1))} offset ${hole(2)}`,
     );
   const sorted = statement(selected, order);
-  const plainly = ({ database, matching, start: { position, offset }, count }: PageRequest) =>
+  const readUnindexed = ({ database, matching, start: { position, offset }, count }: PageRequest) =>
     database.query(
-      sorted(allOf(position ? [after(steps, position), ...matching] : matching), count, offset),
+      sorted(
+        allOf(position ? [afterPosition(steps, position), ...matching] : matching),
+        count,
+        offset,
+      ),
     );
   const [first, ...later] = steps;
-  const index = first && indexOf(on, first, filtered);
-  const hasKey = on.table.key.length > 0;
-  if (!first || !index || (hasKey ? later.length === 0 && first.nulls !== "last" : !on.unmanaged))
-    return plainly;
+  const index = first && sortIndexFor(source, first, filtered);
+  const hasKey = source.table.key.length > 0;
+  if (
+    !first ||
+    !index ||
+    (hasKey ? later.length === 0 && first.nulls !== "last" : !source.unmanaged)
+  )
+    return readUnindexed;
 
-  const ranges = first.isRaw ? undefined : on.own(first.path)?.ranges;
-  const column = first.isRaw ? first.column : ranges ? on.raw(first.path) : on.direct(first.path);
-  const leading = on.dialect.sortTerm({ ...first, column, nulls: undefined });
-  const ties = later.map((step) => on.dialect.sortTerm(step));
+  const ranges = first.isRaw ? undefined : source.wholeColumnAt(first.path)?.ranges;
+  const column = first.isRaw
+    ? first.column
+    : ranges
+      ? source.raw(first.path)
+      : source.direct(first.path);
+  const leading = source.dialect.sortTerm({ ...first, column, nulls: undefined });
+  const ties = later.map((step) => source.dialect.sortTerm(step));
   // PostgreSQL takes the order of the nulls from an index only if their column is named first.
   const tieOrder = index.hasKey || ties.length === 0 ? [column, ...ties] : ties;
-  const statements: Statements = {
-    on,
+  const statements: PageStatements = {
+    source,
     steps: [first, ...later],
-    marksAt,
+    cursorColumnsAt,
     sorted: ranges ? sorted : statement(selected, sql.join([leading, ...ties])),
     tied: statement(selected, sql.join(tieOrder)),
     values: statement(column, leading),
   };
   if (!hasKey)
     return async (request) => {
-      const matching = await narrowedToNearest(statements, column, request);
-      const rows = await plainly({ ...request, matching });
+      const matching = await conditionsBoundedToPage(statements, column, request);
+      const rows = await readUnindexed({ ...request, matching });
       // Rows may have gone since the page's reach was read.
-      return rows.length < request.count && matching !== request.matching ? plainly(request) : rows;
+      return rows.length < request.count && matching !== request.matching
+        ? readUnindexed(request)
+        : rows;
     };
 
-  const isEmpty = first.isRaw ? sql`${column} is null` : on.isEmpty(first.path);
-  const extent = first.isRaw ? undefined : on.own(first.path)?.extent?.(column);
+  const isEmpty = first.isRaw ? sql`${column} is null` : source.isEmpty(first.path);
+  const extent = first.isRaw ? undefined : source.wholeColumnAt(first.path)?.extent?.(column);
   const isFilled = [...(extent ? [extent] : []), ...(first.nulls ? [sql`not (${isEmpty})`] : [])];
   const isInOrder = later.length === 0 || (index.hasKey && !first.descending);
 
@@ -111,12 +125,16 @@ export function pageReader(
     const takeEmpty = async () => {
       const compares = conditions.some(([path, it]) => path === first.path && isComparison(it));
       if (!compares)
-        await take(statements.tied, ...(value === null ? [after(later, rest)] : []), isEmpty);
+        await take(
+          statements.tied,
+          ...(value === null ? [afterPosition(later, rest)] : []),
+          isEmpty,
+        );
     };
     const takeFilled = async () => {
       const from = value === undefined || value === null ? undefined : first.operand(value);
       if (from && later.length > 0)
-        await take(statements.tied, sql`${column} = ${from}`, after(later, rest));
+        await take(statements.tied, sql`${column} = ${from}`, afterPosition(later, rest));
       if (rows.length >= count) return;
       const [beyond, before] = first.descending ? [sql`<`, sql`>`] : [sql`>`, sql`<`];
       // Of two bounds on one side SQLite uses the first, so the tightest lead.
@@ -126,7 +144,7 @@ export function pageReader(
         database.query(it(allOf([...section, ...filled.matching]), limit, offset));
       // The first page of a managed table is the usual call, and stays one statement.
       const [[edge = null] = []] =
-        isInOrder || (!on.unmanaged && !start.position)
+        isInOrder || (!source.unmanaged && !start.position)
           ? []
           : await read(statements.values, range, 1, count - rows.length - 1);
       const inner = edge === null ? range : [...range, sql`${column} ${before} ${edge}`];
@@ -140,7 +158,7 @@ export function pageReader(
     if (first.nulls === "first" && (value ?? null) === null) await takeEmpty();
     if (value !== null || first.nulls === "first") {
       if (!ranges) await takeFilled();
-      else for (const row of await nearestRows(statements, ranges, request)) rows.push(row);
+      else for (const row of await readApproximatePage(statements, ranges, request)) rows.push(row);
     }
     if (first.nulls === "last") await takeEmpty();
     return rows;
@@ -148,24 +166,27 @@ export function pageReader(
 }
 
 /** Nothing where no index gives the order of a step. `hasKey` says that one gives that of its ties too. */
-function indexOf(
-  on: Expressions,
-  { path, isRaw }: Step,
+function sortIndexFor(
+  source: Expressions,
+  { path, isRaw }: SortStep,
   filtered: readonly string[],
 ): { hasKey: boolean } | undefined {
-  const { key, unique = [], indexes = [] } = on.table;
-  const { relations, parts } = on.parse(path);
-  if (parts.length > 0 ? on.unmanaged : relations.length > 0) return undefined;
-  if (on.unmanaged) {
-    const column = on.own(path);
+  const { key, unique = [], indexes = [] } = source.table;
+  const { relations, parts } = source.parse(path);
+  if (parts.length > 0 ? source.unmanaged : relations.length > 0) return undefined;
+  if (source.unmanaged) {
+    const column = source.wholeColumnAt(path);
     const serves =
-      (isRaw || column?.isDirect) && column?.indexes?.some((it) => isReached(on, it, filtered));
+      (isRaw || column?.isDirect) &&
+      column?.indexes?.some((it) => isIndexUsable(source, it, filtered));
     return serves || column?.ranges ? { hasKey: false } : undefined;
   }
-  if (!on.dialect.isIndexable(on.field(path))) return undefined;
+  if (!source.dialect.isIndexable(source.field(path))) return undefined;
   const tails = [key, ...unique, ...indexes].flatMap((index) => {
     const at = index.indexOf(path);
-    return at >= 0 && isReached(on, index.slice(0, at), filtered) ? [index.slice(at + 1)] : [];
+    return at >= 0 && isIndexUsable(source, index.slice(0, at), filtered)
+      ? [index.slice(at + 1)]
+      : [];
   });
   const ties = key.filter((it) => it !== path).join();
   return tails.length > 0 ? { hasKey: tails.some((it) => it.join() === ties) } : undefined;

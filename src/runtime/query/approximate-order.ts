@@ -3,38 +3,41 @@ import { compare } from "../values/compare.js";
 import type { Json } from "../values/json.js";
 import type { Sql, SqlValue } from "./database.js";
 import { allOf } from "./expressions.js";
-import { after, valueAtPosition } from "./paging.js";
-import type { PageRequest, Statements } from "./seeking.js";
-import type { Bounds, Ranges } from "./unmanaged-column.js";
+import type { PageRequest, PageStatements } from "./page-reader.js";
+import { afterPosition, valueAtPosition } from "./paging.js";
+import type { Bounds, IndexRanges } from "./unmanaged-column.js";
 
 // An index that has values only nearly in order cannot give a page. But any page's worth of rows from it
 // shows how far the real page can reach, and then only the rows up to there need sorting.
 
-type Stored = NonNullable<SqlValue>;
+type StoredValue = NonNullable<SqlValue>;
 
 /** The next rows whose sorted value has a meaning. */
-export async function nearestRows(
-  statements: Statements,
-  ranges: Ranges,
+export async function readApproximatePage(
+  statements: PageStatements,
+  ranges: IndexRanges,
   request: PageRequest,
-  ahead = request.count,
+  lookahead = request.count,
 ): Promise<SqlValue[][]> {
-  const { on, steps, marksAt, sorted, tied } = statements;
+  const { source, steps, cursorColumnsAt, sorted, tied } = statements;
   const [first, ...later] = steps;
   const { database, matching, start, count } = request;
   const { position } = start;
-  const raw = on.raw(first.path);
+  const raw = source.raw(first.path);
   const [beyond, before] = first.descending ? [sql`<`, sql`>`] : [sql`>`, sql`<`];
   const isNext = position
-    ? after([{ ...first, nulls: undefined }, ...later], position)
+    ? afterPosition([{ ...first, nulls: undefined }, ...later], position)
     : sql`${first.column} is not null`;
   const last = position && valueAtPosition(position[steps.length] ?? "");
   const from = last !== undefined && ranges.isRegular(last) ? last : undefined;
   const pastFrom = from === undefined ? [] : [sql`${raw} ${beyond} ${from}`];
-  const { bounds, edge } = await reach(statements, ranges, { ...request, count: ahead }, last, [
-    pastFrom,
-    [isNext],
-  ]);
+  const { bounds, edge } = await pageBounds(
+    statements,
+    ranges,
+    { ...request, count: lookahead },
+    last,
+    [pastFrom, [isNext]],
+  );
 
   const window = [...ranges.window(raw, bounds), ranges.extent(raw)];
   const select = (read: typeof sorted, ...section: Sql[]) =>
@@ -45,7 +48,7 @@ export async function nearestRows(
       ? []
       : [
           select(sorted, sql`${raw} ${before} ${from}`, ...window),
-          select(tied, sql`${raw} = ${from}`, after(later, position?.slice(1) ?? [])),
+          select(tied, sql`${raw} = ${from}`, afterPosition(later, position?.slice(1) ?? [])),
         ]),
     ...(edge === undefined
       ? [select(sorted, ...pastFrom, ...window)]
@@ -56,33 +59,33 @@ export async function nearestRows(
         ]),
     select(
       sorted,
-      ranges.among(raw, on.straysWithin(first.path, ranges, bounds)),
+      ranges.isAmong(raw, source.straysInBounds(first.path, ranges, bounds)),
       sql`(${allOf(window)}) is not true`,
     ),
   ];
   const terms = steps.map((step, at) =>
-    on.dialect.sortTerm({ ...step, column: sql.lit(marksAt + at + 1) }),
+    source.dialect.sortTerm({ ...step, column: sql.lit(cursorColumnsAt + at + 1) }),
   );
   const rows = await database.query(
-    sql`${sql.join(sections, sql` union all `)} order by ${sql.join(terms)} limit ${on.dialect.rowLimit(sql.val(count))}`,
+    sql`${sql.join(sections, sql` union all `)} order by ${sql.join(terms)} limit ${source.dialect.rowLimit(sql.val(count))}`,
   );
   // Rows may have gone since the page's reach was read.
   return edge !== undefined && rows.length < count
-    ? nearestRows(statements, ranges, request, ahead * 2)
+    ? readApproximatePage(statements, ranges, request, lookahead * 2)
     : rows;
 }
 
 /** For a table without a key: the conditions, and one more that leaves out the rows after the page. */
-export async function narrowedToNearest(
-  statements: Statements,
+export async function conditionsBoundedToPage(
+  statements: PageStatements,
   column: Sql,
   request: PageRequest,
 ): Promise<readonly Sql[]> {
-  const { on, steps, values } = statements;
+  const { source, steps, values } = statements;
   const [{ path, descending }] = steps;
   const { database, matching, start } = request;
-  const [ranges, count] = [on.own(path)?.ranges, start.offset + request.count];
-  const isFilled = sql`not (${on.isEmpty(path)})`;
+  const [ranges, count] = [source.wholeColumnAt(path)?.ranges, start.offset + request.count];
+  const isFilled = sql`not (${source.isEmpty(path)})`;
   if (!ranges) {
     const [[edge = null] = []] = await database.query(
       values(allOf([...matching, isFilled]), 1, count - 1),
@@ -90,25 +93,28 @@ export async function narrowedToNearest(
     const sign = descending ? sql`>=` : sql`<=`;
     return edge === null ? matching : [sql`${column} ${sign} ${edge}`, ...matching, isFilled];
   }
-  const whole = { ...request, count };
-  const { bounds, edge } = await reach(statements, ranges, whole, undefined, [[], [isFilled]]);
+  const withOffset = { ...request, count };
+  const { bounds, edge } = await pageBounds(statements, ranges, withOffset, undefined, [
+    [],
+    [isFilled],
+  ]);
   if (edge === undefined) return matching;
   const window = allOf([...ranges.window(column, bounds), ranges.extent(column)]);
-  const strays = ranges.among(column, on.straysWithin(path, ranges, bounds));
+  const strays = ranges.isAmong(column, source.straysInBounds(path, ranges, bounds));
   return [sql`(${window} or ${strays})`, ...matching, isFilled];
 }
 
 /** The bounds of a page that follows the value `last`, and the last value in the index that it took to tell. */
-async function reach(
-  { on, steps: [{ path, descending }], values }: Statements,
-  ranges: Ranges,
+async function pageBounds(
+  { source, steps: [{ path, descending }], values }: PageStatements,
+  ranges: IndexRanges,
   { database, conditions, matching, count }: PageRequest,
-  last: Stored | undefined,
+  last: StoredValue | undefined,
   [range, tests]: [range: Sql[], tests: Sql[]],
-): Promise<{ bounds: Bounds; edge?: Stored }> {
-  const [field, raw] = [on.field(path), on.raw(path)];
+): Promise<{ bounds: Bounds; edge?: StoredValue }> {
+  const [field, raw] = [source.field(path), source.raw(path)];
   const [near, far] = descending ? (["high", "low"] as const) : (["low", "high"] as const);
-  const given = on.boundsOf(path, conditions);
+  const given = source.boundsFor(path, conditions);
   const start = last === undefined ? undefined : ranges.coerce(last);
   const open: Bounds = { ...given, [near]: start ?? given[near] };
   const section = [...range, ...ranges.window(raw, open), ranges.extent(raw), ranges.regular(raw)];

@@ -3,15 +3,15 @@ import { allowing, seesAllRows, showing } from "../access/grants.js";
 import type { Rule } from "../access/rules.js";
 import { ToolError } from "../common/errors.js";
 import type { Database } from "../query/database.js";
-import { type Restricted, pathsIn } from "../query/expressions.js";
+import { type Restricted, pathsInRules } from "../query/expressions.js";
 import type { Json } from "../values/json.js";
+import { firstField } from "./permissions.js";
 import type { Referrer } from "./references.js";
-import { firstField } from "./rights.js";
 
 // A delete needs the right to each write that it leads to. `restricted` is the referring table.
 
 /** The rules that let a reference be emptied: a record must still be inside one afterwards. */
-export function clearersOf({ grants, table }: Restricted, name: string): Rule[] {
+export function rulesAllowingClear({ grants, table }: Restricted, name: string): Rule[] {
   return showing(allowing(grants, "update"), name).filter(({ where }) =>
     where.every(
       ([path, operator, value]) =>
@@ -22,7 +22,7 @@ export function clearersOf({ grants, table }: Restricted, name: string): Rule[] 
   );
 }
 
-export function mayNotClear(): ToolError {
+export function clearForbiddenError(): ToolError {
   return new ToolError(
     "forbidden",
     "This would also empty a reference in records where you may not. Nothing was changed.",
@@ -30,7 +30,7 @@ export function mayNotClear(): ToolError {
 }
 
 /** Refuses before any of the records that refer to a key is touched, or is given to a hook. */
-export async function requireReach(
+export async function requireOnDeletePermission(
   transaction: Database,
   restricted: Restricted,
   { name, ref: { onDelete } }: Referrer,
@@ -42,13 +42,21 @@ export async function requireReach(
   const allowed =
     onDelete === "cascade"
       ? deleters
-      : [...clearersOf(restricted, name), ...(restricted.table.key.length > 0 ? deleters : [])];
+      : [
+          ...rulesAllowingClear(restricted, name),
+          ...(restricted.table.key.length > 0 ? deleters : []),
+        ];
   if (seesAllRows(allowed)) return;
-  const on = restricted.unrestricted;
-  const beyond = [...on.conditions([[name, "eq", key]]), sql`${on.inside(allowed)} is not true`];
-  const found = await transaction.query(sql`select 1 ${on.rows(pathsIn(allowed), beyond)} limit 1`);
+  const source = restricted.unrestricted;
+  const disallowed = [
+    ...source.conditions([[name, "eq", key]]),
+    sql`${source.matchesAnyRule(allowed)} is not true`,
+  ];
+  const found = await transaction.query(
+    sql`select 1 ${source.rows(pathsInRules(allowed), disallowed)} limit 1`,
+  );
   if (found.length === 0) return;
-  if (onDelete === "clear") throw mayNotClear();
+  if (onDelete === "clear") throw clearForbiddenError();
   throw new ToolError(
     "forbidden",
     "This would also remove records that you may not delete. Nothing was changed.",

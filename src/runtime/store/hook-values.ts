@@ -8,13 +8,13 @@ import { isValues, type Json, type Values } from "../values/json.js";
 export function withoutUndefined(values: Values): Values {
   return Object.fromEntries(
     Object.entries(values).flatMap(([name, value]) =>
-      value === undefined ? [] : [[name, copied(value)]],
+      value === undefined ? [] : [[name, deepCopy(value)]],
     ),
   );
 }
 
-function copied(value: Json): Json {
-  if (Array.isArray(value)) return value.map(copied);
+function deepCopy(value: Json): Json {
+  if (Array.isArray(value)) return value.map(deepCopy);
   // An instance, such as a `Date`, is left for the checks to name.
   const isPlain = isValues(value) && Object.getPrototypeOf(value) === Object.prototype;
   return isPlain ? withoutUndefined(value) : value;
@@ -24,17 +24,17 @@ function copied(value: Json): Json {
  * What a hook returned, less the values that it only carried over from the stored record. Those
  * would be checked and written anew, and would contradict `clear`.
  */
-export function changesMeant(
+export function intendedChanges(
   fields: Fields,
   stored: Values,
-  asked: Values,
+  requested: Values,
   returned: Values,
 ): Values {
   return mapFields(returned, (value, name) => {
-    const [old, given, parts] = [stored[name], asked[name], fields[name]?.fields];
+    const [old, given, parts] = [stored[name], requested[name], fields[name]?.fields];
     if (given === undefined && isDeepStrictEqual(value, old)) return undefined;
     return parts && isValues(old) && isValues(value)
-      ? changesMeant(parts, old, isValues(given) ? given : {}, value)
+      ? intendedChanges(parts, old, isValues(given) ? given : {}, value)
       : value;
   });
 }

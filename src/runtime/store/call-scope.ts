@@ -2,14 +2,18 @@ import { type Call, noCall } from "../access/context.js";
 import type { Connection, Database, TransactionOptions } from "../query/database.js";
 
 /** A connection whose reads and transactions end with one call. An application's own have no limit. */
-export function forCall(connection: Connection, call: Call, options: TransactionOptions): Database {
-  const limit = call === noCall ? undefined : call;
+export function scopedToCall(
+  connection: Connection,
+  call: Call,
+  options: TransactionOptions,
+): Database {
+  const limitedBy = call === noCall ? undefined : call;
   return {
     dialect: connection.dialect,
-    query: (statement) => connection.query(statement, limit),
+    query: (statement) => connection.query(statement, limitedBy),
     script: (text) => connection.script(text),
     rawSql: (request) => connection.rawSql(request),
-    transaction: (work, own) =>
-      connection.transaction(work, { ...options, ...own, signal: limit?.signal }),
+    transaction: (work, overrides) =>
+      connection.transaction(work, { ...options, ...overrides, signal: limitedBy?.signal }),
   };
 }
