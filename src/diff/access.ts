@@ -1,4 +1,5 @@
 import { series } from "../runtime/text/wording.js";
+import { splitPath } from "../runtime/values/paths.js";
 import { type Change, type Difference, matched } from "./change.js";
 import type { ListedTool, SurfaceDocument } from "./document.js";
 import { isWithin } from "./implication.js";
@@ -31,7 +32,7 @@ export function* grantChanges(
   { details: next }: SurfaceDocument,
 ): Generator<Difference> {
   if (!old?.access || !next?.access) return;
-  const entityOf = (key: string) => key.replace(/.*\./, "");
+  const entityOf = (key: string) => splitPath(key).at(-1) ?? key;
   const [had, has] = [old.access, next.access].map((it) => Object.keys(it).map(entityOf));
   for (const at of new Set([...Object.keys(old.access), ...Object.keys(next.access)])) {
     const [entity, from, to] = [entityOf(at), old.access[at], next.access[at]];

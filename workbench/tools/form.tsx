@@ -1,5 +1,6 @@
 import type { ToolView } from "../../src/dev/protocol.js";
 import { isValues, parseExactJson, type Values } from "../../src/runtime/values/json.js";
+import { rootOf } from "../../src/runtime/values/paths.js";
 import { kept } from "../hooks.js";
 import { Card, Choice, Failure } from "../parts/small.js";
 import { argumentsOf, type Draft, split } from "./draft.js";
@@ -44,7 +45,7 @@ export function Form({
   const without = (argument: string) =>
     Object.fromEntries(Object.entries(rest).filter(([it]) => it !== argument));
   const change = (path: string, text: string) =>
-    update({ draft: new Map(draft).set(path, text), rest: without(path.replace(/\..*/s, "")) });
+    update({ draft: new Map(draft).set(path, text), rest: without(rootOf(path)) });
   const submit = (event: Event) => {
     event.preventDefault();
     if (!cancel && obstacle === undefined) withInput(call);

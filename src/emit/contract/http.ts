@@ -7,6 +7,7 @@ import { Checker } from "../../runtime/values/check.js";
 import { type Field, isRequired, mapFields } from "../../runtime/values/field.js";
 import { asArgument } from "../../runtime/values/json-schema.js";
 import { isValues, type Json, type Values } from "../../runtime/values/json.js";
+import { splitPath } from "../../runtime/values/paths.js";
 import type { Context } from "../context.js";
 import { literal } from "../text.js";
 import { validValue, sampleValues } from "./sample-values.js";
@@ -148,7 +149,7 @@ function replyFor({ output, list, pick, operation }: HttpTool, result: Values): 
   const data = output
     ? withUpstreamNames({ type: "object", fields: output }, list ? (result["items"] ?? []) : result)
     : result["result"];
-  return (pick?.split(".") ?? []).reduceRight<Json | undefined>(
+  return (pick === undefined ? [] : splitPath(pick)).reduceRight<Json | undefined>(
     (inner, name) => ({ [name]: inner ?? null }),
     data,
   );

@@ -1,4 +1,5 @@
 import { isObject } from "../values/json.js";
+import { splitPath } from "../values/paths.js";
 
 /** Who a caller is, as far as the server has made sure. */
 export interface Identity {
@@ -12,12 +13,10 @@ export interface Identity {
 /** A name with dots is a claim of its own, or else a way into one: `realm_access.roles`. */
 export function claimAt(claims: Identity["claims"], name: string): unknown {
   if (Object.hasOwn(claims, name)) return claims[name];
-  return name
-    .split(".")
-    .reduce<unknown>(
-      (outer, part) => (isObject(outer) && Object.hasOwn(outer, part) ? outer[part] : undefined),
-      claims,
-    );
+  return splitPath(name).reduce<unknown>(
+    (outer, part) => (isObject(outer) && Object.hasOwn(outer, part) ? outer[part] : undefined),
+    claims,
+  );
 }
 
 /** What limits a tool, a resource or a prompt to some callers. */

@@ -4,6 +4,7 @@ import type { Reply } from "../upstream/operation.js";
 import { type Field, type Fields, mapFields } from "../values/field.js";
 import { wireType } from "../values/json-schema.js";
 import { isValues, type Json, type Values } from "../values/json.js";
+import { splitPath } from "../values/paths.js";
 import { parseScalar } from "../values/scalars.js";
 import { fittedList, type Format, listSchema } from "./list.js";
 import { fittedRecord } from "./record.js";
@@ -73,7 +74,8 @@ class Trimmer {
 }
 
 function picked({ value }: Reply, pick: string | undefined): Json | undefined {
-  return (pick?.split(".") ?? []).reduce<Json | undefined>((outer, name) => {
+  if (pick === undefined) return value;
+  return splitPath(pick).reduce<Json | undefined>((outer, name) => {
     if (Array.isArray(outer)) return outer[Number(name)];
     return isValues(outer) && Object.hasOwn(outer, name) ? outer[name] : undefined;
   }, value);
