@@ -1,6 +1,6 @@
 import { portablePath } from "../diagnostics/paths.js";
 import { bundle, writeBundle } from "../hosts/bundle/bundle.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import { withServers } from "./servers.js";
 
 interface Options {
@@ -16,7 +16,7 @@ export function run(options: Options): Promise<number> {
     for (const it of bundles) {
       writeBundle(it);
       const size = `${Math.ceil(Buffer.byteLength(it.text) / 1000)} kB`;
-      const needs = series(["Node", ...it.needs], "and");
+      const needs = joinList(["Node", ...it.needs], "and");
       console.log(`Built ${portablePath(process.cwd(), it.file)} (${size}). It needs ${needs}.`);
     }
     return 0;

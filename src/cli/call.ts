@@ -2,7 +2,7 @@ import { Client, ProtocolError } from "@modelcontextprotocol/client";
 import { CannotRun } from "../diagnostics/diagnostic.js";
 import { type ServerFlags, startFor, textOfResult } from "../hosts/launch.js";
 import { messageOf } from "../runtime/common/errors.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import { isValues, parseExactJson, type Values } from "../runtime/values/json.js";
 import { ownVersion } from "../workspace/version.js";
 import type { SpecOptions } from "./choice.js";
@@ -19,7 +19,7 @@ export async function run({ tool, json = "{}", ...options }: Options): Promise<n
   return withServer(options, async (project, server) => {
     if (tool === undefined) {
       const names = server.tools.map(({ name }) => name);
-      throw new CannotRun("no tool is named", `add ${series(names, "or") || "one to the spec"}`);
+      throw new CannotRun("no tool is named", `add ${joinList(names, "or") || "one to the spec"}`);
     }
     const client = new Client({ name: "mcpgen", version: ownVersion });
     await startFor(client, project, server, options);

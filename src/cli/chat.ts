@@ -5,7 +5,7 @@ import { Conversation, type Observer } from "../hosts/chat/conversation.js";
 import { Endpoint, type EndpointOptions } from "../hosts/chat/endpoint.js";
 import { Toolbox } from "../hosts/chat/toolbox.js";
 import type { ServerFlags } from "../hosts/launch.js";
-import { counted, shorten } from "../runtime/text/wording.js";
+import { formatCount, shorten } from "../runtime/text/wording.js";
 import type { SpecOptions } from "./choice.js";
 import { printFailure } from "./report.js";
 import { withServer } from "./servers.js";
@@ -24,10 +24,10 @@ const trace: Observer = {
     show(`· model: ${usage.prompt_tokens} tokens in, ${usage.completion_tokens} out`),
   said: show,
   // In full: this is what the person is asked to allow.
-  called: (tool, args) => show(`→ ${tool} ${args} (${counted(tokensIn(args), "token")})`),
+  called: (tool, args) => show(`→ ${tool} ${args} (${formatCount(tokensIn(args), "token")})`),
   returned: ({ text, isError }) =>
     show(
-      `${isError ? "✗" : "←"} ${shorten(text.replaceAll("\n", " "), 300)} (${counted(tokensIn(text), "token")})`,
+      `${isError ? "✗" : "←"} ${shorten(text.replaceAll("\n", " "), 300)} (${formatCount(tokensIn(text), "token")})`,
     ),
 };
 
@@ -44,7 +44,7 @@ export async function run({ ask, yes, maxSteps, ...options }: Options): Promise<
       const conversation = new Conversation(endpoint, toolbox, trace);
       if (isInteractive)
         show(
-          `${options.model} with ${server.name} (${counted(toolbox.tools.length, "tool")}). Ctrl-D ends.`,
+          `${options.model} with ${server.name} (${formatCount(toolbox.tools.length, "tool")}). Ctrl-D ends.`,
         );
       for await (const question of ask === undefined ? questions() : [ask]) {
         if (question.trim() === "") continue;
@@ -64,7 +64,8 @@ export async function run({ ask, yes, maxSteps, ...options }: Options): Promise<
 async function answer(conversation: Conversation, question: string, steps: number) {
   const reply = await conversation.ask(question, steps);
   if (reply) console.log(printable(reply.text.replaceAll("\r\n", "\n").trim()));
-  else show(`Stopped after ${counted(steps, "step")} without an answer; --max-steps allows more.`);
+  else
+    show(`Stopped after ${formatCount(steps, "step")} without an answer; --max-steps allows more.`);
   if (reply?.isCut) show("The endpoint cut this answer short at its limit on tokens.");
   return reply && !reply.isCut ? 0 : 1;
 }

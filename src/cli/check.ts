@@ -1,5 +1,5 @@
 import { hasErrors } from "../diagnostics/diagnostic.js";
-import { counted } from "../runtime/text/wording.js";
+import { formatCount } from "../runtime/text/wording.js";
 import { checkBudgets } from "../workspace/budgets.js";
 import { check } from "../workspace/check.js";
 import { Disk } from "../workspace/disk.js";
@@ -24,10 +24,10 @@ export async function run(
   const isFailed = options.strict ? diagnostics.length > 0 : hasErrors(diagnostics);
   const verdict = isFailed
     ? findingCount(diagnostics, options.strict)
-    : `The generated files of ${counted(servers.length, "server")} match the specs${isCompared ? ", and the unmanaged databases fit them" : ""}.`;
+    : `The generated files of ${formatCount(servers.length, "server")} match the specs${isCompared ? ", and the unmanaged databases fit them" : ""}.`;
   const summary =
     drifted > 0
-      ? `${counted(drifted, "generated file")} out of date. Run this, and commit the result:\n\n  ${command}`
+      ? `${formatCount(drifted, "generated file")} out of date. Run this, and commit the result:\n\n  ${command}`
       : verdict;
   return print(options.format, { diagnostics, summary, isStrict: options.strict });
 }

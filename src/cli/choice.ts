@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { CannotRun } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../diagnostics/paths.js";
 import type { Server } from "../model/model.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 
 export interface SpecOptions {
   readonly spec?: string | undefined;
@@ -29,5 +29,5 @@ export function onlyOne<T>(all: readonly T[], serverOf: (item: T) => Server): T 
   if (!first) throw new CannotRun("the project has no spec", "run `mcpgen init`");
   if (!other) return first;
   const specs = all.map((it) => portablePath(process.cwd(), serverOf(it).file));
-  throw new CannotRun("the project has several specs", `name ${series(specs, "or")}`);
+  throw new CannotRun("the project has several specs", `name ${joinList(specs, "or")}`);
 }

@@ -7,7 +7,7 @@ import { hosts } from "../hosts/connect/hosts.js";
 import { prove, whereVariablesGo } from "../hosts/connect/proof.js";
 import { replaceFile } from "../hosts/files.js";
 import type { HostName } from "../hosts/names.js";
-import { counted, series } from "../runtime/text/wording.js";
+import { formatCount, joinList } from "../runtime/text/wording.js";
 import { foldersUpFrom } from "../workspace/project.js";
 import type { SpecOptions } from "./choice.js";
 import { withServer } from "./servers.js";
@@ -38,12 +38,12 @@ export function run(options: Options): Promise<number> {
     const count = await prove(host, connection, planned?.env);
 
     const { entry, variables, envFile } = connection;
-    console.error(`${server.name} starts, and lists ${counted(count, "tool")}.`);
+    console.error(`${server.name} starts, and lists ${formatCount(count, "tool")}.`);
     if (envFile !== undefined && !existsSync(envFile) && variables.some((it) => process.env[it]))
       console.error(`Warning: ${whereVariablesGo(host, variables, envFile)}.`);
     else if (variables.length > 0)
       console.error(
-        `It reads ${series(variables, "and")} from ${envFile ?? `${host.title}'s environment`}.`,
+        `It reads ${joinList(variables, "and")} from ${envFile ?? `${host.title}'s environment`}.`,
       );
     if (!planned) {
       console.error(`Add this to ${slot.file}, or run again with --write:\n`);

@@ -1,7 +1,7 @@
 import type { Bill, ResultCost } from "../cost/bill.js";
 import type { Saving } from "../cost/tokens.js";
 import { printable } from "../diagnostics/frame.js";
-import { counted, quote, series } from "../runtime/text/wording.js";
+import { formatCount, quote, joinList } from "../runtime/text/wording.js";
 import { aligned } from "./table.js";
 
 const barWidth = 16;
@@ -37,7 +37,7 @@ function toolRows({ tools, toolsets, toolList, discovery, budget }: Bill): strin
 
 function originOf({ source, rows, input = {} }: ResultCost): string {
   const call = Object.keys(input).length > 0 ? `, for ${printable(quote(input))}` : "";
-  return `${rows === undefined ? "1 record" : counted(rows, "row")} of ${source}${call}`;
+  return `${rows === undefined ? "1 record" : formatCount(rows, "row")} of ${source}${call}`;
 }
 
 function resultRows({ results, unmeasured, budget }: Bill): string[] {
@@ -50,7 +50,7 @@ function resultRows({ results, unmeasured, budget }: Bill): string[] {
       ? aligned([["Default results", "Tokens", budgetNote(budget.result), ""], ...rows])
       : []),
     ...(unmeasured.length > 0
-      ? [`Not measured, for want of an output: ${series(unmeasured, "and")}.`]
+      ? [`Not measured, for want of an output: ${joinList(unmeasured, "and")}.`]
       : []),
   ];
 }

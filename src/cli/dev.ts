@@ -3,7 +3,7 @@ import type { State } from "../dev/protocol.js";
 import { openWorkbench } from "../dev/workbench.js";
 import { CannotRun } from "../diagnostics/diagnostic.js";
 import { printable } from "../diagnostics/frame.js";
-import { counted } from "../runtime/text/wording.js";
+import { formatCount } from "../runtime/text/wording.js";
 import { locate } from "../workspace/project.js";
 
 interface Options {
@@ -49,6 +49,6 @@ function summaryOf({ server, problems, isStale, hasStopped }: State): string {
   if (!server || hasStopped) return [...errors, "No server is running."].join("\n");
   const status = isStale
     ? "The last good server is still running."
-    : `Started ${server.name} (${counted(server.tools.length, "tool")}). ${server.data}`;
+    : `Started ${server.name} (${formatCount(server.tools.length, "tool")}). ${server.data}`;
   return [...errors, status].join("\n");
 }

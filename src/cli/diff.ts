@@ -2,7 +2,7 @@ import { code, type Diagnostic, hasErrors } from "../diagnostics/diagnostic.js";
 import { positionOf } from "../diagnostics/print.js";
 import { merged } from "../diff/alike.js";
 import { markdownCell } from "../runtime/text/markdown.js";
-import { counted } from "../runtime/text/wording.js";
+import { formatCount } from "../runtime/text/wording.js";
 import { baseOf } from "../workspace/base.js";
 import { compile } from "../workspace/compile.js";
 import { diff, type Judged, type ServerDiff } from "../workspace/diff.js";
@@ -31,7 +31,7 @@ export async function run({ against, format, ...options }: Options): Promise<num
   const open = told.flatMap(({ changes }) => changes).filter((it) => it.accepted === undefined);
   const breaking = open.filter(({ impact }) => impact === "breaking");
   const [first] = breaking;
-  const verdict = `${first ? counted(breaking.length, "breaking change") : "No breaking change"} against ${against}`;
+  const verdict = `${first ? formatCount(breaking.length, "breaking change") : "No breaking change"} against ${against}`;
   const advice = first
     ? [`To accept one, add to lint.ignore: \`{ rule: ${first.rule}, at: ${first.at}, reason: … }\``]
     : [];

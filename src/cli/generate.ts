@@ -1,6 +1,6 @@
 import { hasErrors } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../diagnostics/paths.js";
-import { counted, series } from "../runtime/text/wording.js";
+import { formatCount, joinList } from "../runtime/text/wording.js";
 import { Disk } from "../workspace/disk.js";
 import { generate, type Generated } from "../workspace/generate.js";
 import { locate } from "../workspace/project.js";
@@ -28,12 +28,12 @@ export function reportOf({ diagnostics, servers, changes }: Generated): Report {
       .map(({ file }) => portablePath(process.cwd(), file));
   const [written, removed] = [paths(false), paths(true)];
   const names =
-    series(
-      servers.map(({ name, tools }) => `${name} (${counted(tools.length, "tool")})`),
+    joinList(
+      servers.map(({ name, tools }) => `${name} (${formatCount(tools.length, "tool")})`),
       "and",
     ) || "no server";
   const done = [
-    written.length > 0 && `${counted(written.length, "file")} written`,
+    written.length > 0 && `${formatCount(written.length, "file")} written`,
     removed.length > 0 && `${removed.length} removed`,
   ];
   const summary = hasErrors(diagnostics)

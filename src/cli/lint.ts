@@ -1,4 +1,4 @@
-import { counted } from "../runtime/text/wording.js";
+import { formatCount } from "../runtime/text/wording.js";
 import { compile } from "../workspace/compile.js";
 import { Disk } from "../workspace/disk.js";
 import { withLint } from "../workspace/lint.js";
@@ -12,6 +12,6 @@ export async function run(options: ProjectOptions & { readonly strict: boolean }
   const summary =
     diagnostics.length > 0
       ? findingCount(diagnostics, options.strict)
-      : `No findings in ${counted(compiled.surfaces.size, "server")}.`;
+      : `No findings in ${formatCount(compiled.surfaces.size, "server")}.`;
   return print(options.format, { diagnostics, summary, isStrict: options.strict });
 }

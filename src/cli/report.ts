@@ -1,7 +1,7 @@
 import { CannotRun, type Diagnostic, hasErrors, isError } from "../diagnostics/diagnostic.js";
 import { asAnnotation, asJson, asText } from "../diagnostics/print.js";
 import { messageOf } from "../runtime/common/errors.js";
-import { counted } from "../runtime/text/wording.js";
+import { formatCount } from "../runtime/text/wording.js";
 import type { Format } from "./options.js";
 
 export interface Report {
@@ -45,12 +45,12 @@ function placedFirst(diagnostics: readonly Diagnostic[]): Diagnostic[] {
 }
 
 export function errorCount(diagnostics: readonly Diagnostic[]): string {
-  return counted(diagnostics.filter(isError).length, "error");
+  return formatCount(diagnostics.filter(isError).length, "error");
 }
 
 export function findingCount(diagnostics: readonly Diagnostic[], isStrict: boolean): string {
   const { length } = diagnostics.filter((it) => !isError(it));
-  const warnings = counted(length, "warning");
+  const warnings = formatCount(length, "warning");
   if (!hasErrors(diagnostics)) return `${warnings}${isStrict ? ", which --strict refuses" : ""}.`;
   return `${errorCount(diagnostics)}${length > 0 ? ` and ${warnings}` : ""}.`;
 }

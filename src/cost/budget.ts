@@ -1,11 +1,11 @@
 import { code, type Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Server } from "../model/model.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import type { Bill } from "./bill.js";
 import type { Saving } from "./tokens.js";
 
 function named(savings: readonly Saving[]): string {
-  return series(
+  return joinList(
     savings.slice(0, 3).map(({ name, saves }) => `${code(name)} (${saves})`),
     "and",
   );

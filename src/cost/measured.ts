@@ -15,17 +15,17 @@ import {
 } from "../model/tools/tool.js";
 import { pathsShownBy } from "../model/tools/usage.js";
 import type { Identity } from "../runtime/access/identity.js";
-import { rulebook, type Rules } from "../runtime/access/rules.js";
+import { createRulesResolver, type Rules } from "../runtime/access/rules.js";
 import { aggregate } from "../runtime/query/aggregate.js";
 import type { Database } from "../runtime/query/database.js";
 import { Expressions, type Restricted } from "../runtime/query/expressions.js";
 import { search } from "../runtime/query/search.js";
 import { createTables } from "../runtime/schema/inserts.js";
 import { createStatements } from "../runtime/store/raw-sql.js";
-import { sizeOf } from "../runtime/tools/cut.js";
 import { groupsOf } from "../runtime/tools/page.js";
 import { recordOf } from "../runtime/tools/record.js";
 import { allRows, oneRow } from "../runtime/tools/rows.js";
+import { jsonLength } from "../runtime/tools/truncate.js";
 import { Checker } from "../runtime/values/check.js";
 import type { AnyCondition } from "../runtime/values/condition.js";
 import type { Values } from "../runtime/values/json.js";
@@ -76,7 +76,7 @@ export async function measuredResults(
     data: data && { path: data.file, reader: readers[data.format], load: () => data.read.records },
   }));
   const rules =
-    caller && tables.some(({ access }) => access) ? rulebook(tables)(caller) : undefined;
+    caller && tables.some(({ access }) => access) ? createRulesResolver(tables)(caller) : undefined;
   // References are not enforced there: an entity may have data though one that it refers to has none.
   const database = await embeddedEngine.openInMemory();
   try {
@@ -164,7 +164,7 @@ async function largestRecord(tool: GetTool, loaded: Loaded): Promise<Measured | 
   const all = items.map((record) => {
     const result = output.present(record, server.limits.resultChars);
     const input = Object.fromEntries(key.map(({ name, path }) => [name, valueAt(record, path)]));
-    return { input, result, size: sizeOf(result) };
+    return { input, result, size: jsonLength(result) };
   });
   return all.sort((a, b) => b.size - a.size)[0];
 }

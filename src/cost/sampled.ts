@@ -4,9 +4,9 @@ import type { Entity, Server, SpecFields } from "../model/model.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import type { EntityTool, StandaloneTool, Tool } from "../model/tools/tool.js";
 import { pathsShownBy } from "../model/tools/usage.js";
-import { fittedList, type Format } from "../runtime/tools/list.js";
+import { fitList, type Format } from "../runtime/tools/list.js";
 import { pageOf } from "../runtime/tools/page.js";
-import { fittedRecord, recordOf } from "../runtime/tools/record.js";
+import { fitRecord, recordOf } from "../runtime/tools/record.js";
 import { mapFields } from "../runtime/values/field.js";
 import type { Values } from "../runtime/values/json.js";
 
@@ -55,8 +55,8 @@ function declaredOutput(tool: StandaloneTool, { limits }: Server): Values | unde
   const { listFormat } = traitsOf(tool);
   const records = repeated(outputsOf(fields), usualRows);
   return listFormat === undefined
-    ? fittedRecord(fields, records[0] ?? {}, limits.resultChars)
-    : fittedList({ fields, records, trailer: () => ({}) }, listFormat, limits.resultChars);
+    ? fitRecord(fields, records[0] ?? {}, limits.resultChars)
+    : fitList({ fields, records, trailer: () => ({}) }, listFormat, limits.resultChars);
 }
 
 function oneRecord(tool: EntityTool, server: Server): Values {
@@ -72,7 +72,7 @@ function firstPage(tool: EntityTool, server: Server, format: Format): Values {
 }
 
 function overallCount({ limits }: Server, format: Format): Values {
-  return fittedList(
+  return fitList(
     {
       fields: { count: { type: "integer" } },
       records: [{ count: usualRows }],

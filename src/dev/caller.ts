@@ -1,6 +1,6 @@
 import { type Bill, resultCosts } from "../cost/bill.js";
 import type { Server } from "../model/model.js";
-import { hasOneOf, type Identity } from "../runtime/access/identity.js";
+import { hasAnyRole, type Identity } from "../runtime/access/identity.js";
 import { readSettings } from "../runtime/node/flags.js";
 import type { Surface, ToolSurface } from "../surface/surface.js";
 import type { Draft } from "./render.js";
@@ -29,7 +29,7 @@ export function toolsOf({ roles }: Caller, whole: Surface): ToolSurface[] {
   const size = ({ declaration }: ToolSurface) => JSON.stringify(declaration.output).length;
   const offered = roles
     .flatMap((role) => whole.views.get(role)?.tools ?? [])
-    .filter(({ tool }) => hasOneOf(tool.roles, roles));
+    .filter(({ tool }) => hasAnyRole(tool.roles, roles));
   return whole.tools.flatMap(({ tool: { name } }) =>
     offered
       .filter(({ tool }) => tool.name === name)

@@ -4,7 +4,7 @@ import { type Files, serverFiles } from "../emit/emit.js";
 import { type History, historyOf } from "../migrate/history.js";
 import type { Allowed } from "../migrate/losses.js";
 import type { Server } from "../model/model.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
 import type { Surface } from "../surface/surface.js";
@@ -36,7 +36,7 @@ export function chosenSpec(project: Project, sources: Sources): string {
   const [only, other] = specs;
   if (only !== undefined && other === undefined) return only;
   const names = specs.map((spec) => relative(process.cwd(), spec));
-  throw new CannotRun("the project has several specs", `name ${series(names, "or")}`);
+  throw new CannotRun("the project has several specs", `name ${joinList(names, "or")}`);
 }
 
 export async function render(

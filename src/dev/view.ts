@@ -14,7 +14,7 @@ import type { Tool } from "../model/tools/tool.js";
 import { claimsStoredBy } from "../model/tools/usage.js";
 import { claimAt } from "../runtime/access/identity.js";
 import { discoveryNames } from "../runtime/discovery/names.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import { type Declaration, listingOf } from "../runtime/tools/tool.js";
 import { type Caller, toolsOf } from "./caller.js";
 import { missingVariables } from "./environment.js";
@@ -134,7 +134,7 @@ function obstacleOf(tool: Tool, { apis }: Server): string | undefined {
   const api = apiName === undefined ? undefined : apis.get(apiName);
   const missing = api ? missingVariables(api) : [];
   if (missing.length > 0)
-    return `Set the environment variable${missing.length > 1 ? "s" : ""} ${series(missing, "and")}, and start mcpgen dev again.`;
+    return `Set the environment variable${missing.length > 1 ? "s" : ""} ${joinList(missing, "and")}, and start mcpgen dev again.`;
   if (!rawSql || rawSql[embeddedEngine.name] !== undefined) return undefined;
   const engines = allEngines.filter(({ name }) => rawSql[name] !== undefined);
   return `Its statement is for ${titlesOf(engines)} alone, which the workbench never connects to.`;

@@ -1,5 +1,5 @@
 import { nearest } from "../runtime/text/nearest.js";
-import { series, shorten } from "../runtime/text/wording.js";
+import { joinList, shorten } from "../runtime/text/wording.js";
 import type { Span } from "../runtime/values/data-node.js";
 import { type Code, severityOf } from "./codes.js";
 
@@ -62,7 +62,7 @@ export function suggest(wanted: string, known: readonly string[]): string | unde
   if (guess !== undefined) return `did you mean ${code(guess)}?`;
   if (known.length === 0) return undefined;
   const listed = known.slice(0, maxListed).map(code);
-  return `expected ${series(known.length > maxListed ? [...listed, "another"] : listed, "or")}`;
+  return `expected ${joinList(known.length > maxListed ? [...listed, "another"] : listed, "or")}`;
 }
 
 /** Why a command could not run at all. It ends the run with status 2. */

@@ -1,4 +1,4 @@
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import { isWithin } from "../runtime/values/paths.js";
 import { code, type Diagnostic, type Location } from "./diagnostic.js";
 
@@ -39,7 +39,7 @@ export function unusedIgnores(
         code: "unused-ignore",
         location: locate(index, at === undefined ? "rule" : "at"),
         message: `${code(rule)} finds nothing${at === undefined ? "" : ` at ${code(at)}`}`,
-        hint: places.length > 0 ? `did you mean ${series(places, "or")}?` : "remove this ignore",
+        hint: places.length > 0 ? `did you mean ${joinList(places, "or")}?` : "remove this ignore",
       },
     ];
   });

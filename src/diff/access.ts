@@ -1,4 +1,4 @@
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import { splitPath } from "../runtime/values/paths.js";
 import { type Change, type Difference, matched } from "./change.js";
 import type { ListedTool, SurfaceDocument } from "./document.js";
@@ -78,8 +78,8 @@ export function* audienceChanges(
       const gained = has?.filter((it) => !had?.includes(it));
       if (!had || gained?.length === 0) continue;
       const message = gained
-        ? `it is now open to ${series(gained, "and")}`
-        : `it no longer needs the role ${series(had, "or")}`;
+        ? `it is now open to ${joinList(gained, "and")}`
+        : `it no longer needs the role ${joinList(had, "or")}`;
       yield { ...widening(at, message), on: sections[section] };
     }
   }

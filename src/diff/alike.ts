@@ -1,7 +1,7 @@
 import { groupBy } from "../model/group.js";
 import type { Server } from "../model/model.js";
 import { traitsOf } from "../model/tools/kinds.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import { rootOf, splitPath } from "../runtime/values/paths.js";
 import type { Change } from "./change.js";
 
@@ -28,7 +28,7 @@ export function merged<T extends Traced>(changes: readonly T[]): T[] {
     const [first] = alike;
     if (first?.origin === undefined || alike.length === 1) return alike;
     const owners = new Set(alike.map(({ at }) => rootOf(at)));
-    const message = `${first.message}, in ${series([...owners], "and")}`;
+    const message = `${first.message}, in ${joinList([...owners], "and")}`;
     return [{ ...first, at: first.origin, message }];
   });
 }

@@ -1,5 +1,5 @@
 import { impacts } from "../diagnostics/rules.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import { audienceChanges, exposures } from "./access.js";
 import {
   type Change,
@@ -82,9 +82,9 @@ function* toolsetChanges(before: SurfaceDocument, after: SurfaceDocument): Gener
     const lost = old.filter((it) => existing.has(it) && !next.includes(it));
     const gained = next.filter((it) => !old.includes(it));
     if (lost.length > 0)
-      yield { rule: "toolset-narrowed", at, message: `the toolset loses ${series(lost, "and")}` };
+      yield { rule: "toolset-narrowed", at, message: `the toolset loses ${joinList(lost, "and")}` };
     if (gained.length > 0)
-      yield { rule: "added", at, message: `the toolset gains ${series(gained, "and")}` };
+      yield { rule: "added", at, message: `the toolset gains ${joinList(gained, "and")}` };
   }
 }
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { quote, series } from "../runtime/text/wording.js";
+import { quote, joinList } from "../runtime/text/wording.js";
 import { compare } from "../runtime/values/compare.js";
 import { mapFields } from "../runtime/values/field.js";
 import { type Difference, matched, removal } from "./change.js";
@@ -113,7 +113,7 @@ function* choiceChanges(at: string, before: string[], after: string[]): Generato
   const beyond = (all: string[], others: ReadonlySet<string>) => {
     const only = all.filter((it) => !others.has(it));
     const shown = only.slice(0, 6).map(quote);
-    return series(only.length > 6 ? [...shown, `${only.length - 6} more`] : shown, "and");
+    return joinList(only.length > 6 ? [...shown, `${only.length - 6} more`] : shown, "and");
   };
   const [lost, gained] = [beyond(before, new Set(after)), beyond(after, new Set(before))];
   if (lost) yield verdict(at, false, `it no longer accepts ${lost}`);

@@ -1,9 +1,9 @@
 import { portablePath } from "../diagnostics/paths.js";
 import { defaultStorageOf } from "../engines/storages.js";
 import type { Example, Tool } from "../model/tools/tool.js";
-import { hasOneOf } from "../runtime/access/identity.js";
+import { hasAnyRole } from "../runtime/access/identity.js";
 import { variableFor } from "../runtime/node/flags.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import { type Field, type Fields, isRequired } from "../runtime/values/field.js";
 import { wireType } from "../runtime/values/json-schema.js";
 import type { Context } from "./context.js";
@@ -29,12 +29,12 @@ export function readmeText(context: Context): string {
   const rolesOf = ({ name, roles }: Tool) =>
     server.roles.filter(
       (role) =>
-        hasOneOf(roles, [role]) && server.views.get(role)?.tools.some((it) => it.name === name),
+        hasAnyRole(roles, [role]) && server.views.get(role)?.tools.some((it) => it.name === name),
     );
   return render("server/README.md", {
     asRole,
     httpRole: server.auth ? "" : asRole,
-    tokens: series(tokens, "or"),
+    tokens: joinList(tokens, "or"),
     marker: commentText(marker(spec)).replaceAll("--", "-\\-"),
     name: server.name,
     heading: server.title ?? server.name,

@@ -1,5 +1,5 @@
 import type { Engine } from "../database/engine.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import { allEngines, type EngineName } from "./index.js";
 
 /** The keys of a spec's `storage` that only some engines take. */
@@ -13,7 +13,7 @@ export function enginesTaking(key: (typeof engineKeys)[number]): Engine<EngineNa
 
 /** Names engines in a sentence, as in "SQLite or PostgreSQL". */
 export function titlesOf(engines: readonly Engine[]): string {
-  return series(
+  return joinList(
     engines.map(({ title }) => title),
     "or",
   );

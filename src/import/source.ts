@@ -3,7 +3,7 @@ import { CannotRun } from "../diagnostics/diagnostic.js";
 import { enginesTaking, titlesOf } from "../engines/keys.js";
 import { engineOfUrl, urlEngines } from "../engines/locations.js";
 import { wordsOf } from "../naming/words.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import type { Sources } from "../spec/sources.js";
 import type { Draft, ImportRequest } from "./draft.js";
 
@@ -36,14 +36,17 @@ export async function identifySource(
     const prefixes = urlEngines.map(({ schemes }) => `${schemes[0]}://`);
     const hint = /^https?$/i.test(scheme)
       ? "download the document, and give its path"
-      : `give a file's path, or a ${series(prefixes, "or")} URL`;
+      : `give a file's path, or a ${joinList(prefixes, "or")} URL`;
     throw new CannotRun(`a ${scheme}:// URL cannot be imported`, hint);
   }
   if (/\bpassword=|@.*:\d/.test(given)) {
     const forms = urlEngines.map(
       ({ engine, schemes }) => `${engine.title}'s as ${schemes[0]}://user@host/database`,
     );
-    throw new CannotRun("the source is neither a file nor a URL", `write ${series(forms, "and")}`);
+    throw new CannotRun(
+      "the source is neither a file nor a URL",
+      `write ${joinList(forms, "and")}`,
+    );
   }
   const location = resolve(cwd, given);
   const probe = sources.read(location, 0);

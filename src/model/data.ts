@@ -6,8 +6,8 @@ import { idFileOf, type IdLists, parseIdLists } from "../runtime/data/id-lists.j
 import { json, jsonLines } from "../runtime/data/json.js";
 import { largestDataFile } from "../runtime/data/records.js";
 import { yaml } from "../runtime/data/yaml.js";
-import { quote, series } from "../runtime/text/wording.js";
-import { identityOf } from "../runtime/values/compare.js";
+import { quote, joinList } from "../runtime/text/wording.js";
+import { uniqueKeyOf } from "../runtime/values/compare.js";
 import { nounOf } from "../runtime/values/table.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
@@ -47,7 +47,7 @@ export function checkData(
   const file = resolve(dirname(place.source.file), place.text);
   const format = formatByExtension.get(extname(file).toLowerCase());
   if (!format) {
-    const hint = `its name must end in ${series([...formatByExtension.keys()], "or")}`;
+    const hint = `its name must end in ${joinList([...formatByExtension.keys()], "or")}`;
     return problems.report(
       "invalid-value",
       place,
@@ -92,11 +92,11 @@ export function checkDataReferences(entities: readonly Entity[], problems: Probl
       if (!data || !target?.data) continue;
       const { key, fields } = target.table;
       const known = new Set(
-        target.data.read.records.map((record) => identityOf(fields, key, record)),
+        target.data.read.records.map((record) => uniqueKeyOf(fields, key, record)),
       );
       const index = data.read.records.findIndex(
         (record) =>
-          name in record && !known.has(identityOf(fields, key, { [key.join()]: record[name] })),
+          name in record && !known.has(uniqueKeyOf(fields, key, { [key.join()]: record[name] })),
       );
       const start = data.read.starts[index];
       if (start === undefined) continue;

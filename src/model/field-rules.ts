@@ -1,6 +1,6 @@
 import { code } from "../diagnostics/diagnostic.js";
 import { messageOf } from "../runtime/common/errors.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import { compare } from "../runtime/values/compare.js";
 import { type FieldType, typesWhere } from "../runtime/values/field-types.js";
 import {
@@ -72,7 +72,9 @@ export function* misplacedOptions(
   for (const [option, types] of typesByOption) {
     if (spec[option] === undefined || types.includes(type)) continue;
     const isLength = textual.includes(type) && types === numeric;
-    const hint = isLength ? "use `minLength` and `maxLength`" : `it is for ${series(types, "and")}`;
+    const hint = isLength
+      ? "use `minLength` and `maxLength`"
+      : `it is for ${joinList(types, "and")}`;
     yield { option, message: `${code(option)} does not apply to the type ${type}`, hint };
   }
   for (const option of ["minItems", "maxItems"] as const) {
@@ -107,7 +109,7 @@ function* misplacedAuto(
 ): Generator<Fault> {
   const types: FieldType[] = typeByAuto[auto];
   if (!types.includes(type))
-    yield { option: "auto", message: `\`auto: ${auto}\` needs the type ${series(types, "or")}` };
+    yield { option: "auto", message: `\`auto: ${auto}\` needs the type ${joinList(types, "or")}` };
   if (spec.zone === false)
     yield {
       option: "zone",

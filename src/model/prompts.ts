@@ -133,7 +133,7 @@ function uriAt(place: Place, { resources }: Known, problems: Problems): string {
   if (named) return named.uri.replace(/\{\w+\}/g, "{$&}");
   const parts = text.split(placeholder);
   const form = parts.map((part, at) => (at % 2 === 1 ? "x" : part)).join("");
-  if (!isOneArgument(parts) && !resources.some(({ uri }) => new UriPattern(uri).fits(form))) {
+  if (!isOneArgument(parts) && !resources.some(({ uri }) => new UriPattern(uri).matches(form))) {
     problems.unknown(
       place,
       "resource",

@@ -2,7 +2,7 @@ import { code } from "../diagnostics/diagnostic.js";
 import { allEngines, defaultEngine } from "../engines/index.js";
 import { engineKeys, enginesTaking, titlesOf } from "../engines/keys.js";
 import { databasesAmong, enginesOf, keepsDataFiles } from "../engines/storages.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
 import type { Entity, Storage } from "./model.js";
@@ -40,7 +40,7 @@ export function resolveStorage(
       problems.report(
         "unknown-key",
         place.at("storage", key).key,
-        `${code(key)} applies only to the storage ${series(owners, "or")}`,
+        `${code(key)} applies only to the storage ${joinList(owners, "or")}`,
       );
   }
   if (/\/\/[^/]*:[^/]*@|[?&]password=/.test((typeof url === "string" ? url : url.default) ?? ""))

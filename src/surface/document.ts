@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Server } from "../model/model.js";
-import { hasOneOf } from "../runtime/access/identity.js";
+import { hasAnyRole } from "../runtime/access/identity.js";
 import { resourceListings } from "../runtime/resources/catalog.js";
 import { promptListing } from "../runtime/resources/prompt.js";
 import { listingOf } from "../runtime/tools/tool.js";
@@ -38,7 +38,7 @@ function listsOf(
   role?: string,
 ): Record<string, { name: string }[]> {
   const isFor = (roles: readonly string[] | undefined) =>
-    role === undefined || hasOneOf(roles, [role]);
+    role === undefined || hasAnyRole(roles, [role]);
   return {
     ...(listed && { listed: listed.map(listingOf) }),
     tools: tools

@@ -5,7 +5,7 @@ import type { EntityResource, Resource } from "../model/resources.js";
 import type { EntityTool } from "../model/tools/tool.js";
 import type { PromptDeclaration } from "../runtime/resources/prompt.js";
 import type { ResourceDeclaration } from "../runtime/resources/resource.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import { nounOf } from "../runtime/values/table.js";
 import { describeArguments } from "./arguments.js";
 import { legendOf, pluralOf, sentence, sibling } from "./wording.js";
@@ -55,7 +55,7 @@ function describe(resource: EntityResource): string {
   const { entity, key, variables, description } = resource;
   const matching =
     variables.length > 0
-      ? ` with this ${series(
+      ? ` with this ${joinList(
           variables.map(({ path }) => path),
           "and",
         )}`
@@ -83,7 +83,7 @@ export function promptSurface(prompt: Prompt): PromptSurface {
   // A prompt's arguments have no schema, so their choices and kinds are said in words.
   const notes = prompt.arguments.map(({ name: argument, field: { values, list, type } }) => {
     const kind = values
-      ? series([...values], "or")
+      ? joinList([...values], "or")
       : { integer: "whole number", number: "number", boolean: "true or false" }[String(type)];
     return [argument, list ? `JSON list${kind ? ` of ${kind}` : ""}` : kind] as const;
   });

@@ -2,10 +2,10 @@ import { groupBy } from "../model/group.js";
 import type { Entity, Server, View } from "../model/model.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import type { Tool } from "../model/tools/tool.js";
-import { hasOneOf } from "../runtime/access/identity.js";
+import { hasAnyRole } from "../runtime/access/identity.js";
 import { dispatcherDeclaration, finderDeclaration } from "../runtime/discovery/declarations.js";
 import type { ServerDefinition } from "../runtime/server/definition.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import type { Declaration } from "../runtime/tools/tool.js";
 import { Problems } from "../spec/problems.js";
 import { declare } from "./declaration.js";
@@ -106,13 +106,13 @@ function serverAs(role: string, view: View, server: Server): Server {
     view.tools.filter(({ name }) => tools.some((it) => it.name === name));
   const toolsets = [...server.toolsets].map(([name, tools]) => [name, named(tools)] as const);
   // As a set of its own, so that no description points to a tool which the role lacks.
-  const own = view.tools.filter(({ roles }) => hasOneOf(roles, [role]));
+  const own = view.tools.filter(({ roles }) => hasAnyRole(roles, [role]));
   const topics = toolsets.filter(([, tools]) => tools.some((it) => own.includes(it)));
   return { ...server, ...view, toolsets: new Map([...topics, [roleSet, own]]), views: new Map() };
 }
 
 function defaultInstructions({ name, description, tools }: Server, entities: Entity[]): string {
-  const subjects = series(
+  const subjects = joinList(
     entities.length > 10
       ? [...entities.slice(0, 10).map(pluralOf), "more"]
       : entities.map(pluralOf),

@@ -3,9 +3,9 @@ import type { Entity, SpecField, SpecFields } from "../model/model.js";
 import { fieldOf } from "../model/paths.js";
 import { toolsOfKind } from "../model/tools/kinds.js";
 import type { Assignment, Common, EntityTool } from "../model/tools/tool.js";
-import { endsSentence, series } from "../runtime/text/wording.js";
+import { endsSentence, joinList } from "../runtime/text/wording.js";
 import type { Annotations, Declaration } from "../runtime/tools/tool.js";
-import { conditionsText, spoken } from "../runtime/values/condition-text.js";
+import { conditionsText, valuePhrase } from "../runtime/values/condition-text.js";
 
 /** What a kind of tool says about itself. */
 export interface Wording {
@@ -66,9 +66,9 @@ export function notFoundHelp(siblings: readonly EntityTool[]): string | undefine
 
 /** "status to closed and closed_at to now", or nothing. */
 export function assignmentsText(entity: Entity, set: readonly Assignment[]): string {
-  return series(
+  return joinList(
     visibleAssignments(entity, set).map(
-      (it) => `${it.name} to ${"value" in it ? spoken(it.value) : sourceOf(it)}`,
+      (it) => `${it.name} to ${"value" in it ? valuePhrase(it.value) : sourceOf(it)}`,
     ),
     "and",
   );
@@ -111,7 +111,7 @@ export function legendOf(
   const unsaid = meanings(fields, "").filter(([path]) => !said.has(path));
   const entries = [...groupBy(unsaid, ([, meaning]) => meaning)].map(([meaning, alike]) => {
     const paths = alike.map(([path]) => path);
-    return `${series(paths, "and")} (${meaning})`;
+    return `${joinList(paths, "and")} (${meaning})`;
   });
   return entries.length === 0 ? undefined : `Fields: ${entries.join(", ")}.`;
 }

@@ -2,7 +2,7 @@ import { runtimePackage } from "../emit/runtime.js";
 import { shellWord } from "../emit/text.js";
 import { type StorageType, storageTraits } from "../engines/storages.js";
 import type { Server } from "../model/model.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import { declaredDependency, installedFolder, packageManagerOf } from "./installed.js";
 import { rangeOf } from "./package.js";
 import type { Project } from "./project.js";
@@ -63,5 +63,5 @@ export function describeMissing(
     : toAdd.length === 0
       ? `${manager.name} install`
       : `${manager.add} ${toAdd.map((name) => shellWord(`${name}@${rangeOf(name)}`)).join(" ")}`;
-  return { message: `the generated code needs ${series(names, "and")}`, hint: `run: ${command}` };
+  return { message: `the generated code needs ${joinList(names, "and")}`, hint: `run: ${command}` };
 }

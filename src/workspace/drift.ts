@@ -1,6 +1,6 @@
 import { structuredPatch } from "diff";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import { counted, shorten } from "../runtime/text/wording.js";
+import { formatCount, shorten } from "../runtime/text/wording.js";
 import type { Change } from "./changes.js";
 
 const longestDiff = 40;
@@ -34,6 +34,8 @@ function diffOf(before: string, after: string): string {
     ...hunk.lines,
   ]);
   const rest =
-    lines.length > longestDiff ? [`… and ${counted(lines.length - longestDiff, "more line")}`] : [];
+    lines.length > longestDiff
+      ? [`… and ${formatCount(lines.length - longestDiff, "more line")}`]
+      : [];
   return [...lines.slice(0, longestDiff).map((line) => shorten(line, 1200)), ...rest].join("\n");
 }

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { dirname, join, parse, relative, resolve } from "node:path";
 import { CannotRun } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../diagnostics/paths.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import { Disk } from "./disk.js";
 
 /** What a command was asked to work on. Relative paths start at `cwd`. */
@@ -33,7 +33,7 @@ function otherSpecs(wanted: string, root: string, cwd: string): string | undefin
   const specs = new Disk().glob(defaultSpecs, root).map((it) => portablePath(cwd, it));
   const meant = specs.find((it) => parse(it).name === parse(wanted).name);
   if (meant !== undefined) return `did you mean ${meant}?`;
-  return specs.length > 0 ? `name ${series(specs, "or")}` : undefined;
+  return specs.length > 0 ? `name ${joinList(specs, "or")}` : undefined;
 }
 
 export function locate({ cwd, specs = [], out, allowDrop = [] }: Request): Project {

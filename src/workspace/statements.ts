@@ -2,7 +2,7 @@ import { enginesOf } from "../engines/storages.js";
 import type { Server } from "../model/model.js";
 import { toolsOfKind } from "../model/tools/kinds.js";
 import { layoutOf } from "../runtime/schema/layout.js";
-import { series } from "../runtime/text/wording.js";
+import { joinList } from "../runtime/text/wording.js";
 import type { Problems } from "../spec/problems.js";
 
 /** Prepares each SQL tool against the spec's tables, on the engines that need no server for that. */
@@ -20,7 +20,7 @@ export function checkSqlTools(
     if (!checker) {
       problems.add({
         code: "missing-package",
-        message: `SQL tools are not checked until ${series(engine.packages, "and")} is installed`,
+        message: `SQL tools are not checked until ${joinList(engine.packages, "and")} is installed`,
       });
       continue;
     }

@@ -1,6 +1,6 @@
 import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
-import { noCall } from "../../src/runtime/access/context.js";
+import { anonymousCall } from "../../src/runtime/access/context.js";
 import { head } from "../support/compile.js";
 import { freshStore, inPostgres } from "../support/postgres.js";
 import { Project } from "../support/project.js";
@@ -80,7 +80,7 @@ async function started(storage) {
   return {
     store,
     options,
-    storeAs: (...roles) => storeFor({ ...noCall, caller: { roles, claims } }),
+    storeAs: (...roles) => storeFor({ ...anonymousCall, caller: { roles, claims } }),
     as: (role) => serveOpened(opened, { role, claims }),
   };
 }

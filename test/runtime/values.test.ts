@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fold } from "../../src/runtime/text/fold.js";
-import { cutToFit, sizeOf } from "../../src/runtime/tools/cut.js";
+import { truncateRecord, jsonLength } from "../../src/runtime/tools/truncate.js";
 import { Checker } from "../../src/runtime/values/check.js";
 import { decimalKey } from "../../src/runtime/values/decimal.js";
 import { scalarTypes } from "../../src/runtime/values/field-types.js";
@@ -43,9 +43,9 @@ test("a record that is cut fits, with its hint", () => {
   const property = fc.property(
     fc.record({ a: long, b: fc.dictionary(fc.string(), long), c: fc.array(long) }),
     (whole) => {
-      const { record, hint } = cutToFit(fields, whole, 1000);
-      expect(sizeOf({ ...record, hint })).toBeLessThanOrEqual(1000);
-      expect(hint === undefined).toBe(sizeOf(whole) <= 1000);
+      const { record, hint } = truncateRecord(fields, whole, 1000);
+      expect(jsonLength({ ...record, hint })).toBeLessThanOrEqual(1000);
+      expect(hint === undefined).toBe(jsonLength(whole) <= 1000);
     },
   );
   fc.assert(property, { ...seeded, numRuns: 200 });

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { noCall } from "../../src/runtime/access/context.js";
+import { anonymousCall } from "../../src/runtime/access/context.js";
 import { Spool } from "../../src/runtime/node/spool.js";
 import { insertAll } from "../../src/runtime/schema/inserts.js";
 import { readOnly } from "../../src/runtime/store/read-only.js";
@@ -121,7 +121,7 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
 
   test("iterate keeps to the caller's rules", async () => {
     const { storeFor } = await filled(storage, 4);
-    const as = (roles) => storeFor({ ...noCall, caller: { roles, claims: {} } }).items;
+    const as = (roles) => storeFor({ ...anonymousCall, caller: { roles, claims: {} } }).items;
     expect(await all(as(["red"]).iterate())).toEqual([
       { id: 1, rank: 1, team: "red" },
       { id: 3, rank: 3, team: "red" },

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { decimalKey, sumOf } from "../../src/runtime/values/decimal.js";
+import { decimalKey, addDecimals } from "../../src/runtime/values/decimal.js";
 import { Sum } from "../../src/runtime/values/sum.js";
 import { freshStore } from "../support/postgres.js";
 import { Project } from "../support/project.js";
@@ -72,7 +72,7 @@ test("the quick way of adding gives what adding numerals does", () => {
     fc.property(fc.array(values, { minLength: 1, maxLength: 40, size: "max" }), (list) => {
       const sum = new Sum();
       for (const value of list) sum.add(value);
-      expect(decimalKey(sum.numeral())).toBe(decimalKey(list.map(String).reduce(sumOf, "0")));
+      expect(decimalKey(sum.numeral())).toBe(decimalKey(list.map(String).reduce(addDecimals, "0")));
     }),
     { seed: 1 },
   );

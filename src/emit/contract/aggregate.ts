@@ -2,7 +2,7 @@ import { fieldOf } from "../../model/paths.js";
 import type { AggregateTool } from "../../model/tools/tool.js";
 import { metricKinds } from "../../runtime/tools/arg.js";
 import { compare } from "../../runtime/values/compare.js";
-import { sumOf } from "../../runtime/values/decimal.js";
+import { addDecimals } from "../../runtime/values/decimal.js";
 import { textOf } from "../../runtime/values/json.js";
 import { totalOf } from "../../runtime/values/sum.js";
 import { callWith, Code, literal } from "../text.js";
@@ -54,7 +54,7 @@ export function testAggregate(tool: AggregateTool, suite: EntitySuite): boolean 
   suite.addCases(
     tool.measured.map((path) => {
       const [values, field] = [valuesAt(path), fieldAt(path)];
-      const sum = values.map(textOf).reduce(sumOf, "0");
+      const sum = values.map(textOf).reduce(addDecimals, "0");
       const summaries =
         values.length === 0
           ? []

@@ -3,7 +3,7 @@ import type { FieldType } from "../../runtime/values/field-types.js";
 import { type Field, isRequired } from "../../runtime/values/field.js";
 import { asArgument } from "../../runtime/values/json-schema.js";
 import { isValues, type Json, textOf } from "../../runtime/values/json.js";
-import { lengthOf } from "../../runtime/values/limits.js";
+import { codePointLength } from "../../runtime/values/limits.js";
 import { adjacentNumber, shiftDecimal } from "./numbers.js";
 import { validValue, itemOf, maxSampleSize, resizeText, sampleValues } from "./sample-values.js";
 
@@ -118,7 +118,7 @@ function limitCases(field: SpecField, samples: string[]): BoundaryCase[] {
   const mutations = samples.flatMap((sample) =>
     ["!", "a", "0"].flatMap((character) => [
       character + sample.slice(1),
-      character.repeat(lengthOf(sample)),
+      character.repeat(codePointLength(sample)),
       character + sample,
       sample + character,
     ]),

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { CreateTool } from "../../model/tools/tool.js";
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 import { isRequired } from "../../runtime/values/field.js";
 import type { Values } from "../../runtime/values/json.js";
 import { uniqueGroups } from "../../runtime/values/table.js";
@@ -54,7 +54,7 @@ export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
     )
       continue;
     suite.test(
-      `refuses a duplicate ${series(group, "and")}`,
+      `refuses a duplicate ${joinList(group, "and")}`,
       suite.save(existing),
       suite.expectFailure(duplicate(args), "conflict"),
       suite.expectStored(existing),

@@ -2,7 +2,7 @@ import { code } from "../../diagnostics/diagnostic.js";
 import type { Entity } from "../../model/model.js";
 import { traitsOf } from "../../model/tools/kinds.js";
 import type { EntityTool } from "../../model/tools/tool.js";
-import { sizeOf } from "../../runtime/tools/cut.js";
+import { jsonLength } from "../../runtime/tools/truncate.js";
 import { View } from "../../runtime/tools/view.js";
 import { parsePath } from "../../runtime/values/path-parser.js";
 import type { Problems } from "../../spec/problems.js";
@@ -111,7 +111,7 @@ function reportOversize(
 ): void {
   const view = new View(entity.table, undefined, false);
   const size =
-    Math.max(...samples.all.map(({ values }) => sizeOf(view.show(values)))) + pageOverhead;
+    Math.max(...samples.all.map(({ values }) => jsonLength(view.show(values)))) + pageOverhead;
   if (size <= limits.resultChars) return;
   const message = `even a small ${code(entity.name)} takes about ${size} characters, and a result may have ${limits.resultChars}`;
   problems.report("invalid-value", entity.place.key, message, "raise `limits.resultChars`");

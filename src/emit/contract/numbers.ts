@@ -1,18 +1,18 @@
-import { plainDecimal } from "../../runtime/values/decimal.js";
+import { normalizeDecimal } from "../../runtime/values/decimal.js";
 import { type Field, isInteger, isNumberInString, isNumeric } from "../../runtime/values/field.js";
 import { type Json, textOf } from "../../runtime/values/json.js";
 
 function placesOf(value: Json): number {
-  return plainDecimal(textOf(value))?.split(".")[1]?.length ?? 0;
+  return normalizeDecimal(textOf(value))?.split(".")[1]?.length ?? 0;
 }
 
 /** The number that is `steps` units of the `places`th decimal place away, computed exactly. */
 export function shiftDecimal({ type }: Field, value: Json, steps: number, places: number): Json {
-  const [whole = "0", fraction = ""] = (plainDecimal(textOf(value)) ?? "0").split(".");
+  const [whole = "0", fraction = ""] = (normalizeDecimal(textOf(value)) ?? "0").split(".");
   const scale = Math.max(places, fraction.length);
   const units =
     BigInt(whole + fraction.padEnd(scale, "0")) + BigInt(steps) * 10n ** BigInt(scale - places);
-  const text = plainDecimal(`${units}e-${scale}`) ?? "0";
+  const text = normalizeDecimal(`${units}e-${scale}`) ?? "0";
   return isNumeric({ type }) && !isNumberInString({ type }) ? Number(text) : text;
 }
 

@@ -140,7 +140,7 @@ function matchResource(
   resources: readonly Resource[],
 ): [Resource, Record<string, string>] | undefined {
   const [resource] = resources
-    .filter((it) => new UriPattern(it.uri).fits(uri))
+    .filter((it) => new UriPattern(it.uri).matches(uri))
     .sort((a, b) => Number(a.entity !== undefined) - Number(b.entity !== undefined));
   const variables =
     resource && !/%(?![\da-f]{2})/i.test(uri) ? new UriPattern(resource.uri).match(uri) : undefined;

@@ -1,11 +1,11 @@
 import RandExp from "randexp";
 import type { SpecField } from "../../model/model.js";
 import { Checker, type Origin } from "../../runtime/values/check.js";
-import { identityOf } from "../../runtime/values/compare.js";
+import { uniqueKeyOf } from "../../runtime/values/compare.js";
 import type { FieldType } from "../../runtime/values/field-types.js";
 import { type Field, isInteger, isNumeric, mapFields } from "../../runtime/values/field.js";
 import type { Json } from "../../runtime/values/json.js";
-import { lengthOf } from "../../runtime/values/limits.js";
+import { codePointLength } from "../../runtime/values/limits.js";
 import { shiftDecimal } from "./numbers.js";
 
 const words = ["alpha", "bravo", "charlie", "delta"];
@@ -33,7 +33,7 @@ export function sampleValues(field: SpecField, name: string): Json[] {
     if (value === undefined || value === null) continue;
     const identity = field.list
       ? JSON.stringify(value)
-      : identityOf({ value: field }, ["value"], { value });
+      : uniqueKeyOf({ value: field }, ["value"], { value });
     if (!distinct.has(identity)) distinct.set(identity, value);
     if (distinct.size === words.length) break;
   }
@@ -117,7 +117,7 @@ function* numbers(field: SpecField): Generator<Json> {
 
 function fitToLength(field: Field, text: string): string[] {
   const length = Math.min(
-    Math.max(lengthOf(text), field.minLength ?? 0),
+    Math.max(codePointLength(text), field.minLength ?? 0),
     field.maxLength ?? Infinity,
   );
   return resizeText(text, length);

@@ -5,7 +5,7 @@ import { leadsTo } from "../../model/references.js";
 import { traitsOf } from "../../model/tools/kinds.js";
 import type { FixedCondition } from "../../model/tools/tool.js";
 import { Checker } from "../../runtime/values/check.js";
-import { identityOf } from "../../runtime/values/compare.js";
+import { uniqueKeyOf } from "../../runtime/values/compare.js";
 import { isNumeric, isTemporal, mapFields } from "../../runtime/values/field.js";
 import { type Json, textOf, type Values } from "../../runtime/values/json.js";
 import { parsePath } from "../../runtime/values/path-parser.js";
@@ -130,8 +130,8 @@ export class Samples {
   collisions(a: Values, b: Values): (readonly string[])[] {
     const { table } = this.entity;
     return uniqueGroups(table).filter((group) => {
-      const identity = identityOf(table.fields, group, a);
-      return identity !== undefined && identity === identityOf(table.fields, group, b);
+      const identity = uniqueKeyOf(table.fields, group, a);
+      return identity !== undefined && identity === uniqueKeyOf(table.fields, group, b);
     });
   }
 

@@ -1,5 +1,5 @@
 import type { FieldArgument, UpdateTool } from "../../model/tools/tool.js";
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 import type { Values } from "../../runtime/values/json.js";
 import { isInside } from "../../runtime/values/paths.js";
 import { Code, literal, properties } from "../text.js";
@@ -105,7 +105,7 @@ function testDuplicates(
     const collides = suite.samples.collisions(values, other?.values ?? {}).includes(group);
     if (!other || !collides || group.some((name) => generated.includes(name))) continue;
     suite.test(
-      `refuses a duplicate ${series(group, "and")}`,
+      `refuses a duplicate ${joinList(group, "and")}`,
       suite.save(target, other),
       suite.expectFailure(args, "conflict"),
       suite.expectStored(target, other),

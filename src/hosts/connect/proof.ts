@@ -7,7 +7,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { CannotRun } from "../../diagnostics/diagnostic.js";
 import { printable } from "../../diagnostics/frame.js";
 import { messageOf } from "../../runtime/common/errors.js";
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 import { ownVersion } from "../../workspace/version.js";
 import { ownEnvironment } from "../launch.js";
 import type { Connection } from "./entry.js";
@@ -63,7 +63,7 @@ export function whereVariablesGo(
   variables: readonly string[],
   envFile: string,
 ): string {
-  return `${title} does not pass on your shell's variables, so set ${series(variables, "and")} in ${envFile}, keep that file out of Git, and run this again`;
+  return `${title} does not pass on your shell's variables, so set ${joinList(variables, "and")} in ${envFile}, keep that file out of Git, and run this again`;
 }
 
 /** Without the secrets, and without the password of one that is a URL. */

@@ -1,5 +1,5 @@
 import { CannotRun, code, suggest } from "../../diagnostics/diagnostic.js";
-import { hasOneOf } from "../../runtime/access/identity.js";
+import { hasAnyRole } from "../../runtime/access/identity.js";
 import { type Listing, listingOf } from "../../runtime/tools/tool.js";
 import type { Surface } from "../../surface/surface.js";
 import type { ApiName } from "../names.js";
@@ -19,7 +19,9 @@ export function listedTools(surface: Surface, role?: string): Listing[] {
       `the spec has no role ${code(role ?? "")}`,
       suggest(role ?? "", [...surface.views.keys()]),
     );
-  const tools = view.tools.filter(({ tool }) => role === undefined || hasOneOf(tool.roles, [role]));
+  const tools = view.tools.filter(
+    ({ tool }) => role === undefined || hasAnyRole(tool.roles, [role]),
+  );
   return (view.listed ?? tools.map(({ declaration }) => declaration)).map(listingOf);
 }
 

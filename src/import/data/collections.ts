@@ -5,7 +5,7 @@ import { csv, isFilled } from "../../runtime/data/csv.js";
 import { parseJson, parseJsonLines } from "../../runtime/data/json.js";
 import { recordsIn } from "../../runtime/data/shapes.js";
 import { parseYaml } from "../../runtime/data/yaml-tree.js";
-import { counted, quote } from "../../runtime/text/wording.js";
+import { formatCount, quote } from "../../runtime/text/wording.js";
 import type { Mapping, Node } from "../../runtime/values/data-node.js";
 import { isStorable } from "../../runtime/values/scalars.js";
 import type { Table } from "../../runtime/values/table.js";
@@ -70,7 +70,7 @@ function listsIn(root: Mapping, title: string, file: DataFile, omissions: string
   const others = root.entries.filter(({ key }) => !ofRecords.some((it) => it.key === key));
   if (others.length > 0) {
     const names = others.slice(0, 8).map(({ key }) => code(key.text));
-    const more = others.length > 8 ? ` and ${counted(others.length - 8, "other")}` : "";
+    const more = others.length > 8 ? ` and ${formatCount(others.length - 8, "other")}` : "";
     omissions.push(`Not served, as no list of records: ${names.join(", ")}${more}.`);
   }
   const tables = new Set<string>();

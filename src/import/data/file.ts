@@ -5,7 +5,7 @@ import { type DataFormat, formatByExtension } from "../../model/data.js";
 import { decode, encodingAdvice, positionAt } from "../../runtime/data/decode.js";
 import { parseJson } from "../../runtime/data/json.js";
 import { largestDataFile } from "../../runtime/data/records.js";
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 import type { Span } from "../../runtime/values/data-node.js";
 import type { Sources } from "../../spec/sources.js";
 
@@ -53,7 +53,7 @@ export class DataFile {
     if (!format) {
       throw new CannotRun(
         `the format of ${code(this.name)} is not known`,
-        `a data file's name ends in ${series([...formatByExtension.keys()], "or")}`,
+        `a data file's name ends in ${joinList([...formatByExtension.keys()], "or")}`,
       );
     }
     this.format = format;

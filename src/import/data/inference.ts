@@ -4,7 +4,7 @@ import { unpack } from "../../runtime/data/cells.js";
 import { Drafter } from "../../runtime/data/drafts.js";
 import { type DecimalMark, isAmbiguousNumber, marksShownBy } from "../../runtime/data/numbers.js";
 import { type FileHabits, writtenByHand } from "../../runtime/data/value-formats.js";
-import { counted, quote } from "../../runtime/text/wording.js";
+import { formatCount, quote } from "../../runtime/text/wording.js";
 import { isScalar, type Node, type Scalar } from "../../runtime/values/data-node.js";
 import { type Field, type Fields, isNumeric } from "../../runtime/values/field.js";
 import { isStorable } from "../../runtime/values/scalars.js";
@@ -112,7 +112,7 @@ class Inference {
     }
     const words = blanks.filter(({ text }) => text !== "");
     if (words[0]) {
-      const values = `${counted(words.length, "cell")} like ${quote(words[0].text)}`;
+      const values = `${formatCount(words.length, "cell")} like ${quote(words[0].text)}`;
       this.omissions.push(`${subject} has no value for ${values}.`);
     }
     return blanks.length > 0 ? { ...field, optional: true } : field;

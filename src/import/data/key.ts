@@ -1,7 +1,7 @@
 import { isPlain } from "../../model/field-rules.js";
 import { typeDefaults } from "../../model/type-defaults.js";
 import { looksSecret } from "../../naming/secrets.js";
-import { identityOf } from "../../runtime/values/compare.js";
+import { uniqueKeyOf } from "../../runtime/values/compare.js";
 import { type Field, type Fields, isTemporal } from "../../runtime/values/field.js";
 import type { Values } from "../../runtime/values/json.js";
 
@@ -27,7 +27,7 @@ export function keyOf(
   isWritten: boolean,
 ): string[] | undefined {
   const distinct = (names: string[]) =>
-    new Set(records.map((record) => identityOf(fields, names, record))).size;
+    new Set(records.map((record) => uniqueKeyOf(fields, names, record))).size;
   const usable = Object.entries(fields)
     .map(([name, field], at) => ({ name, field, at }))
     .filter(

@@ -8,7 +8,7 @@ import { actionOf, traitsOf } from "../../model/tools/kinds.js";
 import type { Tool } from "../../model/tools/tool.js";
 import { identifier } from "../../runtime/schema/layout.js";
 import { nearest } from "../../runtime/text/nearest.js";
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 import { columnOf } from "../../runtime/values/table.js";
 import { type DraftField, fieldsSection } from "../fields.js";
 import { NameAllocator } from "../names.js";
@@ -77,7 +77,7 @@ function compareWrites(it: Comparison, name: string, field: SpecField, column: C
   const { choices, maxLength } = column.shape;
   const refused = field.values?.filter((value) => choices?.includes(value) === false) ?? [];
   if (refused.length > 0) {
-    const message = `${label} does not allow ${series(refused.map(code), "or")}`;
+    const message = `${label} does not allow ${joinList(refused.map(code), "or")}`;
     report(it, writer !== undefined, field.place.at("enum"), message, "take that out of `enum`");
   }
   if (writer && it.catalog.enforcesTypes && (maxLength ?? Infinity) < (field.maxLength ?? 0)) {

@@ -2,7 +2,7 @@ import type { Catalog, Column } from "../../database/catalog/catalog.js";
 import { code } from "../../diagnostics/diagnostic.js";
 import { isPlain } from "../../model/field-rules.js";
 import { wordsOf } from "../../naming/words.js";
-import { series, shorten } from "../../runtime/text/wording.js";
+import { joinList, shorten } from "../../runtime/text/wording.js";
 import { isNumeric } from "../../runtime/values/field.js";
 import type { EntityKind } from "../../spec/tool-schema.js";
 import type { DraftEntity } from "../fields.js";
@@ -126,7 +126,9 @@ function omittedFromWrites({ table, key }: MappedTable, isWritten: boolean): str
   const checks = isWritten ? table.checks : [];
   return [
     ...(denied.length > 0 && key.length > 0 && !table.isView
-      ? [`${code(table.name)} has no tool to ${series(denied, "or")}: the database would refuse it`]
+      ? [
+          `${code(table.name)} has no tool to ${joinList(denied, "or")}: the database would refuse it`,
+        ]
       : []),
     ...checks.map(
       (it) =>

@@ -4,7 +4,7 @@ import { code } from "../../diagnostics/diagnostic.js";
 import { isPlain } from "../../model/field-rules.js";
 import { looksSecret } from "../../naming/secrets.js";
 import { wordsOf } from "../../naming/words.js";
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 
 /** The columns with these names, if the table has them all. */
 export function columnsNamed(table: Table, names: readonly string[]): Column[] | undefined {
@@ -28,7 +28,7 @@ export function keyOf(table: Table, write: boolean, omissions: string[]): readon
   omissions.push(
     key.length === 0
       ? `${cause}, so its records can only be searched`
-      : `${cause}, so its key is ${series(names, "and")}${declared ? "" : ", which a VACUUM may renumber"}`,
+      : `${cause}, so its key is ${joinList(names, "and")}${declared ? "" : ", which a VACUUM may renumber"}`,
   );
   return key;
 }

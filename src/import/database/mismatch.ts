@@ -1,7 +1,7 @@
 import type { Catalog, Column, Shape } from "../../database/catalog/catalog.js";
 import { isBlank, isValueOf, shown } from "../../database/catalog/values.js";
 import { code } from "../../diagnostics/diagnostic.js";
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 import { typeTraits } from "../../runtime/values/field-types.js";
 import {
   type Field,
@@ -28,7 +28,7 @@ export function mismatchOf(kind: Kind, column: Column, catalog: Catalog): Mismat
   if (isFreeText(kind) && !kind.list) return undefined;
   const unlisted = column.shape.choices?.filter((it) => kind.values?.includes(it) === false) ?? [];
   if (unlisted.length > 0)
-    return { reason: `also allows ${series(unlisted.map(code), "and")}`, isFatal: true };
+    return { reason: `also allows ${joinList(unlisted.map(code), "and")}`, isFatal: true };
   const { dateOrder } = column.shape;
   if (isTemporal(kind) && dateOrder && kind.dateOrder !== dateOrder)
     return {

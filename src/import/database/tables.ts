@@ -1,7 +1,7 @@
 import type { Catalog, Column, Table } from "../../database/catalog/catalog.js";
 import { CannotRun, code } from "../../diagnostics/diagnostic.js";
 import { maxFields, reservedTable } from "../../model/limits.js";
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 import type { ImportRequest } from "../draft.js";
 import { applySelection } from "../selection.js";
 
@@ -21,7 +21,7 @@ export async function selectTables(
   const skipped = selection.only.length > 0 ? [] : chosen.filter((it) => bookkeeping.test(it));
   if (skipped.length > 0)
     omissions.push(
-      `${series(skipped.map(code), "and")} ${skipped.length === 1 ? "is" : "are"} left out as a tool's own bookkeeping, unless named by \`--only\``,
+      `${joinList(skipped.map(code), "and")} ${skipped.length === 1 ? "is" : "are"} left out as a tool's own bookkeeping, unless named by \`--only\``,
     );
   const tables = new Map<string, Table>();
   for (const name of chosen.filter((it) => !skipped.includes(it))) {

@@ -1,4 +1,4 @@
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 
 const maxNamed = 5;
 
@@ -17,7 +17,7 @@ export class Omissions {
 
 export function abbreviateList(names: readonly string[], max = maxNamed): string {
   const rest = names.length - max;
-  return series(rest > 1 ? [...names.slice(0, max), `${rest} more`] : names, "and");
+  return joinList(rest > 1 ? [...names.slice(0, max), `${rest} more`] : names, "and");
 }
 
 /** Records an omission, at a place within one tool or else for all of it. */

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { CannotRun, code } from "../../diagnostics/diagnostic.js";
 import { maxListedTools } from "../../model/limits.js";
-import { counted } from "../../runtime/text/wording.js";
+import { formatCount } from "../../runtime/text/wording.js";
 import type { Draft, ImportRequest } from "../draft.js";
 import { NameAllocator } from "../names.js";
 import { printDraft } from "../print.js";
@@ -54,7 +54,7 @@ export async function importOpenApi(request: ImportRequest): Promise<Draft> {
   const leftOut = [
     ...(writers > 0
       ? [
-          `Left out ${counted(writers, "operation")} that may write; --write adds ${writers === 1 ? "it" : "them"}.`,
+          `Left out ${formatCount(writers, "operation")} that may write; --write adds ${writers === 1 ? "it" : "them"}.`,
         ]
       : []),
     ...omissions.sentences,
@@ -69,7 +69,7 @@ export async function importOpenApi(request: ImportRequest): Promise<Draft> {
   }
   const tags = [...new Set(operations.flatMap((it) => it.tags))].map(code);
   throw new CannotRun(
-    `${counted(operations.length, "operation")} do not fit in a spec, which holds at most 1 MB`,
+    `${formatCount(operations.length, "operation")} do not fit in a spec, which holds at most 1 MB`,
     `choose some with --only, by ${tags.length > 0 ? `tag (${abbreviateList(tags, 12)})` : "operation id"} or by path, in which * stands for any text`,
   );
 }

@@ -1,5 +1,5 @@
 import { wordsOf } from "../../naming/words.js";
-import { head } from "../../runtime/text/wording.js";
+import { leadingText } from "../../runtime/text/wording.js";
 
 const entities: Record<string, string> = {
   amp: "&",
@@ -42,10 +42,11 @@ const linkSentence =
 
 /** The first sentences of a text, as many as fit. */
 export function summarize(markup: string | undefined, maxLength: number): string | undefined {
-  const [first = "", ...others] = plainText(head(markup ?? "", 4000))
+  const [first = "", ...others] = plainText(leadingText(markup ?? "", 4000))
     .split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs)\.) (?=\P{Ll})|(?<=[。！？])/u)
     .filter((sentence, index) => index === 0 || !linkSentence.test(sentence));
-  if (first.length > maxLength) return `${head(first, maxLength - 1).replace(/ \S{0,30}$/, "")}…`;
+  if (first.length > maxLength)
+    return `${leadingText(first, maxLength - 1).replace(/ \S{0,30}$/, "")}…`;
   let text = first;
   for (const sentence of others) {
     if (text.length + sentence.length >= maxLength) break;

@@ -1,5 +1,5 @@
 import { code } from "../../diagnostics/diagnostic.js";
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 import type { Declared } from "../../spec/load.js";
 import type { Problems } from "../../spec/problems.js";
 import {
@@ -23,7 +23,7 @@ export function kindOf(
       "missing-key",
       place.key,
       `${code(name)} does not say what it does`,
-      `give it one of ${series(entityKinds.map(code), "or")} with an entity, ${others.slice(0, -1).join(", ")}, or ${others.at(-1)}`,
+      `give it one of ${joinList(entityKinds.map(code), "or")} with an entity, ${others.slice(0, -1).join(", ")}, or ${others.at(-1)}`,
     );
   }
   if (second)
@@ -41,7 +41,7 @@ export function kindOf(
       "unknown-key",
       place.at(key).key,
       `${code(key)} does not apply to a ${kind} tool`,
-      `it takes ${series(options.map(code), "and")}`,
+      `it takes ${joinList(options.map(code), "and")}`,
     );
   }
   return misplaced.length === 0 ? kind : undefined;

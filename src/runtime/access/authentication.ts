@@ -1,16 +1,16 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { StartError } from "../common/errors.js";
-import { valueOfSetting } from "../common/setting.js";
+import { resolveSetting } from "../common/setting.js";
 import type { Identity } from "./identity.js";
 
-export interface Authenticated {
+export interface AuthSuccess {
   readonly identity: Identity;
   /** When the token expires, in milliseconds since 1970. */
   readonly expiresAt?: number;
 }
 
 /** Why a request gets no further. */
-export interface Refusal {
+export interface AuthFailure {
   readonly status: 401 | 503;
   readonly reason: string;
   /** Whether a token came at all. */
@@ -18,30 +18,30 @@ export interface Refusal {
 }
 
 /** An authorization server's tokens. */
-export interface Tokens {
+export interface TokenVerifier {
   readonly issuer: string;
   readonly audience: string;
-  verify(token: string): Promise<Authenticated | Refusal>;
+  verify(token: string): Promise<AuthSuccess | AuthFailure>;
 }
 
 export interface Auth {
   /** By role. */
   readonly keys?: { readonly [role: string]: { readonly env: string } };
   /** Reads its settings when it is called. */
-  readonly jwt?: () => Tokens;
+  readonly jwt?: () => TokenVerifier;
 }
 
 const digestOf = (text: string) => createHash("sha256").update(text).digest();
 
 export class Authenticator {
-  readonly tokens: Tokens | undefined;
+  readonly tokens: TokenVerifier | undefined;
   readonly #keys: readonly { readonly role: string; readonly digest: Buffer }[];
 
   /** Reads the secrets now, so that a missing one stops the start. */
   constructor({ keys = {}, jwt }: Auth) {
     const variables = new Map<string, string>();
     this.#keys = Object.entries(keys).map(([role, setting]) => {
-      const key = valueOfSetting(setting, `the bearer key of the role ${role}`).trim();
+      const key = resolveSetting(setting, `the bearer key of the role ${role}`).trim();
       if (!/^[!-~]+$/.test(key))
         throw new StartError(
           `${setting.env} must hold a key: ASCII without spaces, and not empty.`,
@@ -56,7 +56,7 @@ export class Authenticator {
     this.tokens = jwt?.();
   }
 
-  async check(authorization: string | null | undefined): Promise<Authenticated | Refusal> {
+  async check(authorization: string | null | undefined): Promise<AuthSuccess | AuthFailure> {
     const [, token] = /^bearer +(\S+) *$/i.exec(authorization ?? "") ?? [];
     if (token === undefined)
       return {

@@ -1,5 +1,5 @@
 import { log, type Logger } from "../common/log.js";
-import { withSignalOf } from "../common/signals.js";
+import { withLazySignal } from "../common/signals.js";
 import type { Identity } from "./identity.js";
 
 /** What one call brings with it. */
@@ -24,7 +24,7 @@ export interface Context<Store> extends Call {
 }
 
 /** Stands in where an application uses the store itself. */
-export const noCall: Call = {
+export const anonymousCall: Call = {
   caller: { claims: {} },
   log,
   signal: new AbortController().signal,
@@ -34,5 +34,5 @@ export const noCall: Call = {
 /** Unlike a spread, it does not ask for the signal before a tool does. */
 export function contextOf<Store>(call: Call, store: Store, unrestricted: Store): Context<Store> {
   const { caller, progress } = call;
-  return withSignalOf(call, { caller, log: call.log, progress, store, unrestricted });
+  return withLazySignal(call, { caller, log: call.log, progress, store, unrestricted });
 }

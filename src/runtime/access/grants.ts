@@ -8,7 +8,7 @@ export function grantsOf({ access = {} }: Table, roles: readonly string[]): Gran
   return Object.entries(access).flatMap(([role, grant]) => (roles.includes(role) ? [grant] : []));
 }
 
-export function allowing<G extends Grant>(grants: readonly G[], action: Action): G[] {
+export function grantsAllowing<G extends Grant>(grants: readonly G[], action: Action): G[] {
   return grants.filter(({ can }) => can.includes(action));
 }
 
@@ -16,38 +16,38 @@ export function seesAllRows(grants: readonly Grant[]): boolean {
   return grants.some(({ where = [] }) => where.length === 0);
 }
 
-export function showing<G extends Grant>(grants: readonly G[], name: string): G[] {
+export function grantsShowing<G extends Grant>(grants: readonly G[], name: string): G[] {
   return grants.filter(({ hide }) => !hide?.includes(name));
 }
 
 /** Whether a field is shown in some rows at least. */
-export function shows(grants: readonly Grant[], name: string): boolean {
+export function showsField(grants: readonly Grant[], name: string): boolean {
   return grants.some(({ hide }) => !hide?.includes(name));
 }
 
 /** Whether a field is shown in every row that one of the grants reaches. */
-export function showsAlways(grants: readonly Grant[], name: string): boolean {
-  const found = showing(grants, name);
+export function alwaysShowsField(grants: readonly Grant[], name: string): boolean {
+  const found = grantsShowing(grants, name);
   return found.length === grants.length || seesAllRows(found);
 }
 
 /** The grants in whose rows a field is shown. None where that makes no difference between rows. */
-export function showingPartly<G extends Grant>(grants: readonly G[], name: string): G[] {
-  return showsAlways(grants, name) ? [] : showing(grants, name);
+export function grantsShowingPartly<G extends Grant>(grants: readonly G[], name: string): G[] {
+  return alwaysShowsField(grants, name) ? [] : grantsShowing(grants, name);
 }
 
 export function hiddenByAll(grants: readonly Grant[]): string[] {
-  return grants[0]?.hide?.filter((name) => !shows(grants, name)) ?? [];
+  return grants[0]?.hide?.filter((name) => !showsField(grants, name)) ?? [];
 }
 
 /** Whether each field that a path reads across a reference is shown by a role that reads its entity. */
-export function isLinkShown(
+export function showsLinkedFields(
   { fields }: Table,
   path: string,
   grantsOn: (table: Table) => readonly Grant[],
 ): boolean {
   const { relations, column } = parsePath(fields, path);
   return relations.every(({ ref }, at) =>
-    shows(allowing(grantsOn(ref.table()), "read"), (relations[at + 1] ?? column).name),
+    showsField(grantsAllowing(grantsOn(ref.table()), "read"), (relations[at + 1] ?? column).name),
   );
 }

@@ -27,8 +27,11 @@ export interface Restriction<Variant> {
   readonly access?: { readonly [role: string]: Variant | boolean };
 }
 
-export function hasOneOf(needed: readonly string[] | undefined, roles: readonly string[]): boolean {
-  return needed?.some((role) => roles.includes(role)) ?? true;
+export function hasAnyRole(
+  required: readonly string[] | undefined,
+  roles: readonly string[],
+): boolean {
+  return required?.some((role) => roles.includes(role)) ?? true;
 }
 
 /** How each of the roles that has it gets it. One that gets the whole has no differences. */

@@ -1,8 +1,8 @@
 import type { JWTVerifyGetKey } from "jose";
 import { messageOf, StartError } from "../common/errors.js";
 import { log } from "../common/log.js";
-import { type Setting, valueOfSetting } from "../common/setting.js";
-import type { Authenticated, Refusal, Tokens } from "./authentication.js";
+import { type Setting, resolveSetting } from "../common/setting.js";
+import type { AuthSuccess, AuthFailure, TokenVerifier } from "./authentication.js";
 import { claimAt } from "./identity.js";
 
 export interface JwtSettings {
@@ -15,16 +15,16 @@ export interface JwtSettings {
 /** A token with an unknown key makes the keys be fetched again, at most this often. */
 const cooldownMs = 1000;
 
-export function jwtTokens(settings: JwtSettings): () => Tokens {
+export function jwtTokens(settings: JwtSettings): () => TokenVerifier {
   return () => {
-    const issuer = valueOfSetting(settings.issuer, "the tokens' issuer");
-    const audience = valueOfSetting(settings.audience, "the tokens' audience");
-    const url = jwksUrl(valueOfSetting(settings.jwks, "the URL of the issuer's keys"));
+    const issuer = resolveSetting(settings.issuer, "the tokens' issuer");
+    const audience = resolveSetting(settings.audience, "the tokens' audience");
+    const url = jwksUrl(resolveSetting(settings.jwks, "the URL of the issuer's keys"));
     let keys: JWTVerifyGetKey | undefined;
 
-    async function verify(token: string): Promise<Authenticated | Refusal> {
+    async function verify(token: string): Promise<AuthSuccess | AuthFailure> {
       const { createRemoteJWKSet, errors, jwtVerify } = await import("jose");
-      const invalid = (reason: string): Refusal => ({ status: 401, hasToken: true, reason });
+      const invalid = (reason: string): AuthFailure => ({ status: 401, hasToken: true, reason });
       try {
         keys ??= createRemoteJWKSet(url, { cooldownDuration: cooldownMs });
         const { payload: claims } = await jwtVerify(token, keys, {
@@ -35,10 +35,10 @@ export function jwtTokens(settings: JwtSettings): () => Tokens {
         const subject = claims.sub ?? claims["client_id"];
         if (typeof subject !== "string" || subject === "")
           return invalid("The token names no subject.");
-        const held = claimAt(claims, settings.rolesClaim);
-        const roles = (typeof held === "string" ? held.split(" ") : [held].flat()).filter(
-          (it) => typeof it === "string",
-        );
+        const claimedRoles = claimAt(claims, settings.rolesClaim);
+        const roles = (
+          typeof claimedRoles === "string" ? claimedRoles.split(" ") : [claimedRoles].flat()
+        ).filter((it) => typeof it === "string");
         // A subject must not pass for the holder of a key.
         const id = /^(?:key|sub):/.test(subject) ? `sub:${subject}` : subject;
         return { identity: { id, roles, claims }, expiresAt: (claims.exp ?? 0) * 1000 };
@@ -46,10 +46,10 @@ export function jwtTokens(settings: JwtSettings): () => Tokens {
         if (error instanceof errors.JWTExpired) return invalid("The token has expired.");
         if (error instanceof errors.JWTClaimValidationFailed)
           return invalid(`The token's ${error.claim} is not accepted.`);
-        const isTokens =
+        const isTokenError =
           error instanceof errors.JOSEError &&
           !["ERR_JOSE_GENERIC", "ERR_JWKS_TIMEOUT", "ERR_JWKS_INVALID"].includes(error.code);
-        if (isTokens) return invalid("The token is not valid.");
+        if (isTokenError) return invalid("The token is not valid.");
         log.error("The issuer's keys cannot be fetched", { cause: messageOf(error) });
         return {
           status: 503,

@@ -8,44 +8,44 @@ const minute = 60_000;
 export class RateLimit {
   readonly #perMinute: number;
   /** By caller, when all of their calls will have come back. The one that called longest ago is first. */
-  readonly #restored = new Map<string, number>();
+  readonly #refillTimes = new Map<string, number>();
 
   constructor(perMinute: number) {
     this.#perMinute = perMinute;
   }
 
-  spend(id: string | undefined): void {
+  consume(id: string | undefined): void {
     if (id === undefined) return;
     const now = performance.now();
-    const restored = Math.max(now, this.#restored.get(id) ?? 0) + minute / this.#perMinute;
-    const wait = restored - now - minute;
+    const refillTime = Math.max(now, this.#refillTimes.get(id) ?? 0) + minute / this.#perMinute;
+    const wait = refillTime - now - minute;
     if (wait > 0.001)
       throw new ToolError(
         "unavailable",
         `You may make ${this.#perMinute} calls a minute. Nothing was done; a retry is safe in ${Math.ceil(wait / 1000)} s.`,
       );
-    this.#restored.delete(id);
-    for (const [other, time] of this.#restored) {
+    this.#refillTimes.delete(id);
+    for (const [other, time] of this.#refillTimes) {
       if (time > now) break;
-      this.#restored.delete(other);
+      this.#refillTimes.delete(other);
     }
-    this.#restored.set(id, restored);
+    this.#refillTimes.set(id, refillTime);
   }
 }
 
 /** How many of something each caller holds at a time. */
-export class Allowance {
-  readonly most: number;
-  readonly #held = new Map<string, number>();
+export class CallerQuota {
+  readonly max: number;
+  readonly #counts = new Map<string, number>();
 
-  constructor(most: number) {
-    this.most = most;
+  constructor(max: number) {
+    this.max = max;
   }
 
   /** Returns the function that gives it back, or nothing where the caller has their share. */
-  take(id: string | undefined): (() => void) | undefined {
+  acquire(id: string | undefined): (() => void) | undefined {
     if (id === undefined) return () => undefined;
-    if ((this.#held.get(id) ?? 0) >= this.most) return undefined;
+    if ((this.#counts.get(id) ?? 0) >= this.max) return undefined;
     this.#add(id, 1);
     let isHeld = true;
     return () => {
@@ -55,8 +55,8 @@ export class Allowance {
   }
 
   #add(id: string, step: number): void {
-    const count = (this.#held.get(id) ?? 0) + step;
-    if (count > 0) this.#held.set(id, count);
-    else this.#held.delete(id);
+    const count = (this.#counts.get(id) ?? 0) + step;
+    if (count > 0) this.#counts.set(id, count);
+    else this.#counts.delete(id);
   }
 }

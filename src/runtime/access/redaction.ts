@@ -8,24 +8,24 @@ import type { Table } from "../values/table.js";
 
 const redacted = "[redacted]";
 
-function withheldIn({ access = {} }: Table): string[] {
+function fieldsHiddenFromRoles({ access = {} }: Table): string[] {
   return Object.values(access).flatMap(({ hide = [] }) => hide);
 }
 
-function hiddenIn(fields: Fields): string[] {
+function hiddenFieldNames(fields: Fields): string[] {
   return Object.entries(fields).flatMap(([name, field]) =>
-    field.hidden ? [name] : hiddenIn(field.fields ?? {}),
+    field.hidden ? [name] : hiddenFieldNames(field.fields ?? {}),
   );
 }
 
-export function changeOf({ table, before, after }: Change): object {
-  const withheld = withheldIn(table);
-  const shown = (field: Field, name: string, value: Json | undefined) =>
-    value !== undefined && withheld.includes(name) ? redacted : masked(field, value);
+export function redactChange({ table, before, after }: Change): object {
+  const hiddenFromRoles = fieldsHiddenFromRoles(table);
+  const redact = (field: Field, name: string, value: Json | undefined) =>
+    value !== undefined && hiddenFromRoles.includes(name) ? redacted : maskValue(field, value);
   const fields = mapFields(table.fields, (field, name) =>
     table.key.includes(name) || isDeepStrictEqual(before?.[name], after?.[name])
       ? undefined
-      : { from: shown(field, name, before?.[name]), to: shown(field, name, after?.[name]) },
+      : { from: redact(field, name, before?.[name]), to: redact(field, name, after?.[name]) },
   );
   return {
     entity: table.entity,
@@ -35,34 +35,41 @@ export function changeOf({ table, before, after }: Change): object {
   };
 }
 
-function masked(field: Field, value: Json | undefined): Json | undefined {
+function maskValue(field: Field, value: Json | undefined): Json | undefined {
   if (value === undefined || field.hidden) return value === undefined ? value : redacted;
   if (field.list && Array.isArray(value))
-    return value.map((item) => masked({ ...field, list: false }, item) ?? null);
+    return value.map((item) => maskValue({ ...field, list: false }, item) ?? null);
   if (field.fields && isValues(value))
-    return mapFields(field.fields, (part, name) => masked(part, value[name]));
+    return mapFields(field.fields, (part, name) => maskValue(part, value[name]));
   return isBinary(field) ? "[bytes]" : value;
 }
 
 /** Arguments have no `hidden`, so their names must tell. */
-export function secretsOf(tables: readonly Table[]): (name: string) => boolean {
-  const fields = tables.flatMap((table) => [...withheldIn(table), ...hiddenIn(table.fields)]);
+export function secretNameMatcher(tables: readonly Table[]): (name: string) => boolean {
+  const fields = tables.flatMap((table) => [
+    ...fieldsHiddenFromRoles(table),
+    ...hiddenFieldNames(table.fields),
+  ]);
   return (name) =>
     /pass|pwd|secret|token|key|credential/i.test(name) ||
     fields.some((field) => `_${name}_`.includes(`_${field}_`));
 }
 
 /** Arguments as they came, which may be of any size and depth. */
-export function bounded(value: unknown, isSecret: (name: string) => boolean, depth = 0): unknown {
+export function redactArguments(
+  value: unknown,
+  isSecret: (name: string) => boolean,
+  depth = 0,
+): unknown {
   if (typeof value !== "object" || value === null) return value;
   if (depth > 8) return redacted;
   if (Array.isArray(value))
-    return value.slice(0, 100).map((item) => bounded(item, isSecret, depth + 1));
+    return value.slice(0, 100).map((item) => redactArguments(item, isSecret, depth + 1));
   const entries = Object.entries(value).slice(0, 100);
   return Object.fromEntries(
     entries.map(([name, part]) => [
       name,
-      isSecret(name) ? redacted : bounded(part, isSecret, depth + 1),
+      isSecret(name) ? redacted : redactArguments(part, isSecret, depth + 1),
     ]),
   );
 }

@@ -16,19 +16,19 @@ export type Rule = Required<Grant>;
 export type Rules = (table: Table) => readonly Rule[];
 
 /** The rule of a store that acts for nobody. */
-export const everything: Rule = { can: actions, where: [], hide: [] };
+export const allowAll: Rule = { can: actions, where: [], hide: [] };
 
 /** Callers with the same roles, and the same values of the claims that are read, get the same rules. */
-export function rulebook(tables: readonly Table[]): (caller: Identity) => Rules {
-  const known = new Memo<Rules>();
+export function createRulesResolver(tables: readonly Table[]): (caller: Identity) => Rules {
+  const cache = new Memo<Rules>();
   const conditions = tables
     .flatMap(({ access = {} }) => Object.values(access))
     .flatMap(({ where = [] }) => where);
   const names = [...new Set(conditions.flatMap((it) => claimIn(it) ?? []))];
   return ({ roles = [], claims }) => {
-    const read = Object.fromEntries(names.map((name) => [name, claimAt(claims, name)]));
-    return known.get(JSON.stringify([roles, read]), () =>
-      rulesOf(structuredClone({ roles, claims: read })),
+    const usedClaims = Object.fromEntries(names.map((name) => [name, claimAt(claims, name)]));
+    return cache.get(JSON.stringify([roles, usedClaims]), () =>
+      rulesOf(structuredClone({ roles, claims: usedClaims })),
     );
   };
 }
@@ -38,16 +38,16 @@ function claimIn([, , operand]: AnyCondition): string | undefined {
 }
 
 function rulesOf({ roles = [], claims }: Identity): Rules {
-  const known = new Map<Table, readonly Rule[]>();
+  const cache = new Map<Table, readonly Rule[]>();
   return (table) => {
     const rules =
-      known.get(table) ??
+      cache.get(table) ??
       grantsOf(table, roles).map(({ can, where = [], hide = [] }) => ({
         can,
         hide,
         where: where.flatMap((it) => withClaim(it, table, claims)),
       }));
-    known.set(table, rules);
+    cache.set(table, rules);
     return rules;
   };
 }

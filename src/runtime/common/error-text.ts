@@ -1,23 +1,25 @@
 const maxCauses = 20;
 
 /** What is logged of a cause that is a plain object. The rest may be a request with its headers. */
-const tellingProperties = ["name", "code", "message", "reason", "error", "status", "statusText"];
+const loggedProperties = ["name", "code", "message", "reason", "error", "status", "statusText"];
 
 /** An error's stack, followed by those of its causes and of the errors that it gathers. */
 export function errorText(error: Error): string {
   const parts = [stackOf(error)];
   const visited = new Set<unknown>([error]);
   const follow = (outer: Error): void => {
-    const gathered: unknown = outer instanceof AggregateError ? outer.errors : [];
+    const aggregated: unknown = outer instanceof AggregateError ? outer.errors : [];
     const inner = [
-      ...(Array.isArray(gathered) ? gathered : []).map((it: unknown) => ["Includes", it] as const),
+      ...(Array.isArray(aggregated) ? aggregated : []).map(
+        (it: unknown) => ["Includes", it] as const,
+      ),
       ["Caused by", outer.cause] as const,
     ];
     for (const [label, cause] of inner) {
       if (cause === undefined || visited.has(cause) || parts.length > maxCauses + 1) continue;
       if (typeof cause === "object") visited.add(cause);
       if (parts.length > maxCauses) return void parts.push("Further causes are left out.");
-      parts.push(`${label}: ${withoutSecrets(ownText(cause))}`);
+      parts.push(`${label}: ${withoutSecrets(describeCause(cause))}`);
       if (cause instanceof Error) follow(cause);
     }
   };
@@ -27,22 +29,22 @@ export function errorText(error: Error): string {
 
 /** The same for what an error names as its cause, which may be any value. */
 export function causeText(cause: unknown): string {
-  return withoutSecrets(cause instanceof Error ? errorText(cause) : ownText(cause));
+  return withoutSecrets(cause instanceof Error ? errorText(cause) : describeCause(cause));
 }
 
-function ownText(cause: unknown): string {
+function describeCause(cause: unknown): string {
   if (cause instanceof Error)
-    return ("code" in cause && isPlain(cause.code) ? `[${cause.code}] ` : "") + stackOf(cause);
-  if (isPlain(cause)) return String(cause);
+    return ("code" in cause && isPrimitive(cause.code) ? `[${cause.code}] ` : "") + stackOf(cause);
+  if (isPrimitive(cause)) return String(cause);
   if (typeof cause !== "object" || cause === null) return cause === null ? "null" : typeof cause;
-  const telling = tellingProperties.flatMap((name) => {
+  const properties = loggedProperties.flatMap((name) => {
     const value: unknown = Reflect.get(cause, name);
-    return isPlain(value) && typeof value !== "bigint" ? [[name, value] as const] : [];
+    return isPrimitive(value) && typeof value !== "bigint" ? [[name, value] as const] : [];
   });
-  return JSON.stringify(Object.fromEntries(telling));
+  return JSON.stringify(Object.fromEntries(properties));
 }
 
-function isPlain(value: unknown): value is string | number | boolean | bigint {
+function isPrimitive(value: unknown): value is string | number | boolean | bigint {
   return ["string", "number", "boolean", "bigint"].includes(typeof value);
 }
 

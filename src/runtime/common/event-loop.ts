@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 
 const sliceMs = 25;
 
-let slice: { readonly endsAt: number; readonly over: Promise<void> } | undefined;
+let slice: { readonly endsAt: number; readonly ended: Promise<void> } | undefined;
 
 /**
  * Code that awaits only finished work never lets timers or other requests run. Once that has gone on for
@@ -12,9 +12,9 @@ export function pauseIfDue(): Promise<void> | undefined {
   const now = performance.now();
   slice ??= {
     endsAt: now + sliceMs,
-    over: nextTurn().then(() => {
+    ended: nextTurn().then(() => {
       slice = undefined;
     }),
   };
-  return now > slice.endsAt ? slice.over : undefined;
+  return now > slice.endsAt ? slice.ended : undefined;
 }

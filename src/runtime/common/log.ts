@@ -10,29 +10,29 @@ export interface Logger {
 
 /** Writing a line must not fail, as that failure would be logged in its turn. */
 function jsonOf(line: object): string {
-  const outer: unknown[] = [];
+  const ancestors: unknown[] = [];
   return JSON.stringify(line, function (this: unknown, name, value: unknown) {
     // An error's own `toJSON` has run by now, and may have given its request's headers.
-    const given: unknown = Reflect.get(Object(this), name);
-    if (given instanceof Error) return errorText(given);
+    const original: unknown = Reflect.get(Object(this), name);
+    if (original instanceof Error) return errorText(original);
     if (typeof value === "bigint") return String(value);
     if (typeof value !== "object" || value === null) return value;
-    outer.length = outer.indexOf(this) + 1;
-    if (outer.includes(value)) return "[circular]";
-    outer.push(value);
+    ancestors.length = ancestors.indexOf(this) + 1;
+    if (ancestors.includes(value)) return "[circular]";
+    ancestors.push(value);
     return value;
   });
 }
 
 /** Writes JSON lines to standard error: standard output belongs to the protocol. */
-export function logger(always: object = {}): Logger {
-  const at =
+export function logger(context: object = {}): Logger {
+  const writerFor =
     (level: string): Write =>
     (message, details) => {
-      const line = { time: new Date().toISOString(), level, message, ...always, ...details };
+      const line = { time: new Date().toISOString(), level, message, ...context, ...details };
       process.stderr.write(`${jsonOf(line)}\n`);
     };
-  return { info: at("info"), warn: at("warn"), error: at("error") };
+  return { info: writerFor("info"), warn: writerFor("warn"), error: writerFor("error") };
 }
 
 export const log = logger();

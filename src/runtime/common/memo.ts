@@ -1,31 +1,31 @@
-const longestKey = 2 ** 14;
+const maxKeyLength = 2 ** 14;
 
 /** Keeps what is costly to make. Callers choose the keys, so it keeps no long one, and starts again when it is full. */
 export class Memo<Value> {
-  readonly #known = new Map<string, Value>();
-  readonly #most: number;
+  readonly #cache = new Map<string, Value>();
+  readonly #maxSize: number;
 
-  constructor(most = 100) {
-    this.#most = most;
+  constructor(maxSize = 100) {
+    this.#maxSize = maxSize;
   }
 
-  get(key: string, make: () => Value): Value {
-    if (key.length > longestKey) return make();
-    const known = this.#known.get(key);
-    if (known !== undefined) return known;
-    if (this.#known.size >= this.#most) this.#known.clear();
-    const made = make();
-    this.#known.set(key, made);
-    return made;
+  get(key: string, compute: () => Value): Value {
+    if (key.length > maxKeyLength) return compute();
+    const cached = this.#cache.get(key);
+    if (cached !== undefined) return cached;
+    if (this.#cache.size >= this.#maxSize) this.#cache.clear();
+    const value = compute();
+    this.#cache.set(key, value);
+    return value;
   }
 }
 
 /** A memo for each owner, which goes when the owner does. */
-export function memos<Value>(): (owner: object, key: string, make: () => Value) => Value {
+export function memoPerOwner<Value>(): (owner: object, key: string, compute: () => Value) => Value {
   const all = new WeakMap<object, Memo<Value>>();
-  return (owner, key, make) => {
+  return (owner, key, compute) => {
     const memo = all.get(owner) ?? new Memo<Value>();
     all.set(owner, memo);
-    return memo.get(key, make);
+    return memo.get(key, compute);
   };
 }

@@ -3,7 +3,7 @@ export class Mutex {
   #last: Promise<unknown> = Promise.resolve();
 
   /** If `signal` aborts while the task waits, this rejects at once and the task never runs. */
-  take<T>(task: () => T | Promise<T>, signal?: AbortSignal): Promise<T> {
+  runExclusive<T>(task: () => T | Promise<T>, signal?: AbortSignal): Promise<T> {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       const abort = () => reject(signal?.reason);

@@ -9,30 +9,33 @@ export function unlessAborted<T>(signal: AbortSignal | undefined, work: Promise<
   });
 }
 
-export interface Signalled {
+export interface HasSignal {
   readonly signal: AbortSignal;
 }
 
 /** A getter in a literal would be a new one for each call, and outlive it in the old heap. */
-class Relay implements Signalled {
+class LazySignal implements HasSignal {
   static readonly #signal = {
     enumerable: true,
-    get(this: Relay) {
+    get(this: LazySignal) {
       return this.#source.signal;
     },
   };
 
   declare readonly signal: AbortSignal;
-  readonly #source: Signalled;
+  readonly #source: HasSignal;
 
-  constructor(source: Signalled) {
+  constructor(source: HasSignal) {
     this.#source = source;
     // Its own property, so that a handler's spread keeps it.
-    Object.defineProperty(this, "signal", Relay.#signal);
+    Object.defineProperty(this, "signal", LazySignal.#signal);
   }
 }
 
 /** `rest`, with a signal that is taken from `source` only when it is asked for. */
-export function withSignalOf<Rest extends object>(source: Signalled, rest: Rest): Signalled & Rest {
-  return Object.assign(new Relay(source), rest);
+export function withLazySignal<Rest extends object>(
+  source: HasSignal,
+  rest: Rest,
+): HasSignal & Rest {
+  return Object.assign(new LazySignal(source), rest);
 }

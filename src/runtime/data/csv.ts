@@ -1,5 +1,5 @@
 import { CsvError, parse } from "csv-parse/sync";
-import { counted, quote, series } from "../text/wording.js";
+import { formatCount, quote, joinList } from "../text/wording.js";
 import type { Mapping, Parsed, Report, Scalar, Span } from "../values/data-node.js";
 import type { Table } from "../values/table.js";
 import { positionAt } from "./decode.js";
@@ -21,7 +21,7 @@ export function csv(text: string, table: Table, report: Report): Parsed {
   const header = findHeader(text, table);
   if (!header) {
     const names = Object.entries(table.fields).map(([name, field]) => field.column ?? name);
-    report({ start: 0, end: 0 }, `no header row names a field; expected ${series(names, "or")}`);
+    report({ start: 0, end: 0 }, `no header row names a field; expected ${joinList(names, "or")}`);
     return { records: [] };
   }
   const { delimiter, row } = header;
@@ -142,7 +142,7 @@ function record(header: Scalar[], row: Row, delimiter: string, report: Report): 
       cells.length > width ? `; put quotes around a value that holds ${quote(delimiter)}` : "";
     report(
       row,
-      `this row has ${counted(cells.length, "cell")}, but the header has ${width}${advice}`,
+      `this row has ${formatCount(cells.length, "cell")}, but the header has ${width}${advice}`,
     );
     return [];
   }

@@ -9,7 +9,7 @@ import type {
   Scalar,
   Span,
 } from "../values/data-node.js";
-import { deepestJson } from "../values/json.js";
+import { maxJsonDepth } from "../values/json.js";
 import type { Table } from "../values/table.js";
 import { recordsIn } from "./shapes.js";
 
@@ -117,10 +117,10 @@ function treeOf(
   };
   const begin = (offset: number) => {
     // The parser recurses, so it is stopped before the stack runs out.
-    if (open.push({ offset, items: [], entries: [], key: undefined }) > deepestJson)
+    if (open.push({ offset, items: [], entries: [], key: undefined }) > maxJsonDepth)
       throw new Fault(
         { start: base + offset, end: base + offset },
-        `values are nested more than ${deepestJson} deep`,
+        `values are nested more than ${maxJsonDepth} deep`,
       );
   };
   const end = (kind: (List | Mapping)["kind"], last: number) => {

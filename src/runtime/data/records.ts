@@ -1,11 +1,11 @@
 import { nearest } from "../text/nearest.js";
-import { quote, series } from "../text/wording.js";
+import { quote, joinList } from "../text/wording.js";
 import { Checker } from "../values/check.js";
-import { identityOf } from "../values/compare.js";
+import { uniqueKeyOf } from "../values/compare.js";
 import type { Finding, Mapping, Parsed, Reader, Report, Span } from "../values/data-node.js";
 import { isRequired, mapFields } from "../values/field.js";
 import type { Values } from "../values/json.js";
-import { withAutomatic } from "../values/record-changes.js";
+import { withAutoValues } from "../values/record-changes.js";
 import { type Table, uniqueGroups } from "../values/table.js";
 import { assignValues, type Incomplete } from "./assignment.js";
 import { decode, encodingAdvice, positionAt } from "./decode.js";
@@ -89,7 +89,7 @@ export function checkRecords(bytes: Uint8Array, reader: Reader, table: Table): C
       const twin = identity === undefined ? undefined : firstWith.get(identity);
       if (identity !== undefined && !twin) firstWith.set(identity, node);
       if (!twin) continue;
-      const values = series(
+      const values = joinList(
         group.map((name) => `${name} ${quote(record[name])}`),
         "and",
       );
@@ -118,7 +118,7 @@ export type Identity = string | number | undefined;
 /** Equal for records that agree in a group of fields. The usual key is its own, which takes no memory. */
 export function identityIn(table: Table, group: readonly string[], record: Values): Identity {
   const id = group === table.key && group.length === 1 ? record[group[0] ?? ""] : undefined;
-  return typeof id === "number" ? id : identityOf(table.fields, group, record);
+  return typeof id === "number" ? id : uniqueKeyOf(table.fields, group, record);
 }
 
 export function countRecord(
@@ -154,7 +154,7 @@ export function readRecord(
     }
   }
   const checker = new Checker("new");
-  const record = checker.object(table.fields, withAutomatic(table, values));
+  const record = checker.object(table.fields, withAutoValues(table, values));
   for (const { path, message } of checker.problems) {
     const at = places.get(path);
     if (!explained?.has(path) && !doubted.includes(at)) report(at ?? node, `${path}: ${message}`);

@@ -1,4 +1,4 @@
-import { series } from "../text/wording.js";
+import { joinList } from "../text/wording.js";
 import {
   type Entry,
   isScalar,
@@ -32,7 +32,7 @@ export function recordsIn(root: Node, table: Table, report: Report): Parsed {
         listNames: lists.map(({ key }) => key.text),
       };
     if (candidates.length > 1) {
-      const names = series(
+      const names = joinList(
         candidates.map(({ key }) => key.text),
         "and",
       );
@@ -46,10 +46,10 @@ export function recordsIn(root: Node, table: Table, report: Report): Parsed {
       return { records: nested(root, table, table.key, [], report) };
     }
   }
-  const byKey = table.key.length > 0 ? [`objects nested by ${series(table.key, "and")}`] : [];
+  const byKey = table.key.length > 0 ? [`objects nested by ${joinList(table.key, "and")}`] : [];
   report(
     root,
-    `expected ${series(["a list of records", "an object that holds one such list", ...byKey], "or")}`,
+    `expected ${joinList(["a list of records", "an object that holds one such list", ...byKey], "or")}`,
   );
   return { records: [] };
 }

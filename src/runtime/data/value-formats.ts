@@ -1,6 +1,6 @@
 import { quote } from "../text/wording.js";
 import type { Scalar } from "../values/data-node.js";
-import { fitsDouble, plainDecimal } from "../values/decimal.js";
+import { fitsDouble, normalizeDecimal } from "../values/decimal.js";
 import type { Family } from "../values/field-types.js";
 import {
   familyOf,
@@ -94,7 +94,7 @@ function numberSpeller(field: Field, texts: string[], file: FileHabits): Speller
         doubt: `${quote(text)} could be ${readings}; write it without grouping, or with another number of decimal places`,
       };
     }
-    const plain = plainDecimal(plainNumber(text, mark) ?? "");
+    const plain = normalizeDecimal(plainNumber(text, mark) ?? "");
     if (plain === undefined) return { value: text };
     if (isNumberInString(field)) return { value: whole ? plain.replace(/\.0+$/, "") : plain };
     // A fraction may be rounded to the nearest double, as JSON readers do; a whole number may not.

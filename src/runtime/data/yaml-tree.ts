@@ -9,7 +9,7 @@ import {
   type YAMLMap,
 } from "yaml";
 import { type Entry, isScalar, type Node, type Report, type Span } from "../values/data-node.js";
-import { deepestJson } from "../values/json.js";
+import { maxJsonDepth } from "../values/json.js";
 
 /** How many values aliases may add to those that are written out. */
 const maxAliased = 100_000;
@@ -18,7 +18,7 @@ const maxAliased = 100_000;
 export function parseYaml(text: string, report: Report): Node | undefined {
   const tooDeep = firstTooDeep(text);
   if (tooDeep !== undefined) {
-    report({ start: tooDeep, end: tooDeep }, `values are nested more than ${deepestJson} deep`);
+    report({ start: tooDeep, end: tooDeep }, `values are nested more than ${maxJsonDepth} deep`);
     return undefined;
   }
   // The library's own check for repeated keys takes quadratic time.
@@ -44,7 +44,7 @@ function firstTooDeep(text: string): number | undefined {
   const parser = new Parser();
   for (const lexeme of new Lexer().lex(text)) {
     Array.from(parser.next(lexeme));
-    if (parser.stack.length > deepestJson + 2) return parser.offset;
+    if (parser.stack.length > maxJsonDepth + 2) return parser.offset;
   }
   return undefined;
 }
@@ -130,6 +130,7 @@ function merged(source: Node, taken: Set<string>): Entry[] {
 
 function around(node: Node, parts: Measured[]): Measured {
   const depth = 1 + parts.reduce((deepest, part) => Math.max(deepest, part.depth), 0);
-  if (depth > deepestJson) throw new Fault(node, `values are nested more than ${deepestJson} deep`);
+  if (depth > maxJsonDepth)
+    throw new Fault(node, `values are nested more than ${maxJsonDepth} deep`);
   return { node, depth, size: parts.reduce((size, part) => size + part.size, 1) };
 }

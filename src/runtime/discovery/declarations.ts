@@ -1,4 +1,4 @@
-import { series } from "../text/wording.js";
+import { joinList } from "../text/wording.js";
 import type { Declaration } from "../tools/tool.js";
 import { objectSchema } from "../values/json-schema.js";
 import { discoveryNames } from "./names.js";
@@ -7,10 +7,10 @@ import { discoveryNames } from "./names.js";
 const maxTopics = 20;
 
 export function finderDeclaration(topics: readonly string[]): Declaration {
-  const named = topics.length > maxTopics ? [...topics.slice(0, maxTopics), "more"] : topics;
+  const listed = topics.length > maxTopics ? [...topics.slice(0, maxTopics), "more"] : topics;
   return {
     name: discoveryNames.find,
-    description: `Finds this server's tools for a task, with their arguments. Call it first.${topics.length > 0 ? ` They cover ${series(named, "and")}.` : ""}`,
+    description: `Finds this server's tools for a task, with their arguments. Call it first.${topics.length > 0 ? ` They cover ${joinList(listed, "and")}.` : ""}`,
     annotations: {
       readOnlyHint: true,
       destructiveHint: false,

@@ -1,7 +1,7 @@
 import { ToolError } from "../common/errors.js";
 import { nearest } from "../text/nearest.js";
 import { quote } from "../text/wording.js";
-import { fullList, type Menu, type Offer } from "../tools/menu.js";
+import { listAllTools, type ToolDirectory, type AvailableTools } from "../tools/directory.js";
 import { defineTool, type Listing, listingOf, type Tool } from "../tools/tool.js";
 import { Checker } from "../values/check.js";
 import { isValues, type Values } from "../values/json.js";
@@ -13,10 +13,10 @@ const maxShown = 3;
 const maxNamed = 7;
 
 /** Lists three tools, through which the others are found and called. */
-export function onDemand<Store>(offer: Offer<Store>): Menu<Store> {
-  const finder = finderOf(offer);
-  const direct = fullList(offer);
-  const dispatchers = (offer.isReadOnly ? [false] : [false, true]).map(dispatcherDeclaration);
+export function onDemand<Store>(available: AvailableTools<Store>): ToolDirectory<Store> {
+  const finder = finderOf(available);
+  const direct = listAllTools(available);
+  const dispatchers = (available.isReadOnly ? [false] : [false, true]).map(dispatcherDeclaration);
   return {
     listings: [finder.listing, ...dispatchers.map(listingOf)],
     resolve(name, args) {
@@ -24,12 +24,12 @@ export function onDemand<Store>(offer: Offer<Store>): Menu<Store> {
       const dispatcher = dispatchers.find((it) => it.name === name);
       if (!dispatcher) return direct.resolve(name, args);
       const checker = new Checker("arguments");
-      const { name: wanted, arguments: inner = {} } = checker.object(dispatcher.input, args);
+      const { name: toolName, arguments: inner = {} } = checker.object(dispatcher.input, args);
       if (!isValues(inner))
         checker.report("arguments", `got ${quote(inner)}; expected a JSON object`);
-      checker.settle(`Put the tool's own arguments inside \`arguments\`.`);
+      checker.throwIfInvalid(`Put the tool's own arguments inside \`arguments\`.`);
       return {
-        tool: toolFor(offer, name, typeof wanted === "string" ? wanted : ""),
+        tool: toolFor(available, name, typeof toolName === "string" ? toolName : ""),
         args: isValues(inner) ? inner : {},
       };
     },
@@ -41,7 +41,11 @@ function dispatcherOf({ annotations }: Listing): string {
 }
 
 /** A host may let the one dispatcher run unasked, so it must never reach a tool that writes. */
-function toolFor<Store>({ tools }: Offer<Store>, dispatcher: string, name: string): Tool<Store> {
+function toolFor<Store>(
+  { tools }: AvailableTools<Store>,
+  dispatcher: string,
+  name: string,
+): Tool<Store> {
   const tool = tools.get(name);
   if (tool && dispatcherOf(tool.listing) === dispatcher) return tool;
   if (tool)
@@ -55,7 +59,7 @@ function toolFor<Store>({ tools }: Offer<Store>, dispatcher: string, name: strin
   throw new ToolError("invalid_input", `name: there is no tool ${quote(name)}. ${advice}`);
 }
 
-function finderOf<Store>({ tools, toolsets }: Offer<Store>): Tool<Store> {
+function finderOf<Store>({ tools, toolsets }: AvailableTools<Store>): Tool<Store> {
   const sets = Object.entries(toolsets).map(([name, members]) => ({
     name,
     members: new Set(members.map(({ listing }) => listing.name)),
@@ -67,7 +71,10 @@ function finderOf<Store>({ tools, toolsets }: Offer<Store>): Tool<Store> {
   let ranking: Ranking | undefined;
   return defineTool<Store, Values, Listing[]>({
     ...declaration,
-    output: { ...declaration.output, present: (found, room) => shown(found, listings, room) },
+    output: {
+      ...declaration.output,
+      present: (found, room) => searchResult(found, listings, room),
+    },
     run({ query }) {
       ranking ??= new Ranking(listings, (tool) =>
         sets.flatMap(({ name, members }) => (members.has(tool) ? [name] : [])),
@@ -79,7 +86,7 @@ function finderOf<Store>({ tools, toolsets }: Offer<Store>): Tool<Store> {
 }
 
 /** The best ones whole, as far as there is room, and the next ones by name. */
-function shown(found: readonly Listing[], all: readonly Listing[], room: number): Values {
+function searchResult(found: readonly Listing[], all: readonly Listing[], room: number): Values {
   const names = (listings: readonly Listing[]) => listings.map(({ name }) => name);
   if (found.length === 0)
     return {

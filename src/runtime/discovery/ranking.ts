@@ -68,7 +68,7 @@ export class Ranking {
   /** Those that match at all, best first. */
   search(query: string): Listing[] {
     const terms = new Set(
-      [...new Set(termsOf(query))].slice(0, maxTerms).flatMap((term) => this.#known(term)),
+      [...new Set(termsOf(query))].slice(0, maxTerms).flatMap((term) => this.#matchingTerms(term)),
     );
     // Without a verb, "customers in Brazil" asks for a list of them.
     const plurals = actions.some((term) => terms.has(term)) ? [] : pluralsOf(query);
@@ -80,9 +80,9 @@ export class Ranking {
       // Asked for a berry, `get_berry` is likelier than `get_berry_firmness`.
       const covered = subject.filter((term) => terms.has(term)).length / (subject.length || 1);
       // A request that speaks of no deleting is seldom for `delete_berry`.
-      const isUnasked = changes.length > 0 && !changes.some((term) => terms.has(term));
+      const isUnrequestedWrite = changes.length > 0 && !changes.some((term) => terms.has(term));
       const isImplied = isList && plurals.includes(subject.at(-1) ?? "");
-      const score = sum * (1 + covered) * (isUnasked ? 0.5 : 1) * (isImplied ? 1.25 : 1);
+      const score = sum * (1 + covered) * (isUnrequestedWrite ? 0.5 : 1) * (isImplied ? 1.25 : 1);
       return { listing, score: listing.name === query.trim() ? Infinity : score };
     });
     return scored
@@ -96,11 +96,11 @@ export class Ranking {
   }
 
   /** The term, or else those that it could be a misspelling or another form of. */
-  #known(term: string): string[] {
+  #matchingTerms(term: string): string[] {
     if (this.#counts.has(term) || term.length < 5) return [term];
-    const isAlike = (other: string) =>
+    const isSimilar = (other: string) =>
       other.length >= 5 &&
       (other.startsWith(term) || term.startsWith(other) || distance(term, other) === 1);
-    return [...this.#counts.keys()].filter(isAlike).slice(0, 2);
+    return [...this.#counts.keys()].filter(isSimilar).slice(0, 2);
   }
 }

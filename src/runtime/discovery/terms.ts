@@ -1,6 +1,6 @@
 import { fold } from "../text/fold.js";
 
-const fillers = new Set(
+const stopWords = new Set(
   "a about an and any are as at be by can could do does for from give has have how i in is it its me my of on or our please s that the their them there these this to us want was we what when where which who will with you your".split(
     " ",
   ),
@@ -49,8 +49,8 @@ export function termsOf(text: string): string[] {
       .map((letter, at) => letters[at] + letter)
       .join(" ")} `;
   });
-  const all = joinedPhrases(spaced).match(/[\p{L}\p{M}\d]+/gu) ?? [];
-  const words = all.filter((word) => !fillers.has(word));
+  const all = joinPhrasalVerbs(spaced).match(/[\p{L}\p{M}\d]+/gu) ?? [];
+  const words = all.filter((word) => !stopWords.has(word));
   const hasVerb = words
     .map(stem)
     .some((it) => actions.includes(it) || (synonyms.has(it) && !alsoNouns.has(it)));
@@ -67,6 +67,6 @@ export function pluralsOf(text: string): string[] {
 }
 
 /** People write these verbs in two words, and APIs mostly in one. */
-function joinedPhrases(text: string): string {
+function joinPhrasalVerbs(text: string): string {
   return text.replace(/(?<![a-z])(?:log|sign)[ _-]?(in|out)(?![a-z])/g, "log$1");
 }

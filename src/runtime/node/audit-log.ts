@@ -1,10 +1,10 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { bounded, changeOf, secretsOf } from "../access/redaction.js";
+import { redactArguments, redactChange, secretNameMatcher } from "../access/redaction.js";
 import { messageOf, StartError } from "../common/errors.js";
 import { log } from "../common/log.js";
-import { type Setting, valueOfSetting } from "../common/setting.js";
-import type { Audited, AuditLog } from "../server/audit.js";
+import { type Setting, resolveSetting } from "../common/setting.js";
+import type { AuditEntry, AuditLog } from "../server/audit.js";
 import { shorten } from "../text/wording.js";
 import { projectRoot } from "./project-root.js";
 
@@ -16,7 +16,7 @@ export function auditLog(file?: { readonly root: URL; readonly path: Setting }):
   return {
     open() {
       if (!file) return;
-      path = resolve(projectRoot(file.root), valueOfSetting(file.path, "the audit log's path"));
+      path = resolve(projectRoot(file.root), resolveSetting(file.path, "the audit log's path"));
       try {
         mkdirSync(dirname(path), { recursive: true });
         appendFileSync(path, "", { mode: 0o600 });
@@ -46,7 +46,7 @@ function entryOf({
   outcome,
   changes,
   tables,
-}: Audited): object {
+}: AuditEntry): object {
   const isKeyed = Object.keys(key).length > 0;
   return {
     time: new Date().toISOString(),
@@ -57,9 +57,9 @@ function entryOf({
     tool,
     outcome,
     ...(changes.length > 0
-      ? { changes: changes.map(changeOf) }
+      ? { changes: changes.map(redactChange) }
       : isKeyed
-        ? { key: bounded(key, () => false) }
-        : args && { arguments: bounded(args, secretsOf(tables)) }),
+        ? { key: redactArguments(key, () => false) }
+        : args && { arguments: redactArguments(args, secretNameMatcher(tables)) }),
   };
 }

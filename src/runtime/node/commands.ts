@@ -5,7 +5,7 @@ import { StartError } from "../common/errors.js";
 import type { OpenDatabase } from "../store/open.js";
 import type { StoreOptions } from "../store/options.js";
 import type { Storage } from "../store/storage.js";
-import { counted, series } from "../text/wording.js";
+import { formatCount, joinList } from "../text/wording.js";
 import { storageOf, type StorageConfig } from "./backend.js";
 import type { Commands } from "./main.js";
 import { projectRoot } from "./project-root.js";
@@ -52,18 +52,18 @@ async function runCommand(
       const table = tables.find((it) => it.entity === first || it.name === first);
       if (!table)
         throw new StartError(
-          `There is no entity "${first}". Use ${series(
+          `There is no entity "${first}". Use ${joinList(
             tables.map(({ entity }) => entity),
             "or",
           )}.`,
         );
-      return `Loaded ${counted(await loadFile(connection, table, second), "record")}.`;
+      return `Loaded ${formatCount(await loadFile(connection, table, second), "record")}.`;
     });
   }
   if (name === "copy" && args.length === 1) return copy(first, open, options, config);
   if (name === "restore" && args.length === 1) return restore(first, options, config);
   throw new StartError(
-    `The commands are ${series(
+    `The commands are ${joinList(
       commandUsage.map(([form]) => `\`${form}\``),
       "and",
     )}.`,
@@ -75,7 +75,7 @@ function chosenDatabase(config: StorageConfig, options: StoreOptions): Storage {
   const storage = storageOf(config, options.storage);
   if (storage.isDatabase) return storage;
   const databases = config.storages.filter((it) => it.isDatabase).map((it) => it.type);
-  throw new StartError(`This needs the storage ${series(databases, "or")}, not ${storage.type}.`);
+  throw new StartError(`This needs the storage ${joinList(databases, "or")}, not ${storage.type}.`);
 }
 
 function restore(backup: string, options: StoreOptions, config: StorageConfig): Promise<string> {
@@ -109,7 +109,7 @@ async function copy(
       );
       // A database with records is refused, and stays as it is.
       if (rows.flat().length === 0) restrict?.();
-      return `Copied ${counted(await copyAll(from, connection, tables), "record")}.`;
+      return `Copied ${formatCount(await copyAll(from, connection, tables), "record")}.`;
     });
   });
 }

@@ -1,7 +1,7 @@
 import { typeTraits } from "../values/field-types.js";
 import { type Field, isBinary, isInstant, isInteger, isJsonDocument } from "../values/field.js";
 import { isJson, isValues, type Json, textOf } from "../values/json.js";
-import { paddedInstant, plainDatetime } from "../values/time.js";
+import { paddedInstant, normalizeDatetime } from "../values/time.js";
 import type { SqlValue } from "./database.js";
 
 export function isStoredAsJson(field: Field): boolean {
@@ -46,7 +46,7 @@ function fromStoredJson(field: Field, stored: Json): Json {
     });
     return Object.fromEntries(parts);
   }
-  return isInstant(field) ? (plainDatetime(textOf(stored), true) ?? stored) : stored;
+  return isInstant(field) ? (normalizeDatetime(textOf(stored), true) ?? stored) : stored;
 }
 
 export function fromColumn(field: Field, stored: NonNullable<SqlValue>): Json {

@@ -1,6 +1,11 @@
 import { sql } from "kysely";
-import { allowing, isLinkShown, shows, showingPartly } from "../access/grants.js";
-import { everything, type Rule, type Rules } from "../access/rules.js";
+import {
+  grantsAllowing,
+  showsLinkedFields,
+  showsField,
+  grantsShowingPartly,
+} from "../access/grants.js";
+import { allowAll, type Rule, type Rules } from "../access/rules.js";
 import { ToolError } from "../common/errors.js";
 import { Memo } from "../common/memo.js";
 import type { Field } from "../values/field.js";
@@ -34,8 +39,8 @@ export class Columns {
     this.from = dialect.relation?.(table.name).from ?? sql.id(table.name);
     this.unmanaged = dialect.unmanaged?.tables.get(table.name);
     this.rules = rules;
-    this.grants = rules?.(table) ?? [everything];
-    this.readers = readers ?? allowing(this.grants, "read");
+    this.grants = rules?.(table) ?? [allowAll];
+    this.readers = readers ?? grantsAllowing(this.grants, "read");
   }
 
   parse(path: string): ParsedPath {
@@ -54,7 +59,8 @@ export class Columns {
     const { rules, table, readers } = this;
     if (!rules) return paths;
     return paths.filter(
-      (path) => shows(readers, this.parse(path).first.name) && isLinkShown(table, path, rules),
+      (path) =>
+        showsField(readers, this.parse(path).first.name) && showsLinkedFields(table, path, rules),
     );
   }
 
@@ -128,8 +134,8 @@ export class Columns {
     const { relations, column } = this.parse(path);
     const relation = relations.at(-1);
     const target = relation?.ref.table();
-    const readers = target ? allowing(this.rules(target), "read") : this.readers;
-    return showingPartly(readers, column.name).map((rule) =>
+    const readers = target ? grantsAllowing(this.rules(target), "read") : this.readers;
+    return grantsShowingPartly(readers, column.name).map((rule) =>
       this.flagAlias(relation, readers.indexOf(rule)),
     );
   }

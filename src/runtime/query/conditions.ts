@@ -196,7 +196,7 @@ export class Conditions extends Columns {
   #validate(path: string, given: Json): Json {
     const checker = new Checker("new");
     const value = checker.value(this.#operandField(path), given, argumentName(this.table, path));
-    checker.settle();
+    checker.throwIfInvalid();
     return value ?? null;
   }
 

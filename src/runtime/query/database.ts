@@ -1,5 +1,5 @@
 import type { RawBuilder } from "kysely";
-import type { Signalled } from "../common/signals.js";
+import type { HasSignal } from "../common/signals.js";
 import type { Change } from "../values/change.js";
 import type { Dialect } from "./dialect.js";
 
@@ -35,7 +35,7 @@ export interface TransactionOptions {
 export interface Database {
   readonly dialect: Dialect;
   /** Runs a statement and returns its rows, each as a list of values. A slow one stops with `call`. */
-  query(statement: Sql, call?: Signalled): Promise<SqlValue[][]>;
+  query(statement: Sql, call?: HasSignal): Promise<SqlValue[][]>;
   /** Runs several statements that have no parameters. */
   script(text: string): Promise<void>;
   /** Runs a statement from a spec. Unless it `writes`, the database refuses to let it. */

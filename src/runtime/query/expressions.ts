@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { allowing, seesAllRows, showingPartly } from "../access/grants.js";
+import { grantsAllowing, seesAllRows, grantsShowingPartly } from "../access/grants.js";
 import type { Rule, Rules } from "../access/rules.js";
 import { foldedWords } from "../text/fold.js";
 import { type RelationNode, type RelationStep, relationTree } from "../values/path-parser.js";
@@ -52,7 +52,7 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
   /** The same, for reading back a new record, which a role may see without the right to read. */
   get includingCreated(): Expressions<Kind> {
     const { table, dialect, rules, grants, readers } = this;
-    const all = [...new Set([...readers, ...allowing(grants, "create")])];
+    const all = [...new Set([...readers, ...grantsAllowing(grants, "create")])];
     if (all.length === readers.length) return this;
     return (this.#withCreators ??= new Expressions(table, dialect, rules, all));
   }
@@ -87,7 +87,7 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
   /** The readers on whose rows it depends whether some field is shown. */
   #maskingRules(): Rule[] {
     const hidden = this.readers.flatMap(({ hide }) => hide);
-    return [...new Set(hidden.flatMap((name) => showingPartly(this.readers, name)))];
+    return [...new Set(hidden.flatMap((name) => grantsShowingPartly(this.readers, name)))];
   }
 
   /** They are joins, as PostgreSQL cannot group by an expression that has a parameter. */

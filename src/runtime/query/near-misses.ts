@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { longestName, nearest } from "../text/nearest.js";
+import { maxNameLength, nearest } from "../text/nearest.js";
 import { quote } from "../text/wording.js";
 import type { AnyCondition } from "../values/condition.js";
 import { isText } from "../values/field.js";
@@ -67,7 +67,7 @@ async function storedValues(
   const found = await database.query(sql`
     select distinct stored_value from (
       select ${source.dialect.asText(source.stored(path))} as stored_value ${rows} limit ${maxRowsRead}
-    ) as sample where length(stored_value) <= ${list ? longestName * 5 : longestName}`);
+    ) as sample where length(stored_value) <= ${list ? maxNameLength * 5 : maxNameLength}`);
   const values = found.flatMap(([stored]) =>
     list ? parseExactJson(String(stored)) : String(stored),
   );

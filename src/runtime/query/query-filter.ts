@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { series } from "../text/wording.js";
+import { joinList } from "../text/wording.js";
 import type { AnyCondition } from "../values/condition.js";
 import { isDotted } from "../values/paths.js";
 import { isComparison, type ConditionOptions } from "./conditions.js";
@@ -152,7 +152,7 @@ export class QueryFilter {
 
   /** A result's hint: the one that it has anyway, and then what had to be skipped. */
   appendHint(baseHint: string): { hint?: string } {
-    const paths = series([...this.#unreadable], "and");
+    const paths = joinList([...this.#unreadable], "and");
     const skipped =
       paths &&
       `Some stored values of ${paths} are unreadable and were skipped: they count as empty in filters, sorts, groups and sums.`;

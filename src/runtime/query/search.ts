@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { sql } from "kysely";
 import { ToolError } from "../common/errors.js";
-import { memos } from "../common/memo.js";
+import { memoPerOwner } from "../common/memo.js";
 import type { AnyCondition } from "../values/condition.js";
 import type { Values } from "../values/json.js";
 import { nounOf } from "../values/table.js";
@@ -16,7 +16,7 @@ import { hole, template } from "./template.js";
 
 export const maxCounted = 10_000;
 
-const plans = memos<ReturnType<typeof planOf>>();
+const plans = memoPerOwner<ReturnType<typeof planOf>>();
 
 /** All that searches of one shape have in common. */
 function planOf(

@@ -1,4 +1,4 @@
-import { series } from "../text/wording.js";
+import { joinList } from "../text/wording.js";
 
 // Quoted texts and names, comments and casts hold colons that are not parameters.
 const tokens =
@@ -27,8 +27,8 @@ export function columnMismatch(
     (name, at) => !declared.includes(name) || columns.indexOf(name) < at,
   );
   const problems = [
-    absent.length > 0 && `\`output\` has ${series(absent, "and")}, which it does not return`,
-    extra.length > 0 && `it returns ${series(extra, "and")}, which \`output\` does not have`,
+    absent.length > 0 && `\`output\` has ${joinList(absent, "and")}, which it does not return`,
+    extra.length > 0 && `it returns ${joinList(extra, "and")}, which \`output\` does not have`,
   ];
   return problems.filter(Boolean).join(", and ") || undefined;
 }

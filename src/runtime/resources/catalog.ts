@@ -1,11 +1,11 @@
 import { ToolError } from "../common/errors.js";
 import { nearest } from "../text/nearest.js";
-import { quote, series } from "../text/wording.js";
+import { quote, joinList } from "../text/wording.js";
 import type { Body, Resource, ResourceDeclaration } from "./resource.js";
 import { UriPattern } from "./uri.js";
 
-const longestUri = 8192;
-const maxNamed = 10;
+const maxUriLength = 8192;
+const maxSuggestions = 10;
 
 export type Contents = Body & { readonly uri: string; readonly mimeType: string };
 
@@ -32,8 +32,8 @@ export function resolveUri<Store>(
   resources: readonly Resource<Store>[],
   uri: string,
 ): (store: Store, room: number) => Promise<Contents> {
-  if (uri.length > longestUri)
-    throw new ToolError("invalid_input", `A URI has at most ${longestUri} characters.`);
+  if (uri.length > maxUriLength)
+    throw new ToolError("invalid_input", `A URI has at most ${maxUriLength} characters.`);
   // `hotel://Oslo/best` goes to a resource of that very URI before it goes to `hotel://{city}/{id}`.
   for (const resource of [...resources].sort(
     (a, b) => a.pattern.variables.length - b.pattern.variables.length,
@@ -55,9 +55,9 @@ export function resolveUri<Store>(
   const sameScheme = known.filter(
     (it) => nearest(uri.replace(/:.*/s, ""), [it.replace(/:.*/s, "")]).length > 0,
   );
-  const forms = (sameScheme.length > 0 ? sameScheme : known).slice(0, maxNamed);
+  const forms = (sameScheme.length > 0 ? sameScheme : known).slice(0, maxSuggestions);
   throw new ToolError(
     "not_found",
-    `No resource has the URI ${quote(uri)}.${forms.length > 0 ? ` Use ${series(forms, "or")}.` : ""}`,
+    `No resource has the URI ${quote(uri)}.${forms.length > 0 ? ` Use ${joinList(forms, "or")}.` : ""}`,
   );
 }

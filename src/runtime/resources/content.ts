@@ -1,7 +1,7 @@
 import type { Page } from "../query/requests.js";
 import { markdownCell } from "../text/markdown.js";
-import { sizeOf } from "../tools/cut.js";
 import type { Output } from "../tools/tool.js";
+import { jsonLength } from "../tools/truncate.js";
 import { isValues, type Json, textOf, type Values } from "../values/json.js";
 
 type Content<Result> = (result: Result, room: number) => string;
@@ -19,7 +19,11 @@ export function firstPage(
   return {
     schema,
     present(page, room) {
-      const { next_cursor: cursor, hint, ...shown } = present(page, room - sizeOf({ hint: more }));
+      const {
+        next_cursor: cursor,
+        hint,
+        ...shown
+      } = present(page, room - jsonLength({ hint: more }));
       const hints = [hint, cursor && more].filter((it) => typeof it === "string");
       return hints.length > 0 ? { ...shown, hint: hints.join(" ") } : shown;
     },

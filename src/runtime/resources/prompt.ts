@@ -1,6 +1,6 @@
 import { Checker } from "../values/check.js";
 import { type Fields, isRequired } from "../values/field.js";
-import type { Declaring } from "../values/inferred.js";
+import type { MatchingFields } from "../values/inferred.js";
 import { type Json, textOf, type Values } from "../values/json.js";
 import { type Completer, completer, type Completers } from "./resource.js";
 
@@ -23,7 +23,7 @@ export interface PromptDefinition<
   Input,
   F extends Fields = Fields,
 > extends PromptDeclaration {
-  readonly arguments: F & NoInfer<Declaring<F, Input, "checked">>;
+  readonly arguments: F & NoInfer<MatchingFields<F, Input, "checked">>;
   readonly roles?: readonly string[];
   readonly messages: (input: Input) => Message[];
   readonly complete?: NoInfer<Completers<Store, Input>>;
@@ -77,7 +77,7 @@ export function definePrompt<Store>(definition: PromptDefinition<Store, Values>)
         definition.arguments,
         Object.fromEntries(Object.entries(given).filter(([, value]) => value !== "")),
       );
-      checker.settle();
+      checker.throwIfInvalid();
       return definition.messages(input);
     },
     complete: completer(definition.arguments, definition.complete ?? {}),

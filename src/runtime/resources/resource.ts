@@ -1,9 +1,9 @@
-import { Combination, type Needs } from "../access/combination.js";
-import { hasOneOf, type Restriction, variantsFor } from "../access/identity.js";
+import { hasAnyRole, type Restriction, variantsFor } from "../access/identity.js";
+import { RoleCombination, type AccessNeeds } from "../access/role-combination.js";
 import { ToolError } from "../common/errors.js";
 import { Checker } from "../values/check.js";
 import { type Fields, mapFields } from "../values/field.js";
-import type { Declaring } from "../values/inferred.js";
+import type { MatchingFields } from "../values/inferred.js";
 import type { Json, Values } from "../values/json.js";
 import { UriPattern } from "./uri.js";
 
@@ -19,7 +19,7 @@ export interface ResourceDeclaration {
 }
 
 /** How the wanted values start, and how many to find. */
-export interface Typed {
+export interface CompletionQuery {
   readonly prefix: string;
   readonly limit: number;
   /** The most records to read for them. */
@@ -29,7 +29,7 @@ export interface Typed {
 /** For each name that can be completed, a way to find its values, given the others. */
 export type Completers<Store, Input> = {
   readonly [Name in keyof Input]?: (
-    typed: Typed,
+    query: CompletionQuery,
     given: Partial<Input>,
     store: Store,
   ) => Promise<Json[]>;
@@ -39,9 +39,9 @@ type ResourceRestriction = Restriction<{ readonly description?: string; readonly
 
 export interface ResourceDefinition<Store, Variables, Result, F extends Fields = Fields>
   extends ResourceDeclaration, ResourceRestriction {
-  readonly variables: F & NoInfer<Declaring<F, Variables, "checked">>;
+  readonly variables: F & NoInfer<MatchingFields<F, Variables, "checked">>;
   /** Present where only several roles together may be able to read it. */
-  readonly needs?: Needs;
+  readonly needs?: AccessNeeds;
   /** `room` is the most characters that the text may take. */
   readonly content: (result: Result, room: number) => string;
   /** Added to the error for a record that is not there. */
@@ -53,7 +53,7 @@ export interface ResourceDefinition<Store, Variables, Result, F extends Fields =
 /** Completes one of the variables or arguments, from what a person has typed so far. */
 export type Completer<Store> = (
   name: string,
-  typed: Typed,
+  query: CompletionQuery,
   given: Record<string, string>,
   store: Store,
 ) => Promise<Json[]>;
@@ -84,7 +84,7 @@ export function defineResource<Store, Result>(
     help,
     read,
     complete = {},
-    roles: needed,
+    roles: requiredRoles,
     access,
     needs,
     ...declaration
@@ -92,7 +92,7 @@ export function defineResource<Store, Result>(
   const resource: Resource<Store> = {
     declaration,
     forRoles(roles) {
-      if (!hasOneOf(needed, roles)) return undefined;
+      if (!hasAnyRole(requiredRoles, roles)) return undefined;
       if (!access) return resource;
       const variants = variantsFor(access, roles);
       const variant =
@@ -100,7 +100,7 @@ export function defineResource<Store, Result>(
         variants[0] ??
         // The whole's words may name what none of the roles sees.
         (needs &&
-          new Combination(needs, roles).isEnough && { description: needs.summary, help: "" });
+          new RoleCombination(needs, roles).isUsable && { description: needs.summary, help: "" });
       return variant
         ? defineResource<Store, Values, Result>({ ...definition, ...variant })
         : undefined;
@@ -110,7 +110,7 @@ export function defineResource<Store, Result>(
     open(given) {
       const checker = new Checker("arguments");
       const values = checker.object(variables, given);
-      checker.settle();
+      checker.throwIfInvalid();
       return async (store, room) => ({ text: content(await read(values, store), room) });
     },
     complete: completer(variables, complete),
@@ -120,12 +120,15 @@ export function defineResource<Store, Result>(
 
 /** A resource whose content is in the spec, or was in a file beside it. */
 export function fixedResource(
-  { roles: needed, ...declaration }: ResourceDeclaration & Pick<ResourceRestriction, "roles">,
+  {
+    roles: requiredRoles,
+    ...declaration
+  }: ResourceDeclaration & Pick<ResourceRestriction, "roles">,
   body: Body,
 ): Resource<unknown> {
   const resource: Resource<unknown> = {
     declaration,
-    forRoles: (roles) => (hasOneOf(needed, roles) ? resource : undefined),
+    forRoles: (roles) => (hasAnyRole(requiredRoles, roles) ? resource : undefined),
     pattern: new UriPattern(declaration.uri),
     open: () => () => Promise.resolve(body),
     complete: () => Promise.resolve([]),
@@ -137,7 +140,7 @@ export function completer<Store>(
   fields: Fields,
   completers: Completers<Store, Values>,
 ): Completer<Store> {
-  return async (name, typed, given, store) => {
+  return async (name, query, given, store) => {
     const complete = Object.hasOwn(completers, name) ? completers[name] : undefined;
     // What is only half typed cannot narrow anything.
     const others = mapFields(fields, (field, other) => {
@@ -148,11 +151,11 @@ export function completer<Store>(
     });
     // A prompt may be for a role that cannot read what would complete it.
     if (complete)
-      return complete(typed, others, store).catch((error: unknown) =>
+      return complete(query, others, store).catch((error: unknown) =>
         error instanceof ToolError && error.code === "forbidden" ? [] : Promise.reject(error),
       );
     const field = Object.hasOwn(fields, name) ? fields[name] : undefined;
     const choices = field?.type === "boolean" ? ["true", "false"] : (field?.values ?? []);
-    return choices.filter((choice) => choice.toLowerCase().startsWith(typed.prefix.toLowerCase()));
+    return choices.filter((choice) => choice.toLowerCase().startsWith(query.prefix.toLowerCase()));
   };
 }

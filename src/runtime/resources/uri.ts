@@ -21,12 +21,12 @@ export class UriPattern {
       )
       .join("");
     this.#expression = new RegExp(
-      `^${parts.map((part, index) => (index % 2 === 1 ? value : eitherSpelling(part))).join("")}$`,
+      `^${parts.map((part, index) => (index % 2 === 1 ? value : rawOrEncoded(part))).join("")}$`,
       "u",
     );
   }
 
-  fits(uri: string): boolean {
+  matches(uri: string): boolean {
     return this.#expression.test(uri);
   }
 
@@ -47,7 +47,7 @@ export class UriPattern {
   }
 }
 
-function eitherSpelling(literal: string): string {
+function rawOrEncoded(literal: string): string {
   return literal.replace(/[^\w]/gu, (character) => {
     const raw = `\\u{${character.codePointAt(0)?.toString(16)}}`;
     const encoded = character === "%" ? character : encodeURI(character);

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { sql } from "kysely";
 import { StartError } from "../common/errors.js";
 import type { Database } from "../query/database.js";
-import { counted, series } from "../text/wording.js";
+import { formatCount, joinList } from "../text/wording.js";
 
 export interface Migration {
   /** Its file's name without the extension: `0002_add_email`. */
@@ -56,11 +56,11 @@ export async function pendingMigrations(
 }
 
 export function refuseUnmigrated(pending: readonly Migration[]): never {
-  const names = series(
+  const names = joinList(
     pending.map(({ name }) => name),
     "and",
   );
   throw new StartError(
-    `it lacks ${counted(pending.length, "migration")}: ${names}. Run the server's \`migrate\` command.`,
+    `it lacks ${formatCount(pending.length, "migration")}: ${names}. Run the server's \`migrate\` command.`,
   );
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import { ToolError } from "../common/errors.js";
-import type { Signalled } from "../common/signals.js";
+import type { HasSignal } from "../common/signals.js";
 import type {
   RawSqlResult,
   RawSqlRequest,
@@ -50,7 +50,7 @@ export class SchemaGuard implements Connection {
     return this.#inner.dialect;
   }
 
-  query(statement: Sql, call?: Signalled): Promise<SqlValue[][]> {
+  query(statement: Sql, call?: HasSignal): Promise<SqlValue[][]> {
     return this.#inner.query(statement, call).then(this.#checked, this.#failed);
   }
 

@@ -3,7 +3,7 @@ import type { Change } from "../values/change.js";
 import type { Table } from "../values/table.js";
 
 /** One call of a tool that writes. */
-export interface Audited {
+export interface AuditEntry {
   readonly request: string;
   readonly caller: Identity;
   readonly tool: string;
@@ -20,5 +20,5 @@ export interface Audited {
 export interface AuditLog {
   /** Throws where the log could not be written. */
   open(): void;
-  write(call: Audited): void;
+  write(call: AuditEntry): void;
 }

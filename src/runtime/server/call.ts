@@ -1,14 +1,14 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Call } from "../access/context.js";
 import { ToolError } from "../common/errors.js";
-import { withSignalOf } from "../common/signals.js";
+import { withLazySignal } from "../common/signals.js";
 import type { Tool } from "../tools/tool.js";
 import type { Change } from "../values/change.js";
 import { isObject } from "../values/json.js";
 import type { CallerContext } from "./caller-context.js";
-import { type RequestInfo, codeOf, Incoming } from "./request.js";
+import { type RequestInfo, codeOf, IncomingRequest } from "./request.js";
 
-const freeReports = 100;
+const unthrottledReports = 100;
 const reportGapMs = 100;
 
 /** Runs and audits one call. A failure that the model should read is a result too. */
@@ -19,7 +19,7 @@ export async function callTool<Store extends object>(
   client: unknown,
   confirm: (question: string) => void,
 ): Promise<CallToolResult> {
-  const incoming = new Incoming(callerContext, requestInfo, tool);
+  const request = new IncomingRequest(callerContext, requestInfo, tool);
   const caller: Call["caller"] = isObject(client)
     ? {
         client: { name: String(client["name"]), version: String(client["version"]) },
@@ -37,7 +37,7 @@ export async function callTool<Store extends object>(
       return;
     const key = Object.fromEntries(tool.key.map((name) => [name, args[name]]));
     definition.audit.write({
-      request: incoming.id,
+      request: request.id,
       caller,
       tool: tool.listing.name,
       key,
@@ -48,35 +48,35 @@ export async function callTool<Store extends object>(
     });
   };
   try {
-    const { result, changes } = await incoming.run((stop) => {
-      const call = withSignalOf(stop, {
+    const { result, changes } = await request.run((cancellation) => {
+      const call = withLazySignal(cancellation, {
         caller,
-        log: incoming.log,
-        progress: reporter(requestInfo),
+        log: request.log,
+        progress: progressReporter(requestInfo),
       });
-      return callerContext.call(tool, args, call, stop, confirm);
+      return callerContext.call(tool, args, call, cancellation, confirm);
     });
     audit("ok", changes);
     return { content: [{ type: "text", text: JSON.stringify(result) }], structuredContent: result };
   } catch (error) {
     audit(codeOf(error));
-    return failureOf(error);
+    return errorResult(error);
   }
 }
 
-export function failureOf(error: unknown): CallToolResult {
+export function errorResult(error: unknown): CallToolResult {
   if (!(error instanceof ToolError)) throw error;
   return { content: [{ type: "text", text: `${error.code}: ${error.message}` }], isError: true };
 }
 
 /** A loop can report faster than any client reads, and a client that falls behind loses its reply. */
-function reporter({ meta, notify }: RequestInfo): Call["progress"] {
+function progressReporter({ meta, notify }: RequestInfo): Call["progress"] {
   const progressToken = meta?.["progressToken"];
   let [sent, lastAt] = [0, 0];
   return (progress, total, message) => {
     if (progressToken === undefined) return;
     const now = performance.now();
-    if (++sent > freeReports && now - lastAt < reportGapMs && progress !== total) return;
+    if (++sent > unthrottledReports && now - lastAt < reportGapMs && progress !== total) return;
     lastAt = now;
     notify({
       method: "notifications/progress",

@@ -1,4 +1,4 @@
-import { type Call, contextOf, noCall } from "../access/context.js";
+import { type Call, contextOf, anonymousCall } from "../access/context.js";
 import type { Identity } from "../access/identity.js";
 import { ToolError } from "../common/errors.js";
 import { type Contents, resolveUri } from "../resources/catalog.js";
@@ -7,11 +7,11 @@ import { readOnly } from "../store/read-only.js";
 import type { Tool } from "../tools/tool.js";
 import type { Change } from "../values/change.js";
 import type { Values } from "../values/json.js";
+import type { Cancellation } from "./cancellation.js";
 import type { RoleCatalog } from "./role-catalog.js";
 import type { Service } from "./service.js";
-import type { Stop } from "./stop.js";
 
-export interface Done {
+export interface CallOutcome {
   readonly result: Values;
   /** The records that were written. */
   readonly changes: readonly Change[];
@@ -40,7 +40,7 @@ export class CallerContext<Store extends object> {
   /** It cannot write, and its reads stop at the time limit. */
   get reader(): Store {
     const signal = AbortSignal.timeout(this.service.definition.limits.timeoutMs);
-    return readOnly(this.#storeFor({ ...noCall, signal, caller: this.identity }));
+    return readOnly(this.#storeFor({ ...anonymousCall, signal, caller: this.identity }));
   }
 
   /** Runs a tool. One that writes runs in a transaction, which a throw or the signal rolls back. */
@@ -48,11 +48,11 @@ export class CallerContext<Store extends object> {
     tool: Tool<Store>,
     args: Record<string, unknown>,
     call: Call,
-    stop: Stop,
+    cancellation: Cancellation,
     confirm: (question: string) => void,
-  ): Promise<Done> {
+  ): Promise<CallOutcome> {
     const { backend, definition, subscriptions } = this.service;
-    const { transaction, aroundCall, store: whole, unrestrictedFor, watch } = backend;
+    const { transaction, aroundCall, store: sharedStore, unrestrictedFor, watch } = backend;
     const input = tool.check(args);
     const work = async (
       store: Store,
@@ -71,17 +71,19 @@ export class CallerContext<Store extends object> {
         changes,
       };
     };
-    const outside = (limited: (store: Store) => Store) => {
-      const store = limited(this.#storeFor(call));
-      const unrestricted = definition.access ? limited(unrestrictedFor?.(call) ?? whole) : store;
-      return stop.race(work(store, { unrestricted, changes: [] }));
+    const withoutTransaction = (restrict: (store: Store) => Store) => {
+      const store = restrict(this.#storeFor(call));
+      const unrestricted = definition.access
+        ? restrict(unrestrictedFor?.(call) ?? sharedStore)
+        : store;
+      return cancellation.race(work(store, { unrestricted, changes: [] }));
     };
-    if (tool.listing.annotations.readOnlyHint) return await outside(readOnly);
-    const done = await (transaction && !tool.isUpstream
+    if (tool.listing.annotations.readOnlyHint) return await withoutTransaction(readOnly);
+    const outcome = await (transaction && !tool.isUpstream
       ? transaction(work, call, tool)
-      : outside((store) => store));
+      : withoutTransaction((store) => store));
     if (!watch) subscriptions.changed();
-    return done;
+    return outcome;
   }
 
   read(uri: string): Promise<Contents> {
@@ -90,17 +92,17 @@ export class CallerContext<Store extends object> {
 
   /** Returns the function that ends the subscription. The record need not exist yet. */
   subscribe(uri: string, listener: (uri: string) => void): () => void {
-    const { subscribed, subscriptions } = this.service;
+    const { subscriptionQuota, subscriptions } = this.service;
     const read = this.#readerOf(uri);
-    const release = subscribed.take(this.identity.id);
+    const release = subscriptionQuota.acquire(this.identity.id);
     if (!release)
       throw new ToolError(
         "unavailable",
-        `A caller has at most ${subscribed.most} subscriptions. A retry is safe once some have ended.`,
+        `A caller has at most ${subscriptionQuota.max} subscriptions. A retry is safe once some have ended.`,
       );
     try {
-      const stop = subscriptions.add(this.visibilityKey, uri, read, listener);
-      return () => [stop, release].forEach((end) => end());
+      const unsubscribe = subscriptions.add(this.visibilityKey, uri, read, listener);
+      return () => [unsubscribe, release].forEach((end) => end());
     } catch (error) {
       release();
       throw error;

@@ -1,9 +1,9 @@
 import type { McpServer } from "@modelcontextprotocol/server";
 import { textOf } from "../values/json.js";
-import { answer } from "./answer.js";
 import type { CallerContext } from "./caller-context.js";
-import { unknownName } from "./failures.js";
-import { promptCalled } from "./prompts.js";
+import { findPrompt } from "./prompts.js";
+import { unknownName } from "./protocol-errors.js";
+import { runRequest } from "./run-request.js";
 
 /** The protocol's own limit. */
 const maxCompletions = 100;
@@ -30,14 +30,14 @@ export function serveCompletions<Store extends object>(
   server.registerCapabilities({ completions: {} });
   server.setRequestHandler(
     "completion/complete",
-    ({ params: { ref, argument, context: typed } }, context) =>
-      answer(callerContext, context, async () => {
+    ({ params: { ref, argument, context: completionContext } }, context) =>
+      runRequest(callerContext, context, async () => {
         const { complete } =
-          ref.type === "ref/prompt" ? promptCalled(prompts, ref.name) : resourceAt(ref.uri);
+          ref.type === "ref/prompt" ? findPrompt(prompts, ref.name) : resourceAt(ref.uri);
         const found = await complete(
           argument.name,
           { prefix: argument.value, limit: maxCompletions + 1, maxRows },
-          typed?.arguments ?? {},
+          completionContext?.arguments ?? {},
           callerContext.reader,
         );
         return {

@@ -11,7 +11,7 @@ import { ToolError } from "../common/errors.js";
 import { isObject } from "../values/json.js";
 
 /** Ends a call with a question that the client will answer in another, or with a protocol error. */
-export class Unanswered extends Error {
+export class ConfirmationPending extends Error {
   readonly #reply: InputRequiredResult | ProtocolError;
 
   constructor(reply: InputRequiredResult | ProtocolError) {
@@ -26,7 +26,7 @@ export class Unanswered extends Error {
 }
 
 /** Returns only if the person has said yes to this very question, about these very arguments. */
-export function requireYes(
+export function requireConfirmation(
   question: string,
   args: unknown,
   { mcpReq }: ServerContext,
@@ -39,17 +39,17 @@ export function requireYes(
       "This tool needs a person's confirmation, and this client cannot ask for it. Nothing was changed.",
     );
   }
-  const [call, shown] = [digest(JSON.stringify(args)), digest(question)];
+  const [argsDigest, questionDigest] = [digest(JSON.stringify(args)), digest(question)];
   const state: unknown = mcpReq.requestState();
   if (
     state !== undefined &&
     !(
       typeof state === "string" &&
-      state.startsWith(call) &&
-      state.length === call.length + shown.length
+      state.startsWith(argsDigest) &&
+      state.length === argsDigest.length + questionDigest.length
     )
   ) {
-    throw new Unanswered(
+    throw new ConfirmationPending(
       new ProtocolError(
         ProtocolErrorCode.InvalidParams,
         "The requestState is not the one that this call was given.",
@@ -57,7 +57,7 @@ export function requireYes(
     );
   }
   // If the record has changed since it was shown, the question has too, and is asked again.
-  const requestState = call + shown;
+  const requestState = argsDigest + questionDigest;
   const answer = inputResponse(mcpReq.inputResponses, "confirm");
   if (answer.kind === "elicit" && answer.action !== "accept") {
     throw new ToolError(
@@ -70,7 +70,7 @@ export function requireYes(
     message: question,
     requestedSchema: { type: "object", properties: {} },
   });
-  throw new Unanswered(inputRequired({ inputRequests: { confirm }, requestState }));
+  throw new ConfirmationPending(inputRequired({ inputRequests: { confirm }, requestState }));
 }
 
 function digest(text: string): string {

@@ -1,7 +1,7 @@
 import type { Auth } from "../access/authentication.js";
 import type { Prompt } from "../resources/prompt.js";
 import type { Resource } from "../resources/resource.js";
-import type { Discovery } from "../tools/menu.js";
+import type { Discovery } from "../tools/directory.js";
 import type { Tool } from "../tools/tool.js";
 import type { AuditLog } from "./audit.js";
 

@@ -100,7 +100,7 @@ export class DirectCalls {
         if (this.#running.has(running)) channel.notify({ jsonrpc: "2.0", ...notification });
       },
     };
-    const stamped = (result: CallToolResult) =>
+    const withEnvelope = (result: CallToolResult) =>
       isModern
         ? {
             resultType: "complete",
@@ -115,9 +115,9 @@ export class DirectCalls {
       resolved,
       requestInfo,
       meta[CLIENT_INFO_META_KEY] ?? channel.client,
-      neverAsked,
+      unexpectedConfirmation,
     ).then(
-      (result) => unlessCancelled({ jsonrpc: "2.0", id, result: stamped(result) }),
+      (result) => unlessCancelled({ jsonrpc: "2.0", id, result: withEnvelope(result) }),
       (cause: unknown) => unlessCancelled({ jsonrpc: "2.0", id, error: errorOf(cause) }),
     );
   }
@@ -136,7 +136,7 @@ export class DirectCalls {
   }
 }
 
-function neverAsked(): never {
+function unexpectedConfirmation(): never {
   throw new Error("A tool that does not ask has a question");
 }
 

@@ -1,13 +1,10 @@
 import type { McpServer } from "@modelcontextprotocol/server";
 import type { Prompt } from "../resources/prompt.js";
-import { answer } from "./answer.js";
 import type { CallerContext } from "./caller-context.js";
-import { unknownName } from "./failures.js";
+import { unknownName } from "./protocol-errors.js";
+import { runRequest } from "./run-request.js";
 
-export function promptCalled<Store>(
-  prompts: readonly Prompt<Store>[],
-  name: string,
-): Prompt<Store> {
+export function findPrompt<Store>(prompts: readonly Prompt<Store>[], name: string): Prompt<Store> {
   const prompt = prompts.find(({ listing }) => listing.name === name);
   if (!prompt)
     throw unknownName(
@@ -28,11 +25,11 @@ export function servePrompts<Store extends object>(
     prompts: prompts.map(({ listing }) => listing),
   }));
   server.setRequestHandler("prompts/get", ({ params }, context) =>
-    answer(callerContext, context, async () => {
+    runRequest(callerContext, context, async () => {
       const {
         listing: { description },
         messages,
-      } = promptCalled(prompts, params.name);
+      } = findPrompt(prompts, params.name);
       const filled = messages(params.arguments ?? {}).map(async ({ role, ...message }) => ({
         role,
         content:

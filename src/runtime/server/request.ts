@@ -5,8 +5,8 @@ import { retryAdvice, ToolError } from "../common/errors.js";
 import { type Logger, logger } from "../common/log.js";
 import type { Tool } from "../tools/tool.js";
 import type { CallerContext } from "./caller-context.js";
-import { Unanswered } from "./confirmation.js";
-import type { Stop } from "./stop.js";
+import type { Cancellation } from "./cancellation.js";
+import { ConfirmationPending } from "./confirmation.js";
 
 /** What the server needs of a request, by whichever way it has come. */
 export interface RequestInfo {
@@ -29,7 +29,7 @@ export function requestInfoOf({ mcpReq, http }: ServerContext): RequestInfo {
 }
 
 /** One request that reaches the store or an API: counted, timed, traced and logged. */
-export class Incoming<Store extends object> {
+export class IncomingRequest<Store extends object> {
   /** The proxy's, where it sends one. */
   readonly id: string;
   readonly log: Logger;
@@ -52,7 +52,7 @@ export class Incoming<Store extends object> {
   }
 
   /** What it throws can be shown to the caller. */
-  run<T>(work: (stop: Stop) => Promise<T>): Promise<T> {
+  run<T>(work: (cancellation: Cancellation) => Promise<T>): Promise<T> {
     const { service, identity } = this.#callerContext;
     const { method, onCancel } = this.#requestInfo;
     const tool = this.#tool;
@@ -60,7 +60,7 @@ export class Incoming<Store extends object> {
       ? retryAdvice(!tool.listing.annotations.readOnlyHint)
       : "Nothing in the store was changed, so a retry is safe for it.";
     const start = performance.now();
-    const done = (outcome: string) => {
+    const logOutcome = (outcome: string) => {
       if (service.options.logCalls)
         this.log.info("Answered", {
           method,
@@ -70,13 +70,13 @@ export class Incoming<Store extends object> {
     };
     const attempt = async () => {
       try {
-        service.rate.spend(identity.id);
-        const result = await service.timed(onCancel, advice, work);
-        done("ok");
+        service.rateLimit.consume(identity.id);
+        const result = await service.runWithTimeout(onCancel, advice, work);
+        logOutcome("ok");
         return result;
       } catch (cause) {
-        const error = this.#presentable(cause);
-        done(codeOf(error) ?? "asked");
+        const error = this.#toPublicError(cause);
+        logOutcome(codeOf(error) ?? "asked");
         throw error;
       }
     };
@@ -88,9 +88,13 @@ export class Incoming<Store extends object> {
   }
 
   /** An unexpected cause may hold SQL, paths or secrets, so the caller gets only a way to find it. */
-  #presentable(cause: unknown): Error {
+  #toPublicError(cause: unknown): Error {
     if (cause instanceof ToolError) this.#logCause(cause);
-    if (cause instanceof ToolError || cause instanceof ProtocolError || cause instanceof Unanswered)
+    if (
+      cause instanceof ToolError ||
+      cause instanceof ProtocolError ||
+      cause instanceof ConfirmationPending
+    )
       return cause;
     this.log.error("A call failed", { cause });
     return new ToolError(
@@ -113,7 +117,7 @@ export class Incoming<Store extends object> {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof ToolError
     ? error.code
-    : error instanceof Unanswered
+    : error instanceof ConfirmationPending
       ? undefined
       : "invalid_input";
 }

@@ -1,8 +1,8 @@
 import type { McpServer } from "@modelcontextprotocol/server";
 import { ToolError } from "../common/errors.js";
 import { resourceListings } from "../resources/catalog.js";
-import { answer } from "./answer.js";
 import type { CallerContext } from "./caller-context.js";
+import { runRequest } from "./run-request.js";
 
 export const maxSubscriptions = 1000;
 
@@ -20,7 +20,7 @@ export function serveResources<Store extends object>(
     resourceTemplates: listings().resourceTemplates,
   }));
   server.setRequestHandler("resources/read", ({ params: { uri } }, context) =>
-    answer(
+    runRequest(
       callerContext,
       context,
       async () => ({ contents: [await callerContext.read(uri)] }),
@@ -29,7 +29,8 @@ export function serveResources<Store extends object>(
   );
 
   const subscribed = new Map<string, () => void>();
-  const tell = (uri: string) => void server.sendResourceUpdated({ uri }).catch(() => undefined);
+  const notifyUpdated = (uri: string) =>
+    void server.sendResourceUpdated({ uri }).catch(() => undefined);
   const subscribe = async (uri: string) => {
     if (!canNotify)
       throw new ToolError(
@@ -42,12 +43,12 @@ export function serveResources<Store extends object>(
         "invalid_input",
         `A connection has at most ${maxSubscriptions} subscriptions.`,
       );
-    subscribed.set(uri, callerContext.subscribe(uri, tell));
+    subscribed.set(uri, callerContext.subscribe(uri, notifyUpdated));
     await callerContext.service.subscriptions.ready(callerContext.visibilityKey, uri);
     return {};
   };
   server.setRequestHandler("resources/subscribe", ({ params: { uri } }, context) =>
-    answer(callerContext, context, () => subscribe(uri), uri),
+    runRequest(callerContext, context, () => subscribe(uri), uri),
   );
   server.setRequestHandler("resources/unsubscribe", ({ params: { uri } }) => {
     subscribed.get(uri)?.();

@@ -1,17 +1,17 @@
-import { hasOneOf } from "../access/identity.js";
+import { hasAnyRole } from "../access/identity.js";
 import { StartError, ToolError } from "../common/errors.js";
 import { discoveryNames } from "../discovery/names.js";
 import type { Prompt } from "../resources/prompt.js";
 import type { Resource } from "../resources/resource.js";
-import { series } from "../text/wording.js";
-import { fullList, type Menu } from "../tools/menu.js";
+import { joinList } from "../text/wording.js";
+import { listAllTools, type ToolDirectory } from "../tools/directory.js";
 import type { Tool } from "../tools/tool.js";
 import { isObject } from "../values/json.js";
 import type { Table } from "../values/table.js";
 import type { ServerDefinition, ServerOptions } from "./definition.js";
 
 /** All that is offered to callers with some roles. */
-export interface RoleCatalog<Store> extends Menu<Store> {
+export interface RoleCatalog<Store> extends ToolDirectory<Store> {
   /** By name. */
   readonly tools: ReadonlyMap<string, Tool<Store>>;
   readonly resources: readonly Resource<Store>[];
@@ -19,26 +19,26 @@ export interface RoleCatalog<Store> extends Menu<Store> {
 }
 
 /** Returns a function that gives the catalog of some roles, and builds each once. Without roles, it has everything. */
-export function catalogs<Store>(
+export function roleCatalogs<Store>(
   definition: ServerDefinition<Store>,
   options: ServerOptions,
   tables: readonly Table[] | undefined,
 ): (roles: readonly string[] | undefined) => RoleCatalog<Store> {
-  const { toolsets = {}, resources = [], prompts = [], discovery = fullList } = definition;
-  const started = startedTools(definition, options);
-  const made = new Map<string | undefined, RoleCatalog<Store>>();
+  const { toolsets = {}, resources = [], prompts = [], discovery = listAllTools } = definition;
+  const enabled = enabledTools(definition, options);
+  const cache = new Map<string | undefined, RoleCatalog<Store>>();
   const needsRole = tables?.some(({ access }) => access) ?? true;
 
   function catalog(roles: readonly string[] | undefined): RoleCatalog<Store> {
-    const isShutOut = needsRole && roles?.length === 0;
-    const own = <Item extends { forRoles: (roles: readonly string[]) => Item | undefined }>(
+    const isDenied = needsRole && roles?.length === 0;
+    const forCaller = <Item extends { forRoles: (roles: readonly string[]) => Item | undefined }>(
       items: readonly Item[],
-    ) => (roles ? items.flatMap((it) => (!isShutOut && it.forRoles(roles)) || []) : items);
-    const tools = new Map(own(started).map((tool) => [tool.listing.name, tool]));
-    const withheld = new Map(
-      started
+    ) => (roles ? items.flatMap((it) => (!isDenied && it.forRoles(roles)) || []) : items);
+    const tools = new Map(forCaller(enabled).map((tool) => [tool.listing.name, tool]));
+    const forbidden = new Map(
+      enabled
         .filter(({ listing }) => !tools.has(listing.name))
-        .map((tool) => [tool.listing.name, refusing(tool)]),
+        .map((tool) => [tool.listing.name, forbiddenTool(tool)]),
     );
     const { listings, resolve } = discovery({
       tools,
@@ -51,23 +51,23 @@ export function catalogs<Store>(
       resolve(name, args) {
         const isDispatched =
           definition.discovery && (name === discoveryNames.read || name === discoveryNames.write);
-        const tool = withheld.get(isDispatched ? String(args["name"]) : name);
+        const tool = forbidden.get(isDispatched ? String(args["name"]) : name);
         const inner = isDispatched ? args["arguments"] : args;
         return tool ? { tool, args: isObject(inner) ? inner : {} } : resolve(name, args);
       },
-      resources: own(resources),
-      prompts: prompts.filter((it) => !roles || (!isShutOut && hasOneOf(it.roles, roles))),
+      resources: forCaller(resources),
+      prompts: prompts.filter((it) => !roles || (!isDenied && hasAnyRole(it.roles, roles))),
     };
   }
 
   return (roles) => {
-    const known = made.get(roles?.join()) ?? catalog(roles);
-    made.set(roles?.join(), known);
+    const known = cache.get(roles?.join()) ?? catalog(roles);
+    cache.set(roles?.join(), known);
     return known;
   };
 }
 
-function refusing<Store>(tool: Tool<Store>): Tool<Store> {
+function forbiddenTool<Store>(tool: Tool<Store>): Tool<Store> {
   return {
     ...tool,
     check() {
@@ -76,7 +76,7 @@ function refusing<Store>(tool: Tool<Store>): Tool<Store> {
   };
 }
 
-function startedTools<Store>(
+function enabledTools<Store>(
   { tools, toolsets = {} }: ServerDefinition<Store>,
   options: ServerOptions,
 ): Tool<Store>[] {
@@ -84,7 +84,7 @@ function startedTools<Store>(
     const known = Object.keys(toolsets);
     if (known.includes(name)) return toolsets[name] ?? [];
     throw new StartError(
-      `This server has no toolset "${name}".${known.length > 0 ? ` Use ${series(known, "or")}.` : ""}`,
+      `This server has no toolset "${name}".${known.length > 0 ? ` Use ${joinList(known, "or")}.` : ""}`,
     );
   });
   return tools.filter(

@@ -5,21 +5,24 @@ import { servePrompts } from "./prompts.js";
 import { serveResources } from "./resources.js";
 import { serveTools } from "./tools.js";
 
-export interface Connecting<Store extends object> {
+export interface McpServerOptions<Store extends object> {
   /** False where the server has no way back to the client. */
   readonly canNotify?: boolean;
   /** A session outlives a token, so handlers get the claims of the request's own. */
-  readonly seats?: WeakMap<AuthInfo, CallerContext<Store>>;
+  readonly callerContexts?: WeakMap<AuthInfo, CallerContext<Store>>;
 }
 
 /** The SDK's server for one caller's connection or request. */
 export function mcpServer<Store extends object>(
   callerContext: CallerContext<Store>,
-  { canNotify = true, seats }: Connecting<Store> = {},
+  { canNotify = true, callerContexts }: McpServerOptions<Store> = {},
 ): McpServer {
   const { info, instructions, resources, prompts } = callerContext.service.definition;
   const mcp = new McpServer(info, { instructions });
-  serveTools(mcp, ({ http }) => (http?.authInfo && seats?.get(http.authInfo)) ?? callerContext);
+  serveTools(
+    mcp,
+    ({ http }) => (http?.authInfo && callerContexts?.get(http.authInfo)) ?? callerContext,
+  );
   if (resources) serveResources(mcp, callerContext, canNotify);
   if (prompts) servePrompts(mcp, callerContext);
   if (resources ?? prompts) serveCompletions(mcp, callerContext);

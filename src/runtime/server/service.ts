@@ -1,17 +1,17 @@
 import { claimAt, type Identity } from "../access/identity.js";
-import { Allowance, RateLimit } from "../access/limits.js";
+import { CallerQuota, RateLimit } from "../access/limits.js";
 import { StartError, ToolError } from "../common/errors.js";
 import { Subscriptions } from "../resources/subscriptions.js";
 import type { Backend } from "../store/backend.js";
-import { series } from "../text/wording.js";
+import { joinList } from "../text/wording.js";
 import { CallerContext } from "./caller-context.js";
+import { Cancellation } from "./cancellation.js";
 import type { ServerDefinition, ServerOptions } from "./definition.js";
-import { catalogs } from "./role-catalog.js";
-import { Stop } from "./stop.js";
+import { roleCatalogs } from "./role-catalog.js";
 import { Telemetry } from "./telemetry.js";
 
 /** Half of what the server watches, so that one caller cannot take it all. */
-const maxSubscribed = 5000;
+const maxSubscriptionsPerCaller = 5000;
 
 /** What all of one server's connections share. */
 export class Service<Store extends object> {
@@ -19,10 +19,10 @@ export class Service<Store extends object> {
   readonly backend: Backend<Store>;
   readonly options: ServerOptions;
   readonly subscriptions: Subscriptions;
-  readonly subscribed = new Allowance(maxSubscribed);
-  readonly rate: RateLimit;
+  readonly subscriptionQuota = new CallerQuota(maxSubscriptionsPerCaller);
+  readonly rateLimit: RateLimit;
   readonly telemetry: Telemetry;
-  readonly #catalogs: ReturnType<typeof catalogs<Store>>;
+  readonly #catalogs: ReturnType<typeof roleCatalogs<Store>>;
   readonly #inFlight = new Set<Promise<unknown>>();
   #local: CallerContext<Store> | undefined;
 
@@ -39,9 +39,9 @@ export class Service<Store extends object> {
     this.backend = backend;
     this.options = options;
     this.subscriptions = new Subscriptions(backend.watch);
-    this.rate = new RateLimit(definition.limits.callsPerMinute ?? Infinity);
+    this.rateLimit = new RateLimit(definition.limits.callsPerMinute ?? Infinity);
     this.telemetry = new Telemetry(definition.info.name);
-    this.#catalogs = catalogs(definition, options, backend.tables);
+    this.#catalogs = roleCatalogs(definition, options, backend.tables);
     if (options.audit !== false) definition.audit?.open();
   }
 
@@ -51,7 +51,7 @@ export class Service<Store extends object> {
     const known = this.definition.access?.roles ?? [];
     const roles = role?.split(",").map((it) => it.trim()) ?? [];
     const unknown = roles.find((it) => !known.includes(it));
-    const advice = known.length > 0 ? ` Use --role with ${series(known, "or")}.` : "";
+    const advice = known.length > 0 ? ` Use --role with ${joinList(known, "or")}.` : "";
     if (unknown !== undefined)
       throw new StartError(`This server has no role "${unknown}".${advice}`);
     if (known.length > 0 && roles.length === 0)
@@ -59,9 +59,9 @@ export class Service<Store extends object> {
     return (this.#local ??= this.callerContextFor({ roles, claims }));
   }
 
-  callerContextFor({ roles: held = [], ...identity }: Identity): CallerContext<Store> {
+  callerContextFor({ roles: callerRoles = [], ...identity }: Identity): CallerContext<Store> {
     const { access } = this.definition;
-    const roles = access?.roles.filter((role) => held.includes(role));
+    const roles = access?.roles.filter((role) => callerRoles.includes(role));
     const visibilityKey = JSON.stringify([
       roles,
       access?.claims?.map((name) => claimAt(identity.claims, name)),
@@ -75,18 +75,18 @@ export class Service<Store extends object> {
   }
 
   /** Stops `work` when it is cancelled or its time is up, and counts it as in flight. */
-  async timed<T>(
+  async runWithTimeout<T>(
     onCancel: (cancel: () => void) => void,
     advice: string,
-    work: (stop: Stop) => Promise<T>,
+    work: (cancellation: Cancellation) => Promise<T>,
   ): Promise<T> {
     const { timeoutMs } = this.definition.limits;
-    const stop = new Stop();
+    const cancellation = new Cancellation();
     const end = (reason: string) =>
-      stop.now(new ToolError("unavailable", `The call ${reason}. ${advice}`));
+      cancellation.cancel(new ToolError("unavailable", `The call ${reason}. ${advice}`));
     const timer = setTimeout(() => end(`took longer than ${timeoutMs} ms`), timeoutMs);
     onCancel(() => end("was cancelled"));
-    const running = work(stop);
+    const running = work(cancellation);
     this.#inFlight.add(running);
     try {
       return await running;

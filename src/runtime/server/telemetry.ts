@@ -14,19 +14,19 @@ import type { RequestInfo } from "./request.js";
 
 type Carrier = Pick<RequestInfo, "meta" | "header">;
 
-const carried = ["traceparent", "tracestate", "baggage"];
+const traceFields = ["traceparent", "tracestate", "baggage"];
 
 /** The protocol carries a trace in `_meta`, and HTTP in its headers. */
 const getter: TextMapGetter<Carrier> = {
-  keys: () => carried,
+  keys: () => traceFields,
   get({ meta, header }, name) {
-    const value = carried.includes(name) ? (meta?.[name] ?? header(name)) : undefined;
+    const value = traceFields.includes(name) ? (meta?.[name] ?? header(name)) : undefined;
     return typeof value === "string" ? value : undefined;
   },
 };
 
 /** What one request is called in traces and metrics. */
-export interface Traced {
+export interface TracedRequest {
   readonly method: string;
   /** Never a URI or an argument, which hold the caller's data. */
   readonly tool?: string | undefined;
@@ -48,7 +48,7 @@ export class Telemetry {
 
   /** `codeOf` gives the code of the error that `work` ends in, if it counts as one. */
   async trace<T>(
-    { method, tool, carrier }: Traced,
+    { method, tool, carrier }: TracedRequest,
     work: () => Promise<T>,
     codeOf: (error: unknown) => string | undefined,
   ): Promise<T> {

@@ -4,10 +4,10 @@ import {
   type McpServer,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { callTool, failureOf } from "./call.js";
+import { callTool, errorResult } from "./call.js";
 import type { CallerContext } from "./caller-context.js";
-import { requireYes, Unanswered } from "./confirmation.js";
-import { unknownName } from "./failures.js";
+import { requireConfirmation, ConfirmationPending } from "./confirmation.js";
+import { unknownName } from "./protocol-errors.js";
 import { requestInfoOf } from "./request.js";
 
 /** The SDK's own tool registry neither converts arguments nor says what was wrong with them. */
@@ -27,7 +27,7 @@ export function serveTools<Store extends object>(
       const envelope: Record<string, unknown> = context.mcpReq.envelope ?? {};
       const client = envelope[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
       const confirm = (question: string) =>
-        requireYes(
+        requireConfirmation(
           question,
           given,
           context,
@@ -38,7 +38,7 @@ export function serveTools<Store extends object>(
         if (!resolved) throw unknownName("tool", name, callerContext.catalog.tools.keys());
         return await callTool(callerContext, resolved, requestInfoOf(context), client, confirm);
       } catch (error) {
-        return error instanceof Unanswered ? error.reply() : failureOf(error);
+        return error instanceof ConfirmationPending ? error.reply() : errorResult(error);
       }
     },
   );

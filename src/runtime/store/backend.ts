@@ -1,4 +1,4 @@
-import { type Call, noCall } from "../access/context.js";
+import { type Call, anonymousCall } from "../access/context.js";
 import { unlessAborted } from "../common/signals.js";
 import type { Change } from "../values/change.js";
 import type { Table } from "../values/table.js";
@@ -46,9 +46,10 @@ export async function withoutStorage<Store>(
   aroundCall?: AroundCall<Store>,
 ): Promise<OpenStore<Store>> {
   return {
-    store: storeWith(noCall.signal),
+    store: storeWith(anonymousCall.signal),
     storeFor: ({ signal }) => storeWith(signal),
-    transaction: (work, { signal } = noCall) => unlessAborted(signal, work(storeWith(signal))),
+    transaction: (work, { signal } = anonymousCall) =>
+      unlessAborted(signal, work(storeWith(signal))),
     aroundCall: hooks === false ? undefined : aroundCall,
     tables: [],
     close: () => Promise.resolve(),

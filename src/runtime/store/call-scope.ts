@@ -1,4 +1,4 @@
-import { type Call, noCall } from "../access/context.js";
+import { type Call, anonymousCall } from "../access/context.js";
 import type { Connection, Database, TransactionOptions } from "../query/database.js";
 
 /** A connection whose reads and transactions end with one call. An application's own have no limit. */
@@ -7,7 +7,7 @@ export function scopedToCall(
   call: Call,
   options: TransactionOptions,
 ): Database {
-  const limitedBy = call === noCall ? undefined : call;
+  const limitedBy = call === anonymousCall ? undefined : call;
   return {
     dialect: connection.dialect,
     query: (statement) => connection.query(statement, limitedBy),

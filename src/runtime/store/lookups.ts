@@ -1,10 +1,10 @@
 import { sql } from "kysely";
 import { ToolError } from "../common/errors.js";
-import { memos } from "../common/memo.js";
+import { memoPerOwner } from "../common/memo.js";
 import type { Database, Sql } from "../query/database.js";
 import { allOf, type Expressions } from "../query/expressions.js";
 import { hole, template } from "../query/template.js";
-import { quote, series } from "../text/wording.js";
+import { quote, joinList } from "../text/wording.js";
 import { conditionsText } from "../values/condition-text.js";
 import type { AnyCondition } from "../values/condition.js";
 import type { Values } from "../values/json.js";
@@ -26,7 +26,7 @@ export function matchingKey(source: Expressions, key: Values): Sql {
   return allOf(source.conditions(names.map((name) => [name, "eq", key[name]])));
 }
 
-const readPlans = memos<ReturnType<typeof readPlan>>();
+const readPlans = memoPerOwner<ReturnType<typeof readPlan>>();
 
 function readPlan(
   source: Expressions,
@@ -122,7 +122,7 @@ export async function refuseDuplicates(
 function valuesText(table: Table, record: Values, names: readonly string[]): string {
   const shown = names.filter((name) => !table.fields[name]?.hidden);
   return (
-    series(
+    joinList(
       shown.map((name) => `${argumentName(table, name)} ${quote(record[name])}`),
       "and",
     ) || "a value that must be unique"

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { allowing, seesAllRows, showing } from "../access/grants.js";
+import { grantsAllowing, seesAllRows, grantsShowing } from "../access/grants.js";
 import type { Rule } from "../access/rules.js";
 import { ToolError } from "../common/errors.js";
 import type { Database } from "../query/database.js";
@@ -12,7 +12,7 @@ import type { Referrer } from "./references.js";
 
 /** The rules that let a reference be emptied: a record must still be inside one afterwards. */
 export function rulesAllowingClear({ grants, table }: Restricted, name: string): Rule[] {
-  return showing(allowing(grants, "update"), name).filter(({ where }) =>
+  return grantsShowing(grantsAllowing(grants, "update"), name).filter(({ where }) =>
     where.every(
       ([path, operator, value]) =>
         firstField(table, path) !== name ||
@@ -37,7 +37,7 @@ export async function requireOnDeletePermission(
   key: Json | undefined,
 ): Promise<void> {
   if (onDelete === "restrict") return;
-  const deleters = allowing(restricted.grants, "delete");
+  const deleters = grantsAllowing(restricted.grants, "delete");
   // A record that may be deleted need not be clearable, if a cascade turns out to take it.
   const allowed =
     onDelete === "cascade"

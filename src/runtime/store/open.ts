@@ -1,6 +1,6 @@
 import { sql } from "kysely";
-import { type Call, type Context, contextOf, noCall } from "../access/context.js";
-import { rulebook, type Rules } from "../access/rules.js";
+import { type Call, type Context, contextOf, anonymousCall } from "../access/context.js";
+import { createRulesResolver, type Rules } from "../access/rules.js";
 import type { Connection, Database } from "../query/database.js";
 import { Expressions } from "../query/expressions.js";
 import type { Table, TableOf } from "../values/table.js";
@@ -42,7 +42,7 @@ export function createBackend<Store>(
   );
 
   const hasAccess = definition.tables.some(({ access }) => access);
-  const rulesOf = rulebook(definition.tables);
+  const rulesOf = createRulesResolver(definition.tables);
   const rulesFor = ({ caller }: Call) => (hasAccess && caller.roles ? rulesOf(caller) : undefined);
 
   let hasUserCode = hasHooks && definition.aroundCall !== undefined;
@@ -90,17 +90,21 @@ export function createBackend<Store>(
   }
 
   // Making a store is what shows its hooks.
-  createStore(connection, noCall, undefined);
+  createStore(connection, anonymousCall, undefined);
   const withUserCode = { hasUserCode: true, mayRunSql: Boolean(definition.statements?.length) };
   const defaultOptions = hasUserCode ? withUserCode : {};
 
   return {
-    store: createStore(scopedToCall(connection, noCall, defaultOptions), noCall, undefined),
+    store: createStore(
+      scopedToCall(connection, anonymousCall, defaultOptions),
+      anonymousCall,
+      undefined,
+    ),
     storeFor: (call) =>
       createStore(scopedToCall(connection, call, defaultOptions), call, rulesFor(call)),
     unrestrictedFor: (call) =>
       createStore(scopedToCall(connection, call, defaultOptions), call, undefined),
-    transaction: (work, call = noCall, tool) =>
+    transaction: (work, call = anonymousCall, tool) =>
       scopedToCall(
         connection,
         call,

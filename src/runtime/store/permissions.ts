@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { allowing } from "../access/grants.js";
+import { grantsAllowing } from "../access/grants.js";
 import type { Rule } from "../access/rules.js";
 import { ToolError } from "../common/errors.js";
 import type { Database, Sql } from "../query/database.js";
@@ -15,7 +15,7 @@ import { writeNoteOf } from "./write-notes.js";
 // Which of a caller's rules allow something. `restricted` is the table as they see it.
 
 export function requirePermission({ grants, table }: Restricted, action: Action): Rule[] {
-  const allowed = allowing(grants, action);
+  const allowed = grantsAllowing(grants, action);
   if (allowed.length > 0) return allowed;
   throw new ToolError("forbidden", `Your role may not ${action} ${nounOf(table)} records.`);
 }

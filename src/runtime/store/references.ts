@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { seesAllRows, showsAlways } from "../access/grants.js";
+import { seesAllRows, alwaysShowsField } from "../access/grants.js";
 import { ToolError } from "../common/errors.js";
 import type { Database } from "../query/database.js";
 import type { Expressions, Restricted } from "../query/expressions.js";
@@ -83,7 +83,7 @@ export function stillReferencedError(
   target: Table,
   total: number | undefined,
 ): ToolError {
-  if (!seesAllRows(restricted.readers) || !showsAlways(restricted.readers, name))
+  if (!seesAllRows(restricted.readers) || !alwaysShowsField(restricted.readers, name))
     return new ToolError(
       "conflict",
       `Other records refer to this ${nounOf(target)}. They must be changed or deleted first.`,

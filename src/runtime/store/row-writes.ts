@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { ToolError } from "../common/errors.js";
-import { memos } from "../common/memo.js";
+import { memoPerOwner } from "../common/memo.js";
 import type { Database, Transaction } from "../query/database.js";
 import type { Unrestricted } from "../query/expressions.js";
 import { hole, type Template, template } from "../query/template.js";
@@ -84,7 +84,7 @@ export async function deleteRow(
   );
 }
 
-const selects = memos<Template>();
+const selects = memoPerOwner<Template>();
 
 async function storedRow(
   transaction: Database,

@@ -18,7 +18,7 @@ import type {
 import { catchUpKeys } from "../schema/inserts.js";
 import type { AnyCondition } from "../values/condition.js";
 import type { Json, Values } from "../values/json.js";
-import { changedValues, leftToDatabase, newRecord } from "../values/record-changes.js";
+import { changedValues, databaseFilledFields, newRecord } from "../values/record-changes.js";
 import type { Table } from "../values/table.js";
 import { intendedChanges, withoutUndefined } from "./hook-values.js";
 import type { AnyHooks } from "./hooks.js";
@@ -124,7 +124,7 @@ export class SqlRepository<Store> {
       await guard.checkReferences(others);
       const unknown = [
         ...Object.keys(selfReferences),
-        ...leftToDatabase(unrestricted.table, record),
+        ...databaseFilledFields(unrestricted.table, record),
       ];
       const after = await guard.write({ record, written: record, unknown }, () =>
         insertRow(transaction, unrestricted, record),

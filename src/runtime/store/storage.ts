@@ -1,6 +1,6 @@
 import { StartError } from "../common/errors.js";
 import type { Connection, Database } from "../query/database.js";
-import { series } from "../text/wording.js";
+import { joinList } from "../text/wording.js";
 import type { Table } from "../values/table.js";
 import type { StoreOptions } from "./options.js";
 
@@ -45,5 +45,5 @@ export function chooseStorage(storages: readonly Storage[], type: string | undef
   const storage = storages.find((it) => it.type === (type ?? it.type));
   if (storage) return storage;
   const offered = [...new Set(storages.map((it) => it.type))];
-  throw new StartError(`This server has no storage "${type}". Use ${series(offered, "or")}.`);
+  throw new StartError(`This server has no storage "${type}". Use ${joinList(offered, "or")}.`);
 }

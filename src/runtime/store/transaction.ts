@@ -43,7 +43,7 @@ export class TransactionScope implements Transaction {
     try {
       return await unlessAborted(
         signal,
-        work(this).then((result) => this.#mutex.take(() => this.#live() && result)),
+        work(this).then((result) => this.#mutex.runExclusive(() => this.#live() && result)),
       );
     } finally {
       this.#hasEnded = true;
@@ -51,22 +51,22 @@ export class TransactionScope implements Transaction {
   }
 
   query(statement: Sql): Promise<SqlValue[][]> {
-    return this.#mutex.take(() => this.#live().query(statement));
+    return this.#mutex.runExclusive(() => this.#live().query(statement));
   }
 
   script(text: string): Promise<void> {
-    return this.#mutex.take(() => this.#live().script(text));
+    return this.#mutex.runExclusive(() => this.#live().script(text));
   }
 
   rawSql(request: RawSqlRequest): Promise<RawSqlResult> {
-    return this.#mutex.take(() => this.#live().rawSql(request));
+    return this.#mutex.runExclusive(() => this.#live().rawSql(request));
   }
 
   transaction<T>(
     work: (transaction: Transaction) => Promise<T>,
     { signal }: TransactionOptions = {},
   ): Promise<T> {
-    return this.#mutex.take(async () => {
+    return this.#mutex.runExclusive(async () => {
       const inner = new TransactionScope(this.#driver, this);
       await this.#live().script("savepoint level");
       try {

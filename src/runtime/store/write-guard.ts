@@ -3,7 +3,7 @@ import type { Rule } from "../access/rules.js";
 import { ToolError } from "../common/errors.js";
 import type { Database, Sql } from "../query/database.js";
 import { type Expressions, type Restricted, pathsInRules } from "../query/expressions.js";
-import { series } from "../text/wording.js";
+import { joinList } from "../text/wording.js";
 import { Checker } from "../values/check.js";
 import { mapFields } from "../values/field.js";
 import type { Values } from "../values/json.js";
@@ -146,7 +146,7 @@ export class WriteGuard {
     const paths = restricted.visible(
       pathsInRules(this.#writers).filter((path) => !restricted.field(path).hidden),
     );
-    const advice = paths.length > 0 ? ` Check its ${series([...new Set(paths)], "and")}.` : "";
+    const advice = paths.length > 0 ? ` Check its ${joinList([...new Set(paths)], "and")}.` : "";
     return new ToolError(
       "forbidden",
       `The ${nounOf(restricted.table)} would be outside the records that you may reach. Nothing was changed.${advice}`,

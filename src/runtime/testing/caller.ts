@@ -10,7 +10,7 @@ type Arguments = Record<string, unknown>;
 const maxPages = 10_000;
 
 /** Long enough for a busy machine. It ends a failing test, and does not time a passing one. */
-const patience = { timeout: 4000, interval: 5 };
+const waitOptions = { timeout: 4000, interval: 5 };
 
 /** Uses a server, and asserts what must hold for every reply. */
 export class Caller {
@@ -71,10 +71,10 @@ export class Caller {
 
   /** The text of a call that the person is asked about once, and declines. */
   async declined(name: string, args: Arguments): Promise<string> {
-    const asked = this.host.questions.length;
+    const questionCount = this.host.questions.length;
     this.host.answer = "decline";
     const text = await this.failure(name, args).finally(() => (this.host.answer = "accept"));
-    expect(this.host.questions).toHaveLength(asked + 1);
+    expect(this.host.questions).toHaveLength(questionCount + 1);
     return text;
   }
 
@@ -117,16 +117,16 @@ export class Caller {
   }
 
   /** `typed` holds the start of the variable's own value, and the other variables. */
-  completeUri(uri: string, name: string, typed: Record<string, string> = {}): Promise<string[]> {
-    return this.#complete({ type: "ref/resource", uri }, name, typed);
+  completeUri(uri: string, name: string, values: Record<string, string> = {}): Promise<string[]> {
+    return this.#complete({ type: "ref/resource", uri }, name, values);
   }
 
   completePrompt(
     prompt: string,
     name: string,
-    typed: Record<string, string> = {},
+    values: Record<string, string> = {},
   ): Promise<string[]> {
-    return this.#complete({ type: "ref/prompt", name: prompt }, name, typed);
+    return this.#complete({ type: "ref/prompt", name: prompt }, name, values);
   }
 
   async #complete(
@@ -147,7 +147,7 @@ export class Caller {
   async updates(count: number): Promise<string[]> {
     await vi.waitFor(
       () => expect(this.host.updates.length).toBeGreaterThanOrEqual(count),
-      patience,
+      waitOptions,
     );
     return [...this.host.updates];
   }

@@ -73,17 +73,18 @@ export class Host {
 
   constructor(sdk: Sdk) {
     this.#sdk = sdk;
-    const asked = ({ params }: { params: { message: string } }) => {
+    const onElicit = ({ params }: { params: { message: string } }) => {
       this.questions.push(params.message);
       return this.answer === "accept"
         ? { action: this.answer, content: {} }
         : { action: this.answer };
     };
-    const updated = ({ params }: { params: { uri: string } }) => void this.updates.push(params.uri);
+    const onUpdated = ({ params }: { params: { uri: string } }) =>
+      void this.updates.push(params.uri);
     if (sdk === "1.x") {
       const client = new OldClient(identity, { capabilities });
-      client.setRequestHandler(ElicitRequestSchema, asked);
-      client.setNotificationHandler(ResourceUpdatedNotificationSchema, updated);
+      client.setRequestHandler(ElicitRequestSchema, onElicit);
+      client.setNotificationHandler(ResourceUpdatedNotificationSchema, onUpdated);
       this.subscribe = (uri) =>
         client.subscribeResource({ uri }).then(() => () => client.unsubscribeResource({ uri }));
       this.client = client;
@@ -92,8 +93,8 @@ export class Host {
         capabilities,
         versionNegotiation: { mode: { pin: "2026-07-28" } },
       });
-      client.setRequestHandler("elicitation/create", asked);
-      client.setNotificationHandler("notifications/resources/updated", updated);
+      client.setRequestHandler("elicitation/create", onElicit);
+      client.setNotificationHandler("notifications/resources/updated", onUpdated);
       this.subscribe = (uri) =>
         client.listen({ resourceSubscriptions: [uri] }).then((it) => () => it.close());
       this.client = client;

@@ -60,9 +60,9 @@ export function partLike(result: Json | undefined, example: Json): Json {
     return result ?? null;
   const found: Json[] = [];
   for (const item of result) {
-    const wanted = example[found.length];
-    if (wanted !== undefined && isDeepStrictEqual(partLike(item, wanted), wanted))
-      found.push(wanted);
+    const expected = example[found.length];
+    if (expected !== undefined && isDeepStrictEqual(partLike(item, expected), expected))
+      found.push(expected);
   }
   return found.length === example.length ? found : result;
 }

@@ -12,12 +12,17 @@ import type { StoreOptions } from "../store/options.js";
 export async function openScratch<Store>(
   { openStore }: Application<Store>,
   options: Pick<StoreOptions, "storage" | "database" | "standIn">,
-  isReal: boolean,
+  withDataAndHooks: boolean,
 ): Promise<OpenStore<Store>> {
   const scratch = mkdtempSync(join(tmpdir(), "mcp-contract-"));
   const remove = () => rmSync(scratch, { recursive: true });
   try {
-    const opened = await openStore({ ...options, scratch, data: isReal, hooks: isReal });
+    const opened = await openStore({
+      ...options,
+      scratch,
+      data: withDataAndHooks,
+      hooks: withDataAndHooks,
+    });
     return { ...opened, close: () => opened.close().finally(remove) };
   } catch (error) {
     remove();

@@ -6,10 +6,10 @@ import { Caller } from "./caller.js";
 import { Host, sdks } from "./clients.js";
 import { type ConnectionOptions, Connections } from "./connections.js";
 import { surfaceOf } from "./launch.js";
+import { MockUpstream } from "./mock-upstream.js";
 import { transports } from "./routes.js";
 import { openScratch } from "./scratch.js";
 import type { Setup } from "./setups.js";
-import { StandIn } from "./stand-in.js";
 
 type Step = () => Promise<unknown>;
 
@@ -17,10 +17,10 @@ const defaultConnection: ConnectionOptions = { sdk: "2.x", transport: "stdio" };
 
 /** A connected client, and for each test an empty store of its own in a temporary folder. */
 export class TestServer<Store extends object> extends Caller {
-  readonly upstream = new StandIn();
+  readonly upstream = new MockUpstream();
   readonly #setup: Setup;
   readonly #connections: Connections<Store>;
-  readonly #open: (isReal: boolean) => Promise<OpenStore<Store>>;
+  readonly #open: (withDataAndHooks: boolean) => Promise<OpenStore<Store>>;
   readonly #listeners = new Set<() => void>();
   readonly #arrange: ((store: Store) => Promise<void>) | undefined;
   /** Set during a dry run, where it is called in place of the tool. */
@@ -40,10 +40,11 @@ export class TestServer<Store extends object> extends Caller {
     super(new Host(defaultConnection.sdk), discovery && tools.map(({ listing }) => listing));
     this.#setup = setup;
     this.#arrange = arrange;
-    this.#connections = new Connections(application.definition, () => this.#forwarding());
+    this.#connections = new Connections(application.definition, () => this.#forwardingBackend());
     const { storage, database } = setup;
     let standIn: string | undefined;
-    this.#open = (isReal) => openScratch(application, { storage, database, standIn }, isReal);
+    this.#open = (withDataAndHooks) =>
+      openScratch(application, { storage, database, standIn }, withDataAndHooks);
     beforeAll(async () => {
       if (tools.some(({ isUpstream }) => isUpstream)) standIn = await this.upstream.start();
     });
@@ -62,7 +63,7 @@ export class TestServer<Store extends object> extends Caller {
 
   /** The store behind the tools, to arrange records and to see what a tool has done. */
   get store(): Store {
-    return this.#opened().store;
+    return this.#currentStore().store;
   }
 
   /** Registers a test, and repeats it with each other pair of SDK client and transport. */
@@ -96,7 +97,7 @@ export class TestServer<Store extends object> extends Caller {
 
   /** Returns to how a test starts: a new store, and a caller without a role. */
   async startOver(): Promise<void> {
-    await this.#swap(false);
+    await this.#replaceStore(false);
     await this.#arrange?.(this.store);
     this.upstream.reset();
     await this.#connect(defaultConnection);
@@ -130,7 +131,7 @@ export class TestServer<Store extends object> extends Caller {
 
   /** Swaps the empty store for one with the spec's data files and the hooks. */
   loadData(): Promise<void> {
-    return this.#swap(true);
+    return this.#replaceStore(true);
   }
 
   async #connect(options: ConnectionOptions): Promise<void> {
@@ -138,27 +139,27 @@ export class TestServer<Store extends object> extends Caller {
     this.host = await this.#connections.get(options);
   }
 
-  async #swap(isReal: boolean): Promise<void> {
-    const [previous, next] = [this.#current, await this.#open(isReal)];
+  async #replaceStore(withDataAndHooks: boolean): Promise<void> {
+    const [previous, next] = [this.#current, await this.#open(withDataAndHooks)];
     next.watch?.(() => this.#listeners.forEach((listener) => listener()));
     this.#current = next;
     await previous?.close();
   }
 
-  #opened(): OpenStore<Store> {
+  #currentStore(): OpenStore<Store> {
     if (!this.#current) throw new Error("There is a store only while a test runs");
     return this.#current;
   }
 
   /** A connection outlives the store of one test, so its backend forwards to the current store. */
-  #forwarding(): Backend<Store> {
+  #forwardingBackend(): Backend<Store> {
     return {
       store: new Proxy(this.store, { get: (_, name) => Reflect.get(this.store, name) }),
-      storeFor: (call) => this.#opened().storeFor?.(call) ?? this.store,
-      unrestrictedFor: (call) => this.#opened().unrestrictedFor?.(call) ?? this.store,
-      transaction: (...args) => this.#opened().transaction(...args),
+      storeFor: (call) => this.#currentStore().storeFor?.(call) ?? this.store,
+      unrestrictedFor: (call) => this.#currentStore().unrestrictedFor?.(call) ?? this.store,
+      transaction: (...args) => this.#currentStore().transaction(...args),
       aroundCall: (call, next, context) =>
-        this.#intercept?.() ?? this.#opened().aroundCall?.(call, next, context) ?? next(),
+        this.#intercept?.() ?? this.#currentStore().aroundCall?.(call, next, context) ?? next(),
       watch: (listener) => {
         this.#listeners.add(listener);
         return () => void this.#listeners.delete(listener);

@@ -3,7 +3,7 @@
 export const accents = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]/g;
 
 // Letters that Unicode does not decompose, but that people type as their plain twins.
-export const plainTwins: Record<string, string> = {
+export const letterReplacements: Record<string, string> = {
   ø: "o",
   ł: "l",
   đ: "d",
@@ -14,7 +14,7 @@ export const plainTwins: Record<string, string> = {
   ς: "σ",
   "’": "'",
 };
-const twinned = new RegExp(`[${Object.keys(plainTwins).join("")}]`, "g");
+const replacedLetters = new RegExp(`[${Object.keys(letterReplacements).join("")}]`, "g");
 
 /** The form in which texts are compared when case and accents do not count. */
 export function fold(text: string): string {
@@ -24,7 +24,7 @@ export function fold(text: string): string {
     .replace(accents, "")
     .toUpperCase()
     .toLowerCase()
-    .replace(twinned, (letter) => plainTwins[letter] ?? letter)
+    .replace(replacedLetters, (letter) => letterReplacements[letter] ?? letter)
     .normalize("NFC");
 }
 

@@ -2,29 +2,29 @@ import { distance } from "fastest-levenshtein";
 import { fold } from "./fold.js";
 
 /** Longer texts are prose, not names, and comparing them takes quadratic time. */
-export const longestName = 200;
+export const maxNameLength = 200;
 
 /** The candidates that `wanted` could be a misspelling or a part of, best first. */
-export function nearest(wanted: string, candidates: Iterable<string>, count = 1): string[] {
-  if (wanted.length > longestName) return [];
-  const target = fold(wanted).trim();
+export function nearest(input: string, candidates: Iterable<string>, count = 1): string[] {
+  if (input.length > maxNameLength) return [];
+  const target = fold(input).trim();
   const scored: { candidate: string; score: number }[] = [];
   for (const candidate of candidates) {
-    const score = remoteness(target, fold(candidate));
+    const score = matchScore(target, fold(candidate));
     if (score !== undefined) scored.push({ candidate, score });
   }
   scored.sort((a, b) => a.score - b.score);
-  const alike = scored[0]?.score === 0 ? scored.filter(({ score }) => score === 0) : scored;
-  return alike.slice(0, count).map(({ candidate }) => candidate);
+  const best = scored[0]?.score === 0 ? scored.filter(({ score }) => score === 0) : scored;
+  return best.slice(0, count).map(({ candidate }) => candidate);
 }
 
-function remoteness(target: string, candidate: string): number | undefined {
+function matchScore(target: string, candidate: string): number | undefined {
   const tolerance = Math.max(1, Math.floor(target.length / 3));
   const gap = Math.abs(target.length - candidate.length);
   if (gap <= tolerance) {
     const edits = distance(target, candidate);
     if (edits <= tolerance && edits < target.length) return edits;
-    if (edits === 2 && letters(target) === letters(candidate)) return 1;
+    if (edits === 2 && sortedLetters(target) === sortedLetters(candidate)) return 1;
   }
   const [short, long] =
     target.length < candidate.length ? [target, candidate] : [candidate, target];
@@ -32,7 +32,7 @@ function remoteness(target: string, candidate: string): number | undefined {
 }
 
 /** Equal for two texts that differ by a swap, the commonest typing slip. */
-function letters(text: string): string {
+function sortedLetters(text: string): string {
   return Array.from(text).sort().join("");
 }
 

@@ -1,16 +1,16 @@
 /** "a", "a or b", "a, b or c". */
-export function series(items: readonly string[], conjunction: "and" | "or"): string {
+export function joinList(items: readonly string[], conjunction: "and" | "or"): string {
   if (items.length <= 1) return items.join("");
   return `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
 }
 
 /** The start of a text, without splitting a surrogate pair. */
-export function head(text: string, length: number): string {
+export function leadingText(text: string, length: number): string {
   return text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
 }
 
 export function shorten(text: string, length = 80): string {
-  return text.length <= length ? text : `${head(text, length)}…`;
+  return text.length <= length ? text : `${leadingText(text, length)}…`;
 }
 
 /** A value as a message shows it: as JSON, and short however large or deep it is. */
@@ -23,7 +23,7 @@ export function quote(value: unknown): string {
   return shorten(text ?? "nothing");
 }
 
-export function counted(count: number, noun: string): string {
+export function formatCount(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 

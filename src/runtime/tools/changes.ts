@@ -1,5 +1,5 @@
 import { ToolError } from "../common/errors.js";
-import { series } from "../text/wording.js";
+import { joinList } from "../text/wording.js";
 
 /** An update that was given nothing must not look like one that worked. `suggest` has those that every role may give. */
 export function requireChange<Input>(
@@ -12,6 +12,6 @@ export function requireChange<Input>(
   if (names.some(isChange)) return;
   throw new ToolError(
     "invalid_input",
-    `Nothing to change. Give ${series(suggest, "or") || "a field"}; null leaves a field as it is.`,
+    `Nothing to change. Give ${joinList(suggest, "or") || "a field"}; null leaves a field as it is.`,
   );
 }

@@ -1,9 +1,9 @@
 import { Checker } from "../values/check.js";
 import type { Fields } from "../values/field.js";
-import type { Declaring } from "../values/inferred.js";
+import type { MatchingFields } from "../values/inferred.js";
 import { isJson, isValues, type Json, type Values } from "../values/json.js";
 import { mapScalars } from "../values/walk.js";
-import { fittedRecord } from "./record.js";
+import { fitRecord } from "./record.js";
 import type { Output } from "./tool.js";
 import { outputSchema } from "./view.js";
 
@@ -18,7 +18,7 @@ export type Loose<T> = Json extends T
 
 /** What a handler returns, less the properties that `output` does not declare. */
 export function objectOf<Result, F extends Fields = Fields>(
-  fields: F & Declaring<F, Result, "new">,
+  fields: F & MatchingFields<F, Result, "new">,
 ): Output<Loose<Result>>;
 export function objectOf(fields: Fields): Output<unknown> {
   return {
@@ -33,7 +33,7 @@ export function objectOf(fields: Fields): Output<unknown> {
         throw new Error(
           `The handler's result does not fit the spec: ${JSON.stringify(checker.problems.slice(0, 5))}`,
         );
-      return fittedRecord(fields, checked, room);
+      return fitRecord(fields, checked, room);
     },
   };
 }
@@ -43,13 +43,13 @@ export function anyResult(): Output<Json | void> {
   const fields: Fields = { result: { type: "json" } };
   return {
     schema: outputSchema(fields),
-    present: (result, room) => fittedRecord(fields, { result: jsonOf(result ?? "done") }, room),
+    present: (result, room) => fitRecord(fields, { result: jsonOf(result ?? "done") }, room),
   };
 }
 
 /** As it would be sent: a `Date` becomes its text. */
 function jsonOf(result: unknown): Json {
-  const sent: unknown = JSON.parse(JSON.stringify(result) ?? "null");
-  if (isJson(sent)) return sent;
+  const serialized: unknown = JSON.parse(JSON.stringify(result) ?? "null");
+  if (isJson(serialized)) return serialized;
   throw new Error("The handler's result is nested too deep");
 }

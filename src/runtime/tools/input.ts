@@ -1,5 +1,5 @@
 import { endsSentence } from "../text/wording.js";
-import { spoken } from "../values/condition-text.js";
+import { valuePhrase } from "../values/condition-text.js";
 import type { FieldType } from "../values/field-types.js";
 import { mapFields, type Reference } from "../values/field.js";
 import type { DeclaredField, DeclaredFields } from "../values/inferred.js";
@@ -30,10 +30,10 @@ const formats: Record<FieldType, string | undefined> = {
 /** Declares arguments. Each description also gets the limits in words, because some hosts strip them from a schema. */
 export function defineInput<const F extends DeclaredFields>(fields: F): F;
 export function defineInput(fields: DeclaredFields): DeclaredFields {
-  return mapFields(fields, described);
+  return mapFields(fields, withDescription);
 }
 
-function described(field: DeclaredField, name: string): DeclaredField {
+function withDescription(field: DeclaredField, name: string): DeclaredField {
   const { ref, unit, example, unique, column: _, description: own, fields, ...rules } = field;
   const format =
     field.zone === false ? "local time, like 2026-03-01T09:30:00" : formats[field.type];
@@ -46,7 +46,7 @@ function described(field: DeclaredField, name: string): DeclaredField {
     ...listLimits(field),
     ...valueLimits(field).map((limit) => (field.list ? `each ${limit}` : limit)),
     unique && "unique",
-    field.default !== undefined && `default ${spoken(field.default)}`,
+    field.default !== undefined && `default ${valuePhrase(field.default)}`,
     example !== undefined && `e.g. ${textOf(example)}`,
   ];
   const derived = facts.filter(Boolean).join("; ");
@@ -54,7 +54,7 @@ function described(field: DeclaredField, name: string): DeclaredField {
     own && derived ? `${own}${endsSentence(own) ? "" : ";"} ${derived}` : (own ?? derived);
   return {
     ...rules,
-    ...(fields && { fields: mapFields(fields, described) }),
+    ...(fields && { fields: mapFields(fields, withDescription) }),
     ...(description !== "" && { description }),
   };
 }

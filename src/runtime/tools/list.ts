@@ -1,14 +1,14 @@
 import type { Fields } from "../values/field.js";
 import { type JsonSchema, type ObjectSchema, objectSchema } from "../values/json-schema.js";
 import type { Json, Values } from "../values/json.js";
-import { countThatFits, cutToFit, sizeOf } from "./cut.js";
+import { countThatFits, truncateRecord, jsonLength } from "./truncate.js";
 
 export const formats = ["table", "objects"] as const;
 
 export type Format = (typeof formats)[number];
 
 /** Records as they are shown, and what goes with them. */
-export interface Listed {
+export interface ListContent {
   readonly fields: Fields;
   readonly records: readonly Values[];
   readonly canEndAfter?: ((count: number) => boolean) | undefined;
@@ -35,17 +35,17 @@ export function listSchema(format: Format, item: ObjectSchema, isPaged: boolean)
 }
 
 /** As many records as there is room for, and at least the start of the first. */
-export function fittedList(
-  { fields, records, trailer, canEndAfter }: Listed,
+export function fitList(
+  { fields, records, trailer, canEndAfter }: ListContent,
   format: Format,
   room: number,
 ): Values {
   const columns = Object.keys(fields);
   const entryOf = (record: Values): Json =>
     format === "objects" ? record : columns.map((path) => record[path] ?? null);
-  const result = (entries: Json[], cutHint?: string): Values => {
+  const result = (entries: Json[], truncationHint?: string): Values => {
     const { total, next_cursor: cursor, hint: own } = trailer(entries.length);
-    const hint = [own, cutHint].filter(Boolean).join(" ");
+    const hint = [own, truncationHint].filter(Boolean).join(" ");
     return {
       ...(format === "objects" ? { items: entries } : { columns, rows: entries }),
       ...(total !== undefined && { total }),
@@ -56,14 +56,14 @@ export function fittedList(
 
   const entries = records.map(entryOf);
   const whole = result(entries);
-  if (sizeOf(whole) <= room) return whole;
+  if (jsonLength(whole) <= room) return whole;
   for (let count = countThatFits(entries, room); count > 0; count--) {
     if (canEndAfter?.(count) === false) continue;
     const candidate = result(entries.slice(0, count));
-    if (sizeOf(candidate) <= room) return candidate;
+    if (jsonLength(candidate) <= room) return candidate;
   }
   const [first] = records;
   if (!first) return result([]);
-  const { record, hint } = cutToFit(fields, first, room - sizeOf(result([null])));
+  const { record, hint } = truncateRecord(fields, first, room - jsonLength(result([null])));
   return result([entryOf(record)], hint);
 }

@@ -3,7 +3,7 @@ import type { Groups, Page } from "../query/requests.js";
 import { objectSchema } from "../values/json-schema.js";
 import type { Values } from "../values/json.js";
 import type { Table } from "../values/table.js";
-import { fittedList, type Format, type Listed, listSchema } from "./list.js";
+import { fitList, type Format, type ListContent, listSchema } from "./list.js";
 import type { Output } from "./tool.js";
 import { View } from "./view.js";
 
@@ -15,7 +15,7 @@ export interface PageOptions {
 }
 
 /** A page that ends early goes on from there. */
-function trailerOf(page: Page<Values>): Listed["trailer"] {
+function trailerOf(page: Page<Values>): ListContent["trailer"] {
   return (count) => ({
     total: page.total,
     next_cursor: count < page.items.length ? page.cursorAfter(count) : page.nextCursor,
@@ -42,7 +42,7 @@ export function pageOf(
         page.columns.join(),
         () => new View(table, page.columns, returns !== undefined),
       );
-      return fittedList(
+      return fitList(
         {
           fields: view.fields,
           records: page.items.map((item) => view.show(item)),
@@ -61,10 +61,6 @@ export function groupsOf(format: Format = "table"): Output<Groups> {
   return {
     schema: listSchema(format, objectSchema({}, []), true),
     present: (page, room) =>
-      fittedList(
-        { fields: page.fields, records: page.items, trailer: trailerOf(page) },
-        format,
-        room,
-      ),
+      fitList({ fields: page.fields, records: page.items, trailer: trailerOf(page) }, format, room),
   };
 }

@@ -3,13 +3,13 @@ import type { Values } from "../values/json.js";
 import type { Table } from "../values/table.js";
 import { View } from "./view.js";
 
-const longestValue = 500;
+const maxValueLength = 500;
 
 function lines(values: Values): string[] {
   // As JSON, so that a value cannot pass for further lines of the question.
   return Object.entries(values).map(([name, value]) => {
     const text = JSON.stringify(value);
-    return `  ${name}: ${shorten(text, longestValue)}${text.length > longestValue ? ` (${text.length - longestValue} more characters are not shown)` : ""}`;
+    return `  ${name}: ${shorten(text, maxValueLength)}${text.length > maxValueLength ? ` (${text.length - maxValueLength} more characters are not shown)` : ""}`;
   });
 }
 

@@ -4,8 +4,8 @@ import { objectSchema } from "../values/json-schema.js";
 import type { Values } from "../values/json.js";
 import type { Path } from "../values/paths.js";
 import type { Table, TableOf } from "../values/table.js";
-import { cutToFit, sizeOf } from "./cut.js";
 import type { Output } from "./tool.js";
+import { truncateRecord, jsonLength } from "./truncate.js";
 import { View } from "./view.js";
 
 /** One record: all that callers may see of it, or only the paths in `returns`. */
@@ -19,18 +19,17 @@ export function recordOf(table: Table, returns?: readonly string[]): Output<Valu
   return {
     schema: view.schema,
     schemaWithout: (hidden, partial) => view.schemaWithout(hidden, partial),
-    present: (stored, room) =>
-      fittedRecord(view.fields, view.show(stored), room, writeNoteOf(stored)),
+    present: (stored, room) => fitRecord(view.fields, view.show(stored), room, writeNoteOf(stored)),
   };
 }
 
-export function fittedRecord(fields: Fields, whole: Values, room: number, note?: string): Values {
-  const { record, hint: cut } = cutToFit(
+export function fitRecord(fields: Fields, whole: Values, room: number, note?: string): Values {
+  const { record, hint: truncationHint } = truncateRecord(
     fields,
     whole,
-    room - (note === undefined ? 0 : sizeOf({ _hint: note })),
+    room - (note === undefined ? 0 : jsonLength({ _hint: note })),
   );
-  const hint = [note, cut].filter(Boolean).join(" ");
+  const hint = [note, truncationHint].filter(Boolean).join(" ");
   return hint === "" ? record : { ...record, ["hint" in fields ? "_hint" : "hint"]: hint };
 }
 
@@ -46,12 +45,12 @@ export function deletedFrom(table: Table): Output<Values> {
     schemaWithout,
     present(stored, room) {
       const remark = writeNoteOf(stored);
-      const { record, hint: cut } = cutToFit(
+      const { record, hint: truncationHint } = truncateRecord(
         view.fields,
         view.show(stored),
-        room - sizeOf({ deleted: 0, hint: remark }),
+        room - jsonLength({ deleted: 0, hint: remark }),
       );
-      const hint = [remark, cut].filter(Boolean).join(" ");
+      const hint = [remark, truncationHint].filter(Boolean).join(" ");
       return { deleted: record, ...(hint !== "" && { hint }) };
     },
   };

@@ -1,13 +1,13 @@
 import { ToolError } from "../common/errors.js";
-import { quote, series } from "../text/wording.js";
+import { quote, joinList } from "../text/wording.js";
 import type { Reply } from "../upstream/operation.js";
 import { type Field, type Fields, mapFields } from "../values/field.js";
 import { wireType } from "../values/json-schema.js";
 import { isValues, type Json, type Values } from "../values/json.js";
 import { splitPath } from "../values/paths.js";
 import { parseScalar } from "../values/scalars.js";
-import { fittedList, type Format, listSchema } from "./list.js";
-import { fittedRecord } from "./record.js";
+import { fitList, type Format, listSchema } from "./list.js";
+import { fitRecord } from "./record.js";
 import type { Output } from "./tool.js";
 import { outputSchema } from "./view.js";
 
@@ -22,20 +22,20 @@ export function allOptional(fields: Fields): Fields {
 }
 
 /** Keeps the declared properties, and notes those that cannot be shown as their type. */
-class Trimmer {
-  readonly #misfits = new Map<string, Json>();
+class ReplyFilter {
+  readonly #invalidValues = new Map<string, Json>();
   /** The lists that have lost an item. */
-  readonly #shifted = new Set<string>();
+  readonly #incompleteLists = new Set<string>();
 
   get hint(): string | undefined {
-    const shown = [...this.#misfits]
+    const shown = [...this.#invalidValues]
       .slice(0, 5)
       .map(([path, value]) => `${path} (${quote(value)})`);
-    const shifted = [...this.#shifted].slice(0, 5);
+    const incomplete = [...this.#incompleteLists].slice(0, 5);
     const sentences = [
-      shown.length > 0 && `Left out, as not of the declared type: ${series(shown, "and")}.`,
-      shifted.length > 0 &&
-        `Items are missing from ${series(shifted, "and")}, so do not go by their positions.`,
+      shown.length > 0 && `Left out, as not of the declared type: ${joinList(shown, "and")}.`,
+      incomplete.length > 0 &&
+        `Items are missing from ${joinList(incomplete, "and")}, so do not go by their positions.`,
     ];
     return sentences.filter(Boolean).join(" ") || undefined;
   }
@@ -50,7 +50,7 @@ class Trimmer {
       const kept = items
         .map((item) => this.item(field, item, prefix + name))
         .filter((it) => it !== undefined);
-      if (kept.length < items.length) this.#shifted.add(prefix + name);
+      if (kept.length < items.length) this.#incompleteLists.add(prefix + name);
       return kept;
     });
   }
@@ -63,17 +63,17 @@ class Trimmer {
       type === "number" && typeof value === "string" && /^-?\d+\.\d+$/.test(value)
         ? Number(value)
         : value;
-    const fitted =
+    const converted =
       type === "string" && typeof value !== "object"
         ? String(value)
         : parseScalar({ type: field.type }, number);
-    if (fitted === undefined && value !== null && !this.#misfits.has(path))
-      this.#misfits.set(path, value);
-    return fitted;
+    if (converted === undefined && value !== null && !this.#invalidValues.has(path))
+      this.#invalidValues.set(path, value);
+    return converted;
   }
 }
 
-function picked({ value }: Reply, pick: string | undefined): Json | undefined {
+function pickValue({ value }: Reply, pick: string | undefined): Json | undefined {
   if (pick === undefined) return value;
   return splitPath(pick).reduce<Json | undefined>((outer, name) => {
     if (Array.isArray(outer)) return outer[Number(name)];
@@ -82,15 +82,19 @@ function picked({ value }: Reply, pick: string | undefined): Json | undefined {
 }
 
 /** APIs that come from Protocol Buffers leave an empty list out, and answer `{}`. */
-function isBare(value: Json | undefined): boolean {
-  return value === undefined || (isValues(value) && Object.values(value).every(isBare));
+function isEmptyReply(value: Json | undefined): boolean {
+  return value === undefined || (isValues(value) && Object.values(value).every(isEmptyReply));
 }
 
 /** An error would make the caller repeat a write that has taken effect, so that one gets a hint. */
-function mismatch({ value, wasWrite }: Reply, wanted: string, pick: string | undefined): string {
-  const fault = `reply has no ${wanted}${pick === undefined ? "" : ` at ${pick}`}: ${quote(value)}`;
-  if (wasWrite) return `The call succeeded, but the API's ${fault}.`;
-  throw new ToolError("unavailable", `The API's ${fault}. The same call will fail again.`);
+function reportMismatch(
+  { value, wasWrite }: Reply,
+  expected: string,
+  pick: string | undefined,
+): string {
+  const problem = `reply has no ${expected}${pick === undefined ? "" : ` at ${pick}`}: ${quote(value)}`;
+  if (wasWrite) return `The call succeeded, but the API's ${problem}.`;
+  throw new ToolError("unavailable", `The API's ${problem}. The same call will fail again.`);
 }
 
 export function wholeReply(pick?: string): Output<Reply> {
@@ -98,9 +102,10 @@ export function wholeReply(pick?: string): Output<Reply> {
   return {
     schema: outputSchema(fields),
     present(reply, room) {
-      const value = picked(reply, pick);
-      const absent = () => (reply.value === undefined ? "done" : mismatch(reply, "value", pick));
-      return fittedRecord(fields, { result: value === undefined ? absent() : value }, room);
+      const value = pickValue(reply, pick);
+      const absent = () =>
+        reply.value === undefined ? "done" : reportMismatch(reply, "value", pick);
+      return fitRecord(fields, { result: value === undefined ? absent() : value }, room);
     },
   };
 }
@@ -109,18 +114,18 @@ export function replyOf(fields: Fields, { pick }: { pick?: string } = {}): Outpu
   return {
     schema: outputSchema(allOptional(fields)),
     present(reply, room) {
-      const [value, trimmer] = [picked(reply, pick), new Trimmer()];
+      const [value, filter] = [pickValue(reply, pick), new ReplyFilter()];
       if (isValues(value))
-        return fittedRecord(fields, trimmer.record(fields, value), room, trimmer.hint);
+        return fitRecord(fields, filter.record(fields, value), room, filter.hint);
       if (value === null && !reply.wasWrite)
         throw new ToolError("not_found", "The API has nothing for these arguments.");
-      return fittedRecord(
+      return fitRecord(
         fields,
         {},
         room,
         reply.value === undefined
           ? "Done; the API's reply is empty."
-          : mismatch(reply, "object", pick),
+          : reportMismatch(reply, "object", pick),
       );
     },
   };
@@ -133,19 +138,20 @@ export function listedReply(
   return {
     schema: listSchema(format, outputSchema(allOptional(fields)), false),
     present(reply, room) {
-      const [value, trimmer] = [picked(reply, pick), new Trimmer()];
-      const isEmpty = value === null || isBare(reply.value);
+      const [value, filter] = [pickValue(reply, pick), new ReplyFilter()];
+      const isEmpty = value === null || isEmptyReply(reply.value);
       const isList = Array.isArray(value) && value.every((it) => it === null || isValues(it));
-      const fault = isList || isEmpty ? undefined : mismatch(reply, "list of objects", pick);
+      const problem =
+        isList || isEmpty ? undefined : reportMismatch(reply, "list of objects", pick);
       const records = isList
-        ? value.filter(isValues).map((item) => trimmer.record(fields, item))
+        ? value.filter(isValues).map((item) => filter.record(fields, item))
         : [];
       const trailer = (count: number) => {
-        const cut =
+        const truncationHint =
           count < records.length && `These are only the first ${count} of ${records.length}.`;
-        return { hint: [fault, trimmer.hint, cut].filter(Boolean).join(" ") };
+        return { hint: [problem, filter.hint, truncationHint].filter(Boolean).join(" ") };
       };
-      return fittedList({ fields, records, trailer }, format, room);
+      return fitList({ fields, records, trailer }, format, room);
     },
   };
 }

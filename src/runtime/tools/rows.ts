@@ -1,8 +1,8 @@
 import { ToolError } from "../common/errors.js";
 import { type Rows, tooManyReturned } from "../store/raw-sql.js";
 import type { Fields } from "../values/field.js";
-import { fittedList, type Format, listSchema } from "./list.js";
-import { fittedRecord } from "./record.js";
+import { fitList, type Format, listSchema } from "./list.js";
+import { fitRecord } from "./record.js";
 import type { Output } from "./tool.js";
 import { outputSchema } from "./view.js";
 
@@ -14,7 +14,7 @@ export function allRows(fields: Fields, format: Format = "table"): Output<Rows> 
     present({ rows, hasMore, isWritten }, room) {
       const trailer = (count: number) =>
         hasMore || count < rows.length ? { hint: `These are only the first ${count} rows.` } : {};
-      const result = fittedList({ fields, records: rows, trailer }, format, room);
+      const result = fitList({ fields, records: rows, trailer }, format, room);
       if (isWritten && rows.length > 1 && "hint" in result)
         throw tooManyReturned(`${room} characters`);
       return result;
@@ -28,7 +28,7 @@ export function oneRow(fields: Fields): Output<Rows> {
     present({ rows: [row, another] }, room) {
       if (!row) throw new ToolError("not_found", "Nothing matches these arguments.");
       if (another) throw new Error("A statement that is declared to give one row gave several");
-      return fittedRecord(fields, row, room);
+      return fitRecord(fields, row, room);
     },
   };
 }

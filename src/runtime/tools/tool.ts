@@ -1,12 +1,12 @@
 import type { Context } from "../access/context.js";
-import { hasOneOf, type Restriction, variantsFor } from "../access/identity.js";
+import { hasAnyRole, type Restriction, variantsFor } from "../access/identity.js";
 import { type ErrorCode, ToolError } from "../common/errors.js";
 import { Checker } from "../values/check.js";
 import { type Fields, mapFields } from "../values/field.js";
-import type { Declaring } from "../values/inferred.js";
+import type { MatchingFields } from "../values/inferred.js";
 import { inputSchema, type ObjectSchema } from "../values/json-schema.js";
 import type { Values } from "../values/json.js";
-import { combinedVariant, type ToolNeeds, widest } from "./combined.js";
+import { combinedVariant, type ToolNeeds, widestVariant } from "./combined-variant.js";
 
 export type Annotations = {
   readOnlyHint?: boolean;
@@ -57,7 +57,7 @@ export interface ToolVariant extends Partial<
 
 export interface ToolDefinition<Store, Input, Result, F extends Fields = Fields>
   extends Declaration, Restriction<ToolVariant> {
-  readonly input: F & NoInfer<Declaring<F, Input, "checked">>;
+  readonly input: F & NoInfer<MatchingFields<F, Input, "checked">>;
   readonly output: Output<Result>;
   /** Present where a caller's roles may add up to more than any of them gets alone. */
   readonly needs?: ToolNeeds;
@@ -135,7 +135,7 @@ export function defineTool<Store, Result>(
     access,
     needs,
   } = definition;
-  async function helped<T>(work: () => T | Promise<T>): Promise<T> {
+  async function withHelp<T>(work: () => T | Promise<T>): Promise<T> {
     try {
       return await work();
     } catch (error) {
@@ -147,7 +147,13 @@ export function defineTool<Store, Result>(
       );
     }
   }
-  const vary = ({ without = [], input = {}, hidden = [], partial, ...texts }: ToolVariant) =>
+  const applyVariant = ({
+    without = [],
+    input = {},
+    hidden = [],
+    partial,
+    ...texts
+  }: ToolVariant) =>
     defineTool<Store, Values, Result>({
       ...definition,
       ...texts,
@@ -161,14 +167,14 @@ export function defineTool<Store, Result>(
     listing: listingOf(definition),
     key: key ?? [],
     forRoles(roles) {
-      if (!hasOneOf(definition.roles, roles)) return undefined;
+      if (!hasAnyRole(definition.roles, roles)) return undefined;
       if (!access) return tool;
       const variants = variantsFor(access, roles);
       const variant =
         needs && roles.length > 1
           ? combinedVariant(fields, needs, roles, variants)
-          : widest(variants);
-      return variant && vary(variant);
+          : widestVariant(variants);
+      return variant && applyVariant(variant);
     },
     isUpstream: definition.isUpstream ?? false,
     hasUserCode: definition.hasUserCode ?? false,
@@ -176,17 +182,17 @@ export function defineTool<Store, Result>(
       const checker = new Checker("arguments");
       const input = checker.object(fields, args);
       if (checker.problems.length === 0) return input;
-      const isLost = checker.problems.some(({ path }) => key?.includes(path));
+      const hasInvalidKey = checker.problems.some(({ path }) => key?.includes(path));
       const elsewhere = Object.entries(changedBy).flatMap(([name, tools]) =>
         name in args ? [`To change ${name}, use ${tools}.`] : [],
       );
       throw checker.error(
-        [isLost && help?.not_found, ...elsewhere].filter(Boolean).join(" ") || undefined,
+        [hasInvalidKey && help?.not_found, ...elsewhere].filter(Boolean).join(" ") || undefined,
       );
     },
-    question: confirm && ((input, context) => helped(() => confirm(input, context))),
+    question: confirm && ((input, context) => withHelp(() => confirm(input, context))),
     run: async (input, context, room) =>
-      output.present(await helped(() => run(input, context)), room),
+      output.present(await withHelp(() => run(input, context)), room),
   };
   return tool;
 }

@@ -19,16 +19,18 @@ export class View {
   readonly fields: Fields;
 
   readonly #stored: readonly [path: string, field: Field][];
-  readonly #named: boolean;
+  readonly #isExplicit: boolean;
   readonly #isUnmanaged: boolean;
 
   /** A `bytes` field comes whole only when `named` says that the spec chose these very paths. */
-  constructor(table: Table, paths: readonly string[] | undefined, named: boolean) {
+  constructor(table: Table, paths: readonly string[] | undefined, isExplicit: boolean) {
     const chosen = paths?.map((path) => [path, fieldIn(table, path)] as const);
-    this.#named = named;
+    this.#isExplicit = isExplicit;
     const stored = withoutHidden(chosen ? Object.fromEntries(chosen) : table.fields);
     this.#stored = Object.entries(stored);
-    this.fields = mapFields(stored, (field) => (this.#isWhole(field) ? field : withSizes(field)));
+    this.fields = mapFields(stored, (field) =>
+      this.#showsBytes(field) ? field : withSizes(field),
+    );
     this.#isUnmanaged = table.isUnmanaged ?? false;
   }
 
@@ -42,7 +44,7 @@ export class View {
       if (hidden.includes(path)) return undefined;
       return partial.includes(path) ? { ...field, optional: true } : field;
     });
-    return outputSchema(this.#isUnmanaged ? untrusted(fields) : fields);
+    return outputSchema(this.#isUnmanaged ? withLooseTypes(fields) : fields);
   }
 
   show(record: Values): Values {
@@ -50,19 +52,19 @@ export class View {
     for (const [path, field] of this.#stored) {
       const value = valueAt(record, path);
       if (value === undefined) continue;
-      const isPlain = !(field.fields || isBinary(field)) || this.#isWhole(field);
-      shown[path] = isPlain ? value : mapScalars(field, value, sized);
+      const isPlain = !(field.fields || isBinary(field)) || this.#showsBytes(field);
+      shown[path] = isPlain ? value : mapScalars(field, value, bytesToSize);
     }
     return shown;
   }
 
-  #isWhole(field: Field): boolean {
-    return this.#named && isBinary(field);
+  #showsBytes(field: Field): boolean {
+    return this.#isExplicit && isBinary(field);
   }
 }
 
 /** A value without a meaning is shown as it is stored, and a client must not refuse it for that. */
-function untrusted(fields: Fields): Fields {
+function withLooseTypes(fields: Fields): Fields {
   return mapFields(fields, (field) => ({
     type: wireType(field) === "string" && field.type !== "json" && !field.list ? "string" : "json",
     optional: true,
@@ -81,7 +83,7 @@ function withSizes(field: Field): Field {
   return isBinary(field) ? { ...field, ...sizeOnly } : field;
 }
 
-function sized(field: Field, value: Json): Json {
+function bytesToSize(field: Field, value: Json): Json {
   return isBinary(field) ? { bytes: Buffer.byteLength(textOf(value), "base64") } : value;
 }
 

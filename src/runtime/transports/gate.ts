@@ -1,4 +1,4 @@
-import { Authenticator, type Refusal, type Tokens } from "../access/authentication.js";
+import { Authenticator, type AuthFailure, type TokenVerifier } from "../access/authentication.js";
 import { StartError } from "../common/errors.js";
 import { log } from "../common/log.js";
 import type { CallerContext } from "../server/caller-context.js";
@@ -13,7 +13,7 @@ export interface Admitted<Store extends object> {
   readonly expiresAt: number | undefined;
 }
 
-export type Verdict<Store extends object> = Admitted<Store> | Refusal;
+export type Verdict<Store extends object> = Admitted<Store> | AuthFailure;
 
 /** Finds out who is calling, for HTTP and WebSocket alike. */
 export class Gate<Store extends object> {
@@ -47,7 +47,7 @@ export class Gate<Store extends object> {
       : result;
   }
 
-  refuse({ status, reason, hasToken }: Refusal, url: () => URL): Response {
+  refuse({ status, reason, hasToken }: AuthFailure, url: () => URL): Response {
     if (hasToken && this.#service.options.logCalls) log.warn("A token was refused", { reason });
     const response = errorResponse(status, -32001, reason);
     const resource = this.#tokens && this.#resourceAt(url());
@@ -79,7 +79,7 @@ export class Gate<Store extends object> {
     });
   }
 
-  get #tokens(): Tokens | undefined {
+  get #tokens(): TokenVerifier | undefined {
     return "callerContext" in this.#entry ? undefined : this.#entry.tokens;
   }
 

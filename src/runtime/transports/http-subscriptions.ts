@@ -1,5 +1,5 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
-import { Allowance } from "../access/limits.js";
+import { CallerQuota } from "../access/limits.js";
 import { mcpServer } from "../server/server.js";
 import type { Admitted } from "./gate.js";
 import { errorResponse, untilEnded } from "./responses.js";
@@ -9,11 +9,11 @@ import { listen } from "./subscription-stream.js";
 export class Listens {
   readonly #open = new Set<() => Promise<void>>();
   readonly #most: number;
-  readonly #shares: Allowance;
+  readonly #shares: CallerQuota;
 
   constructor(most: number) {
     this.#most = most;
-    this.#shares = new Allowance(most / 2);
+    this.#shares = new CallerQuota(most / 2);
   }
 
   async open<Store extends object>(
@@ -21,7 +21,7 @@ export class Listens {
     request: Request,
     parsedBody: unknown,
   ): Promise<Response> {
-    const release = this.#open.size < this.#most && this.#shares.take(callerContext.identity.id);
+    const release = this.#open.size < this.#most && this.#shares.acquire(callerContext.identity.id);
     if (!release)
       return errorResponse(
         503,

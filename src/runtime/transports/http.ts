@@ -46,10 +46,10 @@ export function httpHandler<Store extends object>(
 ): FullHandler<Store> {
   const refusalOf = guard(options);
   const listens = new Listens(options.maxSessions ?? defaultMaxSessions);
-  const seats = new WeakMap<AuthInfo, CallerContext<Store>>();
+  const callerContexts = new WeakMap<AuthInfo, CallerContext<Store>>();
   // It serves the revision without sessions, and an older client's single request without one.
   const stateless = createMcpHandler(({ authInfo }) => {
-    const callerContext = authInfo && seats.get(authInfo);
+    const callerContext = authInfo && callerContexts.get(authInfo);
     if (!callerContext) throw new Error("A request has come past the gate");
     return mcpServer(callerContext, { canNotify: false });
   });
@@ -65,7 +65,7 @@ export function httpHandler<Store extends object>(
     const { callerContext, expiresAt } = admitted;
     // The SDK hands this on to its handlers. It only leads them to the caller's context.
     const authInfo = { token: "", clientId: "", scopes: [] };
-    seats.set(authInfo, callerContext);
+    callerContexts.set(authInfo, callerContext);
     const given = { parsedBody, authInfo };
     if (await isLegacyRequest(request, parsedBody)) {
       const visit = {
@@ -75,7 +75,7 @@ export function httpHandler<Store extends object>(
         options: given,
       };
       if (isInitializeRequest(parsedBody))
-        return sessions.start(visit, mcpServer(callerContext, { seats }));
+        return sessions.start(visit, mcpServer(callerContext, { callerContexts }));
       const id = request.headers.get("mcp-session-id");
       // Any replica serves what needs nothing from its session. The rest gets 404 there.
       if (

@@ -1,7 +1,7 @@
 import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { ToolError } from "../common/errors.js";
 import type { CallerContext } from "../server/caller-context.js";
-import { asProtocolError } from "../server/failures.js";
+import { asProtocolError } from "../server/protocol-errors.js";
 import { maxSubscriptions } from "../server/resources.js";
 import { isObject } from "../values/json.js";
 
@@ -37,7 +37,7 @@ export function listen<Store extends object>(
   const stops: (() => void)[] = [];
   const stop = () => stops.forEach((it) => it());
   try {
-    callerContext.service.rate.spend(callerContext.identity.id);
+    callerContext.service.rateLimit.consume(callerContext.identity.id);
     if (uris.length > maxSubscriptions)
       throw new ToolError(
         "invalid_input",

@@ -3,13 +3,13 @@ import { isAmbiguousDate, plainMoment } from "../data/dates.js";
 import { truth } from "../data/value-formats.js";
 import { fromColumn, isStoredAsJson } from "../query/codec.js";
 import type { SqlValue } from "../query/database.js";
-import { plainDecimal, withScale } from "../values/decimal.js";
+import { normalizeDecimal, withScale } from "../values/decimal.js";
 import type { Family } from "../values/field-types.js";
 import { familyOf, type Field, isBinary, isFreeText } from "../values/field.js";
 import { wireType } from "../values/json-schema.js";
 import { type Json, parseJsonKeepingDigits, textOf } from "../values/json.js";
 import { parseScalar } from "../values/scalars.js";
-import { plainDatetime } from "../values/time.js";
+import { normalizeDatetime } from "../values/time.js";
 
 export type StoredValue = NonNullable<SqlValue>;
 export type ValueType = Pick<Field, "type" | "zone" | "scale" | "dateOrder">;
@@ -35,7 +35,7 @@ const coercions: Record<Family, (kind: ValueType, text: string) => Json | undefi
 };
 
 function coerceNumber({ type, scale }: ValueType, text: string): Json | undefined {
-  const plain = plainDecimal(text);
+  const plain = normalizeDecimal(text);
   if (plain === undefined) return undefined;
   if (type === "decimal")
     return (scale === undefined ? undefined : withScale(plain, scale)) ?? plain;
@@ -58,8 +58,8 @@ function coerceTime({ type, zone, dateOrder }: ValueType, text: string): string 
   const wallTime = `${moment.day}T${moment.time.replace(/(?<=\.\d{6})\d+/, "")}`;
   // As in SQLite's own functions, a time without an offset is in UTC.
   if (type === "datetime" && zone !== false)
-    return plainDatetime(wallTime + (moment.offset || "Z"), true);
-  return plainDatetime(wallTime, false)?.slice(0, type === "date" ? 10 : undefined);
+    return normalizeDatetime(wallTime + (moment.offset || "Z"), true);
+  return normalizeDatetime(wallTime, false)?.slice(0, type === "date" ? 10 : undefined);
 }
 
 /** The ways to count time, each with the numbers that it alone would give for a date of our era. */

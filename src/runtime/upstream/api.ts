@@ -1,5 +1,5 @@
 import { StartError } from "../common/errors.js";
-import { type Setting, valueOfSetting } from "../common/setting.js";
+import { type Setting, resolveSetting } from "../common/setting.js";
 import { mapFields } from "../values/field.js";
 import { isHeaderValue } from "./request.js";
 
@@ -40,7 +40,7 @@ export function endpointOf(name: string, api: Api, standIn?: string): Endpoint {
     const value = (
       "optional" in setting
         ? process.env[setting.env]
-        : valueOfSetting(setting, `the ${label} of the API ${name}`)
+        : resolveSetting(setting, `the ${label} of the API ${name}`)
     )?.trim();
     if (value && !isHeaderValue(value))
       throw new StartError(`${setting.env} must be ASCII on one line.`);
@@ -52,7 +52,7 @@ export function endpointOf(name: string, api: Api, standIn?: string): Endpoint {
     mapFields(api.headers ?? {}, (it, header) => read(it, `${header} header`)),
   );
   const query = mapFields(api.query ?? {}, (it, parameter) => read(it, `${parameter} parameter`));
-  const base = baseOf(name, standIn ?? valueOfSetting(api.url, `the URL of the API ${name}`));
+  const base = baseOf(name, standIn ?? resolveSetting(api.url, `the URL of the API ${name}`));
   if (typeof api.url !== "string")
     secrets.push(...keysIn(base).map((value) => ({ value, isCredential: false })));
   return {

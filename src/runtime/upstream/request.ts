@@ -73,7 +73,7 @@ export function outgoing(
   // Many servers read a form and the query as one.
   if (bodyKind(operation.contentType) === "form")
     reportClashes(declared("body"), taken, input, checker);
-  checker.settle();
+  checker.throwIfInvalid();
   const values = new Map<string, string>(variables);
   const body = bodyOf(operation, input);
   const hasType = body !== undefined && !(body instanceof FormData);

@@ -1,10 +1,10 @@
 import { ToolError } from "../common/errors.js";
 import { nearest } from "../text/nearest.js";
-import { counted, quote, series, shorten } from "../text/wording.js";
-import { expected, expectedItem } from "./expected.js";
+import { formatCount, quote, joinList, shorten } from "../text/wording.js";
+import { describeExpected, describeExpectedItem } from "./expected.js";
 import { type Field, type Fields, isBinary, isFreeText } from "./field.js";
 import { isObject, type Json, parseExactJson, type Values } from "./json.js";
-import { isBetween, isWithinLimits, lengthOf } from "./limits.js";
+import { isBetween, isWithinLimits, codePointLength } from "./limits.js";
 import { isStorable, parseScalar } from "./scalars.js";
 
 export interface Problem {
@@ -34,11 +34,11 @@ export class Checker {
   object(fields: Fields, input: Record<string, unknown>, prefix = ""): Values {
     const values: Values = {};
     for (const name of Object.keys(input)) {
-      if (!Object.hasOwn(fields, name)) this.#unknown(prefix, name, Object.keys(fields));
+      if (!Object.hasOwn(fields, name)) this.#reportUnknown(prefix, name, Object.keys(fields));
     }
     for (const [name, field] of Object.entries(fields)) {
       const value = this.value(field, input[name], prefix + name);
-      if (value !== undefined && !this.#isHollow(field, value)) values[name] = value;
+      if (value !== undefined && !this.#isEmptyOptionalObject(field, value)) values[name] = value;
     }
     return values;
   }
@@ -50,7 +50,8 @@ export class Checker {
     if (field.optional && this.#origin === "changed") return undefined;
     if (typeof field.default === "object") return structuredClone(field.default);
     if (field.default !== undefined) return field.default;
-    if (!field.optional && !field.auto) this.report(path, `missing; expected ${expected(field)}`);
+    if (!field.optional && !field.auto)
+      this.report(path, `missing; expected ${describeExpected(field)}`);
     return undefined;
   }
 
@@ -59,7 +60,7 @@ export class Checker {
   }
 
   /** Throws one error that names every problem found so far. */
-  settle(advice?: string): void {
+  throwIfInvalid(advice?: string): void {
     if (this.problems.length > 0) throw this.error(advice);
   }
 
@@ -81,7 +82,7 @@ export class Checker {
   }
 
   // They do the same for each part of an object that it left out.
-  #isHollow({ fields, optional }: Field, value: Json): boolean {
+  #isEmptyOptionalObject({ fields, optional }: Field, value: Json): boolean {
     const mayBeLeftOut = this.#origin === "arguments" && fields !== undefined && optional === true;
     return mayBeLeftOut && isObject(value) && Object.keys(value).length === 0;
   }
@@ -92,11 +93,12 @@ export class Checker {
         ? parseExactJson(input)
         : input;
     // A lone text could be one item or several joined, so only other types are wrapped.
-    const lone = !Array.isArray(list) && !isFreeText(field) && field.type !== "json";
-    const items: unknown = lone && parseScalar(field, list) !== undefined ? [list] : list;
-    if (!Array.isArray(items)) return this.#refuse(path, quote(input), expected(field));
+    const isSingleItem = !Array.isArray(list) && !isFreeText(field) && field.type !== "json";
+    const items: unknown = isSingleItem && parseScalar(field, list) !== undefined ? [list] : list;
+    if (!Array.isArray(items))
+      return this.#reportMismatch(path, quote(input), describeExpected(field));
     if (!isBetween(items.length, field.minItems, field.maxItems)) {
-      return this.#refuse(path, counted(items.length, "item"), expected(field));
+      return this.#reportMismatch(path, formatCount(items.length, "item"), describeExpected(field));
     }
     const values: Json[] = [];
     let bad = 0;
@@ -115,19 +117,19 @@ export class Checker {
     if (field.fields && isObject(given)) return this.object(field.fields, given, `${path}.`);
     const value = parseScalar(field, given);
     if (value !== undefined && isWithinLimits(field, value)) return value;
-    return this.#refuse(path, received(field, input), expectedItem(field));
+    return this.#reportMismatch(path, describeInput(field, input), describeExpectedItem(field));
   }
 
-  #refuse(path: string, got: string, wanted: string): undefined {
-    return this.report(path, `got ${got}; expected ${wanted}`);
+  #reportMismatch(path: string, got: string, expectation: string): undefined {
+    return this.report(path, `got ${got}; expected ${expectation}`);
   }
 
-  #unknown(prefix: string, name: string, known: string[]): void {
+  #reportUnknown(prefix: string, name: string, known: string[]): void {
     const noun = this.#origin === "arguments" ? "argument" : "field";
     const guesses = this.problems.length < maxProblems ? nearest(name, known, 2) : [];
     const advice =
       guesses.length > 0
-        ? `use ${series(
+        ? `use ${joinList(
             guesses.map((it) => prefix + it),
             "or",
           )}`
@@ -137,13 +139,13 @@ export class Checker {
 }
 
 /** The value, with whatever is wrong with it that cannot be seen by looking. */
-function received(field: Field, input: unknown): string {
+function describeInput(field: Field, input: unknown): string {
   const shown = quote(input);
   if (typeof input === "string" && !isStorable(input)) {
     return `${shown}, which holds a NUL or half a surrogate pair`;
   }
   if (typeof input === "string" && (field.minLength ?? field.maxLength) !== undefined) {
-    return `${shown} (${counted(lengthOf(input), "character")})`;
+    return `${shown} (${formatCount(codePointLength(input), "character")})`;
   }
   const huge =
     field.type === "integer" && Math.abs(Number(typeof input === "object" ? 0 : input)) >= 2 ** 53;

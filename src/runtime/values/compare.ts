@@ -17,7 +17,7 @@ export function compare(field: Field, a: Json, b: Json): number {
 }
 
 /** A text that two records share when they agree in all the named fields, and none is empty. */
-export function identityOf(
+export function uniqueKeyOf(
   fields: Fields,
   names: readonly string[],
   record: Values,

@@ -1,11 +1,11 @@
-import { series } from "../text/wording.js";
+import { joinList } from "../text/wording.js";
 import type { AnyCondition, Operator } from "./condition.js";
 import { type Field, isTemporal } from "./field.js";
 import type { Json } from "./json.js";
 import { parsePath } from "./path-parser.js";
 import type { Table } from "./table.js";
 
-const relations: Record<Operator, string> = {
+const operatorPhrases: Record<Operator, string> = {
   eq: "is",
   ne: "is not",
   in: "is",
@@ -18,19 +18,19 @@ const relations: Record<Operator, string> = {
   missing: "is",
 };
 
-const relationsInTime: Partial<Record<Operator, string>> = {
+const temporalPhrases: Partial<Record<Operator, string>> = {
   lt: "is before",
   lte: "is on or before",
   gt: "is after",
   gte: "is on or after",
 };
 
-export function relationOf(field: Field, operator: Operator): string {
-  return (isTemporal(field) ? relationsInTime[operator] : undefined) ?? relations[operator];
+export function operatorPhrase(field: Field, operator: Operator): string {
+  return (isTemporal(field) ? temporalPhrases[operator] : undefined) ?? operatorPhrases[operator];
 }
 
 /** A value in a sentence: bare where it is one word. */
-export function spoken(value: Json): string {
+export function valuePhrase(value: Json): string {
   return typeof value === "string" && /^[\p{L}\d_-]{1,80}$/u.test(value)
     ? value
     : JSON.stringify(value);
@@ -46,8 +46,12 @@ export function conditionsText(
     const { field, steps } = parsePath(fields, path);
     if (steps.some((step) => step.field.hidden)) return [];
     const operand =
-      operator === "missing" ? (value ? "empty" : "set") : series([value].flat().map(spoken), "or");
-    return [`${path} ${relationOf(field, operator)} ${operand}`];
+      operator === "missing"
+        ? value
+          ? "empty"
+          : "set"
+        : joinList([value].flat().map(valuePhrase), "or");
+    return [`${path} ${operatorPhrase(field, operator)} ${operand}`];
   });
-  return series(phrases, "and");
+  return joinList(phrases, "and");
 }

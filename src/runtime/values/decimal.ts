@@ -2,7 +2,7 @@ const numeral = /^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,3}))?$/;
 const maxDigits = 1000;
 
 /** A numeral without exponent, plus sign or leading zeros. Its decimal places are kept. */
-export function plainDecimal(text: string): string | undefined {
+export function normalizeDecimal(text: string): string | undefined {
   const match = text.length <= maxDigits ? numeral.exec(text) : null;
   if (!match) return undefined;
   const [, sign, whole = "", fraction = "", exponent = "0"] = match;
@@ -26,7 +26,7 @@ export function withScale(decimal: string, scale: number): string | undefined {
 
 /** A text that sorts as the number does, and is the same for 1.5 and 1.50. */
 export function decimalKey(text: string): string | undefined {
-  const plain = plainDecimal(text);
+  const plain = normalizeDecimal(text);
   if (plain === undefined) return undefined;
   const [whole = "", fraction = ""] = plain.replace("-", "").split(".");
   const magnitude = String(whole.length).padStart(4, "0") + whole + fraction.replace(/0+$/, "");
@@ -43,28 +43,28 @@ export function fitsDouble(text: string): boolean {
 
 /** A numeral as a count of its last decimal place. */
 function unitsOf(text: string): { units: bigint; places: number } {
-  const [whole = "0", fraction = ""] = (plainDecimal(text) ?? text).split(".");
+  const [whole = "0", fraction = ""] = (normalizeDecimal(text) ?? text).split(".");
   return { units: BigInt(whole + fraction), places: fraction.length };
 }
 
-export function sumOf(a: string, b: string): string {
+export function addDecimals(a: string, b: string): string {
   const [left, right] = [unitsOf(a), unitsOf(b)];
   const places = Math.max(left.places, right.places);
   const units = [left, right].reduce(
     (sum, it) => sum + it.units * 10n ** BigInt(places - it.places),
     0n,
   );
-  return plainDecimal(`${units}e-${places}`) ?? "0";
+  return normalizeDecimal(`${units}e-${places}`) ?? "0";
 }
 
 const extraPlaces = 6;
 
 /** With up to six more decimal places than the dividend, and halves rounded away from zero. */
-export function quotient(dividend: string, divisor: bigint): string {
+export function divideDecimal(dividend: string, divisor: bigint): string {
   const { units, places } = unitsOf(dividend);
   const doubled = (2n * units * 10n ** BigInt(extraPlaces)) / divisor;
   const rounded = (doubled + (doubled < 0n ? -1n : 1n)) / 2n;
-  return (plainDecimal(`${rounded}e-${places + extraPlaces}`) ?? "0")
+  return (normalizeDecimal(`${rounded}e-${places + extraPlaces}`) ?? "0")
     .replace(/0{1,6}$/, "")
     .replace(/\.$/, "");
 }

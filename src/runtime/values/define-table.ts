@@ -1,5 +1,5 @@
 import type { Fields } from "./field.js";
-import type { Declaring, Mismatch } from "./inferred.js";
+import type { MatchingFields, Mismatch } from "./inferred.js";
 import type { Table, TableOf } from "./table.js";
 
 type Group = readonly string[];
@@ -9,7 +9,7 @@ type KeysOf<Row, Groups> = Groups extends readonly [string, ...string[]]
   ? Required<Pick<Row, Groups[number] & keyof Row>>
   : never;
 
-type Identifying<Declared, Key> = [Declared, Key] extends [Key, Declared]
+type MatchingKey<Declared, Key> = [Declared, Key] extends [Key, Declared]
   ? unknown
   : Mismatch<Declared, Key>;
 
@@ -20,8 +20,8 @@ interface TableDefinition<
   Primary extends Group,
   Unique extends Group,
 > extends Table {
-  readonly fields: F & NoInfer<Declaring<F, Row, "stored">>;
-  readonly key: Primary & NoInfer<Identifying<KeysOf<Row, Primary | Unique>, Key>>;
+  readonly fields: F & NoInfer<MatchingFields<F, Row, "stored">>;
+  readonly key: Primary & NoInfer<MatchingKey<KeysOf<Row, Primary | Unique>, Key>>;
   readonly unique?: readonly Unique[];
 }
 

@@ -1,7 +1,7 @@
-import { quote, series, shorten } from "../text/wording.js";
+import { quote, joinList, shorten } from "../text/wording.js";
 import type { ScalarType } from "./field-types.js";
 import type { Field } from "./field.js";
-import { deepestJson } from "./json.js";
+import { maxJsonDepth } from "./json.js";
 import { listLimits, valueLimits } from "./limits.js";
 
 const scalarNames: Record<ScalarType, string> = {
@@ -17,13 +17,13 @@ const scalarNames: Record<ScalarType, string> = {
   decimal: 'a decimal as a string, like "12.5"',
   date: "a real date as YYYY-MM-DD",
   datetime: "a time with its offset, like 2026-03-01T09:30:00Z, to the microsecond at most",
-  json: `valid JSON, nested at most ${deepestJson} deep, with very long numbers as strings`,
+  json: `valid JSON, nested at most ${maxJsonDepth} deep, with very long numbers as strings`,
   bytes: "base64",
 };
 
 function typeName(field: Field): string {
   if (field.type === "object") {
-    return `an object with ${series(Object.keys(field.fields ?? {}), "and")}`;
+    return `an object with ${joinList(Object.keys(field.fields ?? {}), "and")}`;
   }
   if (field.type === "enum") {
     return `one of ${shorten((field.values ?? []).map(quote).join(", "), 1000)}`;
@@ -33,13 +33,14 @@ function typeName(field: Field): string {
 }
 
 /** What one value of the field, or one item of its list, must be. */
-export function expectedItem(field: Field): string {
+export function describeExpectedItem(field: Field): string {
   return [typeName(field), ...valueLimits(field)].join(", ");
 }
 
-export function expected(field: Field): string {
-  if (!field.list) return expectedItem(field);
-  return [["a JSON list", ...listLimits(field)].join(" of "), `each ${expectedItem(field)}`].join(
-    ", ",
-  );
+export function describeExpected(field: Field): string {
+  if (!field.list) return describeExpectedItem(field);
+  return [
+    ["a JSON list", ...listLimits(field)].join(" of "),
+    `each ${describeExpectedItem(field)}`,
+  ].join(", ");
 }

@@ -118,6 +118,8 @@ const documentTypes = new Set(
   ),
 );
 
-export function typesWhere(holds: (field: { readonly type: FieldType }) => boolean): FieldType[] {
-  return fieldTypes.filter((type) => holds({ type }));
+export function typesWhere(
+  predicate: (field: { readonly type: FieldType }) => boolean,
+): FieldType[] {
+  return fieldTypes.filter((type) => predicate({ type }));
 }

@@ -129,7 +129,7 @@ type At<T, Name> = Name extends Names<T> & keyof T ? T[Name] : "no such field";
  * Fields of type `F` have this type only if they declare exactly `T`. It accepts fields without literal
  * types, and a `T` that the compiler has not inferred yet.
  */
-export type Declaring<F, T, S extends Stage> = string extends keyof F
+export type MatchingFields<F, T, S extends Stage> = string extends keyof F
   ? unknown
   : unknown extends T
     ? unknown

@@ -9,7 +9,7 @@ export type JsonSchema = {
   description?: string;
   enum?: string[];
   format?: string;
-  default?: Sent;
+  default?: SdkJson;
   minimum?: number;
   maximum?: number;
   minLength?: number;
@@ -24,12 +24,12 @@ export type JsonSchema = {
 };
 
 /** JSON as the SDK types it, where no property is `undefined`. */
-type Sent = string | number | boolean | null | Sent[] | { [name: string]: Sent };
+type SdkJson = string | number | boolean | null | SdkJson[] | { [name: string]: SdkJson };
 
-function sent(value: Json): Sent {
-  if (Array.isArray(value)) return value.map(sent);
+function toSdkJson(value: Json): SdkJson {
+  if (Array.isArray(value)) return value.map(toSdkJson);
   return isValues(value)
-    ? mapFields(value, (part) => (part === undefined ? part : sent(part)))
+    ? mapFields(value, (part) => (part === undefined ? part : toSdkJson(part)))
     : value;
 }
 
@@ -46,8 +46,8 @@ export function objectSchema(
   return { type: "object", properties, ...(required.length > 0 && { required }) };
 }
 
-export function namesWhere(fields: Fields, holds: (field: Field) => boolean): string[] {
-  return Object.entries(fields).flatMap(([name, field]) => (holds(field) ? [name] : []));
+export function namesWhere(fields: Fields, predicate: (field: Field) => boolean): string[] {
+  return Object.entries(fields).flatMap(([name, field]) => (predicate(field) ? [name] : []));
 }
 
 /** What a tool accepts: closed, with every limit that JSON Schema can state. */
@@ -63,7 +63,7 @@ function argumentSchema(field: Field): JsonSchema {
     ...(field.list ? { type: "array", items: item } : item),
     ...(minItems !== undefined && { minItems }),
     ...(maxItems !== undefined && { maxItems }),
-    ...(field.default !== undefined && { default: sent(asArgument(field, field.default)) }),
+    ...(field.default !== undefined && { default: toSdkJson(asArgument(field, field.default)) }),
     ...(description !== undefined && { description }),
   };
 }

@@ -5,7 +5,7 @@ export type Json = string | number | boolean | null | Json[] | Values;
 /** A record or a set of arguments. An absent value and `undefined` mean the same. */
 export type Values = { [name: string]: Json | undefined };
 
-export const deepestJson = 64;
+export const maxJsonDepth = 64;
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -18,7 +18,7 @@ export function isValues(value: Json | undefined): value is Values {
 export function isJson(value: unknown, depth = 0): value is Json {
   if (typeof value === "number") return Number.isFinite(value);
   if (typeof value === "string" || typeof value === "boolean" || value === null) return true;
-  if (typeof value !== "object" || depth >= deepestJson) return false;
+  if (typeof value !== "object" || depth >= maxJsonDepth) return false;
   const plain = Array.isArray(value) || Object.prototype.toString.call(value) === "[object Object]";
   return (
     plain && Object.values(value).every((part) => part === undefined || isJson(part, depth + 1))
@@ -26,24 +26,24 @@ export function isJson(value: unknown, depth = 0): value is Json {
 }
 
 /** Quotes the numbers that would be rounded. One expression for a whole string overflows on many escapes. */
-function withDigitsKept(text: string): string {
+function quoteImpreciseNumbers(text: string): string {
   let isInString = false;
   return text.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
     if (token === '"') isInString = !isInString;
-    const stays = isInString || /^(?:"|\\.|[-\d.]{1,15})$/.test(token) || fitsDouble(token);
-    return stays ? token : `"${token}"`;
+    const isUnchanged = isInString || /^(?:"|\\.|[-\d.]{1,15})$/.test(token) || fitsDouble(token);
+    return isUnchanged ? token : `"${token}"`;
   });
 }
 
 /** The value that a text encodes, unless it is not JSON or holds a number that would be rounded. */
 export function parseExactJson(text: string): Json | undefined {
   const value = parseJson(text);
-  return value !== undefined && withDigitsKept(text) === text ? value : undefined;
+  return value !== undefined && quoteImpreciseNumbers(text) === text ? value : undefined;
 }
 
 /** The value that a text encodes, with each number that would be rounded as a string. */
 export function parseJsonKeepingDigits(text: string): Json | undefined {
-  return parseJson(withDigitsKept(text));
+  return parseJson(quoteImpreciseNumbers(text));
 }
 
 function parseJson(text: string): Json | undefined {

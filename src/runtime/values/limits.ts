@@ -1,4 +1,4 @@
-import { counted } from "../text/wording.js";
+import { formatCount } from "../text/wording.js";
 import { compare } from "./compare.js";
 import type { Field } from "./field.js";
 import type { Json } from "./json.js";
@@ -12,31 +12,31 @@ function matches(pattern: string, text: string): boolean {
 }
 
 /** Characters as JSON Schema counts them: an emoji is one, not two. */
-export function lengthOf(text: string): number {
+export function codePointLength(text: string): number {
   return text.replace(/[\udc00-\udfff]/g, "").length;
 }
 
-export function isBetween(count: number, least = 0, most = Infinity): boolean {
-  return count >= least && count <= most;
+export function isBetween(count: number, min = 0, max = Infinity): boolean {
+  return count >= min && count <= max;
 }
 
 export function isWithinLimits(field: Field, value: Json): boolean {
   if (field.minimum !== undefined && compare(field, value, field.minimum) < 0) return false;
   if (field.maximum !== undefined && compare(field, value, field.maximum) > 0) return false;
   if (typeof value !== "string") return true;
-  if (!isBetween(lengthOf(value), field.minLength, field.maxLength)) return false;
+  if (!isBetween(codePointLength(value), field.minLength, field.maxLength)) return false;
   return field.pattern === undefined || matches(field.pattern, value);
 }
 
 type Bound = number | string | undefined;
 
-function range(least: Bound, most: Bound, noun?: string): string[] {
-  const last = most ?? least;
+function range(min: Bound, max: Bound, noun?: string): string[] {
+  const last = max ?? min;
   if (last === undefined) return [];
-  const end = noun === undefined ? last : counted(Number(last), noun);
-  if (least === undefined) return [`at most ${end}`];
-  if (most === undefined) return [`at least ${end}`];
-  return [least === most ? `exactly ${end}` : `${least} to ${end}`];
+  const end = noun === undefined ? last : formatCount(Number(last), noun);
+  if (min === undefined) return [`at most ${end}`];
+  if (max === undefined) return [`at least ${end}`];
+  return [min === max ? `exactly ${end}` : `${min} to ${end}`];
 }
 
 /** The limits on one value in words, for descriptions and errors alike. */

@@ -1,5 +1,4 @@
 import { Memo } from "../common/memo.js";
-import type { Field, Fields } from "./field.js";
 import { isValues, type Json, type Values } from "./json.js";
 
 /** A field's name, or a dotted way to a part of a nested object: `price.low`. */
@@ -23,40 +22,6 @@ export type ValueAt<Row, P> = P extends keyof Row
 export type Through<Link extends string, Row> = {
   [P in Path<Row> as `${Link}.${P}`]?: ValueAt<Row, P>;
 };
-
-export interface Step {
-  readonly name: string;
-  readonly field: Field;
-}
-
-/** The fields that a path passes through, outermost first. Any references come before the others. */
-export function stepsAlong(fields: Fields, path: string): Step[] {
-  let level = fields;
-  return path.split(".").map((segment, at, all) => {
-    const crossed =
-      at < all.length - 1
-        ? Object.keys(level).find((it) => level[it]?.ref?.as === segment)
-        : undefined;
-    const name = crossed ?? segment;
-    const field = Object.hasOwn(level, name) ? level[name] : undefined;
-    if (!field) throw new Error(`There is no field ${path}`);
-    level = field.ref?.table().fields ?? field.fields ?? {};
-    return { name, field };
-  });
-}
-
-export function fieldsAlong(fields: Fields, path: string): Field[] {
-  return stepsAlong(fields, path).map(({ field }) => field);
-}
-
-/** How many references a path crosses. */
-export function linksIn(fields: Fields, path: string): number {
-  return path.includes(".")
-    ? fieldsAlong(fields, path)
-        .slice(0, -1)
-        .filter(({ ref }) => ref).length
-    : 0;
-}
 
 // The functions below go by a path's text alone. `parsePath` resolves one against fields.
 

@@ -7,29 +7,29 @@ import { rootOf, valueAt, withValueAt } from "./paths.js";
 import type { Table } from "./table.js";
 import { now } from "./time.js";
 
-function automatic({ auto }: Field, time: string): Json | undefined {
+function autoValue({ auto }: Field, time: string): Json | undefined {
   if (auto === "uuid") return randomUUID();
   if (auto === "created" || auto === "updated") return time;
   return auto === "version" ? 1 : undefined;
 }
 
 /** Only an auto-increment key is left to the database. */
-export function withAutomatic(table: Table, given: Values): Values {
+export function withAutoValues(table: Table, given: Values): Values {
   const time = now();
-  const filled = mapFields(table.fields, (field, name) => given[name] ?? automatic(field, time));
+  const filled = mapFields(table.fields, (field, name) => given[name] ?? autoValue(field, time));
   return { ...given, ...filled };
 }
 
 /** The record that a create stores. */
 export function newRecord(table: Table, given: Values): Values {
   const checker = new Checker("new");
-  const record = checker.object(table.fields, withAutomatic(table, given));
-  checker.settle();
+  const record = checker.object(table.fields, withAutoValues(table, given));
+  checker.throwIfInvalid();
   return record;
 }
 
 /** The fields of a new record that the database may fill in. */
-export function leftToDatabase({ fields, isUnmanaged }: Table, record: Values): string[] {
+export function databaseFilledFields({ fields, isUnmanaged }: Table, record: Values): string[] {
   return Object.keys(fields).filter(
     (name) => record[name] === undefined && (isUnmanaged || fields[name]?.auto === "increment"),
   );
@@ -43,7 +43,7 @@ export function changedValues(
   clear: readonly string[],
 ): Values {
   const checker = new Checker("changed");
-  let record = merged(table.fields, stored, changes);
+  let record = mergeChanges(table.fields, stored, changes);
   for (const path of clear) {
     if (!parsePath(table.fields, path).last.field.optional)
       checker.report(path, "is required, so it cannot be cleared");
@@ -68,19 +68,19 @@ export function changedValues(
 
   // Untouched fields are not checked: a limit tightened since they were stored must not block this.
   const fields = mapFields(table.fields, (field, name) => (touched.has(name) ? field : undefined));
-  const only = (values: Values) =>
+  const pickTouched = (values: Values) =>
     Object.fromEntries([...touched].map((name) => [name, values[name]]));
-  const values = checker.object(fields, only(record));
-  checker.settle();
-  return only(values);
+  const values = checker.object(fields, pickTouched(record));
+  checker.throwIfInvalid();
+  return pickTouched(values);
 }
 
-function merged(fields: Fields, stored: Values, changes: Values): Values {
+function mergeChanges(fields: Fields, stored: Values, changes: Values): Values {
   const result = { ...stored };
   for (const [name, change] of Object.entries(changes)) {
     const parts = fields[name]?.fields;
     const old = stored[name];
-    if (parts && isValues(old) && isValues(change)) result[name] = merged(parts, old, change);
+    if (parts && isValues(old) && isValues(change)) result[name] = mergeChanges(parts, old, change);
     else if (change !== undefined) result[name] = change;
   }
   return result;

@@ -1,8 +1,8 @@
-import { fitsDouble, plainDecimal, withScale } from "./decimal.js";
+import { fitsDouble, normalizeDecimal, withScale } from "./decimal.js";
 import type { FieldType } from "./field-types.js";
 import type { Field } from "./field.js";
 import { isJson, type Json } from "./json.js";
-import { isDate, plainDatetime } from "./time.js";
+import { isDate, normalizeDatetime } from "./time.js";
 
 type Parser = (value: unknown, field: Field) => Json | undefined;
 
@@ -19,7 +19,7 @@ export function isStorable(text: string): boolean {
 function digitsOf(value: number): string | undefined {
   if (Number.isSafeInteger(value)) return String(value);
   const exact = Math.abs(value) < 1e15 && Number(value.toPrecision(15)) === value;
-  return exact ? plainDecimal(String(value)) : undefined;
+  return exact ? normalizeDecimal(String(value)) : undefined;
 }
 
 function asText(value: unknown): string | undefined {
@@ -29,8 +29,8 @@ function asText(value: unknown): string | undefined {
 }
 
 function asNumber(value: unknown): number | undefined {
-  const spelled = typeof value === "string" && jsonNumber.test(value) && fitsDouble(value);
-  const number = spelled ? Number(value) : value;
+  const isNumeral = typeof value === "string" && jsonNumber.test(value) && fitsDouble(value);
+  const number = isNumeral ? Number(value) : value;
   // Adding zero turns -0, which JSON cannot carry, into 0.
   return typeof number === "number" && Number.isFinite(number) ? number + 0 : undefined;
 }
@@ -42,17 +42,17 @@ function fromText(parse: (text: string, field: Field) => string | undefined): Pa
   };
 }
 
-function textThat(holds: (text: string, field: Field) => boolean): Parser {
-  return fromText((text, field) => (holds(text, field) ? text : undefined));
+function textWhere(predicate: (text: string, field: Field) => boolean): Parser {
+  return fromText((text, field) => (predicate(text, field) ? text : undefined));
 }
 
 const parsers: Record<FieldType, Parser> = {
   string: asText,
   text: asText,
-  email: textThat((text) => text.length <= 254 && /^[^\s@]+@[^\s@.]+(?:\.[^\s@.]+)+$/.test(text)),
-  url: textThat((text) => !/\s/.test(text) && URL.canParse(text)),
+  email: textWhere((text) => text.length <= 254 && /^[^\s@]+@[^\s@.]+(?:\.[^\s@.]+)+$/.test(text)),
+  url: textWhere((text) => !/\s/.test(text) && URL.canParse(text)),
   uuid: fromText((text) => (uuid.test(text) ? text.toLowerCase() : undefined)),
-  enum: textThat((text, field) => field.values?.includes(text) ?? false),
+  enum: textWhere((text, field) => field.values?.includes(text) ?? false),
   integer: (value) => (Number.isSafeInteger(asNumber(value)) ? asNumber(value) : undefined),
   number: asNumber,
   boolean: (value) => [true, false].find((truth) => value === truth || value === String(truth)),
@@ -62,11 +62,11 @@ const parsers: Record<FieldType, Parser> = {
     return fits ? String(integer) : undefined;
   }),
   decimal: fromText((text, { scale }) => {
-    const plain = plainDecimal(text);
+    const plain = normalizeDecimal(text);
     return plain === undefined || scale === undefined ? plain : withScale(plain, scale);
   }),
-  date: textThat(isDate),
-  datetime: fromText((text, field) => plainDatetime(text, field.zone !== false)),
+  date: textWhere(isDate),
+  datetime: fromText((text, field) => normalizeDatetime(text, field.zone !== false)),
   json: (value) => (isJson(value) ? value : undefined),
   bytes: (value) => {
     if (typeof value !== "string") return undefined;

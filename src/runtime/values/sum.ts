@@ -1,4 +1,4 @@
-import { plainDecimal, quotient, sumOf } from "./decimal.js";
+import { normalizeDecimal, divideDecimal, addDecimals } from "./decimal.js";
 import type { Field } from "./field.js";
 import type { Json } from "./json.js";
 
@@ -23,18 +23,18 @@ export class Sum {
     ) {
       this.#millionths += Math.round(value * millionths);
       if (Math.abs(this.#millionths) > 2 ** 52) this.#carry();
-    } else this.#rest = sumOf(this.#rest, String(value));
+    } else this.#rest = addDecimals(this.#rest, String(value));
   }
 
   /** Nothing where no value was added. */
   numeral(): string | undefined {
     this.#carry();
-    return this.#isEmpty ? undefined : sumOf(this.#rest, String(this.#whole));
+    return this.#isEmpty ? undefined : addDecimals(this.#rest, String(this.#whole));
   }
 
   #carry(): void {
-    const numeral = (plainDecimal(`${this.#millionths}e-6`) ?? "0").replace(/\.?0*$/, "");
-    this.#rest = sumOf(this.#rest, numeral);
+    const numeral = (normalizeDecimal(`${this.#millionths}e-6`) ?? "0").replace(/\.?0*$/, "");
+    this.#rest = addDecimals(this.#rest, numeral);
     this.#millionths = 0;
   }
 }
@@ -42,10 +42,10 @@ export class Sum {
 /** An exact sum, or with `count` the mean, as the field's kind of number. One too large for that is a numeral. */
 export function totalOf({ type }: Field, sum: string, count?: bigint): Json {
   if (type === "number") {
-    const nearest = nearestDouble(plainDecimal(sum) ?? sum, count ?? 1n);
+    const nearest = nearestDouble(normalizeDecimal(sum) ?? sum, count ?? 1n);
     if (Number.isFinite(nearest)) return nearest;
   }
-  const exact = count === undefined ? (plainDecimal(sum) ?? sum) : quotient(sum, count);
+  const exact = count === undefined ? (normalizeDecimal(sum) ?? sum) : divideDecimal(sum, count);
   return type === "integer" && Math.abs(Number(exact)) <= Number.MAX_SAFE_INTEGER
     ? Number(exact)
     : exact;

@@ -9,13 +9,13 @@ export function isDate(text: string): boolean {
 }
 
 /** The one spelling of a time: in UTC when `zoned`, else as on the wall. Exact to the microsecond. */
-export function plainDatetime(text: string, zoned: boolean): string | undefined {
+export function normalizeDatetime(text: string, hasZone: boolean): string | undefined {
   const [, date, hour, minute, second = "00", digits = "", offset] = timestamp.exec(text) ?? [];
-  if (date === undefined || !isDate(date) || zoned !== (offset !== undefined)) return undefined;
-  const wall = `${date}T${hour}:${minute}:${second}`;
+  if (date === undefined || !isDate(date) || hasZone !== (offset !== undefined)) return undefined;
+  const local = `${date}T${hour}:${minute}:${second}`;
   const fraction = `.${digits}`.replace(/\.?0*$/, "");
-  if (offset === undefined) return wall + fraction;
-  const utc = new Date(wall + offset.toUpperCase()).toISOString();
+  if (offset === undefined) return local + fraction;
+  const utc = new Date(local + offset.toUpperCase()).toISOString();
   return isDate(utc.slice(0, 10)) ? `${utc.slice(0, 19)}${fraction}Z` : undefined;
 }
 

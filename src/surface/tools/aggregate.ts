@@ -1,5 +1,5 @@
 import type { AggregateTool, EntityTool } from "../../model/tools/tool.js";
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 import { arg } from "../../runtime/tools/arg.js";
 import { groupsOf } from "../../runtime/tools/page.js";
 import { legend, pluralOf, reads, scopeOf, sibling, type Wording } from "../wording.js";
@@ -10,7 +10,7 @@ export function describeAggregate(tool: AggregateTool, siblings: readonly Entity
   const search = sibling(siblings, "search");
   const more =
     measured.length > 0
-      ? `, or gives the sum, average, least or greatest ${series(measured, "or")}`
+      ? `, or gives the sum, average, least or greatest ${joinList(measured, "or")}`
       : "";
   return {
     sentences: [

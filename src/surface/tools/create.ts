@@ -1,5 +1,5 @@
 import type { CreateTool, EntityTool } from "../../model/tools/tool.js";
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 import { recordOf } from "../../runtime/tools/record.js";
 import { nounOf, uniqueGroups } from "../../runtime/values/table.js";
 import { assignmentsText, sibling, type Wording, writes } from "../wording.js";
@@ -11,7 +11,7 @@ export function describeCreate(tool: CreateTool, siblings: readonly EntityTool[]
   const chosen = uniqueGroups(table).filter((group) =>
     group.every((name) => !table.fields[name]?.auto),
   );
-  const whole = newKey.length > 0 ? `it with its new ${series(newKey, "and")}` : "it";
+  const whole = newKey.length > 0 ? `it with its new ${joinList(newKey, "and")}` : "it";
   const assignments = assignmentsText(entity, set);
   const [update, finder] = [
     sibling(siblings, "update"),
@@ -23,17 +23,17 @@ export function describeCreate(tool: CreateTool, siblings: readonly EntityTool[]
   ].filter((it) => it !== undefined);
   return {
     sentences: [
-      `Adds one ${nounOf(table)} and returns ${returns ? `its ${series(returns, "and")}` : whole}.`,
+      `Adds one ${nounOf(table)} and returns ${returns ? `its ${joinList(returns, "and")}` : whole}.`,
       assignments !== "" && `Sets ${assignments}.`,
       newKey.length === 0 &&
-        `Fails if one with that ${series(table.key, "and")} exists${update ? `; ${update.name} changes it` : ""}.`,
+        `Fails if one with that ${joinList(table.key, "and")} exists${update ? `; ${update.name} changes it` : ""}.`,
     ],
     annotations: writes(false, false),
     output: recordOf(table, returns),
     help: {
       conflict:
         chosen.length > 0 && remedies.length > 0
-          ? `If that is the one you mean, ${series(remedies, "or")}.`
+          ? `If that is the one you mean, ${joinList(remedies, "or")}.`
           : undefined,
     },
   };

@@ -1,5 +1,5 @@
 import type { CustomTool } from "../../model/tools/tool.js";
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 import { anyResult, objectOf } from "../../runtime/tools/custom.js";
 import { legendOf, type Wording } from "../wording.js";
 
@@ -7,7 +7,7 @@ export function describeCustom({ output, writes, description }: CustomTool): Wor
   return {
     // The author's description says what comes back, in the author's language.
     sentences: [
-      output && description === undefined && `Returns ${series(Object.keys(output), "and")}.`,
+      output && description === undefined && `Returns ${joinList(Object.keys(output), "and")}.`,
       output && legendOf(output),
     ],
     needsDescription: true,

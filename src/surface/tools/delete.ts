@@ -1,6 +1,6 @@
 import type { Entity } from "../../model/model.js";
 import type { DeleteTool, EntityTool } from "../../model/tools/tool.js";
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 import { deletedFrom } from "../../runtime/tools/record.js";
 import { deleteRules } from "../../runtime/values/field.js";
 import { nounOf } from "../../runtime/values/table.js";
@@ -42,7 +42,7 @@ function consequences(table: Entity["table"], entities: readonly Entity[]): stri
       ),
     );
     return referring.length > 0
-      ? [`${phrases[rule]} ${series(referring.map(pluralOf), "and")}.`]
+      ? [`${phrases[rule]} ${joinList(referring.map(pluralOf), "and")}.`]
       : [];
   });
 }

@@ -1,6 +1,6 @@
 import { fieldOf } from "../../model/paths.js";
 import type { Filter, FilteredTool } from "../../model/tools/tool.js";
-import { relationOf } from "../../runtime/values/condition-text.js";
+import { operatorPhrase } from "../../runtime/values/condition-text.js";
 import { isFreeText } from "../../runtime/values/field.js";
 import { argumentName } from "../../runtime/values/table.js";
 import { capitalised } from "../wording.js";
@@ -40,5 +40,5 @@ function filterNote(
   if (operator === "missing") return `true: ${path} is empty; false: it is set`;
   const subject = list ? `${operator === "ne" ? "each" : "one"} of ${path}` : path;
   const inAnyCase = operator === "contains" || operator === "prefix" ? ", in any case" : "";
-  return `${subject} ${relationOf(field, operator)} ${operator === "in" ? "one of these" : "this"}${inAnyCase}`;
+  return `${subject} ${operatorPhrase(field, operator)} ${operator === "in" ? "one of these" : "this"}${inAnyCase}`;
 }

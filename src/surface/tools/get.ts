@@ -1,6 +1,6 @@
 import { pathsWhere } from "../../model/paths.js";
 import type { GetTool, EntityTool } from "../../model/tools/tool.js";
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 import { recordOf } from "../../runtime/tools/record.js";
 import { isDotted } from "../../runtime/values/paths.js";
 import { nounOf } from "../../runtime/values/table.js";
@@ -14,13 +14,13 @@ export function describeGet(tool: GetTool, siblings: readonly EntityTool[]): Wor
   } = tool;
   const search = sibling(siblings, "search");
   const shown = returns ?? pathsWhere(table.fields, (_, path) => !isDotted(path));
-  const keyNames = series(
+  const keyNames = joinList(
     key.map(({ path }) => path),
     "and",
   );
   return {
     sentences: [
-      `Returns ${returns ? series(returns, "and") : "every field"} of one ${nounOf(table)}.`,
+      `Returns ${returns ? joinList(returns, "and") : "every field"} of one ${nounOf(table)}.`,
       scopeOf(tool),
       search && `To find its ${keyNames}, use ${search.name}.`,
       legend(tool, shown),

@@ -1,5 +1,5 @@
 import type { HttpTool } from "../../model/tools/tool.js";
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 import { listedReply, replyOf, wholeReply } from "../../runtime/tools/reply.js";
 import { type Behaviour, legendOf, type Wording } from "../wording.js";
 
@@ -15,7 +15,7 @@ export function describeHttp({
     sentences: [
       output &&
         description === undefined &&
-        `Returns ${list ? "a list of " : ""}${series(Object.keys(output), "and")}.`,
+        `Returns ${list ? "a list of " : ""}${joinList(Object.keys(output), "and")}.`,
       output && legendOf(output),
     ],
     needsDescription: true,

@@ -1,6 +1,6 @@
 import type { EntityTool, SearchTool } from "../../model/tools/tool.js";
 import { pageOf } from "../../runtime/tools/page.js";
-import { named, queryNote } from "../../runtime/tools/query-note.js";
+import { abbreviatedList, queryNote } from "../../runtime/tools/query-note.js";
 import { legend, pluralOf, reads, scopeOf, sibling, type Wording } from "../wording.js";
 import { filterNotes, filterRules } from "./filters.js";
 
@@ -12,7 +12,7 @@ export function describeSearch(tool: SearchTool, siblings: readonly EntityTool[]
   );
   return {
     sentences: [
-      `Lists ${pluralOf(entity)}, with ${named(columns, "and")}.`,
+      `Lists ${pluralOf(entity)}, with ${abbreviatedList(columns, "and")}.`,
       scopeOf(tool),
       filterRules(tool),
       leavesOut && get && !get.returns && `For all fields of one, use ${get.name}.`,

@@ -1,13 +1,13 @@
 import { defaultEngine } from "../../engines/index.js";
 import type { SqlTool } from "../../model/tools/tool.js";
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 import { allRows, changedRows, oneRow } from "../../runtime/tools/rows.js";
 import { type Behaviour, legendOf, reads, type Wording, writes } from "../wording.js";
 
 export function describeSql(tool: SqlTool): Wording {
   const { output, one, format } = tool;
   const returned = output
-    ? `${one ? "" : "rows of "}${series(Object.keys(output), "and")}`
+    ? `${one ? "" : "rows of "}${joinList(Object.keys(output), "and")}`
     : "how many records changed";
   return {
     sentences: [`Returns ${returned}.`, output && legendOf(output)],

@@ -1,7 +1,7 @@
 import { toolsOfKind } from "../../model/tools/kinds.js";
 import type { EntityTool, UpdateTool } from "../../model/tools/tool.js";
 import { fieldsSetBy } from "../../model/tools/usage.js";
-import { series } from "../../runtime/text/wording.js";
+import { joinList } from "../../runtime/text/wording.js";
 import { recordOf } from "../../runtime/tools/record.js";
 import { mapFields } from "../../runtime/values/field.js";
 import { nounOf } from "../../runtime/values/table.js";
@@ -32,13 +32,13 @@ export function describeUpdate(tool: UpdateTool, siblings: readonly EntityTool[]
   const pointers =
     given.length > 1
       ? [...new Set(Object.values(changedBy))].map(
-          (tools) => `To change ${series(fieldsOf(tools), "or")}, use ${tools}.`,
+          (tools) => `To change ${joinList(fieldsOf(tools), "or")}, use ${tools}.`,
         )
       : [];
   const effect = effectOf(tool);
   return {
     sentences: [
-      `${effect ?? `Updates one ${nounOf(table)}`}, and returns ${returns ? `its ${series(returns, "and")}` : "the record"}.`,
+      `${effect ?? `Updates one ${nounOf(table)}`}, and returns ${returns ? `its ${joinList(returns, "and")}` : "the record"}.`,
       scopeOf(tool),
       ...pointers,
     ],
@@ -59,12 +59,12 @@ function effectOf({ entity, given, set, emptied }: UpdateTool): string | undefin
   const isChoice = given.length > 1 && given.some(({ field }) => field.optional);
   const effects = [
     assignments !== "" && `sets ${assignments}`,
-    visible.length > 0 && `empties ${series(visible, "and")}`,
+    visible.length > 0 && `empties ${joinList(visible, "and")}`,
     given.length > 0 &&
       `changes ${
         isChoice
           ? "only the given fields"
-          : `the ${series(
+          : `the ${joinList(
               given.map(({ path }) => path),
               "and",
             )}`
@@ -88,6 +88,6 @@ function otherWriters(tool: UpdateTool, siblings: readonly EntityTool[]): Record
       .map((other) => other.name);
     return hidden || tool.given.length === 0 || changes(tool).includes(name) || writers.length === 0
       ? undefined
-      : series(writers, "or");
+      : joinList(writers, "or");
   });
 }

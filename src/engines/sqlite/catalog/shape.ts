@@ -15,7 +15,7 @@ import {
   coerce,
   type StoredValue,
 } from "../../../runtime/unmanaged/coerce.js";
-import { fitsDouble, plainDecimal, withScale } from "../../../runtime/values/decimal.js";
+import { fitsDouble, normalizeDecimal, withScale } from "../../../runtime/values/decimal.js";
 import type { ScalarType } from "../../../runtime/values/field-types.js";
 import { isTemporal } from "../../../runtime/values/field.js";
 
@@ -88,7 +88,7 @@ function hinted(
   // As a number or a date, a secret would not be hidden.
   if (looksSecret(words, { type: "string" }) || promised.includes("datetime")) return [];
   if (values.length === 0) return filling?.by === "now" ? ["datetime"] : [];
-  const isNumeral = (it: StoredValue) => plainDecimal(String(it).trim()) !== undefined;
+  const isNumeral = (it: StoredValue) => normalizeDecimal(String(it).trim()) !== undefined;
   const truths = new Set(values.map((it) => coerce({ type: "boolean" }, it)));
   // `NO` alone may be Norway, and 0 and 1 may be counts.
   const isFlag =
@@ -130,7 +130,8 @@ function staysDistinct(kind: ValueType, { values, isIdentifying }: Evidence): bo
 
 function scaleOf(declared: string, values: readonly StoredValue[]): number | undefined {
   const scale = Number(/, ?(\d\d?) ?\)/.exec(declared)?.[1]);
-  const fits = (it: StoredValue) => withScale(plainDecimal(String(it)) ?? "", scale) !== undefined;
+  const fits = (it: StoredValue) =>
+    withScale(normalizeDecimal(String(it)) ?? "", scale) !== undefined;
   return scale >= 0 && values.every(fits) ? scale : undefined;
 }
 

@@ -1,8 +1,8 @@
 import { sql } from "kysely";
 import type pg from "pg";
-import { noCall } from "../../access/context.js";
+import { anonymousCall } from "../../access/context.js";
 import { StartError, ToolError } from "../../common/errors.js";
-import type { Signalled } from "../../common/signals.js";
+import type { HasSignal } from "../../common/signals.js";
 import type {
   RawSqlResult,
   RawSqlRequest,
@@ -79,7 +79,7 @@ export class PostgresConnection implements Connection {
     });
   }
 
-  query(statement: Sql, call?: Signalled): Promise<SqlValue[][]> {
+  query(statement: Sql, call?: HasSignal): Promise<SqlValue[][]> {
     const query = compile(statement);
     return this.#pool.use(
       quotas.read(query.sql),
@@ -124,7 +124,7 @@ export class PostgresConnection implements Connection {
     const needs = hasUserCode ? quotas.userCode : quotas.write;
     return this.#pool.use(needs, signal && { signal }, async (session) => {
       const transaction = new PostgresTransaction(session, this.dialect);
-      const isTimed = signal !== undefined && signal !== noCall.signal;
+      const isTimed = signal !== undefined && signal !== anonymousCall.signal;
       await transaction.begin(this.#opening(hasUserCode, isTimed), mayRunSql);
       signal?.throwIfAborted();
       const scope = new TransactionScope(transaction);
@@ -164,7 +164,7 @@ export class PostgresConnection implements Connection {
   }
 
   /** The rollback undoes whatever the statement sets. */
-  #readOnly(query: Query, call?: Signalled): Promise<RawSqlResult> {
+  #readOnly(query: Query, call?: HasSignal): Promise<RawSqlResult> {
     return this.#pool.use(quotas.sqlTool(query.sql), call, (session) => {
       for (const unlock of unlocking(query)) session.afterRollback.add(unlock);
       return session.run(["begin read only", this.#preamble], query, [

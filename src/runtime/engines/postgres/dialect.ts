@@ -2,7 +2,7 @@ import { PostgresQueryCompiler, sql } from "kysely";
 import type { Sql } from "../../query/database.js";
 import type { Dialect, SearchedTable } from "../../query/dialect.js";
 import { identifier, storedType, textLiteral } from "../../schema/layout.js";
-import { accents, plainTwins } from "../../text/fold.js";
+import { accents, letterReplacements } from "../../text/fold.js";
 import { standardSyntax } from "../standard-syntax.js";
 import { castTo, comparisonSuffix, partSuffix } from "./ddl.js";
 import { postgresWriteInspector } from "./write-inspector.js";
@@ -12,7 +12,7 @@ function folded(text: Sql): Sql {
   const bare = sql`regexp_replace(normalize(${text}, NFKD), ${sql.raw(textLiteral(accents.source))}, '', 'g')`;
   // The database's own locale may know only ASCII.
   const lower = sql`lower(upper(${bare} collate "und-x-icu"))`;
-  const plain = Object.entries(plainTwins).reduce(
+  const plain = Object.entries(letterReplacements).reduce(
     (inner, twins) => sql`replace(${inner}, ${sql.raw(twins.map(textLiteral).join(", "))})`,
     lower,
   );

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { messageOf, StartError, ToolError } from "../../common/errors.js";
-import { type Setting, valueOfSetting } from "../../common/setting.js";
+import { type Setting, resolveSetting } from "../../common/setting.js";
 import type { Connection } from "../../query/database.js";
 import { identifier } from "../../schema/layout.js";
 import type { StoreOptions } from "../../store/options.js";
@@ -23,7 +23,7 @@ export async function openPostgres(
   if (scratch !== undefined && database === undefined)
     throw new StartError("A throwaway PostgreSQL store needs its own URL.");
   const throwaway = scratch === undefined ? undefined : basename(scratch);
-  const connection = new PostgresConnection(database ?? valueOfSetting(url, "PostgreSQL's URL"), {
+  const connection = new PostgresConnection(database ?? resolveSetting(url, "PostgreSQL's URL"), {
     ...settings,
     // A test's SQL must not reach the real tables of another schema.
     ...(throwaway && { schema: throwaway, isConfined: true, isReadOnly: false }),

@@ -1,6 +1,6 @@
 import pg from "pg";
 import { log } from "../../common/log.js";
-import type { Signalled } from "../../common/signals.js";
+import type { HasSignal } from "../../common/signals.js";
 import { Admission, type Quota } from "./admission.js";
 import { explained, isConnectionLost } from "./failures.js";
 import { Session } from "./session.js";
@@ -48,7 +48,7 @@ export class Pool {
   /** `work` leaves no transaction open unless it throws. Its first round trip must be safe to repeat. */
   use<T>(
     needs: readonly Quota[],
-    call: Signalled | undefined,
+    call: HasSignal | undefined,
     work: (session: Session) => Promise<T>,
   ): Promise<T> {
     return new Promise((resolve, reject) => {
@@ -120,7 +120,7 @@ export class Pool {
 
 /** Returns the function that stops listening. */
 function whenStopped(
-  call: Partial<Signalled> | undefined,
+  call: Partial<HasSignal> | undefined,
   listener: (reason: unknown) => void,
 ): () => void {
   if (!call) return () => undefined;

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { memos } from "../../common/memo.js";
+import { memoPerOwner } from "../../common/memo.js";
 import type { Database } from "../../query/database.js";
 import { indexesWith, type ColumnTraits } from "../../unmanaged/columns.js";
 
@@ -11,7 +11,7 @@ export interface PostgresTraits extends ColumnTraits {
   readonly lacksOperators: boolean;
 }
 
-const tables = memos<Promise<Map<string, PostgresTraits>>>();
+const tables = memoPerOwner<Promise<Map<string, PostgresTraits>>>();
 
 export async function traitsOf(
   database: Database,

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { pauseIfDue } from "../../common/event-loop.js";
 import { Mutex } from "../../common/mutex.js";
-import { type Signalled, unlessAborted } from "../../common/signals.js";
+import { type HasSignal, unlessAborted } from "../../common/signals.js";
 import type {
   RawSqlResult,
   RawSqlRequest,
@@ -58,7 +58,7 @@ export class SqliteConnection implements Connection {
     this.#main = new SqliteDriver(path, options);
   }
 
-  async query(statement: Sql, call?: Signalled): Promise<SqlValue[][]> {
+  async query(statement: Sql, call?: HasSignal): Promise<SqlValue[][]> {
     return (await this.#read(stepOf(statement), call)).rows;
   }
 
@@ -100,7 +100,7 @@ export class SqliteConnection implements Connection {
 
   async close(): Promise<void> {
     this.#watchers.clear();
-    await this.#writers.take(async () => {
+    await this.#writers.runExclusive(async () => {
       await this.#helpers.close();
       this.#second?.native.close();
       // The last connection to close folds the log into the file.
@@ -108,7 +108,7 @@ export class SqliteConnection implements Connection {
     });
   }
 
-  async #read(step: Step, call: Partial<Signalled> | undefined): Promise<RawSqlResult> {
+  async #read(step: Step, call: Partial<HasSignal> | undefined): Promise<RawSqlResult> {
     if (this.#writing) await this.#afterQuickWrites();
     // Many reads may wake from one pause, so each asks again.
     for (let pause = pauseIfDue(); pause; pause = pauseIfDue()) {
@@ -158,11 +158,11 @@ export class SqliteConnection implements Connection {
   ): Promise<T> {
     const askedAt = performance.now();
     if (!this.#writing) this.#writingSince = askedAt;
-    const done = this.#writers.take(() => {
+    const done = this.#writers.runExclusive(() => {
       this.#writingSince = performance.now();
       return task(askedAt + this.lockWaitMs - this.#writingSince);
     }, signal);
-    const writing = (this.#writing = this.#writers.take(() => {
+    const writing = (this.#writing = this.#writers.runExclusive(() => {
       if (this.#writing === writing) this.#writing = undefined;
     }));
     return done.catch((error: unknown) => Promise.reject(explained(error)));

@@ -2,7 +2,7 @@ import { toColumn } from "../../query/codec.js";
 import type { SqlValue } from "../../query/database.js";
 import { fold } from "../../text/fold.js";
 import { coerce } from "../../unmanaged/coerce.js";
-import { decimalKey, plainDecimal } from "../../values/decimal.js";
+import { decimalKey, normalizeDecimal } from "../../values/decimal.js";
 import { scalarTypes } from "../../values/field-types.js";
 import { dateOrders, type Field } from "../../values/field.js";
 import { Sum } from "../../values/sum.js";
@@ -21,7 +21,7 @@ export function addFunctions(database: NativeDatabase): void {
   database.function(
     "decimal_text",
     options,
-    (value: Operand) => plainDecimal(String(value)) ?? null,
+    (value: Operand) => normalizeDecimal(String(value)) ?? null,
   );
   database.function("has_words", options, (text: string, words: string) => {
     const folded = fold(text);

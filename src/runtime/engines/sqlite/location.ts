@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { type Setting, valueOfSetting } from "../../common/setting.js";
+import { type Setting, resolveSetting } from "../../common/setting.js";
 import type { StoreOptions } from "../../store/options.js";
 import { sharedMode } from "./privacy.js";
 
@@ -10,7 +10,7 @@ export function databaseFile(
   { scratch, database }: StoreOptions,
 ): string {
   return scratch === undefined
-    ? resolve(root, database ?? valueOfSetting(path, "the database's path"))
+    ? resolve(root, database ?? resolveSetting(path, "the database's path"))
     : join(scratch, "store.db");
 }
 

@@ -10,7 +10,7 @@ import {
 import { sql } from "kysely";
 import { messageOf, StartError } from "../../common/errors.js";
 import { type Migration, pendingMigrations } from "../../schema/migrations.js";
-import { counted } from "../../text/wording.js";
+import { formatCount } from "../../text/wording.js";
 import { copyDatabase, unusedName } from "./backup.js";
 import { sqliteDialect } from "./dialect.js";
 import { failedWith, SqliteDriver } from "./driver.js";
@@ -43,7 +43,7 @@ export async function restore(
       ...(pending === 0
         ? []
         : [
-            `It lacks ${counted(pending, "migration")}, which this server applies at its next start. To stay on that schema, run the earlier server.`,
+            `It lacks ${formatCount(pending, "migration")}, which this server applies at its next start. To stay on that schema, run the earlier server.`,
           ]),
     ].join("\n");
   } catch (error) {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { messageOf, StartError } from "../../common/errors.js";
-import { type Setting, valueOfSetting } from "../../common/setting.js";
+import { type Setting, resolveSetting } from "../../common/setting.js";
 import { createTables } from "../../schema/inserts.js";
 import type { Storage } from "../../store/storage.js";
 import { unmanagedTables } from "../../unmanaged/columns.js";
@@ -17,7 +17,7 @@ export function unmanagedSqlite(path: Setting, { writes }: { writes: boolean }):
     async open(tables, root, { scratch, database, data = true }) {
       const file =
         scratch === undefined
-          ? resolve(root, database ?? valueOfSetting(path, "the database's path"))
+          ? resolve(root, database ?? resolveSetting(path, "the database's path"))
           : join(scratch, "store.db");
       const isNew = !existsSync(file);
       if (isNew && scratch === undefined) throw new StartError(`There is no database at ${file}.`);

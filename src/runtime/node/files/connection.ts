@@ -1,7 +1,7 @@
 import { StartError, ToolError } from "../../common/errors.js";
 import { log } from "../../common/log.js";
 import { Mutex } from "../../common/mutex.js";
-import type { Signalled } from "../../common/signals.js";
+import type { HasSignal } from "../../common/signals.js";
 import type {
   RawSqlResult,
   RawSqlRequest,
@@ -40,7 +40,7 @@ export class FileConnection implements Connection {
     this.#files = files;
   }
 
-  async query(statement: Sql, call?: Signalled): Promise<SqlValue[][]> {
+  async query(statement: Sql, call?: HasSignal): Promise<SqlValue[][]> {
     await this.#refresh(call);
     return this.#mirror.query(statement, call);
   }
@@ -63,7 +63,7 @@ export class FileConnection implements Connection {
     options: TransactionOptions = {},
   ): Promise<T> {
     const { signal } = options;
-    return this.#writers.take(async () => {
+    return this.#writers.runExclusive(async () => {
       const locks = new Map<LiveFile, Lock>();
       let saved: readonly LiveFile[] = [];
       try {
@@ -96,25 +96,25 @@ export class FileConnection implements Connection {
 
   close(): Promise<void> {
     this.#watchers.clear();
-    return this.#writers.take(() => this.#loads.take(() => this.#mirror.close()));
+    return this.#writers.runExclusive(() => this.#loads.runExclusive(() => this.#mirror.close()));
   }
 
   /** Fills `locks`, and brings the mirror up to date. */
   async #begin(locks: Map<LiveFile, Lock>, signal: AbortSignal | undefined): Promise<void> {
     for (const file of this.#files.filter(({ isWritable }) => isWritable))
       locks.set(file, await lock(file.path, signal));
-    await this.#loads.take(async () => {
+    await this.#loads.runExclusive(async () => {
       await this.#reload(this.#files, locks);
       for (const file of locks.keys()) await file.numbering.catchUp(this.#mirror);
       this.#isInTransaction = true;
     }, signal);
   }
 
-  async #refresh(call?: Signalled): Promise<void> {
+  async #refresh(call?: HasSignal): Promise<void> {
     const stale = () =>
       this.#isInTransaction ? [] : this.#files.filter((it) => it.seemsChanged());
     if (stale().length === 0) return;
-    await this.#loads.take(() => {
+    await this.#loads.runExclusive(() => {
       // The change may be the first of several that belong together.
       if (stale().length > 0) for (const { path } of this.#files) finishWrites(path);
       return this.#reload(stale(), new Map());

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import type { WebSocket, WebSocketServer } from "ws";
-import { Allowance } from "../../access/limits.js";
+import { CallerQuota } from "../../access/limits.js";
 import { explainMissing } from "../../common/optional-package.js";
 import { serveConnection } from "../../transports/connection.js";
 import type { Admitted } from "../../transports/gate.js";
@@ -59,7 +59,7 @@ export class SocketTransport extends MessageTransport {
 /** The open WebSockets of one server. */
 export class Sockets {
   readonly #max: number;
-  readonly #shares: Allowance;
+  readonly #shares: CallerQuota;
   readonly #server: WebSocketServer;
   readonly #open = new Map<SocketTransport, () => Promise<void>>();
 
@@ -79,7 +79,7 @@ export class Sockets {
   private constructor(server: WebSocketServer, max: number) {
     this.#server = server;
     this.#max = max;
-    this.#shares = new Allowance(max / 2);
+    this.#shares = new CallerQuota(max / 2);
   }
 
   /** False where the server or the caller has its limit open. */
@@ -92,7 +92,7 @@ export class Sockets {
     const release =
       !stream.destroyed &&
       this.#open.size < this.#max &&
-      this.#shares.take(callerContext.identity.id);
+      this.#shares.acquire(callerContext.identity.id);
     if (!release) return false;
     stream.once("close", release);
     this.#server.handleUpgrade(request, stream, head, (socket) => {

@@ -38,7 +38,7 @@ export class SessionDriver implements Driver {
   }
 
   #run(step: Step): Promise<RawSqlResult> {
-    return this.#mutex.take(async () => {
+    return this.#mutex.runExclusive(async () => {
       await pauseIfDue();
       if (this.#hasEnded) throw new Error("The transaction has ended");
       return this.#session.run(step);

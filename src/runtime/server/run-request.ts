@@ -1,17 +1,17 @@
 import type { ServerContext } from "@modelcontextprotocol/server";
 import type { CallerContext } from "./caller-context.js";
-import { asProtocolError } from "./failures.js";
-import { requestInfoOf, Incoming } from "./request.js";
+import { asProtocolError } from "./protocol-errors.js";
+import { requestInfoOf, IncomingRequest } from "./request.js";
 
 /** Runs a request other than a tool's call, whose failure is an error of the protocol. */
-export async function answer<T, Store extends object>(
+export async function runRequest<T, Store extends object>(
   callerContext: CallerContext<Store>,
   context: ServerContext,
   work: () => Promise<T>,
   uri?: string,
 ): Promise<T> {
   try {
-    return await new Incoming(callerContext, requestInfoOf(context)).run((stop) =>
+    return await new IncomingRequest(callerContext, requestInfoOf(context)).run((stop) =>
       stop.race(work()),
     );
   } catch (error) {

@@ -14,9 +14,9 @@ export function asProtocolError(cause: unknown, uri?: string): ProtocolError {
   const { code, message } = cause;
   const text = `${code}: ${message}`;
   if (code === "not_found" && uri !== undefined) return new ResourceNotFoundError(uri, text);
-  const isServers = code === "internal" || code === "unavailable";
+  const isServerError = code === "internal" || code === "unavailable";
   return new ProtocolError(
-    isServers ? ProtocolErrorCode.InternalError : ProtocolErrorCode.InvalidParams,
+    isServerError ? ProtocolErrorCode.InternalError : ProtocolErrorCode.InvalidParams,
     text,
   );
 }

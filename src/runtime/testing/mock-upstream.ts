@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders } from "node:http";
 import { text } from "node:stream/consumers";
 
-export interface Received {
+export interface ReceivedRequest {
   readonly method: string | undefined;
   readonly url: string | undefined;
   readonly headers: IncomingHttpHeaders;
@@ -10,8 +10,8 @@ export interface Received {
 }
 
 /** Takes the place of every API on a loopback port, and keeps the requests that it gets. */
-export class StandIn {
-  requests: Received[] = [];
+export class MockUpstream {
+  requests: ReceivedRequest[] = [];
   #reply = { status: 200, body: "" };
   readonly #server = createServer((request, response) => {
     const { method, url, headers } = request;

@@ -3,14 +3,14 @@ import type { Listing, Tool } from "./tool.js";
 type Arguments = Record<string, unknown>;
 
 /** The tools that a server has been started with. */
-export interface Offer<Store> {
+export interface AvailableTools<Store> {
   readonly tools: ReadonlyMap<string, Tool<Store>>;
   readonly toolsets: { readonly [name: string]: readonly Tool<Store>[] };
   readonly isReadOnly: boolean;
 }
 
 /** What clients are shown, and which tool a call is for. */
-export interface Menu<Store> {
+export interface ToolDirectory<Store> {
   readonly listings: Listing[];
   /** Nothing where there is no such tool. */
   readonly resolve: (
@@ -19,9 +19,9 @@ export interface Menu<Store> {
   ) => { tool: Tool<Store>; args: Arguments } | undefined;
 }
 
-export type Discovery = <Store>(offer: Offer<Store>) => Menu<Store>;
+export type Discovery = <Store>(available: AvailableTools<Store>) => ToolDirectory<Store>;
 
-export function fullList<Store>({ tools }: Offer<Store>): Menu<Store> {
+export function listAllTools<Store>({ tools }: AvailableTools<Store>): ToolDirectory<Store> {
   return {
     listings: [...tools.values()].map(({ listing }) => listing),
     resolve(name, args) {

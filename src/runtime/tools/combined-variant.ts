@@ -1,5 +1,5 @@
-import { Combination, type Needs } from "../access/combination.js";
-import { spoken } from "../values/condition-text.js";
+import { RoleCombination, type AccessNeeds } from "../access/role-combination.js";
+import { valuePhrase } from "../values/condition-text.js";
 import { type Field, type Fields, isRequired, mapFields } from "../values/field.js";
 import { queryNote } from "./query-note.js";
 import type { ToolVariant } from "./tool.js";
@@ -7,7 +7,7 @@ import type { ToolVariant } from "./tool.js";
 type Paths = { readonly [argument: string]: string };
 
 /** What the arguments of a tool stand for. Those that every role gets are left out. */
-export interface ToolNeeds extends Needs {
+export interface ToolNeeds extends AccessNeeds {
   /** The arguments that read a path, and those that write one. */
   readonly reading?: Paths;
   readonly writing?: Paths;
@@ -18,7 +18,7 @@ export interface ToolNeeds extends Needs {
 }
 
 /** Of the variants of a caller's roles, the one that leaves out least. */
-export function widest(variants: readonly ToolVariant[]): ToolVariant | undefined {
+export function widestVariant(variants: readonly ToolVariant[]): ToolVariant | undefined {
   const loss = ({ without = [], hidden = [], description }: ToolVariant) =>
     without.length + hidden.length + (description === undefined ? 0 : 1);
   return [...variants].sort((a, b) => loss(a) - loss(b))[0];
@@ -26,21 +26,32 @@ export function widest(variants: readonly ToolVariant[]): ToolVariant | undefine
 
 /** The tool as several roles get it together. Its words are one role's, so they name nothing withheld. */
 export function combinedVariant(
-  whole: Fields,
+  allArguments: Fields,
   needs: ToolNeeds,
   roles: readonly string[],
   variants: readonly ToolVariant[],
 ): ToolVariant | undefined {
-  const combination = new Combination(needs, roles);
-  if (!combination.isEnough) return undefined;
-  const input = mapFields(whole, (field, name) => argumentFor(combination, needs, field, name));
+  const combination = new RoleCombination(needs, roles);
+  if (!combination.isUsable) return undefined;
+  const input = mapFields(allArguments, (field, name) =>
+    argumentFor(combination, needs, field, name),
+  );
   if (needs.choosing?.includes("group_by") && !input["group_by"]) delete input["cursor"];
-  const without = Object.keys(whole).filter((name) => !(name in input));
-  if (Object.entries(whole).some(([name, field]) => without.includes(name) && isRequired(field)))
+  const without = Object.keys(allArguments).filter((name) => !(name in input));
+  if (
+    Object.entries(allArguments).some(
+      ([name, field]) => without.includes(name) && isRequired(field),
+    )
+  )
     return undefined;
   const paths = [...Object.keys(needs.table.fields), ...(needs.returns ?? [])];
   return {
-    ...(widest(variants) ?? { description: needs.summary, changedBy: {}, foundBy: {}, help: {} }),
+    ...(widestVariant(variants) ?? {
+      description: needs.summary,
+      changedBy: {},
+      foundBy: {},
+      help: {},
+    }),
     input,
     without,
     hidden: paths.filter((path) => !combination.shows(path)),
@@ -49,7 +60,7 @@ export function combinedVariant(
 }
 
 function argumentFor(
-  combination: Combination,
+  combination: RoleCombination,
   { reading = {}, writing = {}, choosing = [], searched }: ToolNeeds,
   field: Field,
   name: string,
@@ -62,7 +73,7 @@ function argumentFor(
     if (!combination.mayWrite(written)) return undefined;
     // A default that is filled in here would count as written. The store fills in the same one.
     const { default: fallback, ...rest } = field;
-    return fallback !== undefined && combination.narrows(written)
+    return fallback !== undefined && combination.writeExcludesRole(written)
       ? { ...rest, optional: true }
       : field;
   }
@@ -73,7 +84,7 @@ function argumentFor(
   return choosing.some((it) => it === name) ? withChoices(combination, field, name) : field;
 }
 
-function withChoices(combination: Combination, field: Field, name: string): Field | undefined {
+function withChoices(combination: RoleCombination, field: Field, name: string): Field | undefined {
   const values = (field.values ?? []).filter((choice) => {
     if (name === "clear") return combination.mayWrite(choice);
     if (name === "metrics") return choice === "count" || combination.shows(choice.slice(4));
@@ -81,9 +92,9 @@ function withChoices(combination: Combination, field: Field, name: string): Fiel
   });
   const [first] = values;
   if (first === undefined || (name === "metrics" && values.length === 1)) return undefined;
-  const { default: usual, description = "" } = field;
-  if (usual === undefined) return { ...field, values };
+  const { default: defaultChoice, description = "" } = field;
+  if (defaultChoice === undefined) return { ...field, values };
   // The first choice is the default, and the description ends by naming it.
-  const lead = description.slice(0, -spoken(usual).length);
-  return { ...field, values, default: first, description: lead + spoken(first) };
+  const lead = description.slice(0, -valuePhrase(defaultChoice).length);
+  return { ...field, values, default: first, description: lead + valuePhrase(first) };
 }

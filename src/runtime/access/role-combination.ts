@@ -1,10 +1,17 @@
 import type { Action, Grant } from "../values/grant.js";
 import { parsePath } from "../values/path-parser.js";
 import type { Table } from "../values/table.js";
-import { allowing, grantsOf, isLinkShown, seesAllRows, showing, shows } from "./grants.js";
+import {
+  grantsAllowing,
+  grantsOf,
+  showsLinkedFields,
+  seesAllRows,
+  grantsShowing,
+  showsField,
+} from "./grants.js";
 
 /** What a caller must be allowed, for a tool or a resource to be of any use. */
-export interface Needs {
+export interface AccessNeeds {
   readonly table: Table;
   readonly action: Action;
   /** Its description for roles none of which has it alone. It names no field. */
@@ -20,25 +27,28 @@ export interface Needs {
  * What a set of roles can do with one tool or resource. It is worked out when a caller comes, as
  * there are too many sets to generate a variant for each.
  */
-export class Combination {
-  readonly #needs: Needs;
+export class RoleCombination {
+  readonly #needs: AccessNeeds;
   readonly #roles: readonly string[];
-  readonly #readers: readonly Grant[];
+  readonly #readGrants: readonly Grant[];
   /** The grants under which a call can succeed. */
-  readonly #actors: readonly Grant[];
+  readonly #actionGrants: readonly Grant[];
 
-  constructor(needs: Needs, roles: readonly string[]) {
+  constructor(needs: AccessNeeds, roles: readonly string[]) {
     const grants = grantsOf(needs.table, roles);
     this.#needs = needs;
     this.#roles = roles;
-    this.#readers = allowing(grants, "read");
-    this.#actors = (needs.writes ?? []).reduce(showing, allowing(grants, needs.action));
+    this.#readGrants = grantsAllowing(grants, "read");
+    this.#actionGrants = (needs.writes ?? []).reduce(
+      grantsShowing,
+      grantsAllowing(grants, needs.action),
+    );
   }
 
-  get isEnough(): boolean {
+  get isUsable(): boolean {
     const { reads = [], returns } = this.#needs;
     return (
-      this.#actors.length > 0 &&
+      this.#actionGrants.length > 0 &&
       reads.every((path) => this.shows(path)) &&
       (returns?.some((path) => this.shows(path)) ?? true)
     );
@@ -48,15 +58,15 @@ export class Combination {
   shows(path: string): boolean {
     const { table } = this.#needs;
     return (
-      shows([...this.#readers, ...this.#actors], this.#firstStep(path).name) &&
-      isLinkShown(table, path, (it) => grantsOf(it, this.#roles))
+      showsField([...this.#readGrants, ...this.#actionGrants], this.#firstStep(path).name) &&
+      showsLinkedFields(table, path, (it) => grantsOf(it, this.#roles))
     );
   }
 
   /** Whether the path is shown for every record that a call can return. */
   showsAlways(path: string): boolean {
     const { name } = this.#firstStep(path);
-    return this.#isShownByAll(name) || seesAllRows(showing(this.#readers, name));
+    return this.#isShownByAll(name) || seesAllRows(grantsShowing(this.#readGrants, name));
   }
 
   /** One role must allow the write. Another may show the record that it refers to. */
@@ -64,19 +74,19 @@ export class Combination {
     const { name, field } = this.#firstStep(path);
     const target = field.ref?.table();
     return (
-      shows(this.#actors, name) &&
-      (!target || allowing(grantsOf(target, this.#roles), "read").length > 0)
+      showsField(this.#actionGrants, name) &&
+      (!target || grantsAllowing(grantsOf(target, this.#roles), "read").length > 0)
     );
   }
 
   /** Whether writing the field would rule out a role that some write may need. */
-  narrows(name: string): boolean {
-    const whole = this.#actors.filter(({ hide = [] }) => hide.length === 0);
-    return !this.#isShownByAll(name) && !seesAllRows(whole);
+  writeExcludesRole(name: string): boolean {
+    const hidingNothing = this.#actionGrants.filter(({ hide = [] }) => hide.length === 0);
+    return !this.#isShownByAll(name) && !seesAllRows(hidingNothing);
   }
 
   #isShownByAll(name: string): boolean {
-    return showing(this.#actors, name).length === this.#actors.length;
+    return grantsShowing(this.#actionGrants, name).length === this.#actionGrants.length;
   }
 
   #firstStep(path: string) {

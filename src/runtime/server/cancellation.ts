@@ -1,5 +1,5 @@
 /** Ends one call early. Its signal is made only when something asks, as that costs as much as a read. */
-export class Stop {
+export class Cancellation {
   #controller: AbortController | undefined;
   #reason: Error | undefined;
   #reject: ((reason: Error) => void) | undefined;
@@ -11,7 +11,7 @@ export class Stop {
   }
 
   /** The first reason stands. */
-  now(reason: Error): void {
+  cancel(reason: Error): void {
     this.#reason ??= reason;
     this.#reject?.(this.#reason);
     this.#controller?.abort(this.#reason);
