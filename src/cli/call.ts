@@ -1,5 +1,5 @@
 import { Client, ProtocolError } from "@modelcontextprotocol/client";
-import { CannotRun } from "../diagnostics/diagnostic.js";
+import { CannotRunError } from "../diagnostics/diagnostic.js";
 import { type ServerFlags, startFor, textOfResult } from "../hosts/launch.js";
 import { messageOf } from "../runtime/common/errors.js";
 import { joinList } from "../runtime/text/wording.js";
@@ -19,7 +19,10 @@ export async function run({ tool, json = "{}", ...options }: Options): Promise<n
   return withServer(options, async (project, server) => {
     if (tool === undefined) {
       const names = server.tools.map(({ name }) => name);
-      throw new CannotRun("no tool is named", `add ${joinList(names, "or") || "one to the spec"}`);
+      throw new CannotRunError(
+        "no tool is named",
+        `add ${joinList(names, "or") || "one to the spec"}`,
+      );
     }
     const client = new Client({ name: "mcpgen", version: ownVersion });
     await startFor(client, project, server, options);
@@ -31,7 +34,7 @@ export async function run({ tool, json = "{}", ...options }: Options): Promise<n
       return Number(result.isError === true);
     } catch (error) {
       if (!(error instanceof ProtocolError))
-        throw new CannotRun(`the server did not answer: ${messageOf(error)}`);
+        throw new CannotRunError(`the server did not answer: ${messageOf(error)}`);
       console.error(error.message);
       return 1;
     } finally {
@@ -43,7 +46,7 @@ export async function run({ tool, json = "{}", ...options }: Options): Promise<n
 function parseArguments(json: string): Values {
   const value = parseExactJson(json);
   if (isValues(value)) return value;
-  throw new CannotRun(
+  throw new CannotRunError(
     "the arguments are not a JSON object, or hold a number that would be rounded",
     `write them like '{"employee_id": 1}', with very long numbers as strings`,
   );

@@ -1,5 +1,5 @@
 import { tokensIn } from "../cost/tokens.js";
-import { CannotRun } from "../diagnostics/diagnostic.js";
+import { CannotRunError } from "../diagnostics/diagnostic.js";
 import { printable } from "../diagnostics/frame.js";
 import { Conversation, type Observer } from "../hosts/chat/conversation.js";
 import { Endpoint, type EndpointOptions } from "../hosts/chat/endpoint.js";
@@ -33,8 +33,8 @@ const trace: Observer = {
 
 export async function run({ ask, yes, maxSteps, ...options }: Options): Promise<number> {
   if (!Number.isInteger(maxSteps) || maxSteps < 1)
-    throw new CannotRun("`--max-steps` takes a whole number from 1");
-  if (ask?.trim() === "") throw new CannotRun("`--ask` is empty");
+    throw new CannotRunError("`--max-steps` takes a whole number from 1");
+  if (ask?.trim() === "") throw new CannotRunError("`--ask` is empty");
   const endpoint = new Endpoint(options);
   const isInteractive = ask === undefined && hasTerminal();
   return withServer(options, async (project, server) => {

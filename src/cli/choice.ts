@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { CannotRun } from "../diagnostics/diagnostic.js";
+import { CannotRunError } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../diagnostics/paths.js";
 import type { Server } from "../model/model.js";
 import { joinList } from "../runtime/text/wording.js";
@@ -18,7 +18,7 @@ export function namedServers(servers: readonly Server[], specs: readonly string[
   if (specs.length === 0) return [...servers];
   const named = specs.map((spec) => {
     const server = servers.find(({ file }) => file === resolve(spec));
-    if (!server) throw new CannotRun(`${spec} is part of another spec`, "name that one");
+    if (!server) throw new CannotRunError(`${spec} is part of another spec`, "name that one");
     return server;
   });
   return [...new Set(named)];
@@ -26,8 +26,8 @@ export function namedServers(servers: readonly Server[], specs: readonly string[
 
 export function onlyOne<T>(all: readonly T[], serverOf: (item: T) => Server): T {
   const [first, other] = all;
-  if (!first) throw new CannotRun("the project has no spec", "run `mcpgen init`");
+  if (!first) throw new CannotRunError("the project has no spec", "run `mcpgen init`");
   if (!other) return first;
   const specs = all.map((it) => portablePath(process.cwd(), serverOf(it).file));
-  throw new CannotRun("the project has several specs", `name ${joinList(specs, "or")}`);
+  throw new CannotRunError("the project has several specs", `name ${joinList(specs, "or")}`);
 }

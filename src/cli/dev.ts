@@ -1,7 +1,7 @@
 import { openBrowser } from "../dev/browser.js";
 import type { State } from "../dev/protocol.js";
 import { openWorkbench } from "../dev/workbench.js";
-import { CannotRun } from "../diagnostics/diagnostic.js";
+import { CannotRunError } from "../diagnostics/diagnostic.js";
 import { printable } from "../diagnostics/frame.js";
 import { formatCount } from "../runtime/text/wording.js";
 import { locate } from "../workspace/project.js";
@@ -17,7 +17,7 @@ interface Options {
 
 export async function run({ spec, out, port, role, claim, open }: Options): Promise<number> {
   if (port !== undefined && !(/^\d+$/.test(port) && Number(port) < 65_536))
-    throw new CannotRun(`--port takes a number from 0 to 65535, not "${port}"`);
+    throw new CannotRunError(`--port takes a number from 0 to 65535, not "${port}"`);
   const project = locate({ cwd: process.cwd(), specs: spec === undefined ? [] : [spec], out });
   const signalled = new Promise((resolve) =>
     ["SIGINT", "SIGTERM", "SIGHUP"].forEach((signal) => process.on(signal, resolve)),

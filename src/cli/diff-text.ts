@@ -1,6 +1,6 @@
 import { tokenizer } from "../cost/tokens.js";
 import { printable } from "../diagnostics/frame.js";
-import { label } from "../diagnostics/print.js";
+import { formatLocation } from "../diagnostics/print.js";
 import { impacts } from "../diagnostics/rules.js";
 import { markdownCell } from "../runtime/text/markdown.js";
 import type { Judged, ServerDiff } from "../workspace/diff.js";
@@ -33,7 +33,7 @@ export function diffText(server: ServerDiff, base: string): string {
   const rows = server.changes.map((it) => [
     kindOf(it),
     it.rule,
-    `${printable(it.at)}: ${explained(it)}${it.location ? ` (${label(it.location, base)})` : ""}`,
+    `${printable(it.at)}: ${explained(it)}${it.location ? ` (${formatLocation(it.location, base)})` : ""}`,
   ]);
   const lines = [
     ...aligned(rows),

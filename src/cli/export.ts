@@ -1,4 +1,4 @@
-import { CannotRun, hasErrors } from "../diagnostics/diagnostic.js";
+import { CannotRunError, hasErrors } from "../diagnostics/diagnostic.js";
 import { strictObstacle } from "../hosts/export/strict.js";
 import { listedTools, strictOpenaiTool, toolFormats } from "../hosts/export/tools.js";
 import type { ApiName } from "../hosts/names.js";
@@ -15,7 +15,7 @@ interface Options extends SpecOptions {
 }
 
 export async function run({ api, strict, role, ...options }: Options): Promise<number> {
-  if (strict && api !== "openai") throw new CannotRun("`--strict` is for openai alone");
+  if (strict && api !== "openai") throw new CannotRunError("`--strict` is for openai alone");
   const project = locate({ cwd: process.cwd(), specs: specsOf(options), out: options.out });
   const { diagnostics, surfaces } = compile(project, new Disk());
   if (hasErrors(diagnostics)) return printErrors(diagnostics);

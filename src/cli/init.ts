@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { select } from "@clack/prompts";
-import { CannotRun } from "../diagnostics/diagnostic.js";
+import { CannotRunError } from "../diagnostics/diagnostic.js";
 import { shellWord } from "../emit/text.js";
 import { toolsOfKind } from "../model/tools/kinds.js";
 import { cautions } from "../scaffold/cautions.js";
@@ -63,7 +63,7 @@ export async function run({
 
   const manager = packageManagerOf(root);
   if (installs && !install(root, manager))
-    throw new CannotRun(
+    throw new CannotRunError(
       `${manager.name} install failed`,
       "the project's files are in place, so run it again there",
     );
@@ -89,6 +89,6 @@ async function chooseStarter(yes: boolean): Promise<Starter> {
   if (yes || !process.stdin.isTTY || !process.stdout.isTTY) return "hr";
   const options = starterNames.map((value) => ({ value, hint: starters[value].summary }));
   const choice = await select({ message: "Which spec do you want to start from?", options });
-  if (typeof choice === "symbol") throw new CannotRun("cancelled");
+  if (typeof choice === "symbol") throw new CannotRunError("cancelled");
   return choice;
 }

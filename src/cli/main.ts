@@ -17,7 +17,7 @@ const groups = [
   addWorkbenchCommand,
 ];
 
-// The build joins this file's imports into it, so a `CannotRun` of theirs would be a class apart.
+// The build joins this file's imports into it, so a `CannotRunError` of theirs would be a class apart.
 class Misuse extends Error {
   readonly hint: string | undefined;
 
@@ -62,6 +62,6 @@ const cli = groups
 try {
   await cli.parseAsync();
 } catch (error) {
-  const { CannotRun } = await import("../diagnostics/diagnostic.js");
-  await fail(error instanceof Misuse ? new CannotRun(error.message, error.hint) : error);
+  const { CannotRunError } = await import("../diagnostics/diagnostic.js");
+  await fail(error instanceof Misuse ? new CannotRunError(error.message, error.hint) : error);
 }

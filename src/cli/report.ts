@@ -1,4 +1,4 @@
-import { CannotRun, type Diagnostic, hasErrors, isError } from "../diagnostics/diagnostic.js";
+import { CannotRunError, type Diagnostic, hasErrors, isError } from "../diagnostics/diagnostic.js";
 import { asAnnotation, asJson, asText } from "../diagnostics/print.js";
 import { messageOf } from "../runtime/common/errors.js";
 import { formatCount } from "../runtime/text/wording.js";
@@ -58,9 +58,9 @@ export function findingCount(diagnostics: readonly Diagnostic[], isStrict: boole
 /** Prints why a command could not run. Only a fault of mcpgen's own gets a stack trace. */
 export function printFailure(format: Format, error: unknown): number {
   const isFromSystem = error instanceof Error && "syscall" in error;
-  const isExpected = error instanceof CannotRun || isFromSystem;
+  const isExpected = error instanceof CannotRunError || isFromSystem;
   const hint =
-    error instanceof CannotRun
+    error instanceof CannotRunError
       ? error.hint
       : isExpected
         ? undefined

@@ -1,4 +1,4 @@
-import { CannotRun, hasErrors } from "../diagnostics/diagnostic.js";
+import { CannotRunError, hasErrors } from "../diagnostics/diagnostic.js";
 import type { Server } from "../model/model.js";
 import { check } from "../workspace/check.js";
 import { Disk } from "../workspace/disk.js";
@@ -16,7 +16,7 @@ export async function withServers(
   const command = mendingCommand({ specs, out });
   const { diagnostics, servers, drifted } = await check(project, new Disk(), command);
   if (drifted > 0)
-    throw new CannotRun("the generated code is not up to date", `run \`${command}\``);
+    throw new CannotRunError("the generated code is not up to date", `run \`${command}\``);
   if (hasErrors(diagnostics)) return printErrors(diagnostics);
   return work(project, namedServers(servers, specs));
 }

@@ -199,7 +199,7 @@ async function queried(tool: SqlTool, { server, database }: Loaded): Promise<Mea
   const {
     name,
     output,
-    texts: { [embeddedEngine.name]: sql },
+    statements: { [embeddedEngine.name]: sql },
   } = tool;
   if (!output || sql === undefined) return undefined;
   const named = server.entities.filter(({ table }) =>

@@ -1,7 +1,7 @@
 import type { ContentBlock, ReadResourceResult } from "@modelcontextprotocol/client";
 import { z } from "zod";
 import { tokensIn } from "../cost/tokens.js";
-import { CannotRun } from "../diagnostics/diagnostic.js";
+import { CannotRunError } from "../diagnostics/diagnostic.js";
 import { errorCodes } from "../runtime/common/errors.js";
 import { discoveryNames } from "../runtime/discovery/names.js";
 import { isJson, isValues, type Values } from "../runtime/values/json.js";
@@ -19,7 +19,7 @@ function action<Input, Output>(
 ): Action<Output> {
   return async (session, body, signal) => {
     const { data, error } = schema.safeParse(body);
-    if (error) throw new CannotRun(z.prettifyError(error));
+    if (error) throw new CannotRunError(z.prettifyError(error));
     return work(session, data, signal);
   };
 }
@@ -86,7 +86,7 @@ async function call(run: Run, name: string, input: Values, signal: AbortSignal):
     server.discovery === "on_demand" &&
     [discoveryNames.read, discoveryNames.write].some((it) => it === name);
   const reached = view.tools.find((it) => it.name === (isDispatcher ? input["name"] : name));
-  if (reached?.obstacle !== undefined) throw new CannotRun(reached.obstacle);
+  if (reached?.obstacle !== undefined) throw new CannotRunError(reached.obstacle);
 
   const isWrite = reached !== undefined && !reached.annotations.readOnlyHint;
   const start = performance.now() - child.waitedMs;
@@ -96,7 +96,7 @@ async function call(run: Run, name: string, input: Values, signal: AbortSignal):
     if (ending === undefined) throw error;
     const cause = child.isDismissed ? "was replaced by a reload" : ending;
     const advice = isWrite ? ` ${uncertainWrite}` : "";
-    throw new CannotRun(`The server ${cause} during the call.${advice}`);
+    throw new CannotRunError(`The server ${cause} during the call.${advice}`);
   });
   const ms = performance.now() - child.waitedMs - start;
   // An API's data is not the copy's. A call that timed out may still have written.

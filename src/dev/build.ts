@@ -1,6 +1,6 @@
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { type Diagnostic, inOrder } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, sortDiagnostics } from "../diagnostics/diagnostic.js";
 import type { Sources } from "../spec/sources.js";
 import {
   describeMissing,
@@ -46,7 +46,7 @@ export async function buildServer(
   const faults = await bundle(project, draft, entry, main, sources);
   if (faults.length === 0) return { diagnostics, build: { project, draft, folder, main } };
   await remove(folder);
-  return { diagnostics: [...inOrder(faults), ...diagnostics] };
+  return { diagnostics: [...sortDiagnostics(faults), ...diagnostics] };
 }
 
 function missingFor(project: Project, { server }: Draft): Diagnostic | undefined {

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
-import { CannotRun } from "../diagnostics/diagnostic.js";
+import { CannotRunError } from "../diagnostics/diagnostic.js";
 import { packageFolder } from "../emit/templates.js";
 import { messageOf } from "../runtime/common/errors.js";
 import { actions } from "./actions.js";
@@ -42,12 +42,12 @@ export interface Listening {
  */
 export async function listen(session: Session, port: number | undefined): Promise<Listening> {
   if (!existsSync(pageFolder))
-    throw new CannotRun("the workbench's page is not built", "run `npm run build`");
+    throw new CannotRunError("the workbench's page is not built", "run `npm run build`");
   const server = createServer();
   const bind = (number: number) => once(server.listen(number, address), "listening");
   await bind(port ?? usualPort).catch((error: unknown) => {
     if (port === undefined) return bind(0);
-    throw new CannotRun(
+    throw new CannotRunError(
       `port ${port} cannot be used (${messageOf(error)})`,
       "give another `--port`",
     );

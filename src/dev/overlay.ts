@@ -3,7 +3,7 @@ import { isBuiltin } from "node:module";
 import { dirname, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Plugin } from "esbuild";
-import { type Sources, textIn } from "../spec/sources.js";
+import { type Sources, readTextFile } from "../spec/sources.js";
 import { foldersUpFrom } from "../workspace/project.js";
 
 const largestModule = 64 * 2 ** 20;
@@ -67,5 +67,5 @@ export function overlay(unwritten: ReadonlyMap<string, string>, sources: Sources
 }
 
 export function sourceOf(file: string, sources: Sources): string | undefined {
-  return textIn(sources, file, largestModule);
+  return readTextFile(sources, file, largestModule);
 }

@@ -1,5 +1,10 @@
 import { dirname, join, relative, sep } from "node:path";
-import { CannotRun, type Diagnostic, hasErrors, inOrder } from "../diagnostics/diagnostic.js";
+import {
+  CannotRunError,
+  type Diagnostic,
+  hasErrors,
+  sortDiagnostics,
+} from "../diagnostics/diagnostic.js";
 import { type Files, serverFiles } from "../emit/emit.js";
 import { type History, historyOf } from "../migrate/history.js";
 import type { Allowed } from "../migrate/losses.js";
@@ -36,7 +41,7 @@ export function chosenSpec(project: Project, sources: Sources): string {
   const [only, other] = specs;
   if (only !== undefined && other === undefined) return only;
   const names = specs.map((spec) => relative(process.cwd(), spec));
-  throw new CannotRun("the project has several specs", `name ${joinList(names, "or")}`);
+  throw new CannotRunError("the project has several specs", `name ${joinList(names, "or")}`);
 }
 
 export async function render(
@@ -47,11 +52,12 @@ export async function render(
   const [loaded] = loadAll({ ...project, named: [spec] }, noOthers, sources);
   if (!loaded) return { diagnostics: [] };
   const { server, surface, problems } = loaded;
-  if (!server || !surface) return { diagnostics: inOrder(problems.diagnostics) };
+  if (!server || !surface) return { diagnostics: sortDiagnostics(problems.diagnostics) };
   checkSqlTools(server, project.root, problems);
   const { history, refusals, canMigrate } = throwawayHistory(server, sources);
   const { files, starters } = await serverFiles(server, surface, history, project, problems);
-  if (hasErrors(problems.diagnostics)) return { diagnostics: inOrder(problems.diagnostics) };
+  if (hasErrors(problems.diagnostics))
+    return { diagnostics: sortDiagnostics(problems.diagnostics) };
   return {
     diagnostics: withLint({
       diagnostics: [...problems.diagnostics, ...refusals],

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CannotRun } from "../diagnostics/diagnostic.js";
+import { CannotRunError } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../diagnostics/paths.js";
 import { messageOf } from "../runtime/common/errors.js";
 import { Disk } from "../workspace/disk.js";
@@ -51,7 +51,7 @@ export class Session {
 
   get run(): Run {
     if (this.#run && !this.#status.hasStopped) return this.#run;
-    throw new CannotRun("The server is not running.");
+    throw new CannotRunError("The server is not running.");
   }
 
   /** Tells it how things stand, and then of each change. Returns the function that ends that. */

@@ -3,11 +3,11 @@ import type { Bill } from "../cost/bill.js";
 import { tokensIn } from "../cost/tokens.js";
 import { listCost, listingCost } from "../cost/tool-list.js";
 import { type Diagnostic, isError } from "../diagnostics/diagnostic.js";
-import { frameOf } from "../diagnostics/frame.js";
-import { label } from "../diagnostics/print.js";
+import { codeFrame } from "../diagnostics/frame.js";
+import { formatLocation } from "../diagnostics/print.js";
 import { allEngines, embeddedEngine } from "../engines/index.js";
 import { titlesOf } from "../engines/keys.js";
-import { claimIn } from "../model/access.js";
+import { claimNameOf } from "../model/access.js";
 import type { Entity, Server } from "../model/model.js";
 import { isWriter, traitsOf } from "../model/tools/kinds.js";
 import type { Tool } from "../model/tools/tool.js";
@@ -26,8 +26,8 @@ export function problemOf(diagnostic: Diagnostic): Problem {
   const places = [location, related]
     .filter((it) => it !== undefined)
     .map((it) => ({
-      label: label(it, process.cwd()),
-      frame: it.excerpt && frameOf(it.excerpt, false),
+      label: formatLocation(it, process.cwd()),
+      frame: it.excerpt && codeFrame(it.excerpt, false),
     }));
   return { severity: isError(diagnostic) ? "error" : "warning", code, message, hint, at, places };
 }
@@ -148,7 +148,7 @@ function sourceOf(name: string, { resources }: Server): ResourceView["source"] {
 function claimsRead({ entities }: Server, roles: readonly string[], tools: Tool[]): string[] {
   const inRules = entities
     .flatMap(({ table }) => roles.flatMap((role) => table.access?.[role]?.where ?? []))
-    .flatMap(([, , operand]) => claimIn(operand) ?? []);
+    .flatMap(([, , operand]) => claimNameOf(operand) ?? []);
   const written = tools.flatMap(claimsStoredBy);
   return [...new Set([...inRules, ...written])];
 }

@@ -34,7 +34,7 @@ export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
 }
 
 /** In reading order within each file, and each only once however many tools met it. */
-export function inOrder(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+export function sortDiagnostics(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const byFile = new Map<string | undefined, Map<string, Diagnostic>>();
   for (const it of diagnostics) {
     const inFile = byFile.get(it.location?.file) ?? new Map<string, Diagnostic>();
@@ -57,8 +57,8 @@ export function code(text: string): string {
 const maxListed = 16;
 
 /** A hint for a name that is not among the known ones. */
-export function suggest(wanted: string, known: readonly string[]): string | undefined {
-  const [guess] = nearest(wanted, known);
+export function suggest(name: string, known: readonly string[]): string | undefined {
+  const [guess] = nearest(name, known);
   if (guess !== undefined) return `did you mean ${code(guess)}?`;
   if (known.length === 0) return undefined;
   const listed = known.slice(0, maxListed).map(code);
@@ -66,7 +66,7 @@ export function suggest(wanted: string, known: readonly string[]): string | unde
 }
 
 /** Why a command could not run at all. It ends the run with status 2. */
-export class CannotRun extends Error {
+export class CannotRunError extends Error {
   readonly hint: string | undefined;
 
   constructor(message: string, hint?: string) {

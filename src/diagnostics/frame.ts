@@ -2,21 +2,21 @@ import { codeFrameColumns } from "@babel/code-frame";
 import { positionAt } from "../runtime/data/decode.js";
 import type { Location } from "./diagnostic.js";
 
-const widest = 120;
+const maxWidth = 120;
 
 /** The lines around a finding, with a mark under it. */
-export function frameOf(
+export function codeFrame(
   { text, start, end }: NonNullable<Location["excerpt"]>,
   color: boolean,
 ): string {
   const { line, column } = positionAt(text, start);
   const first = Math.max(1, line - 1);
   // A minified file is one long line, of which only the part around the finding helps.
-  const shift = column > widest ? column - widest / 2 : 0;
+  const shift = column > maxWidth ? column - maxWidth / 2 : 0;
   const lines = text
     .split("\n", line + 1)
     .slice(first - 1)
-    .map((it) => printable(it.slice(shift, shift + widest + 20)));
+    .map((it) => printable(it.slice(shift, shift + maxWidth + 20)));
   const from = column - shift;
   const to = Math.min(from + end - start, (lines[line - first]?.length ?? 0) + 1);
   const range = { start: { line, column: from }, end: { line, column: Math.max(to, from + 1) } };

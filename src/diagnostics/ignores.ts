@@ -9,7 +9,7 @@ export interface Ignore {
 }
 
 /** What a rule found. `at` is a dotted name: `search_hotels.city`. */
-export interface Target {
+export interface IgnoreTarget {
   readonly rule: string;
   readonly at: string;
   /** Another name for it, which its like in other tools share: `hotel.city`. */
@@ -17,7 +17,7 @@ export interface Target {
 }
 
 /** `hotel` covers `hotel.price` too. */
-export function covers({ rule, at }: Ignore, target: Target): boolean {
+export function covers({ rule, at }: Ignore, target: IgnoreTarget): boolean {
   const isUnder = (name?: string) => name !== undefined && at !== undefined && isWithin(name, at);
   return rule === target.rule && (at === undefined || isUnder(target.at) || isUnder(target.origin));
 }
@@ -26,14 +26,16 @@ export function covers({ rule, at }: Ignore, target: Target): boolean {
 export function unusedIgnores(
   ignores: readonly Ignore[],
   rules: object,
-  found: readonly Target[],
+  found: readonly IgnoreTarget[],
   locate: (index: number, key: keyof Ignore) => Location,
 ): Diagnostic[] {
   return ignores.flatMap((ignore, index): Diagnostic[] => {
     const { rule, at } = ignore;
     if (!Object.hasOwn(rules, rule) || found.some((it) => covers(ignore, it))) return [];
-    const open = found.filter((it) => it.rule === rule && !ignores.some((one) => covers(one, it)));
-    const places = open.slice(0, 3).map((it) => code(it.at));
+    const unignored = found.filter(
+      (it) => it.rule === rule && !ignores.some((one) => covers(one, it)),
+    );
+    const places = unignored.slice(0, 3).map((it) => code(it.at));
     return [
       {
         code: "unused-ignore",

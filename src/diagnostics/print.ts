@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
 import { positionAt } from "../runtime/data/decode.js";
 import { type Diagnostic, isError, type Location } from "./diagnostic.js";
-import { frameOf, printable } from "./frame.js";
+import { codeFrame, printable } from "./frame.js";
 import { portablePath } from "./paths.js";
 
 export interface PrintOptions {
@@ -34,16 +34,16 @@ export function positionOf({ file, excerpt }: Location, base: string): Position 
   };
 }
 
-export function label(location: Location, base: string): string {
+export function formatLocation(location: Location, base: string): string {
   const { file, line, column } = positionOf(location, base);
   return line === undefined ? file : `${file}:${line}:${column}`;
 }
 
-function sentence({ message, hint }: Diagnostic): string {
+function messageWithHint({ message, hint }: Diagnostic): string {
   return printable(hint === undefined ? message : `${message}; ${hint}`);
 }
 
-function acceptance({ code, at }: Diagnostic): string | undefined {
+function ignoreAdvice({ code, at }: Diagnostic): string | undefined {
   return at && `To accept it, add to lint.ignore: { rule: ${code}, at: ${at}, reason: … }`;
 }
 
@@ -54,12 +54,12 @@ export function asText(diagnostic: Diagnostic, { base, color }: PrintOptions): s
   const severity = severityOf(diagnostic);
   const kind = paint(severity === "error" ? "red" : "yellow", `${severity} ${code}`);
   const lines = [
-    `${location ? `${paint("bold", label(location, base))}: ` : ""}${kind}: ${sentence(diagnostic)}`,
+    `${location ? `${paint("bold", formatLocation(location, base))}: ` : ""}${kind}: ${messageWithHint(diagnostic)}`,
   ];
-  if (location?.excerpt) lines.push(frameOf(location.excerpt, color));
-  if (related) lines.push(`  The other is at ${label(related, base)}`);
-  if (related?.excerpt) lines.push(frameOf(related.excerpt, color));
-  const advice = acceptance(diagnostic);
+  if (location?.excerpt) lines.push(codeFrame(location.excerpt, color));
+  if (related) lines.push(`  The other is at ${formatLocation(related, base)}`);
+  if (related?.excerpt) lines.push(codeFrame(related.excerpt, color));
+  const advice = ignoreAdvice(diagnostic);
   if (advice) lines.push(paint("dim", `  ${printable(advice)}`));
   for (const line of diff === undefined ? [] : printable(diff).split("\n")) {
     lines.push(paint(line.startsWith("+") ? "green" : line.startsWith("-") ? "red" : "dim", line));
@@ -99,10 +99,10 @@ export function asAnnotation(diagnostic: Diagnostic, base: string): string {
       : [`${name}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`],
   );
   const text = [
-    sentence(diagnostic),
-    related && `The other is at ${label(related, base)}`,
+    messageWithHint(diagnostic),
+    related && `The other is at ${formatLocation(related, base)}`,
     diff,
-    acceptance(diagnostic),
+    ignoreAdvice(diagnostic),
   ]
     .filter(Boolean)
     .join("\n");

@@ -1,4 +1,4 @@
-import { groupBy } from "../model/group.js";
+import { groupBy } from "../model/group-by.js";
 import type { Server } from "../model/model.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import { joinList } from "../runtime/text/wording.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CannotRun } from "../diagnostics/diagnostic.js";
+import { CannotRunError } from "../diagnostics/diagnostic.js";
 import { isObject, parseExactJson } from "../runtime/values/json.js";
 import { surfaceFormat } from "../surface/document.js";
 
@@ -105,8 +105,8 @@ export function readDocument(json: string, origin: string): SurfaceDocument {
   // Parsing would reorder the keys, and with them change the count of tokens.
   if (isDocument(value)) return value;
   throw isObject(value) && Number(value["format"]) > surfaceFormat
-    ? new CannotRun(`a later mcpgen wrote ${origin}`, "upgrade mcpgen")
-    : new CannotRun(
+    ? new CannotRunError(`a later mcpgen wrote ${origin}`, "upgrade mcpgen")
+    : new CannotRunError(
         `${origin} is not a surface that mcpgen can read`,
         "each server has one, as generated/<name>/surface.json",
       );

@@ -39,7 +39,7 @@ export function toolArguments(
 ): Members {
   const selected = tool.arguments.filter(({ name }) => isIncluded(name));
   if (!entity) return declaredArguments(scope.file, selected, declaration.input);
-  const { key, version, filters, given } = traitsOf(tool);
+  const { key, version, filters, inputFields: given } = traitsOf(tool);
   const onFields = [...key, ...(version ? [version] : []), ...filters, ...given];
   // Only a new record takes a field's default.
   const writeDerivations: Derivation[] =

@@ -67,7 +67,7 @@ async function clientMethod(
       type: `(${parameter}) => Promise<${names.output}>`,
       value: methodCode("call", hasInput ? "input" : ""),
     };
-  const { showsRecords, pathChoices, shown = [] } = traitsOf(tool);
+  const { showsRecords, pathChoices, shownPaths: shown = [] } = traitsOf(tool);
   if (!showsRecords || !pathChoices.some(({ use, paths }) => use === "show" && paths.length > 0)) {
     return {
       name,

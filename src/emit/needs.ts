@@ -3,10 +3,10 @@ import type { EntityResource } from "../model/resources.js";
 import { actionOf, traitsOf } from "../model/tools/kinds.js";
 import type { FieldArgument, Tool } from "../model/tools/tool.js";
 import { fieldsSetBy, pathsShownBy } from "../model/tools/usage.js";
-import { isWithheld } from "../model/views.js";
+import { isHiddenFromRole } from "../model/views.js";
 import { isRequired } from "../runtime/values/field.js";
 import type { Action } from "../runtime/values/grant.js";
-import { capitalised, sentence } from "../surface/wording.js";
+import { capitalised, asSentence } from "../surface/wording.js";
 import type { Context } from "./context.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, multilineArray, literal } from "./text.js";
@@ -33,7 +33,7 @@ function needsProperty(needs: object, entity: Entity, context: Context, file: So
 }
 
 function summaryOf({ name, description }: Tool | EntityResource): string {
-  return sentence(description ?? capitalised(name.replaceAll("_", " ")));
+  return asSentence(description ?? capitalised(name.replaceAll("_", " ")));
 }
 
 export function toolNeeds(context: Context, file: SourceFile, tool: Tool): object {
@@ -42,7 +42,8 @@ export function toolNeeds(context: Context, file: SourceFile, tool: Tool): objec
   const { fields } = entity.table;
   const action = actionOf(tool);
   const allowedRoles = rolesAllowedTo(entity, action);
-  const isLimited = (path: string) => allowedRoles.some((role) => isWithheld(entity, path, role));
+  const isLimited = (path: string) =>
+    allowedRoles.some((role) => isHiddenFromRole(entity, path, role));
   const isLimitedToWrite = (path: string) => {
     const target = fields[path]?.ref?.table();
     const reads = (role: string) => target?.access?.[role]?.can.includes("read") ?? !target;
@@ -51,7 +52,15 @@ export function toolNeeds(context: Context, file: SourceFile, tool: Tool): objec
   const pathsOf = (all: readonly FieldArgument[], test: (path: string) => boolean) =>
     Object.fromEntries(all.filter(({ path }) => test(path)).map(({ name, path }) => [name, path]));
 
-  const { key, filters, version, given, searched, pathChoices, shown: returns } = traitsOf(tool);
+  const {
+    key,
+    filters,
+    version,
+    inputFields: given,
+    searchPaths: searched,
+    pathChoices,
+    shownPaths: returns,
+  } = traitsOf(tool);
   const required = given.filter(({ field }) => isRequired(field)).map(({ path }) => path);
   const limits = {
     reads: tool.where.map(([path]) => path).filter(isLimited),
@@ -82,7 +91,7 @@ export function resourceNeeds(
   const { entity, variables, returns } = resource;
   const reads = variables.map(({ path }) => path);
   const isLimited = (path: string) =>
-    rolesAllowedTo(entity, "read").some((role) => isWithheld(entity, path, role));
+    rolesAllowedTo(entity, "read").some((role) => isHiddenFromRole(entity, path, role));
   if (context.server.roles.length < 2 || ![...reads, ...(returns ?? [])].some(isLimited)) return {};
   const needs = { action: "read", summary: summaryOf(resource), reads, returns };
   return needsProperty(needs, entity, context, file);

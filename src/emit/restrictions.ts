@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Entity } from "../model/model.js";
-import { isWithheld } from "../model/views.js";
+import { isHiddenFromRole } from "../model/views.js";
 import { arg } from "../runtime/tools/arg.js";
 import { mapFields } from "../runtime/values/field.js";
 import type { ResourceSurface } from "../surface/resources.js";
@@ -42,7 +42,7 @@ export function toolRestriction(scope: BodyScope, unrestricted: ToolSurface): ob
     const restricted = view.tools.find((it) => it.tool.name === tool.name);
     if (!restricted || !tool.entity) return undefined;
     const { entity, returns = Object.keys(entity.table.fields) } = tool;
-    const hidden = returns.filter((path) => isWithheld(entity, path, role));
+    const hidden = returns.filter((path) => isHiddenFromRole(entity, path, role));
     const isSameOutput = isDeepStrictEqual(
       restricted.declaration.output.schema,
       declaration.output.schema,

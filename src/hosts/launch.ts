@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { CannotRun } from "../diagnostics/diagnostic.js";
+import { CannotRunError } from "../diagnostics/diagnostic.js";
 import type { Server } from "../model/model.js";
 import { mapFields } from "../runtime/values/field.js";
 import type { Project } from "../workspace/project.js";
@@ -54,7 +54,7 @@ export async function startFor(
   try {
     await client.connect(transport);
   } catch {
-    throw new CannotRun("the server did not start", "its own message is above");
+    throw new CannotRunError("the server did not start", "its own message is above");
   }
 }
 

@@ -1,7 +1,7 @@
 import pluralize from "pluralize";
 import { defaultPlural } from "../model/entity.js";
-import { reservedTable } from "../model/limits.js";
-import { wordsOf } from "../naming/words.js";
+import { reservedTablePattern } from "../model/limits.js";
+import { asciiSnakeCase } from "../naming/words.js";
 import { NameAllocator } from "./names.js";
 
 /** Leaves room for the plural's ending and for `aggregate_` in a tool's 64 characters. */
@@ -38,7 +38,7 @@ export class EntityNames {
 
 /** The plural names the table, so a prefix that an engine reserves loses its last underscore. */
 function wordsIn(text: string): string {
-  return wordsOf(text).replace(reservedTable, (prefix) => prefix.replace(/_$/, ""));
+  return asciiSnakeCase(text).replace(reservedTablePattern, (prefix) => prefix.replace(/_$/, ""));
 }
 
 function singularOf(words: string): string {

@@ -1,9 +1,9 @@
 import { mapFields } from "../runtime/values/field.js";
-import type { LongField } from "../spec/field-schema.js";
+import type { LongFormField } from "../spec/field-schema.js";
 import { Commented } from "./draft.js";
 
 /** A field in the spec's long form. Its `type` has no `?`. */
-export type DraftField = Omit<LongField, "fields"> & {
+export type DraftField = Omit<LongFormField, "fields"> & {
   readonly fields?: DraftFields | undefined;
   /** Stands above it in the spec. */
   readonly comment?: string | undefined;

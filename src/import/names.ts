@@ -1,4 +1,4 @@
-import { wordsOf } from "../naming/words.js";
+import { asciiSnakeCase } from "../naming/words.js";
 
 /** Hands out names that the spec language takes, each once. */
 export class NameAllocator {
@@ -17,7 +17,7 @@ export class NameAllocator {
   }
 
   claim(text: string): string {
-    const words = wordsOf(text);
+    const words = asciiSnakeCase(text);
     const preferred = /^[a-z]/.test(words) ? words : `${this.#noun}_${words}`.replace(/_$/, "");
     for (let count = 1; ; count++) {
       const suffix = count === 1 ? "" : `_${count}`;

@@ -1,4 +1,4 @@
-import { CannotRun, code, suggest } from "../diagnostics/diagnostic.js";
+import { CannotRunError, code, suggest } from "../diagnostics/diagnostic.js";
 import type { ImportRequest } from "./draft.js";
 
 /** Those that `--only` and `--exclude` leave. A pattern ignores case, and `*` stands for any text. */
@@ -15,7 +15,7 @@ export function applySelection<Item>(
         const expression = new RegExp(`^${parts.join(".*")}$`, "isu");
         const found = items.filter((item) => namesOf(item).some((name) => expression.test(name)));
         if (found.length > 0) return found;
-        throw new CannotRun(
+        throw new CannotRunError(
           `no ${noun} matches ${code(pattern)}`,
           suggest(pattern, [...new Set(items.flatMap(namesOf))]),
         );

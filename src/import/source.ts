@@ -1,8 +1,8 @@
 import { basename, extname, resolve } from "node:path";
-import { CannotRun } from "../diagnostics/diagnostic.js";
+import { CannotRunError } from "../diagnostics/diagnostic.js";
 import { enginesTaking, titlesOf } from "../engines/keys.js";
 import { engineOfUrl, urlEngines } from "../engines/locations.js";
-import { wordsOf } from "../naming/words.js";
+import { asciiSnakeCase } from "../naming/words.js";
 import { joinList } from "../runtime/text/wording.js";
 import type { Sources } from "../spec/sources.js";
 import type { Draft, ImportRequest } from "./draft.js";
@@ -37,13 +37,13 @@ export async function identifySource(
     const hint = /^https?$/i.test(scheme)
       ? "download the document, and give its path"
       : `give a file's path, or a ${joinList(prefixes, "or")} URL`;
-    throw new CannotRun(`a ${scheme}:// URL cannot be imported`, hint);
+    throw new CannotRunError(`a ${scheme}:// URL cannot be imported`, hint);
   }
   if (/\bpassword=|@.*:\d/.test(given)) {
     const forms = urlEngines.map(
       ({ engine, schemes }) => `${engine.title}'s as ${schemes[0]}://user@host/database`,
     );
-    throw new CannotRun(
+    throw new CannotRunError(
       "the source is neither a file nor a URL",
       `write ${joinList(forms, "and")}`,
     );
@@ -51,7 +51,7 @@ export async function identifySource(
   const location = resolve(cwd, given);
   const probe = sources.read(location, 0);
   if (!(probe instanceof Uint8Array) && probe.code !== "too-large")
-    throw new CannotRun(`${given || "the source"} ${probe.reason}`);
+    throw new CannotRunError(`${given || "the source"} ${probe.reason}`);
   const extension = extname(location).toLowerCase();
   const name = nameFrom(basename(location, extname(location)));
   if (!documentExtensions.includes(extension))
@@ -62,7 +62,7 @@ export async function identifySource(
 
 function nameFrom(text: string): string {
   return (
-    wordsOf(text)
+    asciiSnakeCase(text)
       .replace(/^[^a-z]+/, "")
       .replaceAll("_", "-")
       .slice(0, 64) || "data"
@@ -73,7 +73,7 @@ function nameFrom(text: string): string {
 export async function draftOf(kind: Source["kind"], request: ImportRequest): Promise<Draft> {
   const hasSchemas = engineOfUrl(request.source)?.defaultSchema !== undefined;
   if (request.schema !== undefined && !hasSchemas)
-    throw new CannotRun(`\`--schema\` is for ${titlesOf(enginesTaking("schema"))}`);
+    throw new CannotRunError(`\`--schema\` is for ${titlesOf(enginesTaking("schema"))}`);
   if (kind === "database") return (await import("./database/database.js")).importDatabase(request);
   if (kind === "data") return (await import("./data/data.js")).importData(request);
   return (await import("./openapi/openapi.js")).importOpenApi(request);

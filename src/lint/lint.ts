@@ -1,4 +1,4 @@
-import { code, type Diagnostic, inOrder, suggest } from "../diagnostics/diagnostic.js";
+import { code, type Diagnostic, sortDiagnostics, suggest } from "../diagnostics/diagnostic.js";
 import { covers, unusedIgnores } from "../diagnostics/ignores.js";
 import { changeRules, type LintRule, lintRules } from "../diagnostics/rules.js";
 import type { Server } from "../model/model.js";
@@ -44,7 +44,7 @@ export function lint(
     Array.from(rules[rule]({ server, surface, diagnostics }), (it) => ({ ...it, rule })),
   );
   const known = [...ids, ...Object.keys(changeRules)];
-  return inOrder([
+  return sortDiagnostics([
     ...found
       .filter((it) => !ignore.some((one) => covers(one, it)))
       .map(({ rule, at, place, message, fix, related }): Diagnostic => ({

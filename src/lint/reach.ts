@@ -1,6 +1,6 @@
 import { code } from "../diagnostics/diagnostic.js";
 import type { Entity, Server } from "../model/model.js";
-import { leadsTo } from "../model/references.js";
+import { isReachable } from "../model/references.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import type { Tool } from "../model/tools/tool.js";
 import { pathsChosenFor, pathsShownBy } from "../model/tools/usage.js";
@@ -26,7 +26,7 @@ export function* unreachableEntity({ server }: Subject): Generator<Finding> {
   const used = new Set([...tools, ...resources, ...sources].flatMap(({ entity }) => entity ?? []));
   for (const entity of entities) if (isOpenToCode(server, entity)) used.add(entity);
   for (const entity of entities.filter((it) => !used.has(it))) {
-    if ([...used].some(({ table }) => leadsTo(table, entity.table, false))) continue;
+    if ([...used].some(({ table }) => isReachable(table, entity.table, false))) continue;
     yield {
       at: entity.name,
       place: entity.place.key,

@@ -1,5 +1,5 @@
 import { code } from "../diagnostics/diagnostic.js";
-import { groupBy } from "../model/group.js";
+import { groupBy } from "../model/group-by.js";
 import { maxListedTools } from "../model/limits.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import type { Finding, Subject } from "./rule.js";
@@ -25,7 +25,7 @@ export function* tooManyTools({ server }: Subject): Generator<Finding> {
 
 export function* tooManyArguments({ server }: Subject): Generator<Finding> {
   for (const tool of server.tools) {
-    const { writes, given, filters } = traitsOf(tool);
+    const { writes, inputFields: given, filters } = traitsOf(tool);
     const [{ length }, noun, key] = !tool.entity
       ? [tool.arguments, "arguments", "input"]
       : writes

@@ -10,7 +10,7 @@ import { code } from "../diagnostics/diagnostic.js";
 import type { Migration } from "../runtime/schema/migrations.js";
 import { isObject, parseExactJson } from "../runtime/values/json.js";
 import type { Problems } from "../spec/problems.js";
-import { type Sources, textIn } from "../spec/sources.js";
+import { type Sources, readTextFile } from "../spec/sources.js";
 import { unappliedChange } from "./verify.js";
 
 const largestFile = 16 * 2 ** 20;
@@ -31,7 +31,7 @@ export function readPast(
 ): { migrations: Migration[]; snapshot: Snapshot | undefined } | undefined {
   const report = (file: string, message: string, hint: string) =>
     problems.add({ code: "invalid-migration", location: { file }, message, hint });
-  const textOf = (file: string) => textIn(sources, file, largestFile);
+  const textOf = (file: string) => readTextFile(sources, file, largestFile);
   const migrations: Migration[] = [];
   for (const file of sources.glob("*.sql", folder)) {
     const [name, sql] = [basename(file, ".sql"), textOf(file)];
@@ -93,7 +93,7 @@ export function readSnapshot(
   sources: Sources,
   problems: Problems,
 ): (Snapshot & { readonly digest?: string }) | "none" | undefined {
-  const text = textIn(sources, file, largestFile);
+  const text = readTextFile(sources, file, largestFile);
   if (text === undefined) return "none";
   const value = parseExactJson(text);
   const { data: snapshot } = snapshotSchema.safeParse(value);

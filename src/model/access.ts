@@ -8,7 +8,7 @@ import type { Problems } from "../spec/problems.js";
 import type { EntitySpec } from "../spec/schema.js";
 import type { Entity, Server } from "./model.js";
 import { isValidName } from "./names.js";
-import { ifNested, type Objection, resolvePaths } from "./paths.js";
+import { rejectNested, type FieldCheck, resolvePaths } from "./paths.js";
 import { resolveWhere } from "./tools/conditions.js";
 
 export function resolveAccess(
@@ -16,7 +16,7 @@ export function resolveAccess(
   access: NonNullable<EntitySpec["access"]>,
   problems: Problems,
 ): Record<string, Grant> {
-  const ifKey: Objection = (_, name) =>
+  const rejectKey: FieldCheck = (_, name) =>
     table.key.includes(name)
       ? "is part of the key, which every caller who sees a record needs"
       : undefined;
@@ -38,8 +38,8 @@ export function resolveAccess(
       spec.hide ?? [],
       here.at("hide"),
       problems,
-      ifNested,
-      ifKey,
+      rejectNested,
+      rejectKey,
     );
     return { can, ...(where.length > 0 && { where }), ...(hide.length > 0 && { hide }) };
   });
@@ -93,7 +93,7 @@ export function resolveRoles(spec: Spec, problems: Problems): string[] {
   return named.length === 0 ? [] : [...new Set([...named, ...Object.keys(keys)])];
 }
 
-export function claimIn(operand: Json | undefined): string | undefined {
+export function claimNameOf(operand: Json | undefined): string | undefined {
   return isValues(operand) && typeof operand["claim"] === "string" ? operand["claim"] : undefined;
 }
 
@@ -102,5 +102,5 @@ export function claimsOf({ entities }: Server): string[] {
   const conditions = entities.flatMap(({ table }) =>
     Object.values(table.access ?? {}).flatMap(({ where = [] }) => where),
   );
-  return [...new Set(conditions.flatMap(([, , operand]) => claimIn(operand) ?? []))];
+  return [...new Set(conditions.flatMap(([, , operand]) => claimNameOf(operand) ?? []))];
 }

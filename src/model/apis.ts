@@ -19,7 +19,7 @@ const framingHeaders = [
   "upgrade",
 ];
 
-export function headerFault(name: string): string | undefined {
+export function headerNameError(name: string): string | undefined {
   if (!isHeaderName(name)) return `${code(name)} is not a valid name for a header`;
   return framingHeaders.includes(name.toLowerCase())
     ? `the header ${code(name)} cannot be set`
@@ -31,16 +31,16 @@ export function resolveApis({ top, place }: Spec, problems: Problems): Map<strin
     ([name, { url, bearer, headers, query }]): [string, Api] => {
       const here = place.at("apis", name);
       isValidName("api", name, here.key, problems);
-      const fault = urlFault(writtenText(url) ?? "http://unknown");
-      if (fault !== undefined)
-        problems.reportSecret(here, `the URL of the API ${code(name)} ${fault}`);
+      const error = urlFault(literalText(url) ?? "http://unknown");
+      if (error !== undefined)
+        problems.reportSecret(here, `the URL of the API ${code(name)} ${error}`);
       const secrets = [
         bearer,
         ...Object.entries(headers ?? {}).flatMap(([header, it]) =>
           /^authorization$/i.test(header) ? [it] : [],
         ),
       ];
-      if (secrets.some((it) => it !== undefined && writtenText(it) !== undefined))
+      if (secrets.some((it) => it !== undefined && literalText(it) !== undefined))
         problems.reportSecret(
           here,
           `the API ${code(name)} has its credentials written in the spec`,
@@ -48,8 +48,8 @@ export function resolveApis({ top, place }: Spec, problems: Problems): Map<strin
         );
       for (const [header, value] of Object.entries(headers ?? {})) {
         const message =
-          headerFault(header) ??
-          (isHeaderValue(writtenText(value) ?? "")
+          headerNameError(header) ??
+          (isHeaderValue(literalText(value) ?? "")
             ? undefined
             : "a header's value is ASCII on one line");
         if (message !== undefined)
@@ -69,7 +69,7 @@ export function resolveApis({ top, place }: Spec, problems: Problems): Map<strin
   return new Map(apis);
 }
 
-function writtenText(setting: CredentialSpec): string | undefined {
+function literalText(setting: CredentialSpec): string | undefined {
   return typeof setting === "string" ? setting : setting.default;
 }
 

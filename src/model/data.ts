@@ -11,7 +11,7 @@ import { uniqueKeyOf } from "../runtime/values/compare.js";
 import { nounOf } from "../runtime/values/table.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
-import { type Sources, textIn } from "../spec/sources.js";
+import { type Sources, readTextFile } from "../spec/sources.js";
 import type { Entity } from "./model.js";
 import { readRenamedRecords, type RenamedRead } from "./renames.js";
 
@@ -61,7 +61,7 @@ export function checkData(
   if (!table) return undefined;
 
   // Records that `file` storage has numbered keep those ids, which other files may refer to.
-  const idText = textIn(sources, idFileOf(file), Infinity);
+  const idText = readTextFile(sources, idFileOf(file), Infinity);
   let ids: IdLists | undefined;
   try {
     ids = idText === undefined ? undefined : parseIdLists(idText, idFileOf(place.text));

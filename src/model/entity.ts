@@ -9,13 +9,13 @@ import type { Problems } from "../spec/problems.js";
 import type { EntitySpec } from "../spec/schema.js";
 import type { Sources } from "../spec/sources.js";
 import { checkData } from "./data.js";
-import { isPlain } from "./field-rules.js";
+import { isComparableScalar } from "./field-rules.js";
 import { resolveFields } from "./fields.js";
-import { maxFields, reservedTable } from "./limits.js";
+import { maxFields, reservedTablePattern } from "./limits.js";
 import type { Entity, SpecField, SpecFields } from "./model.js";
 import { isValidName } from "./names.js";
-import { ifHidden, ifNested, type Objection, pathsOf, resolvePaths } from "./paths.js";
-import type { Referrer } from "./references.js";
+import { rejectHidden, rejectNested, type FieldCheck, pathsOf, resolvePaths } from "./paths.js";
+import type { ReferenceResolver } from "./references.js";
 
 // The library prefers the Greek plural, which nobody would guess in a tool's name.
 pluralize.addIrregularRule("schema", "schemas");
@@ -25,10 +25,12 @@ export function defaultPlural(name: string): string {
   return snakeCase(pluralize(snakeCase(name).replaceAll("_", " ")));
 }
 
-const ifUnindexable: Objection = (field) =>
-  isPlain(field) ? undefined : "is a list, an object, json or bytes, which cannot be indexed";
+const rejectUnindexable: FieldCheck = (field) =>
+  isComparableScalar(field)
+    ? undefined
+    : "is a list, an object, json or bytes, which cannot be indexed";
 
-const ifUnfitForKey: Objection = ({ optional, auto }) => {
+const rejectUnfitForKey: FieldCheck = ({ optional, auto }) => {
   if (optional) return "is optional, so it cannot be in the key";
   return auto === "updated" || auto === "version"
     ? "changes with each update, so it cannot be in the key"
@@ -37,7 +39,7 @@ const ifUnfitForKey: Objection = ({ optional, auto }) => {
 
 export function resolveEntity(
   { name, value: spec, place }: Declared<EntitySpec>,
-  refer: Referrer,
+  resolveReference: ReferenceResolver,
   isManaged: boolean,
   sources: Sources,
   problems: Problems,
@@ -48,27 +50,34 @@ export function resolveEntity(
     !isValidName("plural", spec.plural, place.at("plural"), problems)
   )
     return problems.markBroken(name);
-  const declared = resolveFields(spec.fields, place.at("fields"), problems, refer);
+  const declared = resolveFields(spec.fields, place.at("fields"), problems, resolveReference);
   const written = place.at("fields").node;
   const writtenNames = written.kind === "mapping" ? written.entries.map(({ key }) => key.text) : [];
-  const wantedKey = [spec.key ?? "id"].flat();
-  const needsId = wantedKey.join() === "id" && !writtenNames.includes("id");
+  const declaredKey = [spec.key ?? "id"].flat();
+  const needsId = declaredKey.join() === "id" && !writtenNames.includes("id");
   const id: SpecField = { type: "integer", auto: "increment", place: place.key };
   const fields = needsId ? { id, ...declared } : declared;
 
   const key = resolvePaths(
     fields,
-    wantedKey,
+    declaredKey,
     spec.key === undefined ? place.at("fields", "id").key : place.at("key"),
     problems,
-    ifNested,
-    ifHidden,
-    ifUnindexable,
-    ifUnfitForKey,
+    rejectNested,
+    rejectHidden,
+    rejectUnindexable,
+    rejectUnfitForKey,
   );
   const groups = (option: "unique" | "indexes") =>
     (spec[option] ?? []).map((names, index) =>
-      resolvePaths(fields, names, place.at(option, index), problems, ifNested, ifUnindexable),
+      resolvePaths(
+        fields,
+        names,
+        place.at(option, index),
+        problems,
+        rejectNested,
+        rejectUnindexable,
+      ),
     );
   const uniqueFields = Object.keys(fields)
     .filter((it) => fields[it]?.unique)
@@ -85,15 +94,15 @@ export function resolveEntity(
   };
   const summary = spec.summary ?? defaultSummary(fields);
 
-  const isWhole =
-    writtenNames.length === Object.keys(declared).length && key.length === wantedKey.length;
-  const isSound = isWhole && canBeStored(table, place, problems);
+  const isComplete =
+    writtenNames.length === Object.keys(declared).length && key.length === declaredKey.length;
+  const isValid = isComplete && canBeStored(table, place, problems);
   // Against half an entity, every row of its data would seem wrong.
   const data =
     spec.data === undefined
       ? undefined
-      : checkData(place.at("data"), isSound ? table : undefined, sources, problems);
-  if (key.length < wantedKey.length) return problems.markBroken(name);
+      : checkData(place.at("data"), isValid ? table : undefined, sources, problems);
+  if (key.length < declaredKey.length) return problems.markBroken(name);
   return {
     name,
     place,
@@ -122,24 +131,24 @@ function canBeStored(
   place: Place,
   problems: Problems,
 ): boolean {
-  const faults: [Place, string, string?][] = [];
+  const errors: [Place, string, string?][] = [];
   const all = Object.entries(fields);
-  if (reservedTable.test(name))
-    faults.push([
+  if (reservedTablePattern.test(name))
+    errors.push([
       place.at("table"),
       `the table name ${code(name)} is reserved`,
       "set another `table`",
     ]);
   if (all.every(([, { hidden }]) => hidden))
-    faults.push([place.at("fields"), "the entity has no field that callers can see"]);
+    errors.push([place.at("fields"), "the entity has no field that callers can see"]);
   if (pathsOf(fields).size > maxFields)
-    faults.push([place.at("fields"), `an entity has at most ${maxFields} fields`]);
+    errors.push([place.at("fields"), `an entity has at most ${maxFields} fields`]);
   if (!isStorable(name))
-    faults.push([place.at("table"), "a stored name cannot hold a NUL or half a surrogate pair"]);
+    errors.push([place.at("table"), "a stored name cannot hold a NUL or half a surrogate pair"]);
   for (const [fieldName, field] of all) {
     const column = field.column ?? fieldName;
     if (!isStorable(column))
-      faults.push([
+      errors.push([
         field.place.at("column"),
         "a stored name cannot hold a NUL or half a surrogate pair",
       ]);
@@ -147,7 +156,7 @@ function canBeStored(
     const isNumberedPart =
       isUnmanaged && key.find((it) => fields[it]?.auto === "increment") === fieldName;
     if (field.auto === "increment" && key.join() !== fieldName && !isNumberedPart) {
-      faults.push([
+      errors.push([
         field.place.at("auto"),
         `only ${isUnmanaged ? "one field of the key" : "a key of one field"} can be \`auto: increment\``,
         `add \`key: ${fieldName}\``,
@@ -159,7 +168,7 @@ function canBeStored(
       fields["id"]?.column === undefined &&
       "id" in fields
     ) {
-      faults.push([
+      errors.push([
         field.place.key,
         `${code(fieldName)} is stored as \`id\`, like the automatic key`,
         `add \`key: ${fieldName}\`, or another \`column\``,
@@ -168,7 +177,7 @@ function canBeStored(
   }
   const [, second] = all.filter(([, { auto }]) => auto === "version");
   if (second)
-    faults.push([second[1].place.at("auto"), "an entity has at most one `auto: version` field"]);
-  for (const [at, message, hint] of faults) problems.report("invalid-field", at, message, hint);
-  return faults.length === 0;
+    errors.push([second[1].place.at("auto"), "an entity has at most one `auto: version` field"]);
+  for (const [at, message, hint] of errors) problems.report("invalid-field", at, message, hint);
+  return errors.length === 0;
 }

@@ -10,11 +10,11 @@ import {
   isTemporal,
   isText,
 } from "../runtime/values/field.js";
-import type { LongField } from "../spec/field-schema.js";
+import type { LongFormField } from "../spec/field-schema.js";
 import type { SpecField } from "./model.js";
 
-export interface Fault {
-  readonly option: keyof LongField;
+export interface OptionError {
+  readonly option: keyof LongFormField;
   readonly message: string;
   readonly hint?: string;
 }
@@ -22,7 +22,7 @@ export interface Fault {
 const numeric = typesWhere(isNumeric);
 const textual = typesWhere(isText);
 
-const typesByOption: [keyof LongField, FieldType[]][] = [
+const typesByOption: [keyof LongFormField, FieldType[]][] = [
   ["minimum", numeric],
   ["maximum", numeric],
   ["minLength", textual],
@@ -47,7 +47,7 @@ export function impliedType(auto: keyof typeof typeByAuto): FieldType {
   return typeByAuto[auto][0];
 }
 
-const notWithAuto = [
+const optionsForbiddenWithAuto = [
   "optional",
   "default",
   "list",
@@ -59,16 +59,16 @@ const notWithAuto = [
 ] as const;
 
 /** Whether equal values are told apart well enough to key, sort or index by. */
-export function isPlain(field: Pick<Field, "type" | "list">): boolean {
+export function isComparableScalar(field: Pick<Field, "type" | "list">): boolean {
   return !field.list && isComparable(field);
 }
 
 /** Options that do not go with the type, or with each other. */
 export function* misplacedOptions(
-  spec: LongField,
+  spec: LongFormField,
   type: FieldType,
   isNested: boolean,
-): Generator<Fault> {
+): Generator<OptionError> {
   for (const [option, types] of typesByOption) {
     if (spec[option] === undefined || types.includes(type)) continue;
     const isLength = textual.includes(type) && types === numeric;
@@ -85,7 +85,7 @@ export function* misplacedOptions(
     if (spec[option] && isNested)
       yield { option, message: `a part of a nested object cannot be ${code(option)}` };
   }
-  if (spec.unique && !isPlain({ type, list: spec.list ?? false })) {
+  if (spec.unique && !isComparableScalar({ type, list: spec.list ?? false })) {
     yield { option: "unique", message: "a list, an object, json or bytes cannot be `unique`" };
   }
   if (spec.onDelete && spec.ref === undefined)
@@ -103,10 +103,10 @@ export function* misplacedOptions(
 }
 
 function* misplacedAuto(
-  spec: LongField,
+  spec: LongFormField,
   auto: keyof typeof typeByAuto,
   type: FieldType,
-): Generator<Fault> {
+): Generator<OptionError> {
   const types: FieldType[] = typeByAuto[auto];
   if (!types.includes(type))
     yield { option: "auto", message: `\`auto: ${auto}\` needs the type ${joinList(types, "or")}` };
@@ -121,7 +121,7 @@ function* misplacedAuto(
       message: `records may share a value of \`auto: ${auto}\`, so it cannot be \`unique\``,
     };
   }
-  for (const option of notWithAuto) {
+  for (const option of optionsForbiddenWithAuto) {
     if (spec[option] === undefined || spec[option] === false) continue;
     yield {
       option,
@@ -131,24 +131,24 @@ function* misplacedAuto(
 }
 
 /** Limits that no value could meet. */
-export function* impossibleLimits(field: SpecField): Generator<Fault> {
+export function* impossibleLimits(field: SpecField): Generator<OptionError> {
   const pairs = [
     ["minimum", "maximum"],
     ["minLength", "maxLength"],
     ["minItems", "maxItems"],
   ] as const;
   for (const [low, high] of pairs) {
-    const [least, most] = [field[low], field[high]];
-    if (least !== undefined && most !== undefined && compare(field, least, most) > 0) {
+    const [min, max] = [field[low], field[high]];
+    if (min !== undefined && max !== undefined && compare(field, min, max) > 0) {
       yield {
         option: high,
         message: `${code(high)} is less than ${code(low)}, so no value is valid`,
       };
     }
   }
-  const twice = field.values?.find((value, index, all) => all.indexOf(value) < index);
-  if (twice !== undefined)
-    yield { option: "enum", message: `the choice ${code(twice)} is listed twice` };
+  const duplicate = field.values?.find((value, index, all) => all.indexOf(value) < index);
+  if (duplicate !== undefined)
+    yield { option: "enum", message: `the choice ${code(duplicate)} is listed twice` };
   for (const [old, next] of Object.entries(field.renamedValues ?? {})) {
     if (field.values?.includes(next)) continue;
     yield {

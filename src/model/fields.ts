@@ -1,25 +1,30 @@
 import { code } from "../diagnostics/diagnostic.js";
 import { type FieldType, scalarTypes } from "../runtime/values/field-types.js";
 import { mapFields } from "../runtime/values/field.js";
-import type { FieldSpec, LongField } from "../spec/field-schema.js";
+import type { FieldSpec, LongFormField } from "../spec/field-schema.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
-import { type Fault, impliedType, impossibleLimits, misplacedOptions } from "./field-rules.js";
-import { deepestNesting } from "./limits.js";
+import {
+  type OptionError,
+  impliedType,
+  impossibleLimits,
+  misplacedOptions,
+} from "./field-rules.js";
+import { maxNestingDepth } from "./limits.js";
 import type { SpecField, SpecFields } from "./model.js";
-import { isValidName, NameRegister } from "./names.js";
-import type { Referrer } from "./references.js";
-import { checkedValue } from "./values.js";
+import { isValidName, NameRegistry } from "./names.js";
+import type { ReferenceResolver } from "./references.js";
+import { readCheckedValue } from "./values.js";
 
 /** The fields that are sound. The others are reported and left out. */
 export function resolveFields(
   specs: Record<string, FieldSpec>,
   place: Place,
   problems: Problems,
-  refer?: Referrer,
+  resolveReference?: ReferenceResolver,
   depth = 0,
 ): SpecFields {
-  const columns = new NameRegister(problems);
+  const columns = new NameRegistry(problems);
   return mapFields(specs, (spec, name) => {
     const here = place.at(name);
     if (!isValidName("field", name, here.key, problems)) return undefined;
@@ -27,8 +32,8 @@ export function resolveFields(
     const target =
       long.ref === undefined
         ? {}
-        : refer
-          ? refer(long, name, here)
+        : resolveReference
+          ? resolveReference(long, name, here)
           : problems.report(
               "invalid-field",
               here.at("ref").key,
@@ -49,19 +54,19 @@ export function resolveFields(
 }
 
 function resolveField(
-  spec: LongField,
+  spec: LongFormField,
   target: Partial<SpecField>,
   place: Place,
   problems: Problems,
   depth: number,
 ): SpecField | undefined {
-  const isSound = (faults: Iterable<Fault>) =>
-    [...faults].map(({ option, message, hint }) =>
+  const passes = (errors: Iterable<OptionError>) =>
+    [...errors].map(({ option, message, hint }) =>
       problems.report("invalid-field", place.at(option).key, message, hint),
     ).length === 0;
   const type = target.type ?? typeOf(spec, place, problems);
   const optional = spec.optional === true || spec.type?.endsWith("?") === true;
-  if (!type || !isSound(misplacedOptions({ ...spec, optional }, type, depth > 0))) return undefined;
+  if (!type || !passes(misplacedOptions({ ...spec, optional }, type, depth > 0))) return undefined;
 
   const fields = spec.fields && partsOf(spec.fields, place, problems, depth);
   if (spec.fields && !fields) return undefined;
@@ -76,12 +81,12 @@ function resolveField(
     ...plainOptions(spec),
     ...boundsOf(spec, type, place, problems),
   };
-  if (!isSound(impossibleLimits(field))) return undefined;
+  if (!passes(impossibleLimits(field))) return undefined;
 
   const [fallback, example] = (["default", "example"] as const).map((option) =>
     spec[option] === undefined
       ? undefined
-      : checkedValue(field, place.at(option), option, problems),
+      : readCheckedValue(field, place.at(option), option, problems),
   );
   if (spec.default !== undefined && fallback === undefined) return undefined;
   return {
@@ -92,7 +97,10 @@ function resolveField(
 }
 
 /** A choice that is gone, and was renamed twice, leads to its last spelling. */
-function renamedValuesOf({ enum: choices = [] }: LongField, place: Place): Record<string, string> {
+function renamedValuesOf(
+  { enum: choices = [] }: LongFormField,
+  place: Place,
+): Record<string, string> {
   const { node } = place.at("renamedValues");
   const written = new Map(
     (node.kind === "mapping" ? node.entries : []).map(({ key }) => [
@@ -111,7 +119,7 @@ function renamedValuesOf({ enum: choices = [] }: LongField, place: Place): Recor
   );
 }
 
-function typeOf(spec: LongField, place: Place, problems: Problems): FieldType | undefined {
+function typeOf(spec: LongFormField, place: Place, problems: Problems): FieldType | undefined {
   const named = scalarTypes.find((type) => type === spec.type?.replace("?", ""));
   // `type: string` beside `enum` is how JSON Schema says it.
   const types = [
@@ -152,18 +160,18 @@ function partsOf(
       "an object needs at least one field",
       "use `json` for any value",
     );
-  if (depth === deepestNesting)
+  if (depth === maxNestingDepth)
     return problems.report(
       "invalid-field",
       place.key,
-      `objects nest at most ${deepestNesting} deep`,
+      `objects nest at most ${maxNestingDepth} deep`,
       "use `json` for the rest",
     );
   const parts = resolveFields(specs, place.at("fields"), problems, undefined, depth + 1);
   return Object.keys(parts).length === declared ? parts : undefined;
 }
 
-function plainOptions(spec: LongField): Partial<SpecField> {
+function plainOptions(spec: LongFormField): Partial<SpecField> {
   const { list, description, unit, minLength, maxLength, pattern, minItems, maxItems, scale } =
     spec;
   const { zone, dateOrder, unique, column, readOnly, hidden, auto, renamedFrom } = spec;
@@ -189,7 +197,7 @@ function plainOptions(spec: LongField): Partial<SpecField> {
 }
 
 function boundsOf(
-  spec: LongField,
+  spec: LongFormField,
   type: FieldType,
   place: Place,
   problems: Problems,
@@ -198,7 +206,7 @@ function boundsOf(
     const bound =
       spec[option] === undefined
         ? undefined
-        : checkedValue({ type }, place.at(option), option, problems);
+        : readCheckedValue({ type }, place.at(option), option, problems);
     return typeof bound === "number" || typeof bound === "string" ? bound : undefined;
   });
   return { ...(minimum !== undefined && { minimum }), ...(maximum !== undefined && { maximum }) };

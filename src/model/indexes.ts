@@ -1,7 +1,7 @@
 import { hasFewValues, isLarge } from "../runtime/values/field.js";
 import { parsePath } from "../runtime/values/path-parser.js";
-import { claimIn } from "./access.js";
-import { isPlain } from "./field-rules.js";
+import { claimNameOf } from "./access.js";
+import { isComparableScalar } from "./field-rules.js";
 import type { Entity, Server } from "./model.js";
 import { fieldOf } from "./paths.js";
 import { kinds, traitsOf } from "./tools/kinds.js";
@@ -16,37 +16,39 @@ export function indexedTable({ tools, resources }: Server, entity: Entity): Enti
     parsePath(table.fields, path).relations.length === 0 && !fieldOf(table.fields, path).list;
   // A long text may not fit in an index entry.
   const isIndexable = (path: string) =>
-    isOwn(path) && isPlain(fieldOf(table.fields, path)) && !isLarge(fieldOf(table.fields, path));
-  const listings = tools.flatMap((tool) =>
+    isOwn(path) &&
+    isComparableScalar(fieldOf(table.fields, path)) &&
+    !isLarge(fieldOf(table.fields, path));
+  const listTools = tools.flatMap((tool) =>
     tool.entity === entity && kinds[tool.kind].worksOn === "many" ? [tool] : [],
   );
-  const wanted = [
+  const candidates = [
     ...Object.keys(table.fields).flatMap((name) => (table.fields[name]?.ref ? [[name]] : [])),
-    ...listings.flatMap((tool) => indexesFor(tool, isIndexable)),
+    ...listTools.flatMap((tool) => indexesFor(tool, isIndexable)),
     ...Object.values(table.access ?? {}).map(({ where = [] }) =>
-      where.flatMap(([path, , operand]) => (claimIn(operand) === undefined ? [] : [path])),
+      where.flatMap(([path, , operand]) => (claimNameOf(operand) === undefined ? [] : [path])),
     ),
     ...resources.flatMap((it) =>
       it.entity === entity && it.entity && !it.key ? [it.variables.map(({ path }) => path)] : [],
     ),
   ];
-  const derived = wanted
+  const derived = candidates
     .map((paths) => [...new Set(paths.filter(isIndexable))])
     .filter(({ length }) => length > 0);
-  const given = [table.key, ...(table.unique ?? []), ...(table.indexes ?? [])];
+  const declared = [table.key, ...(table.unique ?? []), ...(table.indexes ?? [])];
   const serves = (index: readonly string[], paths: readonly string[]) =>
     paths.every((path, at) => index[at] === path);
   const needed = derived.filter(
     (paths, at) =>
-      !given.some((it) => serves(it, paths)) &&
+      !declared.some((it) => serves(it, paths)) &&
       !derived.some(
         (other, otherAt) => serves(other, paths) && (other.length > paths.length || otherAt < at),
       ),
   );
   const searched = [
     ...new Set(
-      listings
-        .map((tool) => traitsOf(tool).searched)
+      listTools
+        .map((tool) => traitsOf(tool).searchPaths)
         .filter((paths) => paths.every(isOwn))
         .flat(),
     ),

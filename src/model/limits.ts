@@ -5,7 +5,7 @@ import { allEngines } from "../engines/index.js";
 /** Of an entity, with the parts of its objects. */
 export const maxFields = 1000;
 
-export const deepestNesting = 8;
+export const maxNestingDepth = 8;
 
 /** Some hosts drop the tools past these. */
 export const maxListedTools = 40;
@@ -14,4 +14,4 @@ export const maxListedTools = 40;
 const reservedPrefixes = ["_mcpgen", ...allEngines.flatMap((it) => it.reservedPrefixes)];
 
 /** The names that mcpgen and the engines keep for their own tables. */
-export const reservedTable = new RegExp(`^(?:${reservedPrefixes.join("|")})`, "i");
+export const reservedTablePattern = new RegExp(`^(?:${reservedPrefixes.join("|")})`, "i");

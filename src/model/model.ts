@@ -34,7 +34,7 @@ export interface Server {
   /** Those that anything is restricted to. Empty where nothing is. */
   readonly roles: readonly string[];
   /** By role, the server as that role has it, before any `roles` of its own narrows a tool. */
-  readonly views: ReadonlyMap<string, View>;
+  readonly views: ReadonlyMap<string, RoleView>;
   /** The user's module, where the spec has one. */
   readonly handlers: string | undefined;
   readonly budget: NonNullable<TopLevel["budget"]>;
@@ -48,7 +48,7 @@ export interface Server {
   readonly prompts: readonly Prompt[];
 }
 
-export type View = Pick<Server, "entities" | "tools" | "resources">;
+export type RoleView = Pick<Server, "entities" | "tools" | "resources">;
 
 export interface Auth {
   readonly keys: { readonly [role: string]: { readonly env: string } } | undefined;

@@ -4,7 +4,7 @@ import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
 
 /** The longest tool name that every host takes. */
-const longest = 64;
+const maxNameLength = 64;
 
 const identifier = {
   pattern: /^[A-Za-z_]\w*$/,
@@ -48,7 +48,7 @@ export function isValidName(
   place: Place,
   problems: Problems,
 ): boolean {
-  const hint = nameFault(noun, name);
+  const hint = nameError(noun, name);
   if (hint === undefined) return true;
   const key = storedNameKeys[noun];
   const stored = key === undefined ? "" : `; ${code(key)} may hold any stored name`;
@@ -62,9 +62,9 @@ export function isValidName(
   return false;
 }
 
-export function nameFault(noun: keyof typeof rules, name: string): string | undefined {
+export function nameError(noun: keyof typeof rules, name: string): string | undefined {
   const { pattern, rule } = rules[noun];
-  if (name.length > longest) return `use at most ${longest} characters`;
+  if (name.length > maxNameLength) return `use at most ${maxNameLength} characters`;
   if (!pattern.test(name))
     return pattern.test(snakeCase(name)) ? `did you mean ${code(snakeCase(name))}?` : rule;
   // A record that lacks such a field would seem to have it, here and in clients.
@@ -75,7 +75,7 @@ export function nameFault(noun: keyof typeof rules, name: string): string | unde
 }
 
 /** Finds the second use of a name. */
-export class NameRegister {
+export class NameRegistry {
   readonly #places = new Map<string, Place>();
   readonly #problems: Problems;
 
@@ -85,7 +85,7 @@ export class NameRegister {
 
   claim(name: string, place: Place, message: string, hint?: string): boolean {
     const first = this.#places.get(name);
-    if (first) this.#problems.clash(place, first, message, hint);
+    if (first) this.#problems.reportDuplicate(place, first, message, hint);
     else this.#places.set(name, place);
     return !first;
   }

@@ -3,7 +3,7 @@ import { followRelations } from "../runtime/values/path-parser.js";
 import { isDotted, isInside } from "../runtime/values/paths.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
-import { isPlain } from "./field-rules.js";
+import { isComparableScalar } from "./field-rules.js";
 import type { SpecField, SpecFields } from "./model.js";
 
 const indexes = new WeakMap<SpecFields, Map<string, SpecField>>();
@@ -40,7 +40,7 @@ function lookUp(start: SpecFields, path: string): SpecField | undefined {
 }
 
 /** The paths that one which leads nowhere could have been meant as. */
-function pathsNear(start: SpecFields, path: string): string[] {
+function candidatePaths(start: SpecFields, path: string): string[] {
   const { relations, fields, localPath } = followRelations(start, path);
   const linked = Object.values(fields).flatMap(({ ref }) =>
     ref && isDotted(localPath)
@@ -62,17 +62,18 @@ export function fieldOf(fields: SpecFields, path: string): SpecField {
 
 export function pathsWhere(
   fields: SpecFields,
-  holds: (field: SpecField, path: string) => boolean,
+  predicate: (field: SpecField, path: string) => boolean,
 ): string[] {
-  return [...pathsOf(fields)].flatMap(([path, field]) => (holds(field, path) ? [path] : []));
+  return [...pathsOf(fields)].flatMap(([path, field]) => (predicate(field, path) ? [path] : []));
 }
 
 /** Says why a field cannot be used somewhere, in words that follow its name. */
-export type Objection = (field: SpecField, path: string) => string | undefined;
+export type FieldCheck = (field: SpecField, path: string) => string | undefined;
 
-export const ifHidden: Objection = ({ hidden }) => (hidden ? "is hidden from callers" : undefined);
+export const rejectHidden: FieldCheck = ({ hidden }) =>
+  hidden ? "is hidden from callers" : undefined;
 
-export const ifNested: Objection = (_, path) =>
+export const rejectNested: FieldCheck = (_, path) =>
   isDotted(path) ? "is inside another field, and only whole fields can stand here" : undefined;
 
 export function resolvePath(
@@ -80,21 +81,20 @@ export function resolvePath(
   path: string,
   place: Place,
   problems: Problems,
-  ...objections: Objection[]
+  ...checks: FieldCheck[]
 ): SpecField | undefined {
   const field = lookUp(fields, path);
   if (!field) {
     const list = pathsWhere(fields, (it, outer) => it.list === true && isInside(path, outer))[0];
-    if (list === undefined) return problems.unknown(place, "field", path, pathsNear(fields, path));
+    if (list === undefined)
+      return problems.reportUnknown(place, "field", path, candidatePaths(fields, path));
     return problems.report(
       "unusable-field",
       place,
       `a path cannot lead into the list ${code(list)}`,
     );
   }
-  const reason = objections
-    .map((objection) => objection(field, path))
-    .find((it) => it !== undefined);
+  const reason = checks.map((check) => check(field, path)).find((it) => it !== undefined);
   return reason === undefined
     ? field
     : problems.report("unusable-field", place, `${code(path)} ${reason}`);
@@ -106,18 +106,18 @@ export function resolvePaths(
   paths: readonly string[],
   place: Place,
   problems: Problems,
-  ...objections: Objection[]
+  ...checks: FieldCheck[]
 ): string[] {
   const seen = new Set<string>();
-  const ifRepeated: Objection = (_, path) => (seen.has(path) ? "is listed twice" : undefined);
+  const rejectRepeated: FieldCheck = (_, path) => (seen.has(path) ? "is listed twice" : undefined);
   for (const [index, path] of paths.entries()) {
-    if (resolvePath(fields, path, place.at(index), problems, ifRepeated, ...objections))
+    if (resolvePath(fields, path, place.at(index), problems, rejectRepeated, ...checks))
       seen.add(path);
   }
   return [...seen];
 }
 
-export const ifNotPlain: Objection = (field) =>
-  isPlain(field)
+export const rejectNonScalar: FieldCheck = (field) =>
+  isComparableScalar(field)
     ? undefined
     : "is a list, an object, json or bytes, which cannot stand for one value";

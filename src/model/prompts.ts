@@ -7,7 +7,7 @@ import type { Problems } from "../spec/problems.js";
 import type { PromptSpec } from "../spec/resource-schema.js";
 import type { Entity, SpecField } from "./model.js";
 import { isValidName } from "./names.js";
-import { ifHidden, ifNotPlain, resolvePath } from "./paths.js";
+import { rejectHidden, rejectNonScalar, resolvePath } from "./paths.js";
 import type { Resource } from "./resources.js";
 import type { Argument } from "./tools/tool.js";
 import { resolveValueFields } from "./value-fields.js";
@@ -35,7 +35,7 @@ export interface Prompt {
   readonly messages: readonly PromptMessage[];
 }
 
-interface Known {
+interface PromptScope {
   readonly entities: readonly Entity[];
   readonly resources: readonly Resource[];
 }
@@ -48,7 +48,7 @@ export function isOneArgument(parts: readonly string[]): boolean {
 
 export function resolvePrompt(
   { name, value: spec, place }: Declared<PromptSpec>,
-  known: Known,
+  scope: PromptScope,
   problems: Problems,
 ): Prompt | undefined {
   if (!isValidName("prompt", name, place.key, problems)) return undefined;
@@ -59,7 +59,7 @@ export function resolvePrompt(
       "a prompt has exactly one of `text` and `messages`",
     );
   }
-  const given = Object.entries(
+  const promptArguments = Object.entries(
     resolveValueFields(spec.arguments ?? {}, place.at("arguments"), problems),
   ).map(([argument, field]) => {
     const written = spec.arguments?.[argument];
@@ -67,7 +67,7 @@ export function resolvePrompt(
     return {
       name: argument,
       field,
-      source: hasSource ? sourceAt(field.place.at("complete"), known, problems) : undefined,
+      source: hasSource ? sourceAt(field.place.at("complete"), scope, problems) : undefined,
     };
   });
   const messages = (spec.messages ?? [{ text: spec.text }]).flatMap(
@@ -83,9 +83,9 @@ export function resolvePrompt(
         );
       }
       const kind = text === undefined ? "resource" : "text";
-      const parts = (text ?? uriAt(here.at(kind), known, problems)).split(placeholder);
+      const parts = (text ?? uriAt(here.at(kind), scope, problems)).split(placeholder);
       for (const used of parts.filter((_, at) => at % 2 === 1)) {
-        const argument = problems.find(here.at(kind), "argument", used, given);
+        const argument = problems.find(here.at(kind), "argument", used, promptArguments);
         if (
           kind === "resource" &&
           argument?.field.optional &&
@@ -106,12 +106,16 @@ export function resolvePrompt(
     roles: spec.roles,
     title: spec.title,
     description: spec.description?.trim(),
-    arguments: given,
+    arguments: promptArguments,
     messages,
   };
 }
 
-function sourceAt(place: Place, { entities }: Known, problems: Problems): PromptArgument["source"] {
+function sourceAt(
+  place: Place,
+  { entities }: PromptScope,
+  problems: Problems,
+): PromptArgument["source"] {
   const [name = "", ...rest] = splitPath(place.text);
   if (rest.length === 0)
     return problems.report(
@@ -122,19 +126,20 @@ function sourceAt(place: Place, { entities }: Known, problems: Problems): Prompt
   const entity = problems.find(place, "entity", name, entities);
   const path = rest.join(".");
   const field =
-    entity && resolvePath(entity.table.fields, path, place, problems, ifHidden, ifNotPlain);
+    entity &&
+    resolvePath(entity.table.fields, path, place, problems, rejectHidden, rejectNonScalar);
   return entity && field && { entity, path, field };
 }
 
 /** A resource's name stands for its URI, with the arguments of the same names for its variables. */
-function uriAt(place: Place, { resources }: Known, problems: Problems): string {
+function uriAt(place: Place, { resources }: PromptScope, problems: Problems): string {
   const { text } = place;
   const named = resources.find(({ name }) => name === text);
   if (named) return named.uri.replace(/\{\w+\}/g, "{$&}");
   const parts = text.split(placeholder);
   const form = parts.map((part, at) => (at % 2 === 1 ? "x" : part)).join("");
   if (!isOneArgument(parts) && !resources.some(({ uri }) => new UriPattern(uri).matches(form))) {
-    problems.unknown(
+    problems.reportUnknown(
       place,
       "resource",
       text,

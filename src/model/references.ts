@@ -1,6 +1,6 @@
 import { code } from "../diagnostics/diagnostic.js";
 import { operandOf } from "../runtime/values/field.js";
-import type { LongField } from "../spec/field-schema.js";
+import type { LongFormField } from "../spec/field-schema.js";
 import type { Declared } from "../spec/load.js";
 import type { Place } from "../spec/place.js";
 import { Problems } from "../spec/problems.js";
@@ -9,26 +9,26 @@ import { resolveFields } from "./fields.js";
 import type { Entity, SpecField } from "./model.js";
 
 /** Gives a `ref` field the type of the key that it holds, and the way to its table. */
-export type Referrer = (
-  spec: LongField,
+export type ReferenceResolver = (
+  spec: LongFormField,
   name: string,
   place: Place,
 ) => Omit<SpecField, "place"> | undefined;
 
-const nothing: Entity["table"] = { entity: "", name: "", key: [], fields: {} };
+const emptyTable: Entity["table"] = { entity: "", name: "", key: [], fields: {} };
 
 /** `resolved` is filled as the entities are, and is asked only afterwards. */
-export function referrer(
+export function createReferenceResolver(
   declared: readonly Declared<EntitySpec>[],
   resolved: ReadonlyMap<string, Entity>,
   problems: Problems,
   visiting: readonly string[] = [],
-): Referrer {
+): ReferenceResolver {
   return ({ ref = "", onDelete = "restrict", list, optional }, name, place) => {
     const target = problems.find(place.at("ref"), "entity", ref, declared);
     if (!target) return undefined;
     const [key, second] = [target.value.key ?? "id"].flat();
-    const fault =
+    const error =
       key === undefined || second !== undefined
         ? `${code(ref)} cannot be referred to, because its key is not one field`
         : visiting.includes(ref)
@@ -38,12 +38,12 @@ export function referrer(
             : onDelete === "clear" && !optional
               ? "`onDelete: clear` needs the field to be optional"
               : undefined;
-    if (fault !== undefined || key === undefined)
-      return problems.report("invalid-field", place.at("ref"), fault ?? "");
+    if (error !== undefined || key === undefined)
+      return problems.report("invalid-field", place.at("ref"), error ?? "");
 
     const written = target.value.fields[key];
     // The key's own faults are reported where it is declared, unless they are this very ring.
-    const inner = referrer(declared, resolved, problems, [...visiting, ref]);
+    const inner = createReferenceResolver(declared, resolved, problems, [...visiting, ref]);
     const keyField =
       written === undefined
         ? { type: "integer" as const }
@@ -54,7 +54,7 @@ export function referrer(
         ...("renamedValues" in keyField && { renamedValues: keyField.renamedValues }),
         ref: {
           as: name.replace(/(?<=.)_id$/, ""),
-          table: () => resolved.get(ref)?.table ?? nothing,
+          table: () => resolved.get(ref)?.table ?? emptyTable,
           onDelete,
         },
       }
@@ -67,18 +67,18 @@ export function checkReferences(entities: readonly Entity[], problems: Problems)
   for (const { table } of entities) {
     for (const [name, { ref, place }] of Object.entries(table.fields)) {
       if (!ref) continue;
-      const rival = Object.entries(table.fields).find(
+      const conflicting = Object.entries(table.fields).find(
         ([other, it]) =>
           other !== name && (it.ref?.as === ref.as || (other === ref.as && it.fields)),
       );
-      if (rival)
-        problems.clash(
+      if (conflicting)
+        problems.reportDuplicate(
           place.key,
-          rival[1].place.key,
+          conflicting[1].place.key,
           `a path that starts with ${code(ref.as)} could mean two fields`,
           "rename one",
         );
-      if (!table.fields[name]?.optional && leadsTo(ref.table(), table, true)) {
+      if (!table.fields[name]?.optional && isReachable(ref.table(), table, true)) {
         problems.report(
           "invalid-field",
           place.key,
@@ -91,7 +91,7 @@ export function checkReferences(entities: readonly Entity[], problems: Problems)
 }
 
 /** Whether references lead from one table to another, or it is that one. */
-export function leadsTo(
+export function isReachable(
   from: Entity["table"],
   to: Entity["table"],
   isRequiredOnly: boolean,

@@ -35,7 +35,7 @@ export function readRenamedRecords(
   const nodes = hasRenames(table.fields)
     ? reader(decode(bytes).text, table, () => undefined).records
     : [];
-  const former = formerIn(table.fields, nodes.flatMap(propertiesOf));
+  const former = formerNamesIn(table.fields, nodes.flatMap(propertiesOf));
   if (Object.keys(former).length === 0)
     return { ...readRecords(bytes, reader, table, options), former };
   const read = readRecords(
@@ -67,7 +67,7 @@ function propertiesFor(
   return { values, parts: [...values.flatMap(propertiesOf), ...dotted] };
 }
 
-function formerIn(fields: SpecFields, all: readonly Property[]): FormerFields {
+function formerNamesIn(fields: SpecFields, all: readonly Property[]): FormerFields {
   const has = (name: string, column?: string) => {
     const { values, parts } = propertiesFor(all, name, column);
     return values.length + parts.length > 0;
@@ -82,8 +82,8 @@ function formerIn(fields: SpecFields, all: readonly Property[]): FormerFields {
       !has(renamedFrom)
     )
       return false;
-    const heir = Object.keys(fields).find((it) => fields[it]?.renamedFrom === name);
-    return !has(name, column) || (heir !== undefined && isOld(heir, [...seen, name]));
+    const successor = Object.keys(fields).find((it) => fields[it]?.renamedFrom === name);
+    return !has(name, column) || (successor !== undefined && isOld(successor, [...seen, name]));
   };
   return mapFields(fields, (field, own): Former | undefined => {
     if (!hasRenames({ field })) return undefined;
@@ -98,7 +98,7 @@ function formerIn(fields: SpecFields, all: readonly Property[]): FormerFields {
       );
       return isUsed && !field.values?.includes(old) ? next : undefined;
     });
-    const parts = formerIn(field.fields ?? {}, found.parts);
+    const parts = formerNamesIn(field.fields ?? {}, found.parts);
     const former = {
       ...(name !== undefined && { name }),
       ...(Object.keys(values).length > 0 && { values }),

@@ -11,12 +11,12 @@ import type { Problems } from "../spec/problems.js";
 import type { ResourceSpec } from "../spec/resource-schema.js";
 import type { Sources } from "../spec/sources.js";
 import type { Entity } from "./model.js";
-import { isValidName, NameRegister } from "./names.js";
-import { ifHidden, ifNotPlain, pathsOf, resolvePath, resolvePaths } from "./paths.js";
+import { isValidName, NameRegistry } from "./names.js";
+import { rejectHidden, rejectNonScalar, pathsOf, resolvePath, resolvePaths } from "./paths.js";
 import { keyArguments } from "./tools/arguments.js";
 import type { FieldArgument } from "./tools/tool.js";
 
-interface Described {
+interface BaseResource {
   readonly name: string;
   readonly place: Place;
   readonly uri: string;
@@ -26,12 +26,12 @@ interface Described {
   readonly roles: readonly string[] | undefined;
 }
 
-export interface FixedResource extends Described {
+export interface FixedResource extends BaseResource {
   readonly entity?: undefined;
   readonly body: Body;
 }
 
-export interface EntityResource extends Described {
+export interface EntityResource extends BaseResource {
   readonly entity: Entity;
   readonly variables: readonly FieldArgument[];
   /** The fields that identify one record. Absent where the resource is a page. */
@@ -42,7 +42,7 @@ export interface EntityResource extends Described {
 export type Resource = FixedResource | EntityResource;
 
 /** The content becomes part of the generated code. */
-const largestFile = 2 ** 20;
+const maxFileBytes = 2 ** 20;
 
 const mimeTypes: Record<string, string> = {
   ".md": "text/markdown",
@@ -66,7 +66,7 @@ export function resolveResources(
   sources: Sources,
   problems: Problems,
 ): Resource[] {
-  const forms = new NameRegister(problems);
+  const forms = new NameRegistry(problems);
   return declared.flatMap((it) => {
     const resource = resolveResource(it, entities, sources, problems);
     if (!resource) return problems.markBroken(it.name) ?? [];
@@ -89,8 +89,8 @@ function resolveResource(
   problems: Problems,
 ): Resource | undefined {
   if (!isValidName("resource", name, place.key, problems)) return undefined;
-  const fault = uriFault(spec);
-  if (fault !== undefined) return problems.report("invalid-value", place.at("uri"), fault);
+  const error = uriError(spec);
+  if (error !== undefined) return problems.report("invalid-value", place.at("uri"), error);
   if ([spec.entity, spec.text, spec.file].filter((it) => it !== undefined).length !== 1) {
     return problems.report(
       "invalid-value",
@@ -98,7 +98,7 @@ function resolveResource(
       "a resource has exactly one of `entity`, `text` and `file`",
     );
   }
-  const described = {
+  const base = {
     name,
     place,
     uri: spec.uri,
@@ -109,7 +109,7 @@ function resolveResource(
   if (spec.entity !== undefined) {
     const entity = problems.find(place.at("entity"), "entity", spec.entity, entities);
     const mimeType = spec.mimeType ?? "application/json";
-    return entity && onEntity({ ...described, mimeType }, entity, spec, problems);
+    return entity && resolveEntityResource({ ...base, mimeType }, entity, spec, problems);
   }
   if (spec.returns)
     problems.report(
@@ -123,10 +123,10 @@ function resolveResource(
     spec.text === undefined
       ? fileBody(place.at("file"), mimeType, sources, problems)
       : { text: spec.text };
-  return body && { ...described, mimeType, body };
+  return body && { ...base, mimeType, body };
 }
 
-function uriFault({ uri, entity }: ResourceSpec): string | undefined {
+function uriError({ uri, entity }: ResourceSpec): string | undefined {
   if (!/^[a-z][a-z\d+.-]*:./is.test(uri) || !isStorable(uri))
     return "a URI starts with a scheme of letters, digits, +, - and dots, like `hotel://`";
   if (/[{}]/.test(uri.replace(/\{\w+\}/g, "")))
@@ -142,13 +142,13 @@ function uriFault({ uri, entity }: ResourceSpec): string | undefined {
     : "two variables need a / between them, or their values could not be told apart";
 }
 
-function onEntity(
-  described: Described,
+function resolveEntityResource(
+  base: BaseResource,
   entity: Entity,
   spec: ResourceSpec,
   problems: Problems,
 ): EntityResource | undefined {
-  const { place, uri, mimeType } = described;
+  const { place, uri, mimeType } = base;
   const { table } = entity;
   if (mimeType !== "application/json" && mimeType !== "text/markdown") {
     return problems.report(
@@ -164,18 +164,18 @@ function onEntity(
   const paths = names.flatMap((name) => {
     const path =
       pathByName.get(name) ??
-      problems.unknown(place.at("uri"), "variable", name, [...pathByName.keys()].reverse());
+      problems.reportUnknown(place.at("uri"), "variable", name, [...pathByName.keys()].reverse());
     return path !== undefined &&
-      resolvePath(table.fields, path, place.at("uri"), problems, ifHidden, ifNotPlain)
+      resolvePath(table.fields, path, place.at("uri"), problems, rejectHidden, rejectNonScalar)
       ? [path]
       : [];
   });
   const returns =
     spec.returns &&
-    resolvePaths(table.fields, spec.returns, place.at("returns"), problems, ifHidden);
+    resolvePaths(table.fields, spec.returns, place.at("returns"), problems, rejectHidden);
   const key = uniqueGroups(table).find((group) => group.every((path) => paths.includes(path)));
   return paths.length === names.length
-    ? { ...described, entity, variables: keyArguments(entity, paths), key, returns }
+    ? { ...base, entity, variables: keyArguments(entity, paths), key, returns }
     : undefined;
 }
 
@@ -186,7 +186,7 @@ function fileBody(
   problems: Problems,
 ): Body | undefined {
   const file = resolve(dirname(place.source.file), place.text);
-  const bytes = sources.read(file, largestFile);
+  const bytes = sources.read(file, maxFileBytes);
   if (!(bytes instanceof Uint8Array))
     return problems.report(bytes.code, place, `${code(place.text)} ${bytes.reason}`);
   if (!/^text\/|[/+](?:json|xml|yaml)$/.test(mimeType))

@@ -9,27 +9,27 @@ import { resolveAuth } from "./auth.js";
 import { checkDataReferences } from "./data.js";
 import { resolveEntity } from "./entity.js";
 import type { Entity, Server } from "./model.js";
-import { isValidName, NameRegister } from "./names.js";
-import { ifHidden, resolvePaths } from "./paths.js";
+import { isValidName, NameRegistry } from "./names.js";
+import { rejectHidden, resolvePaths } from "./paths.js";
 import { resolvePrompt } from "./prompts.js";
-import { checkReferences, referrer } from "./references.js";
+import { checkReferences, createReferenceResolver } from "./references.js";
 import { resolveResources } from "./resources.js";
 import { settingOf } from "./setting.js";
 import { isManaged, resolveStorage } from "./storage.js";
 import { traitsOf } from "./tools/kinds.js";
 import { resolveTools } from "./tools/resolve.js";
 import type { Tool } from "./tools/tool.js";
-import { viewOf } from "./views.js";
+import { roleViewOf } from "./views.js";
 
 /** Where `problems` has errors afterwards, the result is only the part that was sound. */
 export function resolveServer(spec: Spec, sources: Sources, problems: Problems): Server {
   const { top, place } = spec;
   isValidName("server", top.name, place.at("name"), problems);
   const byName = new Map<string, Entity>();
-  const refer = referrer(spec.entities, byName, problems);
+  const resolveReference = createReferenceResolver(spec.entities, byName, problems);
   const declared = distinct(
     spec.entities.flatMap(
-      (it) => resolveEntity(it, refer, isManaged(spec), sources, problems) ?? [],
+      (it) => resolveEntity(it, resolveReference, isManaged(spec), sources, problems) ?? [],
     ),
     problems,
   );
@@ -42,7 +42,13 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
   }
   const entities = declared.map((it) => ({
     ...it,
-    summary: resolvePaths(it.table.fields, it.summary, it.place.at("summary"), problems, ifHidden),
+    summary: resolvePaths(
+      it.table.fields,
+      it.summary,
+      it.place.at("summary"),
+      problems,
+      rejectHidden,
+    ),
   }));
   checkReferences(entities, problems);
   checkDataReferences(entities, problems);
@@ -66,7 +72,7 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
     );
   }
   const [auth, roles] = [resolveAuth(spec, problems), resolveRoles(spec, problems)];
-  const whole = { entities, tools, resources, apis };
+  const fullView = { entities, tools, resources, apis };
   const hasViews = !problems.failed && entities.some(({ table }) => table.access);
   return {
     file: place.source.file,
@@ -90,7 +96,9 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
           ? {}
           : undefined,
     roles,
-    views: new Map(roles.map((role) => [role, hasViews ? viewOf(role, spec, whole) : whole])),
+    views: new Map(
+      roles.map((role) => [role, hasViews ? roleViewOf(role, spec, fullView) : fullView]),
+    ),
     handlers,
     budget: top.budget ?? {},
     lint: top.lint ?? {},
@@ -105,7 +113,7 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
 }
 
 function distinct(entities: Entity[], problems: Problems): Entity[] {
-  const names = new NameRegister(problems);
+  const names = new NameRegistry(problems);
   return entities.filter(({ name, place, plural, table }) => {
     const isFree =
       names.claim(

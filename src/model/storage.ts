@@ -79,7 +79,7 @@ export function resolveStorage(
 }
 
 function checkDialects(
-  { name, place, texts, writes }: SqlTool,
+  { name, place, statements, writes }: SqlTool,
   types: Storage["types"],
   entities: readonly Entity[],
   problems: Problems,
@@ -89,7 +89,7 @@ function checkDialects(
   if (writes && keepsDataFiles(types))
     report(`${code(name)} writes with SQL, which would not reach the files of file storage`);
   for (const { name: dialect } of enginesOf(types)) {
-    if (texts[dialect] === undefined) report(`${code(name)} has no statement for ${dialect}`);
+    if (statements[dialect] === undefined) report(`${code(name)} has no statement for ${dialect}`);
   }
 }
 
@@ -122,19 +122,19 @@ function checkFiles(
       );
     }
     // Two entities over the same records would each overwrite the other's changes.
-    const twin = entities.find(
+    const sharing = entities.find(
       (other) =>
         other !== entity &&
         other.data?.file === data.file &&
         other.data.listStart === data.listStart,
     );
     if (
-      twin &&
+      sharing &&
       (writer ?? tools.map(traitsOf).some(({ hasHandler, writes }) => hasHandler && writes))
     ) {
-      problems.clash(
+      problems.reportDuplicate(
         place.at("data"),
-        twin.place.at("data"),
+        sharing.place.at("data"),
         "two entities are stored in the same records of a file, and one is written to",
         "give each a file, or a list named after its table",
       );

@@ -8,16 +8,15 @@ import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
 
 /** A value as its field reads it: `00501` stays a text for a string, and `1.10` for a decimal. */
-export function writtenValue(field: Field | undefined, place: Place): Json {
+export function readValue(field: Field | undefined, place: Place): Json {
   const { node } = place;
-  if (node.kind === "list")
-    return node.items.map((_, index) => writtenValue(field, place.at(index)));
+  if (node.kind === "list") return node.items.map((_, index) => readValue(field, place.at(index)));
   if (node.kind === "mapping") {
     const parts = field?.fields ?? {};
     return Object.fromEntries(
       node.entries.map(({ key: { text } }) => [
         text,
-        writtenValue(Object.hasOwn(parts, text) ? parts[text] : undefined, place.at(text)),
+        readValue(Object.hasOwn(parts, text) ? parts[text] : undefined, place.at(text)),
       ]),
     );
   }
@@ -33,7 +32,7 @@ export function writtenValue(field: Field | undefined, place: Place): Json {
 }
 
 /** The value at a place, if its field allows it. `label` says what the value is for. */
-export function checkedValue(
+export function readCheckedValue(
   field: Field,
   place: Place,
   label: string,
@@ -41,7 +40,7 @@ export function checkedValue(
 ): Json | undefined {
   const { default: _default, auto: _auto, ...rules } = field;
   const checker = new Checker("new");
-  const value = checker.value({ ...rules, optional: false }, writtenValue(field, place), label);
+  const value = checker.value({ ...rules, optional: false }, readValue(field, place), label);
   const hint =
     isTemporal(field) && /^(?:now|today)/i.test(place.text)
       ? "for the time of the write, use `auto: created` on the field, or `{ auto: now }` in `set`"

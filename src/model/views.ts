@@ -3,7 +3,7 @@ import type { Action } from "../runtime/values/grant.js";
 import { parsePath } from "../runtime/values/path-parser.js";
 import type { Spec } from "../spec/load.js";
 import { Problems } from "../spec/problems.js";
-import type { Entity, Server, SpecField, View } from "./model.js";
+import type { Entity, Server, SpecField, RoleView } from "./model.js";
 import type { Resource } from "./resources.js";
 import { actionOf, traitsOf } from "./tools/kinds.js";
 import { resolveTools } from "./tools/resolve.js";
@@ -11,7 +11,7 @@ import type { EntityTool } from "./tools/tool.js";
 import { fieldsSetBy } from "./tools/usage.js";
 
 /** Whether a path, or a reference on its way, is one that the role may not see. */
-export function isWithheld({ table }: Entity, path: string, role: string): boolean {
+export function isHiddenFromRole({ table }: Entity, path: string, role: string): boolean {
   const { relations, column } = parsePath(table.fields, path);
   return [...relations, column].some(({ name }, at) => {
     const grant = (relations[at - 1]?.ref.table() ?? table).access?.[role];
@@ -20,25 +20,29 @@ export function isWithheld({ table }: Entity, path: string, role: string): boole
 }
 
 /** The tools are resolved again over entities whose withheld fields are `hidden`, and so lose all that speaks of those. */
-export function viewOf(role: string, spec: Spec, whole: View & Pick<Server, "apis">): View {
-  const entities = entitiesAs(role, whole.entities);
+export function roleViewOf(
+  role: string,
+  spec: Spec,
+  full: RoleView & Pick<Server, "apis">,
+): RoleView {
+  const entities = entitiesForRole(role, full.entities);
   const narrowed = new Map(
-    resolveTools(spec, entities, whole.apis, new Problems()).map((tool) => [tool.name, tool]),
+    resolveTools(spec, entities, full.apis, new Problems()).map((tool) => [tool.name, tool]),
   );
-  const tools = whole.tools.flatMap((tool) => {
+  const tools = full.tools.flatMap((tool) => {
     const own = narrowed.get(tool.name);
     return !tool.entity || (own?.entity && isUsable(tool, own, role)) ? (own ?? []) : [];
   });
   return {
     entities,
     tools,
-    resources: whole.resources.flatMap((it) => resourceAs(role, it, entities) ?? []),
+    resources: full.resources.flatMap((it) => resourceForRole(role, it, entities) ?? []),
   };
 }
 
-function entitiesAs(role: string, all: readonly Entity[]): Entity[] {
+function entitiesForRole(role: string, all: readonly Entity[]): Entity[] {
   const views = new Map<Entity["table"], Entity>();
-  const fieldAs = (field: SpecField, isHidden: boolean): SpecField => {
+  const fieldForRole = (field: SpecField, isHidden: boolean): SpecField => {
     const { ref } = field;
     const own = { ...field, ...(isHidden && { hidden: true }) };
     if (!ref) return own;
@@ -57,46 +61,48 @@ function entitiesAs(role: string, all: readonly Entity[]): Entity[] {
     const grant = table.access?.[role];
     if (!grant) continue;
     const fields = mapFields(table.fields, (field, name) =>
-      fieldAs(field, grant.hide?.includes(name) ?? false),
+      fieldForRole(field, grant.hide?.includes(name) ?? false),
     );
     views.set(table, {
       ...entity,
       table: { ...table, fields },
-      summary: summary.filter((path) => !isWithheld(entity, path, role)),
+      summary: summary.filter((path) => !isHiddenFromRole(entity, path, role)),
     });
   }
   return [...views.values()];
 }
 
-function may({ table }: Entity, role: string, action: Action): boolean {
+function isAllowed({ table }: Entity, role: string, action: Action): boolean {
   return table.access?.[role]?.can.includes(action) ?? false;
 }
 
 /** A tool that could never succeed, or whose fixed conditions would tell of a withheld field, is not offered. */
-function isUsable(whole: EntityTool, own: EntityTool, role: string): boolean {
-  const { entity, where } = whole;
-  const [action, written] = [actionOf(whole), fieldsSetBy(whole)];
+function isUsable(full: EntityTool, own: EntityTool, role: string): boolean {
+  const { entity, where } = full;
+  const [action, written] = [actionOf(full), fieldsSetBy(full)];
   const isKept = (name: string) => own.arguments.some((it) => it.name === name);
   return (
-    may(entity, role, action) &&
-    [...where.map(([path]) => path), ...written].every((path) => !isWithheld(entity, path, role)) &&
-    whole.arguments.every(({ name, field }) => isKept(name) || !isRequired(field)) &&
-    traitsOf(own).shown?.length !== 0
+    isAllowed(entity, role, action) &&
+    [...where.map(([path]) => path), ...written].every(
+      (path) => !isHiddenFromRole(entity, path, role),
+    ) &&
+    full.arguments.every(({ name, field }) => isKept(name) || !isRequired(field)) &&
+    traitsOf(own).shownPaths?.length !== 0
   );
 }
 
-function resourceAs(
+function resourceForRole(
   role: string,
   resource: Resource,
   entities: readonly Entity[],
 ): Resource | undefined {
   if (!resource.entity) return resource;
-  const isShown = (path: string) => !isWithheld(resource.entity, path, role);
+  const isShown = (path: string) => !isHiddenFromRole(resource.entity, path, role);
   const entity = entities.find(({ name }) => name === resource.entity.name);
   const returns = resource.returns?.filter(isShown);
   const isOffered =
     entity &&
-    may(entity, role, "read") &&
+    isAllowed(entity, role, "read") &&
     resource.variables.every(({ path }) => isShown(path)) &&
     returns?.length !== 0;
   return isOffered ? { ...resource, entity, returns } : undefined;

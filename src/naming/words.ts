@@ -2,7 +2,7 @@ import anyAscii from "any-ascii";
 import { snakeCase } from "change-case";
 
 /** Signs that tell two names apart, as in `since<` and `since>`. */
-const signs: Record<string, string> = {
+const symbolNames: Record<string, string> = {
   "<=": "lte",
   ">=": "gte",
   "!=": "ne",
@@ -14,8 +14,11 @@ const signs: Record<string, string> = {
 };
 
 /** Any text as snake_case in ASCII. It may be empty, or start with a digit. */
-export function wordsOf(text: string): string {
+export function asciiSnakeCase(text: string): string {
   return snakeCase(
-    anyAscii(text.replace(/[<>!]=|[<>%#+]/g, (sign) => ` ${signs[sign]} `)).replaceAll("'", ""),
+    anyAscii(text.replace(/[<>!]=|[<>%#+]/g, (sign) => ` ${symbolNames[sign]} `)).replaceAll(
+      "'",
+      "",
+    ),
   );
 }

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { CannotRun, code, type Diagnostic } from "../diagnostics/diagnostic.js";
+import { CannotRunError, code, type Diagnostic } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../diagnostics/paths.js";
 import { printDraft } from "../import/print.js";
 import { draftOf, identifySource } from "../import/source.js";
-import { nameFault } from "../model/names.js";
+import { nameError } from "../model/names.js";
 import type { Sources } from "../spec/sources.js";
 import { Disk } from "../workspace/disk.js";
 import { schemaComment, type StarterFiles } from "./starters.js";
@@ -41,8 +41,9 @@ export async function imported(
   const disk = new Disk();
   const { kind, location, name: usual } = await identifySource(given, process.cwd(), disk);
   const { name = usual } = options;
-  const fault = nameFault("server", name);
-  if (fault !== undefined) throw new CannotRun(`${code(name)} is not a valid server name`, fault);
+  const fault = nameError("server", name);
+  if (fault !== undefined)
+    throw new CannotRunError(`${code(name)} is not a valid server name`, fault);
   const specFile = resolve(root, destination.specFile ?? `specs/${name}.yaml`);
   const isOutside = kind === "data" && portablePath(root, location).startsWith("../");
   const source =
@@ -51,7 +52,7 @@ export async function imported(
     existsSync(file),
   );
   if (taken !== undefined)
-    throw new CannotRun(
+    throw new CannotRunError(
       `${relative(process.cwd(), taken)} exists, and is not overwritten`,
       `move it, or give another ${code(taken === specFile && destination.specFile ? "--out" : "--name")}`,
     );

@@ -1,5 +1,5 @@
 import { applyEdits, modify } from "jsonc-parser";
-import { CannotRun } from "../diagnostics/diagnostic.js";
+import { CannotRunError } from "../diagnostics/diagnostic.js";
 import { isObject } from "../runtime/values/json.js";
 
 /** A value to put into a package.json, or `undefined` to take the entry out. */
@@ -12,7 +12,7 @@ export function parsePackage(text: string): Record<string, unknown> {
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
   }
-  throw new CannotRun("package.json is not a valid JSON object", "fix it, and try again");
+  throw new CannotRunError("package.json is not a valid JSON object", "fix it, and try again");
 }
 
 /** Those of the entries that the package.json has no value for. */

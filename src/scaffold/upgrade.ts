@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CannotRun, hasErrors } from "../diagnostics/diagnostic.js";
+import { CannotRunError, hasErrors } from "../diagnostics/diagnostic.js";
 import { runtimePackage } from "../emit/runtime.js";
 import { jsonText } from "../emit/text.js";
 import type { Sources } from "../spec/sources.js";
@@ -41,7 +41,7 @@ export async function upgrade(
   writeFiles(root, files);
   if (options.install && !install(root, manager)) {
     restore();
-    throw new CannotRun(
+    throw new CannotRunError(
       `${manager.name} install failed, so package.json, the lockfile and the generated code are as they were`,
       `fix the cause that it printed, and run \`${upgradeCommand(project)}\` again`,
     );

@@ -1,16 +1,16 @@
 import { z } from "zod";
 import { actions } from "../runtime/values/grant.js";
-import { byName, closed, names, option, setting, text } from "./language.js";
+import { byName, strictObject, names, option, setting, text } from "./schema-helpers.js";
 
-const secret = closed({ env: text.describe("The environment variable that holds the key.") });
+const secret = strictObject({ env: text.describe("The environment variable that holds the key.") });
 
-export const authSchema = closed({
+export const authSchema = strictObject({
   keys: option(
     byName(z.union([secret, text], "{ env: NAME }")),
     "By role, its bearer key, as { env: NAME }.",
   ),
   jwt: option(
-    closed({
+    strictObject({
       issuer: setting.describe("The authorization server, as in a token's iss."),
       audience: setting.describe("This server's public URL, as in a token's aud."),
       jwks: setting.describe("The URL of the issuer's public keys."),
@@ -23,7 +23,7 @@ export const authSchema = closed({
 const grantSchema = z.union(
   [
     z.enum(["all"]),
-    closed({
+    strictObject({
       can: option(z.array(z.enum(actions)).min(1), "What the role may do. Default: [read]."),
       where: option(
         byName(z.unknown()),
@@ -43,6 +43,9 @@ export const accessOption = option(
 export const rolesOption = option(names.min(1), "Only callers with one of these roles get it.");
 
 export const auditSchema = z.union(
-  [z.boolean(), closed({ file: setting.describe("The file that the lines are appended to.") })],
+  [
+    z.boolean(),
+    strictObject({ file: setting.describe("The file that the lines are appended to.") }),
+  ],
   "true, or { file: PATH }",
 );

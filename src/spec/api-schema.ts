@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { byName, closed, option, setting, text } from "./language.js";
+import { byName, strictObject, option, setting, text } from "./schema-helpers.js";
 
 const credential = z.union(
   [
     text,
-    closed({
+    strictObject({
       env: text.describe("The environment variable, read when the server starts."),
       default: option(text, "Used when the variable is not set."),
       optional: option(z.boolean(), "While the variable is not set, the value is not sent."),
@@ -15,7 +15,7 @@ const credential = z.union(
 
 export type CredentialSpec = z.infer<typeof credential>;
 
-export const apiSchema = closed({
+export const apiSchema = strictObject({
   url: setting.describe("What the tools' paths are added to."),
   bearer: option(credential, "The bearer token, as { env: NAME }."),
   headers: option(byName(credential), "Sent with every request. No argument overrides them."),

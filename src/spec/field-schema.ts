@@ -2,7 +2,7 @@ import { z } from "zod";
 import { places, styles } from "../runtime/upstream/operation.js";
 import { scalarTypes } from "../runtime/values/field-types.js";
 import { autoKinds, dateOrders, deleteRules } from "../runtime/values/field.js";
-import { byName, closed, count, option, text } from "./language.js";
+import { byName, strictObject, count, option, text } from "./schema-helpers.js";
 
 const typeName = z.enum([...scalarTypes, ...scalarTypes.map((type) => `${type}?`)]);
 const bound = z.union([z.number(), z.string()], "a number");
@@ -56,17 +56,17 @@ const options = {
   ),
 };
 
-export type LongField = z.infer<z.ZodObject<typeof options>> & {
+export type LongFormField = z.infer<z.ZodObject<typeof options>> & {
   fields?: Record<string, FieldSpec> | undefined;
 };
 
-export type FieldSpec = string | LongField;
+export type FieldSpec = string | LongFormField;
 
 export const fieldSchema: z.ZodType<FieldSpec> = z
   .union(
     [
       typeName,
-      closed({
+      strictObject({
         ...options,
         fields: option(
           z.lazy(() => byName(fieldSchema)),
@@ -94,16 +94,16 @@ const requestOptions = {
 
 export const requestOptionNames = z.object(requestOptions).keyof().options;
 
-export type LongToolField = z.infer<z.ZodObject<typeof options & typeof requestOptions>> & {
+export type LongFormToolField = z.infer<z.ZodObject<typeof options & typeof requestOptions>> & {
   fields?: Record<string, ToolFieldSpec> | undefined;
 };
-export type ToolFieldSpec = string | LongToolField;
+export type ToolFieldSpec = string | LongFormToolField;
 
 export const toolFieldSchema: z.ZodType<ToolFieldSpec> = z
   .union(
     [
       typeName,
-      closed({
+      strictObject({
         ...options,
         ...requestOptions,
         fields: option(
@@ -133,7 +133,7 @@ const {
 export const promptArgumentSchema = z.union(
   [
     typeName,
-    closed({
+    strictObject({
       ...valueOptions,
       complete: option(text, "The stored values that complete it, as entity.field."),
     }),

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { code, suggest } from "../diagnostics/diagnostic.js";
 import { quote } from "../runtime/text/wording.js";
-import { choicesHint, foreignKeyHint, foreignToolKinds, foreignTypes } from "./foreign.js";
+import { choicesHint, keyAliasHint, toolKindAliasHints, typeAliasHints } from "./alias-hints.js";
 import type { Place } from "./place.js";
 import type { Problems } from "./problems.js";
 
@@ -18,15 +18,15 @@ const expectedKinds: Record<string, string> = {
 };
 
 /** A union's issues are those of the one branch that the value has the shape of. */
-export function flattened(issues: readonly Issue[]): Issue[] {
+export function flattenIssues(issues: readonly Issue[]): Issue[] {
   return issues.flatMap((issue) => {
     if (issue.code !== "invalid_union") return [issue];
-    const isMisfit = ({ code: kind, path }: Issue) =>
+    const isWrongShape = ({ code: kind, path }: Issue) =>
       path.length === 0 &&
       (kind === "invalid_type" || (kind === "invalid_value" && typeof issue.input !== "string"));
-    const branch = issue.errors.find((errors) => !errors.some(isMisfit));
+    const branch = issue.errors.find((errors) => !errors.some(isWrongShape));
     return branch
-      ? flattened(branch.map((inner) => ({ ...inner, path: [...issue.path, ...inner.path] })))
+      ? flattenIssues(branch.map((inner) => ({ ...inner, path: [...issue.path, ...inner.path] })))
       : [issue];
   });
 }
@@ -49,7 +49,7 @@ export function reportIssue(issue: Issue, root: Place, problems: Problems): void
       `unknown type ${code(type)}`,
       declaresEntity(root, type)
         ? `to refer to that entity, write ${code(`{ ref: ${type} }`)}`
-        : (foreignTypes.get(type.endsWith("[]") ? "list" : type) ?? suggest(type, known)),
+        : (typeAliasHints.get(type.endsWith("[]") ? "list" : type) ?? suggest(type, known)),
     );
   } else {
     problems.report(
@@ -80,7 +80,7 @@ function reportKey(key: string, known: string[], parent: Place, problems: Proble
       "unknown-key",
       place,
       `unknown key ${code(key)}`,
-      foreignKeyHint(key, known) ?? suggest(key, known),
+      keyAliasHint(key, known) ?? suggest(key, known),
     );
   }
 }
@@ -89,7 +89,7 @@ function reportKey(key: string, known: string[], parent: Place, problems: Proble
 function shapeHint(path: PropertyKey[], { text: written, node }: Place): string | undefined {
   const where = path.slice(2).join(".");
   if (path[0] === "entities") {
-    if (/^tools\.\d+$/.test(where)) return foreignToolKinds.get(written);
+    if (/^tools\.\d+$/.test(where)) return toolKindAliasHints.get(written);
     if (node.kind === "list" && /^fields\.\w+$/.test(where)) return choicesHint;
   }
   if (path[0] !== "tools") return undefined;

@@ -35,7 +35,7 @@ export interface Spec {
   readonly prompts: readonly Declared<PromptSpec>[];
 }
 
-const largestSpec = 2 ** 20;
+const maxSpecBytes = 2 ** 20;
 
 interface Part {
   readonly value: Included;
@@ -49,7 +49,7 @@ export function loadSpec(file: string, sources: Sources, problems: Problems): Sp
 
   const parts: Part[] = [{ value: top, place }];
   const seen = new Set([file]);
-  let isWhole = true;
+  let isComplete = true;
   for (const part of parts) {
     for (const [path, from] of includesOf(part, sources, problems)) {
       if (seen.has(path)) continue;
@@ -57,11 +57,11 @@ export function loadSpec(file: string, sources: Sources, problems: Problems): Sp
       const inner = parseFile(path, sources, problems, from);
       const value = inner && validate(includedSchema, inner, problems);
       if (inner && value) parts.push({ value, place: inner });
-      else isWhole = false;
+      else isComplete = false;
     }
   }
   // What an unread file declares would be reported as unknown wherever it is used.
-  if (!isWhole) return undefined;
+  if (!isComplete) return undefined;
   const sections = <Key extends Exclude<keyof Included, "mcpgen" | "include">>(key: Key) =>
     parts.map((part): [Included[Key], Place] => [part.value[key], part.place.at(key)]);
   return {
@@ -80,7 +80,7 @@ function parseFile(
   problems: Problems,
   from?: Place,
 ): Place | undefined {
-  const bytes = sources.read(file, largestSpec);
+  const bytes = sources.read(file, maxSpecBytes);
   if (!(bytes instanceof Uint8Array)) {
     const message = `${from ? code(from.text) : "the file"} ${bytes.reason}`;
     return problems.add({ code: bytes.code, location: from?.location ?? { file }, message });
@@ -140,7 +140,11 @@ function merge<T>(
     for (const [name, value] of Object.entries(section ?? {})) {
       const [place, first] = [sectionPlace.at(name), merged.get(name)];
       if (first)
-        problems.clash(place.key, first.place.key, `the ${noun} ${code(name)} is defined twice`);
+        problems.reportDuplicate(
+          place.key,
+          first.place.key,
+          `the ${noun} ${code(name)} is defined twice`,
+        );
       else merged.set(name, { name, value, place });
     }
   }

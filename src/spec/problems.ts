@@ -31,7 +31,7 @@ export class Problems {
     return this.add({ code: "invalid-value", location: { file }, message, hint });
   }
 
-  clash(place: Place, other: Place, message: string, hint?: string): undefined {
+  reportDuplicate(place: Place, other: Place, message: string, hint?: string): undefined {
     const [location, related] = [place.location, other.location];
     const isElsewhere =
       related.file !== location.file || related.excerpt?.start !== location.excerpt?.start;
@@ -58,7 +58,7 @@ export class Problems {
   ): T | undefined {
     return (
       all.find((it) => it.name === name) ??
-      this.unknown(
+      this.reportUnknown(
         place,
         noun,
         name,
@@ -67,7 +67,7 @@ export class Problems {
     );
   }
 
-  unknown(place: Place, noun: string, name: string, known: readonly string[]): undefined {
+  reportUnknown(place: Place, noun: string, name: string, known: readonly string[]): undefined {
     if (splitPath(name).some((part) => this.#broken.has(part))) return undefined;
     const hint = this.diagnostics.length < maxReported ? suggest(name, known) : undefined;
     return this.report("unknown-name", place, `unknown ${noun} ${code(name)}`, hint);

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { rolesOption } from "./access-schema.js";
 import { promptArgumentSchema } from "./field-schema.js";
-import { byName, closed, names, option, text } from "./language.js";
+import { byName, strictObject, names, option, text } from "./schema-helpers.js";
 
-export const resourceSchema = closed({
+export const resourceSchema = strictObject({
   uri: text.describe(
     "The URI. With an entity, {variables} name its fields: hotel://{city}/{hotel_id}.",
   ),
@@ -24,7 +24,7 @@ export type ResourceSpec = z.infer<typeof resourceSchema>;
 
 const messageText = option(text, "The text. {{name}} stands for an argument.");
 
-export const promptSchema = closed({
+export const promptSchema = strictObject({
   title: option(text, "A name for people, which hosts may show."),
   description: option(text, "What the prompt is for."),
   arguments: option(byName(promptArgumentSchema), "What the person fills in."),
@@ -33,7 +33,7 @@ export const promptSchema = closed({
   messages: option(
     z
       .array(
-        closed({
+        strictObject({
           role: option(z.enum(["user", "assistant"]), "Who says it. Default: user."),
           text: messageText,
           resource: option(

@@ -1,17 +1,17 @@
 import { z } from "zod";
-import { closed, option, text } from "./language.js";
+import { strictObject, option, text } from "./schema-helpers.js";
 
 const tokens = z.int().min(1);
 
-export const budgetSchema = closed({
+export const budgetSchema = strictObject({
   toolList: option(tokens, "The most tokens for the tools' names, descriptions and input schemas."),
   result: option(tokens, "The most tokens for a default page of any tool that reads."),
 });
 
-export const lintSchema = closed({
+export const lintSchema = strictObject({
   ignore: option(
     z.array(
-      closed({
+      strictObject({
         rule: text.describe("The id of a lint rule or a breaking-change rule."),
         at: option(
           text,

@@ -5,14 +5,14 @@ import { storageTypes } from "../engines/storages.js";
 import { accessOption, auditSchema, authSchema } from "./access-schema.js";
 import { apiSchema } from "./api-schema.js";
 import { fieldSchema } from "./field-schema.js";
-import { byName, closed, names, option, setting, text } from "./language.js";
 import { promptSchema, resourceSchema } from "./resource-schema.js";
 import { budgetSchema, lintSchema } from "./review-schema.js";
+import { byName, strictObject, names, option, setting, text } from "./schema-helpers.js";
 import { entityKinds, format, toolSchema } from "./tool-schema.js";
 
 export const languageVersion = 1;
 
-const entitySchema = closed({
+const entitySchema = strictObject({
   fields: byName(fieldSchema).describe(
     "The fields, in order. `name: string` is short for `name: { type: string }`.",
   ),
@@ -53,7 +53,7 @@ const storageSchema = z.union(
   [
     storageType,
     storageList,
-    closed({
+    strictObject({
       type: option(
         z.union([storageType, storageList], "a storage type, or a list of them"),
         `The storage, or a list whose first is the default. Default: ${defaultEngine.name}.`,
@@ -92,9 +92,9 @@ const declarations = {
 
 const version = z.literal(languageVersion).describe("The version of the spec language.");
 
-export const includedSchema = closed({ mcpgen: version.optional(), ...declarations });
+export const includedSchema = strictObject({ mcpgen: version.optional(), ...declarations });
 
-export const specSchema = closed({
+export const specSchema = strictObject({
   mcpgen: version,
   name: text.describe("The server's name, and its folder under generated/."),
   version: option(
@@ -125,7 +125,7 @@ export const specSchema = closed({
   budget: option(budgetSchema, "Token ceilings that `check` enforces."),
   lint: option(lintSchema, "Settings of `lint` and `diff`."),
   limits: option(
-    closed({
+    strictObject({
       resultChars: option(z.int().min(1000), "The most characters in one result. Default: 40000."),
       callsPerMinute: option(
         z.int().min(1),

@@ -15,7 +15,7 @@ export interface Sources {
 }
 
 /** A file's text, where it does not matter why there is none. */
-export function textIn(sources: Sources, file: string, maxBytes: number): string | undefined {
+export function readTextFile(sources: Sources, file: string, maxBytes: number): string | undefined {
   const bytes = sources.read(file, maxBytes);
   return bytes instanceof Uint8Array ? decode(bytes).text : undefined;
 }

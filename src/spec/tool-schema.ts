@@ -5,7 +5,7 @@ import { formats } from "../runtime/tools/list.js";
 import { operators } from "../runtime/values/condition.js";
 import { rolesOption } from "./access-schema.js";
 import { toolFieldSchema } from "./field-schema.js";
-import { byName, closed, names, option, text } from "./language.js";
+import { byName, strictObject, names, option, text } from "./schema-helpers.js";
 
 /** The kinds that work on one entity, and can be derived from it. */
 export const entityKinds = ["get", "search", "create", "update", "delete", "aggregate"] as const;
@@ -23,14 +23,14 @@ export function isEntityKind(kind: ToolKind): kind is EntityKind {
   return entityKinds.some((it) => it === kind);
 }
 
-const filter = closed({
+const filter = strictObject({
   field: option(z.string(), "The path that is compared. Default: the argument's name."),
   op: option(z.enum(operators), "How it is compared. Default: eq."),
   required: option(z.boolean(), "The caller must give this argument."),
   description: option(text, "Leads the argument's derived description."),
 });
 
-const example = closed({
+const example = strictObject({
   input: option(byName(z.unknown()), "The arguments."),
   expect: option(
     byName(z.unknown()),
@@ -47,7 +47,7 @@ const statementsByEngine = Object.fromEntries(
   allEngines.map(({ name, title }) => [name, option(text, `The statement for ${title}.`)]),
 );
 
-export const toolSchema = closed({
+export const toolSchema = strictObject({
   get: option(z.string(), "Reads one record of this entity."),
   search: option(z.string(), "Lists records of this entity, a page at a time."),
   create: option(z.string(), "Adds a record of this entity."),
@@ -55,7 +55,7 @@ export const toolSchema = closed({
   delete: option(z.string(), "Removes a record of this entity."),
   aggregate: option(z.string(), "Counts and sums records of this entity, overall or by group."),
   sql: option(
-    z.union([text, closed(statementsByEngine)], "a statement, or one for each dialect"),
+    z.union([text, strictObject(statementsByEngine)], "a statement, or one for each dialect"),
     "One SQL statement, with :name for each argument.",
   ),
   http: option(text, "A request, like GET /pets/{id}."),
@@ -111,7 +111,7 @@ export const toolSchema = closed({
     "search: the paths that callers may sort by. The first is the default; -price descends.",
   ),
   limit: option(
-    closed({
+    strictObject({
       default: option(pageSize, "Records on a page when the caller does not say. Default: 20."),
       max: option(pageSize, "The most that a caller may ask for. Default: 100."),
     }),

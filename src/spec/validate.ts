@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { code } from "../diagnostics/diagnostic.js";
 import { isObject } from "../runtime/values/json.js";
-import { flattened, reportIssue } from "./issues.js";
+import { flattenIssues, reportIssue } from "./issues.js";
 import { Place } from "./place.js";
 import type { Problems } from "./problems.js";
 
@@ -14,20 +14,24 @@ export function validate<T>(schema: z.ZodType<T>, root: Place, problems: Problem
   for (let isFirstPass = true; ; isFirstPass = false) {
     const result = schema.safeParse(value, { reportInput: true });
     if (result.success) return result.data;
-    const issues = flattened(result.error.issues);
+    const issues = flattenIssues(result.error.issues);
     if (isFirstPass) for (const issue of issues) reportIssue(issue, root, problems);
-    const faulty = issues.flatMap((issue) =>
+    const invalidPaths = issues.flatMap((issue) =>
       issue.code === "unrecognized_keys"
         ? issue.keys.map((key) => [...issue.path, key])
         : [issue.path],
     );
-    if (!faulty.map((path) => remove(value, declarationAround(path), problems)).includes(true))
+    if (
+      !invalidPaths
+        .map((path) => remove(value, enclosingDeclaration(path), problems))
+        .includes(true)
+    )
       return undefined;
   }
 }
 
 /** Half a field or tool would give false findings, so the whole of it goes. */
-function declarationAround(path: readonly PropertyKey[]): readonly PropertyKey[] {
+function enclosingDeclaration(path: readonly PropertyKey[]): readonly PropertyKey[] {
   const [section, , part] = path;
   if (section === "entities")
     return path.slice(
@@ -65,7 +69,7 @@ function plainValue(place: Place, problems: Problems): unknown {
   const firstUse = new Map<string, Place>();
   for (const { key } of node.entries) {
     const [here, first] = [new Place(source, key), firstUse.get(key.text)];
-    if (first) problems.clash(here, first, `${code(key.text)} is defined twice`);
+    if (first) problems.reportDuplicate(here, first, `${code(key.text)} is defined twice`);
     else if (key.text === "__proto__")
       problems.report(
         "invalid-name",

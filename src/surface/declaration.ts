@@ -5,11 +5,11 @@ import { nounOf } from "../runtime/values/table.js";
 import { Problems } from "../spec/problems.js";
 import { describeArguments } from "./arguments.js";
 import { wordingOf } from "./tools/kinds.js";
-import { capitalised, sentence, sibling, type Wording } from "./wording.js";
+import { capitalised, asSentence, preferredTool, type Wording } from "./wording.js";
 
-const longestDescription = 1024;
+const maxDescriptionLength = 1024;
 
-export function declare(
+export function declareTool(
   tool: Tool,
   siblings: readonly EntityTool[],
   entities: readonly Entity[],
@@ -54,7 +54,7 @@ export function declare(
 
 /** What one record is, or nothing. */
 export function introductionOf({ table, description }: Entity): string {
-  return description ? sentence(`${capitalised(nounOf(table))}: ${description}`) : "";
+  return description ? asSentence(`${capitalised(nounOf(table))}: ${description}`) : "";
 }
 
 /** The author's words whole, and then as many derived sentences as there is room for. */
@@ -67,16 +67,16 @@ function describe(
   const { name, deprecated, description, entity, place } = tool;
   // What a record is needs saying once, in the tool that a model reaches for first.
   const introduces =
-    tool === (sibling(siblings, "search") ?? sibling(siblings, "get") ?? siblings[0]);
+    tool === (preferredTool(siblings, "search") ?? preferredTool(siblings, "get") ?? siblings[0]);
   const about = introduces && entity?.description ? [introductionOf(entity)] : [];
   const warning = deprecated && (deprecated === true ? "Deprecated" : `Deprecated: ${deprecated}`);
-  const lead = [warning, description].flatMap((it) => (it ? [sentence(it)] : []));
+  const lead = [warning, description].flatMap((it) => (it ? [asSentence(it)] : []));
   const textWith = (more: string[]) =>
     [...lead, ...more.slice(0, 1), ...about, ...more.slice(1)].join(" ");
-  const excess = textWith([]).length - longestDescription;
+  const excess = textWith([]).length - maxDescriptionLength;
   if (excess > 0) {
     const at = (description === undefined && entity ? entity.place : place).at("description");
-    const message = `the description of \`${name}\` is ${excess} characters past the limit of ${longestDescription}`;
+    const message = `the description of \`${name}\` is ${excess} characters past the limit of ${maxDescriptionLength}`;
     problems.report(
       "invalid-value",
       at,
@@ -86,6 +86,6 @@ function describe(
   }
   const chosen: string[] = [];
   for (const text of derived)
-    if (text && textWith([...chosen, text]).length <= longestDescription) chosen.push(text);
-  return textWith(chosen) || sentence(capitalised(name.replaceAll("_", " ")));
+    if (text && textWith([...chosen, text]).length <= maxDescriptionLength) chosen.push(text);
+  return textWith(chosen) || asSentence(capitalised(name.replaceAll("_", " ")));
 }

@@ -50,7 +50,7 @@ export function detailsOf(server: Server, { tools, resources, prompts }: Surface
     toolsets: byName([...toolsets], ([name, members]) => [name, members.map((it) => it.name)]),
     resources: byName(resources, ({ resource: it }) => [
       it.name,
-      { roles: it.roles, row: it.entity && viewOf(it.entity, shownPaths(it), it.returns) },
+      { roles: it.roles, row: it.entity && rowSchemaOf(it.entity, shownPaths(it), it.returns) },
     ]),
     prompts: byName(prompts, ({ prompt, declaration: { name, arguments: fields } }) => [
       name,
@@ -76,11 +76,11 @@ export function shownFields({ entities, tools }: Server): [string, SpecField][] 
   ];
 }
 
-export interface Guarded {
+export interface FieldFlags {
   readonly [name: string]: {
     readonly hidden?: boolean;
     readonly readOnly?: boolean;
-    readonly fields?: Guarded;
+    readonly fields?: FieldFlags;
   };
 }
 
@@ -89,7 +89,7 @@ type Exposure = "hidden" | "read-only" | "open";
 /** By dotted name, how far callers can reach each field. The parts of a hidden one are hidden too. */
 export function exposuresOf(
   owner: string,
-  fields: Guarded,
+  fields: FieldFlags,
   outer: Exposure = "open",
 ): [string, Exposure][] {
   return Object.entries(fields).flatMap(([name, field]) => {
@@ -100,15 +100,20 @@ export function exposuresOf(
   });
 }
 
-type Written = string | { readonly env: string; readonly default?: string | undefined };
+type SettingSpec = string | { readonly env: string; readonly default?: string | undefined };
 
 /** Whose tokens are accepted, and where they keep their roles. */
 export function jwtText(
   jwt:
-    | { issuer: Written; audience: Written; jwks: Written; rolesClaim?: string | undefined }
+    | {
+        issuer: SettingSpec;
+        audience: SettingSpec;
+        jwks: SettingSpec;
+        rolesClaim?: string | undefined;
+      }
     | undefined,
 ): string | undefined {
-  const text = (it: Written) =>
+  const text = (it: SettingSpec) =>
     typeof it === "string"
       ? it
       : `$${it.env}${it.default === undefined ? "" : ` or ${it.default}`}`;
@@ -119,8 +124,8 @@ export function jwtText(
 }
 
 function unlessEmpty(entries: readonly (readonly [string, unknown])[]): object | undefined {
-  const said = entries.filter(([, value]) => value !== undefined && value !== "");
-  return said.length > 0 ? Object.fromEntries(said) : undefined;
+  const present = entries.filter(([, value]) => value !== undefined && value !== "");
+  return present.length > 0 ? Object.fromEntries(present) : undefined;
 }
 
 /** By path, the arguments that JSON Schema can only call strings. */
@@ -137,15 +142,15 @@ function stringsIn(fields: Fields): object | undefined {
   return unlessEmpty(entries(fields, ""));
 }
 
-function viewOf({ table }: Entity, paths: readonly string[], returns: unknown): JsonSchema {
+function rowSchemaOf({ table }: Entity, paths: readonly string[], returns: unknown): JsonSchema {
   return new View(table, paths, returns !== undefined).schema;
 }
 
 /** One record of a default page. A table's output schema says nothing of its columns. */
 function rowOf(tool: Tool): JsonSchema | undefined {
-  const { listFormat, shown } = traitsOf(tool);
+  const { listFormat, shownPaths: shown } = traitsOf(tool);
   if (listFormat === undefined) return undefined;
-  if (tool.entity) return shown && viewOf(tool.entity, shown, tool.returns);
+  if (tool.entity) return shown && rowSchemaOf(tool.entity, shown, tool.returns);
   return tool.output && listFormat === "table" ? outputSchema(tool.output) : undefined;
 }
 

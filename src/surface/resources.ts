@@ -8,7 +8,7 @@ import type { ResourceDeclaration } from "../runtime/resources/resource.js";
 import { joinList } from "../runtime/text/wording.js";
 import { nounOf } from "../runtime/values/table.js";
 import { describeArguments } from "./arguments.js";
-import { legendOf, pluralOf, sentence, sibling } from "./wording.js";
+import { legendOf, pluralOf, asSentence, preferredTool } from "./wording.js";
 
 export interface ResourceSurface {
   readonly resource: Resource;
@@ -47,7 +47,7 @@ export function resourceSurface(resource: Resource, { tools, toolsets }: Server)
       ...(description !== undefined && { description }),
       mimeType,
     },
-    search: sibling(alwaysOffered, "search")?.name,
+    search: preferredTool(alwaysOffered, "search")?.name,
   };
 }
 
@@ -70,7 +70,7 @@ function describe(resource: EntityResource): string {
     shownPaths(resource).map((path) => [path, fieldOf(entity.table.fields, path)]),
   );
   return [
-    sentence(description ?? (key && entity.description) ?? derived),
+    asSentence(description ?? (key && entity.description) ?? derived),
     ...formats,
     legendOf(shown),
   ]

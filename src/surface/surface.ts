@@ -1,5 +1,5 @@
-import { groupBy } from "../model/group.js";
-import type { Entity, Server, View } from "../model/model.js";
+import { groupBy } from "../model/group-by.js";
+import type { Entity, Server, RoleView } from "../model/model.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import type { Tool } from "../model/tools/tool.js";
 import { hasAnyRole } from "../runtime/access/identity.js";
@@ -8,14 +8,14 @@ import type { ServerDefinition } from "../runtime/server/definition.js";
 import { joinList } from "../runtime/text/wording.js";
 import type { Declaration } from "../runtime/tools/tool.js";
 import { Problems } from "../spec/problems.js";
-import { declare } from "./declaration.js";
+import { declareTool } from "./declaration.js";
 import {
   type PromptSurface,
   promptSurface,
   type ResourceSurface,
   resourceSurface,
 } from "./resources.js";
-import { pluralOf, sentence, sibling } from "./wording.js";
+import { pluralOf, asSentence, preferredTool } from "./wording.js";
 
 /** All that a client sees of a server. */
 export interface Surface {
@@ -51,7 +51,7 @@ export function surfaceOf(server: Server, problems: Problems): Surface {
     const finders = tool.arguments.flatMap(({ name: argument, field: { ref } }) => {
       const search =
         ref &&
-        sibling(
+        preferredTool(
           offeredWith(
             tool,
             server.entities.find((it) => it.table === ref.table()),
@@ -79,7 +79,7 @@ export function surfaceOf(server: Server, problems: Problems): Surface {
     tools: server.tools.map((tool) => ({
       tool,
       declaration: {
-        ...declare(tool, offeredWith(tool, tool.entity), server.entities, problems),
+        ...declareTool(tool, offeredWith(tool, tool.entity), server.entities, problems),
         ...findersFor(tool),
       },
     })),
@@ -95,13 +95,13 @@ export function surfaceOf(server: Server, problems: Problems): Surface {
     views: new Map(
       [...server.views].map(([role, view]) => [
         role,
-        surfaceOf(serverAs(role, view, server), new Problems()),
+        surfaceOf(serverForRole(role, view, server), new Problems()),
       ]),
     ),
   };
 }
 
-function serverAs(role: string, view: View, server: Server): Server {
+function serverForRole(role: string, view: RoleView, server: Server): Server {
   const named = (tools: readonly Tool[]) =>
     view.tools.filter(({ name }) => tools.some((it) => it.name === name));
   const toolsets = [...server.toolsets].map(([name, tools]) => [name, named(tools)] as const);
@@ -121,6 +121,6 @@ function defaultInstructions({ name, description, tools }: Server, entities: Ent
   const purpose = description ?? (subjects === "" ? `The ${name} server` : `Tools for ${subjects}`);
   const paging = "A list with next_cursor has more: repeat the call with it as cursor.";
   return tools.some((tool) => traitsOf(tool).pageSize !== undefined)
-    ? `${sentence(purpose)} ${paging}`
-    : sentence(purpose);
+    ? `${asSentence(purpose)} ${paging}`
+    : asSentence(purpose);
 }

@@ -1,8 +1,8 @@
-import { groupBy } from "../model/group.js";
+import { groupBy } from "../model/group-by.js";
 import type { Entity, SpecField, SpecFields } from "../model/model.js";
 import { fieldOf } from "../model/paths.js";
 import { toolsOfKind } from "../model/tools/kinds.js";
-import type { Assignment, Common, EntityTool } from "../model/tools/tool.js";
+import type { Assignment, BaseEntityTool, EntityTool } from "../model/tools/tool.js";
 import { endsSentence, joinList } from "../runtime/text/wording.js";
 import type { Annotations, Declaration } from "../runtime/tools/tool.js";
 import { conditionsText, valuePhrase } from "../runtime/values/condition-text.js";
@@ -28,14 +28,14 @@ export interface Wording {
 /** Labelled facts about what a tool does that its listing does not state. `diff` compares them. */
 export type Behaviour = readonly (readonly [label: string, text: string | undefined])[];
 
-export const reads: Annotations = {
+export const readOnlyAnnotations: Annotations = {
   readOnlyHint: true,
   destructiveHint: false,
   idempotentHint: true,
   openWorldHint: false,
 };
 
-export function writes(destructiveHint: boolean, idempotentHint: boolean): Annotations {
+export function writeAnnotations(destructiveHint: boolean, idempotentHint: boolean): Annotations {
   return { readOnlyHint: false, destructiveHint, idempotentHint, openWorldHint: false };
 }
 
@@ -44,7 +44,7 @@ export function pluralOf(entity: Entity): string {
 }
 
 /** The tool of a kind to send a model to: one that reaches every record, if there is one. */
-export function sibling(
+export function preferredTool(
   tools: readonly EntityTool[],
   kind: EntityTool["kind"],
 ): EntityTool | undefined {
@@ -54,13 +54,13 @@ export function sibling(
 }
 
 /** "Only where status is open.", or nothing. */
-export function scopeOf({ entity, where }: Common): string | undefined {
+export function scopeSentence({ entity, where }: BaseEntityTool): string | undefined {
   const conditions = conditionsText(entity.table, where);
   return conditions === "" ? undefined : `Only where ${conditions}.`;
 }
 
 export function notFoundHelp(siblings: readonly EntityTool[]): string | undefined {
-  const search = sibling(siblings, "search");
+  const search = preferredTool(siblings, "search");
   return search && `Look it up with ${search.name}.`;
 }
 
@@ -68,13 +68,13 @@ export function notFoundHelp(siblings: readonly EntityTool[]): string | undefine
 export function assignmentsText(entity: Entity, set: readonly Assignment[]): string {
   return joinList(
     visibleAssignments(entity, set).map(
-      (it) => `${it.name} to ${"value" in it ? valuePhrase(it.value) : sourceOf(it)}`,
+      (it) => `${it.name} to ${"value" in it ? valuePhrase(it.value) : assignmentSourceText(it)}`,
     ),
     "and",
   );
 }
 
-export function sourceOf(assignment: Assignment): string {
+export function assignmentSourceText(assignment: Assignment): string {
   return "claim" in assignment
     ? assignment.claim === "sub"
       ? "the caller"
@@ -95,38 +95,41 @@ export function legend(
   { entity, arguments: given }: EntityTool,
   paths: readonly string[],
 ): string | undefined {
-  const said = given.flatMap((it) =>
+  const explained = given.flatMap((it) =>
     "path" in it && (it.field.unit ?? it.field.description) ? [String(it.path)] : [],
   );
   const shown = paths
-    .filter((path) => !said.includes(path))
+    .filter((path) => !explained.includes(path))
     .map((path) => [path, fieldOf(entity.table.fields, path)] as const);
-  return legendOf(Object.fromEntries(shown), new Set(said));
+  return legendOf(Object.fromEntries(shown), new Set(explained));
 }
 
 export function legendOf(
   fields: SpecFields,
-  said: ReadonlySet<string> = new Set(),
+  explained: ReadonlySet<string> = new Set(),
 ): string | undefined {
-  const unsaid = meanings(fields, "").filter(([path]) => !said.has(path));
-  const entries = [...groupBy(unsaid, ([, meaning]) => meaning)].map(([meaning, alike]) => {
-    const paths = alike.map(([path]) => path);
-    return `${joinList(paths, "and")} (${meaning})`;
-  });
+  const unexplained = explanationsOf(fields, "").filter(([path]) => !explained.has(path));
+  const entries = [...groupBy(unexplained, ([, explanation]) => explanation)].map(
+    ([explanation, alike]) => {
+      const paths = alike.map(([path]) => path);
+      return `${joinList(paths, "and")} (${explanation})`;
+    },
+  );
   return entries.length === 0 ? undefined : `Fields: ${entries.join(", ")}.`;
 }
 
-function meanings(fields: SpecFields, prefix: string): [string, string][] {
+function explanationsOf(fields: SpecFields, prefix: string): [string, string][] {
   return Object.entries(fields).flatMap(
     ([name, { hidden, description, unit, fields: parts = {} }]) => {
-      const meaning = description && unit ? `${description}; ${unit}` : (description ?? unit);
-      const own: [string, string][] = meaning === undefined ? [] : [[prefix + name, meaning]];
-      return hidden ? [] : [...own, ...meanings(parts, `${prefix}${name}.`)];
+      const explanation = description && unit ? `${description}; ${unit}` : (description ?? unit);
+      const own: [string, string][] =
+        explanation === undefined ? [] : [[prefix + name, explanation]];
+      return hidden ? [] : [...own, ...explanationsOf(parts, `${prefix}${name}.`)];
     },
   );
 }
 
-export function sentence(text: string): string {
+export function asSentence(text: string): string {
   return endsSentence(text) ? text : `${text}.`;
 }
 

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { basename, dirname, relative, resolve } from "node:path";
-import { CannotRun, code } from "../diagnostics/diagnostic.js";
+import { CannotRunError, code } from "../diagnostics/diagnostic.js";
 import { readDocument, type SurfaceDocument } from "../diff/document.js";
 import type { Server } from "../model/model.js";
 import { decode } from "../runtime/data/decode.js";
-import { type Sources, textIn } from "../spec/sources.js";
+import { type Sources, readTextFile } from "../spec/sources.js";
 import { Commit } from "./git.js";
 import { completedBySpec } from "./old-surface.js";
 import type { Project } from "./project.js";
@@ -35,16 +35,16 @@ export function baseOf(
 
 function fromFile(path: string, servers: readonly Server[], sources: Sources): Base {
   const bytes = sources.read(resolve(path), largestSurface);
-  if (!(bytes instanceof Uint8Array)) throw new CannotRun(`${code(path)} ${bytes.reason}`);
+  if (!(bytes instanceof Uint8Array)) throw new CannotRunError(`${code(path)} ${bytes.reason}`);
   const surface = readDocument(decode(bytes).text, code(path));
   const { name } = surface.server;
   if (!servers.some((it) => it.name === name))
-    throw new CannotRun(
+    throw new CannotRunError(
       `${code(path)} is the surface of ${code(name)}, and no spec here has that name`,
     );
   return {
     surfaces: new Map([[name, surface]]),
-    read: (file) => textIn(sources, file, largestSurface),
+    read: (file) => readTextFile(sources, file, largestSurface),
     migrationsAfter: () => [],
   };
 }
@@ -66,7 +66,7 @@ function fromGit(
   // To call these servers new would let every breaking change pass.
   const old = surfaces.length === 0 && servers.find(({ file }) => commit.list(file).length > 0);
   if (old)
-    throw new CannotRun(
+    throw new CannotRunError(
       `${code(ref)} has ${relative(root, old.file)}, but no surface.json in ${relative(root, out)}`,
       "commit the generated files there, or give `--out` if they are in another folder",
     );
@@ -93,7 +93,7 @@ function fromGit(
       return sources
         .glob("*.sql", folder)
         .filter((file) => !had.has(file))
-        .map((file) => ({ file, text: textIn(sources, file, largestSurface) ?? "" }));
+        .map((file) => ({ file, text: readTextFile(sources, file, largestSurface) ?? "" }));
     },
   };
 }

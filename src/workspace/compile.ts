@@ -1,8 +1,14 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { CannotRun, code, type Diagnostic, hasErrors, inOrder } from "../diagnostics/diagnostic.js";
+import {
+  CannotRunError,
+  code,
+  type Diagnostic,
+  hasErrors,
+  sortDiagnostics,
+} from "../diagnostics/diagnostic.js";
 import type { Server } from "../model/model.js";
-import { NameRegister } from "../model/names.js";
+import { NameRegistry } from "../model/names.js";
 import { resolveServer } from "../model/server.js";
 import { loadSpec } from "../spec/load.js";
 import { Problems } from "../spec/problems.js";
@@ -34,7 +40,7 @@ export function compile(project: Project, sources: Sources): Compiled {
   const all = loadAll(project, manifest, sources);
   const wanted = all.filter(({ file }) => named.length === 0 || named.includes(file));
   if (named.length > 0 && wanted.length === 0)
-    throw new CannotRun("the named file is part of another spec", "name that one");
+    throw new CannotRunError("the named file is part of another spec", "name that one");
   const diagnostics = diagnosticsOf(wanted);
   return { diagnostics, surfaces: surfacesOf(hasErrors(diagnostics) ? [] : wanted) };
 }
@@ -48,7 +54,7 @@ export function loadAll({ root, named }: Project, manifest: Manifest, sources: S
     ...new Set([...(named.length > 0 ? named : sources.glob(defaultSpecs, root)), ...known]),
   ];
   if (specs.length === 0 && manifest.files.length === 0) {
-    throw new CannotRun(
+    throw new CannotRunError(
       `there is no spec in ${resolve(root, "specs")}`,
       "run `mcpgen init`, or name a spec",
     );
@@ -58,7 +64,7 @@ export function loadAll({ root, named }: Project, manifest: Manifest, sources: S
 }
 
 export function diagnosticsOf(loaded: readonly Loaded[]): Diagnostic[] {
-  return inOrder([
+  return sortDiagnostics([
     ...loaded.flatMap(({ problems }) => problems.diagnostics),
     ...sharedNames(loaded.flatMap(({ server }) => server ?? [])),
   ]);
@@ -100,7 +106,7 @@ function withoutFragments(compiled: Loaded[]): Loaded[] {
 
 function sharedNames(servers: readonly Server[]): Diagnostic[] {
   const problems = new Problems();
-  const names = new NameRegister(problems);
+  const names = new NameRegistry(problems);
   for (const { name, place } of servers) {
     names.claim(
       name.toLowerCase(),

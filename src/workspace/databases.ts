@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Engine } from "../database/engine.js";
-import { CannotRun, type Diagnostic } from "../diagnostics/diagnostic.js";
+import { CannotRunError, type Diagnostic } from "../diagnostics/diagnostic.js";
 import { databaseSetting } from "../emit/paths.js";
 import { databasesAmong } from "../engines/storages.js";
 import { compareWithDatabase } from "../import/database/compare.js";
@@ -16,7 +16,7 @@ export async function checkDatabases(
 ): Promise<Diagnostic[]> {
   const unmanaged = servers.filter(({ storage }) => !storage.isManaged);
   if (unmanaged.length === 0)
-    throw new CannotRun(
+    throw new CannotRunError(
       "no spec has `managed: false`",
       "a managed database is checked by its server, at the start",
     );
@@ -38,7 +38,7 @@ function locationOf(server: Server, engine: Engine, layout: Project): string {
   const setting = databaseSetting({ server, layout }, engine);
   const location = locationFrom(server, setting);
   if (location === undefined)
-    throw new CannotRun(
+    throw new CannotRunError(
       `the database of ${server.name} is not known`,
       `set ${typeof setting === "string" ? "it" : setting.env}`,
     );

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { CannotRun, code } from "../diagnostics/diagnostic.js";
+import { CannotRunError, code } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../diagnostics/paths.js";
 
 /** The files of one commit, read without touching the working tree. Paths are absolute. */
@@ -11,7 +11,7 @@ export class Commit {
     this.#root = root;
     const { ok, text: isShallow, complaint } = this.#git("rev-parse", "--is-shallow-repository");
     if (!ok)
-      throw new CannotRun(
+      throw new CannotRunError(
         `git finds no repository that it can read at ${root} (${complaint})`,
         "to compare without git, give `--against` a surface.json",
       );
@@ -24,11 +24,11 @@ export class Commit {
     );
     if (!found.ok)
       throw isShallow.trim() === "true"
-        ? new CannotRun(
+        ? new CannotRunError(
             `this clone is shallow, and does not have ${code(ref)}`,
             "fetch that branch or run `git fetch --unshallow`; in GitHub Actions, check out with `fetch-depth: 0`",
           )
-        : new CannotRun(
+        : new CannotRunError(
             `git knows no branch, tag or commit ${code(ref)}`,
             this.#git("rev-parse", "--verify", "--quiet", `origin/${ref}`).ok
               ? `did you mean ${code(`origin/${ref}`)}?`
@@ -58,7 +58,7 @@ export class Commit {
 
   #sure(...args: string[]): string {
     const { ok, text, complaint } = this.#git(...args);
-    if (!ok) throw new CannotRun(`git ${args[0]} failed: ${complaint}`);
+    if (!ok) throw new CannotRunError(`git ${args[0]} failed: ${complaint}`);
     return text;
   }
 
@@ -69,7 +69,7 @@ export class Commit {
       maxBuffer: 2 ** 28,
     });
     if (error)
-      throw new CannotRun(
+      throw new CannotRunError(
         `git could not be run (${error.message})`,
         "install it, or give `--against` a surface.json",
       );

@@ -22,7 +22,7 @@ export async function checkLiveStatements(
   });
   const problems = new Problems();
   try {
-    for (const { name, texts, arguments: input, output = {}, writes, place } of tools) {
+    for (const { name, statements: texts, arguments: input, output = {}, writes, place } of tools) {
       const statement = {
         name,
         sql: texts[engine.name] ?? "",

@@ -4,7 +4,7 @@ import { isObject } from "../runtime/values/json.js";
 import { type Declared, loadSpec } from "../spec/load.js";
 import { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
-import { exposuresOf, type Guarded, jwtText } from "../surface/details.js";
+import { exposuresOf, type FieldFlags, jwtText } from "../surface/details.js";
 
 /** Format 1 lacks hidden fields, `roles` and the issuer of tokens. The spec of the same commit has them. */
 export function completedBySpec(
@@ -39,7 +39,7 @@ export function completedBySpec(
 }
 
 /** A field may be written as its type alone. */
-function written(fields: unknown): Guarded {
+function written(fields: unknown): FieldFlags {
   return mapFields(isObject(fields) ? fields : {}, (field) => {
     const { hidden, readOnly, fields: parts } = isObject(field) ? field : {};
     return { hidden: hidden === true, readOnly: readOnly === true, fields: written(parts) };

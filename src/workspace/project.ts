@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, parse, relative, resolve } from "node:path";
-import { CannotRun } from "../diagnostics/diagnostic.js";
+import { CannotRunError } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../diagnostics/paths.js";
 import { joinList } from "../runtime/text/wording.js";
 import { Disk } from "./disk.js";
@@ -43,20 +43,23 @@ export function locate({ cwd, specs = [], out, allowDrop = [] }: Request): Proje
   for (const spec of named) {
     const shown = relative(cwd, spec) || ".";
     if (!existsSync(spec))
-      throw new CannotRun(`there is no spec at ${shown}`, otherSpecs(spec, rootAbove(cwd), cwd));
+      throw new CannotRunError(
+        `there is no spec at ${shown}`,
+        otherSpecs(spec, rootAbove(cwd), cwd),
+      );
     if (statSync(spec).isDirectory())
-      throw new CannotRun(`${shown} is a folder`, otherSpecs(spec, rootAbove(cwd), cwd));
+      throw new CannotRunError(`${shown} is a folder`, otherSpecs(spec, rootAbove(cwd), cwd));
   }
   const [root = rootAbove(cwd), other] = new Set(named.map((spec) => rootAbove(dirname(spec))));
   if (other !== undefined) {
-    throw new CannotRun(
+    throw new CannotRunError(
       `the specs belong to two packages, ${root} and ${other}`,
       "run the command once for each",
     );
   }
   const folder = out === undefined ? join(root, "generated") : resolve(cwd, out);
   if (foldersUpFrom(root).includes(folder)) {
-    throw new CannotRun(
+    throw new CannotRunError(
       "the output folder cannot be the project's root, or hold it",
       "give `--out` a folder of its own",
     );

@@ -24,7 +24,7 @@ export function checkSqlTools(
       });
       continue;
     }
-    for (const { texts, output = {}, writes, place } of sqlTools) {
+    for (const { statements: texts, output = {}, writes, place } of sqlTools) {
       const problem = checker.check({ sql: texts[engine.name] ?? "", output, writes });
       if (problem)
         problems.report("invalid-sql", place.at("sql", engine.name), problem.message, problem.hint);

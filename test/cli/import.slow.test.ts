@@ -7,7 +7,7 @@ import { parse } from "yaml";
 import { Commented } from "../../src/import/draft.js";
 import { NameAllocator } from "../../src/import/names.js";
 import { printDraft } from "../../src/import/print.js";
-import { nameFault } from "../../src/model/names.js";
+import { nameError } from "../../src/model/names.js";
 import { cli, Project, run, temporaryFolder } from "../support/project.js";
 
 test("a database is imported, served and compared, and its spec is never overwritten", async () => {
@@ -106,7 +106,7 @@ test("any texts get names that are valid and differ", () => {
         const claimed = texts.map((text) => names.claim(text));
         expect(new Set(claimed).size).toBe(texts.length);
         expect(
-          claimed.filter((name) => nameFault("field", name) ?? nameFault("tool", name)),
+          claimed.filter((name) => nameError("field", name) ?? nameError("tool", name)),
         ).toEqual([]);
       },
     ),

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { CannotRun } from "../../src/diagnostics/diagnostic.js";
+import { CannotRunError } from "../../src/diagnostics/diagnostic.js";
 import { importData } from "../../src/import/data/data.js";
 import { compile } from "../support/compile.js";
 import { loadedBy } from "../support/data-files.js";
@@ -297,6 +297,6 @@ test.each([
   ["t.txt", "a,b\n1,2\n", /format of `t.txt` is not known/],
 ])("%s is refused: %#", async (name, content, message) => {
   const error = await imported(name, content).catch((it) => it);
-  expect(error).toBeInstanceOf(CannotRun);
+  expect(error).toBeInstanceOf(CannotRunError);
   expect(error.message).toMatch(message);
 });

@@ -1,7 +1,7 @@
 import { createServer } from "node:net";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { CannotRun } from "../../src/diagnostics/diagnostic.js";
+import { CannotRunError } from "../../src/diagnostics/diagnostic.js";
 import { importDatabase } from "../../src/import/database/database.js";
 import { script, sourceOf } from "../fixtures/database/sources.js";
 import { importInto } from "../support/import.js";
@@ -158,7 +158,7 @@ test.each([
   onTestFinished(() => void server.close());
   const url = `postgres://me:${password}@127.0.0.1:${server.address().port}/shop`;
   const error = await importInto(new Project(), importDatabase, url).catch((it) => it);
-  expect(error).toBeInstanceOf(CannotRun);
+  expect(error).toBeInstanceOf(CannotRunError);
   expect(error.message).toMatch(message);
   expect(`${error.message} ${error.hint}`).not.toMatch(/hun|ter2/);
 });

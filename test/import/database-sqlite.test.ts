@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { CannotRun } from "../../src/diagnostics/diagnostic.js";
+import { CannotRunError } from "../../src/diagnostics/diagnostic.js";
 import { importDatabase } from "../../src/import/database/database.js";
 import { script, sourceOf } from "../fixtures/database/sources.js";
 import { importInto } from "../support/import.js";
@@ -242,7 +242,7 @@ test.each([
 ])("%s is refused", async (file, message) => {
   const project = new Project({ "words.db": "some words ".repeat(100), "empty.db": "" });
   const error = await importInto(project, importDatabase, file).catch((it) => it);
-  expect(error).toBeInstanceOf(CannotRun);
+  expect(error).toBeInstanceOf(CannotRunError);
   expect(error.message).toMatch(message);
   expect(project.has("absent.db")).toBe(false);
 });

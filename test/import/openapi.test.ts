@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { CannotRun } from "../../src/diagnostics/diagnostic.js";
+import { CannotRunError } from "../../src/diagnostics/diagnostic.js";
 import { isOpenApi } from "../../src/import/openapi/document.js";
 import { importOpenApi } from "../../src/import/openapi/openapi.js";
 import { Disk } from "../../src/workspace/disk.js";
@@ -473,7 +473,7 @@ describe("bad input", () => {
   ])("%s holding %s is refused", async (name, content, message) => {
     const project = new Project({ [name]: content });
     const error = await importInto(project, importOpenApi, name).catch((it) => it);
-    expect(error).toBeInstanceOf(CannotRun);
+    expect(error).toBeInstanceOf(CannotRunError);
     expect(error.message).toMatch(message);
   });
 

@@ -1,4 +1,4 @@
-import { wordsOf } from "../../naming/words.js";
+import { asciiSnakeCase } from "../../naming/words.js";
 
 const longestString = 255;
 const prose = /(?:^|_)(?:body|content|description|notes?|comments?|bio|html|markdown)$/;
@@ -9,6 +9,6 @@ export function textTypeOf(
   longest: number | undefined,
   maxLength = Infinity,
 ): "string" | "text" {
-  const guess = prose.test(wordsOf(column)) ? maxLength : 0;
+  const guess = prose.test(asciiSnakeCase(column)) ? maxLength : 0;
   return (longest ?? guess) > longestString ? "text" : "string";
 }

@@ -52,7 +52,7 @@ export function testAggregate(tool: AggregateTool, suite: EntitySuite): boolean 
     }),
   );
   suite.addCases(
-    tool.measured.map((path) => {
+    tool.metricPaths.map((path) => {
       const [values, field] = [valuesAt(path), fieldAt(path)];
       const sum = values.map(textOf).reduce(addDecimals, "0");
       const summaries =

@@ -16,9 +16,9 @@ export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
   const pick = (record: Values, names: readonly string[]) =>
     Object.fromEntries(names.map((name) => [name, record[name]]));
 
-  const full = argumentsFrom(tool.given, first.values);
+  const full = argumentsFrom(tool.inputFields, first.values);
   const minimalArgs = argumentsFrom(
-    tool.given.filter(({ field }) => isRequired(field)),
+    tool.inputFields.filter(({ field }) => isRequired(field)),
     first.values,
   );
   const { generated = [], ...existing } = recordAfterCreate(tool, first, full);
@@ -46,7 +46,10 @@ export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
   for (const group of uniqueGroups(table).filter((it) =>
     it.every((name) => !generated.includes(name)),
   )) {
-    const args = argumentsFrom(tool.given, { ...second.values, ...pick(existing.values, group) });
+    const args = argumentsFrom(tool.inputFields, {
+      ...second.values,
+      ...pick(existing.values, group),
+    });
     if (
       !suite.samples
         .collisions(existing.values, recordAfterCreate(tool, second, args).values)
@@ -60,7 +63,7 @@ export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
       suite.expectStored(existing),
     );
   }
-  for (const { name, path, field } of tool.given.filter((it) => it.field.ref)) {
+  for (const { name, path, field } of tool.inputFields.filter((it) => it.field.ref)) {
     const known = [
       ...suite.samples.all.map(({ values }) => values[path]),
       ...[suite.samples, ...suite.samples.ancestors].flatMap(({ all, entity }) =>

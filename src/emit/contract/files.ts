@@ -1,4 +1,4 @@
-import { leadsTo } from "../../model/references.js";
+import { isReachable } from "../../model/references.js";
 import { fieldsOf, type Tool } from "../../model/tools/tool.js";
 import type { Problems } from "../../spec/problems.js";
 import type { Context } from "../context.js";
@@ -20,7 +20,7 @@ export function contractTests(context: Context, problems: Problems): SourceFile[
     [...tools, ...resources].some((it) => it.entity === entity),
   );
   const sampled = entities.filter((it) =>
-    served.some(({ table }) => leadsTo(table, it.table, false)),
+    served.some(({ table }) => isReachable(table, it.table, false)),
   );
   const withoutSamples = sampled.filter(({ table }) => !hasSamples(table.fields, problems));
   const perEntity =

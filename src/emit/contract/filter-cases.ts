@@ -117,7 +117,7 @@ export function filterCase(
 }
 
 export function queryCase(
-  { searched }: SearchTool,
+  { searchPaths: searched }: SearchTool,
   samples: Samples,
   path: string,
   pool: readonly Sample[],

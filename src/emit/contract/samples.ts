@@ -1,7 +1,7 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import type { Entity, Server, SpecField, SpecFields } from "../../model/model.js";
 import { fieldOf } from "../../model/paths.js";
-import { leadsTo } from "../../model/references.js";
+import { isReachable } from "../../model/references.js";
 import { traitsOf } from "../../model/tools/kinds.js";
 import type { FixedCondition } from "../../model/tools/tool.js";
 import { Checker } from "../../runtime/values/check.js";
@@ -60,7 +60,7 @@ export class Samples {
             ...sampleValues(field, name),
           ]),
         ];
-      if (field.optional && leadsTo(field.ref.table(), entity.table, false)) return [];
+      if (field.optional && isReachable(field.ref.table(), entity.table, false)) return [];
       const target = entityOf(server, field.ref.table());
       const parents = family.get(target) ?? new Samples(server, target, family);
       this.parents.set(name, parents);

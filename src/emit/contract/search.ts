@@ -65,7 +65,7 @@ export function testSearch(tool: SearchTool, suite: EntitySuite): boolean {
       `filters by ${filter.name}`,
       filterCase(tool, filter, samples, required),
     ]),
-    ...tool.searched.map((path): [string, SearchCase | undefined] => [
+    ...tool.searchPaths.map((path): [string, SearchCase | undefined] => [
       `finds words in ${path}`,
       queryCase(tool, samples, path, pool, required),
     ]),
@@ -115,7 +115,7 @@ function expectOnlyCall(
 }
 
 function testFieldSelection(
-  { choices, columns }: SearchTool,
+  { selectablePaths: choices, columns }: SearchTool,
   suite: EntitySuite,
   sample: Sample,
   base: object,

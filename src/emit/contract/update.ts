@@ -20,17 +20,17 @@ export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
   const { target } = fixture;
   const key = argumentsFrom(tool.key, target.values);
   const from = (given: readonly FieldArgument[]) => argumentsFrom(given, spare.values);
-  const required = from(tool.given.filter(({ field }) => !field.optional));
-  const isFixed = tool.set.length + tool.emptied.length > 0;
+  const required = from(tool.inputFields.filter(({ field }) => !field.optional));
+  const isFixed = tool.set.length + tool.clearedFields.length > 0;
   const minimalArgs =
-    Object.keys(required).length > 0 || isFixed ? required : from(tool.given.slice(0, 1));
+    Object.keys(required).length > 0 || isFixed ? required : from(tool.inputFields.slice(0, 1));
 
   const changes = (sent: object, after: ExpectedRecord, start?: Spread) => {
     const others = fixture.others.filter((other) => suite.samples.canCoexist(after, other));
     return [suite.save(target, ...others), ...suite.expectWrite(sent, after, others, start)];
   };
   const version = argumentsFrom(tool.version ? [tool.version] : [], target.values);
-  const full = { ...from(tool.given), ...version };
+  const full = { ...from(tool.inputFields), ...version };
   const after = recordAfterUpdate(tool, target, full);
   const spread = spreadArguments(tool, spare, suite);
   const statements = spread
@@ -47,13 +47,13 @@ export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
       ]
     : changes({ ...key, ...full }, after);
   suite.testOnEachClient("changes the record and no other", ...statements);
-  if (Object.keys(minimalArgs).length < tool.given.length)
+  if (Object.keys(minimalArgs).length < tool.inputFields.length)
     suite.test(
       "leaves alone what it is not given",
       ...changes({ ...key, ...minimalArgs }, recordAfterUpdate(tool, target, minimalArgs)),
     );
   const cleared = tool.clearable.filter(
-    (path) => !tool.given.some((it) => it.name in required && isInside(path, it.path)),
+    (path) => !tool.inputFields.some((it) => it.name in required && isInside(path, it.path)),
   );
   if (cleared.length > 0) {
     const kept = Object.entries(target.original).filter(([name]) => !cleared.includes(name));
@@ -97,7 +97,7 @@ function testDuplicates(
     const args = {
       ...base,
       ...argumentsFrom(
-        tool.given.filter(({ path }) => group.includes(path)),
+        tool.inputFields.filter(({ path }) => group.includes(path)),
         other?.values ?? {},
       ),
     };

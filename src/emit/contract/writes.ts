@@ -14,7 +14,10 @@ import {
 import type { Sample } from "./samples.js";
 
 /** What a create or an update passes to the store for these arguments. `now` is left out. */
-export function valuesToWrite({ given, set }: CreateTool | UpdateTool, args: Values): Values {
+export function valuesToWrite(
+  { inputFields: given, set }: CreateTool | UpdateTool,
+  args: Values,
+): Values {
   const checker = new Checker("arguments");
   const values = given.map(
     ({ name, path, field }) => [path, checker.value(field, args[name], name)] as const,
@@ -38,7 +41,7 @@ export function recordAfterUpdate(
   args: Values,
   clear: readonly string[] = [],
 ): ExpectedRecord {
-  const emptied = [...clear, ...tool.emptied];
+  const emptied = [...clear, ...tool.clearedFields];
   const changed = changedValues(
     tool.entity.table,
     target.values,
@@ -68,13 +71,13 @@ export function spreadArguments(
   suite: EntitySuite,
 ): SpreadArguments | undefined {
   const { fields, key } = tool.entity.table;
-  const taken = [...key, ...fieldsSetBy(tool), ...tool.given.map(({ path }) => path)];
+  const taken = [...key, ...fieldsSetBy(tool), ...tool.inputFields.map(({ path }) => path)];
   if (Object.keys(fields).some((name) => isWritable(fields[name]) && !taken.includes(name)))
     return undefined;
-  const args = Object.entries(argumentsFrom(tool.given, sample.original));
+  const args = Object.entries(argumentsFrom(tool.inputFields, sample.original));
   const same = args.filter(
     ([name, value]) =>
-      tool.given.some((it) => it.name === name && it.path === name) &&
+      tool.inputFields.some((it) => it.name === name && it.path === name) &&
       isDeepStrictEqual(value, sample.original[name]),
   );
   if (same.length === 0) return undefined;

@@ -6,7 +6,7 @@ import { type Body, type BodyScope, conditionOptions, input, repositoryOf } from
 const pageSize = 100;
 
 export function aggregateBody(tool: AggregateTool, scope: BodyScope): Body {
-  const { filters, groups, measured, format } = tool;
+  const { filters, groups, metricPaths: measured, format } = tool;
   const query = {
     ...conditionOptions(tool),
     ...(filters.length > 0 && {

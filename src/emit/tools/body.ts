@@ -1,4 +1,4 @@
-import type { Assignment, Common, FieldArgument } from "../../model/tools/tool.js";
+import type { Assignment, BaseEntityTool, FieldArgument } from "../../model/tools/tool.js";
 import type { Context } from "../context.js";
 import { linkedPaths } from "../links.js";
 import type { SourceFile } from "../source-file.js";
@@ -25,16 +25,19 @@ export interface BodyScope {
   readonly context: Context;
 }
 
-export function tableOf({ entity }: Common, { file, context }: BodyScope): string {
+export function tableOf({ entity }: BaseEntityTool, { file, context }: BodyScope): string {
   return context.table(file, entity);
 }
 
-export function repositoryOf({ entity }: Common, { context }: BodyScope): string {
+export function repositoryOf({ entity }: BaseEntityTool, { context }: BodyScope): string {
   return context.repository(entity);
 }
 
 /** Asks the store for those of the returned paths that cross a reference. */
-export function linkOptions({ entity, returns }: Pick<Common, "entity" | "returns">): object {
+export function linkOptions({
+  entity,
+  returns,
+}: Pick<BaseEntityTool, "entity" | "returns">): object {
   const linked = linkedPaths(entity, returns);
   return linked.length > 0 ? { with: linked } : {};
 }
@@ -50,7 +53,7 @@ export function fromArguments(given: readonly FieldArgument[]): Record<string, C
 
 export function assignedValues(
   scope: BodyScope,
-  tool: Common,
+  tool: BaseEntityTool,
   set: readonly Assignment[],
 ): Record<string, unknown> {
   const { file } = scope;
@@ -72,10 +75,10 @@ export function assignedValues(
   return Object.fromEntries(set.map((it) => [it.name, valueOf(it)]));
 }
 
-export function conditionOptions({ where }: Common, version?: FieldArgument): object {
+export function conditionOptions({ where }: BaseEntityTool, version?: FieldArgument): object {
   return { ...(where.length > 0 && { where }), ...(version && { version: input(version.name) }) };
 }
 
-export function recordOutput(tool: Common, scope: BodyScope): string {
+export function recordOutput(tool: BaseEntityTool, scope: BodyScope): string {
   return callWith(scope.file.runtime("recordOf"), [new Code(tableOf(tool, scope))], tool.returns);
 }

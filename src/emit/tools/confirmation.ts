@@ -1,12 +1,12 @@
 import type {
   Assignment,
   StandaloneTool,
-  Common,
+  BaseEntityTool,
   DeleteTool,
   UpdateTool,
 } from "../../model/tools/tool.js";
 import { nounOf } from "../../runtime/values/table.js";
-import { sourceOf, visibleAssignments } from "../../surface/wording.js";
+import { assignmentSourceText, visibleAssignments } from "../../surface/wording.js";
 import type { SourceFile } from "../source-file.js";
 import { callWith, Code } from "../text.js";
 import { type BodyScope, fromArguments, conditionOptions, repositoryOf, tableOf } from "./body.js";
@@ -47,8 +47,11 @@ export function recordQuestion(
 }
 
 /** The fixed values that a person may be shown. */
-export function shownAssignments({ entity }: Common, set: readonly Assignment[]): object {
+export function shownAssignments({ entity }: BaseEntityTool, set: readonly Assignment[]): object {
   return Object.fromEntries(
-    visibleAssignments(entity, set).map((it) => [it.name, "value" in it ? it.value : sourceOf(it)]),
+    visibleAssignments(entity, set).map((it) => [
+      it.name,
+      "value" in it ? it.value : assignmentSourceText(it),
+    ]),
   );
 }

@@ -13,7 +13,7 @@ import {
 import { questionCode, shownAssignments } from "./confirmation.js";
 
 export function createBody(tool: CreateTool, scope: BodyScope): Body {
-  const { given, set, entity } = tool;
+  const { inputFields: given, set, entity } = tool;
   const isRecord =
     given.length > 0 && set.length === 0 && given.every(({ name, path }) => name === path);
   const recordWith = (fixed: object) =>

@@ -10,7 +10,15 @@ import {
 } from "./body.js";
 
 export function searchBody(tool: SearchTool, scope: BodyScope): Body {
-  const { filters, searched, sorts, columns, choices, format, returns } = tool;
+  const {
+    filters,
+    searchPaths: searched,
+    sorts,
+    columns,
+    selectablePaths: choices,
+    format,
+    returns,
+  } = tool;
   const { file } = scope;
   const constant = (name: string, paths: readonly string[]) =>
     file.addConstant({ name, value: `${multilineArray(paths).text} as const` });

@@ -34,8 +34,8 @@ export function statementsFile(context: Context, tools: readonly SqlTool[]): Sou
       value: defineInputCode(file, declaredArguments(file, tool.arguments)),
       isExported: true,
     });
-    const [first, ...others] = Object.values(tool.texts);
-    const byDialect = Object.entries(tool.texts).flatMap(([dialect, text]) =>
+    const [first, ...others] = Object.values(tool.statements);
+    const byDialect = Object.entries(tool.statements).flatMap(([dialect, text]) =>
       text === undefined ? [] : [[dialect, multilineString(text)]],
     );
     const statement = {

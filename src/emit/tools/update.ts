@@ -14,7 +14,7 @@ import {
 import { recordQuestion, shownAssignments } from "./confirmation.js";
 
 export function updateBody(tool: UpdateTool, scope: BodyScope): Body {
-  const { key, given, set, emptied, clearable, entity } = tool;
+  const { key, inputFields: given, set, clearedFields: emptied, clearable, entity } = tool;
   const { file } = scope;
   const clearOption = (fixed: readonly string[]) => {
     if (clearable.length === 0) return fixed.length > 0 && { clear: new Code(literal(fixed)) };

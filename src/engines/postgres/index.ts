@@ -1,5 +1,5 @@
 import type { Engine } from "../../database/engine.js";
-import { CannotRun } from "../../diagnostics/diagnostic.js";
+import { CannotRunError } from "../../diagnostics/diagnostic.js";
 import { messageOf } from "../../runtime/common/errors.js";
 import { postgresMigrations } from "./migration.js";
 
@@ -34,7 +34,7 @@ export const postgres: Engine<"postgres"> = {
     });
     await connection.start().catch(async (error: unknown) => {
       await connection.close();
-      throw new CannotRun(`the database cannot be opened: ${messageOf(error)}`);
+      throw new CannotRunError(`the database cannot be opened: ${messageOf(error)}`);
     });
     return connection;
   },

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join, relative } from "node:path";
 import { build, type BuildFailure, type Message, type Plugin } from "esbuild";
-import { CannotRun } from "../../diagnostics/diagnostic.js";
+import { CannotRunError } from "../../diagnostics/diagnostic.js";
 import { portablePath } from "../../diagnostics/paths.js";
 import { isMarked, marker } from "../../emit/marker.js";
 import { commentText, stringLiteral } from "../../emit/text.js";
@@ -37,9 +37,9 @@ export async function bundle(
 ): Promise<Bundle> {
   const file = bundlePath(project, server);
   if (!existsSync(join(project.root, "package.json")))
-    throw new CannotRun("the project has no package.json", "run `mcpgen init`");
+    throw new CannotRunError("the project has no package.json", "run `mcpgen init`");
   if (existsSync(file) && !isMarked(readFileSync(file, "utf8")))
-    throw new CannotRun(`${relative(project.root, file)} is not mcpgen's`, "move it away");
+    throw new CannotRunError(`${relative(project.root, file)} is not mcpgen's`, "move it away");
   const { outputFiles, metafile } = await build({
     absWorkingDir: project.root,
     entryPoints: [mainOf(project, server)],
@@ -121,7 +121,7 @@ function lineOf({ location, text }: Message): string {
 function explain(error: unknown): never {
   if (!isFailure(error)) throw error;
   const isAboutPackage = error.errors.some(({ text }) => /resolve "[^.]|"\.node"/.test(text));
-  throw new CannotRun(
+  throw new CannotRunError(
     ["the server cannot be bundled:", ...error.errors.slice(0, 10).map(lineOf)].join("\n"),
     isAboutPackage ? "install the package, or leave it outside with `--external NAME`" : undefined,
   );

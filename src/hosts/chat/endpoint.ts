@@ -1,6 +1,6 @@
 import { APIConnectionError, APIError, OpenAI } from "openai";
 import { z } from "zod";
-import { CannotRun, code } from "../../diagnostics/diagnostic.js";
+import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
 import { printable } from "../../diagnostics/frame.js";
 import { messageOf } from "../../runtime/common/errors.js";
 import { shorten } from "../../runtime/text/wording.js";
@@ -49,7 +49,7 @@ export class Endpoint {
 
   constructor({ baseUrl, model, apiKeyEnv }: EndpointOptions) {
     if (urlFault(baseUrl) !== undefined)
-      throw new CannotRun(
+      throw new CannotRunError(
         "`--base-url` takes an http or https URL without a user or password",
         "write it like http://localhost:8000/v1",
       );
@@ -75,7 +75,7 @@ export class Endpoint {
       .catch((error: unknown) => this.#explain(error));
     const { data } = completion.safeParse(body);
     if (data) return { ...data.choices[0], usage: data.usage };
-    throw new CannotRun(
+    throw new CannotRunError(
       `the endpoint's reply is not a chat completion: ${this.#shown(JSON.stringify(body) ?? "")}`,
       "check `--base-url`, which usually ends in /v1",
     );
@@ -83,7 +83,7 @@ export class Endpoint {
 
   #explain(error: unknown): never {
     if (error instanceof APIConnectionError)
-      throw new CannotRun(
+      throw new CannotRunError(
         `${this.#client.baseURL} did not answer: ${this.#shown(messageOf(firstCause(error)))}`,
         "check that the model is being served there",
       );
@@ -91,7 +91,7 @@ export class Endpoint {
       401: "name the variable that holds a valid key with `--api-key-env`",
       404: "check `--model`, and `--base-url`, which usually ends in /v1",
     };
-    throw new CannotRun(
+    throw new CannotRunError(
       `the endpoint failed: ${this.#shown(messageOf(error))}`,
       error instanceof APIError ? hints[Number(error.status)] : undefined,
     );
@@ -107,7 +107,7 @@ function keyIn(variable: string): string {
   if (key && isHeaderValue(key)) return key;
   // What was given may be the key itself, so it is repeated only if it looks like a name.
   const subject = /^[A-Z_][A-Z\d_]*$/.test(variable) ? code(variable) : "the variable";
-  throw new CannotRun(
+  throw new CannotRunError(
     `${subject} holds no key`,
     "`--api-key-env` takes the name of an environment variable that is set",
   );

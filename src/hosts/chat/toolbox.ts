@@ -1,5 +1,5 @@
 import { Client, ProtocolError, type Tool } from "@modelcontextprotocol/client";
-import { CannotRun } from "../../diagnostics/diagnostic.js";
+import { CannotRunError } from "../../diagnostics/diagnostic.js";
 import type { Server } from "../../model/model.js";
 import { messageOf } from "../../runtime/common/errors.js";
 import { discoveryNames } from "../../runtime/discovery/names.js";
@@ -78,7 +78,7 @@ export class Toolbox {
       return { text: textOfResult(result), isError: result.isError === true };
     } catch (error) {
       if (error instanceof ProtocolError) return failure(error.message);
-      throw new CannotRun(`the server did not answer: ${messageOf(error)}`);
+      throw new CannotRunError(`the server did not answer: ${messageOf(error)}`);
     }
   }
 

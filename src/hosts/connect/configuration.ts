@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync } from "node:fs";
-import { CannotRun, code } from "../../diagnostics/diagnostic.js";
+import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
 import { mapFields } from "../../runtime/values/field.js";
 import { isObject } from "../../runtime/values/json.js";
 import type { Connection } from "./entry.js";
@@ -26,7 +26,7 @@ export interface Merged {
 export function merged({ file, section, name, replace }: Slot, connection: Connection): Merged {
   const bytes = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
   if (!isUtf8(bytes))
-    throw new CannotRun(`${file} is not UTF-8`, "nothing was written; save it as UTF-8");
+    throw new CannotRunError(`${file} is not UTF-8`, "nothing was written; save it as UTF-8");
   const before = bytes.toString();
   const settings = new Settings(file, before);
   const at = (...keys: string[]) => [section, name, ...keys];
@@ -34,7 +34,7 @@ export function merged({ file, section, name, replace }: Slot, connection: Conne
 
   const args = settings.get(at("args"));
   if (!Array.isArray(args) || !connection.programs.some((program) => args.includes(program))) {
-    throw new CannotRun(
+    throw new CannotRunError(
       `${file} has another server called ${code(name)}`,
       "give this one a `--name`, or drop the other with `--replace`",
     );

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { CannotRun } from "../../diagnostics/diagnostic.js";
+import { CannotRunError } from "../../diagnostics/diagnostic.js";
 import { portablePath } from "../../diagnostics/paths.js";
 import { databasesAmong } from "../../engines/storages.js";
 import type { Server } from "../../model/model.js";
@@ -75,7 +75,7 @@ function tsxOf({ root }: Project): string {
     .map((folder) => join(folder, "node_modules", "tsx", "dist", "cli.mjs"))
     .find((file) => existsSync(file));
   if (found === undefined)
-    throw new CannotRun("tsx is not installed in the project", "run `npm install` there");
+    throw new CannotRunError("tsx is not installed in the project", "run `npm install` there");
   return found;
 }
 

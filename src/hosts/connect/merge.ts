@@ -9,7 +9,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { CannotRun } from "../../diagnostics/diagnostic.js";
+import { CannotRunError } from "../../diagnostics/diagnostic.js";
 import { positionAt } from "../../runtime/data/decode.js";
 
 const syntax = { allowTrailingComma: true, allowEmptyContent: true };
@@ -106,7 +106,7 @@ export class Settings {
 
   #refuse({ offset }: { offset: number }, fault: string): never {
     const { line, column } = positionAt(this.#text, offset);
-    throw new CannotRun(
+    throw new CannotRunError(
       `${this.#file}:${line}:${column} ${fault}`,
       "nothing was written; mend the file, and run the command again",
     );

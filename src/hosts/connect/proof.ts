@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { parseEnv } from "node:util";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { CannotRun } from "../../diagnostics/diagnostic.js";
+import { CannotRunError } from "../../diagnostics/diagnostic.js";
 import { printable } from "../../diagnostics/frame.js";
 import { messageOf } from "../../runtime/common/errors.js";
 import { joinList } from "../../runtime/text/wording.js";
@@ -47,7 +47,7 @@ export async function prove(
       .concat(literal.filter(([, value]) => value.length >= 8))
       .map(([, value]) => String(value));
     const printed = redacted(Buffer.concat(chunks).toString().trim(), secrets).slice(-maxPrinted);
-    throw new CannotRun(
+    throw new CannotRunError(
       printed === ""
         ? `the server did not start: ${messageOf(error)}`
         : `the server did not start. It printed:\n\n${printable(printed).replace(/^/gm, "  ")}\n`,

@@ -1,4 +1,4 @@
-import { CannotRun, code, suggest } from "../../diagnostics/diagnostic.js";
+import { CannotRunError, code, suggest } from "../../diagnostics/diagnostic.js";
 import { hasAnyRole } from "../../runtime/access/identity.js";
 import { type Listing, listingOf } from "../../runtime/tools/tool.js";
 import type { Surface } from "../../surface/surface.js";
@@ -15,7 +15,7 @@ export interface Listed {
 export function listedTools(surface: Surface, role?: string): Listing[] {
   const view = role === undefined ? surface : surface.views.get(role);
   if (!view)
-    throw new CannotRun(
+    throw new CannotRunError(
       `the spec has no role ${code(role ?? "")}`,
       suggest(role ?? "", [...surface.views.keys()]),
     );

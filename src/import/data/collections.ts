@@ -1,6 +1,6 @@
 import { parse } from "node:path";
 import { code } from "../../diagnostics/diagnostic.js";
-import { reservedTable } from "../../model/limits.js";
+import { reservedTablePattern } from "../../model/limits.js";
 import { csv, isFilled } from "../../runtime/data/csv.js";
 import { parseJson, parseJsonLines } from "../../runtime/data/json.js";
 import { recordsIn } from "../../runtime/data/shapes.js";
@@ -78,7 +78,7 @@ function listsIn(root: Mapping, title: string, file: DataFile, omissions: string
     const { text: name } = key;
     const list = lists.length > 1 ? name : undefined;
     const isTaken =
-      tables.has(name.toLowerCase()) || name.trim() === "" || reservedTable.test(name);
+      tables.has(name.toLowerCase()) || name.trim() === "" || reservedTablePattern.test(name);
     if (list !== undefined && (isTaken || !isStorable(name)))
       file.refuse(key, `${quote(name)} cannot be the name of this list's table`, "rename it");
     tables.add(name.toLowerCase());

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { CannotRun, code } from "../../diagnostics/diagnostic.js";
+import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
 import { portablePath } from "../../diagnostics/paths.js";
 import { defaultEngine } from "../../engines/index.js";
 import type { Draft, ImportRequest } from "../draft.js";
@@ -18,7 +18,7 @@ export async function importData(request: ImportRequest): Promise<Draft> {
   const collections = applySelection(collectionsOf(file, omissions), selection, "list", (it) => [
     it.list ?? it.title,
   ]);
-  if (collections.length === 0) throw new CannotRun("`--exclude` leaves no records to import");
+  if (collections.length === 0) throw new CannotRunError("`--exclude` leaves no records to import");
 
   const data = portablePath(dirname(specFile), source);
   const names = new EntityNames(collections.map(({ title }) => title));

@@ -1,5 +1,5 @@
 import { basename, extname } from "node:path";
-import { CannotRun, code } from "../../diagnostics/diagnostic.js";
+import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
 import { allEngines } from "../../engines/index.js";
 import { type DataFormat, formatByExtension } from "../../model/data.js";
 import { decode, encodingAdvice, positionAt } from "../../runtime/data/decode.js";
@@ -42,7 +42,8 @@ export class DataFile {
   constructor(path: string, sources: Sources) {
     this.name = basename(path);
     const bytes = sources.read(path, largestDataFile);
-    if (!(bytes instanceof Uint8Array)) throw new CannotRun(`${code(this.name)} ${bytes.reason}`);
+    if (!(bytes instanceof Uint8Array))
+      throw new CannotRunError(`${code(this.name)} ${bytes.reason}`);
     const { text, faultAt } = decode(bytes);
     this.bytes = bytes;
     this.text = text;
@@ -51,7 +52,7 @@ export class DataFile {
     if (kind !== undefined) this.refuse({ start: 0 }, `the file is ${kind}`, hint);
     const format = formatByExtension.get(extname(path).toLowerCase());
     if (!format) {
-      throw new CannotRun(
+      throw new CannotRunError(
         `the format of ${code(this.name)} is not known`,
         `a data file's name ends in ${joinList([...formatByExtension.keys()], "or")}`,
       );
@@ -75,7 +76,7 @@ export class DataFile {
   }
 
   refuse(at: Pick<Span, "start">, message: string, hint?: string): never {
-    throw new CannotRun(`${this.name}:${this.lineOf(at)}: ${message}`, hint);
+    throw new CannotRunError(`${this.name}:${this.lineOf(at)}: ${message}`, hint);
   }
 
   /** For the readers: the first fault ends the import. */

@@ -1,5 +1,5 @@
 import { code } from "../../diagnostics/diagnostic.js";
-import { deepestNesting, maxFields } from "../../model/limits.js";
+import { maxNestingDepth, maxFields } from "../../model/limits.js";
 import { unpack } from "../../runtime/data/cells.js";
 import { Drafter } from "../../runtime/data/drafts.js";
 import { type DecimalMark, isAmbiguousNumber, marksShownBy } from "../../runtime/data/numbers.js";
@@ -14,7 +14,7 @@ import { nameProperties, type Property, propertiesOf } from "./properties.js";
 import { typeOf } from "./scalars.js";
 
 /** The language's limits, less a field for an automatic key. */
-const limits = { fields: maxFields - 1, depth: deepestNesting };
+const limits = { fields: maxFields - 1, depth: maxNestingDepth };
 
 const listName = /(?:^|_)(?:tags|labels|keywords|categories|genres|amenities|skills)$/;
 

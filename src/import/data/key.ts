@@ -1,4 +1,4 @@
-import { isPlain } from "../../model/field-rules.js";
+import { isComparableScalar } from "../../model/field-rules.js";
 import { typeDefaults } from "../../model/type-defaults.js";
 import { looksSecret } from "../../naming/secrets.js";
 import { uniqueKeyOf } from "../../runtime/values/compare.js";
@@ -16,7 +16,7 @@ const leadingColumns = 4;
 const minRecordsForNaturalKey = 20;
 
 export function canBeKey(field: Field): boolean {
-  return isPlain(field) && !field.optional && typeDefaults[field.type].canBeKey;
+  return isComparableScalar(field) && !field.optional && typeDefaults[field.type].canBeKey;
 }
 
 /** The fields that tell the records apart and look meant to. A write is held to them for good. */

@@ -1,4 +1,4 @@
-import { wordsOf } from "../../naming/words.js";
+import { asciiSnakeCase } from "../../naming/words.js";
 import { plainMoment } from "../../runtime/data/dates.js";
 import { type Entry, isScalar, type Mapping } from "../../runtime/values/data-node.js";
 
@@ -62,5 +62,5 @@ function repeats({ keys, entries }: NestedObject, property: string, at: number):
 }
 
 function letters(name: string): string {
-  return wordsOf(name).replaceAll("_", "");
+  return asciiSnakeCase(name).replaceAll("_", "");
 }

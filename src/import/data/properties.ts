@@ -1,5 +1,5 @@
-import { groupBy } from "../../model/group.js";
-import { wordsOf } from "../../naming/words.js";
+import { groupBy } from "../../model/group-by.js";
+import { asciiSnakeCase } from "../../naming/words.js";
 import { quote } from "../../runtime/text/wording.js";
 import type { Mapping, Node, Scalar } from "../../runtime/values/data-node.js";
 import { NameAllocator } from "../names.js";
@@ -56,7 +56,7 @@ export function nameProperties(properties: readonly Property[], file: DataFile):
   }
   // A name that is valid as it stands is not given to another property.
   const isValid = ({ key: { text } }: Property) =>
-    /^[a-z]\w{0,63}$/.test(text) && wordsOf(text) === text && !(text in {});
+    /^[a-z]\w{0,63}$/.test(text) && asciiSnakeCase(text) === text && !(text in {});
   const kept = new Set([...caseDuplicates, ...properties.filter(isValid)]);
   const names = new NameAllocator("field", { taken: [...kept].map(({ key }) => key.text) });
   const columns = new NameAllocator("field", { taken: [...byColumn.keys()] });

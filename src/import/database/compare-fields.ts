@@ -92,7 +92,7 @@ function creatorIn({ tools }: Comparison): Tool | undefined {
 
 function writes(tool: Tool, name: string, field: SpecField): boolean {
   if (!tool.entity || !["create", "update"].includes(actionOf(tool))) return false;
-  const { given, set } = traitsOf(tool);
+  const { inputFields: given, set } = traitsOf(tool);
   return (
     given.some(({ path }) => path === name) ||
     set.some((it) => it.name === name) ||

@@ -1,6 +1,6 @@
 import type { Catalog, Column } from "../../database/catalog/catalog.js";
 import type { Engine } from "../../database/engine.js";
-import { code, type Diagnostic, inOrder, suggest } from "../../diagnostics/diagnostic.js";
+import { code, type Diagnostic, sortDiagnostics, suggest } from "../../diagnostics/diagnostic.js";
 import type { Entity, Server } from "../../model/model.js";
 import type { Tool } from "../../model/tools/tool.js";
 import { columnOf } from "../../runtime/values/table.js";
@@ -24,7 +24,7 @@ export function compareWithDatabase(
       await compareEntity(entity, tools, catalog, problems);
       diagnostics.push(...problems.diagnostics);
     }
-    return inOrder(diagnostics);
+    return sortDiagnostics(diagnostics);
   });
 }
 

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { Catalog } from "../../database/catalog/catalog.js";
 import type { Engine } from "../../database/engine.js";
-import { CannotRun } from "../../diagnostics/diagnostic.js";
+import { CannotRunError } from "../../diagnostics/diagnostic.js";
 import { portablePath } from "../../diagnostics/paths.js";
 import { embeddedEngine } from "../../engines/index.js";
 import { engineOfUrl } from "../../engines/locations.js";
@@ -39,7 +39,7 @@ export function importDatabase(request: ImportRequest): Promise<Draft> {
         (it) => entityOf(it, catalog, request.write, omissions) ?? [],
       );
       if (entities.length === 0)
-        throw new CannotRun(`no table of ${catalog.label} is left to import`, omissions[0]);
+        throw new CannotRunError(`no table of ${catalog.label} is left to import`, omissions[0]);
       const toolCount = entities.flatMap(({ tools }) => tools).length;
       return {
         spec: {

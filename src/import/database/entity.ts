@@ -1,7 +1,7 @@
 import type { Catalog, Column } from "../../database/catalog/catalog.js";
 import { code } from "../../diagnostics/diagnostic.js";
-import { isPlain } from "../../model/field-rules.js";
-import { wordsOf } from "../../naming/words.js";
+import { isComparableScalar } from "../../model/field-rules.js";
+import { asciiSnakeCase } from "../../naming/words.js";
 import { joinList, shorten } from "../../runtime/text/wording.js";
 import { isNumeric } from "../../runtime/values/field.js";
 import type { EntityKind } from "../../spec/tool-schema.js";
@@ -76,7 +76,7 @@ export function entityOf(
 /** A column whose name is fit for a field has first claim to it. */
 function fieldNames(columns: readonly Column[]): Map<Column, string> {
   const names = new NameAllocator("field", { maxLength: 56 });
-  const isChanged = ({ name }: Column) => Number(wordsOf(name) !== name);
+  const isChanged = ({ name }: Column) => Number(asciiSnakeCase(name) !== name);
   const ordered = [...columns].sort((a, b) => isChanged(a) - isChanged(b));
   return new Map(ordered.map((it) => [it, names.claim(it.name)]));
 }
@@ -86,7 +86,7 @@ function uniqueGroups({ table, key }: MappedTable, omissions: string[]): Column[
   return [...byNames.values()].flatMap((names) => {
     const group = columnsNamed(table, names);
     if (key.length > 0 && key.every((it) => group?.includes(it))) return [];
-    if (group?.every(({ shape }) => isPlain(shape))) return [group];
+    if (group?.every(({ shape }) => isComparableScalar(shape))) return [group];
     if (names.join() !== table.primaryKey.join())
       omissions.push(
         `the uniqueness of ${code(`${table.name}.${names.join(", ")}`)} cannot be declared, so only the database enforces it`,
@@ -101,8 +101,8 @@ function toolsOf({ table, key, links }: MappedTable, write: boolean): EntityKind
     isNumeric({ type: column.shape.type }) &&
     !column.shape.list &&
     !links.has(column) &&
-    !/(?:^|_)(?:id|lat|latitude|lng|lon|longitude)$/.test(wordsOf(column.name)) &&
-    (!column.shape.type.includes("int") || quantity.test(wordsOf(column.name)));
+    !/(?:^|_)(?:id|lat|latitude|lng|lon|longitude)$/.test(asciiSnakeCase(column.name)) &&
+    (!column.shape.type.includes("int") || quantity.test(asciiSnakeCase(column.name)));
   // To get a record that is nothing but its key tells no more than a search does.
   const isKeyOnly = others.length === 0 && key.length > 1;
   const writes = write && key.length > 0 ? table.allows : [];

@@ -1,9 +1,9 @@
 import type { Column, Table } from "../../database/catalog/catalog.js";
 import { holdsBlanks } from "../../database/catalog/values.js";
 import { code } from "../../diagnostics/diagnostic.js";
-import { isPlain } from "../../model/field-rules.js";
+import { isComparableScalar } from "../../model/field-rules.js";
 import { looksSecret } from "../../naming/secrets.js";
-import { wordsOf } from "../../naming/words.js";
+import { asciiSnakeCase } from "../../naming/words.js";
 import { joinList } from "../../runtime/text/wording.js";
 
 /** The columns with these names, if the table has them all. */
@@ -38,9 +38,10 @@ function keyProblem(table: Table, names: readonly string[]): string | undefined 
   if (!columns) return "has a column that is left out";
   if (columns.some((it) => it.isNullable || holdsBlanks(it, it.shape.type)))
     return "is empty in some rows";
-  if (!columns.every(({ shape }) => isPlain(shape))) return "is a blob, an array or JSON";
+  if (!columns.every(({ shape }) => isComparableScalar(shape)))
+    return "is a blob, an array or JSON";
   // Callers see every key.
-  return columns.some(({ name, shape }) => looksSecret(wordsOf(name), shape))
+  return columns.some(({ name, shape }) => looksSecret(asciiSnakeCase(name), shape))
     ? "looks like a secret"
     : undefined;
 }

@@ -1,9 +1,9 @@
 import type { Catalog, Column, ForeignKey, Table } from "../../database/catalog/catalog.js";
 import { holdsBlanks } from "../../database/catalog/values.js";
 import { code } from "../../diagnostics/diagnostic.js";
-import { isPlain } from "../../model/field-rules.js";
+import { isComparableScalar } from "../../model/field-rules.js";
 import { looksSecret } from "../../naming/secrets.js";
-import { wordsOf } from "../../naming/words.js";
+import { asciiSnakeCase } from "../../naming/words.js";
 import type { OnDelete } from "../../runtime/values/field.js";
 import { mismatchOf } from "./mismatch.js";
 
@@ -75,7 +75,7 @@ function keyDepth(
 
 function isSecret(table: Table | undefined, column: string): boolean {
   const shape = table?.columns.find(({ name }) => name === column)?.shape;
-  return looksSecret(wordsOf(column), { type: shape?.type ?? "string" });
+  return looksSecret(asciiSnakeCase(column), { type: shape?.type ?? "string" });
 }
 
 /** The column that gives a key its type, at the end of any keys that are references. */
@@ -103,7 +103,7 @@ function addLink(
   if (earlier) return earlier.target === target ? undefined : "its column is one already";
   const kind = shape.choices ? { type: "enum" as const, values: shape.choices } : shape;
   const isOptional = column.isNullable || column.isGenerated || holdsBlanks(column, kind.type);
-  const isUnfit = !isPlain(column.shape) || (isOptional && from.key.includes(column));
+  const isUnfit = !isComparableScalar(column.shape) || (isOptional && from.key.includes(column));
   if (isUnfit || mismatchOf(kind, column, catalog)) return "its values are not of the key's type";
   if (!isOptional && leadsTo(target, from))
     return "it closes a ring of required references, in which no first record could be created";

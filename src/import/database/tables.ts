@@ -1,6 +1,6 @@
 import type { Catalog, Column, Table } from "../../database/catalog/catalog.js";
-import { CannotRun, code } from "../../diagnostics/diagnostic.js";
-import { maxFields, reservedTable } from "../../model/limits.js";
+import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
+import { maxFields, reservedTablePattern } from "../../model/limits.js";
 import { joinList } from "../../runtime/text/wording.js";
 import type { ImportRequest } from "../draft.js";
 import { applySelection } from "../selection.js";
@@ -16,7 +16,7 @@ export async function selectTables(
   omissions: string[],
 ): Promise<Table[]> {
   const names = catalog.names.filter((name) => !/^_mcpgen/i.test(name));
-  if (names.length === 0) throw new CannotRun(`${catalog.label} has no tables`);
+  if (names.length === 0) throw new CannotRunError(`${catalog.label} has no tables`);
   const chosen = applySelection(names, selection, "table", (name) => [name]);
   const skipped = selection.only.length > 0 ? [] : chosen.filter((it) => bookkeeping.test(it));
   if (skipped.length > 0)
@@ -25,7 +25,9 @@ export async function selectTables(
     );
   const tables = new Map<string, Table>();
   for (const name of chosen.filter((it) => !skipped.includes(it))) {
-    const reason = reservedTable.test(name) ? "has a reserved name" : nameProblem(name, tables);
+    const reason = reservedTablePattern.test(name)
+      ? "has a reserved name"
+      : nameProblem(name, tables);
     const table = reason === undefined ? await catalog.describe(name) : { reason };
     if ("reason" in table) {
       omissions.push(`${code(name)} is left out: it ${table.reason}`);

@@ -1,4 +1,4 @@
-import { groupBy } from "../../model/group.js";
+import { groupBy } from "../../model/group-by.js";
 import { Commented } from "../draft.js";
 import { NameAllocator } from "../names.js";
 import {

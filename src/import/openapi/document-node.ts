@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
 import { unescape } from "node:querystring";
-import { CannotRun, code, suggest } from "../../diagnostics/diagnostic.js";
+import { CannotRunError, code, suggest } from "../../diagnostics/diagnostic.js";
 import { isObject } from "../../runtime/values/json.js";
 import type { DocumentFiles } from "./document.js";
 
@@ -61,7 +61,7 @@ export class DocumentNode {
     const ref = this.at("$ref").value;
     if (typeof ref !== "string") return undefined;
     if (/^(?:[a-z][a-z\d+.-]+:|[/\\]{2})/i.test(ref))
-      throw new CannotRun(
+      throw new CannotRunError(
         `${this.#subject} is a URL, and mcpgen fetches nothing`,
         "save that file beside the document, and refer to it by its path",
       );
@@ -75,7 +75,7 @@ export class DocumentNode {
       part = parent.at(key);
       if (part.exists) continue;
       const known = parent.entries.map(([it]) => it);
-      throw new CannotRun(
+      throw new CannotRunError(
         `${this.#subject} points at nothing: there is no ${code(key)}`,
         suggest(key, known),
       );
@@ -84,7 +84,7 @@ export class DocumentNode {
   }
 
   #follow(seen: Set<unknown>): DocumentNode {
-    if (seen.has(this.value)) throw new CannotRun(`${this.#subject} leads back to itself`);
+    if (seen.has(this.value)) throw new CannotRunError(`${this.#subject} leads back to itself`);
     const { target } = this;
     return target ? target.#follow(seen.add(this.value)) : this;
   }

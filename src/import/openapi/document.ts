@@ -1,10 +1,10 @@
 import { basename, extname } from "node:path";
 import { parse } from "yaml";
-import { CannotRun, code } from "../../diagnostics/diagnostic.js";
+import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
 import { messageOf } from "../../runtime/common/errors.js";
 import { decode, encodingAdvice } from "../../runtime/data/decode.js";
 import { isObject } from "../../runtime/values/json.js";
-import { type Sources, textIn } from "../../spec/sources.js";
+import { type Sources, readTextFile } from "../../spec/sources.js";
 import type { ImportRequest } from "../draft.js";
 
 const maxDocumentBytes = 100 * 2 ** 20;
@@ -22,14 +22,15 @@ export class DocumentFiles {
   read(file: string, subject = code(basename(file))): unknown {
     if (this.#parsed.has(file)) return this.#parsed.get(file);
     const bytes = this.#sources.read(file, maxDocumentBytes);
-    if (!(bytes instanceof Uint8Array)) throw new CannotRun(`${subject} ${bytes.reason}`);
+    if (!(bytes instanceof Uint8Array)) throw new CannotRunError(`${subject} ${bytes.reason}`);
     const { text, faultAt } = decode(bytes);
-    if (faultAt !== undefined) throw new CannotRun(`${subject} cannot be read`, encodingAdvice);
+    if (faultAt !== undefined)
+      throw new CannotRunError(`${subject} cannot be read`, encodingAdvice);
     try {
       this.#parsed.set(file, parseDocument(file, text));
     } catch (error) {
       const cause = messageOf(error).replace(/:?\n.*/s, "");
-      throw new CannotRun(
+      throw new CannotRunError(
         `${subject} is not valid ${isJsonFile(file) ? "JSON" : "YAML"}: ${cause}`,
       );
     }
@@ -49,7 +50,7 @@ function parseDocument(file: string, text: string): unknown {
 
 /** Whether a file says that it is an OpenAPI or Swagger document. It may still be a broken one. */
 export function isOpenApi({ source, sources }: Pick<ImportRequest, "source" | "sources">): boolean {
-  const text = textIn(sources, source, maxDocumentBytes) ?? "";
+  const text = readTextFile(sources, source, maxDocumentBytes) ?? "";
   if (!/^\s*\{/.test(text)) return /^["']?(?:openapi|swagger)["']? *: *["']?\d/m.test(text);
   if (!/\b(?:openapi|swagger)["']?\s*:\s*["']?\d/.test(text)) return false;
   try {

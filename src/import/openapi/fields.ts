@@ -1,4 +1,4 @@
-import { wordsOf } from "../../naming/words.js";
+import { asciiSnakeCase } from "../../naming/words.js";
 import type { Parameter } from "../../runtime/upstream/operation.js";
 import type { DraftField } from "../fields.js";
 import { NameAllocator } from "../names.js";
@@ -63,6 +63,6 @@ export function deepestWithin<Version extends { readonly fields: HttpFields }>(
 export function integerType({ keywords }: Shape, name: string): "integer" | "bigint" {
   const isWide = keywords["format"] === "int64" || keywords["format"] === "uint64";
   const isBounded = Number.isSafeInteger(keywords["maximum"]);
-  const mayBeHuge = /(?:^|_)(?:ids?|ns|nanos?|nanoseconds)$/.test(wordsOf(name));
+  const mayBeHuge = /(?:^|_)(?:ids?|ns|nanos?|nanoseconds)$/.test(asciiSnakeCase(name));
   return isWide && !isBounded && mayBeHuge ? "bigint" : "integer";
 }

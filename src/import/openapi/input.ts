@@ -1,4 +1,4 @@
-import { usualPlace } from "../../model/tools/parameters.js";
+import { defaultLocation } from "../../model/tools/parameters.js";
 import {
   argumentOf,
   isBinary,
@@ -113,7 +113,7 @@ export function isEmpty({ shape }: Body): boolean {
 
 /** Says `in` only where the language would choose another place. */
 function withLocations(entries: readonly Entry[], method: string): HttpFields {
-  const usual = usualPlace(method);
+  const usual = defaultLocation(method);
   const variables = entries.filter(([, , place]) => place === "path").map(([name]) => name);
   return nameFields(
     entries.map(([name, field, place]) => {

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { CannotRun, code } from "../../diagnostics/diagnostic.js";
+import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
 import { maxListedTools } from "../../model/limits.js";
 import { formatCount } from "../../runtime/text/wording.js";
 import type { Draft, ImportRequest } from "../draft.js";
@@ -35,7 +35,8 @@ export async function importOpenApi(request: ImportRequest): Promise<Draft> {
   const root = rootOf(request);
   const [schemas, omissions] = [new Schemas(), new Omissions()];
   const all = operationsOf(root, omissions);
-  if (all.length === 0) throw new CannotRun(`${code(basename(request.source))} has no operations`);
+  if (all.length === 0)
+    throw new CannotRunError(`${code(basename(request.source))} has no operations`);
   const chosen = applySelection(all, request.selection, "tag, operation or path", (it) => [
     ...it.tags,
     it.id ?? it.name,
@@ -60,7 +61,7 @@ export async function importOpenApi(request: ImportRequest): Promise<Draft> {
     ...omissions.sentences,
   ];
   if (operations.length === 0)
-    throw new CannotRun("no operation is left to import", leftOut.join(" ") || undefined);
+    throw new CannotRunError("no operation is left to import", leftOut.join(" ") || undefined);
 
   for (const { loss, ...detail } of details) {
     const draft = draftOf(request.name, root, operations, schemas, detail);
@@ -68,7 +69,7 @@ export async function importOpenApi(request: ImportRequest): Promise<Draft> {
       return { ...draft, omissions: [...leftOut, ...(loss ? [loss] : []), ...draft.omissions] };
   }
   const tags = [...new Set(operations.flatMap((it) => it.tags))].map(code);
-  throw new CannotRun(
+  throw new CannotRunError(
     `${formatCount(operations.length, "operation")} do not fit in a spec, which holds at most 1 MB`,
     `choose some with --only, by ${tags.length > 0 ? `tag (${abbreviateList(tags, 12)})` : "operation id"} or by path, in which * stands for any text`,
   );
@@ -82,11 +83,11 @@ function rootOf({ source, sources }: ImportRequest): DocumentNode {
     root.at("openapi").text ?? root.at("swagger").text,
   ];
   if (version === undefined)
-    throw new CannotRun(
+    throw new CannotRunError(
       `${file} is not an OpenAPI document: it has no \`openapi\` or \`swagger\` version`,
     );
   if (!/^(?:2(?:\.0)?|3(?:\.[0-2](?:\..*)?)?)$/.test(version))
-    throw new CannotRun(`${file} is OpenAPI ${code(version)}, and mcpgen reads 2.0 to 3.2`);
+    throw new CannotRunError(`${file} is OpenAPI ${code(version)}, and mcpgen reads 2.0 to 3.2`);
   return root;
 }
 

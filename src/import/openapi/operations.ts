@@ -1,4 +1,4 @@
-import { wordsOf } from "../../naming/words.js";
+import { asciiSnakeCase } from "../../naming/words.js";
 import { discoveryNames } from "../../runtime/discovery/names.js";
 import { safeMethods } from "../../runtime/upstream/operation.js";
 import { NameAllocator } from "../names.js";
@@ -53,7 +53,7 @@ function wordsFor(id: string | undefined, method: string, path: string): string 
   // FastAPI puts the path and the method after the function's name.
   const tail = `${path.replace(/\W/g, "_")}_${method.toLowerCase()}`;
   const own = id?.endsWith(tail) ? id.slice(0, -tail.length) : id;
-  if (own !== undefined && wordsOf(own) !== "") return own;
+  if (own !== undefined && asciiSnakeCase(own) !== "") return own;
   const steps = path.replace(/^(?:\/(?:api|v\d[\d.]*))+(?=\/.)/, "");
   return `${method} ${steps.replace(/\{([^{}]*)\}\/?$/, "by $1").replace(/\{[^{}]*\}/g, "")}`;
 }

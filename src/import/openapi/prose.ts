@@ -1,4 +1,4 @@
-import { wordsOf } from "../../naming/words.js";
+import { asciiSnakeCase } from "../../naming/words.js";
 import { leadingText } from "../../runtime/text/wording.js";
 
 const entities: Record<string, string> = {
@@ -60,7 +60,7 @@ const fillers = new Set(["a", "an", "the", "of"]);
 /** Whether a text has a word that the other lacks. */
 export function addsWordsTo(text: string, other: string): boolean {
   const [words, known] = [text, other].map((it) =>
-    wordsOf(it)
+    asciiSnakeCase(it)
       .split("_")
       .map((word) => word.replace(/(?<=..)s$/, "")),
   );

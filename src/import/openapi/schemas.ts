@@ -1,4 +1,4 @@
-import { CannotRun } from "../../diagnostics/diagnostic.js";
+import { CannotRunError } from "../../diagnostics/diagnostic.js";
 import { isObject } from "../../runtime/values/json.js";
 import type { DocumentNode } from "./document-node.js";
 import { allOf, anyOf, anyShape, type Kind, type Shape } from "./shape.js";
@@ -20,7 +20,9 @@ export class Schemas {
     // A parent may list its subtypes in `oneOf`, while each has the parent in `allOf`.
     if (this.#open.includes(value)) return this.#own(schema.resolved);
     if (this.#open.push(value) > maxCompositionDepth)
-      throw new CannotRun(`schemas are built on each other more than ${maxCompositionDepth} deep`);
+      throw new CannotRunError(
+        `schemas are built on each other more than ${maxCompositionDepth} deep`,
+      );
     const { target } = schema;
     const each = (key: string) => schema.at(key).items.map((it) => this.shapeOf(it));
     const unions = [each("oneOf"), each("anyOf")].filter((it) => it.length > 0).map(anyOf);

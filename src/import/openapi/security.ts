@@ -1,4 +1,4 @@
-import { wordsOf } from "../../naming/words.js";
+import { asciiSnakeCase } from "../../naming/words.js";
 import { isHeaderName } from "../../runtime/upstream/request.js";
 import type { DocumentNode } from "./document-node.js";
 import type { Request } from "./input.js";
@@ -45,7 +45,7 @@ function keyIn(place: string | undefined, name: string): Credential | undefined 
   if (name === "" || !(place === "query" || (place === "header" && isHeaderName(name))))
     return undefined;
   const value = `the value of the ${name} ${place === "query" ? "parameter" : "header"}`;
-  return { place, name, label: wordsOf(name).replace(/^x_/, "") || "key", value };
+  return { place, name, label: asciiSnakeCase(name).replace(/^x_/, "") || "key", value };
 }
 
 function credentialOf(scheme: DocumentNode): Credential | undefined {
@@ -59,7 +59,7 @@ function credentialOf(scheme: DocumentNode): Credential | undefined {
 
 /** Some documents declare a credential as a parameter. A model must never be asked for one. */
 function isCredential(place: string | undefined, name: string): boolean {
-  const words = wordsOf(name);
+  const words = asciiSnakeCase(name);
   if (place === "query") return /^(?:api_?key|access_token)$/.test(words);
   const header =
     /^(?:authorization|cookie)$|(?:^|_)(?:api_?key|(?:api|auth|access)_token|subscription_key)$/;

@@ -1,4 +1,4 @@
-import { wordsOf } from "../../naming/words.js";
+import { asciiSnakeCase } from "../../naming/words.js";
 
 const wordSet = (text: string) => new Set(text.split(" "));
 
@@ -19,7 +19,7 @@ export function isNamedAsWrite(id: string | undefined, path: string): boolean {
   const [, action] = /[#?&]Action=(?:Batch)?([A-Z][a-z]+)/.exec(path) ?? [];
   if (action !== undefined) return !readingVerbs.has(action.toLowerCase());
   const lastStep = /[^/]*$/.exec(path.replace(/[?#].*|\/?\{[^{}]*\}|\/$/g, ""))?.[0] ?? "";
-  const words = wordsOf(id === undefined ? lastStep : withoutMethod(id)).split("_");
+  const words = asciiSnakeCase(id === undefined ? lastStep : withoutMethod(id)).split("_");
   const [first = "", last = first] = [words[0], words.at(-1)];
   if (plainVerbs.has(first)) return true;
   // `update_list` lists updates, and `get_can_delete` only asks.

@@ -1,17 +1,17 @@
 import { metricKinds } from "../../runtime/tools/arg.js";
 import { type Fields, isNumeric, operandOf } from "../../runtime/values/field.js";
-import { isPlain } from "../field-rules.js";
+import { isComparableScalar } from "../field-rules.js";
 import {
   fieldOf,
-  ifHidden,
-  ifNotPlain,
-  type Objection,
+  rejectHidden,
+  rejectNonScalar,
+  type FieldCheck,
   pathsWhere,
   resolvePaths,
 } from "../paths.js";
 import { typeDefaults } from "../type-defaults.js";
 import { resolveFilters } from "./filters.js";
-import type { AggregateTool, Argument, Resolving } from "./tool.js";
+import type { AggregateTool, Argument, EntityResolveContext } from "./tool.js";
 import {
   computedResult,
   type EntityKindDefinition,
@@ -20,7 +20,7 @@ import {
   noUserCode,
 } from "./traits.js";
 
-const ifNotNumber: Objection = (field) =>
+const rejectNonNumeric: FieldCheck = (field) =>
   isNumeric(field) && !field.list ? undefined : "is not a number";
 
 export const aggregateKind: EntityKindDefinition<AggregateTool> = {
@@ -35,37 +35,51 @@ export const aggregateKind: EntityKindDefinition<AggregateTool> = {
     ...noChanges,
     ...computedResult(() => aggregateFields(tool), tool.format),
     filters: tool.filters,
-    searched: [],
+    searchPaths: [],
     pageSize: undefined,
     pathChoices: [
       { argument: "group_by", paths: tool.groups, use: "show" },
-      { argument: "metrics", paths: tool.measured, use: "measure" },
+      { argument: "metrics", paths: tool.metricPaths, use: "measure" },
     ],
   }),
 };
 
-function resolveAggregate(resolving: Resolving): AggregateTool {
-  const { common, spec, format, problems } = resolving;
+function resolveAggregate(context: EntityResolveContext): AggregateTool {
+  const { common, spec, format, problems } = context;
   const {
     entity: {
       table: { fields, key },
     },
     place,
   } = common;
-  const filters = resolveFilters(resolving);
+  const filters = resolveFilters(context);
   const groups = spec.groupBy
-    ? resolvePaths(fields, spec.groupBy, place.at("groupBy"), problems, ifHidden, ifNotPlain)
+    ? resolvePaths(
+        fields,
+        spec.groupBy,
+        place.at("groupBy"),
+        problems,
+        rejectHidden,
+        rejectNonScalar,
+      )
     : pathsWhere(
         fields,
         (it, path) =>
-          isPlain(it) &&
+          isComparableScalar(it) &&
           !it.hidden &&
           !it.unique &&
           key.join() !== path &&
           (it.ref !== undefined || typeDefaults[it.type].isGroup),
       );
-  const measured = spec.metrics
-    ? resolvePaths(fields, spec.metrics, place.at("metrics"), problems, ifHidden, ifNotNumber)
+  const metricPaths = spec.metrics
+    ? resolvePaths(
+        fields,
+        spec.metrics,
+        place.at("metrics"),
+        problems,
+        rejectHidden,
+        rejectNonNumeric,
+      )
     : pathsWhere(
         fields,
         (it, path) =>
@@ -73,7 +87,7 @@ function resolveAggregate(resolving: Resolving): AggregateTool {
       );
   const metrics = [
     "count",
-    ...measured.flatMap((path) => metricKinds.map((kind) => `${kind}_${path}`)),
+    ...metricPaths.flatMap((path) => metricKinds.map((kind) => `${kind}_${path}`)),
   ];
   for (const path of groups.filter((it) => metrics.includes(it))) {
     problems.report(
@@ -90,7 +104,7 @@ function resolveAggregate(resolving: Resolving): AggregateTool {
   });
   const builtIn: Argument[] = [
     ...(groups.length > 0 ? [choice("group_by", groups)] : []),
-    ...(measured.length > 0 ? [choice("metrics", metrics)] : []),
+    ...(metricPaths.length > 0 ? [choice("metrics", metrics)] : []),
     ...(groups.length > 0
       ? [{ name: "cursor", field: { type: "string" as const, optional: true, place } }]
       : []),
@@ -100,16 +114,16 @@ function resolveAggregate(resolving: Resolving): AggregateTool {
     kind: "aggregate",
     filters,
     groups,
-    measured,
+    metricPaths,
     format,
     arguments: [...filters, ...builtIn],
   };
 }
 
 /** Every column that the tool can give. */
-export function aggregateFields({ entity, groups, measured }: AggregateTool): Fields {
+export function aggregateFields({ entity, groups, metricPaths }: AggregateTool): Fields {
   const operandAt = (path: string) => operandOf(fieldOf(entity.table.fields, path));
-  const metrics = measured.flatMap((path) =>
+  const metrics = metricPaths.flatMap((path) =>
     metricKinds.map((kind) => [`${kind}_${path}`, operandAt(path)]),
   );
   return Object.fromEntries([

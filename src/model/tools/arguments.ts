@@ -1,12 +1,12 @@
 import { mapFields, operandOf } from "../../runtime/values/field.js";
 import { argumentName } from "../../runtime/values/table.js";
-import type { LongField } from "../../spec/field-schema.js";
+import type { LongFormField } from "../../spec/field-schema.js";
 import type { Entity, SpecField } from "../model.js";
 import { fieldOf, pathsWhere } from "../paths.js";
 import type { FieldArgument } from "./tool.js";
 
 /** A field's type and meaning without its limits: records from before a limit must stay in reach. */
-export function lookupOf(field: SpecField): SpecField {
+export function lookupField(field: SpecField): SpecField {
   const { place, description, unit, example, list } = field;
   return {
     ...operandOf(field),
@@ -21,7 +21,7 @@ export function keyArguments({ table }: Entity, paths = table.key): FieldArgumen
   return paths.map((path) => ({
     name: argumentName(table, path),
     path,
-    field: lookupOf(fieldOf(table.fields, path)),
+    field: lookupField(fieldOf(table.fields, path)),
   }));
 }
 
@@ -36,25 +36,31 @@ export function versionArgument({ table }: Entity): FieldArgument | undefined {
 }
 
 /** A field's argument takes the entity's name in front where a built-in argument has its own. */
-export function nameBeside(builtIn: readonly string[], name: string, { table }: Entity): string {
+export function avoidBuiltInName(
+  builtIn: readonly string[],
+  name: string,
+  { table }: Entity,
+): string {
   return builtIn.includes(name) ? `${table.entity}_${name}` : name;
 }
 
 /** A field of the model, or one that an importer is about to write. */
-interface Guarded extends Pick<LongField, "hidden" | "readOnly" | "auto"> {
-  readonly fields?: { readonly [name: string]: Guarded } | undefined;
+interface FieldFlags extends Pick<LongFormField, "hidden" | "readOnly" | "auto"> {
+  readonly fields?: { readonly [name: string]: FieldFlags } | undefined;
 }
 
-export function isSettable({ hidden, readOnly, auto, fields }: Guarded): boolean {
+export function isSettable({ hidden, readOnly, auto, fields }: FieldFlags): boolean {
   return !hidden && !readOnly && !auto && (!fields || Object.values(fields).some(isSettable));
 }
 
 /** A field as a create takes it: without the parts that callers do not set. */
-export function writable(field: SpecField): SpecField {
+export function writableField(field: SpecField): SpecField {
   const { column: _column, ...rest } = field;
   if (!field.fields) return rest;
   const { default: fallback, example: _example, ...object } = rest;
-  const fields = mapFields(field.fields, (part) => (isSettable(part) ? writable(part) : undefined));
+  const fields = mapFields(field.fields, (part) =>
+    isSettable(part) ? writableField(part) : undefined,
+  );
   // The store applies an object's default, which may hold parts that callers must not see.
   return { ...object, fields, ...(fallback !== undefined && { optional: true }) };
 }

@@ -1,16 +1,22 @@
 import { isTemporal } from "../../runtime/values/field.js";
 import { isObject } from "../../runtime/values/json.js";
-import { ifHidden, ifNested, type Objection, resolvePath, resolvePaths } from "../paths.js";
-import { checkedValue } from "../values.js";
+import {
+  rejectHidden,
+  rejectNested,
+  type FieldCheck,
+  resolvePath,
+  resolvePaths,
+} from "../paths.js";
+import { readCheckedValue } from "../values.js";
 import { isSettable } from "./arguments.js";
-import type { Assignment, Resolving } from "./tool.js";
+import type { Assignment, EntityResolveContext } from "./tool.js";
 
-const ifAutomatic: Objection = ({ auto }) => (auto ? "is filled in by the server" : undefined);
+const rejectAutomatic: FieldCheck = ({ auto }) => (auto ? "is filled in by the server" : undefined);
 
 /** The tool's `set`. */
 export function resolveAssignments(
-  { common, spec, problems }: Resolving,
-  ...objections: Objection[]
+  { common, spec, problems }: EntityResolveContext,
+  ...checks: FieldCheck[]
 ): Assignment[] {
   return Object.entries(spec.set ?? {}).flatMap(([name, written]): Assignment[] => {
     const place = common.place.at("set", name);
@@ -19,9 +25,9 @@ export function resolveAssignments(
       name,
       place.key,
       problems,
-      ifNested,
-      ifAutomatic,
-      ...objections,
+      rejectNested,
+      rejectAutomatic,
+      ...checks,
     );
     if (!field) return [];
     if (written === null && field.optional && spec.update !== undefined)
@@ -33,7 +39,7 @@ export function resolveAssignments(
         return [{ name, claim: source[1] }];
       problems.report("invalid-value", place.at("claim"), "a claim is written `{ claim: name }`");
     } else if (source?.[0] !== "auto" || other) {
-      const value = checkedValue(field, place, name, problems);
+      const value = readCheckedValue(field, place, name, problems);
       return value === undefined ? [] : [{ name, value }];
     } else if (source[1] !== "now") {
       problems.report("invalid-value", place.at("auto"), "the only automatic value is `now`");
@@ -51,22 +57,22 @@ export function resolveAssignments(
 }
 
 /** The tool's `fields`, or else all that a caller may set and `set` does not. */
-export function resolveGiven(
-  { common, spec, problems }: Resolving,
-  ...objections: Objection[]
+export function resolveInputFields(
+  { common, spec, problems }: EntityResolveContext,
+  ...checks: FieldCheck[]
 ): string[] {
   const { fields } = common.entity.table;
-  const all: Objection[] = [
-    ifNested,
-    ifHidden,
-    ifAutomatic,
+  const all: FieldCheck[] = [
+    rejectNested,
+    rejectHidden,
+    rejectAutomatic,
     (field) => (isSettable(field) ? undefined : "is read-only"),
     (_, name) => (Object.hasOwn(spec.set ?? {}, name) ? "is already fixed by `set`" : undefined),
-    ...objections,
+    ...checks,
   ];
   if (spec.fields)
     return resolvePaths(fields, spec.fields, common.place.at("fields"), problems, ...all);
   return Object.entries(fields).flatMap(([name, field]) =>
-    all.some((objection) => objection(field, name)) ? [] : [name],
+    all.some((check) => check(field, name)) ? [] : [name],
   );
 }

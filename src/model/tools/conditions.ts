@@ -10,13 +10,13 @@ import {
 import type { Place } from "../../spec/place.js";
 import type { Problems } from "../../spec/problems.js";
 import type { SpecFields } from "../model.js";
-import { type Objection, resolvePath } from "../paths.js";
-import { checkedValue } from "../values.js";
+import { type FieldCheck, resolvePath } from "../paths.js";
+import { readCheckedValue } from "../values.js";
 import type { FixedCondition } from "./tool.js";
 
 const maxChoices = 100;
 
-export function ifUnfitFor(operator: Operator): Objection {
+export function rejectUnfitFor(operator: Operator): FieldCheck {
   return (field) => {
     if (operator === "missing")
       return field.optional ? undefined : "is never missing, because it is not optional";
@@ -59,24 +59,24 @@ export function resolveWhere(
   return Object.keys(where).flatMap((path) => {
     const here = place.at(path);
     return comparisonsAt(here, problems).flatMap(([operator, operand]): FixedCondition[] => {
-      const field = resolvePath(fields, path, here.key, problems, ifUnfitFor(operator));
+      const field = resolvePath(fields, path, here.key, problems, rejectUnfitFor(operator));
       if (!field) return [];
       if (operand?.node.kind === "mapping" && operand.at("claim") !== operand) {
         const claim = operand.at("claim");
-        const isWhole = operand.node.entries.length === 1 && claim.text !== "";
-        const fault = !takesClaims
+        const isWellFormed = operand.node.entries.length === 1 && claim.text !== "";
+        const error = !takesClaims
           ? "only a role's `where`, under `access`, and a tool's `set` can read a claim"
-          : !isWhole
+          : !isWellFormed
             ? "a claim is written `{ claim: name }`"
             : ["missing", "prefix"].includes(operator) || (operator === "contains" && !field.list)
               ? `${code(operator)} cannot take a claim`
               : undefined;
-        return fault === undefined
+        return error === undefined
           ? [[path, operator, { claim: claim.text }]]
-          : (problems.report("invalid-value", claim.key, fault) ?? []);
+          : (problems.report("invalid-value", claim.key, error) ?? []);
       }
       const value = operand
-        ? checkedValue(operandFor(field, operator), operand, path, problems)
+        ? readCheckedValue(operandFor(field, operator), operand, path, problems)
         : true;
       return value === undefined ? [] : [[path, operator, value]];
     });

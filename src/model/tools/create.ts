@@ -3,9 +3,9 @@ import { isRequired } from "../../runtime/values/field.js";
 import { argumentName } from "../../runtime/values/table.js";
 import type { SpecFields } from "../model.js";
 import { fieldOf } from "../paths.js";
-import { isSettable, writable } from "./arguments.js";
-import { resolveAssignments, resolveGiven } from "./assignments.js";
-import type { CreateTool, Resolving } from "./tool.js";
+import { isSettable, writableField } from "./arguments.js";
+import { resolveAssignments, resolveInputFields } from "./assignments.js";
+import type { CreateTool, EntityResolveContext } from "./tool.js";
 import {
   type EntityKindDefinition,
   noLookup,
@@ -26,36 +26,36 @@ export const createKind: EntityKindDefinition<CreateTool> = {
     ...noQuery,
     ...recordResult(tool),
     writes: true,
-    given: tool.given,
+    inputFields: tool.inputFields,
     set: tool.set,
-    emptied: [],
+    clearedFields: [],
     pathChoices: [],
   }),
 };
 
-function resolveCreate(resolving: Resolving): CreateTool {
-  const { common, spec, problems } = resolving;
+function resolveCreate(context: EntityResolveContext): CreateTool {
+  const { common, spec, problems } = context;
   const { table } = common.entity;
-  const set = resolveAssignments(resolving);
-  const names = resolveGiven(resolving);
-  const given = names.map((path) => ({
+  const set = resolveAssignments(context);
+  const names = resolveInputFields(context);
+  const inputFields = names.map((path) => ({
     name: argumentName(table, path),
     path,
-    field: writable(fieldOf(table.fields, path)),
+    field: writableField(fieldOf(table.fields, path)),
   }));
 
   // A misspelling in `fields` or `set` is the likelier cause of a gap, and is reported already.
-  const isSound =
+  const isComplete =
     names.length === (spec.fields ?? names).length &&
     set.length === Object.keys(spec.set ?? {}).length;
-  for (const [name, field] of isSound ? Object.entries(table.fields) : []) {
+  for (const [name, field] of isComplete ? Object.entries(table.fields) : []) {
     if (set.some((it) => it.name === name)) continue;
-    const gaps = names.includes(name)
+    const missing = names.includes(name)
       ? unsettableParts(field.fields ?? {}, name)
       : isRequired(field)
         ? [name]
         : [];
-    for (const path of gaps) {
+    for (const path of missing) {
       const place = spec.fields ? common.place.at("fields") : field.place.key;
       const remedy =
         isSettable(field) && path === name ? "add it to `fields` or `set`, or give" : "give";
@@ -67,7 +67,7 @@ function resolveCreate(resolving: Resolving): CreateTool {
       );
     }
   }
-  return { ...common, kind: "create", given, set, arguments: given };
+  return { ...common, kind: "create", inputFields, set, arguments: inputFields };
 }
 
 function unsettableParts(parts: SpecFields, outer: string): string[] {

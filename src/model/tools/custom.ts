@@ -1,5 +1,5 @@
 import { resolveOutput, resolveValueFields } from "../value-fields.js";
-import { argumentsOf, type CustomTool, type Declaring } from "./tool.js";
+import { argumentsOf, type CustomTool, type ResolveContext } from "./tool.js";
 import { computedResult, noPaths, type StandaloneKindDefinition } from "./traits.js";
 
 export const customKind: StandaloneKindDefinition<CustomTool> = {
@@ -16,7 +16,7 @@ export const customKind: StandaloneKindDefinition<CustomTool> = {
   }),
 };
 
-function resolveCustom({ base, spec, problems }: Declaring): CustomTool {
+function resolveCustom({ base, spec, problems }: ResolveContext): CustomTool {
   return {
     ...base,
     kind: "custom",

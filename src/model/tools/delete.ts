@@ -1,5 +1,5 @@
 import { keyArguments, versionArgument } from "./arguments.js";
-import type { DeleteTool, Resolving } from "./tool.js";
+import type { DeleteTool, EntityResolveContext } from "./tool.js";
 import { type EntityKindDefinition, noQuery, noUserCode, recordResult } from "./traits.js";
 
 export const deleteKind: EntityKindDefinition<DeleteTool> = {
@@ -16,14 +16,14 @@ export const deleteKind: EntityKindDefinition<DeleteTool> = {
     key: tool.key,
     version: tool.version,
     writes: true,
-    given: [],
+    inputFields: [],
     set: [],
-    emptied: [],
+    clearedFields: [],
     pathChoices: [],
   }),
 };
 
-function resolveDelete({ common }: Resolving): DeleteTool {
+function resolveDelete({ common }: EntityResolveContext): DeleteTool {
   const key = keyArguments(common.entity);
   const version = versionArgument(common.entity);
   return { ...common, kind: "delete", key, version, arguments: version ? [...key, version] : key };

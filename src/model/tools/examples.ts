@@ -8,7 +8,7 @@ import { mapScalars } from "../../runtime/values/walk.js";
 import type { Place } from "../../spec/place.js";
 import type { Problems } from "../../spec/problems.js";
 import type { ToolSpec } from "../../spec/tool-schema.js";
-import { writtenValue } from "../values.js";
+import { readValue } from "../values.js";
 import { traitsOf } from "./kinds.js";
 import { type Example, fieldsOf, type Tool } from "./tool.js";
 
@@ -44,7 +44,7 @@ export function resolveExamples(
 }
 
 function valuesAt(fields: Fields, place: Place): Values {
-  const value = writtenValue({ type: "object", fields }, place);
+  const value = readValue({ type: "object", fields }, place);
   return isValues(value) ? value : {};
 }
 
@@ -69,12 +69,12 @@ function listOf(fields: Fields): Fields {
 function expectation(fields: Fields, place: Place, problems: Problems): Values {
   const field: Field = { type: "object", fields };
   reportUnknownKeys(field, place, problems);
-  const spelled: Json = mapScalars(
+  const normalized: Json = mapScalars(
     field,
     valuesAt(fields, place),
     (part, value) => parseScalar(part, value) ?? value,
   );
-  return isValues(spelled) ? spelled : {};
+  return isValues(normalized) ? normalized : {};
 }
 
 function reportUnknownKeys(field: Field, place: Place, problems: Problems): void {

@@ -2,15 +2,15 @@ import type { Operator } from "../../runtime/values/condition.js";
 import type { FieldType } from "../../runtime/values/field-types.js";
 import { isComparable, isLarge, isNumeric, isTemporal } from "../../runtime/values/field.js";
 import { argumentName } from "../../runtime/values/table.js";
-import type { LongField } from "../../spec/field-schema.js";
+import type { LongFormField } from "../../spec/field-schema.js";
 import type { Place } from "../../spec/place.js";
 import type { Entity, SpecField } from "../model.js";
 import { isValidName } from "../names.js";
-import { fieldOf, ifHidden, pathsWhere, resolvePath, resolvePaths } from "../paths.js";
+import { fieldOf, rejectHidden, pathsWhere, resolvePath, resolvePaths } from "../paths.js";
 import { typeDefaults } from "../type-defaults.js";
-import { lookupOf, nameBeside } from "./arguments.js";
-import { ifUnfitFor, operandFor } from "./conditions.js";
-import type { Filter, Resolving } from "./tool.js";
+import { lookupField, avoidBuiltInName } from "./arguments.js";
+import { rejectUnfitFor, operandFor } from "./conditions.js";
+import type { Filter, EntityResolveContext } from "./tool.js";
 
 export const builtInArguments = [
   "query",
@@ -22,7 +22,11 @@ export const builtInArguments = [
   "metrics",
 ];
 
-export function resolveFilters({ common, spec: { filters }, problems }: Resolving): Filter[] {
+export function resolveFilters({
+  common,
+  spec: { filters },
+  problems,
+}: EntityResolveContext): Filter[] {
   const { entity, where } = common;
   const { fields } = entity.table;
   const place = common.place.at("filters");
@@ -36,13 +40,27 @@ export function resolveFilters({ common, spec: { filters }, problems }: Resolvin
     return paths.flatMap((path) => defaultFilters(entity, path, fieldOf(fields, path).place.key));
   }
   if (Array.isArray(filters)) {
-    const paths = resolvePaths(fields, filters, place, problems, ifHidden, ifUnfitFor("eq"));
+    const paths = resolvePaths(
+      fields,
+      filters,
+      place,
+      problems,
+      rejectHidden,
+      rejectUnfitFor("eq"),
+    );
     return paths.flatMap((path) => defaultFilters(entity, path, place.at(filters.indexOf(path))));
   }
   return Object.entries(filters).flatMap(
     ([name, { field: path = name, op = "eq", required, description }]) => {
       const here = place.at(name);
-      const field = resolvePath(fields, path, here.at("field"), problems, ifHidden, ifUnfitFor(op));
+      const field = resolvePath(
+        fields,
+        path,
+        here.at("field"),
+        problems,
+        rejectHidden,
+        rejectUnfitFor(op),
+      );
       if (!field || !isValidName("argument", name, here.key, problems)) return [];
       const own = description !== undefined && { description: description.trim() };
       const operand = { ...operandField(field, op, here.key), ...own, optional: !required };
@@ -52,7 +70,7 @@ export function resolveFilters({ common, spec: { filters }, problems }: Resolvin
 }
 
 /** What decides a field's default filters. */
-type Filterable = Pick<LongField, "list" | "hidden" | "auto"> & {
+type Filterable = Pick<LongFormField, "list" | "hidden" | "auto"> & {
   readonly type: FieldType;
   readonly ref?: unknown;
 };
@@ -70,7 +88,7 @@ function defaultFilters(entity: Entity, path: string, place: Place): Filter[] {
     argumentName(entity.table, path),
     entity.table.key.includes(path),
   ).map(([name, operator]) => ({
-    name: nameBeside(builtInArguments, name, entity),
+    name: avoidBuiltInName(builtInArguments, name, entity),
     path,
     operator,
     field: { ...operandField(field, operator, place), optional: true },
@@ -99,7 +117,7 @@ export function defaultComparisons(
 
 function operandField(field: SpecField, operator: Operator, place: Place): SpecField {
   const operand = operandFor(field, operator);
-  const { example: _example, ...meaning } = lookupOf(field);
+  const { example: _example, ...meaning } = lookupField(field);
   if (operator === "missing" || operand.type !== field.type) return { ...operand, place };
-  return { ...(operator === "eq" ? lookupOf(field) : meaning), ...operand, place };
+  return { ...(operator === "eq" ? lookupField(field) : meaning), ...operand, place };
 }

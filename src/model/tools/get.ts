@@ -1,7 +1,7 @@
 import { uniqueGroups } from "../../runtime/values/table.js";
-import { ifHidden, type Objection, resolvePath } from "../paths.js";
+import { rejectHidden, type FieldCheck, resolvePath } from "../paths.js";
 import { keyArguments } from "./arguments.js";
-import type { GetTool, Resolving } from "./tool.js";
+import type { GetTool, EntityResolveContext } from "./tool.js";
 import {
   type EntityKindDefinition,
   noChanges,
@@ -27,15 +27,15 @@ export const getKind: EntityKindDefinition<GetTool> = {
   }),
 };
 
-function resolveGet({ common, spec: { by }, problems }: Resolving): GetTool | undefined {
+function resolveGet({ common, spec: { by }, problems }: EntityResolveContext): GetTool | undefined {
   const { entity, place } = common;
-  const ifShared: Objection = (_, path) =>
+  const rejectNonUnique: FieldCheck = (_, path) =>
     uniqueGroups(entity.table).some((group) => group.join() === path)
       ? undefined
       : "is not `unique`, so it could match several records";
   if (
     by !== undefined &&
-    !resolvePath(entity.table.fields, by, place.at("by"), problems, ifHidden, ifShared)
+    !resolvePath(entity.table.fields, by, place.at("by"), problems, rejectHidden, rejectNonUnique)
   )
     return undefined;
   const key = keyArguments(entity, by === undefined ? undefined : [by]);

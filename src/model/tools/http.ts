@@ -5,7 +5,7 @@ import type { ToolFieldSpec } from "../../spec/field-schema.js";
 import type { SpecFields } from "../model.js";
 import { resolveOutput, resolveValueFields } from "../value-fields.js";
 import { resolveParameters } from "./parameters.js";
-import { argumentsOf, type Declaring, type HttpTool } from "./tool.js";
+import { argumentsOf, type ResolveContext, type HttpTool } from "./tool.js";
 import { computedResult, noPaths, type StandaloneKindDefinition } from "./traits.js";
 
 const requestLine = new RegExp(String.raw`^(${methods.join("|")}) +(/[^#\p{Cc}]*)$`, "iu");
@@ -27,7 +27,7 @@ export const httpKind: StandaloneKindDefinition<HttpTool> = {
   }),
 };
 
-function resolveHttp({ base, spec, format, apis, problems }: Declaring): HttpTool | undefined {
+function resolveHttp({ base, spec, format, apis, problems }: ResolveContext): HttpTool | undefined {
   const { name, place } = base;
   const { input = {}, output = {}, list = false, contentType } = spec;
   const [, verb, path] = requestLine.exec(spec.http?.trim() ?? "") ?? [];
@@ -59,7 +59,7 @@ function resolveHttp({ base, spec, format, apis, problems }: Declaring): HttpToo
       hint,
     );
   }
-  if (!api) return problems.unknown(place.at("api"), "API", apiName, [...apis.keys()]);
+  if (!api) return problems.reportUnknown(place.at("api"), "API", apiName, [...apis.keys()]);
   if (list && Object.keys(output).length === 0)
     problems.report(
       "missing-key",
@@ -80,19 +80,19 @@ function resolveHttp({ base, spec, format, apis, problems }: Declaring): HttpToo
       place.at("output").key,
       "the reply to a HEAD request has no body, so it has no `output`",
     );
-  const given = resolveValueFields(input, place.at("input"), problems, "any");
+  const inputFields = resolveValueFields(input, place.at("input"), problems, "any");
   const request = { api: apiName, method, path, ...(contentType !== undefined && { contentType }) };
   const parameters = resolveParameters(
-    { request, api, specs: input, fields: given, place },
+    { request, api, specs: input, fields: inputFields, place },
     problems,
   );
-  const shown = resolveOutput(spec, place, problems, "as");
+  const outputFields = resolveOutput(spec, place, problems, "as");
   return {
     ...base,
     kind: "http",
     operation: { ...request, ...(Object.keys(parameters).length > 0 && { parameters }) },
-    arguments: argumentsOf(given),
-    output: shown && renamed(shown, output),
+    arguments: argumentsOf(inputFields),
+    output: outputFields && withReplyNames(outputFields, output),
     pick: spec.pick,
     list,
     writes: spec.writes ?? !safeMethods.includes(method),
@@ -100,13 +100,13 @@ function resolveHttp({ base, spec, format, apis, problems }: Declaring): HttpToo
   };
 }
 
-function renamed(fields: SpecFields, specs: Record<string, ToolFieldSpec>): SpecFields {
+function withReplyNames(fields: SpecFields, specs: Record<string, ToolFieldSpec>): SpecFields {
   return mapFields(fields, (field, name) => {
     const { as, fields: parts = {} } = typeof specs[name] === "object" ? specs[name] : {};
     return {
       ...field,
       ...(as !== undefined && { as }),
-      ...(field.fields && { fields: renamed(field.fields, parts) }),
+      ...(field.fields && { fields: withReplyNames(field.fields, parts) }),
     };
   });
 }

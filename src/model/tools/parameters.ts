@@ -3,14 +3,14 @@ import type { Api } from "../../runtime/upstream/api.js";
 import { bodyKind } from "../../runtime/upstream/body.js";
 import type { Operation, Parameter, Spelling } from "../../runtime/upstream/operation.js";
 import { isBinary, isNumberInString, mapFields } from "../../runtime/values/field.js";
-import type { LongToolField, ToolFieldSpec } from "../../spec/field-schema.js";
+import type { LongFormToolField, ToolFieldSpec } from "../../spec/field-schema.js";
 import type { Place } from "../../spec/place.js";
 import type { Problems } from "../../spec/problems.js";
-import { headerFault } from "../apis.js";
+import { headerNameError } from "../apis.js";
 import type { SpecField, SpecFields } from "../model.js";
-import { NameRegister } from "../names.js";
+import { NameRegistry } from "../names.js";
 
-interface Placing {
+interface ParameterContext {
   readonly request: Operation;
   readonly api: Api;
   readonly specs: Record<string, ToolFieldSpec>;
@@ -20,15 +20,18 @@ interface Placing {
 }
 
 /** Where each argument of an HTTP tool goes, and how it is written there. */
-export function resolveParameters(placing: Placing, problems: Problems): Record<string, Parameter> {
-  const { request, specs, fields, place } = placing;
+export function resolveParameters(
+  context: ParameterContext,
+  problems: Problems,
+): Record<string, Parameter> {
+  const { request, specs, fields, place } = context;
   const variables = [...request.path.matchAll(/\{([^{}]+)\}/g)].map(([, name = ""]) => name);
-  const usual = usualPlace(request.method);
+  const fallback = defaultLocation(request.method);
   const parameters = mapFields(fields, (field, name): Parameter => {
     const spec = longForm(specs[name]);
     const { style, explode } = spec;
     return {
-      in: spec.in ?? (variables.includes(spec.as ?? name) ? "path" : usual),
+      in: spec.in ?? (variables.includes(spec.as ?? name) ? "path" : fallback),
       ...spellingOf(field, spec, problems),
       ...(style && { style }),
       ...(explode !== undefined && { explode }),
@@ -39,17 +42,17 @@ export function resolveParameters(placing: Placing, problems: Problems): Record<
     name,
     sent: it.as ?? name,
   }));
-  const taken = new NameRegister(problems);
+  const taken = new NameRegistry(problems);
   for (const parameter of all) {
     const { name, sent, in: where } = parameter;
     const at = place.at("input", name).key;
     const isAlone =
       where !== "wholeBody" || all.every((it) => it === parameter || !/body/i.test(it.in));
-    const fault = isAlone
-      ? faultOf(parameter, sent, variables, fields[name], placing)
+    const error = isAlone
+      ? parameterError(parameter, sent, variables, fields[name], context)
       : "it is the whole body, so no other argument can be in the body";
-    if (fault !== undefined)
-      problems.report("invalid-tool", at, `${code(name)} cannot be sent: ${fault}`);
+    if (error !== undefined)
+      problems.report("invalid-tool", at, `${code(name)} cannot be sent: ${error}`);
     taken.claim(
       `${where} ${where === "header" ? sent.toLowerCase() : sent}`,
       at,
@@ -57,8 +60,8 @@ export function resolveParameters(placing: Placing, problems: Problems): Record<
       "give one another `in` or `as`",
     );
   }
-  const isWhole = all.length === Object.keys(specs).length;
-  for (const variable of isWhole ? variables : []) {
+  const isComplete = all.length === Object.keys(specs).length;
+  for (const variable of isComplete ? variables : []) {
     if (!all.some((it) => it.in === "path" && it.sent === variable))
       problems.report(
         "invalid-tool",
@@ -71,17 +74,17 @@ export function resolveParameters(placing: Placing, problems: Problems): Record<
 }
 
 /** Where an argument goes that the path does not name. */
-export function usualPlace(method: string): "query" | "body" {
+export function defaultLocation(method: string): "query" | "body" {
   return ["GET", "HEAD", "DELETE"].includes(method) ? "query" : "body";
 }
 
-function longForm(spec: ToolFieldSpec | undefined): LongToolField {
+function longForm(spec: ToolFieldSpec | undefined): LongFormToolField {
   return typeof spec === "object" ? spec : {};
 }
 
 function spellingOf(
   { type, fields }: SpecField,
-  { as, sendNull, fields: specs = {} }: LongToolField,
+  { as, sendNull, fields: specs = {} }: LongFormToolField,
   problems: Problems,
 ): Spelling {
   const parts = mapFields(fields ?? {}, (part, name) => {
@@ -103,12 +106,12 @@ function spellingOf(
   };
 }
 
-function faultOf(
+function parameterError(
   parameter: Parameter,
   sent: string,
   variables: readonly string[],
   field: SpecField | undefined,
-  { request, api }: Placing,
+  { request, api }: ParameterContext,
 ): string | undefined {
   const { in: where, style } = parameter;
   const kind = bodyKind(request.contentType);
@@ -127,7 +130,7 @@ function faultOf(
     const fixed = [...Object.keys(api.headers ?? {}), ...(api.bearer ? ["authorization"] : [])];
     return fixed.some((it) => it.toLowerCase() === sent.toLowerCase())
       ? "the API's own settings give that header"
-      : headerFault(sent);
+      : headerNameError(sent);
   }
   if (request.method === "GET" || request.method === "HEAD")
     return `a ${request.method} request has no body`;

@@ -4,14 +4,14 @@ import type { Declared, Spec } from "../../spec/load.js";
 import type { Problems } from "../../spec/problems.js";
 import { type EntityKind, isEntityKind, type ToolSpec } from "../../spec/tool-schema.js";
 import type { Entity, Server } from "../model.js";
-import { isValidName, NameRegister } from "../names.js";
-import { ifHidden, resolvePaths } from "../paths.js";
+import { isValidName, NameRegistry } from "../names.js";
+import { rejectHidden, resolvePaths } from "../paths.js";
 import { resolveWhere } from "./conditions.js";
 import { kindOf } from "./declared-kind.js";
 import { derivedTools } from "./derived.js";
 import { resolveExamples } from "./examples.js";
 import { isWriter, kinds } from "./kinds.js";
-import type { Base, Declaring, Tool } from "./tool.js";
+import type { BaseTool, ResolveContext, Tool } from "./tool.js";
 
 /** Derived tools by entity, then named ones. One that replaces a derived tool takes its place. */
 export function resolveTools(
@@ -24,10 +24,10 @@ export function resolveTools(
     [...derivedTools(spec, entities), ...spec.tools].map((declared) => [declared.name, declared]),
   );
   for (const name of spec.top.discovery === "on_demand" ? Object.values(discoveryNames) : []) {
-    const rival = declarations.get(name);
-    if (rival)
-      problems.clash(
-        rival.place.key,
+    const conflicting = declarations.get(name);
+    if (conflicting)
+      problems.reportDuplicate(
+        conflicting.place.key,
         spec.place.at("discovery"),
         `on-demand discovery has a tool called ${code(name)}`,
         "rename this one",
@@ -39,7 +39,7 @@ export function resolveTools(
 
 function resolveTool(
   declared: Declared<ToolSpec>,
-  scope: Omit<Declaring, "base" | "spec">,
+  scope: Omit<ResolveContext, "base" | "spec">,
 ): Tool | undefined {
   const { problems } = scope;
   const { name, value: spec, place } = declared;
@@ -48,7 +48,7 @@ function resolveTool(
     : undefined;
   if (!kind) return problems.markBroken(name);
   const before = problems.diagnostics.length;
-  const base: Base = {
+  const base: BaseTool = {
     name,
     place,
     title: spec.title,
@@ -58,10 +58,8 @@ function resolveTool(
     roles: spec.roles,
     examples: [],
   };
-  const declaring = { ...scope, base, spec, format: spec.format ?? scope.format };
-  const tool = isEntityKind(kind)
-    ? resolveOnEntity(kind, declaring)
-    : kinds[kind].resolve(declaring);
+  const context = { ...scope, base, spec, format: spec.format ?? scope.format };
+  const tool = isEntityKind(kind) ? resolveOnEntity(kind, context) : kinds[kind].resolve(context);
   if (!tool) return problems.markBroken(name);
   if (tool.confirm && !isWriter(tool))
     problems.report(
@@ -69,7 +67,7 @@ function resolveTool(
       place.at("confirm").key,
       `${code(name)} writes nothing, so there is nothing to confirm`,
     );
-  const names = new NameRegister(problems);
+  const names = new NameRegistry(problems);
   const hint = kinds[kind].options.includes("filters")
     ? "name the filters yourself, under the tool's `filters`"
     : "rename the field; `column` keeps its stored name";
@@ -82,9 +80,9 @@ function resolveTool(
     );
   }
   // Against a tool that has lost an argument or a field, a sound example would seem wrong.
-  const isWhole =
+  const isComplete =
     problems.diagnostics.length === before && (!tool.entity || hasAllFields(tool.entity));
-  return isWhole ? { ...tool, examples: resolveExamples(tool, spec, problems) } : tool;
+  return isComplete ? { ...tool, examples: resolveExamples(tool, spec, problems) } : tool;
 }
 
 function hasAllFields({ place, table }: Entity): boolean {
@@ -95,7 +93,7 @@ function hasAllFields({ place, table }: Entity): boolean {
 /** Does what all kinds on an entity share, and hands the rest to the kind's own resolver. */
 function resolveOnEntity(
   kind: EntityKind,
-  { base, spec, entities, format, problems }: Declaring,
+  { base, spec, entities, format, problems }: ResolveContext,
 ): Tool | undefined {
   const { worksOn, resolve } = kinds[kind];
   const { name, place } = base;
@@ -111,7 +109,7 @@ function resolveOnEntity(
     );
   }
   const returns =
-    spec.returns && resolvePaths(fields, spec.returns, place.at("returns"), problems, ifHidden);
+    spec.returns && resolvePaths(fields, spec.returns, place.at("returns"), problems, rejectHidden);
   const where = resolveWhere(fields, spec.where ?? {}, place.at("where"), problems);
   return resolve({ common: { ...base, entity, returns, where }, spec, format, problems });
 }

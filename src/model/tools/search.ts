@@ -7,18 +7,18 @@ import {
   isTemporal,
 } from "../../runtime/values/field.js";
 import { isDotted, isWithin } from "../../runtime/values/paths.js";
-import { isPlain } from "../field-rules.js";
+import { isComparableScalar } from "../field-rules.js";
 import type { SpecField } from "../model.js";
-import { fieldOf, ifHidden, type Objection, pathsWhere, resolvePaths } from "../paths.js";
+import { fieldOf, rejectHidden, type FieldCheck, pathsWhere, resolvePaths } from "../paths.js";
 import { resolveFilters } from "./filters.js";
-import type { Argument, Resolving, SearchTool } from "./tool.js";
+import type { Argument, EntityResolveContext, SearchTool } from "./tool.js";
 import { type EntityKindDefinition, noChanges, noLookup, noUserCode } from "./traits.js";
 
-const ifNotText: Objection = (field) => (isStoredAsText(field) ? undefined : "is not a text");
+const rejectNonText: FieldCheck = (field) => (isStoredAsText(field) ? undefined : "is not a text");
 
 // A cursor holds the sort value, so a long text would make it as long.
-const ifUnsortable: Objection = (field) =>
-  isPlain(field) && !isLarge(field)
+const rejectUnsortable: FieldCheck = (field) =>
+  isComparableScalar(field) && !isLarge(field)
     ? undefined
     : "is a list, an object, json, bytes or long text, which cannot be sorted";
 
@@ -33,7 +33,7 @@ export const searchKind: EntityKindDefinition<SearchTool> = {
     ...noLookup,
     ...noChanges,
     filters: tool.filters,
-    searched: tool.searched,
+    searchPaths: tool.searchPaths,
     pageSize: tool.pageSize,
     pathChoices: [
       {
@@ -41,46 +41,46 @@ export const searchKind: EntityKindDefinition<SearchTool> = {
         paths: [...new Set(tool.sorts.map((sort) => sort.replace(/^-/, "")))],
         use: "sort",
       },
-      { argument: "fields", paths: tool.choices, use: "show" },
+      { argument: "fields", paths: tool.selectablePaths, use: "show" },
     ],
     listFormat: tool.format,
     showsRecords: true,
-    shown: tool.columns,
+    shownPaths: tool.columns,
     wrapper: undefined,
     itemFields() {
-      const paths = tool.choices.length > 0 ? tool.choices : tool.columns;
+      const paths = tool.selectablePaths.length > 0 ? tool.selectablePaths : tool.columns;
       return new View(tool.entity.table, paths, tool.returns !== undefined).fields;
     },
   }),
 };
 
-function resolveSearch(resolving: Resolving): SearchTool {
-  const { common, format } = resolving;
+function resolveSearch(context: EntityResolveContext): SearchTool {
+  const { common, format } = context;
   const { entity, returns, place } = common;
-  const filters = resolveFilters(resolving);
-  const searched = searchedPaths(resolving);
+  const filters = resolveFilters(context);
+  const searchPaths = resolveSearchPaths(context);
   const columns = returns ?? entity.summary;
-  const sorts = sortChoices(resolving, columns);
+  const sorts = sortChoices(context, columns);
   const visible = pathsWhere(
     entity.table.fields,
     ({ hidden }, path) => !hidden && (!isDotted(path) || columns.includes(path)),
   );
-  const choices =
-    returns || visible.every((path) => isCovered(path, columns, resolving))
+  const selectablePaths =
+    returns || visible.every((path) => isCovered(path, columns, context))
       ? []
       : [...new Set([...visible, ...columns])];
 
   const builtIn = (name: string, isOffered: boolean, field: Omit<SpecField, "place">): Argument[] =>
     isOffered ? [{ name, field: { ...field, place } }] : [];
   const [sort] = sorts;
-  const sizes = pageSizes(resolving);
+  const sizes = pageSizes(context);
   const all = [
     ...filters,
-    ...builtIn("query", searched.length > 0, { type: "string", optional: true }),
+    ...builtIn("query", searchPaths.length > 0, { type: "string", optional: true }),
     ...builtIn("sort", sort !== undefined, { type: "enum", values: sorts, default: sort ?? null }),
-    ...builtIn("fields", choices.length > 0, {
+    ...builtIn("fields", selectablePaths.length > 0, {
       type: "enum",
-      values: choices,
+      values: selectablePaths,
       list: true,
       optional: true,
     }),
@@ -91,10 +91,10 @@ function resolveSearch(resolving: Resolving): SearchTool {
     ...common,
     kind: "search",
     filters,
-    searched,
+    searchPaths,
     sorts,
     columns,
-    choices,
+    selectablePaths,
     pageSize: sizes.default,
     format,
     arguments: all,
@@ -102,26 +102,37 @@ function resolveSearch(resolving: Resolving): SearchTool {
 }
 
 /** Whether the columns show all of a path, whole or part by part. */
-function isCovered(path: string, columns: readonly string[], resolving: Resolving): boolean {
-  const { fields, list } = fieldOf(resolving.common.entity.table.fields, path);
+function isCovered(
+  path: string,
+  columns: readonly string[],
+  context: EntityResolveContext,
+): boolean {
+  const { fields, list } = fieldOf(context.common.entity.table.fields, path);
   if (columns.includes(path) || !fields || list) return columns.includes(path);
   return Object.entries(fields).every(
-    ([name, part]) => part.hidden || isCovered(`${path}.${name}`, columns, resolving),
+    ([name, part]) => part.hidden || isCovered(`${path}.${name}`, columns, context),
   );
 }
 
-function searchedPaths({ common, spec: { query }, problems }: Resolving): string[] {
+function resolveSearchPaths({ common, spec: { query }, problems }: EntityResolveContext): string[] {
   const { fields } = common.entity.table;
   if (query === undefined)
     return pathsWhere(
       fields,
       (field) => isFreeText(field) && !field.hidden && !field.auto && !field.ref,
     );
-  return resolvePaths(fields, query || [], common.place.at("query"), problems, ifHidden, ifNotText);
+  return resolvePaths(
+    fields,
+    query || [],
+    common.place.at("query"),
+    problems,
+    rejectHidden,
+    rejectNonText,
+  );
 }
 
 function sortChoices(
-  { common, spec: { sort }, problems }: Resolving,
+  { common, spec: { sort }, problems }: EntityResolveContext,
   columns: readonly string[],
 ): string[] {
   const { fields, key } = common.entity.table;
@@ -142,8 +153,8 @@ function sortChoices(
         sort.map((it) => it.replace(/^-/, "")),
         common.place.at("sort"),
         problems,
-        ifHidden,
-        ifUnsortable,
+        rejectHidden,
+        rejectUnsortable,
       )
     : [...new Set([...key, ...measures])];
   return paths.flatMap((path) =>
@@ -151,7 +162,7 @@ function sortChoices(
   );
 }
 
-function pageSizes({ common, spec: { limit = {} }, problems }: Resolving): {
+function pageSizes({ common, spec: { limit = {} }, problems }: EntityResolveContext): {
   default: number;
   maximum: number;
 } {

@@ -2,30 +2,30 @@ import { code } from "../../diagnostics/diagnostic.js";
 import { allEngines } from "../../engines/index.js";
 import { splitAtParameters } from "../../runtime/query/sql-parameters.js";
 import { resolveOutput, resolveValueFields } from "../value-fields.js";
-import { argumentsOf, type Declaring, type SqlTool } from "./tool.js";
+import { argumentsOf, type ResolveContext, type SqlTool } from "./tool.js";
 import { computedResult, noPaths, type StandaloneKindDefinition } from "./traits.js";
 
 export const sqlKind: StandaloneKindDefinition<SqlTool> = {
   options: ["input", "output", "one", "writes", "format"],
   usage: "sql",
   resolve: resolveSql,
-  traits: ({ output, one, format, texts, writes }) => ({
+  traits: ({ output, one, format, statements, writes }) => ({
     ...noPaths,
     ...computedResult(
       () => output ?? { changed: { type: "integer" } },
       output && !one ? format : undefined,
     ),
     api: undefined,
-    rawSql: texts,
+    rawSql: statements,
     hasHandler: false,
     writes,
   }),
 };
 
-function resolveSql({ base, spec, format, problems }: Declaring): SqlTool | undefined {
+function resolveSql({ base, spec, format, problems }: ResolveContext): SqlTool | undefined {
   const { name, place } = base;
   const { sql = "", input = {}, output = {}, one = false, writes = false } = spec;
-  const given = resolveValueFields(input, place.at("input"), problems);
+  const inputFields = resolveValueFields(input, place.at("input"), problems);
   if (Object.keys(output).length === 0 && (one || !writes)) {
     return problems.report(
       "missing-key",
@@ -34,16 +34,16 @@ function resolveSql({ base, spec, format, problems }: Declaring): SqlTool | unde
       "give the fields of one row",
     );
   }
-  const texts = Object.fromEntries(
+  const statements = Object.fromEntries(
     allEngines.map((engine) => [engine.name, typeof sql === "string" ? sql : sql[engine.name]]),
   );
-  for (const [dialect, text] of Object.entries(texts)) {
+  for (const [dialect, text] of Object.entries(statements)) {
     if (text === undefined) continue;
     const used = splitAtParameters(text).filter((_, at) => at % 2 === 1);
     for (const parameter of used.filter((it) => !Object.hasOwn(input, it)))
-      problems.unknown(place.at("sql", dialect), "parameter", parameter, Object.keys(input));
+      problems.reportUnknown(place.at("sql", dialect), "parameter", parameter, Object.keys(input));
     for (const unused of used.every((it) => Object.hasOwn(input, it))
-      ? Object.keys(given).filter((it) => !used.includes(it))
+      ? Object.keys(inputFields).filter((it) => !used.includes(it))
       : []) {
       problems.report(
         "invalid-tool",
@@ -56,8 +56,8 @@ function resolveSql({ base, spec, format, problems }: Declaring): SqlTool | unde
   return {
     ...base,
     kind: "sql",
-    texts,
-    arguments: argumentsOf(given),
+    statements,
+    arguments: argumentsOf(inputFields),
     output: resolveOutput(spec, place, problems),
     one,
     writes,

@@ -77,7 +77,7 @@ export type Example = { readonly input: Values } & (
 );
 
 /** What every tool has. */
-export interface Base {
+export interface BaseTool {
   readonly name: string;
   /** The tool's declaration, or its entity's where it is derived. */
   readonly place: Place;
@@ -91,14 +91,14 @@ export interface Base {
 }
 
 /** What every tool on an entity has. */
-export interface Common extends Base {
+export interface BaseEntityTool extends BaseTool {
   readonly entity: Entity;
   /** Absent where the tool returns what its kind does by default. */
   readonly returns: readonly string[] | undefined;
   readonly where: readonly FixedCondition[];
 }
 
-export interface CustomTool extends Base {
+export interface CustomTool extends BaseTool {
   readonly kind: "custom";
   readonly entity?: undefined;
   readonly arguments: readonly Argument[];
@@ -108,7 +108,7 @@ export interface CustomTool extends Base {
 
 export interface SqlTool extends Omit<CustomTool, "kind"> {
   readonly kind: "sql";
-  readonly texts: { readonly [Name in EngineName]?: string | undefined };
+  readonly statements: { readonly [Name in EngineName]?: string | undefined };
   readonly one: boolean;
   readonly format: Format;
 }
@@ -121,71 +121,71 @@ export interface HttpTool extends Omit<CustomTool, "kind"> {
   readonly format: Format;
 }
 
-interface Callable extends Common {
+interface WithArguments extends BaseEntityTool {
   /** All that the tool takes, in the order in which it is advertised. */
   readonly arguments: readonly Argument[];
 }
 
-export interface GetTool extends Callable {
+export interface GetTool extends WithArguments {
   readonly kind: "get";
   readonly key: readonly FieldArgument[];
 }
 
-export interface SearchTool extends Callable {
+export interface SearchTool extends WithArguments {
   readonly kind: "search";
   readonly filters: readonly Filter[];
   /** The paths that `query` looks in. */
-  readonly searched: readonly string[];
+  readonly searchPaths: readonly string[];
   /** Each path both ways. The first is the default. */
   readonly sorts: readonly string[];
   /** What a page shows by default. */
   readonly columns: readonly string[];
   /** What `fields` may name. Empty where it is not offered. */
-  readonly choices: readonly string[];
+  readonly selectablePaths: readonly string[];
   /** The default of `limit`. */
   readonly pageSize: number;
   readonly format: Format;
 }
 
-export interface AggregateTool extends Callable {
+export interface AggregateTool extends WithArguments {
   readonly kind: "aggregate";
   readonly filters: readonly Filter[];
   /** What `group_by` may name. */
   readonly groups: readonly string[];
   /** The paths that `metrics` may sum, average and bound. */
-  readonly measured: readonly string[];
+  readonly metricPaths: readonly string[];
   readonly format: Format;
 }
 
 export type FilteredTool = SearchTool | AggregateTool;
 
-export interface CreateTool extends Callable {
+export interface CreateTool extends WithArguments {
   readonly kind: "create";
-  readonly given: readonly FieldArgument[];
+  readonly inputFields: readonly FieldArgument[];
   readonly set: readonly Assignment[];
 }
 
-export interface UpdateTool extends Callable {
+export interface UpdateTool extends WithArguments {
   readonly kind: "update";
   readonly key: readonly FieldArgument[];
-  readonly given: readonly FieldArgument[];
+  readonly inputFields: readonly FieldArgument[];
   readonly set: readonly Assignment[];
   /** The fields that `set` empties. */
-  readonly emptied: readonly string[];
+  readonly clearedFields: readonly string[];
   /** What `clear` may name. */
   readonly clearable: readonly string[];
   readonly version: FieldArgument | undefined;
 }
 
-export interface DeleteTool extends Callable {
+export interface DeleteTool extends WithArguments {
   readonly kind: "delete";
   readonly key: readonly FieldArgument[];
   readonly version: FieldArgument | undefined;
 }
 
 /** What a kind's resolver works from. */
-export interface Declaring {
-  readonly base: Base;
+export interface ResolveContext {
+  readonly base: BaseTool;
   readonly spec: ToolSpec;
   /** The tool's own, or else the spec's. */
   readonly format: Format;
@@ -195,6 +195,6 @@ export interface Declaring {
 }
 
 /** The same for a kind on an entity, once that has been found. */
-export interface Resolving extends Pick<Declaring, "spec" | "format" | "problems"> {
-  readonly common: Common;
+export interface EntityResolveContext extends Pick<ResolveContext, "spec" | "format" | "problems"> {
+  readonly common: BaseEntityTool;
 }

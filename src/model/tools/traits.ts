@@ -6,11 +6,11 @@ import type { ToolSpec } from "../../spec/tool-schema.js";
 import type { Entity } from "../model.js";
 import type {
   Assignment,
-  Common,
-  Declaring,
+  BaseEntityTool,
+  ResolveContext,
   FieldArgument,
   Filter,
-  Resolving,
+  EntityResolveContext,
   SqlTool,
 } from "./tool.js";
 
@@ -19,7 +19,7 @@ interface Implementation {
   /** The name of the API that it sends a request to. */
   readonly api: string | undefined;
   /** The SQL that the spec gives for it, which access rules do not filter. */
-  readonly rawSql: SqlTool["texts"] | undefined;
+  readonly rawSql: SqlTool["statements"] | undefined;
   /** Whether it calls a function of the user's handlers module. */
   readonly hasHandler: boolean;
 }
@@ -35,7 +35,7 @@ interface Lookup {
 interface Query {
   readonly filters: readonly Filter[];
   /** The paths that a text search looks in. */
-  readonly searched: readonly string[];
+  readonly searchPaths: readonly string[];
   /** How many records a page has by default, if the caller can set that. */
   readonly pageSize: number | undefined;
 }
@@ -43,11 +43,11 @@ interface Query {
 interface Changes {
   readonly writes: boolean;
   /** The arguments whose values are stored. */
-  readonly given: readonly FieldArgument[];
+  readonly inputFields: readonly FieldArgument[];
   /** The values that every call stores. */
   readonly set: readonly Assignment[];
   /** The fields that every call empties. */
-  readonly emptied: readonly string[];
+  readonly clearedFields: readonly string[];
 }
 
 interface Result {
@@ -56,7 +56,7 @@ interface Result {
   /** Whether the result holds records of the tool's entity, as opposed to computed values. */
   readonly showsRecords: boolean;
   /** The paths of a record that are shown by default. Undefined if it is shown whole. */
-  readonly shown: readonly string[] | undefined;
+  readonly shownPaths: readonly string[] | undefined;
   /** The property that holds the record, if the record is not the result itself. */
   readonly wrapper: string | undefined;
   /** Every field that the record, or an item of the list, can have. */
@@ -89,44 +89,44 @@ export interface EntityKindDefinition<T> extends KindDefinition<T> {
   readonly worksOn: "one" | "many";
   /** Whether `tools: crud` gives the entity a tool of this kind. */
   readonly isInCrud: (entity: Entity) => boolean;
-  readonly resolve: (from: Resolving) => T | undefined;
+  readonly resolve: (from: EntityResolveContext) => T | undefined;
 }
 
 export interface StandaloneKindDefinition<T> extends KindDefinition<T> {
   /** How a spec asks for this kind, for hints. */
   readonly usage: string;
-  readonly resolve: (from: Declaring) => T | undefined;
+  readonly resolve: (from: ResolveContext) => T | undefined;
 }
 
 export const noUserCode: Implementation = { api: undefined, rawSql: undefined, hasHandler: false };
 
 export const noLookup: Lookup = { key: [], version: undefined };
 
-export const noQuery: Query = { filters: [], searched: [], pageSize: undefined };
+export const noQuery: Query = { filters: [], searchPaths: [], pageSize: undefined };
 
-export const noChanges: Changes = { writes: false, given: [], set: [], emptied: [] };
+export const noChanges: Changes = { writes: false, inputFields: [], set: [], clearedFields: [] };
 
 /** One record of the tool's entity: the paths in `returns`, or else all of it. */
-export function recordResult({ entity, returns }: Common): Result {
+export function recordResult({ entity, returns }: BaseEntityTool): Result {
   return {
     listFormat: undefined,
     showsRecords: true,
-    shown: returns,
+    shownPaths: returns,
     wrapper: undefined,
     itemFields: () => new View(entity.table, returns, returns !== undefined).fields,
   };
 }
 
 export function computedResult(itemFields: () => Fields, listFormat?: Format): Result {
-  return { listFormat, showsRecords: false, shown: undefined, wrapper: undefined, itemFields };
+  return { listFormat, showsRecords: false, shownPaths: undefined, wrapper: undefined, itemFields };
 }
 
 /** For a tool that is not on an entity, and whose arguments therefore stand for no paths. */
 export const noPaths: Omit<Traits, keyof Implementation | keyof Result | "writes"> = {
   ...noLookup,
   ...noQuery,
-  given: [],
+  inputFields: [],
   set: [],
-  emptied: [],
+  clearedFields: [],
   pathChoices: [],
 };

@@ -1,13 +1,19 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import { mapFields } from "../../runtime/values/field.js";
 import type { Entity, SpecField } from "../model.js";
-import { fieldOf, type Objection, resolvePaths } from "../paths.js";
-import { isSettable, keyArguments, nameBeside, versionArgument, writable } from "./arguments.js";
-import { resolveAssignments, resolveGiven } from "./assignments.js";
-import type { Argument, Resolving, UpdateTool } from "./tool.js";
+import { fieldOf, type FieldCheck, resolvePaths } from "../paths.js";
+import {
+  isSettable,
+  keyArguments,
+  avoidBuiltInName,
+  versionArgument,
+  writableField,
+} from "./arguments.js";
+import { resolveAssignments, resolveInputFields } from "./assignments.js";
+import type { Argument, EntityResolveContext, UpdateTool } from "./tool.js";
 import { type EntityKindDefinition, noQuery, noUserCode, recordResult } from "./traits.js";
 
-function ifKeyOf({ table }: Entity): Objection {
+function rejectKeyOf({ table }: Entity): FieldCheck {
   return (_, name) =>
     table.key.includes(name) ? "is part of the key, which never changes" : undefined;
 }
@@ -17,7 +23,7 @@ function hasFixedParts({ fields = {} }: SpecField): boolean {
 }
 
 /** An update replaces a list whole, which would erase what callers cannot send back. */
-const ifListWithFixedParts: Objection = (field) =>
+const rejectListWithFixedParts: FieldCheck = (field) =>
   holdsListWithFixedParts(field)
     ? "holds a list with hidden or read-only parts, which an update would erase"
     : undefined;
@@ -33,7 +39,9 @@ function holdsListWithFixedParts(field: SpecField): boolean {
 function hasChangeableFields(entity: Entity): boolean {
   return Object.entries(entity.table.fields).some(
     ([name, field]) =>
-      isSettable(field) && !ifKeyOf(entity)(field, name) && !ifListWithFixedParts(field, name),
+      isSettable(field) &&
+      !rejectKeyOf(entity)(field, name) &&
+      !rejectListWithFixedParts(field, name),
   );
 }
 
@@ -50,24 +58,26 @@ export const updateKind: EntityKindDefinition<UpdateTool> = {
     key: tool.key,
     version: tool.version,
     writes: true,
-    given: tool.given,
+    inputFields: tool.inputFields,
     set: tool.set,
-    emptied: tool.emptied,
+    clearedFields: tool.clearedFields,
     pathChoices: [{ argument: "clear", paths: tool.clearable, use: "write" }],
   }),
 };
 
-function resolveUpdate(resolving: Resolving): UpdateTool | undefined {
-  const { common, spec, problems } = resolving;
+function resolveUpdate(context: EntityResolveContext): UpdateTool | undefined {
+  const { common, spec, problems } = context;
   const { entity, place } = common;
   const { fields } = entity.table;
-  const assignments = resolveAssignments(resolving, ifKeyOf(entity));
-  const emptied = assignments
+  const assignments = resolveAssignments(context, rejectKeyOf(entity));
+  const clearedFields = assignments
     .filter((it) => "value" in it && it.value === null && fields[it.name]?.optional)
     .map(({ name }) => name);
-  const set = assignments.filter(({ name }) => !emptied.includes(name));
+  const set = assignments.filter(({ name }) => !clearedFields.includes(name));
   const names =
-    spec.set && !spec.fields ? [] : resolveGiven(resolving, ifKeyOf(entity), ifListWithFixedParts);
+    spec.set && !spec.fields
+      ? []
+      : resolveInputFields(context, rejectKeyOf(entity), rejectListWithFixedParts);
   if (names.length + assignments.length === 0) {
     if (spec.fields?.length || Object.keys(spec.set ?? {}).length > 0) return undefined;
     return problems.report(
@@ -77,23 +87,23 @@ function resolveUpdate(resolving: Resolving): UpdateTool | undefined {
       "an update needs a field outside the key in `fields` or `set`",
     );
   }
-  const ifNotGiven: Objection = (_, name) =>
+  const rejectNonInput: FieldCheck = (_, name) =>
     (spec.fields ?? names).includes(name) ? undefined : "is not among the tool's `fields`";
   const required = resolvePaths(
     fields,
     spec.required ?? [],
     place.at("required"),
     problems,
-    ifNotGiven,
+    rejectNonInput,
   );
 
   const clearable = names.flatMap((name) =>
     clearablePaths(fieldOf(fields, name), name).filter((path) => !required.includes(path)),
   );
-  const given = names.map((path) => ({
-    name: nameBeside(["clear"], path, entity),
+  const inputFields = names.map((path) => ({
+    name: avoidBuiltInName(["clear"], path, entity),
     path,
-    field: { ...partial(writable(fieldOf(fields, path))), optional: !required.includes(path) },
+    field: { ...partial(writableField(fieldOf(fields, path))), optional: !required.includes(path) },
   }));
   const clear: Argument[] =
     clearable.length === 0
@@ -106,19 +116,19 @@ function resolveUpdate(resolving: Resolving): UpdateTool | undefined {
         ];
   const key = keyArguments(entity).map((it) => ({
     ...it,
-    name: nameBeside(["clear"], it.name, entity),
+    name: avoidBuiltInName(["clear"], it.name, entity),
   }));
   const version = versionArgument(entity);
   return {
     ...common,
     kind: "update",
     key,
-    given,
+    inputFields,
     set,
-    emptied,
+    clearedFields,
     clearable,
     version,
-    arguments: [...key, ...given, ...clear, ...(version ? [version] : [])],
+    arguments: [...key, ...inputFields, ...clear, ...(version ? [version] : [])],
   };
 }
 

@@ -6,7 +6,7 @@ import type { PathChoice } from "./traits.js";
 
 /** The paths that a call shows by default. */
 export function pathsShownBy(tool: EntityTool): readonly string[] {
-  const { showsRecords, shown } = traitsOf(tool);
+  const { showsRecords, shownPaths: shown } = traitsOf(tool);
   return showsRecords ? (shown ?? Object.keys(tool.entity.table.fields)) : [];
 }
 
@@ -17,18 +17,18 @@ export function pathsChosenFor(tool: Tool, ...uses: PathChoice["use"][]): string
 
 /** The paths that a caller can filter, search, sort, measure or ask to see. */
 export function pathsQueriedBy(tool: Tool): string[] {
-  const { filters, searched } = traitsOf(tool);
+  const { filters, searchPaths } = traitsOf(tool);
   return [
     ...filters.map(({ path }) => path),
-    ...searched,
+    ...searchPaths,
     ...pathsChosenFor(tool, "show", "sort", "measure"),
   ];
 }
 
 /** The fields that every call writes, whatever its arguments are. */
 export function fieldsSetBy(tool: Tool): string[] {
-  const { set, emptied } = traitsOf(tool);
-  return [...set.map(({ name }) => name), ...emptied];
+  const { set, clearedFields } = traitsOf(tool);
+  return [...set.map(({ name }) => name), ...clearedFields];
 }
 
 /** The caller's claims that the tool stores. */

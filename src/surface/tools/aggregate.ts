@@ -2,30 +2,37 @@ import type { AggregateTool, EntityTool } from "../../model/tools/tool.js";
 import { joinList } from "../../runtime/text/wording.js";
 import { arg } from "../../runtime/tools/arg.js";
 import { groupsOf } from "../../runtime/tools/page.js";
-import { legend, pluralOf, reads, scopeOf, sibling, type Wording } from "../wording.js";
+import {
+  legend,
+  pluralOf,
+  readOnlyAnnotations,
+  scopeSentence,
+  preferredTool,
+  type Wording,
+} from "../wording.js";
 import { filterNotes, filterRules } from "./filters.js";
 
 export function describeAggregate(tool: AggregateTool, siblings: readonly EntityTool[]): Wording {
-  const { entity, groups, measured, format } = tool;
-  const search = sibling(siblings, "search");
+  const { entity, groups, metricPaths, format } = tool;
+  const search = preferredTool(siblings, "search");
   const more =
-    measured.length > 0
-      ? `, or gives the sum, average, least or greatest ${joinList(measured, "or")}`
+    metricPaths.length > 0
+      ? `, or gives the sum, average, least or greatest ${joinList(metricPaths, "or")}`
       : "";
   return {
     sentences: [
       `Counts ${pluralOf(entity)}${more}${groups.length > 0 ? ", overall or by group" : ""}.`,
-      scopeOf(tool),
+      scopeSentence(tool),
       filterRules(tool),
       search && `For the records themselves, use ${search.name}.`,
-      legend(tool, measured),
+      legend(tool, metricPaths),
     ],
     notes: new Map([
       ...filterNotes(tool),
-      ["metrics", arg.metrics(measured).note],
+      ["metrics", arg.metrics(metricPaths).note],
       ["cursor", "next_cursor of the previous page"],
     ]),
-    annotations: reads,
+    annotations: readOnlyAnnotations,
     output: groupsOf(format),
   };
 }

@@ -2,7 +2,7 @@ import type { CreateTool, EntityTool } from "../../model/tools/tool.js";
 import { joinList } from "../../runtime/text/wording.js";
 import { recordOf } from "../../runtime/tools/record.js";
 import { nounOf, uniqueGroups } from "../../runtime/values/table.js";
-import { assignmentsText, sibling, type Wording, writes } from "../wording.js";
+import { assignmentsText, preferredTool, type Wording, writeAnnotations } from "../wording.js";
 
 export function describeCreate(tool: CreateTool, siblings: readonly EntityTool[]): Wording {
   const { entity, returns, set } = tool;
@@ -14,8 +14,8 @@ export function describeCreate(tool: CreateTool, siblings: readonly EntityTool[]
   const whole = newKey.length > 0 ? `it with its new ${joinList(newKey, "and")}` : "it";
   const assignments = assignmentsText(entity, set);
   const [update, finder] = [
-    sibling(siblings, "update"),
-    sibling(siblings, "search") ?? sibling(siblings, "get"),
+    preferredTool(siblings, "update"),
+    preferredTool(siblings, "search") ?? preferredTool(siblings, "get"),
   ];
   const remedies = [
     finder && `look it up with ${finder.name}`,
@@ -28,7 +28,7 @@ export function describeCreate(tool: CreateTool, siblings: readonly EntityTool[]
       newKey.length === 0 &&
         `Fails if one with that ${joinList(table.key, "and")} exists${update ? `; ${update.name} changes it` : ""}.`,
     ],
-    annotations: writes(false, false),
+    annotations: writeAnnotations(false, false),
     output: recordOf(table, returns),
     help: {
       conflict:

@@ -4,7 +4,13 @@ import { joinList } from "../../runtime/text/wording.js";
 import { deletedFrom } from "../../runtime/tools/record.js";
 import { deleteRules } from "../../runtime/values/field.js";
 import { nounOf } from "../../runtime/values/table.js";
-import { notFoundHelp, pluralOf, scopeOf, type Wording, writes } from "../wording.js";
+import {
+  notFoundHelp,
+  pluralOf,
+  scopeSentence,
+  type Wording,
+  writeAnnotations,
+} from "../wording.js";
 import { versionWording } from "./version.js";
 
 export function describeDelete(
@@ -17,11 +23,11 @@ export function describeDelete(
   return {
     sentences: [
       `Permanently removes one ${nounOf(table)} and returns what it held.`,
-      scopeOf(tool),
+      scopeSentence(tool),
       ...consequences(table, entities),
     ],
     notes: new Map(version.notes),
-    annotations: writes(true, true),
+    annotations: writeAnnotations(true, true),
     output: deletedFrom(table),
     key: tool.key.map(({ name }) => name),
     help: { not_found: notFoundHelp(siblings), conflict: version.help },

@@ -27,7 +27,7 @@ function filterNote(
   { name, path, operator }: Filter,
 ): string | undefined {
   const base = argumentName(table, path);
-  const telling: Partial<Record<Filter["operator"], string[]>> = {
+  const selfExplanatory: Partial<Record<Filter["operator"], string[]>> = {
     eq: [base],
     gte: [`min_${base}`, `${base}_from`],
     lte: [`max_${base}`, `${base}_to`],
@@ -36,7 +36,7 @@ function filterNote(
   const { list } = field;
   if (list && (operator === "eq" || operator === "contains"))
     return name === base ? "One item that it has" : `One of its ${path}`;
-  if (telling[operator]?.includes(name) && !list) return undefined;
+  if (selfExplanatory[operator]?.includes(name) && !list) return undefined;
   if (operator === "missing") return `true: ${path} is empty; false: it is set`;
   const subject = list ? `${operator === "ne" ? "each" : "one"} of ${path}` : path;
   const inAnyCase = operator === "contains" || operator === "prefix" ? ", in any case" : "";

@@ -4,7 +4,14 @@ import { joinList } from "../../runtime/text/wording.js";
 import { recordOf } from "../../runtime/tools/record.js";
 import { isDotted } from "../../runtime/values/paths.js";
 import { nounOf } from "../../runtime/values/table.js";
-import { legend, notFoundHelp, reads, scopeOf, sibling, type Wording } from "../wording.js";
+import {
+  legend,
+  notFoundHelp,
+  readOnlyAnnotations,
+  scopeSentence,
+  preferredTool,
+  type Wording,
+} from "../wording.js";
 
 export function describeGet(tool: GetTool, siblings: readonly EntityTool[]): Wording {
   const {
@@ -12,7 +19,7 @@ export function describeGet(tool: GetTool, siblings: readonly EntityTool[]): Wor
     returns,
     key,
   } = tool;
-  const search = sibling(siblings, "search");
+  const search = preferredTool(siblings, "search");
   const shown = returns ?? pathsWhere(table.fields, (_, path) => !isDotted(path));
   const keyNames = joinList(
     key.map(({ path }) => path),
@@ -21,11 +28,11 @@ export function describeGet(tool: GetTool, siblings: readonly EntityTool[]): Wor
   return {
     sentences: [
       `Returns ${returns ? joinList(returns, "and") : "every field"} of one ${nounOf(table)}.`,
-      scopeOf(tool),
+      scopeSentence(tool),
       search && `To find its ${keyNames}, use ${search.name}.`,
       legend(tool, shown),
     ],
-    annotations: reads,
+    annotations: readOnlyAnnotations,
     output: recordOf(table, returns),
     key: key.map(({ name }) => name),
     help: { not_found: notFoundHelp(siblings) },

@@ -1,31 +1,38 @@
 import type { EntityTool, SearchTool } from "../../model/tools/tool.js";
 import { pageOf } from "../../runtime/tools/page.js";
 import { abbreviatedList, queryNote } from "../../runtime/tools/query-note.js";
-import { legend, pluralOf, reads, scopeOf, sibling, type Wording } from "../wording.js";
+import {
+  legend,
+  pluralOf,
+  readOnlyAnnotations,
+  scopeSentence,
+  preferredTool,
+  type Wording,
+} from "../wording.js";
 import { filterNotes, filterRules } from "./filters.js";
 
 export function describeSearch(tool: SearchTool, siblings: readonly EntityTool[]): Wording {
   const { entity, columns, returns, format } = tool;
-  const get = sibling(siblings, "get");
+  const get = preferredTool(siblings, "get");
   const leavesOut = Object.entries(entity.table.fields).some(
     ([name, { hidden }]) => !hidden && !columns.includes(name),
   );
   return {
     sentences: [
       `Lists ${pluralOf(entity)}, with ${abbreviatedList(columns, "and")}.`,
-      scopeOf(tool),
+      scopeSentence(tool),
       filterRules(tool),
       leavesOut && get && !get.returns && `For all fields of one, use ${get.name}.`,
       legend(tool, columns),
     ],
     notes: new Map([
       ...filterNotes(tool),
-      ["query", queryNote(tool.searched)],
+      ["query", queryNote(tool.searchPaths)],
       ["sort", "- for descending"],
       ["fields", "To return instead of the usual ones"],
       ["cursor", "next_cursor of the previous page"],
     ]),
-    annotations: reads,
+    annotations: readOnlyAnnotations,
     output: pageOf(entity.table, { format, ...(returns && { returns }) }),
   };
 }

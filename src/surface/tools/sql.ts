@@ -2,7 +2,13 @@ import { defaultEngine } from "../../engines/index.js";
 import type { SqlTool } from "../../model/tools/tool.js";
 import { joinList } from "../../runtime/text/wording.js";
 import { allRows, changedRows, oneRow } from "../../runtime/tools/rows.js";
-import { type Behaviour, legendOf, reads, type Wording, writes } from "../wording.js";
+import {
+  type Behaviour,
+  legendOf,
+  readOnlyAnnotations,
+  type Wording,
+  writeAnnotations,
+} from "../wording.js";
 
 export function describeSql(tool: SqlTool): Wording {
   const { output, one, format } = tool;
@@ -12,15 +18,15 @@ export function describeSql(tool: SqlTool): Wording {
   return {
     sentences: [`Returns ${returned}.`, output && legendOf(output)],
     needsDescription: true,
-    annotations: tool.writes ? writes(true, false) : reads,
+    annotations: tool.writes ? writeAnnotations(true, false) : readOnlyAnnotations,
     output: output ? (one ? oneRow(output) : allRows(output, format)) : changedRows(),
   };
 }
 
-export function sqlBehaviour({ texts }: SqlTool): Behaviour {
+export function sqlBehaviour({ statements }: SqlTool): Behaviour {
   const oneLine = (sql?: string) => sql?.trim().replace(/\s*\n\s*/g, " ");
-  const usual = texts[defaultEngine.name];
-  const differing = Object.entries(texts).filter(([, sql]) => sql !== usual);
+  const usual = statements[defaultEngine.name];
+  const differing = Object.entries(statements).filter(([, sql]) => sql !== usual);
   return [
     ["sql", oneLine(usual)],
     ...differing.map(([engine, sql]) => [`sql for ${engine}`, oneLine(sql)] as const),

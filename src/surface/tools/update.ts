@@ -9,20 +9,20 @@ import {
   assignmentsText,
   capitalised,
   notFoundHelp,
-  scopeOf,
+  scopeSentence,
   type Wording,
-  writes,
+  writeAnnotations,
 } from "../wording.js";
 import { versionWording } from "./version.js";
 
 export function describeUpdate(tool: UpdateTool, siblings: readonly EntityTool[]): Wording {
-  const { entity, returns, given, set, key } = tool;
+  const { entity, returns, inputFields, set, key } = tool;
   const { table } = entity;
   const isStamped = Object.values(table.fields).some(
     ({ auto }) => auto === "updated" || auto === "version",
   );
   const version = versionWording(tool.version, siblings);
-  const replaced = given
+  const replaced = inputFields
     .filter(({ field }) => field.list)
     .map(({ name }) => [name, "replaces the whole list"] as const);
   const changedBy = otherWriters(tool, siblings);
@@ -30,7 +30,7 @@ export function describeUpdate(tool: UpdateTool, siblings: readonly EntityTool[]
   const fieldsOf = (tools: string) =>
     Object.keys(changedBy).filter((name) => changedBy[name] === tools);
   const pointers =
-    given.length > 1
+    inputFields.length > 1
       ? [...new Set(Object.values(changedBy))].map(
           (tools) => `To change ${joinList(fieldsOf(tools), "or")}, use ${tools}.`,
         )
@@ -39,12 +39,12 @@ export function describeUpdate(tool: UpdateTool, siblings: readonly EntityTool[]
   return {
     sentences: [
       `${effect ?? `Updates one ${nounOf(table)}`}, and returns ${returns ? `its ${joinList(returns, "and")}` : "the record"}.`,
-      scopeOf(tool),
+      scopeSentence(tool),
       ...pointers,
     ],
     needsDescription: effect === undefined,
     notes: new Map([...replaced, ["clear", "Fields to empty"], ...version.notes]),
-    annotations: writes(true, !isStamped && set.every((it) => !("auto" in it))),
+    annotations: writeAnnotations(true, !isStamped && set.every((it) => !("auto" in it))),
     output: recordOf(table, returns),
     key: key.map(({ name }) => name),
     ...(Object.keys(changedBy).length > 0 && { changedBy }),
@@ -53,19 +53,19 @@ export function describeUpdate(tool: UpdateTool, siblings: readonly EntityTool[]
 }
 
 /** What the tool changes. Nothing where all of that is hidden. */
-function effectOf({ entity, given, set, emptied }: UpdateTool): string | undefined {
+function effectOf({ entity, inputFields, set, clearedFields }: UpdateTool): string | undefined {
   const assignments = assignmentsText(entity, set);
-  const visible = emptied.filter((name) => !entity.table.fields[name]?.hidden);
-  const isChoice = given.length > 1 && given.some(({ field }) => field.optional);
+  const visible = clearedFields.filter((name) => !entity.table.fields[name]?.hidden);
+  const isChoice = inputFields.length > 1 && inputFields.some(({ field }) => field.optional);
   const effects = [
     assignments !== "" && `sets ${assignments}`,
     visible.length > 0 && `empties ${joinList(visible, "and")}`,
-    given.length > 0 &&
+    inputFields.length > 0 &&
       `changes ${
         isChoice
           ? "only the given fields"
           : `the ${joinList(
-              given.map(({ path }) => path),
+              inputFields.map(({ path }) => path),
               "and",
             )}`
       }`,
@@ -73,20 +73,26 @@ function effectOf({ entity, given, set, emptied }: UpdateTool): string | undefin
   const [first, second] = effects;
   if (first === undefined) return undefined;
   const subject = `one ${nounOf(entity.table)}`;
-  return second === undefined && given.length > 0
+  return second === undefined && inputFields.length > 0
     ? `${capitalised(first)} of ${subject}`
     : `On ${subject}, ${effects.join(", ")}`;
 }
 
 /** The visible fields that this tool leaves to other updates, each with those tools. */
 function otherWriters(tool: UpdateTool, siblings: readonly EntityTool[]): Record<string, string> {
-  const changes = (it: UpdateTool) => [...it.given.map(({ path }) => path), ...fieldsSetBy(it)];
+  const changes = (it: UpdateTool) => [
+    ...it.inputFields.map(({ path }) => path),
+    ...fieldsSetBy(it),
+  ];
   const others = toolsOfKind(siblings, "update").filter((it) => it !== tool && !it.deprecated);
   return mapFields(tool.entity.table.fields, ({ hidden }, name) => {
     const writers = others
       .filter((other) => changes(other).includes(name))
       .map((other) => other.name);
-    return hidden || tool.given.length === 0 || changes(tool).includes(name) || writers.length === 0
+    return hidden ||
+      tool.inputFields.length === 0 ||
+      changes(tool).includes(name) ||
+      writers.length === 0
       ? undefined
       : joinList(writers, "or");
   });

@@ -1,5 +1,5 @@
 import type { FieldArgument, EntityTool } from "../../model/tools/tool.js";
-import { sibling } from "../wording.js";
+import { preferredTool } from "../wording.js";
 
 /** What update and delete say of the argument that guards against a stale record. */
 export function versionWording(
@@ -7,7 +7,7 @@ export function versionWording(
   siblings: readonly EntityTool[],
 ): { notes: [string, string][]; help?: string } {
   if (!version) return { notes: [] };
-  const reader = sibling(siblings, "get") ?? sibling(siblings, "search");
+  const reader = preferredTool(siblings, "get") ?? preferredTool(siblings, "search");
   return {
     notes: [[version.name, "As last read; the call fails if the record has changed since"]],
     ...(reader && { help: `${reader.name} shows what is stored now.` }),

@@ -50,7 +50,7 @@ function canStoreClaims(tool: EntityTool, claims: Values): boolean {
 /** The call would succeed for a role that had the tool and no rule. */
 function testForbidden(tool: EntityTool, suite: EntitySuite): void {
   const { samples } = suite;
-  const { key, given, filters, writes } = traitsOf(tool);
+  const { key, inputFields: given, filters, writes } = traitsOf(tool);
   const target = samples
     .matching(tool.where)
     .find((it) => key.every(({ path }) => path in it.values));

@@ -66,7 +66,7 @@ export function testAggregateAsRole(
     suite.expect(suite.callCode("all", args), "toEqual", literal([row]));
   // A sum shows a leak only if a record outside the rule would add to it.
   const [inside, ...outside] = fixture.stored;
-  const sums = tool.measured.flatMap((path) => {
+  const sums = tool.metricPaths.flatMap((path) => {
     const value = scope.valueAt(inside.values, path);
     if (value === undefined || !outside.some((it) => suite.samples.valueAt(it.values, path)))
       return [];

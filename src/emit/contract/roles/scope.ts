@@ -1,4 +1,4 @@
-import { claimIn } from "../../../model/access.js";
+import { claimNameOf } from "../../../model/access.js";
 import type { Entity, Server } from "../../../model/model.js";
 import { fieldOf } from "../../../model/paths.js";
 import type { FieldArgument, FixedCondition, Tool } from "../../../model/tools/tool.js";
@@ -36,7 +36,9 @@ export class RoleScope implements SampleReader {
     this.role = role;
     this.entity = samples.entity;
     this.#samples = samples;
-    const fixed = this.#whereOf(samples).filter(([, , operand]) => claimIn(operand) === undefined);
+    const fixed = this.#whereOf(samples).filter(
+      ([, , operand]) => claimNameOf(operand) === undefined,
+    );
     const [sample] = samples.matching(fixed);
     if (sample) this.#chooseClaims(samples, sample.values);
     for (const [name, value] of Object.entries(storedClaims))
@@ -49,7 +51,7 @@ export class RoleScope implements SampleReader {
   }
 
   get ruleReadsClaims(): boolean {
-    return this.#whereOf(this.#samples).some(([, , operand]) => claimIn(operand) !== undefined);
+    return this.#whereOf(this.#samples).some(([, , operand]) => claimNameOf(operand) !== undefined);
   }
 
   /** The entity's own fields that decide whether a record is inside the rule. */
@@ -129,7 +131,7 @@ export class RoleScope implements SampleReader {
   /** Chooses the claims that let the role reach a record, and the records that it refers to. */
   #chooseClaims(samples: Samples, record: Values): void {
     for (const [path, , operand] of this.#whereOf(samples)) {
-      const [claim, [value]] = [claimIn(operand), itemsOf(samples.valueAt(record, path))];
+      const [claim, [value]] = [claimNameOf(operand), itemsOf(samples.valueAt(record, path))];
       if (claim !== undefined && value !== undefined && !this.#claims.has(claim))
         this.#claims.set(claim, value);
     }
@@ -141,7 +143,7 @@ export class RoleScope implements SampleReader {
 
   #ruleOf(samples: Samples): FixedCondition[] {
     return this.#whereOf(samples).map(([path, operator, operand]): FixedCondition => {
-      const claim = claimIn(operand);
+      const claim = claimNameOf(operand);
       if (claim === undefined) return [path, operator, operand];
       const field = operandOf(fieldOf(samples.entity.table.fields, path));
       const value = validValue(field, this.#claims.get(claim), "arguments");

@@ -9,7 +9,7 @@ import { recordAfterCreate, recordAfterUpdate, valuesToWrite } from "../writes.j
 import type { RoleScope } from "./scope.js";
 
 export function testCreateAsRole(tool: CreateTool, suite: EntitySuite, scope: RoleScope): void {
-  const given = tool.given.filter(
+  const given = tool.inputFields.filter(
     ({ path, field }) => isRequired(field) || scope.decidingFields.includes(path),
   );
   const attempt = (sample: Sample) => {
@@ -45,15 +45,17 @@ export function testUpdateAsRole(tool: UpdateTool, suite: EntitySuite, scope: Ro
   };
 
   // The fields that decide access keep their values, so that the record stays inside the rule.
-  const free = tool.given.filter((it) => !it.field.ref && !scope.decidingFields.includes(it.path));
+  const free = tool.inputFields.filter(
+    (it) => !it.field.ref && !scope.decidingFields.includes(it.path),
+  );
   const values = { ...spare.values, ...target.values };
   for (const { path } of free) values[path] = spare.values[path];
-  const [changed] = [...free, ...tool.given];
+  const [changed] = [...free, ...tool.inputFields];
   const args = argumentsFrom(
-    tool.given.filter((it) => !it.field.optional || it === changed),
+    tool.inputFields.filter((it) => !it.field.optional || it === changed),
     values,
   );
-  if (Object.keys(args).length + tool.set.length + tool.emptied.length === 0) return;
+  if (Object.keys(args).length + tool.set.length + tool.clearedFields.length === 0) return;
   const plain = attempt(args);
   const testRefusal = (title: string, all: object, code: string) =>
     suite.test(
@@ -78,7 +80,7 @@ export function testUpdateAsRole(tool: UpdateTool, suite: EntitySuite, scope: Ro
     const moved = scope.movedOutside(target, condition)?.values;
     if (!moved) continue;
     const isCleared = moved[field] === undefined && tool.clearable.includes(field);
-    const given = tool.given.filter((it) => it.path === field);
+    const given = tool.inputFields.filter((it) => it.path === field);
     const move = { ...args, ...argumentsFrom(given, moved) };
     if (isCleared && given.some(({ name }) => name in move)) continue;
     const { all, after, outcome } = attempt(move, isCleared ? [field] : []);

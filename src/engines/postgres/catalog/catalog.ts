@@ -1,6 +1,6 @@
 import type pg from "pg";
 import type { Catalog, SchemaChoice } from "../../../database/catalog/catalog.js";
-import { CannotRun, code, suggest } from "../../../diagnostics/diagnostic.js";
+import { CannotRunError, code, suggest } from "../../../diagnostics/diagnostic.js";
 import { messageOf } from "../../../runtime/common/errors.js";
 import { setLocally, textSettings } from "../../../runtime/engines/postgres/settings.js";
 import { clientConfigs, connectClient } from "../../../runtime/engines/postgres/tls.js";
@@ -23,7 +23,7 @@ export async function openPostgres(url: string, wanted: SchemaChoice): Promise<C
     try {
       return (await client.query<Row>(text, values)).rows;
     } catch (error) {
-      throw new CannotRun(`the database cannot be read: ${messageOf(error)}`);
+      throw new CannotRunError(`the database cannot be read: ${messageOf(error)}`);
     }
   };
   const close = async () => {
@@ -46,7 +46,7 @@ export async function openPostgres(url: string, wanted: SchemaChoice): Promise<C
 async function connected(url: string): Promise<pg.Client> {
   // Such a URL is split inside its password, and an error would then show a part of it.
   if (/\/\/[^/?#]*[/?#].*@/s.test(url.replace(/[?&]\w+=[^&]*/g, "")))
-    throw new CannotRun(
+    throw new CannotRunError(
       "the database's URL is not valid",
       "in a password, write / as %2F, ? as %3F and # as %23",
     );
@@ -54,14 +54,14 @@ async function connected(url: string): Promise<pg.Client> {
     return await connectClient(clientConfigs(url), { connectionTimeoutMillis: 10_000 });
   } catch (error) {
     const cause: unknown = error instanceof AggregateError ? error.errors[0] : error;
-    throw new CannotRun(`cannot connect to PostgreSQL: ${messageOf(cause)}`);
+    throw new CannotRunError(`cannot connect to PostgreSQL: ${messageOf(cause)}`);
   }
 }
 
 async function catalogOf(read: Reading["read"], schema: string): Promise<Omit<Catalog, "close">> {
   const known = (await read<{ name: string }>(schemas)).map(({ name }) => name);
   if (!known.includes(schema))
-    throw new CannotRun(`the database has no schema ${code(schema)}`, suggest(schema, known));
+    throw new CannotRunError(`the database has no schema ${code(schema)}`, suggest(schema, known));
   const listed = await read<RelationRow>(relations, schema);
   const byName = new Map(listed.map((it) => [it.name, it]));
   const reading: Reading = {

@@ -1,4 +1,4 @@
-import { CannotRun } from "../../../diagnostics/diagnostic.js";
+import { CannotRunError } from "../../../diagnostics/diagnostic.js";
 import {
   mustLeaveOutChildren,
   repeatedKeys,
@@ -24,7 +24,7 @@ export async function familyOf({ read, schema }: Reading, parent: RelationRow): 
     return (await hasRow(repeatedKeys(table, key))) ? "repeating" : "together";
   } catch (error) {
     // It may not be read, or is too large to look through. A write still refuses a repeated key.
-    if (error instanceof CannotRun) return "together";
+    if (error instanceof CannotRunError) return "together";
     throw error;
   } finally {
     await read("rollback to savepoint family; release savepoint family");

@@ -1,7 +1,7 @@
 import type { Column, Unreadable } from "../../../database/catalog/catalog.js";
 import { textTypeOf } from "../../../database/catalog/lengths.js";
 import { orderedDateShape } from "../../../database/catalog/values.js";
-import { CannotRun } from "../../../diagnostics/diagnostic.js";
+import { CannotRunError } from "../../../diagnostics/diagnostic.js";
 import { identifier } from "../../../runtime/schema/layout.js";
 import type { Reading } from "./queries.js";
 
@@ -45,7 +45,7 @@ export async function withSizes(
       return { ...it, shape: (isText && orderedDateShape(it)) || it.shape };
     });
   } catch (error) {
-    if (!(error instanceof CannotRun)) throw error;
+    if (!(error instanceof CannotRunError)) throw error;
     return { reason: error.message.replace(/^the database /, "") };
   } finally {
     // This also lets go of the table's lock.

@@ -1,6 +1,6 @@
 import type Sqlite from "better-sqlite3";
 import type { Catalog } from "../../../database/catalog/catalog.js";
-import { CannotRun } from "../../../diagnostics/diagnostic.js";
+import { CannotRunError } from "../../../diagnostics/diagnostic.js";
 import { messageOf } from "../../../runtime/common/errors.js";
 import { failedWith } from "../../../runtime/engines/sqlite/driver.js";
 import { openReadOnly } from "../../../runtime/engines/sqlite/native/installed.js";
@@ -23,7 +23,7 @@ export function openSqlite(file: string): Catalog {
   } catch (error) {
     database?.close();
     const hint = failedWith(error, /^SQLITE_NOTADB/) ? adviceFor(file) : undefined;
-    throw new CannotRun(`${file} ${describeError(error)}`, hint);
+    throw new CannotRunError(`${file} ${describeError(error)}`, hint);
   }
 }
 
@@ -57,7 +57,7 @@ function catalogOf(database: Sqlite.Database, file: string): Catalog {
         if (!failedWith(error, /^SQLITE_/)) throw error;
         // Such as a view of a table that is gone, or a virtual table whose module is not loaded.
         if (failedWith(error, /^SQLITE_ERROR/)) return { reason: describeError(error) };
-        throw new CannotRun(`${file} ${describeError(error)}`);
+        throw new CannotRunError(`${file} ${describeError(error)}`);
       }
     },
     hasRow: async (table, clauses) =>

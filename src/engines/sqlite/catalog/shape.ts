@@ -8,7 +8,7 @@ import {
   shown,
 } from "../../../database/catalog/values.js";
 import { looksSecret } from "../../../naming/secrets.js";
-import { wordsOf } from "../../../naming/words.js";
+import { asciiSnakeCase } from "../../../naming/words.js";
 import {
   epochFormatOf,
   type ValueType,
@@ -84,7 +84,7 @@ function hinted(
   values: readonly StoredValue[],
   promised: readonly ScalarType[],
 ): ScalarType[] {
-  const words = wordsOf(name);
+  const words = asciiSnakeCase(name);
   // As a number or a date, a secret would not be hidden.
   if (looksSecret(words, { type: "string" }) || promised.includes("datetime")) return [];
   if (values.length === 0) return filling?.by === "now" ? ["datetime"] : [];

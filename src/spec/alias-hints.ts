@@ -9,7 +9,7 @@ function hints(byHint: Record<string, readonly string[]>): Map<string, string> {
 export const choicesHint = "write the choices as `{ enum: [a, b] }`";
 const listHint = "give the type of one item, and `list: true`";
 
-export const foreignTypes = hints({
+export const typeAliasHints = hints({
   "did you mean `integer`?": ["int", "long"],
   "did you mean `number`?": ["float", "double", "real"],
   "did you mean `datetime`?": ["timestamp"],
@@ -19,7 +19,7 @@ export const foreignTypes = hints({
   [choicesHint]: ["enum"],
 });
 
-export const foreignToolKinds = hints({
+export const toolKindAliasHints = hints({
   "did you mean `search`?": ["list", "find", "query"],
   "did you mean `get`?": ["read"],
   "did you mean `create`?": ["add", "insert"],
@@ -31,7 +31,7 @@ const shared = {
   "did you mean `fields`?": ["properties", "columns"],
 };
 
-const ofField = hints({
+const fieldKeyHints = hints({
   ...shared,
   "did you mean `optional`?": ["nullable"],
   "did you mean `ref`?": ["references", "foreignKey"],
@@ -42,7 +42,7 @@ const ofField = hints({
   [choicesHint]: ["values", "choices", "options"],
 });
 
-const ofEntity = hints({
+const entityKeyHints = hints({
   ...shared,
   "did you mean `key`?": ["primaryKey"],
   "it belongs to a tool: declare one with `search: <entity>` under the top-level `tools`": [
@@ -54,14 +54,14 @@ const ofEntity = hints({
   ],
 });
 
-const ofTool = hints({
+const toolKeyHints = hints({
   "did you mean `input`?": ["parameters", "params", "arguments", "args", "inputSchema"],
   "did you mean `output`?": ["outputSchema"],
 });
 
 /** `known` are the keys of the place, which tell what it is. */
-export function foreignKeyHint(key: string, known: readonly string[]): string | undefined {
-  if (known.includes("enum")) return ofField.get(key);
-  if (known.includes("summary")) return ofEntity.get(key);
-  return known.includes("custom") ? ofTool.get(key) : undefined;
+export function keyAliasHint(key: string, known: readonly string[]): string | undefined {
+  if (known.includes("enum")) return fieldKeyHints.get(key);
+  if (known.includes("summary")) return entityKeyHints.get(key);
+  return known.includes("custom") ? toolKeyHints.get(key) : undefined;
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 
 /** An object that refuses unknown keys. Its issue's message lists the known ones, for the hint. */
-export function closed<Shape extends z.ZodRawShape>(shape: Shape) {
+export function strictObject<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject(shape, {
     error: (issue) =>
       issue.code === "unrecognized_keys" ? Object.keys(shape).join(" ") : undefined,
@@ -24,7 +24,7 @@ export const count = z.int().min(0);
 export const setting = z.union(
   [
     text,
-    closed({
+    strictObject({
       env: text.describe("The environment variable, read when the server starts."),
       default: option(text, "Used when the variable is not set."),
     }),
