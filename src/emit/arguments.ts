@@ -14,15 +14,15 @@ import type { SourceFile } from "./source-file.js";
 import { Code, multilineArray, member, objectLiteral, properties } from "./text.js";
 import type { BodyScope } from "./tools/body.js";
 
-// An argument that stands for an entity's field refers to that field, so that its limits stand once.
+// An argument that maps to an entity's field refers to that field, so its limits are declared once.
 
-/** A function of the runtime's `arg`, or the field as it is. */
+/** The `arg` helper that derives an argument from a field. `same` uses the field unchanged. */
 type Derivation = "lookup" | "filter" | "required" | "optional" | "same";
 
 /** An entity's field, and the expression that refers to it. */
 interface SourceField {
   readonly field: DeclaredField;
-  /** Imports what the expression needs. */
+  /** Returns the expression, and imports what it needs. */
   readonly code: () => string;
 }
 
@@ -30,7 +30,9 @@ type Members = Record<string, Code>;
 
 const readDerivations: readonly Derivation[] = ["lookup", "filter"];
 
-/** A tool's arguments. For a role's view of a tool, `entity` is the whole entity. */
+/**
+ * Returns code for a tool's arguments. For a role's view of a tool, pass the unrestricted `entity`.
+ */
 export function toolArguments(
   scope: BodyScope,
   { tool, declaration }: ToolSurface,
@@ -52,7 +54,7 @@ export function toolArguments(
   });
 }
 
-/** The variables of a resource's URI. */
+/** Returns code for the variables of a resource's URI. */
 export function uriVariablesCode(
   scope: BodyScope,
   entity: Entity,
@@ -66,7 +68,7 @@ export function uriVariablesCode(
   );
 }
 
-/** Arguments that the spec declares in full. */
+/** Returns code for arguments that the spec declares in full. */
 export function declaredArguments(
   file: SourceFile,
   all: readonly Argument[],
@@ -105,7 +107,7 @@ function sourceAt({ context, file }: BodyScope, entity: Entity, path: string): S
   return { field: last.field, code };
 }
 
-/** An argument such as `sort` or `clear`, whose choices grow with the entity. */
+/** Returns code for an argument such as `sort` or `clear`, whose choices grow with the entity. */
 function builtInCode(file: SourceFile, field: DeclaredField): Code {
   const { values } = field;
   const ascending = values?.filter((_, at) => at % 2 === 0) ?? [];
@@ -117,7 +119,10 @@ function builtInCode(file: SourceFile, field: DeclaredField): Code {
   );
 }
 
-/** Refers to the source in the way that leaves least to add. Without such a way, it spells the field out. */
+/**
+ * Derives the argument from `source` with the fewest overrides. Writes the field out in full if no
+ * derivation fits.
+ */
 function fieldCode(
   file: SourceFile,
   name: string,
@@ -160,7 +165,7 @@ function partOf(source: SourceField | undefined, name: string): SourceField | un
   return field && { field, code: () => member(`${source.code()}.fields`, name) };
 }
 
-/** The options that matter to an argument, as plain data. */
+/** Returns the options that matter to an argument, as plain data. */
 function comparable(field: DeclaredField): FieldOptions {
   return orderOptions({
     ...field,
@@ -171,13 +176,15 @@ function comparable(field: DeclaredField): FieldOptions {
   });
 }
 
-/** What must be spread over `base` to make it `wanted`. Returns undefined if a spread cannot. */
-function additions(base: FieldOptions, selected: FieldOptions): FieldOptions | undefined {
+/**
+ * Returns the options to spread over `base` to get `target`, or undefined if a spread cannot do it.
+ */
+function additions(base: FieldOptions, target: FieldOptions): FieldOptions | undefined {
   const existing = new Map(Object.entries(base));
-  const added = Object.entries(selected).filter(
+  const added = Object.entries(target).filter(
     ([name, value]) => !isDeepStrictEqual(existing.get(name), value),
   );
-  const surplus = Object.keys(base).filter((name) => !(name in selected));
+  const surplus = Object.keys(base).filter((name) => !(name in target));
   if (surplus.some((name) => name !== "example")) return undefined;
   if (added.some(([name]) => name === "type" || name === "ref")) return undefined;
   return Object.fromEntries([...added, ...surplus.map((name) => [name, undefined])]);

@@ -12,7 +12,7 @@ import type { SourceFile } from "./source-file.js";
 import { literal, Code, stringLiteral } from "./text.js";
 import { typeOfSchema, withShortComments } from "./types.js";
 
-/** A typed way to call the server. It loads nothing of the server itself. */
+/** Generates the typed client, which loads none of the server's code. */
 export async function clientFile(context: Context): Promise<SourceFile> {
   const file = context.file("client.ts");
   const members = [];
@@ -83,7 +83,10 @@ async function clientMethod(
   };
 }
 
-/** A tool on an entity derives the type, which then follows the entity's fields without changing here. */
+/**
+ * For an entity tool the type is derived from the fields, so a change to them does not change this
+ * file.
+ */
 async function argumentsType(
   context: Context,
   file: SourceFile,
@@ -102,7 +105,10 @@ function recordSchema(tool: Tool): JsonSchema {
   return wrapper === undefined ? record : objectSchema({ [wrapper]: record }, [wrapper]);
 }
 
-/** The result, or one item of a list with every field that can be asked for. Undefined means the advertised schema. */
+/**
+ * The schema of the result, or of one list item with every selectable field. Undefined means that
+ * the advertised schema is used.
+ */
 const itemSchemas: ByKind<[], JsonSchema | undefined> = {
   get: recordSchema,
   search: recordSchema,
@@ -116,7 +122,9 @@ const itemSchemas: ByKind<[], JsonSchema | undefined> = {
   custom: () => undefined,
 };
 
-/** A result that is the whole record says so, and then stays as it is when a field is added. */
+/**
+ * Uses the row type if the result is the whole record, so adding a field does not change this file.
+ */
 async function resultType(
   context: Context,
   file: SourceFile,

@@ -7,11 +7,11 @@ export interface Completable {
   readonly name: string;
   readonly entity: Entity;
   readonly path: string;
-  /** Whether its own value is of the field's type, and so can narrow the others. */
+  /** Whether its value has the field's type, and so can filter the completions of the others. */
   readonly narrows: boolean;
 }
 
-/** The `complete` property of a resource or a prompt, if it has anything to complete. */
+/** Returns the `complete` property of a resource or a prompt, if it has anything to complete. */
 export function completers(context: Context, all: readonly Completable[]): { complete?: Code } {
   const entries = all.map(({ name, entity, path }) => {
     const others = all.filter(

@@ -6,13 +6,13 @@ import type { Layout } from "./paths.js";
 import { SourceFile } from "./source-file.js";
 import { Symbols } from "./symbols.js";
 
-/** What all of one server's files are made from. */
+/** The inputs that all of one server's generated files share. */
 export class Context {
   readonly server: Server;
   readonly surface: Surface;
   readonly layout: Layout;
   readonly symbols: Symbols;
-  /** From the project root. */
+  /** The spec's path, relative to the project root. */
   readonly spec: string;
 
   constructor(server: Server, surface: Surface, layout: Layout) {
@@ -23,7 +23,7 @@ export class Context {
     this.spec = portablePath(layout.root, server.file);
   }
 
-  /** A path in the server's folder, from the output folder. */
+  /** Returns the path of a file in the server's folder, relative to the output folder. */
   path(name: string): string {
     return `${this.server.name}/${name}`;
   }
@@ -55,12 +55,12 @@ export class Context {
     return file.type(this.path("store.js"), "Store");
   }
 
-  /** An entity's repository, where `store` is in scope. */
+  /** Returns code for an entity's repository. It needs `store` to be in scope. */
   repository(entity: Entity): string {
     return `store.${this.symbols.entity(entity).repository}`;
   }
 
-  /** The key of the spec that a tool comes from, for comments. */
+  /** Returns the spec key that declares a tool, for use in comments. */
   originOf({ name, place, entity }: Tool): string {
     const isNamed = this.server.place.at("tools", name).node === place.node;
     return entity && !isNamed ? `entities.${entity.name}.tools` : `tools.${name}`;

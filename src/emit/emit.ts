@@ -22,13 +22,13 @@ import { jsonText } from "./text.js";
 import { toolFile } from "./tool.js";
 import { statementsFile } from "./tools/sql.js";
 
-/** Text by path from the output folder. */
+/** File contents by path, relative to the output folder. */
 export type Files = Map<string, string>;
 
-// Makes mcpgen's own folders ESM whatever the package is, and leaves their neighbours alone.
+// This makes mcpgen's own folders ESM, whatever the project's module type, and affects no others.
 const esmPackage = jsonText({ description: marker(), type: "module" });
 
-/** The keys of `surface.json` whose members come and go with a spec's fields, arguments and roles. */
+/** The keys of `surface.json` whose members change with a spec's fields, arguments and roles. */
 const surfaceLists = [
   "properties",
   "fields",
@@ -41,7 +41,7 @@ const surfaceLists = [
 
 export interface ServerFiles {
   readonly files: Files;
-  /** By absolute path, the files that are written once and are then the user's. */
+  /** The files that are written once and then belong to the user, by absolute path. */
   readonly starters: Files;
 }
 
@@ -70,7 +70,8 @@ export async function serverFiles(
     ...contractTests(context, problems),
   ];
   const files: Files = new Map();
-  // One at a time: the formatter starts a thread for each call in flight, which costs more than it saves.
+  // Files are formatted one at a time. The formatter starts a thread for each concurrent call,
+  // which costs more than it saves.
   for (const source of sources) files.set(source.path, await source.text());
   files.set(
     context.path("surface.json"),

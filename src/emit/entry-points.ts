@@ -8,7 +8,7 @@ import { runtimeModule } from "./runtime.js";
 import type { SourceFile } from "./source-file.js";
 import { callWith, Code, literal } from "./text.js";
 
-/** What an application imports. */
+/** Generates `index.ts`, which an application imports. */
 export function indexFile(context: Context): SourceFile {
   const { server, surface, symbols } = context;
   const file = context.file("index.ts");
@@ -87,7 +87,7 @@ function securityOptions(context: Context, file: SourceFile): object {
   };
 }
 
-/** What a host starts. */
+/** Generates `main.ts`, which a host starts. */
 export function mainFile(context: Context): SourceFile {
   const file = context.file("main.ts");
   const application = ["definition", "openStore"].map((name) =>

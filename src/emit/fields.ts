@@ -41,7 +41,7 @@ export function orderOptions(options: FieldOptions): FieldOptions {
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
-/** An object literal with a line for each member. */
+/** Returns an object literal with a line for each member. */
 export function multilineObject(members: object): Code {
   return new Code(literal(members, Object.keys(members).length > 0 ? 1 : 0));
 }
@@ -56,7 +56,7 @@ export function fieldsLiteral(fields: DeclaredFields, tableName?: (table: Table)
   );
 }
 
-/** For fields whose descriptions no client is sent. */
+/** Removes descriptions, units and examples, for fields whose schema no client receives. */
 export function withoutDescriptions(fields: DeclaredFields): Fields {
   return mapFields(
     fields,

@@ -13,7 +13,10 @@ function customTools({ server }: Context): CustomTool[] {
   return toolsOfKind(server.tools, "custom");
 }
 
-/** What the user's module imports. It imports no value from the server, so there is no cycle. */
+/**
+ * Generates the types for the user's module. The file imports no value from the server, so there is
+ * no import cycle.
+ */
 export function handlerTypesFile(context: Context): SourceFile {
   const { server, symbols } = context;
   const file = context.file("handlers.ts");
@@ -69,7 +72,10 @@ export function handlerTypesFile(context: Context): SourceFile {
   return file;
 }
 
-/** The one place that imports the user's module, and where the compiler holds it to the spec. */
+/**
+ * Generates the only file that imports the user's module. The compiler checks the module against
+ * the spec there.
+ */
 export function userCodeFile(context: Context, module: string): SourceFile {
   const file = context.file("user-code.ts");
   const handlers = file.namespace(
@@ -91,7 +97,7 @@ export function userCodeFile(context: Context, module: string): SourceFile {
   return file;
 }
 
-/** The module's first text. It is written once, and is the user's from then on. */
+/** Returns the initial handlers module. It is written once, and then belongs to the user. */
 export function starterModule(context: Context, module: string): string {
   const types = portablePath(
     dirname(module),

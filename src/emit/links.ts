@@ -12,7 +12,7 @@ export function entityOf({ entities }: Server, table: unknown): Entity {
   return entity;
 }
 
-/** Those of the paths that cross a reference. */
+/** Returns the paths that cross a reference. */
 export function linkedPaths({ table }: Entity, paths: readonly string[] = []): string[] {
   return paths.filter((path) => parsePath(table.fields, path).relations.length > 0);
 }
@@ -21,7 +21,10 @@ function pathsUsedBy(tool: EntityTool): string[] {
   return [...pathsShownBy(tool), ...tool.where.map(([path]) => path), ...pathsQueriedBy(tool)];
 }
 
-/** The type of the paths across an entity's references: one step always, and further where the spec goes. */
+/**
+ * Returns the type of the paths across an entity's references. It covers one step, and any deeper
+ * paths that the spec uses.
+ */
 export function linksType(context: Context, file: SourceFile, entity: Entity): string | undefined {
   const { tools, resources, prompts } = context.server;
   const { fields } = entity.table;

@@ -1,4 +1,4 @@
-/** The results for a spec of a hundred entities take about a sixth of this. */
+/** A spec with a hundred entities uses about a sixth of this. */
 const defaultMaxCharacters = 32_000_000;
 
 function rejectFunctions(_: string, value: unknown): unknown {
@@ -7,8 +7,9 @@ function rejectFunctions(_: string, value: unknown): unknown {
 }
 
 /**
- * Keeps the results of a pure function of JSON, so that `--watch` and `dev` redo only what an edit
- * has changed. The whole input is the key. Past `maxCharacters`, the longest unused are dropped.
+ * Caches the results of a pure function of JSON, so that `--watch` and `dev` redo only what an edit
+ * has changed. The whole input is the key. Above `maxCharacters`, the least recently used results
+ * are dropped.
  */
 export function memoize<Input>(
   compute: (input: Input) => Promise<string>,
@@ -19,7 +20,7 @@ export function memoize<Input>(
   return async (input) => {
     const key = JSON.stringify(input, rejectFunctions);
     const result = results.get(key) ?? (await compute(input));
-    // A map keeps the order of insertion, which thus is the order of use.
+    // A map keeps insertion order, so inserting the key again marks it as most recently used.
     if (!results.delete(key)) characters += key.length + result.length;
     results.set(key, result);
     if (characters > maxCharacters)

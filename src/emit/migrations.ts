@@ -6,7 +6,7 @@ import { Code, literal, multilineString } from "./text.js";
 
 const listName = (engine: EngineName) => `${engine}Migrations`;
 
-/** The server carries its migrations, so that it needs no folder beside it. */
+/** The server embeds its migrations, so that it needs no migrations folder at run time. */
 export function migrationsFile(context: Context, { migrations }: History): SourceFile {
   const file = context.file("migrations.ts");
   const type = `${file.runtimeType("Migration")}[]`;

@@ -11,8 +11,8 @@ import type { Context } from "./context.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, multilineArray, literal } from "./text.js";
 
-// The `needs` of a tool or a resource, from which the server works out what several roles get together.
-// It is left out where each role that may take the action gets all of it.
+// Generates the `needs` of a tool or a resource, from which the server computes what a caller with
+// several roles gets. It is omitted if every role that may take the action gets all of it.
 
 function rolesAllowedTo({ table }: Entity, action: Action): string[] {
   return Object.entries(table.access ?? {}).flatMap(([role, { can }]) =>

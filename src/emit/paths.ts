@@ -5,7 +5,9 @@ import type { Server } from "../model/model.js";
 import type { Setting } from "../runtime/common/setting.js";
 import { Code, stringLiteral } from "./text.js";
 
-/** Where a project's files are. Both are absolute, and neither reaches the output. */
+/**
+ * A project's root and output folders. Both paths are absolute, and neither appears in the output.
+ */
 export interface Layout {
   readonly root: string;
   readonly out: string;
@@ -16,7 +18,7 @@ interface ServerLayout {
   readonly layout: Layout;
 }
 
-/** The project's root, as seen from a file in the server's folder. */
+/** Returns code for the URL of the project root, relative to a file in the server's folder. */
 export function rootUrl({ server, layout }: ServerLayout): Code {
   const root = portablePath(join(layout.out, server.name), layout.root)
     .split("/")
@@ -30,12 +32,12 @@ export function databasePath(project: ServerLayout): Setting {
   return storage.path === undefined ? `.data/${name}.db` : fromRoot(project, storage.path);
 }
 
-/** Where the server's database is on this engine: its path from the project root, or its URL. */
+/** Returns the database's location on this engine: its path from the project root, or its URL. */
 export function databaseSetting(project: ServerLayout, { location }: Engine): Setting {
   return location.key === "path" ? databasePath(project) : project.server.storage.url;
 }
 
-/** A spec's paths start at the spec; the server's start at the project root. */
+/** Paths in a spec are relative to the spec, but the server's are relative to the project root. */
 export function fromRoot({ server, layout }: ServerLayout, path: Setting): Setting {
   const rebase = (it: string) =>
     isAbsolute(it) || /^[A-Za-z]:[\\/]/.test(it)

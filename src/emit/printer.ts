@@ -11,7 +11,7 @@ interface UnformattedFile {
   readonly paragraphs: readonly StatementGroup[];
 }
 
-/** A file's formatted text. */
+/** Returns a file's formatted text. */
 export const printFile = memoize(async ({ path, paragraphs }: UnformattedFile) => {
   const texts = paragraphs.map((statements) =>
     statements.map((it) => (typeof it === "string" ? it : printStructure(it).trim())).join("\n"),

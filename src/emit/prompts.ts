@@ -56,7 +56,7 @@ function completableOf({ name, field, source }: PromptArgument): Completable[] {
 
 function messageCode(file: SourceFile, { kind, parts }: PromptMessage): string {
   if (parts.length === 1) return stringLiteral(parts.join(""));
-  // An argument that is the whole URI is one already, and must not be encoded.
+  // An argument that is the whole URI must not be encoded.
   const tag = kind === "text" || isOneArgument(parts) ? file.runtime("text") : file.runtime("uri");
   return `${tag}\`${parts.map((part, at) => (at % 2 === 1 ? `\${input.${part}}` : templateText(part))).join("")}\``;
 }

@@ -12,7 +12,7 @@ import { databasePath } from "./paths.js";
 import { render } from "./templates.js";
 import { commentText, shellWord } from "./text.js";
 
-/** The server's README: how to connect, and its tools in the words that the model gets. */
+/** Generates the server's README: how to connect, and its tools as the model sees them. */
 export function readmeText(context: Context): string {
   const { server, surface, layout, spec } = context;
   const folder = `${portablePath(layout.root, layout.out) || "."}/${server.name}`;

@@ -16,7 +16,7 @@ import { callWith, Code, multilineArray, literal } from "./text.js";
 import { fromArguments, input, linkOptions } from "./tools/body.js";
 import { typeOfInput } from "./types.js";
 
-/** A resource takes no `limit`, so its page is as long as a search's by default. */
+/** A resource takes no `limit`, so it uses a search's default page size. */
 const pageSize = 20;
 
 export async function resourcesFile(context: Context): Promise<SourceFile> {

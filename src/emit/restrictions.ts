@@ -10,7 +10,8 @@ import type { Context } from "./context.js";
 import { callWith, Code, literal, member, objectLiteral, properties } from "./text.js";
 import type { BodyScope } from "./tools/body.js";
 
-// The `roles` and `access` of a tool or a resource: who gets it, and how it differs for each.
+// Generates the `roles` and `access` of a tool or a resource: who gets it, and how it differs for
+// each role.
 
 function restriction(
   { surface }: Context,
@@ -68,7 +69,7 @@ function differences(scope: BodyScope, forAll: ToolSurface, forRole: ToolSurface
   };
 }
 
-/** The arguments that are different for a role. Most only lack some choices. */
+/** Returns the arguments that differ for a role. Most only lack some choices. */
 function changedArguments(
   scope: BodyScope,
   { tool, declaration: { input: unrestricted } }: ToolSurface,

@@ -17,9 +17,9 @@ function docs(text: string | undefined): { docs?: string[] } {
   return text === undefined ? {} : { docs: [commentText(text)] };
 }
 
-/** One generated TypeScript file. It imports each name when that name is asked for. */
+/** One generated TypeScript file. It adds an import for each name that is requested. */
 export class SourceFile {
-  /** From the output folder. */
+  /** The file's path, relative to the output folder. */
   readonly path: string;
   readonly #spec: string;
   readonly #imports = new Map<string, Map<string, { isTypeOnly: boolean }>>();
@@ -60,7 +60,7 @@ export class SourceFile {
     return name;
   }
 
-  /** Adds statements that stand together, without blank lines between them. */
+  /** Adds a group of statements without blank lines between them. */
   add(...statements: StatementGroup): void {
     if (statements.length > 0) this.#paragraphs.push(statements);
   }

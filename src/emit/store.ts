@@ -11,7 +11,7 @@ import { callWith, Code, literal, objectLiteral, properties } from "./text.js";
 export function storeFile(context: Context): SourceFile {
   const { server, symbols } = context;
   const file = context.file("store.ts");
-  // Every way to the records leads through this file.
+  // The version is checked here because all access to records goes through this file.
   file.add(`${file.runtime("requireRuntime")}(${literal(runtimeVersion)});`);
   const members = server.entities.map((entity) => {
     const { repository, row, newRow, key, links } = symbols.entity(entity);

@@ -9,11 +9,11 @@ const keywords = `arguments async await break case catch class const continue de
   extends false finally for function if implements import in instanceof interface let new null package private protected
   public return static super switch this throw true try typeof undefined var void while with yield`;
 
-// Globals that a type of the same name would hide from whoever imports it.
+// A generated type with one of these names would shadow a global in any file that imports it.
 const globals = `Array Boolean Buffer Date Error Function JSON Map Math Number Object Omit Partial Pick Promise Readonly Record
   RegExp Required Set String Symbol URL exports module process require`;
 
-// What generated files import or declare beside the derived names.
+// Generated files import or declare these names, so derived names must avoid them.
 const reservedNames = `AroundCall Awaitable Client Context EntityHooks Given Hooks Json List Loose OpenDatabase OpenStore Prompt ReadOnly
   Repository Resource Statement Statements Through allRows changedRows groupsOf oneRow Search ServerDefinition Store StoreOptions TableOf TestServer Tool ToolCaller ToolError Tools anyResult
   context createHandler createServer csv dataFile definePrompt defineResource defineTool definition deletedFrom factoriesFor
@@ -22,7 +22,7 @@ const reservedNames = `AroundCall Awaitable Client Context EntityHooks Given Hoo
   Operation Requests auditLog caller claimFor http jwtTokens listedReply onDemand openApis operation replyOf wholeReply
   ArgumentsOf InputOf NewOf StorageConfig arg defaultColumns defineFields defineInput defineTable requireRuntime searchedPaths storageConfig`;
 
-// Windows keeps these for devices, whatever the extension.
+// Windows reserves these file names for devices, whatever the extension.
 const devices = /^(?:con|prn|aux|nul|com\d|lpt\d)$/i;
 
 export interface EntityNames {
@@ -42,14 +42,14 @@ export interface EntityNames {
 export interface ToolNames {
   readonly file: string;
   readonly value: string;
-  /** What its body gets, and a handler returns. */
+  /** The types that its body receives and that a handler returns. */
   readonly input: string;
   readonly result: string;
-  /** The constants that declare those two. */
+  /** The constants that declare the input and output fields. */
   readonly inputFields: string;
   readonly outputFields: string;
   readonly statement: string;
-  /** What a client sends, and gets. */
+  /** The types that a client sends and receives. */
   readonly arguments: string;
   readonly output: string;
 }
@@ -82,7 +82,7 @@ export class Symbols {
 
   constructor({ entities, tools, resources, prompts }: Server) {
     const code = new Scope(`${keywords} ${globals} ${reservedNames}`);
-    // These constants give way to the tools, whose names are also the client's methods.
+    // Tool names take precedence over these constants, because they are also the client's methods.
     const declarations = new Scope(
       `${reservedNames} ${tools.map(({ name }) => camelCase(name)).join(" ")}`,
     );
@@ -92,7 +92,8 @@ export class Symbols {
       new Scope(`${inherited} http sql`),
       new Scope(`${inherited} aroundCall`),
     ];
-    // An entity's own name has first claim: `new_order` keeps NewOrder when `order` comes along.
+    // Entity names are claimed first, so `new_order` keeps NewOrder when an `order` entity is
+    // added.
     const rows = entities.map((entity) => ({
       entity,
       row: code.claim(pascalCase(entity.name), "Record"),

@@ -20,7 +20,10 @@ const helpers = {
 
 const compiled = new Map<string, Handlebars.TemplateDelegate>();
 
-/** Fills a file of `templates/`. Nothing is escaped but what the template passes through a helper. */
+/**
+ * Renders a file of `templates/`. Only values that the template passes through a helper are
+ * escaped.
+ */
 export function render(name: string, values: object): string {
   const template =
     compiled.get(name) ??

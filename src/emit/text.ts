@@ -1,6 +1,6 @@
-// The only ways in which a spec's text reaches generated files.
+// All text from a spec is escaped by these functions before it reaches a generated file.
 
-/** TypeScript that stands inside a literal as it is. */
+/** TypeScript source that `literal` inserts without quoting. */
 export class Code {
   readonly text: string;
 
@@ -9,7 +9,7 @@ export class Code {
   }
 }
 
-// Line separators, and the marks that can make code read differently from how it runs.
+// Line separators, and invisible characters that can make code look different from how it runs.
 const invisible = /[\u007f-\u009f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]/g;
 
 function unicodeEscape(character: string): string {
@@ -20,7 +20,7 @@ export function stringLiteral(text: string): string {
   return JSON.stringify(text).replace(invisible, unicodeEscape);
 }
 
-/** The literal part of a template literal. */
+/** Escapes text for use inside a template literal. */
 export function templateText(text: string): string {
   return stringLiteral(text)
     .slice(1, -1)
@@ -34,7 +34,10 @@ function propertyKey(name: string): string {
   return /^[A-Za-z_$][\w$]*$/.test(name) ? name : stringLiteral(name);
 }
 
-/** A value as an expression. The objects of the first `expanded` levels get a line for each property. */
+/**
+ * Returns an expression for a value. Objects in the first `expanded` levels get a line for each
+ * property.
+ */
 export function literal(value: unknown, expanded = 0): string {
   if (value instanceof Code) return value.text;
   if (typeof value === "string") return stringLiteral(value);
@@ -50,27 +53,33 @@ export function properties(object: object, expanded = 0): string[] {
   });
 }
 
-/** `object.name`, or `object["a name"]`. */
+/** Returns `object.name`, or `object["a name"]`. */
 export function member(object: string, name: string): string {
   const key = propertyKey(name);
   return key === name ? `${object}.${name}` : `${object}[${stringLiteral(name)}]`;
 }
 
-/** A comment that keeps the formatter from joining lines. The printer removes it; a spec's text cannot hold it. */
+/**
+ * A comment that stops the formatter from joining lines. The printer removes it. Text from a spec
+ * cannot contain it, because U+200B is escaped.
+ */
 export const keepLinesMarker = "//\u200b";
 
-/** An array with a line for each item, so that one more item is one more line in a diff. */
+/** Returns an array with a line for each item, so that one more item is one more line in a diff. */
 export function multilineArray(items: readonly unknown[]): Code {
   if (items.length === 0) return new Code("[]");
   return new Code(`[\n${keepLinesMarker}\n${items.map((it) => literal(it)).join(",\n")}\n]`);
 }
 
-/** The formatter keeps an object open when a line break follows its brace. */
+/** The formatter keeps an object on several lines if a line break follows its opening brace. */
 export function objectLiteral(members: readonly string[], isExpanded = false): string {
   return `{${isExpanded ? "\n" : " "}${members.join(", ")} }`;
 }
 
-/** For a comment of either kind: on one line, unable to end it, and without directives or tags. */
+/**
+ * Escapes text for a line or block comment. The result is one line, cannot end the comment, and has
+ * no directives or tags.
+ */
 export function commentText(text: string): string {
   return text
     .replace(/[\s\p{Cc}\p{Cs}]+/gu, " ")
@@ -91,7 +100,7 @@ export function markdownBlock(text: string, language: string): string {
   return `${fence}${language}\n${text}\n${fence}`;
 }
 
-/** A paragraph that reads the same in the source and when rendered. */
+/** Returns a paragraph that reads the same in the source and when rendered. */
 export function markdownText(text: string): string {
   return markdownSyntax.test(text) ? markdownBlock(text, "text") : text;
 }
@@ -104,9 +113,9 @@ export function jsonText(value: object): string {
   return `${JSON.stringify(value, undefined, 2)}\n`;
 }
 
-/** A template literal with the text's own lines. */
+/** Returns a template literal that keeps the text's line breaks. */
 export function multilineString(text: string): Code {
-  // No line may start as an import does: that is how a file's imports are found.
+  // No line may start with `import` or `export`, because that is how a file's imports are found.
   return new Code(
     `\`${text
       .split("\n")
@@ -115,7 +124,7 @@ export function multilineString(text: string): Code {
   );
 }
 
-/** A call whose last argument is left out when it is an empty object. */
+/** Returns code for a call. `options` is the last argument, and is omitted if it is empty. */
 export function callWith(
   callee: string,
   required: readonly unknown[],

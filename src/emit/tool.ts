@@ -52,7 +52,8 @@ export async function toolFile(
       isExported: true,
     });
   }
-  // A handler's author reads this type, so it is spelled out unless the entity already does that.
+  // A handler's author reads this type, so it is written out unless the entity already has the
+  // fields.
   file.addType(
     names.input,
     tool.entity

@@ -12,7 +12,7 @@ export interface TypeOptions<F> {
 
 type Nested<F> = Field & { readonly fields?: { readonly [name: string]: F } };
 
-/** The type of values that have passed through these fields. */
+/** Returns the type of values that these fields have validated. */
 export function typeOfFields<F extends Nested<F>>(
   file: SourceFile,
   fields: Fields & { readonly [name: string]: F },
@@ -24,7 +24,7 @@ export function typeOfFields<F extends Nested<F>>(
     properties: mapFields(parts, (field, name): JsonSchema => {
       const { description: _description, ...property } = schema.properties?.[name] ?? {};
       const advertised = property.items ?? property;
-      // A json argument travels in a string, and has been decoded by now.
+      // A `json` argument is sent as a string, but has been decoded by now.
       const item = field.fields
         ? adjust(advertised, field.fields)
         : field.type === "json"
@@ -50,7 +50,10 @@ export function typeOfSchema(file: SourceFile, schema: JsonSchema): Promise<stri
   return typeOfShape(shapeOf(file, schema));
 }
 
-/** Only what makes a type: the library would act on a `$ref` or a `tsType` inside a default. */
+/**
+ * Keeps only the keywords that define a type. The library would act on a `$ref` or a `tsType`
+ * inside a default.
+ */
 function shapeOf(
   file: SourceFile,
   { type, enum: choices, items, properties, required, description }: JsonSchema,
@@ -67,12 +70,12 @@ function shapeOf(
   };
 }
 
-/** The library spreads a comment of three words over three lines. */
+/** Puts short comments on one line. The library spreads even three words over three lines. */
 export function withShortComments(type: string): string {
   return type.replace(/\/\*\*\n\s*\* ([^\n]*)\n\s*\*\//g, "/** $1 */");
 }
 
-/** The type of arguments that have been checked, and have their defaults. */
+/** Returns the type of the arguments after validation, with defaults filled in. */
 export async function typeOfInput(file: SourceFile, fields: Fields): Promise<string> {
   if (Object.keys(fields).length === 0) return "Record<string, never>";
   return typeOfFields<Field>(file, fields, {

@@ -1,28 +1,28 @@
 import type { Sources } from "../spec/sources.js";
 
-/** What an importer is asked for. */
+/** The input of an importer. */
 export interface ImportRequest {
   /** An absolute path, or a URL. */
   readonly source: string;
   /** The server's name. */
   readonly name: string;
-  /** Where the spec will be. Its paths start there. */
+  /** The path of the spec to write. Paths in the spec are relative to it. */
   readonly specFile: string;
-  /** Whether tools that write are wanted. */
+  /** Whether to include tools that write. */
   readonly write: boolean;
-  /** Which of the source's tables or operations are wanted. */
+  /** Which of the source's tables or operations to include. */
   readonly selection: { readonly only: readonly string[]; readonly exclude: readonly string[] };
   readonly schema: string | undefined;
   readonly sources: Sources;
 }
 
-/** A spec before it is YAML. */
+/** A spec that has not been printed as YAML yet. */
 export interface Draft {
   /** The keys that follow `mcpgen` and `name`. A property that is `undefined` is left out. */
   readonly spec: object;
-  /** One sentence for each thing in the source that the spec does not hold as it is there. */
+  /** One sentence for each thing in the source that the spec omits or changes. */
   readonly omissions: readonly string[];
-  /** What the person must do before the server can start. */
+  /** What the user must do before the server can start. */
   readonly steps?: readonly string[];
 }
 

@@ -9,7 +9,7 @@ import { leavesOf } from "./ranking.js";
 
 type Entry = [name: string, declaration: object];
 
-/** The spec's `entities` and `tools`. */
+/** Returns the spec's `entities` and `tools`. */
 export function entitySections(entities: readonly DraftEntity[]): {
   entities: object;
   tools: object | undefined;
@@ -25,7 +25,7 @@ export function entitySections(entities: readonly DraftEntity[]): {
 function declarations(draft: DraftEntity): { entity: Entry; tools: Entry[] } {
   const { name, plural, options, key, comment } = draft;
   const kinds = kindsOf(draft);
-  // A file takes a record without a hidden value. A database may insist on it.
+  // A data file accepts a record without a hidden value, but a database may require it.
   const canBeOptional = (field: DraftField) =>
     kinds.includes("create") && (!field.hidden || "data" in options);
   const fields = mapFields(draft.fields, (field, it) =>

@@ -10,10 +10,10 @@ const maxLength = 48;
 /** Endings that only look plural: nobody asks for a `datum` or an `iri`. */
 const notPlural = /(?:data|media|[^x]is|[^n]us|ss|\d[a-z]*)$/;
 
-/** Endings that take no plural. */
+/** Endings that have no plural form. */
 const uncountable = /(?:data|weather|info|\d[a-z]*)$/;
 
-/** Gives each table or file an entity name and a plural that no other has. */
+/** Gives each table or file a unique entity name and plural. */
 export class EntityNames {
   readonly #names = new NameAllocator("record", { maxLength });
   readonly #plurals = new NameAllocator("records", { maxLength: maxLength + 6 });
@@ -26,7 +26,7 @@ export class EntityNames {
   claim(text: string): { name: string; plural: string } {
     const words = wordsIn(text);
     const singular = singularOf(words);
-    // With both `user` and `users`, each tool is named as its own table is.
+    // If both `user` and `users` exist, each entity keeps its table's name.
     const isShared = this.#singulars.some(
       ([other, otherSingular]) => other !== words && otherSingular === singular,
     );

@@ -5,13 +5,15 @@ import { Commented } from "./draft.js";
 /** A field in the spec's long form. Its `type` has no `?`. */
 export type DraftField = Omit<LongFormField, "fields"> & {
   readonly fields?: DraftFields | undefined;
-  /** Stands above it in the spec. */
+  /** A comment to print above the field. */
   readonly comment?: string | undefined;
 };
 
 export type DraftFields = { readonly [name: string]: DraftField };
 
-/** The fields as the spec holds them: `string?` where there is no more to say. */
+/**
+ * Returns the spec's `fields`, in the short form (`string?`) where a field has no other options.
+ */
 export function fieldsSection(fields: DraftFields): object {
   return mapFields(fields, ({ comment, type, optional, fields: parts, ...options }) => {
     const long = {
@@ -31,7 +33,7 @@ export function fieldsSection(fields: DraftFields): object {
 /** A table or a file's records, with the names that the spec will use. */
 export interface DraftEntity {
   readonly name: string;
-  /** As in tool names. */
+  /** The plural that tool names use. */
   readonly plural: string;
   /** The entity's own keys in the spec, such as `table`, `data` and `tools`. */
   readonly options: object;

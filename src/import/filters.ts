@@ -12,7 +12,7 @@ export interface DraftFilter {
   readonly op?: Operator;
 }
 
-/** The arguments that a search has where the spec names no `filters`. */
+/** Returns the arguments that a search has if the spec lists no `filters`. */
 export function defaultFilters(entity: string, leaves: readonly Leaf[]): DraftFilter[] {
   return leaves.flatMap((leaf) => {
     const { path, isKey } = leaf;
@@ -27,13 +27,16 @@ export function defaultFilters(entity: string, leaves: readonly Leaf[]): DraftFi
   });
 }
 
-/** An enum and a reference are filtered as a string is. */
+/** Enums and references are filtered like strings. */
 function typeOf({ type, auto, fields }: Leaf): FieldType {
   if (fields) return "object";
   return scalarTypes.find((it) => it === type) ?? (auto ? impliedType(auto) : "string");
 }
 
-/** The filters of the most telling fields. A range is kept or left out whole. */
+/**
+ * Returns the filters of the highest-ranked fields. Both ends of a range are kept or dropped
+ * together.
+ */
 export function mainFilters(filters: readonly DraftFilter[], max: number): DraftFilter[] {
   // `get` finds a record by its key already.
   const leaves = [...new Set(filters.map(({ leaf }) => leaf))];
@@ -46,7 +49,10 @@ export function mainFilters(filters: readonly DraftFilter[], max: number): Draft
   return filters.filter((it) => kept.has(it));
 }
 
-/** A tool's `filters`: paths where their arguments' names will do, or else a name for each. */
+/**
+ * Returns a tool's `filters`: a list of paths if the default argument names work, and otherwise a
+ * mapping by name.
+ */
 export function filtersSection(filters: readonly DraftFilter[]): string[] | object {
   const names = new NameAllocator("field", { taken: builtInArguments });
   const isOwnName = ({ name, leaf }: DraftFilter) => name === leaf.path;

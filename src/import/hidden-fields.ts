@@ -4,7 +4,10 @@ import { mapFields } from "../runtime/values/field.js";
 import { Commented } from "./draft.js";
 import type { DraftField, DraftFields } from "./fields.js";
 
-/** Hides what looks like a secret. `mayLack` says whether a record can do without such a value. */
+/**
+ * Hides fields that look like secrets. `canBeOptional` says whether a record can do without such a
+ * value.
+ */
 export function hideSecrets(
   field: DraftField,
   name: string,
@@ -21,7 +24,7 @@ export function hideSecrets(
   return cannotBeFilled(shown) && canBeOptional(shown) ? { ...shown, optional: true } : shown;
 }
 
-/** Required, though neither a caller nor the server gives it a value. */
+/** Whether the field is required, but neither a caller nor the server gives it a value. */
 function cannotBeFilled(field: DraftField): boolean {
   return !isSettable(field) && !field.optional && !field.auto && field.default === undefined;
 }
@@ -32,7 +35,7 @@ function hasUnfillablePart(field: DraftField): boolean {
     : cannotBeFilled(field);
 }
 
-/** An update replaces a list whole, so it leaves alone one with parts that callers cannot send. */
+/** An update replaces a whole list, so it cannot change one with parts that callers cannot send. */
 function isChangeable(field: DraftField): boolean {
   const isWhole = ({ fields = {} }: DraftField): boolean =>
     Object.values(fields).every((part) => isSettable(part) && isWhole(part));
@@ -40,7 +43,7 @@ function isChangeable(field: DraftField): boolean {
   return isSettable(field) && (field.list ? isWhole(field) : parts.every(isChangeable));
 }
 
-/** Overrides `tools` where one of them could never succeed. */
+/** Overrides `tools` if one of them could never succeed. */
 export function possibleTools(
   kinds: readonly unknown[],
   fields: DraftFields,

@@ -4,11 +4,11 @@ import { isFreeText, isLarge } from "../runtime/values/field.js";
 import { defaultFilters, filtersSection, mainFilters } from "./filters.js";
 import { hasType, topPaths, isNumber, type Leaf } from "./ranking.js";
 
-/** Up to these an entity is narrow, and its tools keep their defaults. */
+/** An entity within these limits is narrow, and its tools keep their defaults. */
 const narrowLimits = { fields: 12, filters: 16 };
 const limits = { summary: 8, filters: 12, query: 8, groups: 8, metrics: 6, choices: 50 };
 
-/** What an entity's search and aggregate need to be told. `undefined` keeps a default. */
+/** The options for an entity's search and aggregate tools. `undefined` keeps a default. */
 export interface ListToolOptions {
   readonly summary: string[] | undefined;
   readonly search: object;
@@ -59,7 +59,7 @@ function isBulky(leaf: Leaf): boolean {
 function queryPaths(leaves: readonly Leaf[]): string[] | undefined {
   const texts = leaves.filter((it) => hasType(isFreeText)(it) && !it.auto);
   if (texts.length <= limits.query) return undefined;
-  // Long texts have no filter, so only `query` reaches them.
+  // Long text fields have no filter, so only `query` can search them.
   const long = topPaths(texts.filter(hasType(isLarge)), limits.query / 2);
   return [
     ...topPaths(

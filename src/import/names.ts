@@ -1,12 +1,12 @@
 import { asciiSnakeCase } from "../naming/words.js";
 
-/** Hands out names that the spec language takes, each once. */
+/** Allocates unique names that are valid in a spec. */
 export class NameAllocator {
   readonly #taken: Set<string>;
   readonly #noun: string;
   readonly #longest: number;
 
-  /** `noun` stands in for a text without letters, and before one that starts with a digit. */
+  /** `noun` replaces a text without letters, and prefixes one that starts with a digit. */
   constructor(
     noun: string,
     { maxLength = 64, taken = [] }: { maxLength?: number; taken?: readonly string[] } = {},
@@ -29,7 +29,7 @@ export class NameAllocator {
   }
 }
 
-/** Long names tend to differ at their ends, so the middle goes. */
+/** Long names tend to differ at their ends, so words are removed from the middle. */
 function shorten(name: string, maxLength: number): string {
   const words = name.split("_");
   while (words.length > 2 && words.join("_").length > maxLength)

@@ -8,7 +8,10 @@ const width = 100;
 /** The keys whose entries are declarations, which get lines of their own however short they are. */
 const sections = ["entities", "tools", "apis", "toolsets", "fields", "input", "output"];
 
-/** As a person would write it: each field on one line, and a blank line between declarations. */
+/**
+ * Prints the spec as a person would write it: each field on one line, and a blank line between
+ * declarations.
+ */
 export function printDraft(name: string, { spec }: Draft): string {
   const lines = entriesOf({ mcpgen: languageVersion, name, ...spec }).flatMap(([key, value]) =>
     entryLines(key, value, 0, sections.includes(key)),

@@ -3,7 +3,7 @@ import { type FieldType, typesWhere, typeTraits } from "../runtime/values/field-
 import { isNumeric, isTemporal } from "../runtime/values/field.js";
 import type { DraftField, DraftFields } from "./fields.js";
 
-/** A field that callers see and that has no parts to reach by path. */
+/** A field that callers see and that has no nested fields with paths of their own. */
 export interface Leaf extends DraftField {
   readonly path: string;
   readonly isKey: boolean;
@@ -19,7 +19,7 @@ export function leavesOf(fields: DraftFields, key: readonly string[], prefix = "
   });
 }
 
-/** Tests a leaf's type. A reference, an enum and an object name none, and so fail. */
+/** Makes a test of a leaf's type. References, enums and objects have no `type`, so they fail it. */
 export function hasType(
   predicate: (field: { type: FieldType }) => boolean,
 ): (leaf: Leaf) => boolean {
@@ -45,7 +45,10 @@ const isDetail = isNamed(
   "(?:updated|modified|deleted)(?:_[a-z]+)?|last_update|rowguid|address(?:_?\\d)?|street|fax",
 );
 
-/** What says most about a record, and how many of each kind come before the next kind. */
+/**
+ * The kinds of field from most to least informative, with how many of each rank above the next
+ * kind.
+ */
 const priorities: [max: number, predicate: (leaf: Leaf) => boolean][] = [
   [Infinity, (it) => it.isKey],
   [2, (it) => isTitle(it) && isLabel(it)],
@@ -62,7 +65,7 @@ const priorities: [max: number, predicate: (leaf: Leaf) => boolean][] = [
   [Infinity, () => true],
 ];
 
-/** Those that identify and describe a record first. */
+/** Sorts the leaves so that those that identify and describe a record come first. */
 export function rankLeaves(leaves: readonly Leaf[]): Leaf[] {
   const chosen = new Set<Leaf>();
   const informative = leaves.filter((it) => it.isKey || !isDetail(it));
@@ -73,7 +76,7 @@ export function rankLeaves(leaves: readonly Leaf[]): Leaf[] {
   return [...new Set([...chosen, ...leaves])];
 }
 
-/** The paths of the most telling, in the order of the fields. */
+/** Returns the paths of the highest-ranked leaves, in field order. */
 export function topPaths(leaves: readonly Leaf[], max: number): string[] {
   const chosen = new Set(rankLeaves(leaves).slice(0, max));
   return leaves.filter((it) => chosen.has(it)).map(({ path }) => path);

@@ -1,7 +1,7 @@
 import { CannotRunError, code, suggest } from "../diagnostics/diagnostic.js";
 import type { ImportRequest } from "./draft.js";
 
-/** Those that `--only` and `--exclude` leave. A pattern ignores case, and `*` stands for any text. */
+/** Applies `--only` and `--exclude`. A pattern ignores case, and `*` matches any text. */
 export function applySelection<Item>(
   items: readonly Item[],
   { only, exclude }: ImportRequest["selection"],

@@ -7,12 +7,12 @@ import { joinList } from "../runtime/text/wording.js";
 import type { Sources } from "../spec/sources.js";
 import type { Draft, ImportRequest } from "./draft.js";
 
-/** What a person has named to import. */
+/** What the user has asked to import. */
 export interface Source {
   readonly kind: "database" | "data" | "openapi";
   /** An absolute path, or a URL. */
   readonly location: string;
-  /** A server's name that suits it. */
+  /** A server name derived from the source. */
   readonly name: string;
 }
 

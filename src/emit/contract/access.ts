@@ -6,7 +6,7 @@ import { standaloneToolTests } from "./kinds.js";
 import { toolsOfRole } from "./roles/scope.js";
 import { Suite } from "./suite.js";
 
-/** What one role is offered, and its calls of the `callable` tools that belong to no entity. */
+/** Tests a role's tool list, and its calls of the `callable` tools that belong to no entity. */
 export function accessSuite(
   file: SourceFile,
   role: string,

@@ -40,7 +40,7 @@ export function testAggregate(tool: AggregateTool, suite: EntitySuite): boolean 
       const values = valuesAt(path);
       const groups = [...new Set(values)];
       const counts = groups.map((value) => values.filter((it) => it === value).length);
-      // The records without a value come last, as a count that has no value beside it.
+      // Records without a value form the last group, which has only a count.
       if (values.length < pool.length) counts.push(pool.length - values.length);
       const name = helper(
         "expectGroups",

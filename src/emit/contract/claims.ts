@@ -3,7 +3,7 @@ import type { Assignment, EntityTool } from "../../model/tools/tool.js";
 import type { Values } from "../../runtime/values/json.js";
 import type { Samples } from "./samples.js";
 
-/** For each claim that a tool writes, a value that its field allows. */
+/** Returns a valid value for each claim that a tool writes. */
 export function sampleClaims(tool: EntityTool, { all }: Samples): Values {
   return Object.fromEntries(
     traitsOf(tool).set.flatMap((it) =>
@@ -12,7 +12,7 @@ export function sampleClaims(tool: EntityTool, { all }: Samples): Values {
   );
 }
 
-/** The same tool for one caller, whose claims are then as good as constants. */
+/** Returns the tool with each claim replaced by one caller's value. */
 export function withClaims(tool: EntityTool, claims: Values): EntityTool {
   const set = traitsOf(tool).set.map((it): Assignment =>
     "claim" in it ? { name: it.name, value: claims[it.claim] ?? null } : it,

@@ -4,7 +4,10 @@ import { Code, literal, stringLiteral } from "../text.js";
 const maxCharacterRun = 24;
 const maxItemRun = 5;
 
-/** A value as an expression in which the runs that test a limit are counted, not written out. */
+/**
+ * Returns an expression for a value. Long runs of one character or item become `padEnd`, `padStart`
+ * or `fill` calls.
+ */
 export function compactLiteral(value: unknown): Code {
   if (typeof value === "string") return new Code(compactText(value));
   if (isObject(value)) {

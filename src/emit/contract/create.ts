@@ -34,7 +34,7 @@ export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
       ...suite.expectWrite(minimalArgs, recordAfterCreate(tool, first, minimalArgs)),
     );
 
-  // Only the arguments that differ from the second sample are spelled out.
+  // Only the arguments that differ from the second sample are written out.
   const duplicate = (args: Values) => {
     const base = spreadArguments(tool, second, suite);
     if (!base) return args;

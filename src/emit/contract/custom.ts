@@ -9,7 +9,7 @@ import { testExamples } from "./examples.js";
 import { sampleValues } from "./sample-values.js";
 import type { Suite } from "./suite.js";
 
-/** A handler may act on the world, so one that writes runs only with the spec's own examples. */
+/** A handler may have side effects, so one that writes runs only with the spec's own examples. */
 export function testCustom(tool: CustomTool, suite: Suite, context: Context): void {
   const handler = `${suite.file.value(context.path("user-code.js"), "tools")}.${tool.name}`;
   suite.test("has a handler", suite.expect(handler, "toBeTypeOf", '"function"'));
@@ -22,12 +22,12 @@ export function testSql(tool: SqlTool, suite: Suite, { server }: Context): void 
   testCalls(tool, suite, server.storage.isManaged);
 }
 
-/** Without that server's URL the tests run in memory, where the spec's SQL may not be understood. */
+/** Without a database server's URL the tests run in memory, where the spec's SQL may be invalid. */
 export function needsDatabaseServer({ storage }: Server): boolean {
   return storage.types.every((type) => storageTraits(type).needsServer);
 }
 
-/** A sample for each required argument. */
+/** Returns a sample for each required argument. */
 export function validArguments(tool: CustomTool | SqlTool): Values {
   const required = tool.arguments.filter(({ field }) => isRequired(field));
   return Object.fromEntries(

@@ -19,7 +19,9 @@ import type { SampleFile } from "./sample-file.js";
 import { Samples } from "./samples.js";
 import { addSuites, type Suite } from "./suite.js";
 
-/** What a page adds to its one record: the cursor, the total, and the punctuation. */
+/**
+ * The characters that a page adds to a single record: the cursor, the total and the punctuation.
+ */
 const pageOverhead = 200;
 
 export function entityTests(
@@ -80,7 +82,8 @@ function toolSuite(tool: EntityTool, shared: EntityTestContext, problems: Proble
   const claims = sampleClaims(tool, shared.samples);
   if (Object.keys(claims).length > 0) suite.beforeEach(`server.useClaims(${literal(claims)})`);
   if (!entityToolTests(tool.kind).test(withClaims(tool, claims), suite)) {
-    // The records that samples refer to are fixed, so such a condition may be out of their reach.
+    // Referenced records are fixed, so no sample may be able to meet a condition across a
+    // reference.
     const paths = [
       ...tool.where.map(([path]) => path),
       ...traitsOf(tool).filters.map((it) => it.path),
@@ -102,7 +105,10 @@ function toolSuite(tool: EntityTool, shared: EntityTestContext, problems: Proble
   return suite;
 }
 
-/** Samples are about as small as records get, so every real one would be cut as well. */
+/**
+ * Samples are about as small as records get. If one exceeds the limit, every real record would be
+ * truncated too.
+ */
 function reportOversize(
   { server: { limits } }: Context,
   entity: Entity,

@@ -11,7 +11,10 @@ import { type Projection, projectionCode } from "./projection.js";
 import type { Sample, Samples } from "./samples.js";
 import { Suite } from "./suite.js";
 
-/** A record that a test expects: a sample, with the values that the server chooses left open. */
+/**
+ * A record that a test expects. The server chooses the `generated` fields, so only their type is
+ * checked.
+ */
 export type ExpectedRecord = Sample & { readonly generated?: readonly string[] };
 
 /** Spreads that an object literal starts with, and the values that they give it. */
@@ -20,18 +23,18 @@ export interface Spread {
   readonly values: Values;
 }
 
-/** What the suites of one entity's test file have in common. */
+/** The state that all suites in one entity's test file share. */
 export interface EntityTestContext {
   readonly file: SourceFile;
   readonly entity: Entity;
   readonly samples: Samples;
-  /** Reads paths across references as the caller may. */
+  /** Reads paths across references, with the caller's access. */
   readonly reader: SampleReader;
   /** The names that the tests use, so that only those are declared. */
   readonly used: Set<string>;
   /** The type of a record that can be saved. */
   readonly recordType: () => string;
-  /** The entity's repository. */
+  /** Code for the entity's repository. */
   readonly repository: string;
 }
 
@@ -63,7 +66,10 @@ export class EntitySuite extends Suite {
     return `await ${this.use("save")}(${samples.map((it) => this.record(it)).join(", ")})`;
   }
 
-  /** Asserts that a call succeeds, and shows and stores `after` beside the `others`. */
+  /**
+   * Asserts that a call returns `after`, and that the store then holds exactly `after` and
+   * `others`.
+   */
   expectWrite(
     args: object,
     after: ExpectedRecord,
@@ -81,7 +87,7 @@ export class EntitySuite extends Suite {
     ];
   }
 
-  /** Asserts all that the store holds, in the order of the key. */
+  /** Asserts that the store holds exactly these records, in key order. */
   expectStored(...records: Sample[]): string {
     const compare = comparatorFor(this.samples, undefined);
     const listed = records.sort((a, b) => compare(a.values, b.values)).map((it) => this.record(it));
@@ -93,7 +99,9 @@ export class EntitySuite extends Suite {
     return name;
   }
 
-  /** `first`, or `{ ...first, status: "open" }`. `start` takes the place of `...first`. */
+  /**
+   * Returns code such as `first` or `{ ...first, status: "open" }`. `start` replaces `...first`.
+   */
   record({ name, original, values, generated = [] }: ExpectedRecord, start?: Spread): string {
     const { fields } = this.entity.table;
     const base = start?.values ?? original;
@@ -114,23 +122,25 @@ export class EntitySuite extends Suite {
     return objectFrom([...spreads, ...properties(Object.fromEntries(changed))]).text;
   }
 
-  /** `without(first, "id")`, for the names as code. */
+  /** Returns code such as `without(first, "id")`. The `names` are already code. */
   without({ name }: Sample, names: readonly string[]): string {
     if (names.length === 0) return this.use(name);
     return `${this.file.runtime("without", "testing")}(${[this.use(name), ...names].join(", ")})`;
   }
 
-  /** What the tool shows of a record. */
+  /** Returns code for the fields of a record that the tool shows. */
   shown(record: string, paths = this.#projection.returns): string {
     return this.#declareShown(paths) ? `shown(${record})` : record;
   }
 
-  /** What the tool shows of each record of a list. */
+  /** Like `shown`, for each record of a list. */
   allShown(records: string, paths: readonly string[]): string {
     return this.#declareShown(paths) ? `${records}.map(shown)` : records;
   }
 
-  /** What the tool shows of a record when it is asked for the `paths`, which a variable holds. */
+  /**
+   * Like `shown`, for a call that asks for `paths`. `variable` holds them in the generated test.
+   */
   shownWithFields(record: string, paths: readonly string[], variable: string): string {
     const projection = projectionCode(this.file, this.#projection, paths, variable);
     return projection ? `${projection}(${record})` : record;
@@ -142,7 +152,10 @@ export class EntitySuite extends Suite {
     return projection !== undefined;
   }
 
-  /** Tests the limits and the confirmation, from a call that succeeds once `stored` is saved. */
+  /**
+   * Tests the argument limits and the confirmation. A call with `valid` must succeed once `stored`
+   * is saved.
+   */
   testBoundaries(tool: Tool, valid: Values, stored: Sample[] = []): void {
     const saveStatements = stored.length > 0 ? [this.save(...stored)] : [];
     if (tool.confirm) {
@@ -163,19 +176,19 @@ export class EntitySuite extends Suite {
   }
 }
 
-/** An object literal, or for a lone spread the expression itself. */
+/** Returns an object literal. A single spread becomes just its expression. */
 export function objectFrom(members: readonly string[]): Code {
   const [only = ""] = members;
   const isLoneSpread = members.length === 1 && only.startsWith("...");
   return new Code(isLoneSpread ? only.slice("...".length) : objectLiteral(members));
 }
 
-/** Whether a tool that names no fields takes this one as an argument. */
+/** Whether the field is an argument of a write tool that does not list its own fields. */
 export function isWritable(field: SpecField | undefined): boolean {
   return field !== undefined && !field.auto && !field.readOnly && !field.hidden;
 }
 
-/** A record's values as a caller sends them. */
+/** Converts a record's values to the arguments that a caller would send. */
 export function argumentsFrom(given: readonly FieldArgument[], record: Values): Values {
   return mapFields(Object.fromEntries(given.map((it) => [it.name, it])), ({ field, path }) => {
     const value = record[path];

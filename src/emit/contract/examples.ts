@@ -3,7 +3,9 @@ import type { Example, Tool } from "../../model/tools/tool.js";
 import { literal } from "../text.js";
 import type { Suite } from "./suite.js";
 
-/** The `repeated` example runs on each client, for a tool that has no other call that can succeed. */
+/**
+ * The `repeated` example runs on each client. It is for a tool that has no other successful call.
+ */
 export function testExamples(tool: Tool, suite: Suite, repeated?: Example): void {
   for (const [index, example] of tool.examples.entries()) {
     const title = `holds for example ${index + 1}`;

@@ -39,7 +39,7 @@ export function contractTests(context: Context, problems: Problems): SourceFile[
   return [...files, ...sampleFile.files()];
 }
 
-/** The surface, and all that belongs to no entity. */
+/** Tests the surface, and the tools, resources and prompts that belong to no entity. */
 function serverTests(
   context: Context,
   tools: readonly Tool[],

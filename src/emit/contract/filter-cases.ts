@@ -5,12 +5,12 @@ import { hasWords, itemsOf, meetsCondition } from "./oracle.js";
 import { validValue } from "./sample-values.js";
 import type { Sample, Samples } from "./samples.js";
 
-/** A value for each of some filters. */
+/** The value to send for each filter. */
 export type Operands = ReadonlyMap<Filter, Json>;
 
 type FilterSource = Pick<FilteredTool, "where" | "filters">;
 
-/** Two records, of which a search must find the one and not the other. */
+/** Search arguments, with one record that they must find and one that they must not. */
 export interface SearchCase {
   readonly args: Values;
   readonly found: Sample;
@@ -28,7 +28,7 @@ export function argumentsOf(operands: Operands): Values {
   return Object.fromEntries([...operands].map(([{ name }, value]) => [name, value]));
 }
 
-/** The values that records have, in the form that a filter takes. A bound is thus met exactly. */
+/** Returns the records' own values as filter operands, so that a bound is met exactly. */
 function operandsFrom(
   samples: Samples,
   { path, operator, field }: Filter,
@@ -52,7 +52,7 @@ function operandsFrom(
   return operands.filter((operand) => validValue(field, operand, "arguments") !== undefined);
 }
 
-/** Values for the required filters that leave as many samples as can be. */
+/** Picks values for the required filters that match as many samples as possible. */
 export function requiredOperands(tool: FilterSource, samples: Samples): Operands {
   const chosen = new Map<Filter, Json>();
   for (const filter of tool.filters.filter(({ field }) => !field.optional)) {
@@ -68,7 +68,7 @@ export function requiredOperands(tool: FilterSource, samples: Samples): Operands
   return chosen;
 }
 
-/** The same filters with values that a record meets, kept as they are where it meets them already. */
+/** Returns operands for the same filters that match `record`. Those that already match are kept. */
 export function operandsMatching(
   record: Sample,
   operands: Operands,
@@ -98,7 +98,7 @@ export function filterCase(
   const cases = operandsFrom(samples, filter, pool).flatMap((operand) => {
     const condition: FixedCondition = [path, operator, operand];
     const matches = ({ values }: Sample) => meetsCondition(samples, values, condition);
-    // The record that lies on the bound tells an inclusive comparison from a strict one.
+    // A record exactly on the bound distinguishes an inclusive comparison from a strict one.
     const isEdge = ({ values }: Sample) =>
       meetsCondition(samples, values, [path, operator === "missing" ? "missing" : "eq", operand]);
     const nearest = [...pool.filter(isEdge), ...pool];
@@ -112,7 +112,7 @@ export function filterCase(
       ? [{ args: argumentsOf(new Map([...rest, [filter, operand]])), found, missed }]
       : [];
   });
-  // A sample without the value is missed by any comparison, so it shows the least.
+  // A sample without the value fails every comparison, so it makes the weakest test.
   return cases.find(({ missed }) => samples.valueAt(missed.values, path) !== undefined) ?? cases[0];
 }
 

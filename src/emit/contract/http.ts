@@ -27,12 +27,12 @@ function mockReply(status: number, body?: Json): string {
 }
 
 interface SampleExchange {
-  /** A sample for every argument, and for the required ones alone. */
+  /** A sample for every argument. `minimalArgs` has only the required ones. */
   readonly args: Values;
   readonly minimalArgs: Values;
   /** The statements that test a successful call with `args`. */
   readonly successStatements: string[];
-  /** Asserts that the stand-in got the request for these arguments, and no other. */
+  /** Asserts that the mock API got the request for these arguments, and no other. */
   readonly expectRequest: (args: Values) => string;
 }
 
@@ -68,7 +68,7 @@ export function sampleExchange(tool: HttpTool, suite: Suite, { apis }: Server): 
   return { args: full, minimalArgs, successStatements, expectRequest };
 }
 
-/** The requests go to a stand-in, which answers what each test tells it to. */
+/** The requests go to a mock API, and each test sets its reply. */
 export function testHttp(tool: HttpTool, suite: Suite, { server }: Context): void {
   const { minimalArgs, successStatements, expectRequest } = sampleExchange(tool, suite, server);
   const method = tool.list ? "page" : "call";
@@ -99,17 +99,19 @@ export function testHttp(tool: HttpTool, suite: Suite, { server }: Context): voi
     );
 }
 
-/** Only a list of two shows how its items are joined. */
+/** Prefers a list of two items, because that shows how they are joined. */
 function argumentSamples(field: SpecField, name: string): Json[] {
   const samples = sampleValues(field, name);
-  // Spread into one query, no two objects may share a key.
+  // Objects are spread into one query string, so no two may share a key.
   if (field.type === "json" && !field.list) return [...samples, { [`${name}-key`]: 1 }];
   const pair =
     field.list && !field.fields ? validValue(field, samples.flat().slice(0, 2)) : undefined;
   return pair === undefined ? samples : [pair, ...samples];
 }
 
-/** What the stand-in should get. Nothing where the arguments cannot be sent. */
+/**
+ * Returns the request that the mock API should get, or undefined if the arguments cannot be sent.
+ */
 function requestOf(
   { operation, arguments: given }: HttpTool,
   api: Api,
@@ -134,7 +136,7 @@ function requestOf(
   }
 }
 
-/** The first few fields stand for all, or a wide reply would bury the test. */
+/** Uses only the first few fields, so that the test of a wide reply stays readable. */
 function sampleRecord(fields: SpecFields): Values {
   const entries = Object.entries(fields).filter(([, { as }], at) => at < 4 || as !== undefined);
   return mapFields(Object.fromEntries(entries.slice(0, 8)), (field, name) => {
@@ -143,7 +145,7 @@ function sampleRecord(fields: SpecFields): Values {
   });
 }
 
-/** The reply of which the tool would make this result. */
+/** Returns the API reply that the tool would turn into this result. */
 function replyFor({ output, list, pick, operation }: HttpTool, result: Values): Json | undefined {
   if (operation.method === "HEAD") return undefined;
   const data = output
@@ -164,7 +166,9 @@ function withUpstreamNames(field: Field, value: Json): Json {
   return Object.fromEntries(parts);
 }
 
-/** Values for the variables without which the server would not start. It is sent no call. */
+/**
+ * Returns dummy values for the variables that the server needs to start. The test calls no tool.
+ */
 export function placeholderEnv(apis: Iterable<Api>): Record<string, string> {
   const entries = [...apis].flatMap(({ url, bearer, headers = {}, query = {} }) =>
     [url, bearer, ...Object.values(headers), ...Object.values(query)].flatMap((it) =>

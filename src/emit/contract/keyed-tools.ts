@@ -8,7 +8,7 @@ type KeyedTool = GetTool | UpdateTool | DeleteTool;
 export interface Fixture {
   /** The record that the tool is called on. */
   readonly target: Sample;
-  /** Another that must stay as it is, where the entity can have two. */
+  /** A second record that must not change, if the entity can have two. */
   readonly others: Sample[];
 }
 
@@ -22,7 +22,7 @@ export function fixtureFor(
   return target && { target, others: others.slice(0, 1) };
 }
 
-/** The ways in which a tool that takes a key must fail, and change nothing. */
+/** Tests the cases in which a tool that takes a key must fail and change nothing. */
 export function testKeyErrors(
   tool: KeyedTool,
   suite: EntitySuite,

@@ -20,7 +20,7 @@ import { testUpdate } from "./update.js";
 interface EntityToolTests<T> {
   /** Returns false if no sample record was found that the tool could reach. */
   readonly test: (tool: T, suite: EntitySuite) => boolean;
-  /** Tests the tool as a role has it, with records inside and outside the role's rule. */
+  /** Tests the tool as one role, with records inside and outside the role's rule. */
   readonly testAsRole: (tool: T, suite: EntitySuite, scope: RoleScope) => void;
 }
 

@@ -6,7 +6,7 @@ function placesOf(value: Json): number {
   return normalizeDecimal(textOf(value))?.split(".")[1]?.length ?? 0;
 }
 
-/** The number that is `steps` units of the `places`th decimal place away, computed exactly. */
+/** Adds `steps` units of the `places`th decimal place to a number, with exact arithmetic. */
 export function shiftDecimal({ type }: Field, value: Json, steps: number, places: number): Json {
   const [whole = "0", fraction = ""] = (normalizeDecimal(textOf(value)) ?? "0").split(".");
   const scale = Math.max(places, fraction.length);
@@ -16,7 +16,7 @@ export function shiftDecimal({ type }: Field, value: Json, steps: number, places
   return isNumeric({ type }) && !isNumberInString({ type }) ? Number(text) : text;
 }
 
-/** The nearest value on one side that is worth a test. */
+/** Returns a value just above (1) or below (-1) this one, at a precision that suits the field. */
 export function adjacentNumber(field: Field, value: Json, side: 1 | -1): Json {
   const isWhole = isInteger(field);
   return shiftDecimal(field, value, side, isWhole ? 0 : (field.scale ?? placesOf(value) + 2));

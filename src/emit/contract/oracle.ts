@@ -5,9 +5,9 @@ import { fold, foldedWords } from "../../runtime/text/fold.js";
 import { compare } from "../../runtime/values/compare.js";
 import { type Json, textOf, type Values } from "../../runtime/values/json.js";
 
-// What a search should find, worked out without the store that the tests are there to check.
+// Computes what a search should find without using the store, because the store is under test.
 
-/** An entity, and the way to read a path of its sample records, across references too. */
+/** Reads paths of an entity's sample records, including paths across references. */
 export interface SampleReader {
   readonly entity: Entity;
   valueAt(record: Values, path: string): Json | undefined;
@@ -57,7 +57,7 @@ export function hasWords(
   return foldedWords(words).every((word) => text.includes(word));
 }
 
-/** Empty values come last either way, and the key breaks ties. */
+/** Empty values come last in both directions, and the key breaks ties. */
 export function comparatorFor(
   reader: SampleReader,
   sort: string | undefined,

@@ -10,7 +10,7 @@ import type { SampleReader } from "./oracle.js";
 import type { Sample } from "./samples.js";
 
 export interface Projection {
-  /** The entity as the caller has it, so a field that their role hides is `hidden`. */
+  /** The entity as the caller sees it. A field that their role hides is `hidden`. */
   readonly entity: Entity;
   readonly reader: SampleReader;
   readonly samples: readonly Sample[];
@@ -19,8 +19,8 @@ export interface Projection {
 }
 
 /**
- * Code for a function that gives what a result shows of a record, or undefined if that is all of it.
- * `pathsCode` is a variable that already holds the paths.
+ * Returns code for a function that reduces a record to what a result shows, or undefined if the
+ * result shows all of it. `pathsCode` is a variable that already holds the paths.
  */
 export function projectionCode(
   file: SourceFile,
@@ -31,7 +31,7 @@ export function projectionCode(
   const { fields } = entity.table;
   const unhidden = Object.keys(fields).filter((it) => !fields[it]?.hidden);
   const visible = paths ?? unhidden;
-  // A test that names only the hidden fields stays as it is when the entity gains a field.
+  // A test that names only the hidden fields does not change when the entity gains a field.
   const isWhole =
     visible.length === unhidden.length && unhidden.every((it) => visible.includes(it));
   const { hidden, sized } = masksOf(

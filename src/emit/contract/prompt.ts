@@ -46,7 +46,7 @@ export function testPrompt(
     ),
   );
   const entities = new Set(needed.flatMap((it) => (it?.record ? [it.entity] : [])));
-  // Two records of one entity, or two with the same ancestors, might not be able to stand together.
+  // Two records of one entity, or two with the same ancestors, might conflict when both are saved.
   const canBeRead =
     needed.every((it) => it !== undefined) &&
     entities.size === records.size &&
@@ -107,7 +107,10 @@ function renderMessage({ kind, parts }: PromptMessage, values: Values): string {
     .join("");
 }
 
-/** A sample for each argument. One that stands in a URI takes what a sample record has there. */
+/**
+ * Returns a sample for each argument. An argument used in a URI takes its value from a sample
+ * record.
+ */
 function argumentValues({ arguments: given, messages }: Prompt, server: Server): Values {
   const { resources } = server;
   const preferred = new Map<string, Json | undefined>();
@@ -151,7 +154,9 @@ type RequiredRecord =
   | { readonly entity: Entity; readonly record: Sample }
   | { readonly record?: undefined };
 
-/** What must be stored for a URI to be read. Nothing where no such record was found. */
+/**
+ * Returns the record that must be stored for a URI to be readable, or undefined if none was found.
+ */
 function recordFor(uri: string, server: Server): RequiredRecord | undefined {
   const { resources } = server;
   const [resource, found = {}] = matchResource(uri, resources) ?? [];

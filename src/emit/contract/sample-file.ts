@@ -5,7 +5,7 @@ import type { SourceFile } from "../source-file.js";
 import { literal, objectLiteral, properties, stringLiteral } from "../text.js";
 import type { Sample, Samples } from "./samples.js";
 
-/** Writes `test/samples.ts`, where each sample record that a test uses stands once. */
+/** Writes `test/samples.ts`, which declares each sample record that the tests use. */
 export class SampleFile {
   readonly #context: Context;
   readonly #used = new Map<Entity, { readonly all: readonly Sample[]; names: Set<string> }>();
@@ -22,7 +22,7 @@ export class SampleFile {
     return file.value(this.#context.path("test/samples.js"), this.#nameOf(entity));
   }
 
-  /** The statements that store the records which an entity's samples refer to. */
+  /** Returns the statements that store the records which an entity's samples refer to. */
   saveAncestorStatements(file: SourceFile, samples: Samples, store: string): string[] {
     return samples.ancestors.flatMap((parents) => {
       const records = parents.matching([]);
@@ -33,7 +33,7 @@ export class SampleFile {
     });
   }
 
-  /** The statement that stores one record. */
+  /** Returns the statement that stores one record. */
   saveStatement(file: SourceFile, samples: Samples, sample: Sample, store: string): string {
     const { name, original, values } = sample;
     const source = `${this.importInto(file, samples, [sample])}.${name}`;

@@ -10,10 +10,10 @@ import { shiftDecimal } from "./numbers.js";
 
 const words = ["alpha", "bravo", "charlie", "delta"];
 
-/** Samples stay below this, so that a limit of a million items costs no more than one of ten. */
+/** Caps a sample's size, so that a limit of a million items costs no more than a limit of ten. */
 export const maxSampleSize = 100_000;
 
-/** The value in its one spelling, if the field allows it. */
+/** Returns the normalized value, or undefined if the field does not allow it. */
 export function validValue(
   field: Field,
   value: Json | undefined,
@@ -25,7 +25,9 @@ export function validValue(
   return checker.problems.length === 0 ? checked : undefined;
 }
 
-/** Up to four different values that a field allows, the same on every run. None if none is found. */
+/**
+ * Returns up to four different values that a field allows, the same on every run. It may find none.
+ */
 export function sampleValues(field: SpecField, name: string): Json[] {
   const distinct = new Map<string | undefined, Json>();
   for (const candidate of candidates(field, name)) {
@@ -72,7 +74,10 @@ function* candidates(field: SpecField, name: string): Generator<Json | undefined
   yield field.default;
 }
 
-/** The `index`th sample of a type, or undefined where the field's limits, choices or parts give it. */
+/**
+ * Returns the `index`th sample of a type, or undefined if the sample must come from the field's
+ * limits, choices or parts.
+ */
 function plainSample(
   { type, zone }: Field,
   name: string,
@@ -123,7 +128,9 @@ function fitToLength(field: Field, text: string): string[] {
   return resizeText(text, length);
 }
 
-/** Ways to give a text an exact length, in the hope that one keeps its format. */
+/**
+ * Returns several variants of a text with exactly this length, since not all may keep its format.
+ */
 export function resizeText(text: string, length: number): string[] {
   const letters = Array.from(text);
   if (length < 0 || length > maxSampleSize) return [];

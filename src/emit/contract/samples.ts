@@ -17,7 +17,7 @@ import { adjacentNumber } from "./numbers.js";
 import { itemsOf, meetsCondition } from "./oracle.js";
 import { validValue, itemOf, sampleValues } from "./sample-values.js";
 
-/** One of a test file's records, perhaps with some values changed. */
+/** One of a test file's records. `values` is `original` with any changes that a test needs. */
 export interface Sample {
   readonly name: string;
   readonly original: Values;
@@ -26,7 +26,7 @@ export interface Sample {
 
 const names = ["first", "second", "sparse", "spare"];
 
-/** Whether each field has a sample. Those that have none are reported. */
+/** Returns whether every field has a sample, and reports those that have none. */
 export function hasSamples(fields: SpecFields, problems: Problems): boolean {
   const withoutSamples = Object.entries(fields).filter(
     ([name, field]) => !field.ref && sampleValues(field, name).length === 0,
@@ -45,7 +45,10 @@ export class Samples {
   readonly entity: Entity;
   readonly #family: Map<Entity, Samples>;
 
-  /** By field, the samples that it refers to. One in a cycle of references is left empty. */
+  /**
+   * The samples that each reference field points at. A field in a cycle of references is left
+   * empty.
+   */
   readonly parents = new Map<string, Samples>();
 
   /** `family` holds the samples of the other entities of one test file. */
@@ -74,7 +77,7 @@ export class Samples {
       });
       return { name, original: values, values };
     });
-    // Each comes after those that it refers to, which is the order to save them in.
+    // An entity is added after those that it refers to, so the map is in the order to save them in.
     family.set(entity, this);
     this.#family = family;
   }
@@ -84,7 +87,7 @@ export class Samples {
     return [...this.#family.values()].filter((it) => it !== this);
   }
 
-  /** A value of a record, or of the sample that it refers to. */
+  /** Returns the value at a path, following references into other samples. */
   valueAt(record: Values, path: string): Json | undefined {
     const [relation] = parsePath(this.entity.table.fields, path).relations;
     if (!relation) return valueAt(record, path);
@@ -92,7 +95,7 @@ export class Samples {
     return parent?.samples.valueAt(parent.values, path.slice(relation.path.length + 1));
   }
 
-  /** The sample that a field of a record refers to. */
+  /** Returns the sample that a field of a record refers to. */
   parentOf(record: Values, name: string): { samples: Samples; values: Values } | undefined {
     const samples = this.parents.get(name);
     const parent = samples?.all.find(
@@ -101,7 +104,7 @@ export class Samples {
     return samples && parent && { samples, values: parent.values };
   }
 
-  /** The samples that can be made to meet the conditions and be stored together. */
+  /** Returns the samples that can be made to meet the conditions and be stored together. */
   matching(conditions: readonly FixedCondition[]): Sample[] {
     const kept: Sample[] = [];
     for (const sample of this.all.flatMap((it) => this.adapt(it, conditions) ?? [])) {
@@ -110,7 +113,7 @@ export class Samples {
     return kept;
   }
 
-  /** For each condition, a record that fails it alone. */
+  /** Returns, for each condition, a record that fails only that condition. */
   violating(
     conditions: readonly FixedCondition[],
     others: readonly FixedCondition[] = [],
@@ -126,7 +129,7 @@ export class Samples {
     return this.collisions(a.values, b.values).length === 0;
   }
 
-  /** The unique groups in which two records agree. */
+  /** Returns the unique groups in which two records have the same values. */
   collisions(a: Values, b: Values): (readonly string[])[] {
     const { table } = this.entity;
     return uniqueGroups(table).filter((group) => {
@@ -135,7 +138,10 @@ export class Samples {
     });
   }
 
-  /** The sample, changed as little as it takes to meet some conditions and fail another. */
+  /**
+   * Changes a sample as little as possible so that it meets the `met` conditions and fails
+   * `failed`.
+   */
   adapt(
     sample: Sample,
     met: readonly FixedCondition[],
@@ -151,7 +157,7 @@ export class Samples {
       const { name: root, field } = parsePath(this.entity.table.fields, path).first;
       // A part cannot be set in an object that the sample leaves out.
       const whole = { ...values, [root]: values[root] ?? this.all[0]?.values[root] };
-      // A reference can only move among the records that are there.
+      // A reference can only be changed to a record that exists.
       const changed = (
         field.ref
           ? [...this.all.map((it) => it.values[root]), undefined]
@@ -185,7 +191,10 @@ export class Samples {
   }
 }
 
-/** The keys that the spec itself refers to, by a default or in a tool. The samples take them first. */
+/**
+ * Returns the keys that the spec itself refers to, in a default or a tool's `set`. Samples use them
+ * first.
+ */
 function referencedKeys({ entities, tools }: Server, target: Entity, key: SpecField): Json[] {
   const keys = entities.flatMap((entity) =>
     Object.entries(entity.table.fields)

@@ -45,14 +45,17 @@ export class Suite {
     );
   }
 
-  /** For a test whose outcome could depend on the SDK or on the transport. */
+  /**
+   * Adds a test that runs on each client, for an outcome that could depend on the SDK or the
+   * transport.
+   */
   testOnEachClient(title: string, ...statements: string[]): void {
     this.add(
       `server.testOnEachClient(${stringLiteral(title)}, async () => {\n${statements.join(";\n")};\n});`,
     );
   }
 
-  /** Tests of one line each, which stand together. Each is a title and a call that makes its assertions. */
+  /** Adds a block of one-line tests. Each has a title and a call that makes its assertions. */
   addCases(cases: readonly (readonly [title: string, call: string])[]): void {
     const test = (title: string, call: string) =>
       `${this.file.value("vitest", "test")}(${stringLiteral(title)}, () => ${call});`;
@@ -63,7 +66,7 @@ export class Suite {
     this.#tests.push(statement);
   }
 
-  /** An expression that says on which setups the tests run. */
+  /** An expression that decides which setups the tests run on. */
   condition: string | undefined;
 
   text(): string {
@@ -75,7 +78,7 @@ export class Suite {
     return `${this.file.value("vitest", "expect")}(${actual}).${matcher}(${expected})`;
   }
 
-  /** `await server.call("get_employee", { employee_id: 1 })` */
+  /** Returns code such as `await server.call("get_employee", { employee_id: 1 })`. */
   callCode(
     method: "call" | "failure" | "page" | "all" | "refused" | "declined" | "codeOf" | "dryRun",
     args: object,
@@ -87,7 +90,10 @@ export class Suite {
     return this.expect(this.callCode("failure", args), "toMatch", `/^${code}: /`);
   }
 
-  /** Tests each limit of each argument. `accepting` says how to make `valid` succeed, if it may be run. */
+  /**
+   * Tests each limit of each argument. Pass `accepting` if a call with `valid` may really run; it
+   * says how to make that call succeed.
+   */
   testLimits(
     given: readonly Argument[],
     valid: Values,
@@ -112,7 +118,7 @@ export class Suite {
   }
 }
 
-/** `arranging` holds the statements that fill the store before each test. */
+/** The `setupStatements` fill the store before each test. */
 export function addSuites(
   context: Context,
   file: SourceFile,

@@ -13,7 +13,9 @@ import {
 } from "./entity-suite.js";
 import type { Sample } from "./samples.js";
 
-/** What a create or an update passes to the store for these arguments. `now` is left out. */
+/**
+ * Returns what a create or an update passes to the store for these arguments. `now` is left out.
+ */
 export function valuesToWrite(
   { inputFields: given, set }: CreateTool | UpdateTool,
   args: Values,
@@ -26,7 +28,10 @@ export function valuesToWrite(
   return Object.fromEntries([...values, ...constants].filter(([, value]) => value !== undefined));
 }
 
-/** The record that a create stores. The `sample` stands in for the values that the server chooses. */
+/**
+ * Returns the record that a create stores. The `sample` supplies the values that the server would
+ * choose.
+ */
 export function recordAfterCreate(tool: CreateTool, sample: Sample, args: Values): ExpectedRecord {
   const generated = generatedFields(tool, ["increment", "uuid", "created", "updated"]);
   const chosen = Object.fromEntries(generated.map((name) => [name, sample.values[name]]));
@@ -34,7 +39,7 @@ export function recordAfterCreate(tool: CreateTool, sample: Sample, args: Values
   return { ...sample, values, generated };
 }
 
-/** The record that an update leaves. */
+/** Returns the record after an update. */
 export function recordAfterUpdate(
   tool: UpdateTool,
   target: Sample,
@@ -54,7 +59,7 @@ export function recordAfterUpdate(
 
 /** All of a tool's arguments, taken from a sample. */
 interface SpreadArguments {
-  /** The sample without the fields that are not sent as they are. */
+  /** Code for the sample, without the fields that are not sent unchanged. */
   readonly code: string;
   readonly values: Values;
   /** The properties for the arguments that differ from their fields in name or in form. */
@@ -62,8 +67,8 @@ interface SpreadArguments {
 }
 
 /**
- * Spreading a sample keeps a test as it is when the entity gains a field. Returns undefined for a
- * tool that names its own fields, because that tool would not gain the argument.
+ * A test that spreads a sample does not change when the entity gains a field. Returns undefined for
+ * a tool that lists its own fields, because that tool would not gain the argument.
  */
 export function spreadArguments(
   tool: CreateTool | UpdateTool,
@@ -90,7 +95,7 @@ export function spreadArguments(
   };
 }
 
-/** The fields whose values a test cannot know. */
+/** Returns the fields whose values a test cannot know. */
 function generatedFields(
   { entity, set }: CreateTool | UpdateTool,
   autos: readonly string[],

@@ -4,11 +4,11 @@ import { linkedPaths } from "../links.js";
 import type { SourceFile } from "../source-file.js";
 import { callWith, Code } from "../text.js";
 
-/** What a kind of tool adds to its file. */
+/** The parts of a tool's file that depend on its kind. */
 export interface Body {
-  /** How the result is shown. */
+  /** Code for the tool's `output`, which formats the result. */
   readonly output: string;
-  /** The arguments that the kind writes in its own way. */
+  /** Arguments whose code replaces the default for this kind. */
   readonly arguments?: Record<string, Code>;
   /** Whether another file declares the arguments. */
   readonly importsInput?: boolean;
@@ -16,7 +16,7 @@ export interface Body {
   readonly guards?: readonly string[];
   /** The call to the store, or to the handler. */
   readonly call: string;
-  /** What a person is asked, for a tool that needs confirming. */
+  /** Returns code for the confirmation question, for a tool with `confirm`. */
   readonly question?: () => string;
 }
 
@@ -33,7 +33,7 @@ export function repositoryOf({ entity }: BaseEntityTool, { context }: BodyScope)
   return context.repository(entity);
 }
 
-/** Asks the store for those of the returned paths that cross a reference. */
+/** Returns the `with` option, which loads the returned paths that cross a reference. */
 export function linkOptions({
   entity,
   returns,
@@ -46,7 +46,7 @@ export function input(name: string): Code {
   return new Code(`input.${name}`);
 }
 
-/** `{ id: input.employee_id }` */
+/** Returns members such as `{ id: input.employee_id }`. */
 export function fromArguments(given: readonly FieldArgument[]): Record<string, Code> {
   return Object.fromEntries(given.map(({ name, path }) => [path, input(name)]));
 }

@@ -11,13 +11,13 @@ import type { SourceFile } from "../source-file.js";
 import { callWith, Code } from "../text.js";
 import { type BodyScope, fromArguments, conditionOptions, repositoryOf, tableOf } from "./body.js";
 
-// What a person is asked before a tool with `confirm` runs.
+// Generates the question that the user is asked before a tool with `confirm` runs.
 
 export function questionCode(file: SourceFile, action: string, details: object): string {
   return callWith(file.runtime("question"), [action, details]);
 }
 
-/** The question for a tool that only its own words can explain. */
+/** Returns the question for a standalone tool, built from its title and description. */
 export function runQuestion(
   file: SourceFile,
   { name, title, description, arguments: given }: StandaloneTool,
@@ -29,7 +29,7 @@ export function runQuestion(
   );
 }
 
-/** A question that shows the record as it is stored. */
+/** Returns a question that shows the record as it is stored. */
 export function recordQuestion(
   tool: UpdateTool | DeleteTool,
   scope: BodyScope,
@@ -46,7 +46,7 @@ export function recordQuestion(
   });
 }
 
-/** The fixed values that a person may be shown. */
+/** Returns the values from `set` that the user may see. */
 export function shownAssignments({ entity }: BaseEntityTool, set: readonly Assignment[]): object {
   return Object.fromEntries(
     visibleAssignments(entity, set).map((it) => [

@@ -30,7 +30,7 @@ export function httpBody(tool: HttpTool, { file }: BodyScope): Body {
   };
 }
 
-/** A reply is held to nothing else. */
+/** Keeps only types and upstream names, because a reply is not checked against any limits. */
 function typesOnly(fields: Fields): Fields {
   return mapFields(fields, ({ type, list, as, fields: parts }) => ({
     type,

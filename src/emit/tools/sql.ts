@@ -24,7 +24,7 @@ export function sqlBody(tool: SqlTool, { file, context }: BodyScope): Body {
   };
 }
 
-/** Apart from their tools, so that the store can check them when it opens. */
+/** Statements have a file of their own, so that the store can check them when it opens. */
 export function statementsFile(context: Context, tools: readonly SqlTool[]): SourceFile {
   const file = context.file("statements.ts");
   for (const tool of tools) {

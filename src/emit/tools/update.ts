@@ -28,7 +28,7 @@ export function updateBody(tool: UpdateTool, scope: BodyScope): Body {
   const mayBeEmpty =
     set.length + emptied.length === 0 && given.every(({ field }) => field.optional);
   const names = [...given.map(({ name }) => name), ...(clearable.length > 0 ? ["clear"] : [])];
-  // The error is the same for all roles, so it names only what each of them has.
+  // The error is the same for all roles, so it names only the arguments that every role has.
   const variants = [...scope.context.server.views.values()].flatMap(({ tools }) =>
     tools.filter(({ name }) => name === tool.name),
   );

@@ -17,7 +17,7 @@ import { nestingKey } from "./nesting.js";
 export interface Collection {
   /** What the entity is named after. */
   readonly title: string;
-  /** The property that holds the list, where the file has other lists. */
+  /** The property that holds the list, if the file has several lists. */
   readonly list?: string | undefined;
   readonly records: readonly Mapping[];
   /** The properties that the records are nested by. */
@@ -87,7 +87,7 @@ function listsIn(root: Mapping, title: string, file: DataFile, omissions: string
   });
 }
 
-/** Enough of a table for the readers to find the records by. */
+/** Returns a minimal table that lets the readers find the records. */
 function tableOfTexts(columns: readonly string[]): Table {
   const fields = columns.map((column, at) => [`\0${at}`, { type: "string", column }] as const);
   return { entity: "", name: "", key: [], fields: Object.fromEntries(fields) };

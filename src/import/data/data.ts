@@ -10,7 +10,7 @@ import { collectionsOf } from "./collections.js";
 import { entityOf } from "./entity.js";
 import { DataFile } from "./file.js";
 
-/** A spec that serves a CSV, TSV, JSON, JSON Lines or YAML file. */
+/** Drafts a spec that serves a CSV, TSV, JSON, JSON Lines or YAML file. */
 export async function importData(request: ImportRequest): Promise<Draft> {
   const { source, specFile, write, selection, sources } = request;
   const file = new DataFile(source, sources);

@@ -9,17 +9,23 @@ import { inferFields } from "./inference.js";
 import { canBeKey, keyOf } from "./key.js";
 import { unnamedColumn } from "./properties.js";
 
-/** A search's first page. More records than that are not added up by reading them. */
+/**
+ * A search's default page size. With more records, a model cannot total them from one page, so the
+ * entity gets an aggregate tool.
+ */
 const pageSize = 20;
 
-/** However few of these a file has, the next record may bring another. */
+/**
+ * Fields with these names get no enum if tools write, because the next record may bring a new
+ * value.
+ */
 const openEnded =
   /(?:^|_)(?:name|title|city|country|state|location|company|author|owner|customer|product|symbol|id)$/;
 
 export interface Inferred {
   readonly entity: DraftEntity;
   readonly omissions: readonly string[];
-  /** The key that the file does not have, if the server numbers the records. */
+  /** The name of the key that is added if the file has none and the server numbers the records. */
   readonly addedKey: string | undefined;
 }
 
@@ -37,7 +43,8 @@ export function entityOf(
     nestingFields?.includes(it) && !canBeKey(field) ? asText(field) : field,
   );
 
-  // What the server will do at each start. Whatever it would refuse is refused here.
+  // The server reads the file this way at each start, so the import rejects whatever it would
+  // reject.
   const table = { entity: name, name: list, key: nestingFields ?? [], fields };
   const { records, errors } = readRecords(file.bytes, readers[file.format], table);
   if (errors[0]) file.refuse(errors[0].at, errors[0].message);

@@ -13,7 +13,7 @@ const asCsv = "export its table as CSV";
 
 type Signature = [start: RegExp, kind: string, hint: string];
 
-/** What files that hold no records as text start with. */
+/** The first characters of formats that are not text records. */
 const unsupportedFormats: Signature[] = [
   [/^PK\p{Cc}{2}/u, "a workbook such as .xlsx, or another zip archive", asCsv],
   [/^\ufffd{2}\p{Cc}\u0871\p{Cc}/u, "an .xls workbook", asCsv],
@@ -32,7 +32,7 @@ const unsupportedFormats: Signature[] = [
   [/^version https:\/\/git-lfs/, "a Git LFS pointer", "fetch the file with `git lfs pull`"],
 ];
 
-/** A data file's text. Opening it refuses what is not text of its format. */
+/** A data file's text. The constructor throws if the content does not match the format. */
 export class DataFile {
   readonly name: string;
   readonly format: DataFormat;
@@ -79,11 +79,11 @@ export class DataFile {
     throw new CannotRunError(`${this.name}:${this.lineOf(at)}: ${message}`, hint);
   }
 
-  /** For the readers: the first fault ends the import. */
+  /** The readers' error callback. The first error ends the import. */
   readonly report = (at: Span, message: string): never => this.refuse(at, message);
 }
 
-/** The extension that JSON under the name of another format should have. */
+/** Returns the right extension for a JSON or JSON Lines file that has the wrong one. */
 function jsonExtensionOf(text: string, format: DataFormat): string | undefined {
   if (format === "yaml" || !/^\s*[[{]/.test(text)) return undefined;
   const parsed = (part: string) => parseJson(part, 0, () => undefined);

@@ -9,7 +9,10 @@ import { quote } from "../../runtime/text/wording.js";
 import type { DataFile } from "./file.js";
 import { kindOf } from "./lookalikes.js";
 
-/** The server finds the header by the fields' names. Without them, the table's shape shows it. */
+/**
+ * The server finds the header by the field names. The import has none yet, so it uses the table's
+ * shape.
+ */
 export function findHeader(file: DataFile): Row {
   const [table] = delimiters
     .map((it) => tableOf(split(file.text, 0, it, () => undefined, 2 * rowsSearchedForHeader)))
@@ -46,7 +49,8 @@ function tableOf(rows: Row[]): { rows: Row[]; width: number; score: number } {
     .map(({ cells }) => filled.filter((it) => it.cells.length === cells.length))
     .sort((a, b) => b.length - a.length || (b[0]?.cells.length ?? 0) - (a[0]?.cells.length ?? 0));
   const width = Math.max(0, ...commonRows.map(extentOf));
-  // A few ragged rows are a fault for the reader to report, not a table of one column.
+  // A few ragged rows are an error for the reader to report. They do not mean that the table has
+  // one column.
   const isSplit = (filled[0]?.cells.length ?? 0) > 1;
   return { rows, width, score: width > 1 ? commonRows.length : Number(isSplit) / 2 };
 }
@@ -57,14 +61,14 @@ function headerAmong(rows: Row[], width: number): Row | undefined {
   const [first, ...later] = rows.filter((it) => !isTitle(it));
   const full = later.find((it) => extentOf(it) >= width);
   if (!first || !full || extentOf(first) >= width) return first;
-  // A narrower row is a note, or else a header above rows that have too many cells.
+  // A narrower row is either a note, or a header above rows that have too many cells.
   const after = rows.filter((it) => it.start > full.start);
   const followsBlankRow = rows.some((it) => it.end === full.start && filledCount(it) === 0);
   const namesValues = typedColumns(full, after).some(({ name }) => kindOf(name) === "text");
   return followsBlankRow || namesValues ? full : first;
 }
 
-/** The columns that hold only numbers or only dates below a row. */
+/** Returns the columns that hold only numbers or only dates below a row. */
 function typedColumns(row: Row, below: Row[]): { name: string; kind: string }[] {
   return row.cells.flatMap(({ text: name }, at) => {
     const texts = below.flatMap(({ cells }) => cells[at]?.text || []);
@@ -73,7 +77,7 @@ function typedColumns(row: Row, below: Row[]): { name: string; kind: string }[] 
   });
 }
 
-/** Years and counts, as in `Country,1990,2000` and `Item,1,2,3`, are names all the same. */
+/** Years and sequences, as in `Country,1990,2000` and `Item,1,2,3`, still count as column names. */
 function isRecord(row: Row, below: Row[]): boolean {
   const typed = typedColumns(row, below).filter(({ name }) => name !== "");
   const areYears = typed.every(({ name }) => /^(?:19|20)\d\d$/.test(name));

@@ -13,7 +13,7 @@ import type { DataFile } from "./file.js";
 import { nameProperties, type Property, propertiesOf } from "./properties.js";
 import { typeOf } from "./scalars.js";
 
-/** The language's limits, less a field for an automatic key. */
+/** The spec's limits, with one field reserved for an automatic key. */
 const limits = { fields: maxFields - 1, depth: maxNestingDepth };
 
 const listName = /(?:^|_)(?:tags|labels|keywords|categories|genres|amenities|skills)$/;
@@ -32,7 +32,7 @@ export function inferFields(
   let [depth, result] = [limits.depth, infer([], limits.depth)];
   while (result.count > limits.fields) result = infer([], (depth >>= 1));
   if (result.count === 0) file.refuse(records[0] ?? { start: 0 }, result.omissions.join(" "));
-  // The columns that show their decimal mark settle `1,234` in those that do not.
+  // Columns with a clear decimal mark decide how `1,234` is read in the ambiguous ones.
   return result.marks.size > 0 && result.needsMarks ? infer([...result.marks], depth) : result;
 }
 
@@ -123,7 +123,7 @@ function isCell(node: Node): node is Scalar {
   return node.kind === "cell";
 }
 
-/** The lists or objects in a column's cells, where all of them hold one. */
+/** Parses a column's cells as lists or objects, if every cell holds one. */
 function unpackCells(nodes: Node[], name: string): Node[] {
   if (!nodes.every(isCell)) return nodes;
   const all = (pattern: RegExp) => nodes.every(({ text }) => pattern.test(text));
@@ -132,7 +132,7 @@ function unpackCells(nodes: Node[], name: string): Node[] {
     const objects = nodes.map((it) => unpack({ type: "json" }, it));
     return objects.every(({ kind }) => kind === "mapping") ? objects : nodes;
   }
-  // `[redacted]` is no list, and `Smith, John` is one only under a name such as `tags`.
+  // `[redacted]` is not a list, and `Smith, John` is one only under a name such as `tags`.
   const areBracketed = all(/^\[.*\]$/s) && some(/[,;"']/);
   if (!areBracketed && !(listName.test(name) && some(/\p{L}\s*[,;|]/u) && !some(/^\d+,\d+$/)))
     return nodes;
@@ -144,14 +144,14 @@ function unpackCells(nodes: Node[], name: string): Node[] {
   return areScalars || nodes.every((it) => unpack({ type: "json" }, it) !== it) ? lists : nodes;
 }
 
-/** Whether the names are data: there are many, and each object has few of them. */
+/** Whether the property names are data: there are many, and each object has few of them. */
 function isDictionary(properties: readonly Property[], objects: number): boolean {
   const used = properties.reduce((sum, { nodes }) => sum + nodes.length, 0);
   const { length } = properties;
   return length > limits.fields || (length > 20 && used < (length * objects) / 4);
 }
 
-/** Why the reader refuses these as `json`, as it does a number with too many digits. */
+/** Returns why the reader rejects these nodes as `json`, such as a number with too many digits. */
 function jsonProblem(field: Field, key: Scalar, nodes: readonly Node[]): string | undefined {
   let problem: string | undefined;
   const drafter = new Drafter((_, message) => (problem ??= message));

@@ -10,16 +10,19 @@ const idName = /(?:^|_)(?:id|uuid|key|code|no|number|ref|sku)$|^[a-z]{3,}id$/;
 const personName = /^(?:first|last|given|family|sur)_?name$/;
 const periodName = /^(?:year|quarter|month|week|day|hour)$/;
 
-/** Keys lead a table. Further right, values that never repeat are a coincidence. */
+/** Keys are usually in the first columns. Further right, unique values are a coincidence. */
 const leadingColumns = 4;
-/** With fewer records, it says little that a date or a pair has not come twice yet. */
+/** With fewer records, a date or a pair of values may be unique by chance. */
 const minRecordsForNaturalKey = 20;
 
 export function canBeKey(field: Field): boolean {
   return isComparableScalar(field) && !field.optional && typeDefaults[field.type].canBeKey;
 }
 
-/** The fields that tell the records apart and look meant to. A write is held to them for good. */
+/**
+ * Returns the fields that are unique and look intended as a key. Every later write must keep them
+ * unique.
+ */
 export function keyOf(
   entity: string,
   fields: Fields,

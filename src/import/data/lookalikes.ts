@@ -19,10 +19,13 @@ export function kindOf(text: string): "number" | "date" | "text" {
   return plainMoment(text, "day first") ? "date" : "text";
 }
 
-/** Whether a column's digits are a label, which a number would respell or nobody would add up. */
+/**
+ * Whether a column's digits are an identifier, which a number type would reformat or nobody would
+ * sum.
+ */
 export function onlyLooksNumeric(name: string, scalars: readonly Scalar[]): boolean {
   const texts = scalars.map(({ text }) => text.trim());
-  // Where JSON or YAML has a number, its author has said more than the name does.
+  // A number in JSON or YAML is its author's choice, and takes precedence over the column's name.
   const areCells = scalars.some(({ kind }) => kind !== "number");
   return (
     texts.some((it) => leadingZero.test(it) || international.test(it) || isTooLong(it)) ||
@@ -37,7 +40,10 @@ function isTooLong(text: string): boolean {
   return /^-?\d{16,}$/.test(text) && !Number.isSafeInteger(Number(text));
 }
 
-/** Without a name that says so, 1.10 is a version where 1.1 is there too and no 1.50 is. */
+/**
+ * Unless the name says so, 1.10 counts as a version only if 1.1 also occurs and nothing like 1.50
+ * does.
+ */
 export function areVersions(name: string, texts: readonly string[]): boolean {
   if (versionName.test(name)) return texts.some((it) => it.includes("."));
   const all = new Set(texts);
@@ -47,7 +53,7 @@ export function areVersions(name: string, texts: readonly string[]): boolean {
   );
 }
 
-/** The value that keeps a column of numbers or dates from being one, such as `#DIV/0!` or `$5`. */
+/** Finds the value that stops a column from being numbers or dates, such as `#DIV/0!` or `$5`. */
 export function findOutlier(
   name: string,
   scalars: readonly Scalar[],

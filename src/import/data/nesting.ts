@@ -10,12 +10,12 @@ interface NestedObject {
 
 const maxKeyDepth = 4;
 
-/** A property name for each level of keys above the records, outermost first. */
+/** Returns a property name for each level of keys above the records, outermost first. */
 export function nestingKey(root: Mapping): string[] {
   const levels: NestedObject[][] = [];
   let level = nextLevel([{ keys: [], entries: root.entries }]);
   for (; level && levels.length < maxKeyDepth; level = nextLevel(level)) levels.push(level);
-  // Records have properties in common. A record's own objects, `address` and `job`, do not.
+  // Records share properties. The objects inside one record, such as `address` and `job`, do not.
   const records = [...levels].reverse().find(shareProperties) ?? levels[0] ?? [];
   const properties = new Set(records.flatMap(({ entries }) => entries.map(({ key }) => key.text)));
   const taken = new Set([...properties].map(letters));
@@ -35,7 +35,7 @@ export function nestingKey(root: Mapping): string[] {
   return names;
 }
 
-/** The next level, where it is made of objects alone. */
+/** Returns the next level, if it consists only of objects. */
 function nextLevel(level: NestedObject[]): NestedObject[] | undefined {
   const next: NestedObject[] = [];
   for (const { keys, entries } of level) {

@@ -5,7 +5,7 @@ import type { Mapping, Node, Scalar } from "../../runtime/values/data-node.js";
 import { NameAllocator } from "../names.js";
 import type { DataFile } from "./file.js";
 
-/** One property of all the objects that have it. */
+/** One property, with its values from all the objects that have it. */
 export interface Property {
   readonly key: Scalar;
   readonly nodes: Node[];
@@ -16,7 +16,7 @@ export interface NamedProperty extends Property {
   readonly column: string | undefined;
 }
 
-/** A stored name cannot be empty. Headers match whatever their `_`, so this matches an empty one. */
+/** A stored name cannot be empty. Header matching ignores `_`, so this matches an empty header. */
 export const unnamedColumn = "_";
 
 /** `Name` and `name` are one property, as they are to the server, unless an object has both. */
@@ -45,7 +45,8 @@ function folded({ text }: Scalar): string {
 export function nameProperties(properties: readonly Property[], file: DataFile): NamedProperty[] {
   const storedAs = ({ key }: Property) => (folded(key) === "" ? unnamedColumn : key.text);
   const byColumn = groupBy(properties, (it) => storedAs(it).toLowerCase());
-  // Databases ignore case, so `n` and `N` cannot both be columns. Their fields' names match them.
+  // Databases ignore case, so `n` and `N` cannot both be columns. They are matched by field name
+  // instead.
   const caseDuplicates = [...byColumn.values()].filter((group) => group.length > 1).flat();
   const invalid = caseDuplicates.find(
     ({ key }) => !/^[a-z]\w{0,63}$/i.test(key.text) || key.text in {},
@@ -54,7 +55,7 @@ export function nameProperties(properties: readonly Property[], file: DataFile):
     const message = `${quote(invalid.key.text)} differs from another name only in case`;
     file.refuse(invalid.key, message, "rename one");
   }
-  // A name that is valid as it stands is not given to another property.
+  // A name that is already valid is not given to another property.
   const isValid = ({ key: { text } }: Property) =>
     /^[a-z]\w{0,63}$/.test(text) && asciiSnakeCase(text) === text && !(text in {});
   const kept = new Set([...caseDuplicates, ...properties.filter(isValid)]);

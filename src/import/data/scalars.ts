@@ -12,22 +12,25 @@ import { areVersions, findOutlier, onlyLooksNumeric } from "./lookalikes.js";
 export interface Column {
   readonly name: string;
   readonly scalars: readonly Scalar[];
-  /** A list has no way to leave an item out. */
+  /** Whether the values are list items, which cannot be blank. */
   readonly areItems: boolean;
 }
 
 export interface InferredType {
   readonly field: Field;
-  /** What the type takes for no value, such as `N/A`. */
+  /** The cells that this type reads as empty, such as `N/A`. */
   readonly blanks: readonly Scalar[];
-  /** Why the column stays a text, though it looks like numbers or dates. */
+  /** Why the column stays text, though it looks like numbers or dates. */
   readonly doubt?: { readonly at: Scalar; readonly message: string } | undefined;
 }
 
 const maxChoices = 12;
 const maxChoiceLength = 40;
 
-/** The narrowest type in which the server's readers take every value, and each means the same. */
+/**
+ * Returns the narrowest type in which the server's readers accept every value without changing its
+ * meaning.
+ */
 export function typeOf(column: Column, habits: FileHabits): InferredType {
   const { name, scalars, areItems } = column;
   const isEmpty = (it: Scalar) => !areItems && isBlank({ type: "number", optional: true }, it);
@@ -52,11 +55,12 @@ export function typeOf(column: Column, habits: FileHabits): InferredType {
 function* candidates(name: string, scalars: readonly Scalar[]): Generator<Field> {
   const texts = scalars.map(({ text }) => text);
   const all = (pattern: RegExp) => texts.every((it) => pattern.test(it));
-  // Quotes in JSON and YAML say that a value is a text.
+  // A quoted value in JSON or YAML is meant as text.
   const areQuoted = scalars.every(({ kind }) => kind === "string");
   if (!areQuoted && areBooleans(name, texts)) yield { type: "boolean" };
   if (!areQuoted && all(/^[\d\s.,'’eE+−-]+$/) && !onlyLooksNumeric(name, scalars)) {
-    // 5.0 is a measure that happens to be whole, unless it is an id that passed through a float.
+    // 5.0 is a measurement that happens to be whole, unless it is an id that passed through a
+    // float.
     const areWhole = !texts.some((it) => /[.,](?!\d{3}(?!\d))|e/i.test(it));
     if (areWhole || (/(?:^|_)id$/.test(name) && all(/^\d+(?:\.0)?$/))) yield { type: "integer" };
     if (!texts.some(exceedsDouble)) yield { type: "number" };
@@ -74,7 +78,7 @@ function* candidates(name: string, scalars: readonly Scalar[]): Generator<Field>
   if (all(/^https?:\/\/\S+$/)) yield { type: "url" };
 }
 
-/** `F`, `N` and `NO` are codes too, so a short word counts only beside its opposite. */
+/** `F`, `N` and `NO` can be codes too, so a short word counts only if its opposite also occurs. */
 function areBooleans(name: string, texts: readonly string[]): boolean {
   if (!texts.every((it) => typeof truth(it) === "boolean")) return false;
   const words = [...new Set(texts.map((it) => it.toLowerCase()))];
@@ -83,7 +87,7 @@ function areBooleans(name: string, texts: readonly string[]): boolean {
   return isPair || words.filter((it) => it.length <= 2).length < words.length / 2;
 }
 
-/** A double is printed with up to 17 digits. More than that were meant. */
+/** A double prints with at most 17 digits, so any more are intentional. */
 function exceedsDouble(text: string): boolean {
   const digits = text.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
   return digits.length > 17 || (/e[+-]?\d{3}/i.test(text) && !fitsDouble(text));

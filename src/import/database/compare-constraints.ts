@@ -39,7 +39,7 @@ async function compareUniqueness(
     table.name,
     `where ${filled} group by ${names.map(identifier).join()} having count(*) > 1`,
   );
-  // A view has no constraints, so only its rows tell.
+  // A view has no constraints, so only duplicate rows show a problem.
   if (table.isView && !isRepeated) return;
   const isKey = group === entity.table.key;
   const message = isRepeated

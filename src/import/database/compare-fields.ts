@@ -39,7 +39,7 @@ export async function compareField(it: Comparison, name: string, field: SpecFiel
     const hint = `write ${declaration(name, column, { column: field.column })}`;
     report(it, mismatch.isFatal, field.place.key, message, hint);
   }
-  // Every column of a view is nullable, so there only its rows tell.
+  // Every column of a view is nullable, so a view's rows are checked instead.
   const mayBeNull =
     !field.optional &&
     column.isNullable &&
@@ -64,7 +64,7 @@ function compareWrites(it: Comparison, name: string, field: SpecField, column: C
     const message = `the database does not number ${label}, so ${code(creator.name)} would fail`;
     report(it, true, field.place.at("auto"), message, "write `type: integer` in place of `auto`");
   }
-  // Its blanks are why such a field is optional.
+  // A field whose column holds blanks is optional for that reason, and is not reported.
   const mayBeOmitted =
     field.optional && field.default === undefined && !holdsBlanks(column, field.type);
   if (creator && mayBeOmitted && needsValue(column)) {
@@ -124,7 +124,7 @@ function undeclared({ table, columns }: Comparison): Column[] {
   return table.columns.filter((it) => !declared.has(it));
 }
 
-/** The line of a spec that suits a column. */
+/** Returns the spec line that would declare a column. */
 function declaration(name: string, column: Column, options: DraftField): string {
   const { shape, isNullable, isGenerated } = column;
   const field = {

@@ -10,7 +10,7 @@ import { compareField, compareUndeclared } from "./compare-fields.js";
 import type { Comparison } from "./comparison.js";
 import { withCatalog } from "./open.js";
 
-/** How an unmanaged spec differs from the database at `source`, a file or a URL. */
+/** Reports how an unmanaged spec differs from the database at `source`, a file or a URL. */
 export function compareWithDatabase(
   server: Server,
   engine: Engine,

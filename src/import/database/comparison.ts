@@ -5,18 +5,18 @@ import type { Tool } from "../../model/tools/tool.js";
 import type { Place } from "../../spec/place.js";
 import type { Problems } from "../../spec/problems.js";
 
-/** An entity beside its table. */
+/** An entity and the table that it is compared with. */
 export interface Comparison {
   readonly entity: Entity;
   readonly tools: readonly Tool[];
   readonly catalog: Catalog;
   readonly table: Table;
-  /** By field name, those that exist. */
+  /** The columns that exist, by field name. */
   readonly columns: ReadonlyMap<string, Column>;
   readonly problems: Problems;
 }
 
-/** An error where calls would fail or mislead, and otherwise a warning. */
+/** Reports an error if calls would fail or mislead, and otherwise a warning. */
 export function report(
   { problems }: Comparison,
   breaksCalls: boolean,

@@ -15,9 +15,10 @@ import { withCatalog } from "./open.js";
 import { linkTables, type MappedTable } from "./references.js";
 import { selectTables } from "./tables.js";
 
-/** A spec for a database that something else owns. */
+/** Drafts a spec for an existing database that mcpgen does not manage. */
 export function importDatabase(request: ImportRequest): Promise<Draft> {
-  // `identify` refuses unknown URLs, so what is left is a file, which only the embedded engine reads.
+  // `identifySource` rejects unknown URLs, so anything else is a file, which only the embedded
+  // engine reads.
   const engine = engineOfUrl(request.source) ?? embeddedEngine;
   return withCatalog(
     engine,

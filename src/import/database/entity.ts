@@ -11,10 +11,10 @@ import { fieldOf } from "./fields.js";
 import { columnsNamed } from "./keys.js";
 import type { MappedTable } from "./references.js";
 
-/** It shares a tool's 1,024 characters with what is derived. */
+/** This leaves room for the generated text in a tool description's 1,024 characters. */
 const maxDescriptionLength = 400;
 
-/** Whole numbers that are worth adding up. */
+/** Names of integer columns that are worth summing. */
 const quantity =
   /(?:^|_)(?:quantity|qty|amount|total|count|price|cost|cents|salary|balance|revenue|sales|stock|units|score|points|votes|views|population|duration)(?:_|$)/;
 
@@ -73,7 +73,7 @@ export function entityOf(
   };
 }
 
-/** A column whose name is fit for a field has first claim to it. */
+/** A column whose name is already a valid field name gets that name first. */
 function fieldNames(columns: readonly Column[]): Map<Column, string> {
   const names = new NameAllocator("field", { maxLength: 56 });
   const isChanged = ({ name }: Column) => Number(asciiSnakeCase(name) !== name);
@@ -103,7 +103,7 @@ function toolsOf({ table, key, links }: MappedTable, write: boolean): EntityKind
     !links.has(column) &&
     !/(?:^|_)(?:id|lat|latitude|lng|lon|longitude)$/.test(asciiSnakeCase(column.name)) &&
     (!column.shape.type.includes("int") || quantity.test(asciiSnakeCase(column.name)));
-  // To get a record that is nothing but its key tells no more than a search does.
+  // If a record has only key columns, `get` returns nothing that a search does not.
   const isKeyOnly = others.length === 0 && key.length > 1;
   const writes = write && key.length > 0 ? table.allows : [];
   return [

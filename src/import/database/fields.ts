@@ -34,7 +34,7 @@ export function fieldOf(
       shape.type === "integer" || shape.type === "uuid" || shape.type === "datetime";
     return { type: isImplied ? undefined : shape.type, auto, description };
   }
-  // The default of a password is a password. The database still applies it.
+  // A secret's default is a secret too, so it stays out of the spec. The database still applies it.
   const fallback =
     isKey || isUnique || link || looksSecret(name, shape) ? undefined : defaultOf(column);
   const reasonToHide =
@@ -83,7 +83,7 @@ function autoOf(
   return updated.test(name) ? "updated" : undefined;
 }
 
-/** The database's constant default, if the field can hold it. */
+/** Returns the database's constant default, if the field can hold it. */
 function defaultOf({ shape, filling, isGenerated }: Column): Json | undefined {
   const { type, list, zone = true, dateOrder, scale, maxLength, choices } = shape;
   if (filling?.by !== "constant" || isGenerated || list || !isComparable({ type }))

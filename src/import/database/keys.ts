@@ -6,13 +6,13 @@ import { looksSecret } from "../../naming/secrets.js";
 import { asciiSnakeCase } from "../../naming/words.js";
 import { joinList } from "../../runtime/text/wording.js";
 
-/** The columns with these names, if the table has them all. */
+/** Returns the columns with these names, if the table has them all. */
 export function columnsNamed(table: Table, names: readonly string[]): Column[] | undefined {
   const found = names.flatMap((name) => table.columns.find((it) => it.name === name) ?? []);
   return found.length === names.length ? found : undefined;
 }
 
-/** The primary key, or else a unique constraint, or else the rowid where it lets tools write. */
+/** Picks the primary key, or else a unique constraint, or else the rowid if tools must write. */
 export function keyOf(table: Table, write: boolean, omissions: string[]): readonly Column[] {
   const { name, primaryKey, unique, rowid } = table;
   const groups = [primaryKey, ...[...unique].sort((a, b) => a.length - b.length)];

@@ -19,11 +19,11 @@ type Kind = Pick<Field, "type" | "list" | "zone" | "dateOrder" | "values">;
 export interface Mismatch {
   /** Completes "the column …". */
   readonly reason: string;
-  /** False where the field still suits most values. */
+  /** False if the field still suits most values. */
   readonly isFatal: boolean;
 }
 
-/** What keeps a field of this kind from holding all of a column's values. */
+/** Returns why a field of this kind cannot hold all of a column's values, if it cannot. */
 export function mismatchOf(kind: Kind, column: Column, catalog: Catalog): Mismatch | undefined {
   if (isFreeText(kind) && !kind.list) return undefined;
   const unlisted = column.shape.choices?.filter((it) => kind.values?.includes(it) === false) ?? [];
@@ -45,7 +45,10 @@ export function mismatchOf(kind: Kind, column: Column, catalog: Catalog): Mismat
   return { reason: `holds ${shown(invalid[0])}`, isFatal };
 }
 
-/** How well an enforced type serves a field, which reads texts and counted times by their meaning. */
+/**
+ * Rates how well an enforced column type suits a field, given that the runtime coerces text and
+ * numeric timestamps.
+ */
 function declaredFit(kind: Kind, shape: Shape): "full" | "partial" | "by values" | "none" {
   const { type, list = false, zone = true } = kind;
   const stored = { type: shape.type };

@@ -7,7 +7,7 @@ import { asciiSnakeCase } from "../../naming/words.js";
 import type { OnDelete } from "../../runtime/values/field.js";
 import { mismatchOf } from "./mismatch.js";
 
-/** A table on its way to being an entity. */
+/** A table with the names, key and links that its entity will have. */
 export interface MappedTable {
   readonly table: Table;
   readonly name: string;
@@ -33,7 +33,8 @@ export function linkTables(
   const byName = new Map(all.map((it) => [catalog.fold(it.table.name), it]));
   const targetOf = ({ schema, table }: ForeignKey) =>
     schema === undefined ? byName.get(catalog.fold(table)) : undefined;
-  // A key that is a reference takes its type from there and hands it on, so the innermost go first.
+  // A key that is a reference inherits its target's type and passes it on, so targets are linked
+  // first.
   const references = all.flatMap((from) =>
     from.table.foreignKeys.map((it) => ({
       from,
@@ -78,13 +79,13 @@ function isSecret(table: Table | undefined, column: string): boolean {
   return looksSecret(asciiSnakeCase(column), { type: shape?.type ?? "string" });
 }
 
-/** The column that gives a key its type, at the end of any keys that are references. */
+/** Returns the column that gives a key its type, following keys that are references. */
 export function keyOriginOf({ key: [column], links }: MappedTable): Column | undefined {
   const onward = column && links.get(column);
   return onward ? keyOriginOf(onward.target) : column;
 }
 
-/** Adds the link, or says why there can be none. */
+/** Adds the link, or returns the reason why it cannot. */
 function addLink(
   from: MappedTable,
   { columns, targets, onDelete }: ForeignKey,

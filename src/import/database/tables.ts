@@ -5,11 +5,11 @@ import { joinList } from "../../runtime/text/wording.js";
 import type { ImportRequest } from "../draft.js";
 import { applySelection } from "../selection.js";
 
-/** What migration tools and extensions keep for themselves. */
+/** Internal tables of migration tools and extensions. */
 const bookkeeping =
   /^(?:schema_migrations|ar_internal_metadata|django_migrations|_prisma_migrations|__drizzle_migrations|_sqlx_migrations|__diesel_schema_migrations|alembic_version|flyway_schema_history|databasechangelog(?:lock)?|(?:knex_migrations|kysely_migration)(?:_lock)?|sequelizemeta|goose_db_version|__efmigrationshistory|android_metadata|spatial_ref_sys|geo(?:metry|graphy)_columns|pg_stat_statements(?:_info)?)$/i;
 
-/** The tables that are wanted and can be entities, with the columns that can be fields. */
+/** Returns the selected tables that can be entities, with the columns that can be fields. */
 export async function selectTables(
   catalog: Catalog,
   selection: ImportRequest["selection"],
@@ -41,7 +41,7 @@ export async function selectTables(
   return [...tables.values()];
 }
 
-/** `taken` is by names in lower case, as a spec holds no two that differ only in case. */
+/** `taken` is keyed by lowercase name, because names in a spec must differ in more than case. */
 export function nameProblem(
   name: string,
   taken: ReadonlyMap<string, { readonly name: string }>,

@@ -18,13 +18,15 @@ export interface Access {
 export interface Api {
   readonly name: string;
   readonly users: ReadonlySet<Access>;
-  /** The parts of a request that its credentials fill, which no argument may. */
+  /** The headers and query parameters that credentials fill. No argument may set them. */
   readonly slots: ReadonlySet<string>;
   readonly section: object;
   readonly steps: readonly string[];
 }
 
-/** One for each server, and a second where operations differ in their Authorization header. */
+/**
+ * Returns one API for each server, and a second if operations differ in their Authorization header.
+ */
 export function apisOf(serverName: string, all: readonly Access[]): Api[] {
   const groups = [...groupBy(all, (it) => it.server).values()].flatMap((users) => {
     const [usual] = users.flatMap((it) => authorizationOf(it) ?? []).sort(bearerFirst);
@@ -55,7 +57,10 @@ export function apisOf(serverName: string, all: readonly Access[]): Api[] {
     });
 }
 
-/** Environment variables that start with the server's name. APIs share those that mean the same. */
+/**
+ * Names environment variables, prefixed with the server's name. APIs share a variable for the same
+ * setting.
+ */
 class Variables {
   readonly #names = new NameAllocator("api", { maxLength: 100 });
   readonly #byMeaning = new Map<string, string>();
@@ -112,7 +117,7 @@ function authorizationOf({ alternatives }: Access): Credential | undefined {
     .sort(bearerFirst)[0];
 }
 
-/** A credential is optional unless no call can do without it. */
+/** A credential is optional unless every call needs it. */
 function credentialsOf(users: readonly Access[], kind: Credential["place"] | undefined) {
   const fits = (it: Credential) => slotOf(it) !== authorizationSlot || it.place === kind;
   const alternatives = users

@@ -4,9 +4,9 @@ import { addsWordsTo, summarize, joinSentences } from "./prose.js";
 import { countRange, isPrimitive, type Scalar, scalarOf } from "./scalars.js";
 import { anyOf, anyShape, type Shape } from "./shape.js";
 
-/** Where in a request a value stands. */
+/** Where a value is in a request. */
 export interface ArgumentContext {
-  /** How it travels. In `text` and `multipart` a number and its digits are the same. */
+  /** How the value is sent. In `text` and `multipart`, a number and its digits are the same. */
   readonly encoding: "json" | "text" | "multipart";
   /** How many more levels of fields may be declared, this one included. */
   readonly depth: number;
@@ -16,7 +16,7 @@ export interface ArgumentContext {
   readonly note: Note;
 }
 
-/** The field that a caller fills in for a parameter, a body or a property. */
+/** Returns the field that a caller fills in for a parameter, a body or a property. */
 export function argumentOf(given: Shape, isRequired: boolean, context: ArgumentContext): HttpField {
   const shape = narrowType(given);
   const { path, encoding, maxDescriptionLength } = context;
@@ -34,8 +34,8 @@ export function argumentOf(given: Shape, isRequired: boolean, context: ArgumentC
 
   const text = given.keywords["description"] ?? item.keywords["description"];
   const own = summarize(typeof text === "string" ? text : undefined, maxDescriptionLength);
-  // The API applies its own default, so most arguments only tell of it. In a body, that of a
-  // required property tends to be a mere zero value.
+  // The API applies its own default, so most arguments only mention it in their description. In a
+  // body, the default of a required property tends to be just a zero value.
   const isFilledIn = !optional && !isList && (encoding === "text" || item.choices?.length === 1);
   const apiDefault = [shape.keywords["default"]].flat().filter(isPrimitive).join(", ");
   const mentionsDefault =
@@ -64,10 +64,10 @@ function isNumberOrBoolean({ kind }: Shape): boolean {
   return kind === "integer" || kind === "number" || kind === "boolean";
 }
 
-/** Of a value that may have several types, the one type that can say all that the others can. */
+/** For a value that may have several types, returns one type that can express all of them. */
 export function narrowType(shape: Shape): Shape {
   if (shape.kind !== "mixed" || !shape.options) return shape;
-  // An empty text beside other types is a way to say "none".
+  // An empty string among other types is a way to say "none".
   const options = shape.options.filter((it) => !it.choices?.every((choice) => choice === ""));
   const lists = options.filter((it) => it.kind === "array");
   const scalars = options.filter((it) => it.kind && !["array", "object"].includes(it.kind));
@@ -123,7 +123,7 @@ function itemOf(shape: Shape, context: ArgumentContext, note: (what: string) => 
   };
 }
 
-/** What a `json` field no longer shows: "object with low and high". */
+/** Describes the structure that a `json` field hides, such as "object with low and high". */
 function outlineOf({ kind = "mixed", properties }: Shape): string {
   if (kind === "object" && properties)
     return `object with ${abbreviateList([...properties.keys()], 12)}`;

@@ -12,12 +12,12 @@ export const multipart = "multipart/form-data";
 export interface Content {
   readonly type: string;
   readonly shape: Shape;
-  /** Of a form's fields, by name. */
+  /** How each of a form's fields is serialized, by name. */
   readonly serializations: ReadonlyMap<string, Serialization>;
 }
 
 export interface Body extends Content {
-  /** Absent where the document does not say. */
+  /** Undefined if the document does not say. */
   readonly isRequired: boolean | undefined;
   readonly description: string | undefined;
 }
@@ -26,7 +26,7 @@ export function isJsonType(type: string): boolean {
   return /^[\w.-]+\/(?:[\w.-]+\+)?json$/.test(type);
 }
 
-/** Best first. A merge is easier to write than a JSON Patch. */
+/** The media types in order of preference. A merge patch is easier to write than a JSON Patch. */
 const preferences: ((type: string) => boolean)[] = [
   (type) => type === json,
   (type) => type === "application/merge-patch+json",
@@ -37,7 +37,10 @@ const preferences: ((type: string) => boolean)[] = [
   () => true,
 ];
 
-/** The best of what `content` offers, or in OpenAPI 2.0 of the types that the operation lists. */
+/**
+ * Picks the preferred media type from `content`, or in OpenAPI 2.0 from the types that the
+ * operation lists.
+ */
 export function contentOf(
   holder: DocumentNode,
   schemas: Schemas,

@@ -5,8 +5,9 @@ import { isObject } from "../../runtime/values/json.js";
 import type { DocumentFiles } from "./document.js";
 
 /**
- * A value in a document. Few documents are wholly valid, so what is absent or of another type reads
- * as nothing. A `$ref` is followed only when it is needed, so `--exclude` gets round a broken one.
+ * A value in a document. Few documents are fully valid, so a missing value or one of the wrong type
+ * reads as empty. A `$ref` is followed only when it is needed, so `--exclude` can avoid a broken
+ * one.
  */
 export class DocumentNode {
   readonly value: unknown;
@@ -46,17 +47,17 @@ export class DocumentNode {
     return this.withValue(has ? Reflect.get(value, key) : undefined);
   }
 
-  /** Another value, whose references start in the same file. */
+  /** Wraps another value whose references are relative to the same file. */
   withValue(value: unknown): DocumentNode {
     return new DocumentNode(value, this.#file, this.#files);
   }
 
-  /** The end of its chain of references. */
+  /** The node at the end of this node's chain of references. */
   get resolved(): DocumentNode {
     return this.#follow(new Set());
   }
 
-  /** What its own `$ref` points at. */
+  /** The node that this node's own `$ref` points at. */
   get target(): DocumentNode | undefined {
     const ref = this.at("$ref").value;
     if (typeof ref !== "string") return undefined;

@@ -18,7 +18,7 @@ export class DocumentFiles {
     this.#sources = sources;
   }
 
-  /** `subject` is what a message calls the file. */
+  /** `subject` is the file's name in error messages. */
   read(file: string, subject = code(basename(file))): unknown {
     if (this.#parsed.has(file)) return this.#parsed.get(file);
     const bytes = this.#sources.read(file, maxDocumentBytes);
@@ -48,7 +48,7 @@ function parseDocument(file: string, text: string): unknown {
   return parse(text, { uniqueKeys: false, merge: true, maxAliasCount: 10_000, logLevel: "error" });
 }
 
-/** Whether a file says that it is an OpenAPI or Swagger document. It may still be a broken one. */
+/** Whether a file declares itself an OpenAPI or Swagger document. It may still be invalid. */
 export function isOpenApi({ source, sources }: Pick<ImportRequest, "source" | "sources">): boolean {
   const text = readTextFile(sources, source, maxDocumentBytes) ?? "";
   if (!/^\s*\{/.test(text)) return /^["']?(?:openapi|swagger)["']? *: *["']?\d/m.test(text);

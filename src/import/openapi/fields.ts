@@ -19,8 +19,8 @@ export type HttpField = Omit<DraftField, "fields"> & {
 export type HttpFields = { readonly [name: string]: HttpField };
 
 /**
- * Fields by their upstream names, which they keep where the language takes them: those are the
- * names in the API's own descriptions and errors. The second of a name gets its `prefix`.
+ * Names the fields. They keep their upstream names if a spec allows those, because the API's own
+ * descriptions and errors use them. A repeated name gets its `prefix`.
  */
 export function nameFields(
   entries: readonly (readonly [upstream: string, field: HttpField, prefix?: string])[],
@@ -45,7 +45,7 @@ function countOf(fields: HttpFields = {}): number {
   return Object.values(fields).reduce((count, field) => count + 1 + countOf(field.fields), 0);
 }
 
-/** The deepest version that is small enough, or else the flat one. */
+/** Returns the deepest version that is small enough, or else the flat one. */
 export function deepestWithin<Version extends { readonly fields: HttpFields }>(
   limits: { readonly depth: number; readonly fields: number },
   build: (depth: number) => Version,
@@ -59,7 +59,7 @@ export function deepestWithin<Version extends { readonly fields: HttpFields }>(
   return version;
 }
 
-/** Many documents call every integer `int64`, but few other than ids pass 2^53. */
+/** Many documents declare every integer as `int64`, but few other than ids exceed 2^53. */
 export function integerType({ keywords }: Shape, name: string): "integer" | "bigint" {
   const isWide = keywords["format"] === "int64" || keywords["format"] === "uint64";
   const isBounded = Number.isSafeInteger(keywords["maximum"]);

@@ -29,7 +29,7 @@ export interface Request {
 
 type Entry = [name: string, field: HttpField, place: Location];
 
-/** A tool's `input` and `contentType`. */
+/** Returns a tool's `input` and `contentType`. */
 export function inputOf(
   request: Request,
   maxDescriptionLength: number,
@@ -86,7 +86,7 @@ function bodyEntries(body: Body, outer: ArgumentContext): Entry[] {
     return whole({ type: isText ? "string" : "bytes", optional, description });
   }
   if (shape.kind === "object" && shape.properties && (isForm || !shape.isBase)) {
-    // Many documents forget to call the body required, so only an outright `false` counts.
+    // Many documents forget to mark the body as required, so only an explicit `false` counts.
     const object = isRequired === false ? { ...shape, required: [] } : shape;
     return propertiesOf(object, context).map(([name, field]) => [
       name,
@@ -106,12 +106,12 @@ function bodyEntries(body: Body, outer: ArgumentContext): Entry[] {
   return whole(argumentOf(value, isNeeded, { ...context, path: ["body"] }));
 }
 
-/** Whether it is an object that may have no properties at all. */
+/** Whether the body is an object that allows no properties. */
 export function isEmpty({ shape }: Body): boolean {
   return !shape.properties && !shape.isOpen && shape.keywords["additionalProperties"] === false;
 }
 
-/** Says `in` only where the language would choose another place. */
+/** Sets `in` only where it differs from the spec's default location. */
 function withLocations(entries: readonly Entry[], method: string): HttpFields {
   const usual = defaultLocation(method);
   const variables = entries.filter(([, , place]) => place === "path").map(([name]) => name);

@@ -2,7 +2,10 @@ import { joinList } from "../../runtime/text/wording.js";
 
 const maxNamed = 5;
 
-/** A large document has the same fault hundreds of times, so each kind makes one sentence. */
+/**
+ * A large document has the same problem hundreds of times, so each kind is reported in one
+ * sentence.
+ */
 export class Omissions {
   readonly #places = new Map<string, Set<string>>();
 
@@ -20,5 +23,5 @@ export function abbreviateList(names: readonly string[], max = maxNamed): string
   return joinList(rest > 1 ? [...names.slice(0, max), `${rest} more`] : names, "and");
 }
 
-/** Records an omission, at a place within one tool or else for all of it. */
+/** Records an omission at a path within one tool, or for the whole tool if there is no path. */
 export type Note = (what: string, path?: string) => void;

@@ -17,10 +17,10 @@ import { securityOf } from "./security.js";
 import { serverOf } from "./servers.js";
 import { type Detail, unsupportedReason, toolOf } from "./tool.js";
 
-/** Below the limit on a spec, so that there is room to edit it. */
+/** This is below a spec's size limit, so that there is room to edit it. */
 const maxDraftBytes = 950_000;
 
-/** The first that fits is used. */
+/** The levels of detail. The first that fits is used. */
 const details: (Detail & { readonly loss?: string })[] = [
   { maxDescriptionLength: 320, maxFieldDescriptionLength: 200, outputDepth: 3 },
   {
@@ -134,7 +134,7 @@ function draftOf(
   };
 }
 
-/** None where one would hold every tool. */
+/** Returns a toolset for each tag, or undefined if every toolset would hold every tool. */
 function toolsetsOf(operations: readonly Operation[]): object | undefined {
   const names = new NameAllocator("tag");
   const sets = [...new Set(operations.flatMap((it) => it.tags))].map((tag) => {

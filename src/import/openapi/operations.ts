@@ -9,13 +9,13 @@ import { isNamedAsWrite, withoutMethod } from "./write-verbs.js";
 export interface Operation {
   /** The name of its tool. */
   readonly name: string;
-  /** In capitals. */
+  /** The HTTP method, in uppercase. */
   readonly method: string;
   readonly path: string;
   readonly id: string | undefined;
   readonly tags: readonly string[];
   readonly writes: boolean;
-  /** Its method is one that reads, but its name says otherwise. */
+  /** Whether its method is a safe one but its name says that it writes. */
   readonly writesByName: boolean;
   readonly part: DocumentNode;
   readonly pathItem: DocumentNode;
@@ -25,7 +25,7 @@ export interface Operation {
 const methods = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
 const readMethods = [...safeMethods, "TRACE"];
 
-/** All of them, so that a tool's name does not depend on which others are imported. */
+/** Returns all operations, so that a tool's name does not depend on which others are imported. */
 export function operationsOf(root: DocumentNode, omissions: Omissions): Operation[] {
   const names = new NameAllocator("call", { taken: Object.values(discoveryNames) });
   for (const [name] of root.at("webhooks").entries)
@@ -58,7 +58,7 @@ function wordsFor(id: string | undefined, method: string, path: string): string 
   return `${method} ${steps.replace(/\{([^{}]*)\}\/?$/, "by $1").replace(/\{[^{}]*\}/g, "")}`;
 }
 
-/** Its own parameters, and those of its path that it does not replace. */
+/** Returns an operation's own parameters, and those of its path that it does not override. */
 export function parametersOf({ pathItem, part }: Operation): DocumentNode[] {
   const all = [pathItem, part].flatMap((it) => it.at("parameters").resolved.items);
   const keyed = all.map(({ resolved }): [string, DocumentNode] => {

@@ -19,12 +19,12 @@ export interface Output {
   readonly fields?: HttpFields;
 }
 
-/** What a call that succeeds returns, where that is JSON. */
+/** Returns the shape of a successful reply, if it is JSON. */
 export function replyOf(operation: Operation, schemas: Schemas, note: Note): Shape {
   const all = operation.part.at("responses").resolved.entries;
   const successes = all.filter(([status]) => status.startsWith("2"));
   const listed = listedTypes(operation, "produces");
-  // Beside other statuses, `default` tends to describe errors.
+  // If other statuses are listed, `default` tends to describe errors.
   const contents = (all.length === 1 && all[0]?.[0] === "default" ? all : successes).flatMap(
     ([, response]) => contentOf(response.resolved, schemas, listed) ?? [],
   );
@@ -33,7 +33,10 @@ export function replyOf(operation: Operation, schemas: Schemas, note: Note): Sha
   return others.length > 0 ? anyShape : anyOf(contents.map(({ shape }) => shape));
 }
 
-/** `output` drops what it does not declare, so an object is declared whole or else is `json`. */
+/**
+ * `output` drops what it does not declare, so an object is either declared in full or typed as
+ * `json`.
+ */
 export function outputOf(reply: Shape, depth: number, note: Note): Output {
   if (depth === 0) return {};
   const [only, ...others] = isDeclarable(reply) ? (reply.properties ?? []) : [];
@@ -75,7 +78,7 @@ function fieldsOf(
     if (read().keywords["writeOnly"] === true) return [];
     const [item, list] = [itemOf(read()), read().kind === "array" || undefined];
     const { kind } = item;
-    // A declared list has no place for a null, and the items after one would move up.
+    // A declared list cannot hold a null, and dropping one would shift the later items.
     if (list && item.isNullable && kind !== "object") return [[name, { type: "json" }]];
     if (kind === "integer") return [[name, { type: integerType(item, name), list }]];
     if (kind === "string" || kind === "number" || kind === "boolean")

@@ -1,7 +1,7 @@
 import type { DocumentNode } from "./document-node.js";
 import type { HttpField } from "./fields.js";
 
-/** How a list or an object is written outside JSON. It is empty for the usual way. */
+/** How a list or an object is serialized outside JSON. It is empty for the default style. */
 export type Serialization = Pick<HttpField, "style" | "explode">;
 
 const stylesByPlace = {
@@ -15,7 +15,9 @@ const collectionStyles = new Map([
   ["pipes", "pipeDelimited"],
 ]);
 
-/** Of a parameter, or of a form's `encoding`, which is written as a query is. */
+/**
+ * Reads the style of a parameter, or of a form's `encoding`, which follows the rules of a query.
+ */
 export function serializationOf(
   part: DocumentNode,
   place: keyof typeof stylesByPlace,
@@ -28,11 +30,11 @@ export function serializationOf(
   const explode = isSwagger ? collection === "multi" : part.at("explode").value;
   if (style === "deepObject" || typeof explode !== "boolean" || explode === isUsuallyExploded)
     return { style };
-  // Exploded, the delimited styles are the same as the usual one.
+  // With `explode`, the delimited styles are the same as the default one.
   return place === "query" && explode ? {} : { style, explode };
 }
 
-/** The field, with as much of a spelling as makes a difference to it. */
+/** Adds the serialization options that make a difference to this field. */
 export function withSerialization(field: HttpField, { style, explode }: Serialization): HttpField {
   if (field.list || field.fields || field.type === "json") return { ...field, style, explode };
   return style === "label" || style === "matrix" ? { ...field, style } : field;

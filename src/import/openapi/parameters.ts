@@ -17,13 +17,13 @@ export interface Parameter {
   readonly serialization: Serialization;
 }
 
-/** The request itself decides these. */
+/** The HTTP client sets these headers itself. */
 const ownHeaders =
   /^(?:accept(?:-encoding)?|content-(?:type|length)|host|connection|transfer-encoding|expect|upgrade|keep-alive|te|trailer|proxy-.*)$/i;
 
 const text: Shape = { kind: "string", keywords: {} };
 
-/** What a caller gives outside the body, path first. */
+/** Returns the parameters that a caller gives outside the body, path parameters first. */
 export function callerParameters(
   operation: Operation,
   route: Route,

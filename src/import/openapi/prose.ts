@@ -11,11 +11,11 @@ const entities: Record<string, string> = {
   nbsp: " ",
 };
 
-/** Only known tags, because `<id>` in a sentence is a placeholder. */
+/** Only known tags are removed, because `<id>` in a sentence is a placeholder. */
 const inlineTags = /<\/?(?:a|b|i|em|strong|code|span|tt|sup|small|img|font)(?:\s[^<>]*)?\/?>/gi;
 const blockTags = /<\/?(?:p|div|h\d|br|ul|ol|li|pre|table|tr|td|th|hr)(?:\s[^<>]*)?\/?>/gi;
 
-/** Markdown and HTML as plain text on one line. */
+/** Converts Markdown and HTML to plain text on one line. */
 function plainText(markup: string): string {
   return markup
     .replace(/```.*?(?:```|$)|<!--.*?(?:-->|$)/gs, "\n\n")
@@ -40,7 +40,7 @@ function plainText(markup: string): string {
 const linkSentence =
   /^(?:see|check out|for (?:more|further) (?:info|detail)|learn more|read more)/i;
 
-/** The first sentences of a text, as many as fit. */
+/** Returns the first sentences of a text, as many as fit. */
 export function summarize(markup: string | undefined, maxLength: number): string | undefined {
   const [first = "", ...others] = plainText(leadingText(markup ?? "", 4000))
     .split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs)\.) (?=\P{Ll})|(?<=[。！？])/u)
@@ -67,7 +67,7 @@ export function addsWordsTo(text: string, other: string): boolean {
   return words?.some((word) => !fillers.has(word) && !known?.includes(word)) ?? false;
 }
 
-/** The texts that there are, as sentences. A lone one stays as it is. */
+/** Joins the texts that are present as sentences. A single text is returned unchanged. */
 export function joinSentences(...texts: (string | false | undefined)[]): string | undefined {
   const given = texts.flatMap((text) => text || []);
   const ended = given.map((text, index) =>

@@ -1,4 +1,4 @@
-/** A path of the document, as the key `http` takes it. */
+/** A path of the document, in the form that the spec's `http` key takes. */
 export interface Route {
   readonly target: string;
   readonly variables: readonly string[];
@@ -8,7 +8,7 @@ export interface Route {
   readonly queryVariables: ReadonlyMap<string, string>;
 }
 
-/** A path is a key, so documents add a query or a fragment to tell its operations apart. */
+/** Paths must be unique keys, so documents add a query or a fragment to tell operations apart. */
 export function routeOf(given: string): Route {
   const [path = "", query = ""] = given
     .replace(/#.*|\{[?&][^{}]*\}/gs, "")

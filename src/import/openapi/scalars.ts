@@ -20,7 +20,7 @@ const maxPatternLength = 120;
 /** Such a pattern may take exponential time over a text that nearly matches. */
 const repeatsGroup = /(?<!\\)\)[*+{]/;
 
-/** Larger limits tend to be those of a column or a machine word, and cost tokens to no purpose. */
+/** Larger limits tend to come from a column or a machine word, and only waste tokens. */
 const maxCount = 1000;
 const maxBound = 2 ** 31 - 2;
 
@@ -31,7 +31,7 @@ type Rules = Pick<
 
 export interface Scalar {
   readonly field: HttpField;
-  /** What the field's options could not say, for its description. */
+  /** Text for the description, covering what the field's options cannot express. */
   readonly remark?: string | undefined;
   /** The schema's default, if the field allows it. */
   readonly fallback?: Primitive | undefined;
@@ -43,7 +43,7 @@ export function isPrimitive(value: unknown): value is Primitive {
   return ["string", "number", "boolean"].includes(typeof value);
 }
 
-/** A single value's type and limits, less those that the spec language would refuse. */
+/** Returns a single value's type and limits, without those that a spec would reject. */
 export function scalarOf(shape: Shape, name: string, note: (what: string) => void): Scalar {
   const { kind, keywords } = shape;
   const choices = [...new Set(shape.choices?.filter(isPrimitive).map(String).filter(isStorable))];
@@ -53,7 +53,7 @@ export function scalarOf(shape: Shape, name: string, note: (what: string) => voi
   const examples = [keywords["example"], keywords["examples"]].flat();
   const pattern = rules.type === "string" ? patternOf(keywords["pattern"], note) : undefined;
 
-  // The contract tests need a value that matches, and only the document can vouch for one.
+  // The contract tests need a value that matches, and only the document can supply a reliable one.
   const matchingExample =
     pattern &&
     !repeatsGroup.test(pattern) &&
@@ -61,7 +61,7 @@ export function scalarOf(shape: Shape, name: string, note: (what: string) => voi
   if (pattern && !matchingExample)
     note("Patterns that have no matching example or may be slow are described, not checked");
   const checked = { ...rules, ...(matchingExample && { pattern }) };
-  // Tools that write documents put "string" where nobody gave an example.
+  // Document generators write "string" where nobody gave an example.
   const realExamples = rules.type === "string" ? examples.filter((it) => it !== "string") : [];
   const { type, values, ...limits } = checked;
   return {
@@ -97,7 +97,7 @@ function rulesOf(shape: Shape, name: string, note: (what: string) => void): Rule
     };
   }
   const type = formats.get(keywords["format"]);
-  // A pattern or an example may show that the API spells such values in a way of its own.
+  // A pattern or an example may show that the API uses its own format for such values.
   const isUsual =
     type &&
     keywords["pattern"] === undefined &&
@@ -108,7 +108,7 @@ function rulesOf(shape: Shape, name: string, note: (what: string) => void): Rule
   return { type: "string", ...(minLength && { minLength }), ...(maxLength && { maxLength }) };
 }
 
-/** A number's exclusive bound becomes an inclusive one, and the API refuses the bound itself. */
+/** A number's exclusive bound becomes an inclusive one, and the API rejects the bound itself. */
 function boundOf({ kind, keywords }: Shape, side: 1 | -1): number | undefined {
   const exclusive = keywords[side > 0 ? "exclusiveMaximum" : "exclusiveMinimum"];
   const bound =
@@ -136,7 +136,7 @@ function validRange(min: Range[0], max: Range[1], note: (what: string) => void):
 
 function patternOf(given: unknown, note: (what: string) => void): string | undefined {
   if (typeof given !== "string" || /^\^?(?:\.[*+])?\$?$/.test(given)) return undefined;
-  // Other dialects let any sign be escaped, and Unicode mode does not.
+  // Other regex dialects allow escaping any punctuation, but Unicode mode does not.
   const pattern = given.replace(/\\(.)/gs, (all, character: string) =>
     /[ !"#%&',:;<=>@_`~]/.test(character) ? character : all,
   );

@@ -8,18 +8,18 @@ import type { Shape } from "./shape.js";
 
 export interface Credential {
   readonly place: "bearer" | "header" | "query";
-  /** Of the header or the query parameter. */
+  /** The name of the header or query parameter. */
   readonly name: string;
-  /** Ends the name of its environment variable. */
+  /** The end of its environment variable's name. */
   readonly label: string;
   /** Completes "Set X to …". */
   readonly value: string;
 }
 
-/** The ways to be let in. Each needs all of its credentials, and may need none. */
+/** The alternative ways to authenticate. Each needs all of its credentials, and may have none. */
 export type SecurityAlternatives = readonly (readonly Credential[])[];
 
-/** The part of a request that it fills. */
+/** Identifies the header or query parameter that a credential fills. */
 export function slotOf({ place, name }: { place: string; name: string }): string {
   return place === "query" ? `query ${name}` : `header ${name.toLowerCase()}`;
 }
@@ -73,7 +73,7 @@ export function securityOf(operation: Operation, note: Note): SecurityAlternativ
     root.at("securityDefinitions"),
   ].flatMap((it) => it.resolved.entries);
   const security = [part, root].map((it) => it.at("security")).find((it) => it.exists);
-  // Where nothing is said, a scheme that the document declares may well be needed.
+  // If the document has no `security`, any scheme that it declares may be needed.
   const listed = security
     ? security.items.map((alternative) => alternative.entries.map(([name]) => name))
     : [[], ...schemes.map(([name]) => [name])];
@@ -103,7 +103,10 @@ export function securityOf(operation: Operation, note: Note): SecurityAlternativ
   ]);
 }
 
-/** Some offer a second way to send their token, under a name that could mean anything. */
+/**
+ * Drops `token` arguments. Some APIs offer one as a second way to send their credential, and only
+ * its description shows that.
+ */
 export function withoutTokens({ method, parameters, body }: Request, note: Note): Request {
   const isKept = (name: string, { keywords: { description } }: Shape) => {
     const isSecret =

@@ -1,7 +1,7 @@
 import type { DocumentNode } from "./document-node.js";
 import type { Operation } from "./operations.js";
 
-/** Where an operation is served, as the document has it. It may be relative, or empty. */
+/** Returns an operation's server URL from the document. It may be relative or empty. */
 export function serverOf({ part, pathItem, root }: Operation): string {
   if (root.at("swagger").exists) {
     const [host, base = ""] = [root.at("host").text, root.at("basePath").text];
@@ -28,7 +28,7 @@ function expandUrl(server: DocumentNode): string {
     .replace(/\/$/, "");
 }
 
-/** The server's URL, if it is one that can be called. */
+/** Returns the server's URL, if it is one that can be called. */
 export function addressOf(server: string): string | undefined {
   return /^https?:\/\/[^\s{}<>]+$/i.test(server) && URL.canParse(server) ? server : undefined;
 }

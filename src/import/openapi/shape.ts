@@ -5,19 +5,19 @@ export type LazyShape = () => Shape;
 
 /** A schema with its references followed and its `allOf`, `oneOf` and `anyOf` folded in. */
 export interface Shape {
-  /** `mixed` is one of several kinds. It is absent where the schema does not say. */
+  /** `mixed` means one of several kinds. It is undefined if the schema does not say. */
   readonly kind?: Kind | "mixed" | undefined;
   readonly isNullable?: boolean | undefined;
   readonly choices?: readonly unknown[] | undefined;
-  /** The same map wherever the same object is met, which is how a cycle is seen. */
+  /** The same object always has the same map, which is how cycles are detected. */
   readonly properties?: ReadonlyMap<string, LazyShape> | undefined;
   readonly required?: readonly string[] | undefined;
   readonly items?: LazyShape | undefined;
-  /** It says that it has other properties too. */
+  /** Whether it explicitly allows additional properties. */
   readonly isOpen?: boolean | undefined;
-  /** It stands for its subtypes, whose properties it does not list. */
+  /** Whether it is a base type that does not list its subtypes' properties. */
   readonly isBase?: boolean | undefined;
-  /** Its properties are those of several alternatives. */
+  /** Whether its properties were merged from several alternatives. */
   readonly isMerged?: boolean | undefined;
   /** The alternatives of a mixed shape. */
   readonly options?: readonly Shape[] | undefined;
@@ -51,7 +51,7 @@ function propertiesOf(shapes: readonly Shape[], fold: Fold): Shape["properties"]
   );
 }
 
-/** What meets all of the shapes. Where they differ, the last one counts. */
+/** Returns a shape that satisfies all of the shapes. If they conflict, the last one wins. */
 export function allOf(shapes: readonly Shape[]): Shape {
   const last = <Value>(read: (shape: Shape) => Value) =>
     shapes
@@ -78,7 +78,7 @@ export function allOf(shapes: readonly Shape[]): Shape {
   };
 }
 
-/** One shape that admits each of the shapes. */
+/** Returns one shape that accepts any of the shapes. */
 export function anyOf(shapes: readonly Shape[]): Shape {
   const isNullable = shapes.some((it) => it.isNullable || it.kind === "null") || undefined;
   const options = [...new Set(shapes.flatMap((it) => it.options ?? it))].filter(

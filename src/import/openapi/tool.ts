@@ -14,7 +14,7 @@ import { routeOf } from "./route.js";
 import type { Schemas } from "./schemas.js";
 import { slotOf, withoutTokens } from "./security.js";
 
-/** How much a spec says. */
+/** How much detail the spec includes. */
 export interface Detail {
   readonly maxDescriptionLength: number;
   readonly maxFieldDescriptionLength: number;
@@ -29,7 +29,7 @@ export interface ToolContext {
   readonly note: Note;
 }
 
-/** Why no tool can make the operation's request, if none can. */
+/** Returns why no tool can make the operation's request, or undefined if one can. */
 export function unsupportedReason(operation: Operation, schemas: Schemas): string | undefined {
   const { method, path } = operation;
   if (!methods.includes(method)) return "Operations whose method cannot be sent are left out";
@@ -46,7 +46,7 @@ function takesBody(method: string): boolean {
   return method !== "GET" && method !== "HEAD";
 }
 
-/** An operation as the spec's `tools` holds it. */
+/** Returns an operation's entry in the spec's `tools`. */
 export function toolOf(operation: Operation, context: ToolContext): object {
   const { method, path, part } = operation;
   const { api, detail, schemas, note } = context;
@@ -89,7 +89,7 @@ function descriptionOf(
   const summary = summarize(documented.at("summary").text, maxLength);
   const room = maxLength - (summary?.length ?? 0);
   const more = room < 40 ? undefined : summarize(documented.at("description").text, room);
-  // A summary is dropped where the description opens by saying all that it says.
+  // The summary is dropped if the description starts by repeating it.
   const isRestated = summary && more && !addsWordsTo(summary, more.slice(0, 2 * summary.length));
   const both = isRestated
     ? more

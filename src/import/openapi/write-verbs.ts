@@ -13,7 +13,9 @@ const readingVerbs = wordSet(
   "get list describe search find retrieve read fetch show view index query select lookup check count validate estimate preview simulate status",
 );
 
-/** Whether an operation with a safe method says that it writes, as those of RPC-style APIs do. */
+/**
+ * Whether the name of an operation with a safe method says that it writes, as in RPC-style APIs.
+ */
 export function isNamedAsWrite(id: string | undefined, path: string): boolean {
   // AWS's query APIs take every action by GET, and have far more verbs that write than that read.
   const [, action] = /[#?&]Action=(?:Batch)?([A-Z][a-z]+)/.exec(path) ?? [];
@@ -27,7 +29,9 @@ export function isNamedAsWrite(id: string | undefined, path: string): boolean {
   return plainVerbs.has(last) && !words.some((it) => readingVerbs.has(it) || it === "can");
 }
 
-/** `GET_CreateQueue` stands beside `POST_CreateQueue`. */
+/**
+ * Removes the prefix from an id such as `GET_CreateQueue`, which is the twin of `POST_CreateQueue`.
+ */
 export function withoutMethod(id: string): string {
   return id.replace(/^GET_(?=[A-Z][a-z])/, "");
 }

@@ -39,7 +39,7 @@ export function roleSuite(
   return suite;
 }
 
-/** One claim may be read and written through fields that share no value. */
+/** One claim may be read through one field and written to another, and no value may suit both. */
 function canStoreClaims(tool: EntityTool, claims: Values): boolean {
   return traitsOf(tool).set.every((it) => {
     const field = tool.entity.table.fields[it.name];
@@ -47,7 +47,7 @@ function canStoreClaims(tool: EntityTool, claims: Values): boolean {
   });
 }
 
-/** The call would succeed for a role that had the tool and no rule. */
+/** Makes a call that would succeed if the role had the tool and no rule. */
 function testForbidden(tool: EntityTool, suite: EntitySuite): void {
   const { samples } = suite;
   const { key, inputFields: given, filters, writes } = traitsOf(tool);

@@ -9,9 +9,9 @@ import { itemsOf, meetsCondition, type SampleReader } from "../oracle.js";
 import { validValue } from "../sample-values.js";
 import type { Sample, Samples } from "../samples.js";
 
-// What a role may reach is worked out here from the spec alone. The runtime's rules are under test.
+// Computes a role's access from the spec alone, because the runtime's rules are under test.
 
-/** The tools that a role has, as it has them. */
+/** Returns the role's own view of each tool that it may use. */
 export function toolsOfRole(role: string, { views }: Server): Tool[] {
   return views.get(role)?.tools.filter(({ roles }) => roles?.includes(role) ?? true) ?? [];
 }
@@ -22,7 +22,7 @@ export interface ExcludedSample {
   readonly sample: Sample;
 }
 
-/** One entity's samples as a caller with one role reaches them. */
+/** One entity's samples, as a caller with one role can access them. */
 export class RoleScope implements SampleReader {
   readonly role: string;
   readonly entity: Entity;
@@ -31,7 +31,10 @@ export class RoleScope implements SampleReader {
   readonly #samples: Samples;
   readonly #claims = new Map<string, Json>();
 
-  /** The caller also gets the `storedClaims`, which tools write, unless a rule has chosen a value. */
+  /**
+   * The caller also gets the `storedClaims`, which tools write. A value chosen for a rule takes
+   * precedence.
+   */
   constructor(role: string, samples: Samples, storedClaims: Values) {
     this.role = role;
     this.entity = samples.entity;
@@ -82,7 +85,7 @@ export class RoleScope implements SampleReader {
     );
   }
 
-  /** A record inside the rule that meets a tool's conditions and has its key. */
+  /** Returns a record inside the rule that meets a tool's conditions and has its key. */
   inside(where: readonly FixedCondition[], key: readonly FieldArgument[] = []): Sample | undefined {
     const found = this.#samples.all
       .flatMap((it) => this.#samples.adapt(it, [...this.rule, ...where]) ?? [])
@@ -93,7 +96,10 @@ export class RoleScope implements SampleReader {
     return found.find(({ values }) => this.canReadReferences(values)) ?? found[0];
   }
 
-  /** For each condition of the rule, a record that fails only it and can be stored with the others. */
+  /**
+   * Returns, for each condition of the rule, a record that fails only that condition and can be
+   * stored with the others.
+   */
   outside(
     where: readonly FixedCondition[],
     key: readonly FieldArgument[] = [],
@@ -113,7 +119,7 @@ export class RoleScope implements SampleReader {
     return found;
   }
 
-  /** The sample, changed so that it fails one condition of the rule and no other. */
+  /** Returns the sample, changed so that it fails one condition of the rule and no other. */
   movedOutside(
     sample: Sample,
     failed: FixedCondition,

@@ -5,7 +5,7 @@ import { needsDatabaseServer, validArguments } from "../custom.js";
 import { sampleExchange } from "../http.js";
 import type { Suite } from "../suite.js";
 
-/** What a handler does for a role is its own affair, so the call is stopped just before it runs. */
+/** A handler decides for itself what it does for a role, so the call stops just before it runs. */
 export function testCustomAsRole(
   tool: CustomTool | SqlTool,
   suite: Suite,
@@ -18,7 +18,7 @@ export function testCustomAsRole(
   );
 }
 
-/** Access rules do not filter SQL, so a role's call ends as a call without a role does. */
+/** Access rules do not filter SQL, so a call has the same outcome with and without a role. */
 export function testSqlAsRole(
   tool: SqlTool,
   suite: Suite,

@@ -122,10 +122,10 @@ function testOutside(
 type Refusal = "invalid_input" | "forbidden";
 type Outcome = "stored" | "unknown" | Refusal;
 
-/** What a write of `values` comes to, if it would leave the record `after`. */
+/** Predicts the outcome of writing `values`. `after` is the record that would result. */
 function outcomeOf(scope: RoleScope, after: ExpectedRecord, values: Values): Outcome {
   if (after.generated?.some((name) => scope.decidingFields.includes(name))) return "unknown";
-  // A record that the caller cannot read is absent, so a reference to it is a wrong argument.
+  // A record that the caller cannot read counts as missing, so a reference to it is invalid input.
   if (!scope.canReadReferences(values)) return "invalid_input";
   return scope.contains(after.values) ? "stored" : "forbidden";
 }
