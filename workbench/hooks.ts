@@ -13,21 +13,21 @@ export function useRoute(): { view: string | undefined; item: string | undefined
 }
 
 /** Makes a hook whose values, one for each key, outlast the components that show them. */
-export function kept<T>(
+export function createKeyedState<T>(
   initial: T,
 ): (key: string) => [value: T, update: (change: Partial<T>) => void, latest: () => T] {
   const values = new Map<string, T>();
   const shown = new Set<() => void>();
-  return function useKept(key) {
-    const [, advance] = useReducer<number, void>((count) => count + 1, 0);
+  return function useKeyedState(key) {
+    const [, rerender] = useReducer<number, void>((count) => count + 1, 0);
     useEffect(() => {
-      shown.add(advance);
-      return () => void shown.delete(advance);
+      shown.add(rerender);
+      return () => void shown.delete(rerender);
     }, []);
     const current = () => values.get(key) ?? initial;
     const update = (change: Partial<T>) => {
       values.set(key, { ...current(), ...change });
-      for (const redraw of new Set([advance, ...shown])) redraw();
+      for (const redraw of new Set([rerender, ...shown])) redraw();
     };
     return [current(), update, current];
   };
@@ -35,7 +35,7 @@ export function kept<T>(
 
 export type Outcome<T> = { readonly value: T } | { readonly failure: string };
 
-export function settled<T>(work: Promise<T>): Promise<Outcome<T>> {
+export function toOutcome<T>(work: Promise<T>): Promise<Outcome<T>> {
   return work.then(
     (value) => ({ value }),
     (error: unknown) => ({ failure: error instanceof Error ? error.message : String(error) }),

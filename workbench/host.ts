@@ -8,9 +8,9 @@ import {
 } from "../src/dev/protocol.js";
 
 /** The request was sent, and nothing says what became of it. */
-export class Unanswered extends Error {}
+export class NoReplyError extends Error {}
 
-export async function ask<Name extends keyof Actions>(
+export async function request<Name extends keyof Actions>(
   name: Name,
   input: Actions[Name]["input"],
   signal: AbortSignal | null = null,
@@ -20,7 +20,7 @@ export async function ask<Name extends keyof Actions>(
     body: JSON.stringify(input),
     signal,
   }).catch(() => {
-    throw new Unanswered(
+    throw new NoReplyError(
       signal?.aborted ? "The call was cancelled." : "mcpgen dev does not answer.",
     );
   });
@@ -29,21 +29,21 @@ export async function ask<Name extends keyof Actions>(
 }
 
 /** For an action whose effect arrives as an event. If it fails, the header already says why. */
-export function tell<Name extends "answer" | "restart" | "clear">(
+export function send<Name extends "answer" | "restart" | "clear">(
   name: Name,
   input: Actions[Name]["input"],
 ): void {
-  ask(name, input).catch(() => undefined);
+  request(name, input).catch(() => undefined);
 }
 
 /** `replaced`: another start of `mcpgen dev` has the port, and refuses this page's token. */
-export type Link = "open" | "lost" | "replaced";
+export type ConnectionStatus = "open" | "lost" | "replaced";
 
 /** What `mcpgen dev` has said so far. */
 export function useHost() {
   const [state, setState] = useState<State>();
   const [traffic, setTraffic] = useState<readonly Message[]>([]);
-  const [link, setLink] = useState<Link>("open");
+  const [link, setLink] = useState<ConnectionStatus>("open");
   useEffect(() => {
     const events = new EventSource("events");
     events.addEventListener("open", () => setLink("open"));

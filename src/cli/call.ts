@@ -1,12 +1,12 @@
 import { Client, ProtocolError } from "@modelcontextprotocol/client";
 import { CannotRunError } from "../diagnostics/diagnostic.js";
-import { type ServerFlags, startFor, textOfResult } from "../hosts/launch.js";
+import { type ServerFlags, startAndConnect, textOfResult } from "../hosts/launch.js";
 import { messageOf } from "../runtime/common/errors.js";
 import { joinList } from "../runtime/text/wording.js";
 import { isValues, parseExactJson, type Values } from "../runtime/values/json.js";
 import { ownVersion } from "../workspace/version.js";
-import type { SpecOptions } from "./choice.js";
 import { resultText } from "./result.js";
+import type { SpecOptions } from "./select-server.js";
 import { withServer } from "./servers.js";
 
 interface Options extends SpecOptions, ServerFlags {
@@ -25,7 +25,7 @@ export async function run({ tool, json = "{}", ...options }: Options): Promise<n
       );
     }
     const client = new Client({ name: "mcpgen", version: ownVersion });
-    await startFor(client, project, server, options);
+    await startAndConnect(client, project, server, options);
     try {
       const result = await client.callTool({ name: tool, arguments: args });
       const text = textOfResult(result);

@@ -6,8 +6,8 @@ import { Endpoint, type EndpointOptions } from "../hosts/chat/endpoint.js";
 import { Toolbox } from "../hosts/chat/toolbox.js";
 import type { ServerFlags } from "../hosts/launch.js";
 import { formatCount, shorten } from "../runtime/text/wording.js";
-import type { SpecOptions } from "./choice.js";
 import { printFailure } from "./report.js";
+import type { SpecOptions } from "./select-server.js";
 import { withServer } from "./servers.js";
 import { hasTerminal, personAtTerminal, questions } from "./terminal.js";
 
@@ -20,12 +20,12 @@ interface Options extends SpecOptions, ServerFlags, EndpointOptions {
 const show = (line: string) => console.error(printable(line));
 
 const trace: Observer = {
-  used: (usage) =>
+  onUsage: (usage) =>
     show(`· model: ${usage.prompt_tokens} tokens in, ${usage.completion_tokens} out`),
-  said: show,
+  onText: show,
   // In full: this is what the person is asked to allow.
-  called: (tool, args) => show(`→ ${tool} ${args} (${formatCount(tokensIn(args), "token")})`),
-  returned: ({ text, isError }) =>
+  onCall: (tool, args) => show(`→ ${tool} ${args} (${formatCount(tokensIn(args), "token")})`),
+  onResult: ({ text, isError }) =>
     show(
       `${isError ? "✗" : "←"} ${shorten(text.replaceAll("\n", " "), 300)} (${formatCount(tokensIn(text), "token")})`,
     ),
@@ -66,6 +66,6 @@ async function answer(conversation: Conversation, question: string, steps: numbe
   if (reply) console.log(printable(reply.text.replaceAll("\r\n", "\n").trim()));
   else
     show(`Stopped after ${formatCount(steps, "step")} without an answer; --max-steps allows more.`);
-  if (reply?.isCut) show("The endpoint cut this answer short at its limit on tokens.");
-  return reply && !reply.isCut ? 0 : 1;
+  if (reply?.isTruncated) show("The endpoint cut this answer short at its limit on tokens.");
+  return reply && !reply.isTruncated ? 0 : 1;
 }

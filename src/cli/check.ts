@@ -5,14 +5,14 @@ import { check } from "../workspace/check.js";
 import { Disk } from "../workspace/disk.js";
 import { withLint } from "../workspace/lint.js";
 import { locate } from "../workspace/project.js";
-import { mendingCommand } from "./generate-command.js";
+import { generateCommand } from "./generate-command.js";
 import type { ProjectOptions } from "./options.js";
 import { findingCount, print } from "./report.js";
 
 export async function run(
   options: ProjectOptions & { readonly database: boolean; readonly strict: boolean },
 ): Promise<number> {
-  const command = mendingCommand(options);
+  const command = generateCommand(options);
   const project = locate({ ...options, cwd: process.cwd() });
   const checked = await check(project, new Disk(), command);
   const { servers, surfaces, drifted } = checked;

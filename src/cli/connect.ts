@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { bundle, writeBundle } from "../hosts/bundle/bundle.js";
-import { merged } from "../hosts/connect/configuration.js";
+import { mergeEntry } from "../hosts/connect/configuration.js";
 import { connectionFor, type EntryOptions } from "../hosts/connect/entry.js";
 import { hosts } from "../hosts/connect/hosts.js";
-import { prove, whereVariablesGo } from "../hosts/connect/proof.js";
+import { verifyEntry, envFileHint } from "../hosts/connect/verify.js";
 import { replaceFile } from "../hosts/files.js";
 import type { HostName } from "../hosts/names.js";
 import { formatCount, joinList } from "../runtime/text/wording.js";
 import { foldersUpFrom } from "../workspace/project.js";
-import type { SpecOptions } from "./choice.js";
+import type { SpecOptions } from "./select-server.js";
 import { withServer } from "./servers.js";
 
 interface Options extends SpecOptions, EntryOptions {
@@ -33,14 +33,14 @@ export function run(options: Options): Promise<number> {
       name: options.name ?? server.name,
       replace: options.replace ?? false,
     };
-    const planned = options.write ? merged(slot, connection) : undefined;
+    const planned = options.write ? mergeEntry(slot, connection) : undefined;
     if (options.bundle) writeBundle(await bundle(project, server));
-    const count = await prove(host, connection, planned?.env);
+    const count = await verifyEntry(host, connection, planned?.env);
 
     const { entry, variables, envFile } = connection;
     console.error(`${server.name} starts, and lists ${formatCount(count, "tool")}.`);
     if (envFile !== undefined && !existsSync(envFile) && variables.some((it) => process.env[it]))
-      console.error(`Warning: ${whereVariablesGo(host, variables, envFile)}.`);
+      console.error(`Warning: ${envFileHint(host, variables, envFile)}.`);
     else if (variables.length > 0)
       console.error(
         `It reads ${joinList(variables, "and")} from ${envFile ?? `${host.title}'s environment`}.`,
@@ -51,7 +51,7 @@ export function run(options: Options): Promise<number> {
       return 0;
     }
     // Read again: the host may have saved its file while the server started.
-    const { text, isChanged } = merged(slot, connection);
+    const { text, isChanged } = mergeEntry(slot, connection);
     if (isChanged) replaceFile(slot.file, text);
     console.log(isChanged ? `Wrote ${slot.file}. ${host.next}` : `${slot.file} is up to date.`);
     return 0;

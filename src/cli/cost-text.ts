@@ -2,15 +2,15 @@ import type { Bill, ResultCost } from "../cost/bill.js";
 import type { Saving } from "../cost/tokens.js";
 import { printable } from "../diagnostics/frame.js";
 import { formatCount, quote, joinList } from "../runtime/text/wording.js";
-import { aligned } from "./table.js";
+import { alignColumns } from "./table.js";
 
 const barWidth = 16;
 const maxSavings = 5;
 
 /** Gives the bar of each value, where the greatest fills the width. */
 function barsFor(values: readonly number[]): (value: number) => string {
-  const most = Math.max(1, ...values);
-  return (value) => "█".repeat(Math.max(1, Math.round((value / most) * barWidth)));
+  const max = Math.max(1, ...values);
+  return (value) => "█".repeat(Math.max(1, Math.round((value / max) * barWidth)));
 }
 
 function budgetNote(budget: number | undefined): string {
@@ -20,7 +20,7 @@ function budgetNote(budget: number | undefined): string {
 function toolRows({ tools, toolsets, toolList, discovery, budget }: Bill): string[] {
   const bar = barsFor(tools.map(({ shown }) => shown));
   const isListed = discovery === "list";
-  return aligned([
+  return alignColumns([
     [isListed ? "Tool list" : "Tools, found on demand", "Shown", "Whole", ""],
     ...[...tools]
       .sort((a, b) => b.shown - a.shown)
@@ -47,7 +47,7 @@ function resultRows({ results, unmeasured, budget }: Bill): string[] {
     .map((it) => [`  ${it.tool}`, it.tokens, bar(it.tokens), originOf(it)]);
   return [
     ...(rows.length > 0
-      ? aligned([["Default results", "Tokens", budgetNote(budget.result), ""], ...rows])
+      ? alignColumns([["Default results", "Tokens", budgetNote(budget.result), ""], ...rows])
       : []),
     ...(unmeasured.length > 0
       ? [`Not measured, for want of an output: ${joinList(unmeasured, "and")}.`]
@@ -65,7 +65,7 @@ function savingRows(
     )
     .sort((a, b) => b[1] - a[1])
     .slice(0, maxSavings);
-  return rows.length > 0 ? aligned([[heading, "Saved if left out"], ...rows]) : [];
+  return rows.length > 0 ? alignColumns([[heading, "Saved if left out"], ...rows]) : [];
 }
 
 export function billText(bill: Bill): string {

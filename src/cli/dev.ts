@@ -28,7 +28,7 @@ export async function run({ spec, out, port, role, claim, open }: Options): Prom
     port: port === undefined ? port : Number(port),
   });
   console.log(`The workbench is at ${workbench.url}\nPress Ctrl+C to stop it.`);
-  if (open && process.stdout.isTTY) openBrowser(workbench.url, workbench.session.keeper.folder);
+  if (open && process.stdout.isTTY) openBrowser(workbench.url, workbench.session.cleanup.folder);
   let reported: State["problems"] | undefined;
   workbench.session.listen((event) => {
     if (!("state" in event) || event.state.isLoading || event.state.problems === reported) return;

@@ -3,14 +3,14 @@ import { printable } from "../diagnostics/frame.js";
 import { formatLocation } from "../diagnostics/print.js";
 import { impacts } from "../diagnostics/rules.js";
 import { markdownCell } from "../runtime/text/markdown.js";
-import type { Judged, ServerDiff } from "../workspace/diff.js";
-import { aligned } from "./table.js";
+import type { ClassifiedChange, ServerDiff } from "../workspace/diff.js";
+import { alignColumns } from "./table.js";
 
-function kindOf({ impact, accepted }: Judged): string {
+function kindOf({ impact, accepted }: ClassifiedChange): string {
   return accepted === undefined ? impact : "accepted";
 }
 
-function explained({ message, accepted }: Judged): string {
+function messageWithReason({ message, accepted }: ClassifiedChange): string {
   const text = accepted === undefined ? message : `${message} (${accepted.trim()})`;
   return printable(text).replace(/\s+/g, " ");
 }
@@ -33,10 +33,10 @@ export function diffText(server: ServerDiff, base: string): string {
   const rows = server.changes.map((it) => [
     kindOf(it),
     it.rule,
-    `${printable(it.at)}: ${explained(it)}${it.location ? ` (${formatLocation(it.location, base)})` : ""}`,
+    `${printable(it.at)}: ${messageWithReason(it)}${it.location ? ` (${formatLocation(it.location, base)})` : ""}`,
   ]);
   const lines = [
-    ...aligned(rows),
+    ...alignColumns(rows),
     ...server.losses.map(({ message }) => `Destructive migration: ${printable(message)}.`),
     ...server.notes,
   ];
@@ -46,10 +46,10 @@ export function diffText(server: ServerDiff, base: string): string {
 /** A comment has a limit on its length, and the worst changes come first. */
 const maxRows = 100;
 
-function table(changes: readonly Judged[]): string {
+function table(changes: readonly ClassifiedChange[]): string {
   const rows = changes.slice(0, maxRows).map((it) => {
     const kind = kindOf(it) === "breaking" ? "**breaking**" : kindOf(it);
-    return `| ${kind} | ${markdownCell(it.at)} | ${markdownCell(explained(it))} | \`${it.rule}\` |`;
+    return `| ${kind} | ${markdownCell(it.at)} | ${markdownCell(messageWithReason(it))} | \`${it.rule}\` |`;
   });
   const rest = changes.length > maxRows ? [`\nAnd ${changes.length - maxRows} more.`] : [];
   return ["| Impact | Where | Change | Rule |", "| --- | --- | --- | --- |", ...rows, ...rest].join(
@@ -58,7 +58,7 @@ function table(changes: readonly Judged[]): string {
 }
 
 export function diffMarkdown(server: ServerDiff): string {
-  const isMild = ({ impact }: Judged) => impact === "wording" || impact === "safe";
+  const isMild = ({ impact }: ClassifiedChange) => impact === "wording" || impact === "safe";
   const [serious, mild] = [
     server.changes.filter((it) => !isMild(it)),
     server.changes.filter(isMild),

@@ -5,7 +5,7 @@ import { markdownCell } from "../runtime/text/markdown.js";
 import { formatCount } from "../runtime/text/wording.js";
 import { baseOf } from "../workspace/base.js";
 import { compile } from "../workspace/compile.js";
-import { diff, type Judged, type ServerDiff } from "../workspace/diff.js";
+import { diff, type ClassifiedChange, type ServerDiff } from "../workspace/diff.js";
 import { Disk } from "../workspace/disk.js";
 import { locate } from "../workspace/project.js";
 import { diffMarkdown, diffText } from "./diff-text.js";
@@ -26,10 +26,12 @@ export async function run({ against, format, ...options }: Options): Promise<num
 
   const base = baseOf(against, project, [...surfaces.keys()], disk);
   const { servers, unusedIgnores } = diff(surfaces, base, project.named.length === 0);
-  const told =
+  const reported =
     format === "json" ? servers : servers.map((it) => ({ ...it, changes: merged(it.changes) }));
-  const open = told.flatMap(({ changes }) => changes).filter((it) => it.accepted === undefined);
-  const breaking = open.filter(({ impact }) => impact === "breaking");
+  const unaccepted = reported
+    .flatMap(({ changes }) => changes)
+    .filter((it) => it.accepted === undefined);
+  const breaking = unaccepted.filter(({ impact }) => impact === "breaking");
   const [first] = breaking;
   const verdict = `${first ? formatCount(breaking.length, "breaking change") : "No breaking change"} against ${against}`;
   const advice = first
@@ -37,11 +39,11 @@ export async function run({ against, format, ...options }: Options): Promise<num
     : [];
   const text =
     format === "markdown"
-      ? [`### ${markdownCell(verdict)}`, ...told.map(diffMarkdown), ...advice]
-      : [...told.map((it) => diffText(it, cwd)), [`${verdict}.`, ...advice].join(" ")];
+      ? [`### ${markdownCell(verdict)}`, ...reported.map(diffMarkdown), ...advice]
+      : [...reported.map((it) => diffText(it, cwd)), [`${verdict}.`, ...advice].join(" ")];
   // Tools place a finding on its line. A person has it in the list already.
-  const placed = [
-    ...open
+  const annotations = [
+    ...unaccepted
       .filter(
         ({ impact, rule }) =>
           rule !== "data-loss" && (impact === "breaking" || impact === "behavioural"),
@@ -58,14 +60,14 @@ export async function run({ against, format, ...options }: Options): Promise<num
     ),
   ];
   print(plain, {
-    diagnostics: [...(plain === "text" ? [] : placed), ...unusedIgnores],
+    diagnostics: [...(plain === "text" ? [] : annotations), ...unusedIgnores],
     details: { against, servers: servers.map((it) => asData(it, cwd)) },
   });
   if (format !== "json") console.log(text.join("\n\n"));
   return Number(breaking.length > 0);
 }
 
-function asDiagnostic({ rule, at, message, location }: Judged): Diagnostic {
+function asDiagnostic({ rule, at, message, location }: ClassifiedChange): Diagnostic {
   return { code: rule, message: `${code(at)}: ${message}`, at, ...(location && { location }) };
 }
 

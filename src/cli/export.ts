@@ -5,8 +5,8 @@ import type { ApiName } from "../hosts/names.js";
 import { compile } from "../workspace/compile.js";
 import { Disk } from "../workspace/disk.js";
 import { locate } from "../workspace/project.js";
-import { onlyOne, type SpecOptions, specsOf } from "./choice.js";
 import { printErrors } from "./report.js";
+import { requireOneServer, type SpecOptions, specsOf } from "./select-server.js";
 
 interface Options extends SpecOptions {
   readonly api: ApiName;
@@ -19,7 +19,7 @@ export async function run({ api, strict, role, ...options }: Options): Promise<n
   const project = locate({ cwd: process.cwd(), specs: specsOf(options), out: options.out });
   const { diagnostics, surfaces } = compile(project, new Disk());
   if (hasErrors(diagnostics)) return printErrors(diagnostics);
-  const [, surface] = onlyOne([...surfaces], ([server]) => server);
+  const [, surface] = requireOneServer([...surfaces], ([server]) => server);
   const tools = listedTools(surface, role);
   for (const { name, inputSchema } of strict ? tools : []) {
     const obstacle = strictObstacle(inputSchema);

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
-import { imported, type ImportOptions } from "../scaffold/imported.js";
+import { importSource, type ImportOptions } from "../scaffold/import-source.js";
 import { locate } from "../workspace/project.js";
-import { mendingCommand } from "./generate-command.js";
+import { generateCommand } from "./generate-command.js";
 import type { Format } from "./options.js";
 import { print } from "./report.js";
 
@@ -15,14 +15,14 @@ interface Options extends ImportOptions {
 export async function run({ source, out, format, ...options }: Options): Promise<number> {
   const { root } = locate({ cwd: process.cwd() });
   const destination = { root, specFile: out && resolve(out), copiesData: false };
-  const { files, diagnostics, steps } = await imported(source, options, destination);
+  const { files, diagnostics, steps } = await importSource(source, options, destination);
   const written = files.map(([path, content]) => {
     const file = resolve(root, path);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, content, { flag: "wx" });
     return relative(process.cwd(), file);
   });
-  const next = `Read it, and run: ${mendingCommand({ specs: out === undefined ? [] : written })}`;
+  const next = `Read it, and run: ${generateCommand({ specs: out === undefined ? [] : written })}`;
   return print(format, {
     diagnostics,
     summary: [`Wrote ${written.join()}.`, ...steps, next].join("\n"),

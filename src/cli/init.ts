@@ -4,17 +4,17 @@ import { select } from "@clack/prompts";
 import { CannotRunError } from "../diagnostics/diagnostic.js";
 import { shellWord } from "../emit/text.js";
 import { toolsOfKind } from "../model/tools/kinds.js";
-import { cautions } from "../scaffold/cautions.js";
-import { imported, type ImportOptions } from "../scaffold/imported.js";
+import { importSource, type ImportOptions } from "../scaffold/import-source.js";
 import { dependencyFiles, install, writeFiles } from "../scaffold/packages.js";
 import { scaffold } from "../scaffold/scaffold.js";
+import { setupWarnings } from "../scaffold/setup-warnings.js";
 import { type Starter, starterNames } from "../scaffold/starter-names.js";
 import { starters } from "../scaffold/starters.js";
 import { Disk } from "../workspace/disk.js";
 import { generate } from "../workspace/generate.js";
 import { packageManagerOf } from "../workspace/installed.js";
 import { readManifest } from "../workspace/manifest.js";
-import { mismatchForInit } from "../workspace/versions.js";
+import { mismatchForInit } from "../workspace/version-mismatch.js";
 import { reportOf } from "./generate.js";
 import { print } from "./report.js";
 
@@ -43,7 +43,7 @@ export async function run({
   const hasSpecs = new Disk().glob("specs/*.{yaml,yml}", root).length > 0;
   // Before anything is written, so that a source which cannot be read leaves nothing behind.
   const source =
-    from === undefined ? undefined : await imported(from, options, { root, copiesData: true });
+    from === undefined ? undefined : await importSource(from, options, { root, copiesData: true });
   const starter = source ?? template ?? (hasSpecs ? undefined : await chooseStarter(yes));
   const { written, kept, prefix } = scaffold(root, starter);
   const generated = await generate(project, new Disk(), mismatchForInit);
@@ -53,7 +53,8 @@ export async function run({
   writeFiles(root, files);
   for (const path of new Set([...written, ...files.keys()])) console.log(`  wrote ${path}`);
   for (const path of kept) console.log(`  kept  ${path}`);
-  for (const caution of cautions(project, generated.servers)) console.error(`Warning: ${caution}`);
+  for (const warning of setupWarnings(project, generated.servers))
+    console.error(`Warning: ${warning}`);
 
   const diagnostics = [
     ...(source?.diagnostics ?? []),

@@ -2,7 +2,7 @@
 import yargs from "yargs";
 import { hideBin } from "yargs/helpers";
 import { ownVersion } from "../workspace/version.js";
-import { fail } from "./lazily.js";
+import { fail } from "./lazy-handler.js";
 import { addGeneratingCommands } from "./usage/generating.js";
 import { addReviewingCommands } from "./usage/reviewing.js";
 import { addStartingCommands } from "./usage/starting.js";
@@ -18,14 +18,14 @@ const groups = [
 ];
 
 // The build joins this file's imports into it, so a `CannotRunError` of theirs would be a class apart.
-class Misuse extends Error {
+class UsageError extends Error {
   readonly hint: string | undefined;
 
   constructor(message: string, [word]: readonly string[]) {
     super(message.replace(/\s*\n\s*/g, " "));
     // Any other complaint comes after the first word was taken as a command.
-    const isOfCommand = word && !word.startsWith("-") && !message.startsWith("Unknown command");
-    const help = isOfCommand ? `mcpgen ${word} --help` : "mcpgen --help";
+    const isAboutCommand = word && !word.startsWith("-") && !message.startsWith("Unknown command");
+    const help = isAboutCommand ? `mcpgen ${word} --help` : "mcpgen --help";
     this.hint = message.endsWith("?") ? undefined : `see \`${help}\``;
   }
 }
@@ -56,12 +56,12 @@ const cli = groups
     return repeated === undefined || `--${repeated} is given twice`;
   })
   .fail((message, error: unknown) => {
-    throw message ? new Misuse(message, words) : error;
+    throw message ? new UsageError(message, words) : error;
   });
 
 try {
   await cli.parseAsync();
 } catch (error) {
   const { CannotRunError } = await import("../diagnostics/diagnostic.js");
-  await fail(error instanceof Misuse ? new CannotRunError(error.message, error.hint) : error);
+  await fail(error instanceof UsageError ? new CannotRunError(error.message, error.hint) : error);
 }

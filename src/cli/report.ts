@@ -29,7 +29,7 @@ export function print(format: Format, { diagnostics, summary, details, isStrict 
     return Number(failed);
   }
   const color = process.stderr.isTTY && process.stderr.hasColors();
-  for (const diagnostic of format === "github" ? placedFirst(diagnostics) : diagnostics) {
+  for (const diagnostic of format === "github" ? locatedFirst(diagnostics) : diagnostics) {
     if (format === "github")
       console.log(asAnnotation(diagnostic, process.env["GITHUB_WORKSPACE"] ?? base));
     else console.error(`${asText(diagnostic, { base, color })}\n`);
@@ -39,7 +39,7 @@ export function print(format: Format, { diagnostics, summary, details, isStrict 
 }
 
 /** GitHub shows ten annotations of a severity, and stale generated files alone come to more. */
-function placedFirst(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+function locatedFirst(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const rank = ({ location }: Diagnostic) => (location?.excerpt ? 0 : 1);
   return [...diagnostics].sort((a, b) => rank(a) - rank(b));
 }

@@ -1,7 +1,7 @@
 import { printable } from "../diagnostics/frame.js";
 import { shorten } from "../runtime/text/wording.js";
 import { isJson, isValues, type Json, textOf } from "../runtime/values/json.js";
-import { aligned } from "./table.js";
+import { alignColumns } from "./table.js";
 
 function cellOf(value: Json): string {
   return value === null ? "" : printable(shorten(textOf(value).replace(/\s+/g, " "), 60));
@@ -15,5 +15,5 @@ export function resultText(result: unknown): string {
   const trailer = Object.entries(rest).map(
     ([name, value]) => `${name}: ${printable(textOf(value ?? null))}`,
   );
-  return [...aligned(table), ...(trailer.length > 0 ? ["", ...trailer] : [])].join("\n");
+  return [...alignColumns(table), ...(trailer.length > 0 ? ["", ...trailer] : [])].join("\n");
 }

@@ -3,9 +3,9 @@ import type { Server } from "../model/model.js";
 import { check } from "../workspace/check.js";
 import { Disk } from "../workspace/disk.js";
 import { locate, type Project } from "../workspace/project.js";
-import { namedServers, onlyOne, type SpecOptions, specsOf } from "./choice.js";
-import { mendingCommand } from "./generate-command.js";
+import { generateCommand } from "./generate-command.js";
 import { printErrors } from "./report.js";
+import { namedServers, requireOneServer, type SpecOptions, specsOf } from "./select-server.js";
 
 /** Works on generated code only if it matches the specs: anything else would mislead. */
 export async function withServers(
@@ -13,7 +13,7 @@ export async function withServers(
   work: (project: Project, servers: readonly Server[]) => Promise<number>,
 ): Promise<number> {
   const project = locate({ cwd: process.cwd(), specs, out });
-  const command = mendingCommand({ specs, out });
+  const command = generateCommand({ specs, out });
   const { diagnostics, servers, drifted } = await check(project, new Disk(), command);
   if (drifted > 0)
     throw new CannotRunError("the generated code is not up to date", `run \`${command}\``);
@@ -28,7 +28,7 @@ export function withServer(
   return withServers({ specs: specsOf(options), out: options.out }, (project, servers) =>
     work(
       project,
-      onlyOne(servers, (it) => it),
+      requireOneServer(servers, (it) => it),
     ),
   );
 }

@@ -29,7 +29,7 @@ export async function* questions(): AsyncGenerator<string> {
   for (let line; (line = await readLine("\n> ", history)) !== undefined;) yield line;
 }
 
-async function agrees(question: string, withoutTerminal: string): Promise<boolean> {
+async function askYesNo(question: string, withoutTerminal: string): Promise<boolean> {
   if (hasTerminal())
     return /^y(?:es)?$/i.test((await readLine(`${printable(question)} [y/N] `))?.trim() ?? "");
   console.error(`  Declined: ${withoutTerminal}.`);
@@ -40,8 +40,8 @@ async function agrees(question: string, withoutTerminal: string): Promise<boolea
 export function personAtTerminal(yes: boolean): Person {
   return {
     allows: async (tool) =>
-      yes || agrees(`  Run ${tool}?`, "without a terminal, a write needs --yes"),
+      yes || askYesNo(`  Run ${tool}?`, "without a terminal, a write needs --yes"),
     confirms: (question) =>
-      agrees(`${question}\n  Confirm?`, "this tool asks a person, and there is no terminal"),
+      askYesNo(`${question}\n  Confirm?`, "this tool asks a person, and there is no terminal"),
   };
 }

@@ -1,5 +1,5 @@
 import { hasErrors } from "../diagnostics/diagnostic.js";
-import { cautions } from "../scaffold/cautions.js";
+import { setupWarnings } from "../scaffold/setup-warnings.js";
 import { upgrade } from "../scaffold/upgrade.js";
 import { Disk } from "../workspace/disk.js";
 import { packageManagerOf } from "../workspace/installed.js";
@@ -21,7 +21,8 @@ export async function run(options: Options): Promise<number> {
   for (const path of upgraded.removed) console.log(`  removed ${path}`);
   const status = print("text", reportOf(upgraded));
   if (hasErrors(upgraded.diagnostics)) return status;
-  for (const caution of cautions(project, upgraded.servers)) console.error(`Warning: ${caution}`);
+  for (const warning of setupWarnings(project, upgraded.servers))
+    console.error(`Warning: ${warning}`);
   console.log(
     options.install
       ? `The project is on mcpgen ${ownVersion}. Run its tests, and commit the changes.`

@@ -6,7 +6,13 @@ import { errorCodes } from "../runtime/common/errors.js";
 import { discoveryNames } from "../runtime/discovery/names.js";
 import { isJson, isValues, type Values } from "../runtime/values/json.js";
 import { exampleOf } from "./example.js";
-import { type Actions, type Called, type Part, type Rendered, uncertainWrite } from "./protocol.js";
+import {
+  type Actions,
+  type CallResult,
+  type Part,
+  type Rendered,
+  uncertainWrite,
+} from "./protocol.js";
 import { rehearse } from "./rehearsal.js";
 import type { Run } from "./run.js";
 import type { Session } from "./session.js";
@@ -41,16 +47,16 @@ export const actions: { readonly [Name in keyof Actions]: Action<Actions[Name]["
       ]),
       difference: text.optional(),
     }),
-    async ({ run, keeper }, candidate, signal) =>
-      (await rehearse(run.build, candidate, keeper, signal)) ?? null,
+    async ({ run, cleanup }, candidate, signal) =>
+      (await rehearse(run.build, candidate, cleanup, signal)) ?? null,
   ),
   read: action(z.object({ uri: text }), ({ run }, { uri }) =>
-    rendered(async () =>
+    measureParts(async () =>
       (await run.child.client.readResource({ uri })).contents.map((it) => partOf(it.uri, it)),
     ),
   ),
   prompt: action(z.object({ name: text, given: texts }), ({ run }, { name, given }) =>
-    rendered(async () => {
+    measureParts(async () => {
       const { messages } = await run.child.client.getPrompt({ name, arguments: given });
       return messages.map(({ role, content }) => messagePart(role, content));
     }),
@@ -80,34 +86,39 @@ export const actions: { readonly [Name in keyof Actions]: Action<Actions[Name]["
   clear: action(z.unknown(), ({ traffic }) => traffic.clear()),
 };
 
-async function call(run: Run, name: string, input: Values, signal: AbortSignal): Promise<Called> {
+async function call(
+  run: Run,
+  name: string,
+  input: Values,
+  signal: AbortSignal,
+): Promise<CallResult> {
   const { child, server, view, isWritten } = run;
   const isDispatcher =
     server.discovery === "on_demand" &&
     [discoveryNames.read, discoveryNames.write].some((it) => it === name);
-  const reached = view.tools.find((it) => it.name === (isDispatcher ? input["name"] : name));
-  if (reached?.obstacle !== undefined) throw new CannotRunError(reached.obstacle);
+  const target = view.tools.find((it) => it.name === (isDispatcher ? input["name"] : name));
+  if (target?.obstacle !== undefined) throw new CannotRunError(target.obstacle);
 
-  const isWrite = reached !== undefined && !reached.annotations.readOnlyHint;
+  const isWrite = target !== undefined && !target.annotations.readOnlyHint;
   const start = performance.now() - child.waitedMs;
   const reply = await child.call(name, input, signal).catch((error: unknown) => {
     run.isWritten ||= isWrite;
-    const { ending } = child.process;
-    if (ending === undefined) throw error;
-    const cause = child.isDismissed ? "was replaced by a reload" : ending;
+    const { exitReason } = child.process;
+    if (exitReason === undefined) throw error;
+    const cause = child.isStopRequested ? "was replaced by a reload" : exitReason;
     const advice = isWrite ? ` ${uncertainWrite}` : "";
     throw new CannotRunError(`The server ${cause} during the call.${advice}`);
   });
   const ms = performance.now() - child.waitedMs - start;
   // An API's data is not the copy's. A call that timed out may still have written.
   const mayHaveWritten = !reply.isError || reply.text.startsWith("unavailable: ");
-  run.isWritten ||= isWrite && reached.apis.length === 0 && mayHaveWritten;
+  run.isWritten ||= isWrite && target.apis.length === 0 && mayHaveWritten;
   const tool = server.tools.find((it) => it.name === name);
   const example = tool && exampleOf(tool, input, reply, { ...view, isWritten });
   return { ...reply, ms, tokens: tokensIn(reply.text), example };
 }
 
-async function rendered(work: () => Promise<Part[]>): Promise<Rendered> {
+async function measureParts(work: () => Promise<Part[]>): Promise<Rendered> {
   const start = performance.now();
   const parts = await work();
   const ms = performance.now() - start;

@@ -9,7 +9,7 @@ import {
   uninstalled,
 } from "../workspace/dependencies.js";
 import type { Project } from "../workspace/project.js";
-import { runtimeMismatch } from "../workspace/versions.js";
+import { runtimeMismatch } from "../workspace/version-mismatch.js";
 import { bundle } from "./bundle.js";
 import { copyDataFiles } from "./data.js";
 import { entryText } from "./entry.js";
@@ -37,19 +37,19 @@ export async function buildServer(
   for (const file of ["package.json", "node_modules/.package-lock.json"])
     sources.read(join(project.root, file), 0);
 
-  const fault = runtimeMismatch(project) ?? missingFor(project, draft);
-  if (fault) return { diagnostics: [fault, ...diagnostics] };
+  const problem = runtimeMismatch(project) ?? missingPackagesError(project, draft);
+  if (problem) return { diagnostics: [problem, ...diagnostics] };
 
   await mkdir(folder, 0o700);
   const main = join(folder, "main.mjs");
   const entry = entryText(draft.server, await copyDataFiles(draft.server, folder));
-  const faults = await bundle(project, draft, entry, main, sources);
-  if (faults.length === 0) return { diagnostics, build: { project, draft, folder, main } };
+  const errors = await bundle(project, draft, entry, main, sources);
+  if (errors.length === 0) return { diagnostics, build: { project, draft, folder, main } };
   await remove(folder);
-  return { diagnostics: [...sortDiagnostics(faults), ...diagnostics] };
+  return { diagnostics: [...sortDiagnostics(errors), ...diagnostics] };
 }
 
-function missingFor(project: Project, { server }: Draft): Diagnostic | undefined {
+function missingPackagesError(project: Project, { server }: Draft): Diagnostic | undefined {
   const names = uninstalled(project, [
     ...optionalPackages([server]),
     ...inMemoryPackages([server]),

@@ -4,7 +4,7 @@ import { build, type BuildFailure, type Message } from "esbuild";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Sources } from "../spec/sources.js";
 import type { Project } from "../workspace/project.js";
-import { locations, overlay, sourceOf } from "./overlay.js";
+import { locationDefines, overlay, sourceOf } from "./overlay.js";
 import type { Draft } from "./render.js";
 
 /** Joins the draft and the user's modules into `outfile`, as if the draft had been written. */
@@ -33,7 +33,7 @@ export async function bundle(
       sourcemap: "inline",
       sourcesContent: false,
       logLevel: "silent",
-      define: locations,
+      define: locationDefines,
       banner: {
         js: `const require = process.getBuiltinModule("module").createRequire(import.meta.url);`,
       },

@@ -2,7 +2,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { shorten } from "../runtime/text/wording.js";
 import { isJson, isValues, type Values } from "../runtime/values/json.js";
 import { ownVersion } from "../workspace/version.js";
-import type { Keeper } from "./keeper.js";
+import type { CleanupGuard } from "./cleanup-guard.js";
 import { type Command, ServerProcess } from "./process.js";
 import type { Reply } from "./protocol.js";
 import type { Traffic } from "./traffic.js";
@@ -29,17 +29,17 @@ export class Child {
   /** How long the person has taken over questions, which is no part of a call's time. */
   waitedMs = 0;
   /** The workbench has asked it to end. */
-  isDismissed = false;
+  isStopRequested = false;
   readonly #transport;
   readonly #lines: string[] = [];
 
-  constructor(command: Command, keeper: Keeper, { traffic, confirm, updated }: Listeners) {
-    this.process = new ServerProcess(command, keeper, (line) => {
+  constructor(command: Command, cleanup: CleanupGuard, { traffic, confirm, updated }: Listeners) {
+    this.process = new ServerProcess(command, cleanup, (line) => {
       if (line.trim() === "") return;
       traffic?.log(line);
       if (this.#lines.push(shorten(line, 2000)) > maxLines) this.#lines.shift();
     });
-    this.#transport = traffic?.watching(this.process) ?? this.process;
+    this.#transport = traffic?.wrap(this.process) ?? this.process;
     this.client.setNotificationHandler("notifications/resources/updated", ({ params }) =>
       updated?.(params.uri),
     );
@@ -75,7 +75,7 @@ export class Child {
   }
 
   stop(): Promise<void> {
-    this.isDismissed ||= this.process.ending === undefined;
+    this.isStopRequested ||= this.process.exitReason === undefined;
     return this.process.close();
   }
 }

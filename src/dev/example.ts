@@ -7,7 +7,7 @@ import { errorCodes } from "../runtime/common/errors.js";
 import { type Fields, mapFields } from "../runtime/values/field.js";
 import { isJson, isValues, type Json, type Values } from "../runtime/values/json.js";
 import { parsePath } from "../runtime/values/path-parser.js";
-import type { Called, Reply, ServerView } from "./protocol.js";
+import type { CallResult, Reply, ServerView } from "./protocol.js";
 import { snippetOf } from "./snippet.js";
 
 const maxItems = 3;
@@ -16,7 +16,7 @@ const maxItems = 3;
 const volatile = ["uuid", "created", "updated"];
 
 /** How the server stood when it was called. */
-type Circumstances = Pick<ServerView, "role" | "claims" | "isFromFiles"> & {
+type CallConditions = Pick<ServerView, "role" | "claims" | "isFromFiles"> & {
   readonly isWritten: boolean;
 };
 
@@ -25,18 +25,18 @@ export function exampleOf(
   tool: Tool,
   input: Values,
   { text, result }: Reply,
-  circumstances: Circumstances,
-): Called["example"] {
+  conditions: CallConditions,
+): CallResult["example"] {
   const error = errorCodes.find((code) => text.startsWith(`${code}: `));
   if (error === "unavailable") return { reason: "A contract test would not meet this outage." };
   if (error === "forbidden" && tool.confirm)
     return { reason: "A contract test says yes to every question, and has no role." };
   const { entity } = tool;
-  if (result && entity && !entity.data && !creates(tool) && !circumstances.isFromFiles)
+  if (result && entity && !entity.data && !creates(tool) && !conditions.isFromFiles)
     return {
       reason: `Examples run on the data files' records, not on the database, and \`${entity.name}\` has no \`data\` file.`,
     };
-  const difference = differenceOf(tool, circumstances);
+  const difference = differenceOf(tool, conditions);
   const outcome = result
     ? { expect: expectation(tool, result, difference === undefined) }
     : error && { error };
@@ -49,7 +49,7 @@ function creates(tool: Tool): boolean {
   return tool.entity !== undefined && actionOf(tool) === "create";
 }
 
-function differenceOf(tool: Tool, { role, claims, isFromFiles, isWritten }: Circumstances) {
+function differenceOf(tool: Tool, { role, claims, isFromFiles, isWritten }: CallConditions) {
   if (!isFromFiles) return "ran on a copy of the database";
   if (role !== undefined) return "ran with a role";
   if (claims.length > 0 || claimsStoredBy(tool).length > 0)
@@ -64,24 +64,25 @@ function expectation(tool: Tool, result: Values, isFresh: boolean): Values {
   const supplied = set.filter((it) => !("value" in it));
   const varying = creates(tool) && !isFresh ? [...volatile, "increment"] : volatile;
   const varies = (path: string) => {
-    const along = showsRecords ? parsePath(fields, path).steps : [];
+    const steps = showsRecords ? parsePath(fields, path).steps : [];
     return (
-      supplied.some(({ name }) => along[0]?.field === fields[name]) ||
-      varying.includes(along.at(-1)?.field.auto ?? "")
+      supplied.some(({ name }) => steps[0]?.field === fields[name]) ||
+      varying.includes(steps.at(-1)?.field.auto ?? "")
     );
   };
-  const steady = (record: Json | undefined, known: Fields = {}) =>
+  const stablePart = (record: Json | undefined, known: Fields = {}) =>
     isValues(record)
       ? mapFields(record, (value, path) =>
           Object.hasOwn(known, path) && !varies(path) ? value : undefined,
         )
       : {};
   const known = resultFields(tool);
-  if (wrapper !== undefined) return { [wrapper]: steady(result[wrapper], known[wrapper]?.fields) };
+  if (wrapper !== undefined)
+    return { [wrapper]: stablePart(result[wrapper], known[wrapper]?.fields) };
   const { items, total } = withItems(result);
-  if (!isList(tool) || !isJson(items) || !Array.isArray(items)) return steady(result, known);
+  if (!isList(tool) || !isJson(items) || !Array.isArray(items)) return stablePart(result, known);
   return {
-    items: items.slice(0, maxItems).map((it) => steady(it, known["items"]?.fields)),
+    items: items.slice(0, maxItems).map((it) => stablePart(it, known["items"]?.fields)),
     ...(isFresh && typeof total === "number" && { total }),
   };
 }

@@ -10,8 +10,8 @@ import { actions } from "./actions.js";
 import type { Session } from "./session.js";
 
 const address = "127.0.0.1";
-const usualPort = 4747;
-const largestBody = 8 * 2 ** 20;
+const defaultPort = 4747;
+const maxBodyBytes = 8 * 2 ** 20;
 
 const pageFolder = new URL("dist/workbench/", packageFolder);
 const pageFiles = new Map([
@@ -45,7 +45,7 @@ export async function listen(session: Session, port: number | undefined): Promis
     throw new CannotRunError("the workbench's page is not built", "run `npm run build`");
   const server = createServer();
   const bind = (number: number) => once(server.listen(number, address), "listening");
-  await bind(port ?? usualPort).catch((error: unknown) => {
+  await bind(port ?? defaultPort).catch((error: unknown) => {
     if (port === undefined) return bind(0);
     throw new CannotRunError(
       `port ${port} cannot be used (${messageOf(error)})`,
@@ -54,42 +54,46 @@ export async function listen(session: Session, port: number | undefined): Promis
   });
   const bound = server.address();
   const token = randomBytes(24).toString("hex");
-  const own = new URL(
+  const baseUrl = new URL(
     `http://${address}:${typeof bound === "object" ? bound?.port : ""}/${token}/`,
   );
   server.on("request", (request, response) => {
-    respond(session, own, request, response).catch((error: unknown) =>
+    respond(session, baseUrl, request, response).catch((error: unknown) =>
       send(response, 400, "text/plain", messageOf(error)),
     );
   });
-  return { url: own.href, close: () => server.close().closeAllConnections() };
+  return { url: baseUrl.href, close: () => server.close().closeAllConnections() };
 }
 
 /** A name that was pointed at this address, or another site's page, gets nothing. */
-function isOwn({ method, headers: given }: IncomingMessage, url: string, own: URL): boolean {
-  if (given.host !== own.host) return false;
-  if (given.origin !== undefined || method !== "GET") return given.origin === own.origin;
+function isSameOrigin(
+  { method, headers: given }: IncomingMessage,
+  url: string,
+  baseUrl: URL,
+): boolean {
+  if (given.host !== baseUrl.host) return false;
+  if (given.origin !== undefined || method !== "GET") return given.origin === baseUrl.origin;
   // A link may lead to the page itself.
   return url === "/" || ["same-origin", "none"].includes(String(given["sec-fetch-site"] ?? "none"));
 }
 
 /** What follows the token in a request's path. Undefined where the token is absent or wrong. */
-function pathUnder({ pathname }: URL, url: string): string | undefined {
-  const [wanted, given] = [Buffer.from(pathname), Buffer.from(url.slice(0, pathname.length))];
-  return wanted.length === given.length && timingSafeEqual(wanted, given)
+function pathAfterToken({ pathname }: URL, url: string): string | undefined {
+  const [expected, given] = [Buffer.from(pathname), Buffer.from(url.slice(0, pathname.length))];
+  return expected.length === given.length && timingSafeEqual(expected, given)
     ? url.slice(pathname.length - 1)
     : undefined;
 }
 
 async function respond(
   session: Session,
-  own: URL,
+  baseUrl: URL,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
   const { method } = request;
-  const url = pathUnder(own, request.url ?? "");
-  if (url === undefined || !isOwn(request, url, own))
+  const url = pathAfterToken(baseUrl, request.url ?? "");
+  if (url === undefined || !isSameOrigin(request, url, baseUrl))
     return send(
       response,
       403,
@@ -108,16 +112,16 @@ async function respond(
   const [, action] = Object.entries(actions).find(([name]) => url === `/api/${name}`) ?? [];
   if (method !== "POST" || !action)
     return send(response, 404, "text/plain", "There is nothing here.");
-  if (!(Number(request.headers["content-length"]) <= largestBody))
+  if (!(Number(request.headers["content-length"]) <= maxBodyBytes))
     return send(
       response,
       413,
       "text/plain",
-      `A request states its length, which is at most ${largestBody / 2 ** 20} MB.`,
+      `A request states its length, which is at most ${maxBodyBytes / 2 ** 20} MB.`,
     );
-  const left = new AbortController();
-  response.on("close", () => response.writableEnded || left.abort());
-  const output = await action(session, await json(request), left.signal);
+  const disconnected = new AbortController();
+  response.on("close", () => response.writableEnded || disconnected.abort());
+  const output = await action(session, await json(request), disconnected.signal);
   send(response, 200, "application/json", JSON.stringify(output ?? null));
 }
 

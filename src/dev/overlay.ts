@@ -6,10 +6,10 @@ import type { Plugin } from "esbuild";
 import { type Sources, readTextFile } from "../spec/sources.js";
 import { foldersUpFrom } from "../workspace/project.js";
 
-const largestModule = 64 * 2 ** 20;
+const maxModuleBytes = 64 * 2 ** 20;
 
 /** A bundle has one `import.meta`, and each file must go on finding its neighbours. */
-export const locations = {
+export const locationDefines = {
   "import.meta.url": "__here.url",
   "import.meta.filename": "__here.filename",
   "import.meta.dirname": "__here.dirname",
@@ -29,11 +29,13 @@ export function overlay(unwritten: ReadonlyMap<string, string>, sources: Sources
         if (pluginData === overlay || isBuiltin(path)) return undefined;
         const folder = dirname(importer);
         const isPath = path.startsWith(".") || kind === "entry-point";
-        const wanted = isPath ? resolve(folder, path) : path;
-        const source = /\.m?[jt]s$/.test(wanted) ? wanted.replace(/js$/, "ts") : `${wanted}.ts`;
+        const specifier = isPath ? resolve(folder, path) : path;
+        const source = /\.m?[jt]s$/.test(specifier)
+          ? specifier.replace(/js$/, "ts")
+          : `${specifier}.ts`;
         if (unwritten.has(source)) return { path: source };
         const resolveDir = foldersUpFrom(folder).find((it) => existsSync(it)) ?? folder;
-        const found = await bundler.resolve(wanted, { kind, resolveDir, pluginData: overlay });
+        const found = await bundler.resolve(specifier, { kind, resolveDir, pluginData: overlay });
         if (found.errors.length > 0) {
           if (isPath) sources.read(source, 0);
           return {
@@ -56,10 +58,11 @@ export function overlay(unwritten: ReadonlyMap<string, string>, sources: Sources
         const text = unwritten.get(path) ?? sourceOf(path, sources);
         if (text === undefined) return undefined;
         const here = { url: pathToFileURL(path).href, filename: path, dirname: dirname(path) };
-        const asks =
-          /\.[cm]?[jt]sx?$/.test(path) && Object.keys(locations).some((it) => text.includes(it));
+        const usesLocation =
+          /\.[cm]?[jt]sx?$/.test(path) &&
+          Object.keys(locationDefines).some((it) => text.includes(it));
         // On the first line, so that line numbers hold.
-        const contents = asks ? `const __here = ${JSON.stringify(here)};${text}` : text;
+        const contents = usesLocation ? `const __here = ${JSON.stringify(here)};${text}` : text;
         return { contents, loader: "default" };
       });
     },
@@ -67,5 +70,5 @@ export function overlay(unwritten: ReadonlyMap<string, string>, sources: Sources
 }
 
 export function sourceOf(file: string, sources: Sources): string | undefined {
-  return readTextFile(sources, file, largestModule);
+  return readTextFile(sources, file, maxModuleBytes);
 }

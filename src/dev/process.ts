@@ -7,7 +7,7 @@ import {
   serializeMessage,
   type Transport,
 } from "@modelcontextprotocol/client";
-import type { Keeper } from "./keeper.js";
+import type { CleanupGuard } from "./cleanup-guard.js";
 
 export interface Command {
   readonly args: string[];
@@ -29,23 +29,23 @@ export class ServerProcess implements Transport {
   onerror?: Transport["onerror"];
   onmessage?: Transport["onmessage"];
   /** Completes "the server …" once it has ended: "exited with code 3". */
-  ending: string | undefined;
+  exitReason: string | undefined;
   /** Settles when the process has ended and its log has been read. */
   readonly ended: Promise<void>;
   readonly #child: ChildProcessWithoutNullStreams;
 
-  constructor({ args, ...options }: Command, keeper: Keeper, log: (line: string) => void) {
+  constructor({ args, ...options }: Command, cleanup: CleanupGuard, log: (line: string) => void) {
     const child = spawn(process.execPath, args, {
       ...options,
       detached: hasGroups,
       windowsHide: true,
     });
     this.#child = child;
-    const forget = hasGroups && child.pid !== undefined ? keeper.watch(child.pid) : undefined;
+    const unwatch = hasGroups && child.pid !== undefined ? cleanup.watch(child.pid) : undefined;
     child.stdin.on("error", (error) => this.onerror?.(error));
     createInterface(child.stderr).on("line", log);
     createInterface(child.stdout).on("line", (line) => {
-      const message = messageIn(line);
+      const message = parseMessage(line);
       if (message) this.onmessage?.(message);
       else log(line);
     });
@@ -55,10 +55,10 @@ export class ServerProcess implements Transport {
       child.on("exit", (code, signal) =>
         resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`),
       );
-    }).then(async (ending) => {
-      this.ending = ending;
+    }).then(async (exitReason) => {
+      this.exitReason = exitReason;
       this.#kill();
-      forget?.();
+      unwatch?.();
       // A process that a handler has detached may hold the pipes open for ever.
       await Promise.race([closed, sleep(graceMs, undefined, { ref: false })]);
       for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
@@ -71,7 +71,7 @@ export class ServerProcess implements Transport {
   }
 
   async start(): Promise<void> {
-    if (this.ending !== undefined) throw new Error(`it ${this.ending}`);
+    if (this.exitReason !== undefined) throw new Error(`it ${this.exitReason}`);
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
@@ -80,7 +80,7 @@ export class ServerProcess implements Transport {
 
   async close(): Promise<void> {
     this.#child.stdin.end();
-    const timer = setTimeout(() => this.ending === undefined && this.#kill(), graceMs);
+    const timer = setTimeout(() => this.exitReason === undefined && this.#kill(), graceMs);
     await this.ended;
     clearTimeout(timer);
   }
@@ -96,7 +96,7 @@ export class ServerProcess implements Transport {
   }
 }
 
-function messageIn(line: string): JSONRPCMessage | undefined {
+function parseMessage(line: string): JSONRPCMessage | undefined {
   try {
     return deserializeMessage(line);
   } catch {

@@ -16,7 +16,7 @@ export interface State {
   /** Its process has ended by itself. */
   readonly hasStopped: boolean;
   /** Completes "the server …": "exited with code 3". */
-  readonly ending: string | undefined;
+  readonly exitReason: string | undefined;
   readonly subscriptions: readonly string[];
   readonly notices: readonly Notice[];
   readonly questions: readonly Question[];
@@ -163,7 +163,7 @@ export const maxMessages = 500;
 export const uncertainWrite =
   "The write may have happened all the same. Check before you call again.";
 
-export interface Measure {
+export interface Measurement {
   readonly tokens: number;
   readonly ms: number;
 }
@@ -181,16 +181,16 @@ export type Example = { readonly input: Values } & (
 );
 
 /** A call, and what is asked of it before it may be copied as an example. */
-export interface Candidate {
+export interface ExampleCandidate {
   readonly tool: string;
   readonly example: Example;
   /** How the call's circumstances differed from a contract test's, if they did. */
   readonly difference?: string | undefined;
 }
 
-export interface Called extends Measure, Reply {
+export interface CallResult extends Measurement, Reply {
   readonly example:
-    | { readonly yaml: string; readonly advice: string; readonly candidate: Candidate }
+    | { readonly yaml: string; readonly advice: string; readonly candidate: ExampleCandidate }
     /** Why there can be none. */
     | { readonly reason: string }
     | undefined;
@@ -205,7 +205,7 @@ export interface Part {
   readonly blob?: string;
 }
 
-export interface Rendered extends Measure {
+export interface Rendered extends Measurement {
   readonly parts: readonly Part[];
 }
 
@@ -213,9 +213,9 @@ type Texts = Record<string, string>;
 
 /** Each is a POST of `input` to `api/<name>`, beside the page. A failure has the reason as its text. */
 export interface Actions {
-  call: { input: { tool: string; input: Values }; output: Called };
+  call: { input: { tool: string; input: Values }; output: CallResult };
   /** Gives the reason why the example would not pass, if there is one. */
-  rehearse: { input: Candidate; output: string | null };
+  rehearse: { input: ExampleCandidate; output: string | null };
   read: { input: { uri: string }; output: Rendered };
   prompt: { input: { name: string; given: Texts }; output: Rendered };
   complete: {

@@ -18,12 +18,12 @@ import { Place } from "../spec/place.js";
 import { Problems } from "../spec/problems.js";
 import { type Build, remove } from "./build.js";
 import { Child } from "./child.js";
+import type { CleanupGuard } from "./cleanup-guard.js";
 import { hooksExitCode } from "./entry.js";
-import type { Keeper } from "./keeper.js";
-import type { Candidate, Example, Reply } from "./protocol.js";
+import type { ExampleCandidate, Example, Reply } from "./protocol.js";
 import { commandOf } from "./run.js";
 
-const setting = "Examples run on the data files' records and without a role";
+const testConditions = "Examples run on the data files' records and without a role";
 
 /**
  * Runs an example as its contract test will, in a server of its own. Returns why it would fail, if
@@ -31,37 +31,37 @@ const setting = "Examples run on the data files' records and without a role";
  */
 export async function rehearse(
   build: Build,
-  { tool: name, example: written, difference }: Candidate,
-  keeper: Keeper,
+  { tool: name, example: written, difference }: ExampleCandidate,
+  cleanup: CleanupGuard,
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const { server } = build.draft;
   const tool = server.tools.find((it) => it.name === name);
   if (!tool) return `The spec no longer has \`${name}\`.`;
-  const example = asTheSpecReads(written, tool);
+  const example = parseAsSpecExample(written, tool);
   if (typeof example === "string") return `The spec would refuse it: ${example}.`;
   const { api, hasHandler, writes } = traitsOf(tool);
   // Its test has a stand-in for the API, which answers what the example expects.
   if (api !== undefined) return undefined;
-  const unproven =
+  const unverified =
     difference &&
-    `${setting}. This call ${difference}, and to try it there would run your code for a write again.`;
-  if (hasHandler && writes) return unproven;
+    `${testConditions}. This call ${difference}, and to try it there would run your code for a write again.`;
+  if (hasHandler && writes) return unverified;
 
   const scratch = await mkdtemp(join(build.folder, "rehearsal-"));
   const rehearsal = writes ? "write" : "read";
   const command = commandOf(build, { scratch, rehearsal }, claimFlags(tool, server));
   const env = { ...command.env, [variableFor(server.name, "claim")]: "" };
-  const child = new Child({ ...command, env }, keeper, { confirm: async () => true });
+  const child = new Child({ ...command, env }, cleanup, { confirm: async () => true });
   try {
     await child.start(signal);
     const reply = await child.call(name, example.input, signal);
-    return holds(example, tool, reply)
+    return matchesExample(example, tool, reply)
       ? undefined
-      : `${setting}, and there this call gives: ${shorten(reply.text, 300)}`;
+      : `${testConditions}, and there this call gives: ${shorten(reply.text, 300)}`;
   } catch (error) {
-    if (child.process.exitCode === hooksExitCode) return unproven;
-    return `${setting}, and there the server ${child.process.ending ?? `failed: ${messageOf(error)}`}.`;
+    if (child.process.exitCode === hooksExitCode) return unverified;
+    return `${testConditions}, and there the server ${child.process.exitReason ?? `failed: ${messageOf(error)}`}.`;
   } finally {
     await child.stop();
     await remove(scratch);
@@ -69,7 +69,7 @@ export async function rehearse(
 }
 
 /** A spec reads values by their fields, so `true` may become a text. Returns the fault, if it has one. */
-function asTheSpecReads(example: Example, tool: Tool): Example | string {
+function parseAsSpecExample(example: Example, tool: Tool): Example | string {
   const [spec, problems] = [{ examples: [example] }, new Problems()];
   const text = JSON.stringify(spec);
   const node = parseYaml(text, () => undefined);
@@ -86,7 +86,7 @@ function claimFlags(tool: Tool, server: Server): string[] {
   );
 }
 
-function holds(example: Example, tool: Tool, { text, result }: Reply): boolean {
+function matchesExample(example: Example, tool: Tool, { text, result }: Reply): boolean {
   if ("error" in example) return !result && text.startsWith(`${example.error}: `);
   const given = result && isList(tool) ? withItems(result) : result;
   return isJson(given) && isDeepStrictEqual(partLike(given, example.expect), example.expect);

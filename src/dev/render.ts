@@ -31,13 +31,13 @@ export interface Draft {
 }
 
 /** Another server's errors must not stop this one, so those that were generated are left out. */
-const noOthers = { specs: [], files: [] };
+const emptyManifest = { specs: [], files: [] };
 
 /** The spec that was named, or else the project's only one. */
 export function chosenSpec(project: Project, sources: Sources): string {
   const specs = project.named[0]
     ? project.named
-    : loadAll(project, noOthers, sources).map(({ file }) => file);
+    : loadAll(project, emptyManifest, sources).map(({ file }) => file);
   const [only, other] = specs;
   if (only !== undefined && other === undefined) return only;
   const names = specs.map((spec) => relative(process.cwd(), spec));
@@ -49,7 +49,7 @@ export async function render(
   spec: string,
   sources: Sources,
 ): Promise<{ diagnostics: Diagnostic[]; draft?: Draft }> {
-  const [loaded] = loadAll({ ...project, named: [spec] }, noOthers, sources);
+  const [loaded] = loadAll({ ...project, named: [spec] }, emptyManifest, sources);
   if (!loaded) return { diagnostics: [] };
   const { server, surface, problems } = loaded;
   if (!server || !surface) return { diagnostics: sortDiagnostics(problems.diagnostics) };
@@ -88,13 +88,13 @@ function throwawayHistory(
     ? attempt({ includes: () => true }, sources)
     : strict;
   if (!problems.failed) return { history, refusals, canMigrate: true };
-  const past = join(dirname(server.file), "migrations") + sep;
-  const withoutPast: Sources = {
+  const migrationsFolder = join(dirname(server.file), "migrations") + sep;
+  const withoutMigrations: Sources = {
     read: (file, maxBytes) =>
-      file.startsWith(past)
+      file.startsWith(migrationsFolder)
         ? { code: "unreadable-file", reason: "does not exist" }
         : sources.read(file, maxBytes),
     glob: () => [],
   };
-  return { history: attempt([], withoutPast).history, refusals, canMigrate: false };
+  return { history: attempt([], withoutMigrations).history, refusals, canMigrate: false };
 }

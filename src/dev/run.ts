@@ -8,10 +8,10 @@ import type { Project } from "../workspace/project.js";
 import { type Build, remove } from "./build.js";
 import { callerOf, costFor } from "./caller.js";
 import { Child, type Listeners } from "./child.js";
+import type { CleanupGuard } from "./cleanup-guard.js";
 import { throwawayData } from "./data.js";
 import { type Launch, launchVariable } from "./entry.js";
 import { serverEnvironment } from "./environment.js";
-import type { Keeper } from "./keeper.js";
 import type { Command } from "./process.js";
 import type { Problem, ServerView } from "./protocol.js";
 import { problemOf, viewOf } from "./view.js";
@@ -38,7 +38,7 @@ export interface Run {
 
 export interface Attempt {
   readonly number: number;
-  readonly keeper: Keeper;
+  readonly cleanup: CleanupGuard;
   readonly signal: AbortSignal;
 }
 
@@ -67,7 +67,7 @@ export function commandOf(
 export async function startRun(
   build: Build,
   target: Target,
-  { number, keeper, signal }: Attempt,
+  { number, cleanup, signal }: Attempt,
   listeners: Listeners,
 ): Promise<Started> {
   const { draft, project } = build;
@@ -82,7 +82,7 @@ export async function startRun(
     const { note, isFromFiles } = await throwawayData(draft, project, scratch);
     const caller = callerOf(server, target);
     signal.throwIfAborted();
-    child = new Child(commandOf(build, { scratch }, caller.flags), keeper, listeners);
+    child = new Child(commandOf(build, { scratch }, caller.flags), cleanup, listeners);
     const [bill] = await Promise.all([billOf(server, surface), child.start(signal)]);
     const offered = await viewOf(child.client, draft, await costFor(caller, draft, bill), caller);
     const view = { ...offered, run: number, data: note, isFromFiles };
@@ -91,13 +91,13 @@ export async function startRun(
       run: { build, child, server, view, isWritten: false, stop },
     };
   } catch (error) {
-    const ending = child?.process.ending;
+    const exitReason = child?.process.exitReason;
     await stop();
     const output = child?.output;
     const problem =
-      ending === undefined
+      exitReason === undefined
         ? failure(`the server did not start: ${messageOf(error)}`, output)
-        : { ...failure("the server did not start", output), hint: `it ${ending}` };
+        : { ...failure("the server did not start", output), hint: `it ${exitReason}` };
     return { problems: [problem] };
   }
 }

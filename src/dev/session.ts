@@ -6,7 +6,7 @@ import { messageOf } from "../runtime/common/errors.js";
 import { Disk } from "../workspace/disk.js";
 import { pollMs, settleMs } from "../workspace/watch.js";
 import { type Build, buildServer, remove } from "./build.js";
-import { Keeper } from "./keeper.js";
+import { CleanupGuard } from "./cleanup-guard.js";
 import type { Event, Problem, State } from "./protocol.js";
 import { Questions } from "./questions.js";
 import { failure, type Run, type Started, startRun, type Target } from "./run.js";
@@ -16,13 +16,13 @@ import { problemOf } from "./view.js";
 
 /** Keeps a server running that is as new as its files allow. */
 export class Session {
-  readonly traffic = new Traffic((event) => this.#tell(event));
+  readonly traffic = new Traffic((event) => this.#emit(event));
   readonly questions = new Questions(() => this.#changed());
   readonly subscriptions = new Subscriptions(() => this.#changed());
-  readonly keeper = new Keeper();
+  readonly cleanup = new CleanupGuard();
   readonly #target: Target;
   readonly #listeners = new Set<(event: Event) => void>();
-  readonly #following: Promise<void>;
+  readonly #watching: Promise<void>;
   /** Aborted when the files, as they were read, no longer count. */
   #round = new AbortController();
   #run: Run | undefined;
@@ -33,14 +33,16 @@ export class Session {
 
   constructor(target: Target) {
     this.#target = target;
-    this.#following = this.#follow();
+    this.#watching = this.#watchLoop();
   }
 
   get state(): State {
     return {
       ...this.#status,
       spec: portablePath(process.cwd(), this.#target.spec),
-      ending: this.#run?.child.isDismissed ? undefined : this.#run?.child.process.ending,
+      exitReason: this.#run?.child.isStopRequested
+        ? undefined
+        : this.#run?.child.process.exitReason,
       problems: this.#problems,
       server: this.#run?.view,
       subscriptions: this.subscriptions.uris,
@@ -73,12 +75,12 @@ export class Session {
     this.#isClosed = true;
     this.#listeners.clear();
     this.#round.abort();
-    await this.#following;
+    await this.#watching;
     await this.#run?.stop();
-    await this.keeper.close();
+    await this.cleanup.close();
   }
 
-  async #follow(): Promise<void> {
+  async #watchLoop(): Promise<void> {
     for (let number = 1; !this.#isClosed; number++) {
       const [disk, round] = [new Disk(), new AbortController()];
       this.#round = round;
@@ -94,7 +96,7 @@ export class Session {
 
   async #load(number: number, sources: Disk, signal: AbortSignal): Promise<void> {
     this.#changed({ isLoading: true });
-    const folder = join(this.keeper.folder, String(number));
+    const folder = join(this.cleanup.folder, String(number));
     const old = this.#run;
     const fresh = await this.#buildAndStart(folder, number, sources, signal).catch(
       (error: unknown): Started => ({
@@ -102,15 +104,15 @@ export class Session {
       }),
     );
     const isResetting = old !== undefined && !fresh.run && this.#mustReset && !signal.aborted;
-    const again = isResetting ? await this.#start(old.build, number, signal) : undefined;
-    const run = fresh.run ?? again?.run;
+    const restarted = isResetting ? await this.#start(old.build, number, signal) : undefined;
+    const run = fresh.run ?? restarted?.run;
     if (run && !signal.aborted) await this.subscriptions.moveTo(run.child.client);
     if (signal.aborted) await run?.stop();
     if (signal.aborted || !fresh.run) await remove(folder);
     if (signal.aborted) return;
 
     this.#mustReset = false;
-    this.#problems = [...(again && !run ? again.problems : []), ...fresh.problems];
+    this.#problems = [...(restarted && !run ? restarted.problems : []), ...fresh.problems];
     this.#run = run ?? old;
     this.#changed({
       isLoading: false,
@@ -118,7 +120,7 @@ export class Session {
       // A server that could not be reset must not go on with the writes that were to be undone.
       hasStopped: !run && (isResetting || this.#status.hasStopped),
     });
-    if (run) void run.child.process.ended.then(() => this.#ended(run));
+    if (run) void run.child.process.ended.then(() => this.#handleExit(run));
     if (run || isResetting) await old?.stop();
     if (fresh.run && old) await remove(old.build.folder);
   }
@@ -139,21 +141,21 @@ export class Session {
     return startRun(
       build,
       this.#target,
-      { number, keeper: this.keeper, signal },
+      { number, cleanup: this.cleanup, signal },
       {
         traffic: this.traffic,
-        confirm: (question, asked) => this.questions.ask(question, asked),
-        updated: (uri) => void this.subscriptions.notified(uri, this.#run?.child.client),
+        confirm: (question, withdrawn) => this.questions.ask(question, withdrawn),
+        updated: (uri) => void this.subscriptions.handleUpdate(uri, this.#run?.child.client),
       },
     );
   }
 
-  #ended(run: Run): void {
-    if (this.#run !== run || run.child.isDismissed) return;
+  #handleExit(run: Run): void {
+    if (this.#run !== run || run.child.isStopRequested) return;
     // Its last lines may be about anything, so they are not offered as the cause.
     const problem = problemOf({
       code: "cannot-run",
-      message: `the server has stopped: it ${run.child.process.ending}`,
+      message: `the server has stopped: it ${run.child.process.exitReason}`,
       hint: "what it logged is under Traffic",
     });
     this.#problems = [problem, ...this.#problems];
@@ -162,10 +164,10 @@ export class Session {
 
   #changed(status: Partial<Pick<State, "isLoading" | "isStale" | "hasStopped">> = {}): void {
     this.#status = { ...this.#status, ...status };
-    this.#tell({ state: this.state });
+    this.#emit({ state: this.state });
   }
 
-  #tell(event: Event): void {
+  #emit(event: Event): void {
     for (const listener of this.#listeners) listener(event);
   }
 }

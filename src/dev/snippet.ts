@@ -3,7 +3,7 @@ import type { Tool } from "../model/tools/tool.js";
 import type { Place } from "../spec/place.js";
 import type { Example } from "./protocol.js";
 
-const longestInline = 72;
+const maxInlineLength = 72;
 
 /** An example as YAML that fits the tool as the spec has it now, and where to paste it. */
 export function snippetOf(tool: Tool, example: Example): { yaml: string; advice: string } {
@@ -50,7 +50,7 @@ function block(value: object): string {
     Collection(_, node, path) {
       // Only what is inside an example, so that the lines around it can be pasted into a block.
       const isInside = path.slice(0, -1).some(isSeq);
-      node.flow = isInside && JSON.stringify(node).length <= longestInline;
+      node.flow = isInside && JSON.stringify(node).length <= maxInlineLength;
     },
   });
   return document.toString({ lineWidth: 0 });

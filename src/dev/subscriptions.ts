@@ -15,7 +15,7 @@ export class Subscriptions {
   /** The newest is first. */
   notices: Notice[] = [];
   /** By URI, the contents that were last seen. */
-  readonly #seen = new Map<string, string | undefined>();
+  readonly #lastContents = new Map<string, string | undefined>();
   readonly #changed: () => void;
   #count = 0;
 
@@ -24,35 +24,35 @@ export class Subscriptions {
   }
 
   get uris(): string[] {
-    return [...this.#seen.keys()];
+    return [...this.#lastContents.keys()];
   }
 
   async set(client: Client, uri: string, isOn: boolean): Promise<void> {
     if (isOn) {
       await client.subscribeResource({ uri });
-      this.#seen.set(uri, await contentsOf(client, uri));
+      this.#lastContents.set(uri, await contentsOf(client, uri));
     } else {
       await client.unsubscribeResource({ uri });
-      this.#seen.delete(uri);
+      this.#lastContents.delete(uri);
     }
     this.#changed();
   }
 
-  async notified(uri: string, client: Client | undefined): Promise<void> {
-    this.#notice(uri, "notification");
+  async handleUpdate(uri: string, client: Client | undefined): Promise<void> {
+    this.#addNotice(uri, "notification");
     const contents = client && (await contentsOf(client, uri));
-    if (this.#seen.has(uri)) this.#seen.set(uri, contents);
+    if (this.#lastContents.has(uri)) this.#lastContents.set(uri, contents);
   }
 
   /** Subscribes again with a new server, and drops the URIs that it no longer has. */
   async moveTo(client: Client): Promise<void> {
-    for (const [uri, before] of this.#seen) {
-      await this.set(client, uri, true).catch(() => this.#seen.delete(uri));
-      if (this.#seen.get(uri) !== before) this.#notice(uri, "reload");
+    for (const [uri, before] of this.#lastContents) {
+      await this.set(client, uri, true).catch(() => this.#lastContents.delete(uri));
+      if (this.#lastContents.get(uri) !== before) this.#addNotice(uri, "reload");
     }
   }
 
-  #notice(uri: string, cause: Notice["cause"]): void {
+  #addNotice(uri: string, cause: Notice["cause"]): void {
     const notice = { id: ++this.#count, time: Date.now(), uri, cause };
     this.notices = [notice, ...this.notices].slice(0, maxNotices);
     this.#changed();

@@ -3,21 +3,21 @@ import { shorten } from "../runtime/text/wording.js";
 import { isObject, parseExactJson } from "../runtime/values/json.js";
 import { type Event, type Message, maxMessages } from "./protocol.js";
 
-const longestText = 100_000;
+const maxTextLength = 100_000;
 
 /** The latest messages between the client and the server, and what the server logged. */
 export class Traffic {
   messages: Message[] = [];
-  readonly #tell: (event: Event) => void;
+  readonly #emit: (event: Event) => void;
   #count = 0;
 
-  constructor(tell: (event: Event) => void) {
-    this.#tell = tell;
+  constructor(emit: (event: Event) => void) {
+    this.#emit = emit;
   }
 
   clear(): void {
     this.messages = [];
-    this.#tell({ traffic: [], isAll: true });
+    this.#emit({ traffic: [], isAll: true });
   }
 
   log(line: string): void {
@@ -28,18 +28,18 @@ export class Traffic {
   }
 
   /** The same transport, with every message noted. */
-  watching(inner: Transport): Transport {
-    const asked = { sent: new Map<unknown, string>(), received: new Map<unknown, string>() };
-    const note = (direction: "sent" | "received", message: JSONRPCMessage) => {
+  wrap(inner: Transport): Transport {
+    const pending = { sent: new Map<unknown, string>(), received: new Map<unknown, string>() };
+    const record = (direction: "sent" | "received", message: JSONRPCMessage) => {
       const text = JSON.stringify(message);
       if ("method" in message) {
         const subject = message.params?.["name"] ?? message.params?.["uri"];
         const summary =
           typeof subject === "string" ? `${message.method} ${subject}` : message.method;
-        if ("id" in message) asked[direction].set(message.id, summary);
+        if ("id" in message) pending[direction].set(message.id, summary);
         return this.#add({ direction, summary, isError: false, text });
       }
-      const requests = asked[direction === "sent" ? "received" : "sent"];
+      const requests = pending[direction === "sent" ? "received" : "sent"];
       const isError = "error" in message || message.result["isError"] === true;
       const summary = `${isError ? "error from" : "result of"} ${requests.get(message.id) ?? "a request"}`;
       requests.delete(message.id);
@@ -49,14 +49,14 @@ export class Traffic {
       start: () => inner.start(),
       close: () => inner.close(),
       send(message, options) {
-        note("sent", message);
+        record("sent", message);
         return inner.send(message, options);
       },
     };
     inner.onclose = () => outer.onclose?.();
     inner.onerror = (error) => outer.onerror?.(error);
     inner.onmessage = (message, extra) => {
-      note("received", message);
+      record("received", message);
       outer.onmessage?.(message, extra);
     };
     return outer;
@@ -68,9 +68,9 @@ export class Traffic {
       id: ++this.#count,
       time: Date.now(),
       summary: shorten(summary, 200),
-      text: shorten(text, longestText),
+      text: shorten(text, maxTextLength),
     };
     if (this.messages.push(message) > maxMessages) this.messages.shift();
-    this.#tell({ traffic: [message], isAll: false });
+    this.#emit({ traffic: [message], isAll: false });
   }
 }

@@ -107,12 +107,12 @@ function toolView(
   const listing = { ...listingOf(declaration), ...listed.get(declaration.name) };
   const { name, title, description, inputSchema, annotations } = listing;
   const { shown, whole } = listingCost(listing);
-  const reached = tool
+  const targets = tool
     ? [tool]
     : server.tools.filter(
         (it) => name === (isWriter(it) ? discoveryNames.write : discoveryNames.read),
       );
-  const apis = [...new Set(reached.flatMap((it) => traitsOf(it).api ?? []))];
+  const apis = [...new Set(targets.flatMap((it) => traitsOf(it).api ?? []))];
   return {
     name,
     title,

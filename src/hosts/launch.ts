@@ -16,7 +16,7 @@ export interface ServerFlags {
   readonly claim?: string | undefined;
 }
 
-export function flagWords({ readOnly, toolset, storage, role, claim }: ServerFlags): string[] {
+export function flagArguments({ readOnly, toolset, storage, role, claim }: ServerFlags): string[] {
   return [
     ...(readOnly ? ["--read-only"] : []),
     ...Object.entries({ toolset, storage, role, claim }).flatMap(([flag, value]) =>
@@ -39,7 +39,7 @@ export function ownEnvironment(): Record<string, string> {
 }
 
 /** Starts the generated server for a client. What the server logs goes to standard error. */
-export async function startFor(
+export async function startAndConnect(
   client: Client,
   project: Project,
   server: Server,
@@ -48,7 +48,12 @@ export async function startFor(
   const tsconfig = tsconfigOf(project);
   const transport = new StdioClientTransport({
     command: process.execPath,
-    args: ["--import", import.meta.resolve("tsx"), mainOf(project, server), ...flagWords(flags)],
+    args: [
+      "--import",
+      import.meta.resolve("tsx"),
+      mainOf(project, server),
+      ...flagArguments(flags),
+    ],
     env: { ...(tsconfig && { TSX_TSCONFIG_PATH: tsconfig }), ...ownEnvironment() },
   });
   try {

@@ -1,5 +1,5 @@
 import { code } from "../diagnostics/diagnostic.js";
-import { type Api, type Credential, urlFault } from "../runtime/upstream/api.js";
+import { type Api, type Credential, urlProblem } from "../runtime/upstream/api.js";
 import { isHeaderName, isHeaderValue } from "../runtime/upstream/request.js";
 import { mapFields } from "../runtime/values/field.js";
 import type { CredentialSpec } from "../spec/api-schema.js";
@@ -31,7 +31,7 @@ export function resolveApis({ top, place }: Spec, problems: Problems): Map<strin
     ([name, { url, bearer, headers, query }]): [string, Api] => {
       const here = place.at("apis", name);
       isValidName("api", name, here.key, problems);
-      const error = urlFault(literalText(url) ?? "http://unknown");
+      const error = urlProblem(literalText(url) ?? "http://unknown");
       if (error !== undefined)
         problems.reportSecret(here, `the URL of the API ${code(name)} ${error}`);
       const secrets = [

@@ -4,7 +4,7 @@ import { messageOf } from "../runtime/common/errors.js";
 import { csv } from "../runtime/data/csv.js";
 import { idFileOf, type IdLists, parseIdLists } from "../runtime/data/id-lists.js";
 import { json, jsonLines } from "../runtime/data/json.js";
-import { largestDataFile } from "../runtime/data/records.js";
+import { maxDataFileBytes } from "../runtime/data/records.js";
 import { yaml } from "../runtime/data/yaml.js";
 import { quote, joinList } from "../runtime/text/wording.js";
 import { uniqueKeyOf } from "../runtime/values/compare.js";
@@ -55,7 +55,7 @@ export function checkData(
       hint,
     );
   }
-  const bytes = sources.read(file, largestDataFile);
+  const bytes = sources.read(file, maxDataFileBytes);
   if (!(bytes instanceof Uint8Array))
     return problems.report(bytes.code, place, `${code(place.text)} ${bytes.reason}`);
   if (!table) return undefined;

@@ -191,8 +191,8 @@ function fileBody(
     return problems.report(bytes.code, place, `${code(place.text)} ${bytes.reason}`);
   if (!/^text\/|[/+](?:json|xml|yaml)$/.test(mimeType))
     return { blob: Buffer.from(bytes).toString("base64") };
-  const { text, faultAt } = decode(bytes);
-  return faultAt === undefined
+  const { text, invalidAt } = decode(bytes);
+  return invalidAt === undefined
     ? { text }
     : problems.report(
         "unreadable-file",

@@ -8,7 +8,7 @@ import { applyChanges } from "../workspace/changes.js";
 import { type Generated, planGeneration } from "../workspace/generate.js";
 import { declaredDependency, packageManagerOf } from "../workspace/installed.js";
 import type { Project } from "../workspace/project.js";
-import { newerOutput, upgradeCommand } from "../workspace/versions.js";
+import { newerOutput, upgradeCommand } from "../workspace/version-mismatch.js";
 import { dependencyFiles, install, writeFiles } from "./packages.js";
 import { vendoredPath } from "./vendor.js";
 

@@ -85,11 +85,11 @@ function parseFile(
     const message = `${from ? code(from.text) : "the file"} ${bytes.reason}`;
     return problems.add({ code: bytes.code, location: from?.location ?? { file }, message });
   }
-  const { text, faultAt } = decode(bytes);
+  const { text, invalidAt } = decode(bytes);
   const report: Report = ({ start, end }, message) =>
     problems.add({ code: "syntax", location: { file, excerpt: { text, start, end } }, message });
-  if (faultAt !== undefined) report({ start: faultAt, end: faultAt + 1 }, encodingAdvice);
-  const node = faultAt === undefined ? parseYaml(text, report) : undefined;
+  if (invalidAt !== undefined) report({ start: invalidAt, end: invalidAt + 1 }, encodingAdvice);
+  const node = invalidAt === undefined ? parseYaml(text, report) : undefined;
   if (!node) return undefined;
 
   const place = new Place({ file, text }, node);

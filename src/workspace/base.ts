@@ -6,7 +6,7 @@ import type { Server } from "../model/model.js";
 import { decode } from "../runtime/data/decode.js";
 import { type Sources, readTextFile } from "../spec/sources.js";
 import { Commit } from "./git.js";
-import { completedBySpec } from "./old-surface.js";
+import { completeFromSpec } from "./old-surface.js";
 import type { Project } from "./project.js";
 
 /** What the specs are compared with. */
@@ -21,7 +21,7 @@ export interface Base {
   readonly migrationsAfter: (folder: string) => { file: string; text: string }[];
 }
 
-const largestSurface = 64 * 2 ** 20;
+const maxSurfaceBytes = 64 * 2 ** 20;
 
 export function baseOf(
   against: string,
@@ -34,7 +34,7 @@ export function baseOf(
 }
 
 function fromFile(path: string, servers: readonly Server[], sources: Sources): Base {
-  const bytes = sources.read(resolve(path), largestSurface);
+  const bytes = sources.read(resolve(path), maxSurfaceBytes);
   if (!(bytes instanceof Uint8Array)) throw new CannotRunError(`${code(path)} ${bytes.reason}`);
   const surface = readDocument(decode(bytes).text, code(path));
   const { name } = surface.server;
@@ -44,7 +44,7 @@ function fromFile(path: string, servers: readonly Server[], sources: Sources): B
     );
   return {
     surfaces: new Map([[name, surface]]),
-    read: (file) => readTextFile(sources, file, largestSurface),
+    read: (file) => readTextFile(sources, file, maxSurfaceBytes),
     migrationsAfter: () => [],
   };
 }
@@ -82,18 +82,18 @@ function fromGit(
   };
   const completed = surfaces.map((surface) => {
     const server = servers.find(({ name }) => name === surface.server.name);
-    return server ? completedBySpec(surface, server.file, committed) : surface;
+    return server ? completeFromSpec(surface, server.file, committed) : surface;
   });
   return {
     surfaces: new Map(completed.map((it) => [it.server.name, it])),
     commit,
     read: (file) => commit.read(file),
     migrationsAfter(folder) {
-      const had = new Set(commit.list(folder).map((path) => resolve(root, path)));
+      const existing = new Set(commit.list(folder).map((path) => resolve(root, path)));
       return sources
         .glob("*.sql", folder)
-        .filter((file) => !had.has(file))
-        .map((file) => ({ file, text: readTextFile(sources, file, largestSurface) ?? "" }));
+        .filter((file) => !existing.has(file))
+        .map((file) => ({ file, text: readTextFile(sources, file, maxSurfaceBytes) ?? "" }));
     },
   };
 }

@@ -9,7 +9,7 @@ import { diagnosticsOf, loadAll, type Loaded, surfacesOf } from "./compile.js";
 import { type Manifest, manifestName, manifestText, readManifest } from "./manifest.js";
 import type { Project } from "./project.js";
 import { checkSqlTools } from "./statements.js";
-import { versionMismatch } from "./versions.js";
+import { versionMismatch } from "./version-mismatch.js";
 
 export interface Build {
   readonly diagnostics: readonly Diagnostic[];

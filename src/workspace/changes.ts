@@ -31,12 +31,14 @@ export interface Comparison {
 }
 
 /** The text of a plain file, or the path of whatever else is in its way. `sound` holds known folders. */
-function inspect(file: string, sound: Set<string>): { text?: string; obstacle?: string } {
-  for (const folder of sound.has(dirname(file)) ? [] : foldersUpFrom(dirname(file)).reverse()) {
+function inspect(file: string, knownFolders: Set<string>): { text?: string; obstacle?: string } {
+  for (const folder of knownFolders.has(dirname(file))
+    ? []
+    : foldersUpFrom(dirname(file)).reverse()) {
     const stats = statSync(folder, { throwIfNoEntry: false });
     if (!stats) return {};
     if (!stats.isDirectory()) return { obstacle: folder };
-    sound.add(folder);
+    knownFolders.add(folder);
   }
   const stats = lstatSync(file, { throwIfNoEntry: false });
   if (!stats) return {};

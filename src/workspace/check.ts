@@ -20,21 +20,21 @@ export async function check(project: Project, sources: Sources, command: string)
   const { diagnostics, output } = await build(project, sources);
   if (!output) return { diagnostics, servers: [], surfaces: new Map(), drifted: 0 };
   const { changes, obstacles } = compareWithDisk(project.out, output);
-  const reporting = (...found: Diagnostic[]): Checked => ({
+  const resultWith = (...found: Diagnostic[]): Checked => ({
     diagnostics: [...diagnostics, ...obstacles, ...found],
     servers: output.servers,
     surfaces: output.surfaces,
     drifted: changes.length,
   });
   if (obstacles.length === 0 && !existsSync(join(project.out, manifestName)))
-    return reporting({
+    return resultWith({
       code: "missing-file",
       location: { file: project.out },
       message: "nothing has been generated here",
       hint: `run \`${command}\`, or give \`--out\` if the code is in another folder`,
     });
-  if (changes.length === 0) return reporting();
+  if (changes.length === 0) return resultWith();
   // A check that passes has no use for the diff library.
   const { driftOf } = await import("./drift.js");
-  return reporting(...changes.map((change) => driftOf(change, command)));
+  return resultWith(...changes.map((change) => driftOf(change, command)));
 }

@@ -38,11 +38,11 @@ export function compile(project: Project, sources: Sources): Compiled {
   const manifest = readManifest(out);
   if ("code" in manifest) return { diagnostics: [manifest], surfaces: new Map() };
   const all = loadAll(project, manifest, sources);
-  const wanted = all.filter(({ file }) => named.length === 0 || named.includes(file));
-  if (named.length > 0 && wanted.length === 0)
+  const selected = all.filter(({ file }) => named.length === 0 || named.includes(file));
+  if (named.length > 0 && selected.length === 0)
     throw new CannotRunError("the named file is part of another spec", "name that one");
-  const diagnostics = diagnosticsOf(wanted);
-  return { diagnostics, surfaces: surfacesOf(hasErrors(diagnostics) ? [] : wanted) };
+  const diagnostics = diagnosticsOf(selected);
+  return { diagnostics, surfaces: surfacesOf(hasErrors(diagnostics) ? [] : selected) };
 }
 
 export function loadAll({ root, named }: Project, manifest: Manifest, sources: Sources): Loaded[] {
@@ -66,7 +66,7 @@ export function loadAll({ root, named }: Project, manifest: Manifest, sources: S
 export function diagnosticsOf(loaded: readonly Loaded[]): Diagnostic[] {
   return sortDiagnostics([
     ...loaded.flatMap(({ problems }) => problems.diagnostics),
-    ...sharedNames(loaded.flatMap(({ server }) => server ?? [])),
+    ...duplicateNameErrors(loaded.flatMap(({ server }) => server ?? [])),
   ]);
 }
 
@@ -104,7 +104,7 @@ function withoutFragments(compiled: Loaded[]): Loaded[] {
   );
 }
 
-function sharedNames(servers: readonly Server[]): Diagnostic[] {
+function duplicateNameErrors(servers: readonly Server[]): Diagnostic[] {
   const problems = new Problems();
   const names = new NameRegistry(problems);
   for (const { name, place } of servers) {

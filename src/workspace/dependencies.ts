@@ -6,7 +6,7 @@ import { joinList } from "../runtime/text/wording.js";
 import { declaredDependency, installedFolder, packageManagerOf } from "./installed.js";
 import { rangeOf } from "./package.js";
 import type { Project } from "./project.js";
-import { upgradeCommand } from "./versions.js";
+import { upgradeCommand } from "./version-mismatch.js";
 
 const driversOf = (type: StorageType) => storageTraits(type).engine.packages;
 

@@ -14,7 +14,7 @@ import type { Surface } from "../surface/surface.js";
 import type { Base } from "./base.js";
 import { lossesSince } from "./losses.js";
 
-export interface Judged extends Change {
+export interface ClassifiedChange extends Change {
   readonly impact: Impact;
   readonly location: Location | undefined;
   /** What it is called on the entity, where it is on a part of one of its tools. */
@@ -26,7 +26,7 @@ export interface Judged extends Change {
 export interface ServerDiff {
   readonly name: string;
   readonly status: "new" | "removed" | "changed" | "unchanged";
-  readonly changes: readonly Judged[];
+  readonly changes: readonly ClassifiedChange[];
   /** Of the tool list, as a model is shown it. */
   readonly tokens: { readonly before: number; readonly after: number };
   /** What a migration that the base has not had would drop. */
@@ -49,10 +49,14 @@ function tokensOf(document: SurfaceDocument | undefined): number {
 }
 
 /** `isWhole` says that these are all of the project's servers, so one that is absent is removed. */
-export function diff(surfaces: ReadonlyMap<Server, Surface>, base: Base, isWhole: boolean): Diff {
+export function diff(
+  surfaces: ReadonlyMap<Server, Surface>,
+  base: Base,
+  isWholeProject: boolean,
+): Diff {
   const servers = [...surfaces.keys()];
   const removed = [...base.surfaces.values()]
-    .filter(({ server: { name } }) => isWhole && !servers.some((it) => it.name === name))
+    .filter(({ server: { name } }) => isWholeProject && !servers.some((it) => it.name === name))
     .map((it) => removedServer(it, servers));
   const compared = [...surfaces]
     .filter(([{ name }]) => base.commit ?? base.surfaces.has(name))
@@ -71,7 +75,7 @@ export function diff(surfaces: ReadonlyMap<Server, Surface>, base: Base, isWhole
 }
 
 /** `own` is the server that has changed, unless it is gone. */
-function judged(change: Change, servers: readonly Server[], own?: Server): Judged {
+function classify(change: Change, servers: readonly Server[], own?: Server): ClassifiedChange {
   const traced = { ...change, origin: own && originOf(change, own) };
   const ignore = servers.flatMap(({ lint }) => lint.ignore ?? []).find((it) => covers(it, traced));
   const location = own && placeOf(change, own).location;
@@ -83,14 +87,14 @@ function diffOf(server: Server, surface: Surface, base: Base): ServerDiff {
   const losses = lossesSince(base, server);
   const changes = [
     ...losses.map(({ at, location }) => ({
-      ...judged(
+      ...classify(
         { rule: "data-loss", on: "field", at, message: "a migration drops stored values" },
         [server],
       ),
       location,
     })),
     ...(before ? changesBetween(withNewNames(before, server), after) : []).map((it) =>
-      judged(it, [server], server),
+      classify(it, [server], server),
     ),
   ];
   const notes = [
@@ -121,7 +125,7 @@ function removedServer(before: SurfaceDocument, servers: readonly Server[]): Ser
   return {
     name,
     status: "removed",
-    changes: [judged({ rule: "server-removed", on: "server", at: name, message }, servers)],
+    changes: [classify({ rule: "server-removed", on: "server", at: name, message }, servers)],
     tokens: { before: tokensOf(before), after: 0 },
     losses: [],
     notes: [],

@@ -3,7 +3,7 @@ import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { formatCount, shorten } from "../runtime/text/wording.js";
 import type { Change } from "./changes.js";
 
-const longestDiff = 40;
+const maxDiffLines = 40;
 
 /** `command` is what would mend it. */
 export function driftOf(change: Change, command: string): Diagnostic {
@@ -34,8 +34,8 @@ function diffOf(before: string, after: string): string {
     ...hunk.lines,
   ]);
   const rest =
-    lines.length > longestDiff
-      ? [`… and ${formatCount(lines.length - longestDiff, "more line")}`]
+    lines.length > maxDiffLines
+      ? [`… and ${formatCount(lines.length - maxDiffLines, "more line")}`]
       : [];
-  return [...lines.slice(0, longestDiff).map((line) => shorten(line, 1200)), ...rest].join("\n");
+  return [...lines.slice(0, maxDiffLines).map((line) => shorten(line, 1200)), ...rest].join("\n");
 }

@@ -9,10 +9,10 @@ export class Commit {
 
   constructor(root: string, ref: string) {
     this.#root = root;
-    const { ok, text: isShallow, complaint } = this.#git("rev-parse", "--is-shallow-repository");
+    const { ok, text: isShallow, errorLine } = this.#git("rev-parse", "--is-shallow-repository");
     if (!ok)
       throw new CannotRunError(
-        `git finds no repository that it can read at ${root} (${complaint})`,
+        `git finds no repository that it can read at ${root} (${errorLine})`,
         "to compare without git, give `--against` a surface.json",
       );
     const found = this.#git(
@@ -45,24 +45,24 @@ export class Commit {
 
   /** The files at or under a path, from the project's root. */
   list(path: string): string[] {
-    const wanted = portablePath(this.#root, path);
-    return this.#sure("ls-tree", "-r", "-z", "--name-only", this.#id, "--", wanted)
+    const relativePath = portablePath(this.#root, path);
+    return this.#gitOrThrow("ls-tree", "-r", "-z", "--name-only", this.#id, "--", relativePath)
       .split("\0")
       .filter(Boolean);
   }
 
   read(file: string): string | undefined {
     if (this.list(file).length === 0) return undefined;
-    return this.#sure("cat-file", "blob", `${this.#id}:./${portablePath(this.#root, file)}`);
+    return this.#gitOrThrow("cat-file", "blob", `${this.#id}:./${portablePath(this.#root, file)}`);
   }
 
-  #sure(...args: string[]): string {
-    const { ok, text, complaint } = this.#git(...args);
-    if (!ok) throw new CannotRunError(`git ${args[0]} failed: ${complaint}`);
+  #gitOrThrow(...args: string[]): string {
+    const { ok, text, errorLine } = this.#git(...args);
+    if (!ok) throw new CannotRunError(`git ${args[0]} failed: ${errorLine}`);
     return text;
   }
 
-  #git(...args: string[]): { ok: boolean; text: string; complaint: string } {
+  #git(...args: string[]): { ok: boolean; text: string; errorLine: string } {
     const { status, stdout, stderr, error } = spawnSync("git", ["--literal-pathspecs", ...args], {
       cwd: this.#root,
       encoding: "utf8",
@@ -73,6 +73,6 @@ export class Commit {
         `git could not be run (${error.message})`,
         "install it, or give `--against` a surface.json",
       );
-    return { ok: status === 0, text: stdout, complaint: stderr.split("\n", 1).join() };
+    return { ok: status === 0, text: stdout, errorLine: stderr.split("\n", 1).join() };
   }
 }

@@ -28,8 +28,8 @@ export function lossesSince(base: Base, server: Server): Loss[] {
     if (!snapshot) return [];
     return [
       ...lossesIn(differenceFrom(snapshot.tables, layouts), place),
-      ...base.migrationsAfter(folder).flatMap(leavesIn),
-      ...(base.commit ? [] : fieldsGone(base, server)),
+      ...base.migrationsAfter(folder).flatMap(allowedDropsIn),
+      ...(base.commit ? [] : removedFields(base, server)),
     ];
   });
   // Each dialect has a snapshot of its own, and they lose the same.
@@ -43,7 +43,7 @@ export function lossesSince(base: Base, server: Server): Loss[] {
 }
 
 /** Against a lone surface the snapshot may be newer than the base, but the surface lists its fields. */
-function fieldsGone({ surfaces }: Base, server: Server): Loss[] {
+function removedFields({ surfaces }: Base, server: Server): Loss[] {
   const { name, entities, place } = server;
   const before = surfaces.get(name);
   if (!before) return [];
@@ -68,15 +68,15 @@ function lossesIn(difference: Difference, place: Place): Loss[] {
     reviewDifference(difference, place, { allowed, problems });
     return problems.diagnostics.filter((it) => it.code === "destructive-change");
   };
-  const asked = new Set<string>();
-  review({ includes: (name) => asked.add(name).has(name) });
-  return [...asked].flatMap((at) =>
+  const requested = new Set<string>();
+  review({ includes: (name) => requested.add(name).has(name) });
+  return [...requested].flatMap((at) =>
     review({ includes: (name) => name !== at }).map((it) => ({ ...it, at })),
   );
 }
 
 /** A field that one migration drops and the next adds again leaves no trace in the snapshot. */
-function leavesIn({ file, text }: { file: string; text: string }): Loss[] {
+function allowedDropsIn({ file, text }: { file: string; text: string }): Loss[] {
   return [...text.matchAll(/^-- allow-drop: (\S+)/gm)].map(([, at = ""]) => ({
     code: "data-loss",
     at,

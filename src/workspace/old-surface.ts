@@ -7,7 +7,7 @@ import type { Sources } from "../spec/sources.js";
 import { exposuresOf, type FieldFlags, jwtText } from "../surface/details.js";
 
 /** Format 1 lacks hidden fields, `roles` and the issuer of tokens. The spec of the same commit has them. */
-export function completedBySpec(
+export function completeFromSpec(
   surface: SurfaceDocument,
   file: string,
   sources: Sources,
@@ -29,7 +29,7 @@ export function completedBySpec(
       ...details,
       jwt: jwtText(spec.top.auth?.jwt),
       fields: Object.fromEntries(
-        spec.entities.flatMap(({ name, value }) => exposuresOf(name, written(value.fields))),
+        spec.entities.flatMap(({ name, value }) => exposuresOf(name, guardedFields(value.fields))),
       ),
       tools: withRoles(details.tools, spec.tools),
       resources: withRoles(details.resources, spec.resources),
@@ -39,9 +39,9 @@ export function completedBySpec(
 }
 
 /** A field may be written as its type alone. */
-function written(fields: unknown): FieldFlags {
+function guardedFields(fields: unknown): FieldFlags {
   return mapFields(isObject(fields) ? fields : {}, (field) => {
     const { hidden, readOnly, fields: parts } = isObject(field) ? field : {};
-    return { hidden: hidden === true, readOnly: readOnly === true, fields: written(parts) };
+    return { hidden: hidden === true, readOnly: readOnly === true, fields: guardedFields(parts) };
   });
 }

@@ -29,10 +29,10 @@ export function foldersUpFrom(folder: string): string[] {
 export const defaultSpecs = "specs/*.{yaml,yml}";
 
 /** People give a server's name or a tool's where a spec's path belongs. */
-function otherSpecs(wanted: string, root: string, cwd: string): string | undefined {
+function suggestSpecs(missing: string, root: string, cwd: string): string | undefined {
   const specs = new Disk().glob(defaultSpecs, root).map((it) => portablePath(cwd, it));
-  const meant = specs.find((it) => parse(it).name === parse(wanted).name);
-  if (meant !== undefined) return `did you mean ${meant}?`;
+  const match = specs.find((it) => parse(it).name === parse(missing).name);
+  if (match !== undefined) return `did you mean ${match}?`;
   return specs.length > 0 ? `name ${joinList(specs, "or")}` : undefined;
 }
 
@@ -45,10 +45,10 @@ export function locate({ cwd, specs = [], out, allowDrop = [] }: Request): Proje
     if (!existsSync(spec))
       throw new CannotRunError(
         `there is no spec at ${shown}`,
-        otherSpecs(spec, rootAbove(cwd), cwd),
+        suggestSpecs(spec, rootAbove(cwd), cwd),
       );
     if (statSync(spec).isDirectory())
-      throw new CannotRunError(`${shown} is a folder`, otherSpecs(spec, rootAbove(cwd), cwd));
+      throw new CannotRunError(`${shown} is a folder`, suggestSpecs(spec, rootAbove(cwd), cwd));
   }
   const [root = rootAbove(cwd), other] = new Set(named.map((spec) => rootAbove(dirname(spec))));
   if (other !== undefined) {

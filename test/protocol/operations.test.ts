@@ -11,7 +11,7 @@ import {
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startListener } from "../../src/runtime/node/http/server.js";
 import { LineTransport } from "../../src/runtime/node/line-transport.js";
-import { untilEnded } from "../../src/runtime/transports/responses.js";
+import { onResponseEnd } from "../../src/runtime/transports/responses.js";
 import { examples } from "../support/project.js";
 import { connect, open } from "../support/server.js";
 
@@ -132,7 +132,7 @@ test("a stream that is not read is ended, and its subscriptions with it", async 
   });
   const response = new Response(endless, { headers: { "content-type": "text/event-stream" } });
   await new Promise((ended) =>
-    untilEnded(response, new Request("http://localhost"), undefined, ended),
+    onResponseEnd(response, new Request("http://localhost"), undefined, ended),
   );
   expect({ isCancelled, isBounded: sent < 1100 }).toEqual({ isCancelled: true, isBounded: true });
 });

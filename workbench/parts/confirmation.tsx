@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Question } from "../../src/dev/protocol.js";
-import { tell } from "../host.js";
+import { send } from "../host.js";
 
 /** Escape declines, and so does Enter until the focus is moved. */
 export function Confirmation({ question: { id, message } }: { question: Question }) {
@@ -10,7 +10,7 @@ export function Confirmation({ question: { id, message } }: { question: Question
     element?.showModal();
     return () => element?.close();
   }, []);
-  const answer = (isYes: boolean) => () => tell("answer", { id, isYes });
+  const answer = (isYes: boolean) => () => send("answer", { id, isYes });
   return (
     <dialog ref={dialog} aria-labelledby="question" onCancel={answer(false)}>
       <h2 id="question">The server asks you to confirm</h2>

@@ -1,11 +1,11 @@
 import type { State } from "../../src/dev/protocol.js";
-import { type Link, tell } from "../host.js";
-import { counted } from "../wording.js";
+import { counted } from "../format.js";
+import { type ConnectionStatus, send } from "../host.js";
 
 interface Props {
   readonly state: State;
   readonly view: string;
-  readonly link: Link;
+  readonly link: ConnectionStatus;
 }
 
 function statusOf({ isLoading, server, hasStopped, isStale }: State, isConnected: boolean) {
@@ -53,7 +53,7 @@ export function Header({ state, view, link }: Props) {
         <button
           title="Start the server again, on a new copy of the data"
           disabled={!isConnected}
-          onClick={() => tell("restart", {})}
+          onClick={() => send("restart", {})}
         >
           Reset
         </button>
@@ -89,7 +89,7 @@ function Banner({ state, view, link }: Props) {
   return (
     <p role="alert" class="banner">
       {state.hasStopped
-        ? `The server has stopped${state.ending ? `: it ${state.ending}` : ""}. Reset starts it again.`
+        ? `The server has stopped${state.exitReason ? `: it ${state.exitReason}` : ""}. Reset starts it again.`
         : `Your last change has ${counted(errors.length, "error")}. The last good server is still running.`}{" "}
       {view !== "problems" && <a href="#/problems">Show why</a>}
     </p>

@@ -1,15 +1,15 @@
 import type { ComponentChildren } from "preact";
 import type { Part, Rendered } from "../../src/dev/protocol.js";
 import { isValues, parseExactJson } from "../../src/runtime/values/json.js";
+import { counted } from "../format.js";
 import type { Outcome } from "../hooks.js";
-import { counted } from "../wording.js";
-import { Age } from "./age.js";
-import { Card, Failure, Measured } from "./small.js";
+import { Card, Failure, TokensAndTime } from "./common.js";
+import { StaleBadge } from "./stale-badge.js";
 import { Table } from "./table.js";
 
 export interface Answer {
   /** What was asked for, as the form may since have been changed. */
-  readonly asked: string;
+  readonly requested: string;
   /** The start of the server that answered. */
   readonly run: number;
   readonly outcome: Outcome<Rendered>;
@@ -20,21 +20,21 @@ export function RenderedCard(props: {
   title: string;
   answer: Answer | undefined;
   /** What the form would ask for now. */
-  wanted: string;
+  current: string;
   children: ComponentChildren;
 }) {
-  const { title, answer, wanted, children } = props;
+  const { title, answer, current, children } = props;
   if (!answer) return <Card title={title}>{children}</Card>;
-  const { outcome, asked, run } = answer;
+  const { outcome, requested, run } = answer;
   const aside = (
     <>
-      <Age run={run} />
-      {"value" in outcome && <Measured of={outcome.value} />}
+      <StaleBadge run={run} />
+      {"value" in outcome && <TokensAndTime of={outcome.value} />}
     </>
   );
-  const origin = asked !== wanted && (
+  const origin = requested !== current && (
     <p class="callout warn">
-      This is for <code>{asked}</code>, not for what the form holds now.
+      This is for <code>{requested}</code>, not for what the form holds now.
     </p>
   );
   if ("failure" in outcome)

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { counted } from "../wording.js";
+import { counted } from "../format.js";
 
 /** Holds a table, and says how many columns are out of sight. Many systems show no scroll bar at rest. */
 export function Scroller({ children }: { children: ComponentChildren }) {

@@ -50,7 +50,9 @@ export function split(schema: JsonSchema, input: Values): { draft: Draft; rest: 
     const draft = draftOf(schema, { [name]: value });
     // A text box turns a carriage return into a line feed.
     const isTypable = [...draft.values()].every((text) => !text.includes("\r"));
-    return isTypable && sorted(argumentsOf(schema, draft)) === sorted({ [name]: value });
+    return (
+      isTypable && canonicalJson(argumentsOf(schema, draft)) === canonicalJson({ [name]: value })
+    );
   };
   const entries = Object.entries(input);
   return {
@@ -60,7 +62,7 @@ export function split(schema: JsonSchema, input: Values): { draft: Draft; rest: 
 }
 
 /** JSON that is the same whatever the order of the keys. */
-function sorted(values: Values): string {
+function canonicalJson(values: Values): string {
   return JSON.stringify(values, (_, it: Json) =>
     isValues(it)
       ? Object.fromEntries(Object.entries(it).toSorted(([a], [b]) => (a < b ? -1 : 1)))

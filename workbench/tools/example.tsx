@@ -1,10 +1,10 @@
 import { useContext, useEffect, useState } from "preact/hooks";
-import type { Called } from "../../src/dev/protocol.js";
-import { ask } from "../host.js";
-import { LiveRun } from "../parts/age.js";
-import { Prose } from "../parts/small.js";
+import type { CallResult } from "../../src/dev/protocol.js";
+import { request } from "../host.js";
+import { Prose } from "../parts/common.js";
+import { LiveRun } from "../parts/stale-badge.js";
 
-type Offer = NonNullable<Called["example"]>;
+type Offer = NonNullable<CallResult["example"]>;
 
 type Verdict = { readonly yaml: string; readonly advice: string } | { readonly reason: string };
 
@@ -17,7 +17,7 @@ function verdictOf(offer: Offer, isCurrent: boolean): Promise<Verdict> {
   if ("reason" in offer) return Promise.resolve(offer);
   const verdict =
     verdicts.get(offer) ??
-    ask("rehearse", offer.candidate).then(
+    request("rehearse", offer.candidate).then(
       (reason) => (reason === null ? offer : { reason }),
       (error: Error) => {
         verdicts.delete(offer);
@@ -36,16 +36,16 @@ interface Props {
 
 export function CopyExample({ offer, run, show }: Props & { show: () => void }) {
   const isCurrent = useContext(LiveRun) === run;
-  const [said, say] = useState<string>();
+  const [feedback, setFeedback] = useState<string>();
   useEffect(() => {
-    const timer = setTimeout(() => say(undefined), 1500);
+    const timer = setTimeout(() => setFeedback(undefined), 1500);
     return () => clearTimeout(timer);
-  }, [said]);
+  }, [feedback]);
   const copy = async () => {
     show();
     const verdict = await verdictOf(offer, isCurrent);
     if ("reason" in verdict) return;
-    say(
+    setFeedback(
       await navigator.clipboard.writeText(verdict.yaml).then(
         () => "Copied",
         // Some browsers allow it only just after a click. The verdict is kept, so the next is quick.
@@ -55,7 +55,7 @@ export function CopyExample({ offer, run, show }: Props & { show: () => void }) 
   };
   return (
     <button type="button" aria-live="polite" onClick={() => void copy()}>
-      {said ?? "Copy as example"}
+      {feedback ?? "Copy as example"}
     </button>
   );
 }
@@ -64,9 +64,9 @@ export function ExampleText({ offer, run }: Props) {
   const isCurrent = useContext(LiveRun) === run;
   const [known, setKnown] = useState<{ offer: Offer; verdict: Verdict }>();
   useEffect(() => {
-    let isWanted = true;
-    void verdictOf(offer, isCurrent).then((verdict) => isWanted && setKnown({ offer, verdict }));
-    return () => void (isWanted = false);
+    let isActive = true;
+    void verdictOf(offer, isCurrent).then((verdict) => isActive && setKnown({ offer, verdict }));
+    return () => void (isActive = false);
   }, [offer, isCurrent]);
   if (known?.offer !== offer) return <p class="none">Trying it as a contract test would…</p>;
   const { verdict } = known;

@@ -68,17 +68,17 @@ function Field({
         {control === "group" ? (
           <Fields schema={schema} draft={draft} change={change} prefix={`${path}.`} />
         ) : (
-          <Ticks
+          <Checkboxes
             choices={schema.items?.enum ?? []}
-            ticked={linesIn(text)}
-            tick={(all) => change(path, all.join("\n"))}
+            checked={linesIn(text)}
+            onChange={(all) => change(path, all.join("\n"))}
           />
         )}
         {help}
       </div>
     );
 
-  const usual = schema.default === undefined ? "" : textOf(schema.default);
+  const defaultText = schema.default === undefined ? "" : textOf(schema.default);
   const common = {
     id,
     value: text,
@@ -98,7 +98,7 @@ function Field({
       </div>
       {control === "menu" ? (
         <select {...common} class={text === "" ? "unset" : undefined}>
-          <option value="">{usual ? "default" : "not given"}</option>
+          <option value="">{defaultText ? "default" : "not given"}</option>
           {withChosen(choices, text === "" ? [] : [text]).map(({ value, label }) => (
             <option key={value} value={value}>
               {label}
@@ -113,7 +113,7 @@ function Field({
           placeholder={control === "json" ? outlineOf(schema) : "One item a line"}
         />
       ) : (
-        <input {...common} placeholder={usual} autocomplete="off" spellcheck={false} />
+        <input {...common} placeholder={defaultText} autocomplete="off" spellcheck={false} />
       )}
       {help}
     </div>
@@ -138,25 +138,27 @@ function outlineOf(schema: JsonSchema): string {
   return `{ ${parts.join(", ") || "…"} }`;
 }
 
-function Ticks({
+function Checkboxes({
   choices,
-  ticked,
-  tick,
+  checked,
+  onChange,
 }: {
   choices: string[];
-  ticked: string[];
-  tick: (all: string[]) => void;
+  checked: string[];
+  onChange: (all: string[]) => void;
 }) {
   return (
     <div class="chips">
-      {withChosen(choices, ticked).map(({ value: choice, label }) => (
+      {withChosen(choices, checked).map(({ value: choice, label }) => (
         <label key={choice}>
           <input
             type="checkbox"
-            checked={ticked.includes(choice)}
+            checked={checked.includes(choice)}
             onChange={({ currentTarget }) =>
-              tick(
-                currentTarget.checked ? [...ticked, choice] : ticked.filter((it) => it !== choice),
+              onChange(
+                currentTarget.checked
+                  ? [...checked, choice]
+                  : checked.filter((it) => it !== choice),
               )
             }
           />

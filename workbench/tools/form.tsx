@@ -1,21 +1,26 @@
 import type { ToolView } from "../../src/dev/protocol.js";
 import { isValues, parseExactJson, type Values } from "../../src/runtime/values/json.js";
 import { rootOf } from "../../src/runtime/values/paths.js";
-import { kept } from "../hooks.js";
-import { Card, Choice, Failure } from "../parts/small.js";
+import { createKeyedState } from "../hooks.js";
+import { Card, Choice, Failure } from "../parts/common.js";
 import { argumentsOf, type Draft, split } from "./draft.js";
 import { Fields } from "./fields.js";
 
-interface Held {
+interface FormState {
   readonly draft: Draft;
   /** The arguments that no control can hold. They are listed above the controls, and sent too. */
   readonly rest: Values;
   /** While there is one, it stands in place of both. */
   readonly json: string | undefined;
-  readonly isRefused: boolean;
+  readonly isInvalid: boolean;
 }
 
-const useForm = kept<Held>({ draft: new Map(), rest: {}, json: undefined, isRefused: false });
+const useForm = createKeyedState<FormState>({
+  draft: new Map(),
+  rest: {},
+  json: undefined,
+  isInvalid: false,
+});
 
 interface Props {
   readonly tool: ToolView;
@@ -29,17 +34,17 @@ export function Form({
   call,
   cancel,
 }: Props) {
-  const [{ draft, rest, json, isRefused }, update] = useForm(name);
+  const [{ draft, rest, json, isInvalid }, update] = useForm(name);
   const withInput = (use: (input: Values) => void) => {
     const input =
       json === undefined ? { ...argumentsOf(schema, draft), ...rest } : parseExactJson(json);
-    update({ isRefused: !isValues(input) });
+    update({ isInvalid: !isValues(input) });
     if (isValues(input)) use(input);
   };
   const fill = (input: Values, asJson: boolean) =>
     update({
       ...split(schema, input),
-      isRefused: false,
+      isInvalid: false,
       json: asJson ? JSON.stringify(input, undefined, 2) : undefined,
     });
   const without = (argument: string) =>
@@ -66,7 +71,9 @@ export function Form({
           event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit(event)
         }
       >
-        {json === undefined && <Rest rest={rest} remove={(it) => update({ rest: without(it) })} />}
+        {json === undefined && (
+          <ExtraArguments rest={rest} remove={(it) => update({ rest: without(it) })} />
+        )}
         {json !== undefined ? (
           <textarea
             aria-label="Arguments as JSON"
@@ -80,7 +87,7 @@ export function Form({
         ) : (
           <p class="muted">This tool takes no arguments.</p>
         )}
-        {isRefused && (
+        {isInvalid && (
           <Failure>This is not a JSON object, or it holds a number that would be rounded.</Failure>
         )}
         <div class="actions pinned">
@@ -117,7 +124,7 @@ export function Form({
   );
 }
 
-function Rest({ rest, remove }: { rest: Values; remove: (argument: string) => void }) {
+function ExtraArguments({ rest, remove }: { rest: Values; remove: (argument: string) => void }) {
   if (Object.keys(rest).length === 0) return null;
   return (
     <div role="group" aria-label="Also sent" class="callout warn">

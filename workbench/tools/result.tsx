@@ -1,17 +1,17 @@
 import { useState } from "preact/hooks";
-import type { Called } from "../../src/dev/protocol.js";
+import type { CallResult } from "../../src/dev/protocol.js";
 import type { Json, Values } from "../../src/runtime/values/json.js";
+import { counted, formatNumber } from "../format.js";
 import type { Outcome } from "../hooks.js";
-import { Age } from "../parts/age.js";
-import { Card, Choice, Empty, Failure, Measured } from "../parts/small.js";
+import { Card, Choice, Empty, Failure, TokensAndTime } from "../parts/common.js";
+import { StaleBadge } from "../parts/stale-badge.js";
 import { rowsOf, Table } from "../parts/table.js";
-import { counted, figure } from "../wording.js";
 import { CopyExample, ExampleText } from "./example.js";
 
 /** One call, and its place among the pages that were turned to reach it. */
 export interface Page {
   readonly input: Values;
-  readonly outcome: Outcome<Called>;
+  readonly outcome: Outcome<CallResult>;
   /** The start of the server that answered. */
   readonly run: number;
   readonly before: Page | undefined;
@@ -43,7 +43,7 @@ export function Result({ page, ...props }: Props) {
     );
   if ("failure" in page.outcome)
     return (
-      <Card title="Result" aside={<Age run={page.run} />}>
+      <Card title="Result" aside={<StaleBadge run={page.run} />}>
         <Failure>{page.outcome.failure}</Failure>
       </Card>
     );
@@ -61,8 +61,8 @@ export function Result({ page, ...props }: Props) {
   const aside = (
     <>
       {isError && <span class="badge bad">error</span>}
-      <Age run={page.run} />
-      <Measured of={page.outcome.value} />
+      <StaleBadge run={page.run} />
+      <TokensAndTime of={page.outcome.value} />
     </>
   );
   return (
@@ -99,13 +99,13 @@ function Pager({ page, next, back }: Props & { page: Page }) {
   const isPaged = pages.length > 1 || cursor !== undefined;
   const range =
     isPaged && count
-      ? `Rows ${figure(last - count + 1)}–${figure(last)}`
+      ? `Rows ${formatNumber(last - count + 1)}–${formatNumber(last)}`
       : counted(count ?? 0, "row");
   return (
     <div class="toolbar pager">
       <span class="muted">
         {range}
-        {isPaged && typeof total === "number" && ` of ${figure(total)}`}
+        {isPaged && typeof total === "number" && ` of ${formatNumber(total)}`}
       </span>
       {isPaged && (
         <span class="actions">

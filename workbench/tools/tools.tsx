@@ -1,15 +1,15 @@
 import { useRef } from "preact/hooks";
 import { type ServerView, type ToolView, uncertainWrite } from "../../src/dev/protocol.js";
 import { isValues, type Json, parseExactJson, type Values } from "../../src/runtime/values/json.js";
-import { kept, settled } from "../hooks.js";
-import { ask, Unanswered } from "../host.js";
-import { Browser } from "../parts/browser.js";
-import { Empty } from "../parts/small.js";
-import { counted, figure } from "../wording.js";
+import { counted, formatNumber } from "../format.js";
+import { createKeyedState, toOutcome } from "../hooks.js";
+import { request, NoReplyError } from "../host.js";
+import { Empty } from "../parts/common.js";
+import { ListDetail } from "../parts/list-detail.js";
 import { Form } from "./form.js";
 import { type Page, Result } from "./result.js";
 
-const useCall = kept<{ page: Page | undefined; running: AbortController | undefined }>({
+const useCall = createKeyedState<{ page: Page | undefined; running: AbortController | undefined }>({
   page: undefined,
   running: undefined,
 });
@@ -38,12 +38,12 @@ export function Tools({
       : annotations.readOnlyHint
         ? "Read"
         : "Write",
-    note: figure(tokens.shown),
+    note: formatNumber(tokens.shown),
   }));
   return (
-    <Browser view="tools" entries={entries} chosen={tool.name}>
+    <ListDetail view="tools" entries={entries} chosen={tool.name}>
       <Tool key={tool.name} tool={tool} run={run} isDispatcher={isOnDemand && tool.isListed} />
-    </Browser>
+    </ListDetail>
   );
 }
 
@@ -54,9 +54,9 @@ function Tool({ tool, run, isDispatcher }: { tool: ToolView; run: number; isDisp
     if (latest().running) return;
     const controller = new AbortController();
     update({ running: controller });
-    const outcome = await settled(
-      ask("call", { tool: tool.name, input }, controller.signal).catch((error: unknown) => {
-        if (tool.annotations.readOnlyHint || !(error instanceof Unanswered)) throw error;
+    const outcome = await toOutcome(
+      request("call", { tool: tool.name, input }, controller.signal).catch((error: unknown) => {
+        if (tool.annotations.readOnlyHint || !(error instanceof NoReplyError)) throw error;
         throw new Error(`${error.message} ${uncertainWrite}`);
       }),
     );

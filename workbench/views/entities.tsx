@@ -1,17 +1,17 @@
 import { useState } from "preact/hooks";
 import type { EntityView, ServerView } from "../../src/dev/protocol.js";
 import { shorten } from "../../src/runtime/text/wording.js";
-import { Empty } from "../parts/small.js";
+import { Empty } from "../parts/common.js";
 import { type Box, boxesOf, curveOf, rowMiddle, size } from "./layout.js";
 
 /** How many characters fit across a box. */
-const room = 29;
+const maxCharacters = 29;
 
 /** The diagram shrinks to fit, but below this it scrolls. */
-const smallestScale = 0.7;
+const minScale = 0.7;
 
 export function Entities({ server: { entities, role } }: { server: ServerView }) {
-  const [pointed, point] = useState<Box["entity"]>();
+  const [hovered, setHovered] = useState<Box["entity"]>();
   if (entities.length === 0)
     return (
       <Empty title={`${role === undefined ? "This server" : `The role ${role}`} has no entities`}>
@@ -22,23 +22,28 @@ export function Entities({ server: { entities, role } }: { server: ServerView })
   const links = boxes.flatMap((from) =>
     from.entity.fields.flatMap(({ name, ref }, index) => {
       const to = boxes.find(({ entity }) => entity.name === ref);
-      const isLit = pointed !== undefined && [from.entity, to?.entity].includes(pointed);
+      const isHighlighted = hovered !== undefined && [from.entity, to?.entity].includes(hovered);
       return to
         ? [
             {
               title: `${from.entity.name}.${name} refers to ${ref}`,
               curve: curveOf(from, index, to),
-              isLit,
+              isHighlighted,
             },
           ]
         : [];
     }),
   );
-  const drawn = (isLit: boolean) =>
+  const drawLinks = (isHighlighted: boolean) =>
     links
-      .filter((it) => it.isLit === isLit)
+      .filter((it) => it.isHighlighted === isHighlighted)
       .map(({ title, curve }) => (
-        <path key={title} class={isLit ? "link lit" : "link"} d={curve} marker-end="url(#arrow)">
+        <path
+          key={title}
+          class={isHighlighted ? "link lit" : "link"}
+          d={curve}
+          marker-end="url(#arrow)"
+        >
           <title>{title}</title>
         </path>
       ));
@@ -61,7 +66,7 @@ export function Entities({ server: { entities, role } }: { server: ServerView })
       <div class="card diagram" tabindex={0}>
         <svg
           viewBox={`0 0 ${width} ${height}`}
-          style={{ maxWidth: `${width}px`, minWidth: `${width * smallestScale}px` }}
+          style={{ maxWidth: `${width}px`, minWidth: `${width * minScale}px` }}
           role="group"
           aria-label="The entities and their references"
         >
@@ -77,11 +82,11 @@ export function Entities({ server: { entities, role } }: { server: ServerView })
           >
             <path d="M0 0 10 5 0 10z" />
           </marker>
-          {drawn(false)}
+          {drawLinks(false)}
           {boxes.map((box) => (
-            <Entity key={box.entity.name} box={box} point={point} />
+            <Entity key={box.entity.name} box={box} setHovered={setHovered} />
           ))}
-          {drawn(true)}
+          {drawLinks(true)}
         </svg>
       </div>
     </div>
@@ -90,22 +95,22 @@ export function Entities({ server: { entities, role } }: { server: ServerView })
 
 function Entity({
   box: { entity, x, y, height },
-  point,
+  setHovered,
 }: {
   box: Box;
-  point: (entity?: EntityView) => void;
+  setHovered: (entity?: EntityView) => void;
 }) {
   return (
     <g
       class="entity"
       transform={`translate(${x} ${y})`}
-      onPointerEnter={() => point(entity)}
-      onPointerLeave={() => point(undefined)}
+      onPointerEnter={() => setHovered(entity)}
+      onPointerLeave={() => setHovered(undefined)}
     >
       <rect width={size.width} height={height} rx="8" />
       <line x2={size.width} y1={size.head} y2={size.head} />
       <text class="name" x="12" y={size.head / 2}>
-        {shorten(entity.name, room - 3)}
+        {shorten(entity.name, maxCharacters - 3)}
       </text>
       {entity.fields.map(({ name, type, isKey, isHidden, ref }, index) => {
         const kind = shorten(ref ? type.replace(/^\w+/, ref) : type, 13);
@@ -117,7 +122,7 @@ function Entity({
           >
             <title>{`${name}: ${type}${isHidden ? ", hidden from callers" : ""}`}</title>
             <text class={isKey ? "key" : undefined} x="12">
-              {shorten(name, room - kind.length)}
+              {shorten(name, maxCharacters - kind.length)}
             </text>
             <text class={ref ? "type ref" : "type"} x={size.width - 12}>
               {kind}

@@ -2,7 +2,7 @@ import type { EntityView } from "../../src/dev/protocol.js";
 
 export const size = { width: 250, head: 36, row: 23, across: 90, down: 28, margin: 36 };
 
-const fewestColumns = 3;
+const minColumns = 3;
 
 export interface Box {
   readonly entity: EntityView;
@@ -30,7 +30,7 @@ export function boxesOf(entities: readonly EntityView[]): Box[] {
       fields.flatMap(({ ref }) => (ref && ref !== name ? [name, ref] : [])),
     ),
   );
-  const columns = Math.max(fewestColumns, ...entities.map(({ name }) => depthOf(name) + 1));
+  const columns = Math.max(minColumns, ...entities.map(({ name }) => depthOf(name) + 1));
   // Each then moves up to its nearest referrer, so that few arrows pass behind a column.
   for (const { name } of entities.toSorted((a, b) => depthOf(b.name) - depthOf(a.name))) {
     const referrers = entities.filter(

@@ -1,6 +1,6 @@
 import type { Problem, State } from "../../src/dev/protocol.js";
-import { Empty, Prose } from "../parts/small.js";
-import { counted } from "../wording.js";
+import { counted } from "../format.js";
+import { Empty, Prose } from "../parts/common.js";
 
 export function Problems({ state: { problems, server } }: { state: State }) {
   if (problems.length === 0)

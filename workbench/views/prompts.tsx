@@ -1,13 +1,17 @@
 import { useEffect } from "preact/hooks";
 import type { PromptView, ServerView } from "../../src/dev/protocol.js";
-import { kept, settled } from "../hooks.js";
-import { ask } from "../host.js";
-import { Browser } from "../parts/browser.js";
-import { Completed, withoutBlanks } from "../parts/completed.js";
+import { createKeyedState, toOutcome } from "../hooks.js";
+import { request } from "../host.js";
+import { Autocomplete, withoutBlanks } from "../parts/autocomplete.js";
+import { Card, Empty } from "../parts/common.js";
+import { ListDetail } from "../parts/list-detail.js";
 import { type Answer, RenderedCard } from "../parts/rendered.js";
-import { Card, Empty } from "../parts/small.js";
 
-const usePrompt = kept<{ given: Record<string, string>; requests: number; answer?: Answer }>({
+const usePrompt = createKeyedState<{
+  given: Record<string, string>;
+  requests: number;
+  answer?: Answer;
+}>({
   given: {},
   requests: 0,
 });
@@ -27,13 +31,13 @@ export function Prompts({
       </Empty>
     );
   return (
-    <Browser
+    <ListDetail
       view="prompts"
       entries={prompts.map(({ name }) => ({ name, group: "Prompts" }))}
       chosen={prompt.name}
     >
       <Prompt key={prompt.name} prompt={prompt} run={run} />
-    </Browser>
+    </ListDetail>
   );
 }
 
@@ -49,13 +53,13 @@ function Prompt({
   const known = Object.fromEntries(
     Object.entries(given).filter(([key]) => all.some((it) => it.name === key)),
   );
-  const wanted = JSON.stringify(withoutBlanks(known));
+  const current = JSON.stringify(withoutBlanks(known));
   const render = async () => {
     const requests = latest().requests + 1;
     update({ requests });
-    const outcome = await settled(ask("prompt", { name, given: withoutBlanks(known) }));
+    const outcome = await toOutcome(request("prompt", { name, given: withoutBlanks(known) }));
     // A slow answer must not replace that to a later request.
-    if (latest().requests === requests) update({ answer: { asked: wanted, run, outcome } });
+    if (latest().requests === requests) update({ answer: { requested: current, run, outcome } });
   };
   useEffect(() => {
     if (answer || all.length === 0) void render();
@@ -77,13 +81,13 @@ function Prompt({
             }}
           >
             {all.map((argument) => (
-              <Completed
+              <Autocomplete
                 key={argument.name}
                 of="prompt"
                 owner={name}
                 argument={argument}
                 given={known}
-                give={(it) => update({ given: it })}
+                onChange={(it) => update({ given: it })}
               />
             ))}
             {all.length === 0 && <p class="muted">This prompt takes no arguments.</p>}
@@ -92,7 +96,7 @@ function Prompt({
             </div>
           </form>
         </Card>
-        <RenderedCard title="Messages" answer={answer} wanted={wanted}>
+        <RenderedCard title="Messages" answer={answer} current={current}>
           <Empty title="Nothing rendered yet">
             Give the arguments to see the messages that a model gets.
           </Empty>

@@ -1,16 +1,16 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Notice, ResourceView, ServerView, State } from "../../src/dev/protocol.js";
-import { kept, settled } from "../hooks.js";
-import { ask } from "../host.js";
-import { Browser } from "../parts/browser.js";
-import { Completed } from "../parts/completed.js";
+import { formatTime } from "../format.js";
+import { createKeyedState, toOutcome } from "../hooks.js";
+import { request } from "../host.js";
+import { Autocomplete } from "../parts/autocomplete.js";
+import { Card, Empty, Failure } from "../parts/common.js";
+import { ListDetail } from "../parts/list-detail.js";
 import { type Answer, RenderedCard } from "../parts/rendered.js";
-import { Card, Empty, Failure } from "../parts/small.js";
-import { clock } from "../wording.js";
 
 const variable = /\{(\w+)\}/g;
 
-const useResource = kept<{
+const useResource = createKeyedState<{
   given: Record<string, string>;
   requests: number;
   answer?: Answer;
@@ -38,9 +38,9 @@ export function Resources({
     group: uri.includes("{") ? "Templates" : "Fixed",
   }));
   return (
-    <Browser view="resources" entries={entries} chosen={resource.name}>
+    <ListDetail view="resources" entries={entries} chosen={resource.name}>
       <Resource key={resource.name} resource={resource} state={state} server={server} />
-    </Browser>
+    </ListDetail>
   );
 }
 
@@ -55,29 +55,29 @@ function Resource({
 }) {
   const [{ given, answer }, update, latest] = useResource(resource.name);
   const [refusal, setRefusal] = useState<string>();
-  const [{ run }, shown] = [server, answer?.asked];
+  const [{ run }, shown] = [server, answer?.requested];
   const names = [...resource.uri.matchAll(variable)].map(([, name = ""]) => name);
-  const isWhole = names.every((name) => given[name]);
+  const isComplete = names.every((name) => given[name]);
   const uri = resource.uri.replace(
     variable,
     (all, name: string) => encodeURIComponent(given[name] ?? "") || all,
   );
-  const read = async (asked: string) => {
+  const read = async (requested: string) => {
     const requests = latest().requests + 1;
     update({ requests });
-    const outcome = await settled(ask("read", { uri: asked }));
+    const outcome = await toOutcome(request("read", { uri: requested }));
     // A slow answer must not replace that to a later request.
-    if (latest().requests === requests) update({ answer: { asked, run, outcome } });
+    if (latest().requests === requests) update({ answer: { requested, run, outcome } });
   };
-  const subscribe = async (wanted: string, isOn: boolean) => {
-    const done = await settled(ask("subscribe", { uri: wanted, isOn }));
+  const subscribe = async (target: string, isOn: boolean) => {
+    const done = await toOutcome(request("subscribe", { uri: target, isOn }));
     setRefusal("failure" in done ? done.failure : undefined);
-    if (isOn && "value" in done) await read(wanted);
+    if (isOn && "value" in done) await read(target);
   };
   const notice = state.notices.find((it) => it.uri === shown)?.id;
   useEffect(() => {
-    const wanted = names.length === 0 ? uri : shown;
-    if (wanted !== undefined) void read(wanted);
+    const target = names.length === 0 ? uri : shown;
+    if (target !== undefined) void read(target);
   }, [notice, run]);
 
   const isSubscribed = state.subscriptions.includes(uri);
@@ -100,18 +100,18 @@ function Resource({
               }}
             >
               {names.map((name) => (
-                <Completed
+                <Autocomplete
                   key={name}
                   of="resource"
                   owner={resource.uri}
                   argument={{ name }}
                   given={given}
-                  give={(it) => update({ given: it })}
+                  onChange={(it) => update({ given: it })}
                 />
               ))}
               <code class="uri">{uri}</code>
               <div class="actions">
-                <button class="primary" disabled={!isWhole}>
+                <button class="primary" disabled={!isComplete}>
                   Read
                 </button>
                 <span class="spacer" />
@@ -119,7 +119,7 @@ function Resource({
                   type="button"
                   role="switch"
                   aria-checked={isSubscribed}
-                  disabled={!isWhole}
+                  disabled={!isComplete}
                   onClick={() => void subscribe(uri, !isSubscribed)}
                 >
                   Subscribe
@@ -134,7 +134,7 @@ function Resource({
             end={(it) => void subscribe(it, false)}
           />
         </div>
-        <RenderedCard title="Contents" answer={answer} wanted={uri}>
+        <RenderedCard title="Contents" answer={answer} current={uri}>
           <Empty title="Nothing read yet">
             Fill in the URI. The server completes each part from its records.
           </Empty>
@@ -186,7 +186,7 @@ function Notifications({
       <ul class="notices" aria-live="polite">
         {notices.map(({ id, time, uri, cause }) => (
           <li key={id}>
-            <time>{clock(time)}</time>{" "}
+            <time>{formatTime(time)}</time>{" "}
             <span>
               <code>{uri}</code> {causes[cause]}
             </span>

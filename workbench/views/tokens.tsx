@@ -1,6 +1,6 @@
 import type { ServerView, ToolView } from "../../src/dev/protocol.js";
-import { Card } from "../parts/small.js";
-import { counted, figure } from "../wording.js";
+import { counted, formatNumber } from "../format.js";
+import { Card } from "../parts/common.js";
 
 interface Bar {
   readonly tool: string;
@@ -23,7 +23,7 @@ const listingLegend = [
 export function Tokens({ server: { tools, cost, instructions, role } }: { server: ServerView }) {
   const { toolList, budget, results, tokenizer } = cost;
   const unlisted = tools.filter(({ isListed }) => !isListed);
-  const dearest = results.toSorted((a, b) => b.tokens - a.tokens)[0];
+  const largest = results.toSorted((a, b) => b.tokens - a.tokens)[0];
   const resultBars = results.map(({ tool, tokens, rows, source, fields }) => ({
     tool,
     parts: [tokens],
@@ -32,7 +32,7 @@ export function Tokens({ server: { tools, cost, instructions, role } }: { server
       `${rows === undefined ? "One record" : counted(rows, "row")} from ${source === "data" ? "the data files" : "samples"}`,
       fields
         .slice(0, 3)
-        .map(({ name, saves }) => `${name} (${figure(saves)})`)
+        .map(({ name, saves }) => `${name} (${formatNumber(saves)})`)
         .join(", "),
     ]
       .filter(Boolean)
@@ -53,15 +53,15 @@ export function Tokens({ server: { tools, cost, instructions, role } }: { server
           title="Tool list"
           tokens={toolList.shown}
           budget={budget.toolList}
-          note={`${figure(toolList.whole)} as sent`}
+          note={`${formatNumber(toolList.whole)} as sent`}
         />
         <Figure title="Instructions" tokens={cost.instructions} note="given once, at the start" />
-        {dearest && (
+        {largest && (
           <Figure
             title="Largest result"
-            tokens={dearest.tokens}
+            tokens={largest.tokens}
             budget={budget.result}
-            note={dearest.tool}
+            note={largest.tool}
           />
         )}
       </div>
@@ -94,10 +94,10 @@ function Figure({
     <div class="card">
       <span class="muted">{title}</span>
       <span>
-        <strong>{figure(tokens)}</strong> tokens{" "}
+        <strong>{formatNumber(tokens)}</strong> tokens{" "}
         {budget !== undefined && (
           <span class={tokens > budget ? "badge bad" : "badge good"}>
-            {tokens > budget ? "over" : "within"} {figure(budget)}
+            {tokens > budget ? "over" : "within"} {formatNumber(budget)}
           </span>
         )}
       </span>
@@ -129,13 +129,13 @@ function Chart({ title, legend, bars }: { title: string; legend: string[]; bars:
               <a href={`#/tools/${tool}`} title={tool}>
                 {tool}
               </a>
-              <strong>{figure(total)}</strong>
+              <strong>{formatNumber(total)}</strong>
               <span class="bar">
                 {parts.map((part, at) => (
                   <i
                     key={at}
                     class={`series-${at}`}
-                    title={`${legend[at] ?? tool}: ${figure(part)}`}
+                    title={`${legend[at] ?? tool}: ${formatNumber(part)}`}
                     style={{ width: `${(100 * part) / longest}%` }}
                   />
                 ))}

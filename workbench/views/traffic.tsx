@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
 import type { Message } from "../../src/dev/protocol.js";
 import { parseExactJson } from "../../src/runtime/values/json.js";
-import { tell } from "../host.js";
-import { Empty } from "../parts/small.js";
-import { clock } from "../wording.js";
+import { formatTime } from "../format.js";
+import { send } from "../host.js";
+import { Empty } from "../parts/common.js";
 
 const directions: Record<Message["direction"], string> = {
   sent: "→ server",
@@ -33,7 +33,7 @@ export function Traffic({ messages }: { messages: readonly Message[] }) {
           value={filter}
           onInput={(event) => setFilter(event.currentTarget.value)}
         />
-        <button onClick={() => tell("clear", {})}>Clear</button>
+        <button onClick={() => send("clear", {})}>Clear</button>
       </div>
       <div class="card traffic">
         {found.toReversed().map((message) => (
@@ -55,7 +55,7 @@ function Line({ message: { time, direction, summary, isError, text } }: { messag
   return (
     <details onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        <time>{clock(time)}</time>
+        <time>{formatTime(time)}</time>
         <span class={`badge ${direction}`}>{directions[direction]}</span>
         <code class={isError ? "failed" : undefined}>{summary}</code>
       </summary>

@@ -1,5 +1,5 @@
 import type { Argv } from "yargs";
-import { lazily } from "../lazily.js";
+import { lazyHandler } from "../lazy-handler.js";
 import {
   formatOption,
   installOption,
@@ -32,7 +32,7 @@ export function addGeneratingCommands(cli: Argv): Argv {
             describe: "Run again when a spec or its files change",
           })
           .example("$0 generate --watch", "Keep generated/ up to date"),
-      lazily(() => import("../generate.js")),
+      lazyHandler(() => import("../generate.js")),
     )
     .command(
       "check [specs..]",
@@ -47,7 +47,7 @@ export function addGeneratingCommands(cli: Argv): Argv {
             describe: "Also compare unmanaged specs with their live databases",
           })
           .example("$0 check --format github", "Annotate a pull request"),
-      lazily(() => import("../check.js")),
+      lazyHandler(() => import("../check.js")),
     )
     .command(
       "upgrade [specs..]",
@@ -57,6 +57,6 @@ export function addGeneratingCommands(cli: Argv): Argv {
           .positional("specs", specsPositional)
           .options({ out: outOption, "allow-drop": allowDropOption, install: installOption })
           .example("$0 upgrade", "Update the runtime, the packages and the generated code"),
-      lazily(() => import("../upgrade.js")),
+      lazyHandler(() => import("../upgrade.js")),
     );
 }

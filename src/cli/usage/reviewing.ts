@@ -1,5 +1,5 @@
 import type { Argv } from "yargs";
-import { lazily } from "../lazily.js";
+import { lazyHandler } from "../lazy-handler.js";
 import { formatOption, outOption, specsPositional, strictOption } from "../options.js";
 
 export function addReviewingCommands(cli: Argv): Argv {
@@ -11,7 +11,7 @@ export function addReviewingCommands(cli: Argv): Argv {
         command
           .positional("specs", specsPositional)
           .options({ out: outOption, format: formatOption, strict: strictOption }),
-      lazily(() => import("../lint.js")),
+      lazyHandler(() => import("../lint.js")),
     )
     .command(
       "cost [specs..]",
@@ -20,7 +20,7 @@ export function addReviewingCommands(cli: Argv): Argv {
         command
           .positional("specs", specsPositional)
           .options({ out: outOption, format: formatOption }),
-      lazily(() => import("../cost.js")),
+      lazyHandler(() => import("../cost.js")),
     )
     .command(
       "diff [specs..]",
@@ -42,6 +42,6 @@ export function addReviewingCommands(cli: Argv): Argv {
             "$0 diff --against origin/main --format markdown",
             "Write a comment for a pull request",
           ),
-      lazily(() => import("../diff.js")),
+      lazyHandler(() => import("../diff.js")),
     );
 }

@@ -1,6 +1,6 @@
 import type { Argv } from "yargs";
 import { starterNames } from "../../scaffold/starter-names.js";
-import { lazily } from "../lazily.js";
+import { lazyHandler } from "../lazy-handler.js";
 import { formatOption, installOption } from "../options.js";
 
 const patterns = { type: "string", array: true, nargs: 1 } as const;
@@ -46,7 +46,7 @@ export function addStartingCommands(cli: Argv): Argv {
           .option("install", installOption)
           .example("$0 init my-server --template blank", "A new project in my-server/")
           .example("$0 init --from shop.db", "A server for a database that you have"),
-      lazily(() => import("../init.js")),
+      lazyHandler(() => import("../init.js")),
     )
     .command(
       "import <source>",
@@ -64,6 +64,6 @@ export function addStartingCommands(cli: Argv): Argv {
           .option("format", formatOption)
           .example("$0 import shop.db --only 'order*'", "")
           .example('$0 import "$DATABASE_URL" --schema sales', ""),
-      lazily(() => import("../import.js")),
+      lazyHandler(() => import("../import.js")),
     );
 }

@@ -1,6 +1,6 @@
 import type { Argv } from "yargs";
 import { apiNames, hostNames } from "../../hosts/names.js";
-import { lazily } from "../lazily.js";
+import { lazyHandler } from "../lazy-handler.js";
 import { outOption, specsPositional } from "../options.js";
 
 const text = (describe: string) => ({ type: "string", requiresArg: true, describe }) as const;
@@ -46,7 +46,7 @@ export function addUsingCommands(cli: Argv): Argv {
             })
             .positional("json", { type: "string", describe: "The arguments, as a JSON object" }),
         ).example(`$0 call specs/hr.yaml get_employee '{"employee_id": 1}'`, ""),
-      lazily(() => import("../call.js")),
+      lazyHandler(() => import("../call.js")),
     )
     .command(
       "build [specs..]",
@@ -59,7 +59,7 @@ export function addUsingCommands(cli: Argv): Argv {
             external: text("Packages to leave outside, joined by commas"),
           })
           .example("$0 build && node dist/hr.mjs --http 3000", ""),
-      lazily(() => import("../build.js")),
+      lazyHandler(() => import("../build.js")),
     )
     .command(
       "connect <host> [spec]",
@@ -80,7 +80,7 @@ export function addUsingCommands(cli: Argv): Argv {
           })
           .example("$0 connect claude-desktop --write", "")
           .example("$0 connect vscode --read-only --write", ""),
-      lazily(() => import("../connect.js")),
+      lazyHandler(() => import("../connect.js")),
     )
     .command(
       "export <api> [spec]",
@@ -95,7 +95,7 @@ export function addUsingCommands(cli: Argv): Argv {
             out: outOption,
           })
           .example("$0 export openai --strict > tools.json", ""),
-      lazily(() => import("../export.js")),
+      lazyHandler(() => import("../export.js")),
     )
     .command(
       "chat [spec]",
@@ -116,6 +116,6 @@ export function addUsingCommands(cli: Argv): Argv {
             },
           })
           .example("$0 chat --base-url http://localhost:11434/v1 --model qwen3", ""),
-      lazily(() => import("../chat.js")),
+      lazyHandler(() => import("../chat.js")),
     );
 }

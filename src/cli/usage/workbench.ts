@@ -1,5 +1,5 @@
 import type { Argv } from "yargs";
-import { lazily } from "../lazily.js";
+import { lazyHandler } from "../lazy-handler.js";
 import { outOption } from "../options.js";
 
 export function addWorkbenchCommand(cli: Argv): Argv {
@@ -36,6 +36,6 @@ export function addWorkbenchCommand(cli: Argv): Argv {
           describe: "That caller's claims, as team=1,sub=ada",
         })
         .option("out", outOption),
-    lazily(() => import("../dev.js")),
+    lazyHandler(() => import("../dev.js")),
   );
 }

@@ -2,7 +2,7 @@ import type { Server, SpecField, SpecFields } from "../../model/model.js";
 import { fieldsOf, type Argument, type Example, type HttpTool } from "../../model/tools/tool.js";
 import { type ErrorCode, ToolError } from "../../runtime/common/errors.js";
 import { type Api, endpointOf } from "../../runtime/upstream/api.js";
-import { outgoing, urlOf } from "../../runtime/upstream/request.js";
+import { buildRequest, urlOf } from "../../runtime/upstream/request.js";
 import { Checker } from "../../runtime/values/check.js";
 import { type Field, isRequired, mapFields } from "../../runtime/values/field.js";
 import { asArgument } from "../../runtime/values/json-schema.js";
@@ -120,7 +120,7 @@ function requestOf(
   const input = new Checker("arguments").object(fieldsOf(given), args);
   const endpoint = endpointOf(operation.api, api, "http://stand-in");
   try {
-    const request = outgoing(endpoint, operation, input);
+    const request = buildRequest(endpoint, operation, input);
     const { pathname, search } = urlOf(endpoint, request);
     const headers = { ...mapFields(request.headers, (value) => value.trim()), ...endpoint.headers };
     const { body } = request;

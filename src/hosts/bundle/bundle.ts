@@ -67,7 +67,7 @@ export async function bundle(
     banner: {
       js: `#!/usr/bin/env node\n// ${commentText(marker(portablePath(project.root, server.file)))}\n${prelude(server.name)}`,
     },
-    plugins: [requiredWhenReached, pgOnNode, projectLocations(project)],
+    plugins: [lazyRequire, pgOnNode, projectLocations(project)],
   }).catch(explain);
   const imported = Object.values(metafile.outputs).flatMap(({ imports }) => imports);
   return {
@@ -85,7 +85,7 @@ export function writeBundle({ file, text }: Bundle): void {
 }
 
 /** An `import` would move to the top of the bundle, and load HTTP's modules for stdio too. */
-const requiredWhenReached: Plugin = {
+const lazyRequire: Plugin = {
   name: "required",
   setup(bundler) {
     const namespace = "required";

@@ -23,7 +23,7 @@ export const locationDefines = {
 
 /** Opens the bundle. Without a project around it, it stops rather than make an empty database. */
 export function prelude(name: string): string {
-  const lost = `${name}: There is no package.json to mark the project's root. Keep this file in the project's ${bundleFolder} folder, or beside its package.json.\n`;
+  const noRootMessage = `${name}: There is no package.json to mark the project's root. Keep this file in the project's ${bundleFolder} folder, or beside its package.json.\n`;
   return `import { createRequire as __mcpgenRequire } from "node:module";
 const require = __mcpgenRequire(import.meta.url);
 const __mcpgenHere = __mcpgenLocation(require("node:url").fileURLToPath(import.meta.url));
@@ -38,7 +38,7 @@ function __mcpgenInProject(path) {
   const roots = basename(folder) === "${bundleFolder}" ? [dirname(folder), folder] : [folder];
   const root = roots.find((it) => existsSync(join(it, "package.json")));
   if (root) return __mcpgenLocation(join(root, path));
-  writeSync(2, ${stringLiteral(lost)});
+  writeSync(2, ${stringLiteral(noRootMessage)});
   process.exit(2);
 }`;
 }

@@ -6,17 +6,17 @@ import { failure, type Outcome, type Toolbox } from "./toolbox.js";
 
 /** Is told what happens on the way to an answer. */
 export interface Observer {
-  readonly used: (usage: Usage) => void;
+  readonly onUsage: (usage: Usage) => void;
   /** What the model says beside its calls. */
-  readonly said: (text: string) => void;
-  readonly called: (tool: string, args: string) => void;
-  readonly returned: (outcome: Outcome) => void;
+  readonly onText: (text: string) => void;
+  readonly onCall: (tool: string, args: string) => void;
+  readonly onResult: (outcome: Outcome) => void;
 }
 
 export interface Answer {
   readonly text: string;
   /** The endpoint's limit on tokens ended it. */
-  readonly isCut: boolean;
+  readonly isTruncated: boolean;
 }
 
 /** The loop between a model and a server. Its messages are a valid request after every step. */
@@ -41,13 +41,13 @@ export class Conversation {
     const tools = this.#toolbox.tools.map(openaiTool);
     for (let step = 0; step < maxSteps; step++) {
       const { message, finish_reason, usage } = await this.#endpoint.reply(this.#messages, tools);
-      if (usage) this.#observer.used(usage);
+      if (usage) this.#observer.onUsage(usage);
       if (!message.tool_calls?.length) {
         const text = message.content || message.refusal || "";
         this.#messages.push({ role: "assistant", content: text });
-        return { text, isCut: finish_reason === "length" };
+        return { text, isTruncated: finish_reason === "length" };
       }
-      if (message.content?.trim()) this.#observer.said(message.content.trim());
+      if (message.content?.trim()) this.#observer.onText(message.content.trim());
       this.#messages.push(...(await this.#run(message)));
     }
     return undefined;
@@ -58,7 +58,7 @@ export class Conversation {
     const calls = (tool_calls ?? []).map((call) => {
       const text = textOf(call.function.arguments ?? "").trim() || "{}";
       const value = parseJsonKeepingDigits(text);
-      return { call, id: this.#unique(call.id), text, args: isValues(value) ? value : undefined };
+      return { call, id: this.#uniqueId(call.id), text, args: isValues(value) ? value : undefined };
     });
     const messages: Message[] = [
       {
@@ -75,20 +75,20 @@ export class Conversation {
       },
     ];
     for (const { call, id, text, args } of calls) {
-      this.#observer.called(call.function.name, args ? JSON.stringify(args) : text);
+      this.#observer.onCall(call.function.name, args ? JSON.stringify(args) : text);
       const outcome = args
         ? await this.#toolbox.call(call.function.name, args)
         : failure(
             `invalid_input: The arguments are not a JSON object: ${quote(text)}. Nothing was run; call the tool again with valid JSON.`,
           );
-      this.#observer.returned(outcome);
+      this.#observer.onResult(outcome);
       messages.push({ role: "tool", tool_call_id: id, content: outcome.text });
     }
     return messages;
   }
 
   /** Some local servers give a call no id, or each the same. */
-  #unique(given: string | null | undefined): string {
+  #uniqueId(given: string | null | undefined): string {
     let id = given;
     for (let count = this.#ids.size; !id || this.#ids.has(id); count++) id = `call_${count}`;
     this.#ids.add(id);

@@ -4,7 +4,7 @@ import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
 import { printable } from "../../diagnostics/frame.js";
 import { messageOf } from "../../runtime/common/errors.js";
 import { shorten } from "../../runtime/text/wording.js";
-import { urlFault } from "../../runtime/upstream/api.js";
+import { urlProblem } from "../../runtime/upstream/api.js";
 import { isHeaderValue } from "../../runtime/upstream/request.js";
 
 export interface EndpointOptions {
@@ -48,13 +48,13 @@ export class Endpoint {
   readonly #key: string | undefined;
 
   constructor({ baseUrl, model, apiKeyEnv }: EndpointOptions) {
-    if (urlFault(baseUrl) !== undefined)
+    if (urlProblem(baseUrl) !== undefined)
       throw new CannotRunError(
         "`--base-url` takes an http or https URL without a user or password",
         "write it like http://localhost:8000/v1",
       );
     this.#model = model;
-    this.#key = apiKeyEnv === undefined ? undefined : keyIn(apiKeyEnv);
+    this.#key = apiKeyEnv === undefined ? undefined : readApiKey(apiKeyEnv);
     const headers = {
       accept: "application/json",
       "content-type": "application/json",
@@ -76,7 +76,7 @@ export class Endpoint {
     const { data } = completion.safeParse(body);
     if (data) return { ...data.choices[0], usage: data.usage };
     throw new CannotRunError(
-      `the endpoint's reply is not a chat completion: ${this.#shown(JSON.stringify(body) ?? "")}`,
+      `the endpoint's reply is not a chat completion: ${this.#redact(JSON.stringify(body) ?? "")}`,
       "check `--base-url`, which usually ends in /v1",
     );
   }
@@ -84,7 +84,7 @@ export class Endpoint {
   #explain(error: unknown): never {
     if (error instanceof APIConnectionError)
       throw new CannotRunError(
-        `${this.#client.baseURL} did not answer: ${this.#shown(messageOf(firstCause(error)))}`,
+        `${this.#client.baseURL} did not answer: ${this.#redact(messageOf(rootCause(error)))}`,
         "check that the model is being served there",
       );
     const hints: Record<number, string> = {
@@ -92,17 +92,17 @@ export class Endpoint {
       404: "check `--model`, and `--base-url`, which usually ends in /v1",
     };
     throw new CannotRunError(
-      `the endpoint failed: ${this.#shown(messageOf(error))}`,
+      `the endpoint failed: ${this.#redact(messageOf(error))}`,
       error instanceof APIError ? hints[Number(error.status)] : undefined,
     );
   }
 
-  #shown(text: string): string {
+  #redact(text: string): string {
     return printable(shorten(this.#key ? text.replaceAll(this.#key, "[redacted]") : text, 600));
   }
 }
 
-function keyIn(variable: string): string {
+function readApiKey(variable: string): string {
   const key = process.env[variable]?.trim();
   if (key && isHeaderValue(key)) return key;
   // What was given may be the key itself, so it is repeated only if it looks like a name.
@@ -113,7 +113,7 @@ function keyIn(variable: string): string {
   );
 }
 
-function firstCause(error: unknown): unknown {
-  if (error instanceof AggregateError) return firstCause(error.errors[0]);
-  return error instanceof Error && error.cause ? firstCause(error.cause) : error;
+function rootCause(error: unknown): unknown {
+  if (error instanceof AggregateError) return rootCause(error.errors[0]);
+  return error instanceof Error && error.cause ? rootCause(error.cause) : error;
 }

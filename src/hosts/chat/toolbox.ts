@@ -8,7 +8,7 @@ import { quote } from "../../runtime/text/wording.js";
 import type { Values } from "../../runtime/values/json.js";
 import type { Project } from "../../workspace/project.js";
 import { ownVersion } from "../../workspace/version.js";
-import { type ServerFlags, startFor, textOfResult } from "../launch.js";
+import { type ServerFlags, startAndConnect, textOfResult } from "../launch.js";
 
 export interface Person {
   /** Whether a tool that writes may run. */
@@ -27,7 +27,7 @@ export function failure(text: string): Outcome {
 }
 
 /** The longest that a timer takes. The server has its own limit, and a person may take any time. */
-const noLimit = 2 ** 31 - 1;
+const maxTimeoutMs = 2 ** 31 - 1;
 
 /** A running server, and the person who decides on its writes. */
 export class Toolbox {
@@ -58,23 +58,26 @@ export class Toolbox {
   }
 
   async start(project: Project, flags: ServerFlags): Promise<void> {
-    await startFor(this.#client, project, this.#server, flags);
+    await startAndConnect(this.#client, project, this.#server, flags);
     this.tools = (await this.#client.listTools()).tools;
   }
 
   async call(name: string, args: Values): Promise<Outcome> {
     // With on-demand discovery the server would run an unlisted tool, of which it is not known if it writes.
     const tool = this.tools.find((it) => it.name === name);
-    if (!tool) return failure(`invalid_input: ${this.#unknown(name)}`);
+    if (!tool) return failure(`invalid_input: ${this.#unknownToolMessage(name)}`);
     const target = name === discoveryNames.write ? args["name"] : name;
     const known = this.#server.tools.find((it) => it.name === target);
-    const runsUnasked = tool.annotations?.readOnlyHint === true || known?.confirm === true;
-    if (!runsUnasked && !(await this.#person.allows(known?.name ?? name)))
+    const skipsApproval = tool.annotations?.readOnlyHint === true || known?.confirm === true;
+    if (!skipsApproval && !(await this.#person.allows(known?.name ?? name)))
       return failure(
         "forbidden: The person did not allow this call. Nothing was changed; do not try again unless they ask.",
       );
     try {
-      const result = await this.#client.callTool({ name, arguments: args }, { timeout: noLimit });
+      const result = await this.#client.callTool(
+        { name, arguments: args },
+        { timeout: maxTimeoutMs },
+      );
       return { text: textOfResult(result), isError: result.isError === true };
     } catch (error) {
       if (error instanceof ProtocolError) return failure(error.message);
@@ -86,7 +89,7 @@ export class Toolbox {
     return this.#client.close();
   }
 
-  #unknown(name: string): string {
+  #unknownToolMessage(name: string): string {
     const names = this.tools.map((it) => it.name);
     const [guess] = this.#server.discovery === "on_demand" ? [] : nearest(name, names);
     return `There is no tool ${quote(name)}. ${guess === undefined ? `Use one of: ${names.join(", ")}.` : `Did you mean ${guess}?`}`;

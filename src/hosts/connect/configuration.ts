@@ -4,10 +4,10 @@ import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
 import { mapFields } from "../../runtime/values/field.js";
 import { isObject } from "../../runtime/values/json.js";
 import type { Connection } from "./entry.js";
-import { Settings } from "./merge.js";
+import { JsoncDocument } from "./jsonc-document.js";
 
 /** An entry's place in a host's file. */
-export interface Slot {
+export interface EntryLocation {
   readonly file: string;
   readonly section: string;
   readonly name: string;
@@ -15,7 +15,7 @@ export interface Slot {
   readonly replace: boolean;
 }
 
-export interface Merged {
+export interface MergeResult {
   readonly text: string;
   readonly isChanged: boolean;
   /** The entry's variables, those that its owner wrote among them. */
@@ -23,12 +23,15 @@ export interface Merged {
 }
 
 /** The host's file with the entry in it. What the owner added to an earlier entry stays. */
-export function merged({ file, section, name, replace }: Slot, connection: Connection): Merged {
+export function mergeEntry(
+  { file, section, name, replace }: EntryLocation,
+  connection: Connection,
+): MergeResult {
   const bytes = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
   if (!isUtf8(bytes))
     throw new CannotRunError(`${file} is not UTF-8`, "nothing was written; save it as UTF-8");
   const before = bytes.toString();
-  const settings = new Settings(file, before);
+  const settings = new JsoncDocument(file, before);
   const at = (...keys: string[]) => [section, name, ...keys];
   if (replace || settings.get(at()) === undefined) settings.set(at(), connection.entry);
 

@@ -6,7 +6,7 @@ import { databasesAmong } from "../../engines/storages.js";
 import type { Server } from "../../model/model.js";
 import { foldersUpFrom, type Project } from "../../workspace/project.js";
 import { bundlePath } from "../bundle/bundle.js";
-import { flagWords, mainOf, type ServerFlags, tsconfigOf } from "../launch.js";
+import { flagArguments, mainOf, type ServerFlags, tsconfigOf } from "../launch.js";
 import type { Host } from "./hosts.js";
 
 export interface Entry {
@@ -49,7 +49,7 @@ export function connectionFor(
     ...(options.bundle
       ? [path(bundled)]
       : [path(tsxOf(project)), ...(tsconfig ? ["--tsconfig", path(tsconfig)] : []), path(main)]),
-    ...flagWords(options),
+    ...flagArguments(options),
   ];
   const written = (file: string) =>
     shared ? `${shared.workspace}/${portablePath(workspace, file)}` : file;

@@ -4,7 +4,7 @@ import { allEngines } from "../../engines/index.js";
 import { type DataFormat, formatByExtension } from "../../model/data.js";
 import { decode, encodingAdvice, positionAt } from "../../runtime/data/decode.js";
 import { parseJson } from "../../runtime/data/json.js";
-import { largestDataFile } from "../../runtime/data/records.js";
+import { maxDataFileBytes } from "../../runtime/data/records.js";
 import { joinList } from "../../runtime/text/wording.js";
 import type { Span } from "../../runtime/values/data-node.js";
 import type { Sources } from "../../spec/sources.js";
@@ -41,10 +41,10 @@ export class DataFile {
 
   constructor(path: string, sources: Sources) {
     this.name = basename(path);
-    const bytes = sources.read(path, largestDataFile);
+    const bytes = sources.read(path, maxDataFileBytes);
     if (!(bytes instanceof Uint8Array))
       throw new CannotRunError(`${code(this.name)} ${bytes.reason}`);
-    const { text, faultAt } = decode(bytes);
+    const { text, invalidAt } = decode(bytes);
     this.bytes = bytes;
     this.text = text;
 
@@ -58,7 +58,7 @@ export class DataFile {
       );
     }
     this.format = format;
-    if (faultAt !== undefined) this.refuse({ start: faultAt }, encodingAdvice);
+    if (invalidAt !== undefined) this.refuse({ start: invalidAt }, encodingAdvice);
     if (text.trim() === "") this.refuse({ start: 0 }, "the file is empty");
     const actual = jsonExtensionOf(text, format);
     if (actual !== undefined) {

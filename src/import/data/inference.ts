@@ -3,7 +3,7 @@ import { maxNestingDepth, maxFields } from "../../model/limits.js";
 import { unpack } from "../../runtime/data/cells.js";
 import { Drafter } from "../../runtime/data/drafts.js";
 import { type DecimalMark, isAmbiguousNumber, marksShownBy } from "../../runtime/data/numbers.js";
-import { type FileHabits, writtenByHand } from "../../runtime/data/value-formats.js";
+import { type FileNumberFormat, formattedTexts } from "../../runtime/data/value-formats.js";
 import { formatCount, quote } from "../../runtime/text/wording.js";
 import { isScalar, type Node, type Scalar } from "../../runtime/values/data-node.js";
 import { type Field, type Fields, isNumeric } from "../../runtime/values/field.js";
@@ -43,14 +43,14 @@ class Inference {
   needsMarks = false;
   count = 0;
   readonly #file: DataFile;
-  readonly #habits: FileHabits;
+  readonly #habits: FileNumberFormat;
   readonly #maxDepth: number;
 
   constructor(
     properties: Property[],
     records: number,
     file: DataFile,
-    habits: FileHabits,
+    habits: FileNumberFormat,
     maxDepth: number,
   ) {
     this.#file = file;
@@ -103,9 +103,10 @@ class Inference {
     const name = path.at(-1) ?? "";
     const { field, blanks, doubt } = typeOf({ name, scalars, areItems }, this.#habits);
     const subject = code(path.join("."));
-    if (isNumeric(field)) for (const it of marksShownBy(writtenByHand(scalars))) this.marks.add(it);
+    if (isNumeric(field))
+      for (const it of marksShownBy(formattedTexts(scalars))) this.marks.add(it);
     this.needsMarks ||=
-      (isNumeric(field) || doubt !== undefined) && writtenByHand(scalars).some(isAmbiguousNumber);
+      (isNumeric(field) || doubt !== undefined) && formattedTexts(scalars).some(isAmbiguousNumber);
     if (doubt) {
       const line = this.#file.lineOf(doubt.at);
       this.omissions.push(`${subject} is served as text. On line ${line}, ${doubt.message}.`);

@@ -1,5 +1,5 @@
-import { plainMoment } from "../../runtime/data/dates.js";
-import { plainNumber } from "../../runtime/data/numbers.js";
+import { parseDateTime } from "../../runtime/data/dates.js";
+import { canonicalNumber } from "../../runtime/data/numbers.js";
 import { quote } from "../../runtime/text/wording.js";
 import type { Scalar } from "../../runtime/values/data-node.js";
 
@@ -15,8 +15,8 @@ const address = new RegExp(`^${byte}(?:\\.${byte}){3}$`);
 
 export function kindOf(text: string): "number" | "date" | "text" {
   if (text.length > 100) return "text";
-  if ((plainNumber(text, ".") ?? plainNumber(text, ",")) !== undefined) return "number";
-  return plainMoment(text, "day first") ? "date" : "text";
+  if ((canonicalNumber(text, ".") ?? canonicalNumber(text, ",")) !== undefined) return "number";
+  return parseDateTime(text, "day first") ? "date" : "text";
 }
 
 /**

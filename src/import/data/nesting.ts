@@ -1,5 +1,5 @@
 import { asciiSnakeCase } from "../../naming/words.js";
-import { plainMoment } from "../../runtime/data/dates.js";
+import { parseDateTime } from "../../runtime/data/dates.js";
 import { type Entry, isScalar, type Mapping } from "../../runtime/values/data-node.js";
 
 /** An object, and the keys that lead to it. */
@@ -25,7 +25,7 @@ export function nestingKey(root: Mapping): string[] {
     const repeated = records[0]?.entries
       .map(({ key }) => key.text)
       .find((it) => !names.includes(it) && records.every((record) => repeats(record, it, at)));
-    const areDates = records.every(({ keys }) => plainMoment(keys[at] ?? "", "day first"));
+    const areDates = records.every(({ keys }) => parseDateTime(keys[at] ?? "", "day first"));
     const preferred = areDates ? "date" : at === depth - 1 ? "key" : "group";
     let name = preferred;
     for (let count = 2; taken.has(letters(name)); count++) name = `${preferred}_${count}`;

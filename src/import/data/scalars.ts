@@ -1,7 +1,11 @@
 import { looksSecret } from "../../naming/secrets.js";
 import { isBlank } from "../../runtime/data/cells.js";
-import { plainMoment } from "../../runtime/data/dates.js";
-import { type FileHabits, spellerFor, truth } from "../../runtime/data/value-formats.js";
+import { parseDateTime } from "../../runtime/data/dates.js";
+import {
+  type FileNumberFormat,
+  parserFor,
+  parseBoolean,
+} from "../../runtime/data/value-formats.js";
 import type { Scalar } from "../../runtime/values/data-node.js";
 import { fitsDouble } from "../../runtime/values/decimal.js";
 import type { Field } from "../../runtime/values/field.js";
@@ -31,18 +35,18 @@ const maxChoiceLength = 40;
  * Returns the narrowest type in which the server's readers accept every value without changing its
  * meaning.
  */
-export function typeOf(column: Column, habits: FileHabits): InferredType {
+export function typeOf(column: Column, habits: FileNumberFormat): InferredType {
   const { name, scalars, areItems } = column;
   const isEmpty = (it: Scalar) => !areItems && isBlank({ type: "number", optional: true }, it);
   const given = scalars.filter((it) => !isEmpty(it));
   let doubt: InferredType["doubt"];
   for (const field of given.length > 0 ? candidates(name, given) : []) {
-    const spell = spellerFor(field, given, habits);
+    const spell = parserFor(field, given, habits);
     let firstDoubt: InferredType["doubt"];
     const fits = given.every((at) => {
       const reading = spell(at);
       if ("value" in reading) return parseScalar(field, reading.value) !== undefined;
-      firstDoubt ??= { at, message: reading.doubt };
+      firstDoubt ??= { at, message: reading.ambiguity };
       return true;
     });
     if (fits && !firstDoubt) return { field, blanks: scalars.filter(isEmpty) };
@@ -67,7 +71,7 @@ function* candidates(name: string, scalars: readonly Scalar[]): Generator<Field>
     else if (all(/^[^eE]+$/)) yield { type: "decimal" };
   }
   if (all(/^(?!\d+$).{6,60}$/) && !areVersions(name, texts)) {
-    const hasOffset = (it: string) => Boolean(plainMoment(it, "day first")?.offset);
+    const hasOffset = (it: string) => Boolean(parseDateTime(it, "day first")?.offset);
     if (!texts.some((it) => it.includes(":") && hasOffset(it))) yield { type: "date" };
     else yield { type: "datetime" };
     yield { type: "datetime", zone: false };
@@ -80,10 +84,10 @@ function* candidates(name: string, scalars: readonly Scalar[]): Generator<Field>
 
 /** `F`, `N` and `NO` can be codes too, so a short word counts only if its opposite also occurs. */
 function areBooleans(name: string, texts: readonly string[]): boolean {
-  if (!texts.every((it) => typeof truth(it) === "boolean")) return false;
+  if (!texts.every((it) => typeof parseBoolean(it) === "boolean")) return false;
   const words = [...new Set(texts.map((it) => it.toLowerCase()))];
   if (words.some((it) => /\d/.test(it))) return /^(?:is|has|can)_/.test(name);
-  const isPair = words.length === 2 && new Set(words.map(truth)).size === 2;
+  const isPair = words.length === 2 && new Set(words.map(parseBoolean)).size === 2;
   return isPair || words.filter((it) => it.length <= 2).length < words.length / 2;
 }
 

@@ -23,8 +23,8 @@ export class DocumentFiles {
     if (this.#parsed.has(file)) return this.#parsed.get(file);
     const bytes = this.#sources.read(file, maxDocumentBytes);
     if (!(bytes instanceof Uint8Array)) throw new CannotRunError(`${subject} ${bytes.reason}`);
-    const { text, faultAt } = decode(bytes);
-    if (faultAt !== undefined)
+    const { text, invalidAt } = decode(bytes);
+    if (invalidAt !== undefined)
       throw new CannotRunError(`${subject} cannot be read`, encodingAdvice);
     try {
       this.#parsed.set(file, parseDocument(file, text));

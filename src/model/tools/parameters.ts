@@ -1,7 +1,7 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import type { Api } from "../../runtime/upstream/api.js";
 import { bodyKind } from "../../runtime/upstream/body.js";
-import type { Operation, Parameter, Spelling } from "../../runtime/upstream/operation.js";
+import type { Operation, Parameter, WireFormat } from "../../runtime/upstream/operation.js";
 import { isBinary, isNumberInString, mapFields } from "../../runtime/values/field.js";
 import type { LongFormToolField, ToolFieldSpec } from "../../spec/field-schema.js";
 import type { Place } from "../../spec/place.js";
@@ -86,7 +86,7 @@ function spellingOf(
   { type, fields }: SpecField,
   { as, sendNull, fields: specs = {} }: LongFormToolField,
   problems: Problems,
-): Spelling {
+): WireFormat {
   const parts = mapFields(fields ?? {}, (part, name) => {
     const spec = longForm(specs[name]);
     for (const key of (["in", "style", "explode"] as const).filter((it) => spec[it] !== undefined))

@@ -16,10 +16,10 @@ import {
 } from "./id-lists.js";
 
 /** Former assignments are kept up to this many, or one for each record if that is more. */
-const fewestFormer = 1000;
+const minFormerLimit = 1000;
 
 /** A record whose file lacks some of its automatic values. */
-export interface Incomplete {
+export interface IncompleteRecord {
   readonly record: Values;
   readonly node: Mapping;
   readonly missing: readonly string[];
@@ -27,10 +27,10 @@ export interface Incomplete {
   readonly hasBlank: boolean;
 }
 
-export interface Assigned {
+export interface AssignResult {
   readonly list: IdList;
   /** Some value is new, and so known to no other server. */
-  readonly hasMadeUp: boolean;
+  readonly hasGenerated: boolean;
   readonly conflicts: readonly Finding[];
 }
 
@@ -39,13 +39,13 @@ export function incrementOf({ key: [name = ""], fields }: Table): string | undef
   return fields[name]?.auto === "increment" ? name : undefined;
 }
 
-export function highestId(table: Table, records: readonly Values[], least: bigint): bigint {
+export function highestId(table: Table, records: readonly Values[], minimum: bigint): bigint {
   const name = incrementOf(table);
-  if (name === undefined) return least;
-  return records.reduce((most, record) => {
+  if (name === undefined) return minimum;
+  return records.reduce((max, record) => {
     const id = BigInt(textOf(record[name] ?? 0));
-    return id > most ? id : most;
-  }, least);
+    return id > max ? id : max;
+  }, minimum);
 }
 
 /** What an id file calls a field. Two specs of one data file agree on it. */
@@ -59,9 +59,9 @@ function storedName(name: string, { auto, column }: Field): string {
  */
 export function assignValues(
   table: Table,
-  { records, incomplete }: { records: readonly Values[]; incomplete: readonly Incomplete[] },
+  { records, incomplete }: { records: readonly Values[]; incomplete: readonly IncompleteRecord[] },
   known: IdList | undefined,
-): Assigned {
+): AssignResult {
   const { current, former, highest: knownHighest } = known ?? emptyList;
   const earlier = [...current, ...former];
   const fingerprints = known ? incomplete.map(({ node }) => fingerprintOf(node)) : [];
@@ -69,7 +69,7 @@ export function assignValues(
 
   const [key = ""] = table.key;
   // This may be the second attempt at the same records.
-  const lacksKey = ({ missing }: Incomplete) => missing.includes(key);
+  const lacksKey = ({ missing }: IncompleteRecord) => missing.includes(key);
   if (incrementOf(table)) for (const it of incomplete) if (lacksKey(it)) it.record[key] = undefined;
   const ownKeys = new Set<Json | undefined>();
   if (earlier.length > 0 && incomplete.some(lacksKey)) {
@@ -80,7 +80,7 @@ export function assignValues(
     }
   }
   let highest = highestId(table, records, knownHighest);
-  let hasMadeUp = false;
+  let hasGenerated = false;
   const [kept, conflicts]: [Assignment[], Finding[]] = [[], []];
 
   for (const [index, { record, node, missing }] of incomplete.entries()) {
@@ -98,7 +98,7 @@ export function assignValues(
         if (match < current.length) conflicts.push({ at: node, message });
         value = undefined;
       }
-      hasMadeUp ||= value === undefined;
+      hasGenerated ||= value === undefined;
       if (field.auto === "increment")
         value ??= isNumberInString(field) ? String(++highest) : Number(++highest);
       record[name] = value ?? record[name];
@@ -110,23 +110,23 @@ export function assignValues(
   }
 
   if (isDeepStrictEqual(kept, current))
-    return { list: { highest, current, former }, hasMadeUp, conflicts };
+    return { list: { highest, current, former }, hasGenerated, conflicts };
   const taken = new Set(matches);
-  const left = earlier.filter((_, index) => !taken.has(index));
+  const unmatched = earlier.filter((_, index) => !taken.has(index));
   // A file that is cut short for a moment must get all of its ids back.
-  const room = Math.max(records.length, current.length, former.length);
-  const list = { highest, current: kept, former: bounded(left, room) };
-  return { list, hasMadeUp, conflicts };
+  const limit = Math.max(records.length, current.length, former.length);
+  const list = { highest, current: kept, former: trimFormer(unmatched, limit) };
+  return { list, hasGenerated, conflicts };
 }
 
 /** The list once the file has all of its values written in. */
-export function completed(list: IdList, highest: bigint): IdList {
+export function markAllWritten(list: IdList, highest: bigint): IdList {
   const { current, former } = list;
   if (current.length === 0) return { ...list, highest };
-  const room = Math.max(current.length, former.length);
-  return { highest, current: [], former: bounded([...current, ...former], room) };
+  const limit = Math.max(current.length, former.length);
+  return { highest, current: [], former: trimFormer([...current, ...former], limit) };
 }
 
-function bounded(former: readonly Assignment[], records: number): Assignment[] {
-  return former.slice(0, Math.max(fewestFormer, records));
+function trimFormer(former: readonly Assignment[], records: number): Assignment[] {
+  return former.slice(0, Math.max(minFormerLimit, records));
 }

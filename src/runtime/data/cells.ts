@@ -10,7 +10,7 @@ import {
 import { parseJson } from "./json.js";
 import { isAmbiguousNumber } from "./numbers.js";
 
-const nothing = /^(?:null|\\N|#?n\/?a|nan|none|-|–|—)$/i;
+const nullMarker = /^(?:null|\\N|#?n\/?a|nan|none|-|–|—)$/i;
 
 /** Whether a scalar stands for no value. In a text field, "N/A" may be just what was meant. */
 export function isBlank(field: Field, { kind, text }: Scalar): boolean {
@@ -23,7 +23,7 @@ export function isBlank(field: Field, { kind, text }: Scalar): boolean {
     );
   if (text === "") return !field.list || !isRequired(field);
   const isChoice = field.values?.some((value) => value.toLowerCase() === text.toLowerCase());
-  return !textual && !isChoice && field.optional === true && nothing.test(text);
+  return !textual && !isChoice && field.optional === true && nullMarker.test(text);
 }
 
 /** The list, object or JSON value that a table holds in one cell. */

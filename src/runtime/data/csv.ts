@@ -26,15 +26,15 @@ export function csv(text: string, table: Table, report: Report): Parsed {
   }
   const { delimiter, row } = header;
   const above = split(text.slice(0, row.start), 0, delimiter, () => undefined);
-  const rival = above.find(
+  const otherHeader = above.find(
     (it) =>
       it.cells.filter(isFilled).length > 1 &&
       scoreOf(it, table) > 0 &&
       it.cells.length === row.cells.length,
   );
-  if (rival)
+  if (otherHeader)
     report(
-      rival,
+      otherHeader,
       `this row and line ${positionAt(text, row.start).line} both look like the header; keep one table in the file`,
     );
 
@@ -84,7 +84,7 @@ export function split(
   from: number,
   delimiter: string,
   report: Report,
-  most = -1,
+  maxRows = -1,
 ): Row[] {
   const rows: Row[] = [];
   const bytes = Buffer.from(text.slice(from));
@@ -112,7 +112,7 @@ export function split(
       quote: delimiter === "\t" && isPlainTsv(text) ? false : '"',
       relax_quotes: true,
       trim: true,
-      to: most,
+      to: maxRows,
       on_record: keep,
     });
   } catch (error) {

@@ -19,7 +19,7 @@ const yearFirst = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$|^(\d{4})(\d\d)(\d\d)$/;
 const yearLast = /^(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})$/;
 const dayThenName = /^(\d\d?)(?:st|nd|rd|th|\.)?[ -]([a-z]{3,9})\.?,?[ -](\d{4})$/i;
 const nameThenDay = /^([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})$/i;
-const clock =
+const timePattern =
   /(?:T|,? )(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)?\s?([ap]m)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$/i;
 
 function iso(year = "", month = "", day = ""): string {
@@ -33,7 +33,7 @@ function monthNumber(name = ""): string {
 function dayPart(text: string): string {
   return text
     .trim()
-    .replace(clock, "")
+    .replace(timePattern, "")
     .replace(/^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i, "");
 }
 
@@ -54,7 +54,7 @@ export function isAmbiguousDate(text: string): boolean {
   return Number(first) <= 12 && Number(second) <= 12 && Number(first) !== Number(second);
 }
 
-function plainDay(text: string, order: DayOrder): string | undefined {
+function parseDay(text: string, order: DayOrder): string | undefined {
   const ordered = yearFirst.exec(text)?.slice(1).filter(Boolean);
   if (ordered) return iso(...ordered);
   const numeric = yearLast.exec(text);
@@ -69,7 +69,7 @@ function plainDay(text: string, order: DayOrder): string | undefined {
   return american ? iso(american[3], monthNumber(american[1]), american[2]) : undefined;
 }
 
-export interface Moment {
+export interface DateTimeParts {
   readonly day: string;
   /** Midnight where the text has no time. */
   readonly time: string;
@@ -78,13 +78,15 @@ export interface Moment {
 }
 
 /** The ISO parts of a date or time in any spelling that leaves no doubt, given the order. */
-export function plainMoment(text: string, order: DayOrder): Moment | undefined {
-  const day = plainDay(dayPart(text), order);
+export function parseDateTime(text: string, order: DayOrder): DateTimeParts | undefined {
+  const day = parseDay(dayPart(text), order);
   if (day === undefined) return undefined;
-  const [, hours = "0", minutes = "00", seconds = ":00", half, zone = ""] =
-    clock.exec(text.trim()) ?? [];
-  if (half && Number(hours) > 12) return undefined;
-  const hour = half ? (Number(hours) % 12) + (half.toLowerCase() === "pm" ? 12 : 0) : Number(hours);
+  const [, hours = "0", minutes = "00", seconds = ":00", meridiem, zone = ""] =
+    timePattern.exec(text.trim()) ?? [];
+  if (meridiem && Number(hours) > 12) return undefined;
+  const hour = meridiem
+    ? (Number(hours) % 12) + (meridiem.toLowerCase() === "pm" ? 12 : 0)
+    : Number(hours);
   const offset = /\d/.test(zone)
     ? `${zone.slice(0, 3)}:${zone.slice(3).replace(":", "") || "00"}`
     : zone && "Z";

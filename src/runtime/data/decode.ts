@@ -4,7 +4,7 @@ export interface Decoded {
   /** With `\n` for every line end. */
   readonly text: string;
   /** Where the first byte stands that is not text. */
-  readonly faultAt?: number;
+  readonly invalidAt?: number;
 }
 
 export const encodingAdvice = "the file is not UTF-8 text; save it with the encoding UTF-8";
@@ -16,10 +16,10 @@ export function decode(bytes: Uint8Array): Decoded {
       .replace(/\r\n?/g, "\n");
   try {
     const text = read(true);
-    return text.includes("\0") ? { text, faultAt: text.indexOf("\0") } : { text };
+    return text.includes("\0") ? { text, invalidAt: text.indexOf("\0") } : { text };
   } catch {
     const text = read(false);
-    return { text, faultAt: text.indexOf("\ufffd") };
+    return { text, invalidAt: text.indexOf("\ufffd") };
   }
 }
 

@@ -29,10 +29,10 @@ export interface Slot {
   fill(value: Json): void;
 }
 
-export interface Stray {
+export interface UnknownProperty {
   readonly key: Scalar;
   /** The fields that it could have been meant for. */
-  readonly among: Fields;
+  readonly candidates: Fields;
 }
 
 /** Sorts the properties of records into their fields. */
@@ -41,7 +41,7 @@ export class Drafter {
   /** The fields that some record has a property for. */
   readonly seen = new Set<Field>();
   /** The first use of each property that matches no field. */
-  readonly strays = new Map<string, Stray>();
+  readonly unknownProperties = new Map<string, UnknownProperty>();
   readonly #report: Report;
 
   constructor(report: Report) {
@@ -61,7 +61,8 @@ export class Drafter {
       const found = match(key.text);
       if (!found) {
         const name = prefix.replace(/\[\d+\]/g, "") + key.text;
-        if (!this.strays.has(name)) this.strays.set(name, { key, among: fields });
+        if (!this.unknownProperties.has(name))
+          this.unknownProperties.set(name, { key, candidates: fields });
         continue;
       }
       const { field, path } = found;
@@ -84,7 +85,7 @@ export class Drafter {
 
   #value(field: Field, node: Node, path: string, draft: Draft, fill: Slot["fill"]): void {
     if (!field.list) return this.#item(field, node, path, draft, fill);
-    if (node.kind !== "list") return fill(this.#plain(node));
+    if (node.kind !== "list") return fill(this.#toJson(node));
     const items: Json[] = node.items.map(() => null);
     fill(items);
     node.items.forEach((item, index) => {
@@ -99,7 +100,7 @@ export class Drafter {
       fill(parts);
       this.#object(field.fields, node, parts, `${path}.`, draft);
     } else if (!isScalar(node) || node.kind === "null" || field.fields || field.type === "json") {
-      fill(this.#plain(node));
+      fill(this.#toJson(node));
     } else {
       const column = this.columns.get(field) ?? [];
       this.columns.set(field, column);
@@ -107,11 +108,11 @@ export class Drafter {
     }
   }
 
-  #plain(node: Node): Json {
-    if (node.kind === "list") return node.items.map((item) => this.#plain(item));
+  #toJson(node: Node): Json {
+    if (node.kind === "list") return node.items.map((item) => this.#toJson(item));
     if (node.kind === "mapping") {
       return Object.fromEntries(
-        node.entries.map(({ key, value }) => [key.text, this.#plain(value)]),
+        node.entries.map(({ key, value }) => [key.text, this.#toJson(value)]),
       );
     }
     if (node.kind === "null") return null;

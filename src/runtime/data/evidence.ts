@@ -1,15 +1,15 @@
 import type { Scalar } from "../values/data-node.js";
 import { type Field, isNumeric, isTemporal } from "../values/field.js";
 import { isAmbiguousDate, ordersShownBy } from "./dates.js";
-import type { Drafter, Stray } from "./drafts.js";
+import type { Drafter, UnknownProperty } from "./drafts.js";
 import { isAmbiguousNumber, marksShownBy } from "./numbers.js";
-import { type Reading, spellerFor, writtenByHand } from "./value-formats.js";
+import { type ParseResult, parserFor, formattedTexts } from "./value-formats.js";
 
 /** Reads a scalar as a value of its field. */
-export type Spelling = (field: Field, scalar: Scalar) => Reading;
+export type ValueParser = (field: Field, scalar: Scalar) => ParseResult;
 
 /** The values of a field that show one decimal mark, or one order of day and month. */
-interface Sign {
+interface Clue {
   readonly example: Scalar;
   count: number;
 }
@@ -18,11 +18,11 @@ interface Sign {
  * What the records of a file say about how each of them is read: `13/04/2026` settles `03/04/2026`.
  * It keeps only counts, so a record can be taken out again and none has to stay in memory.
  */
-export class Evidence {
+export class FormatEvidence {
   /** The first use of each property that matches no field. */
-  readonly strays = new Map<string, Stray>();
+  readonly unknownProperties = new Map<string, UnknownProperty>();
   readonly #given = new Map<Field, number>();
-  readonly #signs = new Map<Field, Map<string, Sign>>();
+  readonly #clues = new Map<Field, Map<string, Clue>>();
   readonly #mayUseDecimalCommas: boolean;
   #ambiguous = 0;
 
@@ -31,8 +31,9 @@ export class Evidence {
   }
 
   /** Counts the records that `drafter` has seen in, or out again. */
-  count({ columns, seen, strays }: Drafter, weight: 1 | -1): void {
-    for (const [name, stray] of strays) if (!this.strays.has(name)) this.strays.set(name, stray);
+  count({ columns, seen, unknownProperties }: Drafter, weight: 1 | -1): void {
+    for (const [name, property] of unknownProperties)
+      if (!this.unknownProperties.has(name)) this.unknownProperties.set(name, property);
     for (const field of seen)
       if (!field.auto) this.#given.set(field, (this.#given.get(field) ?? 0) + weight);
     for (const [field, slots] of columns)
@@ -52,39 +53,39 @@ export class Evidence {
 
   /** One value for each thing that the values show. With the same ones, all are read the same. */
   get examples(): Scalar[] {
-    return [...this.#signs.keys()].flatMap((field) => this.#examplesOf(field));
+    return [...this.#clues.keys()].flatMap((field) => this.#examplesOf(field));
   }
 
   /** How values are read by the evidence so far. Later counts do not change it. */
-  spelling(): Spelling {
-    const examples = new Map([...this.#signs.keys()].map((it) => [it, this.#examplesOf(it)]));
+  parser(): ValueParser {
+    const examples = new Map([...this.#clues.keys()].map((it) => [it, this.#examplesOf(it)]));
     const numbers = [...examples].flatMap(([field, all]) => (isNumeric(field) ? all : []));
-    const habits = {
-      marks: marksShownBy(writtenByHand(numbers)),
+    const numberFormat = {
+      marks: marksShownBy(formattedTexts(numbers)),
       mayUseDecimalCommas: this.#mayUseDecimalCommas,
     };
-    const spellers = new Map<Field, (scalar: Scalar) => Reading>();
+    const parsers = new Map<Field, (scalar: Scalar) => ParseResult>();
     return (field, scalar) => {
-      const speller = spellers.get(field) ?? spellerFor(field, examples.get(field) ?? [], habits);
-      spellers.set(field, speller);
-      return speller(scalar);
+      const parse = parsers.get(field) ?? parserFor(field, examples.get(field) ?? [], numberFormat);
+      parsers.set(field, parse);
+      return parse(scalar);
     };
   }
 
   #examplesOf(field: Field): Scalar[] {
-    const signs = [...(this.#signs.get(field)?.values() ?? [])];
-    return signs.filter(({ count }) => count > 0).map(({ example }) => example);
+    const clues = [...(this.#clues.get(field)?.values() ?? [])];
+    return clues.filter(({ count }) => count > 0).map(({ example }) => example);
   }
 
   #countScalar(field: Field, scalar: Scalar, weight: number): void {
-    const [text] = writtenByHand([scalar]);
+    const [text] = formattedTexts([scalar]);
     if (text === undefined) return;
     if ((isNumeric(field) ? isAmbiguousNumber : isAmbiguousDate)(text)) this.#ambiguous += weight;
     const [shown] = (isNumeric(field) ? marksShownBy : ordersShownBy)([text]);
     if (shown === undefined) return;
-    const signs = this.#signs.get(field) ?? new Map<string, Sign>();
-    const sign = signs.get(shown) ?? { example: scalar, count: 0 };
-    sign.count += weight;
-    this.#signs.set(field, signs.set(shown, sign));
+    const clues = this.#clues.get(field) ?? new Map<string, Clue>();
+    const clue = clues.get(shown) ?? { example: scalar, count: 0 };
+    clue.count += weight;
+    this.#clues.set(field, clues.set(shown, clue));
   }
 }

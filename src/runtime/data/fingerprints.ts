@@ -4,7 +4,7 @@ import { isScalar, type Mapping, type Node } from "../values/data-node.js";
 import { fitsDouble } from "../values/decimal.js";
 import { typeTraits } from "../values/field-types.js";
 import { type Table, uniqueGroups } from "../values/table.js";
-import { loosely } from "./names.js";
+import { normalizeName } from "./names.js";
 
 // A fingerprint has a token for each filled property of a record: a hash of its name, then one of its
 // value. It comes from the file alone, so it outlasts a change of the spec.
@@ -14,7 +14,8 @@ const tokenLength = 10;
 
 const nameHashes = new Memo<string>(1000);
 const digest = (text: string, length: number) => hash("sha256", text, "base64url").slice(0, length);
-const nameHash = (name: string) => nameHashes.get(name, () => digest(loosely(name), nameLength));
+const nameHash = (name: string) =>
+  nameHashes.get(name, () => digest(normalizeName(name), nameLength));
 const nameIn = (token: string) => token.slice(0, nameLength);
 
 export function fingerprintOf({ entries }: Mapping): string {
@@ -41,7 +42,7 @@ function tokensOf(fingerprint: string): string[] {
   );
 }
 
-function only(names: ReadonlySet<string>, fingerprint: string): string {
+function filterTokens(names: ReadonlySet<string>, fingerprint: string): string {
   return tokensOf(fingerprint)
     .filter((token) => names.has(nameIn(token)))
     .join("");
@@ -55,7 +56,7 @@ function indexesBy(keys: readonly string[]): Map<string, number[]> {
 }
 
 /** One way to tell that an edited record is the same: by properties that no other record shares. */
-interface Likeness {
+interface MatchRule {
   readonly names: ReadonlySet<string>;
   /** Nothing declares these unique, so they count only if they mostly are, and half the record stays. */
   readonly isGuess?: boolean;
@@ -81,14 +82,14 @@ export function matchRecords(
   const [taken, current] = [new Set(matches), earlier.slice(0, currentCount)];
   if (!taken.has(undefined) || current.every((_, index) => taken.has(index))) return matches;
 
-  for (const { names, isGuess } of likenesses(table, current, records)) {
-    const keyed = (all: readonly string[]) => indexesBy(all.map((it) => only(names, it)));
+  for (const { names, isGuess } of matchRules(table, current, records)) {
+    const keyed = (all: readonly string[]) => indexesBy(all.map((it) => filterTokens(names, it)));
     const [before, after] = [keyed(current), keyed(records)];
     if (isGuess && (before.size < current.length * 0.9 || after.size < records.length * 0.9))
       continue;
-    for (const [key, [index = 0, twin]] of after) {
-      const [old, oldTwin] = before.get(key) ?? [];
-      if (key === "" || old === undefined || (twin ?? oldTwin) !== undefined) continue;
+    for (const [key, [index = 0, duplicate]] of after) {
+      const [old, oldDuplicate] = before.get(key) ?? [];
+      if (key === "" || old === undefined || (duplicate ?? oldDuplicate) !== undefined) continue;
       if (matches[index] !== undefined || taken.has(old)) continue;
       if (isGuess && !isHalfEqual(current[old] ?? "", records[index] ?? "")) continue;
       matches[index] = old;
@@ -98,7 +99,11 @@ export function matchRecords(
   return matches;
 }
 
-function likenesses(table: Table, before: readonly string[], after: readonly string[]): Likeness[] {
+function matchRules(
+  table: Table,
+  before: readonly string[],
+  after: readonly string[],
+): MatchRule[] {
   const hashed = (names: readonly string[]) =>
     new Set(names.flatMap((name) => [name, table.fields[name]?.column ?? name]).map(nameHash));
   const [oldNames, newNames] = [namesIn(before), namesIn(after)];

@@ -14,7 +14,7 @@ import type { Table } from "../values/table.js";
 import { recordsIn } from "./shapes.js";
 
 /** A longer object holds many records, and parsing it again would cost more than keeping it. */
-const longestLazy = 2 ** 16;
+const maxLazyLength = 2 ** 16;
 
 export function json(text: string, table: Table, report: Report): Parsed {
   const root = parseJson(text, 0, report, { lazyFrom: 1 });
@@ -49,7 +49,7 @@ export function parseJson(
   try {
     return treeOf(text, base, options);
   } catch (error) {
-    if (!(error instanceof Fault)) throw error;
+    if (!(error instanceof JsonError)) throw error;
     report(error.at, error.message);
     return undefined;
   }
@@ -79,7 +79,7 @@ class LazyMapping implements Mapping {
   }
 }
 
-class Fault extends Error {
+class JsonError extends Error {
   readonly at: Span;
 
   constructor(at: Span, message: string) {
@@ -89,7 +89,7 @@ class Fault extends Error {
 }
 
 /** A list or an object whose end is yet to come. */
-interface Open {
+interface OpenContainer {
   readonly offset: number;
   readonly items: Node[];
   readonly entries: Entry[];
@@ -101,7 +101,7 @@ function treeOf(
   base: number,
   { lazyFrom = Infinity, mayBeEmpty = false }: Options,
 ): Node | undefined {
-  const open: Open[] = [];
+  const open: OpenContainer[] = [];
   let root: Node | undefined;
   const scalar = (kind: Scalar["kind"], value: string, offset: number, length: number): Scalar => ({
     kind,
@@ -118,7 +118,7 @@ function treeOf(
   const begin = (offset: number) => {
     // The parser recurses, so it is stopped before the stack runs out.
     if (open.push({ offset, items: [], entries: [], key: undefined }) > maxJsonDepth)
-      throw new Fault(
+      throw new JsonError(
         { start: base + offset, end: base + offset },
         `values are nested more than ${maxJsonDepth} deep`,
       );
@@ -127,7 +127,7 @@ function treeOf(
     const { offset = 0, items = [], entries = [] } = open.pop() ?? {};
     const [start, after] = [base + offset, base + last + 1];
     if (kind === "list") add({ kind, items, start, end: after });
-    else if (open.length < lazyFrom || last - offset > longestLazy)
+    else if (open.length < lazyFrom || last - offset > maxLazyLength)
       add({ kind, entries, start, end: after });
     else add(new LazyMapping(text.slice(offset, last + 1), start));
   };
@@ -148,7 +148,7 @@ function treeOf(
         add(scalar(kind, text.slice(offset, offset + length), offset, length));
       },
       onError(code, offset, length) {
-        throw new Fault({ start: base + offset, end: base + offset + length }, invalid(code));
+        throw new JsonError({ start: base + offset, end: base + offset + length }, invalid(code));
       },
     },
     { allowTrailingComma: true, allowEmptyContent: mayBeEmpty },

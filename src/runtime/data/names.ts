@@ -1,7 +1,7 @@
 import type { Field, Fields } from "../values/field.js";
 
 /** People write `Unit Price` for `unit_price`, and `unitPrice` too. */
-export function loosely(name: string): string {
+export function normalizeName(name: string): string {
   return name
     .normalize("NFC")
     .toLowerCase()
@@ -22,16 +22,16 @@ export function matcherFor(fields: Fields): Matcher {
   const known = matchers.get(fields);
   if (known) return known;
   // Later entries win, so a stored name beats a field's name, and a field beats a part of one.
-  const named = spellings(fields).reverse();
+  const named = acceptedNames(fields).reverse();
   const exact = new Map(named);
-  const loose = new Map(named.map(([name, match]) => [loosely(name), match]));
+  const loose = new Map(named.map(([name, match]) => [normalizeName(name), match]));
   const matcher: Matcher = (name) =>
-    exact.get(name) ?? exact.get(name.trim()) ?? loose.get(loosely(name));
+    exact.get(name) ?? exact.get(name.trim()) ?? loose.get(normalizeName(name));
   matchers.set(fields, matcher);
   return matcher;
 }
 
-function spellings(fields: Fields): [string, Match][] {
+function acceptedNames(fields: Fields): [string, Match][] {
   const entries = Object.entries(fields);
   const own = [
     ...entries.map(([path, field]): [string, Match] => [field.column ?? path, { path, field }]),
@@ -40,7 +40,7 @@ function spellings(fields: Fields): [string, Match][] {
     ),
   ];
   const parts = own.flatMap(([outer, { path, field }]) =>
-    spellings(field.list ? {} : (field.fields ?? {})).map(([inner, part]): [string, Match] => [
+    acceptedNames(field.list ? {} : (field.fields ?? {})).map(([inner, part]): [string, Match] => [
       `${outer}.${inner}`,
       { path: `${path}.${part.path}`, field: part.field },
     ]),

@@ -8,15 +8,15 @@ function normalize(text: string): string {
     .replace(/(?<=\d)[\s'’](?=\d{3}(?!\d))/g, "");
 }
 
-const eitherWay = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
+const ambiguousNumber = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
 
 /** Whether the text, like `1,234`, is a different number under each decimal mark. */
 export function isAmbiguousNumber(text: string): boolean {
-  return eitherWay.test(text.trim().replace(/^−/, "-"));
+  return ambiguousNumber.test(text.trim().replace(/^−/, "-"));
 }
 
 /** The numeral without grouping and with a decimal point, if it can be read with this mark. */
-export function plainNumber(text: string, mark: DecimalMark): string | undefined {
+export function canonicalNumber(text: string, mark: DecimalMark): string | undefined {
   const group = mark === "." ? "," : ".";
   const [whole = "", fraction, extra] = normalize(text).split(mark);
   const grouped = /^[+-]?[1-9]\d{0,2}(?:[.,]\d{2,3})*[.,]\d{3}$/.test(whole);
@@ -32,7 +32,7 @@ export function marksShownBy(texts: Iterable<string>): DecimalMark[] {
   const marks = new Set<DecimalMark>();
   for (const text of texts) {
     if (!/[.,]/.test(text)) continue;
-    const [point, comma] = [plainNumber(text, "."), plainNumber(text, ",")];
+    const [point, comma] = [canonicalNumber(text, "."), canonicalNumber(text, ",")];
     if ((point === undefined) !== (comma === undefined)) marks.add(point === undefined ? "," : ".");
   }
   return [...marks];

@@ -7,10 +7,10 @@ import { isRequired, mapFields } from "../values/field.js";
 import type { Values } from "../values/json.js";
 import { withAutoValues } from "../values/record-changes.js";
 import { type Table, uniqueGroups } from "../values/table.js";
-import { assignValues, type Incomplete } from "./assignment.js";
+import { assignValues, type IncompleteRecord } from "./assignment.js";
 import { decode, encodingAdvice, positionAt } from "./decode.js";
 import { Drafter } from "./drafts.js";
-import { Evidence, type Spelling } from "./evidence.js";
+import { FormatEvidence, type ValueParser } from "./evidence.js";
 import { type IdLists, listIn } from "./id-lists.js";
 
 export interface DataRead {
@@ -27,11 +27,11 @@ export interface DataRead {
 /** A file's records before any is numbered, with what else was learned on the way. */
 export interface CheckedRead extends DataRead {
   readonly parsed: Parsed;
-  readonly evidence: Evidence;
-  readonly incomplete: readonly Incomplete[];
+  readonly evidence: FormatEvidence;
+  readonly incomplete: readonly IncompleteRecord[];
 }
 
-export const largestDataFile = 20 * 2 ** 20;
+export const maxDataFileBytes = 20 * 2 ** 20;
 const maxErrors = 20;
 
 interface ReadOptions {
@@ -59,17 +59,17 @@ export function readRecords(
 
 /** Goes through the records twice, first for their evidence, and so holds only one draft at a time. */
 export function checkRecords(bytes: Uint8Array, reader: Reader, table: Table): CheckedRead {
-  const { text, faultAt } = decode(bytes);
+  const { text, invalidAt } = decode(bytes);
   const [errors, warnings]: [Finding[], Finding[]] = [[], []];
   const report: Report = (at, message) => {
     const repeated = () => errors.some((it) => it.at.start === at.start && it.message === message);
     if (errors.length < maxErrors && !repeated()) errors.push({ at, message });
   };
-  if (faultAt !== undefined) report({ start: faultAt, end: faultAt + 1 }, encodingAdvice);
+  if (invalidAt !== undefined) report({ start: invalidAt, end: invalidAt + 1 }, encodingAdvice);
   else if (text === "") report({ start: 0, end: 0 }, "the file is empty");
 
   const parsed = errors.length > 0 ? { records: [] } : reader(text, table, report);
-  const evidence = new Evidence(parsed.mayUseDecimalCommas ?? false);
+  const evidence = new FormatEvidence(parsed.mayUseDecimalCommas ?? false);
   const nodes = parsed.records.filter((node): node is Mapping => {
     if (node.kind === "mapping") countRecord(table, node, evidence, 1, report);
     else report(node, "expected a record, as an object");
@@ -77,40 +77,40 @@ export function checkRecords(bytes: Uint8Array, reader: Reader, table: Table): C
   });
   const unmatched = reportUnmatched(evidence, table, nodes[0], report, warnings);
 
-  const spelling = evidence.spelling();
-  const [records, incomplete]: [Values[], Incomplete[]] = [[], []];
+  const parser = evidence.parser();
+  const [records, incomplete]: [Values[], IncompleteRecord[]] = [[], []];
   const firstWith = new Map<Identity, Span>();
   const groups = uniqueGroups(table);
   for (const node of nodes) {
     if (errors.length >= maxErrors) break;
-    const { record, missing, hasBlank } = readRecord(table, node, spelling, report, unmatched);
+    const { record, missing, hasBlank } = readRecord(table, node, parser, report, unmatched);
     for (const group of groups) {
       const identity = identityIn(table, group, record);
-      const twin = identity === undefined ? undefined : firstWith.get(identity);
-      if (identity !== undefined && !twin) firstWith.set(identity, node);
-      if (!twin) continue;
+      const duplicate = identity === undefined ? undefined : firstWith.get(identity);
+      if (identity !== undefined && !duplicate) firstWith.set(identity, node);
+      if (!duplicate) continue;
       const values = joinList(
         group.map((name) => `${name} ${quote(record[name])}`),
         "and",
       );
-      report(node, `line ${positionAt(text, twin.start).line} already has ${values}`);
+      report(node, `line ${positionAt(text, duplicate.start).line} already has ${values}`);
     }
     records.push(record);
     // Most records lack the same values, and can share one list of them.
-    const usual = incomplete.at(-1)?.missing;
+    const previous = incomplete.at(-1)?.missing;
     if (missing.length > 0)
       incomplete.push({
         record,
         node,
         hasBlank,
-        missing: usual?.join() === missing.join() ? usual : missing,
+        missing: previous?.join() === missing.join() ? previous : missing,
       });
   }
   errors.sort((a, b) => a.at.start - b.at.start);
-  const always = { text, errors, warnings, parsed, evidence };
-  if (errors.length > 0) return { ...always, records: [], starts: [], incomplete: [] };
+  const common = { text, errors, warnings, parsed, evidence };
+  if (errors.length > 0) return { ...common, records: [], starts: [], incomplete: [] };
   const starts = nodes.map(({ start }) => start);
-  return { ...always, records, starts, incomplete, listStart: parsed.listStart };
+  return { ...common, records, starts, incomplete, listStart: parsed.listStart };
 }
 
 export type Identity = string | number | undefined;
@@ -124,7 +124,7 @@ export function identityIn(table: Table, group: readonly string[], record: Value
 export function countRecord(
   table: Table,
   node: Mapping,
-  evidence: Evidence,
+  evidence: FormatEvidence,
   weight: 1 | -1,
   report: Report,
 ): void {
@@ -137,27 +137,27 @@ export function countRecord(
 export function readRecord(
   table: Table,
   node: Mapping,
-  spelling: Spelling,
+  parser: ValueParser,
   report: Report,
-  explained?: ReadonlySet<string>,
-): Omit<Incomplete, "node"> {
+  reported?: ReadonlySet<string>,
+): Omit<IncompleteRecord, "node"> {
   const drafter = new Drafter(report);
   const { values, places } = drafter.draft(table.fields, node);
-  const doubted: (Span | undefined)[] = [];
+  const ambiguous: (Span | undefined)[] = [];
   for (const [field, slots] of drafter.columns) {
     for (const slot of slots) {
-      const reading = spelling(field, slot.scalar);
+      const reading = parser(field, slot.scalar);
       slot.fill("value" in reading ? reading.value : slot.scalar.text);
       if ("value" in reading) continue;
-      report(slot.scalar, `${slot.path}: ${reading.doubt}`);
-      doubted.push(slot.scalar);
+      report(slot.scalar, `${slot.path}: ${reading.ambiguity}`);
+      ambiguous.push(slot.scalar);
     }
   }
   const checker = new Checker("new");
   const record = checker.object(table.fields, withAutoValues(table, values));
   for (const { path, message } of checker.problems) {
     const at = places.get(path);
-    if (!explained?.has(path) && !doubted.includes(at)) report(at ?? node, `${path}: ${message}`);
+    if (!reported?.has(path) && !ambiguous.includes(at)) report(at ?? node, `${path}: ${message}`);
   }
   // A null that is written out says more than an absent property: not even the default.
   const isEmptied = (name: string) =>
@@ -174,31 +174,31 @@ export function readRecord(
 
 /** Reports properties without a field, and required fields without a property. Returns the latter. */
 function reportUnmatched(
-  { strays, givenFields }: Evidence,
+  { unknownProperties, givenFields }: FormatEvidence,
   table: Table,
   first: Span | undefined,
   report: Report,
   warnings: Finding[],
 ): Set<string> {
-  const explained = new Set<string>();
-  for (const [name, { key, among }] of strays) {
+  const reported = new Set<string>();
+  for (const [name, { key, candidates: among }] of unknownProperties) {
     if (warnings.length >= maxErrors) break;
     const unfilled = Object.entries(among).filter(
       ([, field]) => !givenFields.has(field) && !field.auto,
     );
-    const [meant] = nearest(
+    const [suggestion] = nearest(
       key.text,
       unfilled.map(([it]) => it),
     );
     const subject = name === "" ? "a column without a header" : quote(name);
-    if (meant === undefined)
+    if (suggestion === undefined)
       warnings.push({ at: key, message: `${subject} is not a field, so it is not loaded` });
     else
       report(
         key,
-        `${subject} is not a field; if it holds ${meant}, rename it or set that field's \`column\``,
+        `${subject} is not a field; if it holds ${suggestion}, rename it or set that field's \`column\``,
       );
-    if (meant !== undefined) explained.add(meant);
+    if (suggestion !== undefined) reported.add(suggestion);
   }
   for (const [name, field] of Object.entries(table.fields)) {
     if (
@@ -206,11 +206,11 @@ function reportUnmatched(
       field.fields ||
       !isRequired(field) ||
       givenFields.has(field) ||
-      explained.has(name)
+      reported.has(name)
     )
       continue;
     report(first, `no record has ${field.column ?? name}, which is required`);
-    explained.add(name);
+    reported.add(name);
   }
-  return explained;
+  return reported;
 }

@@ -63,7 +63,7 @@ function nested(
 ): Node[] {
   if (name === undefined) {
     withKey(node.entries, outer, table, report);
-    return [new FiledRecord(node, outer, table)];
+    return [new KeyedRecord(node, outer, table)];
   }
   return node.entries.flatMap(({ key, value }) => {
     const part = { key: { ...key, text: table.fields[name]?.column ?? name }, value: key };
@@ -74,7 +74,7 @@ function nested(
 }
 
 /** A record with the key that it is filed under. Its entries are as lazy as the node's own. */
-class FiledRecord implements Mapping {
+class KeyedRecord implements Mapping {
   readonly kind = "mapping";
   readonly start: number;
   readonly end: number;
@@ -99,11 +99,13 @@ class FiledRecord implements Mapping {
 function withKey(own: readonly Entry[], outer: Entry[], table: Table, report: Report): Entry[] {
   const match = matcherFor(table.fields);
   const rest = own.filter(({ key, value }) => {
-    const filed = outer.find((part) => match(part.key.text)?.path === match(key.text)?.path)?.value;
-    if (filed && isScalar(filed) && !(isScalar(value) && value.text === filed.text)) {
-      report(value, `${key.text} differs from ${filed.text}, which the record is filed under`);
+    const outerKey = outer.find(
+      (part) => match(part.key.text)?.path === match(key.text)?.path,
+    )?.value;
+    if (outerKey && isScalar(outerKey) && !(isScalar(value) && value.text === outerKey.text)) {
+      report(value, `${key.text} differs from ${outerKey.text}, which the record is filed under`);
     }
-    return !filed;
+    return !outerKey;
   });
   return [...outer, ...rest];
 }

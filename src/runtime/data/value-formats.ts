@@ -11,52 +11,59 @@ import {
   isNumberInString,
 } from "../values/field.js";
 import type { Json } from "../values/json.js";
-import { isAmbiguousDate, ordersShownBy, plainMoment } from "./dates.js";
-import { type DecimalMark, isAmbiguousNumber, marksShownBy, plainNumber } from "./numbers.js";
+import { isAmbiguousDate, ordersShownBy, parseDateTime } from "./dates.js";
+import { type DecimalMark, isAmbiguousNumber, marksShownBy, canonicalNumber } from "./numbers.js";
 
 /** A value in the spelling that tools take, or why a person has to decide what it means. */
-export type Reading = { readonly value: Json } | { readonly doubt: string };
+export type ParseResult = { readonly value: Json } | { readonly ambiguity: string };
 
-export interface FileHabits {
+export interface FileNumberFormat {
   readonly marks: readonly DecimalMark[];
   readonly mayUseDecimalCommas: boolean;
 }
 
-type Speller = (scalar: Scalar) => Reading;
+type ScalarParser = (scalar: Scalar) => ParseResult;
 
-const longestSpelling = 2000;
+const maxParsedLength = 2000;
 
 /** Reads one field's values. All of them are evidence: `13/04/2026` settles `03/04/2026`. */
-export function spellerFor(field: Field, column: readonly Scalar[], file: FileHabits): Speller {
+export function parserFor(
+  field: Field,
+  column: readonly Scalar[],
+  file: FileNumberFormat,
+): ScalarParser {
   if (isFreeText(field) || isBinary(field)) return ({ text }) => ({ value: text });
-  const speller = spellers[familyOf(field)](field, writtenByHand(column), file);
+  const parse = parsers[familyOf(field)](field, formattedTexts(column), file);
   return (scalar) =>
-    scalar.text.length > longestSpelling ? { value: scalar.text } : speller(scalar);
+    scalar.text.length > maxParsedLength ? { value: scalar.text } : parse(scalar);
 }
 
 /** A number token of JSON or YAML always has a decimal point, so it is no evidence. */
-export function writtenByHand(column: readonly Scalar[]): string[] {
+export function formattedTexts(column: readonly Scalar[]): string[] {
   return column.flatMap(({ kind, text }) =>
-    kind === "number" || text.length > longestSpelling ? [] : [text],
+    kind === "number" || text.length > maxParsedLength ? [] : [text],
   );
 }
 
-const trimmed: Speller = ({ text }) => ({ value: text.trim() });
+const trimmed: ScalarParser = ({ text }) => ({ value: text.trim() });
 
-const spellers: Record<Family, (field: Field, texts: string[], file: FileHabits) => Speller> = {
+const parsers: Record<
+  Family,
+  (field: Field, texts: string[], file: FileNumberFormat) => ScalarParser
+> = {
   text: () => trimmed,
-  enum: choiceSpeller,
+  enum: enumParser,
   uuid: () => trimmed,
-  number: numberSpeller,
+  number: numberParser,
   boolean:
     () =>
-    ({ text }) => ({ value: truth(text) }),
-  calendar: timeSpeller,
+    ({ text }) => ({ value: parseBoolean(text) }),
+  calendar: dateTimeParser,
   binary: () => trimmed,
   document: () => trimmed,
 };
 
-function choiceSpeller(field: Field): Speller {
+function enumParser(field: Field): ScalarParser {
   return ({ text }) => {
     const alike = field.values?.filter(
       (value) => value.toLowerCase() === text.trim().toLowerCase(),
@@ -65,13 +72,13 @@ function choiceSpeller(field: Field): Speller {
   };
 }
 
-export function truth(text: string): Json {
+export function parseBoolean(text: string): Json {
   if (/^(?:true|t|yes|y|1|on|да|истина|wahr|vrai)$/i.test(text.trim())) return true;
   return /^(?:false|f|no|n|0|off|нет|ложь|falsch|faux)$/i.test(text.trim()) ? false : text;
 }
 
-function numberSpeller(field: Field, texts: string[], file: FileHabits): Speller {
-  const whole = isInteger(field);
+function numberParser(field: Field, texts: string[], file: FileNumberFormat): ScalarParser {
+  const isWhole = isInteger(field);
   const own = marksShownBy(texts);
   // Between commas, one column's decimal comma is an oddity, and says nothing sure of another.
   const others: readonly DecimalMark[] =
@@ -79,7 +86,7 @@ function numberSpeller(field: Field, texts: string[], file: FileHabits): Speller
   const shown = own.length > 0 ? own : others;
   const assumed = (text: string): DecimalMark | undefined => {
     if (shown.length > 0) return shown.length === 1 ? shown[0] : undefined;
-    return !file.mayUseDecimalCommas && whole === text.includes(",") ? "." : undefined;
+    return !file.mayUseDecimalCommas && isWhole === text.includes(",") ? "." : undefined;
   };
   return ({ kind, text }) => {
     const mark =
@@ -91,32 +98,34 @@ function numberSpeller(field: Field, texts: string[], file: FileHabits): Speller
     if (!mark) {
       const readings = `${text.replace(/[.,]/, "")} or ${text.replace(",", ".")}`;
       return {
-        doubt: `${quote(text)} could be ${readings}; write it without grouping, or with another number of decimal places`,
+        ambiguity: `${quote(text)} could be ${readings}; write it without grouping, or with another number of decimal places`,
       };
     }
-    const plain = normalizeDecimal(plainNumber(text, mark) ?? "");
+    const plain = normalizeDecimal(canonicalNumber(text, mark) ?? "");
     if (plain === undefined) return { value: text };
-    if (isNumberInString(field)) return { value: whole ? plain.replace(/\.0+$/, "") : plain };
+    if (isNumberInString(field)) return { value: isWhole ? plain.replace(/\.0+$/, "") : plain };
     // A fraction may be rounded to the nearest double, as JSON readers do; a whole number may not.
-    return { value: fitsDouble(plain) || (!whole && plain.includes(".")) ? Number(plain) : plain };
+    return {
+      value: fitsDouble(plain) || (!isWhole && plain.includes(".")) ? Number(plain) : plain,
+    };
   };
 }
 
-function timeSpeller(field: Field, texts: string[]): Speller {
+function dateTimeParser(field: Field, texts: string[]): ScalarParser {
   const [order, contrary] = ordersShownBy(texts);
   return ({ text }) => {
     if (isAmbiguousDate(text) && (!order || contrary)) {
       return {
-        doubt: `${quote(text)} could have the day or the month first; write it as YYYY-MM-DD`,
+        ambiguity: `${quote(text)} could have the day or the month first; write it as YYYY-MM-DD`,
       };
     }
-    const moment = plainMoment(text, order ?? "day first");
+    const moment = parseDateTime(text, order ?? "day first");
     if (!moment) return { value: text };
     const { day, time, offset } = moment;
     if (field.type === "date") return { value: /[1-9]/.test(time) ? text : day };
     if (offset !== "" || field.zone === false) return { value: `${day}T${time}${offset}` };
     return {
-      doubt: `${quote(text)} has no time zone; add one, such as Z, or give the field \`zone: false\``,
+      ambiguity: `${quote(text)} has no time zone; add one, such as Z, or give the field \`zone: false\``,
     };
   };
 }

@@ -23,17 +23,17 @@ export function parseYaml(text: string, report: Report): Node | undefined {
   }
   // The library's own check for repeated keys takes quadratic time.
   const document = parseDocument(text, { uniqueKeys: false, prettyErrors: false, schema: "core" });
-  const faults = [...document.errors, ...document.warnings];
+  const errors = [...document.errors, ...document.warnings];
   // One slip tends to confuse the parser about all that follows.
-  for (const { pos, code, message } of faults.slice(0, 1)) {
+  for (const { pos, code, message } of errors.slice(0, 1)) {
     const cause = code === "MULTIPLE_DOCS" ? "the file holds more than one document" : message;
     report({ start: pos[0], end: pos[1] }, `this is not valid YAML: ${cause}`);
   }
-  if (faults.length > 0) return undefined;
+  if (errors.length > 0) return undefined;
   try {
     return new Resolver().node(document.contents, { start: 0, end: 0 }).node;
   } catch (error) {
-    if (!(error instanceof Fault)) throw error;
+    if (!(error instanceof YamlError)) throw error;
     report(error.at, error.message);
     return undefined;
   }
@@ -49,7 +49,7 @@ function firstTooDeep(text: string): number | undefined {
   return undefined;
 }
 
-class Fault extends Error {
+class YamlError extends Error {
   readonly at: Span;
 
   constructor(at: Span, message: string) {
@@ -77,7 +77,10 @@ class Resolver {
     if (isMap(source)) measured = this.#mapping(source, span);
     else if (isSeq(source)) {
       const items = source.items.map((item) => this.node(item, span));
-      measured = around({ kind: "list", items: items.map(({ node }) => node), ...span }, items);
+      measured = measureParent(
+        { kind: "list", items: items.map(({ node }) => node), ...span },
+        items,
+      );
     } else {
       const type = source.value === null ? "null" : typeof source.value;
       const kind = type === "null" || type === "boolean" || type === "number" ? type : "string";
@@ -90,13 +93,13 @@ class Resolver {
   #alias(name: string, at: Span): Measured {
     const target = this.#anchors.get(name);
     if (!target)
-      throw new Fault(
+      throw new YamlError(
         at,
         `no complete value before this is marked &${name}; quote a text that starts with *`,
       );
     this.#aliased += target.size;
     if (this.#aliased > maxAliased)
-      throw new Fault(at, `aliases expand to more than ${maxAliased} values`);
+      throw new YamlError(at, `aliases expand to more than ${maxAliased} values`);
     return target;
   }
 
@@ -104,33 +107,33 @@ class Resolver {
     const pairs = source.items.map((pair) => {
       const key = this.node(pair.key, span).node;
       if (!isScalar(key))
-        throw new Fault(key, "a key must be plain text; quote a text that starts with { or [");
+        throw new YamlError(key, "a key must be plain text; quote a text that starts with { or [");
       return { key, measured: this.node(pair.value, key) };
     });
     const written = pairs.map(({ key, measured }) => ({ key, value: measured.node }));
     const taken = new Set(written.map(({ key }) => key.text));
     const entries = written.flatMap((entry) =>
-      entry.key.text === "<<" ? merged(entry.value, taken) : [entry],
+      entry.key.text === "<<" ? mergedEntries(entry.value, taken) : [entry],
     );
-    return around(
+    return measureParent(
       { kind: "mapping", entries, ...span },
       pairs.map(({ measured }) => measured),
     );
   }
 }
 
-function merged(source: Node, taken: Set<string>): Entry[] {
-  if (source.kind === "list") return source.items.flatMap((item) => merged(item, taken));
+function mergedEntries(source: Node, taken: Set<string>): Entry[] {
+  if (source.kind === "list") return source.items.flatMap((item) => mergedEntries(item, taken));
   if (source.kind !== "mapping")
-    throw new Fault(source, "<< takes a mapping, or a list of mappings");
+    throw new YamlError(source, "<< takes a mapping, or a list of mappings");
   const fresh = source.entries.filter(({ key }) => !taken.has(key.text));
   for (const { key } of fresh) taken.add(key.text);
   return fresh;
 }
 
-function around(node: Node, parts: Measured[]): Measured {
+function measureParent(node: Node, parts: Measured[]): Measured {
   const depth = 1 + parts.reduce((deepest, part) => Math.max(deepest, part.depth), 0);
   if (depth > maxJsonDepth)
-    throw new Fault(node, `values are nested more than ${maxJsonDepth} deep`);
+    throw new YamlError(node, `values are nested more than ${maxJsonDepth} deep`);
   return { node, depth, size: parts.reduce((size, part) => size + part.size, 1) };
 }

@@ -35,7 +35,7 @@ export { allRows, changedRows, oneRow } from "../tools/rows.js";
 export { defineTool, type Tool } from "../tools/tool.js";
 export { type Factories, factoriesFor } from "../transports/factories.js";
 export type { Operation, Requests } from "../upstream/operation.js";
-export { openApis } from "../upstream/requests.js";
+export { openApis } from "../upstream/client.js";
 export type { Json } from "../values/json.js";
 export type { Through } from "../values/paths.js";
 export type { TableOf } from "../values/table.js";

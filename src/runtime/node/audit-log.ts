@@ -8,7 +8,7 @@ import type { AuditEntry, AuditLog } from "../server/audit.js";
 import { shorten } from "../text/wording.js";
 import { projectRoot } from "./project-root.js";
 
-const longestText = 2000;
+const maxTextLength = 2000;
 
 /** A JSON line for each call: on standard error, or appended to a file. */
 export function auditLog(file?: { readonly root: URL; readonly path: Setting }): AuditLog {
@@ -25,7 +25,7 @@ export function auditLog(file?: { readonly root: URL; readonly path: Setting }):
       }
     },
     write(call) {
-      const line = `${JSON.stringify(entryOf(call), (_, it: unknown) => (typeof it === "string" ? shorten(it, longestText) : it))}\n`;
+      const line = `${JSON.stringify(entryOf(call), (_, it: unknown) => (typeof it === "string" ? shorten(it, maxTextLength) : it))}\n`;
       try {
         // Opened for each line, so that the file can be rotated.
         if (path !== undefined) return appendFileSync(path, line, { mode: 0o600 });

@@ -19,7 +19,7 @@ const commandUsage = [
   ["restore FILE", "Replace the SQLite database with a backup, and keep what it held"],
 ] as const;
 
-async function using<T>(
+async function withDatabase<T>(
   open: Open,
   options: StoreOptions,
   work: (raw: OpenDatabase<unknown>["raw"]) => Promise<T>,
@@ -44,11 +44,15 @@ async function runCommand(
 ): Promise<string> {
   const [first = "", second = ""] = args;
   if (name === "migrate" && args.length === 0)
-    return using(open, { ...options, migrate: true }, async () => "The database is up to date.");
+    return withDatabase(
+      open,
+      { ...options, migrate: true },
+      async () => "The database is up to date.",
+    );
   if (name === "load" && args.length === 2) {
     chosenDatabase(config, options);
     const { loadFile } = await import("./load.js");
-    return using(open, options, async ({ connection, tables }) => {
+    return withDatabase(open, options, async ({ connection, tables }) => {
       const table = tables.find((it) => it.entity === first || it.name === first);
       if (!table)
         throw new StartError(
@@ -97,13 +101,13 @@ async function copy(
   const sourceFile = source.file?.path(root, {});
   if (sourceFile !== undefined && !existsSync(sourceFile))
     throw new StartError(`There is no database at ${sourceFile}.`);
-  return using(open, { storage, migrate: false }, ({ connection: from, tables }) => {
+  return withDatabase(open, { storage, migrate: false }, ({ connection: from, tables }) => {
     const dataFiles = tables.flatMap(({ data }) => (data ? resolve(root, data.path) : []));
     // Only those who can log in may read a database server, so its copy is for the owner alone.
     const sources =
       sourceFile === undefined ? (source.isDatabase ? "private" : dataFiles) : [sourceFile];
     const restrict = target.file?.create(target.file.path(root, options), sources);
-    return using(open, { ...options, data: false }, async ({ connection }) => {
+    return withDatabase(open, { ...options, data: false }, async ({ connection }) => {
       const rows = await Promise.all(
         tables.map(({ name }) => connection.query(sql`select 1 from ${sql.id(name)} limit 1`)),
       );

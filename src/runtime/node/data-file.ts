@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { StartError } from "../common/errors.js";
 import { positionAt } from "../data/decode.js";
 import { idFileOf, parseIdLists } from "../data/id-lists.js";
-import { largestDataFile, readRecords } from "../data/records.js";
+import { maxDataFileBytes, readRecords } from "../data/records.js";
 import type { Finding, Reader } from "../values/data-node.js";
 import type { DataFile } from "../values/table.js";
 
@@ -19,20 +19,20 @@ export function dataFile(path: string, reader: Reader): DataFile {
         ? parseIdLists(readFileSync(idFile, "utf8"), idFile)
         : undefined;
       const { text, records, errors } = readRecords(bytes, reader, table, { ids });
-      refuseFaults(this.path, text, errors);
+      throwDataErrors(this.path, text, errors);
       return records;
     },
   };
 }
 
 export function readBytes(path: string): Buffer {
-  if (statSync(path).size > largestDataFile)
-    throw new StartError(`${path} is larger than ${largestDataFile / 2 ** 20} MB`);
+  if (statSync(path).size > maxDataFileBytes)
+    throw new StartError(`${path} is larger than ${maxDataFileBytes / 2 ** 20} MB`);
   return readFileSync(path);
 }
 
-export function refuseFaults(path: string, text: string, faults: readonly Finding[]): void {
-  const lines = faults.map(
+export function throwDataErrors(path: string, text: string, errors: readonly Finding[]): void {
+  const lines = errors.map(
     ({ at, message }) => `${path}:${positionAt(text, at.start).line}: ${message}`,
   );
   if (lines.length > 0) throw new StartError(`its data did not load.\n${lines.join("\n")}`);

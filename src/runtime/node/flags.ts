@@ -79,7 +79,7 @@ export function readSettings(server: string, args: string[]): Settings {
       ?.split(",")
       .map((item) => item.trim());
   // A misspelled "true" must not leave a server writable.
-  const truth = (flag: Flag): boolean => {
+  const isOn = (flag: Flag): boolean => {
     const value = text(flag) ?? "false";
     if (/^(?:true|false|1|0|yes|no)$/i.test(value)) return /^[t1y]/i.test(value);
     throw new StartError(`${variableFor(server, flag)} must be true or false.`);
@@ -87,27 +87,28 @@ export function readSettings(server: string, args: string[]): Settings {
   const port = text("http");
   if (port !== undefined && !(/^\d+$/.test(port) && Number(port) < 65_536))
     throw new StartError(`--http takes a port from 0 to 65535, not "${port}".`);
-  const stray = (["ws", "host", "allowed-host", "allowed-origin", "allow-anonymous"] as const).find(
-    (flag) => values[flag] !== undefined,
-  );
-  if (port === undefined && stray) throw new StartError(`--${stray} needs --http PORT.`);
+  const httpOnlyFlag = (
+    ["ws", "host", "allowed-host", "allowed-origin", "allow-anonymous"] as const
+  ).find((flag) => values[flag] !== undefined);
+  if (port === undefined && httpOnlyFlag)
+    throw new StartError(`--${httpOnlyFlag} needs --http PORT.`);
   return {
     help: values.help ?? false,
     port: port === undefined ? undefined : Number(port),
-    ws: truth("ws"),
+    ws: isOn("ws"),
     // An empty address would mean every interface.
     host: text("host") || undefined,
     allowedHosts: list("allowed-host"),
     allowedOrigins: list("allowed-origin"),
-    allowAnonymous: truth("allow-anonymous"),
+    allowAnonymous: isOn("allow-anonymous"),
     role: text("role"),
     claims: claimsOf(list("claim") ?? []),
-    logCalls: truth("log-calls"),
-    readOnly: truth("read-only"),
+    logCalls: isOn("log-calls"),
+    readOnly: isOn("read-only"),
     toolsets: list("toolset"),
     storage: text("storage"),
     database: text("database"),
-    migrate: !truth("no-migrate"),
+    migrate: !isOn("no-migrate"),
     command: positionals,
   };
 }

@@ -2,13 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { protocolOutput } from "./stdout.js";
 
 /** How long a host that does not read, or a store that does not close, may hold up the exit. */
-const farewellMs = 5000;
+const shutdownGraceMs = 5000;
 const probeMs = 1000;
 const firstParent = process.ppid;
 
 /** Settles as `work` does, or after a few seconds without it. */
-export async function briefly(work: Promise<unknown>): Promise<void> {
-  await Promise.race([work, sleep(farewellMs)]);
+export async function withGracePeriod(work: Promise<unknown>): Promise<void> {
+  await Promise.race([work, sleep(shutdownGraceMs)]);
 }
 
 /** Settles at the first SIGTERM or SIGINT. From this call on, they no longer end the process. */
@@ -27,7 +27,7 @@ export const outputClosed = new Promise<void>((resolve) =>
  * Only a write shows that a host has gone, so this writes now and then until `work` settles. JSON
  * allows a space before the next message. A write of nothing shows it too, but only on a socket.
  */
-export async function probingHost<T>(work: Promise<T>, isInputClosed: boolean): Promise<T> {
+export async function probeHostDuring<T>(work: Promise<T>, isInputClosed: boolean): Promise<T> {
   const probe = () => {
     if (protocolOutput.writableLength === 0)
       protocolOutput.write(isInputClosed || process.ppid !== firstParent ? " " : "");

@@ -1,6 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 import { ProtocolErrorCode } from "@modelcontextprotocol/server";
-import { longestMessage, MessageTransport } from "../transports/messages.js";
+import { maxMessageLength, MessageTransport } from "../transports/messages.js";
 
 /** A message a line, as over stdio. */
 export class LineTransport extends MessageTransport {
@@ -36,11 +36,11 @@ export class LineTransport extends MessageTransport {
       }
       if (this.#line === undefined) continue;
       this.#line += piece;
-      if (this.#line.length <= longestMessage) continue;
+      if (this.#line.length <= maxMessageLength) continue;
       this.#line = undefined;
       this.refuse(
         ProtocolErrorCode.InvalidRequest,
-        `A message may have at most ${longestMessage} characters`,
+        `A message may have at most ${maxMessageLength} characters`,
       );
     }
   }

@@ -14,7 +14,7 @@ import { ProgressBar } from "./progress-bar.js";
 
 const batchCharacters = 500_000;
 /** A quote that never closes would otherwise make the rest of the file one row. */
-const longestBatch = 16 * 2 ** 20;
+const maxBatchLength = 16 * 2 ** 20;
 
 interface Batch {
   readonly text: string;
@@ -32,7 +32,7 @@ async function* batchesOf(file: string, isCsv: boolean): AsyncGenerator<Batch> {
     lines.push(line);
     size += line.length + 1;
     if (isCsv) isInQuotes = endsInQuotes(line, isInQuotes);
-    if (size < batchCharacters || (isInQuotes && size < longestBatch)) continue;
+    if (size < batchCharacters || (isInQuotes && size < maxBatchLength)) continue;
     yield { text: `${lines.join("\n")}\n`, skipped };
     [lines, skipped, size] = [[], skipped + lines.length, 0];
   }
@@ -71,8 +71,8 @@ export async function loadFile(
         const headerLines = header.split("\n").length - 1;
         const place = (offset: number) =>
           `${file}:${positionAt(read.text, offset).line + skipped - headerLines}`;
-        const faults = read.errors.map(({ at, message }) => `${place(at.start)}: ${message}`);
-        if (faults.length > 0) throw new StartError(faults.join("\n"));
+        const errors = read.errors.map(({ at, message }) => `${place(at.start)}: ${message}`);
+        if (errors.length > 0) throw new StartError(errors.join("\n"));
         for (const { at, message } of skipped === 0 ? read.warnings : [])
           log.warn(`${place(at.start)}: ${message}`);
         if (skipped === 0 && reader === csv)

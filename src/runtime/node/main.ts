@@ -7,7 +7,7 @@ import type { StoreOptions } from "../store/options.js";
 import { serveConnection } from "../transports/connection.js";
 import { readSettings, type Settings, usage } from "./flags.js";
 import type { ListenerOptions } from "./http/server.js";
-import { briefly, outputClosed, probingHost, stopSignal } from "./lifetime.js";
+import { withGracePeriod, outputClosed, probeHostDuring, stopSignal } from "./lifetime.js";
 import { LineTransport } from "./line-transport.js";
 import { protocolOutput } from "./stdout.js";
 
@@ -50,7 +50,7 @@ export async function main<Store extends object>(
     ),
   );
   // A command's output is its result, however slowly it is read.
-  await (hasServed ? briefly(flushed) : flushed);
+  await (hasServed ? withGracePeriod(flushed) : flushed);
   // A handler's timer or connection pool must not keep the process alive.
   process.exit(status);
 }
@@ -68,7 +68,7 @@ async function serve<Store extends object>(
   // Opening may wait minutes for another program's lock. What it has begun is a transaction.
   const opening = Promise.race([openStore(settings), signalled]);
   const backend = await (port === undefined
-    ? probingHost(Promise.race([opening, outputClosed]), false)
+    ? probeHostDuring(Promise.race([opening, outputClosed]), false)
     : opening);
   if (!backend) return;
   try {
@@ -77,7 +77,7 @@ async function serve<Store extends object>(
       ? serveStdio(service, signalled)
       : serveHttp(service, { ...settings, port }, signalled));
   } finally {
-    await briefly(backend.close());
+    await withGracePeriod(backend.close());
   }
 }
 
@@ -90,11 +90,11 @@ async function serveStdio<Store extends object>(
   const stopped = signalled.then(async () => {
     transport.stopReading();
     await service.idle();
-    await briefly(transport.drained);
+    await withGracePeriod(transport.drained);
   });
   const ended = Promise.race([transport.drained, stopped, outputClosed]);
   // A host that has only closed the input still gets its replies. For one that has died, calls stop.
-  process.stdin.once("close", () => void probingHost(ended, true));
+  process.stdin.once("close", () => void probeHostDuring(ended, true));
   await ended;
   await connection.close();
 }

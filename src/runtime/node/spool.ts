@@ -11,18 +11,18 @@ const maxBytesInMemory = 8 * 2 ** 20;
 export class Spool implements TextQueue {
   /** Each compressed text, or its length in the file. */
   readonly #entries: (Buffer | number)[] = [];
-  #room: number;
+  #memoryLeft: number;
   #file: FileHandle | undefined;
 
-  constructor(room = maxBytesInMemory) {
-    this.#room = room;
+  constructor(memoryLimit = maxBytesInMemory) {
+    this.#memoryLeft = memoryLimit;
   }
 
   async add(text: string): Promise<void> {
     const bytes = deflateRawSync(text, { level: 1 });
-    this.#room -= bytes.length;
-    if (this.#room < 0) await (this.#file ??= await namelessFile()).appendFile(bytes);
-    this.#entries.push(this.#room < 0 ? bytes.length : Buffer.from(bytes));
+    this.#memoryLeft -= bytes.length;
+    if (this.#memoryLeft < 0) await (this.#file ??= await openUnlinkedFile()).appendFile(bytes);
+    this.#entries.push(this.#memoryLeft < 0 ? bytes.length : Buffer.from(bytes));
   }
 
   async *texts(): AsyncGenerator<string> {
@@ -43,7 +43,7 @@ export class Spool implements TextQueue {
 }
 
 /** Nobody else can open it, and it goes with the process, however that ends. */
-async function namelessFile(): Promise<FileHandle> {
+async function openUnlinkedFile(): Promise<FileHandle> {
   const path = join(tmpdir(), `mcpgen-${randomUUID()}`);
   const file = await open(path, "ax+", 0o600);
   await unlink(path);

@@ -4,7 +4,7 @@ import { log } from "../common/log.js";
 import type { CallerContext } from "../server/caller-context.js";
 import { DirectCalls, plainCall } from "../server/direct.js";
 import { mcpServer } from "../server/server.js";
-import { listen } from "./subscription-stream.js";
+import { startSubscription } from "./subscription-stream.js";
 
 /** Serves one client of any revision on a transport that stays open, as stdio and a WebSocket do. */
 export function serveConnection<Store extends object>(
@@ -16,12 +16,12 @@ export function serveConnection<Store extends object>(
   const direct = new DirectCalls();
   /** The requests that the SDK has yet to answer. A direct call must not overtake them. */
   const dispatched = new Set<unknown>();
-  const listens = new Map<unknown, () => void>();
-  const tell = (uri: string) =>
+  const subscriptions = new Map<unknown, () => void>();
+  const notify = (uri: string) =>
     void current?.server.sendResourceUpdated({ uri }).catch(() => undefined);
   const end = (id: unknown) => {
-    listens.get(id)?.();
-    listens.delete(id);
+    subscriptions.get(id)?.();
+    subscriptions.delete(id);
     dispatched.delete(id);
   };
   const onerror = (cause: Error) => log.warn("A message was not handled", { cause: cause.message });
@@ -51,24 +51,26 @@ export function serveConnection<Store extends object>(
   };
   transport.onerror = (error) => inner.onerror?.(error);
   transport.onclose = () => {
-    for (const id of listens.keys()) end(id);
+    for (const id of subscriptions.keys()) end(id);
     direct.cancel();
     inner.onclose?.();
   };
   transport.onmessage = (message, extra) => {
     if (answeredDirectly(message)) return;
     direct.handleCancellation(message);
-    const listening = listen(callerContext, message, tell);
-    if (listening && "refusal" in listening) return void transport.send(listening.refusal);
-    if (listening) end(listening.id);
-    if (listening) listens.set(listening.id, listening.stop);
+    const subscription = startSubscription(callerContext, message, notify);
+    if (subscription && "refusal" in subscription) return void transport.send(subscription.refusal);
+    if (subscription) end(subscription.id);
+    if (subscription) subscriptions.set(subscription.id, subscription.stop);
     if ("method" in message && message.method === "notifications/cancelled")
       end(message.params?.["requestId"]);
     else if ("method" in message && "id" in message && message.method !== "subscriptions/listen")
       dispatched.add(message.id);
     const forward = () => inner.onmessage?.(message, extra);
-    if (!listening) return forward();
-    void listening.ready.then(() => listens.get(listening.id) === listening.stop && forward());
+    if (!subscription) return forward();
+    void subscription.ready.then(
+      () => subscriptions.get(subscription.id) === subscription.stop && forward(),
+    );
   };
   return serveStdio(
     ({ era }) => {

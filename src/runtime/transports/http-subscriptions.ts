@@ -1,27 +1,28 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { CallerQuota } from "../access/limits.js";
 import { mcpServer } from "../server/server.js";
-import type { Admitted } from "./gate.js";
-import { errorResponse, untilEnded } from "./responses.js";
-import { listen } from "./subscription-stream.js";
+import type { AuthenticatedCaller } from "./auth-gate.js";
+import { errorResponse, onResponseEnd } from "./responses.js";
+import { startSubscription } from "./subscription-stream.js";
 
 /** The open `subscriptions/listen` streams. Each has a handler of its own, so no caller hears another's news. */
-export class Listens {
+export class SubscriptionStreams {
   readonly #open = new Set<() => Promise<void>>();
-  readonly #most: number;
-  readonly #shares: CallerQuota;
+  readonly #max: number;
+  readonly #perCaller: CallerQuota;
 
-  constructor(most: number) {
-    this.#most = most;
-    this.#shares = new CallerQuota(most / 2);
+  constructor(max: number) {
+    this.#max = max;
+    this.#perCaller = new CallerQuota(max / 2);
   }
 
   async open<Store extends object>(
-    { callerContext, expiresAt }: Admitted<Store>,
+    { callerContext, expiresAt }: AuthenticatedCaller<Store>,
     request: Request,
     parsedBody: unknown,
   ): Promise<Response> {
-    const release = this.#open.size < this.#most && this.#shares.acquire(callerContext.identity.id);
+    const release =
+      this.#open.size < this.#max && this.#perCaller.acquire(callerContext.identity.id);
     if (!release)
       return errorResponse(
         503,
@@ -29,23 +30,23 @@ export class Listens {
         "The limit on open subscription streams is reached. Try again later.",
       );
     const handler = createMcpHandler(() => mcpServer(callerContext, { canNotify: false }));
-    const listening = listen(callerContext, parsedBody, (uri) =>
+    const subscription = startSubscription(callerContext, parsedBody, (uri) =>
       handler.notify.resourceUpdated(uri),
     );
     const close = () => {
       this.#open.delete(close);
       release();
-      if (listening && "stop" in listening) listening.stop();
+      if (subscription && "stop" in subscription) subscription.stop();
       return handler.close();
     };
     this.#open.add(close);
-    if (listening && "ready" in listening) await listening.ready;
+    if (subscription && "ready" in subscription) await subscription.ready;
     if (!this.#open.has(close)) return errorResponse(503, -32000, "The server is stopping.");
     const response =
-      listening && "refusal" in listening
-        ? Response.json(listening.refusal)
+      subscription && "refusal" in subscription
+        ? Response.json(subscription.refusal)
         : await handler.fetch(request, { parsedBody });
-    return untilEnded(response, request, expiresAt, () => void close());
+    return onResponseEnd(response, request, expiresAt, () => void close());
   }
 
   async close(): Promise<void> {

@@ -13,10 +13,10 @@ import type { ServerOptions } from "../server/definition.js";
 import { mcpServer } from "../server/server.js";
 import type { Service } from "../server/service.js";
 import { isObject } from "../values/json.js";
-import { type Admitted, Gate, metadataPath, type Verdict } from "./gate.js";
-import { guard, type GuardOptions, isNamed } from "./guard.js";
-import { Listens } from "./http-subscriptions.js";
-import { longestMessage } from "./messages.js";
+import { type AuthenticatedCaller, AuthGate, metadataPath, type AuthResult } from "./auth-gate.js";
+import { hostGuard, type GuardOptions, isListedOrigin } from "./host-guard.js";
+import { SubscriptionStreams } from "./http-subscriptions.js";
+import { maxMessageLength } from "./messages.js";
 import { needsSession } from "./needs-session.js";
 import { errorResponse } from "./responses.js";
 import { defaultMaxSessions, ownerOf, type SessionOptions, Sessions } from "./sessions.js";
@@ -33,7 +33,10 @@ export interface HttpHandler {
 
 export interface FullHandler<Store extends object> extends HttpHandler {
   /** As `fetch`, for a request whose token may have been checked already. */
-  readonly fetchAs: (verdict: Verdict<Store> | undefined, request: Request) => Promise<Response>;
+  readonly fetchAs: (
+    authResult: AuthResult<Store> | undefined,
+    request: Request,
+  ) => Promise<Response>;
 }
 
 const stopping = () => errorResponse(503, -32000, "The server is stopping.");
@@ -41,11 +44,11 @@ const stopping = () => errorResponse(503, -32000, "The server is stopping.");
 export function httpHandler<Store extends object>(
   service: Service<Store>,
   options: HttpOptions = {},
-  gate = new Gate(service),
+  gate = new AuthGate(service),
   sessions = new Sessions(options),
 ): FullHandler<Store> {
-  const refusalOf = guard(options);
-  const listens = new Listens(options.maxSessions ?? defaultMaxSessions);
+  const refusalOf = hostGuard(options);
+  const streams = new SubscriptionStreams(options.maxSessions ?? defaultMaxSessions);
   const callerContexts = new WeakMap<AuthInfo, CallerContext<Store>>();
   // It serves the revision without sessions, and an older client's single request without one.
   const stateless = createMcpHandler(({ authInfo }) => {
@@ -56,41 +59,41 @@ export function httpHandler<Store extends object>(
   let isClosing = false;
 
   async function route(
-    admitted: Admitted<Store>,
+    caller: AuthenticatedCaller<Store>,
     request: Request,
     parsedBody: unknown,
   ): Promise<Response> {
     // It may have begun to stop while the token was checked or the body was read.
     if (isClosing) return stopping();
-    const { callerContext, expiresAt } = admitted;
+    const { callerContext, expiresAt } = caller;
     // The SDK hands this on to its handlers. It only leads them to the caller's context.
     const authInfo = { token: "", clientId: "", scopes: [] };
     callerContexts.set(authInfo, callerContext);
     const given = { parsedBody, authInfo };
     if (await isLegacyRequest(request, parsedBody)) {
-      const visit = {
+      const sessionRequest = {
         request,
         owner: ownerOf(callerContext),
         expiresAt,
         options: given,
       };
       if (isInitializeRequest(parsedBody))
-        return sessions.start(visit, mcpServer(callerContext, { callerContexts }));
+        return sessions.start(sessionRequest, mcpServer(callerContext, { callerContexts }));
       const id = request.headers.get("mcp-session-id");
       // Any replica serves what needs nothing from its session. The rest gets 404 there.
       if (
         id !== null &&
-        (!sessions.isElsewhere(id) || needsSession(callerContext, request, parsedBody))
+        (!sessions.isOnOtherReplica(id) || needsSession(callerContext, request, parsedBody))
       )
-        return sessions.handle(id, visit);
+        return sessions.handle(id, sessionRequest);
     } else if (isObject(parsedBody) && parsedBody["method"] === "subscriptions/listen") {
-      return listens.open(admitted, request, parsedBody);
+      return streams.open(caller, request, parsedBody);
     }
     return stateless.fetch(request, given);
   }
 
   async function answer(
-    verdict: Verdict<Store> | undefined,
+    authResult: AuthResult<Store> | undefined,
     request: Request,
     parsedBody: unknown,
   ): Promise<Response> {
@@ -107,26 +110,26 @@ export function httpHandler<Store extends object>(
     }
     if (isClosing) return stopping();
     if (request.url.includes(metadataPath)) return gate.metadata(publicUrl(request));
-    const admitted = verdict ?? (await gate.check(headers.get("authorization")));
-    if (!("callerContext" in admitted)) return gate.refuse(admitted, () => publicUrl(request));
-    if (method !== "POST") return route(admitted, request, undefined);
+    const caller = authResult ?? (await gate.check(headers.get("authorization")));
+    if (!("callerContext" in caller)) return gate.refuse(caller, () => publicUrl(request));
+    if (method !== "POST") return route(caller, request, undefined);
     if (!isJsonContentType(headers.get("content-type")))
       return errorResponse(415, -32000, "The Content-Type must be application/json.");
     const body = parsedBody === undefined ? await jsonBody(request) : { json: parsedBody };
-    return body instanceof Response ? body : route(admitted, request, body.json);
+    return body instanceof Response ? body : route(caller, request, body.json);
   }
 
   async function fetchAs(
-    verdict: Verdict<Store> | undefined,
+    authResult: AuthResult<Store> | undefined,
     request: Request,
     parsedBody?: unknown,
   ): Promise<Response> {
     const origin = request.headers.get("origin");
     const refusal = refusalOf(request.headers.get("host") ?? new URL(request.url).host, origin);
     if (refusal !== undefined) return errorResponse(403, -32000, refusal);
-    const response = await answer(verdict, request, parsedBody);
+    const response = await answer(authResult, request, parsedBody);
     // A page on another local port passes the guard, but a browser lets it in only if it is named.
-    if (origin && isNamed(origin, options.allowedOrigins)) {
+    if (origin && isListedOrigin(origin, options.allowedOrigins)) {
       response.headers.set("access-control-allow-origin", origin);
       response.headers.set("access-control-expose-headers", "mcp-session-id, www-authenticate");
       response.headers.append("vary", "origin");
@@ -142,7 +145,7 @@ export function httpHandler<Store extends object>(
       await service.idle();
       // The last results are on their way into their responses.
       await nextTurn();
-      await Promise.all([stateless.close(), sessions.close(), listens.close()]);
+      await Promise.all([stateless.close(), sessions.close(), streams.close()]);
     },
   };
 }
@@ -156,9 +159,9 @@ function publicUrl({ url, headers }: Request): URL {
 
 async function jsonBody(request: Request): Promise<{ json: unknown } | Response> {
   try {
-    const body = await readRequestBody(request, longestMessage);
+    const body = await readRequestBody(request, maxMessageLength);
     return body.tooLarge
-      ? errorResponse(413, -32000, `A body may have at most ${longestMessage} bytes.`)
+      ? errorResponse(413, -32000, `A body may have at most ${maxMessageLength} bytes.`)
       : { json: JSON.parse(body.text) };
   } catch {
     return errorResponse(400, ProtocolErrorCode.ParseError, "The body is not valid JSON.");

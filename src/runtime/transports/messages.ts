@@ -8,7 +8,7 @@ import { isPlainCall } from "../server/direct.js";
 import { isObject } from "../values/json.js";
 
 /** On every transport. */
-export const longestMessage = 16 * 2 ** 20;
+export const maxMessageLength = 16 * 2 ** 20;
 
 /**
  * JSON-RPC as one text a message. Unlike the SDK's transports, it answers a message that is
@@ -50,7 +50,7 @@ export abstract class MessageTransport implements Transport {
     await this.write(text);
     if (isUpdate) this.#unsent.delete(text);
     this.#writing--;
-    this.#windDown();
+    this.#checkDrained();
   }
 
   async close(): Promise<void> {
@@ -61,7 +61,7 @@ export abstract class MessageTransport implements Transport {
 
   stopReading(): void {
     this.#isReading = false;
-    this.#windDown();
+    this.#checkDrained();
   }
 
   protected receive(text: string): void {
@@ -97,7 +97,7 @@ export abstract class MessageTransport implements Transport {
     void this.send({ jsonrpc: "2.0", ...(isKnown && { id }), error: { code, message } });
   }
 
-  #windDown(): void {
+  #checkDrained(): void {
     if (this.#isReading) return;
     // No answer can come any more, and a call that waits for one would keep the process alive.
     for (const id of this.#awaited) {

@@ -16,11 +16,13 @@ export function needsSession<Store extends object>(
       // It answers a question that was asked in the session.
       if (result !== undefined || error !== undefined) return true;
       if (method === "resources/subscribe" || method === "resources/unsubscribe") return true;
-      return method === "tools/call" && isObject(params) && asksPerson(callerContext, params);
+      return (
+        method === "tools/call" && isObject(params) && needsConfirmation(callerContext, params)
+      );
     });
 }
 
-function asksPerson<Store extends object>(
+function needsConfirmation<Store extends object>(
   { catalog }: CallerContext<Store>,
   { name, arguments: args }: Record<string, unknown>,
 ): boolean {

@@ -6,7 +6,7 @@ export function errorResponse(status: number, code: number, message: string): Re
 export const maxUnread = 2 ** 20;
 
 /** The same response, with `ended` called once its body has been sent, its client has gone or their token has expired. */
-export function untilEnded(
+export function onResponseEnd(
   response: Response,
   { signal }: Request,
   expiresAt: number | undefined,

@@ -9,7 +9,7 @@ import {
 import type { CallerContext } from "../server/caller-context.js";
 import { DirectCalls } from "../server/direct.js";
 import { isObject } from "../values/json.js";
-import { errorResponse, untilEnded } from "./responses.js";
+import { errorResponse, onResponseEnd } from "./responses.js";
 
 export interface SessionOptions {
   /** Default: 1,000. */
@@ -34,7 +34,7 @@ export function ownerOf<Store extends object>({
 }
 
 /** A request, and whose it is. */
-export interface Visit {
+export interface SessionRequest {
   readonly request: Request;
   readonly owner: Owner;
   readonly expiresAt: number | undefined;
@@ -51,7 +51,7 @@ class Session extends WebStandardStreamableHTTPServerTransport {
   expiry: NodeJS.Timeout | undefined;
   #isListening = false;
   /** By URI. */
-  readonly #held = new Map<unknown, JSONRPCMessage>();
+  readonly #pendingUpdates = new Map<unknown, JSONRPCMessage>();
 
   /** The SDK would drop a notification that comes before the client has opened its stream. */
   override async send(
@@ -59,7 +59,7 @@ class Session extends WebStandardStreamableHTTPServerTransport {
     options?: { relatedRequestId?: RequestId },
   ): Promise<void> {
     const isUpdate = "method" in message && message.method === "notifications/resources/updated";
-    if (isUpdate && !this.#isListening) this.#held.set(message.params?.["uri"], message);
+    if (isUpdate && !this.#isListening) this.#pendingUpdates.set(message.params?.["uri"], message);
     else await super.send(message, options);
   }
 
@@ -73,15 +73,16 @@ class Session extends WebStandardStreamableHTTPServerTransport {
       const { method, params } = message;
       this.direct.handleCancellation(message);
       // No more is held than is subscribed to, even for a client that never listens.
-      if (method === "resources/unsubscribe" && isObject(params)) this.#held.delete(params["uri"]);
+      if (method === "resources/unsubscribe" && isObject(params))
+        this.#pendingUpdates.delete(params["uri"]);
     }
   }
 
-  async listening(isListening: boolean): Promise<void> {
+  async setListening(isListening: boolean): Promise<void> {
     this.#isListening = isListening;
-    const held = isListening ? [...this.#held.values()] : [];
-    if (isListening) this.#held.clear();
-    for (const message of held) await this.send(message);
+    const pending = isListening ? [...this.#pendingUpdates.values()] : [];
+    if (isListening) this.#pendingUpdates.clear();
+    for (const message of pending) await this.send(message);
   }
 }
 
@@ -89,37 +90,38 @@ class Session extends WebStandardStreamableHTTPServerTransport {
 export class Sessions {
   /** The one that was used longest ago comes first. */
   readonly #open = new Map<string, Session>();
-  readonly #most: number;
+  readonly #max: number;
   readonly #idleMs: number;
   /** Starts each id, so that a session of another replica can be told from one that has ended. */
   readonly #replica = randomUUID().slice(0, 8);
 
   constructor({ maxSessions = defaultMaxSessions, sessionIdleMs = 30 * 60_000 }: SessionOptions) {
-    this.#most = maxSessions;
+    this.#max = maxSessions;
     this.#idleMs = sessionIdleMs;
   }
 
-  isElsewhere(id: string): boolean {
+  isOnOtherReplica(id: string): boolean {
     return /^[\da-f]{8}\.[\da-f-]{36}$/.test(id) && !id.startsWith(this.#replica);
   }
 
-  async start(visit: Visit, server: McpServer): Promise<Response> {
-    const { owner } = visit;
+  async start(sessionRequest: SessionRequest, server: McpServer): Promise<Response> {
+    const { owner } = sessionRequest;
     const all = [...this.#open];
     const own =
       owner.id === undefined ? [] : all.filter(([, session]) => session.owner.id === owner.id);
     // No one caller may crowd out the others.
-    const crowd = own.length >= this.#most / 2 ? own : all.length >= this.#most ? all : undefined;
-    if (crowd) {
+    const candidates =
+      own.length >= this.#max / 2 ? own : all.length >= this.#max ? all : undefined;
+    if (candidates) {
       // Clients rarely say goodbye, so the place goes to a newcomer. Its owner can start again.
-      const [idlest] = crowd.find(([, { busy }]) => busy === 0) ?? [];
-      if (idlest === undefined)
+      const [oldestIdle] = candidates.find(([, { busy }]) => busy === 0) ?? [];
+      if (oldestIdle === undefined)
         return errorResponse(
           503,
           -32000,
-          `${crowd === own ? "The caller" : "The server"} has its limit of ${crowd.length} sessions in use. Try again later.`,
+          `${candidates === own ? "The caller" : "The server"} has its limit of ${candidates.length} sessions in use. Try again later.`,
         );
-      void this.#end(idlest);
+      void this.#end(oldestIdle);
     }
     const id = `${this.#replica}.${randomUUID()}`;
     const session = Object.assign(
@@ -128,7 +130,7 @@ export class Sessions {
     );
     this.#open.set(id, session);
     await server.connect(session);
-    const response = await this.handle(id, visit);
+    const response = await this.handle(id, sessionRequest);
     if (!response.ok) await this.#end(id);
     return response;
   }
@@ -152,7 +154,10 @@ export class Sessions {
     return { session, leave };
   }
 
-  async handle(id: string, { request, owner, expiresAt, options }: Visit): Promise<Response> {
+  async handle(
+    id: string,
+    { request, owner, expiresAt, options }: SessionRequest,
+  ): Promise<Response> {
     const entered = this.enter(id, owner);
     if (!entered)
       return errorResponse(404, -32001, "The session has ended. Start another with initialize.");
@@ -160,9 +165,9 @@ export class Sessions {
     const response = await session.handleRequest(request, options);
     if (response.ok) session.handleCancellation(options.parsedBody);
     const isStream = request.method === "GET" && response.ok;
-    if (isStream) await session.listening(true);
-    return untilEnded(response, request, isStream ? expiresAt : undefined, () => {
-      if (isStream) void session.listening(false);
+    if (isStream) await session.setListening(true);
+    return onResponseEnd(response, request, isStream ? expiresAt : undefined, () => {
+      if (isStream) void session.setListening(false);
       leave();
     });
   }

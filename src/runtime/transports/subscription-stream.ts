@@ -5,7 +5,7 @@ import { asProtocolError } from "../server/protocol-errors.js";
 import { maxSubscriptions } from "../server/resources.js";
 import { isObject } from "../values/json.js";
 
-export type Listening = { readonly id: string | number } & (
+export type SubscriptionResult = { readonly id: string | number } & (
   | {
       readonly stop: () => void;
       /** The subscription may be acknowledged once each resource has had its first read. */
@@ -18,11 +18,11 @@ export type Listening = { readonly id: string | number } & (
  * The SDK answers `subscriptions/listen` itself, and does not say which URIs were asked for. So each
  * transport shows its messages here first. Returns nothing for any other message.
  */
-export function listen<Store extends object>(
+export function startSubscription<Store extends object>(
   callerContext: CallerContext<Store>,
   message: unknown,
-  tell: (uri: string) => void,
-): Listening | undefined {
+  notify: (uri: string) => void,
+): SubscriptionResult | undefined {
   if (
     !isObject(message) ||
     message["method"] !== "subscriptions/listen" ||
@@ -44,7 +44,7 @@ export function listen<Store extends object>(
         `A subscription names at most ${maxSubscriptions} URIs.`,
       );
     for (const uri of uris)
-      if (typeof uri === "string") stops.push(callerContext.subscribe(uri, tell));
+      if (typeof uri === "string") stops.push(callerContext.subscribe(uri, notify));
     const { subscriptions } = callerContext.service;
     const ready = Promise.all(
       uris.map((uri) => subscriptions.ready(callerContext.visibilityKey, String(uri))),

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { isAmbiguousDate, plainMoment } from "../data/dates.js";
-import { truth } from "../data/value-formats.js";
+import { isAmbiguousDate, parseDateTime } from "../data/dates.js";
+import { parseBoolean } from "../data/value-formats.js";
 import { fromColumn, isStoredAsJson } from "../query/codec.js";
 import type { SqlValue } from "../query/database.js";
 import { normalizeDecimal, withScale } from "../values/decimal.js";
@@ -28,7 +28,7 @@ const coercions: Record<Family, (kind: ValueType, text: string) => Json | undefi
   enum: (_, text) => text,
   uuid: parseScalar,
   number: (kind, text) => coerceNumber(kind, text.trim()),
-  boolean: (_, text) => [true, false].find((it) => it === truth(text)),
+  boolean: (_, text) => [true, false].find((it) => it === parseBoolean(text)),
   calendar: (kind, text) => coerceTime(kind, text.trim()),
   binary: (_, text) => Buffer.from(text).toString("base64"),
   document: (_, text) => text,
@@ -53,7 +53,7 @@ function coerceTime({ type, zone, dateOrder }: ValueType, text: string): string 
   const timeText = epochToIso(text) ?? text;
   const isAmbiguous = !dateOrder && isAmbiguousDate(timeText) && !/^\d+\./.test(timeText);
   const order = dateOrder === "mdy" ? "month first" : "day first";
-  const moment = isAmbiguous || timeText.length > 100 ? undefined : plainMoment(timeText, order);
+  const moment = isAmbiguous || timeText.length > 100 ? undefined : parseDateTime(timeText, order);
   if (!moment) return undefined;
   const wallTime = `${moment.day}T${moment.time.replace(/(?<=\.\d{6})\d+/, "")}`;
   // As in SQLite's own functions, a time without an offset is in UTC.

@@ -28,7 +28,7 @@ export interface Endpoint {
 const credentialName = /auth|key|token|secret|cookie|pass|session|sig/i;
 
 /** Shorter texts occur in replies by chance. */
-const shortestSecret = 8;
+const minSecretLength = 8;
 
 /** With `standIn`, requests go there, and `$NAME` takes the place of each variable's value. */
 export function endpointOf(name: string, api: Api, standIn?: string): Endpoint {
@@ -66,7 +66,7 @@ export function endpointOf(name: string, api: Api, standIn?: string): Endpoint {
     redact: (text, isError) =>
       secrets
         .flatMap(({ value, isCredential }) =>
-          isError || (isCredential && value.length >= shortestSecret) ? formsOf(value) : [],
+          isError || (isCredential && value.length >= minSecretLength) ? formsOf(value) : [],
         )
         .reduce((rest, form) => rest.replaceAll(form, "[redacted]"), text),
   };
@@ -85,14 +85,14 @@ function keysIn({ pathname, searchParams }: URL): string[] {
 /** The ways in which an API may repeat a secret: whole or without its scheme, and escaped or not. */
 function formsOf(secret: string): string[] {
   const parts = secret.split(/[ ;]+/).map((part) => part.replace(/^[\w-]+=(?=[^=])/, ""));
-  return [secret, ...parts.filter(({ length }) => length >= shortestSecret)].flatMap((text) => {
+  return [secret, ...parts.filter(({ length }) => length >= minSecretLength)].flatMap((text) => {
     const json = JSON.stringify(text).slice(1, -1);
     return [json.replaceAll("/", "\\/"), json, text, encodeURIComponent(text)];
   });
 }
 
 /** Says what is wrong with a base URL, without repeating it: it may hold a password. */
-export function urlFault(text: string): string | undefined {
+export function urlProblem(text: string): string | undefined {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol))
     return "does not start with http:// or https:// and a host";
@@ -102,7 +102,7 @@ export function urlFault(text: string): string | undefined {
 }
 
 function baseOf(name: string, text: string): URL {
-  const fault = urlFault(text);
-  if (fault !== undefined) throw new StartError(`The URL of the API ${name} ${fault}.`);
+  const problem = urlProblem(text);
+  if (problem !== undefined) throw new StartError(`The URL of the API ${name} ${problem}.`);
   return new URL(text);
 }

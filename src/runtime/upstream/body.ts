@@ -22,18 +22,20 @@ export function bodyOf(
   const value =
     name === undefined ? (Object.keys(parts).length > 0 ? input : undefined) : input[name];
   if (value === undefined) return undefined;
-  const spelling: Omit<Parameter, "in"> = whole ?? { parts };
+  const format: Omit<Parameter, "in"> = whole ?? { parts };
   const kind = bodyKind(contentType);
-  if (kind === "json") return jsonOf(value, spelling);
-  if (kind === "raw" || !isValues(value)) return spelling.isBytes ? bytesOf(value) : textOf(value);
-  const members = membersOf(spelling.parts, value);
+  if (kind === "json") return jsonOf(value, format);
+  if (kind === "raw" || !isValues(value)) return format.isBytes ? bytesOf(value) : textOf(value);
+  const members = membersOf(format.parts, value);
   if (kind === "form")
-    return formText(members.flatMap(([inner, part, its]) => formPairs(inner, part, its)));
+    return formText(
+      members.flatMap(([inner, part, partFormat]) => formPairs(inner, part, partFormat)),
+    );
   const form = new FormData();
-  for (const [inner, part, its] of members) {
+  for (const [inner, part, partFormat] of members) {
     for (const item of Array.isArray(part) ? part : [part]) {
-      if (its.isBytes) form.append(inner, new Blob([bytesOf(item)]), inner);
-      else form.append(inner, typeof item === "string" ? item : jsonOf(item, its));
+      if (partFormat.isBytes) form.append(inner, new Blob([bytesOf(item)]), inner);
+      else form.append(inner, typeof item === "string" ? item : jsonOf(item, partFormat));
     }
   }
   return form;

@@ -24,9 +24,11 @@ export function reportClashes(
   });
   for (const { argument, keys } of claims) {
     for (const key of new Set(keys)) {
-      const meets = (names: readonly string[]) => names.some((name) => overlap(name, key));
-      const owner = claims.find((it) => it.argument !== argument && meets(it.names))?.argument;
-      if (owner === undefined && !meets(fixed)) continue;
+      const overlapsAny = (names: readonly string[]) => names.some((name) => overlap(name, key));
+      const owner = claims.find(
+        (it) => it.argument !== argument && overlapsAny(it.names),
+      )?.argument;
+      if (owner === undefined && !overlapsAny(fixed)) continue;
       const cause = owner === undefined ? "is set by the server" : `belongs to ${owner}`;
       checker.report(argument, `the key ${quote(key)} ${cause}; leave it out`);
     }

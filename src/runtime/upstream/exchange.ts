@@ -1,11 +1,11 @@
 import { retryAdvice, ToolError } from "../common/errors.js";
 import type { Endpoint } from "./api.js";
-import { type Outgoing, urlOf } from "./request.js";
+import { type OutgoingRequest, urlOf } from "./request.js";
 
 const maxRedirects = 5;
-const largestReply = 16 * 2 ** 20;
+const maxReplyBytes = 16 * 2 ** 20;
 
-export interface Exchanged {
+export interface ExchangeResult {
   readonly response: Response;
   readonly bytes: Buffer;
 }
@@ -13,10 +13,10 @@ export interface Exchanged {
 /** One request and its whole reply. A redirect is followed only within the API's own origin. */
 export async function exchange(
   endpoint: Endpoint,
-  request: Outgoing,
+  request: OutgoingRequest,
   isWrite: boolean,
   signal: AbortSignal,
-): Promise<Exchanged> {
+): Promise<ExchangeResult> {
   let url = urlOf(endpoint, request);
   let { method, body } = request;
   const headers = {
@@ -47,7 +47,7 @@ export async function exchange(
       if (mayHaveWritten && !response.ok)
         throw refuse(`redirected to a page that answered ${response.status}`);
       if (bytes) return { response, bytes };
-      throw refuse(`sent more than the limit of ${largestReply / 2 ** 20} MB; ask for less`);
+      throw refuse(`sent more than the limit of ${maxReplyBytes / 2 ** 20} MB; ask for less`);
     }
     await response.body?.cancel();
     const target = URL.canParse(location, url.href) ? new URL(location, url) : undefined;
@@ -66,7 +66,7 @@ async function bytesOf({ body }: Response): Promise<Buffer | undefined> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of body ?? []) {
-    if ((size += chunk.length) > largestReply) return undefined;
+    if ((size += chunk.length) > maxReplyBytes) return undefined;
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

@@ -8,17 +8,17 @@ export const places = ["path", "query", "header", "body", "wholeBody"] as const;
 export const styles = ["spaceDelimited", "pipeDelimited", "deepObject", "label", "matrix"] as const;
 
 /** How a value is written for the API. */
-export interface Spelling {
+export interface WireFormat {
   /** Its name there, where that differs. */
   readonly as?: string;
   /** It is a number in JSON, though it travels here as a string. */
   readonly isNumeral?: boolean;
   readonly sendNull?: boolean;
-  readonly parts?: { readonly [name: string]: Spelling };
+  readonly parts?: { readonly [name: string]: WireFormat };
   readonly isBytes?: boolean;
 }
 
-export interface Parameter extends Spelling {
+export interface Parameter extends WireFormat {
   readonly in: (typeof places)[number];
   readonly style?: (typeof styles)[number];
   readonly explode?: boolean;

@@ -8,7 +8,7 @@ import type { Operation, Parameter } from "./operation.js";
 import { formPairs, formText, inlineText } from "./serialization.js";
 
 /** What the arguments make of a request, before the API's own URL and headers are added. */
-export interface Outgoing {
+export interface OutgoingRequest {
   readonly method: string;
   readonly path: string;
   /** Names, each with its encoded value. */
@@ -18,7 +18,7 @@ export interface Outgoing {
 }
 
 /** Encoding keeps a slash inside its segment, but some servers decode before they route. */
-const climbing = /(?:^|[/\\])(?:\.|%2e){1,2}(?:$|[/\\;])/i;
+const dotSegment = /(?:^|[/\\])(?:\.|%2e){1,2}(?:$|[/\\;])/i;
 
 export function isHeaderName(text: string): boolean {
   return /^[\w!#$%&'*+.^`|~-]+$/.test(text);
@@ -28,11 +28,11 @@ export function isHeaderValue(text: string): boolean {
   return /^[\t -~]*$/.test(text);
 }
 
-export function outgoing(
+export function buildRequest(
   { reserved }: Pick<Endpoint, "reserved">,
   operation: Operation,
   input: Values,
-): Outgoing {
+): OutgoingRequest {
   const checker = new Checker("arguments");
   const declared = (place: Parameter["in"]) =>
     Object.entries(operation.parameters ?? {}).filter(([, it]) => it.in === place);
@@ -51,8 +51,8 @@ export function outgoing(
     // A label's own dots can make a segment too.
     if (
       bare === "" ||
-      climbing.test(bare) ||
-      climbing.test(inlineText(name, value, parameter, String))
+      dotSegment.test(bare) ||
+      dotSegment.test(inlineText(name, value, parameter, String))
     )
       checker.report(
         argument,
@@ -95,7 +95,7 @@ export function outgoing(
 /** The path goes under the API's own, and can set no other part of the URL. */
 export function urlOf(
   { base, query: fixed }: Pick<Endpoint, "base" | "query">,
-  { path, query }: Outgoing,
+  { path, query }: OutgoingRequest,
 ): URL {
   const own = Object.entries(fixed).map(
     ([name, value]) => [name, encodeURIComponent(value)] as const,

@@ -1,37 +1,40 @@
 import { isValues, type Json, textOf, type Values } from "../values/json.js";
-import type { Parameter, Spelling } from "./operation.js";
+import type { Parameter, WireFormat } from "./operation.js";
 
 /** The properties that go to the API, each with its name there. */
-export function membersOf(parts: Spelling["parts"], values: Values): [string, Json, Spelling][] {
-  return Object.keys(parts ?? values).flatMap((name): [string, Json, Spelling][] => {
-    const spelling = parts?.[name] ?? {};
-    const value = values[name] === undefined && spelling.sendNull ? null : values[name];
-    return value === undefined ? [] : [[spelling.as ?? name, value, spelling]];
+export function membersOf(
+  parts: WireFormat["parts"],
+  values: Values,
+): [string, Json, WireFormat][] {
+  return Object.keys(parts ?? values).flatMap((name): [string, Json, WireFormat][] => {
+    const format = parts?.[name] ?? {};
+    const value = values[name] === undefined && format.sendNull ? null : values[name];
+    return value === undefined ? [] : [[format.as ?? name, value, format]];
   });
 }
 
 /** Written by hand, because `JSON.stringify` cannot give a number more digits than a double has. */
-export function jsonOf(value: Json, spelling: Spelling): string {
-  if (Array.isArray(value)) return `[${value.map((item) => jsonOf(item, spelling)).join(",")}]`;
-  if (!isValues(value)) return spelling.isNumeral ? textOf(value) : JSON.stringify(value);
-  const members = membersOf(spelling.parts, value).map(
+export function jsonOf(value: Json, format: WireFormat): string {
+  if (Array.isArray(value)) return `[${value.map((item) => jsonOf(item, format)).join(",")}]`;
+  if (!isValues(value)) return format.isNumeral ? textOf(value) : JSON.stringify(value);
+  const members = membersOf(format.parts, value).map(
     ([name, part, inner]) => `${JSON.stringify(name)}:${jsonOf(part, inner)}`,
   );
   return `{${members.join(",")}}`;
 }
 
-function plain(value: Json, spelling: Spelling): string {
-  return typeof value === "string" ? value : value === null ? "" : jsonOf(value, spelling);
+function plainText(value: Json, format: WireFormat): string {
+  return typeof value === "string" ? value : value === null ? "" : jsonOf(value, format);
 }
 
 /** A list's items, or an object's names and values. */
-function piecesOf(value: Json, spelling: Spelling): string[][] {
+function piecesOf(value: Json, format: WireFormat): string[][] {
   if (isValues(value))
-    return membersOf(spelling.parts, value).map(([name, part, inner]) => [
+    return membersOf(format.parts, value).map(([name, part, inner]) => [
       name,
-      plain(part, inner),
+      plainText(part, inner),
     ]);
-  return (Array.isArray(value) ? value : [value]).map((item) => [plain(item, spelling)]);
+  return (Array.isArray(value) ? value : [value]).map((item) => [plainText(item, format)]);
 }
 
 /** For a path or a header. `encode` is applied to everything but the style's own punctuation. */
@@ -56,29 +59,29 @@ const separators: Record<string, string> = { spaceDelimited: "%20", pipeDelimite
 export function formPairs(
   name: string,
   value: Json,
-  spelling: Omit<Parameter, "in">,
+  format: Omit<Parameter, "in">,
 ): [string, string][] {
-  const separator = separators[spelling.style ?? ""];
-  const { style, explode = separator === undefined } = spelling;
-  if (style === "deepObject") return deepPairs(name, value, spelling);
+  const separator = separators[format.style ?? ""];
+  const { style, explode = separator === undefined } = format;
+  if (style === "deepObject") return deepPairs(name, value, format);
   if (!explode) {
-    const pieces = piecesOf(value, spelling).flat();
+    const pieces = piecesOf(value, format).flat();
     return [[name, pieces.map(encodeURIComponent).join(separator ?? ",")]];
   }
   if (isValues(value))
-    return membersOf(spelling.parts, value).flatMap(([inner, part, its]) =>
+    return membersOf(format.parts, value).flatMap(([inner, part, partFormat]) =>
       // Spread in its turn, an inner object would lose its name.
-      formPairs(inner, isValues(part) ? jsonOf(part, its) : part, its),
+      formPairs(inner, isValues(part) ? jsonOf(part, partFormat) : part, partFormat),
     );
-  return piecesOf(value, spelling).map((piece) => [name, encodeURIComponent(piece.join(""))]);
+  return piecesOf(value, format).map((piece) => [name, encodeURIComponent(piece.join(""))]);
 }
 
-function deepPairs(name: string, value: Json, spelling: Spelling): [string, string][] {
+function deepPairs(name: string, value: Json, format: WireFormat): [string, string][] {
   if (Array.isArray(value))
-    return value.flatMap((item, at) => deepPairs(`${name}[${at}]`, item, spelling));
-  if (!isValues(value)) return [[name, encodeURIComponent(plain(value, spelling))]];
-  return membersOf(spelling.parts, value).flatMap(([inner, part, its]) =>
-    deepPairs(`${name}[${inner}]`, part, its),
+    return value.flatMap((item, at) => deepPairs(`${name}[${at}]`, item, format));
+  if (!isValues(value)) return [[name, encodeURIComponent(plainText(value, format))]];
+  return membersOf(format.parts, value).flatMap(([inner, part, partFormat]) =>
+    deepPairs(`${name}[${inner}]`, part, partFormat),
   );
 }
 

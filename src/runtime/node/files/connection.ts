@@ -68,7 +68,7 @@ export class FileConnection implements Connection {
       let saved: readonly LiveFile[] = [];
       try {
         await this.#begin(locks, signal).catch((error: unknown) =>
-          Promise.reject(unwritable(error)),
+          Promise.reject(toWriteError(error)),
         );
         const result = await this.#mirror.transaction(work, {
           ...options,
@@ -81,7 +81,7 @@ export class FileConnection implements Connection {
         return result;
       } catch (error) {
         // The tables have rolled back, so files that are replaced already must be read again.
-        for (const file of saved) file.forget();
+        for (const file of saved) file.invalidate();
         throw error;
       } finally {
         this.#isInTransaction = false;
@@ -130,7 +130,7 @@ export class FileConnection implements Connection {
 
 /** All files are prepared before any is replaced, so that a refusal leaves each as it was. Returns those. */
 function save(files: readonly LiveFile[], changes: readonly Change[], locks: Locks): LiveFile[] {
-  const changed = files.filter((file) => changes.some((change) => file.isAbout(change)));
+  const changed = files.filter((file) => changes.some((change) => file.isAffectedBy(change)));
   let hasBegun = false;
   try {
     const prepared = new Map(changed.map((it) => [it, it.prepare(changes, locks.get(it))]));
@@ -145,7 +145,7 @@ function save(files: readonly LiveFile[], changes: readonly Change[], locks: Loc
     for (const { done } of replacements) done();
     return changed;
   } catch (error) {
-    throw unwritable(error, hasBegun);
+    throw toWriteError(error, hasBegun);
   }
 }
 
@@ -165,7 +165,7 @@ function release(held: Lock): void {
   }
 }
 
-function unwritable(cause: unknown, hasBegun = false): unknown {
+function toWriteError(cause: unknown, hasBegun = false): unknown {
   if (!isSystemError(cause) && !(cause instanceof StartError)) return cause;
   log.error("A data file could not be written", { cause });
   const message = hasBegun

@@ -20,7 +20,7 @@ const unsupported = ["EPERM", "EINVAL", "ENOSYS", "ENOTSUP"];
  * Whatever needs room has happened by then.
  */
 export function prepareReplacement(file: string, draft: string, bytes: Buffer): () => void {
-  writeLike(file, draft, bytes, () => {
+  writeWithPermissionsOf(file, draft, bytes, () => {
     throw new ToolError(
       "unavailable",
       `${basename(file)} would lose its group, which the server's user is not in. Nothing was changed; a retry will not help.`,
@@ -30,14 +30,14 @@ export function prepareReplacement(file: string, draft: string, bytes: Buffer): 
 }
 
 /** Writes a new file with the mode, owner and group of `model`. It is never more open than that. */
-export function writeLike(
-  model: string,
+export function writeWithPermissionsOf(
+  original: string,
   file: string,
   content: Buffer | string,
   onOtherGroup?: () => void,
 ): void {
-  const { mode, uid, gid } = statSync(model);
-  synced(openSync(file, "wx", 0o600), (descriptor) => {
+  const { mode, uid, gid } = statSync(original);
+  syncAndClose(openSync(file, "wx", 0o600), (descriptor) => {
     // On a full disk a single write stops short without an error. This goes on until it gets one.
     writeFileSync(descriptor, content);
     // Only root can give a file away, but a member of its group can keep that.
@@ -58,10 +58,10 @@ export function moveIntoPlace(draft: string, file: string): void {
 
 /** A power cut could undo a renaming. Windows and some mounts cannot sync a folder. */
 export function syncFolder(folder: string): void {
-  succeeds(() => synced(openSync(folder, "r")), "EPERM", "EINVAL", "EISDIR", "EACCES");
+  succeeds(() => syncAndClose(openSync(folder, "r")), "EPERM", "EINVAL", "EISDIR", "EACCES");
 }
 
-function synced(descriptor: number, write?: (descriptor: number) => void): void {
+function syncAndClose(descriptor: number, write?: (descriptor: number) => void): void {
   try {
     write?.(descriptor);
     fsyncSync(descriptor);
@@ -91,7 +91,7 @@ export function stampOf(path: string): string {
 }
 
 /** Whether the file has changed so lately that another edit could leave its stamp as it is. */
-export function isFresh(path: string): boolean {
+export function isRecentlyChanged(path: string): boolean {
   const { ctimeMs = 0 } = statSync(path, { throwIfNoEntry: false }) ?? {};
   // Some file systems count whole seconds, or two.
   return Math.abs(Date.now() - ctimeMs) < (ctimeMs % 1000 === 0 ? 2000 : 20);

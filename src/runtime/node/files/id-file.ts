@@ -13,9 +13,9 @@ import {
 } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { idFileOf, type IdLists, parseIdLists, printIdLists } from "../../data/id-lists.js";
-import { hasContent, moveIntoPlace, succeeds, writeLike } from "./disk.js";
+import { hasContent, moveIntoPlace, succeeds, writeWithPermissionsOf } from "./disk.js";
 import type { Lock } from "./lock.js";
-import { encoded } from "./output.js";
+import { encodeText } from "./output.js";
 
 /**
  * Where the ids that a data file has had are kept: beside it, for all that serve it. The project's
@@ -27,7 +27,7 @@ export class IdFile {
   readonly #local: string;
   readonly #parsed = new Map<string, { readonly bytes: Buffer; readonly lists: IdLists }>();
   /** What this server has given out. It stands in for a file that could not be written, or has gone. */
-  #remembered: IdLists = new Map();
+  #inMemory: IdLists = new Map();
   #isUnsaved = false;
 
   constructor(source: string, root: string) {
@@ -40,7 +40,7 @@ export class IdFile {
   read(): IdLists {
     const stored = [this.#readFile(this.#shared), this.#readFile(this.#local)];
     if (!this.#canShare()) stored.reverse();
-    const all = this.#isUnsaved ? [this.#remembered, ...stored] : [...stored, this.#remembered];
+    const all = this.#isUnsaved ? [this.#inMemory, ...stored] : [...stored, this.#inMemory];
     const merged = new Map(all[0]);
     for (const [name, other] of all.slice(1).flatMap((lists) => [...lists])) {
       const first = merged.get(name) ?? other;
@@ -63,17 +63,17 @@ export class IdFile {
 
   save(lists: IdLists, { folder }: Lock): void {
     this.#write(this.#canShare() ? this.#shared : this.#local, join(folder, "ids"), lists);
-    [this.#remembered, this.#isUnsaved] = [lists, false];
+    [this.#inMemory, this.#isUnsaved] = [lists, false];
   }
 
   /** For what could not be saved. */
   remember(lists: IdLists): void {
-    [this.#remembered, this.#isUnsaved] = [lists, true];
+    [this.#inMemory, this.#isUnsaved] = [lists, true];
   }
 
   /** Notes the highest ids for this project alone, which needs no lock. */
-  noteHighest(lists: IdLists): void {
-    this.#remembered = lists;
+  saveHighest(lists: IdLists): void {
+    this.#inMemory = lists;
     const local = this.#readFile(this.#local);
     const noted = [...lists].map(
       ([name, { highest }]) =>
@@ -90,7 +90,7 @@ export class IdFile {
   /** For a copy of the data file, whose records then have the same ids. */
   copyBeside(copy: string): void {
     const lists = this.read();
-    if (lists.size > 0) writeLike(copy, idFileOf(copy), bytesOf(lists));
+    if (lists.size > 0) writeWithPermissionsOf(copy, idFileOf(copy), bytesOf(lists));
   }
 
   get #shared(): string {
@@ -112,7 +112,7 @@ export class IdFile {
 
   #write(file: string, draft: string, lists: IdLists): void {
     const bytes = bytesOf(lists);
-    writeLike(this.#source, draft, bytes);
+    writeWithPermissionsOf(this.#source, draft, bytes);
     moveIntoPlace(draft, file);
     this.#parsed.set(file, { bytes, lists });
   }
@@ -132,9 +132,9 @@ export class IdFile {
 }
 
 function bytesOf(lists: IdLists): Buffer {
-  const plain = { marked: null, hasCarriageReturns: false };
+  const plain = { bom: null, hasCarriageReturns: false };
   const size = [...lists.values()]
     .flatMap(({ current, former }) => [current, former])
     .reduce((sum, all) => sum + all.reduce((length, it) => length + it.length + 4, 0), 0);
-  return encoded(plain, size, (write) => printIdLists(lists, write));
+  return encodeText(plain, size, (write) => printIdLists(lists, write));
 }

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { log } from "../../common/log.js";
 import { isObject } from "../../values/json.js";
-import { moveIntoPlace, succeeds, syncFolder, writeLike } from "./disk.js";
+import { moveIntoPlace, succeeds, syncFolder, writeWithPermissionsOf } from "./disk.js";
 
 // A write to several files puts a journal beside each draft, in its lock's folder. It is committed by
 // one renaming, which gives the first folder its journal. From then on, whoever comes by moves the
@@ -33,7 +33,7 @@ export function prepareJournal(steps: readonly [Step, ...Step[]]): () => void {
     // Another server may have the same folders mounted elsewhere.
     const files = steps.map((step) => ({ ...step, folder: relative(folder, step.folder) }));
     const name = folder === first.folder ? pendingIn(folder) : journalIn(folder);
-    writeLike(fileOf(folder), name, JSON.stringify({ format, files }));
+    writeWithPermissionsOf(fileOf(folder), name, JSON.stringify({ format, files }));
     syncFolder(folder);
   }
   return () => {
@@ -50,7 +50,7 @@ export function finishWrite(folder: string): void {
 }
 
 /** Leaves the owner's write either whole or not begun, so that its folder can go. */
-export function settleWrite(folder: string): void {
+export function finishOrAbortWrite(folder: string): void {
   rmSync(pendingIn(stepsIn(folder)[0]?.folder ?? folder), { force: true });
   finishWrite(folder);
 }

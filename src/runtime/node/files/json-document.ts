@@ -1,7 +1,7 @@
 import { isScalar, type Parsed } from "../../values/data-node.js";
 import { Lines } from "./json-lines.js";
 import { Container, type Member, type Opener, type Parent, type Style } from "./json-tree.js";
-import { encoded, type Encoding, encodingOf } from "./output.js";
+import { encodeText, type Encoding, encodingOf } from "./output.js";
 
 /** Where one table's records are in a document. */
 export interface Collection {
@@ -33,12 +33,12 @@ export class JsonDocument {
       readings.map(({ listStart }) => [listStart, undefined]),
     );
     // Records that are filed by key have the file to themselves, and come in its order.
-    const filed = lists.has(undefined) ? readings[0]?.records : undefined;
-    const filedMembers: Member[] = [];
+    const keyed = lists.has(undefined) ? readings[0]?.records : undefined;
+    const keyedMembers: Member[] = [];
     const opens: Opener = ({ start }, member) => {
       if (lists.has(start)) lists.set(start, member);
-      if (filed?.[filedMembers.length]?.start !== start) return lists.has(start) || !!filed;
-      filedMembers.push(member);
+      if (keyed?.[keyedMembers.length]?.start !== start) return lists.has(start) || !!keyed;
+      keyedMembers.push(member);
       return false;
     };
     this.#root = Container.from(root, text, style, undefined, opens);
@@ -46,13 +46,13 @@ export class JsonDocument {
     this.collections = readings.map(({ listStart }) => {
       const list = lists.get(listStart)?.value;
       const parent = list instanceof Container ? list : this.#root;
-      return { parent, records: filed ? filedMembers : parent.members };
+      return { parent, records: keyed ? keyedMembers : parent.members };
     });
   }
 
   /** In the encoding and with the line ends that the file had. */
   toBytes(expectedSize: number): Buffer {
-    return encoded(this.#encoding, expectedSize, (write) => {
+    return encodeText(this.#encoding, expectedSize, (write) => {
       write(this.#before);
       this.#root.print(write);
       write(this.#after);
@@ -67,7 +67,7 @@ function styleOf(text: string, isLines: boolean): Style {
 }
 
 /** The text of a file that has the shape of the record's own, and no other record. */
-export function textAlone(record: Member): string {
+export function singleRecordText(record: Member): string {
   let text = record.value.toString();
   for (let member: Member | undefined = record; member; member = member.owner.holder)
     if (member.owner instanceof Container)

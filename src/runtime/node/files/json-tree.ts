@@ -45,17 +45,17 @@ function withoutComma(gap: string): string {
 }
 
 /** A gap's comment on the line that it starts on, which is about what stands before, and the rest. */
-function split(gap: string): [string, string] {
+function splitGap(gap: string): [string, string] {
   const length = /^[ \t]*(?:\/\/[^\n]*|\/\*.*?\*\/)/.exec(gap)?.[0].length ?? 0;
   return [gap.slice(0, length), gap.slice(length)];
 }
 
-function joined(remark: string, rest: string): string {
-  return remark + (remark.includes("//") && !/^[ \t]*\n/.test(rest) ? "\n" : "") + rest;
+function joinGap(comment: string, rest: string): string {
+  return comment + (comment.includes("//") && !/^[ \t]*\n/.test(rest) ? "\n" : "") + rest;
 }
 
 /** The member's value as a list or an object that can be edited, unless it is a scalar. */
-export function opened(member: Member): Container | undefined {
+export function openContainer(member: Member): Container | undefined {
   const { value, owner } = member;
   if (value instanceof Container) return value;
   const node = parseJson(value, 0, () => undefined);
@@ -83,7 +83,7 @@ export function setValue(member: Member, value: Json): void {
  * Adds a scalar to an object that is not opened, as `add` would, at a fraction of the cost. False
  * where the object is empty, or a comment or a comma at its end needs more care.
  */
-export function appendPlainly(member: Member, name: string, value: Json): boolean {
+export function tryAppendScalar(member: Member, name: string, value: Json): boolean {
   const { value: text, owner } = member;
   if (typeof text !== "string") return false;
   const body = text.slice(0, -1).trimEnd();
@@ -159,11 +159,11 @@ export class Container implements Parent {
     }
     const gap =
       /\n[ \t]*$/.exec(this.#lastGap ?? "")?.[0] ?? (this.members.size > 0 ? colon.slice(1) : "");
-    const [remark, tail] = gap.includes("\n") ? split(this.#tail) : ["", this.#tail];
+    const [comment, tail] = gap.includes("\n") ? splitGap(this.#tail) : ["", this.#tail];
     this.#tail = tail;
     const member = this.#adopt({
       owner: this,
-      gap: remark + gap,
+      gap: comment + gap,
       name,
       label: name === undefined ? "" : JSON.stringify(name) + colon,
       value: "",
@@ -174,9 +174,9 @@ export class Container implements Parent {
 
   /** The comments about a member go with it. */
   remove(member: Member): void {
-    const [next, [remark]] = [memberAfter(member), split(member.gap)];
-    if (next) next.gap = joined(remark, split(next.gap)[1]);
-    else this.#tail = joined(remark, split(this.#tail)[1]);
+    const [next, [comment]] = [memberAfter(member), splitGap(member.gap)];
+    if (next) next.gap = joinGap(comment, splitGap(next.gap)[1]);
+    else this.#tail = joinGap(comment, splitGap(this.#tail)[1]);
     this.members.delete(member);
   }
 
@@ -184,18 +184,18 @@ export class Container implements Parent {
   arrange(order: readonly Member[]): void {
     const all = [...this.members];
     if (all.length === order.length && all.every((it, at) => it === order[at])) return;
-    const gaps = [...all.map(({ gap }) => split(gap)), split(this.#tail)];
+    const gaps = [...all.map(({ gap }) => splitGap(gap)), splitGap(this.#tail)];
     const places = new Map(all.map((member, at) => [member, at]));
-    let remark = gaps[0]?.[0] ?? "";
+    let comment = gaps[0]?.[0] ?? "";
     this.members.clear();
     for (const [at, member] of order.entries()) {
       const was = places.get(member) ?? 0;
       const [own = "", usual = ""] = [gaps[was]?.[1], gaps[at]?.[1]];
-      member.gap = joined(remark, own.includes("/") || usual.includes("/") ? own : usual);
-      remark = gaps[was + 1]?.[0] ?? "";
+      member.gap = joinGap(comment, own.includes("/") || usual.includes("/") ? own : usual);
+      comment = gaps[was + 1]?.[0] ?? "";
       this.#adopt(member);
     }
-    this.#tail = joined(remark, split(this.#tail)[1]);
+    this.#tail = joinGap(comment, splitGap(this.#tail)[1]);
   }
 
   print(write: (text: string) => void): void {

@@ -4,19 +4,19 @@ import { sql } from "kysely";
 import { messageOf, ToolError } from "../../common/errors.js";
 import { log } from "../../common/log.js";
 import { json, jsonLines } from "../../data/json.js";
-import { checkRecords, largestDataFile } from "../../data/records.js";
+import { checkRecords, maxDataFileBytes } from "../../data/records.js";
 import type { Database } from "../../query/database.js";
 import { insertAll } from "../../schema/inserts.js";
 import type { Mirror } from "../../store/storage.js";
 import type { Change } from "../../values/change.js";
 import type { DataFile, Table } from "../../values/table.js";
-import { readBytes, refuseFaults } from "../data-file.js";
-import { hasContent, isFresh, prepareReplacement, stampOf, succeeds } from "./disk.js";
+import { readBytes, throwDataErrors } from "../data-file.js";
+import { hasContent, isRecentlyChanged, prepareReplacement, stampOf, succeeds } from "./disk.js";
 import { draftIn } from "./journal.js";
 import { JsonDocument } from "./json-document.js";
 import type { Lock } from "./lock.js";
 import { type Locking, Numbering, type Reads } from "./numbering.js";
-import { Misread, RecordEditor } from "./record-editor.js";
+import { ReadBackError, RecordEditor } from "./record-editor.js";
 
 /** The garbage of larger statements lives long enough to reach the old heap, and triples a load's peak. */
 const batchSize = 40;
@@ -52,7 +52,7 @@ export class LiveFile {
   #postponed = "";
   /** Absent when the tables or the document may differ from the file. */
   #loaded: Loaded | undefined;
-  #fault: string | undefined;
+  #loadError: string | undefined;
   #lists: number | undefined;
 
   constructor(source: DataFile, tables: readonly Table[], root: string, mirror: Mirror) {
@@ -70,15 +70,18 @@ export class LiveFile {
 
   /** Fills the tables from the file if it differs from them. Throws if it is not valid. */
   async load(database: Database, locking: Locking): Promise<"same" | "loaded" | "postponed"> {
-    const [stamp, isSettled] = [stampOf(this.path), !isFresh(this.path)];
+    const [stamp, isSettled] = [stampOf(this.path), !isRecentlyChanged(this.path)];
     // Reads need not each wait for a lock that one has waited for in vain.
-    const asked = stamp === this.#postponed && "waitMs" in locking ? { waitMs: 0 } : locking;
+    const effectiveLocking =
+      stamp === this.#postponed && "waitMs" in locking ? { waitMs: 0 } : locking;
     this.#postponed = "";
     try {
       if (this.#loaded && hasContent(this.path, this.#loaded.bytes)) return "same";
       const bytes = readBytes(this.path);
       const reads = this.#read(bytes);
-      if (!(await this.numbering.assign(reads, asked, () => stampOf(this.path) === stamp))) {
+      if (
+        !(await this.numbering.assign(reads, effectiveLocking, () => stampOf(this.path) === stamp))
+      ) {
         this.#postponed = stamp;
         return "postponed";
       }
@@ -94,20 +97,20 @@ export class LiveFile {
   async reload(database: Database, locking: Locking): Promise<boolean> {
     try {
       const outcome = await this.load(database, locking);
-      this.#fault = undefined;
+      this.#loadError = undefined;
       return outcome === "loaded";
     } catch (error) {
-      if (this.#fault !== messageOf(error))
+      if (this.#loadError !== messageOf(error))
         log.error("A data file is not valid, so its last good records are served", {
           file: this.path,
           cause: messageOf(error),
         });
-      this.#fault = messageOf(error);
+      this.#loadError = messageOf(error);
       return false;
     }
   }
 
-  isAbout({ table }: Change): boolean {
+  isAffectedBy({ table }: Change): boolean {
     return this.#tables.some(({ name }) => name === table.name);
   }
 
@@ -117,7 +120,7 @@ export class LiveFile {
     const loaded = this.#loaded;
     if (!this.isWritable || !lock)
       throw new ToolError("forbidden", `${name} is in a format that is only read.`);
-    if (this.#fault !== undefined || !loaded?.document || !loaded.editors) {
+    if (this.#loadError !== undefined || !loaded?.document || !loaded.editors) {
       throw new ToolError(
         "unavailable",
         `${name} was edited into something invalid, and is not overwritten. Nothing was changed; a retry is safe once it is mended.`,
@@ -131,7 +134,7 @@ export class LiveFile {
       );
 
     // The document is edited in place, so it has to be read again unless this write succeeds.
-    this.forget();
+    this.invalidate();
     const bytes = this.#edit(loaded.document, loaded.editors, changes, loaded.bytes.length);
     return {
       lock,
@@ -150,7 +153,7 @@ export class LiveFile {
   }
 
   /** Has the file read again, whatever it looks like. */
-  forget(): void {
+  invalidate(): void {
     this.#loaded = undefined;
     this.#stamp = "";
   }
@@ -158,7 +161,7 @@ export class LiveFile {
   #read(bytes: Buffer): Reads {
     const { reader } = this.#source;
     const reads = new Map(this.#tables.map((it) => [it, checkRecords(bytes, reader, it)]));
-    for (const { text, errors } of reads.values()) refuseFaults(this.path, text, errors);
+    for (const { text, errors } of reads.values()) throwDataErrors(this.path, text, errors);
     const lists = new Set([...reads.values()].map(({ listStart }) => listStart)).size;
     // An entity whose list is gone would take the one that is left for its own.
     if (lists < (this.#lists ??= lists))
@@ -185,21 +188,21 @@ export class LiveFile {
     oldSize: number,
   ): Buffer {
     try {
-      const doubts = [...editors].map(([name, editor]) => {
-        editor.complete();
+      const needsReadBack = [...editors].map(([name, editor]) => {
+        editor.writeGeneratedValues();
         return editor.apply(changes.filter(({ table }) => table.name === name));
       });
       const bytes = document.toBytes(oldSize);
-      if (bytes.length > largestDataFile) {
+      if (bytes.length > maxDataFileBytes) {
         throw new ToolError(
           "unavailable",
-          `${basename(this.path)} would pass its limit of ${largestDataFile / 2 ** 20} MB. Nothing was changed; a retry will not help.`,
+          `${basename(this.path)} would pass its limit of ${maxDataFileBytes / 2 ** 20} MB. Nothing was changed; a retry will not help.`,
         );
       }
-      if (doubts.includes(true)) this.#readBack(bytes, editors);
+      if (needsReadBack.includes(true)) this.#readBack(bytes, editors);
       return bytes;
     } catch (error) {
-      throw error instanceof Misread ? this.#ambiguous(error) : error;
+      throw error instanceof ReadBackError ? this.#ambiguityError(error) : error;
     }
   }
 
@@ -209,11 +212,11 @@ export class LiveFile {
         if (parsed.listName !== editors.get(name)?.listName)
           throw new Error(`another list would be taken for ${name}`);
     } catch (error) {
-      throw new Misread(messageOf(error));
+      throw new ReadBackError(messageOf(error));
     }
   }
 
-  #ambiguous({ message }: Misread): ToolError {
+  #ambiguityError({ message }: ReadBackError): ToolError {
     log.error("A write was refused, because the file would not read back as it should", {
       file: this.path,
       cause: message,

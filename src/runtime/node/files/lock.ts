@@ -6,13 +6,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ToolError } from "../../common/errors.js";
 import { log } from "../../common/log.js";
 import { succeeds } from "./disk.js";
-import { finishWrite, settleWrite } from "./journal.js";
+import { finishWrite, finishOrAbortWrite } from "./journal.js";
 
 // A file's lock is a folder beside it, which holds one folder that is named after its owner. The
 // owner prepares the file's next content in there. So whoever clears an abandoned lock also clears
 // what was half written, and an owner that was only taken for dead has nothing left to put in place.
 
-const usualWaitMs = 5000;
+const defaultWaitMs = 5000;
 const expiryMs = 10_000;
 const machine = encodeURIComponent(hostname());
 
@@ -25,7 +25,7 @@ export interface Lock {
 }
 
 export async function lock(path: string, signal?: AbortSignal): Promise<Lock> {
-  const held = await tryLock(path, usualWaitMs, signal);
+  const held = await tryLock(path, defaultWaitMs, signal);
   if (held) return held;
   throw new ToolError(
     "unavailable",
@@ -43,7 +43,7 @@ export async function tryLock(
   const outer = `${file}.lock`;
   const folder = join(outer, `${process.pid}-${randomBytes(4).toString("hex")}@${machine}`);
   const deadline = performance.now() + waitMs;
-  while (!take(outer, folder)) {
+  while (!tryAcquire(outer, folder)) {
     if (performance.now() > deadline) return undefined;
     await sleep(10 + Math.random() * 15);
     signal?.throwIfAborted();
@@ -76,7 +76,7 @@ export function finishWrites(path: string): void {
   }
 }
 
-function take(outer: string, folder: string): boolean {
+function tryAcquire(outer: string, folder: string): boolean {
   if (!succeeds(() => mkdirSync(outer), "EEXIST")) {
     succeeds(() => clearIfAbandoned(outer), "ENOENT");
     return false;
@@ -107,13 +107,13 @@ function clearIfAbandoned(outer: string): void {
 /** Only a process of this machine can be asked after. */
 function isDead(owner: string): boolean {
   const [, pid, host] = /^(\d+)-\w+@(.*)$/.exec(owner) ?? [];
-  const ask = () => succeeds(() => process.kill(Number(pid), 0), "EPERM");
-  return host === machine && !succeeds(ask, "ESRCH");
+  const probe = () => succeeds(() => process.kill(Number(pid), 0), "EPERM");
+  return host === machine && !succeeds(probe, "ESRCH");
 }
 
 /** The outer folder stays if it has found a new owner meanwhile. */
 function clear(outer: string, folders: readonly string[]): void {
-  for (const folder of folders) settleWrite(folder);
+  for (const folder of folders) finishOrAbortWrite(folder);
   succeeds(
     () => {
       for (const folder of folders) rmSync(folder, { recursive: true, force: true });

@@ -1,12 +1,12 @@
 import { log } from "../../common/log.js";
-import { assignValues, completed, highestId, incrementOf } from "../../data/assignment.js";
+import { assignValues, markAllWritten, highestId, incrementOf } from "../../data/assignment.js";
 import { emptyList, type IdList, type IdLists, listIn } from "../../data/id-lists.js";
 import type { CheckedRead } from "../../data/records.js";
 import type { Database } from "../../query/database.js";
 import type { Mirror } from "../../store/storage.js";
 import type { Change } from "../../values/change.js";
 import type { Table } from "../../values/table.js";
-import { refuseFaults } from "../data-file.js";
+import { throwDataErrors } from "../data-file.js";
 import { isSystemError } from "./disk.js";
 import { IdFile } from "./id-file.js";
 import { type Lock, tryLock } from "./lock.js";
@@ -18,7 +18,7 @@ export type Locking = Lock | { readonly waitMs: number };
 
 interface Outcome {
   readonly lists: IdLists;
-  readonly hasMadeUp: boolean;
+  readonly hasGenerated: boolean;
   readonly hasNewEntries: boolean;
   readonly hasNewHighest: boolean;
 }
@@ -54,19 +54,19 @@ export class Numbering {
     try {
       if (outcome.hasNewEntries) {
         if ("waitMs" in locking)
-          own = await tryLock(this.#file.lockPath(), outcome.hasMadeUp ? locking.waitMs : 0);
+          own = await tryLock(this.#file.lockPath(), outcome.hasGenerated ? locking.waitMs : 0);
         const [held, latest] = ["waitMs" in locking ? own : locking, this.#file.read()];
         if (!isSame(known, latest)) outcome = this.#assign(automatic, latest);
         const canSave = held && isCurrent();
         if (canSave && outcome.hasNewEntries) this.#file.save(outcome.lists, held);
-        else if (outcome.hasMadeUp) return false;
-        else if (outcome.hasNewHighest) this.#file.noteHighest(outcome.lists);
+        else if (outcome.hasGenerated) return false;
+        else if (outcome.hasNewHighest) this.#file.saveHighest(outcome.lists);
       } else if (outcome.hasNewHighest) {
-        this.#file.noteHighest(outcome.lists);
+        this.#file.saveHighest(outcome.lists);
       }
     } catch (cause) {
       if (!isSystemError(cause)) throw cause;
-      if (outcome.hasMadeUp) {
+      if (outcome.hasGenerated) {
         this.#file.remember(outcome.lists);
         log.warn(
           "The ids made up for a data file cannot be saved, and last until the server stops",
@@ -99,35 +99,35 @@ export class Numbering {
   record(changes: readonly Change[], held: Lock): void {
     if (this.#listNames.size === 0) return;
     const lists = new Map(this.#file.read());
-    let isDue = false;
+    let mustSave = false;
     for (const [table, name] of this.#listNames) {
       const list = lists.get(name) ?? emptyList;
       const records = changes
         .filter((it) => it.table.name === table.name && !(it.before && it.after))
         .map(({ before, after }) => before ?? after ?? {});
       const highest = highestId(table, records, list.highest);
-      lists.set(name, completed(list, highest));
-      isDue ||=
+      lists.set(name, markAllWritten(list, highest));
+      mustSave ||=
         list.current.length > 0 || (records.length > 0 && !this.#file.isShared(name, highest));
     }
-    if (isDue) this.#file.save(lists, held);
+    if (mustSave) this.#file.save(lists, held);
   }
 
   #assign(reads: Reads, known: IdLists): Outcome {
     const lists = new Map(known);
-    let [hasMadeUp, hasNewEntries, hasNewHighest] = [false, false, false];
+    let [hasGenerated, hasNewEntries, hasNewHighest] = [false, false, false];
     for (const [table, read] of reads) {
       const { listName = "" } = read.parsed;
       const { list, knownAs } = listIn(lists, read.parsed);
       const assigned = assignValues(table, read, list);
-      refuseFaults(this.#path, read.text, assigned.conflicts);
+      throwDataErrors(this.#path, read.text, assigned.conflicts);
       lists.delete(knownAs);
       lists.set(listName, assigned.list);
-      hasMadeUp ||= assigned.hasMadeUp;
+      hasGenerated ||= assigned.hasGenerated;
       hasNewEntries ||= assigned.list.current !== list.current || knownAs !== listName;
       hasNewHighest ||= assigned.list.highest > list.highest;
     }
-    return { lists, hasMadeUp, hasNewEntries, hasNewHighest };
+    return { lists, hasGenerated, hasNewEntries, hasNewHighest };
   }
 }
 

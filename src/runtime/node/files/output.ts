@@ -5,29 +5,29 @@ const chunkLength = 2 ** 14;
 /** How a file's text is put into bytes. */
 export interface Encoding {
   /** Set where it starts with a byte-order mark. */
-  readonly marked: string | null;
+  readonly bom: string | null;
   readonly hasCarriageReturns: boolean;
 }
 
 export function encodingOf(bytes: Buffer): Encoding {
-  return { marked: getBOMEncoding(bytes), hasCarriageReturns: bytes.includes("\r") };
+  return { bom: getBOMEncoding(bytes), hasCarriageReturns: bytes.includes("\r") };
 }
 
 /** Encodes what `print` writes piece by piece, so that a large file is never one string. */
-export function encoded(
-  { marked, hasCarriageReturns }: Encoding,
+export function encodeText(
+  { bom, hasCarriageReturns }: Encoding,
   expectedSize: number,
   print: (write: (text: string) => void) => void,
 ): Buffer {
   let bytes = Buffer.allocUnsafe(expectedSize + 8 * chunkLength);
-  let [size, pending] = [0, marked ? "\ufeff" : ""];
+  let [size, pending] = [0, bom ? "\ufeff" : ""];
   const flush = () => {
     const text = hasCarriageReturns ? pending.replaceAll("\n", "\r\n") : pending;
     // No code unit takes more than three bytes.
     const needed = size + text.length * 3;
     if (needed > bytes.length)
       bytes = Buffer.concat([bytes.subarray(0, size)], needed + (size >> 1));
-    size += bytes.write(text, size, marked?.startsWith("utf-16") ? "utf16le" : "utf8");
+    size += bytes.write(text, size, bom?.startsWith("utf-16") ? "utf16le" : "utf8");
     pending = "";
   };
   print((text) => {
@@ -35,5 +35,5 @@ export function encoded(
     if (pending.length >= chunkLength) flush();
   });
   flush();
-  return marked === "utf-16be" ? bytes.subarray(0, size).swap16() : bytes.subarray(0, size);
+  return bom === "utf-16be" ? bytes.subarray(0, size).swap16() : bytes.subarray(0, size);
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Evidence, Spelling } from "../../data/evidence.js";
+import type { FormatEvidence, ValueParser } from "../../data/evidence.js";
 import {
   type CheckedRead,
   countRecord,
@@ -12,12 +12,12 @@ import type { Mapping, Reader } from "../../values/data-node.js";
 import type { Fields } from "../../values/field.js";
 import { type Json, textOf, type Values } from "../../values/json.js";
 import type { Table } from "../../values/table.js";
-import { type Collection, textAlone } from "./json-document.js";
-import { appendPlainly, type Member, opened, type Parent } from "./json-tree.js";
+import { type Collection, singleRecordText } from "./json-document.js";
+import { tryAppendScalar, type Member, openContainer, type Parent } from "./json-tree.js";
 import { merge } from "./value-editor.js";
 
 /** The file would not be read as the records that it should hold. */
-export class Misread extends Error {}
+export class ReadBackError extends Error {}
 
 /** The records that lack the same automatic value, and each one's. */
 interface Unwritten {
@@ -30,7 +30,7 @@ export class RecordEditor {
   readonly #table: Table;
   readonly #reader: Reader;
   readonly #collection: Parent;
-  readonly #evidence: Evidence;
+  readonly #evidence: FormatEvidence;
   readonly #byKey = new Map<Identity, Member>();
   /** By field. */
   readonly #unwritten = new Map<string, Unwritten>();
@@ -63,12 +63,12 @@ export class RecordEditor {
   }
 
   /** Writes down the values that were made up, so that they stay with a record however it is edited. */
-  complete(): void {
+  writeGeneratedValues(): void {
     for (const [name, { members, values }] of this.#unwritten) {
       const label = this.#table.fields[name]?.column ?? name;
       for (const [index, member] of members.entries()) {
         const value = values[index] ?? null;
-        if (this.#withBlanks.has(member) || !appendPlainly(member, label, value))
+        if (this.#withBlanks.has(member) || !tryAppendScalar(member, label, value))
           this.#merge(member, {}, { [name]: value });
       }
     }
@@ -82,7 +82,7 @@ export class RecordEditor {
   apply(changes: readonly Change[]): boolean {
     const evidence = this.#evidence;
     const { examples, givenFields } = evidence;
-    const [oldSpelling, wasEmpty] = [evidence.spelling(), this.#collection.members.size === 0];
+    const [oldParser, wasEmpty] = [evidence.parser(), this.#collection.members.size === 0];
     const edited = new Map<Member, Values>();
     for (const { before, after } of changes) {
       const member = before ? this.#memberOf(before) : this.#add(after ?? {});
@@ -93,12 +93,12 @@ export class RecordEditor {
     }
     for (const member of edited.keys()) this.#count(member, 1);
 
-    const spelling = evidence.spelling();
-    for (const [member, record] of edited) this.#expect(member, spelling, record);
+    const parser = evidence.parser();
+    for (const [member, record] of edited) this.#expect(member, parser, record);
     // One record can be the evidence for how another is read, as 13/04 is for 03/04.
     if (evidence.hasAmbiguous && !isDeepStrictEqual(examples, evidence.examples))
       for (const member of this.#byKey.values())
-        if (!edited.has(member)) this.#expect(member, spelling, this.#read(member, oldSpelling));
+        if (!edited.has(member)) this.#expect(member, parser, this.#read(member, oldParser));
 
     // A list is found by its records, and a property passes for a misspelling of a field that has none.
     const stillGiven = evidence.givenFields;
@@ -106,7 +106,7 @@ export class RecordEditor {
     const hasLostField = [...givenFields].some((field) => !stillGiven.has(field));
     return (
       (wasEmpty !== isEmpty && (this.listName ?? this.#table.name) !== this.#table.name) ||
-      (evidence.strays.size > 0 && hasLostField && !isEmpty)
+      (evidence.unknownProperties.size > 0 && hasLostField && !isEmpty)
     );
   }
 
@@ -121,7 +121,7 @@ export class RecordEditor {
   }
 
   #merge(member: Member, before: Values, after: Values): void {
-    const object = opened(member);
+    const object = openContainer(member);
     if (!object) throw new Error(`A record of ${this.#table.name} is not an object in its file`);
     merge(object, this.#ownFields(), before, after);
     member.value = object.toString();
@@ -141,7 +141,7 @@ export class RecordEditor {
     let parent = this.#collection;
     for (const name of names.slice(0, -1)) {
       const existing = [...parent.members].find((member) => member.name === name);
-      const group = opened(existing ?? parent.add(name, {}));
+      const group = openContainer(existing ?? parent.add(name, {}));
       if (!group) throw new Error(`${name} is not an object in the file`);
       parent = group;
     }
@@ -160,8 +160,8 @@ export class RecordEditor {
   }
 
   #nodeOf(member: Member): Mapping {
-    const [node] = this.#reader(textAlone(member), this.#table, refuse).records;
-    if (node?.kind !== "mapping") throw new Misread("a record would not be found");
+    const [node] = this.#reader(singleRecordText(member), this.#table, refuse).records;
+    if (node?.kind !== "mapping") throw new ReadBackError("a record would not be found");
     return node;
   }
 
@@ -169,16 +169,16 @@ export class RecordEditor {
     countRecord(this.#table, this.#nodeOf(member), this.#evidence, weight, refuse);
   }
 
-  #read(member: Member, spelling: Spelling): Values {
-    return readRecord(this.#table, this.#nodeOf(member), spelling, refuse).record;
+  #read(member: Member, parser: ValueParser): Values {
+    return readRecord(this.#table, this.#nodeOf(member), parser, refuse).record;
   }
 
-  #expect(member: Member, spelling: Spelling, record: Values): void {
-    if (!isDeepStrictEqual(this.#read(member, spelling), record))
-      throw new Misread("a record would be read as different values");
+  #expect(member: Member, parser: ValueParser, record: Values): void {
+    if (!isDeepStrictEqual(this.#read(member, parser), record))
+      throw new ReadBackError("a record would be read as different values");
   }
 }
 
 function refuse(_at: unknown, message: string): never {
-  throw new Misread(message);
+  throw new ReadBackError(message);
 }

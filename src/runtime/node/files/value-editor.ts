@@ -4,7 +4,7 @@ import { type Matcher, matcherFor } from "../../data/names.js";
 import { type Field, type Fields, isNumeric } from "../../values/field.js";
 import { isValues, type Json, textOf, type Values } from "../../values/json.js";
 import { isInside, isWithin } from "../../values/paths.js";
-import { type Container, type Member, opened, setValue } from "./json-tree.js";
+import { type Container, type Member, openContainer, setValue } from "./json-tree.js";
 
 /** A field's place in an object. A part of one may be a property of its own, such as `price.low`. */
 interface Place {
@@ -28,12 +28,12 @@ function write(place: Place, field: Field, old: Json | undefined, value: Json | 
   const whole = [...object.members].find((member) => pathOf(member) === path);
   const parts = [...object.members].filter((member) => isInside(pathOf(member), path));
   if (parts.length > 0 && isValues(value) && Object.keys(value).length > 0) {
-    const [before, inner] = [isValues(old) ? old : {}, whole && opened(whole)];
+    const [before, inner] = [isValues(old) ? old : {}, whole && openContainer(whole)];
     const inside: { [name: string]: Field } = {};
     for (const [name, part] of Object.entries(field.fields ?? {})) {
       const at = { ...place, path: `${path}.${name}`, label: `${label}.${part.column ?? name}` };
-      const standsApart = parts.some((member) => isWithin(pathOf(member), at.path));
-      if (standsApart || !inner) write(at, part, before[name], value[name]);
+      const isSeparate = parts.some((member) => isWithin(pathOf(member), at.path));
+      if (isSeparate || !inner) write(at, part, before[name], value[name]);
       else inside[name] = part;
     }
     if (inner) merge(inner, inside, before, value);
@@ -44,11 +44,11 @@ function write(place: Place, field: Field, old: Json | undefined, value: Json | 
   const written = value === undefined && field.default !== undefined ? null : value;
   if (written === undefined) return whole && object.remove(whole);
   if (whole) replace(whole, field, old, written);
-  else object.add(label, stored(field, written));
+  else object.add(label, withStoredNames(field, written));
 }
 
 function replace(member: Member, field: Field, old: Json | undefined, value: Json): void {
-  const inner = opened(member);
+  const inner = openContainer(member);
   if (inner && field.list && Array.isArray(old) && Array.isArray(value)) {
     replaceItems(inner, { ...field, list: false }, old, value);
   } else if (inner && field.fields && isValues(old) && isValues(value)) {
@@ -57,7 +57,7 @@ function replace(member: Member, field: Field, old: Json | undefined, value: Jso
     // A decimal that stood as a number stays one, with all its digits.
     member.value = textOf(value);
   } else {
-    setValue(member, stored(field, value));
+    setValue(member, withStoredNames(field, value));
   }
 }
 
@@ -77,13 +77,13 @@ function replaceItems(list: Container, field: Field, old: Json[], items: Json[])
   const hasUndeclared = undeclared.some(({ length }) => length > 0);
   for (const [index, item] of old.entries()) {
     if (!hasUndeclared || taken.has(index)) continue;
-    const twins = old.flatMap((other, at) =>
+    const duplicates = old.flatMap((other, at) =>
       taken.has(at) && isDeepStrictEqual(other, item) ? [undeclared[at] ?? []] : [],
     );
     const own = undeclared[index] ?? [];
     if (own.length > 0 && taken.has(undefined))
       refuse(list, index, "To replace the item, remove it in one write and add in another");
-    if (twins.some((twin) => textsOf(twin) !== textsOf(own)))
+    if (duplicates.some((duplicate) => textsOf(duplicate) !== textsOf(own)))
       refuse(list, index, "Equal items differ in them, so keep or remove all of those");
   }
 
@@ -91,14 +91,14 @@ function replaceItems(list: Container, field: Field, old: Json[], items: Json[])
     const isInPlace = old.length === items.length && !taken.has(index);
     const member = members[sources[index] ?? (isInPlace ? index : -1)];
     if (member && sources[index] === undefined) replace(member, field, old[index], item);
-    return member ?? list.add(undefined, stored(field, item));
+    return member ?? list.add(undefined, withStoredNames(field, item));
   });
   list.arrange(order);
 }
 
 /** The properties in a value, at any depth, that the spec does not know. */
 function undeclaredIn(member: Member, field: Field): Member[] {
-  const inner = field.fields && opened(member);
+  const inner = field.fields && openContainer(member);
   if (!inner || !field.fields) return [];
   const match = matcherFor(field.fields);
   return [...inner.members].flatMap((part) => {
@@ -119,14 +119,15 @@ function refuse(list: Container, index: number, advice: string): never {
 }
 
 /** A value with its parts under their stored names. */
-function stored({ fields }: Field, value: Json): Json {
+function withStoredNames({ fields }: Field, value: Json): Json {
   if (!fields) return value;
-  if (Array.isArray(value)) return value.map((item) => stored({ type: "object", fields }, item));
+  if (Array.isArray(value))
+    return value.map((item) => withStoredNames({ type: "object", fields }, item));
   if (!isValues(value)) return value;
   return Object.fromEntries(
     Object.entries(fields).map(([name, part]) => [
       part.column ?? name,
-      value[name] === undefined ? undefined : stored(part, value[name]),
+      value[name] === undefined ? undefined : withStoredNames(part, value[name]),
     ]),
   );
 }

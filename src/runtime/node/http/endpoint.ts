@@ -3,36 +3,36 @@ import { Readable } from "node:stream";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { messageOf } from "../../common/errors.js";
 import { log } from "../../common/log.js";
-import type { Gate } from "../../transports/gate.js";
-import type { guard } from "../../transports/guard.js";
+import type { AuthGate } from "../../transports/auth-gate.js";
+import type { hostGuard } from "../../transports/host-guard.js";
 import type { FullHandler } from "../../transports/http.js";
-import { longestMessage } from "../../transports/messages.js";
-import { Shortcut } from "./shortcut.js";
+import { maxMessageLength } from "../../transports/messages.js";
+import { FastPath } from "./fast-path.js";
 
 const onerror = (cause: unknown) => log.warn("A request failed", { cause: messageOf(cause) });
 
 /** Finds out whose a request is, and leads it to the shortcut or else to the full handler. */
 export function endpoint<Store extends object>(
   handler: FullHandler<Store>,
-  shortcut: Shortcut,
-  gate: Gate<Store>,
-  refusalOf: ReturnType<typeof guard>,
+  fastPath: FastPath,
+  gate: AuthGate<Store>,
+  refusalOf: ReturnType<typeof hostGuard>,
 ): (request: IncomingMessage, response: ServerResponse, path: string) => void {
   async function answer(request: IncomingMessage, response: ServerResponse, url: string) {
     const { headers, method = "GET" } = request;
     const isAllowed = refusalOf(headers.host, headers.origin) === undefined;
-    const verdict = isAllowed ? await gate.check(headers.authorization) : undefined;
-    const fully = (body: Readable) =>
+    const authResult = isAllowed ? await gate.check(headers.authorization) : undefined;
+    const useFullHandler = (body: Readable) =>
       toNodeHandler(
-        { fetch: (whole) => handler.fetchAs(verdict, whole) },
-        { maxRequestBodySize: longestMessage, onerror },
+        { fetch: (fetchRequest) => handler.fetchAs(authResult, fetchRequest) },
+        { maxRequestBodySize: maxMessageLength, onerror },
       )(Object.assign(body, { method, url, headers }), response);
     // The SDK reads all of a body before the handler can refuse it, so a stranger's is left out.
-    if (!verdict || !("callerContext" in verdict)) return fully(Readable.from([]));
-    if (url !== "/mcp" || !Shortcut.mayTake(request)) return fully(request);
+    if (!authResult || !("callerContext" in authResult)) return useFullHandler(Readable.from([]));
+    if (url !== "/mcp" || !FastPath.canHandle(request)) return useFullHandler(request);
     const body = await bodyOf(request);
-    if (!(await shortcut.take(verdict.callerContext, headers, body, response)))
-      await fully(Readable.from([body]));
+    if (!(await fastPath.tryHandle(authResult.callerContext, headers, body, response)))
+      await useFullHandler(Readable.from([body]));
   }
   return (request, response, path) =>
     void answer(request, response, path).catch((cause: unknown) => {

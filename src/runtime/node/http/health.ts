@@ -2,7 +2,7 @@ import type { ServerResponse } from "node:http";
 import { unlessAborted } from "../../common/signals.js";
 import type { Backend } from "../../store/backend.js";
 
-const patienceMs = 2000;
+const pingTimeoutMs = 2000;
 
 /** Answers `/readyz`. It needs no token, so it says nothing but yes or no, and its probes share one query. */
 export function readiness({
@@ -14,7 +14,10 @@ export function readiness({
   let pending: Promise<unknown> | undefined;
   return async (response, isClosing) => {
     pending ??= ping?.().finally(() => (pending = undefined));
-    const answered = unlessAborted(AbortSignal.timeout(patienceMs), pending ?? Promise.resolve());
+    const answered = unlessAborted(
+      AbortSignal.timeout(pingTimeoutMs),
+      pending ?? Promise.resolve(),
+    );
     const isReady =
       (await answered.then(
         () => true,

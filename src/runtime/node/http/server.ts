@@ -5,13 +5,13 @@ import { hostname, networkInterfaces } from "node:os";
 import type { Duplex } from "node:stream";
 import { messageOf, StartError } from "../../common/errors.js";
 import type { Service } from "../../server/service.js";
-import { Gate, metadataPath } from "../../transports/gate.js";
-import { guard } from "../../transports/guard.js";
+import { AuthGate, metadataPath } from "../../transports/auth-gate.js";
+import { hostGuard } from "../../transports/host-guard.js";
 import { httpHandler, type HttpOptions } from "../../transports/http.js";
 import { defaultMaxSessions, Sessions } from "../../transports/sessions.js";
 import { endpoint } from "./endpoint.js";
+import { FastPath } from "./fast-path.js";
 import { readiness } from "./health.js";
-import { Shortcut } from "./shortcut.js";
 import { Sockets } from "./websocket.js";
 
 export interface ListenerOptions extends HttpOptions {
@@ -31,7 +31,7 @@ export interface Listener {
 }
 
 /** How long a client that does not read its last reply may hold up the exit. */
-const farewellMs = 5000;
+const shutdownGraceMs = 5000;
 
 const bracketed = (host: string) => (isIPv6(host) ? `[${host}]` : host);
 const pathOf = ({ url = "" }: IncomingMessage) => url.replace(/\/?(?:\?.*)?$/, "");
@@ -59,10 +59,14 @@ export async function startListener<Store extends object>(
     throw new StartError(
       `Whoever can reach ${host} could use this server. Add \`auth\` to its spec, or give --allow-anonymous.`,
     );
-  const [gate, sessions, refusalOf] = [new Gate(service), new Sessions(options), guard(options)];
+  const [gate, sessions, refusalOf] = [
+    new AuthGate(service),
+    new Sessions(options),
+    hostGuard(options),
+  ];
   const handler = httpHandler(service, options, gate, sessions);
-  const shortcut = new Shortcut(sessions, (): boolean => !server.listening);
-  const answer = endpoint(handler, shortcut, gate, refusalOf);
+  const fastPath = new FastPath(sessions, (): boolean => !server.listening);
+  const answer = endpoint(handler, fastPath, gate, refusalOf);
   const answerReadiness = readiness(service.backend);
   const server = createServer((request, response) => {
     const path = pathOf(request);
@@ -81,10 +85,10 @@ export async function startListener<Store extends object>(
     const { host: name, origin, authorization } = request.headers;
     if (refusalOf(name, origin) !== undefined) return new Response(null, { status: 403 });
     if (pathOf(request) !== "/ws") return new Response(null, { status: 404 });
-    const verdict = await gate.check(authorization);
-    if (!("callerContext" in verdict))
-      return gate.refuse(verdict, () => new URL(`http://${name}/mcp`));
-    return server.listening && sockets?.accept(verdict, request, stream, head)
+    const authResult = await gate.check(authorization);
+    if (!("callerContext" in authResult))
+      return gate.refuse(authResult, () => new URL(`http://${name}/mcp`));
+    return server.listening && sockets?.accept(authResult, request, stream, head)
       ? undefined
       : new Response(null, { status: 503 });
   };
@@ -112,7 +116,7 @@ export async function startListener<Store extends object>(
       const deadline = setTimeout(() => {
         server.closeAllConnections();
         sockets?.terminate();
-      }, farewellMs);
+      }, shutdownGraceMs);
       await closed;
       clearInterval(sweep);
       clearTimeout(deadline);

@@ -3,9 +3,9 @@ import type { Duplex } from "node:stream";
 import type { WebSocket, WebSocketServer } from "ws";
 import { CallerQuota } from "../../access/limits.js";
 import { explainMissing } from "../../common/optional-package.js";
+import type { AuthenticatedCaller } from "../../transports/auth-gate.js";
 import { serveConnection } from "../../transports/connection.js";
-import type { Admitted } from "../../transports/gate.js";
-import { longestMessage, MessageTransport } from "../../transports/messages.js";
+import { maxMessageLength, MessageTransport } from "../../transports/messages.js";
 import { atExpiry } from "../../transports/responses.js";
 
 const pingMs = 30_000;
@@ -59,7 +59,7 @@ export class SocketTransport extends MessageTransport {
 /** The open WebSockets of one server. */
 export class Sockets {
   readonly #max: number;
-  readonly #shares: CallerQuota;
+  readonly #perCaller: CallerQuota;
   readonly #server: WebSocketServer;
   readonly #open = new Map<SocketTransport, () => Promise<void>>();
 
@@ -69,7 +69,7 @@ export class Sockets {
     return new Sockets(
       new WebSocketServer({
         noServer: true,
-        maxPayload: longestMessage,
+        maxPayload: maxMessageLength,
         handleProtocols: (offered) => offered.has("mcp") && "mcp",
       }),
       max,
@@ -79,12 +79,12 @@ export class Sockets {
   private constructor(server: WebSocketServer, max: number) {
     this.#server = server;
     this.#max = max;
-    this.#shares = new CallerQuota(max / 2);
+    this.#perCaller = new CallerQuota(max / 2);
   }
 
   /** False where the server or the caller has its limit open. */
   accept<Store extends object>(
-    { callerContext, expiresAt }: Admitted<Store>,
+    { callerContext, expiresAt }: AuthenticatedCaller<Store>,
     request: IncomingMessage,
     stream: Duplex,
     head: Buffer,
@@ -92,7 +92,7 @@ export class Sockets {
     const release =
       !stream.destroyed &&
       this.#open.size < this.#max &&
-      this.#shares.acquire(callerContext.identity.id);
+      this.#perCaller.acquire(callerContext.identity.id);
     if (!release) return false;
     stream.once("close", release);
     this.#server.handleUpgrade(request, stream, head, (socket) => {

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
-import type { Measure } from "../../src/dev/protocol.js";
-import { counted } from "../wording.js";
+import type { Measurement } from "../../src/dev/protocol.js";
+import { counted } from "../format.js";
 
 export function Empty({ title, children }: { title: string; children?: ComponentChildren }) {
   return (
@@ -35,7 +35,7 @@ export function Failure({ children }: { children: ComponentChildren }) {
   );
 }
 
-export function Measured({ of: { tokens, ms } }: { of: Measure }) {
+export function TokensAndTime({ of: { tokens, ms } }: { of: Measurement }) {
   return (
     <span role="status" class="measure">
       <strong>{counted(tokens, "token")}</strong> · {ms < 10 ? ms.toFixed(1) : Math.round(ms)} ms

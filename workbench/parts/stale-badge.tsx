@@ -5,7 +5,7 @@ import { useContext } from "preact/hooks";
 export const LiveRun = createContext<number | undefined>(undefined);
 
 /** Marks what an earlier start of the server gave. */
-export function Age({ run }: { run: number }) {
+export function StaleBadge({ run }: { run: number }) {
   const live = useContext(LiveRun);
   if (run === live) return null;
   return (

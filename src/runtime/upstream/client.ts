@@ -6,16 +6,16 @@ import type { StoreOptions } from "../store/options.js";
 import { mapFields } from "../values/field.js";
 import { type Json, parseJsonKeepingDigits, type Values } from "../values/json.js";
 import { type Api, type Endpoint, endpointOf } from "./api.js";
-import { exchange, type Exchanged } from "./exchange.js";
-import { outage, refusal, waitAskedBy } from "./failures.js";
+import { exchange, type ExchangeResult } from "./exchange.js";
+import { networkError, statusError, retryAfterMs } from "./failures.js";
 import { type Operation, type Reply, type Requests, safeMethods } from "./operation.js";
-import { outgoing } from "./request.js";
+import { buildRequest } from "./request.js";
 
-const passingStatuses = [408, 429, 502, 503, 504];
+const transientStatuses = [408, 429, 502, 503, 504];
 const backoffMs = [200, 800];
 
 /** Asked to wait longer than this, the caller is told and can do something else meanwhile. */
-const longestWaitMs = 5000;
+const maxWaitMs = 5000;
 
 /** Reads the APIs' settings now, so that a missing one stops the start. */
 export function openApis(
@@ -24,12 +24,12 @@ export function openApis(
 ): (signal: AbortSignal) => Requests {
   const endpoints = mapFields(apis, (api, name) => endpointOf(name, api, standIn));
   return (signal) => {
-    const sending = (isWrite: boolean) => async (operation: Operation, input: Values) => {
+    const sender = (isWrite: boolean) => async (operation: Operation, input: Values) => {
       const endpoint = endpoints[operation.api];
       if (!endpoint) throw new Error(`There is no API ${operation.api}`);
       return send(endpoint, operation, input, isWrite, signal);
     };
-    return { query: sending(false), execute: sending(true) };
+    return { query: sender(false), execute: sender(true) };
   };
 }
 
@@ -40,32 +40,32 @@ async function send(
   isWrite: boolean,
   signal: AbortSignal,
 ): Promise<Reply> {
-  const request = outgoing(endpoint, operation, input);
+  const request = buildRequest(endpoint, operation, input);
   const waits = !isWrite && safeMethods.includes(operation.method) ? [...backoffMs] : [];
   for (;;) {
     const backoff = waits.shift();
     const result = await exchange(endpoint, request, isWrite, signal).catch((error: unknown) => {
       signal.throwIfAborted();
       if (error instanceof ToolError) throw error;
-      if (backoff === undefined) throw outage(error, isWrite);
+      if (backoff === undefined) throw networkError(error, isWrite);
     });
     if (result?.response.ok) {
       const value = valueOf(result, endpoint);
       return { ...(value !== undefined && { value }), wasWrite: isWrite };
     }
-    const wait = (result && waitAskedBy(result.response)) ?? backoff ?? 0;
+    const wait = (result && retryAfterMs(result.response)) ?? backoff ?? 0;
     if (
       result &&
       (backoff === undefined ||
-        wait > longestWaitMs ||
-        !passingStatuses.includes(result.response.status))
+        wait > maxWaitMs ||
+        !transientStatuses.includes(result.response.status))
     )
-      throw refusal(result.response, endpoint.redact(textOf(result) ?? "", true), isWrite);
+      throw statusError(result.response, endpoint.redact(textOf(result) ?? "", true), isWrite);
     await sleep(wait, undefined, { signal });
   }
 }
 
-function textOf({ response, bytes }: Exchanged): string | undefined {
+function textOf({ response, bytes }: ExchangeResult): string | undefined {
   const [, charset] =
     /charset="?(utf-\d+|iso-8859-\d|windows-125\d|koi8-r|shift_jis|euc-\w\w|gbk|big5)/i.exec(
       response.headers.get("content-type") ?? "",
@@ -76,7 +76,7 @@ function textOf({ response, bytes }: Exchanged): string | undefined {
 }
 
 /** JSON where the body is that, whatever it is labelled as; else its text, or its size. */
-function valueOf(result: Exchanged, endpoint: Endpoint): Json | undefined {
+function valueOf(result: ExchangeResult, endpoint: Endpoint): Json | undefined {
   const text = textOf(result);
   if (text === undefined) return { bytes: result.bytes.length };
   const shown = endpoint.redact(text, false);

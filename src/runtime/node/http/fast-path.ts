@@ -9,7 +9,7 @@ import { notify, reply } from "./reply.js";
 const maxBytes = 2 ** 16;
 
 /** Answers plain calls on Node's own HTTP objects, which cost a fraction of `fetch`'s. */
-export class Shortcut {
+export class FastPath {
   readonly #sessions: Sessions;
   readonly #isStopping: () => boolean;
 
@@ -19,7 +19,7 @@ export class Shortcut {
   }
 
   /** For a request that has passed the guard. A browser's goes the long way, for the headers that it needs. */
-  static mayTake({ method, headers }: IncomingMessage): boolean {
+  static canHandle({ method, headers }: IncomingMessage): boolean {
     return (
       method === "POST" &&
       headers.origin === undefined &&
@@ -30,16 +30,16 @@ export class Shortcut {
   }
 
   /** False where nothing has been done, and the request is the full handler's. */
-  async take<Store extends object>(
+  async tryHandle<Store extends object>(
     callerContext: CallerContext<Store>,
     headers: IncomingHttpHeaders,
     body: Buffer,
     response: ServerResponse,
   ): Promise<boolean> {
-    const call = plainCall(parsed(body));
-    if (!call || !agree(headers, call) || this.#isStopping()) return false;
+    const call = plainCall(parseBody(body));
+    if (!call || !headersMatch(headers, call) || this.#isStopping()) return false;
     const id = call.isModern ? undefined : headers["mcp-session-id"];
-    const hasSession = id !== undefined && !this.#sessions.isElsewhere(String(id));
+    const hasSession = id !== undefined && !this.#sessions.isOnOtherReplica(String(id));
     const entered = hasSession
       ? this.#sessions.enter(String(id), ownerOf(callerContext))
       : undefined;
@@ -62,7 +62,7 @@ export class Shortcut {
   }
 }
 
-function parsed(body: Buffer): unknown {
+function parseBody(body: Buffer): unknown {
   try {
     return JSON.parse(body.toString());
   } catch {
@@ -70,7 +70,7 @@ function parsed(body: Buffer): unknown {
   }
 }
 
-function agree(headers: IncomingHttpHeaders, { isModern, name }: PlainCall): boolean {
+function headersMatch(headers: IncomingHttpHeaders, { isModern, name }: PlainCall): boolean {
   const revision = headers["mcp-protocol-version"];
   return isModern
     ? revision === modernRevision &&

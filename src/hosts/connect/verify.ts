@@ -16,12 +16,12 @@ import type { Host } from "./hosts.js";
 const maxPrinted = 4000;
 
 /** Starts the entry as the host will, and counts its tools. `written` is the entry's own `env`. */
-export async function prove(
+export async function verifyEntry(
   host: Host,
   { entry, args, variables, envFile }: Connection,
-  written: Readonly<Record<string, string>> = {},
+  entryEnv: Readonly<Record<string, string>> = {},
 ): Promise<number> {
-  const literal = Object.entries(written).filter(([, it]) => !host.shared || !it.includes("${"));
+  const literal = Object.entries(entryEnv).filter(([, it]) => !host.shared || !it.includes("${"));
   // The transport adds HOME and a few more, which is all that a desktop application passes on.
   const bare = process.platform === "win32" ? {} : { PATH: "/usr/bin:/bin" };
   const env = { ...(host.shared ? ownEnvironment() : bare), ...Object.fromEntries(literal) };
@@ -46,19 +46,19 @@ export async function prove(
       .filter(([name]) => variables.includes(name))
       .concat(literal.filter(([, value]) => value.length >= 8))
       .map(([, value]) => String(value));
-    const printed = redacted(Buffer.concat(chunks).toString().trim(), secrets).slice(-maxPrinted);
+    const printed = redact(Buffer.concat(chunks).toString().trim(), secrets).slice(-maxPrinted);
     throw new CannotRunError(
       printed === ""
         ? `the server did not start: ${messageOf(error)}`
         : `the server did not start. It printed:\n\n${printable(printed).replace(/^/gm, "  ")}\n`,
-      envFile && whereVariablesGo(host, variables, envFile),
+      envFile && envFileHint(host, variables, envFile),
     );
   } finally {
     await client.close();
   }
 }
 
-export function whereVariablesGo(
+export function envFileHint(
   { title }: Host,
   variables: readonly string[],
   envFile: string,
@@ -67,7 +67,7 @@ export function whereVariablesGo(
 }
 
 /** Without the secrets, and without the password of one that is a URL. */
-function redacted(text: string, secrets: readonly string[]): string {
+function redact(text: string, secrets: readonly string[]): string {
   return secrets
     .flatMap((it) => [it.trim(), URL.canParse(it) ? new URL(it).password : ""])
     .flatMap((it) => (it === "" ? [] : [it, JSON.stringify(it).slice(1, -1)]))

@@ -1,55 +1,60 @@
 import { useEffect, useId, useState } from "preact/hooks";
 import type { PromptView } from "../../src/dev/protocol.js";
-import { ask } from "../host.js";
+import { request } from "../host.js";
 
 interface Props {
   readonly of: "resource" | "prompt";
   readonly owner: string;
   readonly argument: PromptView["arguments"][number];
   readonly given: Record<string, string>;
-  readonly give: (given: Record<string, string>) => void;
+  readonly onChange: (given: Record<string, string>) => void;
 }
 
-const maxOffered = 8;
+const maxSuggestions = 8;
 
 export function withoutBlanks(given: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(given).filter(([, value]) => value !== ""));
 }
 
 /** A text box that offers the server's completions, narrowed by the other values. */
-export function Completed({
+export function Autocomplete({
   of,
   owner,
   argument: { name, description, required },
   given,
-  give,
+  onChange,
 }: Props) {
   const id = useId();
   const [isOpen, setOpen] = useState(false);
-  const [offers, setOffers] = useState<string[]>([]);
+  const [suggestions, setSuggestions] = useState<string[]>([]);
   const [active, setActive] = useState(-1);
   const value = Object.hasOwn(given, name) ? (given[name] ?? "") : "";
   useEffect(() => {
     setActive(-1);
-    if (!isOpen) return setOffers([]);
+    if (!isOpen) return setSuggestions([]);
     let isCurrent = true;
-    ask("complete", { of, owner, name, given: { ...withoutBlanks(given), [name]: value } }).then(
-      (values) => isCurrent && setOffers(values),
-      () => isCurrent && setOffers([]),
+    request("complete", {
+      of,
+      owner,
+      name,
+      given: { ...withoutBlanks(given), [name]: value },
+    }).then(
+      (values) => isCurrent && setSuggestions(values),
+      () => isCurrent && setSuggestions([]),
     );
     return () => void (isCurrent = false);
   }, [isOpen, value]);
 
-  const shown = isOpen ? offers.slice(0, maxOffered) : [];
-  const take = (text: string, staysOpen: boolean) => {
-    give({ ...given, [name]: text });
+  const shown = isOpen ? suggestions.slice(0, maxSuggestions) : [];
+  const choose = (text: string, staysOpen: boolean) => {
+    onChange({ ...given, [name]: text });
     setOpen(staysOpen);
   };
   const onKeyDown = (event: KeyboardEvent) => {
     const step = event.key === "ArrowDown" ? 1 : event.key === "ArrowUp" ? -1 : 0;
-    const offer = event.key === "Enter" ? shown[active] : undefined;
-    if (step !== 0 || offer !== undefined) event.preventDefault();
-    if (offer !== undefined) return take(offer, false);
+    const suggestion = event.key === "Enter" ? shown[active] : undefined;
+    if (step !== 0 || suggestion !== undefined) event.preventDefault();
+    if (suggestion !== undefined) return choose(suggestion, false);
     if (event.key === "Escape" || event.key === "Enter") return setOpen(false);
     if (step === 0) return;
     setOpen(true);
@@ -71,7 +76,7 @@ export function Completed({
         aria-controls={`${id}-offers`}
         aria-activedescendant={active < 0 ? undefined : `${id}-${active}`}
         value={value}
-        onInput={(event) => take(event.currentTarget.value, true)}
+        onInput={(event) => choose(event.currentTarget.value, true)}
         onFocus={() => setOpen(true)}
         onBlur={() => setOpen(false)}
         onKeyDown={onKeyDown}
@@ -79,18 +84,18 @@ export function Completed({
       {shown.length > 0 && (
         // A press must not take the focus from the box, which would close the list first.
         <ul id={`${id}-offers`} role="listbox" onMouseDown={(event) => event.preventDefault()}>
-          {shown.map((offer, at) => (
+          {shown.map((suggestion, at) => (
             <li
-              key={offer}
+              key={suggestion}
               id={`${id}-${at}`}
               role="option"
               aria-selected={at === active}
-              onClick={() => take(offer, false)}
+              onClick={() => choose(suggestion, false)}
             >
-              {offer}
+              {suggestion}
             </li>
           ))}
-          {offers.length > shown.length && (
+          {suggestions.length > shown.length && (
             <li role="none" class="muted">
               Type to narrow down the rest
             </li>

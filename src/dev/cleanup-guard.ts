@@ -19,7 +19,7 @@ require("node:readline")
  * Owns the workbench's temporary folder and its servers' processes. A small process of its own
  * clears both away when this one ends, which holds even after `kill -9`.
  */
-export class Keeper {
+export class CleanupGuard {
   /** Only this user can enter it. */
   readonly folder = mkdtempSync(join(tmpdir(), "mcpgen-dev-"));
   readonly #groups = new Set<number>();

@@ -7,19 +7,19 @@ import { errorResponse } from "./responses.js";
 
 export const metadataPath = "/.well-known/oauth-protected-resource";
 
-export interface Admitted<Store extends object> {
+export interface AuthenticatedCaller<Store extends object> {
   readonly callerContext: CallerContext<Store>;
   /** When the caller's token expires, in milliseconds since 1970. What stays open must end then. */
   readonly expiresAt: number | undefined;
 }
 
-export type Verdict<Store extends object> = Admitted<Store> | AuthFailure;
+export type AuthResult<Store extends object> = AuthenticatedCaller<Store> | AuthFailure;
 
 /** Finds out who is calling, for HTTP and WebSocket alike. */
-export class Gate<Store extends object> {
+export class AuthGate<Store extends object> {
   readonly #service: Service<Store>;
   /** Where the spec has no `auth`, the context that every caller gets. */
-  readonly #entry: Authenticator | Admitted<Store>;
+  readonly #entry: Authenticator | AuthenticatedCaller<Store>;
 
   constructor(service: Service<Store>) {
     const { definition, options } = service;
@@ -36,7 +36,7 @@ export class Gate<Store extends object> {
       : { callerContext: service.local, expiresAt: undefined };
   }
 
-  async check(authorization: string | null | undefined): Promise<Verdict<Store>> {
+  async check(authorization: string | null | undefined): Promise<AuthResult<Store>> {
     if ("callerContext" in this.#entry) return this.#entry;
     const result = await this.#entry.check(authorization);
     return "identity" in result

@@ -19,7 +19,7 @@ function breakingVersionOf(range: unknown): number {
 }
 
 /** What mcpgen left as it was in an existing app, and that may keep the servers from working. */
-export function cautions({ root, out }: Project, servers: readonly Server[]): string[] {
+export function setupWarnings({ root, out }: Project, servers: readonly Server[]): string[] {
   const manifest = parsePackage(readFileSync(join(root, "package.json"), "utf8"));
   const folder = `${portablePath(root, out)}/`;
   const older = Object.values(neededPackages(servers))

@@ -15,29 +15,29 @@ import { positionAt } from "../../runtime/data/decode.js";
 const syntax = { allowTrailingComma: true, allowEmptyContent: true };
 
 /** A JSON file with comments, changed so that every other byte of it stays. */
-export class Settings {
+export class JsoncDocument {
   readonly #file: string;
-  readonly #mark: string;
+  readonly #bom: string;
   readonly #eol: string;
-  readonly #step: string;
+  readonly #indentUnit: string;
   #text: string;
 
   constructor(file: string, text: string) {
     this.#file = file;
-    this.#mark = text.startsWith("\ufeff") ? "\ufeff" : "";
-    this.#text = text.slice(this.#mark.length);
+    this.#bom = text.startsWith("\ufeff") ? "\ufeff" : "";
+    this.#text = text.slice(this.#bom.length);
     this.#eol = text.includes("\r\n") ? "\r\n" : "\n";
-    this.#step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+    this.#indentUnit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
     const errors: ParseError[] = [];
     const root = parseTree(this.#text, errors, syntax);
     // No code frame: other servers' secrets are in such files.
-    const [fault] = errors;
-    if (fault) this.#refuse(fault, `is not valid JSON (${printParseErrorCode(fault.error)})`);
+    const [problem] = errors;
+    if (problem) this.#refuse(problem, `is not valid JSON (${printParseErrorCode(problem.error)})`);
     if (!root) this.#text += `${/[^\n]$/.test(this.#text) ? this.#eol : ""}{}${this.#eol}`;
   }
 
   get text(): string {
-    return this.#mark + this.#text;
+    return this.#bom + this.#text;
   }
 
   get(path: readonly string[]): unknown {
@@ -64,8 +64,9 @@ export class Settings {
     for (const [depth, key] of path.entries()) {
       if (node.type !== "object")
         this.#refuse(node, `has no object ${depth > 0 ? `in "${path[depth - 1]}"` : "at its top"}`);
-      const [, twin] = node.children?.filter(({ children }) => children?.[0]?.value === key) ?? [];
-      if (twin) this.#refuse(twin, `has "${key}" twice`);
+      const [, duplicate] =
+        node.children?.filter(({ children }) => children?.[0]?.value === key) ?? [];
+      if (duplicate) this.#refuse(duplicate, `has "${key}" twice`);
       const child = findNodeAtLocation(node, [key]);
       if (!child) return { node, rest: path.slice(depth) };
       node = child;
@@ -77,8 +78,8 @@ export class Settings {
   #append(object: Node, key: string, value: unknown): void {
     const last = object.children?.at(-1);
     const outer = this.#indentAt(object.offset);
-    const isSpread = last && this.#text.slice(object.offset, last.offset).includes("\n");
-    const indent = isSpread ? this.#indentAt(last.offset) : outer + this.#step;
+    const isMultiline = last && this.#text.slice(object.offset, last.offset).includes("\n");
+    const indent = isMultiline ? this.#indentAt(last.offset) : outer + this.#indentUnit;
     const close = object.offset + object.length - 1;
     const end = this.#text.slice(0, close).trimEnd().length;
     const lastEnd = last ? last.offset + last.length : end;
@@ -96,7 +97,7 @@ export class Settings {
   }
 
   #print(value: unknown, indent: string): string {
-    return JSON.stringify(value, undefined, this.#step).replaceAll("\n", this.#eol + indent);
+    return JSON.stringify(value, undefined, this.#indentUnit).replaceAll("\n", this.#eol + indent);
   }
 
   #indentAt(offset: number): string {
@@ -104,10 +105,10 @@ export class Settings {
     return /^[ \t]*/.exec(line)?.[0] ?? "";
   }
 
-  #refuse({ offset }: { offset: number }, fault: string): never {
+  #refuse({ offset }: { offset: number }, problem: string): never {
     const { line, column } = positionAt(this.#text, offset);
     throw new CannotRunError(
-      `${this.#file}:${line}:${column} ${fault}`,
+      `${this.#file}:${line}:${column} ${problem}`,
       "nothing was written; mend the file, and run the command again",
     );
   }

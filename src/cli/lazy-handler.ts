@@ -1,7 +1,7 @@
 import type { Format } from "./options.js";
 
 /** A command's module loads only when it runs, so that help and completion are quick. */
-export function lazily<Options extends object>(
+export function lazyHandler<Options extends object>(
   load: () => Promise<{ run: (options: Options) => Promise<number> }>,
 ) {
   return async (options: Options & { format?: Format | "markdown" }): Promise<void> => {

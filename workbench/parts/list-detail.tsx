@@ -7,10 +7,10 @@ export interface Entry {
   readonly note?: string;
 }
 
-const fewEntries = 12;
+const maxUnfiltered = 12;
 
 /** A list of things, beside the one that is chosen. Where there is no room it is a menu. */
-export function Browser(props: {
+export function ListDetail(props: {
   view: string;
   entries: readonly Entry[];
   chosen: string;
@@ -19,7 +19,7 @@ export function Browser(props: {
   const { view, entries, chosen } = props;
   const [filter, setFilter] = useState("");
   const detail = useRef<HTMLDivElement>(null);
-  const isFiltered = entries.length > fewEntries;
+  const isFiltered = entries.length > maxUnfiltered;
   const found = entries.filter(
     ({ name }) => !isFiltered || name.toLowerCase().includes(filter.toLowerCase()),
   );

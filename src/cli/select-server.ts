@@ -24,7 +24,7 @@ export function namedServers(servers: readonly Server[], specs: readonly string[
   return [...new Set(named)];
 }
 
-export function onlyOne<T>(all: readonly T[], serverOf: (item: T) => Server): T {
+export function requireOneServer<T>(all: readonly T[], serverOf: (item: T) => Server): T {
   const [first, other] = all;
   if (!first) throw new CannotRunError("the project has no spec", "run `mcpgen init`");
   if (!other) return first;

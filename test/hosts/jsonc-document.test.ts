@@ -1,6 +1,6 @@
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
-import { merged } from "../../src/hosts/connect/configuration.js";
+import { mergeEntry } from "../../src/hosts/connect/configuration.js";
 import { Project } from "../support/project.js";
 
 const entry = { command: "node", args: ["main.ts"], env: { KEY: "${env:KEY}" } };
@@ -9,7 +9,7 @@ const project = new Project();
 function merge(text, replace = false) {
   project.write({ "mcp.json": text });
   const slot = { file: project.path("mcp.json"), section: "servers", name: "s", replace };
-  return merged(slot, { entry, programs: ["main.ts", "s.mjs"] });
+  return mergeEntry(slot, { entry, programs: ["main.ts", "s.mjs"] });
 }
 
 function isSubsequence(part, whole) {

@@ -20,7 +20,7 @@ function hostnames(given: readonly string[] = []): string[] {
   return names.map((url) => new URL(url).hostname);
 }
 
-export function isNamed(origin: string, allowed?: readonly string[]): boolean {
+export function isListedOrigin(origin: string, allowed?: readonly string[]): boolean {
   return validateOriginHeader(origin, hostnames(allowed)).ok;
 }
 
@@ -28,7 +28,7 @@ export function isNamed(origin: string, allowed?: readonly string[]): boolean {
  * Returns a function that says why a request is refused. Without these checks, any web page that
  * the user opens could reach a server on their own machine.
  */
-export function guard({
+export function hostGuard({
   allowedHosts,
   allowedOrigins,
 }: GuardOptions): (

@@ -31,7 +31,7 @@ export interface Imported extends StarterFiles {
 }
 
 /** The spec for a source, first among the files. Nothing is written yet. */
-export async function imported(
+export async function importSource(
   given: string,
   options: ImportOptions,
   destination: Destination,
@@ -39,11 +39,11 @@ export async function imported(
   const { root, copiesData } = destination;
   const { write = false, only = [], exclude = [], schema } = options;
   const disk = new Disk();
-  const { kind, location, name: usual } = await identifySource(given, process.cwd(), disk);
-  const { name = usual } = options;
-  const fault = nameError("server", name);
-  if (fault !== undefined)
-    throw new CannotRunError(`${code(name)} is not a valid server name`, fault);
+  const { kind, location, name: defaultName } = await identifySource(given, process.cwd(), disk);
+  const { name = defaultName } = options;
+  const problem = nameError("server", name);
+  if (problem !== undefined)
+    throw new CannotRunError(`${code(name)} is not a valid server name`, problem);
   const specFile = resolve(root, destination.specFile ?? `specs/${name}.yaml`);
   const isOutside = kind === "data" && portablePath(root, location).startsWith("../");
   const source =
