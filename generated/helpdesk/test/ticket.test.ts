@@ -262,9 +262,12 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
   });
 
   describe("aggregate_tickets", () => {
+    const saveAll = async () => {
+      await save(first, second, sparse);
+    };
     const expectGroups = async (path: string, values: unknown[], counts: number[]) => {
       const rows = counts.map((count, at) => ({ [path]: values[at], count }));
-      await save(first, second, sparse);
+      await saveAll();
       expect(await server.all("aggregate_tickets", { group_by: [path] })).toEqual(rows);
     };
     const expectOne = async (
@@ -277,7 +280,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
     };
 
     server.testOnEachClient("counts the records", async () => {
-      await save(first, second, sparse);
+      await saveAll();
       expect(await server.all("aggregate_tickets", {})).toEqual([{ count: 3 }]);
     });
 

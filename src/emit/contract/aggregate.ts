@@ -1,13 +1,10 @@
 import { fieldOf } from "../../model/paths.js";
 import type { AggregateTool } from "../../model/tools/tool.js";
-import { metricKinds } from "../../runtime/tools/arg.js";
 import { compare } from "../../runtime/values/compare.js";
-import { addDecimals } from "../../runtime/values/decimal.js";
-import { textOf } from "../../runtime/values/json.js";
-import { totalOf } from "../../runtime/values/sum.js";
 import { callWith, Code, literal } from "../text.js";
 import type { EntitySuite } from "./entity-suite.js";
 import { argumentsOf, conditionsOf, filterCase, requiredOperands } from "./filter-cases.js";
+import { expectedMetrics } from "./metrics.js";
 
 export function testAggregate(tool: AggregateTool, suite: EntitySuite): boolean {
   const { samples } = suite;
@@ -24,17 +21,12 @@ export function testAggregate(tool: AggregateTool, suite: EntitySuite): boolean 
       .filter((value) => value !== undefined)
       .sort((a, b) => compare(fieldAt(path), a, b));
 
+  suite.declare(`const saveAll = async () => {\n${suite.save(...pool)};\n};`);
   suite.testOnEachClient(
     "counts the records",
-    suite.save(...pool),
+    "await saveAll()",
     expectRows({}, [{ count: pool.length }]),
   );
-  const helper = (name: string, parameters: string, args: object, rows: string) => {
-    const check = suite.expect(suite.callCode("all", { ...base, ...args }), "toEqual", "rows");
-    const body = [rows, suite.save(...pool), check].join(";\n");
-    suite.declare(`const ${name} = async (${parameters}) => {\n${body};\n};`);
-    return name;
-  };
   suite.addCases(
     tool.groups.map((path) => {
       const values = valuesAt(path);
@@ -42,38 +34,20 @@ export function testAggregate(tool: AggregateTool, suite: EntitySuite): boolean 
       const counts = groups.map((value) => values.filter((it) => it === value).length);
       // Records without a value form the last group, which has only a count.
       if (values.length < pool.length) counts.push(pool.length - values.length);
-      const name = helper(
-        "expectGroups",
-        "path: string, values: unknown[], counts: number[]",
-        { group_by: [new Code("path")] },
-        "const rows = counts.map((count, at) => ({ [path]: values[at], count }))",
-      );
-      return [`groups by ${path}`, callWith(name, [path, groups, counts])];
+      const call = suite.callCode("all", { ...base, group_by: [new Code("path")] });
+      suite.declare(`const expectGroups = async (path: string, values: unknown[], counts: number[]) => {
+        const rows = counts.map((count, at) => ({ [path]: values[at], count }));
+        await saveAll();
+        ${suite.expect(call, "toEqual", "rows")};
+      };`);
+      return [`groups by ${path}`, callWith("expectGroups", [path, groups, counts])];
     }),
   );
-  suite.addCases(
-    tool.metricPaths.map((path) => {
-      const [values, field] = [valuesAt(path), fieldAt(path)];
-      const sum = values.map(textOf).reduce(addDecimals, "0");
-      const summaries =
-        values.length === 0
-          ? []
-          : [
-              totalOf(field, sum),
-              totalOf(field, sum, BigInt(values.length)),
-              values[0],
-              values.at(-1),
-            ];
-      const name = helper(
-        "expectMetrics",
-        "path: string, values: unknown[]",
-        { metrics: new Code("metrics") },
-        `const metrics = ${literal(metricKinds)}.map((kind) => \`\${kind}_\${path}\`);
-        const rows = [Object.fromEntries(metrics.map((metric, at) => [metric, values[at]]))]`,
-      );
-      return [`measures ${path}`, callWith(name, [path, summaries])];
-    }),
-  );
+  const metricTests = tool.metricPaths.map((path) => {
+    const expected = expectedMetrics(fieldAt(path), valuesAt(path));
+    return `${callWith("server.testMetrics", [tool.name, path, expected, new Code("saveAll")], base)};`;
+  });
+  if (metricTests.length > 0) suite.add(metricTests.join("\n"));
   suite.addCases(
     tool.filters.flatMap((filter) => {
       const it = filterCase(tool, filter, samples, required);

@@ -1,6 +1,7 @@
 import { expect, vi } from "vitest";
 import { call, withItems } from "../client/calls.js";
 import { ToolError } from "../common/errors.js";
+import { metricKinds } from "../tools/arg.js";
 import type { Listing } from "../tools/tool.js";
 import { isJson, isObject, isValues, type Json, textOf, type Values } from "../values/json.js";
 import type { AnyClient, Host, Reference } from "./clients.js";
@@ -94,6 +95,16 @@ export class Caller {
     if (!isJson(page) || !isValues(page) || !isJson(items) || !Array.isArray(items))
       throw new Error(`${name} gave no list`);
     return { ...page, items };
+  }
+
+  /** Returns the sum, average, minimum and maximum of a field, which must come as one row. */
+  async metrics(name: string, path: string, args: Arguments = {}): Promise<(Json | undefined)[]> {
+    const metrics = metricKinds.map((kind) => `${kind}_${path}`);
+    const rows = await this.all(name, { ...args, metrics });
+    const [row] = rows;
+    const values = metrics.map((metric) => (isValues(row) ? row[metric] : undefined));
+    expect(rows).toEqual([Object.fromEntries(metrics.map((metric, at) => [metric, values[at]]))]);
+    return values;
   }
 
   async read(uri: string): Promise<Record<string, unknown>> {

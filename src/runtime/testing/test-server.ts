@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, beforeEach, describe, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { ToolError } from "../common/errors.js";
 import type { Application } from "../node/main.js";
 import type { Backend, OpenStore } from "../store/backend.js";
@@ -78,6 +78,20 @@ export class TestServer<Store extends object> extends Caller {
         });
       }
     }
+  }
+
+  /** Registers a test of a field's sum, average, minimum and maximum over what `arrange` stores. */
+  testMetrics(
+    tool: string,
+    path: string,
+    expected: readonly unknown[],
+    arrange: Step,
+    args: Record<string, unknown> = {},
+  ): void {
+    test(`measures ${path}`, async () => {
+      await arrange();
+      expect(await this.metrics(tool, path, args)).toEqual(expected);
+    });
   }
 
   /** Registers tests that write nothing when they pass. They share a store until one fails. */

@@ -5,11 +5,11 @@ import type {
   GetTool,
   SearchTool,
 } from "../../../model/tools/tool.js";
-import { textOf, type Values } from "../../../runtime/values/json.js";
-import { totalOf } from "../../../runtime/values/sum.js";
-import { literal, stringLiteral } from "../../text.js";
+import type { Values } from "../../../runtime/values/json.js";
+import { callWith, literal, stringLiteral } from "../../text.js";
 import { argumentsFrom, type EntitySuite } from "../entity-suite.js";
 import { argumentsOf, conditionsOf, operandsMatching, requiredOperands } from "../filter-cases.js";
+import { expectedMetrics } from "../metrics.js";
 import { meetsCondition } from "../oracle.js";
 import type { Sample } from "../samples.js";
 import type { RoleScope } from "./scope.js";
@@ -70,8 +70,9 @@ export function testAggregateAsRole(
     const value = scope.valueAt(inside.values, path);
     if (value === undefined || !outside.some((it) => suite.samples.valueAt(it.values, path)))
       return [];
-    const sum = totalOf(fieldOf(tool.entity.table.fields, path), textOf(value));
-    return [expectRow({ ...fixture.args, metrics: [`sum_${path}`] }, { [`sum_${path}`]: sum })];
+    const expected = expectedMetrics(fieldOf(tool.entity.table.fields, path), [value]);
+    const call = callWith("await server.metrics", [tool.name, path], fixture.args);
+    return [suite.expect(call, "toEqual", literal(expected))];
   });
   suite.test(
     "measures what the role may see",
