@@ -2,7 +2,7 @@
 import { deepStrictEqual } from "node:assert";
 import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { tokenizer, tokensIn } from "../../src/cost/tokens.js";
+import { tokenizer, countTextTokens } from "../../src/cost/tokens.js";
 import { stop } from "../support/clients.js";
 import { machine, median, printTable, quantile, whole } from "../support/figures.js";
 import { chartOf } from "./chart.js";
@@ -54,7 +54,7 @@ const sum = (values: readonly number[]) => values.reduce((total, it) => total + 
 const of = (design: Design, kind?: string) =>
   answered.filter((it) => it.design === design && it.kind === (kind ?? it.kind));
 const tokens = (traffic: readonly Traffic[], part: keyof Traffic) =>
-  sum(traffic.flatMap((it) => it[part]).map(tokensIn));
+  sum(traffic.flatMap((it) => it[part]).map(countTextTokens));
 const total = (design: Design) =>
   tokens([design.list, ...of(design)], "read") + tokens(of(design), "written");
 const times = (design: Design, kind?: string) => of(design, kind).map(({ ms }) => ms);

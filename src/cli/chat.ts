@@ -1,4 +1,4 @@
-import { tokensIn } from "../cost/tokens.js";
+import { countTextTokens } from "../cost/tokens.js";
 import { CannotRunError } from "../diagnostics/diagnostic.js";
 import { printable } from "../diagnostics/frame.js";
 import { Conversation, type Observer } from "../hosts/chat/conversation.js";
@@ -24,10 +24,11 @@ const trace: Observer = {
     show(`· model: ${usage.prompt_tokens} tokens in, ${usage.completion_tokens} out`),
   onText: show,
   // In full: this is what the person is asked to allow.
-  onCall: (tool, args) => show(`→ ${tool} ${args} (${formatCount(tokensIn(args), "token")})`),
+  onCall: (tool, args) =>
+    show(`→ ${tool} ${args} (${formatCount(countTextTokens(args), "token")})`),
   onResult: ({ text, isError }) =>
     show(
-      `${isError ? "✗" : "←"} ${shorten(text.replaceAll("\n", " "), 300)} (${formatCount(tokensIn(text), "token")})`,
+      `${isError ? "✗" : "←"} ${shorten(text.replaceAll("\n", " "), 300)} (${formatCount(countTextTokens(text), "token")})`,
     ),
 };
 

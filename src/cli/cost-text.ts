@@ -1,4 +1,4 @@
-import type { Bill, ResultCost } from "../cost/bill.js";
+import type { CostReport, ResultCost } from "../cost/report.js";
 import type { Saving } from "../cost/tokens.js";
 import { printable } from "../diagnostics/frame.js";
 import { formatCount, quote, joinList } from "../runtime/text/wording.js";
@@ -17,7 +17,7 @@ function budgetNote(budget: number | undefined): string {
   return budget === undefined ? "" : `budget ${budget}`;
 }
 
-function toolRows({ tools, toolsets, toolList, discovery, budget }: Bill): string[] {
+function toolRows({ tools, toolsets, toolList, discovery, budget }: CostReport): string[] {
   const bar = barsFor(tools.map(({ shown }) => shown));
   const isListed = discovery === "list";
   return alignColumns([
@@ -40,7 +40,7 @@ function originOf({ source, rows, input = {} }: ResultCost): string {
   return `${rows === undefined ? "1 record" : formatCount(rows, "row")} of ${source}${call}`;
 }
 
-function resultRows({ results, unmeasured, budget }: Bill): string[] {
+function resultRows({ results, unmeasured, budget }: CostReport): string[] {
   const bar = barsFor(results.map(({ tokens }) => tokens));
   const rows = [...results]
     .sort((a, b) => b.tokens - a.tokens)
@@ -68,7 +68,7 @@ function savingRows(
   return rows.length > 0 ? alignColumns([[heading, "Saved if left out"], ...rows]) : [];
 }
 
-export function billText(bill: Bill): string {
+export function billText(bill: CostReport): string {
   const sections = [
     [
       `${bill.server}, in ${bill.tokenizer} tokens. Instructions: ${bill.instructions}.`,

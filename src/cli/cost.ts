@@ -1,5 +1,5 @@
-import { billOf } from "../cost/bill.js";
 import { overBudget } from "../cost/budget.js";
+import { costReportOf } from "../cost/report.js";
 import { hasErrors } from "../diagnostics/diagnostic.js";
 import { compile } from "../workspace/compile.js";
 import { Disk } from "../workspace/disk.js";
@@ -14,7 +14,7 @@ export async function run({ format, ...options }: ProjectOptions): Promise<numbe
   const billed = await Promise.all(
     [...surfaces].map(async ([server, surface]) => ({
       server,
-      bill: await billOf(server, surface),
+      bill: await costReportOf(server, surface),
     })),
   );
   const bills = billed.map(({ bill }) => bill);

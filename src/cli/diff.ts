@@ -1,6 +1,6 @@
 import { code, type Diagnostic, hasErrors } from "../diagnostics/diagnostic.js";
 import { positionOf } from "../diagnostics/print.js";
-import { merged } from "../diff/alike.js";
+import { mergeByOrigin } from "../diff/origins.js";
 import { markdownCell } from "../runtime/text/markdown.js";
 import { formatCount } from "../runtime/text/wording.js";
 import { baseOf } from "../workspace/base.js";
@@ -27,7 +27,9 @@ export async function run({ against, format, ...options }: Options): Promise<num
   const base = baseOf(against, project, [...surfaces.keys()], disk);
   const { servers, unusedIgnores } = diff(surfaces, base, project.named.length === 0);
   const reported =
-    format === "json" ? servers : servers.map((it) => ({ ...it, changes: merged(it.changes) }));
+    format === "json"
+      ? servers
+      : servers.map((it) => ({ ...it, changes: mergeByOrigin(it.changes) }));
   const unaccepted = reported
     .flatMap(({ changes }) => changes)
     .filter((it) => it.accepted === undefined);

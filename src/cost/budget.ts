@@ -1,39 +1,41 @@
 import { code, type Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Server } from "../model/model.js";
 import { joinList } from "../runtime/text/wording.js";
-import type { Bill } from "./bill.js";
+import type { CostReport } from "./report.js";
 import type { Saving } from "./tokens.js";
 
-function named(savings: readonly Saving[]): string {
+function listTopSavings(savings: readonly Saving[]): string {
   return joinList(
     savings.slice(0, 3).map(({ name, saves }) => `${code(name)} (${saves})`),
     "and",
   );
 }
 
-export function overBudget({ budget, place }: Server, bill: Bill): Diagnostic[] {
+export function overBudget({ budget, place }: Server, report: CostReport): Diagnostic[] {
   const found: Diagnostic[] = [];
   const { toolList = Infinity, result = Infinity } = budget;
-  if (bill.toolList.shown > toolList) {
-    const dearest = bill.tools
+  if (report.toolList.shown > toolList) {
+    const costliest = report.tools
       .map(({ name, shown }) => ({ name, saves: shown }))
       .sort((a, b) => b.saves - a.saves);
     found.push({
       code: "over-budget",
       location: place.at("budget", "toolList").location,
-      message: `the tool list has ${bill.toolList.shown} tokens, and the budget is ${toolList}`,
+      message: `the tool list has ${report.toolList.shown} tokens, and the budget is ${toolList}`,
       hint:
-        bill.discovery === "list"
-          ? `most go to ${named(dearest)}; see \`mcpgen cost\``
+        report.discovery === "list"
+          ? `most go to ${listTopSavings(costliest)}; see \`mcpgen cost\``
           : "on-demand discovery lists no less, so raise the budget",
     });
   }
-  for (const { tool, tokens, source, fields } of bill.results.filter((it) => it.tokens > result)) {
+  for (const { tool, tokens, source, fields } of report.results.filter(
+    (it) => it.tokens > result,
+  )) {
     found.push({
       code: "over-budget",
       location: place.at("budget", "result").location,
       message: `a default result of ${code(tool)} has ${tokens} tokens on ${source === "data" ? "the spec's data" : "samples"}, and the budget is ${result}`,
-      hint: `most go to ${named(fields)}; see \`mcpgen cost\``,
+      hint: `most go to ${listTopSavings(fields)}; see \`mcpgen cost\``,
     });
   }
   return found;

@@ -33,34 +33,34 @@ import { parsePath } from "../runtime/values/path-parser.js";
 import { valueAt } from "../runtime/values/paths.js";
 import { entityOf, pagePresenter } from "./sampled.js";
 
-export interface Measured {
+export interface Measurement {
   /** The call that gives this result. */
   readonly input: Values;
   readonly result: Values;
 }
 
 /** How many records are looked at to choose a call. */
-const maxSeen = 1000;
+const maxRecordsScanned = 1000;
 
-interface Loaded {
+interface MeasureContext {
   readonly server: Server;
   readonly database: Database;
   readonly rules: Rules | undefined;
 }
 
-type Measurer<T> = (tool: T, loaded: Loaded) => Promise<Measured | undefined>;
+type Measurer<T> = (tool: T, context: MeasureContext) => Promise<Measurement | undefined>;
 
 /** For a tool that writes, or whose result does not come from the data files. */
 const notMeasured = async () => undefined;
 
-const measurers: ByKind<[Loaded], Promise<Measured | undefined>> = {
-  get: ifFilled(largestRecord),
-  search: ifFilled(firstPage),
+const measurers: ByKind<[MeasureContext], Promise<Measurement | undefined>> = {
+  get: whenHasData(largestRecord),
+  search: whenHasData(firstPage),
   create: notMeasured,
   update: notMeasured,
   delete: notMeasured,
-  aggregate: ifFilled(overallTotals),
-  sql: queried,
+  aggregate: whenHasData(overallTotals),
+  sql: sqlResult,
   http: notMeasured,
   custom: notMeasured,
 };
@@ -70,7 +70,7 @@ export async function measuredResults(
   server: Server,
   tools: readonly Tool[],
   caller?: Identity,
-): Promise<Map<Tool, Measured>> {
+): Promise<Map<Tool, Measurement>> {
   const tables = server.entities.map(({ table, data }) => ({
     ...table,
     data: data && { path: data.file, reader: readers[data.format], load: () => data.read.records },
@@ -83,7 +83,7 @@ export async function measuredResults(
     await database.transaction((it) =>
       createTables(it, embeddedEngine.migrations.ddl, tables, true),
     );
-    const results = new Map<Tool, Measured>();
+    const results = new Map<Tool, Measurement>();
     for (const tool of tools) {
       const measured = await dispatch(measurers, tool, { server, database, rules });
       if (measured) results.set(tool, measured);
@@ -99,7 +99,7 @@ function hasRecords({ data }: Entity): boolean {
 }
 
 /** Whether the entity has records, and so has each that the result's paths cross into. */
-function isFilled(tool: EntityTool, { entities }: Server): boolean {
+function hasData(tool: EntityTool, { entities }: Server): boolean {
   const tables = pathsShownBy(tool)
     .flatMap((path) => parsePath(tool.entity.table.fields, path).relations)
     .map(({ ref }) => ref.table().name);
@@ -108,12 +108,12 @@ function isFilled(tool: EntityTool, { entities }: Server): boolean {
     .every(hasRecords);
 }
 
-function ifFilled<T extends EntityTool>(measure: Measurer<T>): Measurer<T> {
-  return async (tool, loaded) =>
-    isFilled(tool, loaded.server) ? measure(tool, loaded) : undefined;
+function whenHasData<T extends EntityTool>(measure: Measurer<T>): Measurer<T> {
+  return async (tool, context) =>
+    hasData(tool, context.server) ? measure(tool, context) : undefined;
 }
 
-function expressionsOf(tool: EntityTool, { server, database, rules }: Loaded): Restricted {
+function expressionsOf(tool: EntityTool, { server, database, rules }: MeasureContext): Restricted {
   return Expressions.of(entityOf(tool, server).table, database.dialect, rules);
 }
 
@@ -124,18 +124,21 @@ function conditionsOf({ where, filters }: FilteredTool, input: Values) {
   };
 }
 
-async function overallTotals(tool: AggregateTool, loaded: Loaded): Promise<Measured> {
-  const { server, database } = loaded;
-  const on = expressionsOf(tool, loaded);
-  const input = await commonestInput(tool, database, on);
+async function overallTotals(tool: AggregateTool, context: MeasureContext): Promise<Measurement> {
+  const { server, database } = context;
+  const on = expressionsOf(tool, context);
+  const input = await mostCommonInput(tool, database, on);
   const groups = await aggregate(database, on, conditionsOf(tool, input));
   return { input, result: groupsOf(tool.format).present(groups, server.limits.resultChars) };
 }
 
-async function firstPage(tool: SearchTool, loaded: Loaded): Promise<Measured | undefined> {
-  const { server, database, rules } = loaded;
-  const on = expressionsOf(tool, loaded);
-  const input = await commonestInput(tool, database, on);
+async function firstPage(
+  tool: SearchTool,
+  context: MeasureContext,
+): Promise<Measurement | undefined> {
+  const { server, database, rules } = context;
+  const on = expressionsOf(tool, context);
+  const input = await mostCommonInput(tool, database, on);
   const [sort] = tool.sorts;
   const page = await search(database, on, {
     ...conditionsOf(tool, input),
@@ -149,17 +152,20 @@ async function firstPage(tool: SearchTool, loaded: Loaded): Promise<Measured | u
     : undefined;
 }
 
-async function largestRecord(tool: GetTool, loaded: Loaded): Promise<Measured | undefined> {
+async function largestRecord(
+  tool: GetTool,
+  context: MeasureContext,
+): Promise<Measurement | undefined> {
   const {
     entity: { table },
     key,
     where,
     returns,
   } = tool;
-  const { server, database } = loaded;
-  const on = expressionsOf(tool, loaded);
+  const { server, database } = context;
+  const on = expressionsOf(tool, context);
   const select = [...key.map(({ path }) => path), ...pathsShownBy(tool)];
-  const { items } = await search(database, on, { where, select, limit: maxSeen });
+  const { items } = await search(database, on, { where, select, limit: maxRecordsScanned });
   const output = recordOf(table, returns);
   const all = items.map((record) => {
     const result = output.present(record, server.limits.resultChars);
@@ -170,7 +176,7 @@ async function largestRecord(tool: GetTool, loaded: Loaded): Promise<Measured | 
 }
 
 /** For the required filters that ask for a value, the values that most records have. */
-async function commonestInput(
+async function mostCommonInput(
   tool: FilteredTool,
   database: Database,
   on: Restricted,
@@ -180,7 +186,11 @@ async function commonestInput(
   );
   if (required.length === 0) return {};
   const select = required.map(({ path }) => path);
-  const { items } = await search(database, on, { where: tool.where, select, limit: maxSeen });
+  const { items } = await search(database, on, {
+    where: tool.where,
+    select,
+    limit: maxRecordsScanned,
+  });
   const counts = new Map<string, { input: Values; count: number }>();
   for (const record of items) {
     const entries = required.map(
@@ -195,7 +205,10 @@ async function commonestInput(
 }
 
 /** With the input of its first example that succeeds, or with none. */
-async function queried(tool: SqlTool, { server, database }: Loaded): Promise<Measured | undefined> {
+async function sqlResult(
+  tool: SqlTool,
+  { server, database }: MeasureContext,
+): Promise<Measurement | undefined> {
   const {
     name,
     output,

@@ -11,7 +11,7 @@ import { mapFields } from "../runtime/values/field.js";
 import type { Values } from "../runtime/values/json.js";
 
 /** The length that is assumed for a list whose length the spec does not set. */
-const usualRows = 20;
+const assumedRows = 20;
 
 /** A page of more rows than this is cut by `limits.resultChars` in all but name. */
 const maxRows = 10_000;
@@ -53,7 +53,7 @@ function declaredOutput(tool: StandaloneTool, { limits }: Server): Values | unde
   const { output: fields } = tool;
   if (!fields) return undefined;
   const { listFormat } = traitsOf(tool);
-  const records = repeated(outputsOf(fields), usualRows);
+  const records = repeated(outputsOf(fields), assumedRows);
   return listFormat === undefined
     ? fitRecord(fields, records[0] ?? {}, limits.resultChars)
     : fitList({ fields, records, trailer: () => ({}) }, listFormat, limits.resultChars);
@@ -66,7 +66,7 @@ function oneRecord(tool: EntityTool, server: Server): Values {
 
 function firstPage(tool: EntityTool, server: Server, format: Format): Values {
   const columns = pathsShownBy(tool);
-  const items = repeated(recordsOf(tool, server, columns), traitsOf(tool).pageSize ?? usualRows);
+  const items = repeated(recordsOf(tool, server, columns), traitsOf(tool).pageSize ?? assumedRows);
   const page = { items, columns, total: items.length, cursorAfter: () => "" };
   return pagePresenter(tool, format).present(page, server.limits.resultChars);
 }
@@ -75,7 +75,7 @@ function overallCount({ limits }: Server, format: Format): Values {
   return fitList(
     {
       fields: { count: { type: "integer" } },
-      records: [{ count: usualRows }],
+      records: [{ count: assumedRows }],
       trailer: () => ({ total: 1 }),
     },
     format,

@@ -1,7 +1,7 @@
 import type { Listing } from "../runtime/tools/tool.js";
-import { dearest, omitting, type Saving, tokensOf } from "./tokens.js";
+import { costliestParts, omit, type Saving, countJsonTokens } from "./tokens.js";
 
-interface Shown {
+interface ModelVisible {
   readonly name: string;
   readonly description?: string | undefined;
   readonly inputSchema: object;
@@ -14,29 +14,29 @@ export interface ListCost {
   readonly whole: number;
 }
 
-function shownOf({ name, description, inputSchema }: Shown): Shown {
+function modelVisiblePart({ name, description, inputSchema }: ModelVisible): ModelVisible {
   return { name, description, inputSchema };
 }
 
 /** Of the result of `tools/list`. */
-export function listCost(tools: readonly Shown[]): ListCost {
-  return { shown: tokensOf(tools.map(shownOf)), whole: tokensOf({ tools }) };
+export function listCost(tools: readonly ModelVisible[]): ListCost {
+  return { shown: countJsonTokens(tools.map(modelVisiblePart)), whole: countJsonTokens({ tools }) };
 }
 
 export function listingCost(listing: Listing): ListCost & { readonly arguments: Saving[] } {
-  const shown = shownOf(listing);
+  const shown = modelVisiblePart(listing);
   const { properties = {}, required } = listing.inputSchema;
   const without = (name: string) => {
     const rest = required?.filter((it) => it !== name);
     const changed = {
-      properties: omitting(properties, name),
+      properties: omit(properties, name),
       required: rest?.length ? rest : undefined,
     };
     return { ...shown, inputSchema: { ...listing.inputSchema, ...changed } };
   };
   return {
-    shown: tokensOf(shown),
-    whole: tokensOf(listing),
-    arguments: dearest(shown, Object.entries(properties), without),
+    shown: countJsonTokens(shown),
+    whole: countJsonTokens(listing),
+    arguments: costliestParts(shown, Object.entries(properties), without),
   };
 }

@@ -1,6 +1,6 @@
 import type { ContentBlock, ReadResourceResult } from "@modelcontextprotocol/client";
 import { z } from "zod";
-import { tokensIn } from "../cost/tokens.js";
+import { countTextTokens } from "../cost/tokens.js";
 import { CannotRunError } from "../diagnostics/diagnostic.js";
 import { errorCodes } from "../runtime/common/errors.js";
 import { discoveryNames } from "../runtime/discovery/names.js";
@@ -115,14 +115,14 @@ async function call(
   run.isWritten ||= isWrite && target.apis.length === 0 && mayHaveWritten;
   const tool = server.tools.find((it) => it.name === name);
   const example = tool && exampleOf(tool, input, reply, { ...view, isWritten });
-  return { ...reply, ms, tokens: tokensIn(reply.text), example };
+  return { ...reply, ms, tokens: countTextTokens(reply.text), example };
 }
 
 async function measureParts(work: () => Promise<Part[]>): Promise<Rendered> {
   const start = performance.now();
   const parts = await work();
   const ms = performance.now() - start;
-  return { parts, ms, tokens: parts.reduce((sum, it) => sum + tokensIn(it.text ?? ""), 0) };
+  return { parts, ms, tokens: parts.reduce((sum, it) => sum + countTextTokens(it.text ?? ""), 0) };
 }
 
 function partOf(label: string, contents: ReadResourceResult["contents"][number]): Part {

@@ -1,4 +1,4 @@
-import { type Bill, resultCosts } from "../cost/bill.js";
+import { type CostReport, resultCosts } from "../cost/report.js";
 import type { Server } from "../model/model.js";
 import { hasAnyRole, type Identity } from "../runtime/access/identity.js";
 import { readSettings } from "../runtime/node/flags.js";
@@ -42,8 +42,8 @@ export function toolsOf({ roles }: Caller, whole: Surface): ToolSurface[] {
 export async function costFor(
   caller: Caller,
   { server, surface }: Draft,
-  bill: Bill,
-): Promise<Bill> {
+  bill: CostReport,
+): Promise<CostReport> {
   if (caller.roles.length === 0) return bill;
   const tools = toolsOf(caller, surface).map(({ tool }) => tool);
   return { ...bill, ...(await resultCosts(server, tools, caller)) };

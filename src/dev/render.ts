@@ -7,7 +7,7 @@ import {
 } from "../diagnostics/diagnostic.js";
 import { type Files, serverFiles } from "../emit/emit.js";
 import { type History, historyOf } from "../migrate/history.js";
-import type { Allowed } from "../migrate/losses.js";
+import type { AllowedDrops } from "../migrate/losses.js";
 import type { Server } from "../model/model.js";
 import { joinList } from "../runtime/text/wording.js";
 import { Problems } from "../spec/problems.js";
@@ -78,7 +78,7 @@ function throwawayHistory(
   server: Server,
   sources: Sources,
 ): { history: History; refusals: Diagnostic[]; canMigrate: boolean } {
-  const attempt = (allowed: Allowed, from: Sources) => {
+  const attempt = (allowed: AllowedDrops, from: Sources) => {
     const problems = new Problems();
     return { history: historyOf(server, allowed, from, problems), problems };
   };

@@ -1,7 +1,7 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
-import { billOf } from "../cost/bill.js";
 import { overBudget } from "../cost/budget.js";
+import { costReportOf } from "../cost/report.js";
 import type { Server } from "../model/model.js";
 import { messageOf } from "../runtime/common/errors.js";
 import type { Project } from "../workspace/project.js";
@@ -83,7 +83,7 @@ export async function startRun(
     const caller = callerOf(server, target);
     signal.throwIfAborted();
     child = new Child(commandOf(build, { scratch }, caller.flags), cleanup, listeners);
-    const [bill] = await Promise.all([billOf(server, surface), child.start(signal)]);
+    const [bill] = await Promise.all([costReportOf(server, surface), child.start(signal)]);
     const offered = await viewOf(child.client, draft, await costFor(caller, draft, bill), caller);
     const view = { ...offered, run: number, data: note, isFromFiles };
     return {

@@ -1,6 +1,6 @@
 import type { Client } from "@modelcontextprotocol/client";
-import type { Bill } from "../cost/bill.js";
-import { tokensIn } from "../cost/tokens.js";
+import type { CostReport } from "../cost/report.js";
+import { countTextTokens } from "../cost/tokens.js";
 import { listCost, listingCost } from "../cost/tool-list.js";
 import { type Diagnostic, isError } from "../diagnostics/diagnostic.js";
 import { codeFrame } from "../diagnostics/frame.js";
@@ -36,7 +36,7 @@ export function problemOf(diagnostic: Diagnostic): Problem {
 export async function viewOf(
   client: Client,
   { server, surface: whole }: Draft,
-  { tokenizer, instructions, budget, results }: Bill,
+  { tokenizer, instructions, budget, results }: CostReport,
   caller: Caller,
 ): Promise<Omit<ServerView, "run" | "data" | "isFromFiles">> {
   const { roles, claims } = caller;
@@ -125,7 +125,7 @@ function toolView(
     apis,
     obstacle: tool && obstacleOf(tool, server),
     examples: tool?.examples.map(({ input }) => input) ?? [],
-    tokens: { description: tokensIn(description), shown, whole },
+    tokens: { description: countTextTokens(description), shown, whole },
   };
 }
 

@@ -1,9 +1,9 @@
 import { joinList } from "../runtime/text/wording.js";
 import { splitPath } from "../runtime/values/paths.js";
-import { type Change, type Difference, matched } from "./change.js";
+import { type Change, type Difference, matchByName } from "./change.js";
 import type { ListedTool, SurfaceDocument } from "./document.js";
-import { isWithin } from "./implication.js";
-import { assignmentsIn, conditionsIn, grantIn } from "./rules-text.js";
+import { impliesAll } from "./implication.js";
+import { parseAssignments, parseConditions, parseGrant } from "./rules-text.js";
 
 // The changes after which some caller can see or do more than before.
 
@@ -18,8 +18,8 @@ export function* authChanges(
   const at = after.server.name;
   const [old, next] = [before.details, after.details];
   if (old?.auth && !next?.auth) yield widening(at, "callers are no longer authenticated");
-  for (const way of old?.auth ? (next?.auth ?? []) : [])
-    if (!old?.auth?.includes(way)) yield widening(at, `${way} is now accepted`);
+  for (const method of old?.auth ? (next?.auth ?? []) : [])
+    if (!old?.auth?.includes(method)) yield widening(at, `${method} is now accepted`);
   if (old?.jwt !== undefined && next?.jwt !== undefined && old.jwt !== next.jwt)
     yield widening(at, `the accepted tokens change from (${old.jwt}) to (${next.jwt})`);
   if (old?.access && !next?.access) yield widening(at, "the entities no longer have access rules");
@@ -38,13 +38,13 @@ export function* grantChanges(
     const [entity, from, to] = [entityOf(at), old.access[at], next.access[at]];
     // An entity that comes or goes is reported through its tools.
     if (from === to || !had?.includes(entity) || !has?.includes(entity)) continue;
-    const [was, is] = [grantIn(from), grantIn(to)];
+    const [was, is] = [parseGrant(from), parseGrant(to)];
     const isShown = (field: string) =>
       !is.hide.includes(field) && (next.fields?.[`${entity}.${field}`] ?? "hidden") !== "hidden";
     const isWider =
       to !== undefined &&
       (is.can.some((it) => !was.can.includes(it)) ||
-        !isWithin(is.where, was.where) ||
+        !impliesAll(is.where, was.where) ||
         was.hide.some(isShown));
     const change = `from (${from ?? "nothing"}) to (${to ?? "nothing"})`;
     yield isWider
@@ -53,9 +53,12 @@ export function* grantChanges(
   }
 }
 
-export function* exposures(before: SurfaceDocument, after: SurfaceDocument): Generator<Difference> {
+export function* exposureChanges(
+  before: SurfaceDocument,
+  after: SurfaceDocument,
+): Generator<Difference> {
   const fieldsOf = ({ details }: SurfaceDocument) => Object.entries(details?.fields ?? {});
-  for (const [at, was, is] of matched(fieldsOf(before), fieldsOf(after)).kept)
+  for (const [at, was, is] of matchByName(fieldsOf(before), fieldsOf(after)).kept)
     if (was !== is && was !== "open" && is !== "hidden")
       yield widening(at, `the field is no longer ${was}`);
 }
@@ -71,7 +74,7 @@ export function* audienceChanges(
   if (!before.roles || !after.roles) return;
   for (const section of ["tools", "resources", "prompts"] as const) {
     const detailsOf = ({ details }: SurfaceDocument) => Object.entries(details?.[section] ?? {});
-    for (const [at, old, next] of matched(detailsOf(before), detailsOf(after)).kept) {
+    for (const [at, old, next] of matchByName(detailsOf(before), detailsOf(after)).kept) {
       const [had, has] = before.details?.fields
         ? [old.roles, next.roles]
         : [before, after].map((it) => rolesOffered(it, section, at));
@@ -105,10 +108,10 @@ export function isGuardLost(
   { inputSchema: { properties = {} } }: ListedTool,
 ): boolean {
   if (part === "confirm") return to === undefined;
-  if (part === "where") return !isWithin(conditionsIn(to), conditionsIn(from));
+  if (part === "where") return !impliesAll(parseConditions(to), parseConditions(from));
   if (part !== "set") return false;
-  const now = assignmentsIn(to);
-  return [...assignmentsIn(from)].some(
+  const now = parseAssignments(to);
+  return [...parseAssignments(from)].some(
     ([field, source]) =>
       now.get(field) !== source &&
       (source.startsWith("the caller") || Object.hasOwn(properties, field)),

@@ -1,5 +1,5 @@
 import { type ChangeRule, changeRules, type Impact } from "../diagnostics/rules.js";
-import type { Worded } from "./document.js";
+import type { Described } from "./document.js";
 
 export interface Change {
   readonly rule: ChangeRule;
@@ -19,58 +19,60 @@ export function impactOf({ rule }: Difference): Impact {
 export interface Matched<T> {
   readonly kept: (readonly [name: string, before: T, after: T])[];
   readonly added: (readonly [name: string, value: T])[];
-  /** `heir` is the one newcomer that looks like it, which is then not among the added. */
-  readonly removed: { readonly name: string; readonly heir: string | undefined }[];
+  /** `renamedTo` is the one newcomer that looks like it, which is then not among the added. */
+  readonly removed: { readonly name: string; readonly renamedTo: string | undefined }[];
 }
 
 /** Pairs two collections by name. `likeness` gives a text that a renaming leaves the same. */
-export function matched<T>(
+export function matchByName<T>(
   before: readonly (readonly [string, T])[],
   after: readonly (readonly [string, T])[],
-  likeness?: (value: T) => unknown,
+  fingerprint?: (value: T) => unknown,
 ): Matched<T> {
   const [old, next] = [new Map(before), new Map(after)];
   const gone = before.filter(([name]) => !next.has(name));
   const fresh = after.filter(([name]) => !old.has(name));
   const [goneAlike, freshAlike] = [gone, fresh].map((entries) => {
     const groups = new Map<string, string[]>();
-    for (const [name, value] of likeness ? entries : []) {
-      const key = JSON.stringify(likeness?.(value));
+    for (const [name, value] of fingerprint ? entries : []) {
+      const key = JSON.stringify(fingerprint?.(value));
       groups.set(key, [...(groups.get(key) ?? []).slice(0, 1), name]);
     }
     return groups;
   });
   const removed = gone.map(([name, value]) => {
-    const key = JSON.stringify(likeness?.(value));
-    const [heir, rival] = freshAlike?.get(key) ?? [];
+    const key = JSON.stringify(fingerprint?.(value));
+    const [renamedTo, another] = freshAlike?.get(key) ?? [];
     return {
       name,
-      heir: rival === undefined && goneAlike?.get(key)?.length === 1 ? heir : undefined,
+      renamedTo: another === undefined && goneAlike?.get(key)?.length === 1 ? renamedTo : undefined,
     };
   });
-  const heirs = new Set(removed.map(({ heir }) => heir));
+  const renameTargets = new Set(removed.map(({ renamedTo }) => renamedTo));
   return {
     kept: before.flatMap(([name, value]) => {
       const now = next.get(name);
       return now === undefined ? [] : [[name, value, now] as const];
     }),
-    added: fresh.filter(([name]) => !heirs.has(name)),
+    added: fresh.filter(([name]) => !renameTargets.has(name)),
     removed,
   };
 }
 
-export function named<T extends Worded>(all: readonly T[]): (readonly [string, T])[] {
+export function entriesByName<T extends Described>(all: readonly T[]): (readonly [string, T])[] {
   return all.map((it) => [it.name, it]);
 }
 
-export function removal(noun: string, heir: string | undefined): string {
-  return heir === undefined ? `the ${noun} is removed` : `the ${noun} is renamed to ${heir}`;
+export function removalMessage(noun: string, renamedTo: string | undefined): string {
+  return renamedTo === undefined
+    ? `the ${noun} is removed`
+    : `the ${noun} is renamed to ${renamedTo}`;
 }
 
-export function* rewording(
+export function* textChanges(
   at: string,
-  before: Omit<Worded, "name">,
-  after: Omit<Worded, "name">,
+  before: Omit<Described, "name">,
+  after: Omit<Described, "name">,
 ): Generator<Difference> {
   for (const key of ["title", "description"] as const)
     if (before[key] !== after[key]) yield { rule: "reworded", at, message: `the ${key} changes` };

@@ -1,17 +1,17 @@
 import { impacts } from "../diagnostics/rules.js";
 import { joinList } from "../runtime/text/wording.js";
-import { audienceChanges, exposures } from "./access.js";
+import { audienceChanges, exposureChanges } from "./access.js";
 import {
   type Change,
   type Difference,
   impactOf,
-  matched,
-  named,
-  removal,
-  rewording,
+  matchByName,
+  entriesByName,
+  removalMessage,
+  textChanges,
 } from "./change.js";
-import type { Detail, Schema, SurfaceDocument, Worded } from "./document.js";
-import { argumentChanges, withStrings } from "./inputs.js";
+import type { Detail, Schema, SurfaceDocument, Described } from "./document.js";
+import { argumentChanges, withStringFormats } from "./inputs.js";
 import { fieldChanges } from "./outputs.js";
 import { roleChanges } from "./roles.js";
 import { toolChanges } from "./tools.js";
@@ -37,7 +37,7 @@ export function changesBetween(old: SurfaceDocument, next: SurfaceDocument): Cha
         : [],
     ),
     ...audienceChanges(before, after),
-    ...on("field", exposures(before, after)),
+    ...on("field", exposureChanges(before, after)),
     ...on("field", unitChanges(before, after)),
     ...on("toolset", toolsetChanges(before, after)),
     ...on("tool", memberChanges("tool", toolsOf(before), toolsOf(after), toolChanges)),
@@ -58,7 +58,7 @@ function* serverChanges(before: SurfaceDocument, after: SurfaceDocument): Genera
   const [was, is] = [before, after].map(({ listed }) => (listed ? "on_demand" : "list"));
   if (was !== is)
     yield { rule: "discovery-changed", at, message: `discovery changes from ${was} to ${is}` };
-  yield* rewording(at, before.server, after.server);
+  yield* textChanges(at, before.server, after.server);
   if (before.instructions !== after.instructions)
     yield { rule: "reworded", at, message: "the instructions change" };
 }
@@ -66,16 +66,16 @@ function* serverChanges(before: SurfaceDocument, after: SurfaceDocument): Genera
 /** A listing has a unit only among its words, though each number then means something else. */
 function* unitChanges(before: SurfaceDocument, after: SurfaceDocument): Generator<Difference> {
   const unitsOf = ({ details }: SurfaceDocument) => Object.entries(details?.units ?? {});
-  for (const [at, old, next] of matched(unitsOf(before), unitsOf(after)).kept)
+  for (const [at, old, next] of matchByName(unitsOf(before), unitsOf(after)).kept)
     if (old !== next)
       yield { rule: "unit-changed", at, message: `the unit changes from ${old} to ${next}` };
 }
 
 function* toolsetChanges(before: SurfaceDocument, after: SurfaceDocument): Generator<Difference> {
   const setsOf = ({ details }: SurfaceDocument) => Object.entries(details?.toolsets ?? {});
-  const { kept, added, removed } = matched(setsOf(before), setsOf(after), (tools) => tools);
-  for (const { name, heir } of removed)
-    yield { rule: "toolset-narrowed", at: name, message: removal("toolset", heir) };
+  const { kept, added, removed } = matchByName(setsOf(before), setsOf(after), (tools) => tools);
+  for (const { name, renamedTo } of removed)
+    yield { rule: "toolset-narrowed", at: name, message: removalMessage("toolset", renamedTo) };
   for (const [at] of added) yield { rule: "added", at, message: "the toolset is new" };
   const existing = new Set(after.tools.map(({ name }) => name));
   for (const [at, old, next] of kept) {
@@ -88,24 +88,28 @@ function* toolsetChanges(before: SurfaceDocument, after: SurfaceDocument): Gener
   }
 }
 
-function* memberChanges<T extends Worded>(
+function* memberChanges<T extends Described>(
   noun: "tool" | "resource" | "prompt",
   before: readonly T[],
   after: readonly T[],
   changesOf: (before: T, after: T) => Iterable<Difference>,
 ): Generator<Difference> {
-  const { kept, added, removed } = matched(named(before), named(after), (it) => ({
-    ...it,
-    name: "",
-    roles: undefined,
-  }));
-  for (const { name, heir } of removed)
-    yield { rule: `${noun}-removed`, at: name, message: removal(noun, heir) };
+  const { kept, added, removed } = matchByName(
+    entriesByName(before),
+    entriesByName(after),
+    (it) => ({
+      ...it,
+      name: "",
+      roles: undefined,
+    }),
+  );
+  for (const { name, renamedTo } of removed)
+    yield { rule: `${noun}-removed`, at: name, message: removalMessage(noun, renamedTo) };
   for (const [at] of added) yield { rule: "added", at, message: `the ${noun} is new` };
   for (const [, old, next] of kept) yield* changesOf(old, next);
 }
 
-function detailed<T extends Worded>(
+function withDetails<T extends Described>(
   all: readonly T[],
   details: Record<string, Detail> = {},
 ): (T & Detail)[] {
@@ -114,7 +118,7 @@ function detailed<T extends Worded>(
 }
 
 function toolsOf({ tools, details }: SurfaceDocument) {
-  return detailed(tools, details?.tools);
+  return withDetails(tools, details?.tools);
 }
 
 type Resource = SurfaceDocument["resources"][number] & Detail;
@@ -124,7 +128,7 @@ function resourcesOf({ resources, resourceTemplates, details }: SurfaceDocument)
     ...rest,
     uri: uriTemplate,
   }));
-  return detailed([...resources, ...templates], details?.resources);
+  return withDetails([...resources, ...templates], details?.resources);
 }
 
 function* resourceChanges(before: Resource, after: Resource): Generator<Difference> {
@@ -140,22 +144,24 @@ function* resourceChanges(before: Resource, after: Resource): Generator<Differen
     yield { rule: "format-changed", at, message };
   }
   if (before.row) yield* fieldChanges(at, before.row, after.row ?? {});
-  yield* rewording(at, before, after);
+  yield* textChanges(at, before, after);
 }
 
-type Prompt = Worded & { readonly input: Schema };
+type Prompt = Described & { readonly input: Schema };
 
 function promptsOf({ prompts, details }: SurfaceDocument): Prompt[] {
-  return detailed(prompts, details?.prompts).map(({ arguments: all, input, strings, ...rest }) => {
-    const listed = {
-      properties: Object.fromEntries(all.map(({ name, description }) => [name, { description }])),
-      required: all.filter(({ required }) => required).map(({ name }) => name),
-    };
-    return { ...rest, input: withStrings(input ?? listed, strings) };
-  });
+  return withDetails(prompts, details?.prompts).map(
+    ({ arguments: all, input, strings, ...rest }) => {
+      const listed = {
+        properties: Object.fromEntries(all.map(({ name, description }) => [name, { description }])),
+        required: all.filter(({ required }) => required).map(({ name }) => name),
+      };
+      return { ...rest, input: withStringFormats(input ?? listed, strings) };
+    },
+  );
 }
 
 function* promptChanges(before: Prompt, after: Prompt): Generator<Difference> {
   yield* argumentChanges(after.name, before.input, after.input);
-  yield* rewording(after.name, before, after);
+  yield* textChanges(after.name, before, after);
 }

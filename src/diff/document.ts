@@ -33,9 +33,9 @@ const schema: z.ZodType<Schema> = z.lazy(() =>
   scalar.extend({ items: schema.optional(), properties: z.record(z.string(), schema).optional() }),
 );
 
-const worded = z.object({ name: z.string(), title: text, description: text });
+const described = z.object({ name: z.string(), title: text, description: text });
 
-const tool = worded.extend({
+const tool = described.extend({
   inputSchema: schema,
   outputSchema: schema,
   annotations: z.record(z.string(), z.boolean()),
@@ -51,16 +51,18 @@ const detail = z.object({
 
 const details = z.record(z.string(), detail);
 
-const resource = worded.extend({ uri: z.string(), mimeType: text });
-const template = worded.extend({ uriTemplate: z.string(), mimeType: text });
-const prompt = worded.extend({ arguments: z.array(worded.extend({ required: z.boolean() })) });
+const resource = described.extend({ uri: z.string(), mimeType: text });
+const template = described.extend({ uriTemplate: z.string(), mimeType: text });
+const prompt = described.extend({
+  arguments: z.array(described.extend({ required: z.boolean() })),
+});
 
 /** A role's list only names what it gets unchanged. */
 const orNames = <Item extends z.ZodType>(item: Item) => z.array(z.union([z.string(), item]));
 
 const documentSchema = z.object({
   format: z.literal([1, surfaceFormat]),
-  server: worded,
+  server: described,
   instructions: z.string(),
   listed: z.array(tool).optional(),
   tools: z.array(tool),
@@ -97,7 +99,7 @@ const documentSchema = z.object({
 export type SurfaceDocument = z.infer<typeof documentSchema>;
 export type ListedTool = z.infer<typeof tool>;
 export type Detail = z.infer<typeof detail>;
-export type Worded = z.infer<typeof worded>;
+export type Described = z.infer<typeof described>;
 
 /** `origin` names the text in an error. */
 export function readDocument(json: string, origin: string): SurfaceDocument {

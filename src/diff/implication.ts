@@ -3,7 +3,7 @@ import { isValues, type Json } from "../runtime/values/json.js";
 import type { Condition } from "./rules-text.js";
 
 /** Whether every record that meets `after` is sure to meet `before`. What cannot be shown counts as no. */
-export function isWithin(after: readonly Condition[], before: readonly Condition[]): boolean {
+export function impliesAll(after: readonly Condition[], before: readonly Condition[]): boolean {
   return before.every((old) => after.some((next) => next.path === old.path && implies(next, old)));
 }
 

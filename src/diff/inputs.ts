@@ -2,16 +2,20 @@ import { isDeepStrictEqual } from "node:util";
 import { quote, joinList } from "../runtime/text/wording.js";
 import { compare } from "../runtime/values/compare.js";
 import { mapFields } from "../runtime/values/field.js";
-import { type Difference, matched, removal } from "./change.js";
+import { type Difference, matchByName, removalMessage } from "./change.js";
 import type { Detail, Schema } from "./document.js";
 
 /** A schema with the types and limits that travel inside its strings. */
-export function withStrings(schema: Schema, strings: Detail["strings"] = {}, path = ""): Schema {
+export function withStringFormats(
+  schema: Schema,
+  strings: Detail["strings"] = {},
+  path = "",
+): Schema {
   const { items, properties } = schema;
-  if (items) return { ...schema, items: withStrings(items, strings, path) };
+  if (items) return { ...schema, items: withStringFormats(items, strings, path) };
   if (!properties) return { ...schema, ...(Object.hasOwn(strings, path) && strings[path]) };
   const inner = (it: Schema, name: string) =>
-    withStrings(it, strings, path ? `${path}.${name}` : name);
+    withStringFormats(it, strings, path ? `${path}.${name}` : name);
   return { ...schema, properties: mapFields(properties, inner) };
 }
 
@@ -21,13 +25,17 @@ export function* argumentChanges(
   before: Schema,
   after: Schema,
 ): Generator<Difference> {
-  const { kept, added, removed } = matched(
+  const { kept, added, removed } = matchByName(
     Object.entries(before.properties ?? {}),
     Object.entries(after.properties ?? {}),
     typeOf,
   );
-  for (const { name, heir } of removed)
-    yield { rule: "argument-removed", at: `${owner}.${name}`, message: removal("argument", heir) };
+  for (const { name, renamedTo } of removed)
+    yield {
+      rule: "argument-removed",
+      at: `${owner}.${name}`,
+      message: removalMessage("argument", renamedTo),
+    };
   for (const [name] of added) {
     const at = `${owner}.${name}`;
     yield after.required?.includes(name)
@@ -57,7 +65,7 @@ function typeOf({ type, format, items, enum: choices }: Schema): string {
   return choices ? "enum" : (format ?? type ?? "any");
 }
 
-function verdict(at: string, isWider: boolean, message: string): Difference {
+function argumentChange(at: string, isWider: boolean, message: string): Difference {
   return { rule: isWider ? "argument-widened" : "argument-narrowed", at, message };
 }
 
@@ -86,7 +94,7 @@ function* valueChanges(
     const isWider =
       (before.type === "string" && was !== "json" && !isItem && is === "string") ||
       ["integer number", "bigint decimal"].includes(`${was} ${is}`);
-    yield verdict(at, isWider, `the type changes from ${was} to ${is}`);
+    yield argumentChange(at, isWider, `the type changes from ${was} to ${is}`);
     if (!isWider) return;
   } else if (before.properties) yield* argumentChanges(at, before, after);
   else if (before.enum && after.enum) yield* choiceChanges(at, before.enum, after.enum);
@@ -100,12 +108,12 @@ function* valueChanges(
     const isWider =
       to === undefined ||
       (from !== undefined && compare({ type: "decimal" }, to, from) * limits[name] >= 0);
-    yield verdict(at, isWider, `${name} changes from ${old ?? "none"} to ${next ?? "none"}`);
+    yield argumentChange(at, isWider, `${name} changes from ${old ?? "none"} to ${next ?? "none"}`);
   }
   // Whether one pattern holds another is not decided, so any new one counts as tighter.
   if (before.pattern !== after.pattern) {
     const message = `the pattern changes from ${quote(before.pattern)} to ${quote(after.pattern)}`;
-    yield verdict(at, after.pattern === undefined, message);
+    yield argumentChange(at, after.pattern === undefined, message);
   }
 }
 
@@ -116,6 +124,6 @@ function* choiceChanges(at: string, before: string[], after: string[]): Generato
     return joinList(only.length > 6 ? [...shown, `${only.length - 6} more`] : shown, "and");
   };
   const [lost, gained] = [beyond(before, new Set(after)), beyond(after, new Set(before))];
-  if (lost) yield verdict(at, false, `it no longer accepts ${lost}`);
-  if (gained) yield verdict(at, true, `it now accepts ${gained}`);
+  if (lost) yield argumentChange(at, false, `it no longer accepts ${lost}`);
+  if (gained) yield argumentChange(at, true, `it now accepts ${gained}`);
 }

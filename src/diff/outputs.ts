@@ -1,4 +1,4 @@
-import { type Difference, matched, removal } from "./change.js";
+import { type Difference, matchByName, removalMessage } from "./change.js";
 import type { Schema } from "./document.js";
 
 function typeOf({ type, items }: Schema): string {
@@ -7,16 +7,16 @@ function typeOf({ type, items }: Schema): string {
 
 /** Outputs may only narrow: whatever `after` promises, `before` must allow. */
 export function* fieldChanges(owner: string, before: Schema, after: Schema): Generator<Difference> {
-  const { kept, added, removed } = matched(
+  const { kept, added, removed } = matchByName(
     Object.entries(before.properties ?? {}),
     Object.entries(after.properties ?? {}),
     typeOf,
   );
-  for (const { name, heir } of removed)
+  for (const { name, renamedTo } of removed)
     yield {
       rule: "output-removed",
       at: `${owner}.${name}`,
-      message: removal("result's field", heir),
+      message: removalMessage("result's field", renamedTo),
     };
   for (const [name] of added)
     yield { rule: "added", at: `${owner}.${name}`, message: "the result's field is new" };
@@ -66,9 +66,9 @@ export function* resultChanges(at: string, before: Result, after: Result): Gener
   const [old = [], next = []] = [before.row, after.row].map((it) =>
     Object.keys(it.properties ?? {}),
   );
-  const isWhole = old.every((name) => next.includes(name));
+  const keepsAllColumns = old.every((name) => next.includes(name));
   const moved = old.find((name, index) => next[index] !== name);
-  if (is === "table" && isWhole && moved !== undefined)
+  if (is === "table" && keepsAllColumns && moved !== undefined)
     yield {
       rule: "columns-moved",
       at,

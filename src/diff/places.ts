@@ -2,8 +2,8 @@ import type { Server, SpecField } from "../model/model.js";
 import { splitPath } from "../runtime/values/paths.js";
 import type { Place } from "../spec/place.js";
 import { shownFields } from "../surface/details.js";
-import { originOf } from "./alike.js";
 import type { Change } from "./change.js";
+import { originOf } from "./origins.js";
 
 /** Where the spec has what changed or, if that is gone, what held it. */
 export function placeOf(change: Change, server: Server): Place {

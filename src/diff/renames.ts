@@ -27,10 +27,10 @@ export function withNewNames(
     const target = link && entities.find(({ table }) => table === link.table());
     if (target) return [name, ...newPath(rest, target.table.fields, target.name)];
     const same = all.find(([it]) => it === name);
-    const heir = all.find(
+    const successor = all.find(
       ([it, { renamedFrom }]) => renamedFrom === name && !(same && wasThere(`${owner}.${it}`)),
     );
-    const [now = name, field] = heir ?? same ?? [];
+    const [now = name, field] = successor ?? same ?? [];
     return [now, ...newPath(rest, field?.fields, `${owner}.${name}`)];
   }
 

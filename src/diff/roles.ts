@@ -1,6 +1,6 @@
 import { authChanges, grantChanges } from "./access.js";
 import { type Difference, impactOf } from "./change.js";
-import type { SurfaceDocument, Worded } from "./document.js";
+import type { SurfaceDocument, Described } from "./document.js";
 
 type Compare = (before: SurfaceDocument, after: SurfaceDocument) => Difference[];
 
@@ -14,8 +14,8 @@ export function* roleChanges(
   const [had, has] = [before, after].map(({ details }) => details?.auth);
   if (has && !had)
     yield { rule: "access-narrowed", at, message: "callers over HTTP must now authenticate" };
-  for (const way of has ? (had ?? []).filter((it) => !has.includes(it)) : [])
-    yield { rule: "access-narrowed", at, message: `${way} is no longer accepted` };
+  for (const method of has ? (had ?? []).filter((it) => !has.includes(it)) : [])
+    yield { rule: "access-narrowed", at, message: `${method} is no longer accepted` };
   if (after.roles && !before.roles)
     yield { rule: "access-narrowed", at, message: "callers must now have a role" };
 
@@ -43,7 +43,7 @@ function seenBy(
 ): SurfaceDocument {
   if (role === undefined) return whole;
   const own = new Map(Object.entries(roles)).get(role);
-  const filled = <Item extends Worded>(
+  const filled = <Item extends Described>(
     all: readonly Item[],
     items: readonly (string | Item)[] = [],
   ) =>

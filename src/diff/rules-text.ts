@@ -33,7 +33,7 @@ function partsOf(text: string, separator: RegExp): string[] {
 }
 
 /** `status eq "open" and team eq {"claim":"team"}` */
-export function conditionsIn(text = ""): Condition[] {
+export function parseConditions(text = ""): Condition[] {
   return partsOf(text, / and /g).map((part) => {
     const [path = "", operator = "", ...value] = part.split(" ");
     return { path, operator, value: parseExactJson(value.join(" ")) ?? part };
@@ -41,19 +41,19 @@ export function conditionsIn(text = ""): Condition[] {
 }
 
 /** `read, update; where team eq 1; without salary` */
-export function grantIn(text = ""): Grant {
+export function parseGrant(text = ""): Grant {
   const [can = "", ...clauses] = partsOf(text, /; /g);
   const clause = (start: string) =>
     clauses.find((it) => it.startsWith(start))?.slice(start.length) ?? "";
   return {
     can: partsOf(can, /, /g),
-    where: conditionsIn(clause("where ")),
+    where: parseConditions(clause("where ")),
     hide: partsOf(clause("without "), /, /g),
   };
 }
 
 /** `author = the caller, status = "open"`, by field. */
-export function assignmentsIn(text = ""): Map<string, string> {
+export function parseAssignments(text = ""): Map<string, string> {
   return new Map(
     partsOf(text, /, /g).map((part) => {
       const [field = "", ...value] = part.split(" = ");

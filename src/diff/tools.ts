@@ -1,14 +1,14 @@
 import { quote, shorten } from "../runtime/text/wording.js";
 import { isGuardLost } from "./access.js";
-import { type Difference, rewording } from "./change.js";
+import { type Difference, textChanges } from "./change.js";
 import type { Detail, ListedTool } from "./document.js";
-import { argumentChanges, withStrings } from "./inputs.js";
+import { argumentChanges, withStringFormats } from "./inputs.js";
 import { resultChanges } from "./outputs.js";
 
 export type DetailedTool = ListedTool & Detail;
 
 /** The value of each annotation that lets a host ask less. The protocol's default is the other. */
-const promises = {
+const safeValues = {
   readOnlyHint: true,
   destructiveHint: false,
   idempotentHint: true,
@@ -19,18 +19,18 @@ export function* toolChanges(before: DetailedTool, after: DetailedTool): Generat
   const at = after.name;
   yield* argumentChanges(
     at,
-    withStrings(before.inputSchema, before.strings),
-    withStrings(after.inputSchema, after.strings),
+    withStringFormats(before.inputSchema, before.strings),
+    withStringFormats(after.inputSchema, after.strings),
   );
   yield* resultChanges(
     at,
     { schema: before.outputSchema, row: before.row },
     { schema: after.outputSchema, row: after.row },
   );
-  for (const [name, promise] of Object.entries(promises)) {
-    const [was, is] = [before, after].map(({ annotations }) => annotations[name] === promise);
+  for (const [name, safeValue] of Object.entries(safeValues)) {
+    const [was, is] = [before, after].map(({ annotations }) => annotations[name] === safeValue);
     if (was === is) continue;
-    const message = `${name} is now ${String(is ? promise : !promise)}`;
+    const message = `${name} is now ${String(is ? safeValue : !safeValue)}`;
     yield { rule: is ? "annotation-strengthened" : "annotation-weakened", at, message };
   }
   yield* behaviourChanges(before, after);
@@ -38,7 +38,7 @@ export function* toolChanges(before: DetailedTool, after: DetailedTool): Generat
     /^Deprecated[:.]/.test(description),
   );
   if (is && !was) yield { rule: "deprecated", at, message: "the tool is now deprecated" };
-  else yield* rewording(at, before, after);
+  else yield* textChanges(at, before, after);
 }
 
 function* behaviourChanges(before: DetailedTool, after: DetailedTool): Generator<Difference> {

@@ -4,10 +4,10 @@ import type { Tool } from "../model/tools/tool.js";
 import { termsOf } from "../runtime/discovery/terms.js";
 import { introductionOf } from "../surface/declaration.js";
 import type { ToolSurface } from "../surface/surface.js";
-import type { Finding, Subject } from "./rule.js";
+import type { Finding, LintContext } from "./rule.js";
 
 /** The surface knows which tools it has no words for, and has said so. */
-export function* needsDescription({ server, diagnostics }: Subject): Generator<Finding> {
+export function* needsDescription({ server, diagnostics }: LintContext): Generator<Finding> {
   const reported = diagnostics.filter((it) => it.code === "needs-description");
   for (const { name, place } of server.tools) {
     const { file, excerpt } = place.key.location;
@@ -18,7 +18,7 @@ export function* needsDescription({ server, diagnostics }: Subject): Generator<F
   }
 }
 
-interface Worded {
+interface ToolWords {
   readonly tool: Tool;
   /** Synonyms and plurals count as one word. */
   readonly name: readonly string[];
@@ -31,7 +31,7 @@ function wordsOf(text: string): string[] {
   return termsOf(text.replaceAll("_", " ").replace(/\b(?:to|from|on|in|my)\b/gi, "$&0"));
 }
 
-function worded({ tool, declaration }: ToolSurface): Worded[] {
+function toolWordsOf({ tool, declaration }: ToolSurface): ToolWords[] {
   // Only one of an entity's tools says what a record is, which does not tell it from the others.
   const text = tool.entity
     ? declaration.description.replace(introductionOf(tool.entity), "")
@@ -42,7 +42,7 @@ function worded({ tool, declaration }: ToolSurface): Worded[] {
   return [{ tool, name: wordsOf(tool.name), text: words.join(" "), words: new Set(words) }];
 }
 
-function areConfusable(a: Worded, b: Worded): boolean {
+function areConfusable(a: ToolWords, b: ToolWords): boolean {
   if (a.text === b.text) return a.text !== "" && keyOf(a.tool) === keyOf(b.tool);
   // Derived descriptions share most of their words, and the rest is what matters.
   if (a.tool.entity || b.tool.entity) return false;
@@ -51,8 +51,8 @@ function areConfusable(a: Worded, b: Worded): boolean {
   const shared = more.size - extra.length;
   const overlap = shared / (fewer.size + extra.length);
   if (a.name.join() === b.name.join()) return overlap > 0.5;
-  const isTold = extra.some((word) => a.name.includes(word) !== b.name.includes(word));
-  return shared === fewer.size && extra.length > 0 && overlap >= 0.75 && !isTold;
+  const isDistinguished = extra.some((word) => a.name.includes(word) !== b.name.includes(word));
+  return shared === fewer.size && extra.length > 0 && overlap >= 0.75 && !isDistinguished;
 }
 
 /** Two ways to look a record up are told apart by what they take. */
@@ -61,9 +61,9 @@ function keyOf(tool: Tool): string {
   return writes ? "" : key.map(({ path }) => path).join();
 }
 
-export function* similarTools({ surface }: Subject): Generator<Finding> {
-  const seen: Worded[] = [];
-  for (const one of surface.tools.flatMap(worded)) {
+export function* similarTools({ surface }: LintContext): Generator<Finding> {
+  const seen: ToolWords[] = [];
+  for (const one of surface.tools.flatMap(toolWordsOf)) {
     const other = seen.find((it) => areConfusable(it, one))?.tool;
     seen.push(one);
     if (!other) continue;

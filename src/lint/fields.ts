@@ -4,13 +4,13 @@ import { pathsQueriedBy, pathsShownBy } from "../model/tools/usage.js";
 import { parsePath } from "../runtime/values/path-parser.js";
 import { shownPaths } from "../surface/resources.js";
 
-export interface Located {
+export interface LocatedField {
   /** Dotted, from the entity, tool or prompt. */
   readonly at: string;
   readonly name: string;
   readonly field: SpecField;
   /** The objects around it, innermost first. */
-  readonly around: readonly Located[];
+  readonly ancestors: readonly LocatedField[];
   readonly siblings: SpecFields;
 }
 
@@ -18,12 +18,12 @@ export interface Located {
 export function visibleFields(
   owner: string,
   siblings: SpecFields,
-  around: readonly Located[] = [],
-): Located[] {
+  ancestors: readonly LocatedField[] = [],
+): LocatedField[] {
   return Object.entries(siblings).flatMap(([name, field]) => {
     if (field.hidden) return [];
-    const own = { at: `${owner}.${name}`, name, field, around, siblings };
-    return [own, ...visibleFields(own.at, field.fields ?? {}, [own, ...around])];
+    const own = { at: `${owner}.${name}`, name, field, ancestors, siblings };
+    return [own, ...visibleFields(own.at, field.fields ?? {}, [own, ...ancestors])];
   });
 }
 

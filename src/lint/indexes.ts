@@ -7,7 +7,7 @@ import { traitsOf } from "../model/tools/kinds.js";
 import type { Filter } from "../model/tools/tool.js";
 import { hasFewValues, isLarge } from "../runtime/values/field.js";
 import { parsePath } from "../runtime/values/path-parser.js";
-import type { Finding, Subject } from "./rule.js";
+import type { Finding, LintContext } from "./rule.js";
 
 /** No index would pay for these, so there is nothing to fix. */
 function isBroad({ table }: Entity, { path, operator }: Filter): boolean {
@@ -31,7 +31,7 @@ function remedyFor(server: Server, entity: Entity, { path, operator }: Filter): 
     : `give ${code(target.name)} ${code(`indexes: [[${localPath}]]`)}`;
 }
 
-export function* unindexedFilter({ server }: Subject): Generator<Finding> {
+export function* unindexedFilter({ server }: LintContext): Generator<Finding> {
   const { isManaged, types } = server.storage;
   if (!isManaged || databasesAmong(types).length === 0) return;
   for (const tool of server.tools) {

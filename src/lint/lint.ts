@@ -5,7 +5,7 @@ import type { Server } from "../model/model.js";
 import type { Surface } from "../surface/surface.js";
 import { needsDescription, similarTools } from "./descriptions.js";
 import { unindexedFilter } from "./indexes.js";
-import { unreachableEntity, unreachableTool } from "./reach.js";
+import { unreachableEntity, unreachableTool } from "./reachability.js";
 import type { Rule } from "./rule.js";
 import { exposedSecret, secretInOutput } from "./secrets.js";
 import { longName, manyResources, tooManyArguments, tooManyTools } from "./sizes.js";

@@ -3,7 +3,7 @@ import type { Server } from "../model/model.js";
 import type { Place } from "../spec/place.js";
 import type { Surface } from "../surface/surface.js";
 
-export interface Subject {
+export interface LintContext {
   readonly server: Server;
   readonly surface: Surface;
   /** What the compiler has reported already. */
@@ -20,4 +20,4 @@ export interface Finding {
   readonly related?: Place;
 }
 
-export type Rule = (subject: Subject) => Iterable<Finding>;
+export type Rule = (context: LintContext) => Iterable<Finding>;

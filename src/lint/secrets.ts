@@ -1,11 +1,11 @@
 import { code } from "../diagnostics/diagnostic.js";
 import { looksSecret } from "../naming/secrets.js";
 import { revealedFields, visibleFields } from "./fields.js";
-import type { Finding, Subject } from "./rule.js";
+import type { Finding, LintContext } from "./rule.js";
 
 const harm = "so it reaches the model and the chat's history";
 
-export function* exposedSecret({ server }: Subject): Generator<Finding> {
+export function* exposedSecret({ server }: LintContext): Generator<Finding> {
   const revealed = revealedFields(server);
   for (const { name: entity, table } of server.entities) {
     for (const { at, name, field } of visibleFields(entity, table.fields)) {
@@ -23,7 +23,7 @@ export function* exposedSecret({ server }: Subject): Generator<Finding> {
   }
 }
 
-export function* secretInOutput({ server }: Subject): Generator<Finding> {
+export function* secretInOutput({ server }: LintContext): Generator<Finding> {
   for (const tool of server.tools) {
     if (tool.entity) continue;
     for (const { at, name, field } of visibleFields(tool.name, tool.output ?? {})) {

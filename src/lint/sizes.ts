@@ -2,13 +2,13 @@ import { code } from "../diagnostics/diagnostic.js";
 import { groupBy } from "../model/group-by.js";
 import { maxListedTools } from "../model/limits.js";
 import { traitsOf } from "../model/tools/kinds.js";
-import type { Finding, Subject } from "./rule.js";
+import type { Finding, LintContext } from "./rule.js";
 
 const maxArguments = 20;
-const longestNames = 59;
-const maxAlike = 10;
+const maxJoinedNameLength = 59;
+const maxSimilarResources = 10;
 
-export function* tooManyTools({ server }: Subject): Generator<Finding> {
+export function* tooManyTools({ server }: LintContext): Generator<Finding> {
   const { tools, toolsets, discovery, name, place } = server;
   if (discovery === "on_demand" || tools.length <= maxListedTools) return;
   const inSmallSets = new Set(
@@ -23,7 +23,7 @@ export function* tooManyTools({ server }: Subject): Generator<Finding> {
   };
 }
 
-export function* tooManyArguments({ server }: Subject): Generator<Finding> {
+export function* tooManyArguments({ server }: LintContext): Generator<Finding> {
   for (const tool of server.tools) {
     const { writes, inputFields: given, filters } = traitsOf(tool);
     const [{ length }, noun, key] = !tool.entity
@@ -41,24 +41,24 @@ export function* tooManyArguments({ server }: Subject): Generator<Finding> {
   }
 }
 
-export function* longName({ server }: Subject): Generator<Finding> {
+export function* longName({ server }: LintContext): Generator<Finding> {
   for (const { name, place } of server.discovery === "list" ? server.tools : []) {
     const length = server.name.length + name.length;
-    if (length <= longestNames) continue;
+    if (length <= maxJoinedNameLength) continue;
     yield {
       at: name,
       place: place.key,
-      message: `${code(server.name)} and ${code(name)} come to ${length} characters: hosts join them, and some leave out a tool past ${longestNames}`,
+      message: `${code(server.name)} and ${code(name)} come to ${length} characters: hosts join them, and some leave out a tool past ${maxJoinedNameLength}`,
       fix: "shorten either name",
     };
   }
 }
 
-export function* manyResources({ server }: Subject): Generator<Finding> {
+export function* manyResources({ server }: LintContext): Generator<Finding> {
   const fixed = server.resources.filter((it) => !it.entity || it.variables.length === 0);
   const families = groupBy(fixed, ({ uri }) => uri.replace(/[^/:=]*\/?$/, ""));
   for (const [stem, [first, ...rest]] of families) {
-    if (!first || rest.length < maxAlike) continue;
+    if (!first || rest.length < maxSimilarResources) continue;
     yield {
       at: first.name,
       place: first.place.key,

@@ -7,10 +7,10 @@ import { isBinary, isLarge } from "../runtime/values/field.js";
 import type { Place } from "../spec/place.js";
 import { shownPaths } from "../surface/resources.js";
 import { visibleFields } from "./fields.js";
-import type { Finding, Subject } from "./rule.js";
+import type { Finding, LintContext } from "./rule.js";
 
 const maxValues = 12;
-const longestShortText = 200;
+const maxShortTextLength = 200;
 const fewRecords = 5;
 
 /** The paths that a list shows by default, and where the spec chooses them. */
@@ -46,7 +46,7 @@ function leavesOf({ table }: Entity, path: string): SpecField[] {
     .filter(({ fields }) => !fields);
 }
 
-export function* wideSummary({ server }: Subject): Generator<Finding> {
+export function* wideSummary({ server }: LintContext): Generator<Finding> {
   for (const { at, key, place, entity, paths } of summariesOf(server)) {
     const { length } = paths.flatMap((path) => leavesOf(entity, path));
     if (length <= maxValues) continue;
@@ -59,14 +59,14 @@ export function* wideSummary({ server }: Subject): Generator<Finding> {
   }
 }
 
-export function* longSummary({ server }: Subject): Generator<Finding> {
+export function* longSummary({ server }: LintContext): Generator<Finding> {
   for (const { at, key, place, entity, paths } of summariesOf(server)) {
     for (const [index, path] of paths.entries()) {
       // Bytes show as their size, unless `returns` names them.
       const isWhole = key === "returns" && isBinary(fieldOf(entity.table.fields, path));
       const isLong = leavesOf(entity, path).some(
         ({ type, maxLength = Infinity }) =>
-          isLarge({ type }) && !isBinary({ type }) && maxLength > longestShortText,
+          isLarge({ type }) && !isBinary({ type }) && maxLength > maxShortTextLength,
       );
       if (!isWhole && !isLong) continue;
       yield {

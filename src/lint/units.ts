@@ -2,8 +2,8 @@ import { snakeCase } from "change-case";
 import { code } from "../diagnostics/diagnostic.js";
 import { fieldsOf } from "../model/tools/tool.js";
 import { isNumeric } from "../runtime/values/field.js";
-import { type Located, revealedFields, visibleFields } from "./fields.js";
-import type { Finding, Subject } from "./rule.js";
+import { type LocatedField, revealedFields, visibleFields } from "./fields.js";
+import type { Finding, LintContext } from "./rule.js";
 
 /** By a unit to suggest, the words that mean nothing without one. */
 const measures = Object.entries({
@@ -22,8 +22,8 @@ const unitWord =
   /(?:^|_)(?:usd|eur|gbp|rub|jpy|cents?|ms|millis|secs?|seconds|minutes|hours|days|kg|lbs?|km|cm|mm|px|celsius|percent|pct)(?:_|$)/;
 
 /** `price` in `max_price`, `price_per_night` and `price.low`. In `price_rank` it is `rank`. */
-function headOf({ name, around }: Located): string | undefined {
-  return [name, ...around.map((it) => it.name)]
+function headOf({ name, ancestors }: LocatedField): string | undefined {
+  return [name, ...ancestors.map((it) => it.name)]
     .flatMap((it) =>
       snakeCase(it)
         .replace(/_per_.*/, "")
@@ -34,8 +34,8 @@ function headOf({ name, around }: Located): string | undefined {
 }
 
 /** A description may hold the unit in any words, so it is given the benefit of the doubt. */
-function isExplained(located: Located): boolean {
-  return [located, ...located.around].some(
+function isExplained(located: LocatedField): boolean {
+  return [located, ...located.ancestors].some(
     ({ name, field, siblings }) =>
       (field.unit ?? field.description) !== undefined ||
       unitWord.test(snakeCase(name)) ||
@@ -45,7 +45,7 @@ function isExplained(located: Located): boolean {
   );
 }
 
-export function* needsUnit({ server }: Subject): Generator<Finding> {
+export function* needsUnit({ server }: LintContext): Generator<Finding> {
   const revealed = revealedFields(server);
   const all = [
     ...server.entities

@@ -8,24 +8,24 @@ interface Conversions {
   /** The types that can hold some of its values. */
   readonly narrower?: readonly StoredType[];
   /** The types that spell its values the same inside JSON. */
-  readonly alikeInJson?: readonly StoredType[];
+  readonly sameInJson?: readonly StoredType[];
   /** Whether SQL can make a list of one from a value. */
   readonly canWrap?: true;
 }
 
 const conversions: Record<StoredType, Conversions> = {
   text: { narrower: ["integer", "bigint"], canWrap: true },
-  uuid: { wider: ["text"], alikeInJson: ["text"], canWrap: true },
+  uuid: { wider: ["text"], sameInJson: ["text"], canWrap: true },
   integer: {
     wider: ["number", "bigint", "decimal", "text"],
-    alikeInJson: ["number"],
+    sameInJson: ["number"],
     canWrap: true,
   },
-  bigint: { wider: ["decimal", "text"], narrower: ["integer"], alikeInJson: ["decimal", "text"] },
+  bigint: { wider: ["decimal", "text"], narrower: ["integer"], sameInJson: ["decimal", "text"] },
   number: { wider: ["decimal", "text"], narrower: ["integer", "bigint"] },
-  decimal: { wider: ["text"], narrower: ["integer", "bigint", "number"], alikeInJson: ["text"] },
+  decimal: { wider: ["text"], narrower: ["integer", "bigint", "number"], sameInJson: ["text"] },
   boolean: {},
-  date: { wider: ["text", "datetime", "local datetime"], alikeInJson: ["text"], canWrap: true },
+  date: { wider: ["text", "datetime", "local datetime"], sameInJson: ["text"], canWrap: true },
   datetime: {},
   "local datetime": {},
   bytes: {},
@@ -34,11 +34,11 @@ const conversions: Record<StoredType, Conversions> = {
 };
 
 export function conversionOf(old: Column, next: Column, isInJson: boolean): Conversion {
-  const { wider, narrower, alikeInJson, canWrap } = conversions[old.type];
+  const { wider, narrower, sameInJson, canWrap } = conversions[old.type];
   if (old.list !== next.list)
     return canWrap && next.list && !isInJson && old.type === next.type ? "wrapped" : "emptied";
   if (old.type === next.type) return "same";
-  if (isInJson || next.list) return alikeInJson?.includes(next.type) ? "same" : "emptied";
+  if (isInJson || next.list) return sameInJson?.includes(next.type) ? "same" : "emptied";
   if (wider?.includes(next.type)) return "widened";
   return narrower?.includes(next.type) ? "narrowed" : "emptied";
 }

@@ -8,14 +8,14 @@ import type { Layout } from "../runtime/schema/layout.js";
 import type { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
 import { tablesAfter } from "./next-snapshot.js";
-import { type Allowed, differenceFrom } from "./pairs.js";
-import { readSnapshot } from "./past.js";
+import { type AllowedDrops, differenceFrom } from "./pairs.js";
+import { readSnapshot } from "./read-migrations.js";
 
 // No migration rewrites a data file. Where the files are all that a storage has, a change that would give
 // their values another meaning is refused.
 
-interface Review {
-  readonly allowed: Allowed;
+interface ReviewContext {
+  readonly allowed: AllowedDrops;
   readonly sources: Sources;
   readonly problems: Problems;
 }
@@ -24,16 +24,16 @@ interface Review {
 export function reviewDataFiles(
   server: Server,
   layouts: ReadonlyMap<Entity, Layout>,
-  { allowed, sources, problems }: Review,
+  { allowed, sources, problems }: ReviewContext,
 ): [string, string][] {
   const { types, isManaged } = server.storage;
-  const isLive = keepsDataFiles(types);
-  const isAlone = databasesAmong(types).length === 0;
-  if (!isManaged || !(isLive || isAlone)) return [];
-  const filed = server.entities.filter(({ data }) => data);
-  for (const { name, place, renamedFrom, table, data } of filed) {
-    refuseMoves(table.fields, data?.read.former ?? {}, isLive, problems);
-    if (isAlone && renamedFrom !== name && filed.some((it) => it.name === renamedFrom))
+  const isWritable = keepsDataFiles(types);
+  const hasNoDatabase = databasesAmong(types).length === 0;
+  if (!isManaged || !(isWritable || hasNoDatabase)) return [];
+  const withData = server.entities.filter(({ data }) => data);
+  for (const { name, place, renamedFrom, table, data } of withData) {
+    rejectRenames(table.fields, data?.read.former ?? {}, isWritable, problems);
+    if (hasNoDatabase && renamedFrom !== name && withData.some((it) => it.name === renamedFrom))
       problems.report(
         "impossible-change",
         place.at("renamedFrom"),
@@ -43,19 +43,19 @@ export function reviewDataFiles(
   }
 
   const file = join(dirname(server.file), "migrations", server.name, "data", "snapshot.json");
-  const past = readSnapshot(file, sources, problems);
-  const hasReferences = filed.some(({ table }) =>
+  const previous = readSnapshot(file, sources, problems);
+  const hasReferences = withData.some(({ table }) =>
     Object.values(table.fields).some(({ ref }) => ref),
   );
-  if (past === undefined || (past === "none" && !hasReferences)) return [];
-  const difference = differenceFrom(past === "none" ? {} : past.tables, layouts);
+  if (previous === undefined || (previous === "none" && !hasReferences)) return [];
+  const difference = differenceFrom(previous === "none" ? {} : previous.tables, layouts);
   for (const { entity, pairs } of difference.tables) {
     for (const { name, field, isRetargeted } of pairs) {
       const target = `${entity.name}.${name}`;
       if (!isRetargeted || !entity.data?.read.records.some((record) => name in record)) continue;
       // Files that are only read are written by the spec's author, who can say that they are up to date.
-      if (!isLive && allowed.includes(target)) continue;
-      const remedy = isLive
+      if (!isWritable && allowed.includes(target)) continue;
+      const remedy = isWritable
         ? "give the field a new name, or take its values out of the file"
         : `correct the file, and run \`mcpgen generate --allow-drop ${target}\``;
       problems.report(
@@ -67,14 +67,16 @@ export function reviewDataFiles(
     }
   }
   const next = { after: "", tables: tablesAfter(difference, () => false) };
-  return past !== "none" && digestOf(past) === digestOf(next) ? [] : [[file, snapshotText(next)]];
+  return previous !== "none" && digestOf(previous) === digestOf(next)
+    ? []
+    : [[file, snapshotText(next)]];
 }
 
 /** A file that is only read may keep an old name. One that is written to would get both. */
-function refuseMoves(
+function rejectRenames(
   fields: SpecFields,
   former: FormerFields,
-  isLive: boolean,
+  isWritable: boolean,
   problems: Problems,
 ): void {
   const isSwapped = (
@@ -91,7 +93,7 @@ function refuseMoves(
   ] of Object.entries(fields)) {
     const own = Object.hasOwn(former, name) ? former[name] : undefined;
     if (
-      (isLive && own?.name !== undefined) ||
+      (isWritable && own?.name !== undefined) ||
       (renamedFrom !== name && column === undefined && isSwapped(name))
     )
       problems.report(
@@ -103,7 +105,7 @@ function refuseMoves(
     const old = Object.keys(renamedValues).find(
       (it) =>
         renamedValues[it] !== it &&
-        (values.includes(it) || (isLive && Object.hasOwn(own?.values ?? {}, it))),
+        (values.includes(it) || (isWritable && Object.hasOwn(own?.values ?? {}, it))),
     );
     if (old !== undefined)
       problems.report(
@@ -112,6 +114,6 @@ function refuseMoves(
         `${code(old)} cannot be renamed in the data file, as no migration changes a file`,
         "replace it there, and remove `renamedValues`",
       );
-    refuseMoves(parts, own?.parts ?? {}, isLive, problems);
+    rejectRenames(parts, own?.parts ?? {}, isWritable, problems);
   }
 }

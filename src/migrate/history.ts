@@ -14,22 +14,22 @@ import type { Migration } from "../runtime/schema/migrations.js";
 import type { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
 import { reviewDataFiles } from "./data-files.js";
-import { type Allowed, reviewDifference } from "./losses.js";
+import { type AllowedDrops, reviewDifference } from "./losses.js";
 import { tablesAfter } from "./next-snapshot.js";
-import { allPairs, type ColumnPair, type Difference, differenceFrom } from "./pairs.js";
-import { readPast } from "./past.js";
+import { allPairs, type ColumnPair, type SchemaDifference, differenceFrom } from "./pairs.js";
+import { readMigrations } from "./read-migrations.js";
 
 export interface History {
   /** For each of the spec's engines, with the one that is due. */
   readonly migrations: ReadonlyMap<EngineName, readonly Migration[]>;
   /** By absolute path: the migrations that are due, and the snapshots after them. */
-  readonly due: ReadonlyMap<string, string>;
+  readonly pendingFiles: ReadonlyMap<string, string>;
 }
 
 /** Reads a server's migrations, and plans the next where the stored shape has changed. */
 export function historyOf(
   server: Server,
-  allowed: Allowed,
+  allowed: AllowedDrops,
   sources: Sources,
   problems: Problems,
 ): History {
@@ -37,48 +37,48 @@ export function historyOf(
     server.entities.map((entity) => [entity, layoutOf(indexedTable(server, entity))]),
   );
   const migrations = new Map<EngineName, Migration[]>();
-  const due = new Map(reviewDataFiles(server, layouts, { allowed, sources, problems }));
+  const pendingFiles = new Map(reviewDataFiles(server, layouts, { allowed, sources, problems }));
   const engines = server.storage.isManaged ? databasesAmong(server.storage.types) : [];
   for (const { name: engine, migrations: planner } of engines) {
     const folder = join(dirname(server.file), "migrations", server.name, engine);
-    const past = readPast(folder, planner, sources, problems);
-    if (!past || (server.entities.length === 0 && !past.snapshot)) continue;
-    migrations.set(engine, past.migrations);
+    const existing = readMigrations(folder, planner, sources, problems);
+    if (!existing || (server.entities.length === 0 && !existing.snapshot)) continue;
+    migrations.set(engine, existing.migrations);
 
     const used = new Set<string>();
-    const noting: Allowed = {
+    const recording: AllowedDrops = {
       includes: (target) => allowed.includes(target) && Boolean(used.add(target)),
     };
-    const difference = differenceFrom(past.snapshot?.tables ?? {}, layouts, noting);
-    reviewDifference(difference, server.place, { allowed: noting, problems });
+    const difference = differenceFrom(existing.snapshot?.tables ?? {}, layouts, recording);
+    reviewDifference(difference, server.place, { allowed: recording, problems });
     const sql = problems.failed ? "" : scriptOf(planner.plan(difference), difference, used);
-    const name = `${String(past.migrations.length + 1).padStart(4, "0")}_${past.snapshot ? summaryOf(difference) : "create"}`;
+    const name = `${String(existing.migrations.length + 1).padStart(4, "0")}_${existing.snapshot ? summaryOf(difference) : "create"}`;
     if (sql !== "") {
-      past.migrations.push({ name, sql });
-      due.set(join(folder, `${name}.sql`), sql);
+      existing.migrations.push({ name, sql });
+      pendingFiles.set(join(folder, `${name}.sql`), sql);
     }
     const snapshot = {
-      after: sql === "" ? (past.snapshot?.after ?? "") : name,
+      after: sql === "" ? (existing.snapshot?.after ?? "") : name,
       tables: tablesAfter(difference, planner.hasDefault),
     };
-    if (!past.snapshot || digestOf(past.snapshot) !== digestOf(snapshot))
-      due.set(join(folder, "snapshot.json"), snapshotText(snapshot));
+    if (!existing.snapshot || digestOf(existing.snapshot) !== digestOf(snapshot))
+      pendingFiles.set(join(folder, "snapshot.json"), snapshotText(snapshot));
   }
-  return { migrations, due };
+  return { migrations, pendingFiles };
 }
 
 /** `diff` reads the comments that name what is dropped. */
 function scriptOf(
   statements: readonly string[],
-  difference: Difference,
+  difference: SchemaDifference,
   dropped: ReadonlySet<string>,
 ): string {
-  const mayStrand = difference.tables
+  const needsChoiceCheck = difference.tables
     .flatMap(allPairs)
-    .some(({ stranded }) => stranded === "refused");
+    .some(({ invalidChoices }) => invalidChoices === "refused");
   const parts = [
     ...statements.map((statement) => `${statement};\n`),
-    ...(mayStrand ? [`${choicesCheck}\n`] : []),
+    ...(needsChoiceCheck ? [`${choicesCheck}\n`] : []),
   ];
   return parts.length === 0
     ? ""
@@ -86,7 +86,7 @@ function scriptOf(
 }
 
 /** A few words for the file's name. */
-function summaryOf(difference: Difference): string {
+function summaryOf(difference: SchemaDifference): string {
   const changes = [
     ...difference.tables.flatMap(({ old, entity }) => (old ? [] : [`add ${entity.name}`])),
     ...Object.keys(difference.dropped).map((name) => `drop ${name}`),
@@ -111,11 +111,13 @@ function isUnchanged(pair: ColumnPair): boolean {
     references,
   ];
   const { old, next } = pair;
-  const strands = [pair, ...allPairs(pair.parts)].some(({ stranded }) => stranded);
+  const hasInvalidChoices = [pair, ...allPairs(pair.parts)].some(
+    ({ invalidChoices }) => invalidChoices,
+  );
   return (
     old !== undefined &&
     isUntouched(pair) &&
-    !strands &&
+    !hasInvalidChoices &&
     isDeepStrictEqual(outline(old), outline(next))
   );
 }

@@ -4,17 +4,17 @@ import { isRequired } from "../runtime/values/field.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
 import { typeName } from "./conversions.js";
-import type { Allowed, Difference, Pairing } from "./pairs.js";
+import type { AllowedDrops, SchemaDifference, Pairing } from "./pairs.js";
 
-export type { Allowed };
+export type { AllowedDrops };
 
-interface Review {
-  readonly allowed: Allowed;
+interface ReviewContext {
+  readonly allowed: AllowedDrops;
   readonly problems: Problems;
 }
 
-function needsLeave(
-  { allowed, problems }: Review,
+function requireAllowDrop(
+  { allowed, problems }: ReviewContext,
   target: string,
   place: Place,
   message: string,
@@ -29,32 +29,39 @@ function needsLeave(
   );
 }
 
-function renaming(gone: string, newcomers: readonly string[]): string {
-  const heir = newcomers.length === 1 ? code(newcomers.join()) : "its successor";
-  return `if it was renamed, give ${heir} \`renamedFrom: ${gone}\``;
+function renameHint(gone: string, added: readonly string[]): string {
+  const successor = added.length === 1 ? code(added.join()) : "its successor";
+  return `if it was renamed, give ${successor} \`renamedFrom: ${gone}\``;
 }
 
-function keeping(replaced: string): string {
+function keepHint(replaced: string): string {
   return `if they have a new name, give it \`renamedFrom: ${replaced}\``;
 }
 
-function reportDoubts({ doubts }: Pick<Pairing, "doubts">, { problems }: Review): void {
-  for (const { place, message, hint } of doubts)
+function reportAmbiguities(
+  { ambiguities }: Pick<Pairing, "ambiguities">,
+  { problems }: ReviewContext,
+): void {
+  for (const { place, message, hint } of ambiguities)
     problems.report("impossible-change", place, message, hint);
 }
 
 /** Reports each change that would lose stored values without leave, or could not be made at all. */
-export function reviewDifference(difference: Difference, place: Place, review: Review): void {
-  reportDoubts(difference, review);
-  const newcomers = difference.tables.filter(({ old }) => !old).map(({ entity }) => entity.name);
+export function reviewDifference(
+  difference: SchemaDifference,
+  place: Place,
+  review: ReviewContext,
+): void {
+  reportAmbiguities(difference, review);
+  const added = difference.tables.filter(({ old }) => !old).map(({ entity }) => entity.name);
   for (const name of Object.keys(difference.dropped)) {
     const isReplaced = difference.tables.some(({ entity }) => entity.name === name);
-    needsLeave(
+    requireAllowDrop(
       review,
       name,
       place.at("entities"),
       `the entity ${code(name)} ${isReplaced ? "gets another's records, and its own" : "is gone, and its records"} would be dropped`,
-      isReplaced ? keeping(name) : renaming(name, newcomers),
+      isReplaced ? keepHint(name) : renameHint(name, added),
     );
   }
   for (const table of keptTables(difference)) {
@@ -85,23 +92,23 @@ export function reviewDifference(difference: Difference, place: Place, review: R
 }
 
 function reviewColumns(
-  { pairs, dropped, doubts }: Pairing,
+  { pairs, dropped, ambiguities }: Pairing,
   owner: string,
   place: Place,
   isInJson: boolean,
-  review: Review,
+  review: ReviewContext,
 ): void {
-  reportDoubts({ doubts }, review);
-  const newcomers = pairs.filter(({ old }) => !old).map(({ name }) => name);
+  reportAmbiguities({ ambiguities }, review);
+  const added = pairs.filter(({ old }) => !old).map(({ name }) => name);
   const gone = Object.keys(dropped).filter((name) => !review.allowed.includes(`${owner}.${name}`));
   for (const name of gone) {
     const isReplaced = pairs.some((it) => it.name === name);
-    needsLeave(
+    requireAllowDrop(
       review,
       `${owner}.${name}`,
       place,
       `the field ${code(`${owner}.${name}`)} ${isReplaced ? "gets another's values, and its own" : "is gone, and its values"} would be dropped`,
-      isReplaced ? keeping(name) : renaming(name, newcomers),
+      isReplaced ? keepHint(name) : renameHint(name, added),
     );
   }
   for (const { name, field, old, next, parts, conversion, isRetargeted } of pairs) {
@@ -123,7 +130,7 @@ function reviewColumns(
       const outcome = isRequired(field)
         ? ", and as it is required, the migration fails where there are records"
         : "";
-      needsLeave(
+      requireAllowDrop(
         review,
         target,
         field.place.key,
@@ -137,7 +144,7 @@ function reviewColumns(
     } else if (conversion === "emptied" || conversion === "narrowed") {
       const lost =
         conversion === "emptied" ? "all its stored values" : "the stored values that do not fit";
-      needsLeave(
+      requireAllowDrop(
         review,
         target,
         field.place.key,
@@ -147,7 +154,7 @@ function reviewColumns(
       if (isInJson)
         needsDefault(`${code(target)} becomes required, and stored objects may lack it`);
       else
-        needsLeave(
+        requireAllowDrop(
           review,
           target,
           field.place.key,

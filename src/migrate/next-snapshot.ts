@@ -2,11 +2,11 @@ import type { Snapshot, StoredColumn, StoredColumns } from "../database/migratio
 import type { SpecFields } from "../model/model.js";
 import type { Columns } from "../runtime/schema/layout.js";
 import { mapFields } from "../runtime/values/field.js";
-import type { ColumnPair, Difference } from "./pairs.js";
+import type { ColumnPair, SchemaDifference } from "./pairs.js";
 
 /** What the snapshot holds once the difference is migrated. `hasDefault` is the planner's to say. */
 export function tablesAfter(
-  { tables }: Difference,
+  { tables }: SchemaDifference,
   hasDefault: (pair: ColumnPair) => boolean,
 ): Snapshot["tables"] {
   const names = tables.map(({ entity }) => entity.name);
@@ -19,13 +19,13 @@ export function tablesAfter(
           return { ...column, ...(isDefaulted && { hasDefault: true }) };
         },
       );
-      return [entity.name, { ...next, ...spentRename(entity.renamedFrom, names), columns }];
+      return [entity.name, { ...next, ...appliedRename(entity.renamedFrom, names), columns }];
     }),
   );
 }
 
 /** Only a name that is still in use could set off the same rename again. */
-function spentRename(
+function appliedRename(
   renamedFrom: string | undefined,
   names: readonly string[],
 ): { renamedFrom?: string } {
@@ -51,7 +51,7 @@ function storedColumns(
         parts: storedColumns(field?.fields ?? {}, column.parts, pair?.parts.pairs ?? []),
       }),
       ...(choices && { choices }),
-      ...spentRename(field?.renamedFrom, Object.keys(columns)),
+      ...appliedRename(field?.renamedFrom, Object.keys(columns)),
       ...(Object.keys(renamedValues).length > 0 && { renamedValues }),
     };
   });

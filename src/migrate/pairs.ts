@@ -8,10 +8,10 @@ import type { Snapshot, StoredColumn, StoredColumns } from "../database/migratio
 import type { Entity, SpecField, SpecFields } from "../model/model.js";
 import type { Columns, Layout } from "../runtime/schema/layout.js";
 import { conversionOf } from "./conversions.js";
-import { type Doubt, predecessors } from "./predecessors.js";
+import { type Ambiguity, matchPredecessors } from "./predecessors.js";
 
 /** The entities and fields whose stored values may be dropped. */
-export type Allowed = Pick<readonly string[], "includes">;
+export type AllowedDrops = Pick<readonly string[], "includes">;
 
 /** A column's change, with what the spec says of it. */
 export interface ColumnPair extends ColumnChange {
@@ -23,16 +23,16 @@ export interface ColumnPair extends ColumnChange {
 
 export interface Pairing extends ColumnChanges {
   readonly pairs: readonly ColumnPair[];
-  readonly doubts: readonly Doubt[];
+  readonly ambiguities: readonly Ambiguity[];
 }
 
 export interface TablePair extends Pairing, Pick<TableChange, "old" | "next"> {
   readonly entity: Entity;
 }
 
-export interface Difference extends SchemaChange {
+export interface SchemaDifference extends SchemaChange {
   readonly tables: readonly TablePair[];
-  readonly doubts: readonly Doubt[];
+  readonly ambiguities: readonly Ambiguity[];
 }
 
 interface Scope {
@@ -40,7 +40,7 @@ interface Scope {
   readonly owner: string;
   readonly isInJson: boolean;
   readonly isFormat1: boolean;
-  readonly allowed: Allowed;
+  readonly allowed: AllowedDrops;
   /** The table that a reference points to. */
   readonly target: (table: string) => {
     readonly oldName: string | undefined;
@@ -64,7 +64,7 @@ function pairColumns(
   scope: Scope,
   only?: string,
 ): Pairing {
-  const heirs = Object.entries(fields).flatMap(([name, field]) =>
+  const successors = Object.entries(fields).flatMap(([name, field]) =>
     next[name]
       ? [
           {
@@ -72,14 +72,14 @@ function pairColumns(
             field,
             place: field.place,
             next: next[name],
-            stored: next[name].name,
+            storedName: next[name].name,
             renamedFrom: field.renamedFrom,
           },
         ]
       : [],
   );
-  const { taken, doubts } = predecessors(heirs, old, scope.isFormat1);
-  const pairs = heirs
+  const { taken, ambiguities } = matchPredecessors(successors, old, scope.isFormat1);
+  const pairs = successors
     .filter(({ name }) => (only ?? name) === name)
     .map(({ name, field, next: column }) => {
       const oldName = taken.get(name);
@@ -94,14 +94,14 @@ function pairColumns(
         scope,
       );
     });
-  return { pairs, dropped: without(old, taken), doubts };
+  return { pairs, dropped: without(old, taken), ambiguities };
 }
 
 function pairOf(
-  given: Pick<ColumnPair, "name" | "field" | "next" | "old" | "oldName">,
+  base: Pick<ColumnPair, "name" | "field" | "next" | "old" | "oldName">,
   scope: Scope,
 ): ColumnPair {
-  const { name, field, next, old } = given;
+  const { name, field, next, old } = base;
   const owner = `${scope.owner}.${name}`;
   const target = old?.references && next.references && scope.target(next.references.table);
   const isRetargeted = target !== undefined && target.oldName !== old?.references?.table;
@@ -111,37 +111,37 @@ function pairOf(
   const renamed = field.ref
     ? (target?.key()?.renamedValues ?? [])
     : Object.entries(field.renamedValues ?? {}).filter(
-        ([from, to]) => from !== to && !isSpent(from, to, old),
+        ([from, to]) => from !== to && !isRenameApplied(from, to, old),
       );
   const renamedValues = isKept ? renamed : [];
 
   const choices = field.ref ? undefined : field.values;
   const isChoice = (value: string) =>
     choices?.includes(value) === true || renamedValues.some(([from]) => from === value);
-  const mayStrand =
+  const mayHaveInvalidChoices =
     isKept &&
     choices !== undefined &&
     !(old.choices?.every(isChoice) ?? (scope.isFormat1 && conversion === "same"));
   const canEmpty = !next.list && (field.optional === true || field.default !== undefined);
   const keepsParts = old?.parts && next.parts && old.list === next.list;
   return {
-    ...given,
+    ...base,
     conversion,
     isRetargeted,
     renamedValues,
-    stranded: mayStrand
+    invalidChoices: mayHaveInvalidChoices
       ? canEmpty && scope.allowed.includes(owner)
         ? "emptied"
         : "refused"
       : undefined,
     parts: keepsParts
       ? pairColumns(field.fields ?? {}, next.parts, old.parts, { ...scope, owner, isInJson: true })
-      : { pairs: [], dropped: {}, doubts: [] },
+      : { pairs: [], dropped: {}, ambiguities: [] },
   };
 }
 
 /** A renaming is done if it is on record, or if its old value has been gone since an earlier one. */
-function isSpent(
+function isRenameApplied(
   from: string,
   to: string,
   { renamedValues = {}, choices }: Partial<StoredColumn> = {},
@@ -156,15 +156,15 @@ function isSpent(
 export function differenceFrom(
   old: Snapshot["tables"],
   layouts: ReadonlyMap<Entity, Layout>,
-  allowed: Allowed = [],
-): Difference {
+  allowed: AllowedDrops = [],
+): SchemaDifference {
   const isFormat1 = Object.values(old).some((it) => it.isFormat1);
   const entities = [...layouts.keys()];
-  const { taken, doubts } = predecessors(
+  const { taken, ambiguities } = matchPredecessors(
     entities.map(({ name, place, table, renamedFrom }) => ({
       name,
       place,
-      stored: table.name,
+      storedName: table.name,
       renamedFrom,
     })),
     old,
@@ -192,7 +192,7 @@ export function differenceFrom(
     old: oldOf(entity),
     ...pairingOf(entity),
   }));
-  return { tables, dropped: without(old, taken), doubts };
+  return { tables, dropped: without(old, taken), ambiguities };
 }
 
 /** The pairs of a table or an object, and of all its parts. */

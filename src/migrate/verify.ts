@@ -13,21 +13,21 @@ export function unappliedChange(
   migrations: readonly Migration[],
   planner: MigrationPlanner,
 ): string | undefined {
-  const faultAfter = (count: number) => {
+  const firstMissingAfter = (count: number) => {
     const declared = new Declared(migrations.slice(0, count).flatMap(({ sql }) => stepsOf(sql)));
-    const faults = Object.values(tables).flatMap((table) => [
-      ...faultsOf(table, declared, planner),
+    const missing = Object.values(tables).flatMap((table) => [
+      ...missingChanges(table, declared, planner),
     ]);
-    return declared.isComplete ? faults[0] : undefined;
+    return declared.isComplete ? missing[0] : undefined;
   };
   // A migration by hand may come after the snapshot's, to fix the history or to go beyond it.
   return (
-    faultAfter(migrations.findIndex(({ name }) => name === after) + 1) &&
-    faultAfter(migrations.length)
+    firstMissingAfter(migrations.findIndex(({ name }) => name === after) + 1) &&
+    firstMissingAfter(migrations.length)
   );
 }
 
-function* faultsOf(
+function* missingChanges(
   table: StoredTable,
   declared: Declared,
   planner: MigrationPlanner,

@@ -6,9 +6,9 @@ export async function checkBudgets(surfaces: Compiled["surfaces"]): Promise<Diag
   const diagnostics: Diagnostic[] = [];
   for (const [server, surface] of surfaces) {
     if (Object.keys(server.budget).length === 0) continue;
-    const { billOf } = await import("../cost/bill.js");
+    const { costReportOf } = await import("../cost/report.js");
     const { overBudget } = await import("../cost/budget.js");
-    diagnostics.push(...overBudget(server, await billOf(server, surface)));
+    diagnostics.push(...overBudget(server, await costReportOf(server, surface)));
   }
   return diagnostics;
 }

@@ -22,7 +22,7 @@ export interface Output {
   readonly surfaces: ReadonlyMap<Server, Surface>;
   /** With the manifest last. */
   readonly files: Files;
-  readonly history: History["due"];
+  readonly history: History["pendingFiles"];
   readonly starters: ServerFiles["starters"];
   /** The files that the manifest on disk lists. */
   readonly owned: readonly string[];
@@ -60,7 +60,7 @@ export async function build(
       servers: [...surfaces.keys()],
       surfaces,
       files,
-      history: new Map(rendered.flatMap(({ history }) => [...history.due])),
+      history: new Map(rendered.flatMap(({ history }) => [...history.pendingFiles])),
       starters: new Map(rendered.flatMap(({ starters }) => [...starters])),
       owned: [...manifest.files, manifestName],
     },

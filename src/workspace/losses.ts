@@ -2,8 +2,8 @@ import { basename, dirname, join } from "node:path";
 import { snapshotSchema } from "../database/migration/snapshot.js";
 import { code, type Diagnostic } from "../diagnostics/diagnostic.js";
 import { withNewNames } from "../diff/renames.js";
-import { type Allowed, reviewDifference } from "../migrate/losses.js";
-import { type Difference, differenceFrom } from "../migrate/pairs.js";
+import { type AllowedDrops, reviewDifference } from "../migrate/losses.js";
+import { type SchemaDifference, differenceFrom } from "../migrate/pairs.js";
 import { indexedTable } from "../model/indexes.js";
 import type { Server } from "../model/model.js";
 import { layoutOf } from "../runtime/schema/layout.js";
@@ -62,8 +62,8 @@ function removedFields({ surfaces }: Base, server: Server): Loss[] {
 }
 
 /** The review asks for leave by name, so each finding is found by withholding that one leave. */
-function lossesIn(difference: Difference, place: Place): Loss[] {
-  const review = (allowed: Allowed) => {
+function lossesIn(difference: SchemaDifference, place: Place): Loss[] {
+  const review = (allowed: AllowedDrops) => {
     const problems = new Problems();
     reviewDifference(difference, place, { allowed, problems });
     return problems.diagnostics.filter((it) => it.code === "destructive-change");

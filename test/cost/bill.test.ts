@@ -1,7 +1,7 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
-import { billOf } from "../../src/cost/bill.js";
 import { overBudget } from "../../src/cost/budget.js";
+import { costReportOf } from "../../src/cost/report.js";
 import { compile } from "../../src/workspace/compile.js";
 import { Disk } from "../../src/workspace/disk.js";
 import { locate } from "../../src/workspace/project.js";
@@ -14,13 +14,13 @@ const count = (value) => countTokens(JSON.stringify(value));
 
 function billIn(cwd, name) {
   const [entry] = compile(locate({ cwd, specs: [`specs/${name}.yaml`] }), new Disk()).surfaces;
-  return billOf(...entry);
+  return costReportOf(...entry);
 }
 
 function billFor(spec, others) {
   const { server, surface, diagnostics } = designed(spec, others);
   expect(diagnostics).toEqual([]);
-  return billOf(server, surface);
+  return costReportOf(server, surface);
 }
 
 /** From the bytes on the wire, as a client's parser may reorder keys. */

@@ -1,7 +1,7 @@
 import Sqlite from "better-sqlite3";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { beforeAll, expect, test } from "vitest";
-import { billOf } from "../../src/cost/bill.js";
+import { costReportOf } from "../../src/cost/report.js";
 import { designed } from "../support/compile.js";
 import { fixture, Project } from "../support/project.js";
 import { serve } from "../support/server.js";
@@ -23,7 +23,7 @@ test("the hotel search takes at most 460 tokens", async () => {
 
 test("the six tools, with their enums, bounds and paging, take at most 553 tokens", async () => {
   const { server, surface } = designed(spec);
-  const { tools, toolList } = await billOf(server, surface);
+  const { tools, toolList } = await costReportOf(server, surface);
   const peers = await serve(project, "peers", { storage: "sqlite" });
   expect(tools).toHaveLength(6);
   expect((await peers.tool("create_employee")).inputSchema.properties).toMatchObject({

@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { tokensIn } from "../../src/cost/tokens.js";
+import { countTextTokens } from "../../src/cost/tokens.js";
 import { lacksBrowser, launchBrowser } from "../support/browser.js";
 import { eventually } from "../support/process.js";
 import { opened } from "./opened.js";
@@ -48,7 +48,7 @@ describe.skipIf(lacksBrowser)("the page, in a browser", () => {
     await press("Model's text");
     const text = await result().locator("pre").innerText();
     expect(JSON.parse(text)).toMatchObject({ id: 3, name: "Item 3", stock: 2 });
-    await expectText(result().getByRole("status"), `${tokensIn(text)} tokens`);
+    await expectText(result().getByRole("status"), `${countTextTokens(text)} tokens`);
   });
 
   test("turns the pages of a list, and back", async () => {

@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { createServer } from "node:http";
 import Sqlite from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { tokensIn } from "../../src/cost/tokens.js";
+import { countTextTokens } from "../../src/cost/tokens.js";
 import { lacksBrowser } from "../support/browser.js";
 import { eventually } from "../support/process.js";
 import { Project } from "../support/project.js";
@@ -139,7 +139,7 @@ describe.skipIf(lacksBrowser)("the page shows what it does", () => {
       const bar = role("region", "A default result")
         .getByRole("listitem")
         .filter({ hasText: tool });
-      expect(await bar.locator("strong").innerText()).toBe(String(tokensIn(text)));
+      expect(await bar.locator("strong").innerText()).toBe(String(countTextTokens(text)));
     }
     expect(await page.locator("main").innerText()).not.toContain("salary");
     expect(await header.innerText()).toContain("team=1");

@@ -29,10 +29,15 @@ function generate(files, spec, engine) {
   const problems = new Problems();
   const loaded = loadSpec(specFile, sources, problems);
   expect(problems.diagnostics).toEqual([]);
-  const { due } = historyOf(resolveServer(loaded, sources, problems), allowed, sources, problems);
+  const { pendingFiles } = historyOf(
+    resolveServer(loaded, sources, problems),
+    allowed,
+    sources,
+    problems,
+  );
   expect(problems.diagnostics).toEqual([]);
   for (const [file, text] of due) files.set(file, text);
-  return [...due];
+  return [...pendingFiles];
 }
 
 describe.each(readdirSync(cases))("%s", (name) => {

@@ -127,7 +127,7 @@ function migrated(project, options, allowed = []) {
   ).toEqual([]);
   project.write(
     Object.fromEntries(
-      [...history.due].map(([file, text]) => [file.slice(project.root.length), text]),
+      [...history.pendingFiles].map(([file, text]) => [file.slice(project.root.length), text]),
     ),
   );
   const migrations = history.migrations.get(options.storage);

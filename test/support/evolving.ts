@@ -55,7 +55,7 @@ export class Evolving {
       throw new Error(
         problems.diagnostics.map((it) => `${it.code}: ${it.message}; ${it.hint}`).join("\n"),
       );
-    const due = [...history.due].map(([file, text]) => [
+    const due = [...history.pendingFiles].map(([file, text]) => [
       file.slice(this.project.root.length),
       text,
     ]);

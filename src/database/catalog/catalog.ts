@@ -26,7 +26,7 @@ export interface Catalog {
 export interface SchemaChoice {
   readonly name: string | undefined;
   /** For when neither `name` nor the URL gives one. Default: where the search path leads. */
-  readonly otherwise?: string | undefined;
+  readonly fallback?: string | undefined;
 }
 
 export interface Unreadable {
@@ -34,7 +34,7 @@ export interface Unreadable {
   readonly reason: string;
 }
 
-export type Write = "create" | "update" | "delete";
+export type WriteAction = "create" | "update" | "delete";
 
 export interface Table {
   readonly name: string;
@@ -46,9 +46,9 @@ export interface Table {
   readonly foreignKeys: readonly ForeignKey[];
   /** The engine's number for each row, where the table has one that is not among the columns. */
   readonly rowid?: Column | undefined;
-  readonly allows: readonly Write[];
+  readonly allowedWrites: readonly WriteAction[];
   /** Why the user may see none of its rows. Completes "the table …". */
-  readonly hiding?: string | undefined;
+  readonly hiddenReason?: string | undefined;
   /** The checks that no field expresses. */
   readonly checks: readonly string[];
   /** Sentences on what could not be described. */
@@ -56,7 +56,7 @@ export interface Table {
 }
 
 /** The type of field that suits a column. */
-export interface Shape {
+export interface ColumnShape {
   readonly type: ScalarType;
   readonly list?: boolean;
   readonly zone?: boolean;
@@ -66,11 +66,11 @@ export interface Shape {
   /** The only texts that the database allows. */
   readonly choices?: readonly string[] | undefined;
   /** Why a poorer type stands in for the column's own. Completes "the column …". */
-  readonly loss?: string | undefined;
+  readonly lossReason?: string | undefined;
 }
 
 /** What the database stores when it is given no value. */
-export type Filling =
+export type ColumnDefault =
   | { readonly by: "constant"; readonly value: string }
   | { readonly by: "increment" | "now" | "uuid" | "expression" };
 
@@ -78,10 +78,10 @@ export interface Column {
   readonly name: string;
   /** Its type in the database's words. */
   readonly declared: string;
-  readonly shape: Shape;
+  readonly shape: ColumnShape;
   readonly comment?: string | undefined;
   readonly isNullable: boolean;
-  readonly filling?: Filling | undefined;
+  readonly defaultValue?: ColumnDefault | undefined;
   /** The database refuses a value for it. */
   readonly isGenerated: boolean;
   /** Distinct stored values, as far as they tell more than the declared type. */

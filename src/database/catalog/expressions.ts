@@ -1,4 +1,4 @@
-import type { Filling } from "./catalog.js";
+import type { ColumnDefault } from "./catalog.js";
 
 const token =
   /--[^\n]*|\/\*.*?(?:\*\/|$)|'(?:[^']|'')*'|"(?:[^"]|"")*"|`(?:[^`]|``)*`|::|\d+\.?\d*(?:e[+-]?\d+)?|[\w$\P{ASCII}]+|\S/u;
@@ -18,7 +18,7 @@ export function tokensOf(sql: string, { brackets }: Syntax): RegExpExecArray[] {
   return [...sql.matchAll(tokenPatterns[brackets])];
 }
 
-export function unquoted(text: string): string {
+export function unquote(text: string): string {
   const [mark = ""] = text;
   return /['"`[]/.test(mark)
     ? text.slice(1, -1).replaceAll(/\[/.test(mark) ? "\0" : mark + mark, mark)
@@ -28,7 +28,7 @@ export function unquoted(text: string): string {
 const typeWord = /^(?:varying|precision|with|without|time|zone|\[|\])$/;
 
 /** An expression's tokens without its comments, casts and parentheses. */
-function essenceOf(sql: string, syntax: Syntax): string[] {
+function significantTokens(sql: string, syntax: Syntax): string[] {
   const tokens = tokensOf(sql, syntax).map(([text]) => text);
   const kept: string[] = [];
   for (let at = 0; at < tokens.length; at++) {
@@ -46,20 +46,20 @@ export function choicesIn(
   check: string,
   syntax: Syntax,
 ): { column: string; choices: string[] } | undefined {
-  const tokens = essenceOf(check, syntax);
+  const tokens = significantTokens(check, syntax);
   const [subject = ""] = tokens;
   // A blank text would read as no value in an enum.
-  const isValue = (text: string) => /^['\d]/.test(text) && unquoted(text).trim() !== "";
+  const isValue = (text: string) => /^['\d]/.test(text) && unquote(text).trim() !== "";
   const outline = tokens
     .map((text) => (isValue(text) ? "?" : text === subject ? "@" : text.toLowerCase()))
     .join(" ");
   return /^(?:@ is null or )?@ (?:in|=|= any array) \?(?: , \?)*(?: or @ is null)?$/.test(outline)
-    ? { column: unquoted(subject), choices: [...new Set(tokens.filter(isValue).map(unquoted))] }
+    ? { column: unquote(subject), choices: [...new Set(tokens.filter(isValue).map(unquote))] }
     : undefined;
 }
 
-export function fillingOf(expression: string | null, syntax: Syntax): Filling | undefined {
-  const tokens = essenceOf(expression ?? "null", syntax);
+export function parseDefault(expression: string | null, syntax: Syntax): ColumnDefault | undefined {
+  const tokens = significantTokens(expression ?? "null", syntax);
   const text = tokens.join("");
   if (/^null$/i.test(text)) return undefined;
   if (text.startsWith("nextval'") && tokens.length === 2) return { by: "increment" };
@@ -68,6 +68,6 @@ export function fillingOf(expression: string | null, syntax: Syntax): Filling | 
     return { by: "now" };
   const isLiteral = tokens.length === 1 && text.startsWith("'");
   return isLiteral || /^(?:[+-]?[\d.]+(?:e[+-]?\d+)?|true|false)$/i.test(text)
-    ? { by: "constant", value: unquoted(text) }
+    ? { by: "constant", value: unquote(text) }
     : { by: "expression" };
 }

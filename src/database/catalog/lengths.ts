@@ -1,7 +1,7 @@
 import { asciiSnakeCase } from "../../naming/words.js";
 
-const longestString = 255;
-const prose = /(?:^|_)(?:body|content|description|notes?|comments?|bio|html|markdown)$/;
+const maxStringLength = 255;
+const longTextName = /(?:^|_)(?:body|content|description|notes?|comments?|bio|html|markdown)$/;
 
 /** Lists leave `text` out, so it is only for what is long, or in an empty column sounds so. */
 export function textTypeOf(
@@ -9,6 +9,6 @@ export function textTypeOf(
   longest: number | undefined,
   maxLength = Infinity,
 ): "string" | "text" {
-  const guess = prose.test(asciiSnakeCase(column)) ? maxLength : 0;
-  return (longest ?? guess) > longestString ? "text" : "string";
+  const guess = longTextName.test(asciiSnakeCase(column)) ? maxLength : 0;
+  return (longest ?? guess) > maxStringLength ? "text" : "string";
 }

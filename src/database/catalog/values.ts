@@ -3,7 +3,7 @@ import { quote } from "../../runtime/text/wording.js";
 import { type ValueType, coerce, type StoredValue } from "../../runtime/unmanaged/coerce.js";
 import type { FieldType } from "../../runtime/values/field-types.js";
 import { type Field, isFreeText, isJsonDocument } from "../../runtime/values/field.js";
-import type { Column, Shape } from "./catalog.js";
+import type { Column, ColumnShape } from "./catalog.js";
 
 export function isBlank(value: StoredValue): boolean {
   return typeof value === "string" && value.trim() === "";
@@ -32,7 +32,7 @@ function isJsonText(value: StoredValue): boolean {
   }
 }
 
-export function shown(value: StoredValue): string {
+export function describeValue(value: StoredValue): string {
   if (value instanceof Uint8Array) return "a blob";
   return typeof value === "string" ? quote(value) : String(value);
 }
@@ -40,8 +40,8 @@ export function shown(value: StoredValue): string {
 /** The order of day and month that a column's values show, unless they show both or need none. */
 export function dateOrderOf(values: readonly StoredValue[]): Pick<Field, "dateOrder"> {
   const texts = values.filter((it) => typeof it === "string").filter((it) => it.length <= 100);
-  const [order, contrary] = ordersShownBy(texts);
-  if (!order || contrary) return {};
+  const [order, conflicting] = ordersShownBy(texts);
+  if (!order || conflicting) return {};
   if (order === "month first") return { dateOrder: "mdy" };
   // Dots are read day first anyway, and say nothing of a date with slashes beside them.
   return ordersShownBy(texts.filter((it) => !/^\s*\d+\./.test(it))).length > 0
@@ -59,10 +59,15 @@ export function keepsTime(kind: ValueType, value: StoredValue): boolean {
 }
 
 /** The shape of a text column that holds only dates such as 13/03/2026, which as texts would sort wrongly. */
-export function orderedDateShape({ values = [], shape }: Column): Shape | undefined {
+export function orderedDateShape({ values = [], shape }: Column): ColumnShape | undefined {
   const filled = values.filter((it) => !isBlank(it));
   const kind = { type: "datetime" as const, ...dateOrderOf(filled) };
-  if (!kind.dateOrder || shape.choices || shape.loss || !filled.every((it) => isValueOf(kind, it)))
+  if (
+    !kind.dateOrder ||
+    shape.choices ||
+    shape.lossReason ||
+    !filled.every((it) => isValueOf(kind, it))
+  )
     return undefined;
   return filled.every((it) => keepsTime(kind, it)) ? { ...kind, type: "date" } : kind;
 }

@@ -23,7 +23,7 @@ export interface ColumnChange {
   /** The choices that this migration renames. */
   readonly renamedValues: readonly (readonly [old: string, next: string])[];
   /** What becomes of a stored value that is no choice, where there may now be one. */
-  readonly stranded: "refused" | "emptied" | undefined;
+  readonly invalidChoices: "refused" | "emptied" | undefined;
   readonly parts: ColumnChanges;
 }
 

@@ -3,13 +3,13 @@ export function safeRenames(
   renames: readonly (readonly [string, string])[],
 ): (readonly [string, string])[] {
   const real = renames.filter(([from, to]) => from !== to);
-  const isTangled = real.some(([, to]) =>
+  const hasCollision = real.some(([, to]) =>
     real.some(([from]) => from.toLowerCase() === to.toLowerCase()),
   );
-  if (!isTangled) return real;
-  const spare = (index: number) => `_mcpgen_renaming_${index}`;
+  if (!hasCollision) return real;
+  const temporaryName = (index: number) => `_mcpgen_renaming_${index}`;
   return [
-    ...real.map(([from], index) => [from, spare(index)] as const),
-    ...real.map(([, to], index) => [spare(index), to] as const),
+    ...real.map(([from], index) => [from, temporaryName(index)] as const),
+    ...real.map(([, to], index) => [temporaryName(index), to] as const),
   ];
 }

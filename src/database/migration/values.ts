@@ -27,7 +27,10 @@ export interface ValueSql {
 }
 
 /** What a record gets that has no value, as SQL. */
-export function filler({ field, next }: ColumnChange, valueSql: ValueSql): string | undefined {
+export function backfillValue(
+  { field, next }: ColumnChange,
+  valueSql: ValueSql,
+): string | undefined {
   const { auto, default: value } = field;
   if (auto)
     return {
@@ -47,36 +50,38 @@ export function filler({ field, next }: ColumnChange, valueSql: ValueSql): strin
 }
 
 /** Whether the filler is the same for all records, and so can be a column's default. */
-export function hasConstantFiller({ field }: ColumnChange): boolean {
+export function hasConstantBackfill({ field }: ColumnChange): boolean {
   return field.auto === undefined && field.default !== undefined;
 }
 
-function changesChoices({ renamedValues, stranded }: ColumnChange): boolean {
-  return renamedValues.length > 0 || stranded === "emptied";
+function changesChoices({ renamedValues, invalidChoices }: ColumnChange): boolean {
+  return renamedValues.length > 0 || invalidChoices === "emptied";
 }
 
 /** A text as the choice that it is now. All are renamed at once, so that a swap is one. */
-function chosen(pair: ColumnChange, text: string): string {
-  const { renamedValues, stranded, field } = pair;
+function mapChoice(pair: ColumnChange, text: string): string {
+  const { renamedValues, invalidChoices, field } = pair;
   if (!changesChoices(pair)) return text;
-  const kept = stranded === "emptied" ? (field.values ?? []).map((it) => [it, it] as const) : [];
+  const kept =
+    invalidChoices === "emptied" ? (field.values ?? []).map((it) => [it, it] as const) : [];
   const cases = [...renamedValues, ...kept].map(
     ([old, next]) => `when ${textLiteral(old)} then ${textLiteral(next)}`,
   );
-  return `case ${text} ${cases.join(" ")}${stranded === "emptied" ? "" : ` else ${text}`} end`;
+  return `case ${text} ${cases.join(" ")}${invalidChoices === "emptied" ? "" : ` else ${text}`} end`;
 }
 
 /** A column's old value in its new form, before any filler. Undefined if it is not kept. */
-export function carried(
+export function convertedValue(
   pair: ColumnChange,
   valueSql: ValueSql,
   value = identifier(pair.old?.name ?? ""),
 ): string | undefined {
   const { old, next, conversion } = pair;
   if (!old || conversion === undefined || conversion === "emptied") return undefined;
-  if (conversion === "wrapped") return valueSql.convert(chosen(pair, value), old, next, conversion);
-  if (conversion !== "same") return chosen(pair, valueSql.convert(value, old, next, conversion));
-  return isJsonColumn(next) ? reshaped(pair, value, valueSql, 0) : chosen(pair, value);
+  if (conversion === "wrapped")
+    return valueSql.convert(mapChoice(pair, value), old, next, conversion);
+  if (conversion !== "same") return mapChoice(pair, valueSql.convert(value, old, next, conversion));
+  return isJsonColumn(next) ? reshapeJson(pair, value, valueSql, 0) : mapChoice(pair, value);
 }
 
 /** Whether a stored value stays exactly as it is. */
@@ -85,18 +90,18 @@ export function isUntouched(pair: ColumnChange): boolean {
 }
 
 /** Whether records that are there already must be given the filler where they have no value. */
-export function needsFiller({ old, next, conversion, stranded }: ColumnChange): boolean {
+export function needsBackfill({ old, next, conversion, invalidChoices }: ColumnChange): boolean {
   return (
     conversion === undefined ||
     conversion === "emptied" ||
     (!next.optional &&
-      (old?.optional === true || conversion === "narrowed" || stranded === "emptied"))
+      (old?.optional === true || conversion === "narrowed" || invalidChoices === "emptied"))
   );
 }
 
 function isChangedPart(part: ColumnChange): boolean {
   return (
-    (needsFiller(part) && part.field.default !== undefined) ||
+    (needsBackfill(part) && part.field.default !== undefined) ||
     (part.old !== undefined && (part.old.name !== part.next.name || !isUntouched(part)))
   );
 }
@@ -106,7 +111,7 @@ function hasChangedParts({ parts: { pairs, dropped } }: ColumnChange): boolean {
 }
 
 /** JSON with its choices renamed, and its objects changed to their new parts. */
-function reshaped(pair: ColumnChange, json: string, valueSql: ValueSql, depth: number): string {
+function reshapeJson(pair: ColumnChange, json: string, valueSql: ValueSql, depth: number): string {
   if (isUntouched(pair)) return json;
   const changed = pair.parts.pairs.filter(isChangedPart);
   const removed = [
@@ -117,10 +122,10 @@ function reshaped(pair: ColumnChange, json: string, valueSql: ValueSql, depth: n
     const { old, next, field, conversion } = part;
     const kept =
       old && conversion === "same"
-        ? reshaped(part, valueSql.part(object, old.name), valueSql, depth + 1)
+        ? reshapeJson(part, valueSql.part(object, old.name), valueSql, depth + 1)
         : undefined;
     const fallback =
-      needsFiller(part) && field.default !== undefined
+      needsBackfill(part) && field.default !== undefined
         ? textLiteral(JSON.stringify(toStoredJson(field, field.default)))
         : undefined;
     const value = fallback === undefined ? kept : valueSql.orElse(kept ?? "null", fallback);
@@ -128,7 +133,7 @@ function reshaped(pair: ColumnChange, json: string, valueSql: ValueSql, depth: n
   };
   const change = (value: string) =>
     changesChoices(pair)
-      ? valueSql.jsonText(value, (text) => chosen(pair, text), pair.next.list === true)
+      ? valueSql.jsonText(value, (text) => mapChoice(pair, text), pair.next.list === true)
       : valueSql.object(
           value,
           removed,

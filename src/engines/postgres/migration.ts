@@ -8,11 +8,11 @@ import {
 } from "../../database/migration/changes.js";
 import { safeRenames } from "../../database/migration/renames.js";
 import {
-  carried,
-  filler,
-  hasConstantFiller,
+  convertedValue,
+  backfillValue,
+  hasConstantBackfill,
   isUntouched,
-  needsFiller,
+  needsBackfill,
   type ValueSql,
 } from "../../database/migration/values.js";
 import { castTo, identity, postgresDdl, postgresType } from "../../runtime/engines/postgres/ddl.js";
@@ -100,13 +100,13 @@ function plan(change: SchemaChange): string[] {
 /** Any change to a column's values takes its default away. */
 function hasDefault(pair: ColumnChange): boolean {
   return pair.old
-    ? pair.old.hasDefault === true && isUntouched(pair) && pair.stranded === undefined
-    : hasConstantFiller(pair);
+    ? pair.old.hasDefault === true && isUntouched(pair) && pair.invalidChoices === undefined
+    : hasConstantBackfill(pair);
 }
 
 function alterations({ next, pairs, dropped }: KeptTable): string[] {
   const table = identifier(next.name);
-  const isKept = (pair: ColumnChange) => carried(pair, valueSql) !== undefined;
+  const isKept = (pair: ColumnChange) => convertedValue(pair, valueSql) !== undefined;
   const gone = [
     ...Object.values(dropped),
     ...pairs.flatMap((it) => (it.old && !isKept(it) ? [it.old] : [])),
@@ -127,27 +127,28 @@ function columnChanges(table: string, pair: ColumnChange): string[] {
   const { next } = pair;
   const column = identifier(next.name);
   const alter = `alter table ${table} alter column ${column}`;
-  const value = carried(pair, valueSql, `${table}.${column}`);
+  const value = convertedValue(pair, valueSql, `${table}.${column}`);
   const old = value === undefined ? undefined : pair.old;
   if (!old && next.increment)
     return [`alter table ${table} add column ${column} ${postgresType(next)} ${identity}`];
   // With a default, a server that does not know the column can go on creating records.
-  if (!pair.old && hasConstantFiller(pair))
+  if (!pair.old && hasConstantBackfill(pair))
     return [
-      `alter table ${table} add column ${column} ${postgresType(next)}${next.optional ? "" : " not null"} default ${filler(pair, valueSql)}`,
+      `alter table ${table} add column ${column} ${postgresType(next)}${next.optional ? "" : " not null"} default ${backfillValue(pair, valueSql)}`,
     ];
 
-  const fallback = needsFiller(pair) ? filler(pair, valueSql) : undefined;
+  const fallback = needsBackfill(pair) ? backfillValue(pair, valueSql) : undefined;
   const isRetyped =
     old && (old.type !== next.type || old.list !== next.list) && !(old.list && next.list);
-  const mayHoldNull = !old || old.optional === true || needsFiller(pair);
+  const mayHoldNull = !old || old.optional === true || needsBackfill(pair);
   const counter = `pg_get_serial_sequence(${textLiteral(table)}, ${textLiteral(next.name)})`;
   const statements = [
     !old && `alter table ${table} add column ${column} ${postgresType(next)}`,
     old?.hasDefault && !hasDefault(pair) && `${alter} drop default`,
     old?.increment && !next.increment && `${alter} drop identity`,
     old && !old.optional && (next.optional ?? mayHoldNull) && `${alter} drop not null`,
-    isRetyped && `${alter} type ${postgresType(next)} using ${carried(pair, valueSql, column)}`,
+    isRetyped &&
+      `${alter} type ${postgresType(next)} using ${convertedValue(pair, valueSql, column)}`,
     old &&
       !isRetyped &&
       value !== `${table}.${column}` &&

@@ -9,11 +9,11 @@ import {
 } from "../../database/migration/changes.js";
 import { safeRenames } from "../../database/migration/renames.js";
 import {
-  carried,
-  filler,
-  hasConstantFiller,
+  convertedValue,
+  backfillValue,
+  hasConstantBackfill,
   isUntouched,
-  needsFiller,
+  needsBackfill,
   type ValueSql,
 } from "../../database/migration/values.js";
 import {
@@ -121,7 +121,7 @@ function plan(change: SchemaChange): string[] {
 function canAlter(table: KeptTable, renamed: ReadonlyMap<string, string>): boolean {
   const isAlterable = table.pairs.every((pair) => {
     const { old, next: column } = pair;
-    if (!old) return column.optional === true || hasConstantFiller(pair);
+    if (!old) return column.optional === true || hasConstantBackfill(pair);
     const references = old.references && {
       ...old.references,
       table: renamed.get(old.references.table) ?? old.references.table,
@@ -145,7 +145,7 @@ function alterations({ pairs, dropped, next }: KeptTable, isInPlace: boolean): s
   const definition = (pair: ColumnChange) =>
     isInPlace
       ? sqliteColumn(pair.next) +
-        (hasConstantFiller(pair) ? ` default ${filler(pair, valueSql)}` : "")
+        (hasConstantBackfill(pair) ? ` default ${backfillValue(pair, valueSql)}` : "")
       : `${identifier(pair.next.name)} ${sqliteType(pair.next)}`;
   return [
     ...renames.map(
@@ -156,30 +156,31 @@ function alterations({ pairs, dropped, next }: KeptTable, isInPlace: boolean): s
 }
 
 function rebuild({ pairs, next }: KeptTable): string[] {
-  const [name, spare] = [identifier(next.name), rebuiltTable];
+  const [name, temporaryName] = [identifier(next.name), rebuiltTable];
   const values = pairs.map((pair) => {
     // Qualified, so that no name inside a subquery can hide it.
-    const kept = carried(pair, valueSql, `${name}.${identifier(pair.next.name)}`);
-    const fallback = needsFiller(pair) ? filler(pair, valueSql) : undefined;
+    const kept = convertedValue(pair, valueSql, `${name}.${identifier(pair.next.name)}`);
+    const fallback = needsBackfill(pair) ? backfillValue(pair, valueSql) : undefined;
     // SQLite would make a number up for an integer key that is null. It refuses a text.
     const isRowId = next.key.join() === pair.name && sqliteType(pair.next) === "integer";
     const isNumbered = pair.next.increment && kept === undefined;
-    const last = fallback ?? (isRowId && needsFiller(pair) && !isNumbered ? "'no key'" : undefined);
+    const last =
+      fallback ?? (isRowId && needsBackfill(pair) && !isNumbered ? "'no key'" : undefined);
     return kept !== undefined && last !== undefined
       ? `coalesce(${kept}, ${last})`
       : (kept ?? last ?? "null");
   });
   const keepsCounter = pairs.some((it) => it.next.increment && it.old?.increment);
   return [
-    sqliteDdl.createTable({ ...next, name: spare }),
+    sqliteDdl.createTable({ ...next, name: temporaryName }),
     // The counter goes along, so that the ids of deleted records are not given out again.
     ...(keepsCounter
       ? [
-          `insert into sqlite_sequence select '${spare}', seq from sqlite_sequence where name = ${textLiteral(next.name)}`,
+          `insert into sqlite_sequence select '${temporaryName}', seq from sqlite_sequence where name = ${textLiteral(next.name)}`,
         ]
       : []),
-    `insert into ${identifier(spare)} select\n  ${values.join(",\n  ")}\nfrom ${name}`,
+    `insert into ${identifier(temporaryName)} select\n  ${values.join(",\n  ")}\nfrom ${name}`,
     `drop table ${name}`,
-    `alter table ${identifier(spare)} rename to ${name}`,
+    `alter table ${identifier(temporaryName)} rename to ${name}`,
   ];
 }

@@ -15,7 +15,7 @@ export async function compareConstraints(it: Comparison): Promise<void> {
   for (const tool of tools) {
     const { kind, name, place } = tool;
     const action = tool.entity ? actionOf(tool) : "read";
-    if (action === "read" || table.allows.includes(action)) continue;
+    if (action === "read" || table.allowedWrites.includes(action)) continue;
     // Some views can be written to.
     const message = table.isView
       ? `${code(name)} writes to the view ${code(table.name)}, which the database may refuse`

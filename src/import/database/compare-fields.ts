@@ -60,7 +60,7 @@ function compareWrites(it: Comparison, name: string, field: SpecField, column: C
     const message = `the database computes ${label}, and ${code(writer.name)} writes it`;
     return report(it, true, place, message, "add `readOnly: true` and `optional: true`");
   }
-  if (creator && field.auto === "increment" && !column.filling && !column.isGenerated) {
+  if (creator && field.auto === "increment" && !column.defaultValue && !column.isGenerated) {
     const message = `the database does not number ${label}, so ${code(creator.name)} would fail`;
     report(it, true, field.place.at("auto"), message, "write `type: integer` in place of `auto`");
   }

@@ -48,11 +48,11 @@ async function compareEntity(
       hint,
     );
   }
-  if (table.hiding !== undefined)
+  if (table.hiddenReason !== undefined)
     problems.report(
       "database-difference",
       entity.place.at("table"),
-      `the table ${code(name)} ${table.hiding}`,
+      `the table ${code(name)} ${table.hiddenReason}`,
     );
   const stored = [...(table.rowid ? [table.rowid] : []), ...table.columns];
   const byName = new Map(stored.map((it) => [catalog.fold(it.name), it]));

@@ -23,7 +23,7 @@ export function importDatabase(request: ImportRequest): Promise<Draft> {
   return withCatalog(
     engine,
     request.source,
-    { name: request.schema, otherwise: engine.defaultSchema },
+    { name: request.schema, fallback: engine.defaultSchema },
     async (catalog) => {
       const omissions: string[] = [];
       const tables = await selectTables(catalog, request.selection, omissions);

@@ -48,8 +48,8 @@ export function entityOf(
     return undefined;
   }
 
-  for (const column of columns.filter((it) => it.shape.loss !== undefined && !links.has(it)))
-    omissions.push(`${code(`${table.name}.${column.name}`)} ${column.shape.loss}`);
+  for (const column of columns.filter((it) => it.shape.lossReason !== undefined && !links.has(it)))
+    omissions.push(`${code(`${table.name}.${column.name}`)} ${column.shape.lossReason}`);
   const comment = table.comment?.trim() || undefined;
   if (comment && comment.length > maxDescriptionLength)
     omissions.push(
@@ -105,7 +105,7 @@ function toolsOf({ table, key, links }: MappedTable, write: boolean): EntityKind
     (!column.shape.type.includes("int") || quantity.test(asciiSnakeCase(column.name)));
   // If a record has only key columns, `get` returns nothing that a search does not.
   const isKeyOnly = others.length === 0 && key.length > 1;
-  const writes = write && key.length > 0 ? table.allows : [];
+  const writes = write && key.length > 0 ? table.allowedWrites : [];
   return [
     ...(key.length > 0 && !isKeyOnly ? (["get"] as const) : []),
     "search",
@@ -121,7 +121,7 @@ function toolsOption(tools: readonly EntityKind[], hasKey: boolean): unknown {
 
 function omittedFromWrites({ table, key }: MappedTable, isWritten: boolean): string[] {
   const denied = (["create", "update", "delete"] as const).filter(
-    (it) => !table.allows.includes(it),
+    (it) => !table.allowedWrites.includes(it),
   );
   const checks = isWritten ? table.checks : [];
   return [

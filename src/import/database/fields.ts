@@ -1,4 +1,4 @@
-import type { Column, Shape } from "../../database/catalog/catalog.js";
+import type { Column, ColumnShape } from "../../database/catalog/catalog.js";
 import { holdsBlanks } from "../../database/catalog/values.js";
 import { looksSecret } from "../../naming/secrets.js";
 import { coerce } from "../../runtime/unmanaged/coerce.js";
@@ -26,7 +26,7 @@ export function fieldOf(
   // Where a table is partitioned by day, its key is the generated id together with the day.
   const isId =
     column ===
-    key.find((it) => !links.has(it) && ["increment", "uuid"].includes(it.filling?.by ?? ""));
+    key.find((it) => !links.has(it) && ["increment", "uuid"].includes(it.defaultValue?.by ?? ""));
   const mayBeAuto = !link && !isEmptiable && !shape.list && !shape.choices;
   const auto = mayBeAuto && autoOf(column, name, { isId, isWritten, isUnique: isUnique || isKey });
   if (auto) {
@@ -40,7 +40,7 @@ export function fieldOf(
   const reasonToHide =
     (column.declared === "tsvector" && "it is a search index") ||
     (secrets.has(column.name) && "it refers to a secret");
-  const isFilled = column.filling !== undefined && fallback === undefined && isWritten;
+  const isFilled = column.defaultValue !== undefined && fallback === undefined && isWritten;
   return {
     ...(link
       ? {
@@ -59,7 +59,7 @@ export function fieldOf(
 }
 
 export function typeOf(
-  { type, list, zone, dateOrder, scale, maxLength, choices }: Shape,
+  { type, list, zone, dateOrder, scale, maxLength, choices }: ColumnShape,
   isWritten: boolean,
 ): DraftField {
   return choices
@@ -68,25 +68,31 @@ export function typeOf(
 }
 
 function autoOf(
-  { shape: { type, zone }, filling, isGenerated }: Column,
+  { shape: { type, zone }, defaultValue, isGenerated }: Column,
   name: string,
   { isId, isWritten, isUnique }: { isId: boolean; isWritten: boolean; isUnique: boolean },
 ): DraftField["auto"] {
-  if (filling?.by === "increment") return isId && isInteger({ type }) ? "increment" : undefined;
+  if (defaultValue?.by === "increment")
+    return isId && isInteger({ type }) ? "increment" : undefined;
   if (!isWritten || isGenerated) return undefined;
-  if (filling?.by === "uuid")
+  if (defaultValue?.by === "uuid")
     return isId && (type === "uuid" || type === "string") ? "uuid" : undefined;
   // Rails and Django set these in their own code, so the database may have no default for them.
-  if (type !== "datetime" || zone === false || isUnique || (filling && filling.by !== "now"))
+  if (
+    type !== "datetime" ||
+    zone === false ||
+    isUnique ||
+    (defaultValue && defaultValue.by !== "now")
+  )
     return undefined;
   if (created.test(name)) return "created";
   return updated.test(name) ? "updated" : undefined;
 }
 
 /** Returns the database's constant default, if the field can hold it. */
-function defaultOf({ shape, filling, isGenerated }: Column): Json | undefined {
+function defaultOf({ shape, defaultValue, isGenerated }: Column): Json | undefined {
   const { type, list, zone = true, dateOrder, scale, maxLength, choices } = shape;
-  if (filling?.by !== "constant" || isGenerated || list || !isComparable({ type }))
+  if (defaultValue?.by !== "constant" || isGenerated || list || !isComparable({ type }))
     return undefined;
   const checker = new Checker("new");
   const field = {
@@ -95,7 +101,7 @@ function defaultOf({ shape, filling, isGenerated }: Column): Json | undefined {
     ...(scale !== undefined && { scale }),
     ...(maxLength !== undefined && { maxLength }),
   };
-  const coerced = coerce({ ...field, ...(dateOrder && { dateOrder }) }, filling.value);
+  const coerced = coerce({ ...field, ...(dateOrder && { dateOrder }) }, defaultValue.value);
   const value = coerced === undefined ? undefined : checker.value(field, coerced, "default");
   return checker.problems.length === 0 ? value : undefined;
 }

@@ -1,5 +1,5 @@
-import type { Catalog, Column, Shape } from "../../database/catalog/catalog.js";
-import { isBlank, isValueOf, shown } from "../../database/catalog/values.js";
+import type { Catalog, Column, ColumnShape } from "../../database/catalog/catalog.js";
+import { isBlank, isValueOf, describeValue } from "../../database/catalog/values.js";
 import { code } from "../../diagnostics/diagnostic.js";
 import { joinList } from "../../runtime/text/wording.js";
 import { typeTraits } from "../../runtime/values/field-types.js";
@@ -42,14 +42,14 @@ export function mismatchOf(kind: Kind, column: Column, catalog: Catalog): Mismat
   const invalid = values.filter((it) => !isValueOf(kind, it));
   if (invalid[0] === undefined) return undefined;
   const isFatal = kind.type === "enum" || invalid.length * 2 > values.length;
-  return { reason: `holds ${shown(invalid[0])}`, isFatal };
+  return { reason: `holds ${describeValue(invalid[0])}`, isFatal };
 }
 
 /**
  * Rates how well an enforced column type suits a field, given that the runtime coerces text and
  * numeric timestamps.
  */
-function declaredFit(kind: Kind, shape: Shape): "full" | "partial" | "by values" | "none" {
+function declaredFit(kind: Kind, shape: ColumnShape): "full" | "partial" | "by values" | "none" {
   const { type, list = false, zone = true } = kind;
   const stored = { type: shape.type };
   if (isJsonDocument(kind) || (list && shape.type === "json"))

@@ -34,7 +34,7 @@ export async function selectTables(
       continue;
     }
     omissions.push(...table.omissions);
-    if (table.hiding !== undefined) omissions.push(`${code(name)} ${table.hiding}`);
+    if (table.hiddenReason !== undefined) omissions.push(`${code(name)} ${table.hiddenReason}`);
     const columns = declarableColumns(table, omissions);
     if (columns.length > 0) tables.set(name.toLowerCase(), withColumns(table, columns));
   }
@@ -66,9 +66,13 @@ function declarableColumns(table: Table, omissions: string[]): Column[] {
 
 function withColumns(table: Table, columns: readonly Column[]): Table {
   const canCreate = table.columns.every((it) => !needsValue(it) || columns.includes(it));
-  return { ...table, columns, allows: table.allows.filter((it) => canCreate || it !== "create") };
+  return {
+    ...table,
+    columns,
+    allowedWrites: table.allowedWrites.filter((it) => canCreate || it !== "create"),
+  };
 }
 
-export function needsValue({ isNullable, filling, isGenerated }: Column): boolean {
-  return !isNullable && !filling && !isGenerated;
+export function needsValue({ isNullable, defaultValue, isGenerated }: Column): boolean {
+  return !isNullable && !defaultValue && !isGenerated;
 }

@@ -5,10 +5,10 @@ import { messageOf } from "../../../runtime/common/errors.js";
 import { setLocally, textSettings } from "../../../runtime/engines/postgres/settings.js";
 import { clientConfigs, connectClient } from "../../../runtime/engines/postgres/tls.js";
 import { identifier } from "../../../runtime/schema/layout.js";
-import { familyOf, type Family } from "./family.js";
+import { inheritanceOf, type Inheritance } from "./inheritance.js";
 import {
   defaultSchema,
-  type Reading,
+  type CatalogContext,
   type RelationRow,
   relations,
   schemas,
@@ -17,9 +17,12 @@ import {
 } from "./queries.js";
 import { describeTable } from "./table.js";
 
-export async function openPostgres(url: string, wanted: SchemaChoice): Promise<Catalog> {
-  const client = await connected(url);
-  const read: Reading["read"] = async <Row extends object>(text: string, ...values: unknown[]) => {
+export async function openPostgres(url: string, choice: SchemaChoice): Promise<Catalog> {
+  const client = await connect(url);
+  const read: CatalogContext["read"] = async <Row extends object>(
+    text: string,
+    ...values: unknown[]
+  ) => {
     try {
       return (await client.query<Row>(text, values)).rows;
     } catch (error) {
@@ -32,18 +35,22 @@ export async function openPostgres(url: string, wanted: SchemaChoice): Promise<C
   };
   try {
     await read(`begin read only; ${setLocally({ ...textSettings, statement_timeout: "20s" })}`);
-    const usual = (await read<{ name: string }>(defaultSchema))[0]?.name ?? "public";
+    const searchPathSchema = (await read<{ name: string }>(defaultSchema))[0]?.name ?? "public";
     // Prisma's URLs name the schema.
     const inUrl = new URLSearchParams(url.split("?")[1]).get("schema");
-    const schema = wanted.name ?? inUrl ?? wanted.otherwise ?? usual;
-    return { ...(await catalogOf(read, schema)), isDefaultSchema: schema === usual, close };
+    const schema = choice.name ?? inUrl ?? choice.fallback ?? searchPathSchema;
+    return {
+      ...(await catalogOf(read, schema)),
+      isDefaultSchema: schema === searchPathSchema,
+      close,
+    };
   } catch (error) {
     await close();
     throw error;
   }
 }
 
-async function connected(url: string): Promise<pg.Client> {
+async function connect(url: string): Promise<pg.Client> {
   // Such a URL is split inside its password, and an error would then show a part of it.
   if (/\/\/[^/?#]*[/?#].*@/s.test(url.replace(/[?&]\w+=[^&]*/g, "")))
     throw new CannotRunError(
@@ -58,22 +65,25 @@ async function connected(url: string): Promise<pg.Client> {
   }
 }
 
-async function catalogOf(read: Reading["read"], schema: string): Promise<Omit<Catalog, "close">> {
+async function catalogOf(
+  read: CatalogContext["read"],
+  schema: string,
+): Promise<Omit<Catalog, "close">> {
   const known = (await read<{ name: string }>(schemas)).map(({ name }) => name);
   if (!known.includes(schema))
     throw new CannotRunError(`the database has no schema ${code(schema)}`, suggest(schema, known));
   const listed = await read<RelationRow>(relations, schema);
   const byName = new Map(listed.map((it) => [it.name, it]));
-  const reading: Reading = {
+  const context: CatalogContext = {
     read,
     schema,
     types: new Map((await read<TypeRow>(types)).map((it) => [it.id, it])),
   };
-  const families = new Map<number | null, Family>();
+  const inheritances = new Map<number | null, Inheritance>();
   for (const parent of listed.filter(({ isInherited }) => isInherited))
-    families.set(parent.id, await familyOf(reading, parent));
+    inheritances.set(parent.id, await inheritanceOf(context, parent));
   const isOwnTable = ({ partitionOf }: RelationRow) =>
-    partitionOf === null || families.get(partitionOf) === "apart";
+    partitionOf === null || inheritances.get(partitionOf) === "apart";
   return {
     enforcesTypes: true,
     label: `the schema ${code(schema)}`,
@@ -83,7 +93,7 @@ async function catalogOf(read: Reading["read"], schema: string): Promise<Omit<Ca
     describe: async (name) => {
       const relation = byName.get(name);
       return relation
-        ? describeTable(reading, relation, families.get(relation.id))
+        ? describeTable(context, relation, inheritances.get(relation.id))
         : { reason: "does not exist" };
     },
     hasRow: async (table, clauses) =>

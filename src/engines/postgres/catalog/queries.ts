@@ -1,7 +1,7 @@
 import { addsNoColumn } from "../../../runtime/engines/postgres/inheritance.js";
 import { hasReadPolicy } from "../../../runtime/engines/postgres/write-inspector.js";
 
-export interface Reading {
+export interface CatalogContext {
   readonly read: <Row extends object>(text: string, ...values: unknown[]) => Promise<Row[]>;
   readonly schema: string;
   readonly types: ReadonlyMap<number, TypeRow>;

@@ -1,10 +1,10 @@
-import type { Shape } from "../../../database/catalog/catalog.js";
+import type { ColumnShape } from "../../../database/catalog/catalog.js";
 import { choicesIn } from "../../../database/catalog/expressions.js";
 import { isComparable } from "../../../runtime/values/field.js";
-import type { ColumnRow, Reading, TypeRow } from "./queries.js";
+import type { ColumnRow, CatalogContext, TypeRow } from "./queries.js";
 import { syntax } from "./syntax.js";
 
-const plainShapes = new Map<string, Shape>([
+const plainShapes = new Map<string, ColumnShape>([
   ["bool", { type: "boolean" }],
   ["int2", { type: "integer" }],
   ["int4", { type: "integer" }],
@@ -27,17 +27,21 @@ const plainShapes = new Map<string, Shape>([
 const header = 4;
 
 /** A type, and those that it is a domain of. */
-export function lineageOf(types: Reading["types"], id: number): TypeRow[] {
+export function domainChainOf(types: CatalogContext["types"], id: number): TypeRow[] {
   const type = types.get(id);
-  return type ? [type, ...lineageOf(types, type.base)] : [];
+  return type ? [type, ...domainChainOf(types, type.base)] : [];
 }
 
-export function shapeOf(types: Reading["types"], column: ColumnRow): Shape {
+export function shapeOf(types: CatalogContext["types"], column: ColumnRow): ColumnShape {
   const shape = column.dimensions > 1 ? undefined : knownShape(types, column.type, column.modifier);
-  return shape ?? { type: "string", loss: `is ${column.declared}, which is read as text` };
+  return shape ?? { type: "string", lossReason: `is ${column.declared}, which is read as text` };
 }
 
-function knownShape(types: Reading["types"], id: number, modifier: number): Shape | undefined {
+function knownShape(
+  types: CatalogContext["types"],
+  id: number,
+  modifier: number,
+): ColumnShape | undefined {
   const type = types.get(id);
   if (!type) return undefined;
   if (type.base !== 0) {
@@ -55,7 +59,7 @@ function knownShape(types: Reading["types"], id: number, modifier: number): Shap
   return type.name === "numeric" ? numericShape(size) : plainShapes.get(type.name);
 }
 
-function numericShape(size: number | undefined): Shape {
+function numericShape(size: number | undefined): ColumnShape {
   if (size === undefined) return { type: "decimal" };
   const [precision, scale] = [size >> 16, size & 0xffff];
   if (scale === 0 && precision <= 15) return { type: "integer" };

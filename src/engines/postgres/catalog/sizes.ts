@@ -3,7 +3,7 @@ import { textTypeOf } from "../../../database/catalog/lengths.js";
 import { orderedDateShape } from "../../../database/catalog/values.js";
 import { CannotRunError } from "../../../diagnostics/diagnostic.js";
 import { identifier } from "../../../runtime/schema/layout.js";
-import type { Reading } from "./queries.js";
+import type { CatalogContext } from "./queries.js";
 
 const maxRows = 10_000;
 const maxExamples = 1000;
@@ -13,7 +13,7 @@ const largestInteger = 2 ** 50;
 
 /** Tells `text` from `string`, and `bigint` from `integer`, by some rows and the ends of the key. */
 export async function withSizes(
-  { read, schema }: Reading,
+  { read, schema }: CatalogContext,
   table: string,
   columns: readonly Column[],
   key: readonly string[],
@@ -40,7 +40,7 @@ export async function withSizes(
     );
     return columns.map((column, at) => {
       const values = [...new Set(row?.examples[at])];
-      const it = sized({ ...column, values }, row?.sizes[at] ?? undefined);
+      const it = withSize({ ...column, values }, row?.sizes[at] ?? undefined);
       const isText = it.shape.type === "string" && !it.shape.list && !key.includes(it.name);
       return { ...it, shape: (isText && orderedDateShape(it)) || it.shape };
     });
@@ -53,15 +53,16 @@ export async function withSizes(
   }
 }
 
-function sized(column: Column, size: string | undefined): Column {
-  const { name, shape, filling } = column;
+function withSize(column: Column, size: string | undefined): Column {
+  const { name, shape, defaultValue } = column;
   if (shape.list) return column;
   if (shape.type === "string") {
     const type = textTypeOf(name, size === undefined ? size : Number(size), shape.maxLength);
     return shape.choices ? column : { ...column, shape: { ...shape, type } };
   }
   // An id that a function makes up, as from the time, tends to use all 64 bits.
-  const isLarge = size === undefined ? filling?.by === "expression" : Number(size) > largestInteger;
+  const isLarge =
+    size === undefined ? defaultValue?.by === "expression" : Number(size) > largestInteger;
   if (shape.type !== "bigint") return column;
   return { ...column, shape: { type: isLarge ? "bigint" : "integer" }, values: size ? [size] : [] };
 }

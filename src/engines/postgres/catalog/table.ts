@@ -5,11 +5,11 @@ import {
   type Table,
   type Unreadable,
 } from "../../../database/catalog/catalog.js";
-import { choicesIn, fillingOf } from "../../../database/catalog/expressions.js";
+import { choicesIn, parseDefault } from "../../../database/catalog/expressions.js";
 import { code } from "../../../diagnostics/diagnostic.js";
-import type { Family } from "./family.js";
+import type { Inheritance } from "./inheritance.js";
 import * as queries from "./queries.js";
-import { lineageOf, shapeOf } from "./shape.js";
+import { domainChainOf, shapeOf } from "./shape.js";
 import { withSizes } from "./sizes.js";
 import { syntax } from "./syntax.js";
 
@@ -19,24 +19,24 @@ const deleteRules: Record<string, ForeignKey["onDelete"]> = {
   d: "set default",
 };
 
-const familyFaults = {
+const inheritanceNotes = {
   apart: "is read without the tables that inherit from it, as its key does not cover them",
   repeating: "has the same key in several of the tables that inherit from it",
 };
 
 export async function describeTable(
-  reading: queries.Reading,
+  context: queries.CatalogContext,
   relation: queries.RelationRow,
-  family: Family | undefined,
+  inheritance: Inheritance | undefined,
 ): Promise<Table | Unreadable> {
-  const { read, schema, types } = reading;
+  const { read, schema, types } = context;
   const { id, name, kind } = relation;
   if (!relation.isPopulated) return { reason: "is a materialized view that was never refreshed" };
   const rows = await read<queries.ColumnRow>(queries.columns, id);
   if (!rows.some(({ isReadable }) => isReadable))
     return { reason: rows.length === 0 ? "has no columns" : "may not be read by this user" };
   const indexes =
-    family === "repeating" ? [] : await read<queries.IndexRow>(queries.uniqueIndexes, id);
+    inheritance === "repeating" ? [] : await read<queries.IndexRow>(queries.uniqueIndexes, id);
   const references = await read<queries.ReferenceRow>(queries.foreignKeys, id);
   const checks = (await read<queries.CheckRow>(queries.checks, id)).map(
     ({ text, isValidated }) => ({
@@ -52,10 +52,10 @@ export async function describeTable(
       const listed = checks.find(({ list }) => list?.column === row.name)?.list?.choices;
       return columnOf(types, relation, row, listed);
     });
-  const columns = await withSizes(reading, name, declared, primaryKey);
+  const columns = await withSizes(context, name, declared, primaryKey);
   if ("reason" in columns) return columns;
   const isView = kind !== "r" && kind !== "p";
-  const isWhole = columns.length === rows.length;
+  const isFullyReadable = columns.length === rows.length;
   return {
     name,
     isView,
@@ -68,10 +68,10 @@ export async function describeTable(
       schema: it.schema === schema ? undefined : it.schema,
       onDelete: deleteRules[it.rule] ?? "restrict",
     })),
-    allows: (["create", "update", "delete"] as const).filter(
-      (it) => !isView && relation[it] && (isWhole || it !== "create"),
+    allowedWrites: (["create", "update", "delete"] as const).filter(
+      (it) => !isView && relation[it] && (isFullyReadable || it !== "create"),
     ),
-    hiding: hidingOf(relation),
+    hiddenReason: hiddenReasonOf(relation),
     checks: checks
       .filter(({ list }) => !columns.some((it) => it.name === list?.column && it.shape.choices))
       .map(({ text }) => text),
@@ -80,14 +80,14 @@ export async function describeTable(
         .filter(({ isReadable }) => !isReadable)
         .map((it) => `${code(`${name}.${it.name}`)} is left out: it may not be read by this user`),
       ...indexes.filter(({ isPlain }) => !isPlain).map(omittedIndex),
-      ...(family === "apart" || family === "repeating"
-        ? [`${code(name)} ${familyFaults[family]}`]
+      ...(inheritance === "apart" || inheritance === "repeating"
+        ? [`${code(name)} ${inheritanceNotes[inheritance]}`]
         : []),
     ],
   };
 }
 
-function hidingOf(relation: queries.RelationRow): string | undefined {
+function hiddenReasonOf(relation: queries.RelationRow): string | undefined {
   const { hasRowSecurity, isRestricted, hasReadPolicy, hasAnyPolicy } = relation;
   if (isRestricted)
     return hasReadPolicy
@@ -99,14 +99,14 @@ function hidingOf(relation: queries.RelationRow): string | undefined {
 }
 
 function columnOf(
-  types: queries.Reading["types"],
+  types: queries.CatalogContext["types"],
   { hasInsertTrigger }: queries.RelationRow,
   row: queries.ColumnRow,
   listed: readonly string[] | undefined,
 ): Column {
-  const lineage = lineageOf(types, row.type);
+  const domainChain = domainChainOf(types, row.type);
   const shape = shapeOf(types, row);
-  const isListable = shape.type === "string" && !shape.list && !shape.loss;
+  const isListable = shape.type === "string" && !shape.list && !shape.lossReason;
   // A trigger is the usual way to keep a search index current.
   const isKeptByTrigger = hasInsertTrigger && row.declared === "tsvector";
   return {
@@ -114,10 +114,10 @@ function columnOf(
     declared: row.declared,
     shape: listed && isListable ? { ...shape, choices: listed } : shape,
     comment: row.comment ?? undefined,
-    isNullable: ![row, ...lineage].some(({ isRequired }) => isRequired),
-    filling:
+    isNullable: ![row, ...domainChain].some(({ isRequired }) => isRequired),
+    defaultValue:
       row.identity === ""
-        ? fillingOf(row.fallback ?? lineage[0]?.fallback ?? null, syntax)
+        ? parseDefault(row.fallback ?? domainChain[0]?.fallback ?? null, syntax)
         : { by: "increment" },
     isGenerated: row.isGenerated || row.identity === "a" || isKeptByTrigger,
   };

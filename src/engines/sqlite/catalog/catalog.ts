@@ -5,7 +5,7 @@ import { messageOf } from "../../../runtime/common/errors.js";
 import { failedWith } from "../../../runtime/engines/sqlite/driver.js";
 import { openReadOnly } from "../../../runtime/engines/sqlite/native/installed.js";
 import { identifier } from "../../../runtime/schema/layout.js";
-import { describeTable, fold, type Listed } from "./table.js";
+import { describeTable, fold, type TableRow } from "./table.js";
 
 const listing = `
   select list.name, list.type, list.wr = 0 and list.type = 'table' as hasRowid, master.sql
@@ -42,7 +42,7 @@ function describeError(error: unknown): string {
 }
 
 function catalogOf(database: Sqlite.Database, file: string): Catalog {
-  const listed = database.prepare<[], Listed>(listing).all();
+  const listed = database.prepare<[], TableRow>(listing).all();
   const byName = new Map(listed.map((it) => [fold(it.name), it]));
   return {
     enforcesTypes: false,

@@ -1,4 +1,4 @@
-import { tokensOf, unquoted } from "../../../database/catalog/expressions.js";
+import { tokensOf, unquote } from "../../../database/catalog/expressions.js";
 import { syntax } from "./syntax.js";
 
 export interface Definition {
@@ -26,7 +26,7 @@ export function definitionOf(sql: string): Definition {
       else comments.push([column, words]);
       continue;
     }
-    if (depth === 1 && (column === undefined || previous === ",")) column = unquoted(text);
+    if (depth === 1 && (column === undefined || previous === ",")) column = unquote(text);
     if (text === "(" && /^check$/i.test(previous)) check = { start: index + 1, depth };
     depth += Number(text === "(") - Number(text === ")");
     if (check?.depth === depth) {

@@ -1,11 +1,11 @@
-import type { Filling, Shape } from "../../../database/catalog/catalog.js";
+import type { ColumnDefault, ColumnShape } from "../../../database/catalog/catalog.js";
 import { textTypeOf } from "../../../database/catalog/lengths.js";
 import {
   dateOrderOf,
   isBlank,
   isValueOf,
   keepsTime,
-  shown,
+  describeValue,
 } from "../../../database/catalog/values.js";
 import { looksSecret } from "../../../naming/secrets.js";
 import { asciiSnakeCase } from "../../../naming/words.js";
@@ -23,7 +23,7 @@ interface Evidence {
   readonly name: string;
   readonly declared: string;
   readonly values: readonly StoredValue[];
-  readonly filling: Filling | undefined;
+  readonly defaultValue: ColumnDefault | undefined;
   /** What a check lists. */
   readonly choices: readonly string[] | undefined;
   /** It is in a key, a unique index or a foreign key. */
@@ -33,7 +33,7 @@ interface Evidence {
 const numbers: ScalarType[] = ["integer", "bigint", "number", "decimal"];
 
 /** The types that a declaration promises, the narrowest first. One of text promises none. */
-const promises: [RegExp, ScalarType[]][] = [
+const typesByDeclaration: [RegExp, ScalarType[]][] = [
   [/char|clob|text|string|uuid|guid|interval|point/i, []],
   [/bool|^bit$|^tinyint\(1\)/i, ["boolean", ...numbers]],
   [/datetime|timestamp/i, ["datetime"]],
@@ -50,25 +50,25 @@ const labelName =
   /(?:^|_)(?:id|key|code|zip|zipcode|postcode|postal|phone|telephone|tel|mobile|fax|number|no|num|pin|version|sku|isbn|ean|upc|barcode|account|name|title|extension)(?:_|$)/;
 
 /** A declared type promises little in SQLite, so the values decide. */
-export function shapeOf(evidence: Evidence): Shape {
+export function shapeOf(evidence: Evidence): ColumnShape {
   const { declared, values, choices } = evidence;
   const filled = values.filter((it) => !isBlank(it));
-  const promised = promises.find(([pattern]) => pattern.test(declared))?.[1] ?? [];
+  const declaredTypes = typesByDeclaration.find(([pattern]) => pattern.test(declared))?.[1] ?? [];
   const isNumbered = choices?.every((it) => /^\d/.test(it));
   if (/^(?:0,1|1,0)$/.test(choices?.join() ?? "")) return { type: "boolean" };
-  if (choices && promised.length === 0 && !(isNumbered && declared === "")) {
+  if (choices && declaredTypes.length === 0 && !(isNumbered && declared === "")) {
     const isKept = values.every((it) => typeof it === "string" && choices.includes(it));
     if (isKept) return { type: "string", choices };
   }
   if (holdsBytes(evidence)) return { type: "bytes" };
   const order = dateOrderOf(filled);
-  const type = [...hinted(evidence, filled, promised), ...promised].find((it) => {
+  const type = [...hintedTypes(evidence, filled, declaredTypes), ...declaredTypes].find((it) => {
     const kind = { type: it, ...order };
-    return filled.every((value) => keeps(kind, value)) && staysDistinct(kind, evidence);
+    return filled.every((value) => isLossless(kind, value)) && staysDistinct(kind, evidence);
   });
   if (type && isTemporal({ type })) return { type, ...order };
   if (type === "decimal") return { type, scale: scaleOf(declared, filled) };
-  return type ? { type } : textShape(evidence, filled, promised.at(-1));
+  return type ? { type } : textShape(evidence, filled, declaredTypes.at(-1));
 }
 
 function holdsBytes({ declared, values }: Evidence): boolean {
@@ -79,15 +79,15 @@ function holdsBytes({ declared, values }: Evidence): boolean {
 }
 
 /** The types that only the values or the name suggest. */
-function hinted(
-  { name, declared, filling, isIdentifying }: Evidence,
+function hintedTypes(
+  { name, declared, defaultValue, isIdentifying }: Evidence,
   values: readonly StoredValue[],
-  promised: readonly ScalarType[],
+  declaredTypes: readonly ScalarType[],
 ): ScalarType[] {
   const words = asciiSnakeCase(name);
   // As a number or a date, a secret would not be hidden.
-  if (looksSecret(words, { type: "string" }) || promised.includes("datetime")) return [];
-  if (values.length === 0) return filling?.by === "now" ? ["datetime"] : [];
+  if (looksSecret(words, { type: "string" }) || declaredTypes.includes("datetime")) return [];
+  if (values.length === 0) return defaultValue?.by === "now" ? ["datetime"] : [];
   const isNumeral = (it: StoredValue) => normalizeDecimal(String(it).trim()) !== undefined;
   const truths = new Set(values.map((it) => coerce({ type: "boolean" }, it)));
   // `NO` alone may be Norway, and 0 and 1 may be counts.
@@ -96,11 +96,11 @@ function hinted(
     (truths.size === 2 && !values.every(isNumeral)) ||
     values.every((it) => /^(?:true|false)$/i.test(String(it)));
   const isTime = timeName.test(words)
-    ? promised.length === 0 || values.every((it) => epochFormatOf(String(it)))
+    ? declaredTypes.length === 0 || values.every((it) => epochFormatOf(String(it)))
     : !values.some(isNumeral);
   // A length, as in `varchar(10)`, shows that text was meant.
   const isNumber =
-    promised.length === 0 &&
+    declaredTypes.length === 0 &&
     (values.every((it) => typeof it === "number" || typeof it === "bigint") ||
       !(isIdentifying || labelName.test(words) || declared.includes("(")));
   return [
@@ -112,7 +112,7 @@ function hinted(
 }
 
 /** Whether the type gives the value a meaning, and loses nothing of it. */
-function keeps(kind: ValueType & { type: ScalarType }, value: StoredValue): boolean {
+function isLossless(kind: ValueType & { type: ScalarType }, value: StoredValue): boolean {
   const { type } = kind;
   if (!isValueOf(kind, value)) return false;
   if (type === "date") return keepsTime(kind, value);
@@ -138,22 +138,22 @@ function scaleOf(declared: string, values: readonly StoredValue[]): number | und
 function textShape(
   { name, declared, isIdentifying }: Evidence,
   values: readonly StoredValue[],
-  promised: ScalarType | undefined,
-): Shape {
+  declaredType: ScalarType | undefined,
+): ColumnShape {
   const limit = Number(/char\w* ?\( ?(\d+) ?\)/i.exec(declared)?.[1]) || undefined;
   const longest = values.reduce<number | undefined>(
-    (most = 0, it) => Math.max(most, String(it).length),
+    (max = 0, it) => Math.max(max, String(it).length),
     undefined,
   );
-  const kind = { type: promised ?? "string", ...dateOrderOf(values) };
-  const odd = values.find((it) => !keeps(kind, it));
-  const cause = odd === undefined ? "one value in two spellings" : shown(odd);
+  const kind = { type: declaredType ?? "string", ...dateOrderOf(values) };
+  const misfit = values.find((it) => !isLossless(kind, it));
+  const cause = misfit === undefined ? "one value in two spellings" : describeValue(misfit);
   return {
     type: isIdentifying ? "string" : textTypeOf(name, longest, limit),
     // SQLite does not enforce a length, so one that is already broken is not meant.
     maxLength: limit !== undefined && (longest ?? 0) <= limit ? limit : undefined,
-    loss:
-      promised || odd !== undefined
+    lossReason:
+      declaredType || misfit !== undefined
         ? `is ${declared || "untyped"} but holds ${cause}, so it is read as text`
         : undefined,
   };

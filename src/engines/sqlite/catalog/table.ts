@@ -5,7 +5,7 @@ import {
   omittedIndex,
   type Table,
 } from "../../../database/catalog/catalog.js";
-import { choicesIn, fillingOf } from "../../../database/catalog/expressions.js";
+import { choicesIn, parseDefault } from "../../../database/catalog/expressions.js";
 import { code } from "../../../diagnostics/diagnostic.js";
 import { identifier } from "../../../runtime/schema/layout.js";
 import { definitionOf } from "./definition.js";
@@ -13,7 +13,7 @@ import { sampleOf } from "./sample.js";
 import { shapeOf } from "./shape.js";
 import { syntax } from "./syntax.js";
 
-export interface Listed {
+export interface TableRow {
   readonly name: string;
   readonly type: "table" | "view" | "virtual";
   readonly hasRowid: number;
@@ -55,7 +55,7 @@ const rowid: Column = {
   declared: "INTEGER",
   shape: { type: "integer" },
   isNullable: false,
-  filling: { by: "increment" },
+  defaultValue: { by: "increment" },
   isGenerated: false,
 };
 
@@ -64,7 +64,7 @@ export function fold(name: string): string {
   return name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 }
 
-export function describeTable(database: Sqlite.Database, listed: Listed): Table {
+export function describeTable(database: Sqlite.Database, listed: TableRow): Table {
   const { name, type, sql } = listed;
   const rows = database
     .prepare<[string], ColumnRow>("select * from pragma_table_xinfo(?) where hidden <> 1")
@@ -96,7 +96,8 @@ export function describeTable(database: Sqlite.Database, listed: Listed): Table 
       name: row.name,
       declared: row.type,
       values: values[at] ?? [],
-      filling: row.pk > 0 && isRowidKey ? rowid.filling : fillingOf(row.dflt_value, syntax),
+      defaultValue:
+        row.pk > 0 && isRowidKey ? rowid.defaultValue : parseDefault(row.dflt_value, syntax),
     };
     const choices = lists.find((it) => isOwn(it?.column))?.choices;
     return {
@@ -116,7 +117,7 @@ export function describeTable(database: Sqlite.Database, listed: Listed): Table 
     unique,
     foreignKeys,
     rowid: listed.hasRowid && !names.map(fold).includes("rowid") ? rowid : undefined,
-    allows: type === "table" ? ["create", "update", "delete"] : [],
+    allowedWrites: type === "table" ? ["create", "update", "delete"] : [],
     checks: definition.checks.filter((_, at) => {
       const column = columns.find((it) => fold(it.name) === fold(lists[at]?.column ?? "\0"));
       return !column?.shape.choices && column?.shape.type !== "boolean";

@@ -13,17 +13,17 @@ import type { Problems } from "../spec/problems.js";
 import { type Sources, readTextFile } from "../spec/sources.js";
 import { unappliedChange } from "./verify.js";
 
-const largestFile = 16 * 2 ** 20;
+const maxFileBytes = 16 * 2 ** 20;
 
 const damaged = [
   "the snapshot is missing or damaged",
   "restore it as it was committed with the last migration",
 ] as const;
-const unmerge =
+const restoreSnapshotHint =
   "restore the snapshot.json of the branch whose migrations you keep, and generate again";
 
 /** The migrations and the snapshot in a folder. Undefined if they are damaged. */
-export function readPast(
+export function readMigrations(
   folder: string,
   planner: MigrationPlanner,
   sources: Sources,
@@ -31,7 +31,7 @@ export function readPast(
 ): { migrations: Migration[]; snapshot: Snapshot | undefined } | undefined {
   const report = (file: string, message: string, hint: string) =>
     problems.add({ code: "invalid-migration", location: { file }, message, hint });
-  const textOf = (file: string) => readTextFile(sources, file, largestFile);
+  const textOf = (file: string) => readTextFile(sources, file, maxFileBytes);
   const migrations: Migration[] = [];
   for (const file of sources.glob("*.sql", folder)) {
     const [name, sql] = [basename(file, ".sql"), textOf(file)];
@@ -76,13 +76,13 @@ export function readPast(
     return report(
       file,
       `the snapshot has a change that no migration makes: none ${change}`,
-      `${unmerge}; or add a migration that makes it`,
+      `${restoreSnapshotHint}; or add a migration that makes it`,
     );
   if (snapshot.digest !== undefined && snapshot.digest !== digestOf(snapshot))
     return report(
       file,
       `the snapshot is not the one that was written with ${code(snapshot.after)}: it was merged or edited`,
-      unmerge,
+      restoreSnapshotHint,
     );
   return { migrations, snapshot };
 }
@@ -93,7 +93,7 @@ export function readSnapshot(
   sources: Sources,
   problems: Problems,
 ): (Snapshot & { readonly digest?: string }) | "none" | undefined {
-  const text = readTextFile(sources, file, largestFile);
+  const text = readTextFile(sources, file, maxFileBytes);
   if (text === undefined) return "none";
   const value = parseExactJson(text);
   const { data: snapshot } = snapshotSchema.safeParse(value);

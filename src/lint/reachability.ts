@@ -6,7 +6,7 @@ import type { Tool } from "../model/tools/tool.js";
 import { pathsChosenFor, pathsShownBy } from "../model/tools/usage.js";
 import { shownPaths } from "../surface/resources.js";
 import { revealedFields } from "./fields.js";
-import type { Finding, Subject } from "./rule.js";
+import type { Finding, LintContext } from "./rule.js";
 
 /** A handler may do anything with any entity, and a statement with any table that it names. */
 function isOpenToCode({ handlers, tools }: Server, { table }: Entity): boolean {
@@ -20,7 +20,7 @@ function isOpenToCode({ handlers, tools }: Server, { table }: Entity): boolean {
   );
 }
 
-export function* unreachableEntity({ server }: Subject): Generator<Finding> {
+export function* unreachableEntity({ server }: LintContext): Generator<Finding> {
   const { entities, tools, resources, prompts } = server;
   const sources = prompts.flatMap((it) => it.arguments.flatMap(({ source }) => source ?? []));
   const used = new Set([...tools, ...resources, ...sources].flatMap(({ entity }) => entity ?? []));
@@ -36,17 +36,17 @@ export function* unreachableEntity({ server }: Subject): Generator<Finding> {
   }
 }
 
-function takes(tool: Tool, path: string): boolean {
+function takesKey(tool: Tool, path: string): boolean {
   return traitsOf(tool).key.some((it) => it.path === path);
 }
 
 /** Whether a tool that does not need a path's value returns it. */
-function gives(tool: Tool, path: string): boolean {
-  if (!tool.entity || takes(tool, path)) return false;
+function returnsPath(tool: Tool, path: string): boolean {
+  if (!tool.entity || takesKey(tool, path)) return false;
   return [...pathsShownBy(tool), ...pathsChosenFor(tool, "show")].includes(path);
 }
 
-export function* unreachableTool({ server }: Subject): Generator<Finding> {
+export function* unreachableTool({ server }: LintContext): Generator<Finding> {
   const revealed = revealedFields(server);
   const referred = new Set(
     server.entities
@@ -61,8 +61,8 @@ export function* unreachableTool({ server }: Subject): Generator<Finding> {
     const isListed = server.resources.some(
       (it) => it.entity === entity && !it.key?.includes(key) && shownPaths(it).includes(key),
     );
-    if (isListed || tools.some((tool) => gives(tool, key))) continue;
-    for (const { name, place } of tools.filter((tool) => takes(tool, key))) {
+    if (isListed || tools.some((tool) => returnsPath(tool, key))) continue;
+    for (const { name, place } of tools.filter((tool) => takesKey(tool, key))) {
       yield {
         at: name,
         place: place.key,

@@ -5,13 +5,20 @@ import type { Identity } from "../runtime/access/identity.js";
 import { listingOf } from "../runtime/tools/tool.js";
 import { isValues, type Values } from "../runtime/values/json.js";
 import type { Surface } from "../surface/surface.js";
-import type { Measured } from "./measured.js";
+import type { Measurement } from "./measured.js";
 import { sampledResult } from "./sampled.js";
-import { dearest, omitting, type Saving, tokenizer, tokensIn, tokensOf } from "./tokens.js";
+import {
+  costliestParts,
+  omit,
+  type Saving,
+  tokenizer,
+  countTextTokens,
+  countJsonTokens,
+} from "./tokens.js";
 import { type ListCost, listCost, listingCost } from "./tool-list.js";
 
 /** What a server costs in tokens, as plain data. */
-export interface Bill {
+export interface CostReport {
   readonly server: string;
   readonly tokenizer: string;
   readonly budget: Server["budget"];
@@ -44,14 +51,14 @@ export interface ResultCost {
 }
 
 /** It opens no database of the user's, calls no API and runs no handler. */
-export async function billOf(server: Server, surface: Surface): Promise<Bill> {
+export async function costReportOf(server: Server, surface: Surface): Promise<CostReport> {
   const listings = new Map(surface.tools.map((it) => [it.tool, listingOf(it.declaration)]));
   return {
     server: server.name,
     tokenizer,
     budget: server.budget,
     discovery: server.discovery,
-    instructions: tokensIn(surface.instructions),
+    instructions: countTextTokens(surface.instructions),
     toolList: listCost(surface.listed?.map(listingOf) ?? [...listings.values()]),
     tools: [...listings.values()].map((it) => ({ name: it.name, ...listingCost(it) })),
     toolsets: [...server.toolsets].map(([name, tools]) => ({
@@ -67,11 +74,11 @@ export async function resultCosts(
   server: Server,
   tools: readonly Tool[],
   caller?: Identity,
-): Promise<Pick<Bill, "results" | "unmeasured">> {
+): Promise<Pick<CostReport, "results" | "unmeasured">> {
   const reads = tools.filter((tool) => !isWriter(tool));
   const measured = server.entities.some(({ data }) => data)
     ? await (await import("./measured.js")).measuredResults(server, reads, caller)
-    : new Map<Tool, Measured>();
+    : new Map<Tool, Measurement>();
   const results = reads.map((tool) => resultCost(tool, server, measured.get(tool)));
   return {
     results: results.filter((it) => it !== undefined),
@@ -79,16 +86,16 @@ export async function resultCosts(
   };
 }
 
-function resultCost(tool: Tool, server: Server, measured?: Measured): ResultCost | undefined {
+function resultCost(tool: Tool, server: Server, measured?: Measurement): ResultCost | undefined {
   const result = measured?.result ?? sampledResult(tool, server);
   return (
     result && {
       tool: tool.name,
-      tokens: tokensOf(result),
+      tokens: countJsonTokens(result),
       ...(measured ? { source: "data", input: measured.input } : { source: "samples" }),
       ...(isList(tool)
         ? listParts(result)
-        : { fields: dearest(result, Object.entries(result), (name) => omitting(result, name)) }),
+        : { fields: costliestParts(result, Object.entries(result), (name) => omit(result, name)) }),
     }
   );
 }
@@ -104,9 +111,9 @@ function listParts(result: Values): { rows: number; fields: Saving[] } {
     const parts = names.map((name) => [name, records.map((it) => ({ [name]: it[name] }))] as const);
     const without = (name: string) => ({
       ...result,
-      items: records.map((it) => omitting(it, name)),
+      items: records.map((it) => omit(it, name)),
     });
-    return { rows: records.length, fields: dearest(result, parts, without) };
+    return { rows: records.length, fields: costliestParts(result, parts, without) };
   }
   const cells = rows.filter((row) => Array.isArray(row));
   const names = columns.filter((it) => typeof it === "string");
@@ -119,5 +126,5 @@ function listParts(result: Values): { rows: number; fields: Saving[] } {
       rows: cells.map((row) => row.filter(isKept)),
     };
   };
-  return { rows: cells.length, fields: dearest(result, parts, without) };
+  return { rows: cells.length, fields: costliestParts(result, parts, without) };
 }

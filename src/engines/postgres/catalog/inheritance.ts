@@ -4,15 +4,18 @@ import {
   repeatedKeys,
 } from "../../../runtime/engines/postgres/inheritance.js";
 import { identifier } from "../../../runtime/schema/layout.js";
-import { type IndexRow, type Reading, type RelationRow, uniqueIndexes } from "./queries.js";
+import { type IndexRow, type CatalogContext, type RelationRow, uniqueIndexes } from "./queries.js";
 
 /**
  * How a server reads a table that others inherit from: with their rows, without them, or with them
  * although its key then means several rows.
  */
-export type Family = "together" | "apart" | "repeating";
+export type Inheritance = "together" | "apart" | "repeating";
 
-export async function familyOf({ read, schema }: Reading, parent: RelationRow): Promise<Family> {
+export async function inheritanceOf(
+  { read, schema }: CatalogContext,
+  parent: RelationRow,
+): Promise<Inheritance> {
   const indexes = (await read<IndexRow>(uniqueIndexes, parent.id)).filter((it) => it.isPlain);
   const key = (indexes.find(({ isPrimary }) => isPrimary) ?? indexes[0])?.columns;
   if (!key) return "together";

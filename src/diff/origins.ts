@@ -14,20 +14,20 @@ export function originOf({ on, at }: Change, { tools, resources }: Server): stri
   return entity && part.length > 0 ? [entity.name, ...part].join(".") : undefined;
 }
 
-interface Traced extends Change {
+interface TracedChange extends Change {
   readonly origin: string | undefined;
   readonly accepted: string | undefined;
 }
 
 /** One edit of a field changes every tool that has it. A reader needs to be told once. */
-export function merged<T extends Traced>(changes: readonly T[]): T[] {
+export function mergeByOrigin<T extends TracedChange>(changes: readonly T[]): T[] {
   const groups = groupBy(changes, (it) =>
     it.origin === undefined ? it : JSON.stringify([it.origin, it.rule, it.message, it.accepted]),
   );
-  return [...groups.values()].flatMap((alike) => {
-    const [first] = alike;
-    if (first?.origin === undefined || alike.length === 1) return alike;
-    const owners = new Set(alike.map(({ at }) => rootOf(at)));
+  return [...groups.values()].flatMap((group) => {
+    const [first] = group;
+    if (first?.origin === undefined || group.length === 1) return group;
+    const owners = new Set(group.map(({ at }) => rootOf(at)));
     const message = `${first.message}, in ${joinList([...owners], "and")}`;
     return [{ ...first, at: first.origin, message }];
   });
