@@ -3,7 +3,7 @@ import { digestOf, snapshotText } from "../database/migration/snapshot.js";
 import { code } from "../diagnostics/diagnostic.js";
 import { databasesAmong, keepsDataFiles } from "../engines/storages.js";
 import type { Entity, Server, SpecFields } from "../model/model.js";
-import type { FormerFields } from "../runtime/schema/former.js";
+import type { FormerFields } from "../runtime/schema/former-names.js";
 import type { Layout } from "../runtime/schema/layout.js";
 import type { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";

@@ -2,7 +2,7 @@ import type { MigrationPlanner } from "../database/engine.js";
 import type { Snapshot, StoredTable } from "../database/migration/snapshot.js";
 import { code } from "../diagnostics/diagnostic.js";
 import { needsValue } from "../runtime/schema/additions.js";
-import { Declared, type DeclaredColumn } from "../runtime/schema/declared.js";
+import { DeclaredSchema, type DeclaredColumn } from "../runtime/schema/declared.js";
 import type { Migration } from "../runtime/schema/migrations.js";
 import { stepsOf } from "../runtime/schema/steps.js";
 import { storedTypes } from "../runtime/values/field-types.js";
@@ -14,7 +14,9 @@ export function unappliedChange(
   planner: MigrationPlanner,
 ): string | undefined {
   const firstMissingAfter = (count: number) => {
-    const declared = new Declared(migrations.slice(0, count).flatMap(({ sql }) => stepsOf(sql)));
+    const declared = new DeclaredSchema(
+      migrations.slice(0, count).flatMap(({ sql }) => stepsOf(sql)),
+    );
     const missing = Object.values(tables).flatMap((table) => [
       ...missingChanges(table, declared, planner),
     ]);
@@ -29,7 +31,7 @@ export function unappliedChange(
 
 function* missingChanges(
   table: StoredTable,
-  declared: Declared,
+  declared: DeclaredSchema,
   planner: MigrationPlanner,
 ): Generator<string> {
   const columns = declared.tables.get(table.name.toLowerCase());

@@ -2,11 +2,11 @@ import { decode } from "../runtime/data/decode.js";
 import { matcherFor } from "../runtime/data/names.js";
 import { type DataRead, readRecords } from "../runtime/data/records.js";
 import {
-  type Former,
+  type FormerNames,
   type FormerFields,
   formerFields,
   withCurrentValues,
-} from "../runtime/schema/former.js";
+} from "../runtime/schema/former-names.js";
 import type { Node, Reader } from "../runtime/values/data-node.js";
 import { mapFields } from "../runtime/values/field.js";
 import { splitPath } from "../runtime/values/paths.js";
@@ -85,7 +85,7 @@ function formerNamesIn(fields: SpecFields, all: readonly Property[]): FormerFiel
     const successor = Object.keys(fields).find((it) => fields[it]?.renamedFrom === name);
     return !has(name, column) || (successor !== undefined && isOld(successor, [...seen, name]));
   };
-  return mapFields(fields, (field, own): Former | undefined => {
+  return mapFields(fields, (field, own): FormerNames | undefined => {
     if (!hasRenames({ field })) return undefined;
     const name = isOld(own) ? field.renamedFrom : undefined;
     const found = propertiesFor(all, name ?? own, name ?? field.column);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { statementsOf } from "../../src/runtime/schema/script.js";
+import { statementsOf } from "../../src/runtime/schema/sql-tokens.js";
 import { Evolving } from "../support/evolving.js";
 
 const item = (fields, rest = {}) => ({ item: { fields, ...rest } });

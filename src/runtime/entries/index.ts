@@ -12,7 +12,7 @@ export { asJson, asMarkdownList, asMarkdownTable, firstPage } from "../resources
 export { definePrompt, type Prompt, text } from "../resources/prompt.js";
 export { defineResource, fixedResource, type Resource } from "../resources/resource.js";
 export { uri } from "../resources/uri.js";
-export { withFormerNames } from "../schema/former.js";
+export { withFormerNames } from "../schema/former-names.js";
 export type { Migration } from "../schema/migrations.js";
 export type { ServerDefinition } from "../server/definition.js";
 export { type OpenStore, withoutStorage } from "../store/backend.js";

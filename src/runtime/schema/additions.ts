@@ -1,6 +1,6 @@
 import { choicesCheck } from "./choices.js";
 import type { Migration } from "./migrations.js";
-import { is, tokensOf } from "./script.js";
+import { isKeyword, tokensOf } from "./sql-tokens.js";
 import { type Step, stepsOf } from "./steps.js";
 
 /** The table that names the applied migrations which an older server can live with. */
@@ -9,8 +9,10 @@ export const additionsTable = "_mcpgen_additions";
 /** Whether an insert that does not know the column would fail. */
 export function needsValue(definition: string): boolean {
   const tokens = tokensOf(definition).filter(({ depth }) => depth === 0);
-  const isRequired = tokens.some((it, at) => is(it, "not") && is(tokens[at + 1], "null"));
-  return isRequired && !tokens.some((it) => is(it, "default", "generated", "as"));
+  const isRequired = tokens.some(
+    (it, at) => isKeyword(it, "not") && isKeyword(tokens[at + 1], "null"),
+  );
+  return isRequired && !tokens.some((it) => isKeyword(it, "default", "generated", "as"));
 }
 
 /** Whether a server from before the migration still reads and writes correctly after it. */

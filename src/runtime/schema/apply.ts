@@ -3,14 +3,14 @@ import { messageOf, StartError } from "../common/errors.js";
 import type { Database } from "../query/database.js";
 import type { Table } from "../values/table.js";
 import { additionsTable, onlyAdds } from "./additions.js";
-import { choicesCheck, refuseStrandedValues } from "./choices.js";
-import { Declared } from "./declared.js";
+import { choicesCheck, refuseInvalidChoices } from "./choices.js";
+import { DeclaredSchema } from "./declared.js";
 import { insertAll } from "./inserts.js";
 import { checksumOf, databaseFormat, type Migration, tableNames } from "./migrations.js";
 import { type Step, stepsOf } from "./steps.js";
 
 /** One migration, in its place among the others. */
-export interface Run {
+export interface MigrationRun {
   readonly steps: readonly Step[];
   /** The steps of the migrations before it. */
   readonly earlier: readonly Step[];
@@ -23,7 +23,7 @@ export interface Run {
 /** How one engine runs migrations. */
 export interface Migrator {
   /** Runs a migration's statements so that what others have added to the database is kept, or throws. */
-  readonly run: (transaction: Database, run: Run) => Promise<void>;
+  readonly run: (transaction: Database, run: MigrationRun) => Promise<void>;
   /** Whether a rollback also undoes changes to the schema. */
   readonly hasTransactionalDdl: boolean;
   /** The type of a text column that can be a primary key. */
@@ -33,13 +33,13 @@ export interface Migrator {
 }
 
 /** A migration would break or drop something that mcpgen did not make. */
-export class DependentObjects extends Error {
+export class DependentObjectsError extends Error {
   constructor(target: string, dependents: readonly string[]) {
     super(`${target} is still used by ${dependents.join(", ")}`);
   }
 }
 
-export interface Application {
+export interface ApplyOptions {
   readonly migrations: readonly Migration[];
   /** The last of `migrations`. */
   readonly pending: readonly Migration[];
@@ -51,7 +51,7 @@ export interface Application {
 /** Applies migrations inside the caller's transaction, and loads the tables that they create. */
 export async function applyMigrations(
   transaction: Database,
-  { migrations, pending, tables, hasData, migrator }: Application,
+  { migrations, pending, tables, hasData, migrator }: ApplyOptions,
 ): Promise<void> {
   const existing = await tableNames(transaction);
   const first = migrations.length - pending.length;
@@ -94,7 +94,7 @@ export async function applyMigrations(
       if (step.kind === "rename table" && existing.has(step.table)) existing.add(step.to);
   }
   if (pending.some((it) => it.sql.includes(choicesCheck)))
-    await refuseStrandedValues(transaction, tables);
+    await refuseInvalidChoices(transaction, tables);
   for (const table of hasData ? tables : []) {
     // A migration that was written by hand may have filled the new table already.
     if (
@@ -114,12 +114,12 @@ export function renamesSomething(migrations: readonly Migration[]): boolean {
   );
 }
 
-export function declaredBefore({ earlier, steps }: Run, step: Step): Declared {
-  return new Declared([...earlier, ...steps.slice(0, steps.indexOf(step))]);
+export function declaredBefore({ earlier, steps }: MigrationRun, step: Step): DeclaredSchema {
+  return new DeclaredSchema([...earlier, ...steps.slice(0, steps.indexOf(step))]);
 }
 
 function remedyFor(error: unknown, { duplicateIn }: Migrator): string {
-  if (error instanceof DependentObjects)
+  if (error instanceof DependentObjectsError)
     return "Change or drop that first, in the database or in the migration while no database has had it.";
   const duplicate = duplicateIn(error);
   if (duplicate === "table")

@@ -20,20 +20,20 @@ function hasChoices({ values, fields = {} }: Field): boolean {
   return values !== undefined || Object.values(fields).some(hasChoices);
 }
 
-function* strandedIn(
+function* invalidChoicesIn(
   field: Field,
   value: Json | undefined,
   path: string,
 ): Generator<readonly [string, Json]> {
   if (value === undefined || value === null) return;
-  if (Array.isArray(value)) for (const item of value) yield* strandedIn(field, item, path);
+  if (Array.isArray(value)) for (const item of value) yield* invalidChoicesIn(field, item, path);
   else if (field.values && !field.values.some((it) => it === value)) yield [path, value];
   else if (isValues(value))
     for (const [name, part] of Object.entries(field.fields ?? {}))
-      yield* strandedIn(part, value[name], `${path}.${name}`);
+      yield* invalidChoicesIn(part, value[name], `${path}.${name}`);
 }
 
-export async function refuseStrandedValues(
+export async function refuseInvalidChoices(
   database: Database,
   tables: readonly Table[],
 ): Promise<void> {
@@ -45,7 +45,7 @@ export async function refuseStrandedValues(
           sql`select distinct ${stored} from ${sql.id(table.name)} where ${stored} ${after} order by 1 limit ${sql.lit(pageSize)}`,
         );
         for (const [text] of rows) {
-          const [found] = strandedIn(
+          const [found] = invalidChoicesIn(
             field,
             fromColumn(field, String(text)),
             `${table.entity}.${name}`,

@@ -6,7 +6,7 @@ export interface DeclaredColumn extends ColumnDefinition {
 }
 
 /** The schema that a run of migrations declares, read from their text. Names are in lower case. */
-export class Declared {
+export class DeclaredSchema {
   readonly tables = new Map<string, Map<string, DeclaredColumn>>();
   /** Indexes, constraints, triggers and views. */
   readonly objects = new Set<string>();

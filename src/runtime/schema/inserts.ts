@@ -9,24 +9,24 @@ import { createSchema, type Ddl, layoutOf } from "./layout.js";
 const maxParameters = 8000;
 
 /** Stores checked records without asking whether they are duplicates. */
-export function insertStatement(on: Expressions, records: readonly Values[]): Sql {
+export function insertStatement(target: Expressions, records: readonly Values[]): Sql {
   // A table that something else has made may have defaults and generated columns of its own.
-  const names = Object.keys(on.table.fields).filter(
-    (name) => !on.unmanaged || records.some((record) => record[name] !== undefined),
+  const names = Object.keys(target.table.fields).filter(
+    (name) => !target.unmanaged || records.some((record) => record[name] !== undefined),
   );
-  const into = on.dialect.relation?.(on.table.name).into ?? on.from;
-  if (names.length === 0) return sql`insert into ${into} ${on.dialect.defaultRow}`;
+  const into = target.dialect.relation?.(target.table.name).into ?? target.from;
+  if (names.length === 0) return sql`insert into ${into} ${target.dialect.defaultRow}`;
   const row = (record: Values) =>
     names.map((name) =>
-      on.field(name).auto === "increment" && record[name] === undefined
-        ? on.dialect.nextKey
-        : on.encode(name, record[name]),
+      target.field(name).auto === "increment" && record[name] === undefined
+        ? target.dialect.nextKey
+        : target.encode(name, record[name]),
     );
-  return sql`insert into ${into} (${on.columns(names)}) values ${sql.join(records.map((record) => sql`(${sql.join(row(record))})`))}`;
+  return sql`insert into ${into} (${target.columns(names)}) values ${sql.join(records.map((record) => sql`(${sql.join(row(record))})`))}`;
 }
 
 /** Keeps the database from handing out a key that one of these records brought. */
-export async function catchUpKeys(
+export async function advanceKeySequence(
   database: Database,
   table: Table,
   records: readonly Values[],
@@ -46,11 +46,11 @@ export async function insertAll(
   table: Table,
   records: readonly Values[],
 ): Promise<void> {
-  const on = Expressions.of(table, database.dialect);
+  const target = Expressions.of(table, database.dialect);
   const size = Math.min(500, Math.ceil(maxParameters / Object.keys(table.fields).length));
   for (let start = 0; start < records.length; start += size)
-    await database.query(insertStatement(on, records.slice(start, start + size)));
-  await catchUpKeys(database, table, records);
+    await database.query(insertStatement(target, records.slice(start, start + size)));
+  await advanceKeySequence(database, table, records);
 }
 
 /** For a store that starts empty each time, and so has no migrations. */

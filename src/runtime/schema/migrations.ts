@@ -34,19 +34,19 @@ export async function pendingMigrations(
     sql`select name, checksum, format from _mcpgen_migrations order by name`,
   );
   for (const [index, [stored, checksum, version]] of applied.entries()) {
-    const [name, own] = [String(stored), all[index]];
+    const [name, expected] = [String(stored), all[index]];
     if (Number(version) > databaseFormat)
       throw new StartError("a newer mcpgen wrote it. Upgrade mcpgen and run `mcpgen generate`.");
-    if (!own)
+    if (!expected)
       throw new StartError(
         `it is newer than this server: it has had the migration ${name}. Run the version of the server that has it, or go back to a backup; for SQLite, the server's \`restore FILE\` command does that.`,
       );
-    if (own.name !== name) {
+    if (expected.name !== name) {
       throw new StartError(
-        `it has had the migration ${name} where this server has ${own.name}, as happens between branches. Use the branch that it was migrated from, or bring back its backup from before ${name}; for SQLite, the server's \`restore FILE\` command does that.`,
+        `it has had the migration ${name} where this server has ${expected.name}, as happens between branches. Use the branch that it was migrated from, or bring back its backup from before ${name}; for SQLite, the server's \`restore FILE\` command does that.`,
       );
     }
-    if (checksum !== checksumOf(own)) {
+    if (checksum !== checksumOf(expected)) {
       throw new StartError(
         `the migration ${name} was edited after it was applied. Restore the file, put the change in a new migration, and run \`mcpgen generate\`.`,
       );

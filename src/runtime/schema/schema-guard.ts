@@ -24,7 +24,7 @@ import { type Migration, tableNames } from "./migrations.js";
 const leaseMs = 50;
 
 /** Call it once no server can get a new lease. It resolves when all leases have run out. */
-export function leasesEnded(): Promise<void> {
+export function waitForLeases(): Promise<void> {
   return sleep(leaseMs + 5);
 }
 
@@ -33,7 +33,7 @@ const latest = sql`select count(*), max(name) from _mcpgen_migrations`;
 /** Answers `unavailable` while the database has a schema that this server cannot serve. */
 export class SchemaGuard implements Connection {
   readonly #inner: Connection;
-  readonly #own: readonly string[];
+  readonly #knownMigrations: readonly string[];
   readonly #isMigrating: () => boolean;
   /** The last history that was found to be servable, as `latest` gives it. */
   #accepted = "";
@@ -42,7 +42,7 @@ export class SchemaGuard implements Connection {
   /** Without `isMigrating`, a migration stops new leases by locking the table of migrations. */
   constructor(inner: Connection, migrations: readonly Migration[], isMigrating = () => false) {
     this.#inner = inner;
-    this.#own = migrations.map(({ name }) => name);
+    this.#knownMigrations = migrations.map(({ name }) => name);
     this.#isMigrating = isMigrating;
   }
 
@@ -51,11 +51,11 @@ export class SchemaGuard implements Connection {
   }
 
   query(statement: Sql, call?: HasSignal): Promise<SqlValue[][]> {
-    return this.#inner.query(statement, call).then(this.#checked, this.#failed);
+    return this.#inner.query(statement, call).then(this.#checkAfterRead, this.#checkAfterFailure);
   }
 
   rawSql(request: RawSqlRequest): Promise<RawSqlResult> {
-    return this.#inner.rawSql(request).then(this.#checked, this.#failed);
+    return this.#inner.rawSql(request).then(this.#checkAfterRead, this.#checkAfterFailure);
   }
 
   transaction<T>(
@@ -84,13 +84,13 @@ export class SchemaGuard implements Connection {
     return this.#inner.close();
   }
 
-  readonly #checked = <T>(result: T): T | Promise<T> =>
+  readonly #checkAfterRead = <T>(result: T): T | Promise<T> =>
     performance.now() < this.#leaseEnd ? result : this.#renew().then(() => result);
 
   /** A column that is gone fails the statement, and the newer schema is then the better explanation. */
-  readonly #failed = async (error: unknown): Promise<never> => {
+  readonly #checkAfterFailure = async (error: unknown): Promise<never> => {
     if (!(error instanceof ToolError && error.code === "unavailable"))
-      await this.#checked(undefined);
+      await this.#checkAfterRead(undefined);
     throw error;
   };
 
@@ -106,11 +106,11 @@ export class SchemaGuard implements Connection {
     const names = async (table: string) =>
       (await database.query(sql`select name from ${sql.id(table)}`)).map(([name]) => String(name));
     const applied = await names("_mcpgen_migrations");
-    const newer = applied.filter((name) => !this.#own.includes(name));
+    const newer = applied.filter((name) => !this.#knownMigrations.includes(name));
     const hasAdditions = newer.length > 0 && (await tableNames(database)).has(additionsTable);
     const additions = hasAdditions ? await names(additionsTable) : [];
     if (
-      applied.length - newer.length < this.#own.length ||
+      applied.length - newer.length < this.#knownMigrations.length ||
       newer.some((name) => !additions.includes(name))
     ) {
       throw new ToolError(

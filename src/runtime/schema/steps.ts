@@ -1,4 +1,12 @@
-import { bracketed, is, itemsOf, statementsOf, textOf, type Token, tokensOf } from "./script.js";
+import {
+  bracketed,
+  isKeyword,
+  itemsOf,
+  statementsOf,
+  textOf,
+  type Token,
+  tokensOf,
+} from "./sql-tokens.js";
 
 export interface ColumnDefinition {
   readonly name: string;
@@ -51,8 +59,8 @@ export function stepsOf(script: string): Step[] {
 
 export function isTableConstraint([first, second]: readonly Token[]): boolean {
   // `exclude` is not reserved, so it may also name a column.
-  if (is(first, "exclude")) return is(second, "using", "(");
-  return is(first, "constraint", "primary", "unique", "check", "foreign");
+  if (isKeyword(first, "exclude")) return isKeyword(second, "using", "(");
+  return isKeyword(first, "constraint", "primary", "unique", "check", "foreign");
 }
 
 /** Reads the tokens of a statement from left to right. */
@@ -72,7 +80,7 @@ class Cursor {
   take(...phrases: readonly string[]): boolean {
     const words = phrases
       .map((it) => it.split(" "))
-      .find((all) => all.every((word, at) => is(this.#tokens[this.#at + at], word)));
+      .find((all) => all.every((word, at) => isKeyword(this.#tokens[this.#at + at], word)));
     this.#at += words?.length ?? 0;
     return words !== undefined;
   }
@@ -118,7 +126,7 @@ function actionOf(sql: string): Action {
     return { kind: "drop object", name: next.name() };
   if (next.take("create table")) {
     const table = next.name();
-    if (!is(next.rest[0], "(")) return { kind: "unknown" };
+    if (!isKeyword(next.rest[0], "(")) return { kind: "unknown" };
     const columns = itemsOf(bracketed(next.rest).inside).filter((it) => !isTableConstraint(it));
     return { kind: "create table", table, columns: columns.map((it) => definitionOf(sql, it)) };
   }

@@ -15,30 +15,26 @@ import type {
   Query,
   Scope,
 } from "../query/requests.js";
-import { catchUpKeys } from "../schema/inserts.js";
+import { advanceKeySequence } from "../schema/inserts.js";
 import type { AnyCondition } from "../values/condition.js";
 import type { Json, Values } from "../values/json.js";
 import { changedValues, databaseFilledFields, newRecord } from "../values/record-changes.js";
 import type { Table } from "../values/table.js";
+import { type DeleteTarget, Deletion } from "./deletion.js";
 import { intendedChanges, withoutUndefined } from "./hook-values.js";
 import type { AnyHooks } from "./hooks.js";
 import { iterate, invalidateReadAhead, type TextQueue } from "./iterate.js";
 import { keyOf, matchingKey } from "./lookups.js";
-import {
-  rulesAllowingClear,
-  clearForbiddenError,
-  requireOnDeletePermission,
-} from "./on-delete-permissions.js";
 import {
   rulesAllowingWrite,
   matchingRules,
   readOnlyRecordError,
   requirePermission,
 } from "./permissions.js";
-import { readRestricted, readUnrestricted, searchRestricted, searchUnrestricted } from "./reads.js";
-import { stillReferencedError, type Referrer, splitSelfReferences } from "./references.js";
+import { readRestricted, readUnrestricted, searchRestricted } from "./reads.js";
+import { type Referrer, splitSelfReferences } from "./references.js";
 import type { Guard, Linked, UpdateOptions } from "./repository.js";
-import { deleteRow, insertRow, updateRow } from "./row-writes.js";
+import { insertRow, updateRow } from "./row-writes.js";
 import { pageOrAll, valuesOrAll } from "./unpaged.js";
 import { WriteGuard } from "./write-guard.js";
 import { writeNoteOf, withWriteNote } from "./write-notes.js";
@@ -51,21 +47,11 @@ export interface StoreEnvironment<Store> {
   readonly createQueue: () => TextQueue;
 }
 
-/** What one delete keeps track of while it follows references, each record by its identity. */
-interface Deletion {
-  /** On their way out, so that a cycle of references ends. */
-  readonly deleting: Set<string>;
-  /** Their reference may not be cleared, so the delete is refused unless a cascade takes them too. */
-  readonly unclearable: Set<string>;
-}
-
 /** A whole record, and the fields of it that the caller may not see. */
 interface StoredRecord {
   readonly record: Values;
   readonly hidden: readonly string[];
 }
-
-const referrersPerPage = 100;
 
 export class SqlRepository<Store> {
   readonly #database: Database;
@@ -131,7 +117,7 @@ export class SqlRepository<Store> {
       );
       await guard.checkReferences(selfReferences);
       const hidden = await guard.checkStored(after);
-      await catchUpKeys(transaction, unrestricted.table, [record]);
+      await advanceKeySequence(transaction, unrestricted.table, [record]);
       transaction.changes.push({ table: unrestricted.table, after: structuredClone(after) });
       await this.#hooks.afterCreate?.(after, this.#environment.createContext(transaction));
       return this.#toResult(
@@ -173,8 +159,10 @@ export class SqlRepository<Store> {
         allowed,
         "delete",
       );
-      const deletion: Deletion = { deleting: new Set(), unclearable: new Set() };
-      const before = await this.#remove(transaction, record, deletion);
+      const before = await new Deletion(transaction).remove(
+        this.#deleteTarget(transaction),
+        record,
+      );
       return this.#toResult(transaction, this.#restricted, { record: before, hidden }, {});
     });
   }
@@ -252,74 +240,19 @@ export class SqlRepository<Store> {
     return { record: after, hidden };
   }
 
-  async #remove(transaction: Transaction, record: Values, deletion: Deletion): Promise<Values> {
-    const { table } = this.#unrestricted;
-    const { deleting, unclearable } = deletion;
-    const isFirst = deleting.size === 0;
-    deleting.add(this.#identity(record));
-    await this.#hooks.beforeDelete?.(record, this.#environment.createContext(transaction));
-    for (const referrer of this.#environment.referrersOf(table)) {
-      await this.#environment
-        .repositoryFor(transaction, referrer.table)
-        .#applyOnDelete(transaction, referrer, record[table.key[0] ?? ""], deletion);
-    }
-    if (isFirst && [...unclearable].some((identity) => !deleting.has(identity)))
-      throw clearForbiddenError();
-    const before = await deleteRow(transaction, this.#unrestricted, keyOf(table, record), record);
-    transaction.changes.push({ table, before: structuredClone(before) });
-    await this.#hooks.afterDelete?.(before, this.#environment.createContext(transaction));
-    return before;
-  }
-
-  /** Deals with this table's records that refer to a key, one by one, so that their hooks run too. */
-  async #applyOnDelete(
-    transaction: Transaction,
-    referrer: Referrer,
-    key: Json | undefined,
-    deletion: Deletion,
-  ): Promise<void> {
-    const { name, ref } = referrer;
-    const hasKey = this.#unrestricted.table.key.length > 0;
-    await requireOnDeletePermission(transaction, this.#restricted, referrer, key);
-    // Records without a key cannot be written one by one, so the database's own rule takes them.
-    if (!hasKey && ref.onDelete !== "restrict") return;
-    let cursor: string | undefined;
-    do {
-      const page = await searchUnrestricted(transaction, this.#unrestricted, {
-        where: [[name, "eq", key]],
-        limit: referrersPerPage,
-        cursor,
-      });
-      for (const record of page.items) {
-        if (hasKey && deletion.deleting.has(this.#identity(record))) continue;
-        if (ref.onDelete === "restrict")
-          throw stillReferencedError(referrer, this.#restricted, ref.table(), page.total);
-        await (ref.onDelete === "cascade"
-          ? this.#remove(transaction, record, deletion)
-          : this.#clearReference(transaction, record, name, deletion));
-      }
-      cursor = page.nextCursor;
-    } while (cursor !== undefined);
-  }
-
-  async #clearReference(
-    transaction: Transaction,
-    record: Values,
-    name: string,
-    { unclearable }: Deletion,
-  ): Promise<void> {
-    const writers = await matchingRules(
-      transaction,
-      this.#restricted,
-      rulesAllowingClear(this.#restricted, name),
-      record,
-    );
-    if (writers.length > 0) await this.#applyUpdate(transaction, writers, record, {}, [name]);
-    else unclearable.add(this.#identity(record));
-  }
-
-  #identity(record: Values): string {
-    return JSON.stringify([this.#unrestricted.table.name, keyOf(this.#unrestricted.table, record)]);
+  #deleteTarget(transaction: Transaction): DeleteTarget {
+    const environment = this.#environment;
+    const context = () => environment.createContext(transaction);
+    return {
+      restricted: this.#restricted,
+      referrers: environment.referrersOf(this.#restricted.table),
+      beforeDelete: (record) => this.#hooks.beforeDelete?.(record, context()),
+      afterDelete: (record) => this.#hooks.afterDelete?.(record, context()),
+      clearField: (writers, record, name) =>
+        this.#applyUpdate(transaction, writers, record, {}, [name]),
+      targetFor: (table) =>
+        environment.repositoryFor(transaction, table).#deleteTarget(transaction),
+    };
   }
 
   async #toResult(

@@ -18,7 +18,7 @@ export interface Query {
  */
 export class Batch implements pg.Submittable {
   /** One for each statement that has succeeded. */
-  readonly answers: RawSqlResult[] = [];
+  readonly results: RawSqlResult[] = [];
   readonly #commands: readonly Command[];
   readonly #settle: (error?: Error) => void;
   #columns: string[] = [];
@@ -52,7 +52,7 @@ export class Batch implements pg.Submittable {
   }
 
   handleDataRow({ fields }: { fields: readonly (string | null)[] }): void {
-    const command = this.#commands[this.answers.length];
+    const command = this.#commands[this.results.length];
     if (typeof command !== "object" || this.#rows.length >= (command.maxRows ?? Infinity)) return;
     this.#rows.push(
       this.#parsers.map((parse, at) => {
@@ -64,7 +64,7 @@ export class Batch implements pg.Submittable {
 
   handleCommandComplete({ text }: { text: string }): void {
     const changed = Number(text.slice(text.lastIndexOf(" ") + 1)) || 0;
-    this.answers.push({ columns: this.#columns, rows: this.#rows, changed });
+    this.results.push({ columns: this.#columns, rows: this.#rows, changed });
     [this.#columns, this.#parsers, this.#rows] = [[], [], []];
   }
 

@@ -8,16 +8,16 @@ import { emptinessTests, isTextual } from "../../unmanaged/emptiness.js";
 import { formatLike } from "../../unmanaged/stored-format.js";
 import { type Field, isComparable, isTemporal } from "../../values/field.js";
 import { type Json, textOf } from "../../values/json.js";
-import { finite, isAlike, normalizerOf, times } from "./normalize.js";
+import { finite, comparesAsStored, normalizerOf, timeTypes } from "./normalize.js";
 import { rangesOf } from "./ranges.js";
-import { traitsOf } from "./traits.js";
+import { columnTraitsOf } from "./traits.js";
 
 export interface Column extends DescribedColumn {
   /** Under any domains, by its internal name: `int4`, or `_int4` for an array. */
   readonly base: string;
 }
 
-type Reading = Omit<UnmanagedColumn, "isNullable" | "indexes" | "selected" | "encode">;
+type ColumnReader = Omit<UnmanagedColumn, "isNullable" | "indexes" | "selected" | "encode">;
 
 /** Without a cast, a value takes the type of what it is compared with. */
 const untyped = (bound: Sql) => bound;
@@ -26,77 +26,80 @@ const untyped = (bound: Sql) => bound;
  * For `citext` whose operators are not on the search path. There `=` would mind the case, while the
  * column's order and its unique indexes still do not.
  */
-const lowerCased: Reading = {
+const lowerCased: ColumnReader = {
   isDirect: false,
   normalize: (column) => sql`lower(${column}::text)`,
   operand: (bound) => sql`lower(${bound}::text)`,
   collated: (column) => sql`(${column}::text)`,
 };
 
-export const adaptColumn: Catalog<Column>["adapt"] = async (field, column, around) => {
-  const { database, quoted, key } = around;
+export const adaptColumn: Catalog<Column>["adapt"] = async (field, column, context) => {
+  const { database, quoted, key } = context;
   const { name, base } = column;
-  const traits = await traitsOf(database, quoted, name);
-  const own = readingOf(field, base);
-  if (!own) return undefined;
-  const keyTraits = key && (await traitsOf(database, key.quoted, key.column.name));
+  const traits = await columnTraitsOf(database, quoted, name);
+  const baseReader = readerFor(field, base);
+  if (!baseReader) return undefined;
+  const keyTraits = key && (await columnTraitsOf(database, key.quoted, key.column.name));
   const differsFromKey =
     key &&
     isTextual(field) &&
     (keyTraits?.collation !== traits.collation ||
       (key.column.base === "citext") !== (base === "citext"));
   const isLowerCased = isTextual(field) && (keyTraits ?? traits).lacksOperators;
-  const likeItsKey = differsFromKey ? likeKey(own, key.column, keyTraits?.collation) : own;
-  const reading = isLowerCased ? lowerCased : likeItsKey;
-  const hasOwnSpelling = /^(?:bool|date|timestamp)/.test(base);
-  const needsSamples = !hasOwnSpelling && (around.hasKey || traits.indexes?.length);
-  const samples = needsSamples ? await around.samples() : [];
-  const mayHaveRanges = !reading.isDirect && traits.indexes?.some(({ length }) => length === 0);
-  const isShownNormalized =
+  const keyedReader = differsFromKey
+    ? comparedLikeKey(baseReader, key.column, keyTraits?.collation)
+    : baseReader;
+  const reader = isLowerCased ? lowerCased : keyedReader;
+  const hasNativeFormat = /^(?:bool|date|timestamp)/.test(base);
+  const needsSamples = !hasNativeFormat && (context.hasKey || traits.indexes?.length);
+  const samples = needsSamples ? await context.samples() : [];
+  const mayHaveRanges = !reader.isDirect && traits.indexes?.some(({ length }) => length === 0);
+  const isSelectedNormalized =
     base.startsWith("_") ||
     base === "money" ||
-    (times.includes(base) && isTemporal(field)) ||
+    (timeTypes.includes(base) && isTemporal(field)) ||
     isTextual(field);
   return {
-    ...reading,
+    ...reader,
     indexes: traits.indexes,
     ranges: mayHaveRanges ? rangesOf(field, { ...traits, quoted, name, base }, samples) : undefined,
-    selected: (stored) => (isShownNormalized ? own.normalize(stored) : stored),
+    selected: (stored) => (isSelectedNormalized ? baseReader.normalize(stored) : stored),
     // Without a cast, a value takes the type of its column, whatever that is.
     encode(value) {
-      if (field.list && base.startsWith("_")) return writtenArray(field, column, value);
+      if (field.list && base.startsWith("_")) return encodeArray(field, column, value);
       if (base === "timestamptz" && isTemporal(field)) return sql.val(instantOf(value));
       return sql.val(
-        hasOwnSpelling ? toColumn(field, value) : formatLike(samples[0], field, value),
+        hasNativeFormat ? toColumn(field, value) : formatLike(samples[0], field, value),
       );
     },
   };
 };
 
-function readingOf(field: Field, base: string): Reading | undefined {
+function readerFor(field: Field, base: string): ColumnReader | undefined {
   const normalize = normalizerOf(field, base);
   if (!normalize) return undefined;
-  if (isAlike(field, base) && (base === "numeric" || base === "float8")) return finiteReading(base);
+  if (comparesAsStored(field, base) && (base === "numeric" || base === "float8"))
+    return finiteReader(base);
   // As a text, an operand would make these compare by case, or with their padding.
   if (isTextual(field) && (base === "citext" || base === "bpchar"))
     return { isDirect: true, normalize, operand: untyped };
-  const isAlwaysRead =
+  const isAlwaysReadable =
     isTextual(field) ||
     base.startsWith("_") ||
-    (times.includes(base) && isTemporal(field)) ||
+    (timeTypes.includes(base) && isTemporal(field)) ||
     (!field.list && !isComparable(field));
-  const isDirect = isAlike(field, base);
+  const isDirect = comparesAsStored(field, base);
   return {
     isDirect,
     normalize,
     ...(!isDirect &&
-      !isAlwaysRead &&
+      !isAlwaysReadable &&
       emptinessTests(field, normalize, (column) => sql`${column}::text`)),
   };
 }
 
 /** NaN and the infinities lie at the ends of an index, so ranges can leave them out at any time. */
-function finiteReading(base: "numeric" | "float8"): Reading {
+function finiteReader(base: "numeric" | "float8"): ColumnReader {
   // Before version 14, `numeric` has no infinity.
   const isOutlier = (column: Sql) =>
     base === "numeric"
@@ -112,7 +115,11 @@ function finiteReading(base: "numeric" | "float8"): Reading {
 }
 
 /** A reference is the same as whatever its key takes for the same. */
-function likeKey({ normalize }: Reading, key: Column, collation = '"default"'): Reading {
+function comparedLikeKey(
+  { normalize }: ColumnReader,
+  key: Column,
+  collation = '"default"',
+): ColumnReader {
   const type = sql.raw(key.base === "citext" ? key.type : "text");
   return {
     isDirect: false,
@@ -128,7 +135,7 @@ function instantOf(time: Json): string {
     .replace(/Z?$/, "Z");
 }
 
-function writtenArray(field: Field, { type, base }: Column, value: Json): Sql {
+function encodeArray(field: Field, { type, base }: Column, value: Json): Sql {
   const isWallTime =
     base === "_timestamptz" && isTemporal(field) && storedType(field) !== "datetime";
   const items =

@@ -14,14 +14,14 @@ import type {
 } from "../../query/database.js";
 import { TransactionScope } from "../../store/transaction.js";
 import type { Query } from "./batch.js";
+import { CommitNotifier } from "./commit-notifier.js";
 import { postgresDialect } from "./dialect.js";
-import { Notices } from "./notices.js";
 import { Pool, quotas } from "./pool.js";
-import { unlocking } from "./session-state.js";
+import { unlockStatements } from "./session-state.js";
 import { compile } from "./session.js";
 import { clientCheck, preambleOf, setLocally, type Settings } from "./settings.js";
 import { clientConfigs } from "./tls.js";
-import { PostgresTransaction, readingOf } from "./transaction.js";
+import { PostgresTransaction, readOnlyQuery } from "./transaction.js";
 
 const lockKey = "hashtext('mcpgen writes'), hashtext(current_schema())";
 
@@ -34,7 +34,7 @@ export class PostgresConnection implements Connection {
   #preamble: string;
   /** No pooler stands between, so a connection is a session. */
   #isDirect = false;
-  #notices: Notices | undefined;
+  #notifier: CommitNotifier | undefined;
 
   constructor(url: string, settings: Settings) {
     this.#configs = clientConfigs(url).map((config) => ({
@@ -56,10 +56,10 @@ export class PostgresConnection implements Connection {
   async start(): Promise<string | undefined> {
     const { schema } = this.#settings;
     this.#isDirect = await this.#pool.nameIfDirect("mcp server");
-    const [[current = null, isWanted] = []] = await this.query(
+    const [[current = null, isRequestedSchema] = []] = await this.query(
       sql`select current_schema(), current_schema() = ${schema ?? null}::name`,
     );
-    if (schema !== undefined && !isWanted)
+    if (schema !== undefined && !isRequestedSchema)
       throw new StartError(`it has no schema "${schema}" that this user may use.`);
     // Before version 14, and on Windows, the setting is refused.
     await this.script(setLocally(clientCheck)).then(
@@ -71,7 +71,7 @@ export class PostgresConnection implements Connection {
 
   /** From now on, this server and all others on its schema hear of each other's commits. */
   joinReplicas(schema: string): void {
-    this.#notices = new Notices({
+    this.#notifier = new CommitNotifier({
       database: this,
       configs: this.#isDirect ? this.#configs : undefined,
       schema,
@@ -102,7 +102,7 @@ export class PostgresConnection implements Connection {
           hasUserCode: true,
           mayRunSql: true,
         })
-      : this.#readOnly(readingOf(request), request);
+      : this.#readOnly(readOnlyQuery(request), request);
   }
 
   async describe(statement: Sql, writes: boolean): Promise<readonly string[] | undefined> {
@@ -121,27 +121,27 @@ export class PostgresConnection implements Connection {
     { signal, beforeCommit, hasUserCode = false, mayRunSql = false }: TransactionOptions = {},
   ): Promise<T> {
     signal?.throwIfAborted();
-    const needs = hasUserCode ? quotas.userCode : quotas.write;
-    return this.#pool.use(needs, signal && { signal }, async (session) => {
+    const requiredQuotas = hasUserCode ? quotas.userCode : quotas.write;
+    return this.#pool.use(requiredQuotas, signal && { signal }, async (session) => {
       const transaction = new PostgresTransaction(session, this.dialect);
       const isTimed = signal !== undefined && signal !== anonymousCall.signal;
-      await transaction.begin(this.#opening(hasUserCode, isTimed), mayRunSql);
+      await transaction.begin(this.#openingStatements(hasUserCode, isTimed), mayRunSql);
       signal?.throwIfAborted();
       const scope = new TransactionScope(transaction);
       const result = await scope.complete(work, signal);
       await beforeCommit?.(scope.changes);
-      const notices = this.#settings.isReadOnly ? undefined : this.#notices;
-      await transaction.commit(notices?.announcement).finally(() => notices?.tell());
+      const notifier = this.#settings.isReadOnly ? undefined : this.#notifier;
+      await transaction.commit(notifier?.notifyStatement).finally(() => notifier?.notify());
       return result;
     });
   }
 
   watch(listener: () => void): () => void {
-    return this.#notices?.add(listener) ?? (() => undefined);
+    return this.#notifier?.add(listener) ?? (() => undefined);
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#notices?.close(), this.#pool.close()]);
+    await Promise.all([this.#notifier?.close(), this.#pool.close()]);
   }
 
   get #begin(): string {
@@ -149,16 +149,16 @@ export class PostgresConnection implements Connection {
   }
 
   /** User code may check anything before it writes, so it runs alone among the schema's writers, as on SQLite. */
-  #opening(hasUserCode: boolean, isTimed: boolean): string[] {
+  #openingStatements(hasUserCode: boolean, isTimed: boolean): string[] {
     const { isReadOnly, timeoutMs } = this.#settings;
     if (isReadOnly) return [this.#begin, this.#preamble];
-    const patience = { idle_in_transaction_session_timeout: String(timeoutMs + 1000) };
+    const idleTimeout = { idle_in_transaction_session_timeout: String(timeoutMs + 1000) };
     return [
       // At a stricter level, it would not see what was committed while it waited for the lock.
       "begin isolation level read committed",
       this.#preamble,
       // A server that is frozen or cut off must not keep the lock from the others.
-      ...(isTimed ? [setLocally(patience)] : []),
+      ...(isTimed ? [setLocally(idleTimeout)] : []),
       `select pg_advisory_xact_lock${hasUserCode ? "" : "_shared"}(${lockKey})`,
     ];
   }
@@ -166,7 +166,7 @@ export class PostgresConnection implements Connection {
   /** The rollback undoes whatever the statement sets. */
   #readOnly(query: Query, call?: HasSignal): Promise<RawSqlResult> {
     return this.#pool.use(quotas.sqlTool(query.sql), call, (session) => {
-      for (const unlock of unlocking(query)) session.afterRollback.add(unlock);
+      for (const unlock of unlockStatements(query)) session.afterRollback.add(unlock);
       return session.run(["begin read only", this.#preamble], query, [
         "rollback",
         ...session.afterRollback,

@@ -29,12 +29,12 @@ function foldedTogether(texts: readonly Sql[]): Sql {
 }
 
 /** What the word index of a table is built on. */
-export function indexedText(on: SearchedTable): Sql {
-  return foldedTogether((on.table.searched ?? []).map((path) => on.stored(path)));
+export function indexedText(source: SearchedTable): Sql {
+  return foldedTogether((source.table.searched ?? []).map((path) => source.stored(path)));
 }
 
 /** Patterns are refused on a text whose collation ignores case or accents. */
-const matchable = (text: Sql) => sql`((${text})::text collate "C")`;
+const withPlainCollation = (text: Sql) => sql`((${text})::text collate "C")`;
 
 const likeAnywhere = (word: string) => `%${word.replace(/[\\%_]/g, "\\$&")}%`;
 
@@ -55,14 +55,14 @@ export const postgresDialect: Dialect = {
     sql`exists (select 1 from jsonb_array_elements_text(nullif(${list}::jsonb, 'null')) as _mcpgen (item) where ${test(sql`_mcpgen.item`)})`,
   joinedItems: (list) =>
     sql`(select string_agg(_mcpgen.item, ' ') from jsonb_array_elements_text(nullif(${list}::jsonb, 'null')) as _mcpgen (item))`,
-  foldedPosition: (text, word) => sql`strpos(${folded(matchable(text))}, ${word})`,
+  foldedPosition: (text, word) => sql`strpos(${folded(withPlainCollation(text))}, ${word})`,
   hasWords: (texts, words) =>
-    sql`${foldedTogether(texts.map(matchable))} like all (${words.map(likeAnywhere)}::text[])`,
-  narrowByWords: async (_, on, words) =>
+    sql`${foldedTogether(texts.map(withPlainCollation))} like all (${words.map(likeAnywhere)}::text[])`,
+  narrowByWords: async (_, source, words) =>
     words
       .filter(({ length }) => length >= 3)
       .slice(0, 8)
-      .map((word) => sql`${indexedText(on)} like ${likeAnywhere(word)}`),
+      .map((word) => sql`${indexedText(source)} like ${likeAnywhere(word)}`),
   // Doubles are added as the numerals that they are shown as. A direct cast would keep only 15 digits.
   aggregate: (kind, { type }, _value, comparable) =>
     kind === "sum" && type === "number"

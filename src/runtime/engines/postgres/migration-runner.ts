@@ -1,15 +1,15 @@
 import { sql } from "kysely";
 import pg from "pg";
 import type { Database } from "../../query/database.js";
-import { type Migrator, DependentObjects, type Run } from "../../schema/apply.js";
-import { Declared } from "../../schema/declared.js";
+import { type Migrator, DependentObjectsError, type MigrationRun } from "../../schema/apply.js";
+import { DeclaredSchema } from "../../schema/declared.js";
 import { identifier } from "../../schema/layout.js";
-import { bracketed, itemsOf, tokensOf } from "../../schema/script.js";
+import { bracketed, itemsOf, tokensOf } from "../../schema/sql-tokens.js";
 import type { Step } from "../../schema/steps.js";
-import { failedWith } from "./failures.js";
+import { failedWith } from "./errors.js";
 
 /** A key that was to be dropped, and stays because something else needs it. It may be made again as it is. */
-interface HeldKey {
+interface RetainedKey {
   readonly id: string;
   readonly refusal: unknown;
 }
@@ -29,11 +29,14 @@ export const postgresMigrator: Migrator = {
 };
 
 /** Runs a migration, and refuses it where it would drop or break what others have added. */
-async function runMigration(database: Database, { steps, earlier, isFresh }: Run): Promise<void> {
-  const declared = new Declared(earlier);
+async function runMigration(
+  database: Database,
+  { steps, earlier, isFresh }: MigrationRun,
+): Promise<void> {
+  const declared = new DeclaredSchema(earlier);
   const isOwn = (name: string) =>
     name.startsWith("_mcpgen") || (isDerived(name) && declared.objects.has(name.toLowerCase()));
-  const held = new Set<HeldKey>();
+  const retained = new Set<RetainedKey>();
   let hasWritten = true;
   try {
     for (const step of steps) {
@@ -45,13 +48,13 @@ async function runMigration(database: Database, { steps, earlier, isFresh }: Run
       }
       hasWritten ||= isWrite;
       if (isFresh) await database.script(step.sql);
-      else await runStep(database, step, isOwn, held);
+      else await runStep(database, step, isOwn, retained);
       declared.add(step);
     }
-    for (const { refusal } of held) throw refusal;
+    for (const { refusal } of retained) throw refusal;
   } catch (error) {
-    const [key] = held;
-    throw explained(key?.refusal ?? error);
+    const [key] = retained;
+    throw translateError(key?.refusal ?? error);
   }
 }
 
@@ -59,7 +62,7 @@ async function runStep(
   database: Database,
   step: Step,
   isOwn: (name: string) => boolean,
-  held: Set<HeldKey>,
+  retained: Set<RetainedKey>,
 ): Promise<void> {
   await refuseBrokenTriggers(database, step);
   const table = "table" in step ? identifier(step.table) : "";
@@ -72,8 +75,8 @@ async function runStep(
     return database.script(`drop table ${table}`);
   }
   if (step.kind === "drop constraint" && isDerived(step.name))
-    return dropConstraint(database, step, isOwn, held);
-  if (step.kind === "add constraint" && (await keepsHeldKey(database, step, held)))
+    return dropConstraint(database, step, isOwn, retained);
+  if (step.kind === "add constraint" && (await reuseRetainedKey(database, step, retained)))
     return undefined;
   if (
     step.kind === "drop column" &&
@@ -96,13 +99,13 @@ async function dropOwnForeignKeys(
       await database.script(`alter table ${owner} drop constraint ${identifier(name)}`);
 }
 
-type Named = { readonly table: string; readonly name: string; readonly sql: string };
+type NamedStep = { readonly table: string; readonly name: string; readonly sql: string };
 
 async function dropConstraint(
   database: Database,
-  { table, name }: Named,
+  { table, name }: NamedStep,
   isOwn: (name: string) => boolean,
-  held: Set<HeldKey>,
+  retained: Set<RetainedKey>,
 ): Promise<void> {
   const [row] = await database.query(
     sql`select oid, contype from pg_constraint where conrelid = ${relation(table)} and conname = ${name}`,
@@ -119,35 +122,35 @@ async function dropConstraint(
     await database.script(
       `${alter} rename constraint ${identifier(name)} to _mcpgen_held_${String(row[0])}`,
     );
-    held.add({ id: String(row[0]), refusal });
+    retained.add({ id: String(row[0]), refusal });
   }
 }
 
 /** Whether the key that is to be made is one that was held, which then only gets its name. */
-async function keepsHeldKey(
+async function reuseRetainedKey(
   database: Database,
-  { table, name, sql: text }: Named,
-  held: Set<HeldKey>,
+  { table, name, sql: text }: NamedStep,
+  retained: Set<RetainedKey>,
 ): Promise<boolean> {
-  if (held.size === 0 || !text.includes(`${identifier(name)} primary key (`)) return false;
+  if (retained.size === 0 || !text.includes(`${identifier(name)} primary key (`)) return false;
   const rows = await database.query(sql`
     select key.oid, attname from pg_constraint as key, unnest(conkey) with ordinality as part (number, position), pg_attribute
     where conrelid = ${relation(table)} and contype = 'p' and attrelid = conrelid and attnum = part.number order by part.position`);
-  const key = [...held].find(({ id }) => id === String(rows[0]?.[0]));
+  const key = [...retained].find(({ id }) => id === String(rows[0]?.[0]));
   if (!key) return false;
-  const wanted = itemsOf(bracketed(tokensOf(text)).inside).map(([it]) => it?.value);
-  if (JSON.stringify(wanted) !== JSON.stringify(rows.map(([, column]) => column)))
+  const keyColumns = itemsOf(bracketed(tokensOf(text)).inside).map(([it]) => it?.value);
+  if (JSON.stringify(keyColumns) !== JSON.stringify(rows.map(([, column]) => column)))
     throw key.refusal;
   await database.script(
     `alter table ${identifier(table)} rename constraint _mcpgen_held_${key.id} to ${identifier(name)}`,
   );
-  return held.delete(key);
+  return retained.delete(key);
 }
 
 /** PostgreSQL drops a column's indexes, constraints and statistics without being asked. */
 async function refuseAttached(
   database: Database,
-  { table, name }: Named,
+  { table, name }: NamedStep,
   isOwn: (name: string) => boolean,
 ): Promise<void> {
   const rows = await database.query(sql`
@@ -160,7 +163,7 @@ async function refuseAttached(
     where refclassid = 'pg_class'::regclass and refobjid = ${relation(table)} and attname = ${name} and coalesce(relname, conname, stxname) is not null`);
   const others = rows.filter(([object]) => !isOwn(String(object)));
   if (others.length > 0)
-    throw new DependentObjects(
+    throw new DependentObjectsError(
       `the dropped column ${table}.${name}`,
       others.map(([, it]) => `the ${String(it)}`),
     );
@@ -189,7 +192,7 @@ async function refuseBrokenTriggers(database: Database, step: Step): Promise<voi
   });
   const target = isColumn ? `the column ${step.table}.${step.name}` : `the table ${step.table}`;
   if (broken.length > 0)
-    throw new DependentObjects(
+    throw new DependentObjectsError(
       target,
       broken.map(([name]) => `the function of the trigger ${String(name)}`),
     );
@@ -203,9 +206,9 @@ function hasDependents(error: unknown): error is pg.DatabaseError {
 }
 
 /** The dependents are only in the error's detail. */
-function explained(error: unknown): unknown {
+function translateError(error: unknown): unknown {
   if (!hasDependents(error)) return error;
-  return new DependentObjects("what it drops or changes", [
+  return new DependentObjectsError("what it drops or changes", [
     `others (${String(error.detail).replaceAll("\n", "; ")})`,
   ]);
 }

@@ -5,17 +5,17 @@ import type { Family, StoredType } from "../../values/field-types.js";
 import { familyOf, type Field, isInteger, isTemporal } from "../../values/field.js";
 import { castTo } from "./ddl.js";
 
-export const exact = ["int2", "int4", "int8", "numeric"];
-export const times = ["date", "timestamp", "timestamptz"];
+export const exactNumericTypes = ["int2", "int4", "int8", "numeric"];
+export const timeTypes = ["date", "timestamp", "timestamptz"];
 
 /** By the type that mcpgen would give a column, those that compare with it as they are. */
-const alike: Record<StoredType, string[]> = {
+const comparableTypes: Record<StoredType, string[]> = {
   text: ["text", "varchar", "citext"],
   uuid: ["uuid"],
-  integer: exact,
-  bigint: exact,
-  decimal: exact,
-  number: [...exact, "float8"],
+  integer: exactNumericTypes,
+  bigint: exactNumericTypes,
+  decimal: exactNumericTypes,
+  number: [...exactNumericTypes, "float8"],
   boolean: ["bool"],
   date: ["date"],
   datetime: ["timestamptz"],
@@ -25,17 +25,17 @@ const alike: Record<StoredType, string[]> = {
   object: [],
 };
 
-export function isAlike(field: Field, type: string): boolean {
-  return !field.list && alike[storedType(field)].includes(type);
+export function comparesAsStored(field: Field, type: string): boolean {
+  return !field.list && comparableTypes[storedType(field)].includes(type);
 }
 
 // A failed cast would fail the whole query, so a text is cast only where its form makes that safe.
 const leapYear = String.raw`\d\d(?:0[48]|[2468][048]|[13579][26])|(?:[02468][48]|[2468]0|[13579][26])00`;
 const monthAndDay = String.raw`(?:0?[1-9]|1[0-2])-(?:0?[1-9]|1\d|2[0-8])|(?:0?[13-9]|1[0-2])-(?:29|30)|(?:0?[13578]|1[02])-31`;
 const minutes = String.raw`:[0-5]\d(?::[0-5]\d(?:\.\d{1,9})?)?`;
-const clock = String.raw`(?:[T ](?:[01]?\d|2[0-3])${minutes}| (?:0?\d|1[0-2])${minutes} ?[ap]m\M) ?(?:Z|UTC|[+-](?:0\d|1[0-4])(?::?[0-5]\d)?)?`;
+const timeOfDay = String.raw`(?:[T ](?:[01]?\d|2[0-3])${minutes}| (?:0?\d|1[0-2])${minutes} ?[ap]m\M) ?(?:Z|UTC|[+-](?:0\d|1[0-4])(?::?[0-5]\d)?)?`;
 const forms = {
-  time: String.raw`^(?:(?!0000)\d{4}-(?:${monthAndDay})|(?:${leapYear})-0?2-29)(?:${clock})?$`,
+  time: String.raw`^(?:(?!0000)\d{4}-(?:${monthAndDay})|(?:${leapYear})-0?2-29)(?:${timeOfDay})?$`,
   whole: String.raw`^[+-]?\d{1,100}(?:\.0*)?$`,
   number: String.raw`^[+-]?(?:\d{1,100}\.?\d{0,100}|\.\d{1,100})(?:e[+-]?\d\d?)?$`,
   uuid: String.raw`^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$`,
@@ -56,7 +56,7 @@ export function finite(number: Sql): Sql {
 /** A column of the base type `type`, as mcpgen would have stored the field. Nothing where it cannot be. */
 export function normalizerOf(field: Field, type: string): ((column: Sql) => Sql) | undefined {
   const isArray = type.startsWith("_");
-  if (isAlike(field, type)) return (column) => column;
+  if (comparesAsStored(field, type)) return (column) => column;
   if (field.list && isArray && storedType(field) === "datetime") {
     const format = literal('YYYY-MM-DD"T"HH24:MI:SS.US"Z"');
     const item = type === "_timestamptz" ? inUtc(sql`item`) : sql`item::timestamp`;
@@ -81,7 +81,7 @@ type Conversion = (field: Field, type: string, column: Sql) => Sql;
 const trimmed = (column: Sql) => sql`trim(${column}::text collate "C")`;
 
 const toText: Conversion = (_, type, column) => {
-  if (times.includes(type)) return timeAsText(type, column);
+  if (timeTypes.includes(type)) return timeAsText(type, column);
   // A cast would add /32 to a single address.
   return type === "inet" ? sql`abbrev(${column})` : sql`${column}::text`;
 };
@@ -100,8 +100,8 @@ const conversions: Record<Family, Conversion> = {
     return sql`(case when ${text} ~* '^(true|t|yes|y|1|on)$' then true when ${text} ~* '^(false|f|no|n|0|off)$' then false end)`;
   },
   calendar(field, type, column) {
-    if (times.includes(type)) return timeAs(field, type, column);
-    if (!exact.includes(type)) return timeInText(field, trimmed(column));
+    if (timeTypes.includes(type)) return timeAs(field, type, column);
+    if (!exactNumericTypes.includes(type)) return timeInText(field, trimmed(column));
     const seconds = sql`case when ${column} >= 1e8 and ${column} < 1e11 then ${column} when ${column} >= 1e11 and ${column} < 1e14 then ${column} / 1e3 end`;
     return timeAs(field, "timestamptz", sql`to_timestamp(${seconds})`);
   },
@@ -114,17 +114,18 @@ const inUtc = (time: Sql) => sql`(${time} at time zone 'UTC')`;
 
 /** A time of the type `type`, as one of the field's. */
 function timeAs(field: Field, type: string, time: Sql): Sql {
-  const wanted = storedType(field);
-  if (wanted === "datetime") return type === "timestamptz" ? time : inUtc(sql`${time}::timestamp`);
-  return sql`${type === "timestamptz" ? inUtc(time) : time}${sql.raw(castTo({ type: wanted }))}`;
+  const targetType = storedType(field);
+  if (targetType === "datetime")
+    return type === "timestamptz" ? time : inUtc(sql`${time}::timestamp`);
+  return sql`${type === "timestamptz" ? inUtc(time) : time}${sql.raw(castTo({ type: targetType }))}`;
 }
 
 /** JSON has the ISO spelling whatever the session's date style is. */
 function timeAsText(type: string, time: Sql): Sql {
-  const wall = sql`replace(to_json(${type === "timestamptz" ? inUtc(time) : time}) #>> '{}', 'T', ' ')`;
+  const wallTime = sql`replace(to_json(${type === "timestamptz" ? inUtc(time) : time}) #>> '{}', 'T', ' ')`;
   return type === "timestamptz"
-    ? sql`(${wall} || case when isfinite(${time}) then '+00' else '' end)`
-    : wall;
+    ? sql`(${wallTime} || case when isfinite(${time}) then '+00' else '' end)`
+    : wallTime;
 }
 
 const pastTwelve = String.raw`(?:1[3-9]|[23]\d)`;
@@ -145,13 +146,13 @@ function timeInText(field: Field, text: Sql): Sql {
   const yearLast = String.raw`(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})`;
   const replaced = (inner: Sql, pattern: string, replacement: string) =>
     sql`regexp_replace(${inner}, ${literal(pattern)}, ${literal(replacement)}, 'i')`;
-  const respelled = [
+  const reordered = [
     [`^${dayFirst}${yearLast}`, String.raw`\4-\3-\1`] as const,
     [`^${monthFirst}${yearLast}`, String.raw`\4-\1-\3`] as const,
     [String.raw`^(\d{4})[-/.](\d\d?)[-/.]`, String.raw`\1-\2-`] as const,
   ].reduce((inner, [pattern, replacement]) => replaced(inner, pattern, replacement), text);
   const withoutOffset = String.raw`^[\d-]+(?:[T ][\d:.]+(?: ?[ap]m)?)?$`;
-  const cases = [text, respelled].map((it) => {
+  const cases = [text, reordered].map((it) => {
     const whole =
       storedType(field) === "datetime" ? replaced(it, withoutOffset, String.raw`\& UTC`) : it;
     return sql`when ${it} ~* ${literal(forms.time)} then ${whole}${sql.raw(castTo({ type: storedType(field) }))}`;

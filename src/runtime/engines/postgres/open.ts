@@ -28,7 +28,7 @@ export async function openPostgres(
     // A test's SQL must not reach the real tables of another schema.
     ...(throwaway && { schema: throwaway, isConfined: true, isReadOnly: false }),
   });
-  const opened = throwaway ? droppingAtClose(connection, identifier(throwaway)) : connection;
+  const opened = throwaway ? dropSchemaOnClose(connection, identifier(throwaway)) : connection;
   try {
     if (throwaway) await connection.script(`create schema if not exists ${identifier(throwaway)}`);
     const schema = await connection.start();
@@ -47,7 +47,7 @@ export async function openPostgres(
   }
 }
 
-function droppingAtClose(connection: Connection, schema: string): Connection {
+function dropSchemaOnClose(connection: Connection, schema: string): Connection {
   const close = connection.close.bind(connection);
   return Object.assign(connection, {
     close: () => connection.script(`drop schema if exists ${schema} cascade`).finally(close),

@@ -1,10 +1,10 @@
 import pg from "pg";
 import { log } from "../../common/log.js";
 import type { HasSignal } from "../../common/signals.js";
-import { Admission, type Quota } from "./admission.js";
-import { explained, isConnectionLost } from "./failures.js";
+import { ConcurrencyLimiter, type Quota } from "./concurrency-limiter.js";
+import { translateError, isConnectionLost } from "./errors.js";
 import { Session } from "./session.js";
-import { connectBy } from "./tls.js";
+import { connectWithFallback } from "./tls.js";
 
 const poolSize = 10;
 
@@ -12,20 +12,20 @@ const poolSize = 10;
 const quickMs = 25;
 
 // No one kind of work gets all the connections, so none that hangs can stall the others.
-const lengthy: Quota = ["transactions and SQL tools", 8];
+const longRunning: Quota = ["transactions and SQL tools", 8];
 const writes: Quota = ["transactions", 5];
 
 export const quotas = {
   read: (text: string): Quota[] => [[text, 8]],
-  sqlTool: (text: string): Quota[] => [lengthy, [text, 5]],
-  write: [lengthy, writes],
+  sqlTool: (text: string): Quota[] => [longRunning, [text, 5]],
+  write: [longRunning, writes],
   // A second one would only wait for the schema's lock.
-  userCode: [lengthy, writes, ["user code", 1]],
+  userCode: [longRunning, writes, ["user code", 1]],
 } satisfies Record<string, Quota[] | ((text: string) => Quota[])>;
 
 /** Lends connections, and takes them back when their call is stopped. */
 export class Pool {
-  readonly #admission = new Admission(poolSize);
+  readonly #limiter = new ConcurrencyLimiter(poolSize);
   readonly #used = new WeakSet<pg.PoolClient>();
   /** One for each way to connect. That which worked last is first. */
   #pools: readonly pg.Pool[];
@@ -42,19 +42,19 @@ export class Pool {
   }
 
   get isIdle(): boolean {
-    return this.#admission.isIdle;
+    return this.#limiter.isIdle;
   }
 
   /** `work` leaves no transaction open unless it throws. Its first round trip must be safe to repeat. */
   use<T>(
-    needs: readonly Quota[],
+    requiredQuotas: readonly Quota[],
     call: HasSignal | undefined,
     work: (session: Session) => Promise<T>,
   ): Promise<T> {
     return new Promise((resolve, reject) => {
       let [isAdmitted, isStopped] = [false, false];
       let session: Session | undefined;
-      const forget = whenStopped(call, (reason) => {
+      const stopListening = whenStopped(call, (reason) => {
         isStopped = true;
         // Only the database can say whether a commit that is under way took effect.
         if (!session?.isCommitting) reject(reason);
@@ -65,11 +65,11 @@ export class Pool {
         session = given;
         return isStopped ? Promise.reject(new Error("The call has ended")) : work(given);
       };
-      const leave = this.#admission.enter(needs, () => {
+      const leave = this.#limiter.enter(requiredQuotas, () => {
         isAdmitted = true;
-        void this.#lend(start)
-          .then(resolve, (error: unknown) => reject(explained(error)))
-          .finally(() => [forget, leave].forEach((end) => end()));
+        void this.#withSession(start)
+          .then(resolve, (error: unknown) => reject(translateError(error)))
+          .finally(() => [stopListening, leave].forEach((end) => end()));
       });
     });
   }
@@ -92,7 +92,7 @@ export class Pool {
     await Promise.all(this.#pools.map((pool) => pool.end()));
   }
 
-  async #lend<T>(work: (session: Session) => Promise<T>): Promise<T> {
+  async #withSession<T>(work: (session: Session) => Promise<T>): Promise<T> {
     for (let attempt = 0; ; attempt++) {
       const client = await this.#connect();
       const [session, wasIdle] = [new Session(client), this.#used.has(client)];
@@ -110,7 +110,7 @@ export class Pool {
   }
 
   #connect(): Promise<pg.PoolClient> {
-    return connectBy(this.#pools, async (pool) => {
+    return connectWithFallback(this.#pools, async (pool) => {
       const client = await pool.connect();
       if (pool !== this.#pools[0]) this.#pools = [pool, ...this.#pools.filter((it) => it !== pool)];
       return client;
@@ -125,14 +125,14 @@ function whenStopped(
 ): () => void {
   if (!call) return () => undefined;
   let signal: AbortSignal | undefined;
-  const tell = () => listener(signal?.reason);
+  const onAbort = () => listener(signal?.reason);
   const timer = setTimeout(() => {
     signal = call.signal;
-    if (signal?.aborted) tell();
-    else signal?.addEventListener("abort", tell, { once: true });
+    if (signal?.aborted) onAbort();
+    else signal?.addEventListener("abort", onAbort, { once: true });
   }, quickMs);
   return () => {
     clearTimeout(timer);
-    signal?.removeEventListener("abort", tell);
+    signal?.removeEventListener("abort", onAbort);
   };
 }

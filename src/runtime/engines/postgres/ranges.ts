@@ -11,7 +11,7 @@ import {
 import { type Field, isNumeric, isTemporal } from "../../values/field.js";
 import { textOf } from "../../values/json.js";
 import { postgresDialect } from "./dialect.js";
-import { exact, times } from "./normalize.js";
+import { exactNumericTypes, timeTypes } from "./normalize.js";
 
 interface Indexed {
   readonly quoted: string;
@@ -40,10 +40,12 @@ export function rangesOf(
       ? floatRanges(field, indexed, base === "float4" ? 1e-6 : 1e-15)
       : undefined;
   if (!isTemporal(field)) return undefined;
-  if (times.includes(base)) return timeRanges(field);
-  const spelling = dominantTimeFormat(samples);
-  if (spelling !== "iso")
-    return spelling && exact.includes(base) ? epochRanges(field, indexed, spelling) : undefined;
+  if (timeTypes.includes(base)) return timeRanges(field);
+  const format = dominantTimeFormat(samples);
+  if (format !== "iso")
+    return format && exactNumericTypes.includes(base)
+      ? epochRanges(field, indexed, format)
+      : undefined;
   // Another collation may pass over the hyphens, and no range would then hold just one day.
   if (!isBytewise || !["text", "varchar"].includes(base)) return undefined;
   return isoRanges(field, {

@@ -23,24 +23,25 @@ export async function unmanagedRelation(
   schema: string | undefined,
   table: Table,
 ): Promise<TableReference> {
-  const [[home, isTable, mayUpdate, hasChildren, isShut] = []] = await database.query(sql`
+  const [[tableSchema, isTable, mayUpdate, hasChildren, isHiddenByPolicy] = []] =
+    await database.query(sql`
     select nspname, relkind in ('r', 'p'), has_any_column_privilege(c.oid, 'update'),
       relkind = 'r' and relhassubclass, row_security_active(c.oid) and not ${sql.raw(hasReadPolicy)}
     from pg_class c join pg_namespace n on n.oid = relnamespace
     where c.oid = to_regclass(${quotedName(schema, table.name)})`);
-  const { into } = relationIn(String(home), table.name);
-  if (isShut)
+  const { into } = relationIn(String(tableSchema), table.name);
+  if (isHiddenByPolicy)
     log.warn(
       `The table ${table.name} will seem empty: it has row-level security, and no policy lets this database user read it`,
     );
-  const isAlone =
+  const excludesChildren =
     Boolean(hasChildren) &&
     (await mustLeaveOutChildren(
       async (select) => (await database.query(sql.raw(`${select} limit 1`))).length > 0,
-      quotedName(String(home), table.name),
+      quotedName(String(tableSchema), table.name),
       table.key.map((name) => columnOf(table, name)),
     ));
-  if (isAlone)
+  if (excludesChildren)
     log.info(
       `The table ${table.name} is served without the tables that inherit from it, as its key does not cover them`,
     );
@@ -52,5 +53,5 @@ export async function unmanagedRelation(
         () => true,
         () => false,
       )));
-  return { from: isAlone ? sql`only ${into}` : into, into, canLock };
+  return { from: excludesChildren ? sql`only ${into}` : into, into, canLock };
 }

@@ -16,7 +16,7 @@ export const snapshotQuery: Query = {
 };
 
 /** A lock for the session is not even released by a rollback. */
-export function unlocking({ sql }: Query): string[] {
+export function unlockStatements({ sql }: Query): string[] {
   return /advisory_lock/i.test(sql) ? ["select pg_advisory_unlock_all()"] : [];
 }
 
@@ -35,23 +35,26 @@ export function customSettingsQuery(names: readonly string[]): Query {
 }
 
 /** To follow the commit in its round trip. `custom` has the answers to `customSettingsQuery`, in order. */
-export function restoringSettings(snapshot: RawSqlResult, custom: readonly RawSqlResult[]): Query {
+export function restoreSettingsQuery(
+  snapshot: RawSqlResult,
+  custom: readonly RawSqlResult[],
+): Query {
   const before = [snapshot, ...custom].map(({ rows }) => rows[0]?.[0]).reverse();
-  const wanted = before.map((_, at) => `$${at + 1}::jsonb`).join(" || ");
+  const original = before.map((_, at) => `$${at + 1}::jsonb`).join(" || ");
   return {
     // A null resets a setting.
     sql: `select set_config(name, wanted.value, false)
-      from jsonb_each_text(${wanted}) as wanted (name, value) full join (${settings}) as own using (name)
+      from jsonb_each_text(${original}) as wanted (name, value) full join (${settings}) as own using (name)
       where wanted.value is distinct from coalesce(current_setting(name, true), '') and name !~ '^transaction_'`,
     parameters: before,
   };
 }
 
-export function mayMakeTemporary({ sql }: Query): boolean {
+export function mayCreateTemporaryTable({ sql }: Query): boolean {
   return /\b(?:pg_temp|temp|temporary)\b/i.test(sql);
 }
 
-export function droppingTemporary(snapshot: RawSqlResult): string {
+export function dropTemporaryTablesSql(snapshot: RawSqlResult): string {
   return `do $$ declare made regclass; begin
     for made in select oid ${temporary} and oid <> all ('${String(snapshot.rows[0]?.[1])}') loop
       execute format('drop table %s cascade', made);

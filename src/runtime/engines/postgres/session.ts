@@ -40,22 +40,22 @@ export class Session {
     main: Command,
     after: readonly Command[] = [],
   ): Promise<RawSqlResult> {
-    const { answers, error } = await this.attempt([...before, main, ...after]);
-    const answer = answers[before.length];
-    if (error || !answer) throw error;
-    return answer;
+    const { results, error } = await this.attempt([...before, main, ...after]);
+    const result = results[before.length];
+    if (error || !result) throw error;
+    return result;
   }
 
   /** Also tells how far the statements got. */
   attempt(
     commands: readonly Command[],
-  ): Promise<{ answers: RawSqlResult[]; error: Error | undefined }> {
+  ): Promise<{ results: RawSqlResult[]; error: Error | undefined }> {
     return this.#exchange(
       () =>
         new Promise((resolve) => {
           const batch: Batch = new Batch(commands, (error) => {
             this.hasAnswered ||= !error;
-            resolve({ answers: batch.answers, error });
+            resolve({ results: batch.results, error });
           });
           this.#client.query(batch);
         }),
@@ -75,16 +75,16 @@ export class Session {
   /** Rolls back, and gives the connection to the next call if it is sound. */
   async abandon(isLost: boolean): Promise<void> {
     if (this.#running || this.#interruption) return this.interrupt();
-    if (isLost) return this.#giveBack(false);
+    if (isLost) return this.#returnToPool(false);
     await this.script(["rollback", ...this.afterRollback].join("; ")).then(
       () => this.release(),
-      () => this.#giveBack(false),
+      () => this.#returnToPool(false),
     );
   }
 
   release(): void {
     // A cancellation that arrives late would stop the next call's statement.
-    if (!this.#interruption) this.#giveBack(true);
+    if (!this.#interruption) this.#returnToPool(true);
   }
 
   async #exchange<T>(send: () => Promise<T>): Promise<T> {
@@ -103,11 +103,11 @@ export class Session {
       const ended = Promise.all([cancelStatement(this.#client, cancelMs), running]);
       await Promise.race([ended, sleep(cancelMs, undefined, { ref: false })]);
     }
-    this.#giveBack(false);
+    this.#returnToPool(false);
   }
 
-  #giveBack(isSound: boolean): void {
-    if (!this.#isReleased) this.#client.release(!isSound);
+  #returnToPool(isReusable: boolean): void {
+    if (!this.#isReleased) this.#client.release(!isReusable);
     this.#isReleased = true;
   }
 }

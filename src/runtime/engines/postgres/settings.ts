@@ -33,18 +33,18 @@ export function setLocally(values: Readonly<Record<string, string>>): string {
 
 export function preambleOf(
   { timeoutMs, schema, isConfined, isUnmanaged }: Settings,
-  more: Readonly<Record<string, string>> = {},
+  extra: Readonly<Record<string, string>> = {},
 ): string {
   const fixed = setLocally({
     ...textSettings,
     statement_timeout: String(timeoutMs),
     jit: "off",
     ...(!isUnmanaged && { timezone: "UTC" }),
-    ...more,
+    ...extra,
   });
   if (schema === undefined) return fixed;
-  const own = pg.escapeLiteral(identifier(schema));
+  const schemaLiteral = pg.escapeLiteral(identifier(schema));
   // Triggers and defaults find their functions where the application's own sessions do.
-  const path = `concat_ws(', ', ${own}, nullif(current_setting('search_path'), ''))`;
-  return `${fixed}, ${local("search_path", isConfined ? own : path)}`;
+  const path = `concat_ws(', ', ${schemaLiteral}, nullif(current_setting('search_path'), ''))`;
+  return `${fixed}, ${local("search_path", isConfined ? schemaLiteral : path)}`;
 }

@@ -8,7 +8,7 @@ import { onlyAdds } from "../../schema/additions.js";
 import { applyMigrations, renamesSomething } from "../../schema/apply.js";
 import { derivedName, identifier } from "../../schema/layout.js";
 import { type Migration, pendingMigrations, refuseUnmigrated } from "../../schema/migrations.js";
-import { leasesEnded, SchemaGuard } from "../../schema/schema-guard.js";
+import { waitForLeases, SchemaGuard } from "../../schema/schema-guard.js";
 import type { StoreOptions } from "../../store/options.js";
 import type { Storage } from "../../store/storage.js";
 import type { Table } from "../../values/table.js";
@@ -39,7 +39,10 @@ export function postgresStorage(
 }
 
 /** One server at a time changes the schema, for as long as that takes. */
-function alone<T>(connection: Database, work: (transaction: Database) => Promise<T>): Promise<T> {
+function withSchemaLock<T>(
+  connection: Database,
+  work: (transaction: Database) => Promise<T>,
+): Promise<T> {
   return connection.transaction(async (transaction) => {
     await transaction.script(liftTimeout);
     await transaction.query(
@@ -62,14 +65,14 @@ async function migrate(
   });
   if (due.length === 0) return;
   if (options.migrate === false) refuseUnmigrated(due);
-  const applied = await alone(connection, async (transaction) => {
+  const applied = await withSchemaLock(connection, async (transaction) => {
     const pending = await pendingMigrations(transaction, migrations);
     if (pending.length === 0) return [];
     const isFresh = pending.length === migrations.length;
     // Each write reads this table first, so none is under way once it is locked, and none starts before the commit.
     const stopsOlder = !isFresh && !pending.every(onlyAdds);
     if (stopsOlder) await transaction.script("lock table _mcpgen_migrations");
-    const leases = stopsOlder ? leasesEnded() : undefined;
+    const leasesExpired = stopsOlder ? waitForLeases() : undefined;
     // An index on a text would stand in the way of making that column a number, and would follow a renamed one.
     const { drops } = await wordIndexChanges(transaction, renamesSomething(pending) ? [] : tables);
     for (const drop of drops) await transaction.script(drop);
@@ -80,7 +83,7 @@ async function migrate(
       hasData: options.data ?? true,
       migrator: postgresMigrator,
     });
-    await leases;
+    await leasesExpired;
     return isFresh ? [] : pending;
   });
   if (applied.length > 0) log.info("Migrated", { migrations: applied.map(({ name }) => name) });
@@ -94,7 +97,7 @@ async function wordIndexChanges(
     sql`select indexname from pg_indexes where schemaname = current_schema() and starts_with(indexname, ${wordIndexPrefix})`,
   );
   const present = rows.map(([name]) => String(name));
-  const wanted = tables
+  const required = tables
     .filter(({ searched }) => searched)
     .map((table) => {
       const text = compile(indexedText(Expressions.of(table, database.dialect))).sql;
@@ -107,9 +110,9 @@ async function wordIndexChanges(
     });
   return {
     drops: present
-      .filter((name) => !wanted.some((it) => it.name === name))
+      .filter((name) => !required.some((it) => it.name === name))
       .map((name) => `drop index ${identifier(name)}`),
-    creations: wanted.filter(({ name }) => !present.includes(name)).map(({ create }) => create),
+    creations: required.filter(({ name }) => !present.includes(name)).map(({ create }) => create),
   };
 }
 
@@ -117,15 +120,15 @@ async function wordIndexChanges(
 async function prepareWordIndexes(connection: Database, tables: readonly Table[]): Promise<void> {
   const due = await wordIndexChanges(connection, tables);
   if (due.drops.length + due.creations.length === 0) return;
-  const build = alone(connection, async (transaction) => {
+  const build = withSchemaLock(connection, async (transaction) => {
     const { drops, creations } = await wordIndexChanges(transaction, tables);
     await transaction.script("create extension if not exists pg_trgm with schema public");
-    const [home] = await transaction.query(
+    const [extensionSchema] = await transaction.query(
       sql`select extnamespace::regnamespace::text from pg_extension where extname = 'pg_trgm'`,
     );
     for (const statement of [
       ...drops,
-      ...creations.map((create) => create(`${String(home?.[0])}.gin_trgm_ops`)),
+      ...creations.map((create) => create(`${String(extensionSchema?.[0])}.gin_trgm_ops`)),
     ])
       await transaction.script(statement);
   });

@@ -36,19 +36,19 @@ export function clientConfigs(url: string): pg.ClientConfig[] {
 }
 
 /** Tries each way in turn. A second one is no use where nothing answered the first. */
-export async function connectBy<Way, Result>(
-  [way, ...others]: readonly Way[],
-  connect: (way: Way) => Promise<Result>,
+export async function connectWithFallback<Candidate, Result>(
+  [candidate, ...others]: readonly Candidate[],
+  connect: (candidate: Candidate) => Promise<Result>,
 ): Promise<Result> {
-  if (way === undefined) throw new Error("There is no way to connect");
+  if (candidate === undefined) throw new Error("There is no way to connect");
   try {
-    return await connect(way);
+    return await connect(candidate);
   } catch (error) {
     if (others.length === 0 || isUnanswered(error)) throw error;
     // A wrong password says more than the refusal of the other way that follows it.
-    const isTelling = error instanceof pg.DatabaseError && error.code !== "28000";
-    return connectBy(others, connect).catch((later: unknown) =>
-      Promise.reject(isTelling ? error : later),
+    const isInformative = error instanceof pg.DatabaseError && error.code !== "28000";
+    return connectWithFallback(others, connect).catch((later: unknown) =>
+      Promise.reject(isInformative ? error : later),
     );
   }
 }
@@ -56,11 +56,11 @@ export async function connectBy<Way, Result>(
 /** A connection outside any pool. */
 export function connectClient(
   configs: readonly pg.ClientConfig[],
-  more: pg.ClientConfig,
+  overrides: pg.ClientConfig,
 ): Promise<pg.Client> {
-  return connectBy(configs, async (config) => {
+  return connectWithFallback(configs, async (config) => {
     // Without a listener, a connection that breaks would end the process.
-    const client = new pg.Client({ ...config, ...more }).on("error", () => undefined);
+    const client = new pg.Client({ ...config, ...overrides }).on("error", () => undefined);
     await client.connect().catch(async (error: unknown) => {
       await client.end();
       throw error;
@@ -84,8 +84,8 @@ function settingOf(given: URLSearchParams, name: string): string | undefined {
 function modeOf(given: URLSearchParams): string {
   const isSystem = settingOf(given, "sslrootcert") === "system";
   // Who names an authority wants the certificate checked, and no silent fall back to plain text.
-  const usual = isSystem || given.has("sslrootcert") ? "verify-full" : "prefer";
-  const written = given.get("sslmode") || given.get("ssl") || process.env["PGSSLMODE"] || usual;
+  const fallback = isSystem || given.has("sslrootcert") ? "verify-full" : "prefer";
+  const written = given.get("sslmode") || given.get("ssl") || process.env["PGSSLMODE"] || fallback;
   const mode = synonyms.get(written) ?? written;
   if (!modes.includes(mode))
     throw new StartError(`sslmode is "${written}", and must be one of ${modes.join(", ")}.`);
@@ -99,10 +99,10 @@ function tlsOptions(mode: string, given: URLSearchParams): ConnectionOptions {
     process.platform === "win32"
       ? join(process.env["APPDATA"] ?? "", "postgresql")
       : join(homedir(), ".postgresql");
-  const file = (name: string, usual: string) => {
+  const file = (name: string, fallback: string) => {
     const named = settingOf(given, name);
     if (named === "system") return undefined;
-    const path = named ?? join(folder, usual);
+    const path = named ?? join(folder, fallback);
     if (named !== undefined && !existsSync(path))
       throw new StartError(`${name} is ${path}, which does not exist.`);
     return existsSync(path) ? readFileSync(path, "utf8") : undefined;

@@ -13,7 +13,7 @@ export interface PostgresTraits extends ColumnTraits {
 
 const tables = memoPerOwner<Promise<Map<string, PostgresTraits>>>();
 
-export async function traitsOf(
+export async function columnTraitsOf(
   database: Database,
   quoted: string,
   name: string,

@@ -5,20 +5,20 @@ import type { RawSqlResult, RawSqlRequest, Sql, SqlValue } from "../../query/dat
 import type { Dialect } from "../../query/dialect.js";
 import type { Driver } from "../../store/transaction.js";
 import type { Query } from "./batch.js";
-import { isConnectionLost } from "./failures.js";
+import { isConnectionLost } from "./errors.js";
 import {
   customSettingsIn,
   customSettingsQuery,
-  droppingTemporary,
-  mayMakeTemporary,
-  restoringSettings,
+  dropTemporaryTablesSql,
+  mayCreateTemporaryTable,
+  restoreSettingsQuery,
   snapshotQuery,
-  unlocking,
+  unlockStatements,
 } from "./session-state.js";
 import { compile, type Session } from "./session.js";
 
 /** As a subquery, a statement from a spec cannot be anything but a read. */
-export function readingOf({ statement, maxRows }: RawSqlRequest): Query {
+export function readOnlyQuery({ statement, maxRows }: RawSqlRequest): Query {
   return compile(sql`select * from (${statement}) as answer limit ${maxRows}`);
 }
 
@@ -50,8 +50,8 @@ export class PostgresTransaction implements Driver {
   }
 
   async rawSql(request: RawSqlRequest): Promise<RawSqlResult> {
-    const query = request.writes ? compile(request.statement) : readingOf(request);
-    for (const unlock of unlocking(query)) this.#session.afterRollback.add(unlock);
+    const query = request.writes ? compile(request.statement) : readOnlyQuery(request);
+    for (const unlock of unlockStatements(query)) this.#session.afterRollback.add(unlock);
     if (!request.writes) {
       // A savepoint's read-only mode ends with it, and so does whatever the statement sets.
       return this.#session
@@ -59,7 +59,7 @@ export class PostgresTransaction implements Driver {
         .finally(() => this.script("rollback to savepoint reading; release savepoint reading"));
     }
     this.#hasRunSpecWrite = true;
-    this.#mayHaveTemporary ||= mayMakeTemporary(query);
+    this.#mayHaveTemporary ||= mayCreateTemporaryTable(query);
     const names = customSettingsIn(query);
     if (names.length > 0)
       this.#customSettings.push(await this.#session.run([], customSettingsQuery(names)));
@@ -71,14 +71,14 @@ export class PostgresTransaction implements Driver {
     const ending = [last, "commit"];
     const snapshot = this.#hasRunSpecWrite ? this.#snapshot : undefined;
     this.#session.isCommitting = true;
-    const { answers, error } = await this.#session.attempt([
+    const { results, error } = await this.#session.attempt([
       ...ending,
-      ...(snapshot ? [restoringSettings(snapshot, this.#customSettings)] : []),
-      ...(snapshot && this.#mayHaveTemporary ? [droppingTemporary(snapshot)] : []),
+      ...(snapshot ? [restoreSettingsQuery(snapshot, this.#customSettings)] : []),
+      ...(snapshot && this.#mayHaveTemporary ? [dropTemporaryTablesSql(snapshot)] : []),
       ...this.#session.afterRollback,
     ]);
     if (!error) return;
-    if (answers.length >= ending.length) {
+    if (results.length >= ending.length) {
       log.warn("What a statement set in its session could not be undone", { cause: error });
       return this.#session.interrupt();
     }

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { WriteInspector } from "../../query/write-inspector.js";
 import { identifier } from "../../schema/layout.js";
-import { failedWith } from "./failures.js";
+import { failedWith } from "./errors.js";
 
 /** As `pg_rewrite` numbers them. */
 const events = { update: "2", insert: "3", delete: "4" };
@@ -15,13 +15,13 @@ export const hasReadPolicy = `exists (
 export const postgresWriteInspector: WriteInspector = {
   async traits(database, table, kind) {
     // A trigger that routes a row to a child table tells its statement that nothing was written.
-    const [[isSilent, isDoubtful] = []] = await database.query(sql`
+    const [[returnsNothing, mayReturnNothing] = []] = await database.query(sql`
       select
         exists (select from pg_rewrite where ev_class = c.oid and is_instead and ev_type::text = ${events[kind]})
           or ${kind} = 'insert' and row_security_active(c.oid) and not ${sql.raw(hasReadPolicy)},
         relkind in ('v', 'f') or ${kind} = 'insert' and (row_security_active(c.oid) or relkind = 'r' and relhassubclass)
       from pg_class c where oid = to_regclass(${identifier(table)})`);
-    return { returns: isSilent ? "no" : isDoubtful ? "maybe" : "yes", replaces: false };
+    return { returns: returnsNothing ? "no" : mayReturnNothing ? "maybe" : "yes", replaces: false };
   },
   refusesReturning: (error) => failedWith(error, "0A000", "42501"),
   isConflict: (error) => failedWith(error, "23505", "23P01"),

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync } from "node:fs";
 import { sql } from "kysely";
 import { SqliteDriver } from "./driver.js";
-import { createLike } from "./privacy.js";
+import { createLike } from "./file-permissions.js";
 
 /** Writes a consistent copy of a database, which is as private as `like` from its first byte. */
 export function copyDatabase(

@@ -8,9 +8,9 @@ import { formatLike } from "../../unmanaged/stored-format.js";
 import { fitsDouble } from "../../values/decimal.js";
 import { isFreeText } from "../../values/field.js";
 import { textOf } from "../../values/json.js";
-import { affinityOf, isAlike, normalized } from "./normalize.js";
+import { affinityOf, comparesAsStored, normalized } from "./normalize.js";
 import { rangesOf } from "./ranges.js";
-import { collationOf, traitsOf } from "./traits.js";
+import { collationOf, columnTraitsOf } from "./traits.js";
 
 interface Column extends DescribedColumn {
   /** It is the rowid, by any name, and so holds nothing but integers. */
@@ -45,18 +45,18 @@ export const catalog: Catalog<Column> = {
     };
   },
   isSameName: (a, b) => a.toLowerCase() === b.toLowerCase(),
-  async adapt(field, { name, type, isRowid }, around) {
-    const { database, table, key } = around;
+  async adapt(field, { name, type, isRowid }, context) {
+    const { database, table, key } = context;
     const affinity = affinityOf(type);
-    const traits = await traitsOf(database, table, name);
+    const traits = await columnTraitsOf(database, table, name);
     const indexes = isRowid ? [[]] : traits.indexes;
-    const samples = around.hasKey || indexes?.length ? await around.samples() : [];
+    const samples = context.hasKey || indexes?.length ? await context.samples() : [];
     // As in a foreign key, the key's collation says which texts refer to it.
     const collation = key
       ? await collationOf(database, key.table, key.column.name)
       : traits.collation;
     const isOwnCollation = !isTextual(field) || collation === traits.collation;
-    const isDirect = isAlike(field, affinity) && isOwnCollation;
+    const isDirect = comparesAsStored(field, affinity) && isOwnCollation;
     const isClean = isDirect && (isRowid || isFreeText(field));
     // The result of a function has no collation of its own.
     const collate = isTextual(field) && (collation || !isOwnCollation) && (collation ?? "binary");
@@ -69,7 +69,7 @@ export const catalog: Catalog<Column> = {
       indexes,
       ranges:
         leadsIndex && !isDirect
-          ? rangesOf(field, around.quoted, name, affinity, samples)
+          ? rangesOf(field, context.quoted, name, affinity, samples)
           : undefined,
       normalize,
       selected: (column) => column,

@@ -15,7 +15,7 @@ import { TransactionScope } from "../../store/transaction.js";
 import { Watchers } from "../../store/watchers.js";
 import { retryWhileBusy } from "./busy.js";
 import { sqliteDialect } from "./dialect.js";
-import { explained, rawStepOf, SqliteDriver, stepOf } from "./driver.js";
+import { translateError, rawStepOf, SqliteDriver, stepOf } from "./driver.js";
 import type { Step } from "./executor.js";
 import { Helpers } from "./helper/helpers.js";
 import type { Source } from "./helper/protocol.js";
@@ -24,7 +24,7 @@ import { LocalSession } from "./sessions/local.js";
 import { MovableSession } from "./sessions/movable.js";
 import { RemoteSession } from "./sessions/remote.js";
 import type { Session } from "./sessions/session.js";
-import { indexStaleWords } from "./words.js";
+import { indexStaleWords } from "./word-index.js";
 
 /** A read lets quick writes that came before it finish, and does not wait for a slow one. */
 const graceMs = 30;
@@ -41,11 +41,11 @@ export class SqliteConnection implements Connection {
   lockWaitMs = 5000;
   readonly #path: string | undefined;
   readonly #writers = new Mutex();
-  readonly #watchers = new Watchers(() => this.#lookForChanges());
+  readonly #watchers = new Watchers(() => this.#pollForChanges());
   readonly #helpers = new Helpers(() => this.#withCommitted((driver) => this.#source(driver)));
   #main: SqliteDriver;
   /** Reads a file while `#main` is in a transaction. */
-  #second: SqliteDriver | undefined;
+  #reader: SqliteDriver | undefined;
   #session: Session | undefined;
   /** The end of the last write that is running or waiting. */
   #writing: Promise<unknown> | undefined;
@@ -102,7 +102,7 @@ export class SqliteConnection implements Connection {
     this.#watchers.clear();
     await this.#writers.runExclusive(async () => {
       await this.#helpers.close();
-      this.#second?.native.close();
+      this.#reader?.native.close();
       // The last connection to close folds the log into the file.
       this.#main.native.close();
     });
@@ -121,7 +121,7 @@ export class SqliteConnection implements Connection {
     try {
       return await retryWhileBusy(attempt, this.lockWaitMs, call);
     } catch (error) {
-      throw explained(error);
+      throw translateError(error);
     }
   }
 
@@ -138,7 +138,7 @@ export class SqliteConnection implements Connection {
   async #withCommitted<T>(read: (driver: SqliteDriver) => T): Promise<T> {
     while (this.#main.native.inTransaction) {
       if (this.#path !== undefined)
-        return read((this.#second ??= new SqliteDriver(this.#path, { readonly: true })));
+        return read((this.#reader ??= new SqliteDriver(this.#path, { readonly: true })));
       const isSlow = performance.now() > this.#writingSince + graceMs;
       if (isSlow && this.#session instanceof MovableSession) this.#session.leave();
       if (this.#main.native.inTransaction) await new Promise((resolve) => setTimeout(resolve, 1));
@@ -156,16 +156,16 @@ export class SqliteConnection implements Connection {
     signal: AbortSignal | undefined,
     task: (waitMs: number) => Promise<T>,
   ): Promise<T> {
-    const askedAt = performance.now();
-    if (!this.#writing) this.#writingSince = askedAt;
+    const requestedAt = performance.now();
+    if (!this.#writing) this.#writingSince = requestedAt;
     const done = this.#writers.runExclusive(() => {
       this.#writingSince = performance.now();
-      return task(askedAt + this.lockWaitMs - this.#writingSince);
+      return task(requestedAt + this.lockWaitMs - this.#writingSince);
     }, signal);
     const writing = (this.#writing = this.#writers.runExclusive(() => {
       if (this.#writing === writing) this.#writing = undefined;
     }));
-    return done.catch((error: unknown) => Promise.reject(explained(error)));
+    return done.catch((error: unknown) => Promise.reject(translateError(error)));
   }
 
   #sessionFor({ signal, hasUserCode, mayRunSql }: TransactionOptions): Session {
@@ -231,7 +231,7 @@ export class SqliteConnection implements Connection {
   }
 
   /** The number changes when another connection commits. */
-  async #lookForChanges(): Promise<void> {
+  async #pollForChanges(): Promise<void> {
     if (this.#path === undefined) return;
     const read = () => this.#main.query(sql`pragma data_version`);
     const [row] = await retryWhileBusy(read, this.lockWaitMs);

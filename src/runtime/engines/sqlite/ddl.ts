@@ -56,7 +56,7 @@ export function sqliteType({ list, type }: Column): string {
   return list ? "text" : sqliteTypes[type].column;
 }
 
-function needsAt(layout: Layout, path: string): SqliteType["needs"] | undefined {
+function comparisonNeedsAt(layout: Layout, path: string): SqliteType["needs"] | undefined {
   const column = columnsAlong(layout, path).at(-1);
   return column && sqliteTypes[column.type].needs;
 }
@@ -80,7 +80,7 @@ function term(layout: Layout, path: string): string {
   const column = identifier(root?.name ?? path);
   if (parts.length === 0) return column;
   const part = `json_extract(${column}, ${jsonPath(parts.map(({ name }) => name))})`;
-  return needsAt(layout, path) === "cast in JSON" ? `cast(${part} as integer)` : part;
+  return comparisonNeedsAt(layout, path) === "cast in JSON" ? `cast(${part} as integer)` : part;
 }
 
 export const sqliteDdl: Ddl = {
@@ -96,7 +96,7 @@ export const sqliteDdl: Ddl = {
   attachments(layout) {
     // Decimals are compared by a function of the server's, and other programs could not keep up an index on it.
     const usable = layout.indexes.map((paths) => {
-      const decimal = paths.findIndex((path) => needsAt(layout, path) === "decimal key");
+      const decimal = paths.findIndex((path) => comparisonNeedsAt(layout, path) === "decimal key");
       return decimal === -1 ? paths : paths.slice(0, decimal);
     });
     const indexes = [...new Map(usable.map((paths) => [paths.join(), paths])).values()].filter(

@@ -4,7 +4,7 @@ import { storedType } from "../../schema/layout.js";
 import type { Field } from "../../values/field.js";
 import { standardSyntax } from "../standard-syntax.js";
 import { jsonPath, sqliteTypes } from "./ddl.js";
-import { narrowByWords } from "./words.js";
+import { narrowByWords } from "./word-index.js";
 import { sqliteWriteInspector } from "./write-inspector.js";
 
 const needsOf = (field: Field) => sqliteTypes[storedType(field)].needs;

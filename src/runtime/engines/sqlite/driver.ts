@@ -71,7 +71,7 @@ const outages: [RegExp, string][] = [
   [/^SQLITE_IOERR/, "The disk failed. Check whether a write took effect before you retry it."],
 ];
 
-export function explained(error: unknown): unknown {
+export function translateError(error: unknown): unknown {
   if (failedWith(error, /^SQLITE_CONSTRAINT_(UNIQUE|PRIMARYKEY)/))
     return constraintViolation("unique", error);
   if (failedWith(error, /^SQLITE_CONSTRAINT_FOREIGNKEY/))

@@ -11,7 +11,7 @@ export interface Step {
   readonly raw?: { readonly writes: boolean; readonly maxRows: number };
 }
 
-export const noAnswer: RawSqlResult = { columns: [], rows: [], changed: 0 };
+export const emptyResult: RawSqlResult = { columns: [], rows: [], changed: 0 };
 
 /** Runs steps on one native connection, in the server and in its helper processes alike. */
 export class Executor {
@@ -29,12 +29,12 @@ export class Executor {
   run({ text, parameters, raw }: Step): RawSqlResult {
     if (!parameters) {
       this.native.exec(text);
-      return noAnswer;
+      return emptyResult;
     }
     const prepared = this.prepare(text);
     if (raw && !raw.writes && !prepared.isReadOnly)
       throw new Error("A read-only statement would write");
-    if (!prepared.returnsRows) return { ...noAnswer, changed: prepared.run(parameters) };
+    if (!prepared.returnsRows) return { ...emptyResult, changed: prepared.run(parameters) };
     if (!raw) return { columns: [], rows: prepared.all(parameters), changed: 0 };
     const rows: SqlValue[][] = [];
     for (const row of prepared.iterate(parameters)) if (rows.push(row) === raw.maxRows) break;

@@ -13,7 +13,7 @@ type Operand = string | number | bigint | null;
 /** Only queries and migrations call these. An index or trigger that did would lock other programs out. */
 export function addFunctions(database: NativeDatabase): void {
   const options = { deterministic: true };
-  database.function("meaning", options, rememberingLast(meaning));
+  database.function("meaning", options, memoizeLast(normalizeValue));
   database.function("fold", options, (text: unknown) =>
     typeof text === "string" ? fold(text) : null,
   );
@@ -28,17 +28,17 @@ export function addFunctions(database: NativeDatabase): void {
     return Number(words.split(" ").every((word) => folded.includes(word)));
   });
   const isLess = (a: string, b: string) => (decimalKey(a) ?? "") < (decimalKey(b) ?? "");
-  const summaries = {
+  const reducers = {
     min: (a: string, b: string) => (isLess(b, a) ? b : a),
     max: (a: string, b: string) => (isLess(a, b) ? b : a),
   };
-  for (const [name, combine] of Object.entries(summaries)) {
-    const step = (soFar: Operand, value: Operand) =>
+  for (const [name, combine] of Object.entries(reducers)) {
+    const step = (accumulated: Operand, value: Operand) =>
       value === null
-        ? soFar
-        : soFar === null
+        ? accumulated
+        : accumulated === null
           ? String(value)
-          : combine(String(soFar), String(value));
+          : combine(String(accumulated), String(value));
     database.aggregate<Operand>(`decimal_${name}`, {
       ...options,
       start: () => null,
@@ -58,7 +58,7 @@ export function addFunctions(database: NativeDatabase): void {
 }
 
 /** In SQL: a stored value as mcpgen would have stored it, or null. */
-function meaning(kind: SqlValue, order: SqlValue, stored: SqlValue): SqlValue {
+function normalizeValue(kind: SqlValue, order: SqlValue, stored: SqlValue): SqlValue {
   if (stored === null) return null;
   const type = scalarTypes.find((it) => it === kind);
   const dateOrder = dateOrders.find((it) => it === order);
@@ -71,7 +71,7 @@ function meaning(kind: SqlValue, order: SqlValue, stored: SqlValue): SqlValue {
 }
 
 /** A statement asks several times for the meaning of each row's value. */
-function rememberingLast(compute: typeof meaning): typeof meaning {
+function memoizeLast(compute: typeof normalizeValue): typeof normalizeValue {
   let last: [kind: SqlValue, order: SqlValue, stored: SqlValue, result: SqlValue] | undefined;
   return (kind, order, stored) => {
     if (last?.[2] !== stored || last[0] !== kind || last[1] !== order)

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Setting, resolveSetting } from "../../common/setting.js";
 import type { StoreOptions } from "../../store/options.js";
-import { sharedMode } from "./privacy.js";
+import { sharedMode } from "./file-permissions.js";
 
 export function databaseFile(
   path: Setting,

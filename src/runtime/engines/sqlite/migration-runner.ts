@@ -1,11 +1,16 @@
 import { sql } from "kysely";
 import { messageOf } from "../../common/errors.js";
 import type { Database } from "../../query/database.js";
-import { type Migrator, declaredBefore, DependentObjects, type Run } from "../../schema/apply.js";
+import {
+  type Migrator,
+  declaredBefore,
+  DependentObjectsError,
+  type MigrationRun,
+} from "../../schema/apply.js";
 import { identifier } from "../../schema/layout.js";
 import type { Step } from "../../schema/steps.js";
 import { droppedName, droppedPrefix } from "./ddl.js";
-import { implicitRebuild, rebuild } from "./rebuild.js";
+import { legacyRebuildTable, rebuild } from "./rebuild.js";
 
 export const sqliteMigrator: Migrator = {
   run: runMigration,
@@ -19,9 +24,9 @@ export const sqliteMigrator: Migrator = {
 };
 
 /** Runs a migration, and keeps the columns, indexes, triggers, views and foreign keys that others have added. */
-async function runMigration(database: Database, run: Run): Promise<void> {
+async function runMigration(database: Database, run: MigrationRun): Promise<void> {
   const { steps, later, isFresh } = run;
-  const faults = await faultsOf(database);
+  const errors = await compileErrorsOf(database);
   for (let at = 0; at < steps.length; at++) {
     const step = steps[at];
     if (!step) break;
@@ -31,12 +36,12 @@ async function runMigration(database: Database, run: Run): Promise<void> {
     if (
       step.kind === "create table" &&
       drop?.kind === "drop table" &&
-      !(isFresh && step.table === implicitRebuild)
+      !(isFresh && step.table === legacyRebuildTable)
     ) {
       const following = [...steps.slice(end), ...later];
       await rebuild(database, {
         table: drop.table,
-        spare: step.table,
+        newTable: step.table,
         steps: steps.slice(at, end),
         declared: declaredBefore(run, step),
         recreated: recreatedBy(following),
@@ -48,9 +53,9 @@ async function runMigration(database: Database, run: Run): Promise<void> {
   }
   if (isFresh) return;
   await refuseUsersOfDropped(database, ["table", "view", "trigger"], []);
-  for (const [object, fault] of await faultsOf(database))
-    if (fault !== undefined && faults.has(object) && faults.get(object) === undefined)
-      throw new DependentObjects("the old schema", [`${object} (${fault})`]);
+  for (const [object, error] of await compileErrorsOf(database))
+    if (error !== undefined && errors.has(object) && errors.get(object) === undefined)
+      throw new DependentObjectsError("the old schema", [`${object} (${error})`]);
 }
 
 /** Where the `drop table` is, if a rebuild starts here: the new table then takes the dropped one's name. */
@@ -112,15 +117,15 @@ async function refuseUsersOfDropped(
     .filter(([type = "", , table = ""]) => types.includes(type) && !except.includes(table));
   const target = new RegExp(`${droppedPrefix}([^"\\s]+)`).exec(users[0]?.[3] ?? "")?.[1];
   if (users.length > 0)
-    throw new DependentObjects(
+    throw new DependentObjectsError(
       `the dropped ${target}`,
       users.map(([type, name]) => `the ${type} ${name}`),
     );
 }
 
 /** For each view and each table's triggers, why SQLite cannot compile it, if it cannot. */
-async function faultsOf(database: Database): Promise<Map<string, string | undefined>> {
-  const faults = new Map<string, string | undefined>();
+async function compileErrorsOf(database: Database): Promise<Map<string, string | undefined>> {
+  const errors = new Map<string, string | undefined>();
   const rows = await database.query(
     sql`select type, group_concat(name, ', '), tbl_name from sqlite_schema where type in ('view', 'trigger') and name not glob '_mcpgen*' group by type, tbl_name`,
   );
@@ -134,7 +139,7 @@ async function faultsOf(database: Database): Promise<Map<string, string | undefi
         `explain insert into ${table} default values; explain update ${table} set ${settings}; explain delete from ${table}`,
       );
     };
-    faults.set(`the ${type} ${name}`, await probe().then(() => undefined, messageOf));
+    errors.set(`the ${type} ${name}`, await probe().then(() => undefined, messageOf));
   }
-  return faults;
+  return errors;
 }

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { Mirror } from "../../store/storage.js";
 import { openInMemory } from "./storage.js";
-import { indexStaleWords } from "./words.js";
+import { indexStaleWords } from "./word-index.js";
 
 export const sqliteMirror: Mirror = {
   async open(tables) {

@@ -16,7 +16,7 @@ export function affinityOf(type: string): Affinity {
 }
 
 /** Whether the values that have a meaning compare as they are stored. */
-export function isAlike(field: Field, affinity: Affinity): boolean {
+export function comparesAsStored(field: Field, affinity: Affinity): boolean {
   if (field.list || affinity === "none") return false;
   return affinity === "text" ? isTextual(field) : isInteger(field) || field.type === "number";
 }
@@ -25,25 +25,25 @@ export function isAlike(field: Field, affinity: Affinity): boolean {
 export function normalized(field: Field, affinity: Affinity, column: Sql): Sql {
   if (isStoredAsJson(field)) return sql`case when json_valid(${column}) then ${column} end`;
   const kind = isTextual(field) ? "string" : field.zone === false ? "local" : field.type;
-  const meant = sql`meaning(${sql.lit(kind)}, ${sql.lit(field.dateOrder ?? null)}, ${column})`;
-  const isDirect = isAlike(field, affinity);
+  const coerced = sql`meaning(${sql.lit(kind)}, ${sql.lit(field.dateOrder ?? null)}, ${column})`;
+  const isDirect = comparesAsStored(field, affinity);
   if (isTextual(field)) {
-    const text = isDirect ? column : meant;
+    const text = isDirect ? column : coerced;
     return isFreeText(field) ? text : sql`nullif(${text}, '')`;
   }
-  const usual = usualValues[storedType(field)]?.(column);
-  if (!usual) return meant;
+  const fastPath = fastPaths[storedType(field)]?.(column);
+  if (!fastPath) return coerced;
   // A column of numbers has made a number of every numeral, so what is left means none.
-  return sql`case ${usual} ${isDirect ? sql`` : sql`when ${column} is not null then ${meant}`} end`;
+  return sql`case ${fastPath} ${isDirect ? sql`` : sql`when ${column} is not null then ${coerced}`} end`;
 }
 
-const whole = (column: Sql) => sql`cast(${column} as integer)`;
+const asInteger = (column: Sql) => sql`cast(${column} as integer)`;
 const isNumber = (column: Sql) => sql`typeof(${column}) in ('integer', 'real')`;
 const wholeNumbers = (column: Sql) =>
-  sql`when ${isNumber(column)} and ${column} = ${whole(column)} then ${whole(column)}`;
+  sql`when ${isNumber(column)} and ${column} = ${asInteger(column)} then ${asInteger(column)}`;
 
 /** The `when` clause for values that SQLite can read by itself, for the types that have such values. */
-const usualValues: Record<StoredType, ((column: Sql) => Sql) | undefined> = {
+const fastPaths: Record<StoredType, ((column: Sql) => Sql) | undefined> = {
   text: undefined,
   uuid: undefined,
   integer: wholeNumbers,
@@ -51,7 +51,8 @@ const usualValues: Record<StoredType, ((column: Sql) => Sql) | undefined> = {
   number: (column) =>
     sql`when ${isNumber(column)} and ${column} > -9e999 and ${column} < 9e999 then ${column}`,
   decimal: undefined,
-  boolean: (column) => sql`when ${isNumber(column)} and ${column} in (0, 1) then ${whole(column)}`,
+  boolean: (column) =>
+    sql`when ${isNumber(column)} and ${column} in (0, 1) then ${asInteger(column)}`,
   date: (column) =>
     sql`when date(${column}, '+0 days') = ${column} collate binary and ${column} >= '0001-' then ${column}`,
   datetime: undefined,

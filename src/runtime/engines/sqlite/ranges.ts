@@ -35,9 +35,9 @@ export function rangesOf(
       field.type === "decimal" || (field.type === "boolean" && /^[01]?$/.test(samples[0] ?? ""));
     return holdsNumbers && affinity === "numeric" ? floatRanges(field, indexed, 1e-15) : undefined;
   }
-  const spelling = dominantTimeFormat(samples);
-  if (spelling !== "iso")
-    return spelling && affinity !== "text" ? epochRanges(field, indexed, spelling) : undefined;
+  const format = dominantTimeFormat(samples);
+  if (format !== "iso")
+    return format && affinity !== "text" ? epochRanges(field, indexed, format) : undefined;
   return isoRanges(field, {
     ...indexed,
     startsLike: (value, pattern) =>

@@ -14,8 +14,8 @@ import { formatCount } from "../../text/wording.js";
 import { copyDatabase, unusedName } from "./backup.js";
 import { sqliteDialect } from "./dialect.js";
 import { failedWith, SqliteDriver } from "./driver.js";
+import { createLike } from "./file-permissions.js";
 import { makeFolder, modeFor } from "./location.js";
-import { createLike } from "./privacy.js";
 
 /** Replaces a database with a backup, and keeps what it replaces. Returns what to tell the user. */
 export async function restore(
@@ -108,19 +108,19 @@ function lock(file: string): SqliteDriver | undefined {
 function replace(file: string, partial: string): string | undefined {
   const kept = unusedName(`${file}.before-restore`);
   const exists = existsSync(file);
-  const held = exists ? lock(file) : undefined;
+  const locked = exists ? lock(file) : undefined;
   try {
     if (exists) duplicate(file, kept);
     // A log that is left over would be played into the restored file. The lock's own journal is empty.
-    for (const suffix of held ? ["-wal"] : ["-wal", "-journal"])
+    for (const suffix of locked ? ["-wal"] : ["-wal", "-journal"])
       if (existsSync(file + suffix)) renameSync(file + suffix, kept + suffix);
     rmSync(`${file}-shm`, { force: true });
     // Windows does not replace a file that is open.
-    if (process.platform === "win32") held?.native.close();
+    if (process.platform === "win32") locked?.native.close();
     renameSync(partial, file);
     return exists ? kept : undefined;
   } finally {
-    held?.native.close();
+    locked?.native.close();
   }
 }
 

@@ -8,17 +8,17 @@ import { onlyAdds } from "../../schema/additions.js";
 import { applyMigrations, renamesSomething } from "../../schema/apply.js";
 import { createTables } from "../../schema/inserts.js";
 import { type Migration, pendingMigrations, refuseUnmigrated } from "../../schema/migrations.js";
-import { leasesEnded, SchemaGuard } from "../../schema/schema-guard.js";
+import { waitForLeases, SchemaGuard } from "../../schema/schema-guard.js";
 import type { StoreOptions } from "../../store/options.js";
 import type { Storage } from "../../store/storage.js";
 import type { Table } from "../../values/table.js";
 import { withBackup } from "./backup.js";
 import { SqliteConnection } from "./connection.js";
 import { sqliteDdl } from "./ddl.js";
+import { restrict } from "./file-permissions.js";
 import { createDatabase, databaseFile, modeFor } from "./location.js";
 import { sqliteMigrator } from "./migration-runner.js";
-import { restrict } from "./privacy.js";
-import { dropWordIndexes, hasStaleWords, indexStaleWords, wordIndexChanges } from "./words.js";
+import { dropWordIndexes, hasStaleWords, indexStaleWords, wordIndexChanges } from "./word-index.js";
 
 /** Another server's migration of a large table takes far longer than any call's write. */
 const startWaitMs = 10 * 60_000;
@@ -29,7 +29,7 @@ export function sqliteStorage(path: Setting, migrations: readonly Migration[]): 
     isDatabase: true,
     async open(tables, root, options) {
       const file = databaseFile(path, root, options);
-      const connection = await opening(file, tables, (opened) =>
+      const connection = await openAndPrepare(file, tables, (opened) =>
         migrate(opened, file, migrations, tables, options),
       );
       const marker = markerOf(file);
@@ -59,7 +59,7 @@ export function memoryStorage(): Storage {
 }
 
 export function openInMemory(tables: readonly Table[], hasData: boolean): Promise<Connection> {
-  return opening(undefined, tables, (connection) =>
+  return openAndPrepare(undefined, tables, (connection) =>
     connection.transaction(async (transaction) => {
       await createTables(transaction, sqliteDdl, tables, hasData);
       await refuseDanglingRows(transaction);
@@ -67,7 +67,7 @@ export function openInMemory(tables: readonly Table[], hasData: boolean): Promis
   );
 }
 
-async function opening(
+async function openAndPrepare(
   file: string | undefined,
   tables: readonly Table[],
   prepare: (connection: SqliteConnection) => Promise<void>,
@@ -127,9 +127,9 @@ async function migrate(
     if (pending.length === migrations.length) return apply().then(() => undefined);
     isMarked = !pending.every(onlyAdds);
     if (isMarked) writeFileSync(marker, "");
-    const leases = isMarked ? leasesEnded() : undefined;
+    const leasesExpired = isMarked ? waitForLeases() : undefined;
     const backup = await withBackup(file, next.name, apply);
-    await leases;
+    await leasesExpired;
     return {
       migrations: pending.map(({ name }) => name),
       backup,

@@ -1,4 +1,11 @@
-import { bracketed, is, itemsOf, textOf, type Token, tokensOf } from "../../schema/script.js";
+import {
+  bracketed,
+  isKeyword,
+  itemsOf,
+  textOf,
+  type Token,
+  tokensOf,
+} from "../../schema/sql-tokens.js";
 import { type ColumnDefinition, isTableConstraint } from "../../schema/steps.js";
 
 /** The parts of a `create table`, as they were written. */
@@ -16,7 +23,7 @@ export function tableDefinition(sql: string): TableDefinition {
   const items = itemsOf(inside);
   const constraints = items.filter(isTableConstraint);
   const isKey = (tokens: readonly Token[]) =>
-    tokens.some((it) => is(it, "primary") && it.depth === 1);
+    tokens.some((it) => isKeyword(it, "primary") && it.depth === 1);
   return {
     // Words are in lower case by now, and a column's name is as it was written.
     columns: items
@@ -51,8 +58,10 @@ export function clausesOf(definition: string): { readonly kind: string; readonly
   const tokens = tokensOf(definition);
   for (const [at, token] of tokens.entries()) {
     const continues =
-      is(tokens[at - 1], "set") || (is(tokens[at + 1], "deferrable") && is(token, "not"));
-    if (at > 0 && token.depth === 0 && is(token, ...clauseStarts) && !continues) clauses.push([]);
+      isKeyword(tokens[at - 1], "set") ||
+      (isKeyword(tokens[at + 1], "deferrable") && isKeyword(token, "not"));
+    if (at > 0 && token.depth === 0 && isKeyword(token, ...clauseStarts) && !continues)
+      clauses.push([]);
     clauses.at(-1)?.push(token);
   }
   return clauses.map((it) => ({ kind: it[0]?.value ?? "", sql: textOf(definition, it) }));

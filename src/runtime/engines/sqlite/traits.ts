@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { Database } from "../../query/database.js";
 import { indexesWith, type ColumnTraits } from "../../unmanaged/columns.js";
 
-export async function traitsOf(
+export async function columnTraitsOf(
   database: Database,
   table: string,
   name: string,

@@ -43,7 +43,7 @@ export class Helpers {
   async read(step: Step, signal: AbortSignal | undefined): Promise<RawSqlResult> {
     const helper = await this.acquire(signal);
     try {
-      return (await unlessAborted(signal, helper.send({ steps: [step] }))).answer;
+      return (await unlessAborted(signal, helper.send({ steps: [step] }))).result;
     } finally {
       await this.release(helper);
     }

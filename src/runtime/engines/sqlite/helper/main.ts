@@ -1,6 +1,6 @@
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../../../common/errors.js";
-import { Executor, noAnswer } from "../executor.js";
+import { Executor, emptyResult } from "../executor.js";
 import { addFunctions } from "../functions.js";
 import { driverOf, type Library } from "../native/better-sqlite3.js";
 import type { Reply, Request, Source } from "./protocol.js";
@@ -28,14 +28,14 @@ export function serve(library: Library, binding: string | undefined): void {
     return new Executor(native);
   }
 
-  function replyTo({ source, rollsBack, steps, wantsCopy }: Request): Reply {
+  function replyTo({ source, rollBackFirst, steps, wantsCopy }: Request): Reply {
     try {
       if (source) executor = open(source);
       if (!executor) throw new Error("No database is open");
-      if (rollsBack) executor.rollBack();
-      let answer = noAnswer;
-      for (const step of steps) answer = executor.run(step);
-      return { answer, copy: wantsCopy ? executor.native.serialize() : undefined };
+      if (rollBackFirst) executor.rollBack();
+      let result = emptyResult;
+      for (const step of steps) result = executor.run(step);
+      return { result, copy: wantsCopy ? executor.native.serialize() : undefined };
     } catch (error) {
       return { message: messageOf(error), code: driver.codeOf(error) };
     }

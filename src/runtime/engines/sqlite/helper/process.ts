@@ -36,7 +36,7 @@ export class HelperProcess {
     this.#exited = new Promise((resolve) => {
       const end = (cause: unknown) => {
         this.#isAlive = false;
-        this.#waiting?.reject(lost(cause));
+        this.#waiting?.reject(helperLostError(cause));
         resolve();
       };
       child.on("error", end).on("exit", (status, signal) => end(signal ?? status));
@@ -57,7 +57,7 @@ export class HelperProcess {
   /** Takes one request at a time. */
   async send(request: Request): Promise<Success> {
     const reply = await this.#exchange(request);
-    if ("answer" in reply) return reply;
+    if ("result" in reply) return reply;
     const { message, code } = reply;
     throw code === undefined ? new Error(message) : nativeDriver().errorWith(message, code);
   }
@@ -72,7 +72,7 @@ export class HelperProcess {
 
   /** The process keeps its owner alive only while that waits for a reply. */
   async #exchange(message: object): Promise<Reply> {
-    if (!this.#isAlive) throw lost("it was stopped");
+    if (!this.#isAlive) throw helperLostError("it was stopped");
     const child = this.#child;
     child.ref();
     child.channel?.ref();
@@ -89,7 +89,7 @@ export class HelperProcess {
   }
 }
 
-function lost(cause: unknown): ToolError {
+function helperLostError(cause: unknown): ToolError {
   return new ToolError(
     "unavailable",
     "The process that runs slow SQL has ended. Nothing was changed; it is safe to retry.",

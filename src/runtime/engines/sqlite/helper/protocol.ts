@@ -12,7 +12,7 @@ export interface Source {
 export interface Request {
   /** Absent where the helper has the database open already. */
   readonly source?: Source | undefined;
-  readonly rollsBack?: boolean;
+  readonly rollBackFirst?: boolean;
   /** They stop at the first that fails. */
   readonly steps: readonly Step[];
   /** Asks for a copy of the database as the steps leave it. */
@@ -21,7 +21,7 @@ export interface Request {
 
 export interface Success {
   /** That of the last step. */
-  readonly answer: RawSqlResult;
+  readonly result: RawSqlResult;
   readonly copy?: Buffer | undefined;
 }
 

@@ -20,8 +20,8 @@ export class LocalSession implements Session {
 
   run(step: Step): RawSqlResult {
     const runner = this.#isTimeBoxed ? this.#driver.timeBox : this.#driver;
-    const answer = this.isTooSlow ? undefined : runner.run(step);
-    if (answer) return answer;
+    const result = this.isTooSlow ? undefined : runner.run(step);
+    if (result) return result;
     this.isTooSlow = true;
     throw new Error("The transaction is too slow for the server's own process");
   }

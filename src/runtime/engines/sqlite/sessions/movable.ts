@@ -38,15 +38,15 @@ export class MovableSession implements Session {
   }
 
   async run(step: Step): Promise<RawSqlResult> {
-    const answer = this.#place === "here" ? this.#driver.timeBox.run(step) : undefined;
-    if (!answer) return (await this.#moved()).run(step);
+    const result = this.#place === "here" ? this.#driver.timeBox.run(step) : undefined;
+    if (!result) return (await this.#moveToHelper()).run(step);
     if (this.#driver.mayWrite(step)) this.#writes.push(step);
-    return answer;
+    return result;
   }
 
   async prepare(): Promise<void> {
     this.#isCommitting = true;
-    if (this.#place !== "here") this.#copy = await (await this.#moved()).commitCopy();
+    if (this.#place !== "here") this.#copy = await (await this.#moveToHelper()).commitCopy();
   }
 
   commit(): void {
@@ -59,7 +59,7 @@ export class MovableSession implements Session {
     else await this.#remote.end();
   }
 
-  async #moved(): Promise<RemoteSession> {
+  async #moveToHelper(): Promise<RemoteSession> {
     this.leave();
     if (this.#place === "leaving") {
       await this.#remote.begin();

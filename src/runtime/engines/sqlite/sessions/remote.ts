@@ -1,6 +1,6 @@
 import { ToolError } from "../../../common/errors.js";
 import type { RawSqlResult } from "../../../query/database.js";
-import { noAnswer, type Step } from "../executor.js";
+import { emptyResult, type Step } from "../executor.js";
 import type { Helpers } from "../helper/helpers.js";
 import type { HelperProcess } from "../helper/process.js";
 import type { Request, Success } from "../helper/protocol.js";
@@ -31,9 +31,9 @@ export class RemoteSession implements Session {
   }
 
   async run(step: Step): Promise<RawSqlResult> {
-    if (!isSavepoint(step)) return (await this.#send({ steps: [step] })).answer;
+    if (!isSavepoint(step)) return (await this.#send({ steps: [step] })).result;
     this.#deferred.push(step);
-    return noAnswer;
+    return emptyResult;
   }
 
   async commit(): Promise<void> {
@@ -64,7 +64,7 @@ export class RemoteSession implements Session {
     this.#ended.abort(new Error("The transaction has ended"));
     if (!helper) return;
     if (this.#isOpen && !helper.isBusy)
-      await helper.send({ steps: [], rollsBack: true }).catch(() => helper.kill());
+      await helper.send({ steps: [], rollBackFirst: true }).catch(() => helper.kill());
     await this.#helpers.release(helper);
   }
 

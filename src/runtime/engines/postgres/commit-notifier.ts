@@ -14,7 +14,7 @@ const retryMs = { first: 100, longest: 3000 };
 
 const pollMs = 500;
 
-interface Source {
+interface NotifierOptions {
   readonly database: Database;
   /** Absent behind a pooler, where a LISTEN would stay on a session that others get next. */
   readonly configs: readonly pg.ClientConfig[] | undefined;
@@ -23,21 +23,21 @@ interface Source {
 }
 
 /** Tells listeners of commits: this server's own, and those of all others on the schema. */
-export class Notices {
+export class CommitNotifier {
   /** For the end of a transaction. The database passes it on only if that commits. */
-  readonly announcement: string;
+  readonly notifyStatement: string;
   readonly #sender = randomUUID();
   readonly #channel: string;
-  readonly #source: Source;
+  readonly #options: NotifierOptions;
   readonly #listeners = new Set<() => void>();
   #stop: AbortController | undefined;
   #listening = Promise.resolve();
   #hasPolled = false;
 
-  constructor(source: Source) {
-    this.#source = source;
-    this.#channel = identifier(`mcpgen_${source.schema}`);
-    this.announcement = `notify ${this.#channel}, ${textLiteral(this.#sender)}`;
+  constructor(options: NotifierOptions) {
+    this.#options = options;
+    this.#channel = identifier(`mcpgen_${options.schema}`);
+    this.notifyStatement = `notify ${this.#channel}, ${textLiteral(this.#sender)}`;
   }
 
   add(listener: () => void): () => void {
@@ -45,7 +45,7 @@ export class Notices {
     if (!this.#stop) {
       const { signal } = (this.#stop = new AbortController());
       this.#listening = this.#listening.then(() => {
-        const { configs } = this.#source;
+        const { configs } = this.#options;
         return configs ? this.#keepListening(configs, signal) : this.#keepPolling(signal);
       });
     }
@@ -55,7 +55,7 @@ export class Notices {
     };
   }
 
-  tell(): void {
+  notify(): void {
     for (const listener of this.#listeners) listener();
   }
 
@@ -78,10 +78,10 @@ export class Notices {
     for (;;) {
       await sleep(pollMs, undefined, { signal: stopped }).catch(() => undefined);
       if (stopped.aborted) return;
-      const [[snapshot = last] = []] = await this.#source.database
+      const [[snapshot = last] = []] = await this.#options.database
         .query(sql`select txid_current_snapshot()::text`, { signal: stopped })
         .catch(() => []);
-      if (snapshot !== last) this.tell();
+      if (snapshot !== last) this.notify();
       last = snapshot;
     }
   }
@@ -106,14 +106,14 @@ export class Notices {
     stopped: AbortSignal,
     onListening: () => void,
   ): Promise<never> {
-    const own = { application_name: "mcp listener", query_timeout: heartbeatMs };
-    const [client, ended] = [await connectClient(configs, own), new AbortController()];
+    const overrides = { application_name: "mcp listener", query_timeout: heartbeatMs };
+    const [client, ended] = [await connectClient(configs, overrides), new AbortController()];
     const end = (cause: unknown) => ended.abort(cause);
     const pause = (ms: number) =>
       sleep(ms, undefined, { signal: ended.signal }).catch(() => ended.signal.throwIfAborted());
     stopped.addEventListener("abort", end);
     client.on("error", end);
-    client.on("notification", ({ payload }) => payload !== this.#sender && this.tell());
+    client.on("notification", ({ payload }) => payload !== this.#sender && this.notify());
     try {
       stopped.throwIfAborted();
       const listen = () => client.query(`listen ${this.#channel}`);
@@ -121,8 +121,8 @@ export class Notices {
       onListening();
       // Nobody was listening until now, so anything may have changed. To say so during a
       // subscription's first read would be taken for a change of it, so that is given a second.
-      for (let waits = 0; waits < 50 && this.#source.isReading(); waits++) await pause(20);
-      this.tell();
+      for (let waits = 0; waits < 50 && this.#options.isReading(); waits++) await pause(20);
+      this.notify();
       for (;;) await pause(heartbeatMs).then(listen);
     } finally {
       stopped.removeEventListener("abort", end);

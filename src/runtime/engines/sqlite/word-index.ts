@@ -33,7 +33,7 @@ const keyOf = (table: Table, row: string) =>
 /** Names its index, since an `analyze` that ran while most records were stale would favour a scan. */
 const staleKeys = (name: string) => `${name}_keys indexed by ${name}_stale where stale = 1`;
 
-function creation(table: Table): string {
+function createIndexScript(table: Table): string {
   const [name, keys, from] = [nameOf(table), keyColumns(table), identifier(table.name)];
   const mark = (row: string) =>
     `insert into ${name}_keys (${keys}) values (${keyOf(table, row)}) on conflict do update set stale = 1;`;
@@ -60,7 +60,7 @@ function indexesAmong(present: ReadonlySet<string>): string[] {
     .map((name) => name.slice(0, -"_keys".length));
 }
 
-function removal(name: string): string {
+function dropIndexScript(name: string): string {
   const triggers = ["insert", "update", "delete"].map(
     (event) => `drop trigger if exists ${name}_${event};`,
   );
@@ -70,7 +70,7 @@ function removal(name: string): string {
 export async function dropWordIndexes(transaction: Database): Promise<void> {
   await transaction.script(
     indexesAmong(await presentNames(transaction))
-      .map(removal)
+      .map(dropIndexScript)
       .join("\n"),
   );
 }
@@ -81,22 +81,22 @@ export async function wordIndexChanges(
   tables: readonly Table[],
 ): Promise<string> {
   const present = await presentNames(database);
-  const isSound = (name: string) => present.has(`${name}_insert`);
+  const isIntact = (name: string) => present.has(`${name}_insert`);
   const indexed = tables.filter(({ searched }) => searched);
-  const missing = indexed.filter((table) => !isSound(nameOf(table)));
+  const missing = indexed.filter((table) => !isIntact(nameOf(table)));
   const unused = indexesAmong(present).filter(
-    (name) => isSound(name) && !indexed.some((it) => nameOf(it) === name),
+    (name) => isIntact(name) && !indexed.some((it) => nameOf(it) === name),
   );
   // The server that this one replaces may be in the middle of a search, so the newest ones stay until the next start.
-  const spared = missing.length === 0 ? [] : unused.slice(-missing.length);
+  const retained = missing.length === 0 ? [] : unused.slice(-missing.length);
   const outdated = indexesAmong(present).filter(
-    (name) => !isSound(name) || (unused.includes(name) && !spared.includes(name)),
+    (name) => !isIntact(name) || (unused.includes(name) && !retained.includes(name)),
   );
-  return [...outdated.map(removal), ...missing.map(creation)].join("\n");
+  return [...outdated.map(dropIndexScript), ...missing.map(createIndexScript)].join("\n");
 }
 
 /** Gives nothing where a newer server has replaced the table's index, as this one can do without. */
-async function ifIndexed(
+async function queryIfIndexed(
   database: Database,
   table: Table,
   statement: Sql,
@@ -124,9 +124,9 @@ export async function indexStaleWords(
   maxRows = -1,
 ): Promise<void> {
   if (!table.searched) return;
-  const [name, on] = [nameOf(table), Expressions.of(table, transaction.dialect)];
+  const [name, source] = [nameOf(table), Expressions.of(table, transaction.dialect)];
   const stale = sql.raw(staleKeys(name));
-  const found = await ifIndexed(
+  const found = await queryIfIndexed(
     transaction,
     table,
     sql`select max(id) from (select id from ${stale} order by id limit ${BigInt(maxRows)})`,
@@ -141,7 +141,7 @@ export async function indexStaleWords(
   const same = sql.raw(
     `(${keyOf(table, identifier(table.name))}) = (${table.key.map((_, at) => `_mcpgen.key${at}`).join(", ")})`,
   );
-  const text = sql`fold(concat_ws(' ', ${sql.join(table.searched.map((path) => on.stored(path)))}))`;
+  const text = sql`fold(concat_ws(' ', ${sql.join(table.searched.map((path) => source.stored(path)))}))`;
   const statements = [
     sql`delete from ${index} where rowid in (select id from ${keys} where ${isDue})`,
     sql`insert into ${index} (rowid, text) select _mcpgen.id, ${text} from ${keys} cross join ${from} on ${same} where ${isDue}`,
@@ -167,7 +167,7 @@ export async function narrowByWords(
     .join(" ");
   const name = sql.raw(nameOf(table));
   const hits = sql`select rowid from ${name} where ${name} match ${match}`;
-  const counted = await ifIndexed(
+  const counted = await queryIfIndexed(
     database,
     table,
     sql`select count(*) from (${hits} limit ${maxCandidates + 1})`,

@@ -30,7 +30,7 @@ const outages: [RegExp, string][] = [
   [/^53/, "The database is short of disk or memory. Nothing was changed; a retry is safe later."],
 ];
 
-export function explained(error: unknown): unknown {
+export function translateError(error: unknown): unknown {
   if (isConnectionLost(error))
     return new ToolError(
       "unavailable",

@@ -34,7 +34,7 @@ export function tokensOf(sql: string): Token[] {
 }
 
 /** Whether a token is one of these keywords or symbols, and not a name or a text that is spelled so. */
-export function is(token: Token | undefined, ...values: readonly string[]): boolean {
+export function isKeyword(token: Token | undefined, ...values: readonly string[]): boolean {
   return (token?.kind === "word" || token?.kind === "symbol") && values.includes(token.value);
 }
 
@@ -46,7 +46,7 @@ export function textOf(sql: string, tokens: readonly Token[]): string {
 export function itemsOf(tokens: readonly Token[]): Token[][] {
   const items: Token[][] = [[]];
   for (const token of tokens) {
-    if (is(token, ",") && token.depth === tokens[0]?.depth) items.push([]);
+    if (isKeyword(token, ",") && token.depth === tokens[0]?.depth) items.push([]);
     else items.at(-1)?.push(token);
   }
   return items;
@@ -54,7 +54,7 @@ export function itemsOf(tokens: readonly Token[]): Token[][] {
 
 /** What is inside the first pair of brackets, and what follows it. */
 export function bracketed(tokens: readonly Token[]): { inside: Token[]; after: Token[] } {
-  const open = tokens.findIndex((it) => is(it, "("));
+  const open = tokens.findIndex((it) => isKeyword(it, "("));
   const close = tokens.findIndex((it, at) => at > open && it.depth === tokens[open]?.depth);
   return open === -1 || close === -1
     ? { inside: [], after: [] }
@@ -64,10 +64,12 @@ export function bracketed(tokens: readonly Token[]): { inside: Token[]; after: T
 /** The body of a trigger or function has semicolons of its own, and ends in `; end`. */
 function isInBody(tokens: readonly Token[]): boolean {
   const hasBody =
-    is(tokens[0], "create") &&
-    tokens.slice(1, 4).some((it) => is(it, "trigger", "function", "procedure")) &&
-    tokens.some((it, at) => is(it, "begin") && it.depth === 0 && !is(tokens[at - 1], "."));
-  return hasBody && !(is(tokens.at(-1), "end") && is(tokens.at(-2), ";"));
+    isKeyword(tokens[0], "create") &&
+    tokens.slice(1, 4).some((it) => isKeyword(it, "trigger", "function", "procedure")) &&
+    tokens.some(
+      (it, at) => isKeyword(it, "begin") && it.depth === 0 && !isKeyword(tokens[at - 1], "."),
+    );
+  return hasBody && !(isKeyword(tokens.at(-1), "end") && isKeyword(tokens.at(-2), ";"));
 }
 
 /** Each statement of a script, without its semicolon and the comments around it. */
@@ -75,7 +77,7 @@ export function statementsOf(script: string): string[] {
   const all: Token[][] = [[]];
   for (const token of tokensOf(script)) {
     const current = all.at(-1) ?? [];
-    if (is(token, ";") && token.depth === 0 && !isInBody(current)) all.push([]);
+    if (isKeyword(token, ";") && token.depth === 0 && !isInBody(current)) all.push([]);
     else current.push(token);
   }
   return all.filter(({ length }) => length > 0).map((tokens) => textOf(script, tokens));

@@ -1,5 +1,5 @@
 /** A name for a kind of work, and how many of that kind may run at once. */
-export type Quota = readonly [name: string, most: number];
+export type Quota = readonly [name: string, limit: number];
 
 interface Ticket {
   readonly quotas: readonly Quota[];
@@ -7,14 +7,14 @@ interface Ticket {
 }
 
 /** Starts work in the order of its arrival, except that none waits behind work whose quota is used up. */
-export class Admission {
-  readonly #most: number;
+export class ConcurrencyLimiter {
+  readonly #maxRunning: number;
   readonly #running = new Set<Ticket>();
   readonly #waiting = new Set<Ticket>();
   readonly #counts = new Map<string, number>();
 
-  constructor(most: number) {
-    this.#most = most;
+  constructor(limit: number) {
+    this.#maxRunning = limit;
   }
 
   get isIdle(): boolean {
@@ -25,30 +25,30 @@ export class Admission {
   enter(quotas: readonly Quota[], admit: () => void): () => void {
     const ticket = { quotas, admit };
     this.#waiting.add(ticket);
-    this.#try(ticket);
+    this.#tryAdmit(ticket);
     return () => {
       this.#waiting.delete(ticket);
       if (!this.#running.delete(ticket)) return;
-      this.#count(ticket, -1);
+      this.#adjustCounts(ticket, -1);
       for (const next of this.#waiting) {
-        if (this.#running.size >= this.#most) return;
-        this.#try(next);
+        if (this.#running.size >= this.#maxRunning) return;
+        this.#tryAdmit(next);
       }
     };
   }
 
-  #try(ticket: Ticket): void {
-    const isFull = ([name, most]: Quota) => (this.#counts.get(name) ?? 0) >= most;
-    if (this.#running.size >= this.#most || ticket.quotas.some(isFull)) return;
+  #tryAdmit(ticket: Ticket): void {
+    const isFull = ([name, limit]: Quota) => (this.#counts.get(name) ?? 0) >= limit;
+    if (this.#running.size >= this.#maxRunning || ticket.quotas.some(isFull)) return;
     this.#waiting.delete(ticket);
     this.#running.add(ticket);
-    this.#count(ticket, 1);
+    this.#adjustCounts(ticket, 1);
     ticket.admit();
   }
 
-  #count({ quotas }: Ticket, step: number): void {
+  #adjustCounts({ quotas }: Ticket, delta: number): void {
     for (const [name] of quotas) {
-      const count = (this.#counts.get(name) ?? 0) + step;
+      const count = (this.#counts.get(name) ?? 0) + delta;
       if (count > 0) this.#counts.set(name, count);
       else this.#counts.delete(name);
     }

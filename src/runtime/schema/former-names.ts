@@ -3,25 +3,25 @@ import { isValues, type Json, type Values } from "../values/json.js";
 import type { DataFile, Table } from "../values/table.js";
 
 /** What a data file still calls a renamed field, and its renamed choices. */
-export interface Former {
+export interface FormerNames {
   readonly name?: string;
   readonly values?: { readonly [old: string]: string };
   readonly parts?: FormerFields;
 }
 
-export type FormerFields = { readonly [field: string]: Former };
+export type FormerFields = { readonly [field: string]: FormerNames };
 
-function formerOf(all: FormerFields | undefined, name: string): Former {
+function formerOf(all: FormerFields | undefined, name: string): FormerNames {
   return (all && Object.hasOwn(all, name) ? all[name] : undefined) ?? {};
 }
 
 /** The fields as the file has them. */
 export function formerFields(fields: Fields, former: FormerFields = {}): Fields {
   const taken = new Set(Object.values(former).map(({ name }) => name));
-  return mapFields(fields, (field, own): Field => {
-    const { name, values = {}, parts } = formerOf(former, own);
+  return mapFields(fields, (field, current): Field => {
+    const { name, values = {}, parts } = formerOf(former, current);
     // A field whose name now leads to another must not win that property back.
-    const column = name ?? (taken.has(field.column ?? own) ? `${own} (new)` : field.column);
+    const column = name ?? (taken.has(field.column ?? current) ? `${current} (new)` : field.column);
     return {
       ...field,
       ...(column !== undefined && { column }),
@@ -33,7 +33,7 @@ export function formerFields(fields: Fields, former: FormerFields = {}): Fields 
 
 /** A record that was read with `formerFields`, with its choices renamed. */
 export function withCurrentValues(record: Values, former: FormerFields): Values {
-  const renamed = (value: Json, { values = {}, parts }: Former): Json => {
+  const renamed = (value: Json, { values = {}, parts }: FormerNames): Json => {
     if (Array.isArray(value))
       return value.map((it) => renamed(it, { values, ...(parts && { parts }) }));
     if (isValues(value)) return parts ? withCurrentValues(value, parts) : value;
