@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { Syntax } from "../query/dialect.js";
 
-/** A dialect starts from this, and replaces what its engine spells differently. */
+/** A dialect starts from this, and overrides the syntax that differs in its engine. */
 export const standardSyntax: Syntax = {
   sortTerm: ({ column, descending, nulls }) =>
     sql`${column} ${sql.raw((descending ? "desc" : "asc") + (nulls ? ` nulls ${nulls}` : ""))}`,

@@ -51,7 +51,7 @@ export async function aggregate(
   const order = terms.length > 0 ? sql`order by ${sql.join(terms)}` : sql``;
   const selected = [sql`count(*)`, ...[...measures.values()].flatMap((it) => it.selected)];
   const flags = flaggedPaths.map((path) => sql`max(${unreadableFlag(source, path)})`);
-  // A group of nothing but unreadable rows would shift the offset, so only a first page may hold one.
+  // A group of only unreadable rows would shift the offset, so only the first page may include one.
   const rows = await filter.read(flaggedPaths, offset === 0, (matching) =>
     database.query(
       sql`select ${sql.join([...selected, ...flags])} ${grouped(matching)} ${order} limit ${limit + 1} offset ${offset}`,
@@ -98,7 +98,7 @@ function singleColumnMeasure(field: Field, selected: Sql): Measure {
 
 function groupMeasure(source: Expressions, path: string): Measure {
   const field = operandOf(source.field(path));
-  // 1.5 and 1.50 are one group, which one of them stands for.
+  // 1.5 and 1.50 form one group, and one of them is picked to represent it.
   return singleColumnMeasure(
     field,
     field.type === "decimal"

@@ -7,12 +7,13 @@ import type { PageRequest, PageStatements } from "./page-reader.js";
 import { afterPosition, valueAtPosition } from "./paging.js";
 import type { Bounds, IndexRanges } from "./unmanaged-column.js";
 
-// An index that has values only nearly in order cannot give a page. But any page's worth of rows from it
-// shows how far the real page can reach, and then only the rows up to there need sorting.
+// An index whose values are only approximately in order cannot return a page directly. But any
+// page's worth of its rows gives a bound on how far the real page can extend, so only the rows up
+// to that bound need sorting.
 
 type StoredValue = NonNullable<SqlValue>;
 
-/** The next rows whose sorted value has a meaning. */
+/** Reads the next rows whose sort value is readable. */
 export async function readApproximatePage(
   statements: PageStatements,
   ranges: IndexRanges,
@@ -69,13 +70,16 @@ export async function readApproximatePage(
   const rows = await database.query(
     sql`${sql.join(sections, sql` union all `)} order by ${sql.join(terms)} limit ${source.dialect.rowLimit(sql.val(count))}`,
   );
-  // Rows may have gone since the page's reach was read.
+  // Rows may have been deleted since the page's bounds were read.
   return edge !== undefined && rows.length < count
     ? readApproximatePage(statements, ranges, request, lookahead * 2)
     : rows;
 }
 
-/** For a table without a key: the conditions, and one more that leaves out the rows after the page. */
+/**
+ * Returns the conditions plus one that excludes the rows after the page. It is for tables without a
+ * key.
+ */
 export async function conditionsBoundedToPage(
   statements: PageStatements,
   column: Sql,
@@ -104,7 +108,10 @@ export async function conditionsBoundedToPage(
   return [sql`(${window} or ${strays})`, ...matching, isFilled];
 }
 
-/** The bounds of a page that follows the value `last`, and the last value in the index that it took to tell. */
+/**
+ * Returns the bounds of the page after the value `last`, and the last index value that was read to
+ * find them.
+ */
 async function pageBounds(
   { source, steps: [{ path, descending }], values }: PageStatements,
   ranges: IndexRanges,

@@ -17,7 +17,10 @@ export function toColumn(field: Field, value: Json | undefined): SqlValue {
   return typeof value === "number" ? value : textOf(toStoredJson(field, value));
 }
 
-/** A value as it stands inside a JSON column: parts under their stored names, times padded. */
+/**
+ * Converts a value to its form inside a JSON column, with parts under their stored names and times
+ * padded.
+ */
 export function toStoredJson(field: Field, value: Json): Json {
   if (field.list && Array.isArray(value)) {
     return value.map((item) => toStoredJson({ ...field, list: false }, item));

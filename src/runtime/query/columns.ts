@@ -18,16 +18,19 @@ import type { Dialect } from "./dialect.js";
 import type { UnmanagedColumn } from "./unmanaged-column.js";
 import type { UnmanagedTable } from "./unmanaged-table.js";
 
-/** Where the values of a table's paths are. With `rules`, those that the caller may not see are nowhere. */
+/**
+ * Maps a table's paths to SQL expressions. With `rules`, the paths that the caller may not see
+ * cannot be read.
+ */
 export class Columns {
   readonly table: Table;
   readonly dialect: Dialect;
   readonly from: Sql;
-  /** Present where something else has made the table. */
+  /** Present if the table is unmanaged. */
   readonly unmanaged: UnmanagedTable | undefined;
   /** The caller's rules on this table, one for each role. */
   readonly grants: readonly Rule[];
-  /** Those whose rows and fields are seen. */
+  /** The rules that decide which rows and fields the caller sees. */
   readonly readers: readonly Rule[];
   protected readonly rules: Rules | undefined;
   readonly #fields = new Memo<Field>(1000);
@@ -54,7 +57,10 @@ export class Columns {
     });
   }
 
-  /** Those of the paths that the caller may see, in some rows at least. Default: the table's own fields. */
+  /**
+   * Returns the paths that the caller may see in at least some rows. The default is the table's own
+   * fields.
+   */
   visible(paths: readonly string[] = Object.keys(this.table.fields)): readonly string[] {
     const { rules, table, readers } = this;
     if (!rules) return paths;
@@ -68,12 +74,12 @@ export class Columns {
     return sql.join(names.map((name) => sql.id(columnOf(this.table, name))));
   }
 
-  /** The path of the column that a path's value is in, or is a part of. */
+  /** Returns the path of the column that holds a path's value. */
   columnPath(path: string): string {
     return this.parse(path).columnPath;
   }
 
-  /** The columns at these paths, as `decoder` takes them. */
+  /** Returns the select list for these paths, in the form that `decoder` expects. */
   selection(paths: readonly string[]): Sql {
     return sql.join(
       paths.map((path) => this.unmanagedAt(path)?.selected(this.raw(path)) ?? this.raw(path)),
@@ -94,7 +100,7 @@ export class Columns {
     };
   }
 
-  /** A value for a field's own column. */
+  /** Encodes a value for writing to a field's column. */
   encode(name: string, value: Json | undefined): Sql | SqlValue {
     return (
       (value === undefined ? undefined : this.unmanagedAt(name)?.encode(value)) ??
@@ -102,7 +108,7 @@ export class Columns {
     );
   }
 
-  /** How the column that holds a path is read, if something else has made it. */
+  /** Returns the adapter of the column that holds a path, if the column is unmanaged. */
   unmanagedAt(path: string): UnmanagedColumn | undefined {
     if (!this.unmanaged) return undefined;
     const { relations, column: step } = this.parse(path);
@@ -114,13 +120,16 @@ export class Columns {
     return { ...column, isNullable: true, indexes: [], ranges: undefined };
   }
 
-  /** The column that holds a path, as it is. It is null in the rows where none of the caller's roles shows it. */
+  /**
+   * Returns the unconverted column that holds a path. It is null in rows where none of the caller's
+   * roles shows it.
+   */
   raw(path: string): Sql {
     // Every read of a value comes through here, so no query can filter, sort or sum by a hidden one.
     if (this.visible([path]).length === 0)
       throw new ToolError("forbidden", "This reads a field that your role may not see.");
     const { relations, column: step } = this.parse(path);
-    // Qualified, or a column called `value` or `key` would be taken for a subquery's own.
+    // The name is qualified, or a column called `value` or `key` would resolve to a subquery's own.
     const column = sql.id(this.aliasOf(relations.at(-1)), step.field.column ?? step.name);
     const flags = this.#maskAliases(path).map((alias) => sql`${sql.id(alias, "shown")} = 1`);
     return flags.length > 0
@@ -128,7 +137,10 @@ export class Columns {
       : column;
   }
 
-  /** The flags of the roles that show a path's column, unless it is shown in all rows that are seen. */
+  /**
+   * Returns the flag aliases of the roles that show a path's column, or none if all visible rows
+   * show it.
+   */
   #maskAliases(path: string): string[] {
     if (!this.rules) return [];
     const { relations, column } = this.parse(path);
@@ -140,7 +152,7 @@ export class Columns {
     );
   }
 
-  /** The alias of a join that has a row where one of the readers sees the record that the relation leads to. */
+  /** Returns the alias of a join that has a row if the given reader sees the related record. */
   protected flagAlias(relation: RelationStep | undefined, reader: number): string {
     return this.#alias(`${relation?.path ?? ""}#${reader}`);
   }
@@ -162,7 +174,10 @@ export class Columns {
     return this.unmanagedAt(path)?.isDirect ? this.raw(path) : this.stored(path);
   }
 
-  /** Numbered, as a database may cut a long name short. A caller's joins differ from those of the rules. */
+  /**
+   * Aliases are numbered, as a database may truncate a long name. A caller's joins are kept apart
+   * from those of the rules.
+   */
   #alias(join: string): string {
     const alias =
       this.#aliases.get(join) ?? `_mcpgen_${this.rules ? "seen_" : ""}${this.#aliases.size}`;

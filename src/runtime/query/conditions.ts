@@ -20,13 +20,13 @@ const isRange = (operator: string) => /^[lg]te?$/.test(operator);
 export const isComparison = (operator: string): boolean =>
   operator === "eq" || operator === "in" || isRange(operator);
 
-/** How conditions on unmanaged columns are put. */
+/** Options for conditions on unmanaged columns. */
 export interface ConditionOptions {
-  /** Paths whose unreadable values pass too, as far as the index that serves meets them. */
+  /** Paths whose unreadable values also pass, as far as the index scan encounters them. */
   readonly lenient?: readonly string[];
-  /** Paths that an index serves, which leniency must not cost them. */
+  /** Paths that an index serves. Leniency must not stop the index from being used. */
   readonly indexed?: readonly string[];
-  /** By path, the strays within its bounds, where they were found to be few. */
+  /** For each path, the stray values within its bounds, if there are few. */
   readonly strays?: ReadonlyMap<string, readonly SqlValue[]>;
   /** Paths with a bound on one side only, and few rows beyond it. */
   readonly narrow?: readonly string[];
@@ -41,7 +41,7 @@ export class Conditions extends Columns {
     return this.dialect.comparable(this.field(path), stored, this.#isInsideJson(path));
   }
 
-  /** A value, checked and put into the form that `comparable` gives the stored ones. */
+  /** Validates a value and converts it to the form that `comparable` gives stored values. */
   operand(path: string, given: Json): Sql {
     return this.#operandFrom(path, sql.val(this.#toParameter(path, given)));
   }
@@ -58,7 +58,7 @@ export class Conditions extends Columns {
     return given;
   }
 
-  /** The unmanaged column whose whole value is at a path. */
+  /** Returns the unmanaged column at a path, unless the path is inside JSON. */
   wholeColumnAt(path: string): UnmanagedColumn | undefined {
     return this.unmanaged && !this.#isInsideJson(path) ? this.unmanagedAt(path) : undefined;
   }
@@ -74,7 +74,10 @@ export class Conditions extends Columns {
     return this.wholeColumnAt(path)?.isEmpty?.(this.raw(path)) ?? sql`${this.stored(path)} is null`;
   }
 
-  /** Whether the column that holds a path has a value without a meaning. Absent where it cannot. */
+  /**
+   * Tests whether the column that holds a path has an unreadable value. Returns undefined if it
+   * cannot have one.
+   */
   isUnreadable(path: string): Sql | undefined {
     return this.unmanagedAt(path)?.isUnreadable?.(this.raw(path));
   }
@@ -94,7 +97,7 @@ export class Conditions extends Columns {
     return { low: sorted(lows).at(-1), high: sorted(highs)[0] };
   }
 
-  /** A select of the values that mean something within the bounds, wherever the index has them. */
+  /** Selects the stray values that fall within the bounds once they are normalized. */
   straysInBounds(path: string, ranges: IndexRanges, bounds: Bounds): Sql {
     return ranges.strays(bounds, (value) => {
       const normalized = this.comparable(path, this.wholeColumnAt(path)?.normalize(value));
@@ -108,7 +111,10 @@ export class Conditions extends Columns {
     });
   }
 
-  /** A direct column's test finds the rows by an index, and a second one leaves out values without a meaning. */
+  /**
+   * For a direct column, one test finds the rows through an index, and a second excludes unreadable
+   * values.
+   */
   #unmanagedConditions(
     path: string,
     operator: string,
@@ -128,7 +134,7 @@ export class Conditions extends Columns {
       : [loosened(sql.join([test, ...guards], sql` and `))];
   }
 
-  /** Conditions that an index can serve, and that every row which meets the given ones meets. */
+  /** Returns extra conditions that an index can serve and that the given conditions imply. */
   #indexConditions(
     conditions: readonly AnyCondition[],
     { strays, narrow }: ConditionOptions,
@@ -138,7 +144,7 @@ export class Conditions extends Columns {
       if (!ranges) return [];
       const [raw, bounds] = [this.raw(path), this.boundsFor(path, conditions)];
       const window = ranges.window(raw, bounds);
-      // SQLite takes a range with one end for a quarter of the table, and would rather read all of it.
+      // SQLite estimates a one-sided range at a quarter of the table, and would prefer a full scan.
       if (narrow?.includes(path)) window.push(ranges.extent(raw));
       const knownStrays = strays?.get(path);
       if (window.length === 0 || knownStrays?.length === 0) return window;

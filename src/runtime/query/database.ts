@@ -7,7 +7,7 @@ export type Sql = RawBuilder<unknown>;
 
 export type SqlValue = string | number | bigint | Uint8Array | null;
 
-/** What a statement from a spec gave. */
+/** The result of a statement from a spec. */
 export interface RawSqlResult {
   readonly columns: readonly string[];
   readonly rows: SqlValue[][];
@@ -22,13 +22,13 @@ export interface RawSqlRequest {
 }
 
 export interface TransactionOptions {
-  /** That of the call which it belongs to. */
+  /** The signal of the call that the transaction belongs to. */
   readonly signal?: AbortSignal | undefined;
   /** A handler, a hook, a spec's SQL or the application runs in it, and may read and write anything. */
   readonly hasUserCode?: boolean | undefined;
-  /** That code can run SQL from the spec. */
+  /** The user code can run SQL from the spec. */
   readonly mayRunSql?: boolean | undefined;
-  /** In an outermost transaction it sees all that was written, and can still refuse it by throwing. */
+  /** In an outermost transaction, this receives all changes and can still refuse them by throwing. */
   readonly beforeCommit?: ((changes: readonly Change[]) => void | Promise<void>) | undefined;
 }
 
@@ -53,9 +53,12 @@ export interface Transaction extends Database {
 }
 
 export interface Connection extends Database {
-  /** Calls `listener` after a commit, until the result is called. */
+  /** Calls `listener` after each commit, until the returned function is called. */
   watch(listener: () => void): () => void;
-  /** The columns of a statement from a spec, without running it. Nothing where they cannot be told. */
+  /**
+   * Returns the columns of a spec's statement without running it, or undefined if they cannot be
+   * determined.
+   */
   describe(statement: Sql, writes: boolean): Promise<readonly string[] | undefined>;
   close(): Promise<void>;
 }

@@ -20,7 +20,7 @@ export interface SearchedTable {
   stored(path: string): Sql;
 }
 
-/** The clauses that the SQL standard or common use settles, and that some engines still lack. */
+/** Standard or common SQL clauses that some engines still lack. */
 export interface Syntax {
   sortTerm(term: SortTerm): Sql;
   asText(value: Sql): Sql;
@@ -41,7 +41,7 @@ export interface Dialect extends Syntax {
   readonly name: string;
   /** The engine's own Kysely compiler, which quotes names and literals. */
   readonly Compiler: new () => DefaultQueryCompiler;
-  /** Where an ascending sort, and so an index, puts nulls by itself. */
+  /** Whether an ascending sort, and so an index, puts nulls first by default. */
   readonly nullsSortFirst: boolean;
   /** The value inside a JSON text that `keys` lead to. */
   jsonPart(json: Sql, keys: readonly string[]): Sql;
@@ -65,15 +65,18 @@ export interface Dialect extends Syntax {
     source: SearchedTable,
     words: readonly string[],
   ): Promise<Sql[]>;
-  /** `value` is stored and `comparable` is its other form. The result is exact where the type is. */
+  /**
+   * `value` is the stored form and `comparable` is the comparable form. The result is exact for
+   * exact types.
+   */
   aggregate(kind: "sum" | "min" | "max", field: Field, value: Sql, comparable: Sql): Sql;
-  /** Stands in an insert for an automatic key. */
+  /** The value that an insert gives for an automatic key. */
   readonly nextKey: Sql;
-  /** Makes the automatic keys go on after one that was given. */
+  /** Makes automatic keys continue after a key that was given explicitly. */
   advanceSequence?(table: string, column: string): Sql;
   /** Ends a select whose rows the transaction may go on to write. */
   lock(table: Sql): Sql;
-  /** Keeps the order of a table without a key steady. */
+  /** Gives a stable order to a table without a key. */
   insertionOrder(table: Sql): Sql;
   readonly tableNames: Sql;
   /** A script that lets the current transaction's statements take any time. Absent if they can already. */
@@ -81,6 +84,6 @@ export interface Dialect extends Syntax {
   /** Present where a table's bare name could mean another table, or more rows. */
   relation?(table: string): TableReference;
   readonly writeInspector: WriteInspector;
-  /** Present where something else has made the tables. */
+  /** Present if the tables are unmanaged. */
   readonly unmanaged?: UnmanagedTables;
 }

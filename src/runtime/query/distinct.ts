@@ -16,7 +16,7 @@ export async function distinct(
   const field = source.field(path);
   const stored = source.stored(path);
   const start = fold(prefix);
-  // A boolean is stored as a digit, so its two spellings are compared afterwards.
+  // A boolean is stored as a digit, so the prefix is compared with `true` and `false` afterwards.
   const starts =
     start === "" || field.type === "boolean"
       ? []

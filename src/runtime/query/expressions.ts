@@ -33,7 +33,10 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
   declare readonly access?: Kind;
   #withCreators: Expressions<Kind> | undefined;
 
-  /** It is made once for all that have the same rules, so that what it has compiled is kept. */
+  /**
+   * Instances are shared by all callers with the same rules, so that compiled statements are
+   * reused.
+   */
   static of(table: Table, dialect: Dialect): Unrestricted;
   static of(table: Table, dialect: Dialect, rules: Rules | undefined): Restricted;
   static of(table: Table, dialect: Dialect, rules?: Rules): Expressions {
@@ -49,7 +52,7 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
     return Expressions.of(this.table, this.dialect);
   }
 
-  /** The same, for reading back a new record, which a role may see without the right to read. */
+  /** The same table for reading back a new record, which a role may see without permission to read. */
   get includingCreated(): Expressions<Kind> {
     const { table, dialect, rules, grants, readers } = this;
     const all = [...new Set([...readers, ...grantsAllowing(grants, "create")])];
@@ -62,16 +65,19 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
     return Expressions.of(table, this.dialect, this.rules);
   }
 
-  /** Whether a row is inside one of the rules. The query must have the unrestricted joins for `pathsInRules` them. */
+  /**
+   * Tests whether a row matches one of the rules. The query must have the unrestricted joins for
+   * `pathsInRules(rules)`.
+   */
   matchesAnyRule(rules: readonly Rule[]): Sql {
     const each = rules.map(({ where }) => sql`(${allOf(this.unrestricted.conditions(where))})`);
     return each.length > 0 ? sql`(${sql.join(each, sql` or `)})` : sql`false`;
   }
 
   /**
-   * A query from its `from` to its `where`, joined to the tables that the paths lead into. It is the
-   * one way to read, and holds only the caller's rows, of this table and of those. `source` stands in
-   * for the table, under its name.
+   * Builds a query's `from` and `where`, joined to the tables that the paths lead into. Every read
+   * uses it, and it includes only the caller's rows of each table. `source` replaces the table,
+   * under the same name.
    */
   rows(paths: readonly string[], conditions: readonly Sql[], source = this.from): Sql {
     const rowRules = seesAllRows(this.readers) ? undefined : this.readers;
@@ -84,13 +90,13 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
     return sql`from ${sql.join([source, ...joins], sql` `)} where ${allOf([...scope, ...conditions])}`;
   }
 
-  /** The readers on whose rows it depends whether some field is shown. */
+  /** Returns the read rules that decide, row by row, whether some field is shown. */
   #maskingRules(): Rule[] {
     const hidden = this.readers.flatMap(({ hide }) => hide);
     return [...new Set(hidden.flatMap((name) => grantsShowingPartly(this.readers, name)))];
   }
 
-  /** They are joins, as PostgreSQL cannot group by an expression that has a parameter. */
+  /** The flags are joins, as PostgreSQL cannot group by an expression that has a parameter. */
   #flagJoins(
     relation: RelationStep | undefined,
     target: Expressions,

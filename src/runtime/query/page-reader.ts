@@ -11,7 +11,7 @@ import { hole, type Template, template } from "./template.js";
 /** What all reads of one shape select. */
 export interface Selection {
   readonly selected: Sql;
-  /** Where the ordering's marks start in a row. */
+  /** The index in a row where the cursor columns start. */
   readonly cursorColumnsAt: number;
   /** Every path that is read. */
   readonly joined: readonly string[];
@@ -32,20 +32,21 @@ export interface PageStatements {
   readonly source: Expressions;
   readonly steps: readonly [SortStep, ...SortStep[]];
   readonly cursorColumnsAt: number;
-  /** Rows in the whole order. */
+  /** Selects rows in the full sort order. */
   readonly sorted: Template;
-  /** Rows that agree in the first step, in the order of the later ones. */
+  /** Selects rows that tie in the first step, in the order of the later steps. */
   readonly tied: Template;
-  /** The first step's values alone, in the order of the index. */
+  /** Selects only the first step's values, in index order. */
   readonly values: Template;
 }
 
 type Rows = SqlValue[][];
 
 /**
- * Reads pages. A database can start from a position in an index only by a plain range, and sorts a whole
- * run of ties to give the first of them. So where an index has the sorted field, a page is read in
- * sections that are each one range: the rest of a run, the values beyond it, and the empty ones.
+ * Returns a function that reads pages. A database can seek in an index only with a plain range, and
+ * sorts a whole run of ties to return the first of them. So if the sort field is indexed, a page is
+ * read in sections of one range each: the rest of the current ties, the values after them, and the
+ * empty values.
  */
 export function pageReader(
   source: Expressions,
@@ -100,7 +101,7 @@ export function pageReader(
     return async (request) => {
       const matching = await conditionsBoundedToPage(statements, column, request);
       const rows = await readUnindexed({ ...request, matching });
-      // Rows may have gone since the page's reach was read.
+      // Rows may have been deleted since the page's bounds were read.
       return rows.length < request.count && matching !== request.matching
         ? readUnindexed(request)
         : rows;
@@ -137,7 +138,7 @@ export function pageReader(
         await take(statements.tied, sql`${column} = ${from}`, afterPosition(later, rest));
       if (rows.length >= count) return;
       const [beyond, before] = first.descending ? [sql`<`, sql`>`] : [sql`>`, sql`<`];
-      // Of two bounds on one side SQLite uses the first, so the tightest lead.
+      // SQLite uses the first of two bounds on the same side, so the tightest comes first.
       const range = from ? [sql`${column} ${beyond} ${from}`] : [];
       const filled = { ...request, matching: [...matching, ...isFilled] };
       const read = (it: Template, section: Sql[], limit: number, offset = 0) =>
@@ -151,7 +152,7 @@ export function pageReader(
       for (const row of await read(statements.sorted, inner, count - rows.length)) rows.push(row);
       if (edge === null) return;
       await take(statements.tied, sql`${column} = ${edge}`);
-      // Rows may have gone since the edge was read.
+      // Rows may have been deleted since the edge was read.
       await take(statements.sorted, sql`${column} ${beyond} ${edge}`, ...isFilled);
     };
 
@@ -165,7 +166,10 @@ export function pageReader(
   };
 }
 
-/** Nothing where no index gives the order of a step. `hasKey` says that one gives that of its ties too. */
+/**
+ * Returns undefined if no index gives the order of a step. `hasKey` is true if an index also orders
+ * its ties.
+ */
 function sortIndexFor(
   source: Expressions,
   { path, isRaw }: SortStep,

@@ -7,23 +7,26 @@ import type { Sql, SqlValue } from "./database.js";
 import type { SortTerm } from "./dialect.js";
 import type { Expressions } from "./expressions.js";
 
-/** In what order a search runs. */
+/** The sort order of a search. */
 export interface Ordering {
   readonly steps: readonly SortStep[];
-  /** What `cursorAfter` reads from a row: paths of its record, and further expressions. */
+  /** The paths that `cursorAfter` reads from a record. */
   readonly paths: readonly string[];
-  /** On an unmanaged table, one for each step, and then the sorted value as it is stored if that differs. */
+  /**
+   * Extra expressions that `cursorAfter` reads on an unmanaged table: one for each step, and then
+   * the raw sort value if it differs.
+   */
   readonly cursorColumns: readonly Sql[];
   readonly order: Sql;
-  /** `search` identifies the conditions, so that a cursor cannot be used with others. */
+  /** `search` identifies the conditions, so that a cursor cannot be used with other conditions. */
   pageAt(search: string, cursor: string | undefined): PageStart;
 }
 
-/** Where a page starts, and how to go on from it. */
+/** Where a page starts, and how to continue after it. */
 export interface PageStart {
-  /** Of the last row before it: a value for each step, or for each mark. */
+  /** The position of the previous row, with a value for each step or cursor column. */
   readonly position: readonly Json[] | undefined;
-  /** For a table without a key. */
+  /** The number of rows to skip in a table without a key. */
   readonly offset: number;
   cursorAfter(count: number, record: Values, cursorColumns: SqlValue[]): string;
 }
@@ -34,7 +37,7 @@ interface SortKey {
 }
 
 export interface SortStep extends SortKey, SortTerm {
-  /** It sorts a key as it is stored, whatever that means. */
+  /** True if the step sorts a key by its stored value, without normalizing it. */
   readonly isRaw?: boolean;
   readonly operand: (position: Json) => Sql;
 }
@@ -73,7 +76,7 @@ export function orderingFor(source: Expressions, sort?: string): Ordering {
     };
   }
   const paths = source.unmanaged ? [] : steps.map(({ path }) => path);
-  // Whether an index serves may differ from one server to the next, and their cursors must not.
+  // The available indexes may differ between servers, but their cursors must not.
   const stored = sorted.flatMap(({ path }) =>
     source.wholeColumnAt(path)?.isDirect === false && mayHaveRanges(source.field(path))
       ? [sql`case when not (${source.isEmpty(path)}) then ${source.raw(path)} end`]
@@ -112,7 +115,7 @@ function managedStep(source: Expressions, { path, descending }: SortKey): SortSt
   };
 }
 
-/** Two keys may mean the same, or nothing, so ties are broken by the key as it is stored. */
+/** Two keys may normalize to the same value or to none, so the stored key breaks ties. */
 function unmanagedSteps(source: Expressions, sortKey: SortKey, isRequested: boolean): SortStep[] {
   const { path, descending } = sortKey;
   const { isDirect = false, isNullable = true, isEmpty } = source.wholeColumnAt(path) ?? {};
@@ -124,7 +127,7 @@ function unmanagedSteps(source: Expressions, sortKey: SortKey, isRequested: bool
     operand: (position) => sql.val(valueAtPosition(position)),
   };
   if (!source.table.key.includes(path)) return [normalizedStep];
-  // Where the database puts them by itself, so that the key's index gives the order.
+  // Nulls stay where the database puts them by default, so that the key's index gives the order.
   const nulls = source.dialect.nullsSortFirst === descending ? "last" : "first";
   const rawStep: SortStep = {
     ...normalizedStep,
@@ -135,7 +138,7 @@ function unmanagedSteps(source: Expressions, sortKey: SortKey, isRequested: bool
   return isRequested && !isDirect ? [normalizedStep, rawStep] : [rawStep];
 }
 
-/** A value that JSON has no type for goes in a list, after the name of its own. */
+/** Encodes a value that JSON has no type for as a pair of a type name and a text. */
 function positionOf(value: SqlValue): Json {
   if (value instanceof Uint8Array) return ["bytes", Buffer.from(value).toString("base64")];
   if (typeof value === "number" && !Number.isFinite(value)) return ["number", String(value)];

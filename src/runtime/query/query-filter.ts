@@ -6,7 +6,7 @@ import { isComparison, type ConditionOptions } from "./conditions.js";
 import type { Database, Sql, SqlValue } from "./database.js";
 import { type Expressions, pathsInRules } from "./expressions.js";
 
-/** Those of the paths that may hold unreadable values, and that a hint may name. */
+/** Returns the paths that may hold unreadable values and that a hint may name. */
 export function flaggablePaths(source: Expressions, paths: readonly string[]): string[] {
   if (!source.unmanaged) return [];
   return source
@@ -15,7 +15,7 @@ export function flaggablePaths(source: Expressions, paths: readonly string[]): s
     .filter((path) => !source.parse(path).steps.some(({ field }) => field.hidden));
 }
 
-/** 1 where a row's value at a watched path is unreadable. */
+/** Evaluates to 1 if a row's value at the path is unreadable. */
 export function unreadableFlag(source: Expressions, path: string): Sql {
   return sql`case when ${source.isUnreadable(path)} then 1 else 0 end`;
 }
@@ -26,7 +26,10 @@ function pathsWithFlagSet(flaggedPaths: readonly string[], rows: readonly SqlVal
   );
 }
 
-/** Whether an index has a path behind nothing but paths that the call or the caller's rule narrows. */
+/**
+ * Whether every field that precedes a path in an index is filtered, by the call or by the caller's
+ * rules.
+ */
 export function isIndexUsable(
   source: Expressions,
   before: readonly string[],
@@ -38,7 +41,7 @@ export function isIndexUsable(
 const maxNarrowRows = 10_000;
 const maxListedStrays = 20;
 
-/** Asks the indexes what lets them serve best. The answers change only how the rows are found. */
+/** Probes the indexes to choose the fastest conditions. The result never changes which rows match. */
 async function probeIndexes(
   database: Database,
   source: Expressions,
@@ -66,7 +69,10 @@ async function probeIndexes(
   return { strays, narrow };
 }
 
-/** The conditions of one call, and the unreadable values that it met. It reads only the caller's rows. */
+/**
+ * Holds one call's conditions and tracks the unreadable values that it met. It reads only the
+ * caller's rows.
+ */
 export class QueryFilter {
   readonly matching: readonly Sql[];
   readonly #database: Database;
@@ -74,7 +80,7 @@ export class QueryFilter {
   readonly #conditions: readonly AnyCondition[];
   readonly #extraConditions: readonly Sql[];
   readonly #options: ConditionOptions;
-  /** The watched paths of the conditions. */
+  /** The paths in the conditions that may hold unreadable values. */
   readonly #filtered: readonly string[];
   readonly #unreadable = new Set<string>();
 
@@ -105,9 +111,9 @@ export class QueryFilter {
   }
 
   /**
-   * Runs a read whose rows end with a flag for each watched path. It first lets unreadable values pass
-   * the conditions, and runs again only if one did. Rows that an offset skips would go unseen, so that
-   * needs a read `fromStart`.
+   * Runs a read whose rows end with a flag for each flagged path. It first lets unreadable values
+   * pass the conditions, and runs again only if one did. That needs `fromStart`, because rows that
+   * an offset skips would go unseen.
    */
   async read(
     flaggedPaths: readonly string[],
@@ -126,8 +132,9 @@ export class QueryFilter {
   }
 
   /**
-   * Looks where the reads did not: in the parts of an index that the conditions leave out, and in the
-   * later pages for the `pending` paths. Unless the call `readsAll` rows anyway, an index bounds that too.
+   * Looks for unreadable values that the reads missed: in the index ranges that the conditions
+   * exclude, and in later pages for the `pending` paths. An index limits that search too, unless
+   * `readsAll` says that the call reads every row anyway.
    */
   async probeUnreadable(
     joined: readonly string[],
@@ -150,7 +157,7 @@ export class QueryFilter {
     }
   }
 
-  /** A result's hint: the one that it has anyway, and then what had to be skipped. */
+  /** Returns the base hint, followed by a sentence about any values that were skipped. */
   appendHint(baseHint: string): { hint?: string } {
     const paths = joinList([...this.#unreadable], "and");
     const skipped =
@@ -171,13 +178,13 @@ export class QueryFilter {
     return [...this.#source.conditions(conditions, options), ...this.#extraConditions];
   }
 
-  /** Where that is not known, it is safer to assume an index than to cost a call one. */
+  /** If the indexes are unknown, it is safer to assume one than to stop a call from using it. */
   #isIndexed(path: string): boolean {
     const indexes = this.#source.unmanagedAt(path)?.indexes;
     return indexes?.some((before) => isIndexUsable(this.#source, before, this.#paths)) ?? true;
   }
 
-  /** Finds the unreadable values that lie apart in an index. */
+  /** Returns a condition that finds the unreadable values which lie outside an index's normal range. */
   #outliers(path: string): Sql | undefined {
     const [column, raw] = [this.#source.wholeColumnAt(path), this.#source.raw(path)];
     const { ranges, isUnreadable } = column ?? {};

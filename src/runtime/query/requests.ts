@@ -35,14 +35,14 @@ export interface Page<Row> {
   readonly items: Row[];
   /** The paths that were selected. */
   readonly columns: readonly string[];
-  /** On the first page only, and only while counting is cheap. */
+  /** Present on the first page only, and only while counting is cheap. */
   readonly total?: number;
   readonly hint?: string;
   /** Absent on the last page. */
   readonly nextCursor?: string;
   /** The cursor for a page that has to end after its first `count` items. */
   cursorAfter(count: number): string;
-  /** False between rows that share a key, where there is no such cursor. */
+  /** Returns false between rows that share a key, since no cursor can point there. */
   readonly canEndAfter?: (count: number) => boolean;
 }
 
@@ -67,7 +67,7 @@ export interface Aggregation<P, C, Measured extends string> extends Scope<C> {
   readonly cursor?: string | undefined;
 }
 
-/** In the order of the groups' values. Each item has those, and then the metrics. */
+/** Groups are sorted by their values. Each item has those values, and then the metrics. */
 export interface Groups extends Page<Values> {
   readonly fields: Fields;
 }

@@ -18,7 +18,7 @@ export const maxCounted = 10_000;
 
 const plans = memoPerOwner<ReturnType<typeof planOf>>();
 
-/** All that searches of one shape have in common. */
+/** Builds the plan that all searches of one shape share. */
 function planOf(
   source: Expressions,
   select: readonly string[] | undefined,
@@ -136,7 +136,7 @@ function repeatedKey({ table }: Expressions): ToolError {
   );
 }
 
-/** `rows` is a query from its `from` on. */
+/** `rows` is a query from its `from` clause onward. */
 export async function boundedCount(database: Database, rows: Sql): Promise<number> {
   const [row] = await database.query(
     sql`select count(*) from (select 1 ${rows} limit ${sql.lit(maxCounted + 1)}) as counted`,

@@ -4,7 +4,7 @@ import { joinList } from "../text/wording.js";
 const tokens =
   /\b[Ee]'(?:[^'\\]|\\[^]|'')*'|'[^']*'|"[^"]*"|`[^`]*`|(?<![\w$])\$(\w*)\$[^]*?\$\1\$|--[^\n]*|\/\*[^]*?\*\/|::+|:([A-Za-z_]\w*)/g;
 
-/** A statement's text and the names of its `:parameters`, by turns. */
+/** Splits a statement into alternating pieces of text and `:parameter` names. */
 export function splitAtParameters(statement: string): string[] {
   const text = statement.replace(/(?<![\s;])[\s;]+$/, "");
   const parts: string[] = [];

@@ -2,7 +2,7 @@ import { createQueryId, type QueryCompiler, sql } from "kysely";
 import type { Sql, SqlValue } from "./database.js";
 import type { Dialect } from "./dialect.js";
 
-/** Takes what goes into the holes, by their numbers. */
+/** Takes the values for the holes, in the order of their numbers. */
 export type Template = (...values: (Sql | SqlValue)[]) => Sql;
 
 class Hole {
@@ -13,12 +13,12 @@ class Hole {
   }
 }
 
-/** No name or literal can hold it. */
+/** No name or literal can contain this character. */
 const placeholder = "\0";
 
 const templateCompilers = new WeakMap<Dialect["Compiler"], QueryCompiler>();
 
-/** Returns the engine's compiler, changed to leave a gap for each parameter. */
+/** Returns the engine's compiler, changed to write the placeholder for each parameter. */
 function templateCompilerFor({ Compiler }: Dialect): QueryCompiler {
   const cached = templateCompilers.get(Compiler);
   if (cached) return cached;

@@ -1,44 +1,54 @@
 import type { Json } from "../values/json.js";
 import type { Sql, SqlValue } from "./database.js";
 
-/** A column whose values may be of any type and spelling. */
+/**
+ * A column whose values may have any type and format. A value is unreadable if it cannot be coerced
+ * to the field's type.
+ */
 export interface UnmanagedColumn {
   readonly isNullable: boolean;
-  /** Those of its values that have a meaning compare as they are, so its indexes can serve. */
+  /** True if its readable values compare correctly as stored, so that its indexes can be used. */
   readonly isDirect: boolean;
-  /** For each index that has it, the fields before it. Absent if one may serve at times: a partial one, or one behind a view. */
+  /**
+   * For each index that includes it, the fields before it. Undefined if an index may only sometimes
+   * apply, such as a partial index or one behind a view.
+   */
   readonly indexes: readonly (readonly string[])[] | undefined;
-  /** Present where it is not direct, but leads an index that keeps most of its values in order. */
+  /**
+   * Present if it is not direct, but is the first column of an index that keeps most values in
+   * order.
+   */
   readonly ranges?: IndexRanges | undefined;
-  /** Its values as mcpgen would have stored them, and null for those that have no meaning. */
+  /** Converts its values to mcpgen's stored form, and unreadable ones to null. */
   normalize(column: Sql): Sql;
-  /** What is selected for `decode`. */
+  /** Returns the expression to select for `decode`. */
   selected(column: Sql): Sql;
   /** Whether a value counts as empty. Absent where only null does. */
   readonly isEmpty?: ((column: Sql) => Sql) | undefined;
-  /** Whether a value is not blank and yet has no meaning. Absent where there can be no such value. */
+  /** Tests whether a value is neither blank nor readable. Absent if there can be no such value. */
   readonly isUnreadable?: ((column: Sql) => Sql) | undefined;
-  /** For a direct column: the range of its index in which unreadable values gather. */
+  /** For a direct column, tests for the index range that holds the unreadable values. */
   readonly isOutlier?: ((column: Sql) => Sql) | undefined;
-  /** For a direct column: the range of its index that has all values with a meaning. */
+  /** For a direct column, tests for the index range that holds all readable values. */
   readonly extent?: ((column: Sql) => Sql) | undefined;
-  /** Its values as they are, in a form that compares just as it sorts. */
+  /** Returns its stored values in a form that compares the same way as it sorts. */
   readonly collated?: ((column: Sql) => Sql) | undefined;
-  /** A bound value for comparing, where the field's own type would compare in another way. */
+  /** Prepares a bound value for comparison, where the field's own type would compare differently. */
   readonly operand?: ((bound: Sql) => Sql) | undefined;
 
   encode(value: Json): Sql;
 }
 
-/** The least and the greatest meaning of interest, both included. */
+/** Inclusive lower and upper bounds on normalized values. */
 export interface Bounds {
   readonly low?: Json | undefined;
   readonly high?: Json | undefined;
 }
 
 /**
- * How an index finds values by their meaning. A regular value lies near where its meaning belongs, and
- * a stray lies anywhere. Every value within some bounds is in their `window` or among their `strays`.
+ * How an index finds rows by their normalized value. A regular value sorts near its normalized
+ * position, and a stray may sort anywhere. Every value within some bounds is in their `window` or
+ * among their `strays`.
  */
 export interface IndexRanges {
   /** Conditions for the index. Values outside the bounds may meet them too. */
@@ -49,8 +59,8 @@ export interface IndexRanges {
   regular(column: Sql): Sql;
   isRegular(stored: NonNullable<SqlValue>): boolean;
   coerce(stored: NonNullable<SqlValue>): Json | undefined;
-  /** A select of the strays that pass a test. It reads the index as it is now, and skips the rest. */
+  /** Selects the strays that pass a test. It reads the current index, and skips over regular values. */
   strays(bounds: Bounds, test: (value: Sql) => Sql): Sql;
-  /** Whether a value is one of those, in a form that the index serves. */
+  /** Tests whether a value is one of the strays, in a form that the index serves. */
   isAmong(column: Sql, strays: Sql): Sql;
 }

@@ -4,14 +4,14 @@ import type { Sql, SqlValue } from "./database.js";
 import type { UnmanagedColumn } from "./unmanaged-column.js";
 
 export interface UnmanagedTables {
-  /** By name. */
+  /** The tables, by name. */
   readonly tables: ReadonlyMap<string, UnmanagedTable>;
   readonly decode: (field: Field, stored: NonNullable<SqlValue>) => Json | undefined;
 }
 
 export interface UnmanagedTable {
-  /** By the names of their fields. */
+  /** The columns, by field name. */
   readonly columns: ReadonlyMap<string, UnmanagedColumn>;
-  /** Keeps its order steady where it has no key. */
+  /** Gives a stable order if the table has no key. */
   readonly order: Sql;
 }

@@ -2,7 +2,7 @@ import type { Database, Sql, SqlValue } from "./database.js";
 
 export type WriteKind = "insert" | "update" | "delete";
 
-/** What a table's rules, triggers and policies may make of one kind of statement. */
+/** How a table's rules, triggers and policies may affect one kind of statement. */
 export interface WriteTraits {
   /** Whether `returning` gives the written rows. With "maybe", only a trial tells. */
   readonly returns: "yes" | "no" | "maybe";
@@ -20,8 +20,9 @@ export interface WriteInspector {
   /** Selects a number that grows with each row that this connection writes, to any table. */
   readonly rowsWritten: Sql;
   /**
-   * The number that this connection last drew for a column, if that can be told. It is absent where
-   * nobody else can write during a transaction, as the newest row is then that transaction's own.
+   * Returns the number that this connection last generated for a column, or null if that is
+   * unknown. It is absent if nobody else can write during a transaction, since the newest row is
+   * then the transaction's own.
    */
   lastNumber?(database: Database, table: string, column: string): Promise<SqlValue>;
 }

@@ -3,7 +3,7 @@ import type { Migration } from "./migrations.js";
 import { isKeyword, tokensOf } from "./sql-tokens.js";
 import { type Step, stepsOf } from "./steps.js";
 
-/** The table that names the applied migrations which an older server can live with. */
+/** The table that lists the applied migrations which are compatible with an older server. */
 export const additionsTable = "_mcpgen_additions";
 
 /** Whether an insert that does not know the column would fail. */

@@ -41,7 +41,7 @@ export class DependentObjectsError extends Error {
 
 export interface ApplyOptions {
   readonly migrations: readonly Migration[];
-  /** The last of `migrations`. */
+  /** The migrations at the end of `migrations` that have not been applied. */
   readonly pending: readonly Migration[];
   readonly tables: readonly Table[];
   readonly hasData: boolean;
@@ -126,5 +126,5 @@ function remedyFor(error: unknown, { duplicateIn }: Migrator): string {
     return "mcpgen did not create that table: give the entity another `table`, or the server another database.";
   if (duplicate === "column")
     return "mcpgen did not create that column: rename it in the database, or give the field another `column`.";
-  return "Mend the records that it names, or the migration while no database has had it.";
+  return "Fix the records that it names, or fix the migration if no database has had it yet.";
 }

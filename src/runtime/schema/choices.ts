@@ -8,8 +8,8 @@ import { isValues, type Json } from "../values/json.js";
 import { columnOf, type Table } from "../values/table.js";
 
 /**
- * A line of a migration that takes choices away. The check comes after the last pending migration, so
- * that a later one with `renamedValues` can convert the records that an earlier one was refused for.
+ * Marks a migration that removes choices. The check runs after the last pending migration, so that
+ * a later one with `renamedValues` can convert the records that made an earlier one fail.
  */
 export const choicesCheck =
   "-- mcpgen: check that every stored value of an enum is one of its choices";

@@ -2,7 +2,7 @@ import { type Field, type Fields, mapFields } from "../values/field.js";
 import { isValues, type Json, type Values } from "../values/json.js";
 import type { DataFile, Table } from "../values/table.js";
 
-/** What a data file still calls a renamed field, and its renamed choices. */
+/** The old names that a data file still uses for a renamed field and its choices. */
 export interface FormerNames {
   readonly name?: string;
   readonly values?: { readonly [old: string]: string };
@@ -20,7 +20,7 @@ export function formerFields(fields: Fields, former: FormerFields = {}): Fields 
   const taken = new Set(Object.values(former).map(({ name }) => name));
   return mapFields(fields, (field, current): Field => {
     const { name, values = {}, parts } = formerOf(former, current);
-    // A field whose name now leads to another must not win that property back.
+    // A field must not read a property that now belongs to another, renamed field.
     const column = name ?? (taken.has(field.column ?? current) ? `${current} (new)` : field.column);
     return {
       ...field,
@@ -46,7 +46,7 @@ export function withCurrentValues(record: Values, former: FormerFields): Values 
   );
 }
 
-/** A data file from before a rename gives a new database the records that a migrated one has. */
+/** Lets a data file from before a rename give a new database the same records as a migrated one. */
 export function withFormerNames(file: DataFile, former: FormerFields): DataFile {
   return {
     ...file,

@@ -5,12 +5,12 @@ import type { Values } from "../values/json.js";
 import { columnOf, type Table } from "../values/table.js";
 import { createSchema, type Ddl, layoutOf } from "./layout.js";
 
-/** Below what any database takes in one statement. */
+/** This is below every database's limit for one statement. */
 const maxParameters = 8000;
 
-/** Stores checked records without asking whether they are duplicates. */
+/** Builds an insert for validated records, without checking for duplicates. */
 export function insertStatement(target: Expressions, records: readonly Values[]): Sql {
-  // A table that something else has made may have defaults and generated columns of its own.
+  // An unmanaged table may have its own defaults and generated columns.
   const names = Object.keys(target.table.fields).filter(
     (name) => !target.unmanaged || records.some((record) => record[name] !== undefined),
   );
@@ -25,7 +25,7 @@ export function insertStatement(target: Expressions, records: readonly Values[])
   return sql`insert into ${into} (${target.columns(names)}) values ${sql.join(records.map((record) => sql`(${sql.join(row(record))})`))}`;
 }
 
-/** Keeps the database from handing out a key that one of these records brought. */
+/** Stops the database from generating a key that one of these records already has. */
 export async function advanceKeySequence(
   database: Database,
   table: Table,
@@ -53,7 +53,7 @@ export async function insertAll(
   await advanceKeySequence(database, table, records);
 }
 
-/** For a store that starts empty each time, and so has no migrations. */
+/** Creates and fills the tables of a store that starts empty each time, and so has no migrations. */
 export async function createTables(
   transaction: Database,
   ddl: Ddl,

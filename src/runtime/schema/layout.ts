@@ -4,7 +4,7 @@ import { type Field, type Fields, mapFields, type OnDelete } from "../values/fie
 import { splitPath } from "../values/paths.js";
 import type { Table } from "../values/table.js";
 
-/** All that decides what a stored value means. Limits and choices are not part of it. */
+/** Everything that decides how a value is stored. Limits and choices are not part of it. */
 export interface Column {
   readonly name: string;
   readonly type: StoredType;
@@ -15,7 +15,7 @@ export interface Column {
   readonly parts?: Columns | undefined;
 }
 
-/** By the names of their fields. */
+/** Columns by field name. */
 export type Columns = { readonly [field: string]: Column };
 
 export interface Layout {
@@ -80,11 +80,12 @@ export function referenceClause({ table, onDelete }: NonNullable<Column["referen
   const action = { restrict: "", cascade: " on delete cascade", clear: " on delete set null" }[
     onDelete
   ];
-  // Checked at the commit, so that records which refer to each other can be loaded in any order.
+  // The check is deferred to the commit, so that records which refer to each other can load in any
+  // order.
   return `references ${identifier(table)}${action} deferrable initially deferred`;
 }
 
-/** Short enough for any database, and different whenever the definition is. */
+/** Returns a name that is short enough for any database, and changes whenever the definition does. */
 export function derivedName(words: readonly string[], definition: unknown): string {
   const digest = createHash("sha256").update(JSON.stringify(definition)).digest("hex").slice(0, 8);
   return `${words.join("_").replace(/\W/g, "").slice(0, 48)}_${digest}`;
@@ -99,7 +100,7 @@ export interface Attachment {
   readonly isKey?: boolean;
 }
 
-/** How one database spells a layout. */
+/** Generates one engine's DDL for a layout. */
 export interface Ddl {
   createTable(layout: Layout): string;
   attachments(layout: Layout): Attachment[];

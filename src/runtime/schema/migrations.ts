@@ -15,7 +15,7 @@ type Readable = Pick<Database, "dialect" | "query">;
 /** The version of how values and mcpgen's own tables are stored. */
 export const databaseFormat = 1;
 
-/** Line ends and blank edges are what a checkout or an editor may change. */
+/** Ignores line endings and surrounding whitespace, which a checkout or an editor may change. */
 export function checksumOf(migration: Migration): string {
   return createHash("sha256").update(migration.sql.replaceAll("\r\n", "\n").trim()).digest("hex");
 }

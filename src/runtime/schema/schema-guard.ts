@@ -16,10 +16,10 @@ import type { Dialect } from "../query/dialect.js";
 import { additionsTable } from "./additions.js";
 import { type Migration, tableNames } from "./migrations.js";
 
-// Another server may migrate the database while this one runs. A write looks at the applied migrations
-// inside its own transaction, which no migration can overtake. A read looks afterwards, and its finding
-// holds for `leaseMs`: a migration that older servers cannot live with first stops new leases, and then
-// waits that long before it commits.
+// Another server may migrate the database while this one runs. A write checks the applied
+// migrations inside its own transaction, which no migration can overtake. A read checks afterwards,
+// and the result is valid for `leaseMs`. A migration that is incompatible with older servers first
+// stops new leases, and then waits that long before it commits.
 
 const leaseMs = 50;
 
@@ -87,7 +87,7 @@ export class SchemaGuard implements Connection {
   readonly #checkAfterRead = <T>(result: T): T | Promise<T> =>
     performance.now() < this.#leaseEnd ? result : this.#renew().then(() => result);
 
-  /** A column that is gone fails the statement, and the newer schema is then the better explanation. */
+  /** A missing column fails the statement, and the newer schema is then the better error to report. */
   readonly #checkAfterFailure = async (error: unknown): Promise<never> => {
     if (!(error instanceof ToolError && error.code === "unavailable"))
       await this.#checkAfterRead(undefined);

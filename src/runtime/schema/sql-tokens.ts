@@ -33,7 +33,10 @@ export function tokensOf(sql: string): Token[] {
   return tokens;
 }
 
-/** Whether a token is one of these keywords or symbols, and not a name or a text that is spelled so. */
+/**
+ * Whether a token is one of these keywords or symbols, and not a quoted name or string with the
+ * same text.
+ */
 export function isKeyword(token: Token | undefined, ...values: readonly string[]): boolean {
   return (token?.kind === "word" || token?.kind === "symbol") && values.includes(token.value);
 }
@@ -42,7 +45,7 @@ export function textOf(sql: string, tokens: readonly Token[]): string {
   return sql.slice(tokens[0]?.start ?? 0, tokens.at(-1)?.end ?? 0);
 }
 
-/** The items between the commas that are in no further bracket. */
+/** Splits tokens at the top-level commas. */
 export function itemsOf(tokens: readonly Token[]): Token[][] {
   const items: Token[][] = [[]];
   for (const token of tokens) {

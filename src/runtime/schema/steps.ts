@@ -10,7 +10,7 @@ import {
 
 export interface ColumnDefinition {
   readonly name: string;
-  /** The whole of it, as it was written. */
+  /** The full definition, as it was written. */
   readonly sql: string;
 }
 
@@ -130,7 +130,7 @@ function actionOf(sql: string): Action {
     const columns = itemsOf(bracketed(next.rest).inside).filter((it) => !isTableConstraint(it));
     return { kind: "create table", table, columns: columns.map((it) => definitionOf(sql, it)) };
   }
-  // Several changes in one statement are more than a step can say.
+  // A step cannot describe several changes in one statement.
   if (itemsOf(next.rest).length > 1) return { kind: "unknown" };
   if (next.take("drop table")) return { kind: "drop table", table: next.name() };
   return next.take("alter table only", "alter table")

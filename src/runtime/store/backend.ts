@@ -5,12 +5,15 @@ import type { Table } from "../values/table.js";
 import type { AroundCall } from "./hooks.js";
 import type { StoreOptions } from "./options.js";
 
-/** A store, and what else a server can use of the thing behind it. */
+/** A store, with the other features of its storage that a server can use. */
 export interface Backend<Store> {
   readonly store: Store;
-  /** The same store, as one call's caller and outside a transaction. The call's signal stops what is slow. */
+  /**
+   * Returns the store under a call's access rules, outside a transaction. The call's signal stops
+   * slow statements.
+   */
   readonly storeFor?: (call: Call) => Store;
-  /** The same without the access rules. */
+  /** Like `storeFor`, but without the access rules. */
   readonly unrestrictedFor?: (call: Call) => Store;
   /** Runs `work` on a store whose writes all take effect, or none. Without it, nothing rolls back. */
   readonly transaction?: <T>(
@@ -23,11 +26,11 @@ export interface Backend<Store> {
   readonly aroundCall?: AroundCall<Store> | undefined;
   /** Rejects while the storage cannot be used. */
   readonly ping?: () => Promise<unknown>;
-  /** For what they restrict and hide. */
+  /** The server reads these for their access rules and hidden fields. */
   readonly tables?: readonly Table[];
 }
 
-/** What else belongs to a transaction. */
+/** What a transaction provides besides its store. */
 export interface TransactionDetails<Store> {
   readonly unrestricted: Store;
   /** It grows as records are written. */

@@ -11,7 +11,10 @@ import { nounOf, type Table } from "../values/table.js";
 import { refuseDuplicates } from "./lookups.js";
 import { refuseDangling } from "./references.js";
 
-/** One transaction for many records. References are checked at its end, so their order does not matter. */
+/**
+ * Stores many records in one transaction. References are checked at the end, so their order does
+ * not matter.
+ */
 export function storeInBulk(
   connection: Connection,
   tables: readonly Table[],
@@ -29,7 +32,10 @@ export function storeInBulk(
   });
 }
 
-/** Stores all at once, and only if that fails one by one, to name the record that is refused. */
+/**
+ * Inserts all records at once. If that fails, it inserts them one by one to name the record that is
+ * refused.
+ */
 export async function storeBatch(
   transaction: Database,
   table: Table,

@@ -1,7 +1,10 @@
 import { type Call, anonymousCall } from "../access/context.js";
 import type { Connection, Database, TransactionOptions } from "../query/database.js";
 
-/** A connection whose reads and transactions end with one call. An application's own have no limit. */
+/**
+ * Wraps a connection so that its reads and transactions end with one call. An application's own
+ * have no limit.
+ */
 export function scopedToCall(
   connection: Connection,
   call: Call,

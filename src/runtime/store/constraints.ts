@@ -6,12 +6,18 @@ const messages = {
   reference: "A record would be left referring to one that does not exist. Nothing was changed.",
 };
 
-/** For what only the database noticed: a race with another writer, or a statement from the spec. */
+/**
+ * Reports a violation that only the database noticed, from a race with another writer or a spec's
+ * statement.
+ */
 export function constraintViolation(kind: keyof typeof messages, cause: unknown): ToolError {
   return new ToolError("conflict", messages[kind], { cause });
 }
 
-/** For a rule that the database has and the spec does not: a check, a trigger, a column's size. */
+/**
+ * Reports a rule that the database has and the spec does not, such as a check, a trigger or a
+ * column's size.
+ */
 export function databaseRuleViolation(reason: string, cause: unknown): ToolError {
   return new ToolError(
     "invalid_input",

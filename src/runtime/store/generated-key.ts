@@ -4,12 +4,16 @@ import type { Unrestricted } from "../query/expressions.js";
 import type { Values } from "../values/json.js";
 import { columnOf } from "../values/table.js";
 
-/** More new rows than this are other programs' work, among which one cannot be told. */
+/**
+ * With more new rows than this, other programs are writing too, and the inserted row cannot be
+ * identified.
+ */
 const maxCandidates = 100;
 
 /**
- * For an insert that may not say which number it gave its row. Call it first, and the result
- * afterwards: that gives the numbered field, or nothing where it cannot be told.
+ * Finds the generated key of an insert that may not return it. Call this before the insert, and the
+ * returned function after it. That gives the key field, or an empty object if the key cannot be
+ * determined.
  */
 export async function watchGeneratedKey(
   transaction: Database,
@@ -37,7 +41,7 @@ export async function watchGeneratedKey(
     );
     const candidates = rows.map(target.decoder(names));
     if (name in generated && candidates.some((it) => hasValues(it, generated))) return generated;
-    // A rule may draw several numbers for one row.
+    // A database rule may consume several numbers for one row.
     const mayBeOthers = candidates.length > 1 || dialect.writeInspector.lastNumber !== undefined;
     const [match, another] = mayBeOthers
       ? candidates.filter((it) => hasValues(it, record))

@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import { type Fields, mapFields } from "../values/field.js";
 import { isValues, type Json, type Values } from "../values/json.js";
 
-// What passes between a write and its `before` hook.
+// These functions prepare the values that pass between a write and its `before` hook.
 
-/** A copy in which what was left out is absent, so that spreading it erases nothing. */
+/** Returns a deep copy without `undefined` properties, so that spreading it erases nothing. */
 export function withoutUndefined(values: Values): Values {
   return Object.fromEntries(
     Object.entries(values).flatMap(([name, value]) =>
@@ -15,14 +15,14 @@ export function withoutUndefined(values: Values): Values {
 
 function deepCopy(value: Json): Json {
   if (Array.isArray(value)) return value.map(deepCopy);
-  // An instance, such as a `Date`, is left for the checks to name.
+  // An instance, such as a `Date`, is left for validation to report.
   const isPlain = isValues(value) && Object.getPrototypeOf(value) === Object.prototype;
   return isPlain ? withoutUndefined(value) : value;
 }
 
 /**
- * What a hook returned, less the values that it only carried over from the stored record. Those
- * would be checked and written anew, and would contradict `clear`.
+ * Returns a hook's result without the values that it only copied from the stored record. Those
+ * would be validated and written again, and would contradict `clear`.
  */
 export function intendedChanges(
   fields: Fields,

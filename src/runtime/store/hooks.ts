@@ -4,7 +4,7 @@ import type { Changes, Given, GivenChanges } from "./repository.js";
 
 export type Awaitable<T> = T | Promise<T>;
 
-/** They run inside the write's transaction. One that throws a `ToolError` refuses the write. */
+/** Hooks run inside the write's transaction. A hook that throws a `ToolError` refuses the write. */
 export interface EntityHooks<Store, Row, New> {
   /** May return the record to store instead. */
   beforeCreate?(record: New, context: Context<Store>): Awaitable<Given<New> | void>;

@@ -7,8 +7,8 @@ import type { AnyCondition } from "../values/condition.js";
 import { operandOf } from "../values/field.js";
 import type { Json, Values } from "../values/json.js";
 
-// A cursor would meet a record again when the loop moves it ahead, and would chase the records that
-// the loop creates. So the keys are listed first, and each record is read when its turn comes.
+// A cursor would visit a record twice if the loop moves it ahead, and would also visit the records
+// that the loop creates. So the keys are listed first, and each record is read when it is reached.
 
 const keysPerPage = 20_000;
 const recordsPerPage = 2000;
@@ -81,7 +81,10 @@ function keyOf(names: readonly string[], record: Values): Json[] {
   return names.map((name) => record[name] ?? null);
 }
 
-/** In an unmanaged table a key may be empty, be of another type, or mean the same as another. */
+/**
+ * In an unmanaged table a key may be empty, have another type, or normalize to the same value as
+ * another.
+ */
 function areUsable(source: Restricted, keys: readonly Json[][]): boolean {
   if (!source.table.isUnmanaged) return true;
   const checker = new Checker("new");
@@ -95,13 +98,13 @@ function areUsable(source: Restricted, keys: readonly Json[][]): boolean {
   );
 }
 
-/** The records with these keys, in their order, as far as they still match. */
+/** Yields the records with these keys in order, skipping those that no longer match. */
 async function* readByKeys(
   names: readonly string[],
   keys: readonly Json[][],
   read: Read,
 ): AsyncGenerator<Values> {
-  // A loop that writes reads one record at a time, and one that only reads takes more and more.
+  // A loop that writes reads one record at a time. A read-only loop reads growing batches.
   for (let [next, size] = [0, 16]; next < keys.length;) {
     const batch = keysWithSamePrefix(keys.slice(next, next + size));
     const writeCountBefore = writeCount;
@@ -121,7 +124,10 @@ async function* readByKeys(
   }
 }
 
-/** The first keys, while they differ in their last part only, so that one `in` finds just those. */
+/**
+ * Returns the leading keys that differ only in their last part, so that one `in` finds exactly
+ * those.
+ */
 function keysWithSamePrefix(keys: readonly Json[][]): readonly Json[][] {
   const [first = []] = keys;
   const end = keys.findIndex((key) => key.slice(0, -1).some((part, at) => part !== first[at]));

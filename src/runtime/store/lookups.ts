@@ -66,7 +66,7 @@ export async function readRecord(
     return row && decode(row);
   };
   const locks = "changes" in database;
-  // A lock hides the rows that a database's policy lets be read but not updated.
+  // A locking read hides the rows that a database policy allows reading but not updating.
   const record = (await read(locks)) ?? (locks && source.unmanaged ? await read(false) : undefined);
   const noun = nounOf(source.table);
   if (!record) {
@@ -91,8 +91,9 @@ export async function readRecord(
 }
 
 /**
- * Asking first names the fields on any database, and compares 1.5 with 1.50. The rows that count are
- * those of `source`. The error quotes no value of the fields in `withheld`.
+ * Checks for duplicates before the write, so that the error names the fields on any database and
+ * 1.5 equals 1.50. Only the rows of `source` count. The error quotes no value of the fields in
+ * `withheld`.
  */
 export async function refuseDuplicates(
   database: Database,

@@ -8,9 +8,12 @@ import type { Json } from "../values/json.js";
 import { firstField } from "./permissions.js";
 import type { Referrer } from "./references.js";
 
-// A delete needs the right to each write that it leads to. `restricted` is the referring table.
+// A delete needs permission for each write that it causes. `restricted` is the referring table.
 
-/** The rules that let a reference be emptied: a record must still be inside one afterwards. */
+/**
+ * Returns the rules that allow clearing a reference. The record must still match one of them
+ * afterwards.
+ */
 export function rulesAllowingClear({ grants, table }: Restricted, name: string): Rule[] {
   return grantsShowing(grantsAllowing(grants, "update"), name).filter(({ where }) =>
     where.every(

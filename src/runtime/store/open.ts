@@ -27,7 +27,7 @@ export interface StoreDefinition<Store> {
 }
 
 export interface OpenDatabase<Store> extends OpenStore<Store> {
-  /** What `load` and `copy` work on, past the hooks. */
+  /** The connection and tables that `load` and `copy` use, which bypass the hooks. */
   readonly raw: { readonly connection: Connection; readonly tables: readonly Table[] };
 }
 
@@ -89,7 +89,7 @@ export function createBackend<Store>(
     return definition.store(records, createStatements(database, call), call);
   }
 
-  // Making a store is what shows its hooks.
+  // Creating a store once reveals whether it has hooks.
   createStore(connection, anonymousCall, undefined);
   const withUserCode = { hasUserCode: true, mayRunSql: Boolean(definition.statements?.length) };
   const defaultOptions = hasUserCode ? withUserCode : {};

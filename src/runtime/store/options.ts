@@ -9,7 +9,7 @@ export interface StoreOptions {
   readonly data?: boolean | undefined;
   /** `false` refuses a database that lacks a migration, instead of applying it. */
   readonly migrate?: boolean | undefined;
-  /** A URL that gets the requests of every API instead, with `$NAME` for each variable's value. */
+  /** A URL that receives all API requests instead, with `$NAME` in place of each variable's value. */
   readonly standIn?: string | undefined;
   /** `false` leaves out the hooks of the handlers module. */
   readonly hooks?: boolean | undefined;

@@ -12,7 +12,8 @@ import { nounOf, type Table } from "../values/table.js";
 import { keyOf, matchingKey } from "./lookups.js";
 import { writeNoteOf } from "./write-notes.js";
 
-// Which of a caller's rules allow something. `restricted` is the table as they see it.
+// These functions find the caller's rules that allow an action. `restricted` is the table as the
+// caller sees it.
 
 export function requirePermission({ grants, table }: Restricted, action: Action): Rule[] {
   const allowed = grantsAllowing(grants, action);
@@ -20,7 +21,10 @@ export function requirePermission({ grants, table }: Restricted, action: Action)
   throw new ToolError("forbidden", `Your role may not ${action} ${nounOf(table)} records.`);
 }
 
-/** The rules that allow the action on all of these fields. Two that each allow a part do not add up. */
+/**
+ * Returns the rules that allow the action on all of these fields. Two rules that each allow some of
+ * them do not combine.
+ */
 export function rulesAllowingWrite(
   restricted: Restricted,
   action: "create" | "update",
@@ -34,7 +38,7 @@ export function rulesAllowingWrite(
   throw new ToolError("forbidden", "Your role may not write one of these fields.");
 }
 
-/** For a record that one role shows, and that no role which allows the write reaches. */
+/** Reports a record that one of the caller's roles can see, but that none of them may write. */
 export function readOnlyRecordError({ table }: Restricted, verb: "change" | "delete"): ToolError {
   const what = verb === "change" ? `make this change to this` : "delete this";
   return new ToolError(
@@ -48,7 +52,7 @@ export function firstField({ fields }: Table, path: string): string {
   return parsePath(fields, path).first.name;
 }
 
-/** Those of the rules that a stored record is inside. */
+/** Returns the rules that a stored record matches. */
 export function matchingRules(
   database: Database,
   { unrestricted: source }: Restricted,
@@ -57,14 +61,14 @@ export function matchingRules(
 ): Promise<Rule[]> {
   return evaluateRules(database, source, rules, (paths) => {
     const key = keyOf(source.table, record);
-    // A record with a remark may not be there to be read again.
+    // A record with a write note may no longer be readable.
     return Object.keys(key).length > 0 && writeNoteOf(record) === undefined
       ? source.rows(paths, [matchingKey(source, key)])
       : virtualRow(source, paths, record);
   });
 }
 
-/** Those of the rules that a record with these values would be inside. */
+/** Returns the rules that a record with these values would match. */
 export function matchingRulesIfStored(
   database: Database,
   { unrestricted: source }: Restricted,

@@ -20,7 +20,7 @@ export interface Statement {
 }
 
 export interface Rows {
-  /** Set where a write gave them. */
+  /** Set if a write returned the rows. */
   readonly isWritten?: boolean;
   readonly rows: Values[];
   readonly hasMore: boolean;
@@ -34,7 +34,7 @@ export interface Statements {
 }
 
 const maxRowsRead = 1000;
-/** What a write returns cannot be asked for again, so it comes whole or the write is undone. */
+/** A write's rows cannot be requested again, so either all are returned or the write is undone. */
 const maxRowsWritten = 10_000;
 
 export function tooManyReturned(limit: string): ToolError {

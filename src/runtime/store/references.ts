@@ -23,7 +23,7 @@ export function referrersOf(target: Table, tables: Iterable<Table>): Referrer[] 
   );
 }
 
-/** A new record's values apart from those by which it may refer to itself, and then those. */
+/** Splits a new record's values into those that may refer to the record itself, and all others. */
 export function splitSelfReferences(
   { table, readers }: Restricted,
   record: Values,
@@ -32,8 +32,9 @@ export function splitSelfReferences(
   const [others, selfReferences]: [Values, Values] = [{}, {}];
   for (const [name, value] of Object.entries(record)) {
     const { ref, optional } = table.fields[name] ?? {};
-    // Where every record needs a parent, the first can only name the id that it is about to get.
-    // A caller who does not see all rows could tell such an id from an unseen record's.
+    // If every record needs a parent, the first one can only name the id that it is about to get. A
+    // caller who does not see all rows may not do that, as it would reveal which ids belong to
+    // hidden records.
     const mayReferToSelf =
       ref?.table().name === table.name &&
       (key === undefined ? !optional && seesAllRows(readers) : value === key);
@@ -76,7 +77,7 @@ export async function refuseDangling(
     });
 }
 
-/** `restricted` is the referring table. How many there are is said only to a caller who sees them all. */
+/** `restricted` is the referring table. Only a caller who sees all its rows is told the count. */
 export function stillReferencedError(
   { table, name }: Referrer,
   restricted: Restricted,

@@ -75,7 +75,7 @@ export interface Repository<Row, New, Key, Links = unknown, Wide = Row & Links> 
   iterate<Selected extends Path<Wide> = Extract<Path<Wide>, keyof Row>>(
     query?: Iteration<Path<Wide>, Condition<Wide>, Selected>,
   ): AsyncIterable<Pick<Wide, Holder<Wide, Selected>>>;
-  /** The different values of a field that is not a list, in order. */
+  /** Returns the distinct values of a field that is not a list, in order. */
   distinct<P extends Path<Wide>>(
     path: P,
     options?: Distinct<Condition<Wide>>,

@@ -71,7 +71,7 @@ export async function deleteRow(
 ): Promise<Values> {
   const statement = sql`delete from ${target.from} where ${matchingKey(target, key)}`;
   const traits = await writeTraitsOf(transaction, target, "delete");
-  // Nothing else would tell that the key is that of several rows.
+  // Without `returning`, only this read detects a key that several rows share.
   if (traits.returns !== "yes") await storedRow(transaction, target, key);
   const { returned } = await runWrite(transaction, target, traits, statement, -1);
   const stored = await storedRow(transaction, target, key);
@@ -113,7 +113,10 @@ function isSame(a: Values, b: Values): boolean {
   return hasValues(a, b) && hasValues(b, a);
 }
 
-/** A record that stays must not lose the records that were removed or unlinked to make way for its delete. */
+/**
+ * If the record was not deleted, the cascades and cleared references of its delete must not be
+ * kept.
+ */
 function hasChangedReferrers({ changes }: Transaction, { table }: Unrestricted): boolean {
   return changes.some((change) =>
     Object.entries(change.table.fields).some(

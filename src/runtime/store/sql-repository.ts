@@ -39,7 +39,7 @@ import { pageOrAll, valuesOrAll } from "./unpaged.js";
 import { WriteGuard } from "./write-guard.js";
 import { writeNoteOf, withWriteNote } from "./write-notes.js";
 
-/** The rest of the store, as a write reaches it from inside its transaction. */
+/** The rest of the store, as a write uses it inside its transaction. */
 export interface StoreEnvironment<Store> {
   createContext(transaction: Database): Context<Store>;
   repositoryFor(transaction: Database, table: Table): SqlRepository<Store>;
@@ -176,7 +176,7 @@ export class SqlRepository<Store> {
     return this.#restricted;
   }
 
-  /** A record that the caller can see, and those of the allowing rules that it is inside. */
+  /** Reads a record that the caller can see, with those of the `allowed` rules that it matches. */
   async #findWritable(
     transaction: Transaction,
     key: Values,
@@ -262,7 +262,7 @@ export class SqlRepository<Store> {
     options: Linked,
   ): Promise<Values> {
     const note = writeNoteOf(record);
-    // A record with a remark may not be there to be read again.
+    // A record with a write note may no longer be readable.
     const found =
       options.with?.length && note === undefined
         ? await readRestricted(transaction, restricted, keyOf(restricted.table, record), {

@@ -16,7 +16,7 @@ export interface Storage {
   readonly file?: DatabaseFile;
   /** Replaces the database with a backup, and returns the line that reports it. */
   restore?(backup: string, root: string, options: StoreOptions): Promise<string>;
-  /** The engine's own program for that, if the storage has no `restore`. */
+  /** The engine's own restore program, if the storage has no `restore`. */
   readonly restoreTool?: string;
 }
 
@@ -25,7 +25,7 @@ export interface DatabaseFile {
   path(root: string, options: StoreOptions): string;
   /**
    * Creates the file if it is missing, readable only by those who may read all of `sources`.
-   * Returns a function that takes the same rights from a file that already existed.
+   * Returns a function that restricts an existing file in the same way.
    */
   create(path: string, sources: readonly string[] | "private"): () => void;
 }

@@ -20,7 +20,7 @@ export interface Driver {
   rawSql(request: RawSqlRequest): Awaitable<RawSqlResult>;
 }
 
-/** A transaction, or a savepoint inside one. Nothing gets through it once it has ended. */
+/** A transaction, or a savepoint inside one. It refuses every statement once it has ended. */
 export class TransactionScope implements Transaction {
   readonly dialect: Dialect;
   readonly changes: Change[] = [];
@@ -35,7 +35,7 @@ export class TransactionScope implements Transaction {
     this.#outer = outer;
   }
 
-  /** Does the work, and whatever it started without waiting for it. */
+  /** Runs `work`, and waits for any statements that it started without awaiting them. */
   async complete<T>(
     work: (transaction: Transaction) => Promise<T>,
     signal?: AbortSignal,

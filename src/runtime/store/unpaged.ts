@@ -1,7 +1,8 @@
 import { ToolError } from "../common/errors.js";
 import type { Json } from "../values/json.js";
 
-// A read without a `limit` is whole or fails, so that a handler never takes a part for the whole.
+// A read without a `limit` returns everything or fails, so that a handler never gets a partial
+// result unknowingly.
 
 const maxUnpaged = 10_000;
 

@@ -2,7 +2,7 @@ import { log } from "../common/log.js";
 
 const pollMs = 200;
 
-/** Tells listeners of changes. While there are any, it polls for those that other programs make. */
+/** Notifies listeners of changes. While it has listeners, it polls for changes by other programs. */
 export class Watchers {
   readonly #listeners = new Set<() => void>();
   readonly #poll: () => Promise<void>;

@@ -18,15 +18,16 @@ interface ProposedWrite {
   readonly record: Values;
   /** The fields that are written, with `undefined` for those that are emptied. */
   readonly written: Values;
-  /** The fields whose values are known only once it is stored. */
+  /** The fields whose values are known only after the record is stored. */
   readonly unknown?: readonly string[];
-  /** Leaves out the record itself. */
+  /** A condition that excludes the record itself. */
   readonly others?: Sql;
 }
 
 /**
- * Keeps one create or update inside the rules that allow it. A record that would be outside them is
- * refused before it meets any other, so that neither the answer nor a used-up id tells of unseen rows.
+ * Enforces the access rules on one create or update. A record that would not match them is refused
+ * before it is compared with other rows, so that neither the error nor a consumed id reveals hidden
+ * rows.
  */
 export class WriteGuard {
   readonly #transaction: Database;
@@ -40,7 +41,10 @@ export class WriteGuard {
     this.#writers = writers;
   }
 
-  /** A hook may bring a record inside, so it runs first. But why it refuses one that is outside is not told. */
+  /**
+   * Runs the hook first, since it may make a record match the rules. If it throws for a record that
+   * does not match, its error is withheld.
+   */
   async aroundHook<T>(
     given: Values,
     clear: readonly string[],
@@ -67,7 +71,7 @@ export class WriteGuard {
     const known = Object.keys(this.#restricted.table.fields).filter(
       (name) => !unknown.includes(name),
     );
-    // What an update leaves alone is inside already.
+    // The fields that an update leaves alone already match the rules.
     const isCreate = others === undefined;
     await this.#narrowWriters(record, isCreate ? known : Object.keys(written));
     const refuseDuplicatesIn = (source: Expressions) =>
@@ -82,7 +86,8 @@ export class WriteGuard {
       await refuseDuplicatesIn(this.#restricted.unrestricted);
       return statement();
     }
-    // It may turn out to be outside. So it is tried in any case, and a clash with an unseen row is not told.
+    // The stored record may not match the rules. So the write is always attempted, and a conflict
+    // with a hidden row is not revealed.
     await refuseDuplicatesIn(this.#restricted);
     const isTaken = await refuseDuplicatesIn(this.#restricted.unrestricted).then(
       () => false,
@@ -95,7 +100,10 @@ export class WriteGuard {
     return stored;
   }
 
-  /** The database has the last word, as it may fill in or change values. Returns the fields that the caller may not see. */
+  /**
+   * Checks the stored record, since the database may fill in or change values. Returns the fields
+   * that the caller may not see.
+   */
   async checkStored(record: Values): Promise<string[]> {
     const [writers, { readers }] = [this.#writers, this.#restricted];
     if (seesAllRows(writers.filter(({ hide }) => hide.length === 0))) return [];
@@ -105,7 +113,10 @@ export class WriteGuard {
     return hiddenByAll(matched);
   }
 
-  /** Judges unchecked input by those of its values that are sound and whole. */
+  /**
+   * Checks unvalidated input against the rules, using only its valid values that are not nested
+   * objects.
+   */
   async #checkInput(given: Values, clear: readonly string[]): Promise<void> {
     if (seesAllRows(this.#writers)) return;
     const deciding = this.#fieldsIn(this.#writers);

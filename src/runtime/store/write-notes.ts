@@ -1,7 +1,7 @@
 import type { Values } from "../values/json.js";
 
-// A remark tells the caller what a write did besides the usual. It is kept beside the record, so
-// that handlers get the record's fields and nothing else.
+// A write note tells the caller that a write had an unusual outcome. It is kept beside the record,
+// so that handlers get the record's fields and nothing else.
 const notes = new WeakMap<Values, string>();
 
 export function writeNoteOf(record: Values): string | undefined {

@@ -10,13 +10,16 @@ import { nounOf } from "../values/table.js";
 export interface WriteOutcome {
   /** Whether it wrote a row, in this table or in another. */
   readonly didWrite: boolean;
-  /** The row as the statement wrote it, before any later trigger. Only some tables tell. */
+  /** The row as the statement wrote it, before any later trigger. Only some tables return it. */
   readonly returned?: Values | undefined;
 }
 
 const managedTraits = new WeakMap<Unrestricted, Partial<Record<WriteKind, WriteTraits>>>();
 
-/** The owner of an unmanaged table may add a rule or a policy at any time, so it is asked each time. */
+/**
+ * The owner of an unmanaged table may add a rule or a policy at any time, so its traits are not
+ * cached.
+ */
 export async function writeTraitsOf(
   transaction: Database,
   target: Unrestricted,

@@ -14,7 +14,10 @@ import { normalizeDatetime } from "../values/time.js";
 export type StoredValue = NonNullable<SqlValue>;
 export type ValueType = Pick<Field, "type" | "zone" | "scale" | "dateOrder">;
 
-/** What another program's value means as one of this kind. Nothing where it is none, or could be two. */
+/**
+ * Converts another program's value to this type. Returns undefined if the value is invalid or
+ * ambiguous.
+ */
 export function coerce(kind: ValueType, stored: StoredValue): Json | undefined {
   if (stored instanceof Uint8Array) {
     if (isBinary(kind)) return Buffer.from(stored).toString("base64");
@@ -42,7 +45,7 @@ function coerceNumber({ type, scale }: ValueType, text: string): Json | undefine
   return parseScalar({ type }, type === "number" ? Number(plain) : withScale(plain, 0));
 }
 
-/** The usual spelling, on the days that every month has. It takes a fraction of the time to read. */
+/** A fast path for the most common format, on the days that every month has. */
 const commonTimePattern =
   /^((?!0000)\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8]))[T ]((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)(?:(\.\d{0,5}[1-9])0{0,8}|\.0{1,9})?(?:Z|\+00:00)?$/;
 
@@ -62,7 +65,10 @@ function coerceTime({ type, zone, dateOrder }: ValueType, text: string): string 
   return normalizeDatetime(wallTime, false)?.slice(0, type === "date" ? 10 : undefined);
 }
 
-/** The ways to count time, each with the numbers that it alone would give for a date of our era. */
+/**
+ * The numeric time formats. Each has a range of values in which only that format gives a plausible
+ * date.
+ */
 const epochFormats = [
   { from: 1_721_426, to: 5_373_484, unitMs: 86_400_000, epoch: 2_440_587.5 },
   { from: 1e8, to: 1e11, unitMs: 1000, epoch: 0 },
@@ -77,7 +83,7 @@ export function epochFormatOf(text: string): EpochFormat | undefined {
     : undefined;
 }
 
-/** A Julian day, or Unix time in seconds or milliseconds. */
+/** Converts a Julian day, or Unix time in seconds or milliseconds, to ISO text. */
 function epochToIso(text: string): string | undefined {
   const format = epochFormatOf(text);
   return (
@@ -85,7 +91,10 @@ function epochToIso(text: string): string | undefined {
   );
 }
 
-/** For a result: by its meaning where it has one, and otherwise as it is stored, so that nothing is hidden. */
+/**
+ * Decodes a value for a result. An unreadable value is returned as stored, so that nothing is
+ * hidden.
+ */
 export function decodeUnmanaged(field: Field, stored: StoredValue): Json | undefined {
   if (!field.list && isNormalized(field, stored))
     return typeof stored === "string" ? stored : Number(stored) + 0;
@@ -100,7 +109,7 @@ export function decodeUnmanaged(field: Field, stored: StoredValue): Json | undef
   return parsed.map((item) => (item === null ? item : (coerce(field, textOf(item)) ?? item)));
 }
 
-/** Most values are, and need no parsing. */
+/** Most values are already normalized, and need no parsing. */
 function isNormalized(field: Field, stored: StoredValue): boolean {
   if (typeof stored === "string") return isFreeText(field);
   if (typeof stored === "number") return field.type === "number" && Number.isFinite(stored);

@@ -18,7 +18,7 @@ export interface DescribedColumn {
 
 /** How a column compares its values, and where it stands in the table's indexes. */
 export interface ColumnTraits {
-  /** Absent where it has the default one. */
+  /** Undefined for the default collation. */
   readonly collation: string | undefined;
   readonly indexes: UnmanagedColumn["indexes"];
 }
@@ -38,40 +38,46 @@ export function indexesWith(name: SqlValue, parts: readonly SqlValue[][]): Colum
 interface TableDescription<Column> {
   readonly columns: Column[];
   readonly order: Sql;
-  /** The table's name in SQL, where that is more than the bare one. */
+  /** The table's name in SQL, if it differs from the bare name. */
   readonly quoted?: string;
 }
 
-/** A table's name as it is, and as statements spell it. */
+/** A table's plain name and its quoted name in SQL. */
 export interface TableName {
   readonly table: string;
   readonly quoted: string;
 }
 
-/** What else decides how a column is read. */
+/** The other facts that decide how a column is read. */
 interface ColumnContext<Column> extends TableName {
   readonly database: Database;
   /** The key that the field refers to. It decides which values are the same. */
   readonly key: (TableName & { readonly column: Column }) | undefined;
   /** Only a table with a key is written to. */
   readonly hasKey: boolean;
-  /** Some of its first readable values, if they have many spellings. A view may be slow to give any. */
+  /**
+   * Returns some of the first readable values, for types with many formats. This may be slow on a
+   * view.
+   */
   samples(): Promise<string[]>;
 }
 
 /** Its `indexes` name columns, not fields. */
 type Adapter = Omit<UnmanagedColumn, "isNullable">;
 
-/** What differs between databases in reading tables that something else has made. */
+/** The engine-specific part of reading unmanaged tables. */
 export interface Catalog<Column extends DescribedColumn> {
-  /** No columns where there is no such table. */
+  /** Returns no columns if the table does not exist. */
   describe(database: Database, table: string): Promise<TableDescription<Column>>;
   isSameName(a: string, b: string): boolean;
-  /** Nothing where the column cannot hold the field. */
+  /** Returns undefined if the column cannot hold the field. */
   adapt(field: Field, column: Column, context: ColumnContext<Column>): Promise<Adapter | undefined>;
 }
 
-/** How each field is read from its column. It names every table and column that is missing. */
+/**
+ * Works out how each field is read from its column. Throws an error that names every missing table
+ * and column.
+ */
 export async function unmanagedTables<Column extends DescribedColumn>(
   database: Database,
   tables: readonly Table[],

@@ -3,12 +3,12 @@ import type { Sql } from "../query/database.js";
 import type { UnmanagedColumn } from "../query/unmanaged-column.js";
 import { type Field, isStoredAsText } from "../values/field.js";
 
-/** Any text is a value of such a field, as far as comparing goes. */
+/** Whether any text counts as a valid value of the field in comparisons. */
 export function isTextual(field: Field): boolean {
   return !field.list && isStoredAsText(field);
 }
 
-/** For a column in which `normalize` makes null of blank text and of what it cannot read. */
+/** Builds the tests for a column whose `normalize` returns null for blank and unreadable values. */
 export function emptinessTests(
   field: Field,
   normalize: UnmanagedColumn["normalize"],

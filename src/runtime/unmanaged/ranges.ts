@@ -7,14 +7,14 @@ import { type Field, isInstant } from "../values/field.js";
 import { type Json, textOf } from "../values/json.js";
 import { type EpochFormat, epochFormatOf, coerce, type StoredValue } from "./coerce.js";
 
-/** A column that leads an index, and what its database spells in its own way. */
+/** The first column of an index, with the engine-specific SQL for it. */
 export interface IndexedColumn {
   readonly dialect: Dialect;
   /** The table's name in SQL. */
   readonly quoted: string;
   readonly name: string;
   readonly isAmong: IndexRanges["isAmong"];
-  /** Whether the database takes a value that it has sent for a number. */
+  /** Whether the database treats a value that it returned as a number. */
   isNumber(stored: StoredValue): boolean;
 }
 
@@ -33,8 +33,8 @@ const scanned = ({ quoted, name }: IndexedColumn) => ({
 });
 
 /**
- * Steps through an index from one distinct value to the next. `end` is null for a stray, and for any
- * other value it is the end of a stretch that the walk can jump over.
+ * Steps through an index from one distinct value to the next. `end` is null for a stray. For any
+ * other value it is the end of a range that the scan can skip.
  */
 function skipScan(indexed: IndexedColumn, end: Sql, more: Sql = sql``): Sql {
   const { from, column } = scanned(indexed);
@@ -53,7 +53,7 @@ function skipScan(indexed: IndexedColumn, end: Sql, more: Sql = sql``): Sql {
 
 const stray = sql`_mcpgen_stray.value`;
 
-/** Where days without their leading zero, such as 2026-03-1, lie among those of their month. */
+/** The gaps within a month where days without a leading zero, such as 2026-03-1, sort. */
 const gapsInMonth = [
   ["-09~", "-10"],
   ["-19~", "-20"],
@@ -62,21 +62,23 @@ const gapsInMonth = [
 ] as const;
 
 /**
- * For texts that start with their day, as 2026-03-01. Nothing more is assumed of them, so the window
- * has whole days, and a day to spare on each side where an offset may move a time.
+ * Returns the ranges for texts that start with a day, such as 2026-03-01. Nothing else is assumed,
+ * so the window covers whole days, plus one day on each side if an offset may move a time.
  */
 export function isoRanges(field: Field, indexed: IsoColumn): IndexRanges {
   const marginDays = isInstant(field) ? 1 : 0;
   const days = ({ low, high }: Bounds) => [shiftDay(low, -marginDays), shiftDay(high, marginDays)];
   const [year, rest] = [sql`substr(${value}, 1, 4)`, sql`substr(${value}, 5)`];
-  // A month without its leading zero lies after September or December, and 30 February stands out too.
+  // A month without its leading zero sorts after September or December, and 30 February is a stray
+  // too.
   const february = sql`case when cast(${year} as integer) % 4 = 0 then '-02-29~' else '-02-28~' end`;
   const end = sql`(case when ${indexed.startsLike(value, "9999-")} then ${year} || case
     when ${rest} between '-10-01' and '-12-31~' then '-12-31~'
     when ${rest} between '-03-01' and '-09-30~' then '-09-30~'
     when ${rest} between '-01-01' and ${february} then ${february} end end)`;
   const { from, column } = scanned(indexed);
-  // In any other month than the first and the last, the window holds these gaps or has no need of them.
+  // In months other than the first and the last, the window either covers these gaps or does not
+  // need them.
   const gaps = [1, 2].flatMap((month) =>
     gapsInMonth.map(([after, before]) => {
       const edge = (suffix: string) =>
@@ -113,7 +115,10 @@ function shiftDay(time: Json | undefined, days: number): string | undefined {
   return /^\d/.test(moved) ? moved.slice(0, 10) : day;
 }
 
-/** For numbers from `from` to `to`. `edge` is at or beyond every number that has a meaning, on one side. */
+/**
+ * Returns the ranges for numbers from `from` to `to`. `edge` gives a bound, on one side, for every
+ * stored number that coerces to a value.
+ */
 function rangesBetween(
   field: Field,
   indexed: IndexedColumn,
@@ -141,7 +146,7 @@ function rangesBetween(
   };
 }
 
-/** For times that are counted, as in Unix seconds. */
+/** Returns the ranges for numeric times, such as Unix seconds. */
 export function epochRanges(
   field: Field,
   indexed: IndexedColumn,
@@ -160,7 +165,10 @@ export function epochRanges(
   });
 }
 
-/** For floating-point numbers, whose meaning is their shortest numeral. `error` is their relative precision. */
+/**
+ * Returns the ranges for floating-point numbers, which are read as their shortest decimal text.
+ * `error` is their relative precision.
+ */
 export function floatRanges(field: Field, indexed: IndexedColumn, error: number): IndexRanges {
   const largest = 1e308;
   return rangesBetween(field, indexed, { from: -largest, to: largest }, (coerced, side) => {
@@ -169,7 +177,7 @@ export function floatRanges(field: Field, indexed: IndexedColumn, error: number)
   });
 }
 
-/** How most of a column's first values spell a time. An empty column is taken to get ISO texts. */
+/** Returns the time format that most of the samples use. An empty column is assumed to get ISO text. */
 export function dominantTimeFormat(samples: readonly string[]): "iso" | EpochFormat | undefined {
   const formats = samples.map((it) => (/^\d{4}-\d\d-\d\d/.test(it) ? "iso" : epochFormatOf(it)));
   if (formats.length === 0) return "iso";

@@ -12,7 +12,7 @@ const booleanWords = [
   ["on", "off"],
 ];
 
-/** A value as the column's owner writes such values, going by one of theirs, so that it can read ours. */
+/** Formats a value like a sample from the column, so that the column's owner can read it. */
 export function formatLike(sample: string | undefined, field: Field, value: Json): SqlValue {
   if (field.list) return toColumn(field, value);
   if (isTemporal(field)) {
@@ -46,7 +46,7 @@ function formatTimeLike(sample: string, plain: string, field: Field): SqlValue {
   return `${dayText}${separator}${time}${offset}`;
 }
 
-/** Only in the spellings that read back as the same day, which `03/04/2026` does only by a `dateOrder`. */
+/** Uses only formats that read back as the same day. `03/04/2026` does that only with a `dateOrder`. */
 function formatDayLike(sample: string, day: string, { dateOrder }: Field): string {
   const [dayText, delimiter] =
     /^(?:\d{4}\/\d\d?\/\d\d?|\d\d?([-/.])\d\d?\1\d{4})(?=[ T,]|$)/.exec(sample) ?? [];

@@ -2,7 +2,7 @@ import type pg from "pg";
 import type { RawSqlResult, SqlValue } from "../../query/database.js";
 import { parameterText, parserOf } from "./wire-values.js";
 
-/** One statement. Of a bare text, no rows are wanted. */
+/** One statement. The rows of a plain string are discarded. */
 export type Command = string | Query;
 
 export interface Query {

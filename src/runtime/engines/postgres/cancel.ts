@@ -12,7 +12,8 @@ export function cancelStatement(client: pg.Client, waitMs: number): Promise<void
     request.writeInt32BE(number, at * 4);
   const socket = host.startsWith("/") ? connect(`${host}/.s.PGSQL.${port}`) : connect(port, host);
   return new Promise((resolve) => {
-    // The other end hangs up once it has acted. PgBouncer drops a request whose sender does so first.
+    // The server closes the socket once it has acted. PgBouncer drops the request if the sender
+    // closes first.
     socket.setTimeout(waitMs, () => socket.destroy());
     socket.on("error", () => undefined).on("close", () => resolve());
     socket.resume().write(request);

@@ -13,7 +13,7 @@ import { rangesOf } from "./ranges.js";
 import { columnTraitsOf } from "./traits.js";
 
 export interface Column extends DescribedColumn {
-  /** Under any domains, by its internal name: `int4`, or `_int4` for an array. */
+  /** The internal name of the type under any domains: `int4`, or `_int4` for an array. */
   readonly base: string;
 }
 
@@ -23,8 +23,8 @@ type ColumnReader = Omit<UnmanagedColumn, "isNullable" | "indexes" | "selected" 
 const untyped = (bound: Sql) => bound;
 
 /**
- * For `citext` whose operators are not on the search path. There `=` would mind the case, while the
- * column's order and its unique indexes still do not.
+ * Reads a `citext` column whose operators are not on the search path. In that case `=` is
+ * case-sensitive, while the column's order and its unique indexes are not.
  */
 const lowerCased: ColumnReader = {
   isDirect: false,
@@ -80,7 +80,7 @@ function readerFor(field: Field, base: string): ColumnReader | undefined {
   if (!normalize) return undefined;
   if (comparesAsStored(field, base) && (base === "numeric" || base === "float8"))
     return finiteReader(base);
-  // As a text, an operand would make these compare by case, or with their padding.
+  // An operand cast to text would make these types compare by case, or with their padding.
   if (isTextual(field) && (base === "citext" || base === "bpchar"))
     return { isDirect: true, normalize, operand: untyped };
   const isAlwaysReadable =
@@ -114,7 +114,7 @@ function finiteReader(base: "numeric" | "float8"): ColumnReader {
   };
 }
 
-/** A reference is the same as whatever its key takes for the same. */
+/** Makes a reference compare with the type and collation of the key that it refers to. */
 function comparedLikeKey(
   { normalize }: ColumnReader,
   key: Column,
@@ -128,7 +128,7 @@ function comparedLikeKey(
   };
 }
 
-/** Without an offset, the session's zone would decide. */
+/** Adds an offset, because the session's time zone would apply without one. */
 function instantOf(time: Json): string {
   return textOf(time)
     .replace(/(?<=^.{10})$/, "T00:00:00")

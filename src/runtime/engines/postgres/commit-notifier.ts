@@ -8,7 +8,7 @@ import type { Database } from "../../query/database.js";
 import { identifier, textLiteral } from "../../schema/layout.js";
 import { connectClient } from "./tls.js";
 
-/** A connection that only listens would not notice that its other end is gone. */
+/** A connection that only listens would not notice a dead peer without a heartbeat. */
 const heartbeatMs = 10_000;
 const retryMs = { first: 100, longest: 3000 };
 
@@ -16,15 +16,18 @@ const pollMs = 500;
 
 interface NotifierOptions {
   readonly database: Database;
-  /** Absent behind a pooler, where a LISTEN would stay on a session that others get next. */
+  /** Absent behind a pooler, where a LISTEN would stay on a session that other clients reuse. */
   readonly configs: readonly pg.ClientConfig[] | undefined;
   readonly schema: string;
   readonly isReading: () => boolean;
 }
 
-/** Tells listeners of commits: this server's own, and those of all others on the schema. */
+/** Notifies listeners of commits by this server and by all other servers on the schema. */
 export class CommitNotifier {
-  /** For the end of a transaction. The database passes it on only if that commits. */
+  /**
+   * The statement to run at the end of a transaction. It is delivered only if the transaction
+   * commits.
+   */
   readonly notifyStatement: string;
   readonly #sender = randomUUID();
   readonly #channel: string;
@@ -100,7 +103,7 @@ export class CommitNotifier {
     }
   }
 
-  /** Lasts as long as one connection does. */
+  /** Listens until the connection is lost. */
   async #listen(
     configs: readonly pg.ClientConfig[],
     stopped: AbortSignal,
@@ -119,8 +122,8 @@ export class CommitNotifier {
       const listen = () => client.query(`listen ${this.#channel}`);
       await listen();
       onListening();
-      // Nobody was listening until now, so anything may have changed. To say so during a
-      // subscription's first read would be taken for a change of it, so that is given a second.
+      // Nobody was listening until now, so anything may have changed. A notification during a
+      // subscription's first read would look like a change, so reads get up to a second to finish.
       for (let waits = 0; waits < 50 && this.#options.isReading(); waits++) await pause(20);
       this.notify();
       for (;;) await pause(heartbeatMs).then(listen);

@@ -6,7 +6,7 @@ interface Ticket {
   readonly admit: () => void;
 }
 
-/** Starts work in the order of its arrival, except that none waits behind work whose quota is used up. */
+/** Starts work in order of arrival, but never makes it wait behind work whose quota is used up. */
 export class ConcurrencyLimiter {
   readonly #maxRunning: number;
   readonly #running = new Set<Ticket>();
@@ -21,7 +21,7 @@ export class ConcurrencyLimiter {
     return this.#running.size === 0;
   }
 
-  /** Returns the function that gives the place up, whether the work has started or not. */
+  /** Returns a function that releases the slot, whether or not the work has started. */
   enter(quotas: readonly Quota[], admit: () => void): () => void {
     const ticket = { quotas, admit };
     this.#waiting.add(ticket);

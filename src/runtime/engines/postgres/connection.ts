@@ -25,14 +25,14 @@ import { PostgresTransaction, readOnlyQuery } from "./transaction.js";
 
 const lockKey = "hashtext('mcpgen writes'), hashtext(current_schema())";
 
-/** Every statement runs in a transaction that brings its own settings, so a session holds nothing of ours. */
+/** Every statement runs in a transaction with its own settings, so no state is left in the session. */
 export class PostgresConnection implements Connection {
   dialect = postgresDialect;
   readonly #configs: readonly pg.ClientConfig[];
   readonly #pool: Pool;
   readonly #settings: Settings;
   #preamble: string;
-  /** No pooler stands between, so a connection is a session. */
+  /** True if there is no pooler in between, so that each connection is one session. */
   #isDirect = false;
   #notifier: CommitNotifier | undefined;
 
@@ -47,12 +47,12 @@ export class PostgresConnection implements Connection {
     this.#preamble = preambleOf(settings);
   }
 
-  /** The spec's, or a throwaway one. */
+  /** The schema from the spec, or a throwaway one. */
   get schema(): string | undefined {
     return this.#settings.schema;
   }
 
-  /** Makes sure of the schema, and finds out what the database can do. Returns the schema's name. */
+  /** Checks that the schema exists and detects the database's features. Returns the schema's name. */
   async start(): Promise<string | undefined> {
     const { schema } = this.#settings;
     this.#isDirect = await this.#pool.nameIfDirect("mcp server");
@@ -69,7 +69,7 @@ export class PostgresConnection implements Connection {
     return current === null ? undefined : String(current);
   }
 
-  /** From now on, this server and all others on its schema hear of each other's commits. */
+  /** Starts exchanging commit notifications with all other servers on the schema. */
   joinReplicas(schema: string): void {
     this.#notifier = new CommitNotifier({
       database: this,
@@ -109,7 +109,7 @@ export class PostgresConnection implements Connection {
     const probe = writes
       ? sql`explain ${statement}`
       : sql`select * from (${statement}) as answer limit 0`;
-    // Whoever wrote the statement needs the database's own words, not those for a model.
+    // The statement's author needs the database's own message, not the one written for a model.
     const { columns } = await this.#readOnly(compile(probe)).catch((error: unknown) =>
       Promise.reject(error instanceof ToolError ? (error.cause ?? error) : error),
     );
@@ -148,13 +148,17 @@ export class PostgresConnection implements Connection {
     return this.#settings.isReadOnly ? "begin read only" : "begin";
   }
 
-  /** User code may check anything before it writes, so it runs alone among the schema's writers, as on SQLite. */
+  /**
+   * User code may check anything before it writes, so it excludes all other writers of the schema,
+   * as on SQLite.
+   */
   #openingStatements(hasUserCode: boolean, isTimed: boolean): string[] {
     const { isReadOnly, timeoutMs } = this.#settings;
     if (isReadOnly) return [this.#begin, this.#preamble];
     const idleTimeout = { idle_in_transaction_session_timeout: String(timeoutMs + 1000) };
     return [
-      // At a stricter level, it would not see what was committed while it waited for the lock.
+      // At a stricter level, the transaction would miss what was committed while it waited for the
+      // lock.
       "begin isolation level read committed",
       this.#preamble,
       // A server that is frozen or cut off must not keep the lock from the others.

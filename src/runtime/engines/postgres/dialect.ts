@@ -7,7 +7,7 @@ import { standardSyntax } from "../standard-syntax.js";
 import { castTo, comparisonSuffix, partSuffix } from "./ddl.js";
 import { postgresWriteInspector } from "./write-inspector.js";
 
-/** `fold`, in functions that the database has, so that an index can be built on it. */
+/** Implements `fold` with built-in functions, so that an index can be built on it. */
 function folded(text: Sql): Sql {
   const bare = sql`regexp_replace(normalize(${text}, NFKD), ${sql.raw(textLiteral(accents.source))}, '', 'g')`;
   // The database's own locale may know only ASCII.
@@ -28,12 +28,12 @@ function foldedTogether(texts: readonly Sql[]): Sql {
   );
 }
 
-/** What the word index of a table is built on. */
+/** Returns the expression that a table's word index is built on. */
 export function indexedText(source: SearchedTable): Sql {
   return foldedTogether((source.table.searched ?? []).map((path) => source.stored(path)));
 }
 
-/** Patterns are refused on a text whose collation ignores case or accents. */
+/** PostgreSQL refuses pattern matching on text whose collation ignores case or accents. */
 const withPlainCollation = (text: Sql) => sql`((${text})::text collate "C")`;
 
 const likeAnywhere = (word: string) => `%${word.replace(/[\\%_]/g, "\\$&")}%`;
@@ -63,7 +63,7 @@ export const postgresDialect: Dialect = {
       .filter(({ length }) => length >= 3)
       .slice(0, 8)
       .map((word) => sql`${indexedText(source)} like ${likeAnywhere(word)}`),
-  // Doubles are added as the numerals that they are shown as. A direct cast would keep only 15 digits.
+  // Doubles are summed by their decimal text, because a direct cast would keep only 15 digits.
   aggregate: (kind, { type }, _value, comparable) =>
     kind === "sum" && type === "number"
       ? sql`sum((${comparable})::text::numeric)`

@@ -5,8 +5,9 @@ export const addsNoColumn = `not exists (
   select from pg_attribute where attrelid = c.oid and attnum > 0 and attinhcount = 0 and not attisdropped)`;
 
 /**
- * A table's key does not cover the tables that inherit from it. Says whether their rows must be left
- * out for a key to mean one row. `table` is a quoted name, and `hasRow` runs a select.
+ * Returns whether the rows of child tables must be excluded for a key to identify one row, since a
+ * table's key does not cover the tables that inherit from it. `table` is a quoted name, and
+ * `hasRow` runs a select.
  */
 export async function mustLeaveOutChildren(
   hasRow: (select: string) => Promise<boolean>,
@@ -26,7 +27,8 @@ export async function mustLeaveOutChildren(
     return hasRow(`
       select 1 from only ${table} as own join ${table} as other using (${columns})
       where other.tableoid <> own.tableoid`);
-  // Children inherit a default, so one that makes up keys keeps those of the whole family apart.
+  // Children inherit defaults, so a default that generates keys keeps them unique across all the
+  // tables.
   const isKeyGenerated = await hasRow(`
     select 1 from pg_attribute join pg_attrdef on adrelid = attrelid and adnum = attnum
     where attrelid = ${id} and attname in (${key.map(textLiteral).join()})

@@ -8,7 +8,10 @@ import { bracketed, itemsOf, tokensOf } from "../../schema/sql-tokens.js";
 import type { Step } from "../../schema/steps.js";
 import { failedWith } from "./errors.js";
 
-/** A key that was to be dropped, and stays because something else needs it. It may be made again as it is. */
+/**
+ * A primary key that could not be dropped because other objects depend on it. A later step may
+ * recreate it unchanged.
+ */
 interface RetainedKey {
   readonly id: string;
   readonly refusal: unknown;
@@ -126,7 +129,7 @@ async function dropConstraint(
   }
 }
 
-/** Whether the key that is to be made is one that was held, which then only gets its name. */
+/** If the step recreates a retained key, renames that key instead and returns true. */
 async function reuseRetainedKey(
   database: Database,
   { table, name, sql: text }: NamedStep,
@@ -169,7 +172,10 @@ async function refuseAttached(
     );
 }
 
-/** A function's body is only text to PostgreSQL, so a trigger would fail, or read another column, at its next run. */
+/**
+ * PostgreSQL does not track names in a function's body, so the trigger would later fail or read the
+ * wrong column.
+ */
 async function refuseBrokenTriggers(database: Database, step: Step): Promise<void> {
   const isColumn = step.kind === "rename column" || step.kind === "drop column";
   if (!isColumn && step.kind !== "rename table" && step.kind !== "drop table") return;

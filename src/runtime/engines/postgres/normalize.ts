@@ -8,7 +8,7 @@ import { castTo } from "./ddl.js";
 export const exactNumericTypes = ["int2", "int4", "int8", "numeric"];
 export const timeTypes = ["date", "timestamp", "timestamptz"];
 
-/** By the type that mcpgen would give a column, those that compare with it as they are. */
+/** For each stored type, the PostgreSQL types that compare with it without conversion. */
 const comparableTypes: Record<StoredType, string[]> = {
   text: ["text", "varchar", "citext"],
   uuid: ["uuid"],
@@ -48,12 +48,15 @@ function castIf(text: Sql, form: keyof typeof forms, cast: string): Sql {
   return sql`(case when ${text} ~* ${literal(forms[form])} then ${text}${sql.raw(cast)} end)`;
 }
 
-/** Null for NaN and the infinities, which alone give something else when taken from themselves. */
+/** Returns null for NaN and the infinities, the only values for which `x - x` is not 0. */
 export function finite(number: Sql): Sql {
   return sql`(case when ${number} - ${number} = 0 then ${number} end)`;
 }
 
-/** A column of the base type `type`, as mcpgen would have stored the field. Nothing where it cannot be. */
+/**
+ * Returns a conversion from the base type `type` to the field's stored form, or undefined if there
+ * is none.
+ */
 export function normalizerOf(field: Field, type: string): ((column: Sql) => Sql) | undefined {
   const isArray = type.startsWith("_");
   if (comparesAsStored(field, type)) return (column) => column;
@@ -77,7 +80,7 @@ export function normalizerOf(field: Field, type: string): ((column: Sql) => Sql)
 /** Converts a column of the base type `type` to a field's own type. */
 type Conversion = (field: Field, type: string, column: Sql) => Sql;
 
-// Patterns are refused on a text whose collation ignores case or accents.
+// PostgreSQL refuses pattern matching on text whose collation ignores case or accents.
 const trimmed = (column: Sql) => sql`trim(${column}::text collate "C")`;
 
 const toText: Conversion = (_, type, column) => {
@@ -109,10 +112,10 @@ const conversions: Record<Family, Conversion> = {
   document: (_, type, column) => (isJsonType(type) ? column : sql`to_jsonb(${column})`),
 };
 
-/** A plain cast between the types with and without a zone would go by the session's zone. */
+/** A plain cast between the types with and without a zone would use the session's time zone. */
 const inUtc = (time: Sql) => sql`(${time} at time zone 'UTC')`;
 
-/** A time of the type `type`, as one of the field's. */
+/** Converts a time of the type `type` to the field's type. */
 function timeAs(field: Field, type: string, time: Sql): Sql {
   const targetType = storedType(field);
   if (targetType === "datetime")
@@ -120,7 +123,7 @@ function timeAs(field: Field, type: string, time: Sql): Sql {
   return sql`${type === "timestamptz" ? inUtc(time) : time}${sql.raw(castTo({ type: targetType }))}`;
 }
 
-/** JSON has the ISO spelling whatever the session's date style is. */
+/** Goes through JSON, which uses the ISO format whatever the session's date style is. */
 function timeAsText(type: string, time: Sql): Sql {
   const wallTime = sql`replace(to_json(${type === "timestamptz" ? inUtc(time) : time}) #>> '{}', 'T', ' ')`;
   return type === "timestamptz"
@@ -131,7 +134,10 @@ function timeAsText(type: string, time: Sql): Sql {
 const pastTwelve = String.raw`(?:1[3-9]|[23]\d)`;
 const sameNumbers = Array.from({ length: 12 }, (_, at) => String.raw`0?${at + 1}\D+0?${at + 1}\D`);
 
-/** By a field's `dateOrder`, how a date with its year last starts if the day is first, and else if the month is. */
+/**
+ * For each `dateOrder`, the lookaheads that recognize a day-first and a month-first date that ends
+ * in its year.
+ */
 const starts = {
   dmy: [String.raw`(?!\d+\D+${pastTwelve})`, ""],
   mdy: [`(?=${pastTwelve})`, ""],

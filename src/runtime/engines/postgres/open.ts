@@ -13,7 +13,7 @@ export interface PostgresOptions {
   readonly schema?: string;
 }
 
-/** Connects and prepares. With `scratch`, all is in a schema of its own, which goes at the close. */
+/** Connects and runs `prepare`. With `scratch`, it uses a separate schema that is dropped on close. */
 export async function openPostgres(
   url: Setting,
   settings: Settings,
@@ -38,7 +38,8 @@ export async function openPostgres(
     return opened;
   } catch (error) {
     await opened.close().catch(() => undefined);
-    // The person who starts the server needs the driver's own words. The URL is left out: it may hold a password.
+    // The person who starts the server needs the driver's own message. The URL is left out because
+    // it may hold a password.
     const cause = error instanceof ToolError ? (error.cause ?? error) : error;
     throw new StartError(
       `Cannot open the PostgreSQL database: ${messageOf(cause) || messageOf(error)}`,

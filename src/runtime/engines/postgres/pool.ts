@@ -8,10 +8,10 @@ import { connectWithFallback } from "./tls.js";
 
 const poolSize = 10;
 
-/** To make a call's signal costs as much as a quick read, so it is asked for only after this long. */
+/** Creating a call's signal costs as much as a quick read, so it is requested only after this delay. */
 const quickMs = 25;
 
-// No one kind of work gets all the connections, so none that hangs can stall the others.
+// No single kind of work gets all the connections, so a kind that hangs cannot stall the others.
 const longRunning: Quota = ["transactions and SQL tools", 8];
 const writes: Quota = ["transactions", 5];
 
@@ -19,7 +19,7 @@ export const quotas = {
   read: (text: string): Quota[] => [[text, 8]],
   sqlTool: (text: string): Quota[] => [longRunning, [text, 5]],
   write: [longRunning, writes],
-  // A second one would only wait for the schema's lock.
+  // A second transaction with user code would only wait for the schema's lock.
   userCode: [longRunning, writes, ["user code", 1]],
 } satisfies Record<string, Quota[] | ((text: string) => Quota[])>;
 
@@ -27,7 +27,7 @@ export const quotas = {
 export class Pool {
   readonly #limiter = new ConcurrencyLimiter(poolSize);
   readonly #used = new WeakSet<pg.PoolClient>();
-  /** One for each way to connect. That which worked last is first. */
+  /** One pool for each connection config. The one that worked last comes first. */
   #pools: readonly pg.Pool[];
 
   constructor(configs: readonly pg.ClientConfig[]) {

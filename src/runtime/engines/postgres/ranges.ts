@@ -20,7 +20,10 @@ interface Indexed {
   readonly isBytewise: boolean;
 }
 
-/** How the index that a column leads can serve a field whose values do not compare as they are stored. */
+/**
+ * Returns how an index that starts with this column can serve a field whose values need
+ * normalizing.
+ */
 export function rangesOf(
   field: Field,
   { quoted, name, base, isBytewise }: Indexed,
@@ -31,7 +34,7 @@ export function rangesOf(
     dialect: postgresDialect,
     quoted,
     name,
-    // Beside an `or`, the planner takes an array to the index, but not a subquery.
+    // Inside an `or`, the planner uses the index for an array but not for a subquery.
     isAmong: (column, strays) => sql`${column} = any (array(${strays}))`,
     isNumber: () => true,
   };
@@ -46,7 +49,7 @@ export function rangesOf(
     return format && exactNumericTypes.includes(base)
       ? epochRanges(field, indexed, format)
       : undefined;
-  // Another collation may pass over the hyphens, and no range would then hold just one day.
+  // Another collation may ignore the hyphens, and then no range would hold exactly one day.
   if (!isBytewise || !["text", "varchar"].includes(base)) return undefined;
   return isoRanges(field, {
     ...indexed,
@@ -55,9 +58,9 @@ export function rangesOf(
   });
 }
 
-/** For a column of another type of time than the field's. All of its values are in order. */
+/** Handles a column whose time type differs from the field's. All of its values are in order. */
 function timeRanges(field: Field): IndexRanges {
-  // An operand takes the column's type, which drops whatever of it the type has no place for.
+  // An operand takes the column's type, which drops the parts that the type cannot hold.
   const inUtc = (time: string, hour: string) =>
     field.type === "date" ? `${time}T${hour}Z` : time.replace(/Z?$/, "Z");
   return {

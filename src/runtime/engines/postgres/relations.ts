@@ -7,7 +7,10 @@ import { columnOf, type Table } from "../../values/table.js";
 import { mustLeaveOutChildren } from "./inheritance.js";
 import { hasReadPolicy } from "./write-inspector.js";
 
-/** With its schema, a name cannot come to mean a table further along the search path, or a temporary one. */
+/**
+ * Qualifies the name, so that it cannot resolve to a temporary table or one later in the search
+ * path.
+ */
 export function relationIn(schema: string | undefined, table: string): TableReference {
   const name = schema === undefined ? sql.id(table) : sql.id(schema, table);
   return { from: name, into: name, canLock: true };
@@ -17,7 +20,7 @@ export function quotedName(schema: string | undefined, table: string): string {
   return [...(schema === undefined ? [] : [schema]), table].map(identifier).join(".");
 }
 
-/** How to name a table that something else has made. Without `schema`, the search path finds it. */
+/** Returns how statements name an unmanaged table. Without `schema`, the search path finds it. */
 export async function unmanagedRelation(
   database: Database,
   schema: string | undefined,

@@ -7,7 +7,7 @@ import type { Query } from "./batch.js";
 const settings = `select name, current_setting(name) as value from pg_settings where source = 'session'`;
 const temporary = `from pg_class where relnamespace = pg_my_temp_schema() and relkind = 'r'`;
 
-/** Gives the session's own settings and its temporary tables. It must run before any `set local`. */
+/** Selects the session's own settings and its temporary tables. It must run before any `set local`. */
 export const snapshotQuery: Query = {
   sql: `select
     (select coalesce(jsonb_object_agg(name, value), '{}') from (${settings}) as own)
@@ -15,12 +15,12 @@ export const snapshotQuery: Query = {
     case when pg_my_temp_schema() = 0 then '{}' else array(select oid ${temporary}) end`,
 };
 
-/** A lock for the session is not even released by a rollback. */
+/** Even a rollback does not release a session-level advisory lock. */
 export function unlockStatements({ sql }: Query): string[] {
   return /advisory_lock/i.test(sql) ? ["select pg_advisory_unlock_all()"] : [];
 }
 
-/** The settings with a prefix that a statement may set. The database has no list of those. */
+/** Returns the custom (dotted) settings that a statement may set. The database has no list of them. */
 export function customSettingsIn({ sql, parameters = [] }: Query): string[] {
   if (!/set_config/i.test(sql)) return [];
   const texts = [sql, ...parameters].filter((it) => typeof it === "string");
@@ -34,7 +34,10 @@ export function customSettingsQuery(names: readonly string[]): Query {
   };
 }
 
-/** To follow the commit in its round trip. `custom` has the answers to `customSettingsQuery`, in order. */
+/**
+ * Runs after the commit, in the same round trip. `custom` has the results of `customSettingsQuery`,
+ * in order.
+ */
 export function restoreSettingsQuery(
   snapshot: RawSqlResult,
   custom: readonly RawSqlResult[],

@@ -11,14 +11,14 @@ export function compile(statement: Sql): CompiledQuery {
   return compiler.compileQuery(statement.toOperationNode(), createQueryId());
 }
 
-/** How long the database has to act on a cancellation before the connection is closed under it. */
+/** How long the database gets to act on a cancellation before the connection is closed. */
 const cancelMs = 500;
 
 /** One connection out of the pool. */
 export class Session {
   isCommitting = false;
   hasAnswered = false;
-  /** What follows a rollback, for that which a rollback does not undo. */
+  /** Statements to run after a rollback, to undo what a rollback does not. */
   readonly afterRollback = new Set<string>();
   readonly #client: pg.PoolClient;
   #running: Promise<unknown> | undefined;
@@ -29,7 +29,7 @@ export class Session {
     this.#client = client;
   }
 
-  /** As the other end gave it at the login. A pooler makes one up. */
+  /** The id that the server reported at login. A pooler makes one up. */
   get processId(): number {
     return Number(Reflect.get(this.#client, "processID"));
   }
@@ -46,7 +46,7 @@ export class Session {
     return result;
   }
 
-  /** Also tells how far the statements got. */
+  /** Runs the commands, and returns the results of those that succeeded along with any error. */
   attempt(
     commands: readonly Command[],
   ): Promise<{ results: RawSqlResult[]; error: Error | undefined }> {
@@ -72,7 +72,7 @@ export class Session {
     return (this.#interruption ??= this.#isReleased ? Promise.resolve() : this.#cancelAndClose());
   }
 
-  /** Rolls back, and gives the connection to the next call if it is sound. */
+  /** Rolls back, and returns the connection to the pool if it is still usable. */
   async abandon(isLost: boolean): Promise<void> {
     if (this.#running || this.#interruption) return this.interrupt();
     if (isLost) return this.#returnToPool(false);

@@ -8,11 +8,14 @@ export interface Settings {
   /** No other schema is searched for names. */
   readonly isConfined?: boolean;
   readonly isReadOnly?: boolean;
-  /** Its defaults and triggers get the time in the database's own zone, not in UTC. */
+  /** An unmanaged database's defaults and triggers get the time in its own zone, not in UTC. */
   readonly isUnmanaged?: boolean;
 }
 
-/** What makes values and literals read the same in any database. The order of day and month stays its own. */
+/**
+ * These make values and literals read the same in any database. The day and month order is left
+ * alone.
+ */
 export const textSettings = {
   datestyle: "ISO",
   extra_float_digits: "1",
@@ -20,12 +23,15 @@ export const textSettings = {
   standard_conforming_strings: "on",
 };
 
-/** Makes the database look for its client during a statement, and stop when that has been killed. */
+/** Makes the database check on its client during a statement, and stop if the client was killed. */
 export const clientCheck = { client_connection_check_interval: "500" };
 
 const local = (name: string, value: string) => `set_config('${name}', ${value}, true)`;
 
-/** A statement whose effect ends with its transaction, since a pooler then gives the session to others. */
+/**
+ * Returns a statement whose settings end with the transaction, since a pooler then reuses the
+ * session.
+ */
 export function setLocally(values: Readonly<Record<string, string>>): string {
   const calls = Object.entries(values).map(([name, it]) => local(name, pg.escapeLiteral(it)));
   return `select ${calls.join(", ")}`;

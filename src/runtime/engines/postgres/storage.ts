@@ -38,7 +38,7 @@ export function postgresStorage(
   };
 }
 
-/** One server at a time changes the schema, for as long as that takes. */
+/** Lets one server at a time change the schema, with no timeout. */
 function withSchemaLock<T>(
   connection: Database,
   work: (transaction: Database) => Promise<T>,
@@ -73,7 +73,7 @@ async function migrate(
     const stopsOlder = !isFresh && !pending.every(onlyAdds);
     if (stopsOlder) await transaction.script("lock table _mcpgen_migrations");
     const leasesExpired = stopsOlder ? waitForLeases() : undefined;
-    // An index on a text would stand in the way of making that column a number, and would follow a renamed one.
+    // A word index would block changing its column to a number, and would follow a renamed column.
     const { drops } = await wordIndexChanges(transaction, renamesSomething(pending) ? [] : tables);
     for (const drop of drops) await transaction.script(drop);
     await applyMigrations(transaction, {

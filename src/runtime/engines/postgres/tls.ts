@@ -7,7 +7,7 @@ import { StartError } from "../../common/errors.js";
 
 const modes = ["disable", "allow", "prefer", "require", "verify-ca", "verify-full"];
 
-/** The driver's own spellings. */
+/** The values that the `pg` driver also accepts. */
 const synonyms = new Map([
   ["true", "verify-full"],
   ["1", "verify-full"],
@@ -19,7 +19,7 @@ const synonyms = new Map([
 const isTlsParameter = (pair: string) =>
   /^(?:ssl(?:mode|rootcert|cert|key|password|crl)?|uselibpqcompat)=/.test(pair);
 
-/** The ways to connect that a URL allows, in the order in which psql would try them. */
+/** Returns the connection configs that a URL allows, in the order in which psql would try them. */
 export function clientConfigs(url: string): pg.ClientConfig[] {
   const [address = "", query = ""] = url.split(/\?(.*)/s);
   const pairs = query.split("&");
@@ -35,7 +35,7 @@ export function clientConfigs(url: string): pg.ClientConfig[] {
   return mode === "prefer" ? [encrypted, plain] : [encrypted];
 }
 
-/** Tries each way in turn. A second one is no use where nothing answered the first. */
+/** Tries each candidate in turn, but gives up if the server did not answer at all. */
 export async function connectWithFallback<Candidate, Result>(
   [candidate, ...others]: readonly Candidate[],
   connect: (candidate: Candidate) => Promise<Result>,
@@ -45,7 +45,7 @@ export async function connectWithFallback<Candidate, Result>(
     return await connect(candidate);
   } catch (error) {
     if (others.length === 0 || isUnanswered(error)) throw error;
-    // A wrong password says more than the refusal of the other way that follows it.
+    // An error such as a wrong password is more useful than the next candidate's refusal.
     const isInformative = error instanceof pg.DatabaseError && error.code !== "28000";
     return connectWithFallback(others, connect).catch((later: unknown) =>
       Promise.reject(isInformative ? error : later),
@@ -53,7 +53,7 @@ export async function connectWithFallback<Candidate, Result>(
   }
 }
 
-/** A connection outside any pool. */
+/** Opens a connection outside any pool. */
 export function connectClient(
   configs: readonly pg.ClientConfig[],
   overrides: pg.ClientConfig,
@@ -83,7 +83,8 @@ function settingOf(given: URLSearchParams, name: string): string | undefined {
 
 function modeOf(given: URLSearchParams): string {
   const isSystem = settingOf(given, "sslrootcert") === "system";
-  // Who names an authority wants the certificate checked, and no silent fall back to plain text.
+  // A user who names a certificate authority wants the certificate checked, and no silent fallback
+  // to plain text.
   const fallback = isSystem || given.has("sslrootcert") ? "verify-full" : "prefer";
   const written = given.get("sslmode") || given.get("ssl") || process.env["PGSSLMODE"] || fallback;
   const mode = synonyms.get(written) ?? written;
@@ -117,7 +118,8 @@ function tlsOptions(mode: string, given: URLSearchParams): ConnectionOptions {
     key: cert && file("sslkey", "postgresql.key"),
     passphrase: given.get("sslpassword") ?? undefined,
     rejectUnauthorized: ca !== undefined || mode.startsWith("verify"),
-    // Anyone can get a certificate from a public authority, so with those the name always counts.
+    // Anyone can get a certificate from a public authority, so the host name is always checked for
+    // those.
     ...(ca !== undefined && mode !== "verify-full" && { checkServerIdentity: () => undefined }),
   };
 }

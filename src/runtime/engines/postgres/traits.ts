@@ -3,9 +3,9 @@ import { memoPerOwner } from "../../common/memo.js";
 import type { Database } from "../../query/database.js";
 import { indexesWith, type ColumnTraits } from "../../unmanaged/columns.js";
 
-/** `collation` is given only where it takes different texts for the same. */
+/** `collation` is set only if it is nondeterministic, so that different texts can be equal. */
 export interface PostgresTraits extends ColumnTraits {
-  /** Its texts sort by their characters' numbers. */
+  /** Its texts sort by code point. */
   readonly isBytewise: boolean;
   /** It is a `citext`, and the search path does not have that extension. */
   readonly lacksOperators: boolean;

@@ -17,7 +17,7 @@ import {
 } from "./session-state.js";
 import { compile, type Session } from "./session.js";
 
-/** As a subquery, a statement from a spec cannot be anything but a read. */
+/** Wraps a spec's statement in a subquery, where it can only be a read. */
 export function readOnlyQuery({ statement, maxRows }: RawSqlRequest): Query {
   return compile(sql`select * from (${statement}) as answer limit ${maxRows}`);
 }
@@ -66,7 +66,10 @@ export class PostgresTransaction implements Driver {
     return this.#session.run([], { ...query, maxRows: request.maxRows });
   }
 
-  /** `last` is one more statement. After a failed one, a lone commit would roll back and report success. */
+  /**
+   * Runs `last` before the commit, because after a failed statement a lone commit would roll back
+   * and report success.
+   */
   async commit(last = "select 1"): Promise<void> {
     const ending = [last, "commit"];
     const snapshot = this.#hasRunSpecWrite ? this.#snapshot : undefined;

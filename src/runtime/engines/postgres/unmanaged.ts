@@ -63,7 +63,7 @@ const catalogOf = (schema: string | undefined): Catalog<Column> => ({
       isNullable: !isRequired,
       base: String(base),
     }));
-    // A view has no place for its rows, and some types have no order.
+    // A view's rows have no physical location, and some types have no order.
     const order = ["r", "p", "m"].includes(String(rows[0]?.[4]))
       ? [sql.id(table, "tableoid"), sql.id(table, "ctid")]
       : columns.map(({ name, base }) =>

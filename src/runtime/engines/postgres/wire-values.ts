@@ -14,8 +14,8 @@ function inUtc(text: string): string {
   return new Date(instant).toISOString().replace(".000", fraction);
 }
 
-// All else stays the text that the server sent: the driver would round numbers, and move dates into
-// the process's time zone.
+// All other types stay as the text that the server sent, because the driver would round numbers and
+// move dates into the process's time zone.
 const parsers = new Map<number, (text: string) => SqlValue>([
   [BOOL, (text) => Number(text === "t")],
   [BYTEA, (text) => Buffer.from(text.slice(2), "hex")],
@@ -27,7 +27,10 @@ export function parserOf(type: number): (text: string) => SqlValue {
   return parsers.get(type) ?? String;
 }
 
-/** Sent as they are, bytes would be taken for the binary form of whatever type they meet. */
+/**
+ * Encodes a parameter as text. Raw bytes would be read as the binary form of whatever type is
+ * expected.
+ */
 export function parameterText(value: unknown): string | null {
   if (typeof value === "string") return value;
   if (value === null || value === undefined) return null;

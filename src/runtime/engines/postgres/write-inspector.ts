@@ -3,7 +3,7 @@ import type { WriteInspector } from "../../query/write-inspector.js";
 import { identifier } from "../../schema/layout.js";
 import { failedWith } from "./errors.js";
 
-/** As `pg_rewrite` numbers them. */
+/** The event numbers of `pg_rewrite`. */
 const events = { update: "2", insert: "3", delete: "4" };
 
 /** Whether the table `c` has a policy that lets the current user read some of its rows. */
@@ -40,7 +40,7 @@ export const postgresWriteInspector: WriteInspector = {
       const [row] = await database.transaction((it) => it.query(sql`select currval(${sequence})`));
       return row?.[0] ?? null;
     } catch (error) {
-      // No number has been drawn yet, or the user may not ask for it.
+      // The sequence has not been used yet, or the user may not read it.
       if (failedWith(error, "55000", "42501")) return null;
       throw error;
     }

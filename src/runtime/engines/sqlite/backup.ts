@@ -3,7 +3,10 @@ import { sql } from "kysely";
 import { SqliteDriver } from "./driver.js";
 import { createLike } from "./file-permissions.js";
 
-/** Writes a consistent copy of a database, which is as private as `like` from its first byte. */
+/**
+ * Writes a consistent copy of a database. The copy is as private as the `like` files from the
+ * start.
+ */
 export function copyDatabase(
   source: SqliteDriver,
   copy: string,

@@ -34,7 +34,8 @@ export function callsInEveryScan(
     if (instruction.addr === 0) programs.push([]);
     programs.at(-1)?.push(instruction);
   }
-  // An insert looks for its counter in a table that has one row for each table.
+  // An insert scans `sqlite_sequence` for its counter, which is cheap: it has one row for each
+  // table.
   const [[counters] = []] = database
     .prepare("select rootpage from sqlite_schema where name = 'sqlite_sequence'")
     .all([]);

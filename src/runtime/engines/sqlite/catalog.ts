@@ -13,7 +13,7 @@ import { rangesOf } from "./ranges.js";
 import { collationOf, columnTraitsOf } from "./traits.js";
 
 interface Column extends DescribedColumn {
-  /** It is the rowid, by any name, and so holds nothing but integers. */
+  /** True for the rowid or an alias of it, which holds only integers. */
   readonly isRowid: boolean;
 }
 

@@ -26,18 +26,19 @@ import { RemoteSession } from "./sessions/remote.js";
 import type { Session } from "./sessions/session.js";
 import { indexStaleWords } from "./word-index.js";
 
-/** A read lets quick writes that came before it finish, and does not wait for a slow one. */
+/** A read waits this long for earlier writes to finish, so it does not wait for a slow one. */
 const graceMs = 30;
 /** Each write indexes this many of other programs' rows, so that a million of them cannot time it out. */
 const staleRowsPerWrite = 200;
 
 /**
- * Quick statements run in this process, and a call's slow ones in a helper process, where they hold
- * nobody up and can be stopped. Writes take turns, and reads see what is committed.
+ * Quick statements run in this process. A call's slow statements run in a helper process, where
+ * they block nobody and can be stopped. Writes run one at a time, and reads see only committed
+ * data.
  */
 export class SqliteConnection implements Connection {
   dialect = sqliteDialect;
-  /** How long a lock of another program is waited for. */
+  /** How long to wait for another program's lock. */
   lockWaitMs = 5000;
   readonly #path: string | undefined;
   readonly #writers = new Mutex();
@@ -47,7 +48,7 @@ export class SqliteConnection implements Connection {
   /** Reads a file while `#main` is in a transaction. */
   #reader: SqliteDriver | undefined;
   #session: Session | undefined;
-  /** The end of the last write that is running or waiting. */
+  /** Settles when the last running or waiting write ends. */
   #writing: Promise<unknown> | undefined;
   #writingSince = 0;
   #dataVersion: SqlValue | undefined;
@@ -103,14 +104,14 @@ export class SqliteConnection implements Connection {
     await this.#writers.runExclusive(async () => {
       await this.#helpers.close();
       this.#reader?.native.close();
-      // The last connection to close folds the log into the file.
+      // The last connection to close checkpoints the write-ahead log.
       this.#main.native.close();
     });
   }
 
   async #read(step: Step, call: Partial<HasSignal> | undefined): Promise<RawSqlResult> {
     if (this.#writing) await this.#afterQuickWrites();
-    // Many reads may wake from one pause, so each asks again.
+    // Many reads may wake from one pause, so each checks again.
     for (let pause = pauseIfDue(); pause; pause = pauseIfDue()) {
       await pause;
       call?.signal?.throwIfAborted();
@@ -151,7 +152,7 @@ export class SqliteConnection implements Connection {
     return { database: this.#path ?? native.serialize(), readonly: main.isReadOnly, pragmas };
   }
 
-  /** `task` gets what is left of the time that another program's lock is waited for. */
+  /** `task` receives the time that is left to wait for another program's lock. */
   async #write<T>(
     signal: AbortSignal | undefined,
     task: (waitMs: number) => Promise<T>,
@@ -173,10 +174,11 @@ export class SqliteConnection implements Connection {
       return new MovableSession(this.#main, this.#helpers, (copy) => this.#adopt(copy));
     // A transaction without a signal belongs to no call: the start, a command or the application.
     if (!signal) return new LocalSession(this.#main, false);
-    // Outside WAL mode, a commit that waits for a reader locks new readers out, so that wait comes first.
+    // Outside WAL mode, a commit that waits for a reader locks out new readers, so wait for readers
+    // first.
     if (this.#main.query(sql`pragma journal_mode`)[0]?.[0] !== "wal")
       this.#main.script("begin exclusive; rollback");
-    // User code runs once, so its transaction cannot be tried here first.
+    // User code must run only once, so its transaction cannot be tried in this process first.
     if (!hasUserCode) return new LocalSession(this.#main, true);
     return !mayRunSql && this.#main.timeBox.isAlwaysQuick
       ? new LocalSession(this.#main, false)
@@ -213,7 +215,7 @@ export class SqliteConnection implements Connection {
     } finally {
       await driver.end();
       this.#session = undefined;
-      // A killed helper leaves a journal, which the next read by a writable connection plays back.
+      // A killed helper leaves a journal, which the next read by a writable connection rolls back.
       if (session instanceof RemoteSession && signal?.aborted) await this.#recover();
     }
   }
@@ -230,7 +232,7 @@ export class SqliteConnection implements Connection {
     native.close();
   }
 
-  /** The number changes when another connection commits. */
+  /** `data_version` changes when another connection commits. */
   async #pollForChanges(): Promise<void> {
     if (this.#path === undefined) return;
     const read = () => this.#main.query(sql`pragma data_version`);

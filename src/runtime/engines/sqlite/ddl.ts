@@ -11,10 +11,16 @@ import {
 } from "../../schema/layout.js";
 import type { StoredType } from "../../values/field-types.js";
 
-/** The spare table of a rebuild. A column of the old table that it lacks is another program's, and is kept. */
+/**
+ * The new table of a rebuild. Any column of the old table that it lacks belongs to another program,
+ * and is kept.
+ */
 export const rebuiltTable = "_mcpgen_rebuilt";
 
-/** What is to be dropped is first renamed so. SQLite follows the name into all that uses it. */
+/**
+ * An object gets this prefix before it is dropped. SQLite carries the rename into everything that
+ * uses the object.
+ */
 export const droppedPrefix = "_mcpgen_dropped_";
 
 export function droppedName(name: string): string {
@@ -74,7 +80,7 @@ export function sqliteColumn(column: Column): string {
     .join(" ");
 }
 
-/** The same expression that a query has, or the index would not be used. */
+/** Returns the same expression that a query uses. Otherwise the index would not be used. */
 function term(layout: Layout, path: string): string {
   const [root, ...parts] = columnsAlong(layout, path);
   const column = identifier(root?.name ?? path);
@@ -94,7 +100,8 @@ export const sqliteDdl: Ddl = {
     return `create table ${identifier(layout.name)} (\n  ${lines.join(",\n  ")}\n)`;
   },
   attachments(layout) {
-    // Decimals are compared by a function of the server's, and other programs could not keep up an index on it.
+    // Decimals are compared by one of the server's functions, so other programs could not maintain
+    // an index on them.
     const usable = layout.indexes.map((paths) => {
       const decimal = paths.findIndex((path) => comparisonNeedsAt(layout, path) === "decimal key");
       return decimal === -1 ? paths : paths.slice(0, decimal);

@@ -21,7 +21,7 @@ export function rawStepOf({ statement, writes, maxRows }: RawSqlRequest): Step {
   return { ...stepOf(statement), raw: { writes, maxRows } };
 }
 
-/** A native connection to a file, or to a database in memory that is empty or has these bytes. */
+/** A native connection to a file, or to an in-memory database that is empty or loaded from a buffer. */
 export class SqliteDriver extends Executor {
   #timeBox: TimeBox | undefined;
 

@@ -1,6 +1,9 @@
 import { chmodSync, chownSync, statSync, writeFileSync } from "node:fs";
 
-/** What the group and others may do with a copy in the group `gid`: no more than with any source. */
+/**
+ * Returns the group and other mode bits for a copy in the group `gid`. They allow no more than any
+ * source does.
+ */
 export function sharedMode(sources: readonly string[], gid: number | undefined): number {
   return sources
     .flatMap((source) => statSync(source, { throwIfNoEntry: false }) ?? [])
@@ -15,7 +18,7 @@ export function sharedMode(sources: readonly string[], gid: number | undefined):
 export function createLike(file: string, sources: readonly [string, ...string[]]): void {
   writeFileSync(file, "", { flag: "wx", mode: 0o600 });
   const { uid, gid } = statSync(sources[0]);
-  // Only root may give a file away, and others only to a group of their own.
+  // Only root may change a file's owner. Other users may only change it to one of their own groups.
   for (const owner of [-1, uid]) {
     try {
       chownSync(file, owner, gid);
@@ -26,7 +29,10 @@ export function createLike(file: string, sources: readonly [string, ...string[]]
   chmodSync(file, 0o600 | sharedMode(sources, statSync(file).gid));
 }
 
-/** Takes all rights on a database and its log from those whom `readable` does not let read. */
+/**
+ * Removes all permissions on a database and its log from anyone whom the mode `readable` does not
+ * let read.
+ */
 export function restrict(file: string, readable: number): void {
   for (const path of [file, `${file}-wal`, `${file}-shm`]) {
     const mode = statSync(path, { throwIfNoEntry: false })?.mode ?? 0;

@@ -57,7 +57,10 @@ export function addFunctions(database: NativeDatabase): void {
   });
 }
 
-/** In SQL: a stored value as mcpgen would have stored it, or null. */
+/**
+ * Implements the SQL function `meaning`, which returns a value in mcpgen's stored form, or null if
+ * it is unreadable.
+ */
 function normalizeValue(kind: SqlValue, order: SqlValue, stored: SqlValue): SqlValue {
   if (stored === null) return null;
   const type = scalarTypes.find((it) => it === kind);
@@ -70,7 +73,7 @@ function normalizeValue(kind: SqlValue, order: SqlValue, stored: SqlValue): SqlV
   return toColumn(field, coerce(field, stored));
 }
 
-/** A statement asks several times for the meaning of each row's value. */
+/** A statement normalizes each row's value several times, so the last result is cached. */
 function memoizeLast(compute: typeof normalizeValue): typeof normalizeValue {
   let last: [kind: SqlValue, order: SqlValue, stored: SqlValue, result: SqlValue] | undefined;
   return (kind, order, stored) => {

@@ -14,21 +14,21 @@ export function databaseFile(
     : join(scratch, "store.db");
 }
 
-/** Whether the group and others may read a file that is filled from these, as bits of a mode. */
+/** Returns the group and other read bits for a file that is filled from these sources. */
 export function modeFor(sources: readonly string[]): number {
   return sharedMode(sources, process.getegid?.()) & 0o044;
 }
 
-/** Makes the folder of a database, which is private where the database is. */
+/** Creates the folder of a database. The folder is private if the database is. */
 export function makeFolder(file: string, mode: number): void {
   const folder = dirname(file);
   const isNew =
     mkdirSync(folder, { recursive: true, mode: mode === 0 ? 0o700 : 0o777 }) !== undefined;
-  // Live data must not reach a commit, whatever the project's own ignore file says.
+  // Live data must not be committed to Git, whatever the project's own ignore file says.
   if (isNew && basename(folder) === ".data") writeFileSync(join(folder, ".gitignore"), "*\n");
 }
 
-/** Creates a database that does not exist yet. SQLite gives its log the same rights. */
+/** Creates the database file if it is missing. SQLite gives its log the same permissions. */
 export function createDatabase(file: string, mode: number): void {
   makeFolder(file, mode);
   if (!existsSync(file)) writeFileSync(file, "", { flag: "a", mode: 0o600 | mode });

@@ -10,7 +10,8 @@ import {
 import { identifier } from "../../schema/layout.js";
 import type { Step } from "../../schema/steps.js";
 import { droppedName, droppedPrefix } from "./ddl.js";
-import { legacyRebuildTable, rebuild } from "./rebuild.js";
+import { legacyRebuildTable } from "./legacy-rebuild.js";
+import { rebuild } from "./rebuild.js";
 
 export const sqliteMigrator: Migrator = {
   run: runMigration,
@@ -32,7 +33,8 @@ async function runMigration(database: Database, run: MigrationRun): Promise<void
     if (!step) break;
     const end = rebuildEnd(steps, at);
     const drop = steps[end];
-    // A history that the first release wrote gives a new database the schema that it gave then.
+    // On a new database, the first release's migrations run unchanged, so they give the schema that
+    // they gave then.
     if (
       step.kind === "create table" &&
       drop?.kind === "drop table" &&
@@ -58,7 +60,10 @@ async function runMigration(database: Database, run: MigrationRun): Promise<void
       throw new DependentObjectsError("the old schema", [`${object} (${error})`]);
 }
 
-/** Where the `drop table` is, if a rebuild starts here: the new table then takes the dropped one's name. */
+/**
+ * Returns the index of the `drop table` if a rebuild starts here, or -1. In a rebuild, the new
+ * table then takes the dropped table's name.
+ */
 function rebuildEnd(steps: readonly Step[], start: number): number {
   const first = steps[start];
   if (first?.kind !== "create table") return -1;
@@ -83,7 +88,7 @@ function recreatedBy(steps: readonly Step[]): Set<string> {
   return new Set([...first].flatMap(([name, kind]) => (kind === "create object" ? [name] : [])));
 }
 
-/** Whether a table is dropped for good, as mcpgen writes it, and not in the course of a rebuild by hand. */
+/** Whether a step is a generated, permanent drop, as opposed to part of a handwritten rebuild. */
 function isFinalDrop(steps: readonly Step[], at: number): boolean {
   const step = steps[at];
   return (
@@ -96,7 +101,8 @@ function isFinalDrop(steps: readonly Step[], at: number): boolean {
 async function dropTable(database: Database, table: string, rest: readonly Step[]): Promise<void> {
   const name = droppedName(table);
   await database.script(`alter table ${identifier(table)} rename to ${identifier(name)}`);
-  // A foreign key may still go later in the migration. What is on a dropped table goes with it.
+  // A foreign key may still be removed later in the migration. A dropped table's triggers are
+  // dropped with it.
   const dropped = rest.flatMap((it, at) =>
     it.kind === "drop table" && isFinalDrop(rest, at) ? [it.table] : [],
   );
@@ -123,7 +129,7 @@ async function refuseUsersOfDropped(
     );
 }
 
-/** For each view and each table's triggers, why SQLite cannot compile it, if it cannot. */
+/** Returns the compile error, if any, of each view and of each table's triggers. */
 async function compileErrorsOf(database: Database): Promise<Map<string, string | undefined>> {
   const errors = new Map<string, string | undefined>();
   const rows = await database.query(

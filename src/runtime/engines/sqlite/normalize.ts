@@ -8,20 +8,20 @@ import { type Field, isFreeText, isInteger } from "../../values/field.js";
 
 export type Affinity = "text" | "numeric" | "none";
 
-/** What SQLite converts a column's values to, by the rules of its manual. */
+/** Returns the affinity of a declared type, by the rules in SQLite's manual. */
 export function affinityOf(type: string): Affinity {
   if (/int/i.test(type)) return "numeric";
   if (/char|clob|text/i.test(type)) return "text";
   return /blob|^$|^any$/i.test(type) ? "none" : "numeric";
 }
 
-/** Whether the values that have a meaning compare as they are stored. */
+/** Whether the column's readable values compare correctly without conversion. */
 export function comparesAsStored(field: Field, affinity: Affinity): boolean {
   if (field.list || affinity === "none") return false;
   return affinity === "text" ? isTextual(field) : isInteger(field) || field.type === "number";
 }
 
-/** A column's values as mcpgen would have stored them. The usual ones need no call out of SQLite. */
+/** Converts a column's values to mcpgen's stored form. Common values need no call out of SQLite. */
 export function normalized(field: Field, affinity: Affinity, column: Sql): Sql {
   if (isStoredAsJson(field)) return sql`case when json_valid(${column}) then ${column} end`;
   const kind = isTextual(field) ? "string" : field.zone === false ? "local" : field.type;
@@ -33,7 +33,7 @@ export function normalized(field: Field, affinity: Affinity, column: Sql): Sql {
   }
   const fastPath = fastPaths[storedType(field)]?.(column);
   if (!fastPath) return coerced;
-  // A column of numbers has made a number of every numeral, so what is left means none.
+  // A numeric column has already converted every numeral, so any other value in it is unreadable.
   return sql`case ${fastPath} ${isDirect ? sql`` : sql`when ${column} is not null then ${coerced}`} end`;
 }
 

@@ -13,7 +13,10 @@ import { type Json, textOf } from "../../values/json.js";
 import { sqliteDialect } from "./dialect.js";
 import type { Affinity } from "./normalize.js";
 
-/** How the index that a column leads can serve a field whose values do not compare as they are stored. */
+/**
+ * Returns how an index that starts with this column can serve a field whose values need
+ * normalizing.
+ */
 export function rangesOf(
   field: Field,
   quoted: string,
@@ -26,7 +29,8 @@ export function rangesOf(
     dialect: sqliteDialect,
     quoted,
     name,
-    // Told nothing, SQLite expects 25 strays, and reads a whole table that has few distinct values.
+    // Without a hint, SQLite expects 25 strays, and scans a whole table that has few distinct
+    // values.
     isAmong: (column, strays) => sql`likelihood(${column} in (${strays}), 0.000001)`,
     isNumber: (stored) => typeof stored === "number" || typeof stored === "bigint",
   };
@@ -46,11 +50,14 @@ export function rangesOf(
   });
 }
 
-/** SQLite reads the usual spellings itself, to the second. What it cannot read passes. */
+/**
+ * A quick prefilter. SQLite parses the common formats itself, to the second, and anything that it
+ * cannot parse passes.
+ */
 function near({ zone }: Field, column: Sql, { low, high }: Bounds): Sql {
   const seconds = (time: Json | undefined, side: number) =>
     time === undefined ? side * 1e12 : Date.parse(`${textOf(time).slice(0, 19)}Z`) / 1000 + side;
   const isNear = sql`coalesce(unixepoch(${column}) between ${seconds(low, -1)} and ${seconds(high, 1)}, 1)`;
-  // A wall time keeps its hour, where SQLite would apply the offset.
+  // A local time ignores its offset, but SQLite would apply it.
   return zone === false ? sql`(${isNear} or substr(${column}, 11) glob '*[+-]*')` : isNear;
 }

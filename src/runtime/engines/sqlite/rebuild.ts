@@ -1,39 +1,15 @@
 import { sql } from "kysely";
 import type { Database } from "../../query/database.js";
 import { DependentObjectsError } from "../../schema/apply.js";
-import type { DeclaredSchema } from "../../schema/declared.js";
 import { identifier } from "../../schema/layout.js";
-import { bracketed, isKeyword, itemsOf, textOf, tokensOf } from "../../schema/sql-tokens.js";
-import type { Step } from "../../schema/steps.js";
-import { droppedName, droppedPrefix, rebuiltTable } from "./ddl.js";
-import { clausesOf, type TableDefinition, tableDefinition } from "./table-definition.js";
+import { droppedPrefix, rebuiltTable } from "./ddl.js";
+import { applyImpliedChanges, legacyRebuildTable } from "./legacy-rebuild.js";
+import { copyOf, definitionOf, generatedColumn, isSameName, type Rebuild } from "./rebuild-plan.js";
+import { clausesOf, type TableDefinition } from "./table-definition.js";
 
-// SQLite changes a column by making a new table, copying the rows and dropping the old one. A migration
-// spells that for the columns that the spec knows. Here it is extended to all that the table really has.
-
-/** The first release's spare table. Its copy renames and drops columns without saying so. */
-export const legacyRebuildTable = "_mcpgen_new";
-
-export interface Rebuild {
-  readonly table: string;
-  readonly newTable: string;
-  /** From the `create table` of the spare to the statement before the `drop table`. */
-  readonly steps: readonly Step[];
-  /** What the migrations have made up to here. */
-  readonly declared: DeclaredSchema;
-  /** The indexes and triggers that a later statement makes again. */
-  readonly recreated: ReadonlySet<string>;
-}
-
-const isSameName = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
-
-async function definitionOf(database: Database, table: string): Promise<TableDefinition> {
-  const [row] = await database.query(
-    sql`select sql from sqlite_schema where type = 'table' and name = ${table} collate nocase`,
-  );
-  if (!row) throw new Error(`no such table: ${table}`);
-  return tableDefinition(String(row[0]));
-}
+// SQLite changes a column by creating a new table, copying the rows and dropping the old table. A
+// migration does that only for the columns in the spec. This file extends it to everything that the
+// table really has.
 
 export async function rebuild(database: Database, plan: Rebuild): Promise<void> {
   const { table, newTable, declared, recreated } = plan;
@@ -46,7 +22,7 @@ export async function rebuild(database: Database, plan: Rebuild): Promise<void> 
   );
   const kept = attached.filter(([, stored]) => {
     const name = String(stored).toLowerCase();
-    // Who rebuilds a table by hand knows what the migrations have put on it.
+    // The author of a handwritten rebuild knows which objects the migrations have put on the table.
     return !recreated.has(name) && (isGenerated || !declared.objects.has(name));
   });
   const users = kept.filter(([, , text]) => String(text).includes(droppedPrefix));
@@ -74,7 +50,8 @@ export async function rebuild(database: Database, plan: Rebuild): Promise<void> 
     );
   await refuseRedirectedKeys(database, plan);
 
-  // The old way of renaming leaves alone the views and triggers that name the table, which is gone for now.
+  // A legacy rename leaves alone the views and triggers that name the table, which does not exist
+  // at this point.
   await database.script(`drop table ${identifier(table)}; pragma legacy_alter_table = on`);
   try {
     await database.script(`alter table ${identifier(newTable)} rename to ${identifier(table)}`);
@@ -84,7 +61,7 @@ export async function rebuild(database: Database, plan: Rebuild): Promise<void> 
   for (const [, , text] of kept) await database.script(String(text));
 }
 
-/** A foreign key that names no column would come to mean the table's new key. */
+/** A foreign key that names no column would silently point to the table's new key. */
 async function refuseRedirectedKeys(
   database: Database,
   { table, newTable, declared }: Rebuild,
@@ -99,7 +76,7 @@ async function refuseRedirectedKeys(
   const links = await database.query(sql`
     select child.name, link."from" from sqlite_schema as child, pragma_foreign_key_list(child.name) as link
     where child.type = 'table' and child.name not glob '_mcpgen*' and link."to" is null and link."table" = ${table} collate nocase`);
-  // mcpgen's own are for `generate` to refuse, as the migration may yet remove them.
+  // `generate` checks mcpgen's own foreign keys, as the migration may still remove them.
   const others = links
     .map((row) => row.map(String))
     .filter(
@@ -118,26 +95,6 @@ function droppedColumns(table: string, { columns }: TableDefinition): string {
   return `the dropped column ${names.map(({ name }) => `${table}.${name.slice(droppedPrefix.length)}`).join(" or ")}`;
 }
 
-/** The statement that fills the spare table, with the value for each of its columns. */
-function copyOf({ steps, newTable }: Rebuild) {
-  const [creation] = steps;
-  const step = steps.find((it) => it.kind === "insert" && it.table === newTable);
-  const tokens = tokensOf(step?.sql ?? "");
-  const [select, from] = ["select", "from"].map((word) =>
-    tokens.findIndex((it) => isKeyword(it, word) && it.depth === 0),
-  );
-  const target = bracketed(tokens.slice(0, select)).inside;
-  const next = tableDefinition(creation?.sql ?? "");
-  const names =
-    target.length > 0
-      ? itemsOf(target).map(([it]) => it?.value ?? "")
-      : next.columns.map(({ name }) => name);
-  const values = itemsOf(tokens.slice((select ?? 0) + 1, from));
-  if (!step || select === -1 || from === -1 || values.length !== names.length) return { next };
-  const columns = names.map((name, at) => ({ name, value: textOf(step.sql, values[at] ?? []) }));
-  return { next, copy: { step, columns, source: textOf(step.sql, tokens.slice(from)) } };
-}
-
 /** The rebuild's statements, with the columns and constraints that others have added to the table. */
 async function withUnmanagedAdditions(
   database: Database,
@@ -146,11 +103,11 @@ async function withUnmanagedAdditions(
 ): Promise<string[]> {
   const { table, newTable, steps } = plan;
   const { next, copy } = copyOf(plan);
-  // A copy that was edited past recognition runs as it is, and is refused if it loses a column.
+  // A copy that cannot be parsed runs unchanged, and is refused if it loses a column.
   if (!copy) return steps.map((it) => it.sql);
   const declaredColumns = next.columns.map(({ name, sql: text }) => {
     const value = copy.columns.find((it) => isSameName(it.name, name))?.value;
-    // A default is a value of the old type.
+    // A default has the old type, so it is kept only if the column is copied unchanged.
     const kinds = [
       "check",
       "collate",
@@ -200,56 +157,4 @@ async function withUnmanagedAdditions(
     if (step !== copy.step) return step.sql;
     return `insert into ${identifier(newTable)} (${columns.map(({ name }) => identifier(name)).join(", ")}) select ${columns.map(({ value }) => value).join(", ")} ${copy.source}`;
   });
-}
-
-/** Tells a column that mcpgen made from one that a migration by hand did, as far as its spelling can. */
-const generatedColumn =
-  /^"(?:[^"]|"")+" (?:text|integer|real|blob)(?: not null| primary key autoincrement)?(?: references .* deferrable initially deferred(?: default .*)?)?$/;
-
-/** Makes the renames and drops that a copy of the first release implies, and returns the steps that are left. */
-async function applyImpliedChanges(database: Database, plan: Rebuild): Promise<readonly Step[]> {
-  const { table, steps, declared } = plan;
-  const { copy } = copyOf(plan);
-  if (!copy) return steps;
-  const { columns } = await definitionOf(database, table);
-  const qualified = (name: string) => `${identifier(table)}.${identifier(name)}`;
-  const isOwn = (name: string) => generatedColumn.test(declared.column(table, name)?.sql ?? "");
-  const newNames = new Map<string, string>();
-  // An edited copy may read a column twice, and then it is the one that keeps its name that inherits it.
-  const isRead = (name: string, value: string) =>
-    value.includes(qualified(name)) || value === identifier(name);
-  for (const { name } of columns.filter((it) => declared.column(table, it.name))) {
-    const readers = copy.columns.filter(({ value }) => isRead(name, value));
-    const successor =
-      readers.find((it) => isSameName(it.name, name)) ??
-      readers.find((it) => !isRead(it.name, it.value));
-    if (successor && ![...newNames.values()].includes(successor.name))
-      newNames.set(name, successor.name);
-  }
-  for (const { name } of columns.filter((it) => !newNames.has(it.name))) {
-    const sameNamed = copy.columns.find((it) => isSameName(it.name, name));
-    if (sameNamed && !declared.column(table, name))
-      throw new Error(`duplicate column name: ${name}`);
-    if (sameNamed && ![...newNames.values()].includes(sameNamed.name))
-      newNames.set(name, sameNamed.name);
-    else if (sameNamed || isOwn(name)) newNames.set(name, droppedName(name));
-  }
-
-  // A view of the copy has SQLite itself follow the renames through whatever the values are.
-  const alter = `alter table ${identifier(table)} rename column`;
-  const renames = [...newNames].filter(([from, to]) => from !== to);
-  await database.script(
-    `create view _mcpgen_copy as select ${copy.columns.map(({ value }) => value).join(", ")} ${copy.source}`,
-  );
-  for (const [at, [from]] of renames.entries())
-    await database.script(`${alter} ${identifier(from)} to _mcpgen_renaming_${at}`);
-  for (const [at, [, to]] of renames.entries())
-    await database.script(`${alter} _mcpgen_renaming_${at} to ${identifier(to)}`);
-  const [view] = await database.query(
-    sql`select sql from sqlite_schema where name = '_mcpgen_copy'`,
-  );
-  await database.script("drop view _mcpgen_copy");
-  const select = String(view?.[0]).replace(/^.*? as /is, "");
-  const text = `insert into ${identifier(plan.newTable)} (${copy.columns.map(({ name }) => identifier(name)).join(", ")}) ${select}`;
-  return steps.map((step) => (step === copy.step ? { ...step, sql: text } : step));
 }

@@ -56,7 +56,10 @@ export async function restore(
   }
 }
 
-/** Copies a sound database of this server's. Returns how many migrations it lacks. */
+/**
+ * Checks that the backup is intact and belongs to this server, and copies it. Returns how many
+ * migrations it lacks.
+ */
 async function copyChecked(
   backup: string,
   copy: string,
@@ -84,7 +87,10 @@ async function copyChecked(
   }
 }
 
-/** Locks out every other program, and folds the log into the file. A damaged database cannot be locked. */
+/**
+ * Locks out every other program, and checkpoints the log. Returns undefined for a damaged database,
+ * which cannot be locked.
+ */
 function lock(file: string): SqliteDriver | undefined {
   let driver: SqliteDriver | undefined;
   try {
@@ -104,14 +110,17 @@ function lock(file: string): SqliteDriver | undefined {
   }
 }
 
-/** Returns where the old database is now, if there was one. There is a database at `file` all the while. */
+/**
+ * Returns the new path of the old database, if there was one. A database exists at `file`
+ * throughout.
+ */
 function replace(file: string, partial: string): string | undefined {
   const kept = unusedName(`${file}.before-restore`);
   const exists = existsSync(file);
   const locked = exists ? lock(file) : undefined;
   try {
     if (exists) duplicate(file, kept);
-    // A log that is left over would be played into the restored file. The lock's own journal is empty.
+    // A leftover log would be replayed into the restored file. The lock's own journal is empty.
     for (const suffix of locked ? ["-wal"] : ["-wal", "-journal"])
       if (existsSync(file + suffix)) renameSync(file + suffix, kept + suffix);
     rmSync(`${file}-shm`, { force: true });
@@ -124,7 +133,7 @@ function replace(file: string, partial: string): string | undefined {
   }
 }
 
-/** A link where the file system has them: closing a file that was copied would release its lock. */
+/** Prefers a hard link, because closing the file after copying it would release its lock. */
 function duplicate(file: string, copy: string): void {
   try {
     linkSync(file, copy);

@@ -112,7 +112,7 @@ async function migrate(
     const pending = await pendingMigrations(transaction, migrations);
     const [next] = pending;
     const apply = async () => {
-      // An index of words would be left with the texts of another column.
+      // After a rename, a word index could be left with the text of another column.
       if (renamesSomething(pending)) await dropWordIndexes(transaction);
       await applyMigrations(transaction, {
         migrations,
@@ -153,7 +153,7 @@ async function refuseDanglingRows(database: Database): Promise<void> {
   );
   if (row)
     throw new StartError(
-      `${String(row[2])} of the records in ${String(row[0])} refer to none in ${String(row[1])}, so nothing was changed. Mend those records first.`,
+      `${String(row[2])} of the records in ${String(row[0])} refer to none in ${String(row[1])}, so nothing was changed. Fix those records first.`,
     );
 }
 

@@ -11,7 +11,7 @@ import { type ColumnDefinition, isTableConstraint } from "../../schema/steps.js"
 /** The parts of a `create table`, as they were written. */
 export interface TableDefinition {
   readonly columns: readonly ColumnDefinition[];
-  /** The table's constraints, but for its key. */
+  /** The table's constraints, except its primary key. */
   readonly constraints: readonly string[];
   readonly key: readonly string[];
   /** What follows the brackets, such as `strict`. */
@@ -25,7 +25,7 @@ export function tableDefinition(sql: string): TableDefinition {
   const isKey = (tokens: readonly Token[]) =>
     tokens.some((it) => isKeyword(it, "primary") && it.depth === 1);
   return {
-    // Words are in lower case by now, and a column's name is as it was written.
+    // Tokens are lowercased, so a column's name is taken from the original text.
     columns: items
       .filter((it) => !isTableConstraint(it))
       .map((it) => ({ name: nameOf(sql, it), sql: textOf(sql, it) })),

@@ -6,16 +6,19 @@ import type { Executor, Step } from "./executor.js";
 
 /** The longest that one statement may keep other calls waiting. */
 const budgetMs = 15;
-/** Whatever the store asks of a database this small is quick. */
+/** Any statement of the store is quick on a database this small. */
 const smallBytes = 2 ** 20;
 const remeasureMs = 50;
-/** So that a burst of slow calls does not spend the budget once each. */
+/**
+ * A slow statement skips this process for so long, so that a burst of calls does not spend the
+ * budget once each.
+ */
 const staysSlowMs = 500;
 
 const inTime = "_mcpgen_in_time";
 const whereOutsideQuotes = /"[^"]*"|'[^']*'|\bwhere\b/g;
 
-/** What the statements of the store do not show of their own cost. */
+/** The parts of the schema that add a cost which a statement's text does not show. */
 interface Schema {
   readonly version: unknown;
   /** Quoted, and in lower case. */
@@ -27,7 +30,7 @@ interface Schema {
 interface Plan {
   /** A view or a user's trigger runs in it, so it may take any time on any database. */
   readonly isOpaque: boolean;
-  /** The statement with checks of the time, or `false` where they would miss a scan. */
+  /** The statement with deadline checks added, or `false` if they would miss a scan. */
   checked?: string | false;
   slowUntil: number;
 }
@@ -91,7 +94,8 @@ export class TimeBox {
   }
 
   #withChecks(text: string, parameters: readonly unknown[]): string | false {
-    // A call out of SQLite costs more than most rows do, so it is made for one in 32. A text may be long.
+    // A call out of SQLite costs more than most rows do, so only one row in 32 is checked. A text
+    // search checks every row, as a text may be long.
     const sampling = /\b(?:has_words|fold)\(/.test(text) ? "" : "random() & 31 or ";
     const check = `where (${sampling}${inTime}()) and`;
     const checked = text.replace(whereOutsideQuotes, (token) =>

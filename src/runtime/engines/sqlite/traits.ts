@@ -17,7 +17,10 @@ export async function columnTraitsOf(
   return { collation, indexes: indexesWith(name, parts) };
 }
 
-/** No pragma tells it, but a union compares as its first select does. */
+/**
+ * No pragma reports a column's collation, but a union compares by the collation of its first
+ * select.
+ */
 export async function collationOf(
   database: Database,
   table: string,
@@ -27,7 +30,8 @@ export async function collationOf(
     select text = 'A', text = 'a ' from (
       select ${sql.id(table, name)} as text from ${sql.id(table)} where 0 union all select 'a' limit 1
     )`;
-  // The owner may have a collation of its own, which only stops the calls that compare this column.
+  // The database's owner may use a custom collation. That fails only the calls that compare this
+  // column.
   const [row] = await database.query(probe).catch(() => []);
   if (Number(row?.[0]) === 1) return "nocase";
   return Number(row?.[1]) === 1 ? "rtrim" : undefined;

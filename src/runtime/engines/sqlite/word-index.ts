@@ -30,7 +30,7 @@ const keyColumns = ({ key }: Table) => key.map((_, at) => `key${at}`).join(", ")
 const keyOf = (table: Table, row: string) =>
   table.key.map((name) => `${row}.${identifier(columnOf(table, name))}`).join(", ");
 
-/** Names its index, since an `analyze` that ran while most records were stale would favour a scan. */
+/** Forces the index, since an `analyze` that ran while most records were stale would favour a scan. */
 const staleKeys = (name: string) => `${name}_keys indexed by ${name}_stale where stale = 1`;
 
 function createIndexScript(table: Table): string {
@@ -87,7 +87,8 @@ export async function wordIndexChanges(
   const unused = indexesAmong(present).filter(
     (name) => isIntact(name) && !indexed.some((it) => nameOf(it) === name),
   );
-  // The server that this one replaces may be in the middle of a search, so the newest ones stay until the next start.
+  // The server that this one replaces may be in the middle of a search, so the newest unused
+  // indexes stay until the next start.
   const retained = missing.length === 0 ? [] : unused.slice(-missing.length);
   const outdated = indexesAmong(present).filter(
     (name) => !isIntact(name) || (unused.includes(name) && !retained.includes(name)),
@@ -95,7 +96,10 @@ export async function wordIndexChanges(
   return [...outdated.map(dropIndexScript), ...missing.map(createIndexScript)].join("\n");
 }
 
-/** Gives nothing where a newer server has replaced the table's index, as this one can do without. */
+/**
+ * Returns undefined if a newer server has replaced the table's index, since this server can work
+ * without it.
+ */
 async function queryIfIndexed(
   database: Database,
   table: Table,

@@ -5,7 +5,7 @@ import { HelperPool } from "./pool.js";
 import type { HelperProcess } from "./process.js";
 import type { Source } from "./protocol.js";
 
-/** Lends helper processes that have one database open, as it is now. */
+/** Lends helper processes that have the current state of one database open. */
 export class Helpers {
   readonly #pool = new HelperPool();
   readonly #source: () => Promise<Source>;
@@ -15,7 +15,7 @@ export class Helpers {
     this.#source = source;
   }
 
-  /** Has each helper open the database again before its next use. */
+  /** Makes each helper reopen the database before its next use. */
   invalidate(): void {
     this.#version++;
   }

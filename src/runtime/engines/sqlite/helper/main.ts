@@ -8,7 +8,7 @@ import type { Reply, Request, Source } from "./protocol.js";
 // The program of a helper process. `scripts/sqlite-helper.ts` joins it with its imports into one text,
 // `program.ts`, so that it starts quickly and needs no file or loader, however the server is bundled.
 
-// A statement may hold the main thread for ever, so another thread waits for the server's end,
+// A statement may block the main thread forever, so another thread watches for the server's exit,
 // which closes standard input.
 const watchdog = `try { require("node:fs").readSync(0, Buffer.alloc(1)); } finally { process.kill(process.pid, "SIGKILL"); }`;
 

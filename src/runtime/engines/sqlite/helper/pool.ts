@@ -1,7 +1,10 @@
 import type { HelperProcess } from "./process.js";
 
 const maxHelpers = 16;
-/** A burst of quick statements shares one process. Another starts only when none comes free for this long. */
+/**
+ * A burst of quick statements shares one process. Another starts only if none is free for this
+ * long.
+ */
 const growAfterMs = 25;
 const idleMs = 60_000;
 
@@ -42,7 +45,7 @@ export class HelperPool {
     }).finally(() => signal?.removeEventListener("abort", abort));
   }
 
-  /** One that is still running a statement is killed. This settles once it holds no lock. */
+  /** Kills a helper that is still running a statement. Settles once the helper holds no lock. */
   async release(helper: HelperProcess): Promise<void> {
     if (helper.isBusy || !helper.isAlive || this.#isClosed) return this.#discard(helper);
     clearTimeout(this.#growth);
@@ -78,7 +81,7 @@ export class HelperPool {
     this.#isStarting = true;
     let helper: HelperProcess | undefined;
     try {
-      // Most servers never need one, and should not load its program.
+      // Most servers never need a helper, and should not load its program.
       const { HelperProcess } = await import("./process.js");
       this.#all.add((helper = new HelperProcess()));
       await helper.ready;

@@ -14,11 +14,11 @@ const loader = `process.once("message", ({ program, library, binding }) => {
 });`;
 
 /**
- * A process with a connection of its own. The driver cannot interrupt a statement, so this is how a
- * slow one is stopped, and how other calls go on meanwhile.
+ * A process with its own connection. The driver cannot interrupt a statement, so a slow one runs
+ * here, where it can be killed and does not block other calls.
  */
 export class HelperProcess {
-  /** Which state of the database it has open. */
+  /** The version of the database that it has open. */
   version: number | undefined;
   readonly ready: Promise<unknown>;
   readonly #child: ChildProcess;
@@ -70,7 +70,7 @@ export class HelperProcess {
     return this.#exited;
   }
 
-  /** The process keeps its owner alive only while that waits for a reply. */
+  /** The child keeps the server process alive only while a reply is pending. */
   async #exchange(message: object): Promise<Reply> {
     if (!this.#isAlive) throw helperLostError("it was stopped");
     const child = this.#child;

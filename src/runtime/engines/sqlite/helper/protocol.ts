@@ -1,7 +1,7 @@
 import type { RawSqlResult } from "../../../query/database.js";
 import type { Step } from "../executor.js";
 
-/** How to open a further connection that behaves as the server's own does. */
+/** How to open another connection that behaves like the server's own. */
 export interface Source {
   /** The file's path, or a copy of a database in memory. */
   readonly database: string | Buffer;
@@ -13,14 +13,14 @@ export interface Request {
   /** Absent where the helper has the database open already. */
   readonly source?: Source | undefined;
   readonly rollBackFirst?: boolean;
-  /** They stop at the first that fails. */
+  /** The steps run in order, and stop at the first failure. */
   readonly steps: readonly Step[];
   /** Asks for a copy of the database as the steps leave it. */
   readonly wantsCopy?: boolean;
 }
 
 export interface Success {
-  /** That of the last step. */
+  /** The result of the last step. */
   readonly result: RawSqlResult;
   readonly copy?: Buffer | undefined;
 }

@@ -15,7 +15,7 @@ export function nativeDriver(): NativeDriver {
   return (driver ??= driverOf(Sqlite, nativeBinding()));
 }
 
-/** What a helper process needs to load the same library. */
+/** Returns the paths that a helper process needs to load the same library. */
 export function libraryPaths(): { library: string; binding: string | undefined } {
   const library = createRequire(import.meta.url).resolve("better-sqlite3");
   return { library, binding: nativeBinding() };
@@ -27,7 +27,10 @@ export function openReadOnly(file: string): Sqlite.Database {
   return new Sqlite(file, { timeout: 0, readonly: true, nativeBinding: nativeBinding() });
 }
 
-/** Told where its binary is, version 12 needs no other package beside a bundle to search for it. */
+/**
+ * With an explicit path to its binary, version 12 needs no other package next to a bundle to find
+ * it.
+ */
 function nativeBinding(): string | undefined {
   const manifest = createRequire(import.meta.url).resolve("better-sqlite3/package.json");
   const binary = join(dirname(manifest), "build", "Release", "better_sqlite3.node");

@@ -6,9 +6,10 @@ import { RemoteSession } from "./remote.js";
 import { begin, commit, type Session } from "./session.js";
 
 /**
- * A transaction on a database in memory, which has only one connection. When it is slow, it leaves that
- * to the readers: it is rolled back there, and its writes are repeated on a copy in a helper process.
- * Nobody else can write meanwhile, and all their values are bound, so they come out the same.
+ * A transaction on an in-memory database, which has only one connection. A slow transaction frees
+ * that connection for readers: it is rolled back, and its writes are replayed on a copy in a helper
+ * process. The result is the same, because nobody else can write meanwhile and all values are
+ * bound.
  */
 export class MovableSession implements Session {
   readonly #driver: SqliteDriver;
@@ -19,7 +20,7 @@ export class MovableSession implements Session {
   #isCommitting = false;
   #copy: Buffer | undefined;
 
-  /** `adopt` makes the copy the database. */
+  /** `adopt` replaces the database with the helper's copy. */
   constructor(driver: SqliteDriver, helpers: Helpers, adopt: (copy: Buffer) => void) {
     this.#driver = driver;
     this.#remote = new RemoteSession(helpers);

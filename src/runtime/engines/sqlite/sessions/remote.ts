@@ -6,11 +6,11 @@ import type { HelperProcess } from "../helper/process.js";
 import type { Request, Success } from "../helper/protocol.js";
 import { begin, commit, isSavepoint, type Session } from "./session.js";
 
-/** A transaction in a helper process. Killing that is what rolls back a statement which does not end. */
+/** A transaction in a helper process. Killing the process rolls back a statement that does not end. */
 export class RemoteSession implements Session {
   readonly #helpers: Helpers;
   readonly #ended = new AbortController();
-  /** They go with the next statement, which saves a round trip each. */
+  /** These steps are sent with the next statement, which saves a round trip for each. */
   #deferred: Step[] = [];
   #helper: HelperProcess | undefined;
   #isOpen = false;
