@@ -3,8 +3,8 @@ import { join, relative, sep } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { globSync } from "tinyglobby";
 
-// Joins the entry point and yargs into one file. As some sixty modules they take longer to load
-// than Node takes to start, before every command and every completion.
+// Bundles the entry point and yargs into one file. As about sixty separate modules they take longer
+// to load than Node takes to start, and every command and completion would wait for that.
 
 const entry = "dist/cli/main.js";
 

@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
-// Joins the program of SQLite's helper process into one text, which the runtime hands to that process.
+// Bundles the program of SQLite's helper process into one string, which the runtime passes to that
+// process.
 
 const folder = "src/runtime/engines/sqlite/helper";
 

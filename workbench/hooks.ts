@@ -1,6 +1,6 @@
 import { useEffect, useReducer, useState } from "preact/hooks";
 
-/** The parts of `#/view/item`. */
+/** Returns the parts of `#/view/item`. */
 export function useRoute(): { view: string | undefined; item: string | undefined } {
   const [hash, setHash] = useState(location.hash);
   useEffect(() => {
@@ -12,7 +12,7 @@ export function useRoute(): { view: string | undefined; item: string | undefined
   return { view, item };
 }
 
-/** Makes a hook whose values, one for each key, outlast the components that show them. */
+/** Makes a hook whose values, one for each key, outlive the components that show them. */
 export function createKeyedState<T>(
   initial: T,
 ): (key: string) => [value: T, update: (change: Partial<T>) => void, latest: () => T] {

@@ -7,7 +7,7 @@ import {
   type State,
 } from "../src/dev/protocol.js";
 
-/** The request was sent, and nothing says what became of it. */
+/** The request was sent, but its outcome is unknown. */
 export class NoReplyError extends Error {}
 
 export async function request<Name extends keyof Actions>(
@@ -28,7 +28,7 @@ export async function request<Name extends keyof Actions>(
   return response.json();
 }
 
-/** For an action whose effect arrives as an event. If it fails, the header already says why. */
+/** Sends an action whose effect arrives as an event. If it fails, the header already says why. */
 export function send<Name extends "answer" | "restart" | "clear">(
   name: Name,
   input: Actions[Name]["input"],
@@ -36,10 +36,10 @@ export function send<Name extends "answer" | "restart" | "clear">(
   request(name, input).catch(() => undefined);
 }
 
-/** `replaced`: another start of `mcpgen dev` has the port, and refuses this page's token. */
+/** `replaced` means that a newer `mcpgen dev` has the port, and refuses this page's token. */
 export type ConnectionStatus = "open" | "lost" | "replaced";
 
-/** What `mcpgen dev` has said so far. */
+/** Returns the latest state and traffic from `mcpgen dev`. */
 export function useHost() {
   const [state, setState] = useState<State>();
   const [traffic, setTraffic] = useState<readonly Message[]>([]);
@@ -47,7 +47,7 @@ export function useHost() {
   useEffect(() => {
     const events = new EventSource("events");
     events.addEventListener("open", () => setLink("open"));
-    // A browser tries again while nothing answers, and gives up once it is refused.
+    // A browser reconnects while nothing answers, and gives up once it is refused.
     events.addEventListener("error", () =>
       setLink(events.readyState === EventSource.CLOSED ? "replaced" : "lost"),
     );

@@ -1,6 +1,7 @@
 /**
- * Makes one gesture one action. A quick call is over before the second click of a double click, which
- * would then call again, or land on the confirmation that the first has opened. A held Enter does the same.
+ * Makes one gesture trigger one action. A quick call finishes before the second click of a double
+ * click, which would then call again or hit the confirmation that the first click opened. Holding
+ * Enter does the same.
  */
 export function ignoreRepeats(): void {
   const swallow = (event: Event) => {

@@ -23,7 +23,7 @@ const trace: Observer = {
   onUsage: (usage) =>
     show(`· model: ${usage.prompt_tokens} tokens in, ${usage.completion_tokens} out`),
   onText: show,
-  // In full: this is what the person is asked to allow.
+  // The arguments are shown in full, because the user is asked to approve them.
   onCall: (tool, args) =>
     show(`→ ${tool} ${args} (${formatCount(countTextTokens(args), "token")})`),
   onResult: ({ text, isError }) =>
@@ -52,7 +52,8 @@ export async function run({ ask, yes, maxSteps, ...options }: Options): Promise<
         const status = await answer(conversation, question, maxSteps).catch((error: unknown) =>
           printFailure("text", error),
         );
-        // A script's next question may build on this one. A person can decide.
+        // A script stops here, since its next question may depend on this answer. A user can decide
+        // for themselves.
         if (status !== 0 && !isInteractive) return status;
       }
       return 0;

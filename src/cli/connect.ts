@@ -23,7 +23,8 @@ interface Options extends SpecOptions, EntryOptions {
 export function run(options: Options): Promise<number> {
   const host = hosts[options.host];
   return withServer(options, async (project, server) => {
-    // From the top of a repository that holds the project, that is the folder which the editor opens.
+    // If the command runs in a folder above the project, such as a repository's root, the editor
+    // opens that folder.
     const workspace =
       foldersUpFrom(project.root).find((it) => it === process.cwd()) ?? project.root;
     const connection = connectionFor(host, { project, server, workspace }, options);
@@ -50,7 +51,7 @@ export function run(options: Options): Promise<number> {
       console.log(JSON.stringify({ [slot.section]: { [slot.name]: entry } }, undefined, 2));
       return 0;
     }
-    // Read again: the host may have saved its file while the server started.
+    // The file is read again, because the host may have saved it while the server started.
     const { text, isChanged } = mergeEntry(slot, connection);
     if (isChanged) replaceFile(slot.file, text);
     console.log(isChanged ? `Wrote ${slot.file}. ${host.next}` : `${slot.file} is up to date.`);

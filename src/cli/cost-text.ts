@@ -7,7 +7,7 @@ import { alignColumns } from "./table.js";
 const barWidth = 16;
 const maxSavings = 5;
 
-/** Gives the bar of each value, where the greatest fills the width. */
+/** Returns a function that draws a value's bar. The largest value fills the width. */
 function barsFor(values: readonly number[]): (value: number) => string {
   const max = Math.max(1, ...values);
   return (value) => "█".repeat(Math.max(1, Math.round((value / max) * barWidth)));

@@ -43,7 +43,7 @@ export function diffText(server: ServerDiff, base: string): string {
   return [`${server.name}: ${headline(server)}`, ...lines.map((line) => `  ${line}`)].join("\n");
 }
 
-/** A comment has a limit on its length, and the worst changes come first. */
+/** A pull request comment has a length limit. The worst changes come first, so they are kept. */
 const maxRows = 100;
 
 function table(changes: readonly ClassifiedChange[]): string {

@@ -43,7 +43,8 @@ export async function run({ against, format, ...options }: Options): Promise<num
     format === "markdown"
       ? [`### ${markdownCell(verdict)}`, ...reported.map(diffMarkdown), ...advice]
       : [...reported.map((it) => diffText(it, cwd)), [`${verdict}.`, ...advice].join(" ")];
-  // Tools place a finding on its line. A person has it in the list already.
+  // The JSON and GitHub formats attach each finding to its line. The text format already lists
+  // them.
   const annotations = [
     ...unaccepted
       .filter(

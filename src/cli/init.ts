@@ -41,13 +41,13 @@ export async function run({
   if (obstacle)
     return print("text", reportOf({ diagnostics: [obstacle], servers: [], changes: [] }));
   const hasSpecs = new Disk().glob("specs/*.{yaml,yml}", root).length > 0;
-  // Before anything is written, so that a source which cannot be read leaves nothing behind.
+  // The source is read before anything is written, so that a failed import leaves no files behind.
   const source =
     from === undefined ? undefined : await importSource(from, options, { root, copiesData: true });
   const starter = source ?? template ?? (hasSpecs ? undefined : await chooseStarter(yes));
   const { written, kept, prefix } = scaffold(root, starter);
   const generated = await generate(project, new Disk(), mismatchForInit);
-  // Which packages are needed is known only once the specs have been read.
+  // The required packages are known only after the specs have been read.
   const packageText = readFileSync(join(root, "package.json"), "utf8");
   const files = dependencyFiles(root, packageText, generated.servers, { replacesMcpgen: false });
   writeFiles(root, files);

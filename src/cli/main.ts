@@ -17,13 +17,14 @@ const groups = [
   addWorkbenchCommand,
 ];
 
-// The build joins this file's imports into it, so a `CannotRunError` of theirs would be a class apart.
+// The build bundles this file's imports, so a `CannotRunError` imported here would be a different
+// class from the one that the commands use.
 class UsageError extends Error {
   readonly hint: string | undefined;
 
   constructor(message: string, [word]: readonly string[]) {
     super(message.replace(/\s*\n\s*/g, " "));
-    // Any other complaint comes after the first word was taken as a command.
+    // Any other error means that yargs accepted the first word as a command.
     const isAboutCommand = word && !word.startsWith("-") && !message.startsWith("Unknown command");
     const help = isAboutCommand ? `mcpgen ${word} --help` : "mcpgen --help";
     this.hint = message.endsWith("?") ? undefined : `see \`${help}\``;
@@ -43,7 +44,7 @@ const cli = groups
   .version(ownVersion)
   .alias("help", "h")
   .locale("en")
-  // As in the English file of yargs, which the build leaves out.
+  // This string comes from the English locale file of yargs, which the build leaves out.
   .updateStrings({ "Implications failed:": "Missing dependent arguments:" })
   .demandCommand(1, "name a command")
   .recommendCommands()

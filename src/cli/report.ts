@@ -6,11 +6,11 @@ import type { Format } from "./options.js";
 
 export interface Report {
   readonly diagnostics: readonly Diagnostic[];
-  /** The last line, for a person. */
+  /** The last line of the text output. */
   readonly summary?: string | undefined;
-  /** What JSON has beside the diagnostics. */
+  /** Extra properties for the JSON output. */
   readonly details?: object;
-  /** Warnings fail too. */
+  /** Whether warnings also cause a failure. */
   readonly isStrict?: boolean;
 }
 
@@ -38,7 +38,9 @@ export function print(format: Format, { diagnostics, summary, details, isStrict 
   return Number(failed);
 }
 
-/** GitHub shows ten annotations of a severity, and stale generated files alone come to more. */
+/**
+ * GitHub shows only ten annotations per severity, and stale generated files alone can exceed that.
+ */
 function locatedFirst(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const rank = ({ location }: Diagnostic) => (location?.excerpt ? 0 : 1);
   return [...diagnostics].sort((a, b) => rank(a) - rank(b));
@@ -55,7 +57,7 @@ export function findingCount(diagnostics: readonly Diagnostic[], isStrict: boole
   return `${errorCount(diagnostics)}${length > 0 ? ` and ${warnings}` : ""}.`;
 }
 
-/** Prints why a command could not run. Only a fault of mcpgen's own gets a stack trace. */
+/** Prints why a command could not run. Only a bug in mcpgen gets a stack trace. */
 export function printFailure(format: Format, error: unknown): number {
   const isFromSystem = error instanceof Error && "syscall" in error;
   const isExpected = error instanceof CannotRunError || isFromSystem;

@@ -7,7 +7,7 @@ function cellOf(value: Json): string {
   return value === null ? "" : printable(shorten(textOf(value).replace(/\s+/g, " "), 60));
 }
 
-/** A tool's result for a person at a terminal: a list as a table, and anything else as JSON. */
+/** Formats a tool's result for a terminal: a list as a table, and anything else as JSON. */
 export function resultText(result: unknown): string {
   const { columns, rows, ...rest } = isJson(result) && isValues(result) ? result : {};
   if (!Array.isArray(columns) || !Array.isArray(rows)) return JSON.stringify(result, undefined, 2);

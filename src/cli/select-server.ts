@@ -13,7 +13,7 @@ export function specsOf({ spec }: SpecOptions): string[] {
   return spec === undefined ? [] : [spec];
 }
 
-/** The servers of these specs, or all where none is named. */
+/** Returns the servers of these specs, or all servers if no spec is named. */
 export function namedServers(servers: readonly Server[], specs: readonly string[]): Server[] {
   if (specs.length === 0) return [...servers];
   const named = specs.map((spec) => {

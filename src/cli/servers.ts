@@ -7,7 +7,10 @@ import { generateCommand } from "./generate-command.js";
 import { printErrors } from "./report.js";
 import { namedServers, requireOneServer, type SpecOptions, specsOf } from "./select-server.js";
 
-/** Works on generated code only if it matches the specs: anything else would mislead. */
+/**
+ * Runs `work` only if the generated code matches the specs, because stale code would give
+ * misleading results.
+ */
 export async function withServers(
   { specs = [], out }: { specs?: string[] | undefined; out?: string | undefined },
   work: (project: Project, servers: readonly Server[]) => Promise<number>,

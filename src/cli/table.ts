@@ -1,4 +1,4 @@
-/** Rows as lines with their columns under each other. A column that holds a number is set right. */
+/** Formats rows as lines with aligned columns. A column that holds a number is right-aligned. */
 export function alignColumns(rows: readonly (readonly (string | number)[])[]): string[] {
   const columns = (rows[0] ?? []).map((_, at) => ({
     width: rows.reduce((widest, row) => Math.max(widest, String(row[at] ?? "").length), 0),

@@ -6,7 +6,10 @@ export function hasTerminal(): boolean {
   return process.stdin.isTTY && process.stderr.isTTY;
 }
 
-/** One typed line, or nothing after Ctrl-D. Between lines the terminal is left alone, so Ctrl-C works. */
+/**
+ * Reads one line, or returns undefined after Ctrl-D. The terminal is released between lines, so
+ * Ctrl-C works.
+ */
 function readLine(prompt: string, history: string[] = []): Promise<string | undefined> {
   const reader = createInterface({ input: process.stdin, output: process.stderr, history });
   reader.once("SIGINT", () => {
@@ -22,7 +25,7 @@ function readLine(prompt: string, history: string[] = []): Promise<string | unde
   });
 }
 
-/** What is typed at the prompt, or the lines that are piped in. */
+/** Yields the lines that are typed at the prompt or piped in. */
 export async function* questions(): AsyncGenerator<string> {
   if (!hasTerminal()) return yield* createInterface({ input: process.stdin, crlfDelay: Infinity });
   const history: string[] = [];
@@ -36,7 +39,9 @@ async function askYesNo(question: string, withoutTerminal: string): Promise<bool
   return false;
 }
 
-/** `yes` allows writes. It does not answer for a person where the spec asks for one. */
+/**
+ * `yes` approves writes. It does not answer a confirmation that the spec requires from a person.
+ */
 export function personAtTerminal(yes: boolean): Person {
   return {
     allows: async (tool) =>

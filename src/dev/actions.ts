@@ -33,7 +33,7 @@ function action<Input, Output>(
 const [text, texts] = [z.string(), z.record(z.string(), z.string())];
 const values = z.custom<Values>((it) => isJson(it) && isValues(it), "expected a JSON object");
 
-/** All that the page can ask for. */
+/** The actions that the page can request. */
 export const actions: { readonly [Name in keyof Actions]: Action<Actions[Name]["output"]> } = {
   call: action(z.object({ tool: text, input: values }), ({ run }, { tool, input }, signal) =>
     call(run, tool, input, signal),
@@ -110,7 +110,7 @@ async function call(
     throw new CannotRunError(`The server ${cause} during the call.${advice}`);
   });
   const ms = performance.now() - child.waitedMs - start;
-  // An API's data is not the copy's. A call that timed out may still have written.
+  // A write to an API does not change the local copy. A call that timed out may still have written.
   const mayHaveWritten = !reply.isError || reply.text.startsWith("unavailable: ");
   run.isWritten ||= isWrite && target.apis.length === 0 && mayHaveWritten;
   const tool = server.tools.find((it) => it.name === name);

@@ -4,13 +4,16 @@ import { join } from "node:path";
 
 const openers: Partial<Record<NodeJS.Platform, string>> = { darwin: "open", win32: "explorer" };
 
-/** Every user can read a command line, so the browser is given a private file that leads to the address. */
+/**
+ * Any user can read a process's command line, so the browser opens a private file that redirects to
+ * the URL.
+ */
 export function openBrowser(url: string, privateFolder: string): void {
   const file = join(privateFolder, "open.html");
   const page = `<!doctype html><meta http-equiv="refresh" content="0; url=${url}"><a href="${url}">Open the workbench</a>`;
   writeFileSync(file, page, { mode: 0o600 });
   spawn(openers[process.platform] ?? "xdg-open", [file], { stdio: "ignore", detached: true })
-    // The address is printed, which is enough where there is no desktop.
+    // The URL is also printed, which is enough if there is no desktop.
     .on("error", () => undefined)
     .unref();
 }

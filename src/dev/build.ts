@@ -15,16 +15,22 @@ import { copyDataFiles } from "./data.js";
 import { entryText } from "./entry.js";
 import { type Draft, render } from "./render.js";
 
-/** A server's code and data files as they were when read, so that it can start again whatever has become of them. */
+/**
+ * A snapshot of a server's code and data files, so that it can restart even after the originals
+ * change.
+ */
 export interface Build {
   readonly project: Project;
   readonly draft: Draft;
-  /** Holds `main` and the copies. */
+  /** The folder that holds `main` and the copies of the data files. */
   readonly folder: string;
   readonly main: string;
 }
 
-/** Makes `folder`, unless there is no build. Then the diagnostics say why. */
+/**
+ * Builds the server into `folder`. If that fails, the folder is not left behind and the diagnostics
+ * say why.
+ */
 export async function buildServer(
   project: Project,
   spec: string,
@@ -33,7 +39,7 @@ export async function buildServer(
 ): Promise<{ diagnostics: Diagnostic[]; build?: Build }> {
   const { diagnostics, draft } = await render(project, spec, sources);
   if (!draft) return { diagnostics };
-  // So that installing a missing package starts it again.
+  // Reading these files watches them, so installing a missing package triggers a rebuild.
   for (const file of ["package.json", "node_modules/.package-lock.json"])
     sources.read(join(project.root, file), 0);
 

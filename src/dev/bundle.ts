@@ -7,7 +7,7 @@ import type { Project } from "../workspace/project.js";
 import { locationDefines, overlay, sourceOf } from "./overlay.js";
 import type { Draft } from "./render.js";
 
-/** Joins the draft and the user's modules into `outfile`, as if the draft had been written. */
+/** Bundles the draft and the user's modules into `outfile`, as if the draft had been written. */
 export async function bundle(
   project: Project,
   draft: Draft,
@@ -27,7 +27,7 @@ export async function bundle(
       format: "esm",
       platform: "node",
       target: "node20.19",
-      // As Node resolves packages, for it is Node that loads them.
+      // Node loads the packages, so they are resolved with Node's conditions only.
       conditions: [],
       preserveSymlinks: true,
       sourcemap: "inline",

@@ -5,9 +5,9 @@ import { readSettings } from "../runtime/node/flags.js";
 import type { Surface, ToolSurface } from "../surface/surface.js";
 import type { Draft } from "./render.js";
 
-/** Whom the workbench calls as. */
+/** The identity that the workbench calls the server with. */
 export interface Caller extends Required<Pick<Identity, "roles" | "claims">> {
-  /** Tell the server the same. */
+  /** The flags that give the server this identity. */
   readonly flags: readonly string[];
 }
 
@@ -18,12 +18,15 @@ export function callerOf(
   const flags = Object.entries({ role, claim }).flatMap(([flag, value]) =>
     value === undefined ? [] : [`--${flag}=${value}`],
   );
-  // A variable of the shell may give claims too, so they are read as the server reads them.
+  // An environment variable can also set claims, so they are read the way the server reads them.
   const { claims = {} } = readSettings(name, flags);
   return { flags, claims, roles: role?.split(",").map((it) => it.trim()) ?? [] };
 }
 
-/** The caller's tools. Of several roles that have one, the first that sees the most of it stands for all. */
+/**
+ * Returns the caller's tools. If several roles have a tool, the role that sees the most of its
+ * output is used.
+ */
 export function toolsOf({ roles }: Caller, whole: Surface): ToolSurface[] {
   if (roles.length === 0) return [...whole.tools];
   const size = ({ declaration }: ToolSurface) => JSON.stringify(declaration.output).length;
@@ -38,7 +41,7 @@ export function toolsOf({ roles }: Caller, whole: Surface): ToolSurface[] {
   );
 }
 
-/** The bill, with the results that this caller gets: their records, and the fields that they see. */
+/** Returns the bill with results measured on the records and fields that this caller can see. */
 export async function costFor(
   caller: Caller,
   { server, surface }: Draft,

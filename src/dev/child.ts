@@ -7,14 +7,16 @@ import { type Command, ServerProcess } from "./process.js";
 import type { Reply } from "./protocol.js";
 import type { Traffic } from "./traffic.js";
 
-/** Whoever stands for the host and the person. */
+/** The callbacks that play the part of the host and the user. */
 export interface Listeners {
   readonly traffic?: Traffic;
   readonly confirm: (question: string, signal: AbortSignal) => Promise<boolean>;
   readonly updated?: (uri: string) => void;
 }
 
-/** The server has its own limit for a call, and a person or a migration may take long. */
+/**
+ * The server enforces its own call timeout, and a confirmation or a migration can take a long time.
+ */
 const withoutTimeout = { timeout: 24 * 60 * 60_000 };
 
 const maxLines = 30;
@@ -26,9 +28,9 @@ export class Child {
     { capabilities: { elicitation: { form: {} } } },
   );
   readonly process: ServerProcess;
-  /** How long the person has taken over questions, which is no part of a call's time. */
+  /** The time spent waiting for confirmations, which does not count toward a call's duration. */
   waitedMs = 0;
-  /** The workbench has asked it to end. */
+  /** Whether the workbench has asked the process to stop. */
   isStopRequested = false;
   readonly #transport;
   readonly #lines: string[] = [];
@@ -51,7 +53,7 @@ export class Child {
     });
   }
 
-  /** The last lines that it printed. */
+  /** The last lines that the server logged. */
   get output(): string {
     return this.#lines.join("\n");
   }

@@ -4,7 +4,7 @@ import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-/** Each line of its input lists the process groups that are running. The end of its input is its cue. */
+/** Each input line lists the running process groups. The program cleans up when its input ends. */
 const program = `
 let groups = [];
 require("node:readline")
@@ -16,14 +16,15 @@ require("node:readline")
   });`;
 
 /**
- * Owns the workbench's temporary folder and its servers' processes. A small process of its own
- * clears both away when this one ends, which holds even after `kill -9`.
+ * Owns the workbench's temporary folder and its server processes. A small separate process removes
+ * both when the workbench exits, even after `kill -9`.
  */
 export class CleanupGuard {
-  /** Only this user can enter it. */
+  /** A folder that only the current user can access. */
   readonly folder = mkdtempSync(join(tmpdir(), "mcpgen-dev-"));
   readonly #groups = new Set<number>();
-  // It is detached, so that a signal to the whole job does not end it before its work.
+  // The process is detached, so that a signal to the whole job does not kill it before it has
+  // cleaned up.
   readonly #process = spawn(process.execPath, ["--eval", program, this.folder], {
     stdio: ["pipe", "ignore", "ignore"],
     detached: true,
@@ -36,7 +37,7 @@ export class CleanupGuard {
     this.#process.stdin.on("error", () => undefined);
   }
 
-  /** Returns the function to call when the group has ended, as its number may then be reused. */
+  /** Returns a function to call when the group has exited, because its id can then be reused. */
   watch(group: number): () => void {
     const send = () => void this.#process.stdin.write(`${JSON.stringify([...this.#groups])}\n`);
     this.#groups.add(group);

@@ -10,13 +10,13 @@ import type { Project } from "../workspace/project.js";
 import type { Draft } from "./render.js";
 
 export interface ThrowawayData {
-  /** Tells the user what they are looking at. */
+  /** A sentence that tells the user which data the server runs on. */
   readonly note: string;
-  /** The records are the data files', on which examples run too. */
+  /** Whether the records come from the data files, which examples also run on. */
   readonly isFromFiles: boolean;
 }
 
-/** Prepares `scratch` so that the server finds there all that it may write. */
+/** Prepares `scratch` with a copy of everything that the server may write to. */
 export async function throwawayData(
   { server, canMigrate }: Draft,
   project: Project,
@@ -47,7 +47,7 @@ export async function throwawayData(
   return { note: `Running on a throwaway copy of ${shown}.`, isFromFiles: false };
 }
 
-/** Returns the copy of each entity's file. Entities that share a file share its copy. */
+/** Returns returns the copy of each entity's file. Entities that share a file share its copy. */
 export async function copyDataFiles(
   { entities }: Server,
   folder: string,

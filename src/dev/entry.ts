@@ -4,20 +4,25 @@ import { storageTraits } from "../engines/storages.js";
 import type { Entity, Server } from "../model/model.js";
 import { placeholdersFor } from "./environment.js";
 
-/** What differs between two starts of one bundle. It travels as JSON in `launchVariable`. */
+/**
+ * The settings that differ between runs of one bundle. They are passed as JSON in `launchVariable`.
+ */
 export interface Launch {
-  /** The folder for all that the store writes. */
+  /** The folder for everything that the store writes. */
   readonly scratch: string;
-  /** Makes it the server of a contract test, which has no roles and no audit. */
+  /** Runs the server as a contract test would, without roles or an audit log. */
   readonly rehearsal?: "read" | "write";
 }
 
 export const launchVariable = "MCPGEN_DEV_LAUNCH";
 
-/** The exit code with which a server declines to rehearse a write, as that would run hooks again. */
+/** The server exits with this code if rehearsing a write would run the user's hooks again. */
 export const hooksExitCode = 86;
 
-/** Takes the place of `main.ts`. `dataFiles` has the copy that each entity's records are read from. */
+/**
+ * Returns the code that replaces `main.ts`. `dataFiles` maps each entity to the copy of its data
+ * file.
+ */
 export function entryText(server: Server, dataFiles: ReadonlyMap<Entity, string>): string {
   const symbols = new Symbols(server);
   const [type = "memory"] = server.storage.types;
@@ -27,7 +32,7 @@ export function entryText(server: Server, dataFiles: ReadonlyMap<Entity, string>
     return `import { ${table} as table${at} } from "./entities/${file}.js";
 table${at}.data.path = ${JSON.stringify(copy)};`;
   });
-  // The real audit file must not tell of writes that never happened, so these go to the log.
+  // The real audit file must not record throwaway writes, so they go to the log instead.
   const audit = server.audit && `import { auditLog } from "${runtimeModule()}";`;
   return `import { main } from "${runtimeModule("main")}";
 import { definition, openStore } from "./index.js";

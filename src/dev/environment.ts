@@ -3,7 +3,7 @@ import { variableFor } from "../runtime/node/flags.js";
 import type { Api } from "../runtime/upstream/api.js";
 import { mapFields } from "../runtime/values/field.js";
 
-/** The variables that an API needs and that are not set. */
+/** Returns the variables that an API needs and that are not set. */
 export function missingVariables({ url, bearer, headers = {}, query = {} }: Api): string[] {
   const settings = [url, bearer, ...Object.values(headers), ...Object.values(query)];
   const names = settings.flatMap((it) =>
@@ -12,16 +12,19 @@ export function missingVariables({ url, bearer, headers = {}, query = {} }: Api)
   return [...new Set(names)].filter((name) => !process.env[name]);
 }
 
-/** A server refuses to start without them, though only the tools of that API need them. */
+/**
+ * Returns placeholders for unset API variables. A server refuses to start without them, although
+ * only that API's tools need them.
+ */
 export function placeholdersFor({ apis }: Server): Record<string, string> {
-  // It passes as a URL and as a token, and is a name that no host can have.
+  // This value is valid as a URL and as a token, and its host name can never resolve.
   const unset = "http://unset.invalid";
   return Object.fromEntries(
     [...apis.values()].flatMap(missingVariables).map((name) => [name, unset]),
   );
 }
 
-/** The user's own, less the variables that stand for the server's flags, such as `--http`. */
+/** Returns the user's environment without the variables that set server flags, such as `--http`. */
 export function serverEnvironment({ name }: Server): Record<string, string> {
   const flags = ["http", "read-only", "toolset", "role"].map((flag) => variableFor(name, flag));
   return mapFields(process.env, (value, variable) =>

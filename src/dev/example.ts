@@ -12,15 +12,18 @@ import { snippetOf } from "./snippet.js";
 
 const maxItems = 3;
 
-/** These differ from one run to the next. */
+/** These automatic values differ between runs. */
 const volatile = ["uuid", "created", "updated"];
 
-/** How the server stood when it was called. */
+/** The state of the server when the call was made. */
 type CallConditions = Pick<ServerView, "role" | "claims" | "isFromFiles"> & {
   readonly isWritten: boolean;
 };
 
-/** The YAML that makes a call one of the tool's examples. A rehearsal then says whether it passes. */
+/**
+ * Returns the YAML that turns a call into an example of the tool. A rehearsal then checks that it
+ * passes.
+ */
 export function exampleOf(
   tool: Tool,
   input: Values,
@@ -57,7 +60,10 @@ function differenceOf(tool: Tool, { role, claims, isFromFiles, isWritten }: Call
   return isWritten ? "came after other writes, which Reset undoes" : undefined;
 }
 
-/** The part of a result that a contract test gets too. `isFresh` says that it gets the same new ids and totals. */
+/**
+ * Returns the part of a result that a contract test would also get. `isFresh` means that the test
+ * also gets the same new ids and totals.
+ */
 function expectation(tool: Tool, result: Values, isFresh: boolean): Values {
   const fields: Fields = tool.entity?.table.fields ?? {};
   const { set, showsRecords, wrapper } = traitsOf(tool);

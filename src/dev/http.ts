@@ -37,8 +37,9 @@ export interface Listening {
 }
 
 /**
- * Serves the page on loopback. Without a port it takes the usual one, or else any. Every path starts
- * with a random token. A cookie would not do, as browsers send those to all ports of a host.
+ * Serves the page on loopback. Without a port, it uses the default port or else any free one. Every
+ * path starts with a random token. A cookie would not be safe, because browsers send cookies to all
+ * ports of a host.
  */
 export async function listen(session: Session, port: number | undefined): Promise<Listening> {
   if (!existsSync(pageFolder))
@@ -65,7 +66,7 @@ export async function listen(session: Session, port: number | undefined): Promis
   return { url: baseUrl.href, close: () => server.close().closeAllConnections() };
 }
 
-/** A name that was pointed at this address, or another site's page, gets nothing. */
+/** Rejects DNS rebinding and requests from other sites' pages. */
 function isSameOrigin(
   { method, headers: given }: IncomingMessage,
   url: string,
@@ -73,11 +74,11 @@ function isSameOrigin(
 ): boolean {
   if (given.host !== baseUrl.host) return false;
   if (given.origin !== undefined || method !== "GET") return given.origin === baseUrl.origin;
-  // A link may lead to the page itself.
+  // A link from another site may open the page itself.
   return url === "/" || ["same-origin", "none"].includes(String(given["sec-fetch-site"] ?? "none"));
 }
 
-/** What follows the token in a request's path. Undefined where the token is absent or wrong. */
+/** Returns the part of the path after the token, or undefined if the token is missing or wrong. */
 function pathAfterToken({ pathname }: URL, url: string): string | undefined {
   const [expected, given] = [Buffer.from(pathname), Buffer.from(url.slice(0, pathname.length))];
   return expected.length === given.length && timingSafeEqual(expected, given)

@@ -8,7 +8,7 @@ import { foldersUpFrom } from "../workspace/project.js";
 
 const maxModuleBytes = 64 * 2 ** 20;
 
-/** A bundle has one `import.meta`, and each file must go on finding its neighbours. */
+/** A bundle has only one `import.meta`, but each file must still find the files next to it. */
 export const locationDefines = {
   "import.meta.url": "__here.url",
   "import.meta.filename": "__here.filename",
@@ -18,8 +18,8 @@ export const locationDefines = {
 };
 
 /**
- * Lays unwritten files over the disk, leaves packages where they are, and has the rest watched.
- * The error for a missing package has the package as its `detail`.
+ * Serves unwritten files as if they were on disk, keeps packages external, and watches all other
+ * files. The error for a missing package has the package name as its `detail`.
  */
 export function overlay(unwritten: ReadonlyMap<string, string>, sources: Sources): Plugin {
   return {
@@ -61,7 +61,7 @@ export function overlay(unwritten: ReadonlyMap<string, string>, sources: Sources
         const usesLocation =
           /\.[cm]?[jt]sx?$/.test(path) &&
           Object.keys(locationDefines).some((it) => text.includes(it));
-        // On the first line, so that line numbers hold.
+        // The declaration goes on the first line, so that line numbers do not change.
         const contents = usesLocation ? `const __here = ${JSON.stringify(here)};${text}` : text;
         return { contents, loader: "default" };
       });

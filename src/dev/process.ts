@@ -17,18 +17,18 @@ export interface Command {
 
 const graceMs = 2000;
 
-/** Windows has no process groups. There, Node ends its children itself when it dies. */
+/** Windows has no process groups. There, Node kills its child processes when it exits. */
 const hasGroups = process.platform !== "win32";
 
 /**
- * A server's process as a stdio transport. The SDK's own tells no exit code, and cannot end what
- * the server's handlers have started.
+ * A server process as a stdio transport. The SDK's transport does not report the exit code, and
+ * cannot kill processes that the server's handlers started.
  */
 export class ServerProcess implements Transport {
   onclose?: Transport["onclose"];
   onerror?: Transport["onerror"];
   onmessage?: Transport["onmessage"];
-  /** Completes "the server …" once it has ended: "exited with code 3". */
+  /** How the process ended, as a phrase such as "exited with code 3". Undefined while it runs. */
   exitReason: string | undefined;
   /** Settles when the process has ended and its log has been read. */
   readonly ended: Promise<void>;
@@ -59,7 +59,7 @@ export class ServerProcess implements Transport {
       this.exitReason = exitReason;
       this.#kill();
       unwatch?.();
-      // A process that a handler has detached may hold the pipes open for ever.
+      // A process that a handler has detached may hold the pipes open forever.
       await Promise.race([closed, sleep(graceMs, undefined, { ref: false })]);
       for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
       this.onclose?.();

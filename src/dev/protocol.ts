@@ -2,20 +2,20 @@ import type { ErrorCode } from "../runtime/common/errors.js";
 import type { JsonSchema } from "../runtime/values/json-schema.js";
 import type { Values } from "../runtime/values/json.js";
 
-// What passes between the workbench and its page, which is compiled against these types.
+// The messages between the workbench and its page. The page is compiled against these types.
 
 export interface State {
-  /** From the working directory. */
+  /** The spec's path, relative to the working directory. */
   readonly spec: string;
   readonly isLoading: boolean;
   readonly problems: readonly Problem[];
   /** The last server that started. */
   readonly server: ServerView | undefined;
-  /** It is not what the files say now, as those have errors. */
+  /** Whether the server is older than the files, because they now have errors. */
   readonly isStale: boolean;
-  /** Its process has ended by itself. */
+  /** Whether the server's process exited on its own. */
   readonly hasStopped: boolean;
-  /** Completes "the server …": "exited with code 3". */
+  /** How the process ended, as a phrase such as "exited with code 3". */
   readonly exitReason: string | undefined;
   readonly subscriptions: readonly string[];
   readonly notices: readonly Notice[];
@@ -27,7 +27,7 @@ export interface Problem {
   readonly code: string;
   readonly message: string;
   readonly hint: string | undefined;
-  /** For `lint.ignore`. */
+  /** The `at` value to use in `lint.ignore`. */
   readonly at: string | undefined;
   readonly places: readonly { readonly label: string; readonly frame: string | undefined }[];
   /** What the server printed. */
@@ -35,20 +35,20 @@ export interface Problem {
 }
 
 export interface ServerView {
-  /** Counts the starts. */
+  /** The number of this run. It increases with each start. */
   readonly run: number;
   readonly name: string;
   readonly version: string;
   readonly instructions: string;
-  /** With commas between several. */
+  /** The caller's roles, separated by commas. */
   readonly role: string | undefined;
-  /** Each as `name=value`. */
+  /** The caller's claims, each as `name=value`. */
   readonly claims: readonly string[];
-  /** Those that the role's rules or tools read, and that were not given. */
+  /** The claims that the role's rules or tools read but that were not given. */
   readonly missingClaims: readonly string[];
-  /** Where its records come from, as a sentence. */
+  /** A sentence that says where the records come from. */
   readonly data: string;
-  /** The records are the data files', and not a database's. */
+  /** Whether the records come from the data files rather than from a database. */
   readonly isFromFiles: boolean;
   readonly tools: readonly ToolView[];
   readonly resources: readonly ResourceView[];
@@ -62,7 +62,7 @@ export interface ToolView {
   readonly title: string | undefined;
   readonly description: string;
   readonly inputSchema: JsonSchema;
-  /** All that the server says of it, as JSON. */
+  /** The tool's full listing, as JSON. */
   readonly definition: string;
   readonly annotations: {
     readonly readOnlyHint?: boolean;
@@ -70,26 +70,32 @@ export interface ToolView {
     readonly idempotentHint?: boolean;
     readonly openWorldHint?: boolean;
   };
-  /** False where a model finds it on demand. */
+  /** False if a model discovers the tool on demand. */
   readonly isListed: boolean;
   readonly confirms: boolean;
-  /** Why it cannot run here. */
+  /** Why the tool cannot run in the workbench. */
   readonly obstacle: string | undefined;
-  /** Those that it really calls, itself or through the tools that it runs. */
+  /** The real APIs that the tool calls, directly or through the tools that it runs. */
   readonly apis: readonly string[];
   /** The inputs of the spec's examples. */
   readonly examples: readonly Values[];
-  /** `shown` is what hosts give a model, and holds `description`; `whole` is what is sent. */
+  /**
+   * `shown` counts what hosts give a model, including `description`. `whole` counts all that is
+   * sent.
+   */
   readonly tokens: { readonly description: number; readonly shown: number; readonly whole: number };
 }
 
 export interface ResourceView {
   readonly name: string;
-  /** With `{name}` for each variable. */
+  /** The URI, with `{name}` for each variable. */
   readonly uri: string;
   readonly description: string | undefined;
   readonly mimeType: string | undefined;
-  /** What its contents come from: the spec's text or a file, or records with or without a data file. */
+  /**
+   * Where the contents come from: text in the spec or a file, or records with or without a data
+   * file.
+   */
   readonly source: "text" | "records" | "data file";
 }
 
@@ -110,7 +116,7 @@ export interface EntityView {
     readonly type: string;
     readonly isKey: boolean;
     readonly isHidden: boolean;
-    /** The entity that it refers to. */
+    /** The entity that the field refers to. */
     readonly ref: string | undefined;
   }[];
 }
@@ -133,7 +139,7 @@ export interface Notice {
   readonly id: number;
   readonly time: number;
   readonly uri: string;
-  /** `reload`: the server said nothing, but the one that replaced it has other contents. */
+  /** `reload` means that no notification was sent, but the contents differ after a reload. */
   readonly cause: "notification" | "reload";
 }
 
@@ -154,12 +160,12 @@ export interface Message {
 
 export type Event =
   | { readonly state: State }
-  /** `isAll` replaces those that the page has. */
+  /** If `isAll` is true, these messages replace those that the page has. */
   | { readonly traffic: readonly Message[]; readonly isAll: boolean };
 
 export const maxMessages = 500;
 
-/** Follows the reason why a write got no reply. */
+/** The advice that is appended to the error when a write gets no reply. */
 export const uncertainWrite =
   "The write may have happened all the same. Check before you call again.";
 
@@ -174,24 +180,24 @@ export interface Reply {
   readonly result: Values | undefined;
 }
 
-/** As the spec has it. */
+/** An example as it is written in the spec. */
 export type Example = { readonly input: Values } & (
   | { readonly expect: Values }
   | { readonly error: ErrorCode }
 );
 
-/** A call, and what is asked of it before it may be copied as an example. */
+/** A call that must pass a rehearsal before it can be copied as an example. */
 export interface ExampleCandidate {
   readonly tool: string;
   readonly example: Example;
-  /** How the call's circumstances differed from a contract test's, if they did. */
+  /** How the call's conditions differed from a contract test's, if they did. */
   readonly difference?: string | undefined;
 }
 
 export interface CallResult extends Measurement, Reply {
   readonly example:
     | { readonly yaml: string; readonly advice: string; readonly candidate: ExampleCandidate }
-    /** Why there can be none. */
+    /** The reason why the call cannot be an example. */
     | { readonly reason: string }
     | undefined;
 }
@@ -201,7 +207,7 @@ export interface Part {
   readonly label: string;
   readonly mimeType: string | undefined;
   readonly text?: string;
-  /** In base64. */
+  /** Binary contents, in base64. */
   readonly blob?: string;
 }
 
@@ -211,10 +217,13 @@ export interface Rendered extends Measurement {
 
 type Texts = Record<string, string>;
 
-/** Each is a POST of `input` to `api/<name>`, beside the page. A failure has the reason as its text. */
+/**
+ * Each action is a POST of `input` to `api/<name>`, relative to the page. A failed response has the
+ * reason as its body.
+ */
 export interface Actions {
   call: { input: { tool: string; input: Values }; output: CallResult };
-  /** Gives the reason why the example would not pass, if there is one. */
+  /** Returns the reason why the example would fail, or null if it would pass. */
   rehearse: { input: ExampleCandidate; output: string | null };
   read: { input: { uri: string }; output: Rendered };
   prompt: { input: { name: string; given: Texts }; output: Rendered };

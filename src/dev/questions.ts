@@ -1,6 +1,6 @@
 import type { Question } from "./protocol.js";
 
-/** The confirmations that wait for the person at the page. */
+/** The confirmations that are waiting for the user's answer. */
 export class Questions {
   readonly #waiting = new Map<number, { message: string; settle: (isYes: boolean) => void }>();
   readonly #changed: () => void;

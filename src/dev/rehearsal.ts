@@ -26,8 +26,8 @@ import { commandOf } from "./run.js";
 const testConditions = "Examples run on the data files' records and without a role";
 
 /**
- * Runs an example as its contract test will, in a server of its own. Returns why it would fail, if
- * it would. A write that runs the user's code is not repeated, as that may act on the world.
+ * Runs an example in a separate server, as its contract test will. Returns the reason if it would
+ * fail. A write that runs the user's code is not repeated, because that code may have side effects.
  */
 export async function rehearse(
   build: Build,
@@ -41,7 +41,7 @@ export async function rehearse(
   const example = parseAsSpecExample(written, tool);
   if (typeof example === "string") return `The spec would refuse it: ${example}.`;
   const { api, hasHandler, writes } = traitsOf(tool);
-  // Its test has a stand-in for the API, which answers what the example expects.
+  // The contract test mocks the API, and the mock returns what the example expects.
   if (api !== undefined) return undefined;
   const unverified =
     difference &&
@@ -68,7 +68,10 @@ export async function rehearse(
   }
 }
 
-/** A spec reads values by their fields, so `true` may become a text. Returns the fault, if it has one. */
+/**
+ * Parses an example as a spec would, by field type, so `true` may become a string. Returns the
+ * error message if it is invalid.
+ */
 function parseAsSpecExample(example: Example, tool: Tool): Example | string {
   const [spec, problems] = [{ examples: [example] }, new Problems()];
   const text = JSON.stringify(spec);
@@ -78,7 +81,7 @@ function parseAsSpecExample(example: Example, tool: Tool): Example | string {
   return problems.diagnostics[0]?.message ?? read ?? "it cannot be written as YAML";
 }
 
-/** The claims that the tool's contract tests have. */
+/** Returns the claims that the tool's contract tests have. */
 function claimFlags(tool: Tool, server: Server): string[] {
   const claims = tool.entity ? sampleClaims(tool, new Samples(server, tool.entity)) : {};
   return Object.entries(claims).flatMap(([name, value]) =>

@@ -18,22 +18,24 @@ import { withLint } from "../workspace/lint.js";
 import type { Project } from "../workspace/project.js";
 import { checkSqlTools } from "../workspace/statements.js";
 
-/** One server's code, which is never written. */
+/** One server's generated code, held in memory and never written. */
 export interface Draft {
   readonly server: Server;
   readonly surface: Surface;
-  /** By the absolute paths at which `generate` would write them. */
+  /** The files, keyed by the absolute paths that `generate` would write them to. */
   readonly files: Files;
-  /** What stands in for the user's files until they exist. */
+  /** The starter files that are used until the user's own files exist. */
   readonly starters: Files;
-  /** False where no migration leads from the stored shape to the spec's. */
+  /** False if the stored schema cannot be migrated to the spec's. */
   readonly canMigrate: boolean;
 }
 
-/** Another server's errors must not stop this one, so those that were generated are left out. */
+/**
+ * Errors in another server must not stop this one, so previously generated servers are left out.
+ */
 const emptyManifest = { specs: [], files: [] };
 
-/** The spec that was named, or else the project's only one. */
+/** Returns the spec that was named, or else the project's only one. */
 export function chosenSpec(project: Project, sources: Sources): string {
   const specs = project.named[0]
     ? project.named
@@ -73,7 +75,10 @@ export async function render(
   };
 }
 
-/** A copy may lose values, so what `generate` would refuse is shown and stops nothing. */
+/**
+ * A throwaway copy may lose data, so a migration that `generate` would refuse is reported but still
+ * applied.
+ */
 function throwawayHistory(
   server: Server,
   sources: Sources,

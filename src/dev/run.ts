@@ -19,19 +19,19 @@ import { problemOf, viewOf } from "./view.js";
 export interface Target {
   readonly project: Project;
   readonly spec: string;
-  /** Default: the spec's first. */
+  /** Default: the spec's first role. */
   readonly role?: string | undefined;
-  /** As the server's own flag takes them. */
+  /** The claims, in the format of the server's `--claim` flag. */
   readonly claim?: string | undefined;
 }
 
-/** One start of the server, on a copy of its own. */
+/** One run of the server, on its own copy of the data. */
 export interface Run {
   readonly build: Build;
   readonly child: Child;
   readonly server: Server;
   readonly view: ServerView;
-  /** A call has, or may have, changed its records. */
+  /** Whether a call may have changed the records. */
   isWritten: boolean;
   stop(): Promise<void>;
 }
@@ -42,7 +42,7 @@ export interface Attempt {
   readonly signal: AbortSignal;
 }
 
-/** Without a run, the problems say why. */
+/** If there is no run, the problems say why. */
 export interface Started {
   readonly problems: Problem[];
   readonly run?: Run;

@@ -14,7 +14,7 @@ import { Subscriptions } from "./subscriptions.js";
 import { Traffic } from "./traffic.js";
 import { problemOf } from "./view.js";
 
-/** Keeps a server running that is as new as its files allow. */
+/** Keeps a server running on the latest version of the files that has no errors. */
 export class Session {
   readonly traffic = new Traffic((event) => this.#emit(event));
   readonly questions = new Questions(() => this.#changed());
@@ -23,7 +23,7 @@ export class Session {
   readonly #target: Target;
   readonly #listeners = new Set<(event: Event) => void>();
   readonly #watching: Promise<void>;
-  /** Aborted when the files, as they were read, no longer count. */
+  /** This is aborted when the files change, or when a restart or close is requested. */
   #round = new AbortController();
   #run: Run | undefined;
   #problems: readonly Problem[] = [];
@@ -56,7 +56,10 @@ export class Session {
     throw new CannotRunError("The server is not running.");
   }
 
-  /** Tells it how things stand, and then of each change. Returns the function that ends that. */
+  /**
+   * Sends the listener the current state and then each change. Returns a function that unsubscribes
+   * it.
+   */
   listen(listener: (event: Event) => void): () => void {
     listener({ state: this.state });
     listener({ traffic: this.traffic.messages, isAll: true });
@@ -64,7 +67,9 @@ export class Session {
     return () => void this.#listeners.delete(listener);
   }
 
-  /** With a new copy of the data. While the files have an error, it is the last good server that starts. */
+  /**
+   * Restarts on a new copy of the data. If the files have an error, the last good build is started.
+   */
   restart(): void {
     this.#mustReset = true;
     this.#changed({ isLoading: true });
@@ -84,7 +89,7 @@ export class Session {
     for (let number = 1; !this.#isClosed; number++) {
       const [disk, round] = [new Disk(), new AbortController()];
       this.#round = round;
-      // It polls during the start too, which a handler may never let finish.
+      // Polling also runs during startup, because a handler may keep the server from ever starting.
       const poll = setInterval(() => disk.hasChanged() && round.abort(), pollMs);
       await this.#load(number, disk, round.signal);
       if (!round.signal.aborted)
@@ -117,7 +122,8 @@ export class Session {
     this.#changed({
       isLoading: false,
       isStale: old !== undefined && !fresh.run,
-      // A server that could not be reset must not go on with the writes that were to be undone.
+      // A server that could not be reset must not keep serving the writes that the reset was meant
+      // to undo.
       hasStopped: !run && (isResetting || this.#status.hasStopped),
     });
     if (run) void run.child.process.ended.then(() => this.#handleExit(run));
@@ -152,7 +158,7 @@ export class Session {
 
   #handleExit(run: Run): void {
     if (this.#run !== run || run.child.isStopRequested) return;
-    // Its last lines may be about anything, so they are not offered as the cause.
+    // The last log lines may be unrelated, so they are not presented as the cause.
     const problem = problemOf({
       code: "cannot-run",
       message: `the server has stopped: it ${run.child.process.exitReason}`,

@@ -5,7 +5,10 @@ import type { Example } from "./protocol.js";
 
 const maxInlineLength = 72;
 
-/** An example as YAML that fits the tool as the spec has it now, and where to paste it. */
+/**
+ * Returns an example as YAML that fits how the tool is written in the spec, and says where to paste
+ * it.
+ */
 export function snippetOf(tool: Tool, example: Example): { yaml: string; advice: string } {
   const { name, place, kind, entity } = tool;
   const examples = [example];
@@ -35,7 +38,7 @@ function isInBrackets({ source, node }: Place): boolean {
 
 function inline(value: object): string {
   const document = new Document(value, { aliasDuplicateObjects: false, flow: true });
-  // A text of several lines would otherwise be spread over as many.
+  // A multi-line string would otherwise be printed on several lines.
   visit(document, {
     Scalar(_, node) {
       if (String(node.value).includes("\n")) node.type = "QUOTE_DOUBLE";
@@ -48,7 +51,8 @@ function block(value: object): string {
   const document = new Document(value, { aliasDuplicateObjects: false });
   visit(document, {
     Collection(_, node, path) {
-      // Only what is inside an example, so that the lines around it can be pasted into a block.
+      // Only collections inside an example use flow style, so that the rest can be pasted into a
+      // block.
       const isInside = path.slice(0, -1).some(isSeq);
       node.flow = isInside && JSON.stringify(node).length <= maxInlineLength;
     },

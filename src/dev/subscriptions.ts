@@ -10,11 +10,11 @@ function contentsOf(client: Client, uri: string): Promise<string | undefined> {
   );
 }
 
-/** What the person has subscribed to. It outlasts each server. */
+/** The user's subscriptions, which survive server restarts. */
 export class Subscriptions {
   /** The newest is first. */
   notices: Notice[] = [];
-  /** By URI, the contents that were last seen. */
+  /** The last known contents of each URI. */
   readonly #lastContents = new Map<string, string | undefined>();
   readonly #changed: () => void;
   #count = 0;

@@ -27,7 +27,7 @@ export class Traffic {
     this.#add({ direction: "log", summary, isError: level === "error", text: line });
   }
 
-  /** The same transport, with every message noted. */
+  /** Returns a transport that records every message that passes through `inner`. */
   wrap(inner: Transport): Transport {
     const pending = { sent: new Map<unknown, string>(), received: new Map<unknown, string>() };
     const record = (direction: "sent" | "received", message: JSONRPCMessage) => {

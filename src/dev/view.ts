@@ -32,7 +32,7 @@ export function problemOf(diagnostic: Diagnostic): Problem {
   return { severity: isError(diagnostic) ? "error" : "warning", code, message, hint, at, places };
 }
 
-/** What the running server offers, with what only the spec knows about each part. */
+/** Describes what the running server offers, and adds the details that only the spec has. */
 export async function viewOf(
   client: Client,
   { server, surface: whole }: Draft,
@@ -103,7 +103,7 @@ function toolView(
   server: Server,
   listed: ReadonlyMap<string, object>,
 ): ToolView {
-  // The server itself joins what several roles see, so its own listing goes first.
+  // The server merges what several roles see, so its own listing takes precedence.
   const listing = { ...listingOf(declaration), ...listed.get(declaration.name) };
   const { name, title, description, inputSchema, annotations } = listing;
   const { shown, whole } = listingCost(listing);
@@ -153,7 +153,10 @@ function claimsRead({ entities }: Server, roles: readonly string[], tools: Tool[
   return [...new Set([...inRules, ...written])];
 }
 
-/** Undefined where none of the roles has the entity. A field that all of them lack is left out. */
+/**
+ * Returns undefined if none of the roles can access the entity. A field that is hidden from all of
+ * them is left out.
+ */
 function entityView(
   { name, table }: Entity,
   { entities }: Server,

@@ -12,7 +12,7 @@ export interface Workbench {
   readonly close: () => Promise<void>;
 }
 
-/** The page is there at once, and shows the server when it has started. */
+/** The page is served immediately, and shows the server once it has started. */
 export async function openWorkbench(
   project: Project,
   { port, ...caller }: Pick<Target, "role" | "claim"> & { readonly port?: number | undefined },

@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 
-/** A reader sees the old text or the new, never a part. A link stays a link, and the mode is kept. */
+/** Replaces a file atomically. A symbolic link stays a link, and the file mode is kept. */
 export function replaceFile(file: string, text: string): void {
   const exists = existsSync(file);
   const target = exists ? realpathSync(file) : file;

@@ -29,7 +29,9 @@ export function mainOf({ out }: Project, { name }: Server): string {
   return join(out, name, "main.ts");
 }
 
-/** tsx looks for it only from the working directory, and handlers may need its `paths`. */
+/**
+ * tsx looks for tsconfig.json only from the working directory, and handlers may need its `paths`.
+ */
 export function tsconfigOf({ root }: Project): string | undefined {
   return [join(root, "tsconfig.json")].find((file) => existsSync(file));
 }
@@ -63,7 +65,7 @@ export async function startAndConnect(
   }
 }
 
-/** What a model reads of a tool's result. */
+/** Returns the text of a tool's result, which is what a model reads. */
 export function textOfResult({ content }: Awaited<ReturnType<Client["callTool"]>>): string {
   return content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
 }

@@ -30,7 +30,7 @@ export interface Imported extends StarterFiles {
   readonly steps: readonly string[];
 }
 
-/** The spec for a source, first among the files. Nothing is written yet. */
+/** Returns the files for an imported source, with the spec first. Nothing is written yet. */
 export async function importSource(
   given: string,
   options: ImportOptions,

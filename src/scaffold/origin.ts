@@ -8,7 +8,10 @@ const lockSchema = z.object({
   packages: z.object({ "node_modules/mcpgen": z.object({ resolved: z.string().optional() }) }),
 });
 
-/** How npm got the copy in `folder`, if another machine could get it the same way. */
+/**
+ * Returns the range or URL that npm installed `folder` from, if another machine could install it
+ * the same way.
+ */
 export function remoteOrigin(folder: string): string | undefined {
   const lock = join(dirname(folder), ".package-lock.json");
   if (basename(dirname(folder)) !== "node_modules" || !existsSync(lock)) return undefined;

@@ -15,7 +15,7 @@ export function parsePackage(text: string): Record<string, unknown> {
   throw new CannotRunError("package.json is not a valid JSON object", "fix it, and try again");
 }
 
-/** Those of the entries that the package.json has no value for. */
+/** Returns the entries that the package.json does not have yet. */
 export function absentEntries(text: string, entries: readonly Entry[]): Entry[] {
   const manifest = parsePackage(text);
   return entries.filter(
@@ -23,7 +23,10 @@ export function absentEntries(text: string, entries: readonly Entry[]): Entry[] 
   );
 }
 
-/** A package.json with these entries. All else stays as it is, down to the indentation. */
+/**
+ * Returns the package.json text with these entries set. Everything else is unchanged, including the
+ * indentation.
+ */
 export function withEntries(text: string, entries: readonly Entry[]): string {
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
   const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };

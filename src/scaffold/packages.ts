@@ -18,7 +18,7 @@ const testPackages = [
   "vitest",
 ];
 
-/** The packages from a registry that a project with these servers needs. */
+/** Returns the packages from a registry that a project with these servers needs. */
 export function neededPackages(servers: readonly Server[]): {
   dependencies: string[];
   devDependencies: string[];
@@ -32,8 +32,9 @@ export function neededPackages(servers: readonly Server[]): {
 export type ProjectFiles = ReadonlyMap<string, string | Uint8Array>;
 
 /**
- * The files that make a project depend on this runtime and on all that its servers need. The
- * versions that it has of other packages stay, and that of mcpgen unless `replacesMcpgen`.
+ * Returns the files that make a project depend on this runtime and on everything that its servers
+ * need. Existing versions of other packages are kept. So is that of mcpgen, unless `replacesMcpgen`
+ * is set.
  */
 export function dependencyFiles(
   root: string,
@@ -68,7 +69,7 @@ export function dependencyFiles(
   ]);
 }
 
-/** Whether the running mcpgen is the one that is installed in the project. */
+/** Returns whether the running mcpgen is the one that is installed in the project. */
 function isOwnMcpgen(root: string): boolean {
   const installed = installedFolder(root, "mcpgen");
   return installed !== undefined && realpathSync(installed) === realpathSync(mcpgenFolder);

@@ -13,11 +13,14 @@ export interface Scaffolded {
   readonly written: string[];
   /** The files that were there already, and stay as they were. */
   readonly kept: string[];
-  /** What the names of mcpgen's scripts start with. */
+  /** The prefix of the names of mcpgen's scripts. */
   readonly prefix: string;
 }
 
-/** Makes a folder a project, or adds mcpgen to the package that it is. It overwrites nothing. */
+/**
+ * Creates a project in a folder, or adds mcpgen to the package that is there. It overwrites
+ * nothing.
+ */
 export function scaffold(root: string, starter: Starter | StarterFiles | undefined): Scaffolded {
   const name =
     kebabCase(basename(root).replace(/[^\w-]/g, " "))
@@ -50,7 +53,8 @@ export function scaffold(root: string, starter: Starter | StarterFiles | undefin
     ...(isOwn
       ? ["README.md", ".gitignore"].map((file): [string, string] => [file, file.replace(/^\./, "")])
       : []),
-    // An app is deployed in its own way, and a file that was deleted since should stay away.
+    // An existing app has its own deployment, and a file that the user deleted should not come
+    // back.
     ...(isNew
       ? ["Dockerfile", ".dockerignore"].map((file): [string, string] => [
           file,

@@ -12,13 +12,18 @@ import { parsePackage } from "./package-json.js";
 import { neededPackages } from "./packages.js";
 import { vendoredPath } from "./vendor.js";
 
-/** The first number that may not change: the major version, or the minor one of 0.x. */
+/**
+ * Returns the number that marks breaking changes: the major version, or the minor version of 0.x.
+ */
 function breakingVersionOf(range: unknown): number {
   const [, major, minor] = /(\d+)(?:\.(\d+))?/.exec(String(range)) ?? [];
   return major === "0" ? Number(minor) / 1000 : Number(major);
 }
 
-/** What mcpgen left as it was in an existing app, and that may keep the servers from working. */
+/**
+ * Returns warnings about settings of an existing app that mcpgen left unchanged but that may break
+ * the servers.
+ */
 export function setupWarnings({ root, out }: Project, servers: readonly Server[]): string[] {
   const manifest = parsePackage(readFileSync(join(root, "package.json"), "utf8"));
   const folder = `${portablePath(root, out)}/`;
@@ -35,7 +40,7 @@ export function setupWarnings({ root, out }: Project, servers: readonly Server[]
   const isIgnored = (path: string) =>
     spawnSync("git", ["check-ignore", "--quiet", "--", path], { cwd: root }).status === 0;
   const tarball = vendoredPath(dependencyIn(manifest, runtimePackage)?.range);
-  // Given no paths, these two take every test file in the package for theirs.
+  // Without paths, these two runners pick up every test file in the package.
   const test = isObject(manifest["scripts"]) ? String(manifest["scripts"]["test"]) : "";
   const runner = /\b(jest|node --test)(?: +--\S+)* *(?:$|&&)/.exec(test)?.[1];
   return [

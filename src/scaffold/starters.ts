@@ -1,7 +1,7 @@
 import { packageFile, render } from "../emit/templates.js";
 import type { Starter } from "./starter-names.js";
 
-/** `files` lie beside the spec. */
+/** `files` are relative to the spec's folder. */
 export const starters: Record<Starter, { summary: string; files: string[] }> = {
   hr: { summary: "Employees in SQLite", files: ["data/employees.csv"] },
   travel: {
@@ -23,14 +23,17 @@ export const starters: Record<Starter, { summary: string; files: string[] }> = {
   blank: { summary: "One small entity to replace with yours", files: [] },
 };
 
-/** Points editors at the language. `root` is the way from the spec to the project's. */
+/**
+ * Returns the comment that points editors at the spec's schema. `root` is the path from the spec to
+ * the project root.
+ */
 export function schemaComment(root: string): string {
   return `# yaml-language-server: $schema=${root || "."}/node_modules/mcpgen/schema/spec.schema.json\n`;
 }
 
 export interface StarterFiles {
   readonly server: string;
-  /** By path from the project root. */
+  /** The files, with paths relative to the project root. */
   readonly files: readonly (readonly [path: string, content: string | Uint8Array])[];
 }
 

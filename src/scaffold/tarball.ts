@@ -5,8 +5,8 @@ import type { PackageFiles } from "../workspace/package-files.js";
 const blockSize = 512;
 
 /**
- * A package as npm installs it. The bytes depend on the files' paths and contents alone: there are
- * no times or owners, and Node's own gzip, which differs between versions, is not used.
+ * Packs files into an npm tarball. The bytes depend on the files' paths and contents alone: there
+ * are no times or owners, and Node's own gzip, which differs between versions, is not used.
  */
 export function tarball(files: PackageFiles): Uint8Array {
   const entries = [...files].flatMap(([path, bytes]) => {

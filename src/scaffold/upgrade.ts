@@ -27,7 +27,7 @@ export async function upgrade(
   sources: Sources,
   options: { readonly install: boolean },
 ): Promise<Upgraded> {
-  // An install may replace this very program, so all of its work is done before that.
+  // The install may replace the running mcpgen, so everything is planned before it.
   const planned = await planGeneration(project, sources, newerOutput);
   if (hasErrors(planned.diagnostics)) return { ...planned, written: [], removed: [] };
   const { root } = project;

@@ -11,13 +11,13 @@ import { tarball } from "./tarball.js";
 /** How a project depends on mcpgen or its runtime. */
 export interface Source {
   readonly range: string;
-  /** The tarball that the range names, where the project does not have it yet. */
+  /** The tarball that the range names, if the project does not have it yet. */
   readonly file?: readonly [path: string, content: Uint8Array];
 }
 
 export const mcpgenFolder = fileURLToPath(packageFolder);
 
-/** The path of the tarball that a range names, if mcpgen packed it. */
+/** Returns the path of the tarball that a range names, if mcpgen packed it. */
 export function vendoredPath(range: string | undefined): string | undefined {
   return /^file:(vendor\/mcpgen-(?:runtime-)?\d[\w.-]*\.tgz)$/.exec(range ?? "")?.[1];
 }

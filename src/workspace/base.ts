@@ -11,13 +11,18 @@ import type { Project } from "./project.js";
 
 /** What the specs are compared with. */
 export interface Base {
-  /** By the server's name. */
+  /** The surfaces, by server name. */
   readonly surfaces: ReadonlyMap<string, SurfaceDocument>;
-  /** Absent for a lone surface, which says nothing of other servers. */
+  /** Absent if the base is a single surface file, which says nothing about other servers. */
   readonly commit?: Commit;
-  /** A file as it was. Against a lone surface, as it is. */
+  /**
+   * Reads a file as it was in the commit. If the base is a surface file, reads the current file.
+   */
   readonly read: (file: string) => string | undefined;
-  /** The migrations in a folder that the base has not had. A lone surface cannot tell. */
+  /**
+   * Returns the migrations in a folder that the base lacks. Returns none if the base is a surface
+   * file.
+   */
   readonly migrationsAfter: (folder: string) => { file: string; text: string }[];
 }
 
@@ -63,7 +68,7 @@ function fromGit(
     .map((file) =>
       readDocument(commit.read(file) ?? "", `${relative(root, file)} at ${code(ref)}`),
     );
-  // To call these servers new would let every breaking change pass.
+  // Treating these servers as new would let every breaking change pass.
   const old = surfaces.length === 0 && servers.find(({ file }) => commit.list(file).length > 0);
   if (old)
     throw new CannotRunError(

@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Compiled } from "./compile.js";
 
-/** The tokenizer is loaded only where a spec has a budget. */
+/** The tokenizer is loaded only if a spec has a budget. */
 export async function checkBudgets(surfaces: Compiled["surfaces"]): Promise<Diagnostic[]> {
   const diagnostics: Diagnostic[] = [];
   for (const [server, surface] of surfaces) {

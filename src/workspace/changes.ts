@@ -15,22 +15,27 @@ import { isMarked } from "../emit/marker.js";
 import type { Output } from "./build.js";
 import { foldersUpFrom } from "./project.js";
 
-/** A file that is not as it should be. Without `before` it is missing, and without `after` stale. */
+/**
+ * A file that must change. It is missing if there is no `before`, and stale if there is no `after`.
+ */
 export interface Change {
   readonly file: string;
   readonly before?: string;
   readonly after?: string;
-  /** A migration or its snapshot. */
+  /** Whether the file is a migration or its snapshot. */
   readonly isHistory?: boolean;
 }
 
 export interface Comparison {
   readonly changes: readonly Change[];
-  /** Files in the way that are not mcpgen's to overwrite. */
+  /** Errors for files that are in the way and that mcpgen must not overwrite. */
   readonly obstacles: readonly Diagnostic[];
 }
 
-/** The text of a plain file, or the path of whatever else is in its way. `sound` holds known folders. */
+/**
+ * Returns the text of a regular file, or the path of whatever blocks it. `knownFolders` caches the
+ * folders that were checked.
+ */
 function inspect(file: string, knownFolders: Set<string>): { text?: string; obstacle?: string } {
   for (const folder of knownFolders.has(dirname(file))
     ? []
@@ -42,7 +47,7 @@ function inspect(file: string, knownFolders: Set<string>): { text?: string; obst
   }
   const stats = lstatSync(file, { throwIfNoEntry: false });
   if (!stats) return {};
-  // A checkout may have turned line ends into CRLF, which changes nothing.
+  // A checkout may have converted line endings to CRLF, which does not count as a change.
   return stats.isFile()
     ? { text: readFileSync(file, "utf8").replaceAll("\r\n", "\n") }
     : { obstacle: file };
@@ -87,7 +92,7 @@ export function compareWithDisk(
   };
 }
 
-/** The one place where generated files reach the disk. */
+/** This is the only place where generated files are written to disk. */
 export function applyChanges(out: string, changes: readonly Change[]): void {
   for (const { file, after } of changes) {
     if (after === undefined) {

@@ -15,7 +15,10 @@ export interface Checked extends Compiled {
   readonly drifted: number;
 }
 
-/** Compares the output folder with what the specs give. `command` is what would mend it. */
+/**
+ * Compares the output folder with what the specs generate. `command` is the command that would
+ * update it.
+ */
 export async function check(project: Project, sources: Sources, command: string): Promise<Checked> {
   const { diagnostics, output } = await build(project, sources);
   if (!output) return { diagnostics, servers: [], surfaces: new Map(), drifted: 0 };
@@ -34,7 +37,7 @@ export async function check(project: Project, sources: Sources, command: string)
       hint: `run \`${command}\`, or give \`--out\` if the code is in another folder`,
     });
   if (changes.length === 0) return resultWith();
-  // A check that passes has no use for the diff library.
+  // The diff library is loaded only if the check fails.
   const { driftOf } = await import("./drift.js");
   return resultWith(...changes.map((change) => driftOf(change, command)));
 }

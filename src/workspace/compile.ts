@@ -22,17 +22,17 @@ export interface Loaded {
   readonly inputs: Set<string>;
   readonly problems: Problems;
   readonly server?: Server;
-  /** Absent where the spec has an error. */
+  /** Absent if the spec has an error. */
   readonly surface?: Surface;
 }
 
 export interface Compiled {
   readonly diagnostics: readonly Diagnostic[];
-  /** Empty where there is an error. */
+  /** Empty if there is an error. */
   readonly surfaces: ReadonlyMap<Server, Surface>;
 }
 
-/** The specs that were named, or else all, as far as their surfaces. No code is rendered. */
+/** Compiles the named specs, or all specs, as far as their surfaces. No code is rendered. */
 export function compile(project: Project, sources: Sources): Compiled {
   const { named, out } = project;
   const manifest = readManifest(out);
@@ -46,7 +46,7 @@ export function compile(project: Project, sources: Sources): Compiled {
 }
 
 export function loadAll({ root, named }: Project, manifest: Manifest, sources: Sources): Loaded[] {
-  // One manifest lists all servers, so those that are there already are always kept up to date.
+  // One manifest lists all servers, so previously generated servers are always updated too.
   const known = manifest.specs
     .map((spec) => resolve(root, spec))
     .filter((spec) => existsSync(spec));
@@ -94,7 +94,7 @@ function load(file: string, all: Sources): Loaded {
   return { file, inputs, problems, server, ...(!problems.failed && { surface }) };
 }
 
-/** An included file or a YAML data file may lie beside the specs without being one. */
+/** An included file or a YAML data file may be in the specs folder without being a spec. */
 function withoutFragments(compiled: Loaded[]): Loaded[] {
   const outermost = compiled.filter(({ file }) =>
     compiled.every(({ inputs }) => !inputs.has(file)),

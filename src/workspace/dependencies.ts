@@ -10,7 +10,7 @@ import { upgradeCommand } from "./version-mismatch.js";
 
 const driversOf = (type: StorageType) => storageTraits(type).engine.packages;
 
-/** The runtime's optional packages that these servers load. */
+/** Returns the runtime's optional packages that these servers load. */
 export function optionalPackages(servers: readonly Server[]): string[] {
   const names = servers.flatMap(({ entities, storage, auth }) => [
     ...(entities.length > 0 ? storage.types.flatMap(driversOf) : []),
@@ -20,22 +20,25 @@ export function optionalPackages(servers: readonly Server[]): string[] {
   return [...new Set(names)].sort();
 }
 
-/** What the contract tests and the workbench load besides: they keep records in memory. */
+/**
+ * Returns the extra packages that the contract tests and the workbench need to keep records in
+ * memory.
+ */
 export function inMemoryPackages(servers: readonly Server[]): readonly string[] {
   return servers.some(({ entities }) => entities.length > 0) ? driversOf("memory") : [];
 }
 
-/** Runs the generated TypeScript where it is not bundled. */
+/** The package that runs the generated TypeScript when it is not bundled. */
 export const loader = "tsx";
 
-/** Those of the packages, and the runtime, that generated code would not find. */
+/** Returns which of these packages and the runtime the generated code would fail to find. */
 export function uninstalled({ out }: Project, names: readonly string[]): string[] {
   return [...new Set([runtimePackage, ...names])].filter((name) => !installedFolder(out, name));
 }
 
 /**
- * The packages that the servers lack now, or would lack in production. mcpgen's own dependencies
- * are installed beside the project's, and go with `--omit=dev`.
+ * Returns the packages that the servers lack now, or would lack in production. mcpgen's own
+ * dependencies are installed beside the project's, but `--omit=dev` removes them.
  */
 export function missingPackages(project: Project, servers: readonly Server[]): string[] {
   const isForProduction = (name: string) => {

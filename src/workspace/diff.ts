@@ -17,7 +17,7 @@ import { lossesSince } from "./losses.js";
 export interface ClassifiedChange extends Change {
   readonly impact: Impact;
   readonly location: Location | undefined;
-  /** What it is called on the entity, where it is on a part of one of its tools. */
+  /** The location's name on the entity, if the change is in a part of one of the entity's tools. */
   readonly origin: string | undefined;
   /** The reason that `lint.ignore` gives. */
   readonly accepted: string | undefined;
@@ -27,9 +27,9 @@ export interface ServerDiff {
   readonly name: string;
   readonly status: "new" | "removed" | "changed" | "unchanged";
   readonly changes: readonly ClassifiedChange[];
-  /** Of the tool list, as a model is shown it. */
+  /** The token counts of the tool list, as a model sees it. */
   readonly tokens: { readonly before: number; readonly after: number };
-  /** What a migration that the base has not had would drop. */
+  /** The data that migrations added since the base would drop. */
   readonly losses: readonly Diagnostic[];
   readonly notes: readonly string[];
 }
@@ -48,7 +48,10 @@ function tokensOf(document: SurfaceDocument | undefined): number {
   return document ? listCost(document.listed ?? document.tools).shown : 0;
 }
 
-/** `isWhole` says that these are all of the project's servers, so one that is absent is removed. */
+/**
+ * `isWholeProject` means that these are all of the project's servers, so a missing one has been
+ * removed.
+ */
 export function diff(
   surfaces: ReadonlyMap<Server, Surface>,
   base: Base,
@@ -74,7 +77,7 @@ export function diff(
   };
 }
 
-/** `own` is the server that has changed, unless it is gone. */
+/** `own` is the server that changed. It is absent if the server was removed. */
 function classify(change: Change, servers: readonly Server[], own?: Server): ClassifiedChange {
   const traced = { ...change, origin: own && originOf(change, own) };
   const ignore = servers.flatMap(({ lint }) => lint.ignore ?? []).find((it) => covers(it, traced));
@@ -118,7 +121,7 @@ function diffOf(server: Server, surface: Surface, base: Base): ServerDiff {
   };
 }
 
-/** It has no spec any more, so any other may accept its removal. */
+/** A removed server has no spec, so any other spec may accept its removal. */
 function removedServer(before: SurfaceDocument, servers: readonly Server[]): ServerDiff {
   const { name } = before.server;
   const message = "the server is removed or renamed";

@@ -19,7 +19,7 @@ export class Disk implements Sources {
   readonly #globs: { list: () => string[]; found: string }[] = [];
 
   read(file: string, maxBytes: number): Uint8Array | Unreadable {
-    // Taken before the read, so that a write during it counts as a change.
+    // The stamp is taken before the read, so that a write during the read counts as a change.
     if (!this.#stamps.has(file)) this.#stamps.set(file, stampOf(file));
     try {
       const stats = statSync(file, { throwIfNoEntry: false });

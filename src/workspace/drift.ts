@@ -5,7 +5,7 @@ import type { Change } from "./changes.js";
 
 const maxDiffLines = 40;
 
-/** `command` is what would mend it. */
+/** `command` is the command that would fix the drift. */
 export function driftOf(change: Change, command: string): Diagnostic {
   return { ...describe(change), location: { file: change.file }, hint: `run \`${command}\`` };
 }

@@ -13,7 +13,10 @@ export interface Generated {
   readonly changes: readonly Change[];
 }
 
-/** The changes that would bring the output folder up to date. There are none where there is an error. */
+/**
+ * Returns the changes that would bring the output folder up to date. There are none if there is an
+ * error.
+ */
 export async function planGeneration(
   project: Project,
   sources: Sources,

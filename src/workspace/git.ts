@@ -37,13 +37,15 @@ export class Commit {
     this.#id = found.text.trim();
   }
 
-  /** Whether it has work that the checked-out commit lacks. A shallow clone cannot tell. */
+  /**
+   * Whether this commit has changes that the checked-out commit lacks. A shallow clone cannot tell.
+   */
   get isAhead(): boolean {
     const { ok, text } = this.#git("merge-base", this.#id, "HEAD");
     return ok && text.trim() !== this.#id;
   }
 
-  /** The files at or under a path, from the project's root. */
+  /** Returns the files at or under a path, relative to the project root. */
   list(path: string): string[] {
     const relativePath = portablePath(this.#root, path);
     return this.#gitOrThrow("ls-tree", "-r", "-z", "--name-only", this.#id, "--", relativePath)

@@ -17,7 +17,9 @@ export interface Dependency {
   readonly range: string;
 }
 
-/** Where a parsed package.json names a package, if it does. */
+/**
+ * Returns the section and range with which a parsed package.json declares a package, if it does.
+ */
 export function dependencyIn(manifest: unknown, name: string): Dependency | undefined {
   for (const section of dependencySections) {
     const ranges = isObject(manifest) ? manifest[section] : undefined;
@@ -34,7 +36,7 @@ export function declaredDependency(root: string, name: string): Dependency | und
     : undefined;
 }
 
-/** The folder from which Node would load a package for the code in `from`. */
+/** Returns the folder from which Node would load a package for the code in `from`. */
 export function installedFolder(from: string, name: string): string | undefined {
   return foldersUpFrom(from)
     .map((folder) => join(folder, "node_modules", name))
@@ -44,7 +46,7 @@ export function installedFolder(from: string, name: string): string | undefined 
 export interface PackageManager {
   readonly name: string;
   readonly lockfile: string;
-  /** The command that makes packages dependencies for production. */
+  /** The command that adds production dependencies. */
   readonly add: string;
 }
 

@@ -17,7 +17,10 @@ import type { Base } from "./base.js";
 /** `at` is the entity or field, as `--allow-drop` takes it. */
 export type Loss = Diagnostic & { readonly at: string };
 
-/** What a database of the base would lose on its way to the spec, with leave or without. */
+/**
+ * Returns the data that a database at the base would lose when migrated to the spec, whether or not
+ * `--allow-drop` permits it.
+ */
 export function lossesSince(base: Base, server: Server): Loss[] {
   const { entities, storage, file, name, place } = server;
   const layouts = new Map(entities.map((it) => [it, layoutOf(indexedTable(server, it))]));
@@ -32,7 +35,7 @@ export function lossesSince(base: Base, server: Server): Loss[] {
       ...(base.commit ? [] : removedFields(base, server)),
     ];
   });
-  // Each dialect has a snapshot of its own, and they lose the same.
+  // Each dialect has its own snapshot, and they all report the same losses.
   return losses
     .filter(({ at }, index) => losses.findIndex((it) => it.at === at) === index)
     .map((it) => ({
@@ -42,7 +45,10 @@ export function lossesSince(base: Base, server: Server): Loss[] {
     }));
 }
 
-/** Against a lone surface the snapshot may be newer than the base, but the surface lists its fields. */
+/**
+ * If the base is a surface file, the snapshot may be newer than it, so the fields that the surface
+ * lists are compared.
+ */
 function removedFields({ surfaces }: Base, server: Server): Loss[] {
   const { name, entities, place } = server;
   const before = surfaces.get(name);
@@ -61,7 +67,7 @@ function removedFields({ surfaces }: Base, server: Server): Loss[] {
     }));
 }
 
-/** The review asks for leave by name, so each finding is found by withholding that one leave. */
+/** The review checks permission by name, so each loss is found by denying only that name. */
 function lossesIn(difference: SchemaDifference, place: Place): Loss[] {
   const review = (allowed: AllowedDrops) => {
     const problems = new Problems();

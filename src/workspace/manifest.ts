@@ -19,9 +19,9 @@ const manifestSchema = z.object({
   format: z.literal(format),
   /** The version that generated the files. */
   mcpgen: z.string().optional(),
-  /** From the project root. */
+  /** The specs, relative to the project root. */
   specs: z.array(z.string()),
-  /** From the output folder. */
+  /** The generated files, relative to the output folder. */
   files: z.array(insideFolder),
 });
 

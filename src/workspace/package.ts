@@ -13,7 +13,7 @@ export const ownPackage = z
   })
   .parse(ownManifest);
 
-/** The versions of a package that generated code is tested with. */
+/** Returns the versions of a package that generated code is tested with. */
 export function rangeOf(name: string): string {
   return ownPackage.dependencies[name] ?? ownPackage.devDependencies[name] ?? "*";
 }

@@ -16,7 +16,7 @@ export interface Request {
 export interface Project {
   readonly root: string;
   readonly out: string;
-  /** The specs that were named. Empty where the default ones are meant. */
+  /** The specs that were named. Empty if the default specs are used. */
   readonly named: readonly string[];
   /** The entities and fields whose stored values a new migration may drop. */
   readonly allowDrop: readonly string[];
@@ -28,7 +28,7 @@ export function foldersUpFrom(folder: string): string[] {
 
 export const defaultSpecs = "specs/*.{yaml,yml}";
 
-/** People give a server's name or a tool's where a spec's path belongs. */
+/** Users often give a server's or a tool's name instead of a spec's path. */
 function suggestSpecs(missing: string, root: string, cwd: string): string | undefined {
   const specs = new Disk().glob(defaultSpecs, root).map((it) => portablePath(cwd, it));
   const match = specs.find((it) => parse(it).name === parse(missing).name);

@@ -8,7 +8,7 @@ import { ownVersion } from "./version.js";
 /** The runtime that this mcpgen generates code for, ready to be packed. */
 export const ownRuntimeFolder = fileURLToPath(new URL("packages/runtime", packageFolder));
 
-/** The build writes it, so that no command has to read the whole package. */
+/** The build writes this file, so that no command has to read the whole package. */
 const fingerprintFile = "dist/fingerprint";
 
 export function runtimeFingerprint(folder: string): string | undefined {
@@ -21,7 +21,7 @@ export function vendoredRange(name: string, fingerprint: string | undefined): st
   return `file:vendor/${name}-${ownVersion}-${fingerprint}.tgz`;
 }
 
-/** What a project's package.json says for the runtime of this mcpgen. */
+/** Returns the dependency range that a project uses for this mcpgen's runtime. */
 export function ownRuntimeRange(): string {
   return vendoredRange(runtimePackage, runtimeFingerprint(ownRuntimeFolder));
 }

@@ -19,7 +19,9 @@ function compareWithOwn({ mcpgen = ownVersion }: Manifest): number {
   return mcpgen.localeCompare(ownVersion, "en", { numeric: true });
 }
 
-/** A later version may have written formats that this one cannot read, so nothing goes back. */
+/**
+ * A later version may have written formats that this one cannot read, so downgrading is refused.
+ */
 export function newerOutput(project: Project, manifest: Manifest): Diagnostic | undefined {
   if (compareWithOwn(manifest) <= 0) return undefined;
   return {
@@ -30,12 +32,15 @@ export function newerOutput(project: Project, manifest: Manifest): Diagnostic | 
   };
 }
 
-/** Why this mcpgen must not work on the project's generated code, if there is a reason. */
+/** Returns why this mcpgen must not work on the project's generated code, if there is a reason. */
 export function versionMismatch(project: Project, manifest: Manifest): Diagnostic | undefined {
   return outputMismatch(project, manifest) ?? runtimeMismatch(project);
 }
 
-/** The same for `init`, which adds a runtime: one that is installed above the project is no obstacle. */
+/**
+ * Does the same for `init`. That command adds a runtime, so one that is installed above the project
+ * is not a mismatch.
+ */
 export function mismatchForInit(project: Project, manifest: Manifest): Diagnostic | undefined {
   const hasRuntime = declaredDependency(project.root, runtimePackage) !== undefined;
   return (hasRuntime ? versionMismatch : outputMismatch)(project, manifest);

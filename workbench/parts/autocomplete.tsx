@@ -82,7 +82,8 @@ export function Autocomplete({
         onKeyDown={onKeyDown}
       />
       {shown.length > 0 && (
-        // A press must not take the focus from the box, which would close the list first.
+        // A mouse press must not take the focus from the input, because that would close the list
+        // before the click.
         <ul id={`${id}-offers`} role="listbox" onMouseDown={(event) => event.preventDefault()}>
           {shown.map((suggestion, at) => (
             <li

@@ -65,7 +65,7 @@ export function Choice<Option extends string>(props: {
   );
 }
 
-/** A message, with what stands in backticks as code. */
+/** Renders a message, with text in backticks as code. */
 export function Prose({ text }: { text: string }) {
   return (
     <>

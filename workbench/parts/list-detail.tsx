@@ -9,7 +9,10 @@ export interface Entry {
 
 const maxUnfiltered = 12;
 
-/** A list of things, beside the one that is chosen. Where there is no room it is a menu. */
+/**
+ * Renders a list beside the details of the selected item. In a narrow window, the list becomes a
+ * menu.
+ */
 export function ListDetail(props: {
   view: string;
   entries: readonly Entry[];
@@ -42,7 +45,8 @@ export function ListDetail(props: {
             {found
               .filter((it) => it.group === group)
               .map(({ name, note }) => (
-                // From the keyboard, the next stop is then the form and not the rest of the list.
+                // Focus moves to the details, so that the next Tab goes to the form and not to the
+                // rest of the list.
                 <a
                   key={name}
                   href={`#/${view}/${name}`}

@@ -8,18 +8,20 @@ import { StaleBadge } from "./stale-badge.js";
 import { Table } from "./table.js";
 
 export interface Answer {
-  /** What was asked for, as the form may since have been changed. */
+  /** What was requested. The form may have changed since. */
   readonly requested: string;
-  /** The start of the server that answered. */
+  /** The number of the server run that answered. */
   readonly run: number;
   readonly outcome: Outcome<Rendered>;
 }
 
-/** A resource's contents or a prompt's messages. `children` stand there until they have come. */
+/**
+ * Renders a resource's contents or a prompt's messages. `children` are shown until those arrive.
+ */
 export function RenderedCard(props: {
   title: string;
   answer: Answer | undefined;
-  /** What the form would ask for now. */
+  /** What the form would request now. */
   current: string;
   children: ComponentChildren;
 }) {

@@ -2,7 +2,10 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { counted } from "../format.js";
 
-/** Holds a table, and says how many columns are out of sight. Many systems show no scroll bar at rest. */
+/**
+ * Wraps a table, and says how many columns are out of view, because many systems hide idle scroll
+ * bars.
+ */
 export function Scroller({ children }: { children: ComponentChildren }) {
   const box = useRef<HTMLDivElement>(null);
   const [before, setBefore] = useState(0);

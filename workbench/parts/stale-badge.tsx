@@ -1,10 +1,10 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 
-/** The start of the server that answers now. Undefined while none does. */
+/** The number of the current server run. Undefined while no server is running. */
 export const LiveRun = createContext<number | undefined>(undefined);
 
-/** Marks what an earlier start of the server gave. */
+/** Marks a result that came from an earlier server run. */
 export function StaleBadge({ run }: { run: number }) {
   const live = useContext(LiveRun);
   if (run === live) return null;

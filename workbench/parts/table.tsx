@@ -49,7 +49,7 @@ function Records({ records }: { records: Values[] }) {
   return <Grid columns={columns} rows={rows} />;
 }
 
-/** An object's parts get a line each, under their paths. */
+/** Returns one line for each nested property, labelled with its path. */
 function linesOf(record: Values, prefix = ""): [string, Cell][] {
   return Object.entries(record).flatMap(([name, value]): [string, Cell][] =>
     isValues(value) && Object.keys(value).length > 0
@@ -92,7 +92,7 @@ function Properties({ record }: { record: Values }) {
 
 const trailer = ["columns", "rows", "items", "total", "next_cursor", "hint"];
 
-/** The rows of a result that is a list and nothing else. */
+/** Returns the rows of a result that is a list and nothing else. */
 export function rowsOf(result: Values): Json[] | undefined {
   const rows = "columns" in result ? result["rows"] : result["items"];
   return Array.isArray(rows) && Object.keys(result).every((name) => trailer.includes(name))

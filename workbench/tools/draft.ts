@@ -24,7 +24,10 @@ export function linesIn(text: string): string[] {
   return text.split("\n").filter((line) => line !== "");
 }
 
-/** The arguments. An empty control gives none, and what does not fit is sent for the server to judge. */
+/**
+ * Returns the arguments. An empty control is omitted, and an invalid value is sent for the server
+ * to reject.
+ */
 export function argumentsOf({ properties = {} }: JsonSchema, draft: Draft, prefix = ""): Values {
   const entries = Object.entries(properties).flatMap(([name, schema]) => {
     if (controlOf(schema) === "group") {
@@ -44,7 +47,9 @@ function valueOf(schema: JsonSchema, text: string): Json {
   return type === "string" ? text : (parseExactJson(text) ?? text);
 }
 
-/** The arguments as the controls hold them, and as `rest` those that the controls would alter or lose. */
+/**
+ * Splits arguments into the controls' values and `rest`, which the controls would alter or lose.
+ */
 export function split(schema: JsonSchema, input: Values): { draft: Draft; rest: Values } {
   const fits = ([name, value]: [string, Json | undefined]) => {
     const draft = draftOf(schema, { [name]: value });
@@ -61,7 +66,7 @@ export function split(schema: JsonSchema, input: Values): { draft: Draft; rest: 
   };
 }
 
-/** JSON that is the same whatever the order of the keys. */
+/** Returns JSON that does not depend on the order of the keys. */
 function canonicalJson(values: Values): string {
   return JSON.stringify(values, (_, it: Json) =>
     isValues(it)

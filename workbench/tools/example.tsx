@@ -10,9 +10,12 @@ type Verdict = { readonly yaml: string; readonly advice: string } | { readonly r
 
 const verdicts = new WeakMap<Offer, Promise<Verdict>>();
 
-/** The example, once a rehearsal has shown that it passes. Each is rehearsed once, and only on request. */
+/**
+ * Resolves to the example once a rehearsal shows that it passes. Each is rehearsed once, and only
+ * on request.
+ */
 function verdictOf(offer: Offer, isCurrent: boolean): Promise<Verdict> {
-  // The spec may have changed since, if only by this very example.
+  // The spec may have changed since the call, even if only by adding this example.
   if (!isCurrent) return Promise.resolve({ reason: "This result is old. Call the tool again." });
   if ("reason" in offer) return Promise.resolve(offer);
   const verdict =
@@ -30,7 +33,7 @@ function verdictOf(offer: Offer, isCurrent: boolean): Promise<Verdict> {
 
 interface Props {
   readonly offer: Offer;
-  /** The start of the server that gave the result. */
+  /** The number of the server run that gave the result. */
   readonly run: number;
 }
 
@@ -48,7 +51,8 @@ export function CopyExample({ offer, run, show }: Props & { show: () => void }) 
     setFeedback(
       await navigator.clipboard.writeText(verdict.yaml).then(
         () => "Copied",
-        // Some browsers allow it only just after a click. The verdict is kept, so the next is quick.
+        // Some browsers allow copying only right after a click. The verdict is cached, so the next
+        // click is fast enough.
         () => "Click again to copy",
       ),
     );

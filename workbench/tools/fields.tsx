@@ -87,7 +87,7 @@ function Field({
     onInput: (event: { currentTarget: { value: string } }) =>
       change(path, event.currentTarget.value),
   };
-  // A box of one line would hide the line breaks of a text that it was given.
+  // A single-line input would hide the line breaks in its text.
   const isLong = control === "lines" || control === "json" || text.includes("\n");
   const choices = schema.enum ?? ["true", "false"];
   return (
@@ -120,7 +120,7 @@ function Field({
   );
 }
 
-/** A chosen value is sent even when the spec does not offer it, so it stays in sight. */
+/** A chosen value is sent even when the spec does not offer it, so it stays visible. */
 function withChosen(choices: readonly string[], chosen: readonly string[]) {
   return [...new Set([...choices, ...chosen])].map((value) => ({
     value,

@@ -10,7 +10,7 @@ interface FormState {
   readonly draft: Draft;
   /** The arguments that no control can hold. They are listed above the controls, and sent too. */
   readonly rest: Values;
-  /** While there is one, it stands in place of both. */
+  /** The arguments as JSON. While this is set, it replaces `draft` and `rest`. */
   readonly json: string | undefined;
   readonly isInvalid: boolean;
 }

@@ -8,14 +8,14 @@ import { StaleBadge } from "../parts/stale-badge.js";
 import { rowsOf, Table } from "../parts/table.js";
 import { CopyExample, ExampleText } from "./example.js";
 
-/** One call, and its place among the pages that were turned to reach it. */
+/** One call's result, linked to the pages before it. */
 export interface Page {
   readonly input: Values;
   readonly outcome: Outcome<CallResult>;
-  /** The start of the server that answered. */
+  /** The number of the server run that answered. */
   readonly run: number;
   readonly before: Page | undefined;
-  /** Why the page after it did not come. */
+  /** Why the next page failed to load. */
   readonly nextFailure?: string | undefined;
 }
 

@@ -68,7 +68,7 @@ function Tool({ tool, run, isDispatcher }: { tool: ToolView; run: number; isDisp
           ? { ...before, nextFailure }
           : { input, outcome, run, before: before && { ...before, nextFailure: undefined } },
     });
-    // In a narrow window the result lies below the form, where it may be out of sight.
+    // In a narrow window the result is below the form, where it may be out of view.
     const result = panes.current?.lastElementChild;
     if (result && result.getBoundingClientRect().top > innerHeight * 0.8) result.scrollIntoView();
   };
@@ -96,7 +96,7 @@ function failureOf(outcome: Page["outcome"]): string | undefined {
   return outcome.value.isError ? outcome.value.text : undefined;
 }
 
-/** A dispatcher has the tool's own arguments inside its own, as an object or as its JSON. */
+/** A dispatcher's arguments contain the target tool's arguments, as an object or as JSON. */
 function withInnerCursor({ arguments: given, ...rest }: Values, cursor: Json): Values {
   const inner = typeof given === "string" ? parseExactJson(given) : given;
   return { ...rest, arguments: JSON.stringify({ ...(isValues(inner) && inner), cursor }) };

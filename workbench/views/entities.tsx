@@ -7,7 +7,7 @@ import { type Box, boxesOf, curveOf, rowMiddle, size } from "./layout.js";
 /** How many characters fit across a box. */
 const maxCharacters = 29;
 
-/** The diagram shrinks to fit, but below this it scrolls. */
+/** The diagram shrinks to fit, but below this scale it scrolls. */
 const minScale = 0.7;
 
 export function Entities({ server: { entities, role } }: { server: ServerView }) {

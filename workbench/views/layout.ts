@@ -11,7 +11,7 @@ export interface Box {
   readonly height: number;
 }
 
-/** Each entity lies to the right of those that it refers to, as far as cycles allow. */
+/** Places each entity to the right of those that it refers to, as far as cycles allow. */
 export function boxesOf(entities: readonly EntityView[]): Box[] {
   const byName = new Map(entities.map((it) => [it.name, it]));
   const depths = new Map<string, number>();
@@ -31,7 +31,7 @@ export function boxesOf(entities: readonly EntityView[]): Box[] {
     ),
   );
   const columns = Math.max(minColumns, ...entities.map(({ name }) => depthOf(name) + 1));
-  // Each then moves up to its nearest referrer, so that few arrows pass behind a column.
+  // Each entity then moves next to its nearest referrer, so that few arrows pass behind a column.
   for (const { name } of entities.toSorted((a, b) => depthOf(b.name) - depthOf(a.name))) {
     const referrers = entities.filter(
       (it) => it.name !== name && it.fields.some(({ ref }) => ref === name),
@@ -40,7 +40,7 @@ export function boxesOf(entities: readonly EntityView[]): Box[] {
     if (referrers.length > 0) depths.set(name, Math.max(depthOf(name), nearest - 1));
   }
   const bottoms = Array.from({ length: columns }, () => 1);
-  // Those that stand alone come last, and fill up the shortest column.
+  // Unlinked entities come last, and fill the shortest column.
   return entities
     .toSorted((a, b) => Number(linked.has(b.name)) - Number(linked.has(a.name)))
     .map((entity) => {
@@ -57,7 +57,7 @@ export function rowMiddle(index: number): number {
   return size.head + 5 + (index + 0.5) * size.row;
 }
 
-/** From a field to the head of the entity that it refers to. */
+/** Returns the SVG path from a field to the header of the entity that it refers to. */
 export function curveOf(from: Box, index: number, to: Box): string {
   const [y1, y2] = [from.y + rowMiddle(index), to.y + size.head / 2];
   if (from.x === to.x)

@@ -49,7 +49,7 @@ function Prompt({
   run: number;
 }) {
   const [{ given, answer }, update, latest] = usePrompt(name);
-  // A reload may have taken an argument away.
+  // A reload may have removed an argument.
   const known = Object.fromEntries(
     Object.entries(given).filter(([key]) => all.some((it) => it.name === key)),
   );
@@ -58,7 +58,7 @@ function Prompt({
     const requests = latest().requests + 1;
     update({ requests });
     const outcome = await toOutcome(request("prompt", { name, given: withoutBlanks(known) }));
-    // A slow answer must not replace that to a later request.
+    // A slow reply must not replace the reply to a later request.
     if (latest().requests === requests) update({ answer: { requested: current, run, outcome } });
   };
   useEffect(() => {

@@ -66,7 +66,7 @@ function Resource({
     const requests = latest().requests + 1;
     update({ requests });
     const outcome = await toOutcome(request("read", { uri: requested }));
-    // A slow answer must not replace that to a later request.
+    // A slow reply must not replace the reply to a later request.
     if (latest().requests === requests) update({ answer: { requested, run, outcome } });
   };
   const subscribe = async (target: string, isOn: boolean) => {
@@ -149,7 +149,7 @@ const causes: Record<Notice["cause"], string> = {
   reload: "changed by a reload",
 };
 
-/** What would change the resource, given what this server runs on. */
+/** Returns advice on how to change the resource, given the data that the server runs on. */
 function adviceFor({ source }: ResourceView, { isFromFiles }: ServerView): string {
   if (source === "text") return "Edit its text or its file.";
   if (!isFromFiles)

@@ -4,7 +4,7 @@ import { Card } from "../parts/common.js";
 
 interface Bar {
   readonly tool: string;
-  /** In the order of the legend. */
+  /** The bar's segments, in the order of the legend. */
   readonly parts: readonly number[];
   readonly total: number;
   readonly note?: string;

@@ -21,7 +21,7 @@ const nativePackages = allEngines.flatMap((engine) => engine.nativePackages);
 export interface Bundle {
   readonly file: string;
   readonly text: string;
-  /** The packages that must be installed beside it. */
+  /** The packages that must be installed beside the bundle. */
   readonly needs: readonly string[];
 }
 
@@ -29,7 +29,7 @@ export function bundlePath({ root }: Project, { name }: Server): string {
   return join(root, bundleFolder, `${name}.mjs`);
 }
 
-/** One server and all that it imports, as one file in memory. */
+/** Bundles a server and everything that it imports into one file in memory. */
 export async function bundle(
   project: Project,
   server: Server,
@@ -51,15 +51,15 @@ export async function bundle(
     format: "esm",
     platform: "node",
     target: "node20.19",
-    // Only `--ws` loads ws, and it says so where the package is absent.
+    // Only `--ws` loads ws, and it reports an error if the package is missing.
     external: [
       ...nativePackages,
       ...external,
       ...(installedFolder(project.out, "ws") ? [] : ["ws"]),
     ],
-    // Its main file hides its imports from a bundler.
+    // This package's main file hides its imports from bundlers.
     alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-    // Names stay, for the stack traces in the log.
+    // Identifiers are not minified, so that stack traces stay readable.
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,
@@ -84,7 +84,9 @@ export function writeBundle({ file, text }: Bundle): void {
   if (!existsSync(file) || readFileSync(file, "utf8") !== text) replaceFile(file, text);
 }
 
-/** An `import` would move to the top of the bundle, and load HTTP's modules for stdio too. */
+/**
+ * An `import` would be hoisted to the top of the bundle, and load the HTTP modules for stdio too.
+ */
 const lazyRequire: Plugin = {
   name: "required",
   setup(bundler) {

@@ -8,8 +8,9 @@ import { stringLiteral } from "../../emit/text.js";
 import { installedFolder } from "../../workspace/installed.js";
 import type { Project } from "../../workspace/project.js";
 
-// A bundle has one `import.meta`. The project's own files find the database, the data and whatever a
-// handler reads from where they lie, so each is told where it would lie in the bundle's project.
+// A bundle has only one `import.meta`. Project files locate the database, the data files and a
+// handler's files relative to themselves, so each is given the path that it would have in the
+// project around the bundle.
 
 export const bundleFolder = "dist";
 
@@ -21,7 +22,10 @@ export const locationDefines = {
   __dirname: "__mcpgenHere.dirname",
 };
 
-/** Opens the bundle. Without a project around it, it stops rather than make an empty database. */
+/**
+ * Returns the code at the top of the bundle. Outside a project, it exits rather than create an
+ * empty database.
+ */
 export function prelude(name: string): string {
   const noRootMessage = `${name}: There is no package.json to mark the project's root. Keep this file in the project's ${bundleFolder} folder, or beside its package.json.\n`;
   return `import { createRequire as __mcpgenRequire } from "node:module";
@@ -57,7 +61,7 @@ export function projectLocations({ root, out }: Project): Plugin {
           !(runtimeFolder && path.startsWith(runtimeFolder));
         const text = isOwn ? await readFile(path, "utf8") : "";
         if (!Object.keys(locationDefines).some((name) => text.includes(name))) return undefined;
-        // On the first line, so that an error's line number holds.
+        // The declaration goes on the first line, so that line numbers in errors do not change.
         const here = `const __mcpgenHere = /* @__PURE__ */ __mcpgenInProject(${stringLiteral(fromRoot)});`;
         return { contents: here + text.replace(/^#!/, "//"), loader: "default" };
       });

@@ -4,10 +4,10 @@ import { openaiTool } from "../export/tools.js";
 import type { Endpoint, Message, Reply, Usage } from "./endpoint.js";
 import { failure, type Outcome, type Toolbox } from "./toolbox.js";
 
-/** Is told what happens on the way to an answer. */
+/** Receives the events that lead up to an answer. */
 export interface Observer {
   readonly onUsage: (usage: Usage) => void;
-  /** What the model says beside its calls. */
+  /** Receives text that the model sends along with tool calls. */
   readonly onText: (text: string) => void;
   readonly onCall: (tool: string, args: string) => void;
   readonly onResult: (outcome: Outcome) => void;
@@ -15,7 +15,7 @@ export interface Observer {
 
 export interface Answer {
   readonly text: string;
-  /** The endpoint's limit on tokens ended it. */
+  /** Whether the answer was cut off by the endpoint's token limit. */
   readonly isTruncated: boolean;
 }
 
@@ -35,7 +35,10 @@ export class Conversation {
     this.#messages = instructions ? [{ role: "system", content: instructions }] : [];
   }
 
-  /** A step is one request to the model. There is no answer if it still calls tools in the last. */
+  /**
+   * A step is one request to the model. Returns undefined if the model still calls tools in the
+   * last step.
+   */
   async ask(question: string, maxSteps: number): Promise<Answer | undefined> {
     this.#messages.push({ role: "user", content: question });
     const tools = this.#toolbox.tools.map(openaiTool);
@@ -53,7 +56,7 @@ export class Conversation {
     return undefined;
   }
 
-  /** Calls that came together run in their order, so that writes and questions do not cross. */
+  /** Runs a message's tool calls in order, so that writes and confirmations do not interleave. */
   async #run({ content, tool_calls, ...extras }: Reply["message"]): Promise<Message[]> {
     const calls = (tool_calls ?? []).map((call) => {
       const text = textOf(call.function.arguments ?? "").trim() || "{}";
@@ -87,7 +90,7 @@ export class Conversation {
     return messages;
   }
 
-  /** Some local servers give a call no id, or each the same. */
+  /** Some local servers give calls no id, or give them all the same id. */
   #uniqueId(given: string | null | undefined): string {
     let id = given;
     for (let count = this.#ids.size; !id || this.#ids.has(id); count++) id = `call_${count}`;

@@ -10,13 +10,14 @@ import { isHeaderValue } from "../../runtime/upstream/request.js";
 export interface EndpointOptions {
   readonly baseUrl: string;
   readonly model: string;
-  /** The variable that holds the key. */
+  /** The environment variable that holds the API key. */
   readonly apiKeyEnv?: string | undefined;
 }
 
 export type Message = OpenAI.ChatCompletionMessageParam;
 
-// Loose, because some endpoints want their own additions back, such as the model's reasoning.
+// The objects are loose, because some endpoints need their extra fields sent back, such as the
+// model's reasoning.
 const call = z.looseObject({
   id: z.string().nullish(),
   function: z.object({ name: z.string(), arguments: z.json().optional() }),
@@ -62,7 +63,7 @@ export class Endpoint {
     };
     this.#client = new OpenAI({
       baseURL: baseUrl,
-      // The client insists on a key, and fills headers from OPENAI_* variables. None of that is sent.
+      // The client requires a key, and fills headers from OPENAI_* variables. None of that is sent.
       apiKey: "unused",
       fetch: (url, init) => fetch(url, { ...init, headers }),
       logLevel: "off",
@@ -105,7 +106,8 @@ export class Endpoint {
 function readApiKey(variable: string): string {
   const key = process.env[variable]?.trim();
   if (key && isHeaderValue(key)) return key;
-  // What was given may be the key itself, so it is repeated only if it looks like a name.
+  // The user may have passed the key itself, so the value is shown only if it looks like a variable
+  // name.
   const subject = /^[A-Z_][A-Z\d_]*$/.test(variable) ? code(variable) : "the variable";
   throw new CannotRunError(
     `${subject} holds no key`,

@@ -13,7 +13,7 @@ import { type ServerFlags, startAndConnect, textOfResult } from "../launch.js";
 export interface Person {
   /** Whether a tool that writes may run. */
   readonly allows: (tool: string) => Promise<boolean>;
-  /** The answer to the server's own question. */
+  /** Answers a confirmation that the server requests. */
   readonly confirms: (question: string) => Promise<boolean>;
 }
 
@@ -26,17 +26,20 @@ export function failure(text: string): Outcome {
   return { text, isError: true };
 }
 
-/** The longest that a timer takes. The server has its own limit, and a person may take any time. */
+/**
+ * The longest delay that a timer accepts. The server has its own timeout, and the user may take any
+ * amount of time.
+ */
 const maxTimeoutMs = 2 ** 31 - 1;
 
-/** A running server, and the person who decides on its writes. */
+/** A running server, and the user who approves its writes. */
 export class Toolbox {
   tools: readonly Tool[] = [];
   readonly #client = new Client(
     { name: "mcpgen", version: ownVersion },
     {
       capabilities: { elicitation: { form: {} } },
-      // In this revision the server holds no request open while the person thinks.
+      // In this protocol revision, the server keeps no request open while it waits for the user.
       versionNegotiation: { mode: { pin: "2026-07-28" } },
     },
   );
@@ -63,7 +66,8 @@ export class Toolbox {
   }
 
   async call(name: string, args: Values): Promise<Outcome> {
-    // With on-demand discovery the server would run an unlisted tool, of which it is not known if it writes.
+    // With on-demand discovery the server would run an unlisted tool, and the client could not tell
+    // whether it writes.
     const tool = this.tools.find((it) => it.name === name);
     if (!tool) return failure(`invalid_input: ${this.#unknownToolMessage(name)}`);
     const target = name === discoveryNames.write ? args["name"] : name;

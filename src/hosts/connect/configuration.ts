@@ -6,23 +6,26 @@ import { isObject } from "../../runtime/values/json.js";
 import type { Connection } from "./entry.js";
 import { JsoncDocument } from "./jsonc-document.js";
 
-/** An entry's place in a host's file. */
+/** The location of an entry in a host's configuration file. */
 export interface EntryLocation {
   readonly file: string;
   readonly section: string;
   readonly name: string;
-  /** Whether an entry that is there may be dropped whole. */
+  /** Whether an existing entry may be replaced entirely. */
   readonly replace: boolean;
 }
 
 export interface MergeResult {
   readonly text: string;
   readonly isChanged: boolean;
-  /** The entry's variables, those that its owner wrote among them. */
+  /** The entry's environment variables, including those that the user added. */
   readonly env: Readonly<Record<string, string>>;
 }
 
-/** The host's file with the entry in it. What the owner added to an earlier entry stays. */
+/**
+ * Returns the host's file with the entry merged in. The user's additions to an existing entry are
+ * kept.
+ */
 export function mergeEntry(
   { file, section, name, replace }: EntryLocation,
   connection: Connection,

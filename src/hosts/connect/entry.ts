@@ -22,15 +22,15 @@ export interface EntryOptions extends ServerFlags {
 }
 
 export interface Connection {
-  /** As the host's file has it. */
+  /** The entry as it is written in the host's file. */
   readonly entry: Entry;
-  /** The entry's arguments once the host has put this machine's paths in. */
+  /** The entry's arguments after the host has substituted this machine's paths. */
   readonly args: readonly string[];
-  /** The arguments by which an entry for this server is known, whatever its options were. */
+  /** The arguments that identify an entry as this server's, regardless of its options. */
   readonly programs: readonly string[];
   /** The environment variables that the spec reads. */
   readonly variables: readonly string[];
-  /** Where those come from, for a host that cannot refer to them. */
+  /** The file that sets those variables, for a host that cannot refer to them. */
   readonly envFile: string | undefined;
 }
 
@@ -44,7 +44,7 @@ export function connectionFor(
   const [main, bundled] = [mainOf(project, server), bundlePath(project, server)];
   const tsconfig = server.handlers === undefined ? undefined : tsconfigOf(project);
   const argsWith = (path: (file: string) => string) => [
-    // Node refuses to start where the file is missing.
+    // Node refuses to start if the file is missing.
     ...(envFile !== undefined && existsSync(envFile) ? [`--env-file=${envFile}`] : []),
     ...(options.bundle
       ? [path(bundled)]
@@ -57,7 +57,7 @@ export function connectionFor(
   return {
     entry: {
       ...(shared && { type: "stdio" }),
-      // A desktop application's PATH often lacks Node, and a teammate's Node lies elsewhere.
+      // A desktop application's PATH often lacks Node, and a teammate's Node is at another path.
       command: options.node ?? (shared ? "node" : process.execPath),
       args: argsWith(written),
       ...(env?.length && { env: Object.fromEntries(env) }),
@@ -69,7 +69,10 @@ export function connectionFor(
   };
 }
 
-/** Not through its links: a package manager's own folders are named after versions. */
+/**
+ * Symbolic links are not resolved, because a package manager's internal folder names contain
+ * versions.
+ */
 function tsxOf({ root }: Project): string {
   const found = foldersUpFrom(root)
     .map((folder) => join(folder, "node_modules", "tsx", "dist", "cli.mjs"))

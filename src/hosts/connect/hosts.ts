@@ -7,9 +7,9 @@ export interface Host {
   readonly file: (workspace: string) => string;
   /** The file's key that holds the servers. */
   readonly section: string;
-  /** What makes the host read the file. */
+  /** The step that makes the host read the file. */
   readonly next: string;
-  /** How a file that is committed refers to what differs between machines. A user's own file has none. */
+  /** How a committed file refers to machine-specific values. Absent if the file is per user. */
   readonly shared?: { readonly workspace: string; readonly variable: (name: string) => string };
 }
 

@@ -14,7 +14,7 @@ import { positionAt } from "../../runtime/data/decode.js";
 
 const syntax = { allowTrailingComma: true, allowEmptyContent: true };
 
-/** A JSON file with comments, changed so that every other byte of it stays. */
+/** A JSON file with comments. An edit leaves every other byte unchanged. */
 export class JsoncDocument {
   readonly #file: string;
   readonly #bom: string;
@@ -30,7 +30,7 @@ export class JsoncDocument {
     this.#indentUnit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
     const errors: ParseError[] = [];
     const root = parseTree(this.#text, errors, syntax);
-    // No code frame: other servers' secrets are in such files.
+    // The error has no code frame, because such files hold other servers' secrets.
     const [problem] = errors;
     if (problem) this.#refuse(problem, `is not valid JSON (${printParseErrorCode(problem.error)})`);
     if (!root) this.#text += `${/[^\n]$/.test(this.#text) ? this.#eol : ""}{}${this.#eol}`;
@@ -58,7 +58,7 @@ export class JsoncDocument {
     }
   }
 
-  /** The deepest node on a path, and the keys that are missing below it. */
+  /** Returns the deepest node on a path, and the keys that are missing below it. */
   #walk(path: readonly string[]): { node: Node; rest: readonly string[] } {
     let node = parseTree(this.#text, [], syntax) ?? this.#refuse({ offset: 0 }, "is empty");
     for (const [depth, key] of path.entries()) {

@@ -15,7 +15,7 @@ import type { Host } from "./hosts.js";
 
 const maxPrinted = 4000;
 
-/** Starts the entry as the host will, and counts its tools. `written` is the entry's own `env`. */
+/** Starts the entry as the host will, and counts its tools. `entryEnv` is the entry's own `env`. */
 export async function verifyEntry(
   host: Host,
   { entry, args, variables, envFile }: Connection,
@@ -41,7 +41,8 @@ export async function verifyEntry(
   } catch (error) {
     await setImmediate();
     const stored = envFile && existsSync(envFile) ? parseEnv(readFileSync(envFile, "utf8")) : {};
-    // What the owner wrote into the entry counts too, unless it is as short as `DEBUG=1`.
+    // Values that the user added to the entry are secrets too, unless they are as short as
+    // `DEBUG=1`.
     const secrets = [...Object.entries(env), ...Object.entries(stored)]
       .filter(([name]) => variables.includes(name))
       .concat(literal.filter(([, value]) => value.length >= 8))
@@ -66,7 +67,7 @@ export function envFileHint(
   return `${title} does not pass on your shell's variables, so set ${joinList(variables, "and")} in ${envFile}, keep that file out of Git, and run this again`;
 }
 
-/** Without the secrets, and without the password of one that is a URL. */
+/** Removes the secrets from the text, including the password of any secret that is a URL. */
 function redact(text: string, secrets: readonly string[]): string {
   return secrets
     .flatMap((it) => [it.trim(), URL.canParse(it) ? new URL(it).password : ""])

@@ -1,15 +1,16 @@
 import { mapFields } from "../../runtime/values/field.js";
 import type { JsonSchema } from "../../runtime/values/json-schema.js";
 
-// The subset is that of "Supported schemas" in OpenAI's guide to structured outputs. What it leaves out
-// (lengths, defaults, `uri`) stands in each argument's description, and the server still enforces it.
+// The subset is that of "Supported schemas" in OpenAI's guide to structured outputs. What it leaves
+// out (lengths, defaults, `uri`) is stated in each argument's description, and the server still
+// enforces it.
 
 const formats = ["date-time", "date", "email", "uuid"];
 
 /** Lookaround, backreferences and Unicode properties, for which the API refuses a whole request. */
 const refusedSyntax = /\(\?<?[=!]|\\[1-9kpP]/;
 
-/** Every property is required, and one that could be left out takes `null`. */
+/** Returns a schema in which every property is required, and an optional one accepts `null`. */
 export function strictSchema(schema: JsonSchema, isOptional = false): Record<string, unknown> {
   const { type, description, minimum, maximum, minItems, maxItems } = schema;
   const { format, pattern, items, properties, required = [] } = schema;
@@ -44,7 +45,7 @@ function partsOf(schema: JsonSchema, depth = 0, isOptional = false): Part[] {
   ];
 }
 
-/** Why the API would refuse this schema in strict mode, if it would. */
+/** Returns why the API would refuse this schema in strict mode, if it would. */
 export function strictObstacle(schema: JsonSchema): string | undefined {
   const parts = partsOf(schema);
   const names = parts.flatMap(({ properties = {} }) => Object.keys(properties));

@@ -11,7 +11,7 @@ export interface Listed {
   readonly inputSchema: Record<string, unknown>;
 }
 
-/** What `tools/list` gives, known without a server, its database or its secrets. */
+/** Returns what `tools/list` would, without needing a server, its database or its secrets. */
 export function listedTools(surface: Surface, role?: string): Listing[] {
   const view = role === undefined ? surface : surface.views.get(role);
   if (!view)
@@ -38,7 +38,10 @@ export const toolFormats: Record<ApiName, (tool: Listed) => object> = {
   }),
 };
 
-/** A tool that strict mode would refuse stays as it is, since one such fails the whole request. */
+/**
+ * A tool that strict mode would refuse is left non-strict, because one such tool fails the whole
+ * request.
+ */
 export function strictOpenaiTool(tool: Listing): object {
   const strict = strictObstacle(tool.inputSchema) === undefined;
   const plain = openaiTool(

@@ -23,18 +23,18 @@ export interface IncompleteRecord {
   readonly record: Values;
   readonly node: Mapping;
   readonly missing: readonly string[];
-  /** The file has a property for one of them, with no value. */
+  /** Whether the file has an empty property for one of the missing values. */
   readonly hasBlank: boolean;
 }
 
 export interface AssignResult {
   readonly list: IdList;
-  /** Some value is new, and so known to no other server. */
+  /** Whether a value was newly generated, so that no other server knows it. */
   readonly hasGenerated: boolean;
   readonly conflicts: readonly Finding[];
 }
 
-/** The field that records are numbered in. */
+/** Returns the name of the auto-increment key field, if there is one. */
 export function incrementOf({ key: [name = ""], fields }: Table): string | undefined {
   return fields[name]?.auto === "increment" ? name : undefined;
 }
@@ -48,14 +48,14 @@ export function highestId(table: Table, records: readonly Values[], minimum: big
   }, minimum);
 }
 
-/** What an id file calls a field. Two specs of one data file agree on it. */
+/** Returns a field's name in the id file. It is the same for two specs that share a data file. */
 function storedName(name: string, { auto, column }: Field): string {
   return auto === "increment" ? "#" : encodeURIComponent(column ?? name);
 }
 
 /**
- * Gives each incomplete record the automatic values that it had before, or else new ones. Ids follow
- * the highest that there has ever been. Without `known`, no record is remembered.
+ * Gives each incomplete record the automatic values that it had before, or else new ones. New ids
+ * continue from the highest ever used. Without `known`, no record is remembered.
  */
 export function assignValues(
   table: Table,
@@ -68,7 +68,7 @@ export function assignValues(
   const matches = matchRecords(table, fingerprints, earlier.map(fingerprintIn), current.length);
 
   const [key = ""] = table.key;
-  // This may be the second attempt at the same records.
+  // An earlier attempt may already have assigned ids to these records.
   const lacksKey = ({ missing }: IncompleteRecord) => missing.includes(key);
   if (incrementOf(table)) for (const it of incomplete) if (lacksKey(it)) it.record[key] = undefined;
   const ownKeys = new Set<Json | undefined>();
@@ -113,13 +113,13 @@ export function assignValues(
     return { list: { highest, current, former }, hasGenerated, conflicts };
   const taken = new Set(matches);
   const unmatched = earlier.filter((_, index) => !taken.has(index));
-  // A file that is cut short for a moment must get all of its ids back.
+  // A file that is briefly truncated must get all of its ids back.
   const limit = Math.max(records.length, current.length, former.length);
   const list = { highest, current: kept, former: trimFormer(unmatched, limit) };
   return { list, hasGenerated, conflicts };
 }
 
-/** The list once the file has all of its values written in. */
+/** Returns the list as it is after all generated values have been written into the data file. */
 export function markAllWritten(list: IdList, highest: bigint): IdList {
   const { current, former } = list;
   if (current.length === 0) return { ...list, highest };

@@ -12,7 +12,7 @@ import { isAmbiguousNumber } from "./numbers.js";
 
 const nullMarker = /^(?:null|\\N|#?n\/?a|nan|none|-|–|—)$/i;
 
-/** Whether a scalar stands for no value. In a text field, "N/A" may be just what was meant. */
+/** Returns whether a scalar means "no value". In a text field, "N/A" may be the intended text. */
 export function isBlank(field: Field, { kind, text }: Scalar): boolean {
   if (kind === "null")
     return field.type !== "json" || field.list === true || field.optional === true;
@@ -26,12 +26,13 @@ export function isBlank(field: Field, { kind, text }: Scalar): boolean {
   return !textual && !isChoice && field.optional === true && nullMarker.test(text);
 }
 
-/** The list, object or JSON value that a table holds in one cell. */
+/** Parses the list, object or JSON value in a table cell. */
 export function unpack(field: Field, cell: Scalar): Node {
   const parsed = parseJson(cell.text, cell.start, () => undefined);
   if (parsed && (!field.list || parsed.kind === "list")) return parsed;
   if (!field.list || (field.fields && cell.text !== "")) return cell;
-  // `[spa, gym]`, `spa; gym` and `spa, gym` are lists too. A quote would need a grammar to be read.
+  // `[spa, gym]`, `spa; gym` and `spa, gym` are lists too. A quoted item that contains the
+  // separator would need a real parser, so such a cell is left as it is.
   const inner = cell.text.replace(/^\[(.*)\]$/s, "$1");
   const quoted = /^\s*(["']).*\1\s*$/s;
   const separator = [";", "|", "\n"].find((sign) => inner.includes(sign)) ?? ",";

@@ -10,9 +10,9 @@ export interface Row extends Span {
 }
 
 export const delimiters = [",", ";", "\t", "|"];
-/** Titles and notes may stand above the header. */
+/** Titles and notes may appear above the header. */
 export const rowsSearchedForHeader = 50;
-/** Notes may stand below the totals. */
+/** Notes may appear below the totals. */
 const footerRows = 3;
 const totalsLabel = /^(?:(?:grand |sub)?totals?|sum|summe|gesamt|итого|всего|合計|合计):?$/iu;
 
@@ -38,7 +38,7 @@ export function csv(text: string, table: Table, report: Report): Parsed {
       `this row and line ${positionAt(text, row.start).line} both look like the header; keep one table in the file`,
     );
 
-  // Exports that were joined repeat their header.
+  // Concatenated exports repeat their header.
   const isHeader = ({ cells }: Row) =>
     cells.length > 1 && cells.every((cell, at) => cell.text === row.cells[at]?.text);
   const rows = split(text, row.end, delimiter, report).filter(
@@ -53,7 +53,7 @@ export function csv(text: string, table: Table, report: Report): Parsed {
   };
 }
 
-/** Where the rows of records start. */
+/** Returns the offset at which the record rows start. */
 export function headerEnd(text: string, table: Table): number {
   return findHeader(text, table)?.row.end ?? 0;
 }
@@ -67,7 +67,7 @@ function scoreOf({ cells }: Row, table: Table): number {
   return new Set(cells.flatMap((cell) => match(cell.text)?.path ?? [])).size;
 }
 
-/** The row and the delimiter that name the most fields. */
+/** Returns the row and the delimiter that name the most fields. */
 function findHeader(text: string, table: Table): { row: Row; delimiter: string } | undefined {
   let best: { row: Row; delimiter: string; score: number } | undefined;
   for (const delimiter of delimiters) {
@@ -94,7 +94,8 @@ export function split(
     bytesRead = context.bytes;
     let column = 0;
     const cells = values.map((value): Scalar => {
-      // A cell with doubled quotes is not in the raw text as it is; it gets the place before it.
+      // A cell with doubled quotes does not appear verbatim in the raw text, so it gets the
+      // position where the previous cell ended.
       const found = value.includes('"') ? -1 : raw.indexOf(value, column);
       const at = start + (found === -1 ? column : found);
       if (found !== -1) column = found + value.length;
@@ -126,9 +127,11 @@ export function split(
   return rows;
 }
 
-/** Plain TSV has no quoting, which shows where text goes on after a quoted word. */
+/**
+ * Plain TSV has no quoting. It is recognized by a cell in which text continues after a quoted word.
+ */
 function isPlainTsv(text: string): boolean {
-  // Whole quoted cells are passed over, as a line inside one may start with a quote.
+  // Whole quoted cells are skipped, because a line inside one may start with a quote.
   const starts = /(?<=^|\t)(?:"[^"]*(?:""[^"]*)*"(?= *(?:\t|$))|("[^"\t\n]*" *[^"\s]))/gm;
   for (const [, word] of text.matchAll(starts)) if (word !== undefined) return true;
   return false;
@@ -153,7 +156,7 @@ function record(header: Scalar[], row: Row, delimiter: string, report: Report): 
   return [{ kind: "mapping", entries, start, end: end - 1 }];
 }
 
-/** A spreadsheet's last line: a label such as "Total" among nothing but numbers. */
+/** Detects a spreadsheet's totals row: a label such as "Total", and otherwise only numbers. */
 function isTotals(row: Row): boolean {
   const [label, ...others] = row.cells.filter(
     (cell) => isFilled(cell) && !/^[-\d\s.,']+$/.test(cell.text),

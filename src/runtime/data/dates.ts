@@ -37,7 +37,7 @@ function dayPart(text: string): string {
     .replace(/^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i, "");
 }
 
-/** The orders that some of these texts can only be read in. Dots mean day first everywhere. */
+/** Returns each order that is the only possible one for some text. Dots always mean day first. */
 export function ordersShownBy(texts: Iterable<string>): DayOrder[] {
   const orders = new Set<DayOrder>();
   for (const text of texts) {
@@ -48,7 +48,7 @@ export function ordersShownBy(texts: Iterable<string>): DayOrder[] {
   return [...orders];
 }
 
-/** Whether the text, like `03/04/2026`, is a different day in each order. */
+/** Returns whether the text, like `03/04/2026`, means a different day in each order. */
 export function isAmbiguousDate(text: string): boolean {
   const [, first, , second] = yearLast.exec(dayPart(text)) ?? [];
   return Number(first) <= 12 && Number(second) <= 12 && Number(first) !== Number(second);
@@ -71,13 +71,15 @@ function parseDay(text: string, order: DayOrder): string | undefined {
 
 export interface DateTimeParts {
   readonly day: string;
-  /** Midnight where the text has no time. */
+  /** The time, or midnight if the text has none. */
   readonly time: string;
-  /** Empty where the text has none. */
+  /** The UTC offset, or an empty string if the text has none. */
   readonly offset: string;
 }
 
-/** The ISO parts of a date or time in any spelling that leaves no doubt, given the order. */
+/**
+ * Parses a date or time into ISO parts. It accepts any format that is unambiguous given `order`.
+ */
 export function parseDateTime(text: string, order: DayOrder): DateTimeParts | undefined {
   const day = parseDay(dayPart(text), order);
   if (day === undefined) return undefined;

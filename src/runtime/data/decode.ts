@@ -1,9 +1,9 @@
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
 
 export interface Decoded {
-  /** With `\n` for every line end. */
+  /** The text, with `\n` for every line ending. */
   readonly text: string;
-  /** Where the first byte stands that is not text. */
+  /** The offset of the first byte that is not valid text. */
   readonly invalidAt?: number;
 }
 
@@ -23,7 +23,7 @@ export function decode(bytes: Uint8Array): Decoded {
   }
 }
 
-/** The line and column of an offset, both counted from 1. */
+/** Returns the line and column of an offset, both counted from 1. */
 export function positionAt(text: string, offset: number): { line: number; column: number } {
   let line = 1;
   let lineStart = 0;

@@ -14,15 +14,15 @@ import { splitPath } from "../values/paths.js";
 import { isBlank, unpack } from "./cells.js";
 import { matcherFor } from "./names.js";
 
-/** A record whose properties have found their fields, but whose values are not yet checked. */
+/** A record whose properties are matched to fields, but whose values are not checked yet. */
 export interface Draft {
   readonly at: Span;
   readonly values: Values;
-  /** Where each value stands, by its path. */
+  /** The source node of each value, by path. */
   readonly places: Map<string, Node>;
 }
 
-/** A scalar that waits for the rest of its column before it is read. */
+/** A scalar that is parsed only after the rest of its column has been seen. */
 export interface Slot {
   readonly scalar: Scalar;
   readonly path: string;
@@ -31,11 +31,11 @@ export interface Slot {
 
 export interface UnknownProperty {
   readonly key: Scalar;
-  /** The fields that it could have been meant for. */
+  /** The fields that the property could have been meant for. */
   readonly candidates: Fields;
 }
 
-/** Sorts the properties of records into their fields. */
+/** Matches the properties of records to their fields. */
 export class Drafter {
   readonly columns = new Map<Field, Slot[]>();
   /** The fields that some record has a property for. */
@@ -124,7 +124,7 @@ export class Drafter {
   }
 }
 
-/** Objects on the way come into being only with a value, so that empty cells leave none behind. */
+/** Intermediate objects are created only when a value is set, so that empty cells create none. */
 function setter(target: Values, path: string): Slot["fill"] {
   const names = [...splitPath(path)];
   const last = names.pop() ?? path;

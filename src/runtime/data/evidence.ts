@@ -5,18 +5,19 @@ import type { Drafter, UnknownProperty } from "./drafts.js";
 import { isAmbiguousNumber, marksShownBy } from "./numbers.js";
 import { type ParseResult, parserFor, formattedTexts } from "./value-formats.js";
 
-/** Reads a scalar as a value of its field. */
+/** Parses a scalar as a value of its field. */
 export type ValueParser = (field: Field, scalar: Scalar) => ParseResult;
 
-/** The values of a field that show one decimal mark, or one order of day and month. */
+/** The values of a field that imply one decimal mark, or one order of day and month. */
 interface Clue {
   readonly example: Scalar;
   count: number;
 }
 
 /**
- * What the records of a file say about how each of them is read: `13/04/2026` settles `03/04/2026`.
- * It keeps only counts, so a record can be taken out again and none has to stay in memory.
+ * Collects what a file's records imply about its formats: `13/04/2026` shows how to read
+ * `03/04/2026`. It keeps only counts, so a record can be removed again and none has to stay in
+ * memory.
  */
 export class FormatEvidence {
   /** The first use of each property that matches no field. */
@@ -30,7 +31,9 @@ export class FormatEvidence {
     this.#mayUseDecimalCommas = mayUseDecimalCommas;
   }
 
-  /** Counts the records that `drafter` has seen in, or out again. */
+  /**
+   * Adds the records that `drafter` has seen to the counts, or subtracts them if `weight` is -1.
+   */
   count({ columns, seen, unknownProperties }: Drafter, weight: 1 | -1): void {
     for (const [name, property] of unknownProperties)
       if (!this.unknownProperties.has(name)) this.unknownProperties.set(name, property);
@@ -46,17 +49,17 @@ export class FormatEvidence {
     return new Set([...this.#given].flatMap(([field, count]) => (count > 0 ? [field] : [])));
   }
 
-  /** Whether some value's meaning rests on the others. */
+  /** Whether the meaning of some value depends on the other values. */
   get hasAmbiguous(): boolean {
     return this.#ambiguous > 0;
   }
 
-  /** One value for each thing that the values show. With the same ones, all are read the same. */
+  /** One example value per clue. While these stay the same, every value is parsed the same way. */
   get examples(): Scalar[] {
     return [...this.#clues.keys()].flatMap((field) => this.#examplesOf(field));
   }
 
-  /** How values are read by the evidence so far. Later counts do not change it. */
+  /** Returns a parser that uses the evidence so far. Later counts do not affect it. */
   parser(): ValueParser {
     const examples = new Map([...this.#clues.keys()].map((it) => [it, this.#examplesOf(it)]));
     const numbers = [...examples].flatMap(([field, all]) => (isNumeric(field) ? all : []));

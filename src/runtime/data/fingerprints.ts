@@ -6,8 +6,8 @@ import { typeTraits } from "../values/field-types.js";
 import { type Table, uniqueGroups } from "../values/table.js";
 import { normalizeName } from "./names.js";
 
-// A fingerprint has a token for each filled property of a record: a hash of its name, then one of its
-// value. It comes from the file alone, so it outlasts a change of the spec.
+// A fingerprint has one token per non-empty property of a record: a hash of its name followed by a
+// hash of its value. It depends only on the file, so it survives changes to the spec.
 
 const nameLength = 3;
 const tokenLength = 10;
@@ -28,7 +28,7 @@ export function fingerprintOf({ entries }: Mapping): string {
     .join("");
 }
 
-/** The same whatever the layout, the order of properties and the spelling of a number. */
+/** Returns a text that does not depend on layout, property order or how a number is written. */
 function contentOf(node: Node): string {
   if (node.kind === "list") return `[${node.items.map(contentOf).join()}]`;
   if (node.kind === "mapping") return `{${fingerprintOf(node)}}`;
@@ -55,17 +55,20 @@ function indexesBy(keys: readonly string[]): Map<string, number[]> {
   return indexes;
 }
 
-/** One way to tell that an edited record is the same: by properties that no other record shares. */
+/** A rule that recognizes an edited record by properties whose values no other record shares. */
 interface MatchRule {
   readonly names: ReadonlySet<string>;
-  /** Nothing declares these unique, so they count only if they mostly are, and half the record stays. */
+  /**
+   * These properties are not declared unique, so they are used only if they mostly are, and if half
+   * of the record is unchanged.
+   */
   readonly isGuess?: boolean;
 }
 
 /**
- * For each record of a file, the index of the one that it was among the `earlier` ones, of which the
- * first `currentCount` were in the file last. A record that cannot be told for sure has none: a new id
- * is safe, and another record's is not.
+ * Returns, for each record, the index of its match in `earlier`. The first `currentCount` of those
+ * were in the file last time. A record without a certain match gets undefined, because a new id is
+ * safe and another record's id is not.
  */
 export function matchRecords(
   table: Table,
@@ -74,7 +77,7 @@ export function matchRecords(
   currentCount: number,
 ): (number | undefined)[] {
   if (earlier.length === 0 || records.length === 0) return [];
-  // At most starts, nothing has been edited.
+  // Usually nothing has been edited since the last start.
   if (records.every((it, index) => it === earlier[index])) return records.map((_, index) => index);
   const equal = indexesBy(earlier);
   for (const indexes of equal.values()) indexes.reverse();

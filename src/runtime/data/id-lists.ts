@@ -5,7 +5,7 @@ import { isValues, type Json, type Values } from "../values/json.js";
 
 const format = 1;
 
-/** A record's fingerprint, then each value that was made up for it, as in `8f0Qa… #=2`. */
+/** A record's fingerprint, then each value that was generated for it, as in `8f0Qa… #=2`. */
 export type Assignment = string;
 
 export function assignmentOf(fingerprint: string, values: ReadonlyMap<string, string>): Assignment {
@@ -24,13 +24,16 @@ export function valuesIn(assignment: Assignment): Map<string, string> {
   return new Map(pairs.map(([name = "", value = ""]) => [name, value]));
 }
 
-/** What has been given out in one list of records. */
+/** The values that have been assigned in one list of records. */
 export interface IdList {
-  /** No id up to this one is given to another record. */
+  /** Ids up to this one are never assigned to another record. */
   readonly highest: bigint;
-  /** For the records that lack automatic values. */
+  /** The assignments of the records that lack automatic values. */
   readonly current: readonly Assignment[];
-  /** For those that have gone, or have their values by now, as an edit may be undone. Latest first. */
+  /**
+   * The assignments of records that were removed or now have their values, latest first. They are
+   * kept because an edit may be undone.
+   */
   readonly former: readonly Assignment[];
 }
 
@@ -43,7 +46,10 @@ export function idFileOf(dataFile: string): string {
   return join(dirname(dataFile), `${basename(dataFile)}.ids`);
 }
 
-/** What is known of a list, and the name under which, since the list may have been renamed. */
+/**
+ * Returns a list's stored ids and the name that they are stored under, which differs if the list
+ * was renamed.
+ */
 export function listIn(
   lists: IdLists,
   { listName = "", listNames = [listName] }: Parsed,
@@ -55,7 +61,7 @@ export function listIn(
   return { list: lists.get(knownAs) ?? emptyList, knownAs };
 }
 
-/** An assignment a line, so that a version control system shows little change. */
+/** Prints one assignment per line, so that diffs in version control stay small. */
 export function printIdLists(lists: IdLists, write: (text: string) => void): void {
   write(`{"format":${format},"lists":{`);
   for (const [at, [name, { highest, current, former }]] of [...lists].entries()) {

@@ -35,11 +35,11 @@ export function parseJsonLines(text: string, report: Report, lazyFrom?: number):
 interface Options {
   /** Objects at this depth and below keep only their text. A file's tree is many times its size. */
   readonly lazyFrom?: number | undefined;
-  /** A text of nothing but comments is no fault. */
+  /** Whether a text with only comments is accepted. */
   readonly mayBeEmpty?: boolean;
 }
 
-/** `base` is where the text starts in its file. Comments and trailing commas are let through. */
+/** `base` is the text's offset in its file. Comments and trailing commas are allowed. */
 export function parseJson(
   text: string,
   base: number,
@@ -55,7 +55,7 @@ export function parseJson(
   }
 }
 
-/** An object that is parsed again each time that its entries are asked for. */
+/** An object that is parsed again each time that its entries are read. */
 class LazyMapping implements Mapping {
   readonly start: number;
   readonly #text: string;
@@ -88,7 +88,7 @@ class JsonError extends Error {
   }
 }
 
-/** A list or an object whose end is yet to come. */
+/** A list or an object that has not been closed yet. */
 interface OpenContainer {
   readonly offset: number;
   readonly items: Node[];

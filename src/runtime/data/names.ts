@@ -1,6 +1,9 @@
 import type { Field, Fields } from "../values/field.js";
 
-/** People write `Unit Price` for `unit_price`, and `unitPrice` too. */
+/**
+ * Normalizes a name for matching, because people write `Unit Price` or `unitPrice` for
+ * `unit_price`.
+ */
 export function normalizeName(name: string): string {
   return name
     .normalize("NFC")

@@ -1,4 +1,4 @@
-/** What the values of a column show about the way that its numbers are written. */
+/** The character that separates a number's whole part from its fraction. */
 export type DecimalMark = "." | ",";
 
 function normalize(text: string): string {
@@ -10,12 +10,15 @@ function normalize(text: string): string {
 
 const ambiguousNumber = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
 
-/** Whether the text, like `1,234`, is a different number under each decimal mark. */
+/** Returns whether the text, like `1,234`, is a different number under each decimal mark. */
 export function isAmbiguousNumber(text: string): boolean {
   return ambiguousNumber.test(text.trim().replace(/^−/, "-"));
 }
 
-/** The numeral without grouping and with a decimal point, if it can be read with this mark. */
+/**
+ * Returns the number without grouping and with a decimal point, or undefined if it is invalid with
+ * this mark.
+ */
 export function canonicalNumber(text: string, mark: DecimalMark): string | undefined {
   const group = mark === "." ? "," : ".";
   const [whole = "", fraction, extra] = normalize(text).split(mark);
@@ -27,7 +30,7 @@ export function canonicalNumber(text: string, mark: DecimalMark): string | undef
   return valid && extra === undefined && (grouped || !whole.includes(group)) ? plain : undefined;
 }
 
-/** The decimal marks that some of these texts can only be read with. */
+/** Returns each decimal mark that is the only possible one for some text. */
 export function marksShownBy(texts: Iterable<string>): DecimalMark[] {
   const marks = new Set<DecimalMark>();
   for (const text of texts) {

@@ -15,16 +15,16 @@ import { type IdLists, listIn } from "./id-lists.js";
 
 export interface DataRead {
   readonly text: string;
-  /** Empty when there is an error: a load is all or nothing. */
+  /** The records. Empty if there is an error, because a load is all or nothing. */
   readonly records: Values[];
-  /** Where each record starts in the text, and their list if they have one. */
+  /** The offset of each record in the text, and of their list if they have one. */
   readonly starts: number[];
   readonly listStart?: number | undefined;
   readonly errors: Finding[];
   readonly warnings: Finding[];
 }
 
-/** A file's records before any is numbered, with what else was learned on the way. */
+/** A file's records before ids are assigned, with the other results of reading it. */
 export interface CheckedRead extends DataRead {
   readonly parsed: Parsed;
   readonly evidence: FormatEvidence;
@@ -35,13 +35,13 @@ export const maxDataFileBytes = 20 * 2 ** 20;
 const maxErrors = 20;
 
 interface ReadOptions {
-  /** A part of a file is not numbered. */
+  /** Whether the bytes are only part of a file. No ids are assigned then. */
   readonly isPart?: boolean;
-  /** What the file's id file holds. Without it, records are numbered in their order. */
+  /** The contents of the id file. Without it, records are numbered in file order. */
   readonly ids?: IdLists | undefined;
 }
 
-/** The records of a data file, checked as a create would check them. */
+/** Reads the records of a data file, and checks them as a create would. */
 export function readRecords(
   bytes: Uint8Array,
   reader: Reader,
@@ -57,7 +57,10 @@ export function readRecords(
     : { text, records, starts, listStart, errors, warnings };
 }
 
-/** Goes through the records twice, first for their evidence, and so holds only one draft at a time. */
+/**
+ * Makes two passes over the records, the first to collect evidence, so that only one draft is in
+ * memory at a time.
+ */
 export function checkRecords(bytes: Uint8Array, reader: Reader, table: Table): CheckedRead {
   const { text, invalidAt } = decode(bytes);
   const [errors, warnings]: [Finding[], Finding[]] = [[], []];
@@ -115,7 +118,10 @@ export function checkRecords(bytes: Uint8Array, reader: Reader, table: Table): C
 
 export type Identity = string | number | undefined;
 
-/** Equal for records that agree in a group of fields. The usual key is its own, which takes no memory. */
+/**
+ * Returns a value that is equal for records that agree on a group of fields. A single numeric key
+ * is used as it is, which saves memory.
+ */
 export function identityIn(table: Table, group: readonly string[], record: Values): Identity {
   const id = group === table.key && group.length === 1 ? record[group[0] ?? ""] : undefined;
   return typeof id === "number" ? id : uniqueKeyOf(table.fields, group, record);
@@ -133,7 +139,7 @@ export function countRecord(
   evidence.count(drafter, weight);
 }
 
-/** The fields in `explained` have been reported for the whole file. */
+/** The fields in `reported` have been reported for the whole file. */
 export function readRecord(
   table: Table,
   node: Mapping,
@@ -159,7 +165,7 @@ export function readRecord(
     const at = places.get(path);
     if (!reported?.has(path) && !ambiguous.includes(at)) report(at ?? node, `${path}: ${message}`);
   }
-  // A null that is written out says more than an absent property: not even the default.
+  // An explicit null differs from an absent property: it also suppresses the default.
   const isEmptied = (name: string) =>
     table.fields[name]?.optional && places.get(name)?.kind === "null";
   const missing = Object.keys(table.fields).filter(

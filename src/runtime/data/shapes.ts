@@ -10,7 +10,10 @@ import {
 import type { Table } from "../values/table.js";
 import { matcherFor } from "./names.js";
 
-/** The records of a document: a list, an object that holds one list, or objects nested by key. */
+/**
+ * Returns the records of a document: a list, an object that holds one list, or objects nested by
+ * key.
+ */
 export function recordsIn(root: Node, table: Table, report: Report): Parsed {
   if (root.kind === "list") return { records: root.items, listStart: root.start };
   if (root.kind === "mapping") {
@@ -73,7 +76,10 @@ function nested(
   });
 }
 
-/** A record with the key that it is filed under. Its entries are as lazy as the node's own. */
+/**
+ * A record together with the key that it is nested under. Its entries are as lazy as the node's
+ * own.
+ */
 class KeyedRecord implements Mapping {
   readonly kind = "mapping";
   readonly start: number;
@@ -95,7 +101,7 @@ class KeyedRecord implements Mapping {
   }
 }
 
-/** A record may repeat the key that it is filed under, but not contradict it. */
+/** A record may repeat the key that it is nested under, but not contradict it. */
 function withKey(own: readonly Entry[], outer: Entry[], table: Table, report: Report): Entry[] {
   const match = matcherFor(table.fields);
   const rest = own.filter(({ key, value }) => {

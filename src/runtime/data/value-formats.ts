@@ -14,7 +14,7 @@ import type { Json } from "../values/json.js";
 import { isAmbiguousDate, ordersShownBy, parseDateTime } from "./dates.js";
 import { type DecimalMark, isAmbiguousNumber, marksShownBy, canonicalNumber } from "./numbers.js";
 
-/** A value in the spelling that tools take, or why a person has to decide what it means. */
+/** A value in the format that tools accept, or the reason why it is ambiguous. */
 export type ParseResult = { readonly value: Json } | { readonly ambiguity: string };
 
 export interface FileNumberFormat {
@@ -26,7 +26,10 @@ type ScalarParser = (scalar: Scalar) => ParseResult;
 
 const maxParsedLength = 2000;
 
-/** Reads one field's values. All of them are evidence: `13/04/2026` settles `03/04/2026`. */
+/**
+ * Returns the parser for one field. The whole column is evidence: `13/04/2026` shows how to read
+ * `03/04/2026`.
+ */
 export function parserFor(
   field: Field,
   column: readonly Scalar[],
@@ -38,7 +41,10 @@ export function parserFor(
     scalar.text.length > maxParsedLength ? { value: scalar.text } : parse(scalar);
 }
 
-/** A number token of JSON or YAML always has a decimal point, so it is no evidence. */
+/**
+ * Returns the texts that are evidence of a format. A JSON or YAML number always uses a decimal
+ * point, so it is left out.
+ */
 export function formattedTexts(column: readonly Scalar[]): string[] {
   return column.flatMap(({ kind, text }) =>
     kind === "number" || text.length > maxParsedLength ? [] : [text],
@@ -80,7 +86,8 @@ export function parseBoolean(text: string): Json {
 function numberParser(field: Field, texts: string[], file: FileNumberFormat): ScalarParser {
   const isWhole = isInteger(field);
   const own = marksShownBy(texts);
-  // Between commas, one column's decimal comma is an oddity, and says nothing sure of another.
+  // A decimal comma is unusual outside a semicolon-delimited file, so one column's use of it proves
+  // nothing about another.
   const others: readonly DecimalMark[] =
     file.marks.includes(",") && !file.mayUseDecimalCommas ? [",", "."] : file.marks;
   const shown = own.length > 0 ? own : others;

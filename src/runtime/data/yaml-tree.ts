@@ -14,7 +14,10 @@ import { maxJsonDepth } from "../values/json.js";
 /** How many values aliases may add to those that are written out. */
 const maxAliased = 100_000;
 
-/** A YAML document with its aliases and `<<` merges resolved, or nothing when it has a fault. */
+/**
+ * Parses a YAML document and resolves its aliases and `<<` merges. Returns undefined if it has an
+ * error.
+ */
 export function parseYaml(text: string, report: Report): Node | undefined {
   const tooDeep = firstTooDeep(text);
   if (tooDeep !== undefined) {
@@ -24,7 +27,7 @@ export function parseYaml(text: string, report: Report): Node | undefined {
   // The library's own check for repeated keys takes quadratic time.
   const document = parseDocument(text, { uniqueKeys: false, prettyErrors: false, schema: "core" });
   const errors = [...document.errors, ...document.warnings];
-  // One slip tends to confuse the parser about all that follows.
+  // Only the first error is reported, because it tends to cause the others.
   for (const { pos, code, message } of errors.slice(0, 1)) {
     const cause = code === "MULTIPLE_DOCS" ? "the file holds more than one document" : message;
     report({ start: pos[0], end: pos[1] }, `this is not valid YAML: ${cause}`);

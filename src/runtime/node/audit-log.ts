@@ -10,7 +10,7 @@ import { projectRoot } from "./project-root.js";
 
 const maxTextLength = 2000;
 
-/** A JSON line for each call: on standard error, or appended to a file. */
+/** Writes a JSON line for each call, to standard error or to the end of a file. */
 export function auditLog(file?: { readonly root: URL; readonly path: Setting }): AuditLog {
   let path: string | undefined;
   return {
@@ -27,7 +27,7 @@ export function auditLog(file?: { readonly root: URL; readonly path: Setting }):
     write(call) {
       const line = `${JSON.stringify(entryOf(call), (_, it: unknown) => (typeof it === "string" ? shorten(it, maxTextLength) : it))}\n`;
       try {
-        // Opened for each line, so that the file can be rotated.
+        // The file is opened for each line, so that it can be rotated.
         if (path !== undefined) return appendFileSync(path, line, { mode: 0o600 });
       } catch (cause) {
         log.error("The audit log cannot be written, so its line follows here", { cause });

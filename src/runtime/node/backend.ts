@@ -9,9 +9,9 @@ import { Spool } from "./spool.js";
 
 /** Where a server can keep its records. */
 export interface StorageConfig {
-  /** The project root, as seen from the generated file. Paths start there. */
+  /** The project root, as seen from the generated file. Paths are relative to it. */
   readonly root: URL;
-  /** The first is the default. */
+  /** The available storages. The first is the default. */
   readonly storages: readonly Storage[];
 }
 

@@ -103,7 +103,8 @@ async function copy(
     throw new StartError(`There is no database at ${sourceFile}.`);
   return withDatabase(open, { storage, migrate: false }, ({ connection: from, tables }) => {
     const dataFiles = tables.flatMap(({ data }) => (data ? resolve(root, data.path) : []));
-    // Only those who can log in may read a database server, so its copy is for the owner alone.
+    // A database server is readable only by those who can log in, so a copy of it is readable only
+    // by its owner.
     const sources =
       sourceFile === undefined ? (source.isDatabase ? "private" : dataFiles) : [sourceFile];
     const restrict = target.file?.create(target.file.path(root, options), sources);

@@ -6,14 +6,14 @@ import { maxDataFileBytes, readRecords } from "../data/records.js";
 import type { Finding, Reader } from "../values/data-node.js";
 import type { DataFile } from "../values/table.js";
 
-/** `path` starts at the project root. */
+/** `path` is relative to the project root. */
 export function dataFile(path: string, reader: Reader): DataFile {
   return {
     path,
     reader,
     load(table) {
       const bytes = readBytes(this.path);
-      // Records that `file` storage has served keep their ids in any other.
+      // Records that `file` storage has served keep their ids in any other storage.
       const idFile = idFileOf(realpathSync(this.path));
       const ids = existsSync(idFile)
         ? parseIdLists(readFileSync(idFile, "utf8"), idFile)

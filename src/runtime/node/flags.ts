@@ -59,13 +59,13 @@ type Flag = keyof typeof flags;
 
 export interface Settings extends StoreOptions, Omit<ListenerOptions, "port"> {
   readonly help: boolean;
-  /** What to do instead of serving, if anything. */
+  /** The command to run instead of serving, if any. */
   readonly command: readonly string[];
-  /** Absent for stdio. */
+  /** The HTTP port. Undefined for stdio. */
   readonly port: number | undefined;
 }
 
-/** The environment variable that stands in for a flag: `MCP_HR_STORAGE`. */
+/** Returns the name of the environment variable for a flag, such as `MCP_HR_STORAGE`. */
 export function variableFor(server: string, flag: string): string {
   return `MCP_${server}_${flag}`.toUpperCase().replaceAll("-", "_");
 }

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { protocolOutput } from "./stdout.js";
 
-/** How long a host that does not read, or a store that does not close, may hold up the exit. */
+/** How long a host that does not read, or a store that does not close, may delay the exit. */
 const shutdownGraceMs = 5000;
 const probeMs = 1000;
 const firstParent = process.ppid;
 
-/** Settles as `work` does, or after a few seconds without it. */
+/** Waits for `work`, but for no longer than the grace period. */
 export async function withGracePeriod(work: Promise<unknown>): Promise<void> {
   await Promise.race([work, sleep(shutdownGraceMs)]);
 }
@@ -24,8 +24,9 @@ export const outputClosed = new Promise<void>((resolve) =>
 );
 
 /**
- * Only a write shows that a host has gone, so this writes now and then until `work` settles. JSON
- * allows a space before the next message. A write of nothing shows it too, but only on a socket.
+ * Only a write reveals that the host has gone, so this writes periodically until `work` settles.
+ * JSON allows a space before the next message. An empty write also reveals it, but only on a
+ * socket.
  */
 export async function probeHostDuring<T>(work: Promise<T>, isInputClosed: boolean): Promise<T> {
   const probe = () => {

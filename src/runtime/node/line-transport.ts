@@ -2,11 +2,11 @@ import type { Readable, Writable } from "node:stream";
 import { ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { maxMessageLength, MessageTransport } from "../transports/messages.js";
 
-/** A message a line, as over stdio. */
+/** A transport that sends one message per line, as stdio does. */
 export class LineTransport extends MessageTransport {
   readonly #input: Readable;
   readonly #output: Writable;
-  /** Absent while the rest of a line that is too long is dropped. */
+  /** The line read so far. Undefined while the rest of an overlong line is being discarded. */
   #line: string | undefined = "";
 
   constructor(input: Readable, output: Writable) {

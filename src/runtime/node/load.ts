@@ -22,7 +22,10 @@ interface Batch {
   readonly skipped: number;
 }
 
-/** Whole rows, a few thousand at a time. Bytes that are not UTF-8 stay as they are, to be reported. */
+/**
+ * Yields whole rows, a few thousand at a time. Invalid UTF-8 is passed through, so that it can be
+ * reported.
+ */
 async function* batchesOf(file: string, isCsv: boolean): AsyncGenerator<Batch> {
   let [lines, skipped, size, isInQuotes]: [string[], number, number, boolean] = [[], 0, 0, false];
   for await (const line of createInterface({

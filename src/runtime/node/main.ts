@@ -20,7 +20,7 @@ export interface Application<Store> {
 /** What a server with a database can do instead of serving. */
 export interface Commands {
   readonly usage: readonly (readonly [form: string, help: string])[];
-  /** Returns the line that says it is done. */
+  /** Runs a command, and returns the line that reports its success. */
   readonly run: (words: readonly string[], options: StoreOptions) => Promise<string>;
 }
 
@@ -60,12 +60,13 @@ async function serve<Store extends object>(
   { port, ...settings }: Settings,
 ): Promise<void> {
   const signalled = stopSignal();
-  // What a handler left running must not end every other client's call.
+  // An error in work that a handler left running must not end the other clients' calls.
   process.on("unhandledRejection", (cause) =>
     log.error("A promise was rejected with nobody waiting", { cause }),
   );
   process.on("uncaughtException", (cause) => log.error("A callback threw", { cause }));
-  // Opening may wait minutes for another program's lock. What it has begun is a transaction.
+  // Opening may wait minutes for another program's lock. It is safe to abandon, because its work is
+  // in a transaction.
   const opening = Promise.race([openStore(settings), signalled]);
   const backend = await (port === undefined
     ? probeHostDuring(Promise.race([opening, outputClosed]), false)
@@ -93,7 +94,8 @@ async function serveStdio<Store extends object>(
     await withGracePeriod(transport.drained);
   });
   const ended = Promise.race([transport.drained, stopped, outputClosed]);
-  // A host that has only closed the input still gets its replies. For one that has died, calls stop.
+  // A host that has only closed the input still gets its replies. If it has died, its calls are
+  // cancelled.
   process.stdin.once("close", () => void probeHostDuring(ended, true));
   await ended;
   await connection.close();

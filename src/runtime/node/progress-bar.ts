@@ -1,6 +1,6 @@
 const width = 30;
 
-/** A bar on a terminal, and elsewhere a line at each tenth. */
+/** Shows a bar on a terminal, and otherwise prints a line at every 10%. */
 export class ProgressBar {
   readonly #total: number;
   #tenths = 0;

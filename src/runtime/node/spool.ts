@@ -7,7 +7,7 @@ import type { TextQueue } from "../store/iterate.js";
 
 const maxBytesInMemory = 8 * 2 ** 20;
 
-/** A queue of texts. What does not fit in a little memory waits in a temporary file. */
+/** A queue of strings. Those that exceed a small memory limit are kept in a temporary file. */
 export class Spool implements TextQueue {
   /** Each compressed text, or its length in the file. */
   readonly #entries: (Buffer | number)[] = [];
@@ -42,7 +42,9 @@ export class Spool implements TextQueue {
   }
 }
 
-/** Nobody else can open it, and it goes with the process, however that ends. */
+/**
+ * No other process can open the file, and it is freed when this process ends, even after a crash.
+ */
 async function openUnlinkedFile(): Promise<FileHandle> {
   const path = join(tmpdir(), `mcpgen-${randomUUID()}`);
   const file = await open(path, "ax+", 0o600);

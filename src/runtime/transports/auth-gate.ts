@@ -9,16 +9,19 @@ export const metadataPath = "/.well-known/oauth-protected-resource";
 
 export interface AuthenticatedCaller<Store extends object> {
   readonly callerContext: CallerContext<Store>;
-  /** When the caller's token expires, in milliseconds since 1970. What stays open must end then. */
+  /**
+   * When the caller's token expires, in milliseconds since 1970. Open streams and sockets must
+   * close then.
+   */
   readonly expiresAt: number | undefined;
 }
 
 export type AuthResult<Store extends object> = AuthenticatedCaller<Store> | AuthFailure;
 
-/** Finds out who is calling, for HTTP and WebSocket alike. */
+/** Authenticates callers for both HTTP and WebSocket. */
 export class AuthGate<Store extends object> {
   readonly #service: Service<Store>;
-  /** Where the spec has no `auth`, the context that every caller gets. */
+  /** The authenticator or, if the spec has no `auth`, the context that every caller gets. */
   readonly #entry: Authenticator | AuthenticatedCaller<Store>;
 
   constructor(service: Service<Store>) {
@@ -64,7 +67,7 @@ export class AuthGate<Store extends object> {
     return response;
   }
 
-  /** Tells a client where to get a token. `url` is that of the metadata. */
+  /** Tells a client where to get a token. `url` is the URL of the metadata request. */
   metadata(url: URL): Response {
     const tokens = this.#tokens;
     if (!tokens) return new Response("This server has no authorization server.\n", { status: 404 });
@@ -83,7 +86,10 @@ export class AuthGate<Store extends object> {
     return "callerContext" in this.#entry ? undefined : this.#entry.tokens;
   }
 
-  /** An audience that is a URL is the server's public one, which a proxy hides from it. */
+  /**
+   * An audience that is a URL is the server's public URL, which the server cannot see behind a
+   * proxy.
+   */
   #resourceAt(requested: URL): URL {
     const audience = this.#tokens?.audience ?? "";
     return /^https?:/.test(audience) && URL.canParse(audience) ? new URL(audience) : requested;

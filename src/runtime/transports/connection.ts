@@ -40,7 +40,7 @@ export function serveConnection<Store extends object>(
     return reply !== undefined;
   };
 
-  // The SDK gets a stand-in, so that subscriptions are seen as they begin and end.
+  // The SDK gets a wrapper transport, so that this code sees subscriptions begin and end.
   const inner: Transport = {
     start: () => transport.start(),
     close: () => transport.close(),

@@ -6,7 +6,9 @@ import type { Backend } from "../store/backend.js";
 import { serveConnection } from "./connection.js";
 import { httpHandler, type HttpHandler, type HttpOptions } from "./http.js";
 
-/** Each takes what `openStore` gives, or `{ store }` with a store of the application's own. */
+/**
+ * Each factory takes the result of `openStore`, or `{ store }` with the application's own store.
+ */
 export interface Factories<Store> {
   /** A fetch-style handler of Streamable HTTP, to mount in a web app. */
   readonly createHandler: (backend: Backend<Store>, options?: HttpOptions) => HttpHandler;

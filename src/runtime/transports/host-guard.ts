@@ -6,9 +6,9 @@ import {
 import { Memo } from "../common/memo.js";
 
 export interface GuardOptions {
-  /** Host names that the server may be reached by, beside loopback. */
+  /** Host names that the server may be reached by, besides loopback. */
   readonly allowedHosts?: readonly string[] | undefined;
-  /** Host names of the web pages that may call it, beside loopback. */
+  /** Host names of the web pages that may call it, besides loopback. */
   readonly allowedOrigins?: readonly string[] | undefined;
 }
 

@@ -5,7 +5,10 @@ import type { AuthenticatedCaller } from "./auth-gate.js";
 import { errorResponse, onResponseEnd } from "./responses.js";
 import { startSubscription } from "./subscription-stream.js";
 
-/** The open `subscriptions/listen` streams. Each has a handler of its own, so no caller hears another's news. */
+/**
+ * The open `subscriptions/listen` streams. Each has its own handler, so no caller receives
+ * another's notifications.
+ */
 export class SubscriptionStreams {
   readonly #open = new Set<() => Promise<void>>();
   readonly #max: number;

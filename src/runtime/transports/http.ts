@@ -32,7 +32,7 @@ export interface HttpHandler {
 }
 
 export interface FullHandler<Store extends object> extends HttpHandler {
-  /** As `fetch`, for a request whose token may have been checked already. */
+  /** Like `fetch`, for a request whose token may have been checked already. */
   readonly fetchAs: (
     authResult: AuthResult<Store> | undefined,
     request: Request,
@@ -50,7 +50,8 @@ export function httpHandler<Store extends object>(
   const refusalOf = hostGuard(options);
   const streams = new SubscriptionStreams(options.maxSessions ?? defaultMaxSessions);
   const callerContexts = new WeakMap<AuthInfo, CallerContext<Store>>();
-  // It serves the revision without sessions, and an older client's single request without one.
+  // This handler serves the sessionless protocol revision, and older clients' requests that have no
+  // session.
   const stateless = createMcpHandler(({ authInfo }) => {
     const callerContext = authInfo && callerContexts.get(authInfo);
     if (!callerContext) throw new Error("A request has come past the gate");
@@ -63,10 +64,11 @@ export function httpHandler<Store extends object>(
     request: Request,
     parsedBody: unknown,
   ): Promise<Response> {
-    // It may have begun to stop while the token was checked or the body was read.
+    // Shutdown may have begun while the token was checked or the body was read.
     if (isClosing) return stopping();
     const { callerContext, expiresAt } = caller;
-    // The SDK hands this on to its handlers. It only leads them to the caller's context.
+    // The SDK passes this object to its handlers, which use it only to look up the caller's
+    // context.
     const authInfo = { token: "", clientId: "", scopes: [] };
     callerContexts.set(authInfo, callerContext);
     const given = { parsedBody, authInfo };
@@ -80,7 +82,8 @@ export function httpHandler<Store extends object>(
       if (isInitializeRequest(parsedBody))
         return sessions.start(sessionRequest, mcpServer(callerContext, { callerContexts }));
       const id = request.headers.get("mcp-session-id");
-      // Any replica serves what needs nothing from its session. The rest gets 404 there.
+      // Any replica can serve a request that does not need its session. Other requests get 404 from
+      // the wrong replica.
       if (
         id !== null &&
         (!sessions.isOnOtherReplica(id) || needsSession(callerContext, request, parsedBody))
@@ -128,7 +131,8 @@ export function httpHandler<Store extends object>(
     const refusal = refusalOf(request.headers.get("host") ?? new URL(request.url).host, origin);
     if (refusal !== undefined) return errorResponse(403, -32000, refusal);
     const response = await answer(authResult, request, parsedBody);
-    // A page on another local port passes the guard, but a browser lets it in only if it is named.
+    // A page on another local port passes the guard, but gets CORS headers only if its origin is
+    // listed.
     if (origin && isListedOrigin(origin, options.allowedOrigins)) {
       response.headers.set("access-control-allow-origin", origin);
       response.headers.set("access-control-expose-headers", "mcp-session-id, www-authenticate");
@@ -143,14 +147,14 @@ export function httpHandler<Store extends object>(
     async close() {
       isClosing = true;
       await service.idle();
-      // The last results are on their way into their responses.
+      // The last results still have to be written to their responses.
       await nextTurn();
       await Promise.all([stateless.close(), sessions.close(), streams.close()]);
     },
   };
 }
 
-/** A proxy that ends TLS says so. */
+/** A proxy that terminates TLS reports the original scheme in a header. */
 function publicUrl({ url, headers }: Request): URL {
   return new URL(
     headers.get("x-forwarded-proto") === "https" ? url.replace(/^http:/, "https:") : url,

@@ -7,24 +7,25 @@ import {
 import { isPlainCall } from "../server/direct.js";
 import { isObject } from "../values/json.js";
 
-/** On every transport. */
+/** The limit on a message's length, for every transport. */
 export const maxMessageLength = 16 * 2 ** 20;
 
 /**
- * JSON-RPC as one text a message. Unlike the SDK's transports, it answers a message that is
- * malformed and reads on, and it outlives its input until each request has had its reply.
+ * A JSON-RPC transport with one string per message. Unlike the SDK's transports, it answers a
+ * malformed message and keeps reading, and it stays open after its input ends until every request
+ * has a reply.
  */
 export abstract class MessageTransport implements Transport {
   onmessage?: Transport["onmessage"];
   onclose?: Transport["onclose"];
   onerror?: Transport["onerror"];
-  /** Settles when no more is read and nothing is left to answer. */
+  /** Settles when reading has stopped and every request has been answered. */
   readonly drained: Promise<void>;
 
   readonly #unanswered = new Set<unknown>();
-  /** This side's own requests, such as for a confirmation. */
+  /** The server's own unanswered requests, such as confirmations. */
   readonly #awaited = new Set<string | number>();
-  /** The notifications that are on their way out. A client that is slow to read needs each only once. */
+  /** The notifications that are still being written. A slow client needs each one only once. */
   readonly #unsent = new Set<string>();
   #isReading = true;
   #writing = 0;
@@ -36,7 +37,7 @@ export abstract class MessageTransport implements Transport {
 
   abstract start(): Promise<void>;
 
-  /** Settles when the text is out, or can never be. */
+  /** Settles when the text has been written, or the write has failed. */
   protected abstract write(text: string): Promise<unknown>;
 
   async send(message: JSONRPCMessage): Promise<void> {

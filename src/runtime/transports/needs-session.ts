@@ -2,7 +2,9 @@ import { ToolError } from "../common/errors.js";
 import type { CallerContext } from "../server/caller-context.js";
 import { isObject } from "../values/json.js";
 
-/** Whether an older client's request can be served only by the server that has its session. */
+/**
+ * Returns whether an older client's request can be served only by the server that has its session.
+ */
 export function needsSession<Store extends object>(
   callerContext: CallerContext<Store>,
   request: Request,
@@ -13,7 +15,7 @@ export function needsSession<Store extends object>(
     .flat()
     .filter(isObject)
     .some(({ method, params, result, error }) => {
-      // It answers a question that was asked in the session.
+      // The message answers a request that the server sent in the session.
       if (result !== undefined || error !== undefined) return true;
       if (method === "resources/subscribe" || method === "resources/unsubscribe") return true;
       return (

@@ -5,7 +5,10 @@ export function errorResponse(status: number, code: number, message: string): Re
 /** A stream whose client has left this much unread is ended. */
 export const maxUnread = 2 ** 20;
 
-/** The same response, with `ended` called once its body has been sent, its client has gone or their token has expired. */
+/**
+ * Returns the same response, and calls `ended` once its body is sent, its client disconnects or the
+ * token expires.
+ */
 export function onResponseEnd(
   response: Response,
   { signal }: Request,

@@ -20,7 +20,10 @@ export interface SessionOptions {
 
 export const defaultMaxSessions = 1000;
 
-/** A session's subscriptions read as the caller who began it, so only one who sees the same may use it. */
+/**
+ * A session's subscriptions read with the rights of the caller who started it, so only a caller
+ * with the same visibility may use it.
+ */
 export interface Owner {
   readonly id: string | undefined;
   readonly visibilityKey: string;
@@ -33,7 +36,7 @@ export function ownerOf<Store extends object>({
   return { id: identity.id, visibilityKey };
 }
 
-/** A request, and whose it is. */
+/** A request, and the caller who made it. */
 export interface SessionRequest {
   readonly request: Request;
   readonly owner: Owner;
@@ -46,11 +49,11 @@ class Session extends WebStandardStreamableHTTPServerTransport {
   owner: Owner = { id: undefined, visibilityKey: "" };
   server: McpServer | undefined;
   readonly direct = new DirectCalls();
-  /** Requests and streams that are open. */
+  /** The number of open requests and streams. */
   busy = 0;
   expiry: NodeJS.Timeout | undefined;
   #isListening = false;
-  /** By URI. */
+  /** The notifications that are waiting for the client's stream, by URI. */
   readonly #pendingUpdates = new Map<unknown, JSONRPCMessage>();
 
   /** The SDK would drop a notification that comes before the client has opened its stream. */
@@ -72,7 +75,7 @@ class Session extends WebStandardStreamableHTTPServerTransport {
     for (const message of [body].flat().filter(isObject)) {
       const { method, params } = message;
       this.direct.handleCancellation(message);
-      // No more is held than is subscribed to, even for a client that never listens.
+      // Only subscribed URIs stay pending, which bounds memory even if the client never listens.
       if (method === "resources/unsubscribe" && isObject(params))
         this.#pendingUpdates.delete(params["uri"]);
     }
@@ -88,11 +91,14 @@ class Session extends WebStandardStreamableHTTPServerTransport {
 
 /** Older clients need a session to be notified and to be asked for confirmation. */
 export class Sessions {
-  /** The one that was used longest ago comes first. */
+  /** The open sessions, least recently used first. */
   readonly #open = new Map<string, Session>();
   readonly #max: number;
   readonly #idleMs: number;
-  /** Starts each id, so that a session of another replica can be told from one that has ended. */
+  /**
+   * The prefix of each session id, which distinguishes another replica's session from one that has
+   * ended.
+   */
   readonly #replica = randomUUID().slice(0, 8);
 
   constructor({ maxSessions = defaultMaxSessions, sessionIdleMs = 30 * 60_000 }: SessionOptions) {
@@ -109,11 +115,12 @@ export class Sessions {
     const all = [...this.#open];
     const own =
       owner.id === undefined ? [] : all.filter(([, session]) => session.owner.id === owner.id);
-    // No one caller may crowd out the others.
+    // No single caller may crowd out the others.
     const candidates =
       own.length >= this.#max / 2 ? own : all.length >= this.#max ? all : undefined;
     if (candidates) {
-      // Clients rarely say goodbye, so the place goes to a newcomer. Its owner can start again.
+      // Clients rarely close their sessions, so the oldest idle one is evicted. Its owner can start
+      // a new one.
       const [oldestIdle] = candidates.find(([, { busy }]) => busy === 0) ?? [];
       if (oldestIdle === undefined)
         return errorResponse(
@@ -135,7 +142,9 @@ export class Sessions {
     return response;
   }
 
-  /** The session, if it is this owner's. It is in use until `leave` is called. */
+  /**
+   * Returns the session if it belongs to this owner. It counts as in use until `leave` is called.
+   */
   enter(id: string, owner: Owner): { session: Session; leave: () => void } | undefined {
     const session = this.#open.get(id);
     if (

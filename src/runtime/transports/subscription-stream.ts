@@ -15,8 +15,8 @@ export type SubscriptionResult = { readonly id: string | number } & (
 );
 
 /**
- * The SDK answers `subscriptions/listen` itself, and does not say which URIs were asked for. So each
- * transport shows its messages here first. Returns nothing for any other message.
+ * The SDK answers `subscriptions/listen` itself, and does not expose the requested URIs. So each
+ * transport passes its messages here first. Returns undefined for any other message.
  */
 export function startSubscription<Store extends object>(
   callerContext: CallerContext<Store>,

@@ -3,7 +3,7 @@ import { type Setting, resolveSetting } from "../common/setting.js";
 import { mapFields } from "../values/field.js";
 import { isHeaderValue } from "./request.js";
 
-/** An optional one is not sent while its variable is unset. */
+/** An optional credential is not sent while its variable is unset. */
 export type Credential = Setting | { readonly env: string; readonly optional: true };
 
 export interface Api {
@@ -13,21 +13,24 @@ export interface Api {
   readonly query?: { readonly [name: string]: Credential };
 }
 
-/** An API with its settings read. */
+/** An API whose settings have been resolved. */
 export interface Endpoint {
   readonly base: URL;
-  /** By their names in lower case. */
+  /** The headers, by lowercase name. */
   readonly headers: Readonly<Record<string, string>>;
   readonly query: Readonly<Record<string, string>>;
-  /** The query parameters that are the API's to set, whether or not they have a value. */
+  /** The query parameters that the API's configuration owns, whether or not they have a value. */
   readonly reserved: readonly string[];
-  /** Takes the credentials out of a reply. An error's also loses all else that came from the environment. */
+  /**
+   * Removes the credentials from a reply. For an error, it also removes all other values that came
+   * from the environment.
+   */
   readonly redact: (text: string, isError: boolean) => string;
 }
 
 const credentialName = /auth|key|token|secret|cookie|pass|session|sig/i;
 
-/** Shorter texts occur in replies by chance. */
+/** A shorter string could occur in a reply by chance. */
 const minSecretLength = 8;
 
 /** With `standIn`, requests go there, and `$NAME` takes the place of each variable's value. */
@@ -82,7 +85,10 @@ function keysIn({ pathname, searchParams }: URL): string[] {
   ];
 }
 
-/** The ways in which an API may repeat a secret: whole or without its scheme, and escaped or not. */
+/**
+ * Returns the forms in which an API may echo a secret: whole or without its scheme, and escaped or
+ * not.
+ */
 function formsOf(secret: string): string[] {
   const parts = secret.split(/[ ;]+/).map((part) => part.replace(/^[\w-]+=(?=[^=])/, ""));
   return [secret, ...parts.filter(({ length }) => length >= minSecretLength)].flatMap((text) => {

@@ -11,7 +11,7 @@ export function bodyKind(contentType = "application/json"): "json" | "form" | "m
   return type === "application/x-www-form-urlencoded" ? "form" : "raw";
 }
 
-/** Nothing where the operation has no body. */
+/** Returns undefined if the operation has no body. */
 export function bodyOf(
   { parameters = {}, contentType }: Operation,
   input: Values,

@@ -5,8 +5,8 @@ import type { Parameter } from "./operation.js";
 import { formPairs } from "./serialization.js";
 
 /**
- * The keys of a free-form object become parameters beside the others of its query or form. This
- * reports each that would stand for one of those, given or not, or for one that is `fixed`.
+ * The keys of a free-form object become parameters of its query or form. This reports each key that
+ * collides with a declared parameter, whether or not that was given, or with one in `fixed`.
  */
 export function reportClashes(
   parameters: readonly (readonly [argument: string, Parameter])[],

@@ -14,7 +14,10 @@ import { buildRequest } from "./request.js";
 const transientStatuses = [408, 429, 502, 503, 504];
 const backoffMs = [200, 800];
 
-/** Asked to wait longer than this, the caller is told and can do something else meanwhile. */
+/**
+ * If the API asks for a longer wait, the caller gets an error and can do something else in the
+ * meantime.
+ */
 const maxWaitMs = 5000;
 
 /** Reads the APIs' settings now, so that a missing one stops the start. */
@@ -75,7 +78,10 @@ function textOf({ response, bytes }: ExchangeResult): string | undefined {
     : undefined;
 }
 
-/** JSON where the body is that, whatever it is labelled as; else its text, or its size. */
+/**
+ * Returns the body as JSON if it parses, whatever its content type. Otherwise returns its text, or
+ * its size if it is binary.
+ */
 function valueOf(result: ExchangeResult, endpoint: Endpoint): Json | undefined {
   const text = textOf(result);
   if (text === undefined) return { bytes: result.bytes.length };

@@ -10,7 +10,10 @@ export interface ExchangeResult {
   readonly bytes: Buffer;
 }
 
-/** One request and its whole reply. A redirect is followed only within the API's own origin. */
+/**
+ * Sends one request and reads the whole reply. A redirect is followed only within the API's own
+ * origin.
+ */
 export async function exchange(
   endpoint: Endpoint,
   request: OutgoingRequest,
@@ -29,7 +32,7 @@ export async function exchange(
       "unavailable",
       `The API ${reason}. ${isWrite ? retryAdvice(true) : "The same call will fail again."}`,
     );
-  // From then on, a failure says nothing about the write.
+  // Once this is set, a failure no longer means that the write did not happen.
   let mayHaveWritten = false;
   for (let hops = 0; hops <= maxRedirects; hops++) {
     const response = await fetch(url, {

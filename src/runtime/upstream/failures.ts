@@ -37,7 +37,9 @@ export function statusError(response: Response, text: string, isWrite: boolean):
 
 const neverSent = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"];
 
-/** Only the system's code is repeated: the message may hold the URL, and so a key. */
+/**
+ * Only the system's error code is shown, because the message may contain the URL and thus a key.
+ */
 export function networkError(error: unknown, isWrite: boolean): ToolError {
   const cause = error instanceof Error ? error.cause : undefined;
   const code = cause instanceof Error && "code" in cause ? String(cause.code) : "no reply";

@@ -1,6 +1,6 @@
 import type { Json, Values } from "../values/json.js";
 
-/** Those that only read, and so may be repeated. */
+/** The methods that only read, and so may be retried. */
 export const safeMethods = ["GET", "HEAD", "OPTIONS", "QUERY"];
 export const methods = [...safeMethods, "POST", "PUT", "PATCH", "DELETE"];
 
@@ -9,9 +9,9 @@ export const styles = ["spaceDelimited", "pipeDelimited", "deepObject", "label",
 
 /** How a value is written for the API. */
 export interface WireFormat {
-  /** Its name there, where that differs. */
+  /** The name that the API uses, if it differs. */
   readonly as?: string;
-  /** It is a number in JSON, though it travels here as a string. */
+  /** Whether the value is sent as a JSON number, although it is held here as a string. */
   readonly isNumeral?: boolean;
   readonly sendNull?: boolean;
   readonly parts?: { readonly [name: string]: WireFormat };
@@ -28,21 +28,21 @@ export interface Parameter extends WireFormat {
 export interface Operation {
   readonly api: string;
   readonly method: string;
-  /** From the API's URL, with `{variables}` and perhaps a fixed query. */
+  /** The path relative to the API's URL, with `{variables}` and an optional fixed query. */
   readonly path: string;
-  /** By argument. */
+  /** The parameters, by argument name. */
   readonly parameters?: { readonly [argument: string]: Parameter };
-  /** Of the body. Default: JSON. */
+  /** The content type of the body. Default: JSON. */
   readonly contentType?: string;
 }
 
 export interface Reply {
-  /** Absent where the reply has no body. */
+  /** The parsed body. Absent if the reply has none. */
   readonly value?: Json;
   readonly wasWrite: boolean;
 }
 
-/** Sends the spec's requests. Only `query` repeats one that failed, and only `execute` may write. */
+/** Sends the spec's requests. Only `query` retries a failed one, and only `execute` may write. */
 export interface Requests {
   query(operation: Operation, input: Values): Promise<Reply>;
   execute(operation: Operation, input: Values): Promise<Reply>;

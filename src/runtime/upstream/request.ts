@@ -7,11 +7,11 @@ import { reportClashes } from "./clashes.js";
 import type { Operation, Parameter } from "./operation.js";
 import { formPairs, formText, inlineText } from "./serialization.js";
 
-/** What the arguments make of a request, before the API's own URL and headers are added. */
+/** The request that the arguments produce, before the API's base URL and headers are added. */
 export interface OutgoingRequest {
   readonly method: string;
   readonly path: string;
-  /** Names, each with its encoded value. */
+  /** Pairs of a name and its encoded value. */
   readonly query: readonly (readonly [string, string])[];
   readonly headers: Readonly<Record<string, string>>;
   readonly body: Body | undefined;
@@ -48,7 +48,7 @@ export function buildRequest(
       { in: "path", ...(parameter.parts && { parts: parameter.parts }) },
       String,
     );
-    // A label's own dots can make a segment too.
+    // The dots of the `label` style can also form a dot segment.
     if (
       bare === "" ||
       dotSegment.test(bare) ||
@@ -92,7 +92,7 @@ export function buildRequest(
   };
 }
 
-/** The path goes under the API's own, and can set no other part of the URL. */
+/** The path is appended to the API's base path, and cannot change any other part of the URL. */
 export function urlOf(
   { base, query: fixed }: Pick<Endpoint, "base" | "query">,
   { path, query }: OutgoingRequest,

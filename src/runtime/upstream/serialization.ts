@@ -1,7 +1,7 @@
 import { isValues, type Json, textOf, type Values } from "../values/json.js";
 import type { Parameter, WireFormat } from "./operation.js";
 
-/** The properties that go to the API, each with its name there. */
+/** Returns the properties to send, each under the name that the API uses. */
 export function membersOf(
   parts: WireFormat["parts"],
   values: Values,
@@ -13,7 +13,7 @@ export function membersOf(
   });
 }
 
-/** Written by hand, because `JSON.stringify` cannot give a number more digits than a double has. */
+/** This does not use `JSON.stringify`, which cannot give a number more digits than a double has. */
 export function jsonOf(value: Json, format: WireFormat): string {
   if (Array.isArray(value)) return `[${value.map((item) => jsonOf(item, format)).join(",")}]`;
   if (!isValues(value)) return format.isNumeral ? textOf(value) : JSON.stringify(value);
@@ -27,7 +27,7 @@ function plainText(value: Json, format: WireFormat): string {
   return typeof value === "string" ? value : value === null ? "" : jsonOf(value, format);
 }
 
-/** A list's items, or an object's names and values. */
+/** Returns a list's items, or an object's names and values. */
 function piecesOf(value: Json, format: WireFormat): string[][] {
   if (isValues(value))
     return membersOf(format.parts, value).map(([name, part, inner]) => [
@@ -37,7 +37,10 @@ function piecesOf(value: Json, format: WireFormat): string[][] {
   return (Array.isArray(value) ? value : [value]).map((item) => [plainText(item, format)]);
 }
 
-/** For a path or a header. `encode` is applied to everything but the style's own punctuation. */
+/**
+ * Serializes a value for a path or a header. `encode` is applied to everything but the style's own
+ * punctuation.
+ */
 export function inlineText(
   name: string,
   value: Json,
@@ -55,7 +58,7 @@ export function inlineText(
 
 const separators: Record<string, string> = { spaceDelimited: "%20", pipeDelimited: "|" };
 
-/** For a query or a form: names, each with its encoded value. */
+/** Serializes a value for a query or a form, as pairs of a name and its encoded value. */
 export function formPairs(
   name: string,
   value: Json,
@@ -70,7 +73,7 @@ export function formPairs(
   }
   if (isValues(value))
     return membersOf(format.parts, value).flatMap(([inner, part, partFormat]) =>
-      // Spread in its turn, an inner object would lose its name.
+      // An inner object is sent as JSON, because exploding it too would lose its name.
       formPairs(inner, isValues(part) ? jsonOf(part, partFormat) : part, partFormat),
     );
   return piecesOf(value, format).map((piece) => [name, encodeURIComponent(piece.join(""))]);

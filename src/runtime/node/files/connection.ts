@@ -18,12 +18,17 @@ import { hashOf, prepareJournal } from "./journal.js";
 import type { LiveFile, Replacement } from "./live-file.js";
 import { finishWrites, type Lock, lock } from "./lock.js";
 
-/** How long a read waits to save the ids of records that were added by hand, before it does without them. */
+/**
+ * How long a read waits for the lock to save the ids of records that were added by hand. After that
+ * it goes on without those records.
+ */
 const readWaitMs = 1000;
 
 type Locks = ReadonlyMap<LiveFile, Lock>;
 
-/** Answers from the mirror, which it keeps equal to the files in both directions. */
+/**
+ * Serves queries from the mirror, and keeps the mirror and the files in sync in both directions.
+ */
 export class FileConnection implements Connection {
   readonly dialect;
   readonly #mirror: Connection;
@@ -31,7 +36,7 @@ export class FileConnection implements Connection {
   readonly #writers = new Mutex();
   readonly #loads = new Mutex();
   readonly #watchers = new Watchers(() => this.#refresh());
-  /** A load would have to wait for the transaction, so reads do without one meanwhile. */
+  /** A reload would have to wait for the transaction, so reads skip it in the meantime. */
   #isInTransaction = false;
 
   constructor(mirror: Connection, files: readonly LiveFile[]) {
@@ -128,7 +133,10 @@ export class FileConnection implements Connection {
   }
 }
 
-/** All files are prepared before any is replaced, so that a refusal leaves each as it was. Returns those. */
+/**
+ * Saves the changes and returns the changed files. All are prepared before any is replaced, so that
+ * a refused write changes none.
+ */
 function save(files: readonly LiveFile[], changes: readonly Change[], locks: Locks): LiveFile[] {
   const changed = files.filter((file) => changes.some((change) => file.isAffectedBy(change)));
   let hasBegun = false;
@@ -136,7 +144,8 @@ function save(files: readonly LiveFile[], changes: readonly Change[], locks: Loc
     const prepared = new Map(changed.map((it) => [it, it.prepare(changes, locks.get(it))]));
     const replacements = [...prepared.values()];
     const commit = commitOf(replacements);
-    // An edit by hand is matched with the ids as they were, so those change only if there is none.
+    // A manual edit is matched against the previous ids, so the ids are updated only if there was
+    // no such edit.
     for (const { verify } of replacements) verify();
     for (const [{ numbering }, { lock: held }] of prepared) numbering.record(changes, held);
     for (const { verify } of replacements) verify();
@@ -149,14 +158,14 @@ function save(files: readonly LiveFile[], changes: readonly Change[], locks: Loc
   }
 }
 
-/** One renaming is atomic by itself, and several need a journal. */
+/** A single rename is atomic, but several need a journal. */
 function commitOf([first, ...others]: readonly Replacement[]): () => void {
   if (!first || others.length === 0) return () => first?.putInPlace();
   const step = (it: Replacement) => ({ folder: it.lock.folder, replaces: hashOf(it.replaces) });
   return prepareJournal([step(first), ...others.map(step)]);
 }
 
-/** The write stands even if this fails, and the lock then expires. */
+/** The write stays committed even if this fails. The lock then expires. */
 function release(held: Lock): void {
   try {
     held.release();

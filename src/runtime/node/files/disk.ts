@@ -16,8 +16,8 @@ import { ToolError } from "../../common/errors.js";
 const unsupported = ["EPERM", "EINVAL", "ENOSYS", "ENOTSUP"];
 
 /**
- * Gets a file's next content onto the disk as `draft`, and returns the step that puts it in place.
- * Whatever needs room has happened by then.
+ * Writes a file's new content to `draft`, and returns the function that moves it into place. That
+ * function needs no more disk space.
  */
 export function prepareReplacement(file: string, draft: string, bytes: Buffer): () => void {
   writeWithPermissionsOf(file, draft, bytes, () => {
@@ -29,7 +29,10 @@ export function prepareReplacement(file: string, draft: string, bytes: Buffer): 
   return () => moveIntoPlace(draft, file);
 }
 
-/** Writes a new file with the mode, owner and group of `model`. It is never more open than that. */
+/**
+ * Writes a new file with the mode, owner and group of `original`. It never has wider permissions
+ * than that.
+ */
 export function writeWithPermissionsOf(
   original: string,
   file: string,
@@ -38,9 +41,10 @@ export function writeWithPermissionsOf(
 ): void {
   const { mode, uid, gid } = statSync(original);
   syncAndClose(openSync(file, "wx", 0o600), (descriptor) => {
-    // On a full disk a single write stops short without an error. This goes on until it gets one.
+    // On a full disk, a single write can be partial without an error. This call keeps writing until
+    // it gets one.
     writeFileSync(descriptor, content);
-    // Only root can give a file away, but a member of its group can keep that.
+    // Only root can change a file's owner, but a member of the group can still set the group.
     if (!succeeds(() => fchownSync(descriptor, uid, gid), ...unsupported))
       succeeds(() => fchownSync(descriptor, -1, gid), ...unsupported);
     const [group, others] = [(mode >> 3) & 0o7, mode & 0o7];
@@ -56,7 +60,7 @@ export function moveIntoPlace(draft: string, file: string): void {
   syncFolder(dirname(file));
 }
 
-/** A power cut could undo a renaming. Windows and some mounts cannot sync a folder. */
+/** A power cut could undo a rename. Windows and some mounts cannot sync a folder. */
 export function syncFolder(folder: string): void {
   succeeds(() => syncAndClose(openSync(folder, "r")), "EPERM", "EINVAL", "EISDIR", "EACCES");
 }
@@ -70,7 +74,7 @@ function syncAndClose(descriptor: number, write?: (descriptor: number) => void):
   }
 }
 
-/** Compares piece by piece, so that a large file is not held twice. */
+/** Compares in chunks, so that a large file is not held in memory twice. */
 export function hasContent(path: string, bytes: Buffer): boolean {
   const [descriptor, piece] = [openSync(path, "r"), Buffer.allocUnsafe(2 ** 16)];
   try {
@@ -84,20 +88,25 @@ export function hasContent(path: string, bytes: Buffer): boolean {
   }
 }
 
-/** A text that changes with the file, though a second edit within the clock's tick may not show. */
+/**
+ * Returns a string that changes with the file. A second edit within one clock tick may not change
+ * it.
+ */
 export function stampOf(path: string): string {
   const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
   return stats ? [stats.ino, stats.size, stats.mtimeNs, stats.ctimeNs].join() : "absent";
 }
 
-/** Whether the file has changed so lately that another edit could leave its stamp as it is. */
+/**
+ * Returns whether the file changed so recently that another edit could leave its stamp unchanged.
+ */
 export function isRecentlyChanged(path: string): boolean {
   const { ctimeMs = 0 } = statSync(path, { throwIfNoEntry: false }) ?? {};
-  // Some file systems count whole seconds, or two.
+  // Some file systems have a timestamp resolution of one or two seconds.
   return Math.abs(Date.now() - ctimeMs) < (ctimeMs % 1000 === 0 ? 2000 : 20);
 }
 
-/** False if the step fails with one of these codes. Any other failure is thrown. */
+/** Returns false if the step fails with one of these codes. Any other failure is thrown. */
 export function succeeds(step: () => unknown, ...codes: string[]): boolean {
   try {
     step();
@@ -112,7 +121,7 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && "code" in error && codes.includes(String(error.code));
 }
 
-/** A failure of the operating system, and not of what a file holds. */
+/** Returns whether the error comes from the operating system rather than from a file's content. */
 export function isSystemError(error: unknown): boolean {
   return error instanceof Error && "syscall" in error;
 }

@@ -18,15 +18,19 @@ import type { Lock } from "./lock.js";
 import { encodeText } from "./output.js";
 
 /**
- * Where the ids that a data file has had are kept: beside it, for all that serve it. The project's
- * `.data` has a second one, for when that folder cannot be written, and for the highest id that a
- * reader has seen, which is no reason to put a file among the user's.
+ * Stores the ids that a data file has used. The main id file is beside the data file, and is shared
+ * by all servers. A second one is in the project's `.data`. It is used if the data file's folder is
+ * not writable, and for the highest id that a reader has seen, which does not justify adding a file
+ * to the user's folder.
  */
 export class IdFile {
   readonly #source: string;
   readonly #local: string;
   readonly #parsed = new Map<string, { readonly bytes: Buffer; readonly lists: IdLists }>();
-  /** What this server has given out. It stands in for a file that could not be written, or has gone. */
+  /**
+   * The ids that this server has assigned. They are used if the id file could not be written or was
+   * deleted.
+   */
   #inMemory: IdLists = new Map();
   #isUnsaved = false;
 
@@ -36,7 +40,7 @@ export class IdFile {
     this.#local = join(root, ".data", "ids", `${basename(source)}-${place}.ids`);
   }
 
-  /** All that is known, from both files. */
+  /** Returns the merged contents of both files. */
   read(): IdLists {
     const stored = [this.#readFile(this.#shared), this.#readFile(this.#local)];
     if (!this.#canShare()) stored.reverse();
@@ -51,12 +55,12 @@ export class IdFile {
     return merged;
   }
 
-  /** Whether every server of the data file knows of this id. */
+  /** Returns whether every server of the data file knows of this id. */
   isShared(name: string, highest: bigint): boolean {
     return (this.#readFile(this.#shared).get(name)?.highest ?? 0n) >= highest;
   }
 
-  /** The path whose lock `save` needs. */
+  /** Returns the path whose lock `save` needs. */
   lockPath(): string {
     return this.#canShare() ? this.#source : this.#localFolder();
   }
@@ -66,12 +70,12 @@ export class IdFile {
     [this.#inMemory, this.#isUnsaved] = [lists, false];
   }
 
-  /** For what could not be saved. */
+  /** Keeps the lists in memory when they could not be saved. */
   remember(lists: IdLists): void {
     [this.#inMemory, this.#isUnsaved] = [lists, true];
   }
 
-  /** Notes the highest ids for this project alone, which needs no lock. */
+  /** Saves the highest ids for this project only, which needs no lock. */
   saveHighest(lists: IdLists): void {
     this.#inMemory = lists;
     const local = this.#readFile(this.#local);
@@ -87,7 +91,9 @@ export class IdFile {
     }
   }
 
-  /** For a copy of the data file, whose records then have the same ids. */
+  /**
+   * Writes an id file beside a copy of the data file, so that the copy's records get the same ids.
+   */
   copyBeside(copy: string): void {
     const lists = this.read();
     if (lists.size > 0) writeWithPermissionsOf(copy, idFileOf(copy), bytesOf(lists));
@@ -119,7 +125,7 @@ export class IdFile {
 
   #readFile(file: string): IdLists {
     if (!existsSync(file)) return new Map();
-    // The data file may have been made private since.
+    // The data file may have been made private since the id file was written.
     const [own, allowed] = [statSync(file).mode, statSync(this.#source).mode | 0o700];
     if (own & ~allowed & 0o777) succeeds(() => chmodSync(file, own & allowed), "EPERM", "EROFS");
     const known = this.#parsed.get(file);

@@ -5,9 +5,9 @@ import { log } from "../../common/log.js";
 import { isObject } from "../../values/json.js";
 import { moveIntoPlace, succeeds, syncFolder, writeWithPermissionsOf } from "./disk.js";
 
-// A write to several files puts a journal beside each draft, in its lock's folder. It is committed by
-// one renaming, which gives the first folder its journal. From then on, whoever comes by moves the
-// drafts into place. Before it, whoever clears one of the locks makes that renaming fail.
+// A write to several files puts a journal beside each draft, in its lock folder. One rename commits
+// the write, by giving the first folder its journal. After that, any process that finds the journal
+// moves the drafts into place. Before that, clearing one of the locks makes the rename fail.
 
 const format = 1;
 
@@ -49,7 +49,10 @@ export function finishWrite(folder: string): void {
     for (const step of steps) finishStep(step);
 }
 
-/** Leaves the owner's write either whole or not begun, so that its folder can go. */
+/**
+ * Completes the owner's write if it was committed and aborts it otherwise, so that its folder can
+ * be removed.
+ */
 export function finishOrAbortWrite(folder: string): void {
   rmSync(pendingIn(stepsIn(folder)[0]?.folder ?? folder), { force: true });
   finishWrite(folder);

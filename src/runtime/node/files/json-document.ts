@@ -5,15 +5,15 @@ import { encodeText, type Encoding, encodingOf } from "./output.js";
 
 /** Where one table's records are in a document. */
 export interface Collection {
-  /** The list of the records, or the object that they are filed in by key. */
+  /** The list of the records, or the object that holds them by key. */
   readonly parent: Parent;
-  /** In the order in which they were read. */
+  /** The records, in the order in which they were read. */
   readonly records: Iterable<Member>;
 }
 
 /** A JSON or JSON Lines file, as a tree that can be edited and printed. A record stays text until it is edited. */
 export class JsonDocument {
-  /** One for each of the readings that it was made from. */
+  /** One collection for each reading that was passed to the constructor. */
   readonly collections: readonly Collection[];
   readonly #root: Parent;
   readonly #before: string = "";
@@ -32,7 +32,7 @@ export class JsonDocument {
     const lists = new Map<number | undefined, Member | undefined>(
       readings.map(({ listStart }) => [listStart, undefined]),
     );
-    // Records that are filed by key have the file to themselves, and come in its order.
+    // Records that are nested by key fill the whole file, and are in file order.
     const keyed = lists.has(undefined) ? readings[0]?.records : undefined;
     const keyedMembers: Member[] = [];
     const opens: Opener = ({ start }, member) => {
@@ -50,7 +50,7 @@ export class JsonDocument {
     });
   }
 
-  /** In the encoding and with the line ends that the file had. */
+  /** Prints the document with the file's original encoding and line endings. */
   toBytes(expectedSize: number): Buffer {
     return encodeText(this.#encoding, expectedSize, (write) => {
       write(this.#before);
@@ -66,7 +66,7 @@ function styleOf(text: string, isLines: boolean): Style {
   return { indent: isOneLine ? "" : (/^[ \t]+(?=\S)/m.exec(text)?.[0] ?? "  "), colon };
 }
 
-/** The text of a file that has the shape of the record's own, and no other record. */
+/** Returns the text of a file that has the same structure but holds only this record. */
 export function singleRecordText(record: Member): string {
   let text = record.value.toString();
   for (let member: Member | undefined = record; member; member = member.owner.holder)

@@ -2,7 +2,7 @@ import type { Node } from "../../values/data-node.js";
 import type { Json } from "../../values/json.js";
 import { type Member, memberAfter, type Parent, setValue, type Style } from "./json-tree.js";
 
-/** The records of a JSON Lines file. Blank lines and comments lie in the gaps between them. */
+/** The records of a JSON Lines file. Blank lines and comments are kept in the gaps between them. */
 export class Lines implements Parent {
   readonly isList = true;
   readonly members = new Set<Member>();
@@ -28,7 +28,7 @@ export class Lines implements Parent {
     return member;
   }
 
-  /** Only the record's own line goes. */
+  /** Removes only the record's own line. */
   remove(member: Member): void {
     const next = memberAfter(member);
     const before = member.gap.slice(0, member.gap.lastIndexOf("\n") + 1);
@@ -40,7 +40,8 @@ export class Lines implements Parent {
 
   print(write: (text: string) => void): void {
     for (const { gap, value } of this.members) write(gap + value.toString());
-    // A file of no lines is one line end, which tells it from a file that is being saved.
+    // A file without records holds one newline, which distinguishes it from an empty file that is
+    // being saved.
     write(this.members.size === 0 ? this.#tail || "\n" : this.#tail);
   }
 

@@ -2,22 +2,22 @@ import { parseJson } from "../../data/json.js";
 import { isScalar, type Node } from "../../values/data-node.js";
 import { isValues, type Json } from "../../values/json.js";
 
-/** A value inside a list or an object, with the text that stands before it. */
+/** A value inside a list or an object, with the text that precedes it. */
 export interface Member {
   readonly owner: Parent;
-  /** Spaces and comments since the value before, without the comma. */
+  /** The whitespace and comments after the previous value, without the comma. */
   gap: string;
-  /** The same with its comma, where that did not come first. */
+  /** The gap including its comma, if the comma did not come first. */
   written?: string;
   /** The property's name, in an object. */
   readonly name: string | undefined;
   /** The name as it is written, with its colon. */
   readonly label: string;
-  /** A scalar is its text, and so is a list or an object until it is opened. */
+  /** The source text of a scalar, or of a list or object that has not been opened. */
   value: Container | string;
 }
 
-/** What members are in: a list, an object, or the lines of a file. */
+/** The owner of members: a list, an object, or the lines of a file. */
 export interface Parent {
   readonly isList: boolean;
   readonly members: Set<Member>;
@@ -30,12 +30,12 @@ export interface Parent {
 }
 
 export interface Style {
-  /** Empty where everything stands on one line. */
+  /** The indentation. Empty if the document is on one line. */
   readonly indent: string;
   readonly colon: string;
 }
 
-/** Says of each member that is read whether its own members are wanted too. */
+/** Decides for each parsed member whether to open its own members too. */
 export type Opener = (node: Node, member: Member) => boolean;
 
 const commentsAndComma = /\/\/[^\n]*|\/\*[^]*?\*\/|,/g;
@@ -44,7 +44,10 @@ function withoutComma(gap: string): string {
   return gap.replace(commentsAndComma, (token) => (token === "," ? "" : token));
 }
 
-/** A gap's comment on the line that it starts on, which is about what stands before, and the rest. */
+/**
+ * Splits a gap into the comment on its first line, which belongs to the previous value, and the
+ * rest.
+ */
 function splitGap(gap: string): [string, string] {
   const length = /^[ \t]*(?:\/\/[^\n]*|\/\*.*?\*\/)/.exec(gap)?.[0].length ?? 0;
   return [gap.slice(0, length), gap.slice(length)];
@@ -54,7 +57,7 @@ function joinGap(comment: string, rest: string): string {
   return comment + (comment.includes("//") && !/^[ \t]*\n/.test(rest) ? "\n" : "") + rest;
 }
 
-/** The member's value as a list or an object that can be edited, unless it is a scalar. */
+/** Returns the member's value as an editable list or object, or undefined if it is a scalar. */
 export function openContainer(member: Member): Container | undefined {
   const { value, owner } = member;
   if (value instanceof Container) return value;
@@ -80,8 +83,8 @@ export function setValue(member: Member, value: Json): void {
 }
 
 /**
- * Adds a scalar to an object that is not opened, as `add` would, at a fraction of the cost. False
- * where the object is empty, or a comment or a comma at its end needs more care.
+ * Appends a scalar to an unopened object as `add` would, but much faster. Returns false if the
+ * object is empty, or ends in a comment or a comma.
  */
 export function tryAppendScalar(member: Member, name: string, value: Json): boolean {
   const { value: text, owner } = member;
@@ -94,7 +97,7 @@ export function tryAppendScalar(member: Member, name: string, value: Json): bool
   const { colon } = owner.style;
   const gap = /^\{[ \t]*(\n[ \t]*)"/.exec(text)?.[1] ?? colon.slice(1);
   const added = `,${gap}${JSON.stringify(name)}${colon}${JSON.stringify(value)}`;
-  // Joining makes one flat string, where adding would keep each piece.
+  // `join` makes one flat string, whereas `+` would keep each piece in memory.
   member.value = [body, added, text.slice(body.length)].join("");
   return true;
 }
@@ -104,7 +107,7 @@ export class Container implements Parent {
   readonly members = new Set<Member>();
   readonly holder: Member | undefined;
   readonly style: Style;
-  /** What stands before the closing bracket, without and with a trailing comma. */
+  /** The text before the closing bracket, without and with a trailing comma. */
   #tail = "";
   #writtenTail = "";
   #lastGap: string | undefined;
@@ -172,7 +175,7 @@ export class Container implements Parent {
     return member;
   }
 
-  /** The comments about a member go with it. */
+  /** Removes a member together with its comments. */
   remove(member: Member): void {
     const [next, [comment]] = [memberAfter(member), splitGap(member.gap)];
     if (next) next.gap = joinGap(comment, splitGap(next.gap)[1]);
@@ -180,7 +183,7 @@ export class Container implements Parent {
     this.members.delete(member);
   }
 
-  /** Leaves just these members, in this order, each with its comments. */
+  /** Keeps only these members, in this order, each with its comments. */
   arrange(order: readonly Member[]): void {
     const all = [...this.members];
     if (all.length === order.length && all.every((it, at) => it === order[at])) return;
@@ -225,7 +228,7 @@ export class Container implements Parent {
     return member;
   }
 
-  /** The indentation of the line that this starts on. */
+  /** Returns the indentation of the line that this starts on. */
   #margin(): string {
     for (let member = this.holder; member; member = member.owner.holder) {
       const margin = /\n([ \t]*)$/.exec(member.gap)?.[1];

@@ -18,7 +18,10 @@ import type { Lock } from "./lock.js";
 import { type Locking, Numbering, type Reads } from "./numbering.js";
 import { ReadBackError, RecordEditor } from "./record-editor.js";
 
-/** The garbage of larger statements lives long enough to reach the old heap, and triples a load's peak. */
+/**
+ * Batches are small, because the garbage from larger statements survives into the old heap and
+ * triples a load's peak memory.
+ */
 const batchSize = 40;
 
 /** A file's content, which can be edited if its format can be written. */
@@ -28,18 +31,18 @@ interface Loaded {
   readonly editors?: ReadonlyMap<string, RecordEditor>;
 }
 
-/** A file's next content, which is on the disk but not yet in place. */
+/** A file's new content, which is on the disk but not yet in place. */
 export interface Replacement {
   readonly lock: Lock;
   readonly replaces: Buffer;
-  /** Throws if the file is no longer the one that was edited. An editor does not take the lock. */
+  /** Throws if the file has changed since it was loaded. A text editor does not take the lock. */
   readonly verify: () => void;
   readonly putInPlace: () => void;
-  /** Tells the file that it has been replaced. */
+  /** Updates the loaded content after the file has been replaced. */
   readonly done: () => void;
 }
 
-/** A data file that tables are kept equal to. Several may share one JSON file. */
+/** A data file that is kept in sync with its tables. Several tables may share one JSON file. */
 export class LiveFile {
   readonly path: string;
   readonly isWritable: boolean;
@@ -48,7 +51,7 @@ export class LiveFile {
   readonly #source: DataFile;
   readonly #tables: readonly Table[];
   #stamp = "";
-  /** The stamp of content that waits for another server's lock. */
+  /** The stamp of content whose load is waiting for another server's lock. */
   #postponed = "";
   /** Absent when the tables or the document may differ from the file. */
   #loaded: Loaded | undefined;
@@ -71,7 +74,7 @@ export class LiveFile {
   /** Fills the tables from the file if it differs from them. Throws if it is not valid. */
   async load(database: Database, locking: Locking): Promise<"same" | "loaded" | "postponed"> {
     const [stamp, isSettled] = [stampOf(this.path), !isRecentlyChanged(this.path)];
-    // Reads need not each wait for a lock that one has waited for in vain.
+    // After one read has timed out on the lock, later reads do not wait for it again.
     const effectiveLocking =
       stamp === this.#postponed && "waitMs" in locking ? { waitMs: 0 } : locking;
     this.#postponed = "";
@@ -114,7 +117,7 @@ export class LiveFile {
     return this.#tables.some(({ name }) => name === table.name);
   }
 
-  /** Gets the content that these changes give the file onto the disk. */
+  /** Applies the changes and writes the new content to disk, without replacing the file yet. */
   prepare(changes: readonly Change[], lock: Lock | undefined): Replacement {
     const name = basename(this.path);
     const loaded = this.#loaded;
@@ -126,7 +129,8 @@ export class LiveFile {
         `${name} was edited into something invalid, and is not overwritten. Nothing was changed; a retry is safe once it is mended.`,
       );
     }
-    // Replacing a file asks only for the right to its folder.
+    // Replacing a file needs only write permission on its folder, so the file's own is checked
+    // here.
     if (!succeeds(() => accessSync(lock.file, constants.W_OK), "EACCES", "EPERM"))
       throw new ToolError(
         "unavailable",
@@ -152,7 +156,7 @@ export class LiveFile {
     };
   }
 
-  /** Has the file read again, whatever it looks like. */
+  /** Forces the file to be read again, even if it looks unchanged. */
   invalidate(): void {
     this.#loaded = undefined;
     this.#stamp = "";
@@ -163,7 +167,7 @@ export class LiveFile {
     const reads = new Map(this.#tables.map((it) => [it, checkRecords(bytes, reader, it)]));
     for (const { text, errors } of reads.values()) throwDataErrors(this.path, text, errors);
     const lists = new Set([...reads.values()].map(({ listStart }) => listStart)).size;
-    // An entity whose list is gone would take the one that is left for its own.
+    // An entity whose list was removed would otherwise load the remaining list as its own.
     if (lists < (this.#lists ??= lists))
       throw new Error(`${this.path} has lost the list of one of its entities`);
     return reads;

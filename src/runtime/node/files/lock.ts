@@ -8,9 +8,10 @@ import { log } from "../../common/log.js";
 import { succeeds } from "./disk.js";
 import { finishWrite, finishOrAbortWrite } from "./journal.js";
 
-// A file's lock is a folder beside it, which holds one folder that is named after its owner. The
-// owner prepares the file's next content in there. So whoever clears an abandoned lock also clears
-// what was half written, and an owner that was only taken for dead has nothing left to put in place.
+// A file's lock is a folder beside it, which holds one subfolder named after the owner. The owner
+// prepares the file's new content in that subfolder. Clearing an abandoned lock therefore also
+// removes partial writes, and an owner that was wrongly presumed dead has nothing left to move into
+// place.
 
 const defaultWaitMs = 5000;
 const expiryMs = 10_000;
@@ -19,7 +20,7 @@ const machine = encodeURIComponent(hostname());
 export interface Lock {
   /** The locked file, with links followed. */
   readonly file: string;
-  /** The owner's own, on the file's disk. It goes with the lock. */
+  /** The owner's private folder, on the same disk as the file. It is removed with the lock. */
   readonly folder: string;
   release(): void;
 }
@@ -60,7 +61,7 @@ export async function tryLock(
   };
 }
 
-/** Puts in place what a write to several files has committed, whether or not its server still runs. */
+/** Finishes any committed write to several files, whether or not its server is still running. */
 export function finishWrites(path: string): void {
   try {
     succeeds(
@@ -83,7 +84,7 @@ function tryAcquire(outer: string, folder: string): boolean {
   }
   let isAlone = false;
   try {
-    // Two that clear one lock at once can both get this far.
+    // Two processes that clear the same lock at once can both get this far.
     succeeds(() => {
       mkdirSync(folder);
       isAlone = readdirSync(outer).length === 1;
@@ -104,14 +105,14 @@ function clearIfAbandoned(outer: string): void {
     );
 }
 
-/** Only a process of this machine can be asked after. */
+/** Only a process on this machine can be checked. */
 function isDead(owner: string): boolean {
   const [, pid, host] = /^(\d+)-\w+@(.*)$/.exec(owner) ?? [];
   const probe = () => succeeds(() => process.kill(Number(pid), 0), "EPERM");
   return host === machine && !succeeds(probe, "ESRCH");
 }
 
-/** The outer folder stays if it has found a new owner meanwhile. */
+/** The outer folder is kept if another owner has taken it in the meantime. */
 function clear(outer: string, folders: readonly string[]): void {
   for (const folder of folders) finishOrAbortWrite(folder);
   succeeds(

@@ -13,7 +13,7 @@ import { type Lock, tryLock } from "./lock.js";
 
 export type Reads = ReadonlyMap<Table, CheckedRead>;
 
-/** How a load comes by the data file's lock: it has it, or waits this long for it. */
+/** Either the data file's lock, if it is already held, or how long to wait for it. */
 export type Locking = Lock | { readonly waitMs: number };
 
 interface Outcome {
@@ -23,14 +23,17 @@ interface Outcome {
   readonly hasNewHighest: boolean;
 }
 
-/** Sees to it that no id in one data file comes to mean another record, whichever server gave it out. */
+/**
+ * Ensures that no id in a data file is ever reused for another record, whichever server assigned
+ * it.
+ */
 export class Numbering {
   readonly #mirror: Mirror;
   readonly #path: string;
   readonly #file: IdFile;
   /** The name of each list that has automatic values, as the file was last loaded. */
   readonly #listNames = new Map<Table, string>();
-  /** Where the database in memory has been told to go on counting. */
+  /** The value that each table's id counter in the mirror has been advanced to. */
   readonly #counters = new Map<Table, bigint>();
 
   constructor(path: string, root: string, mirror: Mirror) {
@@ -40,8 +43,8 @@ export class Numbering {
   }
 
   /**
-   * Completes the records. False if they must not be served yet: new values are served only once they
-   * are saved, under the lock, and for a file that `isCurrent` still.
+   * Fills in the records' automatic values. Returns false if they must not be served yet: new
+   * values are served only after they are saved under the lock, while `isCurrent` still holds.
    */
   async assign(reads: Reads, locking: Locking, isCurrent: () => boolean): Promise<boolean> {
     const automatic = new Map(
@@ -83,7 +86,9 @@ export class Numbering {
     return true;
   }
 
-  /** Has the next create skip the ids that any server has given out. It needs the lock. */
+  /**
+   * Makes the next create skip the ids that any server has assigned. The caller must hold the lock.
+   */
   async catchUp(database: Database): Promise<void> {
     const numbered = [...this.#listNames].filter(([table]) => incrementOf(table) !== undefined);
     const lists = numbered.length > 0 ? this.#file.read() : undefined;
@@ -95,7 +100,10 @@ export class Numbering {
     }
   }
 
-  /** Saves what a write uses up, before the write itself, so that a crash can only skip an id. */
+  /**
+   * Saves the ids that a write uses before the write itself, so that a crash can at worst skip an
+   * id.
+   */
   record(changes: readonly Change[], held: Lock): void {
     if (this.#listNames.size === 0) return;
     const lists = new Map(this.#file.read());
@@ -131,7 +139,7 @@ export class Numbering {
   }
 }
 
-/** An id file that has not changed gives the very same entries. */
+/** An unchanged id file returns the same arrays, so they can be compared by identity. */
 function isSame(a: IdLists, b: IdLists): boolean {
   const isKept = ([name, { highest, current }]: [string, IdList]) =>
     a.get(name)?.highest === highest && a.get(name)?.current === current;

@@ -2,9 +2,9 @@ import { getBOMEncoding } from "@exodus/bytes/encoding.js";
 
 const chunkLength = 2 ** 14;
 
-/** How a file's text is put into bytes. */
+/** How a file's text is encoded. */
 export interface Encoding {
-  /** Set where it starts with a byte-order mark. */
+  /** The encoding that the byte-order mark names, or null if there is no mark. */
   readonly bom: string | null;
   readonly hasCarriageReturns: boolean;
 }
@@ -13,7 +13,7 @@ export function encodingOf(bytes: Buffer): Encoding {
   return { bom: getBOMEncoding(bytes), hasCarriageReturns: bytes.includes("\r") };
 }
 
-/** Encodes what `print` writes piece by piece, so that a large file is never one string. */
+/** Encodes what `print` writes in chunks, so that a large file is never one string. */
 export function encodeText(
   { bom, hasCarriageReturns }: Encoding,
   expectedSize: number,

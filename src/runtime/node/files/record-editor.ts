@@ -16,23 +16,25 @@ import { type Collection, singleRecordText } from "./json-document.js";
 import { tryAppendScalar, type Member, openContainer, type Parent } from "./json-tree.js";
 import { merge } from "./value-editor.js";
 
-/** The file would not be read as the records that it should hold. */
+/** Thrown if the edited file would not be read back as the intended records. */
 export class ReadBackError extends Error {}
 
-/** The records that lack the same automatic value, and each one's. */
+/** The records that lack the same automatic field, and the value generated for each. */
 interface Unwritten {
   readonly members: Member[];
   readonly values: Json[];
 }
 
-/** Makes a table's changes in its file's document, and leaves all else as it was written. */
+/**
+ * Applies a table's changes to its file's document, and leaves everything else as it was written.
+ */
 export class RecordEditor {
   readonly #table: Table;
   readonly #reader: Reader;
   readonly #collection: Parent;
   readonly #evidence: FormatEvidence;
   readonly #byKey = new Map<Identity, Member>();
-  /** By field. */
+  /** The generated values that are not in the file yet, by field. */
   readonly #unwritten = new Map<string, Unwritten>();
   /** The records that have an empty property for such a field. */
   readonly #withBlanks = new Set<Member>();
@@ -57,12 +59,15 @@ export class RecordEditor {
     }
   }
 
-  /** The property that holds the list, where the file is an object of lists. */
+  /** The property that holds the list, if the file is an object of lists. */
   get listName(): string | undefined {
     return this.#collection.holder?.name;
   }
 
-  /** Writes down the values that were made up, so that they stay with a record however it is edited. */
+  /**
+   * Writes the generated values into the document, so that they stay with a record however it is
+   * edited.
+   */
   writeGeneratedValues(): void {
     for (const [name, { members, values }] of this.#unwritten) {
       const label = this.#table.fields[name]?.column ?? name;
@@ -76,8 +81,8 @@ export class RecordEditor {
   }
 
   /**
-   * Makes the changes, and reads back the records that they can bear on. Returns true if only a reading
-   * of the whole file can tell whether it is still valid.
+   * Applies the changes, and reads back the records that they can affect. Returns true if the whole
+   * file must be read to tell whether it is still valid.
    */
   apply(changes: readonly Change[]): boolean {
     const evidence = this.#evidence;
@@ -100,7 +105,8 @@ export class RecordEditor {
       for (const member of this.#byKey.values())
         if (!edited.has(member)) this.#expect(member, parser, this.#read(member, oldParser));
 
-    // A list is found by its records, and a property passes for a misspelling of a field that has none.
+    // A list is recognized by its records, and an unknown property can look like a misspelling of a
+    // field that no record has. Both can change here.
     const stillGiven = evidence.givenFields;
     const isEmpty = this.#collection.members.size === 0;
     const hasLostField = [...givenFields].some((field) => !stillGiven.has(field));
@@ -127,7 +133,7 @@ export class RecordEditor {
     member.value = object.toString();
   }
 
-  /** A record that is filed by its key does not repeat it. */
+  /** A record that is nested under its key does not repeat it. */
   #ownFields(): Fields {
     const { fields, key } = this.#table;
     if (this.#collection.isList) return fields;
@@ -152,7 +158,7 @@ export class RecordEditor {
 
   #remove(member: Member, record: Values): void {
     this.#byKey.delete(this.#identity(record));
-    // A group that records were filed under goes with the last of them.
+    // A key group is removed together with its last record.
     for (let gone: Member | undefined = member; gone; gone = gone.owner.holder) {
       gone.owner.remove(gone);
       if (gone.owner === this.#collection || gone.owner.members.size > 0) break;

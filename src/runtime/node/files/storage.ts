@@ -11,7 +11,7 @@ import { IdFile } from "./id-file.js";
 import { LiveFile } from "./live-file.js";
 import { finishWrites } from "./lock.js";
 
-/** Longer than another server's call holds the lock by default. */
+/** This is longer than another server's call holds the lock by default. */
 const startWaitMs = 60_000;
 
 /** The data files themselves are the store: a database in memory mirrors them. */
@@ -22,7 +22,7 @@ export function mirroredFiles(mirror: Mirror): Storage {
     async open(declared, root, { scratch, data = true }) {
       const tables = scratch === undefined ? declared : inScratch(declared, root, scratch, data);
       const sources = new Map(tables.flatMap(({ data: it }) => (it ? [[realPath(it), it]] : [])));
-      // One order for all processes, so that two cannot each hold a lock that the other waits for.
+      // All processes lock the files in the same order, which prevents deadlock.
       const files = [...sources]
         .sort(([a], [b]) => (a < b ? -1 : 1))
         .map(([path, source]) => {
@@ -52,7 +52,7 @@ async function loadFirst(file: LiveFile, mirror: Database): Promise<void> {
     if (performance.now() > deadline) throw new Error(`another program has locked ${file.path}`);
 }
 
-/** The same tables over copies of their files, or over empty JSON files. */
+/** Returns the same tables, backed by copies of their files or by empty JSON files. */
 function inScratch(
   tables: readonly Table[],
   root: string,

@@ -6,7 +6,9 @@ import { isValues, type Json, textOf, type Values } from "../../values/json.js";
 import { isInside, isWithin } from "../../values/paths.js";
 import { type Container, type Member, openContainer, setValue } from "./json-tree.js";
 
-/** A field's place in an object. A part of one may be a property of its own, such as `price.low`. */
+/**
+ * A field's location in an object. A nested field may be a separate property, such as `price.low`.
+ */
 interface Place {
   readonly object: Container;
   readonly match: Matcher;
@@ -54,7 +56,7 @@ function replace(member: Member, field: Field, old: Json | undefined, value: Jso
   } else if (inner && field.fields && isValues(old) && isValues(value)) {
     merge(inner, field.fields, old, value);
   } else if (/^-?\d/.test(member.value.toString()) && isNumeric(field) && !field.list) {
-    // A decimal that stood as a number stays one, with all its digits.
+    // A decimal that was written as a number stays a number, with all its digits.
     member.value = textOf(value);
   } else {
     setValue(member, withStoredNames(field, value));
@@ -62,8 +64,9 @@ function replace(member: Member, field: Field, old: Json | undefined, value: Jso
 }
 
 /**
- * An item that stays keeps its text, wherever it moves. Items have no keys, so a changed one cannot be
- * told from another in its place, and that is refused where it would lose or move undeclared properties.
+ * An unchanged item keeps its text, even if it moves. Items have no keys, so a changed item cannot
+ * be distinguished from a replaced one. Such a write is refused if it would lose or move undeclared
+ * properties.
  */
 function replaceItems(list: Container, field: Field, old: Json[], items: Json[]): void {
   const members = [...list.members];
@@ -96,7 +99,7 @@ function replaceItems(list: Container, field: Field, old: Json[], items: Json[])
   list.arrange(order);
 }
 
-/** The properties in a value, at any depth, that the spec does not know. */
+/** Returns the properties in a value, at any depth, that the spec does not know. */
 function undeclaredIn(member: Member, field: Field): Member[] {
   const inner = field.fields && openContainer(member);
   if (!inner || !field.fields) return [];
@@ -118,7 +121,7 @@ function refuse(list: Container, index: number, advice: string): never {
   );
 }
 
-/** A value with its parts under their stored names. */
+/** Returns the value with its nested fields under their stored names. */
 function withStoredNames({ fields }: Field, value: Json): Json {
   if (!fields) return value;
   if (Array.isArray(value))

@@ -11,7 +11,7 @@ import { FastPath } from "./fast-path.js";
 
 const onerror = (cause: unknown) => log.warn("A request failed", { cause: messageOf(cause) });
 
-/** Finds out whose a request is, and leads it to the shortcut or else to the full handler. */
+/** Authenticates a request, and routes it to the fast path or else to the full handler. */
 export function endpoint<Store extends object>(
   handler: FullHandler<Store>,
   fastPath: FastPath,
@@ -27,7 +27,8 @@ export function endpoint<Store extends object>(
         { fetch: (fetchRequest) => handler.fetchAs(authResult, fetchRequest) },
         { maxRequestBodySize: maxMessageLength, onerror },
       )(Object.assign(body, { method, url, headers }), response);
-    // The SDK reads all of a body before the handler can refuse it, so a stranger's is left out.
+    // The SDK reads the whole body before the handler can refuse it, so the body of a refused
+    // request is not passed on.
     if (!authResult || !("callerContext" in authResult)) return useFullHandler(Readable.from([]));
     if (url !== "/mcp" || !FastPath.canHandle(request)) return useFullHandler(request);
     const body = await bodyOf(request);
@@ -41,7 +42,7 @@ export function endpoint<Store extends object>(
     });
 }
 
-/** Never settles for a client that has hung up. */
+/** The promise never settles if the client disconnects. */
 function bodyOf(request: IncomingMessage): Promise<Buffer> {
   const chunks: Buffer[] = [];
   return new Promise((resolve) =>

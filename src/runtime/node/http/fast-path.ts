@@ -5,7 +5,7 @@ import { DirectCalls, modernRevision, type PlainCall, plainCall } from "../../se
 import { ownerOf, type Sessions } from "../../transports/sessions.js";
 import { notify, reply } from "./reply.js";
 
-/** Beside a longer body, the full handler costs little. */
+/** For a longer body, the overhead of the full handler hardly matters. */
 const maxBytes = 2 ** 16;
 
 /** Answers plain calls on Node's own HTTP objects, which cost a fraction of `fetch`'s. */
@@ -18,7 +18,10 @@ export class FastPath {
     this.#isStopping = isStopping;
   }
 
-  /** For a request that has passed the guard. A browser's goes the long way, for the headers that it needs. */
+  /**
+   * Takes a request that has passed the host guard. Browser requests use the full handler, which
+   * adds CORS headers.
+   */
   static canHandle({ method, headers }: IncomingMessage): boolean {
     return (
       method === "POST" &&
@@ -29,7 +32,7 @@ export class FastPath {
     );
   }
 
-  /** False where nothing has been done, and the request is the full handler's. */
+  /** Returns false, without side effects, if the full handler must serve the request. */
   async tryHandle<Store extends object>(
     callerContext: CallerContext<Store>,
     headers: IncomingHttpHeaders,
@@ -52,7 +55,7 @@ export class FastPath {
         notify: (message) => notify(response, message),
       });
       if (!pending) return false;
-      // Without a session, hanging up is the only way to cancel.
+      // Without a session, disconnecting is the only way to cancel.
       if (!entered) response.on("close", () => direct.cancel());
       await reply(response, pending);
       return true;

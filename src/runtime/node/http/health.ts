@@ -4,7 +4,10 @@ import type { Backend } from "../../store/backend.js";
 
 const pingTimeoutMs = 2000;
 
-/** Answers `/readyz`. It needs no token, so it says nothing but yes or no, and its probes share one query. */
+/**
+ * Answers `/readyz`. It needs no token, so it reveals only whether the server is ready, and
+ * concurrent probes share one query.
+ */
 export function readiness({
   ping,
 }: Pick<Backend<unknown>, "ping">): (

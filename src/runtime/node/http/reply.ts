@@ -2,7 +2,7 @@ import type { ServerResponse } from "node:http";
 import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { maxUnread } from "../../transports/responses.js";
 
-/** As the SDK's. A proxy ends a response that stays silent. */
+/** This is the SDK's interval. Proxies close a response that stays silent. */
 const keepAliveMs = 15_000;
 
 const eventOf = (message: JSONRPCMessage) => `event: message\ndata: ${JSON.stringify(message)}\n\n`;
@@ -29,7 +29,10 @@ export async function reply(
   end(response, text);
 }
 
-/** A server that stops takes a response that has ended for an idle one, however much of it is unsent. */
+/**
+ * A stopping server treats an ended response as idle, even if data is still unsent. So a large body
+ * is flushed first.
+ */
 function end(response: ServerResponse, text: string): void {
   if (text.length + response.writableLength < response.writableHighWaterMark) response.end(text);
   else response.write(text, () => response.end());

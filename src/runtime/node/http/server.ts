@@ -15,7 +15,7 @@ import { readiness } from "./health.js";
 import { Sockets } from "./websocket.js";
 
 export interface ListenerOptions extends HttpOptions {
-  /** 0 picks a free one. */
+  /** The port to listen on. 0 picks a free one. */
   readonly port: number;
   /** Default: loopback. */
   readonly host?: string | undefined;
@@ -25,12 +25,12 @@ export interface ListenerOptions extends HttpOptions {
 }
 
 export interface Listener {
-  /** Of Streamable HTTP. A WebSocket is at `/ws` beside it. */
+  /** The URL of Streamable HTTP. The WebSocket endpoint is at `/ws` on the same host. */
   readonly url: string;
   readonly close: () => Promise<void>;
 }
 
-/** How long a client that does not read its last reply may hold up the exit. */
+/** How long a client that does not read its last reply may delay the exit. */
 const shutdownGraceMs = 5000;
 
 const bracketed = (host: string) => (isIPv6(host) ? `[${host}]` : host);

@@ -13,7 +13,7 @@ const pingMs = 30_000;
 /** A client that leaves this much unread is dropped. */
 const maxUnread = 16 * 2 ** 20;
 
-/** A message a frame. */
+/** A transport that sends one message per WebSocket frame. */
 export class SocketTransport extends MessageTransport {
   readonly #socket: WebSocket;
 
@@ -24,7 +24,7 @@ export class SocketTransport extends MessageTransport {
 
   async start(): Promise<void> {
     const socket = this.#socket;
-    // A peer that vanished without a word would hold its place for ever.
+    // A peer that disappeared without closing would otherwise hold its slot forever.
     let isAlive = true;
     const pings = setInterval(() => {
       if (!isAlive) socket.terminate();
@@ -32,7 +32,7 @@ export class SocketTransport extends MessageTransport {
       socket.ping();
     }, pingMs).unref();
     socket.on("pong", () => (isAlive = true));
-    // Each is answered with a pong, which the client may leave unread too.
+    // Each ping is answered with a pong, which the client may leave unread too.
     socket.on("ping", () => this.#dropIfBehind());
     socket.on("message", (data) => this.receive(Buffer.isBuffer(data) ? data.toString() : ""));
     socket.on("error", (error) => this.onerror?.(error));
@@ -82,7 +82,7 @@ export class Sockets {
     this.#perCaller = new CallerQuota(max / 2);
   }
 
-  /** False where the server or the caller has its limit open. */
+  /** Returns false if the server or the caller has reached its limit of open sockets. */
   accept<Store extends object>(
     { callerContext, expiresAt }: AuthenticatedCaller<Store>,
     request: IncomingMessage,
@@ -111,7 +111,7 @@ export class Sockets {
     return true;
   }
 
-  /** Each socket gets the replies that it is owed first. */
+  /** Closes each socket after its pending replies have been sent. */
   async close(): Promise<void> {
     await Promise.all(
       [...this.#open].map(async ([transport, close]) => {
