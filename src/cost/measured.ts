@@ -34,12 +34,12 @@ import { valueAt } from "../runtime/values/paths.js";
 import { entityOf, pagePresenter } from "./sampled.js";
 
 export interface Measurement {
-  /** The call that gives this result. */
+  /** The arguments of the call that gives this result. */
   readonly input: Values;
   readonly result: Values;
 }
 
-/** How many records are looked at to choose a call. */
+/** The maximum number of records that are read to choose a call's arguments. */
 const maxRecordsScanned = 1000;
 
 interface MeasureContext {
@@ -50,7 +50,7 @@ interface MeasureContext {
 
 type Measurer<T> = (tool: T, context: MeasureContext) => Promise<Measurement | undefined>;
 
-/** For a tool that writes, or whose result does not come from the data files. */
+/** Skips a tool that writes, or whose result does not come from the data files. */
 const notMeasured = async () => undefined;
 
 const measurers: ByKind<[MeasureContext], Promise<Measurement | undefined>> = {
@@ -65,7 +65,7 @@ const measurers: ByKind<[MeasureContext], Promise<Measurement | undefined>> = {
   custom: notMeasured,
 };
 
-/** The results of the read tools on the spec's data files, which are loaded into memory for it. */
+/** Loads the spec's data files into memory, and returns the result of each read tool on them. */
 export async function measuredResults(
   server: Server,
   tools: readonly Tool[],
@@ -77,7 +77,8 @@ export async function measuredResults(
   }));
   const rules =
     caller && tables.some(({ access }) => access) ? createRulesResolver(tables)(caller) : undefined;
-  // References are not enforced there: an entity may have data though one that it refers to has none.
+  // This database does not enforce references, because an entity may have data while one that it
+  // refers to has none.
   const database = await embeddedEngine.openInMemory();
   try {
     await database.transaction((it) =>
@@ -98,7 +99,7 @@ function hasRecords({ data }: Entity): boolean {
   return (data?.read.records.length ?? 0) > 0;
 }
 
-/** Whether the entity has records, and so has each that the result's paths cross into. */
+/** Whether the entity has records, along with every entity that the result's paths lead into. */
 function hasData(tool: EntityTool, { entities }: Server): boolean {
   const tables = pathsShownBy(tool)
     .flatMap((path) => parsePath(tool.entity.table.fields, path).relations)
@@ -146,7 +147,8 @@ async function firstPage(
     select: tool.columns,
     limit: tool.pageSize,
   });
-  // That a role has no records is a true result, where a sample would show it some.
+  // An empty page is the true result for a role without records, whereas samples would show it
+  // some.
   return page.items.length > 0 || (rules && tool.filters.every(({ field }) => field.optional))
     ? { input, result: pagePresenter(tool, tool.format).present(page, server.limits.resultChars) }
     : undefined;
@@ -175,7 +177,7 @@ async function largestRecord(
   return all.sort((a, b) => b.size - a.size)[0];
 }
 
-/** For the required filters that ask for a value, the values that most records have. */
+/** Returns the most common combination of values for the required equality filters. */
 async function mostCommonInput(
   tool: FilteredTool,
   database: Database,
@@ -204,7 +206,7 @@ async function mostCommonInput(
   return [...counts.values()].sort((a, b) => b.count - a.count)[0]?.input ?? {};
 }
 
-/** With the input of its first example that succeeds, or with none. */
+/** Runs the statement with the input of its first successful example, or with no input. */
 async function sqlResult(
   tool: SqlTool,
   { server, database }: MeasureContext,
@@ -233,7 +235,8 @@ async function sqlResult(
     );
     return rows.rows.length > 0 ? { input, result } : undefined;
   } catch {
-    // It may need tables that the spec leaves out. Samples stand in, and are labelled so.
+    // The statement may need tables that the spec leaves out. Samples are used instead, and
+    // labelled as such.
     return undefined;
   }
 }

@@ -24,10 +24,10 @@ export interface CostReport {
   readonly budget: Server["budget"];
   readonly discovery: Server["discovery"];
   readonly instructions: number;
-  /** What `tools/list` returns: with on-demand discovery, three tools. */
+  /** The cost of `tools/list`, which has three tools with on-demand discovery. */
   readonly toolList: ListCost;
   readonly tools: readonly ToolCost[];
-  /** The list of each one's tools. */
+  /** The cost of each toolset's tool list. */
   readonly toolsets: readonly (ListCost & { readonly name: string })[];
   readonly results: readonly ResultCost[];
   /** The read tools whose result has no declared shape. */
@@ -43,14 +43,17 @@ export interface ResultCost {
   readonly tool: string;
   readonly tokens: number;
   readonly source: "data" | "samples";
-  /** The arguments of the call, where it ran on data. */
+  /** The arguments of the call, if it ran on data. */
   readonly input?: Values;
-  /** Absent for one record. */
+  /** Absent if the result is a single record. */
   readonly rows?: number;
   readonly fields: readonly Saving[];
 }
 
-/** It opens no database of the user's, calls no API and runs no handler. */
+/**
+ * Counts a server's tokens without opening the user's database, calling an API or running a
+ * handler.
+ */
 export async function costReportOf(server: Server, surface: Surface): Promise<CostReport> {
   const listings = new Map(surface.tools.map((it) => [it.tool, listingOf(it.declaration)]));
   return {
@@ -69,7 +72,9 @@ export async function costReportOf(server: Server, surface: Surface): Promise<Co
   };
 }
 
-/** A default result of each of the tools that reads, on all records or on those of `caller`. */
+/**
+ * Measures a default result of each read tool, on all records or on those that `caller` can see.
+ */
 export async function resultCosts(
   server: Server,
   tools: readonly Tool[],

@@ -13,7 +13,7 @@ import type { Values } from "../runtime/values/json.js";
 /** The length that is assumed for a list whose length the spec does not set. */
 const assumedRows = 20;
 
-/** A page of more rows than this is cut by `limits.resultChars` in all but name. */
+/** In practice, `limits.resultChars` truncates any page with more rows than this. */
 const maxRows = 10_000;
 
 export function pagePresenter(
@@ -30,12 +30,12 @@ function repeated(records: readonly Values[], count: number): Values[] {
   );
 }
 
-/** The whole entity, where the tool is a role's and has only that role's part of it. */
+/** Returns the full entity, since a tool in a role's view has only that role's part of it. */
 export function entityOf({ entity }: EntityTool, { entities }: Server): Entity {
   return entities.find(({ name }) => name === entity.name) ?? entity;
 }
 
-/** With the values across references that `paths` name. */
+/** Returns sample records, including the values that `paths` reach through references. */
 function recordsOf(tool: EntityTool, server: Server, paths: readonly string[]): Values[] {
   const samples = new Samples(server, entityOf(tool, server));
   return samples.all.map(({ values }) => ({
@@ -83,7 +83,10 @@ function overallCount({ limits }: Server, format: Format): Values {
   );
 }
 
-/** A result made of the contract tests' sample values. Undefined if its shape is not declared. */
+/**
+ * Builds a result from the contract tests' sample values. Returns undefined if its shape is not
+ * declared.
+ */
 export function sampledResult(tool: Tool, server: Server): Values | undefined {
   if (!tool.entity) return declaredOutput(tool, server);
   const { writes, listFormat, showsRecords } = traitsOf(tool);

@@ -11,20 +11,22 @@ export function countTextTokens(text: string): number {
   return countTokens(text, asPlainText);
 }
 
-/** Of a value as it is sent: JSON without spaces. */
+/** Counts the tokens of a value as it is sent, which is JSON without spaces. */
 export function countJsonTokens(value: unknown): number {
   return countTextTokens(JSON.stringify(value));
 }
 
 export interface Saving {
   readonly name: string;
-  /** How many fewer tokens the whole has without this part. */
+  /** The number of tokens that removing this part would save. */
   readonly saves: number;
 }
 
 const maxNamed = 5;
 
-/** The parts that cost most. Only those few are counted again by leaving each out. */
+/**
+ * Returns the parts that cost most. Only those few are measured exactly, by leaving each one out.
+ */
 export function costliestParts(
   whole: unknown,
   parts: readonly (readonly [name: string, value: unknown])[],

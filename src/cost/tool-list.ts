@@ -8,9 +8,9 @@ interface ModelVisible {
 }
 
 export interface ListCost {
-  /** Names, descriptions and input schemas, which is what hosts give a model. */
+  /** The tokens of the names, descriptions and input schemas, which are what hosts give a model. */
   readonly shown: number;
-  /** With output schemas and annotations, as the server sends it. */
+  /** The tokens of all that the server sends, including output schemas and annotations. */
   readonly whole: number;
 }
 
@@ -18,7 +18,7 @@ function modelVisiblePart({ name, description, inputSchema }: ModelVisible): Mod
   return { name, description, inputSchema };
 }
 
-/** Of the result of `tools/list`. */
+/** Counts the tokens of the result of `tools/list`. */
 export function listCost(tools: readonly ModelVisible[]): ListCost {
   return { shown: countJsonTokens(tools.map(modelVisiblePart)), whole: countJsonTokens({ tools }) };
 }

@@ -10,21 +10,23 @@ import type { ColumnChange, SchemaChange } from "./migration/changes.js";
  * that needs the driver imports it when it is called.
  */
 export interface Engine<Name extends string = string> {
-  /** Its name in specs, and that of its entry point in the runtime and of its folder of migrations. */
+  /**
+   * The engine's name in specs. It also names its runtime entry point and its migrations folder.
+   */
   readonly name: Name;
-  /** What messages call it. */
+  /** The name to use in messages. */
   readonly title: string;
   /** The npm packages that a server needs for it. */
   readonly packages: readonly string[];
-  /** Those of the packages that hold a binary, which a bundle cannot include. */
+  /** The packages that contain a native binary, which a bundle cannot include. */
   readonly nativePackages: readonly string[];
   readonly location: FileLocation | UrlLocation;
   /** The schema that `import` reads unless told otherwise. Only an engine with one takes `storage.schema`. */
   readonly defaultSchema?: string;
-  /** How the names of the engine's own tables start, in lower case. */
+  /** The lower-case name prefixes of the engine's system tables. */
   readonly reservedPrefixes: readonly string[];
   readonly migrations: MigrationPlanner;
-  /** The call with which generated code opens the database. */
+  /** Returns the call with which generated code opens the database. */
   storageCall(settings: StorageSettings): RuntimeCall;
   /** Opens an existing database to read its structure. */
   openCatalog(location: string, schema: SchemaChoice): Promise<Catalog>;
@@ -48,24 +50,27 @@ export interface FileLocation {
   readonly key: "path";
   /** Matches the start of such a file. */
   readonly signature: RegExp;
-  /** Copies a database that may be in use to where a store with this `scratch` folder finds it. */
+  /**
+   * Copies a database, which may be in use, to where a store with this `scratch` folder will find
+   * it.
+   */
   copyToScratch(file: string, scratch: string): Promise<void>;
 }
 
 /** The database is on a server, which `storage.url` names. */
 export interface UrlLocation {
   readonly key: "url";
-  /** In lower case. Messages show the first. */
+  /** The URL schemes, in lower case. Messages show the first. */
   readonly schemes: readonly string[];
 }
 
 export interface MigrationPlanner {
   readonly ddl: Ddl;
-  /** A column's type, as the engine's DDL spells it. */
+  /** Returns a column's type as it is written in the engine's DDL. */
   readonly columnType: (column: Column) => string;
-  /** The statements of one migration, in order and without semicolons. */
+  /** Returns the statements of one migration, in order and without semicolons. */
   readonly plan: (change: SchemaChange) => string[];
-  /** Whether the column has a default of mcpgen's after the migration. */
+  /** Whether the column has a default that mcpgen set, after the migration. */
   readonly hasDefault: (column: ColumnChange) => boolean;
 }
 
@@ -98,7 +103,7 @@ export interface StatementChecker {
 }
 
 export interface ToolStatement {
-  /** It has `:name` for each argument. */
+  /** The statement, with `:name` for each argument. */
   readonly sql: string;
   readonly output: Fields;
   readonly writes: boolean;

@@ -4,7 +4,7 @@ import type { Span } from "../runtime/values/data-node.js";
 import { type Code, severityOf } from "./codes.js";
 
 export interface Location {
-  /** Absolute. */
+  /** An absolute path. */
   readonly file: string;
   /** Absent where the finding is about the whole file. */
   readonly excerpt?: Span & { readonly text: string };
@@ -15,13 +15,13 @@ export interface Diagnostic {
   readonly location?: Location;
   readonly message: string;
   readonly hint?: string | undefined;
-  /** The other half of a clash. */
+  /** The location of the other declaration in a conflict. */
   readonly related?: Location;
   /** A unified diff from the file to what it should be. */
   readonly diff?: string;
-  /** What `lint.ignore` calls the place of a rule's finding. */
+  /** The dotted name by which `lint.ignore` refers to this finding. */
   readonly at?: string;
-  /** An error that does not stop the command at hand, which shows it as a warning. */
+  /** Marks an error that does not stop the current command, which shows it as a warning. */
   readonly isTolerated?: boolean;
 }
 
@@ -33,7 +33,10 @@ export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
   return diagnostics.some(isError);
 }
 
-/** In reading order within each file, and each only once however many tools met it. */
+/**
+ * Sorts diagnostics by position within each file, and drops the duplicates that several tools can
+ * cause.
+ */
 export function sortDiagnostics(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const byFile = new Map<string | undefined, Map<string, Diagnostic>>();
   for (const it of diagnostics) {
@@ -49,14 +52,14 @@ function startOf({ location }: Diagnostic): number {
   return location?.excerpt?.start ?? -1;
 }
 
-/** A name or a key inside a message. */
+/** Formats a name or a key as inline code for a message. */
 export function code(text: string): string {
   return `\`${shorten(text)}\``;
 }
 
 const maxListed = 16;
 
-/** A hint for a name that is not among the known ones. */
+/** Returns a hint for a name that is not among the known ones. */
 export function suggest(name: string, known: readonly string[]): string | undefined {
   const [guess] = nearest(name, known);
   if (guess !== undefined) return `did you mean ${code(guess)}?`;
@@ -65,7 +68,7 @@ export function suggest(name: string, known: readonly string[]): string | undefi
   return `expected ${joinList(known.length > maxListed ? [...listed, "another"] : listed, "or")}`;
 }
 
-/** Why a command could not run at all. It ends the run with status 2. */
+/** Thrown if a command cannot run at all. The process exits with status 2. */
 export class CannotRunError extends Error {
   readonly hint: string | undefined;
 

@@ -4,14 +4,14 @@ import type { Location } from "./diagnostic.js";
 
 const maxWidth = 120;
 
-/** The lines around a finding, with a mark under it. */
+/** Returns the lines around a finding, with a mark under it. */
 export function codeFrame(
   { text, start, end }: NonNullable<Location["excerpt"]>,
   color: boolean,
 ): string {
   const { line, column } = positionAt(text, start);
   const first = Math.max(1, line - 1);
-  // A minified file is one long line, of which only the part around the finding helps.
+  // A minified file is one long line, so only the part around the finding is shown.
   const shift = column > maxWidth ? column - maxWidth / 2 : 0;
   const lines = text
     .split("\n", line + 1)
@@ -24,7 +24,7 @@ export function codeFrame(
   return codeFrameColumns(numbered, range, { linesAbove: 1, linesBelow: 1, forceColor: color });
 }
 
-/** A file's control characters must not reach the terminal. */
+/** Replaces control characters, which must not reach the terminal. */
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]|[\u2028\u2029]/gu, "\ufffd");
 }

@@ -12,17 +12,20 @@ export interface Ignore {
 export interface IgnoreTarget {
   readonly rule: string;
   readonly at: string;
-  /** Another name for it, which its like in other tools share: `hotel.city`. */
+  /** An alternative name, shared by the same finding in other tools: `hotel.city`. */
   readonly origin?: string | undefined;
 }
 
-/** `hotel` covers `hotel.price` too. */
+/** Whether an ignore applies to a finding. An ignore at `hotel` also covers `hotel.price`. */
 export function covers({ rule, at }: Ignore, target: IgnoreTarget): boolean {
   const isUnder = (name?: string) => name !== undefined && at !== undefined && isWithin(name, at);
   return rule === target.rule && (at === undefined || isUnder(target.at) || isUnder(target.origin));
 }
 
-/** An ignore of one of `rules` that covers nothing would hide the next real finding. */
+/**
+ * Reports each ignore of one of `rules` that covers nothing, because it would hide the next real
+ * finding.
+ */
 export function unusedIgnores(
   ignores: readonly Ignore[],
   rules: object,

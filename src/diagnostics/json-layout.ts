@@ -1,7 +1,7 @@
 import { isValues, type Json } from "../runtime/values/json.js";
 
 /**
- * JSON that is laid out for diffs. Under a key in `lists`, each member has a line that starts with
+ * Formats JSON for readable diffs. Under a key in `lists`, each member has a line that starts with
  * its comma, so adding a member adds one line and changes none. An object or an array that holds no
  * other object stays on one line, however long.
  */

@@ -1,6 +1,6 @@
 import { relative, sep } from "node:path";
 
-/** With `/` between its parts on every system. */
+/** Returns a relative path with `/` as its separator on every system. */
 export function portablePath(from: string, to: string): string {
   return relative(from, to).replaceAll(sep, "/");
 }

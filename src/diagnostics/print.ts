@@ -5,7 +5,7 @@ import { codeFrame, printable } from "./frame.js";
 import { portablePath } from "./paths.js";
 
 export interface PrintOptions {
-  /** Paths are shown from here. */
+  /** Paths are shown relative to this folder. */
   readonly base: string;
   readonly color: boolean;
 }
@@ -81,7 +81,7 @@ export function asJson(diagnostic: Diagnostic, base: string): object {
   };
 }
 
-/** A workflow command, which GitHub shows on the line in a pull request. */
+/** Formats a diagnostic as a workflow command, which GitHub shows on the line in a pull request. */
 export function asAnnotation(diagnostic: Diagnostic, base: string): string {
   const { code, location, related, diff } = diagnostic;
   const at = location && positionOf(location, base);

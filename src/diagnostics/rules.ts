@@ -74,7 +74,7 @@ export const lintRules = {
 
 export type LintRule = keyof typeof lintRules;
 
-/** From the worst to the mildest. */
+/** Ordered from most to least severe. */
 export const impacts = ["breaking", "behavioural", "wording", "safe"] as const;
 
 export type Impact = (typeof impacts)[number];

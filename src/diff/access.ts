@@ -5,7 +5,7 @@ import type { ListedTool, SurfaceDocument } from "./document.js";
 import { impliesAll } from "./implication.js";
 import { parseAssignments, parseConditions, parseGrant } from "./rules-text.js";
 
-// The changes after which some caller can see or do more than before.
+// This file finds the changes after which some caller can see or do more than before.
 
 function widening(at: string, message: string): Difference {
   return { rule: "access-changed", at, message };
@@ -36,7 +36,7 @@ export function* grantChanges(
   const [had, has] = [old.access, next.access].map((it) => Object.keys(it).map(entityOf));
   for (const at of new Set([...Object.keys(old.access), ...Object.keys(next.access)])) {
     const [entity, from, to] = [entityOf(at), old.access[at], next.access[at]];
-    // An entity that comes or goes is reported through its tools.
+    // An entity that is added or removed is reported through its tools.
     if (from === to || !had?.includes(entity) || !has?.includes(entity)) continue;
     const [was, is] = [parseGrant(from), parseGrant(to)];
     const isShown = (field: string) =>
@@ -65,12 +65,12 @@ export function* exposureChanges(
 
 const sections = { tools: "tool", resources: "resource", prompts: "prompt" } as const;
 
-/** The `roles` of each tool, resource and prompt. */
+/** Compares the `roles` of each tool, resource and prompt. */
 export function* audienceChanges(
   before: SurfaceDocument,
   after: SurfaceDocument,
 ): Generator<Change> {
-  // That no role is needed any more is said once, for the server.
+  // If roles are no longer needed at all, that is reported once, for the server.
   if (!before.roles || !after.roles) return;
   for (const section of ["tools", "resources", "prompts"] as const) {
     const detailsOf = ({ details }: SurfaceDocument) => Object.entries(details?.[section] ?? {});
@@ -88,7 +88,7 @@ export function* audienceChanges(
   }
 }
 
-/** Where the base does not record `roles`, the lists of its roles stand in for them. */
+/** Infers `roles` from each role's lists, for a base that does not record them. */
 function rolesOffered(
   { roles = {} }: SurfaceDocument,
   section: keyof typeof sections,

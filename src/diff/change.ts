@@ -4,12 +4,12 @@ import type { Described } from "./document.js";
 export interface Change {
   readonly rule: ChangeRule;
   readonly on: "server" | "field" | "toolset" | "tool" | "resource" | "prompt";
-  /** Dotted, from the name of what it is on: `search_hotels.city`. */
+  /** A dotted name that starts with what changed: `search_hotels.city`. */
   readonly at: string;
   readonly message: string;
 }
 
-/** A change, before it is known what it is on. */
+/** A change without its `on`, which the caller adds. */
 export type Difference = Omit<Change, "on">;
 
 export function impactOf({ rule }: Difference): Impact {
@@ -19,11 +19,13 @@ export function impactOf({ rule }: Difference): Impact {
 export interface Matched<T> {
   readonly kept: (readonly [name: string, before: T, after: T])[];
   readonly added: (readonly [name: string, value: T])[];
-  /** `renamedTo` is the one newcomer that looks like it, which is then not among the added. */
+  /**
+   * `renamedTo` is the only new entry with the same fingerprint. That entry is left out of `added`.
+   */
   readonly removed: { readonly name: string; readonly renamedTo: string | undefined }[];
 }
 
-/** Pairs two collections by name. `likeness` gives a text that a renaming leaves the same. */
+/** Pairs two collections by name. `fingerprint` returns a value that a rename leaves unchanged. */
 export function matchByName<T>(
   before: readonly (readonly [string, T])[],
   after: readonly (readonly [string, T])[],

@@ -16,9 +16,9 @@ import { fieldChanges } from "./outputs.js";
 import { roleChanges } from "./roles.js";
 import { toolChanges } from "./tools.js";
 
-/** Every change from one surface to another, the worst first. */
+/** Returns every change from one surface to another, the most severe first. */
 export function changesBetween(old: SurfaceDocument, next: SurfaceDocument): Change[] {
-  // Details that only one side has would all seem new or gone.
+  // If only one side has details, they would all seem to be added or removed.
   const isDetailed = old.details !== undefined && next.details !== undefined;
   const [before, after] = isDetailed
     ? [old, next]
@@ -47,7 +47,8 @@ export function changesBetween(old: SurfaceDocument, next: SurfaceDocument): Cha
     ),
     ...on("prompt", memberChanges("prompt", promptsOf(before), promptsOf(after), promptChanges)),
   ];
-  // A list of objects states its records twice: in its schema and as its row.
+  // A list of objects describes its records both in its schema and as its row, which causes
+  // duplicates.
   const distinct = new Map(all.map((it) => [JSON.stringify(it), it]));
   const rank = (change: Change) => impacts.indexOf(impactOf(change));
   return [...distinct.values()].sort((a, b) => rank(a) - rank(b));
@@ -63,7 +64,10 @@ function* serverChanges(before: SurfaceDocument, after: SurfaceDocument): Genera
     yield { rule: "reworded", at, message: "the instructions change" };
 }
 
-/** A listing has a unit only among its words, though each number then means something else. */
+/**
+ * A listing mentions a unit only in descriptions, but a new unit changes the meaning of every
+ * number.
+ */
 function* unitChanges(before: SurfaceDocument, after: SurfaceDocument): Generator<Difference> {
   const unitsOf = ({ details }: SurfaceDocument) => Object.entries(details?.units ?? {});
   for (const [at, old, next] of matchByName(unitsOf(before), unitsOf(after)).kept)

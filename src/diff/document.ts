@@ -57,7 +57,7 @@ const prompt = described.extend({
   arguments: z.array(described.extend({ required: z.boolean() })),
 });
 
-/** A role's list only names what it gets unchanged. */
+/** A role's list gives only the name of an item that the role gets unchanged. */
 const orNames = <Item extends z.ZodType>(item: Item) => z.array(z.union([z.string(), item]));
 
 const documentSchema = z.object({
@@ -104,7 +104,7 @@ export type Described = z.infer<typeof described>;
 /** `origin` names the text in an error. */
 export function readDocument(json: string, origin: string): SurfaceDocument {
   const value = parseExactJson(json.trim());
-  // Parsing would reorder the keys, and with them change the count of tokens.
+  // Zod's output would reorder the keys, which would change the token count.
   if (isDocument(value)) return value;
   throw isObject(value) && Number(value["format"]) > surfaceFormat
     ? new CannotRunError(`a later mcpgen wrote ${origin}`, "upgrade mcpgen")

@@ -2,7 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import { isValues, type Json } from "../runtime/values/json.js";
 import type { Condition } from "./rules-text.js";
 
-/** Whether every record that meets `after` is sure to meet `before`. What cannot be shown counts as no. */
+/**
+ * Whether every record that meets `after` must also meet `before`. Returns false if that cannot be
+ * proved.
+ */
 export function impliesAll(after: readonly Condition[], before: readonly Condition[]): boolean {
   return before.every((old) => after.some((next) => next.path === old.path && implies(next, old)));
 }
@@ -22,7 +25,7 @@ function choicesOf({ operator, value }: Condition): (Json | undefined)[] | undef
   return operator === "in" && Array.isArray(value) ? value : undefined;
 }
 
-/** `ne` is left out: a list that holds one value may hold the other too. */
+/** `ne` is not handled, because a list that holds one value may hold the other too. */
 function meets(value: Json | undefined, condition: Condition): boolean {
   const choices = choicesOf(condition);
   if (choices) return choices.includes(value);
@@ -30,7 +33,10 @@ function meets(value: Json | undefined, condition: Condition): boolean {
   return { gt: gap > 0, gte: gap >= 0, lt: gap < 0, lte: gap <= 0 }[condition.operator] ?? false;
 }
 
-/** The surface does not say whether another text is a decimal or a name, and those sort differently. */
+/**
+ * Only numbers and dates are ordered. The surface does not say whether any other string is a
+ * decimal or a name, and those sort differently.
+ */
 function magnitudeOf(value: Json | undefined): number | undefined {
   if (typeof value === "number") return value;
   return typeof value === "string" && /^\d{4}-\d\d-\d\d(?:T[\d:]+Z)?$/.test(value)

@@ -5,7 +5,7 @@ import { mapFields } from "../runtime/values/field.js";
 import { type Difference, matchByName, removalMessage } from "./change.js";
 import type { Detail, Schema } from "./document.js";
 
-/** A schema with the types and limits that travel inside its strings. */
+/** Adds the types and limits of the values that are sent as strings to a schema. */
 export function withStringFormats(
   schema: Schema,
   strings: Detail["strings"] = {},
@@ -90,7 +90,8 @@ function* valueChanges(
   const [was, is] = [typeOf(before), typeOf(after)];
   if (before.items && after.items) yield* valueChanges(at, before.items, after.items, true);
   else if (was !== is) {
-    // No text takes an object, as `json` does, and no list of texts a lone item, as other lists do.
+    // `string` is not wider than `json`, which accepts objects. Nor is it wider as a list's item,
+    // because a list of strings does not accept a lone item as other lists do.
     const isWider =
       (before.type === "string" && was !== "json" && !isItem && is === "string") ||
       ["integer number", "bigint decimal"].includes(`${was} ${is}`);
@@ -101,7 +102,7 @@ function* valueChanges(
 
   for (const name of limitNames) {
     const [old, next] = [before[name], after[name]];
-    // No count is below 0, so that bound is as good as none.
+    // A count is never below 0, so a minimum of 0 is the same as no minimum.
     const none = name === "minLength" || name === "minItems" ? 0 : undefined;
     const [from, to] = [old ?? none, next ?? none];
     if (from === to) continue;
@@ -110,7 +111,7 @@ function* valueChanges(
       (from !== undefined && compare({ type: "decimal" }, to, from) * limits[name] >= 0);
     yield argumentChange(at, isWider, `${name} changes from ${old ?? "none"} to ${next ?? "none"}`);
   }
-  // Whether one pattern holds another is not decided, so any new one counts as tighter.
+  // Patterns are not compared for inclusion, so any new pattern counts as narrower.
   if (before.pattern !== after.pattern) {
     const message = `the pattern changes from ${quote(before.pattern)} to ${quote(after.pattern)}`;
     yield argumentChange(at, after.pattern === undefined, message);

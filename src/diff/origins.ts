@@ -5,7 +5,7 @@ import { joinList } from "../runtime/text/wording.js";
 import { rootOf, splitPath } from "../runtime/values/paths.js";
 import type { Change } from "./change.js";
 
-/** For a change to a part of an entity's tool or resource, the same part of the entity. */
+/** Returns the dotted name of the entity field behind a change to a tool or resource. */
 export function originOf({ on, at }: Change, { tools, resources }: Server): string | undefined {
   const [name, ...path] = splitPath(at);
   const tool = on === "tool" ? tools.find((it) => it.name === name) : undefined;
@@ -19,7 +19,7 @@ interface TracedChange extends Change {
   readonly accepted: string | undefined;
 }
 
-/** One edit of a field changes every tool that has it. A reader needs to be told once. */
+/** Editing one field changes every tool that has it, so those changes are merged into one. */
 export function mergeByOrigin<T extends TracedChange>(changes: readonly T[]): T[] {
   const groups = groupBy(changes, (it) =>
     it.origin === undefined ? it : JSON.stringify([it.origin, it.rule, it.message, it.accepted]),

@@ -57,7 +57,7 @@ export function* resultChanges(at: string, before: Result, after: Result): Gener
     yield { rule: "format-changed", at, message: `the format changes from ${was} to ${is}` };
     return;
   }
-  // The fields of a list's records go by their own names, whichever the format.
+  // The fields of a list's records are reported under their own names in every format.
   const unwrapped = (it: Difference) =>
     was === "objects" ? { ...it, at: it.at.replace(`${at}.items.`, `${at}.`) } : it;
   yield* [...fieldChanges(at, before.schema, after.schema)].map(unwrapped);

@@ -5,7 +5,7 @@ import { shownFields } from "../surface/details.js";
 import type { Change } from "./change.js";
 import { originOf } from "./origins.js";
 
-/** Where the spec has what changed or, if that is gone, what held it. */
+/** Returns the place in the spec of what changed or, if that was removed, of what contained it. */
 export function placeOf(change: Change, server: Server): Place {
   const { on, at, rule } = change;
   const { place, tools, resources, prompts } = server;
@@ -47,7 +47,7 @@ export function placeOf(change: Change, server: Server): Place {
   return (field ?? tool).place.key;
 }
 
-/** The entity's field that a change is about, under its present name or its previous one. */
+/** Finds the entity field that a change is about, by its current or previous name. */
 function entityField(change: Change, server: Server): SpecField | undefined {
   const [owner, part] = splitPath(originOf(change, server) ?? "");
   const entity = server.entities.find(({ name }) => name === owner);

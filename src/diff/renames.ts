@@ -4,7 +4,10 @@ import { splitPath } from "../runtime/values/paths.js";
 import type { SurfaceDocument } from "./document.js";
 import { replaceUnquoted } from "./rules-text.js";
 
-/** The base, with its rules and units under the names that `renamedFrom` has since given to entities and fields. */
+/**
+ * Rewrites the base's rules and units to use the names that `renamedFrom` has since given to
+ * entities and fields.
+ */
 export function withNewNames(
   before: SurfaceDocument,
   { entities, tools }: Server,
@@ -15,7 +18,10 @@ export function withNewNames(
     entities.find((it) => it.name === name) ?? entities.find((it) => it.renamedFrom === name);
   const wasThere = (path: string) => Object.hasOwn(details.fields ?? { [path]: true }, path);
 
-  /** A `renamedFrom` may be older than the base. It counts where the old name is gone, or the new one is new. */
+  /**
+   * A `renamedFrom` may be older than the base. It applies only if the old name is gone or the base
+   * lacks the new one.
+   */
   function newPath(
     [name, ...rest]: readonly string[],
     fields: SpecFields = {},

@@ -4,7 +4,9 @@ import type { SurfaceDocument, Described } from "./document.js";
 
 type Compare = (before: SurfaceDocument, after: SurfaceDocument) => Difference[];
 
-/** Who gets in, and what each role is left with. `compare` is that of two surfaces without roles. */
+/**
+ * Compares authentication and what each role gets. `compare` compares two surfaces without roles.
+ */
 export function* roleChanges(
   before: SurfaceDocument,
   after: SurfaceDocument,

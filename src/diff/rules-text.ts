@@ -1,6 +1,7 @@
 import { type Json, parseExactJson } from "../runtime/values/json.js";
 
-// A surface keeps rules as text for its readers. These read that text back, in both of its formats.
+// A surface stores rules as readable text. These functions parse that text, in both surface
+// formats.
 
 export interface Condition {
   readonly path: string;
@@ -32,7 +33,7 @@ function partsOf(text: string, separator: RegExp): string[] {
   return text === "" ? [] : replaceUnquoted(text, separator, () => "\n").split("\n");
 }
 
-/** `status eq "open" and team eq {"claim":"team"}` */
+/** Parses text such as `status eq "open" and team eq {"claim":"team"}`. */
 export function parseConditions(text = ""): Condition[] {
   return partsOf(text, / and /g).map((part) => {
     const [path = "", operator = "", ...value] = part.split(" ");
@@ -40,7 +41,7 @@ export function parseConditions(text = ""): Condition[] {
   });
 }
 
-/** `read, update; where team eq 1; without salary` */
+/** Parses text such as `read, update; where team eq 1; without salary`. */
 export function parseGrant(text = ""): Grant {
   const [can = "", ...clauses] = partsOf(text, /; /g);
   const clause = (start: string) =>
@@ -52,7 +53,7 @@ export function parseGrant(text = ""): Grant {
   };
 }
 
-/** `author = the caller, status = "open"`, by field. */
+/** Parses text such as `author = the caller, status = "open"` into a map by field. */
 export function parseAssignments(text = ""): Map<string, string> {
   return new Map(
     partsOf(text, /, /g).map((part) => {

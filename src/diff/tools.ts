@@ -7,7 +7,10 @@ import { resultChanges } from "./outputs.js";
 
 export type DetailedTool = ListedTool & Detail;
 
-/** The value of each annotation that lets a host ask less. The protocol's default is the other. */
+/**
+ * The value of each annotation that lets a host ask for less confirmation. The protocol's default
+ * is the opposite.
+ */
 const safeValues = {
   readOnlyHint: true,
   destructiveHint: false,
@@ -45,7 +48,7 @@ function* behaviourChanges(before: DetailedTool, after: DetailedTool): Generator
   const [old, next] = [before.behaviour ?? {}, after.behaviour ?? {}];
   for (const key of new Set([...Object.keys(old), ...Object.keys(next)])) {
     const [, argument] = /^argument (.*)/.exec(key) ?? [];
-    // An argument that comes or goes is reported as that.
+    // An added or removed argument is already reported as such.
     const isKept = [before, after].every(
       ({ inputSchema: { properties = {} } }) => argument === undefined || argument in properties,
     );

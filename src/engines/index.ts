@@ -14,5 +14,5 @@ export const allEngines: readonly Engine<EngineName>[] = Object.values(engines);
 /** The storage of a spec that names none. `surface.json` records its statements as plain `sql`. */
 export const defaultEngine: Engine<EngineName> = sqlite;
 
-/** What `memory` and `file` storage, the workbench and `cost` run on. */
+/** The engine that `memory` and `file` storage, the workbench and `cost` run on. */
 export const embeddedEngine: EmbeddedEngine<EngineName> = sqlite;

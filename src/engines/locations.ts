@@ -5,7 +5,7 @@ export const urlEngines = allEngines.flatMap((engine) =>
   engine.location.key === "url" ? [{ engine, schemes: engine.location.schemes }] : [],
 );
 
-/** The engine that takes URLs with this one's scheme. */
+/** Returns the engine that accepts this URL's scheme. */
 export function engineOfUrl(url: string): Engine | undefined {
   const start = url.toLowerCase();
   return urlEngines.find(({ schemes }) => schemes.some((it) => start.startsWith(`${it}://`)))

@@ -13,9 +13,11 @@ export const storageTypes: readonly StorageType[] = [
 export interface StorageTraits {
   /** The engine whose SQL it runs, and whose packages it needs. */
   readonly engine: Engine<EngineName>;
-  /** Where its records are. Only a database has migrations, and only memory forgets. */
+  /**
+   * Where the records are kept. Only a database has migrations, and only memory loses them on exit.
+   */
   readonly keeps: "database" | "dataFiles" | "memory";
-  /** It is reached by a URL, so neither a test nor the workbench can count on it. */
+  /** Whether it is reached by a URL, in which case tests and the workbench cannot rely on it. */
   readonly needsServer: boolean;
   /** The entry point of the runtime that opens it. */
   readonly runtimeEntry: EngineName | "files";
@@ -52,17 +54,17 @@ export function storageTraits(type: StorageType): StorageTraits {
   };
 }
 
-/** The traits of the storage that a server starts with, which is the first of its list. */
+/** Returns the traits of the storage that a server starts with, which is the first of its list. */
 export function defaultStorageOf([type = "memory"]: readonly StorageType[]): StorageTraits {
   return storageTraits(type);
 }
 
-/** The engines of those storages that are databases, in the same order. */
+/** Returns the engines of the storages that are databases, in the same order. */
 export function databasesAmong(types: readonly StorageType[]): Engine<EngineName>[] {
   return types.map(storageTraits).flatMap((it) => (it.keeps === "database" ? [it.engine] : []));
 }
 
-/** The engines whose SQL these storages run, each once. */
+/** Returns the engines whose SQL these storages run, each once. */
 export function enginesOf(types: readonly StorageType[]): Engine<EngineName>[] {
   return [...new Set(types.map((type) => storageTraits(type).engine))];
 }

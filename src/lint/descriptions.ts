@@ -6,7 +6,10 @@ import { introductionOf } from "../surface/declaration.js";
 import type { ToolSurface } from "../surface/surface.js";
 import type { Finding, LintContext } from "./rule.js";
 
-/** The surface knows which tools it has no words for, and has said so. */
+/**
+ * Building the surface has already reported the tools that lack a description, so this reuses those
+ * diagnostics.
+ */
 export function* needsDescription({ server, diagnostics }: LintContext): Generator<Finding> {
   const reported = diagnostics.filter((it) => it.code === "needs-description");
   for (const { name, place } of server.tools) {
@@ -32,11 +35,12 @@ function wordsOf(text: string): string[] {
 }
 
 function toolWordsOf({ tool, declaration }: ToolSurface): ToolWords[] {
-  // Only one of an entity's tools says what a record is, which does not tell it from the others.
+  // Only one of an entity's tools introduces the record, and that sentence does not help to tell
+  // the tools apart.
   const text = tool.entity
     ? declaration.description.replace(introductionOf(tool.entity), "")
     : tool.description;
-  // A tool that is on its way out rightly looks like its successor.
+  // A deprecated tool is expected to resemble its replacement.
   if (text === undefined || tool.deprecated) return [];
   const words = wordsOf(text);
   return [{ tool, name: wordsOf(tool.name), text: words.join(" "), words: new Set(words) }];
@@ -55,7 +59,7 @@ function areConfusable(a: ToolWords, b: ToolWords): boolean {
   return shared === fewer.size && extra.length > 0 && overlap >= 0.75 && !isDistinguished;
 }
 
-/** Two ways to look a record up are told apart by what they take. */
+/** Two lookup tools can be told apart by the key that they take. */
 function keyOf(tool: Tool): string {
   const { writes, key } = traitsOf(tool);
   return writes ? "" : key.map(({ path }) => path).join();

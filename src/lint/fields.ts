@@ -5,16 +5,16 @@ import { parsePath } from "../runtime/values/path-parser.js";
 import { shownPaths } from "../surface/resources.js";
 
 export interface LocatedField {
-  /** Dotted, from the entity, tool or prompt. */
+  /** A dotted name that starts with the entity, tool or prompt. */
   readonly at: string;
   readonly name: string;
   readonly field: SpecField;
-  /** The objects around it, innermost first. */
+  /** The enclosing objects, innermost first. */
   readonly ancestors: readonly LocatedField[];
   readonly siblings: SpecFields;
 }
 
-/** Each field that is not hidden, and each of its parts, inside lists too. */
+/** Returns every field that is not hidden, with its parts, including those inside lists. */
 export function visibleFields(
   owner: string,
   siblings: SpecFields,
@@ -27,12 +27,12 @@ export function visibleFields(
   });
 }
 
-/** The paths whose values a tool returns, or lets a caller find out by trying. */
+/** Returns the paths whose values a tool shows, or that a caller can discover by probing. */
 function revealedBy(tool: EntityTool): readonly string[] {
   return [...pathsShownBy(tool), ...pathsQueriedBy(tool)];
 }
 
-/** By field, the first tool, resource or prompt through which callers learn its values. */
+/** Maps each field to the first tool, resource or prompt that reveals its values. */
 export function revealedFields({ tools, resources, prompts }: Server): Map<object, string> {
   const revealed = new Map<object, string>();
   const reveal = (by: string, { table }: Entity, paths: readonly string[]) => {

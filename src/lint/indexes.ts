@@ -9,12 +9,15 @@ import { hasFewValues, isLarge } from "../runtime/values/field.js";
 import { parsePath } from "../runtime/values/path-parser.js";
 import type { Finding, LintContext } from "./rule.js";
 
-/** No index would pay for these, so there is nothing to fix. */
+/** An index would not speed up such a filter, so there is nothing to fix. */
 function isBroad({ table }: Entity, { path, operator }: Filter): boolean {
   return hasFewValues(fieldOf(table.fields, path)) || operator === "ne" || operator === "missing";
 }
 
-/** How to get an index for a filter. mcpgen derives one for any other on the entity's own fields. */
+/**
+ * Says how to get an index for a filter. mcpgen derives one for all other filters on the entity's
+ * own fields.
+ */
 function remedyFor(server: Server, entity: Entity, { path, operator }: Filter): string | undefined {
   const { fields } = entity.table;
   const { list, type } = fieldOf(fields, path);
@@ -35,7 +38,8 @@ export function* unindexedFilter({ server }: LintContext): Generator<Finding> {
   const { isManaged, types } = server.storage;
   if (!isManaged || databasesAmong(types).length === 0) return;
   for (const tool of server.tools) {
-    // A place without this key falls back on itself. Default filters are nobody's choice.
+    // `at` returns the same place if the key is absent. Default filters are skipped, as the author
+    // did not choose them.
     if (!tool.entity || tool.place.at("filters") === tool.place) continue;
     const filters = traitsOf(tool)
       .filters.filter((filter) => !isBroad(tool.entity, filter))

@@ -31,7 +31,10 @@ const rules: Record<LintRule, Rule> = {
 
 const ids = Object.keys(rules).filter((id): id is LintRule => id in lintRules);
 
-/** A server's design faults, less the ignored ones. `diagnostics` are those of its compilation. */
+/**
+ * Returns a server's design problems, except the ignored ones. `diagnostics` come from compiling
+ * it.
+ */
 export function lint(
   server: Server,
   surface: Surface,

@@ -40,7 +40,7 @@ function takesKey(tool: Tool, path: string): boolean {
   return traitsOf(tool).key.some((it) => it.path === path);
 }
 
-/** Whether a tool that does not need a path's value returns it. */
+/** Whether a tool returns a path's value without needing it as a key. */
 function returnsPath(tool: Tool, path: string): boolean {
   if (!tool.entity || takesKey(tool, path)) return false;
   return [...pathsShownBy(tool), ...pathsChosenFor(tool, "show")].includes(path);

@@ -11,10 +11,10 @@ export interface LintContext {
 }
 
 export interface Finding {
-  /** What `lint.ignore` calls it. */
+  /** The dotted name by which `lint.ignore` refers to this finding. */
   readonly at: string;
   readonly place: Place;
-  /** The fault and its harm. */
+  /** The problem and why it matters. */
   readonly message: string;
   readonly fix: string;
   readonly related?: Place;

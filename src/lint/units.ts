@@ -5,7 +5,7 @@ import { isNumeric } from "../runtime/values/field.js";
 import { type LocatedField, revealedFields, visibleFields } from "./fields.js";
 import type { Finding, LintContext } from "./rule.js";
 
-/** By a unit to suggest, the words that mean nothing without one. */
+/** Words that are ambiguous without a unit, grouped by the unit to suggest. */
 const measures = Object.entries({
   USD: "price cost fee salary wage revenue balance amount budget fare rent",
   seconds: "duration timeout delay latency interval ttl elapsed time",
@@ -21,7 +21,10 @@ const qualifier = /^(?:min|max|minimum|maximum|avg|average|mean|total|low|high|v
 const unitWord =
   /(?:^|_)(?:usd|eur|gbp|rub|jpy|cents?|ms|millis|secs?|seconds|minutes|hours|days|kg|lbs?|km|cm|mm|px|celsius|percent|pct)(?:_|$)/;
 
-/** `price` in `max_price`, `price_per_night` and `price.low`. In `price_rank` it is `rank`. */
+/**
+ * Returns a name's head noun: `price` for `max_price`, `price_per_night` and `price.low`, but
+ * `rank` for `price_rank`.
+ */
 function headOf({ name, ancestors }: LocatedField): string | undefined {
   return [name, ...ancestors.map((it) => it.name)]
     .flatMap((it) =>
@@ -33,7 +36,7 @@ function headOf({ name, ancestors }: LocatedField): string | undefined {
     .find((word) => !qualifier.test(word));
 }
 
-/** A description may hold the unit in any words, so it is given the benefit of the doubt. */
+/** A description may state the unit in any words, so any description counts. */
 function isExplained(located: LocatedField): boolean {
   return [located, ...located.ancestors].some(
     ({ name, field, siblings }) =>

@@ -7,7 +7,7 @@ interface Conversions {
   readonly wider?: readonly StoredType[];
   /** The types that can hold some of its values. */
   readonly narrower?: readonly StoredType[];
-  /** The types that spell its values the same inside JSON. */
+  /** The types whose values are written the same way inside JSON. */
   readonly sameInJson?: readonly StoredType[];
   /** Whether SQL can make a list of one from a value. */
   readonly canWrap?: true;

@@ -11,8 +11,8 @@ import { tablesAfter } from "./next-snapshot.js";
 import { type AllowedDrops, differenceFrom } from "./pairs.js";
 import { readSnapshot } from "./read-migrations.js";
 
-// No migration rewrites a data file. Where the files are all that a storage has, a change that would give
-// their values another meaning is refused.
+// No migration rewrites a data file. If the files are a storage's only copy, a change that would
+// give their values another meaning is refused.
 
 interface ReviewContext {
   readonly allowed: AllowedDrops;
@@ -20,7 +20,7 @@ interface ReviewContext {
   readonly problems: Problems;
 }
 
-/** Returns the snapshot that is due, by its path. Only files with references need one. */
+/** Returns the snapshot to write, if any, with its path. Only files with references need one. */
 export function reviewDataFiles(
   server: Server,
   layouts: ReadonlyMap<Entity, Layout>,
@@ -53,7 +53,8 @@ export function reviewDataFiles(
     for (const { name, field, isRetargeted } of pairs) {
       const target = `${entity.name}.${name}`;
       if (!isRetargeted || !entity.data?.read.records.some((record) => name in record)) continue;
-      // Files that are only read are written by the spec's author, who can say that they are up to date.
+      // Read-only files are maintained by the spec's author, who can confirm that they are up to
+      // date.
       if (!isWritable && allowed.includes(target)) continue;
       const remedy = isWritable
         ? "give the field a new name, or take its values out of the file"
@@ -72,7 +73,10 @@ export function reviewDataFiles(
     : [[file, snapshotText(next)]];
 }
 
-/** A file that is only read may keep an old name. One that is written to would get both. */
+/**
+ * A read-only file may keep an old name, but a file that is written to would end up with both
+ * names.
+ */
 function rejectRenames(
   fields: SpecFields,
   former: FormerFields,

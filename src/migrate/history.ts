@@ -20,13 +20,13 @@ import { allPairs, type ColumnPair, type SchemaDifference, differenceFrom } from
 import { readMigrations } from "./read-migrations.js";
 
 export interface History {
-  /** For each of the spec's engines, with the one that is due. */
+  /** The migrations of each of the spec's engines, including the pending one. */
   readonly migrations: ReadonlyMap<EngineName, readonly Migration[]>;
-  /** By absolute path: the migrations that are due, and the snapshots after them. */
+  /** The new migrations and snapshots to write, by absolute path. */
   readonly pendingFiles: ReadonlyMap<string, string>;
 }
 
-/** Reads a server's migrations, and plans the next where the stored shape has changed. */
+/** Reads a server's migrations, and plans the next one if the stored shape has changed. */
 export function historyOf(
   server: Server,
   allowed: AllowedDrops,
@@ -67,7 +67,7 @@ export function historyOf(
   return { migrations, pendingFiles };
 }
 
-/** `diff` reads the comments that name what is dropped. */
+/** Builds a migration's text. `diff` reads its `allow-drop` comments to learn what is dropped. */
 function scriptOf(
   statements: readonly string[],
   difference: SchemaDifference,
@@ -85,7 +85,7 @@ function scriptOf(
     : [...dropped].map((target) => `-- allow-drop: ${target}\n`).join("") + parts.join("\n");
 }
 
-/** A few words for the file's name. */
+/** Summarizes the changes in a few words, for the file's name. */
 function summaryOf(difference: SchemaDifference): string {
   const changes = [
     ...difference.tables.flatMap(({ old, entity }) => (old ? [] : [`add ${entity.name}`])),

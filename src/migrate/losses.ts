@@ -46,7 +46,9 @@ function reportAmbiguities(
     problems.report("impossible-change", place, message, hint);
 }
 
-/** Reports each change that would lose stored values without leave, or could not be made at all. */
+/**
+ * Reports each change that would lose stored values without `--allow-drop`, or that is impossible.
+ */
 export function reviewDifference(
   difference: SchemaDifference,
   place: Place,
@@ -121,7 +123,7 @@ function reviewColumns(
         "give it a `default`, or make it optional",
       );
     if (!old) {
-      // Beside a field that is gone, this is more likely its new name.
+      // If another field was removed, this one is more likely its new name.
       if (isRequired(field) && gone.length === 0)
         needsDefault(
           `${code(target)} is new and required, and stored records have no value for it`,

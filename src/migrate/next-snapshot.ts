@@ -4,7 +4,9 @@ import type { Columns } from "../runtime/schema/layout.js";
 import { mapFields } from "../runtime/values/field.js";
 import type { ColumnPair, SchemaDifference } from "./pairs.js";
 
-/** What the snapshot holds once the difference is migrated. `hasDefault` is the planner's to say. */
+/**
+ * Returns the snapshot's tables after the migration. `hasDefault` comes from the engine's planner.
+ */
 export function tablesAfter(
   { tables }: SchemaDifference,
   hasDefault: (pair: ColumnPair) => boolean,
@@ -24,7 +26,10 @@ export function tablesAfter(
   );
 }
 
-/** Only a name that is still in use could set off the same rename again. */
+/**
+ * A rename is recorded only if its old name is still in use, since only then could it be applied
+ * again.
+ */
 function appliedRename(
   renamedFrom: string | undefined,
   names: readonly string[],
@@ -40,7 +45,8 @@ function storedColumns(
   return mapFields(columns, (column, name): StoredColumn => {
     const [field, pair] = [fields[name], pairs.find((it) => it.name === name)];
     const choices = field?.ref ? undefined : field?.values && [...field.values].sort();
-    // No record can hold a value that is gone, so its renaming stays on record when the spec drops it.
+    // No record can hold a removed value, so its rename stays in the snapshot after the spec drops
+    // it.
     const past = mapFields(pair?.old?.renamedValues ?? {}, (to, from) =>
       choices?.includes(from) === false ? to : undefined,
     );

@@ -16,7 +16,10 @@ export type AllowedDrops = Pick<readonly string[], "includes">;
 /** A column's change, with what the spec says of it. */
 export interface ColumnPair extends ColumnChange {
   readonly field: SpecField;
-  /** It refers to another entity than before, so its values would mean other records. */
+  /**
+   * Whether it refers to a different entity than before, so that its values would point to the
+   * wrong records.
+   */
   readonly isRetargeted: boolean;
   readonly parts: Pairing;
 }
@@ -36,12 +39,12 @@ export interface SchemaDifference extends SchemaChange {
 }
 
 interface Scope {
-  /** What `--allow-drop` calls the entity or the object. */
+  /** The name by which `--allow-drop` refers to the entity or object. */
   readonly owner: string;
   readonly isInJson: boolean;
   readonly isFormat1: boolean;
   readonly allowed: AllowedDrops;
-  /** The table that a reference points to. */
+  /** Looks up the table that a reference points to. */
   readonly target: (table: string) => {
     readonly oldName: string | undefined;
     readonly key: () => ColumnPair | undefined;
@@ -56,7 +59,10 @@ function without<T>(
   return Object.fromEntries(Object.entries(all).filter(([name]) => !used.has(name)));
 }
 
-/** With `only`, the other fields count for who is whose predecessor, and are not paired. */
+/**
+ * If `only` is given, just that field is paired, but all fields take part in matching old names to
+ * new ones.
+ */
 function pairColumns(
   fields: SpecFields,
   next: Columns,
@@ -140,7 +146,10 @@ function pairOf(
   };
 }
 
-/** A renaming is done if it is on record, or if its old value has been gone since an earlier one. */
+/**
+ * A rename has been applied if the snapshot records it, or if an earlier rename removed its old
+ * value.
+ */
 function isRenameApplied(
   from: string,
   to: string,
@@ -152,7 +161,10 @@ function isRenameApplied(
   );
 }
 
-/** `allowed` names the enums whose values are emptied where they are no choice any more. */
+/**
+ * Compares a snapshot with the spec. `allowed` names the enums whose values are cleared if they are
+ * no longer choices.
+ */
 export function differenceFrom(
   old: Snapshot["tables"],
   layouts: ReadonlyMap<Entity, Layout>,
@@ -195,7 +207,7 @@ export function differenceFrom(
   return { tables, dropped: without(old, taken), ambiguities };
 }
 
-/** The pairs of a table or an object, and of all its parts. */
+/** Returns the pairs of a table or an object, and of all its parts. */
 export function allPairs({ pairs }: Pairing): ColumnPair[] {
   return pairs.flatMap((pair) => [pair, ...allPairs(pair.parts)]);
 }

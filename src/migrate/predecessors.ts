@@ -9,7 +9,9 @@ export interface Successor {
   readonly renamedFrom: string | undefined;
 }
 
-/** A spec that does not say whose values are whose. */
+/**
+ * A place where the spec does not make clear which stored values belong to which field or entity.
+ */
 export interface Ambiguity {
   readonly place: Place;
   readonly message: string;
@@ -20,7 +22,10 @@ type PreviousEntries = {
   readonly [name: string]: { readonly name: string; readonly renamedFrom?: string | undefined };
 };
 
-/** What each used to be called. A new `renamedFrom` counts first, then its own name, then its stored name. */
+/**
+ * Finds the previous name of each successor. It tries a new `renamedFrom` first, then the same
+ * name, then the same stored name.
+ */
 export function matchPredecessors(
   successors: readonly Successor[],
   old: PreviousEntries,
@@ -63,7 +68,7 @@ export function matchPredecessors(
   return { taken, ambiguities };
 }
 
-/** Those whose `renamedFrom` has not done its work yet. */
+/** Returns the successors whose `renamedFrom` has not been applied yet. */
 function pendingRenames(
   successors: readonly Successor[],
   old: PreviousEntries,
@@ -76,7 +81,8 @@ function pendingRenames(
   );
   if (!isFormat1) return { pending: requested, ambiguities: [] };
 
-  // Format 1 does not say which renames are past. One is new if a name comes or goes with it, or with the next in its chain.
+  // Format 1 does not record applied renames. A rename is new if it, or the next in its chain, adds
+  // or removes a name.
   const isNew = (successor: Successor, seen: readonly Successor[] = []): boolean | "cycle" => {
     if (seen.includes(successor)) return "cycle";
     if (!existed(successor.name) || !successors.some(({ name }) => name === successor.renamedFrom))

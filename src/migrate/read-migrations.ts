@@ -22,7 +22,7 @@ const damaged = [
 const restoreSnapshotHint =
   "restore the snapshot.json of the branch whose migrations you keep, and generate again";
 
-/** The migrations and the snapshot in a folder. Undefined if they are damaged. */
+/** Reads the migrations and the snapshot in a folder. Returns undefined if they are damaged. */
 export function readMigrations(
   folder: string,
   planner: MigrationPlanner,

@@ -7,7 +7,10 @@ import type { Migration } from "../runtime/schema/migrations.js";
 import { stepsOf } from "../runtime/schema/steps.js";
 import { storedTypes } from "../runtime/values/field-types.js";
 
-/** The first thing in the snapshot that the migrations do not bring about, as far as their text tells. */
+/**
+ * Returns the first change in the snapshot that the migrations do not make, judging by their SQL
+ * text.
+ */
 export function unappliedChange(
   { after, tables }: Snapshot,
   migrations: readonly Migration[],
@@ -22,7 +25,8 @@ export function unappliedChange(
     ]);
     return declared.isComplete ? missing[0] : undefined;
   };
-  // A migration by hand may come after the snapshot's, to fix the history or to go beyond it.
+  // A hand-written migration may follow the snapshot's, either to fix the history or to make
+  // further changes.
   return (
     firstMissingAfter(migrations.findIndex(({ name }) => name === after) + 1) &&
     firstMissingAfter(migrations.length)
@@ -40,7 +44,7 @@ function* missingChanges(
   const path = (name: string) => code(`${table.name}.${name}`);
   for (const { name } of own)
     if (!declared.column(table.name, name)) yield `adds the column ${path(name)}`;
-  // A later snapshot has its digest, so whatever else differs there was edited on purpose.
+  // A newer snapshot is protected by its digest, so any other difference was edited on purpose.
   if (!table.isFormat1) return undefined;
 
   const knownTypes = new Set(storedTypes.map((type) => planner.columnType({ name: "", type })));
@@ -57,7 +61,7 @@ function* missingChanges(
     if (!isKnown && shapeOf(column, knownTypes)?.isRequired)
       yield `drops the column ${path(column.name)}`;
   }
-  // A plain index changes no result, and its owner may have made it in another way.
+  // A non-unique index does not affect results, and the user may have created it in another way.
   for (const { create } of planner.ddl.attachments({ ...table, indexes: [] })) {
     const [step] = stepsOf(create);
     if (step && "name" in step && !declared.objects.has(step.name.toLowerCase()))
@@ -66,7 +70,10 @@ function* missingChanges(
   return undefined;
 }
 
-/** Returns undefined if the column is not spelled as mcpgen would, and so was edited. */
+/**
+ * Returns undefined if the column is not written as mcpgen would write it, which means that it was
+ * edited.
+ */
 function shapeOf(
   { sql, changes }: DeclaredColumn,
   types: ReadonlySet<string>,

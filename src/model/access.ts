@@ -45,7 +45,10 @@ export function resolveAccess(
   });
 }
 
-/** Every role that the spec restricts something to. It reports what would be left open by an oversight. */
+/**
+ * Returns every role that the spec restricts something to, and reports anything left open by
+ * mistake.
+ */
 export function resolveRoles(spec: Spec, problems: Problems): string[] {
   const granted = spec.entities.flatMap(({ value, place }) =>
     Object.keys(value.access ?? {}).map((role): [string, Place] => [
@@ -58,7 +61,7 @@ export function resolveRoles(spec: Spec, problems: Problems): string[] {
   );
   const hasAccess = spec.entities.some(({ value }) => value.access);
   for (const { name, value, place } of hasAccess ? spec.entities : []) {
-    // One whose `access` was refused has been reported.
+    // An entity whose `access` is invalid has already been reported.
     if (place.at("access") === place || Object.keys(value.access ?? { refused: 0 }).length === 0)
       problems.report(
         "missing-key",
@@ -79,7 +82,7 @@ export function resolveRoles(spec: Spec, problems: Problems): string[] {
   for (const [role, place] of listed) isValidName("role", role, place, problems);
   const named = [...new Set([...granted, ...listed].map(([role]) => role))];
   const { keys = {}, jwt } = spec.top.auth ?? {};
-  // With keys alone, every role is known, so a misspelled one can be told.
+  // With only keys, every role is known, so a misspelled one can be detected.
   for (const [role, place] of spec.top.auth && !jwt ? listed : []) {
     const known = [...Object.keys(keys), ...granted.map(([it]) => it)];
     if (!known.includes(role))
@@ -97,7 +100,7 @@ export function claimNameOf(operand: Json | undefined): string | undefined {
   return isValues(operand) && typeof operand["claim"] === "string" ? operand["claim"] : undefined;
 }
 
-/** The claims that decide which records a caller sees. */
+/** Returns the claims that decide which records a caller sees. */
 export function claimsOf({ entities }: Server): string[] {
   const conditions = entities.flatMap(({ table }) =>
     Object.values(table.access ?? {}).flatMap(({ where = [] }) => where),

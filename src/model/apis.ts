@@ -8,7 +8,7 @@ import type { Problems } from "../spec/problems.js";
 import { isValidName } from "./names.js";
 import { settingOf } from "./setting.js";
 
-/** They frame the request, and are set by whatever sends it. */
+/** These headers frame the request, so the HTTP client sets them. */
 const framingHeaders = [
   "host",
   "connection",

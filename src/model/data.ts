@@ -22,7 +22,7 @@ export type DataFormat = keyof typeof readers;
 export interface DataSource {
   readonly file: string;
   readonly format: DataFormat;
-  /** Tells apart the lists of one file. */
+  /** The offset of the list of records, which tells apart several lists in one file. */
   readonly listStart: number | undefined;
   readonly read: Pick<RenamedRead, "text" | "records" | "starts" | "former">;
 }
@@ -37,7 +37,7 @@ export const formatByExtension = new Map<string, DataFormat>([
   [".yml", "yaml"],
 ]);
 
-/** Reads a data file as the server will, so that its faults show now and not at the first start. */
+/** Reads a data file as the server will, so that its errors show now and not at the first start. */
 export function checkData(
   place: Place,
   table: Entity["table"] | undefined,
@@ -84,7 +84,7 @@ export function checkData(
   return { file, format, listStart, read };
 }
 
-/** Where both ends of a reference have a data file, the one must hold what the other refers to. */
+/** If both ends of a reference have a data file, checks that every referenced record exists. */
 export function checkDataReferences(entities: readonly Entity[], problems: Problems): void {
   for (const { table, data } of problems.failed ? [] : entities) {
     for (const [name, { ref }] of Object.entries(table.fields)) {

@@ -20,7 +20,7 @@ import type { ReferenceResolver } from "./references.js";
 // The library prefers the Greek plural, which nobody would guess in a tool's name.
 pluralize.addIrregularRule("schema", "schemas");
 
-/** The plural that an entity has where the spec names none. */
+/** Returns the plural to use if the spec gives none. */
 export function defaultPlural(name: string): string {
   return snakeCase(pluralize(snakeCase(name).replaceAll("_", " ")));
 }
@@ -97,7 +97,7 @@ export function resolveEntity(
   const isComplete =
     writtenNames.length === Object.keys(declared).length && key.length === declaredKey.length;
   const isValid = isComplete && canBeStored(table, place, problems);
-  // Against half an entity, every row of its data would seem wrong.
+  // Every row would seem wrong if the data were checked against an incomplete entity.
   const data =
     spec.data === undefined
       ? undefined

@@ -34,7 +34,7 @@ const typesByOption: [keyof LongFormField, FieldType[]][] = [
   ["dateOrder", typesWhere(isTemporal)],
 ];
 
-/** The first is the one that `auto` implies. */
+/** The types that each `auto` allows. The first is the default. */
 const typeByAuto = {
   increment: ["integer", "bigint"],
   uuid: ["uuid", "string"],
@@ -58,12 +58,14 @@ const optionsForbiddenWithAuto = [
   "pattern",
 ] as const;
 
-/** Whether equal values are told apart well enough to key, sort or index by. */
+/**
+ * Whether the field holds a single comparable value, and so can be a key, be sorted or be indexed.
+ */
 export function isComparableScalar(field: Pick<Field, "type" | "list">): boolean {
   return !field.list && isComparable(field);
 }
 
-/** Options that do not go with the type, or with each other. */
+/** Finds options that conflict with the type or with each other. */
 export function* misplacedOptions(
   spec: LongFormField,
   type: FieldType,
@@ -130,7 +132,7 @@ function* misplacedAuto(
   }
 }
 
-/** Limits that no value could meet. */
+/** Finds limits that no value could meet. */
 export function* impossibleLimits(field: SpecField): Generator<OptionError> {
   const pairs = [
     ["minimum", "maximum"],

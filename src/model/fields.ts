@@ -16,7 +16,7 @@ import { isValidName, NameRegistry } from "./names.js";
 import type { ReferenceResolver } from "./references.js";
 import { readCheckedValue } from "./values.js";
 
-/** The fields that are sound. The others are reported and left out. */
+/** Returns the valid fields. The others are reported and left out. */
 export function resolveFields(
   specs: Record<string, FieldSpec>,
   place: Place,
@@ -96,7 +96,10 @@ function resolveField(
   };
 }
 
-/** A choice that is gone, and was renamed twice, leads to its last spelling. */
+/**
+ * Follows chains of renames, so that a removed choice that was renamed twice maps to its final
+ * name.
+ */
 function renamedValuesOf(
   { enum: choices = [] }: LongFormField,
   place: Place,
@@ -121,7 +124,7 @@ function renamedValuesOf(
 
 function typeOf(spec: LongFormField, place: Place, problems: Problems): FieldType | undefined {
   const named = scalarTypes.find((type) => type === spec.type?.replace("?", ""));
-  // `type: string` beside `enum` is how JSON Schema says it.
+  // JSON Schema puts `type: string` beside `enum`, so that is accepted.
   const types = [
     spec.enum && ("enum" as const),
     spec.fields && ("object" as const),

@@ -8,7 +8,7 @@ import { kinds, traitsOf } from "./tools/kinds.js";
 import type { EntityTool } from "./tools/tool.js";
 import { pathsChosenFor } from "./tools/usage.js";
 
-/** An entity's table with the indexes that its tools, resources and references need. */
+/** Returns an entity's table with the indexes that its tools, resources and references need. */
 export function indexedTable({ tools, resources }: Server, entity: Entity): Entity["table"] {
   const { table } = entity;
   if (table.isUnmanaged) return table;
@@ -60,7 +60,10 @@ export function indexedTable({ tools, resources }: Server, entity: Entity): Enti
   };
 }
 
-/** What is always compared for equality goes first, and then what the page is sorted by. */
+/**
+ * Each index starts with the paths that are always compared for equality, followed by the sort
+ * order.
+ */
 function indexesFor(tool: EntityTool, isIndexable: (path: string) => boolean): string[][] {
   const {
     entity: { table },

@@ -1,17 +1,17 @@
 import { allEngines } from "../engines/index.js";
 
-// The bounds that both the model's checks and the importers keep to.
+// These limits are shared by the model's checks and the importers.
 
-/** Of an entity, with the parts of its objects. */
+/** The limit for one entity, counting the parts of its objects. */
 export const maxFields = 1000;
 
 export const maxNestingDepth = 8;
 
-/** Some hosts drop the tools past these. */
+/** Some hosts drop any tools beyond this number. */
 export const maxListedTools = 40;
 
 /** Every engine's prefixes count, so that a spec can move from one engine to another. */
 const reservedPrefixes = ["_mcpgen", ...allEngines.flatMap((it) => it.reservedPrefixes)];
 
-/** The names that mcpgen and the engines keep for their own tables. */
+/** Matches the names that mcpgen and the engines reserve for their own tables. */
 export const reservedTablePattern = new RegExp(`^(?:${reservedPrefixes.join("|")})`, "i");

@@ -14,7 +14,7 @@ import type { Tool } from "./tools/tool.js";
 
 /** One server, with every name resolved and every default filled in. */
 export interface Server {
-  /** The spec. This and all other files in the model are absolute. */
+  /** The spec file. Like every file path in the model, it is absolute. */
   readonly file: string;
   readonly place: Place;
   readonly name: string;
@@ -29,13 +29,13 @@ export interface Server {
     readonly callsPerMinute: number;
   };
   readonly auth: Auth | undefined;
-  /** `file` is absent for standard error. */
+  /** `file` is absent if the log goes to standard error. */
   readonly audit: { readonly file?: Setting } | undefined;
-  /** Those that anything is restricted to. Empty where nothing is. */
+  /** The roles that anything is restricted to. Empty if nothing is restricted. */
   readonly roles: readonly string[];
-  /** By role, the server as that role has it, before any `roles` of its own narrows a tool. */
+  /** Each role's view of the server, before it is filtered by the tools' own `roles`. */
   readonly views: ReadonlyMap<string, RoleView>;
-  /** The user's module, where the spec has one. */
+  /** The user's handlers module, if the spec has one. */
   readonly handlers: string | undefined;
   readonly budget: NonNullable<TopLevel["budget"]>;
   readonly lint: NonNullable<TopLevel["lint"]>;
@@ -57,7 +57,7 @@ export interface Auth {
 
 export interface Storage {
   readonly types: readonly StorageType[];
-  /** Absent for the default file. */
+  /** Undefined if the default file is used. */
   readonly path: Setting | undefined;
   readonly url: Setting;
   readonly schema: string | undefined;
@@ -68,7 +68,7 @@ export interface Entity {
   readonly name: string;
   readonly place: Place;
   readonly renamedFrom: string | undefined;
-  /** In snake_case. */
+  /** The plural name, in snake_case. */
   readonly plural: string;
   readonly description: string | undefined;
   readonly table: Omit<Table, "fields"> & { readonly fields: SpecFields };
@@ -82,7 +82,7 @@ export interface SpecField extends Field {
   readonly fields?: SpecFields;
   readonly ref?: Omit<Reference, "table"> & { readonly table: () => Entity["table"] };
   readonly renamedFrom?: string;
-  /** Previous choices, each with the choice that it is now. */
+  /** Maps each previous choice to its current name. */
   readonly renamedValues?: { readonly [old: string]: string };
   readonly unit?: string;
   readonly example?: Json;

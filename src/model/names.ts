@@ -3,7 +3,7 @@ import { code } from "../diagnostics/diagnostic.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
 
-/** The longest tool name that every host takes. */
+/** The longest tool name that every host accepts. */
 const maxNameLength = 64;
 
 const identifier = {
@@ -74,7 +74,7 @@ export function nameError(noun: keyof typeof rules, name: string): string | unde
     : undefined;
 }
 
-/** Finds the second use of a name. */
+/** Reports names that are used twice. */
 export class NameRegistry {
   readonly #places = new Map<string, Place>();
   readonly #problems: Problems;

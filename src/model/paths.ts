@@ -8,7 +8,10 @@ import type { SpecField, SpecFields } from "./model.js";
 
 const indexes = new WeakMap<SpecFields, Map<string, SpecField>>();
 
-/** Every path, outer before inner. A part takes on what its objects are: optional, hidden, a unit. */
+/**
+ * Returns every path, outer before inner. A part inherits `optional`, `hidden`, `readOnly` and
+ * `unit` from its objects.
+ */
 export function pathsOf(fields: SpecFields): ReadonlyMap<string, SpecField> {
   const known = indexes.get(fields);
   if (known) return known;
@@ -33,13 +36,13 @@ function lookUp(start: SpecFields, path: string): SpecField | undefined {
   const { relations, fields, localPath } = followRelations(start, path);
   const field = pathsOf(fields).get(localPath);
   if (!field || relations.length === 0) return field;
-  // A record that the caller cannot see is absent.
+  // A record that the caller cannot see is absent, so access rules make the path optional.
   const optional = relations.some((it) => it.field.optional ?? it.ref.table().access !== undefined);
   const hidden = relations.some((it) => it.field.hidden);
   return { ...field, ...(optional && { optional }), ...(hidden && { hidden }) };
 }
 
-/** The paths that one which leads nowhere could have been meant as. */
+/** Returns the paths to suggest in place of an unknown one. */
 function candidatePaths(start: SpecFields, path: string): string[] {
   const { relations, fields, localPath } = followRelations(start, path);
   const linked = Object.values(fields).flatMap(({ ref }) =>
@@ -53,7 +56,7 @@ function candidatePaths(start: SpecFields, path: string): string[] {
   );
 }
 
-/** For a path that is known to exist. */
+/** Returns the field at a path that is known to exist. */
 export function fieldOf(fields: SpecFields, path: string): SpecField {
   const field = lookUp(fields, path);
   if (!field) throw new Error(`There is no field ${path}`);
@@ -67,7 +70,10 @@ export function pathsWhere(
   return [...pathsOf(fields)].flatMap(([path, field]) => (predicate(field, path) ? [path] : []));
 }
 
-/** Says why a field cannot be used somewhere, in words that follow its name. */
+/**
+ * Returns why a field cannot be used somewhere, as words that follow its name, or undefined if it
+ * can.
+ */
 export type FieldCheck = (field: SpecField, path: string) => string | undefined;
 
 export const rejectHidden: FieldCheck = ({ hidden }) =>
@@ -100,7 +106,7 @@ export function resolvePath(
     : problems.report("unusable-field", place, `${code(path)} ${reason}`);
 }
 
-/** Those of a list of paths that are sound. */
+/** Returns the valid paths of a list, and reports the others. */
 export function resolvePaths(
   fields: SpecFields,
   paths: readonly string[],

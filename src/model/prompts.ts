@@ -22,7 +22,7 @@ export interface PromptArgument extends Argument {
 export interface PromptMessage {
   readonly role: "user" | "assistant";
   readonly kind: "text" | "resource";
-  /** Literal text and the names of arguments, by turns. */
+  /** Alternating literal text and argument names. */
   readonly parts: readonly string[];
 }
 
@@ -131,7 +131,9 @@ function sourceAt(
   return entity && field && { entity, path, field };
 }
 
-/** A resource's name stands for its URI, with the arguments of the same names for its variables. */
+/**
+ * Expands a resource's name to its URI, filling each variable from the argument of the same name.
+ */
 function uriAt(place: Place, { resources }: PromptScope, problems: Problems): string {
   const { text } = place;
   const named = resources.find(({ name }) => name === text);

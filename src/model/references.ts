@@ -8,7 +8,7 @@ import type { EntitySpec } from "../spec/schema.js";
 import { resolveFields } from "./fields.js";
 import type { Entity, SpecField } from "./model.js";
 
-/** Gives a `ref` field the type of the key that it holds, and the way to its table. */
+/** Gives a `ref` field the type of the key that it holds, and a link to the target table. */
 export type ReferenceResolver = (
   spec: LongFormField,
   name: string,
@@ -17,7 +17,7 @@ export type ReferenceResolver = (
 
 const emptyTable: Entity["table"] = { entity: "", name: "", key: [], fields: {} };
 
-/** `resolved` is filled as the entities are, and is asked only afterwards. */
+/** `resolved` is filled in as the entities are resolved, and is read only afterwards. */
 export function createReferenceResolver(
   declared: readonly Declared<EntitySpec>[],
   resolved: ReadonlyMap<string, Entity>,
@@ -42,7 +42,8 @@ export function createReferenceResolver(
       return problems.report("invalid-field", place.at("ref"), error ?? "");
 
     const written = target.value.fields[key];
-    // The key's own faults are reported where it is declared, unless they are this very ring.
+    // The key's own errors are reported where it is declared. Only a cycle of keys is reported from
+    // here.
     const inner = createReferenceResolver(declared, resolved, problems, [...visiting, ref]);
     const keyField =
       written === undefined
@@ -62,7 +63,7 @@ export function createReferenceResolver(
   };
 }
 
-/** Faults that show only once all entities are known. */
+/** Reports the errors that can be found only once all entities are known. */
 export function checkReferences(entities: readonly Entity[], problems: Problems): void {
   for (const { table } of entities) {
     for (const [name, { ref, place }] of Object.entries(table.fields)) {
@@ -90,7 +91,7 @@ export function checkReferences(entities: readonly Entity[], problems: Problems)
   }
 }
 
-/** Whether references lead from one table to another, or it is that one. */
+/** Whether `to` is `from`, or can be reached from it through references. */
 export function isReachable(
   from: Entity["table"],
   to: Entity["table"],

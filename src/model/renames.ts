@@ -13,7 +13,7 @@ import { splitPath } from "../runtime/values/paths.js";
 import type { Entity, SpecFields } from "./model.js";
 
 export interface RenamedRead extends DataRead {
-  /** Empty where the file uses no name or choice that the spec has renamed. */
+  /** Empty if the file uses no name or choice that the spec has renamed. */
   readonly former: FormerFields;
 }
 
@@ -52,7 +52,10 @@ function propertiesOf(node: Node): Property[] {
   return node.kind === "mapping" ? node.entries.map(({ key, value }) => [key.text, value]) : [];
 }
 
-/** The properties that a field of this name would read. A header such as `address.city` is a part. */
+/**
+ * Returns the properties that a field of this name would read. A header such as `address.city`
+ * counts as a part.
+ */
 function propertiesFor(
   all: readonly Property[],
   name: string,
@@ -72,7 +75,7 @@ function formerNamesIn(fields: SpecFields, all: readonly Property[]): FormerFiel
     const { values, parts } = propertiesFor(all, name, column);
     return values.length + parts.length > 0;
   };
-  // In a chain, a field's own name is in the file, but stands for the next field's values.
+  // In a chain of renames, a field's own name is in the file but holds the next field's values.
   const isOld = (name: string, seen: readonly string[] = []): boolean => {
     const { renamedFrom, column } = fields[name] ?? {};
     if (

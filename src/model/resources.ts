@@ -34,14 +34,14 @@ export interface FixedResource extends BaseResource {
 export interface EntityResource extends BaseResource {
   readonly entity: Entity;
   readonly variables: readonly FieldArgument[];
-  /** The fields that identify one record. Absent where the resource is a page. */
+  /** The fields that identify one record. Undefined if the resource is a page of records. */
   readonly key: readonly string[] | undefined;
   readonly returns: readonly string[] | undefined;
 }
 
 export type Resource = FixedResource | EntityResource;
 
-/** The content becomes part of the generated code. */
+/** The size is limited because the content becomes part of the generated code. */
 const maxFileBytes = 2 ** 20;
 
 const mimeTypes: Record<string, string> = {

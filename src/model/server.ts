@@ -21,7 +21,7 @@ import { resolveTools } from "./tools/resolve.js";
 import type { Tool } from "./tools/tool.js";
 import { roleViewOf } from "./views.js";
 
-/** Where `problems` has errors afterwards, the result is only the part that was sound. */
+/** If `problems` has errors afterwards, the result holds only the valid part of the spec. */
 export function resolveServer(spec: Spec, sources: Sources, problems: Problems): Server {
   const { top, place } = spec;
   isValidName("server", top.name, place.at("name"), problems);
@@ -34,7 +34,7 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
     problems,
   );
   for (const entity of declared) byName.set(entity.name, entity);
-  // Summaries and access rules may cross references, so they are resolved once those all lead somewhere.
+  // Summaries and access rules may cross references, so they are resolved after all entities are.
   for (const { name, value } of spec.entities) {
     const entity = byName.get(name);
     if (entity && value.access)

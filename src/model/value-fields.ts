@@ -16,7 +16,10 @@ const storageOptions = [
   "renamedValues",
 ] as const;
 
-/** The arguments or the result of a tool or prompt, which are not stored. `allowed` is of HTTP's options. */
+/**
+ * Resolves the arguments or result of a tool or prompt, which are not stored. `allowed` says which
+ * HTTP options they may have.
+ */
 export function resolveValueFields(
   specs: Record<string, FieldSpec>,
   place: Place,
@@ -46,7 +49,7 @@ export function resolveValueFields(
   return fields;
 }
 
-/** A tool's `output`, unless it declares none. */
+/** Resolves a tool's `output`. Returns undefined if it declares none. */
 export function resolveOutput(
   { output = {} }: ToolSpec,
   tool: Place,

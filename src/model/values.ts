@@ -7,7 +7,10 @@ import type { Json } from "../runtime/values/json.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
 
-/** A value as its field reads it: `00501` stays a text for a string, and `1.10` for a decimal. */
+/**
+ * Reads a YAML value as its field's type. For example, `00501` for a string and `1.10` for a
+ * decimal both stay text.
+ */
 export function readValue(field: Field | undefined, place: Place): Json {
   const { node } = place;
   if (node.kind === "list") return node.items.map((_, index) => readValue(field, place.at(index)));
@@ -31,7 +34,10 @@ export function readValue(field: Field | undefined, place: Place): Json {
     : node.text;
 }
 
-/** The value at a place, if its field allows it. `label` says what the value is for. */
+/**
+ * Reads the value at a place, or reports why its field rejects it. `label` names the value in
+ * messages.
+ */
 export function readCheckedValue(
   field: Field,
   place: Place,

@@ -10,7 +10,7 @@ import { resolveTools } from "./tools/resolve.js";
 import type { EntityTool } from "./tools/tool.js";
 import { fieldsSetBy } from "./tools/usage.js";
 
-/** Whether a path, or a reference on its way, is one that the role may not see. */
+/** Whether the role may not see a path, or one of the references that it crosses. */
 export function isHiddenFromRole({ table }: Entity, path: string, role: string): boolean {
   const { relations, column } = parsePath(table.fields, path);
   return [...relations, column].some(({ name }, at) => {
@@ -19,7 +19,10 @@ export function isHiddenFromRole({ table }: Entity, path: string, role: string):
   });
 }
 
-/** The tools are resolved again over entities whose withheld fields are `hidden`, and so lose all that speaks of those. */
+/**
+ * Builds a role's view. The tools are resolved again with the role's hidden fields marked `hidden`,
+ * which removes every mention of them.
+ */
 export function roleViewOf(
   role: string,
   spec: Spec,
@@ -49,7 +52,8 @@ function entitiesForRole(role: string, all: readonly Entity[]): Entity[] {
     const target = ref.table();
     if (target.access?.[role]?.can.includes("read"))
       return { ...own, ref: { ...ref, table: () => views.get(target)?.table ?? target } };
-    // A reference must point at a record that the caller can read, and no path leads into one that they cannot.
+    // The role cannot read the target, so it can neither set the reference nor follow a path
+    // through it.
     const closed = {
       ...target,
       fields: mapFields(target.fields, ({ ref: _ref, ...it }) => ({ ...it, hidden: true })),
@@ -76,7 +80,10 @@ function isAllowed({ table }: Entity, role: string, action: Action): boolean {
   return table.access?.[role]?.can.includes(action) ?? false;
 }
 
-/** A tool that could never succeed, or whose fixed conditions would tell of a withheld field, is not offered. */
+/**
+ * A tool is not offered if it could never succeed, or if its fixed conditions would reveal a hidden
+ * field.
+ */
 function isUsable(full: EntityTool, own: EntityTool, role: string): boolean {
   const { entity, where } = full;
   const [action, written] = [actionOf(full), fieldsSetBy(full)];

@@ -7,7 +7,10 @@ const secret =
 const harmless =
   /^(?:is|has|needs|requires)_|^(?:page|next|next_page|continuation|boarding|mountain|day)_(?:token|pass)$/;
 
-/** As a number, `salt`, `pass` or `token` is likelier an amount. */
+/**
+ * The names that are secret even as numbers. A numeric `salt`, `pass` or `token` is more likely an
+ * amount.
+ */
 const secretNumber = /(?:^|_)(?:password|passcode|ssn|cv[vc]|otp|(?:card|security)_(?:number|no))$/;
 
 /** Which secrets a value of each type could be. */
@@ -30,7 +33,10 @@ const canHold: Record<FieldType, "any" | "numbers" | "none"> = {
   object: "none",
 };
 
-/** By its name and type alone. `password_changed_at` and `token_count` only speak of one. */
+/**
+ * Judges by name and type alone. Names such as `password_changed_at` and `token_count` only mention
+ * a secret.
+ */
 export function looksSecret(
   name: string,
   { type }: { readonly type?: string | undefined },

@@ -1,7 +1,7 @@
 import anyAscii from "any-ascii";
 import { snakeCase } from "change-case";
 
-/** Signs that tell two names apart, as in `since<` and `since>`. */
+/** Words for the symbols that tell two names apart, as in `since<` and `since>`. */
 const symbolNames: Record<string, string> = {
   "<=": "lte",
   ">=": "gte",
@@ -13,7 +13,7 @@ const symbolNames: Record<string, string> = {
   "+": "plus",
 };
 
-/** Any text as snake_case in ASCII. It may be empty, or start with a digit. */
+/** Converts any text to ASCII snake_case. The result may be empty, or start with a digit. */
 export function asciiSnakeCase(text: string): string {
   return snakeCase(
     anyAscii(text.replace(/[<>!]=|[<>%#+]/g, (sign) => ` ${symbolNames[sign]} `)).replaceAll(

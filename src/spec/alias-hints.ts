@@ -1,4 +1,4 @@
-// What other schema languages call things, and how this one says it.
+// These hints translate the terms of other schema languages into this one's.
 
 function hints(byHint: Record<string, readonly string[]>): Map<string, string> {
   return new Map(
@@ -59,7 +59,9 @@ const toolKeyHints = hints({
   "did you mean `output`?": ["outputSchema"],
 });
 
-/** `known` are the keys of the place, which tell what it is. */
+/**
+ * `known` lists the keys allowed here, which shows whether this is a field, an entity or a tool.
+ */
 export function keyAliasHint(key: string, known: readonly string[]): string | undefined {
   if (known.includes("enum")) return fieldKeyHints.get(key);
   if (known.includes("summary")) return entityKeyHints.get(key);

@@ -17,7 +17,7 @@ const expectedKinds: Record<string, string> = {
   record: "a mapping",
 };
 
-/** A union's issues are those of the one branch that the value has the shape of. */
+/** Replaces a union's issue with the issues of the branch that matches the value's shape. */
 export function flattenIssues(issues: readonly Issue[]): Issue[] {
   return issues.flatMap((issue) => {
     if (issue.code !== "invalid_union") return [issue];
@@ -85,7 +85,7 @@ function reportKey(key: string, known: string[], parent: Place, problems: Proble
   }
 }
 
-/** For the shorthands that people expect, and that the language does not have. */
+/** Returns a hint for shorthands that people expect but the language does not have. */
 function shapeHint(path: PropertyKey[], { text: written, node }: Place): string | undefined {
   const where = path.slice(2).join(".");
   if (path[0] === "entities") {

@@ -60,7 +60,7 @@ export function loadSpec(file: string, sources: Sources, problems: Problems): Sp
       else isComplete = false;
     }
   }
-  // What an unread file declares would be reported as unknown wherever it is used.
+  // The declarations of an unreadable file would be reported as unknown wherever they are used.
   if (!isComplete) return undefined;
   const sections = <Key extends Exclude<keyof Included, "mcpgen" | "include">>(key: Key) =>
     parts.map((part): [Included[Key], Place] => [part.value[key], part.place.at(key)]);

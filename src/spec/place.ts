@@ -21,7 +21,10 @@ function entryOf(mapping: Mapping, name: string): Entry | undefined {
   return index.get(name);
 }
 
-/** A value's place in a spec file. A place that does not exist falls back on the nearest that does. */
+/**
+ * A value's place in a spec file. A place that does not exist falls back to its nearest existing
+ * ancestor.
+ */
 export class Place {
   readonly source: Source;
   readonly node: Node;
@@ -52,7 +55,7 @@ export class Place {
     return isScalar(this.node) ? this.node.text : "";
   }
 
-  /** A mapping may span a page, so its key stands for it. */
+  /** A mapping can be very long, so the location of its key is used instead. */
   get location(): Location {
     const { node, source } = this;
     const { start, end } = isScalar(node) && node.end > node.start ? node : (this.#key ?? node);

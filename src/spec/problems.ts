@@ -3,7 +3,7 @@ import { code, type Diagnostic, hasErrors, suggest } from "../diagnostics/diagno
 import { splitPath } from "../runtime/values/paths.js";
 import type { Place } from "./place.js";
 
-/** Past this, more findings only bury the first ones, and each hint costs a search. */
+/** More findings than this would only bury the first ones, and each hint costs a search. */
 const maxReported = 200;
 
 /** Collects what is wrong with one spec, so that a run can show all of it. */
@@ -26,7 +26,7 @@ export class Problems {
     return this.add({ code: kind, location: place.location, message, hint });
   }
 
-  /** Without a code frame, which would print the secret. */
+  /** Reports an error without a code frame, which would print the secret. */
   reportSecret({ source: { file } }: Place, message: string, hint?: string): undefined {
     return this.add({ code: "invalid-value", location: { file }, message, hint });
   }
@@ -49,7 +49,7 @@ export class Problems {
     this.#broken.add(name);
   }
 
-  /** The declaration that a place names. Where there is none, that is reported. */
+  /** Finds a declaration by name, and reports an unknown name if there is none. */
   find<T extends { readonly name: string }>(
     place: Place,
     noun: string,

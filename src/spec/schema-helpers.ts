@@ -1,6 +1,9 @@
 import { z } from "zod";
 
-/** An object that refuses unknown keys. Its issue's message lists the known ones, for the hint. */
+/**
+ * Builds an object schema that rejects unknown keys. Its issue's message lists the known keys, for
+ * the hint.
+ */
 export function strictObject<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject(shape, {
     error: (issue) =>
@@ -8,7 +11,7 @@ export function strictObject<Shape extends z.ZodRawShape>(shape: Shape) {
   });
 }
 
-/** A key that may be left out, with the text that editors show for it. */
+/** Makes a key optional, and sets the description that editors show for it. */
 export function option<Schema extends z.ZodType>(schema: Schema, description: string) {
   return schema.optional().describe(description);
 }

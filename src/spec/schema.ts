@@ -144,7 +144,7 @@ export type TopLevel = z.infer<typeof specSchema>;
 
 export type Included = z.infer<typeof includedSchema>;
 
-/** The language as JSON Schema, for editors. */
+/** Returns the language as JSON Schema, for editors. */
 export function languageSchema(): object {
   return z.toJSONSchema(specSchema, { target: "draft-7" });
 }

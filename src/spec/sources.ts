@@ -10,11 +10,11 @@ export interface Unreadable {
 /** How the compiler reaches its input. All paths are absolute. */
 export interface Sources {
   read(file: string, maxBytes: number): Uint8Array | Unreadable;
-  /** The files that a glob matches, sorted. */
+  /** Returns the files that a glob matches, sorted. */
   glob(pattern: string, folder: string): string[];
 }
 
-/** A file's text, where it does not matter why there is none. */
+/** Returns a file's text, or undefined if it cannot be read for any reason. */
 export function readTextFile(sources: Sources, file: string, maxBytes: number): string | undefined {
   const bytes = sources.read(file, maxBytes);
   return bytes instanceof Uint8Array ? decode(bytes).text : undefined;

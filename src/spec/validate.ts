@@ -6,8 +6,8 @@ import { Place } from "./place.js";
 import type { Problems } from "./problems.js";
 
 /**
- * Reports all that breaks the schema, and returns what is left without it. The model can then
- * report the problems in the rest, instead of making the author run again to learn of them.
+ * Reports every schema violation, and returns the document without the invalid parts. The model
+ * stage can then report problems in the rest, so the author sees them all in one run.
  */
 export function validate<T>(schema: z.ZodType<T>, root: Place, problems: Problems): T | undefined {
   const value = plainValue(root, problems);
@@ -30,7 +30,7 @@ export function validate<T>(schema: z.ZodType<T>, root: Place, problems: Problem
   }
 }
 
-/** Half a field or tool would give false findings, so the whole of it goes. */
+/** A partly valid field or tool would cause false findings, so the whole declaration is removed. */
 function enclosingDeclaration(path: readonly PropertyKey[]): readonly PropertyKey[] {
   const [section, , part] = path;
   if (section === "entities")

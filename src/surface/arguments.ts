@@ -3,7 +3,7 @@ import { defineInput } from "../runtime/tools/input.js";
 import { type Fields, mapFields } from "../runtime/values/field.js";
 import type { DeclaredField } from "../runtime/values/inferred.js";
 
-/** The arguments as the server advertises them. `notes` says what each does in its tool. */
+/** Returns the arguments as the server advertises them. `notes` says what each does in its tool. */
 export function describeArguments(
   all: readonly Argument[],
   notes: ReadonlyMap<string, string | undefined> = new Map(),

@@ -52,12 +52,12 @@ export function declareTool(
   };
 }
 
-/** What one record is, or nothing. */
+/** Returns the sentence that says what one record is, or an empty string. */
 export function introductionOf({ table, description }: Entity): string {
   return description ? asSentence(`${capitalised(nounOf(table))}: ${description}`) : "";
 }
 
-/** The author's words whole, and then as many derived sentences as there is room for. */
+/** Joins the author's full description with as many derived sentences as fit. */
 function describe(
   tool: Tool,
   derived: Wording["sentences"],
@@ -65,7 +65,7 @@ function describe(
   problems: Problems,
 ): string {
   const { name, deprecated, description, entity, place } = tool;
-  // What a record is needs saying once, in the tool that a model reaches for first.
+  // The entity is introduced only once, in the tool that a model is likely to use first.
   const introduces =
     tool === (preferredTool(siblings, "search") ?? preferredTool(siblings, "get") ?? siblings[0]);
   const about = introduces && entity?.description ? [introductionOf(entity)] : [];

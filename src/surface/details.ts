@@ -10,7 +10,10 @@ import type { Surface } from "./surface.js";
 import { whereText } from "./tools/behaviour.js";
 import { behaviourOf } from "./tools/kinds.js";
 
-/** What callers depend on, though no listing states it. `surface.json` keeps it under `details`. */
+/**
+ * Returns the facts that callers depend on but no listing states. `surface.json` keeps them under
+ * `details`.
+ */
 export function detailsOf(server: Server, { tools, resources, prompts }: Surface): object {
   const { toolsets, auth, entities } = server;
   const byName = <T>(all: readonly T[], entry: (it: T) => [string, object]) =>
@@ -59,7 +62,7 @@ export function detailsOf(server: Server, { tools, resources, prompts }: Surface
   };
 }
 
-/** By dotted name, the fields that callers meet: the entities', and those that tools declare. */
+/** Returns the visible fields of entities and of standalone tools, by dotted name. */
 export function shownFields({ entities, tools }: Server): [string, SpecField][] {
   const under = (owner: string, fields: SpecFields): [string, SpecField][] =>
     Object.entries(fields).flatMap(([name, field]) => {
@@ -86,7 +89,10 @@ export interface FieldFlags {
 
 type Exposure = "hidden" | "read-only" | "open";
 
-/** By dotted name, how far callers can reach each field. The parts of a hidden one are hidden too. */
+/**
+ * Returns each field's exposure to callers, by dotted name. The parts of a hidden field are hidden
+ * too.
+ */
 export function exposuresOf(
   owner: string,
   fields: FieldFlags,
@@ -102,7 +108,7 @@ export function exposuresOf(
 
 type SettingSpec = string | { readonly env: string; readonly default?: string | undefined };
 
-/** Whose tokens are accepted, and where they keep their roles. */
+/** Describes which tokens are accepted, and which claim holds their roles. */
 export function jwtText(
   jwt:
     | {
@@ -128,7 +134,9 @@ function unlessEmpty(entries: readonly (readonly [string, unknown])[]): object |
   return present.length > 0 ? Object.fromEntries(present) : undefined;
 }
 
-/** By path, the arguments that JSON Schema can only call strings. */
+/**
+ * Returns the real types of the arguments that JSON Schema can only describe as strings, by path.
+ */
 function stringsIn(fields: Fields): object | undefined {
   const entries = (inner: Fields, prefix: string): [string, object][] =>
     Object.entries(inner).flatMap(([name, field]) => {
@@ -146,7 +154,10 @@ function rowSchemaOf({ table }: Entity, paths: readonly string[], returns: unkno
   return new View(table, paths, returns !== undefined).schema;
 }
 
-/** One record of a default page. A table's output schema says nothing of its columns. */
+/**
+ * Returns the schema of one record of a default page, since a table's output schema does not
+ * describe its columns.
+ */
 function rowOf(tool: Tool): JsonSchema | undefined {
   const { listFormat, shownPaths: shown } = traitsOf(tool);
   if (listFormat === undefined) return undefined;

@@ -16,7 +16,8 @@ export function surfaceDocument(server: Server, surface: Surface): object {
   const whole = listsOf(surface);
   const roles = [...views].map(([role, view]) => {
     const lists = mapFields(listsOf(view, role), (items, key) =>
-      // What is the same as above is only named, so that a reviewer sees what differs.
+      // An item that equals the one in the full list is only named, so that a reviewer sees what
+      // differs.
       items.map((item) =>
         whole[key]?.some((it) => isDeepStrictEqual(it, item)) ? item.name : item,
       ),

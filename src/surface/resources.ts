@@ -80,7 +80,7 @@ function describe(resource: EntityResource): string {
 
 export function promptSurface(prompt: Prompt): PromptSurface {
   const { name, title, description } = prompt;
-  // A prompt's arguments have no schema, so their choices and kinds are said in words.
+  // A prompt's arguments have no schema, so their descriptions state their choices and types.
   const notes = prompt.arguments.map(({ name: argument, field: { values, list, type } }) => {
     const kind = values
       ? joinList([...values], "or")

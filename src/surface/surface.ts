@@ -26,7 +26,7 @@ export interface Surface {
   readonly listed: readonly Declaration[] | undefined;
   readonly resources: readonly ResourceSurface[];
   readonly prompts: readonly PromptSurface[];
-  /** By role, what it gets, before any `roles` of its own narrows a tool, a resource or a prompt. */
+  /** Each role's surface, before it is filtered by the `roles` of tools, resources and prompts. */
   readonly views: ReadonlyMap<string, Surface>;
 }
 
@@ -35,14 +35,14 @@ export interface ToolSurface {
   readonly declaration: Declaration;
 }
 
-/** No toolset of a spec can have this name. */
+/** The name of the internal toolset of a role's tools. No toolset in a spec can have this name. */
 const roleSet = "";
 
 export function surfaceOf(server: Server, problems: Problems): Surface {
   const { name, version, title, description } = server;
   const onEntities = server.tools.filter((tool) => tool.entity !== undefined);
   const byEntity = groupBy(onEntities, (tool): Entity | undefined => tool.entity);
-  // A tool points only to those that are offered wherever it is.
+  // A description mentions another tool only if every toolset with this tool has that one too.
   const offeredWith = (tool: Tool, entity: Entity | undefined) =>
     (byEntity.get(entity) ?? []).filter((other) =>
       [...server.toolsets.values()].every((set) => !set.includes(tool) || set.includes(other)),
@@ -73,7 +73,8 @@ export function surfaceOf(server: Server, problems: Problems): Surface {
       server.instructions ??
       defaultInstructions(
         server,
-        // All roles get the same instructions, so those name no entity that one of them lacks.
+        // All roles get the same instructions, so they must not name an entity that some role
+        // cannot see.
         server.entities.filter((it) => byEntity.has(it) && !it.table.access),
       ),
     tools: server.tools.map((tool) => ({
@@ -105,7 +106,8 @@ function serverForRole(role: string, view: RoleView, server: Server): Server {
   const named = (tools: readonly Tool[]) =>
     view.tools.filter(({ name }) => tools.some((it) => it.name === name));
   const toolsets = [...server.toolsets].map(([name, tools]) => [name, named(tools)] as const);
-  // As a set of its own, so that no description points to a tool which the role lacks.
+  // The role's tools form their own toolset, so that no description mentions a tool that the role
+  // lacks.
   const own = view.tools.filter(({ roles }) => hasAnyRole(roles, [role]));
   const topics = toolsets.filter(([, tools]) => tools.some((it) => own.includes(it)));
   return { ...server, ...view, toolsets: new Map([...topics, [roleSet, own]]), views: new Map() };

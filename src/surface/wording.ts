@@ -9,11 +9,17 @@ import { conditionsText, valuePhrase } from "../runtime/values/condition-text.js
 
 /** What a kind of tool says about itself. */
 export interface Wording {
-  /** Most important first: the last ones go when the description is too long. */
+  /**
+   * The most important come first, because the last ones are dropped if the description is too
+   * long.
+   */
   readonly sentences: readonly (string | false | undefined)[];
-  /** By argument, what its field does not say. */
+  /** Notes to add to the arguments' descriptions, by argument name. */
   readonly notes?: ReadonlyMap<string, string | undefined>;
-  /** Whether the sentences leave unsaid what the tool does, so that the spec has to say it. */
+  /**
+   * Whether the derived sentences fail to say what the tool does, so that the spec must describe
+   * it.
+   */
   readonly needsDescription?: boolean;
   readonly annotations: Annotations;
   readonly output: Declaration["output"];
@@ -43,7 +49,7 @@ export function pluralOf(entity: Entity): string {
   return entity.plural.replaceAll("_", " ");
 }
 
-/** The tool of a kind to send a model to: one that reaches every record, if there is one. */
+/** Picks the tool of a kind to recommend to a model, preferring one that reaches every record. */
 export function preferredTool(
   tools: readonly EntityTool[],
   kind: EntityTool["kind"],
@@ -53,7 +59,9 @@ export function preferredTool(
   return current.sort((a, b) => cost(a) - cost(b))[0];
 }
 
-/** "Only where status is open.", or nothing. */
+/**
+ * Returns a sentence such as "Only where status is open.", or undefined if there are no conditions.
+ */
 export function scopeSentence({ entity, where }: BaseEntityTool): string | undefined {
   const conditions = conditionsText(entity.table, where);
   return conditions === "" ? undefined : `Only where ${conditions}.`;
@@ -64,7 +72,7 @@ export function notFoundHelp(siblings: readonly EntityTool[]): string | undefine
   return search && `Look it up with ${search.name}.`;
 }
 
-/** "status to closed and closed_at to now", or nothing. */
+/** Returns text such as "status to closed and closed_at to now", or an empty string. */
 export function assignmentsText(entity: Entity, set: readonly Assignment[]): string {
   return joinList(
     visibleAssignments(entity, set).map(

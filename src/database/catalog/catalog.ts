@@ -5,16 +5,19 @@ import type { Field, OnDelete } from "../../runtime/values/field.js";
 
 /** A database that is open for reading. */
 export interface Catalog {
-  /** Whether a column takes only values of its declared type and length. If not, only its values tell. */
+  /**
+   * Whether a column accepts only values of its declared type and length. If not, the type is
+   * inferred from its values.
+   */
   readonly enforcesTypes: boolean;
-  /** What messages call it. It holds no password. */
+  /** The name to use in messages. It never contains a password. */
   readonly label: string;
   readonly schema?: string;
   /** Whether a connection finds the schema's tables without being told its name. */
   readonly isDefaultSchema?: boolean;
-  /** Its tables and views, without partitions and the database's own. */
+  /** The names of the tables and views, excluding partitions and system tables. */
   readonly names: readonly string[];
-  /** A name in the form in which the database compares it. */
+  /** Normalizes a name to the form in which the database compares it. */
   fold(name: string): string;
   describe(name: string): Promise<Table | Unreadable>;
   /** Whether `select 1 from <table> <clauses>` gives a row. */
@@ -25,7 +28,9 @@ export interface Catalog {
 /** Which schema to read, on an engine that has schemas. */
 export interface SchemaChoice {
   readonly name: string | undefined;
-  /** For when neither `name` nor the URL gives one. Default: where the search path leads. */
+  /**
+   * Used if neither `name` nor the URL gives a schema. Default: the one that the search path finds.
+   */
   readonly fallback?: string | undefined;
 }
 
@@ -44,14 +49,14 @@ export interface Table {
   readonly primaryKey: readonly string[];
   readonly unique: readonly (readonly string[])[];
   readonly foreignKeys: readonly ForeignKey[];
-  /** The engine's number for each row, where the table has one that is not among the columns. */
+  /** The engine's implicit row number, if the table has one that is not among the columns. */
   readonly rowid?: Column | undefined;
   readonly allowedWrites: readonly WriteAction[];
   /** Why the user may see none of its rows. Completes "the table …". */
   readonly hiddenReason?: string | undefined;
-  /** The checks that no field expresses. */
+  /** The check constraints that no field option expresses. */
   readonly checks: readonly string[];
-  /** Sentences on what could not be described. */
+  /** Messages about what could not be described. */
   readonly omissions: readonly string[];
 }
 
@@ -63,9 +68,9 @@ export interface ColumnShape {
   readonly dateOrder?: NonNullable<Field["dateOrder"]>;
   readonly scale?: number | undefined;
   readonly maxLength?: number | undefined;
-  /** The only texts that the database allows. */
+  /** The only values that the database allows. */
   readonly choices?: readonly string[] | undefined;
-  /** Why a poorer type stands in for the column's own. Completes "the column …". */
+  /** Why a less precise type is used instead of the column's own. Completes "the column …". */
   readonly lossReason?: string | undefined;
 }
 
@@ -76,24 +81,24 @@ export type ColumnDefault =
 
 export interface Column {
   readonly name: string;
-  /** Its type in the database's words. */
+  /** The type as the database declares it. */
   readonly declared: string;
   readonly shape: ColumnShape;
   readonly comment?: string | undefined;
   readonly isNullable: boolean;
   readonly defaultValue?: ColumnDefault | undefined;
-  /** The database refuses a value for it. */
+  /** Whether the database computes the value and refuses one from the caller. */
   readonly isGenerated: boolean;
-  /** Distinct stored values, as far as they tell more than the declared type. */
+  /** Distinct stored values, if they say more than the declared type does. */
   readonly values?: readonly StoredValue[] | undefined;
 }
 
 export interface ForeignKey {
   readonly columns: readonly string[];
   readonly table: string;
-  /** Set where it is not the catalog's. */
+  /** Set only if it differs from the catalog's schema. */
   readonly schema?: string | undefined;
-  /** Empty for the primary key. */
+  /** The referenced columns. Empty if they are the primary key. */
   readonly targets: readonly string[];
   readonly onDelete: OnDelete | "set default";
 }

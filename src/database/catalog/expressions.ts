@@ -27,7 +27,7 @@ export function unquote(text: string): string {
 
 const typeWord = /^(?:varying|precision|with|without|time|zone|\[|\])$/;
 
-/** An expression's tokens without its comments, casts and parentheses. */
+/** Returns an expression's tokens without its comments, casts and parentheses. */
 function significantTokens(sql: string, syntax: Syntax): string[] {
   const tokens = tokensOf(sql, syntax).map(([text]) => text);
   const kept: string[] = [];
@@ -41,14 +41,16 @@ function significantTokens(sql: string, syntax: Syntax): string[] {
   return kept;
 }
 
-/** The column and the values of a check that only lists them, as `status in ('a', 'b')` does. */
+/**
+ * Returns the column and values of a check that only lists values, such as `status in ('a', 'b')`.
+ */
 export function choicesIn(
   check: string,
   syntax: Syntax,
 ): { column: string; choices: string[] } | undefined {
   const tokens = significantTokens(check, syntax);
   const [subject = ""] = tokens;
-  // A blank text would read as no value in an enum.
+  // A blank string would be read as a missing value in an enum.
   const isValue = (text: string) => /^['\d]/.test(text) && unquote(text).trim() !== "";
   const outline = tokens
     .map((text) => (isValue(text) ? "?" : text === subject ? "@" : text.toLowerCase()))

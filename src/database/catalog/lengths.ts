@@ -3,7 +3,10 @@ import { asciiSnakeCase } from "../../naming/words.js";
 const maxStringLength = 255;
 const longTextName = /(?:^|_)(?:body|content|description|notes?|comments?|bio|html|markdown)$/;
 
-/** Lists leave `text` out, so it is only for what is long, or in an empty column sounds so. */
+/**
+ * Lists omit `text` fields, so `text` is chosen only for long values, or for an empty column whose
+ * name suggests them.
+ */
 export function textTypeOf(
   column: string,
   longest: number | undefined,

@@ -9,7 +9,10 @@ export function isBlank(value: StoredValue): boolean {
   return typeof value === "string" && value.trim() === "";
 }
 
-/** Blank text counts as no value in a field that is not of text. */
+/**
+ * Whether the column has blank strings, which count as missing values unless the field is free
+ * text.
+ */
 export function holdsBlanks({ values = [] }: Column, type: FieldType): boolean {
   return !isFreeText({ type }) && values.some(isBlank);
 }
@@ -37,13 +40,17 @@ export function describeValue(value: StoredValue): string {
   return typeof value === "string" ? quote(value) : String(value);
 }
 
-/** The order of day and month that a column's values show, unless they show both or need none. */
+/**
+ * Infers the order of day and month from a column's values, unless they show both orders or need
+ * none.
+ */
 export function dateOrderOf(values: readonly StoredValue[]): Pick<Field, "dateOrder"> {
   const texts = values.filter((it) => typeof it === "string").filter((it) => it.length <= 100);
   const [order, conflicting] = ordersShownBy(texts);
   if (!order || conflicting) return {};
   if (order === "month first") return { dateOrder: "mdy" };
-  // Dots are read day first anyway, and say nothing of a date with slashes beside them.
+  // Dotted dates are read day first anyway, so they say nothing about dates with slashes in the
+  // same column.
   return ordersShownBy(texts.filter((it) => !/^\s*\d+\./.test(it))).length > 0
     ? { dateOrder: "dmy" }
     : {};
@@ -58,7 +65,10 @@ export function keepsTime(kind: ValueType, value: StoredValue): boolean {
   );
 }
 
-/** The shape of a text column that holds only dates such as 13/03/2026, which as texts would sort wrongly. */
+/**
+ * Returns the shape of a text column that holds only dates such as 13/03/2026, which would sort
+ * wrongly as text.
+ */
 export function orderedDateShape({ values = [], shape }: Column): ColumnShape | undefined {
   const filled = values.filter((it) => !isBlank(it));
   const kind = { type: "datetime" as const, ...dateOrderOf(filled) };

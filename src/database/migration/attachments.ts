@@ -1,15 +1,16 @@
 import { type Attachment, type Ddl, identifier } from "../../runtime/schema/layout.js";
 import type { KeptTable } from "./changes.js";
 
-/** Those of `all` that are not among the others. */
+/** Returns the attachments in `all` that are not in `others`. */
 export function except(all: readonly Attachment[], others: readonly Attachment[]): Attachment[] {
   const known = new Set(others.map(({ create }) => create));
   return all.filter(({ create }) => !known.has(create));
 }
 
 /**
- * The indexes and constraints that stay as they are. One that reads the same before and after may yet be
- * on another table or column, as after a swap. `changed` has the old names of further columns.
+ * Returns the indexes and constraints that stay as they are. One with the same SQL before and after
+ * may still be on another table or column, as after a swap. `changed` has the old names of other
+ * columns to treat as changed.
  */
 export function unchangedAttachments(
   ddl: Ddl,

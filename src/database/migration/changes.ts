@@ -22,7 +22,10 @@ export interface ColumnChange {
   readonly conversion: Conversion | undefined;
   /** The choices that this migration renames. */
   readonly renamedValues: readonly (readonly [old: string, next: string])[];
-  /** What becomes of a stored value that is no choice, where there may now be one. */
+  /**
+   * What happens to a stored value that is no longer a choice. Undefined if there can be no such
+   * value.
+   */
   readonly invalidChoices: "refused" | "emptied" | undefined;
   readonly parts: ColumnChanges;
 }
@@ -30,7 +33,7 @@ export interface ColumnChange {
 /** The changes to the columns of a table, or to the parts of an object. */
 export interface ColumnChanges {
   readonly pairs: readonly ColumnChange[];
-  /** By field, the columns that nothing takes the place of. */
+  /** The columns that have no successor, by field name. */
   readonly dropped: StoredColumns;
 }
 
@@ -42,13 +45,13 @@ export interface TableChange extends ColumnChanges {
 
 export type KeptTable<Table = TableChange> = Table & { readonly old: StoredTable };
 
-/** What one migration must bring about, whatever the engine. */
+/** The changes that one migration must make, independent of the engine. */
 export interface SchemaChange {
   readonly tables: readonly TableChange[];
   readonly dropped: Snapshot["tables"];
 }
 
-/** The tables that exist both before and after the migration. */
+/** Returns the tables that exist both before and after the migration. */
 export function keptTables<Table extends TableChange>(change: {
   readonly tables: readonly Table[];
 }): KeptTable<Table>[] {

@@ -1,4 +1,7 @@
-/** Renames that go through spare names where one takes a name that another gives up, or only changes its case. */
+/**
+ * Routes renames through temporary names if one takes a name that another gives up, or only changes
+ * case.
+ */
 export function safeRenames(
   renames: readonly (readonly [string, string])[],
 ): (readonly [string, string])[] {

@@ -5,18 +5,18 @@ import { type Column, type Layout } from "../../runtime/schema/layout.js";
 import { storedTypes } from "../../runtime/values/field-types.js";
 import { deleteRules } from "../../runtime/values/field.js";
 
-/** The version of the snapshot's own layout. */
+/** The version of the snapshot's file format. */
 export const snapshotFormat = 2;
 
 export interface StoredColumn extends Column {
   readonly parts?: StoredColumns | undefined;
-  /** Those of an enum, sorted. */
+  /** An enum's choices, sorted. */
   readonly choices?: readonly string[] | undefined;
-  /** A `renamedFrom` that has done its work, and whose name another field has now. */
+  /** A `renamedFrom` that has been applied, and whose old name another field now uses. */
   readonly renamedFrom?: string | undefined;
-  /** The `renamedValues` that have done their work. */
+  /** The `renamedValues` that have been applied. */
   readonly renamedValues?: { readonly [old: string]: string } | undefined;
-  /** It was added with a default in the database, for the servers that did not know it. */
+  /** The column was added with a database default, so that older servers can still insert. */
   readonly hasDefault?: true | undefined;
 }
 
@@ -25,15 +25,15 @@ export type StoredColumns = { readonly [field: string]: StoredColumn };
 export interface StoredTable extends Layout {
   readonly columns: StoredColumns;
   readonly renamedFrom?: string | undefined;
-  /** It is from a snapshot of format 1, which knows neither choices nor renames. */
+  /** The table comes from a snapshot of format 1, which records neither choices nor renames. */
   readonly isFormat1?: true | undefined;
 }
 
-/** The tables as the migrations so far leave them. */
+/** The tables as they are after all migrations so far. */
 export interface Snapshot {
   /** The last migration that mcpgen wrote. */
   readonly after: string;
-  /** By entity. */
+  /** The tables by entity name. */
   readonly tables: { readonly [entity: string]: StoredTable };
 }
 
@@ -80,7 +80,10 @@ export const snapshotSchema: z.ZodType<Snapshot & { readonly digest?: string }> 
   }),
 ]);
 
-/** It differs from both branches' once a merge has combined their snapshots. Order and layout do not count. */
+/**
+ * Hashes a snapshot, ignoring key order and layout. A snapshot that git merged from two branches
+ * matches neither branch's digest.
+ */
 export function digestOf({ after, tables }: Snapshot): string {
   const text = JSON.stringify({ after, tables }, (_, value: unknown) =>
     typeof value === "object" && value !== null && !Array.isArray(value)
@@ -90,7 +93,7 @@ export function digestOf({ after, tables }: Snapshot): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }
 
-/** A line for each field, so that a change to one is a change to one line. */
+/** Writes one line for each field, so that changing a field changes one line. */
 export function snapshotText(snapshot: Snapshot): string {
   const { after, tables } = snapshot;
   const document = { format: snapshotFormat, after, digest: digestOf(snapshot), tables };

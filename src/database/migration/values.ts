@@ -8,25 +8,30 @@ export interface ValueSql {
   readonly now: string;
   readonly uuid: string;
   bytes(hex: string): string;
-  /** For a column that is neither JSON nor `same`. */
+  /** Converts a value. It is not called for JSON columns or for the conversion `same`. */
   convert(value: string, old: Column, next: Column, conversion: Conversion): string;
-  /** A part of an object, as JSON. */
+  /** Returns a part of an object, as JSON. */
   part(object: string, key: string): string;
-  /** An object without some keys, and then with others. Keys that the spec does not know stay. */
+  /**
+   * Removes some keys from an object and then sets others. Keys that the spec does not know are
+   * kept.
+   */
   object(
     original: string,
     removed: readonly string[],
     members: readonly (readonly [key: string, json: string])[],
   ): string;
-  /** A JSON string with its text changed. `isItem` is for an item of `eachItem`. */
+  /**
+   * Changes the text of a JSON string. `isItem` is true if the string is an item from `eachItem`.
+   */
   jsonText(json: string, change: (text: string) => string, isItem: boolean): string;
-  /** A list with each item changed. `alias` is free to name the item. */
+  /** Changes each item of a list. `alias` is an unused name that can refer to the item. */
   eachItem(list: string, alias: string, change: (item: string) => string): string;
-  /** `value` is JSON, or an SQL null. */
+  /** Falls back to `json` if `value`, which is JSON or an SQL null, is null. */
   orElse(value: string, json: string): string;
 }
 
-/** What a record gets that has no value, as SQL. */
+/** Returns the SQL for the value to give existing records that have none. */
 export function backfillValue(
   { field, next }: ColumnChange,
   valueSql: ValueSql,
@@ -49,7 +54,7 @@ export function backfillValue(
     : textOf(value);
 }
 
-/** Whether the filler is the same for all records, and so can be a column's default. */
+/** Whether the backfill value is the same for all records, and so can be a column's default. */
 export function hasConstantBackfill({ field }: ColumnChange): boolean {
   return field.auto === undefined && field.default !== undefined;
 }
@@ -58,7 +63,10 @@ function changesChoices({ renamedValues, invalidChoices }: ColumnChange): boolea
   return renamedValues.length > 0 || invalidChoices === "emptied";
 }
 
-/** A text as the choice that it is now. All are renamed at once, so that a swap is one. */
+/**
+ * Maps a stored string to its current choice. All choices are renamed in one expression, so swaps
+ * work.
+ */
 function mapChoice(pair: ColumnChange, text: string): string {
   const { renamedValues, invalidChoices, field } = pair;
   if (!changesChoices(pair)) return text;
@@ -70,7 +78,10 @@ function mapChoice(pair: ColumnChange, text: string): string {
   return `case ${text} ${cases.join(" ")}${invalidChoices === "emptied" ? "" : ` else ${text}`} end`;
 }
 
-/** A column's old value in its new form, before any filler. Undefined if it is not kept. */
+/**
+ * Returns a column's old value in its new form, before any backfill, or undefined if the value is
+ * not kept.
+ */
 export function convertedValue(
   pair: ColumnChange,
   valueSql: ValueSql,
@@ -89,7 +100,7 @@ export function isUntouched(pair: ColumnChange): boolean {
   return pair.conversion === "same" && !changesChoices(pair) && !hasChangedParts(pair);
 }
 
-/** Whether records that are there already must be given the filler where they have no value. */
+/** Whether existing records without a value must be backfilled. */
 export function needsBackfill({ old, next, conversion, invalidChoices }: ColumnChange): boolean {
   return (
     conversion === undefined ||
@@ -110,7 +121,7 @@ function hasChangedParts({ parts: { pairs, dropped } }: ColumnChange): boolean {
   return Object.keys(dropped).length > 0 || pairs.some(isChangedPart);
 }
 
-/** JSON with its choices renamed, and its objects changed to their new parts. */
+/** Renames the choices inside a JSON value, and changes its objects to their new parts. */
 function reshapeJson(pair: ColumnChange, json: string, valueSql: ValueSql, depth: number): string {
   if (isUntouched(pair)) return json;
   const changed = pair.parts.pairs.filter(isChangedPart);

@@ -25,7 +25,7 @@ const valueSql: ValueSql = {
   convert(value, old, next, conversion) {
     if (conversion === "wrapped")
       return `case when ${value} is not null then jsonb_build_array(${value}) end`;
-    // Through its text, a double keeps every digit that it has.
+    // Casting through text keeps every digit of a double.
     const exact = old.type === "number" ? `${value}::text::numeric` : value;
     if (conversion === "widened") return exact + castTo(next);
     if (next.type === "number") {
@@ -63,7 +63,8 @@ function plan(change: SchemaChange): string[] {
   const kept = keptTables(change);
   const after = change.tables.flatMap(({ next }) => postgresDdl.attachments(next));
 
-  // An index or a key goes with its column, and a foreign key with the key that it points to.
+  // An index or key must be recreated when its column changes, and a foreign key when the key that
+  // it points to is.
   const own = kept.map((table) => {
     const changed = table.pairs.flatMap((it) => (it.old && !isUntouched(it) ? [it.old.name] : []));
     return { table, unchanged: unchangedAttachments(postgresDdl, table, changed) };
@@ -97,7 +98,7 @@ function plan(change: SchemaChange): string[] {
   ];
 }
 
-/** Any change to a column's values takes its default away. */
+/** Any change to a column's values drops its default. */
 function hasDefault(pair: ColumnChange): boolean {
   return pair.old
     ? pair.old.hasDefault === true && isUntouched(pair) && pair.invalidChoices === undefined
@@ -131,7 +132,7 @@ function columnChanges(table: string, pair: ColumnChange): string[] {
   const old = value === undefined ? undefined : pair.old;
   if (!old && next.increment)
     return [`alter table ${table} add column ${column} ${postgresType(next)} ${identity}`];
-  // With a default, a server that does not know the column can go on creating records.
+  // A default lets an older server, which does not know the column, keep creating records.
   if (!pair.old && hasConstantBackfill(pair))
     return [
       `alter table ${table} add column ${column} ${postgresType(next)}${next.optional ? "" : " not null"} default ${backfillValue(pair, valueSql)}`,

@@ -134,14 +134,17 @@ function canAlter(table: KeptTable, renamed: ReadonlyMap<string, string>): boole
   return isAlterable && Object.keys(table.dropped).length === 0 && !hasNewKey(table);
 }
 
-/** Before a rebuild these give each column its new name, so that SQLite carries it into views, triggers and indexes. */
+/**
+ * Before a rebuild, these statements rename the columns, so that SQLite updates views, triggers and
+ * indexes too.
+ */
 function alterations({ pairs, dropped, next }: KeptTable, isInPlace: boolean): string[] {
   const alter = `alter table ${identifier(next.name)}`;
   const renames = [
     ...Object.values(dropped).map(({ name }) => [name, droppedName(name)] as const),
     ...safeRenames(pairs.flatMap((it) => (it.old ? [[it.old.name, it.next.name] as const] : []))),
   ];
-  // With a default, a server that does not know the column can go on creating records.
+  // A default lets an older server, which does not know the column, keep creating records.
   const definition = (pair: ColumnChange) =>
     isInPlace
       ? sqliteColumn(pair.next) +
@@ -158,10 +161,11 @@ function alterations({ pairs, dropped, next }: KeptTable, isInPlace: boolean): s
 function rebuild({ pairs, next }: KeptTable): string[] {
   const [name, temporaryName] = [identifier(next.name), rebuiltTable];
   const values = pairs.map((pair) => {
-    // Qualified, so that no name inside a subquery can hide it.
+    // The column is qualified, so that no name inside a subquery can shadow it.
     const kept = convertedValue(pair, valueSql, `${name}.${identifier(pair.next.name)}`);
     const fallback = needsBackfill(pair) ? backfillValue(pair, valueSql) : undefined;
-    // SQLite would make a number up for an integer key that is null. It refuses a text.
+    // SQLite would generate a number for a null integer key, but it rejects a string, so the
+    // migration fails.
     const isRowId = next.key.join() === pair.name && sqliteType(pair.next) === "integer";
     const isNumbered = pair.next.increment && kept === undefined;
     const last =
@@ -173,7 +177,7 @@ function rebuild({ pairs, next }: KeptTable): string[] {
   const keepsCounter = pairs.some((it) => it.next.increment && it.old?.increment);
   return [
     sqliteDdl.createTable({ ...next, name: temporaryName }),
-    // The counter goes along, so that the ids of deleted records are not given out again.
+    // The counter is copied, so that the ids of deleted records are not reused.
     ...(keepsCounter
       ? [
           `insert into sqlite_sequence select '${temporaryName}', seq from sqlite_sequence where name = ${textLiteral(next.name)}`,

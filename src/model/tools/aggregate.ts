@@ -120,7 +120,7 @@ function resolveAggregate(context: EntityResolveContext): AggregateTool {
   };
 }
 
-/** Every column that the tool can give. */
+/** Returns every column that the tool can produce. */
 export function aggregateFields({ entity, groups, metricPaths }: AggregateTool): Fields {
   const operandAt = (path: string) => operandOf(fieldOf(entity.table.fields, path));
   const metrics = metricPaths.flatMap((path) =>

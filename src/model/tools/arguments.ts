@@ -5,7 +5,10 @@ import type { Entity, SpecField } from "../model.js";
 import { fieldOf, pathsWhere } from "../paths.js";
 import type { FieldArgument } from "./tool.js";
 
-/** A field's type and meaning without its limits: records from before a limit must stay in reach. */
+/**
+ * Returns a field's type and description without its limits, so that records older than a limit can
+ * still be looked up.
+ */
 export function lookupField(field: SpecField): SpecField {
   const { place, description, unit, example, list } = field;
   return {
@@ -35,7 +38,7 @@ export function versionArgument({ table }: Entity): FieldArgument | undefined {
   };
 }
 
-/** A field's argument takes the entity's name in front where a built-in argument has its own. */
+/** Prefixes an argument's name with the entity's if a built-in argument already has that name. */
 export function avoidBuiltInName(
   builtIn: readonly string[],
   name: string,
@@ -53,7 +56,7 @@ export function isSettable({ hidden, readOnly, auto, fields }: FieldFlags): bool
   return !hidden && !readOnly && !auto && (!fields || Object.values(fields).some(isSettable));
 }
 
-/** A field as a create takes it: without the parts that callers do not set. */
+/** Returns a field as a create tool takes it, without the parts that callers cannot set. */
 export function writableField(field: SpecField): SpecField {
   const { column: _column, ...rest } = field;
   if (!field.fields) return rest;

@@ -13,7 +13,7 @@ import type { Assignment, EntityResolveContext } from "./tool.js";
 
 const rejectAutomatic: FieldCheck = ({ auto }) => (auto ? "is filled in by the server" : undefined);
 
-/** The tool's `set`. */
+/** Resolves the tool's `set`. */
 export function resolveAssignments(
   { common, spec, problems }: EntityResolveContext,
   ...checks: FieldCheck[]
@@ -56,7 +56,10 @@ export function resolveAssignments(
   });
 }
 
-/** The tool's `fields`, or else all that a caller may set and `set` does not. */
+/**
+ * Returns the tool's `fields`. The default is every field that a caller may set and that `set` does
+ * not fix.
+ */
 export function resolveInputFields(
   { common, spec, problems }: EntityResolveContext,
   ...checks: FieldCheck[]

@@ -34,7 +34,7 @@ export function rejectUnfitFor(operator: Operator): FieldCheck {
   };
 }
 
-/** What a field is compared with. */
+/** Returns the type of the operand that a field is compared with. */
 export function operandFor(field: Field, operator: Operator): Omit<Field, "fields" | "ref"> {
   if (operator === "missing") return { type: "boolean" };
   if (operator === "prefix" || (operator === "contains" && !field.list)) return { type: "string" };
@@ -48,7 +48,10 @@ export function operandFor(field: Field, operator: Operator): Omit<Field, "field
     : operandOf(field);
 }
 
-/** `{ status: open }`, `{ age: { gte: 18 } }`, a list for any of its items, `null` for missing. */
+/**
+ * Resolves conditions such as `{ status: open }` or `{ age: { gte: 18 } }`. A list matches any of
+ * its items, and `null` means missing.
+ */
 export function resolveWhere(
   fields: SpecFields,
   where: object,

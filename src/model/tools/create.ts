@@ -44,7 +44,8 @@ function resolveCreate(context: EntityResolveContext): CreateTool {
     field: writableField(fieldOf(table.fields, path)),
   }));
 
-  // A misspelling in `fields` or `set` is the likelier cause of a gap, and is reported already.
+  // If `fields` or `set` has a misspelling, that is the likely cause of a missing value, and it is
+  // already reported.
   const isComplete =
     names.length === (spec.fields ?? names).length &&
     set.length === Object.keys(spec.set ?? {}).length;

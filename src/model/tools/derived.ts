@@ -3,7 +3,7 @@ import { type EntityKind, entityKinds, type ToolSpec } from "../../spec/tool-sch
 import type { Entity } from "../model.js";
 import { kinds } from "./kinds.js";
 
-/** The tools that the entities' `tools` ask for, as if the spec had declared each. */
+/** Returns the tools that the entities' `tools` ask for, as if the spec had declared each. */
 export function derivedTools(spec: Spec, entities: readonly Entity[]): Declared<ToolSpec>[] {
   const byName = new Map(entities.map((entity) => [entity.name, entity]));
   return spec.entities.flatMap(({ name, value: { tools } }) => {

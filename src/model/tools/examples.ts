@@ -48,7 +48,7 @@ function valuesAt(fields: Fields, place: Place): Values {
   return isValues(value) ? value : {};
 }
 
-/** What `expect` may speak of. */
+/** Returns the fields that `expect` may mention. */
 export function resultFields(tool: Tool): Fields {
   const { itemFields, listFormat, wrapper } = traitsOf(tool);
   const fields = itemFields();
@@ -65,7 +65,9 @@ function listOf(fields: Fields): Fields {
   };
 }
 
-/** In the spelling of results, so that `12.5` is found in a result that says `12.50`. */
+/**
+ * Normalizes expected values to the format of results, so that `12.5` matches a result of `12.50`.
+ */
 function expectation(fields: Fields, place: Place, problems: Problems): Values {
   const field: Field = { type: "object", fields };
   reportUnknownKeys(field, place, problems);

@@ -69,7 +69,7 @@ export function resolveFilters({
   );
 }
 
-/** What decides a field's default filters. */
+/** The options that decide a field's default filters. */
 type Filterable = Pick<LongFormField, "list" | "hidden" | "auto"> & {
   readonly type: FieldType;
   readonly ref?: unknown;
@@ -95,7 +95,7 @@ function defaultFilters(entity: Entity, path: string, place: Place): Filter[] {
   }));
 }
 
-/** The names of a field's default filters, and how each compares. */
+/** Returns the name and operator of each of a field's default filters. */
 export function defaultComparisons(
   { type, list, ref }: Filterable,
   name: string,

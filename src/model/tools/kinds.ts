@@ -37,7 +37,9 @@ export function traitsOf<Kind extends ToolKind>(
   return table[tool.kind].traits(tool);
 }
 
-/** For a feature that belongs to one kind. To ask what a tool does, use its traits. */
+/**
+ * Selects tools for a feature that belongs to one kind. To ask what a tool does, use its traits.
+ */
 export function toolsOfKind<Kind extends ToolKind>(
   tools: readonly Tool[],
   kind: Kind,

@@ -15,11 +15,11 @@ interface ParameterContext {
   readonly api: Api;
   readonly specs: Record<string, ToolFieldSpec>;
   readonly fields: SpecFields;
-  /** The tool's. */
+  /** The tool's place in the spec. */
   readonly place: Place;
 }
 
-/** Where each argument of an HTTP tool goes, and how it is written there. */
+/** Decides where each argument of an HTTP tool goes, and how it is serialized there. */
 export function resolveParameters(
   context: ParameterContext,
   problems: Problems,
@@ -73,7 +73,7 @@ export function resolveParameters(
   return parameters;
 }
 
-/** Where an argument goes that the path does not name. */
+/** Returns where an argument goes if the path does not name it. */
 export function defaultLocation(method: string): "query" | "body" {
   return ["GET", "HEAD", "DELETE"].includes(method) ? "query" : "body";
 }

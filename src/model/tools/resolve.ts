@@ -13,7 +13,10 @@ import { resolveExamples } from "./examples.js";
 import { isWriter, kinds } from "./kinds.js";
 import type { BaseTool, ResolveContext, Tool } from "./tool.js";
 
-/** Derived tools by entity, then named ones. One that replaces a derived tool takes its place. */
+/**
+ * Returns the derived tools by entity, then the named ones. A tool that replaces a derived one
+ * keeps its position.
+ */
 export function resolveTools(
   spec: Spec,
   entities: readonly Entity[],
@@ -79,7 +82,7 @@ function resolveTool(
       hint,
     );
   }
-  // Against a tool that has lost an argument or a field, a sound example would seem wrong.
+  // A valid example would seem wrong if the tool has lost an argument or a field to an error.
   const isComplete =
     problems.diagnostics.length === before && (!tool.entity || hasAllFields(tool.entity));
   return isComplete ? { ...tool, examples: resolveExamples(tool, spec, problems) } : tool;
@@ -90,7 +93,7 @@ function hasAllFields({ place, table }: Entity): boolean {
   return written.kind === "mapping" && written.entries.every(({ key }) => key.text in table.fields);
 }
 
-/** Does what all kinds on an entity share, and hands the rest to the kind's own resolver. */
+/** Resolves what all entity tools share, and leaves the rest to the kind's own resolver. */
 function resolveOnEntity(
   kind: EntityKind,
   { base, spec, entities, format, problems }: ResolveContext,

@@ -16,7 +16,7 @@ import { type EntityKindDefinition, noChanges, noLookup, noUserCode } from "./tr
 
 const rejectNonText: FieldCheck = (field) => (isStoredAsText(field) ? undefined : "is not a text");
 
-// A cursor holds the sort value, so a long text would make it as long.
+// A cursor holds the sort value, so sorting by a long text would make cursors long.
 const rejectUnsortable: FieldCheck = (field) =>
   isComparableScalar(field) && !isLarge(field)
     ? undefined

@@ -79,13 +79,13 @@ export type Example = { readonly input: Values } & (
 /** What every tool has. */
 export interface BaseTool {
   readonly name: string;
-  /** The tool's declaration, or its entity's where it is derived. */
+  /** The tool's declaration, or its entity's if the tool is derived. */
   readonly place: Place;
   readonly title: string | undefined;
   readonly description: string | undefined;
   readonly deprecated: string | boolean;
   readonly confirm: boolean;
-  /** The caller needs one of these. */
+  /** The caller needs one of these roles. */
   readonly roles: readonly string[] | undefined;
   readonly examples: readonly Example[];
 }
@@ -93,7 +93,7 @@ export interface BaseTool {
 /** What every tool on an entity has. */
 export interface BaseEntityTool extends BaseTool {
   readonly entity: Entity;
-  /** Absent where the tool returns what its kind does by default. */
+  /** Undefined if the tool returns the default paths for its kind. */
   readonly returns: readonly string[] | undefined;
   readonly where: readonly FixedCondition[];
 }
@@ -122,7 +122,7 @@ export interface HttpTool extends Omit<CustomTool, "kind"> {
 }
 
 interface WithArguments extends BaseEntityTool {
-  /** All that the tool takes, in the order in which it is advertised. */
+  /** All of the tool's arguments, in the order in which they are advertised. */
   readonly arguments: readonly Argument[];
 }
 
@@ -136,11 +136,11 @@ export interface SearchTool extends WithArguments {
   readonly filters: readonly Filter[];
   /** The paths that `query` looks in. */
   readonly searchPaths: readonly string[];
-  /** Each path both ways. The first is the default. */
+  /** Each sortable path, ascending and descending. The first entry is the default. */
   readonly sorts: readonly string[];
-  /** What a page shows by default. */
+  /** The paths that a page shows by default. */
   readonly columns: readonly string[];
-  /** What `fields` may name. Empty where it is not offered. */
+  /** The paths that `fields` may name. Empty if that argument is not offered. */
   readonly selectablePaths: readonly string[];
   /** The default of `limit`. */
   readonly pageSize: number;
@@ -150,9 +150,9 @@ export interface SearchTool extends WithArguments {
 export interface AggregateTool extends WithArguments {
   readonly kind: "aggregate";
   readonly filters: readonly Filter[];
-  /** What `group_by` may name. */
+  /** The paths that `group_by` may name. */
   readonly groups: readonly string[];
-  /** The paths that `metrics` may sum, average and bound. */
+  /** The paths whose sum, average, minimum and maximum `metrics` may ask for. */
   readonly metricPaths: readonly string[];
   readonly format: Format;
 }
@@ -172,7 +172,7 @@ export interface UpdateTool extends WithArguments {
   readonly set: readonly Assignment[];
   /** The fields that `set` empties. */
   readonly clearedFields: readonly string[];
-  /** What `clear` may name. */
+  /** The paths that `clear` may name. */
   readonly clearable: readonly string[];
   readonly version: FieldArgument | undefined;
 }
@@ -183,18 +183,18 @@ export interface DeleteTool extends WithArguments {
   readonly version: FieldArgument | undefined;
 }
 
-/** What a kind's resolver works from. */
+/** The input of a kind's resolver. */
 export interface ResolveContext {
   readonly base: BaseTool;
   readonly spec: ToolSpec;
-  /** The tool's own, or else the spec's. */
+  /** The tool's own format, or else the spec's. */
   readonly format: Format;
   readonly entities: readonly Entity[];
   readonly apis: ReadonlyMap<string, Api>;
   readonly problems: Problems;
 }
 
-/** The same for a kind on an entity, once that has been found. */
+/** The input of the resolver of an entity tool, once its entity has been found. */
 export interface EntityResolveContext extends Pick<ResolveContext, "spec" | "format" | "problems"> {
   readonly common: BaseEntityTool;
 }

@@ -14,7 +14,7 @@ import type {
   SqlTool,
 } from "./tool.js";
 
-/** What does the tool's work, apart from the repositories of its entities. */
+/** How the tool is implemented, apart from the repositories of its entities. */
 interface Implementation {
   /** The name of the API that it sends a request to. */
   readonly api: string | undefined;
@@ -106,7 +106,9 @@ export const noQuery: Query = { filters: [], searchPaths: [], pageSize: undefine
 
 export const noChanges: Changes = { writes: false, inputFields: [], set: [], clearedFields: [] };
 
-/** One record of the tool's entity: the paths in `returns`, or else all of it. */
+/**
+ * Describes a result of one record of the tool's entity: the paths in `returns`, or else all of it.
+ */
 export function recordResult({ entity, returns }: BaseEntityTool): Result {
   return {
     listFormat: undefined,
@@ -121,7 +123,7 @@ export function computedResult(itemFields: () => Fields, listFormat?: Format): R
   return { listFormat, showsRecords: false, shownPaths: undefined, wrapper: undefined, itemFields };
 }
 
-/** For a tool that is not on an entity, and whose arguments therefore stand for no paths. */
+/** The traits of a standalone tool, whose arguments do not stand for paths. */
 export const noPaths: Omit<Traits, keyof Implementation | keyof Result | "writes"> = {
   ...noLookup,
   ...noQuery,

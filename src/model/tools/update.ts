@@ -22,7 +22,7 @@ function hasFixedParts({ fields = {} }: SpecField): boolean {
   return Object.values(fields).some((part) => !isSettable(part) || hasFixedParts(part));
 }
 
-/** An update replaces a list whole, which would erase what callers cannot send back. */
+/** An update replaces a whole list, which would erase the parts that callers cannot send back. */
 const rejectListWithFixedParts: FieldCheck = (field) =>
   holdsListWithFixedParts(field)
     ? "holds a list with hidden or read-only parts, which an update would erase"
@@ -132,7 +132,10 @@ function resolveUpdate(context: EntityResolveContext): UpdateTool | undefined {
   };
 }
 
-/** Defaults apply on create alone, and an object's parts are merged into the stored ones. */
+/**
+ * Drops defaults, which apply only on create, and makes parts optional, as they are merged into the
+ * stored object.
+ */
 function partial({ default: _default, ...field }: SpecField): SpecField {
   if (!field.fields || field.list) return field;
   return {

@@ -2,20 +2,20 @@ import { traitsOf } from "./kinds.js";
 import type { EntityTool, Tool } from "./tool.js";
 import type { PathChoice } from "./traits.js";
 
-// Which paths of its entity a tool shows, queries and writes, worked out from its traits.
+// These functions use a tool's traits to work out which paths it shows, queries and writes.
 
-/** The paths that a call shows by default. */
+/** Returns the paths that a call shows by default. */
 export function pathsShownBy(tool: EntityTool): readonly string[] {
   const { showsRecords, shownPaths: shown } = traitsOf(tool);
   return showsRecords ? (shown ?? Object.keys(tool.entity.table.fields)) : [];
 }
 
-/** The paths that a caller can name for one of these uses. */
+/** Returns the paths that a caller can name for one of these uses. */
 export function pathsChosenFor(tool: Tool, ...uses: PathChoice["use"][]): string[] {
   return traitsOf(tool).pathChoices.flatMap(({ use, paths }) => (uses.includes(use) ? paths : []));
 }
 
-/** The paths that a caller can filter, search, sort, measure or ask to see. */
+/** Returns the paths that a caller can filter, search, sort, measure or ask to see. */
 export function pathsQueriedBy(tool: Tool): string[] {
   const { filters, searchPaths } = traitsOf(tool);
   return [
@@ -25,13 +25,13 @@ export function pathsQueriedBy(tool: Tool): string[] {
   ];
 }
 
-/** The fields that every call writes, whatever its arguments are. */
+/** Returns the fields that every call writes, whatever its arguments are. */
 export function fieldsSetBy(tool: Tool): string[] {
   const { set, clearedFields } = traitsOf(tool);
   return [...set.map(({ name }) => name), ...clearedFields];
 }
 
-/** The caller's claims that the tool stores. */
+/** Returns the caller's claims that the tool stores. */
 export function claimsStoredBy(tool: Tool): string[] {
   return traitsOf(tool).set.flatMap((it) => ("claim" in it ? [it.claim] : []));
 }

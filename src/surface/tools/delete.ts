@@ -34,7 +34,7 @@ export function describeDelete(
   };
 }
 
-/** What happens to the records that refer to the deleted one. */
+/** Describes what happens to the records that refer to the deleted one. */
 function consequences(table: Entity["table"], entities: readonly Entity[]): string[] {
   const phrases = {
     restrict: "Fails while it has",

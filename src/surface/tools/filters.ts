@@ -9,7 +9,7 @@ export function filterNotes(tool: FilteredTool): [string, string | undefined][] 
   return tool.filters.map((filter) => [filter.name, filterNote(tool, filter)]);
 }
 
-/** Said once for all the filters that have no note of their own. */
+/** Returns one sentence for all the filters that have no note of their own. */
 export function filterRules(tool: FilteredTool): string | undefined {
   const unexplained = tool.filters.filter((filter) => filterNote(tool, filter) === undefined);
   const rules = [
@@ -21,7 +21,7 @@ export function filterRules(tool: FilteredTool): string | undefined {
   return rules.length === 0 ? undefined : `${capitalised(rules.join("; "))}.`;
 }
 
-/** How a filter compares, unless its name says that already. */
+/** Describes how a filter compares, unless its name already says so. */
 function filterNote(
   { entity: { table } }: FilteredTool,
   { name, path, operator }: Filter,

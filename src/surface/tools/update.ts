@@ -26,7 +26,8 @@ export function describeUpdate(tool: UpdateTool, siblings: readonly EntityTool[]
     .filter(({ field }) => field.list)
     .map(({ name }) => [name, "replaces the whole list"] as const);
   const changedBy = otherWriters(tool, siblings);
-  // Only the broad update is mistaken for the way to change everything.
+  // Only an update of several fields gets pointers, as only it could be mistaken for the way to
+  // change everything.
   const fieldsOf = (tools: string) =>
     Object.keys(changedBy).filter((name) => changedBy[name] === tools);
   const pointers =
@@ -52,7 +53,7 @@ export function describeUpdate(tool: UpdateTool, siblings: readonly EntityTool[]
   };
 }
 
-/** What the tool changes. Nothing where all of that is hidden. */
+/** Describes what the tool changes. Returns undefined if all of that is hidden. */
 function effectOf({ entity, inputFields, set, clearedFields }: UpdateTool): string | undefined {
   const assignments = assignmentsText(entity, set);
   const visible = clearedFields.filter((name) => !entity.table.fields[name]?.hidden);
@@ -78,7 +79,7 @@ function effectOf({ entity, inputFields, set, clearedFields }: UpdateTool): stri
     : `On ${subject}, ${effects.join(", ")}`;
 }
 
-/** The visible fields that this tool leaves to other updates, each with those tools. */
+/** Maps each visible field that this tool cannot change to the other update tools that can. */
 function otherWriters(tool: UpdateTool, siblings: readonly EntityTool[]): Record<string, string> {
   const changes = (it: UpdateTool) => [
     ...it.inputFields.map(({ path }) => path),

@@ -1,7 +1,10 @@
 import type { FieldArgument, EntityTool } from "../../model/tools/tool.js";
 import { preferredTool } from "../wording.js";
 
-/** What update and delete say of the argument that guards against a stale record. */
+/**
+ * Returns the text that update and delete tools use for the version argument, which guards against
+ * stale records.
+ */
 export function versionWording(
   version: FieldArgument | undefined,
   siblings: readonly EntityTool[],

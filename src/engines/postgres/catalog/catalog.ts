@@ -51,7 +51,8 @@ export async function openPostgres(url: string, choice: SchemaChoice): Promise<C
 }
 
 async function connect(url: string): Promise<pg.Client> {
-  // Such a URL is split inside its password, and an error would then show a part of it.
+  // An unescaped /, ? or # splits the URL inside its password, and an error would then show part of
+  // the password.
   if (/\/\/[^/?#]*[/?#].*@/s.test(url.replace(/[?&]\w+=[^&]*/g, "")))
     throw new CannotRunError(
       "the database's URL is not valid",

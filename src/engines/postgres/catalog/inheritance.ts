@@ -7,8 +7,8 @@ import { identifier } from "../../../runtime/schema/layout.js";
 import { type IndexRow, type CatalogContext, type RelationRow, uniqueIndexes } from "./queries.js";
 
 /**
- * How a server reads a table that others inherit from: with their rows, without them, or with them
- * although its key then means several rows.
+ * How a server reads a table that others inherit from: with their rows (`together`), without them
+ * (`apart`), or with them although a key then matches several rows (`repeating`).
  */
 export type Inheritance = "together" | "apart" | "repeating";
 
@@ -26,7 +26,7 @@ export async function inheritanceOf(
     if (await mustLeaveOutChildren(hasRow, table, key)) return "apart";
     return (await hasRow(repeatedKeys(table, key))) ? "repeating" : "together";
   } catch (error) {
-    // It may not be read, or is too large to look through. A write still refuses a repeated key.
+    // The table may be unreadable or too large to scan. A write still refuses a repeated key.
     if (error instanceof CannotRunError) return "together";
     throw error;
   } finally {

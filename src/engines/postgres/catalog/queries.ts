@@ -21,7 +21,7 @@ export interface RelationRow {
   readonly name: string;
   readonly kind: "r" | "p" | "v" | "m" | "f";
   readonly comment: string | null;
-  /** The table whose rows its own are a part of. */
+  /** The parent table, if this table is a partition of it. */
   readonly partitionOf: number | null;
   /** Other tables inherit from it. */
   readonly isInherited: boolean;
@@ -57,9 +57,9 @@ export const relations = `
 export interface TypeRow {
   readonly id: number;
   readonly name: string;
-  /** Of a domain; otherwise 0. */
+  /** A domain's base type, or 0 for other types. */
   readonly base: number;
-  /** Of an array; otherwise 0. */
+  /** An array's element type, or 0 for other types. */
   readonly element: number;
   readonly modifier: number;
   readonly isRequired: boolean;
@@ -137,7 +137,7 @@ export const foreignKeys = `
 
 export interface CheckRow {
   readonly text: string;
-  /** Whether it also holds for the rows from before it. */
+  /** Whether the check also holds for rows that are older than it. */
   readonly isValidated: boolean;
 }
 

@@ -23,10 +23,10 @@ const plainShapes = new Map<string, ColumnShape>([
   ["bytea", { type: "bytes" }],
 ]);
 
-/** A type's modifier counts the header of its values too. */
+/** A type modifier includes the size of a value's header. */
 const header = 4;
 
-/** A type, and those that it is a domain of. */
+/** Returns a type, followed by its base types if it is a domain. */
 export function domainChainOf(types: CatalogContext["types"], id: number): TypeRow[] {
   const type = types.get(id);
   return type ? [type, ...domainChainOf(types, type.base)] : [];

@@ -11,7 +11,10 @@ const maxExamples = 1000;
 /** A key that counts up to this could pass 2⁵³ soon. */
 const largestInteger = 2 ** 50;
 
-/** Tells `text` from `string`, and `bigint` from `integer`, by some rows and the ends of the key. */
+/**
+ * Chooses between `text` and `string`, and between `bigint` and `integer`, from sample rows and the
+ * key's minimum and maximum.
+ */
 export async function withSizes(
   { read, schema }: CatalogContext,
   table: string,
@@ -48,7 +51,7 @@ export async function withSizes(
     if (!(error instanceof CannotRunError)) throw error;
     return { reason: error.message.replace(/^the database /, "") };
   } finally {
-    // This also lets go of the table's lock.
+    // This also releases the table's lock.
     await read("rollback to savepoint sizes; release savepoint sizes");
   }
 }
@@ -60,7 +63,7 @@ function withSize(column: Column, size: string | undefined): Column {
     const type = textTypeOf(name, size === undefined ? size : Number(size), shape.maxLength);
     return shape.choices ? column : { ...column, shape: { ...shape, type } };
   }
-  // An id that a function makes up, as from the time, tends to use all 64 bits.
+  // An id that a function generates, for example from the time, tends to use all 64 bits.
   const isLarge =
     size === undefined ? defaultValue?.by === "expression" : Number(size) > largestInteger;
   if (shape.type !== "bigint") return column;

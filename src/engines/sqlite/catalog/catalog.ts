@@ -55,7 +55,8 @@ function catalogOf(database: Sqlite.Database, file: string): Catalog {
         return table ? describeTable(database, table) : { reason: "does not exist" };
       } catch (error) {
         if (!failedWith(error, /^SQLITE_/)) throw error;
-        // Such as a view of a table that is gone, or a virtual table whose module is not loaded.
+        // This happens for a view of a dropped table, or a virtual table whose module is not
+        // loaded.
         if (failedWith(error, /^SQLITE_ERROR/)) return { reason: describeError(error) };
         throw new CannotRunError(`${file} ${describeError(error)}`);
       }

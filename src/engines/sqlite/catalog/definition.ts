@@ -5,11 +5,11 @@ export interface Definition {
   readonly checks: readonly string[];
   /** Each `--` comment that ends a column's line, with that column. */
   readonly comments: readonly (readonly [column: string, comment: string])[];
-  /** The one that ends the line of the opening parenthesis. */
+  /** The comment that ends the line of the opening parenthesis. */
   readonly comment: string | undefined;
 }
 
-/** What SQLite keeps only in the text of `create table`. */
+/** Parses the checks and comments, which SQLite keeps only in the text of `create table`. */
 export function definitionOf(sql: string): Definition {
   const checks: string[] = [];
   const comments: [string, string][] = [];

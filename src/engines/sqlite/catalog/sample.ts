@@ -8,17 +8,20 @@ const maxRows = 100_000;
 const maxBytes = 100 * 2 ** 20;
 const bytesOfSmallValue = 50;
 
-/** Stands for all blobs that are not text, so that none is kept in memory. */
+/** A placeholder for every blob that is not text, so that none is kept in memory. */
 const binary = Uint8Array.of(0xff);
 
 export interface Sample {
   /** The distinct values of each column. */
   readonly values: readonly StoredValue[][];
-  /** How many rows were read, where that was not all. */
+  /** The number of rows read, if that was not the whole table. */
   readonly boundedAt: number | undefined;
 }
 
-/** Of a huge table, the oldest rows and the newest, as a program's habits change over time. */
+/**
+ * Samples a table. For a huge one it reads both the oldest and the newest rows, because the way a
+ * program writes values changes over time.
+ */
 export function sampleOf(
   database: Sqlite.Database,
   table: string,

@@ -24,15 +24,15 @@ interface Evidence {
   readonly declared: string;
   readonly values: readonly StoredValue[];
   readonly defaultValue: ColumnDefault | undefined;
-  /** What a check lists. */
+  /** The values that a check constraint lists. */
   readonly choices: readonly string[] | undefined;
-  /** It is in a key, a unique index or a foreign key. */
+  /** Whether the column is in a key, a unique index or a foreign key. */
   readonly isIdentifying: boolean;
 }
 
 const numbers: ScalarType[] = ["integer", "bigint", "number", "decimal"];
 
-/** The types that a declaration promises, the narrowest first. One of text promises none. */
+/** The candidate types for each declared type, narrowest first. A text type has none. */
 const typesByDeclaration: [RegExp, ScalarType[]][] = [
   [/char|clob|text|string|uuid|guid|interval|point/i, []],
   [/bool|^bit$|^tinyint\(1\)/i, ["boolean", ...numbers]],
@@ -49,7 +49,7 @@ const timeName = /_at$|(?:^|_)(?:date|datetime|timestamp|created|updated|modifie
 const labelName =
   /(?:^|_)(?:id|key|code|zip|zipcode|postcode|postal|phone|telephone|tel|mobile|fax|number|no|num|pin|version|sku|isbn|ean|upc|barcode|account|name|title|extension)(?:_|$)/;
 
-/** A declared type promises little in SQLite, so the values decide. */
+/** SQLite does not enforce declared types, so the values decide. */
 export function shapeOf(evidence: Evidence): ColumnShape {
   const { declared, values, choices } = evidence;
   const filled = values.filter((it) => !isBlank(it));
@@ -78,14 +78,14 @@ function holdsBytes({ declared, values }: Evidence): boolean {
   return values.length === 0 || values.some((it) => it instanceof Uint8Array);
 }
 
-/** The types that only the values or the name suggest. */
+/** Returns the types that only the values or the name suggest. */
 function hintedTypes(
   { name, declared, defaultValue, isIdentifying }: Evidence,
   values: readonly StoredValue[],
   declaredTypes: readonly ScalarType[],
 ): ScalarType[] {
   const words = asciiSnakeCase(name);
-  // As a number or a date, a secret would not be hidden.
+  // A secret that is typed as a number or a date would not be hidden.
   if (looksSecret(words, { type: "string" }) || declaredTypes.includes("datetime")) return [];
   if (values.length === 0) return defaultValue?.by === "now" ? ["datetime"] : [];
   const isNumeral = (it: StoredValue) => normalizeDecimal(String(it).trim()) !== undefined;
@@ -111,7 +111,7 @@ function hintedTypes(
   ];
 }
 
-/** Whether the type gives the value a meaning, and loses nothing of it. */
+/** Whether the type can represent the value without loss. */
 function isLossless(kind: ValueType & { type: ScalarType }, value: StoredValue): boolean {
   const { type } = kind;
   if (!isValueOf(kind, value)) return false;
@@ -122,7 +122,9 @@ function isLossless(kind: ValueType & { type: ScalarType }, value: StoredValue):
   return !/^(?:-?0\d|\+)|[e\s]/i.test(text) && (type !== "number" || fitsDouble(text));
 }
 
-/** Two spellings of one day are two keys. */
+/**
+ * Two formats of the same date are different keys in the database, so coercing must not merge them.
+ */
 function staysDistinct(kind: ValueType, { values, isIdentifying }: Evidence): boolean {
   if (!isIdentifying || !isTemporal(kind)) return true;
   return new Set(values.map((it) => coerce(kind, it))).size === values.length;
@@ -150,7 +152,7 @@ function textShape(
   const cause = misfit === undefined ? "one value in two spellings" : describeValue(misfit);
   return {
     type: isIdentifying ? "string" : textTypeOf(name, longest, limit),
-    // SQLite does not enforce a length, so one that is already broken is not meant.
+    // SQLite does not enforce a length, so a limit that the values already exceed is ignored.
     maxLength: limit !== undefined && (longest ?? 0) <= limit ? limit : undefined,
     lossReason:
       declaredType || misfit !== undefined

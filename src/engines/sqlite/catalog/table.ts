@@ -80,7 +80,7 @@ export function describeTable(database: Sqlite.Database, listed: TableRow): Tabl
   const definition = definitionOf(type === "table" ? sql : "");
   const lists = definition.checks.map((check) => choicesIn(check, syntax));
   const { values, boundedAt } = sampleOf(database, name, names, listed.hasRowid === 1);
-  // The one kind of primary key that needs no index is the rowid under another name.
+  // The only primary key without an index is an alias of the rowid.
   const isRowidKey = primaryKey.length === 1 && indexes.every(({ origin }) => origin !== "pk");
   const identifying = new Set(
     [primaryKey, ...unique, ...foreignKeys.map((it) => it.columns)].flat(),
@@ -133,7 +133,7 @@ export function describeTable(database: Sqlite.Database, listed: TableRow): Tabl
   };
 }
 
-/** Those that are partial or on an expression have no `columns`. */
+/** A partial index, or one on an expression, is returned without `columns`. */
 function uniqueIndexesOf(
   database: Sqlite.Database,
   table: string,
