@@ -11,7 +11,7 @@ import { withItems } from "../runtime/client/calls.js";
 import { messageOf } from "../runtime/common/errors.js";
 import { parseYaml } from "../runtime/data/yaml-tree.js";
 import { variableFor } from "../runtime/node/flags.js";
-import { partLike } from "../runtime/testing/expectations.js";
+import { matchingPart } from "../runtime/testing/expectations.js";
 import { shorten } from "../runtime/text/wording.js";
 import { isJson, textOf } from "../runtime/values/json.js";
 import { Place } from "../spec/place.js";
@@ -92,5 +92,5 @@ function claimFlags(tool: Tool, server: Server): string[] {
 function matchesExample(example: Example, tool: Tool, { text, result }: Reply): boolean {
   if ("error" in example) return !result && text.startsWith(`${example.error}: `);
   const given = result && isList(tool) ? withItems(result) : result;
-  return isJson(given) && isDeepStrictEqual(partLike(given, example.expect), example.expect);
+  return isJson(given) && isDeepStrictEqual(matchingPart(given, example.expect), example.expect);
 }

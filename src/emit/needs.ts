@@ -65,9 +65,9 @@ export function toolNeeds(context: Context, file: SourceFile, tool: Tool): objec
   const limits = {
     reads: tool.where.map(([path]) => path).filter(isLimited),
     writes: [...fieldsSetBy(tool), ...required].filter(isLimited),
-    reading: pathsOf([...key, ...filters, ...(version ? [version] : [])], isLimited),
-    writing: pathsOf(given, isLimitedToWrite),
-    choosing: pathChoices.flatMap(({ argument, paths, use }) =>
+    readArguments: pathsOf([...key, ...filters, ...(version ? [version] : [])], isLimited),
+    writeArguments: pathsOf(given, isLimitedToWrite),
+    choiceArguments: pathChoices.flatMap(({ argument, paths, use }) =>
       paths.some(use === "write" ? isLimitedToWrite : isLimited) ? [argument] : [],
     ),
     searched: searched.some(isLimited) ? searched : [],

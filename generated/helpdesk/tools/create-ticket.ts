@@ -39,7 +39,7 @@ export const createTicket: Tool<Store> = defineTool({
     table: ticketTable,
     action: "create",
     summary: "Create ticket.",
-    writing: { requester: "requester" },
+    writeArguments: { requester: "requester" },
   },
   run: (input: CreateTicketInput, { store }) => store.tickets.create(input),
 });

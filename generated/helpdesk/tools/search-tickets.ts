@@ -78,8 +78,8 @@ export const searchTickets: Tool<Store> = defineTool({
     table: ticketTable,
     action: "read",
     summary: "Search tickets.",
-    reading: { requester: "requester" },
-    choosing: ["fields"],
+    readArguments: { requester: "requester" },
+    choiceArguments: ["fields"],
     returns: [
       "id",
       "subject",

@@ -62,8 +62,8 @@ export const updateTicket: Tool<Store> = defineTool({
     table: ticketTable,
     action: "update",
     summary: "Update ticket.",
-    writing: { requester: "requester" },
-    choosing: ["clear"],
+    writeArguments: { requester: "requester" },
+    choiceArguments: ["clear"],
   },
   run: (input: UpdateTicketInput, { store }) => {
     requireChange(

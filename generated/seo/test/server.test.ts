@@ -2,7 +2,7 @@
 import {
   advertisedSurface,
   committedSurface,
-  partLike,
+  matchingPart,
   sdks,
   setups,
   testBoundaries,
@@ -48,7 +48,7 @@ describe.for(setups("memory"))("on $storage", (setup) => {
         keywords: ["купить плед"],
       });
       const expected = { rankings: [{ position: 7, url: "mysite.com/catalog/pledy" }] };
-      expect(partLike(result, expected)).toEqual(expected);
+      expect(matchingPart(result, expected)).toEqual(expected);
     });
   });
 });

@@ -17,13 +17,13 @@ export function testExamples(tool: Tool, suite: Suite, repeated?: Example): void
       );
       continue;
     }
-    const partLike = suite.file.runtime("partLike", "testing");
+    const matchingPart = suite.file.runtime("matchingPart", "testing");
     suite[example === repeated ? "testOnEachClient" : "test"](
       title,
       "await server.loadData()",
       `const result = ${suite.callCode(isList(tool) ? "page" : "call", example.input)}`,
       `const expected = ${literal(example.expect)}`,
-      suite.expect(`${partLike}(result, expected)`, "toEqual", "expected"),
+      suite.expect(`${matchingPart}(result, expected)`, "toEqual", "expected"),
     );
   }
 }

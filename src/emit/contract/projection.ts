@@ -54,10 +54,10 @@ export function projectionCode(
   const given = Object.keys(masks).length > 0 ? [literal(masks)] : [];
   if (isWhole)
     return given.length > 0
-      ? `${file.runtime("showingAll", "testing")}(${literal(masks)})`
+      ? `${file.runtime("fullProjection", "testing")}(${literal(masks)})`
       : undefined;
   const all = [pathsCode ?? literal(visible), ...given];
-  return `${file.runtime("showing", "testing")}(${all.join(", ")})`;
+  return `${file.runtime("projection", "testing")}(${all.join(", ")})`;
 }
 
 function masksOf(fields: SpecFields, prefix: string): { hidden: string[]; sized: string[] } {

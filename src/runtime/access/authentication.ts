@@ -9,15 +9,15 @@ export interface AuthSuccess {
   readonly expiresAt?: number;
 }
 
-/** Why a request gets no further. */
+/** The reason why a request is rejected. */
 export interface AuthFailure {
   readonly status: 401 | 503;
   readonly reason: string;
-  /** Whether a token came at all. */
+  /** Whether the request had a token at all. */
   readonly hasToken: boolean;
 }
 
-/** An authorization server's tokens. */
+/** Verifies the tokens of one authorization server. */
 export interface TokenVerifier {
   readonly issuer: string;
   readonly audience: string;
@@ -25,7 +25,7 @@ export interface TokenVerifier {
 }
 
 export interface Auth {
-  /** By role. */
+  /** The bearer keys, by role. */
   readonly keys?: { readonly [role: string]: { readonly env: string } };
   /** Reads its settings when it is called. */
   readonly jwt?: () => TokenVerifier;
@@ -37,7 +37,7 @@ export class Authenticator {
   readonly tokens: TokenVerifier | undefined;
   readonly #keys: readonly { readonly role: string; readonly digest: Buffer }[];
 
-  /** Reads the secrets now, so that a missing one stops the start. */
+  /** Reads the secrets now, so that the server fails to start if one is missing. */
   constructor({ keys = {}, jwt }: Auth) {
     const variables = new Map<string, string>();
     this.#keys = Object.entries(keys).map(([role, setting]) => {
@@ -64,7 +64,7 @@ export class Authenticator {
         hasToken: false,
         reason: "This server needs a bearer token in the Authorization header.",
       };
-    // Digests have one length, and each is compared, so the time tells nothing of any key.
+    // Digests have equal length and all are compared, so timing reveals nothing about any key.
     const digest = digestOf(token);
     const [key] = this.#keys.filter((it) => timingSafeEqual(it.digest, digest));
     if (key)

@@ -5,7 +5,10 @@ import type { Table, TableOf } from "../values/table.js";
 import type { Call } from "./context.js";
 import { claimAt } from "./identity.js";
 
-/** The caller's claim, as a value for a field. The type holds because it passes through that field. */
+/**
+ * Returns the caller's claim as a value for a field. The return type is safe because the claim is
+ * validated against that field.
+ */
 export function claimFor<Row, Name extends keyof Row & string>(
   table: TableOf<Row>,
   name: Name,

@@ -2,7 +2,8 @@ import type { Action, Grant } from "../values/grant.js";
 import { parsePath } from "../values/path-parser.js";
 import type { Table } from "../values/table.js";
 
-// How the grants of a caller's roles add up. The store and the tool list both ask here.
+// These functions combine the grants of a caller's roles. The store and the tool list both use
+// them.
 
 export function grantsOf({ access = {} }: Table, roles: readonly string[]): Grant[] {
   return Object.entries(access).flatMap(([role, grant]) => (roles.includes(role) ? [grant] : []));
@@ -20,18 +21,18 @@ export function grantsShowing<G extends Grant>(grants: readonly G[], name: strin
   return grants.filter(({ hide }) => !hide?.includes(name));
 }
 
-/** Whether a field is shown in some rows at least. */
+/** Whether a field is shown in at least some rows. */
 export function showsField(grants: readonly Grant[], name: string): boolean {
   return grants.some(({ hide }) => !hide?.includes(name));
 }
 
-/** Whether a field is shown in every row that one of the grants reaches. */
+/** Whether a field is shown in every row that any of the grants covers. */
 export function alwaysShowsField(grants: readonly Grant[], name: string): boolean {
   const found = grantsShowing(grants, name);
   return found.length === grants.length || seesAllRows(found);
 }
 
-/** The grants in whose rows a field is shown. None where that makes no difference between rows. */
+/** Returns the grants whose rows show a field, or an empty list if all rows show it. */
 export function grantsShowingPartly<G extends Grant>(grants: readonly G[], name: string): G[] {
   return alwaysShowsField(grants, name) ? [] : grantsShowing(grants, name);
 }

@@ -1,16 +1,19 @@
 import { isObject } from "../values/json.js";
 import { splitPath } from "../values/paths.js";
 
-/** Who a caller is, as far as the server has made sure. */
+/** The caller's identity, as far as the server has verified it. */
 export interface Identity {
-  /** A token's subject, or `key:<role>`. Absent where nobody was authenticated. */
+  /** A token's subject, or `key:<role>`. It is absent if nobody was authenticated. */
   readonly id?: string;
-  /** Absent where the spec restricts nothing by role. */
+  /** This is absent if the spec restricts nothing by role. */
   readonly roles?: readonly string[];
   readonly claims: Readonly<Record<string, unknown>>;
 }
 
-/** A name with dots is a claim of its own, or else a way into one: `realm_access.roles`. */
+/**
+ * Reads a claim. A dotted name is tried as a literal key first, then as a path:
+ * `realm_access.roles`.
+ */
 export function claimAt(claims: Identity["claims"], name: string): unknown {
   if (Object.hasOwn(claims, name)) return claims[name];
   return splitPath(name).reduce<unknown>(
@@ -19,11 +22,11 @@ export function claimAt(claims: Identity["claims"], name: string): unknown {
   );
 }
 
-/** What limits a tool, a resource or a prompt to some callers. */
+/** Restricts a tool, a resource or a prompt to some callers. */
 export interface Restriction<Variant> {
-  /** The caller needs one of these. */
+  /** The caller needs one of these roles. */
   readonly roles?: readonly string[];
-  /** Whether each role has it, or how it differs for the role. */
+  /** For each role, whether it has access, or the variant that it gets. */
   readonly access?: { readonly [role: string]: Variant | boolean };
 }
 
@@ -34,7 +37,9 @@ export function hasAnyRole(
   return required?.some((role) => roles.includes(role)) ?? true;
 }
 
-/** How each of the roles that has it gets it. One that gets the whole has no differences. */
+/**
+ * Returns the variant of each role that has access. A role with full access gets an empty variant.
+ */
 export function variantsFor<Variant extends object>(
   access: NonNullable<Restriction<Variant>["access"]>,
   roles: readonly string[],

@@ -12,7 +12,7 @@ export interface JwtSettings {
   readonly rolesClaim: string;
 }
 
-/** A token with an unknown key makes the keys be fetched again, at most this often. */
+/** A token with an unknown key triggers a new fetch of the keys, at most this often. */
 const cooldownMs = 1000;
 
 export function jwtTokens(settings: JwtSettings): () => TokenVerifier {
@@ -39,7 +39,7 @@ export function jwtTokens(settings: JwtSettings): () => TokenVerifier {
         const roles = (
           typeof claimedRoles === "string" ? claimedRoles.split(" ") : [claimedRoles].flat()
         ).filter((it) => typeof it === "string");
-        // A subject must not pass for the holder of a key.
+        // A subject must not be able to impersonate the holder of a bearer key.
         const id = /^(?:key|sub):/.test(subject) ? `sub:${subject}` : subject;
         return { identity: { id, roles, claims }, expiresAt: (claims.exp ?? 0) * 1000 };
       } catch (error) {
@@ -63,7 +63,10 @@ export function jwtTokens(settings: JwtSettings): () => TokenVerifier {
   };
 }
 
-/** Whoever can change the keys on their way here can be anybody. */
+/**
+ * Requires a secure URL, because anyone who can alter the keys in transit can impersonate any
+ * caller.
+ */
 function jwksUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   // `fetch` refuses such a URL with an error that quotes it, and that would be logged.

@@ -1,13 +1,15 @@
 import { ToolError } from "../common/errors.js";
 
-// Limits for each authenticated caller. One without an id is not counted.
+// These limits apply to each authenticated caller. A caller without an id is not counted.
 
 const minute = 60_000;
 
-/** A minute's calls may come at once, and then they come back evenly. */
+/**
+ * A token bucket: a minute's calls may come in one burst, and the allowance then refills evenly.
+ */
 export class RateLimit {
   readonly #perMinute: number;
-  /** By caller, when all of their calls will have come back. The one that called longest ago is first. */
+  /** The time at which each caller's bucket is full again. The least recent caller is first. */
   readonly #refillTimes = new Map<string, number>();
 
   constructor(perMinute: number) {
@@ -33,7 +35,7 @@ export class RateLimit {
   }
 }
 
-/** How many of something each caller holds at a time. */
+/** Limits how many units of a resource each caller holds at a time. */
 export class CallerQuota {
   readonly max: number;
   readonly #counts = new Map<string, number>();
@@ -42,7 +44,7 @@ export class CallerQuota {
     this.max = max;
   }
 
-  /** Returns the function that gives it back, or nothing where the caller has their share. */
+  /** Returns a function that releases the unit, or undefined if the caller is at the limit. */
   acquire(id: string | undefined): (() => void) | undefined {
     if (id === undefined) return () => undefined;
     if ((this.#counts.get(id) ?? 0) >= this.max) return undefined;

@@ -4,7 +4,7 @@ import { type Field, type Fields, isBinary, mapFields } from "../values/field.js
 import { isValues, type Json } from "../values/json.js";
 import type { Table } from "../values/table.js";
 
-// Changes and arguments as the audit log may keep them.
+// These functions redact changes and arguments for the audit log.
 
 const redacted = "[redacted]";
 
@@ -44,7 +44,10 @@ function maskValue(field: Field, value: Json | undefined): Json | undefined {
   return isBinary(field) ? "[bytes]" : value;
 }
 
-/** Arguments have no `hidden`, so their names must tell. */
+/**
+ * Returns a test for secret argument names. Arguments have no `hidden` flag, so only the name can
+ * tell.
+ */
 export function secretNameMatcher(tables: readonly Table[]): (name: string) => boolean {
   const fields = tables.flatMap((table) => [
     ...fieldsHiddenFromRoles(table),
@@ -55,7 +58,7 @@ export function secretNameMatcher(tables: readonly Table[]): (name: string) => b
     fields.some((field) => `_${name}_`.includes(`_${field}_`));
 }
 
-/** Arguments as they came, which may be of any size and depth. */
+/** Redacts secrets in raw arguments, and limits their size and depth, which the caller controls. */
 export function redactArguments(
   value: unknown,
   isSecret: (name: string) => boolean,

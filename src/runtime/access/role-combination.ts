@@ -10,21 +10,21 @@ import {
   showsField,
 } from "./grants.js";
 
-/** What a caller must be allowed, for a tool or a resource to be of any use. */
+/** The permissions that a caller needs to use a tool or a resource. */
 export interface AccessNeeds {
   readonly table: Table;
   readonly action: Action;
-  /** Its description for roles none of which has it alone. It names no field. */
+  /** The description to use when none of the roles has access alone. It names no field. */
   readonly summary: string;
   /** The paths that every call reads, and the fields that every call writes. */
   readonly reads?: readonly string[];
   readonly writes?: readonly string[];
-  /** One of these paths must be shown. */
+  /** At least one of these paths must be shown. */
   readonly returns?: readonly string[];
 }
 
 /**
- * What a set of roles can do with one tool or resource. It is worked out when a caller comes, as
+ * Works out what a set of roles can do with one tool or resource. This happens at run time, because
  * there are too many sets to generate a variant for each.
  */
 export class RoleCombination {
@@ -54,7 +54,7 @@ export class RoleCombination {
     );
   }
 
-  /** Whether the path is shown for some records at least. */
+  /** Whether the path is shown for at least some records. */
   shows(path: string): boolean {
     const { table } = this.#needs;
     return (
@@ -69,7 +69,7 @@ export class RoleCombination {
     return this.#isShownByAll(name) || seesAllRows(grantsShowing(this.#readGrants, name));
   }
 
-  /** One role must allow the write. Another may show the record that it refers to. */
+  /** One role must allow the write. A different role may grant reading the referenced record. */
   mayWrite(path: string): boolean {
     const { name, field } = this.#firstStep(path);
     const target = field.ref?.table();

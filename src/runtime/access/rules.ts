@@ -12,13 +12,16 @@ import { claimAt, type Identity } from "./identity.js";
 /** A grant, with one caller's claims filled in. */
 export type Rule = Required<Grant>;
 
-/** One rule for each of the caller's roles that the table names. They add up. */
+/** Returns one rule for each of the caller's roles that the table names. The rules are additive. */
 export type Rules = (table: Table) => readonly Rule[];
 
-/** The rule of a store that acts for nobody. */
+/** The rule of an unrestricted store. */
 export const allowAll: Rule = { can: actions, where: [], hide: [] };
 
-/** Callers with the same roles, and the same values of the claims that are read, get the same rules. */
+/**
+ * Callers share one cached set of rules if they have the same roles and the same values for the
+ * claims that the rules read.
+ */
 export function createRulesResolver(tables: readonly Table[]): (caller: Identity) => Rules {
   const cache = new Memo<Rules>();
   const conditions = tables
@@ -52,7 +55,10 @@ function rulesOf({ roles = [], claims }: Identity): Rules {
   };
 }
 
-/** A claim that is missing, empty or of another type becomes a list of no choices, which nothing matches. */
+/**
+ * Substitutes the caller's claim into a condition. A claim that is missing, empty or of the wrong
+ * type becomes an empty `in` list, which matches nothing.
+ */
 function withClaim(
   condition: AnyCondition,
   table: Table,

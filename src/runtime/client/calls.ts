@@ -16,16 +16,19 @@ export interface List<Item> {
   readonly hint?: string;
 }
 
-/** A search whose items have the fields that `fields` names, or else the usual ones. */
-export type Search<Input, Item, Usual extends keyof Item> = <Chosen extends keyof Item = Usual>(
+/** A search whose items have the fields that `fields` names, or else the default fields. */
+export type Search<Input, Item, Default extends keyof Item> = <Chosen extends keyof Item = Default>(
   ...input: Partial<Input> extends Input
-    ? [input?: Choosing<Input, Chosen>]
-    : [input: Choosing<Input, Chosen>]
+    ? [input?: WithFields<Input, Chosen>]
+    : [input: WithFields<Input, Chosen>]
 ) => Promise<List<Pick<Item, NoInfer<Chosen>>>>;
 
-type Choosing<Input, Chosen> = Omit<Input, "fields"> & { fields?: Chosen[] };
+type WithFields<Input, Chosen> = Omit<Input, "fields"> & { fields?: Chosen[] };
 
-/** The types hold because the server answers by the same spec. A failed call throws a `ToolError`. */
+/**
+ * The types are safe because the server was generated from the same spec. A failed call throws a
+ * `ToolError`.
+ */
 export function call<Result>(client: ToolCaller, name: string, input?: object): Promise<Result>;
 export async function call(client: ToolCaller, name: string, input: object = {}): Promise<unknown> {
   const { isError, content, structuredContent } = await client.callTool({
@@ -39,7 +42,7 @@ export async function call(client: ToolCaller, name: string, input: object = {})
   throw new ToolError(code ?? "internal", code ? text.slice(code.length + 2) : text);
 }
 
-/** A search, with its records as objects whatever the format. */
+/** Runs a search, and returns its records as objects in either format. */
 export function list<Item>(client: ToolCaller, name: string, input?: object): Promise<List<Item>>;
 export async function list(client: ToolCaller, name: string, input?: object): Promise<unknown> {
   return withItems(await call<Record<string, unknown>>(client, name, input));

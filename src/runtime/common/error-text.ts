@@ -1,9 +1,11 @@
 const maxCauses = 20;
 
-/** What is logged of a cause that is a plain object. The rest may be a request with its headers. */
+/**
+ * The properties logged when a cause is a plain object. Others may hold a request and its headers.
+ */
 const loggedProperties = ["name", "code", "message", "reason", "error", "status", "statusText"];
 
-/** An error's stack, followed by those of its causes and of the errors that it gathers. */
+/** Returns an error's stack, followed by the stacks of its causes and aggregated errors. */
 export function errorText(error: Error): string {
   const parts = [stackOf(error)];
   const visited = new Set<unknown>([error]);
@@ -27,7 +29,7 @@ export function errorText(error: Error): string {
   return parts.join("\n");
 }
 
-/** The same for what an error names as its cause, which may be any value. */
+/** Formats an error's cause, which may be any value, with secrets redacted. */
 export function causeText(cause: unknown): string {
   return withoutSecrets(cause instanceof Error ? errorText(cause) : describeCause(cause));
 }
@@ -48,7 +50,9 @@ function isPrimitive(value: unknown): value is string | number | boolean | bigin
   return ["string", "number", "boolean", "bigint"].includes(typeof value);
 }
 
-/** In a CommonJS package, tsx names a module by a URL that holds all of its source. */
+/**
+ * Shortens data URLs, because in a CommonJS package tsx puts a module's whole source in its URL.
+ */
 function stackOf({ stack, message }: Error): string {
   return (stack ?? message).replace(/data:text\/javascript,\S*/g, (url) => {
     const file = new URLSearchParams(url.slice(url.lastIndexOf("?"))).get("filePath") ?? "";
@@ -56,7 +60,10 @@ function stackOf({ stack, message }: Error): string {
   });
 }
 
-/** A cause is a library's own words, and may quote the request or the settings that it was given. */
+/**
+ * Redacts secrets, because a library's error may quote the request or the settings that it was
+ * given.
+ */
 function withoutSecrets(text: string): string {
   return Object.entries(process.env)
     .filter(([name]) => /key|token|secret|passw|credential/i.test(name))

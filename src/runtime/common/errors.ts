@@ -41,7 +41,7 @@ export class ToolError extends Error {
   }
 }
 
-/** A reason why the server cannot start, written for the person who runs it. */
+/** Explains to the operator why the server cannot start. */
 export class StartError extends Error {
   override name = "StartError";
 }
@@ -50,7 +50,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** For a request to an API whose outcome is not known. */
+/** Returns retry advice for an API request whose outcome is unknown. */
 export function retryAdvice(isWrite: boolean): string {
   return isWrite
     ? "The request may have taken effect; check before you retry it."

@@ -5,8 +5,8 @@ const sliceMs = 25;
 let slice: { readonly endsAt: number; readonly ended: Promise<void> } | undefined;
 
 /**
- * Code that awaits only finished work never lets timers or other requests run. Once that has gone on for
- * a while, this returns a pause for it to await.
+ * Returns a promise to await if the event loop has been blocked for too long. Code that only awaits
+ * resolved promises would otherwise starve timers and other requests.
  */
 export function pauseIfDue(): Promise<void> | undefined {
   const now = performance.now();

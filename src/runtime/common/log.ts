@@ -8,11 +8,11 @@ export interface Logger {
   readonly error: Write;
 }
 
-/** Writing a line must not fail, as that failure would be logged in its turn. */
+/** Serializes a log line without throwing, because a failure here would itself be logged. */
 function jsonOf(line: object): string {
   const ancestors: unknown[] = [];
   return JSON.stringify(line, function (this: unknown, name, value: unknown) {
-    // An error's own `toJSON` has run by now, and may have given its request's headers.
+    // An error's own `toJSON` has already run, and its result may include request headers.
     const original: unknown = Reflect.get(Object(this), name);
     if (original instanceof Error) return errorText(original);
     if (typeof value === "bigint") return String(value);
@@ -24,7 +24,7 @@ function jsonOf(line: object): string {
   });
 }
 
-/** Writes JSON lines to standard error: standard output belongs to the protocol. */
+/** Writes JSON lines to standard error, because the protocol uses standard output. */
 export function logger(context: object = {}): Logger {
   const writerFor =
     (level: string): Write =>

@@ -1,6 +1,9 @@
 const maxKeyLength = 2 ** 14;
 
-/** Keeps what is costly to make. Callers choose the keys, so it keeps no long one, and starts again when it is full. */
+/**
+ * Caches values that are costly to compute. Callers choose the keys, so it skips long keys and
+ * clears itself when it is full.
+ */
 export class Memo<Value> {
   readonly #cache = new Map<string, Value>();
   readonly #maxSize: number;
@@ -20,7 +23,7 @@ export class Memo<Value> {
   }
 }
 
-/** A memo for each owner, which goes when the owner does. */
+/** Keeps a separate memo for each owner, which is garbage-collected with that owner. */
 export function memoPerOwner<Value>(): (owner: object, key: string, compute: () => Value) => Value {
   const all = new WeakMap<object, Memo<Value>>();
   return (owner, key, compute) => {

@@ -1,4 +1,4 @@
-/** Runs tasks one at a time, in the order in which they come. */
+/** Runs tasks one at a time, in arrival order. */
 export class Mutex {
   #last: Promise<unknown> = Promise.resolve();
 

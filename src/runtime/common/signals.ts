@@ -1,4 +1,4 @@
-/** Settles as `work` does, or rejects as soon as the signal aborts. The work itself goes on. */
+/** Settles as `work` does, or rejects as soon as the signal aborts. The work keeps running. */
 export function unlessAborted<T>(signal: AbortSignal | undefined, work: Promise<T>): Promise<T> {
   if (!signal) return work;
   return new Promise((resolve, reject) => {
@@ -13,7 +13,10 @@ export interface HasSignal {
   readonly signal: AbortSignal;
 }
 
-/** A getter in a literal would be a new one for each call, and outlive it in the old heap. */
+/**
+ * Shares one getter between all instances. A getter in an object literal would be created for each
+ * call, and would outlive the call in V8's old generation.
+ */
 class LazySignal implements HasSignal {
   static readonly #signal = {
     enumerable: true,
@@ -27,12 +30,12 @@ class LazySignal implements HasSignal {
 
   constructor(source: HasSignal) {
     this.#source = source;
-    // Its own property, so that a handler's spread keeps it.
+    // The signal must be an own property, so that it survives when a handler spreads the object.
     Object.defineProperty(this, "signal", LazySignal.#signal);
   }
 }
 
-/** `rest`, with a signal that is taken from `source` only when it is asked for. */
+/** Returns `rest` plus a `signal` property that reads from `source` only when it is accessed. */
 export function withLazySignal<Rest extends object>(
   source: HasSignal,
   rest: Rest,

@@ -2,7 +2,10 @@ import { StartError } from "./errors.js";
 
 export const runtimeVersion = "0.2.0";
 
-/** Another version could pass over a declaration that it does not know, such as an access rule. */
+/**
+ * Requires an exact match, because another version could ignore a declaration that it does not
+ * know, such as an access rule.
+ */
 export function requireRuntime(version: string): void {
   if (version !== runtimeVersion)
     throw new StartError(

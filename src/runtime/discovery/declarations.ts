@@ -3,7 +3,7 @@ import type { Declaration } from "../tools/tool.js";
 import { objectSchema } from "../values/json-schema.js";
 import { discoveryNames } from "./names.js";
 
-/** Enough to say what the server is about, whatever its size. */
+/** This many topics are enough to describe a server of any size. */
 const maxTopics = 20;
 
 export function finderDeclaration(topics: readonly string[]): Declaration {

@@ -40,7 +40,7 @@ function dispatcherOf({ annotations }: Listing): string {
   return annotations.readOnlyHint ? discoveryNames.read : discoveryNames.write;
 }
 
-/** A host may let the one dispatcher run unasked, so it must never reach a tool that writes. */
+/** A host may run the read dispatcher without asking, so it must never reach a tool that writes. */
 function toolFor<Store>(
   { tools }: AvailableTools<Store>,
   dispatcher: string,
@@ -73,7 +73,7 @@ function finderOf<Store>({ tools, toolsets }: AvailableTools<Store>): Tool<Store
     ...declaration,
     output: {
       ...declaration.output,
-      present: (found, room) => searchResult(found, listings, room),
+      present: (found, maxChars) => searchResult(found, listings, maxChars),
     },
     run({ query }) {
       ranking ??= new Ranking(listings, (tool) =>
@@ -85,8 +85,12 @@ function finderOf<Store>({ tools, toolsets }: AvailableTools<Store>): Tool<Store
   });
 }
 
-/** The best ones whole, as far as there is room, and the next ones by name. */
-function searchResult(found: readonly Listing[], all: readonly Listing[], room: number): Values {
+/** Returns the best matches in full, as far as they fit, and the next ones by name. */
+function searchResult(
+  found: readonly Listing[],
+  all: readonly Listing[],
+  maxChars: number,
+): Values {
   const names = (listings: readonly Listing[]) => listings.map(({ name }) => name);
   if (found.length === 0)
     return {
@@ -105,6 +109,6 @@ function searchResult(found: readonly Listing[], all: readonly Listing[], room: 
       })),
       ...(others.length > 0 && { others }),
     };
-    if (count === 1 || JSON.stringify(result).length <= room) return result;
+    if (count === 1 || JSON.stringify(result).length <= maxChars) return result;
   }
 }

@@ -5,12 +5,12 @@ import { actions, pluralsOf, termsOf, writingActions } from "./terms.js";
 
 interface Entry {
   readonly listing: Listing;
-  /** The terms of its name that say what it works on. */
+  /** The terms in the tool's name that say what it works on. */
   readonly subject: readonly string[];
-  /** How it changes that, if its name says so. */
+  /** The write verbs in the tool's name. */
   readonly changes: readonly string[];
   readonly isList: boolean;
-  /** By term, how much the tool is about it: between 0 and 1. */
+  /** The relevance of each term to the tool, between 0 and 1. */
   readonly strengths: ReadonlyMap<string, number>;
 }
 
@@ -55,7 +55,7 @@ function entryOf(listing: Listing, toolsets: readonly string[]): Entry {
 /** Ranks tools for a request in plain words, much as BM25 does: a rare word in a name counts most. */
 export class Ranking {
   readonly #entries: readonly Entry[];
-  /** By term, how many tools have it. */
+  /** The number of tools that have each term. */
   readonly #counts = new Map<string, number>();
 
   constructor(listings: readonly Listing[], toolsetsOf: (name: string) => string[]) {
@@ -65,7 +65,7 @@ export class Ranking {
         this.#counts.set(term, (this.#counts.get(term) ?? 0) + 1);
   }
 
-  /** Those that match at all, best first. */
+  /** Returns the tools that match at all, best first. */
   search(query: string): Listing[] {
     const terms = new Set(
       [...new Set(termsOf(query))].slice(0, maxTerms).flatMap((term) => this.#matchingTerms(term)),
@@ -77,9 +77,9 @@ export class Ranking {
         (total, term) => total + this.#rarity(term) * (strengths.get(term) ?? 0),
         0,
       );
-      // Asked for a berry, `get_berry` is likelier than `get_berry_firmness`.
+      // For the query "berry", `get_berry` is more likely than `get_berry_firmness`.
       const covered = subject.filter((term) => terms.has(term)).length / (subject.length || 1);
-      // A request that speaks of no deleting is seldom for `delete_berry`.
+      // A query that does not mention deleting is rarely for `delete_berry`.
       const isUnrequestedWrite = changes.length > 0 && !changes.some((term) => terms.has(term));
       const isImplied = isList && plurals.includes(subject.at(-1) ?? "");
       const score = sum * (1 + covered) * (isUnrequestedWrite ? 0.5 : 1) * (isImplied ? 1.25 : 1);
@@ -95,7 +95,9 @@ export class Ranking {
     return Math.log(1 + this.#entries.length / (this.#counts.get(term) ?? 1));
   }
 
-  /** The term, or else those that it could be a misspelling or another form of. */
+  /**
+   * Returns the term itself, or else the known terms that it could be a misspelling or a form of.
+   */
   #matchingTerms(term: string): string[] {
     if (this.#counts.has(term) || term.length < 5) return [term];
     const isSimilar = (other: string) =>

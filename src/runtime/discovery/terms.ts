@@ -19,7 +19,7 @@ const verbs = {
 export const actions = Object.keys(verbs).map(stem);
 export const writingActions = ["create", "update", "delete"].map(stem);
 
-/** Beside another verb or in the plural, these are what a tool works on: `get_post`. */
+/** Next to another verb or in the plural, these words are nouns, as in `get_post`. */
 const alsoNouns = new Set("post set view patch register drop".split(" ").map(stem));
 
 const synonyms = new Map(
@@ -28,7 +28,7 @@ const synonyms = new Map(
   ),
 );
 
-/** Crude, but the same for a request and a description: `berries` and `berry` meet in `berri`. */
+/** This stemmer is crude, but consistent: `berries` and `berry` both become `berri`. */
 function stem(word: string): string {
   if (word.length <= 3) return word;
   const singular = word.replace(/(?<![su]|si)s$/, "");
@@ -61,7 +61,7 @@ export function termsOf(text: string): string[] {
   });
 }
 
-/** The terms of the words that are in the plural. */
+/** Returns the terms of the plural words in a text. */
 export function pluralsOf(text: string): string[] {
   return (fold(text).match(/\p{L}{3,}(?<![su]|si)s(?!\p{L})/gu) ?? []).flatMap(termsOf);
 }

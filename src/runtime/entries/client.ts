@@ -1,3 +1,3 @@
-// What the typed client runs on. It needs nothing of Node.
+// The typed client imports this entry point. It uses no Node APIs.
 export { call, type List, list, type Search, type ToolCaller } from "../client/calls.js";
 export type { ArgumentsOf } from "../values/inferred.js";

@@ -1,4 +1,4 @@
-// It needs better-sqlite3, as a database in memory mirrors the files.
+// This entry point needs better-sqlite3, because an in-memory database mirrors the files.
 import { sqliteMirror } from "../engines/sqlite/mirror.js";
 import { mirroredFiles } from "../node/files/storage.js";
 import type { Storage } from "../store/storage.js";

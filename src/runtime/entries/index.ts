@@ -1,4 +1,4 @@
-// What every generated server is built from. Nothing here loads a database driver.
+// Every generated server imports this entry point. It loads no database driver.
 export { claimFor } from "../access/claims.js";
 export type { Context } from "../access/context.js";
 export { ToolError } from "../common/errors.js";

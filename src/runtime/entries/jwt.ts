@@ -1,2 +1,2 @@
-// It needs jose.
+// This entry point needs jose.
 export { jwtTokens } from "../access/jwt.js";

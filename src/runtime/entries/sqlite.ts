@@ -1,3 +1,3 @@
-// It needs better-sqlite3.
+// This entry point needs better-sqlite3.
 export { memoryStorage, sqliteStorage } from "../engines/sqlite/storage.js";
 export { unmanagedSqlite } from "../engines/sqlite/unmanaged.js";

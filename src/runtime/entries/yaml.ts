@@ -1,2 +1,2 @@
-// It needs yaml.
+// This entry point needs yaml.
 export { yaml } from "../data/yaml.js";

@@ -11,7 +11,7 @@ export type Contents = Body & { readonly uri: string; readonly mimeType: string 
 
 type Listed = Omit<ResourceDeclaration, "uri">;
 
-/** Fixed URIs and templates apart. Neither list grows with the records. */
+/** Lists fixed URIs and templates separately. Neither list grows with the number of records. */
 export function resourceListings(declarations: readonly ResourceDeclaration[]): {
   resources: (Listed & { uri: string })[];
   resourceTemplates: (Listed & { uriTemplate: string })[];
@@ -27,23 +27,23 @@ export function resourceListings(declarations: readonly ResourceDeclaration[]): 
   };
 }
 
-/** The way to read a URI. Throws if it could never name anything. */
+/** Returns a function that reads a URI. Throws if the URI can never refer to anything. */
 export function resolveUri<Store>(
   resources: readonly Resource<Store>[],
   uri: string,
-): (store: Store, room: number) => Promise<Contents> {
+): (store: Store, maxChars: number) => Promise<Contents> {
   if (uri.length > maxUriLength)
     throw new ToolError("invalid_input", `A URI has at most ${maxUriLength} characters.`);
-  // `hotel://Oslo/best` goes to a resource of that very URI before it goes to `hotel://{city}/{id}`.
+  // A resource with the exact URI `hotel://Oslo/best` takes precedence over `hotel://{city}/{id}`.
   for (const resource of [...resources].sort(
     (a, b) => a.pattern.variables.length - b.pattern.variables.length,
   )) {
     const variables = resource.pattern.match(uri);
     if (!variables) continue;
     const read = resource.open(variables);
-    return async (store, room) => {
+    return async (store, maxChars) => {
       try {
-        return { uri, mimeType: resource.declaration.mimeType, ...(await read(store, room)) };
+        return { uri, mimeType: resource.declaration.mimeType, ...(await read(store, maxChars)) };
       } catch (error) {
         throw error instanceof ToolError && error.code === "not_found"
           ? error.withAdvice(resource.help || undefined)

@@ -4,13 +4,13 @@ import type { Output } from "../tools/tool.js";
 import { jsonLength } from "../tools/truncate.js";
 import { isValues, type Json, textOf, type Values } from "../values/json.js";
 
-type Content<Result> = (result: Result, room: number) => string;
+type Content<Result> = (result: Result, maxChars: number) => string;
 
 export function asJson<Result>({ present }: Output<Result>): Content<Result> {
-  return (result, room) => JSON.stringify(present(result, room));
+  return (result, maxChars) => JSON.stringify(present(result, maxChars));
 }
 
-/** A resource takes no cursor, so a page that has more says where to get it. */
+/** A resource takes no cursor, so an incomplete page names the tool that returns the rest. */
 export function firstPage(
   { schema, present }: Output<Page<Values>>,
   search?: string,
@@ -18,12 +18,12 @@ export function firstPage(
   const more = `These are only the first.${search === undefined ? "" : ` ${search} pages through all.`}`;
   return {
     schema,
-    present(page, room) {
+    present(page, maxChars) {
       const {
         next_cursor: cursor,
         hint,
         ...shown
-      } = present(page, room - jsonLength({ hint: more }));
+      } = present(page, maxChars - jsonLength({ hint: more }));
       const hints = [hint, cursor && more].filter((it) => typeof it === "string");
       return hints.length > 0 ? { ...shown, hint: hints.join(" ") } : shown;
     },
@@ -32,12 +32,12 @@ export function firstPage(
 
 export interface Labels {
   readonly heading: string;
-  /** By path. */
+  /** The units, by path. */
   readonly units?: { readonly [path: string]: string };
 }
 
 export function asMarkdownList<Row>({ present }: Output<Row>, labels: Labels): Content<Row> {
-  return (record, room) => document(labels, listItems(present(record, room), "", labels));
+  return (record, maxChars) => document(labels, listItems(present(record, maxChars), "", labels));
 }
 
 export function asMarkdownTable(
@@ -45,8 +45,8 @@ export function asMarkdownTable(
   labels: Labels,
 ): Content<Page<Values>> {
   const line = (cells: string[]) => `| ${cells.join(" | ")} |`;
-  return (page, room) => {
-    const { columns, rows, ...rest } = present(page, room);
+  return (page, maxChars) => {
+    const { columns, rows, ...rest } = present(page, maxChars);
     const header = listOf(columns).map((path) => label(textOf(path), labels));
     const body = listOf(rows).map((row) => line(listOf(row).map(cell)));
     return document(labels, [

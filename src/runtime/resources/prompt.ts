@@ -4,7 +4,7 @@ import type { MatchingFields } from "../values/inferred.js";
 import { type Json, textOf, type Values } from "../values/json.js";
 import { type Completer, completer, type Completers } from "./resource.js";
 
-/** A resource is named by its URI, and is read when the prompt is asked for. */
+/** A resource is given by its URI, and is read when the prompt is requested. */
 export type Message = { readonly role: "user" | "assistant" } & (
   | { readonly text: string }
   | { readonly resource: string }
@@ -38,7 +38,7 @@ export type PromptListing = {
 
 export interface Prompt<Store> {
   readonly listing: PromptListing;
-  /** The caller needs one of these. */
+  /** The caller needs one of these roles. */
   readonly roles: readonly string[] | undefined;
   readonly messages: (given: Record<string, string>) => Message[];
   readonly complete: Completer<Store>;
@@ -62,7 +62,7 @@ export function promptListing({
   };
 }
 
-/** `messages` gets an `Input` because every argument has passed through `arguments` first. */
+/** `messages` can take an `Input` because every argument is validated against `arguments` first. */
 export function definePrompt<Store, Input, const F extends Fields>(
   definition: PromptDefinition<Store, Input, F>,
 ): Prompt<Store>;
@@ -72,7 +72,7 @@ export function definePrompt<Store>(definition: PromptDefinition<Store, Values>)
     roles: definition.roles,
     messages(given) {
       const checker = new Checker("arguments");
-      // A host sends a form's empty boxes as empty texts.
+      // A host sends a form's blank fields as empty strings.
       const input = checker.object(
         definition.arguments,
         Object.fromEntries(Object.entries(given).filter(([, value]) => value !== "")),
@@ -84,7 +84,7 @@ export function definePrompt<Store>(definition: PromptDefinition<Store, Values>)
   };
 }
 
-/** A template literal in which an argument that was not given is empty, and a list is JSON. */
+/** A template tag that renders a missing argument as "" and a list as JSON. */
 export function text(literals: TemplateStringsArray, ...values: (Json | undefined)[]): string {
   return String.raw({ raw: literals }, ...values.map((value) => textOf(value ?? "")));
 }

@@ -18,15 +18,17 @@ export interface ResourceDeclaration {
   readonly mimeType: string;
 }
 
-/** How the wanted values start, and how many to find. */
+/** The prefix to complete, and the number of values to find. */
 export interface CompletionQuery {
   readonly prefix: string;
   readonly limit: number;
-  /** The most records to read for them. */
+  /** The maximum number of records to scan. */
   readonly maxRows?: number;
 }
 
-/** For each name that can be completed, a way to find its values, given the others. */
+/**
+ * For each name that can be completed, a function that finds its values, given the other arguments.
+ */
 export type Completers<Store, Input> = {
   readonly [Name in keyof Input]?: (
     query: CompletionQuery,
@@ -40,11 +42,11 @@ type ResourceRestriction = Restriction<{ readonly description?: string; readonly
 export interface ResourceDefinition<Store, Variables, Result, F extends Fields = Fields>
   extends ResourceDeclaration, ResourceRestriction {
   readonly variables: F & NoInfer<MatchingFields<F, Variables, "checked">>;
-  /** Present where only several roles together may be able to read it. */
+  /** This is set if some roles may be able to read the resource only in combination. */
   readonly needs?: AccessNeeds;
-  /** `room` is the most characters that the text may take. */
-  readonly content: (result: Result, room: number) => string;
-  /** Added to the error for a record that is not there. */
+  /** `maxChars` limits the length of the text. */
+  readonly content: (result: Result, maxChars: number) => string;
+  /** Advice that is appended to a `not_found` error. */
   readonly help?: string;
   readonly read: (variables: Variables, store: Store) => Promise<NoInfer<Result>>;
   readonly complete?: NoInfer<Completers<Store, Variables>>;
@@ -62,16 +64,18 @@ export interface Resource<Store> {
   readonly declaration: ResourceDeclaration;
   readonly pattern: UriPattern;
   readonly help?: string | undefined;
-  /** Checks the variables, and returns the way to read them. */
+  /** Validates the variables, and returns a function that reads the resource. */
   readonly open: (
     variables: Record<string, string>,
-  ) => (store: Store, room: number) => Promise<Body>;
+  ) => (store: Store, maxChars: number) => Promise<Body>;
   readonly complete: Completer<Store>;
-  /** The resource as a caller with these roles gets it, if they do. */
+  /**
+   * Returns the resource as a caller with these roles sees it, or undefined if they have no access.
+   */
   readonly forRoles: (roles: readonly string[]) => Resource<Store> | undefined;
 }
 
-/** `read` gets `Variables` because each has passed through `variables` first. */
+/** `read` can take `Variables` because each one is validated against `variables` first. */
 export function defineResource<Store, Variables, Result, const F extends Fields = Fields>(
   definition: ResourceDefinition<Store, Variables, Result, F>,
 ): Resource<Store>;
@@ -98,7 +102,7 @@ export function defineResource<Store, Result>(
       const variant =
         variants.find((it) => it.description === undefined) ??
         variants[0] ??
-        // The whole's words may name what none of the roles sees.
+        // The full description may name fields that none of the roles can see.
         (needs &&
           new RoleCombination(needs, roles).isUsable && { description: needs.summary, help: "" });
       return variant
@@ -111,14 +115,14 @@ export function defineResource<Store, Result>(
       const checker = new Checker("arguments");
       const values = checker.object(variables, given);
       checker.throwIfInvalid();
-      return async (store, room) => ({ text: content(await read(values, store), room) });
+      return async (store, maxChars) => ({ text: content(await read(values, store), maxChars) });
     },
     complete: completer(variables, complete),
   };
   return resource;
 }
 
-/** A resource whose content is in the spec, or was in a file beside it. */
+/** Defines a resource whose content comes from the spec, or from a file beside it. */
 export function fixedResource(
   {
     roles: requiredRoles,
@@ -142,14 +146,14 @@ export function completer<Store>(
 ): Completer<Store> {
   return async (name, query, given, store) => {
     const complete = Object.hasOwn(completers, name) ? completers[name] : undefined;
-    // What is only half typed cannot narrow anything.
+    // A half-typed, invalid value cannot narrow the choices, so it is ignored.
     const others = mapFields(fields, (field, other) => {
       const checker = new Checker("arguments");
       const value =
         other === name || !given[other] ? undefined : checker.value(field, given[other], other);
       return checker.problems.length === 0 ? value : undefined;
     });
-    // A prompt may be for a role that cannot read what would complete it.
+    // A role may have a prompt without being able to read the records that complete it.
     if (complete)
       return complete(query, others, store).catch((error: unknown) =>
         error instanceof ToolError && error.code === "forbidden" ? [] : Promise.reject(error),

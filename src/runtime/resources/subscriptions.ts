@@ -9,7 +9,7 @@ type Listener = (uri: string) => void;
 interface Watched {
   readonly uri: string;
   readonly read: () => Promise<unknown>;
-  /** With how many subscriptions each has. */
+  /** The number of subscriptions that each listener has. */
   readonly listeners: Map<Listener, number>;
   fingerprint: Promise<string | undefined>;
 }
@@ -18,9 +18,9 @@ const maxWatched = 10_000;
 const retryMs = 1000;
 
 /**
- * Tells subscribers when what a URI gives has changed. After any change to the store, each
- * subscribed URI is read again and compared: that holds for every writer, every spelling of a URI
- * and for pages as for records, and a write that was rolled back is never seen.
+ * Notifies subscribers when a URI's content changes. After any change to the store, each subscribed
+ * URI is read again and compared. This works for every writer, for every encoding of a URI, and for
+ * both pages and records, and it never reports a write that was rolled back.
  */
 export class Subscriptions {
   readonly #watch: Backend<unknown>["watch"];
@@ -34,7 +34,10 @@ export class Subscriptions {
     this.#watch = watch;
   }
 
-  /** Returns the function that ends this subscription. Those with one `viewer` see the same, and share a read. */
+  /**
+   * Returns the function that ends this subscription. Subscriptions with the same `viewer` see the
+   * same data, and share one read.
+   */
   add(viewer: string, uri: string, read: () => Promise<unknown>, listener: Listener): () => void {
     const key = `${viewer} ${uri}`;
     if (!this.#watched.has(key) && this.#watched.size >= maxWatched) {
@@ -68,14 +71,15 @@ export class Subscriptions {
   }
 
   /**
-   * Settles when a URI's first read is done, and a subscription should be confirmed only then. Any
-   * write during that read is announced, so it might tell of a record that the viewer cannot see.
+   * Settles when a URI's first read is done. Confirm a subscription only after that: any write
+   * during that read triggers a notification, which could reveal a record that the viewer cannot
+   * see.
    */
   async ready(viewer: string, uri: string): Promise<void> {
     await this.#watched.get(`${viewer} ${uri}`)?.fingerprint;
   }
 
-  /** Changes that come during a sweep are all covered by one more. */
+  /** One further sweep covers all changes that arrive during a sweep. */
   changed(): void {
     this.#changes++;
     const wasIdle = this.#state === "idle";
@@ -83,7 +87,10 @@ export class Subscriptions {
     if (wasIdle) void this.#sweep();
   }
 
-  /** A write that commits while this read waits is in it already, and the subscriber must still be told. */
+  /**
+   * A write that commits during this read is already in its result, but the subscriber must still
+   * be notified.
+   */
   async #firstFingerprint(read: Watched["read"]): Promise<string | undefined> {
     const changes = this.#changes;
     const fingerprint = await fingerprintOf(read);
@@ -94,7 +101,7 @@ export class Subscriptions {
     while (this.#state === "due again") {
       this.#state = "sweeping";
       for (const [key, watched] of this.#watched) {
-        // Calls get their turn between two reads, however many subscriptions there are.
+        // This lets calls run between two reads, however many subscriptions there are.
         await nextTurn();
         if (this.#watched.get(key) === watched) await this.#compare(watched);
       }
@@ -104,7 +111,8 @@ export class Subscriptions {
 
   async #compare(watched: Watched): Promise<void> {
     const [before, now] = [await watched.fingerprint, await fingerprintOf(watched.read)];
-    // One timer for all: each would start a sweep, and each sweep further timers.
+    // All URIs share one timer. Otherwise each timer would start a sweep, and each sweep more
+    // timers.
     if (now === undefined && !this.#isRetrying) {
       this.#isRetrying = true;
       setTimeout(() => {
@@ -118,14 +126,14 @@ export class Subscriptions {
   }
 }
 
-/** Nothing where the read failed, which says nothing of the record. */
+/** Returns undefined if the read failed, because that says nothing about the record. */
 async function fingerprintOf(read: () => Promise<unknown>): Promise<string | undefined> {
   try {
     return createHash("sha256")
       .update(JSON.stringify(await read()))
       .digest("base64");
   } catch (cause) {
-    // A refusal is an answer, which trying again would not change.
+    // An error such as `not_found` is a real result, which a retry would not change.
     if (cause instanceof ToolError && cause.code !== "unavailable" && cause.code !== "internal")
       return cause.code;
     log.error("A subscribed resource could not be read", { cause });

@@ -7,7 +7,7 @@ const variable = /\{(\w+)\}/;
 /** A URI with `{name}` for each part that varies. A value that holds a `/` must be encoded. */
 export class UriPattern {
   readonly variables: string[];
-  /** With the characters that a URI may not hold encoded. */
+  /** The URI with its illegal characters percent-encoded. */
   readonly template: string;
   readonly #expression: RegExp;
 
@@ -30,7 +30,10 @@ export class UriPattern {
     return this.#expression.test(uri);
   }
 
-  /** The variables' values, decoded exactly once. Raw spaces and letters of any script are let through. */
+  /**
+   * Returns the variables' values, decoded exactly once. Raw spaces and non-ASCII letters are
+   * accepted.
+   */
   match(uri: string): Record<string, string> | undefined {
     const found = this.#expression.exec(uri);
     if (!found) return undefined;
@@ -55,7 +58,7 @@ function rawOrEncoded(literal: string): string {
   });
 }
 
-/** A template literal whose values are encoded as parts of a URI. */
+/** A template tag that encodes its values as URI components. */
 export function uri(literals: TemplateStringsArray, ...values: (Json | undefined)[]): string {
   return String.raw(
     { raw: literals },

@@ -7,18 +7,18 @@ export interface AuditEntry {
   readonly request: string;
   readonly caller: Identity;
   readonly tool: string;
-  /** The arguments that name a record. */
+  /** The arguments that identify a record. */
   readonly key: Readonly<Record<string, unknown>>;
-  /** All arguments, which stand in for the changes of a tool that writes past the repositories. */
+  /** All arguments. They are logged in place of the changes if a tool bypasses the repositories. */
   readonly args: Readonly<Record<string, unknown>> | undefined;
   readonly outcome: string;
   readonly changes: readonly Change[];
-  /** An argument that is named like one of their hidden fields is taken to be for it. */
+  /** An argument is redacted if it is named like a hidden field of these tables. */
   readonly tables: readonly Table[];
 }
 
 export interface AuditLog {
-  /** Throws where the log could not be written. */
+  /** Throws if the log is not writable. */
   open(): void;
   write(call: AuditEntry): void;
 }

@@ -11,7 +11,7 @@ import { type RequestInfo, codeOf, IncomingRequest } from "./request.js";
 const unthrottledReports = 100;
 const reportGapMs = 100;
 
-/** Runs and audits one call. A failure that the model should read is a result too. */
+/** Runs and audits one call. An error that the model should read is returned as a result. */
 export async function callTool<Store extends object>(
   callerContext: CallerContext<Store>,
   { tool, args }: { tool: Tool<Store>; args: Record<string, unknown> },
@@ -69,7 +69,10 @@ export function errorResult(error: unknown): CallToolResult {
   return { content: [{ type: "text", text: `${error.code}: ${error.message}` }], isError: true };
 }
 
-/** A loop can report faster than any client reads, and a client that falls behind loses its reply. */
+/**
+ * Throttles progress, because a loop can report faster than a client reads, and a client that falls
+ * behind loses its reply.
+ */
 function progressReporter({ meta, notify }: RequestInfo): Call["progress"] {
   const progressToken = meta?.["progressToken"];
   let [sent, lastAt] = [0, 0];

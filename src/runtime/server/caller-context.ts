@@ -17,11 +17,13 @@ export interface CallOutcome {
   readonly changes: readonly Change[];
 }
 
-/** A server as one caller has it, apart from the protocol. Every route reaches the store through here. */
+/**
+ * One caller's view of a server, independent of the protocol. All store access goes through here.
+ */
 export class CallerContext<Store extends object> {
   readonly service: Service<Store>;
   readonly identity: Identity;
-  /** Equal for two callers who see the same. */
+  /** This is equal for two callers who see the same data. */
   readonly visibilityKey: string;
   readonly catalog: RoleCatalog<Store>;
 
@@ -37,7 +39,7 @@ export class CallerContext<Store extends object> {
     this.catalog = catalog;
   }
 
-  /** It cannot write, and its reads stop at the time limit. */
+  /** A read-only store whose reads stop at the time limit. */
   get reader(): Store {
     const signal = AbortSignal.timeout(this.service.definition.limits.timeoutMs);
     return readOnly(this.#storeFor({ ...anonymousCall, signal, caller: this.identity }));

@@ -1,4 +1,4 @@
-/** Ends one call early. Its signal is made only when something asks, as that costs as much as a read. */
+/** Cancels one call. The signal is created lazily, because creating it costs as much as a read. */
 export class Cancellation {
   #controller: AbortController | undefined;
   #reason: Error | undefined;
@@ -10,14 +10,16 @@ export class Cancellation {
     return this.#controller.signal;
   }
 
-  /** The first reason stands. */
+  /** If this is called more than once, the first reason is kept. */
   cancel(reason: Error): void {
     this.#reason ??= reason;
     this.#reject?.(this.#reason);
     this.#controller?.abort(this.#reason);
   }
 
-  /** Settles as the call's work does, or rejects as soon as it is stopped. The work itself goes on. */
+  /**
+   * Settles as `work` does, or rejects as soon as the call is cancelled. The work keeps running.
+   */
   race<T>(work: Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       this.#reject = reject;

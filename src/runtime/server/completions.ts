@@ -7,7 +7,7 @@ import { runRequest } from "./run-request.js";
 
 /** The protocol's own limit. */
 const maxCompletions = 100;
-/** Enough to fill any list of choices, and few enough that a keystroke does not sort a huge table. */
+/** This is enough to fill any list of choices, and keeps a keystroke from sorting a huge table. */
 const maxRows = 100_000;
 
 export function serveCompletions<Store extends object>(

@@ -10,12 +10,14 @@ import {
 import { ToolError } from "../common/errors.js";
 import { isObject } from "../values/json.js";
 
-/** Ends a call with a question that the client will answer in another, or with a protocol error. */
+/**
+ * Ends a call with a question that the client answers in a later call, or with a protocol error.
+ */
 export class ConfirmationPending extends Error {
   readonly #reply: InputRequiredResult | ProtocolError;
 
   constructor(reply: InputRequiredResult | ProtocolError) {
-    super("The person has not answered");
+    super("The confirmation is pending");
     this.#reply = reply;
   }
 
@@ -25,7 +27,7 @@ export class ConfirmationPending extends Error {
   }
 }
 
-/** Returns only if the person has said yes to this very question, about these very arguments. */
+/** Returns only if the person has confirmed this exact question for these exact arguments. */
 export function requireConfirmation(
   question: string,
   args: unknown,

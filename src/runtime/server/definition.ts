@@ -14,14 +14,16 @@ export interface ServerDefinition<Store> {
   };
   readonly instructions: string;
   readonly limits: {
-    /** The most characters in one result. */
+    /** The maximum number of characters in one result. */
     readonly resultChars: number;
     readonly timeoutMs: number;
-    /** For each authenticated caller. */
+    /** The limit applies to each authenticated caller. */
     readonly callsPerMinute?: number;
   };
   readonly auth?: Auth;
-  /** Present where anything is restricted by role: the roles, and the claims that the rules read. */
+  /**
+   * The roles, and the claims that their rules read. This is set if anything is restricted by role.
+   */
   readonly access?: { readonly roles: readonly string[]; readonly claims?: readonly string[] };
   readonly audit?: AuditLog;
   readonly tools: readonly Tool<Store>[];
@@ -32,17 +34,17 @@ export interface ServerDefinition<Store> {
   readonly prompts?: readonly Prompt<Store>[];
 }
 
-/** How a server is started. */
+/** The options that a server is started with. */
 export interface ServerOptions {
   /** Tools that write are neither listed nor callable. */
   readonly readOnly?: boolean | undefined;
-  /** Only the tools of these toolsets are. */
+  /** Only the tools of these toolsets are listed and callable. */
   readonly toolsets?: readonly string[] | undefined;
-  /** Who the caller is where nobody is authenticated, as over stdio. Roles are joined by commas. */
+  /** The caller's roles, separated by commas, when there is no authentication, as over stdio. */
   readonly role?: string | undefined;
   readonly claims?: Readonly<Record<string, unknown>> | undefined;
-  /** Logs a line for each call, and not only for those that the server fails. */
+  /** Logs a line for every call, and not only for server errors. */
   readonly logCalls?: boolean | undefined;
-  /** `false` for a throwaway store, whose writes are nobody's concern. */
+  /** Set this to `false` for a temporary store, whose writes need no audit. */
   readonly audit?: boolean | undefined;
 }

@@ -16,7 +16,8 @@ import type { CallerContext } from "./caller-context.js";
 import type { RequestInfo } from "./request.js";
 
 // The SDK takes several times as long to dispatch a call as the store takes to answer it. So a call
-// that is well formed and has nothing unusual goes straight to `callTool`. All else is left to the SDK.
+// that is well formed and has nothing unusual goes straight to `callTool`. The SDK handles the
+// rest.
 
 export const modernRevision = "2026-07-28";
 
@@ -25,7 +26,7 @@ export interface PlainCall {
   readonly name: string;
   readonly args: Record<string, unknown>;
   readonly meta: Record<string, unknown>;
-  /** It is of the revision without a handshake. */
+  /** The call uses the protocol revision that has no handshake. */
   readonly isModern: boolean;
 }
 
@@ -67,12 +68,12 @@ function hasEnvelope(meta: Record<string, unknown>): boolean {
   );
 }
 
-/** What a transport brings to a call. */
+/** The part of a call's context that its transport provides. */
 export interface Channel {
-  /** As an older client has described itself in its handshake. */
+  /** The client information from the handshake, which only older clients perform. */
   readonly client: unknown;
   readonly header: RequestInfo["header"];
-  /** For the notifications that come before the reply. */
+  /** Sends the notifications that precede the reply. */
   readonly notify: (message: JSONRPCMessage) => void;
 }
 
@@ -80,7 +81,10 @@ export interface Channel {
 export class DirectCalls {
   readonly #running = new Set<{ readonly id: RequestId; cancel?: () => void }>();
 
-  /** Nothing where the call is the SDK's after all. One that is cancelled has no reply. */
+  /**
+   * Returns undefined if the SDK must handle the call. The promise resolves to undefined if the
+   * call is cancelled.
+   */
   start<Store extends object>(
     callerContext: CallerContext<Store>,
     { id, name, args, meta, isModern }: PlainCall,
@@ -122,14 +126,14 @@ export class DirectCalls {
     );
   }
 
-  /** Acts on a message if it is a cancellation. */
+  /** Cancels a call if the message is a cancellation, and ignores any other message. */
   handleCancellation(message: unknown): void {
     if (!isObject(message) || message["method"] !== "notifications/cancelled") return;
     const id = isObject(message["params"]) ? message["params"]["requestId"] : undefined;
     if (isId(id)) this.cancel(id);
   }
 
-  /** Without an id, all of them. */
+  /** Cancels the call with this id, or all calls if there is no id. */
   cancel(id?: RequestId): void {
     for (const running of this.#running)
       if ((id ?? running.id) === running.id && this.#running.delete(running)) running.cancel?.();
@@ -137,7 +141,7 @@ export class DirectCalls {
 }
 
 function unexpectedConfirmation(): never {
-  throw new Error("A tool that does not ask has a question");
+  throw new Error("A tool without confirmation asked for one");
 }
 
 /** A handler may throw the SDK's own error. */

@@ -7,7 +7,9 @@ import { ToolError } from "../common/errors.js";
 import { nearest } from "../text/nearest.js";
 import { quote } from "../text/wording.js";
 
-/** Only tools have results that can say that they failed. */
+/**
+ * Converts an error for a request other than a tool call, since only tool results can carry one.
+ */
 export function asProtocolError(cause: unknown, uri?: string): ProtocolError {
   if (cause instanceof ProtocolError) return cause;
   if (!(cause instanceof ToolError)) throw cause;

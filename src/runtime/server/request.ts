@@ -8,7 +8,7 @@ import type { CallerContext } from "./caller-context.js";
 import type { Cancellation } from "./cancellation.js";
 import { ConfirmationPending } from "./confirmation.js";
 
-/** What the server needs of a request, by whichever way it has come. */
+/** The parts of a request that the server needs, whether the SDK dispatched it or not. */
 export interface RequestInfo {
   readonly method: string;
   readonly meta: Readonly<Record<string, unknown>> | undefined;
@@ -23,14 +23,14 @@ export function requestInfoOf({ mcpReq, http }: ServerContext): RequestInfo {
     meta: mcpReq._meta,
     header: (name) => http?.req?.headers.get(name),
     onCancel: (cancel) => mcpReq.signal.addEventListener("abort", cancel, { once: true }),
-    // A client that has gone cannot be told, and that is no reason to fail the call.
+    // A disconnected client cannot be notified, and that should not fail the call.
     notify: (notification) => void mcpReq.notify(notification).catch(() => undefined),
   };
 }
 
-/** One request that reaches the store or an API: counted, timed, traced and logged. */
+/** Rate-limits, times, traces and logs one request that reaches the store or an API. */
 export class IncomingRequest<Store extends object> {
-  /** The proxy's, where it sends one. */
+  /** The request id. It comes from the proxy, if the proxy sends one. */
   readonly id: string;
   readonly log: Logger;
   readonly #callerContext: CallerContext<Store>;
@@ -51,7 +51,7 @@ export class IncomingRequest<Store extends object> {
     this.#tool = tool;
   }
 
-  /** What it throws can be shown to the caller. */
+  /** Any error that this throws is safe to show to the caller. */
   run<T>(work: (cancellation: Cancellation) => Promise<T>): Promise<T> {
     const { service, identity } = this.#callerContext;
     const { method, onCancel } = this.#requestInfo;
@@ -87,7 +87,10 @@ export class IncomingRequest<Store extends object> {
     );
   }
 
-  /** An unexpected cause may hold SQL, paths or secrets, so the caller gets only a way to find it. */
+  /**
+   * An unexpected error may hold SQL, paths or secrets, so the caller gets only a reference to the
+   * log.
+   */
   #toPublicError(cause: unknown): Error {
     if (cause instanceof ToolError) this.#logCause(cause);
     if (
@@ -103,7 +106,7 @@ export class IncomingRequest<Store extends object> {
     );
   }
 
-  /** The caller reads the message, and only the log tells what lies behind it. */
+  /** The caller sees only the message, so the underlying cause goes to the log. */
   #logCause({ code, cause }: ToolError): void {
     if (cause instanceof ToolError) this.#logCause(cause);
     else if (cause === undefined) return;
@@ -113,7 +116,7 @@ export class IncomingRequest<Store extends object> {
   }
 }
 
-/** Nothing for a call that has only stopped to ask the person. */
+/** Returns undefined for a call that has only paused for confirmation. */
 export function codeOf(error: unknown): string | undefined {
   return error instanceof ToolError
     ? error.code

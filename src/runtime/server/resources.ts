@@ -6,7 +6,9 @@ import { runRequest } from "./run-request.js";
 
 export const maxSubscriptions = 1000;
 
-/** The SDK's own registry refuses raw spaces, and hands variables over still encoded. */
+/**
+ * The SDK's own registry is not used: it rejects raw spaces, and passes variables still encoded.
+ */
 export function serveResources<Store extends object>(
   { server }: McpServer,
   callerContext: CallerContext<Store>,

@@ -10,15 +10,18 @@ import { isObject } from "../values/json.js";
 import type { Table } from "../values/table.js";
 import type { ServerDefinition, ServerOptions } from "./definition.js";
 
-/** All that is offered to callers with some roles. */
+/** Everything that is offered to callers with a given set of roles. */
 export interface RoleCatalog<Store> extends ToolDirectory<Store> {
-  /** By name. */
+  /** The tools, by name. */
   readonly tools: ReadonlyMap<string, Tool<Store>>;
   readonly resources: readonly Resource<Store>[];
   readonly prompts: readonly Prompt<Store>[];
 }
 
-/** Returns a function that gives the catalog of some roles, and builds each once. Without roles, it has everything. */
+/**
+ * Returns a function that builds and caches the catalog for a set of roles. If the roles are
+ * undefined, the catalog has everything.
+ */
 export function roleCatalogs<Store>(
   definition: ServerDefinition<Store>,
   options: ServerOptions,

@@ -3,7 +3,7 @@ import type { CallerContext } from "./caller-context.js";
 import { asProtocolError } from "./protocol-errors.js";
 import { requestInfoOf, IncomingRequest } from "./request.js";
 
-/** Runs a request other than a tool's call, whose failure is an error of the protocol. */
+/** Runs a request other than a tool call, and turns a failure into a protocol error. */
 export async function runRequest<T, Store extends object>(
   callerContext: CallerContext<Store>,
   context: ServerContext,

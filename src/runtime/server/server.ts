@@ -6,13 +6,13 @@ import { serveResources } from "./resources.js";
 import { serveTools } from "./tools.js";
 
 export interface McpServerOptions<Store extends object> {
-  /** False where the server has no way back to the client. */
+  /** This is false if the server has no channel back to the client. */
   readonly canNotify?: boolean;
-  /** A session outlives a token, so handlers get the claims of the request's own. */
+  /** A session outlives a token, so handlers get the claims of each request's own token. */
   readonly callerContexts?: WeakMap<AuthInfo, CallerContext<Store>>;
 }
 
-/** The SDK's server for one caller's connection or request. */
+/** Creates the SDK's server for one caller's connection or request. */
 export function mcpServer<Store extends object>(
   callerContext: CallerContext<Store>,
   { canNotify = true, callerContexts }: McpServerOptions<Store> = {},

@@ -10,10 +10,10 @@ import type { ServerDefinition, ServerOptions } from "./definition.js";
 import { roleCatalogs } from "./role-catalog.js";
 import { Telemetry } from "./telemetry.js";
 
-/** Half of what the server watches, so that one caller cannot take it all. */
+/** This is half of the server's own limit, so that one caller cannot use it all up. */
 const maxSubscriptionsPerCaller = 5000;
 
-/** What all of one server's connections share. */
+/** The state that all connections of one server share. */
 export class Service<Store extends object> {
   readonly definition: ServerDefinition<Store>;
   readonly backend: Backend<Store>;
@@ -45,7 +45,9 @@ export class Service<Store extends object> {
     if (options.audit !== false) definition.audit?.open();
   }
 
-  /** For a caller who is not authenticated: whoever started the server has said who they are. */
+  /**
+   * The context of an unauthenticated caller, whose identity comes from the server's start options.
+   */
   get local(): CallerContext<Store> {
     const { role, claims = {} } = this.options;
     const known = this.definition.access?.roles ?? [];

@@ -25,15 +25,15 @@ const getter: TextMapGetter<Carrier> = {
   },
 };
 
-/** What one request is called in traces and metrics. */
+/** Identifies one request in traces and metrics. */
 export interface TracedRequest {
   readonly method: string;
-  /** Never a URI or an argument, which hold the caller's data. */
+  /** URIs and arguments are never recorded, because they hold the caller's data. */
   readonly tool?: string | undefined;
   readonly carrier: Carrier;
 }
 
-/** Through OpenTelemetry's API alone: it does nothing until the application registers an SDK. */
+/** Uses only OpenTelemetry's API, so it does nothing until the application registers an SDK. */
 export class Telemetry {
   readonly #tracer: Tracer;
   readonly #duration: Histogram;
@@ -46,7 +46,9 @@ export class Telemetry {
     });
   }
 
-  /** `codeOf` gives the code of the error that `work` ends in, if it counts as one. */
+  /**
+   * `codeOf` returns the code of an error that `work` throws, or undefined if it is not a failure.
+   */
   async trace<T>(
     { method, tool, carrier }: TracedRequest,
     work: () => Promise<T>,

@@ -10,7 +10,9 @@ import { requireConfirmation, ConfirmationPending } from "./confirmation.js";
 import { unknownName } from "./protocol-errors.js";
 import { requestInfoOf } from "./request.js";
 
-/** The SDK's own tool registry neither converts arguments nor says what was wrong with them. */
+/**
+ * The SDK's own tool registry is not used: it neither converts arguments nor explains their errors.
+ */
 export function serveTools<Store extends object>(
   { server }: McpServer,
   callerContextOf: (context: ServerContext) => CallerContext<Store>,

@@ -4,7 +4,7 @@ import type { TestServer } from "./test-server.js";
 type Case = readonly [argument: string, circumstance: string, value: unknown];
 
 export interface Boundaries {
-  /** Stores what the valid call needs. */
+  /** Stores the records that the valid call needs. */
   readonly arrange?: () => Promise<unknown>;
   /** Each case is this call with one argument changed. */
   readonly valid: Record<string, unknown>;

@@ -10,7 +10,7 @@ type Arguments = Record<string, unknown>;
 
 const maxPages = 10_000;
 
-/** Long enough for a busy machine. It ends a failing test, and does not time a passing one. */
+/** This is long enough for a busy machine. It only ends a failing test, and measures nothing. */
 const waitOptions = { timeout: 4000, interval: 5 };
 
 /** Uses a server, and asserts what must hold for every reply. */
@@ -20,13 +20,16 @@ export class Caller {
 
   readonly #dispatched: readonly Listing[];
 
-  /** The `dispatched` tools are called as a model calls those that it has found on demand. */
+  /**
+   * The `dispatched` tools are called through the dispatchers of on-demand discovery, as a model
+   * would.
+   */
   constructor(host: Host, dispatched: readonly Listing[] = []) {
     this.#dispatched = dispatched;
     this.host = host;
   }
 
-  /** Once it has listed the tools, it checks results against their output schemas. */
+  /** Once the client has listed the tools, it checks results against their output schemas. */
   get client(): AnyClient {
     return this.host.client;
   }
@@ -40,7 +43,7 @@ export class Caller {
     };
   }
 
-  /** The result of a call that must succeed. */
+  /** Makes a call that must succeed, and returns its result. */
   async call(name: string, args: Arguments = {}): Promise<Values> {
     const reply = await this.client.callTool(this.#request(name, args));
     const result = reply["structuredContent"];
@@ -51,7 +54,7 @@ export class Caller {
     return result;
   }
 
-  /** The text of a call that must fail. */
+  /** Makes a call that must fail, and returns its error text. */
   async failure(name: string, args: Arguments = {}): Promise<string> {
     const { isError, content, structuredContent } = await this.client.callTool(
       this.#request(name, args),
@@ -62,7 +65,10 @@ export class Caller {
     return isValues(block) ? textOf(block["text"] ?? "") : "";
   }
 
-  /** The arguments that are named when a call is refused, as it must be. */
+  /**
+   * Makes a call that must fail with `invalid_input`, and returns the arguments that the error
+   * names.
+   */
   async refused(name: string, args: Arguments): Promise<string[]> {
     const text = await this.failure(name, args);
     expect(text).toMatch(/^invalid_input: /);
@@ -70,7 +76,7 @@ export class Caller {
     return [...new Set([...lines].map(([, argument = ""]) => argument))];
   }
 
-  /** The text of a call that the person is asked about once, and declines. */
+  /** Makes a call that must ask for confirmation once, declines it, and returns the error text. */
   async declined(name: string, args: Arguments): Promise<string> {
     const questionCount = this.host.questions.length;
     this.host.answer = "decline";
@@ -79,7 +85,7 @@ export class Caller {
     return text;
   }
 
-  /** The error code that a call fails with, if it does. */
+  /** Returns the error code of a call, or undefined if it succeeds. */
   codeOf(name: string, args: Arguments): Promise<string | undefined> {
     const request = this.#request(name, args);
     return call(this.client, request.name, request.arguments).then(
@@ -88,7 +94,7 @@ export class Caller {
     );
   }
 
-  /** One page of a search, with its records as `items` whatever the format. */
+  /** Returns one page of a search, with its records as `items` in either format. */
   async page(name: string, args: Arguments = {}): Promise<Values & { items: Json[] }> {
     const page = withItems(await this.call(name, args));
     const items = page["items"];
@@ -113,7 +119,7 @@ export class Caller {
     return contents[0] ?? {};
   }
 
-  /** A record, or a page with its records as `items`. */
+  /** Returns a record, or a page with its records as `items`. */
   async readJson(uri: string): Promise<unknown> {
     const { text, mimeType } = await this.read(uri);
     expect(mimeType).toBe("application/json");
@@ -127,7 +133,9 @@ export class Caller {
     return (await this.client.getPrompt({ name, arguments: args })).messages;
   }
 
-  /** `typed` holds the start of the variable's own value, and the other variables. */
+  /**
+   * `values` holds the prefix of the variable to complete, and the values of the other variables.
+   */
   completeUri(uri: string, name: string, values: Record<string, string> = {}): Promise<string[]> {
     return this.#complete({ type: "ref/resource", uri }, name, values);
   }
@@ -154,7 +162,7 @@ export class Caller {
     this.#unsubscribers.push(await this.host.subscribe(uri));
   }
 
-  /** The URIs that the server has said are updated, once there are this many. */
+  /** Waits for this many update notifications, and returns their URIs. */
   async updates(count: number): Promise<string[]> {
     await vi.waitFor(
       () => expect(this.host.updates.length).toBeGreaterThanOrEqual(count),
@@ -163,13 +171,13 @@ export class Caller {
     return [...this.host.updates];
   }
 
-  /** Ends the subscriptions, and forgets what they brought. */
+  /** Ends the subscriptions, and clears the updates received. */
   async reset(): Promise<void> {
     for (const unsubscribe of this.#unsubscribers.splice(0)) await unsubscribe();
     this.host.updates.length = 0;
   }
 
-  /** The records of every page of a search. */
+  /** Returns the records of every page of a search. */
   async all(name: string, args: Arguments = {}): Promise<Json[]> {
     const records: Json[] = [];
     let cursor: Json | undefined;

@@ -18,7 +18,7 @@ export type Reference =
   | { type: "ref/prompt"; name: string }
   | { type: "ref/resource"; uri: string };
 
-/** What the tests use of both SDKs' clients. */
+/** The methods that the tests use on the clients of both SDKs. */
 export interface AnyClient extends ToolCaller {
   connect(transport: object): Promise<void>;
   listTools(): Promise<{ tools: unknown[] }>;
@@ -59,13 +59,13 @@ export type Route =
 const identity = { name: "contract-test", version: "1.0.0" };
 const capabilities = { elicitation: { form: {} } };
 
-/** A client, and the person and the host around it. */
+/** A client, together with a simulated host and user. */
 export class Host {
   readonly client: AnyClient;
-  /** What the person says when asked to confirm. */
+  /** The user's answer to confirmation questions. */
   answer: "accept" | "decline" = "accept";
   readonly questions: string[] = [];
-  /** The URIs that the server has said are updated. */
+  /** The URIs of the update notifications received. */
   readonly updates: string[] = [];
   /** Returns the function that unsubscribes. */
   readonly subscribe: (uri: string) => Promise<() => Promise<unknown>>;

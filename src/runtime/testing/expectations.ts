@@ -4,16 +4,21 @@ import { isDotted, isWithin, valueAt } from "../values/paths.js";
 import type { Caller } from "./caller.js";
 
 export interface Masks {
-  /** Parts of objects that are left out. */
+  /** The parts of objects that are omitted. */
   readonly hidden?: readonly string[];
-  /** For each path across a reference: the field that refers, and what each of its values leads to. */
+  /**
+   * For each path across a reference: the referring field, and the path's value for each of its
+   * keys.
+   */
   readonly linked?: { readonly [path: string]: { readonly by: string; readonly values: Values } };
-  /** Bytes that are shown as their size. */
+  /** The `bytes` paths that are shown as their size. */
   readonly sized?: readonly string[];
 }
 
-/** What a tool that returns these paths should show of a record. */
-export function showing(
+/**
+ * Returns a function that gives the expected result of a tool that returns these paths of a record.
+ */
+export function projection(
   paths: readonly string[],
   { hidden = [], sized = [], linked = {} }: Masks = {},
 ): (record: Values) => Values {
@@ -35,25 +40,26 @@ export function showing(
     Object.fromEntries(paths.map((path) => [path, mask(read(record, path), path)]));
 }
 
-/** What a tool that returns whole records should show of one. */
-export function showingAll(masks: Masks): (record: Values) => Values {
-  return (record) => showing(Object.keys(record), masks)(record);
+/** Returns a function that gives the expected result of a tool that returns a whole record. */
+export function fullProjection(masks: Masks): (record: Values) => Values {
+  return (record) => projection(Object.keys(record), masks)(record);
 }
 
-/** A copy of a record that lacks some fields. */
+/** Returns a copy of a record without the named fields. */
 export function without(record: Values, ...names: string[]): Values {
   return Object.fromEntries(Object.entries(record).filter(([name]) => !names.includes(name)));
 }
 
 /**
- * As much of a result as an example speaks of, to be compared with it. Its list items must occur
- * in its order, with any others between; an empty list and `null` stand for nothing at all.
+ * Returns the part of a result that an example mentions, to be compared with the example. The
+ * example's list items must occur in order, with any others between them. An empty list matches
+ * only an empty list, and `null` matches an absent value.
  */
-export function partLike(result: Json | undefined, example: Json): Json {
+export function matchingPart(result: Json | undefined, example: Json): Json {
   if (isValues(example) && isValues(result)) {
     const own = (name: string) => (Object.hasOwn(result, name) ? result[name] : undefined);
     return Object.fromEntries(
-      Object.entries(example).map(([name, part]) => [name, partLike(own(name), part ?? null)]),
+      Object.entries(example).map(([name, part]) => [name, matchingPart(own(name), part ?? null)]),
     );
   }
   if (!Array.isArray(example) || !Array.isArray(result) || example.length === 0)
@@ -61,13 +67,13 @@ export function partLike(result: Json | undefined, example: Json): Json {
   const found: Json[] = [];
   for (const item of result) {
     const expected = example[found.length];
-    if (expected !== undefined && isDeepStrictEqual(partLike(item, expected), expected))
+    if (expected !== undefined && isDeepStrictEqual(matchingPart(item, expected), expected))
       found.push(expected);
   }
   return found.length === example.length ? found : result;
 }
 
-/** For each tool, whether a caller is let through to the checking of its arguments. */
+/** Reports for each tool whether the caller gets as far as argument validation. */
 export async function permissions(
   caller: Caller,
   tools: readonly string[],

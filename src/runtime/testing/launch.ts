@@ -6,7 +6,9 @@ import { mapFields } from "../values/field.js";
 import { isObject } from "../values/json.js";
 import { type AnyClient, Host, type Sdk } from "./clients.js";
 
-/** What a host learns from a server that it starts, in the shape of `surface.json`. */
+/**
+ * Starts a server as a host would, and returns what it advertises, in the shape of `surface.json`.
+ */
 export async function advertisedSurface(
   sdk: Sdk,
   main: URL,
@@ -49,7 +51,7 @@ export function committedSurface(file: URL, role?: string): object {
   if (!isObject(document)) throw new Error(`${file.href} is not a surface`);
   const { $comment: _comment, format: _format, details: _details, roles, ...whole } = document;
   const own = role !== undefined && isObject(roles) && isObject(roles[role]) ? roles[role] : {};
-  // A role's lists only name what it gets unchanged.
+  // A role's lists give only the names of the items that it gets unchanged.
   const lists = mapFields(own, (items, key) =>
     [items]
       .flat()

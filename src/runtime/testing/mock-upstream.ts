@@ -9,7 +9,7 @@ export interface ReceivedRequest {
   readonly body: string;
 }
 
-/** Takes the place of every API on a loopback port, and keeps the requests that it gets. */
+/** Replaces every upstream API with a server on a loopback port, and records the requests. */
 export class MockUpstream {
   requests: ReceivedRequest[] = [];
   #reply = { status: 200, body: "" };
@@ -23,7 +23,7 @@ export class MockUpstream {
     });
   });
 
-  /** Returns its URL. */
+  /** Returns the server's URL. */
   async start(): Promise<string> {
     await once(this.#server.listen(0, "127.0.0.1"), "listening");
     const address = this.#server.address();

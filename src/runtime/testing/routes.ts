@@ -9,7 +9,7 @@ export const transports = ["stdio", "http"] as const;
 
 export type TransportName = (typeof transports)[number];
 
-/** Serves in this process: the lines of stdio on a pair of streams, or HTTP on a loopback port. */
+/** Serves in this process: stdio over a pair of streams, or HTTP on a loopback port. */
 export async function routeTo<Store extends object>(
   service: Service<Store>,
   transport: TransportName,

@@ -6,8 +6,8 @@ import type { OpenStore } from "../store/backend.js";
 import type { StoreOptions } from "../store/options.js";
 
 /**
- * A store in a temporary folder. With `isReal` it has the spec's data and the hooks. Without, it is
- * empty and has no hooks, whose rules the sample records know nothing of.
+ * Opens a store in a temporary folder. Without `withDataAndHooks` it is empty and has no hooks,
+ * because the sample records may break the hooks' rules.
  */
 export async function openScratch<Store>(
   { openStore }: Application<Store>,

@@ -14,7 +14,9 @@ export interface Setup {
   readonly triesEachClient: boolean;
 }
 
-/** One setup for each storage. A storage whose URL is not set is reported as a skipped test. */
+/**
+ * Returns one setup for each storage. A storage whose URL is not set is reported as a skipped test.
+ */
 export function setups(...storages: (string | ServerStorage)[]): Setup[] {
   const usable: Omit<Setup, "triesEachClient">[] = [];
   for (const it of storages) {

@@ -15,7 +15,7 @@ type Step = () => Promise<unknown>;
 
 const defaultConnection: ConnectionOptions = { sdk: "2.x", transport: "stdio" };
 
-/** A connected client, and for each test an empty store of its own in a temporary folder. */
+/** Provides a connected client, and gives each test its own empty store in a temporary folder. */
 export class TestServer<Store extends object> extends Caller {
   readonly upstream = new MockUpstream();
   readonly #setup: Setup;
@@ -23,7 +23,7 @@ export class TestServer<Store extends object> extends Caller {
   readonly #open: (withDataAndHooks: boolean) => Promise<OpenStore<Store>>;
   readonly #listeners = new Set<() => void>();
   readonly #arrange: ((store: Store) => Promise<void>) | undefined;
-  /** Set during a dry run, where it is called in place of the tool. */
+  /** During a dry run, this is called in place of the tool. */
   #intercept: (() => Promise<never>) | undefined;
   #options = defaultConnection;
   #current: OpenStore<Store> | undefined;
@@ -42,11 +42,11 @@ export class TestServer<Store extends object> extends Caller {
     this.#arrange = arrange;
     this.#connections = new Connections(application.definition, () => this.#forwardingBackend());
     const { storage, database } = setup;
-    let standIn: string | undefined;
+    let upstreamUrl: string | undefined;
     this.#open = (withDataAndHooks) =>
-      openScratch(application, { storage, database, standIn }, withDataAndHooks);
+      openScratch(application, { storage, database, standIn: upstreamUrl }, withDataAndHooks);
     beforeAll(async () => {
-      if (tools.some(({ isUpstream }) => isUpstream)) standIn = await this.upstream.start();
+      if (tools.some(({ isUpstream }) => isUpstream)) upstreamUrl = await this.upstream.start();
     });
     beforeEach(async ({ task }) => {
       if (this.#unchangedIn && this.#unchangedIn === task.suite) return;
@@ -109,7 +109,7 @@ export class TestServer<Store extends object> extends Caller {
     });
   }
 
-  /** Returns to how a test starts: a new store, and a caller without a role. */
+  /** Resets to the state in which a test starts: a new store, and a caller without a role. */
   async startOver(): Promise<void> {
     await this.#replaceStore(false);
     await this.#arrange?.(this.store);
@@ -138,7 +138,7 @@ export class TestServer<Store extends object> extends Caller {
     return this.#connect({ ...this.#options, claims });
   }
 
-  /** What the server advertises to this caller, in the shape of `surface.json`. */
+  /** Returns what the server advertises to this caller, in the shape of `surface.json`. */
   surface(): Promise<object> {
     return surfaceOf(this.client);
   }

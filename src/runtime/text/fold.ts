@@ -1,8 +1,9 @@
-// Latin, Greek and Cyrillic accents and the optional vowel points of Hebrew and Arabic. Other
-// marks, such as Thai vowels and Japanese voicing, make a different word, so they stay.
+// This matches Latin, Greek and Cyrillic accents and the optional vowel points of Hebrew and
+// Arabic. Other marks, such as Thai vowels and Japanese voicing, make a different word, so they
+// stay.
 export const accents = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]/g;
 
-// Letters that Unicode does not decompose, but that people type as their plain twins.
+// Unicode does not decompose these letters, but people type them as their plain equivalents.
 export const letterReplacements: Record<string, string> = {
   ø: "o",
   ł: "l",
@@ -16,7 +17,7 @@ export const letterReplacements: Record<string, string> = {
 };
 const replacedLetters = new RegExp(`[${Object.keys(letterReplacements).join("")}]`, "g");
 
-/** The form in which texts are compared when case and accents do not count. */
+/** Normalizes text for comparisons that ignore case and accents. */
 export function fold(text: string): string {
   if (/^[ -~]*$/.test(text)) return text.toLowerCase();
   return text

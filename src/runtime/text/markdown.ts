@@ -1,4 +1,7 @@
-/** Text that Markdown shows as it is, on one line: in a list item, a heading or a table's cell. */
+/**
+ * Escapes text so that Markdown shows it literally on one line: in a list item, heading or table
+ * cell.
+ */
 export function markdownCell(text: string): string {
   const escaped = text.replace(/[\\`*<>[\]|~&$]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, "\\$&");
   return escaped.replace(/\r?\n|\r/g, "<br>");

@@ -4,7 +4,7 @@ import { fold } from "./fold.js";
 /** Longer texts are prose, not names, and comparing them takes quadratic time. */
 export const maxNameLength = 200;
 
-/** The candidates that `wanted` could be a misspelling or a part of, best first. */
+/** Returns the candidates that `input` could be a misspelling or a part of, best first. */
 export function nearest(input: string, candidates: Iterable<string>, count = 1): string[] {
   if (input.length > maxNameLength) return [];
   const target = fold(input).trim();
@@ -31,7 +31,7 @@ function matchScore(target: string, candidate: string): number | undefined {
   return short.length >= 2 && hasPart(long, short) ? tolerance + gap : undefined;
 }
 
-/** Equal for two texts that differ by a swap, the commonest typing slip. */
+/** Gives the same result for texts that differ by swapped letters, the most common typo. */
 function sortedLetters(text: string): string {
   return Array.from(text).sort().join("");
 }

@@ -67,7 +67,9 @@ function without(field: Field, choices: readonly string[]): Field {
 
 /** Makes a tool's arguments from an entity's fields. */
 export const arg = {
-  /** Finds a record by the field. It has no limits, so records from before a limit stay in reach. */
+  /**
+   * Finds a record by the field. It has no limits, so records stored before a limit stay reachable.
+   */
   lookup,
   /** An optional value to compare the field with. It has no limits either. */
   filter,

@@ -1,7 +1,10 @@
 import { ToolError } from "../common/errors.js";
 import { joinList } from "../text/wording.js";
 
-/** An update that was given nothing must not look like one that worked. `suggest` has those that every role may give. */
+/**
+ * Throws if an update has no changes, so that it does not look like a success. `suggest` lists the
+ * arguments that every role may pass.
+ */
 export function requireChange<Input>(
   input: Input,
   names: readonly (keyof Input & string)[],

@@ -6,25 +6,28 @@ import type { ToolVariant } from "./tool.js";
 
 type Paths = { readonly [argument: string]: string };
 
-/** What the arguments of a tool stand for. Those that every role gets are left out. */
+/** Maps a tool's arguments to paths. Arguments that every role gets are omitted. */
 export interface ToolNeeds extends AccessNeeds {
   /** The arguments that read a path, and those that write one. */
-  readonly reading?: Paths;
-  readonly writing?: Paths;
+  readonly readArguments?: Paths;
+  readonly writeArguments?: Paths;
   /** The arguments whose choices name paths. */
-  readonly choosing?: readonly ("sort" | "fields" | "group_by" | "metrics" | "clear")[];
-  /** The paths that `query` looks in. */
+  readonly choiceArguments?: readonly ("sort" | "fields" | "group_by" | "metrics" | "clear")[];
+  /** The paths that `query` searches. */
   readonly searched?: readonly string[];
 }
 
-/** Of the variants of a caller's roles, the one that leaves out least. */
+/** Returns the variant that omits the least. */
 export function widestVariant(variants: readonly ToolVariant[]): ToolVariant | undefined {
   const loss = ({ without = [], hidden = [], description }: ToolVariant) =>
     without.length + hidden.length + (description === undefined ? 0 : 1);
   return [...variants].sort((a, b) => loss(a) - loss(b))[0];
 }
 
-/** The tool as several roles get it together. Its words are one role's, so they name nothing withheld. */
+/**
+ * Returns the variant for several roles together. Its text comes from one role's variant, so it
+ * names no hidden field.
+ */
 export function combinedVariant(
   allArguments: Fields,
   needs: ToolNeeds,
@@ -36,7 +39,7 @@ export function combinedVariant(
   const input = mapFields(allArguments, (field, name) =>
     argumentFor(combination, needs, field, name),
   );
-  if (needs.choosing?.includes("group_by") && !input["group_by"]) delete input["cursor"];
+  if (needs.choiceArguments?.includes("group_by") && !input["group_by"]) delete input["cursor"];
   const without = Object.keys(allArguments).filter((name) => !(name in input));
   if (
     Object.entries(allArguments).some(
@@ -61,11 +64,11 @@ export function combinedVariant(
 
 function argumentFor(
   combination: RoleCombination,
-  { reading = {}, writing = {}, choosing = [], searched }: ToolNeeds,
+  { readArguments = {}, writeArguments = {}, choiceArguments = [], searched }: ToolNeeds,
   field: Field,
   name: string,
 ): Field | undefined {
-  const [read, written] = [reading, writing].map((it) =>
+  const [read, written] = [readArguments, writeArguments].map((it) =>
     Object.hasOwn(it, name) ? it[name] : undefined,
   );
   if (read !== undefined) return combination.shows(read) ? field : undefined;
@@ -81,7 +84,7 @@ function argumentFor(
     const shown = searched.filter((path) => combination.shows(path));
     return shown.length > 0 ? { ...field, description: queryNote(shown) } : undefined;
   }
-  return choosing.some((it) => it === name) ? withChoices(combination, field, name) : field;
+  return choiceArguments.some((it) => it === name) ? withChoices(combination, field, name) : field;
 }
 
 function withChoices(combination: RoleCombination, field: Field, name: string): Field | undefined {

@@ -16,38 +16,39 @@ export type Loose<T> = Json extends T
       ? { [Name in keyof T]: Loose<T[Name]> | (undefined extends T[Name] ? undefined : never) }
       : T;
 
-/** What a handler returns, less the properties that `output` does not declare. */
+/** The output of a handler, without the properties that the spec's `output` does not declare. */
 export function objectOf<Result, F extends Fields = Fields>(
   fields: F & MatchingFields<F, Result, "new">,
 ): Output<Loose<Result>>;
 export function objectOf(fields: Fields): Output<unknown> {
   return {
     schema: outputSchema(fields),
-    present(result, room) {
+    present(result, maxChars) {
       const declared = mapScalars({ type: "object", fields }, jsonOf(result), (_, value) => value);
       const checker = new Checker("new");
       const checked: Values = isValues(declared) ? checker.object(fields, declared) : {};
       if (!isValues(declared)) checker.report("the result", "is not an object");
-      // The caller can do nothing about it, so it is the server's failure and not invalid input.
+      // The caller cannot fix this, so it is a server error and not invalid input.
       if (checker.problems.length > 0)
         throw new Error(
           `The handler's result does not fit the spec: ${JSON.stringify(checker.problems.slice(0, 5))}`,
         );
-      return fitRecord(fields, checked, room);
+      return fitRecord(fields, checked, maxChars);
     },
   };
 }
 
-/** Whatever a handler returns, where the spec declares no output. */
+/** The output of a handler for which the spec declares no `output`. */
 export function anyResult(): Output<Json | void> {
   const fields: Fields = { result: { type: "json" } };
   return {
     schema: outputSchema(fields),
-    present: (result, room) => fitRecord(fields, { result: jsonOf(result ?? "done") }, room),
+    present: (result, maxChars) =>
+      fitRecord(fields, { result: jsonOf(result ?? "done") }, maxChars),
   };
 }
 
-/** As it would be sent: a `Date` becomes its text. */
+/** Round-trips a result through JSON, so that a `Date`, for example, becomes a string. */
 function jsonOf(result: unknown): Json {
   const serialized: unknown = JSON.parse(JSON.stringify(result) ?? "null");
   if (isJson(serialized)) return serialized;

@@ -2,17 +2,17 @@ import type { Listing, Tool } from "./tool.js";
 
 type Arguments = Record<string, unknown>;
 
-/** The tools that a server has been started with. */
+/** The tools that a server offers to a caller. */
 export interface AvailableTools<Store> {
   readonly tools: ReadonlyMap<string, Tool<Store>>;
   readonly toolsets: { readonly [name: string]: readonly Tool<Store>[] };
   readonly isReadOnly: boolean;
 }
 
-/** What clients are shown, and which tool a call is for. */
+/** Lists tools for clients, and resolves a call to its tool. */
 export interface ToolDirectory<Store> {
   readonly listings: Listing[];
-  /** Nothing where there is no such tool. */
+  /** Returns undefined if there is no such tool. */
   readonly resolve: (
     name: string,
     args: Arguments,

@@ -7,7 +7,7 @@ import { textOf } from "../values/json.js";
 import { listLimits, valueLimits } from "../values/limits.js";
 import { nounOf } from "../values/table.js";
 
-/** How to write a value, where its JSON type does not say. */
+/** Format hints for the types whose JSON type does not say how to write a value. */
 const formats: Record<FieldType, string | undefined> = {
   string: undefined,
   text: undefined,

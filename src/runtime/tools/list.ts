@@ -7,12 +7,12 @@ export const formats = ["table", "objects"] as const;
 
 export type Format = (typeof formats)[number];
 
-/** Records as they are shown, and what goes with them. */
+/** The records of a list result as the caller sees them, and the list's metadata. */
 export interface ListContent {
   readonly fields: Fields;
   readonly records: readonly Values[];
   readonly canEndAfter?: ((count: number) => boolean) | undefined;
-  /** What follows the first `count` records: a total, a cursor or a hint. */
+  /** Returns the metadata that follows the first `count` records: a total, a cursor or a hint. */
   readonly trailer: (count: number) => {
     total?: number | undefined;
     next_cursor?: string | undefined;
@@ -34,11 +34,11 @@ export function listSchema(format: Format, item: ObjectSchema, isPaged: boolean)
   return objectSchema({ ...table, ...trailer }, ["columns", "rows"]);
 }
 
-/** As many records as there is room for, and at least the start of the first. */
+/** Returns as many records as fit in `maxChars`, and at least a truncated first record. */
 export function fitList(
   { fields, records, trailer, canEndAfter }: ListContent,
   format: Format,
-  room: number,
+  maxChars: number,
 ): Values {
   const columns = Object.keys(fields);
   const entryOf = (record: Values): Json =>
@@ -56,14 +56,14 @@ export function fitList(
 
   const entries = records.map(entryOf);
   const whole = result(entries);
-  if (jsonLength(whole) <= room) return whole;
-  for (let count = countThatFits(entries, room); count > 0; count--) {
+  if (jsonLength(whole) <= maxChars) return whole;
+  for (let count = countThatFits(entries, maxChars); count > 0; count--) {
     if (canEndAfter?.(count) === false) continue;
     const candidate = result(entries.slice(0, count));
-    if (jsonLength(candidate) <= room) return candidate;
+    if (jsonLength(candidate) <= maxChars) return candidate;
   }
   const [first] = records;
   if (!first) return result([]);
-  const { record, hint } = truncateRecord(fields, first, room - jsonLength(result([null])));
+  const { record, hint } = truncateRecord(fields, first, maxChars - jsonLength(result([null])));
   return result([entryOf(record)], hint);
 }

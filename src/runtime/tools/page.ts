@@ -10,11 +10,11 @@ import { View } from "./view.js";
 export interface PageOptions {
   /** Default: `table`. */
   readonly format?: Format;
-  /** The paths, where the spec fixes them. Otherwise the caller may choose. */
+  /** The returned paths, if the spec fixes them. Otherwise the caller may choose. */
   readonly returns?: readonly string[];
 }
 
-/** A page that ends early goes on from there. */
+/** If a page is truncated, its cursor continues after the last record shown. */
 function trailerOf(page: Page<Values>): ListContent["trailer"] {
   return (count) => ({
     total: page.total,
@@ -23,7 +23,7 @@ function trailerOf(page: Page<Values>): ListContent["trailer"] {
   });
 }
 
-/** One page of a search. */
+/** The output of a search: one page of records. */
 export function pageOf(
   table: Table,
   { format = "table", returns }: PageOptions = {},
@@ -37,7 +37,7 @@ export function pageOf(
   return {
     schema: schemaWithout([]),
     schemaWithout,
-    present(page, room) {
+    present(page, maxChars) {
       const view = views.get(
         page.columns.join(),
         () => new View(table, page.columns, returns !== undefined),
@@ -50,17 +50,21 @@ export function pageOf(
           canEndAfter: page.canEndAfter,
         },
         format,
-        room,
+        maxChars,
       );
     },
   };
 }
 
-/** One page of an aggregate. Its columns are whichever the caller chose. */
+/** The output of an aggregate: one page of groups, with the columns that the caller chose. */
 export function groupsOf(format: Format = "table"): Output<Groups> {
   return {
     schema: listSchema(format, objectSchema({}, []), true),
-    present: (page, room) =>
-      fitList({ fields: page.fields, records: page.items, trailer: trailerOf(page) }, format, room),
+    present: (page, maxChars) =>
+      fitList(
+        { fields: page.fields, records: page.items, trailer: trailerOf(page) },
+        format,
+        maxChars,
+      ),
   };
 }

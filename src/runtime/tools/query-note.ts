@@ -1,6 +1,6 @@
 import { joinList } from "../text/wording.js";
 
-/** Past this, a list of names costs more than it helps in choosing the tool. */
+/** A longer list of names costs more tokens than it is worth for choosing the tool. */
 const maxListed = 16;
 
 export function abbreviatedList(paths: readonly string[], conjunction: "and" | "or"): string {
@@ -10,7 +10,7 @@ export function abbreviatedList(paths: readonly string[], conjunction: "and" | "
   );
 }
 
-/** The description of a search's `query`. */
+/** Returns the description of a search's `query`. */
 export function queryNote(searched: readonly string[]): string {
   return `Words to find in ${abbreviatedList(searched, "or")}, in any case`;
 }

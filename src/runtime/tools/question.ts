@@ -6,14 +6,14 @@ import { View } from "./view.js";
 const maxValueLength = 500;
 
 function lines(values: Values): string[] {
-  // As JSON, so that a value cannot pass for further lines of the question.
+  // Values are shown as JSON, so that one cannot forge further lines of the question.
   return Object.entries(values).map(([name, value]) => {
     const text = JSON.stringify(value);
     return `  ${name}: ${shorten(text, maxValueLength)}${text.length > maxValueLength ? ` (${text.length - maxValueLength} more characters are not shown)` : ""}`;
   });
 }
 
-/** What a person is asked: the action, the record that it is about, and what would be written. */
+/** Builds a confirmation question from the action, the affected record and the values to write. */
 export function question(
   action: string,
   { table, record, given = {} }: { table?: Table; record?: Values; given?: Values },

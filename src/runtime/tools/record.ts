@@ -8,7 +8,7 @@ import type { Output } from "./tool.js";
 import { truncateRecord, jsonLength } from "./truncate.js";
 import { View } from "./view.js";
 
-/** One record: all that callers may see of it, or only the paths in `returns`. */
+/** The output for one record: every field that callers may see, or only the paths in `returns`. */
 export function recordOf<Row>(
   table: TableOf<Row>,
   returns?: readonly (Path<Row> | `${string}.${string}`)[],
@@ -19,21 +19,22 @@ export function recordOf(table: Table, returns?: readonly string[]): Output<Valu
   return {
     schema: view.schema,
     schemaWithout: (hidden, partial) => view.schemaWithout(hidden, partial),
-    present: (stored, room) => fitRecord(view.fields, view.show(stored), room, writeNoteOf(stored)),
+    present: (stored, maxChars) =>
+      fitRecord(view.fields, view.show(stored), maxChars, writeNoteOf(stored)),
   };
 }
 
-export function fitRecord(fields: Fields, whole: Values, room: number, note?: string): Values {
+export function fitRecord(fields: Fields, whole: Values, maxChars: number, note?: string): Values {
   const { record, hint: truncationHint } = truncateRecord(
     fields,
     whole,
-    room - (note === undefined ? 0 : jsonLength({ _hint: note })),
+    maxChars - (note === undefined ? 0 : jsonLength({ _hint: note })),
   );
   const hint = [note, truncationHint].filter(Boolean).join(" ");
   return hint === "" ? record : { ...record, ["hint" in fields ? "_hint" : "hint"]: hint };
 }
 
-/** The record that a delete removed, so that a mistake can be undone. */
+/** The output of a delete. It holds the removed record, so that a mistake can be undone. */
 export function deletedFrom<Row>(table: TableOf<Row>): Output<Row>;
 export function deletedFrom(table: Table): Output<Values>;
 export function deletedFrom(table: Table): Output<Values> {
@@ -43,12 +44,12 @@ export function deletedFrom(table: Table): Output<Values> {
   return {
     schema: schemaWithout([]),
     schemaWithout,
-    present(stored, room) {
+    present(stored, maxChars) {
       const remark = writeNoteOf(stored);
       const { record, hint: truncationHint } = truncateRecord(
         view.fields,
         view.show(stored),
-        room - jsonLength({ deleted: 0, hint: remark }),
+        maxChars - jsonLength({ deleted: 0, hint: remark }),
       );
       const hint = [remark, truncationHint].filter(Boolean).join(" ");
       return { deleted: record, ...(hint !== "" && { hint }) };

@@ -11,7 +11,7 @@ import { fitRecord } from "./record.js";
 import type { Output } from "./tool.js";
 import { outputSchema } from "./view.js";
 
-// What the API of an HTTP tool answered. It may leave out anything, so no field is required.
+// These are the outputs of HTTP tools. An API may omit anything, so no field is required.
 
 export function allOptional(fields: Fields): Fields {
   return mapFields(fields, (field) => ({
@@ -21,10 +21,10 @@ export function allOptional(fields: Fields): Fields {
   }));
 }
 
-/** Keeps the declared properties, and notes those that cannot be shown as their type. */
+/** Keeps the declared properties, and records those that cannot be converted to their type. */
 class ReplyFilter {
   readonly #invalidValues = new Map<string, Json>();
-  /** The lists that have lost an item. */
+  /** The paths of lists from which an item was dropped. */
   readonly #incompleteLists = new Set<string>();
 
   get hint(): string | undefined {
@@ -81,12 +81,15 @@ function pickValue({ value }: Reply, pick: string | undefined): Json | undefined
   }, value);
 }
 
-/** APIs that come from Protocol Buffers leave an empty list out, and answer `{}`. */
+/** APIs built on Protocol Buffers omit an empty list, and reply with `{}`. */
 function isEmptyReply(value: Json | undefined): boolean {
   return value === undefined || (isValues(value) && Object.values(value).every(isEmptyReply));
 }
 
-/** An error would make the caller repeat a write that has taken effect, so that one gets a hint. */
+/**
+ * Throws for a read. Returns a hint for a write, because an error would make the caller repeat a
+ * write that has taken effect.
+ */
 function reportMismatch(
   { value, wasWrite }: Reply,
   expected: string,
@@ -101,11 +104,11 @@ export function wholeReply(pick?: string): Output<Reply> {
   const fields: Fields = { result: { type: "json" } };
   return {
     schema: outputSchema(fields),
-    present(reply, room) {
+    present(reply, maxChars) {
       const value = pickValue(reply, pick);
       const absent = () =>
         reply.value === undefined ? "done" : reportMismatch(reply, "value", pick);
-      return fitRecord(fields, { result: value === undefined ? absent() : value }, room);
+      return fitRecord(fields, { result: value === undefined ? absent() : value }, maxChars);
     },
   };
 }
@@ -113,16 +116,16 @@ export function wholeReply(pick?: string): Output<Reply> {
 export function replyOf(fields: Fields, { pick }: { pick?: string } = {}): Output<Reply> {
   return {
     schema: outputSchema(allOptional(fields)),
-    present(reply, room) {
+    present(reply, maxChars) {
       const [value, filter] = [pickValue(reply, pick), new ReplyFilter()];
       if (isValues(value))
-        return fitRecord(fields, filter.record(fields, value), room, filter.hint);
+        return fitRecord(fields, filter.record(fields, value), maxChars, filter.hint);
       if (value === null && !reply.wasWrite)
         throw new ToolError("not_found", "The API has nothing for these arguments.");
       return fitRecord(
         fields,
         {},
-        room,
+        maxChars,
         reply.value === undefined
           ? "Done; the API's reply is empty."
           : reportMismatch(reply, "object", pick),
@@ -137,7 +140,7 @@ export function listedReply(
 ): Output<Reply> {
   return {
     schema: listSchema(format, outputSchema(allOptional(fields)), false),
-    present(reply, room) {
+    present(reply, maxChars) {
       const [value, filter] = [pickValue(reply, pick), new ReplyFilter()];
       const isEmpty = value === null || isEmptyReply(reply.value);
       const isList = Array.isArray(value) && value.every((it) => it === null || isValues(it));
@@ -151,7 +154,7 @@ export function listedReply(
           count < records.length && `These are only the first ${count} of ${records.length}.`;
         return { hint: [problem, filter.hint, truncationHint].filter(Boolean).join(" ") };
       };
-      return fitList({ fields, records, trailer }, format, room);
+      return fitList({ fields, records, trailer }, format, maxChars);
     },
   };
 }

@@ -6,17 +6,17 @@ import { fitRecord } from "./record.js";
 import type { Output } from "./tool.js";
 import { outputSchema } from "./view.js";
 
-// What the statement of an SQL tool gave.
+// These are the outputs of SQL tools.
 
 export function allRows(fields: Fields, format: Format = "table"): Output<Rows> {
   return {
     schema: listSchema(format, outputSchema(fields), false),
-    present({ rows, hasMore, isWritten }, room) {
+    present({ rows, hasMore, isWritten }, maxChars) {
       const trailer = (count: number) =>
         hasMore || count < rows.length ? { hint: `These are only the first ${count} rows.` } : {};
-      const result = fitList({ fields, records: rows, trailer }, format, room);
+      const result = fitList({ fields, records: rows, trailer }, format, maxChars);
       if (isWritten && rows.length > 1 && "hint" in result)
-        throw tooManyReturned(`${room} characters`);
+        throw tooManyReturned(`${maxChars} characters`);
       return result;
     },
   };
@@ -25,10 +25,10 @@ export function allRows(fields: Fields, format: Format = "table"): Output<Rows> 
 export function oneRow(fields: Fields): Output<Rows> {
   return {
     schema: outputSchema(fields),
-    present({ rows: [row, another] }, room) {
+    present({ rows: [row, another] }, maxChars) {
       if (!row) throw new ToolError("not_found", "Nothing matches these arguments.");
       if (another) throw new Error("A statement that is declared to give one row gave several");
-      return fitRecord(fields, row, room);
+      return fitRecord(fields, row, maxChars);
     },
   };
 }

@@ -15,13 +15,16 @@ export type Annotations = {
   openWorldHint?: boolean;
 };
 
-/** How what a tool's body returns is shown to the caller. */
+/** Converts the return value of a tool's body into the result that the caller sees. */
 export interface Output<Result> {
   readonly schema: ObjectSchema;
-  /** The schema for a role that is not shown some paths, and is shown others in some records only. */
+  /**
+   * Returns the schema for a role that never sees `hidden`, and sees `partial` in only some
+   * records.
+   */
   readonly schemaWithout?: (hidden: readonly string[], partial?: readonly string[]) => ObjectSchema;
-  /** `room` is the most characters that the JSON may take. */
-  readonly present: (result: Result, room: number) => Values;
+  /** `maxChars` limits the length of the result's JSON. */
+  readonly present: (result: Result, maxChars: number) => Values;
 }
 
 /** Everything that a client is told about a tool. */
@@ -32,13 +35,13 @@ export interface Declaration {
   readonly annotations: Annotations;
   readonly input: Fields;
   readonly output: { readonly schema: ObjectSchema };
-  /** The arguments that name a record. A wrong one gets the help for `not_found`. */
+  /** The arguments that identify a record. An invalid one gets the help text for `not_found`. */
   readonly key?: readonly string[];
-  /** By field, the tools that change it where this one does not. */
+  /** For each field that this tool cannot change, the tools that can. */
   readonly changedBy?: { readonly [field: string]: string };
-  /** By argument that refers to a record, the tool that finds one. */
+  /** For each argument that refers to a record, the tool that finds such a record. */
   readonly foundBy?: { readonly [argument: string]: string };
-  /** What to try next, added to the errors that have this code. */
+  /** Advice on what to try next, appended to errors with this code. */
   readonly help?: { readonly [Code in ErrorCode]?: string };
 }
 
@@ -46,12 +49,12 @@ export interface Declaration {
 export interface ToolVariant extends Partial<
   Pick<Declaration, "description" | "key" | "changedBy" | "foundBy" | "help">
 > {
-  /** The arguments that it does not have, and those that are different. */
+  /** The arguments that are removed, and those that are replaced. */
   readonly without?: readonly string[];
   readonly input?: Fields;
-  /** The paths that its results do not have. */
+  /** The paths that results never include. */
   readonly hidden?: readonly string[];
-  /** The paths that they have for some records only. */
+  /** The paths that results include for only some records. */
   readonly partial?: readonly string[];
 }
 
@@ -59,13 +62,13 @@ export interface ToolDefinition<Store, Input, Result, F extends Fields = Fields>
   extends Declaration, Restriction<ToolVariant> {
   readonly input: F & NoInfer<MatchingFields<F, Input, "checked">>;
   readonly output: Output<Result>;
-  /** Present where a caller's roles may add up to more than any of them gets alone. */
+  /** This is set if a caller's roles may together allow more than any of them does alone. */
   readonly needs?: ToolNeeds;
-  /** It works on an API, so no transaction is held for it, and none can undo it. */
+  /** The tool calls an API, so it runs outside a transaction and cannot be rolled back. */
   readonly isUpstream?: boolean;
-  /** Its body is a handler or the spec's own SQL. */
+  /** The tool's body is a handler or SQL from the spec. */
   readonly hasUserCode?: boolean;
-  /** Gives what a person is asked before the tool runs. */
+  /** Returns the question that a person must confirm before the tool runs. */
   readonly confirm?: (input: Input, context: Context<Store>) => string | Promise<string>;
   readonly run: (
     input: Input,
@@ -86,18 +89,18 @@ export interface Tool<Store> {
   readonly listing: Listing;
   readonly isUpstream: boolean;
   readonly hasUserCode: boolean;
-  /** The arguments that name a record. */
+  /** The arguments that identify a record. */
   readonly key: readonly string[];
-  /** The tool as a caller with these roles gets it, if they do. */
+  /** Returns the tool as a caller with these roles sees it, or undefined if they have no access. */
   readonly forRoles: (roles: readonly string[]) => Tool<Store> | undefined;
   /** Turns a client's arguments into the tool's input, or throws. */
   readonly check: (args: Record<string, unknown>) => Values;
-  /** Present where a person must confirm the call. */
+  /** This is set if a person must confirm the call. */
   readonly question: ((input: Values, context: Context<Store>) => Promise<string>) | undefined;
-  readonly run: (input: Values, context: Context<Store>, room: number) => Promise<Values>;
+  readonly run: (input: Values, context: Context<Store>, maxChars: number) => Promise<Values>;
 }
 
-/** A tool as `tools/list` shows it. */
+/** Returns a tool's entry in `tools/list`. */
 export function listingOf({
   name,
   title,
@@ -116,7 +119,7 @@ export function listingOf({
   };
 }
 
-/** `run` gets an `Input` because every argument has passed through `input` first. */
+/** `run` can take an `Input` because every argument is validated against `input` first. */
 export function defineTool<Store, Input, Result, const F extends Fields = Fields>(
   definition: ToolDefinition<Store, Input, Result, F>,
 ): Tool<Store>;
@@ -191,8 +194,8 @@ export function defineTool<Store, Result>(
       );
     },
     question: confirm && ((input, context) => withHelp(() => confirm(input, context))),
-    run: async (input, context, room) =>
-      output.present(await withHelp(() => run(input, context)), room),
+    run: async (input, context, maxChars) =>
+      output.present(await withHelp(() => run(input, context)), maxChars),
   };
   return tool;
 }

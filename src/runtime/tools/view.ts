@@ -13,16 +13,22 @@ import { mapScalars } from "../values/walk.js";
 
 const sizeOnly: Field = { type: "object", fields: { bytes: { type: "integer" } } };
 
-/** What callers see of a record: some paths, without hidden parts, and with bytes as their size. */
+/**
+ * The caller's view of a record: selected paths, without hidden parts, and with bytes as their
+ * size.
+ */
 export class View {
-  /** By path, and as they are shown. */
+  /** The fields as they are shown, by path. */
   readonly fields: Fields;
 
   readonly #stored: readonly [path: string, field: Field][];
   readonly #isExplicit: boolean;
   readonly #isUnmanaged: boolean;
 
-  /** A `bytes` field comes whole only when `named` says that the spec chose these very paths. */
+  /**
+   * A `bytes` field is shown in full only if `isExplicit`, which means that the spec lists these
+   * paths.
+   */
   constructor(table: Table, paths: readonly string[] | undefined, isExplicit: boolean) {
     const chosen = paths?.map((path) => [path, fieldIn(table, path)] as const);
     this.#isExplicit = isExplicit;
@@ -38,7 +44,10 @@ export class View {
     return this.schemaWithout([]);
   }
 
-  /** For a caller who is not shown some paths, and is shown others in some records only. */
+  /**
+   * Returns the schema for a caller who never sees `hidden`, and sees `partial` in only some
+   * records.
+   */
   schemaWithout(hidden: readonly string[], partial: readonly string[] = []): ObjectSchema {
     const fields = mapFields(this.fields, (field, path) => {
       if (hidden.includes(path)) return undefined;
@@ -63,7 +72,10 @@ export class View {
   }
 }
 
-/** A value without a meaning is shown as it is stored, and a client must not refuse it for that. */
+/**
+ * An unmanaged value that cannot be coerced is shown as it is stored, so the schema must allow
+ * that.
+ */
 function withLooseTypes(fields: Fields): Fields {
   return mapFields(fields, (field) => ({
     type: wireType(field) === "string" && field.type !== "json" && !field.list ? "string" : "json",
@@ -87,7 +99,9 @@ function bytesToSize(field: Field, value: Json): Json {
   return isBinary(field) ? { bytes: Buffer.byteLength(textOf(value), "base64") } : value;
 }
 
-/** Open and without limits or choices, so that a change to the spec breaks no connected client. */
+/**
+ * Builds an open schema without limits or enums, so that a spec change breaks no connected client.
+ */
 export function outputSchema(fields: Fields): ObjectSchema {
   return objectSchema(
     mapFields(fields, valueSchema),

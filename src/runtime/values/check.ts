@@ -22,7 +22,7 @@ export type Origin = "arguments" | "new" | "changed";
 const maxProblems = 50;
 const maxBadItems = 3;
 
-/** Turns untrusted input into values, and collects all that is wrong with it. */
+/** Validates and converts untrusted input, and collects every problem with it. */
 export class Checker {
   readonly problems: Problem[] = [];
   readonly #origin: Origin;
@@ -81,7 +81,7 @@ export class Checker {
     return !field.list && (isFreeText(field) || field.values?.includes("") === true);
   }
 
-  // They do the same for each part of an object that it left out.
+  // Some hosts also send null or "" for each part of an object that the model left out.
   #isEmptyOptionalObject({ fields, optional }: Field, value: Json): boolean {
     const mayBeLeftOut = this.#origin === "arguments" && fields !== undefined && optional === true;
     return mayBeLeftOut && isObject(value) && Object.keys(value).length === 0;
@@ -92,7 +92,7 @@ export class Checker {
       typeof input === "string" && input.trimStart().startsWith("[")
         ? parseExactJson(input)
         : input;
-    // A lone text could be one item or several joined, so only other types are wrapped.
+    // A single string could be one item or several joined, so only other types are wrapped.
     const isSingleItem = !Array.isArray(list) && !isFreeText(field) && field.type !== "json";
     const items: unknown = isSingleItem && parseScalar(field, list) !== undefined ? [list] : list;
     if (!Array.isArray(items))
@@ -138,7 +138,7 @@ export class Checker {
   }
 }
 
-/** The value, with whatever is wrong with it that cannot be seen by looking. */
+/** Quotes the input, and points out any problem that the quoted text would not reveal. */
 function describeInput(field: Field, input: unknown): string {
   const shown = quote(input);
   if (typeof input === "string" && !isStorable(input)) {

@@ -3,7 +3,9 @@ import { type Field, type Fields, isInstant, isNumeric } from "./field.js";
 import { type Json, textOf, type Values } from "./json.js";
 import { paddedInstant } from "./time.js";
 
-/** A text that is equal for equal values of a field, and sorts as the store sorts them. */
+/**
+ * Returns a string that is equal for equal values of a field, and sorts as the store sorts them.
+ */
 function orderKey(field: Field, value: Json): string {
   const text = textOf(value);
   if (isNumeric(field)) return decimalKey(text) ?? text;
@@ -16,7 +18,10 @@ export function compare(field: Field, a: Json, b: Json): number {
   return Buffer.compare(Buffer.from(orderKey(field, a)), Buffer.from(orderKey(field, b)));
 }
 
-/** A text that two records share when they agree in all the named fields, and none is empty. */
+/**
+ * Returns a key that is equal for records with equal values in the named fields, or undefined if
+ * one of those is empty.
+ */
 export function uniqueKeyOf(
   fields: Fields,
   names: readonly string[],

@@ -29,14 +29,17 @@ export function operatorPhrase(field: Field, operator: Operator): string {
   return (isTemporal(field) ? temporalPhrases[operator] : undefined) ?? operatorPhrases[operator];
 }
 
-/** A value in a sentence: bare where it is one word. */
+/** Formats a value for a sentence. A single word gets no quotes. */
 export function valuePhrase(value: Json): string {
   return typeof value === "string" && /^[\p{L}\d_-]{1,80}$/u.test(value)
     ? value
     : JSON.stringify(value);
 }
 
-/** "status is open and age is at least 18", or nothing. Conditions on hidden fields stay secret. */
+/**
+ * Returns text such as "status is open and age is at least 18", or "" if there is no condition.
+ * Conditions on hidden fields are omitted.
+ */
 export function conditionsText(
   { fields }: Table,
   conditions: readonly AnyCondition[] = [],

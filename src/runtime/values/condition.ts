@@ -16,7 +16,7 @@ export const operators = [
 
 export type Operator = (typeof operators)[number];
 
-/** `["age", "gte", 18]`. A condition whose value is `undefined` is left out. */
+/** A filter such as `["age", "gte", 18]`. It is ignored if its value is `undefined`. */
 export type Condition<Row> = {
   [P in Path<Row>]: ConditionOn<P, ItemOf<ValueAt<Row, P>>>;
 }[Path<Row>];

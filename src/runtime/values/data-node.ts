@@ -1,6 +1,6 @@
 import type { Table } from "./table.js";
 
-/** Where something stands in a file's text. */
+/** A range of positions in a file's text. */
 export interface Span {
   readonly start: number;
   readonly end: number;
@@ -8,9 +8,9 @@ export interface Span {
 
 export type Node = Scalar | List | Mapping;
 
-/** Scalars stay as they were written, so that a long number or `007` loses nothing. */
+/** A scalar keeps its source text, so that a long number or `007` loses nothing. */
 export interface Scalar extends Span {
-  /** A `cell` comes from a table, which does not tell texts from numbers or lists. */
+  /** A `cell` comes from a table format, which does not distinguish strings, numbers and lists. */
   readonly kind: "null" | "boolean" | "number" | "string" | "cell";
   readonly text: string;
 }
@@ -39,14 +39,17 @@ export interface Finding {
 
 export interface Parsed {
   readonly records: readonly Node[];
-  /** Where the list of the records starts, if they are in one. */
+  /** The position of the list of records, if they are in a list. */
   readonly listStart?: number;
-  /** The property that holds that list, and all that hold one. */
+  /**
+   * The name of the property that holds that list, and the names of all properties that hold a
+   * list.
+   */
   readonly listName?: string;
   readonly listNames?: readonly string[];
-  /** The whole of a JSON document. */
+  /** The root of a JSON document. */
   readonly root?: Node;
-  /** Set where the format hints that `1.234` may mean a thousand and more. */
+  /** True if the format suggests that the dot in `1.234` may be a thousands separator. */
   readonly mayUseDecimalCommas?: boolean;
 }
 

@@ -1,7 +1,7 @@
 const numeral = /^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,3}))?$/;
 const maxDigits = 1000;
 
-/** A numeral without exponent, plus sign or leading zeros. Its decimal places are kept. */
+/** Removes a numeral's exponent, plus sign and leading zeros, and keeps its decimal places. */
 export function normalizeDecimal(text: string): string | undefined {
   const match = text.length <= maxDigits ? numeral.exec(text) : null;
   if (!match) return undefined;
@@ -17,14 +17,16 @@ export function normalizeDecimal(text: string): string | undefined {
   return plain.length <= maxDigits ? plain : undefined;
 }
 
-/** The same number with exactly `scale` decimal places, unless that would drop a digit. */
+/**
+ * Returns the number with exactly `scale` decimal places, or undefined if that would drop a digit.
+ */
 export function withScale(decimal: string, scale: number): string | undefined {
   const [whole = "", fraction = ""] = decimal.split(".");
   if (/[1-9]/.test(fraction.slice(scale))) return undefined;
   return scale === 0 ? whole : `${whole}.${fraction.slice(0, scale).padEnd(scale, "0")}`;
 }
 
-/** A text that sorts as the number does, and is the same for 1.5 and 1.50. */
+/** Returns a string that sorts as the number does, and is the same for 1.5 and 1.50. */
 export function decimalKey(text: string): string | undefined {
   const plain = normalizeDecimal(text);
   if (plain === undefined) return undefined;
@@ -41,7 +43,7 @@ export function fitsDouble(text: string): boolean {
   return key !== undefined && key === decimalKey(String(Number(text)));
 }
 
-/** A numeral as a count of its last decimal place. */
+/** Converts a numeral to an integer and a scale: 1.25 is 125 units with 2 places. */
 function unitsOf(text: string): { units: bigint; places: number } {
   const [whole = "0", fraction = ""] = (normalizeDecimal(text) ?? text).split(".");
   return { units: BigInt(whole + fraction), places: fraction.length };
@@ -59,7 +61,9 @@ export function addDecimals(a: string, b: string): string {
 
 const extraPlaces = 6;
 
-/** With up to six more decimal places than the dividend, and halves rounded away from zero. */
+/**
+ * Divides with up to six more decimal places than the dividend, and rounds halves away from zero.
+ */
 export function divideDecimal(dividend: string, divisor: bigint): string {
   const { units, places } = unitsOf(dividend);
   const doubled = (2n * units * 10n ** BigInt(extraPlaces)) / divisor;

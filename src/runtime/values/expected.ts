@@ -32,7 +32,7 @@ function typeName(field: Field): string {
   return scalarNames[field.type];
 }
 
-/** What one value of the field, or one item of its list, must be. */
+/** Describes a valid value of the field, or a valid item if the field is a list. */
 export function describeExpectedItem(field: Field): string {
   return [typeName(field), ...valueLimits(field)].join(", ");
 }

@@ -22,7 +22,10 @@ export const fieldTypes = [...scalarTypes, "enum", "object"] as const;
 
 export type FieldType = (typeof fieldTypes)[number];
 
-/** What a column holds. Field types that differ only in their checks share one. Snapshots keep these names. */
+/**
+ * The types of columns. Field types that differ only in validation share one. Snapshots store these
+ * names.
+ */
 export const storedTypes = [
   "text",
   "uuid",
@@ -45,7 +48,10 @@ export function isStoredAsDocument(type: StoredType): boolean {
   return documentTypes.has(type);
 }
 
-/** Types of one family are read, compared and limited alike. Every value of `calendar` has a day. */
+/**
+ * Types of one family are parsed, compared and limited in the same way. Every `calendar` value
+ * includes a date.
+ */
 export type Family =
   | "text"
   | "enum"
@@ -63,13 +69,13 @@ interface TypeTraits {
   readonly jsonType: "string" | "integer" | "number" | "boolean" | "object";
   /** The `format` of an argument in JSON Schema. */
   readonly format?: string;
-  /** Any string is a valid value, the empty one too. */
+  /** Any string is a valid value, including the empty string. */
   readonly isFreeText?: true;
-  /** A number without a fraction. */
+  /** A value is a number without a fraction. */
   readonly isInteger?: true;
   /** A value may be long, so it is not sorted by, indexed or put in a default summary. */
   readonly isLarge?: true;
-  /** People know a record by such a value, as by its name or address. */
+  /** People identify a record by such a value, as they do by a name or an address. */
   readonly isLabel?: true;
 }
 
@@ -95,9 +101,9 @@ export const typeTraits: Readonly<Record<FieldType, TypeTraits>> = {
 interface FamilyTraits {
   /** Two values can be tested for equality, so the field can be a filter, a key or a group. */
   readonly isComparable: boolean;
-  /** `lt`, `gt` and their like apply. */
+  /** The range operators, such as `lt` and `gt`, apply. */
   readonly isOrdered: boolean;
-  /** The values split a table into too few parts for an index to pay. */
+  /** There are too few distinct values for an index to help. */
   readonly hasFewValues: boolean;
 }
 

@@ -6,7 +6,9 @@ export const autoKinds = ["increment", "uuid", "created", "updated", "version"] 
 
 export const dateOrders = ["dmy", "mdy"] as const;
 
-/** What a value may be. The advertised schema, the validation and the column all come from it. */
+/**
+ * Describes a value. The advertised schema, the validation and the column are all derived from it.
+ */
 export interface Field {
   readonly type: FieldType;
   /** The choices of an enum. */
@@ -17,7 +19,7 @@ export interface Field {
   readonly optional?: boolean;
   readonly default?: Json;
   readonly description?: string;
-  /** A string where the type is `bigint` or `decimal`. */
+  /** A bound is a string if the type is `bigint` or `decimal`. */
   readonly minimum?: number | string;
   readonly maximum?: number | string;
   readonly minLength?: number;
@@ -27,10 +29,10 @@ export interface Field {
   readonly maxItems?: number;
   readonly scale?: number;
   readonly zone?: boolean;
-  /** How another program spells a date such as 05/04/2026. */
+  /** The order of day and month in external dates such as 05/04/2026. */
   readonly dateOrder?: (typeof dateOrders)[number];
   readonly column?: string;
-  /** Its name in an API's reply. */
+  /** The field's name in an API's reply. */
   readonly as?: string;
   readonly hidden?: boolean;
   readonly auto?: (typeof autoKinds)[number];
@@ -41,11 +43,11 @@ export const deleteRules = ["restrict", "cascade", "clear"] as const;
 
 export type OnDelete = (typeof deleteRules)[number];
 
-/** The field holds the key of another record. */
+/** Declares that a field holds the key of another record. */
 export interface Reference {
-  /** What a path calls that record: `department` in `department.name`. */
+  /** The name of that record in paths: `department` in `department.name`. */
   readonly as: string;
-  /** A function, as two tables may refer to each other. */
+  /** This is a function because two tables may refer to each other. */
   readonly table: () => Table;
   readonly onDelete: OnDelete;
 }
@@ -79,7 +81,7 @@ export function isInteger({ type }: Typed): boolean {
   return typeTraits[type].isInteger === true;
 }
 
-/** Whether a number travels as a string of digits, because a JSON number could round it. */
+/** Whether a number is sent as a string of digits, because a JSON number could round it. */
 export function isNumberInString(field: Typed): boolean {
   return isNumeric(field) && typeTraits[field.type].jsonType === "string";
 }
@@ -123,7 +125,7 @@ export function isRequired(field: Field): boolean {
   return !field.optional && field.default === undefined && field.auto === undefined;
 }
 
-/** One value of the field's type with no limits, as a filter or a look-up takes it. */
+/** Returns the field's type without its limits, for the operand of a filter or a lookup. */
 export function operandOf({ type, values, zone }: Field): Omit<Field, "fields" | "ref"> {
   return { type, ...(values && { values }), ...(zone === false && { zone }) };
 }

@@ -1,4 +1,4 @@
-// The TypeScript types that declared fields stand for, and the checks that tie the two together.
+// These types derive TypeScript types from declared fields, and check that the two agree.
 import type { ScalarType } from "./field-types.js";
 import type { Field } from "./field.js";
 import type { Json } from "./json.js";
@@ -20,7 +20,7 @@ export function defineFields<const F extends DeclaredFields>(fields: F): F {
   return fields;
 }
 
-/** Where a value is: in the store, in a create, in a client's call, or in a tool's body. */
+/** The context of a value: in the store, in a create, in a client's call, or in a tool's body. */
 type Stage = "stored" | "new" | "sent" | "checked";
 
 type ScalarValues<S extends Stage> = {
@@ -36,7 +36,7 @@ type ScalarValues<S extends Stage> = {
   decimal: string;
   date: string;
   datetime: string;
-  /** A client sends it in a string. */
+  /** A client sends JSON encoded in a string. */
   json: S extends "sent" ? string : Json;
   bytes: string;
 };
@@ -66,7 +66,9 @@ type MayBeAbsent<F, S extends Stage> = S extends "stored"
 /** The `& {}` makes an editor show the properties instead of this type's name. */
 type Flat<T> = { [Name in keyof T]: T[Name] } & {};
 
-/** The first member keeps the order of the fields, and the second lends them its doc comments. */
+/**
+ * The first member keeps the order of the fields, and the second copies doc comments from `Docs`.
+ */
 type Shape<F, S extends Stage, Docs = unknown> = Flat<
   { -readonly [Name in keyof F]?: unknown } & {
     -readonly [Name in keyof Docs as Name extends keyof F ? Name : never]?: unknown;
@@ -83,13 +85,13 @@ type Shape<F, S extends Stage, Docs = unknown> = Flat<
   }
 >;
 
-/** What a create takes. Its properties have the doc comments of `Row`. */
+/** The input of a create. Its properties have the doc comments of `Row`. */
 export type NewOf<F, Row = unknown> = Shape<F, "new", Row>;
 
 /** A tool's arguments, checked and with their defaults filled in. */
 export type InputOf<F> = Shape<F, "checked">;
 
-/** What a client sends. An argument has the doc comment of its namesake in `Row`. */
+/** The arguments that a client sends. Each has the doc comment of the same property in `Row`. */
 export type ArgumentsOf<F, Row = unknown> = Shape<
   F,
   "sent",
@@ -117,7 +119,7 @@ export interface Mismatch<Declared, Typed> {
   readonly typeSays: Typed;
 }
 
-/** Stricter than assignability, which would overlook an optional property. */
+/** This is stricter than assignability, which would overlook an optional property. */
 type IsSame<A, B> =
   (<T>(_: T) => T extends A ? 1 : 2) extends <T>(_: T) => T extends B ? 1 : 2 ? true : false;
 

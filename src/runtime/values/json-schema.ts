@@ -50,7 +50,7 @@ export function namesWhere(fields: Fields, predicate: (field: Field) => boolean)
   return Object.entries(fields).flatMap(([name, field]) => (predicate(field) ? [name] : []));
 }
 
-/** What a tool accepts: closed, with every limit that JSON Schema can state. */
+/** Builds a tool's input schema. It is closed, and has every limit that JSON Schema can express. */
 export function inputSchema(fields: Fields): ObjectSchema {
   const schema = objectSchema(mapFields(fields, argumentSchema), namesWhere(fields, isRequired));
   return { ...schema, additionalProperties: false };
@@ -83,7 +83,7 @@ function scalarSchema(field: Field): JsonSchema {
   };
 }
 
-/** A value as a caller sends it: the same, but for `json`, which travels in a string. */
+/** Converts a value to the form that a caller sends, in which `json` is encoded in a string. */
 export function asArgument(field: Field, value: Json): Json {
   return mapScalars(field, value, ({ type }, scalar) =>
     type === "json" ? JSON.stringify(scalar) : scalar,

@@ -25,7 +25,10 @@ export function isJson(value: unknown, depth = 0): value is Json {
   );
 }
 
-/** Quotes the numbers that would be rounded. One expression for a whole string overflows on many escapes. */
+/**
+ * Quotes the numbers that would be rounded. It scans token by token, because a regular expression
+ * for a whole string overflows the stack on many escapes.
+ */
 function quoteImpreciseNumbers(text: string): string {
   let isInString = false;
   return text.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
@@ -35,13 +38,15 @@ function quoteImpreciseNumbers(text: string): string {
   });
 }
 
-/** The value that a text encodes, unless it is not JSON or holds a number that would be rounded. */
+/**
+ * Parses JSON. Returns undefined if the text is invalid or holds a number that would be rounded.
+ */
 export function parseExactJson(text: string): Json | undefined {
   const value = parseJson(text);
   return value !== undefined && quoteImpreciseNumbers(text) === text ? value : undefined;
 }
 
-/** The value that a text encodes, with each number that would be rounded as a string. */
+/** Parses JSON, and returns each number that would be rounded as a string. */
 export function parseJsonKeepingDigits(text: string): Json | undefined {
   return parseJson(quoteImpreciseNumbers(text));
 }
@@ -55,7 +60,7 @@ function parseJson(text: string): Json | undefined {
   }
 }
 
-/** A scalar as plain text, and anything else as JSON. */
+/** Returns a string unchanged, and anything else as JSON. */
 export function textOf(value: Json): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }

@@ -11,7 +11,7 @@ function matches(pattern: string, text: string): boolean {
   return compiled.test(text);
 }
 
-/** Characters as JSON Schema counts them: an emoji is one, not two. */
+/** Counts characters as JSON Schema does: an emoji is one, not two. */
 export function codePointLength(text: string): number {
   return text.replace(/[\udc00-\udfff]/g, "").length;
 }
@@ -39,7 +39,7 @@ function range(min: Bound, max: Bound, noun?: string): string[] {
   return [min === max ? `exactly ${end}` : `${min} to ${end}`];
 }
 
-/** The limits on one value in words, for descriptions and errors alike. */
+/** Describes the limits on one value, for both descriptions and errors. */
 export function valueLimits(field: Field): string[] {
   return [
     ...range(field.minimum, field.maximum),

@@ -2,7 +2,7 @@ import { Memo } from "../common/memo.js";
 import type { Field, Fields } from "./field.js";
 import { splitPath } from "./paths.js";
 
-/** A field, under the name that its entity or object declares. */
+/** A field, with the name that its entity or object declares for it. */
 export interface Step<F = Field> {
   readonly name: string;
   readonly field: F;
@@ -21,7 +21,7 @@ interface ReferenceStep<F extends Linked<F>> extends Step<F> {
 /** A step into another table. */
 export type RelationStep<F extends Linked<F> = Field> = ReferenceStep<F>;
 
-/** What a dotted path means. The examples are for `department.address.city`. */
+/** A dotted path, resolved against fields. The examples are for `department.address.city`. */
 export interface ParsedPath {
   /** The steps into other tables, outermost first: `department`. */
   readonly relations: readonly RelationStep[];
@@ -43,7 +43,10 @@ export interface ParsedPath {
   readonly localPath: string;
 }
 
-/** A field whose reference leads to fields of its own kind, as the generator has richer ones. */
+/**
+ * A field whose reference leads to fields of the same type. The generator has its own, richer field
+ * type.
+ */
 type Linked<F> = {
   readonly ref?: {
     readonly as: string;
@@ -52,8 +55,8 @@ type Linked<F> = {
 };
 
 /**
- * Follows the relations that a path starts with, and returns the fields they lead to and the rest of the path.
- * The rest need not exist, so a spec's faulty path can be explained.
+ * Follows the relations that a path starts with, and returns the fields they lead to and the rest
+ * of the path. The rest need not exist, so that an invalid path in a spec can be explained.
  */
 export function followRelations<F extends Linked<F>>(
   start: Readonly<Record<string, F>>,
@@ -101,7 +104,7 @@ function parse(start: Fields, path: string): ParsedPath {
   };
 }
 
-// A table that refers to itself has endless paths, so each table's cache is bounded.
+// A table that refers to itself has infinitely many paths, so each table's cache is bounded.
 const maxCachedPaths = 1000;
 const parsed = new WeakMap<Fields, Memo<ParsedPath>>();
 
@@ -118,7 +121,7 @@ export interface RelationNode {
   readonly next: RelationNode[];
 }
 
-/** The relations that the paths cross, each once, in the order of their first use. */
+/** Returns the relations that the paths cross, each once, in order of first use. */
 export function relationTree(fields: Fields, paths: readonly string[]): RelationNode[] {
   const roots: RelationNode[] = [];
   for (const path of paths) {

@@ -1,7 +1,7 @@
 import { Memo } from "../common/memo.js";
 import { isValues, type Json, type Values } from "./json.js";
 
-/** A field's name, or a dotted way to a part of a nested object: `price.low`. */
+/** A field's name, or a dotted path into a nested object: `price.low`. */
 export type Path<Row> = {
   [Name in keyof Row & string]-?: Name | PathsInside<Name, NonNullable<Row[Name]>>;
 }[keyof Row & string];
@@ -18,12 +18,12 @@ export type ValueAt<Row, P> = P extends keyof Row
     ? ValueAt<NonNullable<Row[Name]>, Rest>
     : never;
 
-/** The paths of a record that a reference leads to, as they are spelled from the referring one. */
+/** The paths of a referenced record, prefixed with the name of the reference. */
 export type Through<Link extends string, Row> = {
   [P in Path<Row> as `${Link}.${P}`]?: ValueAt<Row, P>;
 };
 
-// The functions below go by a path's text alone. `parsePath` resolves one against fields.
+// The functions below look only at a path's text. `parsePath` resolves a path against fields.
 
 const segments = new Memo<readonly string[]>(1000);
 
@@ -35,7 +35,7 @@ export function isDotted(path: string): boolean {
   return path.includes(".");
 }
 
-/** Whether a path leads further than `outer`, as `price.low` does from `price`. */
+/** Whether a path is nested in `outer`, as `price.low` is in `price`. */
 export function isInside(path: string, outer: string): boolean {
   return path[outer.length] === "." && path.startsWith(outer);
 }
@@ -45,7 +45,7 @@ export function isWithin(path: string, outer: string): boolean {
   return path === outer || isInside(path, outer);
 }
 
-/** A record holds what it has of a referred one under dotted names: `"department.name"`. */
+/** Reads a path. Values of a referenced record are held under dotted keys: `"department.name"`. */
 export function valueAt(record: Values, path: string): Json | undefined {
   if (!isDotted(path) || Object.hasOwn(record, path)) return record[path];
   const end = path.lastIndexOf(".");
@@ -53,7 +53,9 @@ export function valueAt(record: Values, path: string): Json | undefined {
   return isValues(outer) ? outer[path.slice(end + 1)] : undefined;
 }
 
-/** A copy of the record with the value at a path replaced, or removed by `undefined`. */
+/**
+ * Returns a copy of the record with the value at a path replaced, or removed if it is `undefined`.
+ */
 export function withValueAt(record: Values, path: string, value: Json | undefined): Values {
   const [name = "", ...rest] = splitPath(path);
   const { [name]: old, ...others } = record;
@@ -62,7 +64,7 @@ export function withValueAt(record: Values, path: string, value: Json | undefine
   return { ...record, [name]: withValueAt(isValues(old) ? old : {}, rest.join("."), value) };
 }
 
-/** The first name in a path. */
+/** Returns the first name in a path. */
 export function rootOf(path: string): string {
   return splitPath(path)[0] ?? path;
 }

@@ -13,14 +13,14 @@ function autoValue({ auto }: Field, time: string): Json | undefined {
   return auto === "version" ? 1 : undefined;
 }
 
-/** Only an auto-increment key is left to the database. */
+/** Fills in the `auto` fields, except an auto-increment key, which the database assigns. */
 export function withAutoValues(table: Table, given: Values): Values {
   const time = now();
   const filled = mapFields(table.fields, (field, name) => given[name] ?? autoValue(field, time));
   return { ...given, ...filled };
 }
 
-/** The record that a create stores. */
+/** Validates the input of a create, and returns the record to store. */
 export function newRecord(table: Table, given: Values): Values {
   const checker = new Checker("new");
   const record = checker.object(table.fields, withAutoValues(table, given));
@@ -28,14 +28,16 @@ export function newRecord(table: Table, given: Values): Values {
   return record;
 }
 
-/** The fields of a new record that the database may fill in. */
+/** Returns the fields of a new record that the database may fill in. */
 export function databaseFilledFields({ fields, isUnmanaged }: Table, record: Values): string[] {
   return Object.keys(fields).filter(
     (name) => record[name] === undefined && (isUnmanaged || fields[name]?.auto === "increment"),
   );
 }
 
-/** The top-level fields that an update writes, with `undefined` for those that it empties. */
+/**
+ * Returns the top-level fields that an update writes, with `undefined` for those that it clears.
+ */
 export function changedValues(
   table: Table,
   stored: Values,
@@ -55,7 +57,7 @@ export function changedValues(
   const given = Object.keys(changes).filter((name) => changes[name] !== undefined);
   const touched = new Set([...given, ...clear.map(rootOf)]);
   for (const name of table.key) {
-    // A whole record may be given back, with the key that it has.
+    // A caller may pass a whole record back, including its unchanged key.
     if (touched.delete(name) && record[name] !== stored[name])
       checker.report(name, "is part of the key, which never changes");
   }

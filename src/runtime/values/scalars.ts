@@ -8,14 +8,14 @@ type Parser = (value: unknown, field: Field) => Json | undefined;
 
 const jsonNumber = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 const uuid = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
-// Databases cannot keep a NUL or half of a surrogate pair in a text.
+// Databases cannot store a NUL or half of a surrogate pair in text.
 const unstorable = /[\0\p{Cs}]/u;
 
 export function isStorable(text: string): boolean {
   return !unstorable.test(text);
 }
 
-/** A number's digits, unless JSON parsing may have rounded them on the way here. */
+/** Returns a number's digits, or undefined if JSON parsing may already have rounded them. */
 function digitsOf(value: number): string | undefined {
   if (Number.isSafeInteger(value)) return String(value);
   const exact = Math.abs(value) < 1e15 && Number(value.toPrecision(15)) === value;
@@ -31,7 +31,7 @@ function asText(value: unknown): string | undefined {
 function asNumber(value: unknown): number | undefined {
   const isNumeral = typeof value === "string" && jsonNumber.test(value) && fitsDouble(value);
   const number = isNumeral ? Number(value) : value;
-  // Adding zero turns -0, which JSON cannot carry, into 0.
+  // Adding zero turns -0, which JSON cannot represent, into 0.
   return typeof number === "number" && Number.isFinite(number) ? number + 0 : undefined;
 }
 
@@ -70,14 +70,16 @@ const parsers: Record<FieldType, Parser> = {
   json: (value) => (isJson(value) ? value : undefined),
   bytes: (value) => {
     if (typeof value !== "string") return undefined;
-    // Node skips what is not base64, so only a round trip shows that all of it was.
+    // Node skips invalid base64 characters, so only a round trip proves that there were none.
     const padded = Buffer.from(value, "base64").toString("base64");
     return [value, `${value}=`, `${value}==`].includes(padded) ? padded : undefined;
   },
   object: () => undefined,
 };
 
-/** A value in its type's one spelling; from another JSON type only when nothing is lost. */
+/**
+ * Returns the canonical form of a value. Another JSON type is converted only if nothing is lost.
+ */
 export function parseScalar(field: Field, value: unknown): Json | undefined {
   return parsers[field.type](value, field);
 }

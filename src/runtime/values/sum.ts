@@ -4,10 +4,10 @@ import type { Json } from "./json.js";
 
 const millionths = 1e6;
 
-/** An exact sum. A double counts as the numeral that it is shown as, so 0.1 and 0.2 make 0.3. */
+/** An exact sum. A double is added as the decimal that it prints as, so 0.1 plus 0.2 is 0.3. */
 export class Sum {
   #isEmpty = true;
-  // Most values go into these two, which is many times quicker than adding numerals.
+  // Most values go into these two, which is many times faster than adding decimal strings.
   #whole = 0n;
   #millionths = 0;
   #rest = "0";
@@ -15,7 +15,8 @@ export class Sum {
   add(value: string | number | bigint): void {
     this.#isEmpty = false;
     if (typeof value === "bigint") this.#whole += value;
-    // No two numerals of 15 digits are the same double, so this one is the shortest.
+    // No two 15-digit decimals are the same double, so this is the decimal that the value prints
+    // as.
     else if (
       typeof value === "number" &&
       Math.abs(value) < 1e9 &&
@@ -26,7 +27,7 @@ export class Sum {
     } else this.#rest = addDecimals(this.#rest, String(value));
   }
 
-  /** Nothing where no value was added. */
+  /** Returns undefined if no value was added. */
   numeral(): string | undefined {
     this.#carry();
     return this.#isEmpty ? undefined : addDecimals(this.#rest, String(this.#whole));
@@ -39,7 +40,10 @@ export class Sum {
   }
 }
 
-/** An exact sum, or with `count` the mean, as the field's kind of number. One too large for that is a numeral. */
+/**
+ * Converts an exact sum, or the mean if `count` is given, to the field's numeric type. A result too
+ * large for that type is returned as a string.
+ */
 export function totalOf({ type }: Field, sum: string, count?: bigint): Json {
   if (type === "number") {
     const nearest = nearestDouble(normalizeDecimal(sum) ?? sum, count ?? 1n);

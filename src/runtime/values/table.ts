@@ -6,24 +6,27 @@ import { parsePath } from "./path-parser.js";
 
 /** How an entity is stored. */
 export interface Table {
-  /** What errors call one record, in snake_case. */
+  /** The name of one record in error messages, in snake_case. */
   readonly entity: string;
   readonly name: string;
   readonly key: readonly string[];
   readonly fields: Fields;
   readonly unique?: readonly (readonly string[])[];
-  /** Lists of paths. */
+  /** Each index is a list of paths. */
   readonly indexes?: readonly (readonly string[])[];
-  /** The paths in the index behind `query`. */
+  /** The paths in the text index that `query` uses. */
   readonly searched?: readonly string[];
   readonly data?: DataFile | undefined;
-  /** Something else owns it, so a value may be absent or of another type, whatever its field says. */
+  /**
+   * Another program owns the table, so a value may be absent or of another type than its field
+   * declares.
+   */
   readonly isUnmanaged?: boolean;
-  /** By role. Where one table has it, all do. */
+  /** The grants, by role. If one table has this property, all do. */
   readonly access?: { readonly [role: string]: Grant };
 }
 
-/** Loaded once when the table is created or, with `file` storage, the store itself. */
+/** A file that seeds the table when it is created. With `file` storage, it is the store itself. */
 export interface DataFile {
   readonly path: string;
   readonly reader: Reader;
@@ -40,12 +43,14 @@ export function columnOf(table: Table, name: string): string {
   return table.fields[name]?.column ?? name;
 }
 
-/** The groups of fields whose values no two records share. */
+/** Returns the groups of fields whose values no two records share. */
 export function uniqueGroups(table: Table): (readonly string[])[] {
   return [table.key, ...(table.unique ?? [])].filter((group) => group.length > 0);
 }
 
-/** What callers call a field: a bare `id` would not tell a model whose it is. */
+/**
+ * Returns a field's argument name. A bare `id` would not tell a model which entity it belongs to.
+ */
 export function argumentName(table: Pick<Table, "entity" | "key">, path: string): string {
   return path === "id" && table.key.includes(path)
     ? `${table.entity}_id`
@@ -56,7 +61,10 @@ export function nounOf(table: Pick<Table, "entity">): string {
   return table.entity.replaceAll("_", " ");
 }
 
-/** The field at a path. A record that the caller cannot see is absent, so what lies across a reference may be. */
+/**
+ * Returns the field at a path. With access rules, a field across a reference is optional, because
+ * the caller may not see the referenced record.
+ */
 export function fieldIn({ fields, access }: Table, path: string): Field {
   const { field, relations } = parsePath(fields, path);
   return access && relations.length > 0 ? { ...field, optional: true } : field;

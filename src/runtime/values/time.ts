@@ -8,7 +8,10 @@ export function isDate(text: string): boolean {
   return !Number.isNaN(day.getTime()) && day.toISOString().startsWith(text);
 }
 
-/** The one spelling of a time: in UTC when `zoned`, else as on the wall. Exact to the microsecond. */
+/**
+ * Returns the canonical form of a time, exact to the microsecond: UTC if `hasZone`, or else local
+ * time.
+ */
 export function normalizeDatetime(text: string, hasZone: boolean): string | undefined {
   const [, date, hour, minute, second = "00", digits = "", offset] = timestamp.exec(text) ?? [];
   if (date === undefined || !isDate(date) || hasZone !== (offset !== undefined)) return undefined;
@@ -19,7 +22,7 @@ export function normalizeDatetime(text: string, hasZone: boolean): string | unde
   return isDate(utc.slice(0, 10)) ? `${utc.slice(0, 19)}${fraction}Z` : undefined;
 }
 
-/** A UTC time with all six decimal places, so that text order is time order. */
+/** Pads a UTC time to six decimal places, so that text order is time order. */
 export function paddedInstant(plain: string): string {
   return `${plain.slice(0, 19)}.${plain.slice(20, -1).padEnd(6, "0")}Z`;
 }
