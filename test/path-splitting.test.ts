@@ -3,7 +3,7 @@ import { findNodes, sourceFiles, stringOf } from "./support/source-code.js";
 
 /** These split numbers at the decimal point. */
 const numberFiles = [
-  "src/emit/contract/numerals.ts",
+  "src/emit/contract/numbers.ts",
   "src/runtime/values/decimal.ts",
   "src/runtime/values/sum.ts",
 ];

@@ -98,6 +98,11 @@ describe("the contract tests of roles", () => {
     ({ failed } = await project.contractTests(...files, "--no-isolate", "-t", "sqlite' role "));
   }, 300_000);
 
+  // A mutant that could not run at all would fail every test, and so seem to be caught.
+  test("fail only for the roles that an edit affects", () => {
+    expect(failed.filter((it) => !/ role (?:manager|auditor) /.test(it))).toEqual([]);
+  });
+
   test.for(mutations.map((it, index) => ({ ...it, index })))(
     "catch $name",
     ({ index, caughtBy }) => {

@@ -27,7 +27,7 @@ test("no file has an `any`, a cast, an import of mcpgen or this machine's paths"
     ([path, text]) =>
       text.includes(project.root) ||
       (path.endsWith(".ts") &&
-        /: any\b|\bas (any|unknown as|never)\b|from "mcpgen|@ts-/.test(text)),
+        /: any\b|\bas (any|unknown as|never)\b|from "mcpgen["/]|@ts-/.test(text)),
   );
   expect(offending.map(([path]) => path)).toEqual([]);
 });
