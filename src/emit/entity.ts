@@ -27,16 +27,16 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
   file.addType(
     names.newRow,
     `${file.runtimeType("NewOf")}<typeof ${names.fields}, ${names.row}>`,
-    "What a create takes. Defaults and automatic values may be left out.",
+    "The input of `create`. Defaults and automatic values may be omitted.",
   );
   const keys = uniqueGroups(table).map((group) => {
     const picked = `Pick<${names.row}, ${group.map(stringLiteral).join(" | ")}>`;
     return group.some((name) => table.fields[name]?.optional) ? `Required<${picked}>` : picked;
   });
-  file.addType(names.key, keys.join(" | ") || "never", `What identifies one ${noun}.`);
+  file.addType(names.key, keys.join(" | ") || "never", `The fields that identify one ${noun}.`);
 
   const links = linksType(context, file, entity);
-  if (links !== undefined) file.addType(names.links, links, "The paths across its references.");
+  if (links !== undefined) file.addType(names.links, links, "The paths that lead through this entity's references.");
   const tableName = (it: Table) => {
     const target = entityOf(context.server, it);
     return target === entity ? names.table : context.table(file, target);

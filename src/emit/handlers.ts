@@ -46,7 +46,7 @@ export function handlerTypesFile(context: Context): SourceFile {
       kind: StructureKind.Interface,
       name: "Tools",
       isExported: true,
-      docs: ["The type of the module's export `tools`."],
+      docs: ["The type of the handlers module's `tools` export."],
       properties: tools,
     });
 
@@ -66,7 +66,7 @@ export function handlerTypesFile(context: Context): SourceFile {
     kind: StructureKind.Interface,
     name: "Hooks",
     isExported: true,
-    docs: ["The type of the module's export `hooks`, which it need not have."],
+    docs: ["The type of the handlers module's optional `hooks` export."],
     properties: [aroundCall, ...hooks].map((it) => ({ ...it, hasQuestionToken: true })),
   });
   return file;

@@ -8,7 +8,7 @@ import { stringLiteral } from "./text.js";
 
 export function entityOf({ entities }: Server, table: unknown): Entity {
   const entity = entities.find((it) => it.table === table);
-  if (!entity) throw new Error("A reference leads out of the server");
+  if (!entity) throw new Error("A reference points at a table outside the server");
   return entity;
 }
 

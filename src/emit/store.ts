@@ -39,7 +39,7 @@ export function storeFile(context: Context): SourceFile {
       isReadonly: true,
     });
   const hasStorage = server.entities.length > 0;
-  const docs = ["What the tools work on. An application may bring its own implementation."];
+  const docs = ["The data access that the tools use. An application may supply its own implementation."];
   if (members.length > 0)
     file.add({
       kind: StructureKind.Interface,
@@ -76,7 +76,7 @@ export function storeFile(context: Context): SourceFile {
     name: "openStore",
     docs:
       hasStorage && server.storage.isManaged
-        ? ["Opens the storage, and creates and fills the tables that it lacks."]
+        ? ["Opens the storage, and creates and fills any missing tables."]
         : [],
     isExported: true,
     isAsync: hasApis,

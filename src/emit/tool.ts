@@ -59,7 +59,7 @@ export async function toolFile(
     tool.entity
       ? `${file.runtimeType("InputOf")}<typeof ${names.inputFields}>`
       : await typeOfInput(file, declaration.input),
-    "The arguments, checked and with their defaults filled in.",
+    "The validated arguments, with defaults filled in.",
   );
   if (hasHandler && !tool.entity && tool.output) {
     file.addType(

@@ -43,18 +43,18 @@ const mutations = [
   {
     name: "a weakened condition",
     edits: [[employee, '["active", "eq", true]', '["id", "gt", 0]']],
-    caughtBy: ["role manager get_employee does not find a record with another active"],
+    caughtBy: ["role manager get_employee does not find a record with a different active"],
   },
   {
     name: "a dropped rule",
     edits: [[employee, /where: \[.*?\],\s*hide/s, "hide"]],
     caughtBy: [
-      "role manager get_employee does not find a record with another department_id",
+      "role manager get_employee does not find a record with a different department_id",
       "role manager search_employees lists and counts",
-      "role manager aggregate_employees measures",
-      "role manager create_employee refuses a record with another active",
-      "role manager update_employee refuses to give a record another active",
-      "role manager delete_employee leaves alone a record with another department_id",
+      "role manager aggregate_employees aggregates only",
+      "role manager create_employee refuses a record with a different active",
+      "role manager update_employee refuses to give a record a different active",
+      "role manager delete_employee cannot change a record with a different department_id",
     ],
   },
   {
@@ -75,8 +75,8 @@ const mutations = [
     edits: ["search-employees", "aggregate-employees", "update-employee"].map(bypass),
     caughtBy: [
       "role manager search_employees lists and counts",
-      "role manager aggregate_employees measures",
-      "role manager update_employee leaves alone a record with another active",
+      "role manager aggregate_employees aggregates only",
+      "role manager update_employee cannot change a record with a different active",
     ],
   },
 ];

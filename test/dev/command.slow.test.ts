@@ -66,7 +66,7 @@ test("calls that are copied as examples pass as contract tests", async () => {
   await workbench.close();
   project.write({ "specs/shop.yaml": String(spec) });
   await project.generate();
-  expect(await project.contractTests("-t", "holds for example \\d+$")).toEqual({
+  expect(await project.contractTests("-t", "matches example \\d+$")).toEqual({
     passed: Object.keys(calls).length,
     failed: [],
   });

@@ -22,7 +22,7 @@ ${tools}`,
 
 async function expectPassing(project, count) {
   await project.generate();
-  expect(await project.contractTests("-t", "holds for example \\d+$", "--maxWorkers=1")).toEqual({
+  expect(await project.contractTests("-t", "matches example \\d+$", "--maxWorkers=1")).toEqual({
     passed: count,
     failed: [],
   });

@@ -17,7 +17,7 @@ const mutations = [
     "tools/create-employee.ts",
     "age: employeeFields.age,",
     'age: { type: "integer", optional: true, minimum: 14 },',
-    "what surface.json says",
+    "recorded in surface.json",
   ],
   [
     "a tightened bound",
@@ -87,7 +87,7 @@ const mutations = [
     "tools/get-employee.ts",
     "Returns every",
     "Gives every",
-    "what surface.json says",
+    "recorded in surface.json",
   ],
 ];
 

@@ -57,7 +57,7 @@ test("types, domains, arrays, defaults and comments become fields", async () => 
   expect(entities.like.fields.id).toEqual({ auto: "increment" });
   expect(entities.payment.key).toEqual(["paid", "film_id"]);
   expect(omissions).toEqual([
-    "`_prisma_migrations` is left out as a tool's own bookkeeping, unless named by `--only`",
+    "`_prisma_migrations` is left out as internal to a tool or an extension, unless named by `--only`",
     "the unique index `film_new_title` is partial or on an expression, so only the database enforces it",
     "`nothing` is left out: it has no columns",
     "`stale` is left out: it is a materialized view that was never refreshed",

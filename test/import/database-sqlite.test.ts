@@ -162,13 +162,13 @@ describe("a framework's schema", () => {
     expect(entities.session).toMatchObject({ key: "rowid", fields: { token: { hidden: true } } });
     expect(entities.hit.fields.visitor.hidden).toBe(true);
     expect(omissions).toEqual([
-      "`schema_migrations` is left out as a tool's own bookkeeping, unless named by `--only`",
+      "`schema_migrations` is left out as internal to a tool or an extension, unless named by `--only`",
       "the unique index `users_lower_email` is partial or on an expression, so only the database enforces it",
       "the primary key of `sessions` looks like a secret, so its key is `rowid`, which a VACUUM may renumber",
       "the foreign key from `hits.visitor` to `sessions` is not a `ref`: it does not refer to that entity's key",
       "the foreign key from `Order.BuyerEmail` to `users` is not a `ref`: it does not refer to that entity's key",
       "the foreign key from `refunds.order_id, position` to `OrderLine` is not a `ref`: it has several columns",
-      expect.stringMatching(/`stores.manager_id` to `staff` .* ring of required references/),
+      expect.stringMatching(/`stores.manager_id` to `staff` .* cycle of required references/),
       '`OrderLine` has the check `"Price" >= 0`, which only the database enforces',
     ]);
     expect(await source.differences()).toEqual([]);

@@ -104,7 +104,7 @@ test("a required secret is optional in a file, and rules out create in a databas
   expect(file.argumentsOf("create_item")).toEqual(["name"]);
   const { yaml } = await compiled(fields, { options: { tools: "crud" } });
   expect(yaml).toContain(
-    "# No create: callers cannot set password.\n    tools: [get, search, update, delete]",
+    "# There is no create tool, because callers cannot set password.\n    tools: [get, search, update, delete]",
   );
 });
 

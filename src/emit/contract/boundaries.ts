@@ -139,13 +139,13 @@ function limitCases(field: SpecField, samples: string[]): BoundaryCase[] {
     ...(minLength === undefined
       ? []
       : [
-          ...accepted("at its shortest", ofLength(minLength)),
+          ...accepted("at the minimum length", ofLength(minLength)),
           ...rejected("minLength", "when too short", ofLength(minLength - 1)),
         ]),
     ...(maxLength === undefined
       ? []
       : [
-          ...accepted("at its longest", ofLength(maxLength)),
+          ...accepted("at the maximum length", ofLength(maxLength)),
           ...rejected("maxLength", "when too long", ofLength(maxLength + 1)),
         ]),
     ...(scale === undefined
@@ -157,7 +157,7 @@ function limitCases(field: SpecField, samples: string[]): BoundaryCase[] {
         )),
     ...(field.pattern === undefined
       ? []
-      : rejected("pattern", "against its pattern", [
+      : rejected("pattern", "when it does not match its pattern", [
           ...mutations,
           ...sampleValues({ type: field.type, place: field.place }, "other"),
         ])),

@@ -79,7 +79,7 @@ export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
       .filter((it) => !known.includes(it));
     if (absent !== undefined)
       suite.test(
-        `refuses a ${name} that refers to nothing`,
+        `refuses a ${name} that refers to a missing record`,
         suite.expect(
           suite.callCode("refused", { ...minimalArgs, [name]: absent }),
           "toEqual",

@@ -48,7 +48,7 @@ function testCalls(tool: CustomTool | SqlTool, suite: Suite, runsWithSamples: bo
     );
   if (tool.confirm)
     suite.testOnEachClient(
-      "does not run when the person declines",
+      "does not run when the user declines",
       suite.expect(suite.callCode("declined", valid), "toMatch", "/^forbidden: /"),
     );
   suite.testLimits(tool.arguments, valid);

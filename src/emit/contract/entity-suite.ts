@@ -160,7 +160,7 @@ export class EntitySuite extends Suite {
     const saveStatements = stored.length > 0 ? [this.save(...stored)] : [];
     if (tool.confirm) {
       this.testOnEachClient(
-        "changes nothing when the person declines",
+        "changes nothing when the user declines",
         ...saveStatements,
         this.expect(this.callCode("declined", valid), "toMatch", "/^forbidden: /"),
         this.expectStored(...stored),

@@ -8,7 +8,7 @@ import type { Suite } from "./suite.js";
  */
 export function testExamples(tool: Tool, suite: Suite, repeated?: Example): void {
   for (const [index, example] of tool.examples.entries()) {
-    const title = `holds for example ${index + 1}`;
+    const title = `matches example ${index + 1}`;
     if ("error" in example) {
       suite.test(
         title,

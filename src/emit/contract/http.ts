@@ -79,10 +79,10 @@ export function testHttp(tool: HttpTool, suite: Suite, { server }: Context): voi
       suite.callCode("call", minimalArgs),
       expectRequest(minimalArgs),
     );
-  suite.test("reports a refusal", mockReply(404), suite.expectFailure(minimalArgs, "not_found"));
+  suite.test("reports a 404 as not_found", mockReply(404), suite.expectFailure(minimalArgs, "not_found"));
   if (tool.confirm)
     suite.testOnEachClient(
-      "sends nothing when the person declines",
+      "sends nothing when the user declines",
       suite.expect(suite.callCode("declined", minimalArgs), "toMatch", "/^forbidden: /"),
       suite.expect("server.upstream.requests", "toEqual", "[]"),
     );

@@ -39,7 +39,7 @@ export function testKeyErrors(
       ...(writes ? [suite.expectStored(...stored)] : []),
     );
 
-  testFailure("does not find a record that is absent", others, argumentsFor(target), "not_found");
+  testFailure("reports a missing record as not_found", others, argumentsFor(target), "not_found");
   for (const { path, sample } of suite.samples.violating(tool.where)) {
     if (tool.key.some((it) => !(it.path in sample.values))) continue;
     testFailure(

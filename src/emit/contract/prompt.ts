@@ -74,7 +74,7 @@ export function testPrompt(
   for (const { name: argument, field, source } of prompt.arguments) {
     if (isRequired(field))
       suite.test(
-        `needs ${argument}`,
+        `requires ${argument}`,
         expectRejection({ ...texts, [argument]: "" }, `${argument}: missing`),
       );
     const [sample] = source

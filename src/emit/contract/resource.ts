@@ -18,7 +18,7 @@ export function testFixedResource({ uri, mimeType, body }: FixedResource, suite:
   const [kind, content] = "text" in body ? ["text", body.text] : ["blob", body.blob];
   const listed = new UriPattern(uri).template;
   suite.testOnEachClient(
-    "gives its content",
+    "returns its content",
     `const contents = await server.read(${stringLiteral(listed)})`,
     suite.expect("contents", "toMatchObject", literal({ uri: listed, mimeType })),
     suite.expect(`contents[${stringLiteral(kind)}]`, "toHaveLength", String(content.length)),
@@ -58,13 +58,13 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
         ]
       : markdownChecks(suite, target.values, paths);
   suite.testOnEachClient(
-    key ? "gives the record" : "gives the records that match",
+    key ? "returns the record" : "returns the matching records",
     suite.save(...others, target),
     ...checks,
   );
   if (key)
     suite.testOnEachClient(
-      "does not find a record that is absent",
+      "reports a missing record as not_found",
       `await ${suite.expect("server.read(uri)", "rejects.toThrow", "/not_found: /")}`,
     );
 
@@ -115,7 +115,7 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
       ? [`await ${suite.repository}.delete(${literal(identity)})`, expectUpdates(2)]
       : [];
   suite.testOnEachClient(
-    "tells a subscriber when it changes",
+    "notifies a subscriber when it changes",
     "await server.subscribe(uri)",
     suite.save(target),
     expectUpdates(1),

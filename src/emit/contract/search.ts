@@ -86,7 +86,7 @@ export function testSearch(tool: SearchTool, suite: EntitySuite): boolean {
   }
   testFieldSelection(tool, suite, first, base);
   suite.test(
-    "refuses a cursor that it did not give",
+    "refuses a cursor that it did not issue",
     suite.expect(
       suite.callCode("refused", { ...base, cursor: "made-up" }),
       "toEqual",

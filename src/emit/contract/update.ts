@@ -49,7 +49,7 @@ export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
   suite.testOnEachClient("changes the record and no other", ...statements);
   if (Object.keys(minimalArgs).length < tool.inputFields.length)
     suite.test(
-      "leaves alone what it is not given",
+      "keeps the fields that it is not given",
       ...changes({ ...key, ...minimalArgs }, recordAfterUpdate(tool, target, minimalArgs)),
     );
   const cleared = tool.clearable.filter(
@@ -58,7 +58,7 @@ export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
   if (cleared.length > 0) {
     const kept = Object.entries(target.original).filter(([name]) => !cleared.includes(name));
     suite.test(
-      "empties what `clear` names",
+      "clears the fields listed in `clear`",
       `const clear = ${literal(cleared)}`,
       ...changes(
         { ...key, ...required, clear: new Code("clear") },
@@ -72,7 +72,7 @@ export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
   }
   if (Object.keys(required).length === 0 && !isFixed) {
     suite.test(
-      "refuses to change nothing",
+      "refuses a call with no changes",
       suite.save(target),
       suite.expectFailure(key, "invalid_input"),
     );

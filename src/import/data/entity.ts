@@ -103,6 +103,6 @@ function draftField({ type, values, fields, list, optional, zone, column }: Fiel
     zone,
     column,
     fields: fields && mapFields(fields, draftField),
-    comment: column === unnamedColumn ? "The column that has no name in the file." : undefined,
+    comment: column === unnamedColumn ? "This column has no name in the file." : undefined,
   };
 }

@@ -21,7 +21,7 @@ export async function selectTables(
   const skipped = selection.only.length > 0 ? [] : chosen.filter((it) => bookkeeping.test(it));
   if (skipped.length > 0)
     omissions.push(
-      `${joinList(skipped.map(code), "and")} ${skipped.length === 1 ? "is" : "are"} left out as a tool's own bookkeeping, unless named by \`--only\``,
+      `${joinList(skipped.map(code), "and")} ${skipped.length === 1 ? "is" : "are"} left out as internal to a tool or an extension, unless named by \`--only\``,
     );
   const tables = new Map<string, Table>();
   for (const name of chosen.filter((it) => !skipped.includes(it))) {
@@ -57,7 +57,7 @@ function declarableColumns(table: Table, omissions: string[]): Column[] {
     const problem =
       kept.size < maxFields
         ? nameProblem(column.name, kept)
-        : `is past the limit of ${maxFields} fields`;
+        : `exceeds the limit of ${maxFields} fields`;
     if (problem === undefined) kept.set(column.name.toLowerCase(), column);
     else omissions.push(`${code(`${table.name}.${column.name}`)} is left out: it ${problem}`);
   }

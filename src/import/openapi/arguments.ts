@@ -25,7 +25,7 @@ export function argumentOf(given: Shape, isRequired: boolean, context: ArgumentC
   const declared = isList ? (shape.items?.() ?? anyShape) : given;
   const item = narrowType(declared);
   if (encoding === "json" && item.kind === "string" && declared.options?.some(isNumberOrBoolean))
-    note("Values that may be a text or another type are sent as text");
+    note("Values that may be a string or another type are sent as text");
   const { field, remark, fallback } = itemOf(item, context, note);
   const [minItems, maxItems] = isList
     ? countRange(shape.keywords["minItems"], shape.keywords["maxItems"], note)
@@ -136,8 +136,8 @@ function objectOf(shape: Shape, context: ArgumentContext, note: (what: string) =
   const cause = context.ancestors.includes(shape.properties)
     ? "A schema contains itself, so the cycle is cut with `json`"
     : shape.isBase
-      ? "Objects with subtypes are taken as `json`"
-      : context.depth <= 1 && "Objects too deep or too large to declare are taken as `json`";
+      ? "Objects with subtypes are typed as `json`"
+      : context.depth <= 1 && "Objects too deep or too large to declare are typed as `json`";
   if (cause) note(cause);
   const parts = cause ? [] : propertiesOf(shape, { ...context, depth: context.depth - 1 });
   return parts.length > 0 ? { field: { fields: nameFields(parts) } } : whole;

@@ -44,7 +44,7 @@ export async function importOpenApi(request: ImportRequest): Promise<Draft> {
     it.path,
   ]);
   for (const { name } of chosen.filter((it) => it.writesByName))
-    omissions.add("Operations that use GET count as writing where their names say so", name);
+    omissions.add("Operations that use GET count as writes if their names say so", name);
   const permitted = chosen.filter((it) => request.write || !it.writes);
   const operations = permitted.filter((it) => {
     const reason = unsupportedReason(it, schemas);

@@ -31,7 +31,7 @@ export function testGetAsRole(tool: GetTool, suite: EntitySuite, scope: RoleScop
   }
   for (const { path, sample } of scope.outside(tool.where, tool.key))
     suite.test(
-      `does not find a record with another ${path}`,
+      `does not find a record with a different ${path}`,
       suite.save(sample),
       suite.expectFailure(keyOf(sample), "not_found"),
     );
@@ -75,7 +75,7 @@ export function testAggregateAsRole(
     return [suite.expect(call, "toEqual", literal(expected))];
   });
   suite.test(
-    "measures what the role may see",
+    "aggregates only what the role may see",
     suite.save(...fixture.stored),
     ...fixture.queries.map(({ args, found }) => expectRow(args, { count: found.length })),
     ...sums.slice(0, 1),

@@ -26,7 +26,7 @@ export function testCreateAsRole(tool: CreateTool, suite: EntitySuite, scope: Ro
     const { args, after, outcome } = attempt(sample);
     if (!isRefusal(outcome) || !failsAt(path, after, suite, scope)) continue;
     suite.test(
-      `refuses a record with another ${path}`,
+      `refuses a record with a different ${path}`,
       suite.expectFailure(args, outcome),
       suite.expectStored(),
     );
@@ -85,7 +85,7 @@ export function testUpdateAsRole(tool: UpdateTool, suite: EntitySuite, scope: Ro
     if (isCleared && given.some(({ name }) => name in move)) continue;
     const { all, after, outcome } = attempt(move, isCleared ? [field] : []);
     if (isRefusal(outcome) && failsAt(path, after, suite, scope))
-      testRefusal(`refuses to give a record another ${path}`, all, outcome);
+      testRefusal(`refuses to give a record a different ${path}`, all, outcome);
   }
 }
 
@@ -112,7 +112,7 @@ function testOutside(
 ): void {
   for (const { path, sample } of scope.outside(where, key))
     suite.test(
-      `leaves alone a record with another ${path}`,
+      `cannot change a record with a different ${path}`,
       suite.save(sample),
       suite.expectFailure(argumentsFor(sample), "not_found"),
       suite.expectStored(sample),
