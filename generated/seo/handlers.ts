@@ -9,7 +9,7 @@ import type {
 
 export { ToolError } from "mcpgen-runtime";
 
-/** The type of the module's export `tools`. */
+/** The type of the handlers module's `tools` export. */
 export interface Tools {
   /** Возвращает место сайта в поиске по каждой из указанных фраз. */
   get_keyword_rankings: (
@@ -18,7 +18,7 @@ export interface Tools {
   ) => Awaitable<Loose<GetKeywordRankingsResult>>;
 }
 
-/** The type of the module's export `hooks`, which it need not have. */
+/** The type of the handlers module's optional `hooks` export. */
 export interface Hooks {
   aroundCall?: AroundCall<Store>;
   ranking?: EntityHooks<Store, Ranking, NewRanking>;

@@ -18,7 +18,7 @@ import { hooks } from "./user-code.js";
 
 requireRuntime("0.2.0");
 
-/** What the tools work on. An application may bring its own implementation. */
+/** The data access that the tools use. An application may supply its own implementation. */
 export interface Store {
   readonly rankings: Repository<Ranking, NewRanking, RankingKey>;
 }
@@ -28,7 +28,7 @@ export const storageConfig: StorageConfig = {
   storages: [memoryStorage()],
 };
 
-/** Opens the storage, and creates and fills the tables that it lacks. */
+/** Opens the storage, and creates and fills any missing tables. */
 export function openStore(options: StoreOptions = {}): Promise<OpenDatabase<Store>> {
   return openBackend<Store>(options, {
     ...storageConfig,

@@ -18,7 +18,7 @@ import {
 
 requireRuntime("0.2.0");
 
-/** What the tools work on. An application may bring its own implementation. */
+/** The data access that the tools use. An application may supply its own implementation. */
 export interface Store {
   readonly hotels: Repository<Hotel, NewHotel, HotelKey>;
   readonly weather: Repository<Weather, NewWeather, WeatherKey>;
@@ -29,7 +29,7 @@ export const storageConfig: StorageConfig = {
   storages: [fileStorage()],
 };
 
-/** Opens the storage, and creates and fills the tables that it lacks. */
+/** Opens the storage, and creates and fills any missing tables. */
 export function openStore(options: StoreOptions = {}): Promise<OpenDatabase<Store>> {
   return openBackend<Store>(options, {
     ...storageConfig,

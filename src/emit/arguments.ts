@@ -41,15 +41,17 @@ export function toolArguments(
 ): Members {
   const selected = tool.arguments.filter(({ name }) => isIncluded(name));
   if (!entity) return declaredArguments(scope.file, selected, declaration.input);
-  const { key, version, filters, inputFields: given } = traitsOf(tool);
-  const onFields = [...key, ...(version ? [version] : []), ...filters, ...given];
+  const { key, version, filters, inputFields } = traitsOf(tool);
+  const onFields = [...key, ...(version ? [version] : []), ...filters, ...inputFields];
   // Only a new record takes a field's default.
   const writeDerivations: Derivation[] =
     key.length > 0 ? ["required", "optional"] : ["same", "optional"];
   return membersFor(selected, declaration.input, (name, field) => {
     const path = onFields.find((it) => it.name === name)?.path;
     if (path === undefined) return builtInCode(scope.file, field);
-    const derivations = given.some((it) => it.name === name) ? writeDerivations : readDerivations;
+    const derivations = inputFields.some((it) => it.name === name)
+      ? writeDerivations
+      : readDerivations;
     return fieldCode(scope.file, name, field, sourceAt(scope, entity, path), derivations);
   });
 }

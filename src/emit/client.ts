@@ -67,7 +67,7 @@ async function clientMethod(
       type: `(${parameter}) => Promise<${names.output}>`,
       value: methodCode("call", hasInput ? "input" : ""),
     };
-  const { showsRecords, pathChoices, shownPaths: shown = [] } = traitsOf(tool);
+  const { showsRecords, pathChoices, shownPaths = [] } = traitsOf(tool);
   if (!showsRecords || !pathChoices.some(({ use, paths }) => use === "show" && paths.length > 0)) {
     return {
       name,
@@ -75,7 +75,7 @@ async function clientMethod(
       value: methodCode("list", hasInput ? "input" : ""),
     };
   }
-  const defaultPaths = shown.map(stringLiteral).join(" | ");
+  const defaultPaths = shownPaths.map(stringLiteral).join(" | ");
   return {
     name,
     type: `${file.runtimeType("Search", "client")}<${names.arguments}, ${names.output}, ${defaultPaths}>`,

@@ -36,7 +36,8 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
   file.addType(names.key, keys.join(" | ") || "never", `The fields that identify one ${noun}.`);
 
   const links = linksType(context, file, entity);
-  if (links !== undefined) file.addType(names.links, links, "The paths that lead through this entity's references.");
+  if (links !== undefined)
+    file.addType(names.links, links, "The paths that lead through this entity's references.");
   const tableName = (it: Table) => {
     const target = entityOf(context.server, it);
     return target === entity ? names.table : context.table(file, target);

@@ -56,21 +56,21 @@ export function toolNeeds(context: Context, file: SourceFile, tool: Tool): objec
     key,
     filters,
     version,
-    inputFields: given,
-    searchPaths: searched,
+    inputFields,
+    searchPaths,
     pathChoices,
     shownPaths: returns,
   } = traitsOf(tool);
-  const required = given.filter(({ field }) => isRequired(field)).map(({ path }) => path);
+  const required = inputFields.filter(({ field }) => isRequired(field)).map(({ path }) => path);
   const limits = {
     reads: tool.where.map(([path]) => path).filter(isLimited),
     writes: [...fieldsSetBy(tool), ...required].filter(isLimited),
     readArguments: pathsOf([...key, ...filters, ...(version ? [version] : [])], isLimited),
-    writeArguments: pathsOf(given, isLimitedToWrite),
+    writeArguments: pathsOf(inputFields, isLimitedToWrite),
     choiceArguments: pathChoices.flatMap(({ argument, paths, use }) =>
       paths.some(use === "write" ? isLimitedToWrite : isLimited) ? [argument] : [],
     ),
-    searched: searched.some(isLimited) ? searched : [],
+    searched: searchPaths.some(isLimited) ? searchPaths : [],
   };
   const shown = pathsShownBy(tool);
   if (!shown.some(isLimited) && Object.values(limits).every((it) => Object.keys(it).length === 0))

@@ -59,10 +59,10 @@ export function readmeText(context: Context): string {
       description,
     })),
     prompts: surface.prompts.map(
-      ({ declaration: { name, description = "", arguments: given } }) => ({
+      ({ declaration: { name, description = "", arguments: declared } }) => ({
         name,
         description,
-        arguments: Object.keys(given).join(", "),
+        arguments: Object.keys(declared).join(", "),
       }),
     ),
     database: typeof database === "string" ? database : `$${database.env}`,

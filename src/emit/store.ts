@@ -39,7 +39,9 @@ export function storeFile(context: Context): SourceFile {
       isReadonly: true,
     });
   const hasStorage = server.entities.length > 0;
-  const docs = ["The data access that the tools use. An application may supply its own implementation."];
+  const docs = [
+    "The data access that the tools use. An application may supply its own implementation.",
+  ];
   if (members.length > 0)
     file.add({
       kind: StructureKind.Interface,

@@ -57,6 +57,11 @@ export function possibleTools(
     (it) => (it !== "update" || canUpdate) && (it !== "create" || !unfillable),
   );
   if (unfillable)
-    return { tools: new Commented(tools, `There is no create tool, because callers cannot set ${unfillable}.`) };
+    return {
+      tools: new Commented(
+        tools,
+        `There is no create tool, because callers cannot set ${unfillable}.`,
+      ),
+    };
   return tools.length < kinds.length ? { tools } : {};
 }

@@ -17,7 +17,7 @@ const mutations = [
     "tools/create-employee.ts",
     "age: employeeFields.age,",
     'age: { type: "integer", optional: true, minimum: 14 },',
-    "recorded in surface.json",
+    "matches surface.json",
   ],
   [
     "a tightened bound",
@@ -87,7 +87,7 @@ const mutations = [
     "tools/get-employee.ts",
     "Returns every",
     "Gives every",
-    "recorded in surface.json",
+    "matches surface.json",
   ],
 ];
 

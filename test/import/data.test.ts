@@ -205,7 +205,9 @@ describe("shapes", () => {
   test("a wrapped list is named after the file, and the rest is noted", async () => {
     const { loaded, omissions } = await imported("pets.json", { total: 1, data: [{ id: 7 }] });
     expect(loaded).toEqual({ pet: [{ id: 7 }] });
-    expect(omissions).toEqual(["Only lists of records are served, so these are left out: `total`."]);
+    expect(omissions).toEqual([
+      "Only lists of records are served, so these are left out: `total`.",
+    ]);
   });
 
   test("each of several lists is an entity", async () => {

@@ -11,13 +11,13 @@ export type Comment = {
   created_at: string;
 };
 
-/** What a create takes. Defaults and automatic values may be left out. */
+/** The input of `create`. Defaults and automatic values may be omitted. */
 export type NewComment = NewOf<typeof commentFields, Comment>;
 
-/** What identifies one comment. */
+/** The fields that identify one comment. */
 export type CommentKey = Pick<Comment, "id">;
 
-/** The paths across its references. */
+/** The paths that lead through this entity's references. */
 export type CommentLinks = Through<"ticket", Ticket>;
 
 /** Generated from `entities.comment.fields`. The tools take their limits from here. */

@@ -8,13 +8,13 @@ export type Tag = {
   name: string;
 };
 
-/** What a create takes. Defaults and automatic values may be left out. */
+/** The input of `create`. Defaults and automatic values may be omitted. */
 export type NewTag = NewOf<typeof tagFields, Tag>;
 
-/** What identifies one tag. */
+/** The fields that identify one tag. */
 export type TagKey = Pick<Tag, "ticket_id" | "name">;
 
-/** The paths across its references. */
+/** The paths that lead through this entity's references. */
 export type TagLinks = Through<"ticket", Ticket>;
 
 /** Generated from `entities.tag.fields`. The tools take their limits from here. */

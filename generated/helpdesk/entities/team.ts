@@ -7,10 +7,10 @@ export type Team = {
   name: string;
 };
 
-/** What a create takes. Defaults and automatic values may be left out. */
+/** The input of `create`. Defaults and automatic values may be omitted. */
 export type NewTeam = NewOf<typeof teamFields, Team>;
 
-/** What identifies one team. */
+/** The fields that identify one team. */
 export type TeamKey = Pick<Team, "id"> | Pick<Team, "name">;
 
 /** Generated from `entities.team.fields`. The tools take their limits from here. */

@@ -22,13 +22,13 @@ export type Ticket = {
   closed_at?: string;
 };
 
-/** What a create takes. Defaults and automatic values may be left out. */
+/** The input of `create`. Defaults and automatic values may be omitted. */
 export type NewTicket = NewOf<typeof ticketFields, Ticket>;
 
-/** What identifies one ticket. */
+/** The fields that identify one ticket. */
 export type TicketKey = Pick<Ticket, "id">;
 
-/** The paths across its references. */
+/** The paths that lead through this entity's references. */
 export type TicketLinks = Through<"team", Team>;
 
 /** Generated from `entities.ticket.fields`. The tools take their limits from here. */

@@ -54,7 +54,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
     test("finds words in body", () =>
       expectOnly(first, { ...second, ticket_id: 1 }, { ticket_id: 1, query: "BODY-ALPHA" }));
 
-    test("refuses a cursor that it did not give", async () => {
+    test("refuses a cursor that it did not issue", async () => {
       expect(await server.refused("search_comments", { ticket_id: 1, cursor: "made-up" })).toEqual([
         "cursor",
       ]);
@@ -92,7 +92,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([record]);
     });
 
-    test("refuses a ticket_id that refers to nothing", async () => {
+    test("refuses a ticket_id that refers to a missing record", async () => {
       expect(
         await server.refused("create_comment", { ticket_id: 987654, body: "body-alpha" }),
       ).toEqual(["ticket_id"]);
@@ -149,7 +149,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([record]);
     });
 
-    test("create_comment refuses a record with another ticket.team_id", async () => {
+    test("create_comment refuses a record with a different ticket.team_id", async () => {
       expect(await server.failure("create_comment", { ticket_id: 2, body: "body-alpha" })).toMatch(
         /^invalid_input: /,
       );

@@ -47,7 +47,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
     test("filters by name", () => expectOnly(first, second, { name: "name-alpha" }));
     test("finds words in name", () => expectOnly(first, second, { query: "NAME-ALPHA" }));
 
-    test("refuses a cursor that it did not give", async () => {
+    test("refuses a cursor that it did not issue", async () => {
       expect(await server.refused("search_tags", { cursor: "made-up" })).toEqual(["cursor"]);
     });
 
@@ -86,7 +86,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([first]);
     });
 
-    test("refuses a ticket_id that refers to nothing", async () => {
+    test("refuses a ticket_id that refers to a missing record", async () => {
       expect(await server.refused("create_tag", { ticket_id: 987654, name: "name-alpha" })).toEqual(
         ["ticket_id"],
       );
@@ -96,8 +96,8 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
     testBoundaries(server, "create_tag", {
       valid: { ticket_id: 1, name: "name-alpha" },
       accepts: [
-        ["name", "at its shortest", "a"],
-        ["name", "at its longest", "name-alpha".padEnd(40, "x")],
+        ["name", "at the minimum length", "a"],
+        ["name", "at the maximum length", "name-alpha".padEnd(40, "x")],
       ],
       refuses: [
         ["ticket_id", "when missing", undefined],
@@ -119,7 +119,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([second]);
     });
 
-    test("does not find a record that is absent", async () => {
+    test("reports a missing record as not_found", async () => {
       await save(second);
       expect(await server.failure("delete_tag", { ticket_id: 1, name: "name-alpha" })).toMatch(
         /^not_found: /,
@@ -181,7 +181,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([record]);
     });
 
-    test("create_tag refuses a record with another ticket.team_id", async () => {
+    test("create_tag refuses a record with a different ticket.team_id", async () => {
       expect(await server.failure("create_tag", { ticket_id: 2, name: "name-alpha" })).toMatch(
         /^invalid_input: /,
       );
@@ -196,7 +196,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([]);
     });
 
-    test("delete_tag leaves alone a record with another ticket.team_id", async () => {
+    test("delete_tag cannot change a record with a different ticket.team_id", async () => {
       await save({ ...first, ticket_id: 2 });
       expect(await server.failure("delete_tag", { ticket_id: 2, name: "name-alpha" })).toMatch(
         /^not_found: /,

@@ -41,7 +41,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
     test("filters by name", () => expectOnly(first, second, { name: "name-alpha" }));
     test("finds words in name", () => expectOnly(first, second, { query: "NAME-ALPHA" }));
 
-    test("refuses a cursor that it did not give", async () => {
+    test("refuses a cursor that it did not issue", async () => {
       expect(await server.refused("search_teams", { cursor: "made-up" })).toEqual(["cursor"]);
     });
 

@@ -30,7 +30,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await server.call("get_ticket", { ticket_id: 1 })).toEqual(first);
     });
 
-    test("does not find a record that is absent", async () => {
+    test("reports a missing record as not_found", async () => {
       await save(second);
       expect(await server.failure("get_ticket", { ticket_id: 1 })).toMatch(/^not_found: /);
     });
@@ -90,7 +90,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await server.all("search_tickets", { fields })).toEqual([projection(fields)(first)]);
     });
 
-    test("refuses a cursor that it did not give", async () => {
+    test("refuses a cursor that it did not issue", async () => {
       expect(await server.refused("search_tickets", { cursor: "made-up" })).toEqual(["cursor"]);
     });
 
@@ -137,7 +137,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([record]);
     });
 
-    test("refuses a team_id that refers to nothing", async () => {
+    test("refuses a team_id that refers to a missing record", async () => {
       expect(
         await server.refused("create_ticket", { team_id: 987654, subject: "subject-alpha" }),
       ).toEqual(["team_id"]);
@@ -147,8 +147,8 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
     testBoundaries(server, "create_ticket", {
       valid: { team_id: 1, subject: "subject-alpha" },
       accepts: [
-        ["subject", "at its shortest", "a"],
-        ["subject", "at its longest", "subject-alpha".padEnd(200, "x")],
+        ["subject", "at the minimum length", "a"],
+        ["subject", "at the maximum length", "subject-alpha".padEnd(200, "x")],
       ],
       refuses: [
         ["team_id", "when missing", undefined],
@@ -187,7 +187,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([record, second]);
     });
 
-    test("leaves alone what it is not given", async () => {
+    test("keeps the fields that it is not given", async () => {
       await save(first, second);
       const result = await server.call("update_ticket", { ticket_id: 1, team_id: 4 });
       const record = { ...first, team_id: 4 };
@@ -195,7 +195,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([record, second]);
     });
 
-    test("empties what `clear` names", async () => {
+    test("clears the fields listed in `clear`", async () => {
       const clear = ["body", "requester"];
       await save(first, second);
       const result = await server.call("update_ticket", { ticket_id: 1, clear });
@@ -204,12 +204,12 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([record, second]);
     });
 
-    test("refuses to change nothing", async () => {
+    test("refuses a call with no changes", async () => {
       await save(first);
       expect(await server.failure("update_ticket", { ticket_id: 1 })).toMatch(/^invalid_input: /);
     });
 
-    test("does not find a record that is absent", async () => {
+    test("reports a missing record as not_found", async () => {
       await save(second);
       expect(await server.failure("update_ticket", { ticket_id: 1, team_id: 4 })).toMatch(
         /^not_found: /,
@@ -221,8 +221,8 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       arrange: () => save(first),
       valid: { ticket_id: 1, team_id: 4 },
       accepts: [
-        ["subject", "at its shortest", "a"],
-        ["subject", "at its longest", "subject-alpha".padEnd(200, "x")],
+        ["subject", "at the minimum length", "a"],
+        ["subject", "at the maximum length", "subject-alpha".padEnd(200, "x")],
       ],
       refuses: [
         ["ticket_id", "when missing", undefined],
@@ -246,7 +246,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([second]);
     });
 
-    test("does not find a record that is absent", async () => {
+    test("reports a missing record as not_found", async () => {
       await save(second);
       expect(await server.failure("delete_ticket", { ticket_id: 1 })).toMatch(/^not_found: /);
       expect(await stored()).toEqual([second]);
@@ -302,7 +302,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       ],
     });
 
-    test("holds for example 1", async () => {
+    test("matches example 1", async () => {
       await server.loadData();
       const result = await server.page("aggregate_tickets", { group_by: ["status"] });
       const expected = {
@@ -327,7 +327,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([record, second]);
     });
 
-    test("does not find a record that is absent", async () => {
+    test("reports a missing record as not_found", async () => {
       await save(second);
       expect(await server.failure("close_ticket", { ticket_id: 1 })).toMatch(/^not_found: /);
       expect(await stored()).toEqual([second]);
@@ -351,12 +351,12 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
   describe("resource ticket", () => {
     const uri = "ticket://1";
 
-    server.testOnEachClient("gives the record", async () => {
+    server.testOnEachClient("returns the record", async () => {
       await save(second, first);
       expect(await server.readJson(uri)).toEqual(first);
     });
 
-    server.testOnEachClient("does not find a record that is absent", async () => {
+    server.testOnEachClient("reports a missing record as not_found", async () => {
       await expect(server.read(uri)).rejects.toThrow(/not_found: /);
     });
 
@@ -365,7 +365,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await server.completeUri("ticket://{ticket_id}", "ticket_id", {})).toEqual(["1", "2"]);
     });
 
-    server.testOnEachClient("tells a subscriber when it changes", async () => {
+    server.testOnEachClient("notifies a subscriber when it changes", async () => {
       await server.subscribe(uri);
       await save(first);
       expect(await server.updates(1)).toEqual([uri]);
@@ -428,7 +428,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([]);
     });
 
-    test("aggregate_tickets measures what the role may see", async () => {
+    test("aggregate_tickets aggregates only what the role may see", async () => {
       await save(first);
       expect(await server.all("aggregate_tickets", {})).toEqual([{ count: 1 }]);
     });
@@ -454,7 +454,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await server.failure("get_ticket", { ticket_id: 1 })).toMatch(/^not_found: /);
     });
 
-    test("get_ticket does not find a record with another team_id", async () => {
+    test("get_ticket does not find a record with a different team_id", async () => {
       await save({ ...first, team_id: 2 });
       expect(await server.failure("get_ticket", { ticket_id: 1 })).toMatch(/^not_found: /);
     });
@@ -494,7 +494,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([record]);
     });
 
-    test("create_ticket refuses a record with another team_id", async () => {
+    test("create_ticket refuses a record with a different team_id", async () => {
       expect(
         await server.failure("create_ticket", { team_id: 2, subject: "subject-alpha" }),
       ).toMatch(/^forbidden: /);
@@ -510,7 +510,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([record]);
     });
 
-    test("update_ticket leaves alone a record with another team_id", async () => {
+    test("update_ticket cannot change a record with a different team_id", async () => {
       await save({ ...first, team_id: 2 });
       expect(
         await server.failure("update_ticket", { ticket_id: 1, subject: "subject-delta" }),
@@ -518,7 +518,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([{ ...first, team_id: 2 }]);
     });
 
-    test("update_ticket refuses to give a record another team_id", async () => {
+    test("update_ticket refuses to give a record a different team_id", async () => {
       await save(first);
       expect(
         await server.failure("update_ticket", {
@@ -536,7 +536,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([first]);
     });
 
-    test("aggregate_tickets measures what the role may see", async () => {
+    test("aggregate_tickets aggregates only what the role may see", async () => {
       await save(first, second);
       expect(await server.all("aggregate_tickets", {})).toEqual([{ count: 1 }]);
     });
@@ -550,7 +550,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([record]);
     });
 
-    test("close_ticket leaves alone a record with another team_id", async () => {
+    test("close_ticket cannot change a record with a different team_id", async () => {
       await save({ ...first, team_id: 2 });
       expect(await server.failure("close_ticket", { ticket_id: 1 })).toMatch(/^not_found: /);
       expect(await stored()).toEqual([{ ...first, team_id: 2 }]);

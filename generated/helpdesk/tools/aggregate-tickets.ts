@@ -18,7 +18,7 @@ export const aggregateTicketsInput = defineInput({
   cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type AggregateTicketsInput = InputOf<typeof aggregateTicketsInput>;
 
 /** Generated from `tools.aggregate_tickets`. */

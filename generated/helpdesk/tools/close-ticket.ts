@@ -15,7 +15,7 @@ export const closeTicketInput = defineInput({
   ticket_id: arg.lookup(ticketFields.id),
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type CloseTicketInput = InputOf<typeof closeTicketInput>;
 
 /** Generated from `tools.close_ticket`. */

@@ -15,7 +15,7 @@ export const createCommentInput = defineInput({
   body: commentFields.body,
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type CreateCommentInput = InputOf<typeof createCommentInput>;
 
 /** Generated from `tools.create_comment`. */

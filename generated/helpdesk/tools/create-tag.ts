@@ -8,7 +8,7 @@ export const createTagInput = defineInput({
   name: tagFields.name,
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type CreateTagInput = InputOf<typeof createTagInput>;
 
 /** Generated from `entities.tag.tools`. */

@@ -7,7 +7,7 @@ export const createTeamInput = defineInput({
   name: teamFields.name,
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type CreateTeamInput = InputOf<typeof createTeamInput>;
 
 /** Generated from `entities.team.tools`. */

@@ -12,7 +12,7 @@ export const createTicketInput = defineInput({
   requester: ticketFields.requester,
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type CreateTicketInput = InputOf<typeof createTicketInput>;
 
 /** Generated from `entities.ticket.tools`. */

@@ -8,7 +8,7 @@ export const deleteTagInput = defineInput({
   name: arg.lookup(tagFields.name),
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type DeleteTagInput = InputOf<typeof deleteTagInput>;
 
 /** Generated from `entities.tag.tools`. */

@@ -7,7 +7,7 @@ export const deleteTicketInput = defineInput({
   ticket_id: arg.lookup(ticketFields.id),
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type DeleteTicketInput = InputOf<typeof deleteTicketInput>;
 
 /** Generated from `entities.ticket.tools`. */

@@ -7,7 +7,7 @@ export const getTicketInput = defineInput({
   ticket_id: arg.lookup(ticketFields.id),
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type GetTicketInput = InputOf<typeof getTicketInput>;
 
 /** Generated from `entities.ticket.tools`. */

@@ -30,7 +30,7 @@ export const searchCommentsInput = defineInput({
   cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type SearchCommentsInput = InputOf<typeof searchCommentsInput>;
 
 /** Generated from `tools.search_comments`. */

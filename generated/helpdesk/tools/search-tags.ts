@@ -29,7 +29,7 @@ export const searchTagsInput = defineInput({
   cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type SearchTagsInput = InputOf<typeof searchTagsInput>;
 
 /** Generated from `entities.tag.tools`. */

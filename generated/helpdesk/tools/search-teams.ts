@@ -27,7 +27,7 @@ export const searchTeamsInput = defineInput({
   cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type SearchTeamsInput = InputOf<typeof searchTeamsInput>;
 
 /** Generated from `entities.team.tools`. */

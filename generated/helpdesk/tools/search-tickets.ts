@@ -51,7 +51,7 @@ export const searchTicketsInput = defineInput({
   cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type SearchTicketsInput = InputOf<typeof searchTicketsInput>;
 
 /** Generated from `tools.search_tickets`. */

@@ -30,7 +30,7 @@ export const updateTicketInput = defineInput({
   },
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type UpdateTicketInput = InputOf<typeof updateTicketInput>;
 
 /** Generated from `tools.update_ticket`. */

@@ -12,10 +12,10 @@ export type Employee = {
   age?: number;
 };
 
-/** What a create takes. Defaults and automatic values may be left out. */
+/** The input of `create`. Defaults and automatic values may be omitted. */
 export type NewEmployee = NewOf<typeof employeeFields, Employee>;
 
-/** What identifies one employee. */
+/** The fields that identify one employee. */
 export type EmployeeKey = Pick<Employee, "id">;
 
 /** Generated from `entities.employee.fields`. The tools take their limits from here. */

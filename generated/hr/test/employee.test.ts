@@ -20,7 +20,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await server.call("get_employee", { employee_id: 1 })).toEqual(first);
     });
 
-    test("does not find a record that is absent", async () => {
+    test("reports a missing record as not_found", async () => {
       await save(second);
       expect(await server.failure("get_employee", { employee_id: 1 })).toMatch(/^not_found: /);
     });
@@ -71,7 +71,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
     test("finds words in name", () => expectOnly(first, second, { query: "NAME-ALPHA" }));
     test("finds words in position", () => expectOnly(first, second, { query: "POSITION-ALPHA" }));
 
-    test("refuses a cursor that it did not give", async () => {
+    test("refuses a cursor that it did not issue", async () => {
       expect(await server.refused("search_employees", { cursor: "made-up" })).toEqual(["cursor"]);
     });
 
@@ -140,7 +140,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([second]);
     });
 
-    test("does not find a record that is absent", async () => {
+    test("reports a missing record as not_found", async () => {
       await save(second);
       expect(await server.failure("delete_employee", { employee_id: 1 })).toMatch(/^not_found: /);
       expect(await stored()).toEqual([second]);
@@ -164,7 +164,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(await stored()).toEqual([record, second]);
     });
 
-    test("does not find a record that is absent", async () => {
+    test("reports a missing record as not_found", async () => {
       await save(second);
       expect(await server.failure("update_salary", { employee_id: 1, salary: 40.5 })).toMatch(
         /^not_found: /,
@@ -185,14 +185,14 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       ],
     });
 
-    test("holds for example 1", async () => {
+    test("matches example 1", async () => {
       await server.loadData();
       const result = await server.call("update_salary", { employee_id: 1, salary: 55000 });
       const expected = { name: "Иван Иванов", salary: 55000 };
       expect(matchingPart(result, expected)).toEqual(expected);
     });
 
-    test("holds for example 2", async () => {
+    test("matches example 2", async () => {
       await server.loadData();
       expect(await server.failure("update_salary", { employee_id: 109432, salary: 55000 })).toMatch(
         /^not_found: /,

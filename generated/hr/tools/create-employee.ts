@@ -10,7 +10,7 @@ export const createEmployeeInput = defineInput({
   age: employeeFields.age,
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type CreateEmployeeInput = InputOf<typeof createEmployeeInput>;
 
 /** Generated from `entities.employee.tools`. */

@@ -7,7 +7,7 @@ export const deleteEmployeeInput = defineInput({
   employee_id: arg.lookup(employeeFields.id),
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type DeleteEmployeeInput = InputOf<typeof deleteEmployeeInput>;
 
 /** Generated from `entities.employee.tools`. */

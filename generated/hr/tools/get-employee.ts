@@ -7,7 +7,7 @@ export const getEmployeeInput = defineInput({
   employee_id: arg.lookup(employeeFields.id),
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type GetEmployeeInput = InputOf<typeof getEmployeeInput>;
 
 /** Generated from `entities.employee.tools`. */

@@ -38,7 +38,7 @@ export const searchEmployeesInput = defineInput({
   cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type SearchEmployeesInput = InputOf<typeof searchEmployeesInput>;
 
 /** Generated from `entities.employee.tools`. */

@@ -8,7 +8,7 @@ export const updateSalaryInput = defineInput({
   salary: arg.required(employeeFields.salary),
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type UpdateSalaryInput = InputOf<typeof updateSalaryInput>;
 
 /** Generated from `tools.update_salary`. */

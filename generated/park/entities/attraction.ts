@@ -36,10 +36,10 @@ export type Attraction = {
   metadata: Json;
 };
 
-/** What a create takes. Defaults and automatic values may be left out. */
+/** The input of `create`. Defaults and automatic values may be omitted. */
 export type NewAttraction = NewOf<typeof attractionFields, Attraction>;
 
-/** What identifies one attraction. */
+/** The fields that identify one attraction. */
 export type AttractionKey = Pick<Attraction, "id">;
 
 /** Generated from `entities.attraction.fields`. The tools take their limits from here. */

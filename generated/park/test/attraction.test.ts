@@ -27,7 +27,7 @@ describe.for(setups("memory"))("on $storage", (setup) => {
       expect(await server.call("get_attraction", { attraction_id: 10 })).toEqual(shown(first));
     });
 
-    test("does not find a record that is absent", async () => {
+    test("reports a missing record as not_found", async () => {
       await save(second);
       expect(await server.failure("get_attraction", { attraction_id: 10 })).toMatch(/^not_found: /);
     });
@@ -84,7 +84,7 @@ describe.for(setups("memory"))("on $storage", (setup) => {
       expect(await server.all("get_wait_times", {})).toEqual([]);
     });
 
-    test("refuses a cursor that it did not give", async () => {
+    test("refuses a cursor that it did not issue", async () => {
       expect(await server.refused("get_wait_times", { cursor: "made-up" })).toEqual(["cursor"]);
     });
 
@@ -134,7 +134,7 @@ describe.for(setups("memory"))("on $storage", (setup) => {
     test("filters by land", () => expectOnly(first, second, { land: "land-alpha" }));
     test("finds words in name", () => expectOnly(first, second, { query: "NAME-ALPHA" }));
 
-    test("refuses a cursor that it did not give", async () => {
+    test("refuses a cursor that it did not issue", async () => {
       expect(await server.refused("get_opening_hours", { cursor: "made-up" })).toEqual(["cursor"]);
     });
 

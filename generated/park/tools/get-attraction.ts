@@ -7,7 +7,7 @@ export const getAttractionInput = defineInput({
   attraction_id: arg.lookup(attractionFields.id),
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type GetAttractionInput = InputOf<typeof getAttractionInput>;
 
 /** Generated from `entities.attraction.tools`. */

@@ -30,7 +30,7 @@ export const getOpeningHoursInput = defineInput({
   cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type GetOpeningHoursInput = InputOf<typeof getOpeningHoursInput>;
 
 /** Generated from `tools.get_opening_hours`. */

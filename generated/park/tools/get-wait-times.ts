@@ -28,7 +28,7 @@ export const getWaitTimesInput = defineInput({
   cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type GetWaitTimesInput = InputOf<typeof getWaitTimesInput>;
 
 /** Generated from `tools.get_wait_times`. */

@@ -10,10 +10,10 @@ export type Ranking = {
   url: string;
 };
 
-/** What a create takes. Defaults and automatic values may be left out. */
+/** The input of `create`. Defaults and automatic values may be omitted. */
 export type NewRanking = NewOf<typeof rankingFields, Ranking>;
 
-/** What identifies one ranking. */
+/** The fields that identify one ranking. */
 export type RankingKey = Pick<Ranking, "domain" | "keyword" | "region">;
 
 /** Generated from `entities.ranking.fields`. The tools take their limits from here. */

@@ -16,9 +16,13 @@ const main = new URL("../main.ts", import.meta.url);
 
 const surface = new URL("../surface.json", import.meta.url);
 
-test.for(sdks)("tells a %s client what surface.json says", { timeout: 60_000 }, async (sdk) => {
-  expect(await advertisedSurface(sdk, main)).toEqual(committedSurface(surface));
-});
+test.for(sdks)(
+  "gives a %s client the surface recorded in surface.json",
+  { timeout: 60_000 },
+  async (sdk) => {
+    expect(await advertisedSurface(sdk, main)).toEqual(committedSurface(surface));
+  },
+);
 
 describe.for(setups("memory"))("on $storage", (setup) => {
   const server = new TestServer({ definition, openStore }, setup);
@@ -41,7 +45,7 @@ describe.for(setups("memory"))("on $storage", (setup) => {
       ],
     });
 
-    server.testOnEachClient("holds for example 1", async () => {
+    server.testOnEachClient("matches example 1", async () => {
       await server.loadData();
       const result = await server.call("get_keyword_rankings", {
         domain: "mysite.com",

@@ -21,7 +21,7 @@ export const getKeywordRankingsInput = defineInput({
   region: { type: "string", default: "ru-RU" },
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type GetKeywordRankingsInput = {
   domain: string;
   keywords: string[];

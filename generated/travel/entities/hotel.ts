@@ -26,10 +26,10 @@ export type Hotel = {
   source?: string;
 };
 
-/** What a create takes. Defaults and automatic values may be left out. */
+/** The input of `create`. Defaults and automatic values may be omitted. */
 export type NewHotel = NewOf<typeof hotelFields, Hotel>;
 
-/** What identifies one hotel. */
+/** The fields that identify one hotel. */
 export type HotelKey = Pick<Hotel, "id">;
 
 /** Generated from `entities.hotel.fields`. The tools take their limits from here. */

@@ -32,10 +32,10 @@ export type Weather = {
   updated_at: string;
 };
 
-/** What a create takes. Defaults and automatic values may be left out. */
+/** The input of `create`. Defaults and automatic values may be omitted. */
 export type NewWeather = NewOf<typeof weatherFields, Weather>;
 
-/** What identifies one weather. */
+/** The fields that identify one weather. */
 export type WeatherKey = Pick<Weather, "city" | "date">;
 
 /** Generated from `entities.weather.fields`. The tools take their limits from here. */

@@ -25,7 +25,7 @@ describe.for(setups("file"))("on $storage", (setup) => {
       expect(await server.call("get_hotel", { hotel_id: "id-alpha" })).toEqual(first);
     });
 
-    test("does not find a record that is absent", async () => {
+    test("reports a missing record as not_found", async () => {
       await save(second);
       expect(await server.failure("get_hotel", { hotel_id: "id-alpha" })).toMatch(/^not_found: /);
     });
@@ -114,7 +114,7 @@ describe.for(setups("file"))("on $storage", (setup) => {
       ]);
     });
 
-    test("refuses a cursor that it did not give", async () => {
+    test("refuses a cursor that it did not issue", async () => {
       expect(
         await server.refused("search_hotels", { city: "city-alpha", cursor: "made-up" }),
       ).toEqual(["cursor"]);
@@ -141,7 +141,7 @@ describe.for(setups("file"))("on $storage", (setup) => {
       ],
     });
 
-    test("holds for example 1", async () => {
+    test("matches example 1", async () => {
       await server.loadData();
       const result = await server.page("search_hotels", {
         city: "Bangkok",
@@ -156,12 +156,12 @@ describe.for(setups("file"))("on $storage", (setup) => {
   describe("resource hotel", () => {
     const uri = "hotel://city-alpha/id-alpha";
 
-    server.testOnEachClient("gives the record", async () => {
+    server.testOnEachClient("returns the record", async () => {
       await save(second, first);
       expect(await server.readJson(uri)).toEqual(first);
     });
 
-    server.testOnEachClient("does not find a record that is absent", async () => {
+    server.testOnEachClient("reports a missing record as not_found", async () => {
       await expect(server.read(uri)).rejects.toThrow(/not_found: /);
     });
 
@@ -187,7 +187,7 @@ describe.for(setups("file"))("on $storage", (setup) => {
       ).toEqual(["id-alpha"]);
     });
 
-    server.testOnEachClient("tells a subscriber when it changes", async () => {
+    server.testOnEachClient("notifies a subscriber when it changes", async () => {
       await server.subscribe(uri);
       await save(first);
       expect(await server.updates(1)).toEqual([uri]);

@@ -14,15 +14,19 @@ const main = new URL("../main.ts", import.meta.url);
 
 const surface = new URL("../surface.json", import.meta.url);
 
-test.for(sdks)("tells a %s client what surface.json says", { timeout: 60_000 }, async (sdk) => {
-  expect(await advertisedSurface(sdk, main)).toEqual(committedSurface(surface));
-});
+test.for(sdks)(
+  "gives a %s client the surface recorded in surface.json",
+  { timeout: 60_000 },
+  async (sdk) => {
+    expect(await advertisedSurface(sdk, main)).toEqual(committedSurface(surface));
+  },
+);
 
 describe.for(setups("file"))("on $storage", (setup) => {
   const server = new TestServer({ definition, openStore }, setup);
 
   describe("resource sights", () => {
-    server.testOnEachClient("gives its content", async () => {
+    server.testOnEachClient("returns its content", async () => {
       const contents = await server.read("sights://Bangkok");
       expect(contents).toMatchObject({ uri: "sights://Bangkok", mimeType: "text/markdown" });
       expect(contents["text"]).toHaveLength(45);
@@ -48,7 +52,7 @@ describe.for(setups("file"))("on $storage", (setup) => {
       ).rejects.toThrow("unknown argument");
     });
 
-    test("needs city", async () => {
+    test("requires city", async () => {
       await expect(server.prompt("plan_trip", { city: "", budget: "10" })).rejects.toThrow(
         "city: missing",
       );
@@ -59,7 +63,7 @@ describe.for(setups("file"))("on $storage", (setup) => {
       expect(await server.completePrompt("plan_trip", "city")).toEqual(["city-alpha"]);
     });
 
-    test("needs budget", async () => {
+    test("requires budget", async () => {
       await expect(server.prompt("plan_trip", { city: "city-alpha", budget: "" })).rejects.toThrow(
         "budget: missing",
       );

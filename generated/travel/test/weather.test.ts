@@ -21,7 +21,7 @@ describe.for(setups("file"))("on $storage", (setup) => {
       );
     });
 
-    test("does not find a record that is absent", async () => {
+    test("reports a missing record as not_found", async () => {
       await save(second);
       expect(
         await server.failure("get_weather", { city: "city-alpha", date: "2026-03-01" }),
@@ -85,7 +85,7 @@ describe.for(setups("file"))("on $storage", (setup) => {
       expect(await server.all("search_weather", { fields })).toEqual([projection(fields)(first)]);
     });
 
-    test("refuses a cursor that it did not give", async () => {
+    test("refuses a cursor that it did not issue", async () => {
       expect(await server.refused("search_weather", { cursor: "made-up" })).toEqual(["cursor"]);
     });
 
@@ -112,12 +112,12 @@ describe.for(setups("file"))("on $storage", (setup) => {
   describe("resource weather", () => {
     const uri = "weather://city-alpha/2026-03-01";
 
-    server.testOnEachClient("gives the record", async () => {
+    server.testOnEachClient("returns the record", async () => {
       await save(second, first);
       expect(await server.readJson(uri)).toEqual(first);
     });
 
-    server.testOnEachClient("does not find a record that is absent", async () => {
+    server.testOnEachClient("reports a missing record as not_found", async () => {
       await expect(server.read(uri)).rejects.toThrow(/not_found: /);
     });
 
@@ -143,7 +143,7 @@ describe.for(setups("file"))("on $storage", (setup) => {
       ).toEqual(["2026-03-01"]);
     });
 
-    server.testOnEachClient("tells a subscriber when it changes", async () => {
+    server.testOnEachClient("notifies a subscriber when it changes", async () => {
       await server.subscribe(uri);
       await save(first);
       expect(await server.updates(1)).toEqual([uri]);

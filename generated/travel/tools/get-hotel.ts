@@ -7,7 +7,7 @@ export const getHotelInput = defineInput({
   hotel_id: arg.lookup(hotelFields.id),
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type GetHotelInput = InputOf<typeof getHotelInput>;
 
 /** Generated from `entities.hotel.tools`. */

@@ -8,7 +8,7 @@ export const getWeatherInput = defineInput({
   date: arg.lookup(weatherFields.date),
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type GetWeatherInput = InputOf<typeof getWeatherInput>;
 
 /** Generated from `entities.weather.tools`. */

@@ -58,7 +58,7 @@ export const searchHotelsInput = defineInput({
   cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type SearchHotelsInput = InputOf<typeof searchHotelsInput>;
 
 /** Generated from `tools.search_hotels`. */

@@ -47,7 +47,7 @@ export const searchWeatherInput = defineInput({
   cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
 });
 
-/** The arguments, checked and with their defaults filled in. */
+/** The validated arguments, with defaults filled in. */
 export type SearchWeatherInput = InputOf<typeof searchWeatherInput>;
 
 /** Generated from `tools.search_weather`. */

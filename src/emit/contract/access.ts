@@ -17,7 +17,7 @@ export function accessSuite(
   suite.beforeEach(`server.actAs(${stringLiteral(role)})`);
   const surface = `${file.runtime("committedSurface", "testing")}(surface, ${stringLiteral(role)})`;
   suite.testOnEachClient(
-    "sees the surface recorded in surface.json",
+    "matches surface.json",
     suite.expect("await server.surface()", "toEqual", surface),
   );
 

@@ -189,9 +189,12 @@ export function isWritable(field: SpecField | undefined): boolean {
 }
 
 /** Converts a record's values to the arguments that a caller would send. */
-export function argumentsFrom(given: readonly FieldArgument[], record: Values): Values {
-  return mapFields(Object.fromEntries(given.map((it) => [it.name, it])), ({ field, path }) => {
-    const value = record[path];
-    return value === undefined ? undefined : asArgument(field, value);
-  });
+export function argumentsFrom(fieldArguments: readonly FieldArgument[], record: Values): Values {
+  return mapFields(
+    Object.fromEntries(fieldArguments.map((it) => [it.name, it])),
+    ({ field, path }) => {
+      const value = record[path];
+      return value === undefined ? undefined : asArgument(field, value);
+    },
+  );
 }

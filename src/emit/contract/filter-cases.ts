@@ -117,7 +117,7 @@ export function filterCase(
 }
 
 export function queryCase(
-  { searchPaths: searched }: SearchTool,
+  { searchPaths }: SearchTool,
   samples: Samples,
   path: string,
   pool: readonly Sample[],
@@ -130,10 +130,10 @@ export function queryCase(
       .join("")
       .toUpperCase()
       .slice(0, 60);
-    const missed = pool.find(({ values }) => !hasWords(samples, values, searched, query));
+    const missed = pool.find(({ values }) => !hasWords(samples, values, searchPaths, query));
     const isUsable =
       missed &&
-      hasWords(samples, found.values, searched, query) &&
+      hasWords(samples, found.values, searchPaths, query) &&
       validValue({ type: "string" }, query) !== undefined;
     return isUsable ? [{ args: { ...argumentsOf(required), query }, found, missed }] : [];
   });

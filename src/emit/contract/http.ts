@@ -39,8 +39,8 @@ interface SampleExchange {
 export function sampleExchange(tool: HttpTool, suite: Suite, { apis }: Server): SampleExchange {
   const api = apis.get(tool.operation.api);
   if (!api) throw new Error(`${tool.name} names an API that the server lacks`);
-  const sampleArguments = (given: readonly Argument[]): Values =>
-    given.reduce<Values>((earlier, { name, field }) => {
+  const sampleArguments = (declared: readonly Argument[]): Values =>
+    declared.reduce<Values>((earlier, { name, field }) => {
       const value = argumentSamples(field, name)
         .map((it) => asArgument(field, it))
         .find((it) => requestOf(tool, api, { ...earlier, [name]: it }));
@@ -79,7 +79,11 @@ export function testHttp(tool: HttpTool, suite: Suite, { server }: Context): voi
       suite.callCode("call", minimalArgs),
       expectRequest(minimalArgs),
     );
-  suite.test("reports a 404 as not_found", mockReply(404), suite.expectFailure(minimalArgs, "not_found"));
+  suite.test(
+    "reports a 404 as not_found",
+    mockReply(404),
+    suite.expectFailure(minimalArgs, "not_found"),
+  );
   if (tool.confirm)
     suite.testOnEachClient(
       "sends nothing when the user declines",
@@ -113,11 +117,11 @@ function argumentSamples(field: SpecField, name: string): Json[] {
  * Returns the request that the mock API should get, or undefined if the arguments cannot be sent.
  */
 function requestOf(
-  { operation, arguments: given }: HttpTool,
+  { operation, arguments: declared }: HttpTool,
   api: Api,
   args: Values,
 ): object | undefined {
-  const input = new Checker("arguments").object(fieldsOf(given), args);
+  const input = new Checker("arguments").object(fieldsOf(declared), args);
   const endpoint = endpointOf(operation.api, api, "http://stand-in");
   try {
     const request = buildRequest(endpoint, operation, input);

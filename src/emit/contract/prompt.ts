@@ -111,7 +111,7 @@ function renderMessage({ kind, parts }: PromptMessage, values: Values): string {
  * Returns a sample for each argument. An argument used in a URI takes its value from a sample
  * record.
  */
-function argumentValues({ arguments: given, messages }: Prompt, server: Server): Values {
+function argumentValues({ arguments: declared, messages }: Prompt, server: Server): Values {
   const { resources } = server;
   const preferred = new Map<string, Json | undefined>();
   for (const { parts } of messages.filter(({ kind }) => kind === "resource")) {
@@ -131,7 +131,7 @@ function argumentValues({ arguments: given, messages }: Prompt, server: Server):
   const preferredValue = (name: string) =>
     preferred.get(name) === undefined ? undefined : textOf(preferred.get(name) ?? null);
   return Object.fromEntries(
-    given.map(({ name, field }) => [
+    declared.map(({ name, field }) => [
       name,
       validValue(field, preferredValue(name)) ?? sampleValues(field, name)[0],
     ]),

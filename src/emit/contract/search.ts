@@ -115,12 +115,12 @@ function expectOnlyCall(
 }
 
 function testFieldSelection(
-  { selectablePaths: choices, columns }: SearchTool,
+  { selectablePaths, columns }: SearchTool,
   suite: EntitySuite,
   sample: Sample,
   base: object,
 ): void {
-  const fields = choices.filter((path) => !columns.includes(path));
+  const fields = selectablePaths.filter((path) => !columns.includes(path));
   if (fields.length === 0) return;
   const expected = suite.shownWithFields(suite.record(sample), fields, "fields");
   suite.test(

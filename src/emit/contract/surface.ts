@@ -22,7 +22,7 @@ export function testSurface({ server }: Context, file: SourceFile): void {
   addSurfaceUrl(file);
   const body = `${expect}(await ${advertised}(${given.join(", ")})).toEqual(${committed}(${["surface", ...role].join(", ")}));`;
   file.add(
-    `${test}.for(${sdks})("gives a %s client the surface recorded in surface.json", { timeout: 60_000 }, async (sdk) => {\n${body}\n});`,
+    `${test}.for(${sdks})("matches surface.json on a %s client", { timeout: 60_000 }, async (sdk) => {\n${body}\n});`,
   );
 }
 

@@ -16,12 +16,9 @@ import type { Sample } from "./samples.js";
 /**
  * Returns what a create or an update passes to the store for these arguments. `now` is left out.
  */
-export function valuesToWrite(
-  { inputFields: given, set }: CreateTool | UpdateTool,
-  args: Values,
-): Values {
+export function valuesToWrite({ inputFields, set }: CreateTool | UpdateTool, args: Values): Values {
   const checker = new Checker("arguments");
-  const values = given.map(
+  const values = inputFields.map(
     ({ name, path, field }) => [path, checker.value(field, args[name], name)] as const,
   );
   const constants = set.flatMap((it) => ("value" in it ? [[it.name, it.value] as const] : []));

@@ -6,7 +6,7 @@ import { type Body, type BodyScope, conditionOptions, input, repositoryOf } from
 const pageSize = 100;
 
 export function aggregateBody(tool: AggregateTool, scope: BodyScope): Body {
-  const { filters, groups, metricPaths: measured, format } = tool;
+  const { filters, groups, metricPaths, format } = tool;
   const query = {
     ...conditionOptions(tool),
     ...(filters.length > 0 && {
@@ -19,12 +19,12 @@ export function aggregateBody(tool: AggregateTool, scope: BodyScope): Body {
       limit: pageSize,
       cursor: input("cursor"),
     }),
-    ...(measured.length > 0 && { metrics: input("metrics") }),
+    ...(metricPaths.length > 0 && { metrics: input("metrics") }),
   };
   return {
-    ...(measured.length > 0 && {
+    ...(metricPaths.length > 0 && {
       arguments: {
-        metrics: new Code(`${scope.file.runtime("arg")}.metrics(${literal(measured)})`),
+        metrics: new Code(`${scope.file.runtime("arg")}.metrics(${literal(metricPaths)})`),
       },
     }),
     output: callWith(scope.file.runtime("groupsOf"), format === "table" ? [] : [format]),

@@ -47,8 +47,8 @@ export function input(name: string): Code {
 }
 
 /** Returns members such as `{ id: input.employee_id }`. */
-export function fromArguments(given: readonly FieldArgument[]): Record<string, Code> {
-  return Object.fromEntries(given.map(({ name, path }) => [path, input(name)]));
+export function fromArguments(fieldArguments: readonly FieldArgument[]): Record<string, Code> {
+  return Object.fromEntries(fieldArguments.map(({ name, path }) => [path, input(name)]));
 }
 
 export function assignedValues(

@@ -13,11 +13,13 @@ import {
 import { questionCode, shownAssignments } from "./confirmation.js";
 
 export function createBody(tool: CreateTool, scope: BodyScope): Body {
-  const { inputFields: given, set, entity } = tool;
+  const { inputFields, set, entity } = tool;
   const isRecord =
-    given.length > 0 && set.length === 0 && given.every(({ name, path }) => name === path);
+    inputFields.length > 0 &&
+    set.length === 0 &&
+    inputFields.every(({ name, path }) => name === path);
   const recordWith = (fixed: object) =>
-    isRecord ? new Code("input") : { ...fromArguments(given), ...fixed };
+    isRecord ? new Code("input") : { ...fromArguments(inputFields), ...fixed };
   return {
     output: recordOutput(tool, scope),
     question: () =>

@@ -10,20 +10,12 @@ import {
 } from "./body.js";
 
 export function searchBody(tool: SearchTool, scope: BodyScope): Body {
-  const {
-    filters,
-    searchPaths: searched,
-    sorts,
-    columns,
-    selectablePaths: choices,
-    format,
-    returns,
-  } = tool;
+  const { filters, searchPaths, sorts, columns, selectablePaths, format, returns } = tool;
   const { file } = scope;
   const constant = (name: string, paths: readonly string[]) =>
     file.addConstant({ name, value: `${multilineArray(paths).text} as const` });
   constant("defaultColumns", columns);
-  if (searched.length > 0) constant("searchedPaths", searched);
+  if (searchPaths.length > 0) constant("searchedPaths", searchPaths);
   const query = {
     ...conditionOptions(tool),
     ...(filters.length > 0 && {
@@ -31,19 +23,19 @@ export function searchBody(tool: SearchTool, scope: BodyScope): Body {
         filters.map(({ path, operator, name }) => [path, operator, input(name)]),
       ),
     }),
-    ...(searched.length > 0 && {
+    ...(searchPaths.length > 0 && {
       text: new Code(literal({ words: input("query"), in: new Code("searchedPaths") })),
     }),
     ...(sorts.length > 0 && { sort: input("sort") }),
     select: new Code(
-      `${choices.length > 0 ? "input.fields?.length ? input.fields : " : ""}defaultColumns`,
+      `${selectablePaths.length > 0 ? "input.fields?.length ? input.fields : " : ""}defaultColumns`,
     ),
     limit: input("limit"),
     cursor: input("cursor"),
   };
   const options = { ...(format !== "table" && { format }), ...(returns && { returns }) };
   return {
-    ...(searched.length > 0 && {
+    ...(searchPaths.length > 0 && {
       arguments: { query: new Code(`${file.runtime("arg")}.query(searchedPaths)`) },
     }),
     output: callWith(file.runtime("pageOf"), [new Code(tableOf(tool, scope))], options),

@@ -14,7 +14,7 @@ import {
 import { recordQuestion, shownAssignments } from "./confirmation.js";
 
 export function updateBody(tool: UpdateTool, scope: BodyScope): Body {
-  const { key, inputFields: given, set, clearedFields: emptied, clearable, entity } = tool;
+  const { key, inputFields, set, clearedFields, clearable, entity } = tool;
   const { file } = scope;
   const clearOption = (fixed: readonly string[]) => {
     if (clearable.length === 0) return fixed.length > 0 && { clear: new Code(literal(fixed)) };
@@ -26,8 +26,11 @@ export function updateBody(tool: UpdateTool, scope: BodyScope): Body {
     };
   };
   const mayBeEmpty =
-    set.length + emptied.length === 0 && given.every(({ field }) => field.optional);
-  const names = [...given.map(({ name }) => name), ...(clearable.length > 0 ? ["clear"] : [])];
+    set.length + clearedFields.length === 0 && inputFields.every(({ field }) => field.optional);
+  const names = [
+    ...inputFields.map(({ name }) => name),
+    ...(clearable.length > 0 ? ["clear"] : []),
+  ];
   // The error is the same for all roles, so it names only the arguments that every role has.
   const variants = [...scope.context.server.views.values()].flatMap(({ tools }) =>
     tools.filter(({ name }) => name === tool.name),
@@ -36,11 +39,11 @@ export function updateBody(tool: UpdateTool, scope: BodyScope): Body {
     variants.every((it) => it.arguments.some((argument) => argument.name === name)),
   );
   const shown = {
-    ...fromArguments(given),
+    ...fromArguments(inputFields),
     ...shownAssignments(tool, set),
-    ...clearOption(emptied.filter((name) => !entity.table.fields[name]?.hidden)),
+    ...clearOption(clearedFields.filter((name) => !entity.table.fields[name]?.hidden)),
   };
-  const changes = { ...fromArguments(given), ...assignedValues(scope, tool, set) };
+  const changes = { ...fromArguments(inputFields), ...assignedValues(scope, tool, set) };
   return {
     output: recordOutput(tool, scope),
     question: () => recordQuestion(tool, scope, "Change", shown),
@@ -54,7 +57,7 @@ export function updateBody(tool: UpdateTool, scope: BodyScope): Body {
         ]
       : [],
     call: callWith(`${repositoryOf(tool, scope)}.update`, [fromArguments(key), changes], {
-      ...clearOption(emptied),
+      ...clearOption(clearedFields),
       ...conditionOptions(tool, tool.version),
       ...linkOptions(tool),
     }),

@@ -71,7 +71,9 @@ function listsIn(root: Mapping, title: string, file: DataFile, omissions: string
   if (others.length > 0) {
     const names = others.slice(0, 8).map(({ key }) => code(key.text));
     const more = others.length > 8 ? ` and ${formatCount(others.length - 8, "other")}` : "";
-    omissions.push(`Only lists of records are served, so these are left out: ${names.join(", ")}${more}.`);
+    omissions.push(
+      `Only lists of records are served, so these are left out: ${names.join(", ")}${more}.`,
+    );
   }
   const tables = new Set<string>();
   return ofRecords.map(({ key, items }) => {

@@ -69,6 +69,9 @@ export function findOutlier(
       return undefined;
   const [at] = outliers;
   return at && !onlyLooksNumeric(name, scalars)
-    ? { at, message: `${quote(at.text)} is not a number or date, though most of the other values are` }
+    ? {
+        at,
+        message: `${quote(at.text)} is not a number or date, though most of the other values are`,
+      }
     : undefined;
 }

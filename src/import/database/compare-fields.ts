@@ -92,9 +92,9 @@ function creatorIn({ tools }: Comparison): Tool | undefined {
 
 function writes(tool: Tool, name: string, field: SpecField): boolean {
   if (!tool.entity || !["create", "update"].includes(actionOf(tool))) return false;
-  const { inputFields: given, set } = traitsOf(tool);
+  const { inputFields, set } = traitsOf(tool);
   return (
-    given.some(({ path }) => path === name) ||
+    inputFields.some(({ path }) => path === name) ||
     set.some((it) => it.name === name) ||
     (field.auto !== undefined && field.auto !== "increment")
   );

@@ -54,7 +54,9 @@ export function linkTables(
         `the foreign key from ${name} to ${code(it.schema ? `${it.schema}.${it.table}` : it.table)} is not a \`ref\`: ${problem}`,
       );
     else if (it.onDelete === "set default")
-      omissions.push(`${name} is set to its default on delete, which the spec declares as \`restrict\``);
+      omissions.push(
+        `${name} is set to its default on delete, which the spec declares as \`restrict\``,
+      );
   }
 }
 
@@ -101,7 +103,8 @@ function addLink(
   if (!key || !shape || second || catalog.fold(key.name) !== catalog.fold(targetColumn))
     return "it does not refer to that entity's key";
   const earlier = from.links.get(column);
-  if (earlier) return earlier.target === target ? undefined : "its column already refers to another table";
+  if (earlier)
+    return earlier.target === target ? undefined : "its column already refers to another table";
   const kind = shape.choices ? { type: "enum" as const, values: shape.choices } : shape;
   const isOptional = column.isNullable || column.isGenerated || holdsBlanks(column, kind.type);
   const isUnfit = !isComparableScalar(column.shape) || (isOptional && from.key.includes(column));

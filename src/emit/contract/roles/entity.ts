@@ -50,16 +50,16 @@ function canStoreClaims(tool: EntityTool, claims: Values): boolean {
 /** Makes a call that would succeed if the role had the tool and no rule. */
 function testForbidden(tool: EntityTool, suite: EntitySuite): void {
   const { samples } = suite;
-  const { key, inputFields: given, filters, writes } = traitsOf(tool);
+  const { key, inputFields, filters, writes } = traitsOf(tool);
   const target = samples
     .matching(tool.where)
     .find((it) => key.every(({ path }) => path in it.values));
   const spare = samples.all.at(-1);
   if (!target || !spare) return;
-  const required = given.filter(({ field }) => isRequired(field));
+  const required = inputFields.filter(({ field }) => isRequired(field));
   const args = {
     ...argumentsFrom(key, target.values),
-    ...argumentsFrom(required.length > 0 ? required : given.slice(0, 1), spare.values),
+    ...argumentsFrom(required.length > 0 ? required : inputFields.slice(0, 1), spare.values),
     ...argumentsOf(requiredOperands({ where: tool.where, filters }, samples)),
   };
   const stored = key.length > 0 ? [target] : [];
