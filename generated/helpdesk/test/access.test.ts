@@ -11,7 +11,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
   describe("role admin", () => {
     beforeEach(() => server.actAs("admin"));
 
-    server.testOnEachClient("sees the surface recorded in surface.json", async () => {
+    server.testOnEachClient("matches surface.json", async () => {
       expect(await server.surface()).toEqual(committedSurface(surface, "admin"));
     });
 
@@ -39,7 +39,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
   describe("role agent", () => {
     beforeEach(() => server.actAs("agent"));
 
-    server.testOnEachClient("sees the surface recorded in surface.json", async () => {
+    server.testOnEachClient("matches surface.json", async () => {
       expect(await server.surface()).toEqual(committedSurface(surface, "agent"));
     });
 

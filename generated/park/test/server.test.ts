@@ -6,10 +6,6 @@ const main = new URL("../main.ts", import.meta.url);
 
 const surface = new URL("../surface.json", import.meta.url);
 
-test.for(sdks)(
-  "gives a %s client the surface recorded in surface.json",
-  { timeout: 60_000 },
-  async (sdk) => {
-    expect(await advertisedSurface(sdk, main)).toEqual(committedSurface(surface));
-  },
-);
+test.for(sdks)("matches surface.json on a %s client", { timeout: 60_000 }, async (sdk) => {
+  expect(await advertisedSurface(sdk, main)).toEqual(committedSurface(surface));
+});
