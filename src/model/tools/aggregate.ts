@@ -121,7 +121,7 @@ function resolveAggregate(context: EntityResolveContext): AggregateTool {
 }
 
 /** Returns every column that the tool can produce. */
-export function aggregateFields({ entity, groups, metricPaths }: AggregateTool): Fields {
+function aggregateFields({ entity, groups, metricPaths }: AggregateTool): Fields {
   const operandAt = (path: string) => operandOf(fieldOf(entity.table.fields, path));
   const metrics = metricPaths.flatMap((path) =>
     metricKinds.map((kind) => [`${kind}_${path}`, operandAt(path)]),
