@@ -24,8 +24,8 @@ export function overBudget({ budget, place }: Server, report: CostReport): Diagn
       message: `the tool list has ${report.toolList.shown} tokens, and the budget is ${toolList}`,
       hint:
         report.discovery === "list"
-          ? `most go to ${listTopSavings(costliest)}; see \`mcpgen cost\``
-          : "on-demand discovery lists no less, so raise the budget",
+          ? `the largest costs are ${listTopSavings(costliest)}; see \`mcpgen cost\``
+          : "the on-demand tool list cannot be made smaller, so raise the budget",
     });
   }
   for (const { tool, tokens, source, fields } of report.results.filter(
@@ -35,7 +35,7 @@ export function overBudget({ budget, place }: Server, report: CostReport): Diagn
       code: "over-budget",
       location: place.at("budget", "result").location,
       message: `a default result of ${code(tool)} has ${tokens} tokens on ${source === "data" ? "the spec's data" : "samples"}, and the budget is ${result}`,
-      hint: `most go to ${listTopSavings(fields)}; see \`mcpgen cost\``,
+      hint: `the largest costs are ${listTopSavings(fields)}; see \`mcpgen cost\``,
     });
   }
   return found;

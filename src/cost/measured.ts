@@ -127,9 +127,9 @@ function conditionsOf({ where, filters }: FilteredTool, input: Values) {
 
 async function overallTotals(tool: AggregateTool, context: MeasureContext): Promise<Measurement> {
   const { server, database } = context;
-  const on = expressionsOf(tool, context);
-  const input = await mostCommonInput(tool, database, on);
-  const groups = await aggregate(database, on, conditionsOf(tool, input));
+  const expressions = expressionsOf(tool, context);
+  const input = await mostCommonInput(tool, database, expressions);
+  const groups = await aggregate(database, expressions, conditionsOf(tool, input));
   return { input, result: groupsOf(tool.format).present(groups, server.limits.resultChars) };
 }
 
@@ -138,10 +138,10 @@ async function firstPage(
   context: MeasureContext,
 ): Promise<Measurement | undefined> {
   const { server, database, rules } = context;
-  const on = expressionsOf(tool, context);
-  const input = await mostCommonInput(tool, database, on);
+  const expressions = expressionsOf(tool, context);
+  const input = await mostCommonInput(tool, database, expressions);
   const [sort] = tool.sorts;
-  const page = await search(database, on, {
+  const page = await search(database, expressions, {
     ...conditionsOf(tool, input),
     ...(sort !== undefined && { sort }),
     select: tool.columns,
@@ -165,9 +165,13 @@ async function largestRecord(
     returns,
   } = tool;
   const { server, database } = context;
-  const on = expressionsOf(tool, context);
+  const expressions = expressionsOf(tool, context);
   const select = [...key.map(({ path }) => path), ...pathsShownBy(tool)];
-  const { items } = await search(database, on, { where, select, limit: maxRecordsScanned });
+  const { items } = await search(database, expressions, {
+    where,
+    select,
+    limit: maxRecordsScanned,
+  });
   const output = recordOf(table, returns);
   const all = items.map((record) => {
     const result = output.present(record, server.limits.resultChars);
@@ -181,14 +185,14 @@ async function largestRecord(
 async function mostCommonInput(
   tool: FilteredTool,
   database: Database,
-  on: Restricted,
+  expressions: Restricted,
 ): Promise<Values> {
   const required = tool.filters.filter(
     ({ field, operator }) => !field.optional && operator === "eq",
   );
   if (required.length === 0) return {};
   const select = required.map(({ path }) => path);
-  const { items } = await search(database, on, {
+  const { items } = await search(database, expressions, {
     where: tool.where,
     select,
     limit: maxRecordsScanned,

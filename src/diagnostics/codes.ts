@@ -3,8 +3,8 @@ import { type ChangeRule, changeRules, type LintRule, lintRules } from "./rules.
 /** Every diagnostic's code, with what it means. Codes are stable: scripts may match on them. */
 export const errorCodes = {
   "unreadable-file": "A spec, included file or data file is missing or cannot be read.",
-  "too-large": "A file is past a limit on size.",
-  syntax: "The file is not valid YAML, or is past a limit on nesting or aliases.",
+  "too-large": "A file exceeds a size limit.",
+  syntax: "The file is not valid YAML, or exceeds a limit on nesting or aliases.",
   "newer-language": "The spec is written for a later version of the language.",
   "unknown-key": "A key is not part of the language, or not allowed in this place.",
   "missing-key": "A required key is absent.",
@@ -22,16 +22,16 @@ export const errorCodes = {
   "invalid-sql": "An SQL tool's statement does not fit the tables or the tool.",
   "destructive-change":
     "A migration would drop or narrow stored values, and `--allow-drop` does not name them.",
-  "impossible-change": "No migration can bring the stored records to the new shape.",
-  "invalid-migration": "The migrations or their snapshot are damaged, out of order or doubled.",
+  "impossible-change": "No migration can convert the stored records to the new shape.",
+  "invalid-migration": "The migrations or their snapshot are damaged, out of order or duplicated.",
   "missing-migration": "The stored shape has changed, and its migration is not written.",
-  "foreign-file": "A file that mcpgen did not write is in the way.",
+  "foreign-file": "A file that mcpgen did not write would be overwritten or blocks the output.",
   "invalid-manifest": "The manifest is damaged, or was written by a later mcpgen.",
   "version-mismatch":
     "The generated code or the installed runtime is from another version of mcpgen.",
-  "changed-file": "A generated file differs from what the spec gives.",
+  "changed-file": "A generated file differs from what the spec would generate.",
   "missing-file": "A generated file is absent.",
-  "stale-file": "A generated file belongs to nothing in the spec any more.",
+  "stale-file": "A generated file no longer corresponds to anything in the spec.",
   "database-drift":
     "A database that mcpgen does not manage differs from the spec, so calls would fail.",
   "over-budget": "The tool list or a result has more tokens than `budget` allows.",
@@ -40,7 +40,7 @@ export const errorCodes = {
 
 export const warningCodes = {
   "unused-data": "A data file has a column or property that is not loaded.",
-  "not-imported": "Something in an import's source is not in the spec as it is there.",
+  "not-imported": "Part of an import's source was left out of the spec, or changed.",
   "database-difference":
     "A database that mcpgen does not manage differs from the spec, and calls still work.",
   "no-tools": "The server offers nothing.",

@@ -2,18 +2,18 @@
 export const lintRules = {
   "too-many-tools": {
     severity: "warning",
-    finds: "More than 40 tools in the list, unless toolsets of at most 40 hold them all.",
-    harm: "Every request pays for the whole list, and some hosts drop the tools past 40.",
+    finds: "More than 40 tools in the list, unless each is in a toolset of at most 40.",
+    harm: "The whole list costs tokens in every request, and some hosts keep only 40 tools.",
   },
   "too-many-arguments": {
     severity: "warning",
     finds: "A tool with more than 20 filters or other arguments.",
-    harm: "Every request pays for them, and a model picks the wrong one.",
+    harm: "They cost tokens in every request, and a model may pick the wrong one.",
   },
   "long-name": {
     severity: "warning",
-    finds: "A listed tool whose name and the server's come to 60 characters or more.",
-    harm: "Hosts join the two names, and some leave out a tool with a longer one.",
+    finds: "A listed tool whose name and the server's total 60 characters or more.",
+    harm: "Hosts join the two names, and some drop a tool if the result is too long.",
   },
   "needs-description": {
     severity: "warning",
@@ -22,7 +22,8 @@ export const lintRules = {
   },
   "similar-tools": {
     severity: "warning",
-    finds: "Two tools whose descriptions say the same, or whose names do and descriptions overlap.",
+    finds:
+      "Two tools with equivalent descriptions, or with equivalent names and overlapping descriptions.",
     harm: "A model picks between them by chance.",
   },
   "needs-unit": {
@@ -33,7 +34,7 @@ export const lintRules = {
   "wide-summary": {
     severity: "warning",
     finds: "A list that shows more than 12 values of each record by default.",
-    harm: "Each page pays for every value in every row.",
+    harm: "Every value costs tokens in every row of every page.",
   },
   "long-summary": {
     severity: "warning",
@@ -63,7 +64,7 @@ export const lintRules = {
   "unreachable-entity": {
     severity: "warning",
     finds: "An entity that no tool, resource, prompt, reference or handler can reach.",
-    harm: "It is stored and migrated, and no caller gains from it.",
+    harm: "It is stored and migrated, but no caller can use it.",
   },
   "unreachable-tool": {
     severity: "warning",
@@ -86,7 +87,7 @@ export const changeRules = {
   "toolset-narrowed": { impact: "breaking", finds: "A toolset is removed, or loses a tool." },
   "access-narrowed": {
     impact: "breaking",
-    finds: "Callers need a token or a role that they did not, or a role loses something.",
+    finds: "Callers now need a token or a role, or a role loses something.",
   },
   "access-changed": {
     impact: "breaking",
@@ -94,12 +95,15 @@ export const changeRules = {
   },
   "data-loss": {
     impact: "breaking",
-    finds: "A migration that the base has not had drops or narrows stored values.",
+    finds: "A migration that is new since the base drops or narrows stored values.",
   },
   "unit-changed": { impact: "breaking", finds: "A field's `unit` is replaced by another." },
   "tool-removed": { impact: "breaking", finds: "A tool is removed or renamed." },
   "argument-removed": { impact: "breaking", finds: "An argument is removed or renamed." },
-  "argument-required": { impact: "breaking", finds: "An argument is required that was not." },
+  "argument-required": {
+    impact: "breaking",
+    finds: "An argument becomes required, or a required one is added.",
+  },
   "argument-narrowed": {
     impact: "breaking",
     finds: "An argument has another type, a tighter bound, another pattern or fewer choices.",
@@ -142,7 +146,10 @@ export const changeRules = {
     impact: "safe",
     finds: "A field of a result has a narrower type, or is now always there.",
   },
-  "annotation-strengthened": { impact: "safe", finds: "A tool promises more than it did." },
+  "annotation-strengthened": {
+    impact: "safe",
+    finds: "A tool's annotations make a stronger guarantee than before.",
+  },
 } as const satisfies Record<string, { impact: Impact; finds: string }>;
 
 export type ChangeRule = keyof typeof changeRules;

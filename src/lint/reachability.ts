@@ -30,7 +30,7 @@ export function* unreachableEntity({ server }: LintContext): Generator<Finding> 
     yield {
       at: entity.name,
       place: entity.place.key,
-      message: `nothing reaches ${code(entity.name)}, so no caller gains from it`,
+      message: `nothing reaches ${code(entity.name)}, so no caller can use it`,
       fix: "give it `tools` or a resource, or remove it",
     };
   }

@@ -18,7 +18,7 @@ export function* tooManyTools({ server }: LintContext): Generator<Finding> {
   yield {
     at: name,
     place: place.at("name"),
-    message: `the list has ${tools.length} tools: every request pays for them all, and some hosts drop those past ${maxListedTools}`,
+    message: `the list has ${tools.length} tools: they cost tokens in every request, and some hosts keep only ${maxListedTools}`,
     fix: "set `discovery: on_demand`, put every tool in one of some smaller `toolsets`, or offer fewer",
   };
 }
@@ -35,7 +35,7 @@ export function* tooManyArguments({ server }: LintContext): Generator<Finding> {
     yield {
       at: tool.name,
       place: tool.place.at(key).key,
-      message: `${code(tool.name)} takes ${length} ${noun}: every request pays for them, and a model picks the wrong one`,
+      message: `${code(tool.name)} takes ${length} ${noun}: they cost tokens in every request, and a model may pick the wrong one`,
       fix: `name at most ${maxArguments} in the tool's ${code(key)}, or split it by task`,
     };
   }
@@ -48,7 +48,7 @@ export function* longName({ server }: LintContext): Generator<Finding> {
     yield {
       at: name,
       place: place.key,
-      message: `${code(server.name)} and ${code(name)} come to ${length} characters: hosts join them, and some leave out a tool past ${maxJoinedNameLength}`,
+      message: `${code(server.name)} and ${code(name)} total ${length} characters: hosts join them, and some drop a tool if the total exceeds ${maxJoinedNameLength}`,
       fix: "shorten either name",
     };
   }

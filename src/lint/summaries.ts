@@ -53,7 +53,7 @@ export function* wideSummary({ server }: LintContext): Generator<Finding> {
     yield {
       at,
       place: place.key,
-      message: `a page of ${code(at)} shows ${length} values of each record, and pays for them in every row`,
+      message: `a page of ${code(at)} shows ${length} values of each record, which cost tokens in every row`,
       fix: `name the few that tell records apart in ${code(key)}`,
     };
   }

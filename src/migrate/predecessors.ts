@@ -61,7 +61,7 @@ export function matchPredecessors(
     if (holder && option !== undefined)
       ambiguities.push({
         place: place.at(option),
-        message: `${code(name)} takes the ${option} that ${code(holder.name)} has had, so either could be meant to have its values`,
+        message: `${code(name)} takes the ${option} that ${code(holder.name)} used before, so it is unclear which one should keep the values`,
         hint: `give ${code(name)} \`renamedFrom: ${holder.name}\`, or add it in a later migration`,
       });
   }

@@ -39,12 +39,12 @@ export function readMigrations(
     if (number === undefined || sql === undefined)
       return report(
         file,
-        "this is not a migration that can be read",
+        "this file cannot be read as a migration",
         "name it like 0002_add_email.sql, and keep it under 16 MB",
       );
     if (previous?.startsWith(number)) {
       const hint =
-        "keep the one that databases have had, with the snapshot.json of its branch; delete the other, and generate again";
+        "keep the one that has been applied to databases, with the snapshot.json of its branch; delete the other, and generate again";
       return report(
         file,
         `${code(previous)} has the same number, as happens when two branches each add a migration`,
@@ -69,7 +69,7 @@ export function readMigrations(
     return report(
       file,
       `the migration ${code(snapshot.after)}, which this snapshot follows, is missing`,
-      "restore it; to take a migration back, also restore the snapshot from before it",
+      "restore it; to undo a migration, also restore the snapshot from before it",
     );
   const change = unappliedChange(snapshot, migrations, planner);
   if (change !== undefined)

@@ -20,7 +20,7 @@ export function resolveAuth({ top: { auth }, place }: Spec, problems: Problems):
     problems.report(
       "missing-key",
       place.at("auth").key,
-      "`auth` lets nobody in",
+      "`auth` has no way to authenticate a caller",
       "give it `keys` or `jwt`",
     );
   return {

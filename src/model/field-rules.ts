@@ -156,7 +156,7 @@ export function* impossibleLimits(field: SpecField): Generator<OptionError> {
     yield {
       option: "renamedValues",
       message: `${code(old)} is renamed to ${code(next)}, which is not a choice`,
-      hint: "write each previous choice first, and then its new spelling",
+      hint: "write each previous choice first, and then its new name",
     };
   }
   try {

@@ -34,7 +34,10 @@ const rules = {
   plural: word,
   field: identifier,
   argument: identifier,
-  tool: { pattern: /^[a-z][a-z0-9_]*$/, rule: "use snake_case: small ASCII letters, digits and _" },
+  tool: {
+    pattern: /^[a-z][a-z0-9_]*$/,
+    rule: "use snake_case: lower-case ASCII letters, digits and _",
+  },
 };
 
 const storedNameKeys: Partial<Record<keyof typeof rules, string>> = {

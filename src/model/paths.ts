@@ -80,7 +80,9 @@ export const rejectHidden: FieldCheck = ({ hidden }) =>
   hidden ? "is hidden from callers" : undefined;
 
 export const rejectNested: FieldCheck = (_, path) =>
-  isDotted(path) ? "is inside another field, and only whole fields can stand here" : undefined;
+  isDotted(path)
+    ? "is inside another field, and only top-level fields are allowed here"
+    : undefined;
 
 export function resolvePath(
   fields: SpecFields,
@@ -126,4 +128,4 @@ export function resolvePaths(
 export const rejectNonScalar: FieldCheck = (field) =>
   isComparableScalar(field)
     ? undefined
-    : "is a list, an object, json or bytes, which cannot stand for one value";
+    : "is a list, an object, json or bytes, but a single value is needed here";

@@ -83,7 +83,7 @@ export function checkReferences(entities: readonly Entity[], problems: Problems)
         problems.report(
           "invalid-field",
           place.key,
-          `${code(name)} is in a ring of required references, so no first record could be created`,
+          `${code(name)} is in a cycle of required references, so no first record could be created`,
           "make one of them optional",
         );
       }

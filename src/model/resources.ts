@@ -134,7 +134,7 @@ function uriError({ uri, entity }: ResourceSpec): string | undefined {
   const { variables } = new UriPattern(uri);
   if (variables.length > 0 && entity === undefined)
     return "only a resource with an `entity` can have variables";
-  if (new Set(variables).size < variables.length) return "a variable stands in the URI twice";
+  if (new Set(variables).size < variables.length) return "a variable appears twice in the URI";
   const between = uri.split(/\{\w+\}/).slice(1, -1);
   const separator = uri.includes("?") ? /[/&]/ : /\//;
   return between.every((part) => separator.test(part))

@@ -10,13 +10,13 @@ const credential = z.union(
       optional: option(z.boolean(), "While the variable is not set, the value is not sent."),
     }),
   ],
-  "a text, or { env: NAME }",
+  "a string, or { env: NAME }",
 );
 
 export type CredentialSpec = z.infer<typeof credential>;
 
 export const apiSchema = strictObject({
-  url: setting.describe("What the tools' paths are added to."),
+  url: setting.describe("The base URL, to which the tools' paths are added."),
   bearer: option(credential, "The bearer token, as { env: NAME }."),
   headers: option(byName(credential), "Sent with every request. No argument overrides them."),
   query: option(byName(credential), "Added to every request's query, such as an API key."),

@@ -6,11 +6,11 @@ import { byName, strictObject, count, option, text } from "./schema-helpers.js";
 
 const typeName = z.enum([...scalarTypes, ...scalarTypes.map((type) => `${type}?`)]);
 const bound = z.union([z.number(), z.string()], "a number");
-const choice = z.union([z.string(), z.number(), z.boolean()], "a text");
+const choice = z.union([z.string(), z.number(), z.boolean()], "a string");
 
 const options = {
   type: option(typeName, "The type. A trailing ? makes the field optional."),
-  enum: option(z.array(choice).min(1), "The texts that the value may be, in place of a type."),
+  enum: option(z.array(choice).min(1), "The allowed values, in place of a type."),
   ref: option(z.string(), "The entity whose key this field holds, in place of a type."),
   onDelete: option(
     z.enum(deleteRules),
@@ -19,7 +19,7 @@ const options = {
   renamedFrom: option(text, "The field's previous name, so that a migration keeps its values."),
   renamedValues: option(
     byName(choice),
-    "An enum's previous choices, each with its new spelling, so that a migration converts them.",
+    "An enum's previous choices, each with its new name, so that a migration converts them.",
   ),
   description: option(
     text,
@@ -33,18 +33,18 @@ const options = {
   optional: option(z.boolean(), "The value may be absent."),
   default: option(z.unknown(), "Stored when a create does not give the value."),
   list: option(z.boolean(), "The field holds a list of such values."),
-  minimum: option(bound, "The least number allowed."),
-  maximum: option(bound, "The greatest number allowed."),
-  minLength: option(count, "The fewest characters allowed."),
-  maxLength: option(count, "The most characters allowed."),
+  minimum: option(bound, "The smallest number allowed."),
+  maximum: option(bound, "The largest number allowed."),
+  minLength: option(count, "The minimum number of characters."),
+  maxLength: option(count, "The maximum number of characters."),
   pattern: option(text, "A regular expression that the text must match. Anchor it with ^ and $."),
-  minItems: option(count, "The fewest items that the list may have."),
-  maxItems: option(count, "The most items that the list may have."),
+  minItems: option(count, "The minimum number of items in the list."),
+  maxItems: option(count, "The maximum number of items in the list."),
   scale: option(count.max(100), "The number of decimal places of a decimal."),
   zone: option(z.boolean(), "false keeps a datetime as wall time, without a time zone."),
   dateOrder: option(
     z.enum(dateOrders),
-    "How an unmanaged column spells a date such as 05/04/2026: day first, or month first.",
+    "How an unmanaged column writes a date such as 05/04/2026: day first, or month first.",
   ),
   unique: option(z.boolean(), "No two records may have the same value."),
   column: option(text, "The name in the database and in data files. Default: the field's name."),

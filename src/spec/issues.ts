@@ -8,7 +8,7 @@ import type { Problems } from "./problems.js";
 type Issue = z.core.$ZodIssue;
 
 const expectedKinds: Record<string, string> = {
-  string: "a text",
+  string: "a string",
   number: "a number",
   int: "a whole number",
   boolean: "true or false",
@@ -70,7 +70,7 @@ function reportKey(key: string, known: string[], parent: Place, problems: Proble
   const { node } = parent.at(key);
   const place = parent.at(key).key;
   if (node.kind === "null" && parent.source.text[parent.node.start] === "{") {
-    const hint = "inside { }, a text that holds a comma needs quotes around it";
+    const hint = "inside { }, a string that contains a comma needs quotes around it";
     problems.report("unknown-key", place, `unknown key ${code(key)}`, hint);
   } else if (known.includes("include") && !known.includes("name")) {
     const hint = `an included file holds only ${known.slice(1).map(code).join(", ")}`;

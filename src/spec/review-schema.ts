@@ -4,8 +4,11 @@ import { strictObject, option, text } from "./schema-helpers.js";
 const tokens = z.int().min(1);
 
 export const budgetSchema = strictObject({
-  toolList: option(tokens, "The most tokens for the tools' names, descriptions and input schemas."),
-  result: option(tokens, "The most tokens for a default page of any tool that reads."),
+  toolList: option(
+    tokens,
+    "The maximum number of tokens for the tools' names, descriptions and input schemas.",
+  ),
+  result: option(tokens, "The maximum number of tokens for a default page of any tool that reads."),
 });
 
 export const lintSchema = strictObject({

@@ -32,5 +32,5 @@ export const setting = z.union(
       default: option(text, "Used when the variable is not set."),
     }),
   ],
-  "a text, or { env: NAME }",
+  "a string, or { env: NAME }",
 );

@@ -98,7 +98,7 @@ export const specSchema = strictObject({
   mcpgen: version,
   name: text.describe("The server's name, and its folder under generated/."),
   version: option(
-    z.union([text, z.number()], "a text"),
+    z.union([text, z.number()], "a string"),
     "The server's version, sent to clients. Default: 1.0.0.",
   ),
   title: option(text, "A name for people, sent to clients."),
@@ -122,21 +122,24 @@ export const specSchema = strictObject({
   format: option(format, "How lists are returned. Default: table, which takes the fewest tokens."),
   auth: option(authSchema, "How callers over HTTP and WebSocket are authenticated."),
   audit: option(auditSchema, "Logs each write as a JSON line: on standard error, or in a file."),
-  budget: option(budgetSchema, "Token ceilings that `check` enforces."),
+  budget: option(budgetSchema, "Token limits that `check` enforces."),
   lint: option(lintSchema, "Settings of `lint` and `diff`."),
   limits: option(
     strictObject({
-      resultChars: option(z.int().min(1000), "The most characters in one result. Default: 40000."),
+      resultChars: option(
+        z.int().min(1000),
+        "The maximum number of characters in one result. Default: 40000.",
+      ),
       callsPerMinute: option(
         z.int().min(1),
-        "The most calls of one authenticated caller. Default: 6000.",
+        "The maximum number of calls a minute by one authenticated caller. Default: 6000.",
       ),
       timeoutMs: option(
         z.int().min(100).max(86_400_000),
         "The longest that a call may take. Default: 30000.",
       ),
     }),
-    "Bounds on what the server does.",
+    "Limits on what the server does.",
   ),
 }).meta({ title: "mcpgen spec", description: "One MCP server." });
 

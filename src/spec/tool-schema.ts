@@ -27,7 +27,7 @@ const filter = strictObject({
   field: option(z.string(), "The path that is compared. Default: the argument's name."),
   op: option(z.enum(operators), "How it is compared. Default: eq."),
   required: option(z.boolean(), "The caller must give this argument."),
-  description: option(text, "Leads the argument's derived description."),
+  description: option(text, "Comes before the argument's derived description."),
 });
 
 const example = strictObject({
@@ -64,10 +64,10 @@ export const toolSchema = strictObject({
   list: option(z.boolean(), "http: the reply is a list, and `output` is one item."),
   contentType: option(text, "http: the media type of the body. Default: application/json."),
   custom: option(z.literal(true), "The tool's body is a function in the handlers module."),
-  description: option(text, "Leads the derived description."),
+  description: option(text, "Comes before the derived description."),
   title: option(text, "A name for people, which hosts may show."),
   deprecated: option(
-    z.union([z.boolean(), text], "true, or a text"),
+    z.union([z.boolean(), text], "true, or a string"),
     "true, or what to use instead. Shown in the description.",
   ),
   examples: option(
@@ -83,7 +83,10 @@ export const toolSchema = strictObject({
   output: option(byName(toolFieldSchema), "custom, sql, http: the result."),
   one: option(z.boolean(), "sql: the result is one row, not a list."),
   groupBy: option(names, "aggregate: the paths that callers may group by."),
-  metrics: option(names, "aggregate: the numbers that callers may sum, average and bound."),
+  metrics: option(
+    names,
+    "aggregate: the numbers that callers may sum, average, or take the minimum or maximum of.",
+  ),
   writes: option(
     z.boolean(),
     "custom, sql, http: it changes something. Otherwise its store is read-only.",
@@ -113,7 +116,7 @@ export const toolSchema = strictObject({
   limit: option(
     strictObject({
       default: option(pageSize, "Records on a page when the caller does not say. Default: 20."),
-      max: option(pageSize, "The most that a caller may ask for. Default: 100."),
+      max: option(pageSize, "The largest page that a caller may ask for. Default: 100."),
     }),
     "search: the size of a page.",
   ),

@@ -76,7 +76,7 @@ function describe(
   const excess = textWith([]).length - maxDescriptionLength;
   if (excess > 0) {
     const at = (description === undefined && entity ? entity.place : place).at("description");
-    const message = `the description of \`${name}\` is ${excess} characters past the limit of ${maxDescriptionLength}`;
+    const message = `the description of \`${name}\` is ${excess} characters over the limit of ${maxDescriptionLength}`;
     problems.report(
       "invalid-value",
       at,

@@ -233,7 +233,7 @@ test.for([
     `${item("{ a: all }")}auth: { keys: { a: hunter2 } }`,
     "the key of the role `a` is written in the spec",
   ],
-  [`${item("{ a: all }")}auth: {}`, "`auth` lets nobody in"],
+  [`${item("{ a: all }")}auth: {}`, "`auth` has no way to authenticate a caller"],
 ])("a mistake in the rules is refused: %#", async ([spec, message]) => {
   expect((await compile(spec)).findings).toEqual([expect.stringContaining(message)]);
 });

@@ -36,7 +36,7 @@ function generate(files, spec, engine) {
     problems,
   );
   expect(problems.diagnostics).toEqual([]);
-  for (const [file, text] of due) files.set(file, text);
+  for (const [file, text] of pendingFiles) files.set(file, text);
   return [...pendingFiles];
 }
 

@@ -47,7 +47,7 @@ describe("an untidy file", () => {
       "`broken` is left out: it cannot be read: no such table: main.gone",
       "the primary key of `tags` is empty in some rows, so its key is `slug`",
       "`visits` has no primary key, so its records can only be searched",
-      "`days.day` is date but holds one value in two spellings, so it is read as text",
+      "`days.day` is date but holds one value in two formats, so it is read as text",
       '`Stock Items.sold_on` is date but holds "unknown", so it is read as text',
     ]);
     expect(await source.differences()).toEqual([]);

@@ -47,7 +47,7 @@ describe("a mistake gets one finding, at its place", () => {
     ["name: { type: int? }", "6:21 unknown-type: unknown type `int`; did you mean `integer`?"],
     ["name: { type: array }", "unknown type `array`; give the type of one item, and `list: true`"],
     ["boss: { ref: iten }", "unknown entity `iten`; did you mean `item`?"],
-    ["boss: { ref: item }", "`boss` is in a ring of required references"],
+    ["boss: { ref: item }", "`boss` is in a cycle of required references"],
     ["boss: { ref: item, onDelete: clear }", "`onDelete: clear` needs the field to be optional"],
     ["boss: { ref: item, list: true }", "a reference cannot be a list"],
     ["boss: item?", "unknown type `item`; to refer to that entity, write `{ ref: item }`"],
@@ -66,7 +66,7 @@ describe("a mistake gets one finding, at its place", () => {
     ["name: { type: string, required: true }", "fields are required unless they are `optional`"],
     [
       "name: { type: string, description: Given, then family }",
-      "a text that holds a comma needs quotes",
+      "a string that contains a comma needs quotes",
     ],
     [
       "name: { type: string, minimum: 1 }",
@@ -209,10 +209,10 @@ describe("a mistake gets one finding, at its place", () => {
     ["{ get: item, returns: [secret] }", "`secret` is hidden from callers"],
     ["{ search: item, filters: [secret] }", "`secret` is hidden from callers"],
     ["{ search: item, sort: [-secret] }", "`secret` is hidden from callers"],
-    ["{ search: item, query: [price] }", "`price` is not a text"],
+    ["{ search: item, query: [price] }", "`price` is not a string"],
     [
       "{ search: item, filters: { a: { field: price, op: prefix } } }",
-      "`price` is not a text, so `prefix` does not apply",
+      "`price` is not a string, so `prefix` does not apply",
     ],
     [
       "{ search: item, filters: { limit: { field: price } } }",
@@ -251,7 +251,7 @@ describe("a mistake gets one finding, at its place", () => {
       "{ get: item, examples: [{ input: { item_id: 1 } }] }",
       "an example has either `expect` or `error`",
     ],
-    [`{ get: item, description: ${"a".repeat(1100)} }`, "is 77 characters past the limit of 1024"],
+    [`{ get: item, description: ${"a".repeat(1100)} }`, "is 77 characters over the limit of 1024"],
   ])("in a tool: $1", ([tool, finding]) => expectOnly([withTool(tool), finding]));
 });
 

@@ -71,7 +71,7 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
           c: text(undefined, { column: "a" }),
         }),
       ),
-    ).toThrow("either could be meant");
+    ).toThrow("it is unclear which one should keep the values");
     await it.change(item({ b: text("a"), c: text("b") }));
     await it.change(item({ a: "string?", b: text("a"), c: text("b") }));
     await it.change(item({ a: "string?", b: text("a"), c: text("b"), d: "string?" }));

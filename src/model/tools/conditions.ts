@@ -27,7 +27,7 @@ export function rejectUnfitFor(operator: Operator): FieldCheck {
     }
     const needsText = operator === "prefix" || (operator === "contains" && !field.list);
     if (needsText)
-      return isText(field) ? undefined : `is not a text, so ${code(operator)} does not apply`;
+      return isText(field) ? undefined : `is not a string, so ${code(operator)} does not apply`;
     return !/^[lg]te?$/.test(operator) || isOrdered(field)
       ? undefined
       : `has no order, so ${code(operator)} does not apply`;

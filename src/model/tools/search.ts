@@ -14,7 +14,8 @@ import { resolveFilters } from "./filters.js";
 import type { Argument, EntityResolveContext, SearchTool } from "./tool.js";
 import { type EntityKindDefinition, noChanges, noLookup, noUserCode } from "./traits.js";
 
-const rejectNonText: FieldCheck = (field) => (isStoredAsText(field) ? undefined : "is not a text");
+const rejectNonText: FieldCheck = (field) =>
+  isStoredAsText(field) ? undefined : "is not a string";
 
 // A cursor holds the sort value, so sorting by a long text would make cursors long.
 const rejectUnsortable: FieldCheck = (field) =>

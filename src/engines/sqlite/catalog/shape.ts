@@ -149,7 +149,7 @@ function textShape(
   );
   const kind = { type: declaredType ?? "string", ...dateOrderOf(values) };
   const misfit = values.find((it) => !isLossless(kind, it));
-  const cause = misfit === undefined ? "one value in two spellings" : describeValue(misfit);
+  const cause = misfit === undefined ? "one value in two formats" : describeValue(misfit);
   return {
     type: isIdentifying ? "string" : textTypeOf(name, longest, limit),
     // SQLite does not enforce a length, so a limit that the values already exceed is ignored.
