@@ -50,7 +50,7 @@ function resultRows({ results, unmeasured, budget }: CostReport): string[] {
       ? alignColumns([["Default results", "Tokens", budgetNote(budget.result), ""], ...rows])
       : []),
     ...(unmeasured.length > 0
-      ? [`Not measured, for want of an output: ${joinList(unmeasured, "and")}.`]
+      ? [`Not measured, because no output is declared: ${joinList(unmeasured, "and")}.`]
       : []),
   ];
 }
@@ -77,11 +77,11 @@ export function billText(bill: CostReport): string {
     toolRows(bill),
     resultRows(bill),
     savingRows(
-      "Dearest arguments",
+      "Costliest arguments",
       bill.tools.map((it) => [it.name, it.arguments]),
     ),
     savingRows(
-      "Dearest fields",
+      "Costliest fields",
       bill.results.map((it) => [it.tool, it.fields]),
     ),
   ];

@@ -40,7 +40,7 @@ const cli = groups
   .scriptName("mcpgen")
   .usage("$0 <command>\n\nGenerates a typed, tested MCP server from a short YAML spec.")
   .completion("completion", "Print a script for shell completion")
-  .epilogue("Exit status: 0 fine, 1 findings, 2 could not run.")
+  .epilogue("Exit status: 0 success, 1 findings, 2 could not run.")
   .version(ownVersion)
   .alias("help", "h")
   .locale("en")

@@ -66,7 +66,7 @@ export function printFailure(format: Format, error: unknown): number {
       ? error.hint
       : isExpected
         ? undefined
-        : "this is a fault in mcpgen; please report it";
+        : "this is a bug in mcpgen; please report it";
   print(format, { diagnostics: [{ code: "cannot-run", message: messageOf(error), hint }] });
   if (!isExpected) console.error(error);
   return 2;

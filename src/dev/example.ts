@@ -31,7 +31,7 @@ export function exampleOf(
   conditions: CallConditions,
 ): CallResult["example"] {
   const error = errorCodes.find((code) => text.startsWith(`${code}: `));
-  if (error === "unavailable") return { reason: "A contract test would not meet this outage." };
+  if (error === "unavailable") return { reason: "A contract test would not run into this outage." };
   if (error === "forbidden" && tool.confirm)
     return { reason: "A contract test says yes to every question, and has no role." };
   const { entity } = tool;

@@ -118,7 +118,7 @@ async function respond(
       response,
       413,
       "text/plain",
-      `A request states its length, which is at most ${maxBodyBytes / 2 ** 20} MB.`,
+      `A request needs a Content-Length of at most ${maxBodyBytes / 2 ** 20} MB.`,
     );
   const disconnected = new AbortController();
   response.on("close", () => response.writableEnded || disconnected.abort());

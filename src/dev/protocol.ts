@@ -166,8 +166,7 @@ export type Event =
 export const maxMessages = 500;
 
 /** The advice that is appended to the error when a write gets no reply. */
-export const uncertainWrite =
-  "The write may have happened all the same. Check before you call again.";
+export const uncertainWrite = "The write may have happened anyway. Check before you call again.";
 
 export interface Measurement {
   readonly tokens: number;

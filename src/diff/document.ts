@@ -107,7 +107,7 @@ export function readDocument(json: string, origin: string): SurfaceDocument {
   // Zod's output would reorder the keys, which would change the token count.
   if (isDocument(value)) return value;
   throw isObject(value) && Number(value["format"]) > surfaceFormat
-    ? new CannotRunError(`a later mcpgen wrote ${origin}`, "upgrade mcpgen")
+    ? new CannotRunError(`a newer mcpgen wrote ${origin}`, "upgrade mcpgen")
     : new CannotRunError(
         `${origin} is not a surface that mcpgen can read`,
         "each server has one, as generated/<name>/surface.json",

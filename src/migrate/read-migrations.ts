@@ -100,7 +100,7 @@ export function readSnapshot(
   if (snapshot) return snapshot;
   const isLater = isObject(value) && Number(value["format"]) > snapshotFormat;
   const [message, hint] = isLater
-    ? ["a later mcpgen wrote this snapshot", "upgrade mcpgen"]
+    ? ["a newer mcpgen wrote this snapshot", "upgrade mcpgen"]
     : damaged;
   return problems.add({ code: "invalid-migration", location: { file }, message, hint });
 }

@@ -71,7 +71,7 @@ export async function importSource(
   });
   const outside =
     source === location
-      ? "The data file is outside the project, where CI cannot read it. Move it in, and mend `data`."
+      ? "The data file is outside the project, where CI cannot read it. Move it into the project, and update `data`."
       : `The server uses the copy at ${portablePath(root, source)}.`;
   return {
     server: name,

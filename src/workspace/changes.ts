@@ -77,7 +77,7 @@ export function compareWithDisk(
     else if (!listed.has(path))
       obstacles.set(file, "the manifest does not list this file, so it is not overwritten");
     else if (!isMarked(text))
-      obstacles.set(file, "this file has lost its mark as generated, so it is not overwritten");
+      obstacles.set(file, "this file is no longer marked as generated, so it is not overwritten");
     else changes.push({ file, before: text, after });
   }
   const hint = "move or delete it, and run `mcpgen generate`";

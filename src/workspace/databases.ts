@@ -18,7 +18,7 @@ export async function checkDatabases(
   if (unmanaged.length === 0)
     throw new CannotRunError(
       "no spec has `managed: false`",
-      "a managed database is checked by its server, at the start",
+      "a managed database is checked by its server at startup",
     );
   const diagnostics: Diagnostic[] = [];
   for (const server of unmanaged) {

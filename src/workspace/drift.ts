@@ -14,11 +14,11 @@ function describe({ before, after, isHistory }: Change): Diagnostic {
   if (isHistory)
     return {
       code: "missing-migration",
-      message: "the stored shape has changed, and this is not written yet",
+      message: "the stored schema has changed, and this file is not written yet",
     };
   if (before === undefined) return { code: "missing-file", message: "the file is missing" };
   if (after === undefined)
-    return { code: "stale-file", message: "the file belongs to nothing in the specs any more" };
+    return { code: "stale-file", message: "the specs no longer generate this file" };
   return {
     code: "changed-file",
     message: "the file (-) differs from what the spec gives (+)",

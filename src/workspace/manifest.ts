@@ -38,7 +38,7 @@ export function readManifest(out: string): Manifest | Diagnostic {
     code: "invalid-manifest",
     location: { file },
     message: isNewer
-      ? "a later mcpgen wrote this manifest"
+      ? "a newer mcpgen wrote this manifest"
       : "this is not a manifest that mcpgen can read",
     hint: isNewer
       ? "upgrade mcpgen"

@@ -28,7 +28,7 @@ export function newerOutput(project: Project, manifest: Manifest): Diagnostic | 
     code: "version-mismatch",
     location: { file: join(project.out, manifestName) },
     message: `mcpgen ${manifest.mcpgen} generated this project, and this is the older ${ownVersion}`,
-    hint: `run ${code(`${packageManagerOf(project.root).name} install`)} to get that version; \`mcpgen upgrade\` never goes back`,
+    hint: `run ${code(`${packageManagerOf(project.root).name} install`)} to get that version; \`mcpgen upgrade\` never downgrades`,
   };
 }
 

@@ -121,7 +121,7 @@ tools:
   expect(stdout).toMatch(/^s, in o200k_base tokens/);
   expect(stdout).toMatch(/search_items +\d+ +█+ +20 rows of samples/);
   expect(stdout).toMatch(/pets +\d+ +█+ +20 rows of samples/);
-  expect(stdout).toContain("Not measured, for want of an output: ping.");
+  expect(stdout).toContain("Not measured, because no output is declared: ping.");
   expect(project.snapshot("specs")).toEqual(before);
 });
 

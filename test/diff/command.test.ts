@@ -181,6 +181,6 @@ test("a base that cannot be read is named for what it is", () => {
   );
   expect(() => compared("absent.json")).toThrow("does not exist");
   expect(() => compared(project.path("package.json"))).toThrow("is not a surface");
-  expect(() => compared(project.path("newer.json"))).toThrow("a later mcpgen wrote");
+  expect(() => compared(project.path("newer.json"))).toThrow("a newer mcpgen wrote");
   expect(() => compared(project.path("other.json"))).toThrow("is the surface of `t`");
 });

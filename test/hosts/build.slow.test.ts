@@ -149,7 +149,7 @@ test("a missing package, a file in the way and stale code are each refused", asy
     "specs/s.handlers.ts": `import "not-installed";\n${files["specs/s.handlers.ts"]}`,
     "dist/s.mjs": "mine",
   }).generate();
-  await expect(built(project)).rejects.toThrow("dist/s.mjs is not mcpgen's");
+  await expect(built(project)).rejects.toThrow("dist/s.mjs was not built by mcpgen");
   rmSync(project.path("dist"), { recursive: true });
   await expect(built(project)).rejects.toThrow(
     's.handlers.ts:1: Could not resolve "not-installed"',

@@ -80,8 +80,8 @@ function Banner({ state, view, link }: Props) {
       <p role="alert" class="banner">
         <code>mcpgen dev</code>{" "}
         {link === "lost"
-          ? "has stopped, so all on this page is old. Start it again, and open the new address that it prints."
-          : "was started again, so all on this page is old. Open the new address that it printed."}
+          ? "has stopped, so this page is out of date. Start it again, and open the new address that it prints."
+          : "was started again, so this page is out of date. Open the new address that it printed."}
       </p>
     );
   const errors = state.problems.filter(({ severity }) => severity === "error");

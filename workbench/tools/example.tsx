@@ -77,7 +77,7 @@ export function ExampleText({ offer, run }: Props) {
   if ("reason" in verdict)
     return (
       <p role="alert" class="callout warn">
-        <strong>There can be no example of this call.</strong> <Prose text={verdict.reason} />
+        <strong>This call cannot be an example.</strong> <Prose text={verdict.reason} />
       </p>
     );
   return (

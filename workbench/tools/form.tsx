@@ -128,7 +128,7 @@ function ExtraArguments({ rest, remove }: { rest: Values; remove: (argument: str
   if (Object.keys(rest).length === 0) return null;
   return (
     <div role="group" aria-label="Also sent" class="callout warn">
-      <strong>Also sent, as no control can hold it</strong>
+      <strong>Also sent, because no control can hold it</strong>
       {Object.entries(rest).map(([argument, value]) => (
         <div key={argument} class="toolbar">
           <code>

@@ -80,7 +80,7 @@ export function Result({ page, ...props }: Props) {
       )}
       {shown === "Example" && example && <ExampleText offer={example} run={page.run} />}
       {page.nextFailure !== undefined && (
-        <Failure>The next page did not come. {page.nextFailure}</Failure>
+        <Failure>The next page failed to load. {page.nextFailure}</Failure>
       )}
       <Pager page={page} {...props} />
     </Card>

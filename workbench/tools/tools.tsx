@@ -140,7 +140,7 @@ function About({ tool, isDispatcher }: { tool: ToolView; isDispatcher: boolean }
             This tool {isDispatcher ? "can call" : "calls"} the real API{" "}
             <code>{apis.join(", ")}</code>.
           </strong>{" "}
-          {readOnlyHint ? "Its data is not a copy." : "What it changes there is changed for good."}
+          {readOnlyHint ? "Its data is not a copy." : "Its changes there are permanent."}
         </p>
       )}
     </header>

@@ -20,7 +20,7 @@ export function Problems({ state: { problems, server } }: { state: State }) {
         <p>
           {server
             ? "This list follows your files as you save them."
-            : "The server starts as soon as the errors are mended."}
+            : "The server starts as soon as the errors are fixed."}
         </p>
       </header>
       {[...errors, ...warnings].map((problem, at) => (

@@ -6,7 +6,7 @@ export function addReviewingCommands(cli: Argv): Argv {
   return cli
     .command(
       "lint [specs..]",
-      "Find faults of design in the specs",
+      "Find design problems in the specs",
       (command) =>
         command
           .positional("specs", specsPositional)

@@ -14,7 +14,7 @@ const importOptions = {
   },
   write: { type: "boolean", describe: "Also make tools that write" },
   only: { ...patterns, describe: "A table, tag or operation to take; * stands for any text" },
-  exclude: { ...patterns, describe: "One to leave out" },
+  exclude: { ...patterns, describe: "A table, tag or operation to leave out" },
   schema: { type: "string", requiresArg: true, describe: "The PostgreSQL schema" },
 } as const;
 

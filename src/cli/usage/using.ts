@@ -91,7 +91,7 @@ export function addUsingCommands(cli: Argv): Argv {
           .positional("spec", specPositional)
           .options({
             strict: toggle("OpenAI's strict form"),
-            role: text("Only what this role is shown"),
+            role: text("Export only the tools that this role sees"),
             out: outOption,
           })
           .example("$0 export openai --strict > tools.json", ""),
@@ -112,7 +112,7 @@ export function addUsingCommands(cli: Argv): Argv {
               type: "number",
               requiresArg: true,
               default: 10,
-              describe: "The most requests to the model for one question",
+              describe: "The maximum number of model requests per question",
             },
           })
           .example("$0 chat --base-url http://localhost:11434/v1 --model qwen3", ""),

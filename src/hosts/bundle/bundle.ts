@@ -39,7 +39,10 @@ export async function bundle(
   if (!existsSync(join(project.root, "package.json")))
     throw new CannotRunError("the project has no package.json", "run `mcpgen init`");
   if (existsSync(file) && !isMarked(readFileSync(file, "utf8")))
-    throw new CannotRunError(`${relative(project.root, file)} is not mcpgen's`, "move it away");
+    throw new CannotRunError(
+      `${relative(project.root, file)} was not built by mcpgen`,
+      "move or delete it",
+    );
   const { outputFiles, metafile } = await build({
     absWorkingDir: project.root,
     entryPoints: [mainOf(project, server)],

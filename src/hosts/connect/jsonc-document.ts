@@ -109,7 +109,7 @@ export class JsoncDocument {
     const { line, column } = positionAt(this.#text, offset);
     throw new CannotRunError(
       `${this.#file}:${line}:${column} ${problem}`,
-      "nothing was written; mend the file, and run the command again",
+      "nothing was written; fix the file, and run the command again",
     );
   }
 }

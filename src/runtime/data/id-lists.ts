@@ -78,7 +78,7 @@ export function printIdLists(lists: IdLists, write: (text: string) => void): voi
 
 export function parseIdLists(text: string, file: string): IdLists {
   const damaged = new StartError(
-    `${file} is damaged. Restore it, or remove it to have the records without ids numbered afresh.`,
+    `${file} is damaged. Restore it, or remove it to renumber the records that have no id.`,
   );
   let stored: Json;
   try {

@@ -19,7 +19,7 @@ const flags = {
     type: "string",
     multiple: true,
     value: "NAME",
-    help: "A further name that the server is reached by",
+    help: "Another host name that the server is reached by",
   },
   "allowed-origin": {
     type: "string",

@@ -62,7 +62,7 @@ async function serve<Store extends object>(
   const signalled = stopSignal();
   // An error in work that a handler left running must not end the other clients' calls.
   process.on("unhandledRejection", (cause) =>
-    log.error("A promise was rejected with nobody waiting", { cause }),
+    log.error("A promise rejection was not handled", { cause }),
   );
   process.on("uncaughtException", (cause) => log.error("A callback threw", { cause }));
   // Opening may wait minutes for another program's lock. It is safe to abandon, because its work is

@@ -54,7 +54,7 @@ export function httpHandler<Store extends object>(
   // session.
   const stateless = createMcpHandler(({ authInfo }) => {
     const callerContext = authInfo && callerContexts.get(authInfo);
-    if (!callerContext) throw new Error("A request has come past the gate");
+    if (!callerContext) throw new Error("A request bypassed authentication");
     return mcpServer(callerContext, { canNotify: false });
   });
   let isClosing = false;

@@ -72,7 +72,7 @@ export class Numbering {
       if (outcome.hasGenerated) {
         this.#file.remember(outcome.lists);
         log.warn(
-          "The ids made up for a data file cannot be saved, and last until the server stops",
+          "The ids generated for a data file cannot be saved, and last only until the server stops",
           {
             file: this.#path,
             cause,
