@@ -94,7 +94,7 @@ describe("types", () => {
   test("the cell that keeps a column from being numbers is named", async () => {
     const rows = ["1,$5", "2,$6.50", "#DIV/0!,$7", "4,$8"];
     expect((await imported("t.csv", table("rate,price", rows))).omissions).toEqual([
-      expect.stringMatching(/^`rate` is served as text. On line 4, "#DIV\/0!" is no number/),
+      expect.stringMatching(/^`rate` is served as text. On line 4, "#DIV\/0!" is not a number/),
       expect.stringMatching(/^`price` is served as text. On line 2, "\$5" has a unit/),
     ]);
   });
