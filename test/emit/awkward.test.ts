@@ -75,6 +75,7 @@ test("one new field adds lines to the server, and rewrites only those that list 
     "s/migrations.ts",
     "s/surface.json",
     "s/test/item.test.ts",
+    "s/test/samples.ts",
     "s/tools/search-items.ts",
   ]);
 });

@@ -57,10 +57,7 @@ test.for(
   const counts = changedLines(...(await outputs(name, unchanged, add)));
   expect(Object.keys(counts)).toContainEqual(expect.stringContaining("surface.json"));
   // A failure shows the count of each file.
-  expect(counts).toSatisfy(
-    (it) => sum(it) <= 60,
-    `${sum(counts)} lines: ${JSON.stringify(counts)}`,
-  );
+  expect(counts).toSatisfy((it) => sum(it) <= 60, JSON.stringify(counts));
 });
 
 test("generate writes at most 1,400 lines for hr", async () => {

@@ -3,7 +3,6 @@ import { Client } from "@modelcontextprotocol/client";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { routeTo } from "../../src/runtime/testing/routes.js";
 import { head } from "../support/compile.js";
-import { onOneClient } from "../support/contract-tests.js";
 import { deskProject } from "../support/desk.js";
 import { eventually, handshake, launch, toolCall } from "../support/process.js";
 import { Project } from "../support/project.js";

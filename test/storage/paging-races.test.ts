@@ -35,7 +35,7 @@ test.for([
 ])("a page of %s by %s is full though rows go between its statements", async ([table, sort]) => {
   const owner = await ownedDatabase("sqlite", schema);
   const { backend } = await open(project, "s", owner.options);
-  const { query } = SqliteConnection.prototype;
+  const query = Reflect.get(SqliteConnection.prototype, "query");
   let left = 4;
   const spy = vi.spyOn(SqliteConnection.prototype, "query").mockImplementation(async function (
     ...args

@@ -12,12 +12,12 @@ import { launchOf, serve } from "../support/server.js";
 
 const count = (value) => countTokens(JSON.stringify(value));
 
-function billIn(cwd, name) {
+function costIn(cwd, name) {
   const [entry] = compile(locate({ cwd, specs: [`specs/${name}.yaml`] }), new Disk()).surfaces;
   return costReportOf(...entry);
 }
 
-function billFor(spec, others) {
+function costFor(spec, others) {
   const { server, surface, diagnostics } = designed(spec, others);
   expect(diagnostics).toEqual([]);
   return costReportOf(server, surface);
@@ -45,10 +45,10 @@ async function listed(project, name, flags = []) {
 }
 
 test("the figures of the tool list, each tool and a toolset are those of a running server", async () => {
-  const bill = await billIn(repository, "park");
+  const cost = await costIn(repository, "park");
   const { total, tools } = await listed(examples, "park");
-  expect(bill).toMatchObject({ tokenizer: "o200k_base", toolList: total, tools });
-  expect(bill.toolsets).toEqual([
+  expect(cost).toMatchObject({ tokenizer: "o200k_base", toolList: total, tools });
+  expect(cost.toolsets).toEqual([
     { name: "visitor", ...(await listed(examples, "park", ["--toolset", "visitor"])).total },
   ]);
 });
@@ -74,28 +74,28 @@ tools:
   cities: { description: Cities, sql: SELECT DISTINCT city FROM items, output: { city: string } }`,
     ),
   }).generate();
-  const bill = await billIn(project.root, "s");
-  expect(bill.toolList).toEqual((await listed(project, "s")).total);
-  expect(bill.results.map(({ source }) => source)).toEqual(Array(6).fill("data"));
-  expect(bill.results.find(({ tool }) => tool === "in_city")).toMatchObject({
+  const cost = await costIn(project.root, "s");
+  expect(cost.toolList).toEqual((await listed(project, "s")).total);
+  expect(cost.results.map(({ source }) => source)).toEqual(Array(6).fill("data"));
+  expect(cost.results.find(({ tool }) => tool === "in_city")).toMatchObject({
     input: { city: "Rome" },
     rows: 20,
   });
   const server = await serve(project, "s");
-  for (const { tool, input, tokens } of bill.results)
+  for (const { tool, input, tokens } of cost.results)
     expect([tool, count(await server.call(tool, input))]).toEqual([tool, tokens]);
 
-  const { tokens, fields } = bill.results.find(({ tool }) => tool === "search_items");
+  const { tokens, fields } = cost.results.find(({ tool }) => tool === "search_items");
   expect(fields[0].name).toBe("name");
   expect(count(await server.call("search_items", { fields: ["id", "city", "owner_id"] }))).toBe(
     tokens - fields[0].saves,
   );
 });
 
-test("leaving an argument out saves what the bill says", async () => {
+test("leaving an argument out saves what the cost says", async () => {
   const toolWith = async (input) =>
     (
-      await billFor(
+      await costFor(
         `${head}tools:\n  run: { custom: true, description: Runs <|endoftext|>, input: { a: string, ${input} } }`,
       )
     ).tools[0];
@@ -126,7 +126,7 @@ tools:
 });
 
 test("a page that crosses into an entity without data is measured on samples", async () => {
-  const { results } = await billFor(
+  const { results } = await costFor(
     withFields(
       "owner_id: { ref: owner }",
       "    data: items.csv\n    summary: [id, owner.name]\n  owner: { tools: [], fields: { name: string } }",
@@ -140,11 +140,11 @@ test("a page that crosses into an entity without data is measured on samples", a
 });
 
 test("a budget is met at its figure, and passed one token above", async () => {
-  const bill = await billFor(withFields("name: string"));
+  const cost = await costFor(withFields("name: string"));
   const passed = (less) => {
-    const budget = { toolList: bill.toolList.shown - less, result: bill.results[1].tokens - less };
+    const budget = { toolList: cost.toolList.shown - less, result: cost.results[1].tokens - less };
     const { server } = designed(withFields("name: string", `budget: ${JSON.stringify(budget)}`));
-    return overBudget(server, bill).map(({ message }) => message);
+    return overBudget(server, cost).map(({ message }) => message);
   };
   expect(passed(0)).toEqual([]);
   expect(passed(1)).toEqual([
@@ -173,7 +173,7 @@ test("the guide's figures are what cost gives", async () => {
   };
   const rows = [];
   for (const [label, spec] of Object.entries(variants)) {
-    const { toolList, results } = await billFor(spec, data);
+    const { toolList, results } = await costFor(spec, data);
     rows.push(
       `| ${label} | ${toolList.shown} | ${results.find(({ tool }) => tool === "search_hotels").tokens} |`,
     );
