@@ -92,7 +92,7 @@ tools:
   );
 });
 
-test("leaving an argument out saves what the cost says", async () => {
+test("leaving an argument out saves what the report says", async () => {
   const toolWith = async (input) =>
     (
       await costFor(
