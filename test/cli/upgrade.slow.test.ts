@@ -4,7 +4,7 @@ import { ownRuntimeRange } from "../../src/workspace/runtime-package.js";
 import { withFields } from "../support/compile.js";
 import { cli, Project, run } from "../support/project.js";
 import { copyRelease, expectReplies, replies } from "../support/release.js";
-import { start } from "../support/server.js";
+import { connect, tsxLaunchOf } from "../support/server.js";
 import { upstream } from "../support/upstream.js";
 
 const oldRange = "file:vendor/mcpgen-runtime-0.2.0-000000000000.tgz";
@@ -102,7 +102,8 @@ test("an upgrade whose install fails changes nothing, and the old server still a
     stderr: expect.stringMatching(/503[^]*npm install failed[^]*run `npx mcpgen upgrade` again/),
   });
   expect(app.files()).toEqual(before);
-  await expectReplies(await start(app, "contacts"), replies.contacts);
+  const old = await connect("1.x", { launch: tsxLaunchOf(app, "contacts") });
+  await expectReplies(old, replies.contacts);
 });
 
 test("an upgrade stops at a spec's error before it touches a file, and takes --allow-drop", async () => {

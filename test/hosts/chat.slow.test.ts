@@ -24,7 +24,7 @@ async function conversationWith(model, person, on = project) {
   const toolbox = new Toolbox(server, person);
   onTestFinished(() => toolbox.close());
   await toolbox.start(found, { storage: "memory" });
-  const observer = { used() {}, said() {}, called() {}, returned() {} };
+  const observer = { onUsage() {}, onText() {}, onCall() {}, onResult() {} };
   return new Conversation(new Endpoint(model), toolbox, observer);
 }
 
