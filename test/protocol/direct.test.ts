@@ -1,6 +1,7 @@
 import { InMemoryTransport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { pauseIfDue } from "../../src/runtime/common/event-loop.js";
 import { startListener } from "../../src/runtime/node/http/server.js";
 import { DirectCalls } from "../../src/runtime/server/direct.js";
 import { deskProject } from "../support/desk.js";
@@ -161,18 +162,24 @@ describe.for([old, modern])("in revision %s, the answers are the SDK's", (revisi
   });
 });
 
-test("a call does not overtake a request that came before it", async () => {
-  const { near } = await connection(old, ours);
-  const heard = [];
-  near.onmessage = (message) => heard.push(message);
-  for (const message of [
-    { id: 1, method: "resources/read", params: { uri: "note://inbox/1" } },
-    toolCall(2, "create_note", { title: "Milk" }),
-  ])
-    void near.send({ jsonrpc: "2.0", ...message });
-  await eventually(() => expect(heard).toHaveLength(2));
-  expect(heard.find(({ id }) => id === 1).error.message).toMatch(/^not_found/);
-});
+test.for([0, 40])(
+  "after %i ms of work, a call does not overtake an earlier request",
+  async (ms) => {
+    const { near } = await connection(old, ours);
+    const heard = [];
+    near.onmessage = (message) => heard.push(message);
+    // Reads pause once the event loop has been kept busy.
+    void pauseIfDue();
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+    for (const message of [
+      { id: 1, method: "resources/read", params: { uri: "note://inbox/1" } },
+      toolCall(2, "create_note", { title: "Milk" }),
+    ])
+      void near.send({ jsonrpc: "2.0", ...message });
+    await eventually(() => expect(heard).toHaveLength(2));
+    expect(heard.find(({ id }) => id === 1).error.message).toMatch(/^not_found/);
+  },
+);
 
 test.for(["1.x", "2.x"])(
   "over HTTP, the %s client hears progress, and its cancellation rolls back",

@@ -85,6 +85,8 @@ export class SqliteConnection implements Connection {
     options: TransactionOptions = {},
   ): Promise<T> {
     return this.#write(options.signal, async (waitMs) => {
+      // An earlier read may be waiting out this pause, and should not see the write.
+      await pauseIfDue();
       const session = await retryWhileBusy(() => this.#sessionFor(options), waitMs, options);
       try {
         return await this.#transact(session, work, options, waitMs);
