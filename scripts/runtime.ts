@@ -1,4 +1,4 @@
-import { execSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { fingerprintOf, packageFiles } from "../src/workspace/package-files.js";
 import "./sqlite-helper.js";
@@ -8,5 +8,7 @@ import "./sqlite-helper.js";
 const folder = "packages/runtime";
 
 rmSync(`${folder}/dist`, { recursive: true, force: true });
-execSync(`npx tsc -p ${folder} --noCheck`, { stdio: "inherit" });
+// An npx here would inherit the `--package` of an outer one, and wait for that one's lock.
+const tsc = "node_modules/typescript/bin/tsc";
+execFileSync(process.execPath, [tsc, "-p", folder, "--noCheck"], { stdio: "inherit" });
 writeFileSync(`${folder}/dist/fingerprint`, fingerprintOf(packageFiles(folder, ["dist"])));

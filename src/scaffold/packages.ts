@@ -85,6 +85,13 @@ export function writeFiles(root: string, files: ProjectFiles): void {
 /** Returns whether the package manager succeeded. It prints to the user's terminal. */
 export function install(root: string, { name }: PackageManager): boolean {
   console.log(`Running ${name} install. A database's driver may take two minutes to compile.`);
-  const options = { cwd: root, stdio: "inherit", shell: process.platform === "win32" } as const;
+  // Under `npx --package`, an npx in some install script would run that package instead of its own.
+  const env = { ...process.env, npm_config_package: undefined };
+  const options = {
+    cwd: root,
+    env,
+    stdio: "inherit",
+    shell: process.platform === "win32",
+  } as const;
   return spawnSync(name, ["install"], options).status === 0;
 }
