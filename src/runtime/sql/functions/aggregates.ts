@@ -1,0 +1,3 @@
+import type { AggregateFunction } from "./define.js";
+
+export const aggregateFunctions: AggregateFunction[] = [];

@@ -1,0 +1,38 @@
+import { aggregateFunctions } from "./aggregates.js";
+import type { AggregateFunction, ScalarFunction, Signature } from "./define.js";
+import { numberFunctions } from "./numbers.js";
+import { textFunctions } from "./text.js";
+import { timeFunctions } from "./time.js";
+
+/** The entries of one kind, by name for the binder and by id for all that comes after it. */
+class FunctionTable<Entry extends Signature> {
+  readonly entries: readonly Entry[];
+  readonly #byId: ReadonlyMap<string, Entry>;
+
+  constructor(entries: readonly Entry[]) {
+    this.entries = entries;
+    this.#byId = new Map(entries.map((entry) => [entry.id, entry]));
+  }
+
+  named(name: string): Entry[] {
+    return this.entries.filter((entry) => entry.name === name);
+  }
+
+  find(id: string): Entry | undefined {
+    return this.#byId.get(id);
+  }
+
+  get(id: string): Entry {
+    const entry = this.#byId.get(id);
+    if (!entry) throw new Error(`The query language has no ${id}`);
+    return entry;
+  }
+}
+
+export const scalars = new FunctionTable<ScalarFunction>([
+  ...numberFunctions,
+  ...textFunctions,
+  ...timeFunctions,
+]);
+
+export const aggregates = new FunctionTable<AggregateFunction>(aggregateFunctions);

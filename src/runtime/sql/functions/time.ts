@@ -1,0 +1,3 @@
+import type { ScalarFunction } from "./define.js";
+
+export const timeFunctions: ScalarFunction[] = [];
