@@ -122,10 +122,15 @@ interface AggregateOptions extends Pick<Signature, "isTotal" | "sql"> {
   readonly isOrderedSet?: boolean;
   /** Its result depends on the order of the rows. */
   readonly isOrderSensitive?: boolean;
+  /** It takes no `distinct`, no `order by` among its arguments and no `over`. */
+  readonly isGroupOnly?: boolean;
+  /** An aggregate's `sql` is one call. This is put around it and its `filter` and `over`, as `$1`. */
+  readonly finish?: string;
 }
 
 export interface AggregateFunction extends Signature, AggregateOptions {
-  start(): Accumulator<readonly (Value | null)[], Value>;
+  /** Unless `isSliding` is false, it keeps what `remove` needs, which may be every row. */
+  start(isSliding?: boolean): Accumulator<readonly (Value | null)[], Value>;
 }
 
 /** Rows with a null in any argument are skipped. */
@@ -133,7 +138,7 @@ export function aggregate<const Types extends readonly SqlType[], Result extends
   name: string,
   parameters: Types,
   returns: Result,
-  start: () => Accumulator<Arguments<Types>, Representation[Result]>,
+  start: (isSliding: boolean) => Accumulator<Arguments<Types>, Representation[Result]>,
   options: AggregateOptions = {},
 ): AggregateFunction {
   return {
@@ -142,8 +147,8 @@ export function aggregate<const Types extends readonly SqlType[], Result extends
     parameters,
     returns,
     ...options,
-    start() {
-      const state = start();
+    start(isSliding = true) {
+      const state = start(isSliding);
       const pass =
         (method: "add" | "remove") =>
         (...values: readonly (Value | null)[]) => {

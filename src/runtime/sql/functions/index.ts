@@ -1,6 +1,12 @@
 import { aggregateFunctions } from "./aggregates.js";
+import { casts } from "./casts.js";
 import type { AggregateFunction, ScalarFunction, Signature } from "./define.js";
+import { extremeAggregates, extremeFunctions } from "./extremes.js";
+import { mathematicalFunctions } from "./mathematics.js";
 import { numberFunctions } from "./numbers.js";
+import { orderedSetAggregates } from "./ordered-sets.js";
+import { patternFunctions } from "./patterns.js";
+import { statisticalAggregates } from "./statistics.js";
 import { textFunctions } from "./text.js";
 import { timeFunctions } from "./time.js";
 
@@ -31,8 +37,17 @@ class FunctionTable<Entry extends Signature> {
 
 export const scalars = new FunctionTable<ScalarFunction>([
   ...numberFunctions,
+  ...mathematicalFunctions,
+  ...casts,
+  ...extremeFunctions,
   ...textFunctions,
+  ...patternFunctions,
   ...timeFunctions,
 ]);
 
-export const aggregates = new FunctionTable<AggregateFunction>(aggregateFunctions);
+export const aggregates = new FunctionTable<AggregateFunction>([
+  ...aggregateFunctions,
+  ...extremeAggregates,
+  ...statisticalAggregates,
+  ...orderedSetAggregates,
+]);

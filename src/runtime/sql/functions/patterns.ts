@@ -1,0 +1,24 @@
+import { lower } from "../values/letter-case.js";
+import { compileLike, withBackslashes } from "../values/like.js";
+import { keepingRecent } from "../values/recent.js";
+import { scalar, type ScalarFunction } from "./define.js";
+import { sought, soughtSql } from "./text-limits.js";
+
+const like = keepingRecent((pattern) => compileLike(sought(pattern)));
+const ilike = keepingRecent((pattern) => compileLike(lower(sought(pattern))));
+
+export const patternFunctions: ScalarFunction[] = [
+  scalar("~~", ["text", "text"], "boolean", (text, pattern) => like(pattern)(text), {
+    sql: `$1 ~~ ${soughtSql("$2")}`,
+  }),
+  scalar("~~*", ["text", "text"], "boolean", (text, pattern) => ilike(pattern)(lower(text)), {
+    sql: `$1 ~~* ${soughtSql("$2")}`,
+  }),
+  scalar(
+    "like_escape",
+    ["text", "text"],
+    "text",
+    (pattern, escape) => withBackslashes(sought(pattern), escape),
+    { sql: `pg_catalog.like_escape(${soughtSql("$1")}, $2)` },
+  ),
+];

@@ -1,0 +1,98 @@
+import { DecimalSum } from "../values/decimal-sum.js";
+import { finite } from "../values/float.js";
+import { folding } from "../values/folding.js";
+import { checkedMoments, mergeMoments, type Moments, momentsOf } from "../values/moments.js";
+import {
+  decimalOf,
+  divide,
+  multiply,
+  numeralOf,
+  squareRoot,
+  subtract,
+  whole,
+} from "../values/numeric.js";
+import { type Accumulator, aggregate, type AggregateFunction } from "./define.js";
+
+function ofMoments(compute: (moments: Moments) => number | null) {
+  return folding({
+    of: momentsOf,
+    merge: mergeMoments,
+    result(moments) {
+      const result = compute(checkedMoments(moments));
+      return result === null ? null : finite(result);
+    },
+    isInexact: true,
+  });
+}
+
+interface Spread {
+  /** A sample has one degree of freedom less than it has rows. */
+  readonly lost: 0 | 1;
+  readonly isRoot: boolean;
+}
+
+const spreads: Record<string, Spread> = {
+  variance: { lost: 1, isRoot: false },
+  var_samp: { lost: 1, isRoot: false },
+  var_pop: { lost: 0, isRoot: false },
+  stddev: { lost: 1, isRoot: true },
+  stddev_samp: { lost: 1, isRoot: true },
+  stddev_pop: { lost: 0, isRoot: true },
+};
+
+function exactSpread({ lost, isRoot }: Spread): Accumulator<[bigint | string], string> {
+  const [sum, squares] = [new DecimalSum(), new DecimalSum()];
+  const change = (sign: 1 | -1) => (value: bigint | string) => {
+    const decimal = decimalOf(String(value));
+    sum.change(decimal, sign);
+    squares.change(multiply(decimal, decimal), sign);
+  };
+  return {
+    add: change(1),
+    remove: change(-1),
+    result() {
+      if (sum.count <= lost) return null;
+      const count = BigInt(sum.count);
+      const excess = subtract(
+        multiply(whole(count), squares.total),
+        multiply(sum.total, sum.total),
+      );
+      if (excess.units === 0n) return "0";
+      const variance = divide(excess, whole(count * (count - BigInt(lost))));
+      return numeralOf(isRoot ? squareRoot(variance, variance.scale) : variance);
+    },
+  };
+}
+
+function floatSpread({ lost, isRoot }: Spread) {
+  return ofMoments(({ count, yy }) => {
+    if (count <= lost) return null;
+    return isRoot ? Math.sqrt(yy / (count - lost)) : yy / (count - lost);
+  });
+}
+
+const ofPairs: Record<string, (moments: Moments) => number | null> = {
+  corr: ({ xx, yy, xy }) => (xx === 0 || yy === 0 ? null : xy / Math.sqrt(xx * yy)),
+  covar_pop: ({ count, xy }) => xy / count,
+  covar_samp: ({ count, xy }) => (count < 2 ? null : xy / (count - 1)),
+  regr_slope: ({ xx, xy }) => (xx === 0 ? null : xy / xx),
+  regr_intercept: ({ count, x, y, xx, xy }) => (xx === 0 ? null : (y - (x * xy) / xx) / count),
+};
+
+export const statisticalAggregates: AggregateFunction[] = [
+  aggregate(
+    "avg",
+    ["float"],
+    "float",
+    ofMoments(({ count, y }) => y / count),
+  ),
+  ...Object.entries(spreads).flatMap(([name, spread]) => [
+    ...(["integer", "bigint", "numeric"] as const).map((type) =>
+      aggregate(name, [type], "numeric", () => exactSpread(spread)),
+    ),
+    aggregate(name, ["float"], "float", floatSpread(spread)),
+  ]),
+  ...Object.entries(ofPairs).map(([name, compute]) =>
+    aggregate(name, ["float", "float"], "float", ofMoments(compute)),
+  ),
+];
