@@ -8,6 +8,7 @@ import { orderedSetAggregates } from "./ordered-sets.js";
 import { patternFunctions } from "./patterns.js";
 import { statisticalAggregates } from "./statistics.js";
 import { textFunctions } from "./text.js";
+import { timeAggregates } from "./time-aggregates.js";
 import { timeFunctions } from "./time.js";
 
 /** The entries of one kind, by name for the binder and by id for all that comes after it. */
@@ -50,4 +51,5 @@ export const aggregates = new FunctionTable<AggregateFunction>([
   ...extremeAggregates,
   ...statisticalAggregates,
   ...orderedSetAggregates,
+  ...timeAggregates,
 ]);

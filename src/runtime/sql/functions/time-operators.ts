@@ -19,11 +19,11 @@ import {
   writeTimestamp,
 } from "../values/moment.js";
 import { addInterval, addToTime, elapsed } from "../values/time-arithmetic.js";
-import { zoneNamed } from "../values/zone.js";
+import { utc, zoneNamed } from "../values/zone.js";
 import { scalar, type Environment, type ScalarFunction } from "./define.js";
+import { int4 } from "./time-constructors.js";
 
 const isTotal = true;
-const utc = zoneNamed("UTC");
 
 type Move = (text: string, span: Interval, environment: Environment) => string;
 
@@ -49,7 +49,7 @@ function movedByInterval(
 const moveTimestamp: Move = (text, span) =>
   writeTimestamp(addInterval(readMoment(text), span, utc));
 
-const addDays = (date: string, days: bigint) => writeDate(readDate(date) + Number(days));
+const addDays = (date: string, days: bigint) => writeDate(readDate(date) + int4(days));
 
 const atTime = (date: string, time: string) =>
   writeTimestamp(moment(readDate(date), readTime(time)));
@@ -65,7 +65,7 @@ export const timeOperators: ScalarFunction[] = [
   scalar("+", ["integer", "date"], "date", (days, date) => addDays(date, days), {
     sql: "$1::int4 + $2",
   }),
-  scalar("-", ["date", "integer"], "date", (date, days) => addDays(date, -days), {
+  scalar("-", ["date", "integer"], "date", (date, days) => writeDate(readDate(date) - int4(days)), {
     sql: "$1 - $2::int4",
   }),
   scalar("+", ["date", "time"], "timestamp", atTime),

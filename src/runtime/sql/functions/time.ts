@@ -1,4 +1,48 @@
-import type { ScalarFunction } from "./define.js";
+import {
+  justifyDays,
+  justifyHours,
+  justifyInterval,
+  readInterval,
+  writeInterval,
+} from "../values/interval.js";
+import { readMoment, writeInstant, writeTimestamp } from "../values/moment.js";
+import { age, bin } from "../values/time-arithmetic.js";
+import { utc, zoneNamed } from "../values/zone.js";
+import { scalar, type ScalarFunction } from "./define.js";
+import { timeCasts } from "./time-casts.js";
+import { timeConstructors } from "./time-constructors.js";
+import { timeFieldFunctions } from "./time-fields.js";
+import { timeFormatFunctions } from "./time-formats.js";
 import { timeOperators } from "./time-operators.js";
 
-export const timeFunctions: ScalarFunction[] = [...timeOperators];
+const binOf = (stride: string, source: string, origin: string) =>
+  bin(readInterval(stride), readMoment(source), readMoment(origin));
+
+const justifications = {
+  justify_days: justifyDays,
+  justify_hours: justifyHours,
+  justify_interval: justifyInterval,
+};
+
+export const timeFunctions: ScalarFunction[] = [
+  ...timeCasts,
+  ...timeOperators,
+  ...timeFieldFunctions,
+  ...timeFormatFunctions,
+  ...timeConstructors,
+  scalar("age", ["timestamp", "timestamp"], "interval", (end, start) =>
+    writeInterval(age(readMoment(end), readMoment(start), utc)),
+  ),
+  scalar("age", ["timestamptz", "timestamptz"], "interval", function (end, start) {
+    return writeInterval(age(readMoment(end), readMoment(start), zoneNamed(this.timeZone)));
+  }),
+  scalar("date_bin", ["interval", "timestamp", "timestamp"], "timestamp", (...values) =>
+    writeTimestamp(binOf(...values)),
+  ),
+  scalar("date_bin", ["interval", "timestamptz", "timestamptz"], "timestamptz", (...values) =>
+    writeInstant(binOf(...values)),
+  ),
+  ...Object.entries(justifications).map(([name, justify]) =>
+    scalar(name, ["interval"], "interval", (span) => writeInterval(justify(readInterval(span)))),
+  ),
+];

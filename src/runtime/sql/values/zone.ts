@@ -114,3 +114,5 @@ export function isZoneName(name: string): boolean {
     throw error;
   }
 }
+
+export const utc = zoneNamed("UTC");
