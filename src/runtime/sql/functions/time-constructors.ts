@@ -53,8 +53,11 @@ export const timeConstructors: ScalarFunction[] = [
     "make_timestamp",
     ["integer", "integer", "integer", "integer", "integer", "float"],
     "timestamp",
-    (year, month, day, ...time) =>
-      writeTimestamp(moment(daysOf(year, month, day), microsOf(...time))),
+    (year, month, day, hour, minute, seconds) => {
+      // The integers' range is checked first, as the casts are on PostgreSQL.
+      for (const part of [hour, minute]) int4(part);
+      return writeTimestamp(moment(daysOf(year, month, day), microsOf(hour, minute, seconds)));
+    },
     { sql: "make_timestamp($1::int4, $2::int4, $3::int4, $4::int4, $5::int4, $6)" },
   ),
   scalar(

@@ -19,12 +19,12 @@ const month = `(?<month>${spellings(monthNames)}|Sept)`;
 const weekday = `(?:(?:${spellings(weekdayNames)}),? +)?`;
 const year = String.raw`(?<year>\d{4})`;
 const day = String.raw`(?<day>\d\d?)`;
-const clock = String.raw`(?<hour>\d\d?)(?::(?<minute>\d\d?)(?::(?<second>\d\d?)(?<fraction>\.\d{1,20})?)?)(?: *(?<half>[ap]m)\b)?`;
+const clock = String.raw`(?<hour>\d\d?)(?::(?<minute>\d\d?)(?::(?<second>\d\d?)(?<fraction>\.\d{1,20})?)?)(?: *(?<half>[ap]m)(?![\w+-]))?`;
 const compactClock = String.raw`(?<hour>\d\d)(?<minute>\d\d)(?<second>\d\d)`;
 const offset = String.raw`(?<sign>[+-])(?<offset>\d{4}|\d\d?(?::\d\d){0,2})`;
 const zone = String.raw`(?: *(?:(?<utc>z|utc|gmt)|${offset})| +(?<zone>[a-z]+(?:/[a-z_-]+)+))?`;
-/** Right after a date, a minus would be a part of it. */
-const timeOfDay = (before: string) => `(?:(?:${before})${clock}|(?!-))${zone}`;
+/** PostgreSQL takes a zone that touches a date, `am` or `pm` for a part of that word. */
+const timeOfDay = (before: string) => `(?:(?:${before})${clock}|(?!\\S))${zone}`;
 
 const whole = (pattern: string) => new RegExp(`^[ \\t-\\r]*${pattern}[ \\t-\\r]*$`, "i");
 

@@ -18,7 +18,7 @@ const names =
     .join("|");
 
 const item = new RegExp(
-  String.raw`(FM|fm|TM|tm)?(?:(${names}|Day|Dy|Month|Mon|${names.toLowerCase()})(TH|th|SP)?|"((?:\\.|[^"])*)"?|\\?(")|(.)|$)`,
+  String.raw`(FM|fm|TM|tm)?(?:(Day|Dy|Month|Mon|${names}|${names.toLowerCase()})(TH|th|SP)?|"((?:\\.|[^"])*)"?|\\?(")|(.)|$)`,
   "gsu",
 );
 
