@@ -1,7 +1,12 @@
 import { DecimalSum } from "../values/decimal-sum.js";
+import {
+  checkedDeviations,
+  mergeDeviations,
+  type Deviations,
+  deviationsOf,
+} from "../values/deviations.js";
 import { finite } from "../values/float.js";
 import { folding } from "../values/folding.js";
-import { checkedMoments, mergeMoments, type Moments, momentsOf } from "../values/moments.js";
 import {
   decimalOf,
   divide,
@@ -13,12 +18,12 @@ import {
 } from "../values/numeric.js";
 import { type Accumulator, aggregate, type AggregateFunction } from "./define.js";
 
-function ofMoments(compute: (moments: Moments) => number | null) {
+function ofDeviations(compute: (deviations: Deviations) => number | null, isOfPairs = false) {
   return folding({
-    of: momentsOf,
-    merge: mergeMoments,
-    result(moments) {
-      const result = compute(checkedMoments(moments));
+    of: deviationsOf,
+    merge: (a, b) => mergeDeviations(a, b, isOfPairs),
+    result(deviations) {
+      const result = compute(checkedDeviations(deviations));
       return result === null ? null : finite(result);
     },
     isInexact: true,
@@ -65,13 +70,13 @@ function exactSpread({ lost, isRoot }: Spread): Accumulator<[bigint | string], s
 }
 
 function floatSpread({ lost, isRoot }: Spread) {
-  return ofMoments(({ count, yy }) => {
+  return ofDeviations(({ count, yy }) => {
     if (count <= lost) return null;
     return isRoot ? Math.sqrt(yy / (count - lost)) : yy / (count - lost);
   });
 }
 
-const ofPairs: Record<string, (moments: Moments) => number | null> = {
+const ofPairs: Record<string, (deviations: Deviations) => number | null> = {
   corr: ({ xx, yy, xy }) => (xx === 0 || yy === 0 ? null : xy / Math.sqrt(xx * yy)),
   covar_pop: ({ count, xy }) => xy / count,
   covar_samp: ({ count, xy }) => (count < 2 ? null : xy / (count - 1)),
@@ -84,7 +89,7 @@ export const statisticalAggregates: AggregateFunction[] = [
     "avg",
     ["float"],
     "float",
-    ofMoments(({ count, y }) => y / count),
+    ofDeviations(({ count, y }) => y / count),
   ),
   ...Object.entries(spreads).flatMap(([name, spread]) => [
     ...(["integer", "bigint", "numeric"] as const).map((type) =>
@@ -93,6 +98,6 @@ export const statisticalAggregates: AggregateFunction[] = [
     aggregate(name, ["float"], "float", floatSpread(spread)),
   ]),
   ...Object.entries(ofPairs).map(([name, compute]) =>
-    aggregate(name, ["float", "float"], "float", ofMoments(compute)),
+    aggregate(name, ["float", "float"], "float", ofDeviations(compute, true)),
   ),
 ];
