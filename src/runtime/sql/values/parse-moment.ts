@@ -31,7 +31,7 @@ const whole = (pattern: string) => new RegExp(`^[ \\t-\\r]*${pattern}[ \\t-\\r]*
 const dateForms = [
   String.raw`${year}(?<mark>[-/.])(?<month>\d\d?)\k<mark>${day}${timeOfDay("t| +")}`,
   String.raw`${year}(?<month>\d\d)(?<day>\d\d)${timeOfDay("t| +")}`,
-  String.raw`${year}(?<month>\d\d)(?<day>\d\d)[t ]${compactClock}${zone}`,
+  String.raw`${year}(?<month>\d\d)(?<day>\d\d)[t ]${compactClock}(?<utc>z)?`,
   `${weekday}${month} +${day}(?:, *| +)${year}${timeOfDay(",? +")}`,
   `${weekday}${day} +${month},? +${year}${timeOfDay(",? +")}`,
   `${day}-${month}-${year}${timeOfDay(" +")}`,

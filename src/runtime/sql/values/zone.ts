@@ -14,7 +14,10 @@ const firstDay = dayNumber(1800, 1, 1);
 /** From here on each zone follows a yearly rule, and so repeats with the calendar. */
 const firstRegularDay = dayNumber(2100, 1, 1);
 const daysIn400Years = 146_097;
-const maxCachedDays = 50_000;
+
+/** The limit is for all zones together, since a query may name hundreds. */
+const maxCachedDays = 100_000;
+let cachedDays = 0;
 
 const secondsOf = ({ days, micros }: Moment) =>
   days * secondsPerDay + Math.floor(micros / microsPerSecond);
@@ -69,7 +72,10 @@ export class Zone {
       else late = middle;
     }
     const offsets = { before, after, changesAt: before === after ? Infinity : late };
-    if (this.#days.size >= maxCachedDays) this.#days.clear();
+    if (++cachedDays > maxCachedDays) {
+      for (const zone of zones.values()) zone.#days.clear();
+      cachedDays = 1;
+    }
     this.#days.set(day, offsets);
     return offsets;
   }
