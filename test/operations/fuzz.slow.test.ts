@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { beforeAll, describe, expect, test, vi } from "vitest";
 import { encodeCursor } from "../../src/runtime/query/cursor.js";
-import { splitAtParameters } from "../../src/runtime/query/sql-parameters.js";
 import { UriPattern } from "../../src/runtime/resources/uri.js";
+import { splitAtParameters } from "../../src/runtime/sql/parameters.js";
 import { freshStore } from "../support/postgres.js";
 import { fixture, Project } from "../support/project.js";
 import { serve } from "../support/server.js";

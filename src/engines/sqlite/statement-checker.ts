@@ -5,8 +5,8 @@ import type { StatementChecker, ToolStatement } from "../../database/engine.js";
 import { code } from "../../diagnostics/diagnostic.js";
 import { messageOf } from "../../runtime/common/errors.js";
 import { sqliteDdl } from "../../runtime/engines/sqlite/ddl.js";
-import { columnMismatch, splitAtParameters } from "../../runtime/query/sql-parameters.js";
 import { createSchema, type Layout, storedType } from "../../runtime/schema/layout.js";
+import { columnMismatch, splitAtParameters } from "../../runtime/sql/parameters.js";
 import { nearest } from "../../runtime/text/nearest.js";
 import type { StoredType } from "../../runtime/values/field-types.js";
 

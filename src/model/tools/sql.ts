@@ -1,6 +1,6 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import { allEngines } from "../../engines/index.js";
-import { splitAtParameters } from "../../runtime/query/sql-parameters.js";
+import { splitAtParameters } from "../../runtime/sql/parameters.js";
 import { resolveOutput, resolveValueFields } from "../value-fields.js";
 import { argumentsOf, type ResolveContext, type SqlTool } from "./tool.js";
 import { computedResult, noPaths, type StandaloneKindDefinition } from "./traits.js";

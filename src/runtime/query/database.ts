@@ -19,6 +19,8 @@ export interface RawSqlRequest {
   readonly writes: boolean;
   readonly maxRows: number;
   readonly signal: AbortSignal;
+  /** Present if the query compiler wrote the statement, which then computes in this time zone. */
+  readonly compiled?: { readonly timeZone: string } | undefined;
 }
 
 export interface TransactionOptions {

@@ -1,4 +1,5 @@
 import type { DefaultQueryCompiler } from "kysely";
+import type { Spelling } from "../sql/print/spelling.js";
 import type { Field } from "../values/field.js";
 import type { Table } from "../values/table.js";
 import type { Database, Sql } from "./database.js";
@@ -84,6 +85,8 @@ export interface Dialect extends Syntax {
   /** Present where a table's bare name could mean another table, or more rows. */
   relation?(table: string): TableReference;
   readonly writeInspector: WriteInspector;
+  /** How to write a compiled query. It brings in the table of functions, which most servers never need. */
+  loadSpelling(isUnmanaged: boolean): Promise<Spelling>;
   /** Present if the tables are unmanaged. */
   readonly unmanaged?: UnmanagedTables;
 }

@@ -6,6 +6,8 @@ import type { Sql, SqlValue } from "./database.js";
  * to the field's type.
  */
 export interface UnmanagedColumn {
+  /** The database's own name for its type. */
+  readonly type: string;
   readonly isNullable: boolean;
   /** True if its readable values compare correctly as stored, so that its indexes can be used. */
   readonly isDirect: boolean;

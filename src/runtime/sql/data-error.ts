@@ -23,3 +23,12 @@ export class DataError extends Error {
     this.kind = kind;
   }
 }
+
+const isKind = (name: string): name is DataErrorKind => Object.hasOwn(dataErrors, name);
+
+/** Recognizes a `DataError` of which only the message has come back from an engine. */
+export function dataErrorIn(message: string): DataErrorKind | undefined {
+  return Object.keys(dataErrors)
+    .filter(isKind)
+    .find((kind) => dataErrors[kind] === message);
+}

@@ -86,7 +86,7 @@ export function createBackend<Store>(
       registry.set(table, repository);
       return repository;
     }
-    return definition.store(records, createStatements(database, call), call);
+    return definition.store(records, createStatements(database, call, restricted), call);
   }
 
   // Creating a store once reveals whether it has hooks.

@@ -2,7 +2,15 @@ import { ToolError } from "../common/errors.js";
 import { isObject } from "../values/json.js";
 
 /** The methods of repositories, `store.sql` and `store.http` that only read. Any other may write. */
-const readMethods = ["get", "search", "iterate", "distinct", "aggregate", "query"] as const;
+const readMethods = [
+  "get",
+  "search",
+  "iterate",
+  "distinct",
+  "aggregate",
+  "query",
+  "select",
+] as const;
 
 export type ReadOnly<Store> = {
   readonly [Name in keyof Store]: Pick<

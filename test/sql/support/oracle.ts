@@ -3,7 +3,7 @@ import {
   spell,
   spellAggregate,
   typeNames,
-} from "../../../src/runtime/engines/postgres/queries/spelling.js";
+} from "../../../src/runtime/engines/postgres/queries/templates.js";
 import { compile } from "../../../src/runtime/engines/postgres/session.js";
 import { readers } from "../../../src/runtime/sql/types.js";
 

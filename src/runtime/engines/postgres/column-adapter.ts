@@ -17,7 +17,10 @@ export interface Column extends DescribedColumn {
   readonly base: string;
 }
 
-type ColumnReader = Omit<UnmanagedColumn, "isNullable" | "indexes" | "selected" | "encode">;
+type ColumnReader = Omit<
+  UnmanagedColumn,
+  "type" | "isNullable" | "indexes" | "selected" | "encode"
+>;
 
 /** Without a cast, a value takes the type of what it is compared with. */
 const untyped = (bound: Sql) => bound;
@@ -61,6 +64,7 @@ export const adaptColumn: Catalog<Column>["adapt"] = async (field, column, conte
     isTextual(field);
   return {
     ...reader,
+    type: base,
     indexes: traits.indexes,
     ranges: mayHaveRanges ? rangesOf(field, { ...traits, quoted, name, base }, samples) : undefined,
     selected: (stored) => (isSelectedNormalized ? baseReader.normalize(stored) : stored),

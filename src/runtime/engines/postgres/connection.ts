@@ -21,7 +21,7 @@ import { unlockStatements } from "./session-state.js";
 import { compile } from "./session.js";
 import { clientCheck, preambleOf, setLocally, type Settings } from "./settings.js";
 import { clientConfigs } from "./tls.js";
-import { PostgresTransaction, readOnlyQuery } from "./transaction.js";
+import { PostgresTransaction, querySettings, readOnlyQuery } from "./transaction.js";
 
 const lockKey = "hashtext('mcpgen writes'), hashtext(current_schema())";
 
@@ -102,7 +102,7 @@ export class PostgresConnection implements Connection {
           hasUserCode: true,
           mayRunSql: true,
         })
-      : this.#readOnly(readOnlyQuery(request), request);
+      : this.#readOnly(readOnlyQuery(request), request, querySettings(request));
   }
 
   async describe(statement: Sql, writes: boolean): Promise<readonly string[] | undefined> {
@@ -168,10 +168,14 @@ export class PostgresConnection implements Connection {
   }
 
   /** The rollback undoes whatever the statement sets. */
-  #readOnly(query: Query, call?: HasSignal): Promise<RawSqlResult> {
+  #readOnly(
+    query: Query,
+    call?: HasSignal,
+    settings: readonly string[] = [],
+  ): Promise<RawSqlResult> {
     return this.#pool.use(quotas.sqlTool(query.sql), call, (session) => {
       for (const unlock of unlockStatements(query)) session.afterRollback.add(unlock);
-      return session.run(["begin read only", this.#preamble], query, [
+      return session.run(["begin read only", this.#preamble, ...settings], query, [
         "rollback",
         ...session.afterRollback,
       ]);

@@ -69,6 +69,8 @@ export const postgresDialect: Dialect = {
       ? sql`sum((${comparable})::text::numeric)`
       : sql`${sql.raw(kind)}(${comparable})`,
   writeInspector: postgresWriteInspector,
+  loadSpelling: async (isUnmanaged) =>
+    (await import("./queries/spelling.js")).postgresSpelling(isUnmanaged),
   nextKey: sql`default`,
   advanceSequence(table, column) {
     const sequence = sql`pg_get_serial_sequence(${identifier(table)}, ${column})::regclass`;

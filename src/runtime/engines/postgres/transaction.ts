@@ -16,10 +16,16 @@ import {
   unlockStatements,
 } from "./session-state.js";
 import { compile, type Session } from "./session.js";
+import { setLocally } from "./settings.js";
 
 /** Wraps a spec's statement in a subquery, where it can only be a read. */
 export function readOnlyQuery({ statement, maxRows }: RawSqlRequest): Query {
   return compile(sql`select * from (${statement}) as answer limit ${maxRows}`);
+}
+
+/** Returns the statements that prepare a transaction for a compiled query. */
+export function querySettings({ compiled }: RawSqlRequest): string[] {
+  return compiled ? [setLocally({ timezone: compiled.timeZone, intervalstyle: "postgres" })] : [];
 }
 
 /** An outermost transaction, from its `begin` to its `commit`. */
@@ -55,7 +61,7 @@ export class PostgresTransaction implements Driver {
     if (!request.writes) {
       // A savepoint's read-only mode ends with it, and so does whatever the statement sets.
       return this.#session
-        .run(["savepoint reading", "set transaction read only"], query)
+        .run(["savepoint reading", "set transaction read only", ...querySettings(request)], query)
         .finally(() => this.script("rollback to savepoint reading; release savepoint reading"));
     }
     this.#hasRunSpecWrite = true;

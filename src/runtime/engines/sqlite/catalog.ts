@@ -65,6 +65,7 @@ export const catalog: Catalog<Column> = {
       collated(isClean ? column : normalized(field, affinity, column));
     const leadsIndex = indexes?.some(({ length }) => length === 0);
     return {
+      type,
       isDirect,
       indexes,
       ranges:

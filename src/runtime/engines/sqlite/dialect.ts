@@ -35,6 +35,7 @@ export const sqliteDialect: Dialect = {
       : sql`${sql.raw(`decimal_${kind}`)}(${value})`;
   },
   writeInspector: sqliteWriteInspector,
+  loadSpelling: async () => (await import("./queries/spelling.js")).sqliteSpelling,
   nextKey: sql`null`,
   lock: () => sql``,
   insertionOrder: (table) => sql`${table}._rowid_`,

@@ -17,8 +17,8 @@ export function stepOf(statement: Sql): Step {
   return { text, parameters };
 }
 
-export function rawStepOf({ statement, writes, maxRows }: RawSqlRequest): Step {
-  return { ...stepOf(statement), raw: { writes, maxRows } };
+export function rawStepOf({ statement, writes, maxRows, compiled }: RawSqlRequest): Step {
+  return { ...stepOf(statement), raw: { writes, maxRows }, timeZone: compiled?.timeZone };
 }
 
 /** A native connection to a file, or to an in-memory database that is empty or loaded from a buffer. */

@@ -9,6 +9,8 @@ export interface Step {
   readonly parameters?: readonly unknown[];
   /** Present for a statement from a spec. */
   readonly raw?: { readonly writes: boolean; readonly maxRows: number };
+  /** Present for a statement from the query compiler. */
+  readonly timeZone?: string | undefined;
 }
 
 export const emptyResult: RawSqlResult = { columns: [], rows: [], changed: 0 };

@@ -6,9 +6,7 @@ import { decimalKey, normalizeDecimal } from "../../values/decimal.js";
 import { scalarTypes } from "../../values/field-types.js";
 import { dateOrders, type Field } from "../../values/field.js";
 import { Sum } from "../../values/sum.js";
-import type { NativeDatabase } from "./native/driver.js";
-
-type Operand = string | number | bigint | null;
+import type { NativeDatabase, Operand } from "./native/driver.js";
 
 /** Only queries and migrations call these. An index or trigger that did would lock other programs out. */
 export function addFunctions(database: NativeDatabase): void {
@@ -33,7 +31,7 @@ export function addFunctions(database: NativeDatabase): void {
     max: (a: string, b: string) => (isLess(a, b) ? b : a),
   };
   for (const [name, combine] of Object.entries(reducers)) {
-    const step = (accumulated: Operand, value: Operand) =>
+    const step = (accumulated: Operand, value: Operand = null) =>
       value === null
         ? accumulated
         : accumulated === null
@@ -49,7 +47,7 @@ export function addFunctions(database: NativeDatabase): void {
   database.aggregate("decimal_sum", {
     ...options,
     start: () => new Sum(),
-    step: (sum, value) => {
+    step: (sum, value = null) => {
       if (value !== null) sum.add(value);
       return sum;
     },

@@ -36,6 +36,8 @@ interface ScalarOptions extends Pick<Signature, "isTotal" | "sql"> {
   /** The parameters, from 0, that must be literals, such as a unit or a format. */
   readonly literals?: readonly number[];
   readonly check?: Check;
+  /** It can give null though no argument is null. */
+  readonly mayGiveNull?: boolean;
   /** Tells whether one that is not always total is so in this environment and with these literals. */
   readonly isTotalFor?: (environment: Environment, ...literals: (string | undefined)[]) => boolean;
 }

@@ -7,12 +7,18 @@ import { sought, soughtSql } from "./text-limits.js";
 const like = keepingRecent((pattern) => compileLike(sought(pattern)));
 const ilike = keepingRecent((pattern) => compileLike(lower(sought(pattern))));
 
+/** Only a pattern that is too long or ends in an escape can fail. */
+const isTotalFor = (_: unknown, _text?: string, pattern?: string) =>
+  pattern !== undefined && pattern.length <= 200 && !pattern.endsWith("\\");
+
 export const patternFunctions: ScalarFunction[] = [
   scalar("~~", ["text", "text"], "boolean", (text, pattern) => like(pattern)(text), {
     sql: `$1 ~~ ${soughtSql("$2")}`,
+    isTotalFor,
   }),
   scalar("~~*", ["text", "text"], "boolean", (text, pattern) => ilike(pattern)(lower(text)), {
     sql: `$1 ~~* ${soughtSql("$2")}`,
+    isTotalFor,
   }),
   scalar(
     "like_escape",

@@ -26,6 +26,7 @@ function checkPatterns(format: string, patterns: object): string | undefined {
 
 const writing = (patterns: object) => ({
   isTotal: true,
+  mayGiveNull: true,
   literals: [1],
   check: (_?: string, format = "") => checkPatterns(format, patterns),
 });

@@ -1,4 +1,4 @@
-import { plainDecimal } from "../../values/decimal.js";
+import { normalizeDecimal } from "../../values/decimal.js";
 import { DataError } from "../data-error.js";
 import { inRange } from "./float.js";
 import { int64 } from "./integer.js";
@@ -20,7 +20,7 @@ export function parseInteger(text: string): bigint {
 }
 
 export function parseNumeric(text: string): string {
-  const plain = plainDecimal(matching(trimmed(text), numeral));
+  const plain = normalizeDecimal(matching(trimmed(text), numeral));
   if (plain === undefined) throw new DataError("outOfRange");
   return plain;
 }

@@ -1,62 +1,77 @@
 import { sql } from "kysely";
+import pg from "pg";
+import { ToolError } from "../../../common/errors.js";
 import type { Sql } from "../../../query/database.js";
-import type { AggregateFunction, Signature } from "../../../sql/functions/define.js";
+import type { DataErrorKind } from "../../../sql/data-error.js";
+import type { Spelling } from "../../../sql/print/spelling.js";
+import { isOpaque, sqlTypeOf } from "../../../sql/schema.js";
 import type { SqlType } from "../../../sql/types.js";
+import { isBinary } from "../../../values/field.js";
+import { spell, spellAggregate, typeNames } from "./templates.js";
 
-export const typeNames: Record<SqlType, string> = {
-  boolean: "bool",
-  integer: "int8",
-  bigint: "int8",
-  numeric: "numeric",
-  float: "float8",
-  text: "text",
-  uuid: "uuid",
-  date: "date",
-  time: "time",
-  timestamp: "timestamp",
-  timestamptz: "timestamptz",
-  interval: "interval",
-};
+const castTo = (type: SqlType, value: Sql) => sql`(${value})::${sql.raw(typeNames[type])}`;
 
-/** Functions are named with their schema, so that none of the database's own takes their place. */
-function templateOf({ sql: template, name, parameters, returns }: Signature): string {
-  if (template !== undefined) return template;
-  if (name === "cast") return `$1::${typeNames[returns]}`;
-  if (/^\w/.test(name)) return `pg_catalog.${name}($*)`;
-  return parameters.length === 1 ? `${name} $1` : `$1 ${name} $2`;
-}
+/** In the collation "C", these would know only ASCII. */
+const knowsLetters = /^(?:lower|upper|initcap|~~\*|~\*?|regexp_\w+)$/;
 
-function expand(template: string, args: readonly Sql[]): Sql {
-  const enclosed = args.map((it) => sql`(${it})`);
-  const pieces = template.split(/\$(\d+|\*)/).map((piece, at) => {
-    if (at % 2 === 0) return sql.raw(piece);
-    const argument = piece === "*" ? sql.join(enclosed) : enclosed[Number(piece) - 1];
-    if (!argument) throw new Error(`${template} got no argument ${piece}`);
-    return argument;
-  });
-  return sql.join(pieces, sql``);
-}
+/** The first pattern that matches the SQLSTATE decides. */
+const faults: readonly [RegExp, DataErrorKind | "unsupported"][] = [
+  [/^21000/, "severalRows"],
+  [/^22012/, "divisionByZero"],
+  [/^22003/, "outOfRange"],
+  [/^22P02/, "invalidNumber"],
+  [/^2200[789]|^22015/, "invalidTime"],
+  [/^22001|^54000/, "textTooLong"],
+  [/^22/, "invalidArgument"],
+  [/^0A|^54|^42P(?:1[09]|2[012])|^42803/, "unsupported"],
+];
 
-/** A call of a function, an operator or a cast. It and its arguments are put in parentheses. */
-export function spell(entry: Signature, args: readonly Sql[]): Sql {
-  return sql`(${expand(templateOf(entry), args)})`;
-}
-
-export interface AggregateClauses {
-  readonly isDistinct?: boolean | undefined;
-  /** The keys of an `order by` among the arguments. */
-  readonly orderBy?: Sql | undefined;
-  /** Its `filter (…)` and `over (…)`. */
-  readonly after?: Sql | undefined;
-}
-
-export function spellAggregate(
-  entry: AggregateFunction,
-  args: readonly Sql[],
-  { isDistinct, orderBy, after = sql`` }: AggregateClauses = {},
-): Sql {
-  const template = templateOf(entry).replace("(", isDistinct ? "(distinct " : "(");
-  const order = orderBy ? sql` order by ${orderBy}` : sql``;
-  const call = sql`${expand(template.slice(0, -1), args)}${order}) ${after}`;
-  return sql`(${expand(entry.finish ?? "$1", [call])})`;
+/** A managed database sorts text by code point. An unmanaged one keeps its own collations. */
+export function postgresSpelling(isUnmanaged: boolean): Spelling {
+  const collated = (type: SqlType, value: Sql, collation = '"C"') =>
+    type === "text" && !isUnmanaged ? sql`(${value} collate ${sql.raw(collation)})` : value;
+  return {
+    constant(type, value, isCompared) {
+      const bound = sql.val(typeof value === "boolean" ? String(value) : value);
+      // Without a cast, it is compared as a citext if the column is one.
+      return isCompared && type === "text" ? bound : collated(type, castTo(type, bound));
+    },
+    call(entry, args) {
+      const collation = knowsLetters.test(entry.name) ? '"default"' : undefined;
+      const given = collation
+        ? args.map((it, at) => collated(entry.parameters[at] ?? "text", it, collation))
+        : args;
+      return collated(entry.returns, spell(entry, given));
+    },
+    aggregate: spellAggregate,
+    key: () => undefined,
+    single: (select) => sql`(${select})`,
+    recursiveColumn: (type, value) =>
+      type === "text"
+        ? sql`(${value})::text collate ${sql.raw(isUnmanaged ? '"default"' : '"C"')}`
+        : castTo(type, value),
+    column(field, stored, { isInsideJson, columnType }) {
+      const type = sqlTypeOf(field);
+      if (isBinary(field) && !field.list)
+        return isInsideJson
+          ? sql`(length(rtrim(${stored}, '=')) * 3 / 4)`
+          : sql`octet_length(${stored})`;
+      if (isInsideJson || isOpaque(field)) return collated(type, castTo(type, stored));
+      if (columnType === undefined) return stored;
+      const isWhole = type === "integer" || type === "bigint";
+      if (isWhole && !columnType.startsWith("int"))
+        return sql`(case when ${stored} between -9223372036854775808 and 9223372036854775807 and ${stored} = trunc(${stored}) then (${stored})::int8 end)`;
+      if (type === "float" && columnType === "numeric")
+        return sql`(case when abs(${stored}) < 1e-307 then 0 when abs(${stored}) < 1e308 then (${stored})::float8 end)`;
+      return type === "float" || type === "numeric" ? castTo(type, stored) : stored;
+    },
+    items: (list, alias) =>
+      sql`jsonb_array_elements_text(nullif((${list})::jsonb, 'null')) as ${alias} (value)`,
+    isBigint: (columnType) => columnType === "int8" || columnType === "numeric",
+    faultIn(error) {
+      const cause = error instanceof ToolError ? error.cause : error;
+      const code = cause instanceof pg.DatabaseError ? (cause.code ?? "") : "";
+      return faults.find(([pattern]) => pattern.test(code))?.[1];
+    },
+  };
 }

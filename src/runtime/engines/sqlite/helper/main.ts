@@ -3,6 +3,7 @@ import { messageOf } from "../../../common/errors.js";
 import { Executor, emptyResult } from "../executor.js";
 import { addFunctions } from "../functions.js";
 import { driverOf, type Library } from "../native/better-sqlite3.js";
+import { addQueryFunctions } from "../queries/functions.js";
 import type { Reply, Request, Source } from "./protocol.js";
 
 // The program of a helper process. `scripts/sqlite-helper.ts` joins it with its imports into one text,
@@ -18,11 +19,14 @@ export function serve(library: Library, binding: string | undefined): void {
   // A signal to the whole process group must let the server finish its calls.
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => undefined);
   let executor: Executor | undefined;
+  let hasQueryFunctions = false;
+  const environment = { timeZone: "UTC" };
 
   function open({ database, readonly, pragmas }: Source): Executor {
     executor?.native.close();
     const native = driver.open(database, { readonly });
     addFunctions(native);
+    hasQueryFunctions = false;
     // Outside WAL mode, a write locks readers out once it spills to the disk, so it gets 256 MB first.
     native.exec(`${pragmas}; pragma cache_spill = -262144`);
     return new Executor(native);
@@ -34,7 +38,14 @@ export function serve(library: Library, binding: string | undefined): void {
       if (!executor) throw new Error("No database is open");
       if (rollBackFirst) executor.rollBack();
       let result = emptyResult;
-      for (const step of steps) result = executor.run(step);
+      for (const step of steps) {
+        if (step.timeZone !== undefined) {
+          if (!hasQueryFunctions) addQueryFunctions(executor.native, () => environment);
+          hasQueryFunctions = true;
+          environment.timeZone = step.timeZone;
+        }
+        result = executor.run(step);
+      }
       return { result, copy: wantsCopy ? executor.native.serialize() : undefined };
     } catch (error) {
       return { message: messageOf(error), code: driver.codeOf(error) };

@@ -1,6 +1,12 @@
 import type Sqlite from "better-sqlite3";
 import type { SqlValue } from "../../../query/database.js";
-import type { Aggregate, NativeDatabase, NativeDriver, NativeStatement } from "./driver.js";
+import type {
+  Aggregate,
+  NativeDatabase,
+  NativeDriver,
+  NativeStatement,
+  Operand,
+} from "./driver.js";
 
 export type Library = typeof Sqlite;
 
@@ -24,16 +30,28 @@ function databaseOf(database: Sqlite.Database): NativeDatabase {
     prepare: (text) => statementOf(database.prepare(text)),
     exec: (script) => void database.exec(script),
     function: (name, options, compute) => void database.function(name, options, compute),
-    aggregate<State>(name: string, { deterministic, start, step, result }: Aggregate<State>) {
+    aggregate<State>(
+      name: string,
+      { deterministic, start, step, inverse, result }: Aggregate<State>,
+    ) {
       // The library's types want the state and the operands to be of one type.
-      type Slot = { state: State } | string | number | bigint | null;
+      type Slot = { state: State } | Operand;
       const isState = (slot: Slot) => typeof slot === "object" && slot !== null;
+      const isOperand = (slot: Slot): slot is Operand => !isState(slot);
+      const applying =
+        (change: typeof step) =>
+        (slot: Slot, ...operands: Slot[]) => {
+          if (isState(slot) && operands.every(isOperand))
+            slot.state = change(slot.state, ...operands);
+        };
       database.aggregate<Slot>(name, {
         deterministic,
+        varargs: true,
         start: () => ({ state: start() }),
-        step: (slot, operand) => {
-          if (isState(slot) && !isState(operand)) slot.state = step(slot.state, operand);
-        },
+        step: applying(step),
+        ...(inverse && {
+          inverse: (slot, ...operands) => (applying(inverse)(slot, ...operands), slot),
+        }),
         result: (slot) => (isState(slot) ? result(slot.state) : null),
       });
     },

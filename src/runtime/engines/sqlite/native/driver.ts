@@ -21,7 +21,7 @@ export interface NativeDatabase {
   exec(script: string): void;
   function(
     name: string,
-    options: { deterministic: boolean },
+    options: { deterministic: boolean; varargs?: boolean },
     compute: (...operands: never[]) => SqlValue,
   ): void;
   aggregate<State>(name: string, aggregate: Aggregate<State>): void;
@@ -29,10 +29,14 @@ export interface NativeDatabase {
   close(): void;
 }
 
+export type Operand = string | number | bigint | null;
+
 export interface Aggregate<State> {
   readonly deterministic: boolean;
   readonly start: () => State;
-  readonly step: (state: State, operand: string | number | bigint | null) => State;
+  readonly step: (state: State, ...operands: Operand[]) => State;
+  /** Takes back the oldest row. With it, the aggregate can be used over a window. */
+  readonly inverse?: ((state: State, ...operands: Operand[]) => State) | undefined;
   readonly result: (state: State) => SqlValue;
 }
 

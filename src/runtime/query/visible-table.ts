@@ -1,0 +1,107 @@
+import { sql } from "kysely";
+import { alwaysShowsField, seesAllRows } from "../access/grants.js";
+import type { Spelling } from "../sql/print/spelling.js";
+import type { Filter, TableReader } from "../sql/print/table-reader.js";
+import { hasHiddenField, isOpaque } from "../sql/schema.js";
+import type { Sign } from "../sql/tree.js";
+import type { AnyCondition, Operator } from "../values/condition.js";
+import { isText, operandOf } from "../values/field.js";
+import type { Json } from "../values/json.js";
+import { parseScalar } from "../values/scalars.js";
+import type { Sql } from "./database.js";
+import type { Restricted } from "./expressions.js";
+
+const operators: Partial<Record<Sign, Operator>> = {
+  "=": "in",
+  "<": "lt",
+  "<=": "lte",
+  ">": "gt",
+  ">=": "gte",
+};
+
+/** Gives a query a table's rows and values through the same code as every other read. */
+export class VisibleTable implements TableReader {
+  readonly key: readonly string[];
+  readonly hidesAnything: boolean;
+  readonly needsBarrier: boolean;
+  readonly #source: Restricted;
+  readonly #spelling: Spelling;
+
+  constructor(source: Restricted, spelling: Spelling) {
+    this.#source = source;
+    this.#spelling = spelling;
+    const { table, readers } = source;
+    const hidden = Object.entries(table.fields).flatMap(([name, field]) =>
+      hasHiddenField({ ...table, fields: { field } }) || !alwaysShowsField(readers, name)
+        ? [name]
+        : [],
+    );
+    const hidesRows = !seesAllRows(readers);
+    this.key = table.key.some((it) => hidden.includes(it)) ? [] : table.key;
+    this.hidesAnything = hidesRows || hidden.length > 0;
+    this.needsBarrier = hidesRows || hidden.some((it) => this.#mayBeIndexed(it));
+  }
+
+  /** A cast of a value inside another program's JSON can fail. */
+  isTotal(path: string): boolean {
+    const source = this.#source;
+    const field = source.field(path);
+    return (
+      !source.unmanaged || isText(field) || (source.parse(path).parts.length === 0 && !field.list)
+    );
+  }
+
+  value(path: string): Sql {
+    const source = this.#source;
+    return this.#spelling.column(source.field(path), source.stored(path), {
+      isInsideJson: source.parse(path).parts.length > 0,
+      columnType: source.wholeColumnAt(path)?.type,
+    });
+  }
+
+  indexed(path: string): Sql | undefined {
+    const source = this.#source;
+    const column = source.wholeColumnAt(path);
+    const isConverted = column?.isDirect && column.isEmpty && !isOpaque(source.field(path));
+    return isConverted && column.indexes?.length !== 0 ? source.direct(path) : undefined;
+  }
+
+  prefers(filter: Filter): boolean {
+    return (
+      this.#source.wholeColumnAt(filter.path)?.ranges !== undefined &&
+      this.#conditionOf(filter) !== undefined
+    );
+  }
+
+  conditions(filters: readonly Filter[]): Sql[] {
+    const conditions = filters.map((it) => this.#conditionOf(it)).filter((it) => it !== undefined);
+    return this.#source.conditions(conditions).map((it) => sql`(${it})`);
+  }
+
+  rows(conditions: readonly Sql[]): Sql {
+    return this.#source.rows([], conditions);
+  }
+
+  /** Returns undefined for a value that the field could not hold. */
+  #conditionOf({ path, sign, values }: Filter): AnyCondition | undefined {
+    const field = operandOf(this.#source.field(path));
+    const operator = operators[sign];
+    const parsed = values.flatMap((it): Json[] => {
+      const value = parseScalar(field, typeof it === "bigint" ? String(it) : it);
+      return value === undefined ? [] : [value];
+    });
+    if (!operator || parsed.length < values.length || isText(field) || field.values)
+      return undefined;
+    return [path, operator, operator === "in" ? parsed : parsed[0]];
+  }
+
+  #mayBeIndexed(name: string): boolean {
+    const source = this.#source.unrestricted;
+    if (source.unmanaged) return source.unmanagedAt(name)?.indexes?.length !== 0;
+    const { key, unique = [], indexes = [], fields } = source.table;
+    const paths = [key, ...unique, ...indexes].flat();
+    return (
+      fields[name]?.ref !== undefined || paths.some((it) => source.parse(it).first.name === name)
+    );
+  }
+}

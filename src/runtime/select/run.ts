@@ -1,0 +1,144 @@
+import { grantsAllowing } from "../access/grants.js";
+import { ToolError } from "../common/errors.js";
+import type { SqlValue } from "../query/database.js";
+import type { Restricted } from "../query/expressions.js";
+import { VisibleTable } from "../query/visible-table.js";
+import { DataError } from "../sql/data-error.js";
+import { Lineage } from "../sql/lineage.js";
+import { type OutputColumn, outputOf, pathsReadBy } from "../sql/output.js";
+import { needsBarrier } from "../sql/plan/barrier.js";
+import { type Bindings, foldSelect } from "../sql/plan/fold.js";
+import { withStableOrder } from "../sql/plan/stable-order.js";
+import { countIn, printQuery } from "../sql/print/printer.js";
+import type { Spelling } from "../sql/print/spelling.js";
+import { type NamedTables, type Schema, schemaOf } from "../sql/schema.js";
+import { type BoundQuery, constant, type Select } from "../sql/tree.js";
+import type { Reader } from "../store/raw-sql.js";
+import { type Fields } from "../values/field.js";
+import type { Json, Values } from "../values/json.js";
+import { now, paddedInstant } from "../values/time.js";
+import { inputValues, resultValue } from "./values.js";
+
+export interface SelectRequest {
+  readonly tables: NamedTables;
+  readonly query: BoundQuery;
+  /** An IANA name. */
+  readonly timeZone: string;
+  readonly maxRows: number;
+  /** The fields of a query that has inputs, and their checked values. */
+  readonly inputs?: { readonly fields: Fields; readonly values: Values } | undefined;
+}
+
+export interface Selected {
+  readonly columns: readonly OutputColumn[];
+  /** An empty value is null. */
+  readonly rows: Json[][];
+  readonly hasMore: boolean;
+  /** The query with its inputs and constants worked out. */
+  readonly folded: Select;
+}
+
+const spellings = new WeakMap<object, Promise<Spelling>>();
+
+function spellingFor({ database: { dialect } }: Reader): Promise<Spelling> {
+  const spelling = spellings.get(dialect) ?? dialect.loadSpelling(dialect.unmanaged !== undefined);
+  spellings.set(dialect, spelling);
+  return spelling;
+}
+
+/** Returns the tables and columns that this caller's query can name. */
+export async function schemaFor(reader: Reader, tables: NamedTables): Promise<Schema> {
+  const spelling = await spellingFor(reader);
+  return schemaOf(tables, {
+    grantsOn: (table) => reader.restricted(table).grants,
+    isBigint(table, path) {
+      const type = reader.restricted(table).wholeColumnAt(path)?.type;
+      return type !== undefined && spelling.isBigint(type);
+    },
+  });
+}
+
+export function sourceOf(reader: Reader, tables: NamedTables, name: string): Restricted {
+  const table = Object.hasOwn(tables, name) ? tables[name] : undefined;
+  if (!table) throw new Error(`A query reads ${name}, which it was not given`);
+  return reader.restricted(table);
+}
+
+/** Runs a bound query on the caller's rows and fields. */
+export async function runSelect(reader: Reader, request: SelectRequest): Promise<Selected> {
+  const { tables, query, timeZone, maxRows, inputs } = request;
+  const spelling = await spellingFor(reader);
+  try {
+    const bindings: Bindings = {
+      timeZone,
+      now: paddedInstant(now()),
+      inputs: inputs ? inputValues(inputs.fields, inputs.values) : {},
+    };
+    const folded = foldSelect(query.select, bindings);
+    const rows = await readRows(reader, request, limited(folded, maxRows + 1), spelling);
+    const columns = outputOf(query, tables);
+    const isUnmanaged = reader.database.dialect.unmanaged !== undefined;
+    const shown = rows
+      .slice(0, maxRows)
+      .map((row) =>
+        columns.map((it, at) => resultValue(it, row[at] ?? null, { timeZone, isUnmanaged })),
+      );
+    return { columns, rows: shown, hasMore: rows.length > maxRows, folded };
+  } catch (error) {
+    const fault = error instanceof DataError ? error.kind : spelling.faultIn(error);
+    if (fault === undefined) throw error;
+    const message =
+      fault === "unsupported"
+        ? "The database cannot run a query of this shape or size. Write it more simply."
+        : new DataError(fault).message;
+    throw new ToolError("invalid_input", message, { cause: error });
+  }
+}
+
+function limited(select: Select, maxRows: number): Select {
+  const given = countIn(select.limit);
+  const count = given !== undefined && given < maxRows ? given : BigInt(maxRows);
+  return { ...select, limit: constant("bigint", count) };
+}
+
+async function readRows(
+  reader: Reader,
+  { tables, query, timeZone, maxRows }: SelectRequest,
+  folded: Select,
+  spelling: Spelling,
+): Promise<SqlValue[][]> {
+  const read = [...pathsReadBy(query)].map(([name, paths]) => {
+    const source = sourceOf(reader, tables, name);
+    if (grantsAllowing(source.grants, "read").length === 0)
+      throw new ToolError("forbidden", "This reads records that your role may not see.");
+    return { name, paths, table: new VisibleTable(source, spelling) };
+  });
+  const readerOf = (name: string) =>
+    read.find((it) => it.name === name)?.table ??
+    new VisibleTable(sourceOf(reader, tables, name), spelling);
+  const environment = { timeZone };
+  const lineage = new Lineage(tables, folded);
+  const { select, isComplete } = read.some((it) => it.table.hidesAnything)
+    ? withStableOrder(folded, lineage, (name) => readerOf(name).key)
+    : { select: folded, isComplete: true };
+
+  const run = async (hasBarriers: boolean) => {
+    const statement = printQuery(select, { spelling, environment, lineage, readerOf, hasBarriers });
+    const { signal } = reader.call;
+    const request = {
+      statement,
+      writes: false,
+      maxRows: maxRows + 1,
+      signal,
+      compiled: environment,
+    };
+    return (await reader.database.rawSql(request)).rows;
+  };
+  if (!read.some((it) => it.table.needsBarrier)) return run(false);
+  const readsSafely = read.every(({ table, paths }) => paths.every((it) => table.isTotal(it)));
+  if (!isComplete || !readsSafely || needsBarrier(select, environment)) return run(true);
+  // Which of two errors comes first depends on the order of the rows, and a barrier fixes that.
+  return run(false).catch((error: unknown) =>
+    spelling.faultIn(error) ? run(true) : Promise.reject(error),
+  );
+}

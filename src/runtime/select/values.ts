@@ -1,0 +1,77 @@
+import { fromColumn, isStoredAsJson } from "../query/codec.js";
+import type { SqlValue } from "../query/database.js";
+import { DataError } from "../sql/data-error.js";
+import { scalars } from "../sql/functions/index.js";
+import type { OutputColumn } from "../sql/output.js";
+import type { Bindings } from "../sql/plan/fold.js";
+import type { Value } from "../sql/types.js";
+import { isUtc } from "../sql/values/zone.js";
+import { decodeUnmanaged } from "../unmanaged/coerce.js";
+import { type Field, type Fields, isBinary, isInstant, mapFields } from "../values/field.js";
+import { type Json, textOf, type Values } from "../values/json.js";
+import { normalizeDatetime, paddedInstant } from "../values/time.js";
+import { mapScalars } from "../values/walk.js";
+
+// Converts between the values of tools and those of queries.
+
+function inputValue(field: Field, value: Json): Value {
+  if (isInstant(field)) return paddedInstant(textOf(value));
+  if (field.type === "integer") return BigInt(textOf(value));
+  return typeof value === "number" || typeof value === "boolean" ? value : textOf(value);
+}
+
+export function inputValues(fields: Fields, values: Values): NonNullable<Bindings["inputs"]> {
+  return mapFields(fields, (field, name) => {
+    const value = Object.hasOwn(values, name) ? values[name] : undefined;
+    if (value === undefined || value === null) return undefined;
+    return Array.isArray(value)
+      ? value.map((it) => inputValue(field, it))
+      : inputValue(field, value);
+  });
+}
+
+interface Reading {
+  readonly timeZone: string;
+  readonly isUnmanaged: boolean;
+}
+
+const withSizes = (field: Field, value: Json): Json =>
+  isBinary(field) ? { bytes: Buffer.byteLength(textOf(value), "base64") } : value;
+
+export function resultValue(
+  { type, field, origin }: OutputColumn,
+  stored: SqlValue,
+  reading: Reading,
+): Json {
+  if (stored === null) return null;
+  if (origin && isStoredAsJson(origin.field)) {
+    const document = (reading.isUnmanaged ? decodeUnmanaged : fromColumn)(origin.field, stored);
+    return document === undefined ? null : mapScalars(origin.field, document, withSizes);
+  }
+  if (origin && isBinary(origin.field)) return { bytes: Number(stored) };
+  if (type === "boolean") return Number(stored) !== 0;
+  const text = String(stored);
+  if (type === "float") return Number.isFinite(Number(text)) ? Number(text) + 0 : outOfRange();
+  // An integer that a JSON number would round keeps its digits as a string.
+  if (field.type === "integer") return Number.isSafeInteger(Number(text)) ? Number(text) : text;
+  // A quotient has 16 or more decimal places, whatever its value.
+  if (type === "numeric" && !origin && /\.\d{12}/.test(text))
+    return text.replace(/\.?(?<!0)0+$/, "");
+  if (type !== "timestamptz") return text;
+  const instant = normalizeDatetime(text, true);
+  if (instant === undefined) return text;
+  return origin || isUtc(reading.timeZone) ? instant : inZone(instant, reading);
+}
+
+function outOfRange(): never {
+  throw new DataError("outOfRange");
+}
+
+/** The start of a month in Oslo would look like the day before in UTC. */
+function inZone(instant: string, environment: Reading): string {
+  const local = String(
+    scalars.get("timestamptz::text").evaluate(environment, [paddedInstant(instant)]),
+  );
+  const [, time, hours, minutes = ":00"] = /^(.*)([+-]\d\d)(:\d\d)?$/.exec(local) ?? [];
+  return time === undefined ? instant : time.replace(" ", "T") + hours + minutes;
+}

@@ -1,0 +1,201 @@
+import { sql } from "kysely";
+import { aggregates, scalars } from "../functions/index.js";
+import {
+  type Aggregate,
+  type Column,
+  type Comparison,
+  type Expression,
+  itemAt,
+  type Logic,
+  type Select,
+  type SortKey,
+  type Subquery,
+  valueOf,
+  type Window,
+} from "../tree.js";
+import { hasAtMostOneRow } from "../walk.js";
+import type { Spelling, Sql } from "./spelling.js";
+
+/** What an expression refers to. */
+export interface Surroundings {
+  column(column: Column): Sql;
+  /** See `TableReader.indexed`. */
+  indexed(column: Column): Sql | undefined;
+  select(select: Select, wrap?: (column: Expression, printed: Sql) => Sql): Sql;
+}
+
+const spaced = (parts: readonly (Sql | undefined | false)[]) =>
+  sql.join(
+    parts.filter((it) => it !== undefined && it !== false),
+    sql` `,
+  );
+
+/** SQLite limits the depth of an expression, and a chain is as deep as it is long. */
+function balanced(parts: readonly Sql[], word: string): Sql {
+  if (parts.length <= 8) return sql`(${sql.join(parts, sql.raw(` ${word} `))})`;
+  const half = parts.length >> 1;
+  return balanced([balanced(parts.slice(0, half), word), balanced(parts.slice(half), word)], word);
+}
+
+export class ExpressionPrinter {
+  readonly #spelling: Spelling;
+  readonly #surroundings: Surroundings;
+
+  constructor(spelling: Spelling, surroundings: Surroundings) {
+    this.#spelling = spelling;
+    this.#surroundings = surroundings;
+  }
+
+  value(node: Expression): Sql {
+    switch (node.kind) {
+      case "column":
+        return this.#surroundings.column(node);
+      case "constant":
+        return this.#spelling.constant(node.type, valueOf(node), false);
+      case "input":
+      case "now":
+        throw new Error("A query must be folded before it is printed");
+      case "call":
+        return this.#spelling.call(scalars.get(node.id), this.#values(node));
+      case "aggregate":
+        return this.#aggregate(node);
+      case "window": {
+        // Engines want a plain integer for a count.
+        const countAt = node.name === "ntile" ? 0 : 1;
+        const args = node.args.map((it, at) =>
+          at === countAt && it.kind === "constant" ? sql.lit(Number(it.value)) : this.value(it),
+        );
+        return sql`${sql.raw(node.name)}(${sql.join(args)}) ${this.#over(node.over)}`;
+      }
+      case "compare":
+      case "in":
+      case "in select":
+        return this.#test(node, false);
+      case "exists":
+        return sql`exists (${this.#surroundings.select(node.select)})`;
+      case "subquery": {
+        const rows = this.#surroundings.select(node.select);
+        return hasAtMostOneRow(node.select) ? sql`(${rows})` : this.#spelling.single(rows);
+      }
+      case "and":
+      case "or":
+        return balanced(this.#values(node), node.kind);
+      case "not":
+        return sql`(not ${itemAt(this.#values(node), 0)})`;
+      case "is null":
+        return sql`(${itemAt(this.#values(node), 0)} is null)`;
+      case "coalesce":
+        return sql`coalesce(${sql.join(this.#values(node))})`;
+      case "case": {
+        const words = node.args.map((_, at) =>
+          sql.raw(at === node.args.length - 1 ? "else" : at % 2 === 0 ? "when" : "then"),
+        );
+        return sql`(case ${spaced(this.#values(node).flatMap((it, at) => [words[at], it]))} end)`;
+      }
+    }
+  }
+
+  /** Prints a test where null counts as false. There it can also name the forms that indexes hold. */
+  condition(node: Expression): Sql {
+    if (node.kind === "and" || node.kind === "or")
+      return balanced(
+        node.args.map((it) => this.condition(it)),
+        node.kind,
+      );
+    const isTest =
+      node.kind === "in" ||
+      node.kind === "in select" ||
+      (node.kind === "compare" && /^(?:=|[<>]=?)$/.test(node.sign));
+    if (!isTest || !node.args.some((it) => this.#indexed(it))) return this.value(node);
+    // A second copy of a subquery would be run twice, and its own copies would multiply.
+    if (node.kind === "in select") {
+      const readable = node.args.map((it) => sql`${this.value(it)} is not null`);
+      return balanced([this.#test(node, true), ...readable], "and");
+    }
+    const isPlain = node.args.every((it) => it.kind === "column" || it.kind === "constant");
+    if (isPlain) return sql`(${this.#test(node, true)} and ${this.#test(node, false)})`;
+    if (node.kind === "in") return this.value(node);
+    const readable = node.args
+      .filter((it) => this.#indexed(it))
+      .map((it) => sql`${this.value(it)} is not null`);
+    return balanced([this.#test(node, true), ...readable], "and");
+  }
+
+  /** The form in which a value compares, groups and sorts. */
+  key(node: Expression, printed = this.value(node)): Sql {
+    return this.#spelling.key(node.type, printed) ?? printed;
+  }
+
+  /** Returns undefined if no key can tell two rows apart. */
+  sortKeys(keys: readonly SortKey[] = [], mayUseIndex = false): Sql | undefined {
+    const terms = keys
+      .filter(({ value }) => value.kind !== "constant")
+      .map(({ value, isDescending, hasNullsFirst }) => {
+        // An index has its unreadable values after the others, which is where nulls go by default.
+        const indexed =
+          mayUseIndex && isDescending === hasNullsFirst ? this.#indexed(value) : undefined;
+        const order = `${isDescending ? "desc" : "asc"} nulls ${hasNullsFirst ? "first" : "last"}`;
+        return sql`${indexed ?? this.key(value)} ${sql.raw(order)}`;
+      });
+    return terms.length > 0 ? sql.join(terms) : undefined;
+  }
+
+  #values({ args }: { readonly args: readonly Expression[] }): Sql[] {
+    return args.map((it) => this.value(it));
+  }
+
+  #indexed(node: Expression): Sql | undefined {
+    return node.kind === "column" ? this.#surroundings.indexed(node) : undefined;
+  }
+
+  #test(node: Comparison | Logic | Subquery, usesIndex: boolean): Sql {
+    const hasColumn = itemAt(node.args, 0).kind === "column";
+    const sides = node.args.map((it) => {
+      const isCompared = hasColumn && it.kind === "constant" && !("select" in node);
+      const printed = isCompared ? this.#spelling.constant(it.type, valueOf(it), true) : undefined;
+      return (usesIndex ? this.#indexed(it) : undefined) ?? this.key(it, printed);
+    });
+    if ("select" in node) {
+      const rows = this.#surroundings.select(node.select, (column, it) => this.key(column, it));
+      return sql`((${sql.join(sides)}) in (${rows}))`;
+    }
+    return node.kind === "compare"
+      ? sql`(${itemAt(sides, 0)} ${sql.raw(node.sign)} ${itemAt(sides, 1)})`
+      : sql`(${itemAt(sides, 0)} in (${sql.join(sides.slice(1))}))`;
+  }
+
+  #aggregate(node: Aggregate): Sql {
+    const { id, args, isDistinct, filter, over } = node;
+    const after = spaced([
+      filter && sql`filter (where ${this.value(filter)})`,
+      over && this.#over(over),
+    ]);
+    if (id !== "count") {
+      const clauses = {
+        isDistinct,
+        orderBy: this.sortKeys(node.orderBy),
+        after,
+        isWindow: over !== undefined,
+      };
+      return this.#spelling.aggregate(aggregates.get(id), this.#values(node), clauses);
+    }
+    const [counted] = args;
+    if (!counted) return sql`count(*) ${after}`;
+    return sql`count(${isDistinct ? sql`distinct ${this.key(counted)}` : this.value(counted)}) ${after}`;
+  }
+
+  #over({ partitionBy, orderBy, frame }: Window): Sql {
+    const partition = partitionBy.filter((it) => it.kind !== "constant").map((it) => this.key(it));
+    // A frame may need a sort key even if that is a constant.
+    const [first] = orderBy;
+    const order =
+      this.sortKeys(orderBy) ??
+      (first && sql`coalesce(${this.key(first.value)}, ${this.key(first.value)})`);
+    const exclusion = frame?.exclude === undefined ? "" : ` exclude ${frame.exclude}`;
+    return sql`over (${spaced([
+      partition.length > 0 && sql`partition by ${sql.join(partition)}`,
+      order && sql`order by ${order}`,
+      frame && sql.raw(`${frame.unit} between ${frame.start} and ${frame.end}${exclusion}`),
+    ])})`;
+  }
+}

@@ -1,0 +1,211 @@
+import { sql } from "kysely";
+import { DataError } from "../data-error.js";
+import type { Environment } from "../functions/define.js";
+import type { Lineage } from "../lineage.js";
+import { canPassBarrier } from "../plan/barrier.js";
+import {
+  type Column,
+  type CommonTable,
+  type Expression,
+  itemAt,
+  type Select,
+  type Source,
+  type TableSource,
+  valueOf,
+} from "../tree.js";
+import { contentsOf } from "../walk.js";
+import { ExpressionPrinter } from "./expressions.js";
+import { filterOf, pushDown, type Pushed, withImpliedFilters } from "./pushdown.js";
+import type { Spelling, Sql } from "./spelling.js";
+import type { TableReader } from "./table-reader.js";
+
+export interface PrintOptions {
+  readonly spelling: Spelling;
+  readonly environment: Environment;
+  readonly lineage: Lineage;
+  readonly readerOf: (table: string) => TableReader;
+  /** Keeps the engine from moving any expression of the query into a table that needs a barrier. */
+  readonly hasBarriers: boolean;
+}
+
+// Every name is made here, so none comes from the query's text, and none can hide a table.
+const sourceName = (id: number) => `_mcpgen_t${id}`;
+const commonName = (id: number) => sql.id(`_mcpgen_w${id}`);
+
+/** Not every engine takes an offset without a limit. */
+const noLimit = 2n ** 63n - 1n;
+
+export function countIn(node: Expression | undefined): bigint | undefined {
+  if (!node) return undefined;
+  if (node.kind !== "constant") throw new DataError("invalidArgument");
+  const count = valueOf(node);
+  if (typeof count === "bigint" && count < 0n) throw new DataError("invalidArgument");
+  return typeof count === "bigint" ? count : undefined;
+}
+
+/** Writes a folded query as an engine's SQL. */
+export function printQuery(query: Select, options: PrintOptions): Sql {
+  return new Printer(query, options).select(query);
+}
+
+class Printer {
+  readonly #options: PrintOptions;
+  readonly #expressions: ExpressionPrinter;
+  /** The paths that are read from each table source. */
+  readonly #paths = new Map<number, string[]>();
+
+  constructor(query: Select, options: PrintOptions) {
+    this.#options = options;
+    for (const node of contentsOf(query).expressions) {
+      if (node.kind !== "column" || typeof node.name !== "string") continue;
+      const paths = this.#paths.get(node.source) ?? [];
+      if (!paths.includes(node.name)) this.#paths.set(node.source, [...paths, node.name]);
+    }
+    this.#expressions = new ExpressionPrinter(options.spelling, {
+      column: (it) => this.#column(it),
+      indexed: (it) => this.#indexed(it),
+      select: (it, wrap) => this.select(it, wrap),
+    });
+  }
+
+  select(given: Select, wrap = (_: Expression, printed: Sql) => printed): Sql {
+    const expressions = this.#expressions;
+    const select = this.#options.hasBarriers ? withImpliedFilters(given) : given;
+    const pushed = pushDown(select, (table, condition) => this.#accepts(table, condition));
+    const values = select.columns.map((it) => expressions.value(it));
+    const columns = select.columns.map(
+      (it, at) => sql`${wrap(it, itemAt(values, at))} as ${sql.id(`c${at}`)}`,
+    );
+    const groups = (select.groupBy ?? []).map(
+      (at) =>
+        this.#options.spelling.key(itemAt(select.columns, at).type, itemAt(values, at)) ??
+        sql.lit(at + 1),
+    );
+    const order = expressions.sortKeys(select.orderBy, true);
+    const [limit, offset] = [countIn(select.limit), countIn(select.offset)];
+    const clauses = [
+      select.with &&
+        sql`with recursive ${sql.join(select.with.map((it) => this.#commonTable(it)))}`,
+      sql`select ${sql.join(columns)}`,
+      pushed.from && sql`from ${this.#source(pushed.from, pushed)}`,
+      pushed.where && sql`where ${expressions.condition(pushed.where)}`,
+      groups.length > 0 ? sql`group by ${sql.join(groups)}` : undefined,
+      order && sql`order by ${order}`,
+      (limit ?? offset) === undefined ? undefined : sql.raw(`limit ${limit ?? noLimit}`),
+      offset ? sql.raw(`offset ${offset}`) : undefined,
+    ];
+    return sql.join(
+      clauses.filter((it) => it !== undefined),
+      sql` `,
+    );
+  }
+
+  /** A part of a union cannot have these clauses itself. */
+  #member(select: Select, wrap?: (column: Expression, printed: Sql) => Sql): Sql {
+    const printed = this.select(select, wrap);
+    const hasClauses = select.with ?? select.orderBy ?? select.limit ?? select.offset;
+    return hasClauses ? sql`select * from (${printed}) as ${sql.id(sourceName(0))}` : printed;
+  }
+
+  #commonTable({ id, select, step, isDistinct }: CommonTable): Sql {
+    if (!step) return sql`${commonName(id)} as (${this.select(select)})`;
+    const { spelling } = this.#options;
+    const parts = [select, step].map((it) =>
+      this.#member(it, (column, printed) => spelling.recursiveColumn(column.type, printed)),
+    );
+    return sql`${commonName(id)} as (${sql.join(parts, isDistinct ? sql` union ` : sql` union all `)})`;
+  }
+
+  #source(source: Source, pushed: Pushed): Sql {
+    const expressions = this.#expressions;
+    if (source.kind === "join") {
+      const [left, right] = [this.#source(source.left, pushed), this.#source(source.right, pushed)];
+      const on = source.on ? expressions.condition(source.on) : sql`true`;
+      return sql`${left} ${sql.raw(source.type)} join ${source.right.kind === "join" ? sql`(${right})` : right} on ${on}`;
+    }
+    const alias = sql.id(sourceName(source.id));
+    switch (source.kind) {
+      case "table":
+        return sql`(${this.#table(source, pushed.conditions.get(source.id) ?? [])}) as ${alias}`;
+      case "common":
+        return sql`${commonName(source.table)} as ${alias}`;
+      case "items":
+        return this.#options.spelling.items(expressions.value(source.list), alias);
+      case "values": {
+        const rows = source.rows.map(
+          (row) => sql`(${sql.join(row.map((it) => expressions.value(it)))})`,
+        );
+        return sql`(values ${sql.join(rows)}) as ${alias}`;
+      }
+      case "selects": {
+        const members = source.selects.map((it) =>
+          source.selects.length > 1 ? this.#member(it) : this.select(it),
+        );
+        return sql`(${sql.join(members, sql` union all `)}) as ${alias}`;
+      }
+    }
+  }
+
+  #hasBarrier({ table }: TableSource): boolean {
+    return this.#options.hasBarriers && this.#options.readerOf(table).needsBarrier;
+  }
+
+  #accepts(source: TableSource, condition: Expression): boolean {
+    const reader = this.#options.readerOf(source.table);
+    const filter = filterOf(condition, source.id);
+    if (filter && reader.prefers(filter)) return true;
+    return (
+      this.#hasBarrier(source) &&
+      canPassBarrier(condition, source.id, this.#options.environment) &&
+      contentsOf(condition).expressions.every(
+        (it) => it.kind !== "column" || reader.isTotal(String(it.name)),
+      )
+    );
+  }
+
+  #table(source: TableSource, conditions: readonly Expression[]): Sql {
+    const reader = this.#options.readerOf(source.table);
+    const columns = (this.#paths.get(source.id) ?? []).flatMap((path, at) => {
+      const indexed = reader.indexed(path);
+      const value = sql`${reader.value(path)} as ${sql.id(`c${at}`)}`;
+      return indexed ? [value, sql`${indexed} as ${sql.id(`i${at}`)}`] : [value];
+    });
+    const inside = new ExpressionPrinter(this.#options.spelling, {
+      column: ({ name }) => sql`(${reader.value(String(name))})`,
+      indexed: ({ name }) => reader.indexed(String(name)),
+      select: (it) => this.select(it),
+    });
+    const filters = conditions
+      .map((it) => filterOf(it, source.id))
+      .map((it) => (it && reader.prefers(it) ? it : undefined));
+    const rows = reader.rows([
+      ...reader.conditions(filters.filter((it) => it !== undefined)),
+      ...conditions.filter((_, at) => !filters[at]).map((it) => inside.condition(it)),
+    ]);
+    const select = sql`select ${columns.length > 0 ? sql.join(columns) : sql`1`} ${rows}`;
+    if (!this.#hasBarrier(source)) return select;
+    const order = (reader.key.length > 0 ? reader.key : (this.#paths.get(source.id) ?? [])).map(
+      (it) => reader.indexed(it) ?? reader.value(it),
+    );
+    // No engine merges a subquery that has an offset with the query around it.
+    return sql`${select} ${order.length > 0 ? sql`order by ${sql.join(order)}` : sql``} ${sql.raw(`limit ${noLimit} offset 0`)}`;
+  }
+
+  #column(column: Column): Sql {
+    const { lineage, spelling } = this.#options;
+    const { source, name } = column;
+    const named = (it: string) => sql.id(sourceName(source), it);
+    if (typeof name === "string") return named(`c${this.#paths.get(source)?.indexOf(name)}`);
+    const kind = lineage.leaf(source)?.kind;
+    const item = kind === "items" && lineage.originOf(column);
+    if (item) return spelling.column(item.field, named("value"), { isInsideJson: true });
+    return named(kind === "values" ? `column${name + 1}` : `c${name}`);
+  }
+
+  #indexed({ source, name }: Column): Sql | undefined {
+    const leaf = this.#options.lineage.leaf(source);
+    if (leaf?.kind !== "table" || !this.#options.readerOf(leaf.table).indexed(String(name)))
+      return undefined;
+    return sql.id(sourceName(source), `i${this.#paths.get(source)?.indexOf(String(name))}`);
+  }
+}

@@ -1,0 +1,30 @@
+import type { Sign } from "../tree.js";
+import type { Value } from "../types.js";
+import type { Sql } from "./spelling.js";
+
+/** A column compared with constants. Several values mean `in`. */
+export interface Filter {
+  readonly path: string;
+  readonly sign: Sign;
+  readonly values: readonly Value[];
+}
+
+/** One table, as a caller sees it. */
+export interface TableReader {
+  /** Empty if there is none, or if the caller does not always see it. */
+  readonly key: readonly string[];
+  /** Some row or field is hidden from the caller. */
+  readonly hidesAnything: boolean;
+  /** An expression could meet a hidden row, or could meet rows in the order of a hidden field. */
+  readonly needsBarrier: boolean;
+  /** Whether reading a value cannot fail. */
+  isTotal(path: string): boolean;
+  value(path: string): Sql;
+  /** The form that an index holds, where that is not the value. It compares alike if both are readable. */
+  indexed(path: string): Sql | undefined;
+  /** Whether `conditions` can make an index serve a filter, where a plain comparison could not. */
+  prefers(filter: Filter): boolean;
+  conditions(filters: readonly Filter[]): Sql[];
+  /** The `from` and `where` of the caller's rows. */
+  rows(conditions: readonly Sql[]): Sql;
+}
