@@ -63,6 +63,15 @@ entities:
       agent: { can: [read, create, delete], where: { ticket.team_id: { claim: team } } }
 
 tools:
+  query:
+    explore: all
+    examples:
+      - input:
+          sql: >-
+            select teams.name, count(*) as open from tickets join teams on teams.id = team_id
+            where status = 'open' group by 1 order by 2 desc, 1
+        expect: { items: [{ name: Devices, open: 2 }, { name: Billing, open: 1 }] }
+
   search_tickets:
     search: ticket
     filters: [team_id, status, priority, requester]

@@ -12,6 +12,7 @@ import { createTicket } from "./tools/create-ticket.js";
 import { deleteTag } from "./tools/delete-tag.js";
 import { deleteTicket } from "./tools/delete-ticket.js";
 import { getTicket } from "./tools/get-ticket.js";
+import { query } from "./tools/query.js";
 import { searchComments } from "./tools/search-comments.js";
 import { searchTags } from "./tools/search-tags.js";
 import { searchTeams } from "./tools/search-teams.js";
@@ -59,6 +60,7 @@ export const definition: ServerDefinition<Store> = {
     searchTags,
     createTag,
     deleteTag,
+    query,
     closeTicket,
   ],
   resources,

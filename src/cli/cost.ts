@@ -9,7 +9,10 @@ import type { ProjectOptions } from "./options.js";
 import { print, printErrors } from "./report.js";
 
 export async function run({ format, ...options }: ProjectOptions): Promise<number> {
-  const { diagnostics, surfaces } = compile(locate({ ...options, cwd: process.cwd() }), new Disk());
+  const { diagnostics, surfaces } = await compile(
+    locate({ ...options, cwd: process.cwd() }),
+    new Disk(),
+  );
   if (hasErrors(diagnostics)) return printErrors(diagnostics, format);
   const billed = await Promise.all(
     [...surfaces].map(async ([server, surface]) => ({

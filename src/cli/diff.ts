@@ -20,7 +20,7 @@ interface Options extends Omit<ProjectOptions, "format"> {
 export async function run({ against, format, ...options }: Options): Promise<number> {
   const [cwd, disk] = [process.cwd(), new Disk()];
   const project = locate({ ...options, cwd });
-  const { diagnostics: own, surfaces } = compile(project, disk);
+  const { diagnostics: own, surfaces } = await compile(project, disk);
   const plain = format === "markdown" ? "text" : format;
   if (hasErrors(own)) return printErrors(own, plain);
 

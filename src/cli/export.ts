@@ -17,7 +17,7 @@ interface Options extends SpecOptions {
 export async function run({ api, strict, role, ...options }: Options): Promise<number> {
   if (strict && api !== "openai") throw new CannotRunError("`--strict` works only with openai");
   const project = locate({ cwd: process.cwd(), specs: specsOf(options), out: options.out });
-  const { diagnostics, surfaces } = compile(project, new Disk());
+  const { diagnostics, surfaces } = await compile(project, new Disk());
   if (hasErrors(diagnostics)) return printErrors(diagnostics);
   const [, surface] = requireOneServer([...surfaces], ([server]) => server);
   const tools = listedTools(surface, role);

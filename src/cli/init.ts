@@ -4,6 +4,8 @@ import { select } from "@clack/prompts";
 import { CannotRunError } from "../diagnostics/diagnostic.js";
 import { shellWord } from "../emit/text.js";
 import { toolsOfKind } from "../model/tools/kinds.js";
+import type { Tool } from "../model/tools/tool.js";
+import { sqlName } from "../runtime/explore/schema-text.js";
 import { importSource, type ImportOptions } from "../scaffold/import-source.js";
 import { dependencyFiles, install, writeFiles } from "../scaffold/packages.js";
 import { scaffold } from "../scaffold/scaffold.js";
@@ -73,17 +75,24 @@ export async function run({
     generated.servers.find(({ name }) => name === source?.server) ?? generated.servers[0];
   const [role] = server?.roles ?? [];
   const offered = role === undefined ? server?.tools : server?.views.get(role)?.tools;
-  const [search] = toolsOfKind(offered ?? [], "search");
+  const call = firstCall(offered ?? []);
   const steps = [
     root !== process.cwd() && `cd ${shellWord(relative(process.cwd(), root))}`,
     !installs && `${manager.name} install`,
     server &&
-      search &&
-      `npx mcpgen call ${shellWord(relative(root, server.file))} ${search.name}${role === undefined ? "" : ` --role ${role}`}`,
+      call &&
+      `npx mcpgen call ${shellWord(relative(root, server.file))} ${call}${role === undefined ? "" : ` --role ${role}`}`,
     `${manager.name} run ${prefix}test`,
   ];
   console.log(["", "Next:", ...steps.flatMap((step) => (step ? [`  ${step}`] : []))].join("\n"));
   return 0;
+}
+
+/** Returns a tool and arguments that show some records. */
+function firstCall(tools: readonly Tool[]): string | undefined {
+  const [[search], [explore]] = [toolsOfKind(tools, "search"), toolsOfKind(tools, "explore")];
+  const sql = `select * from ${sqlName(explore?.entities[0]?.plural ?? "")} limit 3`;
+  return search?.name ?? (explore && `${explore.name} ${shellWord(JSON.stringify({ sql }))}`);
 }
 
 async function chooseStarter(yes: boolean): Promise<Starter> {

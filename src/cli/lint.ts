@@ -7,7 +7,7 @@ import type { ProjectOptions } from "./options.js";
 import { findingCount, print } from "./report.js";
 
 export async function run(options: ProjectOptions & { readonly strict: boolean }): Promise<number> {
-  const compiled = compile(locate({ ...options, cwd: process.cwd() }), new Disk());
+  const compiled = await compile(locate({ ...options, cwd: process.cwd() }), new Disk());
   const diagnostics = withLint(compiled);
   const summary =
     diagnostics.length > 0

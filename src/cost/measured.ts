@@ -1,52 +1,37 @@
 import { embeddedEngine } from "../engines/index.js";
 import { readers } from "../model/data.js";
-import type { Entity, Server } from "../model/model.js";
+import type { Server } from "../model/model.js";
 import {
   type AggregateTool,
   type ByKind,
   dispatch,
   type EntityTool,
-  fieldsOf,
   type FilteredTool,
   type GetTool,
   type SearchTool,
-  type SqlTool,
   type Tool,
 } from "../model/tools/tool.js";
 import { pathsShownBy } from "../model/tools/usage.js";
 import type { Identity } from "../runtime/access/identity.js";
-import { createRulesResolver, type Rules } from "../runtime/access/rules.js";
+import { createRulesResolver } from "../runtime/access/rules.js";
 import { aggregate } from "../runtime/query/aggregate.js";
 import type { Database } from "../runtime/query/database.js";
 import { Expressions, type Restricted } from "../runtime/query/expressions.js";
 import { search } from "../runtime/query/search.js";
 import { createTables } from "../runtime/schema/inserts.js";
-import { createStatements } from "../runtime/store/raw-sql.js";
 import { groupsOf } from "../runtime/tools/page.js";
 import { recordOf } from "../runtime/tools/record.js";
-import { allRows, oneRow } from "../runtime/tools/rows.js";
 import { jsonLength } from "../runtime/tools/truncate.js";
-import { Checker } from "../runtime/values/check.js";
 import type { AnyCondition } from "../runtime/values/condition.js";
 import type { Values } from "../runtime/values/json.js";
 import { parsePath } from "../runtime/values/path-parser.js";
 import { valueAt } from "../runtime/values/paths.js";
+import { exampleAnswer, firstTable, reportResult, sqlResult } from "./measured-sql.js";
+import { hasRecords, type MeasureContext, type Measurement } from "./measurement.js";
 import { entityOf, pagePresenter } from "./sampled.js";
-
-export interface Measurement {
-  /** The arguments of the call that gives this result. */
-  readonly input: Values;
-  readonly result: Values;
-}
 
 /** The maximum number of records that are read to choose a call's arguments. */
 const maxRecordsScanned = 1000;
-
-interface MeasureContext {
-  readonly server: Server;
-  readonly database: Database;
-  readonly rules: Rules | undefined;
-}
 
 type Measurer<T> = (tool: T, context: MeasureContext) => Promise<Measurement | undefined>;
 
@@ -60,6 +45,9 @@ const measurers: ByKind<[MeasureContext], Promise<Measurement | undefined>> = {
   update: notMeasured,
   delete: notMeasured,
   aggregate: whenHasData(overallTotals),
+  explore: exampleAnswer,
+  describe: firstTable,
+  report: reportResult,
   sql: sqlResult,
   http: notMeasured,
   custom: notMeasured,
@@ -93,10 +81,6 @@ export async function measuredResults(
   } finally {
     await database.close();
   }
-}
-
-function hasRecords({ data }: Entity): boolean {
-  return (data?.read.records.length ?? 0) > 0;
 }
 
 /** Whether the entity has records, along with every entity that the result's paths lead into. */
@@ -208,39 +192,4 @@ async function mostCommonInput(
     counts.set(identity, { input: Object.fromEntries(entries), count });
   }
   return [...counts.values()].sort((a, b) => b.count - a.count)[0]?.input ?? {};
-}
-
-/** Runs the statement with the input of its first successful example, or with no input. */
-async function sqlResult(
-  tool: SqlTool,
-  { server, database }: MeasureContext,
-): Promise<Measurement | undefined> {
-  const {
-    name,
-    output,
-    statements: { [embeddedEngine.name]: sql },
-  } = tool;
-  if (!output || sql === undefined) return undefined;
-  const named = server.entities.filter(({ table }) =>
-    sql.toLowerCase().includes(table.name.toLowerCase()),
-  );
-  const fields = fieldsOf(tool.arguments);
-  const input = tool.examples.find((it) => "expect" in it)?.input ?? {};
-  const checker = new Checker("arguments");
-  const values = checker.object(fields, input);
-  if (checker.problems.length > 0 || !named.every(hasRecords)) return undefined;
-  const { resultChars, timeoutMs } = server.limits;
-  try {
-    const statements = createStatements(database, { signal: AbortSignal.timeout(timeoutMs) });
-    const rows = await statements.query({ name, sql, input: fields, output }, values);
-    const result = (tool.one ? oneRow(output) : allRows(output, tool.format)).present(
-      rows,
-      resultChars,
-    );
-    return rows.rows.length > 0 ? { input, result } : undefined;
-  } catch {
-    // The statement may need tables that the spec leaves out. Samples are used instead, and
-    // labelled as such.
-    return undefined;
-  }
 }

@@ -5,7 +5,7 @@ import type { Identity } from "../runtime/access/identity.js";
 import { listingOf } from "../runtime/tools/tool.js";
 import { isValues, type Values } from "../runtime/values/json.js";
 import type { Surface } from "../surface/surface.js";
-import type { Measurement } from "./measured.js";
+import type { Measurement } from "./measurement.js";
 import { sampledResult } from "./sampled.js";
 import {
   costliestParts,

@@ -1,7 +1,7 @@
 import { resultFields } from "../model/tools/examples.js";
 import { actionOf, isList, traitsOf } from "../model/tools/kinds.js";
 import type { Tool } from "../model/tools/tool.js";
-import { claimsStoredBy } from "../model/tools/usage.js";
+import { claimsUsedBy } from "../model/tools/usage.js";
 import { withItems } from "../runtime/client/calls.js";
 import { errorCodes } from "../runtime/common/errors.js";
 import { type Fields, mapFields } from "../runtime/values/field.js";
@@ -55,8 +55,7 @@ function creates(tool: Tool): boolean {
 function differenceOf(tool: Tool, { role, claims, isFromFiles, isWritten }: CallConditions) {
   if (!isFromFiles) return "ran on a copy of the database";
   if (role !== undefined) return "ran with a role";
-  if (claims.length > 0 || claimsStoredBy(tool).length > 0)
-    return "had other claims than a test has";
+  if (claims.length > 0 || claimsUsedBy(tool).length > 0) return "had other claims than a test has";
   return isWritten ? "came after other writes, which Reset undoes" : undefined;
 }
 
@@ -87,8 +86,9 @@ function expectation(tool: Tool, result: Values, isFresh: boolean): Values {
     return { [wrapper]: stablePart(result[wrapper], known[wrapper]?.fields) };
   const { items, total } = withItems(result);
   if (!isList(tool) || !isJson(items) || !Array.isArray(items)) return stablePart(result, known);
+  const columns = known["items"]?.fields;
   return {
-    items: items.slice(0, maxItems).map((it) => stablePart(it, known["items"]?.fields)),
+    items: items.slice(0, maxItems).map((it) => (columns ? stablePart(it, columns) : it)),
     ...(isFresh && typeof total === "number" && { total }),
   };
 }

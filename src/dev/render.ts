@@ -36,10 +36,10 @@ export interface Draft {
 const emptyManifest = { specs: [], files: [] };
 
 /** Returns the spec that was named, or else the project's only one. */
-export function chosenSpec(project: Project, sources: Sources): string {
+export async function chosenSpec(project: Project, sources: Sources): Promise<string> {
   const specs = project.named[0]
     ? project.named
-    : loadAll(project, emptyManifest, sources).map(({ file }) => file);
+    : (await loadAll(project, emptyManifest, sources)).map(({ file }) => file);
   const [only, other] = specs;
   if (only !== undefined && other === undefined) return only;
   const names = specs.map((spec) => relative(process.cwd(), spec));
@@ -51,7 +51,7 @@ export async function render(
   spec: string,
   sources: Sources,
 ): Promise<{ diagnostics: Diagnostic[]; draft?: Draft }> {
-  const [loaded] = loadAll({ ...project, named: [spec] }, emptyManifest, sources);
+  const [loaded] = await loadAll({ ...project, named: [spec] }, emptyManifest, sources);
   if (!loaded) return { diagnostics: [] };
   const { server, surface, problems } = loaded;
   if (!server || !surface) return { diagnostics: sortDiagnostics(problems.diagnostics) };

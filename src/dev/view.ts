@@ -11,7 +11,7 @@ import { claimNameOf } from "../model/access.js";
 import type { Entity, Server } from "../model/model.js";
 import { isWriter, traitsOf } from "../model/tools/kinds.js";
 import type { Tool } from "../model/tools/tool.js";
-import { claimsStoredBy } from "../model/tools/usage.js";
+import { claimsUsedBy } from "../model/tools/usage.js";
 import { claimAt } from "../runtime/access/identity.js";
 import { discoveryNames } from "../runtime/discovery/names.js";
 import { joinList } from "../runtime/text/wording.js";
@@ -55,7 +55,7 @@ export async function viewOf(
   const { prompts = [] } = offers.prompts ? await client.listPrompts() : {};
   const tools = [
     ...((whole.views.get(roles[0] ?? "") ?? whole).listed ?? [])
-      .filter(({ name }) => listed.has(name))
+      .filter(({ name }) => listed.has(name) && !whole.tools.some((it) => it.tool.name === name))
       .map((it) => toolView(it, undefined, server, listed)),
     ...own.map(({ declaration, tool }) => toolView(declaration, tool, server, listed)),
   ];
@@ -149,7 +149,7 @@ function claimsRead({ entities }: Server, roles: readonly string[], tools: Tool[
   const inRules = entities
     .flatMap(({ table }) => roles.flatMap((role) => table.access?.[role]?.where ?? []))
     .flatMap(([, , operand]) => claimNameOf(operand) ?? []);
-  const written = tools.flatMap(claimsStoredBy);
+  const written = tools.flatMap(claimsUsedBy);
   return [...new Set([...inRules, ...written])];
 }
 

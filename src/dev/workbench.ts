@@ -17,7 +17,7 @@ export async function openWorkbench(
   project: Project,
   { port, ...caller }: Pick<Target, "role" | "claim"> & { readonly port?: number | undefined },
 ): Promise<Workbench> {
-  const session = new Session({ project, spec: chosenSpec(project, new Disk()), ...caller });
+  const session = new Session({ project, spec: await chosenSpec(project, new Disk()), ...caller });
   const page = await listen(session, port).catch(async (error: unknown) => {
     await session.close();
     throw error;

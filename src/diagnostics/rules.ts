@@ -17,7 +17,8 @@ export const lintRules = {
   },
   "needs-description": {
     severity: "warning",
-    finds: "A custom, SQL or HTTP tool, or an update of hidden fields, without a description.",
+    finds:
+      "A report, a custom, SQL or HTTP tool, or an update of hidden fields, without a description.",
     harm: "A model has only the name to guess from.",
   },
   "similar-tools": {
@@ -55,6 +56,12 @@ export const lintRules = {
     severity: "warning",
     finds: "A field named like a secret in the `output` of a custom, SQL or HTTP tool.",
     harm: "It reaches the model, its provider and the chat's history.",
+  },
+  "explore-reaches-more": {
+    severity: "warning",
+    finds:
+      "An `explore` tool that reaches fields or rows which all of an entity's typed tools hold back.",
+    harm: "A tool's `returns`, `where` and `roles` do not bind a caller's own query.",
   },
   "unindexed-filter": {
     severity: "warning",

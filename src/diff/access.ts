@@ -108,6 +108,9 @@ export function isGuardLost(
   { inputSchema: { properties = {} } }: ListedTool,
 ): boolean {
   if (part === "confirm") return to === undefined;
+  if (part.startsWith("input ")) return from !== undefined;
+  if (part === "explore" && from !== "all")
+    return to?.split(", ").some((it) => !from?.split(", ").includes(it)) ?? false;
   if (part === "where") return !impliesAll(parseConditions(to), parseConditions(from));
   if (part !== "set") return false;
   const now = parseAssignments(to);

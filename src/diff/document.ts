@@ -46,6 +46,7 @@ const detail = z.object({
   input: schema.optional(),
   strings: z.record(z.string(), schema).optional(),
   row: schema.optional(),
+  tables: z.record(z.string(), schema).optional(),
   behaviour: z.record(z.string(), z.string()).optional(),
 });
 

@@ -9,6 +9,8 @@ import type { Change } from "./change.js";
 export function originOf({ on, at }: Change, { tools, resources }: Server): string | undefined {
   const [name, ...path] = splitPath(at);
   const tool = on === "tool" ? tools.find((it) => it.name === name) : undefined;
+  const read = tool && traitsOf(tool).reads?.find(({ entity }) => entity.plural === path[0]);
+  if (read && path.length > 1) return [read.entity.name, ...path.slice(1)].join(".");
   const { entity } = (on === "resource" ? resources.find((it) => it.name === name) : tool) ?? {};
   const part = tool && path[0] === traitsOf(tool).wrapper ? path.slice(1) : path;
   return entity && part.length > 0 ? [entity.name, ...part].join(".") : undefined;

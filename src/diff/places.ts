@@ -40,9 +40,9 @@ export function placeOf(change: Change, server: Server): Place {
   const tool = tools.find((it) => it.name === name);
   if (!tool) return orName("tools");
   const argument = tool.arguments.find((it) => it.name === part)?.field;
-  const returned = tool.entity
-    ? entityField(change, server)
-    : new Map(Object.entries(tool.output ?? {})).get(part);
+  const returned =
+    entityField(change, server) ??
+    (tool.entity ? undefined : new Map(Object.entries(tool.output ?? {})).get(part));
   const field = rule.startsWith("output") ? returned : (argument ?? returned);
   return (field ?? tool).place.key;
 }

@@ -3,7 +3,7 @@ import { isGuardLost } from "./access.js";
 import { type Difference, textChanges } from "./change.js";
 import type { Detail, ListedTool } from "./document.js";
 import { argumentChanges, withStringFormats } from "./inputs.js";
-import { resultChanges } from "./outputs.js";
+import { fieldChanges, resultChanges } from "./outputs.js";
 
 export type DetailedTool = ListedTool & Detail;
 
@@ -30,6 +30,8 @@ export function* toolChanges(before: DetailedTool, after: DetailedTool): Generat
     { schema: before.outputSchema, row: before.row },
     { schema: after.outputSchema, row: after.row },
   );
+  if (before.tables && after.tables)
+    yield* fieldChanges(at, { properties: before.tables }, { properties: after.tables });
   for (const [name, safeValue] of Object.entries(safeValues)) {
     const [was, is] = [before, after].map(({ annotations }) => annotations[name] === safeValue);
     if (was === is) continue;

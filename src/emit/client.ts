@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { StructureKind } from "ts-morph";
-import { isList, traitsOf } from "../model/tools/kinds.js";
-import { type ByKind, dispatch, type Tool } from "../model/tools/tool.js";
+import { isList, toolsOfKind, traitsOf } from "../model/tools/kinds.js";
+import { type ByKind, dispatch, fieldsOf, type Tool } from "../model/tools/tool.js";
 import { allOptional } from "../runtime/tools/reply.js";
 import { outputSchema } from "../runtime/tools/view.js";
-import { isRequired, mapFields } from "../runtime/values/field.js";
+import { type Fields, isRequired, mapFields } from "../runtime/values/field.js";
 import { inputSchema, type JsonSchema, objectSchema } from "../runtime/values/json-schema.js";
 import type { ToolSurface } from "../surface/surface.js";
 import type { Context } from "./context.js";
@@ -93,11 +93,21 @@ async function argumentsType(
   { tool, declaration }: ToolSurface,
 ): Promise<string> {
   if (!tool.entity)
-    return withShortComments(await typeOfSchema(file, inputSchema(declaration.input)));
+    return withShortComments(
+      await typeOfSchema(file, inputSchema(documented(tool, declaration.input))),
+    );
   const fields = file.type(context.toolModule(tool), context.symbols.tool(tool).inputFields);
   const row = context.rowType(file, tool.entity);
   return `${file.runtimeType("ArgumentsOf", "client")}<typeof ${fields}, ${row}>`;
 }
+
+/** An explore tool's argument lists all columns, so its description would change with each field. */
+function documented(tool: Tool, input: Fields): Fields {
+  return toolsOfKind([tool], "explore").length > 0 ? fieldsOf(tool.arguments) : input;
+}
+
+/** A row of a caller's own query. */
+const anyRecord: JsonSchema = { type: "object" };
 
 function recordSchema(tool: Tool): JsonSchema {
   const { itemFields, wrapper } = traitsOf(tool);
@@ -117,6 +127,9 @@ const itemSchemas: ByKind<[], JsonSchema | undefined> = {
   delete: recordSchema,
   aggregate: (tool) =>
     outputSchema(mapFields(traitsOf(tool).itemFields(), (it) => ({ ...it, optional: true }))),
+  explore: () => anyRecord,
+  describe: () => undefined,
+  report: ({ output }) => outputSchema(output),
   sql: ({ output }) => output && outputSchema(output),
   http: ({ output }) => output && outputSchema(allOptional(output)),
   custom: () => undefined,
@@ -131,6 +144,7 @@ async function resultType(
   { tool: { entity } }: ToolSurface,
   schema: JsonSchema,
 ): Promise<string> {
+  if (schema === anyRecord) return `Record<string, ${file.runtimeType("Json")}>`;
   if (!entity) return typeOfSchema(file, schema);
   const whole = outputSchema(entity.table.fields);
   const row = () => context.rowType(file, entity);

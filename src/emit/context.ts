@@ -1,5 +1,6 @@
 import { portablePath } from "../diagnostics/paths.js";
 import type { Entity, Server } from "../model/model.js";
+import { toolsOfKind } from "../model/tools/kinds.js";
 import type { Tool } from "../model/tools/tool.js";
 import type { Surface } from "../surface/surface.js";
 import type { Layout } from "./paths.js";
@@ -61,7 +62,8 @@ export class Context {
   }
 
   /** Returns the spec key that declares a tool, for use in comments. */
-  originOf({ name, place, entity }: Tool): string {
+  originOf(tool: Tool): string {
+    const { name, place, entity } = toolsOfKind([tool], "describe")[0]?.explore ?? tool;
     const isNamed = this.server.place.at("tools", name).node === place.node;
     return entity && !isNamed ? `entities.${entity.name}.tools` : `tools.${name}`;
   }

@@ -20,6 +20,7 @@ import { resourcesFile } from "./resources.js";
 import { storeFile } from "./store.js";
 import { jsonText } from "./text.js";
 import { toolFile } from "./tool.js";
+import { compiledReportsFile } from "./tools/report.js";
 import { statementsFile } from "./tools/sql.js";
 
 /** File contents by path, relative to the output folder. */
@@ -55,6 +56,7 @@ export async function serverFiles(
   const context = new Context(server, surface, layout);
   const { handlers } = server;
   const sqlTools = toolsOfKind(server.tools, "sql");
+  const reports = toolsOfKind(server.tools, "report");
   const sources = [
     mainFile(context),
     indexFile(context),
@@ -62,6 +64,7 @@ export async function serverFiles(
     await clientFile(context),
     ...(history.migrations.size > 0 ? [migrationsFile(context, history)] : []),
     ...(sqlTools.length > 0 ? [statementsFile(context, sqlTools)] : []),
+    ...(reports.length > 0 ? [compiledReportsFile(context, reports)] : []),
     ...(server.resources.length > 0 ? [await resourcesFile(context)] : []),
     ...(server.prompts.length > 0 ? [await promptsFile(context)] : []),
     ...(handlers === undefined ? [] : [handlerTypesFile(context), userCodeFile(context, handlers)]),

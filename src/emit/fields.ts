@@ -11,6 +11,7 @@ const optionOrder: (keyof DeclaredField)[] = [
   "optional",
   "auto",
   "hidden",
+  "claim",
   "unique",
   "column",
   "as",

@@ -1,5 +1,6 @@
 import { portablePath } from "../diagnostics/paths.js";
 import { defaultStorageOf } from "../engines/storages.js";
+import { toolsOfKind } from "../model/tools/kinds.js";
 import type { Example, Tool } from "../model/tools/tool.js";
 import { hasAnyRole } from "../runtime/access/identity.js";
 import { variableFor } from "../runtime/node/flags.js";
@@ -31,6 +32,8 @@ export function readmeText(context: Context): string {
       (role) =>
         hasAnyRole(roles, [role]) && server.views.get(role)?.tools.some((it) => it.name === name),
     );
+  // Its argument's description has a line for each table, which a cell cannot show.
+  const isExplore = (tool: Tool) => toolsOfKind([tool], "explore").length > 0;
   return render("server/README.md", {
     asRole,
     httpRole: server.auth ? "" : asRole,
@@ -78,7 +81,8 @@ export function readmeText(context: Context): string {
             ? "changes or removes"
             : "adds",
         roles: rolesOf(tool).join(", "),
-        arguments: argumentRows(input, ""),
+        arguments: argumentRows(isExplore(tool) ? { sql: { type: "string" } } : input, ""),
+        schema: isExplore(tool) ? (input["sql"]?.description ?? "") : "",
         examples: tool.examples.map(exampleText).join("\n\n"),
       }),
     ),

@@ -6,6 +6,7 @@ export const runtimePackage = "mcpgen-runtime";
 export type RuntimeEntry =
   | StorageTraits["runtimeEntry"]
   | "client"
+  | "explore"
   | "jwt"
   | "main"
   | "testing"

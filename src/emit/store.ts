@@ -1,5 +1,6 @@
 import { StructureKind } from "ts-morph";
 import { storageTraits, type StorageType } from "../engines/storages.js";
+import type { Server } from "../model/model.js";
 import { toolsOfKind, traitsOf } from "../model/tools/kinds.js";
 import { runtimeVersion } from "../runtime/common/version.js";
 import type { Context } from "./context.js";
@@ -25,12 +26,9 @@ export function storeFile(context: Context): SourceFile {
       isReadonly: true,
     };
   });
-  if (server.tools.some((tool) => traitsOf(tool).rawSql))
-    members.push({
-      name: "sql",
-      type: file.runtimeType("Statements"),
-      isReadonly: true,
-    });
+  const sqlTypes = sqlTypesOf(server).map((name) => file.runtimeType(name));
+  if (sqlTypes.length > 0)
+    members.push({ name: "sql", type: sqlTypes.join(" & "), isReadonly: true });
   const hasApis = server.tools.some((tool) => traitsOf(tool).api !== undefined);
   if (hasApis)
     members.push({
@@ -98,6 +96,15 @@ export function storeFile(context: Context): SourceFile {
   return file;
 }
 
+/** Returns the types that `store.sql` has, so that an application's own store needs no more. */
+function sqlTypesOf({ tools }: Server): string[] {
+  const traits = tools.map(traitsOf);
+  return [
+    ...(traits.some(({ rawSql }) => rawSql) ? ["Statements"] : []),
+    ...(traits.some(({ reads }) => reads) ? ["EntitySelections"] : []),
+  ];
+}
+
 function openBackendCall(
   context: Context,
   file: SourceFile,
@@ -116,13 +123,14 @@ function openBackendCall(
     it.repository,
     new Code(`records(${it.table}${hooks ? `, ${hooks}.${it.hooks}` : ""})`),
   ]);
+  const hasSql = sqlTypesOf(server).length > 0;
   const others = {
-    ...(statements.length > 0 && { sql: new Code("sql") }),
+    ...(hasSql && { sql: new Code("sql") }),
     ...(hasApis && { http: new Code("http(signal)") }),
   };
   const parameters = [
     "records",
-    ...(statements.length > 0 ? ["sql"] : hasApis ? ["_"] : []),
+    ...(hasSql ? ["sql"] : hasApis ? ["_"] : []),
     ...(hasApis ? ["{ signal }"] : []),
   ];
   const definition = {

@@ -20,7 +20,8 @@ const reservedNames = `AroundCall Awaitable Client Context EntityHooks Given Hoo
   fileStorage fixedResource hooks input json jsonLines now objectOf openStore options pageOf prompts question recordOf records
   requireChange resources serve store today tools yaml
   Operation Requests auditLog caller claimFor http jwtTokens listedReply onDemand openApis operation replyOf wholeReply
-  ArgumentsOf InputOf NewOf StorageConfig arg defaultColumns defineFields defineInput defineTable requireRuntime searchedPaths storageConfig`;
+  ArgumentsOf InputOf NewOf StorageConfig arg defaultColumns defineFields defineInput defineTable requireRuntime searchedPaths storageConfig
+  BoundReport EntityExplorer EntitySelections selectedRows tableLines`;
 
 // Windows reserves these file names for devices, whatever the extension.
 const devices = /^(?:con|prn|aux|nul|com\d|lpt\d)$/i;
@@ -48,7 +49,9 @@ export interface ToolNames {
   /** The constants that declare the input and output fields. */
   readonly inputFields: string;
   readonly outputFields: string;
+  /** The constants that hold its SQL or its query, and the compiled form of that query. */
   readonly statement: string;
+  readonly compiled: string;
   /** The types that a client sends and receives. */
   readonly arguments: string;
   readonly output: string;
@@ -122,6 +125,7 @@ export class Symbols {
         inputFields: declarations.claim(`${camelCase(tool.name)}Input`, "Declaration"),
         outputFields: declarations.claim(`${camelCase(tool.name)}Output`, "Declaration"),
         statement: code.claim(`${camelCase(tool.name)}Sql`, "Statement"),
+        compiled: declarations.claim(`${camelCase(tool.name)}Compiled`, "Query"),
         arguments: code.claim(`${base}Arguments`, "Type"),
         output: code.claim(`${base}${isList(tool) ? "Item" : "Output"}`, "Type"),
       });

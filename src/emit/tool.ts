@@ -1,9 +1,9 @@
 import type { SpecField } from "../model/model.js";
 import { traitsOf } from "../model/tools/kinds.js";
-import { type ByKind, dispatch } from "../model/tools/tool.js";
+import { type ByKind, dispatch, fieldsOf } from "../model/tools/tool.js";
 import { isRequired } from "../runtime/values/field.js";
 import type { ToolSurface } from "../surface/surface.js";
-import { defineInputCode, toolArguments } from "./arguments.js";
+import { declaredArguments, defineInputCode, toolArguments } from "./arguments.js";
 import type { Context } from "./context.js";
 import { toolNeeds } from "./needs.js";
 import { toolRestriction } from "./restrictions.js";
@@ -14,8 +14,10 @@ import type { Body, BodyScope } from "./tools/body.js";
 import { createBody } from "./tools/create.js";
 import { customBody } from "./tools/custom.js";
 import { deleteBody } from "./tools/delete.js";
+import { describeBody, exploreBody } from "./tools/explore.js";
 import { getBody } from "./tools/get.js";
 import { httpBody } from "./tools/http.js";
+import { reportBody } from "./tools/report.js";
 import { searchBody } from "./tools/search.js";
 import { sqlBody } from "./tools/sql.js";
 import { updateBody } from "./tools/update.js";
@@ -28,6 +30,9 @@ const bodies: ByKind<[BodyScope], Body> = {
   update: updateBody,
   delete: deleteBody,
   aggregate: aggregateBody,
+  explore: exploreBody,
+  describe: describeBody,
+  report: reportBody,
   sql: sqlBody,
   http: httpBody,
   custom: customBody,
@@ -41,11 +46,15 @@ export async function toolFile(
   const file = context.file(`tools/${names.file}.ts`);
   const scope = { file, context };
   const body = dispatch(bodies, tool, scope);
-  const { output, question, guards = [], call } = body;
+  const { output, question, guards = [], variantFor, call } = body;
   const { api, hasHandler, rawSql, writes, key, set } = traitsOf(tool);
 
-  if (!body.importsInput) {
-    const members = toolArguments(scope, { tool, declaration });
+  const claimed = tool.entity ? [] : tool.claimed;
+  if (!body.declaresInput) {
+    const members = {
+      ...toolArguments(scope, { tool, declaration }),
+      ...declaredArguments(file, claimed),
+    };
     file.addConstant({
       name: names.inputFields,
       value: defineInputCode(file, { ...members, ...body.arguments }),
@@ -58,7 +67,7 @@ export async function toolFile(
     names.input,
     tool.entity
       ? `${file.runtimeType("InputOf")}<typeof ${names.inputFields}>`
-      : await typeOfInput(file, declaration.input),
+      : await typeOfInput(file, { ...declaration.input, ...fieldsOf(claimed) }),
     "The validated arguments, with defaults filled in.",
   );
   if (hasHandler && !tool.entity && tool.output) {
@@ -78,6 +87,9 @@ export async function toolFile(
     output: new Code(output),
     ...toolRestriction(scope, { tool, declaration }),
     ...toolNeeds(context, file, tool),
+    ...(variantFor !== undefined &&
+      context.server.roles.length > 0 && { variantFor: new Code(variantFor) }),
+    ...(tool.isListed && context.server.discovery === "on_demand" && { isListed: true }),
     ...(api !== undefined && { isUpstream: true }),
     ...((hasHandler || rawSql) && writes && { hasUserCode: true }),
     ...(tool.confirm &&
@@ -89,7 +101,7 @@ export async function toolFile(
         ),
       }),
     run: new Code(
-      `(${input}, ${hasHandler ? "context" : readsClaim ? "{ store, caller }" : "{ store }"}) => ${block}`,
+      `(${input}, ${body.context ?? (readsClaim ? "{ store, caller }" : "{ store }")}) => ${block}`,
     ),
   };
   file.addConstant({

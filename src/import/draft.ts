@@ -1,4 +1,5 @@
 import type { Sources } from "../spec/sources.js";
+import type { ToolStyle } from "./tool-styles.js";
 
 /** The input of an importer. */
 export interface ImportRequest {
@@ -10,6 +11,8 @@ export interface ImportRequest {
   readonly specFile: string;
   /** Whether to include tools that write. */
   readonly write: boolean;
+  /** Undefined leaves the choice to the number of entities. */
+  readonly tools: ToolStyle | undefined;
   /** Which of the source's tables or operations to include. */
   readonly selection: { readonly only: readonly string[]; readonly exclude: readonly string[] };
   readonly schema: string | undefined;
@@ -29,10 +32,10 @@ export interface Draft {
 /** The value of a key that has a comment above it. */
 export class Commented<Value> {
   readonly value: Value;
-  readonly comment: string;
+  readonly lines: readonly string[];
 
-  constructor(value: Value, comment: string) {
+  constructor(value: Value, ...lines: string[]) {
     this.value = value;
-    this.comment = comment;
+    this.lines = lines;
   }
 }

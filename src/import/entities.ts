@@ -1,4 +1,5 @@
 import { defaultPlural } from "../model/entity.js";
+import { maxListedTools } from "../model/limits.js";
 import { mapFields } from "../runtime/values/field.js";
 import { renameClashingFields } from "./clashes.js";
 import { Commented } from "./draft.js";
@@ -6,25 +7,51 @@ import { type DraftEntity, type DraftField, type DraftFields, fieldsSection } fr
 import { hideSecrets, possibleTools } from "./hidden-fields.js";
 import { listToolOptions } from "./list-tools.js";
 import { leavesOf } from "./ranking.js";
+import type { ToolStyle } from "./tool-styles.js";
 
 type Entry = [name: string, declaration: object];
 
-/** Returns the spec's `entities` and `tools`. */
-export function entitySections(entities: readonly DraftEntity[]): {
-  entities: object;
-  tools: object | undefined;
-} {
-  const declared = entities.map((it) => declarations(renameClashingFields(it)));
-  const tools = declared.flatMap((it) => it.tools);
+/** Past this, the typed tools of all entities cost several times what one query tool does. */
+const maxEntitiesWithTypedTools = 4;
+
+const writeKinds: readonly unknown[] = ["create", "update", "delete"];
+
+/** Returns the spec's `discovery`, `entities` and `tools`. */
+export function entitySections(
+  entities: readonly DraftEntity[],
+  style: ToolStyle = entities.length > maxEntitiesWithTypedTools ? "query" : "both",
+): object {
+  const hasTypedReads = style !== "query";
+  const declared = entities.map((it) => declarations(renameClashingFields(it), hasTypedReads));
+  const query = style === "typed" ? [] : [queryTool(entities, hasTypedReads)];
+  const tools = [...query, ...declared.flatMap((it) => it.tools)];
+  const toolCount = declared.reduce((sum, it) => sum + it.toolCount, query.length);
   return {
+    discovery: toolCount > maxListedTools ? "on_demand" : undefined,
     entities: Object.fromEntries(declared.map(({ entity }) => entity)),
     tools: tools.length > 0 ? Object.fromEntries(tools) : undefined,
   };
 }
 
-function declarations(draft: DraftEntity): { entity: Entry; tools: Entry[] } {
+function queryTool([first]: readonly DraftEntity[], hasTypedReads: boolean): Entry {
+  const comment = [
+    "The model writes its own select over the entities above. A hidden field stays hidden.",
+    ...(hasTypedReads
+      ? []
+      : [
+          "For typed tools too, add get, search or aggregate to an entity's `tools`, or name one here:",
+          `search_${first?.plural}: { search: ${first?.name} }`,
+        ]),
+  ];
+  return ["query", new Commented({ explore: "all" }, ...comment)];
+}
+
+function declarations(
+  draft: DraftEntity,
+  hasTypedReads: boolean,
+): { entity: Entry; tools: Entry[]; toolCount: number } {
   const { name, plural, options, key, comment } = draft;
-  const kinds = kindsOf(draft);
+  const kinds = kindsOf(draft).filter((it) => hasTypedReads || writeKinds.includes(it));
   // A data file accepts a record without a hidden value, but a database may require it.
   const canBeOptional = (field: DraftField) =>
     kinds.includes("create") && (!field.hidden || "data" in options);
@@ -48,7 +75,12 @@ function declarations(draft: DraftEntity): { entity: Entry; tools: Entry[] } {
   if (leaves.length === 0) {
     const tools = new Commented([], "Every field looks like a secret, so callers may only count.");
     const count = { aggregate: name, filters: [], groupBy: [], metrics: [] };
-    return { entity: entry({ tools }, draft.fields), tools: [[`aggregate_${plural}`, count]] };
+    const named: Entry[] = hasTypedReads ? [[`aggregate_${plural}`, count]] : [];
+    return {
+      entity: entry({ tools }, hasTypedReads ? draft.fields : fields),
+      tools: named,
+      toolCount: named.length,
+    };
   }
   const lists = listToolOptions(name, leaves);
   const tools = (["search", "aggregate"] as const)
@@ -56,7 +88,8 @@ function declarations(draft: DraftEntity): { entity: Entry; tools: Entry[] } {
     .filter((kind) => Object.values(lists[kind]).some((it) => it !== undefined))
     .map((kind): Entry => [`${kind}_${plural}`, { [kind]: name, ...lists[kind] }]);
   const summary = kinds.includes("search") ? lists.summary : undefined;
-  return { entity: entry({ ...possibleTools(kinds, fields, key), summary }, fields), tools };
+  const derived = { ...(!hasTypedReads && { tools: kinds }), ...possibleTools(kinds, fields, key) };
+  return { entity: entry({ ...derived, summary }, fields), tools, toolCount: kinds.length };
 }
 
 function kindsOf({ options }: DraftEntity): readonly unknown[] {

@@ -29,7 +29,7 @@ function entryLines(key: string, given: unknown, depth: number, isSection: boole
   const above = [
     ...(depth === 0 && isSection ? [""] : []),
     ...(given instanceof Commented
-      ? [`${indent}# ${given.comment.replace(/[\s\p{C}]+/gu, " ")}`]
+      ? given.lines.map((it) => `${indent}# ${it.replace(/[\s\p{C}]+/gu, " ")}`)
       : []),
   ];
   const start = `${indent}${scalar(key, true)}:`;

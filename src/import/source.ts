@@ -74,6 +74,8 @@ export async function draftOf(kind: Source["kind"], request: ImportRequest): Pro
   const hasSchemas = engineOfUrl(request.source)?.defaultSchema !== undefined;
   if (request.schema !== undefined && !hasSchemas)
     throw new CannotRunError(`\`--schema\` is for ${titlesOf(enginesTaking("schema"))}`);
+  if (kind === "openapi" && (request.tools ?? "typed") !== "typed")
+    throw new CannotRunError("an API has no entities to query", "leave out `--tools`");
   if (kind === "database") return (await import("./database/database.js")).importDatabase(request);
   if (kind === "data") return (await import("./data/data.js")).importData(request);
   return (await import("./openapi/openapi.js")).importOpenApi(request);

@@ -1,5 +1,6 @@
 import type { Entity, Server, SpecField, SpecFields } from "../model/model.js";
-import type { EntityTool } from "../model/tools/tool.js";
+import { traitsOf } from "../model/tools/kinds.js";
+import type { EntityTool, Tool } from "../model/tools/tool.js";
 import { pathsQueriedBy, pathsShownBy } from "../model/tools/usage.js";
 import { parsePath } from "../runtime/values/path-parser.js";
 import { shownPaths } from "../surface/resources.js";
@@ -27,6 +28,11 @@ export function visibleFields(
   });
 }
 
+/** Returns the fields of a tool's `output` in the spec. A report's come from its entities. */
+export function declaredOutput(tool: Tool): SpecFields {
+  return (!tool.entity && !traitsOf(tool).reads && tool.output) || {};
+}
+
 /** Returns the paths whose values a tool shows, or that a caller can discover by probing. */
 function revealedBy(tool: EntityTool): readonly string[] {
   return [...pathsShownBy(tool), ...pathsQueriedBy(tool)];
@@ -45,6 +51,8 @@ export function revealedFields({ tools, resources, prompts }: Server): Map<objec
     }
   };
   for (const tool of tools) if (tool.entity) reveal(tool.name, tool.entity, revealedBy(tool));
+  for (const tool of tools)
+    for (const { entity, paths } of traitsOf(tool).reads ?? []) reveal(tool.name, entity, paths);
   for (const it of resources)
     if (it.entity)
       reveal(it.uri, it.entity, [...shownPaths(it), ...it.variables.map(({ path }) => path)]);

@@ -4,6 +4,7 @@ import { changeRules, type LintRule, lintRules } from "../diagnostics/rules.js";
 import type { Server } from "../model/model.js";
 import type { Surface } from "../surface/surface.js";
 import { needsDescription, similarTools } from "./descriptions.js";
+import { exploreReachesMore } from "./explore.js";
 import { unindexedFilter } from "./indexes.js";
 import { unreachableEntity, unreachableTool } from "./reachability.js";
 import type { Rule } from "./rule.js";
@@ -24,6 +25,7 @@ const rules: Record<LintRule, Rule> = {
   "many-resources": manyResources,
   "exposed-secret": exposedSecret,
   "secret-in-output": secretInOutput,
+  "explore-reaches-more": exploreReachesMore,
   "unindexed-filter": unindexedFilter,
   "unreachable-entity": unreachableEntity,
   "unreachable-tool": unreachableTool,

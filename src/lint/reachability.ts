@@ -2,7 +2,7 @@ import { code } from "../diagnostics/diagnostic.js";
 import type { Entity, Server } from "../model/model.js";
 import { isReachable } from "../model/references.js";
 import { traitsOf } from "../model/tools/kinds.js";
-import type { Tool } from "../model/tools/tool.js";
+import type { EntityRead, Tool } from "../model/tools/tool.js";
 import { pathsChosenFor, pathsShownBy } from "../model/tools/usage.js";
 import { shownPaths } from "../surface/resources.js";
 import { revealedFields } from "./fields.js";
@@ -20,10 +20,15 @@ function isOpenToCode({ handlers, tools }: Server, { table }: Entity): boolean {
   );
 }
 
+function readsOfAll({ tools }: Server): EntityRead[] {
+  return tools.flatMap((tool) => traitsOf(tool).reads ?? []);
+}
+
 export function* unreachableEntity({ server }: LintContext): Generator<Finding> {
   const { entities, tools, resources, prompts } = server;
   const sources = prompts.flatMap((it) => it.arguments.flatMap(({ source }) => source ?? []));
-  const used = new Set([...tools, ...resources, ...sources].flatMap(({ entity }) => entity ?? []));
+  const users = [...tools, ...resources, ...sources, ...readsOfAll(server)];
+  const used = new Set(users.flatMap(({ entity }) => entity ?? []));
   for (const entity of entities) if (isOpenToCode(server, entity)) used.add(entity);
   for (const entity of entities.filter((it) => !used.has(it))) {
     if ([...used].some(({ table }) => isReachable(table, entity.table, false))) continue;
@@ -48,6 +53,7 @@ function returnsPath(tool: Tool, path: string): boolean {
 
 export function* unreachableTool({ server }: LintContext): Generator<Finding> {
   const revealed = revealedFields(server);
+  const reads = readsOfAll(server);
   const referred = new Set(
     server.entities
       .flatMap(({ table }) => Object.values(table.fields))
@@ -61,7 +67,8 @@ export function* unreachableTool({ server }: LintContext): Generator<Finding> {
     const isListed = server.resources.some(
       (it) => it.entity === entity && !it.key?.includes(key) && shownPaths(it).includes(key),
     );
-    if (isListed || tools.some((tool) => returnsPath(tool, key))) continue;
+    const isQueried = reads.some((it) => it.entity === entity && it.paths.includes(key));
+    if (isListed || isQueried || tools.some((tool) => returnsPath(tool, key))) continue;
     for (const { name, place } of tools.filter((tool) => takesKey(tool, key))) {
       yield {
         at: name,

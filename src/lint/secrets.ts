@@ -1,6 +1,6 @@
 import { code } from "../diagnostics/diagnostic.js";
 import { looksSecret } from "../naming/secrets.js";
-import { revealedFields, visibleFields } from "./fields.js";
+import { declaredOutput, revealedFields, visibleFields } from "./fields.js";
 import type { Finding, LintContext } from "./rule.js";
 
 const harm = "so it reaches the model and the chat's history";
@@ -25,8 +25,7 @@ export function* exposedSecret({ server }: LintContext): Generator<Finding> {
 
 export function* secretInOutput({ server }: LintContext): Generator<Finding> {
   for (const tool of server.tools) {
-    if (tool.entity) continue;
-    for (const { at, name, field } of visibleFields(tool.name, tool.output ?? {})) {
+    for (const { at, name, field } of visibleFields(tool.name, declaredOutput(tool))) {
       if (!looksSecret(name, field)) continue;
       yield {
         at,

@@ -2,7 +2,7 @@ import { snakeCase } from "change-case";
 import { code } from "../diagnostics/diagnostic.js";
 import { fieldsOf } from "../model/tools/tool.js";
 import { isNumeric } from "../runtime/values/field.js";
-import { type LocatedField, revealedFields, visibleFields } from "./fields.js";
+import { declaredOutput, type LocatedField, revealedFields, visibleFields } from "./fields.js";
 import type { Finding, LintContext } from "./rule.js";
 
 /** Words that are ambiguous without a unit, grouped by the unit to suggest. */
@@ -57,7 +57,7 @@ export function* needsUnit({ server }: LintContext): Generator<Finding> {
     ...server.tools.flatMap((tool) =>
       tool.entity
         ? []
-        : [fieldsOf(tool.arguments), tool.output ?? {}].flatMap((it) =>
+        : [fieldsOf(tool.arguments), declaredOutput(tool)].flatMap((it) =>
             visibleFields(tool.name, it),
           ),
     ),

@@ -23,6 +23,8 @@ export interface Server {
   readonly description: string | undefined;
   readonly instructions: string | undefined;
   readonly storage: Storage;
+  /** An IANA name. */
+  readonly timeZone: string;
   readonly limits: {
     readonly resultChars: number;
     readonly timeoutMs: number;

@@ -1,5 +1,8 @@
 import { dirname, resolve } from "node:path";
 import { code } from "../diagnostics/diagnostic.js";
+import { loadParser, type Parser } from "../runtime/sql/parser.js";
+import { isZoneName } from "../runtime/sql/values/zone.js";
+import { nearest } from "../runtime/text/nearest.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
@@ -16,13 +19,23 @@ import { checkReferences, createReferenceResolver } from "./references.js";
 import { resolveResources } from "./resources.js";
 import { settingOf } from "./setting.js";
 import { isManaged, resolveStorage } from "./storage.js";
-import { traitsOf } from "./tools/kinds.js";
+import { toolsOfKind, traitsOf } from "./tools/kinds.js";
 import { resolveTools } from "./tools/resolve.js";
 import type { Tool } from "./tools/tool.js";
 import { roleViewOf } from "./views.js";
 
+/** Returns what `resolveServer` needs to read a spec's SQL. Most have none, and it is slow to load. */
+export async function parserFor({ tools }: Spec): Promise<Parser | undefined> {
+  return tools.some(({ value }) => value.report !== undefined) ? loadParser() : undefined;
+}
+
 /** If `problems` has errors afterwards, the result holds only the valid part of the spec. */
-export function resolveServer(spec: Spec, sources: Sources, problems: Problems): Server {
+export function resolveServer(
+  spec: Spec,
+  sources: Sources,
+  problems: Problems,
+  parse?: Parser,
+): Server {
   const { top, place } = spec;
   isValidName("server", top.name, place.at("name"), problems);
   const byName = new Map<string, Entity>();
@@ -53,7 +66,9 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
   checkReferences(entities, problems);
   checkDataReferences(entities, problems);
   const apis = resolveApis(spec, problems);
-  const tools = resolveTools(spec, entities, apis, problems);
+  const timeZone = timeZoneOf(spec, problems);
+  const toolContext = { entities, apis, format: top.format ?? "table", timeZone, parse, problems };
+  const tools = resolveTools(spec, toolContext);
   const storage = resolveStorage(spec, entities, tools, problems);
   const resources = resolveResources(spec.resources, entities, sources, problems);
   const prompts = spec.prompts.flatMap(
@@ -72,7 +87,7 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
     );
   }
   const [auth, roles] = [resolveAuth(spec, problems), resolveRoles(spec, problems)];
-  const fullView = { entities, tools, resources, apis };
+  const fullView = { entities, tools, resources };
   const hasViews = !problems.failed && entities.some(({ table }) => table.access);
   return {
     file: place.source.file,
@@ -83,6 +98,7 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
     description: top.description?.trim(),
     instructions: top.instructions?.trim(),
     storage,
+    timeZone,
     limits: {
       resultChars: top.limits?.resultChars ?? 40_000,
       timeoutMs: top.limits?.timeoutMs ?? 30_000,
@@ -97,7 +113,10 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
           : undefined,
     roles,
     views: new Map(
-      roles.map((role) => [role, hasViews ? roleViewOf(role, spec, fullView) : fullView]),
+      roles.map((role) => [
+        role,
+        hasViews ? roleViewOf(role, spec, fullView, toolContext) : fullView,
+      ]),
     ),
     handlers,
     budget: top.budget ?? {},
@@ -110,6 +129,20 @@ export function resolveServer(spec: Spec, sources: Sources, problems: Problems):
     resources,
     prompts,
   };
+}
+
+function timeZoneOf({ top: { timeZone = "UTC" }, place }: Spec, problems: Problems): string {
+  if (isZoneName(timeZone)) return timeZone;
+  const [near] = nearest(timeZone, Intl.supportedValuesOf("timeZone"));
+  problems.report(
+    "invalid-value",
+    place.at("timeZone"),
+    `${code(timeZone)} is not the name of a time zone`,
+    near === undefined
+      ? "write `UTC`, or a place such as `Europe/Oslo`"
+      : `did you mean ${code(near)}?`,
+  );
+  return "UTC";
 }
 
 function distinct(entities: Entity[], problems: Problems): Entity[] {
@@ -148,7 +181,10 @@ function toolsetsOf(
     isValidName("toolset", name, here.key, problems);
     for (const [index, member] of members.entries())
       problems.find(here.at(index), "tool", member, tools);
-    return [name, tools.filter((tool) => members.includes(tool.name))] as const;
+    const companions = toolsOfKind(tools, "explore").flatMap((it) =>
+      members.includes(it.name) ? (it.describedBy ?? []) : [],
+    );
+    return [name, tools.filter((it) => [...members, ...companions].includes(it.name))] as const;
   });
   return new Map(sets);
 }

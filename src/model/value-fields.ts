@@ -16,18 +16,28 @@ const storageOptions = [
   "renamedValues",
 ] as const;
 
-/**
- * Resolves the arguments or result of a tool or prompt, which are not stored. `allowed` says which
- * HTTP options they may have.
- */
+interface ValueOptions {
+  /** Which HTTP options the fields may have. */
+  readonly allowed?: "any" | "as" | undefined;
+  /** Whether a whole field may have `claim`. */
+  readonly takesClaims?: boolean;
+}
+
+/** Resolves the arguments or result of a tool or prompt, which are not stored. */
 export function resolveValueFields(
   specs: Record<string, FieldSpec>,
   place: Place,
   problems: Problems,
-  allowed: "any" | "as" | "none" = "none",
+  { allowed, takesClaims = false }: ValueOptions = {},
 ): SpecFields {
   const fields = resolveFields(specs, place, problems);
-  const visit = (field: SpecField): void => {
+  const visit = (field: SpecField, mayHaveClaim: boolean): void => {
+    if (!mayHaveClaim && field.place.at("claim") !== field.place)
+      problems.report(
+        "invalid-field",
+        field.place.at("claim").key,
+        "`claim` applies only to a whole input of a tool",
+      );
     for (const name of requestOptionNames) {
       if (allowed === "any" || allowed === name || field.place.at(name) === field.place) continue;
       problems.report(
@@ -43,9 +53,9 @@ export function resolveValueFields(
         `${code(name)} applies only to the fields of an entity`,
       );
     }
-    Object.values(field.fields ?? {}).forEach(visit);
+    for (const part of Object.values(field.fields ?? {})) visit(part, false);
   };
-  Object.values(fields).forEach(visit);
+  for (const field of Object.values(fields)) visit(field, takesClaims);
   return fields;
 }
 
@@ -57,6 +67,6 @@ export function resolveOutput(
   allowed?: "as",
 ): SpecFields | undefined {
   return Object.keys(output).length > 0
-    ? resolveValueFields(output, tool.at("output"), problems, allowed)
+    ? resolveValueFields(output, tool.at("output"), problems, { allowed })
     : undefined;
 }

@@ -3,11 +3,11 @@ import type { Action } from "../runtime/values/grant.js";
 import { parsePath } from "../runtime/values/path-parser.js";
 import type { Spec } from "../spec/load.js";
 import { Problems } from "../spec/problems.js";
-import type { Entity, Server, SpecField, RoleView } from "./model.js";
+import type { Entity, SpecField, RoleView } from "./model.js";
 import type { Resource } from "./resources.js";
-import { actionOf, traitsOf } from "./tools/kinds.js";
-import { resolveTools } from "./tools/resolve.js";
-import type { EntityTool } from "./tools/tool.js";
+import { actionOf, forReader, traitsOf } from "./tools/kinds.js";
+import { resolveEntityTools, type ToolContext } from "./tools/resolve.js";
+import type { EntityTool, Tool } from "./tools/tool.js";
 import { fieldsSetBy } from "./tools/usage.js";
 
 /** Whether the role may not see a path, or one of the references that it crosses. */
@@ -26,15 +26,17 @@ export function isHiddenFromRole({ table }: Entity, path: string, role: string):
 export function roleViewOf(
   role: string,
   spec: Spec,
-  full: RoleView & Pick<Server, "apis">,
+  full: RoleView,
+  context: ToolContext,
 ): RoleView {
   const entities = entitiesForRole(role, full.entities);
-  const narrowed = new Map(
-    resolveTools(spec, entities, full.apis, new Problems()).map((tool) => [tool.name, tool]),
-  );
-  const tools = full.tools.flatMap((tool) => {
+  const readable = entities.filter((it) => isAllowed(it, role, "read"));
+  const resolved = resolveEntityTools(spec, { ...context, entities, problems: new Problems() });
+  const narrowed = new Map(resolved.map((tool) => [tool.name, tool]));
+  const tools = full.tools.flatMap((tool): Tool | Tool[] => {
+    if (!tool.entity) return forReader(tool, readable) ?? [];
     const own = narrowed.get(tool.name);
-    return !tool.entity || (own?.entity && isUsable(tool, own, role)) ? (own ?? []) : [];
+    return own?.entity && isUsable(tool, own, role) ? own : [];
   });
   return {
     entities,

@@ -4,6 +4,7 @@ import { CannotRunError, code, type Diagnostic } from "../diagnostics/diagnostic
 import { portablePath } from "../diagnostics/paths.js";
 import { printDraft } from "../import/print.js";
 import { draftOf, identifySource } from "../import/source.js";
+import type { ToolStyle } from "../import/tool-styles.js";
 import { nameError } from "../model/names.js";
 import type { Sources } from "../spec/sources.js";
 import { Disk } from "../workspace/disk.js";
@@ -12,6 +13,7 @@ import { schemaComment, type StarterFiles } from "./starters.js";
 export interface ImportOptions {
   readonly name?: string | undefined;
   readonly write?: boolean | undefined;
+  readonly tools?: ToolStyle | undefined;
   readonly only?: string[] | undefined;
   readonly exclude?: string[] | undefined;
   readonly schema?: string | undefined;
@@ -37,7 +39,7 @@ export async function importSource(
   destination: Destination,
 ): Promise<Imported> {
   const { root, copiesData } = destination;
-  const { write = false, only = [], exclude = [], schema } = options;
+  const { write = false, tools, only = [], exclude = [], schema } = options;
   const disk = new Disk();
   const { kind, location, name: defaultName } = await identifySource(given, process.cwd(), disk);
   const { name = defaultName } = options;
@@ -65,6 +67,7 @@ export async function importSource(
     name,
     specFile,
     write,
+    tools,
     selection: { only, exclude },
     schema,
     sources,

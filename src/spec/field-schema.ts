@@ -94,7 +94,16 @@ const requestOptions = {
 
 export const requestOptionNames = z.object(requestOptions).keyof().options;
 
-export type LongFormToolField = z.infer<z.ZodObject<typeof options & typeof requestOptions>> & {
+const toolOptions = {
+  ...options,
+  ...requestOptions,
+  claim: option(
+    text,
+    "The caller's claim that fills this input. The caller neither sees nor sets it.",
+  ),
+};
+
+export type LongFormToolField = z.infer<z.ZodObject<typeof toolOptions>> & {
   fields?: Record<string, ToolFieldSpec> | undefined;
 };
 export type ToolFieldSpec = string | LongFormToolField;
@@ -104,8 +113,7 @@ export const toolFieldSchema: z.ZodType<ToolFieldSpec> = z
     [
       typeName,
       strictObject({
-        ...options,
-        ...requestOptions,
+        ...toolOptions,
         fields: option(
           z.lazy(() => byName(toolFieldSchema)),
           "The parts of a nested object, in place of a type.",

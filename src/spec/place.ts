@@ -50,6 +50,25 @@ export class Place {
     return this.#key ? new Place(this.source, { ...this.#key, kind: "string", text: "" }) : this;
   }
 
+  /** The place of the word at this index of a text, whose quotes, indents and folds the file has too. */
+  wordAt(index: number): Place {
+    const { source, node, text } = this;
+    const written = source.text.slice(node.start, node.end);
+    let at = /^(?:[|>].*|["'])?/.exec(written)?.[0].length ?? 0;
+    const [word = ""] = /\w+|\S/.exec(text.slice(index)) ?? [];
+    for (const character of text.slice(0, index).replace(/\s/g, ""))
+      at = written.indexOf(character, at) + 1;
+    const found = word === "" ? at - 1 : written.indexOf(word, at);
+    if (found < 0) return this;
+    const start = node.start + found;
+    return new Place(source, {
+      kind: "string",
+      text: word,
+      start,
+      end: start + (word.length || 1),
+    });
+  }
+
   /** A scalar exactly as it was written: `1.10`, not 1.1. */
   get text(): string {
     return isScalar(this.node) ? this.node.text : "";

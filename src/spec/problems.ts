@@ -16,6 +16,11 @@ export class Problems {
     return this.#failed;
   }
 
+  /** Whether some declaration was reported and left out. */
+  get hasBrokenNames(): boolean {
+    return this.#broken.size > 0;
+  }
+
   add(diagnostic: Diagnostic): undefined {
     const isFirstError = !this.#failed && hasErrors([diagnostic]);
     if (isFirstError || this.diagnostics.length < maxReported) this.diagnostics.push(diagnostic);

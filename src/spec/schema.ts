@@ -117,9 +117,13 @@ export const specSchema = strictObject({
   ),
   discovery: option(
     z.enum(["list", "on_demand"]),
-    "on_demand lists three tools, through which the others are found and called. Default: list.",
+    "on_demand lists three tools through which the others are found and called, and those with `listed`. Default: list.",
   ),
   format: option(format, "How lists are returned. Default: table, which takes the fewest tokens."),
+  timeZone: option(
+    text,
+    "The zone that decides the day and month of an instant, and today's date, such as Europe/Oslo. Default: UTC.",
+  ),
   auth: option(authSchema, "How callers over HTTP and WebSocket are authenticated."),
   audit: option(auditSchema, "Logs each write as a JSON line: on standard error, or in a file."),
   budget: option(budgetSchema, "Token limits that `check` enforces."),

@@ -11,13 +11,16 @@ import { byName, strictObject, names, option, text } from "./schema-helpers.js";
 export const entityKinds = ["get", "search", "create", "update", "delete", "aggregate"] as const;
 
 /** The kinds that work on no entity of their own. */
-export const standaloneKinds = ["sql", "http", "custom"] as const;
+export const standaloneKinds = ["explore", "report", "sql", "http", "custom"] as const;
 
 export const toolKinds = [...entityKinds, ...standaloneKinds] as const;
 
 export type EntityKind = (typeof entityKinds)[number];
 
-export type ToolKind = (typeof toolKinds)[number];
+export type DeclaredKind = (typeof toolKinds)[number];
+
+/** A spec cannot declare a `describe` tool. One is added beside a large `explore` tool. */
+export type ToolKind = DeclaredKind | "describe";
 
 export function isEntityKind(kind: ToolKind): kind is EntityKind {
   return entityKinds.some((it) => it === kind);
@@ -54,9 +57,17 @@ export const toolSchema = strictObject({
   update: option(z.string(), "Changes a record of this entity."),
   delete: option(z.string(), "Removes a record of this entity."),
   aggregate: option(z.string(), "Counts and sums records of this entity, overall or by group."),
+  explore: option(
+    z.union([z.enum(["all"]), names.min(1)], "`all`, or a list of entities"),
+    "The caller writes a select over these entities, under the access rules.",
+  ),
+  report: option(
+    text,
+    "A select over entities, with :name for each input. It runs on every storage, under the access rules.",
+  ),
   sql: option(
     z.union([text, strictObject(statementsByEngine)], "a statement, or one for each dialect"),
-    "One SQL statement, with :name for each argument.",
+    "One statement in the database's own SQL, with :name for each input.",
   ),
   http: option(text, "A request, like GET /pets/{id}."),
   api: option(z.string(), "http: which of `apis` gets it. Needed where there are several."),
@@ -75,13 +86,17 @@ export const toolSchema = strictObject({
     "Calls that run as contract tests and appear in the server's README.",
   ),
   roles: rolesOption,
+  listed: option(
+    z.boolean(),
+    "It stays in the tool list under `discovery: on_demand`. Default: true only for explore.",
+  ),
   confirm: option(
     z.boolean(),
     "The person is shown the record and asked before anything is written.",
   ),
-  input: option(byName(toolFieldSchema), "custom, sql, http: the arguments."),
+  input: option(byName(toolFieldSchema), "report, custom, sql, http: the arguments."),
   output: option(byName(toolFieldSchema), "custom, sql, http: the result."),
-  one: option(z.boolean(), "sql: the result is one row, not a list."),
+  one: option(z.boolean(), "report, sql: the result is one row, not a list."),
   groupBy: option(names, "aggregate: the paths that callers may group by."),
   metrics: option(
     names,
@@ -118,7 +133,7 @@ export const toolSchema = strictObject({
       default: option(pageSize, "Records on a page when the caller does not say. Default: 20."),
       max: option(pageSize, "The largest page that a caller may ask for. Default: 100."),
     }),
-    "search: the size of a page.",
+    "search: the size of a page. explore: `max` is the most rows in a result.",
   ),
   fields: option(names, "create, update: the fields that the caller gives."),
   required: option(names, "update: those of `fields` that must be given."),
@@ -137,4 +152,5 @@ export const commonToolKeys = [
   "examples",
   "confirm",
   "roles",
+  "listed",
 ] as const;

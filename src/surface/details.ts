@@ -1,5 +1,5 @@
 import type { Entity, Server, SpecField, SpecFields } from "../model/model.js";
-import { traitsOf } from "../model/tools/kinds.js";
+import { toolsOfKind, traitsOf } from "../model/tools/kinds.js";
 import { fieldsOf, type Tool } from "../model/tools/tool.js";
 import { outputSchema, View } from "../runtime/tools/view.js";
 import { type Fields, isComparable, isNumberInString } from "../runtime/values/field.js";
@@ -43,9 +43,14 @@ export function detailsOf(server: Server, { tools, resources, prompts }: Surface
         roles: tool.roles,
         strings: stringsIn(declaration.input),
         row: rowOf(tool),
+        tables: tablesOf(tool),
         behaviour: unlessEmpty([
           ["kind", tool.kind],
           ["confirm", tool.confirm ? "true" : undefined],
+          ["listed", tool.isListed && server.discovery === "on_demand" ? "true" : undefined],
+          ...(tool.entity ? [] : tool.claimed).map(
+            ({ name, field }) => [`input ${name}`, `the caller's ${field.claim}`] as const,
+          ),
           ...behaviourOf(tool),
         ]),
       },
@@ -163,6 +168,17 @@ function rowOf(tool: Tool): JsonSchema | undefined {
   if (listFormat === undefined) return undefined;
   if (tool.entity) return shown && rowSchemaOf(tool.entity, shown, tool.returns);
   return tool.output && listFormat === "table" ? outputSchema(tool.output) : undefined;
+}
+
+/** Returns the columns that a caller's own query can name, by entity. */
+function tablesOf(tool: Tool): object | undefined {
+  const tables = toolsOfKind([tool], "explore").flatMap(({ entities }) =>
+    entities.map(({ plural, table }) => {
+      const { properties } = new View({ ...table, isUnmanaged: false }, undefined, false).schema;
+      return [plural, { properties }] as const;
+    }),
+  );
+  return unlessEmpty(tables);
 }
 
 function grantText({ can, where, hide }: Grant): string {

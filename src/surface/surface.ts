@@ -62,6 +62,14 @@ export function surfaceOf(server: Server, problems: Problems): Surface {
     });
     return finders.length > 0 && { foundBy: Object.fromEntries(finders) };
   };
+  const tools = server.tools.map((tool) => ({
+    tool,
+    declaration: {
+      ...declareTool(tool, offeredWith(tool, tool.entity), server.entities, problems),
+      ...findersFor(tool),
+    },
+  }));
+  const offered = server.toolsets.get(roleSet) ?? server.tools;
   return {
     info: {
       name,
@@ -77,17 +85,14 @@ export function surfaceOf(server: Server, problems: Problems): Surface {
         // cannot see.
         server.entities.filter((it) => byEntity.has(it) && !it.table.access),
       ),
-    tools: server.tools.map((tool) => ({
-      tool,
-      declaration: {
-        ...declareTool(tool, offeredWith(tool, tool.entity), server.entities, problems),
-        ...findersFor(tool),
-      },
-    })),
+    tools,
     listed:
       server.discovery === "list"
         ? undefined
         : [
+            ...tools.flatMap(({ tool, declaration }) =>
+              tool.isListed && offered.includes(tool) ? [declaration] : [],
+            ),
             finderDeclaration([...server.toolsets.keys()].filter((it) => it !== roleSet)),
             ...[false, true].map(dispatcherDeclaration),
           ],

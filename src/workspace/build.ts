@@ -41,7 +41,7 @@ export async function build(
   if ("code" in manifest) return { diagnostics: [manifest] };
   const mismatch = checkVersion(project, manifest);
   if (mismatch) return { diagnostics: [mismatch] };
-  const loaded = loadAll(project, manifest, sources);
+  const loaded = await loadAll(project, manifest, sources);
   const rendered = (await Promise.all(loaded.map((it) => render(it, project, sources)))).filter(
     (it) => it !== undefined,
   );

@@ -9,7 +9,7 @@ import {
 } from "../diagnostics/diagnostic.js";
 import type { Server } from "../model/model.js";
 import { NameRegistry } from "../model/names.js";
-import { resolveServer } from "../model/server.js";
+import { parserFor, resolveServer } from "../model/server.js";
 import { loadSpec } from "../spec/load.js";
 import { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
@@ -33,11 +33,11 @@ export interface Compiled {
 }
 
 /** Compiles the named specs, or all specs, as far as their surfaces. No code is rendered. */
-export function compile(project: Project, sources: Sources): Compiled {
+export async function compile(project: Project, sources: Sources): Promise<Compiled> {
   const { named, out } = project;
   const manifest = readManifest(out);
   if ("code" in manifest) return { diagnostics: [manifest], surfaces: new Map() };
-  const all = loadAll(project, manifest, sources);
+  const all = await loadAll(project, manifest, sources);
   const selected = all.filter(({ file }) => named.length === 0 || named.includes(file));
   if (named.length > 0 && selected.length === 0)
     throw new CannotRunError("the named file is part of another spec", "name that one");
@@ -45,7 +45,11 @@ export function compile(project: Project, sources: Sources): Compiled {
   return { diagnostics, surfaces: surfacesOf(hasErrors(diagnostics) ? [] : selected) };
 }
 
-export function loadAll({ root, named }: Project, manifest: Manifest, sources: Sources): Loaded[] {
+export async function loadAll(
+  { root, named }: Project,
+  manifest: Manifest,
+  sources: Sources,
+): Promise<Loaded[]> {
   // One manifest lists all servers, so previously generated servers are always updated too.
   const known = manifest.specs
     .map((spec) => resolve(root, spec))
@@ -60,7 +64,7 @@ export function loadAll({ root, named }: Project, manifest: Manifest, sources: S
     );
   }
 
-  return withoutFragments(specs.map((spec) => load(spec, sources)));
+  return withoutFragments(await Promise.all(specs.map((spec) => load(spec, sources))));
 }
 
 export function diagnosticsOf(loaded: readonly Loaded[]): Diagnostic[] {
@@ -78,7 +82,7 @@ export function surfacesOf(loaded: readonly Loaded[]): Map<Server, Surface> {
   );
 }
 
-function load(file: string, all: Sources): Loaded {
+async function load(file: string, all: Sources): Promise<Loaded> {
   const [inputs, problems] = [new Set<string>(), new Problems()];
   const sources: Sources = {
     read: (path, maxBytes) => {
@@ -89,7 +93,7 @@ function load(file: string, all: Sources): Loaded {
   };
   const spec = loadSpec(file, sources, problems);
   if (!spec) return { file, inputs, problems };
-  const server = resolveServer(spec, sources, problems);
+  const server = resolveServer(spec, sources, problems, await parserFor(spec));
   const surface = surfaceOf(server, problems);
   return { file, inputs, problems, server, ...(!problems.failed && { surface }) };
 }

@@ -2,6 +2,7 @@ import { runtimePackage } from "../emit/runtime.js";
 import { shellWord } from "../emit/text.js";
 import { type StorageType, storageTraits } from "../engines/storages.js";
 import type { Server } from "../model/model.js";
+import { toolsOfKind } from "../model/tools/kinds.js";
 import { joinList } from "../runtime/text/wording.js";
 import { declaredDependency, installedFolder, packageManagerOf } from "./installed.js";
 import { rangeOf } from "./package.js";
@@ -12,9 +13,10 @@ const driversOf = (type: StorageType) => storageTraits(type).engine.packages;
 
 /** Returns the runtime's optional packages that these servers load. */
 export function optionalPackages(servers: readonly Server[]): string[] {
-  const names = servers.flatMap(({ entities, storage, auth }) => [
+  const names = servers.flatMap(({ entities, tools, storage, auth }) => [
     ...(entities.length > 0 ? storage.types.flatMap(driversOf) : []),
     ...(entities.some(({ data }) => data?.format === "yaml") ? ["yaml"] : []),
+    ...(toolsOfKind(tools, "explore").length > 0 ? ["libpg-query"] : []),
     ...(auth?.jwt ? ["jose"] : []),
   ]);
   return [...new Set(names)].sort();

@@ -3,7 +3,7 @@ import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { EngineName } from "../engines/index.js";
 import type { Server } from "../model/model.js";
 import { toolsOfKind } from "../model/tools/kinds.js";
-import { fieldsOf } from "../model/tools/tool.js";
+import { fieldsOf, inputsOf } from "../model/tools/tool.js";
 import { StartError } from "../runtime/common/errors.js";
 import { checkStatements } from "../runtime/store/raw-sql.js";
 import { Problems } from "../spec/problems.js";
@@ -22,11 +22,12 @@ export async function checkLiveStatements(
   });
   const problems = new Problems();
   try {
-    for (const { name, statements: texts, arguments: input, output = {}, writes, place } of tools) {
+    for (const tool of tools) {
+      const { name, statements: texts, output = {}, writes, place } = tool;
       const statement = {
         name,
         sql: texts[engine.name] ?? "",
-        input: fieldsOf(input),
+        input: fieldsOf(inputsOf(tool)),
         output,
         writes,
       };

@@ -12,8 +12,9 @@ import { launchOf, serve } from "../support/server.js";
 
 const count = (value) => countTokens(JSON.stringify(value));
 
-function costIn(cwd, name) {
-  const [entry] = compile(locate({ cwd, specs: [`specs/${name}.yaml`] }), new Disk()).surfaces;
+async function costIn(cwd, name) {
+  const [entry] = (await compile(locate({ cwd, specs: [`specs/${name}.yaml`] }), new Disk()))
+    .surfaces;
   return costReportOf(...entry);
 }
 

@@ -43,10 +43,10 @@ beforeAll(async () => {
   git("commit", "-m", "Its server");
 });
 
-function compared(against, text = spec, cwd = project.root) {
+async function compared(against, text = spec, cwd = project.root) {
   project.write({ "specs/s.yaml": text });
   const located = locate({ cwd });
-  const { surfaces } = compile(located, new Disk());
+  const { surfaces } = await compile(located, new Disk());
   return diff(surfaces, baseOf(against, located, [...surfaces.keys()], new Disk()), true);
 }
 
@@ -96,7 +96,7 @@ test("a renamed field is told once for all its tools, at its line, and accepted 
     "item.name: the argument is renamed to title, in search_items and create_item (specs/s.yaml:6:7)",
   );
   expect(stdout).toMatch(/^3 breaking changes .* at: item\.name,/m);
-  const { servers, unusedIgnores } = compared(
+  const { servers, unusedIgnores } = await compared(
     "main",
     `${renamed}lint: { ignore: [{ rule: argument-removed, at: item.name, reason: r }] }`,
   );
@@ -109,7 +109,7 @@ test("a renamed field is told once for all its tools, at its line, and accepted 
 
 test("the comment has the changes, the tokens and the destructive migration, written or not", async () => {
   const without = spec.replace(/.*note.*\n/, "");
-  expect(compared("main", without).servers[0].losses).toHaveLength(1);
+  expect((await compared("main", without)).servers[0].losses).toHaveLength(1);
   await project.generate("item.note");
   const { status, stdout } = await project.mcpgen(
     "diff",
@@ -129,21 +129,21 @@ test("the comment has the changes, the tokens and the destructive migration, wri
   expect(stdout).toContain("> **Destructive migration:** the field item.note is gone");
 });
 
-test("a new server is no failure, a removed one is, and a spent ignore is reported", () => {
-  expect(compared("main").servers).toMatchObject([{ status: "unchanged" }]);
-  expect(compared("empty").servers).toMatchObject([{ status: "new", changes: [] }]);
-  expect(compared("main", spec.replace("name: s\n", "name: t\n")).servers).toMatchObject([
+test("a new server is no failure, a removed one is, and a spent ignore is reported", async () => {
+  expect((await compared("main")).servers).toMatchObject([{ status: "unchanged" }]);
+  expect((await compared("empty")).servers).toMatchObject([{ status: "new", changes: [] }]);
+  expect((await compared("main", spec.replace("name: s\n", "name: t\n"))).servers).toMatchObject([
     { name: "t", status: "new" },
     { name: "s", changes: [{ rule: "server-removed", impact: "breaking" }] },
   ]);
   const spent = `${spec}lint: { ignore: [{ rule: tool-removed, reason: r }, { rule: needs-unit, reason: r }] }`;
-  expect(compared("main", spent).unusedIgnores).toMatchObject([
+  expect((await compared("main", spent)).unusedIgnores).toMatchObject([
     { message: "`tool-removed` finds nothing" },
   ]);
 });
 
-test("the committed surface knows a table's columns", () => {
-  expect(compared("main", `${spec}    summary: [id, name]`).servers).toMatchObject([
+test("the committed surface knows a table's columns", async () => {
+  expect((await compared("main", `${spec}    summary: [id, name]`)).servers).toMatchObject([
     {
       notes: [],
       changes: expect.arrayContaining([
@@ -153,34 +153,34 @@ test("the committed surface knows a table's columns", () => {
   ]);
 });
 
-test("a project below the repository's root is compared with its own files", () => {
+test("a project below the repository's root is compared with its own files", async () => {
   const clone = join(temporaryFolder(), "outer");
   git("clone", ".", join(clone, "app"));
   rmSync(join(clone, "app/.git"), { recursive: true });
   for (const args of [["init"], ["add", "."], ["commit", "-m", "All"]]) git("-C", clone, ...args);
-  expect(compared("HEAD", spec, join(clone, "app")).servers).toMatchObject([
+  expect((await compared("HEAD", spec, join(clone, "app"))).servers).toMatchObject([
     { status: "unchanged" },
   ]);
 });
 
-test("a base that cannot be read is named for what it is", () => {
+test("a base that cannot be read is named for what it is", async () => {
   const shallow = join(temporaryFolder(), "shallow");
   git("clone", "--depth", "1", pathToFileURL(project.root).href, shallow);
   project.write({
     "newer.json": '{ "format": 3 }',
     "other.json": project.read("generated/s/surface.json").replace('"name": "s"', '"name": "t"'),
   });
-  expect(() => compared("nope")).toThrow("git knows no branch, tag or commit `nope`");
-  expect(() => compared("--all")).toThrow("git knows no branch");
-  expect(() => compared("HEAD~1", spec, shallow)).toThrow(
+  await expect(compared("nope")).rejects.toThrow("git knows no branch, tag or commit `nope`");
+  await expect(compared("--all")).rejects.toThrow("git knows no branch");
+  await expect(compared("HEAD~1", spec, shallow)).rejects.toThrow(
     "this clone is shallow, and does not have `HEAD~1`",
   );
-  expect(() => compared("ungenerated")).toThrow("but no surface.json in generated");
-  expect(() => compared("main", spec, new Project({ "specs/s.yaml": spec }).root)).toThrow(
+  await expect(compared("ungenerated")).rejects.toThrow("but no surface.json in generated");
+  await expect(compared("main", spec, new Project({ "specs/s.yaml": spec }).root)).rejects.toThrow(
     "git finds no repository",
   );
-  expect(() => compared("absent.json")).toThrow("does not exist");
-  expect(() => compared(project.path("package.json"))).toThrow("is not a surface");
-  expect(() => compared(project.path("newer.json"))).toThrow("a newer mcpgen wrote");
-  expect(() => compared(project.path("other.json"))).toThrow("is the surface of `t`");
+  await expect(compared("absent.json")).rejects.toThrow("does not exist");
+  await expect(compared(project.path("package.json"))).rejects.toThrow("is not a surface");
+  await expect(compared(project.path("newer.json"))).rejects.toThrow("a newer mcpgen wrote");
+  await expect(compared(project.path("other.json"))).rejects.toThrow("is the surface of `t`");
 });

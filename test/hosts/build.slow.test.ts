@@ -43,7 +43,7 @@ const plain = (file, ...flags) => ({ command: process.execPath, args: [file, ...
 const client = (...args) => connect("2.x", { launch: plain(...args) });
 
 async function built(project, external) {
-  const { project: found, server } = located(project);
+  const { project: found, server } = await located(project);
   const made = await bundle(found, server, external);
   writeBundle(made);
   return made;

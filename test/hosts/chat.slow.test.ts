@@ -20,7 +20,7 @@ async function chat({ baseUrl }, args, input = "", cwd = project.root) {
 }
 
 async function conversationWith(model, person, on = project) {
-  const { project: found, server } = located(on);
+  const { project: found, server } = await located(on);
   const toolbox = new Toolbox(server, person);
   onTestFinished(() => toolbox.close());
   await toolbox.start(found, { storage: "memory" });

@@ -44,7 +44,9 @@ test("strict schemas suit the official client, and a server takes their argument
   const project = await new Project({
     "specs/shop.yaml": fixture("test/fixtures/shop.yaml"),
   }).generate();
-  const tools = listedTools(located(project).surface).map((it) => strictOpenaiTool(it).function);
+  const tools = listedTools((await located(project)).surface).map(
+    (it) => strictOpenaiTool(it).function,
+  );
   for (const { strict, parameters } of tools) {
     expect(strict).toBe(true);
     expect(toStrictJsonSchema(structuredClone(parameters))).toEqual(parameters);

@@ -4,9 +4,9 @@ import { locate } from "../../src/workspace/project.js";
 import { fixture, Project } from "../support/project.js";
 
 /** A test project as the commands see it, with its first server. */
-export function located({ root }) {
+export async function located({ root }) {
   const project = locate({ cwd: root });
-  const [[server, surface]] = compile(project, new Disk()).surfaces;
+  const [[server, surface]] = (await compile(project, new Disk())).surfaces;
   return { project, server, surface };
 }
 

@@ -270,8 +270,8 @@ test("a finding is at the spec's line, with the harm and the fix", () => {
   ]);
 });
 
-test("the examples are clean", () => {
-  const compiled = compile(locate({ cwd: repository }), new Disk());
+test("the examples are clean", async () => {
+  const compiled = await compile(locate({ cwd: repository }), new Disk());
   expect(compiled.surfaces.size).toBeGreaterThanOrEqual(4);
   expect(withLint(compiled)).toEqual([]);
 });

@@ -4,6 +4,7 @@ import pg from "pg";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { DataError } from "../../src/runtime/sql/data-error.js";
 import { aggregates, scalars } from "../../src/runtime/sql/functions/index.js";
+import { decimalOf, round } from "../../src/runtime/sql/values/numeric.js";
 import { postgresUrl } from "../support/postgres.js";
 import {
   aggregateAnswers,
@@ -68,6 +69,14 @@ function agrees(entry, ours, theirs) {
   if (ours === failed || theirs === failed) return ours === theirs && !entry.isTotal;
   if (typeof ours === "number" && typeof theirs === "number" && approximate.has(entry.name))
     return Math.abs(ours - theirs) <= 4 * Number.EPSILON * Math.abs(theirs);
+  // Its formula magnifies those bits, most of all between opposite points.
+  if (entry.name === "distance_km" && ours && theirs) return Math.abs(ours - theirs) < 0.001;
+  // Before version 16, PostgreSQL gives a whole power 16 decimal places whatever its size.
+  if (client.version < 16 && /^(?:\^|power|pow)\(numeric/.test(entry.id) && ours && theirs) {
+    const [a, b] = [ours, theirs].map(decimalOf);
+    const scale = Math.min(a.scale, b.scale);
+    return round(a, scale).units === round(b, scale).units;
+  }
   return Object.is(ours, theirs);
 }
 
@@ -114,7 +123,7 @@ function groupsOf(entry) {
   if (!entry.isOrderedSet) return [[], ...groups];
   // A group has one fraction. Which of 1.0 and 1.00 a sort puts first is not defined.
   const isTwin = (value) =>
-    ["0.00", "1.0", "1.00", "30 days", -0].some((it) => Object.is(it, value));
+    ["0.00", "1.0", "1.00", "30 days", "24:00:00", -0].some((it) => Object.is(it, value));
   return groups.map((rows) =>
     rows.map(([value]) => [isTwin(value) ? null : value, ...rows[0].slice(1)]),
   );

@@ -1,7 +1,11 @@
 import { resolve } from "node:path";
+import { sortDiagnostics } from "../../src/diagnostics/diagnostic.js";
 import { asJson } from "../../src/diagnostics/print.js";
+import { resolveServer } from "../../src/model/server.js";
+import { loadSpec } from "../../src/spec/load.js";
+import { Problems } from "../../src/spec/problems.js";
+import { surfaceOf } from "../../src/surface/surface.js";
 import { build } from "../../src/workspace/build.js";
-import { compile as toSurfaces } from "../../src/workspace/compile.js";
 import { Disk } from "../../src/workspace/disk.js";
 import { locate } from "../../src/workspace/project.js";
 import { Project } from "./project.js";
@@ -20,27 +24,28 @@ export async function compile(spec, others = {}) {
   return { findings, reports, files: output?.files, surface, tools };
 }
 
-/** A spec as far as its surface, without a disk. It has no `server` if it has an error. */
-export function designed(spec, others = {}) {
-  const root = resolve("/nowhere");
+/** A spec as far as its surface, without a disk. It has no `server` if it has an error. A report needs `parse`. */
+export function designed(spec, others = {}, parse) {
   const files = new Map(
     Object.entries({ "s.yaml": spec, ...others }).map(([name, text]) => [
-      resolve(root, name),
+      resolve("/nowhere", name),
       text,
     ]),
   );
-  const compiled = toSurfaces(
-    { root, out: resolve(root, "generated"), named: [resolve(root, "s.yaml")], allowDrop: [] },
-    {
-      read: (file) =>
-        files.has(file)
-          ? Buffer.from(files.get(file))
-          : { code: "unreadable-file", reason: "does not exist" },
-      glob: () => [],
-    },
-  );
-  const [[server, surface] = []] = compiled.surfaces;
-  return { ...compiled, server, surface };
+  const sources = {
+    read: (file) =>
+      files.has(file)
+        ? Buffer.from(files.get(file))
+        : { code: "unreadable-file", reason: "does not exist" },
+    glob: () => [],
+  };
+  const problems = new Problems();
+  const loaded = loadSpec(resolve("/nowhere/s.yaml"), sources, problems);
+  const resolved = loaded && resolveServer(loaded, sources, problems, parse);
+  const described = resolved && surfaceOf(resolved, problems);
+  const surfaces = new Map(problems.failed ? [] : [[resolved, described]]);
+  const [[server, surface] = []] = surfaces;
+  return { diagnostics: sortDiagnostics(problems.diagnostics), surfaces, server, surface };
 }
 
 export const head = "mcpgen: 1\nname: s\n";

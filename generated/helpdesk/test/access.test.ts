@@ -30,9 +30,14 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
         search_tags: "allowed",
         create_tag: "allowed",
         delete_tag: "allowed",
+        query: "allowed",
         close_ticket: "allowed",
       };
       expect(await permissions(server, Object.keys(row))).toEqual(row);
+    });
+
+    test("query is allowed", async () => {
+      expect(await server.dryRun("query", { sql: "sql-alpha" })).toBe("allowed");
     });
   });
 
@@ -58,9 +63,14 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
         search_tags: "allowed",
         create_tag: "allowed",
         delete_tag: "allowed",
+        query: "allowed",
         close_ticket: "allowed",
       };
       expect(await permissions(server, Object.keys(row))).toEqual(row);
+    });
+
+    test("query is allowed", async () => {
+      expect(await server.dryRun("query", { sql: "sql-alpha" })).toBe("allowed");
     });
   });
 });

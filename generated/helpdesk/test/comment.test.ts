@@ -110,6 +110,16 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
     });
   });
 
+  describe("query", () => {
+    test("returns the stored records", async () => {
+      await save(first, sparse);
+      expect(await server.all("query", { sql: "select * from comments order by id" })).toEqual([
+        first,
+        sparse,
+      ]);
+    });
+  });
+
   describe("role admin", () => {
     beforeEach(() => server.actAs("admin", { sub: "author-alpha" }));
 
@@ -125,6 +135,11 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       const record = { ...first, id: expect.any(Number), created_at: expect.any(String) };
       expect(result).toEqual(record);
       expect(await stored()).toEqual([record]);
+    });
+
+    test("query reads only what the role may see", async () => {
+      await save(first);
+      expect(await server.all("query", { sql: "select * from comments" })).toEqual([first]);
     });
   });
 
@@ -154,6 +169,13 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
         /^invalid_input: /,
       );
       expect(await stored()).toEqual([]);
+    });
+
+    test("query reads only what the role may see", async () => {
+      await save(first, second);
+      expect(await server.all("query", { sql: "select * from comments" })).toEqual([first]);
+      await server.actAs("agent", {});
+      expect(await server.all("query", { sql: "select * from comments" })).toEqual([]);
     });
   });
 });

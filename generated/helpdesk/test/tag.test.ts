@@ -138,6 +138,15 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
     });
   });
 
+  describe("query", () => {
+    test("returns the stored records", async () => {
+      await save(first, sparse);
+      expect(
+        await server.all("query", { sql: "select * from tags order by ticket_id, name" }),
+      ).toEqual([first, sparse]);
+    });
+  });
+
   describe("role admin", () => {
     beforeEach(() => server.actAs("admin"));
 
@@ -160,6 +169,11 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
         deleted: first,
       });
       expect(await stored()).toEqual([]);
+    });
+
+    test("query reads only what the role may see", async () => {
+      await save(first);
+      expect(await server.all("query", { sql: "select * from tags" })).toEqual([first]);
     });
   });
 
@@ -202,6 +216,13 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
         /^not_found: /,
       );
       expect(await stored()).toEqual([{ ...first, ticket_id: 2 }]);
+    });
+
+    test("query reads only what the role may see", async () => {
+      await save(first, { ...first, ticket_id: 2 });
+      expect(await server.all("query", { sql: "select * from tags" })).toEqual([first]);
+      await server.actAs("agent", {});
+      expect(await server.all("query", { sql: "select * from tags" })).toEqual([]);
     });
   });
 });

@@ -88,6 +88,16 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
     });
   });
 
+  describe("query", () => {
+    test("returns the stored records", async () => {
+      await save(first, sparse);
+      expect(await server.all("query", { sql: "select * from teams order by id" })).toEqual([
+        first,
+        sparse,
+      ]);
+    });
+  });
+
   describe("role admin", () => {
     beforeEach(() => server.actAs("admin"));
 
@@ -103,6 +113,11 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       expect(result).toEqual(record);
       expect(await stored()).toEqual([record]);
     });
+
+    test("query reads only what the role may see", async () => {
+      await save(first);
+      expect(await server.all("query", { sql: "select * from teams" })).toEqual([first]);
+    });
   });
 
   describe("role agent", () => {
@@ -117,6 +132,11 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
     test("create_team is forbidden", async () => {
       expect(await server.failure("create_team", { name: "name-delta" })).toMatch(/^forbidden: /);
       expect(await stored()).toEqual([]);
+    });
+
+    test("query reads only what the role may see", async () => {
+      await save(first);
+      expect(await server.all("query", { sql: "select * from teams" })).toEqual([first]);
     });
   });
 });

@@ -348,6 +348,16 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
     });
   });
 
+  describe("query", () => {
+    test("returns the stored records", async () => {
+      await save(first, sparse);
+      expect(await server.all("query", { sql: "select * from tickets order by id" })).toEqual([
+        first,
+        sparse,
+      ]);
+    });
+  });
+
   describe("resource ticket", () => {
     const uri = "ticket://1";
 
@@ -440,6 +450,11 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       const record = { ...first, status: "closed", closed_at: expect.any(String) };
       expect(result).toEqual(shown(record));
       expect(await stored()).toEqual([record]);
+    });
+
+    test("query reads only what the role may see", async () => {
+      await save(first);
+      expect(await server.all("query", { sql: "select * from tickets" })).toEqual([first]);
     });
   });
 
@@ -554,6 +569,17 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
       await save({ ...first, team_id: 2 });
       expect(await server.failure("close_ticket", { ticket_id: 1 })).toMatch(/^not_found: /);
       expect(await stored()).toEqual([{ ...first, team_id: 2 }]);
+    });
+
+    test("query reads only what the role may see", async () => {
+      const shown = fullProjection({ hidden: ["requester"] });
+      await save(first, second);
+      expect(await server.all("query", { sql: "select * from tickets" })).toEqual([shown(first)]);
+      expect(
+        await server.failure("query", { sql: "select count(requester) from tickets" }),
+      ).toMatch(/^invalid_input: /);
+      await server.actAs("agent", {});
+      expect(await server.all("query", { sql: "select * from tickets" })).toEqual([]);
     });
   });
 });

@@ -1,4 +1,5 @@
 import type { Argv } from "yargs";
+import { toolStyles } from "../../import/tool-styles.js";
 import { starterNames } from "../../scaffold/starter-names.js";
 import { lazyHandler } from "../lazy-handler.js";
 import { formatOption, installOption } from "../options.js";
@@ -13,6 +14,11 @@ const importOptions = {
     defaultDescription: "the source's",
   },
   write: { type: "boolean", describe: "Also make tools that write" },
+  tools: {
+    choices: toolStyles,
+    describe: "Read with typed tools, with one SQL query tool, or with both",
+    defaultDescription: "both; query for more than 4 entities",
+  },
   only: { ...patterns, describe: "A table, tag or operation to take; * stands for any text" },
   exclude: { ...patterns, describe: "A table, tag or operation to leave out" },
   schema: { type: "string", requiresArg: true, describe: "The PostgreSQL schema" },

@@ -2,6 +2,7 @@ import type { Server } from "../../model/model.js";
 import type { Tool } from "../../model/tools/tool.js";
 import type { SourceFile } from "../source-file.js";
 import { literal, stringLiteral } from "../text.js";
+import { claimStatements } from "./claims.js";
 import { standaloneToolTests } from "./kinds.js";
 import { toolsOfRole } from "./roles/scope.js";
 import { Suite } from "./suite.js";
@@ -35,6 +36,7 @@ export function accessSuite(
   for (const tool of callable) {
     if (tool.entity) continue;
     const calls = new Suite(file, tool.name, suite);
+    for (const statement of claimStatements(tool)) calls.declare(statement);
     standaloneToolTests(tool.kind).testAsRole(tool, calls, own.includes(tool.name), server);
   }
   return suite;

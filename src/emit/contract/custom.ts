@@ -1,6 +1,6 @@
 import { storageTraits } from "../../engines/storages.js";
 import type { Server } from "../../model/model.js";
-import type { CustomTool, SqlTool } from "../../model/tools/tool.js";
+import type { CustomTool, ReportTool, SqlTool, StandaloneTool } from "../../model/tools/tool.js";
 import { isRequired } from "../../runtime/values/field.js";
 import { asArgument } from "../../runtime/values/json-schema.js";
 import type { Values } from "../../runtime/values/json.js";
@@ -22,13 +22,17 @@ export function testSql(tool: SqlTool, suite: Suite, { server }: Context): void 
   testCalls(tool, suite, server.storage.isManaged);
 }
 
+export function testReport(tool: ReportTool, suite: Suite): void {
+  testCalls(tool, suite, true);
+}
+
 /** Without a database server's URL the tests run in memory, where the spec's SQL may be invalid. */
 export function needsDatabaseServer({ storage }: Server): boolean {
   return storage.types.every((type) => storageTraits(type).needsServer);
 }
 
 /** Returns a sample for each required argument. */
-export function validArguments(tool: CustomTool | SqlTool): Values {
+export function validArguments(tool: StandaloneTool): Values {
   const required = tool.arguments.filter(({ field }) => isRequired(field));
   return Object.fromEntries(
     required.map(({ name, field }) => [
@@ -38,7 +42,7 @@ export function validArguments(tool: CustomTool | SqlTool): Values {
   );
 }
 
-function testCalls(tool: CustomTool | SqlTool, suite: Suite, runsWithSamples: boolean): void {
+function testCalls(tool: StandaloneTool, suite: Suite, runsWithSamples: boolean): void {
   const valid = validArguments(tool);
   if (runsWithSamples)
     suite.testOnEachClient(

@@ -12,6 +12,7 @@ import { literal } from "../text.js";
 import { sampleClaims, withClaims } from "./claims.js";
 import { EntitySuite, type EntityTestContext } from "./entity-suite.js";
 import { testExamples } from "./examples.js";
+import { explorersOf, exploreSuite } from "./explore.js";
 import { entityToolTests } from "./kinds.js";
 import { testResource } from "./resource.js";
 import { roleSuite } from "./roles/entity.js";
@@ -43,7 +44,10 @@ export function entityTests(
   const tools = context.server.tools.flatMap((it) =>
     it.entity && it.entity === entity ? [it] : [],
   );
-  const suites = tools.map((tool) => toolSuite(tool, shared, problems));
+  const suites = [
+    ...tools.map((tool) => toolSuite(tool, shared, problems)),
+    ...explorersOf(entity, context.server.tools).map((tool) => exploreSuite(tool, shared)),
+  ];
   for (const resource of context.server.resources) {
     if (!resource.entity || resource.entity !== entity) continue;
     const suite = new EntitySuite(shared, `resource ${resource.name}`, resource.returns);

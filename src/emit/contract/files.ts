@@ -1,9 +1,12 @@
 import { isReachable } from "../../model/references.js";
-import { fieldsOf, type Tool } from "../../model/tools/tool.js";
+import { toolsOfKind } from "../../model/tools/kinds.js";
+import { fieldsOf, inputsOf, type StandaloneTool, type Tool } from "../../model/tools/tool.js";
 import type { Problems } from "../../spec/problems.js";
 import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
 import { accessSuite } from "./access.js";
+import { claimedSamples, claimsCall } from "./claims.js";
+import { validArguments } from "./custom.js";
 import { entityTests } from "./entity-file.js";
 import { standaloneToolTests } from "./kinds.js";
 import { testPrompt } from "./prompt.js";
@@ -16,9 +19,11 @@ import { addSurfaceUrl, testSurface } from "./surface.js";
 export function contractTests(context: Context, problems: Problems): SourceFile[] {
   const { entities, tools, resources } = context.server;
   const sampleFile = new SampleFile(context);
-  const served = entities.filter((entity) =>
-    [...tools, ...resources].some((it) => it.entity === entity),
-  );
+  const used = new Set([
+    ...[...tools, ...resources].map(({ entity }) => entity),
+    ...toolsOfKind(tools, "explore").flatMap((it) => it.entities),
+  ]);
+  const served = entities.filter((entity) => used.has(entity));
   const sampled = entities.filter((it) =>
     served.some(({ table }) => isReachable(table, it.table, false)),
   );
@@ -28,7 +33,7 @@ export function contractTests(context: Context, problems: Problems): SourceFile[
       ? []
       : served.map((it) => entityTests(context, it, sampleFile, problems));
   const standalone = tools.filter(
-    (tool) => !tool.entity && hasSamples(fieldsOf(tool.arguments), problems),
+    (tool) => !tool.entity && hasSamples(fieldsOf(inputsOf(tool)), problems),
   );
   const files = [
     serverTests(context, standalone, sampleFile, problems),
@@ -94,6 +99,20 @@ function toolSuites(
     if (tests.file !== fileName) return [];
     const suite = new Suite(file, tool.name);
     tests.test(tool, suite, context);
+    testClaims(tool, suite);
     return [suite];
   });
+}
+
+function testClaims(tool: StandaloneTool, suite: Suite): void {
+  const call = claimsCall(tool);
+  if (call === undefined) return;
+  const valid = validArguments(tool);
+  suite.beforeEach(call);
+  suite.test(
+    "takes no claim from an argument, and is forbidden without it",
+    suite.expectFailure({ ...valid, ...claimedSamples(tool) }, "invalid_input"),
+    "await server.useClaims({})",
+    suite.expectFailure(valid, "forbidden"),
+  );
 }

@@ -10,6 +10,7 @@ import { isValues, type Json, type Values } from "../../runtime/values/json.js";
 import { splitPath } from "../../runtime/values/paths.js";
 import type { Context } from "../context.js";
 import { literal } from "../text.js";
+import { claimedSamples } from "./claims.js";
 import { validValue, sampleValues } from "./sample-values.js";
 import type { Suite } from "./suite.js";
 
@@ -116,12 +117,10 @@ function argumentSamples(field: SpecField, name: string): Json[] {
 /**
  * Returns the request that the mock API should get, or undefined if the arguments cannot be sent.
  */
-function requestOf(
-  { operation, arguments: declared }: HttpTool,
-  api: Api,
-  args: Values,
-): object | undefined {
-  const input = new Checker("arguments").object(fieldsOf(declared), args);
+function requestOf(tool: HttpTool, api: Api, args: Values): object | undefined {
+  const { operation } = tool;
+  const given = new Checker("arguments").object(fieldsOf(tool.arguments), args);
+  const input = { ...given, ...claimedSamples(tool) };
   const endpoint = endpointOf(operation.api, api, "http://stand-in");
   try {
     const request = buildRequest(endpoint, operation, input);

@@ -4,14 +4,20 @@ import type { EntityKind, ToolKind } from "../../spec/tool-schema.js";
 import type { Context } from "../context.js";
 import { testAggregate } from "./aggregate.js";
 import { testCreate } from "./create.js";
-import { testCustom, testSql } from "./custom.js";
+import { testCustom, testReport, testSql } from "./custom.js";
 import { testDelete } from "./delete.js";
 import type { EntitySuite } from "./entity-suite.js";
+import { testDescribe, testExplore } from "./explore.js";
 import { testGet } from "./get.js";
 import { testHttp } from "./http.js";
 import { testAggregateAsRole, testGetAsRole, testSearchAsRole } from "./roles/reads.js";
 import type { RoleScope } from "./roles/scope.js";
-import { testCustomAsRole, testHttpAsRole, testSqlAsRole } from "./roles/standalone.js";
+import {
+  testCustomAsRole,
+  testHttpAsRole,
+  testReportAsRole,
+  testSqlAsRole,
+} from "./roles/standalone.js";
 import { testCreateAsRole, testDeleteAsRole, testUpdateAsRole } from "./roles/writes.js";
 import { testSearch } from "./search.js";
 import type { Suite } from "./suite.js";
@@ -43,6 +49,9 @@ const tests: { readonly [Kind in EntityKind]: EntityToolTests<Tools[Kind]> } & {
   update: { test: testUpdate, testAsRole: testUpdateAsRole },
   delete: { test: testDelete, testAsRole: testDeleteAsRole },
   aggregate: { test: testAggregate, testAsRole: testAggregateAsRole },
+  explore: { file: "server", test: testExplore, testAsRole: testCustomAsRole },
+  describe: { file: "server", test: testDescribe, testAsRole: testCustomAsRole },
+  report: { file: "server", test: testReport, testAsRole: testReportAsRole },
   sql: { file: "server", test: testSql, testAsRole: testSqlAsRole },
   http: { file: "http", test: testHttp, testAsRole: testHttpAsRole },
   custom: { file: "server", test: testCustom, testAsRole: testCustomAsRole },

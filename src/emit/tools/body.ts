@@ -1,8 +1,10 @@
+import type { Entity } from "../../model/model.js";
 import type { Assignment, BaseEntityTool, FieldArgument } from "../../model/tools/tool.js";
+import { isUtc } from "../../runtime/sql/values/zone.js";
 import type { Context } from "../context.js";
 import { linkedPaths } from "../links.js";
 import type { SourceFile } from "../source-file.js";
-import { callWith, Code } from "../text.js";
+import { callWith, Code, literal } from "../text.js";
 
 /** The parts of a tool's file that depend on its kind. */
 export interface Body {
@@ -10,8 +12,12 @@ export interface Body {
   readonly output: string;
   /** Arguments whose code replaces the default for this kind. */
   readonly arguments?: Record<string, Code>;
-  /** Whether another file declares the arguments. */
-  readonly importsInput?: boolean;
+  /** Whether the body has declared or imported the arguments itself. */
+  readonly declaresInput?: boolean;
+  /** Code for the tool's `variantFor`, if it reads entities with a query. */
+  readonly variantFor?: string;
+  /** The pattern of the body's second parameter, if it is not `{ store }`. */
+  readonly context?: string;
   /** Statements that come before the call. */
   readonly guards?: readonly string[];
   /** The call to the store, or to the handler. */
@@ -42,6 +48,12 @@ export function linkOptions({
   return linked.length > 0 ? { with: linked } : {};
 }
 
+/** Returns code for the tables of entities, by the names that a query calls them. */
+export function namedTables(entities: readonly Entity[], { file, context }: BodyScope): Code {
+  const tables = entities.map((it) => [it.plural, new Code(context.table(file, it))]);
+  return new Code(literal(Object.fromEntries(tables), 1));
+}
+
 export function input(name: string): Code {
   return new Code(`input.${name}`);
 }
@@ -68,9 +80,10 @@ export function assignedValues(
           new Code("caller"),
         ]),
       );
-    return new Code(
-      `${file.runtime(tool.entity.table.fields[it.name]?.type === "date" ? "today" : "now")}()`,
-    );
+    if (tool.entity.table.fields[it.name]?.type !== "date")
+      return new Code(`${file.runtime("now")}()`);
+    const { timeZone } = scope.context.server;
+    return new Code(callWith(file.runtime("today"), isUtc(timeZone) ? [] : [timeZone]));
   };
   return Object.fromEntries(set.map((it) => [it.name, valueOf(it)]));
 }

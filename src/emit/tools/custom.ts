@@ -14,6 +14,7 @@ export function customBody(tool: CustomTool, { file, context }: BodyScope): Body
     output: output
       ? `${file.runtime("objectOf")}<${result}, typeof ${outputFields}>(${outputFields})`
       : `${file.runtime("anyResult")}()`,
+    context: "context",
     question: () => runQuestion(file, tool),
     call: `${file.value(context.path("user-code.js"), "tools")}.${name}(input, context)`,
   };

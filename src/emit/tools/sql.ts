@@ -1,4 +1,4 @@
-import type { SqlTool } from "../../model/tools/tool.js";
+import { inputsOf, type SqlTool } from "../../model/tools/tool.js";
 import { defineInputCode, declaredArguments } from "../arguments.js";
 import type { Context } from "../context.js";
 import { fieldsLiteral, withoutDescriptions } from "../fields.js";
@@ -17,7 +17,7 @@ export function sqlBody(tool: SqlTool, { file, context }: BodyScope): Body {
     ? [new Code(`${statement}.output`), ...(one || format === "table" ? [] : [format])]
     : [];
   return {
-    importsInput: true,
+    declaresInput: true,
     output: callWith(file.runtime(shape), options),
     question: () => runQuestion(file, tool),
     call: `store.sql.${writes ? "execute" : "query"}(${statement}, input)`,
@@ -31,7 +31,7 @@ export function statementsFile(context: Context, tools: readonly SqlTool[]): Sou
     const names = context.symbols.tool(tool);
     file.addConstant({
       name: names.inputFields,
-      value: defineInputCode(file, declaredArguments(file, tool.arguments)),
+      value: defineInputCode(file, declaredArguments(file, inputsOf(tool))),
       isExported: true,
     });
     const [first, ...others] = Object.values(tool.statements);

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join, relative } from "node:path";
+import { gzipSync } from "node:zlib";
 import { build, type BuildFailure, type Message, type Plugin } from "esbuild";
 import { CannotRunError } from "../../diagnostics/diagnostic.js";
 import { portablePath } from "../../diagnostics/paths.js";
@@ -70,7 +71,7 @@ export async function bundle(
     banner: {
       js: `#!/usr/bin/env node\n// ${commentText(marker(portablePath(project.root, server.file)))}\n${prelude(server.name)}`,
     },
-    plugins: [lazyRequire, pgOnNode, projectLocations(project)],
+    plugins: [lazyRequire, pgOnNode, inlineParser, projectLocations(project)],
   }).catch(explain);
   const imported = Object.values(metafile.outputs).flatMap(({ imports }) => imports);
   return {
@@ -112,6 +113,19 @@ const pgOnNode: Plugin = {
     bundler.onLoad({ filter: /node_modules.pg.lib.stream\.js$/ }, ({ path }) => ({
       contents: `const navigator = { userAgent: "Node.js" };${readFileSync(path, "utf8")}`,
     }));
+  },
+};
+
+/** The SQL parser would look for its WebAssembly in a file beside the bundle. */
+const inlineParser: Plugin = {
+  name: "libpg-query",
+  setup(bundler) {
+    bundler.onLoad({ filter: /libpg-query.wasm.libpg-query\.js$/ }, ({ path }) => {
+      const packed = gzipSync(readFileSync(path.replace(/js$/, "wasm"))).toString("base64");
+      const bytes = `require("node:zlib").gunzipSync(Buffer.from("${packed}", "base64"))`;
+      const start = `(options) => PgQueryModule(options ?? { compiledWasm: new WebAssembly.Module(${bytes}) })`;
+      return { contents: `${readFileSync(path, "utf8")};module.exports = ${start};` };
+    });
   },
 };
 

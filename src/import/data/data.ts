@@ -39,7 +39,10 @@ export async function importData(request: ImportRequest): Promise<Draft> {
   return {
     spec: {
       storage: isLive ? "file" : defaultEngine.name,
-      ...entitySections(inferred.map(({ entity }) => entity)),
+      ...entitySections(
+        inferred.map(({ entity }) => entity),
+        request.tools,
+      ),
     },
     omissions: [...omissions, ...inferred.flatMap((it) => it.omissions)],
     steps: write ? steps : [],

@@ -5,7 +5,6 @@ import { CannotRunError } from "../../diagnostics/diagnostic.js";
 import { portablePath } from "../../diagnostics/paths.js";
 import { embeddedEngine } from "../../engines/index.js";
 import { engineOfUrl } from "../../engines/locations.js";
-import { maxListedTools } from "../../model/limits.js";
 import type { Draft, ImportRequest } from "../draft.js";
 import { entitySections } from "../entities.js";
 import { EntityNames } from "../entity-names.js";
@@ -41,12 +40,10 @@ export function importDatabase(request: ImportRequest): Promise<Draft> {
       );
       if (entities.length === 0)
         throw new CannotRunError(`no table of ${catalog.label} is left to import`, omissions[0]);
-      const toolCount = entities.flatMap(({ tools }) => tools).length;
       return {
         spec: {
           storage: storageOf(engine, catalog, request),
-          discovery: toolCount > maxListedTools ? "on_demand" : undefined,
-          ...entitySections(entities),
+          ...entitySections(entities, request.tools),
         },
         omissions,
         steps: engine.location.key === "url" ? ["Set DATABASE_URL to the database's URL."] : [],

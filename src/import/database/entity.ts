@@ -23,7 +23,7 @@ export function entityOf(
   catalog: Catalog,
   write: boolean,
   omissions: string[],
-): (DraftEntity & { readonly tools: readonly EntityKind[] }) | undefined {
+): DraftEntity | undefined {
   const { table, name, plural, key, links } = mapped;
   const tools = toolsOf(mapped, write);
   const isWritten = tools.includes("create") || tools.includes("update");
@@ -61,7 +61,6 @@ export function entityOf(
   return {
     name,
     plural,
-    tools,
     key: key.map(nameOf),
     fields: Object.fromEntries(fields),
     options: {

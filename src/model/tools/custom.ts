@@ -1,16 +1,17 @@
-import { resolveOutput, resolveValueFields } from "../value-fields.js";
-import { argumentsOf, type CustomTool, type ResolveContext } from "./tool.js";
-import { computedResult, noPaths, type StandaloneKindDefinition } from "./traits.js";
+import { resolveOutput } from "../value-fields.js";
+import { resolveInputs, splitInputs } from "./inputs.js";
+import { type CustomTool, type ResolveContext } from "./tool.js";
+import { computedResult, noPaths, noUserCode, type StandaloneKindDefinition } from "./traits.js";
 
 export const customKind: StandaloneKindDefinition<CustomTool> = {
   options: ["input", "output", "writes"],
   usage: "custom: true",
   resolve: resolveCustom,
+  forReader: (tool) => tool,
   traits: ({ output, writes }) => ({
     ...noPaths,
+    ...noUserCode,
     ...computedResult(() => output ?? { result: { type: "json" } }),
-    api: undefined,
-    rawSql: undefined,
     hasHandler: true,
     writes,
   }),
@@ -20,7 +21,7 @@ function resolveCustom({ base, spec, problems }: ResolveContext): CustomTool {
   return {
     ...base,
     kind: "custom",
-    arguments: argumentsOf(resolveValueFields(spec.input ?? {}, base.place.at("input"), problems)),
+    ...splitInputs(resolveInputs(spec, base.place, problems)),
     output: resolveOutput(spec, base.place, problems),
     writes: spec.writes ?? false,
   };

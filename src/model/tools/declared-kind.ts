@@ -6,7 +6,7 @@ import {
   commonToolKeys,
   entityKinds,
   standaloneKinds,
-  type ToolKind,
+  type DeclaredKind,
   toolKinds,
   type ToolSpec,
 } from "../../spec/tool-schema.js";
@@ -15,7 +15,7 @@ import { kinds } from "./kinds.js";
 export function kindOf(
   { name, value: spec, place }: Declared<ToolSpec>,
   problems: Problems,
-): ToolKind | undefined {
+): DeclaredKind | undefined {
   const [kind, second] = toolKinds.filter((it) => spec[it] !== undefined);
   if (!kind) {
     const others = standaloneKinds.map((it) => code(kinds[it].usage));
@@ -40,7 +40,7 @@ export function kindOf(
     problems.report(
       "unknown-key",
       place.at(key).key,
-      `${code(key)} does not apply to a ${kind} tool`,
+      `${code(key)} does not apply to ${/^[aeiu]/.test(kind) ? "an" : "a"} ${kind} tool`,
       `it takes ${joinList(options.map(code), "and")}`,
     );
   }

@@ -58,7 +58,11 @@ export function resultFields(tool: Tool): Fields {
 
 function listOf(fields: Fields): Fields {
   return {
-    items: { type: "object", fields, list: true },
+    // The columns of a caller's own query are not known.
+    items: {
+      ...(Object.keys(fields).length > 0 ? { type: "object", fields } : { type: "json" }),
+      list: true,
+    },
     total: { type: "integer" },
     next_cursor: { type: "string" },
     hint: { type: "string" },

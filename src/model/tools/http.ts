@@ -3,10 +3,11 @@ import { methods, safeMethods } from "../../runtime/upstream/operation.js";
 import { mapFields } from "../../runtime/values/field.js";
 import type { ToolFieldSpec } from "../../spec/field-schema.js";
 import type { SpecFields } from "../model.js";
-import { resolveOutput, resolveValueFields } from "../value-fields.js";
+import { resolveOutput } from "../value-fields.js";
+import { resolveInputs, splitInputs } from "./inputs.js";
 import { resolveParameters } from "./parameters.js";
-import { argumentsOf, type ResolveContext, type HttpTool } from "./tool.js";
-import { computedResult, noPaths, type StandaloneKindDefinition } from "./traits.js";
+import { type ResolveContext, type HttpTool } from "./tool.js";
+import { computedResult, noPaths, noUserCode, type StandaloneKindDefinition } from "./traits.js";
 
 const requestLine = new RegExp(String.raw`^(${methods.join("|")}) +(/[^#\p{Cc}]*)$`, "iu");
 
@@ -14,15 +15,15 @@ export const httpKind: StandaloneKindDefinition<HttpTool> = {
   options: ["api", "input", "output", "pick", "list", "writes", "contentType", "format"],
   usage: "http",
   resolve: resolveHttp,
+  forReader: (tool) => tool,
   traits: ({ output, list, format, operation, writes }) => ({
     ...noPaths,
+    ...noUserCode,
     ...computedResult(
       () => output ?? (list ? {} : { result: { type: "json" } }),
       list ? format : undefined,
     ),
     api: operation.api,
-    rawSql: undefined,
-    hasHandler: false,
     writes,
   }),
 };
@@ -80,7 +81,7 @@ function resolveHttp({ base, spec, format, apis, problems }: ResolveContext): Ht
       place.at("output").key,
       "the reply to a HEAD request has no body, so it has no `output`",
     );
-  const inputFields = resolveValueFields(input, place.at("input"), problems, "any");
+  const inputFields = resolveInputs(spec, place, problems, "any");
   const request = { api: apiName, method, path, ...(contentType !== undefined && { contentType }) };
   const parameters = resolveParameters(
     { request, api, specs: input, fields: inputFields, place },
@@ -91,7 +92,7 @@ function resolveHttp({ base, spec, format, apis, problems }: ResolveContext): Ht
     ...base,
     kind: "http",
     operation: { ...request, ...(Object.keys(parameters).length > 0 && { parameters }) },
-    arguments: argumentsOf(inputFields),
+    ...splitInputs(inputFields),
     output: outputFields && withReplyNames(outputFields, output),
     pick: spec.pick,
     list,

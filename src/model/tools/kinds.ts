@@ -1,21 +1,32 @@
 import type { Action } from "../../runtime/values/grant.js";
-import type { EntityKind, ToolKind } from "../../spec/tool-schema.js";
+import type { DeclaredKind, EntityKind, ToolKind } from "../../spec/tool-schema.js";
+import type { Entity } from "../model.js";
 import { aggregateKind } from "./aggregate.js";
 import { createKind } from "./create.js";
 import { customKind } from "./custom.js";
 import { deleteKind } from "./delete.js";
+import { describeKind } from "./describe.js";
+import { exploreKind } from "./explore.js";
 import { getKind } from "./get.js";
 import { httpKind } from "./http.js";
+import { reportKind } from "./report.js";
 import { searchKind } from "./search.js";
 import { sqlKind } from "./sql.js";
-import type { EntityTool, Tool, Tools } from "./tool.js";
-import type { EntityKindDefinition, StandaloneKindDefinition, Traits } from "./traits.js";
+import type { EntityTool, StandaloneTool, Tool, Tools } from "./tool.js";
+import type {
+  AddedKindDefinition,
+  EntityKindDefinition,
+  StandaloneKindDefinition,
+  Traits,
+} from "./traits.js";
 import { updateKind } from "./update.js";
 
 export const kinds: {
   readonly [Kind in ToolKind]: Kind extends EntityKind
     ? EntityKindDefinition<Tools[Kind]>
-    : StandaloneKindDefinition<Tools[Kind]>;
+    : Kind extends DeclaredKind
+      ? StandaloneKindDefinition<Tools[Kind]>
+      : AddedKindDefinition<Tools[Kind]>;
 } = {
   get: getKind,
   search: searchKind,
@@ -23,6 +34,9 @@ export const kinds: {
   update: updateKind,
   delete: deleteKind,
   aggregate: aggregateKind,
+  explore: exploreKind,
+  describe: describeKind,
+  report: reportKind,
   sql: sqlKind,
   http: httpKind,
   custom: customKind,
@@ -35,6 +49,15 @@ export function traitsOf<Kind extends ToolKind>(
   const table: { readonly [K in ToolKind]: { readonly traits: (tool: Tools[K]) => Traits } } =
     kinds;
   return table[tool.kind].traits(tool);
+}
+
+/** Returns a tool as it is for a role that can read these entities, if that role gets it. */
+export function forReader<Kind extends StandaloneTool["kind"]>(
+  tool: Tools[Kind] & { readonly kind: Kind },
+  readable: readonly Entity[],
+): Tools[Kind] | undefined {
+  const table: { readonly [K in StandaloneTool["kind"]]: AddedKindDefinition<Tools[K]> } = kinds;
+  return table[tool.kind].forReader(tool, readable);
 }
 
 /**

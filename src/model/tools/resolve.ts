@@ -1,31 +1,33 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import { discoveryNames } from "../../runtime/discovery/names.js";
 import type { Declared, Spec } from "../../spec/load.js";
-import type { Problems } from "../../spec/problems.js";
-import { type EntityKind, isEntityKind, type ToolSpec } from "../../spec/tool-schema.js";
-import type { Entity, Server } from "../model.js";
+import {
+  type EntityKind,
+  entityKinds,
+  isEntityKind,
+  type ToolSpec,
+} from "../../spec/tool-schema.js";
+import type { Entity } from "../model.js";
 import { isValidName, NameRegistry } from "../names.js";
 import { rejectHidden, resolvePaths } from "../paths.js";
 import { resolveWhere } from "./conditions.js";
 import { kindOf } from "./declared-kind.js";
 import { derivedTools } from "./derived.js";
+import { withDescribeTools } from "./describe.js";
 import { resolveExamples } from "./examples.js";
-import { isWriter, kinds } from "./kinds.js";
+import { isWriter, kinds, toolsOfKind } from "./kinds.js";
 import type { BaseTool, ResolveContext, Tool } from "./tool.js";
+
+/** What all tools of a spec are resolved with. `format` is the spec's. */
+export type ToolContext = Omit<ResolveContext, "base" | "spec">;
 
 /**
  * Returns the derived tools by entity, then the named ones. A tool that replaces a derived one
  * keeps its position.
  */
-export function resolveTools(
-  spec: Spec,
-  entities: readonly Entity[],
-  apis: Server["apis"],
-  problems: Problems,
-): Tool[] {
-  const declarations = new Map(
-    [...derivedTools(spec, entities), ...spec.tools].map((declared) => [declared.name, declared]),
-  );
+export function resolveTools(spec: Spec, context: ToolContext): Tool[] {
+  const { entities, problems } = context;
+  const declarations = declarationsOf(spec, entities);
   for (const name of spec.top.discovery === "on_demand" ? Object.values(discoveryNames) : []) {
     const conflicting = declarations.get(name);
     if (conflicting)
@@ -36,14 +38,22 @@ export function resolveTools(
         "rename this one",
       );
   }
-  const scope = { entities, apis, problems, format: spec.top.format ?? "table" };
-  return [...declarations.values()].flatMap((declared) => resolveTool(declared, scope) ?? []);
+  const tools = [...declarations.values()].flatMap((it) => resolveTool(it, context) ?? []);
+  return withDescribeTools(tools, toolsOfKind(tools, "explore"), problems);
 }
 
-function resolveTool(
-  declared: Declared<ToolSpec>,
-  scope: Omit<ResolveContext, "base" | "spec">,
-): Tool | undefined {
+/** Resolves only the tools that work on one entity. */
+export function resolveEntityTools(spec: Spec, context: ToolContext): Tool[] {
+  return [...declarationsOf(spec, context.entities).values()]
+    .filter(({ value }) => entityKinds.some((kind) => value[kind] !== undefined))
+    .flatMap((declared) => resolveTool(declared, context) ?? []);
+}
+
+function declarationsOf(spec: Spec, entities: readonly Entity[]): Map<string, Declared<ToolSpec>> {
+  return new Map([...derivedTools(spec, entities), ...spec.tools].map((it) => [it.name, it]));
+}
+
+function resolveTool(declared: Declared<ToolSpec>, scope: ToolContext): Tool | undefined {
   const { problems } = scope;
   const { name, value: spec, place } = declared;
   const kind = isValidName("tool", name, place.key, problems)
@@ -59,6 +69,7 @@ function resolveTool(
     deprecated: spec.deprecated ?? false,
     confirm: spec.confirm ?? false,
     roles: spec.roles,
+    isListed: spec.listed ?? false,
     examples: [],
   };
   const context = { ...scope, base, spec, format: spec.format ?? scope.format };

@@ -1,23 +1,24 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import { allEngines } from "../../engines/index.js";
 import { splitAtParameters } from "../../runtime/sql/parameters.js";
-import { resolveOutput, resolveValueFields } from "../value-fields.js";
-import { argumentsOf, type ResolveContext, type SqlTool } from "./tool.js";
-import { computedResult, noPaths, type StandaloneKindDefinition } from "./traits.js";
+import { resolveOutput } from "../value-fields.js";
+import { reportUnused, resolveInputs, splitInputs } from "./inputs.js";
+import { type ResolveContext, type SqlTool } from "./tool.js";
+import { computedResult, noPaths, noUserCode, type StandaloneKindDefinition } from "./traits.js";
 
 export const sqlKind: StandaloneKindDefinition<SqlTool> = {
   options: ["input", "output", "one", "writes", "format"],
   usage: "sql",
   resolve: resolveSql,
+  forReader: (tool) => tool,
   traits: ({ output, one, format, statements, writes }) => ({
     ...noPaths,
+    ...noUserCode,
     ...computedResult(
       () => output ?? { changed: { type: "integer" } },
       output && !one ? format : undefined,
     ),
-    api: undefined,
     rawSql: statements,
-    hasHandler: false,
     writes,
   }),
 };
@@ -25,7 +26,7 @@ export const sqlKind: StandaloneKindDefinition<SqlTool> = {
 function resolveSql({ base, spec, format, problems }: ResolveContext): SqlTool | undefined {
   const { name, place } = base;
   const { sql = "", input = {}, output = {}, one = false, writes = false } = spec;
-  const inputFields = resolveValueFields(input, place.at("input"), problems);
+  const inputFields = resolveInputs(spec, place, problems);
   if (Object.keys(output).length === 0 && (one || !writes)) {
     return problems.report(
       "missing-key",
@@ -42,22 +43,13 @@ function resolveSql({ base, spec, format, problems }: ResolveContext): SqlTool |
     const used = splitAtParameters(text).filter((_, at) => at % 2 === 1);
     for (const parameter of used.filter((it) => !Object.hasOwn(input, it)))
       problems.reportUnknown(place.at("sql", dialect), "parameter", parameter, Object.keys(input));
-    for (const unused of used.every((it) => Object.hasOwn(input, it))
-      ? Object.keys(inputFields).filter((it) => !used.includes(it))
-      : []) {
-      problems.report(
-        "invalid-tool",
-        place.at("input", unused).key,
-        `the SQL does not use ${code(unused)}, so the argument would be ignored`,
-        `write \`:${unused}\` in it`,
-      );
-    }
+    if (used.every((it) => Object.hasOwn(input, it))) reportUnused(inputFields, text, problems);
   }
   return {
     ...base,
     kind: "sql",
     statements,
-    arguments: argumentsOf(inputFields),
+    ...splitInputs(inputFields),
     output: resolveOutput(spec, place, problems),
     one,
     writes,

@@ -1,5 +1,7 @@
 import type { EngineName } from "../../engines/index.js";
 import type { ErrorCode } from "../../runtime/common/errors.js";
+import type { Parser } from "../../runtime/sql/parser.js";
+import type { BoundQuery } from "../../runtime/sql/tree.js";
 import type { Format } from "../../runtime/tools/list.js";
 import type { Api } from "../../runtime/upstream/api.js";
 import type { Operation } from "../../runtime/upstream/operation.js";
@@ -17,6 +19,9 @@ export interface Tools {
   update: UpdateTool;
   delete: DeleteTool;
   aggregate: AggregateTool;
+  explore: ExploreTool;
+  describe: DescribeTool;
+  report: ReportTool;
   sql: SqlTool;
   http: HttpTool;
   custom: CustomTool;
@@ -54,6 +59,11 @@ export function fieldsOf(all: readonly Argument[]): SpecFields {
   return Object.fromEntries(all.map(({ name, field }) => [name, field]));
 }
 
+/** Returns all that a tool's body gets: its arguments, and the inputs from claims. */
+export function inputsOf(tool: StandaloneTool): Argument[] {
+  return [...tool.arguments, ...tool.claimed];
+}
+
 /** An argument that stands for a field of the record. */
 export interface FieldArgument extends Argument {
   readonly path: string;
@@ -87,6 +97,8 @@ export interface BaseTool {
   readonly confirm: boolean;
   /** The caller needs one of these roles. */
   readonly roles: readonly string[] | undefined;
+  /** Whether it stays in the list under on-demand discovery. */
+  readonly isListed: boolean;
   readonly examples: readonly Example[];
 }
 
@@ -98,11 +110,50 @@ export interface BaseEntityTool extends BaseTool {
   readonly where: readonly FixedCondition[];
 }
 
-export interface CustomTool extends BaseTool {
-  readonly kind: "custom";
+/** What every tool without an entity of its own has. */
+interface BaseStandaloneTool extends BaseTool {
   readonly entity?: undefined;
   readonly arguments: readonly Argument[];
+  /** The inputs that the caller's claims fill. Each field has a `claim`. */
+  readonly claimed: readonly Argument[];
   readonly output: SpecFields | undefined;
+}
+
+export interface ExploreTool extends BaseStandaloneTool {
+  readonly kind: "explore";
+  readonly entities: readonly Entity[];
+  /** Whether an entity that the spec gains is explored too. */
+  readonly exploresAll: boolean;
+  readonly timeZone: string;
+  readonly maxRows: number;
+  /** The name of its `describe` tool, if it has one. */
+  readonly describedBy: string | undefined;
+}
+
+export interface DescribeTool extends BaseStandaloneTool {
+  readonly kind: "describe";
+  readonly explore: ExploreTool;
+}
+
+/** The paths of an entity that a query can read. */
+export interface EntityRead {
+  readonly entity: Entity;
+  readonly paths: readonly string[];
+}
+
+export interface ReportTool extends BaseStandaloneTool {
+  readonly kind: "report";
+  readonly text: string;
+  readonly query: BoundQuery;
+  readonly reads: readonly EntityRead[];
+  readonly output: SpecFields;
+  readonly timeZone: string;
+  readonly one: boolean;
+  readonly format: Format;
+}
+
+export interface CustomTool extends BaseStandaloneTool {
+  readonly kind: "custom";
   readonly writes: boolean;
 }
 
@@ -191,6 +242,9 @@ export interface ResolveContext {
   readonly format: Format;
   readonly entities: readonly Entity[];
   readonly apis: ReadonlyMap<string, Api>;
+  readonly timeZone: string;
+  /** It is loaded only for a spec that has a report. */
+  readonly parse: Parser | undefined;
   readonly problems: Problems;
 }
 

@@ -10,6 +10,7 @@ import type {
   ResolveContext,
   FieldArgument,
   Filter,
+  EntityRead,
   EntityResolveContext,
   SqlTool,
 } from "./tool.js";
@@ -22,6 +23,8 @@ interface Implementation {
   readonly rawSql: SqlTool["statements"] | undefined;
   /** Whether it calls a function of the user's handlers module. */
   readonly hasHandler: boolean;
+  /** What its query over entities reads, under the access rules. Undefined if it has none. */
+  readonly reads: readonly EntityRead[] | undefined;
 }
 
 /** How the caller names the one record that the tool works on. */
@@ -92,13 +95,26 @@ export interface EntityKindDefinition<T> extends KindDefinition<T> {
   readonly resolve: (from: EntityResolveContext) => T | undefined;
 }
 
-export interface StandaloneKindDefinition<T> extends KindDefinition<T> {
+export interface AddedKindDefinition<T> extends Pick<KindDefinition<T>, "traits"> {
+  /**
+   * Returns the tool for a role that can read these entities, whose hidden fields are marked, or
+   * undefined if it is of no use to that role.
+   */
+  readonly forReader: (tool: T, readable: readonly Entity[]) => T | undefined;
+}
+
+export interface StandaloneKindDefinition<T> extends KindDefinition<T>, AddedKindDefinition<T> {
   /** How a spec asks for this kind, for hints. */
   readonly usage: string;
   readonly resolve: (from: ResolveContext) => T | undefined;
 }
 
-export const noUserCode: Implementation = { api: undefined, rawSql: undefined, hasHandler: false };
+export const noUserCode: Implementation = {
+  api: undefined,
+  rawSql: undefined,
+  hasHandler: false,
+  reads: undefined,
+};
 
 export const noLookup: Lookup = { key: [], version: undefined };
 

@@ -31,7 +31,9 @@ export function fieldsSetBy(tool: Tool): string[] {
   return [...set.map(({ name }) => name), ...clearedFields];
 }
 
-/** Returns the caller's claims that the tool stores. */
-export function claimsStoredBy(tool: Tool): string[] {
-  return traitsOf(tool).set.flatMap((it) => ("claim" in it ? [it.claim] : []));
+/** Returns the caller's claims that the tool stores, or takes as inputs. */
+export function claimsUsedBy(tool: Tool): string[] {
+  return tool.entity
+    ? traitsOf(tool).set.flatMap((it) => ("claim" in it ? [it.claim] : []))
+    : tool.claimed.flatMap(({ field }) => field.claim ?? []);
 }

@@ -1,6 +1,7 @@
 import { ToolError } from "../common/errors.js";
 import { Checker } from "../values/check.js";
-import type { Json } from "../values/json.js";
+import { type Field, type Fields, mapFields } from "../values/field.js";
+import type { Json, Values } from "../values/json.js";
 import type { Table, TableOf } from "../values/table.js";
 import type { Call } from "./context.js";
 import { claimAt } from "./identity.js";
@@ -15,18 +16,25 @@ export function claimFor<Row, Name extends keyof Row & string>(
   claim: string,
   caller: Call["caller"],
 ): NonNullable<Row[Name]>;
-export function claimFor(
-  table: Table,
-  name: string,
-  claim: string,
-  { claims }: Call["caller"],
-): Json {
-  const [checker, field, given] = [
-    new Checker("new"),
-    table.fields[name],
-    claimAt(claims, claim) ?? "",
-  ];
-  const value = field && given !== "" ? checker.value(field, given, name) : undefined;
+export function claimFor(table: Table, name: string, claim: string, caller: Call["caller"]): Json {
+  return checkedClaim(table.fields[name], claim, claimAt(caller.claims, claim));
+}
+
+/** Returns the values of the inputs that come from the caller's claims. */
+export function claimedInputs(fields: Fields, { claims }: Call["caller"]): Values {
+  return mapFields(fields, (field) => {
+    if (field.claim === undefined) return undefined;
+    const given = claimAt(claims, field.claim);
+    // A token may hold one value where another has several.
+    return checkedClaim(field, field.claim, field.list && isGiven(given) ? [given].flat() : given);
+  });
+}
+
+const isGiven = (value: unknown) => (value ?? "") !== "";
+
+function checkedClaim(field: Field | undefined, claim: string, given: unknown): Json {
+  const checker = new Checker("new");
+  const value = field && isGiven(given) ? checker.value(field, given, claim) : undefined;
   if (value !== undefined && checker.problems.length === 0) return value;
   throw new ToolError(
     "forbidden",

@@ -12,13 +12,18 @@ import { Ranking } from "./ranking.js";
 const maxShown = 3;
 const maxNamed = 7;
 
-/** Lists three tools, through which the others are found and called. */
+/** Lists the tools that ask for it, and three through which all are found and called. */
 export function onDemand<Store>(available: AvailableTools<Store>): ToolDirectory<Store> {
   const finder = finderOf(available);
   const direct = listAllTools(available);
   const dispatchers = (available.isReadOnly ? [false] : [false, true]).map(dispatcherDeclaration);
+  const listed = [...available.tools.values()].filter(({ isListed }) => isListed);
   return {
-    listings: [finder.listing, ...dispatchers.map(listingOf)],
+    listings: [
+      ...listed.map(({ listing }) => listing),
+      finder.listing,
+      ...dispatchers.map(listingOf),
+    ],
     resolve(name, args) {
       if (name === finder.listing.name) return { tool: finder, args };
       const dispatcher = dispatchers.find((it) => it.name === name);

@@ -14,6 +14,7 @@ export { defineResource, fixedResource, type Resource } from "../resources/resou
 export { uri } from "../resources/uri.js";
 export { withFormerNames } from "../schema/former-names.js";
 export type { Migration } from "../schema/migrations.js";
+export { BoundReport } from "../select/report.js";
 export type { ServerDefinition } from "../server/definition.js";
 export { type OpenStore, withoutStorage } from "../store/backend.js";
 export type { ReadOnly } from "../store/read-only.js";
@@ -23,6 +24,7 @@ export { openBackend, type StorageConfig } from "../node/backend.js";
 export type { StoreOptions } from "../store/options.js";
 export type { Statement, Statements } from "../store/raw-sql.js";
 export type { Given, Repository } from "../store/repository.js";
+export type { EntitySelections } from "../store/selections.js";
 export { arg } from "../tools/arg.js";
 export { requireChange } from "../tools/changes.js";
 export { anyResult, type Loose, objectOf } from "../tools/custom.js";

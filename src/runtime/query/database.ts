@@ -12,6 +12,8 @@ export interface RawSqlResult {
   readonly columns: readonly string[];
   readonly rows: SqlValue[][];
   readonly changed: number;
+  /** Set if the rows of a compiled query were too long to keep them all. */
+  readonly isCut?: boolean;
 }
 
 export interface RawSqlRequest {

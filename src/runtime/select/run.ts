@@ -1,7 +1,8 @@
 import { grantsAllowing } from "../access/grants.js";
 import { ToolError } from "../common/errors.js";
-import type { SqlValue } from "../query/database.js";
+import type { RawSqlResult } from "../query/database.js";
 import type { Restricted } from "../query/expressions.js";
+import { tooMuchMemory } from "../query/limits.js";
 import { VisibleTable } from "../query/visible-table.js";
 import { DataError } from "../sql/data-error.js";
 import { Lineage } from "../sql/lineage.js";
@@ -13,10 +14,12 @@ import { countIn, printQuery } from "../sql/print/printer.js";
 import type { Spelling } from "../sql/print/spelling.js";
 import { type NamedTables, type Schema, schemaOf } from "../sql/schema.js";
 import { type BoundQuery, constant, type Select } from "../sql/tree.js";
-import type { Reader } from "../store/raw-sql.js";
+import type { Reader } from "../store/selections.js";
 import { type Fields } from "../values/field.js";
 import type { Json, Values } from "../values/json.js";
 import { now, paddedInstant } from "../values/time.js";
+import { isEmpty, nearMissHint } from "./near-misses.js";
+import { type TableRead, unreadableHint } from "./unreadable.js";
 import { inputValues, resultValue } from "./values.js";
 
 export interface SelectRequest {
@@ -34,8 +37,8 @@ export interface Selected {
   /** An empty value is null. */
   readonly rows: Json[][];
   readonly hasMore: boolean;
-  /** The query with its inputs and constants worked out. */
-  readonly folded: Select;
+  /** Names the stored values near a text that matched nothing, and any unreadable ones. */
+  readonly hint: string | undefined;
 }
 
 const spellings = new WeakMap<object, Promise<Spelling>>();
@@ -58,7 +61,7 @@ export async function schemaFor(reader: Reader, tables: NamedTables): Promise<Sc
   });
 }
 
-export function sourceOf(reader: Reader, tables: NamedTables, name: string): Restricted {
+function sourceOf(reader: Reader, tables: NamedTables, name: string): Restricted {
   const table = Object.hasOwn(tables, name) ? tables[name] : undefined;
   if (!table) throw new Error(`A query reads ${name}, which it was not given`);
   return reader.restricted(table);
@@ -75,7 +78,16 @@ export async function runSelect(reader: Reader, request: SelectRequest): Promise
       inputs: inputs ? inputValues(inputs.fields, inputs.values) : {},
     };
     const folded = foldSelect(query.select, bindings);
-    const rows = await readRows(reader, request, limited(folded, maxRows + 1), spelling);
+    const reads = readsOf(reader, request);
+    const started = performance.now();
+    const { rows, isCut = false } = await readRows(
+      reader,
+      request,
+      reads,
+      limited(folded, maxRows + 1),
+      spelling,
+    );
+    const durationMs = performance.now() - started;
     const columns = outputOf(query, tables);
     const isUnmanaged = reader.database.dialect.unmanaged !== undefined;
     const shown = rows
@@ -83,10 +95,16 @@ export async function runSelect(reader: Reader, request: SelectRequest): Promise
       .map((row) =>
         columns.map((it, at) => resultValue(it, row[at] ?? null, { timeZone, isUnmanaged })),
       );
-    return { columns, rows: shown, hasMore: rows.length > maxRows, folded };
+    const hints = [
+      isEmpty(shown) && (await nearMissHint(reader, tables, folded)),
+      isUnmanaged && (await unreadableHint(reader.database, reads, durationMs)),
+    ];
+    const hint = hints.filter(Boolean).join(" ") || undefined;
+    return { columns, rows: shown, hasMore: isCut || rows.length > maxRows, hint };
   } catch (error) {
     const fault = error instanceof DataError ? error.kind : spelling.faultIn(error);
     if (fault === undefined) throw error;
+    if (fault === "memory") throw tooMuchMemory(error);
     const message =
       fault === "unsupported"
         ? "The database cannot run a query of this shape or size. Write it more simply."
@@ -101,18 +119,23 @@ function limited(select: Select, maxRows: number): Select {
   return { ...select, limit: constant("bigint", count) };
 }
 
-async function readRows(
-  reader: Reader,
-  { tables, query, timeZone, maxRows }: SelectRequest,
-  folded: Select,
-  spelling: Spelling,
-): Promise<SqlValue[][]> {
-  const read = [...pathsReadBy(query)].map(([name, paths]) => {
+function readsOf(reader: Reader, { tables, query }: SelectRequest): TableRead[] {
+  return [...pathsReadBy(query)].map(([name, paths]) => {
     const source = sourceOf(reader, tables, name);
     if (grantsAllowing(source.grants, "read").length === 0)
       throw new ToolError("forbidden", "This reads records that your role may not see.");
-    return { name, paths, table: new VisibleTable(source, spelling) };
+    return { name, source, paths };
   });
+}
+
+async function readRows(
+  reader: Reader,
+  { tables, timeZone, maxRows }: SelectRequest,
+  reads: readonly TableRead[],
+  folded: Select,
+  spelling: Spelling,
+): Promise<RawSqlResult> {
+  const read = reads.map((it) => ({ ...it, table: new VisibleTable(it.source, spelling) }));
   const readerOf = (name: string) =>
     read.find((it) => it.name === name)?.table ??
     new VisibleTable(sourceOf(reader, tables, name), spelling);
@@ -122,7 +145,7 @@ async function readRows(
     ? withStableOrder(folded, lineage, (name) => readerOf(name).key)
     : { select: folded, isComplete: true };
 
-  const run = async (hasBarriers: boolean) => {
+  const run = (hasBarriers: boolean) => {
     const statement = printQuery(select, { spelling, environment, lineage, readerOf, hasBarriers });
     const { signal } = reader.call;
     const request = {
@@ -132,7 +155,7 @@ async function readRows(
       signal,
       compiled: environment,
     };
-    return (await reader.database.rawSql(request)).rows;
+    return reader.database.rawSql(request);
   };
   if (!read.some((it) => it.table.needsBarrier)) return run(false);
   const readsSafely = read.every(({ table, paths }) => paths.every((it) => table.isTotal(it)));

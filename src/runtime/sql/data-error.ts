@@ -8,7 +8,7 @@ export const dataErrors = {
   invalidArgument: "A function got an argument outside its domain.",
   severalRows:
     "A subquery that is used as a value gave several rows. Use in, an aggregate or limit 1.",
-  textTooLong: "A text grew past 1,000,000 characters, or a pattern or sought text past 1,000.",
+  textTooLong: "A text grew past 100,000 characters, or a pattern or sought text past 1,000.",
 } as const;
 
 export type DataErrorKind = keyof typeof dataErrors;

@@ -1,8 +1,9 @@
-import { grantsAllowing, showsField } from "../access/grants.js";
+import { grantsAllowing, grantsOf, showsField } from "../access/grants.js";
 import type { StoredType } from "../values/field-types.js";
 import { typeTraits } from "../values/field-types.js";
 import { type Field, type Fields, isComparable } from "../values/field.js";
 import type { Grant } from "../values/grant.js";
+import type { DeclaredField } from "../values/inferred.js";
 import { parsePath } from "../values/path-parser.js";
 import type { Table } from "../values/table.js";
 import type { SqlType } from "./types.js";
@@ -17,7 +18,7 @@ export interface Named {
 }
 
 export interface SchemaColumn extends Named {
-  readonly field: Field;
+  readonly field: DeclaredField;
   readonly type: SqlType;
   /** It is a part of an object that is a column itself, so `*` leaves it out. */
   readonly isPart: boolean;
@@ -98,6 +99,22 @@ export function schemaOf(tables: NamedTables, { grantsOn, isBigint }: SchemaOpti
       return [{ name: path, aliases: [stored.toLowerCase()], field, type, isPart }];
     });
     return [{ name, aliases: [table.entity, table.name.toLowerCase()], table, columns }];
+  });
+}
+
+/** The schema of a caller with these roles. Without roles or access rules, it is the whole one. */
+export function schemaForRoles(tables: NamedTables, roles: readonly string[] | undefined): Schema {
+  const isRestricted = roles !== undefined && Object.values(tables).some(({ access }) => access);
+  return schemaOf(tables, isRestricted ? { grantsOn: (table) => grantsOf(table, roles) } : {});
+}
+
+/** The paths that a query reads, by table. */
+export type Reads = { readonly [table: string]: readonly string[] };
+
+export function hasAll(schema: Schema, reads: Reads): boolean {
+  return Object.entries(reads).every(([name, paths]) => {
+    const columns = schema.find((it) => it.name === name)?.columns;
+    return columns && paths.every((path) => columns.some((it) => it.name === path));
   });
 }
 

@@ -53,4 +53,4 @@ export function isSqlType(name: string): name is SqlType {
 export const sqlTypes: readonly SqlType[] = Object.keys(readers).filter(isSqlType);
 
 /** No function makes a longer text, so that a query cannot exhaust the database's memory. */
-export const maxTextLength = 1_000_000;
+export const maxTextLength = 100_000;

@@ -11,6 +11,7 @@ import type { TextQueue } from "./iterate.js";
 import { type Statement, type Statements, createStatements } from "./raw-sql.js";
 import { referrersOf } from "./references.js";
 import type { Repository } from "./repository.js";
+import { createSelections, type EntitySelections } from "./selections.js";
 import { SqlRepository, type StoreEnvironment } from "./sql-repository.js";
 
 /** A table's records, typed. The types hold because every value passes through the table's fields. */
@@ -22,7 +23,11 @@ export type Records<Store> = <Row, New, Key, Links>(
 export interface StoreDefinition<Store> {
   readonly tables: readonly Table[];
   readonly statements?: readonly Statement[];
-  readonly store: (records: Records<Store>, statements: Statements, call: Call) => Store;
+  readonly store: (
+    records: Records<Store>,
+    sql: Statements & EntitySelections,
+    call: Call,
+  ) => Store;
   readonly aroundCall?: AroundCall<Store> | undefined;
 }
 
@@ -86,7 +91,8 @@ export function createBackend<Store>(
       registry.set(table, repository);
       return repository;
     }
-    return definition.store(records, createStatements(database, call, restricted), call);
+    const selections = createSelections({ database, restricted, call });
+    return definition.store(records, { ...createStatements(database, call), ...selections }, call);
   }
 
   // Creating a store once reveals whether it has hooks.

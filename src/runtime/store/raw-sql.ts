@@ -4,12 +4,10 @@ import { messageOf, StartError, ToolError } from "../common/errors.js";
 import { fromColumn, toColumn } from "../query/codec.js";
 import type { RawSqlResult, Connection, Database, Sql } from "../query/database.js";
 import type { Dialect } from "../query/dialect.js";
-import type { Restricted } from "../query/expressions.js";
 import { columnMismatch, splitAtParameters } from "../sql/parameters.js";
 import { Checker } from "../values/check.js";
 import { type Fields, mapFields } from "../values/field.js";
 import type { Values } from "../values/json.js";
-import type { Table } from "../values/table.js";
 import { invalidateReadAhead } from "./iterate.js";
 
 /** The SQL of one tool. */
@@ -27,28 +25,17 @@ export interface Rows {
   readonly rows: Values[];
   readonly hasMore: boolean;
   readonly changed: number;
-}
-
-/** What a compiled query reads through: the caller's rows and fields of any table. */
-export interface Reader {
-  readonly database: Pick<Database, "dialect" | "query" | "rawSql">;
-  readonly restricted: (table: Table) => Restricted;
-  readonly call: Call;
-}
-
-/** A query over entities. It only reads, and the access rules apply. */
-export interface Selection<Result> {
-  run(reader: Reader, input: Values): Promise<Result>;
+  /** What the caller should know about these rows. */
+  readonly hint?: string | undefined;
 }
 
 /** Runs the spec's statements. Only `execute` takes one that writes. */
 export interface Statements {
-  select<Result>(selection: Selection<Result>, input: Values): Promise<Result>;
   query(statement: Statement, input: Values): Promise<Rows>;
   execute(statement: Statement, input: Values): Promise<Rows>;
 }
 
-const maxRowsRead = 1000;
+export const maxRowsRead = 1000;
 /** A write's rows cannot be requested again, so either all are returned or the write is undone. */
 const maxRowsWritten = 10_000;
 
@@ -74,11 +61,7 @@ function bindParameters(
   return sql.join(parts, sql``);
 }
 
-export function createStatements(
-  database: Database,
-  call: Call,
-  restricted: Reader["restricted"],
-): Statements {
+export function createStatements(database: Database, call: Pick<Call, "signal">): Statements {
   const requestOf = (statement: Statement, input: Values, writes: boolean, maxRows: number) => ({
     statement: bindParameters(statement, database.dialect, input),
     writes,
@@ -86,7 +69,6 @@ export function createStatements(
     signal: call.signal,
   });
   return {
-    select: (selection, input) => selection.run({ database, restricted, call }, input),
     async query(statement, input) {
       const result = await database.rawSql(requestOf(statement, input, false, maxRowsRead));
       const rows = recordsOf(statement, database.dialect, {

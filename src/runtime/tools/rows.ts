@@ -6,14 +6,17 @@ import { fitRecord } from "./record.js";
 import type { Output } from "./tool.js";
 import { outputSchema } from "./view.js";
 
-// These are the outputs of SQL tools.
+// These are the outputs of SQL tools and reports.
 
 export function allRows(fields: Fields, format: Format = "table"): Output<Rows> {
   return {
     schema: listSchema(format, outputSchema(fields), false),
-    present({ rows, hasMore, isWritten }, maxChars) {
-      const trailer = (count: number) =>
-        hasMore || count < rows.length ? { hint: `These are only the first ${count} rows.` } : {};
+    present({ rows, hasMore, isWritten, hint }, maxChars) {
+      const trailer = (count: number) => {
+        const isCut = hasMore || count < rows.length;
+        const sentences = [isCut && `These are only the first ${count} rows.`, hint];
+        return { hint: sentences.filter(Boolean).join(" ") };
+      };
       const result = fitList({ fields, records: rows, trailer }, format, maxChars);
       if (isWritten && rows.length > 1 && "hint" in result)
         throw tooManyReturned(`${maxChars} characters`);
@@ -25,10 +28,11 @@ export function allRows(fields: Fields, format: Format = "table"): Output<Rows> 
 export function oneRow(fields: Fields): Output<Rows> {
   return {
     schema: outputSchema(fields),
-    present({ rows: [row, another] }, maxChars) {
-      if (!row) throw new ToolError("not_found", "Nothing matches these arguments.");
+    present({ rows: [row, another], hint }, maxChars) {
+      if (!row)
+        throw new ToolError("not_found", "Nothing matches these arguments.").withAdvice(hint);
       if (another) throw new Error("A statement that is declared to give one row gave several");
-      return fitRecord(fields, row, maxChars);
+      return fitRecord(fields, row, maxChars, hint);
     },
   };
 }

@@ -1,3 +1,4 @@
+import { claimedInputs } from "../access/claims.js";
 import type { Context } from "../access/context.js";
 import { hasAnyRole, type Restriction, variantsFor } from "../access/identity.js";
 import { type ErrorCode, ToolError } from "../common/errors.js";
@@ -64,6 +65,10 @@ export interface ToolDefinition<Store, Input, Result, F extends Fields = Fields>
   readonly output: Output<Result>;
   /** This is set if a caller's roles may together allow more than any of them does alone. */
   readonly needs?: ToolNeeds;
+  /** For a tool that reads several entities: how these roles see it, or undefined if they may not. */
+  readonly variantFor?: (roles: readonly string[]) => ToolVariant | undefined;
+  /** The tool stays in the list under on-demand discovery. */
+  readonly isListed?: boolean;
   /** The tool calls an API, so it runs outside a transaction and cannot be rolled back. */
   readonly isUpstream?: boolean;
   /** The tool's body is a handler or SQL from the spec. */
@@ -87,6 +92,7 @@ export type Listing = {
 
 export interface Tool<Store> {
   readonly listing: Listing;
+  readonly isListed: boolean;
   readonly isUpstream: boolean;
   readonly hasUserCode: boolean;
   /** The arguments that identify a record. */
@@ -137,7 +143,10 @@ export function defineTool<Store, Result>(
     run,
     access,
     needs,
+    variantFor,
   } = definition;
+  const offered = mapFields(fields, (field) => (field.claim === undefined ? field : undefined));
+  const hasClaims = Object.keys(offered).length < Object.keys(fields).length;
   async function withHelp<T>(work: () => T | Promise<T>): Promise<T> {
     try {
       return await work();
@@ -167,10 +176,15 @@ export function defineTool<Store, Result>(
     });
 
   const tool: Tool<Store> = {
-    listing: listingOf(definition),
+    listing: listingOf({ ...definition, input: offered }),
+    isListed: definition.isListed ?? false,
     key: key ?? [],
     forRoles(roles) {
       if (!hasAnyRole(definition.roles, roles)) return undefined;
+      if (variantFor) {
+        const own = variantFor(roles);
+        return own && applyVariant(own);
+      }
       if (!access) return tool;
       const variants = variantsFor(access, roles);
       const variant =
@@ -183,7 +197,7 @@ export function defineTool<Store, Result>(
     hasUserCode: definition.hasUserCode ?? false,
     check(args) {
       const checker = new Checker("arguments");
-      const input = checker.object(fields, args);
+      const input = checker.object(offered, args);
       if (checker.problems.length === 0) return input;
       const hasInvalidKey = checker.problems.some(({ path }) => key?.includes(path));
       const elsewhere = Object.entries(changedBy).flatMap(([name, tools]) =>
@@ -194,8 +208,10 @@ export function defineTool<Store, Result>(
       );
     },
     question: confirm && ((input, context) => withHelp(() => confirm(input, context))),
-    run: async (input, context, maxChars) =>
-      output.present(await withHelp(() => run(input, context)), maxChars),
+    async run(given, context, maxChars) {
+      const input = hasClaims ? { ...given, ...claimedInputs(fields, context.caller) } : given;
+      return output.present(await withHelp(() => run(input, context)), maxChars);
+    },
   };
   return tool;
 }

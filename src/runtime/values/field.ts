@@ -35,6 +35,8 @@ export interface Field {
   /** The field's name in an API's reply. */
   readonly as?: string;
   readonly hidden?: boolean;
+  /** For a tool's input: the caller's claim that fills it. Such an input is not an argument. */
+  readonly claim?: string;
   readonly auto?: (typeof autoKinds)[number];
   readonly ref?: Reference;
 }

@@ -27,8 +27,9 @@ export function paddedInstant(plain: string): string {
   return `${plain.slice(0, 19)}.${plain.slice(20, -1).padEnd(6, "0")}Z`;
 }
 
-export function today(): string {
-  return now().slice(0, 10);
+export function today(timeZone?: string): string {
+  // Swedish writes a date as ISO does.
+  return timeZone ? new Date().toLocaleDateString("sv", { timeZone }) : now().slice(0, 10);
 }
 
 export function now(): string {

@@ -7,8 +7,10 @@ import { entityBehaviour } from "./behaviour.js";
 import { describeCreate } from "./create.js";
 import { describeCustom } from "./custom.js";
 import { describeDelete } from "./delete.js";
+import { describeDescribe, describeExplore, exploreBehaviour } from "./explore.js";
 import { describeGet } from "./get.js";
 import { describeHttp, httpBehaviour } from "./http.js";
+import { describeReport, reportBehaviour } from "./report.js";
 import { describeSearch } from "./search.js";
 import { describeSql, sqlBehaviour } from "./sql.js";
 import { describeUpdate } from "./update.js";
@@ -29,6 +31,9 @@ const surfaces: { readonly [Kind in ToolKind]: KindSurface<Tools[Kind]> } = {
   update: { describe: describeUpdate, behaviour: entityBehaviour },
   delete: { describe: describeDelete, behaviour: entityBehaviour },
   aggregate: { describe: describeAggregate, behaviour: entityBehaviour },
+  explore: { describe: describeExplore, behaviour: exploreBehaviour },
+  describe: { describe: describeDescribe, behaviour: () => [] },
+  report: { describe: describeReport, behaviour: reportBehaviour },
   sql: { describe: describeSql, behaviour: sqlBehaviour },
   http: { describe: describeHttp, behaviour: httpBehaviour },
   custom: { describe: describeCustom, behaviour: () => [] },

@@ -67,6 +67,7 @@ async function runAll(client, entry, body, cases) {
 export async function prepare(client) {
   await client.query("set datestyle = ISO; set intervalstyle = postgres; set jit = off");
   const { rows } = await client.query("select oid, typname from pg_type where oid < 10000");
+  client.version = parseInt((await client.query("show server_version")).rows[0].server_version);
   client.typeNames = Object.fromEntries(rows.map((it) => [it.oid, it.typname]));
 }
 

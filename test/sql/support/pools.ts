@@ -22,12 +22,11 @@ export const pools = {
     59.91 -122.42 180 1234567.891 33554448 2147483647.5 1e15 100000000000000.5 1000000000000005 123456789012345680
     9223372036854775808 1e23 3.5e38 1e-46 1e200 -1e-200 1.7976931348623157e308 5e-324
   `).map(Number),
-  text: [
-    ...["", " ", "  a b  ", "\t1\n", "it's a-b c_d 1st", "a\nb", "ΟΔΟΣ Σ"],
-    ...words(
+  text: ["", " ", "  a b  ", "\t1\n", "it's a-b c_d 1st", "a\nb", "ΟΔΟΣ Σ"].concat(
+    words(
       String.raw`a b A ab abc abcabc aaa a,b,,c , % _ \ $& é é Straße İı ǆǅ ᾳᾀ ŉ 😀 a😀b😀 ￥ 𐐨𐐀 日本語`,
     ),
-  ],
+  ),
   uuid: words(`
     00000000-0000-0000-0000-000000000000 a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11
     9fffffff-ffff-ffff-ffff-ffffffffffff ffffffff-ffff-ffff-ffff-ffffffffffff
@@ -35,13 +34,12 @@ export const pools = {
   ...timePools,
 };
 
-const numerals = [
-  ...["", " 12 ", "\t-7\n", "1 2", "\u00a01"],
-  ...words(`
+const numerals = ["", " 12 ", "\t-7\n", "1 2", "\u00a01"].concat(
+  words(`
     0 -0 -0.0 +5 007 1. .5 . - 1.50 1e3 1.50E1 1e-3 1e e1 1e400 1e-400 4e-324 0e-400 1,000 1_000 0x10 0b1 0o7 --1 ١
     NaN nan Infinity -inf 2147483647 2147483648 -2147483648 9223372036854775807 9223372036854775808 abc
   `),
-];
+);
 
 const likePatterns = [
   "",
@@ -50,6 +48,22 @@ const likePatterns = [
     \ a\ %\ %_\ a%_\ _%\ %a\
   `),
 ];
+
+const regexes = [
+  "",
+  "a b",
+  ...words(String.raw`
+    a ^a c$ ^abc$ a.c a* a+ a?b .* ^.$ a{2} a{1,2} (a)(b) (.*)c ([a-c]+)(c?) [abc]+ [^a-c] []a] [^]a] [a-] [-a] \d+ \D \w+
+    \W \s+ \S+ \. \\ \$ \ya \mb a\M \Aa c\Z [[:alpha:]]+ [[:upper:]] [[:digit:][:space:]] [\d_] [\]a] é ß 😀+ \n σ
+    a|b (a|ab)(c|bc) (?:ab)+ (ab)* a*? a||b () ,+ ^\s*(\S+) (\w+)\s(\w+)$ } ]
+  `),
+];
+
+const numberFormats = words(`
+  9 0 999 000 099 990 9,999 9,999,999 0,000 999.99 990.00 9.9 999,990.99 9999999999.0000 999.09 999.90
+`).flatMap((it) => [it, `FM${it}`]);
+
+const degrees = [0, 0.0001, 10.75, -33.87, 59.91, 90, -90, 151.21, 180, -180];
 
 const counts = [-2147483648, -7, -2, -1, 0, 1, 2, 3, 5, 20, 2147483647, 2147483648].map(BigInt);
 const fractions = [0, 0.1, 0.25, 0.5, 0.75, 0.9, 1];
@@ -75,6 +89,23 @@ export const candidates = {
   "~~": { 1: likePatterns },
   "~~*": { 1: likePatterns },
   like_escape: { 0: [...likePatterns, "a!%!!\\!\\"], 1: ["", "!", "\\", "a", "😀", "ab"] },
+  ...Object.fromEntries(
+    ["~", "~*", "regexp_like", "substring(text,text)"].map((it) => [it, { 1: regexes }]),
+  ),
+  regexp_replace: {
+    1: regexes,
+    2: ["", "x", "<\\&>", "\\2\\1", "\\\\$&$1", "\\q\\"],
+    3: ["", "g", "i", "gi"],
+  },
+  ...Object.fromEntries(
+    ["integer", "bigint", "numeric", "float"].map((it) => [
+      `to_char(${it},text)`,
+      { 1: numberFormats },
+    ]),
+  ),
+  distance_km: { 0: degrees, 1: degrees, 2: degrees, 3: degrees },
+  // C libraries disagree about the capital of ß.
+  upper: { 0: pools.text.filter((it) => !it.includes("ß")) },
   chr: { 0: [-1, 0, 1, 65, 233, 0xd800, 0xffff, 0x1f600, 0x10ffff, 0x110000].map(BigInt) },
   substr: { 1: counts, 2: counts },
   overlay: { 2: counts, 3: counts },
@@ -92,5 +123,5 @@ export const candidates = {
 
 /** Their floats come from the C library, and may differ in the last bits. */
 export const approximate = new Set(
-  words("^ power pow cbrt exp ln log log10 sin cos tan cot asin acos atan atan2 corr distance_km"),
+  words("^ power pow cbrt exp ln log log10 sin cos tan cot asin acos atan atan2 corr"),
 );

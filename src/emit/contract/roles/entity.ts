@@ -1,11 +1,12 @@
 import type { Server } from "../../../model/model.js";
-import { traitsOf } from "../../../model/tools/kinds.js";
+import { toolsOfKind, traitsOf } from "../../../model/tools/kinds.js";
 import type { EntityTool } from "../../../model/tools/tool.js";
 import { isRequired } from "../../../runtime/values/field.js";
 import type { Values } from "../../../runtime/values/json.js";
 import { callWith } from "../../text.js";
 import { sampleClaims, withClaims } from "../claims.js";
 import { argumentsFrom, EntitySuite, type EntityTestContext } from "../entity-suite.js";
+import { explorersOf, testExploreAsRole } from "../explore.js";
 import { argumentsOf, requiredOperands } from "../filter-cases.js";
 import { entityToolTests } from "../kinds.js";
 import { validValue } from "../sample-values.js";
@@ -34,6 +35,11 @@ export function roleSuite(
     const asRole = { ...shared, entity: offered.entity, reader: scope };
     const calls = new EntitySuite(asRole, tool.name, offered.returns, suite);
     entityToolTests(offered.kind).testAsRole(withClaims(offered, scope.claims), calls, scope);
+  }
+  for (const tool of explorersOf(shared.entity, server.tools)) {
+    const [offered] = toolsOfKind(own, "explore").filter(({ name }) => name === tool.name);
+    const seen = offered?.entities.find(({ name }) => name === shared.entity.name);
+    if (offered) testExploreAsRole(tool, seen, shared, suite, scope);
   }
   if (!suite.isEmpty) suite.beforeEach(callWith("server.actAs", [role], scope.claims));
   return suite;

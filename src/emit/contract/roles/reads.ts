@@ -119,7 +119,7 @@ function queryFixture(
 }
 
 /** A caller who lacks the claims that the rule uses must find nothing. */
-function withoutClaims(scope: RoleScope, assertion: () => string): string[] {
+export function withoutClaims(scope: RoleScope, assertion: () => string): string[] {
   if (!scope.ruleReadsClaims) return [];
   return [`await server.actAs(${stringLiteral(scope.role)}, {})`, assertion()];
 }

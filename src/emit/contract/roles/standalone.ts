@@ -1,16 +1,13 @@
 import type { Server } from "../../../model/model.js";
-import type { CustomTool, HttpTool, SqlTool } from "../../../model/tools/tool.js";
+import type { HttpTool, ReportTool, SqlTool, StandaloneTool } from "../../../model/tools/tool.js";
 import { stringLiteral } from "../../text.js";
+import { claimStatements } from "../claims.js";
 import { needsDatabaseServer, validArguments } from "../custom.js";
 import { sampleExchange } from "../http.js";
 import type { Suite } from "../suite.js";
 
 /** A handler decides for itself what it does for a role, so the call stops just before it runs. */
-export function testCustomAsRole(
-  tool: CustomTool | SqlTool,
-  suite: Suite,
-  isAllowed: boolean,
-): void {
+export function testCustomAsRole(tool: StandaloneTool, suite: Suite, isAllowed: boolean): void {
   const outcome = isAllowed ? "allowed" : "forbidden";
   suite.test(
     `is ${outcome}`,
@@ -32,8 +29,15 @@ export function testSqlAsRole(
     "runs its SQL",
     `const code = ${call}`,
     "await server.startOver()",
+    ...claimStatements(tool),
     suite.expect("code", "toBe", call),
   );
+}
+
+export function testReportAsRole(tool: ReportTool, suite: Suite, isAllowed: boolean): void {
+  if (!isAllowed) return testCustomAsRole(tool, suite, isAllowed);
+  const code = `String(${suite.callCode("codeOf", validArguments(tool))})`;
+  suite.test("runs its query", suite.expect(code, "not.toMatch", "/forbidden|internal/"));
 }
 
 export function testHttpAsRole(

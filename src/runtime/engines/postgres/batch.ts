@@ -1,5 +1,6 @@
 import type pg from "pg";
 import type { RawSqlResult, SqlValue } from "../../query/database.js";
+import { charsIn } from "../../query/limits.js";
 import { parameterText, parserOf } from "./wire-values.js";
 
 /** One statement. The rows of a plain string are discarded. */
@@ -10,6 +11,8 @@ export interface Query {
   readonly parameters?: readonly unknown[];
   /** Further rows are counted and dropped. */
   readonly maxRows?: number;
+  /** The rows that follow this many characters are dropped too, and the result says so. */
+  readonly maxChars?: number;
 }
 
 /**
@@ -24,6 +27,8 @@ export class Batch implements pg.Submittable {
   #columns: string[] = [];
   #parsers: ((text: string) => SqlValue)[] = [];
   #rows: SqlValue[][] = [];
+  #chars = 0;
+  #isCut = false;
 
   constructor(commands: readonly Command[], settle: (error?: Error) => void) {
     this.#commands = commands;
@@ -54,6 +59,11 @@ export class Batch implements pg.Submittable {
   handleDataRow({ fields }: { fields: readonly (string | null)[] }): void {
     const command = this.#commands[this.results.length];
     if (typeof command !== "object" || this.#rows.length >= (command.maxRows ?? Infinity)) return;
+    if (command.maxChars !== undefined) {
+      this.#isCut = this.#chars > command.maxChars;
+      if (this.#isCut) return;
+      this.#chars += charsIn(fields);
+    }
     this.#rows.push(
       this.#parsers.map((parse, at) => {
         const text = fields[at] ?? null;
@@ -64,8 +74,8 @@ export class Batch implements pg.Submittable {
 
   handleCommandComplete({ text }: { text: string }): void {
     const changed = Number(text.slice(text.lastIndexOf(" ") + 1)) || 0;
-    this.results.push({ columns: this.#columns, rows: this.#rows, changed });
-    [this.#columns, this.#parsers, this.#rows] = [[], [], []];
+    this.results.push({ columns: this.#columns, rows: this.#rows, changed, isCut: this.#isCut });
+    [this.#columns, this.#parsers, this.#rows, this.#chars, this.#isCut] = [[], [], [], 0, false];
   }
 
   handleEmptyQuery(): void {

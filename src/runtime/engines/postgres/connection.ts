@@ -102,7 +102,7 @@ export class PostgresConnection implements Connection {
           hasUserCode: true,
           mayRunSql: true,
         })
-      : this.#readOnly(readOnlyQuery(request), request, querySettings(request));
+      : this.#readOnly(readOnlyQuery(request), request);
   }
 
   async describe(statement: Sql, writes: boolean): Promise<readonly string[] | undefined> {
@@ -168,12 +168,10 @@ export class PostgresConnection implements Connection {
   }
 
   /** The rollback undoes whatever the statement sets. */
-  #readOnly(
-    query: Query,
-    call?: HasSignal,
-    settings: readonly string[] = [],
-  ): Promise<RawSqlResult> {
-    return this.#pool.use(quotas.sqlTool(query.sql), call, (session) => {
+  #readOnly(query: Query, request?: RawSqlRequest): Promise<RawSqlResult> {
+    const settings = request ? querySettings(request) : [];
+    const required = request?.compiled ? quotas.compiled : quotas.sqlTool(query.sql);
+    return this.#pool.use(required, request, (session) => {
       for (const unlock of unlockStatements(query)) session.afterRollback.add(unlock);
       return session.run(["begin read only", this.#preamble, ...settings], query, [
         "rollback",

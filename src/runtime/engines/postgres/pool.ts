@@ -18,6 +18,8 @@ const writes: Quota = ["transactions", 5];
 export const quotas = {
   read: (text: string): Quota[] => [[text, 8]],
   sqlTool: (text: string): Quota[] => [longRunning, [text, 5]],
+  // A caller can vary the text of a query, so they all count together.
+  compiled: [longRunning, ["queries", 5]],
   write: [longRunning, writes],
   // A second transaction with user code would only wait for the schema's lock.
   userCode: [longRunning, writes, ["user code", 1]],

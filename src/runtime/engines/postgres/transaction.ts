@@ -3,6 +3,7 @@ import { ToolError } from "../../common/errors.js";
 import { log } from "../../common/log.js";
 import type { RawSqlResult, RawSqlRequest, Sql, SqlValue } from "../../query/database.js";
 import type { Dialect } from "../../query/dialect.js";
+import { maxResultChars, maxTemporaryBytes } from "../../query/limits.js";
 import type { Driver } from "../../store/transaction.js";
 import type { Query } from "./batch.js";
 import { isConnectionLost } from "./errors.js";
@@ -19,13 +20,19 @@ import { compile, type Session } from "./session.js";
 import { setLocally } from "./settings.js";
 
 /** Wraps a spec's statement in a subquery, where it can only be a read. */
-export function readOnlyQuery({ statement, maxRows }: RawSqlRequest): Query {
+export function readOnlyQuery({ statement, maxRows, compiled }: RawSqlRequest): Query {
+  if (compiled) return { ...compile(statement), maxChars: maxResultChars };
   return compile(sql`select * from (${statement}) as answer limit ${maxRows}`);
 }
 
 /** Returns the statements that prepare a transaction for a compiled query. */
 export function querySettings({ compiled }: RawSqlRequest): string[] {
-  return compiled ? [setLocally({ timezone: compiled.timeZone, intervalstyle: "postgres" })] : [];
+  if (!compiled) return [];
+  // Only a superuser may set this limit, and one that the owner has set stays.
+  const spaceLimit = `case when current_setting('is_superuser') = 'on' and current_setting('temp_file_limit') = '-1' then set_config('temp_file_limit', '${maxTemporaryBytes / 1024}', true) end`;
+  return [
+    `${setLocally({ timezone: compiled.timeZone, intervalstyle: "postgres" })}, ${spaceLimit}`,
+  ];
 }
 
 /** An outermost transaction, from its `begin` to its `commit`. */

@@ -1,5 +1,6 @@
 import { Memo } from "../../common/memo.js";
 import type { RawSqlResult, SqlValue } from "../../query/database.js";
+import { charsIn, maxResultChars } from "../../query/limits.js";
 import type { NativeDatabase, NativeStatement } from "./native/driver.js";
 
 /** What to run, in a form that can be sent to another process. */
@@ -28,7 +29,7 @@ export class Executor {
     return this.#prepared.get(text, () => this.native.prepare(text));
   }
 
-  run({ text, parameters, raw }: Step): RawSqlResult {
+  run({ text, parameters, raw, timeZone }: Step): RawSqlResult {
     if (!parameters) {
       this.native.exec(text);
       return emptyResult;
@@ -39,7 +40,12 @@ export class Executor {
     if (!prepared.returnsRows) return { ...emptyResult, changed: prepared.run(parameters) };
     if (!raw) return { columns: [], rows: prepared.all(parameters), changed: 0 };
     const rows: SqlValue[][] = [];
-    for (const row of prepared.iterate(parameters)) if (rows.push(row) === raw.maxRows) break;
+    let charsLeft = timeZone === undefined ? Infinity : maxResultChars;
+    for (const row of prepared.iterate(parameters)) {
+      if (charsLeft < 0) return { ...emptyResult, rows, isCut: true };
+      charsLeft -= charsIn(row);
+      if (rows.push(row) === raw.maxRows) break;
+    }
     return { columns: prepared.columns(), rows, changed: raw.writes ? rows.length : 0 };
   }
 

@@ -1,4 +1,4 @@
-import { scalars } from "../functions/index.js";
+import { aggregates, scalars } from "../functions/index.js";
 import type { Lineage } from "../lineage.js";
 import { refuse } from "../query-error.js";
 import type { Expression, Select } from "../tree.js";
@@ -46,8 +46,11 @@ export class SizeLimit {
       return this.#lineage
         .definitionsOf(node)
         .reduce((most, it) => Math.max(most, this.#sizeOf(it)), 1);
+    // The values that an aggregate keeps are also measured.
+    if (node.kind === "aggregate" && aggregates.find(node.id)?.keepsValues) return 2 * own;
     // A function's SQL may repeat an argument.
-    const mentions: string[] = node.kind === "call" ? (scalars.get(node.id).sql?.match(/\$\d+/g) ?? []) : [];
+    const mentions: string[] =
+      node.kind === "call" ? (scalars.get(node.id).sql?.match(/\$\d+/g) ?? []) : [];
     const repeats = mentions.filter((it, at) => mentions.indexOf(it) < at);
     return own + total(repeats.flatMap((it) => expressions[Number(it.slice(1)) - 1] ?? []));
   }

@@ -1,5 +1,5 @@
 import { DataError } from "../data-error.js";
-import { maxTextLength } from "../types.js";
+import { maxTextLength, type Value } from "../types.js";
 import { DecimalSum } from "../values/decimal-sum.js";
 import { finite } from "../values/float.js";
 import { folding } from "../values/folding.js";
@@ -61,17 +61,18 @@ const joinedTexts = folding({
 const stringAgg: AggregateFunction = {
   ...aggregate("string_agg", ["text", "text"], "text", joinedTexts, {
     isOrderSensitive: true,
+    keepsValues: true,
     finish: boundedSql("$1"),
   }),
   start(isSliding = true) {
     const state = joinedTexts(isSliding);
     const pass =
-      (method: "add" | "remove"): Accumulator<readonly unknown[], string>["add"] =>
-      (text, separator) => {
+      (method: "add" | "remove") =>
+      (text: Value | null = null, separator: Value | null = null) => {
         if (text !== null)
           state[method](String(text), separator === null ? null : String(separator));
       };
-    return { add: pass("add"), remove: pass("remove"), result: state.result };
+    return { add: pass("add"), remove: pass("remove"), result: () => state.result() };
   },
 };
 

@@ -36,6 +36,8 @@ interface ScalarOptions extends Pick<Signature, "isTotal" | "sql"> {
   /** The parameters, from 0, that must be literals, such as a unit or a format. */
   readonly literals?: readonly number[];
   readonly check?: Check;
+  /** Short arguments can make it take very long, so it runs only where it can be stopped. */
+  readonly isSlow?: boolean;
   /** It can give null though no argument is null. */
   readonly mayGiveNull?: boolean;
   /** Tells whether one that is not always total is so in this environment and with these literals. */
@@ -126,6 +128,8 @@ interface AggregateOptions extends Pick<Signature, "isTotal" | "sql"> {
   readonly isOrderedSet?: boolean;
   /** Its result depends on the order of the rows. */
   readonly isOrderSensitive?: boolean;
+  /** Its state grows with each row. */
+  readonly keepsValues?: boolean;
   /** It takes no `distinct`, no `order by` among its arguments and no `over`. */
   readonly isGroupOnly?: boolean;
   /** An aggregate's `sql` is one call. This is put around it and its `filter` and `over`, as `$1`. */

@@ -89,7 +89,7 @@ export const statisticalAggregates: AggregateFunction[] = [
     "avg",
     ["float"],
     "float",
-    ofDeviations(({ count, y }) => y / count),
+    ofDeviations(({ count, y }) => y / count + 0),
   ),
   ...Object.entries(spreads).flatMap(([name, spread]) => [
     ...(["integer", "bigint", "numeric"] as const).map((type) =>

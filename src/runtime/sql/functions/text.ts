@@ -90,7 +90,7 @@ const cutting = [
     "right",
     ["text", "integer"],
     "text",
-    (text, count) => (count === 0n ? "" : slice(text, int32(-count))),
+    (text, count) => (count === 0n ? "" : slice(text, int32(BigInt(-int32(count))))),
     // PostgreSQL negates the count without a check, so the least integer must not reach it.
     { sql: "pg_catalog.right($1, -(- $2::int8)::int4)" },
   ),

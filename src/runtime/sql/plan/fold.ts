@@ -2,6 +2,7 @@ import { DataError } from "../data-error.js";
 import type { Environment } from "../functions/define.js";
 import { scalars } from "../functions/index.js";
 import {
+  type Call,
   type Constant,
   constant,
   type Expression,
@@ -36,9 +37,13 @@ const passes: Record<Sign, (order: number) => boolean> = {
   ">=": (order) => order >= 0,
 };
 
+/** Folding runs in the server and cannot be stopped, so past this many characters it leaves calls to the engine. */
+const maxFoldedChars = 30_000;
+
 /** Computes all that depends on no row, so that an engine compares a column with a plain value. */
 class Folder {
   readonly #bindings: Bindings;
+  #foldedChars = 0;
 
   constructor(bindings: Bindings) {
     this.#bindings = bindings;
@@ -88,6 +93,17 @@ class Folder {
     return args.length > 1 ? { ...node, args } : constant("boolean", false);
   }
 
+  #called({ id, type }: Call, values: readonly (Value | null)[]): Constant | undefined {
+    const entry = scalars.get(id);
+    const lengthOf = (it: Value | null) => (typeof it === "string" ? it.length : 1);
+    const given = values.reduce<number>((sum, it) => sum + lengthOf(it), 0);
+    if (entry.isSlow || this.#foldedChars + given > maxFoldedChars) return undefined;
+    this.#foldedChars += given;
+    const value = entry.evaluate(this.#bindings, values);
+    this.#foldedChars += lengthOf(value);
+    return constant(type, value);
+  }
+
   #computed(node: Expression): Expression | undefined {
     // The value of a cast between the two kinds of integer is the same, and without it an index serves.
     if (node.kind === "call" && node.id === "integer::bigint")
@@ -96,7 +112,7 @@ class Folder {
     const values = node.args.map(valueOf);
     const [first = null, second = null] = values;
     const result = (value: Value | null) => constant(node.type, value);
-    if (node.kind === "call") return result(scalars.get(node.id).evaluate(this.#bindings, values));
+    if (node.kind === "call") return this.#called(node, values);
     if (node.kind === "is null") return result(first === null);
     if (node.kind === "not") return result(first === null ? null : !first);
     if (node.kind === "coalesce") return result(values.find((it) => it !== null) ?? null);

@@ -166,10 +166,10 @@ export class ExpressionPrinter {
 
   #aggregate(node: Aggregate): Sql {
     const { id, args, isDistinct, filter, over } = node;
-    const after = spaced([
-      filter && sql`filter (where ${this.value(filter)})`,
-      over && this.#over(over),
-    ]);
+    const charge = aggregates.find(id)?.keepsValues && this.#spelling.charge?.(this.#values(node));
+    const test = filter && this.value(filter);
+    const kept = charge && test ? sql`case when ${test} then ${charge} end` : charge || test;
+    const after = spaced([kept && sql`filter (where ${kept})`, over && this.#over(over)]);
     if (id !== "count") {
       const clauses = {
         isDistinct,

@@ -113,7 +113,13 @@ class Printer {
     const parts = [select, step].map((it) =>
       this.#member(it, (column, printed) => spelling.recursiveColumn(column.type, printed)),
     );
-    return sql`${commonName(id)} as (${sql.join(parts, isDistinct ? sql` union ` : sql` union all `)})`;
+    const [start, next] = [itemAt(parts, 0), itemAt(parts, 1)];
+    if (!isDistinct) return sql`${commonName(id)} as (${start} union all ${next})`;
+    // To drop repeated rows, an engine keeps all that it has seen.
+    const alias = sql.id(sourceName(0));
+    const charge = spelling.charge?.([alias]);
+    const charged = charge ? sql`select * from (${next}) as ${alias} where ${charge}` : next;
+    return sql`${commonName(id)} as (${start} union ${charged})`;
   }
 
   #source(source: Source, pushed: Pushed): Sql {

@@ -6,6 +6,9 @@ import type { SqlType, Value } from "../types.js";
 
 export type Sql = RawBuilder<unknown>;
 
+/** `unsupported` means that the engine cannot plan the query. */
+export type Fault = DataErrorKind | "unsupported" | "memory";
+
 export interface AggregateClauses {
   readonly isDistinct?: boolean | undefined;
   /** The keys of an `order by` among the arguments. */
@@ -38,8 +41,13 @@ export interface Spelling {
   column(field: Field, stored: Sql, storage: Storage): Sql;
   /** A source with a row for each item of a list, in the column `value`. */
   items(list: Sql, alias: Sql): Sql;
+  /**
+   * Returns a condition that is true until the values that it has met would fill a query's memory,
+   * and then fails. An engine whose process is watched instead has none.
+   */
+  readonly charge?: (values: readonly Sql[]) => Sql;
   /** Whether PostgreSQL would sum a column of this type as a `bigint`. */
   isBigint(columnType: string): boolean;
-  /** Recognizes an error that the query caused. `unsupported` means that the engine cannot plan it. */
-  faultIn(error: unknown): DataErrorKind | "unsupported" | undefined;
+  /** Recognizes an error that the query caused. */
+  faultIn(error: unknown): Fault | undefined;
 }

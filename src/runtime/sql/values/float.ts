@@ -21,6 +21,7 @@ export function roundToEven(value: number): number {
 /** A positive number in exponential form. Halves go to the even digit, as in C but not JavaScript. */
 function toDigits(value: number, count: number): string {
   const isNearHalf = /[02468]\.?5e/.test(value.toExponential(count));
+  // oxlint-disable-next-line oxc/number-arg-out-of-range -- The limit has been 100 since ES2018.
   const half = isNearHalf && /^(.*[02468])\.?50*(e.*)$/.exec(value.toExponential(100));
   return half && half[1]?.replace(".", "").length === count
     ? `${half[1]}${half[2]}`

@@ -3,9 +3,9 @@ import type { Accumulator } from "../functions/define.js";
 /** An aggregate that cannot take a row back out of its state. */
 interface Fold<Values extends readonly unknown[], State, Result> {
   /** The state of one row. */
-  of(...values: Values): State;
-  merge(earlier: State, later: State): State;
-  result(state: State): Result | null;
+  readonly of: (...values: Values) => State;
+  readonly merge: (earlier: State, later: State) => State;
+  readonly result: (state: State) => Result | null;
   /** It rounds, so the order of merging shows in the last digits. */
   readonly isInexact?: boolean;
 }

@@ -2,8 +2,8 @@ import { sql } from "kysely";
 import pg from "pg";
 import { ToolError } from "../../../common/errors.js";
 import type { Sql } from "../../../query/database.js";
-import type { DataErrorKind } from "../../../sql/data-error.js";
-import type { Spelling } from "../../../sql/print/spelling.js";
+import { maxQueryBytes } from "../../../query/limits.js";
+import type { Fault, Spelling } from "../../../sql/print/spelling.js";
 import { isOpaque, sqlTypeOf } from "../../../sql/schema.js";
 import type { SqlType } from "../../../sql/types.js";
 import { isBinary } from "../../../values/field.js";
@@ -12,10 +12,11 @@ import { spell, spellAggregate, typeNames } from "./templates.js";
 const castTo = (type: SqlType, value: Sql) => sql`(${value})::${sql.raw(typeNames[type])}`;
 
 /** In the collation "C", these would know only ASCII. */
-const knowsLetters = /^(?:lower|upper|initcap|~~\*|~\*?|regexp_\w+)$/;
+const knowsLetters = /^(?:lower|upper|initcap|~~\*|~\*?|regexp_\w+|substring)$/;
 
 /** The first pattern that matches the SQLSTATE decides. */
-const faults: readonly [RegExp, DataErrorKind | "unsupported"][] = [
+const faults: readonly [RegExp, Fault][] = [
+  [/^42704|^53400/, "memory"],
   [/^21000/, "severalRows"],
   [/^22012/, "divisionByZero"],
   [/^22003/, "outOfRange"],
@@ -25,6 +26,22 @@ const faults: readonly [RegExp, DataErrorKind | "unsupported"][] = [
   [/^22/, "invalidArgument"],
   [/^0A|^54|^42P(?:1[09]|2[012])|^42803/, "unsupported"],
 ];
+
+/** What PostgreSQL keeps beside each value. */
+const bytesPerRow = 32;
+
+/**
+ * `work_mem` bounds neither a text that an aggregate builds nor the rows that a recursion has seen.
+ * So a setting of the transaction counts their bytes, and past the limit an unknown setting is read.
+ */
+function charge(values: readonly Sql[]): Sql {
+  const sizes = values.map((it) => sql`coalesce(pg_catalog.octet_length((${it})::text), 0)`);
+  const before = sql`coalesce(nullif(pg_catalog.current_setting('mcpgen.kept', true), '')::int8, 0)`;
+  const total = sql.join([before, ...sizes, sql.lit(bytesPerRow)], sql` + `);
+  const kept = sql`pg_catalog.set_config('mcpgen.kept', (${total})::text, true)::int8`;
+  const name = sql`case when ${kept} > ${sql.lit(maxQueryBytes / 2)} then 'too much memory' else 'mcpgen.kept' end`;
+  return sql`(pg_catalog.current_setting(${name}) is not null)`;
+}
 
 /** A managed database sorts text by code point. An unmanaged one keeps its own collations. */
 export function postgresSpelling(isUnmanaged: boolean): Spelling {
@@ -67,6 +84,7 @@ export function postgresSpelling(isUnmanaged: boolean): Spelling {
     },
     items: (list, alias) =>
       sql`jsonb_array_elements_text(nullif((${list})::jsonb, 'null')) as ${alias} (value)`,
+    charge,
     isBigint: (columnType) => columnType === "int8" || columnType === "numeric",
     faultIn(error) {
       const cause = error instanceof ToolError ? error.cause : error;

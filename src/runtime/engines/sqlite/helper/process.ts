@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { Socket } from "node:net";
 import { ToolError } from "../../../common/errors.js";
+import { tooMuchMemory } from "../../../query/limits.js";
 import { libraryPaths, nativeDriver } from "../native/installed.js";
 import { program } from "./program.js";
 import type { Reply, Request, Success } from "./protocol.js";
@@ -28,21 +29,23 @@ export class HelperProcess {
 
   constructor() {
     const child = spawn(process.execPath, ["--input-type=commonjs", "--eval", loader], {
-      stdio: ["pipe", "ignore", "inherit", "ipc"],
+      stdio: ["pipe", "pipe", "inherit", "ipc"],
       serialization: "advanced",
       windowsHide: true,
     });
     this.#child = child;
+    let isTooLarge = false;
+    child.stdout?.on("data", () => (isTooLarge = true));
     this.#exited = new Promise((resolve) => {
       const end = (cause: unknown) => {
         this.#isAlive = false;
-        this.#waiting?.reject(helperLostError(cause));
+        this.#waiting?.reject(isTooLarge ? tooMuchMemory() : helperLostError(cause));
         resolve();
       };
-      child.on("error", end).on("exit", (status, signal) => end(signal ?? status));
+      child.on("error", end).on("close", (status, signal) => end(signal ?? status));
     });
     child.on("message", (reply: Reply) => this.#waiting?.resolve(reply));
-    if (child.stdin instanceof Socket) child.stdin.unref();
+    for (const pipe of [child.stdin, child.stdout]) if (pipe instanceof Socket) pipe.unref();
     this.ready = this.#exchange({ program, ...libraryPaths() });
   }
 
