@@ -4,6 +4,9 @@ import { findNodes, sourceFiles, stringOf } from "./support/source-code.js";
 /** These split numbers at the decimal point. */
 const numberFiles = [
   "src/emit/contract/numbers.ts",
+  "src/runtime/sql/functions/number-formats.ts",
+  "src/runtime/sql/values/compare.ts",
+  "src/runtime/sql/values/numeric.ts",
   "src/runtime/values/decimal.ts",
   "src/runtime/values/sum.ts",
 ];

@@ -105,6 +105,7 @@ export interface StatementChecker {
 export interface ToolStatement {
   /** The statement, with `:name` for each argument. */
   readonly sql: string;
+  readonly input: Fields;
   readonly output: Fields;
   readonly writes: boolean;
 }

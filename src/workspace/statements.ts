@@ -1,6 +1,7 @@
 import { enginesOf } from "../engines/storages.js";
 import type { Server } from "../model/model.js";
 import { toolsOfKind } from "../model/tools/kinds.js";
+import { fieldsOf, inputsOf } from "../model/tools/tool.js";
 import { layoutOf } from "../runtime/schema/layout.js";
 import { joinList } from "../runtime/text/wording.js";
 import type { Problems } from "../spec/problems.js";
@@ -24,8 +25,10 @@ export function checkSqlTools(
       });
       continue;
     }
-    for (const { statements: texts, output = {}, writes, place } of sqlTools) {
-      const problem = checker.check({ sql: texts[engine.name] ?? "", output, writes });
+    for (const tool of sqlTools) {
+      const { statements: texts, output = {}, writes, place } = tool;
+      const input = fieldsOf(inputsOf(tool));
+      const problem = checker.check({ sql: texts[engine.name] ?? "", input, output, writes });
       if (problem)
         problems.report("invalid-sql", place.at("sql", engine.name), problem.message, problem.hint);
     }

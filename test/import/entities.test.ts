@@ -15,7 +15,7 @@ const numbered = (name, count, type) =>
 
 async function compiled(fields, rest = {}, files = {}) {
   const entity = { name: "item", plural: "items", options: {}, key: ["id"], ...rest };
-  const spec = entitySections([{ ...entity, fields: typed(fields) }]);
+  const spec = entitySections([{ ...entity, fields: typed(fields) }], "typed");
   const yaml = printDraft("s", { spec, omissions: [] });
   const { reports, tools } = await compile(yaml, files);
   expect(
@@ -173,7 +173,9 @@ test("entities have distinct names that fit in a tool's", async () => {
     key: ["id"],
     fields: typed({ name: "string" }),
   }));
-  const { findings, tools } = await compile(printDraft("s", { spec: entitySections(entities) }));
+  const { findings, tools } = await compile(
+    printDraft("s", { spec: entitySections(entities, "typed") }),
+  );
   expect(findings).toEqual([]);
   expect(Object.keys(tools)).toHaveLength(7 * 6);
 });

@@ -23,6 +23,8 @@ const taking = (count) =>
   withTools(custom("run", "Runs", `input: { ${strings(count).replaceAll("\n", ", ")} }`));
 const searching = (fields, keys, rest = "") =>
   withFields(fields, `${rest}tools:\n  search_items: { search: item, ${keys} }\n`);
+const exploring = (fields, keys, more = "") =>
+  `${searching(fields, keys, "    tools: []\n")}  query: { explore: all${more} }\n`;
 const pages = (count, uri) =>
   `${head}resources:\n${times(count, (index) => `  r${index}: { uri: "${uri(index)}", text: x }\n`).join("")}`;
 const owner = (keys = "") => `  owner: { ${keys} fields: { name: string } }\n`;
@@ -197,6 +199,28 @@ const cases = {
       "run.password",
       ...["output", "input"].map((it) =>
         withTools(custom("run", "Runs", `${it}: { password: string }`)),
+      ),
+    ],
+  ],
+  "explore-reaches-more": [
+    [
+      "query.item",
+      exploring("name: string\nstars: integer", "returns: [id, name], filters: [name], sort: [id]"),
+      exploring("name: string\nstars: { type: integer, hidden: true }", "returns: [id, name]"),
+      exploring("name: string\nstars: integer", "returns: [id, name], filters: [stars]"),
+    ],
+    [
+      "query.item",
+      exploring("is_open: boolean", "where: { is_open: true }"),
+      exploring("is_open: boolean", "where: { is_open: true }").replace(
+        "tools: []",
+        "tools: [get]",
+      ),
+    ],
+    [
+      "query.item",
+      ...["[admin]", "[admin, guest]"].map((roles) =>
+        exploring("name: string", `roles: ${roles}`, ", roles: [admin, guest]"),
       ),
     ],
   ],

@@ -66,13 +66,15 @@ function attempt(compute) {
 function agrees(entry, ours, theirs) {
   if (Array.isArray(ours) && Array.isArray(theirs))
     return ours.every((it, at) => agrees(entry, it, theirs[at]));
+  // Before version 16, PostgreSQL gives a whole power 16 decimal places whatever its size.
+  const isOldPower = client.version < 16 && /^(?:\^|power|pow)\(numeric/.test(entry.id);
+  if (isOldPower && ours === failed && Number(String(theirs)) === 0) return true;
   if (ours === failed || theirs === failed) return ours === theirs && !entry.isTotal;
   if (typeof ours === "number" && typeof theirs === "number" && approximate.has(entry.name))
     return Math.abs(ours - theirs) <= 4 * Number.EPSILON * Math.abs(theirs);
   // Its formula magnifies those bits, most of all between opposite points.
   if (entry.name === "distance_km" && ours && theirs) return Math.abs(ours - theirs) < 0.001;
-  // Before version 16, PostgreSQL gives a whole power 16 decimal places whatever its size.
-  if (client.version < 16 && /^(?:\^|power|pow)\(numeric/.test(entry.id) && ours && theirs) {
+  if (isOldPower && ours && theirs) {
     const [a, b] = [ours, theirs].map(decimalOf);
     const scale = Math.min(a.scale, b.scale);
     return round(a, scale).units === round(b, scale).units;

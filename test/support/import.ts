@@ -10,6 +10,7 @@ export async function importInto(project, importer, source, options = {}) {
     name: "s",
     specFile: project.path("specs/s.yaml"),
     write: false,
+    tools: "typed",
     selection: { only, exclude },
     schema: undefined,
     sources: new Disk(),

@@ -9,19 +9,26 @@ import { createSchema, type Layout, storedType } from "../../runtime/schema/layo
 import { columnMismatch, splitAtParameters } from "../../runtime/sql/parameters.js";
 import { nearest } from "../../runtime/text/nearest.js";
 import type { StoredType } from "../../runtime/values/field-types.js";
+import { comparesDecimalsAsText, markedSchema } from "./decimal-check.js";
+
+const decimalProblem = {
+  message: "the statement compares, sorts or groups decimals, which SQLite would take as text",
+  hint: "make it a `report`, where decimals are exact numbers, or write `cast(x as real)`",
+};
 
 export function openStatementChecker(
   tables: readonly Layout[],
   root: string,
 ): StatementChecker | undefined {
-  let database: Sqlite.Database;
+  let database: Sqlite.Database, marked: Sqlite.Database;
   try {
     const Driver: typeof Sqlite = createRequire(join(root, "package.json"))("better-sqlite3");
-    database = new Driver(":memory:");
+    [database, marked] = [new Driver(":memory:"), new Driver(":memory:")];
   } catch {
     return undefined;
   }
   database.exec(createSchema(sqliteDdl, tables).join(";\n"));
+  marked.exec(markedSchema(tables));
   const names = tables.flatMap(({ name, columns }) => [
     name,
     ...Object.values(columns).map((it) => it.name),
@@ -33,7 +40,7 @@ export function openStatementChecker(
         .join("");
       try {
         const message = mismatchOf(statement, database.prepare(sql));
-        return message === undefined ? undefined : { message };
+        if (message !== undefined) return { message };
       } catch (error) {
         const [, unknown = ""] = /no such \w+: (?:\w+\.)?(.*)/.exec(messageOf(error)) ?? [];
         const [guess] = nearest(unknown, names);
@@ -42,8 +49,9 @@ export function openStatementChecker(
           hint: guess && `did you mean ${code(guess)}?`,
         };
       }
+      return comparesDecimalsAsText(marked, statement) ? decimalProblem : undefined;
     },
-    close: () => void database.close(),
+    close: () => [database, marked].forEach((it) => it.close()),
   };
 }
 

@@ -35,7 +35,11 @@ const units = list(`
 `);
 
 // Copies of the zone database disagree about Oslo before 1970.
-const zones = [...timeZones.filter((it) => !it.endsWith("Oslo")), "Europe/Berlin", "america/new_york"];
+const zones = [
+  ...timeZones.filter((it) => !it.endsWith("Oslo")),
+  "Europe/Berlin",
+  "america/new_york",
+];
 
 const formats = list(`
   YYYY-MM-DD | YYYY-MM | HH24:MI:SS | HH12:MI AM | YYYY-"Q"Q | IYYY-"W"IW | Mon YYYY | FMMonth FMDD, YYYY | Day | DY dy | D ID DDD
@@ -59,9 +63,7 @@ export const timeArguments = {
     ["to_date(text,text)", "to_timestamp(text,text)"].map((id) => [
       id,
       {
-        0: list(
-          "2026-03-01 | 2026-02-30 | 01.03.2026 09:30 | Mar 2026 | 26/03/1999 | 2026-03 | x",
-        ),
+        0: list("2026-03-01 | 2026-02-30 | 01.03.2026 09:30 | Mar 2026 | 26/03/1999 | 2026-03 | x"),
         1: list("YYYY-MM-DD | DD.MM.YYYY HH24:MI | Mon YYYY | YY/MM/DD | YYYY-MM"),
       },
     ]),

@@ -109,7 +109,7 @@ export function decimalPower(base: Decimal, power: Decimal): Decimal {
     multiply(lnAt(size, places + Math.max(exponentOf(power), 0)), power);
   // A small nudge keeps an exact power of ten from falling just short of its exponent.
   const exponent = approximately(lnOf(guardDigits)) * Math.LOG10E * (1 + 1e-15);
-  const scale = Math.min(scaleFor(Math.trunc(exponent), base, power), maxDigits - 1);
+  const scale = scaleFor(Math.trunc(exponent), base, power);
   if (isWhole && count >= 0n && count * BigInt(String(size.units).length) <= 4 * maxDigits)
     return round({ units: base.units ** count, scale: base.scale * Number(count) }, scale);
   const { units } = fromLogarithm(lnOf, exponent, scale);
