@@ -25,16 +25,36 @@ async function importedServer(storage, database, client) {
   return serve(await project.generate(), "s", { storage, database: source });
 }
 
-async function outcomeOf(server, client, sql) {
+/** PostgreSQL gives these a year BC, which the query language does not have. */
+const lacksYear = /to_date\([\w.]+, 'Month'\)/i;
+
+/**
+ * PostgreSQL averages a `real` by its binary value, and a server by the decimal that it shows, so
+ * they agree to 6 digits. A SQLite file has no types: its times are in UTC, and its numerals are numbers.
+ */
+function comparable(storage, value) {
+  const isNumeral = storage === "sqlite" && /^-?\d+\.\d+$/.test(value);
+  if (typeof value === "number" || isNumeral) return Number(Number(value).toPrecision(6));
+  return storage === "sqlite" && typeof value === "string"
+    ? value.replace(/(?<=:\d\d)Z$/, "")
+    : value;
+}
+
+async function outcomeOf(storage, server, client, sql) {
   const { rows, alike } = await runDirectly(client, sql);
   const reply = await server.client.callTool({ name: "query", arguments: { sql } });
   if (reply.isError) return { sql, refusal: reply.content[0].text };
-  const ours = alike(reply.structuredContent.rows);
-  return { sql, ours: unordered(ours), theirs: unordered(rows) };
+  const [ours, theirs] = [alike(reply.structuredContent.rows), rows].map((all) =>
+    unordered(all.map((row) => row.map((it) => comparable(storage, it)))),
+  );
+  return { sql, ours, theirs };
 }
 
 describe.skipIf(isSkipped || !realPostgres).for(["postgres", "sqlite"])("on %s", (storage) => {
-  test("there are 197 statements", () => expect(questions).toHaveLength(197));
+  test("of the 197 statements, all but 2 must be answered", () => {
+    expect(questions).toHaveLength(197);
+    expect(questions.filter(({ sql }) => lacksYear.test(sql))).toHaveLength(2);
+  });
 
   test.for(names)("those of %s give PostgreSQL's rows", async (name) => {
     const database = await freshDatabase();
@@ -46,7 +66,11 @@ describe.skipIf(isSkipped || !realPostgres).for(["postgres", "sqlite"])("on %s",
     const server = await importedServer(storage, database, client);
     const outcomes = [];
     for (const { sql } of questions.filter((it) => it.database === name))
-      outcomes.push(await outcomeOf(server, client, sql));
-    expect(outcomes.filter((it) => it.refusal || it.ours.join() !== it.theirs.join())).toEqual([]);
+      outcomes.push(await outcomeOf(storage, server, client, sql));
+    const isRight = ({ sql, refusal, ours, theirs }) =>
+      refusal
+        ? lacksYear.test(sql) && /^invalid_input: .*needs a year.*At position \d+/.test(refusal)
+        : ours.join() === theirs.join();
+    expect(outcomes.filter((it) => !isRight(it))).toEqual([]);
   });
 });

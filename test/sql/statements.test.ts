@@ -15,7 +15,7 @@ beforeAll(async () => {
   ({ openStore } = await import(project.path("generated/s/index.ts")));
   client = new pg.Client(await freshDatabase());
   await client.connect();
-  await client.query(shopSql);
+  await client.query(shopSql());
 });
 
 afterAll(() => client.end());

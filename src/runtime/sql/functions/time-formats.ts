@@ -33,7 +33,8 @@ const writing = (patterns: object) => ({
 
 function checkParts(format: string): string | undefined {
   const parts = scannedParts(format);
-  if (!parts.includes("year")) return "The format needs a year: YYYY or YY.";
+  if (!parts.includes("year"))
+    return "The format needs a year, as in to_date('2000 ' || x, 'YYYY Month').";
   return new Set(parts).size < parts.length
     ? "The format may give each part only once."
     : undefined;
