@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { globSync } from "tinyglobby";
-import { mcpgen, temporaryProject, transpile } from "../support/project.js";
+import { mcpgen, temporaryProject, toolboxProgram, transpile } from "../support/project.js";
 
 export interface Contender {
   readonly name: string;
@@ -24,12 +23,8 @@ export async function prepare(): Promise<{ cwd: string; contenders: Contender[] 
   mcpgen(cwd, "generate", "peers.yaml");
   mcpgen(cwd, "build", "peers.yaml");
   const built = [process.execPath, "dist/peers.mjs"];
-  // The program itself: its package's launcher would add a Node process.
-  const [program = "toolbox"] = globSync(
-    "bench/peers/node_modules/@toolbox-sdk/server-*/bin/toolbox*",
-  );
   const toolbox = [
-    resolve(program),
+    toolboxProgram(),
     "--config",
     "toolbox.yaml",
     "--disable-version-check",

@@ -1,7 +1,6 @@
 // One workload on the built server and on its peers, in interleaved rounds. Every reply is checked.
 import { execFileSync } from "node:child_process";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
-import { isObject } from "../../src/runtime/values/json.js";
 import {
   listening,
   newRevision,
@@ -9,6 +8,7 @@ import {
   overHttp,
   overStdio,
   type Send,
+  shownTools,
   stop,
   textIn,
 } from "../support/clients.js";
@@ -48,14 +48,10 @@ async function search(send: Send): Promise<string> {
   return text;
 }
 
-/** Of what a model is shown. The floor has no list. */
+/** The floor has no list. */
 async function listTokens(send: Send): Promise<number> {
-  const { tools } = await send("tools/list", {});
-  if (!Array.isArray(tools)) return 0;
-  const shown = tools
-    .filter(isObject)
-    .map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
-  return encode(JSON.stringify(shown)).length;
+  const shown = await shownTools(send);
+  return shown.length > 0 ? encode(JSON.stringify(shown)).length : 0;
 }
 
 /** Each caller makes one call after another. */

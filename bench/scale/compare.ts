@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import pg from "pg";
 import { median, printTable, whole } from "../support/figures.js";
+import { inPostgres } from "../support/postgres.js";
 import { mcpgen, temporaryProject } from "../support/project.js";
 
 /** Each makes one call, and throws unless the reply is right. */
@@ -27,12 +27,6 @@ export interface Place {
 
 const rounds = Number(process.env["ROUNDS"] ?? 300);
 const base = process.env["MCP_TEST_POSTGRES_URL"] ?? "";
-
-export async function inPostgres(url: string, text: string): Promise<void> {
-  const client = new pg.Client(url);
-  await client.connect();
-  await client.query(text).finally(() => client.end());
-}
 
 /** Calls a server of each size in turn, and prints the medians. Returns the greatest ratio of a call. */
 export async function compareSizes(subject: Subject, storage: string): Promise<number> {

@@ -1,7 +1,8 @@
 import type { Client } from "@modelcontextprotocol/client";
 import Sqlite from "better-sqlite3";
 import { list } from "../../src/runtime/client/calls.js";
-import { type Calls, inPostgres, type Place, type Subject } from "./compare.js";
+import { inPostgres } from "../support/postgres.js";
+import { type Calls, type Place, type Subject } from "./compare.js";
 
 const perCity = 10_000;
 

@@ -2,7 +2,8 @@ import { deepStrictEqual } from "node:assert";
 import type { Client } from "@modelcontextprotocol/client";
 import Sqlite from "better-sqlite3";
 import { list } from "../../src/runtime/client/calls.js";
-import { type Calls, inPostgres, type Place, type Subject } from "./compare.js";
+import { inPostgres } from "../support/postgres.js";
+import { type Calls, type Place, type Subject } from "./compare.js";
 
 const perDay = 100;
 const dayMs = 86_400_000;

@@ -27,8 +27,10 @@ function resultIn(text: string): Result {
 export async function overStdio(
   [command = "", ...args]: readonly string[],
   cwd: string,
+  variables: Readonly<Record<string, string>> = {},
 ): Promise<{ child: ChildProcess; send: Send }> {
-  const child = spawn(command, args, { cwd, stdio: ["pipe", "pipe", "ignore"] });
+  const env = { ...process.env, ...variables };
+  const child = spawn(command, args, { cwd, env, stdio: ["pipe", "pipe", "ignore"] });
   let [id, answered] = [0, (_: string): void => undefined];
   createInterface({ input: child.stdout }).on("line", (line) => answered(line));
   child.once("exit", () => answered('"The server has ended"'));
@@ -117,4 +119,12 @@ export function textIn({ content }: Result): string {
   return Array.isArray(content)
     ? content.map((block: unknown) => (isObject(block) ? String(block["text"]) : "")).join("\n")
     : "";
+}
+
+/** What a model is shown of the tools. */
+export async function shownTools(send: Send): Promise<Result[]> {
+  const { tools } = await send("tools/list", {});
+  return (Array.isArray(tools) ? tools : [])
+    .filter(isObject)
+    .map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
 }

@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
+import { globSync } from "tinyglobby";
 
 // Where this is set, Node reads the certificates at each start, which triples the time that it takes.
 delete process.env["NODE_EXTRA_CA_CERTS"];
@@ -36,4 +37,11 @@ export async function transpile(source: string, outfile: string): Promise<string
     format: "esm",
   });
   return outfile;
+}
+
+/** The program itself: its package's launcher would add a Node process. */
+export function toolboxProgram(): string {
+  const [program] = globSync("bench/peers/node_modules/@toolbox-sdk/server-*/bin/toolbox*");
+  if (program === undefined) throw new Error("Toolbox is not installed. Run npm run bench.");
+  return resolve(program);
 }

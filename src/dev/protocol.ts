@@ -72,6 +72,10 @@ export interface ToolView {
   };
   /** False if a model discovers the tool on demand. */
   readonly isListed: boolean;
+  /** It is one of those through which the others are found and called. */
+  readonly isDispatcher: boolean;
+  /** What the caller's query can name, if the tool takes one. */
+  readonly tables: readonly TableView[] | undefined;
   readonly confirms: boolean;
   /** Why the tool cannot run in the workbench. */
   readonly obstacle: string | undefined;
@@ -84,6 +88,12 @@ export interface ToolView {
    * sent.
    */
   readonly tokens: { readonly description: number; readonly shown: number; readonly whole: number };
+}
+
+/** The names are written as a query must have them. */
+export interface TableView {
+  readonly name: string;
+  readonly columns: readonly { readonly name: string; readonly type: string }[];
 }
 
 export interface ResourceView {

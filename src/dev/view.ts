@@ -20,6 +20,7 @@ import { type Caller, toolsOf } from "./caller.js";
 import { missingVariables } from "./environment.js";
 import type { EntityView, Problem, ResourceView, ServerView, ToolView } from "./protocol.js";
 import type { Draft } from "./render.js";
+import { tableViews } from "./tables.js";
 
 export function problemOf(diagnostic: Diagnostic): Problem {
   const { code, message, hint, at, location, related } = diagnostic;
@@ -56,8 +57,8 @@ export async function viewOf(
   const tools = [
     ...((whole.views.get(roles[0] ?? "") ?? whole).listed ?? [])
       .filter(({ name }) => listed.has(name) && !whole.tools.some((it) => it.tool.name === name))
-      .map((it) => toolView(it, undefined, server, listed)),
-    ...own.map(({ declaration, tool }) => toolView(declaration, tool, server, listed)),
+      .map((it) => toolView(it, undefined, server, listed, roles)),
+    ...own.map(({ declaration, tool }) => toolView(declaration, tool, server, listed, roles)),
   ];
   const templates = resourceTemplates.map((it) => ({ ...it, uri: it.uriTemplate }));
   return {
@@ -102,6 +103,7 @@ function toolView(
   tool: Tool | undefined,
   server: Server,
   listed: ReadonlyMap<string, object>,
+  roles: readonly string[],
 ): ToolView {
   // The server merges what several roles see, so its own listing takes precedence.
   const listing = { ...listingOf(declaration), ...listed.get(declaration.name) };
@@ -121,6 +123,8 @@ function toolView(
     annotations,
     definition: JSON.stringify(listing, undefined, 2),
     isListed: listed.has(name),
+    isDispatcher: tool === undefined,
+    tables: tableViews(server, name, roles),
     confirms: tool?.confirm ?? false,
     apis,
     obstacle: tool && obstacleOf(tool, server),

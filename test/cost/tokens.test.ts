@@ -185,3 +185,21 @@ test("the guide's figures are what cost gives", async () => {
       .join("\n"),
   ).toBe(rows.join("\n"));
 });
+
+test("a report and a query are measured on their examples, as the server answers them", async () => {
+  const sql = "select name, length(name) as size from items order by 1";
+  const project = new Project({
+    "specs/s.yaml": `${head}entities:
+  item: { tools: [], data: items.csv, fields: { name: string } }
+tools:
+  query: { explore: all, examples: [{ input: { sql: "${sql}" }, expect: {} }] }
+  sizes: { description: Sizes., report: "${sql}" }
+`,
+    "specs/items.csv": "name\nHeron\nOwl\n",
+  });
+  const server = await serve(await project.generate(), "s");
+  expect((await costIn(project.root, "s")).results).toMatchObject([
+    { tool: "query", tokens: count(await server.call("query", { sql })) },
+    { tool: "sizes", tokens: count(await server.call("sizes")) },
+  ]);
+});

@@ -19,6 +19,7 @@ entities:
     data: data/items.yaml
     fields: { name: string }
 tools:
+  query: { explore: all }
   count_items:
     description: Counts the items.
     sql: select cast(count(*) as integer) as total from items
@@ -85,6 +86,8 @@ describe("a bundle", () => {
     const server = await client(join(folder, to));
     expect(await server.call("get_item", { item_id: 1 })).toEqual({ id: 1, name: "Ёж" });
     expect(await server.call("count_items")).toMatchObject({ rows: [[1]] });
+    const sql = "select upper(name) from items";
+    expect(await server.call("query", { sql })).toMatchObject({ rows: [["ЁЖ"]] });
     expect(await server.call("greet")).toMatchObject({ text: "Hello" });
   });
 

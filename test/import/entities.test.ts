@@ -179,3 +179,31 @@ test("entities have distinct names that fit in a tool's", async () => {
   expect(findings).toEqual([]);
   expect(Object.keys(tools)).toHaveLength(7 * 6);
 });
+
+const reads = ["get_item_0", "search_items_0"];
+const writes = ["create_item_0", "update_item_0", "delete_item_0"];
+
+test.for([
+  [4, undefined, false, [...reads, "query"]],
+  [5, undefined, false, ["query"]],
+  [5, undefined, true, [...writes, "query"]],
+  [5, "both", false, [...reads, "query"]],
+  [5, "typed", true, [...reads, ...writes]],
+  [1, "query", false, ["query"]],
+])("%i entities with --tools %s and --write %s", async ([count, style, write, expected]) => {
+  const entities = Array.from({ length: count }, (_, at) => ({
+    name: `item_${at}`,
+    plural: `items_${at}`,
+    options: write ? { tools: "crud" } : {},
+    key: ["id"],
+    fields: typed({ name: "string" }),
+  }));
+  const yaml = printDraft("s", { spec: entitySections(entities, style), omissions: [] });
+  const { tools } = await compile(yaml);
+  expect(Object.keys(tools).filter((it) => !/_[1-4]$/.test(it))).toEqual(expected);
+  // The comment's own example must work.
+  const [, example] = /# (search_.*)/.exec(yaml) ?? [];
+  expect(example === undefined).toBe(expected.includes("search_items_0"));
+  const extended = example ? await compile(`${yaml}  ${example}\n`) : { tools };
+  expect(extended.tools).toHaveProperty("search_items_0");
+});

@@ -37,8 +37,8 @@ test("random queries give on every storage what PostgreSQL gives when it runs th
       const ours = reply.isError
         ? reply.content[0].text
         : arranged(direct.alike(reply.structuredContent.rows));
-      if (ours !== arranged(direct.rows))
-        differences.push({ storage, sql, ours, theirs: arranged(direct.rows) });
+      const theirs = arranged(direct.rows);
+      if (ours !== theirs) differences.push({ storage, sql, ours, theirs });
     }
   }
   expect(differences.sort((a, b) => a.sql.length - b.sql.length).slice(0, 8)).toEqual([]);

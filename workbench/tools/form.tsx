@@ -3,6 +3,8 @@ import { isValues, parseExactJson, type Values } from "../../src/runtime/values/
 import { rootOf } from "../../src/runtime/values/paths.js";
 import { createKeyedState } from "../hooks.js";
 import { Card, Choice, Failure } from "../parts/common.js";
+import { QueryEditor } from "../query/editor.js";
+import { faultIn } from "../query/text.js";
 import { argumentsOf, type Draft, split } from "./draft.js";
 import { Fields } from "./fields.js";
 
@@ -22,15 +24,23 @@ const useForm = createKeyedState<FormState>({
   isInvalid: false,
 });
 
+/** A call that failed, and the error's text. */
+export interface Refusal {
+  readonly input: Values;
+  readonly text: string;
+}
+
 interface Props {
   readonly tool: ToolView;
+  readonly refusal: Refusal | undefined;
   readonly call: (input: Values) => void;
   /** Present while a call is under way. */
   readonly cancel: (() => void) | undefined;
 }
 
 export function Form({
-  tool: { name, inputSchema: schema, examples, obstacle },
+  tool: { name, inputSchema: schema, examples, obstacle, tables },
+  refusal,
   call,
   cancel,
 }: Props) {
@@ -55,6 +65,7 @@ export function Form({
     event.preventDefault();
     if (!cancel && obstacle === undefined) withInput(call);
   };
+  const sql = draft.get("sql") ?? "";
   const mode = (
     <Choice
       label="How to give the arguments"
@@ -81,6 +92,13 @@ export function Form({
             spellcheck={false}
             value={json}
             onInput={(event) => update({ json: event.currentTarget.value })}
+          />
+        ) : tables ? (
+          <QueryEditor
+            tables={tables}
+            text={sql}
+            fault={refusal?.input["sql"] === sql ? faultIn(sql, refusal.text) : undefined}
+            change={(text) => change("sql", text)}
           />
         ) : Object.keys(schema.properties ?? {}).length > 0 ? (
           <Fields schema={schema} draft={draft} change={change} />

@@ -6,7 +6,7 @@ import { createKeyedState, toOutcome } from "../hooks.js";
 import { request, NoReplyError } from "../host.js";
 import { Empty } from "../parts/common.js";
 import { ListDetail } from "../parts/list-detail.js";
-import { Form } from "./form.js";
+import { Form, type Refusal } from "./form.js";
 import { type Page, Result } from "./result.js";
 
 const useCall = createKeyedState<{ page: Page | undefined; running: AbortController | undefined }>({
@@ -42,12 +42,12 @@ export function Tools({
   }));
   return (
     <ListDetail view="tools" entries={entries} chosen={tool.name}>
-      <Tool key={tool.name} tool={tool} run={run} isDispatcher={isOnDemand && tool.isListed} />
+      <Tool key={tool.name} tool={tool} run={run} />
     </ListDetail>
   );
 }
 
-function Tool({ tool, run, isDispatcher }: { tool: ToolView; run: number; isDispatcher: boolean }) {
+function Tool({ tool, run }: { tool: ToolView; run: number }) {
   const [{ page, running }, update, latest] = useCall(tool.name);
   const panes = useRef<HTMLDivElement>(null);
   const call = async (input: Values, before?: Page) => {
@@ -74,14 +74,15 @@ function Tool({ tool, run, isDispatcher }: { tool: ToolView; run: number; isDisp
   };
   const next = (cursor: Json) => {
     const input = page?.input ?? {};
-    void call(isDispatcher ? withInnerCursor(input, cursor) : { ...input, cursor }, page);
+    void call(tool.isDispatcher ? withInnerCursor(input, cursor) : { ...input, cursor }, page);
   };
   return (
     <>
-      <About tool={tool} isDispatcher={isDispatcher} />
-      <div class="panes" ref={panes}>
+      <About tool={tool} />
+      <div class={tool.tables ? "panes stacked" : "panes"} ref={panes}>
         <Form
           tool={tool}
+          refusal={page && refusalOf(page)}
           call={(input) => void call(input)}
           cancel={running && (() => running.abort())}
         />
@@ -89,6 +90,11 @@ function Tool({ tool, run, isDispatcher }: { tool: ToolView; run: number; isDisp
       </div>
     </>
   );
+}
+
+function refusalOf({ input, outcome }: Page): Refusal | undefined {
+  const text = failureOf(outcome);
+  return text === undefined ? undefined : { input, text };
 }
 
 function failureOf(outcome: Page["outcome"]): string | undefined {
@@ -102,7 +108,7 @@ function withInnerCursor({ arguments: given, ...rest }: Values, cursor: Json): V
   return { ...rest, arguments: JSON.stringify({ ...(isValues(inner) && inner), cursor }) };
 }
 
-function About({ tool, isDispatcher }: { tool: ToolView; isDispatcher: boolean }) {
+function About({ tool }: { tool: ToolView }) {
   const { name, title, description, annotations, confirms, apis, obstacle, tokens } = tool;
   const { readOnlyHint, destructiveHint, idempotentHint, openWorldHint } = annotations;
   return (
@@ -137,7 +143,7 @@ function About({ tool, isDispatcher }: { tool: ToolView; isDispatcher: boolean }
       {apis.length > 0 && (
         <p class="callout warn">
           <strong>
-            This tool {isDispatcher ? "can call" : "calls"} the real API{" "}
+            This tool {tool.isDispatcher ? "can call" : "calls"} the real API{" "}
             <code>{apis.join(", ")}</code>.
           </strong>{" "}
           {readOnlyHint ? "Its data is not a copy." : "Its changes there are permanent."}

@@ -105,11 +105,13 @@ export async function runSelect(reader: Reader, request: SelectRequest): Promise
     const fault = error instanceof DataError ? error.kind : spelling.faultIn(error);
     if (fault === undefined) throw error;
     if (fault === "memory") throw tooMuchMemory(error);
-    const message =
-      fault === "unsupported"
-        ? "The database cannot run a query of this shape or size. Write it more simply."
-        : new DataError(fault).message;
-    throw new ToolError("invalid_input", message, { cause: error });
+    // A cause is logged, and a fault in a caller's own query is no news for the operator.
+    if (fault !== "unsupported") throw new ToolError("invalid_input", new DataError(fault).message);
+    throw new ToolError(
+      "invalid_input",
+      "The database cannot run a query of this shape or size. Write it more simply.",
+      { cause: error },
+    );
   }
 }
 

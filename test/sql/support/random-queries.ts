@@ -232,7 +232,7 @@ export class RandomQueries {
       return own.length > 0 && !random.isOneIn(4)
         ? random.pick(own).text
         : random.pick(literals[type]);
-    if (this.isWild && riskyForms[type] && random.isOneIn(4))
+    if (this.isWild && riskyForms[type] && random.isOneIn(7))
       return this.#fill(random.pick(riskyForms[type]), scope, depth - 1);
     if (type === "bool" && random.isOneIn(2))
       return this.#fill(

@@ -33,6 +33,7 @@ select c.name, s.id from customers c left join sales s on s.customer_id = c.id a
 select c.name, s.id from customers c right join sales s on s.customer_id = c.id and c.city = 'Oslo'
 select c.name, s.id from customers c full join sales s on s.customer_id = c.id and s.quantity > 1
 select * from customers full join sales using (id)
+select a.id, b.id from customers a right join customers b on a.manager_id = b.id where least(b.id = 3, a.is_active) union all select a.id, b.id from sales a full join sales b on a.id = b.id + 10
 select id, name, status from customers natural join sales
 select a.id, b.id, s.id from customers a, customers b left join sales s on s.customer_id = b.id where a.manager_id = b.id
 select a.id, s.id from customers a left join (customers b join sales s on s.customer_id = b.id) on a.manager_id = b.id

@@ -142,7 +142,8 @@ export function refuseArguments(
   const sharing = sameCount.filter((it) => args.some(({ type }) => it.parameters.includes(type)));
   const offered = [sharing, sameCount, entries].find((it) => it.length > 0) ?? [];
   const forms = offered.slice(0, 6).map((it) => `(${it.parameters.join(", ")})`);
+  const written = name === "~~" ? "like" : name === "~~*" ? "ilike" : name;
   return refuse(
-    `${name} does not take (${given}). It takes ${forms.join(", ")}; cast with x::type.`,
+    `${written} does not take (${given}). It takes ${forms.join(", ")}; cast with x::type.`,
   );
 }

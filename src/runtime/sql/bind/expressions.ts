@@ -9,7 +9,7 @@ import { bindCall } from "./calls.js";
 import { bindCast } from "./casts.js";
 import { castTo, expectType, unify } from "./coercion.js";
 import { compare } from "./comparisons.js";
-import { namedPartOf } from "./documents.js";
+import { bindListInput, namedPartOf } from "./documents.js";
 import { bindOperation } from "./operators.js";
 import { applyFunction, now } from "./scalar-calls.js";
 import { resolveColumn, type Scope } from "./scope.js";
@@ -130,7 +130,7 @@ function bindCase({ arg, args = [], defresult }: CaseExpr, outer: Scope): Expres
 
 function bindNullTest({ arg, nulltesttype }: NullTest, scope: Scope): Expression {
   const tests = (rowIn(arg) ?? [arg]).map((it) =>
-    logic("is null", scope.binder.anyValue(it, scope)),
+    logic("is null", bindListInput(it, scope) ?? scope.binder.anyValue(it, scope)),
   );
   const isNegated = nulltesttype === "IS_NOT_NULL";
   return logic("and", ...tests.map((it) => (isNegated ? logic("not", it) : it)));

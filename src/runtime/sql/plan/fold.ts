@@ -61,7 +61,9 @@ class Folder {
   expression(node: Expression, isConditional: boolean): Expression {
     const { now, inputs } = this.#bindings;
     if (node.kind === "now") return now === undefined ? node : constant(node.type, now);
-    if (node.kind === "input") return inputs ? itemAt(this.#valuesOf(node), 0) : node;
+    // Here a list is only tested for null, and an empty one is not null.
+    if (node.kind === "input")
+      return inputs ? (this.#valuesOf(node)[0] ?? constant("boolean", true)) : node;
     const isBranching = ["case", "coalesce", "and", "or"].includes(node.kind);
     const folded = mapParts(node.kind === "in" ? this.#withItems(node) : node, {
       expression: (it) => this.expression(it, isConditional || isBranching),

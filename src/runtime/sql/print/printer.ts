@@ -35,6 +35,15 @@ const commonName = (id: number) => sql.id(`_mcpgen_w${id}`);
 /** Not every engine takes an offset without a limit. */
 const noLimit = 2n ** 63n - 1n;
 
+/** No engine merges a subquery that has an offset with the query around it. */
+const unmerged = sql.raw(`limit ${noLimit} offset 0`);
+
+function keepsRightRows(source: Source | undefined): boolean {
+  if (source?.kind !== "join") return false;
+  const { type, left, right } = source;
+  return type === "right" || type === "full" || keepsRightRows(left) || keepsRightRows(right);
+}
+
 export function countIn(node: Expression | undefined): bigint | undefined {
   if (!node) return undefined;
   if (node.kind !== "constant") throw new DataError("invalidArgument");
@@ -107,6 +116,14 @@ class Printer {
     return hasClauses ? sql`select * from (${printed}) as ${sql.id(sourceName(0))}` : printed;
   }
 
+  /** SQLite loses a `where` when it merges a union that has a right or full join into the outer query. */
+  #unionMember(select: Select): Sql {
+    const member = this.#member(select);
+    if (!keepsRightRows(select.from)) return member;
+    const alias = sql.id(sourceName(0));
+    return sql`select * from (${member} ${unmerged}) as ${alias}`;
+  }
+
   #commonTable({ id, select, step, isDistinct }: CommonTable): Sql {
     if (!step) return sql`${commonName(id)} as (${this.select(select)})`;
     const { spelling } = this.#options;
@@ -145,7 +162,7 @@ class Printer {
       }
       case "selects": {
         const members = source.selects.map((it) =>
-          source.selects.length > 1 ? this.#member(it) : this.select(it),
+          source.selects.length > 1 ? this.#unionMember(it) : this.select(it),
         );
         return sql`(${sql.join(members, sql` union all `)}) as ${alias}`;
       }
@@ -193,8 +210,7 @@ class Printer {
     const order = (reader.key.length > 0 ? reader.key : (this.#paths.get(source.id) ?? [])).map(
       (it) => reader.indexed(it) ?? reader.value(it),
     );
-    // No engine merges a subquery that has an offset with the query around it.
-    return sql`${select} ${order.length > 0 ? sql`order by ${sql.join(order)}` : sql``} ${sql.raw(`limit ${noLimit} offset 0`)}`;
+    return sql`${select} ${order.length > 0 ? sql`order by ${sql.join(order)}` : sql``} ${unmerged}`;
   }
 
   #column(column: Column): Sql {
