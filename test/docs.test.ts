@@ -90,8 +90,12 @@ const specsAround = {
   "docs/http-tools.md": [whole],
   "docs/lint-rules.md": [(lint) => withEntities("edge: { fields: { weight: number } }\n") + lint],
   "docs/migrations.md": [(fields) => withEntities(`post:\n  fields:\n${indented(fields, 4)}`)],
+  "docs/questions.md": [whole],
   "docs/resources-and-prompts.md": ["above", "above"],
-  "docs/security.md": [whole],
+  "docs/security.md": [
+    whole,
+    (input) => `${hr}  mine:\n    description: Mine.\n    custom: true\n${indented(input, 4)}`,
+  ],
   "docs/serving.md": [
     (tools) => withEntities("order: { fields: { status: { enum: [paid, refunded] } } }\n") + tools,
   ],

@@ -10,10 +10,15 @@ delete process.env["NODE_EXTRA_CA_CERTS"];
 
 export const cli = resolve("dist/cli/main.js");
 
+const roots: string[] = [];
+process.on("exit", () => {
+  for (const root of roots) rmSync(root, { recursive: true, force: true });
+});
+
 /** A package that borrows this repository's installed ones, and is removed at the exit. */
 export function temporaryProject(files: Readonly<Record<string, string>>): string {
   const root = mkdtempSync(join(tmpdir(), "mcpgen-bench-"));
-  process.on("exit", () => rmSync(root, { recursive: true, force: true }));
+  roots.push(root);
   symlinkSync(resolve("node_modules"), join(root, "node_modules"), "junction");
   for (const [name, text] of Object.entries({ "package.json": '{ "type": "module" }', ...files })) {
     mkdirSync(dirname(join(root, name)), { recursive: true });

@@ -61,7 +61,7 @@ describe.skipIf(isSkipped || !realPostgres).for(["postgres", "sqlite"])("on %s",
     const client = new pg.Client(database);
     await client.connect();
     onTestFinished(() => client.end());
-    await client.query(readFileSync(outsideData(`sql-eval/${name}.sql`).file, "utf8"));
+    await client.query(readFileSync(outsideData(`sql-eval/${String(name)}.sql`).file, "utf8"));
     await client.query("reset all; set timezone = 'UTC'");
     const server = await importedServer(storage, database, client);
     const outcomes = [];

@@ -4,7 +4,7 @@ import { explainMissing } from "../common/optional-package.js";
 import { syntaxAdvice } from "./bind/advice.js";
 import { refuse } from "./query-error.js";
 
-export const maxQueryLength = 20_000;
+const maxQueryLength = 20_000;
 export const maxNesting = 100;
 
 export const tooDeep = `A query may nest at most ${maxNesting} levels.`;

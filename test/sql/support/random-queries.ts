@@ -118,9 +118,13 @@ export class RandomQueries {
   /** Returns a statement, and whether it sorts its rows fully. */
   next() {
     const { random } = this;
-    const { text, count } = random
-      .pick([this.#plain, this.#plain, this.#grouped, this.#combined, this.#nested])
-      .call(this);
+    const { text, count } = random.pick([
+      () => this.#plain(),
+      () => this.#plain(),
+      () => this.#grouped(),
+      () => this.#combined(),
+      () => this.#nested(),
+    ])();
     if (random.isOneIn(2))
       return { sql: text + (this.isWild && random.isOneIn(2) ? " limit 3" : ""), isSorted: false };
     const direction = () => random.pick(["", " desc", " nulls first", " desc nulls last"]);

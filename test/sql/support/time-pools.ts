@@ -87,5 +87,8 @@ export const timeArguments = {
     4: [0n, 59n],
     5: [0, 0.25, 59.5],
   },
-  make_interval: { ...Array(6).fill([0n, 1n, -2n, 40n]), 6: [0, 1.5, -0.000001] },
+  make_interval: {
+    ...Object.fromEntries([0, 1, 2, 3, 4, 5].map((at) => [at, [0n, 1n, -2n, 40n]])),
+    6: [0, 1.5, -0.000001],
+  },
 };

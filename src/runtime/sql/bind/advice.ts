@@ -37,7 +37,7 @@ export function functionAdvice(name: string, known: readonly string[]): string {
   return ours === undefined ? suggestion(name, known) : ` Write ${ours}.`;
 }
 
-export function suggestion(name: string, known: Iterable<string>): string {
+function suggestion(name: string, known: Iterable<string>): string {
   const near = nearest(name, new Set(known), 3);
   return near.length > 0 ? ` Did you mean ${joinList(near, "or")}?` : "";
 }

@@ -15,7 +15,7 @@ import {
 // reads its tables behind a barrier, which costs it the use of indexes for joins.
 
 /** Whether this node, apart from its parts, gives a value quickly whatever it gets. */
-export function isTotal(node: Expression, environment: Environment): boolean {
+function isTotal(node: Expression, environment: Environment): boolean {
   if (node.kind === "subquery") return hasAtMostOneRow(node.select);
   if (node.kind !== "call") return true;
   const entry = scalars.get(node.id);

@@ -26,7 +26,7 @@ export function invalidTime(): never {
 }
 
 /** The remainder that is never negative. */
-export const modulo = (value: number, divisor: number) => ((value % divisor) + divisor) % divisor;
+const modulo = (value: number, divisor: number) => ((value % divisor) + divisor) % divisor;
 
 /** Rounds a half to the even neighbour, as PostgreSQL does with fractions of a microsecond. */
 export function roundToEven(value: number): number {

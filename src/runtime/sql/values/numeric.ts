@@ -10,7 +10,7 @@ export interface Decimal {
 export const maxDigits = 1000;
 
 /** PostgreSQL gives an inexact result at least this many digits. */
-export const significantDigits = 16;
+const significantDigits = 16;
 
 export function decimalOf(numeral: string): Decimal {
   const point = numeral.indexOf(".");
@@ -40,7 +40,7 @@ export function add(a: Decimal, b: Decimal): Decimal {
   return { units: unitsAt(a, scale) + unitsAt(b, scale), scale };
 }
 
-export const negate = ({ units, scale }: Decimal): Decimal => ({ units: -units, scale });
+const negate = ({ units, scale }: Decimal): Decimal => ({ units: -units, scale });
 
 export const subtract = (a: Decimal, b: Decimal): Decimal => add(a, negate(b));
 
@@ -54,7 +54,7 @@ export function exponentOf({ units, scale }: Decimal): number {
 }
 
 /** PostgreSQL holds digits in groups of four, and chooses scales by the place of the first group. */
-export const weightOf = (value: Decimal): number => Math.floor(exponentOf(value) / 4);
+const weightOf = (value: Decimal): number => Math.floor(exponentOf(value) / 4);
 
 /** The scale of an inexact result whose first digit is thought to be at `exponent`. */
 export function scaleFor(exponent: number, ...operands: Decimal[]): number {
