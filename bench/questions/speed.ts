@@ -19,7 +19,7 @@ const tables = (day: string) => `
   create table customers (id integer primary key, name text not null, city text not null);
   create table orders (id integer primary key, customer_id integer not null references customers,
     placed_on date not null, status text not null, units integer not null);
-  ${series(10_000)} insert into customers select id, 'Customer ' || id, 'City ' || id % 50 from n;
+  ${series(10_000)} insert into customers select id, 'Customer ' || id, 'City ' || (id % 50) from n;
   ${series(rows)} insert into orders select id, id % 10000 + 1, ${day},
     case id % 3 when 0 then 'open' else 'paid' end, id % 7 from n;
   create index by_customer on orders (customer_id);
@@ -37,6 +37,8 @@ const queries: Record<string, (round: number) => string> = {
     `select city, count(*) from orders join customers c on c.id = customer_id where placed_on = '${dayOf(round % 1000)}' group by 1 order by 2 desc, 1 limit 5`,
   "A month's 30,000 orders, by status": (round) =>
     `select status, count(*), sum(units) from orders where placed_on >= '${dayOf(round % 900)}' and placed_on < '${dayOf((round % 900) + 30)}' group by 1 order by 1`,
+  "The latest five orders before a day": (round) =>
+    `select id, units from orders where placed_on < '${dayOf(1 + round)}' order by placed_on desc, id desc limit 5`,
 };
 
 interface Direct {

@@ -15,7 +15,8 @@ import type { Bounds, UnmanagedColumn, IndexRanges } from "./unmanaged-column.js
 
 const sqlOperators = { eq: "=", ne: "<>", lt: "<", lte: "<=", gt: ">", gte: ">=" } as const;
 
-const isRange = (operator: string) => /^[lg]te?$/.test(operator);
+const isRange = (operator: string): operator is "lt" | "lte" | "gt" | "gte" =>
+  /^[lg]te?$/.test(operator);
 
 export const isComparison = (operator: string): boolean =>
   operator === "eq" || operator === "in" || isRange(operator);
@@ -95,6 +96,23 @@ export class Conditions extends Columns {
       if (!operator.startsWith("gt")) highs.push(...values.slice(-1));
     }
     return { low: sorted(lows).at(-1), high: sorted(highs)[0] };
+  }
+
+  /** The comparisons of one path as a single test, where its index can find the few values that pass. */
+  amongFew(path: string, comparisons: readonly AnyCondition[]): Sql | undefined {
+    const column = this.wholeColumnAt(path);
+    return column?.ranges?.amongFew?.(
+      this.raw(path),
+      this.boundsFor(path, comparisons),
+      (value) => {
+        const normalized = this.comparable(path, column.normalize(value));
+        const tests = comparisons.map(([, operator, given = null]) => {
+          const operands = [given].flat().map((it) => this.operand(path, it));
+          return sql`${normalized} ${sql.raw(isRange(operator) ? sqlOperators[operator] : "in")} (${sql.join(operands)})`;
+        });
+        return sql.join(tests, sql` and `);
+      },
+    );
   }
 
   /** Selects the stray values that fall within the bounds once they are normalized. */

@@ -22,7 +22,7 @@ export interface RawSqlRequest {
   readonly maxRows: number;
   readonly signal: AbortSignal;
   /** Present if the query compiler wrote the statement, which then computes in this time zone. */
-  readonly compiled?: { readonly timeZone: string } | undefined;
+  readonly compiled?: { readonly timeZone: string; readonly isSimple: boolean } | undefined;
 }
 
 export interface TransactionOptions {

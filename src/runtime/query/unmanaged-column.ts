@@ -63,6 +63,13 @@ export interface IndexRanges {
   coerce(stored: NonNullable<SqlValue>): Json | undefined;
   /** Selects the strays that pass a test. It reads the current index, and skips over regular values. */
   strays(bounds: Bounds, test: (value: Sql) => Sql): Sql;
+  /**
+   * Tests whether a value is within the bounds and passes a test, which runs once for each distinct
+   * value and not for each row. Returns undefined unless there can be only few such values.
+   */
+  readonly amongFew?:
+    | ((column: Sql, bounds: Bounds, test: (value: Sql) => Sql) => Sql | undefined)
+    | undefined;
   /** Tests whether a value is one of the strays, in a form that the index serves. */
   isAmong(column: Sql, strays: Sql): Sql;
 }

@@ -8,7 +8,7 @@ import type { AnyCondition, Operator } from "../values/condition.js";
 import { isText, operandOf } from "../values/field.js";
 import type { Json } from "../values/json.js";
 import { parseScalar } from "../values/scalars.js";
-import type { Sql } from "./database.js";
+import type { Database, Sql } from "./database.js";
 import type { Restricted } from "./expressions.js";
 
 const operators: Partial<Record<Sign, Operator>> = {
@@ -74,12 +74,54 @@ export class VisibleTable implements TableReader {
   }
 
   conditions(filters: readonly Filter[]): Sql[] {
-    const conditions = filters.map((it) => this.#conditionOf(it)).filter((it) => it !== undefined);
-    return this.#source.conditions(conditions).map((it) => sql`(${it})`);
+    return [...new Set(filters.map(({ path }) => path))].flatMap((path) => {
+      const conditions = this.#conditionsOn(path, filters);
+      const few = this.#source.amongFew(path, conditions);
+      return few ?? this.#source.conditions(conditions).map((it) => sql`(${it})`);
+    });
+  }
+
+  /** Whether its index has the values in about their order, but an engine cannot sort by it. */
+  isNearlySorted(path: string): boolean {
+    return this.#source.wholeColumnAt(path)?.ranges !== undefined;
+  }
+
+  hasIndex(path: string): boolean {
+    return this.#source.wholeColumnAt(path)?.indexes?.some((it) => it.length === 0) ?? false;
+  }
+
+  async hasNulls(database: Database, path: string): Promise<boolean> {
+    const source = this.#source;
+    if (!source.wholeColumnAt(path)?.isNullable) return false;
+    const rows = this.rows([sql`${source.raw(path)} is null`]);
+    return (await database.query(sql`select 1 ${rows} limit 1`)).length > 0;
+  }
+
+  /** For a nearly sorted path: a value that about this many visible rows come before, if there is one. */
+  async valueAfter(
+    database: Database,
+    { path, isDescending, filters }: { path: string; isDescending: boolean; filters: Filter[] },
+    count: number,
+  ): Promise<Json | undefined> {
+    const source = this.#source;
+    const [raw, ranges] = [source.raw(path), source.wholeColumnAt(path)?.ranges];
+    if (!ranges) return undefined;
+    const window = ranges.window(raw, source.boundsFor(path, this.#conditionsOn(path, filters)));
+    const rows = this.rows([...window, ranges.extent(raw), ranges.regular(raw)]);
+    const [[stored = null] = []] = await database.query(
+      sql`select ${raw} ${rows} order by ${raw} ${sql.raw(isDescending ? "desc" : "asc")} limit 1 offset ${count}`,
+    );
+    return stored === null ? undefined : ranges.coerce(stored);
   }
 
   rows(conditions: readonly Sql[]): Sql {
     return this.#source.rows([], conditions);
+  }
+
+  #conditionsOn(path: string, filters: readonly Filter[]): AnyCondition[] {
+    return filters
+      .map((it) => (it.path === path ? this.#conditionOf(it) : undefined))
+      .filter((it) => it !== undefined);
   }
 
   /** Returns undefined for a value that the field could not hold. */

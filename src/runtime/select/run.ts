@@ -1,5 +1,6 @@
 import { grantsAllowing } from "../access/grants.js";
 import { ToolError } from "../common/errors.js";
+import { memoPerOwner } from "../common/memo.js";
 import type { RawSqlResult } from "../query/database.js";
 import type { Restricted } from "../query/expressions.js";
 import { tooMuchMemory } from "../query/limits.js";
@@ -9,16 +10,18 @@ import { Lineage } from "../sql/lineage.js";
 import { type OutputColumn, outputOf, pathsReadBy } from "../sql/output.js";
 import { needsBarrier } from "../sql/plan/barrier.js";
 import { type Bindings, foldSelect } from "../sql/plan/fold.js";
+import { isSimple } from "../sql/plan/simple.js";
 import { withStableOrder } from "../sql/plan/stable-order.js";
 import { countIn, printQuery } from "../sql/print/printer.js";
 import type { Spelling } from "../sql/print/spelling.js";
 import { type NamedTables, type Schema, schemaOf } from "../sql/schema.js";
-import { type BoundQuery, constant, type Select } from "../sql/tree.js";
+import { type BoundQuery, constant, itemAt, type Select } from "../sql/tree.js";
 import type { Reader } from "../store/selections.js";
 import { type Fields } from "../values/field.js";
 import type { Json, Values } from "../values/json.js";
 import { now, paddedInstant } from "../values/time.js";
 import { isEmpty, nearMissHint } from "./near-misses.js";
+import { readWithShortcuts } from "./shortcuts.js";
 import { type TableRead, unreadableHint } from "./unreadable.js";
 import { inputValues, resultValue } from "./values.js";
 
@@ -49,16 +52,22 @@ function spellingFor({ database: { dialect } }: Reader): Promise<Spelling> {
   return spelling;
 }
 
+/** The owner is any one of the caller's tables, as each set of rules has its own. */
+const schemas = memoPerOwner<Schema>();
+
 /** Returns the tables and columns that this caller's query can name. */
 export async function schemaFor(reader: Reader, tables: NamedTables): Promise<Schema> {
-  const spelling = await spellingFor(reader);
-  return schemaOf(tables, {
-    grantsOn: (table) => reader.restricted(table).grants,
-    isBigint(table, path) {
-      const type = reader.restricted(table).wholeColumnAt(path)?.type;
-      return type !== undefined && spelling.isBigint(type);
-    },
-  });
+  const [names, spelling] = [Object.keys(tables), await spellingFor(reader)];
+  const owner = sourceOf(reader, tables, itemAt(names, 0));
+  return schemas(owner, names.join(), () =>
+    schemaOf(tables, {
+      grantsOn: (table) => reader.restricted(table).grants,
+      isBigint(table, path) {
+        const type = reader.restricted(table).wholeColumnAt(path)?.type;
+        return type !== undefined && spelling.isBigint(type);
+      },
+    }),
+  );
 }
 
 function sourceOf(reader: Reader, tables: NamedTables, name: string): Restricted {
@@ -137,33 +146,42 @@ async function readRows(
   folded: Select,
   spelling: Spelling,
 ): Promise<RawSqlResult> {
-  const read = reads.map((it) => ({ ...it, table: new VisibleTable(it.source, spelling) }));
-  const readerOf = (name: string) =>
-    read.find((it) => it.name === name)?.table ??
-    new VisibleTable(sourceOf(reader, tables, name), spelling);
+  const { database, call } = reader;
+  const read = reads.map((it) => ({ ...it, table: visibleTable(it.source, spelling) }));
+  const readerOf = (name: string) => visibleTable(sourceOf(reader, tables, name), spelling);
   const environment = { timeZone };
-  const lineage = new Lineage(tables, folded);
-  const { select, isComplete } = read.some((it) => it.table.hidesAnything)
-    ? withStableOrder(folded, lineage, (name) => readerOf(name).key)
-    : { select: folded, isComplete: true };
 
-  const run = (hasBarriers: boolean) => {
-    const statement = printQuery(select, { spelling, environment, lineage, readerOf, hasBarriers });
-    const { signal } = reader.call;
-    const request = {
-      statement,
-      writes: false,
-      maxRows: maxRows + 1,
-      signal,
-      compiled: environment,
-    };
-    return reader.database.rawSql(request);
-  };
-  if (!read.some((it) => it.table.needsBarrier)) return run(false);
-  const readsSafely = read.every(({ table, paths }) => paths.every((it) => table.isTotal(it)));
-  if (!isComplete || !readsSafely || needsBarrier(select, environment)) return run(true);
-  // Which of two errors comes first depends on the order of the rows, and a barrier fixes that.
-  return run(false).catch((error: unknown) =>
-    spelling.faultIn(error) ? run(true) : Promise.reject(error),
-  );
+  function readSelect(given: Select): Promise<RawSqlResult> {
+    const lineage = new Lineage(tables, given);
+    const { select, isComplete } = read.some((it) => it.table.hidesAnything)
+      ? withStableOrder(given, lineage, (name) => readerOf(name).key)
+      : { select: given, isComplete: true };
+    const run = (hasBarriers: boolean) =>
+      database.rawSql({
+        statement: printQuery(select, { spelling, environment, lineage, readerOf, hasBarriers }),
+        writes: false,
+        maxRows: maxRows + 1,
+        signal: call.signal,
+        compiled: { timeZone, isSimple: !hasBarriers && isSimple(select) },
+      });
+    if (!read.some((it) => it.table.needsBarrier)) return run(false);
+    const readsSafely = read.every(({ table, paths }) => paths.every((it) => table.isTotal(it)));
+    if (!isComplete || !readsSafely || needsBarrier(select, environment)) return run(true);
+    // Which of two errors comes first depends on the order of the rows, and a barrier fixes that.
+    return run(false).catch((error: unknown) =>
+      spelling.faultIn(error) ? run(true) : Promise.reject(error),
+    );
+  }
+
+  if (!database.dialect.unmanaged) return readSelect(folded);
+  const lineage = new Lineage(tables, folded);
+  return readWithShortcuts(folded, { database, lineage, tableOf: readerOf, read: readSelect });
+}
+
+const visibleTables = new WeakMap<Restricted, VisibleTable>();
+
+function visibleTable(source: Restricted, spelling: Spelling): VisibleTable {
+  const table = visibleTables.get(source) ?? new VisibleTable(source, spelling);
+  visibleTables.set(source, table);
+  return table;
 }

@@ -14,7 +14,7 @@ import { mapScalars } from "../values/walk.js";
 
 // Converts between the values of tools and those of queries.
 
-function inputValue(field: Field, value: Json): Value {
+export function inputValue(field: Field, value: Json): Value {
   if (isInstant(field)) return paddedInstant(textOf(value));
   if (field.type === "integer") return BigInt(textOf(value));
   return typeof value === "number" || typeof value === "boolean" ? value : textOf(value);

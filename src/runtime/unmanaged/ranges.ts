@@ -23,9 +23,12 @@ export interface IsoColumn extends IndexedColumn {
   startsLike(value: Sql, pattern: string): Sql;
   /** A quick test that lets every time within the bounds pass, to spare the exact one most rows. */
   readonly near?: ((column: Sql, bounds: Bounds) => Sql) | undefined;
+  /** Present if its values are days without a time. It tests for one of some values, through the index. */
+  readonly isAmongDays?: IndexRanges["isAmong"] | undefined;
 }
 
 const dayMs = 86_400_000;
+const maxFewDays = 400;
 const value = sql`_mcpgen_walk.value`;
 const scanned = ({ quoted, name }: IndexedColumn) => ({
   from: sql`${sql.raw(quoted)} as _mcpgen_scan`,
@@ -52,6 +55,19 @@ function skipScan(indexed: IndexedColumn, end: Sql, more: Sql = sql``): Sql {
 }
 
 const stray = sql`_mcpgen_stray.value`;
+
+/** Selects each value from the first hole to the second that passes the third, with one seek for each. */
+function distinctBetween(indexed: IndexedColumn): Sql {
+  const { from, column } = scanned(indexed);
+  const next = (test: Sql) =>
+    sql`(select ${column} from ${from} where ${column} ${test} and ${column} <= ${hole(1)} order by ${column} limit 1)`;
+  return sql`with recursive _mcpgen_day (value) as (
+      select ${next(sql`>= ${hole(0)}`)}
+      union all
+      select ${next(sql`> _mcpgen_day.value`)} from _mcpgen_day where value is not null
+    )
+    select value from _mcpgen_day where ${hole(2)}`;
+}
 
 /** The gaps within a month where days without a leading zero, such as 2026-03-1, sort. */
 const gapsInMonth = [
@@ -86,8 +102,23 @@ export function isoRanges(field: Field, indexed: IsoColumn): IndexRanges {
       return sql`union all select ${column} from ${from} where ${column} > ${edge(after)} and ${column} < ${edge(before)}`;
     }),
   );
-  const strays = template(indexed.dialect, skipScan(indexed, end, sql.join(gaps, sql` `)));
+  const allStrays = template(indexed.dialect, skipScan(indexed, end, sql.join(gaps, sql` `)));
+  const strays: IndexRanges["strays"] = (bounds, test) => {
+    const [first = null, last = null] = days(bounds).map((day) => day?.slice(0, 7));
+    return allStrays(test(stray), first, last === first ? null : last);
+  };
+  const inWindow = template(indexed.dialect, distinctBetween(indexed));
   return {
+    amongFew(stored, bounds, test) {
+      const [first = "", last = ""] = days(bounds);
+      const isFew = Date.parse(last) - Date.parse(first) <= maxFewDays * dayMs;
+      if (!isFew || !indexed.isAmongDays) return undefined;
+      const regular = inWindow(first, `${last}~`, test(sql`_mcpgen_day.value`));
+      return indexed.isAmongDays(
+        stored,
+        sql`select * from (${regular}) union all select * from (${strays(bounds, test)})`,
+      );
+    },
     window(stored, bounds) {
       const [first, last] = days(bounds);
       return [
@@ -99,10 +130,7 @@ export function isoRanges(field: Field, indexed: IsoColumn): IndexRanges {
     extent: (stored) => sql`${stored} >= '0001-' and ${stored} <= '9999-12-31~'`,
     regular: (stored) => indexed.startsLike(stored, "9999-99-99"),
     isRegular: (stored) => typeof stored === "string" && /^\d{4}-\d\d-\d\d/.test(stored),
-    strays(bounds, test) {
-      const [first = null, last = null] = days(bounds).map((day) => day?.slice(0, 7));
-      return strays(test(stray), first, last === first ? null : last);
-    },
+    strays,
     coerce: (stored) => coerce(field, stored),
     isAmong: indexed.isAmong,
   };

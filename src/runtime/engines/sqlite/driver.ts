@@ -18,7 +18,11 @@ export function stepOf(statement: Sql): Step {
 }
 
 export function rawStepOf({ statement, writes, maxRows, compiled }: RawSqlRequest): Step {
-  return { ...stepOf(statement), raw: { writes, maxRows }, timeZone: compiled?.timeZone };
+  return {
+    ...stepOf(statement),
+    raw: { writes, maxRows, isSimple: compiled?.isSimple },
+    timeZone: compiled?.timeZone,
+  };
 }
 
 /** A native connection to a file, or to an in-memory database that is empty or loaded from a buffer. */

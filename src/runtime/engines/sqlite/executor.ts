@@ -9,7 +9,11 @@ export interface Step {
   /** Absent for a script, which may hold several statements. */
   readonly parameters?: readonly unknown[];
   /** Present for a statement from a spec. */
-  readonly raw?: { readonly writes: boolean; readonly maxRows: number };
+  readonly raw?: {
+    readonly writes: boolean;
+    readonly maxRows: number;
+    readonly isSimple?: boolean | undefined;
+  };
   /** Present for a statement from the query compiler. */
   readonly timeZone?: string | undefined;
 }

@@ -42,6 +42,10 @@ const isNumber = (column: Sql) => sql`typeof(${column}) in ('integer', 'real')`;
 const wholeNumbers = (column: Sql) =>
   sql`when ${isNumber(column)} and ${column} = ${asInteger(column)} then ${asInteger(column)}`;
 
+const isWholeSecond = (column: Sql) =>
+  sql`typeof(${column}) = 'text' and datetime(${column}, '+0 days') = replace(rtrim(${column}, 'Z'), 'T', ' ') and ${column} >= '0001-'`;
+const isoSecond = (column: Sql) => sql`replace(substr(${column}, 1, 19), ' ', 'T')`;
+
 /** The `when` clause for values that SQLite can read by itself, for the types that have such values. */
 const fastPaths: Record<StoredType, ((column: Sql) => Sql) | undefined> = {
   text: undefined,
@@ -55,8 +59,11 @@ const fastPaths: Record<StoredType, ((column: Sql) => Sql) | undefined> = {
     sql`when ${isNumber(column)} and ${column} in (0, 1) then ${asInteger(column)}`,
   date: (column) =>
     sql`when date(${column}, '+0 days') = ${column} collate binary and ${column} >= '0001-' then ${column}`,
-  datetime: undefined,
-  "local datetime": undefined,
+  datetime: (column) => sql`
+    when ${isWholeSecond(column)} then ${isoSecond(column)} || '.000000Z'
+    when strftime('%Y-%m-%dT%H:%M:%fZ', ${column}, '+0 days') = ${column} collate binary and ${column} >= '0001-'
+    then substr(${column}, 1, 23) || '000Z'`,
+  "local datetime": (column) => sql`when ${isWholeSecond(column)} then ${isoSecond(column)}`,
   bytes: undefined,
   json: undefined,
   object: undefined,

@@ -47,6 +47,11 @@ export function rangesOf(
     startsLike: (value, pattern) =>
       sql`(typeof(${value}) = 'text' and +${value} glob ${sql.lit(`${pattern.replaceAll("9", "[0-9]")}*`)})`,
     near: field.type === "date" ? undefined : (column, bounds) => near(field, column, bounds),
+    // With this hint the index serves even a table of few days, unless another one is more selective.
+    isAmongDays:
+      field.type === "date" && samples.every((it) => it.length <= "2026-03-01".length)
+        ? (column, days) => sql`likelihood(${column} in (${days}), 0.01)`
+        : undefined,
   });
 }
 

@@ -6,6 +6,8 @@ import type { Executor, Step } from "./executor.js";
 
 /** The longest that one statement may keep other calls waiting. */
 const budgetMs = 15;
+/** A caller's own query is often slow, and then this time is lost. */
+const queryBudgetMs = 2;
 /** Any statement of the store is quick on a database this small. */
 const smallBytes = 2 ** 20;
 const remeasureMs = 50;
@@ -16,6 +18,8 @@ const remeasureMs = 50;
 const staysSlowMs = 500;
 
 const inTime = "_mcpgen_in_time";
+/** Only a helper has the query language's functions, whose names are quoted. */
+const callsQueryFunction = /"\(/;
 const whereOutsideQuotes = /"[^"]*"|'[^']*'|\bwhere\b/g;
 
 /** The parts of the schema that add a cost which a statement's text does not show. */
@@ -36,7 +40,7 @@ interface Plan {
 }
 
 /**
- * Runs the store's statements in this process as long as they are quick. The driver cannot interrupt
+ * Runs the store's statements and simple queries in this process as long as they are quick. The driver cannot interrupt
  * one, but a function in its `where` can throw.
  */
 export class TimeBox {
@@ -65,20 +69,20 @@ export class TimeBox {
   /** Returns undefined if the step must run in a helper process. One that writes must then be rolled back. */
   run(step: Step): RawSqlResult | undefined {
     const { text, parameters, raw } = step;
-    if (raw) return undefined;
+    if (raw && (!raw.isSimple || callsQueryFunction.test(text))) return undefined;
     if (!parameters) return this.#executor.run(step);
     const now = performance.now();
     const schema = this.#measure(now);
     const plan = schema.plans.get(text, () => this.#plan(text, schema));
     if (plan.isOpaque || now < plan.slowUntil) return undefined;
-    if (this.#isSmall) return this.#executor.run(step);
+    if (this.#isSmall && !raw) return this.#executor.run(step);
 
     plan.checked ??= this.#withChecks(text, parameters);
     if (plan.checked === false) return undefined;
-    this.#deadline = performance.now() + budgetMs;
+    this.#deadline = performance.now() + (raw ? queryBudgetMs : budgetMs);
     this.#hasOverrun = false;
     try {
-      return this.#executor.run({ text: plan.checked, parameters });
+      return this.#executor.run({ ...step, text: plan.checked });
     } catch (error) {
       if (!this.#hasOverrun) throw error;
       plan.slowUntil = now + staysSlowMs;

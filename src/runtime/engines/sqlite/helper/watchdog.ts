@@ -6,20 +6,21 @@ import { maxQueryBytes, maxTemporaryBytes } from "../../../query/limits.js";
 /** The server's exit closes standard input. */
 const untilOrphaned = `try { require("node:fs").readSync(0, Buffer.alloc(1)); } finally { process.kill(process.pid, "SIGKILL"); }`;
 
-/** The slot holds the number of the query that runs, or 0. Any output tells the server why the process ended. */
+/**
+ * The slot holds the number of the query that runs, or 0. It is polled, because waking this thread would
+ * slow each quick query. Any output tells the server why the process ended.
+ */
 const untilTooLarge = `
   const { workerData: slot } = require("node:worker_threads");
   const usage = () => [process.memoryUsage.rss(), process.resourceUsage().fsWrite * 512];
-  for (;;) {
-    Atomics.wait(slot, 0, 0);
-    const [query, [memory, written]] = [Atomics.load(slot, 0), usage()];
-    while (query !== 0 && Atomics.wait(slot, 0, query, 20) === "timed-out") {
-      const now = usage();
-      if (now[0] - memory < ${maxQueryBytes} && now[1] - written < ${maxTemporaryBytes}) continue;
-      require("node:fs").writeSync(1, "!");
-      process.kill(process.pid, "SIGKILL");
-    }
-  }`;
+  let [watched, memory, written] = [0, 0, 0];
+  setInterval(() => {
+    const [query, now] = [Atomics.load(slot, 0), usage()];
+    if (query === 0 || query !== watched) [watched, memory, written] = [query, ...now];
+    if (now[0] - memory < ${maxQueryBytes} && now[1] - written < ${maxTemporaryBytes}) return;
+    require("node:fs").writeSync(1, "!");
+    process.kill(process.pid, "SIGKILL");
+  }, 20);`;
 
 const start = (code: string, workerData?: unknown) =>
   new Worker(code, { eval: true, execArgv: [], env: {}, workerData });
@@ -35,7 +36,6 @@ export function memoryGuard(): <T>(query: () => T) => T {
   return (query) => {
     if (count === 0) start(untilTooLarge, slot);
     Atomics.store(slot, 0, ++count);
-    Atomics.notify(slot, 0);
     try {
       return query();
     } finally {
