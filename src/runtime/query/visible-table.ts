@@ -106,8 +106,9 @@ export class VisibleTable implements TableReader {
     const source = this.#source;
     const [raw, ranges] = [source.raw(path), source.wholeColumnAt(path)?.ranges];
     if (!ranges) return undefined;
-    const window = ranges.window(raw, source.boundsFor(path, this.#conditionsOn(path, filters)));
-    const rows = this.rows([...window, ranges.extent(raw), ranges.regular(raw)]);
+    const withoutStrays = { strays: new Map([[path, []]]) };
+    const tests = source.conditions(this.#conditionsOn(path, filters), withoutStrays);
+    const rows = this.rows([...tests, ranges.extent(raw), ranges.regular(raw)]);
     const [[stored = null] = []] = await database.query(
       sql`select ${raw} ${rows} order by ${raw} ${sql.raw(isDescending ? "desc" : "asc")} limit 1 offset ${count}`,
     );
