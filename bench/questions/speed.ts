@@ -28,7 +28,7 @@ const tables = (day: string) => `
 
 const dayOf = (count: number) => new Date(Date.UTC(2020, 0, 1 + count)).toISOString().slice(0, 10);
 
-/** Each round has another text, as a model's queries would. */
+/** Each round has another text, which is sent twice. */
 const queries: Record<string, (round: number) => string> = {
   "One row by its key": (round) => `select status, units from orders where id = ${round * 997 + 1}`,
   "A customer's 100 orders, by status": (round) =>
@@ -76,21 +76,30 @@ export async function printTimes(title: string, direct: Direct): Promise<void> {
   const server = await importedServer(direct.source);
   const lines = [];
   for (const [label, sqlOf] of Object.entries(queries)) {
-    const [queried, directly, got]: [number[], number[], number[]] = [[], [], []];
+    const [first, again, directly, got]: [number[], number[], number[], number[]] = [
+      [],
+      [],
+      [],
+      [],
+    ];
     for (let round = 0; round < warmUps + rounds; round++) {
       const sql = sqlOf(round);
-      const reply = await timed(queried, () => ask(server, "query", { sql }));
-      const expected = await timed(directly, () => direct.run(sql));
+      // This puts the rows into the cache for all that follow.
+      const expected = (await direct.run(sql)).map(String);
+      for (const times of [first, again]) {
+        const reply = await timed(times, () => ask(server, "query", { sql }));
+        deepStrictEqual(rowsIn(reply).map(String), expected);
+      }
+      await timed(directly, () => direct.run(sql));
       await timed(got, () => ask(server, "get_order", { order_id: round * 991 + 1 }));
-      deepStrictEqual(rowsIn(reply).map(String), expected.map(String));
     }
-    const [query = NaN, plain = NaN, get = NaN] = [queried, directly, got].map((it) =>
-      median(it.slice(warmUps)),
-    );
-    const figures = [query, plain, get, query / (1.5 * plain + get)];
+    const medians = [directly, got, first, again].map((it) => median(it.slice(warmUps)));
+    const [plain = NaN, get = NaN, ...queried] = medians;
+    const figures = [...medians, ...queried.map((it) => it / (1.5 * plain + get))];
     lines.push([label, ...figures.map((it) => it.toFixed(2))]);
   }
-  printTable([[title, "`query`, ms", "Directly", "A get", "÷ (1.5 × directly + get)"], ...lines]);
+  const times = ["Directly", "A get", "New query", "Repeated"].map((it) => `${it}, ms`);
+  printTable([[title, ...times, "New ÷ (1.5 × directly + get)", "Repeated ÷ that"], ...lines]);
   await stop(server.child);
   await direct.close();
 }

@@ -1,10 +1,17 @@
 import { ToolError } from "../common/errors.js";
-import { runSelect, schemaFor, type Selected, type SelectRequest } from "../select/run.js";
+import { memoPerOwner } from "../common/memo.js";
+import type { SelectRequest } from "../select/plan.js";
+import { runSelect, schemaFor, type Selected } from "../select/run.js";
 import { bindQuery } from "../sql/bind/index.js";
 import { loadParser } from "../sql/parser.js";
 import { QueryError } from "../sql/query-error.js";
+import type { BoundQuery } from "../sql/tree.js";
 import type { Reader } from "../store/selections.js";
 import { shorten } from "../text/wording.js";
+
+const queries = memoPerOwner<BoundQuery>();
+/** A longer text is not kept, as its plan may be large. */
+const maxKeptLength = 1000;
 
 /** Binds a caller's text to the tables as that caller sees them, and runs it. */
 export async function answer(
@@ -14,7 +21,11 @@ export async function answer(
 ): Promise<Selected> {
   const [parse, schema] = await Promise.all([loadParser(), schemaFor(reader, tables)]);
   try {
-    const query = bindQuery(parse, text, { schema, timeZone });
+    const bind = () => bindQuery(parse, text, { schema, timeZone });
+    const query =
+      text.length > maxKeptLength
+        ? bind()
+        : queries(schema, `${maxRows} ${timeZone} ${text}`, bind);
     return await runSelect(reader, { tables, query, timeZone, maxRows });
   } catch (error) {
     if (!(error instanceof QueryError)) throw error;
