@@ -50,7 +50,9 @@ function resultRows({ results, unmeasured, budget }: CostReport): string[] {
       ? alignColumns([["Default results", "Tokens", budgetNote(budget.result), ""], ...rows])
       : []),
     ...(unmeasured.length > 0
-      ? [`Not measured, because no output is declared: ${joinList(unmeasured, "and")}.`]
+      ? [
+          `Not measured, because there is no output or example to go by: ${joinList(unmeasured, "and")}.`,
+        ]
       : []),
   ];
 }

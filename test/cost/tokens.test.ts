@@ -122,7 +122,7 @@ tools:
   expect(stdout).toMatch(/^s, in o200k_base tokens/);
   expect(stdout).toMatch(/search_items +\d+ +█+ +20 rows of samples/);
   expect(stdout).toMatch(/pets +\d+ +█+ +20 rows of samples/);
-  expect(stdout).toContain("Not measured, because no output is declared: ping.");
+  expect(stdout).toContain("Not measured, because there is no output or example to go by: ping.");
   expect(project.snapshot("specs")).toEqual(before);
 });
 

@@ -7,7 +7,7 @@ import { statements } from "./support/statements.js";
 
 /** `SEED=7 CASES=3000` tries more than the suite does. */
 const seed = Number(process.env.SEED ?? 1);
-const caseCount = Number(process.env.CASES ?? 100);
+const caseCount = Number(process.env.CASES ?? 300);
 
 const spec = `${shopSpec}tools:\n  query: { explore: all }\n`
   .replace(
