@@ -5,13 +5,14 @@ import {
   call,
   type List,
   list,
+  type MetricsOf,
   type Search,
   type ToolCaller,
 } from "mcpgen-runtime/client";
 import type { Comment } from "./entities/comment.js";
 import type { Tag } from "./entities/tag.js";
 import type { Team } from "./entities/team.js";
-import type { Ticket } from "./entities/ticket.js";
+import type { Ticket, TicketLinks } from "./entities/ticket.js";
 import type { aggregateTicketsInput } from "./tools/aggregate-tickets.js";
 import type { closeTicketInput } from "./tools/close-ticket.js";
 import type { createCommentInput } from "./tools/create-comment.js";
@@ -72,7 +73,7 @@ export type AggregateTicketsItem = {
   priority?: string;
   "team.name"?: string;
   count?: number;
-};
+} & MetricsOf<AggregateTicketsArguments, Ticket & TicketLinks>;
 
 export type SearchCommentsArguments = ArgumentsOf<typeof searchCommentsInput, Comment>;
 

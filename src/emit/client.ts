@@ -8,6 +8,7 @@ import { type Fields, isRequired, mapFields } from "../runtime/values/field.js";
 import { inputSchema, type JsonSchema, objectSchema } from "../runtime/values/json-schema.js";
 import type { ToolSurface } from "../surface/surface.js";
 import type { Context } from "./context.js";
+import { importLinks } from "./links.js";
 import type { SourceFile } from "./source-file.js";
 import { literal, Code, stringLiteral } from "./text.js";
 import { typeOfSchema, withShortComments } from "./types.js";
@@ -59,7 +60,8 @@ async function clientMethod(
     `(${parameters}) => ${file.runtime(helper, "client")}(${["client", stringLiteral(tool.name), parameters.replace(/\?.*/, "")].filter(Boolean).join(", ")})`;
 
   const schema = dispatch(itemSchemas, tool) ?? declaration.output.schema;
-  file.addType(names.output, await resultType(context, file, { tool, declaration }, schema));
+  const result = await resultType(context, file, { tool, declaration }, schema);
+  file.addType(names.output, [result, ...metricsType(context, file, tool)].join(" & "));
   const name = names.value;
   if (!isList(tool))
     return {
@@ -126,7 +128,11 @@ const itemSchemas: ByKind<[], JsonSchema | undefined> = {
   update: recordSchema,
   delete: recordSchema,
   aggregate: (tool) =>
-    outputSchema(mapFields(traitsOf(tool).itemFields(), (it) => ({ ...it, optional: true }))),
+    outputSchema(
+      mapFields(traitsOf(tool).itemFields(), (it, name) =>
+        name === "count" || tool.groups.includes(name) ? { ...it, optional: true } : undefined,
+      ),
+    ),
   explore: () => anyRecord,
   describe: () => undefined,
   report: ({ output }) => outputSchema(output),
@@ -152,4 +158,14 @@ async function resultType(
   return isDeepStrictEqual(schema, objectSchema({ deleted: whole }, ["deleted"]))
     ? `{ deleted: ${row()} }`
     : typeOfSchema(file, schema);
+}
+
+/** An aggregate's statistics are derived from its arguments, as each new number would add four. */
+function metricsType(context: Context, file: SourceFile, tool: Tool): string[] {
+  return toolsOfKind([tool], "aggregate").flatMap(({ entity, arguments: { length } }) => {
+    if (length === 0) return [];
+    const row = [context.rowType(file, entity), ...importLinks(context, file, entity)].join(" & ");
+    const offered = context.symbols.tool(tool).arguments;
+    return [`${file.runtimeType("MetricsOf", "client")}<${offered}, ${row}>`];
+  });
 }

@@ -12,6 +12,13 @@ export function entityOf({ entities }: Server, table: unknown): Entity {
   return entity;
 }
 
+/** Imports the type of the paths across an entity's references, if it has any. */
+export function importLinks(context: Context, file: SourceFile, entity: Entity): string[] {
+  return Object.values(entity.table.fields).some(({ ref }) => ref)
+    ? [file.type(context.entityModule(entity), context.symbols.entity(entity).links)]
+    : [];
+}
+
 /** Returns the paths that cross a reference. */
 export function linkedPaths({ table }: Entity, paths: readonly string[] = []): string[] {
   return paths.filter((path) => parsePath(table.fields, path).relations.length > 0);

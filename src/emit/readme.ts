@@ -32,8 +32,6 @@ export function readmeText(context: Context): string {
       (role) =>
         hasAnyRole(roles, [role]) && server.views.get(role)?.tools.some((it) => it.name === name),
     );
-  // Its argument's description has a line for each table, which a cell cannot show.
-  const isExplore = (tool: Tool) => toolsOfKind([tool], "explore").length > 0;
   return render("server/README.md", {
     asRole,
     httpRole: server.auth ? "" : asRole,
@@ -81,12 +79,19 @@ export function readmeText(context: Context): string {
             ? "changes or removes"
             : "adds",
         roles: rolesOf(tool).join(", "),
-        arguments: argumentRows(isExplore(tool) ? { sql: { type: "string" } } : input, ""),
-        schema: isExplore(tool) ? (input["sql"]?.description ?? "") : "",
+        arguments: argumentRows(documentedInput(tool, input), ""),
         examples: tool.examples.map(exampleText).join("\n\n"),
       }),
     ),
   });
+}
+
+/** An explore tool's argument describes every column, which `surface.json` already shows. */
+function documentedInput(tool: Tool, input: Fields): Fields {
+  const [explore] = toolsOfKind([tool], "explore");
+  if (!explore) return input;
+  const tables = explore.entities.map(({ plural }) => plural);
+  return { sql: { type: "string", description: `A select over ${joinList(tables, "and")}` } };
 }
 
 function argumentRows(fields: Fields, prefix: string): object[] {

@@ -4,6 +4,7 @@ import type { Server } from "../model/model.js";
 import { toolsOfKind, traitsOf } from "../model/tools/kinds.js";
 import { runtimeVersion } from "../runtime/common/version.js";
 import type { Context } from "./context.js";
+import { importLinks } from "./links.js";
 import { migrationsOf } from "./migrations.js";
 import { databaseSetting, rootUrl } from "./paths.js";
 import type { SourceFile } from "./source-file.js";
@@ -15,11 +16,11 @@ export function storeFile(context: Context): SourceFile {
   // The version is checked here because all access to records goes through this file.
   file.add(`${file.runtime("requireRuntime")}(${literal(runtimeVersion)});`);
   const members = server.entities.map((entity) => {
-    const { repository, row, newRow, key, links } = symbols.entity(entity);
-    const hasLinks = Object.values(entity.table.fields).some(({ ref }) => ref);
-    const types = [row, newRow, key, ...(hasLinks ? [links] : [])].map((name) =>
-      file.type(context.entityModule(entity), name),
-    );
+    const { repository, row, newRow, key } = symbols.entity(entity);
+    const types = [
+      ...[row, newRow, key].map((name) => file.type(context.entityModule(entity), name)),
+      ...importLinks(context, file, entity),
+    ];
     return {
       name: repository,
       type: `${file.runtimeType("Repository")}<${types.join(", ")}>`,

@@ -1,3 +1,4 @@
 // The typed client imports this entry point. It uses no Node APIs.
 export { call, type List, list, type Search, type ToolCaller } from "../client/calls.js";
+export type { MetricsOf } from "../client/metrics.js";
 export type { ArgumentsOf } from "../values/inferred.js";
