@@ -61,7 +61,8 @@ async function clientMethod(
 
   const schema = dispatch(itemSchemas, tool) ?? declaration.output.schema;
   const result = await resultType(context, file, { tool, declaration }, schema);
-  file.addType(names.output, [result, ...metricsType(context, file, tool)].join(" & "));
+  const metrics = metricsType(context, file, tool);
+  file.addType(names.output, metrics ? `${result} & ${metrics}` : result);
   const name = names.value;
   if (!isList(tool))
     return {
@@ -161,11 +162,11 @@ async function resultType(
 }
 
 /** An aggregate's statistics are derived from its arguments, as each new number would add four. */
-function metricsType(context: Context, file: SourceFile, tool: Tool): string[] {
-  return toolsOfKind([tool], "aggregate").flatMap(({ entity, arguments: { length } }) => {
-    if (length === 0) return [];
-    const row = [context.rowType(file, entity), ...importLinks(context, file, entity)].join(" & ");
-    const offered = context.symbols.tool(tool).arguments;
-    return [`${file.runtimeType("MetricsOf", "client")}<${offered}, ${row}>`];
-  });
+function metricsType(context: Context, file: SourceFile, tool: Tool): string | undefined {
+  const [aggregate] = toolsOfKind([tool], "aggregate");
+  if (!aggregate || tool.arguments.length === 0) return undefined;
+  const { entity } = aggregate;
+  const row = [context.rowType(file, entity), ...importLinks(context, file, entity)].join(" & ");
+  const offered = context.symbols.tool(tool).arguments;
+  return `${file.runtimeType("MetricsOf", "client")}<${offered}, ${row}>`;
 }
