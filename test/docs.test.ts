@@ -22,6 +22,25 @@ test("the README's spec generates, and the manual's use of the store compiles an
   ).toMatchObject({ output: "43,36,31\n" });
 });
 
+test("the manual's use of relations compiles and runs", async () => {
+  const project = await new Project({
+    "specs/films.yaml": blocks("docs/relations.md", "yaml")[0],
+    "specs/app.ts": `import { openStore } from "../generated/films/index.js";
+      const { store, close } = await openStore({ storage: "memory" });
+      for (const title of ["Alien", "Brazil"]) await store.films.create({ title });
+      await store.actors.create({ first_name: "Ian", last_name: "Holm" });
+      await store.roles.create({ film_id: 1, actor_id: 1 });
+      await store.reviews.create({ film_id: 1, stars: 5, text: "Tense" });
+      ${blocks("docs/relations.md", "ts")[0]}
+      console.log(film.cast_size, names.join(), unseen.items.map(({ title }) => title).join());
+      await close();`,
+  }).generate();
+  expect(await project.typecheck()).toMatchObject({ status: 0 });
+  expect(
+    await run(process.execPath, ["--import", tsx, "specs/app.ts"], { cwd: project.root }),
+  ).toMatchObject({ output: "1 Holm Brazil\n" });
+});
+
 test("the manual's custom tool and hook compile and work", async () => {
   const page = "docs/extending.md";
   const project = await new Project({
@@ -72,6 +91,10 @@ test("the manual's resources and prompt fit the travel example", async () => {
 const hr = fixture("specs/hr.yaml")
   .replace("name: hr", "name: s")
   .replace(/.*data: data.*\n/, "");
+const shop = fixture("specs/shop.yaml")
+  .replace("name: shop", "name: s")
+  .replace(/.*data: data.*\n/g, "")
+  .replace(/^tools:[^]*/m, "");
 const indented = (text, depth) => text.replace(/^(?=.)/gm, " ".repeat(depth));
 const withEntities = (entities) => `mcpgen: 1\nname: s\nentities:\n${indented(entities, 2)}`;
 const hotels = `${withEntities("hotel:\n  fields: { name: string, city: string, price: { fields: { low: { type: number, unit: EUR } } } }")}
@@ -91,6 +114,20 @@ const specsAround = {
   "docs/lint-rules.md": [(lint) => withEntities("edge: { fields: { weight: number } }\n") + lint],
   "docs/migrations.md": [(fields) => withEntities(`post:\n  fields:\n${indented(fields, 4)}`)],
   "docs/questions.md": [whole],
+  "docs/relations.md": [
+    whole,
+    (fields) =>
+      withEntities(`order: { fields: { due_on: date } }
+line: { fields: { stay_id: { ref: stay }, quantity: integer, unit_price: decimal } }
+stay:
+  relations: { lines: line.stay_id }
+  fields:
+    order_id: { ref: order }
+    check_in: date
+    check_out: date
+    shipped_on: date?
+${indented(fields, 4)}`),
+  ],
   "docs/resources-and-prompts.md": ["above", "above"],
   "docs/security.md": [
     whole,
@@ -105,6 +142,7 @@ const specsAround = {
         `department: { fields: { name: string } }\nemployee:\n  fields:\n${indented(fields, 4)}`,
       ),
     (filters) => hotels + indented(filters, 4),
+    (tool) => `${shop}\ntools:\n${indented(tool, 2)}`,
     (tool) => hr + indented(tool, 2),
     (examples) => hotels + indented(examples, 4),
   ],

@@ -15,17 +15,21 @@ import { pathsShownBy } from "../model/tools/usage.js";
 import type { Identity } from "../runtime/access/identity.js";
 import { createRulesResolver } from "../runtime/access/rules.js";
 import { aggregate } from "../runtime/query/aggregate.js";
+import { enableComputedFields } from "../runtime/query/computed.js";
 import type { Database } from "../runtime/query/database.js";
 import { Expressions, type Restricted } from "../runtime/query/expressions.js";
 import { search } from "../runtime/query/search.js";
 import { createTables } from "../runtime/schema/inserts.js";
+import { recordsIn } from "../runtime/tools/child-list.js";
 import { groupsOf } from "../runtime/tools/page.js";
 import { recordOf } from "../runtime/tools/record.js";
 import { jsonLength } from "../runtime/tools/truncate.js";
 import type { AnyCondition } from "../runtime/values/condition.js";
-import type { Values } from "../runtime/values/json.js";
+import { dependenciesOf } from "../runtime/values/dependencies.js";
+import { isValues, type Json, type Values } from "../runtime/values/json.js";
 import { parsePath } from "../runtime/values/path-parser.js";
 import { valueAt } from "../runtime/values/paths.js";
+import type { Table } from "../runtime/values/table.js";
 import { exampleAnswer, firstTable, reportResult, sqlResult } from "./measured-sql.js";
 import { hasRecords, type MeasureContext, type Measurement } from "./measurement.js";
 import { entityOf, pagePresenter } from "./sampled.js";
@@ -72,6 +76,7 @@ export async function measuredResults(
     await database.transaction((it) =>
       createTables(it, embeddedEngine.migrations.ddl, tables, true),
     );
+    await enableComputedFields(database, tables, server.timeZone);
     const results = new Map<Tool, Measurement>();
     for (const tool of tools) {
       const measured = await dispatch(measurers, tool, { server, database, rules });
@@ -86,8 +91,8 @@ export async function measuredResults(
 /** Whether the entity has records, along with every entity that the result's paths lead into. */
 function hasData(tool: EntityTool, { entities }: Server): boolean {
   const tables = pathsShownBy(tool)
-    .flatMap((path) => parsePath(tool.entity.table.fields, path).relations)
-    .map(({ ref }) => ref.table().name);
+    .flatMap((path) => dependenciesOf(tool.entity.table, path))
+    .map(({ table }) => table.name);
   return entities
     .filter(({ table }) => [tool.entity.table.name, ...tables].includes(table.name))
     .every(hasRecords);
@@ -113,7 +118,7 @@ async function overallTotals(tool: AggregateTool, context: MeasureContext): Prom
   const { server, database } = context;
   const expressions = expressionsOf(tool, context);
   const input = await mostCommonInput(tool, database, expressions);
-  const groups = await aggregate(database, expressions, conditionsOf(tool, input));
+  const groups = await aggregate(database, expressions, conditionsOf(tool, input), server.timeZone);
   return { input, result: groupsOf(tool.format).present(groups, server.limits.resultChars) };
 }
 
@@ -156,7 +161,7 @@ async function largestRecord(
     select,
     limit: maxRecordsScanned,
   });
-  const output = recordOf(table, returns);
+  const output = recordOf(table, returns, tool.format);
   const all = items.map((record) => {
     const result = output.present(record, server.limits.resultChars);
     const input = Object.fromEntries(key.map(({ name, path }) => [name, valueAt(record, path)]));
@@ -184,7 +189,7 @@ async function mostCommonInput(
   const counts = new Map<string, { input: Values; count: number }>();
   for (const record of items) {
     const entries = required.map(
-      ({ name, path }) => [name, [valueAt(record, path)].flat()[0]] as const,
+      ({ name, path }) => [name, firstValueAt(expressions.table, record, path)] as const,
     );
     if (entries.some(([, value]) => value === undefined)) continue;
     const identity = JSON.stringify(entries);
@@ -192,4 +197,13 @@ async function mostCommonInput(
     counts.set(identity, { input: Object.fromEntries(entries), count });
   }
   return [...counts.values()].sort((a, b) => b.count - a.count)[0]?.input ?? {};
+}
+
+/** Returns a path's value, or that of the first item of a list or the first child. */
+function firstValueAt(table: Table, record: Values, path: string): Json | undefined {
+  const { toMany } = parsePath(table, path);
+  if (toMany?.rest === undefined) return [valueAt(record, path)].flat()[0];
+  const children = record[toMany.path];
+  const [child] = isValues(children) ? recordsIn(children) : [];
+  return child && firstValueAt(toMany.target, child, toMany.rest);
 }

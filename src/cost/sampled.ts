@@ -1,10 +1,15 @@
+import { isPredictable } from "../emit/contract/evaluation.js";
+import { FamilyView } from "../emit/contract/family-view.js";
+import { Family } from "../emit/contract/family.js";
 import { sampleValues } from "../emit/contract/sample-values.js";
 import { Samples } from "../emit/contract/samples.js";
 import type { Entity, Server, SpecFields } from "../model/model.js";
+import { isDerived } from "../model/paths.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import type { EntityTool, StandaloneTool, Tool } from "../model/tools/tool.js";
 import { pathsShownBy } from "../model/tools/usage.js";
-import { fitList, type Format } from "../runtime/tools/list.js";
+import type { Format } from "../runtime/tools/child-list.js";
+import { fitList } from "../runtime/tools/list.js";
 import { pageOf } from "../runtime/tools/page.js";
 import { fitRecord, recordOf } from "../runtime/tools/record.js";
 import { mapFields } from "../runtime/values/field.js";
@@ -35,9 +40,16 @@ export function entityOf({ entity }: EntityTool, { entities }: Server): Entity {
   return entities.find(({ name }) => name === entity.name) ?? entity;
 }
 
-/** Returns sample records, including the values that `paths` reach through references. */
+/** Returns sample records, including the values that `paths` reach through references and relations. */
 function recordsOf(tool: EntityTool, server: Server, paths: readonly string[]): Values[] {
-  const samples = new Samples(server, entityOf(tool, server));
+  const entity = entityOf(tool, server);
+  const { table } = entity;
+  if (paths.some((path) => isDerived(table, path))) {
+    const view = new FamilyView(new Family(server));
+    const known = paths.filter((path) => isPredictable(table, path));
+    return view.records(table).map((record) => view.read(table, record, known));
+  }
+  const samples = new Samples(server, entity);
   return samples.all.map(({ values }) => ({
     ...values,
     ...Object.fromEntries(paths.map((path) => [path, samples.valueAt(values, path)])),
@@ -60,8 +72,11 @@ function declaredOutput(tool: StandaloneTool, { limits }: Server): Values | unde
 }
 
 function oneRecord(tool: EntityTool, server: Server): Values {
-  const [record = {}] = recordsOf(tool, server, tool.returns ?? []);
-  return recordOf(tool.entity.table, tool.returns).present(record, server.limits.resultChars);
+  const [record = {}] = recordsOf(tool, server, pathsShownBy(tool));
+  return recordOf(tool.entity.table, tool.returns, tool.format).present(
+    record,
+    server.limits.resultChars,
+  );
 }
 
 function firstPage(tool: EntityTool, server: Server, format: Format): Values {

@@ -1,3 +1,4 @@
+import { isDerived } from "../model/paths.js";
 import { resultFields } from "../model/tools/examples.js";
 import { actionOf, isList, traitsOf } from "../model/tools/kinds.js";
 import type { Tool } from "../model/tools/tool.js";
@@ -69,8 +70,11 @@ function expectation(tool: Tool, result: Values, isFresh: boolean): Values {
   const supplied = set.filter((it) => !("value" in it));
   const varying = creates(tool) && !isFresh ? [...volatile, "increment"] : volatile;
   const varies = (path: string) => {
-    const steps = showsRecords ? parsePath(fields, path).steps : [];
+    const table = showsRecords ? tool.entity?.table : undefined;
+    const steps = table ? parsePath(table, path).steps : [];
     return (
+      // Children and computed values may come from the time, or from values that do.
+      (table !== undefined && isDerived(table, path)) ||
       supplied.some(({ name }) => steps[0]?.field === fields[name]) ||
       varying.includes(steps.at(-1)?.field.auto ?? "")
     );

@@ -19,7 +19,8 @@ export const errorCodes = {
   "invalid-example": "An example does not fit its tool.",
   "needs-example": "No sample value for the contract tests could be found for a field.",
   "invalid-data": "A data file does not fit its entity.",
-  "invalid-sql": "An SQL tool's statement does not fit the tables or the tool.",
+  "invalid-sql":
+    "A statement or a computed field's expression does not fit the tables or the tool.",
   "destructive-change":
     "A migration would drop or narrow stored values, and `--allow-drop` does not name them.",
   "impossible-change": "No migration can convert the stored records to the new shape.",

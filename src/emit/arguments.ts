@@ -97,14 +97,20 @@ export function defineInputCode(file: SourceFile, members: Members): string {
   return `${file.runtime("defineInput")}(${multilineObject(members).text})`;
 }
 
-function sourceAt({ context, file }: BodyScope, entity: Entity, path: string): SourceField {
-  const { relations, column, parts, last } = parsePath(entity.table.fields, path);
-  const crossed = relations.at(-1);
-  const owner = crossed ? entityOf(context.server, crossed.ref.table()) : entity;
+/** Returns undefined for a relation, which is no field. */
+function sourceAt(
+  { context, file }: BodyScope,
+  entity: Entity,
+  path: string,
+): SourceField | undefined {
+  const { table, column, parts, last } = parsePath(entity.table, path);
+  if (table.relations?.[column.name]) return undefined;
+  const owner = entityOf(context.server, table);
+  const kind = column.field.computed ? "computedFields" : "fields";
   const code = () =>
     parts.reduce(
       (outer, { name }) => member(`${outer}.fields`, name),
-      member(context.fields(file, owner), column.name),
+      member(context.fields(file, owner, kind), column.name),
     );
   return { field: last.field, code };
 }
@@ -173,6 +179,7 @@ function comparable(field: DeclaredField): FieldOptions {
     ...field,
     optional: field.optional || undefined,
     column: undefined,
+    computed: undefined,
     ref: field.ref?.table().entity,
     fields: field.fields && Object.entries(mapFields(field.fields, comparable)),
   });

@@ -1,16 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
 import { StructureKind } from "ts-morph";
+import { readableFields } from "../model/paths.js";
 import { isList, toolsOfKind, traitsOf } from "../model/tools/kinds.js";
 import { type ByKind, dispatch, fieldsOf, type Tool } from "../model/tools/tool.js";
+import { relationsIn } from "../runtime/tools/child-list.js";
 import { allOptional } from "../runtime/tools/reply.js";
 import { outputSchema } from "../runtime/tools/view.js";
 import { type Fields, isRequired, mapFields } from "../runtime/values/field.js";
 import { inputSchema, type JsonSchema, objectSchema } from "../runtime/values/json-schema.js";
+import { isInside } from "../runtime/values/paths.js";
 import type { ToolSurface } from "../surface/surface.js";
 import type { Context } from "./context.js";
-import { importLinks } from "./links.js";
+import { readableType } from "./links.js";
 import type { SourceFile } from "./source-file.js";
-import { literal, Code, stringLiteral } from "./text.js";
+import { callWith, literal, Code, stringLiteral } from "./text.js";
 import { typeOfSchema, withShortComments } from "./types.js";
 
 /** Generates the typed client, which loads none of the server's code. */
@@ -56,8 +59,12 @@ async function clientMethod(
   const parameter = hasInput
     ? `input${Object.values(declaration.input).some(isRequired) ? "" : "?"}: ${names.arguments}`
     : "";
-  const methodCode = (helper: string, parameters: string) =>
-    `(${parameters}) => ${file.runtime(helper, "client")}(${["client", stringLiteral(tool.name), parameters.replace(/\?.*/, "")].filter(Boolean).join(", ")})`;
+  const relations = tool.entity ? relationsIn(traitsOf(tool).itemFields()) : [];
+  const methodCode = (helper: string, parameters: string) => {
+    const input = parameters === "" ? (relations.length > 0 ? [{}] : []) : [new Code("input")];
+    const given = [new Code("client"), tool.name, ...input];
+    return `(${parameters}) => ${callWith(file.runtime(helper, "client"), given, relations)}`;
+  };
 
   const schema = dispatch(itemSchemas, tool) ?? declaration.output.schema;
   const result = await resultType(context, file, { tool, declaration }, schema);
@@ -78,7 +85,8 @@ async function clientMethod(
       value: methodCode("list", hasInput ? "input" : ""),
     };
   }
-  const defaultPaths = shownPaths.map(stringLiteral).join(" | ");
+  const columns = shownPaths.map((path) => relations.find((it) => isInside(path, it)) ?? path);
+  const defaultPaths = [...new Set(columns)].map(stringLiteral).join(" | ");
   return {
     name,
     type: `${file.runtimeType("Search", "client")}<${names.arguments}, ${names.output}, ${defaultPaths}>`,
@@ -156,6 +164,8 @@ async function resultType(
   const whole = outputSchema(entity.table.fields);
   const row = () => context.rowType(file, entity);
   if (isDeepStrictEqual(schema, whole)) return row();
+  if (isDeepStrictEqual(schema, outputSchema(readableFields(entity.table))))
+    return readableType(context, file, entity);
   return isDeepStrictEqual(schema, objectSchema({ deleted: whole }, ["deleted"]))
     ? `{ deleted: ${row()} }`
     : typeOfSchema(file, schema);
@@ -166,7 +176,9 @@ function metricsType(context: Context, file: SourceFile, tool: Tool): string | u
   const [aggregate] = toolsOfKind([tool], "aggregate");
   if (!aggregate || tool.arguments.length === 0) return undefined;
   const { entity } = aggregate;
-  const row = [context.rowType(file, entity), ...importLinks(context, file, entity)].join(" & ");
+  const hasReferences = Object.values(entity.table.fields).some(({ ref }) => ref);
+  const links = hasReferences ? [context.entityType(file, entity, "links")] : [];
+  const row = [readableType(context, file, entity), ...links].join(" & ");
   const offered = context.symbols.tool(tool).arguments;
   return `${file.runtimeType("MetricsOf", "client")}<${offered}, ${row}>`;
 }

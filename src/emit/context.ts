@@ -42,14 +42,24 @@ export class Context {
     return file.value(this.entityModule(entity), this.symbols.entity(entity).table);
   }
 
-  /** Imports an entity's fields into a file. */
-  fields(file: SourceFile, entity: Entity): string {
-    return file.value(this.entityModule(entity), this.symbols.entity(entity).fields);
+  /** Imports an entity's stored or computed fields into a file. */
+  fields(file: SourceFile, entity: Entity, kind: "fields" | "computedFields" = "fields"): string {
+    return file.value(this.entityModule(entity), this.symbols.entity(entity)[kind]);
   }
 
   /** Imports the type of an entity's records into a file. */
   rowType(file: SourceFile, entity: Entity): string {
-    return file.type(this.entityModule(entity), this.symbols.entity(entity).row);
+    return this.entityType(file, entity, "row");
+  }
+
+  /** Imports one of an entity's types, unless the file is the entity's own. */
+  entityType(
+    file: SourceFile,
+    entity: Entity,
+    kind: "row" | "links" | "computed" | "relations",
+  ): string {
+    const [module, name] = [this.entityModule(entity), this.symbols.entity(entity)[kind]];
+    return file.path === module.replace(/js$/, "ts") ? name : file.type(module, name);
   }
 
   storeType(file: SourceFile): string {

@@ -8,6 +8,7 @@ import type { Surface } from "../surface/surface.js";
 import { clientFile } from "./client.js";
 import { Context } from "./context.js";
 import { contractTests } from "./contract/files.js";
+import { compiledFieldsFile } from "./derived.js";
 import { entityFile } from "./entity.js";
 import { indexFile, mainFile } from "./entry-points.js";
 import { handlerTypesFile, starterModule, userCodeFile } from "./handlers.js";
@@ -65,6 +66,7 @@ export async function serverFiles(
     ...(history.migrations.size > 0 ? [migrationsFile(context, history)] : []),
     ...(sqlTools.length > 0 ? [statementsFile(context, sqlTools)] : []),
     ...(reports.length > 0 ? [compiledReportsFile(context, reports)] : []),
+    ...compiledFieldsFile(context),
     ...(server.resources.length > 0 ? [await resourcesFile(context)] : []),
     ...(server.prompts.length > 0 ? [await promptsFile(context)] : []),
     ...(handlers === undefined ? [] : [handlerTypesFile(context), userCodeFile(context, handlers)]),

@@ -1,10 +1,11 @@
 import { portablePath } from "../diagnostics/paths.js";
 import { indexedTable } from "../model/indexes.js";
-import type { Entity, SpecField } from "../model/model.js";
+import type { Entity, SpecField, SpecFields } from "../model/model.js";
 import { nounOf, type Table, uniqueGroups } from "../runtime/values/table.js";
 import type { Context } from "./context.js";
+import { computedLiteral, relationsLiteral } from "./derived.js";
 import { fieldsLiteral } from "./fields.js";
-import { entityOf, linksType } from "./links.js";
+import { entityOf, linksType, relationsType } from "./links.js";
 import type { SourceFile } from "./source-file.js";
 import { Code, multilineArray, literal, stringLiteral } from "./text.js";
 import { typeOfFields, withShortComments } from "./types.js";
@@ -15,15 +16,17 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
   const { table } = entity;
   const noun = nounOf(table);
 
-  const row = await typeOfFields(file, table.fields, {
-    isPresent: ({ optional }) => !optional,
-    doc: fieldDoc,
-  });
+  const typeOf = async (fields: SpecFields) =>
+    withShortComments(
+      await typeOfFields(file, fields, { isPresent: ({ optional }) => !optional, doc: fieldDoc }),
+    );
   file.addType(
     names.row,
-    withShortComments(row),
+    await typeOf(table.fields),
     entity.description ?? `One ${noun}, as it is stored.`,
   );
+  if (table.computed)
+    file.addType(names.computed, await typeOf(table.computed), `What a read adds to one ${noun}.`);
   file.addType(
     names.newRow,
     `${file.runtimeType("NewOf")}<typeof ${names.fields}, ${names.row}>`,
@@ -38,6 +41,9 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
   const links = linksType(context, file, entity);
   if (links !== undefined)
     file.addType(names.links, links, "The paths that lead through this entity's references.");
+  const relations = relationsType(context, file, entity);
+  if (relations !== undefined)
+    file.addType(names.relations, relations, "The children that a read can ask for, by relation.");
   const tableName = (it: Table) => {
     const target = entityOf(context.server, it);
     return target === entity ? names.table : context.table(file, target);
@@ -49,6 +55,13 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
     isExported: true,
     doc: `Generated from \`entities.${entity.name}.fields\`. The tools take their limits from here.`,
   });
+
+  if (table.computed)
+    file.addConstant({
+      name: names.computedFields,
+      value: `${file.runtime("defineFields")}(${computedLiteral(context, file, entity).text})`,
+      isExported: true,
+    });
 
   const { unique = [], indexes = [], searched } = indexedTable(context.server, entity);
   const data = entity.data && [
@@ -66,6 +79,8 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
     name: table.name,
     key: table.key,
     fields: new Code(names.fields),
+    ...(table.computed && { computed: new Code(names.computedFields) }),
+    ...(table.relations && { relations: relationsLiteral(table.relations, tableName) }),
     ...(unique.length > 0 && { unique }),
     ...(indexes.length > 0 && { indexes: multilineArray(indexes) }),
     ...(searched && { searched: multilineArray(searched) }),

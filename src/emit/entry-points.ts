@@ -27,7 +27,12 @@ export function indexFile(context: Context): SourceFile {
     reExport(context.path("store.js"), ["openStore", "type Store"], false),
     ...server.entities.map((entity) => {
       const { row, newRow, key } = symbols.entity(entity);
-      return reExport(context.entityModule(entity), [row, key, newRow]);
+      return reExport(context.entityModule(entity), [
+        row,
+        key,
+        newRow,
+        ...(entity.table.computed ? [context.symbols.entity(entity).computed] : []),
+      ]);
     }),
   );
 

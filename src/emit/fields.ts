@@ -7,6 +7,7 @@ import { Code, literal } from "./text.js";
 const optionOrder: (keyof DeclaredField)[] = [
   "type",
   "values",
+  "omitsChoices",
   "list",
   "optional",
   "auto",
@@ -32,6 +33,7 @@ const optionOrder: (keyof DeclaredField)[] = [
   "unit",
   "example",
   "fields",
+  "computed",
 ];
 
 export type FieldOptions = { readonly [Name in keyof DeclaredField]?: unknown };

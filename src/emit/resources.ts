@@ -1,6 +1,7 @@
-import { pathsOf } from "../model/paths.js";
+import { fieldOf, pathsOf, readableFields } from "../model/paths.js";
 import type { EntityResource } from "../model/resources.js";
 import { fieldsOf } from "../model/tools/tool.js";
+import { groupByRelation } from "../runtime/values/path-parser.js";
 import { rootOf } from "../runtime/values/paths.js";
 import { nounOf } from "../runtime/values/table.js";
 import { type ResourceSurface, shownPaths } from "../surface/resources.js";
@@ -13,7 +14,7 @@ import { resourceNeeds } from "./needs.js";
 import { resourceRestriction } from "./restrictions.js";
 import type { SourceFile } from "./source-file.js";
 import { callWith, Code, multilineArray, literal } from "./text.js";
-import { fromArguments, input, linkOptions } from "./tools/body.js";
+import { fromArguments, input, linkOptions, recordOfCode } from "./tools/body.js";
 import { typeOfInput } from "./types.js";
 
 /** A resource takes no `limit`, so it uses a search's default page size. */
@@ -42,7 +43,7 @@ async function entityResourceCode(
   resource: EntityResource,
   surface: ResourceSurface,
 ): Promise<string> {
-  const { declaration, search } = surface;
+  const { declaration, search, pagedBy } = surface;
   const { entity, variables, key } = resource;
   const fields = fieldsOf(variables);
   const inputType = context.symbols.resourceOrPrompt(resource).input;
@@ -71,6 +72,7 @@ async function entityResourceCode(
     ...resourceNeeds(context, file, resource),
     variables: multilineObject(uriVariablesCode({ file, context }, entity, variables)),
     content: new Code(contentCode(context, file, resource, search)),
+    ...(pagedBy && { pagedBy }),
     ...(key && search !== undefined && { help: `Look it up with ${search}.` }),
     read: new Code(`(${variables.length > 0 ? "input" : "_"}: ${inputType}, store) => ${read}`),
     ...completers(
@@ -93,18 +95,30 @@ function contentCode(
   const page = () => new Code(callWith(file.runtime("pageOf"), [table], returns && { returns }));
   const output = new Code(
     key
-      ? callWith(file.runtime("recordOf"), [table], returns)
+      ? recordOfCode(file, table.text, resource)
       : callWith(from("firstPage"), [page(), ...(search === undefined ? [] : [search])]),
   );
   if (mimeType !== "text/markdown") return callWith(from("asJson"), [output]);
 
   const roots = shownPaths(resource).map(rootOf);
-  const units = [...pathsOf(entity.table.fields)].flatMap(([path, { unit, hidden }]) =>
+  const relations = key ? groupByRelation(entity.table, returns ?? []) : [];
+  const inChildren = relations.flatMap(({ toMany, paths }) =>
+    paths.map((it) => `${toMany.path}.${it}`),
+  );
+  const fields = [
+    ...pathsOf(readableFields(entity.table)),
+    ...inChildren.map((path) => [path, fieldOf(entity.table, path)] as const),
+  ];
+  const units = fields.flatMap(([path, { unit, hidden }]) =>
     unit !== undefined && !hidden && roots.includes(rootOf(path)) ? [[path, unit]] : [],
   );
   const heading = title ?? capitalised(key ? nounOf(entity.table) : pluralOf(entity));
   return callWith(from(key ? "asMarkdownList" : "asMarkdownTable"), [
     output,
-    { heading, ...(units.length > 0 && { units: Object.fromEntries(units) }) },
+    {
+      heading,
+      ...(relations.length > 0 && { relations: relations.map(({ toMany }) => toMany.path) }),
+      ...(units.length > 0 && { units: Object.fromEntries(units) }),
+    },
   ]);
 }

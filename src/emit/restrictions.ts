@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Entity } from "../model/model.js";
+import { readableFields } from "../model/paths.js";
 import { isHiddenFromRole } from "../model/views.js";
 import { arg } from "../runtime/tools/arg.js";
 import { mapFields } from "../runtime/values/field.js";
@@ -42,7 +43,7 @@ export function toolRestriction(scope: BodyScope, unrestricted: ToolSurface): ob
   return restriction(scope.context, tool, (view, role) => {
     const restricted = view.tools.find((it) => it.tool.name === tool.name);
     if (!restricted || !tool.entity) return undefined;
-    const { entity, returns = Object.keys(entity.table.fields) } = tool;
+    const { entity, returns = Object.keys(readableFields(entity.table)) } = tool;
     const hidden = returns.filter((path) => isHiddenFromRole(entity, path, role));
     const isSameOutput = isDeepStrictEqual(
       restricted.declaration.output.schema,
@@ -56,7 +57,7 @@ function differences(scope: BodyScope, forAll: ToolSurface, forRole: ToolSurface
   const [unrestricted, restricted] = [forAll.declaration, forRole.declaration];
   const without = Object.keys(unrestricted.input).filter((name) => !(name in restricted.input));
   const input = changedArguments(scope, forAll, forRole);
-  const advice = (["changedBy", "foundBy", "help"] as const).flatMap((key) =>
+  const advice = (["changedBy", "foundBy", "pagedBy", "help"] as const).flatMap((key) =>
     isDeepStrictEqual(restricted[key], unrestricted[key]) ? [] : [[key, restricted[key] ?? {}]],
   );
   return {
@@ -98,7 +99,7 @@ function changedArguments(
 
 export function resourceRestriction(
   context: Context,
-  { resource, declaration, search }: ResourceSurface,
+  { resource, declaration, search, pagedBy }: ResourceSurface,
 ): object {
   return restriction(context, resource, (view) => {
     const restricted = view.resources.find((it) => it.resource.name === resource.name);
@@ -107,6 +108,9 @@ export function resourceRestriction(
       restricted && {
         ...(description !== declaration.description && { description }),
         ...(search !== undefined && restricted.search !== search && { help: "" }),
+        ...(!isDeepStrictEqual(restricted.pagedBy, pagedBy) && {
+          pagedBy: restricted.pagedBy ?? {},
+        }),
       }
     );
   });

@@ -3,8 +3,9 @@ import { storageTraits, type StorageType } from "../engines/storages.js";
 import type { Server } from "../model/model.js";
 import { toolsOfKind, traitsOf } from "../model/tools/kinds.js";
 import { runtimeVersion } from "../runtime/common/version.js";
+import { isUtc } from "../runtime/sql/values/zone.js";
 import type { Context } from "./context.js";
-import { importLinks } from "./links.js";
+import { importPathTypes } from "./links.js";
 import { migrationsOf } from "./migrations.js";
 import { databaseSetting, rootUrl } from "./paths.js";
 import type { SourceFile } from "./source-file.js";
@@ -19,7 +20,7 @@ export function storeFile(context: Context): SourceFile {
     const { repository, row, newRow, key } = symbols.entity(entity);
     const types = [
       ...[row, newRow, key].map((name) => file.type(context.entityModule(entity), name)),
-      ...importLinks(context, file, entity),
+      ...importPathTypes(context, file, entity),
     ];
     return {
       name: repository,
@@ -136,6 +137,7 @@ function openBackendCall(
   ];
   const definition = {
     tables: entities.map(({ table }) => new Code(table)),
+    ...(!isUtc(server.timeZone) && { timeZone: server.timeZone }),
     ...(statements.length > 0 && { statements }),
     store: new Code(
       `(${parameters.join(", ")}) => (${literal({ ...Object.fromEntries(store), ...others }, 1)})`,

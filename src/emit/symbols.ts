@@ -20,7 +20,7 @@ const reservedNames = `AroundCall Awaitable Client Context EntityHooks Given Hoo
   fileStorage fixedResource hooks input json jsonLines now objectOf openStore options pageOf prompts question recordOf records
   requireChange resources serve store today tools yaml
   Operation Requests auditLog caller claimFor http jwtTokens listedReply onDemand openApis operation replyOf wholeReply
-  ArgumentsOf InputOf NewOf StorageConfig arg defaultColumns defineFields defineInput defineTable requireRuntime searchedPaths storageConfig
+  ArgumentsOf InputOf NewOf StorageConfig arg defaultColumns groupChoices metricChoices defineFields defineInput defineTable requireRuntime searchedPaths storageConfig
   BoundReport EntityExplorer EntitySelections selectedRows tableLines`;
 
 // Windows reserves these file names for devices, whatever the extension.
@@ -32,7 +32,10 @@ export interface EntityNames {
   readonly newRow: string;
   readonly key: string;
   readonly links: string;
+  readonly computed: string;
+  readonly relations: string;
   readonly fields: string;
+  readonly computedFields: string;
   readonly table: string;
   /** Its property in the store. */
   readonly repository: string;
@@ -109,6 +112,9 @@ export class Symbols {
         newRow: code.claim(`New${base}`, "Record"),
         key: code.claim(`${base}Key`, "Fields"),
         links: code.claim(`${base}Links`, "Paths"),
+        computed: code.claim(`${base}Computed`, "Fields"),
+        relations: code.claim(`${base}Relations`, "Paths"),
+        computedFields: declarations.claim(`${camelCase(entity.name)}Computed`, "Declaration"),
         fields: declarations.claim(`${camelCase(entity.name)}Fields`, "Declaration"),
         table: code.claim(`${camelCase(entity.name)}Table`, "Layout"),
         repository: repositories.claim(camelCase(entity.plural), "Records"),

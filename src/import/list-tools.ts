@@ -1,6 +1,6 @@
 import { typeDefaults } from "../model/type-defaults.js";
-import { metricKinds } from "../runtime/tools/arg.js";
 import { isFreeText, isLarge } from "../runtime/values/field.js";
+import { metricsOf } from "../runtime/values/metrics.js";
 import { defaultFilters, filtersSection, mainFilters } from "./filters.js";
 import { hasType, topPaths, isNumber, type Leaf } from "./ranking.js";
 
@@ -35,10 +35,7 @@ export function listToolOptions(entity: string, leaves: readonly Leaf[]): ListTo
     leaves.length > limits.choices && leaves.some(({ isKey }) => isKey) ? summary : undefined;
 
   const measured = leaves.filter((it) => isNumber(it) && !it.list && !it.auto && !it.isKey);
-  const metricNames = new Set([
-    "count",
-    ...measured.flatMap(({ path }) => metricKinds.map((kind) => `${kind}_${path}`)),
-  ]);
+  const metricNames = new Set(metricsOf(measured.map(({ path }) => path)));
   const groups = groupsAmong(leaves);
   const free = groups.filter(({ path }) => !metricNames.has(path));
   const groupBy =

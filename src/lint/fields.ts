@@ -1,8 +1,9 @@
-import type { Entity, Server, SpecField, SpecFields } from "../model/model.js";
+import type { Server, SpecField, SpecFields } from "../model/model.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import type { EntityTool, Tool } from "../model/tools/tool.js";
 import { pathsQueriedBy, pathsShownBy } from "../model/tools/usage.js";
 import { parsePath } from "../runtime/values/path-parser.js";
+import type { Table } from "../runtime/values/table.js";
 import { shownPaths } from "../surface/resources.js";
 
 export interface LocatedField {
@@ -41,22 +42,31 @@ function revealedBy(tool: EntityTool): readonly string[] {
 /** Maps each field to the first tool, resource or prompt that reveals its values. */
 export function revealedFields({ tools, resources, prompts }: Server): Map<object, string> {
   const revealed = new Map<object, string>();
-  const reveal = (by: string, { table }: Entity, paths: readonly string[]) => {
+  const reveal = (by: string, table: Table, paths: readonly string[]): void => {
     for (const path of paths) {
-      const pending = [parsePath(table.fields, path).last.field];
+      const { last, prefix } = parsePath(table, path);
+      // A computed value tells about its inputs.
+      const inputs = last.field.computed?.reads ?? [];
+      reveal(
+        by,
+        table,
+        inputs.map((it) => prefix + it),
+      );
+      const pending = [last.field];
       for (const it of pending) {
         if (!revealed.has(it)) revealed.set(it, by);
         pending.push(...Object.values(it.fields ?? {}));
       }
     }
   };
-  for (const tool of tools) if (tool.entity) reveal(tool.name, tool.entity, revealedBy(tool));
+  for (const tool of tools) if (tool.entity) reveal(tool.name, tool.entity.table, revealedBy(tool));
   for (const tool of tools)
-    for (const { entity, paths } of traitsOf(tool).reads ?? []) reveal(tool.name, entity, paths);
+    for (const { entity, paths } of traitsOf(tool).reads ?? [])
+      reveal(tool.name, entity.table, paths);
   for (const it of resources)
     if (it.entity)
-      reveal(it.uri, it.entity, [...shownPaths(it), ...it.variables.map(({ path }) => path)]);
+      reveal(it.uri, it.entity.table, [...shownPaths(it), ...it.variables.map(({ path }) => path)]);
   for (const { name, arguments: all } of prompts)
-    for (const { source } of all) if (source) reveal(name, source.entity, [source.path]);
+    for (const { source } of all) if (source) reveal(name, source.entity.table, [source.path]);
   return revealed;
 }

@@ -11,7 +11,7 @@ import type { Finding, LintContext } from "./rule.js";
 
 /** An index would not speed up such a filter, so there is nothing to fix. */
 function isBroad({ table }: Entity, { path, operator }: Filter): boolean {
-  return hasFewValues(fieldOf(table.fields, path)) || operator === "ne" || operator === "missing";
+  return hasFewValues(fieldOf(table, path)) || operator === "ne" || operator === "missing";
 }
 
 /**
@@ -19,13 +19,13 @@ function isBroad({ table }: Entity, { path, operator }: Filter): boolean {
  * own fields.
  */
 function remedyFor(server: Server, entity: Entity, { path, operator }: Filter): string | undefined {
-  const { fields } = entity.table;
-  const { list, type } = fieldOf(fields, path);
+  const { list, type, computed } = fieldOf(entity.table, path);
+  if (computed) return "store the value in a field";
   if (list) return "keep the items as an entity of their own";
   if (operator === "contains" || operator === "prefix" || isLarge({ type }))
     return "search it with `query`, which has an index of words";
-  const { relations, localPath } = parsePath(fields, path);
-  const table = relations.at(-1)?.ref.table();
+  const { relations, localPath } = parsePath(entity.table, path);
+  const table = relations.at(-1)?.target;
   const target = server.entities.find((it) => it.table === table);
   if (!target) return undefined;
   const { key, unique = [], indexes = [] } = indexedTable(server, target);

@@ -3,7 +3,9 @@ import type { Entity, Server } from "../model/model.js";
 import { isReachable } from "../model/references.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import type { EntityRead, Tool } from "../model/tools/tool.js";
-import { pathsChosenFor, pathsShownBy } from "../model/tools/usage.js";
+import { pathsChosenFor, pathsQueriedBy, pathsShownBy } from "../model/tools/usage.js";
+import { dependenciesOf } from "../runtime/values/dependencies.js";
+import { parsePath } from "../runtime/values/path-parser.js";
 import { shownPaths } from "../surface/resources.js";
 import { revealedFields } from "./fields.js";
 import type { Finding, LintContext } from "./rule.js";
@@ -30,6 +32,19 @@ export function* unreachableEntity({ server }: LintContext): Generator<Finding> 
   const users = [...tools, ...resources, ...sources, ...readsOfAll(server)];
   const used = new Set(users.flatMap(({ entity }) => entity ?? []));
   for (const entity of entities) if (isOpenToCode(server, entity)) used.add(entity);
+  // A relation that a tool or a resource follows reaches its children and its link.
+  const followed = new Set<object>(
+    [
+      ...tools.flatMap((it) =>
+        it.entity ? [{ ...it, paths: [...pathsShownBy(it), ...pathsQueriedBy(it)] }] : [],
+      ),
+      ...resources.flatMap((it) => (it.entity ? [{ ...it, paths: shownPaths(it) }] : [])),
+      ...readsOfAll(server),
+    ].flatMap(({ entity, paths }) =>
+      paths.flatMap((path) => dependenciesOf(entity.table, path)).map((it) => it.table),
+    ),
+  );
+  for (const entity of entities) if (followed.has(entity.table)) used.add(entity);
   for (const entity of entities.filter((it) => !used.has(it))) {
     if ([...used].some(({ table }) => isReachable(table, entity.table, false))) continue;
     yield {
@@ -68,7 +83,16 @@ export function* unreachableTool({ server }: LintContext): Generator<Finding> {
       (it) => it.entity === entity && !it.key?.includes(key) && shownPaths(it).includes(key),
     );
     const isQueried = reads.some((it) => it.entity === entity && it.paths.includes(key));
-    if (isListed || isQueried || tools.some((tool) => returnsPath(tool, key))) continue;
+    const isInChildren = server.tools.some(
+      (tool) =>
+        tool.entity &&
+        pathsShownBy(tool).some((path) => {
+          const { toMany, last } = parsePath(tool.entity.table, path);
+          return toMany !== undefined && last.field === table.fields[key];
+        }),
+    );
+    if (isListed || isQueried || isInChildren || tools.some((tool) => returnsPath(tool, key)))
+      continue;
     for (const { name, place } of tools.filter((tool) => takesKey(tool, key))) {
       yield {
         at: name,

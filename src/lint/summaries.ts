@@ -41,7 +41,7 @@ function summariesOf({ tools, resources }: Server): Summary[] {
 }
 
 function leavesOf({ table }: Entity, path: string): SpecField[] {
-  return visibleFields("", { [path]: fieldOf(table.fields, path) })
+  return visibleFields("", { [path]: fieldOf(table, path) })
     .map(({ field }) => field)
     .filter(({ fields }) => !fields);
 }
@@ -63,7 +63,7 @@ export function* longSummary({ server }: LintContext): Generator<Finding> {
   for (const { at, key, place, entity, paths } of summariesOf(server)) {
     for (const [index, path] of paths.entries()) {
       // Bytes show as their size, unless `returns` names them.
-      const isWhole = key === "returns" && isBinary(fieldOf(entity.table.fields, path));
+      const isWhole = key === "returns" && isBinary(fieldOf(entity.table, path));
       const isLong = leavesOf(entity, path).some(
         ({ type, maxLength = Infinity }) =>
           isLarge({ type }) && !isBinary({ type }) && maxLength > maxShortTextLength,

@@ -8,7 +8,7 @@ import type { Problems } from "../spec/problems.js";
 import type { EntitySpec } from "../spec/schema.js";
 import type { Entity, Server } from "./model.js";
 import { isValidName } from "./names.js";
-import { rejectNested, type FieldCheck, resolvePaths } from "./paths.js";
+import { allowRelations, rejectNested, type FieldCheck, resolvePaths } from "./paths.js";
 import { resolveWhere } from "./tools/conditions.js";
 
 export function resolveAccess(
@@ -32,12 +32,13 @@ export function resolveAccess(
         "an update or a delete shows the record, so the role must be able to read it",
         "add `read`",
       );
-    const where = resolveWhere(table.fields, spec.where ?? {}, here.at("where"), problems, true);
+    const where = resolveWhere(table, spec.where ?? {}, here.at("where"), problems, true);
     const hide = resolvePaths(
-      table.fields,
+      table,
       spec.hide ?? [],
       here.at("hide"),
       problems,
+      allowRelations,
       rejectNested,
       rejectKey,
     );

@@ -12,7 +12,7 @@ import { nounOf } from "../runtime/values/table.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
 import { type Sources, readTextFile } from "../spec/sources.js";
-import type { Entity } from "./model.js";
+import type { Entity, EntityTable } from "./model.js";
 import { readRenamedRecords, type RenamedRead } from "./renames.js";
 
 export const readers = { csv, json, jsonLines, yaml };
@@ -40,7 +40,7 @@ export const formatByExtension = new Map<string, DataFormat>([
 /** Reads a data file as the server will, so that its errors show now and not at the first start. */
 export function checkData(
   place: Place,
-  table: Entity["table"] | undefined,
+  table: EntityTable | undefined,
   sources: Sources,
   problems: Problems,
 ): DataSource | undefined {

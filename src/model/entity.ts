@@ -1,8 +1,9 @@
 import { snakeCase } from "change-case";
 import pluralize from "pluralize";
 import { code } from "../diagnostics/diagnostic.js";
-import { isLarge } from "../runtime/values/field.js";
+import { isLarge, mapFields } from "../runtime/values/field.js";
 import { isStorable } from "../runtime/values/scalars.js";
+import type { LongFormField } from "../spec/field-schema.js";
 import type { Declared } from "../spec/load.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
@@ -12,7 +13,7 @@ import { checkData } from "./data.js";
 import { isComparableScalar } from "./field-rules.js";
 import { resolveFields } from "./fields.js";
 import { maxFields, reservedTablePattern } from "./limits.js";
-import type { Entity, SpecField, SpecFields } from "./model.js";
+import type { Entity, EntityTable, SpecField, SpecFields } from "./model.js";
 import { isValidName } from "./names.js";
 import { rejectHidden, rejectNested, type FieldCheck, pathsOf, resolvePaths } from "./paths.js";
 import type { ReferenceResolver } from "./references.js";
@@ -37,6 +38,13 @@ const rejectUnfitForKey: FieldCheck = ({ optional, auto }) => {
     : undefined;
 };
 
+export function computedSpecsOf({ fields }: EntitySpec): Record<string, LongFormField> {
+  return mapFields(fields, (it) =>
+    typeof it === "object" && it.computed !== undefined ? it : undefined,
+  );
+}
+
+/** Its computed fields, relations and summary are added once all entities are known. */
 export function resolveEntity(
   { name, value: spec, place }: Declared<EntitySpec>,
   resolveReference: ReferenceResolver,
@@ -50,7 +58,11 @@ export function resolveEntity(
     !isValidName("plural", spec.plural, place.at("plural"), problems)
   )
     return problems.markBroken(name);
-  const declared = resolveFields(spec.fields, place.at("fields"), problems, resolveReference);
+  const computed = computedSpecsOf(spec);
+  const stored = mapFields(spec.fields, (it, field) =>
+    Object.hasOwn(computed, field) ? undefined : it,
+  );
+  const declared = resolveFields(stored, place.at("fields"), problems, resolveReference);
   const written = place.at("fields").node;
   const writtenNames = written.kind === "mapping" ? written.entries.map(({ key }) => key.text) : [];
   const declaredKey = [spec.key ?? "id"].flat();
@@ -58,12 +70,18 @@ export function resolveEntity(
   const id: SpecField = { type: "integer", auto: "increment", place: place.key };
   const fields = needsId ? { id, ...declared } : declared;
 
+  // The computed fields have no types yet, and only need to be told from unknown names.
+  const untyped = mapFields(computed, (): SpecField => ({ type: "string", place }));
+  const members = { fields, computed: untyped };
+  const rejectUnstored: FieldCheck = (_, path) =>
+    Object.hasOwn(computed, path) ? "is computed, so it is not stored" : undefined;
   const key = resolvePaths(
-    fields,
+    members,
     declaredKey,
     spec.key === undefined ? place.at("fields", "id").key : place.at("key"),
     problems,
     rejectNested,
+    rejectUnstored,
     rejectHidden,
     rejectUnindexable,
     rejectUnfitForKey,
@@ -71,11 +89,12 @@ export function resolveEntity(
   const groups = (option: "unique" | "indexes") =>
     (spec[option] ?? []).map((names, index) =>
       resolvePaths(
-        fields,
+        members,
         names,
         place.at(option, index),
         problems,
         rejectNested,
+        rejectUnstored,
         rejectUnindexable,
       ),
     );
@@ -92,10 +111,10 @@ export function resolveEntity(
     indexes: distinct(groups("indexes"), key),
     ...(!isManaged && { isUnmanaged: true }),
   };
-  const summary = spec.summary ?? defaultSummary(fields);
 
   const isComplete =
-    writtenNames.length === Object.keys(declared).length && key.length === declaredKey.length;
+    writtenNames.length === Object.keys({ ...declared, ...computed }).length &&
+    key.length === declaredKey.length;
   const isValid = isComplete && canBeStored(table, place, problems);
   // Every row would seem wrong if the data were checked against an incomplete entity.
   const data =
@@ -110,7 +129,7 @@ export function resolveEntity(
     plural,
     description: spec.description?.trim(),
     table,
-    summary,
+    summary: [],
     data,
   };
 }
@@ -120,14 +139,14 @@ function distinct(groups: string[][], key: string[]): string[][] {
   return [...byNames.values()].filter((group) => group.length > 0 && group.join() !== key.join());
 }
 
-function defaultSummary(fields: SpecFields): string[] {
+export function defaultSummary(fields: SpecFields): string[] {
   const visible = Object.entries(fields).filter(([, { hidden }]) => !hidden);
   const short = visible.filter(([, field]) => !isLarge(field));
   return (short.length > 0 ? short : visible).map(([name]) => name);
 }
 
 function canBeStored(
-  { name, key, fields, isUnmanaged }: Entity["table"],
+  { name, key, fields, isUnmanaged }: EntityTable,
   place: Place,
   problems: Problems,
 ): boolean {

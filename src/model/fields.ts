@@ -29,6 +29,11 @@ export function resolveFields(
     const here = place.at(name);
     if (!isValidName("field", name, here.key, problems)) return undefined;
     const long = typeof spec === "string" ? { type: spec } : spec;
+    if (long.computed !== undefined) {
+      const message = "only a whole field of an entity can be computed";
+      problems.report("invalid-field", here.at("computed").key, message);
+      return problems.markBroken(name);
+    }
     const target =
       long.ref === undefined
         ? {}

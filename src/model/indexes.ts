@@ -2,28 +2,33 @@ import { hasFewValues, isLarge } from "../runtime/values/field.js";
 import { parsePath } from "../runtime/values/path-parser.js";
 import { claimNameOf } from "./access.js";
 import { isComparableScalar } from "./field-rules.js";
-import type { Entity, Server } from "./model.js";
-import { fieldOf } from "./paths.js";
+import type { Entity, EntityTable, Server, SpecRelation } from "./model.js";
+import { fieldOf, isDerived } from "./paths.js";
 import { kinds, traitsOf } from "./tools/kinds.js";
 import type { EntityTool } from "./tools/tool.js";
 import { pathsChosenFor } from "./tools/usage.js";
 
 /** Returns an entity's table with the indexes that its tools, resources and references need. */
-export function indexedTable({ tools, resources }: Server, entity: Entity): Entity["table"] {
+export function indexedTable({ tools, resources, entities }: Server, entity: Entity): EntityTable {
   const { table } = entity;
   if (table.isUnmanaged) return table;
   const isOwn = (path: string) =>
-    parsePath(table.fields, path).relations.length === 0 && !fieldOf(table.fields, path).list;
+    parsePath(table, path).relations.length === 0 &&
+    !fieldOf(table, path).list &&
+    !isDerived(table, path);
   // A long text may not fit in an index entry.
   const isIndexable = (path: string) =>
-    isOwn(path) &&
-    isComparableScalar(fieldOf(table.fields, path)) &&
-    !isLarge(fieldOf(table.fields, path));
+    isOwn(path) && isComparableScalar(fieldOf(table, path)) && !isLarge(fieldOf(table, path));
   const listTools = tools.flatMap((tool) =>
     tool.entity === entity && kinds[tool.kind].worksOn === "many" ? [tool] : [],
   );
   const candidates = [
     ...Object.keys(table.fields).flatMap((name) => (table.fields[name]?.ref ? [[name]] : [])),
+    ...entities.flatMap((it) =>
+      Object.values(it.table.relations ?? {}).flatMap((relation) =>
+        relationIndex(relation, table, isIndexable),
+      ),
+    ),
     ...listTools.flatMap((tool) => indexesFor(tool, isIndexable)),
     ...Object.values(table.access ?? {}).map(({ where = [] }) =>
       where.flatMap(([path, , operand]) => (claimNameOf(operand) === undefined ? [] : [path])),
@@ -60,6 +65,19 @@ export function indexedTable({ tools, resources }: Server, entity: Entity): Enti
   };
 }
 
+/** Returns the index of `table` that finds a relation's links, or its children in their order. */
+function relationIndex(
+  { table: children, by, link, where = [], sort }: SpecRelation,
+  table: EntityTable,
+  isIndexable: (path: string) => boolean,
+): string[][] {
+  if (link) return link.table() === table ? [[by, link.to]] : [];
+  if (children() !== table) return [];
+  const fixed = where.flatMap(([path, operator]) => (operator === "eq" ? [path] : []));
+  const sorted = sort?.replace(/^-/, "");
+  return [[by, ...fixed, ...(sorted !== undefined && isIndexable(sorted) ? [sorted] : [])]];
+}
+
 /**
  * Each index starts with the paths that are always compared for equality, followed by the sort
  * order.
@@ -78,7 +96,7 @@ function indexesFor(tool: EntityTool, isIndexable: (path: string) => boolean): s
   const sorts = pathsChosenFor(tool, "sort");
   const ordered = (sort: string | undefined) =>
     sort !== undefined && isIndexable(sort) ? [sort, ...table.key] : [];
-  const isSelective = (path: string) => !hasFewValues(fieldOf(table.fields, path));
+  const isSelective = (path: string) => !hasFewValues(fieldOf(table, path));
   const optional = equalities.filter(
     ({ field, path }) => field.optional && isSelective(path) && isIndexable(path),
   );

@@ -15,3 +15,6 @@ const reservedPrefixes = ["_mcpgen", ...allEngines.flatMap((it) => it.reservedPr
 
 /** Matches the names that mcpgen and the engines reserve for their own tables. */
 export const reservedTablePattern = new RegExp(`^(?:${reservedPrefixes.join("|")})`, "i");
+
+/** The most relations that one path leads through. */
+export const maxRelationDepth = 3;

@@ -2,15 +2,15 @@ import type { StorageType } from "../engines/storages.js";
 import type { JwtSettings } from "../runtime/access/jwt.js";
 import type { Setting } from "../runtime/common/setting.js";
 import type { Api } from "../runtime/upstream/api.js";
-import type { Field, Reference } from "../runtime/values/field.js";
+import type { Computation, Field, Reference } from "../runtime/values/field.js";
 import type { Json } from "../runtime/values/json.js";
-import type { Table } from "../runtime/values/table.js";
+import type { Relation, Table } from "../runtime/values/table.js";
 import type { Place } from "../spec/place.js";
 import type { TopLevel } from "../spec/schema.js";
 import type { DataSource } from "./data.js";
 import type { Prompt } from "./prompts.js";
 import type { Resource } from "./resources.js";
-import type { Tool } from "./tools/tool.js";
+import type { FixedCondition, Tool } from "./tools/tool.js";
 
 /** One server, with every name resolved and every default filled in. */
 export interface Server {
@@ -73,16 +73,32 @@ export interface Entity {
   /** The plural name, in snake_case. */
   readonly plural: string;
   readonly description: string | undefined;
-  readonly table: Omit<Table, "fields"> & { readonly fields: SpecFields };
+  readonly table: EntityTable;
   readonly summary: readonly string[];
   readonly data: DataSource | undefined;
+}
+
+export interface EntityTable extends Table {
+  readonly fields: SpecFields;
+  readonly computed?: SpecFields;
+  readonly relations?: { readonly [name: string]: SpecRelation };
+}
+
+export interface SpecRelation extends Relation {
+  readonly place: Place;
+  readonly table: () => EntityTable;
+  readonly link?: { readonly table: () => EntityTable; readonly to: string };
+  readonly where?: readonly FixedCondition[];
+  readonly description?: string;
+  /** Set in the view of a role that cannot follow it. */
+  readonly hidden?: boolean;
 }
 
 /** A field with the options that only the generator needs. */
 export interface SpecField extends Field {
   readonly place: Place;
   readonly fields?: SpecFields;
-  readonly ref?: Omit<Reference, "table"> & { readonly table: () => Entity["table"] };
+  readonly ref?: Omit<Reference, "table"> & { readonly table: () => EntityTable };
   readonly renamedFrom?: string;
   /** Maps each previous choice to its current name. */
   readonly renamedValues?: { readonly [old: string]: string };
@@ -90,6 +106,12 @@ export interface SpecField extends Field {
   readonly example?: Json;
   readonly readOnly?: boolean;
   readonly unique?: boolean;
+  readonly computed?: Computation & {
+    /** The number of its parts, and of those of the computed fields that it reads. */
+    readonly size: number;
+    /** A hidden path that it reads, which hides it too. */
+    readonly hiddenInput: string | undefined;
+  };
 }
 
 export type SpecFields = { readonly [name: string]: SpecField };

@@ -33,6 +33,7 @@ const rules = {
   entity: word,
   plural: word,
   field: identifier,
+  relation: identifier,
   argument: identifier,
   tool: {
     pattern: /^[a-z][a-z0-9_]*$/,
@@ -71,7 +72,7 @@ export function nameError(noun: keyof typeof rules, name: string): string | unde
   if (!pattern.test(name))
     return pattern.test(snakeCase(name)) ? `did you mean ${code(snakeCase(name))}?` : rule;
   // A record that lacks such a field would seem to have it, here and in clients.
-  const isInherited = (noun === "field" || noun === "argument") && name in Object.prototype;
+  const isInherited = rules[noun] === identifier && name in Object.prototype;
   return isInherited
     ? "every JavaScript object has a property of that name, so choose another"
     : undefined;

@@ -126,8 +126,7 @@ function sourceAt(
   const entity = problems.find(place, "entity", name, entities);
   const path = rest.join(".");
   const field =
-    entity &&
-    resolvePath(entity.table.fields, path, place, problems, rejectHidden, rejectNonScalar);
+    entity && resolvePath(entity.table, path, place, problems, rejectHidden, rejectNonScalar);
   return entity && field && { entity, path, field };
 }
 

@@ -6,7 +6,7 @@ import type { Place } from "../spec/place.js";
 import { Problems } from "../spec/problems.js";
 import type { EntitySpec } from "../spec/schema.js";
 import { resolveFields } from "./fields.js";
-import type { Entity, SpecField } from "./model.js";
+import type { Entity, EntityTable, SpecField } from "./model.js";
 
 /** Gives a `ref` field the type of the key that it holds, and a link to the target table. */
 export type ReferenceResolver = (
@@ -15,7 +15,7 @@ export type ReferenceResolver = (
   place: Place,
 ) => Omit<SpecField, "place"> | undefined;
 
-const emptyTable: Entity["table"] = { entity: "", name: "", key: [], fields: {} };
+const emptyTable: EntityTable = { entity: "", name: "", key: [], fields: {} };
 
 /** `resolved` is filled in as the entities are resolved, and is read only afterwards. */
 export function createReferenceResolver(
@@ -92,11 +92,7 @@ export function checkReferences(entities: readonly Entity[], problems: Problems)
 }
 
 /** Whether `to` is `from`, or can be reached from it through references. */
-export function isReachable(
-  from: Entity["table"],
-  to: Entity["table"],
-  isRequiredOnly: boolean,
-): boolean {
+export function isReachable(from: EntityTable, to: EntityTable, isRequiredOnly: boolean): boolean {
   const reached = new Set([from]);
   for (const { fields } of reached) {
     for (const { ref, optional } of Object.values(fields))

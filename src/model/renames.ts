@@ -10,7 +10,7 @@ import {
 import type { Node, Reader } from "../runtime/values/data-node.js";
 import { mapFields } from "../runtime/values/field.js";
 import { splitPath } from "../runtime/values/paths.js";
-import type { Entity, SpecFields } from "./model.js";
+import type { EntityTable, SpecFields } from "./model.js";
 
 export interface RenamedRead extends DataRead {
   /** Empty if the file uses no name or choice that the spec has renamed. */
@@ -29,7 +29,7 @@ function hasRenames(fields: SpecFields): boolean {
 export function readRenamedRecords(
   bytes: Uint8Array,
   reader: Reader,
-  table: Entity["table"],
+  table: EntityTable,
   options?: Parameters<typeof readRecords>[3],
 ): RenamedRead {
   const nodes = hasRenames(table.fields)

@@ -3,6 +3,7 @@ import { code } from "../diagnostics/diagnostic.js";
 import { decode, encodingAdvice } from "../runtime/data/decode.js";
 import type { Body } from "../runtime/resources/resource.js";
 import { UriPattern } from "../runtime/resources/uri.js";
+import type { Format } from "../runtime/tools/child-list.js";
 import { isStorable } from "../runtime/values/scalars.js";
 import { argumentName, uniqueGroups } from "../runtime/values/table.js";
 import type { Declared } from "../spec/load.js";
@@ -12,7 +13,8 @@ import type { ResourceSpec } from "../spec/resource-schema.js";
 import type { Sources } from "../spec/sources.js";
 import type { Entity } from "./model.js";
 import { isValidName, NameRegistry } from "./names.js";
-import { rejectHidden, rejectNonScalar, pathsOf, resolvePath, resolvePaths } from "./paths.js";
+import { rejectHidden, rejectNonScalar, pathsOf, resolvePath } from "./paths.js";
+import { resolveReturns } from "./selection.js";
 import { keyArguments } from "./tools/arguments.js";
 import type { FieldArgument } from "./tools/tool.js";
 
@@ -37,6 +39,14 @@ export interface EntityResource extends BaseResource {
   /** The fields that identify one record. Undefined if the resource is a page of records. */
   readonly key: readonly string[] | undefined;
   readonly returns: readonly string[] | undefined;
+  /** How the children of one record are shown. A page is always a table. */
+  readonly format: Format;
+}
+
+interface ResourceContext {
+  readonly entities: readonly Entity[];
+  readonly format: Format;
+  readonly problems: Problems;
 }
 
 export type Resource = FixedResource | EntityResource;
@@ -62,13 +72,13 @@ const mimeTypes: Record<string, string> = {
 
 export function resolveResources(
   declared: readonly Declared<ResourceSpec>[],
-  entities: readonly Entity[],
+  context: ResourceContext,
   sources: Sources,
-  problems: Problems,
 ): Resource[] {
+  const { problems } = context;
   const forms = new NameRegistry(problems);
   return declared.flatMap((it) => {
-    const resource = resolveResource(it, entities, sources, problems);
+    const resource = resolveResource(it, context, sources);
     if (!resource) return problems.markBroken(it.name) ?? [];
     const form = new UriPattern(resource.uri).template.replace(/\{\w+\}/g, "{}");
     return forms.claim(
@@ -84,10 +94,10 @@ export function resolveResources(
 
 function resolveResource(
   { name, value: spec, place }: Declared<ResourceSpec>,
-  entities: readonly Entity[],
+  context: ResourceContext,
   sources: Sources,
-  problems: Problems,
 ): Resource | undefined {
+  const { entities, problems } = context;
   if (!isValidName("resource", name, place.key, problems)) return undefined;
   const error = uriError(spec);
   if (error !== undefined) return problems.report("invalid-value", place.at("uri"), error);
@@ -109,7 +119,7 @@ function resolveResource(
   if (spec.entity !== undefined) {
     const entity = problems.find(place.at("entity"), "entity", spec.entity, entities);
     const mimeType = spec.mimeType ?? "application/json";
-    return entity && resolveEntityResource({ ...base, mimeType }, entity, spec, problems);
+    return entity && resolveEntityResource({ ...base, mimeType }, entity, spec, context);
   }
   if (spec.returns)
     problems.report(
@@ -146,8 +156,9 @@ function resolveEntityResource(
   base: BaseResource,
   entity: Entity,
   spec: ResourceSpec,
-  problems: Problems,
+  context: ResourceContext,
 ): EntityResource | undefined {
+  const { problems } = context;
   const { place, uri, mimeType } = base;
   const { table } = entity;
   if (mimeType !== "application/json" && mimeType !== "text/markdown") {
@@ -166,16 +177,16 @@ function resolveEntityResource(
       pathByName.get(name) ??
       problems.reportUnknown(place.at("uri"), "variable", name, [...pathByName.keys()].reverse());
     return path !== undefined &&
-      resolvePath(table.fields, path, place.at("uri"), problems, rejectHidden, rejectNonScalar)
+      resolvePath(table, path, place.at("uri"), problems, rejectHidden, rejectNonScalar)
       ? [path]
       : [];
   });
   const returns =
-    spec.returns &&
-    resolvePaths(table.fields, spec.returns, place.at("returns"), problems, rejectHidden);
+    spec.returns && resolveReturns(entity, spec.returns, place.at("returns"), context);
+  const format = mimeType === "text/markdown" ? "table" : context.format;
   const key = uniqueGroups(table).find((group) => group.every((path) => paths.includes(path)));
   return paths.length === names.length
-    ? { ...base, entity, variables: keyArguments(entity, paths), key, returns }
+    ? { ...base, entity, variables: keyArguments(entity, paths), key, returns, format }
     : undefined;
 }
 

@@ -10,13 +10,15 @@ import { resolveAccess, resolveRoles } from "./access.js";
 import { resolveApis } from "./apis.js";
 import { resolveAuth } from "./auth.js";
 import { checkDataReferences } from "./data.js";
-import { resolveEntity } from "./entity.js";
-import type { Entity, Server } from "./model.js";
+import { computedSpecsOf, defaultSummary, resolveEntity } from "./entity.js";
+import { resolveMembers } from "./members.js";
+import type { Entity, EntityTable, Server } from "./model.js";
 import { isValidName, NameRegistry } from "./names.js";
-import { rejectHidden, resolvePaths } from "./paths.js";
+import { readableFields } from "./paths.js";
 import { resolvePrompt } from "./prompts.js";
 import { checkReferences, createReferenceResolver } from "./references.js";
 import { resolveResources } from "./resources.js";
+import { selectedPaths, withChildSummaries } from "./selection.js";
 import { settingOf } from "./setting.js";
 import { isManaged, resolveStorage } from "./storage.js";
 import { toolsOfKind, traitsOf } from "./tools/kinds.js";
@@ -25,8 +27,11 @@ import type { Tool } from "./tools/tool.js";
 import { roleViewOf } from "./views.js";
 
 /** Returns what `resolveServer` needs to read a spec's SQL. Most have none, and it is slow to load. */
-export async function parserFor({ tools }: Spec): Promise<Parser | undefined> {
-  return tools.some(({ value }) => value.report !== undefined) ? loadParser() : undefined;
+export async function parserFor({ tools, entities }: Spec): Promise<Parser | undefined> {
+  const hasSql =
+    tools.some(({ value }) => value.report !== undefined) ||
+    entities.some(({ value }) => Object.keys(computedSpecsOf(value)).length > 0);
+  return hasSql ? loadParser() : undefined;
 }
 
 /** If `problems` has errors afterwards, the result holds only the valid part of the spec. */
@@ -47,30 +52,22 @@ export function resolveServer(
     problems,
   );
   for (const entity of declared) byName.set(entity.name, entity);
+  const timeZone = timeZoneOf(spec, problems);
+  resolveMembers(spec.entities, { entities: declared, timeZone, parse, problems });
   // Summaries and access rules may cross references, so they are resolved after all entities are.
   for (const { name, value } of spec.entities) {
     const entity = byName.get(name);
     if (entity && value.access)
       Object.assign(entity.table, { access: resolveAccess(entity, value.access, problems) });
   }
-  const entities = declared.map((it) => ({
-    ...it,
-    summary: resolvePaths(
-      it.table.fields,
-      it.summary,
-      it.place.at("summary"),
-      problems,
-      rejectHidden,
-    ),
-  }));
+  const entities = withSummaries(declared, spec, problems);
   checkReferences(entities, problems);
   checkDataReferences(entities, problems);
   const apis = resolveApis(spec, problems);
-  const timeZone = timeZoneOf(spec, problems);
   const toolContext = { entities, apis, format: top.format ?? "table", timeZone, parse, problems };
   const tools = resolveTools(spec, toolContext);
   const storage = resolveStorage(spec, entities, tools, problems);
-  const resources = resolveResources(spec.resources, entities, sources, problems);
+  const resources = resolveResources(spec.resources, toolContext, sources);
   const prompts = spec.prompts.flatMap(
     (it) => resolvePrompt(it, { entities, resources }, problems) ?? [],
   );
@@ -129,6 +126,21 @@ export function resolveServer(
     resources,
     prompts,
   };
+}
+
+function withSummaries(entities: readonly Entity[], spec: Spec, problems: Problems): Entity[] {
+  const written = new Map(spec.entities.map(({ name, value }) => [name, value.summary]));
+  const own = new Map(
+    entities.map(({ name, table, place }) => {
+      const summary = written.get(name) ?? defaultSummary(readableFields(table));
+      return [table, selectedPaths(table, summary, place.at("summary"), problems)];
+    }),
+  );
+  const summaryOf = (table: EntityTable) => own.get(table) ?? [];
+  return entities.map((it) => ({
+    ...it,
+    summary: withChildSummaries(it.table, summaryOf(it.table), summaryOf),
+  }));
 }
 
 function timeZoneOf({ top: { timeZone = "UTC" }, place }: Spec, problems: Problems): string {

@@ -1,21 +1,21 @@
+import { dependenciesOf } from "../runtime/values/dependencies.js";
 import { isRequired, mapFields } from "../runtime/values/field.js";
 import type { Action } from "../runtime/values/grant.js";
-import { parsePath } from "../runtime/values/path-parser.js";
 import type { Spec } from "../spec/load.js";
 import { Problems } from "../spec/problems.js";
-import type { Entity, SpecField, RoleView } from "./model.js";
+import type { Entity, EntityTable, SpecField, RoleView } from "./model.js";
+import { readableFields } from "./paths.js";
 import type { Resource } from "./resources.js";
 import { actionOf, forReader, traitsOf } from "./tools/kinds.js";
 import { resolveEntityTools, type ToolContext } from "./tools/resolve.js";
 import type { EntityTool, Tool } from "./tools/tool.js";
 import { fieldsSetBy } from "./tools/usage.js";
 
-/** Whether the role may not see a path, or one of the references that it crosses. */
+/** Whether the role may not see a path, or something that it crosses or is computed from. */
 export function isHiddenFromRole({ table }: Entity, path: string, role: string): boolean {
-  const { relations, column } = parsePath(table.fields, path);
-  return [...relations, column].some(({ name }, at) => {
-    const grant = (relations[at - 1]?.ref.table() ?? table).access?.[role];
-    return grant?.hide?.includes(name) === true || (at > 0 && !grant?.can.includes("read"));
+  return dependenciesOf(table, path).some(({ table: { access }, name, isOwn }) => {
+    const grant = access?.[role];
+    return grant?.hide?.includes(name) === true || (!isOwn && !grant?.can.includes("read"));
   });
 }
 
@@ -46,7 +46,7 @@ export function roleViewOf(
 }
 
 function entitiesForRole(role: string, all: readonly Entity[]): Entity[] {
-  const views = new Map<Entity["table"], Entity>();
+  const views = new Map<EntityTable, Entity>();
   const fieldForRole = (field: SpecField, isHidden: boolean): SpecField => {
     const { ref } = field;
     const own = { ...field, ...(isHidden && { hidden: true }) };
@@ -56,9 +56,13 @@ function entitiesForRole(role: string, all: readonly Entity[]): Entity[] {
       return { ...own, ref: { ...ref, table: () => views.get(target)?.table ?? target } };
     // The role cannot read the target, so it can neither set the reference nor follow a path
     // through it.
+    const { computed: _computed, relations: _relations, ...stored } = target;
     const closed = {
-      ...target,
-      fields: mapFields(target.fields, ({ ref: _ref, ...it }) => ({ ...it, hidden: true })),
+      ...stored,
+      fields: mapFields(readableFields(target), ({ ref: _ref, computed: _, ...it }) => ({
+        ...it,
+        hidden: true,
+      })),
     };
     return { ...own, readOnly: true, ref: { ...ref, table: () => closed } };
   };
@@ -69,9 +73,20 @@ function entitiesForRole(role: string, all: readonly Entity[]): Entity[] {
     const fields = mapFields(table.fields, (field, name) =>
       fieldForRole(field, grant.hide?.includes(name) ?? false),
     );
+    const marked = <Member>(member: Member, name: string) =>
+      isHiddenFromRole(entity, name, role) ? { ...member, hidden: true } : member;
+    const inView = (target: () => EntityTable) => () => views.get(target())?.table ?? target();
+    const computed = table.computed && mapFields(table.computed, marked);
+    const relations =
+      table.relations &&
+      mapFields(table.relations, ({ link, ...it }, name) => ({
+        ...marked(it, name),
+        table: inView(it.table),
+        ...(link && { link: { ...link, table: inView(link.table) } }),
+      }));
     views.set(table, {
       ...entity,
-      table: { ...table, fields },
+      table: { ...table, fields, ...(computed && { computed }), ...(relations && { relations }) },
       summary: summary.filter((path) => !isHiddenFromRole(entity, path, role)),
     });
   }

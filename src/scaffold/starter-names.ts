@@ -1,4 +1,4 @@
 /** The specs that `init` can start from. The command line lists them without loading any. */
-export const starterNames = ["hr", "travel", "park", "seo", "helpdesk", "blank"] as const;
+export const starterNames = ["hr", "shop", "travel", "park", "seo", "helpdesk", "blank"] as const;
 
 export type Starter = (typeof starterNames)[number];

@@ -4,6 +4,10 @@ import type { Starter } from "./starter-names.js";
 /** `files` are relative to the spec's folder. */
 export const starters: Record<Starter, { summary: string; files: string[] }> = {
   hr: { summary: "Employees in SQLite", files: ["data/employees.csv"] },
+  shop: {
+    summary: "Orders with their lines, computed totals and sales by month",
+    files: ["customers", "products", "orders", "order_lines"].map((it) => `data/${it}.csv`),
+  },
   travel: {
     summary: "Hotels and weather in JSON files, with resources and a prompt",
     files: ["data/hotels.json", "data/weather.json"],

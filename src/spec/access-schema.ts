@@ -29,7 +29,10 @@ const grantSchema = z.union(
         byName(z.unknown()),
         "The role's records, such as { team_id: { claim: team } }.",
       ),
-      hide: option(names, "Fields that the role can neither see nor write."),
+      hide: option(
+        names,
+        "Fields that the role can neither see nor write, and relations that it cannot follow.",
+      ),
     }),
   ],
   "`all`, or a mapping with `can`, `where` and `hide`",

@@ -58,6 +58,7 @@ const options = {
 
 export type LongFormField = z.infer<z.ZodObject<typeof options>> & {
   fields?: Record<string, FieldSpec> | undefined;
+  computed?: string | undefined;
 };
 
 export type FieldSpec = string | LongFormField;
@@ -68,6 +69,10 @@ export const fieldSchema: z.ZodType<FieldSpec> = z
       typeName,
       strictObject({
         ...options,
+        computed: option(
+          text,
+          "An SQL expression over the record's paths and relations, in place of a type. Nothing is stored.",
+        ),
         fields: option(
           z.lazy(() => byName(fieldSchema)),
           "The parts of a nested object, in place of a type.",

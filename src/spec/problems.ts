@@ -54,6 +54,10 @@ export class Problems {
     this.#broken.add(name);
   }
 
+  isBroken(name: string): boolean {
+    return this.#broken.has(name);
+  }
+
   /** Finds a declaration by name, and reports an unknown name if there is none. */
   find<T extends { readonly name: string }>(
     place: Place,

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { rolesOption } from "./access-schema.js";
 import { promptArgumentSchema } from "./field-schema.js";
-import { byName, strictObject, names, option, text } from "./schema-helpers.js";
+import { selectionSchema } from "./relation-schema.js";
+import { byName, strictObject, option, text } from "./schema-helpers.js";
 
 export const resourceSchema = strictObject({
   uri: text.describe(
@@ -16,7 +17,7 @@ export const resourceSchema = strictObject({
   title: option(text, "A name for people, which hosts may show."),
   description: option(text, "What the resource holds."),
   roles: rolesOption,
-  returns: option(names.min(1), "The paths that are shown of a record."),
+  returns: option(selectionSchema, "The paths that are shown of a record."),
   mimeType: option(text, "For an entity, application/json (default) or text/markdown."),
 });
 

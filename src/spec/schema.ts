@@ -5,6 +5,7 @@ import { storageTypes } from "../engines/storages.js";
 import { accessOption, auditSchema, authSchema } from "./access-schema.js";
 import { apiSchema } from "./api-schema.js";
 import { fieldSchema } from "./field-schema.js";
+import { relationSchema, selectionSchema } from "./relation-schema.js";
 import { promptSchema, resourceSchema } from "./resource-schema.js";
 import { budgetSchema, lintSchema } from "./review-schema.js";
 import { byName, strictObject, names, option, setting, text } from "./schema-helpers.js";
@@ -31,8 +32,12 @@ const entitySchema = strictObject({
   plural: option(text, "Used in tool names. Default: the English plural."),
   renamedFrom: option(text, "The entity's previous name, so that a migration keeps its records."),
   table: option(text, "The name in the database. Default: the plural."),
+  relations: option(
+    byName(relationSchema),
+    "The children of a record, by name: `lines: order_line.order_id`.",
+  ),
   summary: option(
-    names.min(1),
+    selectionSchema,
     "The paths that a search returns by default. Default: all but text, json and bytes.",
   ),
   data: option(

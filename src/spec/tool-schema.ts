@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { allEngines } from "../engines/index.js";
 import { errorCodes } from "../runtime/common/errors.js";
-import { formats } from "../runtime/tools/list.js";
+import { formats } from "../runtime/tools/child-list.js";
 import { operators } from "../runtime/values/condition.js";
 import { rolesOption } from "./access-schema.js";
 import { toolFieldSchema } from "./field-schema.js";
+import { selectionSchema } from "./relation-schema.js";
 import { byName, strictObject, names, option, text } from "./schema-helpers.js";
 
 /** The kinds that work on one entity, and can be derived from it. */
@@ -97,7 +98,11 @@ export const toolSchema = strictObject({
   input: option(byName(toolFieldSchema), "report, custom, sql, http: the arguments."),
   output: option(byName(toolFieldSchema), "custom, sql, http: the result."),
   one: option(z.boolean(), "report, sql: the result is one row, not a list."),
-  groupBy: option(names, "aggregate: the paths that callers may group by."),
+  groupBy: option(
+    names,
+    "aggregate: the paths that callers may group by. A time also has .day, .week, .month, .quarter and .year.",
+  ),
+  distinct: option(names, "aggregate: the paths whose distinct values callers may count."),
   metrics: option(
     names,
     "aggregate: the numbers that callers may sum, average, or take the minimum or maximum of.",
@@ -106,9 +111,15 @@ export const toolSchema = strictObject({
     z.boolean(),
     "custom, sql, http: it changes something. Otherwise its store is read-only.",
   ),
-  format: option(format, "search: how the list is returned. Default: the spec's format."),
+  format: option(
+    format,
+    "How a list, or the children in a record, are returned. Default: the spec's format.",
+  ),
   by: option(z.string(), "get: a unique field to look up by, in place of the key."),
-  returns: option(names.min(1), "The paths in the result."),
+  returns: option(
+    selectionSchema,
+    "The paths in the result, and the relations with theirs: { lines: [quantity] }.",
+  ),
   where: option(
     byName(z.unknown()),
     "Fixed conditions, such as { status: open } or { age: { gte: 18 } }.",
@@ -133,7 +144,7 @@ export const toolSchema = strictObject({
       default: option(pageSize, "Records on a page when the caller does not say. Default: 20."),
       max: option(pageSize, "The largest page that a caller may ask for. Default: 100."),
     }),
-    "search: the size of a page. explore: `max` is the most rows in a result.",
+    "search, aggregate: the size of a page. explore: `max` is the most rows in a result.",
   ),
   fields: option(names, "create, update: the fields that the caller gives."),
   required: option(names, "update: those of `fields` that must be given."),

@@ -1,10 +1,12 @@
 import type { Entity, Server, SpecField, SpecFields } from "../model/model.js";
+import { readableFields } from "../model/paths.js";
 import { toolsOfKind, traitsOf } from "../model/tools/kinds.js";
 import { fieldsOf, type Tool } from "../model/tools/tool.js";
 import { outputSchema, View } from "../runtime/tools/view.js";
 import { type Fields, isComparable, isNumberInString } from "../runtime/values/field.js";
 import type { Grant } from "../runtime/values/grant.js";
 import { inputSchema, type JsonSchema } from "../runtime/values/json-schema.js";
+import { groupByRelation } from "../runtime/values/path-parser.js";
 import { shownPaths } from "./resources.js";
 import type { Surface } from "./surface.js";
 import { whereText } from "./tools/behaviour.js";
@@ -34,7 +36,7 @@ export function detailsOf(server: Server, { tools, resources, prompts }: Surface
     jwt: jwtText(auth?.jwt),
     ...(rules.length > 0 && { access: Object.fromEntries(rules) }),
     fields: Object.fromEntries(
-      entities.flatMap(({ name, table }) => exposuresOf(name, table.fields)),
+      entities.flatMap(({ name, table }) => exposuresOf(name, readableFields(table))),
     ),
     units: unlessEmpty(shownFields(server).map(([name, { unit }]) => [name, unit])),
     tools: byName(tools, ({ tool, declaration }) => [
@@ -75,7 +77,7 @@ export function shownFields({ entities, tools }: Server): [string, SpecField][] 
       return field.hidden ? [] : [[path, field] as const, ...under(path, field.fields ?? {})];
     });
   return [
-    ...entities.flatMap(({ name, table }) => under(name, table.fields)),
+    ...entities.flatMap(({ name, table }) => under(name, readableFields(table))),
     ...tools.flatMap((tool) => {
       if (tool.entity) return [];
       const input = fieldsOf(tool.arguments);
@@ -156,16 +158,17 @@ function stringsIn(fields: Fields): object | undefined {
 }
 
 function rowSchemaOf({ table }: Entity, paths: readonly string[], returns: unknown): JsonSchema {
-  return new View(table, paths, returns !== undefined).schema;
+  return new View(table, paths, { isExplicit: returns !== undefined, format: "objects" }).schema;
 }
 
 /**
  * Returns the schema of one record of a default page, since a table's output schema does not
- * describe its columns.
+ * describe its columns. The same goes for a record with children.
  */
 function rowOf(tool: Tool): JsonSchema | undefined {
   const { listFormat, shownPaths: shown } = traitsOf(tool);
-  if (listFormat === undefined) return undefined;
+  const hasChildren = tool.entity && groupByRelation(tool.entity.table, shown ?? []).length > 0;
+  if (listFormat === undefined && !hasChildren) return undefined;
   if (tool.entity) return shown && rowSchemaOf(tool.entity, shown, tool.returns);
   return tool.output && listFormat === "table" ? outputSchema(tool.output) : undefined;
 }
@@ -174,7 +177,7 @@ function rowOf(tool: Tool): JsonSchema | undefined {
 function tablesOf(tool: Tool): object | undefined {
   const tables = toolsOfKind([tool], "explore").flatMap(({ entities }) =>
     entities.map(({ plural, table }) => {
-      const { properties } = new View({ ...table, isUnmanaged: false }, undefined, false).schema;
+      const { properties } = new View({ ...table, isUnmanaged: false }, undefined).schema;
       return [plural, { properties }] as const;
     }),
   );

@@ -1,13 +1,15 @@
 import type { Server } from "../model/model.js";
-import { fieldOf } from "../model/paths.js";
+import { fieldOf, readableFields } from "../model/paths.js";
 import type { Prompt } from "../model/prompts.js";
 import type { EntityResource, Resource } from "../model/resources.js";
 import type { EntityTool } from "../model/tools/tool.js";
 import type { PromptDeclaration } from "../runtime/resources/prompt.js";
 import type { ResourceDeclaration } from "../runtime/resources/resource.js";
 import { joinList } from "../runtime/text/wording.js";
+import type { PagedBy } from "../runtime/tools/child-list.js";
 import { nounOf } from "../runtime/values/table.js";
 import { describeArguments } from "./arguments.js";
+import { pagedByOf } from "./paged-by.js";
 import { legendOf, pluralOf, asSentence, preferredTool } from "./wording.js";
 
 export interface ResourceSurface {
@@ -15,6 +17,7 @@ export interface ResourceSurface {
   readonly declaration: ResourceDeclaration;
   /** The tool that finds the entity's records. */
   readonly search: string | undefined;
+  readonly pagedBy?: PagedBy;
 }
 
 export interface PromptSurface {
@@ -23,7 +26,7 @@ export interface PromptSurface {
 }
 
 export function shownPaths({ entity, key, returns }: EntityResource): readonly string[] {
-  const { fields } = entity.table;
+  const fields = readableFields(entity.table);
   return (
     returns ?? (key ? Object.keys(fields).filter((name) => !fields[name]?.hidden) : entity.summary)
   );
@@ -32,11 +35,11 @@ export function shownPaths({ entity, key, returns }: EntityResource): readonly s
 export function resourceSurface(resource: Resource, { tools, toolsets }: Server): ResourceSurface {
   const { name, uri, title, mimeType } = resource;
   const description = resource.entity ? describe(resource) : resource.description;
-  const alwaysOffered = tools.filter(
-    (tool): tool is EntityTool =>
-      tool.entity !== undefined &&
-      tool.entity === resource.entity &&
-      [...toolsets.values()].every((set) => set.includes(tool)),
+  const alwaysOffered = tools.filter((tool) =>
+    [...toolsets.values()].every((set) => set.includes(tool)),
+  );
+  const siblings = alwaysOffered.filter(
+    (tool): tool is EntityTool => tool.entity !== undefined && tool.entity === resource.entity,
   );
   return {
     resource,
@@ -47,7 +50,8 @@ export function resourceSurface(resource: Resource, { tools, toolsets }: Server)
       ...(description !== undefined && { description }),
       mimeType,
     },
-    search: preferredTool(alwaysOffered, "search")?.name,
+    search: preferredTool(siblings, "search")?.name,
+    ...(resource.entity && pagedByOf(resource.entity, shownPaths(resource), () => alwaysOffered)),
   };
 }
 
@@ -67,7 +71,7 @@ function describe(resource: EntityResource): string {
     it.type !== "string" && it.description ? [`{${name}}: ${it.description}.`] : [],
   );
   const shown = Object.fromEntries(
-    shownPaths(resource).map((path) => [path, fieldOf(entity.table.fields, path)]),
+    shownPaths(resource).map((path) => [path, fieldOf(entity.table, path)]),
   );
   return [
     asSentence(description ?? (key && entity.description) ?? derived),

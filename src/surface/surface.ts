@@ -2,6 +2,7 @@ import { groupBy } from "../model/group-by.js";
 import type { Entity, Server, RoleView } from "../model/model.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import type { Tool } from "../model/tools/tool.js";
+import { pathsShownBy } from "../model/tools/usage.js";
 import { hasAnyRole } from "../runtime/access/identity.js";
 import { dispatcherDeclaration, finderDeclaration } from "../runtime/discovery/declarations.js";
 import type { ServerDefinition } from "../runtime/server/definition.js";
@@ -9,6 +10,7 @@ import { joinList } from "../runtime/text/wording.js";
 import type { Declaration } from "../runtime/tools/tool.js";
 import { Problems } from "../spec/problems.js";
 import { declareTool } from "./declaration.js";
+import { pagedByOf } from "./paged-by.js";
 import {
   type PromptSurface,
   promptSurface,
@@ -43,9 +45,14 @@ export function surfaceOf(server: Server, problems: Problems): Surface {
   const onEntities = server.tools.filter((tool) => tool.entity !== undefined);
   const byEntity = groupBy(onEntities, (tool): Entity | undefined => tool.entity);
   // A description mentions another tool only if every toolset with this tool has that one too.
+  const isOfferedWith = (tool: Tool, other: Tool) =>
+    [...server.toolsets.values()].every((set) => !set.includes(tool) || set.includes(other));
   const offeredWith = (tool: Tool, entity: Entity | undefined) =>
-    (byEntity.get(entity) ?? []).filter((other) =>
-      [...server.toolsets.values()].every((set) => !set.includes(tool) || set.includes(other)),
+    (byEntity.get(entity) ?? []).filter((other) => isOfferedWith(tool, other));
+  const pagersFor = (tool: Tool) =>
+    tool.entity &&
+    pagedByOf(tool.entity, pathsShownBy(tool), () =>
+      server.tools.filter((other) => isOfferedWith(tool, other)),
     );
   const findersFor = (tool: Tool) => {
     const finders = tool.arguments.flatMap(({ name: argument, field: { ref } }) => {
@@ -67,6 +74,7 @@ export function surfaceOf(server: Server, problems: Problems): Surface {
     declaration: {
       ...declareTool(tool, offeredWith(tool, tool.entity), server.entities, problems),
       ...findersFor(tool),
+      ...pagersFor(tool),
     },
   }));
   const offered = server.toolsets.get(roleSet) ?? server.tools;

@@ -6,6 +6,8 @@ import type { Assignment, BaseEntityTool, EntityTool } from "../model/tools/tool
 import { endsSentence, joinList } from "../runtime/text/wording.js";
 import type { Annotations, Declaration } from "../runtime/tools/tool.js";
 import { conditionsText, valuePhrase } from "../runtime/values/condition-text.js";
+import { groupByRelation, parsePath } from "../runtime/values/path-parser.js";
+import type { Table } from "../runtime/values/table.js";
 
 /** What a kind of tool says about itself. */
 export interface Wording {
@@ -67,6 +69,22 @@ export function scopeSentence({ entity, where }: BaseEntityTool): string | undef
   return conditions === "" ? undefined : `Only where ${conditions}.`;
 }
 
+/** Returns the names of a result's columns. A relation has those of its children in brackets. */
+export function columnNames(table: Table, paths: readonly string[]): string[] {
+  const relations = new Map(groupByRelation(table, paths).map((it) => [it.toMany.path, it]));
+  const columns = paths.map((path) => parsePath(table, path).toMany?.path ?? path);
+  return [...new Set(columns)].map((column) => {
+    const inside = relations.get(column);
+    return inside
+      ? `${column} (${columnNames(inside.toMany.target, inside.paths).join(", ")})`
+      : column;
+  });
+}
+
+export function returnsText({ table }: Entity, returns: readonly string[]): string {
+  return joinList(columnNames(table, returns), "and");
+}
+
 export function notFoundHelp(siblings: readonly EntityTool[]): string | undefined {
   const search = preferredTool(siblings, "search");
   return search && `Look it up with ${search.name}.`;
@@ -91,7 +109,7 @@ export function assignmentSourceText(assignment: Assignment): string {
 }
 
 export function visibleAssignments({ table }: Entity, set: readonly Assignment[]): Assignment[] {
-  return set.filter(({ name }) => !hidesSomething(fieldOf(table.fields, name)));
+  return set.filter(({ name }) => !hidesSomething(fieldOf(table, name)));
 }
 
 function hidesSomething({ hidden, fields = {} }: SpecField): boolean {
@@ -106,9 +124,10 @@ export function legend(
   const explained = given.flatMap((it) =>
     "path" in it && (it.field.unit ?? it.field.description) ? [String(it.path)] : [],
   );
-  const shown = paths
+  const relations = groupByRelation(entity.table, paths).map(({ toMany }) => toMany.path);
+  const shown = [...paths, ...relations]
     .filter((path) => !explained.includes(path))
-    .map((path) => [path, fieldOf(entity.table.fields, path)] as const);
+    .map((path) => [path, fieldOf(entity.table, path)] as const);
   return legendOf(Object.fromEntries(shown), new Set(explained));
 }
 

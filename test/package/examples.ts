@@ -14,6 +14,14 @@ export const expectAnswers = {
     ]);
   },
 
+  async shop(start) {
+    const shop = await connect("2.x", { launch: start() });
+    expect(await shop.call("get_order", { order_id: 1 })).toMatchObject({
+      total: "327.00",
+      lines: { total: 2 },
+    });
+  },
+
   async seo(start) {
     const seo = await connect("1.x", { launch: start() });
     const input = { domain: "mysite.com", keywords: ["купить плед"] };

@@ -295,9 +295,17 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
 
     testBoundaries(server, "aggregate_tickets", {
       valid: {},
+      accepts: [
+        ["limit", "at the minimum", 1],
+        ["limit", "at the maximum", 100],
+      ],
       refuses: [
         ["team_id", "when malformed", 1.5],
         ["group_by", "when malformed", ["not a choice"]],
+        ["sort", "when malformed", "not a choice"],
+        ["limit", "when malformed", 1.5],
+        ["limit", "below the minimum", 0],
+        ["limit", "above the maximum", 101],
         ["cursor", "when malformed", {}],
       ],
     });

@@ -3,18 +3,17 @@ import { arg, defineInput, defineTool, groupsOf, type InputOf, type Tool } from 
 import { ticketFields } from "../entities/ticket.js";
 import type { Store } from "../store.js";
 
+const groupChoices = arg.groups([
+  "status",
+  "priority",
+  "team.name",
+]);
+
 export const aggregateTicketsInput = defineInput({
   team_id: arg.filter(ticketFields.team_id),
-  group_by: {
-    type: "enum",
-    values: [
-      "status",
-      "priority",
-      "team.name",
-    ],
-    list: true,
-    optional: true,
-  },
+  group_by: groupChoices,
+  sort: arg.groupOrder(groupChoices),
+  limit: { type: "integer", minimum: 1, maximum: 100, default: 100 },
   cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
 });
 
@@ -44,7 +43,8 @@ export const aggregateTickets: Tool<Store> = defineTool({
         ["team_id", "eq", input.team_id],
       ],
       groupBy: input.group_by,
-      limit: 100,
+      sort: input.sort,
+      limit: input.limit,
       cursor: input.cursor,
     }),
 });

@@ -14,7 +14,7 @@ export function testAggregate(tool: AggregateTool, suite: EntitySuite): boolean 
   const base = argumentsOf(required);
   const expectRows = (args: object, items: object[]) =>
     suite.expect(suite.callCode("all", { ...base, ...args }), "toEqual", literal(items));
-  const fieldAt = (path: string) => fieldOf(tool.entity.table.fields, path);
+  const fieldAt = (path: string) => fieldOf(tool.entity.table, path);
   const valuesAt = (path: string) =>
     pool
       .map(({ values }) => samples.valueAt(values, path))

@@ -8,7 +8,7 @@ import { parsePath } from "../../runtime/values/path-parser.js";
 import type { Problems } from "../../spec/problems.js";
 import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
-import { literal } from "../text.js";
+import { literal, stringLiteral } from "../text.js";
 import { sampleClaims, withClaims } from "./claims.js";
 import { EntitySuite, type EntityTestContext } from "./entity-suite.js";
 import { testExamples } from "./examples.js";
@@ -18,6 +18,7 @@ import { testResource } from "./resource.js";
 import { roleSuite } from "./roles/entity.js";
 import type { SampleFile } from "./sample-file.js";
 import { Samples } from "./samples.js";
+import { derivedColumns, storedOnly } from "./stored-only.js";
 import { addSuites, type Suite } from "./suite.js";
 
 /**
@@ -64,9 +65,16 @@ export function entityTests(
     const source = sampleFile.importInto(file, samples, own);
     file.add(`const { ${own.map(({ name }) => name).join(", ")} } = ${source};`);
   }
+  const ignored = derivedColumns(context.server, entity);
+  const computed = Object.keys(entity.table.computed ?? {}).map(stringLiteral);
+  const asStored = () =>
+    computed.length > 0
+      ? `.map((it) => ${file.runtime("without", "testing")}(it, ${computed.join(", ")}))`
+      : "";
   const helpers = [
+    ...(ignored.length > 0 ? [`server.ignore(${literal(ignored)});`] : []),
     ...(used.has("stored")
-      ? [`const stored = async () => (await ${repository}.search()).items;`]
+      ? [`const stored = async () => (await ${repository}.search()).items${asStored()};`]
       : []),
     ...(used.has("save")
       ? [
@@ -82,17 +90,18 @@ export function entityTests(
 }
 
 function toolSuite(tool: EntityTool, shared: EntityTestContext, problems: Problems): Suite {
-  const suite = new EntitySuite(shared, tool.name, tool.returns);
+  const stored = storedOnly(tool);
+  const suite = new EntitySuite(shared, tool.name, stored?.returns);
   const claims = sampleClaims(tool, shared.samples);
   if (Object.keys(claims).length > 0) suite.beforeEach(`server.useClaims(${literal(claims)})`);
-  if (!entityToolTests(tool.kind).test(withClaims(tool, claims), suite)) {
+  if (!stored || !entityToolTests(tool.kind).test(withClaims(stored, claims), suite)) {
     // Referenced records are fixed, so no sample may be able to meet a condition across a
     // reference.
     const paths = [
       ...tool.where.map(([path]) => path),
       ...traitsOf(tool).filters.map((it) => it.path),
     ];
-    if (paths.some((path) => parsePath(tool.entity.table.fields, path).first.field.ref))
+    if (!stored || paths.some((path) => parsePath(tool.entity.table, path).first.field.ref))
       suite.testOnEachClient(
         "refuses an unknown argument",
         suite.expectFailure({ no_such_argument_: 1 }, "invalid_input"),
@@ -119,7 +128,7 @@ function reportOversize(
   samples: Samples,
   problems: Problems,
 ): void {
-  const view = new View(entity.table, undefined, false);
+  const view = new View(entity.table, undefined);
   const size =
     Math.max(...samples.all.map(({ values }) => jsonLength(view.show(values)))) + pageOverhead;
   if (size <= limits.resultChars) return;

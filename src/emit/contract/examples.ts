@@ -1,5 +1,6 @@
-import { isList } from "../../model/tools/kinds.js";
+import { isList, traitsOf } from "../../model/tools/kinds.js";
 import type { Example, Tool } from "../../model/tools/tool.js";
+import { relationsIn } from "../../runtime/tools/child-list.js";
 import { literal } from "../text.js";
 import type { Suite } from "./suite.js";
 
@@ -17,11 +18,13 @@ export function testExamples(tool: Tool, suite: Suite, repeated?: Example): void
       );
       continue;
     }
+    const call = suite.callCode(isList(tool) ? "page" : "call", example.input);
+    const hasChildren = relationsIn(traitsOf(tool).itemFields()).length > 0;
     const matchingPart = suite.file.runtime("matchingPart", "testing");
     suite[example === repeated ? "testOnEachClient" : "test"](
       title,
       "await server.loadData()",
-      `const result = ${suite.callCode(isList(tool) ? "page" : "call", example.input)}`,
+      `const result = ${hasChildren ? `${suite.file.runtime("withNestedItems", "testing")}(${call})` : call}`,
       `const expected = ${literal(example.expect)}`,
       suite.expect(`${matchingPart}(result, expected)`, "toEqual", "expected"),
     );

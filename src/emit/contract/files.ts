@@ -7,6 +7,7 @@ import type { SourceFile } from "../source-file.js";
 import { accessSuite } from "./access.js";
 import { claimedSamples, claimsCall } from "./claims.js";
 import { validArguments } from "./custom.js";
+import { derivedTests } from "./derived-file.js";
 import { entityTests } from "./entity-file.js";
 import { standaloneToolTests } from "./kinds.js";
 import { testPrompt } from "./prompt.js";
@@ -40,6 +41,7 @@ export function contractTests(context: Context, problems: Problems): SourceFile[
     ...httpTests(context, standalone),
     ...accessTests(context, standalone),
     ...perEntity,
+    ...(withoutSamples.length > 0 ? [] : derivedTests(context, sampleFile, problems)),
   ];
   return [...files, ...sampleFile.files()];
 }

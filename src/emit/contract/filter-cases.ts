@@ -36,8 +36,7 @@ function operandsFrom(
 ): Json[] {
   if (operator === "missing") return [true, false];
   const isPart =
-    operator === "prefix" ||
-    (operator === "contains" && !fieldOf(samples.entity.table.fields, path).list);
+    operator === "prefix" || (operator === "contains" && !fieldOf(samples.entity.table, path).list);
   const items = records.flatMap(({ values }) => itemsOf(samples.valueAt(values, path)).slice(0, 1));
   const parts = isPart
     ? items.map((item) =>

@@ -18,7 +18,7 @@ export function meetsCondition(
   record: Values,
   [path, operator, operand]: FixedCondition,
 ): boolean {
-  const field = fieldOf(reader.entity.table.fields, path);
+  const field = fieldOf(reader.entity.table, path);
   const value = reader.valueAt(record, path);
   if (operator === "missing") return (value === undefined) === operand;
   if (operator === "ne") return !meetsCondition(reader, record, [path, "eq", operand]);
@@ -70,7 +70,7 @@ export function comparatorFor(
       const order =
         left === undefined || right === undefined
           ? Number(left === undefined) - Number(right === undefined)
-          : compare(fieldOf(table.fields, path), left, right) * (step === path ? 1 : -1);
+          : compare(fieldOf(table, path), left, right) * (step === path ? 1 : -1);
       if (order !== 0) return order;
     }
     return 0;

@@ -35,12 +35,14 @@ export function projectionCode(
   const isWhole =
     visible.length === unhidden.length && unhidden.every((it) => visible.includes(it));
   const { hidden, sized } = masksOf(
-    isWhole ? fields : Object.fromEntries(visible.map((path) => [path, fieldOf(fields, path)])),
+    isWhole
+      ? fields
+      : Object.fromEntries(visible.map((path) => [path, fieldOf(entity.table, path)])),
     "",
   );
   const cut = sized.filter((path) => !returns?.includes(path));
   const linked = linkedPaths(entity, visible).map((path) => {
-    const by = parsePath(fields, path).first.name;
+    const by = parsePath(entity.table, path).first.name;
     const values = samples.flatMap((it) =>
       it.values[by] === undefined ? [] : [[textOf(it.values[by]), reader.valueAt(it.values, path)]],
     );

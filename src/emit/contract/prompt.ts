@@ -77,9 +77,10 @@ export function testPrompt(
         `requires ${argument}`,
         expectRejection({ ...texts, [argument]: "" }, `${argument}: missing`),
       );
-    const [sample] = source
-      ? new Samples(context.server, source.entity).matching([[source.path, "missing", false]])
-      : [];
+    const [sample] =
+      source && !source.field.computed
+        ? new Samples(context.server, source.entity).matching([[source.path, "missing", false]])
+        : [];
     if (!source || !sample) continue;
     const completionCall = `await server.completePrompt(${name}, ${stringLiteral(argument)})`;
     suite.test(

@@ -1,4 +1,4 @@
-import { fieldOf } from "../../model/paths.js";
+import { fieldOf, isDerived } from "../../model/paths.js";
 import type { EntityResource, FixedResource } from "../../model/resources.js";
 import type { FieldArgument, FixedCondition } from "../../model/tools/tool.js";
 import { UriPattern } from "../../runtime/resources/uri.js";
@@ -45,7 +45,7 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
   );
   suite.declare(`const uri = ${stringLiteral(uri)};`);
 
-  const paths = shownPaths(resource);
+  const paths = shownPaths(resource).filter((path) => !isDerived(entity.table, path));
   const shown = () => suite.shown(suite.record(target), paths);
   const checks =
     mimeType === "application/json"
@@ -126,7 +126,7 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
 
 function markdownChecks(suite: EntitySuite, record: Values, paths: readonly string[]): string[] {
   const plain = paths
-    .filter((path) => !isBinary(fieldOf(suite.entity.table.fields, path)))
+    .filter((path) => !isBinary(fieldOf(suite.entity.table, path)))
     .map((path) => valueAt(record, path));
   const cells = plain.flatMap((value) =>
     value === undefined || typeof value === "object" ? [] : [markdownCell(textOf(value))],

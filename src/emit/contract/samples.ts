@@ -4,8 +4,10 @@ import { fieldOf } from "../../model/paths.js";
 import { isReachable } from "../../model/references.js";
 import { traitsOf } from "../../model/tools/kinds.js";
 import type { FixedCondition } from "../../model/tools/tool.js";
+import { DataError } from "../../runtime/sql/data-error.js";
 import { Checker } from "../../runtime/values/check.js";
 import { uniqueKeyOf } from "../../runtime/values/compare.js";
+import { dependenciesOf, ownFieldsOf } from "../../runtime/values/dependencies.js";
 import { isNumeric, isTemporal, mapFields } from "../../runtime/values/field.js";
 import { type Json, textOf, type Values } from "../../runtime/values/json.js";
 import { parsePath } from "../../runtime/values/path-parser.js";
@@ -13,6 +15,7 @@ import { valueAt, withValueAt } from "../../runtime/values/paths.js";
 import { uniqueGroups } from "../../runtime/values/table.js";
 import type { Problems } from "../../spec/problems.js";
 import { entityOf } from "../links.js";
+import { computedValue, isPredictable, type SampleRow } from "./evaluation.js";
 import { adjacentNumber } from "./numbers.js";
 import { itemsOf, meetsCondition } from "./oracle.js";
 import { validValue, itemOf, sampleValues } from "./sample-values.js";
@@ -69,7 +72,7 @@ export class Samples {
       this.parents.set(name, parents);
       return parents.matching([]).map(({ values }) => values[target.table.key.join()]);
     });
-    this.all = names.map((name, index) => {
+    const drafts = names.map((name, index) => {
       const values = mapFields(choices, (list, field) => {
         const isLeftOut =
           name === "sparse" && fields[field]?.optional && fields[field].default === undefined;
@@ -77,6 +80,7 @@ export class Samples {
       });
       return { name, original: values, values };
     });
+    this.all = drafts.map((it) => computable(it, drafts[0] ?? it, entity, server.timeZone));
     // An entity is added after those that it refers to, so the map is in the order to save them in.
     family.set(entity, this);
     this.#family = family;
@@ -89,7 +93,7 @@ export class Samples {
 
   /** Returns the value at a path, following references into other samples. */
   valueAt(record: Values, path: string): Json | undefined {
-    const [relation] = parsePath(this.entity.table.fields, path).relations;
+    const [relation] = parsePath(this.entity.table, path).relations;
     if (!relation) return valueAt(record, path);
     const parent = this.parentOf(record, relation.name);
     return parent?.samples.valueAt(parent.values, path.slice(relation.path.length + 1));
@@ -154,7 +158,7 @@ export class Samples {
     for (const path of new Set(all.map(([it]) => it))) {
       const conditions = all.filter(([it]) => it === path);
       if (conditions.every((it) => isAsExpected(values, it))) continue;
-      const { name: root, field } = parsePath(this.entity.table.fields, path).first;
+      const { name: root, field } = parsePath(this.entity.table, path).first;
       // A part cannot be set in an object that the sample leaves out.
       const whole = { ...values, [root]: values[root] ?? this.all[0]?.values[root] };
       // A reference can only be changed to a record that exists.
@@ -178,7 +182,7 @@ export class Samples {
   }
 
   #candidates(path: string, conditions: readonly FixedCondition[]): (Json | undefined)[] {
-    const field = fieldOf(this.entity.table.fields, path);
+    const field = fieldOf(this.entity.table, path);
     const operands = conditions.flatMap(([, operator, operand]) =>
       operator === "missing" ? [] : itemsOf(operand),
     );
@@ -189,6 +193,32 @@ export class Samples {
       : items;
     return [...values, ...this.all.map((it) => valueAt(it.values, path)), undefined];
   }
+}
+
+/** Where a computed field fails on a sample's own values, it takes the first sample's, which are the examples. */
+function computable(sample: Sample, first: Sample, { table }: Entity, timeZone: string): Sample {
+  let { values } = sample;
+  const row: SampleRow = {
+    read(path) {
+      const field = fieldOf(table, path);
+      return {
+        field,
+        value: field.computed ? computedValue(field, row, timeZone) : valueAt(values, path),
+      };
+    },
+    childRows: () => [],
+  };
+  for (const name of Object.keys(table.computed ?? {})) {
+    const isOwn = dependenciesOf(table, name).every((it) => it.isOwn);
+    try {
+      if (isOwn && isPredictable(table, name)) row.read(name);
+    } catch (error) {
+      if (!(error instanceof DataError)) throw error;
+      const inputs = ownFieldsOf(table, [name]).map((it) => [it, first.values[it]]);
+      values = { ...values, ...Object.fromEntries(inputs) };
+    }
+  }
+  return { ...sample, original: values, values };
 }
 
 /**

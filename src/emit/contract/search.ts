@@ -16,7 +16,10 @@ export function testSearch(tool: SearchTool, suite: EntitySuite): boolean {
   const { samples } = suite;
   const required = requiredOperands(tool, samples);
   const conditions = conditionsOf(tool, required);
-  const pool = samples.matching(conditions).slice(0, 3);
+  // The default order may be a derived one. Then the test names another, or stores one record.
+  const usual = tool.arguments.find(({ name }) => name === "sort")?.field.default;
+  const [order] = usual === tool.sorts[0] ? [] : tool.sorts;
+  const pool = samples.matching(conditions).slice(0, usual === tool.sorts[0] || order ? 3 : 1);
   const [first] = pool;
   if (!first) return false;
   const base = argumentsOf(required);
@@ -31,7 +34,7 @@ export function testSearch(tool: SearchTool, suite: EntitySuite): boolean {
     "lists the records and counts them",
     suite.save(...pool),
     suite.expect(
-      suite.callCode("all", base),
+      suite.callCode("all", { ...base, ...(order && { sort: order }) }),
       "toEqual",
       suite.allShown(sortedRecords(tool.sorts[0]), tool.columns),
     ),

@@ -100,7 +100,10 @@ export class Suite {
     accepting?: { readonly arrange?: () => string },
   ): void {
     const boundaries = given.flatMap(({ name, field }) =>
-      boundaryCasesOf(field, name).map((boundary) => ({ name, ...boundary })),
+      boundaryCasesOf(field, name)
+        // Such a choice is valid only together with another argument.
+        .filter(({ isAccepted }) => !isAccepted || !field.omitsChoices)
+        .map((boundary) => ({ name, ...boundary })),
     );
     const cases = (isAccepted: boolean) =>
       boundaries

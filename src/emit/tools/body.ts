@@ -1,6 +1,7 @@
 import type { Entity } from "../../model/model.js";
 import type { Assignment, BaseEntityTool, FieldArgument } from "../../model/tools/tool.js";
 import { isUtc } from "../../runtime/sql/values/zone.js";
+import { groupByRelation } from "../../runtime/values/path-parser.js";
 import type { Context } from "../context.js";
 import { linkedPaths } from "../links.js";
 import type { SourceFile } from "../source-file.js";
@@ -39,13 +40,16 @@ export function repositoryOf({ entity }: BaseEntityTool, { context }: BodyScope)
   return context.repository(entity);
 }
 
-/** Returns the `with` option, which loads the returned paths that cross a reference. */
+/** Returns the options that read the returned paths, and no computed field besides. */
 export function linkOptions({
   entity,
   returns,
 }: Pick<BaseEntityTool, "entity" | "returns">): object {
-  const linked = linkedPaths(entity, returns);
-  return linked.length > 0 ? { with: linked } : {};
+  const computed = Object.keys(entity.table.computed ?? {});
+  const wanted = computed.filter((name) => returns?.includes(name) ?? true);
+  const isNarrowed = wanted.length < computed.length;
+  const paths = [...(isNarrowed ? wanted : []), ...linkedPaths(entity, returns)];
+  return { ...(paths.length > 0 && { with: paths }), ...(isNarrowed && { computed: false }) };
 }
 
 /** Returns code for the tables of entities, by the names that a query calls them. */
@@ -93,5 +97,18 @@ export function conditionOptions({ where }: BaseEntityTool, version?: FieldArgum
 }
 
 export function recordOutput(tool: BaseEntityTool, scope: BodyScope): string {
-  return callWith(scope.file.runtime("recordOf"), [new Code(tableOf(tool, scope))], tool.returns);
+  return recordOfCode(scope.file, tableOf(tool, scope), tool);
+}
+
+export function recordOfCode(
+  file: SourceFile,
+  table: string,
+  { entity, returns, format }: Pick<BaseEntityTool, "entity" | "returns" | "format">,
+): string {
+  const hasChildren = groupByRelation(entity.table, returns ?? []).length > 0;
+  const given = [
+    ...(returns ? [returns] : []),
+    ...(hasChildren && format !== "table" ? [format] : []),
+  ];
+  return callWith(file.runtime("recordOf"), [new Code(table), ...given]);
 }

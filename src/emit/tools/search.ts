@@ -1,4 +1,6 @@
 import type { SearchTool } from "../../model/tools/tool.js";
+import { groupByRelation } from "../../runtime/values/path-parser.js";
+import type { SourceFile } from "../source-file.js";
 import { callWith, Code, multilineArray, literal } from "../text.js";
 import {
   type Body,
@@ -10,7 +12,7 @@ import {
 } from "./body.js";
 
 export function searchBody(tool: SearchTool, scope: BodyScope): Body {
-  const { filters, searchPaths, sorts, columns, selectablePaths, format, returns } = tool;
+  const { filters, searchPaths, sorts, columns, format, returns } = tool;
   const { file } = scope;
   const constant = (name: string, paths: readonly string[]) =>
     file.addConstant({ name, value: `${multilineArray(paths).text} as const` });
@@ -27,9 +29,7 @@ export function searchBody(tool: SearchTool, scope: BodyScope): Body {
       text: new Code(literal({ words: input("query"), in: new Code("searchedPaths") })),
     }),
     ...(sorts.length > 0 && { sort: input("sort") }),
-    select: new Code(
-      `${selectablePaths.length > 0 ? "input.fields?.length ? input.fields : " : ""}defaultColumns`,
-    ),
+    select: new Code(selectionCode(tool, file)),
     limit: input("limit"),
     cursor: input("cursor"),
   };
@@ -41,4 +41,12 @@ export function searchBody(tool: SearchTool, scope: BodyScope): Body {
     output: callWith(file.runtime("pageOf"), [new Code(tableOf(tool, scope))], options),
     call: `${repositoryOf(tool, scope)}.search(${literal(query, 1)})`,
   };
+}
+
+function selectionCode({ entity, columns, selectablePaths }: SearchTool, file: SourceFile): string {
+  if (selectablePaths.length === 0) return "defaultColumns";
+  const relations = groupByRelation(entity.table, columns).map(({ toMany }) => toMany.path);
+  if (relations.length === 0) return "input.fields?.length ? input.fields : defaultColumns";
+  const given = [input("fields"), new Code("defaultColumns"), relations];
+  return callWith(`${file.runtime("arg")}.chosenPaths`, given);
 }

@@ -1,8 +1,14 @@
-import { metricKinds } from "../../runtime/tools/arg.js";
-import { type Fields, isNumeric, operandOf } from "../../runtime/values/field.js";
+import { arg } from "../../runtime/tools/arg.js";
+import { type Fields, isNumeric, isTemporal, operandOf } from "../../runtime/values/field.js";
+import { metricsOf, parseMetric } from "../../runtime/values/metrics.js";
+import { buckets } from "../../runtime/values/time.js";
 import { isComparableScalar } from "../field-rules.js";
+import type { EntityTable } from "../model.js";
 import {
+  allowBuckets,
   fieldOf,
+  pathsOf,
+  readableFields,
   rejectHidden,
   rejectNonScalar,
   type FieldCheck,
@@ -11,6 +17,7 @@ import {
 } from "../paths.js";
 import { typeDefaults } from "../type-defaults.js";
 import { resolveFilters } from "./filters.js";
+import { pageSizes } from "./page-sizes.js";
 import type { AggregateTool, Argument, EntityResolveContext } from "./tool.js";
 import {
   computedResult,
@@ -24,7 +31,7 @@ const rejectNonNumeric: FieldCheck = (field) =>
   isNumeric(field) && !field.list ? undefined : "is not a number";
 
 export const aggregateKind: EntityKindDefinition<AggregateTool> = {
-  options: ["groupBy", "metrics", "filters", "where", "format"],
+  options: ["groupBy", "metrics", "distinct", "filters", "where", "limit", "format"],
   action: "read",
   worksOn: "many",
   isInCrud: () => false,
@@ -39,57 +46,39 @@ export const aggregateKind: EntityKindDefinition<AggregateTool> = {
     pageSize: undefined,
     pathChoices: [
       { argument: "group_by", paths: tool.groups, use: "show" },
-      { argument: "metrics", paths: tool.metricPaths, use: "measure" },
+      { argument: "metrics", paths: [...tool.metricPaths, ...tool.distinctPaths], use: "measure" },
+      {
+        argument: "sort",
+        paths: tool.paging.includes("sort")
+          ? [...tool.groups, ...tool.metricPaths, ...tool.distinctPaths]
+          : [],
+        use: "measure",
+      },
     ],
   }),
 };
 
 function resolveAggregate(context: EntityResolveContext): AggregateTool {
-  const { common, spec, format, problems } = context;
+  const { common, spec, problems } = context;
   const {
-    entity: {
-      table: { fields, key },
-    },
+    entity: { table },
     place,
   } = common;
+  const listed = (option: "groupBy" | "metrics" | "distinct", ...checks: FieldCheck[]) =>
+    spec[option] &&
+    resolvePaths(table, spec[option], place.at(option), problems, rejectHidden, ...checks);
   const filters = resolveFilters(context);
-  const groups = spec.groupBy
-    ? resolvePaths(
-        fields,
-        spec.groupBy,
-        place.at("groupBy"),
-        problems,
-        rejectHidden,
-        rejectNonScalar,
-      )
-    : pathsWhere(
-        fields,
-        (it, path) =>
-          isComparableScalar(it) &&
-          !it.hidden &&
-          !it.unique &&
-          key.join() !== path &&
-          (it.ref !== undefined || typeDefaults[it.type].isGroup),
-      );
-  const metricPaths = spec.metrics
-    ? resolvePaths(
-        fields,
-        spec.metrics,
-        place.at("metrics"),
-        problems,
-        rejectHidden,
-        rejectNonNumeric,
-      )
-    : pathsWhere(
-        fields,
-        (it, path) =>
-          isNumeric(it) && !it.list && !it.hidden && !it.ref && !it.auto && !key.includes(path),
-      );
-  const metrics = [
-    "count",
-    ...metricPaths.flatMap((path) => metricKinds.map((kind) => `${kind}_${path}`)),
-  ];
-  for (const path of groups.filter((it) => metrics.includes(it))) {
+  const groups = listed("groupBy", allowBuckets, rejectNonScalar) ?? defaultGroups(table);
+  const metricPaths =
+    listed("metrics", rejectNonNumeric) ??
+    pathsWhere(
+      readableFields(table),
+      (it, path) =>
+        isNumeric(it) && !it.list && !it.hidden && !it.ref && !it.auto && !table.key.includes(path),
+    );
+  const distinctPaths = listed("distinct", rejectNonScalar) ?? [];
+  const metrics = arg.metrics(metricPaths, distinctPaths);
+  for (const path of groups.filter((it) => metrics.values.some((metric) => metric === it))) {
     problems.report(
       "invalid-tool",
       place.at("groupBy"),
@@ -98,16 +87,23 @@ function resolveAggregate(context: EntityResolveContext): AggregateTool {
     );
   }
 
-  const choice = (name: string, values: string[]): Argument => ({
+  const choice = (name: string, values: readonly string[]): Argument => ({
     name,
     field: { type: "enum", values, list: true, optional: true, place },
   });
+  const { note: _note, ...sort } = arg.groupOrder({ values: groups }, metrics);
+  const forGroups = {
+    sort,
+    limit: { type: "integer", minimum: 1, ...pageSizes(context, defaultPageSize) },
+    cursor: { type: "string", optional: true },
+  } as const;
+  const paging = (["sort", "limit", "cursor"] as const).filter(
+    (name) => groups.length > 0 && (name === "cursor" || !filters.some((it) => it.name === name)),
+  );
   const builtIn: Argument[] = [
     ...(groups.length > 0 ? [choice("group_by", groups)] : []),
-    ...(metricPaths.length > 0 ? [choice("metrics", metrics)] : []),
-    ...(groups.length > 0
-      ? [{ name: "cursor", field: { type: "string" as const, optional: true, place } }]
-      : []),
+    ...(metrics.values.length > 1 ? [choice("metrics", metrics.values)] : []),
+    ...paging.map((name) => ({ name, field: { ...forGroups[name], place } })),
   ];
   return {
     ...common,
@@ -115,20 +111,35 @@ function resolveAggregate(context: EntityResolveContext): AggregateTool {
     filters,
     groups,
     metricPaths,
-    format,
+    distinctPaths,
+    paging,
     arguments: [...filters, ...builtIn],
   };
 }
 
+export const defaultPageSize = 100;
+
+function defaultGroups(table: EntityTable): string[] {
+  return [...pathsOf(readableFields(table))].flatMap(([path, field]) => {
+    if (!isComparableScalar(field) || field.hidden) return [];
+    const isRepeated = !field.unique && table.key.join() !== path;
+    const isGroup = isRepeated && (field.ref !== undefined || typeDefaults[field.type].isGroup);
+    // A date is its own day.
+    const units = buckets.filter((it) => it !== "day" || field.type !== "date");
+    const periods = isTemporal(field) && field.auto !== "updated" ? units : [];
+    return [...(isGroup ? [path] : []), ...periods.map((unit) => `${path}.${unit}`)];
+  });
+}
+
 /** Returns every column that the tool can produce. */
-function aggregateFields({ entity, groups, metricPaths }: AggregateTool): Fields {
-  const operandAt = (path: string) => operandOf(fieldOf(entity.table.fields, path));
-  const metrics = metricPaths.flatMap((path) =>
-    metricKinds.map((kind) => [`${kind}_${path}`, operandAt(path)]),
-  );
-  return Object.fromEntries([
-    ...groups.map((path) => [path, operandAt(path)]),
-    ["count", { type: "integer" }],
-    ...metrics,
-  ]);
+function aggregateFields({ entity, groups, metricPaths, distinctPaths }: AggregateTool): Fields {
+  const operandAt = (path: string) => operandOf(fieldOf(entity.table, path));
+  const metrics = metricsOf(metricPaths, distinctPaths).map((name) => {
+    const metric = parseMetric(name);
+    return [
+      name,
+      metric && metric.kind !== "distinct" ? operandAt(metric.path) : { type: "integer" },
+    ];
+  });
+  return Object.fromEntries([...groups.map((path) => [path, operandAt(path)]), ...metrics]);
 }

@@ -24,7 +24,7 @@ export function keyArguments({ table }: Entity, paths = table.key): FieldArgumen
   return paths.map((path) => ({
     name: argumentName(table, path),
     path,
-    field: lookupField(fieldOf(table.fields, path)),
+    field: lookupField(fieldOf(table, path)),
   }));
 }
 
@@ -34,7 +34,7 @@ export function versionArgument({ table }: Entity): FieldArgument | undefined {
   return {
     name: path,
     path,
-    field: { type: "integer", optional: true, place: fieldOf(table.fields, path).place },
+    field: { type: "integer", optional: true, place: fieldOf(table, path).place },
   };
 }
 

@@ -1,6 +1,7 @@
 import { isTemporal } from "../../runtime/values/field.js";
 import { isObject } from "../../runtime/values/json.js";
 import {
+  rejectComputed,
   rejectHidden,
   rejectNested,
   type FieldCheck,
@@ -21,11 +22,12 @@ export function resolveAssignments(
   return Object.entries(spec.set ?? {}).flatMap(([name, written]): Assignment[] => {
     const place = common.place.at("set", name);
     const field = resolvePath(
-      common.entity.table.fields,
+      common.entity.table,
       name,
       place.key,
       problems,
       rejectNested,
+      rejectComputed,
       rejectAutomatic,
       ...checks,
     );
@@ -67,6 +69,7 @@ export function resolveInputFields(
   const { fields } = common.entity.table;
   const all: FieldCheck[] = [
     rejectNested,
+    rejectComputed,
     rejectHidden,
     rejectAutomatic,
     (field) => (isSettable(field) ? undefined : "is read-only"),
@@ -74,7 +77,13 @@ export function resolveInputFields(
     ...checks,
   ];
   if (spec.fields)
-    return resolvePaths(fields, spec.fields, common.place.at("fields"), problems, ...all);
+    return resolvePaths(
+      common.entity.table,
+      spec.fields,
+      common.place.at("fields"),
+      problems,
+      ...all,
+    );
   return Object.entries(fields).flatMap(([name, field]) =>
     all.some((check) => check(field, name)) ? [] : [name],
   );

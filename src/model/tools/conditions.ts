@@ -9,15 +9,19 @@ import {
 } from "../../runtime/values/field.js";
 import type { Place } from "../../spec/place.js";
 import type { Problems } from "../../spec/problems.js";
-import type { SpecFields } from "../model.js";
-import { type FieldCheck, resolvePath } from "../paths.js";
+import type { EntityTable } from "../model.js";
+import { allowRelations, type FieldCheck, resolvePath } from "../paths.js";
 import { readCheckedValue } from "../values.js";
 import type { FixedCondition } from "./tool.js";
 
 const maxChoices = 100;
 
 export function rejectUnfitFor(operator: Operator): FieldCheck {
-  return (field) => {
+  return (field, path) => {
+    if (field.isRelation)
+      return operator === "missing"
+        ? undefined
+        : `is a relation; name a field of its records, like ${code(`${path}.id`)}, or use \`missing\``;
     if (operator === "missing")
       return field.optional ? undefined : "is never missing, because it is not optional";
     if (!isComparable(field)) {
@@ -35,7 +39,10 @@ export function rejectUnfitFor(operator: Operator): FieldCheck {
 }
 
 /** Returns the type of the operand that a field is compared with. */
-export function operandFor(field: Field, operator: Operator): Omit<Field, "fields" | "ref"> {
+export function operandFor(
+  field: Field,
+  operator: Operator,
+): Omit<Field, "fields" | "ref" | "computed"> {
   if (operator === "missing") return { type: "boolean" };
   if (operator === "prefix" || (operator === "contains" && !field.list)) return { type: "string" };
   return operator === "in"
@@ -53,7 +60,7 @@ export function operandFor(field: Field, operator: Operator): Omit<Field, "field
  * its items, and `null` means missing.
  */
 export function resolveWhere(
-  fields: SpecFields,
+  table: EntityTable,
   where: object,
   place: Place,
   problems: Problems,
@@ -62,7 +69,14 @@ export function resolveWhere(
   return Object.keys(where).flatMap((path) => {
     const here = place.at(path);
     return comparisonsAt(here, problems).flatMap(([operator, operand]): FixedCondition[] => {
-      const field = resolvePath(fields, path, here.key, problems, rejectUnfitFor(operator));
+      const field = resolvePath(
+        table,
+        path,
+        here.key,
+        problems,
+        allowRelations,
+        rejectUnfitFor(operator),
+      );
       if (!field) return [];
       if (operand?.node.kind === "mapping" && operand.at("claim") !== operand) {
         const claim = operand.at("claim");

@@ -15,7 +15,7 @@ import {
 } from "./traits.js";
 
 export const createKind: EntityKindDefinition<CreateTool> = {
-  options: ["fields", "set", "returns"],
+  options: ["fields", "set", "returns", "format"],
   action: "create",
   worksOn: "one",
   isInCrud: () => true,
@@ -41,7 +41,7 @@ function resolveCreate(context: EntityResolveContext): CreateTool {
   const inputFields = names.map((path) => ({
     name: argumentName(table, path),
     path,
-    field: writableField(fieldOf(table.fields, path)),
+    field: writableField(fieldOf(table, path)),
   }));
 
   // If `fields` or `set` has a misspelling, that is the likely cause of a missing value, and it is

@@ -1,3 +1,4 @@
+import { View } from "../../runtime/tools/view.js";
 import { keyArguments, versionArgument } from "./arguments.js";
 import type { DeleteTool, EntityResolveContext } from "./tool.js";
 import { type EntityKindDefinition, noQuery, noUserCode, recordResult } from "./traits.js";
@@ -13,6 +14,7 @@ export const deleteKind: EntityKindDefinition<DeleteTool> = {
     ...noQuery,
     ...recordResult(tool),
     wrapper: "deleted",
+    itemFields: () => new View(tool.entity.table, Object.keys(tool.entity.table.fields)).fields,
     key: tool.key,
     version: tool.version,
     writes: true,

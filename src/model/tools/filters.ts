@@ -1,12 +1,21 @@
 import type { Operator } from "../../runtime/values/condition.js";
 import type { FieldType } from "../../runtime/values/field-types.js";
 import { isComparable, isLarge, isNumeric, isTemporal } from "../../runtime/values/field.js";
+import { parsePath } from "../../runtime/values/path-parser.js";
 import { argumentName } from "../../runtime/values/table.js";
 import type { LongFormField } from "../../spec/field-schema.js";
 import type { Place } from "../../spec/place.js";
 import type { Entity, SpecField } from "../model.js";
 import { isValidName } from "../names.js";
-import { fieldOf, rejectHidden, pathsWhere, resolvePath, resolvePaths } from "../paths.js";
+import {
+  allowRelations,
+  fieldOf,
+  rejectHidden,
+  pathsWhere,
+  readableFields,
+  resolvePath,
+  resolvePaths,
+} from "../paths.js";
 import { typeDefaults } from "../type-defaults.js";
 import { lookupField, avoidBuiltInName } from "./arguments.js";
 import { rejectUnfitFor, operandFor } from "./conditions.js";
@@ -28,25 +37,26 @@ export function resolveFilters({
   problems,
 }: EntityResolveContext): Filter[] {
   const { entity, where } = common;
-  const { fields } = entity.table;
+  const { table } = entity;
   const place = common.place.at("filters");
   if (filters === undefined) {
     const isPinned = (path: string) =>
       where.some(([it, operator]) => it === path && operator === "eq");
     const paths = pathsWhere(
-      fields,
+      readableFields(table),
       (field, path) => hasDefaultFilter(field, path) && (field.list || !isPinned(path)),
     );
-    return paths.flatMap((path) => defaultFilters(entity, path, fieldOf(fields, path).place.key));
+    return paths.flatMap((path) => defaultFilters(entity, path, fieldOf(table, path).place.key));
   }
   if (Array.isArray(filters)) {
     const paths = resolvePaths(
-      fields,
+      table,
       filters,
       place,
       problems,
+      allowRelations,
       rejectHidden,
-      rejectUnfitFor("eq"),
+      (field, path) => rejectUnfitFor(field.isRelation ? "missing" : "eq")(field, path),
     );
     return paths.flatMap((path) => defaultFilters(entity, path, place.at(filters.indexOf(path))));
   }
@@ -54,10 +64,11 @@ export function resolveFilters({
     ([name, { field: path = name, op = "eq", required, description }]) => {
       const here = place.at(name);
       const field = resolvePath(
-        fields,
+        table,
         path,
         here.at("field"),
         problems,
+        allowRelations,
         rejectHidden,
         rejectUnfitFor(op),
       );
@@ -82,12 +93,15 @@ export function hasDefaultFilter({ type, list, hidden, auto }: Filterable, path:
 }
 
 function defaultFilters(entity: Entity, path: string, place: Place): Filter[] {
-  const field = fieldOf(entity.table.fields, path);
-  return defaultComparisons(
-    field,
-    argumentName(entity.table, path),
-    entity.table.key.includes(path),
-  ).map(([name, operator]) => ({
+  const field = fieldOf(entity.table, path);
+  const base = argumentName(entity.table, path);
+  // A range of a child's key would make no more sense than one of the record's own.
+  const { table, localPath } = parsePath(entity.table, path);
+  const isKey = (field.toMany !== undefined || localPath === path) && table.key.includes(localPath);
+  const comparisons: [string, Operator][] = field.isRelation
+    ? [[`without_${base}`, "missing"]]
+    : defaultComparisons(field, base, isKey);
+  return comparisons.map(([name, operator]) => ({
     name: avoidBuiltInName(builtInArguments, name, entity),
     path,
     operator,

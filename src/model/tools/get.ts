@@ -11,7 +11,7 @@ import {
 } from "./traits.js";
 
 export const getKind: EntityKindDefinition<GetTool> = {
-  options: ["by", "returns", "where"],
+  options: ["by", "returns", "where", "format"],
   action: "read",
   worksOn: "one",
   isInCrud: () => true,
@@ -35,7 +35,7 @@ function resolveGet({ common, spec: { by }, problems }: EntityResolveContext): G
       : "is not `unique`, so it could match several records";
   if (
     by !== undefined &&
-    !resolvePath(entity.table.fields, by, place.at("by"), problems, rejectHidden, rejectNonUnique)
+    !resolvePath(entity.table, by, place.at("by"), problems, rejectHidden, rejectNonUnique)
   )
     return undefined;
   const key = keyArguments(entity, by === undefined ? undefined : [by]);

@@ -1,7 +1,6 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import { bindQuery } from "../../runtime/sql/bind/index.js";
 import { type OutputColumn, outputOf, pathsReadBy } from "../../runtime/sql/output.js";
-import { QueryError } from "../../runtime/sql/query-error.js";
 import { hasAll, type Reads, schemaOf } from "../../runtime/sql/schema.js";
 import type { BoundQuery } from "../../runtime/sql/tree.js";
 import { type Field, mapFields } from "../../runtime/values/field.js";
@@ -11,6 +10,7 @@ import type { Place } from "../../spec/place.js";
 import type { Problems } from "../../spec/problems.js";
 import type { SpecField, SpecFields } from "../model.js";
 import { nameError } from "../names.js";
+import { bindReporting } from "../sql-errors.js";
 import { reportUnused, resolveInputs, splitInputs } from "./inputs.js";
 import { tablesOf } from "./tables.js";
 import type { ReportTool, ResolveContext } from "./tool.js";
@@ -75,16 +75,9 @@ function bind(
   { entities, timeZone, parse, problems }: ResolveContext,
 ): BoundQuery | undefined {
   if (!parse) throw new Error("The parser must be loaded before a report is resolved");
-  try {
-    return bindQuery(parse, place.text, { schema: schemaOf(tablesOf(entities)), timeZone, inputs });
-  } catch (error) {
-    if (!(error instanceof QueryError)) throw error;
-    const [, message = "", hint] =
-      /^(.*?)\.?(?:(?<=\.) ([A-Z].*?)\.?)?$/s.exec(error.message) ?? [];
-    const lowered = (text: string) => text.replace(/^[A-Z](?![A-Z])/, (it) => it.toLowerCase());
-    const at = place.wordAt(error.position ?? 0);
-    return problems.report("invalid-sql", at, lowered(message), hint && lowered(hint));
-  }
+  return bindReporting(place, problems, () =>
+    bindQuery(parse, place.text, { schema: schemaOf(tablesOf(entities)), timeZone, inputs }),
+  );
 }
 
 function outputFields(
@@ -100,7 +93,7 @@ function outputFields(
   });
   for (const message of errors) problems.report("invalid-sql", place, message, "name it with `as`");
   if (errors.length > 0) return undefined;
-  const placed = ({ fields, ref: _, ...field }: Field): SpecField => ({
+  const placed = ({ fields, ref: _ref, computed: _computed, ...field }: Field): SpecField => ({
     ...field,
     place,
     ...(fields && { fields: mapFields(fields, placed) }),

@@ -9,7 +9,8 @@ import {
 } from "../../spec/tool-schema.js";
 import type { Entity } from "../model.js";
 import { isValidName, NameRegistry } from "../names.js";
-import { rejectHidden, resolvePaths } from "../paths.js";
+import { readableFields } from "../paths.js";
+import { resolveReturns } from "../selection.js";
 import { resolveWhere } from "./conditions.js";
 import { kindOf } from "./declared-kind.js";
 import { derivedTools } from "./derived.js";
@@ -101,7 +102,10 @@ function resolveTool(declared: Declared<ToolSpec>, scope: ToolContext): Tool | u
 
 function hasAllFields({ place, table }: Entity): boolean {
   const written = place.at("fields").node;
-  return written.kind === "mapping" && written.entries.every(({ key }) => key.text in table.fields);
+  return (
+    written.kind === "mapping" &&
+    written.entries.every(({ key }) => key.text in readableFields(table))
+  );
 }
 
 /** Resolves what all entity tools share, and leaves the rest to the kind's own resolver. */
@@ -113,7 +117,7 @@ function resolveOnEntity(
   const { name, place } = base;
   const entity = problems.find(place.at(kind), "entity", spec[kind] ?? "", entities);
   if (!entity) return undefined;
-  const { key, fields } = entity.table;
+  const { key } = entity.table;
   if (key.length === 0 && worksOn === "one") {
     return problems.report(
       "invalid-tool",
@@ -123,7 +127,8 @@ function resolveOnEntity(
     );
   }
   const returns =
-    spec.returns && resolvePaths(fields, spec.returns, place.at("returns"), problems, rejectHidden);
-  const where = resolveWhere(fields, spec.where ?? {}, place.at("where"), problems);
-  return resolve({ common: { ...base, entity, returns, where }, spec, format, problems });
+    spec.returns &&
+    resolveReturns(entity, spec.returns, place.at("returns"), { entities, problems });
+  const where = resolveWhere(entity.table, spec.where ?? {}, place.at("where"), problems);
+  return resolve({ common: { ...base, entity, returns, where, format }, spec, problems });
 }

@@ -1,27 +1,24 @@
 import { View } from "../../runtime/tools/view.js";
-import {
-  isFreeText,
-  isLarge,
-  isNumeric,
-  isStoredAsText,
-  isTemporal,
-} from "../../runtime/values/field.js";
+import { isFreeText, isNumeric, isStoredAsText, isTemporal } from "../../runtime/values/field.js";
+import { parsePath } from "../../runtime/values/path-parser.js";
 import { isDotted, isWithin } from "../../runtime/values/paths.js";
-import { isComparableScalar } from "../field-rules.js";
 import type { SpecField } from "../model.js";
-import { fieldOf, rejectHidden, type FieldCheck, pathsWhere, resolvePaths } from "../paths.js";
+import {
+  fieldOf,
+  rejectHidden,
+  type FieldCheck,
+  pathsWhere,
+  readableFields,
+  rejectUnsortable,
+  resolvePaths,
+} from "../paths.js";
 import { resolveFilters } from "./filters.js";
+import { pageSizes } from "./page-sizes.js";
 import type { Argument, EntityResolveContext, SearchTool } from "./tool.js";
 import { type EntityKindDefinition, noChanges, noLookup, noUserCode } from "./traits.js";
 
 const rejectNonText: FieldCheck = (field) =>
   isStoredAsText(field) ? undefined : "is not a string";
-
-// A cursor holds the sort value, so sorting by a long text would make cursors long.
-const rejectUnsortable: FieldCheck = (field) =>
-  isComparableScalar(field) && !isLarge(field)
-    ? undefined
-    : "is a list, an object, json, bytes or long text, which cannot be sorted";
 
 export const searchKind: EntityKindDefinition<SearchTool> = {
   options: ["filters", "query", "sort", "returns", "where", "limit", "format"],
@@ -49,32 +46,44 @@ export const searchKind: EntityKindDefinition<SearchTool> = {
     shownPaths: tool.columns,
     wrapper: undefined,
     itemFields() {
-      const paths = tool.selectablePaths.length > 0 ? tool.selectablePaths : tool.columns;
-      return new View(tool.entity.table, paths, tool.returns !== undefined).fields;
+      const {
+        entity: { table },
+        selectablePaths,
+        columns,
+        returns,
+      } = tool;
+      const single = selectablePaths.filter((path) => !fieldOf(table, path).isRelation);
+      const options = { isExplicit: returns !== undefined, format: "objects" } as const;
+      return new View(table, [...new Set([...single, ...columns])], options).fields;
     },
   }),
 };
 
 function resolveSearch(context: EntityResolveContext): SearchTool {
-  const { common, format } = context;
+  const { common } = context;
   const { entity, returns, place } = common;
   const filters = resolveFilters(context);
   const searchPaths = resolveSearchPaths(context);
   const columns = returns ?? entity.summary;
   const sorts = sortChoices(context, columns);
   const visible = pathsWhere(
-    entity.table.fields,
+    readableFields(entity.table),
     ({ hidden }, path) => !hidden && (!isDotted(path) || columns.includes(path)),
   );
   const selectablePaths =
     returns || visible.every((path) => isCovered(path, columns, context))
       ? []
-      : [...new Set([...visible, ...columns])];
+      : [
+          ...new Set([
+            ...visible,
+            ...columns.map((it) => parsePath(entity.table, it).toMany?.path ?? it),
+          ]),
+        ];
 
   const builtIn = (name: string, isOffered: boolean, field: Omit<SpecField, "place">): Argument[] =>
     isOffered ? [{ name, field: { ...field, place } }] : [];
   const [sort] = sorts;
-  const sizes = pageSizes(context);
+  const sizes = pageSizes(context, 20);
   const all = [
     ...filters,
     ...builtIn("query", searchPaths.length > 0, { type: "string", optional: true }),
@@ -97,7 +106,6 @@ function resolveSearch(context: EntityResolveContext): SearchTool {
     columns,
     selectablePaths,
     pageSize: sizes.default,
-    format,
     arguments: all,
   };
 }
@@ -108,7 +116,7 @@ function isCovered(
   columns: readonly string[],
   context: EntityResolveContext,
 ): boolean {
-  const { fields, list } = fieldOf(context.common.entity.table.fields, path);
+  const { fields, list } = fieldOf(context.common.entity.table, path);
   if (columns.includes(path) || !fields || list) return columns.includes(path);
   return Object.entries(fields).every(
     ([name, part]) => part.hidden || isCovered(`${path}.${name}`, columns, context),
@@ -116,14 +124,14 @@ function isCovered(
 }
 
 function resolveSearchPaths({ common, spec: { query }, problems }: EntityResolveContext): string[] {
-  const { fields } = common.entity.table;
+  const { table } = common.entity;
   if (query === undefined)
     return pathsWhere(
-      fields,
+      table.fields,
       (field) => isFreeText(field) && !field.hidden && !field.auto && !field.ref,
     );
   return resolvePaths(
-    fields,
+    table,
     query || [],
     common.place.at("query"),
     problems,
@@ -136,10 +144,10 @@ function sortChoices(
   { common, spec: { sort }, problems }: EntityResolveContext,
   columns: readonly string[],
 ): string[] {
-  const { fields, key } = common.entity.table;
+  const { table } = common.entity;
   const isShown = (path: string) => columns.some((column) => isWithin(path, column));
   const measures = pathsWhere(
-    fields,
+    readableFields(table),
     (field, path) =>
       (isNumeric(field) || isTemporal(field)) &&
       !field.list &&
@@ -150,29 +158,15 @@ function sortChoices(
   );
   const paths = sort
     ? resolvePaths(
-        fields,
+        table,
         sort.map((it) => it.replace(/^-/, "")),
         common.place.at("sort"),
         problems,
         rejectHidden,
         rejectUnsortable,
       )
-    : [...new Set([...key, ...measures])];
+    : [...new Set([...table.key, ...measures])];
   return paths.flatMap((path) =>
     sort?.includes(`-${path}`) ? [`-${path}`, path] : [path, `-${path}`],
   );
-}
-
-function pageSizes({ common, spec: { limit = {} }, problems }: EntityResolveContext): {
-  default: number;
-  maximum: number;
-} {
-  const maximum = limit.max ?? Math.max(100, limit.default ?? 0);
-  if ((limit.default ?? 0) > maximum)
-    problems.report(
-      "invalid-value",
-      common.place.at("limit", "default"),
-      "the default limit is greater than `max`",
-    );
-  return { default: limit.default ?? Math.min(20, maximum), maximum };
 }

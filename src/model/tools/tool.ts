@@ -2,7 +2,7 @@ import type { EngineName } from "../../engines/index.js";
 import type { ErrorCode } from "../../runtime/common/errors.js";
 import type { Parser } from "../../runtime/sql/parser.js";
 import type { BoundQuery } from "../../runtime/sql/tree.js";
-import type { Format } from "../../runtime/tools/list.js";
+import type { Format } from "../../runtime/tools/child-list.js";
 import type { Api } from "../../runtime/upstream/api.js";
 import type { Operation } from "../../runtime/upstream/operation.js";
 import type { Operator } from "../../runtime/values/condition.js";
@@ -108,6 +108,8 @@ export interface BaseEntityTool extends BaseTool {
   /** Undefined if the tool returns the default paths for its kind. */
   readonly returns: readonly string[] | undefined;
   readonly where: readonly FixedCondition[];
+  /** How a list is shown, be it the result or the children in it. */
+  readonly format: Format;
 }
 
 /** What every tool without an entity of its own has. */
@@ -195,7 +197,6 @@ export interface SearchTool extends WithArguments {
   readonly selectablePaths: readonly string[];
   /** The default of `limit`. */
   readonly pageSize: number;
-  readonly format: Format;
 }
 
 export interface AggregateTool extends WithArguments {
@@ -205,7 +206,10 @@ export interface AggregateTool extends WithArguments {
   readonly groups: readonly string[];
   /** The paths whose sum, average, minimum and maximum `metrics` may ask for. */
   readonly metricPaths: readonly string[];
-  readonly format: Format;
+  /** The paths whose distinct values `metrics` may count. */
+  readonly distinctPaths: readonly string[];
+  /** Which of these arguments it has for its groups. A filter of the same name takes precedence. */
+  readonly paging: readonly ("sort" | "limit" | "cursor")[];
 }
 
 export type FilteredTool = SearchTool | AggregateTool;
@@ -243,12 +247,12 @@ export interface ResolveContext {
   readonly entities: readonly Entity[];
   readonly apis: ReadonlyMap<string, Api>;
   readonly timeZone: string;
-  /** It is loaded only for a spec that has a report. */
+  /** It is loaded only for a spec that has a report or a computed field. */
   readonly parse: Parser | undefined;
   readonly problems: Problems;
 }
 
 /** The input of the resolver of an entity tool, once its entity has been found. */
-export interface EntityResolveContext extends Pick<ResolveContext, "spec" | "format" | "problems"> {
+export interface EntityResolveContext extends Pick<ResolveContext, "spec" | "problems"> {
   readonly common: BaseEntityTool;
 }

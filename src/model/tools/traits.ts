@@ -1,4 +1,4 @@
-import type { Format } from "../../runtime/tools/list.js";
+import type { Format, ShownFields } from "../../runtime/tools/child-list.js";
 import { View } from "../../runtime/tools/view.js";
 import type { Fields } from "../../runtime/values/field.js";
 import type { Action } from "../../runtime/values/grant.js";
@@ -62,8 +62,8 @@ interface Result {
   readonly shownPaths: readonly string[] | undefined;
   /** The property that holds the record, if the record is not the result itself. */
   readonly wrapper: string | undefined;
-  /** Every field that the record, or an item of the list, can have. */
-  readonly itemFields: () => Fields;
+  /** Every field that the record, or an item of the list, can have. Children are `items`. */
+  readonly itemFields: () => ShownFields;
 }
 
 /** An argument whose values name paths. */
@@ -131,7 +131,9 @@ export function recordResult({ entity, returns }: BaseEntityTool): Result {
     showsRecords: true,
     shownPaths: returns,
     wrapper: undefined,
-    itemFields: () => new View(entity.table, returns, returns !== undefined).fields,
+    itemFields: () =>
+      new View(entity.table, returns, { isExplicit: returns !== undefined, format: "objects" })
+        .fields,
   };
 }
 

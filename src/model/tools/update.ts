@@ -46,7 +46,7 @@ function hasChangeableFields(entity: Entity): boolean {
 }
 
 export const updateKind: EntityKindDefinition<UpdateTool> = {
-  options: ["fields", "required", "set", "where", "returns"],
+  options: ["fields", "required", "set", "where", "returns", "format"],
   action: "update",
   worksOn: "one",
   isInCrud: hasChangeableFields,
@@ -68,7 +68,8 @@ export const updateKind: EntityKindDefinition<UpdateTool> = {
 function resolveUpdate(context: EntityResolveContext): UpdateTool | undefined {
   const { common, spec, problems } = context;
   const { entity, place } = common;
-  const { fields } = entity.table;
+  const { table } = entity;
+  const { fields } = table;
   const assignments = resolveAssignments(context, rejectKeyOf(entity));
   const clearedFields = assignments
     .filter((it) => "value" in it && it.value === null && fields[it.name]?.optional)
@@ -90,7 +91,7 @@ function resolveUpdate(context: EntityResolveContext): UpdateTool | undefined {
   const rejectNonInput: FieldCheck = (_, name) =>
     (spec.fields ?? names).includes(name) ? undefined : "is not among the tool's `fields`";
   const required = resolvePaths(
-    fields,
+    table,
     spec.required ?? [],
     place.at("required"),
     problems,
@@ -98,12 +99,12 @@ function resolveUpdate(context: EntityResolveContext): UpdateTool | undefined {
   );
 
   const clearable = names.flatMap((name) =>
-    clearablePaths(fieldOf(fields, name), name).filter((path) => !required.includes(path)),
+    clearablePaths(fieldOf(table, name), name).filter((path) => !required.includes(path)),
   );
   const inputFields = names.map((path) => ({
     name: avoidBuiltInName(["clear"], path, entity),
     path,
-    field: { ...partial(writableField(fieldOf(fields, path))), optional: !required.includes(path) },
+    field: { ...partial(writableField(fieldOf(table, path))), optional: !required.includes(path) },
   }));
   const clear: Argument[] =
     clearable.length === 0

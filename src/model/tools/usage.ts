@@ -1,3 +1,4 @@
+import { readableFields } from "../paths.js";
 import { traitsOf } from "./kinds.js";
 import type { EntityTool, Tool } from "./tool.js";
 import type { PathChoice } from "./traits.js";
@@ -7,7 +8,7 @@ import type { PathChoice } from "./traits.js";
 /** Returns the paths that a call shows by default. */
 export function pathsShownBy(tool: EntityTool): readonly string[] {
   const { showsRecords, shownPaths: shown } = traitsOf(tool);
-  return showsRecords ? (shown ?? Object.keys(tool.entity.table.fields)) : [];
+  return showsRecords ? (shown ?? Object.keys(readableFields(tool.entity.table))) : [];
 }
 
 /** Returns the paths that a caller can name for one of these uses. */

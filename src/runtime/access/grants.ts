@@ -1,5 +1,5 @@
+import { dependenciesOf } from "../values/dependencies.js";
 import type { Action, Grant } from "../values/grant.js";
-import { parsePath } from "../values/path-parser.js";
 import type { Table } from "../values/table.js";
 
 // These functions combine the grants of a caller's roles. The store and the tool list both use
@@ -41,14 +41,17 @@ export function hiddenByAll(grants: readonly Grant[]): string[] {
   return grants[0]?.hide?.filter((name) => !showsField(grants, name)) ?? [];
 }
 
-/** Whether each field that a path reads across a reference is shown by a role that reads its entity. */
-export function showsLinkedFields(
-  { fields }: Table,
+/**
+ * Whether all that a path reads is shown in at least some rows. The `own` grants apply to the record
+ * that it starts from, and any other record must be readable.
+ */
+export function showsPath(
+  start: Table,
   path: string,
+  own: readonly Grant[],
   grantsOn: (table: Table) => readonly Grant[],
 ): boolean {
-  const { relations, column } = parsePath(fields, path);
-  return relations.every(({ ref }, at) =>
-    showsField(grantsAllowing(grantsOn(ref.table()), "read"), (relations[at + 1] ?? column).name),
+  return dependenciesOf(start, path).every(({ table, name, isOwn }) =>
+    showsField(isOwn ? own : grantsAllowing(grantsOn(table), "read"), name),
   );
 }

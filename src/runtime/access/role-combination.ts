@@ -1,10 +1,11 @@
+import { dependenciesOf } from "../values/dependencies.js";
 import type { Action, Grant } from "../values/grant.js";
 import { parsePath } from "../values/path-parser.js";
 import type { Table } from "../values/table.js";
 import {
   grantsAllowing,
   grantsOf,
-  showsLinkedFields,
+  showsPath,
   seesAllRows,
   grantsShowing,
   showsField,
@@ -56,17 +57,16 @@ export class RoleCombination {
 
   /** Whether the path is shown for at least some records. */
   shows(path: string): boolean {
-    const { table } = this.#needs;
-    return (
-      showsField([...this.#readGrants, ...this.#actionGrants], this.#firstStep(path).name) &&
-      showsLinkedFields(table, path, (it) => grantsOf(it, this.#roles))
-    );
+    const own = [...this.#readGrants, ...this.#actionGrants];
+    return showsPath(this.#needs.table, path, own, (it) => grantsOf(it, this.#roles));
   }
 
   /** Whether the path is shown for every record that a call can return. */
   showsAlways(path: string): boolean {
-    const { name } = this.#firstStep(path);
-    return this.#isShownByAll(name) || seesAllRows(grantsShowing(this.#readGrants, name));
+    return dependenciesOf(this.#needs.table, path).every(
+      ({ name, isOwn }) =>
+        !isOwn || this.#isShownByAll(name) || seesAllRows(grantsShowing(this.#readGrants, name)),
+    );
   }
 
   /** One role must allow the write. A different role may grant reading the referenced record. */
@@ -90,6 +90,6 @@ export class RoleCombination {
   }
 
   #firstStep(path: string) {
-    return parsePath(this.#needs.table.fields, path).first;
+    return parsePath(this.#needs.table, path).first;
   }
 }

@@ -66,7 +66,7 @@ function withClaim(
 ): AnyCondition[] {
   const [[path, operator], claim] = [condition, claimIn(condition)];
   if (claim === undefined) return [condition];
-  const field: Field = operandOf(parsePath(table.fields, path).field);
+  const field: Field = operandOf(parsePath(table, path).field);
   const given = [claimAt(claims, claim)].flat();
   const values = given.flatMap((it): Json[] => {
     const value = it === "" ? undefined : parseScalar(field, it);

@@ -1,5 +1,8 @@
 import { errorCodes, ToolError } from "../common/errors.js";
-import { isObject } from "../values/json.js";
+import { recordsIn } from "../tools/child-list.js";
+import { mapFields } from "../values/field.js";
+import { isJson, isObject, isValues, type Values } from "../values/json.js";
+import { isInside } from "../values/paths.js";
 
 /** A connected client of SDK 1.x or 2.x. */
 export interface ToolCaller {
@@ -29,13 +32,27 @@ type WithFields<Input, Chosen> = Omit<Input, "fields"> & { fields?: Chosen[] };
  * The types are safe because the server was generated from the same spec. A failed call throws a
  * `ToolError`.
  */
-export function call<Result>(client: ToolCaller, name: string, input?: object): Promise<Result>;
-export async function call(client: ToolCaller, name: string, input: object = {}): Promise<unknown> {
+export function call<Result>(
+  client: ToolCaller,
+  name: string,
+  input?: object,
+  relations?: readonly string[],
+): Promise<Result>;
+export async function call(
+  client: ToolCaller,
+  name: string,
+  input: object = {},
+  relations: readonly string[] = [],
+): Promise<unknown> {
   const { isError, content, structuredContent } = await client.callTool({
     name,
     arguments: { ...input },
   });
-  if (!isError) return structuredContent;
+  if (!isError) {
+    const hasChildren =
+      relations.length > 0 && isJson(structuredContent, -Infinity) && isValues(structuredContent);
+    return hasChildren ? withChildItems(structuredContent, relations) : structuredContent;
+  }
   const [block]: unknown[] = Array.isArray(content) ? content : [];
   const text = isObject(block) ? String(block["text"]) : "";
   const code = errorCodes.find((it) => text.startsWith(`${it}: `));
@@ -43,18 +60,33 @@ export async function call(client: ToolCaller, name: string, input: object = {})
 }
 
 /** Runs a search, and returns its records as objects in either format. */
-export function list<Item>(client: ToolCaller, name: string, input?: object): Promise<List<Item>>;
-export async function list(client: ToolCaller, name: string, input?: object): Promise<unknown> {
-  return withItems(await call<Record<string, unknown>>(client, name, input));
+export function list<Item>(
+  client: ToolCaller,
+  name: string,
+  input?: object,
+  relations?: readonly string[],
+): Promise<List<Item>>;
+export async function list(
+  client: ToolCaller,
+  name: string,
+  input?: object,
+  relations?: readonly string[],
+): Promise<unknown> {
+  return withItems(await call<Values>(client, name, input), relations);
 }
 
-export function withItems({
-  columns,
-  rows,
-  ...rest
-}: Record<string, unknown>): Record<string, unknown> {
-  if (!Array.isArray(columns) || !Array.isArray(rows)) return rest;
-  const toItem = (row: unknown[]) =>
-    Object.fromEntries(row.flatMap((cell, at) => (cell === null ? [] : [[columns[at], cell]])));
-  return { items: rows.map(toItem), ...rest };
+/** Turns the rows of a list into objects, and so the children of these relations too. */
+export function withItems(result: Values, relations: readonly string[] = []): Values {
+  const { columns: _columns, rows, ...rest } = result;
+  if (rows === undefined && rest["items"] === undefined) return result;
+  return { ...rest, items: recordsIn(result).map((it) => withChildItems(it, relations)) };
+}
+
+function withChildItems(record: Values, relations: readonly string[]): Values {
+  if (relations.length === 0) return record;
+  return mapFields(record, (value, path) => {
+    if (!relations.includes(path) || !isValues(value)) return value;
+    const inner = relations.flatMap((it) => (isInside(it, path) ? it.slice(path.length + 1) : []));
+    return withItems(value, inner);
+  });
 }

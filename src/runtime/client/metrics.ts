@@ -1,15 +1,15 @@
-import type { metricKinds } from "../tools/arg.js";
+import type { Statistic } from "../values/metrics.js";
 import type { ValueAt } from "../values/paths.js";
-
-type Kind = (typeof metricKinds)[number];
 
 type Offered<Arguments> = "metrics" extends keyof Arguments
   ? NonNullable<Arguments["metrics"]> extends readonly (infer Name)[]
-    ? Name & `${Kind}_${string}`
+    ? Name & `${Statistic | "distinct"}_${string}`
     : never
   : never;
 
-/** The statistics that an aggregate tool can give for a group. Each has the type of its field. */
+/** The metrics that an aggregate tool can give for a group. A statistic has the type of its field. */
 export type MetricsOf<Arguments, Row> = {
-  [Name in Offered<Arguments>]?: Name extends `${Kind}_${infer Path}` ? ValueAt<Row, Path> : never;
+  [Name in Offered<Arguments>]?: Name extends `${Statistic}_${infer Path}`
+    ? ValueAt<Row, Path>
+    : number;
 };

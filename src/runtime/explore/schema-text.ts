@@ -1,3 +1,4 @@
+import { reservedWords } from "../sql/reserved-words.js";
 import type { Schema, SchemaColumn, SchemaTable } from "../sql/schema.js";
 import type { SqlType } from "../sql/types.js";
 import { isBinary, isJsonDocument } from "../values/field.js";
@@ -7,18 +8,6 @@ import { splitPath } from "../values/paths.js";
 
 /** Describes tables, by their names. */
 export type Descriptions = { readonly [table: string]: string };
-
-/** PostgreSQL takes these as names only in double quotes. */
-const reservedWords = new Set(
-  `all analyse analyze and any array as asc asymmetric authorization binary both case cast check collate
-  collation column concurrently constraint create cross current_catalog current_date current_role
-  current_schema current_time current_timestamp current_user default deferrable desc distinct do else end
-  except false fetch for foreign freeze from full grant group having ilike in initially inner intersect
-  into is isnull join lateral leading left like limit localtime localtimestamp natural not notnull null
-  offset on only or order outer overlaps placing primary references returning right select session_user
-  similar some symmetric system_user table tablesample then to trailing true union unique user using
-  variadic verbose when where window with`.split(/\s+/),
-);
 
 const labels: Record<SqlType, string> = {
   boolean: "bool",

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { fallbackStorage } from "../engines/fallback.js";
+import { enableComputedFields } from "../query/computed.js";
 import { createBackend, type OpenDatabase, type StoreDefinition } from "../store/open.js";
 import type { StoreOptions } from "../store/options.js";
 import { checkStatements } from "../store/raw-sql.js";
@@ -38,6 +39,7 @@ export async function openBackend<Store>(
   const isPartial = options.scratch !== undefined && tables.some(({ isUnmanaged }) => isUnmanaged);
   try {
     if (!isFallback && !isPartial) await checkStatements(connection, definition.statements ?? []);
+    await enableComputedFields(connection, tables, definition.timeZone ?? "UTC");
   } catch (error) {
     await connection.close();
     throw error;

@@ -1,63 +1,70 @@
 import { sql } from "kysely";
+import { ToolError } from "../common/errors.js";
 import type { AnyCondition } from "../values/condition.js";
-import { type Field, type Fields, operandOf } from "../values/field.js";
-import type { Json, Values } from "../values/json.js";
-import { totalOf } from "../values/sum.js";
-import { fromColumn } from "./codec.js";
+import type { Fields } from "../values/field.js";
+import type { Values } from "../values/json.js";
+import { parseMetric } from "../values/metrics.js";
 import { decodeCursor, encodeCursor } from "./cursor.js";
-import type { Database, Sql, SqlValue } from "./database.js";
-import type { Expressions, Restricted } from "./expressions.js";
+import type { Database, Sql } from "./database.js";
+import type { Restricted } from "./expressions.js";
+import { Measures } from "./measures.js";
 import { nearMisses } from "./near-misses.js";
 import { QueryFilter, unreadableFlag, flaggablePaths } from "./query-filter.js";
 import type { Aggregation, Groups } from "./requests.js";
 import { boundedCount, maxCounted } from "./search.js";
 
-/** One column of the result. */
-interface Measure {
-  readonly field: Field;
-  readonly selected: Sql[];
-  readonly decode: (values: SqlValue[]) => Json | undefined;
-}
-
+/** `timeZone` decides the day of an instant. */
 export async function aggregate(
   database: Database,
   source: Restricted,
   query: Aggregation<string, AnyCondition, string>,
+  timeZone: string,
 ): Promise<Groups> {
-  const { where = [], filters = [], limit = 100, cursor } = query;
+  const { where = [], filters = [], limit = 100, cursor, sort } = query;
   const groupBy = [...new Set(query.groupBy ?? [])];
-  const metrics = [...new Set(query.metrics?.length ? query.metrics : ["count"])];
+  const sortedBy = sort?.replace(/^-/, "");
+  const metrics = metricsFor(query, groupBy, sortedBy);
   const conditions = [...where, ...filters].filter(([, , value]) => value !== undefined);
-  const cursorScope = JSON.stringify([source.table.name, conditions, groupBy]);
+  const cursorScope = JSON.stringify([
+    source.table.name,
+    conditions,
+    groupBy,
+    ...(sort ? [sort] : []),
+  ]);
   const offset = cursor ? Number(decodeCursor(cursorScope, cursor, 1)[0]) : 0;
 
-  const measures = new Map([
-    ...groupBy.map((path) => [path, groupMeasure(source, path)] as const),
-    ...metrics.map((name) => [name, metricMeasure(source, name)] as const),
-  ]);
+  const builder = new Measures(source, timeZone);
+  const groups = groupBy.map((path) => [path, builder.group(path)] as const);
+  const measures = new Map([...groups, ...metrics.map((it) => [it, builder.metric(it)] as const)]);
   const paths = [
     ...conditions.map(([path]) => path),
-    ...groupBy,
-    ...metrics.flatMap((name) => (name === "count" ? [] : [name.slice(4)])),
+    ...[...measures.values()].flatMap(({ path }) => path ?? []),
   ];
-  const keys = groupBy.map((path) => source.comparable(path));
   const filter = await QueryFilter.of(database, source, conditions);
   const flaggedPaths = flaggablePaths(source, paths);
-  const grouped = (matching: readonly Sql[]) =>
-    sql`${source.rows(paths, matching)} ${keys.length > 0 ? sql`group by ${sql.join(keys)}` : sql``}`;
-  const terms = keys.map((column) =>
-    source.dialect.sortTerm({ column, descending: false, nulls: "last" }),
+  const flags = flaggedPaths.map(
+    (path) => sql`max(${builder.input(unreadableFlag(source, path))})`,
   );
-  const order = terms.length > 0 ? sql`order by ${sql.join(terms)}` : sql``;
+  const keys = groups.map(([, { key }]) => key);
+  const grouped = (matching: readonly Sql[]) =>
+    sql`from (select ${sql.join([...builder.inputs, sql`1`])} ${source.rows(paths, matching)}) as _mcpgen_rows
+      ${keys.length > 0 ? sql`group by ${sql.join(keys)}` : sql``}`;
+  const first = sortedBy === undefined ? undefined : measures.get(sortedBy);
+  const terms = [...(first ? [first.key] : []), ...keys].map((column, at) =>
+    source.dialect.sortTerm({ column, descending: at === 0 && sort !== sortedBy, nulls: "last" }),
+  );
+  const order = keys.length > 0 ? sql`order by ${sql.join(terms)}` : sql``;
   const selected = [sql`count(*)`, ...[...measures.values()].flatMap((it) => it.selected)];
-  const flags = flaggedPaths.map((path) => sql`max(${unreadableFlag(source, path)})`);
-  // A group of only unreadable rows would shift the offset, so only the first page may include one.
-  const rows = await filter.read(flaggedPaths, offset === 0, (matching) =>
+  // Unreadable rows would shift the offset, or move a group off a sorted page. So only the first
+  // page in the groups' own order may include them.
+  const isLenient = offset === 0 && sort === undefined;
+  const rows = await filter.read(flaggedPaths, isLenient, (matching) =>
     database.query(
       sql`select ${sql.join([...selected, ...flags])} ${grouped(matching)} ${order} limit ${limit + 1} offset ${offset}`,
     ),
   );
-  if (!cursor) await filter.probeUnreadable(paths, rows.length > limit ? paths : [], true);
+  const isComplete = isLenient && rows.length <= limit;
+  if (!cursor) await filter.probeUnreadable(paths, isComplete ? [] : paths, true);
 
   const items = rows.slice(0, limit).map(([, ...cells]): Values => {
     const values = [...measures].map(
@@ -88,38 +95,14 @@ export async function aggregate(
   return { ...page, total, ...filter.appendHint(hint) };
 }
 
-function singleColumnMeasure(field: Field, selected: Sql): Measure {
-  return {
-    field,
-    selected: [selected],
-    decode: ([value = null]) => (value === null ? undefined : fromColumn(field, value)),
-  };
-}
-
-function groupMeasure(source: Expressions, path: string): Measure {
-  const field = operandOf(source.field(path));
-  // 1.5 and 1.50 form one group, and one of them is picked to represent it.
-  return singleColumnMeasure(
-    field,
-    field.type === "decimal"
-      ? source.dialect.aggregate("min", field, source.stored(path), source.comparable(path))
-      : source.comparable(path),
-  );
-}
-
-function metricMeasure(source: Expressions, name: string): Measure {
-  if (name === "count") return singleColumnMeasure({ type: "integer" }, sql`count(*)`);
-  const [kind, path] = [name.slice(0, 3), name.slice(4)];
-  const field = operandOf(source.field(path));
-  const summary = (it: "sum" | "min" | "max") =>
-    source.dialect.aggregate(it, field, source.stored(path), source.comparable(path));
-  if (kind === "min" || kind === "max") return singleColumnMeasure(field, summary(kind));
-  return {
-    field,
-    selected: [summary("sum"), sql`count(${source.stored(path)})`],
-    decode: ([sum = null, count]) =>
-      sum === null
-        ? undefined
-        : totalOf(field, String(sum), kind === "avg" ? BigInt(String(count)) : undefined),
-  };
+/** A metric that the groups are sorted by is shown even if it was not asked for. */
+function metricsFor(
+  { metrics }: Aggregation<string, AnyCondition, string>,
+  groupBy: readonly string[],
+  sortedBy: string | undefined,
+): string[] {
+  const asked: readonly string[] = metrics?.length ? metrics : ["count"];
+  if (sortedBy === undefined || groupBy.includes(sortedBy)) return [...new Set(asked)];
+  if (sortedBy === "count" || parseMetric(sortedBy)) return [...new Set([...asked, sortedBy])];
+  throw new ToolError("invalid_input", `sort: to sort by ${sortedBy}, add it to group_by.`);
 }

@@ -1,10 +1,11 @@
 import { sql } from "kysely";
 import { compare } from "../values/compare.js";
 import type { Json } from "../values/json.js";
+import { valueAtPosition } from "./cursor.js";
 import type { Sql, SqlValue } from "./database.js";
 import { allOf } from "./expressions.js";
 import type { PageRequest, PageStatements } from "./page-reader.js";
-import { afterPosition, valueAtPosition } from "./paging.js";
+import { afterPosition } from "./paging.js";
 import type { Bounds, IndexRanges } from "./unmanaged-column.js";
 
 // An index whose values are only approximately in order cannot return a page directly. But any

@@ -1,3 +1,5 @@
+import { DataError } from "../sql/data-error.js";
+import { withoutQuotientZeros } from "../values/decimal.js";
 import { typeTraits } from "../values/field-types.js";
 import { type Field, isBinary, isInstant, isInteger, isJsonDocument } from "../values/field.js";
 import { isJson, isValues, type Json, textOf } from "../values/json.js";
@@ -63,4 +65,12 @@ export function fromColumn(field: Field, stored: NonNullable<SqlValue>): Json {
   if (jsonType === "boolean") return Number(stored) !== 0;
   if (jsonType === "integer" || jsonType === "number") return Number(stored);
   return fromStoredJson(field, String(stored));
+}
+
+export function fromComputed(field: Field, stored: NonNullable<SqlValue>): Json {
+  const value = fromColumn(field, stored);
+  if (field.type === "integer" && !Number.isSafeInteger(value)) throw new DataError("outOfRange");
+  if (typeof value === "number" && !Number.isFinite(value)) throw new DataError("outOfRange");
+  const isUnscaled = field.type === "decimal" && field.scale === undefined;
+  return isUnscaled ? withoutQuotientZeros(textOf(value)) : value;
 }

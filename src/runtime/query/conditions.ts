@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { ToolError } from "../common/errors.js";
 import { Memo } from "../common/memo.js";
 import { fold } from "../text/fold.js";
 import { Checker } from "../values/check.js";
@@ -6,7 +7,10 @@ import { compare } from "../values/compare.js";
 import type { AnyCondition } from "../values/condition.js";
 import { type Field, operandOf } from "../values/field.js";
 import { type Json, textOf } from "../values/json.js";
-import { argumentName } from "../values/table.js";
+import { groupByRelation } from "../values/path-parser.js";
+import { isInside } from "../values/paths.js";
+import { argumentName, type Relation } from "../values/table.js";
+import type { Children } from "./children.js";
 import { toColumn, toStoredJson } from "./codec.js";
 import { Columns } from "./columns.js";
 import type { Sql, SqlValue } from "./database.js";
@@ -34,7 +38,7 @@ export interface ConditionOptions {
 }
 
 /** SQL that compares the values of one table. Values are always bound, never spliced. */
-export class Conditions extends Columns {
+export abstract class Conditions extends Columns {
   readonly #operands = new Memo<Field>();
   readonly #comparisons = new Memo<Template>();
 
@@ -50,13 +54,41 @@ export class Conditions extends Columns {
   conditions(conditions: readonly AnyCondition[] = [], options: ConditionOptions = {}): Sql[] {
     const given = this.unmanaged ? this.#indexConditions(conditions, options) : [];
     for (const [path, operator, value] of conditions) {
-      if (value === undefined) continue;
+      if (value === undefined || this.parse(path).toMany) continue;
       const test = this.#condition(path, operator, value);
       given.push(
         ...(this.unmanaged ? this.#unmanagedConditions(path, operator, test, options) : [test]),
       );
     }
-    return given;
+    return [...given, ...this.#childConditions(conditions, options)];
+  }
+
+  abstract childrenOf(relation: Relation): Children;
+
+  /** All conditions through one relation test the same child. */
+  #childConditions(conditions: readonly AnyCondition[], { lenient }: ConditionOptions): Sql[] {
+    const given = conditions.filter(([, , value]) => value !== undefined);
+    const paths = given.map(([path]) => path);
+    return groupByRelation(this.table, paths).flatMap(({ toMany }) => {
+      const key = this.parentKey(toMany);
+      const children = this.childrenOf(toMany.relation);
+      const presence = given.flatMap(([path, operator, isMissing]) => {
+        if (path !== toMany.path) return [];
+        if (operator !== "missing")
+          throw new ToolError("invalid_input", `${path} is a relation, so only missing applies.`);
+        return [sql`${isMissing ? sql`not ` : sql``}${children.someMatch(key, [])}`];
+      });
+      const inside = given.filter(([path]) => isInside(path, toMany.path));
+      if (inside.length === 0) return presence;
+      const test = children.someMatch(
+        key,
+        inside.map(([path, ...rest]) => [this.parse(path).toMany?.rest ?? path, ...rest]),
+      );
+      const unreadable = inside.flatMap(([path]) =>
+        lenient?.includes(path) ? (this.isUnreadable(path) ?? []) : [],
+      );
+      return [...presence, sql`(${sql.join([test, ...unreadable], sql` or `)})`];
+    });
   }
 
   /** Returns the unmanaged column at a path, unless the path is inside JSON. */
@@ -76,10 +108,22 @@ export class Conditions extends Columns {
   }
 
   /**
-   * Tests whether the column that holds a path has an unreadable value. Returns undefined if it
-   * cannot have one.
+   * Tests whether a path reads an unreadable value: in its column, in a child, or among a computed
+   * field's inputs. Returns undefined if it cannot.
    */
   isUnreadable(path: string): Sql | undefined {
+    if (!this.unmanaged) return undefined;
+    const { toMany, prefix, column } = this.parse(path);
+    if (toMany) {
+      const { relation, rest } = toMany;
+      const children = this.childrenOf(relation);
+      const test = rest === undefined ? undefined : children.table.isUnreadable(rest);
+      return test && children.some(this.parentKey(toMany), [rest ?? ""], [test]);
+    }
+    const inputs = column.field.computed?.reads.flatMap(
+      (it) => this.isUnreadable(prefix + it) ?? [],
+    );
+    if (inputs?.length) return sql`(${sql.join(inputs, sql` or `)})`;
     return this.unmanagedAt(path)?.isUnreadable?.(this.raw(path));
   }
 

@@ -64,5 +64,7 @@ export interface Connection extends Database {
    * determined.
    */
   describe(statement: Sql, writes: boolean): Promise<readonly string[] | undefined>;
+  /** Lets the store's statements call the query language's functions, which compute in this zone. */
+  enableExpressions(timeZone: string): void | Promise<void>;
   close(): Promise<void>;
 }

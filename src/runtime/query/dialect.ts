@@ -2,6 +2,7 @@ import type { DefaultQueryCompiler } from "kysely";
 import type { Spelling } from "../sql/print/spelling.js";
 import type { Field } from "../values/field.js";
 import type { Table } from "../values/table.js";
+import type { Bucket } from "../values/time.js";
 import type { Database, Sql } from "./database.js";
 import type { TableReference } from "./table-reference.js";
 import type { UnmanagedTables } from "./unmanaged-table.js";
@@ -71,6 +72,10 @@ export interface Dialect extends Syntax {
    * exact types.
    */
   aggregate(kind: "sum" | "min" | "max", field: Field, value: Sql, comparable: Sql): Sql;
+  /** A form of an exact sum that sorts as the sum, or the mean over `count` values, does. */
+  sumOrder(sum: Sql, count?: Sql): Sql;
+  /** The period of a stored date or time, as a text such as `2026-W09`. `timeZone` is given for an instant. */
+  bucket(unit: Bucket, time: Sql, timeZone: string | undefined): Sql;
   /** The value that an insert gives for an automatic key. */
   readonly nextKey: Sql;
   /** Makes automatic keys continue after a key that was given explicitly. */

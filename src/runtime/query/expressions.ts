@@ -1,12 +1,20 @@
 import { sql } from "kysely";
 import { grantsAllowing, seesAllRows, grantsShowingPartly } from "../access/grants.js";
 import type { Rule, Rules } from "../access/rules.js";
+import { Memo } from "../common/memo.js";
+import type { Spelling } from "../sql/print/spelling.js";
 import { foldedWords } from "../text/fold.js";
-import { type RelationNode, type RelationStep, relationTree } from "../values/path-parser.js";
-import type { Table } from "../values/table.js";
+import { type JoinNode, joinTree } from "../values/dependencies.js";
+import type { Computation } from "../values/field.js";
+import type { RelationStep } from "../values/path-parser.js";
+import type { Relation, Table } from "../values/table.js";
+import { Children } from "./children.js";
+import { onlyIf } from "./columns.js";
+import { printerFor } from "./computed.js";
 import { Conditions } from "./conditions.js";
 import type { Database, Sql } from "./database.js";
 import type { Dialect } from "./dialect.js";
+import { template } from "./template.js";
 
 const cache = new WeakMap<Rules | Dialect, WeakMap<Table, Expressions>>();
 
@@ -32,6 +40,7 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
   /** Never set. It makes the two kinds distinct types, as swapping them would bypass the access rules. */
   declare readonly access?: Kind;
   #withCreators: Expressions<Kind> | undefined;
+  readonly #computed = new Memo<Sql>(1000);
 
   /**
    * Instances are shared by all callers with the same rules, so that compiled statements are
@@ -65,6 +74,46 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
     return Expressions.of(table, this.dialect, this.rules);
   }
 
+  childrenOf(relation: Relation): Children {
+    return new Children(this, relation);
+  }
+
+  /** The value at a path, in the form in which the query language computes with it. */
+  inQuery(path: string, spelling: Spelling): Sql {
+    const stored = this.stored(path);
+    return spelling.column(this.field(path), stored, {
+      isInsideJson: this.parse(path).parts.length > 0,
+      columnType: this.wholeColumnAt(path)?.type,
+    });
+  }
+
+  /**
+   * An engine may evaluate an expression before the access rules have dropped a row, and its failure
+   * would then tell of that row. So it is computed only for a visible record.
+   */
+  protected computedValue(path: string, computation: Computation): Sql {
+    return this.#computed.get(path, () => {
+      const { prefix, table } = this.parse(path);
+      const tests = [
+        ...(seesAllRows(this.readers) ? [] : [this.matchesAnyRule(this.readers)]),
+        ...(prefix === "" ? [] : [sql`${this.raw(prefix + table.key.join())} is not null`]),
+      ];
+      const value = printerFor(this.dialect).print(this, prefix, computation);
+      return template(this.dialect, onlyIf(tests, this.ifVisible(path, value)))();
+    });
+  }
+
+  /** A value that is null unless the caller sees each record that a path refers to on its way. */
+  ifVisible(path: string, value: Sql): Sql {
+    const tests = this.parse(path).relations.flatMap((step) => this.#visibilityTests(step));
+    return onlyIf(tests, value);
+  }
+
+  /** The paths that `rows` reads to decide which rows and fields the caller sees. */
+  get rulePaths(): string[] {
+    return pathsInRules(seesAllRows(this.readers) ? this.#maskingRules() : this.readers);
+  }
+
   /**
    * Tests whether a row matches one of the rules. The query must have the unrestricted joins for
    * `pathsInRules(rules)`.
@@ -82,7 +131,7 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
   rows(paths: readonly string[], conditions: readonly Sql[], source = this.from): Sql {
     const rowRules = seesAllRows(this.readers) ? undefined : this.readers;
     const joins = [
-      ...this.unrestricted.#joins(pathsInRules(rowRules ?? this.#maskingRules())),
+      ...this.unrestricted.#joins(this.rulePaths),
       ...this.#flagJoins(undefined, this, (rule) => this.matchesAnyRule([rule])),
       ...this.#joins(paths),
     ];
@@ -109,24 +158,34 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
   }
 
   #joins(paths: readonly string[]): Sql[] {
-    return relationTree(this.table.fields, paths).flatMap((node) => this.#join(node));
+    return joinTree(this.table, paths).flatMap((node) => this.#join(node));
   }
 
-  /** The join for one relation, followed by the joins that start from its table. */
-  #join({ step, next }: RelationNode): Sql[] {
-    const target = this.forTable(step.ref.table());
-    const keyName = target.table.key.join();
-    const key = this.indexable(`${step.path}.${keyName}`);
-    const reference = this.indexable(step.columnPath);
-    const unrestricted = target.unrestricted;
-    const targetMatches = (rules: readonly Rule[]) =>
-      sql`exists (select 1 ${unrestricted.rows(pathsInRules(rules), [unrestricted.matchesAnyRule(rules), sql`${unrestricted.indexable(keyName)} = ${key}`])})`;
-    const visibilityTests = seesAllRows(target.readers) ? [] : [targetMatches(target.readers)];
+  /** The join for one reference, followed by the joins that start from its table. */
+  #join({ step, next }: JoinNode): Sql[] {
+    const target = this.forTable(step.target);
+    const isReferred = sql`${this.#joinedKey(step)} = ${this.indexable(step.prefix + step.name)}`;
     return [
-      sql`left join ${target.from} as ${sql.id(this.aliasOf(step))} on ${allOf([sql`${key} = ${reference}`, ...visibilityTests])}`,
-      ...this.#flagJoins(step, target, (rule) => targetMatches([rule])),
+      sql`left join ${target.from} as ${sql.id(this.aliasOf(step))} on ${allOf([isReferred, ...this.#visibilityTests(step)])}`,
+      ...this.#flagJoins(step, target, (rule) => this.#joinedMatches(step, [rule])),
       ...next.flatMap((node) => this.#join(node)),
     ];
+  }
+
+  #joinedKey({ path, target }: RelationStep): Sql {
+    return this.indexable(`${path}.${target.key.join()}`);
+  }
+
+  #visibilityTests(step: RelationStep): Sql[] {
+    const { readers } = this.forTable(step.target);
+    return seesAllRows(readers) ? [] : [this.#joinedMatches(step, readers)];
+  }
+
+  /** Tests whether a joined record matches one of its own table's rules. */
+  #joinedMatches(step: RelationStep, rules: readonly Rule[]): Sql {
+    const target = this.forTable(step.target).unrestricted;
+    const isJoined = sql`${target.indexable(target.table.key.join())} = ${this.#joinedKey(step)}`;
+    return sql`exists (select 1 ${target.rows(pathsInRules(rules), [target.matchesAnyRule(rules), isJoined])})`;
   }
 
   async wordConditions(

@@ -20,7 +20,6 @@ export async function nearMisses(
   where: readonly AnyCondition[],
   filters: readonly AnyCondition[],
 ): Promise<string> {
-  const scope = source.conditions(where);
   const sentences: string[] = [];
   for (const filter of filters) {
     const [path, operator, value] = filter;
@@ -31,14 +30,11 @@ export async function nearMisses(
 
     const paths = [...where, filter].map(([it]) => it);
     const hits = await database.query(
-      sql`select 1 ${source.rows(paths, [...scope, ...source.conditions([filter])])} limit 1`,
+      sql`select 1 ${source.rows(paths, source.conditions([...where, filter]))} limit 1`,
     );
     if (hits.length > 0) continue;
 
-    const advice = adviceFor(
-      requested,
-      await storedValues(database, source, path, source.rows(paths, scope)),
-    );
+    const advice = adviceFor(requested, await storedValues(database, source, path, where));
     const miss = `No ${nounOf(source.table)} has ${argumentName(source.table, path)} ${quote(value)}.`;
     sentences.push(miss + advice);
   }
@@ -57,16 +53,38 @@ function adviceFor(requested: string[], stored: string[]): string {
     : "";
 }
 
+/** Selects a path's values in the records that meet the conditions, or in their children. */
+function valuesAt(
+  source: Expressions,
+  path: string,
+  where: readonly AnyCondition[],
+  rows = (paths: readonly string[], tests: readonly Sql[]) => source.rows(paths, tests),
+): Sql {
+  const matching = rows([path, ...where.map(([it]) => it)], source.conditions(where));
+  const { toMany } = source.parse(path);
+  if (toMany?.rest === undefined)
+    return sql`select ${source.dialect.asText(source.stored(path))} as stored_value ${matching}`;
+  const children = source.childrenOf(toMany.relation);
+  const inChild = where.flatMap(([it, ...test]): AnyCondition[] => {
+    const { path: relation, rest } = source.parse(it).toMany ?? {};
+    return relation === toMany.path && rest !== undefined ? [[rest, ...test]] : [];
+  });
+  const hasParent = sql`${children.parent} in (select ${source.parentKey(toMany)} ${matching})`;
+  return valuesAt(children.table, toMany.rest, inChild, (paths, tests) =>
+    children.rows(paths, [...tests, hasParent], children.source()),
+  );
+}
+
 async function storedValues(
   database: Database,
   source: Expressions,
   path: string,
-  rows: Sql,
+  where: readonly AnyCondition[],
 ): Promise<string[]> {
   const { list } = source.field(path);
   const found = await database.query(sql`
     select distinct stored_value from (
-      select ${source.dialect.asText(source.stored(path))} as stored_value ${rows} limit ${maxRowsRead}
+      ${valuesAt(source, path, where)} limit ${maxRowsRead}
     ) as sample where length(stored_value) <= ${list ? maxNameLength * 5 : maxNameLength}`);
   const values = found.flatMap(([stored]) =>
     list ? parseExactJson(String(stored)) : String(stored),

@@ -176,7 +176,8 @@ function sortIndexFor(
   filtered: readonly string[],
 ): { hasKey: boolean } | undefined {
   const { key, unique = [], indexes = [] } = source.table;
-  const { relations, parts } = source.parse(path);
+  const { relations, parts, field } = source.parse(path);
+  if (field.computed) return undefined;
   if (parts.length > 0 ? source.unmanaged : relations.length > 0) return undefined;
   if (source.unmanaged) {
     const column = source.wholeColumnAt(path);

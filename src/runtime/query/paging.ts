@@ -1,8 +1,8 @@
 import { sql } from "kysely";
 import { type Field, isNumeric, isTemporal } from "../values/field.js";
-import { type Json, textOf, type Values } from "../values/json.js";
+import type { Json, Values } from "../values/json.js";
 import { isDotted, valueAt } from "../values/paths.js";
-import { decodeCursor, encodeCursor } from "./cursor.js";
+import { decodeCursor, encodeCursor, positionOf, valueAtPosition } from "./cursor.js";
 import type { Sql, SqlValue } from "./database.js";
 import type { SortTerm } from "./dialect.js";
 import type { Expressions } from "./expressions.js";
@@ -136,21 +136,6 @@ function unmanagedSteps(source: Expressions, sortKey: SortKey, isRequested: bool
     nulls: isNullable ? nulls : undefined,
   };
   return isRequested && !isDirect ? [normalizedStep, rawStep] : [rawStep];
-}
-
-/** Encodes a value that JSON has no type for as a pair of a type name and a text. */
-function positionOf(value: SqlValue): Json {
-  if (value instanceof Uint8Array) return ["bytes", Buffer.from(value).toString("base64")];
-  if (typeof value === "number" && !Number.isFinite(value)) return ["number", String(value)];
-  if (typeof value !== "bigint") return value;
-  return Number.isSafeInteger(Number(value)) ? Number(value) : ["bigint", String(value)];
-}
-
-export function valueAtPosition(position: Json): NonNullable<SqlValue> {
-  if (!Array.isArray(position)) return typeof position === "number" ? position : textOf(position);
-  const text = textOf(position[1] ?? "");
-  if (position[0] === "bytes") return Buffer.from(text, "base64");
-  return /^-?\d{1,19}$/.test(text) ? BigInt.asIntN(64, BigInt(text)) : Number(text);
 }
 
 /** The records that sort after a position, whether or not the record at it still exists. */

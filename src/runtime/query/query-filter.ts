@@ -11,8 +11,21 @@ export function flaggablePaths(source: Expressions, paths: readonly string[]): s
   if (!source.unmanaged) return [];
   return source
     .visible([...new Set(paths)])
-    .filter((path) => source.unmanagedAt(path)?.isUnreadable)
+    .filter((path) => source.isUnreadable(path))
     .filter((path) => !source.parse(path).steps.some(({ field }) => field.hidden));
+}
+
+/** A stored value is shown even if it is unreadable, but a computed one would silently skip it. */
+export function flaggableInputs(source: Expressions, shown: readonly string[]): string[] {
+  const isComputed = (path: string) => source.field(path).computed && !source.parse(path).toMany;
+  return source.unmanaged ? flaggablePaths(source, shown.filter(isComputed)) : [];
+}
+
+export function unreadableNote(source: Expressions, paths: readonly string[]): string {
+  const names = paths.map((path) => (source.field(path).computed ? `the inputs of ${path}` : path));
+  return paths.length === 0
+    ? ""
+    : `Some stored values of ${joinList(names, "and")} are unreadable and were skipped: they count as empty in filters, sorts, groups and sums.`;
 }
 
 /** Evaluates to 1 if a row's value at the path is unreadable. */
@@ -20,7 +33,10 @@ export function unreadableFlag(source: Expressions, path: string): Sql {
   return sql`case when ${source.isUnreadable(path)} then 1 else 0 end`;
 }
 
-function pathsWithFlagSet(flaggedPaths: readonly string[], rows: readonly SqlValue[][]): string[] {
+export function pathsWithFlagSet(
+  flaggedPaths: readonly string[],
+  rows: readonly SqlValue[][],
+): string[] {
   return flaggedPaths.filter((_, at) =>
     rows.some((row) => Number(row.at(at - flaggedPaths.length))),
   );
@@ -126,8 +142,7 @@ export class QueryFilter {
       this.#filtered.includes(path),
     );
     if (isLenient && passed.length > 0) rows = await run(this.matching);
-    for (const path of [...passed, ...pathsWithFlagSet(flaggedPaths, rows)])
-      this.#unreadable.add(path);
+    this.addUnreadable([...passed, ...pathsWithFlagSet(flaggedPaths, rows)]);
     return rows;
   }
 
@@ -157,12 +172,13 @@ export class QueryFilter {
     }
   }
 
+  addUnreadable(paths: readonly string[]): void {
+    for (const path of paths) this.#unreadable.add(path);
+  }
+
   /** Returns the base hint, followed by a sentence about any values that were skipped. */
   appendHint(baseHint: string): { hint?: string } {
-    const paths = joinList([...this.#unreadable], "and");
-    const skipped =
-      paths &&
-      `Some stored values of ${paths} are unreadable and were skipped: they count as empty in filters, sorts, groups and sums.`;
+    const skipped = unreadableNote(this.#source, [...this.#unreadable]);
     const hint = baseHint && skipped ? `${baseHint} ${skipped}` : baseHint || skipped;
     return hint ? { hint } : {};
   }
@@ -186,12 +202,13 @@ export class QueryFilter {
 
   /** Returns a condition that finds the unreadable values which lie outside an index's normal range. */
   #outliers(path: string): Sql | undefined {
-    const [column, raw] = [this.#source.wholeColumnAt(path), this.#source.raw(path)];
-    const { ranges, isUnreadable } = column ?? {};
+    const column = this.#source.wholeColumnAt(path);
+    if (!column) return undefined;
+    const [{ ranges, isUnreadable }, raw] = [column, this.#source.raw(path)];
     if (ranges && isUnreadable) {
       const bounds = this.#source.boundsFor(path, this.#conditions);
       return ranges.isAmong(raw, ranges.strays(bounds, isUnreadable));
     }
-    return column?.isDirect && this.#isIndexed(path) ? column.isOutlier?.(raw) : undefined;
+    return column.isDirect && this.#isIndexed(path) ? column.isOutlier?.(raw) : undefined;
   }
 }

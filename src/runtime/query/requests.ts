@@ -1,5 +1,6 @@
 import type { Fields } from "../values/field.js";
 import type { Values } from "../values/json.js";
+import type { Metric } from "../values/metrics.js";
 
 // What a read asks for, and what it returns.
 
@@ -55,19 +56,19 @@ export interface Distinct<C> extends Scope<C> {
   readonly maxRows?: number;
 }
 
-export interface Aggregation<P, C, Measured extends string> extends Scope<C> {
+export interface Aggregation<P extends string, C, Measured extends string> extends Scope<C> {
   readonly filters?: readonly C[];
   readonly groupBy?: readonly P[] | undefined;
   /** Default: `count`. */
-  readonly metrics?:
-    | readonly ("count" | `${"sum" | "avg" | "min" | "max"}_${Measured}`)[]
-    | undefined;
+  readonly metrics?: readonly Metric<Measured>[] | undefined;
+  /** One of the groups, or a metric. Descending after a minus. Default: the groups, in order. */
+  readonly sort?: P | `-${P}` | Metric<Measured> | `-${Metric<Measured>}` | undefined;
   /** Without it, every group is returned, and more than 10,000 are an error. */
   readonly limit?: number;
   readonly cursor?: string | undefined;
 }
 
-/** Groups are sorted by their values. Each item has those values, and then the metrics. */
+/** Each item has the values of one group, and then its metrics. */
 export interface Groups extends Page<Values> {
   readonly fields: Fields;
 }

@@ -5,12 +5,13 @@ import { memoPerOwner } from "../common/memo.js";
 import type { AnyCondition } from "../values/condition.js";
 import type { Values } from "../values/json.js";
 import { nounOf } from "../values/table.js";
+import { addChildren } from "./child-lists.js";
 import type { Database, Sql, SqlValue } from "./database.js";
 import { allOf, type Expressions } from "./expressions.js";
 import { nearMisses } from "./near-misses.js";
 import { pageReader } from "./page-reader.js";
 import { orderingFor } from "./paging.js";
-import { QueryFilter, unreadableFlag, flaggablePaths } from "./query-filter.js";
+import { QueryFilter, unreadableFlag, flaggableInputs, flaggablePaths } from "./query-filter.js";
 import type { Page, Query } from "./requests.js";
 import { hole, template } from "./template.js";
 
@@ -31,7 +32,7 @@ function planOf(
   const names = [...new Set([...columns, ...order.paths].map((path) => source.columnPath(path)))];
   const sorted = sort ? [sort.replace(/^-/, "")] : [];
   const [flaggedPaths, counted] = [
-    flaggablePaths(source, [...filtered, ...sorted]),
+    flaggablePaths(source, [...filtered, ...sorted, ...flaggableInputs(source, columns)]),
     flaggablePaths(source, filtered),
   ];
   const cursorColumnsAt = names.length || 1;
@@ -42,6 +43,7 @@ function planOf(
   return {
     order,
     columns,
+    hasChildren: columns.some((path) => source.parse(path).toMany),
     decode: source.decoder(names),
     cursorValuesOf: (row: SqlValue[] = []) =>
       row.slice(cursorColumnsAt, cursorColumnsAt + order.cursorColumns.length),
@@ -96,6 +98,7 @@ export async function search(
   let size = limit;
   while (size > 1 && splitsKey(size)) size--;
   const [items, columns] = [rows.slice(0, size).map(plan.decode), [...plan.columns]];
+  if (plan.hasChildren) filter.addUnreadable(await addChildren(database, source, items, columns));
   const cursorAfter = (count: number) => {
     if (splitsKey(count)) throw repeatedKey(source);
     return start.cursorAfter(count, items[count - 1] ?? {}, plan.cursorValuesOf(rows[count - 1]));

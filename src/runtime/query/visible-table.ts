@@ -42,21 +42,18 @@ export class VisibleTable implements TableReader {
     this.needsBarrier = hidesRows || hidden.some((it) => this.#mayBeIndexed(it));
   }
 
-  /** A cast of a value inside another program's JSON can fail. */
+  /** An expression can fail, and so can a cast of a value inside another program's JSON. */
   isTotal(path: string): boolean {
     const source = this.#source;
     const field = source.field(path);
+    if (field.computed) return false;
     return (
       !source.unmanaged || isText(field) || (source.parse(path).parts.length === 0 && !field.list)
     );
   }
 
   value(path: string): Sql {
-    const source = this.#source;
-    return this.#spelling.column(source.field(path), source.stored(path), {
-      isInsideJson: source.parse(path).parts.length > 0,
-      columnType: source.wholeColumnAt(path)?.type,
-    });
+    return this.#source.inQuery(path, this.#spelling);
   }
 
   indexed(path: string): Sql | undefined {
@@ -115,8 +112,8 @@ export class VisibleTable implements TableReader {
     return stored === null ? undefined : ranges.coerce(stored);
   }
 
-  rows(conditions: readonly Sql[]): Sql {
-    return this.#source.rows([], conditions);
+  rows(conditions: readonly Sql[], paths: readonly string[] = []): Sql {
+    return this.#source.rows(paths, conditions);
   }
 
   #conditionsOn(path: string, filters: readonly Filter[]): AnyCondition[] {

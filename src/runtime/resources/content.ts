@@ -1,13 +1,15 @@
 import type { Page } from "../query/requests.js";
 import { markdownCell } from "../text/markdown.js";
+import type { PagedBy } from "../tools/child-list.js";
 import type { Output } from "../tools/tool.js";
 import { jsonLength } from "../tools/truncate.js";
+import { mapFields } from "../values/field.js";
 import { isValues, type Json, textOf, type Values } from "../values/json.js";
 
-type Content<Result> = (result: Result, maxChars: number) => string;
+export type Content<Result> = (result: Result, maxChars: number, pagedBy?: PagedBy) => string;
 
 export function asJson<Result>({ present }: Output<Result>): Content<Result> {
-  return (result, maxChars) => JSON.stringify(present(result, maxChars));
+  return (...given) => JSON.stringify(present(...given));
 }
 
 /** A resource takes no cursor, so an incomplete page names the tool that returns the rest. */
@@ -18,12 +20,12 @@ export function firstPage(
   const more = `These are only the first.${search === undefined ? "" : ` ${search} pages through all.`}`;
   return {
     schema,
-    present(page, maxChars) {
+    present(page, maxChars, pagedBy) {
       const {
         next_cursor: cursor,
         hint,
         ...shown
-      } = present(page, maxChars - jsonLength({ hint: more }));
+      } = present(page, maxChars - jsonLength({ hint: more }), pagedBy);
       const hints = [hint, cursor && more].filter((it) => typeof it === "string");
       return hints.length > 0 ? { ...shown, hint: hints.join(" ") } : shown;
     },
@@ -32,31 +34,45 @@ export function firstPage(
 
 export interface Labels {
   readonly heading: string;
+  /** The relations of a record, each of which gets a table. */
+  readonly relations?: readonly string[];
   /** The units, by path. */
   readonly units?: { readonly [path: string]: string };
 }
 
 export function asMarkdownList<Row>({ present }: Output<Row>, labels: Labels): Content<Row> {
-  return (record, maxChars) => document(labels, listItems(present(record, maxChars), "", labels));
+  return (...given) => {
+    const { relations = [] } = labels;
+    const shown = present(...given);
+    const own = mapFields(shown, (value, path) => (relations.includes(path) ? undefined : value));
+    const sections = relations.flatMap((path) => {
+      const list = shown[path];
+      return isValues(list)
+        ? ["", `## ${markdownCell(path)}`, "", ...table(list, `${path}.`, labels)]
+        : [];
+    });
+    return document(labels, [...listItems(own, "", labels), ...sections]);
+  };
 }
 
 export function asMarkdownTable(
   { present }: Output<Page<Values>>,
   labels: Labels,
 ): Content<Page<Values>> {
+  return (...given) => document(labels, table(present(...given), "", labels));
+}
+
+function table({ columns, rows, ...rest }: Values, prefix: string, labels: Labels): string[] {
   const line = (cells: string[]) => `| ${cells.join(" | ")} |`;
-  return (page, maxChars) => {
-    const { columns, rows, ...rest } = present(page, maxChars);
-    const header = listOf(columns).map((path) => label(textOf(path), labels));
-    const body = listOf(rows).map((row) => line(listOf(row).map(cell)));
-    return document(labels, [
-      line(header),
-      line(header.map(() => "---")),
-      ...body,
-      "",
-      ...listItems(rest, "", labels),
-    ]);
-  };
+  const header = listOf(columns).map((path) => label(textOf(path), labels, prefix));
+  const body = listOf(rows).map((row) => line(listOf(row).map(cell)));
+  return [
+    line(header),
+    line(header.map(() => "---")),
+    ...body,
+    "",
+    ...listItems(rest, "", { heading: "" }),
+  ];
 }
 
 function document({ heading }: Labels, lines: string[]): string {
@@ -72,8 +88,9 @@ function listItems(record: Values, prefix: string, labels: Labels): string[] {
   });
 }
 
-function label(path: string, { units = {} }: Labels): string {
-  return markdownCell(Object.hasOwn(units, path) ? `${path} (${units[path]})` : path);
+function label(path: string, { units = {} }: Labels, prefix = ""): string {
+  const whole = prefix + path;
+  return markdownCell(Object.hasOwn(units, whole) ? `${path} (${units[whole]})` : path);
 }
 
 function cell(value: Json): string {

@@ -1,10 +1,12 @@
 import { hasAnyRole, type Restriction, variantsFor } from "../access/identity.js";
 import { RoleCombination, type AccessNeeds } from "../access/role-combination.js";
 import { ToolError } from "../common/errors.js";
+import type { PagedBy } from "../tools/child-list.js";
 import { Checker } from "../values/check.js";
 import { type Fields, mapFields } from "../values/field.js";
 import type { MatchingFields } from "../values/inferred.js";
 import type { Json, Values } from "../values/json.js";
+import type { Content } from "./content.js";
 import { UriPattern } from "./uri.js";
 
 export type Body = { readonly text: string } | { readonly blob: string };
@@ -37,7 +39,11 @@ export type Completers<Store, Input> = {
   ) => Promise<Json[]>;
 };
 
-type ResourceRestriction = Restriction<{ readonly description?: string; readonly help?: string }>;
+type ResourceRestriction = Restriction<{
+  readonly description?: string;
+  readonly help?: string;
+  readonly pagedBy?: PagedBy;
+}>;
 
 export interface ResourceDefinition<Store, Variables, Result, F extends Fields = Fields>
   extends ResourceDeclaration, ResourceRestriction {
@@ -45,7 +51,9 @@ export interface ResourceDefinition<Store, Variables, Result, F extends Fields =
   /** This is set if some roles may be able to read the resource only in combination. */
   readonly needs?: AccessNeeds;
   /** `maxChars` limits the length of the text. */
-  readonly content: (result: Result, maxChars: number) => string;
+  readonly content: Content<Result>;
+  /** For each relation in the content, the tool that has all of its children. */
+  readonly pagedBy?: PagedBy;
   /** Advice that is appended to a `not_found` error. */
   readonly help?: string;
   readonly read: (variables: Variables, store: Store) => Promise<NoInfer<Result>>;
@@ -85,6 +93,7 @@ export function defineResource<Store, Result>(
   const {
     variables,
     content,
+    pagedBy,
     help,
     read,
     complete = {},
@@ -104,7 +113,11 @@ export function defineResource<Store, Result>(
         variants[0] ??
         // The full description may name fields that none of the roles can see.
         (needs &&
-          new RoleCombination(needs, roles).isUsable && { description: needs.summary, help: "" });
+          new RoleCombination(needs, roles).isUsable && {
+            description: needs.summary,
+            help: "",
+            pagedBy: {},
+          });
       return variant
         ? defineResource<Store, Values, Result>({ ...definition, ...variant })
         : undefined;
@@ -115,7 +128,9 @@ export function defineResource<Store, Result>(
       const checker = new Checker("arguments");
       const values = checker.object(variables, given);
       checker.throwIfInvalid();
-      return async (store, maxChars) => ({ text: content(await read(values, store), maxChars) });
+      return async (store, maxChars) => ({
+        text: content(await read(values, store), maxChars, pagedBy),
+      });
     },
     complete: completer(variables, complete),
   };

@@ -80,6 +80,10 @@ export class SchemaGuard implements Connection {
     return this.#inner.watch(listener);
   }
 
+  enableExpressions(timeZone: string): void | Promise<void> {
+    return this.#inner.enableExpressions(timeZone);
+  }
+
   close(): Promise<void> {
     return this.#inner.close();
   }

@@ -69,7 +69,7 @@ async function scan(
   const flags = paths.map((path, at) => sql`${unreadableFlag(source, path)} as ${names[at]}`);
   const [[count, ...found] = []] = await database.query(sql`
     select count(*), ${sql.join(names.map((it) => sql`max(${it})`))}
-    from (select ${sql.join(flags)} ${source.rows([], [])} limit ${limit}) as sample`);
+    from (select ${sql.join(flags)} ${source.rows(paths, [])} limit ${limit}) as sample`);
   const rows = Number(count) < limit ? Infinity : limit;
   const expiry = Number(count) < minRowsRemembered ? 0 : Date.now() + scanLifetimeMs;
   return paths.map((path, at) => [path, { rows, expiry, isUnreadable: Number(found[at]) === 1 }]);

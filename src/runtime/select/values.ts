@@ -7,6 +7,7 @@ import type { Bindings } from "../sql/plan/fold.js";
 import type { Value } from "../sql/types.js";
 import { isUtc } from "../sql/values/zone.js";
 import { decodeUnmanaged } from "../unmanaged/coerce.js";
+import { withoutQuotientZeros } from "../values/decimal.js";
 import { type Field, type Fields, isBinary, isInstant, mapFields } from "../values/field.js";
 import { type Json, textOf, type Values } from "../values/json.js";
 import { normalizeDatetime, paddedInstant } from "../values/time.js";
@@ -54,9 +55,8 @@ export function resultValue(
   if (type === "float") return Number.isFinite(Number(text)) ? Number(text) + 0 : outOfRange();
   // An integer that a JSON number would round keeps its digits as a string.
   if (field.type === "integer") return Number.isSafeInteger(Number(text)) ? Number(text) : text;
-  // A quotient has 16 or more decimal places, whatever its value.
-  if (type === "numeric" && !origin && /\.\d{12}/.test(text))
-    return text.replace(/\.?(?<!0)0+$/, "");
+  if (type === "numeric" && (!origin || (origin.field.computed && field.scale === undefined)))
+    return withoutQuotientZeros(text);
   if (type !== "timestamptz") return text;
   const instant = normalizeDatetime(text, true);
   if (instant === undefined) return text;

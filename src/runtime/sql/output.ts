@@ -1,6 +1,6 @@
+import { dependenciesOf } from "../values/dependencies.js";
 import { typeTraits } from "../values/field-types.js";
 import { type Field, isBinary, mapFields } from "../values/field.js";
-import { parsePath } from "../values/path-parser.js";
 import { scalars } from "./functions/index.js";
 import { Lineage, type Origin } from "./lineage.js";
 import type { NamedTables } from "./schema.js";
@@ -178,8 +178,9 @@ class Inference {
   #mayBeEmpty(origin: Origin | undefined): boolean {
     const table = origin && this.#lineage.tables[origin.table];
     if (!origin || !table || origin.field.optional || table.isUnmanaged) return true;
-    const { name } = parsePath(table.fields, origin.path).first;
-    return Object.values(table.access ?? {}).some(({ hide }) => hide?.includes(name));
+    return dependenciesOf(table, origin.path).some((it) =>
+      Object.values(it.table.access ?? {}).some(({ hide }) => hide?.includes(it.name)),
+    );
   }
 }
 

@@ -1,4 +1,4 @@
-import { grantsAllowing, grantsOf, showsField } from "../access/grants.js";
+import { grantsAllowing, grantsOf, showsPath } from "../access/grants.js";
 import type { StoredType } from "../values/field-types.js";
 import { typeTraits } from "../values/field-types.js";
 import { type Field, type Fields, isComparable } from "../values/field.js";
@@ -90,9 +90,10 @@ export function schemaOf(tables: NamedTables, { grantsOn, isBigint }: SchemaOpti
   return Object.entries(tables).flatMap(([name, table]) => {
     const readers = grantsOn && grantsAllowing(grantsOn(table), "read");
     if (readers?.length === 0) return [];
-    const columns = pathsIn(table.fields).flatMap(([path, isPart]): SchemaColumn[] => {
-      const { field, first, steps } = parsePath(table.fields, path);
-      if (readers && !showsField(readers, first.name)) return [];
+    const paths = pathsIn({ ...table.fields, ...table.computed });
+    const columns = paths.flatMap(([path, isPart]): SchemaColumn[] => {
+      const { field, steps } = parsePath(table, path);
+      if (grantsOn && readers && !showsPath(table, path, readers, grantsOn)) return [];
       const stored = steps.map((step) => step.field.column ?? step.name).join(".");
       const isWide = field.type === "integer" && !field.list && isBigint?.(table, path);
       const type = isWide ? "bigint" : sqlTypeOf(field);

@@ -18,6 +18,9 @@ export interface Column extends Node<"column"> {
   readonly name: string | number;
 }
 
+/** In an expression over one record, the source of its paths. The sources of a query count from 1. */
+export const recordSource = 0;
+
 export interface Constant extends Node<"constant"> {
   /** An integer is a string of digits. */
   readonly value: string | number | boolean | null;

@@ -1,14 +1,22 @@
 import { sql } from "kysely";
 import { ToolError } from "../common/errors.js";
 import { memoPerOwner } from "../common/memo.js";
-import type { Database, Sql } from "../query/database.js";
+import { addChildren } from "../query/child-lists.js";
+import type { Database, Sql, SqlValue } from "../query/database.js";
 import { allOf, type Expressions } from "../query/expressions.js";
+import {
+  flaggableInputs,
+  pathsWithFlagSet,
+  unreadableFlag,
+  unreadableNote,
+} from "../query/query-filter.js";
 import { hole, template } from "../query/template.js";
 import { quote, joinList } from "../text/wording.js";
 import { conditionsText } from "../values/condition-text.js";
 import type { AnyCondition } from "../values/condition.js";
 import type { Values } from "../values/json.js";
 import { argumentName, nounOf, type Table, uniqueGroups } from "../values/table.js";
+import { withReadNote } from "./notes.js";
 import type { Guard, Linked } from "./repository.js";
 
 /** The values that find a record again: its key, or else a unique group. Empty if it has neither. */
@@ -34,16 +42,26 @@ function readPlan(
   filtered: readonly string[],
   locks: boolean,
 ) {
-  const linked = source.visible(paths).map((path) => source.columnPath(path));
+  const shown = source.visible(paths);
+  const linked = shown.map((path) => source.columnPath(path));
+  const flagged = flaggableInputs(source, shown);
   const names = [...new Set([...source.visible(), ...linked])];
   const rows = source.rows([...linked, ...filtered], [hole(0)]);
   const canLock = locks && (source.dialect.relation?.(source.table.name).canLock ?? true);
+  const selected = [source.selection(names), ...flagged.map((it) => unreadableFlag(source, it))];
+  const decode = source.decoder(names);
+  const hasChildren = shown.some((path) => source.parse(path).toMany);
   return {
     select: template(
       source.dialect,
-      sql`select ${source.selection(names)} ${rows} ${canLock ? source.dialect.lock(sql.id(source.table.name)) : sql``}`,
+      sql`select ${sql.join(selected)} ${rows} ${canLock ? source.dialect.lock(sql.id(source.table.name)) : sql``}`,
     ),
-    decode: source.decoder(names),
+    async recordOf(database: Database, row: SqlValue[]) {
+      const record = decode(row);
+      const unreadable = pathsWithFlagSet(flagged, [row]);
+      if (hasChildren) unreadable.push(...(await addChildren(database, source, [record], shown)));
+      return withReadNote(record, unreadableNote(source, unreadable));
+    },
   };
 }
 
@@ -57,13 +75,11 @@ export async function readRecord(
   const { where = [], version } = options;
   const read = async (locks: boolean) => {
     const shape = [options.with ?? [], where.map(([path]) => path), locks] as const;
-    const { select, decode } = readPlans(source, JSON.stringify(shape), () =>
-      readPlan(source, ...shape),
-    );
+    const plan = readPlans(source, JSON.stringify(shape), () => readPlan(source, ...shape));
     const [row] = await database.query(
-      select(allOf([matchingKey(source, key), ...source.conditions(where)])),
+      plan.select(allOf([matchingKey(source, key), ...source.conditions(where)])),
     );
-    return row && decode(row);
+    return row && plan.recordOf(database, row);
   };
   const locks = "changes" in database;
   // A locking read hides the rows that a database policy allows reading but not updating.

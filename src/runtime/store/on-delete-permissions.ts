@@ -4,8 +4,10 @@ import type { Rule } from "../access/rules.js";
 import { ToolError } from "../common/errors.js";
 import type { Database } from "../query/database.js";
 import { type Restricted, pathsInRules } from "../query/expressions.js";
+import type { AnyCondition } from "../values/condition.js";
+import { ownFieldsOf } from "../values/dependencies.js";
 import type { Json } from "../values/json.js";
-import { firstField } from "./permissions.js";
+import { parsePath } from "../values/path-parser.js";
 import type { Referrer } from "./references.js";
 
 // A delete needs permission for each write that it causes. `restricted` is the referring table.
@@ -15,13 +17,15 @@ import type { Referrer } from "./references.js";
  * afterwards.
  */
 export function rulesAllowingClear({ grants, table }: Restricted, name: string): Rule[] {
+  const survives = ([path, operator, value]: AnyCondition) => {
+    if (!ownFieldsOf(table, [path]).includes(name)) return true;
+    const { first, toMany } = parsePath(table, path);
+    // What an expression makes of an empty reference is not known here.
+    if (first.name !== name || toMany?.rest !== undefined) return false;
+    return operator === "ne" || (operator === "missing" && value === true);
+  };
   return grantsShowing(grantsAllowing(grants, "update"), name).filter(({ where }) =>
-    where.every(
-      ([path, operator, value]) =>
-        firstField(table, path) !== name ||
-        operator === "ne" ||
-        (operator === "missing" && value === true),
-    ),
+    where.every(survives),
   );
 }
 

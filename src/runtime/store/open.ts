@@ -15,13 +15,15 @@ import { createSelections, type EntitySelections } from "./selections.js";
 import { SqlRepository, type StoreEnvironment } from "./sql-repository.js";
 
 /** A table's records, typed. The types hold because every value passes through the table's fields. */
-export type Records<Store> = <Row, New, Key, Links>(
+export type Records<Store> = <Row, New, Key, Links, Computed, Relations>(
   table: TableOf<Row>,
   hooks?: NoInfer<EntityHooks<Store, Row, New>>,
-) => Repository<Row, New, Key, Links>;
+) => Repository<Row, New, Key, Links, Computed, Relations>;
 
 export interface StoreDefinition<Store> {
   readonly tables: readonly Table[];
+  /** An IANA name, which decides the day of an instant. Default: UTC. */
+  readonly timeZone?: string;
   readonly statements?: readonly Statement[];
   readonly store: (
     records: Records<Store>,
@@ -75,11 +77,12 @@ export function createBackend<Store>(
       },
       referrersOf: (table) => referrers.get(table) ?? [],
       createQueue,
+      timeZone: definition.timeZone ?? "UTC",
     };
-    function records<Row, New, Key, Links>(
+    function records<Row, New, Key, Links, Computed, Relations>(
       table: TableOf<Row>,
       hooks?: EntityHooks<Store, Row, New>,
-    ): Repository<Row, New, Key, Links>;
+    ): Repository<Row, New, Key, Links, Computed, Relations>;
     function records(table: Table, hooks?: AnyHooks<Store>): object {
       const repository = new SqlRepository(
         database,

@@ -4,13 +4,13 @@ import type { Rule } from "../access/rules.js";
 import { ToolError } from "../common/errors.js";
 import type { Database, Sql } from "../query/database.js";
 import { type Restricted, type Unrestricted, pathsInRules } from "../query/expressions.js";
+import { ownFieldsOf } from "../values/dependencies.js";
 import type { Action } from "../values/grant.js";
 import type { Values } from "../values/json.js";
-import { parsePath } from "../values/path-parser.js";
 import { rootOf } from "../values/paths.js";
-import { nounOf, type Table } from "../values/table.js";
+import { nounOf } from "../values/table.js";
 import { keyOf, matchingKey } from "./lookups.js";
-import { writeNoteOf } from "./write-notes.js";
+import { writeNoteOf } from "./notes.js";
 
 // These functions find the caller's rules that allow an action. `restricted` is the table as the
 // caller sees it.
@@ -47,11 +47,6 @@ export function readOnlyRecordError({ table }: Restricted, verb: "change" | "del
   );
 }
 
-/** The table's own field that a path starts in. */
-export function firstField({ fields }: Table, path: string): string {
-  return parsePath(fields, path).first.name;
-}
-
 /** Returns the rules that a stored record matches. */
 export function matchingRules(
   database: Database,
@@ -80,7 +75,9 @@ export function matchingRulesIfStored(
 
 /** The empty select gives each value the type and the collation of its column. */
 function virtualRow(source: Unrestricted, paths: readonly string[], values: Values): Sql {
-  const names = [...new Set(paths.map((path) => firstField(source.table, path)))];
+  const names = ownFieldsOf(source.table, paths);
+  if (names.length === 0)
+    return source.rows(paths, [], sql`(select 1) as ${sql.id(source.table.name)}`);
   const row = sql.join(names.map((name) => source.encode(name, values[name])));
   const derived = sql`(select ${source.columns(names)} from ${source.from} where false union all select ${row})`;
   return source.rows(paths, [], sql`${derived} as ${sql.id(source.table.name)}`);

@@ -8,7 +8,9 @@ import type {
   Scope,
 } from "../query/requests.js";
 import type { Condition } from "../values/condition.js";
-import type { Path, ValueAt } from "../values/paths.js";
+import type { Holder, Path, ValueAt } from "../values/paths.js";
+import type { Loaded, RelationCondition, RelationPath } from "../values/relation-types.js";
+import type { Bucket } from "../values/time.js";
 
 /** A record in which leaving a property out and giving `undefined` are the same. */
 export type Given<T> = {
@@ -37,9 +39,11 @@ type GivenChange<Value> = [Value] extends [readonly unknown[]]
     ? GivenChanges<Value>
     : Value;
 
-export interface Linked<L = string> {
-  /** Paths across references to read as well. */
+export interface Linked<L = string, Computes = boolean> {
+  /** Paths across references, relations, and paths inside their children, to read as well. */
   readonly with?: readonly L[];
+  /** `false` reads only the computed fields that `with` names. */
+  readonly computed?: Computes;
 }
 
 export interface Guard<C> extends Scope<C> {
@@ -52,40 +56,57 @@ export interface UpdateOptions<P, C> extends Guard<C> {
   readonly clear?: readonly P[] | undefined;
 }
 
-/** The property that holds a path's value. */
-type Holder<Row, P> = P extends keyof Row
-  ? P
-  : P extends `${infer Name}.${string}`
-    ? Name & keyof Row
-    : never;
+/** The periods of each date and time, such as `placed_on.month`. */
+type Bucketed<Row> = {
+  [P in Path<Row>]: ValueAt<Row, P> extends string ? `${P}.${Bucket}` : never;
+}[Path<Row>];
+
+/** A record with the computed fields and the relations that a read asks for. */
+type Read<Stored, Computed, Relations, With, Computes> = Stored &
+  (Computes extends false ? Pick<Computed, With & keyof Computed> : Computed) &
+  Loaded<Relations, With>;
 
 /**
  * The records of one entity. `Links` has the paths across its references. A method that fails throws
  * a `ToolError` and changes nothing.
  */
-export interface Repository<Row, New, Key, Links = unknown, Wide = Row & Links> {
-  get(key: Key, options?: Scope<Condition<Wide>> & Linked<keyof Links>): Promise<Wide>;
-  search<Selected extends Path<Wide> = Extract<Path<Wide>, keyof Row>>(
-    query?: Query<Path<Wide>, Condition<Wide>, Selected>,
-  ): Promise<Page<Pick<Wide, Holder<Wide, Selected>>>>;
+export interface Repository<
+  Row,
+  New,
+  Key,
+  Links = unknown,
+  Computed = unknown,
+  Relations = unknown,
+  Wide = Row & Links & Computed,
+  Test = Condition<Wide> | RelationCondition<Relations>,
+  Extra = keyof Links | keyof Computed | RelationPath<Relations>,
+  Selectable = Path<Wide> | RelationPath<Relations>,
+> {
+  get<With extends Extra = never, Computes extends boolean = true>(
+    key: Key,
+    options?: Scope<Test> & Linked<With, Computes>,
+  ): Promise<Read<Row & Links, Computed, Relations, With, Computes>>;
+  search<Selected extends Selectable = Extract<Selectable, keyof (Row & Computed)>>(
+    query?: Query<Path<Wide>, Test, Selected>,
+  ): Promise<Page<Pick<Wide, Holder<Wide, Selected>> & Loaded<Relations, Selected>>>;
   /**
    * Visits the records that match when the loop starts, however many, each once and in that order.
    * The loop may write: a record that it has deleted or moved out of the query is passed over.
    */
-  iterate<Selected extends Path<Wide> = Extract<Path<Wide>, keyof Row>>(
-    query?: Iteration<Path<Wide>, Condition<Wide>, Selected>,
-  ): AsyncIterable<Pick<Wide, Holder<Wide, Selected>>>;
+  iterate<Selected extends Selectable = Extract<Selectable, keyof (Row & Computed)>>(
+    query?: Iteration<Path<Wide>, Test, Selected>,
+  ): AsyncIterable<Pick<Wide, Holder<Wide, Selected>> & Loaded<Relations, Selected>>;
   /** Returns the distinct values of a field that is not a list, in order. */
-  distinct<P extends Path<Wide>>(
-    path: P,
-    options?: Distinct<Condition<Wide>>,
-  ): Promise<ValueAt<Wide, P>[]>;
-  aggregate(query?: Aggregation<Path<Wide>, Condition<Wide>, Path<Wide>>): Promise<Groups>;
-  create(record: Given<New>, options?: Linked<keyof Links>): Promise<Wide>;
-  update(
+  distinct<P extends Path<Wide>>(path: P, options?: Distinct<Test>): Promise<ValueAt<Wide, P>[]>;
+  aggregate(query?: Aggregation<Path<Wide> | Bucketed<Wide>, Test, Path<Wide>>): Promise<Groups>;
+  create<With extends Extra = never, Computes extends boolean = true>(
+    record: Given<New>,
+    options?: Linked<With, Computes>,
+  ): Promise<Read<Row & Links, Computed, Relations, With, Computes>>;
+  update<With extends Extra = never, Computes extends boolean = true>(
     key: Key,
     changes: Changes<Row>,
-    options?: UpdateOptions<Path<Row>, Condition<Wide>> & Linked<keyof Links>,
-  ): Promise<Wide>;
-  delete(key: Key, guard?: Guard<Condition<Wide>>): Promise<Row>;
+    options?: UpdateOptions<Path<Row>, Test> & Linked<With, Computes>,
+  ): Promise<Read<Row & Links, Computed, Relations, With, Computes>>;
+  delete(key: Key, guard?: Guard<Test>): Promise<Row>;
 }

@@ -9,7 +9,7 @@ import type { Values } from "../values/json.js";
 import { nounOf } from "../values/table.js";
 import { hasValues, watchGeneratedKey } from "./generated-key.js";
 import { matchingKey } from "./lookups.js";
-import { withWriteNote } from "./write-notes.js";
+import { withWriteNote } from "./notes.js";
 import { runWrite, sharedKeyError, writeTraitsOf } from "./write-outcome.js";
 
 // Each of these writes one checked record. Triggers, rules and policies may skip the write, change

@@ -3,6 +3,7 @@ import type { Context } from "../access/context.js";
 import { hiddenByAll } from "../access/grants.js";
 import type { Rule } from "../access/rules.js";
 import { aggregate } from "../query/aggregate.js";
+import { explainingFaults } from "../query/computed.js";
 import type { Database, Transaction } from "../query/database.js";
 import { distinct } from "../query/distinct.js";
 import type { Restricted, Unrestricted } from "../query/expressions.js";
@@ -25,6 +26,7 @@ import { intendedChanges, withoutUndefined } from "./hook-values.js";
 import type { AnyHooks } from "./hooks.js";
 import { iterate, invalidateReadAhead, type TextQueue } from "./iterate.js";
 import { keyOf, matchingKey } from "./lookups.js";
+import { readNoteOf, withReadNote, writeNoteOf, withWriteNote } from "./notes.js";
 import {
   rulesAllowingWrite,
   matchingRules,
@@ -37,7 +39,6 @@ import type { Guard, Linked, UpdateOptions } from "./repository.js";
 import { insertRow, updateRow } from "./row-writes.js";
 import { pageOrAll, valuesOrAll } from "./unpaged.js";
 import { WriteGuard } from "./write-guard.js";
-import { writeNoteOf, withWriteNote } from "./write-notes.js";
 
 /** The rest of the store, as a write uses it inside its transaction. */
 export interface StoreEnvironment<Store> {
@@ -45,6 +46,8 @@ export interface StoreEnvironment<Store> {
   repositoryFor(transaction: Database, table: Table): SqlRepository<Store>;
   referrersOf(table: Table): readonly Referrer[];
   readonly createQueue: () => TextQueue;
+  /** An IANA name. */
+  readonly timeZone: string;
 }
 
 /** A whole record, and the fields of it that the caller may not see. */
@@ -75,25 +78,35 @@ export class SqlRepository<Store> {
   }
 
   async get(key: Values, options: Scope<AnyCondition> & Linked = {}): Promise<Values> {
-    return readRestricted(this.#database, this.#readable, key, options);
+    const all = { ...options, with: this.#extraPaths(options) };
+    return this.#explained(readRestricted(this.#database, this.#readable, key, all));
   }
 
   async search(query: Query<string, AnyCondition> = {}): Promise<Page<Values>> {
-    return pageOrAll(query, "records", (it) =>
-      searchRestricted(this.#database, this.#readable, it),
+    return pageOrAll(this.#withSelect(query), "records", (it) =>
+      this.#explained(searchRestricted(this.#database, this.#readable, it)),
     );
   }
 
   async *iterate(query: Iteration<string, AnyCondition> = {}): AsyncIterable<Values> {
-    yield* iterate(this.#database, this.#readable, query, this.#environment.createQueue);
+    yield* iterate(
+      this.#database,
+      this.#readable,
+      this.#withSelect(query),
+      this.#environment.createQueue,
+    );
   }
 
   async distinct(path: string, options: Distinct<AnyCondition> = {}): Promise<Json[]> {
-    return valuesOrAll(options, (it) => distinct(this.#database, this.#readable, path, it));
+    return valuesOrAll(options, (it) =>
+      this.#explained(distinct(this.#database, this.#readable, path, it)),
+    );
   }
 
   async aggregate(query: Aggregation<string, AnyCondition, string> = {}): Promise<Groups> {
-    return pageOrAll(query, "groups", (it) => aggregate(this.#database, this.#readable, it));
+    return pageOrAll(query, "groups", (it) =>
+      this.#explained(aggregate(this.#database, this.#readable, it, this.#environment.timeZone)),
+    );
   }
 
   async create(given: Values, options: Linked = {}): Promise<Values> {
@@ -163,12 +176,31 @@ export class SqlRepository<Store> {
         this.#deleteTarget(transaction),
         record,
       );
-      return this.#toResult(transaction, this.#restricted, { record: before, hidden }, {});
+      return this.#toResult(
+        transaction,
+        this.#restricted,
+        { record: before, hidden },
+        { computed: false },
+      );
     });
   }
 
   #write(work: (transaction: Transaction) => Promise<Values>): Promise<Values> {
-    return this.#database.transaction(work).finally(invalidateReadAhead);
+    return this.#explained(this.#database.transaction(work).finally(invalidateReadAhead));
+  }
+
+  #explained<T>(work: Promise<T>): Promise<T> {
+    return explainingFaults(this.#database.dialect, work);
+  }
+
+  /** Returns what a record is read with, besides its stored fields. */
+  #extraPaths({ with: paths = [], computed = true }: Linked): readonly string[] {
+    const fields = computed && this.#restricted.table.computed;
+    return fields ? [...Object.keys(fields), ...paths] : paths;
+  }
+
+  #withSelect<Q extends Iteration<string, AnyCondition>>(query: Q): Q {
+    return query.select ? query : { ...query, select: this.#restricted.wholeRecord };
   }
 
   get #readable(): Restricted {
@@ -262,14 +294,13 @@ export class SqlRepository<Store> {
     options: Linked,
   ): Promise<Values> {
     const note = writeNoteOf(record);
-    // A record with a write note may no longer be readable.
+    const [key, paths] = [keyOf(restricted.table, record), this.#extraPaths(options)];
+    // A record with a write note may no longer be readable, and one without a key cannot be found.
     const found =
-      options.with?.length && note === undefined
-        ? await readRestricted(transaction, restricted, keyOf(restricted.table, record), {
-            with: options.with,
-          })
+      paths.length > 0 && note === undefined && Object.keys(key).length > 0
+        ? await readRestricted(transaction, restricted, key, { with: paths })
         : record;
     const shown = Object.entries(found).filter(([name]) => !hidden.includes(name));
-    return withWriteNote(Object.fromEntries(shown), note);
+    return withWriteNote(withReadNote(Object.fromEntries(shown), readNoteOf(found)), note);
   }
 }

@@ -5,12 +5,13 @@ import type { Database, Sql } from "../query/database.js";
 import { type Expressions, type Restricted, pathsInRules } from "../query/expressions.js";
 import { joinList } from "../text/wording.js";
 import { Checker } from "../values/check.js";
+import { ownFieldsOf } from "../values/dependencies.js";
 import { mapFields } from "../values/field.js";
 import type { Values } from "../values/json.js";
 import { nounOf } from "../values/table.js";
 import type { Awaitable } from "./hooks.js";
 import { refuseDuplicates } from "./lookups.js";
-import { firstField, matchingRules, matchingRulesIfStored } from "./permissions.js";
+import { matchingRules, matchingRulesIfStored } from "./permissions.js";
 import { refuseDangling } from "./references.js";
 
 interface ProposedWrite {
@@ -73,7 +74,9 @@ export class WriteGuard {
     );
     // The fields that an update leaves alone already match the rules.
     const isCreate = others === undefined;
-    await this.#narrowWriters(record, isCreate ? known : Object.keys(written));
+    await this.#narrowWriters(record, (names) =>
+      isCreate ? names.every((it) => known.includes(it)) : names.some((it) => it in written),
+    );
     const refuseDuplicatesIn = (source: Expressions) =>
       refuseDuplicates(this.#transaction, source, record, written, {
         withheld: hiddenByAll(this.#writers),
@@ -127,15 +130,17 @@ export class WriteGuard {
       return checker.problems.length === 0 ? value : undefined;
     });
     await this.checkReferences(values);
-    await this.#narrowWriters(values, [...Object.keys(values), ...clear]);
+    await this.#narrowWriters(values, (names) =>
+      names.every((it) => it in values || clear.includes(it)),
+    );
   }
 
-  /** Drops the rules that the values of these fields contradict. */
-  async #narrowWriters(values: Values, names: readonly string[]): Promise<void> {
+  /** Drops the rules that the values contradict. `isDecided` gets the fields that a condition reads. */
+  async #narrowWriters(values: Values, isDecided: (names: string[]) => boolean): Promise<void> {
     const { table } = this.#restricted;
     const parts = this.#writers.map((rule) => ({
       ...rule,
-      where: rule.where.filter(([path]) => names.includes(firstField(table, path))),
+      where: rule.where.filter(([path]) => isDecided(ownFieldsOf(table, [path]))),
     }));
     const matched = await matchingRulesIfStored(this.#transaction, this.#restricted, parts, values);
     if (matched.length === 0) throw this.#outsideRulesError();
@@ -149,7 +154,7 @@ export class WriteGuard {
   }
 
   #fieldsIn(rules: readonly Rule[]): string[] {
-    return pathsInRules(rules).map((path) => firstField(this.#restricted.table, path));
+    return ownFieldsOf(this.#restricted.table, pathsInRules(rules));
   }
 
   #outsideRulesError(): ToolError {

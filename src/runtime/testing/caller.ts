@@ -1,10 +1,12 @@
 import { expect, vi } from "vitest";
 import { call, withItems } from "../client/calls.js";
 import { ToolError } from "../common/errors.js";
-import { metricKinds } from "../tools/arg.js";
 import type { Listing } from "../tools/tool.js";
-import { isJson, isObject, isValues, type Json, textOf, type Values } from "../values/json.js";
+import { mapFields } from "../values/field.js";
+import { isJson, isValues, type Json, textOf, type Values } from "../values/json.js";
+import { statistics } from "../values/metrics.js";
 import type { AnyClient, Host, Reference } from "./clients.js";
+import { withNestedItems, without } from "./expectations.js";
 
 type Arguments = Record<string, unknown>;
 
@@ -13,12 +15,21 @@ const maxPages = 10_000;
 /** This is long enough for a busy machine. It only ends a failing test, and measures nothing. */
 const waitOptions = { timeout: 4000, interval: 5 };
 
+function picked(record: Json, columns: readonly string[] | undefined): Json {
+  if (!isValues(record) || !columns) return record;
+  return withNestedItems(
+    mapFields(record, (value, name) => (columns.includes(name) ? value : undefined)),
+  );
+}
+
 /** Uses a server, and asserts what must hold for every reply. */
 export class Caller {
   host: Host;
   readonly #unsubscribers: (() => Promise<unknown>)[] = [];
 
   readonly #dispatched: readonly Listing[];
+  /** The properties that are taken out of each record of a result. */
+  protected ignored: readonly string[] = [];
 
   /**
    * The `dispatched` tools are called through the dispatchers of on-demand discovery, as a model
@@ -45,6 +56,36 @@ export class Caller {
 
   /** Makes a call that must succeed, and returns its result. */
   async call(name: string, args: Arguments = {}): Promise<Values> {
+    return without(await this.#result(name, args), ...this.ignored);
+  }
+
+  /** Returns these properties of a call's record, with its children as `items`. */
+  async record(name: string, args: Arguments, columns: readonly string[]): Promise<Json> {
+    return picked(await this.call(name, args), columns);
+  }
+
+  /** The same for the records of every page. */
+  async records(name: string, args: Arguments, columns?: readonly string[]): Promise<Json[]> {
+    return (await this.all(name, args)).map((it) => picked(it, columns));
+  }
+
+  /** The same for a resource's record, or for those of its page. */
+  async resource(uri: string, columns: readonly string[]): Promise<Json> {
+    const content = await this.readJson(uri);
+    const items = columns.includes("items") ? undefined : content["items"];
+    return Array.isArray(items) ? items.map((it) => picked(it, columns)) : picked(content, columns);
+  }
+
+  #pageOf(result: Values): Values & { items: Json[] } {
+    const { items, ...rest } = withItems(result);
+    if (!Array.isArray(items)) throw new Error(`This is no list: ${JSON.stringify(result)}`);
+    return {
+      ...rest,
+      items: items.map((it) => (isValues(it) ? without(it, ...this.ignored) : it)),
+    };
+  }
+
+  async #result(name: string, args: Arguments): Promise<Values> {
     const reply = await this.client.callTool(this.#request(name, args));
     const result = reply["structuredContent"];
     if (reply["isError"] || !isJson(result) || !isValues(result)) {
@@ -96,16 +137,12 @@ export class Caller {
 
   /** Returns one page of a search, with its records as `items` in either format. */
   async page(name: string, args: Arguments = {}): Promise<Values & { items: Json[] }> {
-    const page = withItems(await this.call(name, args));
-    const items = page["items"];
-    if (!isJson(page) || !isValues(page) || !isJson(items) || !Array.isArray(items))
-      throw new Error(`${name} gave no list`);
-    return { ...page, items };
+    return this.#pageOf(await this.#result(name, args));
   }
 
   /** Returns the sum, average, minimum and maximum of a field, which must come as one row. */
   async metrics(name: string, path: string, args: Arguments = {}): Promise<(Json | undefined)[]> {
-    const metrics = metricKinds.map((kind) => `${kind}_${path}`);
+    const metrics = statistics.map((kind) => `${kind}_${path}`);
     const rows = await this.all(name, { ...args, metrics });
     const [row] = rows;
     const values = metrics.map((metric) => (isValues(row) ? row[metric] : undefined));
@@ -120,13 +157,14 @@ export class Caller {
   }
 
   /** Returns a record, or a page with its records as `items`. */
-  async readJson(uri: string): Promise<unknown> {
+  async readJson(uri: string): Promise<Values> {
     const { text, mimeType } = await this.read(uri);
     expect(mimeType).toBe("application/json");
     const value: unknown = JSON.parse(String(text));
-    return isObject(value) && "columns" in value && "total" in value && "rows" in value
-      ? withItems(value)
-      : value;
+    if (!isJson(value) || !isValues(value)) throw new Error(`${uri} holds no JSON object`);
+    if (!("columns" in value && "total" in value && "rows" in value))
+      return without(value, ...this.ignored);
+    return without(this.#pageOf(value), ...this.ignored.filter((it) => it === "hint"));
   }
 
   async prompt(name: string, args: Record<string, string>): Promise<unknown[]> {
@@ -191,4 +229,17 @@ export class Caller {
     }
     throw new Error(`${name} has more than ${maxPages} pages`);
   }
+}
+
+/** Reports for each tool whether the caller gets as far as argument validation. */
+export async function permissions(
+  caller: Caller,
+  tools: readonly string[],
+): Promise<Record<string, string | undefined>> {
+  const row: Record<string, string | undefined> = {};
+  for (const tool of tools) {
+    const code = await caller.codeOf(tool, { no_such_argument_: 1 });
+    row[tool] = code === "invalid_input" ? "allowed" : code;
+  }
+  return row;
 }

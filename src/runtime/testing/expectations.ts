@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { withItems } from "../client/calls.js";
+import { mapFields } from "../values/field.js";
 import { isValues, type Json, textOf, type Values } from "../values/json.js";
 import { isDotted, isWithin, valueAt } from "../values/paths.js";
-import type { Caller } from "./caller.js";
 
 export interface Masks {
   /** The parts of objects that are omitted. */
@@ -50,6 +51,16 @@ export function without(record: Values, ...names: string[]): Values {
   return Object.fromEntries(Object.entries(record).filter(([name]) => !names.includes(name)));
 }
 
+/** Turns each table in a result into `items`, at any depth. */
+export function withNestedItems(record: Values): Values {
+  const isTable = ["columns", "rows", "total"].every((name) => name in record);
+  return mapFields(isTable ? withItems(record) : record, (value, name) => {
+    if (isValues(value)) return withNestedItems(value);
+    if (name !== "items" || !Array.isArray(value)) return value;
+    return value.map((item) => (isValues(item) ? withNestedItems(item) : item));
+  });
+}
+
 /**
  * Returns the part of a result that an example mentions, to be compared with the example. The
  * example's list items must occur in order, with any others between them. An empty list matches
@@ -71,17 +82,4 @@ export function matchingPart(result: Json | undefined, example: Json): Json {
       found.push(expected);
   }
   return found.length === example.length ? found : result;
-}
-
-/** Reports for each tool whether the caller gets as far as argument validation. */
-export async function permissions(
-  caller: Caller,
-  tools: readonly string[],
-): Promise<Record<string, string | undefined>> {
-  const row: Record<string, string | undefined> = {};
-  for (const tool of tools) {
-    const code = await caller.codeOf(tool, { no_such_argument_: 1 });
-    row[tool] = code === "invalid_input" ? "allowed" : code;
-  }
-  return row;
 }

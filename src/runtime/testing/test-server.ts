@@ -26,6 +26,7 @@ export class TestServer<Store extends object> extends Caller {
   /** During a dry run, this is called in place of the tool. */
   #intercept: (() => Promise<never>) | undefined;
   #options = defaultConnection;
+  #usuallyIgnored: readonly string[] = [];
   #current: OpenStore<Store> | undefined;
   /** The suite whose last test is known to have left the store as it was. */
   #unchangedIn: object | undefined;
@@ -64,6 +65,11 @@ export class TestServer<Store extends object> extends Caller {
   /** The store behind the tools, to arrange records and to see what a tool has done. */
   get store(): Store {
     return this.#currentStore().store;
+  }
+
+  /** Takes these properties out of the records in results, except after `loadData`. */
+  ignore(columns: readonly string[]): void {
+    this.#usuallyIgnored = columns;
   }
 
   /** Registers a test, and repeats it with each other pair of SDK client and transport. */
@@ -157,6 +163,7 @@ export class TestServer<Store extends object> extends Caller {
     const [previous, next] = [this.#current, await this.#open(withDataAndHooks)];
     next.watch?.(() => this.#listeners.forEach((listener) => listener()));
     this.#current = next;
+    this.ignored = withDataAndHooks ? [] : this.#usuallyIgnored;
     await previous?.close();
   }
 

@@ -1,5 +1,7 @@
 import { type Field, operandOf } from "../values/field.js";
 import type { DeclaredField } from "../values/inferred.js";
+import { type Metric, metricsOf } from "../values/metrics.js";
+import { isInside } from "../values/paths.js";
 import { queryNote } from "./query-note.js";
 
 type Operand<F> = Pick<F, keyof F & ("type" | "values" | "zone" | "description" | "unit")>;
@@ -45,20 +47,47 @@ function bothDirections(sorts: readonly string[]): string[] {
   return sorts.flatMap((sort) => [sort, sort.startsWith("-") ? sort.slice(1) : `-${sort}`]);
 }
 
-export const metricKinds = ["sum", "avg", "min", "max"] as const;
-
-type Metrics<Path extends string> = {
+type Choices<Value> = {
   readonly type: "enum";
-  readonly values: readonly ("count" | `${(typeof metricKinds)[number]}_${Path}`)[];
-  readonly list: true;
+  readonly values: readonly Value[];
   readonly optional: true;
   readonly note: string;
 };
 
-function metrics<const Path extends string>(paths: readonly Path[]): Metrics<Path>;
-function metrics(paths: readonly string[]): DeclaredField {
-  const values = ["count", ...paths.flatMap((path) => metricKinds.map((it) => `${it}_${path}`))];
+function groups<const Path extends string>(paths: readonly Path[]) {
+  return { type: "enum", values: paths, list: true, optional: true } as const;
+}
+
+function metrics<const Measured extends string, const Counted extends string = never>(
+  measured: readonly Measured[],
+  counted?: readonly Counted[],
+): Choices<NoInfer<Metric<Measured, Counted>>> & { readonly list: true };
+function metrics(measured: readonly string[], counted?: readonly string[]): DeclaredField {
+  const values = metricsOf(measured, counted);
   return { type: "enum", values, list: true, optional: true, note: "Default: count" };
+}
+
+type Listing<Value> = { readonly values: readonly Value[] };
+
+function groupOrder<const Group extends string, const Measure extends string = "count">(
+  grouping: Listing<Group>,
+  measures?: Listing<Measure>,
+): Choices<NoInfer<Group | Measure | `-${Group | Measure}`>> & { readonly omitsChoices: true };
+function groupOrder(grouping: Listing<string>, measures?: Listing<string>): DeclaredField {
+  const values = bothDirections([...grouping.values, ...(measures?.values ?? ["count"])]);
+  const note = "A metric or group; - for descending";
+  return { type: "enum", values, omitsChoices: true, optional: true, note };
+}
+
+function chosenPaths<Choice extends string, Path extends string>(
+  chosen: readonly Choice[] | undefined,
+  usual: readonly Path[],
+  relations: readonly string[],
+): readonly (Choice | Path)[] {
+  if (!chosen?.length) return usual;
+  return chosen.flatMap((it): (Choice | Path)[] =>
+    relations.includes(it) ? usual.filter((path) => isInside(path, it)) : [it],
+  );
 }
 
 function without(field: Field, choices: readonly string[]): Field {
@@ -79,8 +108,14 @@ export const arg = {
   optional,
   /** Words to find in these fields. */
   query,
-  /** What to compute for each group: the count, or a statistic of one of these fields. */
+  /** The paths to group by. */
+  groups,
+  /** What to compute for each group: the count, a statistic of a number, or a count of distinct values. */
   metrics,
+  /** What the groups are sorted by: one of the choices of `group_by` or of `metrics`. */
+  groupOrder,
+  /** The paths that `fields` asks for. A relation stands for the paths of it that are usually shown. */
+  chosenPaths,
   /** Each sort order, followed by its reverse. */
   bothDirections,
   /** The same argument without some of its choices. */

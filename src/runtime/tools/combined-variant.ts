@@ -1,6 +1,7 @@
 import { RoleCombination, type AccessNeeds } from "../access/role-combination.js";
 import { valuePhrase } from "../values/condition-text.js";
 import { type Field, type Fields, isRequired, mapFields } from "../values/field.js";
+import { parseMetric } from "../values/metrics.js";
 import { queryNote } from "./query-note.js";
 import type { ToolVariant } from "./tool.js";
 
@@ -36,10 +37,12 @@ export function combinedVariant(
 ): ToolVariant | undefined {
   const combination = new RoleCombination(needs, roles);
   if (!combination.isUsable) return undefined;
+  const metrics = "group_by" in allArguments ? (allArguments["metrics"]?.values ?? ["count"]) : [];
   const input = mapFields(allArguments, (field, name) =>
-    argumentFor(combination, needs, field, name),
+    argumentFor(combination, needs, field, name, metrics),
   );
-  if (needs.choiceArguments?.includes("group_by") && !input["group_by"]) delete input["cursor"];
+  if ("group_by" in allArguments && !input["group_by"])
+    for (const name of ["sort", "limit", "cursor"]) delete input[name];
   const without = Object.keys(allArguments).filter((name) => !(name in input));
   if (
     Object.entries(allArguments).some(
@@ -47,12 +50,16 @@ export function combinedVariant(
     )
   )
     return undefined;
-  const paths = [...Object.keys(needs.table.fields), ...(needs.returns ?? [])];
+  const paths = [
+    ...Object.keys({ ...needs.table.fields, ...needs.table.computed }),
+    ...(needs.returns ?? []),
+  ];
   return {
     ...(widestVariant(variants) ?? {
       description: needs.summary,
       changedBy: {},
       foundBy: {},
+      pagedBy: {},
       help: {},
     }),
     input,
@@ -67,6 +74,7 @@ function argumentFor(
   { readArguments = {}, writeArguments = {}, choiceArguments = [], searched }: ToolNeeds,
   field: Field,
   name: string,
+  metrics: readonly string[],
 ): Field | undefined {
   const [read, written] = [readArguments, writeArguments].map((it) =>
     Object.hasOwn(it, name) ? it[name] : undefined,
@@ -84,14 +92,24 @@ function argumentFor(
     const shown = searched.filter((path) => combination.shows(path));
     return shown.length > 0 ? { ...field, description: queryNote(shown) } : undefined;
   }
-  return choiceArguments.some((it) => it === name) ? withChoices(combination, field, name) : field;
+  return choiceArguments.some((it) => it === name)
+    ? withChoices(combination, field, name, metrics)
+    : field;
 }
 
-function withChoices(combination: RoleCombination, field: Field, name: string): Field | undefined {
+function withChoices(
+  combination: RoleCombination,
+  field: Field,
+  name: string,
+  metrics: readonly string[],
+): Field | undefined {
   const values = (field.values ?? []).filter((choice) => {
     if (name === "clear") return combination.mayWrite(choice);
-    if (name === "metrics") return choice === "count" || combination.shows(choice.slice(4));
-    return combination.shows(choice.replace(/^-/, ""));
+    const column = choice.replace(/^-/, "");
+    if (name !== "metrics" && !(name === "sort" && metrics.includes(column)))
+      return combination.shows(column);
+    const path = parseMetric(column)?.path;
+    return path === undefined || combination.shows(path);
   });
   const [first] = values;
   if (first === undefined || (name === "metrics" && values.length === 1)) return undefined;

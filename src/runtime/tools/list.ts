@@ -1,16 +1,21 @@
-import type { Fields } from "../values/field.js";
 import { type JsonSchema, type ObjectSchema, objectSchema } from "../values/json-schema.js";
-import type { Json, Values } from "../values/json.js";
+import type { Values } from "../values/json.js";
+import {
+  type Format,
+  listContent,
+  type PagedBy,
+  partialHint,
+  partialRelations,
+  relationsIn,
+  type ShownFields,
+} from "./child-list.js";
 import { countThatFits, truncateRecord, jsonLength } from "./truncate.js";
-
-export const formats = ["table", "objects"] as const;
-
-export type Format = (typeof formats)[number];
 
 /** The records of a list result as the caller sees them, and the list's metadata. */
 export interface ListContent {
-  readonly fields: Fields;
+  readonly fields: ShownFields;
   readonly records: readonly Values[];
+  readonly pagedBy?: PagedBy | undefined;
   readonly canEndAfter?: ((count: number) => boolean) | undefined;
   /** Returns the metadata that follows the first `count` records: a total, a cursor or a hint. */
   readonly trailer: (count: number) => {
@@ -36,34 +41,34 @@ export function listSchema(format: Format, item: ObjectSchema, isPaged: boolean)
 
 /** Returns as many records as fit in `maxChars`, and at least a truncated first record. */
 export function fitList(
-  { fields, records, trailer, canEndAfter }: ListContent,
+  { fields, records, trailer, canEndAfter, pagedBy }: ListContent,
   format: Format,
   maxChars: number,
 ): Values {
   const columns = Object.keys(fields);
-  const entryOf = (record: Values): Json =>
-    format === "objects" ? record : columns.map((path) => record[path] ?? null);
-  const result = (entries: Json[], truncationHint?: string): Values => {
-    const { total, next_cursor: cursor, hint: own } = trailer(entries.length);
-    const hint = [own, truncationHint].filter(Boolean).join(" ");
+  const result = (shown: readonly Values[], ...hints: (string | undefined)[]): Values => {
+    const { total, next_cursor: cursor, hint: own } = trailer(shown.length);
+    const partial = partialHint(partialRelations(fields, shown), pagedBy);
+    const hint = [own, ...hints, partial].filter(Boolean).join(" ");
     return {
-      ...(format === "objects" ? { items: entries } : { columns, rows: entries }),
+      ...listContent(columns, shown, format),
       ...(total !== undefined && { total }),
       ...(cursor !== undefined && { next_cursor: cursor }),
       ...(hint !== "" && { hint }),
     };
   };
 
-  const entries = records.map(entryOf);
-  const whole = result(entries);
+  const whole = result(records);
   if (jsonLength(whole) <= maxChars) return whole;
+  const entries = [whole["items"] ?? whole["rows"] ?? []].flat();
   for (let count = countThatFits(entries, maxChars); count > 0; count--) {
     if (canEndAfter?.(count) === false) continue;
-    const candidate = result(entries.slice(0, count));
+    const candidate = result(records.slice(0, count));
     if (jsonLength(candidate) <= maxChars) return candidate;
   }
   const [first] = records;
   if (!first) return result([]);
-  const { record, hint } = truncateRecord(fields, first, maxChars - jsonLength(result([null])));
-  return result([entryOf(record)], hint);
+  const around = result([{}], partialHint(relationsIn(fields), pagedBy));
+  const { record, hint } = truncateRecord(fields, first, maxChars - jsonLength(around));
+  return result([record], hint);
 }

@@ -3,7 +3,8 @@ import type { Groups, Page } from "../query/requests.js";
 import { objectSchema } from "../values/json-schema.js";
 import type { Values } from "../values/json.js";
 import type { Table } from "../values/table.js";
-import { fitList, type Format, type ListContent, listSchema } from "./list.js";
+import type { Format } from "./child-list.js";
+import { fitList, type ListContent, listSchema } from "./list.js";
 import type { Output } from "./tool.js";
 import { View } from "./view.js";
 
@@ -28,7 +29,8 @@ export function pageOf(
   table: Table,
   { format = "table", returns }: PageOptions = {},
 ): Output<Page<Values>> {
-  const whole = new View(table, returns, returns !== undefined);
+  const options = { format, isExplicit: returns !== undefined };
+  const whole = new View(table, returns, options);
   const views = new Memo<View>();
   const schemaWithout = (hidden: readonly string[], partial?: readonly string[]) => {
     const item = whole.schemaWithout(hidden, partial);
@@ -37,17 +39,15 @@ export function pageOf(
   return {
     schema: schemaWithout([]),
     schemaWithout,
-    present(page, maxChars) {
-      const view = views.get(
-        page.columns.join(),
-        () => new View(table, page.columns, returns !== undefined),
-      );
+    present(page, maxChars, pagedBy) {
+      const view = views.get(page.columns.join(), () => new View(table, page.columns, options));
       return fitList(
         {
           fields: view.fields,
           records: page.items.map((item) => view.show(item)),
           trailer: trailerOf(page),
           canEndAfter: page.canEndAfter,
+          pagedBy,
         },
         format,
         maxChars,

@@ -18,7 +18,7 @@ export function question(
   action: string,
   { table, record, given = {} }: { table?: Table; record?: Values; given?: Values },
 ): string {
-  const shown = table && record ? lines(new View(table, undefined, false).show(record)) : [];
+  const shown = table && record ? lines(new View(table, undefined).show(record)) : [];
   const written = lines(
     Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
   );

@@ -1,9 +1,15 @@
-import { writeNoteOf } from "../store/write-notes.js";
-import type { Fields } from "../values/field.js";
+import { readNoteOf, writeNoteOf } from "../store/notes.js";
 import { objectSchema } from "../values/json-schema.js";
 import type { Values } from "../values/json.js";
-import type { Path } from "../values/paths.js";
 import type { Table, TableOf } from "../values/table.js";
+import {
+  type Format,
+  type PagedBy,
+  partialHint,
+  partialRelations,
+  relationsIn,
+  type ShownFields,
+} from "./child-list.js";
 import type { Output } from "./tool.js";
 import { truncateRecord, jsonLength } from "./truncate.js";
 import { View } from "./view.js";
@@ -11,26 +17,51 @@ import { View } from "./view.js";
 /** The output for one record: every field that callers may see, or only the paths in `returns`. */
 export function recordOf<Row>(
   table: TableOf<Row>,
-  returns?: readonly (Path<Row> | `${string}.${string}`)[],
+  returns?: readonly string[],
+  format?: Format,
 ): Output<Row>;
-export function recordOf(table: Table, returns?: readonly string[]): Output<Values>;
-export function recordOf(table: Table, returns?: readonly string[]): Output<Values> {
-  const view = new View(table, returns, returns !== undefined);
+export function recordOf(
+  table: Table,
+  returns?: readonly string[],
+  format?: Format,
+): Output<Values>;
+export function recordOf(
+  table: Table,
+  returns?: readonly string[],
+  format?: Format,
+): Output<Values> {
+  const view = new View(table, returns, { format, isExplicit: returns !== undefined });
   return {
     schema: view.schema,
     schemaWithout: (hidden, partial) => view.schemaWithout(hidden, partial),
-    present: (stored, maxChars) =>
-      fitRecord(view.fields, view.show(stored), maxChars, writeNoteOf(stored)),
+    present: (stored, maxChars, pagedBy) =>
+      fitRecord(
+        view.fields,
+        view.show(stored),
+        maxChars,
+        writeNoteOf(stored) ?? readNoteOf(stored),
+        pagedBy,
+      ),
   };
 }
 
-export function fitRecord(fields: Fields, whole: Values, maxChars: number, note?: string): Values {
-  const { record, hint: truncationHint } = truncateRecord(
-    fields,
-    whole,
-    maxChars - (note === undefined ? 0 : jsonLength({ _hint: note })),
-  );
-  const hint = [note, truncationHint].filter(Boolean).join(" ");
+export function fitRecord(
+  fields: ShownFields,
+  whole: Values,
+  maxChars: number,
+  note?: string,
+  pagedBy?: PagedBy,
+): Values {
+  const hintOf = (relations: readonly string[], truncation?: string) =>
+    [note, truncation, partialHint(relations, pagedBy)].filter(Boolean).join(" ");
+  const roomBeside = (hint: string) => maxChars - (hint === "" ? 0 : jsonLength({ _hint: hint }));
+  const room = roomBeside(hintOf(partialRelations(fields, [whole])));
+  // A cut may leave any of the lists partial.
+  const { record, hint: truncation } =
+    jsonLength(whole) <= room
+      ? { record: whole, hint: undefined }
+      : truncateRecord(fields, whole, roomBeside(hintOf(relationsIn(fields))));
+  const hint = hintOf(partialRelations(fields, [record]), truncation);
   return hint === "" ? record : { ...record, ["hint" in fields ? "_hint" : "hint"]: hint };
 }
 
@@ -38,7 +69,7 @@ export function fitRecord(fields: Fields, whole: Values, maxChars: number, note?
 export function deletedFrom<Row>(table: TableOf<Row>): Output<Row>;
 export function deletedFrom(table: Table): Output<Values>;
 export function deletedFrom(table: Table): Output<Values> {
-  const view = new View(table, undefined, false);
+  const view = new View(table, Object.keys(table.fields));
   const schemaWithout = (hidden: readonly string[], partial?: readonly string[]) =>
     objectSchema({ deleted: view.schemaWithout(hidden, partial) }, ["deleted"]);
   return {

@@ -1,7 +1,8 @@
 import { ToolError } from "../common/errors.js";
 import { type Rows, tooManyReturned } from "../store/raw-sql.js";
 import type { Fields } from "../values/field.js";
-import { fitList, type Format, listSchema } from "./list.js";
+import type { Format } from "./child-list.js";
+import { fitList, listSchema } from "./list.js";
 import { fitRecord } from "./record.js";
 import type { Output } from "./tool.js";
 import { outputSchema } from "./view.js";

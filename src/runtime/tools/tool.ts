@@ -7,6 +7,7 @@ import { type Fields, mapFields } from "../values/field.js";
 import type { MatchingFields } from "../values/inferred.js";
 import { inputSchema, type ObjectSchema } from "../values/json-schema.js";
 import type { Values } from "../values/json.js";
+import type { PagedBy } from "./child-list.js";
 import { combinedVariant, type ToolNeeds, widestVariant } from "./combined-variant.js";
 
 export type Annotations = {
@@ -25,7 +26,7 @@ export interface Output<Result> {
    */
   readonly schemaWithout?: (hidden: readonly string[], partial?: readonly string[]) => ObjectSchema;
   /** `maxChars` limits the length of the result's JSON. */
-  readonly present: (result: Result, maxChars: number) => Values;
+  readonly present: (result: Result, maxChars: number, pagedBy?: PagedBy) => Values;
 }
 
 /** Everything that a client is told about a tool. */
@@ -42,13 +43,15 @@ export interface Declaration {
   readonly changedBy?: { readonly [field: string]: string };
   /** For each argument that refers to a record, the tool that finds such a record. */
   readonly foundBy?: { readonly [argument: string]: string };
+  /** For each relation in the result, the tool that has all of its children. */
+  readonly pagedBy?: PagedBy;
   /** Advice on what to try next, appended to errors with this code. */
   readonly help?: { readonly [Code in ErrorCode]?: string };
 }
 
 /** How a tool differs for one role. The store enforces the role's rules whatever this says. */
 export interface ToolVariant extends Partial<
-  Pick<Declaration, "description" | "key" | "changedBy" | "foundBy" | "help">
+  Pick<Declaration, "description" | "key" | "changedBy" | "foundBy" | "pagedBy" | "help">
 > {
   /** The arguments that are removed, and those that are replaced. */
   readonly without?: readonly string[];
@@ -210,7 +213,11 @@ export function defineTool<Store, Result>(
     question: confirm && ((input, context) => withHelp(() => confirm(input, context))),
     async run(given, context, maxChars) {
       const input = hasClaims ? { ...given, ...claimedInputs(fields, context.caller) } : given;
-      return output.present(await withHelp(() => run(input, context)), maxChars);
+      return output.present(
+        await withHelp(() => run(input, context)),
+        maxChars,
+        definition.pagedBy,
+      );
     },
   };
   return tool;

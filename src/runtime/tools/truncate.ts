@@ -1,6 +1,7 @@
 import { leadingText, joinList } from "../text/wording.js";
-import { type Field, type Fields, mapFields } from "../values/field.js";
+import { mapFields } from "../values/field.js";
 import { isValues, type Json, textOf, type Values } from "../values/json.js";
+import { recordsIn, type ShownField, type ShownFields, withRecords } from "./child-list.js";
 
 /**
  * No value is truncated below this, so that numbers, dates and the truncation marker stay readable.
@@ -13,7 +14,7 @@ export function jsonLength(value: Json | undefined): number {
 
 /** Truncates a record's longest values to fit `maxChars`, and returns a hint that names them. */
 export function truncateRecord(
-  fields: Fields,
+  fields: ShownFields,
   record: Values,
   maxChars: number,
 ): { record: Values; hint?: string } {
@@ -27,7 +28,7 @@ export function truncateRecord(
 }
 
 /** Short values stay whole, and the long ones share the remaining space. */
-function truncateFields(fields: Fields, record: Values, maxChars: number): Values {
+function truncateFields(fields: ShownFields, record: Values, maxChars: number): Values {
   const sized = Object.entries(record).map(([name, value]) => ({
     name,
     value,
@@ -44,8 +45,9 @@ function truncateFields(fields: Fields, record: Values, maxChars: number): Value
   return result;
 }
 
-function truncateValue(field: Field, value: Json, maxChars: number): Json {
+function truncateValue(field: ShownField, value: Json, maxChars: number): Json {
   if (jsonLength(value) <= maxChars) return value;
+  if (field.children && isValues(value)) return truncateChildren(field.children, value, maxChars);
   if (field.list && Array.isArray(value)) {
     const count = countThatFits(value, maxChars);
     const item = { ...field, list: false };
@@ -75,6 +77,20 @@ function truncateValue(field: Field, value: Json, maxChars: number): Json {
     else fails = middle;
   }
   return withMarker(fits);
+}
+
+/** Keeps as many whole children as fit, or else a part of the first. Their `total` stays. */
+function truncateChildren(fields: ShownFields, list: Values, maxChars: number): Values {
+  const empty = withRecords(list, []);
+  const room = maxChars - jsonLength(empty);
+  const count = countThatFits([list["items"] ?? list["rows"] ?? []].flat(), room);
+  const records = recordsIn(list);
+  if (count > 0) return withRecords(list, records.slice(0, count));
+  const cut = withRecords(
+    list,
+    records.slice(0, 1).map((it) => truncateFields(fields, it, room)),
+  );
+  return jsonLength(cut) <= maxChars ? cut : empty;
 }
 
 /** Counts the leading items that fit in a JSON list of at most `maxChars` characters. */

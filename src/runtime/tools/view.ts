@@ -1,3 +1,4 @@
+import { Memo } from "../common/memo.js";
 import { type Field, type Fields, isBinary, mapFields } from "../values/field.js";
 import {
   type JsonSchema,
@@ -6,38 +7,59 @@ import {
   objectSchema,
   wireType,
 } from "../values/json-schema.js";
-import { type Json, textOf, type Values } from "../values/json.js";
-import { valueAt } from "../values/paths.js";
+import { isValues, type Json, textOf, type Values } from "../values/json.js";
+import { groupByRelation, parsePath } from "../values/path-parser.js";
+import { isInside, valueAt } from "../values/paths.js";
 import { fieldIn, type Table } from "../values/table.js";
 import { mapScalars } from "../values/walk.js";
+import {
+  childListField,
+  type Format,
+  listContent,
+  recordsIn,
+  type ShownField,
+  type ShownFields,
+} from "./child-list.js";
 
 const sizeOnly: Field = { type: "object", fields: { bytes: { type: "integer" } } };
 
+export interface ViewOptions {
+  /** The spec lists these paths, so a `bytes` field is shown in full. */
+  readonly isExplicit?: boolean;
+  /** How the children of a relation are shown. Default: `table`. */
+  readonly format?: Format | undefined;
+}
+
 /**
  * The caller's view of a record: selected paths, without hidden parts, and with bytes as their
- * size.
+ * size. The paths that lead into one relation are shown as one list.
  */
 export class View {
   /** The fields as they are shown, by path. */
-  readonly fields: Fields;
+  readonly fields: ShownFields;
 
+  readonly #table: Table;
+  readonly #paths: readonly string[];
+  readonly #options: ViewOptions;
   readonly #stored: readonly [path: string, field: Field][];
-  readonly #isExplicit: boolean;
-  readonly #isUnmanaged: boolean;
+  readonly #childViews = new Memo<View>();
 
-  /**
-   * A `bytes` field is shown in full only if `isExplicit`, which means that the spec lists these
-   * paths.
-   */
-  constructor(table: Table, paths: readonly string[] | undefined, isExplicit: boolean) {
-    const chosen = paths?.map((path) => [path, fieldIn(table, path)] as const);
-    this.#isExplicit = isExplicit;
-    const stored = withoutHidden(chosen ? Object.fromEntries(chosen) : table.fields);
+  constructor(table: Table, paths: readonly string[] | undefined, options: ViewOptions = {}) {
+    this.#table = table;
+    this.#paths = paths ?? Object.keys({ ...table.fields, ...table.computed });
+    this.#options = options;
+    const chosen = this.#paths.map((path) => {
+      const column = parsePath(table, path).toMany?.path ?? path;
+      return [column, fieldIn(table, column)] as const;
+    });
+    const stored = withoutHidden(Object.fromEntries(chosen));
     this.#stored = Object.entries(stored);
-    this.fields = mapFields(stored, (field) =>
-      this.#showsBytes(field) ? field : withSizes(field),
-    );
-    this.#isUnmanaged = table.isUnmanaged ?? false;
+    const lists = new Map(this.#relations().map((it) => [it.path, it.view.fields]));
+    this.fields = mapFields(stored, (field, path) => {
+      const children = lists.get(path);
+      if (children) return this.#listField(path, children);
+      return this.#showsBytes(field) ? field : withSizes(field);
+    });
   }
 
   get schema(): ObjectSchema {
@@ -49,11 +71,7 @@ export class View {
    * records.
    */
   schemaWithout(hidden: readonly string[], partial: readonly string[] = []): ObjectSchema {
-    const fields = mapFields(this.fields, (field, path) => {
-      if (hidden.includes(path)) return undefined;
-      return partial.includes(path) ? { ...field, optional: true } : field;
-    });
-    return outputSchema(this.#isUnmanaged ? withLooseTypes(fields) : fields);
+    return outputSchema(this.#advertised(hidden, partial));
   }
 
   show(record: Values): Values {
@@ -61,14 +79,63 @@ export class View {
     for (const [path, field] of this.#stored) {
       const value = valueAt(record, path);
       if (value === undefined) continue;
+      if (this.fields[path]?.children && isValues(value)) {
+        shown[path] = this.#showChildren(path, value);
+        continue;
+      }
       const isPlain = !(field.fields || isBinary(field)) || this.#showsBytes(field);
       shown[path] = isPlain ? value : mapScalars(field, value, bytesToSize);
     }
     return shown;
   }
 
+  /** The list says which paths were read, which are those that the caller may see. */
+  #showChildren(path: string, list: Values): Values {
+    const { columns = [], total } = list;
+    const view = this.#childViews.get(`${path} ${textOf(columns)}`, () => {
+      const table = parsePath(this.#table, path).toMany?.target ?? this.#table;
+      return new View(table, [columns].flat().map(textOf), this.#options);
+    });
+    const records = recordsIn(list).map((it) => view.show(it));
+    const { format = "table" } = this.#options;
+    return { ...listContent(Object.keys(view.fields), records, format), total };
+  }
+
+  #relations(): { path: string; view: View }[] {
+    return groupByRelation(this.#table, this.#paths).map(({ toMany, paths, isBare }) => ({
+      path: toMany.path,
+      view: new View(toMany.target, isBare ? undefined : paths, this.#options),
+    }));
+  }
+
+  #listField(path: string, children: ShownFields): ShownField {
+    const { optional } = fieldIn(this.#table, path);
+    const field = childListField(children, this.#options.format ?? "table");
+    return optional ? { ...field, optional } : field;
+  }
+
+  #advertised(hidden: readonly string[], partial: readonly string[]): Fields {
+    const views = new Map(this.#relations().map((it) => [it.path, it.view]));
+    return mapFields(this.fields, (field, path) => {
+      if (hidden.includes(path)) return undefined;
+      const inside = (paths: readonly string[]) =>
+        paths.flatMap((it) => (isInside(it, path) ? [it.slice(path.length + 1)] : []));
+      const view = views.get(path);
+      if (!view) {
+        if (this.#table.isUnmanaged) return withLooseType(field);
+        return partial.includes(path) ? { ...field, optional: true } : field;
+      }
+      // Several roles together may mask any value of a child, or the whole list.
+      const isMasked = partial.length > 0;
+      const children = view.#advertised(inside(hidden), isMasked ? Object.keys(view.fields) : []);
+      if (Object.keys(children).length === 0) return undefined;
+      const mayBeAbsent = isMasked || this.#table.isUnmanaged;
+      return { ...this.#listField(path, children), ...(mayBeAbsent && { optional: true }) };
+    });
+  }
+
   #showsBytes(field: Field): boolean {
-    return this.#isExplicit && isBinary(field);
+    return this.#options.isExplicit === true && isBinary(field);
   }
 }
 
@@ -76,11 +143,11 @@ export class View {
  * An unmanaged value that cannot be coerced is shown as it is stored, so the schema must allow
  * that.
  */
-function withLooseTypes(fields: Fields): Fields {
-  return mapFields(fields, (field) => ({
+function withLooseType(field: Field): Field {
+  return {
     type: wireType(field) === "string" && field.type !== "json" && !field.list ? "string" : "json",
     optional: true,
-  }));
+  };
 }
 
 function withoutHidden(fields: Fields): Fields {

@@ -40,21 +40,22 @@ export function valuePhrase(value: Json): string {
  * Returns text such as "status is open and age is at least 18", or "" if there is no condition.
  * Conditions on hidden fields are omitted.
  */
-export function conditionsText(
-  { fields }: Table,
-  conditions: readonly AnyCondition[] = [],
-): string {
+export function conditionsText(table: Table, conditions: readonly AnyCondition[] = []): string {
   const phrases = conditions.flatMap(([path, operator, value]) => {
     if (value === undefined) return [];
-    const { field, steps } = parsePath(fields, path);
+    const { field, steps, toMany } = parsePath(table, path);
     if (steps.some((step) => step.field.hidden)) return [];
     const operand =
       operator === "missing"
         ? value
           ? "empty"
-          : "set"
+          : toMany && toMany.rest === undefined
+            ? "not empty"
+            : "set"
         : joinList([value].flat().map(valuePhrase), "or");
-    return [`${path} ${operatorPhrase(field, operator)} ${operand}`];
+    return [
+      `${toMany?.rest === undefined ? "" : "some "}${path} ${operatorPhrase(field, operator)} ${operand}`,
+    ];
   });
   return joinList(phrases, "and");
 }

@@ -49,6 +49,12 @@ function unitsOf(text: string): { units: bigint; places: number } {
   return { units: BigInt(whole + fraction), places: fraction.length };
 }
 
+/** Returns a string that sorts as the quotient does, to 40 decimal places beyond the dividend's. */
+export function quotientKey(dividend: string, divisor: bigint): string | null {
+  const { units, places } = unitsOf(dividend);
+  return decimalKey(`${(units * 10n ** 40n) / divisor}e-${Math.min(places + 40, 999)}`) ?? null;
+}
+
 export function addDecimals(a: string, b: string): string {
   const [left, right] = [unitsOf(a), unitsOf(b)];
   const places = Math.max(left.places, right.places);
@@ -71,4 +77,9 @@ export function divideDecimal(dividend: string, divisor: bigint): string {
   return (normalizeDecimal(`${rounded}e-${places + extraPlaces}`) ?? "0")
     .replace(/0{1,6}$/, "")
     .replace(/\.$/, "");
+}
+
+/** SQL gives a quotient 16 or more decimal places, whatever its value. */
+export function withoutQuotientZeros(decimal: string): string {
+  return /\.\d{12}/.test(decimal) ? decimal.replace(/\.?(?<!0)0+$/, "") : decimal;
 }

@@ -13,6 +13,8 @@ export interface Field {
   readonly type: FieldType;
   /** The choices of an enum. */
   readonly values?: readonly string[];
+  /** For an argument: its schema leaves the choices out, as its description tells them in fewer words. */
+  readonly omitsChoices?: boolean;
   /** The parts of an object. */
   readonly fields?: Fields;
   readonly list?: boolean;
@@ -39,6 +41,17 @@ export interface Field {
   readonly claim?: string;
   readonly auto?: (typeof autoKinds)[number];
   readonly ref?: Reference;
+  readonly computed?: Computation;
+}
+
+/** How a computed field gets its value. */
+export interface Computation {
+  /** The expression as the spec has it. */
+  readonly text: string;
+  /** The paths that it reads. */
+  readonly reads: readonly string[];
+  /** The bound expression, as JSON. */
+  readonly expression: string;
 }
 
 export const deleteRules = ["restrict", "cascade", "clear"] as const;
@@ -128,7 +141,7 @@ export function isRequired(field: Field): boolean {
 }
 
 /** Returns the field's type without its limits, for the operand of a filter or a lookup. */
-export function operandOf({ type, values, zone }: Field): Omit<Field, "fields" | "ref"> {
+export function operandOf({ type, values, zone }: Field): Pick<Field, "type" | "values" | "zone"> {
   return { type, ...(values && { values }), ...(zone === false && { zone }) };
 }
 

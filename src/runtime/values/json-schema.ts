@@ -73,7 +73,7 @@ function scalarSchema(field: Field): JsonSchema {
   const format = field.zone === false ? undefined : typeTraits[field.type].format;
   return {
     type: wireType(field),
-    ...(values && { enum: [...values] }),
+    ...(values && !field.omitsChoices && { enum: [...values] }),
     ...(format !== undefined && { format }),
     ...(typeof minimum === "number" && { minimum }),
     ...(typeof maximum === "number" && { maximum }),

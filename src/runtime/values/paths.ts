@@ -18,6 +18,13 @@ export type ValueAt<Row, P> = P extends keyof Row
     ? ValueAt<NonNullable<Row[Name]>, Rest>
     : never;
 
+/** The property that holds a path's value. */
+export type Holder<Row, P> = P extends keyof Row
+  ? P
+  : P extends `${infer Name}.${string}`
+    ? Name & keyof Row
+    : never;
+
 /** The paths of a referenced record, prefixed with the name of the reference. */
 export type Through<Link extends string, Row> = {
   [P in Path<Row> as `${Link}.${P}`]?: ValueAt<Row, P>;

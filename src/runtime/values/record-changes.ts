@@ -47,7 +47,7 @@ export function changedValues(
   const checker = new Checker("changed");
   let record = mergeChanges(table.fields, stored, changes);
   for (const path of clear) {
-    if (!parsePath(table.fields, path).last.field.optional)
+    if (!parsePath(table, path).last.field.optional)
       checker.report(path, "is required, so it cannot be cleared");
     if (valueAt(changes, path) !== undefined)
       checker.report(path, "is both given and named in clear; choose one");

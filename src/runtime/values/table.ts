@@ -1,3 +1,4 @@
+import type { AnyCondition } from "./condition.js";
 import type { Reader } from "./data-node.js";
 import type { Field, Fields } from "./field.js";
 import type { Grant } from "./grant.js";
@@ -10,7 +11,11 @@ export interface Table {
   readonly entity: string;
   readonly name: string;
   readonly key: readonly string[];
+  /** The stored fields. */
   readonly fields: Fields;
+  /** The fields whose values come from an expression. */
+  readonly computed?: Fields;
+  readonly relations?: { readonly [name: string]: Relation };
   readonly unique?: readonly (readonly string[])[];
   /** Each index is a list of paths. */
   readonly indexes?: readonly (readonly string[])[];
@@ -25,6 +30,24 @@ export interface Table {
   /** The grants, by role. If one table has this property, all do. */
   readonly access?: { readonly [role: string]: Grant };
 }
+
+/** Leads from a record to its children: the records that refer to it, or that are linked to it. */
+export interface Relation {
+  /** The children's table. This is a function because two tables may refer to each other. */
+  readonly table: () => Table;
+  /** The field that refers to the parent. It is the link's if there is one, and else the child's. */
+  readonly by: string;
+  /** The table between the two sides, and its field that refers to the child. */
+  readonly link?: { readonly table: () => Table; readonly to: string };
+  /** Only the records that meet these conditions are children. */
+  readonly where?: readonly AnyCondition[];
+  /** A path of the child, after a minus for descending order. The key breaks ties. */
+  readonly sort?: string;
+  /** The most children that a result shows for one parent. */
+  readonly limit?: number;
+}
+
+export const defaultChildLimit = 20;
 
 /** A file that seeds the table when it is created. With `file` storage, it is the store itself. */
 export interface DataFile {
@@ -65,7 +88,7 @@ export function nounOf(table: Pick<Table, "entity">): string {
  * Returns the field at a path. With access rules, a field across a reference is optional, because
  * the caller may not see the referenced record.
  */
-export function fieldIn({ fields, access }: Table, path: string): Field {
-  const { field, relations } = parsePath(fields, path);
-  return access && relations.length > 0 ? { ...field, optional: true } : field;
+export function fieldIn(table: Table, path: string): Field {
+  const { field, relations } = parsePath(table, path);
+  return table.access && relations.length > 0 ? { ...field, optional: true } : field;
 }

@@ -35,3 +35,8 @@ export function today(timeZone?: string): string {
 export function now(): string {
   return new Date().toISOString();
 }
+
+/** The periods that an aggregate can group a time by. */
+export const buckets = ["day", "week", "month", "quarter", "year"] as const;
+
+export type Bucket = (typeof buckets)[number];

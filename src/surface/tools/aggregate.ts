@@ -13,7 +13,7 @@ import {
 import { filterNotes, filterRules } from "./filters.js";
 
 export function describeAggregate(tool: AggregateTool, siblings: readonly EntityTool[]): Wording {
-  const { entity, groups, metricPaths, format } = tool;
+  const { entity, groups, metricPaths, paging, format } = tool;
   const search = preferredTool(siblings, "search");
   const more =
     metricPaths.length > 0
@@ -30,6 +30,9 @@ export function describeAggregate(tool: AggregateTool, siblings: readonly Entity
     notes: new Map([
       ...filterNotes(tool),
       ["metrics", arg.metrics(metricPaths).note],
+      ...(paging.includes("sort")
+        ? [["sort", arg.groupOrder({ values: groups }).note] as const]
+        : []),
       ["cursor", "next_cursor of the previous page"],
     ]),
     annotations: readOnlyAnnotations,

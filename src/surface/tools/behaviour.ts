@@ -1,6 +1,10 @@
 import { traitsOf } from "../../model/tools/kinds.js";
 import type { EntityTool } from "../../model/tools/tool.js";
+import { pathsQueriedBy, pathsShownBy } from "../../model/tools/usage.js";
 import type { AnyCondition } from "../../runtime/values/condition.js";
+import { dependenciesOf } from "../../runtime/values/dependencies.js";
+import { memberOf } from "../../runtime/values/path-parser.js";
+import { defaultChildLimit, type Relation, type Table } from "../../runtime/values/table.js";
 import { type Behaviour, assignmentSourceText } from "../wording.js";
 
 export function entityBehaviour(tool: EntityTool): Behaviour {
@@ -19,7 +23,47 @@ export function entityBehaviour(tool: EntityTool): Behaviour {
     ...filters.map(
       ({ name, path, operator }) => [`argument ${name}`, `${path} ${operator}`] as const,
     ),
+    ...definitionsBehind(tool.entity.table, [
+      ...pathsShownBy(tool),
+      ...pathsQueriedBy(tool),
+      ...tool.where.map(([path]) => path),
+    ]),
   ];
+}
+
+/** Returns how the computed fields and the relations that these paths read are defined. */
+function definitionsBehind(start: Table, paths: readonly string[]): [string, string][] {
+  const entries = paths
+    .flatMap((path) => dependenciesOf(start, path))
+    .flatMap(({ table, name }): [string, string][] => {
+      const { computed, scale } = memberOf(table.computed, name) ?? {};
+      const relation = memberOf(table.relations, name);
+      const rounded = scale === undefined ? "" : `, to ${scale} places`;
+      const text = relation
+        ? relationText(relation)
+        : computed && computed.text.replace(/\s+/g, " ") + rounded;
+      return text === undefined ? [] : [[`${table.entity}.${name}`, text]];
+    });
+  return [...new Map(entries)];
+}
+
+function relationText({
+  table,
+  by,
+  link,
+  where,
+  sort,
+  limit = defaultChildLimit,
+}: Relation): string {
+  return [
+    `${(link?.table ?? table)().entity}.${by}`,
+    link && `through ${link.to}`,
+    where && `where ${whereText(where)}`,
+    sort !== undefined && `sort ${sort}`,
+    `limit ${limit}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 export function whereText(conditions: readonly AnyCondition[]): string {

@@ -2,7 +2,13 @@ import type { CreateTool, EntityTool } from "../../model/tools/tool.js";
 import { joinList } from "../../runtime/text/wording.js";
 import { recordOf } from "../../runtime/tools/record.js";
 import { nounOf, uniqueGroups } from "../../runtime/values/table.js";
-import { assignmentsText, preferredTool, type Wording, writeAnnotations } from "../wording.js";
+import {
+  assignmentsText,
+  preferredTool,
+  returnsText,
+  type Wording,
+  writeAnnotations,
+} from "../wording.js";
 
 export function describeCreate(tool: CreateTool, siblings: readonly EntityTool[]): Wording {
   const { entity, returns, set } = tool;
@@ -23,13 +29,13 @@ export function describeCreate(tool: CreateTool, siblings: readonly EntityTool[]
   ].filter((it) => it !== undefined);
   return {
     sentences: [
-      `Adds one ${nounOf(table)} and returns ${returns ? `its ${joinList(returns, "and")}` : whole}.`,
+      `Adds one ${nounOf(table)} and returns ${returns ? `its ${returnsText(entity, returns)}` : whole}.`,
       assignments !== "" && `Sets ${assignments}.`,
       newKey.length === 0 &&
         `Fails if one with that ${joinList(table.key, "and")} exists${update ? `; ${update.name} changes it` : ""}.`,
     ],
     annotations: writeAnnotations(false, false),
-    output: recordOf(table, returns),
+    output: recordOf(table, returns, tool.format),
     help: {
       conflict:
         chosen.length > 0 && remedies.length > 0

@@ -1,4 +1,4 @@
-import type { Entity } from "../../model/model.js";
+import type { Entity, EntityTable } from "../../model/model.js";
 import type { DeleteTool, EntityTool } from "../../model/tools/tool.js";
 import { joinList } from "../../runtime/text/wording.js";
 import { deletedFrom } from "../../runtime/tools/record.js";
@@ -35,7 +35,7 @@ export function describeDelete(
 }
 
 /** Describes what happens to the records that refer to the deleted one. */
-function consequences(table: Entity["table"], entities: readonly Entity[]): string[] {
+function consequences(table: EntityTable, entities: readonly Entity[]): string[] {
   const phrases = {
     restrict: "Fails while it has",
     cascade: "Also removes its",

@@ -2,6 +2,7 @@ import { fieldOf } from "../../model/paths.js";
 import type { Filter, FilteredTool } from "../../model/tools/tool.js";
 import { operatorPhrase } from "../../runtime/values/condition-text.js";
 import { isFreeText } from "../../runtime/values/field.js";
+import { groupByRelation } from "../../runtime/values/path-parser.js";
 import { argumentName } from "../../runtime/values/table.js";
 import { capitalised } from "../wording.js";
 
@@ -17,6 +18,12 @@ export function filterRules(tool: FilteredTool): string | undefined {
       "text filters match exactly",
     unexplained.some(({ operator }) => operator === "gte" || operator === "lte") &&
       "ranges are inclusive",
+    ...groupByRelation(
+      tool.entity.table,
+      tool.filters.map(({ path }) => path),
+    )
+      .filter(({ paths }) => paths.length > 1)
+      .map(({ toMany }) => `one of its ${toMany.path} must match all filters on them`),
   ].filter((rule) => rule !== false);
   return rules.length === 0 ? undefined : `${capitalised(rules.join("; "))}.`;
 }
@@ -32,13 +39,16 @@ function filterNote(
     gte: [`min_${base}`, `${base}_from`],
     lte: [`max_${base}`, `${base}_to`],
   };
-  const field = fieldOf(table.fields, path);
-  const { list } = field;
+  const field = fieldOf(table, path);
+  const { list, isRelation, toMany } = field;
+  if (isRelation) return `true: has no ${path}; false: has some`;
   if (list && (operator === "eq" || operator === "contains"))
     return name === base ? "One item that it has" : `One of its ${path}`;
   if (selfExplanatory[operator]?.includes(name) && !list) return undefined;
   if (operator === "missing") return `true: ${path} is empty; false: it is set`;
-  const subject = list ? `${operator === "ne" ? "each" : "one"} of ${path}` : path;
+  const subject = list
+    ? `${operator === "ne" ? "each" : "one"} of ${path}`
+    : `${toMany ? "some " : ""}${path}`;
   const inAnyCase = operator === "contains" || operator === "prefix" ? ", in any case" : "";
   return `${subject} ${operatorPhrase(field, operator)} ${operator === "in" ? "one of these" : "this"}${inAnyCase}`;
 }

@@ -1,7 +1,9 @@
+import { readableFields } from "../../model/paths.js";
 import type { EntityTool, SearchTool } from "../../model/tools/tool.js";
 import { pageOf } from "../../runtime/tools/page.js";
 import { abbreviatedList, queryNote } from "../../runtime/tools/query-note.js";
 import {
+  columnNames,
   legend,
   pluralOf,
   readOnlyAnnotations,
@@ -14,12 +16,12 @@ import { filterNotes, filterRules } from "./filters.js";
 export function describeSearch(tool: SearchTool, siblings: readonly EntityTool[]): Wording {
   const { entity, columns, returns, format } = tool;
   const get = preferredTool(siblings, "get");
-  const leavesOut = Object.entries(entity.table.fields).some(
+  const leavesOut = Object.entries(readableFields(entity.table)).some(
     ([name, { hidden }]) => !hidden && !columns.includes(name),
   );
   return {
     sentences: [
-      `Lists ${pluralOf(entity)}, with ${abbreviatedList(columns, "and")}.`,
+      `Lists ${pluralOf(entity)}, with ${abbreviatedList(columnNames(entity.table, columns), "and")}.`,
       scopeSentence(tool),
       filterRules(tool),
       leavesOut && get && !get.returns && `For all fields of one, use ${get.name}.`,

@@ -10,6 +10,7 @@ import {
   capitalised,
   notFoundHelp,
   scopeSentence,
+  returnsText,
   type Wording,
   writeAnnotations,
 } from "../wording.js";
@@ -39,14 +40,14 @@ export function describeUpdate(tool: UpdateTool, siblings: readonly EntityTool[]
   const effect = effectOf(tool);
   return {
     sentences: [
-      `${effect ?? `Updates one ${nounOf(table)}`}, and returns ${returns ? `its ${joinList(returns, "and")}` : "the record"}.`,
+      `${effect ?? `Updates one ${nounOf(table)}`}, and returns ${returns ? `its ${returnsText(entity, returns)}` : "the record"}.`,
       scopeSentence(tool),
       ...pointers,
     ],
     needsDescription: effect === undefined,
     notes: new Map([...replaced, ["clear", "Fields to empty"], ...version.notes]),
     annotations: writeAnnotations(true, !isStamped && set.every((it) => !("auto" in it))),
-    output: recordOf(table, returns),
+    output: recordOf(table, returns, tool.format),
     key: key.map(({ name }) => name),
     ...(Object.keys(changedBy).length > 0 && { changedBy }),
     help: { not_found: notFoundHelp(siblings), conflict: version.help },

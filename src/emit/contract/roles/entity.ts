@@ -10,6 +10,7 @@ import { explorersOf, testExploreAsRole } from "../explore.js";
 import { argumentsOf, requiredOperands } from "../filter-cases.js";
 import { entityToolTests } from "../kinds.js";
 import { validValue } from "../sample-values.js";
+import { hasDerivedRule, storedOnly } from "../stored-only.js";
 import { Suite } from "../suite.js";
 import { RoleScope, toolsOfRole } from "./scope.js";
 
@@ -22,16 +23,21 @@ export function roleSuite(
 ): Suite {
   const { samples } = shared;
   const stored = tools.flatMap((tool) => Object.entries(sampleClaims(tool, samples)));
-  const scope = new RoleScope(role, samples, Object.fromEntries(stored));
+  // The file of derived values tests a rule that reads one.
+  const scope = hasDerivedRule(samples, role)
+    ? undefined
+    : new RoleScope(role, samples, Object.fromEntries(stored));
   const suite = new Suite(shared.file, `role ${role}`);
   const own = toolsOfRole(role, server);
   for (const tool of tools) {
-    const offered = own.find(({ name }) => name === tool.name);
-    if (!offered?.entity) {
-      testForbidden(tool, new EntitySuite(shared, tool.name, tool.returns, suite));
+    const found = own.find(({ name }) => name === tool.name);
+    const offered = storedOnly(found?.entity ? found : tool);
+    if (!offered) continue;
+    if (!found) {
+      testForbidden(offered, new EntitySuite(shared, tool.name, offered.returns, suite));
       continue;
     }
-    if (!canStoreClaims(offered, scope.claims)) continue;
+    if (!scope || !canStoreClaims(offered, scope.claims)) continue;
     const asRole = { ...shared, entity: offered.entity, reader: scope };
     const calls = new EntitySuite(asRole, tool.name, offered.returns, suite);
     entityToolTests(offered.kind).testAsRole(withClaims(offered, scope.claims), calls, scope);
@@ -39,9 +45,9 @@ export function roleSuite(
   for (const tool of explorersOf(shared.entity, server.tools)) {
     const [offered] = toolsOfKind(own, "explore").filter(({ name }) => name === tool.name);
     const seen = offered?.entities.find(({ name }) => name === shared.entity.name);
-    if (offered) testExploreAsRole(tool, seen, shared, suite, scope);
+    if (offered && scope) testExploreAsRole(tool, seen, shared, suite, scope);
   }
-  if (!suite.isEmpty) suite.beforeEach(callWith("server.actAs", [role], scope.claims));
+  if (!suite.isEmpty) suite.beforeEach(callWith("server.actAs", [role], scope?.claims));
   return suite;
 }
 

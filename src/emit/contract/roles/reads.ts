@@ -70,7 +70,7 @@ export function testAggregateAsRole(
     const value = scope.valueAt(inside.values, path);
     if (value === undefined || !outside.some((it) => suite.samples.valueAt(it.values, path)))
       return [];
-    const expected = expectedMetrics(fieldOf(tool.entity.table.fields, path), [value]);
+    const expected = expectedMetrics(fieldOf(tool.entity.table, path), [value]);
     const call = callWith("await server.metrics", [tool.name, path], fixture.args);
     return [suite.expect(call, "toEqual", literal(expected))];
   });

@@ -59,13 +59,13 @@ export class RoleScope implements SampleReader {
 
   /** The entity's own fields that decide whether a record is inside the rule. */
   get decidingFields(): string[] {
-    return this.rule.map(([path]) => parsePath(this.entity.table.fields, path).first.name);
+    return this.rule.map(([path]) => parsePath(this.entity.table, path).first.name);
   }
 
   /** A path into a record that the role cannot read has no value. */
   valueAt(record: Values, path: string): Json | undefined {
     let [samples, current] = [this.#samples, record];
-    for (const { name } of parsePath(this.entity.table.fields, path).relations) {
+    for (const { name } of parsePath(this.entity.table, path).relations) {
       const parent = this.#readableParent(samples, current, name);
       if (!parent) return undefined;
       [samples, current] = [parent.samples, parent.values];
@@ -151,7 +151,7 @@ export class RoleScope implements SampleReader {
     return this.#whereOf(samples).map(([path, operator, operand]): FixedCondition => {
       const claim = claimNameOf(operand);
       if (claim === undefined) return [path, operator, operand];
-      const field = operandOf(fieldOf(samples.entity.table.fields, path));
+      const field = operandOf(fieldOf(samples.entity.table, path));
       const value = validValue(field, this.#claims.get(claim), "arguments");
       // A claim that is missing, or that the field cannot hold, matches nothing.
       if (value === undefined) return [path, "in", []];

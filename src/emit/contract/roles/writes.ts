@@ -76,7 +76,7 @@ export function testUpdateAsRole(tool: UpdateTool, suite: EntitySuite, scope: Ro
   testOutside(tool, suite, scope, (sample) => ({ ...keyOf(sample), ...args }));
   for (const condition of plain.outcome === "stored" ? scope.rule : []) {
     const [path] = condition;
-    const field = parsePath(scope.entity.table.fields, path).first.name;
+    const field = parsePath(scope.entity.table, path).first.name;
     const moved = scope.movedOutside(target, condition)?.values;
     if (!moved) continue;
     const isCleared = moved[field] === undefined && tool.clearable.includes(field);

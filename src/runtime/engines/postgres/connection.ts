@@ -19,7 +19,14 @@ import { postgresDialect } from "./dialect.js";
 import { Pool, quotas } from "./pool.js";
 import { unlockStatements } from "./session-state.js";
 import { compile } from "./session.js";
-import { clientCheck, preambleOf, setLocally, type Settings } from "./settings.js";
+import {
+  clientCheck,
+  preambleOf,
+  setLocally,
+  type Settings,
+  timeSettings,
+  zoneMarker,
+} from "./settings.js";
 import { clientConfigs } from "./tls.js";
 import { PostgresTransaction, querySettings, readOnlyQuery } from "./transaction.js";
 
@@ -32,6 +39,7 @@ export class PostgresConnection implements Connection {
   readonly #pool: Pool;
   readonly #settings: Settings;
   #preamble: string;
+  #timeZone = "UTC";
   /** True if there is no pooler in between, so that each connection is one session. */
   #isDirect = false;
   #notifier: CommitNotifier | undefined;
@@ -81,11 +89,17 @@ export class PostgresConnection implements Connection {
 
   query(statement: Sql, call?: HasSignal): Promise<SqlValue[][]> {
     const query = compile(statement);
+    const before = [this.#begin, this.#preamble];
+    if (query.sql.includes(zoneMarker)) before.push(setLocally(timeSettings(this.#timeZone)));
     return this.#pool.use(
       quotas.read(query.sql),
       call,
-      async (session) => (await session.run([this.#begin, this.#preamble], query, ["commit"])).rows,
+      async (session) => (await session.run(before, query, ["commit"])).rows,
     );
+  }
+
+  enableExpressions(timeZone: string): void {
+    this.#timeZone = timeZone;
   }
 
   script(text: string): Promise<void> {
@@ -123,7 +137,7 @@ export class PostgresConnection implements Connection {
     signal?.throwIfAborted();
     const requiredQuotas = hasUserCode ? quotas.userCode : quotas.write;
     return this.#pool.use(requiredQuotas, signal && { signal }, async (session) => {
-      const transaction = new PostgresTransaction(session, this.dialect);
+      const transaction = new PostgresTransaction(session, this.dialect, this.#timeZone);
       const isTimed = signal !== undefined && signal !== anonymousCall.signal;
       await transaction.begin(this.#openingStatements(hasUserCode, isTimed), mayRunSql);
       signal?.throwIfAborted();

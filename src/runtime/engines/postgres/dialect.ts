@@ -3,6 +3,7 @@ import type { Sql } from "../../query/database.js";
 import type { Dialect, SearchedTable } from "../../query/dialect.js";
 import { identifier, storedType, textLiteral } from "../../schema/layout.js";
 import { accents, letterReplacements } from "../../text/fold.js";
+import type { Bucket } from "../../values/time.js";
 import { standardSyntax } from "../standard-syntax.js";
 import { castTo, comparisonSuffix, partSuffix } from "./ddl.js";
 import { postgresWriteInspector } from "./write-inspector.js";
@@ -38,6 +39,14 @@ const withPlainCollation = (text: Sql) => sql`((${text})::text collate "C")`;
 
 const likeAnywhere = (word: string) => `%${word.replace(/[\\%_]/g, "\\$&")}%`;
 
+const bucketFormats: Record<Bucket, string> = {
+  day: "YYYY-MM-DD",
+  week: 'IYYY-"W"IW',
+  month: "YYYY-MM",
+  quarter: 'YYYY-"Q"Q',
+  year: "YYYY",
+};
+
 export const liftTimeout = "set local statement_timeout = 0";
 
 export const postgresDialect: Dialect = {
@@ -68,6 +77,12 @@ export const postgresDialect: Dialect = {
     kind === "sum" && type === "number"
       ? sql`sum((${comparable})::text::numeric)`
       : sql`${sql.raw(kind)}(${comparable})`,
+  sumOrder: (sum, count) => (count ? sql`(${sum}::numeric / nullif(${count}, 0))` : sum),
+  bucket(unit, time, timeZone) {
+    const local =
+      timeZone === undefined ? sql`(${time})::timestamp` : sql`timezone(${timeZone}, ${time})`;
+    return sql`(to_char(${local}, ${sql.lit(bucketFormats[unit])}) collate "C")`;
+  },
   writeInspector: postgresWriteInspector,
   loadSpelling: async (isUnmanaged) =>
     (await import("./queries/spelling.js")).postgresSpelling(isUnmanaged),

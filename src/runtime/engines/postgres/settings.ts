@@ -54,3 +54,10 @@ export function preambleOf(
   const path = `concat_ws(', ', ${schemaLiteral}, nullif(current_setting('search_path'), ''))`;
   return `${fixed}, ${local("search_path", isConfined ? schemaLiteral : path)}`;
 }
+
+/** Stands in a store's statement that computes with times, and so needs `timeSettings`. */
+export const zoneMarker = "/* in the time zone of the spec */";
+
+export function timeSettings(timeZone: string): Record<string, string> {
+  return { timezone: timeZone, intervalstyle: "postgres" };
+}

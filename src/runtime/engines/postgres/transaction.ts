@@ -17,7 +17,7 @@ import {
   unlockStatements,
 } from "./session-state.js";
 import { compile, type Session } from "./session.js";
-import { setLocally } from "./settings.js";
+import { setLocally, timeSettings, zoneMarker } from "./settings.js";
 
 /** Wraps a spec's statement in a subquery, where it can only be a read. */
 export function readOnlyQuery({ statement, maxRows, compiled }: RawSqlRequest): Query {
@@ -30,21 +30,22 @@ export function querySettings({ compiled }: RawSqlRequest): string[] {
   if (!compiled) return [];
   // Only a superuser may set this limit, and one that the owner has set stays.
   const spaceLimit = `case when current_setting('is_superuser') = 'on' and current_setting('temp_file_limit') = '-1' then set_config('temp_file_limit', '${maxTemporaryBytes / 1024}', true) end`;
-  return [
-    `${setLocally({ timezone: compiled.timeZone, intervalstyle: "postgres" })}, ${spaceLimit}`,
-  ];
+  return [`${setLocally(timeSettings(compiled.timeZone))}, ${spaceLimit}`];
 }
 
 /** An outermost transaction, from its `begin` to its `commit`. */
 export class PostgresTransaction implements Driver {
   readonly dialect: Dialect;
   readonly #session: Session;
+  readonly #timeZone: string;
   readonly #customSettings: RawSqlResult[] = [];
   #snapshot: RawSqlResult | undefined;
   #hasRunSpecWrite = false;
   #mayHaveTemporary = false;
 
-  constructor(session: Session, dialect: Dialect) {
+  /** `timeZone` is the one that expressions compute in. */
+  constructor(session: Session, dialect: Dialect, timeZone: string) {
+    this.#timeZone = timeZone;
     this.dialect = dialect;
     this.#session = session;
   }
@@ -55,7 +56,15 @@ export class PostgresTransaction implements Driver {
   }
 
   async query(statement: Sql): Promise<SqlValue[][]> {
-    return (await this.#session.run([], compile(statement))).rows;
+    const query = compile(statement);
+    if (!query.sql.includes(zoneMarker)) return (await this.#session.run([], query)).rows;
+    // Later writes must find the zone as it was, as defaults and triggers use it.
+    const settings = timeSettings(this.#timeZone);
+    const names = Object.keys(settings);
+    const current = sql`select ${sql.join(names.map((it) => sql`current_setting(${it})`))}`;
+    const [before = []] = (await this.#session.run([], compile(current))).rows;
+    const restore = setLocally(Object.fromEntries(names.map((it, at) => [it, String(before[at])])));
+    return (await this.#session.run([setLocally(settings)], query, [restore])).rows;
   }
 
   script(text: string): Promise<void> {

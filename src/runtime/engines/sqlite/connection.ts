@@ -52,6 +52,8 @@ export class SqliteConnection implements Connection {
   #writing: Promise<unknown> | undefined;
   #writingSince = 0;
   #dataVersion: SqlValue | undefined;
+  /** Present once the store's statements may call the query language's functions. */
+  #expressions: { readonly timeZone: string; addTo(driver: SqliteDriver): void } | undefined;
 
   /** Without a path, the database is in memory. */
   constructor(path?: string, options?: { readonly: boolean }) {
@@ -95,6 +97,18 @@ export class SqliteConnection implements Connection {
         return this.#transact(new RemoteSession(this.#helpers), work, options, this.lockWaitMs);
       }
     });
+  }
+
+  async enableExpressions(timeZone: string): Promise<void> {
+    const { addQueryFunctions, slowCalls } = await import("./queries/functions.js");
+    const environment = { timeZone };
+    const addTo = (driver: SqliteDriver) => {
+      addQueryFunctions(driver.native, () => environment);
+      driver.slowCalls = slowCalls;
+    };
+    this.#expressions = { timeZone, addTo };
+    for (const driver of [this.#main, this.#reader]) if (driver) addTo(driver);
+    this.#helpers.invalidate();
   }
 
   watch(listener: () => void): () => void {
@@ -141,7 +155,7 @@ export class SqliteConnection implements Connection {
   async #withCommitted<T>(read: (driver: SqliteDriver) => T): Promise<T> {
     while (this.#main.native.inTransaction) {
       if (this.#path !== undefined)
-        return read((this.#reader ??= new SqliteDriver(this.#path, { readonly: true })));
+        return read((this.#reader ??= this.#open(this.#path, { readonly: true })));
       const isSlow = performance.now() > this.#writingSince + graceMs;
       if (isSlow && this.#session instanceof MovableSession) this.#session.leave();
       if (this.#main.native.inTransaction) await new Promise((resolve) => setTimeout(resolve, 1));
@@ -149,9 +163,20 @@ export class SqliteConnection implements Connection {
     return read(this.#main);
   }
 
+  #open(database: string | Buffer, options?: { readonly: boolean }): SqliteDriver {
+    const driver = new SqliteDriver(database, options);
+    this.#expressions?.addTo(driver);
+    return driver;
+  }
+
   #source({ native }: SqliteDriver): Source {
     const { pragmas, native: main } = this.#main;
-    return { database: this.#path ?? native.serialize(), readonly: main.isReadOnly, pragmas };
+    return {
+      database: this.#path ?? native.serialize(),
+      readonly: main.isReadOnly,
+      pragmas,
+      timeZone: this.#expressions?.timeZone,
+    };
   }
 
   /** `task` receives the time that is left to wait for another program's lock. */
@@ -229,7 +254,7 @@ export class SqliteConnection implements Connection {
 
   #adopt(copy: Buffer): void {
     const { pragmas, native } = this.#main;
-    this.#main = new SqliteDriver(copy);
+    this.#main = this.#open(copy);
     this.#main.script(pragmas);
     native.close();
   }

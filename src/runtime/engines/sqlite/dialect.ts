@@ -1,13 +1,25 @@
 import { SqliteQueryCompiler, sql } from "kysely";
+import type { Sql } from "../../query/database.js";
 import type { Dialect } from "../../query/dialect.js";
 import { storedType } from "../../schema/layout.js";
+import { isUtc } from "../../sql/values/zone.js";
 import type { Field } from "../../values/field.js";
+import type { Bucket } from "../../values/time.js";
 import { standardSyntax } from "../standard-syntax.js";
 import { jsonPath, sqliteTypes } from "./ddl.js";
 import { narrowByWords } from "./word-index.js";
 import { sqliteWriteInspector } from "./write-inspector.js";
 
 const needsOf = (field: Field) => sqliteTypes[storedType(field)].needs;
+
+const bucketsOf: Record<Bucket, (day: Sql) => Sql> = {
+  day: (day) => day,
+  week: (day) => sql`strftime('%G-W%V', ${day})`,
+  month: (day) => sql`substr(${day}, 1, 7)`,
+  quarter: (day) => sql`(substr(${day}, 1, 4) || '-Q' || ((substr(${day}, 6, 2) + 2) / 3))`,
+  year: (day) => sql`substr(${day}, 1, 4)`,
+};
+
 export const sqliteDialect: Dialect = {
   ...standardSyntax,
   name: "sqlite",
@@ -34,6 +46,13 @@ export const sqliteDialect: Dialect = {
       ? sql`${sql.raw(kind)}(${comparable})`
       : sql`${sql.raw(`decimal_${kind}`)}(${value})`;
   },
+  sumOrder: (sum, count = sql`1`) => sql`quotient_key(${sum}, ${count})`,
+  bucket: (unit, time, timeZone) =>
+    bucketsOf[unit](
+      timeZone === undefined || isUtc(timeZone)
+        ? sql`substr(${time}, 1, 10)`
+        : sql`local_day(${timeZone}, ${time})`,
+    ),
   writeInspector: sqliteWriteInspector,
   loadSpelling: async () => (await import("./queries/spelling.js")).sqliteSpelling,
   nextKey: sql`null`,

@@ -23,6 +23,8 @@ export const emptyResult: RawSqlResult = { columns: [], rows: [], changed: 0 };
 /** Runs steps on one native connection, in the server and in its helper processes alike. */
 export class Executor {
   readonly native: NativeDatabase;
+  /** The start of each call that can take very long for one row, as a statement writes it. */
+  slowCalls: readonly string[] = [];
   readonly #prepared = new Memo<NativeStatement>(500);
 
   constructor(native: NativeDatabase) {

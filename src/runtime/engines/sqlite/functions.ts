@@ -1,8 +1,10 @@
 import { toColumn } from "../../query/codec.js";
 import type { SqlValue } from "../../query/database.js";
+import { readMoment, writeTimestamp } from "../../sql/values/moment.js";
+import { zoneNamed } from "../../sql/values/zone.js";
 import { fold } from "../../text/fold.js";
 import { coerce } from "../../unmanaged/coerce.js";
-import { decimalKey, normalizeDecimal } from "../../values/decimal.js";
+import { decimalKey, normalizeDecimal, quotientKey } from "../../values/decimal.js";
 import { scalarTypes } from "../../values/field-types.js";
 import { dateOrders, type Field } from "../../values/field.js";
 import { Sum } from "../../values/sum.js";
@@ -20,6 +22,12 @@ export function addFunctions(database: NativeDatabase): void {
     "decimal_text",
     options,
     (value: Operand) => normalizeDecimal(String(value)) ?? null,
+  );
+  database.function("quotient_key", options, (sum: Operand, count: Operand) =>
+    sum === null ? null : quotientKey(String(sum), BigInt(String(count))),
+  );
+  database.function("local_day", options, (timeZone: string, instant: Operand) =>
+    instant === null ? null : localDay(timeZone, String(instant)),
   );
   database.function("has_words", options, (text: string, words: string) => {
     const folded = fold(text);
@@ -53,6 +61,10 @@ export function addFunctions(database: NativeDatabase): void {
     },
     result: (sum) => sum.numeral() ?? null,
   });
+}
+
+function localDay(timeZone: string, instant: string): string {
+  return writeTimestamp(zoneNamed(timeZone).toLocal(readMoment(instant))).slice(0, 10);
 }
 
 /**

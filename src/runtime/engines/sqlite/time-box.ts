@@ -18,7 +18,7 @@ const remeasureMs = 50;
 const staysSlowMs = 500;
 
 const inTime = "_mcpgen_in_time";
-/** Only a helper has the query language's functions, whose names are quoted. */
+/** A caller's own query calls the query language's functions only in a helper. Their names are quoted. */
 const callsQueryFunction = /"\(/;
 const whereOutsideQuotes = /"[^"]*"|'[^']*'|\bwhere\b/g;
 
@@ -32,7 +32,7 @@ interface Schema {
 }
 
 interface Plan {
-  /** A view or a user's trigger runs in it, so it may take any time on any database. */
+  /** A view, a user's trigger or a slow function runs in it, so it may take any time on any database. */
   readonly isOpaque: boolean;
   /** The statement with deadline checks added, or `false` if they would miss a scan. */
   checked?: string | false;
@@ -92,6 +92,7 @@ export class TimeBox {
 
   #plan(text: string, { views, hasTriggers }: Schema): Plan {
     const isOpaque =
+      this.#executor.slowCalls.some((call) => text.includes(call)) ||
       views.some((view) => text.toLowerCase().includes(view)) ||
       (hasTriggers && !this.#executor.prepare(text).isReadOnly);
     return { isOpaque, slowUntil: 0 };

@@ -18,7 +18,7 @@ const names = new WeakMap<Table, string>();
 
 function nameOf(table: Table): string {
   const stored = (path: string) =>
-    parsePath(table.fields, path).steps.map(({ field }) => [path, field.column, field.type]);
+    parsePath(table, path).steps.map(({ field }) => [path, field.column, field.type]);
   const name =
     names.get(table) ??
     derivedName([prefix], [table.name, table.key.map(stored), table.searched?.map(stored)]);

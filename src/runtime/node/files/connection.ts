@@ -63,6 +63,10 @@ export class FileConnection implements Connection {
     return this.#mirror.describe(statement, writes);
   }
 
+  enableExpressions(timeZone: string): void | Promise<void> {
+    return this.#mirror.enableExpressions(timeZone);
+  }
+
   transaction<T>(
     work: (transaction: Transaction) => Promise<T>,
     options: TransactionOptions = {},

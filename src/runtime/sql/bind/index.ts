@@ -66,7 +66,7 @@ function withNumberedInputs(text: string, fields: Fields | undefined) {
   return { numbered: parts.join(""), inputs };
 }
 
-function createBinder({ schema, timeZone }: BindOptions, inputs: Binder["inputs"]): Binder {
+export function createBinder({ schema, timeZone }: BindOptions, inputs: Binder["inputs"]): Binder {
   const lineage = new Lineage(Object.fromEntries(schema.map((it) => [it.name, it.table])));
   const size = new SizeLimit(lineage);
   let [lastId, depth] = [0, 0];

@@ -74,6 +74,8 @@ export interface Scope extends Namespace {
   readonly rowFunctions?: RowFunction[] | undefined;
   /** The select list, for a name that is no column. */
   readonly outputs?: readonly ScopeColumn[];
+  /** Replaces all other names, in an expression over one record. */
+  readonly resolve?: (names: readonly string[]) => ScopeColumn;
 }
 
 /** A scope with nothing of its own, inside `outer`. */
@@ -118,6 +120,8 @@ export function findRelation(scope: Scope, name: string): Relation | undefined {
 
 /** Resolves `city`, `c.city`, `address.city` and `c.address.city`. */
 export function resolveColumn(scope: Scope, names: readonly string[]): ScopeColumn {
+  const resolve = levelsOf(scope).at(-1)?.resolve;
+  if (resolve) return resolve(names);
   const [first = "", ...rest] = names;
   const relation = rest.length > 0 ? findRelation(scope, first) : undefined;
   const qualified = relation && findColumn({ ...relation, relations: [] }, rest.join("."));

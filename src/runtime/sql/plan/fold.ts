@@ -9,11 +9,10 @@ import {
   itemAt,
   logic,
   type Select,
-  type Sign,
   valueOf,
 } from "../tree.js";
 import type { Value } from "../types.js";
-import { compareValues } from "../values/compare.js";
+import { compareValues, passes } from "../values/compare.js";
 import { mapClauses, mapParts } from "../walk.js";
 import { narrowed } from "./narrow.js";
 
@@ -26,16 +25,6 @@ export interface Bindings extends Environment {
 }
 
 const isConstant = (node: Expression): node is Constant => node.kind === "constant";
-
-const passes: Record<Sign, (order: number) => boolean> = {
-  "=": (order) => order === 0,
-  "is not distinct from": (order) => order === 0,
-  "<>": (order) => order !== 0,
-  "<": (order) => order < 0,
-  "<=": (order) => order <= 0,
-  ">": (order) => order > 0,
-  ">=": (order) => order >= 0,
-};
 
 /** Folding runs in the server and cannot be stopped, so past this many characters it leaves calls to the engine. */
 const maxFoldedChars = 30_000;

@@ -8,6 +8,7 @@ import {
   type CommonTable,
   type Expression,
   itemAt,
+  recordSource,
   type Select,
   type Source,
   type TableSource,
@@ -57,28 +58,41 @@ export function printQuery(query: Select, options: PrintOptions): Sql {
   return new Printer(query, options).select(query);
 }
 
+/** Writes an expression over one record, whose inputs `input` gives. It reads no table itself. */
+export function printExpression(
+  node: Expression,
+  options: Pick<PrintOptions, "spelling" | "environment" | "lineage">,
+  input: (name: Column["name"]) => Sql,
+): Sql {
+  const readerOf = () => {
+    throw new Error("An expression over one record has no tables");
+  };
+  const all = { ...options, readerOf, hasBarriers: false };
+  return new Printer({ columns: [node] }, all, input).expressions.value(node);
+}
+
 class Printer {
+  readonly expressions: ExpressionPrinter;
   readonly #options: PrintOptions;
-  readonly #expressions: ExpressionPrinter;
   /** The paths that are read from each table source. */
   readonly #paths = new Map<number, string[]>();
 
-  constructor(query: Select, options: PrintOptions) {
+  constructor(query: Select, options: PrintOptions, input?: (name: Column["name"]) => Sql) {
     this.#options = options;
     for (const node of contentsOf(query).expressions) {
       if (node.kind !== "column" || typeof node.name !== "string") continue;
       const paths = this.#paths.get(node.source) ?? [];
       if (!paths.includes(node.name)) this.#paths.set(node.source, [...paths, node.name]);
     }
-    this.#expressions = new ExpressionPrinter(options.spelling, {
-      column: (it) => this.#column(it),
-      indexed: (it) => this.#indexed(it),
+    this.expressions = new ExpressionPrinter(options.spelling, {
+      column: (it) => (input && it.source === recordSource ? input(it.name) : this.#column(it)),
+      indexed: (it) => (input ? undefined : this.#indexed(it)),
       select: (it, wrap) => this.select(it, wrap),
     });
   }
 
   select(given: Select, wrap = (_: Expression, printed: Sql) => printed): Sql {
-    const expressions = this.#expressions;
+    const { expressions } = this;
     const select = this.#options.hasBarriers ? withImpliedFilters(given) : given;
     const pushed = pushDown(select, (table, condition) => this.#accepts(table, condition));
     const values = select.columns.map((it) => expressions.value(it));
@@ -140,7 +154,7 @@ class Printer {
   }
 
   #source(source: Source, pushed: Pushed): Sql {
-    const expressions = this.#expressions;
+    const { expressions } = this;
     if (source.kind === "join") {
       const [left, right] = [this.#source(source.left, pushed), this.#source(source.right, pushed)];
       const on = source.on ? expressions.condition(source.on) : sql`true`;
@@ -201,10 +215,11 @@ class Printer {
     const filters = conditions
       .map((it) => filterOf(it, source.id))
       .map((it) => (it && reader.prefers(it) ? it : undefined));
-    const rows = reader.rows([
+    const tests = [
       ...reader.conditions(filters.filter((it) => it !== undefined)),
       ...conditions.filter((_, at) => !filters[at]).map((it) => inside.condition(it)),
-    ]);
+    ];
+    const rows = reader.rows(tests, this.#paths.get(source.id) ?? []);
     const select = sql`select ${columns.length > 0 ? sql.join(columns) : sql`1`} ${rows}`;
     if (!this.#hasBarrier(source)) return select;
     const order = (reader.key.length > 0 ? reader.key : (this.#paths.get(source.id) ?? [])).map(

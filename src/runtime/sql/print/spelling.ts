@@ -35,6 +35,10 @@ export interface Spelling {
   key(type: SqlType, value: Sql): Sql | undefined;
   /** The value in column `c0` of the only row of a select. Several rows are an error. */
   single(select: Sql): Sql;
+  /** The time of the statement, for one that is compiled once and runs many times. */
+  readonly now: Sql;
+  /** Marks an expression in a store's statement that depends on the connection's time zone. */
+  inTimeZone(value: Sql): Sql;
   /** Gives a column the same type in both parts of a recursive query. */
   recursiveColumn(type: SqlType, value: Sql): Sql;
   /** Converts a field's stored form to its type in a query. */

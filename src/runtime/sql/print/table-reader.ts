@@ -25,6 +25,6 @@ export interface TableReader {
   /** Whether `conditions` can make an index serve a filter, where a plain comparison could not. */
   prefers(filter: Filter): boolean;
   conditions(filters: readonly Filter[]): Sql[];
-  /** The `from` and `where` of the caller's rows. */
-  rows(conditions: readonly Sql[]): Sql;
+  /** The `from` and `where` of the caller's rows, with the joins that these paths need. */
+  rows(conditions: readonly Sql[], paths: readonly string[]): Sql;
 }

@@ -1,3 +1,4 @@
+import type { Sign } from "../tree.js";
 import type { SqlType, Value } from "../types.js";
 import { intervalMicroseconds } from "./interval.js";
 import { decimalOf, subtract } from "./numeric.js";
@@ -43,3 +44,14 @@ export function sortKey<Held extends Value>(type: SqlType, value: Held): Held | 
   if (type === "numeric") return numeralKey(String(value));
   return type === "interval" ? numeralKey(String(intervalMicroseconds(String(value)))) : value;
 }
+
+/** Whether an order, as `compareValues` gives it, meets a sign. */
+export const passes: Record<Sign, (order: number) => boolean> = {
+  "=": (order) => order === 0,
+  "is not distinct from": (order) => order === 0,
+  "<>": (order) => order !== 0,
+  "<": (order) => order < 0,
+  "<=": (order) => order <= 0,
+  ">": (order) => order > 0,
+  ">=": (order) => order >= 0,
+};

@@ -7,6 +7,7 @@ import type { Fault, Spelling } from "../../../sql/print/spelling.js";
 import { isOpaque, sqlTypeOf } from "../../../sql/schema.js";
 import type { SqlType } from "../../../sql/types.js";
 import { isBinary } from "../../../values/field.js";
+import { zoneMarker } from "../settings.js";
 import { spell, spellAggregate, typeNames } from "./templates.js";
 
 const castTo = (type: SqlType, value: Sql) => sql`(${value})::${sql.raw(typeNames[type])}`;
@@ -63,6 +64,8 @@ export function postgresSpelling(isUnmanaged: boolean): Spelling {
     aggregate: spellAggregate,
     key: () => undefined,
     single: (select) => sql`(${select})`,
+    now: sql`pg_catalog.statement_timestamp()`,
+    inTimeZone: (value) => sql`${sql.raw(zoneMarker)} ${value}`,
     recursiveColumn: (type, value) =>
       type === "text"
         ? sql`(${value})::text collate ${sql.raw(isUnmanaged ? '"default"' : '"C"')}`

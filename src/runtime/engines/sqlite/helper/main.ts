@@ -20,11 +20,13 @@ export function serve(library: Library, binding: string | undefined): void {
   let hasQueryFunctions = false;
   const environment = { timeZone: "UTC" };
 
-  function open({ database, readonly, pragmas }: Source): Executor {
+  function open({ database, readonly, pragmas, timeZone }: Source): Executor {
     executor?.native.close();
     const native = driver.open(database, { readonly });
     addFunctions(native);
-    hasQueryFunctions = false;
+    hasQueryFunctions = timeZone !== undefined;
+    if (hasQueryFunctions) addQueryFunctions(native, () => environment);
+    environment.timeZone = timeZone ?? "UTC";
     // Outside WAL mode, a write locks readers out once it spills to the disk, so it gets 256 MB first.
     native.exec(`${pragmas}; pragma cache_spill = -262144`);
     return new Executor(native);

@@ -7,6 +7,8 @@ export interface Source {
   readonly database: string | Buffer;
   readonly readonly: boolean;
   readonly pragmas: string;
+  /** Present if any statement may call the query language's functions. */
+  readonly timeZone?: string | undefined;
 }
 
 export interface Request {

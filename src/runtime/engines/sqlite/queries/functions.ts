@@ -13,6 +13,8 @@ const options = { deterministic: true, varargs: true };
 const stored = (value: Value | null): SqlValue =>
   typeof value === "boolean" ? BigInt(value) : value;
 
+export const slowCalls = scalars.entries.flatMap((it) => (it.isSlow ? [`"${nameOf(it)}"(`] : []));
+
 /** Gives a connection the functions of the query language. `environment` is read at each call. */
 export function addQueryFunctions(database: NativeDatabase, environment: () => Environment): void {
   for (const entry of scalars.entries)

@@ -51,6 +51,8 @@ export const sqliteSpelling: Spelling = {
   },
   key,
   single: (select) => sql`(select ${call(helperNames.single, sql`c0`)} from (${select}))`,
+  now: sql`strftime('%Y-%m-%dT%H:%M:%f000Z', 'now')`,
+  inTimeZone: (value) => value,
   recursiveColumn: (_, value) => value,
   column(field, stored, { isInsideJson, columnType }) {
     if (field.list) return stored;
