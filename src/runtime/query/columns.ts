@@ -198,7 +198,7 @@ export abstract class Columns {
   }
 
   /** Returns the alias of a join that has a row if the given reader sees the related record. */
-  protected flagAlias(relation: RelationStep | undefined, reader: number): string {
+  protected flagAlias(relation: RelationStep | undefined, reader: number | "any"): string {
     return this.#alias(`${relation?.path ?? ""}#${reader}`);
   }
 

@@ -27,6 +27,10 @@ export function pathsInRules(rules: readonly Rule[]): string[] {
   return rules.flatMap(({ where }) => where.map(([path]) => path));
 }
 
+function flagJoin(alias: Sql, test: Sql): Sql {
+  return sql`left join (select 1 as shown) as ${alias} on ${test}`;
+}
+
 type Access = "restricted" | "unrestricted";
 
 /** A table under the caller's access rules, if there are any. What a caller gets is read through it. */
@@ -89,18 +93,23 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
 
   /**
    * An engine may evaluate an expression before the access rules have dropped a row, and its failure
-   * would then tell of that row. So it is computed only for a visible record.
+   * would then tell of that row. So it is computed only for a visible record. The test is a flag
+   * and not the rule itself, which SQLite would take for true because the `where` also has it.
    */
   protected computedValue(path: string, computation: Computation): Sql {
     return this.#computed.get(path, () => {
       const { prefix, table } = this.parse(path);
       const tests = [
-        ...(seesAllRows(this.readers) ? [] : [this.matchesAnyRule(this.readers)]),
+        ...(seesAllRows(this.readers) ? [] : [sql`${this.#rowFlag}.shown = 1`]),
         ...(prefix === "" ? [] : [sql`${this.raw(prefix + table.key.join())} is not null`]),
       ];
       const value = printerFor(this.dialect).print(this, prefix, computation);
       return template(this.dialect, onlyIf(tests, this.ifVisible(path, value)))();
     });
+  }
+
+  get #rowFlag(): Sql {
+    return sql.id(this.flagAlias(undefined, "any"));
   }
 
   /** A value that is null unless the caller sees each record that a path refers to on its way. */
@@ -129,14 +138,15 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
    * under the same name.
    */
   rows(paths: readonly string[], conditions: readonly Sql[], source = this.from): Sql {
-    const rowRules = seesAllRows(this.readers) ? undefined : this.readers;
+    const scope = seesAllRows(this.readers) ? undefined : this.matchesAnyRule(this.readers);
+    const computes = paths.some((path) => this.parse(path).column.field.computed);
     const joins = [
       ...this.unrestricted.#joins(this.rulePaths),
       ...this.#flagJoins(undefined, this, (rule) => this.matchesAnyRule([rule])),
       ...this.#joins(paths),
+      ...(scope && computes ? [flagJoin(this.#rowFlag, scope)] : []),
     ];
-    const scope = rowRules ? [this.matchesAnyRule(rowRules)] : [];
-    return sql`from ${sql.join([source, ...joins], sql` `)} where ${allOf([...scope, ...conditions])}`;
+    return sql`from ${sql.join([source, ...joins], sql` `)} where ${allOf([...(scope ? [scope] : []), ...conditions])}`;
   }
 
   /** Returns the read rules that decide, row by row, whether some field is shown. */
@@ -153,7 +163,7 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
   ): Sql[] {
     return target.#maskingRules().map((rule) => {
       const alias = sql.id(this.flagAlias(relation, target.readers.indexOf(rule)));
-      return sql`left join (select 1 as shown) as ${alias} on ${test(rule)}`;
+      return flagJoin(alias, test(rule));
     });
   }
 

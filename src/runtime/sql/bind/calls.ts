@@ -78,8 +78,12 @@ function bindAggregate(name: string, call: FuncCall, outer: Scope): Expression {
   const { binder } = outer;
   const { environment } = binder;
   const { args = [], over, agg_filter: filter, agg_distinct: isDistinct } = call;
-  if (!over && !outer.allowsAggregates)
-    refuse(`An aggregate cannot stand in ${outer.clause}. Use having, or a subquery.`);
+  if (!over && !outer.allowsAggregates) {
+    const advice = outer.resolve
+      ? "Give the children a computed field"
+      : "Use having, or a subquery";
+    refuse(`An aggregate cannot stand in ${outer.clause}. ${advice}.`);
+  }
   if (over && (isDistinct || call.agg_order))
     refuse("With over, an aggregate takes no distinct and no order by of its own.");
   if (args.some(rowIn))

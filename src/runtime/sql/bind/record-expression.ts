@@ -97,7 +97,7 @@ function onlyValueOf(parse: Parser, text: string): Node {
   return val;
 }
 
-/** Refuses subqueries, and returns the names that stand alone in a `count`. */
+/** Refuses subqueries and windows, and returns the names that stand alone in a `count`. */
 function inspect(root: Node): string[] {
   const counted: string[] = [];
   const isNode = (it: unknown): it is Node => isObject(it);
@@ -105,6 +105,11 @@ function inspect(root: Node): string[] {
     if (isNode(value) && "SubLink" in value)
       refuse(
         "An expression has no subqueries. Declare a relation, and write an aggregate over it.",
+        locationOf(value),
+      );
+    if (isNode(value) && "FuncCall" in value && value.FuncCall.over)
+      refuse(
+        "An expression sees one record, so it has no window. Write a report.",
         locationOf(value),
       );
     if (isNode(value) && "FuncCall" in value && builtInName(value.FuncCall.funcname) === "count")
