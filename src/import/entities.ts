@@ -6,7 +6,9 @@ import { Commented } from "./draft.js";
 import { type DraftEntity, type DraftField, type DraftFields, fieldsSection } from "./fields.js";
 import { hideSecrets, possibleTools } from "./hidden-fields.js";
 import { listToolOptions } from "./list-tools.js";
+import { Neighbours } from "./neighbours.js";
 import { leavesOf } from "./ranking.js";
+import type { Linkable } from "./relations.js";
 import type { ToolStyle } from "./tool-styles.js";
 
 type Entry = [name: string, declaration: object];
@@ -22,7 +24,10 @@ export function entitySections(
   style: ToolStyle = entities.length > maxEntitiesWithTypedTools ? "query" : "both",
 ): object {
   const hasTypedReads = style !== "query";
-  const declared = entities.map((it) => declarations(renameClashingFields(it), hasTypedReads));
+  const prepared = entities.map((it) => prepare(renameClashingFields(it), hasTypedReads));
+  const declared = prepared.map((it) =>
+    declarations(it, new Neighbours(it, prepared), hasTypedReads),
+  );
   const query = style === "typed" ? [] : [queryTool(entities, hasTypedReads)];
   const tools = [...query, ...declared.flatMap((it) => it.tools)];
   const toolCount = declared.reduce((sum, it) => sum + it.toolCount, query.length);
@@ -46,11 +51,17 @@ function queryTool([first]: readonly DraftEntity[], hasTypedReads: boolean): Ent
   return ["query", new Commented({ explore: "all" }, ...comment)];
 }
 
-function declarations(
-  draft: DraftEntity,
-  hasTypedReads: boolean,
-): { entity: Entry; tools: Entry[]; toolCount: number } {
-  const { name, plural, options, key, comment } = draft;
+/** An entity whose tools and hidden fields are settled. */
+interface PreparedEntity extends Linkable {
+  readonly draft: DraftEntity;
+  readonly kinds: readonly unknown[];
+  readonly fields: DraftFields;
+  /** The top-level fields that callers see. */
+  readonly shown: readonly string[];
+}
+
+function prepare(draft: DraftEntity, hasTypedReads: boolean): PreparedEntity {
+  const { name, plural, options, key } = draft;
   const kinds = kindsOf(draft).filter((it) => hasTypedReads || writeKinds.includes(it));
   // A data file accepts a record without a hidden value, but a database may require it.
   const canBeOptional = (field: DraftField) =>
@@ -60,7 +71,19 @@ function declarations(
   );
   const id: DraftFields =
     key.join() === "id" && !fields["id"] ? { id: { type: "integer", auto: "increment" } } : {};
-  const leaves = leavesOf({ ...id, ...fields }, key);
+  const all = { ...id, ...fields };
+  const fieldNames = Object.keys(all);
+  const shown = fieldNames.filter((it) => !all[it]?.hidden);
+  return { name, plural, draft, kinds, fields, fieldNames, shown, leaves: leavesOf(all, key) };
+}
+
+function declarations(
+  { draft, kinds, fields, leaves, shown }: PreparedEntity,
+  neighbours: Neighbours,
+  hasTypedReads: boolean,
+): { entity: Entry; tools: Entry[]; toolCount: number } {
+  const { name, plural, options, key, comment } = draft;
+  const relations = neighbours.relations.map((it) => [it.name, it.declaration]);
   const entry = (overrides: object, declared: DraftFields): Entry => {
     const entity = {
       plural: plural === defaultPlural(name) ? undefined : plural,
@@ -68,6 +91,7 @@ function declarations(
       key: key.join() === "id" ? undefined : key.length === 1 ? key[0] : key,
       ...overrides,
       fields: fieldsSection(declared),
+      relations: relations.length > 0 ? Object.fromEntries(relations) : undefined,
     };
     return [name, comment === undefined ? entity : new Commented(entity, comment)];
   };
@@ -82,14 +106,20 @@ function declarations(
       toolCount: named.length,
     };
   }
-  const lists = listToolOptions(name, leaves);
+  const lists = listToolOptions(name, leaves, neighbours);
+  const returns = kinds.includes("get") ? neighbours.recordPaths(shown) : undefined;
+  const get: Entry[] = returns ? [[`get_${name}`, { get: name, returns }]] : [];
   const tools = (["search", "aggregate"] as const)
     .filter((kind) => kinds.includes(kind))
     .filter((kind) => Object.values(lists[kind]).some((it) => it !== undefined))
     .map((kind): Entry => [`${kind}_${plural}`, { [kind]: name, ...lists[kind] }]);
   const summary = kinds.includes("search") ? lists.summary : undefined;
   const derived = { ...(!hasTypedReads && { tools: kinds }), ...possibleTools(kinds, fields, key) };
-  return { entity: entry({ ...derived, summary }, fields), tools, toolCount: kinds.length };
+  return {
+    entity: entry({ ...derived, summary }, fields),
+    tools: [...get, ...tools],
+    toolCount: kinds.length,
+  };
 }
 
 function kindsOf({ options }: DraftEntity): readonly unknown[] {

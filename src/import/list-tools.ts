@@ -1,8 +1,9 @@
 import { typeDefaults } from "../model/type-defaults.js";
 import { isFreeText, isLarge } from "../runtime/values/field.js";
 import { metricsOf } from "../runtime/values/metrics.js";
-import { defaultFilters, filtersSection, mainFilters } from "./filters.js";
-import { hasType, topPaths, isNumber, type Leaf } from "./ranking.js";
+import { defaultFilters, type DraftFilter, filtersSection, mainFilters } from "./filters.js";
+import type { Neighbours } from "./neighbours.js";
+import { hasType, topPaths, isNumber, isTime, type Leaf } from "./ranking.js";
 
 /** An entity within these limits is narrow, and its tools keep their defaults. */
 const narrowLimits = { fields: 12, filters: 16 };
@@ -15,21 +16,31 @@ export interface ListToolOptions {
   readonly aggregate: object;
 }
 
-export function listToolOptions(entity: string, leaves: readonly Leaf[]): ListToolOptions {
+export function listToolOptions(
+  entity: string,
+  leaves: readonly Leaf[],
+  neighbours: Neighbours,
+): ListToolOptions {
   const all = defaultFilters(entity, leaves);
   const isWide = leaves.length > narrowLimits.fields || all.length > narrowLimits.filters;
   const topIfWide = (candidates: readonly Leaf[], limit: number) =>
     isWide && candidates.length > limit ? topPaths(candidates, limit) : undefined;
 
   const kept = isWide && all.length > limits.filters ? mainFilters(all, limits.filters) : all;
-  const section = filtersSection(kept);
-  const filters = kept === all && Array.isArray(section) ? undefined : section;
+  const filtersOption = (own: readonly DraftFilter[], more: readonly Leaf[]) => {
+    const labels = [...new Set(own.map(({ leaf }) => leaf.path))].flatMap((it) =>
+      neighbours.labelsOf(it),
+    );
+    const section = filtersSection([...own, ...labelFilters(entity, [...labels, ...more])]);
+    const isDefault = own.length === all.length && labels.length + more.length === 0;
+    return isDefault && Array.isArray(section) ? undefined : section;
+  };
 
   const short = leaves.filter((it) => it.isKey || !isBulky(it));
-  const summary =
-    leaves.length > narrowLimits.fields
-      ? topPaths(short.length > 0 ? short : leaves, limits.summary)
-      : undefined;
+  const isLong = leaves.length > narrowLimits.fields;
+  const shown = topPaths(short.length > 0 ? short : leaves, isLong ? limits.summary : Infinity);
+  const labelled = neighbours.withLabels(shown);
+  const summary = isLong || labelled.length > shown.length ? labelled : undefined;
   // Without `returns`, the `fields` argument lists every field. `get` still gives them all.
   const returns =
     leaves.length > limits.choices && leaves.some(({ isKey }) => isKey) ? summary : undefined;
@@ -38,15 +49,40 @@ export function listToolOptions(entity: string, leaves: readonly Leaf[]): ListTo
   const metricNames = new Set(metricsOf(measured.map(({ path }) => path)));
   const groups = groupsAmong(leaves);
   const free = groups.filter(({ path }) => !metricNames.has(path));
-  const groupBy =
-    topIfWide(free, limits.groups) ??
-    (free.length < groups.length ? free.map(({ path }) => path) : undefined);
+  const grouped = topIfWide(free, limits.groups) ?? free.map(({ path }) => path);
+  const groupBy = neighbours.withLabels(grouped).flatMap((path) => withPeriods(path, leaves));
+  const hasDefaultGroups =
+    grouped.length === groups.length && neighbours.withLabels(grouped).length === grouped.length;
+  // Whatever the groups can be told apart by, they can be narrowed by too.
+  const narrowing = all.filter((it) => kept.includes(it) || grouped.includes(it.leaf.path));
 
   return {
     summary,
-    search: { filters, query: isWide ? queryPaths(leaves) : undefined, returns },
-    aggregate: { filters, groupBy, metrics: topIfWide(measured, limits.metrics) },
+    search: {
+      filters: filtersOption(kept, neighbours.linkedLabels),
+      query: isWide ? queryPaths(leaves) : undefined,
+      returns,
+    },
+    aggregate: {
+      filters: filtersOption(narrowing, []),
+      groupBy: hasDefaultGroups ? undefined : groupBy,
+      metrics: topIfWide(measured, limits.metrics),
+    },
   };
+}
+
+/** A name may be stored as `text`, which has no filter unless it is listed. */
+function labelFilters(entity: string, labels: readonly Leaf[]): DraftFilter[] {
+  return labels.flatMap((leaf) => {
+    const filters = defaultFilters(entity, [{ ...leaf, type: "string" }]);
+    return leaf.type === "text" ? filters.map((it) => ({ ...it, op: "contains" })) : filters;
+  });
+}
+
+function withPeriods(path: string, leaves: readonly Leaf[]): string[] {
+  const time = leaves.find((it) => it.path === path && isTime(it));
+  if (!time) return [path];
+  return [time.type === "date" ? path : `${path}.day`, `${path}.month`, `${path}.year`];
 }
 
 function isBulky(leaf: Leaf): boolean {
@@ -72,8 +108,9 @@ function groupsAmong(leaves: readonly Leaf[]): Leaf[] {
   return leaves.filter(
     (it) =>
       !it.list &&
-      !it.unique &&
-      !(it.isKey && hasOneKey) &&
-      ((it.ref ?? it.enum) !== undefined || hasType(({ type }) => typeDefaults[type].isGroup)(it)),
+      (isTime(it) || !(it.unique || (it.isKey && hasOneKey))) &&
+      ((it.ref ?? it.enum) !== undefined ||
+        isTime(it) ||
+        hasType(({ type }) => typeDefaults[type].isGroup)(it)),
   );
 }

@@ -6,7 +6,16 @@ import { Commented, type Draft } from "./draft.js";
 const width = 100;
 
 /** The keys whose entries are declarations, which get lines of their own however short they are. */
-const sections = ["entities", "tools", "apis", "toolsets", "fields", "input", "output"];
+const sections = [
+  "entities",
+  "tools",
+  "apis",
+  "toolsets",
+  "fields",
+  "relations",
+  "input",
+  "output",
+];
 
 /**
  * Prints the spec as a person would write it: each field on one line, and a blank line between

@@ -65,6 +65,19 @@ const priorities: [max: number, predicate: (leaf: Leaf) => boolean][] = [
   [Infinity, () => true],
 ];
 
+/** Returns the fields that people call a record by: one name, or a first and a last name. */
+export function labelsAmong(entity: string, leaves: readonly Leaf[]): Leaf[] {
+  const texts = leaves.filter((it) => !it.isKey && !it.list && (isLabel(it) || it.type === "text"));
+  const named = (...names: string[]) =>
+    names.flatMap((name) => texts.filter(({ path }) => path === name));
+  const person = named("first_name", "last_name");
+  const [label] = [
+    ...named("name", "title", "full_name", `${entity}_name`, "company_name", entity),
+    ...texts.filter((it) => isTitle(it) && isLabel(it)),
+  ];
+  return person.length === 2 && label?.path !== "name" ? person : label ? [label] : [];
+}
+
 /** Sorts the leaves so that those that identify and describe a record come first. */
 export function rankLeaves(leaves: readonly Leaf[]): Leaf[] {
   const chosen = new Set<Leaf>();

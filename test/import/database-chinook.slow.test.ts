@@ -47,6 +47,7 @@ for (const [type, name] of [
         invoice_line_id: 1,
         invoice_id: 1,
         track_id: 2,
+        "track.name": "Balls to the Wall",
         unit_price: "0.99",
         quantity: 1,
       });

@@ -137,6 +137,7 @@ describe("a framework's schema", () => {
     const { entities, omissions, source } = await imported(script("shop.sqlite"), { write: true });
     expect(entities.order_line).toEqual({
       table: "OrderLine",
+      summary: ["position", "order_id", "order.buyer_email", "sku", "price", "quantity", "total"],
       tools: ["get", "search", "create", "update", "delete", "aggregate"],
       unique: [["order_id", "sku"]],
       key: ["order_id", "position"],

@@ -48,13 +48,14 @@ test("a wide entity shows and filters by what describes a record", async () => {
     { options: { tools: everything } },
   );
   const { summary } = spec.entities.item;
-  expect(summary).toHaveLength(8);
+  expect(summary.filter((it) => it !== "parent.title")).toHaveLength(8);
+  expect(summary[summary.indexOf("parent_id") + 1]).toBe("parent.title");
   expect(summary).toEqual(
     expect.arrayContaining(["id", "placed_on", "total", "parent_id", "status", "title"]),
   );
-  expect(argumentsOf("search_items")).toHaveLength(12 + 5);
+  expect(argumentsOf("search_items")).toHaveLength(12 + 1 + 5);
   expect(argumentsOf("search_items")).toEqual(
-    expect.arrayContaining(["status", "min_total", "placed_on_to", "parent_id"]),
+    expect.arrayContaining(["status", "parent_title", "min_total", "placed_on_to", "parent_id"]),
   );
   expect(spec.tools.search_items.query).toHaveLength(8);
   expect(spec.tools.search_items.query).toEqual(expect.arrayContaining(["title", "notes"]));
