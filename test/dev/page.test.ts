@@ -51,6 +51,12 @@ describe.skipIf(lacksBrowser)("the page, in a browser", () => {
     await expectText(result().getByRole("status"), `${countTextTokens(text)} tokens`);
   });
 
+  test("shows a record's children as a table of their own", async () => {
+    await call("get_maker", { maker_id: "1" });
+    await expectText(result().locator(".nested"), "products 2 of 13");
+    expect(await result().locator(".nested td").allInnerTexts()).toEqual(["Item 1", "Item 3"]);
+  });
+
   test("turns the pages of a list, and back", async () => {
     await call("search_products");
     await expectText(result(), "Rows 1–20 of 25");

@@ -12,6 +12,8 @@ entities:
     fields:
       name: string
       rebate: { type: string, hidden: true, optional: true }
+    relations:
+      products: { from: product.maker_id, limit: 2 }
   product:
     tools: crud
     data: products.csv
@@ -23,6 +25,7 @@ entities:
       tags: { type: string, list: true, optional: true }
       changed_at: { type: datetime, auto: updated }
 tools:
+  get_maker: { get: maker, returns: [name, products.name] }
   delete_product: { delete: product, confirm: true }
   greet:
     custom: true

@@ -49,10 +49,16 @@ function Records({ records }: { records: Values[] }) {
   return <Grid columns={columns} rows={rows} />;
 }
 
+const isChildList = (value: Cell): value is Values & { total: number } =>
+  value !== undefined &&
+  isValues(value) &&
+  typeof value["total"] === "number" &&
+  rowsOf(value) !== undefined;
+
 /** Returns one line for each nested property, labelled with its path. */
 function linesOf(record: Values, prefix = ""): [string, Cell][] {
   return Object.entries(record).flatMap(([name, value]): [string, Cell][] =>
-    isValues(value) && Object.keys(value).length > 0
+    isValues(value) && Object.keys(value).length > 0 && !isChildList(value)
       ? linesOf(value, `${prefix}${name}.`)
       : [[prefix + name, value]],
   );
@@ -69,7 +75,17 @@ function Properties({ record }: { record: Values }) {
       </colgroup>
       <tbody>
         {lines.map(([name, value]) =>
-          Array.isArray(value) && value.length > 0 && value.every(isValues) ? (
+          isChildList(value) ? (
+            <tr key={name}>
+              <td colspan={2} class="nested">
+                <strong>{name}</strong>{" "}
+                <span class="muted">
+                  {rowsOf(value)?.length} of {value.total}
+                </span>
+                <Table result={value} />
+              </td>
+            </tr>
+          ) : Array.isArray(value) && value.length > 0 && value.every(isValues) ? (
             <tr key={name}>
               <td colspan={2} class="nested">
                 <strong>{name}</strong>
