@@ -81,7 +81,7 @@ test("a column of a wide table that can be grouped by can also be filtered", asy
   ];
   const { tools } = await imported(
     "typed",
-    `create table sale (id integer primary key, ${columns})`,
+    `create table sale (id integer primary key, ${columns.join()})`,
   );
   const { groupBy, filters } = tools.aggregate_sales;
   expect(groupBy.length).toBeGreaterThan(4);

@@ -127,8 +127,11 @@ for (const [type, name] of [
 
       for (const { question, call, sql, count } of questions) {
         const { items } = await client.page(...call);
-        expect(items, question).toHaveLength(count);
-        expect(plain(items), question).toEqual(await byHand(sql));
+        expect([question, items.length, plain(items)]).toEqual([
+          question,
+          count,
+          await byHand(sql),
+        ]);
       }
     });
   });
