@@ -52,7 +52,7 @@ export const agencyRows = {
   ],
 };
 
-export async function fillAgency(store, rows) {
+async function fillAgency(store, rows) {
   for (const [table, names] of Object.entries(columns))
     for (const row of rows[table])
       await store[table].create(
@@ -64,7 +64,7 @@ export async function fillAgency(store, rows) {
 const literal = (value) => (typeof value === "string" ? `'${value}'` : String(value));
 
 /** Replaces all rows, as the tables' owner would. */
-export function agencyInserts(rows) {
+function agencyInserts(rows) {
   return Object.keys(columns)
     .map((table) => {
       const values = rows[table].map((row) => `(${row.map(literal).join()})`).join();
