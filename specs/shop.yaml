@@ -24,6 +24,13 @@ entities:
       name: string
       category: { enum: [coffee, tea, equipment] }
       price: { type: decimal, scale: 2, minimum: 0, unit: EUR }
+      received: { type: integer, minimum: 0, description: All items ever delivered to the shop }
+      stock:
+        computed: received - coalesce(sum(lines.quantity) filter (where lines.order.status <> 'cancelled'), 0)
+    relations:
+      lines: order_line.product_id
+    checks:
+      - { rule: stock >= 0, message: There is not enough in stock. }
 
   order:
     data: data/orders.csv
@@ -32,7 +39,10 @@ entities:
     fields:
       customer_id: { ref: customer }
       placed_on: date
-      status: { enum: [open, shipped, cancelled], default: open }
+      status:
+        enum: [open, shipped, cancelled]
+        default: open
+        transitions: { open: [shipped, cancelled] }
       total: { computed: sum(lines.amount), unit: EUR }
     relations:
       lines: order_line.order_id
@@ -60,6 +70,24 @@ tools:
     search: order
     filters: [customer_id, status, placed_on, lines.product.name]
     sort: [-placed_on, total]
+
+  place_order:
+    create: order
+    with: [lines]
+    fields: [customer_id, lines.product_id, lines.quantity]
+    set: { placed_on: { auto: now }, lines.unit_price: { expression: product.price } }
+    returns: [id, total, { lines: [product.name, quantity, amount] }]
+    idempotent: true
+
+  set_order_status: { update: order, fields: [status], required: [status], returns: [id, status] }
+
+  receive_stock:
+    update: product
+    input: { amount: { type: integer, minimum: 1 } }
+    set: { received: { expression: "received + :amount" } }
+    returns: [id, name, stock]
+    many: 100
+    idempotent: true
 
   sales:
     description: What was sold, without cancelled orders.

@@ -81,6 +81,7 @@ describe("the runtime", () => {
     "data",
     "sql",
     "query",
+    "rules",
     "schema",
     "unmanaged",
     "store",

@@ -11,13 +11,16 @@ import {
 import type { Customer, CustomerComputed } from "./entities/customer.js";
 import type { OrderLine, OrderLineComputed, OrderLineLinks } from "./entities/order-line.js";
 import type { Order } from "./entities/order.js";
-import type { Product } from "./entities/product.js";
+import type { Product, ProductComputed } from "./entities/product.js";
 import type { getCustomerInput } from "./tools/get-customer.js";
 import type { getOrderInput } from "./tools/get-order.js";
+import type { placeOrderInput } from "./tools/place-order.js";
+import type { receiveStockInput } from "./tools/receive-stock.js";
 import type { salesInput } from "./tools/sales.js";
 import type { searchCustomersInput } from "./tools/search-customers.js";
 import type { searchOrdersInput } from "./tools/search-orders.js";
 import type { searchProductsInput } from "./tools/search-products.js";
+import type { setOrderStatusInput } from "./tools/set-order-status.js";
 
 export type SearchCustomersArguments = ArgumentsOf<typeof searchCustomersInput, Customer>;
 
@@ -25,7 +28,7 @@ export type SearchCustomersItem = Customer & CustomerComputed;
 
 export type SearchProductsArguments = ArgumentsOf<typeof searchProductsInput, Product>;
 
-export type SearchProductsItem = Product;
+export type SearchProductsItem = Product & ProductComputed;
 
 export type GetCustomerArguments = ArgumentsOf<typeof getCustomerInput, Customer>;
 
@@ -74,6 +77,41 @@ export type SearchOrdersItem = {
   "customer.name": string;
 };
 
+export type PlaceOrderArguments = ArgumentsOf<typeof placeOrderInput, Order> & {
+  request_id?: string;
+};
+
+export type PlaceOrderOutput = {
+  id: number;
+  total?: string;
+  lines: {
+    items: {
+      "product.name": string;
+      quantity: number;
+      amount: string;
+    }[];
+    total: number;
+  };
+};
+
+export type SetOrderStatusArguments = ArgumentsOf<typeof setOrderStatusInput, Order>;
+
+export type SetOrderStatusOutput = {
+  id: number;
+  status: string;
+};
+
+export type ReceiveStockArguments = {
+  items: ArgumentsOf<typeof receiveStockInput, Product>[];
+  request_id?: string;
+};
+
+export type ReceiveStockItem = {
+  id: number;
+  name: string;
+  stock: number;
+};
+
 export type SalesArguments = ArgumentsOf<typeof salesInput, OrderLine>;
 
 export type SalesItem = {
@@ -97,6 +135,9 @@ export interface Client {
     SearchOrdersItem,
     "id" | "customer.name" | "placed_on" | "status" | "total"
   >;
+  readonly placeOrder: (input: PlaceOrderArguments) => Promise<PlaceOrderOutput>;
+  readonly setOrderStatus: (input: SetOrderStatusArguments) => Promise<SetOrderStatusOutput>;
+  readonly receiveStock: (input: ReceiveStockArguments) => Promise<List<ReceiveStockItem>>;
   readonly sales: (input?: SalesArguments) => Promise<List<SalesItem>>;
 }
 
@@ -108,6 +149,9 @@ export function createClient(client: ToolCaller): Client {
     getCustomer: (input) => call(client, "get_customer", input, ["orders"]),
     getOrder: (input) => call(client, "get_order", input, ["lines"]),
     searchOrders: (input?: object) => list(client, "search_orders", input),
+    placeOrder: (input) => call(client, "place_order", input, ["lines"]),
+    setOrderStatus: (input) => call(client, "set_order_status", input),
+    receiveStock: (input) => list(client, "receive_stock", input),
     sales: (input) => list(client, "sales", input),
   };
 }

@@ -4,15 +4,18 @@ import { resources } from "./resources.js";
 import type { Store } from "./store.js";
 import { getCustomer } from "./tools/get-customer.js";
 import { getOrder } from "./tools/get-order.js";
+import { placeOrder } from "./tools/place-order.js";
+import { receiveStock } from "./tools/receive-stock.js";
 import { sales } from "./tools/sales.js";
 import { searchCustomers } from "./tools/search-customers.js";
 import { searchOrders } from "./tools/search-orders.js";
 import { searchProducts } from "./tools/search-products.js";
+import { setOrderStatus } from "./tools/set-order-status.js";
 
 export { ToolError } from "mcpgen-runtime";
 export { openStore, type Store } from "./store.js";
 export type { Customer, CustomerKey, NewCustomer, CustomerComputed } from "./entities/customer.js";
-export type { Product, ProductKey, NewProduct } from "./entities/product.js";
+export type { Product, ProductKey, NewProduct, ProductComputed } from "./entities/product.js";
 export type { Order, OrderKey, NewOrder, OrderComputed } from "./entities/order.js";
 export type {
   OrderLine,
@@ -30,7 +33,17 @@ export const definition: ServerDefinition<Store> = {
   instructions:
     "A small shop's customers, products and orders. A list with next_cursor has more: repeat the call with it as cursor.",
   limits: { resultChars: 40000, timeoutMs: 30000 },
-  tools: [searchCustomers, searchProducts, getCustomer, getOrder, searchOrders, sales],
+  tools: [
+    searchCustomers,
+    searchProducts,
+    getCustomer,
+    getOrder,
+    searchOrders,
+    placeOrder,
+    setOrderStatus,
+    receiveStock,
+    sales,
+  ],
   resources,
 };
 

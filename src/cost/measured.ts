@@ -15,14 +15,13 @@ import { pathsShownBy } from "../model/tools/usage.js";
 import type { Identity } from "../runtime/access/identity.js";
 import { createRulesResolver } from "../runtime/access/rules.js";
 import { aggregate } from "../runtime/query/aggregate.js";
-import { enableComputedFields } from "../runtime/query/computed.js";
+import { enableExpressions, hasExpressions } from "../runtime/query/computed.js";
 import type { Database } from "../runtime/query/database.js";
 import { Expressions, type Restricted } from "../runtime/query/expressions.js";
 import { search } from "../runtime/query/search.js";
 import { createTables } from "../runtime/schema/inserts.js";
 import { recordsIn } from "../runtime/tools/child-list.js";
 import { groupsOf } from "../runtime/tools/page.js";
-import { recordOf } from "../runtime/tools/record.js";
 import { jsonLength } from "../runtime/tools/truncate.js";
 import type { AnyCondition } from "../runtime/values/condition.js";
 import { dependenciesOf } from "../runtime/values/dependencies.js";
@@ -32,7 +31,7 @@ import { valueAt } from "../runtime/values/paths.js";
 import type { Table } from "../runtime/values/table.js";
 import { exampleAnswer, firstTable, reportResult, sqlResult } from "./measured-sql.js";
 import { hasRecords, type MeasureContext, type Measurement } from "./measurement.js";
-import { entityOf, pagePresenter } from "./sampled.js";
+import { entityOf, pagePresenter, recordPresenter } from "./sampled.js";
 
 /** The maximum number of records that are read to choose a call's arguments. */
 const maxRecordsScanned = 1000;
@@ -47,7 +46,9 @@ const measurers: ByKind<[MeasureContext], Promise<Measurement | undefined>> = {
   search: whenHasData(firstPage),
   create: notMeasured,
   update: notMeasured,
+  upsert: notMeasured,
   delete: notMeasured,
+  restore: notMeasured,
   aggregate: whenHasData(overallTotals),
   explore: exampleAnswer,
   describe: firstTable,
@@ -76,7 +77,7 @@ export async function measuredResults(
     await database.transaction((it) =>
       createTables(it, embeddedEngine.migrations.ddl, tables, true),
     );
-    await enableComputedFields(database, tables, server.timeZone);
+    if (tables.some(hasExpressions)) await enableExpressions(database, server.timeZone);
     const results = new Map<Tool, Measurement>();
     for (const tool of tools) {
       const measured = await dispatch(measurers, tool, { server, database, rules });
@@ -147,12 +148,7 @@ async function largestRecord(
   tool: GetTool,
   context: MeasureContext,
 ): Promise<Measurement | undefined> {
-  const {
-    entity: { table },
-    key,
-    where,
-    returns,
-  } = tool;
+  const { key, where } = tool;
   const { server, database } = context;
   const expressions = expressionsOf(tool, context);
   const select = [...key.map(({ path }) => path), ...pathsShownBy(tool)];
@@ -161,11 +157,11 @@ async function largestRecord(
     select,
     limit: maxRecordsScanned,
   });
-  const output = recordOf(table, returns, tool.format);
+  const present = recordPresenter(tool, server);
   const all = items.map((record) => {
-    const result = output.present(record, server.limits.resultChars);
+    const result = present(record);
     const input = Object.fromEntries(key.map(({ name, path }) => [name, valueAt(record, path)]));
-    return { input, result, size: jsonLength(result) };
+    return { input: tool.many ? { items: [input] } : input, result, size: jsonLength(result) };
   });
   return all.sort((a, b) => b.size - a.size)[0];
 }

@@ -12,6 +12,7 @@ import type { Format } from "../runtime/tools/child-list.js";
 import { fitList } from "../runtime/tools/list.js";
 import { pageOf } from "../runtime/tools/page.js";
 import { fitRecord, recordOf } from "../runtime/tools/record.js";
+import { foundRecords } from "../runtime/tools/records.js";
 import { mapFields } from "../runtime/values/field.js";
 import type { Values } from "../runtime/values/json.js";
 
@@ -71,12 +72,24 @@ function declaredOutput(tool: StandaloneTool, { limits }: Server): Values | unde
     : fitList({ fields, records, trailer: () => ({}) }, listFormat, limits.resultChars);
 }
 
+/** Returns a function that gives a get's result for one record. */
+export function recordPresenter(
+  { entity: { table }, returns, format, many }: EntityTool,
+  { limits }: Server,
+): (record: Values) => Values {
+  const [one, list] = [
+    recordOf(table, returns, format),
+    foundRecords(table, { format, ...(returns && { returns }) }),
+  ];
+  return (record) =>
+    many
+      ? list.present({ records: [record], notes: [] }, limits.resultChars)
+      : one.present(record, limits.resultChars);
+}
+
 function oneRecord(tool: EntityTool, server: Server): Values {
   const [record = {}] = recordsOf(tool, server, pathsShownBy(tool));
-  return recordOf(tool.entity.table, tool.returns, tool.format).present(
-    record,
-    server.limits.resultChars,
-  );
+  return recordPresenter(tool, server)(record);
 }
 
 function firstPage(tool: EntityTool, server: Server, format: Format): Values {
@@ -106,6 +119,6 @@ export function sampledResult(tool: Tool, server: Server): Values | undefined {
   if (!tool.entity) return declaredOutput(tool, server);
   const { writes, listFormat, showsRecords } = traitsOf(tool);
   if (writes) return undefined;
-  if (listFormat === undefined) return oneRecord(tool, server);
+  if (listFormat === undefined || tool.many) return oneRecord(tool, server);
   return showsRecords ? firstPage(tool, server, listFormat) : overallCount(server, listFormat);
 }

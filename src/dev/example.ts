@@ -1,6 +1,6 @@
 import { isDerived } from "../model/paths.js";
 import { resultFields } from "../model/tools/examples.js";
-import { actionOf, isList, traitsOf } from "../model/tools/kinds.js";
+import { actionsOf, isList, traitsOf } from "../model/tools/kinds.js";
 import type { Tool } from "../model/tools/tool.js";
 import { claimsUsedBy } from "../model/tools/usage.js";
 import { withItems } from "../runtime/client/calls.js";
@@ -50,7 +50,7 @@ export function exampleOf(
 }
 
 function creates(tool: Tool): boolean {
-  return tool.entity !== undefined && actionOf(tool) === "create";
+  return tool.entity !== undefined && actionsOf(tool).includes("create");
 }
 
 function differenceOf(tool: Tool, { role, claims, isFromFiles, isWritten }: CallConditions) {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Entity } from "../model/model.js";
 import { traitsOf } from "../model/tools/kinds.js";
-import type { Argument, FieldArgument } from "../model/tools/tool.js";
+import type { Argument, ChildInput, FieldArgument } from "../model/tools/tool.js";
 import { arg } from "../runtime/tools/arg.js";
 import { referenceNote } from "../runtime/tools/input.js";
 import { mapFields } from "../runtime/values/field.js";
@@ -41,19 +41,35 @@ export function toolArguments(
 ): Members {
   const selected = tool.arguments.filter(({ name }) => isIncluded(name));
   if (!entity) return declaredArguments(scope.file, selected, declaration.input);
-  const { key, version, filters, inputFields } = traitsOf(tool);
+  const { key, version, filters, inputFields, children, writes } = traitsOf(tool);
   const onFields = [...key, ...(version ? [version] : []), ...filters, ...inputFields];
   // Only a new record takes a field's default.
   const writeDerivations: Derivation[] =
     key.length > 0 ? ["required", "optional"] : ["same", "optional"];
   return membersFor(selected, declaration.input, (name, field) => {
     const path = onFields.find((it) => it.name === name)?.path;
+    const child = children.find((it) => it.name === name);
+    if (child) return childrenCode(scope, child, field);
     if (path === undefined) return builtInCode(scope.file, field);
     const derivations = inputFields.some((it) => it.name === name)
       ? writeDerivations
-      : readDerivations;
+      : [...readDerivations, ...(writes ? (["required"] as const) : [])];
     return fieldCode(scope.file, name, field, sourceAt(scope, entity, path), derivations);
   });
+}
+
+function childrenCode(scope: BodyScope, { tool }: ChildInput, list: DeclaredField): Code {
+  // In a role's view, the child's table is not the server's own.
+  const entity = scope.context.server.entities.find(({ name }) => name === tool.entity.name);
+  const parts = tool.inputFields.map(({ name, path, field }) => [
+    name,
+    fieldCode(scope.file, name, field, entity && sourceAt(scope, entity, path), [
+      "same",
+      "optional",
+    ]),
+  ]);
+  const fields = multilineObject(Object.fromEntries(parts));
+  return multilineObject({ ...comparable(list), fields });
 }
 
 /** Returns code for the variables of a resource's URI. */
@@ -180,6 +196,7 @@ function comparable(field: DeclaredField): FieldOptions {
     optional: field.optional || undefined,
     column: undefined,
     computed: undefined,
+    transitions: undefined,
     ref: field.ref?.table().entity,
     fields: field.fields && Object.entries(mapFields(field.fields, comparable)),
   });

@@ -3,6 +3,7 @@ import { StructureKind } from "ts-morph";
 import { readableFields } from "../model/paths.js";
 import { isList, toolsOfKind, traitsOf } from "../model/tools/kinds.js";
 import { type ByKind, dispatch, fieldsOf, type Tool } from "../model/tools/tool.js";
+import { callArguments, requestIdName } from "../runtime/tools/call-shape.js";
 import { relationsIn } from "../runtime/tools/child-list.js";
 import { allOptional } from "../runtime/tools/reply.js";
 import { outputSchema } from "../runtime/tools/view.js";
@@ -53,11 +54,15 @@ async function clientMethod(
   { tool, declaration }: ToolSurface,
 ): Promise<{ name: string; type: string; value: string }> {
   const names = context.symbols.tool(tool);
-  const hasInput = tool.arguments.length > 0;
+  const sent = callArguments(declaration.input, declaration);
+  const hasInput = Object.keys(sent).length > 0;
   if (hasInput)
-    file.addType(names.arguments, await argumentsType(context, file, { tool, declaration }));
+    file.addType(
+      names.arguments,
+      callType(tool, await argumentsType(context, file, { tool, declaration })),
+    );
   const parameter = hasInput
-    ? `input${Object.values(declaration.input).some(isRequired) ? "" : "?"}: ${names.arguments}`
+    ? `input${Object.values(sent).some(isRequired) ? "" : "?"}: ${names.arguments}`
     : "";
   const relations = tool.entity ? relationsIn(traitsOf(tool).itemFields()) : [];
   const methodCode = (helper: string, parameters: string) => {
@@ -92,6 +97,12 @@ async function clientMethod(
     type: `${file.runtimeType("Search", "client")}<${names.arguments}, ${names.output}, ${defaultPaths}>`,
     value: methodCode("list", "input?: object"),
   };
+}
+
+function callType({ many, isIdempotent }: Tool, own: string): string {
+  const id = isIdempotent ? [`${requestIdName}?: string`] : [];
+  if (many !== undefined) return `{ ${[`items: (${own})[]`, ...id].join("; ")} }`;
+  return isIdempotent ? `${own} & { ${id.join()} }` : own;
 }
 
 /**
@@ -135,7 +146,9 @@ const itemSchemas: ByKind<[], JsonSchema | undefined> = {
   search: recordSchema,
   create: recordSchema,
   update: recordSchema,
+  upsert: recordSchema,
   delete: recordSchema,
+  restore: recordSchema,
   aggregate: (tool) =>
     outputSchema(
       mapFields(traitsOf(tool).itemFields(), (it, name) =>

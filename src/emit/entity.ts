@@ -3,7 +3,7 @@ import { indexedTable } from "../model/indexes.js";
 import type { Entity, SpecField, SpecFields } from "../model/model.js";
 import { nounOf, type Table, uniqueGroups } from "../runtime/values/table.js";
 import type { Context } from "./context.js";
-import { computedLiteral, relationsLiteral } from "./derived.js";
+import { checksLiteral, computedLiteral, relationsLiteral } from "./derived.js";
 import { fieldsLiteral } from "./fields.js";
 import { entityOf, linksType, relationsType } from "./links.js";
 import type { SourceFile } from "./source-file.js";
@@ -82,6 +82,11 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
     ...(table.computed && { computed: new Code(names.computedFields) }),
     ...(table.relations && { relations: relationsLiteral(table.relations, tableName) }),
     ...(unique.length > 0 && { unique }),
+    ...(table.softDelete !== undefined && { softDelete: table.softDelete }),
+    ...(table.checks && { checks: checksLiteral(context, file, entity) }),
+    ...(table.noOverlap && {
+      noOverlap: multilineArray(table.noOverlap.map(({ place: _place, ...rule }) => rule)),
+    }),
     ...(indexes.length > 0 && { indexes: multilineArray(indexes) }),
     ...(searched && { searched: multilineArray(searched) }),
     ...(table.access && { access: new Code(literal(table.access, 1)) }),

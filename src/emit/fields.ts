@@ -7,6 +7,7 @@ import { Code, literal } from "./text.js";
 const optionOrder: (keyof DeclaredField)[] = [
   "type",
   "values",
+  "transitions",
   "omitsChoices",
   "list",
   "optional",

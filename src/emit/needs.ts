@@ -1,8 +1,8 @@
 import type { Entity } from "../model/model.js";
 import type { EntityResource } from "../model/resources.js";
-import { actionOf, traitsOf } from "../model/tools/kinds.js";
+import { actionsOf, traitsOf } from "../model/tools/kinds.js";
 import type { FieldArgument, Tool } from "../model/tools/tool.js";
-import { fieldsSetBy, pathsShownBy } from "../model/tools/usage.js";
+import { fieldsSetBy, pathsReadBy, pathsShownBy } from "../model/tools/usage.js";
 import { isHiddenFromRole } from "../model/views.js";
 import { isRequired } from "../runtime/values/field.js";
 import type { Action } from "../runtime/values/grant.js";
@@ -14,9 +14,9 @@ import { Code, multilineArray, literal } from "./text.js";
 // Generates the `needs` of a tool or a resource, from which the server computes what a caller with
 // several roles gets. It is omitted if every role that may take the action gets all of it.
 
-function rolesAllowedTo({ table }: Entity, action: Action): string[] {
+function rolesAllowedTo({ table }: Entity, ...actions: readonly Action[]): string[] {
   return Object.entries(table.access ?? {}).flatMap(([role, { can }]) =>
-    can.includes(action) ? [role] : [],
+    actions.some((it) => can.includes(it)) ? [role] : [],
   );
 }
 
@@ -40,8 +40,9 @@ export function toolNeeds(context: Context, file: SourceFile, tool: Tool): objec
   if (!tool.entity || context.server.roles.length < 2) return {};
   const { entity } = tool;
   const { fields } = entity.table;
-  const action = actionOf(tool);
-  const allowedRoles = rolesAllowedTo(entity, action);
+  const actions = actionsOf(tool);
+  const action = actions.length > 1 ? actions : actions[0];
+  const allowedRoles = rolesAllowedTo(entity, ...actions);
   const isLimited = (path: string) =>
     allowedRoles.some((role) => isHiddenFromRole(entity, path, role));
   const isLimitedToWrite = (path: string) => {
@@ -59,14 +60,16 @@ export function toolNeeds(context: Context, file: SourceFile, tool: Tool): objec
     inputFields,
     searchPaths,
     pathChoices,
+    children,
     shownPaths: returns,
   } = traitsOf(tool);
   const required = inputFields.filter(({ field }) => isRequired(field)).map(({ path }) => path);
   const limits = {
-    reads: tool.where.map(([path]) => path).filter(isLimited),
+    reads: pathsReadBy(tool).filter(isLimited),
     writes: [...fieldsSetBy(tool), ...required].filter(isLimited),
     readArguments: pathsOf([...key, ...filters, ...(version ? [version] : [])], isLimited),
     writeArguments: pathsOf(inputFields, isLimitedToWrite),
+    childArguments: children.map(({ name }) => name),
     choiceArguments: pathChoices.flatMap(({ argument, paths, use }) =>
       paths.some(use === "write" ? isLimitedToWrite : isLimited) ? [argument] : [],
     ),

@@ -90,6 +90,7 @@ function contentCode(
   search: string | undefined,
 ): string {
   const { entity, key, returns, mimeType, title } = resource;
+  if (resource.image !== undefined) return callWith(file.runtime("asImage"), [resource.image]);
   const table = new Code(context.table(file, entity));
   const from = (name: string) => file.runtime(name);
   const page = () => new Code(callWith(file.runtime("pageOf"), [table], returns && { returns }));

@@ -1,7 +1,9 @@
 import { StructureKind } from "ts-morph";
 import { storageTraits, type StorageType } from "../engines/storages.js";
-import type { Server } from "../model/model.js";
+import type { Entity, Server } from "../model/model.js";
 import { toolsOfKind, traitsOf } from "../model/tools/kinds.js";
+import type { Tool } from "../model/tools/tool.js";
+import { assignmentsOf } from "../model/tools/usage.js";
 import { runtimeVersion } from "../runtime/common/version.js";
 import { isUtc } from "../runtime/sql/values/zone.js";
 import type { Context } from "./context.js";
@@ -18,13 +20,13 @@ export function storeFile(context: Context): SourceFile {
   file.add(`${file.runtime("requireRuntime")}(${literal(runtimeVersion)});`);
   const members = server.entities.map((entity) => {
     const { repository, row, newRow, key } = symbols.entity(entity);
-    const types = [
-      ...[row, newRow, key].map((name) => file.type(context.entityModule(entity), name)),
-      ...importPathTypes(context, file, entity),
-    ];
+    const own = (name: string) => file.type(context.entityModule(entity), name);
+    const created = [own(newRow), ...childrenType(context, file, entity)].join(" & ");
+    const types = [own(row), created, own(key), ...importPathTypes(context, file, entity)];
+    const kind = isExtended(server, entity) ? "ExtendedRepository" : "Repository";
     return {
       name: repository,
-      type: `${file.runtimeType("Repository")}<${types.join(", ")}>`,
+      type: `${file.runtimeType(kind)}<${types.join(", ")}>`,
       isReadonly: true,
     };
   });
@@ -98,6 +100,28 @@ export function storeFile(context: Context): SourceFile {
   return file;
 }
 
+const hasExpression = (tool: Tool) => assignmentsOf(tool).some(([, it]) => "expression" in it);
+
+function isExtended({ tools }: Server, entity: Entity): boolean {
+  const own = tools.filter((tool) => tool.entity === entity);
+  return (
+    entity.table.softDelete !== undefined ||
+    toolsOfKind(own, "upsert").length > 0 ||
+    own.some((tool) => tool.many !== undefined || hasExpression(tool))
+  );
+}
+
+/** Returns the type of the children that the entity's creates take, if they take any. */
+function childrenType(context: Context, file: SourceFile, entity: Entity): string[] {
+  const members = context.server.tools
+    .flatMap((tool) => (tool.entity === entity ? traitsOf(tool).children : []))
+    .map(({ name, by, tool: { entity: child } }) => {
+      const row = file.type(context.entityModule(child), context.symbols.entity(child).newRow);
+      return `${name}?: ${file.runtimeType("NewChild")}<${row}, ${literal(by)}>[]`;
+    });
+  return members.length > 0 ? [`{ ${[...new Set(members)].join("; ")} }`] : [];
+}
+
 /** Returns the types that `store.sql` has, so that an application's own store needs no more. */
 function sqlTypesOf({ tools }: Server): string[] {
   const traits = tools.map(traitsOf);
@@ -117,13 +141,16 @@ function openBackendCall(
   const entities = server.entities.map((entity) => ({
     ...symbols.entity(entity),
     table: context.table(file, entity),
+    isExtended: isExtended(server, entity),
   }));
   const statements = toolsOfKind(server.tools, "sql").map(
     (tool) => new Code(file.value(context.path("statements.js"), symbols.tool(tool).statement)),
   );
   const store = entities.map((it) => [
     it.repository,
-    new Code(`records(${it.table}${hooks ? `, ${hooks}.${it.hooks}` : ""})`),
+    new Code(
+      `records${it.isExtended ? ".extended" : ""}(${it.table}${hooks ? `, ${hooks}.${it.hooks}` : ""})`,
+    ),
   ]);
   const hasSql = sqlTypesOf(server).length > 0;
   const others = {
@@ -138,6 +165,8 @@ function openBackendCall(
   const definition = {
     tables: entities.map(({ table }) => new Code(table)),
     ...(!isUtc(server.timeZone) && { timeZone: server.timeZone }),
+    ...(server.tools.some(hasExpression) && { hasExpressions: true }),
+    ...(server.tools.some(({ isIdempotent }) => isIdempotent) && { keepsRequests: true }),
     ...(statements.length > 0 && { statements }),
     store: new Code(
       `(${parameters.join(", ")}) => (${literal({ ...Object.fromEntries(store), ...others }, 1)})`,

@@ -1,6 +1,7 @@
 import type { SpecField } from "../model/model.js";
 import { traitsOf } from "../model/tools/kinds.js";
 import { type ByKind, dispatch, fieldsOf } from "../model/tools/tool.js";
+import { assignmentsOf } from "../model/tools/usage.js";
 import { isRequired } from "../runtime/values/field.js";
 import type { ToolSurface } from "../surface/surface.js";
 import { declaredArguments, defineInputCode, toolArguments } from "./arguments.js";
@@ -18,9 +19,11 @@ import { describeBody, exploreBody } from "./tools/explore.js";
 import { getBody } from "./tools/get.js";
 import { httpBody } from "./tools/http.js";
 import { reportBody } from "./tools/report.js";
+import { restoreBody } from "./tools/restore.js";
 import { searchBody } from "./tools/search.js";
 import { sqlBody } from "./tools/sql.js";
 import { updateBody } from "./tools/update.js";
+import { upsertBody } from "./tools/upsert.js";
 import { typeOfFields, typeOfInput } from "./types.js";
 
 const bodies: ByKind<[BodyScope], Body> = {
@@ -28,7 +31,9 @@ const bodies: ByKind<[BodyScope], Body> = {
   search: searchBody,
   create: createBody,
   update: updateBody,
+  upsert: upsertBody,
   delete: deleteBody,
+  restore: restoreBody,
   aggregate: aggregateBody,
   explore: exploreBody,
   describe: describeBody,
@@ -47,7 +52,7 @@ export async function toolFile(
   const scope = { file, context };
   const body = dispatch(bodies, tool, scope);
   const { output, question, guards = [], variantFor, call } = body;
-  const { api, hasHandler, rawSql, writes, key, set } = traitsOf(tool);
+  const { api, hasHandler, rawSql, writes } = traitsOf(tool);
 
   const claimed = tool.entity ? [] : tool.claimed;
   if (!body.declaresInput) {
@@ -79,8 +84,17 @@ export async function toolFile(
   }
 
   const input = `${tool.arguments.length > 0 || !tool.entity ? "input" : "_"}: ${names.input}`;
+  const given = tool.many === undefined ? input : `items: ${names.input}[]`;
+  const confirmation = (text: string) => {
+    const [reads, hasInput] = [body.questionReads === true, tool.arguments.length > 0];
+    const store = reads ? ", { store }" : "";
+    if (tool.many === undefined)
+      return `${reads ? "async " : ""}(${hasInput ? input : ""}${store}) => ${text}`;
+    const ask = `${reads ? "async " : ""}(${hasInput ? "input" : ""}) => ${text}`;
+    return `(${given}${store}) => ${file.runtime("questionForAll")}(items, ${ask})`;
+  };
   const block = guards.length > 0 ? `{\n${guards.join(";\n")};\nreturn ${call};\n}` : call;
-  const readsClaim = set.some((it) => "claim" in it);
+  const readsClaim = assignmentsOf(tool).some(([, it]) => "claim" in it);
   const definition = {
     ...declaration,
     input: new Code(names.inputFields),
@@ -92,22 +106,15 @@ export async function toolFile(
     ...(tool.isListed && context.server.discovery === "on_demand" && { isListed: true }),
     ...(api !== undefined && { isUpstream: true }),
     ...((hasHandler || rawSql) && writes && { hasUserCode: true }),
-    ...(tool.confirm &&
-      question && {
-        confirm: new Code(
-          key.length > 0
-            ? `async (${input}, { store }) => ${question()}`
-            : `(${tool.arguments.length > 0 ? input : ""}) => ${question()}`,
-        ),
-      }),
+    ...(tool.confirm && question && { confirm: new Code(confirmation(question())) }),
     run: new Code(
-      `(${input}, ${body.context ?? (readsClaim ? "{ store, caller }" : "{ store }")}) => ${block}`,
+      `(${given}, ${body.context ?? (readsClaim ? "{ store, caller }" : "{ store }")}) => ${block}`,
     ),
   };
   file.addConstant({
     name: names.value,
     type: `${file.runtimeType("Tool")}<${context.storeType(file)}>`,
-    value: `${file.runtime("defineTool")}(${literal(definition, 1)})`,
+    value: `${file.runtime(tool.many === undefined ? "defineTool" : "defineBulkTool")}(${literal(definition, 1)})`,
     isExported: true,
     doc: `Generated from \`${context.originOf(tool)}\`.`,
   });

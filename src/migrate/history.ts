@@ -18,6 +18,7 @@ import { type AllowedDrops, reviewDifference } from "./losses.js";
 import { tablesAfter } from "./next-snapshot.js";
 import { allPairs, type ColumnPair, type SchemaDifference, differenceFrom } from "./pairs.js";
 import { readMigrations } from "./read-migrations.js";
+import { purgeStatements, ruleLines } from "./rules.js";
 
 export interface History {
   /** The migrations of each of the spec's engines, including the pending one. */
@@ -51,7 +52,8 @@ export function historyOf(
     };
     const difference = differenceFrom(existing.snapshot?.tables ?? {}, layouts, recording);
     reviewDifference(difference, server.place, { allowed: recording, problems });
-    const sql = problems.failed ? "" : scriptOf(planner.plan(difference), difference, used);
+    const statements = () => [...purgeStatements(difference), ...planner.plan(difference)];
+    const sql = problems.failed ? "" : scriptOf(statements(), difference, used);
     const name = `${String(existing.migrations.length + 1).padStart(4, "0")}_${existing.snapshot ? summaryOf(difference) : "create"}`;
     if (sql !== "") {
       existing.migrations.push({ name, sql });
@@ -76,9 +78,11 @@ function scriptOf(
   const needsChoiceCheck = difference.tables
     .flatMap(allPairs)
     .some(({ invalidChoices }) => invalidChoices === "refused");
+  const rules = ruleLines(difference);
   const parts = [
     ...statements.map((statement) => `${statement};\n`),
     ...(needsChoiceCheck ? [`${choicesCheck}\n`] : []),
+    ...(rules.length > 0 ? [`${rules.join("\n")}\n`] : []),
   ];
   return parts.length === 0
     ? ""
@@ -98,9 +102,8 @@ function summaryOf(difference: SchemaDifference): string {
       ),
     ]),
   ];
-  return (
-    snakeCase(changes[0] ?? "change indexes").slice(0, 50) + (changes.length > 1 ? "_and_more" : "")
-  );
+  const otherwise = ruleLines(difference).length > 0 ? "change rules" : "change indexes";
+  return snakeCase(changes[0] ?? otherwise).slice(0, 50) + (changes.length > 1 ? "_and_more" : "");
 }
 
 function isUnchanged(pair: ColumnPair): boolean {

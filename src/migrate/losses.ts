@@ -5,6 +5,7 @@ import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
 import { typeName } from "./conversions.js";
 import type { AllowedDrops, SchemaDifference, Pairing } from "./pairs.js";
+import { losesSoftDelete } from "./rules.js";
 
 export type { AllowedDrops };
 
@@ -89,6 +90,14 @@ export function reviewDifference(
         hint,
       );
     }
+    if (losesSoftDelete(table))
+      requireAllowDrop(
+        review,
+        `${entity.name}.${old.softDelete}`,
+        entity.place.at("softDelete").key,
+        `${code(old.softDelete ?? "")} no longer marks the deleted records of ${code(entity.name)}, so they would be removed for good`,
+        "restore those that you want first",
+      );
     reviewColumns(table, entity.name, entity.place.at("fields"), false, review);
   }
 }

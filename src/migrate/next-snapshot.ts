@@ -2,6 +2,7 @@ import type { Snapshot, StoredColumn, StoredColumns } from "../database/migratio
 import type { SpecFields } from "../model/model.js";
 import type { Columns } from "../runtime/schema/layout.js";
 import { mapFields } from "../runtime/values/field.js";
+import { ruleTexts } from "../surface/rule-texts.js";
 import type { ColumnPair, SchemaDifference } from "./pairs.js";
 
 /**
@@ -21,7 +22,8 @@ export function tablesAfter(
           return { ...column, ...(isDefaulted && { hasDefault: true }) };
         },
       );
-      return [entity.name, { ...next, ...appliedRename(entity.renamedFrom, names), columns }];
+      const [rules, rename] = [ruleTexts(entity.table), appliedRename(entity.renamedFrom, names)];
+      return [entity.name, { ...next, ...rename, ...(rules.length > 0 && { rules }), columns }];
     }),
   );
 }

@@ -17,6 +17,7 @@ import type { Entity, EntityTable, SpecField, SpecFields } from "./model.js";
 import { isValidName } from "./names.js";
 import { rejectHidden, rejectNested, type FieldCheck, pathsOf, resolvePaths } from "./paths.js";
 import type { ReferenceResolver } from "./references.js";
+import { withSoftDelete } from "./soft-delete.js";
 
 // The library prefers the Greek plural, which nobody would guess in a tool's name.
 pluralize.addIrregularRule("schema", "schemas");
@@ -68,7 +69,13 @@ export function resolveEntity(
   const declaredKey = [spec.key ?? "id"].flat();
   const needsId = declaredKey.join() === "id" && !writtenNames.includes("id");
   const id: SpecField = { type: "integer", auto: "increment", place: place.key };
-  const fields = needsId ? { id, ...declared } : declared;
+  const plain = needsId ? { id, ...declared } : declared;
+  const { softDelete } = spec;
+  const marked =
+    softDelete === undefined
+      ? undefined
+      : withSoftDelete(plain, softDelete, place.at("softDelete"), problems);
+  const fields = marked ?? plain;
 
   // The computed fields have no types yet, and only need to be told from unknown names.
   const untyped = mapFields(computed, (): SpecField => ({ type: "string", place }));
@@ -109,6 +116,7 @@ export function resolveEntity(
     fields,
     unique: distinct([...uniqueFields, ...groups("unique")], key),
     indexes: distinct(groups("indexes"), key),
+    ...(marked && softDelete !== undefined && { softDelete }),
     ...(!isManaged && { isUnmanaged: true }),
   };
 

@@ -29,6 +29,7 @@ const typesByOption: [keyof LongFormField, FieldType[]][] = [
   ["maxLength", textual],
   ["pattern", textual],
   ["renamedValues", ["enum"]],
+  ["transitions", ["enum"]],
   ["scale", ["decimal"]],
   ["zone", ["datetime"]],
   ["dateOrder", typesWhere(isTemporal)],
@@ -90,6 +91,8 @@ export function* misplacedOptions(
   if (spec.unique && !isComparableScalar({ type, list: spec.list ?? false })) {
     yield { option: "unique", message: "a list, an object, json or bytes cannot be `unique`" };
   }
+  if (spec.transitions && (isNested || spec.list))
+    yield { option: "transitions", message: "only a whole field with one value has `transitions`" };
   if (spec.onDelete && spec.ref === undefined)
     yield { option: "onDelete", message: "`onDelete` needs `ref`" };
   for (const option of spec.ref === undefined

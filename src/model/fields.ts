@@ -81,12 +81,13 @@ function resolveField(
     place,
     ...(spec.enum && { values: spec.enum.map((_, index) => place.at("enum", index).text) }),
     ...(spec.renamedValues && { renamedValues: renamedValuesOf(spec, place) }),
+    ...(spec.transitions && { transitions: transitionsOf(spec, place) }),
     ...(fields && { fields }),
     ...(optional && { optional }),
     ...plainOptions(spec),
     ...boundsOf(spec, type, place, problems),
   };
-  if (!passes(impossibleLimits(field))) return undefined;
+  if (!passes(impossibleLimits(field)) || !hasKnownStates(field, problems)) return undefined;
 
   const [fallback, example] = (["default", "example"] as const).map((option) =>
     spec[option] === undefined
@@ -154,6 +155,16 @@ function typeOf(spec: LongFormField, place: Place, problems: Problems): FieldTyp
   );
 }
 
+function hasKnownStates({ transitions = {}, values = [], place }: SpecField, problems: Problems) {
+  const states = Object.entries(transitions).flatMap(([from, next]) => [
+    [from, place.at("transitions", from).key] as const,
+    ...next.map((it, at) => [it, place.at("transitions", from, at)] as const),
+  ]);
+  const unknown = states.filter(([state]) => !values.includes(state));
+  for (const [state, at] of unknown) problems.reportUnknown(at, "choice", state, values);
+  return unknown.length === 0;
+}
+
 function partsOf(
   specs: Record<string, FieldSpec>,
   place: Place,
@@ -177,6 +188,18 @@ function partsOf(
     );
   const parts = resolveFields(specs, place.at("fields"), problems, undefined, depth + 1);
   return Object.keys(parts).length === declared ? parts : undefined;
+}
+
+function transitionsOf(
+  { transitions = {} }: LongFormField,
+  place: Place,
+): Record<string, string[]> {
+  return Object.fromEntries(
+    Object.entries(transitions).map(([from, next]) => [
+      from,
+      [next].flat().map((_, at) => place.at("transitions", from, at).text),
+    ]),
+  );
 }
 
 function plainOptions(spec: LongFormField): Partial<SpecField> {

@@ -29,6 +29,7 @@ export function indexedTable({ tools, resources, entities }: Server, entity: Ent
         relationIndex(relation, table, isIndexable),
       ),
     ),
+    ...(table.noOverlap ?? []).map(({ per, to }) => [...per, to]),
     ...listTools.flatMap((tool) => indexesFor(tool, isIndexable)),
     ...Object.values(table.access ?? {}).map(({ where = [] }) =>
       where.flatMap(([path, , operand]) => (claimNameOf(operand) === undefined ? [] : [path])),
@@ -40,7 +41,11 @@ export function indexedTable({ tools, resources, entities }: Server, entity: Ent
   const derived = candidates
     .map((paths) => [...new Set(paths.filter(isIndexable))])
     .filter(({ length }) => length > 0);
-  const declared = [table.key, ...(table.unique ?? []), ...(table.indexes ?? [])];
+  // The unique indexes of a table with `softDelete` lack its deleted records, which foreign keys see.
+  const unique = (table.unique ?? []).filter(
+    ([first = ""]) => table.softDelete === undefined || !table.fields[first]?.ref,
+  );
+  const declared = [table.key, ...unique, ...(table.indexes ?? [])];
   const serves = (index: readonly string[], paths: readonly string[]) =>
     paths.every((path, at) => index[at] === path);
   const needed = derived.filter(

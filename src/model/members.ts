@@ -44,6 +44,21 @@ export function resolveMembers(
   new Members(declared, context).resolveAll();
 }
 
+/** Runs `bind` with a way to find paths, once all members are resolved. Undefined means that one is broken. */
+export function withResolvedPaths<T>(
+  table: EntityTable,
+  context: Omit<MemberContext, "entities">,
+  bind: (pathOf: (names: readonly string[]) => string) => T,
+): T | undefined {
+  const members = new Members([], { ...context, entities: [] });
+  try {
+    return bind((names) => members.pathOf(table, names));
+  } catch (error) {
+    if (error instanceof BrokenInput) return undefined;
+    throw error;
+  }
+}
+
 class Members {
   readonly #context: MemberContext;
   readonly #members = new Map<EntityTable, Map<string, Member>>();
@@ -105,7 +120,7 @@ class Members {
     };
     for (const [name, field] of Object.entries(computedSpecsOf(spec))) {
       if (!parse) throw new Error("The parser must be loaded before a computed field is resolved");
-      const pathOf = (names: readonly string[]) => this.#pathOf(table, names);
+      const pathOf = (names: readonly string[]) => this.pathOf(table, names);
       const here = place.at("fields", name);
       add("computed", name, here, () =>
         resolveComputed(field, here, { table, timeZone, parse, problems, pathOf }),
@@ -153,7 +168,7 @@ class Members {
       const members = this.#members.get(table) ?? new Map<string, Member>();
       const references = Object.values(table.fields).flatMap(({ ref }) => ref?.as ?? []);
       const name = declaredAs(written, [
-        ...Object.keys(table.fields),
+        ...Object.keys({ ...table.fields, ...table.computed, ...table.relations }),
         ...references,
         ...members.keys(),
       ]);
@@ -183,7 +198,7 @@ class Members {
     return crossed;
   }
 
-  #pathOf(table: EntityTable, names: readonly string[]): string {
+  pathOf(table: EntityTable, names: readonly string[]): string {
     const path = this.#follow(table, names, (message, hint) =>
       refuse(`${message}. ${hint.charAt(0).toUpperCase()}${hint.slice(1)}.`),
     ).join(".");

@@ -4,7 +4,7 @@ import type { Setting } from "../runtime/common/setting.js";
 import type { Api } from "../runtime/upstream/api.js";
 import type { Computation, Field, Reference } from "../runtime/values/field.js";
 import type { Json } from "../runtime/values/json.js";
-import type { Relation, Table } from "../runtime/values/table.js";
+import type { Check, NoOverlap, Relation, Table } from "../runtime/values/table.js";
 import type { Place } from "../spec/place.js";
 import type { TopLevel } from "../spec/schema.js";
 import type { DataSource } from "./data.js";
@@ -82,6 +82,17 @@ export interface EntityTable extends Table {
   readonly fields: SpecFields;
   readonly computed?: SpecFields;
   readonly relations?: { readonly [name: string]: SpecRelation };
+  readonly checks?: readonly SpecCheck[];
+  readonly noOverlap?: readonly SpecNoOverlap[];
+}
+
+export interface SpecCheck extends Check {
+  readonly place: Place;
+}
+
+export interface SpecNoOverlap extends NoOverlap {
+  readonly place: Place;
+  readonly where?: readonly FixedCondition[];
 }
 
 export interface SpecRelation extends Relation {

@@ -13,7 +13,7 @@ import type { ResourceSpec } from "../spec/resource-schema.js";
 import type { Sources } from "../spec/sources.js";
 import type { Entity } from "./model.js";
 import { isValidName, NameRegistry } from "./names.js";
-import { rejectHidden, rejectNonScalar, pathsOf, resolvePath } from "./paths.js";
+import { fieldOf, rejectHidden, rejectNonScalar, pathsOf, resolvePath } from "./paths.js";
 import { resolveReturns } from "./selection.js";
 import { keyArguments } from "./tools/arguments.js";
 import type { FieldArgument } from "./tools/tool.js";
@@ -39,6 +39,8 @@ export interface EntityResource extends BaseResource {
   /** The fields that identify one record. Undefined if the resource is a page of records. */
   readonly key: readonly string[] | undefined;
   readonly returns: readonly string[] | undefined;
+  /** The path of the picture that is the whole content, if there is one. */
+  readonly image: string | undefined;
   /** How the children of one record are shown. A page is always a table. */
   readonly format: Format;
 }
@@ -118,8 +120,7 @@ function resolveResource(
   };
   if (spec.entity !== undefined) {
     const entity = problems.find(place.at("entity"), "entity", spec.entity, entities);
-    const mimeType = spec.mimeType ?? "application/json";
-    return entity && resolveEntityResource({ ...base, mimeType }, entity, spec, context);
+    return entity && resolveEntityResource(base, entity, spec, context);
   }
   if (spec.returns)
     problems.report(
@@ -153,21 +154,14 @@ function uriError({ uri, entity }: ResourceSpec): string | undefined {
 }
 
 function resolveEntityResource(
-  base: BaseResource,
+  base: Omit<BaseResource, "mimeType">,
   entity: Entity,
   spec: ResourceSpec,
   context: ResourceContext,
 ): EntityResource | undefined {
   const { problems } = context;
-  const { place, uri, mimeType } = base;
+  const { place, uri } = base;
   const { table } = entity;
-  if (mimeType !== "application/json" && mimeType !== "text/markdown") {
-    return problems.report(
-      "invalid-value",
-      place.at("mimeType"),
-      "records are served as `application/json` or `text/markdown`",
-    );
-  }
   const pathByName = new Map(
     [...pathsOf(table.fields).keys()].reverse().map((path) => [argumentName(table, path), path]),
   );
@@ -183,11 +177,25 @@ function resolveEntityResource(
   });
   const returns =
     spec.returns && resolveReturns(entity, spec.returns, place.at("returns"), context);
-  const format = mimeType === "text/markdown" ? "table" : context.format;
   const key = uniqueGroups(table).find((group) => group.every((path) => paths.includes(path)));
-  return paths.length === names.length
-    ? { ...base, entity, variables: keyArguments(entity, paths), key, returns, format }
-    : undefined;
+  if (paths.length < names.length) return undefined;
+  const [only, another] = returns ?? [];
+  const field = only === undefined || another ? undefined : fieldOf(table, only);
+  const isPicture = key && field?.type === "image" && !field.list && !field.toMany;
+  const { mimeType = isPicture ? "image/*" : "application/json" } = spec;
+  const image = isPicture && mimeType.startsWith("image/") ? only : undefined;
+  if (image === undefined && mimeType !== "application/json" && mimeType !== "text/markdown")
+    return problems.report(
+      "invalid-value",
+      place.at("mimeType"),
+      "records are served as `application/json` or `text/markdown`",
+      mimeType.startsWith("image/")
+        ? "for a picture, put a key in the URI and only an `image` field in `returns`"
+        : undefined,
+    );
+  const format = mimeType === "text/markdown" ? "table" : context.format;
+  const variables = keyArguments(entity, paths);
+  return { ...base, mimeType, entity, variables, key, returns, image, format };
 }
 
 function fileBody(

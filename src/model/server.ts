@@ -3,12 +3,14 @@ import { code } from "../diagnostics/diagnostic.js";
 import { loadParser, type Parser } from "../runtime/sql/parser.js";
 import { isZoneName } from "../runtime/sql/values/zone.js";
 import { nearest } from "../runtime/text/nearest.js";
+import { isObject } from "../runtime/values/json.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
 import { resolveAccess, resolveRoles } from "./access.js";
 import { resolveApis } from "./apis.js";
 import { resolveAuth } from "./auth.js";
+import { checkDataRules } from "./data-rules.js";
 import { checkDataReferences } from "./data.js";
 import { computedSpecsOf, defaultSummary, resolveEntity } from "./entity.js";
 import { resolveMembers } from "./members.js";
@@ -18,6 +20,7 @@ import { readableFields } from "./paths.js";
 import { resolvePrompt } from "./prompts.js";
 import { checkReferences, createReferenceResolver } from "./references.js";
 import { resolveResources } from "./resources.js";
+import { resolveRules } from "./rules.js";
 import { selectedPaths, withChildSummaries } from "./selection.js";
 import { settingOf } from "./setting.js";
 import { isManaged, resolveStorage } from "./storage.js";
@@ -29,8 +32,11 @@ import { roleViewOf } from "./views.js";
 /** Returns what `resolveServer` needs to read a spec's SQL. Most have none, and it is slow to load. */
 export async function parserFor({ tools, entities }: Spec): Promise<Parser | undefined> {
   const hasSql =
-    tools.some(({ value }) => value.report !== undefined) ||
-    entities.some(({ value }) => Object.keys(computedSpecsOf(value)).length > 0);
+    tools.some(
+      ({ value: { report, set = {} } }) =>
+        report !== undefined || Object.values(set).some((it) => isObject(it) && "expression" in it),
+    ) ||
+    entities.some(({ value }) => value.checks ?? Object.keys(computedSpecsOf(value)).length > 0);
   return hasSql ? loadParser() : undefined;
 }
 
@@ -54,15 +60,17 @@ export function resolveServer(
   for (const entity of declared) byName.set(entity.name, entity);
   const timeZone = timeZoneOf(spec, problems);
   resolveMembers(spec.entities, { entities: declared, timeZone, parse, problems });
-  // Summaries and access rules may cross references, so they are resolved after all entities are.
+  // Summaries and rules may cross references, so they are resolved after all entities are.
   for (const { name, value } of spec.entities) {
     const entity = byName.get(name);
+    if (entity) resolveRules(entity, value, { timeZone, parse, problems });
     if (entity && value.access)
       Object.assign(entity.table, { access: resolveAccess(entity, value.access, problems) });
   }
   const entities = withSummaries(declared, spec, problems);
   checkReferences(entities, problems);
   checkDataReferences(entities, problems);
+  checkDataRules(entities, timeZone, problems);
   const apis = resolveApis(spec, problems);
   const toolContext = { entities, apis, format: top.format ?? "table", timeZone, parse, problems };
   const tools = resolveTools(spec, toolContext);

@@ -6,9 +6,11 @@ import { joinList } from "../runtime/text/wording.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
 import type { Entity, Storage } from "./model.js";
+import { checkRawSql } from "./raw-sql-rules.js";
 import { settingOf } from "./setting.js";
 import { isWriter, toolsOfKind, traitsOf } from "./tools/kinds.js";
 import type { SqlTool, Tool } from "./tools/tool.js";
+import { entitiesOf } from "./tools/usage.js";
 
 export function isManaged({ top: { storage } }: Spec): boolean {
   return typeof storage !== "object" || Array.isArray(storage) || storage.managed !== false;
@@ -68,7 +70,18 @@ export function resolveStorage(
       );
   }
   if (keepsDataFiles(types)) checkFiles(spec, entities, tools, problems);
-  for (const tool of toolsOfKind(tools, "sql")) checkDialects(tool, types, entities, problems);
+  for (const tool of toolsOfKind(tools, "sql")) {
+    checkDialects(tool, types, entities, problems);
+    checkRawSql(tool, entities, problems);
+  }
+  const remembersRequests = managed && !keepsDataFiles(types) && entities.length > 0;
+  for (const tool of tools.filter(({ isIdempotent }) => isIdempotent && !remembersRequests))
+    problems.report(
+      "invalid-tool",
+      tool.place.at("idempotent").key,
+      "requests are remembered in a table of mcpgen's own, so `idempotent` needs a managed database",
+      "an `upsert` by a unique field is safe to repeat on any storage",
+    );
   return {
     types,
     path: path === undefined ? undefined : settingOf(path),
@@ -111,7 +124,7 @@ function checkFiles(
   for (const entity of entities) {
     const { data, place } = entity;
     if (!data) continue;
-    const writer = tools.find((tool) => tool.entity === entity && isWriter(tool));
+    const writer = tools.find((tool) => isWriter(tool) && entitiesOf(tool).includes(entity));
     if (writer && data.format !== "json" && data.format !== "jsonLines") {
       const message = `${code(writer.name)} writes, and file storage only reads ${code(place.at("data").text)}`;
       problems.report(

@@ -27,6 +27,7 @@ export const typeDefaults: Readonly<Record<FieldType, TypeDefaults>> = {
   datetime: { hasFilter: true, isGroup: false, canBeKey: true, isOpaque: false },
   json: { hasFilter: false, isGroup: false, canBeKey: false, isOpaque: false },
   bytes: { hasFilter: false, isGroup: false, canBeKey: false, isOpaque: false },
+  image: { hasFilter: false, isGroup: false, canBeKey: false, isOpaque: false },
   enum: { hasFilter: true, isGroup: true, canBeKey: true, isOpaque: false },
   object: { hasFilter: false, isGroup: false, canBeKey: false, isOpaque: false },
 };

@@ -6,10 +6,10 @@ import { Problems } from "../spec/problems.js";
 import type { Entity, EntityTable, SpecField, RoleView } from "./model.js";
 import { readableFields } from "./paths.js";
 import type { Resource } from "./resources.js";
-import { actionOf, forReader, traitsOf } from "./tools/kinds.js";
+import { actionsOf, forReader, traitsOf } from "./tools/kinds.js";
 import { resolveEntityTools, type ToolContext } from "./tools/resolve.js";
-import type { EntityTool, Tool } from "./tools/tool.js";
-import { fieldsSetBy } from "./tools/usage.js";
+import type { ChildInput, EntityTool, Tool } from "./tools/tool.js";
+import { fieldsSetBy, pathsReadBy } from "./tools/usage.js";
 
 /** Whether the role may not see a path, or something that it crosses or is computed from. */
 export function isHiddenFromRole({ table }: Entity, path: string, role: string): boolean {
@@ -36,7 +36,7 @@ export function roleViewOf(
   const tools = full.tools.flatMap((tool): Tool | Tool[] => {
     if (!tool.entity) return forReader(tool, readable) ?? [];
     const own = narrowed.get(tool.name);
-    return own?.entity && isUsable(tool, own, role) ? own : [];
+    return own?.entity && isUsable(tool, own, role) ? withUsableChildren(tool, own, role) : [];
   });
   return {
     entities,
@@ -98,21 +98,34 @@ function isAllowed({ table }: Entity, role: string, action: Action): boolean {
 }
 
 /**
- * A tool is not offered if it could never succeed, or if its fixed conditions would reveal a hidden
+ * A tool is not offered if it could never succeed, or if its conditions or expressions would reveal a hidden
  * field.
  */
 function isUsable(full: EntityTool, own: EntityTool, role: string): boolean {
-  const { entity, where } = full;
-  const [action, written] = [actionOf(full), fieldsSetBy(full)];
+  const { entity } = full;
   const isKept = (name: string) => own.arguments.some((it) => it.name === name);
   return (
-    isAllowed(entity, role, action) &&
-    [...where.map(([path]) => path), ...written].every(
+    actionsOf(full).some((action) => isAllowed(entity, role, action)) &&
+    [...pathsReadBy(full), ...fieldsSetBy(full)].every(
       (path) => !isHiddenFromRole(entity, path, role),
     ) &&
     full.arguments.every(({ name, field }) => isKept(name) || !isRequired(field)) &&
     traitsOf(own).shownPaths?.length !== 0
   );
+}
+
+function withUsableChildren(full: EntityTool, own: EntityTool, role: string): EntityTool {
+  const isKept = ({ name, tool }: ChildInput) =>
+    traitsOf(full).children.some((it) => it.name === name && isUsable(it.tool, tool, role));
+  const { children } = traitsOf(own);
+  if (children.every(isKept)) return own;
+  const dropped = children.filter((it) => !isKept(it)).map(({ name }) => name);
+  const kept = { children: children.filter(isKept) };
+  return {
+    ...own,
+    ...kept,
+    arguments: own.arguments.filter(({ name }) => !dropped.includes(name)),
+  };
 }
 
 function resourceForRole(

@@ -29,6 +29,7 @@ const canHold: Record<FieldType, "any" | "numbers" | "none"> = {
   datetime: "none",
   json: "any",
   bytes: "any",
+  image: "none",
   enum: "none",
   object: "none",
 };

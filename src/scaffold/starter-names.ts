@@ -1,4 +1,13 @@
 /** The specs that `init` can start from. The command line lists them without loading any. */
-export const starterNames = ["hr", "shop", "travel", "park", "seo", "helpdesk", "blank"] as const;
+export const starterNames = [
+  "hr",
+  "shop",
+  "booking",
+  "travel",
+  "park",
+  "seo",
+  "helpdesk",
+  "blank",
+] as const;
 
 export type Starter = (typeof starterNames)[number];

@@ -5,8 +5,12 @@ import type { Starter } from "./starter-names.js";
 export const starters: Record<Starter, { summary: string; files: string[] }> = {
   hr: { summary: "Employees in SQLite", files: ["data/employees.csv"] },
   shop: {
-    summary: "Orders with their lines, computed totals and sales by month",
+    summary: "Orders with their lines, stock that cannot run out, and sales by month",
     files: ["customers", "products", "orders", "order_lines"].map((it) => `data/${it}.csv`),
+  },
+  booking: {
+    summary: "Rooms that cannot be booked twice, with states and deletes that can be undone",
+    files: ["data/rooms.csv", "data/bookings.csv"],
   },
   travel: {
     summary: "Hotels and weather in JSON files, with resources and a prompt",

@@ -59,6 +59,7 @@ const options = {
 export type LongFormField = z.infer<z.ZodObject<typeof options>> & {
   fields?: Record<string, FieldSpec> | undefined;
   computed?: string | undefined;
+  transitions?: Record<string, unknown> | undefined;
 };
 
 export type FieldSpec = string | LongFormField;
@@ -69,6 +70,10 @@ export const fieldSchema: z.ZodType<FieldSpec> = z
       typeName,
       strictObject({
         ...options,
+        transitions: option(
+          byName(z.array(choice)),
+          "For each of an enum's choices, those that it may change to. A new record has the default.",
+        ),
         computed: option(
           text,
           "An SQL expression over the record's paths and relations, in place of a type. Nothing is stored.",

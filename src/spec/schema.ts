@@ -8,6 +8,7 @@ import { fieldSchema } from "./field-schema.js";
 import { relationSchema, selectionSchema } from "./relation-schema.js";
 import { promptSchema, resourceSchema } from "./resource-schema.js";
 import { budgetSchema, lintSchema } from "./review-schema.js";
+import { ruleOptions } from "./rule-schema.js";
 import { byName, strictObject, names, option, setting, text } from "./schema-helpers.js";
 import { entityKinds, format, toolSchema } from "./tool-schema.js";
 
@@ -26,7 +27,7 @@ const entitySchema = strictObject({
       [z.enum(["crud"]), z.array(z.enum(entityKinds))],
       "`crud`, or a list such as [get, search]",
     ),
-    "The tools to derive, or crud for all but aggregate. Default: [get, search].",
+    "The tools to derive, or crud for get, search, create, update and delete. Default: [get, search].",
   ),
   description: option(text, "What one record is, for the model."),
   plural: option(text, "Used in tool names. Default: the English plural."),
@@ -44,6 +45,7 @@ const entitySchema = strictObject({
     text,
     "A JSON, JSON Lines, YAML, CSV or TSV file, loaded once when the table is created, or with file storage the store itself.",
   ),
+  ...ruleOptions,
   access: accessOption,
   indexes: option(z.array(names.min(1)), "Lists of fields to index."),
   unique: option(z.array(names.min(1)), "Lists of fields whose values no two records share."),

@@ -9,7 +9,16 @@ import { selectionSchema } from "./relation-schema.js";
 import { byName, strictObject, names, option, text } from "./schema-helpers.js";
 
 /** The kinds that work on one entity, and can be derived from it. */
-export const entityKinds = ["get", "search", "create", "update", "delete", "aggregate"] as const;
+export const entityKinds = [
+  "get",
+  "search",
+  "create",
+  "update",
+  "delete",
+  "aggregate",
+  "upsert",
+  "restore",
+] as const;
 
 /** The kinds that work on no entity of their own. */
 export const standaloneKinds = ["explore", "report", "sql", "http", "custom"] as const;
@@ -57,6 +66,11 @@ export const toolSchema = strictObject({
   create: option(z.string(), "Adds a record of this entity."),
   update: option(z.string(), "Changes a record of this entity."),
   delete: option(z.string(), "Removes a record of this entity."),
+  upsert: option(z.string(), "Adds a record of this entity, or changes the one that `by` finds."),
+  restore: option(
+    z.string(),
+    "Brings back a deleted record of this entity, which has `softDelete`.",
+  ),
   aggregate: option(z.string(), "Counts and sums records of this entity, overall or by group."),
   explore: option(
     z.union([z.enum(["all"]), names.min(1)], "`all`, or a list of entities"),
@@ -95,7 +109,10 @@ export const toolSchema = strictObject({
     z.boolean(),
     "The person is shown the record and asked before anything is written.",
   ),
-  input: option(byName(toolFieldSchema), "report, custom, sql, http: the arguments."),
+  input: option(
+    byName(toolFieldSchema),
+    "report, custom, sql, http: the arguments. create, update, upsert: more arguments, for expressions.",
+  ),
   output: option(byName(toolFieldSchema), "custom, sql, http: the result."),
   one: option(z.boolean(), "report, sql: the result is one row, not a list."),
   groupBy: option(
@@ -115,7 +132,19 @@ export const toolSchema = strictObject({
     format,
     "How a list, or the children in a record, are returned. Default: the spec's format.",
   ),
-  by: option(z.string(), "get: a unique field to look up by, in place of the key."),
+  by: option(
+    z.union([z.string(), names.min(1)], "a field, or a list of fields"),
+    "get, upsert: the unique field or fields to look up by, in place of the key.",
+  ),
+  with: option(names, "create: the relations whose records it also takes, each as a list."),
+  many: option(
+    z.int().min(1).max(1000),
+    "get, create, update, upsert, delete: it takes up to this many, as `items`.",
+  ),
+  idempotent: option(
+    z.boolean(),
+    "It takes a `request_id`, and a repeated call with it gets the first result and writes nothing.",
+  ),
   returns: option(
     selectionSchema,
     "The paths in the result, and the relations with theirs: { lines: [quantity] }.",
@@ -146,11 +175,11 @@ export const toolSchema = strictObject({
     }),
     "search, aggregate: the size of a page. explore: `max` is the most rows in a result.",
   ),
-  fields: option(names, "create, update: the fields that the caller gives."),
-  required: option(names, "update: those of `fields` that must be given."),
+  fields: option(names, "create, update, upsert: the fields that the caller gives."),
+  required: option(names, "update, upsert: those of `fields` that must be given."),
   set: option(
     byName(z.unknown()),
-    "create, update: fixed values to write, each a constant, { auto: now } or { claim: sub }.",
+    "create, update, upsert: values to write, each a constant, { auto: now }, { claim: sub } or { expression: stock - :amount }.",
   ),
 });
 

@@ -44,10 +44,12 @@ export function declareTool(
       problems,
     ),
     annotations,
+    ...(tool.many !== undefined && { many: tool.many }),
+    ...(tool.isIdempotent && { isIdempotent: true }),
     input: describeArguments(tool.arguments, notes),
     output,
-    ...(key && help.not_found !== undefined && { key }),
-    ...(changedBy && { changedBy }),
+    ...(key && help.not_found !== undefined && tool.many === undefined && { key }),
+    ...(changedBy && tool.many === undefined && { changedBy }),
     ...(advice.length > 0 && { help: Object.fromEntries(advice) }),
   };
 }

@@ -1,13 +1,16 @@
 import type { Entity, Server, SpecField, SpecFields } from "../model/model.js";
 import { readableFields } from "../model/paths.js";
-import { toolsOfKind, traitsOf } from "../model/tools/kinds.js";
+import { isWriter, toolsOfKind, traitsOf } from "../model/tools/kinds.js";
 import { fieldsOf, type Tool } from "../model/tools/tool.js";
+import { entitiesOf, pathsShownBy } from "../model/tools/usage.js";
+import { callArguments } from "../runtime/tools/call-shape.js";
 import { outputSchema, View } from "../runtime/tools/view.js";
 import { type Fields, isComparable, isNumberInString } from "../runtime/values/field.js";
 import type { Grant } from "../runtime/values/grant.js";
 import { inputSchema, type JsonSchema } from "../runtime/values/json-schema.js";
 import { groupByRelation } from "../runtime/values/path-parser.js";
 import { shownPaths } from "./resources.js";
+import { ruleTexts } from "./rule-texts.js";
 import type { Surface } from "./surface.js";
 import { whereText } from "./tools/behaviour.js";
 import { behaviourOf } from "./tools/kinds.js";
@@ -43,7 +46,7 @@ export function detailsOf(server: Server, { tools, resources, prompts }: Surface
       tool.name,
       {
         roles: tool.roles,
-        strings: stringsIn(declaration.input),
+        strings: stringsIn(callArguments(declaration.input, declaration)),
         row: rowOf(tool),
         tables: tablesOf(tool),
         behaviour: unlessEmpty([
@@ -54,6 +57,9 @@ export function detailsOf(server: Server, { tools, resources, prompts }: Surface
             ({ name, field }) => [`input ${name}`, `the caller's ${field.claim}`] as const,
           ),
           ...behaviourOf(tool),
+          ...(isWriter(tool) ? entitiesOf(tool) : []).map(
+            ({ name, table }) => [`rules of ${name}`, ruleTexts(table).sort().join("; ")] as const,
+          ),
         ]),
       },
     ]),
@@ -169,7 +175,10 @@ function rowOf(tool: Tool): JsonSchema | undefined {
   const { listFormat, shownPaths: shown } = traitsOf(tool);
   const hasChildren = tool.entity && groupByRelation(tool.entity.table, shown ?? []).length > 0;
   if (listFormat === undefined && !hasChildren) return undefined;
-  if (tool.entity) return shown && rowSchemaOf(tool.entity, shown, tool.returns);
+  if (tool.entity) {
+    const paths = tool.many === undefined ? shown : pathsShownBy(tool);
+    return paths && rowSchemaOf(tool.entity, paths, tool.returns);
+  }
   return tool.output && listFormat === "table" ? outputSchema(tool.output) : undefined;
 }
 

@@ -55,18 +55,23 @@ export function surfaceOf(server: Server, problems: Problems): Surface {
       server.tools.filter((other) => isOfferedWith(tool, other)),
     );
   const findersFor = (tool: Tool) => {
-    const finders = tool.arguments.flatMap(({ name: argument, field: { ref } }) => {
-      const search =
-        ref &&
-        preferredTool(
-          offeredWith(
-            tool,
-            server.entities.find((it) => it.table === ref.table()),
-          ),
-          "search",
-        );
-      return search ? [[argument, search.name]] : [];
-    });
+    const inChildren = traitsOf(tool).children.flatMap(({ name: list, tool: child }) =>
+      child.arguments.map((it) => ({ ...it, name: `${list}.${it.name}` })),
+    );
+    const finders = [...tool.arguments, ...inChildren].flatMap(
+      ({ name: argument, field: { ref } }) => {
+        const search =
+          ref &&
+          preferredTool(
+            offeredWith(
+              tool,
+              server.entities.find((it) => it.table === ref.table()),
+            ),
+            "search",
+          );
+        return search ? [[argument, search.name]] : [];
+      },
+    );
     return finders.length > 0 && { foundBy: Object.fromEntries(finders) };
   };
   const tools = server.tools.map((tool) => ({

@@ -7,7 +7,7 @@ import { endsSentence, joinList } from "../runtime/text/wording.js";
 import type { Annotations, Declaration } from "../runtime/tools/tool.js";
 import { conditionsText, valuePhrase } from "../runtime/values/condition-text.js";
 import { groupByRelation, parsePath } from "../runtime/values/path-parser.js";
-import type { Table } from "../runtime/values/table.js";
+import { nounOf, type Table } from "../runtime/values/table.js";
 
 /** What a kind of tool says about itself. */
 export interface Wording {
@@ -51,13 +51,29 @@ export function pluralOf(entity: Entity): string {
   return entity.plural.replaceAll("_", " ");
 }
 
+/** Returns "one hotel", or "up to 100 hotels". */
+export function subjectOf({ entity, many }: BaseEntityTool): string {
+  return many === undefined ? `one ${nounOf(entity.table)}` : `up to ${many} ${pluralOf(entity)}`;
+}
+
+/** Returns what a write gives back, such as "its name" or "them". `whole` stands for all of one record. */
+export function resultText({ entity, returns, many }: BaseEntityTool, whole: string): string {
+  if (returns) return `${many ? "their" : "its"} ${returnsText(entity, returns)}`;
+  return many ? "them" : whole;
+}
+
+export function allOrNothing({ many }: BaseEntityTool): string | undefined {
+  return many === undefined ? undefined : "If one fails, none is written.";
+}
+
 /** Picks the tool of a kind to recommend to a model, preferring one that reaches every record. */
 export function preferredTool(
   tools: readonly EntityTool[],
   kind: EntityTool["kind"],
 ): EntityTool | undefined {
   const current = toolsOfKind(tools, kind).filter((tool) => !tool.deprecated);
-  const cost = ({ where, returns }: EntityTool) => 2 * where.length + (returns ? 1 : 0);
+  const cost = ({ where, returns, many }: EntityTool) =>
+    2 * where.length + (returns ? 1 : 0) + (many ? 0.5 : 0);
   return current.sort((a, b) => cost(a) - cost(b))[0];
 }
 
@@ -101,6 +117,8 @@ export function assignmentsText(entity: Entity, set: readonly Assignment[]): str
 }
 
 export function assignmentSourceText(assignment: Assignment): string {
+  if ("expression" in assignment)
+    return assignment.expression.text.replace(/\s+/g, " ").replace(/(?<![:\w']):(?=\w)/g, "");
   return "claim" in assignment
     ? assignment.claim === "sub"
       ? "the caller"
@@ -109,7 +127,11 @@ export function assignmentSourceText(assignment: Assignment): string {
 }
 
 export function visibleAssignments({ table }: Entity, set: readonly Assignment[]): Assignment[] {
-  return set.filter(({ name }) => !hidesSomething(fieldOf(table, name)));
+  return set.filter((it) =>
+    [it.name, ...("expression" in it ? it.expression.reads : [])].every(
+      (path) => !hidesSomething(fieldOf(table, path)),
+    ),
+  );
 }
 
 function hidesSomething({ hidden, fields = {} }: SpecField): boolean {

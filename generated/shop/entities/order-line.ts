@@ -11,7 +11,7 @@ import {
 import { compiledExpressions } from "../compiled-fields.js";
 import type { Customer, CustomerComputed } from "./customer.js";
 import { type Order, type OrderComputed, orderTable } from "./order.js";
-import { type Product, productTable } from "./product.js";
+import { type Product, type ProductComputed, productTable } from "./product.js";
 
 /** One order line, as it is stored. */
 export type OrderLine = {
@@ -37,7 +37,7 @@ export type OrderLineKey = Pick<OrderLine, "id">;
 
 /** The paths that lead through this entity's references. */
 export type OrderLineLinks = Through<"order", Order & OrderComputed> &
-  Through<"product", Product> &
+  Through<"product", Product & ProductComputed> &
   Through<"order.customer", Customer & CustomerComputed>;
 
 /** Generated from `entities.order_line.fields`. The tools take their limits from here. */

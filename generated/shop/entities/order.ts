@@ -53,7 +53,12 @@ export const orderFields = defineFields({
     ref: { as: "customer", table: () => customerTable, onDelete: "restrict" },
   },
   placed_on: { type: "date" },
-  status: { type: "enum", values: ["open", "shipped", "cancelled"], default: "open" },
+  status: {
+    type: "enum",
+    values: ["open", "shipped", "cancelled"],
+    transitions: { open: ["shipped", "cancelled"] },
+    default: "open",
+  },
 });
 
 export const orderComputed = defineFields({

@@ -38,24 +38,28 @@ export const sampleProducts: Record<"first" | "second" | "sparse" | "spare", Giv
     name: "name-alpha",
     category: "coffee",
     price: "10.50",
+    received: 10,
   },
   second: {
     id: 2,
     name: "name-bravo",
     category: "tea",
     price: "20.50",
+    received: 20,
   },
   sparse: {
     id: 3,
     name: "name-charlie",
     category: "equipment",
     price: "30.50",
+    received: 30,
   },
   spare: {
     id: 4,
     name: "name-delta",
     category: "coffee",
     price: "40.50",
+    received: 40,
   },
 };
 

@@ -75,6 +75,43 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
     });
   });
 
+  describe("search_products", () => {
+    beforeEach(() => save("customers", "orders", "products", "orderLines"));
+
+    test("shows id, stock", async () => {
+      expect(await server.records("search_products", {}, ["id", "stock"])).toEqual([
+        { id: 1, stock: 0 },
+        { id: 2, stock: -30 },
+        { id: 3, stock: -10 },
+        { id: 4, stock: 40 },
+      ]);
+    });
+
+    test("filters by what is derived", async () => {
+      expect(await server.records("search_products", { min_stock: 0 }, ["id"])).toEqual([
+        { id: 1 },
+        { id: 4 },
+      ]);
+      expect(await server.records("search_products", { max_stock: 0 }, ["id"])).toEqual([
+        { id: 1 },
+        { id: 2 },
+        { id: 3 },
+      ]);
+    });
+
+    test("sorts by what is derived", async () => {
+      expect(await server.records("search_products", { sort: "stock", limit: 1 }, ["id"])).toEqual([
+        { id: 2 },
+        { id: 3 },
+        { id: 1 },
+        { id: 4 },
+      ]);
+      expect(await server.records("search_products", { sort: "-stock", limit: 1 }, ["id"])).toEqual(
+        [{ id: 4 }, { id: 1 }, { id: 3 }, { id: 2 }],
+      );
+    });
+  });
+
   describe("get_customer", () => {
     beforeEach(() => save("customers", "orders", "products", "orderLines"));
 

@@ -25,6 +25,8 @@ export type StoredColumns = { readonly [field: string]: StoredColumn };
 export interface StoredTable extends Layout {
   readonly columns: StoredColumns;
   readonly renamedFrom?: string | undefined;
+  /** The rules that its records have been tested against. */
+  readonly rules?: readonly string[] | undefined;
   /** The table comes from a snapshot of format 1, which records neither choices nor renames. */
   readonly isFormat1?: true | undefined;
 }
@@ -60,6 +62,8 @@ const table = z.object({
   columns: z.record(z.string(), column),
   unique: z.array(names),
   indexes: z.array(names),
+  softDelete: z.string().optional(),
+  rules: names.optional(),
   renamedFrom: z.string().optional(),
 });
 
@@ -97,5 +101,5 @@ export function digestOf({ after, tables }: Snapshot): string {
 export function snapshotText(snapshot: Snapshot): string {
   const { after, tables } = snapshot;
   const document = { format: snapshotFormat, after, digest: digestOf(snapshot), tables };
-  return jsonForDiffs(document, ["indexes", "columns"]);
+  return jsonForDiffs(document, ["indexes", "rules", "columns"]);
 }

@@ -30,6 +30,7 @@ const malformed: Record<FieldType, Json> = {
   datetime: "noon",
   json: "{",
   bytes: "not base64!",
+  image: Buffer.from("no picture").toString("base64"),
   object: 1,
 };
 

@@ -5,11 +5,14 @@ import { isRequired } from "../../runtime/values/field.js";
 import type { Values } from "../../runtime/values/json.js";
 import { uniqueGroups } from "../../runtime/values/table.js";
 import { literal, properties } from "../text.js";
+import { testChildren } from "./children.js";
 import { argumentsFrom, type EntitySuite, objectFrom } from "./entity-suite.js";
 import { validValue, sampleValues } from "./sample-values.js";
-import { recordAfterCreate, spreadArguments } from "./writes.js";
+import type { Sample } from "./samples.js";
+import { recordAfterCreate, spreadArguments, withoutStates } from "./writes.js";
 
-export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
+export function testCreate(declared: CreateTool, suite: EntitySuite): boolean {
+  const tool = withoutStates(declared);
   const [first, second = first] = suite.samples.matching([]);
   if (!first || !second) return false;
   const { table } = tool.entity;
@@ -17,11 +20,14 @@ export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
     Object.fromEntries(names.map((name) => [name, record[name]]));
 
   const full = argumentsFrom(tool.inputFields, first.values);
-  const minimalArgs = argumentsFrom(
+  const after = (sample: Sample, args: Values) => recordAfterCreate(tool, sample, args, suite);
+  const required = argumentsFrom(
     tool.inputFields.filter(({ field }) => isRequired(field)),
     first.values,
   );
-  const { generated = [], ...existing } = recordAfterCreate(tool, first, full);
+  // A check may need an optional field.
+  const minimalArgs = after(first, required).isRefused ? full : required;
+  const { generated = [], ...existing } = after(first, full);
   const spread = spreadArguments(tool, first, suite);
   const sent = spread ? objectFrom([`...${spread.code}`, ...spread.rest]) : full;
   suite.testOnEachClient(
@@ -31,7 +37,7 @@ export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
   if (Object.keys(minimalArgs).length < Object.keys(full).length)
     suite.test(
       "needs only the required arguments",
-      ...suite.expectWrite(minimalArgs, recordAfterCreate(tool, first, minimalArgs)),
+      ...suite.expectWrite(minimalArgs, after(first, minimalArgs)),
     );
 
   // Only the arguments that differ from the second sample are written out.
@@ -50,11 +56,9 @@ export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
       ...second.values,
       ...pick(existing.values, group),
     });
-    if (
-      !suite.samples
-        .collisions(existing.values, recordAfterCreate(tool, second, args).values)
-        .some((it) => it.join() === group.join())
-    )
+    const { values, isRefused } = after(second, args);
+    const groups = suite.samples.collisions(existing.values, values);
+    if (isRefused || existing.isRefused || !groups.some((it) => it.join() === group.join()))
       continue;
     suite.test(
       `refuses a duplicate ${joinList(group, "and")}`,
@@ -88,6 +92,7 @@ export function testCreate(tool: CreateTool, suite: EntitySuite): boolean {
         suite.expectStored(),
       );
   }
-  suite.testBoundaries(tool, minimalArgs);
+  testChildren(tool, suite, first, minimalArgs);
+  suite.testBoundaries(tool, minimalArgs, [], (args) => !after(first, args).isRefused);
   return true;
 }

@@ -10,11 +10,7 @@ export function testDelete(tool: DeleteTool, suite: EntitySuite): boolean {
   suite.testOnEachClient(
     "removes the record and no other",
     suite.save(target, ...others),
-    suite.expect(
-      suite.callCode("call", args),
-      "toEqual",
-      `{ deleted: ${suite.shown(suite.record(target))} }`,
-    ),
+    suite.expect(suite.callCode("call", args), "toEqual", suite.deleted(target)),
     suite.expectStored(...others),
   );
   testKeyErrors(tool, suite, fixture);

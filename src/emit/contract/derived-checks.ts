@@ -1,7 +1,7 @@
 import type { Entity, EntityTable } from "../../model/model.js";
 import { fieldOf, isDerived } from "../../model/paths.js";
 import type { EntityResource } from "../../model/resources.js";
-import { traitsOf } from "../../model/tools/kinds.js";
+import { actionsOf, traitsOf } from "../../model/tools/kinds.js";
 import type {
   AggregateTool,
   EntityTool,
@@ -18,6 +18,7 @@ import { type Json, textOf, type Values } from "../../runtime/values/json.js";
 import { statistics } from "../../runtime/values/metrics.js";
 import { parsePath } from "../../runtime/values/path-parser.js";
 import { shownPaths } from "../../surface/resources.js";
+import { inputsFor } from "./assignments.js";
 import { argumentsFrom } from "./entity-suite.js";
 import { isPredictable } from "./evaluation.js";
 import type { FamilyView } from "./family-view.js";
@@ -52,7 +53,8 @@ export class Checks {
 
   ofTool(tool: EntityTool): Check[] {
     const { key, filters, writes } = traitsOf(tool);
-    if (writes) return this.#refusals(tool);
+    // An upsert takes a record that it does not find for a new one.
+    if (writes) return actionsOf(tool).length > 1 ? [] : this.#refusals(tool);
     if (key.length > 0) return [...this.#lookups(tool), ...this.#refusals(tool)];
     const conditions = [...tool.where];
     const args: Values = {};
@@ -121,8 +123,9 @@ export class Checks {
       .map(({ values }) => values)
       .filter((it) => !reached.includes(it) && key.every(({ path }) => it[path] !== undefined));
     if (!record || key.length === 0 || traitsOf(tool).set.some((it) => "claim" in it)) return [];
-    const given = argumentsFrom([...key, ...inputFields], record);
-    if (inputFields.length > 0 && Object.keys(given).length === key.length) return [];
+    const own = argumentsFrom([...key, ...inputFields], record);
+    if (inputFields.length > 0 && Object.keys(own).length === key.length) return [];
+    const given = { ...own, ...inputsFor(tool, this.#view.family.samplesOf(this.#table)) };
     return [
       {
         title: "does not find a record outside its conditions",

@@ -33,6 +33,7 @@ interface Subject {
   readonly paths: readonly string[];
   readonly conditions: readonly string[];
   readonly countsDistinct: boolean;
+  readonly hasMany?: boolean;
   readonly checks: (from: Checks) => Check[];
 }
 
@@ -54,6 +55,7 @@ function subjectsOf({ tools, resources }: RoleView): Subject[] {
         paths,
         conditions,
         countsDistinct,
+        hasMany: tool.many !== undefined,
         checks: (it) => it.ofTool(tool),
       },
     ];
@@ -172,10 +174,10 @@ function titleOf(title: string, [first]: readonly Check[]): string {
 
 function assertion(
   suite: Suite,
-  { name }: Subject,
+  { name, hasMany }: Subject,
   { method, given, columns, expected }: Check,
 ): string {
-  const call = callWith(`await server.${method}`, [
+  const call = callWith(`await server.${hasMany ? "oneItem." : ""}${method}`, [
     ...(typeof given === "string" ? [given] : [name, given]),
     ...(columns ? [columns] : []),
   ]);

@@ -16,6 +16,7 @@ import { explorersOf, exploreSuite } from "./explore.js";
 import { entityToolTests } from "./kinds.js";
 import { testResource } from "./resource.js";
 import { roleSuite } from "./roles/entity.js";
+import { testRules } from "./rule-tests.js";
 import type { SampleFile } from "./sample-file.js";
 import { Samples } from "./samples.js";
 import { derivedColumns, storedOnly } from "./stored-only.js";
@@ -40,7 +41,17 @@ export function entityTests(
   const recordType = () =>
     `${file.runtimeType("Given")}<${file.type(context.path("index.js"), names.newRow)}>`;
   const repository = `server.store.${names.repository}`;
-  const shared = { file, entity, samples, reader: samples, used, recordType, repository };
+  const shared = {
+    file,
+    entity,
+    samples,
+    reader: samples,
+    used,
+    recordType,
+    repository,
+    context,
+    sampleFile,
+  };
 
   const tools = context.server.tools.flatMap((it) =>
     it.entity && it.entity === entity ? [it] : [],
@@ -54,6 +65,10 @@ export function entityTests(
     const suite = new EntitySuite(shared, `resource ${resource.name}`, resource.returns);
     if (testResource(resource, suite)) suites.push(suite);
   }
+
+  const rules = new EntitySuite(shared, "rules", undefined);
+  testRules(rules);
+  if (!rules.isEmpty) suites.push(rules);
 
   for (const role of context.server.roles) {
     const suite = roleSuite(role, context.server, tools, shared);
@@ -91,7 +106,7 @@ export function entityTests(
 
 function toolSuite(tool: EntityTool, shared: EntityTestContext, problems: Problems): Suite {
   const stored = storedOnly(tool);
-  const suite = new EntitySuite(shared, tool.name, stored?.returns);
+  const suite = new EntitySuite(shared, tool.name, stored?.returns).calling(tool);
   const claims = sampleClaims(tool, shared.samples);
   if (Object.keys(claims).length > 0) suite.beforeEach(`server.useClaims(${literal(claims)})`);
   if (!stored || !entityToolTests(tool.kind).test(withClaims(stored, claims), suite)) {
@@ -114,6 +129,8 @@ function toolSuite(tool: EntityTool, shared: EntityTestContext, problems: Proble
         "check that its conditions can all hold, or give their fields an `example` that meets them",
       );
   }
+  // An example has the arguments as a client sends them.
+  suite.style = {};
   testExamples(tool, suite);
   return suite;
 }

@@ -1,21 +1,32 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Entity, SpecField } from "../../model/model.js";
-import type { FieldArgument, Tool } from "../../model/tools/tool.js";
+import { actionsOf, traitsOf } from "../../model/tools/kinds.js";
+import type { EntityTool, FieldArgument, Tool } from "../../model/tools/tool.js";
 import { isInteger, mapFields } from "../../runtime/values/field.js";
 import { asArgument } from "../../runtime/values/json-schema.js";
 import type { Values } from "../../runtime/values/json.js";
+import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
 import { Code, literal, objectLiteral, properties } from "../text.js";
+import { inputsFor } from "./assignments.js";
+import { testCallShape } from "./call-shape.js";
 import { comparatorFor, type SampleReader } from "./oracle.js";
 import { type Projection, projectionCode } from "./projection.js";
-import type { Sample, Samples } from "./samples.js";
-import { Suite } from "./suite.js";
+import { isStorable, overlaps } from "./rule-oracle.js";
+import type { SampleFile } from "./sample-file.js";
+import { type Sample, Samples } from "./samples.js";
+import { refusedByRules, Suite } from "./suite.js";
 
 /**
  * A record that a test expects. The server chooses the `generated` fields, so only their type is
  * checked.
  */
-export type ExpectedRecord = Sample & { readonly generated?: readonly string[] };
+export type ExpectedRecord = Sample & {
+  readonly generated?: readonly string[];
+  readonly isNew?: boolean;
+  /** A rule would refuse the write that leads to it. */
+  readonly isRefused?: boolean;
+};
 
 /** Spreads that an object literal starts with, and the values that they give it. */
 export interface Spread {
@@ -36,6 +47,10 @@ export interface EntityTestContext {
   readonly recordType: () => string;
   /** Code for the entity's repository. */
   readonly repository: string;
+  readonly context: Context;
+  readonly sampleFile: SampleFile;
+  /** The results come from a query, which shows a picture as its size alone. */
+  readonly isQuery?: boolean;
 }
 
 /** Writes tests that save and compare an entity's records. */
@@ -46,6 +61,9 @@ export class EntitySuite extends Suite {
   readonly repository: string;
   readonly #used: Set<string>;
   readonly #projection: Projection;
+  readonly #shared: EntityTestContext;
+  /** The property in which an upsert says whether it made the record. */
+  #createdFlag: string | undefined;
 
   constructor(
     shared: EntityTestContext,
@@ -59,10 +77,57 @@ export class EntitySuite extends Suite {
     this.recordType = shared.recordType;
     this.repository = shared.repository;
     this.#used = shared.used;
+    this.#shared = shared;
     this.#projection = { ...shared, samples: shared.samples.all, returns };
   }
 
+  /** Makes the calls as this tool takes them. */
+  calling(tool: EntityTool): this {
+    this.style = { isItem: tool.many !== undefined, inputs: inputsFor(tool, this.samples) };
+    const { itemFields } = traitsOf(tool);
+    if (actionsOf(tool).length > 1) this.#createdFlag = Object.keys(itemFields()).at(-1);
+    return this;
+  }
+
+  get inputs(): Values {
+    return this.style.inputs ?? {};
+  }
+
+  samplesOf(entity: Entity): Samples {
+    return new Samples(this.samples.server, entity);
+  }
+
+  repositoryOf(entity: Entity): string {
+    return `server.${this.#shared.context.repository(entity)}`;
+  }
+
+  /** Returns the statements that store these entities' samples and what they refer to, unless every test has them. */
+  saveAncestorsOf(parents: readonly Samples[]): string[] {
+    const stored = new Set(this.samples.ancestors.map(({ entity }) => entity));
+    return parents
+      .flatMap(({ entity }) => {
+        const own = this.samplesOf(entity);
+        return [...own.ancestors, own];
+      })
+      .filter(({ entity }) => !stored.has(entity) && stored.add(entity))
+      .flatMap((it) => it.matching([]).map((sample) => this.saveOther(it, sample, "server.store")));
+  }
+
+  saveOther(samples: Samples, sample: Sample, store: string): string {
+    return this.#shared.sampleFile.saveStatement(this.file, samples, sample, store);
+  }
+
+  /** Whether the store takes these records together. */
+  canStore(records: readonly Sample[]): boolean {
+    return records.every(
+      ({ values }, at) =>
+        isStorable(this.samples, values) &&
+        records.slice(0, at).every((other) => !overlaps(this.samples, values, other.values)),
+    );
+  }
+
   save(...samples: Sample[]): string {
+    if (!this.canStore(samples)) return refusedByRules;
     return `await ${this.use("save")}(${samples.map((it) => this.record(it)).join(", ")})`;
   }
 
@@ -76,15 +141,25 @@ export class EntitySuite extends Suite {
     others: readonly ExpectedRecord[] = [],
     start?: Spread,
   ): string[] {
+    if (after.isRefused || !this.canStore([after, ...others])) return [refusedByRules];
+    const [shown, flag] = [this.shown("record"), this.#createdFlag];
+    const flagged =
+      flag && objectLiteral([`...${shown}`, ...properties({ [flag]: after.isNew === true })]);
     const compare = comparatorFor(this.samples, undefined);
     const all = [after, ...others].sort((a, b) => compare(a.values, b.values));
     const listed = all.map((it) => (it === after ? "record" : this.record(it)));
     return [
       `const result = ${this.callCode("call", args)}`,
       `const record = ${this.record(after, start)}`,
-      this.expect("result", "toEqual", this.shown("record")),
+      this.expect("result", "toEqual", flagged ?? shown),
       this.expect(`await ${this.use("stored")}()`, "toEqual", `[${listed.join(", ")}]`),
     ];
+  }
+
+  /** Returns code for the result of a delete. */
+  deleted(sample: Sample): string {
+    const shown = this.shown(this.record(sample));
+    return this.style.isItem ? shown : `{ deleted: ${shown} }`;
   }
 
   /** Asserts that the store holds exactly these records, in key order. */
@@ -154,9 +229,14 @@ export class EntitySuite extends Suite {
 
   /**
    * Tests the argument limits and the confirmation. A call with `valid` must succeed once `stored`
-   * is saved.
+   * is saved, if `allows` says that the rules let it.
    */
-  testBoundaries(tool: Tool, valid: Values, stored: Sample[] = []): void {
+  testBoundaries(
+    tool: Tool,
+    valid: Values,
+    stored: Sample[] = [],
+    allows: (args: Values) => boolean = () => true,
+  ): void {
     const saveStatements = stored.length > 0 ? [this.save(...stored)] : [];
     if (tool.confirm) {
       this.testOnEachClient(
@@ -166,13 +246,15 @@ export class EntitySuite extends Suite {
         this.expectStored(...stored),
       );
     }
-    this.testLimits(
-      tool.arguments,
-      valid,
-      stored.length > 0
-        ? { arrange: () => `() => ${this.save(...stored).replace("await ", "")}` }
-        : {},
-    );
+    testCallShape(tool, this, { ...valid, ...this.inputs }, stored, allows);
+    const lists = traitsOf(tool).children.map(({ name }) => name);
+    this.testLimits(tool.arguments, valid, {
+      ...(stored.length > 0 && {
+        arrange: () => `() => ${this.save(...stored).replace("await ", "")}`,
+      }),
+      // Children have a test of their own, as they need other records.
+      allows: (args) => lists.every((name) => !(name in args)) && allows(args),
+    });
   }
 }
 

@@ -1,6 +1,7 @@
 import { fromComputed } from "../../runtime/query/codec.js";
-import { inputValue } from "../../runtime/select/values.js";
+import { withConstants } from "../../runtime/query/evaluator.js";
 import { canEvaluate, evaluate, type Row } from "../../runtime/sql/evaluate.js";
+import { inputValue } from "../../runtime/sql/inputs.js";
 import { isOpaque } from "../../runtime/sql/schema.js";
 import type { Expression } from "../../runtime/sql/tree.js";
 import { readers } from "../../runtime/sql/types.js";
@@ -25,6 +26,15 @@ export function isPredictable(start: Table, path: string): boolean {
     const computation = table.computed?.[name]?.computed;
     return !computation || canEvaluate(treeOf(computation));
   });
+}
+
+/** Whether a test can know an expression's value, given the time and the inputs. */
+export function canCompute(start: Table, computation: Computation): boolean {
+  const inputs = computation.reads.flatMap((path) => dependenciesOf(start, path));
+  return [
+    computation,
+    ...inputs.flatMap((it) => it.table.computed?.[it.name]?.computed ?? []),
+  ].every((it) => canEvaluate(withConstants(it, { timeZone: "UTC" })));
 }
 
 /** Throws a `DataError` where the database would fail. */

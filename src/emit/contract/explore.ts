@@ -68,7 +68,7 @@ export function exploreSuite(tool: ExploreTool, shared: EntityTestContext): Suit
   const { entity, samples } = shared;
   const { key } = entity.table;
   const { sql, paths } = selectAll(entity);
-  const suite = new EntitySuite(shared, tool.name, paths);
+  const suite = new EntitySuite({ ...shared, isQuery: true }, tool.name, paths);
   const compare = comparatorFor(samples, undefined);
   const stored = samples
     .matching([])
@@ -94,7 +94,12 @@ export function testExploreAsRole(
 ): void {
   const { plural, table } = shared.entity;
   const { sql, paths } = selectAll(seen ?? shared.entity);
-  const suite = new EntitySuite({ ...shared, entity: seen ?? shared.entity }, name, paths, parent);
+  const suite = new EntitySuite(
+    { ...shared, entity: seen ?? shared.entity, isQuery: true },
+    name,
+    paths,
+    parent,
+  );
   if (!seen) {
     const unknown = "/^invalid_input: sql: There is no table/";
     suite.test(

@@ -8,6 +8,7 @@ import { mapFields } from "../../runtime/values/field.js";
 import { parsePath } from "../../runtime/values/path-parser.js";
 import type { Table } from "../../runtime/values/table.js";
 import { entityOf } from "../links.js";
+import { isStorable } from "./rule-oracle.js";
 import { type Sample, Samples } from "./samples.js";
 
 /**
@@ -89,7 +90,8 @@ export class Family {
           : parents[at % parents.length]?.values[target.key.join()];
       });
       const record = { ...sample, values };
-      if (kept.every((other) => samples.canCoexist(record, other))) kept.push(record);
+      if (isStorable(samples, values) && kept.every((other) => samples.canCoexist(record, other)))
+        kept.push(record);
     }
     return kept;
   }

@@ -1,6 +1,8 @@
 import { isReachable } from "../../model/references.js";
 import { toolsOfKind } from "../../model/tools/kinds.js";
 import { fieldsOf, inputsOf, type StandaloneTool, type Tool } from "../../model/tools/tool.js";
+import { entitiesOf } from "../../model/tools/usage.js";
+import { hasRules } from "../../runtime/rules/local.js";
 import type { Problems } from "../../spec/problems.js";
 import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
@@ -12,8 +14,9 @@ import { entityTests } from "./entity-file.js";
 import { standaloneToolTests } from "./kinds.js";
 import { testPrompt } from "./prompt.js";
 import { testFixedResource } from "./resource.js";
+import { meetsRules } from "./rule-search.js";
 import { SampleFile } from "./sample-file.js";
-import { hasSamples } from "./samples.js";
+import { hasSamples, Samples } from "./samples.js";
 import { addSuites, Suite } from "./suite.js";
 import { addSurfaceUrl, testSurface } from "./surface.js";
 
@@ -24,11 +27,20 @@ export function contractTests(context: Context, problems: Problems): SourceFile[
     ...[...tools, ...resources].map(({ entity }) => entity),
     ...toolsOfKind(tools, "explore").flatMap((it) => it.entities),
   ]);
-  const served = entities.filter((entity) => used.has(entity));
-  const sampled = entities.filter((it) =>
-    served.some(({ table }) => isReachable(table, it.table, false)),
+  const served = entities.filter(
+    (it) => used.has(it) || hasRules(it.table) || it.table.softDelete !== undefined,
   );
-  const withoutSamples = sampled.filter(({ table }) => !hasSamples(table.fields, problems));
+  const roots = [...served, ...tools.flatMap(entitiesOf)];
+  const sampled = entities.filter((it) =>
+    roots.some(({ table }) => isReachable(table, it.table, false)),
+  );
+  const lackingValues = sampled.filter(({ table }) => !hasSamples(table.fields, problems));
+  const withoutSamples =
+    lackingValues.length > 0
+      ? lackingValues
+      : sampled.filter(
+          (it) => it.table.checks && !meetsRules(new Samples(context.server, it), problems),
+        );
   const perEntity =
     withoutSamples.length > 0
       ? []

@@ -1,6 +1,7 @@
 import type { Server, SpecField, SpecFields } from "../../model/model.js";
 import { fieldsOf, type Argument, type Example, type HttpTool } from "../../model/tools/tool.js";
 import { type ErrorCode, ToolError } from "../../runtime/common/errors.js";
+import { withSummaries } from "../../runtime/tools/images.js";
 import { type Api, endpointOf } from "../../runtime/upstream/api.js";
 import { buildRequest, urlOf } from "../../runtime/upstream/request.js";
 import { Checker } from "../../runtime/values/check.js";
@@ -61,9 +62,11 @@ export function sampleExchange(tool: HttpTool, suite: Suite, { apis }: Server): 
   const record = tool.output && sampleRecord(tool.output);
   const whole = { result: tool.operation.method === "HEAD" ? "done" : { ok: true } };
   const result = record ? (tool.list ? { items: [record] } : record) : whole;
+  const shown = tool.output && record && withSummaries(tool.output, [record]);
+  const expected = shown ? (tool.list ? { items: shown } : shown[0]) : result;
   const successStatements = [
     mockReply(200, replyFor(tool, result)),
-    suite.expect(suite.callCode(method, full), "toEqual", literal(result)),
+    suite.expect(suite.callCode(method, full), "toEqual", literal(expected)),
     expectRequest(full),
   ];
   return { args: full, minimalArgs, successStatements, expectRequest };

@@ -1,9 +1,9 @@
 import { traitsOf } from "../../model/tools/kinds.js";
-import type { DeleteTool, GetTool, UpdateTool } from "../../model/tools/tool.js";
+import type { DeleteTool, GetTool, RestoreTool, UpdateTool } from "../../model/tools/tool.js";
 import { argumentsFrom, type EntitySuite } from "./entity-suite.js";
 import type { Sample } from "./samples.js";
 
-type KeyedTool = GetTool | UpdateTool | DeleteTool;
+type KeyedTool = GetTool | UpdateTool | DeleteTool | RestoreTool;
 
 export interface Fixture {
   /** The record that the tool is called on. */
@@ -15,11 +15,13 @@ export interface Fixture {
 export function fixtureFor(
   { where, key }: KeyedTool,
   { samples }: EntitySuite,
+  suits: (target: Sample) => boolean = () => true,
 ): Fixture | undefined {
-  const [target, ...others] = samples
+  const all = samples
     .matching(where)
     .filter(({ values }) => key.every(({ path }) => path in values));
-  return target && { target, others: others.slice(0, 1) };
+  const target = all.find(suits);
+  return target && { target, others: all.filter((it) => it !== target).slice(0, 1) };
 }
 
 /** Tests the cases in which a tool that takes a key must fail and change nothing. */

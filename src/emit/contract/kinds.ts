@@ -10,6 +10,7 @@ import type { EntitySuite } from "./entity-suite.js";
 import { testDescribe, testExplore } from "./explore.js";
 import { testGet } from "./get.js";
 import { testHttp } from "./http.js";
+import { testRestore, testRestoreAsRole } from "./restore.js";
 import { testAggregateAsRole, testGetAsRole, testSearchAsRole } from "./roles/reads.js";
 import type { RoleScope } from "./roles/scope.js";
 import {
@@ -18,10 +19,16 @@ import {
   testReportAsRole,
   testSqlAsRole,
 } from "./roles/standalone.js";
-import { testCreateAsRole, testDeleteAsRole, testUpdateAsRole } from "./roles/writes.js";
+import {
+  testCreateAsRole,
+  testDeleteAsRole,
+  testUpdateAsRole,
+  testUpsertAsRole,
+} from "./roles/writes.js";
 import { testSearch } from "./search.js";
 import type { Suite } from "./suite.js";
 import { testUpdate } from "./update.js";
+import { testUpsert } from "./upsert.js";
 
 interface EntityToolTests<T> {
   /** Returns false if no sample record was found that the tool could reach. */
@@ -47,6 +54,8 @@ const tests: { readonly [Kind in EntityKind]: EntityToolTests<Tools[Kind]> } & {
   search: { test: testSearch, testAsRole: testSearchAsRole },
   create: { test: testCreate, testAsRole: testCreateAsRole },
   update: { test: testUpdate, testAsRole: testUpdateAsRole },
+  upsert: { test: testUpsert, testAsRole: testUpsertAsRole },
+  restore: { test: testRestore, testAsRole: testRestoreAsRole },
   delete: { test: testDelete, testAsRole: testDeleteAsRole },
   aggregate: { test: testAggregate, testAsRole: testAggregateAsRole },
   explore: { file: "server", test: testExplore, testAsRole: testCustomAsRole },

@@ -1,4 +1,4 @@
-import type { Entity, SpecFields } from "../../model/model.js";
+import type { Entity, SpecField, SpecFields } from "../../model/model.js";
 import { fieldOf } from "../../model/paths.js";
 import { isBinary } from "../../runtime/values/field.js";
 import { textOf } from "../../runtime/values/json.js";
@@ -16,6 +16,7 @@ export interface Projection {
   readonly samples: readonly Sample[];
   /** The paths that the tool names. Bytes among them are shown in full. */
   readonly returns: readonly string[] | undefined;
+  readonly isQuery?: boolean;
 }
 
 /**
@@ -24,7 +25,7 @@ export interface Projection {
  */
 export function projectionCode(
   file: SourceFile,
-  { entity, reader, samples, returns }: Projection,
+  { entity, reader, samples, returns, isQuery }: Projection,
   paths: readonly string[] | undefined,
   pathsCode?: string,
 ): string | undefined {
@@ -34,13 +35,12 @@ export function projectionCode(
   // A test that names only the hidden fields does not change when the entity gains a field.
   const isWhole =
     visible.length === unhidden.length && unhidden.every((it) => visible.includes(it));
-  const { hidden, sized } = masksOf(
+  const { hidden, sized, pictures } = masksOf(
     isWhole
       ? fields
       : Object.fromEntries(visible.map((path) => [path, fieldOf(entity.table, path)])),
-    "",
   );
-  const cut = sized.filter((path) => !returns?.includes(path));
+  const cut = [...sized.filter((path) => !returns?.includes(path)), ...(isQuery ? pictures : [])];
   const linked = linkedPaths(entity, visible).map((path) => {
     const by = parsePath(entity.table, path).first.name;
     const values = samples.flatMap((it) =>
@@ -52,6 +52,7 @@ export function projectionCode(
     ...(linked.length > 0 && { linked: Object.fromEntries(linked) }),
     ...(hidden.length > 0 && { hidden }),
     ...(cut.length > 0 && { sized: cut }),
+    ...(pictures.length > 0 && !isQuery && { pictures }),
   };
   const given = Object.keys(masks).length > 0 ? [literal(masks)] : [];
   if (isWhole)
@@ -62,12 +63,17 @@ export function projectionCode(
   return `${file.runtime("projection", "testing")}(${all.join(", ")})`;
 }
 
-function masksOf(fields: SpecFields, prefix: string): { hidden: string[]; sized: string[] } {
-  const masks = Object.entries(fields).map(([name, field]) => {
-    if (field.hidden) return { hidden: [prefix + name], sized: [] };
-    return isBinary(field)
-      ? { hidden: [], sized: [prefix + name] }
-      : masksOf(field.fields ?? {}, `${prefix}${name}.`);
-  });
-  return { hidden: masks.flatMap((it) => it.hidden), sized: masks.flatMap((it) => it.sized) };
+function masksOf(fields: SpecFields): Record<"hidden" | "sized" | "pictures", string[]> {
+  const pathsWhere = (level: SpecFields, test: (field: SpecField) => boolean): string[] =>
+    Object.entries(level).flatMap(([name, field]) => {
+      if (test(field)) return [name];
+      return pathsWhere(field.hidden ? {} : (field.fields ?? {}), test).map(
+        (it) => `${name}.${it}`,
+      );
+    });
+  return {
+    hidden: pathsWhere(fields, ({ hidden }) => hidden === true),
+    sized: pathsWhere(fields, (it) => !it.hidden && isBinary(it) && it.type !== "image"),
+    pictures: pathsWhere(fields, (it) => !it.hidden && it.type === "image"),
+  };
 }

@@ -5,6 +5,7 @@ import { UriPattern } from "../../runtime/resources/uri.js";
 import { markdownCell } from "../../runtime/text/markdown.js";
 import { compare } from "../../runtime/values/compare.js";
 import { isBinary } from "../../runtime/values/field.js";
+import { imageTypeOf } from "../../runtime/values/image.js";
 import { type Json, textOf, type Values } from "../../runtime/values/json.js";
 import { valueAt } from "../../runtime/values/paths.js";
 import { shownPaths } from "../../surface/resources.js";
@@ -27,9 +28,10 @@ export function testFixedResource({ uri, mimeType, body }: FixedResource, suite:
 
 export function testResource(resource: EntityResource, suite: EntitySuite): boolean {
   const { entity, variables, key, mimeType } = resource;
-  const [target, ...rest] = suite.samples.matching(
-    variables.map(({ path }) => [path, "missing", false]),
-  );
+  const { image } = resource;
+  const [target, ...rest] = suite.samples
+    .matching(variables.map(({ path }) => [path, "missing", false]))
+    .filter(({ values }) => image === undefined || suite.samples.valueAt(values, image));
   if (!target) return false;
   const valueOf = ({ values }: Sample, { path }: FieldArgument): Json =>
     valueAt(values, path) ?? null;
@@ -47,8 +49,16 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
 
   const paths = shownPaths(resource).filter((path) => !isDerived(entity.table, path));
   const shown = () => suite.shown(suite.record(target), paths);
-  const checks =
-    mimeType === "application/json"
+  const blob = image && suite.samples.valueAt(target.values, image);
+  const checks = blob
+    ? [
+        suite.expect(
+          "await server.read(uri)",
+          "toMatchObject",
+          literal({ blob, mimeType: imageTypeOf(textOf(blob)) }),
+        ),
+      ]
+    : mimeType === "application/json"
       ? [
           suite.expect(
             "await server.readJson(uri)",

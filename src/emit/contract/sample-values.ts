@@ -52,6 +52,8 @@ export function itemOf({
 }
 
 function* candidates(field: SpecField, name: string): Generator<Json | undefined> {
+  // A new record can only have its first state.
+  if (field.transitions) yield field.default;
   yield field.example;
   if (field.list) {
     const length = Math.min(
@@ -100,6 +102,11 @@ function plainSample(
     datetime: `${day}T09:30:00${zone === false ? "" : "Z"}`,
     json: { [word]: index + 1 },
     bytes: Buffer.from(word).toString("base64"),
+    // A GIF of one pixel, in a shade of its own.
+    image: Buffer.from(
+      `47494638396101000100800000${`${index}0`.repeat(3)}ffffff2c00000000010001000002024401003b`,
+      "hex",
+    ).toString("base64"),
     enum: undefined,
     object: undefined,
   };

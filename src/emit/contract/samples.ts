@@ -18,6 +18,8 @@ import { entityOf } from "../links.js";
 import { computedValue, isPredictable, type SampleRow } from "./evaluation.js";
 import { adjacentNumber } from "./numbers.js";
 import { itemsOf, meetsCondition } from "./oracle.js";
+import { isStorable, overlaps } from "./rule-oracle.js";
+import { withRulesMet } from "./rule-search.js";
 import { validValue, itemOf, sampleValues } from "./sample-values.js";
 
 /** One of a test file's records. `values` is `original` with any changes that a test needs. */
@@ -46,6 +48,7 @@ export function hasSamples(fields: SpecFields, problems: Problems): boolean {
 export class Samples {
   readonly all: readonly Sample[];
   readonly entity: Entity;
+  readonly server: Server;
   readonly #family: Map<Entity, Samples>;
 
   /**
@@ -57,8 +60,10 @@ export class Samples {
   /** `family` holds the samples of the other entities of one test file. */
   constructor(server: Server, entity: Entity, family = new Map<Entity, Samples>()) {
     this.entity = entity;
-    const { fields, key } = entity.table;
+    this.server = server;
+    const { fields, key, softDelete } = entity.table;
     const choices = mapFields(fields, (field, name) => {
+      if (name === softDelete) return [];
       if (!field.ref)
         return [
           ...new Set([
@@ -80,10 +85,20 @@ export class Samples {
       });
       return { name, original: values, values };
     });
-    this.all = drafts.map((it) => computable(it, drafts[0] ?? it, entity, server.timeZone));
+    const all: Sample[] = [];
+    for (const draft of drafts) {
+      const sample = computable(draft, drafts[0] ?? draft, entity, server.timeZone);
+      const values = withRulesMet(this, sample.values, all[0]?.values);
+      all.push({ ...sample, original: values, values });
+    }
+    this.all = all;
     // An entity is added after those that it refers to, so the map is in the order to save them in.
     family.set(entity, this);
     this.#family = family;
+  }
+
+  get timeZone(): string {
+    return this.server.timeZone;
   }
 
   /** The samples of the entities that must be stored before these can be. */
@@ -130,7 +145,7 @@ export class Samples {
   }
 
   canCoexist(a: Sample, b: Sample): boolean {
-    return this.collisions(a.values, b.values).length === 0;
+    return this.collisions(a.values, b.values).length === 0 && !overlaps(this, a.values, b.values);
   }
 
   /** Returns the unique groups in which two records have the same values. */
@@ -167,15 +182,26 @@ export class Samples {
           ? [...this.all.map((it) => it.values[root]), undefined]
           : this.#candidates(path, conditions)
       )
-        .map((value) => this.#valid(withValueAt(whole, field.ref ? root : path, value)))
+        .map((value) => this.valid(withValueAt(whole, field.ref ? root : path, value)))
         .filter((record) => record !== undefined);
-      values =
-        changed.find((record) => conditions.every((it) => isAsExpected(record, it))) ?? values;
+      const fitting = changed.filter((record) =>
+        conditions.every((it) => isAsExpected(record, it)),
+      );
+      values = fitting.find((record) => isStorable(this, record)) ?? fitting[0] ?? values;
     }
-    return all.every((it) => isAsExpected(values, it)) ? { ...sample, values } : undefined;
+    if (!isStorable(this, values))
+      values = withRulesMet(
+        this,
+        values,
+        undefined,
+        all.map(([path]) => path),
+      );
+    const isFit = isStorable(this, values) && all.every((it) => isAsExpected(values, it));
+    return isFit ? { ...sample, values } : undefined;
   }
 
-  #valid(record: Values): Values | undefined {
+  /** Returns the record as it would be stored, if its fields allow its values. */
+  valid(record: Values): Values | undefined {
     const checker = new Checker("new");
     const checked = checker.object(this.entity.table.fields, record);
     return checker.problems.length === 0 ? checked : undefined;

@@ -3,9 +3,20 @@ import type { Argument } from "../../model/tools/tool.js";
 import type { Values } from "../../runtime/values/json.js";
 import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
-import { Code, literal, stringLiteral } from "../text.js";
+import { Code, literal, objectLiteral, properties, stringLiteral } from "../text.js";
 import { boundaryCasesOf } from "./boundaries.js";
 import { compactLiteral } from "./compact.js";
+
+/** Stands for a statement that the rules would refuse. A test that has one is left out. */
+export const refusedByRules = "await refusedByRules";
+
+/** How a tool is called, beyond the arguments that a test chooses. */
+export interface CallStyle {
+  /** It has `many`, and gets one item. */
+  readonly isItem?: boolean;
+  /** The arguments that its expressions read. */
+  readonly inputs?: Values;
+}
 
 /** Writes the tests of one tool, resource or prompt. */
 export class Suite {
@@ -14,6 +25,7 @@ export class Suite {
   readonly #declarations = new Set<string>();
   readonly #tests: string[] = [];
   readonly #parent: Suite | undefined;
+  style: CallStyle = {};
 
   /** With a `parent`, the tests go into that suite, and their titles start with this one's name. */
   constructor(file: SourceFile, name: string, parent?: Suite) {
@@ -35,6 +47,7 @@ export class Suite {
   }
 
   test(title: string, ...statements: string[]): void {
+    if (statements.includes(refusedByRules)) return this.#parent && this.#declarations.clear();
     if (this.#parent) {
       const declarations = [...this.#declarations].map((it) => it.replace(/;$/, ""));
       this.#declarations.clear();
@@ -50,6 +63,7 @@ export class Suite {
    * transport.
    */
   testOnEachClient(title: string, ...statements: string[]): void {
+    if (statements.includes(refusedByRules)) return;
     this.add(
       `server.testOnEachClient(${stringLiteral(title)}, async () => {\n${statements.join(";\n")};\n});`,
     );
@@ -83,6 +97,17 @@ export class Suite {
     method: "call" | "failure" | "page" | "all" | "refused" | "declined" | "codeOf" | "dryRun",
     args: object,
   ): string {
+    const { isItem, inputs = {} } = this.style;
+    const added = properties(inputs);
+    const all =
+      args instanceof Code && added.length > 0
+        ? objectLiteral([...added, `...${args.text}`])
+        : literal(args instanceof Code ? args : { ...args, ...inputs });
+    return `await server.${isItem ? "oneItem." : ""}${method}(${stringLiteral(this.#name)}, ${all})`;
+  }
+
+  /** Returns code for a call with exactly these arguments. */
+  plainCallCode(method: "call" | "failure" | "page", args: object): string {
     return `await server.${method}(${stringLiteral(this.#name)}, ${literal(args)})`;
   }
 
@@ -97,12 +122,16 @@ export class Suite {
   testLimits(
     given: readonly Argument[],
     valid: Values,
-    accepting?: { readonly arrange?: () => string },
+    accepting?: { readonly arrange?: () => string; readonly allows?: (args: Values) => boolean },
   ): void {
+    const all = { ...valid, ...this.style.inputs };
     const boundaries = given.flatMap(({ name, field }) =>
       boundaryCasesOf(field, name)
         // Such a choice is valid only together with another argument.
         .filter(({ isAccepted }) => !isAccepted || !field.omitsChoices)
+        .filter(
+          (it) => !it.isAccepted || (accepting?.allows?.({ ...all, [name]: it.value }) ?? true),
+        )
         .map((boundary) => ({ name, ...boundary })),
     );
     const cases = (isAccepted: boolean) =>
@@ -112,7 +141,8 @@ export class Suite {
     const accepts = accepting ? cases(true) : [];
     const options = {
       ...(accepts.length > 0 && accepting?.arrange && { arrange: new Code(accepting.arrange()) }),
-      valid: new Code(literal(valid)),
+      valid: new Code(literal(all)),
+      ...(this.style.isItem && { isItem: true }),
       ...(accepts.length > 0 && { accepts }),
       refuses: cases(false),
     };

@@ -1,4 +1,4 @@
-import type { FieldArgument, UpdateTool } from "../../model/tools/tool.js";
+import type { FieldArgument, FixedCondition, UpdateTool } from "../../model/tools/tool.js";
 import { joinList } from "../../runtime/text/wording.js";
 import type { Values } from "../../runtime/values/json.js";
 import { isInside } from "../../runtime/values/paths.js";
@@ -11,13 +11,14 @@ import {
   type Spread,
 } from "./entity-suite.js";
 import { type Fixture, fixtureFor, testKeyErrors } from "./keyed-tools.js";
-import { spreadArguments, recordAfterUpdate } from "./writes.js";
+import type { Sample } from "./samples.js";
+import { changesFor, spreadArguments, recordAfterUpdate } from "./writes.js";
 
 export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
-  const fixture = fixtureFor(tool, suite);
-  const spare = suite.samples.all.at(-1);
-  if (!fixture || !spare) return false;
+  const fixture = updateFixture(tool, suite);
+  if (!fixture) return false;
   const { target } = fixture;
+  const spare = changesFor(tool, target, suite);
   const key = argumentsFrom(tool.key, target.values);
   const from = (given: readonly FieldArgument[]) => argumentsFrom(given, spare.values);
   const required = from(tool.inputFields.filter(({ field }) => !field.optional));
@@ -31,7 +32,7 @@ export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
   };
   const version = argumentsFrom(tool.version ? [tool.version] : [], target.values);
   const full = { ...from(tool.inputFields), ...version };
-  const after = recordAfterUpdate(tool, target, full);
+  const after = recordAfterUpdate(tool, target, full, suite);
   const spread = spreadArguments(tool, spare, suite);
   const statements = spread
     ? [
@@ -50,7 +51,7 @@ export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
   if (Object.keys(minimalArgs).length < tool.inputFields.length)
     suite.test(
       "keeps the fields that it is not given",
-      ...changes({ ...key, ...minimalArgs }, recordAfterUpdate(tool, target, minimalArgs)),
+      ...changes({ ...key, ...minimalArgs }, recordAfterUpdate(tool, target, minimalArgs, suite)),
     );
   const cleared = tool.clearable.filter(
     (path) => !tool.inputFields.some((it) => it.name in required && isInside(path, it.path)),
@@ -62,7 +63,7 @@ export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
       `const clear = ${literal(cleared)}`,
       ...changes(
         { ...key, ...required, clear: new Code("clear") },
-        recordAfterUpdate(tool, target, required, cleared),
+        recordAfterUpdate(tool, target, required, suite, cleared),
         {
           members: [`...${suite.without(target, ["...clear"])}`],
           values: Object.fromEntries(kept),
@@ -79,8 +80,24 @@ export function testUpdate(tool: UpdateTool, suite: EntitySuite): boolean {
   }
   testDuplicates(tool, suite, fixture, { ...key, ...required });
   testKeyErrors(tool, suite, fixture, minimalArgs);
-  suite.testBoundaries(tool, { ...key, ...minimalArgs }, [target]);
+  const allows = (args: Values) => !recordAfterUpdate(tool, target, args, suite).isRefused;
+  suite.testBoundaries(tool, { ...key, ...minimalArgs }, [target], allows);
   return true;
+}
+
+/** Prefers a target that the rules let the tool change. */
+function updateFixture(tool: UpdateTool, suite: EntitySuite): Fixture | undefined {
+  const origins = tool.set.flatMap((it): FixedCondition[] => {
+    const steps = Object.entries(tool.entity.table.fields[it.name]?.transitions ?? {});
+    const from = steps.filter(([, next]) => "value" in it && next.some((one) => one === it.value));
+    return from.length > 0 ? [[it.name, "in", from.map(([state]) => state)]] : [];
+  });
+  const isChangeable = (target: Sample) => {
+    const args = argumentsFrom(tool.inputFields, changesFor(tool, target, suite).values);
+    return !recordAfterUpdate(tool, target, args, suite).isRefused;
+  };
+  const narrowed = { ...tool, where: [...tool.where, ...origins] };
+  return fixtureFor(narrowed, suite, isChangeable) ?? fixtureFor(tool, suite);
 }
 
 function testDuplicates(
@@ -101,8 +118,9 @@ function testDuplicates(
         other?.values ?? {},
       ),
     };
-    const { values, generated = [] } = recordAfterUpdate(tool, target, args);
-    const collides = suite.samples.collisions(values, other?.values ?? {}).includes(group);
+    const { values, generated = [], isRefused } = recordAfterUpdate(tool, target, args, suite);
+    const collides =
+      !isRefused && suite.samples.collisions(values, other?.values ?? {}).includes(group);
     if (!other || !collides || group.some((name) => generated.includes(name))) continue;
     suite.test(
       `refuses a duplicate ${joinList(group, "and")}`,

@@ -1,17 +1,22 @@
 import { isDeepStrictEqual } from "node:util";
-import type { CreateTool, UpdateTool } from "../../model/tools/tool.js";
+import type { CreateTool, FieldArgument, UpdateTool } from "../../model/tools/tool.js";
 import { fieldsSetBy } from "../../model/tools/usage.js";
 import { Checker } from "../../runtime/values/check.js";
-import type { Values } from "../../runtime/values/json.js";
-import { changedValues, newRecord } from "../../runtime/values/record-changes.js";
+import { ownFieldsOf } from "../../runtime/values/dependencies.js";
+import { mapFields } from "../../runtime/values/field.js";
+import { textOf, type Values } from "../../runtime/values/json.js";
+import { memberOf } from "../../runtime/values/path-parser.js";
+import { changedValues, draftRecord } from "../../runtime/values/record-changes.js";
 import { properties, stringLiteral } from "../text.js";
+import { assignedAt } from "./assignments.js";
 import {
   argumentsFrom,
   type EntitySuite,
   type ExpectedRecord,
   isWritable,
 } from "./entity-suite.js";
-import type { Sample } from "./samples.js";
+import { isStorable, mayBecome, testTimes } from "./rule-oracle.js";
+import type { Sample, Samples } from "./samples.js";
 
 /**
  * Returns what a create or an update passes to the store for these arguments. `now` is left out.
@@ -25,15 +30,80 @@ export function valuesToWrite({ inputFields, set }: CreateTool | UpdateTool, arg
   return Object.fromEntries([...values, ...constants].filter(([, value]) => value !== undefined));
 }
 
+/** What a write's outcome depends on, besides its arguments. */
+interface Setting {
+  readonly samples: Samples;
+  /** The arguments that expressions read, unless the call has its own. */
+  readonly inputs: Values;
+}
+
+/** Works a write out for an early and a late run of the test. The fields that differ are generated. */
+function outcomeOf(
+  tool: CreateTool | UpdateTool,
+  { samples, inputs }: Setting,
+  args: Values,
+  { before, base }: { before?: Values; base: Values },
+  write: (assigned: Values, time: string) => Values,
+): Pick<ExpectedRecord, "values" | "generated" | "isRefused"> {
+  const { table } = samples.entity;
+  const given = mapFields(inputs, (value, name) => (name in args ? args[name] : value));
+  const [early, late] = testTimes.map((time) => {
+    const assigned = assignedAt(tool.set, samples, base, given, time);
+    const after = assigned && write(assigned, time);
+    return after && isStorable(samples, after) && mayBecome(table, before, after)
+      ? after
+      : undefined;
+  });
+  if (!early || !late) return { values: base, generated: [], isRefused: true };
+  const generated = Object.keys(early).filter(
+    (name) => !isDeepStrictEqual(early[name], late[name]),
+  );
+  return { values: early, generated };
+}
+
+function stamps(
+  { entity }: CreateTool | UpdateTool,
+  autos: readonly string[],
+  time: string,
+): Values {
+  return mapFields(entity.table.fields, ({ auto }) =>
+    auto && autos.includes(auto) ? time : undefined,
+  );
+}
+
 /**
- * Returns the record that a create stores. The `sample` supplies the values that the server would
- * choose.
+ * Returns the record that a create stores. The `sample` supplies the ids that the server would
+ * choose, and `parent` a child's reference.
  */
-export function recordAfterCreate(tool: CreateTool, sample: Sample, args: Values): ExpectedRecord {
-  const generated = generatedFields(tool, ["increment", "uuid", "created", "updated"]);
-  const chosen = Object.fromEntries(generated.map((name) => [name, sample.values[name]]));
-  const values = newRecord(tool.entity.table, { ...valuesToWrite(tool, args), ...chosen });
-  return { ...sample, values, generated };
+export function recordAfterCreate(
+  tool: CreateTool,
+  sample: Sample,
+  args: Values,
+  setting: Setting,
+  parent: Values = {},
+): ExpectedRecord {
+  const { table } = setting.samples.entity;
+  const ids = Object.keys(table.fields).filter((name) =>
+    ["increment", "uuid"].includes(table.fields[name]?.auto ?? ""),
+  );
+  const given = {
+    ...valuesToWrite(tool, args),
+    ...Object.fromEntries(ids.map((name) => [name, sample.values[name]])),
+    ...parent,
+  };
+  const base = draftRecord(table, given, Object.keys(table.fields));
+  const outcome = outcomeOf(tool, setting, args, { base }, (assigned, time) =>
+    draftRecord(
+      table,
+      { ...given, ...assigned, ...stamps(tool, ["created", "updated"], time) },
+      Object.keys(table.fields),
+    ),
+  );
+  const isComplete = Object.entries(table.fields).every(
+    ([name, it]) => it.optional || name in outcome.values,
+  );
+  const generated = [...ids, ...(outcome.generated ?? [])];
+  return { ...sample, ...outcome, generated, isNew: true, ...(!isComplete && { isRefused: true }) };
 }
 
 /** Returns the record after an update. */
@@ -41,17 +111,55 @@ export function recordAfterUpdate(
   tool: UpdateTool,
   target: Sample,
   args: Values,
+  setting: Setting,
   clear: readonly string[] = [],
 ): ExpectedRecord {
-  const emptied = [...clear, ...tool.clearedFields];
-  const changed = changedValues(
-    tool.entity.table,
-    target.values,
-    valuesToWrite(tool, args),
-    emptied,
-  );
-  const values = { ...target.values, ...changed };
-  return { ...target, values, generated: generatedFields(tool, ["updated"]) };
+  const before = target.values;
+  const outcome = outcomeOf(tool, setting, args, { before, base: before }, (assigned, time) => {
+    const emptied = Object.keys(assigned).filter((name) => assigned[name] === undefined);
+    const changes = { ...valuesToWrite(tool, args), ...assigned };
+    const changed = changedValues(tool.entity.table, before, changes, [
+      ...clear,
+      ...tool.clearedFields,
+      ...emptied,
+    ]);
+    return { ...before, ...changed, ...stamps(tool, ["updated"], time) };
+  });
+  return { ...target, ...outcome };
+}
+
+/** Returns the sample whose values an update is given. It keeps those of the target that a rule needs. */
+export function changesFor(tool: UpdateTool, target: Sample, setting: Setting): Sample {
+  const { all, entity } = setting.samples;
+  const spare = all.at(-1) ?? target;
+  const { checks = [], noOverlap = [], fields } = entity.table;
+  const states = Object.keys(fields).filter((name) => fields[name]?.transitions);
+  const ruled = [
+    ...checks.flatMap(({ reads }) => ownFieldsOf(entity.table, reads)),
+    ...noOverlap.flatMap(({ from, to }) => [from, to]),
+  ];
+  const next = mapFields(fields, ({ transitions }, name) => {
+    const present = target.values[name];
+    return transitions && (memberOf(transitions, textOf(present ?? ""))?.[0] ?? present);
+  });
+  const keeping = (names: readonly string[]) =>
+    Object.fromEntries(names.map((it) => [it, target.values[it]]));
+  const options = [
+    {},
+    next,
+    keeping(states),
+    { ...keeping(ruled), ...next },
+    keeping([...ruled, ...states]),
+  ].map((kept) => ({ ...spare, values: { ...spare.values, ...kept } }));
+  const isTaken = ({ values }: Sample) =>
+    !recordAfterUpdate(tool, target, argumentsFrom(tool.inputFields, values), setting).isRefused;
+  return options.find(isTaken) ?? spare;
+}
+
+/** Returns a create without the arguments for its states, since a sample's need not be the first. */
+export function withoutStates(tool: CreateTool): CreateTool {
+  const isState = ({ field }: FieldArgument) => field.transitions && field.default !== undefined;
+  return { ...tool, inputFields: tool.inputFields.filter((it) => !isState(it)) };
 }
 
 /** All of a tool's arguments, taken from a sample. */
@@ -72,8 +180,15 @@ export function spreadArguments(
   sample: Sample,
   suite: EntitySuite,
 ): SpreadArguments | undefined {
+  if (!isDeepStrictEqual(sample.values, sample.original)) return undefined;
   const { fields, key } = tool.entity.table;
-  const taken = [...key, ...fieldsSetBy(tool), ...tool.inputFields.map(({ path }) => path)];
+  const states = Object.keys(fields).filter((name) => fields[name]?.transitions);
+  const taken = [
+    ...key,
+    ...states,
+    ...fieldsSetBy(tool),
+    ...tool.inputFields.map(({ path }) => path),
+  ];
   if (Object.keys(fields).some((name) => isWritable(fields[name]) && !taken.includes(name)))
     return undefined;
   const args = Object.entries(argumentsFrom(tool.inputFields, sample.original));
@@ -90,18 +205,4 @@ export function spreadArguments(
     values,
     rest: properties(Object.fromEntries(args.filter((it) => !same.includes(it)))),
   };
-}
-
-/** Returns the fields whose values a test cannot know. */
-function generatedFields(
-  { entity, set }: CreateTool | UpdateTool,
-  autos: readonly string[],
-): string[] {
-  const automatic = Object.entries(entity.table.fields).filter(
-    ([, { auto }]) => auto && autos.includes(auto),
-  );
-  return [
-    ...automatic.map(([name]) => name),
-    ...set.flatMap((it) => ("auto" in it ? [it.name] : [])),
-  ];
 }

@@ -1,8 +1,10 @@
 import type { Entity } from "../../model/model.js";
 import type { Assignment, BaseEntityTool, FieldArgument } from "../../model/tools/tool.js";
+import { splitAtParameters } from "../../runtime/sql/parameters.js";
 import { isUtc } from "../../runtime/sql/values/zone.js";
 import { groupByRelation } from "../../runtime/values/path-parser.js";
 import type { Context } from "../context.js";
+import { assignmentLiteral } from "../derived.js";
 import { linkedPaths } from "../links.js";
 import type { SourceFile } from "../source-file.js";
 import { callWith, Code, literal } from "../text.js";
@@ -25,6 +27,8 @@ export interface Body {
   readonly call: string;
   /** Returns code for the confirmation question, for a tool with `confirm`. */
   readonly question?: () => string;
+  /** Whether that code awaits a read from the store. */
+  readonly questionReads?: boolean;
 }
 
 export interface BodyScope {
@@ -58,23 +62,50 @@ export function namedTables(entities: readonly Entity[], { file, context }: Body
   return new Code(literal(Object.fromEntries(tables), 1));
 }
 
-export function input(name: string): Code {
-  return new Code(`input.${name}`);
+export function input(name: string, source = "input"): Code {
+  return new Code(`${source}.${name}`);
+}
+
+/** Returns code for a list with this value for each of the `items` of a tool with `many`. */
+export function forEachInput(value: object): Code {
+  const text = literal(value);
+  return new Code(`items.map((${/\binput\b/.test(text) ? "input" : ""}) => (${text}))`);
 }
 
 /** Returns members such as `{ id: input.employee_id }`. */
-export function fromArguments(fieldArguments: readonly FieldArgument[]): Record<string, Code> {
-  return Object.fromEntries(fieldArguments.map(({ name, path }) => [path, input(name)]));
+export function fromArguments(
+  fieldArguments: readonly FieldArgument[],
+  source?: string,
+): Record<string, Code> {
+  return Object.fromEntries(fieldArguments.map(({ name, path }) => [path, input(name, source)]));
 }
 
+/** In a create's children, `prefix` has the relation's name. */
 export function assignedValues(
   scope: BodyScope,
   tool: BaseEntityTool,
   set: readonly Assignment[],
+  prefix = "",
 ): Record<string, unknown> {
   const { file } = scope;
   const valueOf = (it: Assignment) => {
     if ("value" in it) return it.value;
+    if ("expression" in it) {
+      const computation = assignmentLiteral(
+        scope.context,
+        file,
+        tool.name,
+        prefix + it.name,
+        it.expression,
+      );
+      const hasInputs = splitAtParameters(it.expression.text).length > 1;
+      return new Code(
+        callWith(file.runtime("fromExpression"), [
+          computation,
+          ...(hasInputs ? [new Code("input")] : []),
+        ]),
+      );
+    }
     if ("claim" in it)
       return new Code(
         callWith(file.runtime("claimFor"), [
@@ -98,6 +129,15 @@ export function conditionOptions({ where }: BaseEntityTool, version?: FieldArgum
 
 export function recordOutput(tool: BaseEntityTool, scope: BodyScope): string {
   return recordOfCode(scope.file, tableOf(tool, scope), tool);
+}
+
+/** Returns code for one of the outputs of an upsert or a tool with `many`. */
+export function listOutput(name: string, tool: BaseEntityTool, scope: BodyScope): string {
+  const { returns, format } = tool;
+  return callWith(scope.file.runtime(name), [new Code(tableOf(tool, scope))], {
+    ...(returns && { returns }),
+    ...(format !== "table" && { format }),
+  });
 }
 
 export function recordOfCode(

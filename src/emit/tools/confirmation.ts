@@ -3,13 +3,23 @@ import type {
   StandaloneTool,
   BaseEntityTool,
   DeleteTool,
+  EntityTool,
   UpdateTool,
 } from "../../model/tools/tool.js";
+import { assignmentsOf } from "../../model/tools/usage.js";
+import { splitAtParameters } from "../../runtime/sql/parameters.js";
 import { nounOf } from "../../runtime/values/table.js";
 import { assignmentSourceText, visibleAssignments } from "../../surface/wording.js";
 import type { SourceFile } from "../source-file.js";
 import { callWith, Code } from "../text.js";
-import { type BodyScope, fromArguments, conditionOptions, repositoryOf, tableOf } from "./body.js";
+import {
+  type BodyScope,
+  fromArguments,
+  conditionOptions,
+  input,
+  repositoryOf,
+  tableOf,
+} from "./body.js";
 
 // Generates the question that the user is asked before a tool with `confirm` runs.
 
@@ -44,6 +54,14 @@ export function recordQuestion(
     record,
     ...(given && { given }),
   });
+}
+
+/** Returns the arguments that only a tool's expressions read. */
+export function shownInputs(tool: EntityTool): object {
+  const names = assignmentsOf(tool).flatMap(([, it]) =>
+    "expression" in it ? splitAtParameters(it.expression.text).filter((_, at) => at % 2 === 1) : [],
+  );
+  return Object.fromEntries(names.map((name) => [name, input(name)]));
 }
 
 /** Returns the values from `set` that the user may see. */

@@ -1,9 +1,12 @@
 import type { GetTool } from "../../model/tools/tool.js";
-import { callWith } from "../text.js";
+import { callWith, Code } from "../text.js";
 import {
   type Body,
   type BodyScope,
+  forEachInput,
   fromArguments,
+  listOutput,
+  tableOf,
   conditionOptions,
   linkOptions,
   recordOutput,
@@ -11,11 +14,21 @@ import {
 } from "./body.js";
 
 export function getBody(tool: GetTool, scope: BodyScope): Body {
+  const options = { ...conditionOptions(tool), ...linkOptions(tool) };
+  if (tool.many) {
+    const read = callWith(`${repositoryOf(tool, scope)}.getMany`, [new Code("keys")], options);
+    const given = [
+      new Code(tableOf(tool, scope)),
+      forEachInput(fromArguments(tool.key)),
+      new Code(`(keys) => ${read}`),
+    ];
+    return {
+      output: listOutput("foundRecords", tool, scope),
+      call: callWith(scope.file.runtime("findEach"), given, tool.where),
+    };
+  }
   return {
     output: recordOutput(tool, scope),
-    call: callWith(`${repositoryOf(tool, scope)}.get`, [fromArguments(tool.key)], {
-      ...conditionOptions(tool),
-      ...linkOptions(tool),
-    }),
+    call: callWith(`${repositoryOf(tool, scope)}.get`, [fromArguments(tool.key)], options),
   };
 }

@@ -4,14 +4,16 @@ import {
   assignedValues,
   type Body,
   type BodyScope,
+  forEachInput,
   fromArguments,
+  listOutput,
   conditionOptions,
   input,
   linkOptions,
   recordOutput,
   repositoryOf,
 } from "./body.js";
-import { recordQuestion, shownAssignments } from "./confirmation.js";
+import { recordQuestion, shownAssignments, shownInputs } from "./confirmation.js";
 
 export function updateBody(tool: UpdateTool, scope: BodyScope): Body {
   const { key, inputFields, set, clearedFields, clearable, entity } = tool;
@@ -41,25 +43,39 @@ export function updateBody(tool: UpdateTool, scope: BodyScope): Body {
   const shown = {
     ...fromArguments(inputFields),
     ...shownAssignments(tool, set),
+    ...shownInputs(tool),
     ...clearOption(clearedFields.filter((name) => !entity.table.fields[name]?.hidden)),
   };
   const changes = { ...fromArguments(inputFields), ...assignedValues(scope, tool, set) };
+  const { many, version } = tool;
+  const item = {
+    key: fromArguments(key),
+    changes,
+    ...clearOption(clearedFields),
+    ...(version && { version: input(version.name) }),
+  };
   return {
-    output: recordOutput(tool, scope),
+    output: many ? listOutput("writtenRecords", tool, scope) : recordOutput(tool, scope),
     question: () => recordQuestion(tool, scope, "Change", shown),
+    questionReads: true,
     guards: mayBeEmpty
       ? [
-          callWith(file.runtime("requireChange"), [
-            new Code("input"),
+          callWith(file.runtime(many ? "requireChanges" : "requireChange"), [
+            new Code(many ? "items" : "input"),
             multilineArray(names),
             ...(common.length < names.length ? [{ suggest: multilineArray(common) }] : []),
           ]),
         ]
       : [],
-    call: callWith(`${repositoryOf(tool, scope)}.update`, [fromArguments(key), changes], {
-      ...clearOption(clearedFields),
-      ...conditionOptions(tool, tool.version),
-      ...linkOptions(tool),
-    }),
+    call: many
+      ? callWith(`${repositoryOf(tool, scope)}.updateMany`, [forEachInput(item)], {
+          ...conditionOptions(tool),
+          ...linkOptions(tool),
+        })
+      : callWith(`${repositoryOf(tool, scope)}.update`, [fromArguments(key), changes], {
+          ...clearOption(clearedFields),
+          ...conditionOptions(tool, tool.version),
+          ...linkOptions(tool),
+        }),
   };
 }

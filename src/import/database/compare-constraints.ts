@@ -1,6 +1,6 @@
 import type { Column } from "../../database/catalog/catalog.js";
 import { code } from "../../diagnostics/diagnostic.js";
-import { actionOf } from "../../model/tools/kinds.js";
+import { actionsOf } from "../../model/tools/kinds.js";
 import { identifier } from "../../runtime/schema/layout.js";
 import { type Comparison, labelOf, report } from "./comparison.js";
 
@@ -14,8 +14,10 @@ export async function compareConstraints(it: Comparison): Promise<void> {
   for (const [name, column] of it.columns) compareReference(it, name, column);
   for (const tool of tools) {
     const { kind, name, place } = tool;
-    const action = tool.entity ? actionOf(tool) : "read";
-    if (action === "read" || table.allowedWrites.includes(action)) continue;
+    const action = (tool.entity ? actionsOf(tool) : [])
+      .map((it) => (it === "delete" && tool.entity?.table.softDelete ? "update" : it))
+      .find((it) => it !== "read" && !table.allowedWrites.includes(it));
+    if (action === undefined) continue;
     // Some views can be written to.
     const message = table.isView
       ? `${code(name)} writes to the view ${code(table.name)}, which the database may refuse`

@@ -4,7 +4,7 @@ import { holdsBlanks } from "../../database/catalog/values.js";
 import { code } from "../../diagnostics/diagnostic.js";
 import { maxFields } from "../../model/limits.js";
 import type { SpecField } from "../../model/model.js";
-import { actionOf, traitsOf } from "../../model/tools/kinds.js";
+import { actionsOf, traitsOf } from "../../model/tools/kinds.js";
 import type { Tool } from "../../model/tools/tool.js";
 import { identifier } from "../../runtime/schema/layout.js";
 import { nearest } from "../../runtime/text/nearest.js";
@@ -87,11 +87,12 @@ function compareWrites(it: Comparison, name: string, field: SpecField, column: C
 }
 
 function creatorIn({ tools }: Comparison): Tool | undefined {
-  return tools.find((tool) => tool.entity && actionOf(tool) === "create");
+  return tools.find((tool) => tool.entity && actionsOf(tool).includes("create"));
 }
 
 function writes(tool: Tool, name: string, field: SpecField): boolean {
-  if (!tool.entity || !["create", "update"].includes(actionOf(tool))) return false;
+  if (!tool.entity || !actionsOf(tool).some((it) => it === "create" || it === "update"))
+    return false;
   const { inputFields, set } = traitsOf(tool);
   return (
     inputFields.some(({ path }) => path === name) ||

@@ -32,7 +32,7 @@ const rejectNonNumeric: FieldCheck = (field) =>
 
 export const aggregateKind: EntityKindDefinition<AggregateTool> = {
   options: ["groupBy", "metrics", "distinct", "filters", "where", "limit", "format"],
-  action: "read",
+  actions: ["read"],
   worksOn: "many",
   isInCrud: () => false,
   resolve: resolveAggregate,

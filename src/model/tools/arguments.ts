@@ -1,9 +1,10 @@
+import { code } from "../../diagnostics/diagnostic.js";
 import { mapFields, operandOf } from "../../runtime/values/field.js";
-import { argumentName } from "../../runtime/values/table.js";
+import { argumentName, uniqueGroups } from "../../runtime/values/table.js";
 import type { LongFormField } from "../../spec/field-schema.js";
 import type { Entity, SpecField } from "../model.js";
-import { fieldOf, pathsWhere } from "../paths.js";
-import type { FieldArgument } from "./tool.js";
+import { fieldOf, pathsWhere, rejectHidden, resolvePaths } from "../paths.js";
+import type { EntityResolveContext, FieldArgument } from "./tool.js";
 
 /**
  * Returns a field's type and description without its limits, so that records older than a limit can
@@ -26,6 +27,25 @@ export function keyArguments({ table }: Entity, paths = table.key): FieldArgumen
     path,
     field: lookupField(fieldOf(table, path)),
   }));
+}
+
+/** Returns the arguments that find one record: those of the tool's `by`, or else of the key. */
+export function resolveLookup({
+  common: { entity, place },
+  spec,
+  problems,
+}: EntityResolveContext): FieldArgument[] | undefined {
+  if (spec.by === undefined) return keyArguments(entity);
+  const listed = [spec.by].flat();
+  const by = resolvePaths(entity.table, listed, place.at("by"), problems, rejectHidden);
+  if (by.length < listed.length) return undefined;
+  const isSame = (group: readonly string[]) => [...group].sort().join() === [...by].sort().join();
+  if (uniqueGroups(entity.table).some(isSame)) return keyArguments(entity, by);
+  return problems.report(
+    "unusable-field",
+    place.at("by"),
+    `${by.map(code).join(" with ")} is not \`unique\`, so it could match several records`,
+  );
 }
 
 export function versionArgument({ table }: Entity): FieldArgument | undefined {

@@ -4,7 +4,7 @@ import { type CustomTool, type ResolveContext } from "./tool.js";
 import { computedResult, noPaths, noUserCode, type StandaloneKindDefinition } from "./traits.js";
 
 export const customKind: StandaloneKindDefinition<CustomTool> = {
-  options: ["input", "output", "writes"],
+  options: ["input", "output", "writes", "idempotent"],
   usage: "custom: true",
   resolve: resolveCustom,
   forReader: (tool) => tool,

@@ -4,8 +4,8 @@ import type { DeleteTool, EntityResolveContext } from "./tool.js";
 import { type EntityKindDefinition, noQuery, noUserCode, recordResult } from "./traits.js";
 
 export const deleteKind: EntityKindDefinition<DeleteTool> = {
-  options: ["where"],
-  action: "delete",
+  options: ["where", "format", "many", "idempotent"],
+  actions: ["delete"],
   worksOn: "one",
   isInCrud: () => true,
   resolve: resolveDelete,
@@ -13,7 +13,7 @@ export const deleteKind: EntityKindDefinition<DeleteTool> = {
     ...noUserCode,
     ...noQuery,
     ...recordResult(tool),
-    wrapper: "deleted",
+    wrapper: tool.many === undefined ? "deleted" : undefined,
     itemFields: () => new View(tool.entity.table, Object.keys(tool.entity.table.fields)).fields,
     key: tool.key,
     version: tool.version,
@@ -21,6 +21,7 @@ export const deleteKind: EntityKindDefinition<DeleteTool> = {
     inputFields: [],
     set: [],
     clearedFields: [],
+    children: [],
     pathChoices: [],
   }),
 };

@@ -1,4 +1,5 @@
 import { code, suggest } from "../../diagnostics/diagnostic.js";
+import { callArguments } from "../../runtime/tools/call-shape.js";
 import { Checker } from "../../runtime/values/check.js";
 import type { Field, Fields } from "../../runtime/values/field.js";
 import { isValues, type Json, type Values } from "../../runtime/values/json.js";
@@ -17,7 +18,7 @@ export function resolveExamples(
   { examples = [] }: ToolSpec,
   problems: Problems,
 ): Example[] {
-  const fields = fieldsOf(tool.arguments);
+  const fields = callArguments(fieldsOf(tool.arguments), tool);
   return examples.flatMap(({ input: written, expect, error }, index): Example[] => {
     const place = tool.place.at("examples", index);
     const input = written ? valuesAt(fields, place.at("input")) : {};

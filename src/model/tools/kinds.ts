@@ -10,6 +10,7 @@ import { exploreKind } from "./explore.js";
 import { getKind } from "./get.js";
 import { httpKind } from "./http.js";
 import { reportKind } from "./report.js";
+import { restoreKind } from "./restore.js";
 import { searchKind } from "./search.js";
 import { sqlKind } from "./sql.js";
 import type { EntityTool, StandaloneTool, Tool, Tools } from "./tool.js";
@@ -20,6 +21,7 @@ import type {
   Traits,
 } from "./traits.js";
 import { updateKind } from "./update.js";
+import { upsertKind } from "./upsert.js";
 
 export const kinds: {
   readonly [Kind in ToolKind]: Kind extends EntityKind
@@ -32,7 +34,9 @@ export const kinds: {
   search: searchKind,
   create: createKind,
   update: updateKind,
+  upsert: upsertKind,
   delete: deleteKind,
+  restore: restoreKind,
   aggregate: aggregateKind,
   explore: exploreKind,
   describe: describeKind,
@@ -70,8 +74,9 @@ export function toolsOfKind<Kind extends ToolKind>(
   return tools.filter((tool): tool is Extract<Tool, { kind: Kind }> => tool.kind === kind);
 }
 
-export function actionOf({ kind }: EntityTool): Action {
-  return kinds[kind].action;
+/** Returns what a call may do to the tool's entity. */
+export function actionsOf({ kind }: EntityTool): readonly Action[] {
+  return kinds[kind].actions;
 }
 
 export function isList(tool: Tool): boolean {

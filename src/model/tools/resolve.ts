@@ -1,5 +1,6 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import { discoveryNames } from "../../runtime/discovery/names.js";
+import { requestIdName } from "../../runtime/tools/call-shape.js";
 import type { Declared, Spec } from "../../spec/load.js";
 import {
   type EntityKind,
@@ -16,6 +17,7 @@ import { kindOf } from "./declared-kind.js";
 import { derivedTools } from "./derived.js";
 import { withDescribeTools } from "./describe.js";
 import { resolveExamples } from "./examples.js";
+import { resolveExpressionInputs } from "./expression.js";
 import { isWriter, kinds, toolsOfKind } from "./kinds.js";
 import type { BaseTool, ResolveContext, Tool } from "./tool.js";
 
@@ -72,6 +74,8 @@ function resolveTool(declared: Declared<ToolSpec>, scope: ToolContext): Tool | u
     roles: spec.roles,
     isListed: spec.listed ?? false,
     examples: [],
+    many: spec.many,
+    isIdempotent: spec.idempotent ?? false,
   };
   const context = { ...scope, base, spec, format: spec.format ?? scope.format };
   const tool = isEntityKind(kind) ? resolveOnEntity(kind, context) : kinds[kind].resolve(context);
@@ -82,7 +86,15 @@ function resolveTool(declared: Declared<ToolSpec>, scope: ToolContext): Tool | u
       place.at("confirm").key,
       `${code(name)} writes nothing, so there is nothing to confirm`,
     );
+  if (tool.isIdempotent && !isWriter(tool))
+    problems.report(
+      "invalid-tool",
+      place.at("idempotent").key,
+      `${code(name)} writes nothing, so it is safe to repeat already`,
+    );
   const names = new NameRegistry(problems);
+  if (tool.isIdempotent && tool.many === undefined)
+    names.claim(requestIdName, place.at("idempotent").key, "", "");
   const hint = kinds[kind].options.includes("filters")
     ? "name the filters yourself, under the tool's `filters`"
     : "rename the field; `column` keeps its stored name";
@@ -109,10 +121,8 @@ function hasAllFields({ place, table }: Entity): boolean {
 }
 
 /** Resolves what all entity tools share, and leaves the rest to the kind's own resolver. */
-function resolveOnEntity(
-  kind: EntityKind,
-  { base, spec, entities, format, problems }: ResolveContext,
-): Tool | undefined {
+function resolveOnEntity(kind: EntityKind, { base, ...context }: ResolveContext): Tool | undefined {
+  const { spec, entities, format, problems } = context;
   const { worksOn, resolve } = kinds[kind];
   const { name, place } = base;
   const entity = problems.find(place.at(kind), "entity", spec[kind] ?? "", entities);
@@ -130,5 +140,10 @@ function resolveOnEntity(
     spec.returns &&
     resolveReturns(entity, spec.returns, place.at("returns"), { entities, problems });
   const where = resolveWhere(entity.table, spec.where ?? {}, place.at("where"), problems);
-  return resolve({ common: { ...base, entity, returns, where, format }, spec, problems });
+  const common = { ...base, entity, returns, where, format };
+  return resolve({
+    ...context,
+    common,
+    inputs: resolveExpressionInputs({ common, spec, problems }),
+  });
 }

@@ -22,7 +22,7 @@ const rejectNonText: FieldCheck = (field) =>
 
 export const searchKind: EntityKindDefinition<SearchTool> = {
   options: ["filters", "query", "sort", "returns", "where", "limit", "format"],
-  action: "read",
+  actions: ["read"],
   worksOn: "many",
   isInCrud: () => true,
   resolve: resolveSearch,

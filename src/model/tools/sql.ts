@@ -7,7 +7,7 @@ import { type ResolveContext, type SqlTool } from "./tool.js";
 import { computedResult, noPaths, noUserCode, type StandaloneKindDefinition } from "./traits.js";
 
 export const sqlKind: StandaloneKindDefinition<SqlTool> = {
-  options: ["input", "output", "one", "writes", "format"],
+  options: ["input", "output", "one", "writes", "format", "idempotent"],
   usage: "sql",
   resolve: resolveSql,
   forReader: (tool) => tool,

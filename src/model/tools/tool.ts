@@ -2,10 +2,12 @@ import type { EngineName } from "../../engines/index.js";
 import type { ErrorCode } from "../../runtime/common/errors.js";
 import type { Parser } from "../../runtime/sql/parser.js";
 import type { BoundQuery } from "../../runtime/sql/tree.js";
+import type { CallShape } from "../../runtime/tools/call-shape.js";
 import type { Format } from "../../runtime/tools/child-list.js";
 import type { Api } from "../../runtime/upstream/api.js";
 import type { Operation } from "../../runtime/upstream/operation.js";
 import type { Operator } from "../../runtime/values/condition.js";
+import type { Computation } from "../../runtime/values/field.js";
 import type { Json, Values } from "../../runtime/values/json.js";
 import type { Place } from "../../spec/place.js";
 import type { Problems } from "../../spec/problems.js";
@@ -17,7 +19,9 @@ export interface Tools {
   search: SearchTool;
   create: CreateTool;
   update: UpdateTool;
+  upsert: UpsertTool;
   delete: DeleteTool;
+  restore: RestoreTool;
   aggregate: AggregateTool;
   explore: ExploreTool;
   describe: DescribeTool;
@@ -79,6 +83,7 @@ export type Assignment = { readonly name: string } & (
   | { readonly value: Json }
   | { readonly auto: "now" }
   | { readonly claim: string }
+  | { readonly expression: Computation }
 );
 
 export type Example = { readonly input: Values } & (
@@ -87,7 +92,7 @@ export type Example = { readonly input: Values } & (
 );
 
 /** What every tool has. */
-export interface BaseTool {
+export interface BaseTool extends CallShape {
   readonly name: string;
   /** The tool's declaration, or its entity's if the tool is derived. */
   readonly place: Place;
@@ -175,7 +180,7 @@ export interface HttpTool extends Omit<CustomTool, "kind"> {
 }
 
 interface WithArguments extends BaseEntityTool {
-  /** All of the tool's arguments, in the order in which they are advertised. */
+  /** The tool's arguments, or with `many` those of one item, in the order in which they are advertised. */
   readonly arguments: readonly Argument[];
 }
 
@@ -218,6 +223,31 @@ export interface CreateTool extends WithArguments {
   readonly kind: "create";
   readonly inputFields: readonly FieldArgument[];
   readonly set: readonly Assignment[];
+  readonly children: readonly ChildInput[];
+}
+
+/** The children of one relation that a create takes. */
+export interface ChildInput {
+  /** The name of the relation, and of its argument. */
+  readonly name: string;
+  /** The child's field that refers to the new record. */
+  readonly by: string;
+  /** How one child is created. With a link, that is the link. */
+  readonly tool: CreateTool;
+}
+
+export interface UpsertTool extends WithArguments {
+  readonly kind: "upsert";
+  readonly key: readonly FieldArgument[];
+  readonly inputFields: readonly FieldArgument[];
+  readonly set: readonly Assignment[];
+  /** The paths that `clear` may name. */
+  readonly clearable: readonly string[];
+}
+
+export interface RestoreTool extends WithArguments {
+  readonly kind: "restore";
+  readonly key: readonly FieldArgument[];
 }
 
 export interface UpdateTool extends WithArguments {
@@ -247,12 +277,16 @@ export interface ResolveContext {
   readonly entities: readonly Entity[];
   readonly apis: ReadonlyMap<string, Api>;
   readonly timeZone: string;
-  /** It is loaded only for a spec that has a report or a computed field. */
+  /** It is loaded only for a spec that has a report or an expression. */
   readonly parse: Parser | undefined;
   readonly problems: Problems;
 }
 
 /** The input of the resolver of an entity tool, once its entity has been found. */
-export interface EntityResolveContext extends Pick<ResolveContext, "spec" | "problems"> {
+export interface EntityResolveContext extends Omit<ResolveContext, "base"> {
   readonly common: BaseEntityTool;
+  /** The arguments that only expressions read. */
+  readonly inputs: readonly Argument[];
+  /** For the children in a create's `with`: what their paths in `fields` and `set` start with. */
+  readonly prefix?: string;
 }

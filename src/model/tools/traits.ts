@@ -7,6 +7,7 @@ import type { Entity } from "../model.js";
 import type {
   Assignment,
   BaseEntityTool,
+  ChildInput,
   ResolveContext,
   FieldArgument,
   Filter,
@@ -51,6 +52,8 @@ interface Changes {
   readonly set: readonly Assignment[];
   /** The fields that every call empties. */
   readonly clearedFields: readonly string[];
+  /** The records of other entities that it also creates. */
+  readonly children: readonly ChildInput[];
 }
 
 interface Result {
@@ -86,8 +89,8 @@ interface KindDefinition<T> {
 }
 
 export interface EntityKindDefinition<T> extends KindDefinition<T> {
-  /** What a role's access rules must allow. */
-  readonly action: Action;
+  /** A role's access rules must allow one of these. */
+  readonly actions: readonly Action[];
   /** A tool on one record needs an entity with a key. A tool on many is named after the plural. */
   readonly worksOn: "one" | "many";
   /** Whether `tools: crud` gives the entity a tool of this kind. */
@@ -120,14 +123,21 @@ export const noLookup: Lookup = { key: [], version: undefined };
 
 export const noQuery: Query = { filters: [], searchPaths: [], pageSize: undefined };
 
-export const noChanges: Changes = { writes: false, inputFields: [], set: [], clearedFields: [] };
+export const noChanges: Changes = {
+  writes: false,
+  inputFields: [],
+  set: [],
+  clearedFields: [],
+  children: [],
+};
 
 /**
  * Describes a result of one record of the tool's entity: the paths in `returns`, or else all of it.
+ * With `many`, it is a list of those.
  */
-export function recordResult({ entity, returns }: BaseEntityTool): Result {
+export function recordResult({ entity, returns, many, format }: BaseEntityTool): Result {
   return {
-    listFormat: undefined,
+    listFormat: many === undefined ? undefined : format,
     showsRecords: true,
     shownPaths: returns,
     wrapper: undefined,
@@ -148,5 +158,6 @@ export const noPaths: Omit<Traits, keyof Implementation | keyof Result | "writes
   inputFields: [],
   set: [],
   clearedFields: [],
+  children: [],
   pathChoices: [],
 };

@@ -10,6 +10,7 @@ import {
   writableField,
 } from "./arguments.js";
 import { resolveAssignments, resolveInputFields } from "./assignments.js";
+import { reportUnusedInputs } from "./expression.js";
 import type { Argument, EntityResolveContext, UpdateTool } from "./tool.js";
 import { type EntityKindDefinition, noQuery, noUserCode, recordResult } from "./traits.js";
 
@@ -23,7 +24,7 @@ function hasFixedParts({ fields = {} }: SpecField): boolean {
 }
 
 /** An update replaces a whole list, which would erase the parts that callers cannot send back. */
-const rejectListWithFixedParts: FieldCheck = (field) =>
+export const rejectListWithFixedParts: FieldCheck = (field) =>
   holdsListWithFixedParts(field)
     ? "holds a list with hidden or read-only parts, which an update would erase"
     : undefined;
@@ -46,8 +47,18 @@ function hasChangeableFields(entity: Entity): boolean {
 }
 
 export const updateKind: EntityKindDefinition<UpdateTool> = {
-  options: ["fields", "required", "set", "where", "returns", "format"],
-  action: "update",
+  options: [
+    "fields",
+    "required",
+    "set",
+    "input",
+    "where",
+    "returns",
+    "format",
+    "many",
+    "idempotent",
+  ],
+  actions: ["update"],
   worksOn: "one",
   isInCrud: hasChangeableFields,
   resolve: resolveUpdate,
@@ -61,6 +72,7 @@ export const updateKind: EntityKindDefinition<UpdateTool> = {
     inputFields: tool.inputFields,
     set: tool.set,
     clearedFields: tool.clearedFields,
+    children: [],
     pathChoices: [{ argument: "clear", paths: tool.clearable, use: "write" }],
   }),
 };
@@ -68,8 +80,7 @@ export const updateKind: EntityKindDefinition<UpdateTool> = {
 function resolveUpdate(context: EntityResolveContext): UpdateTool | undefined {
   const { common, spec, problems } = context;
   const { entity, place } = common;
-  const { table } = entity;
-  const { fields } = table;
+  const { fields } = entity.table;
   const assignments = resolveAssignments(context, rejectKeyOf(entity));
   const clearedFields = assignments
     .filter((it) => "value" in it && it.value === null && fields[it.name]?.optional)
@@ -88,6 +99,32 @@ function resolveUpdate(context: EntityResolveContext): UpdateTool | undefined {
       "an update needs a field outside the key in `fields` or `set`",
     );
   }
+  if (assignments.length === Object.keys(spec.set ?? {}).length) reportUnusedInputs(context, set);
+  const { inputFields, clearable, clear } = changeArguments(context, names);
+  const key = keyArguments(entity).map((it) => ({
+    ...it,
+    name: avoidBuiltInName(["clear"], it.name, entity),
+  }));
+  const version = versionArgument(entity);
+  return {
+    ...common,
+    kind: "update",
+    key,
+    inputFields,
+    set,
+    clearedFields,
+    clearable,
+    version,
+    arguments: [...key, ...inputFields, ...context.inputs, ...clear, ...(version ? [version] : [])],
+  };
+}
+
+/** Returns the arguments that change these fields of a stored record. */
+export function changeArguments(
+  { common: { entity, place }, spec, problems }: EntityResolveContext,
+  names: readonly string[],
+): Pick<UpdateTool, "inputFields" | "clearable"> & { clear: Argument[] } {
+  const { table } = entity;
   const rejectNonInput: FieldCheck = (_, name) =>
     (spec.fields ?? names).includes(name) ? undefined : "is not among the tool's `fields`";
   const required = resolvePaths(
@@ -115,22 +152,7 @@ function resolveUpdate(context: EntityResolveContext): UpdateTool | undefined {
             field: { type: "enum", values: clearable, list: true, optional: true, place },
           },
         ];
-  const key = keyArguments(entity).map((it) => ({
-    ...it,
-    name: avoidBuiltInName(["clear"], it.name, entity),
-  }));
-  const version = versionArgument(entity);
-  return {
-    ...common,
-    kind: "update",
-    key,
-    inputFields,
-    set,
-    clearedFields,
-    clearable,
-    version,
-    arguments: [...key, ...inputFields, ...clear, ...(version ? [version] : [])],
-  };
+  return { inputFields, clearable, clear };
 }
 
 /**
@@ -149,6 +171,6 @@ function clearablePaths(field: SpecField, path: string): string[] {
   const parts = Object.entries(field.list ? {} : (field.fields ?? {})).filter(([, part]) =>
     isSettable(part),
   );
-  const own = field.optional && !hasFixedParts(field) ? [path] : [];
+  const own = field.optional && !field.transitions && !hasFixedParts(field) ? [path] : [];
   return [...own, ...parts.flatMap(([name, part]) => clearablePaths(part, `${path}.${name}`))];
 }

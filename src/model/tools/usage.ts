@@ -1,6 +1,7 @@
+import type { Entity } from "../model.js";
 import { readableFields } from "../paths.js";
 import { traitsOf } from "./kinds.js";
-import type { EntityTool, Tool } from "./tool.js";
+import type { Assignment, EntityTool, Tool } from "./tool.js";
 import type { PathChoice } from "./traits.js";
 
 // These functions use a tool's traits to work out which paths it shows, queries and writes.
@@ -32,9 +33,33 @@ export function fieldsSetBy(tool: Tool): string[] {
   return [...set.map(({ name }) => name), ...clearedFields];
 }
 
+/** Returns what a tool sets, in its children too, each by its path in the spec. */
+export function assignmentsOf(tool: Tool): [path: string, assignment: Assignment][] {
+  const { set, children } = traitsOf(tool);
+  return [
+    ...set.map((it): [string, Assignment] => [it.name, it]),
+    ...children.flatMap(({ name, tool: child }) =>
+      child.set.map((it): [string, Assignment] => [`${name}.${it.name}`, it]),
+    ),
+  ];
+}
+
+/** Returns the paths of its entity that every call reads: those in its conditions and its expressions. */
+export function pathsReadBy(tool: EntityTool): string[] {
+  return [
+    ...tool.where.map(([path]) => path),
+    ...traitsOf(tool).set.flatMap((it) => ("expression" in it ? it.expression.reads : [])),
+  ];
+}
+
+/** Returns the tool's entity, and those of the children that it creates. */
+export function entitiesOf(tool: Tool): Entity[] {
+  return tool.entity ? [tool.entity, ...traitsOf(tool).children.map((it) => it.tool.entity)] : [];
+}
+
 /** Returns the caller's claims that the tool stores, or takes as inputs. */
 export function claimsUsedBy(tool: Tool): string[] {
   return tool.entity
-    ? traitsOf(tool).set.flatMap((it) => ("claim" in it ? [it.claim] : []))
+    ? assignmentsOf(tool).flatMap(([, it]) => ("claim" in it ? [it.claim] : []))
     : tool.claimed.flatMap(({ field }) => field.claim ?? []);
 }

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Change } from "../values/change.js";
 import { type Field, type Fields, isBinary, mapFields } from "../values/field.js";
 import { isValues, type Json } from "../values/json.js";
-import type { Table } from "../values/table.js";
+import { isDeleted, type Table } from "../values/table.js";
 
 // These functions redact changes and arguments for the audit log.
 
@@ -18,7 +18,14 @@ function hiddenFieldNames(fields: Fields): string[] {
   );
 }
 
-export function redactChange({ table, before, after }: Change): object {
+function actionOf({ table, before, after }: Change): string {
+  if (!before) return "create";
+  if (!after || isDeleted(table, after)) return "delete";
+  return isDeleted(table, before) ? "restore" : "update";
+}
+
+export function redactChange(change: Change): object {
+  const { table, before, after } = change;
   const hiddenFromRoles = fieldsHiddenFromRoles(table);
   const redact = (field: Field, name: string, value: Json | undefined) =>
     value !== undefined && hiddenFromRoles.includes(name) ? redacted : maskValue(field, value);
@@ -29,7 +36,7 @@ export function redactChange({ table, before, after }: Change): object {
   );
   return {
     entity: table.entity,
-    action: before ? (after ? "update" : "delete") : "create",
+    action: actionOf(change),
     key: Object.fromEntries(table.key.map((name) => [name, (after ?? before)?.[name]])),
     fields,
   };

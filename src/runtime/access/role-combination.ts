@@ -14,7 +14,8 @@ import {
 /** The permissions that a caller needs to use a tool or a resource. */
 export interface AccessNeeds {
   readonly table: Table;
-  readonly action: Action;
+  /** With several, any one of them is enough. */
+  readonly action: Action | readonly Action[];
   /** The description to use when none of the roles has access alone. It names no field. */
   readonly summary: string;
   /** The paths that every call reads, and the fields that every call writes. */
@@ -40,10 +41,9 @@ export class RoleCombination {
     this.#needs = needs;
     this.#roles = roles;
     this.#readGrants = grantsAllowing(grants, "read");
-    this.#actionGrants = (needs.writes ?? []).reduce(
-      grantsShowing,
-      grantsAllowing(grants, needs.action),
-    );
+    this.#actionGrants = (needs.writes ?? []).reduce(grantsShowing, [
+      ...new Set([needs.action].flat().flatMap((it) => grantsAllowing(grants, it))),
+    ]);
   }
 
   get isUsable(): boolean {

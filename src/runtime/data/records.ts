@@ -6,7 +6,7 @@ import type { Finding, Mapping, Parsed, Reader, Report, Span } from "../values/d
 import { isRequired, mapFields } from "../values/field.js";
 import type { Values } from "../values/json.js";
 import { withAutoValues } from "../values/record-changes.js";
-import { type Table, uniqueGroups } from "../values/table.js";
+import { isDeleted, type Table, uniqueGroups } from "../values/table.js";
 import { assignValues, type IncompleteRecord } from "./assignment.js";
 import { decode, encodingAdvice, positionAt } from "./decode.js";
 import { Drafter } from "./drafts.js";
@@ -88,6 +88,7 @@ export function checkRecords(bytes: Uint8Array, reader: Reader, table: Table): C
     if (errors.length >= maxErrors) break;
     const { record, missing, hasBlank } = readRecord(table, node, parser, report, unmatched);
     for (const group of groups) {
+      if (group !== table.key && isDeleted(table, record)) continue;
       const identity = identityIn(table, group, record);
       const duplicate = identity === undefined ? undefined : firstWith.get(identity);
       if (identity !== undefined && !duplicate) firstWith.set(identity, node);

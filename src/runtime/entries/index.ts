@@ -8,7 +8,13 @@ export { json, jsonLines } from "../data/json.js";
 export { onDemand } from "../discovery/on-demand.js";
 export { auditLog } from "../node/audit-log.js";
 export { dataFile } from "../node/data-file.js";
-export { asJson, asMarkdownList, asMarkdownTable, firstPage } from "../resources/content.js";
+export {
+  asImage,
+  asJson,
+  asMarkdownList,
+  asMarkdownTable,
+  firstPage,
+} from "../resources/content.js";
 export { definePrompt, type Prompt, text } from "../resources/prompt.js";
 export { defineResource, fixedResource, type Resource } from "../resources/resource.js";
 export { uri } from "../resources/uri.js";
@@ -23,18 +29,27 @@ export type { OpenDatabase } from "../store/open.js";
 export { openBackend, type StorageConfig } from "../node/backend.js";
 export type { StoreOptions } from "../store/options.js";
 export type { Statement, Statements } from "../store/raw-sql.js";
-export type { Given, Repository } from "../store/repository.js";
+export type { ExtendedRepository, Given, NewChild, Repository } from "../store/repository.js";
 export type { EntitySelections } from "../store/selections.js";
+export { fromExpression } from "../store/written.js";
 export { arg } from "../tools/arg.js";
-export { requireChange } from "../tools/changes.js";
+export { requireChange, requireChanges } from "../tools/changes.js";
 export { anyResult, type Loose, objectOf } from "../tools/custom.js";
 export { defineInput } from "../tools/input.js";
 export { groupsOf, pageOf } from "../tools/page.js";
-export { question } from "../tools/question.js";
+export { ifPresent, question, questionForAll } from "../tools/question.js";
 export { deletedFrom, recordOf } from "../tools/record.js";
+export {
+  deletedRecords,
+  findEach,
+  foundRecords,
+  upsertedRecord,
+  upsertedRecords,
+  writtenRecords,
+} from "../tools/records.js";
 export { listedReply, replyOf, wholeReply } from "../tools/reply.js";
 export { allRows, changedRows, oneRow } from "../tools/rows.js";
-export { defineTool, type Tool } from "../tools/tool.js";
+export { defineBulkTool, defineTool, type Tool } from "../tools/tool.js";
 export { type Factories, factoriesFor } from "../transports/factories.js";
 export type { Operation, Requests } from "../upstream/operation.js";
 export { openApis } from "../upstream/client.js";

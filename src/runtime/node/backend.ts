@@ -1,9 +1,11 @@
 import { resolve } from "node:path";
 import { fallbackStorage } from "../engines/fallback.js";
-import { enableComputedFields } from "../query/computed.js";
+import { enableExpressions, hasExpressions } from "../query/computed.js";
+import type { Connection } from "../query/database.js";
 import { createBackend, type OpenDatabase, type StoreDefinition } from "../store/open.js";
 import type { StoreOptions } from "../store/options.js";
 import { checkStatements } from "../store/raw-sql.js";
+import { createRequestTable } from "../store/requests.js";
 import { chooseStorage, type Storage } from "../store/storage.js";
 import { projectRoot } from "./project-root.js";
 import { Spool } from "./spool.js";
@@ -31,7 +33,11 @@ export async function openBackend<Store>(
     ...table,
     data: data && { ...data, path: resolve(root, data.path) },
   }));
-  const connection = await storage.open(tables, root, options);
+  const enable = (it: Connection) => enableExpressions(it, definition.timeZone ?? "UTC");
+  const connection = await storage.open(tables, root, {
+    ...options,
+    prepareForRules: async (it) => (tables.some(({ checks }) => checks) ? enable(it) : undefined),
+  });
 
   // The fallback need not understand SQL that was written for another engine.
   const isFallback = storage === fallbackStorage;
@@ -39,7 +45,8 @@ export async function openBackend<Store>(
   const isPartial = options.scratch !== undefined && tables.some(({ isUnmanaged }) => isUnmanaged);
   try {
     if (!isFallback && !isPartial) await checkStatements(connection, definition.statements ?? []);
-    await enableComputedFields(connection, tables, definition.timeZone ?? "UTC");
+    if (definition.hasExpressions ?? tables.some(hasExpressions)) await enable(connection);
+    if (definition.keepsRequests) await createRequestTable(connection);
   } catch (error) {
     await connection.close();
     throw error;

@@ -52,7 +52,8 @@ async function runCommand(
   if (name === "load" && args.length === 2) {
     chosenDatabase(config, options);
     const { loadFile } = await import("./load.js");
-    return withDatabase(open, options, async ({ connection, tables }) => {
+    return withDatabase(open, options, async (store) => {
+      const { tables } = store;
       const table = tables.find((it) => it.entity === first || it.name === first);
       if (!table)
         throw new StartError(
@@ -61,7 +62,7 @@ async function runCommand(
             "or",
           )}.`,
         );
-      return `Loaded ${formatCount(await loadFile(connection, table, second), "record")}.`;
+      return `Loaded ${formatCount(await loadFile(store, table, second), "record")}.`;
     });
   }
   if (name === "copy" && args.length === 1) return copy(first, open, options, config);

@@ -7,8 +7,7 @@ import { csv, headerEnd } from "../data/csv.js";
 import { positionAt } from "../data/decode.js";
 import { jsonLines } from "../data/json.js";
 import { readRecords } from "../data/records.js";
-import type { Connection } from "../query/database.js";
-import { storeBatch, storeInBulk } from "../store/bulk.js";
+import { type RawStore, storeBatch, storeInBulk } from "../store/bulk.js";
 import type { Table } from "../values/table.js";
 import { ProgressBar } from "./progress-bar.js";
 
@@ -52,11 +51,7 @@ function endsInQuotes(line: string, startsInQuotes: boolean): boolean {
 }
 
 /** Adds a file's records in one transaction, without holding the file in memory. Returns how many. */
-export async function loadFile(
-  connection: Connection,
-  table: Table,
-  file: string,
-): Promise<number> {
+export async function loadFile(store: RawStore, table: Table, file: string): Promise<number> {
   const reader = { ".csv": csv, ".tsv": csv, ".jsonl": jsonLines, ".ndjson": jsonLines }[
     extname(file).toLowerCase()
   ];
@@ -66,7 +61,7 @@ export async function loadFile(
   const bar = new ProgressBar(size);
   let [header, count, done] = ["", 0, 0];
   try {
-    await storeInBulk(connection, [table], async (transaction) => {
+    await storeInBulk(store, [table], async (transaction) => {
       for await (const { text, skipped } of batchesOf(file, reader === csv)) {
         const read = readRecords(Buffer.from(header + text, "latin1"), reader, table, {
           isPart: true,
@@ -80,9 +75,8 @@ export async function loadFile(
           log.warn(`${place(at.start)}: ${message}`);
         if (skipped === 0 && reader === csv)
           header = Buffer.from(read.text.slice(0, headerEnd(read.text, table))).toString("latin1");
-        await storeBatch(transaction, table, read.records, (index) =>
-          place(read.starts[index] ?? 0),
-        );
+        const locationOf = (index: number) => place(read.starts[index] ?? 0);
+        await storeBatch(transaction, table, read.records, locationOf, store.timeZone);
         bar.show((done += text.length), (count += read.records.length));
       }
     });

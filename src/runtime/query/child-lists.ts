@@ -22,7 +22,11 @@ const plans = memoPerOwner<ReturnType<typeof planOf>>();
  * The children are ranked first, and only those within the limit are joined to what they refer to
  * and have their fields computed.
  */
-function planOf(owner: Expressions, { toMany: { relation }, paths, isBare }: RelationPaths) {
+function planOf(
+  owner: Expressions,
+  { toMany: { relation }, paths, isBare }: RelationPaths,
+  limit: number,
+) {
   const children = owner.childrenOf(relation);
   const { table: source } = children;
   const { table } = source;
@@ -55,7 +59,7 @@ function planOf(owner: Expressions, { toMany: { relation }, paths, isBare }: Rel
   ];
   const rows = source.rows(
     names,
-    [sql`_mcpgen_place <= ${sql.lit(relation.limit ?? defaultChildLimit)}`],
+    [sql`_mcpgen_place <= ${sql.lit(limit)}`],
     sql`(${ranked}) as ${sql.id(table.name)}`,
   );
   return {
@@ -73,20 +77,22 @@ function planOf(owner: Expressions, { toMany: { relation }, paths, isBare }: Rel
 /**
  * Gives records the children that the paths lead to, with one statement for each relation. Until
  * then, a record holds the key that they refer to. Returns the computed paths that met unreadable
- * values.
+ * values. A list may be as long as `minLimit`, whatever its relation's limit is.
  */
 export async function addChildren(
   database: Database,
   source: Expressions,
   records: readonly Values[],
   paths: readonly string[],
+  minLimit = 0,
 ): Promise<string[]> {
   const unreadable: string[] = [];
   for (const group of groupByRelation(source.table, paths)) {
-    const { path, name, owner } = group.toMany;
+    const { path, name, owner, relation } = group.toMany;
+    const limit = Math.max(relation.limit ?? defaultChildLimit, minLimit);
     const parents = source.forTable(owner);
-    const plan = plans(parents, JSON.stringify([name, group.paths, group.isBare]), () =>
-      planOf(parents, group),
+    const plan = plans(parents, JSON.stringify([name, group.paths, group.isBare, limit]), () =>
+      planOf(parents, group, limit),
     );
     const keys = new Map<string, Json>();
     for (const { [path]: key } of records)

@@ -5,20 +5,28 @@ import type { ComputedPrinter } from "./computed-printer.js";
 import type { Connection } from "./database.js";
 import type { Dialect } from "./dialect.js";
 
-const printers = new WeakMap<Dialect, ComputedPrinter>();
+type Evaluator = typeof import("./evaluator.js");
 
-/** Prepares a connection for computed fields. The compiler is large, so other servers start without it. */
-export async function enableComputedFields(
-  connection: Connection,
-  tables: readonly Table[],
-  timeZone: string,
-): Promise<void> {
-  if (!tables.some(({ computed }) => computed)) return;
+const printers = new WeakMap<Dialect, ComputedPrinter>();
+let evaluator: Evaluator | undefined;
+
+export function hasExpressions({ computed, checks }: Table): boolean {
+  return Boolean(computed ?? checks);
+}
+
+/** Prepares a connection for a spec's expressions. The compiler is large, so other servers start without it. */
+export async function enableExpressions(connection: Connection, timeZone: string): Promise<void> {
   const { dialect } = connection;
+  evaluator ??= await import("./evaluator.js");
   const { ComputedPrinter } = await import("./computed-printer.js");
   const spelling = await dialect.loadSpelling(dialect.unmanaged !== undefined);
   await connection.enableExpressions(timeZone);
   printers.set(dialect, new ComputedPrinter(spelling, timeZone));
+}
+
+export function loadedEvaluator(): Evaluator {
+  if (!evaluator) throw new Error("No connection is prepared for expressions");
+  return evaluator;
 }
 
 export function printerFor(dialect: Dialect): ComputedPrinter {
@@ -27,7 +35,7 @@ export function printerFor(dialect: Dialect): ComputedPrinter {
   return printer;
 }
 
-/** Makes the failure of a computed field's expression the same error on every engine. */
+/** Makes the failure of an expression the same error on every engine. */
 export function explainingFaults<T>(dialect: Dialect, work: Promise<T>): Promise<T> {
   const spelling = printers.get(dialect)?.spelling;
   if (!spelling) return work;

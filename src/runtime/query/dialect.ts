@@ -82,6 +82,10 @@ export interface Dialect extends Syntax {
   advanceSequence?(table: string, column: string): Sql;
   /** Ends a select whose rows the transaction may go on to write. */
   lock(table: Sql): Sql;
+  /** Waits until no other transaction has a lock of this name. Absent where writes run one at a time. */
+  lockNamed?(name: string): Sql;
+  /** Ends a select that locks its rows, and passes over those that are locked. Absent where `lockNamed` is. */
+  readonly skipLocked?: Sql;
   /** Gives a stable order to a table without a key. */
   insertionOrder(table: Sql): Sql;
   readonly tableNames: Sql;

@@ -7,7 +7,7 @@ import { foldedWords } from "../text/fold.js";
 import { type JoinNode, joinTree } from "../values/dependencies.js";
 import type { Computation } from "../values/field.js";
 import type { RelationStep } from "../values/path-parser.js";
-import type { Relation, Table } from "../values/table.js";
+import { columnOf, type Relation, type Table } from "../values/table.js";
 import { Children } from "./children.js";
 import { onlyIf } from "./columns.js";
 import { printerFor } from "./computed.js";
@@ -44,6 +44,9 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
   /** Never set. It makes the two kinds distinct types, as swapping them would bypass the access rules. */
   declare readonly access?: Kind;
   #withCreators: Expressions<Kind> | undefined;
+  #withDeleted: Expressions<Kind> | undefined;
+  /** The field that marks the rows which are left out as deleted. */
+  #deletedBy = this.table.softDelete;
   readonly #computed = new Memo<Sql>(1000);
 
   /**
@@ -62,7 +65,21 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
   }
 
   get unrestricted(): Unrestricted {
-    return Expressions.of(this.table, this.dialect);
+    const live = Expressions.of(this.table, this.dialect);
+    return this.#deletedBy === this.table.softDelete ? live : live.withDeleted;
+  }
+
+  /** The same table with its deleted records too. Those of the tables that it leads to stay absent. */
+  get withDeleted(): Expressions<Kind> {
+    if (this.#deletedBy === undefined) return this;
+    this.#withDeleted ??= new Expressions(this.table, this.dialect, this.rules, this.readers);
+    this.#withDeleted.#deletedBy = undefined;
+    return this.#withDeleted;
+  }
+
+  /** Whether the table has rows that `rows` leaves out. */
+  get hidesRows(): boolean {
+    return this.#deletedBy !== undefined || !seesAllRows(this.readers);
   }
 
   /** The same table for reading back a new record, which a role may see without permission to read. */
@@ -100,12 +117,17 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
     return this.#computed.get(path, () => {
       const { prefix, table } = this.parse(path);
       const tests = [
-        ...(seesAllRows(this.readers) ? [] : [sql`${this.#rowFlag}.shown = 1`]),
+        ...(this.hidesRows ? [sql`${this.#rowFlag}.shown = 1`] : []),
         ...(prefix === "" ? [] : [sql`${this.raw(prefix + table.key.join())} is not null`]),
       ];
       const value = printerFor(this.dialect).print(this, prefix, computation);
       return template(this.dialect, onlyIf(tests, this.ifVisible(path, value)))();
     });
+  }
+
+  /** The value of an expression that is no field. The query must have the joins for its `reads`. */
+  evaluated(computation: Computation): Sql {
+    return printerFor(this.dialect).print(this, "", computation);
   }
 
   get #rowFlag(): Sql {
@@ -120,7 +142,8 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
 
   /** The paths that `rows` reads to decide which rows and fields the caller sees. */
   get rulePaths(): string[] {
-    return pathsInRules(seesAllRows(this.readers) ? this.#maskingRules() : this.readers);
+    const paths = pathsInRules(seesAllRows(this.readers) ? this.#maskingRules() : this.readers);
+    return this.#deletedBy === undefined ? paths : [...paths, this.#deletedBy];
   }
 
   /**
@@ -138,15 +161,30 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
    * under the same name.
    */
   rows(paths: readonly string[], conditions: readonly Sql[], source = this.from): Sql {
-    const scope = seesAllRows(this.readers) ? undefined : this.matchesAnyRule(this.readers);
+    const scope = [
+      ...(this.#deletedBy === undefined ? [] : this.#isLive(this.table.name)),
+      ...(seesAllRows(this.readers) ? [] : [this.matchesAnyRule(this.readers)]),
+    ];
     const computes = paths.some((path) => this.parse(path).column.field.computed);
     const joins = [
       ...this.unrestricted.#joins(this.rulePaths),
       ...this.#flagJoins(undefined, this, (rule) => this.matchesAnyRule([rule])),
       ...this.#joins(paths),
-      ...(scope && computes ? [flagJoin(this.#rowFlag, scope)] : []),
+      ...(this.hidesRows && computes ? [flagJoin(this.#rowFlag, allOf(scope))] : []),
     ];
-    return sql`from ${sql.join([source, ...joins], sql` `)} where ${allOf([...(scope ? [scope] : []), ...conditions])}`;
+    return sql`from ${sql.join([source, ...joins], sql` `)} where ${allOf([...scope, ...conditions])}`;
+  }
+
+  /** Tests that the row of this table under an alias is not deleted. */
+  #isLive(alias: string): Sql[] {
+    const { softDelete } = this.table;
+    if (softDelete === undefined) return [];
+    const column = sql.id(alias, columnOf(this.table, softDelete));
+    // In an unmanaged table, a value that cannot be read still says that the row is deleted.
+    const { isEmpty, isUnreadable } = this.unmanaged?.columns.get(softDelete) ?? {};
+    return isEmpty && isUnreadable
+      ? [sql`(${column} is null or (${isEmpty(column)} and not (${isUnreadable(column)})))`]
+      : [sql`${column} is null`];
   }
 
   /** Returns the read rules that decide, row by row, whether some field is shown. */
@@ -176,7 +214,7 @@ export class Expressions<Kind extends Access = Access> extends Conditions {
     const target = this.forTable(step.target);
     const isReferred = sql`${this.#joinedKey(step)} = ${this.indexable(step.prefix + step.name)}`;
     return [
-      sql`left join ${target.from} as ${sql.id(this.aliasOf(step))} on ${allOf([isReferred, ...this.#visibilityTests(step)])}`,
+      sql`left join ${target.from} as ${sql.id(this.aliasOf(step))} on ${allOf([isReferred, ...target.#isLive(this.aliasOf(step)), ...this.#visibilityTests(step)])}`,
       ...this.#flagJoins(step, target, (rule) => this.#joinedMatches(step, [rule])),
       ...next.flatMap((node) => this.#join(node)),
     ];

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { alwaysShowsField, seesAllRows } from "../access/grants.js";
+import { alwaysShowsField } from "../access/grants.js";
 import type { Spelling } from "../sql/print/spelling.js";
 import type { Filter, TableReader } from "../sql/print/table-reader.js";
 import { hasHiddenField, isOpaque } from "../sql/schema.js";
@@ -30,13 +30,12 @@ export class VisibleTable implements TableReader {
   constructor(source: Restricted, spelling: Spelling) {
     this.#source = source;
     this.#spelling = spelling;
-    const { table, readers } = source;
+    const { table, readers, hidesRows } = source;
     const hidden = Object.entries(table.fields).flatMap(([name, field]) =>
       hasHiddenField({ ...table, fields: { field } }) || !alwaysShowsField(readers, name)
         ? [name]
         : [],
     );
-    const hidesRows = !seesAllRows(readers);
     this.key = table.key.some((it) => hidden.includes(it)) ? [] : table.key;
     this.hidesAnything = hidesRows || hidden.length > 0;
     this.needsBarrier = hidesRows || hidden.some((it) => this.#mayBeIndexed(it));

@@ -1,12 +1,31 @@
+import { ToolError } from "../common/errors.js";
 import type { Page } from "../query/requests.js";
 import { markdownCell } from "../text/markdown.js";
 import type { PagedBy } from "../tools/child-list.js";
 import type { Output } from "../tools/tool.js";
 import { jsonLength } from "../tools/truncate.js";
 import { mapFields } from "../values/field.js";
+import { imageTypeOf } from "../values/image.js";
 import { isValues, type Json, textOf, type Values } from "../values/json.js";
+import { valueAt } from "../values/paths.js";
 
-export type Content<Result> = (result: Result, maxChars: number, pagedBy?: PagedBy) => string;
+export type Content<Result> = (
+  result: Result,
+  maxChars: number,
+  pagedBy?: PagedBy,
+) => string | { readonly blob: string; readonly mimeType: string };
+
+/** Serves the picture at a path of the record. */
+export function asImage(path: string): Content<Values> {
+  return (record) => {
+    const blob = valueAt(record, path);
+    const mimeType = typeof blob === "string" ? imageTypeOf(blob) : undefined;
+    if (typeof blob === "string" && mimeType !== undefined) return { blob, mimeType };
+    throw new ToolError("not_found", `This record has no picture in ${path}.`, {
+      isExplained: true,
+    });
+  };
+}
 
 export function asJson<Result>({ present }: Output<Result>): Content<Result> {
   return (...given) => JSON.stringify(present(...given));

@@ -9,7 +9,10 @@ import type { Json, Values } from "../values/json.js";
 import type { Content } from "./content.js";
 import { UriPattern } from "./uri.js";
 
-export type Body = { readonly text: string } | { readonly blob: string };
+/** A picture has a media type of its own. */
+export type Body =
+  | { readonly text: string }
+  | { readonly blob: string; readonly mimeType?: string };
 
 /** Everything that a client is told about a resource. */
 export interface ResourceDeclaration {
@@ -128,9 +131,10 @@ export function defineResource<Store, Result>(
       const checker = new Checker("arguments");
       const values = checker.object(variables, given);
       checker.throwIfInvalid();
-      return async (store, maxChars) => ({
-        text: content(await read(values, store), maxChars, pagedBy),
-      });
+      return async (store, maxChars) => {
+        const body = content(await read(values, store), maxChars, pagedBy);
+        return typeof body === "string" ? { text: body } : body;
+      };
     },
     complete: completer(variables, complete),
   };

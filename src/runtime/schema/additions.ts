@@ -1,5 +1,6 @@
 import { choicesCheck } from "./choices.js";
 import type { Migration } from "./migrations.js";
+import { ruleMarker } from "./rule-objects.js";
 import { isKeyword, tokensOf } from "./sql-tokens.js";
 import { type Step, stepsOf } from "./steps.js";
 
@@ -32,5 +33,5 @@ export function onlyAdds({ sql }: Migration): boolean {
           "transaction",
         ].includes(step.kind) ||
         (step.kind === "write" && created.has(step.table));
-  return !sql.includes(choicesCheck) && steps.every(isAddition);
+  return !sql.includes(choicesCheck) && !sql.includes(ruleMarker) && steps.every(isAddition);
 }

@@ -1,12 +1,14 @@
 import { sql } from "kysely";
 import { messageOf, StartError } from "../common/errors.js";
 import type { Database } from "../query/database.js";
+import { verifyStoredRecords } from "../rules/stored.js";
 import type { Table } from "../values/table.js";
 import { additionsTable, onlyAdds } from "./additions.js";
 import { choicesCheck, refuseInvalidChoices } from "./choices.js";
 import { DeclaredSchema } from "./declared.js";
 import { insertAll } from "./inserts.js";
 import { checksumOf, databaseFormat, type Migration, tableNames } from "./migrations.js";
+import { dropRuleObjects, type RuleDdl, updateRuleObjects } from "./rule-objects.js";
 import { type Step, stepsOf } from "./steps.js";
 
 /** One migration, in its place among the others. */
@@ -24,6 +26,7 @@ export interface MigrationRun {
 export interface Migrator {
   /** Runs a migration's statements so that what others have added to the database is kept, or throws. */
   readonly run: (transaction: Database, run: MigrationRun) => Promise<void>;
+  readonly rules: RuleDdl;
   /** Whether a rollback also undoes changes to the schema. */
   readonly hasTransactionalDdl: boolean;
   /** The type of a text column that can be a primary key. */
@@ -61,6 +64,9 @@ export async function applyMigrations(
   await transaction.script(`
     create table if not exists _mcpgen_migrations (name ${migrator.textKeyType} primary key, checksum text not null, format integer not null);
     create table if not exists ${additionsTable} (name ${migrator.textKeyType} primary key, format integer not null)`);
+  // The rules of before would block a change of their columns, and those of after may not hold yet.
+  const isAddition = pending.every(onlyAdds);
+  if (!isAddition) await dropRuleObjects(transaction, migrator.rules);
   for (const [offset, migration] of pending.entries()) {
     const at = first + offset;
     const steps = all[at] ?? [];
@@ -105,6 +111,13 @@ export async function applyMigrations(
       continue;
     await insertAll(transaction, table, table.data.load(table));
   }
+  await verifyStoredRecords(
+    transaction,
+    // Records that were there before an addition have been verified.
+    tables.filter(({ name }) => !isAddition || !existing.has(name)),
+    "Nothing was changed. Fix those records, also in a migration of your own, or change the rule.",
+  );
+  await updateRuleObjects(transaction, migrator.rules, tables);
 }
 
 /** Whether a name may now stand for another table or column than before. */

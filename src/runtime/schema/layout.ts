@@ -25,10 +25,14 @@ export interface Layout {
   readonly unique: readonly (readonly string[])[];
   /** Lists of paths. */
   readonly indexes: readonly (readonly string[])[];
+  /** A record with a value in this field holds no unique value but its key. */
+  readonly softDelete?: string | undefined;
 }
 
-export function layoutOf({ name, key, fields, unique = [], indexes = [] }: Table): Layout {
-  return { name, key, columns: columnsOf(fields), unique, indexes };
+export function layoutOf(table: Table): Layout {
+  const { name, key, fields, unique = [], indexes = [], softDelete } = table;
+  const columns = columnsOf(fields);
+  return { name, key, columns, unique, indexes, ...(softDelete !== undefined && { softDelete }) };
 }
 
 export function storedType({ type, zone }: Field): StoredType {
@@ -122,16 +126,19 @@ export function createSchema(ddl: Ddl, layouts: readonly Layout[]): string[] {
 }
 
 export function indexesOf(layout: Layout, term: (path: string) => string): Attachment[] {
-  const index = (kind: string, paths: readonly string[]): Attachment => {
+  const index = (kind: string, paths: readonly string[], where = ""): Attachment => {
     const terms = paths.map(term).join(", ");
-    const name = identifier(derivedName([layout.name, ...paths], [kind, layout.name, terms]));
+    const name = identifier(
+      derivedName([layout.name, ...paths], [kind, layout.name, terms + where]),
+    );
     return {
-      create: `create ${kind} ${name} on ${identifier(layout.name)} (${terms})`,
+      create: `create ${kind} ${name} on ${identifier(layout.name)} (${terms})${where}`,
       drop: `drop index ${name}`,
     };
   };
+  const live = layout.softDelete === undefined ? "" : ` where ${term(layout.softDelete)} is null`;
   return [
-    ...layout.unique.map((paths) => index("unique index", paths)),
+    ...layout.unique.map((paths) => index("unique index", paths, live)),
     ...layout.indexes.map((paths) => index("index", paths)),
   ];
 }

@@ -4,6 +4,7 @@ import type { RawSqlResult } from "../query/database.js";
 import type { Restricted } from "../query/expressions.js";
 import { template } from "../query/template.js";
 import { VisibleTable } from "../query/visible-table.js";
+import { inputValues } from "../sql/inputs.js";
 import { Lineage } from "../sql/lineage.js";
 import { type OutputColumn, outputOf, pathsReadBy } from "../sql/output.js";
 import { needsBarrier } from "../sql/plan/barrier.js";
@@ -21,7 +22,6 @@ import type { Values } from "../values/json.js";
 import { now, paddedInstant } from "../values/time.js";
 import { readWithShortcuts } from "./shortcuts.js";
 import type { TableRead } from "./unreadable.js";
-import { inputValues } from "./values.js";
 
 export interface SelectRequest {
   readonly tables: NamedTables;

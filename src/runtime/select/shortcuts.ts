@@ -1,5 +1,6 @@
 import type { Database, RawSqlResult } from "../query/database.js";
 import type { VisibleTable } from "../query/visible-table.js";
+import { inputValue } from "../sql/inputs.js";
 import type { Lineage } from "../sql/lineage.js";
 import { countIn } from "../sql/print/printer.js";
 import { filterOf } from "../sql/print/pushdown.js";
@@ -23,7 +24,7 @@ import {
   preservedLeavesOf,
   somePart,
 } from "../sql/walk.js";
-import { inputValue, resultValue } from "./values.js";
+import { resultValue } from "./values.js";
 
 // The index of an unmanaged column holds its values as they are stored, and a query compares them
 // once they are converted. So an engine would scan the table for its latest rows or greatest value.

@@ -3,33 +3,15 @@ import type { SqlValue } from "../query/database.js";
 import { DataError } from "../sql/data-error.js";
 import { scalars } from "../sql/functions/index.js";
 import type { OutputColumn } from "../sql/output.js";
-import type { Bindings } from "../sql/plan/fold.js";
-import type { Value } from "../sql/types.js";
 import { isUtc } from "../sql/values/zone.js";
 import { decodeUnmanaged } from "../unmanaged/coerce.js";
 import { withoutQuotientZeros } from "../values/decimal.js";
-import { type Field, type Fields, isBinary, isInstant, mapFields } from "../values/field.js";
-import { type Json, textOf, type Values } from "../values/json.js";
+import { type Field, isBinary } from "../values/field.js";
+import { type Json, textOf } from "../values/json.js";
 import { normalizeDatetime, paddedInstant } from "../values/time.js";
 import { mapScalars } from "../values/walk.js";
 
-// Converts between the values of tools and those of queries.
-
-export function inputValue(field: Field, value: Json): Value {
-  if (isInstant(field)) return paddedInstant(textOf(value));
-  if (field.type === "integer") return BigInt(textOf(value));
-  return typeof value === "number" || typeof value === "boolean" ? value : textOf(value);
-}
-
-export function inputValues(fields: Fields, values: Values): NonNullable<Bindings["inputs"]> {
-  return mapFields(fields, (field, name) => {
-    const value = Object.hasOwn(values, name) ? values[name] : undefined;
-    if (value === undefined || value === null) return undefined;
-    return Array.isArray(value)
-      ? value.map((it) => inputValue(field, it))
-      : inputValue(field, value);
-  });
-}
+// Converts the values of queries to those of tools.
 
 interface Reading {
   readonly timeZone: string;

@@ -48,7 +48,7 @@ export async function callTool<Store extends object>(
     });
   };
   try {
-    const { result, changes } = await request.run((cancellation) => {
+    const { result, images, isRepeat, changes } = await request.run((cancellation) => {
       const call = withLazySignal(cancellation, {
         caller,
         log: request.log,
@@ -56,8 +56,9 @@ export async function callTool<Store extends object>(
       });
       return callerContext.call(tool, args, call, cancellation, confirm);
     });
-    audit("ok", changes);
-    return { content: [{ type: "text", text: JSON.stringify(result) }], structuredContent: result };
+    audit(isRepeat ? "repeated" : "ok", changes);
+    const text = JSON.stringify(result);
+    return { content: [{ type: "text", text }, ...images], structuredContent: result };
   } catch (error) {
     audit(codeOf(error));
     return errorResult(error);

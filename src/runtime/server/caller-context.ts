@@ -4,15 +4,20 @@ import { ToolError } from "../common/errors.js";
 import { type Contents, resolveUri } from "../resources/catalog.js";
 import type { TransactionDetails } from "../store/backend.js";
 import { readOnly } from "../store/read-only.js";
+import { type ImageBlock, withImages } from "../tools/images.js";
 import type { Tool } from "../tools/tool.js";
 import type { Change } from "../values/change.js";
 import type { Values } from "../values/json.js";
 import type { Cancellation } from "./cancellation.js";
+import { runOnce } from "./idempotency.js";
 import type { RoleCatalog } from "./role-catalog.js";
 import type { Service } from "./service.js";
 
 export interface CallOutcome {
   readonly result: Values;
+  readonly images: readonly ImageBlock[];
+  /** An earlier call with this `request_id` has done the work. */
+  readonly isRepeat: boolean;
   /** The records that were written. */
   readonly changes: readonly Change[];
 }
@@ -58,20 +63,25 @@ export class CallerContext<Store extends object> {
     const input = tool.check(args);
     const work = async (
       store: Store,
-      { unrestricted, changes }: TransactionDetails<Store> = { unrestricted: store, changes: [] },
-    ) => {
-      const context = contextOf(call, store, unrestricted);
-      const next = async () => {
+      details: TransactionDetails<Store> = { unrestricted: store, changes: [] },
+    ): Promise<CallOutcome> => {
+      const context = contextOf(call, store, details.unrestricted);
+      let isRepeat = false;
+      const run = async () => {
         const question = tool.question && (await tool.question(input, context));
         if (question !== undefined) confirm(question);
         return await tool.run(input, context, definition.limits.resultChars);
       };
-      return {
-        result: await (aroundCall
-          ? aroundCall({ tool: tool.listing.name, input }, next, context)
-          : next()),
-        changes,
+      const next = async () => {
+        if (!tool.isIdempotent) return run();
+        const first = await runOnce(tool.listing.name, input, call.caller, details, run);
+        isRepeat = first.isRepeat;
+        return first.result;
       };
+      const result = await (aroundCall
+        ? aroundCall({ tool: tool.listing.name, input }, next, context)
+        : next());
+      return { ...withImages(result), isRepeat, changes: details.changes };
     };
     const withoutTransaction = (restrict: (store: Store) => Store) => {
       const store = restrict(this.#storeFor(call));

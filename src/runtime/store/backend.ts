@@ -4,6 +4,7 @@ import type { Change } from "../values/change.js";
 import type { Table } from "../values/table.js";
 import type { AroundCall } from "./hooks.js";
 import type { StoreOptions } from "./options.js";
+import type { RunOnce } from "./requests.js";
 
 /** A store, with the other features of its storage that a server can use. */
 export interface Backend<Store> {
@@ -35,6 +36,8 @@ export interface TransactionDetails<Store> {
   readonly unrestricted: Store;
   /** It grows as records are written. */
   readonly changes: readonly Change[];
+  /** An idempotent tool needs this to take a `request_id`. */
+  readonly runOnce?: RunOnce;
 }
 
 export interface OpenStore<Store> extends Backend<Store> {

@@ -4,31 +4,52 @@ import { fromColumn } from "../query/codec.js";
 import type { Connection, Database, Transaction } from "../query/database.js";
 import { Expressions } from "../query/expressions.js";
 import { search } from "../query/search.js";
+import { hasRules, refuseBrokenLocalRules } from "../rules/local.js";
+import { refuseOverlaps } from "../rules/overlap.js";
+import { verifyStoredRecords } from "../rules/stored.js";
 import { insertAll } from "../schema/inserts.js";
 import { quote } from "../text/wording.js";
 import type { Values } from "../values/json.js";
-import { nounOf, type Table } from "../values/table.js";
-import { refuseDuplicates } from "./lookups.js";
+import { isDeleted, nounOf, type Table } from "../values/table.js";
+import { keyOf, refuseDuplicates } from "./lookups.js";
 import { refuseDangling } from "./references.js";
+import { graphOf, lockRules } from "./table-graph.js";
+
+export interface RawStore {
+  readonly connection: Connection;
+  readonly tables: readonly Table[];
+  /** An IANA name. */
+  readonly timeZone: string;
+}
 
 /**
- * Stores many records in one transaction. References are checked at the end, so their order does
- * not matter.
+ * Stores many records in one transaction. References, and the rules that span records, are checked
+ * at the end, so their order does not matter.
  */
 export function storeInBulk(
-  connection: Connection,
+  { connection, tables: all }: Omit<RawStore, "timeZone">,
   tables: readonly Table[],
   work: (transaction: Transaction) => Promise<void>,
 ): Promise<void> {
   return connection.transaction(async (transaction) => {
     const { dialect } = transaction;
     if (dialect.liftTimeout !== undefined) await transaction.script(dialect.liftTimeout);
+    const { needsLock, dependents } = graphOf(all);
+    if (tables.some(needsLock)) await lockRules(transaction);
     await work(transaction);
     for (const table of tables) {
       await refuseDanglingRecords(transaction, table);
       transaction.changes.push({ table });
       await transaction.query(dialect.analyze(table.name));
     }
+    const owners = dependents.flatMap(({ owner, table }) =>
+      tables.includes(table) ? [owner] : [],
+    );
+    await verifyStoredRecords(
+      transaction,
+      [...new Set([...tables, ...owners])],
+      "Fix those records.",
+    );
   });
 }
 
@@ -41,8 +62,18 @@ export async function storeBatch(
   table: Table,
   records: readonly Values[],
   locationOf: (index: number) => string,
+  timeZone: string,
 ): Promise<void> {
   const source = Expressions.of(table, transaction.dialect);
+  const located = (index: number, cause: unknown) =>
+    new StartError(`${locationOf(index)}: ${messageOf(cause)}`, { cause });
+  for (const [index, after] of hasRules(table) ? records.entries() : []) {
+    try {
+      if (!isDeleted(table, after)) refuseBrokenLocalRules(source, { after }, { timeZone });
+    } catch (error) {
+      throw located(index, error);
+    }
+  }
   // A reference into the same table may point to a later record.
   const externalReferences = Object.keys(table.fields).filter(
     (name) => table.fields[name]?.ref && table.fields[name].ref.table().name !== table.name,
@@ -58,17 +89,19 @@ export async function storeBatch(
     ? []
     : records.entries()) {
     try {
+      const isLive = !isDeleted(table, record);
       for (const name of externalReferences.filter(
-        (it) => !checked.has(`${it} ${JSON.stringify(record[it])}`),
+        (it) => isLive && !checked.has(`${it} ${JSON.stringify(record[it])}`),
       )) {
         await refuseDangling(transaction, source, { [name]: record[name] });
         checked.add(`${name} ${JSON.stringify(record[name])}`);
       }
       if (isStored) continue;
-      await refuseDuplicates(transaction, source, record, record);
+      await refuseDuplicates(transaction, source, record, isLive ? record : keyOf(table, record));
+      if (isLive) await refuseOverlaps(transaction, source, { after: record }, { caller: source });
       await insertAll(transaction, table, [record]);
     } catch (error) {
-      throw new StartError(`${locationOf(index)}: ${messageOf(error)}`, { cause: error });
+      throw located(index, error);
     }
   }
 }
@@ -96,9 +129,9 @@ export async function copyAll(
   tables: readonly Table[],
 ): Promise<number> {
   let count = 0;
-  await storeInBulk(to, tables, async (transaction) => {
+  await storeInBulk({ connection: to, tables }, tables, async (transaction) => {
     for (const table of tables) {
-      const source = Expressions.of(table, from.dialect);
+      const source = Expressions.of(table, from.dialect).withDeleted;
       if ((await transaction.query(sql`select 1 from ${source.from} limit 1`)).length > 0)
         throw new StartError(`Nothing was copied: the table ${table.name} has records already.`);
       let cursor: string | undefined;

@@ -3,6 +3,7 @@ import { shorten } from "../text/wording.js";
 
 const messages = {
   unique: "Another record already has a key or a unique value of this one. Nothing was changed.",
+  overlap: "Another record already takes up a part of this span. Nothing was changed.",
   reference: "A record would be left referring to one that does not exist. Nothing was changed.",
 };
 

@@ -12,10 +12,12 @@ import {
 } from "../query/query-filter.js";
 import { hole, template } from "../query/template.js";
 import { quote, joinList } from "../text/wording.js";
+import { uniqueKeyOf } from "../values/compare.js";
 import { conditionsText } from "../values/condition-text.js";
 import type { AnyCondition } from "../values/condition.js";
 import type { Values } from "../values/json.js";
 import { argumentName, nounOf, type Table, uniqueGroups } from "../values/table.js";
+import { mismatchError } from "./mismatch.js";
 import { withReadNote } from "./notes.js";
 import type { Guard, Linked } from "./repository.js";
 
@@ -32,6 +34,31 @@ export function matchingKey(source: Expressions, key: Values): Sql {
     throw new Error(`${quote(key)} is not a key of ${source.table.name}`);
   }
   return allOf(source.conditions(names.map((name) => [name, "eq", key[name]])));
+}
+
+export function matchingAnyKey(source: Expressions, keys: readonly Values[]): Sql {
+  const [name, another] = new Set(keys.flatMap((key) => Object.keys(key)));
+  const values = keys.map((key) => key[name ?? ""]).filter((it) => it !== undefined);
+  const isUnique = uniqueGroups(source.table).some((group) => group.join() === name);
+  if (name !== undefined && another === undefined && isUnique && values.length === keys.length)
+    return allOf(source.conditions([[name, "in", values]]));
+  return sql`(${sql.join(
+    keys.map((key) => sql`(${matchingKey(source, key)})`),
+    sql` or `,
+  )})`;
+}
+
+/** Splits a list so that a statement with a few parameters for each field stays within every engine's limits. */
+export function slicesOf<Item>({ fields, key }: Table, items: readonly Item[]): Item[][] {
+  const size = Math.min(200, Math.ceil(8000 / Object.keys(fields).length / (key.length + 1)));
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
+    items.slice(at * size, (at + 1) * size),
+  );
+}
+
+export interface ReadOptions extends Guard<AnyCondition>, Linked {
+  /** A list of children may be this long, whatever its relation's limit is. */
+  readonly childLimit?: number;
 }
 
 const readPlans = memoPerOwner<ReturnType<typeof readPlan>>();
@@ -56,54 +83,98 @@ function readPlan(
       source.dialect,
       sql`select ${sql.join(selected)} ${rows} ${canLock ? source.dialect.lock(sql.id(source.table.name)) : sql``}`,
     ),
-    async recordOf(database: Database, row: SqlValue[]) {
-      const record = decode(row);
-      const unreadable = pathsWithFlagSet(flagged, [row]);
-      if (hasChildren) unreadable.push(...(await addChildren(database, source, [record], shown)));
-      return withReadNote(record, unreadableNote(source, unreadable));
+    async recordsOf(database: Database, found: SqlValue[][], childLimit: number | undefined) {
+      const records = found.map(decode);
+      const inChildren = hasChildren
+        ? await addChildren(database, source, records, shown, childLimit)
+        : [];
+      return found.map((row, at) => {
+        const unreadable = [...pathsWithFlagSet(flagged, [row]), ...inChildren];
+        return withReadNote(records[at] ?? {}, unreadableNote(source, unreadable));
+      });
     },
   };
 }
 
+async function select(
+  database: Database,
+  source: Expressions,
+  isWanted: Sql,
+  { where = [], with: paths = [], childLimit }: ReadOptions,
+  locks = "changes" in database,
+): Promise<Values[]> {
+  const shape = [paths, where.map(([path]) => path), locks] as const;
+  const plan = readPlans(source, JSON.stringify(shape), () => readPlan(source, ...shape));
+  const rows = await database.query(plan.select(allOf([isWanted, ...source.conditions(where)])));
+  return plan.recordsOf(database, rows, childLimit);
+}
+
 /** Inside a transaction, the record is locked until it ends. */
+export async function findRecord(
+  database: Database,
+  source: Expressions,
+  key: Values,
+  options: ReadOptions,
+): Promise<Values | undefined> {
+  const [record] = await select(database, source, matchingKey(source, key), options);
+  if (record || !source.unmanaged || !("changes" in database)) return record;
+  // A locking read hides the rows that a database policy allows reading but not updating.
+  return (await select(database, source, matchingKey(source, key), options, false))[0];
+}
+
+/** Like `findRecord` for each key, which must be spelled as it is stored. */
+export async function readRecords(
+  database: Database,
+  source: Expressions,
+  keys: readonly Values[],
+  options: ReadOptions,
+): Promise<(Values | undefined)[]> {
+  const { table } = source;
+  const results: (Values | undefined)[] = [];
+  for (const some of slicesOf(table, keys)) {
+    const names = Object.keys(some[0] ?? {});
+    const identity = (it: Values) => uniqueKeyOf(table.fields, names, it);
+    const records = await select(database, source, matchingAnyKey(source, some), options);
+    const byKey = new Map(records.map((it) => [identity(it), it]));
+    byKey.delete(undefined);
+    for (const key of some)
+      results.push(Object.keys(key).length === names.length ? byKey.get(identity(key)) : undefined);
+  }
+  return results;
+}
+
 export async function readRecord(
   database: Database,
   source: Expressions,
   key: Values,
-  options: Guard<AnyCondition> & Linked,
+  options: ReadOptions,
 ): Promise<Values> {
   const { where = [], version } = options;
-  const read = async (locks: boolean) => {
-    const shape = [options.with ?? [], where.map(([path]) => path), locks] as const;
-    const plan = readPlans(source, JSON.stringify(shape), () => readPlan(source, ...shape));
-    const [row] = await database.query(
-      plan.select(allOf([matchingKey(source, key), ...source.conditions(where)])),
-    );
-    return row && plan.recordOf(database, row);
-  };
-  const locks = "changes" in database;
-  // A locking read hides the rows that a database policy allows reading but not updating.
-  const record = (await read(locks)) ?? (locks && source.unmanaged ? await read(false) : undefined);
-  const noun = nounOf(source.table);
-  if (!record) {
-    const scope = conditionsText(source.table, where);
-    throw new ToolError(
-      "not_found",
-      `No ${noun}${scope && ` whose ${scope}`} has ${valuesText(source.table, key, Object.keys(key))}.`,
-    );
-  }
+  const record = await findRecord(database, source, key, options);
+  if (record) return requireVersion(source.table, record, version);
+  const mismatch =
+    where.length > 0 && "changes" in database
+      ? await mismatchError(source, where, (some, paths) =>
+          findRecord(database, source, key, { where: some, with: paths }),
+        )
+      : undefined;
+  throw mismatch ?? new ToolError("not_found", notFoundText(source.table, key, where));
+}
 
-  const [name] =
-    Object.entries(source.table.fields).find(([, { auto }]) => auto === "version") ?? [];
-  if (name !== undefined && version !== undefined && record[name] !== version) {
-    if (record[name] === undefined && !source.table.isUnmanaged)
-      throw new ToolError("forbidden", "This reads a field that your role may not see.");
-    throw new ToolError(
-      "conflict",
-      `${name} ${version} is stale: the ${noun} is at ${quote(record[name])}.`,
-    );
-  }
-  return record;
+export function notFoundText(table: Table, key: Values, where: readonly AnyCondition[]): string {
+  const scope = conditionsText(table, where);
+  return `No ${nounOf(table)}${scope && ` whose ${scope}`} has ${valuesText(table, key, Object.keys(key))}.`;
+}
+
+export function requireVersion(table: Table, record: Values, version: number | undefined): Values {
+  const [name] = Object.entries(table.fields).find(([, { auto }]) => auto === "version") ?? [];
+  if (name === undefined || version === undefined || record[name] === version) return record;
+  if (record[name] === undefined && !table.isUnmanaged)
+    throw new ToolError("forbidden", "This reads a field that your role may not see.");
+  throw new ToolError(
+    "conflict",
+    `${name} ${version} is stale: the ${nounOf(table)} is at ${quote(record[name])}.`,
+  );
 }
 
 /**
@@ -118,20 +189,28 @@ export async function refuseDuplicates(
   written: Values,
   { withheld = [], others }: { withheld?: readonly string[]; others?: Sql | undefined } = {},
 ): Promise<void> {
+  const { table } = source;
   const taken: string[] = [];
   for (const group of uniqueGroups(source.table)) {
     if (!group.some((name) => name in written) || group.some((name) => record[name] === undefined))
       continue;
     if (source.visible(group).length < group.length) continue;
-    const same = source.conditions(group.map((name) => [name, "eq", record[name]]));
-    const rows = await database.query(
-      sql`select 1 ${source.rows([], others ? [...same, others] : same)} limit 1`,
+    const isTakenIn = async (rows: Expressions) => {
+      const same = rows.conditions(group.map((name) => [name, "eq", record[name]]));
+      const found = sql`select 1 ${rows.rows([], others ? [...same, others] : same)} limit 1`;
+      return (await database.query(found)).length > 0;
+    };
+    const values = valuesText(
+      table,
+      record,
+      group.filter((name) => !withheld.includes(name)),
     );
-    if (rows.length === 0) continue;
-    const shown = group.filter((name) => !withheld.includes(name));
-    taken.push(
-      `Another ${nounOf(source.table)} already has ${valuesText(source.table, record, shown)}.`,
-    );
+    if (await isTakenIn(source)) taken.push(`Another ${nounOf(table)} already has ${values}.`);
+    // A deleted record keeps its key, by which it can be restored.
+    else if (group === table.key && table.softDelete && (await isTakenIn(source.withDeleted))) {
+      const message = `A deleted ${nounOf(table)} has ${values}. Restore it, or choose another.`;
+      throw new ToolError("conflict", message, { isExplained: true });
+    }
   }
   if (taken.length > 0) throw new ToolError("conflict", taken.join(" "));
 }

@@ -5,25 +5,39 @@ import type { Connection, Database } from "../query/database.js";
 import { Expressions } from "../query/expressions.js";
 import type { Table, TableOf } from "../values/table.js";
 import type { OpenStore } from "./backend.js";
+import type { RawStore } from "./bulk.js";
 import { scopedToCall } from "./call-scope.js";
+import { type StoreEnvironment, waiversOf } from "./environment.js";
 import type { AnyHooks, AroundCall, EntityHooks } from "./hooks.js";
 import type { TextQueue } from "./iterate.js";
 import { type Statement, type Statements, createStatements } from "./raw-sql.js";
-import { referrersOf } from "./references.js";
-import type { Repository } from "./repository.js";
+import type { ExtendedRepository, Repository } from "./repository.js";
+import { runOnceIn } from "./requests.js";
 import { createSelections, type EntitySelections } from "./selections.js";
-import { SqlRepository, type StoreEnvironment } from "./sql-repository.js";
+import { SqlRepository } from "./sql-repository.js";
+import { graphOf } from "./table-graph.js";
 
 /** A table's records, typed. The types hold because every value passes through the table's fields. */
-export type Records<Store> = <Row, New, Key, Links, Computed, Relations>(
-  table: TableOf<Row>,
-  hooks?: NoInfer<EntityHooks<Store, Row, New>>,
-) => Repository<Row, New, Key, Links, Computed, Relations>;
+export interface Records<Store> {
+  <Row, New, Key, Links, Computed, Relations>(
+    table: TableOf<Row>,
+    hooks?: NoInfer<EntityHooks<Store, Row, New>>,
+  ): Repository<Row, New, Key, Links, Computed, Relations>;
+  /** The same object, with the types of all its methods. */
+  extended<Row, New, Key, Links, Computed, Relations>(
+    table: TableOf<Row>,
+    hooks?: NoInfer<EntityHooks<Store, Row, New>>,
+  ): ExtendedRepository<Row, New, Key, Links, Computed, Relations>;
+}
 
 export interface StoreDefinition<Store> {
   readonly tables: readonly Table[];
   /** An IANA name, which decides the day of an instant. Default: UTC. */
   readonly timeZone?: string;
+  /** Set if a tool computes a value. It is not needed for the tables' own expressions. */
+  readonly hasExpressions?: true;
+  /** Set if a tool is idempotent. */
+  readonly keepsRequests?: true;
   readonly statements?: readonly Statement[];
   readonly store: (
     records: Records<Store>,
@@ -35,7 +49,7 @@ export interface StoreDefinition<Store> {
 
 export interface OpenDatabase<Store> extends OpenStore<Store> {
   /** The connection and tables that `load` and `copy` use, which bypass the hooks. */
-  readonly raw: { readonly connection: Connection; readonly tables: readonly Table[] };
+  readonly raw: RawStore;
 }
 
 /** Builds the store of a definition on an open connection. Closing the result closes the connection. */
@@ -44,62 +58,47 @@ export function createBackend<Store>(
   definition: StoreDefinition<Store>,
   { hasHooks, createQueue }: { hasHooks: boolean; createQueue: () => TextQueue },
 ): OpenDatabase<Store> {
-  const referrers = new Map(
-    definition.tables.map((table) => [table, referrersOf(table, definition.tables)]),
-  );
+  const { timeZone = "UTC" } = definition;
+  const graph = graphOf(definition.tables);
+  const hooksByTable = new Map<Table, AnyHooks<Store>>();
 
   const hasAccess = definition.tables.some(({ access }) => access);
   const rulesOf = createRulesResolver(definition.tables);
   const rulesFor = ({ caller }: Call) => (hasAccess && caller.roles ? rulesOf(caller) : undefined);
-
-  let hasUserCode = hasHooks && definition.aroundCall !== undefined;
 
   function createContext(database: Database, call: Call): Context<Store> {
     const [rules, unrestricted] = [rulesFor(call), createStore(database, call, undefined)];
     return contextOf(call, rules ? createStore(database, call, rules) : unrestricted, unrestricted);
   }
 
-  function createStore(
-    database: Database,
-    call: Call,
-    rules: Rules | undefined,
-    registry = new Map<Table, SqlRepository<Store>>(),
-  ): Store {
+  function createStore(database: Database, call: Call, rules: Rules | undefined): Store {
     const restricted = (table: Table) => Expressions.of(table, database.dialect, rules);
     const environment: StoreEnvironment<Store> = {
       createContext: (inner) => createContext(inner, call),
-      repositoryFor(inner, table) {
-        const repositories = new Map<Table, SqlRepository<Store>>();
-        createStore(inner, call, rules, repositories);
-        return (
-          repositories.get(table) ?? new SqlRepository(inner, restricted(table), {}, environment)
-        );
-      },
-      referrersOf: (table) => referrers.get(table) ?? [],
+      ...graph,
+      ...waiversOf(call),
+      restricted,
+      hooksOf: (table) => hooksByTable.get(table),
       createQueue,
-      timeZone: definition.timeZone ?? "UTC",
+      timeZone,
     };
     function records<Row, New, Key, Links, Computed, Relations>(
       table: TableOf<Row>,
       hooks?: EntityHooks<Store, Row, New>,
-    ): Repository<Row, New, Key, Links, Computed, Relations>;
+    ): Repository<Row, New, Key, Links, Computed, Relations> &
+      ExtendedRepository<Row, New, Key, Links, Computed, Relations>;
     function records(table: Table, hooks?: AnyHooks<Store>): object {
-      const repository = new SqlRepository(
-        database,
-        restricted(table),
-        (hasHooks && hooks) || {},
-        environment,
-      );
-      hasUserCode ||= hasHooks && hooks !== undefined;
-      registry.set(table, repository);
-      return repository;
+      if (hasHooks && hooks) hooksByTable.set(table, hooks);
+      return new SqlRepository(database, table, environment);
     }
+    records.extended = records;
     const selections = createSelections({ database, restricted, call });
     return definition.store(records, { ...createStatements(database, call), ...selections }, call);
   }
 
-  // Creating a store once reveals whether it has hooks.
+  // Creating a store once reveals its hooks.
   createStore(connection, anonymousCall, undefined);
+  const hasUserCode = hooksByTable.size > 0 || (hasHooks && definition.aroundCall !== undefined);
   const withUserCode = { hasUserCode: true, mayRunSql: Boolean(definition.statements?.length) };
   const defaultOptions = hasUserCode ? withUserCode : {};
 
@@ -120,11 +119,15 @@ export function createBackend<Store>(
         tool?.hasUserCode === false ? defaultOptions : withUserCode,
       ).transaction((database) => {
         const { store, unrestricted } = createContext(database, call);
-        return work(store, { unrestricted, changes: database.changes });
+        return work(store, {
+          unrestricted,
+          changes: database.changes,
+          runOnce: runOnceIn(database),
+        });
       }),
     ping: () => connection.query(sql`select 1`),
     tables: definition.tables,
-    raw: { connection, tables: definition.tables },
+    raw: { connection, tables: definition.tables, timeZone },
     watch: (listener) => connection.watch(listener),
     aroundCall: hasHooks ? definition.aroundCall : undefined,
     close: () => connection.close(),

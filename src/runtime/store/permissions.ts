@@ -4,7 +4,7 @@ import type { Rule } from "../access/rules.js";
 import { ToolError } from "../common/errors.js";
 import type { Database, Sql } from "../query/database.js";
 import { type Restricted, type Unrestricted, pathsInRules } from "../query/expressions.js";
-import { ownFieldsOf } from "../values/dependencies.js";
+import { virtualRow } from "../query/virtual-row.js";
 import type { Action } from "../values/grant.js";
 import type { Values } from "../values/json.js";
 import { rootOf } from "../values/paths.js";
@@ -23,16 +23,16 @@ export function requirePermission({ grants, table }: Restricted, action: Action)
 
 /**
  * Returns the rules that allow the action on all of these fields. Two rules that each allow some of
- * them do not combine.
+ * them do not combine. `others` are paths that the write also empties or reads.
  */
 export function rulesAllowingWrite(
   restricted: Restricted,
   action: "create" | "update",
   written: Values,
-  cleared: readonly string[] = [],
+  others: readonly string[] = [],
 ): Rule[] {
   const isWritten = (name: string) =>
-    written[name] !== undefined || cleared.map(rootOf).includes(name);
+    written[name] !== undefined || others.map(rootOf).includes(name);
   const allowed = requirePermission(restricted, action).filter(({ hide }) => !hide.some(isWritten));
   if (allowed.length > 0) return allowed;
   throw new ToolError("forbidden", "Your role may not write one of these fields.");
@@ -50,10 +50,11 @@ export function readOnlyRecordError({ table }: Restricted, verb: "change" | "del
 /** Returns the rules that a stored record matches. */
 export function matchingRules(
   database: Database,
-  { unrestricted: source }: Restricted,
+  restricted: Restricted,
   rules: readonly Rule[],
   record: Values,
 ): Promise<Rule[]> {
+  const source = restricted.unrestricted.withDeleted;
   return evaluateRules(database, source, rules, (paths) => {
     const key = keyOf(source.table, record);
     // A record with a write note may no longer be readable.
@@ -66,21 +67,12 @@ export function matchingRules(
 /** Returns the rules that a record with these values would match. */
 export function matchingRulesIfStored(
   database: Database,
-  { unrestricted: source }: Restricted,
+  restricted: Restricted,
   rules: readonly Rule[],
   values: Values,
 ): Promise<Rule[]> {
+  const source = restricted.unrestricted.withDeleted;
   return evaluateRules(database, source, rules, (paths) => virtualRow(source, paths, values));
-}
-
-/** The empty select gives each value the type and the collation of its column. */
-function virtualRow(source: Unrestricted, paths: readonly string[], values: Values): Sql {
-  const names = ownFieldsOf(source.table, paths);
-  if (names.length === 0)
-    return source.rows(paths, [], sql`(select 1) as ${sql.id(source.table.name)}`);
-  const row = sql.join(names.map((name) => source.encode(name, values[name])));
-  const derived = sql`(select ${source.columns(names)} from ${source.from} where false union all select ${row})`;
-  return source.rows(paths, [], sql`${derived} as ${sql.id(source.table.name)}`);
 }
 
 async function evaluateRules(

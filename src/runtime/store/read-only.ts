@@ -4,6 +4,7 @@ import { isObject } from "../values/json.js";
 /** The methods of repositories, `store.sql` and `store.http` that only read. Any other may write. */
 const readMethods = [
   "get",
+  "getMany",
   "search",
   "iterate",
   "distinct",

@@ -51,7 +51,7 @@ export async function refuseDangling(
   withheld: readonly string[] = [],
 ): Promise<void> {
   const { table } = source;
-  const problems: { message: string; argument?: string }[] = [];
+  const problems: { message: string; path?: string }[] = [];
   for (const [name, { ref, hidden }] of Object.entries(table.fields)) {
     if (!ref || written[name] === undefined) continue;
     const target = source.forTable(ref.table());
@@ -67,14 +67,17 @@ export async function refuseDangling(
     const argument = argumentName(table, name);
     problems.push(
       hidden || withheld.includes(name)
-        ? { message: `The ${noun} that this refers to does not exist.` }
-        : { message: `${argument}: no ${noun} has ${key} ${quote(written[name])}.`, argument },
+        ? { message: `The ${noun} that this refers to does not exist` }
+        : { path: argument, message: `no ${noun} has ${key} ${quote(written[name])}` },
     );
   }
-  if (problems.length > 0)
-    throw new ToolError("invalid_input", problems.map(({ message }) => message).join("\n"), {
-      danglingArgument: problems[0]?.argument,
-    });
+  if (problems.length === 0) return;
+  const named = problems.flatMap(({ path, message }) => (path ? [{ path, message }] : []));
+  const lines = problems.map(({ path, message }) => `${path ? `${path}: ` : ""}${message}.`);
+  throw new ToolError("invalid_input", lines.join("\n"), {
+    danglingArgument: problems[0]?.path,
+    problems: named.length === problems.length ? named : undefined,
+  });
 }
 
 /** `restricted` is the referring table. Only a caller who sees all its rows is told the count. */

@@ -128,7 +128,7 @@ function hasChangedReferrers({ changes }: Transaction, { table }: Unrestricted):
   );
 }
 
-function skippedWriteError({ table }: Unrestricted, verb: string): ToolError {
+export function skippedWriteError({ table }: Unrestricted, verb: string): ToolError {
   return new ToolError(
     "forbidden",
     `The database did not ${verb} the ${nounOf(table)}: one of its own triggers, rules or policies prevents that. Nothing was changed.`,

@@ -1,12 +1,9 @@
-import { sql } from "kysely";
-import type { Context } from "../access/context.js";
-import { hiddenByAll } from "../access/grants.js";
-import type { Rule } from "../access/rules.js";
+import { ToolError } from "../common/errors.js";
 import { aggregate } from "../query/aggregate.js";
 import { explainingFaults } from "../query/computed.js";
 import type { Database, Transaction } from "../query/database.js";
 import { distinct } from "../query/distinct.js";
-import type { Restricted, Unrestricted } from "../query/expressions.js";
+import type { Restricted } from "../query/expressions.js";
 import type {
   Aggregation,
   Distinct,
@@ -16,70 +13,64 @@ import type {
   Query,
   Scope,
 } from "../query/requests.js";
-import { advanceKeySequence } from "../schema/inserts.js";
+import { refuseBrokenChecks } from "../rules/stored.js";
 import type { AnyCondition } from "../values/condition.js";
+import type { Action } from "../values/grant.js";
 import type { Json, Values } from "../values/json.js";
-import { changedValues, databaseFilledFields, newRecord } from "../values/record-changes.js";
 import type { Table } from "../values/table.js";
-import { type DeleteTarget, Deletion } from "./deletion.js";
-import { intendedChanges, withoutUndefined } from "./hook-values.js";
-import type { AnyHooks } from "./hooks.js";
-import { iterate, invalidateReadAhead, type TextQueue } from "./iterate.js";
-import { keyOf, matchingKey } from "./lookups.js";
-import { readNoteOf, withReadNote, writeNoteOf, withWriteNote } from "./notes.js";
-import {
-  rulesAllowingWrite,
-  matchingRules,
-  readOnlyRecordError,
-  requirePermission,
-} from "./permissions.js";
-import { readRestricted, readUnrestricted, searchRestricted } from "./reads.js";
-import { type Referrer, splitSelfReferences } from "./references.js";
-import type { Guard, Linked, UpdateOptions } from "./repository.js";
-import { insertRow, updateRow } from "./row-writes.js";
+import { type AnyUpdateItem, type AnyUpsertItem, BatchWriter } from "./batch-writer.js";
+import type { StoreEnvironment } from "./environment.js";
+import { errorAt, forEachItem } from "./items.js";
+import { iterate, invalidateReadAhead } from "./iterate.js";
+import { findRecord, readRecords, slicesOf } from "./lookups.js";
+import { requirePermission } from "./permissions.js";
+import { readRestricted, searchRestricted } from "./reads.js";
+import { RecordWriter, type StoredRecord, type Upserted } from "./record-writer.js";
+import type { DeleteItem, Guard, Linked, UpdateOptions, UpsertResult } from "./repository.js";
+import { lockRules } from "./table-graph.js";
 import { pageOrAll, valuesOrAll } from "./unpaged.js";
-import { WriteGuard } from "./write-guard.js";
+import { writeResults } from "./write-results.js";
+import { partsOf, type Written } from "./written.js";
 
-/** The rest of the store, as a write uses it inside its transaction. */
-export interface StoreEnvironment<Store> {
-  createContext(transaction: Database): Context<Store>;
-  repositoryFor(transaction: Database, table: Table): SqlRepository<Store>;
-  referrersOf(table: Table): readonly Referrer[];
-  readonly createQueue: () => TextQueue;
-  /** An IANA name. */
-  readonly timeZone: string;
-}
+type Scoped = Scope<AnyCondition> & Linked;
 
-/** A whole record, and the fields of it that the caller may not see. */
-interface StoredRecord {
-  readonly record: Values;
-  readonly hidden: readonly string[];
+/** How to write one item, and how to write many at once if the caller may take all of `actions`. */
+interface Plan<Store, Item, Result> {
+  readonly actions: readonly Action[];
+  one(writer: RecordWriter<Store>, item: Item): Promise<Result>;
+  all(writer: BatchWriter<Store>, items: readonly Item[]): Promise<Result[]>;
 }
 
 export class SqlRepository<Store> {
   readonly #database: Database;
-
+  readonly #table: Table;
   readonly #restricted: Restricted;
-  readonly #unrestricted: Unrestricted;
-  readonly #hooks: AnyHooks<Store>;
   readonly #environment: StoreEnvironment<Store>;
 
-  constructor(
-    database: Database,
-    restricted: Restricted,
-    hooks: AnyHooks<Store>,
-    environment: StoreEnvironment<Store>,
-  ) {
+  constructor(database: Database, table: Table, environment: StoreEnvironment<Store>) {
     this.#database = database;
-    this.#restricted = restricted;
-    this.#unrestricted = restricted.unrestricted;
-    this.#hooks = hooks;
+    this.#table = table;
+    this.#restricted = environment.restricted(table);
     this.#environment = environment;
   }
 
-  async get(key: Values, options: Scope<AnyCondition> & Linked = {}): Promise<Values> {
+  async get(key: Values, options: Scoped = {}): Promise<Values> {
     const all = { ...options, with: this.#extraPaths(options) };
+    if ("changes" in this.#database) await this.#lockBeforeRows();
     return this.#explained(readRestricted(this.#database, this.#readable, key, all));
+  }
+
+  async getMany(keys: readonly Values[], options: Scoped = {}): Promise<(Values | undefined)[]> {
+    const [database, source] = [this.#database, this.#readable];
+    const all = { ...options, with: this.#extraPaths(options) };
+    if ("changes" in database) await this.#lockBeforeRows();
+    const found = await this.#explained(readRecords(database, source, keys, all));
+    // A database may take a key for equal that is spelled in another way.
+    for (const [at, key] of keys.entries())
+      found[at] ??= await this.#explained(findRecord(database, source, key, all)).catch(
+        (error: unknown) => Promise.reject(errorAt("items", at, error)),
+      );
+    return found;
   }
 
   async search(query: Query<string, AnyCondition> = {}): Promise<Page<Values>> {
@@ -109,84 +100,192 @@ export class SqlRepository<Store> {
     );
   }
 
-  async create(given: Values, options: Linked = {}): Promise<Values> {
-    const [unrestricted, restricted] = [this.#unrestricted, this.#restricted];
-    const writers = rulesAllowingWrite(restricted, "create", given);
+  async create(given: Written, options: Linked = {}): Promise<Values> {
+    requirePermission(this.#restricted, "create");
     return this.#write(async (transaction) => {
-      const guard = new WriteGuard(transaction, restricted, writers);
-      const draft = withoutUndefined(given);
-      const replaced = await guard.aroundHook(given, [], () =>
-        this.#hooks.beforeCreate?.(draft, this.#environment.createContext(transaction)),
-      );
-      const record = newRecord(unrestricted.table, replaced ?? draft);
-      const [others, selfReferences] = splitSelfReferences(restricted, record);
-      await guard.checkReferences(others);
-      const unknown = [
-        ...Object.keys(selfReferences),
-        ...databaseFilledFields(unrestricted.table, record),
-      ];
-      const after = await guard.write({ record, written: record, unknown }, () =>
-        insertRow(transaction, unrestricted, record),
-      );
-      await guard.checkReferences(selfReferences);
-      const hidden = await guard.checkStored(after);
-      await advanceKeySequence(transaction, unrestricted.table, [record]);
-      transaction.changes.push({ table: unrestricted.table, after: structuredClone(after) });
-      await this.#hooks.afterCreate?.(after, this.#environment.createContext(transaction));
-      return this.#toResult(
-        transaction,
-        restricted.includingCreated,
-        { record: after, hidden },
-        options,
-      );
+      const stored = await this.#writeOne(transaction, (writer) => writer.create(given));
+      return this.#result(transaction, { ...stored, created: true }, options, [given]);
     });
   }
 
   async update(
     key: Values,
-    changes: Values,
+    changes: Written,
     options: UpdateOptions<string, AnyCondition> & Linked = {},
   ): Promise<Values> {
-    const { clear = [] } = options;
-    const allowed = rulesAllowingWrite(this.#restricted, "update", changes, clear);
+    requirePermission(this.#restricted, "update");
     return this.#write(async (transaction) => {
-      const { record, writers } = await this.#findWritable(
-        transaction,
-        key,
-        options,
-        allowed,
-        "change",
-      );
-      const after = await this.#applyUpdate(transaction, writers, record, changes, clear);
-      return this.#toResult(transaction, this.#restricted, after, options);
+      const stored = await this.#writeOne(transaction, (it) => it.update(key, changes, options));
+      return this.#result(transaction, stored, options);
     });
+  }
+
+  async upsert(
+    key: Values,
+    changes: Written,
+    options: Pick<AnyUpsertItem, "clear"> & Linked = {},
+  ): Promise<UpsertResult<Values>> {
+    return this.#write(async (transaction) => {
+      const stored = await this.#writeOne(transaction, (writer) =>
+        writer.upsert(key, changes, options.clear),
+      );
+      return { record: await this.#result(transaction, stored, options), created: stored.created };
+    }, true);
   }
 
   async delete(key: Values, guard: Guard<AnyCondition> = {}): Promise<Values> {
-    const allowed = requirePermission(this.#restricted, "delete");
+    requirePermission(this.#restricted, "delete");
     return this.#write(async (transaction) => {
-      const { record, hidden } = await this.#findWritable(
-        transaction,
-        key,
-        guard,
-        allowed,
-        "delete",
-      );
-      const before = await new Deletion(transaction).remove(
-        this.#deleteTarget(transaction),
-        record,
-      );
-      return this.#toResult(
-        transaction,
-        this.#restricted,
-        { record: before, hidden },
-        { computed: false },
-      );
+      const stored = await this.#writeOne(transaction, (writer) => writer.delete(key, guard));
+      return this.#result(transaction, stored, { computed: false });
     });
   }
 
-  #write(work: (transaction: Transaction) => Promise<Values>): Promise<Values> {
-    return this.#explained(this.#database.transaction(work).finally(invalidateReadAhead));
+  async restore(key: Values, options: Guard<AnyCondition> & Linked = {}): Promise<Values> {
+    return this.#write(async (transaction) => {
+      const stored = await this.#writeOne(transaction, (writer) => writer.restore(key, options));
+      return this.#result(transaction, stored, options);
+    });
+  }
+
+  async createMany(items: readonly Written[], options: Linked = {}): Promise<Values[]> {
+    return this.#write(async (transaction) => {
+      const stored = await this.#writeAll(transaction, items, {
+        actions: ["create"],
+        one: (writer, item) => writer.create(item),
+        all: (writer, some) => writer.create(some),
+      });
+      const created = stored.map((it) => ({ ...it, created: true }));
+      return this.#results(transaction, created, options, items);
+    }, true);
+  }
+
+  async updateMany(items: readonly AnyUpdateItem[], options: Scoped = {}): Promise<Values[]> {
+    const { where } = options;
+    return this.#write(async (transaction) => {
+      const stored = await this.#writeAll(transaction, items, {
+        actions: ["update"],
+        one: (writer, { key, changes, ...own }) =>
+          writer.update(key, changes, { ...options, ...own }),
+        all: (writer, some) => writer.update(some, where),
+      });
+      return this.#results(transaction, stored, options);
+    }, true);
+  }
+
+  async upsertMany(
+    items: readonly AnyUpsertItem[],
+    options: Linked = {},
+  ): Promise<UpsertResult<Values>[]> {
+    return this.#write(async (transaction) => {
+      const stored = await this.#writeAll(transaction, items, {
+        actions: ["create", "update"],
+        one: (writer, { key, changes, clear }) => writer.upsert(key, changes, clear),
+        all: (writer, some) => writer.upsert(some),
+      });
+      const records = await this.#results(transaction, stored, options);
+      return records.map((record, at) => ({ record, created: stored[at]?.created === true }));
+    }, true);
+  }
+
+  async deleteMany(
+    items: readonly DeleteItem<Values>[],
+    scope: Scope<AnyCondition> = {},
+  ): Promise<Values[]> {
+    return this.#write(async (transaction) => {
+      const stored = await this.#writeAll(transaction, items, {
+        actions: ["delete"],
+        one: (writer, { key, version }) => writer.delete(key, { ...scope, version }),
+        all: (writer, some) => writer.delete(some, scope.where),
+      });
+      return this.#results(transaction, stored, { computed: false });
+    }, true);
+  }
+
+  /** A write that looks before it leaps, or that locks many rows, is `isSerial` on any table. */
+  #write<T>(work: (transaction: Transaction) => Promise<T>, isSerial = false): Promise<T> {
+    const done = this.#database.transaction(async (transaction) => {
+      if (isSerial || this.#environment.needsLock(this.#table)) await lockRules(transaction);
+      return work(transaction);
+    });
+    return this.#explained(done.finally(invalidateReadAhead));
+  }
+
+  /** A read in a transaction locks its row, which must not come before the lock of the rules. */
+  async #lockBeforeRows(): Promise<void> {
+    if (this.#environment.needsLock(this.#table)) await lockRules(this.#database);
+  }
+
+  /** The checks that read other records wait until all that the write leads to has been done. */
+  async #checked<T>(transaction: Transaction, write: () => Promise<T>): Promise<T> {
+    const { dependents } = this.#environment;
+    const start = transaction.changes.length;
+    const result = await write();
+    if (dependents.length > 0)
+      await refuseBrokenChecks(
+        transaction,
+        dependents,
+        transaction.changes.slice(start),
+        this.#environment,
+      );
+    return result;
+  }
+
+  #writeOne<T>(
+    transaction: Transaction,
+    write: (writer: RecordWriter<Store>) => Promise<T>,
+  ): Promise<T> {
+    const writer = new RecordWriter(transaction, this.#table, this.#environment);
+    return this.#checked(transaction, () => write(writer));
+  }
+
+  async #writeAll<Item, Result>(
+    transaction: Transaction,
+    items: readonly Item[],
+    plan: Plan<Store, Item, Result>,
+  ): Promise<Result[]> {
+    const [table, environment] = [this.#table, this.#environment];
+    const inBatches = async (trial: Transaction) => {
+      const [writer, results]: [BatchWriter<Store>, Result[]] = [
+        new BatchWriter(trial, table, environment),
+        [],
+      ];
+      for (const some of slicesOf(table, items))
+        results.push(...(await this.#checked(trial, () => plan.all(writer, some))));
+      return results;
+    };
+    const batched =
+      items.length > 1 && BatchWriter.suits(table, environment, ...plan.actions)
+        ? await transaction.transaction(inBatches).catch(unlessUnavailable)
+        : undefined;
+    return (
+      batched ??
+      forEachItem("items", items, (item) =>
+        this.#explained(this.#writeOne(transaction, (writer) => plan.one(writer, item))),
+      )
+    );
+  }
+
+  async #result(
+    transaction: Database,
+    stored: StoredRecord | Upserted,
+    options: Linked,
+    inputs?: readonly Written[],
+  ): Promise<Values> {
+    const [result = {}] = await this.#results(transaction, [stored], options, inputs);
+    return result;
+  }
+
+  #results(
+    transaction: Database,
+    stored: readonly (StoredRecord | Upserted)[],
+    options: Linked,
+    inputs: readonly Written[] = [],
+  ): Promise<Values[]> {
+    const lists = inputs.flatMap((it) => partsOf(this.#table, it).children);
+    const childLimit = lists.reduce((most, [, { length }]) => Math.max(most, length), 0);
+    const paths = this.#extraPaths(options);
+    return writeResults(transaction, this.#restricted, stored, { with: paths, childLimit });
   }
 
   #explained<T>(work: Promise<T>): Promise<T> {
@@ -195,7 +294,7 @@ export class SqlRepository<Store> {
 
   /** Returns what a record is read with, besides its stored fields. */
   #extraPaths({ with: paths = [], computed = true }: Linked): readonly string[] {
-    const fields = computed && this.#restricted.table.computed;
+    const fields = computed && this.#table.computed;
     return fields ? [...Object.keys(fields), ...paths] : paths;
   }
 
@@ -207,100 +306,9 @@ export class SqlRepository<Store> {
     requirePermission(this.#restricted, "read");
     return this.#restricted;
   }
+}
 
-  /** Reads a record that the caller can see, with those of the `allowed` rules that it matches. */
-  async #findWritable(
-    transaction: Transaction,
-    key: Values,
-    guard: Guard<AnyCondition>,
-    allowed: readonly Rule[],
-    verb: "change" | "delete",
-  ): Promise<StoredRecord & { writers: readonly Rule[] }> {
-    const restricted = this.#restricted;
-    const shown = await readRestricted(transaction, restricted, key, { ...guard, with: [] });
-    const seesAllFields = restricted.readers.every(({ hide }) => hide.length === 0);
-    const record = seesAllFields
-      ? shown
-      : await readUnrestricted(transaction, this.#unrestricted, key, {});
-    const readers =
-      restricted.readers.length > 1
-        ? await matchingRules(transaction, restricted, restricted.readers, record)
-        : restricted.readers;
-    const writers = allowed.filter((rule) => readers.includes(rule));
-    if (writers.length === 0) throw readOnlyRecordError(restricted, verb);
-    return { record, hidden: hiddenByAll(readers), writers };
-  }
-
-  async #applyUpdate(
-    transaction: Transaction,
-    writers: readonly Rule[],
-    found: Values,
-    changes: Values,
-    clear: readonly string[],
-  ): Promise<StoredRecord> {
-    const [unrestricted, key] = [this.#unrestricted, keyOf(this.#unrestricted.table, found)];
-    const guard = new WriteGuard(transaction, this.#restricted, writers);
-    const given = withoutUndefined(changes);
-    const replaced = await guard.aroundHook(changes, clear, () =>
-      this.#hooks.beforeUpdate?.(
-        { before: structuredClone(found), changes: given, clear },
-        this.#environment.createContext(transaction),
-      ),
-    );
-    // The hook may have written to this very record.
-    const before = this.#hooks.beforeUpdate
-      ? await readUnrestricted(transaction, unrestricted, key, {})
-      : found;
-    const intended = replaced
-      ? intendedChanges(unrestricted.table.fields, found, changes, replaced)
-      : given;
-    const changed = changedValues(unrestricted.table, before, intended, clear);
-    if (Object.keys(changed).length === 0)
-      return { record: before, hidden: await guard.checkStored(before) };
-    await guard.checkReferences(changed);
-    const record = { ...before, ...changed };
-    const after = await guard.write(
-      { record, written: changed, others: sql`(${matchingKey(unrestricted, key)}) is not true` },
-      () => updateRow(transaction, unrestricted, key, before, changed),
-    );
-    const hidden = await guard.checkStored(after);
-    transaction.changes.push({ table: unrestricted.table, ...structuredClone({ before, after }) });
-    await this.#hooks.afterUpdate?.(
-      { before, after },
-      this.#environment.createContext(transaction),
-    );
-    return { record: after, hidden };
-  }
-
-  #deleteTarget(transaction: Transaction): DeleteTarget {
-    const environment = this.#environment;
-    const context = () => environment.createContext(transaction);
-    return {
-      restricted: this.#restricted,
-      referrers: environment.referrersOf(this.#restricted.table),
-      beforeDelete: (record) => this.#hooks.beforeDelete?.(record, context()),
-      afterDelete: (record) => this.#hooks.afterDelete?.(record, context()),
-      clearField: (writers, record, name) =>
-        this.#applyUpdate(transaction, writers, record, {}, [name]),
-      targetFor: (table) =>
-        environment.repositoryFor(transaction, table).#deleteTarget(transaction),
-    };
-  }
-
-  async #toResult(
-    transaction: Database,
-    restricted: Restricted,
-    { record, hidden }: StoredRecord,
-    options: Linked,
-  ): Promise<Values> {
-    const note = writeNoteOf(record);
-    const [key, paths] = [keyOf(restricted.table, record), this.#extraPaths(options)];
-    // A record with a write note may no longer be readable, and one without a key cannot be found.
-    const found =
-      paths.length > 0 && note === undefined && Object.keys(key).length > 0
-        ? await readRestricted(transaction, restricted, key, { with: paths })
-        : record;
-    const shown = Object.entries(found).filter(([name]) => !hidden.includes(name));
-    return withWriteNote(withReadNote(Object.fromEntries(shown), readNoteOf(found)), note);
-  }
+function unlessUnavailable(error: unknown): undefined {
+  if (error instanceof ToolError && error.code === "unavailable") throw error;
+  return undefined;
 }

@@ -4,6 +4,11 @@ import { joinList } from "../text/wording.js";
 import type { Table } from "../values/table.js";
 import type { StoreOptions } from "./options.js";
 
+export interface OpenOptions extends StoreOptions {
+  /** Call it before a migration or a seed is tested against the rules. */
+  readonly prepareForRules: (connection: Connection) => Promise<void>;
+}
+
 /** One place where a server can keep its records. In each method, `root` is the project's folder. */
 export interface Storage {
   /** Its name in a spec and after `--storage`. */
@@ -11,7 +16,7 @@ export interface Storage {
   /** Whether it is a database of its own, which keeps what `load` and `copy` put into it. */
   readonly isDatabase: boolean;
   /** The paths of the tables' data files must be absolute. */
-  open(tables: readonly Table[], root: string, options: StoreOptions): Promise<Connection>;
+  open(tables: readonly Table[], root: string, options: OpenOptions): Promise<Connection>;
   /** Present if the database is a local file. */
   readonly file?: DatabaseFile;
   /** Replaces the database with a backup, and returns the line that reports it. */

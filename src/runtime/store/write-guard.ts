@@ -1,8 +1,11 @@
+import { sql } from "kysely";
 import { hiddenByAll, seesAllRows } from "../access/grants.js";
 import type { Rule } from "../access/rules.js";
 import { ToolError } from "../common/errors.js";
 import type { Database, Sql } from "../query/database.js";
 import { type Expressions, type Restricted, pathsInRules } from "../query/expressions.js";
+import { hasRules, refuseBrokenLocalRules, type RuleSettings, touches } from "../rules/local.js";
+import { refuseOverlaps } from "../rules/overlap.js";
 import { joinList } from "../text/wording.js";
 import { Checker } from "../values/check.js";
 import { ownFieldsOf } from "../values/dependencies.js";
@@ -10,13 +13,16 @@ import { mapFields } from "../values/field.js";
 import type { Values } from "../values/json.js";
 import { nounOf } from "../values/table.js";
 import type { Awaitable } from "./hooks.js";
-import { refuseDuplicates } from "./lookups.js";
+import { keyOf, matchingKey, refuseDuplicates } from "./lookups.js";
+import { writeNoteOf } from "./notes.js";
 import { matchingRules, matchingRulesIfStored } from "./permissions.js";
 import { refuseDangling } from "./references.js";
 
 interface ProposedWrite {
   /** The whole record as it would be. */
   readonly record: Values;
+  /** The stored record, unless this is a create. */
+  readonly before?: Values;
   /** The fields that are written, with `undefined` for those that are emptied. */
   readonly written: Values;
   /** The fields whose values are known only after the record is stored. */
@@ -25,8 +31,14 @@ interface ProposedWrite {
   readonly others?: Sql;
 }
 
+interface GuardOptions {
+  readonly settings: RuleSettings;
+  /** References that need no check, as the same write has created their records. */
+  readonly trusted?: Values | undefined;
+}
+
 /**
- * Enforces the access rules on one create or update. A record that would not match them is refused
+ * Enforces the access rules and the table's own on one create or update. A record that would not match the access rules is refused
  * before it is compared with other rows, so that neither the error nor a consumed id reveals hidden
  * rows.
  */
@@ -36,7 +48,15 @@ export class WriteGuard {
   /** The rules that allow all of the write that has been checked so far. */
   #writers: readonly Rule[];
 
-  constructor(transaction: Database, restricted: Restricted, writers: readonly Rule[]) {
+  readonly #options: GuardOptions;
+
+  constructor(
+    transaction: Database,
+    restricted: Restricted,
+    writers: readonly Rule[],
+    options: GuardOptions,
+  ) {
+    this.#options = options;
     this.#transaction = transaction;
     this.#restricted = restricted;
     this.#writers = writers;
@@ -62,42 +82,72 @@ export class WriteGuard {
   }
 
   checkReferences(written: Values): Promise<void> {
-    return refuseDangling(this.#transaction, this.#restricted, written, hiddenByAll(this.#writers));
+    const { trusted = {} } = this.#options;
+    const given = mapFields(written, (value, name) =>
+      value === trusted[name] ? undefined : value,
+    );
+    return refuseDangling(this.#transaction, this.#restricted, given, hiddenByAll(this.#writers));
   }
 
-  async write(
-    { record, written, unknown = [], others }: ProposedWrite,
+  async write(proposed: ProposedWrite, statement: () => Promise<Values>): Promise<Values> {
+    const { table, unrestricted } = this.#restricted;
+    const stored = await this.#writeIfAllowed(proposed, statement);
+    const { record: before, unknown = [] } = proposed;
+    const withheld = hiddenByAll(this.#writers);
+    const filled = { before, after: stored, withheld, keepsStates: true };
+    // The database may have filled in or changed a value that a rule reads.
+    if (!hasRules(table) || writeNoteOf(stored) !== undefined) return stored;
+    if (unknown.length === 0 && !touches(table, filled, Object.keys(table.fields))) return stored;
+    await this.checkStored(stored);
+    const whole = proposed.before ? filled : { ...filled, before: undefined };
+    refuseBrokenLocalRules(this.#restricted, whole, this.#options.settings);
+    const key = keyOf(table, stored);
+    if (Object.keys(key).length === 0) return stored;
+    await refuseOverlaps(this.#transaction, unrestricted, filled, {
+      caller: this.#restricted,
+      others: sql`(${matchingKey(unrestricted, key)}) is not true`,
+    });
+    return stored;
+  }
+
+  async #writeIfAllowed(
+    { record, before, written, unknown = [], others }: ProposedWrite,
     statement: () => Promise<Values>,
   ): Promise<Values> {
     const known = Object.keys(this.#restricted.table.fields).filter(
       (name) => !unknown.includes(name),
     );
     // The fields that an update leaves alone already match the rules.
-    const isCreate = others === undefined;
+    const isCreate = before === undefined;
     await this.#narrowWriters(record, (names) =>
       isCreate ? names.every((it) => known.includes(it)) : names.some((it) => it in written),
     );
-    const refuseDuplicatesIn = (source: Expressions) =>
-      refuseDuplicates(this.#transaction, source, record, written, {
-        withheld: hiddenByAll(this.#writers),
+    const withheld = hiddenByAll(this.#writers);
+    const proposal = { before, after: record, withheld, unknown };
+    refuseBrokenLocalRules(this.#restricted, proposal, this.#options.settings);
+    const refuseConflictsIn = async (source: Expressions) => {
+      await refuseDuplicates(this.#transaction, source, record, written, { withheld, others });
+      await refuseOverlaps(this.#transaction, source, proposal, {
+        caller: this.#restricted,
         others,
       });
+    };
     const isKnownAllowed = this.#writers.some((rule) =>
       this.#fieldsIn([rule]).every((name) => known.includes(name)),
     );
     if (isKnownAllowed) {
-      await refuseDuplicatesIn(this.#restricted.unrestricted);
+      await refuseConflictsIn(this.#restricted.unrestricted);
       return statement();
     }
     // The stored record may not match the rules. So the write is always attempted, and a conflict
     // with a hidden row is not revealed.
-    await refuseDuplicatesIn(this.#restricted);
-    const isTaken = await refuseDuplicatesIn(this.#restricted.unrestricted).then(
+    await refuseConflictsIn(this.#restricted);
+    const isTaken = await refuseConflictsIn(this.#restricted.unrestricted).then(
       () => false,
       (error: unknown) => this.#isConflict(error) || Promise.reject(error),
     );
     const stored = await statement().catch((error: unknown) =>
-      Promise.reject(this.#isConflict(error) ? this.#outsideRulesError() : error),
+      Promise.reject(isTaken || this.#isConflict(error) ? this.#outsideRulesError() : error),
     );
     if (isTaken) throw this.#outsideRulesError();
     return stored;

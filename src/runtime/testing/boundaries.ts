@@ -8,6 +8,8 @@ export interface Boundaries {
   readonly arrange?: () => Promise<unknown>;
   /** Each case is this call with one argument changed. */
   readonly valid: Record<string, unknown>;
+  /** The tool has `many`, and these are the arguments of its one item. */
+  readonly isItem?: boolean;
   readonly accepts?: readonly Case[];
   readonly refuses: readonly Case[];
 }
@@ -16,12 +18,13 @@ export interface Boundaries {
 export function testBoundaries<Store extends object>(
   server: TestServer<Store>,
   tool: string,
-  { arrange, valid, accepts = [], refuses }: Boundaries,
+  { arrange, valid, isItem, accepts = [], refuses }: Boundaries,
 ): void {
+  const caller = isItem ? server.oneItem : server;
   for (const [argument, circumstance, value] of accepts) {
     test(`accepts ${argument} ${circumstance}`, async () => {
       await arrange?.();
-      await expect(server.call(tool, { ...valid, [argument]: value })).resolves.toBeDefined();
+      await expect(caller.call(tool, { ...valid, [argument]: value })).resolves.toBeDefined();
     });
   }
   const unknown: Case = ["no_such_argument_", "as unknown", 1];
@@ -29,7 +32,7 @@ export function testBoundaries<Store extends object>(
     ([argument, circumstance, value]): [string, () => Promise<void>] => [
       `${argument} ${circumstance}`,
       async () => {
-        expect(await server.refused(tool, { ...valid, [argument]: value })).toEqual([argument]);
+        expect(await caller.refused(tool, { ...valid, [argument]: value })).toEqual([argument]);
       },
     ],
   );

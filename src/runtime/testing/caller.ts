@@ -2,11 +2,11 @@ import { expect, vi } from "vitest";
 import { call, withItems } from "../client/calls.js";
 import { ToolError } from "../common/errors.js";
 import type { Listing } from "../tools/tool.js";
-import { mapFields } from "../values/field.js";
+import { imageTypeOf } from "../values/image.js";
 import { isJson, isValues, type Json, textOf, type Values } from "../values/json.js";
 import { statistics } from "../values/metrics.js";
 import type { AnyClient, Host, Reference } from "./clients.js";
-import { withNestedItems, without } from "./expectations.js";
+import { argumentsNamedIn, pickedFrom, without } from "./expectations.js";
 
 type Arguments = Record<string, unknown>;
 
@@ -15,16 +15,11 @@ const maxPages = 10_000;
 /** This is long enough for a busy machine. It only ends a failing test, and measures nothing. */
 const waitOptions = { timeout: 4000, interval: 5 };
 
-function picked(record: Json, columns: readonly string[] | undefined): Json {
-  if (!isValues(record) || !columns) return record;
-  return withNestedItems(
-    mapFields(record, (value, name) => (columns.includes(name) ? value : undefined)),
-  );
-}
-
 /** Uses a server, and asserts what must hold for every reply. */
 export class Caller {
   host: Host;
+  /** The pictures that came with the last result, in base64. */
+  images: readonly string[] = [];
   readonly #unsubscribers: (() => Promise<unknown>)[] = [];
 
   readonly #dispatched: readonly Listing[];
@@ -61,19 +56,21 @@ export class Caller {
 
   /** Returns these properties of a call's record, with its children as `items`. */
   async record(name: string, args: Arguments, columns: readonly string[]): Promise<Json> {
-    return picked(await this.call(name, args), columns);
+    return pickedFrom(await this.call(name, args), columns);
   }
 
   /** The same for the records of every page. */
   async records(name: string, args: Arguments, columns?: readonly string[]): Promise<Json[]> {
-    return (await this.all(name, args)).map((it) => picked(it, columns));
+    return (await this.all(name, args)).map((it) => pickedFrom(it, columns));
   }
 
   /** The same for a resource's record, or for those of its page. */
   async resource(uri: string, columns: readonly string[]): Promise<Json> {
     const content = await this.readJson(uri);
     const items = columns.includes("items") ? undefined : content["items"];
-    return Array.isArray(items) ? items.map((it) => picked(it, columns)) : picked(content, columns);
+    return Array.isArray(items)
+      ? items.map((it) => pickedFrom(it, columns))
+      : pickedFrom(content, columns);
   }
 
   #pageOf(result: Values): Values & { items: Json[] } {
@@ -91,7 +88,13 @@ export class Caller {
     if (reply["isError"] || !isJson(result) || !isValues(result)) {
       throw new Error(`${name} failed: ${JSON.stringify(reply["content"])}`);
     }
-    expect(reply["content"]).toEqual([{ type: "text", text: JSON.stringify(result) }]);
+    const [text, ...rest] = isJson(reply["content"]) ? [reply["content"]].flat() : [];
+    expect(text).toEqual({ type: "text", text: JSON.stringify(result) });
+    this.images = rest.map((it) => {
+      const data = isValues(it) ? textOf(it["data"] ?? "") : "";
+      expect(it).toEqual({ type: "image", data, mimeType: imageTypeOf(data) });
+      return data;
+    });
     return result;
   }
 
@@ -111,10 +114,7 @@ export class Caller {
    * names.
    */
   async refused(name: string, args: Arguments): Promise<string[]> {
-    const text = await this.failure(name, args);
-    expect(text).toMatch(/^invalid_input: /);
-    const lines = text.slice("invalid_input: ".length).matchAll(/^(\w+)[\w.[\]]*: /gm);
-    return [...new Set([...lines].map(([, argument = ""]) => argument))];
+    return argumentsNamedIn(await this.failure(name, args));
   }
 
   /** Makes a call that must ask for confirmation once, declines it, and returns the error text. */

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { expect } from "vitest";
 import { withItems } from "../client/calls.js";
 import { mapFields } from "../values/field.js";
+import { imageTypeOf } from "../values/image.js";
 import { isValues, type Json, textOf, type Values } from "../values/json.js";
 import { isDotted, isWithin, valueAt } from "../values/paths.js";
 
@@ -14,6 +16,8 @@ export interface Masks {
   readonly linked?: { readonly [path: string]: { readonly by: string; readonly values: Values } };
   /** The `bytes` paths that are shown as their size. */
   readonly sized?: readonly string[];
+  /** The `image` paths, which are shown as their type and size. */
+  readonly pictures?: readonly string[];
 }
 
 /**
@@ -21,14 +25,17 @@ export interface Masks {
  */
 export function projection(
   paths: readonly string[],
-  { hidden = [], sized = [], linked = {} }: Masks = {},
+  { hidden = [], sized = [], pictures = [], linked = {} }: Masks = {},
 ): (record: Values) => Values {
   const mask = (value: Json | undefined, path: string): Json | undefined => {
     if (value === undefined || hidden.includes(path)) return undefined;
-    const masked = [...hidden, ...sized].some((it) => isWithin(it, path));
+    const masked = [...hidden, ...sized, ...pictures].some((it) => isWithin(it, path));
     if (!masked) return value;
     if (Array.isArray(value)) return value.map((item) => mask(item, path) ?? null);
-    if (!isValues(value)) return { bytes: Buffer.from(textOf(value), "base64").length };
+    if (!isValues(value)) {
+      const bytes = Buffer.from(textOf(value), "base64").length;
+      return pictures.includes(path) ? { type: imageTypeOf(textOf(value)), bytes } : { bytes };
+    }
     return Object.fromEntries(
       Object.entries(value).map(([name, part]) => [name, mask(part, `${path}.${name}`)]),
     );
@@ -82,4 +89,26 @@ export function matchingPart(result: Json | undefined, example: Json): Json {
       found.push(expected);
   }
   return found.length === example.length ? found : result;
+}
+
+/** Returns these properties of a record, with its children as `items`. */
+export function pickedFrom(record: Json, columns: readonly string[] | undefined): Json {
+  if (!isValues(record) || !columns) return record;
+  return withNestedItems(
+    mapFields(record, (value, name) => (columns.includes(name) ? value : undefined)),
+  );
+}
+
+/** Returns the arguments that an `invalid_input` error names after this prefix. */
+export function argumentsNamedIn(error: string, prefix = ""): string[] {
+  expect(error).toMatch(/^invalid_input: /);
+  const names = error
+    .slice("invalid_input: ".length)
+    .split("\n")
+    .flatMap((line) =>
+      line.startsWith(prefix)
+        ? (/^(\w+)[\w.[\]]*: /.exec(line.slice(prefix.length))?.[1] ?? [])
+        : [],
+    );
+  return [...new Set(names)];
 }

@@ -1,10 +1,13 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { anonymousCall } from "../access/context.js";
 import { ToolError } from "../common/errors.js";
 import type { Application } from "../node/main.js";
 import type { Backend, OpenStore } from "../store/backend.js";
+import { type Waivers, withWaivers } from "../store/environment.js";
 import { Caller } from "./caller.js";
 import { Host, sdks } from "./clients.js";
 import { type ConnectionOptions, Connections } from "./connections.js";
+import { ItemCaller } from "./item-caller.js";
 import { surfaceOf } from "./launch.js";
 import { MockUpstream } from "./mock-upstream.js";
 import { transports } from "./routes.js";
@@ -18,6 +21,7 @@ const defaultConnection: ConnectionOptions = { sdk: "2.x", transport: "stdio" };
 /** Provides a connected client, and gives each test its own empty store in a temporary folder. */
 export class TestServer<Store extends object> extends Caller {
   readonly upstream = new MockUpstream();
+  readonly oneItem = new ItemCaller(this);
   readonly #setup: Setup;
   readonly #connections: Connections<Store>;
   readonly #open: (withDataAndHooks: boolean) => Promise<OpenStore<Store>>;
@@ -27,6 +31,7 @@ export class TestServer<Store extends object> extends Caller {
   #intercept: (() => Promise<never>) | undefined;
   #options = defaultConnection;
   #usuallyIgnored: readonly string[] = [];
+  #hasData = false;
   #current: OpenStore<Store> | undefined;
   /** The suite whose last test is known to have left the store as it was. */
   #unchangedIn: object | undefined;
@@ -62,9 +67,27 @@ export class TestServer<Store extends object> extends Caller {
     });
   }
 
-  /** The store behind the tools, to arrange records and to see what a tool has done. */
+  /**
+   * The store behind the tools, to arrange records and to see what a tool has done. It takes a new
+   * record in any state, and like the tools it skips the checks that read the clock or other records.
+   */
   get store(): Store {
+    return this.#storeWith({ allowsAnyState: true, skipsOuterChecks: true });
+  }
+
+  /** The same store with every check. */
+  get checkedStore(): Store {
+    return this.#storeWith({ allowsAnyState: true });
+  }
+
+  /** The same store with every rule. */
+  get strictStore(): Store {
     return this.#currentStore().store;
+  }
+
+  #storeWith(waivers: Waivers): Store {
+    const { unrestrictedFor, store } = this.#currentStore();
+    return unrestrictedFor?.(withWaivers({ ...anonymousCall }, waivers)) ?? store;
   }
 
   /** Takes these properties out of the records in results, except after `loadData`. */
@@ -163,6 +186,7 @@ export class TestServer<Store extends object> extends Caller {
     const [previous, next] = [this.#current, await this.#open(withDataAndHooks)];
     next.watch?.(() => this.#listeners.forEach((listener) => listener()));
     this.#current = next;
+    this.#hasData = withDataAndHooks;
     this.ignored = withDataAndHooks ? [] : this.#usuallyIgnored;
     await previous?.close();
   }
@@ -178,7 +202,10 @@ export class TestServer<Store extends object> extends Caller {
       store: new Proxy(this.store, { get: (_, name) => Reflect.get(this.store, name) }),
       storeFor: (call) => this.#currentStore().storeFor?.(call) ?? this.store,
       unrestrictedFor: (call) => this.#currentStore().unrestrictedFor?.(call) ?? this.store,
-      transaction: (...args) => this.#currentStore().transaction(...args),
+      transaction: (work, call, tool) => {
+        const waived = call && withWaivers(call, { skipsOuterChecks: !this.#hasData });
+        return this.#currentStore().transaction(work, waived, tool);
+      },
       aroundCall: (call, next, context) =>
         this.#intercept?.() ?? this.#currentStore().aroundCall?.(call, next, context) ?? next(),
       watch: (listener) => {

@@ -1,4 +1,5 @@
 import { ToolError } from "../common/errors.js";
+import { errorAt } from "../store/items.js";
 import { joinList } from "../text/wording.js";
 
 /**
@@ -17,4 +18,19 @@ export function requireChange<Input>(
     "invalid_input",
     `Nothing to change. Give ${joinList(suggest, "or") || "a field"}; null leaves a field as it is.`,
   );
+}
+
+/** The same for each item of a tool with `many`. */
+export function requireChanges<Input>(
+  items: readonly Input[],
+  names: readonly (keyof Input & string)[],
+  options?: { suggest?: readonly string[] },
+): void {
+  for (const [index, item] of items.entries()) {
+    try {
+      requireChange(item, names, options);
+    } catch (error) {
+      throw errorAt("items", index, error);
+    }
+  }
 }

@@ -12,6 +12,8 @@ export interface ToolNeeds extends AccessNeeds {
   /** The arguments that read a path, and those that write one. */
   readonly readArguments?: Paths;
   readonly writeArguments?: Paths;
+  /** The arguments that hold children. Each comes as one of the roles has it. */
+  readonly childArguments?: readonly string[];
   /** The arguments whose choices name paths. */
   readonly choiceArguments?: readonly ("sort" | "fields" | "group_by" | "metrics" | "clear")[];
   /** The paths that `query` searches. */
@@ -39,7 +41,9 @@ export function combinedVariant(
   if (!combination.isUsable) return undefined;
   const metrics = "group_by" in allArguments ? (allArguments["metrics"]?.values ?? ["count"]) : [];
   const input = mapFields(allArguments, (field, name) =>
-    argumentFor(combination, needs, field, name, metrics),
+    needs.childArguments?.includes(name)
+      ? widestChildren(field, name, variants)
+      : argumentFor(combination, needs, field, name, metrics),
   );
   if ("group_by" in allArguments && !input["group_by"])
     for (const name of ["sort", "limit", "cursor"]) delete input[name];
@@ -67,6 +71,17 @@ export function combinedVariant(
     hidden: paths.filter((path) => !combination.shows(path)),
     partial: paths.filter((path) => !combination.showsAlways(path)),
   };
+}
+
+function widestChildren(
+  field: Field,
+  name: string,
+  variants: readonly ToolVariant[],
+): Field | undefined {
+  const size = ({ fields = {} }: Field) => Object.keys(fields).length;
+  return variants
+    .flatMap(({ without, input }) => (without?.includes(name) ? [] : [input?.[name] ?? field]))
+    .sort((a, b) => size(b) - size(a))[0];
 }
 
 function argumentFor(

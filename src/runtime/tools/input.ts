@@ -25,6 +25,7 @@ const formats: Record<FieldType, string | undefined> = {
   datetime: "like 2026-03-01T09:30:00Z",
   json: "JSON in a string",
   bytes: "base64",
+  image: "base64 of a PNG, JPEG, GIF or WebP",
 };
 
 /** Declares arguments. Each description also gets the limits in words, because some hosts strip them from a schema. */
@@ -34,7 +35,17 @@ export function defineInput(fields: DeclaredFields): DeclaredFields {
 }
 
 function withDescription(field: DeclaredField, name: string): DeclaredField {
-  const { ref, unit, example, unique, column: _, description: own, fields, ...rules } = field;
+  const {
+    ref,
+    unit,
+    example,
+    unique,
+    column: _,
+    transitions: _transitions,
+    description: own,
+    fields,
+    ...rules
+  } = field;
   const format =
     field.zone === false ? "local time, like 2026-03-01T09:30:00" : formats[field.type];
   const repeatsName = field.type === "email" && /e_?mail/i.test(name);

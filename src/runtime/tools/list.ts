@@ -9,6 +9,7 @@ import {
   relationsIn,
   type ShownFields,
 } from "./child-list.js";
+import { withSummaries } from "./images.js";
 import { countThatFits, truncateRecord, jsonLength } from "./truncate.js";
 
 /** The records of a list result as the caller sees them, and the list's metadata. */
@@ -41,11 +42,11 @@ export function listSchema(format: Format, item: ObjectSchema, isPaged: boolean)
 
 /** Returns as many records as fit in `maxChars`, and at least a truncated first record. */
 export function fitList(
-  { fields, records, trailer, canEndAfter, pagedBy }: ListContent,
+  { fields, records: given, trailer, canEndAfter, pagedBy }: ListContent,
   format: Format,
   maxChars: number,
 ): Values {
-  const columns = Object.keys(fields);
+  const [columns, records] = [Object.keys(fields), withSummaries(fields, given)];
   const result = (shown: readonly Values[], ...hints: (string | undefined)[]): Values => {
     const { total, next_cursor: cursor, hint: own } = trailer(shown.length);
     const partial = partialHint(partialRelations(fields, shown), pagedBy);

@@ -10,6 +10,7 @@ import {
   relationsIn,
   type ShownFields,
 } from "./child-list.js";
+import { withSummaries } from "./images.js";
 import type { Output } from "./tool.js";
 import { truncateRecord, jsonLength } from "./truncate.js";
 import { View } from "./view.js";
@@ -47,11 +48,12 @@ export function recordOf(
 
 export function fitRecord(
   fields: ShownFields,
-  whole: Values,
+  given: Values,
   maxChars: number,
   note?: string,
   pagedBy?: PagedBy,
 ): Values {
+  const [whole = given] = withSummaries(fields, [given]);
   const hintOf = (relations: readonly string[], truncation?: string) =>
     [note, truncation, partialHint(relations, pagedBy)].filter(Boolean).join(" ");
   const roomBeside = (hint: string) => maxChars - (hint === "" ? 0 : jsonLength({ _hint: hint }));

@@ -65,7 +65,7 @@ class ReplyFilter {
         ? Number(value)
         : value;
     const converted =
-      type === "string" && typeof value !== "object"
+      type === "string" && typeof value !== "object" && field.type !== "image"
         ? String(value)
         : parseScalar({ type: field.type }, number);
     if (converted === undefined && value !== null && !this.#invalidValues.has(path))
@@ -119,6 +119,11 @@ export function replyOf(fields: Fields, { pick }: { pick?: string } = {}): Outpu
     schema: outputSchema(allOptional(fields)),
     present(reply, maxChars) {
       const [value, filter] = [pickValue(reply, pick), new ReplyFilter()];
+      const picture = Object.keys(fields).find(
+        (it) => fields[it]?.type === "image" && !fields[it].list,
+      );
+      if (reply.image !== undefined && picture !== undefined)
+        return fitRecord(fields, { [picture]: reply.image }, maxChars);
       if (isValues(value))
         return fitRecord(fields, filter.record(fields, value), maxChars, filter.hint);
       if (value === null && !reply.wasWrite)

@@ -6,7 +6,8 @@ import { Checker } from "../values/check.js";
 import { type Fields, mapFields } from "../values/field.js";
 import type { MatchingFields } from "../values/inferred.js";
 import { inputSchema, type ObjectSchema } from "../values/json-schema.js";
-import type { Values } from "../values/json.js";
+import { isValues, type Values } from "../values/json.js";
+import { callArguments, type CallShape, requestIdName } from "./call-shape.js";
 import type { PagedBy } from "./child-list.js";
 import { combinedVariant, type ToolNeeds, widestVariant } from "./combined-variant.js";
 
@@ -30,11 +31,12 @@ export interface Output<Result> {
 }
 
 /** Everything that a client is told about a tool. */
-export interface Declaration {
+export interface Declaration extends CallShape {
   readonly name: string;
   readonly title?: string;
   readonly description: string;
   readonly annotations: Annotations;
+  /** With `many`, these are the arguments of one item. */
   readonly input: Fields;
   readonly output: { readonly schema: ObjectSchema };
   /** The arguments that identify a record. An invalid one gets the help text for `not_found`. */
@@ -62,7 +64,8 @@ export interface ToolVariant extends Partial<
   readonly partial?: readonly string[];
 }
 
-export interface ToolDefinition<Store, Input, Result, F extends Fields = Fields>
+/** `Given` is what the body gets. With `many`, that is a list of inputs. */
+export interface ToolDefinition<Store, Input, Result, F extends Fields = Fields, Given = Input>
   extends Declaration, Restriction<ToolVariant> {
   readonly input: F & NoInfer<MatchingFields<F, Input, "checked">>;
   readonly output: Output<Result>;
@@ -77,9 +80,9 @@ export interface ToolDefinition<Store, Input, Result, F extends Fields = Fields>
   /** The tool's body is a handler or SQL from the spec. */
   readonly hasUserCode?: boolean;
   /** Returns the question that a person must confirm before the tool runs. */
-  readonly confirm?: (input: Input, context: Context<Store>) => string | Promise<string>;
+  readonly confirm?: (input: Given, context: Context<Store>) => string | Promise<string>;
   readonly run: (
-    input: Input,
+    input: Given,
     context: Context<Store>,
   ) => NoInfer<Result> | Promise<NoInfer<Result>>;
 }
@@ -98,6 +101,7 @@ export interface Tool<Store> {
   readonly isListed: boolean;
   readonly isUpstream: boolean;
   readonly hasUserCode: boolean;
+  readonly isIdempotent: boolean;
   /** The arguments that identify a record. */
   readonly key: readonly string[];
   /** Returns the tool as a caller with these roles sees it, or undefined if they have no access. */
@@ -110,19 +114,13 @@ export interface Tool<Store> {
 }
 
 /** Returns a tool's entry in `tools/list`. */
-export function listingOf({
-  name,
-  title,
-  description,
-  input,
-  output,
-  annotations,
-}: Declaration): Listing {
+export function listingOf(declaration: Declaration): Listing {
+  const { name, title, description, input, output, annotations } = declaration;
   return {
     name,
     ...(title !== undefined && { title }),
     description,
-    inputSchema: inputSchema(input),
+    inputSchema: inputSchema(callArguments(input, declaration)),
     outputSchema: output.schema,
     annotations,
   };
@@ -134,6 +132,23 @@ export function defineTool<Store, Input, Result, const F extends Fields = Fields
 ): Tool<Store>;
 export function defineTool<Store, Result>(
   definition: ToolDefinition<Store, Values, Result>,
+): Tool<Store> {
+  return createTool(definition, (input) => input);
+}
+
+/** Defines a tool with `many`. */
+export function defineBulkTool<Store, Input, Result, const F extends Fields = Fields>(
+  definition: ToolDefinition<Store, Input, Result, F, Input[]> & { readonly many: number },
+): Tool<Store>;
+export function defineBulkTool<Store, Result>(
+  definition: ToolDefinition<Store, Values, Result, Fields, Values[]>,
+): Tool<Store> {
+  return createTool(definition, ({ items }) => [items].flat().filter(isValues));
+}
+
+function createTool<Store, Result, Given>(
+  definition: ToolDefinition<Store, Values, Result, Fields, Given>,
+  unwrap: (input: Values) => Given,
 ): Tool<Store> {
   const {
     input: fields,
@@ -147,9 +162,16 @@ export function defineTool<Store, Result>(
     access,
     needs,
     variantFor,
+    isIdempotent = false,
   } = definition;
   const offered = mapFields(fields, (field) => (field.claim === undefined ? field : undefined));
   const hasClaims = Object.keys(offered).length < Object.keys(fields).length;
+  const sent = callArguments(offered, definition);
+  const bodyInput = (input: Values) => {
+    if (!isIdempotent) return unwrap(input);
+    const { [requestIdName]: _id, ...own } = input;
+    return unwrap(own);
+  };
   async function withHelp<T>(work: () => T | Promise<T>): Promise<T> {
     try {
       return await work();
@@ -169,19 +191,23 @@ export function defineTool<Store, Result>(
     partial,
     ...texts
   }: ToolVariant) =>
-    defineTool<Store, Values, Result>({
-      ...definition,
-      ...texts,
-      input: mapFields(fields, (field, name) =>
-        without.includes(name) ? undefined : (input[name] ?? field),
-      ),
-      output: { ...output, schema: output.schemaWithout?.(hidden, partial) ?? output.schema },
-    });
+    createTool(
+      {
+        ...definition,
+        ...texts,
+        input: mapFields(fields, (field, name) =>
+          without.includes(name) ? undefined : (input[name] ?? field),
+        ),
+        output: { ...output, schema: output.schemaWithout?.(hidden, partial) ?? output.schema },
+      },
+      unwrap,
+    );
 
   const tool: Tool<Store> = {
     listing: listingOf({ ...definition, input: offered }),
     isListed: definition.isListed ?? false,
-    key: key ?? [],
+    isIdempotent,
+    key: (definition.many === undefined && key) || [],
     forRoles(roles) {
       if (!hasAnyRole(definition.roles, roles)) return undefined;
       if (variantFor) {
@@ -200,7 +226,7 @@ export function defineTool<Store, Result>(
     hasUserCode: definition.hasUserCode ?? false,
     check(args) {
       const checker = new Checker("arguments");
-      const input = checker.object(offered, args);
+      const input = checker.object(sent, args);
       if (checker.problems.length === 0) return input;
       const hasInvalidKey = checker.problems.some(({ path }) => key?.includes(path));
       const elsewhere = Object.entries(changedBy).flatMap(([name, tools]) =>
@@ -210,11 +236,11 @@ export function defineTool<Store, Result>(
         [hasInvalidKey && help?.not_found, ...elsewhere].filter(Boolean).join(" ") || undefined,
       );
     },
-    question: confirm && ((input, context) => withHelp(() => confirm(input, context))),
+    question: confirm && ((input, context) => withHelp(() => confirm(bodyInput(input), context))),
     async run(given, context, maxChars) {
       const input = hasClaims ? { ...given, ...claimedInputs(fields, context.caller) } : given;
       return output.present(
-        await withHelp(() => run(input, context)),
+        await withHelp(() => run(bodyInput(input), context)),
         maxChars,
         definition.pagedBy,
       );

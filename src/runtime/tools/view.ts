@@ -20,11 +20,12 @@ import {
   type ShownField,
   type ShownFields,
 } from "./child-list.js";
+import { imageSummary, summarizeImage } from "./images.js";
 
 const sizeOnly: Field = { type: "object", fields: { bytes: { type: "integer" } } };
 
 export interface ViewOptions {
-  /** The spec lists these paths, so a `bytes` field is shown in full. */
+  /** The spec lists these paths, so a `bytes` field is shown in full, and a picture gets its block. */
   readonly isExplicit?: boolean;
   /** How the children of a relation are shown. Default: `table`. */
   readonly format?: Format | undefined;
@@ -84,7 +85,7 @@ export class View {
         continue;
       }
       const isPlain = !(field.fields || isBinary(field)) || this.#showsBytes(field);
-      shown[path] = isPlain ? value : mapScalars(field, value, bytesToSize);
+      shown[path] = isPlain ? value : mapScalars(field, value, this.#summarize);
     }
     return shown;
   }
@@ -135,8 +136,13 @@ export class View {
   }
 
   #showsBytes(field: Field): boolean {
-    return this.#options.isExplicit === true && isBinary(field);
+    return this.#options.isExplicit === true && isBinary(field) && field.type !== "image";
   }
+
+  readonly #summarize = (field: Field, value: Json): Json => {
+    if (field.type === "image") return summarizeImage(value, this.#options.isExplicit === true);
+    return isBinary(field) ? { bytes: Buffer.byteLength(textOf(value), "base64") } : value;
+  };
 }
 
 /**
@@ -159,11 +165,8 @@ function withoutHidden(fields: Fields): Fields {
 
 function withSizes(field: Field): Field {
   if (field.fields) return { ...field, fields: mapFields(field.fields, withSizes) };
+  if (field.type === "image") return { ...field, ...imageSummary };
   return isBinary(field) ? { ...field, ...sizeOnly } : field;
-}
-
-function bytesToSize(field: Field, value: Json): Json {
-  return isBinary(field) ? { bytes: Buffer.byteLength(textOf(value), "base64") } : value;
 }
 
 /**
@@ -177,10 +180,7 @@ export function outputSchema(fields: Fields): ObjectSchema {
 }
 
 function valueSchema(field: Field): JsonSchema {
-  const item = field.fields
-    ? outputSchema(field.fields)
-    : field.type === "json"
-      ? {}
-      : { type: wireType(field) };
+  const parts = field.type === "image" ? imageSummary.fields : field.fields;
+  const item = parts ? outputSchema(parts) : field.type === "json" ? {} : { type: wireType(field) };
   return field.list ? { type: "array", items: item } : item;
 }

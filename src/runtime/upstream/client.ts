@@ -4,6 +4,7 @@ import { TextDecoder } from "@exodus/bytes/encoding.js";
 import { ToolError } from "../common/errors.js";
 import type { StoreOptions } from "../store/options.js";
 import { mapFields } from "../values/field.js";
+import { imageTypeOf } from "../values/image.js";
 import { type Json, parseJsonKeepingDigits, type Values } from "../values/json.js";
 import { type Api, type Endpoint, endpointOf } from "./api.js";
 import { exchange, type ExchangeResult } from "./exchange.js";
@@ -54,7 +55,12 @@ async function send(
     });
     if (result?.response.ok) {
       const value = valueOf(result, endpoint);
-      return { ...(value !== undefined && { value }), wasWrite: isWrite };
+      const isImage = imageTypeOf(result.bytes.toString("base64", 0, 12)) !== undefined;
+      return {
+        ...(value !== undefined && { value }),
+        ...(isImage && { image: result.bytes.toString("base64") }),
+        wasWrite: isWrite,
+      };
     }
     const wait = (result && retryAfterMs(result.response)) ?? backoff ?? 0;
     if (

@@ -39,6 +39,8 @@ export interface Operation {
 export interface Reply {
   /** The parsed body. Absent if the reply has none. */
   readonly value?: Json;
+  /** The body in base64, if it is a picture. */
+  readonly image?: string;
   readonly wasWrite: boolean;
 }
 

@@ -1,4 +1,4 @@
-import { ToolError } from "../common/errors.js";
+import { type Problem, ToolError } from "../common/errors.js";
 import { nearest } from "../text/nearest.js";
 import { formatCount, quote, joinList, shorten } from "../text/wording.js";
 import { describeExpected, describeExpectedItem } from "./expected.js";
@@ -6,11 +6,6 @@ import { type Field, type Fields, isBinary, isFreeText } from "./field.js";
 import { isObject, type Json, parseExactJson, type Values } from "./json.js";
 import { isBetween, isWithinLimits, codePointLength } from "./limits.js";
 import { isStorable, parseScalar } from "./scalars.js";
-
-export interface Problem {
-  readonly path: string;
-  readonly message: string;
-}
 
 /**
  * - `arguments`: from a client, where a `json` value comes encoded in a string.
@@ -69,7 +64,9 @@ export class Checker {
     const rest = this.problems.length - lines.length;
     if (rest > 0) lines.push(`And ${rest} more.`);
     if (advice !== undefined) lines.push(advice);
-    return new ToolError("invalid_input", lines.join("\n"));
+    return new ToolError("invalid_input", lines.join("\n"), {
+      problems: lines.length === this.problems.length ? this.problems : undefined,
+    });
   }
 
   // Some hosts send null or "" for every argument that the model left out.

@@ -19,6 +19,7 @@ const scalarNames: Record<ScalarType, string> = {
   datetime: "a time with its offset, like 2026-03-01T09:30:00Z, to the microsecond at most",
   json: `valid JSON, nested at most ${maxJsonDepth} deep, with very long numbers as strings`,
   bytes: "base64",
+  image: "a PNG, JPEG, GIF or WebP picture in base64",
 };
 
 function typeName(field: Field): string {

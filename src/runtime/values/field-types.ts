@@ -14,6 +14,7 @@ export const scalarTypes = [
   "datetime",
   "json",
   "bytes",
+  "image",
 ] as const;
 
 export type ScalarType = (typeof scalarTypes)[number];
@@ -94,6 +95,7 @@ export const typeTraits: Readonly<Record<FieldType, TypeTraits>> = {
   datetime: { family: "calendar", stored: "datetime", jsonType: "string", format: "date-time" },
   json: { family: "document", stored: "json", jsonType: "string", isLarge: true },
   bytes: { family: "binary", stored: "bytes", jsonType: "string", isLarge: true },
+  image: { family: "binary", stored: "bytes", jsonType: "string", isLarge: true },
   enum: { family: "enum", stored: "text", jsonType: "string" },
   object: { family: "document", stored: "object", jsonType: "object" },
 };

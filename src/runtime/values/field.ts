@@ -13,6 +13,8 @@ export interface Field {
   readonly type: FieldType;
   /** The choices of an enum. */
   readonly values?: readonly string[];
+  /** For each choice, those that it may change to. */
+  readonly transitions?: { readonly [from: string]: readonly string[] };
   /** For an argument: its schema leaves the choices out, as its description tells them in fewer words. */
   readonly omitsChoices?: boolean;
   /** The parts of an object. */
@@ -44,7 +46,7 @@ export interface Field {
   readonly computed?: Computation;
 }
 
-/** How a computed field gets its value. */
+/** An expression over one record: that of a computed field, a check or an assignment. */
 export interface Computation {
   /** The expression as the spec has it. */
   readonly text: string;

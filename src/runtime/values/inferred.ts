@@ -39,6 +39,7 @@ type ScalarValues<S extends Stage> = {
   /** A client sends JSON encoded in a string. */
   json: S extends "sent" ? string : Json;
   bytes: string;
+  image: string;
 };
 
 type Item<F, S extends Stage> = F extends { type: infer Type extends ScalarType }

@@ -24,8 +24,23 @@ export function withAutoValues(table: Table, given: Values): Values {
 export function newRecord(table: Table, given: Values): Values {
   const checker = new Checker("new");
   const record = checker.object(table.fields, withAutoValues(table, given));
+  refuseSoftDelete(table, given, checker);
   checker.throwIfInvalid();
   return record;
+}
+
+/** Like `newRecord`, but the `pending` fields may still lack their values. */
+export function draftRecord(table: Table, given: Values, pending: readonly string[]): Values {
+  const fields = mapFields(table.fields, (field, name) =>
+    pending.includes(name) ? { ...field, optional: true } : field,
+  );
+  return newRecord({ ...table, fields }, given);
+}
+
+/** Setting the field would skip what a delete does for the records that refer to this one. */
+function refuseSoftDelete({ softDelete }: Table, given: Values, checker: Checker): void {
+  if (softDelete !== undefined && given[softDelete] !== undefined)
+    checker.report(softDelete, "is set only by a delete");
 }
 
 /** Returns the fields of a new record that the database may fill in. */
@@ -45,6 +60,7 @@ export function changedValues(
   clear: readonly string[],
 ): Values {
   const checker = new Checker("changed");
+  refuseSoftDelete(table, changes, checker);
   let record = mergeChanges(table.fields, stored, changes);
   for (const path of clear) {
     if (!parsePath(table, path).last.field.optional)

@@ -1,6 +1,7 @@
 import { fitsDouble, normalizeDecimal, withScale } from "./decimal.js";
 import type { FieldType } from "./field-types.js";
 import type { Field } from "./field.js";
+import { imageTypeOf } from "./image.js";
 import { isJson, type Json } from "./json.js";
 import { isDate, normalizeDatetime } from "./time.js";
 
@@ -33,6 +34,13 @@ function asNumber(value: unknown): number | undefined {
   const number = isNumeral ? Number(value) : value;
   // Adding zero turns -0, which JSON cannot represent, into 0.
   return typeof number === "number" && Number.isFinite(number) ? number + 0 : undefined;
+}
+
+function asBase64(value: unknown): string | undefined {
+  if (typeof value !== "string") return undefined;
+  // Node skips invalid base64 characters, so only a round trip proves that there were none.
+  const padded = Buffer.from(value, "base64").toString("base64");
+  return [value, `${value}=`, `${value}==`].includes(padded) ? padded : undefined;
 }
 
 function fromText(parse: (text: string, field: Field) => string | undefined): Parser {
@@ -68,12 +76,8 @@ const parsers: Record<FieldType, Parser> = {
   date: textWhere(isDate),
   datetime: fromText((text, field) => normalizeDatetime(text, field.zone !== false)),
   json: (value) => (isJson(value) ? value : undefined),
-  bytes: (value) => {
-    if (typeof value !== "string") return undefined;
-    // Node skips invalid base64 characters, so only a round trip proves that there were none.
-    const padded = Buffer.from(value, "base64").toString("base64");
-    return [value, `${value}=`, `${value}==`].includes(padded) ? padded : undefined;
-  },
+  bytes: asBase64,
+  image: (value) => (typeof value === "string" && imageTypeOf(value) ? asBase64(value) : undefined),
   object: () => undefined,
 };
 

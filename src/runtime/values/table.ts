@@ -1,6 +1,6 @@
 import type { AnyCondition } from "./condition.js";
 import type { Reader } from "./data-node.js";
-import type { Field, Fields } from "./field.js";
+import type { Computation, Field, Fields } from "./field.js";
 import type { Grant } from "./grant.js";
 import type { Values } from "./json.js";
 import { parsePath } from "./path-parser.js";
@@ -17,6 +17,10 @@ export interface Table {
   readonly computed?: Fields;
   readonly relations?: { readonly [name: string]: Relation };
   readonly unique?: readonly (readonly string[])[];
+  /** The field that a delete sets. A record with a value in it is absent from every read. */
+  readonly softDelete?: string;
+  readonly checks?: readonly Check[];
+  readonly noOverlap?: readonly NoOverlap[];
   /** Each index is a list of paths. */
   readonly indexes?: readonly (readonly string[])[];
   /** The paths in the text index that `query` uses. */
@@ -29,6 +33,32 @@ export interface Table {
   readonly isUnmanaged?: boolean;
   /** The grants, by role. If one table has this property, all do. */
   readonly access?: { readonly [role: string]: Grant };
+}
+
+/** An expression that no record may make false. */
+export interface Check extends Computation {
+  readonly message?: string;
+}
+
+/** No two records that meet `where` and have the same `per` share a part of their spans. */
+export interface NoOverlap {
+  readonly per: readonly string[];
+  readonly from: string;
+  /** The span ends just before this. */
+  readonly to: string;
+  readonly where?: readonly AnyCondition[];
+}
+
+export function fieldsOfOverlap({ per, from, to, where = [] }: NoOverlap): string[] {
+  return [...new Set([...per, from, to, ...where.map(([name]) => name)])];
+}
+
+export function overlapText({ per, from, to }: NoOverlap): string {
+  return `no overlap from ${from} to ${to}${per.length > 0 ? ` per ${per.join(", ")}` : ""}`;
+}
+
+export function isDeleted({ softDelete }: Table, record: Values): boolean {
+  return softDelete !== undefined && record[softDelete] !== undefined;
 }
 
 /** Leads from a record to its children: the records that refer to it, or that are linked to it. */

@@ -36,6 +36,16 @@ export function now(): string {
   return new Date().toISOString();
 }
 
+let lastMicroseconds = 0;
+
+/** The present, but a microsecond later than the last such time if the clock has not moved. */
+export function uniqueNow(): string {
+  lastMicroseconds = Math.max(Date.now() * 1000, lastMicroseconds + 1);
+  const milliseconds = new Date(Math.floor(lastMicroseconds / 1000)).toISOString().slice(0, -1);
+  const exact = `${milliseconds}${String(lastMicroseconds % 1000).padStart(3, "0")}Z`;
+  return normalizeDatetime(exact, true) ?? exact;
+}
+
 /** The periods that an aggregate can group a time by. */
 export const buckets = ["day", "week", "month", "quarter", "year"] as const;
 

@@ -1,6 +1,11 @@
 import { traitsOf } from "../../model/tools/kinds.js";
 import type { EntityTool } from "../../model/tools/tool.js";
-import { pathsQueriedBy, pathsShownBy } from "../../model/tools/usage.js";
+import {
+  assignmentsOf,
+  pathsQueriedBy,
+  pathsReadBy,
+  pathsShownBy,
+} from "../../model/tools/usage.js";
 import type { AnyCondition } from "../../runtime/values/condition.js";
 import { dependenciesOf } from "../../runtime/values/dependencies.js";
 import { memberOf } from "../../runtime/values/path-parser.js";
@@ -8,10 +13,11 @@ import { defaultChildLimit, type Relation, type Table } from "../../runtime/valu
 import { type Behaviour, assignmentSourceText } from "../wording.js";
 
 export function entityBehaviour(tool: EntityTool): Behaviour {
-  const { set, clearedFields, searchPaths, filters } = traitsOf(tool);
+  const { clearedFields, searchPaths, filters } = traitsOf(tool);
   const assignments = [
-    ...set.map(
-      (it) => `${it.name} = ${"value" in it ? JSON.stringify(it.value) : assignmentSourceText(it)}`,
+    ...assignmentsOf(tool).map(
+      ([path, it]) =>
+        `${path} = ${"value" in it ? JSON.stringify(it.value) : assignmentSourceText(it)}`,
     ),
     ...clearedFields.map((name) => `${name} = null`),
   ];
@@ -26,13 +32,13 @@ export function entityBehaviour(tool: EntityTool): Behaviour {
     ...definitionsBehind(tool.entity.table, [
       ...pathsShownBy(tool),
       ...pathsQueriedBy(tool),
-      ...tool.where.map(([path]) => path),
+      ...pathsReadBy(tool),
     ]),
   ];
 }
 
 /** Returns how the computed fields and the relations that these paths read are defined. */
-function definitionsBehind(start: Table, paths: readonly string[]): [string, string][] {
+export function definitionsBehind(start: Table, paths: readonly string[]): [string, string][] {
   const entries = paths
     .flatMap((path) => dependenciesOf(start, path))
     .flatMap(({ table, name }): [string, string][] => {

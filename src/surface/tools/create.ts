@@ -1,17 +1,25 @@
+import type { Entity } from "../../model/model.js";
 import type { CreateTool, EntityTool } from "../../model/tools/tool.js";
 import { joinList } from "../../runtime/text/wording.js";
-import { recordOf } from "../../runtime/tools/record.js";
-import { nounOf, uniqueGroups } from "../../runtime/values/table.js";
+import { uniqueGroups } from "../../runtime/values/table.js";
+import { ruleSentences, transitionNotes } from "../rules.js";
 import {
+  allOrNothing,
   assignmentsText,
   preferredTool,
-  returnsText,
+  resultText,
+  subjectOf,
   type Wording,
   writeAnnotations,
 } from "../wording.js";
+import { writeOutput } from "./output.js";
 
-export function describeCreate(tool: CreateTool, siblings: readonly EntityTool[]): Wording {
-  const { entity, returns, set } = tool;
+export function describeCreate(
+  tool: CreateTool,
+  siblings: readonly EntityTool[],
+  entities: readonly Entity[],
+): Wording {
+  const { entity, set, children } = tool;
   const { table } = entity;
   const newKey = table.key.filter((name) => table.fields[name]?.auto);
   const chosen = uniqueGroups(table).filter((group) =>
@@ -19,6 +27,11 @@ export function describeCreate(tool: CreateTool, siblings: readonly EntityTool[]
   );
   const whole = newKey.length > 0 ? `it with its new ${joinList(newKey, "and")}` : "it";
   const assignments = assignmentsText(entity, set);
+  const lists = joinList(
+    children.map(({ name }) => name),
+    "and",
+  );
+  const nested = lists && ` with ${tool.many ? "their" : "its"} ${lists},`;
   const [update, finder] = [
     preferredTool(siblings, "update"),
     preferredTool(siblings, "search") ?? preferredTool(siblings, "get"),
@@ -29,13 +42,20 @@ export function describeCreate(tool: CreateTool, siblings: readonly EntityTool[]
   ].filter((it) => it !== undefined);
   return {
     sentences: [
-      `Adds one ${nounOf(table)} and returns ${returns ? `its ${returnsText(entity, returns)}` : whole}.`,
+      `Adds ${subjectOf(tool)}${nested} and returns ${resultText(tool, whole)}.`,
       assignments !== "" && `Sets ${assignments}.`,
+      ...children.map(({ name, tool: child }) => {
+        const own = assignmentsText(child.entity, child.set);
+        return own !== "" && `In ${name}, sets ${own}.`;
+      }),
+      allOrNothing(tool),
+      ...ruleSentences(tool, entities, true),
       newKey.length === 0 &&
         `Fails if one with that ${joinList(table.key, "and")} exists${update ? `; ${update.name} changes it` : ""}.`,
     ],
+    notes: new Map(transitionNotes(tool, { creates: true, updates: false })),
     annotations: writeAnnotations(false, false),
-    output: recordOf(table, returns, tool.format),
+    output: writeOutput(tool),
     help: {
       conflict:
         chosen.length > 0 && remedies.length > 0

@@ -2,7 +2,7 @@ import { readableFields } from "../../model/paths.js";
 import type { GetTool, EntityTool } from "../../model/tools/tool.js";
 import { joinList } from "../../runtime/text/wording.js";
 import { recordOf } from "../../runtime/tools/record.js";
-import { nounOf } from "../../runtime/values/table.js";
+import { foundRecords } from "../../runtime/tools/records.js";
 import {
   legend,
   notFoundHelp,
@@ -10,6 +10,7 @@ import {
   scopeSentence,
   preferredTool,
   returnsText,
+  subjectOf,
   type Wording,
 } from "../wording.js";
 
@@ -27,13 +28,15 @@ export function describeGet(tool: GetTool, siblings: readonly EntityTool[]): Wor
   );
   return {
     sentences: [
-      `Returns ${returns ? returnsText(tool.entity, returns) : "every field"} of one ${nounOf(table)}.`,
+      `Returns ${returns ? returnsText(tool.entity, returns) : "every field"} of ${subjectOf(tool)}.`,
       scopeSentence(tool),
-      search && `To find its ${keyNames}, use ${search.name}.`,
+      search && `To find ${tool.many ? "their" : "its"} ${keyNames}, use ${search.name}.`,
       legend(tool, shown),
     ],
     annotations: readOnlyAnnotations,
-    output: recordOf(table, returns, tool.format),
+    output: tool.many
+      ? foundRecords(table, { format: tool.format, ...(returns && { returns }) })
+      : recordOf(table, returns, tool.format),
     key: key.map(({ name }) => name),
     help: { not_found: notFoundHelp(siblings) },
   };

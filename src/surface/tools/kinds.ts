@@ -11,9 +11,11 @@ import { describeDescribe, describeExplore, exploreBehaviour } from "./explore.j
 import { describeGet } from "./get.js";
 import { describeHttp, httpBehaviour } from "./http.js";
 import { describeReport, reportBehaviour } from "./report.js";
+import { describeRestore } from "./restore.js";
 import { describeSearch } from "./search.js";
 import { describeSql, sqlBehaviour } from "./sql.js";
 import { describeUpdate } from "./update.js";
+import { describeUpsert } from "./upsert.js";
 
 interface KindSurface<T> {
   readonly describe: (
@@ -29,6 +31,8 @@ const surfaces: { readonly [Kind in ToolKind]: KindSurface<Tools[Kind]> } = {
   search: { describe: describeSearch, behaviour: entityBehaviour },
   create: { describe: describeCreate, behaviour: entityBehaviour },
   update: { describe: describeUpdate, behaviour: entityBehaviour },
+  upsert: { describe: describeUpsert, behaviour: entityBehaviour },
+  restore: { describe: describeRestore, behaviour: entityBehaviour },
   delete: { describe: describeDelete, behaviour: entityBehaviour },
   aggregate: { describe: describeAggregate, behaviour: entityBehaviour },
   explore: { describe: describeExplore, behaviour: exploreBehaviour },

@@ -1,31 +1,31 @@
+import type { Entity } from "../../model/model.js";
 import { toolsOfKind } from "../../model/tools/kinds.js";
-import type { EntityTool, UpdateTool } from "../../model/tools/tool.js";
+import type { Argument, EntityTool, UpdateTool } from "../../model/tools/tool.js";
 import { fieldsSetBy } from "../../model/tools/usage.js";
 import { joinList } from "../../runtime/text/wording.js";
-import { recordOf } from "../../runtime/tools/record.js";
 import { mapFields } from "../../runtime/values/field.js";
-import { nounOf } from "../../runtime/values/table.js";
+import { originSentences, ruleSentences, transitionNotes } from "../rules.js";
 import {
+  allOrNothing,
   assignmentsText,
   capitalised,
   notFoundHelp,
   scopeSentence,
-  returnsText,
+  resultText,
+  subjectOf,
   type Wording,
   writeAnnotations,
 } from "../wording.js";
+import { writeOutput } from "./output.js";
 import { versionWording } from "./version.js";
 
-export function describeUpdate(tool: UpdateTool, siblings: readonly EntityTool[]): Wording {
-  const { entity, returns, inputFields, set, key } = tool;
-  const { table } = entity;
-  const isStamped = Object.values(table.fields).some(
-    ({ auto }) => auto === "updated" || auto === "version",
-  );
+export function describeUpdate(
+  tool: UpdateTool,
+  siblings: readonly EntityTool[],
+  entities: readonly Entity[],
+): Wording {
+  const { inputFields, key } = tool;
   const version = versionWording(tool.version, siblings);
-  const replaced = inputFields
-    .filter(({ field }) => field.list)
-    .map(({ name }) => [name, "replaces the whole list"] as const);
   const changedBy = otherWriters(tool, siblings);
   // Only an update of several fields gets pointers, as only it could be mistaken for the way to
   // change everything.
@@ -40,22 +40,45 @@ export function describeUpdate(tool: UpdateTool, siblings: readonly EntityTool[]
   const effect = effectOf(tool);
   return {
     sentences: [
-      `${effect ?? `Updates one ${nounOf(table)}`}, and returns ${returns ? `its ${returnsText(entity, returns)}` : "the record"}.`,
+      `${effect ?? `Updates ${subjectOf(tool)}`}, and returns ${resultText(tool, "the record")}.`,
       scopeSentence(tool),
+      ...originSentences(tool),
+      allOrNothing(tool),
+      ...ruleSentences(tool, entities, false),
       ...pointers,
     ],
     needsDescription: effect === undefined,
-    notes: new Map([...replaced, ["clear", "Fields to empty"], ...version.notes]),
-    annotations: writeAnnotations(true, !isStamped && set.every((it) => !("auto" in it))),
-    output: recordOf(table, returns, tool.format),
+    notes: new Map([
+      ...replacedLists(inputFields),
+      ["clear", "Fields to empty"],
+      ...version.notes,
+      ...transitionNotes(tool, { creates: false, updates: true }),
+    ]),
+    annotations: writeAnnotations(true, isRepeatable(tool)),
+    output: writeOutput(tool),
     key: key.map(({ name }) => name),
     ...(Object.keys(changedBy).length > 0 && { changedBy }),
     help: { not_found: notFoundHelp(siblings), conflict: version.help },
   };
 }
 
+export function replacedLists(inputFields: readonly Argument[]): [string, string][] {
+  return inputFields.flatMap(({ name, field }) =>
+    field.list ? [[name, "replaces the whole list"]] : [],
+  );
+}
+
+/** Whether a second call with the same arguments would change nothing more. */
+export function isRepeatable({ entity, set }: Pick<UpdateTool, "entity" | "set">): boolean {
+  const isStamped = Object.values(entity.table.fields).some(
+    ({ auto }) => auto === "updated" || auto === "version",
+  );
+  return !isStamped && set.every((it) => !("auto" in it) && !("expression" in it));
+}
+
 /** Describes what the tool changes. Returns undefined if all of that is hidden. */
-function effectOf({ entity, inputFields, set, clearedFields }: UpdateTool): string | undefined {
+function effectOf(tool: UpdateTool): string | undefined {
+  const { entity, inputFields, set, clearedFields } = tool;
   const assignments = assignmentsText(entity, set);
   const visible = clearedFields.filter((name) => !entity.table.fields[name]?.hidden);
   const isChoice = inputFields.length > 1 && inputFields.some(({ field }) => field.optional);
@@ -74,7 +97,7 @@ function effectOf({ entity, inputFields, set, clearedFields }: UpdateTool): stri
   ].filter((effect) => effect !== false);
   const [first, second] = effects;
   if (first === undefined) return undefined;
-  const subject = `one ${nounOf(entity.table)}`;
+  const subject = subjectOf(tool);
   return second === undefined && inputFields.length > 0
     ? `${capitalised(first)} of ${subject}`
     : `On ${subject}, ${effects.join(", ")}`;

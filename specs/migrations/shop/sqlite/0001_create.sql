@@ -9,7 +9,8 @@ create table "products" (
   "id" integer primary key autoincrement,
   "name" text not null,
   "category" text not null,
-  "price" text not null
+  "price" text not null,
+  "received" integer not null
 );
 
 create table "orders" (
@@ -35,6 +36,8 @@ create index "customers_email_id_955b681e" on "customers" ("email", "id");
 
 create index "customers_country_id_28b8fa02" on "customers" ("country", "id");
 
+create index "products_received_id_f14aebac" on "products" ("received", "id");
+
 create index "products_name_id_57641955" on "products" ("name", "id");
 
 create index "orders_placed_on_id_76dab166" on "orders" ("placed_on", "id");
@@ -44,3 +47,6 @@ create index "orders_customer_id_placed_on_id_97967d7f" on "orders" ("customer_i
 create index "order_lines_order_id_b87ee5a4" on "order_lines" ("order_id");
 
 create index "order_lines_product_id_feddc0ac" on "order_lines" ("product_id");
+
+-- mcpgen: verify and enforce for product: stock >= 0, where product.stock is received - coalesce(sum(lines.quantity) filter (where lines.order.status <> 'cancelled'), 0), where product.lines is order_line.product_id limit 20
+-- mcpgen: verify and enforce for order: transitions of status {"open":["shipped","cancelled"]}

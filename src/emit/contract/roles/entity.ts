@@ -34,12 +34,15 @@ export function roleSuite(
     const offered = storedOnly(found?.entity ? found : tool);
     if (!offered) continue;
     if (!found) {
-      testForbidden(offered, new EntitySuite(shared, tool.name, offered.returns, suite));
+      testForbidden(
+        offered,
+        new EntitySuite(shared, tool.name, offered.returns, suite).calling(offered),
+      );
       continue;
     }
     if (!scope || !canStoreClaims(offered, scope.claims)) continue;
     const asRole = { ...shared, entity: offered.entity, reader: scope };
-    const calls = new EntitySuite(asRole, tool.name, offered.returns, suite);
+    const calls = new EntitySuite(asRole, tool.name, offered.returns, suite).calling(offered);
     entityToolTests(offered.kind).testAsRole(withClaims(offered, scope.claims), calls, scope);
   }
   for (const tool of explorersOf(shared.entity, server.tools)) {

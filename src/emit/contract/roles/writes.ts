@@ -1,20 +1,29 @@
-import type { CreateTool, DeleteTool, UpdateTool } from "../../../model/tools/tool.js";
+import type { CreateTool, DeleteTool, UpdateTool, UpsertTool } from "../../../model/tools/tool.js";
 import { isRequired } from "../../../runtime/values/field.js";
+import { actions } from "../../../runtime/values/grant.js";
 import type { Values } from "../../../runtime/values/json.js";
 import { parsePath } from "../../../runtime/values/path-parser.js";
 import { argumentsFrom, type EntitySuite, type ExpectedRecord } from "../entity-suite.js";
 import { meetsCondition } from "../oracle.js";
 import type { Sample } from "../samples.js";
-import { recordAfterCreate, recordAfterUpdate, valuesToWrite } from "../writes.js";
+import { asCreate, asUpdate } from "../upsert.js";
+import {
+  changesFor,
+  recordAfterCreate,
+  recordAfterUpdate,
+  valuesToWrite,
+  withoutStates,
+} from "../writes.js";
 import type { RoleScope } from "./scope.js";
 
-export function testCreateAsRole(tool: CreateTool, suite: EntitySuite, scope: RoleScope): void {
+export function testCreateAsRole(declared: CreateTool, suite: EntitySuite, scope: RoleScope): void {
+  const tool = withoutStates(declared);
   const given = tool.inputFields.filter(
     ({ path, field }) => isRequired(field) || scope.decidingFields.includes(path),
   );
   const attempt = (sample: Sample) => {
     const args = argumentsFrom(given, sample.values);
-    const after = recordAfterCreate(tool, sample, args);
+    const after = recordAfterCreate(tool, sample, args, suite);
     return { args, after, outcome: outcomeOf(scope, after, after.values) };
   };
   const allowed = suite.samples
@@ -33,13 +42,26 @@ export function testCreateAsRole(tool: CreateTool, suite: EntitySuite, scope: Ro
   }
 }
 
-export function testUpdateAsRole(tool: UpdateTool, suite: EntitySuite, scope: RoleScope): void {
+export function testUpsertAsRole(tool: UpsertTool, suite: EntitySuite, scope: RoleScope): void {
+  const { can = actions } = tool.entity.table.access?.[scope.role] ?? {};
+  if (can.includes("create")) testCreateAsRole(asCreate(tool), suite, scope);
+  // A record that the role cannot see is taken for a new one, which cannot be stored.
+  if (can.includes("update")) testUpdateAsRole(asUpdate(tool), suite, scope, String.raw`\w+`);
+}
+
+/** `outsideCode` matches the error for a record outside the role's rule. */
+export function testUpdateAsRole(
+  tool: UpdateTool,
+  suite: EntitySuite,
+  scope: RoleScope,
+  outsideCode?: string,
+): void {
   const target = scope.inside(tool.where, tool.key);
-  const spare = suite.samples.all.at(-1);
-  if (!target || !spare) return;
+  if (!target) return;
+  const spare = changesFor(tool, target, suite);
   const keyOf = ({ values }: Sample) => argumentsFrom(tool.key, values);
   const attempt = (args: Values, clear: string[] = []) => {
-    const after = recordAfterUpdate(tool, target, args, clear);
+    const after = recordAfterUpdate(tool, target, args, suite, clear);
     const all = { ...keyOf(target), ...args, ...(clear.length > 0 && { clear }) };
     return { all, after, outcome: outcomeOf(scope, after, valuesToWrite(tool, args)) };
   };
@@ -73,7 +95,7 @@ export function testUpdateAsRole(tool: UpdateTool, suite: EntitySuite, scope: Ro
   else if (isRefusal(plain.outcome))
     testRefusal("refuses a change that the role may not make", plain.all, plain.outcome);
 
-  testOutside(tool, suite, scope, (sample) => ({ ...keyOf(sample), ...args }));
+  testOutside(tool, suite, scope, (sample) => ({ ...keyOf(sample), ...args }), outsideCode);
   for (const condition of plain.outcome === "stored" ? scope.rule : []) {
     const [path] = condition;
     const field = parsePath(scope.entity.table, path).first.name;
@@ -93,7 +115,7 @@ export function testDeleteAsRole(tool: DeleteTool, suite: EntitySuite, scope: Ro
   const keyOf = ({ values }: Sample) => argumentsFrom(tool.key, values);
   const target = scope.inside(tool.where, tool.key);
   if (target) {
-    const result = `{ deleted: ${suite.shown(suite.record(target))} }`;
+    const result = suite.deleted(target);
     suite.test(
       "removes a record",
       suite.save(target),
@@ -109,12 +131,13 @@ function testOutside(
   suite: EntitySuite,
   scope: RoleScope,
   argumentsFor: (sample: Sample) => Values,
+  code = "not_found",
 ): void {
   for (const { path, sample } of scope.outside(where, key))
     suite.test(
       `cannot change a record with a different ${path}`,
       suite.save(sample),
-      suite.expectFailure(argumentsFor(sample), "not_found"),
+      suite.expectFailure(argumentsFor(sample), code),
       suite.expectStored(sample),
     );
 }
@@ -124,7 +147,8 @@ type Outcome = "stored" | "unknown" | Refusal;
 
 /** Predicts the outcome of writing `values`. `after` is the record that would result. */
 function outcomeOf(scope: RoleScope, after: ExpectedRecord, values: Values): Outcome {
-  if (after.generated?.some((name) => scope.decidingFields.includes(name))) return "unknown";
+  if (after.isRefused || after.generated?.some((name) => scope.decidingFields.includes(name)))
+    return "unknown";
   // A record that the caller cannot read counts as missing, so a reference to it is invalid input.
   if (!scope.canReadReferences(values)) return "invalid_input";
   return scope.contains(after.values) ? "stored" : "forbidden";

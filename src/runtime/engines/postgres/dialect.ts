@@ -92,6 +92,9 @@ export const postgresDialect: Dialect = {
     return sql`select setval(${sequence}, max(${sql.id(column)})) from ${sql.id(table)} having max(${sql.id(column)}) > coalesce(pg_sequence_last_value(${sequence}), 0)`;
   },
   lock: (table) => sql`for update of ${table}`,
+  lockNamed: (name) =>
+    sql`select pg_advisory_xact_lock(hashtextextended(${name} || current_schema(), 0))`,
+  skipLocked: sql`for update skip locked`,
   insertionOrder: (table) => sql`${table}.ctid`,
   liftTimeout,
   tableNames: sql`select tablename from pg_tables where schemaname = current_schema()`,

@@ -1,5 +1,6 @@
 import pg from "pg";
 import { messageOf, ToolError } from "../../common/errors.js";
+import { rulePrefix } from "../../schema/rule-objects.js";
 import { constraintViolation, databaseRuleViolation } from "../../store/constraints.js";
 
 export function failedWith(error: unknown, ...codes: string[]): boolean {
@@ -40,6 +41,12 @@ export function translateError(error: unknown): unknown {
   const code = error instanceof pg.DatabaseError ? (error.code ?? "") : "";
   if (code === "23505" || code === "23503")
     return constraintViolation(code === "23505" ? "unique" : "reference", error);
+  if (
+    error instanceof pg.DatabaseError &&
+    code === "23P01" &&
+    error.constraint?.startsWith(rulePrefix)
+  )
+    return constraintViolation("overlap", error);
   // The message names the column or the rule. The row's values are in its detail, which is left out.
   if (["23502", "23514", "23P01", "22001", "22003", "428C9", "P0001"].includes(code))
     return databaseRuleViolation(messageOf(error), error);

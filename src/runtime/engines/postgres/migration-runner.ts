@@ -7,6 +7,7 @@ import { identifier } from "../../schema/layout.js";
 import { bracketed, itemsOf, tokensOf } from "../../schema/sql-tokens.js";
 import type { Step } from "../../schema/steps.js";
 import { failedWith } from "./errors.js";
+import { postgresRuleDdl } from "./rule-ddl.js";
 
 /**
  * A primary key that could not be dropped because other objects depend on it. A later step may
@@ -25,6 +26,7 @@ const isDerived = (name: string) => /_[\da-f]{8}$/.test(name);
 
 export const postgresMigrator: Migrator = {
   run: runMigration,
+  rules: postgresRuleDdl,
   hasTransactionalDdl: true,
   textKeyType: "text",
   duplicateIn: (error) =>

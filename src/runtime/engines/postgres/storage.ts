@@ -30,6 +30,7 @@ export function postgresStorage(
     restoreTool: "pg_restore",
     async open(tables, _, options) {
       const opened = await openPostgres(url, settings, options, async (connection) => {
+        await options.prepareForRules(connection);
         await migrate(connection, migrations, tables, options);
         if (options.migrate !== false) await prepareWordIndexes(connection, tables);
       });

@@ -12,9 +12,11 @@ import type { Step } from "../../schema/steps.js";
 import { droppedName, droppedPrefix } from "./ddl.js";
 import { legacyRebuildTable } from "./legacy-rebuild.js";
 import { rebuild } from "./rebuild.js";
+import { sqliteRuleDdl } from "./rule-ddl.js";
 
 export const sqliteMigrator: Migrator = {
   run: runMigration,
+  rules: sqliteRuleDdl,
   hasTransactionalDdl: true,
   textKeyType: "text",
   // SQLite gives all of these the same code, so only its message tells them apart.

@@ -4,6 +4,7 @@ import { messageOf, StartError } from "../../common/errors.js";
 import { log } from "../../common/log.js";
 import type { Setting } from "../../common/setting.js";
 import type { Connection, Database } from "../../query/database.js";
+import { verifyStoredRecords } from "../../rules/stored.js";
 import { onlyAdds } from "../../schema/additions.js";
 import { applyMigrations, renamesSomething } from "../../schema/apply.js";
 import { createTables } from "../../schema/inserts.js";
@@ -29,9 +30,10 @@ export function sqliteStorage(path: Setting, migrations: readonly Migration[]): 
     isDatabase: true,
     async open(tables, root, options) {
       const file = databaseFile(path, root, options);
-      const connection = await openAndPrepare(file, tables, (opened) =>
-        migrate(opened, file, migrations, tables, options),
-      );
+      const connection = await openAndPrepare(file, tables, async (opened) => {
+        await options.prepareForRules(opened);
+        await migrate(opened, file, migrations, tables, options);
+      });
       const marker = markerOf(file);
       return new SchemaGuard(connection, migrations, () => existsSync(marker));
     },
@@ -54,7 +56,12 @@ export function memoryStorage(): Storage {
   return {
     type: "memory",
     isDatabase: false,
-    open: (tables, _, { data = true }) => openInMemory(tables, data),
+    async open(tables, _, { data = true, prepareForRules }) {
+      const connection = await openInMemory(tables, data);
+      await prepareForRules(connection);
+      await verifyStoredRecords(connection, tables, "Fix those records in their data files.");
+      return connection;
+    },
   };
 }
 

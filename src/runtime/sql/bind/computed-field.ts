@@ -12,15 +12,23 @@ import { castTo } from "./coercion.js";
 import { bindRecordExpression, type RecordOptions } from "./record-expression.js";
 import { applyFunction } from "./scalar-calls.js";
 
-/** Binds a computed field's expression, and infers the field. `scale` rounds it. */
+export interface FieldOptions extends RecordOptions {
+  /** The number of decimal places to round to. */
+  readonly scale?: number | undefined;
+  /** A division by zero fails, where a computed field would have no value. */
+  readonly failsOnZero?: boolean;
+}
+
+/** Binds an expression that gives a field's value, and infers that field. */
 export function bindComputedField(
   parse: Parser,
   text: string,
-  options: RecordOptions & { readonly scale: number | undefined },
+  options: FieldOptions,
 ): { field: Inferred; expression: Expression } {
   const { table, timeZone, scale } = options;
   const written = bindRecordExpression(parse, text, options);
-  return withStoredForm(withSafeDivisions(written), scale, table, { timeZone });
+  const value = options.failsOnZero ? written : withSafeDivisions(written);
+  return withStoredForm(value, scale, table, { timeZone });
 }
 
 /** One record with a zero must not make every list that holds it fail, so it gets no value. */

@@ -46,7 +46,7 @@ export function bindQuery(parse: Parser, text: string, options: BindOptions): Bo
 }
 
 /** The parser knows only `$1`, so each `:name` becomes that, padded to keep all positions. */
-function withNumberedInputs(text: string, fields: Fields | undefined) {
+export function withNumberedInputs(text: string, fields: Fields | undefined) {
   const inputs = new Map<number, { name: string; field: Field }>();
   let position = 0;
   const parts = (fields ? splitAtParameters(text) : [text]).map((name, at) => {

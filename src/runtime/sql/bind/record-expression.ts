@@ -1,4 +1,5 @@
 import type { Node } from "libpg-query";
+import type { Fields } from "../../values/field.js";
 import { isObject } from "../../values/json.js";
 import { parsePath } from "../../values/path-parser.js";
 import type { Table } from "../../values/table.js";
@@ -8,7 +9,7 @@ import { reservedWords } from "../reserved-words.js";
 import { sqlTypeOf } from "../schema.js";
 import { type Column, type Expression, recordSource } from "../tree.js";
 import { contentsOf, isGroupAggregate, rewrite } from "../walk.js";
-import { createBinder } from "./index.js";
+import { createBinder, withNumberedInputs } from "./index.js";
 import type { Binder, Scope } from "./scope.js";
 import { builtInName, locationOf, namesIn } from "./syntax.js";
 
@@ -16,6 +17,8 @@ export interface RecordOptions {
   readonly table: Table;
   /** An IANA name. */
   readonly timeZone: string;
+  /** What `:name` can stand for. Without this, the text has no inputs. */
+  readonly inputs?: Fields | undefined;
   /** Returns the path that these names mean, or throws a `QueryError`. */
   readonly pathOf: (names: readonly string[]) => string;
 }
@@ -30,14 +33,16 @@ const lead = "select ";
 export function bindRecordExpression(
   parse: Parser,
   text: string,
-  { table, timeZone, pathOf }: RecordOptions,
+  { table, timeZone, inputs, pathOf }: RecordOptions,
 ): Expression {
   try {
     const { plain, original } = withoutReservedQualifiers(text);
-    const node = onlyValueOf(parse, plain);
+    if (/^\s*select\b/i.test(text)) refuse("Write only the expression, without select.");
+    const { numbered, inputs: parameters } = withNumberedInputs(lead + plain, inputs);
+    const node = onlyValueOf(parse, numbered);
     const counted = inspect(node);
     const schema = [{ name: "record", aliases: [], table, columns: [] }];
-    const binder = createBinder({ schema, timeZone }, new Map());
+    const binder = createBinder({ schema, timeZone }, parameters);
     binder.lineage.add({ kind: "table", id: recordSource, table: "record" });
     const scope: Scope = {
       binder,
@@ -88,8 +93,7 @@ function withoutReservedQualifiers(text: string) {
 }
 
 function onlyValueOf(parse: Parser, text: string): Node {
-  if (/^\s*select\b/i.test(text)) refuse("Write only the expression, without select.");
-  const { targetList = [], limitOption: _limit, op: _op, ...clauses } = parse(lead + text);
+  const { targetList = [], limitOption: _limit, op: _op, ...clauses } = parse(text);
   const [target, another] = targetList;
   const { name, val } = target && "ResTarget" in target ? target.ResTarget : {};
   if (!val || another || name !== undefined || Object.keys(clauses).length > 0)

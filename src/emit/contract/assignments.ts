@@ -1,0 +1,64 @@
+import { fieldOf } from "../../model/paths.js";
+import { traitsOf } from "../../model/tools/kinds.js";
+import type { Assignment, EntityTool } from "../../model/tools/tool.js";
+import { assignmentsOf } from "../../model/tools/usage.js";
+import { DataError } from "../../runtime/sql/data-error.js";
+import { splitAtParameters } from "../../runtime/sql/parameters.js";
+import { isInstant } from "../../runtime/values/field.js";
+import type { Values } from "../../runtime/values/json.js";
+import { canCompute } from "./evaluation.js";
+import { valueOf } from "./rule-oracle.js";
+import { sampleValues, validValue } from "./sample-values.js";
+import type { Samples } from "./samples.js";
+
+/** Returns a value for each argument that a tool's expressions read: if possible, one that suits a sample. */
+export function inputsFor(tool: EntityTool, samples: Samples): Values {
+  const names = assignmentsOf(tool).flatMap(([, it]) =>
+    "expression" in it ? splitAtParameters(it.expression.text).filter((_, at) => at % 2 === 1) : [],
+  );
+  const choices = tool.arguments
+    .filter(({ name }) => names.includes(name))
+    .map(({ name, field }) => [name, sampleValues(field, name)] as const);
+  const options = [0, 1, 2, 3].map((at) =>
+    Object.fromEntries(choices.map(([name, values]) => [name, values[at] ?? values[0]])),
+  );
+  const suits = (inputs: Values) =>
+    samples.all.some(({ values }) =>
+      assignedAt(traitsOf(tool).set, samples, values, inputs, undefined),
+    );
+  return options.find(suits) ?? options[0] ?? {};
+}
+
+/**
+ * Returns what the expressions and `now` give a record at a time, or undefined if a field would
+ * refuse that, or a test cannot know.
+ */
+export function assignedAt(
+  set: readonly Assignment[],
+  samples: Samples,
+  record: Values,
+  inputs: Values,
+  time: string | undefined,
+): Values | undefined {
+  const { table } = samples.entity;
+  const values: Values = {};
+  for (const it of set) {
+    const field = fieldOf(table, it.name);
+    if ("auto" in it && time) values[it.name] = isInstant(field) ? time : time.slice(0, 10);
+    if (!("expression" in it)) continue;
+    if (!canCompute(table, it.expression)) return undefined;
+    try {
+      const value = valueOf(samples, record, field, it.expression, {
+        inputs,
+        ...(time && { time }),
+      });
+      values[it.name] = value === undefined ? value : validValue(field, value);
+      if (values[it.name] === undefined && (value !== undefined || !field.optional))
+        return undefined;
+    } catch (error) {
+      if (error instanceof DataError) return undefined;
+      throw error;
+    }
+  }
+  return values;
+}
