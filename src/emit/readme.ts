@@ -107,7 +107,7 @@ function argumentRows(fields: Fields, prefix: string): object[] {
 }
 
 function typeName(field: Field): string {
-  const item = field.values?.join(", ") ?? wireType(field);
+  const item = (field.omitsChoices ? undefined : field.values?.join(", ")) ?? wireType(field);
   return field.list ? `list of ${item}` : item;
 }
 

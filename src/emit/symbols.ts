@@ -22,7 +22,7 @@ const reservedNames = `AroundCall Awaitable Client Context EntityHooks Given Hoo
   Operation Requests auditLog caller claimFor http jwtTokens listedReply onDemand openApis operation replyOf wholeReply
   ExtendedRepository NewChild asImage compiledAssignments compiledChecks defineBulkTool deletedRecords findEach foundRecords fromExpression
   ifPresent questionForAll requireChanges upsertedRecord upsertedRecords writtenRecords
-  ArgumentsOf InputOf NewOf StorageConfig arg defaultColumns groupChoices metricChoices defineFields defineInput defineTable requireRuntime searchedPaths storageConfig
+  ArgumentsOf InputOf NewOf StorageConfig arg defaultColumns defineFields defineInput defineTable requireRuntime searchedPaths storageConfig
   BoundReport EntityExplorer EntitySelections selectedRows tableLines`;
 
 // Windows reserves these file names for devices, whatever the extension.

@@ -9,6 +9,9 @@ export class Code {
   }
 }
 
+/** As the value of a property, it stands for all the properties of an object: `...text`. */
+export class Spread extends Code {}
+
 // Line separators, and invisible characters that can make code look different from how it runs.
 const invisible = /[\u007f-\u009f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]/g;
 
@@ -48,6 +51,7 @@ export function literal(value: unknown, expanded = 0): string {
 
 export function properties(object: object, expanded = 0): string[] {
   return Object.entries(object).map(([name, part]) => {
+    if (part instanceof Spread) return `...${part.text}`;
     const text = literal(part, expanded);
     return text === name && part instanceof Code ? name : `${propertyKey(name)}: ${text}`;
   });

@@ -59,10 +59,14 @@ export async function toolFile(
     const members = {
       ...toolArguments(scope, { tool, declaration }),
       ...declaredArguments(file, claimed),
+      ...body.arguments,
     };
+    const listed = Object.entries(members).filter(
+      ([name]) => !body.spreadArguments?.includes(name),
+    );
     file.addConstant({
       name: names.inputFields,
-      value: defineInputCode(file, { ...members, ...body.arguments }),
+      value: defineInputCode(file, Object.fromEntries(listed)),
       isExported: true,
     });
   }

@@ -19,7 +19,7 @@ test.each(["SIGINT", "SIGTERM"])("%s ends the server and removes the copies", as
     { command: process.execPath, args: [cli, "dev", "--port", "0"] },
     { cwd: project.root, env: { ...process.env, TMPDIR: temporary } },
   );
-  await eventually(() => expect(dev.stdout).toContain("Started shop (8 tools)."));
+  await eventually(() => expect(dev.stdout).toContain("Started shop (9 tools)."));
   const page = await fetch(/http:\S+/.exec(dev.stdout)[0]);
   expect(await page.text()).toContain("mcpgen workbench");
   expect(readdirSync(temporary)).toHaveLength(1);

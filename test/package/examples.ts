@@ -22,6 +22,17 @@ export const expectAnswers = {
     });
   },
 
+  async booking(start) {
+    const booking = await connect("2.x", { launch: start() });
+    const stay = { room_id: 1, guest: "Guest D", people: 1, check_out: "2026-07-06" };
+    expect(await booking.failure("book_room", { ...stay, check_in: "2026-07-03" })).toMatch(
+      /^conflict: /,
+    );
+    expect(await booking.call("book_room", { ...stay, check_in: "2026-07-04" })).toMatchObject({
+      status: "draft",
+    });
+  },
+
   async seo(start) {
     const seo = await connect("1.x", { launch: start() });
     const input = { domain: "mysite.com", keywords: ["купить плед"] };

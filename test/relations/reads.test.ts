@@ -129,7 +129,7 @@ describe.for(storages)("on %s", async (storage) => {
       hint: 'No project has tasks_note "desing". Nearest: "design".',
     });
     expect(await admin.failure("close_project", { project_id: 1 })).toMatch(
-      /^not_found: No project whose tasks is empty has project_id 1/,
+      /^not_found: project 1 does not match; this tool needs one whose tasks is empty\.$/,
     );
     expect(await admin.call("close_project", { project_id: 3 })).toEqual({
       status: "done",

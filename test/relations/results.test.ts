@@ -190,7 +190,7 @@ test("relations and computed fields work on data files, and leave them as they a
   );
   const project = await new Project({
     ...json,
-    "specs/shop.yaml": spec.replaceAll(".csv", ".json"),
+    "specs/shop.yaml": spec.replaceAll(".csv", ".json").replaceAll("    idempotent: true\n", ""),
   }).generate();
   const server = await serve(project, "shop", { storage: "file" });
   await server.store.orders.update({ id: 1 }, { status: "open" });

@@ -19,7 +19,9 @@ describe.for(databases)("a request_id on %s", (storage) => {
     const first = await ann.call("book", args);
     await ann.call("update_booking", { booking_id: first.id, status: "cancelled" });
     expect(await ann.call("book", { request_id: "a", people: 1, ...stay(1, 2) })).toEqual(first);
-    expect(await ann.failure("book", { ...args, room_id: 2 })).toMatch(/^conflict: This request_id was used/);
+    expect(await ann.failure("book", { ...args, room_id: 2 })).toMatch(
+      /^conflict: This request_id was used/,
+    );
     expect(await ann.codeOf("place_order", { request_id: "a" })).toBe("conflict");
     expect((await store.bookings.search()).total).toBe(1);
     expect(await bob.call("book", { ...args, room_id: 2 })).toMatchObject({ owner: "bob" });
@@ -53,9 +55,13 @@ test("bulk and nested writes run each record's hooks, and reach the audit log an
   const { as, store } = await openInn();
   const admin = await as("admin");
   await admin.subscribe("hotel://b");
-  expect(await admin.failure("create_hotel", { code: "x", name: "x", rooms: [{ beds: 1 }, { beds: 13 }] })).toBe(
-    "invalid_input: rooms[1]: Unlucky.",
-  );
+  expect(
+    await admin.failure("create_hotel", {
+      code: "x",
+      name: "x",
+      rooms: [{ beds: 1 }, { beds: 13 }],
+    }),
+  ).toBe("invalid_input: rooms[1]: Unlucky.");
   const args = { items: ["a", "b"].map((code) => ({ code, name: code })), request_id: "1" };
   expect(await admin.all("sync_hotels", args)).toMatchObject([{ name: "A" }, { name: "B" }]);
   await admin.call("sync_hotels", args);
@@ -65,8 +71,17 @@ test("bulk and nested writes run each record's hooks, and reach the audit log an
   await admin.call("restore_hotel", { hotel_id: id });
   expect((await store.products.search()).items).toHaveLength(1);
 
-  const log = openInn.project.read("specs/audit.log").trim().split("\n").map((it) => JSON.parse(it));
-  expect(log.map((it) => [it.outcome, ...(it.changes ?? []).map((one) => `${one.action} ${one.entity}`)])).toEqual([
+  const log = openInn.project
+    .read("specs/audit.log")
+    .trim()
+    .split("\n")
+    .map((it) => JSON.parse(it));
+  expect(
+    log.map((it) => [
+      it.outcome,
+      ...(it.changes ?? []).map((one) => `${one.action} ${one.entity}`),
+    ]),
+  ).toEqual([
     ["invalid_input"],
     ["ok", "create hotel", "create hotel"],
     ["repeated"],
@@ -98,7 +113,10 @@ test("a caller with two roles gets what either may write", async () => {
     { sku: "tea", stock: 9 },
     { sku: "jam", stock: 1, price: "1" },
   ];
-  expect(await both.all("save_products", { items })).toMatchObject([{ created: false }, { created: true }]);
+  expect(await both.all("save_products", { items })).toMatchObject([
+    { created: false },
+    { created: true },
+  ]);
   await both.call("place_order", { lines: [{ sku: "jam", quantity: 1 }] });
   expect(await both.tool("mark_up")).toBeUndefined();
 });
@@ -114,18 +132,24 @@ describe("a picture", () => {
     const saved = await admin.call("save_products", { items: [{ sku: "tea", photo }] });
     expect([saved.items[0].photo, admin.images]).toEqual([summary, []]);
     const result = { sku: "tea", stock: 5, photo: summary };
-    expect(await admin.client.callTool({ name: "get_product", arguments: { sku: "tea" } })).toMatchObject({
+    expect(
+      await admin.client.callTool({ name: "get_product", arguments: { sku: "tea" } }),
+    ).toMatchObject({
       content: [
         { type: "text", text: JSON.stringify(result) },
         { type: "image", data: photo, mimeType: "image/png" },
       ],
       structuredContent: result,
     });
-    expect(await admin.read("photo://tea")).toEqual({ uri: "photo://tea", mimeType: "image/png", blob: photo });
+    expect(await admin.read("photo://tea")).toEqual({
+      uri: "photo://tea",
+      mimeType: "image/png",
+      blob: photo,
+    });
     await expect(admin.read("photo://cup")).rejects.toThrow("no picture in photo");
-    expect(await admin.failure("save_products", { items: [{ sku: "cup", photo: btoa("<svg/>") }] })).toMatch(
-      /^invalid_input: items\[0\]\.photo: .* expected a PNG, JPEG, GIF or WebP picture/,
-    );
+    expect(
+      await admin.failure("save_products", { items: [{ sku: "cup", photo: btoa("<svg/>") }] }),
+    ).toMatch(/^invalid_input: items\[0\]\.photo: .* expected a PNG, JPEG, GIF or WebP picture/);
   });
 
   test("comes from a handler, an API and a repeated request, and a page has at most 20", async () => {
@@ -153,7 +177,10 @@ tools:
       ["add", { photo, request_id: "1" }, "photo"],
     ];
     for (const [name, args, field] of calls)
-      expect([await server.call(name, args), server.images]).toEqual([{ [field]: summary }, [photo]]);
+      expect([await server.call(name, args), server.images]).toEqual([
+        { [field]: summary },
+        [photo],
+      ]);
     for (let size = 0; size < 24; size++) await server.store.shots.create({ photo: png(size) });
     expect((await server.page("list", { limit: 25 })).hint).toMatch(/first 20 of 25 pictures/);
     expect(server.images.slice(0, 3)).toEqual([photo, png(0), png(1)]);

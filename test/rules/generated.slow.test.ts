@@ -19,16 +19,58 @@ test.for(["postgres", "file", "unmanaged sqlite"])(
 
 /** What is broken, in which file and how, and the contract test that must then fail. */
 const mutations = [
-  ["a check", "compiled-fields.ts", /"sign":">"(?=.{1,200}check_out)/, '"sign":">="', "breaks check_out > check_in"],
-  ["a check across a reference", "compiled-fields.ts", '"name":"room.beds"', '"name":"people"', "breaks people <= room.beds"],
-  ["a check over children", "compiled-fields.ts", '"value":"20"', '"value":"2000"', "break ordered <= 20"],
-  ["a check that needs children", "entities/order.ts", /checks: \[[^]*?\n  \],/, "", "breaks count(lines) > 0"],
+  [
+    "a check",
+    "compiled-fields.ts",
+    /"sign":">"(?=.{1,200}check_out)/,
+    '"sign":">="',
+    "breaks check_out > check_in",
+  ],
+  [
+    "a check across a reference",
+    "compiled-fields.ts",
+    '"name":"room.beds"',
+    '"name":"people"',
+    "breaks people <= room.beds",
+  ],
+  [
+    "a check over children",
+    "compiled-fields.ts",
+    '"value":"20"',
+    '"value":"2000"',
+    "break ordered <= 20",
+  ],
+  [
+    "a check that needs children",
+    "entities/order.ts",
+    /checks: \[[^]*?\n  \],/,
+    "",
+    "breaks count(lines) > 0",
+  ],
   ["noOverlap", "entities/booking.ts", /noOverlap: \[[^]*?\n  \],/, "", "allows no overlap"],
-  ["transitions", "entities/booking.ts", 'confirmed: ["cancelled"]', 'confirmed: ["cancelled", "draft"]', "limits what status confirmed"],
+  [
+    "transitions",
+    "entities/booking.ts",
+    'confirmed: ["cancelled"]',
+    'confirmed: ["cancelled", "draft"]',
+    "limits what status confirmed",
+  ],
   ["softDelete", "entities/room.ts", 'softDelete: "deleted_at",', "", "until it is restored"],
-  ["an expression", "compiled-fields.ts", "-(integer,integer)", "+(integer,integer)", "take_stock changes the record"],
+  [
+    "an expression",
+    "compiled-fields.ts",
+    "-(integer,integer)",
+    "+(integer,integer)",
+    "take_stock changes the record",
+  ],
   ["a child's argument", "tools/place-order.ts", "item.quantity", "1", "stores its lines with it"],
-  ["an upsert's argument", "tools/save-hotel.ts", "latitude: input.latitude", "latitude: undefined", "save_hotel changes the record"],
+  [
+    "an upsert's argument",
+    "tools/save-hotel.ts",
+    "latitude: input.latitude",
+    "latitude: undefined",
+    "save_hotel changes the record",
+  ],
   ["many", "tools/mark-up.ts", "many: 100", "many: 101", "refuses more than 100 items"],
   ["idempotent", "tools/sync-hotels.ts", "isIdempotent: true,", "", "answers a repeated request"],
 ];
@@ -39,7 +81,9 @@ describe("the contract tests", () => {
     const spec = innSpec.replace(/^storage: .*/m, "storage: memory");
     const project = await new Project({ "specs/s.yaml": spec }).generate();
     for (const [index, [, file, old, replacement]] of mutations.entries()) {
-      cpSync(project.path("generated/s"), project.path(`generated/mutant-${index}`), { recursive: true });
+      cpSync(project.path("generated/s"), project.path(`generated/mutant-${index}`), {
+        recursive: true,
+      });
       project.replace(`generated/mutant-${index}/${file}`, old, replacement);
     }
     const titles = mutations.map((it) => it.at(-1).replace(/[()]/g, "\\$&"));

@@ -1,9 +1,9 @@
+import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import { freshDatabase, runSql } from "../support/postgres.js";
 import { Project, run } from "../support/project.js";
 import { launchOf, start } from "../support/server.js";
 import { databases } from "./inn.js";
-import Sqlite from "better-sqlite3";
 
 const spec = ({ rules = "", fields = "", status = "", end = "ends" } = {}) => `mcpgen: 1
 name: s
@@ -45,15 +45,24 @@ describe.for(databases)("on %s", (storage) => {
         file.close();
       }
     };
-    const load = (entity, text) => (project.write({ "rows.csv": text }), command("load", entity, "rows.csv"));
-    const change = (text, ...drops) => (project.write({ "specs/s.yaml": text }), project.generate(...drops));
+    const load = (entity, text) => (
+      project.write({ "rows.csv": text }),
+      command("load", entity, "rows.csv")
+    );
+    const change = (text, ...drops) => (
+      project.write({ "specs/s.yaml": text }),
+      project.generate(...drops)
+    );
     await load("room", "beds\n2\n");
     return { project, flags, command, outsider, load, change };
   }
 
   test("a rule that is added over stored records names those that break it", async () => {
     const { project, command, outsider, load, change, flags } = await deployment(spec());
-    await load("stay", `${header}1,a,0,2026-01-01,2026-01-05,done\n1,b,3,2026-01-04,,open\n1,c,1,2027-01-01,2026-01-01,open\n1,d,1,1900-01-01,1900-01-02,open\n`);
+    await load(
+      "stay",
+      `${header}1,a,0,2026-01-01,2026-01-05,done\n1,b,3,2026-01-04,,open\n1,c,1,2027-01-01,2026-01-01,open\n1,d,1,1900-01-01,1900-01-02,open\n`,
+    );
     const older = await start(project, "s", { flags });
     await change(spec({ rules: all, status: ", transitions: { open: [done] }" }));
     expect(await command("migrate")).toContain(
@@ -68,7 +77,11 @@ describe.for(databases)("on %s", (storage) => {
     await expect(outsider("update stays set people = 0")).rejects.toThrow(/check|people > 0/);
     await expect(outsider("update stays set status = 'open'")).rejects.toThrow(/status cannot/);
 
-    const renamed = { rules: all.replace("to: ends", "to: until"), end: "until", fields: "note: string?" };
+    const renamed = {
+      rules: all.replace("to: ends", "to: until"),
+      end: "until",
+      fields: "note: string?",
+    };
     await change(spec(renamed));
     expect(await command("migrate")).toContain("up to date");
     await outsider("update stays set status = 'open'");
@@ -79,11 +92,16 @@ describe.for(databases)("on %s", (storage) => {
   });
 
   test("load is held to the rules, and names the line or the record", async () => {
-    const { load, outsider } = await deployment(spec({ rules: all, status: ", transitions: { open: [done] }" }));
+    const { load, outsider } = await deployment(
+      spec({ rules: all, status: ", transitions: { open: [done] }" }),
+    );
     const good = `${header}1,a,1,2026-01-01,2026-01-05,open\n`;
     for (const [row, problem] of [
       ["1,b,0,2026-02-01,2026-02-02,open", "rows.csv:3: This must hold: people > 0. Got people 0."],
-      ["1,b,1,1900-02-01,1900-02-02,open", "rows.csv:3: This must hold: starts >= current_date - 36500."],
+      [
+        "1,b,1,1900-02-01,1900-02-02,open",
+        "rows.csv:3: This must hold: starts >= current_date - 36500.",
+      ],
       ["1,b,1,2026-01-04,,open", "rows.csv:3: This overlaps stay"],
       ["1,b,1,2026-02-01,2026-02-02,done", "rows.csv:3: A stay's status starts as open, not done."],
       ["1,b,3,2026-02-01,2026-02-02,open", "the rule `people <= room.beds` is broken by stay"],
@@ -101,7 +119,12 @@ describe.for(databases)("on %s", (storage) => {
     const server = await start(project, "s", { flags });
     await server.call("delete_stay", { stay_id: 1 });
     await server.call("create_stay", { room_id: 1, code: "a", people: 1, starts: "2026-01-01" });
-    await change(spec({ fields: "deleted_at: { type: datetime?, renamedFrom: gone_at }", rules: "softDelete: deleted_at" }));
+    await change(
+      spec({
+        fields: "deleted_at: { type: datetime?, renamedFrom: gone_at }",
+        rules: "softDelete: deleted_at",
+      }),
+    );
     await command("migrate");
     expect(await outsider("select code from stays")).toEqual([["a"], ["a"]]);
 
@@ -115,8 +138,14 @@ describe.for(databases)("on %s", (storage) => {
 
 test.runIf(databases.length > 1)("copy takes deleted records and every state along", async () => {
   const rules = `softDelete: gone_at\n    ${all}`;
-  const text = spec({ rules, fields: "gone_at: datetime?", status: ", transitions: { open: [done] }" });
-  const project = await new Project({ "specs/s.yaml": text.replace("room: {", "room: { tools: crud,") }).generate();
+  const text = spec({
+    rules,
+    fields: "gone_at: datetime?",
+    status: ", transitions: { open: [done] }",
+  });
+  const project = await new Project({
+    "specs/s.yaml": text.replace("room: {", "room: { tools: crud,"),
+  }).generate();
   const source = await start(project, "s");
   await source.call("create_room", { beds: 1 });
   const stay = { room_id: 1, code: "a", people: 1, starts: "2026-01-01" };
@@ -125,7 +154,14 @@ test.runIf(databases.length > 1)("copy takes deleted records and every state alo
   await source.call("create_stay", stay);
   await source.call("update_stay", { stay_id: 2, status: "done" });
   const database = await freshDatabase();
-  const { command, args } = launchOf(project, "s", ["--storage", "postgres", "--database", database, "copy", "sqlite"]);
+  const { command, args } = launchOf(project, "s", [
+    "--storage",
+    "postgres",
+    "--database",
+    database,
+    "copy",
+    "sqlite",
+  ]);
   expect((await run(command, args, { cwd: project.root })).output).toContain("Copied 3 records");
   expect(await runSql(database, "select status, gone_at is null from stays order by id")).toEqual([
     ["open", false],

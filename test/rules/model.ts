@@ -59,7 +59,10 @@ export class Model {
     if (nights(row) < 1 || nights(row) > 30) refuse("invalid_input");
     const holds = (it) => it.status !== "cancelled" && it.room_id === row.room_id;
     const others = live(this.state.bookings).filter((it) => it !== row && holds(it));
-    if (holds(row) && others.some((it) => it.check_in < row.check_out && row.check_in < it.check_out))
+    if (
+      holds(row) &&
+      others.some((it) => it.check_in < row.check_out && row.check_in < it.check_out)
+    )
       refuse("conflict");
     this.#verifyBeds();
   }
@@ -124,7 +127,8 @@ export class Model {
 
   deleteHotel(id) {
     const time = (this.#find("hotels", id).deleted = ++this.#clock);
-    for (const room of live(this.state.rooms)) if (room.hotel_id === id) this.deleteRoom(room.id, time);
+    for (const room of live(this.state.rooms))
+      if (room.hotel_id === id) this.deleteRoom(room.id, time);
   }
 
   restoreHotel(id) {
@@ -148,7 +152,12 @@ export class Model {
     const id = this.#add("orders", { owner });
     for (const { sku, quantity } of lines) {
       this.#needs("products", sku);
-      this.#add("lines", { order_id: id, sku, quantity, unit_price: this.#find("products", sku).price });
+      this.#add("lines", {
+        order_id: id,
+        sku,
+        quantity,
+        unit_price: this.#find("products", sku).price,
+      });
     }
     const ordered = (sku) =>
       this.state.lines.reduce((sum, it) => sum + (it.sku === sku ? it.quantity : 0), 0);
@@ -168,6 +177,8 @@ export class Model {
   }
 
   visible(table) {
-    return live(this.state[table]).toSorted((a, b) => (a.id ?? 0) - (b.id ?? 0) || (a.sku < b.sku ? -1 : 1));
+    return live(this.state[table]).toSorted(
+      (a, b) => (a.id ?? 0) - (b.id ?? 0) || (a.sku < b.sku ? -1 : 1),
+    );
   }
 }

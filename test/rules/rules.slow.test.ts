@@ -97,8 +97,12 @@ describe.for(storages)("on %s", (storage) => {
     await admin.call("delete_hotel", { hotel_id: 1 });
     expect(await admin.codeOf("get_hotel", { hotel_id: 1 })).toBe("not_found");
     expect(await admin.page("search_rooms")).toMatchObject({ items: [], total: 0 });
-    expect(await admin.all("query", { sql: "select count(*) as n from rooms" })).toEqual([{ n: 0 }]);
-    expect(await ann.failure("book", stay(1, 2))).toMatch(/^invalid_input: room_id: no room has id 1/);
+    expect(await admin.all("query", { sql: "select count(*) as n from rooms" })).toEqual([
+      { n: 0 },
+    ]);
+    expect(await ann.failure("book", stay(1, 2))).toMatch(
+      /^invalid_input: room_id: no room has id 1/,
+    );
     expect(await admin.codeOf("restore_room", { room_id: 1 })).toBe("invalid_input");
 
     const { id } = await admin.call("save_hotel", { code: "h1", name: "Second" });
@@ -112,10 +116,12 @@ describe.for(storages)("on %s", (storage) => {
     expect(await admin.all("get_hotels", { items: [{ code: "h1" }] })).toMatchObject([
       { rooms: { rows: [[2]], total: 1 } },
     ]);
-    await expect(store.hotels.update({ id: 1 }, { deleted_at: "2026-01-01T00:00:00Z" })).rejects.toThrow(
-      "is set only by a delete",
+    await expect(
+      store.hotels.update({ id: 1 }, { deleted_at: "2026-01-01T00:00:00Z" }),
+    ).rejects.toThrow("is set only by a delete");
+    await expect(store.hotels.create({ id, code: "x", name: "x" })).rejects.toThrow(
+      "A deleted hotel has",
     );
-    await expect(store.hotels.create({ id, code: "x", name: "x" })).rejects.toThrow("A deleted hotel has");
   });
 
   test("a restore is held to the rules and to the caller's rows", async () => {
@@ -133,15 +139,18 @@ describe.for(storages)("on %s", (storage) => {
 
   test("an expression computes from the stored record, within the field's limits", async () => {
     const { ann, admin } = await inn();
-    expect(await ann.call("take_stock", { sku: "tea", amount: 2 })).toEqual({ sku: "tea", stock: 3 });
+    expect(await ann.call("take_stock", { sku: "tea", amount: 2 })).toEqual({
+      sku: "tea",
+      stock: 3,
+    });
     expect(await ann.failure("take_stock", { sku: "tea", amount: 4 })).toBe(
       "invalid_input: stock: is 3 and would become -1; expected an integer, at least 0.",
     );
     const items = [{ sku: "tea", factor: "1.333" }];
     expect(await admin.all("mark_up", { items })).toMatchObject([{ price: "4.00" }]);
-    expect(await admin.failure("mark_up", { items: [...items, { sku: "cup", factor: "2" }] })).toMatch(
-      /^invalid_input: items\[1\]\.price: is "10.00" and would become empty/,
-    );
+    expect(
+      await admin.failure("mark_up", { items: [...items, { sku: "cup", factor: "2" }] }),
+    ).toMatch(/^invalid_input: items\[1\]\.price: is "10.00" and would become empty/);
     // The result would tell the cost.
     expect(await ann.tool("mark_up")).toBeUndefined();
   });
@@ -152,11 +161,17 @@ describe.for(storages)("on %s", (storage) => {
       { sku: "tea", quantity: 2 },
       { sku: "cup", quantity: 1 },
     ];
-    expect(await ann.failure("place_order", { lines: [...lines, { sku: "jam", quantity: 1 }] })).toBe(
+    expect(
+      await ann.failure("place_order", { lines: [...lines, { sku: "jam", quantity: 1 }] }),
+    ).toBe(
       'invalid_input: lines[2].sku: no product has sku "jam". Look it up with search_products.',
     );
-    expect(await ann.failure("place_order", {})).toBe("invalid_input: An order has at least one line.");
-    expect([(await store.orders.search()).total, (await store.lines.search()).total]).toEqual([0, 0]);
+    expect(await ann.failure("place_order", {})).toBe(
+      "invalid_input: An order has at least one line.",
+    );
+    expect([(await store.orders.search()).total, (await store.lines.search()).total]).toEqual([
+      0, 0,
+    ]);
     const order = await ann.call("place_order", { lines });
     expect(order).toMatchObject({ owner: "ann", total: "19.00", lines: { total: 2 } });
     expect(order.lines.columns).toEqual(["id", "sku", "quantity", "unit_price"]);
@@ -206,15 +221,19 @@ describe.for(storages)("on %s", (storage) => {
   test("many is all or nothing, names the item, and asks once", async () => {
     const { admin, store } = await inn();
     const items = [1, 3, 5, 4].map((day) => stay(day, day + 2, { owner: "x" }));
-    expect(await admin.failure("book_rooms", { items })).toMatch(/^conflict: items\[3\]: This overlaps booking/);
-    expect(await admin.failure("book_rooms", { items: items.with(2, { ...items[2], people: 0 }) })).toBe(
-      "invalid_input: items[2].people: got 0; expected an integer, at least 1.",
+    expect(await admin.failure("book_rooms", { items })).toMatch(
+      /^conflict: items\[3\]: This overlaps booking/,
     );
+    expect(
+      await admin.failure("book_rooms", { items: items.with(2, { ...items[2], people: 0 }) }),
+    ).toBe("invalid_input: items[2].people: got 0; expected an integer, at least 1.");
     expect(await admin.failure("book_rooms", { items: Array(51).fill({}) })).toMatch(
       /^invalid_input: items: got 51 items; /,
     );
     expect((await store.bookings.search()).items).toEqual([]);
-    expect(await admin.all("book_rooms", { items: items.slice(0, 3) })).toMatchObject(items.slice(0, 3));
+    expect(await admin.all("book_rooms", { items: items.slice(0, 3) })).toMatchObject(
+      items.slice(0, 3),
+    );
 
     const { id } = await store.hotels.create({ code: "h2", name: "Second" });
     const changes = [
@@ -225,39 +244,53 @@ describe.for(storages)("on %s", (storage) => {
       { name: "B", version: 2 },
       { name: "First", latitude: 1, version: 2 },
     ]);
-    expect(admin.host.questions).toEqual([expect.stringMatching(/^Do all 2 of these\?\n1\. [^]*"Second"[^]*\n2\. /)]);
-    expect(await admin.failure("update_hotels", { items: changes })).toMatch(/^conflict: items\[1\]: version 1 is stale/);
+    expect(admin.host.questions).toEqual([
+      expect.stringMatching(/^Do all 2 of these\?\n1\. [^]*"Second"[^]*\n2\. /),
+    ]);
+    expect(await admin.failure("update_hotels", { items: changes })).toMatch(
+      /^conflict: items\[1\]: version 1 is stale/,
+    );
 
-    expect(await admin.page("get_hotels", { items: [{ code: "no" }, { code: "h2" }] })).toMatchObject({
+    expect(
+      await admin.page("get_hotels", { items: [{ code: "no" }, { code: "h2" }] }),
+    ).toMatchObject({
       items: [{ name: "B" }],
       hint: 'items[0]: No hotel has code "no".',
     });
-    await store.orders.create({ owner: "x", lines: [{ sku: "cup", quantity: 1, unit_price: "1" }] });
+    await store.orders.create({
+      owner: "x",
+      lines: [{ sku: "cup", quantity: 1, unit_price: "1" }],
+    });
     const both = [{ sku: "tea" }, { sku: "cup" }];
-    expect(await admin.failure("delete_products", { items: both })).toMatch(/^conflict: items\[1\]: 1 line record refers/);
+    expect(await admin.failure("delete_products", { items: both })).toMatch(
+      /^conflict: items\[1\]: 1 line record refers/,
+    );
     await store.orders.delete({ id: 1 });
     expect(await admin.all("delete_products", { items: both })).toMatchObject(both);
     expect((await store.products.search()).items).toEqual([]);
   });
 
-  test.runIf(databases.includes(storage))("the database holds what it can against other programs", async () => {
-    const { store, options } = await inn();
-    await store.bookings.create(stay(10, 14, { owner: "x" }));
-    const insert = (from, to, status = "draft", deleted = "null") =>
-      asOutsider(
-        options,
-        `insert into bookings (room_id, owner, people, check_in, check_out, status, deleted_at)
+  test.runIf(databases.includes(storage))(
+    "the database holds what it can against other programs",
+    async () => {
+      const { store, options } = await inn();
+      await store.bookings.create(stay(10, 14, { owner: "x" }));
+      const insert = (from, to, status = "draft", deleted = "null") =>
+        asOutsider(
+          options,
+          `insert into bookings (room_id, owner, people, check_in, check_out, status, deleted_at)
         values (1, 'sql', 1, '2026-${from}', '2026-${to}', '${status}', ${deleted})`,
-      );
-    await expect(insert("07-05", "07-05")).rejects.toThrow(/check/);
-    await expect(insert("08-01", "09-05")).rejects.toThrow(/check/);
-    await expect(insert("07-13", "07-15")).rejects.toThrow(/overlap/);
-    await insert("07-13", "07-15", "cancelled");
-    await insert("07-13", "07-15", "draft", "'2026-01-01T00:00:00.000000Z'");
-    await insert("07-14", "07-15");
-    const update = (text) => asOutsider(options, `update bookings set ${text}`);
-    await expect(update("check_out = '2026-07-15' where id = 1")).rejects.toThrow(/overlap/);
-    await update("status = 'confirmed' where id = 1");
-    await expect(update("status = 'draft' where id = 1")).rejects.toThrow(/status cannot/);
-  });
+        );
+      await expect(insert("07-05", "07-05")).rejects.toThrow(/check/);
+      await expect(insert("08-01", "09-05")).rejects.toThrow(/check/);
+      await expect(insert("07-13", "07-15")).rejects.toThrow(/overlap/);
+      await insert("07-13", "07-15", "cancelled");
+      await insert("07-13", "07-15", "draft", "'2026-01-01T00:00:00.000000Z'");
+      await insert("07-14", "07-15");
+      const update = (text) => asOutsider(options, `update bookings set ${text}`);
+      await expect(update("check_out = '2026-07-15' where id = 1")).rejects.toThrow(/overlap/);
+      await update("status = 'confirmed' where id = 1");
+      await expect(update("status = 'draft' where id = 1")).rejects.toThrow(/status cannot/);
+    },
+  );
 });

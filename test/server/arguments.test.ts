@@ -255,7 +255,7 @@ test("an error points to the argument or the tool that was meant", async () => {
     "To change status, use close_ticket or reopen_ticket.",
   );
   expect(await shop.failure("reopen_ticket", { ticket_id: 1 })).toBe(
-    "not_found: No ticket whose status is closed has ticket_id 1. Look it up with search_tickets.",
+    "not_found: ticket 1 has status open; this tool needs closed.",
   );
   expect(await shop.call("search_products", { fields: [] })).toEqual(
     await shop.call("search_products"),

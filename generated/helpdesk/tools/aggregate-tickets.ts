@@ -3,16 +3,15 @@ import { arg, defineInput, defineTool, groupsOf, type InputOf, type Tool } from 
 import { ticketFields } from "../entities/ticket.js";
 import type { Store } from "../store.js";
 
-const groupChoices = arg.groups([
-  "status",
-  "priority",
-  "team.name",
-]);
-
 export const aggregateTicketsInput = defineInput({
   team_id: arg.filter(ticketFields.team_id),
-  group_by: groupChoices,
-  sort: arg.groupOrder(groupChoices),
+  ...arg.grouping({
+    groups: [
+      "status",
+      "priority",
+      "team.name",
+    ],
+  }),
   limit: { type: "integer", minimum: 1, maximum: 100, default: 100 },
   cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
 });

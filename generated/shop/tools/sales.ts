@@ -5,24 +5,22 @@ import { orderFields } from "../entities/order.js";
 import { productFields } from "../entities/product.js";
 import type { Store } from "../store.js";
 
-const groupChoices = arg.groups([
-  "order.placed_on.month",
-  "order.customer.name",
-  "order.customer.country",
-  "product.name",
-  "product.category",
-]);
-
-const metricChoices = arg.metrics(["amount", "quantity"], ["order_id"]);
-
 export const salesInput = defineInput({
   order_placed_on_from: arg.filter(orderFields.placed_on),
   order_placed_on_to: arg.filter(orderFields.placed_on),
   order_customer_country: arg.filter(customerFields.country),
   product_category: arg.filter(productFields.category),
-  group_by: groupChoices,
-  metrics: metricChoices,
-  sort: arg.groupOrder(groupChoices, metricChoices),
+  ...arg.grouping({
+    groups: [
+      "order.placed_on.month",
+      "order.customer.name",
+      "order.customer.country",
+      "product.name",
+      "product.category",
+    ],
+    metrics: ["amount", "quantity"],
+    distinct: ["order_id"],
+  }),
   limit: { type: "integer", minimum: 1, maximum: 100, default: 100 },
   cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
 });

@@ -15,6 +15,8 @@ export interface Body {
   readonly output: string;
   /** Arguments whose code replaces the default for this kind. */
   readonly arguments?: Record<string, Code>;
+  /** Arguments that a `Spread` among those declares. */
+  readonly spreadArguments?: readonly string[];
   /** Whether the body has declared or imported the arguments itself. */
   readonly declaresInput?: boolean;
   /** Code for the tool's `variantFor`, if it reads entities with a query. */

@@ -70,13 +70,44 @@ function metrics(measured: readonly string[], counted?: readonly string[]): Decl
 type Listing<Value> = { readonly values: readonly Value[] };
 
 function groupOrder<const Group extends string, const Measure extends string = "count">(
-  grouping: Listing<Group>,
+  groupBy: Listing<Group>,
   measures?: Listing<Measure>,
 ): Choices<NoInfer<Group | Measure | `-${Group | Measure}`>> & { readonly omitsChoices: true };
-function groupOrder(grouping: Listing<string>, measures?: Listing<string>): DeclaredField {
-  const values = bothDirections([...grouping.values, ...(measures?.values ?? ["count"])]);
+function groupOrder(groupBy: Listing<string>, measures?: Listing<string>): DeclaredField {
+  const values = bothDirections([...groupBy.values, ...(measures?.values ?? ["count"])]);
   const note = "A metric or group; - for descending";
   return { type: "enum", values, omitsChoices: true, optional: true, note };
+}
+
+type Grouping<Group extends string, Measure extends string> = {
+  readonly group_by: ReturnType<typeof groups<Group>>;
+  readonly sort: ReturnType<typeof groupOrder<Group, Measure>>;
+};
+
+function grouping<
+  const Group extends string,
+  const Measured extends string,
+  const Counted extends string = never,
+>(paths: {
+  groups: readonly Group[];
+  metrics: readonly Measured[];
+  distinct?: readonly Counted[];
+}): NoInfer<
+  Grouping<Group, Metric<Measured, Counted>> & {
+    readonly metrics: ReturnType<typeof metrics<Measured, Counted>>;
+  }
+>;
+function grouping<const Group extends string>(paths: {
+  groups: readonly Group[];
+}): NoInfer<Grouping<Group, "count">>;
+function grouping(paths: {
+  groups: readonly string[];
+  metrics?: readonly string[];
+  distinct?: readonly string[];
+}): Record<string, DeclaredField> {
+  const group_by = groups(paths.groups);
+  const measures = paths.metrics && metrics(paths.metrics, paths.distinct);
+  return { group_by, ...(measures && { metrics: measures }), sort: groupOrder(group_by, measures) };
 }
 
 function chosenPaths<Choice extends string, Path extends string>(
@@ -114,6 +145,8 @@ export const arg = {
   metrics,
   /** What the groups are sorted by: one of the choices of `group_by` or of `metrics`. */
   groupOrder,
+  /** All three: `group_by`, `metrics` if there are any, and `sort`. */
+  grouping,
   /** The paths that `fields` asks for. A relation stands for the paths of it that are usually shown. */
   chosenPaths,
   /** Each sort order, followed by its reverse. */
