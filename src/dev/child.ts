@@ -70,6 +70,9 @@ export class Child {
     );
     return {
       text: content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n"),
+      images: content.flatMap((block) =>
+        block.type === "image" ? [{ mimeType: block.mimeType, data: block.data }] : [],
+      ),
       isError: isError ?? false,
       result:
         isJson(structuredContent) && isValues(structuredContent) ? structuredContent : undefined,

@@ -184,6 +184,8 @@ export interface Measurement {
 }
 
 export interface Reply {
+  /** Each `data` is in base64. */
+  readonly images: readonly { readonly mimeType: string; readonly data: string }[];
   readonly text: string;
   readonly isError: boolean;
   readonly result: Values | undefined;

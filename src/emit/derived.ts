@@ -62,7 +62,10 @@ export function compiledFieldsFile(context: Context): SourceFile[] {
       name,
       mapFields(table.computed ?? {}, ({ computed }) => computed && bound(computed)),
     ]),
-    compiledChecks: entities.map(({ name, table }) => [name, { ...table.checks?.map(bound) }]),
+    compiledChecks: entities.map(({ name, table }) => [
+      name,
+      Object.fromEntries((table.checks ?? []).map(bound).entries()),
+    ]),
     compiledAssignments: tools.map((tool) => [
       tool.name,
       mapFields(Object.fromEntries(assignmentsOf(tool)), (it) =>

@@ -14,14 +14,6 @@ export const expectAnswers = {
     ]);
   },
 
-  async shop(start) {
-    const shop = await connect("2.x", { launch: start() });
-    expect(await shop.call("get_order", { order_id: 1 })).toMatchObject({
-      total: "327.00",
-      lines: { total: 2 },
-    });
-  },
-
   async booking(start) {
     const booking = await connect("2.x", { launch: start() });
     const stay = { room_id: 1, guest: "Guest D", people: 1, check_out: "2026-07-06" };

@@ -54,7 +54,7 @@ const ways = {
 test.for([
   { from: "a tarball", major: 20, into: "a new project", template: "hr" },
   { from: "a tarball", major: 24, into: "a CommonJS app", template: "seo" },
-  { from: "a git URL", major: 20, into: "a CommonJS app", template: "hr" },
+  { from: "a git URL", major: 20, into: "a CommonJS app", template: "booking" },
   { from: "a git URL", major: 24, into: "a new project", template: "helpdesk" },
 ])(
   "installed from $from on Node $major, mcpgen gives $into a server that outlives it",

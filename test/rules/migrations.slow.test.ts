@@ -40,7 +40,7 @@ describe.for(databases)("on %s", (storage) => {
       if (storage === "postgres") return runSql(database, text);
       const file = new Sqlite(database);
       try {
-        return /^select/.test(text) ? file.prepare(text).raw().all() : void file.exec(text);
+        return text.startsWith("select") ? file.prepare(text).raw().all() : void file.exec(text);
       } finally {
         file.close();
       }

@@ -47,7 +47,7 @@ export function Result({ page, ...props }: Props) {
         <Failure>{page.outcome.failure}</Failure>
       </Card>
     );
-  const { text, result, isError, example } = page.outcome.value;
+  const { text, images, result, isError, example } = page.outcome.value;
   const options = [result && "Table", "Model's text", example && "Example"].filter(
     (it) => it !== undefined,
   );
@@ -78,6 +78,12 @@ export function Result({ page, ...props }: Props) {
           {text}
         </pre>
       )}
+      {shown !== "Example" &&
+        images.map(({ mimeType, data }, at) => (
+          <div key={at} class="part">
+            <img src={`data:${mimeType};base64,${data}`} alt={`Picture ${at + 1}`} />
+          </div>
+        ))}
       {shown === "Example" && example && <ExampleText offer={example} run={page.run} />}
       {page.nextFailure !== undefined && (
         <Failure>The next page failed to load. {page.nextFailure}</Failure>

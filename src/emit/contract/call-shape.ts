@@ -3,7 +3,8 @@ import type { Tool } from "../../model/tools/tool.js";
 import { requestIdName } from "../../runtime/tools/call-shape.js";
 import type { Values } from "../../runtime/values/json.js";
 import { Code, literal } from "../text.js";
-import { argumentsFrom, type EntitySuite } from "./entity-suite.js";
+import type { EntitySuite } from "./entity-suite.js";
+import { argumentsFrom } from "./record-arguments.js";
 import type { Sample } from "./samples.js";
 
 /** Tests a tool's `many` and `idempotent`. If `allows` says so, `valid` succeeds once `stored` is saved. */

@@ -2,7 +2,8 @@ import { isReachable } from "../../model/references.js";
 import type { ChildInput, CreateTool } from "../../model/tools/tool.js";
 import type { Values } from "../../runtime/values/json.js";
 import { literal } from "../text.js";
-import { argumentsFrom, type EntitySuite } from "./entity-suite.js";
+import type { EntitySuite } from "./entity-suite.js";
+import { argumentsFrom } from "./record-arguments.js";
 import type { Sample } from "./samples.js";
 import { recordAfterCreate, withoutStates } from "./writes.js";
 

@@ -1,6 +1,7 @@
 import type { DeleteTool } from "../../model/tools/tool.js";
-import { argumentsFrom, type EntitySuite } from "./entity-suite.js";
+import type { EntitySuite } from "./entity-suite.js";
 import { fixtureFor, testKeyErrors } from "./keyed-tools.js";
+import { argumentsFrom } from "./record-arguments.js";
 
 export function testDelete(tool: DeleteTool, suite: EntitySuite): boolean {
   const fixture = fixtureFor(tool, suite);

@@ -19,10 +19,10 @@ import { statistics } from "../../runtime/values/metrics.js";
 import { parsePath } from "../../runtime/values/path-parser.js";
 import { shownPaths } from "../../surface/resources.js";
 import { inputsFor } from "./assignments.js";
-import { argumentsFrom } from "./entity-suite.js";
 import { isPredictable } from "./evaluation.js";
 import type { FamilyView } from "./family-view.js";
 import { expectedMetrics } from "./metrics.js";
+import { argumentsFrom } from "./record-arguments.js";
 import { validValue } from "./sample-values.js";
 
 /** One call, and what the properties in `columns` must be in its result. */

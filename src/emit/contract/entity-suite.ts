@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Entity, SpecField } from "../../model/model.js";
 import { actionsOf, traitsOf } from "../../model/tools/kinds.js";
-import type { EntityTool, FieldArgument, Tool } from "../../model/tools/tool.js";
-import { isInteger, mapFields } from "../../runtime/values/field.js";
-import { asArgument } from "../../runtime/values/json-schema.js";
+import type { EntityTool, Tool } from "../../model/tools/tool.js";
+import { isInteger } from "../../runtime/values/field.js";
 import type { Values } from "../../runtime/values/json.js";
 import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
@@ -268,15 +267,4 @@ export function objectFrom(members: readonly string[]): Code {
 /** Whether the field is an argument of a write tool that does not list its own fields. */
 export function isWritable(field: SpecField | undefined): boolean {
   return field !== undefined && !field.auto && !field.readOnly && !field.hidden;
-}
-
-/** Converts a record's values to the arguments that a caller would send. */
-export function argumentsFrom(fieldArguments: readonly FieldArgument[], record: Values): Values {
-  return mapFields(
-    Object.fromEntries(fieldArguments.map((it) => [it.name, it])),
-    ({ field, path }) => {
-      const value = record[path];
-      return value === undefined ? undefined : asArgument(field, value);
-    },
-  );
 }

@@ -1,9 +1,10 @@
 import { fieldOf } from "../../model/paths.js";
 import type { GetTool } from "../../model/tools/tool.js";
 import { literal } from "../text.js";
-import { argumentsFrom, type EntitySuite } from "./entity-suite.js";
+import type { EntitySuite } from "./entity-suite.js";
 import { fixtureFor, testKeyErrors } from "./keyed-tools.js";
 import { itemsOf } from "./oracle.js";
+import { argumentsFrom } from "./record-arguments.js";
 
 export function testGet(tool: GetTool, suite: EntitySuite): boolean {
   const fixture = fixtureFor(tool, suite);

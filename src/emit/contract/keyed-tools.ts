@@ -1,6 +1,7 @@
 import { traitsOf } from "../../model/tools/kinds.js";
 import type { DeleteTool, GetTool, RestoreTool, UpdateTool } from "../../model/tools/tool.js";
-import { argumentsFrom, type EntitySuite } from "./entity-suite.js";
+import type { EntitySuite } from "./entity-suite.js";
+import { argumentsFrom } from "./record-arguments.js";
 import type { Sample } from "./samples.js";
 
 type KeyedTool = GetTool | UpdateTool | DeleteTool | RestoreTool;

@@ -1,7 +1,8 @@
 import type { RestoreTool } from "../../model/tools/tool.js";
 import { literal } from "../text.js";
-import { argumentsFrom, type EntitySuite, type ExpectedRecord } from "./entity-suite.js";
+import type { EntitySuite, ExpectedRecord } from "./entity-suite.js";
 import { fixtureFor } from "./keyed-tools.js";
+import { argumentsFrom } from "./record-arguments.js";
 import type { RoleScope } from "./roles/scope.js";
 import type { Sample } from "./samples.js";
 

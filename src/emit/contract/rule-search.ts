@@ -22,7 +22,7 @@ const steps = [1, -1, 2, 3, 7, -7, 30, 400, -400];
 const hourMs = 3_600_000;
 
 /** Returns values near this one. */
-export function nearby(field: SpecField, value: Json): Json[] {
+function nearby(field: SpecField, value: Json): Json[] {
   if (isNumeric(field)) return steps.map((it) => shiftDecimal(field, value, it, 0));
   const text = textOf(value);
   const start = Date.parse(`${text.slice(0, 10)}T${text.slice(11, 19) || "00:00:00"}Z`);
@@ -36,7 +36,7 @@ export function nearby(field: SpecField, value: Json): Json[] {
 }
 
 /** Returns the stored paths of the record itself that a check reads. */
-export function pathsIn({ entity: { table } }: Samples, reads: readonly string[]): string[] {
+function pathsIn({ entity: { table } }: Samples, reads: readonly string[]): string[] {
   const paths = reads.flatMap((path) => {
     const { relations, toMany, field } = parsePath(table, path);
     if (toMany) return [];

@@ -3,14 +3,9 @@ import { joinList } from "../../runtime/text/wording.js";
 import type { Values } from "../../runtime/values/json.js";
 import { isInside } from "../../runtime/values/paths.js";
 import { Code, literal, properties } from "../text.js";
-import {
-  argumentsFrom,
-  type EntitySuite,
-  type ExpectedRecord,
-  objectFrom,
-  type Spread,
-} from "./entity-suite.js";
+import { type EntitySuite, type ExpectedRecord, objectFrom, type Spread } from "./entity-suite.js";
 import { type Fixture, fixtureFor, testKeyErrors } from "./keyed-tools.js";
+import { argumentsFrom } from "./record-arguments.js";
 import type { Sample } from "./samples.js";
 import { changesFor, spreadArguments, recordAfterUpdate } from "./writes.js";
 

@@ -1,7 +1,8 @@
 import type { CreateTool, UpdateTool, UpsertTool } from "../../model/tools/tool.js";
 import { isRequired } from "../../runtime/values/field.js";
-import { argumentsFrom, type EntitySuite } from "./entity-suite.js";
+import type { EntitySuite } from "./entity-suite.js";
 import { fixtureFor } from "./keyed-tools.js";
+import { argumentsFrom } from "./record-arguments.js";
 import { changesFor, recordAfterCreate, recordAfterUpdate } from "./writes.js";
 
 /** Returns what the tool does for a key that finds nothing. */

@@ -9,12 +9,8 @@ import { memberOf } from "../../runtime/values/path-parser.js";
 import { changedValues, draftRecord } from "../../runtime/values/record-changes.js";
 import { properties, stringLiteral } from "../text.js";
 import { assignedAt } from "./assignments.js";
-import {
-  argumentsFrom,
-  type EntitySuite,
-  type ExpectedRecord,
-  isWritable,
-} from "./entity-suite.js";
+import { type EntitySuite, type ExpectedRecord, isWritable } from "./entity-suite.js";
+import { argumentsFrom } from "./record-arguments.js";
 import { isStorable, mayBecome, testTimes } from "./rule-oracle.js";
 import type { Sample, Samples } from "./samples.js";
 

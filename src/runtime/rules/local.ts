@@ -100,7 +100,7 @@ function breaksLocally(
   return evaluateLocal(table, check, record, settings) === false;
 }
 
-export function isInverted(table: Table, { from, to }: NoOverlap, record: Values): boolean {
+function isInverted(table: Table, { from, to }: NoOverlap, record: Values): boolean {
   const [field, start, end] = [table.fields[from], record[from], record[to]];
   return Boolean(
     field && start !== undefined && end !== undefined && compare(field, start, end) > 0,
@@ -108,7 +108,7 @@ export function isInverted(table: Table, { from, to }: NoOverlap, record: Values
 }
 
 /** Returns the values that the field could take instead, or undefined if the change is allowed. */
-export function refusedTransition(
+function refusedTransition(
   { transitions, default: initial }: Field,
   from: Json | undefined,
   to: Json | undefined,

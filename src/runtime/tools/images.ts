@@ -34,7 +34,7 @@ export function summarizeImage(value: Json, isShown: boolean): Values {
   return summary;
 }
 
-export function holdsImage({ type, fields = {} }: Field): boolean {
+function holdsImage({ type, fields = {} }: Field): boolean {
   return type === "image" || Object.values(fields).some(holdsImage);
 }
 

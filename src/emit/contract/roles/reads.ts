@@ -7,10 +7,11 @@ import type {
 } from "../../../model/tools/tool.js";
 import type { Values } from "../../../runtime/values/json.js";
 import { callWith, literal, stringLiteral } from "../../text.js";
-import { argumentsFrom, type EntitySuite } from "../entity-suite.js";
+import type { EntitySuite } from "../entity-suite.js";
 import { argumentsOf, conditionsOf, operandsMatching, requiredOperands } from "../filter-cases.js";
 import { expectedMetrics } from "../metrics.js";
 import { meetsCondition } from "../oracle.js";
+import { argumentsFrom } from "../record-arguments.js";
 import type { Sample } from "../samples.js";
 import type { RoleScope } from "./scope.js";
 

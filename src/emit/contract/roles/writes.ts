@@ -3,8 +3,9 @@ import { isRequired } from "../../../runtime/values/field.js";
 import { actions } from "../../../runtime/values/grant.js";
 import type { Values } from "../../../runtime/values/json.js";
 import { parsePath } from "../../../runtime/values/path-parser.js";
-import { argumentsFrom, type EntitySuite, type ExpectedRecord } from "../entity-suite.js";
+import type { EntitySuite, ExpectedRecord } from "../entity-suite.js";
 import { meetsCondition } from "../oracle.js";
+import { argumentsFrom } from "../record-arguments.js";
 import type { Sample } from "../samples.js";
 import { asCreate, asUpdate } from "../upsert.js";
 import {
