@@ -111,6 +111,10 @@ test.for([
   ],
   [setting("stock - 1", amount), "invalid-tool: the SQL does not use `amount`"],
   [
+    { ...setting("risk"), field: "risk: { type: integer, hidden: true, default: 0 }" },
+    "unusable-field: `risk` is hidden, and callers could tell its value from `stock`",
+  ],
+  [
     setting("stock * 1.5"),
     "invalid-sql: `stock` is of the type integer, and this is of the type decimal; write `round(…)::integer`",
   ],

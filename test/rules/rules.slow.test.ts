@@ -43,7 +43,9 @@ describe.for(storages)("on %s", (storage) => {
     await ann.call("place_order", { lines: [{ sku: "tea", quantity: 15 }] });
     const order = { lines: [{ sku: "tea", quantity: 6 }] };
     const message = "invalid_input: At most 20 of a product can be on order.";
-    expect(await bob.failure("place_order", order)).toBe(message);
+    expect(await bob.failure("place_order", order)).toBe(
+      `${message} The product tea would break it.`,
+    );
     expect(await admin.failure("place_order", order)).toBe(
       `${message} The product tea would have ordered 21.`,
     );
@@ -107,7 +109,7 @@ describe.for(storages)("on %s", (storage) => {
 
     const { id } = await admin.call("save_hotel", { code: "h1", name: "Second" });
     expect(await admin.failure("restore_hotel", { hotel_id: 1 })).toBe(
-      'conflict: Another hotel already has code "h1".',
+      'conflict: The hotel 1 cannot be restored. Another hotel already has code "h1".',
     );
     await admin.call("delete_hotel", { hotel_id: id });
     expect(await admin.call("restore_hotel", { hotel_id: 1 })).toMatchObject({ name: "First" });
@@ -131,7 +133,9 @@ describe.for(storages)("on %s", (storage) => {
     await ann.call("delete_booking", key);
     expect(await bob.codeOf("restore_booking", key)).toBe("not_found");
     const other = await bob.call("book", stay(2, 3));
-    expect(await ann.failure("restore_booking", key)).toMatch(/^conflict: This overlaps another/);
+    expect(await ann.failure("restore_booking", key)).toMatch(
+      /^conflict: The booking 1 cannot be restored\. This overlaps another/,
+    );
     await bob.call("delete_booking", { booking_id: other.id });
     expect(await ann.call("restore_booking", key)).toMatchObject(stay(1, 5));
     expect(await ann.failure("restore_booking", key)).toMatch(/^conflict: .* is not deleted/);
@@ -150,7 +154,7 @@ describe.for(storages)("on %s", (storage) => {
     expect(await admin.all("mark_up", { items })).toMatchObject([{ price: "4.00" }]);
     expect(
       await admin.failure("mark_up", { items: [...items, { sku: "cup", factor: "2" }] }),
-    ).toMatch(/^invalid_input: items\[1\]\.price: is "10.00" and would become empty/);
+    ).toMatch(/^invalid_input: items\[1\]\.price: cannot be computed, as something in `cost/);
     // The result would tell the cost.
     expect(await ann.tool("mark_up")).toBeUndefined();
   });
@@ -222,7 +226,7 @@ describe.for(storages)("on %s", (storage) => {
     const { admin, store } = await inn();
     const items = [1, 3, 5, 4].map((day) => stay(day, day + 2, { owner: "x" }));
     expect(await admin.failure("book_rooms", { items })).toMatch(
-      /^conflict: items\[3\]: This overlaps booking/,
+      /^conflict: items\[3\]: This overlaps another booking of this call/,
     );
     expect(
       await admin.failure("book_rooms", { items: items.with(2, { ...items[2], people: 0 }) }),

@@ -1,5 +1,6 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import { storedType } from "../../runtime/schema/layout.js";
+import { dependenciesOf } from "../../runtime/values/dependencies.js";
 import {
   type Computation,
   type Field,
@@ -72,6 +73,16 @@ export function resolveAssignedExpression(
     scale: field.scale,
     failsOnZero: true,
   });
+  const secret = bound?.computation.reads.find((path) =>
+    dependenciesOf(common.entity.table, path).some((it) => it.table.fields[it.name]?.hidden),
+  );
+  if (secret !== undefined && !field.hidden)
+    return problems.report(
+      "unusable-field",
+      place,
+      `${code(secret)} is hidden, and callers could tell its value from ${code(name)}`,
+      `hide ${code(name)} too, or hide ${code(secret)} only from some roles`,
+    );
   if (!bound || canHold(field, bound.field)) return bound?.computation;
   return problems.report(
     "invalid-sql",

@@ -2,25 +2,27 @@ import { sql } from "kysely";
 import { ownFieldsOf } from "../values/dependencies.js";
 import type { Values } from "../values/json.js";
 import type { Sql } from "./database.js";
-import type { Unrestricted } from "./expressions.js";
+import type { Expressions } from "./expressions.js";
 
 /**
  * Builds the `from` and `where` of a query on one record that need not be stored. Read its paths
  * through `table.withDeleted`, which is also what `conditionsOf` gets.
  */
 export function virtualRow(
-  table: Unrestricted,
+  table: Expressions,
   paths: readonly string[],
   values: Values,
-  conditionsOf: (source: Unrestricted) => readonly Sql[] = () => [],
+  conditionsOf: (source: Expressions) => readonly Sql[] = () => [],
 ): Sql {
   const source = table.withDeleted;
-  const names = ownFieldsOf(source.table, paths);
-  const row = sql.join(names.map((name) => source.encode(name, values[name])));
+  const { unrestricted, readers } = source;
+  const inRules = readers.flatMap(({ where }) => where.map(([path]) => path));
+  const names = ownFieldsOf(source.table, [...paths, ...inRules]);
+  const row = sql.join(names.map((name) => unrestricted.encode(name, values[name])));
   // The empty select gives each value the type and the collation of its column.
   const derived =
     names.length === 0
       ? sql`(select 1)`
-      : sql`(select ${source.columns(names)} from ${source.from} where false union all select ${row})`;
+      : sql`(select ${unrestricted.columns(names)} from ${unrestricted.from} where false union all select ${row})`;
   return source.rows(paths, conditionsOf(source), sql`${derived} as ${sql.id(source.table.name)}`);
 }

@@ -4,10 +4,11 @@ import type { Database, Sql } from "../query/database.js";
 import type { Expressions } from "../query/expressions.js";
 import { virtualRow } from "../query/virtual-row.js";
 import { joinList } from "../text/wording.js";
+import type { Change } from "../values/change.js";
 import { compare } from "../values/compare.js";
 import type { AnyCondition } from "../values/condition.js";
 import type { Values } from "../values/json.js";
-import { fieldsOfOverlap, type NoOverlap, nounOf } from "../values/table.js";
+import { fieldsOfOverlap, isDeleted, type NoOverlap, nounOf } from "../values/table.js";
 import { type Proposal, touches } from "./local.js";
 import { recordName, shownAmong, valuesText } from "./violation.js";
 
@@ -27,6 +28,8 @@ export interface OverlapOptions {
   readonly caller: Expressions;
   /** A condition that excludes the record itself. */
   readonly others?: Sql | undefined;
+  /** What the call has written so far, which the error undoes. */
+  readonly changes?: readonly Change[];
 }
 
 /** Refuses a record whose span is taken by one of the rows of `source`. */
@@ -34,7 +37,7 @@ export async function refuseOverlaps(
   database: Database,
   source: Expressions,
   proposal: Proposal,
-  { caller, others }: OverlapOptions,
+  { caller, others, changes = [] }: OverlapOptions,
 ): Promise<void> {
   const { table } = source;
   for (const rule of table.noOverlap ?? []) {
@@ -43,7 +46,10 @@ export async function refuseOverlaps(
     if (!(await rivalIn(source)) || !(await isCovered(database, source, rule, proposal.after)))
       continue;
     const visible = caller.readers.length > 0 ? await rivalIn(caller) : undefined;
-    throw overlapError(caller, rule, visible, proposal.withheld);
+    const isUndone = changes.some(
+      (it) => it.table === table && table.key.every((name) => it.after?.[name] === visible?.[name]),
+    );
+    throw overlapError(caller, rule, visible, proposal, visible !== undefined && isUndone);
   }
 }
 
@@ -95,13 +101,20 @@ function overlapError(
   caller: Expressions,
   { per, from, to }: NoOverlap,
   rival: Values | undefined,
-  withheld: readonly string[] | undefined,
+  { withheld, before }: Proposal,
+  isUndone: boolean,
 ): ToolError {
+  const { table } = caller;
   const shown = (names: readonly string[]) => shownAmong(caller, names, withheld);
   const same = joinList(shown(per), "and");
   const span = rival && valuesText(rival, shown([from, to]));
-  const other = rival ? recordName(caller.table, rival) : `another ${nounOf(caller.table)}`;
-  const choices = joinList(shown([...per, from, to]), "or");
+  const other =
+    rival && !isUndone
+      ? recordName(table, rival)
+      : `another ${nounOf(table)}${isUndone ? " of this call" : ""}`;
+  // A restore has no arguments to choose.
+  const choices =
+    before && isDeleted(table, before) ? "" : joinList(shown([...per, from, to]), "or");
   const sentences = [
     `This overlaps ${other}${same && ` with the same ${same}`}${span ? `, which has ${span}` : ""}.`,
     choices && `Choose another ${choices}.`,

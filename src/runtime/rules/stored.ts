@@ -78,7 +78,8 @@ async function checkError(
       : [];
   const values = row && valuesText(source.decoder(names)(row), paths);
   const subject = isNew ? `The new ${nounOf(table)}` : `The ${recordName(table, key)}`;
-  const facts = values ? ` ${subject} would have ${values}.` : "";
+  const named = row && !isNew ? ` ${subject} would break it.` : "";
+  const facts = values ? ` ${subject} would have ${values}.` : named;
   return new ToolError("invalid_input", checkSentence(check, shown) + facts, { isExplained: true });
 }
 

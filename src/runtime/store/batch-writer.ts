@@ -159,7 +159,7 @@ export class BatchWriter<Store> {
 
   #compute(formulas: ReturnType<typeof partsOf>["formulas"], record: Values): Promise<Values> {
     const { timeZone } = this.#environment;
-    return computeFormulas(this.#transaction, this.#source, formulas, record, timeZone);
+    return computeFormulas(this.#transaction, this.#restricted, formulas, record, timeZone);
   }
 
   /** Locks the items' records, which must all differ. */

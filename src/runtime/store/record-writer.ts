@@ -159,7 +159,7 @@ export class RecordWriter<Store> {
 
   #compute(formulas: ReturnType<typeof partsOf>["formulas"], record: Values): Promise<Values> {
     const { timeZone } = this.#environment;
-    return computeFormulas(this.#transaction, this.#unrestricted, formulas, record, timeZone);
+    return computeFormulas(this.#transaction, this.#restricted, formulas, record, timeZone);
   }
 
   /** Reads a record that the caller can see, with those of the `allowed` rules that it matches. */

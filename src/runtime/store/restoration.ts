@@ -3,7 +3,7 @@ import type { Transaction } from "../query/database.js";
 import { recordName } from "../rules/violation.js";
 import type { AnyCondition } from "../values/condition.js";
 import type { Values } from "../values/json.js";
-import { isDeleted, nounOf } from "../values/table.js";
+import { isDeleted, nounOf, type Table } from "../values/table.js";
 import type { DeleteTarget } from "./deletion.js";
 import { keyOf } from "./lookups.js";
 import { matchingRules, requirePermission } from "./permissions.js";
@@ -46,7 +46,9 @@ async function bringBack(
   const writers = await matchingRules(transaction, restricted, allowed, record);
   if (writers.length === 0)
     throw new ToolError("forbidden", `Your role may not restore this ${nounOf(table)}.`);
-  const restored = await target.bringBack(writers, record);
+  const restored = await target.bringBack(writers, record).catch((error: unknown) => {
+    throw refusalOf(restricted.table, record, error);
+  });
   for (const { table: childTable, name, ref } of target.referrers) {
     const { softDelete } = childTable;
     if (ref.onDelete !== "cascade" || softDelete === undefined) continue;
@@ -73,6 +75,19 @@ async function bringBack(
     } while (cursor !== undefined);
   }
   return restored;
+}
+
+/** A restore has no arguments to correct, so its error says which record is in the way. */
+function refusalOf(table: Table, record: Values, cause: unknown): unknown {
+  if (!(cause instanceof ToolError)) return cause;
+  const { code, message, danglingArgument } = cause;
+  if (code !== "conflict" && code !== "invalid_input") return cause;
+  const isDangling = danglingArgument !== undefined;
+  return new ToolError(
+    code,
+    `The ${recordName(table, record)} cannot be restored. ${message}${isDangling ? " If that record was deleted, restore it first." : ""}`,
+    { cause, isExplained: true },
+  );
 }
 
 /** A record with several deleted parents comes back with the last of them. */

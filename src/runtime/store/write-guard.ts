@@ -105,6 +105,7 @@ export class WriteGuard {
     if (Object.keys(key).length === 0) return stored;
     await refuseOverlaps(this.#transaction, unrestricted, filled, {
       caller: this.#restricted,
+      changes: this.#transaction.changes,
       others: sql`(${matchingKey(unrestricted, key)}) is not true`,
     });
     return stored;
@@ -129,6 +130,7 @@ export class WriteGuard {
       await refuseDuplicates(this.#transaction, source, record, written, { withheld, others });
       await refuseOverlaps(this.#transaction, source, proposal, {
         caller: this.#restricted,
+        changes: this.#transaction.changes,
         others,
       });
     };

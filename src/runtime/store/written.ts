@@ -1,12 +1,13 @@
 import { sql } from "kysely";
+import { seesAllRows } from "../access/grants.js";
 import { ToolError } from "../common/errors.js";
 import { fromComputed } from "../query/codec.js";
 import { loadedEvaluator } from "../query/computed.js";
 import type { Database, SqlValue } from "../query/database.js";
-import type { Unrestricted } from "../query/expressions.js";
+import type { Expressions, Restricted } from "../query/expressions.js";
 import { virtualRow } from "../query/virtual-row.js";
 import { Checker } from "../values/check.js";
-import { ownFieldsOf } from "../values/dependencies.js";
+import { dependenciesOf, ownFieldsOf } from "../values/dependencies.js";
 import { describeExpected } from "../values/expected.js";
 import type { Computation, Field } from "../values/field.js";
 import type { Json, Values } from "../values/json.js";
@@ -64,7 +65,7 @@ export function fieldsOfFormulas(table: Table, formulas: Formulas): string[] {
 /** Returns each formula's value, which is undefined where SQL gives null. */
 export async function computeFormulas(
   database: Database,
-  source: Unrestricted,
+  source: Restricted,
   formulas: Formulas,
   record: Values,
   timeZone: string,
@@ -72,7 +73,7 @@ export async function computeFormulas(
   const values: Values = {};
   for (const [name, formula] of formulas) {
     const stored = await resultOf(database, source, formula, record, timeZone);
-    const field = source.field(name);
+    const field = source.unrestricted.field(name);
     values[name] = stored === null ? undefined : fromComputed(field, stored);
     refuseUnfit(source.table, name, field, formula, { ...record, [name]: values[name] }, record);
   }
@@ -81,7 +82,7 @@ export async function computeFormulas(
 
 async function resultOf(
   database: Database,
-  source: Unrestricted,
+  source: Restricted,
   { computation, inputs }: Formula,
   record: Values,
   timeZone: string,
@@ -92,11 +93,24 @@ async function resultOf(
     return value === null ? null : asSqlValue(value);
   }
   const bound = JSON.stringify(withConstants(computation, { timeZone, inputs }));
-  const value = source.withDeleted.evaluated({ ...computation, expression: bound });
-  const [[stored = null] = []] = await database.query(
-    sql`select ${value} ${virtualRow(source, computation.reads, record)}`,
-  );
-  return stored;
+  const valueFor = async (rows: Expressions) => {
+    const value = rows.withDeleted.evaluated({ ...computation, expression: bound });
+    const [[stored = null] = []] = await database.query(
+      sql`select ${value} ${virtualRow(rows, computation.reads, record)}`,
+    );
+    return stored;
+  };
+  const stored = await valueFor(source.unrestricted);
+  // The value of all rows would tell of unseen ones, and that of the caller's rows would be wrong.
+  if (seesAllInputs(source, computation) || stored === (await valueFor(source.includingCreated)))
+    return stored;
+  throw new ToolError("forbidden", "This depends on records that your role cannot see.");
+}
+
+function seesAllInputs(source: Restricted, { reads }: Computation): boolean {
+  return reads
+    .flatMap((path) => dependenciesOf(source.table, path))
+    .every(({ table, isOwn }) => isOwn || seesAllRows(source.forTable(table).readers));
 }
 
 /** The caller did not give this value, so the error says where it came from. */
@@ -115,11 +129,14 @@ function refuseUnfit(
   const isSecret = [name, ...ownFieldsOf(table, computation.reads)].some(
     (it) => table.fields[it]?.hidden,
   );
-  const text = (value: Json | undefined) => (value === undefined ? "empty" : JSON.stringify(value));
+  const text = (value: Json | undefined) => JSON.stringify(value);
   const present = before[name] === undefined ? "" : `is ${text(before[name])} and `;
   const problem = {
     path: name,
-    message: `${present}would become ${text(after[name])}; expected ${describeExpected(field)}`,
+    message:
+      after[name] === undefined
+        ? `cannot be computed, as something in \`${computation.text}\` has no value`
+        : `${present}would become ${text(after[name])}; expected ${describeExpected(field)}`,
   };
   throw isSecret
     ? new ToolError("invalid_input", "This would take a value past its limits.")

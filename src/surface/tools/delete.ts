@@ -54,7 +54,7 @@ function consequences(table: EntityTable, entities: readonly Entity[]): string[]
   const phrases = {
     restrict: "Fails while it has",
     cascade: "Also removes its",
-    clear: "Unlinks its",
+    clear: table.softDelete === undefined ? "Unlinks its" : "Permanently unlinks its",
   };
   return deleteRules.flatMap((rule) => {
     const referring = referringBy(rule, table, entities);
