@@ -289,7 +289,7 @@ describe.for(setups("sqlite"))("on $storage", (setup) => {
   describe("rules", () => {
     test("refuses a record that breaks check_out > check_in", async () => {
       await expect(
-        server.strictStore.bookings.create({ ...first, check_in: "2026-03-03" }),
+        server.strictStore.bookings.create({ ...first, check_in: "2026-03-02" }),
       ).rejects.toMatchObject({
         code: "invalid_input",
         message: expect.stringContaining("A stay is at least one night."),

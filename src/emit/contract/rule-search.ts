@@ -57,11 +57,15 @@ function constantsIn({ entity: { table } }: Samples, check: SpecCheck): Json[] {
   });
 }
 
-/** Returns valid values for a path, the likeliest first. `hints` are values that it is compared with. */
+/**
+ * Returns valid values for a path, the likeliest first. `hints` are values that it is compared with.
+ * `atBoundary` tries those themselves first, so that a test tells `>` from `>=`.
+ */
 export function candidatesFor(
   samples: Samples,
   path: string,
   hints: readonly (Json | undefined)[],
+  { atBoundary = false } = {},
 ): (Json | undefined)[] {
   const field = fieldOf(samples.entity.table, path);
   const absent = field.optional && field.default === undefined ? [undefined] : [];
@@ -97,7 +101,9 @@ export function candidatesFor(
       ) ?? [],
   );
   const all = [
-    ...fitting.flatMap((it = null) => [...nearby(field, it), it]),
+    ...fitting.flatMap((it = null) =>
+      atBoundary ? [it, ...nearby(field, it)] : [...nearby(field, it), it],
+    ),
     ...(field.values ?? own),
     ...(isNumeric(field) ? [...combined, 0, field.minimum, field.maximum] : []),
     ...times,
@@ -114,6 +120,7 @@ export function* variationsFor(
   samples: Samples,
   record: Values,
   check: SpecCheck,
+  options: { atBoundary?: boolean } = {},
 ): Generator<Values> {
   const paths = pathsIn(samples, check.reads).reverse();
   const isPlain = (path: string) => {
@@ -127,7 +134,7 @@ export function* variationsFor(
         (it) => it !== path,
       );
       const hints = [...others.map((it) => samples.valueAt(start, it)), ...constants];
-      for (const value of candidatesFor(samples, path, hints)) {
+      for (const value of candidatesFor(samples, path, hints, options)) {
         const changed = samples.valid(withValueAt(start, path, value));
         if (changed) yield [path, changed];
       }

@@ -49,7 +49,10 @@ function testCheck(check: SpecCheck, suite: EntitySuite): boolean {
   const [sample] = samples.matching([]);
   if (!sample) return false;
   let best: Values | undefined;
-  for (const values of [sample.values, ...variationsFor(samples, sample.values, check)]) {
+  for (const values of [
+    sample.values,
+    ...variationsFor(samples, sample.values, check, { atBoundary: true }),
+  ]) {
     if (meetsCheck(samples, values, check) !== false) continue;
     best ??= values;
     if (unmetChecks(samples, values).length > 1) continue;
@@ -108,7 +111,10 @@ function testCheckWithChildren(check: SpecCheck, suite: EntitySuite): void {
     samples: theirs,
     records: children.slice(0, count).map(({ values }) => values),
   });
-  for (const values of [sample.values, ...variationsFor(samples, sample.values, check)]) {
+  for (const values of [
+    sample.values,
+    ...variationsFor(samples, sample.values, check, { atBoundary: true }),
+  ]) {
     const last = children.findIndex(
       (_, at) => meetsCheck(samples, values, check, broodOf(at + 1)) === false,
     );

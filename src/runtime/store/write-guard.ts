@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { hiddenByAll, seesAllRows } from "../access/grants.js";
 import type { Rule } from "../access/rules.js";
 import { ToolError } from "../common/errors.js";
-import type { Database, Sql } from "../query/database.js";
+import type { Transaction, Sql } from "../query/database.js";
 import { type Expressions, type Restricted, pathsInRules } from "../query/expressions.js";
 import { hasRules, refuseBrokenLocalRules, type RuleSettings, touches } from "../rules/local.js";
 import { refuseOverlaps } from "../rules/overlap.js";
@@ -43,7 +43,7 @@ interface GuardOptions {
  * rows.
  */
 export class WriteGuard {
-  readonly #transaction: Database;
+  readonly #transaction: Transaction;
   readonly #restricted: Restricted;
   /** The rules that allow all of the write that has been checked so far. */
   #writers: readonly Rule[];
@@ -51,7 +51,7 @@ export class WriteGuard {
   readonly #options: GuardOptions;
 
   constructor(
-    transaction: Database,
+    transaction: Transaction,
     restricted: Restricted,
     writers: readonly Rule[],
     options: GuardOptions,
