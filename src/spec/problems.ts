@@ -1,6 +1,7 @@
 import type { Code } from "../diagnostics/codes.js";
 import { code, type Diagnostic, hasErrors, suggest } from "../diagnostics/diagnostic.js";
 import { splitPath } from "../runtime/values/paths.js";
+import { withPasteFault } from "./pasted-text.js";
 import type { Place } from "./place.js";
 
 /** More findings than this would only bury the first ones, and each hint costs a search. */
@@ -23,7 +24,8 @@ export class Problems {
 
   add(diagnostic: Diagnostic): undefined {
     const isFirstError = !this.#failed && hasErrors([diagnostic]);
-    if (isFirstError || this.diagnostics.length < maxReported) this.diagnostics.push(diagnostic);
+    if (isFirstError || this.diagnostics.length < maxReported)
+      this.diagnostics.push(withPasteFault(diagnostic));
     this.#failed ||= isFirstError;
   }
 

@@ -99,6 +99,30 @@ describe("types", () => {
     ]);
   });
 
+  test("numbers in quotes, or beside a word, get a note unless they are identifiers", async () => {
+    const records = times(3, (at) => ({
+      id: String(at),
+      price: `${at}.5`,
+      stock: at === 1 ? "n/a" : at,
+      zip: `1002${at}`,
+    }));
+    const { entity, omissions } = await imported("t.json", records);
+    expect(entity.fields).toMatchObject({ price: "string", stock: "string", zip: "string" });
+    expect(omissions).toEqual([
+      '`price` is served as text. On line 1, the number "0.5" is in quotes.',
+      '`stock` is served as text. On line 1, "n/a" is not written as a number, though others are.',
+    ]);
+  });
+
+  test("a spreadsheet's count of days stays a number, with a note", async () => {
+    const rows = ["1,45321,45321,3", "2,45400,45400,4"];
+    const { entity, omissions } = await imported("t.csv", table("id,Order Date,pay,day", rows));
+    expect(entity.fields.order_date).toMatchObject({ type: "integer" });
+    expect(omissions).toEqual([
+      expect.stringMatching(/^`order_date` is served as a number, but "45321" looks like/),
+    ]);
+  });
+
   test("objects whose names are data, or too many for fields, are json", async () => {
     const many = Object.fromEntries(times(600, (at) => [`p${at}`, 1]));
     const sparse = await imported(

@@ -14,6 +14,10 @@ async function expectOnly([spec, finding]) {
 describe("a mistake gets one finding, at its place", () => {
   test.for([
     ["", "1:1 invalid-value: the file is empty"],
+    [`Here it is:\n\`\`\`yaml\n${head}\`\`\`\n`, "2:1 syntax: this line is a Markdown code fence"],
+    [withFields("a:\u00a0string\nb: string"), "; it has a no-break space (U+00A0)"],
+    [withFields("a: \u3000string"), "; it has a special space (U+3000)"],
+    [`${withFields("a: string")}\u00a0\u00a0other: {}\n`, "; it has a no-break space (U+00A0)"],
     ["- a", "1:1 invalid-value: the file is not a mapping"],
     ["mcpgen: 1\nname: [s\n", "syntax: this is not valid YAML"],
     ["mcpgen: 1\n\tname: s\n", "2:1 syntax: this is not valid YAML: Tabs are not allowed"],

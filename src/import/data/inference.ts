@@ -101,7 +101,7 @@ class Inference {
 
   #scalar(scalars: Scalar[], path: string[], areItems: boolean): Field {
     const name = path.at(-1) ?? "";
-    const { field, blanks, doubt } = typeOf({ name, scalars, areItems }, this.#habits);
+    const { field, blanks, doubt, serial } = typeOf({ name, scalars, areItems }, this.#habits);
     const subject = code(path.join("."));
     if (isNumeric(field))
       for (const it of marksShownBy(formattedTexts(scalars))) this.marks.add(it);
@@ -111,6 +111,10 @@ class Inference {
       const line = this.#file.lineOf(doubt.at);
       this.omissions.push(`${subject} is served as text. On line ${line}, ${doubt.message}.`);
     }
+    if (serial)
+      this.omissions.push(
+        `${subject} is served as a number, but ${quote(serial.text)} looks like a spreadsheet's count of days. To get dates, format the column as dates and save it again.`,
+      );
     const words = blanks.filter(({ text }) => text !== "");
     if (words[0]) {
       const values = `${formatCount(words.length, "cell")} like ${quote(words[0].text)}`;

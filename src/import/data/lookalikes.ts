@@ -7,6 +7,9 @@ const codeName =
   /(?:^|_)(?:(?:zip|post|postal|area|bar|pass|pin)_?code|zip|plz|isbn(?:_?1[03])?|issn|ean|upc|gtin|sku|fips|iban|imei|ssn|pin|otp|cv[vc]|password|(?:account|card|serial|passport|tracking)_(?:number|no))$/;
 const phoneName = /(?:^|_)(?:(?:tele)?phone|telefon|tel|mobile|cell|fax|whatsapp)(?:_|\d|$)/;
 const versionName = /(?:^|_)(?:version|ver|release|revision|firmware)(?:_(?:number|no))?$/;
+const idName = /(?:^|_)(?:id|key|code|no|number)$/;
+const dateName =
+  /(?:^|_)(?:date|datum|day|birthday|dob|deadline|created|updated|modified|timestamp)(?:_|$)|_(?:at|on)$/;
 
 const leadingZero = /^[+-]?0\d/;
 const international = /^\+\d[\d ]{6,}$/;
@@ -53,13 +56,37 @@ export function areVersions(name: string, texts: readonly string[]): boolean {
   );
 }
 
+/** Quotes make text of a number, which then sorts and compares as text. */
+function findQuotedNumber(name: string, scalars: readonly Scalar[]) {
+  const numbers = scalars.filter(({ text }) => kindOf(text) === "number");
+  const [at] = numbers;
+  return at &&
+    numbers.length > scalars.length / 2 &&
+    !idName.test(name) &&
+    !onlyLooksNumeric(name, numbers)
+    ? { at, message: `the number ${quote(at.text)} is in quotes` }
+    : undefined;
+}
+
+/** Whether numbers are likely a spreadsheet's count of days, from 1954 to 2064. */
+export function areDateSerials(name: string, scalars: readonly Scalar[]): boolean {
+  return dateName.test(name) && scalars.every(({ text }) => /^[2-5]\d{4}(?:[.,]\d+)?$/.test(text));
+}
+
 /** Finds the value that stops a column from being numbers or dates, such as `#DIV/0!` or `$5`. */
 export function findOutlier(
   name: string,
   scalars: readonly Scalar[],
 ): { at: Scalar; message: string } | undefined {
   const [first] = scalars;
-  if (!first || scalars.every(({ kind }) => kind === "string")) return undefined;
+  if (!first) return undefined;
+  if (scalars.every(({ kind }) => kind === "string")) return findQuotedNumber(name, scalars);
+  const others = scalars.filter(({ kind }) => kind !== "number");
+  if (others[0] && others.length <= scalars.length / 2 && !onlyLooksNumeric(name, scalars))
+    return {
+      at: others[0],
+      message: `${quote(others[0].text)} is not written as a number, though others are`,
+    };
   const unit = /^-?\p{Sc}|[\p{Sc}%]$/u;
   if (scalars.every(({ text }) => unit.test(text) && kindOf(text.replace(unit, "")) === "number"))
     return { at: first, message: `${quote(first.text)} has a unit; move it to the header` };

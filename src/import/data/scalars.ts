@@ -8,9 +8,9 @@ import {
 } from "../../runtime/data/value-formats.js";
 import type { Scalar } from "../../runtime/values/data-node.js";
 import { fitsDouble } from "../../runtime/values/decimal.js";
-import type { Field } from "../../runtime/values/field.js";
+import { type Field, isNumeric } from "../../runtime/values/field.js";
 import { parseScalar } from "../../runtime/values/scalars.js";
-import { areVersions, findOutlier, onlyLooksNumeric } from "./lookalikes.js";
+import { areDateSerials, areVersions, findOutlier, onlyLooksNumeric } from "./lookalikes.js";
 
 /** The values of one field, without the nulls and the empty cells. */
 export interface Column {
@@ -26,6 +26,8 @@ export interface InferredType {
   readonly blanks: readonly Scalar[];
   /** Why the column stays text, though it looks like numbers or dates. */
   readonly doubt?: { readonly at: Scalar; readonly message: string } | undefined;
+  /** A number that is likely a date, as a spreadsheet counts them. */
+  readonly serial?: Scalar | undefined;
 }
 
 const maxChoices = 12;
@@ -49,7 +51,10 @@ export function typeOf(column: Column, habits: FileNumberFormat): InferredType {
       firstDoubt ??= { at, message: reading.ambiguity };
       return true;
     });
-    if (fits && !firstDoubt) return { field, blanks: scalars.filter(isEmpty) };
+    if (fits && !firstDoubt) {
+      const serial = isNumeric(field) && areDateSerials(name, given) ? given[0] : undefined;
+      return { field, blanks: scalars.filter(isEmpty), serial };
+    }
     if (fits) doubt ??= firstDoubt;
   }
   doubt ??= findOutlier(name, given);
