@@ -107,6 +107,16 @@ const whole = (spec) => spec.replace(/^name: .*/m, "name: s");
 /** For each YAML block of a page, the spec that it is a part of; or what else covers it. */
 const specsAround = {
   "README.md": ["above"],
+  "docs/business-rules.md": [
+    (entities) => `mcpgen: 1\nname: s\n${entities}\n  room: { fields: { beds: integer } }\n`,
+    (tools) =>
+      withEntities(`room: { fields: { number: { type: string, unique: true }, beds: integer } }
+product: { fields: { price: decimal, stock: integer } }
+order: { fields: { customer_id: integer }, relations: { lines: line.order_id } }
+line:
+  fields: { order_id: { ref: order }, product_id: { ref: product }, quantity: integer, unit_price: decimal }
+`) + tools,
+  ],
   "docs/cheap-tools.md": [(budget) => hr + budget],
   "docs/ci.md": ["a step of a GitHub workflow, and no spec"],
   "docs/extending.md": ["above"],

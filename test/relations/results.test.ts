@@ -193,7 +193,7 @@ test("relations and computed fields work on data files, and leave them as they a
     "specs/shop.yaml": spec.replaceAll(".csv", ".json").replaceAll("    idempotent: true\n", ""),
   }).generate();
   const server = await serve(project, "shop", { storage: "file" });
-  await server.store.orders.update({ id: 1 }, { status: "open" });
+  await server.store.orders.update({ id: 1 }, { placed_on: "2026-01-09" });
   expect(await server.call("get_order", { order_id: 1 })).toMatchObject({
     total: "327.00",
     lines: { total: 2 },
@@ -201,7 +201,7 @@ test("relations and computed fields work on data files, and leave them as they a
   expect(JSON.parse(project.read("specs/data/orders.json"))[0]).toEqual({
     id: 1,
     customer_id: 1,
-    placed_on: "2026-01-08",
-    status: "open",
+    placed_on: "2026-01-09",
+    status: "shipped",
   });
 });
