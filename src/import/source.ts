@@ -17,7 +17,7 @@ export interface Source {
 }
 
 const documentExtensions = [".json", ".yaml", ".yml"];
-const tableExtensions = [".csv", ".tsv", ".jsonl", ".ndjson"];
+const tableExtensions = [".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx"];
 
 /** No message repeats a URL, which may hold a password. */
 export async function identifySource(
