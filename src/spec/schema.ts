@@ -43,7 +43,11 @@ const entitySchema = strictObject({
   ),
   data: option(
     text,
-    "A JSON, JSON Lines, YAML, CSV or TSV file, loaded once when the table is created, or with file storage the store itself.",
+    "A JSON, JSON Lines, YAML, CSV or TSV file, loaded once when the table is created, or with file storage the store itself. staff.xlsx#Sheet is a sheet of a workbook.",
+  ),
+  encoding: option(
+    text,
+    "The character encoding of the `data` file, such as windows-1252. Default: UTF-8.",
   ),
   ...ruleOptions,
   access: accessOption,

@@ -22,9 +22,16 @@ const importOptions = {
   only: { ...patterns, describe: "A table, tag or operation to take; * stands for any text" },
   exclude: { ...patterns, describe: "A table, tag or operation to leave out" },
   schema: { type: "string", requiresArg: true, describe: "The PostgreSQL schema" },
+  encoding: {
+    type: "string",
+    requiresArg: true,
+    describe: "The data file's character encoding",
+    defaultDescription: "UTF-8",
+  },
 } as const;
 
-const sourceKinds = "A SQLite file, PostgreSQL URL, data file or OpenAPI document";
+const sourceKinds =
+  "A SQLite file, PostgreSQL or MySQL URL, Prisma schema, data file or OpenAPI document";
 
 export function addStartingCommands(cli: Argv): Argv {
   return cli
