@@ -5,7 +5,7 @@ import type { Tool } from "../model/tools/tool.js";
 import { claimsUsedBy } from "../model/tools/usage.js";
 import { withItems } from "../runtime/client/calls.js";
 import { errorCodes } from "../runtime/common/errors.js";
-import { type Fields, mapFields } from "../runtime/values/field.js";
+import { type Fields, idKinds, mapFields } from "../runtime/values/field.js";
 import { isJson, isValues, type Json, type Values } from "../runtime/values/json.js";
 import { parsePath } from "../runtime/values/path-parser.js";
 import type { CallResult, Reply, ServerView } from "./protocol.js";
@@ -14,7 +14,7 @@ import { snippetOf } from "./snippet.js";
 const maxItems = 3;
 
 /** These automatic values differ between runs. */
-const volatile = ["uuid", "created", "updated"];
+const volatile = [...idKinds, "created", "updated"];
 
 /** The state of the server when the call was made. */
 type CallConditions = Pick<ServerView, "role" | "claims" | "isFromFiles"> & {

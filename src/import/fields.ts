@@ -39,5 +39,7 @@ export interface DraftEntity {
   readonly options: object;
   readonly key: readonly string[];
   readonly fields: DraftFields;
+  /** For each reference, the name that the source gives to the relation on the other entity. */
+  readonly backNames?: ReadonlyMap<string, string | undefined>;
   readonly comment?: string | undefined;
 }

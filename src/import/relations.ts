@@ -1,4 +1,5 @@
 import { isDotted } from "../runtime/values/paths.js";
+import type { DraftEntity } from "./fields.js";
 import { NameAllocator } from "./names.js";
 import { isTime, type Leaf, labelsAmong } from "./ranking.js";
 
@@ -9,6 +10,7 @@ export interface Linkable {
   readonly leaves: readonly Leaf[];
   /** The names of all its fields, hidden ones too. */
   readonly fieldNames: readonly string[];
+  readonly draft?: Pick<DraftEntity, "backNames">;
 }
 
 export interface DraftRelation {
@@ -55,20 +57,22 @@ export function relationsOf(parent: Linkable, all: readonly Linkable[]): DraftRe
       const end = link?.ends.includes(reference) && link.ends.find((it) => it !== reference);
       const far = end && all.find(({ name }) => name === end.ref);
       const isPart = entity.name.startsWith(`${parent.name}_`) && !reference.optional;
+      const given = entity.draft?.backNames?.get(reference.path);
       const own = {
-        name: entity.plural,
+        name: given ?? entity.plural,
         qualifier: `by_${stemOf(reference.path)}`,
-        isAmbiguous: toParent.length > 1 || entity === parent,
+        isAmbiguous: given === undefined && (toParent.length > 1 || entity === parent),
         declaration: from,
         child: entity,
         kind: isPart ? ("part" as const) : ("other" as const),
         by: reference.path,
       };
       if (!end || !far) return [own];
+      const givenToLinked = link?.hasValues ? undefined : given;
       const linked = {
-        name: far.plural,
+        name: givenToLinked ?? far.plural,
         qualifier: far === parent ? `as_${stemOf(end.path)}` : `via_${entity.plural}`,
-        isAmbiguous: far === parent,
+        isAmbiguous: givenToLinked === undefined && far === parent,
         declaration: { from, through: end.path },
         child: far,
         kind: link?.hasValues ? ("other" as const) : ("linked" as const),

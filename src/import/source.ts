@@ -1,4 +1,5 @@
-import { basename, extname, resolve } from "node:path";
+import { basename, dirname, extname, resolve } from "node:path";
+import { unescape } from "node:querystring";
 import { CannotRunError } from "../diagnostics/diagnostic.js";
 import { enginesTaking, titlesOf } from "../engines/keys.js";
 import { engineOfUrl, urlEngines } from "../engines/locations.js";
@@ -9,7 +10,7 @@ import type { Draft, ImportRequest } from "./draft.js";
 
 /** What the user has asked to import. */
 export interface Source {
-  readonly kind: "database" | "data" | "openapi";
+  readonly kind: "database" | "data" | "openapi" | "prisma";
   /** An absolute path, or a URL. */
   readonly location: string;
   /** A server name derived from the source. */
@@ -17,7 +18,18 @@ export interface Source {
 }
 
 const documentExtensions = [".json", ".yaml", ".yml"];
-const tableExtensions = [".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx"];
+const tableExtensions = [
+  ".csv",
+  ".tsv",
+  ".jsonl",
+  ".ndjson",
+  ".xlsx",
+  ".xlsm",
+  ".xls",
+  ".xlsb",
+  ".ods",
+  ".numbers",
+];
 
 /** No message repeats a URL, which may hold a password. */
 export async function identifySource(
@@ -26,6 +38,10 @@ export async function identifySource(
   sources: Sources,
 ): Promise<Source> {
   const [, scheme] = /^([a-z][\w+.-]+):\/\//i.exec(given) ?? [];
+  // A driver or a version may follow the name, as in `sqlite+aiosqlite:` and `sqlite3:`.
+  const [, engineName] = /^([a-z]+)\d?(?:\+\w+)?:/.exec(given.toLowerCase()) ?? [];
+  if (enginesTaking("path").some(({ name }) => name === engineName))
+    return fileOfUrl(given, cwd, sources);
   if (scheme !== undefined) {
     if (engineOfUrl(given))
       return {
@@ -49,15 +65,58 @@ export async function identifySource(
     );
   }
   const location = resolve(cwd, given);
-  const probe = sources.read(location, 0);
-  if (!(probe instanceof Uint8Array) && probe.code !== "too-large")
-    throw new CannotRunError(`${given || "the source"} ${probe.reason}`);
   const extension = extname(location).toLowerCase();
-  const name = nameFrom(basename(location, extname(location)));
+  // An empty argument is an unset variable, and not the working directory.
+  const isFolder = given !== "" && isSchemaFolder(location, sources);
+  if (!isFolder) requireFile(given, location, sources);
+  if (isFolder || extension === ".prisma")
+    return { kind: "prisma", location, name: nameFrom(projectNameOf(location)) };
+  const name = fileNameOf(location);
   if (!documentExtensions.includes(extension))
     return { kind: tableExtensions.includes(extension) ? "data" : "database", location, name };
   const { isOpenApi } = await import("./openapi/document.js");
   return { kind: isOpenApi({ source: location, sources }) ? "openapi" : "data", location, name };
+}
+
+/** Returns why there is no file to read, if there is none. */
+function problemOf(location: string, sources: Sources): string | undefined {
+  const probe = sources.read(location, 0);
+  return probe instanceof Uint8Array || probe.code === "too-large" ? undefined : probe.reason;
+}
+
+function requireFile(given: string, location: string, sources: Sources): void {
+  const problem = problemOf(location, sources);
+  if (problem !== undefined) throw new CannotRunError(`${given || "the source"} ${problem}`);
+}
+
+function isSchemaFolder(location: string, sources: Sources): boolean {
+  const isFile = problemOf(location, sources) === undefined;
+  return !isFile && sources.glob("**/*.prisma", location).length > 0;
+}
+
+/**
+ * In `sqlite:///app.db`, SQLAlchemy and Django mean a relative path, and other tools an absolute one.
+ * So the file that exists decides.
+ */
+function fileOfUrl(url: string, cwd: string, sources: Sources): Source {
+  const path = unescape(url.replace(/^[^:]+:(?:\/\/)?|\?.*/gs, ""));
+  const readings = [...new Set([resolve(cwd, path.replace(/^\//, "")), resolve(cwd, path)])];
+  const [location, other] = readings.filter((it) => problemOf(it, sources) === undefined);
+  if (location === undefined)
+    throw new CannotRunError(`there is no database file at ${joinList(readings, "or")}`);
+  if (other !== undefined)
+    throw new CannotRunError(`the URL could mean ${location} or ${other}`, "give the file's path");
+  return { kind: "database", location, name: fileNameOf(location) };
+}
+
+/** Nearly every schema is `prisma/schema.prisma`, so the first other name on its path is used. */
+function projectNameOf(location: string): string {
+  const name = basename(location).replace(/\.prisma$/i, "");
+  return /^(?:schema|prisma|src)$/i.test(name) ? projectNameOf(dirname(location)) : name;
+}
+
+function fileNameOf(location: string): string {
+  return nameFrom(basename(location, extname(location)));
 }
 
 function nameFrom(text: string): string {
@@ -71,6 +130,7 @@ function nameFrom(text: string): string {
 
 /** Each importer loads only when it is needed. */
 export async function draftOf(kind: Source["kind"], request: ImportRequest): Promise<Draft> {
+  if (kind === "prisma") return (await import("./prisma/prisma.js")).importPrisma(request);
   const hasSchemas = engineOfUrl(request.source)?.defaultSchema !== undefined;
   if (request.schema !== undefined && !hasSchemas)
     throw new CannotRunError(`\`--schema\` is for ${titlesOf(enginesTaking("schema"))}`);

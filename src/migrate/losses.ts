@@ -1,6 +1,6 @@
 import { hasNewKey, keptTables } from "../database/migration/changes.js";
 import { code } from "../diagnostics/diagnostic.js";
-import { isRequired } from "../runtime/values/field.js";
+import { isRequired, isSetByLocalClock } from "../runtime/values/field.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
 import { typeName } from "./conversions.js";
@@ -124,21 +124,23 @@ function reviewColumns(
   }
   for (const { name, field, old, next, parts, conversion, isRetargeted } of pairs) {
     const target = `${owner}.${name}`;
+    // A migration has no clock in the spec's time zone.
+    const lacksBackfill = isRequired(field) || (isSetByLocalClock(field) && !field.optional);
     const needsDefault = (message: string) =>
       review.problems.report(
         "impossible-change",
         field.place.key,
         message,
-        "give it a `default`, or make it optional",
+        field.auto ? "make it optional" : "give it a `default`, or make it optional",
       );
     if (!old) {
       // If another field was removed, this one is more likely its new name.
-      if (isRequired(field) && gone.length === 0)
+      if (lacksBackfill && gone.length === 0)
         needsDefault(
           `${code(target)} is new and required, and stored records have no value for it`,
         );
     } else if (isRetargeted) {
-      const outcome = isRequired(field)
+      const outcome = lacksBackfill
         ? ", and as it is required, the migration fails where there are records"
         : "";
       requireAllowDrop(
@@ -148,7 +150,7 @@ function reviewColumns(
         `${code(target)} refers to another entity now, which drops all its stored values${outcome}`,
         "if that entity was renamed, give it `renamedFrom`",
       );
-    } else if (conversion === "emptied" && isRequired(field)) {
+    } else if (conversion === "emptied" && lacksBackfill) {
       needsDefault(
         `${code(target)} was ${typeName(old)}, and its stored values cannot become ${typeName(next)}`,
       );
@@ -161,7 +163,7 @@ function reviewColumns(
         field.place.key,
         `${code(target)} changes from ${typeName(old)} to ${typeName(next)}, which drops ${lost}`,
       );
-    } else if (old.optional && isRequired(field)) {
+    } else if (old.optional && lacksBackfill) {
       if (isInJson)
         needsDefault(`${code(target)} becomes required, and stored objects may lack it`);
       else

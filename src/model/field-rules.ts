@@ -7,6 +7,7 @@ import {
   type Field,
   isComparable,
   isNumeric,
+  isRandomId,
   isTemporal,
   isText,
 } from "../runtime/values/field.js";
@@ -33,19 +34,24 @@ const typesByOption: [keyof LongFormField, FieldType[]][] = [
   ["scale", ["decimal"]],
   ["zone", ["datetime"]],
   ["dateOrder", typesWhere(isTemporal)],
+  ["timeFormat", ["datetime"]],
 ];
 
 /** The types that each `auto` allows. The first is the default. */
 const typeByAuto = {
   increment: ["integer", "bigint"],
   uuid: ["uuid", "string"],
-  created: ["datetime"],
-  updated: ["datetime"],
+  created: ["datetime", "date"],
+  updated: ["datetime", "date"],
   version: ["integer"],
 } satisfies Record<string, [FieldType, ...FieldType[]]>;
 
 export function impliedType(auto: keyof typeof typeByAuto): FieldType {
   return typeByAuto[auto][0];
+}
+
+export function canBeAutomatic(auto: keyof typeof typeByAuto, type: FieldType): boolean {
+  return typeByAuto[auto].some((it) => it === type);
 }
 
 const optionsForbiddenWithAuto = [
@@ -115,12 +121,7 @@ function* misplacedAuto(
   const types: FieldType[] = typeByAuto[auto];
   if (!types.includes(type))
     yield { option: "auto", message: `\`auto: ${auto}\` needs the type ${joinList(types, "or")}` };
-  if (spec.zone === false)
-    yield {
-      option: "zone",
-      message: "an automatic time is in UTC, so it cannot have `zone: false`",
-    };
-  if (spec.unique && auto !== "uuid" && auto !== "increment") {
+  if (spec.unique && !isRandomId(spec) && auto !== "increment") {
     yield {
       option: "unique",
       message: `records may share a value of \`auto: ${auto}\`, so it cannot be \`unique\``,
@@ -128,6 +129,8 @@ function* misplacedAuto(
   }
   for (const option of optionsForbiddenWithAuto) {
     if (spec[option] === undefined || spec[option] === false) continue;
+    // Records that are older than the field, or that another program wrote, may lack an id or a time.
+    if (option === "optional" && auto !== "increment" && auto !== "version") continue;
     yield {
       option,
       message: `the server fills in an \`auto\` field, so it cannot have ${code(option)}`,

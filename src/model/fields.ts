@@ -205,7 +205,8 @@ function transitionsOf(
 function plainOptions(spec: LongFormField): Partial<SpecField> {
   const { list, description, unit, minLength, maxLength, pattern, minItems, maxItems, scale } =
     spec;
-  const { zone, dateOrder, unique, column, readOnly, hidden, auto, renamedFrom } = spec;
+  const { zone, dateOrder, timeFormat, unique, column, readOnly, hidden, renamedFrom } = spec;
+  const { auto } = spec;
   return {
     ...(list && { list }),
     ...(description !== undefined && { description: description.trim() }),
@@ -218,6 +219,7 @@ function plainOptions(spec: LongFormField): Partial<SpecField> {
     ...(scale !== undefined && { scale }),
     ...(zone === false && { zone }),
     ...(dateOrder && { dateOrder }),
+    ...(timeFormat && { timeFormat }),
     ...(unique && { unique }),
     ...(column !== undefined && { column }),
     ...(readOnly && { readOnly }),

@@ -53,6 +53,7 @@ export function createReferenceResolver(
       keyField && {
         ...operandOf(keyField),
         ...("renamedValues" in keyField && { renamedValues: keyField.renamedValues }),
+        ...("timeFormat" in keyField && { timeFormat: keyField.timeFormat }),
         ref: {
           as: name.replace(/(?<=.)_id$/, ""),
           table: () => resolved.get(ref)?.table ?? emptyTable,

@@ -13,6 +13,7 @@ import { resolveAuth } from "./auth.js";
 import { checkDataRules } from "./data-rules.js";
 import { checkDataReferences } from "./data.js";
 import { computedSpecsOf, defaultSummary, resolveEntity } from "./entity.js";
+import { checkTimeFormats, setClocks } from "./field-times.js";
 import { resolveMembers } from "./members.js";
 import type { Entity, EntityTable, Server } from "./model.js";
 import { isValidName, NameRegistry } from "./names.js";
@@ -59,6 +60,7 @@ export function resolveServer(
   );
   for (const entity of declared) byName.set(entity.name, entity);
   const timeZone = timeZoneOf(spec, problems);
+  setClocks(declared, timeZone);
   resolveMembers(spec.entities, { entities: declared, timeZone, parse, problems });
   // Summaries and rules may cross references, so they are resolved after all entities are.
   for (const { name, value } of spec.entities) {
@@ -75,6 +77,7 @@ export function resolveServer(
   const toolContext = { entities, apis, format: top.format ?? "table", timeZone, parse, problems };
   const tools = resolveTools(spec, toolContext);
   const storage = resolveStorage(spec, entities, tools, problems);
+  checkTimeFormats(entities, storage, problems);
   const resources = resolveResources(spec.resources, toolContext, sources);
   const prompts = spec.prompts.flatMap(
     (it) => resolvePrompt(it, { entities, resources }, problems) ?? [],

@@ -12,6 +12,7 @@ const storageOptions = [
   "readOnly",
   "hidden",
   "auto",
+  "timeFormat",
   "renamedFrom",
   "renamedValues",
 ] as const;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { places, styles } from "../runtime/upstream/operation.js";
 import { scalarTypes } from "../runtime/values/field-types.js";
-import { autoKinds, dateOrders, deleteRules } from "../runtime/values/field.js";
+import { autoKinds, dateOrders, deleteRules, timeFormats } from "../runtime/values/field.js";
 import { byName, strictObject, count, option, text } from "./schema-helpers.js";
 
 const typeName = z.enum([...scalarTypes, ...scalarTypes.map((type) => `${type}?`)]);
@@ -45,6 +45,10 @@ const options = {
   dateOrder: option(
     z.enum(dateOrders),
     "How an unmanaged column writes a date such as 05/04/2026: day first, or month first.",
+  ),
+  timeFormat: option(
+    z.enum(timeFormats),
+    "How Prisma writes the times of an unmanaged SQLite column, for as long as the database shows none.",
   ),
   unique: option(z.boolean(), "No two records may have the same value."),
   column: option(text, "The name in the database and in data files. Default: the field's name."),
@@ -140,6 +144,7 @@ const {
   renamedFrom: _renamedFrom,
   renamedValues: _renamedValues,
   dateOrder: _dateOrder,
+  timeFormat: _timeFormat,
   unique: _unique,
   column: _column,
   readOnly: _readOnly,

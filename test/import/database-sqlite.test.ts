@@ -229,7 +229,7 @@ test("a secret is hidden as a number or as JSON too, and its default stays out o
 
 test.each([
   ["dump.sql", "run the script into a database"],
-  ["book.xlsx", "known by their extension: .csv"],
+  ["book.xlsx", "known by their extension: .prisma, .xlsx, .csv"],
 ])("%s is refused with advice", async (file, advice) => {
   const project = new Project({ [file]: "some words ".repeat(100) });
   const error = await importInto(project, importDatabase, file).catch((it) => it);

@@ -92,7 +92,7 @@ describe("a mistake gets one finding, at its place", () => {
       "day: { type: date, example: 2026-02-30 }",
       '`example`: got "2026-02-30"; expected a real date',
     ],
-    ["at: { type: date, auto: created }", "`auto: created` needs the type datetime"],
+    ["at: { type: string, auto: created }", "`auto: created` needs the type datetime or date"],
     [
       "n: { type: integer, auto: increment }",
       "only a key of one field can be `auto: increment`; add `key: n`",
@@ -241,7 +241,7 @@ describe("a mistake gets one finding, at its place", () => {
     ],
     [
       "{ update: item, set: { name: { auto: now } } }",
-      "it needs a date, or a datetime with a zone",
+      "`now` needs a date or a datetime",
     ],
     [
       "{ get: item, examples: [{ input: { id: 1, item_id: 1 }, expect: {} }] }",

@@ -4,8 +4,8 @@ import type { Assignment, EntityTool } from "../../model/tools/tool.js";
 import { assignmentsOf } from "../../model/tools/usage.js";
 import { DataError } from "../../runtime/sql/data-error.js";
 import { splitAtParameters } from "../../runtime/sql/parameters.js";
-import { isInstant } from "../../runtime/values/field.js";
 import type { Values } from "../../runtime/values/json.js";
+import { timeFor } from "../../runtime/values/time.js";
 import { canCompute } from "./evaluation.js";
 import { valueOf } from "./rule-oracle.js";
 import { sampleValues, validValue } from "./sample-values.js";
@@ -44,7 +44,7 @@ export function assignedAt(
   const values: Values = {};
   for (const it of set) {
     const field = fieldOf(table, it.name);
-    if ("auto" in it && time) values[it.name] = isInstant(field) ? time : time.slice(0, 10);
+    if ("auto" in it && time) values[it.name] = timeFor(field, time);
     if (!("expression" in it)) continue;
     if (!canCompute(table, it.expression)) return undefined;
     try {

@@ -3,10 +3,11 @@ import type { CreateTool, FieldArgument, UpdateTool } from "../../model/tools/to
 import { fieldsSetBy } from "../../model/tools/usage.js";
 import { Checker } from "../../runtime/values/check.js";
 import { ownFieldsOf } from "../../runtime/values/dependencies.js";
-import { mapFields } from "../../runtime/values/field.js";
+import { isRandomId, mapFields } from "../../runtime/values/field.js";
 import { textOf, type Values } from "../../runtime/values/json.js";
 import { memberOf } from "../../runtime/values/path-parser.js";
 import { changedValues, draftRecord } from "../../runtime/values/record-changes.js";
+import { timeFor } from "../../runtime/values/time.js";
 import { properties, stringLiteral } from "../text.js";
 import { assignedAt } from "./assignments.js";
 import { type EntitySuite, type ExpectedRecord, isWritable } from "./entity-suite.js";
@@ -62,8 +63,8 @@ function stamps(
   autos: readonly string[],
   time: string,
 ): Values {
-  return mapFields(entity.table.fields, ({ auto }) =>
-    auto && autos.includes(auto) ? time : undefined,
+  return mapFields(entity.table.fields, (field) =>
+    field.auto && autos.includes(field.auto) ? timeFor(field, time) : undefined,
   );
 }
 
@@ -79,9 +80,9 @@ export function recordAfterCreate(
   parent: Values = {},
 ): ExpectedRecord {
   const { table } = setting.samples.entity;
-  const ids = Object.keys(table.fields).filter((name) =>
-    ["increment", "uuid"].includes(table.fields[name]?.auto ?? ""),
-  );
+  const ids = Object.entries(table.fields)
+    .filter(([, field]) => field.auto === "increment" || isRandomId(field))
+    .map(([name]) => name);
   const given = {
     ...valuesToWrite(tool, args),
     ...Object.fromEntries(ids.map((name) => [name, sample.values[name]])),

@@ -2,6 +2,7 @@ import type { Entity } from "../../model/model.js";
 import type { Assignment, BaseEntityTool, FieldArgument } from "../../model/tools/tool.js";
 import { splitAtParameters } from "../../runtime/sql/parameters.js";
 import { isUtc } from "../../runtime/sql/values/zone.js";
+import { isInstant } from "../../runtime/values/field.js";
 import { groupByRelation } from "../../runtime/values/path-parser.js";
 import type { Context } from "../context.js";
 import { assignmentLiteral } from "../derived.js";
@@ -117,10 +118,11 @@ export function assignedValues(
           new Code("caller"),
         ]),
       );
-    if (tool.entity.table.fields[it.name]?.type !== "date")
-      return new Code(`${file.runtime("now")}()`);
+    const field = tool.entity.table.fields[it.name];
+    if (!field || isInstant(field)) return new Code(`${file.runtime("now")}()`);
     const { timeZone } = scope.context.server;
-    return new Code(callWith(file.runtime("today"), isUtc(timeZone) ? [] : [timeZone]));
+    const clock = field.type === "date" ? "today" : "wallTime";
+    return new Code(callWith(file.runtime(clock), isUtc(timeZone) ? [] : [timeZone]));
   };
   return Object.fromEntries(set.map((it) => [it.name, valueOf(it)]));
 }

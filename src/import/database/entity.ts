@@ -9,6 +9,7 @@ import type { DraftEntity } from "../fields.js";
 import { NameAllocator } from "../names.js";
 import { fieldOf } from "./fields.js";
 import { columnsNamed } from "./keys.js";
+import { aliasOf, type Model } from "./models.js";
 import type { MappedTable } from "./references.js";
 
 /** This leaves room for the generated text in a tool description's 1,024 characters. */
@@ -24,11 +25,11 @@ export function entityOf(
   write: boolean,
   omissions: string[],
 ): DraftEntity | undefined {
-  const { table, name, plural, key, links } = mapped;
+  const { table, model, name, plural, key, links } = mapped;
   const tools = toolsOf(mapped, write);
   const isWritten = tools.includes("create") || tools.includes("update");
   const columns = [...key.filter((it) => it === table.rowid), ...table.columns];
-  const names = fieldNames(columns);
+  const names = fieldNames(columns, model);
   const nameOf = (column: Column) => names.get(column) ?? "";
   const unique = uniqueGroups(mapped, omissions);
   const fields = columns.map((column) => {
@@ -37,8 +38,11 @@ export function entityOf(
       isWritten,
       isUnique,
     });
+    // Two records may be written in the same instant, so only the database can refuse that.
+    const isStamp = field.auto === "created" || field.auto === "updated";
     const stored = {
-      unique: unique.some(([only, second]) => only === column && !second) || undefined,
+      unique:
+        (!isStamp && unique.some(([only, second]) => only === column && !second)) || undefined,
       column: catalog.fold(column.name) === nameOf(column) ? undefined : column.name,
     };
     return [nameOf(column), { ...field, ...stored, description }] as const;
@@ -63,6 +67,7 @@ export function entityOf(
     plural,
     key: key.map(nameOf),
     fields: Object.fromEntries(fields),
+    backNames: new Map(columns.map((it) => [nameOf(it), model?.fields.get(it.name)?.backName])),
     options: {
       description: comment && shorten(comment, maxDescriptionLength),
       table: catalog.fold(table.name) === plural ? undefined : table.name,
@@ -73,11 +78,12 @@ export function entityOf(
 }
 
 /** A column whose name is already a valid field name gets that name first. */
-function fieldNames(columns: readonly Column[]): Map<Column, string> {
+function fieldNames(columns: readonly Column[], model: Model | undefined): Map<Column, string> {
   const names = new NameAllocator("field", { maxLength: 56 });
-  const isChanged = ({ name }: Column) => Number(asciiSnakeCase(name) !== name);
+  const nameOf = ({ name }: Column) => aliasOf(model, name);
+  const isChanged = (it: Column) => Number(asciiSnakeCase(nameOf(it)) !== nameOf(it));
   const ordered = [...columns].sort((a, b) => isChanged(a) - isChanged(b));
-  return new Map(ordered.map((it) => [it, names.claim(it.name)]));
+  return new Map(ordered.map((it) => [it, names.claim(nameOf(it))]));
 }
 
 function uniqueGroups({ table, key }: MappedTable, omissions: string[]): Column[][] {
@@ -94,14 +100,15 @@ function uniqueGroups({ table, key }: MappedTable, omissions: string[]): Column[
   });
 }
 
-function toolsOf({ table, key, links }: MappedTable, write: boolean): EntityKind[] {
+function toolsOf({ table, model, key, links }: MappedTable, write: boolean): EntityKind[] {
   const others = table.columns.filter((it) => !key.includes(it));
+  const wordsOf = ({ name }: Column) => asciiSnakeCase(aliasOf(model, name));
   const isMeasure = (column: Column) =>
     isNumeric({ type: column.shape.type }) &&
     !column.shape.list &&
     !links.has(column) &&
-    !/(?:^|_)(?:id|lat|latitude|lng|lon|longitude)$/.test(asciiSnakeCase(column.name)) &&
-    (!column.shape.type.includes("int") || quantity.test(asciiSnakeCase(column.name)));
+    !/(?:^|_)(?:id|lat|latitude|lng|lon|longitude)$/.test(wordsOf(column)) &&
+    (!column.shape.type.includes("int") || quantity.test(wordsOf(column)));
   // If a record has only key columns, `get` returns nothing that a search does not.
   const isKeyOnly = others.length === 0 && key.length > 1;
   const writes = write && key.length > 0 ? table.allowedWrites : [];

@@ -1,11 +1,13 @@
 import type { Column, ColumnShape } from "../../database/catalog/catalog.js";
 import { holdsBlanks } from "../../database/catalog/values.js";
+import { impliedType } from "../../model/field-rules.js";
 import { looksSecret } from "../../naming/secrets.js";
 import { coerce } from "../../runtime/unmanaged/coerce.js";
 import { Checker } from "../../runtime/values/check.js";
-import { isComparable, isInteger } from "../../runtime/values/field.js";
+import { isComparable, isInteger, isTemporal } from "../../runtime/values/field.js";
 import type { Json } from "../../runtime/values/json.js";
 import type { DraftField } from "../fields.js";
+import { isSecretColumn } from "./models.js";
 import { type MappedTable, keyOriginOf } from "./references.js";
 
 const created = /^(?:created|inserted)(?:_at|_on|_date|_time)?$|^create_(?:date|time)$/;
@@ -15,7 +17,7 @@ const updated = /^(?:last_)?(?:updated?|modified)(?:_at|_on|_date|_time)?$/;
 export function fieldOf(
   column: Column,
   name: string,
-  { key, links, secrets }: MappedTable,
+  { key, model, links, secrets }: MappedTable,
   { isWritten, isUnique }: { isWritten: boolean; isUnique: boolean },
 ): DraftField {
   const link = links.get(column);
@@ -27,19 +29,33 @@ export function fieldOf(
   const isId =
     column ===
     key.find((it) => !links.has(it) && ["increment", "uuid"].includes(it.defaultValue?.by ?? ""));
-  const mayBeAuto = !link && !isEmptiable && !shape.list && !shape.choices;
-  const auto = mayBeAuto && autoOf(column, name, { isId, isWritten, isUnique: isUnique || isKey });
-  if (auto) {
-    const isImplied =
-      shape.type === "integer" || shape.type === "uuid" || shape.type === "datetime";
-    return { type: isImplied ? undefined : shape.type, auto, description };
-  }
-  // A secret's default is a secret too, so it stays out of the spec. The database still applies it.
-  const fallback =
-    isKey || isUnique || link || looksSecret(name, shape) ? undefined : defaultOf(column);
+  const known = model?.fields.get(column.name);
+  const timeFormat = link ? undefined : known?.timeFormat;
+  const isSecret = looksSecret(name, shape) || isSecretColumn(model, column.name, shape);
   const reasonToHide =
     (column.declared === "tsvector" && "it is a search index") ||
-    (secrets.has(column.name) && "it refers to a secret");
+    (secrets.has(column.name) && "it refers to a secret") ||
+    (isSecret && !looksSecret(name, shape) && "its column looks like a secret");
+  const hiding = reasonToHide &&
+    !isKey &&
+    !link && { hidden: true, comment: `Hidden from callers, because ${reasonToHide}.` };
+  // A model says which times it keeps, so nothing is guessed from their names.
+  const isGuessed = !isEmptiable && !(model && isTemporal(shape));
+  const guess = isGuessed && autoOf(column, name, { isId, isWritten, isUnique: isUnique || isKey });
+  const stated = isKey && known?.auto === "updated" ? undefined : known?.auto;
+  const auto = !link && !shape.list && !shape.choices && (stated ?? guess);
+  if (auto)
+    return {
+      type: shape.type === impliedType(auto) ? undefined : shape.type,
+      optional: isEmptiable || undefined,
+      auto,
+      zone: shape.zone,
+      timeFormat,
+      description,
+      ...hiding,
+    };
+  // A secret's default is a secret too, so it stays out of the spec. The database still applies it.
+  const fallback = isKey || isUnique || link || isSecret ? undefined : defaultOf(column);
   const isFilled = column.defaultValue !== undefined && fallback === undefined && isWritten;
   return {
     ...(link
@@ -49,12 +65,11 @@ export function fieldOf(
         }
       : typeOf(shape, isWritten)),
     optional: (!isKey && (isEmptiable || isFilled || column.isGenerated)) || undefined,
+    timeFormat,
     default: fallback,
     readOnly: column.isGenerated || undefined,
     description,
-    ...(reasonToHide &&
-      !isKey &&
-      !link && { hidden: true, comment: `Hidden from callers, because ${reasonToHide}.` }),
+    ...hiding,
   };
 }
 
@@ -68,7 +83,7 @@ export function typeOf(
 }
 
 function autoOf(
-  { shape: { type, zone }, defaultValue, isGenerated }: Column,
+  { shape: { type }, defaultValue, isGenerated }: Column,
   name: string,
   { isId, isWritten, isUnique }: { isId: boolean; isWritten: boolean; isUnique: boolean },
 ): DraftField["auto"] {
@@ -78,12 +93,7 @@ function autoOf(
   if (defaultValue?.by === "uuid")
     return isId && (type === "uuid" || type === "string") ? "uuid" : undefined;
   // Rails and Django set these in their own code, so the database may have no default for them.
-  if (
-    type !== "datetime" ||
-    zone === false ||
-    isUnique ||
-    (defaultValue && defaultValue.by !== "now")
-  )
+  if (type !== "datetime" || isUnique || (defaultValue && defaultValue.by !== "now"))
     return undefined;
   if (created.test(name)) return "created";
   return updated.test(name) ? "updated" : undefined;

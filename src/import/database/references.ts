@@ -2,14 +2,14 @@ import type { Catalog, Column, ForeignKey, Table } from "../../database/catalog/
 import { holdsBlanks } from "../../database/catalog/values.js";
 import { code } from "../../diagnostics/diagnostic.js";
 import { isComparableScalar } from "../../model/field-rules.js";
-import { looksSecret } from "../../naming/secrets.js";
-import { asciiSnakeCase } from "../../naming/words.js";
 import type { OnDelete } from "../../runtime/values/field.js";
 import { mismatchOf } from "./mismatch.js";
+import { isSecretColumn, type Model } from "./models.js";
 
 /** A table with the names, key and links that its entity will have. */
 export interface MappedTable {
   readonly table: Table;
+  readonly model?: Model | undefined;
   readonly name: string;
   readonly plural: string;
   readonly key: readonly Column[];
@@ -48,7 +48,7 @@ export function linkTables(
     const problem = target ? addLink(from, it, target, catalog) : "that table is not in the spec";
     const targets = it.targets.length > 0 ? it.targets : (target?.table.primaryKey ?? []);
     for (const [at, column] of it.columns.entries())
-      if (isSecret(target?.table, targets[at] ?? "")) from.secrets.add(column);
+      if (isSecret(target, targets[at] ?? "")) from.secrets.add(column);
     if (problem !== undefined)
       omissions.push(
         `the foreign key from ${name} to ${code(it.schema ? `${it.schema}.${it.table}` : it.table)} is not a \`ref\`: ${problem}`,
@@ -76,9 +76,9 @@ function keyDepth(
   return reached.size;
 }
 
-function isSecret(table: Table | undefined, column: string): boolean {
-  const shape = table?.columns.find(({ name }) => name === column)?.shape;
-  return looksSecret(asciiSnakeCase(column), { type: shape?.type ?? "string" });
+function isSecret(mapped: MappedTable | undefined, column: string): boolean {
+  const shape = mapped?.table.columns.find(({ name }) => name === column)?.shape;
+  return isSecretColumn(mapped?.model, column, { type: shape?.type ?? "string" });
 }
 
 /** Returns the column that gives a key its type, following keys that are references. */

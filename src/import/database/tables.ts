@@ -13,11 +13,12 @@ const bookkeeping =
 export async function selectTables(
   catalog: Catalog,
   selection: ImportRequest["selection"],
+  aliasOf: (table: string) => string,
   omissions: string[],
 ): Promise<Table[]> {
   const names = catalog.names.filter((name) => !/^_mcpgen/i.test(name));
   if (names.length === 0) throw new CannotRunError(`${catalog.label} has no tables`);
-  const chosen = applySelection(names, selection, "table", (name) => [name]);
+  const chosen = applySelection(names, selection, "table", (name) => [name, aliasOf(name)]);
   const skipped = selection.only.length > 0 ? [] : chosen.filter((it) => bookkeeping.test(it));
   if (skipped.length > 0)
     omissions.push(

@@ -69,12 +69,8 @@ export function resolveAssignments(
       );
     } else if (source[1] !== "now") {
       problems.report("invalid-value", place.at("auto"), "the only automatic value is `now`");
-    } else if (!isTemporal(field) || field.list || field.zone === false) {
-      problems.report(
-        "unusable-field",
-        place.key,
-        "`now` is in UTC, so it needs a date, or a datetime with a zone",
-      );
+    } else if (!isTemporal(field) || field.list) {
+      problems.report("unusable-field", place.key, "`now` needs a date or a datetime");
     } else {
       return [{ name, auto: "now" }];
     }

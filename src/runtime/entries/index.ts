@@ -56,6 +56,6 @@ export { openApis } from "../upstream/client.js";
 export type { Json } from "../values/json.js";
 export type { Through } from "../values/paths.js";
 export type { TableOf } from "../values/table.js";
-export { now, today } from "../values/time.js";
+export { now, today, wallTime } from "../values/time.js";
 export { defineTable } from "../values/define-table.js";
 export { defineFields, type InputOf, type NewOf } from "../values/inferred.js";

@@ -12,7 +12,7 @@ import { parseScalar } from "../values/scalars.js";
 import { normalizeDatetime } from "../values/time.js";
 
 export type StoredValue = NonNullable<SqlValue>;
-export type ValueType = Pick<Field, "type" | "zone" | "scale" | "dateOrder">;
+export type ValueType = Pick<Field, "type" | "zone" | "scale" | "dateOrder" | "timeFormat">;
 
 /**
  * Converts another program's value to this type. Returns undefined if the value is invalid or
@@ -21,9 +21,22 @@ export type ValueType = Pick<Field, "type" | "zone" | "scale" | "dateOrder">;
 export function coerce(kind: ValueType, stored: StoredValue): Json | undefined {
   if (stored instanceof Uint8Array) {
     if (isBinary(kind)) return Buffer.from(stored).toString("base64");
+    if (kind.type === "uuid" && stored.length === uuidBytes) return uuidOf(stored);
     return isUtf8(stored) ? coerce(kind, Buffer.from(stored).toString()) : undefined;
   }
   return coercions[familyOf(kind)](kind, String(stored));
+}
+
+export const uuidBytes = 16;
+
+function uuidOf(bytes: Uint8Array): string {
+  return Buffer.from(bytes)
+    .toString("hex")
+    .replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}
+
+export function bytesOfUuid(uuid: Json): Uint8Array {
+  return Buffer.from(textOf(uuid).replaceAll("-", ""), "hex");
 }
 
 const coercions: Record<Family, (kind: ValueType, text: string) => Json | undefined> = {
@@ -49,11 +62,12 @@ function coerceNumber({ type, scale }: ValueType, text: string): Json | undefine
 const commonTimePattern =
   /^((?!0000)\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8]))[T ]((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)(?:(\.\d{0,5}[1-9])0{0,8}|\.0{1,9})?(?:Z|\+00:00)?$/;
 
-function coerceTime({ type, zone, dateOrder }: ValueType, text: string): string | undefined {
+function coerceTime(kind: ValueType, text: string): string | undefined {
+  const { type, zone, dateOrder } = kind;
   const [, day, time, fraction = ""] = commonTimePattern.exec(text) ?? [];
   if (day !== undefined)
     return type === "date" ? day : `${day}T${time}${fraction}${zone === false ? "" : "Z"}`;
-  const timeText = epochToIso(text) ?? text;
+  const timeText = epochToIso(text, kind) ?? text;
   const isAmbiguous = !dateOrder && isAmbiguousDate(timeText) && !/^\d+\./.test(timeText);
   const order = dateOrder === "mdy" ? "month first" : "day first";
   const moment = isAmbiguous || timeText.length > 100 ? undefined : parseDateTime(timeText, order);
@@ -69,23 +83,42 @@ function coerceTime({ type, zone, dateOrder }: ValueType, text: string): string 
  * The numeric time formats. Each has a range of values in which only that format gives a plausible
  * date.
  */
-const epochFormats = [
+const epochFormats: readonly EpochFormat[] = [
   { from: 1_721_426, to: 5_373_484, unitMs: 86_400_000, epoch: 2_440_587.5 },
   { from: 1e8, to: 1e11, unitMs: 1000, epoch: 0 },
   { from: 1e11, to: 1e14, unitMs: 1, epoch: 0 },
-] as const;
+];
 
-export type EpochFormat = (typeof epochFormats)[number];
+/** Where the unit is known, a number may be any time from the year 1 to 9999. */
+export const milliseconds = {
+  from: -62_135_596_800_000,
+  to: 253_402_300_800_000,
+  unitMs: 1,
+  epoch: 0,
+};
 
-export function epochFormatOf(text: string): EpochFormat | undefined {
-  return /^\d+(?:\.\d+)?$/.test(text)
-    ? epochFormats.find(({ from, to }) => Number(text) >= from && Number(text) < to)
+export interface EpochFormat {
+  readonly from: number;
+  readonly to: number;
+  readonly unitMs: number;
+  /** The count at the start of 1970. */
+  readonly epoch: number;
+}
+
+export function epochFormatOf(
+  text: string,
+  { timeFormat }: Pick<Field, "timeFormat"> = {},
+): EpochFormat | undefined {
+  return /^-?\d+(?:\.\d+)?$/.test(text)
+    ? (timeFormat ? [milliseconds] : epochFormats).find(
+        ({ from, to }) => Number(text) >= from && Number(text) < to,
+      )
     : undefined;
 }
 
 /** Converts a Julian day, or Unix time in seconds or milliseconds, to ISO text. */
-function epochToIso(text: string): string | undefined {
-  const format = epochFormatOf(text);
+function epochToIso(text: string, kind: ValueType): string | undefined {
+  const format = epochFormatOf(text, kind);
   return (
     format && new Date(Math.round((Number(text) - format.epoch) * format.unitMs)).toISOString()
   );

@@ -8,6 +8,7 @@ import { nearest } from "../text/nearest.js";
 import { type Field, isTemporal } from "../values/field.js";
 import { columnOf, type Table } from "../values/table.js";
 import { coerce, decodeUnmanaged } from "./coerce.js";
+import { timeFormatShownBy } from "./stored-format.js";
 
 /** A column as the database describes it. */
 export interface DescribedColumn {
@@ -98,6 +99,15 @@ export async function unmanagedTables<Column extends DescribedColumn>(
     return column && { ...namesOf(target), column };
   };
 
+  // A program writes all its times in one way, so the columns with values speak for the empty ones.
+  const times: string[] = [];
+  for (const table of tables.filter(({ key }) => key.length > 0))
+    for (const [name, field] of Object.entries(table.fields)) {
+      const column = field.timeFormat && columnFor(table, name);
+      if (column) times.push(...(await samplesOf(database, namesOf(table), column.name, field)));
+    }
+  const timeFormat = timeFormatShownBy(times);
+
   const problems: string[] = [];
   const found = new Map<string, UnmanagedTable>();
   for (const table of tables) {
@@ -110,13 +120,17 @@ export async function unmanagedTables<Column extends DescribedColumn>(
       const column = columnFor(table, name);
       const adapter =
         column &&
-        (await catalog.adapt(field, column, {
-          database,
-          ...namesOf(table),
-          hasKey: table.key.length > 0,
-          key: keyOf(field.ref?.table()),
-          samples: () => samplesOf(database, namesOf(table), column.name, field),
-        }));
+        (await catalog.adapt(
+          field.timeFormat && timeFormat ? { ...field, timeFormat } : field,
+          column,
+          {
+            database,
+            ...namesOf(table),
+            hasKey: table.key.length > 0,
+            key: keyOf(field.ref?.table()),
+            samples: () => samplesOf(database, namesOf(table), column.name, field),
+          },
+        ));
       if (adapter) {
         const indexes = adapter.indexes?.map((before) => before.map(fieldFor));
         adapted.set(name, { isNullable: column.isNullable, ...adapter, indexes });

@@ -5,7 +5,13 @@ import { hole, template } from "../query/template.js";
 import type { Bounds, IndexRanges } from "../query/unmanaged-column.js";
 import { type Field, isInstant } from "../values/field.js";
 import { type Json, textOf } from "../values/json.js";
-import { type EpochFormat, epochFormatOf, coerce, type StoredValue } from "./coerce.js";
+import {
+  type EpochFormat,
+  epochFormatOf,
+  coerce,
+  milliseconds,
+  type StoredValue,
+} from "./coerce.js";
 
 /** The first column of an index, with the engine-specific SQL for it. */
 export interface IndexedColumn {
@@ -205,10 +211,15 @@ export function floatRanges(field: Field, indexed: IndexedColumn, error: number)
   });
 }
 
-/** Returns the time format that most of the samples use. An empty column is assumed to get ISO text. */
-export function dominantTimeFormat(samples: readonly string[]): "iso" | EpochFormat | undefined {
-  const formats = samples.map((it) => (/^\d{4}-\d\d-\d\d/.test(it) ? "iso" : epochFormatOf(it)));
-  if (formats.length === 0) return "iso";
+/** Returns the time format that most of the samples use. An empty column gets ISO text, unless its field says otherwise. */
+export function dominantTimeFormat(
+  samples: readonly string[],
+  field: Pick<Field, "timeFormat"> = {},
+): "iso" | EpochFormat | undefined {
+  const formats = samples.map((it) =>
+    /^\d{4}-\d\d-\d\d/.test(it) ? "iso" : epochFormatOf(it, field),
+  );
+  if (formats.length === 0) return field.timeFormat === "unixepoch-ms" ? milliseconds : "iso";
   return formats.find(
     (it) => formats.filter((other) => other === it).length * 2 >= formats.length && it,
   );

@@ -12,9 +12,27 @@ const booleanWords = [
   ["on", "off"],
 ];
 
+type TimeFormat = NonNullable<Field["timeFormat"]>;
+
+/** Prisma compares stored times as they are, so each has one spelling. */
+const timeWriters: Record<TimeFormat, (time: Date) => SqlValue> = {
+  iso8601: (time) => time.toISOString().replace("Z", "+00:00"),
+  "unixepoch-ms": (time) => BigInt(time.getTime()),
+};
+
+/** Returns the `timeFormat` that more of the samples have. What a column's default wrote has neither. */
+export function timeFormatShownBy(samples: readonly string[]): TimeFormat | undefined {
+  const count = (pattern: RegExp) => samples.filter((it) => pattern.test(it)).length;
+  const lead = count(/^-?\d+$/) - count(/^[\d-]{10}T/);
+  if (lead === 0) return undefined;
+  return lead > 0 ? "unixepoch-ms" : "iso8601";
+}
+
 /** Formats a value like a sample from the column, so that the column's owner can read it. */
 export function formatLike(sample: string | undefined, field: Field, value: Json): SqlValue {
   if (field.list) return toColumn(field, value);
+  if (field.timeFormat)
+    return timeWriters[field.timeFormat](new Date(textOf(value).replace(/Z?$/, "Z")));
   if (isTemporal(field)) {
     const defaultSample =
       (field.dateOrder ? "11/11/2000" : "") + (field.type === "date" ? "" : " 00:00");
@@ -43,7 +61,11 @@ function formatTimeLike(sample: string, plain: string, field: Field): SqlValue {
     return field.dateOrder && dayText !== day ? `${dayText} ${time}` : plain;
   const hasOffset = /:\d\d(?:\.\d+)? ?(?:Z|[+-]\d\d(?::?\d\d)?)$/.test(sample);
   const offset = hasOffset ? (sample.endsWith("Z") ? "Z" : "+00:00") : "";
-  return `${dayText}${separator}${time}${offset}`;
+  // An owner that compares times as text finds only those with its own number of decimals.
+  const [, decimals = ""] = /:\d\d\.(\d+)/.exec(sample) ?? [];
+  const [clock, fraction = ""] = time.split(".");
+  const padded = `.${fraction.padEnd(decimals.length, "0")}`.replace(/\.$/, "");
+  return `${dayText}${separator}${clock}${padded}${offset}`;
 }
 
 /** Uses only formats that read back as the same day. `03/04/2026` does that only with a `dateOrder`. */

@@ -2,7 +2,13 @@ import { type Family, familyTraits, type FieldType, typeTraits } from "./field-t
 import type { Json } from "./json.js";
 import type { Table } from "./table.js";
 
-export const autoKinds = ["increment", "uuid", "created", "updated", "version"] as const;
+/** The kinds of random id that the server makes. */
+export const idKinds = ["uuid"] as const;
+
+export const autoKinds = ["increment", ...idKinds, "created", "updated", "version"] as const;
+
+/** The two ways in which Prisma keeps a time in a database that has no type for one. */
+export const timeFormats = ["iso8601", "unixepoch-ms"] as const;
 
 export const dateOrders = ["dmy", "mdy"] as const;
 
@@ -35,6 +41,8 @@ export interface Field {
   readonly zone?: boolean;
   /** The order of day and month in external dates such as 05/04/2026. */
   readonly dateOrder?: (typeof dateOrders)[number];
+  /** How an unmanaged column's owner writes times. With either format, a number is in milliseconds. */
+  readonly timeFormat?: (typeof timeFormats)[number];
   readonly column?: string;
   /** The field's name in an API's reply. */
   readonly as?: string;
@@ -42,6 +50,10 @@ export interface Field {
   /** For a tool's input: the caller's claim that fills it. Such an input is not an argument. */
   readonly claim?: string;
   readonly auto?: (typeof autoKinds)[number];
+  /** The number of characters in a new `nanoid`. */
+  readonly length?: number;
+  /** The zone whose clock gives an automatic day or wall time. Default: UTC. */
+  readonly timeZone?: string;
   readonly ref?: Reference;
   readonly computed?: Computation;
 }
@@ -135,6 +147,15 @@ export function hasFewValues(field: Typed): boolean {
 
 export function isLarge({ type }: Typed): boolean {
   return typeTraits[type].isLarge === true;
+}
+
+export function isRandomId({ auto }: { readonly auto?: Field["auto"] | undefined }): boolean {
+  return idKinds.some((it) => it === auto);
+}
+
+/** Whether the server fills it in with a day or a wall time, which depend on the time zone. */
+export function isSetByLocalClock(field: Field): boolean {
+  return field.auto !== undefined && isTemporal(field) && !isInstant(field);
 }
 
 /** Whether a value must be given, because nothing else would fill it in. */

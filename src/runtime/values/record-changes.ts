@@ -5,12 +5,13 @@ import { isValues, type Json, type Values } from "./json.js";
 import { parsePath } from "./path-parser.js";
 import { rootOf, valueAt, withValueAt } from "./paths.js";
 import type { Table } from "./table.js";
-import { now } from "./time.js";
+import { now, timeFor } from "./time.js";
 
-function autoValue({ auto }: Field, time: string): Json | undefined {
-  if (auto === "uuid") return randomUUID();
-  if (auto === "created" || auto === "updated") return time;
-  return auto === "version" ? 1 : undefined;
+function autoValue(field: Field, time: string): Json | undefined {
+  const { auto } = field;
+  if (auto === undefined || auto === "increment") return undefined;
+  if (auto === "created" || auto === "updated") return timeFor(field, time);
+  return auto === "version" ? 1 : randomUUID();
 }
 
 /** Fills in the `auto` fields, except an auto-increment key, which the database assigns. */
@@ -78,9 +79,10 @@ export function changedValues(
       checker.report(name, "is part of the key, which never changes");
   }
   const time = now();
-  for (const [name, { auto }] of Object.entries(table.fields)) {
-    if (auto !== "updated" && auto !== "version") continue;
-    record = { ...record, [name]: auto === "updated" ? time : Number(stored[name]) + 1 };
+  for (const [name, field] of Object.entries(table.fields)) {
+    if (field.auto !== "updated" && field.auto !== "version") continue;
+    const value = field.auto === "updated" ? timeFor(field, time) : Number(stored[name]) + 1;
+    record = { ...record, [name]: value };
     touched.add(name);
   }
 

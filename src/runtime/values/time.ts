@@ -1,3 +1,5 @@
+import { type Field, isInstant } from "./field.js";
+
 const timestamp =
   /^(\d{4}-\d\d-\d\d)[Tt ]([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.(\d{1,6})0*)?)?([Zz]|[+-](?:[01]\d|2[0-3]):[0-5]\d)?$/;
 
@@ -34,6 +36,19 @@ export function today(timeZone?: string): string {
 
 export function now(): string {
   return new Date().toISOString();
+}
+
+/** Returns what a clock in the zone shows at an instant, by default now and in UTC. */
+export function wallTime(timeZone?: string, instant = now()): string {
+  if (!timeZone) return instant.slice(0, -1);
+  const clock = new Date(instant).toLocaleString("sv", { timeZone });
+  return clock.replace(" ", "T") + instant.slice(19, -1);
+}
+
+/** Returns an instant as a value of the field: itself, or the day or wall time in the field's zone. */
+export function timeFor(field: Pick<Field, "type" | "zone" | "timeZone">, instant: string): string {
+  if (isInstant(field)) return instant;
+  return wallTime(field.timeZone, instant).slice(0, field.type === "date" ? 10 : undefined);
 }
 
 let lastMicroseconds = 0;

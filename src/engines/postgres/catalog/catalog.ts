@@ -9,6 +9,7 @@ import { inheritanceOf, type Inheritance } from "./inheritance.js";
 import {
   defaultSchema,
   type CatalogContext,
+  isInUtc,
   type RelationRow,
   relations,
   schemas,
@@ -79,6 +80,7 @@ async function catalogOf(
     read,
     schema,
     types: new Map((await read<TypeRow>(types)).map((it) => [it.id, it])),
+    isInUtc: (await read<{ isInUtc: boolean }>(isInUtc))[0]?.isInUtc === true,
   };
   const inheritances = new Map<number | null, Inheritance>();
   for (const parent of listed.filter(({ isInherited }) => isInherited))

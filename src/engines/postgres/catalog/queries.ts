@@ -5,7 +5,13 @@ export interface CatalogContext {
   readonly read: <Row extends object>(text: string, ...values: unknown[]) => Promise<Row[]>;
   readonly schema: string;
   readonly types: ReadonlyMap<number, TypeRow>;
+  /** Whether `now()` gives a column without a zone the time in UTC, in winter and in summer. */
+  readonly isInUtc: boolean;
 }
+
+export const isInUtc = `
+  select bool_and(extract(timezone from now() + months * interval '1 month') = 0) as "isInUtc"
+  from generate_series(0, 11) as months`;
 
 export const schemas = `
   select nspname as name from pg_namespace
@@ -62,6 +68,8 @@ export interface TypeRow {
   /** An array's element type, or 0 for other types. */
   readonly element: number;
   readonly modifier: number;
+  /** For `money`, the decimal places of the database's currency. */
+  readonly scale: number | null;
   readonly isRequired: boolean;
   readonly fallback: string | null;
   readonly labels: string[];
@@ -71,6 +79,7 @@ export interface TypeRow {
 export const types = `
   select t.oid as id, typname as name, typbasetype as base,
     case when typcategory = 'A' and typlen = -1 then typelem else 0 end as element,
+    case when typname = 'money' then scale(0::money::numeric) end as scale,
     typtypmod as modifier, typnotnull as "isRequired", pg_get_expr(typdefaultbin, 0) as fallback,
     array(select enumlabel::text from pg_enum where enumtypid = t.oid order by enumsortorder) as labels,
     array(

@@ -54,6 +54,7 @@ function knownShape(
     return item && !item.list && isComparable(item) ? { ...item, list: true } : undefined;
   }
   if (type.labels.length > 0) return { type: "string", choices: type.labels };
+  if (type.scale !== null) return { type: "decimal", scale: type.scale };
   const size = modifier < 0 ? undefined : modifier - header;
   if (type.name === "varchar" || type.name === "bpchar") return { type: "string", maxLength: size };
   return type.name === "numeric" ? numericShape(size) : plainShapes.get(type.name);

@@ -3,6 +3,7 @@ import { textTypeOf } from "../../../database/catalog/lengths.js";
 import { orderedDateShape } from "../../../database/catalog/values.js";
 import { CannotRunError } from "../../../diagnostics/diagnostic.js";
 import { identifier } from "../../../runtime/schema/layout.js";
+import { uuidBytes } from "../../../runtime/unmanaged/coerce.js";
 import type { CatalogContext } from "./queries.js";
 
 const maxRows = 10_000;
@@ -13,16 +14,19 @@ const largestInteger = 2 ** 50;
 
 /**
  * Chooses between `text` and `string`, and between `bigint` and `integer`, from sample rows and the
- * key's minimum and maximum.
+ * key's minimum and maximum. In a key or among the `referring` columns, 16 bytes are a `uuid`.
  */
 export async function withSizes(
   { read, schema }: CatalogContext,
   table: string,
   columns: readonly Column[],
   key: readonly string[],
+  referring: readonly string[],
 ): Promise<Column[] | Unreadable> {
   const source = `${identifier(schema)}.${identifier(table)}`;
   const sizes = columns.map(({ name, shape: { type, list } }) => {
+    if (type === "bytes" && (key.includes(name) || referring.includes(name)))
+      return `nullif(bool_and(length(${identifier(name)}) = ${uuidBytes}), false)::int`;
     if (list || (type !== "string" && type !== "bigint")) return "null";
     if (type === "string") return `max(length(${identifier(name)}::text))`;
     const ends = `greatest(max(${identifier(name)})::numeric, -1 - min(${identifier(name)})::numeric)`;
@@ -59,6 +63,7 @@ export async function withSizes(
 function withSize(column: Column, size: string | undefined): Column {
   const { name, shape, defaultValue } = column;
   if (shape.list) return column;
+  if (shape.type === "bytes") return size ? { ...column, shape: { type: "uuid" } } : column;
   if (shape.type === "string") {
     const type = textTypeOf(name, size === undefined ? size : Number(size), shape.maxLength);
     return shape.choices ? column : { ...column, shape: { ...shape, type } };

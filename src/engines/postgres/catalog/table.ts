@@ -29,7 +29,7 @@ export async function describeTable(
   relation: queries.RelationRow,
   inheritance: Inheritance | undefined,
 ): Promise<Table | Unreadable> {
-  const { read, schema, types } = context;
+  const { read, schema } = context;
   const { id, name, kind } = relation;
   if (!relation.isPopulated) return { reason: "is a materialized view that was never refreshed" };
   const rows = await read<queries.ColumnRow>(queries.columns, id);
@@ -50,9 +50,10 @@ export async function describeTable(
     .filter(({ isReadable }) => isReadable)
     .map((row) => {
       const listed = checks.find(({ list }) => list?.column === row.name)?.list?.choices;
-      return columnOf(types, relation, row, listed);
+      return columnOf(context, relation, row, listed);
     });
-  const columns = await withSizes(context, name, declared, primaryKey);
+  const referring = references.flatMap((it) => it.columns);
+  const columns = await withSizes(context, name, declared, primaryKey, referring);
   if ("reason" in columns) return columns;
   const isView = kind !== "r" && kind !== "p";
   const isFullyReadable = columns.length === rows.length;
@@ -99,7 +100,7 @@ function hiddenReasonOf(relation: queries.RelationRow): string | undefined {
 }
 
 function columnOf(
-  types: queries.CatalogContext["types"],
+  { types, isInUtc }: queries.CatalogContext,
   { hasInsertTrigger }: queries.RelationRow,
   row: queries.ColumnRow,
   listed: readonly string[] | undefined,
@@ -109,6 +110,9 @@ function columnOf(
   const isListable = shape.type === "string" && !shape.list && !shape.lossReason;
   // A trigger is the usual way to keep a search index current.
   const isKeptByTrigger = hasInsertTrigger && row.declared === "tsvector";
+  const fallback = parseDefault(row.fallback ?? domainChain[0]?.fallback ?? null, syntax);
+  // Only the database can tell the time by its own clock.
+  const isLocalTime = fallback?.by === "now" && shape.zone === false && !isInUtc;
   return {
     name: row.name,
     declared: row.declared,
@@ -116,9 +120,7 @@ function columnOf(
     comment: row.comment ?? undefined,
     isNullable: ![row, ...domainChain].some(({ isRequired }) => isRequired),
     defaultValue:
-      row.identity === ""
-        ? parseDefault(row.fallback ?? domainChain[0]?.fallback ?? null, syntax)
-        : { by: "increment" },
+      row.identity === "" ? (isLocalTime ? { by: "expression" } : fallback) : { by: "increment" },
     isGenerated: row.isGenerated || row.identity === "a" || isKeptByTrigger,
   };
 }

@@ -1,14 +1,17 @@
 import type Sqlite from "better-sqlite3";
 import type { Catalog } from "../../../database/catalog/catalog.js";
-import { CannotRunError } from "../../../diagnostics/diagnostic.js";
+import { CannotRunError, code } from "../../../diagnostics/diagnostic.js";
 import { messageOf } from "../../../runtime/common/errors.js";
 import { failedWith } from "../../../runtime/engines/sqlite/driver.js";
 import { openReadOnly } from "../../../runtime/engines/sqlite/native/installed.js";
 import { identifier } from "../../../runtime/schema/layout.js";
+import { joinList } from "../../../runtime/text/wording.js";
+import { shadowsOf } from "./shadows.js";
 import { describeTable, fold, type TableRow } from "./table.js";
 
 const listing = `
-  select list.name, list.type, list.wr = 0 and list.type = 'table' as hasRowid, master.sql
+  select list.name, list.type, list.wr = 0 and list.type = 'table' as hasRowid, master.sql,
+    master.rowid as position
   from pragma_table_list as list join sqlite_schema as master using (name)
   where list.schema = 'main' and list.type <> 'shadow' and master.type in ('table', 'view')
     and lower(list.name) not glob 'sqlite_*'
@@ -31,7 +34,7 @@ export function openSqlite(file: string): Catalog {
 function adviceFor(file: string): string {
   return /\.sql$/i.test(file)
     ? "run the script into a database, and import that"
-    : "other sources are known by their extension: .csv, .tsv, .json, .jsonl, .ndjson, .yaml or .yml";
+    : "other sources are known by their extension: .prisma, .xlsx, .csv, .tsv, .json, .jsonl, .ndjson, .yaml or .yml";
 }
 
 function describeError(error: unknown): string {
@@ -44,10 +47,21 @@ function describeError(error: unknown): string {
 function catalogOf(database: Sqlite.Database, file: string): Catalog {
   const listed = database.prepare<[], TableRow>(listing).all();
   const byName = new Map(listed.map((it) => [fold(it.name), it]));
+  const modules = database
+    .prepare<[], string>("select lower(name) from pragma_module_list")
+    .pluck()
+    .all();
+  const inOrder = [...listed].sort((a, b) => a.position - b.position);
+  const shadows = new Map(
+    listed
+      .filter(({ type }) => type === "virtual")
+      .map((it) => [it, shadowsOf(it, inOrder, modules)]),
+  );
+  const internal = new Set([...shadows.values()].flat());
   return {
     enforcesTypes: false,
     label: file,
-    names: listed.map(({ name }) => name),
+    names: listed.filter((it) => !internal.has(it)).map(({ name }) => name),
     fold,
     describe: async (name) => {
       const table = byName.get(fold(name));
@@ -57,7 +71,9 @@ function catalogOf(database: Sqlite.Database, file: string): Catalog {
         if (!failedWith(error, /^SQLITE_/)) throw error;
         // This happens for a view of a dropped table, or a virtual table whose module is not
         // loaded.
-        if (failedWith(error, /^SQLITE_ERROR/)) return { reason: describeError(error) };
+        const own = ((table && shadows.get(table)) ?? []).map((it) => code(it.name));
+        const rest = own.length > 0 ? `; its data in ${joinList(own, "and")} is left out too` : "";
+        if (failedWith(error, /^SQLITE_ERROR/)) return { reason: describeError(error) + rest };
         throw new CannotRunError(`${file} ${describeError(error)}`);
       }
     },

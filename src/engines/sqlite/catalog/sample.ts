@@ -2,13 +2,13 @@ import { isUtf8 } from "node:buffer";
 import type Sqlite from "better-sqlite3";
 import type { SqlValue } from "../../../runtime/query/database.js";
 import { identifier } from "../../../runtime/schema/layout.js";
-import type { StoredValue } from "../../../runtime/unmanaged/coerce.js";
+import { type StoredValue, uuidBytes } from "../../../runtime/unmanaged/coerce.js";
 
 const maxRows = 100_000;
 const maxBytes = 100 * 2 ** 20;
 const bytesOfSmallValue = 50;
 
-/** A placeholder for every blob that is not text, so that none is kept in memory. */
+/** A placeholder for every blob that is neither text nor a UUID, so that none is kept in memory. */
 const binary = Uint8Array.of(0xff);
 
 export interface Sample {
@@ -37,7 +37,9 @@ export function sampleOf(
       rows++;
       for (const [at, stored] of row.entries()) {
         if (stored === null) continue;
-        const value = stored instanceof Uint8Array && !isUtf8(stored) ? binary : stored;
+        const isOpaque =
+          stored instanceof Uint8Array && stored.length !== uuidBytes && !isUtf8(stored);
+        const value = isOpaque ? binary : stored;
         const isSized = typeof value === "string" || value instanceof Uint8Array;
         bytes += bytesOfSmallValue + (isSized ? value.length : 0);
         sets[at]?.add(value);

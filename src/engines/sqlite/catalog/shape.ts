@@ -14,6 +14,7 @@ import {
   type ValueType,
   coerce,
   type StoredValue,
+  uuidBytes,
 } from "../../../runtime/unmanaged/coerce.js";
 import { fitsDouble, normalizeDecimal, withScale } from "../../../runtime/values/decimal.js";
 import type { ScalarType } from "../../../runtime/values/field-types.js";
@@ -60,6 +61,7 @@ export function shapeOf(evidence: Evidence): ColumnShape {
     const isKept = values.every((it) => typeof it === "string" && choices.includes(it));
     if (isKept) return { type: "string", choices };
   }
+  if (holdsBinaryIds(evidence)) return { type: "uuid" };
   if (holdsBytes(evidence)) return { type: "bytes" };
   const order = dateOrderOf(filled);
   const type = [...hintedTypes(evidence, filled, declaredTypes), ...declaredTypes].find((it) => {
@@ -69,6 +71,15 @@ export function shapeOf(evidence: Evidence): ColumnShape {
   if (type && isTemporal({ type })) return { type, ...order };
   if (type === "decimal") return { type, scale: scaleOf(declared, filled) };
   return type ? { type } : textShape(evidence, filled, declaredTypes.at(-1));
+}
+
+/** Bytes cannot be a key, but 16 of them can be written as a UUID. */
+function holdsBinaryIds({ declared, values, defaultValue, isIdentifying }: Evidence): boolean {
+  if (!isIdentifying) return false;
+  return values.length > 0
+    ? values.every((it) => it instanceof Uint8Array && it.length === uuidBytes)
+    : /^(?:blob|binary) ?\(16\)$/i.test(declared) ||
+        (/^blob$/i.test(declared) && defaultValue?.by === "uuid");
 }
 
 function holdsBytes({ declared, values }: Evidence): boolean {

@@ -18,6 +18,8 @@ export interface TableRow {
   readonly type: "table" | "view" | "virtual";
   readonly hasRowid: number;
   readonly sql: string;
+  /** It is larger for a table that was made later. */
+  readonly position: number;
 }
 
 interface ColumnRow {
@@ -96,8 +98,7 @@ export function describeTable(database: Sqlite.Database, listed: TableRow): Tabl
       name: row.name,
       declared: row.type,
       values: values[at] ?? [],
-      defaultValue:
-        row.pk > 0 && isRowidKey ? rowid.defaultValue : parseDefault(row.dflt_value, syntax),
+      defaultValue: row.pk > 0 && isRowidKey ? rowid.defaultValue : defaultOf(row),
     };
     const choices = lists.find((it) => isOwn(it?.column))?.choices;
     return {
@@ -131,6 +132,12 @@ export function describeTable(database: Sqlite.Database, listed: TableRow): Tabl
           ]),
     ],
   };
+}
+
+function defaultOf({ dflt_value: expression }: ColumnRow): Column["defaultValue"] {
+  return /^randomblob ?\(16\)$/i.test(expression ?? "")
+    ? { by: "uuid" }
+    : parseDefault(expression, syntax);
 }
 
 /** A partial index, or one on an expression, is returned without `columns`. */

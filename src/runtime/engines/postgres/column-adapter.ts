@@ -3,10 +3,11 @@ import { toColumn } from "../../query/codec.js";
 import type { Sql } from "../../query/database.js";
 import type { UnmanagedColumn } from "../../query/unmanaged-column.js";
 import { storedType } from "../../schema/layout.js";
+import { bytesOfUuid } from "../../unmanaged/coerce.js";
 import type { Catalog, DescribedColumn } from "../../unmanaged/columns.js";
 import { emptinessTests, isTextual } from "../../unmanaged/emptiness.js";
 import { formatLike } from "../../unmanaged/stored-format.js";
-import { type Field, isComparable, isTemporal } from "../../values/field.js";
+import { type Field, isComparable, isNumeric, isTemporal } from "../../values/field.js";
 import { type Json, textOf } from "../../values/json.js";
 import { finite, comparesAsStored, normalizerOf, timeTypes } from "./normalize.js";
 import { rangesOf } from "./ranges.js";
@@ -71,6 +72,9 @@ export const adaptColumn: Catalog<Column>["adapt"] = async (field, column, conte
     // Without a cast, a value takes the type of its column, whatever that is.
     encode(value) {
       if (field.list && base.startsWith("_")) return encodeArray(field, column, value);
+      // The text of an amount is read by the database's locale, in which a point may group digits.
+      if (base === "money" && isNumeric(field)) return sql`${textOf(value)}::numeric::money`;
+      if (base === "bytea" && field.type === "uuid") return sql.val(bytesOfUuid(value));
       if (base === "timestamptz" && isTemporal(field)) return sql.val(instantOf(value));
       return sql.val(
         hasNativeFormat ? toColumn(field, value) : formatLike(samples[0], field, value),
@@ -84,6 +88,14 @@ function readerFor(field: Field, base: string): ColumnReader | undefined {
   if (!normalize) return undefined;
   if (comparesAsStored(field, base) && (base === "numeric" || base === "float8"))
     return finiteReader(base);
+  // An operand becomes bytes too, so that the column's indexes serve it.
+  if (field.type === "uuid" && base === "bytea")
+    return {
+      isDirect: true,
+      normalize,
+      operand: (bound) => sql`uuid_send(${bound}::uuid)`,
+      ...emptinessTests(field, normalize, (column) => sql`${column}::text`),
+    };
   // An operand cast to text would make these types compare by case, or with their padding.
   if (isTextual(field) && (base === "citext" || base === "bpchar"))
     return { isDirect: true, normalize, operand: untyped };
@@ -146,5 +158,6 @@ function encodeArray(field: Field, { type, base }: Column, value: Json): Sql {
     isWallTime && Array.isArray(value)
       ? JSON.stringify(value.map(instantOf))
       : toColumn(field, value);
-  return sql`array(select jsonb_array_elements_text(${items}::jsonb))::${sql.raw(type.replace(/^character\[/, "bpchar["))}`;
+  const via = sql.raw(base === "_money" && isNumeric(field) ? "::numeric[]" : "");
+  return sql`array(select jsonb_array_elements_text(${items}::jsonb))${via}::${sql.raw(type.replace(/^character\[/, "bpchar["))}`;
 }

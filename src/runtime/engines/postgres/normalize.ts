@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { Sql } from "../../query/database.js";
 import { storedType, textLiteral } from "../../schema/layout.js";
 import type { Family, StoredType } from "../../values/field-types.js";
-import { familyOf, type Field, isInteger, isTemporal } from "../../values/field.js";
+import { familyOf, type Field, isInteger, isNumeric, isTemporal } from "../../values/field.js";
 import { castTo } from "./ddl.js";
 
 export const exactNumericTypes = ["int2", "int4", "int8", "numeric"];
@@ -69,6 +69,8 @@ export function normalizerOf(field: Field, type: string): ((column: Sql) => Sql)
   if (field.list && type === "_timestamptz" && isTemporal(field))
     return (column) =>
       sql`(select jsonb_agg(${timeAs(field, "timestamptz", sql`item`)}) from unnest(${column}) as item)`;
+  if (field.list && type === "_money" && isNumeric(field))
+    return (column) => sql`to_jsonb(${column}::numeric[]::text[])`;
   if (field.list)
     return isArray || isJsonType(type)
       ? (column) =>
@@ -92,7 +94,10 @@ const toText: Conversion = (_, type, column) => {
 const conversions: Record<Family, Conversion> = {
   text: toText,
   enum: toText,
-  uuid: (_field, _type, column) => castIf(trimmed(column), "uuid", castTo({ type: "uuid" })),
+  uuid: (_field, type, column) =>
+    type === "bytea"
+      ? sql`(case when length(${column}) = 16 then encode(${column}, 'hex')::uuid end)`
+      : castIf(trimmed(column), "uuid", castTo({ type: "uuid" })),
   number(field, type, column) {
     if (type === "money") return sql`${column}::numeric`;
     const cast = field.type === "number" ? castTo({ type: "number" }) : "::numeric";

@@ -8,6 +8,7 @@ import { formatLike } from "../../unmanaged/stored-format.js";
 import { fitsDouble } from "../../values/decimal.js";
 import { isFreeText } from "../../values/field.js";
 import { textOf } from "../../values/json.js";
+import { binaryUuids, holdsBinaryUuids } from "./binary-uuid.js";
 import { affinityOf, comparesAsStored, normalized } from "./normalize.js";
 import { rangesOf } from "./ranges.js";
 import { collationOf, columnTraitsOf } from "./traits.js";
@@ -45,11 +46,17 @@ export const catalog: Catalog<Column> = {
     };
   },
   isSameName: (a, b) => a.toLowerCase() === b.toLowerCase(),
-  async adapt(field, { name, type, isRowid }, context) {
+  async adapt(field, described, context) {
+    const { name, type, isRowid } = described;
     const { database, table, key } = context;
     const affinity = affinityOf(type);
     const traits = await columnTraitsOf(database, table, name);
     const indexes = isRowid ? [[]] : traits.indexes;
+    // A reference is written as its key is, even while it has no values of its own.
+    const origin = key ?? { table, column: described };
+    const isUuid = field.type === "uuid" && !field.list;
+    if (isUuid && (await holdsBinaryUuids(database, origin.table, origin.column)))
+      return { ...binaryUuids, type, indexes };
     const samples = context.hasKey || indexes?.length ? await context.samples() : [];
     // As in a foreign key, the key's collation says which texts refer to it.
     const collation = key

@@ -6,7 +6,7 @@ import { fold } from "../../text/fold.js";
 import { coerce } from "../../unmanaged/coerce.js";
 import { decimalKey, normalizeDecimal, quotientKey } from "../../values/decimal.js";
 import { scalarTypes } from "../../values/field-types.js";
-import { dateOrders, type Field } from "../../values/field.js";
+import { dateOrders, timeFormats, type Field } from "../../values/field.js";
 import { Sum } from "../../values/sum.js";
 import type { NativeDatabase, Operand } from "./native/driver.js";
 
@@ -71,24 +71,26 @@ function localDay(timeZone: string, instant: string): string {
  * Implements the SQL function `meaning`, which returns a value in mcpgen's stored form, or null if
  * it is unreadable.
  */
-function normalizeValue(kind: SqlValue, order: SqlValue, stored: SqlValue): SqlValue {
+function normalizeValue(kind: SqlValue, hints: SqlValue, stored: SqlValue): SqlValue {
   if (stored === null) return null;
   const type = scalarTypes.find((it) => it === kind);
-  const dateOrder = dateOrders.find((it) => it === order);
+  const dateOrder = dateOrders.find((it) => String(hints).includes(it));
+  const timeFormat = timeFormats.find((it) => String(hints).includes(it));
   const field: Field = {
     type: type ?? "datetime",
     zone: type !== undefined,
     ...(dateOrder && { dateOrder }),
+    ...(timeFormat && { timeFormat }),
   };
   return toColumn(field, coerce(field, stored));
 }
 
 /** A statement normalizes each row's value several times, so the last result is cached. */
 function memoizeLast(compute: typeof normalizeValue): typeof normalizeValue {
-  let last: [kind: SqlValue, order: SqlValue, stored: SqlValue, result: SqlValue] | undefined;
-  return (kind, order, stored) => {
-    if (last?.[2] !== stored || last[0] !== kind || last[1] !== order)
-      last = [kind, order, stored, compute(kind, order, stored)];
+  let last: [kind: SqlValue, hints: SqlValue, stored: SqlValue, result: SqlValue] | undefined;
+  return (kind, hints, stored) => {
+    if (last?.[2] !== stored || last[0] !== kind || last[1] !== hints)
+      last = [kind, hints, stored, compute(kind, hints, stored)];
     return last[3];
   };
 }

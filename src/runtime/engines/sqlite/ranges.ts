@@ -39,7 +39,7 @@ export function rangesOf(
       field.type === "decimal" || (field.type === "boolean" && /^[01]?$/.test(samples[0] ?? ""));
     return holdsNumbers && affinity === "numeric" ? floatRanges(field, indexed, 1e-15) : undefined;
   }
-  const format = dominantTimeFormat(samples);
+  const format = dominantTimeFormat(samples, field);
   if (format !== "iso")
     return format && affinity !== "text" ? epochRanges(field, indexed, format) : undefined;
   return isoRanges(field, {

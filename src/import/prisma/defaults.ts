@@ -1,0 +1,85 @@
+import type { ColumnDefault } from "../../database/catalog/catalog.js";
+import { parseDefault } from "../../database/catalog/expressions.js";
+import { code, suggest } from "../../diagnostics/diagnostic.js";
+import type { ModelField } from "../database/models.js";
+import { holdsPassword } from "./comments.js";
+import {
+  attributeOf,
+  type Block,
+  type Expression,
+  fail,
+  type FieldNode,
+  mainArgument,
+  storedName,
+} from "./syntax.js";
+
+/** Who gives a field its value when a create leaves it out. Only `defaultValue` is the database's doing. */
+export interface Filling extends Pick<ModelField, "auto"> {
+  readonly defaultValue?: ColumnDefault | undefined;
+}
+
+/** For each function of `@default`, the type that it needs and what it does with its argument. */
+const functions = new Map<string, [types: RegExp, fill: (argument: string) => Filling | undefined]>(
+  [
+    ["autoincrement", [/^(?:Big)?Int$/, () => ({ defaultValue: { by: "increment" } })]],
+    ["now", [/^DateTime$/, () => ({ auto: "created", defaultValue: { by: "now" } })]],
+    ["uuid", [/^String$/, (version) => byVersion(version || "4", { 4: "uuid", 7: "uuid" })]],
+    ["cuid", [/^String$/, (version) => byVersion(version || "1", { 1: undefined, 2: undefined })]],
+    ["ulid", [/^String$/, () => ({})]],
+    ["nanoid", [/^String$/, () => ({})]],
+    ["dbgenerated", [/./, generated]],
+  ],
+);
+
+export function fillingOf(field: FieldNode, choices: Block | undefined): Filling {
+  const attribute = attributeOf(field, "default");
+  const value =
+    attribute &&
+    (mainArgument(attribute, "value") ?? fail(attribute.place, "`default` needs a value"));
+  const filling =
+    value?.kind === "call"
+      ? called(value, field)
+      : { defaultValue: value && constant(value, choices) };
+  const updated = attributeOf(field, "updatedAt");
+  if (updated && field.type.text !== "DateTime")
+    fail(updated.place, "`updatedAt` needs a `DateTime`");
+  return updated ? { ...filling, auto: "updated" } : filling;
+}
+
+function called(
+  { text: name, items: [argument], place }: Expression,
+  { type }: FieldNode,
+): Filling {
+  const [types, fill] =
+    functions.get(name) ??
+    fail(place, `there is no function ${code(name)}`, suggest(name, [...functions.keys()]));
+  if (!types.test(type.text)) fail(place, `${code(`${name}()`)} gives no ${code(type.text)}`);
+  return (
+    fill(argument?.text ?? "") ??
+    fail(argument?.place ?? place, `${code(name)} does not take this argument`)
+  );
+}
+
+function byVersion(
+  version: string,
+  kinds: Record<string, ModelField["auto"]>,
+): Filling | undefined {
+  return Object.hasOwn(kinds, version) ? { auto: kinds[version] } : undefined;
+}
+
+/** The database computes it, in its own way, unless it is a random UUID that the server can make too. */
+function generated(sql: string): Filling {
+  const isUuid = parseDefault(sql, { brackets: "array" })?.by === "uuid";
+  return { defaultValue: { by: isUuid ? "uuid" : "expression" } };
+}
+
+function constant({ kind, text, place }: Expression, choices: Block | undefined): ColumnDefault {
+  // The database has these defaults too, so it applies the ones that stay out of the spec.
+  if (kind === "list" || holdsPassword(text)) return { by: "expression" };
+  if (!choices) return { by: "constant", value: text };
+  const names = choices.values.map(({ name }) => name);
+  const choice =
+    choices.values.find(({ name }) => name === text) ??
+    fail(place, `the default is not a value of ${code(choices.name)}`, suggest(text, names));
+  return { by: "constant", value: storedName(choice) };
+}
