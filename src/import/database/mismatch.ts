@@ -56,11 +56,14 @@ function declaredFit(kind: Kind, shape: ColumnShape): "full" | "partial" | "by v
     return shape.type === "json" ? "full" : "partial";
   if (list !== (shape.list ?? false)) return "none";
   if (isStoredAsText(kind)) return "full";
+  // Sixteen bytes are read as a uuid, so only the values can show a mismatch.
+  if (type === "uuid" && shape.type === "bytes") return "full";
   if (isFreeText(stored)) return isBinary(kind) || list ? "partial" : "by values";
   const isWhole = isInteger(stored) || shape.scale === 0;
   if (isInteger(kind)) return isWhole ? "full" : "none";
   if (isNumeric(kind)) return isNumeric(stored) ? "full" : "none";
-  if (typeTraits[type].stored === typeTraits[shape.type].stored && zone === (shape.zone ?? true))
+  // A time that is stored without a zone is read as UTC.
+  if (typeTraits[type].stored === typeTraits[shape.type].stored && (zone || shape.zone === false))
     return "full";
   if (isWhole && (type === "boolean" || isTemporal(kind))) return "full";
   return isTemporal(kind) && isTemporal(stored) ? "partial" : "none";
