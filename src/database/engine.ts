@@ -25,6 +25,8 @@ export interface Engine<Name extends string = string> {
   readonly defaultSchema?: string;
   /** The lower-case name prefixes of the engine's system tables. */
   readonly reservedPrefixes: readonly string[];
+  /** What Prisma does on this engine: where it cuts the names that it makes up, and the length of a plain `String`. */
+  readonly prisma?: { readonly maxNameLength: number; readonly stringLength?: number };
   readonly migrations: MigrationPlanner;
   /** Returns the call with which generated code opens the database. */
   storageCall(settings: StorageSettings): RuntimeCall;

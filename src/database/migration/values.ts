@@ -1,5 +1,6 @@
 import { toStoredJson } from "../../runtime/query/codec.js";
 import { type Column, identifier, isJsonColumn, textLiteral } from "../../runtime/schema/layout.js";
+import { isInstant, isTemporal } from "../../runtime/values/field.js";
 import { textOf } from "../../runtime/values/json.js";
 import type { ColumnChange, Conversion } from "./changes.js";
 
@@ -37,14 +38,12 @@ export function backfillValue(
   valueSql: ValueSql,
 ): string | undefined {
   const { auto, default: value } = field;
-  if (auto)
-    return {
-      increment: undefined,
-      uuid: valueSql.uuid,
-      created: valueSql.now,
-      updated: valueSql.now,
-      version: "1",
-    }[auto];
+  if (auto === "increment") return undefined;
+  if (auto === "version") return "1";
+  // SQL has no clock in the spec's time zone, so a day or a wall time is left empty.
+  if (auto && isTemporal(field)) return isInstant(field) ? valueSql.now : undefined;
+  // An automatic id does not restrict the form of stored ones.
+  if (auto) return valueSql.uuid;
   if (value === undefined) return undefined;
   if (isJsonColumn(next)) return textLiteral(JSON.stringify(toStoredJson(field, value)));
   if (next.type === "bytes")

@@ -11,6 +11,7 @@ export const postgres: Engine<"postgres"> = {
   location: { key: "url", schemes: ["postgres", "postgresql"] },
   defaultSchema: "public",
   reservedPrefixes: [],
+  prisma: { maxNameLength: 63 },
   migrations: postgresMigrations,
 
   storageCall({ location, migrations, timeoutMs, schema, writes }) {
