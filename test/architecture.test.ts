@@ -110,6 +110,7 @@ describe("the runtime", () => {
     postgres: ["engines/postgres", "pg"],
     sqlite: ["better-sqlite3", "engines/sqlite"],
     testing: ["@modelcontextprotocol/client", "@modelcontextprotocol/sdk", "vitest"],
+    workbook: ["saxen"],
     yaml: ["yaml"],
   };
 

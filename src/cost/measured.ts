@@ -1,5 +1,4 @@
 import { embeddedEngine } from "../engines/index.js";
-import { readers } from "../model/data.js";
 import type { Server } from "../model/model.js";
 import {
   type AggregateTool,
@@ -66,7 +65,7 @@ export async function measuredResults(
 ): Promise<Map<Tool, Measurement>> {
   const tables = server.entities.map(({ table, data }) => ({
     ...table,
-    data: data && { path: data.file, reader: readers[data.format], load: () => data.read.records },
+    data: data && { path: data.file, reader: data.reader, load: () => data.read.records },
   }));
   const rules =
     caller && tables.some(({ access }) => access) ? createRulesResolver(tables)(caller) : undefined;

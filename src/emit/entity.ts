@@ -1,4 +1,5 @@
 import { portablePath } from "../diagnostics/paths.js";
+import type { DataSource } from "../model/data.js";
 import { indexedTable } from "../model/indexes.js";
 import type { Entity, SpecField, SpecFields } from "../model/model.js";
 import { nounOf, type Table, uniqueGroups } from "../runtime/values/table.js";
@@ -66,7 +67,7 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
   const { unique = [], indexes = [], searched } = indexedTable(context.server, entity);
   const data = entity.data && [
     stringLiteral(portablePath(context.layout.root, entity.data.file)),
-    file.runtime(entity.data.format, entity.data.format === "yaml" ? "yaml" : undefined),
+    readerCode(file, entity.data),
   ];
   const former = entity.data?.read.former ?? {};
   const plain = data && `${file.runtime("dataFile")}(${data.join(", ")})`;
@@ -105,4 +106,13 @@ export async function entityFile(context: Context, entity: Entity): Promise<Sour
 
 function fieldDoc({ description, unit }: SpecField): string | undefined {
   return description && unit ? `${description} (${unit})` : (description ?? unit);
+}
+
+function readerCode(file: SourceFile, { format, sheet, encoding }: DataSource): string {
+  if (format === "workbook")
+    return `${file.runtime("workbookSheet", format)}(${sheet === undefined ? "" : stringLiteral(sheet)})`;
+  const reader = file.runtime(format, format === "yaml" ? format : undefined);
+  return encoding === undefined
+    ? reader
+    : `${file.runtime("inEncoding")}(${stringLiteral(encoding)}, ${reader})`;
 }

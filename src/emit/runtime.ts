@@ -10,6 +10,7 @@ export type RuntimeEntry =
   | "jwt"
   | "main"
   | "testing"
+  | "workbook"
   | "yaml";
 
 export function runtimeModule(entry?: RuntimeEntry): string {

@@ -17,8 +17,8 @@ const globals = `Array Boolean Buffer Date Error Function JSON Map Math Number O
 const reservedNames = `AroundCall Awaitable Client Context EntityHooks Given Hooks Json List Loose OpenDatabase OpenStore Prompt ReadOnly
   Repository Resource Statement Statements Through allRows changedRows groupsOf oneRow Search ServerDefinition Store StoreOptions TableOf TestServer Tool ToolCaller ToolError Tools anyResult
   context createHandler createServer csv dataFile definePrompt defineResource defineTool definition deletedFrom factoriesFor
-  fileStorage fixedResource hooks input json jsonLines now objectOf openStore options pageOf prompts question recordOf records
-  requireChange resources serve store today tools yaml
+  fileStorage fixedResource hooks inEncoding input json jsonLines now objectOf openStore options pageOf prompts question recordOf records
+  requireChange resources serve store today tools workbookSheet yaml
   Operation Requests auditLog caller claimFor http jwtTokens listedReply onDemand openApis operation replyOf wholeReply
   ExtendedRepository NewChild asImage compiledAssignments compiledChecks defineBulkTool deletedRecords findEach foundRecords fromExpression
   ifPresent questionForAll requireChanges upsertedRecord upsertedRecords writtenRecords

@@ -16,6 +16,8 @@ export interface ImportRequest {
   /** Which of the source's tables or operations to include. */
   readonly selection: { readonly only: readonly string[]; readonly exclude: readonly string[] };
   readonly schema: string | undefined;
+  /** The character encoding of a data file that is not UTF-8. */
+  readonly encoding?: string | undefined;
   readonly sources: Sources;
 }
 
@@ -27,6 +29,8 @@ export interface Draft {
   readonly omissions: readonly string[];
   /** What the user must do before the server can start. */
   readonly steps?: readonly string[];
+  /** Set if the source is too large to be an entity's `data`, so that the server must `load` it. */
+  readonly toLoad?: { readonly entity: string; readonly encoding: string | undefined };
 }
 
 /** The value of a key that has a comment above it. */

@@ -2,6 +2,7 @@ import { evaluateLocal, isLocal, readsClock } from "../runtime/query/evaluator.j
 import { DataError } from "../runtime/sql/data-error.js";
 import { isDeleted } from "../runtime/values/table.js";
 import type { Problems } from "../spec/problems.js";
+import { locationIn } from "./data.js";
 import type { Entity } from "./model.js";
 
 const maxReported = 5;
@@ -11,7 +12,7 @@ export function checkDataRules(entities: readonly Entity[], timeZone: string, pr
   for (const { table, data } of problems.failed ? [] : entities) {
     for (const check of data ? (table.checks ?? []) : []) {
       if (!data || !isLocal(table, check) || readsClock(table, check)) continue;
-      const { records, starts, text } = data.read;
+      const { records, starts } = data.read;
       const broken = records.flatMap((record, at) => {
         try {
           const isMet = evaluateLocal(table, check, record, { timeZone }) !== false;
@@ -24,7 +25,7 @@ export function checkDataRules(entities: readonly Entity[], timeZone: string, pr
       for (const start of broken.slice(0, maxReported))
         problems.add({
           code: "invalid-data",
-          location: { file: data.file, excerpt: { text, start, end: start } },
+          location: locationIn(data, start),
           message: `this record breaks the check \`${check.text}\``,
         });
     }

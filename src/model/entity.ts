@@ -125,10 +125,7 @@ export function resolveEntity(
     key.length === declaredKey.length;
   const isValid = isComplete && canBeStored(table, place, problems);
   // Every row would seem wrong if the data were checked against an incomplete entity.
-  const data =
-    spec.data === undefined
-      ? undefined
-      : checkData(place.at("data"), isValid ? table : undefined, sources, problems);
+  const data = checkData(place, spec, isValid ? table : undefined, sources, problems);
   if (key.length < declaredKey.length) return problems.markBroken(name);
   return {
     name,

@@ -1,13 +1,12 @@
-import { decode } from "../runtime/data/decode.js";
 import { matcherFor } from "../runtime/data/names.js";
-import { type DataRead, readRecords } from "../runtime/data/records.js";
+import { type DataRead, readContent } from "../runtime/data/records.js";
 import {
   type FormerNames,
   type FormerFields,
   formerFields,
   withCurrentValues,
 } from "../runtime/schema/former-names.js";
-import type { Node, Reader } from "../runtime/values/data-node.js";
+import type { Content, Node } from "../runtime/values/data-node.js";
 import { mapFields } from "../runtime/values/field.js";
 import { splitPath } from "../runtime/values/paths.js";
 import type { EntityTable, SpecFields } from "./model.js";
@@ -27,20 +26,15 @@ function hasRenames(fields: SpecFields): boolean {
 
 /** Reads a data file that may be older than the spec's `renamedFrom` and `renamedValues`. */
 export function readRenamedRecords(
-  bytes: Uint8Array,
-  reader: Reader,
+  content: Content,
   table: EntityTable,
-  options?: Parameters<typeof readRecords>[3],
+  options?: Parameters<typeof readContent>[2],
 ): RenamedRead {
-  const nodes = hasRenames(table.fields)
-    ? reader(decode(bytes).text, table, () => undefined).records
-    : [];
+  const nodes = hasRenames(table.fields) ? content.parse(table, () => undefined).records : [];
   const former = formerNamesIn(table.fields, nodes.flatMap(propertiesOf));
-  if (Object.keys(former).length === 0)
-    return { ...readRecords(bytes, reader, table, options), former };
-  const read = readRecords(
-    bytes,
-    reader,
+  if (Object.keys(former).length === 0) return { ...readContent(content, table, options), former };
+  const read = readContent(
+    content,
     { ...table, fields: formerFields(table.fields, former) },
     options,
   );

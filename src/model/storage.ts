@@ -5,6 +5,7 @@ import { databasesAmong, enginesOf, keepsDataFiles } from "../engines/storages.j
 import { joinList } from "../runtime/text/wording.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
+import { isWritable } from "./data.js";
 import type { Entity, Storage } from "./model.js";
 import { checkRawSql } from "./raw-sql-rules.js";
 import { settingOf } from "./setting.js";
@@ -125,20 +126,31 @@ function checkFiles(
     const { data, place } = entity;
     if (!data) continue;
     const writer = tools.find((tool) => isWriter(tool) && entitiesOf(tool).includes(entity));
-    if (writer && data.format !== "json" && data.format !== "jsonLines") {
-      const message = `${code(writer.name)} writes, and file storage only reads ${code(place.at("data").text)}`;
+    if (writer && !isWritable(data)) {
+      const message = `${code(writer.name)} writes, and file storage only reads ${code(place.at("data").text)}${data.encoding === undefined ? "" : `, which is ${data.encoding}`}`;
       problems.report(
         "invalid-tool",
         writer.place.key,
         message,
-        `use a JSON or JSON Lines file, or \`storage: ${defaultEngine.name}\``,
+        `use a JSON or JSON Lines file${data.encoding === undefined ? "" : " in UTF-8"}, or \`storage: ${defaultEngine.name}\``,
       );
     }
+    const differing = entities.find(
+      ({ data: it }) => it?.file === data.file && it.encoding !== data.encoding,
+    );
+    if (differing && data.encoding !== undefined)
+      problems.reportDuplicate(
+        place.at("encoding"),
+        differing.place.at("data"),
+        "two entities read one file in different encodings",
+        "give both the same `encoding`",
+      );
     // Two entities over the same records would each overwrite the other's changes.
     const sharing = entities.find(
       (other) =>
         other !== entity &&
         other.data?.file === data.file &&
+        other.data.read.sheet === data.read.sheet &&
         other.data.listStart === data.listStart,
     );
     if (

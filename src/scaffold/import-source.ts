@@ -2,10 +2,14 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { CannotRunError, code, type Diagnostic } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../diagnostics/paths.js";
+import { shellWord } from "../emit/text.js";
+import { isLongCsv } from "../import/data/size.js";
+import type { Draft } from "../import/draft.js";
 import { printDraft } from "../import/print.js";
-import { draftOf, identifySource } from "../import/source.js";
+import { draftOf, identifySource, type Source } from "../import/source.js";
 import type { ToolStyle } from "../import/tool-styles.js";
 import { nameError } from "../model/names.js";
+import { splitSheet } from "../runtime/data/workbook/address.js";
 import type { Sources } from "../spec/sources.js";
 import { Disk } from "../workspace/disk.js";
 import { schemaComment, type StarterFiles } from "./starters.js";
@@ -17,6 +21,7 @@ export interface ImportOptions {
   readonly only?: string[] | undefined;
   readonly exclude?: string[] | undefined;
   readonly schema?: string | undefined;
+  readonly encoding?: string | undefined;
 }
 
 export interface Destination {
@@ -28,6 +33,8 @@ export interface Destination {
 }
 
 export interface Imported extends StarterFiles {
+  readonly kind: Source["kind"];
+  readonly draft: Draft;
   readonly diagnostics: readonly Diagnostic[];
   readonly steps: readonly string[];
 }
@@ -39,15 +46,20 @@ export async function importSource(
   destination: Destination,
 ): Promise<Imported> {
   const { root, copiesData } = destination;
-  const { write = false, tools, only = [], exclude = [], schema } = options;
+  const { write = false, tools, exclude = [], schema, encoding } = options;
+  const { path, sheet } = splitSheet(given);
+  const only = [...(sheet === undefined ? [] : [sheet]), ...(options.only ?? [])];
   const disk = new Disk();
-  const { kind, location, name: defaultName } = await identifySource(given, process.cwd(), disk);
+  const { kind, location, name: defaultName } = await identifySource(path, process.cwd(), disk);
+  if (encoding !== undefined && kind !== "data")
+    throw new CannotRunError("`--encoding` is for a data file");
   const { name = defaultName } = options;
   const problem = nameError("server", name);
   if (problem !== undefined)
     throw new CannotRunError(`${code(name)} is not a valid server name`, problem);
   const specFile = resolve(root, destination.specFile ?? `specs/${name}.yaml`);
-  const isOutside = kind === "data" && portablePath(root, location).startsWith("../");
+  const isOutside =
+    kind === "data" && portablePath(root, location).startsWith("../") && !isLongCsv(location, disk);
   const source =
     isOutside && copiesData ? join(dirname(specFile), "data", basename(location)) : location;
   const taken = [specFile, ...(source === location ? [] : [source])].find((file) =>
@@ -70,6 +82,7 @@ export async function importSource(
     tools,
     selection: { only, exclude },
     schema,
+    encoding,
     sources,
   });
   const outside =
@@ -78,6 +91,8 @@ export async function importSource(
       : `The server uses the copy at ${portablePath(root, source)}.`;
   return {
     server: name,
+    kind,
+    draft,
     files: [
       [
         portablePath(root, specFile),
@@ -91,6 +106,29 @@ export async function importSource(
       code: "not-imported",
       message: message.replace(/\.$/, ""),
     })),
-    steps: [...(draft.steps ?? []), ...(isOutside ? [outside] : [])],
+    steps: [
+      ...(draft.steps ?? []),
+      ...(isOutside ? [outside] : []),
+      ...loadSteps(draft, name, root, location),
+    ],
   };
+}
+
+function loadSteps({ toLoad }: Draft, server: string, root: string, location: string): string[] {
+  if (!toLoad) return [];
+  const { entity, encoding } = toLoad;
+  const words = [
+    "npx",
+    "tsx",
+    `generated/${server}/main.ts`,
+    "load",
+    entity,
+    portablePath(root, location),
+  ];
+  const command = [...words, ...(encoding === undefined ? [] : ["--encoding", encoding])].map(
+    shellWord,
+  );
+  return [
+    `${code(basename(location))} is too large to be read at each start, so the database starts empty. Once the server is generated, fill it from the project's root:\n  ${command.join(" ")}`,
+  ];
 }

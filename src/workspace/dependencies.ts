@@ -16,6 +16,7 @@ export function optionalPackages(servers: readonly Server[]): string[] {
   const names = servers.flatMap(({ entities, tools, storage, auth }) => [
     ...(entities.length > 0 ? storage.types.flatMap(driversOf) : []),
     ...(entities.some(({ data }) => data?.format === "yaml") ? ["yaml"] : []),
+    ...(entities.some(({ data }) => data?.format === "workbook") ? ["saxen"] : []),
     ...(toolsOfKind(tools, "explore").length > 0 ? ["libpg-query"] : []),
     ...(auth?.jwt ? ["jose"] : []),
   ]);

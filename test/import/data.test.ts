@@ -300,7 +300,7 @@ describe("tools", () => {
 test.each([
   ["t.csv", "<!DOCTYPE html>\n<html>", /^t.csv:1: the file is HTML/],
   ["t.csv", Buffer.from("504b0304140000", "hex"), /^t.csv:1: the file is a workbook/],
-  ["t.xlsx", Buffer.from("504b0304140000", "hex"), /^t.xlsx:1: the file is a workbook/],
+  ["t.xlsx", Buffer.from("504b0304140000", "hex"), /^t.xlsx: the workbook is damaged/],
   ["t.csv", Buffer.from("d0cf11e0a1b11ae100", "hex"), /^t.csv:1: the file is an .xls/],
   ["t.csv", Buffer.from("1f8b0800", "hex"), /^t.csv:1: the file is compressed/],
   ["t.csv", Buffer.from("a,b\n1,caf\xe9\n", "latin1"), /^t.csv:2: the file is not UTF-8/],

@@ -129,7 +129,7 @@ describe("a mistake gets one finding, at its place", () => {
       "`storage.url` holds a password",
     ],
     ["handlers: code.js", "the handlers module is a .ts or .mts file"],
-    ["    data: items.xlsx", "the format of `items.xlsx` is not known"],
+    ["    data: items.xml", "the format of `items.xml` is not known"],
     ["    data: items.csv", "9:11 unreadable-file: `items.csv` does not exist"],
     ["  items:\n    fields: { a: string }", "two entities have the plural `items`"],
   ])("in an entity: $1", ([rest, finding]) => expectOnly([withFields(item, rest), finding]));
@@ -239,10 +239,7 @@ describe("a mistake gets one finding, at its place", () => {
       "{ update: item, fields: [name], required: [price] }",
       "`price` is not among the tool's `fields`",
     ],
-    [
-      "{ update: item, set: { name: { auto: now } } }",
-      "`now` needs a date or a datetime",
-    ],
+    ["{ update: item, set: { name: { auto: now } } }", "`now` needs a date or a datetime"],
     [
       "{ get: item, examples: [{ input: { id: 1, item_id: 1 }, expect: {} }] }",
       "invalid-example: `id`: unknown argument",

@@ -1,17 +1,20 @@
 import { parse } from "node:path";
 import { code } from "../../diagnostics/diagnostic.js";
+import { readers } from "../../model/data.js";
 import { reservedTablePattern } from "../../model/limits.js";
-import { csv, isFilled } from "../../runtime/data/csv.js";
+import { textContent } from "../../runtime/data/content.js";
+import { isFilled } from "../../runtime/data/csv.js";
 import { parseJson, parseJsonLines } from "../../runtime/data/json.js";
 import { recordsIn } from "../../runtime/data/shapes.js";
 import { parseYaml } from "../../runtime/data/yaml-tree.js";
 import { formatCount, quote } from "../../runtime/text/wording.js";
-import type { Mapping, Node } from "../../runtime/values/data-node.js";
+import type { Content, Mapping, Node } from "../../runtime/values/data-node.js";
 import { isStorable } from "../../runtime/values/scalars.js";
 import type { Table } from "../../runtime/values/table.js";
 import type { DataFile } from "./file.js";
 import { findHeader } from "./header.js";
 import { nestingKey } from "./nesting.js";
+import type { DataText } from "./text.js";
 
 /** The records of one entity, as the server's readers give them. */
 export interface Collection {
@@ -19,25 +22,43 @@ export interface Collection {
   readonly title: string;
   /** The property that holds the list, if the file has several lists. */
   readonly list?: string | undefined;
+  readonly file: DataText;
+  readonly content: Content;
   readonly records: readonly Mapping[];
   /** The properties that the records are nested by. */
   readonly nestedBy?: readonly string[];
   readonly mayUseDecimalCommas?: boolean | undefined;
+  /** The headers of the columns that a sheet hides, and of those that it shows as percentages. */
+  readonly hidden?: readonly string[];
+  readonly percentages?: readonly string[];
 }
+
+type Found = Omit<Collection, "file" | "content">;
 
 const wrappers = /^(?:data|items|results?|records|rows|values?|entries|list|features|objects)$/i;
 
-export function collectionsOf(file: DataFile, omissions: string[]): Collection[] {
-  const { format, text, report } = file;
-  const title = parse(file.name).name;
-  if (format === "csv") {
-    const header = findHeader(file);
-    const names = header.cells.filter(isFilled).map((it) => it.text);
-    const { records, mayUseDecimalCommas } = csv(text, tableOfTexts(names), report);
-    if (/[\p{L}\p{N}]/u.test(text.slice(0, header.start)))
-      omissions.push(`The text above the header on line ${file.lineOf(header)} is not served.`);
-    return [{ title, records: mappings(records, file), mayUseDecimalCommas }];
-  }
+export function collectionsOf({ file, format }: DataFile, omissions: string[]): Collection[] {
+  const [title, content] = [parse(file.name).name, textContent(file.text, readers[format])];
+  if (format === "csv") return [csvCollection(file, content, title, omissions)];
+  return documentsIn({ file, format }, title, omissions).map((it) => ({ ...it, file, content }));
+}
+
+export function csvCollection(
+  file: DataText,
+  content: Content,
+  title: string,
+  omissions: string[],
+): Collection {
+  const header = findHeader(file);
+  const names = header.cells.filter(isFilled).map((it) => it.text);
+  const { records, mayUseDecimalCommas } = content.parse(tableOfTexts(names), file.report);
+  if (/[\p{L}\p{N}]/u.test(file.text.slice(0, header.start)))
+    omissions.push(`The text above the header on line ${file.lineOf(header)} is not served.`);
+  return { title, file, content, records: mappings(records, file), mayUseDecimalCommas };
+}
+
+function documentsIn({ file, format }: DataFile, title: string, omissions: string[]): Found[] {
+  const { text, report } = file;
   if (format === "jsonLines")
     return [{ title, records: mappings(parseJsonLines(text, report), file) }];
 
@@ -61,7 +82,7 @@ export function collectionsOf(file: DataFile, omissions: string[]): Collection[]
   return [{ title, records: mappings(records, file), nestedBy }];
 }
 
-function listsIn(root: Mapping, title: string, file: DataFile, omissions: string[]): Collection[] {
+function listsIn(root: Mapping, title: string, file: DataText, omissions: string[]): Found[] {
   const lists = root.entries.flatMap(({ key, value }) =>
     value.kind === "list" ? [{ key, items: value.items }] : [],
   );
@@ -90,12 +111,14 @@ function listsIn(root: Mapping, title: string, file: DataFile, omissions: string
 }
 
 /** Returns a minimal table that lets the readers find the records. */
-function tableOfTexts(columns: readonly string[]): Table {
-  const fields = columns.map((column, at) => [`\0${at}`, { type: "string", column }] as const);
+export function tableOfTexts(columns: readonly string[]): Table {
+  const fields = columns.map(
+    (column, at) => [`\0${at}`, { type: "string", optional: true, column }] as const,
+  );
   return { entity: "", name: "", key: [], fields: Object.fromEntries(fields) };
 }
 
-function mappings(nodes: readonly Node[], file: DataFile): Mapping[] {
+export function mappings(nodes: readonly Node[], file: DataText): Mapping[] {
   if (nodes.length === 0)
     file.refuse({ start: 0 }, "the file has no records to infer the fields from", "add one");
   return nodes.map((node) =>

@@ -1,12 +1,12 @@
-import { readers } from "../../model/data.js";
-import { readRecords } from "../../runtime/data/records.js";
+import { code } from "../../diagnostics/diagnostic.js";
+import { readContent } from "../../runtime/data/records.js";
 import { type Field, type Fields, isNumeric, mapFields } from "../../runtime/values/field.js";
+import type { Table } from "../../runtime/values/table.js";
 import type { DraftEntity, DraftField, DraftFields } from "../fields.js";
 import { NameAllocator } from "../names.js";
 import type { Collection } from "./collections.js";
-import type { DataFile } from "./file.js";
 import { inferFields } from "./inference.js";
-import { canBeKey, keyOf } from "./key.js";
+import { canBeKey, keysOf } from "./key.js";
 import { unnamedColumn } from "./properties.js";
 
 /**
@@ -29,13 +29,26 @@ export interface Inferred {
   readonly addedKey: string | undefined;
 }
 
-export function entityOf(
-  collection: Collection,
-  file: DataFile,
-  { name, plural, data, write }: { name: string; plural: string; data: string; write: boolean },
-): Inferred {
-  const inferred = inferFields(collection, file);
-  const { list = plural, nestedBy } = collection;
+interface Settings {
+  readonly name: string;
+  readonly plural: string;
+  readonly write: boolean;
+}
+
+/** A collection whose fields are known, and whose key is still to be chosen. */
+export interface ReadCollection extends Settings {
+  readonly collection: Collection;
+  readonly table: Table;
+  readonly count: number;
+  /** The possible keys, best first. */
+  readonly keys: readonly string[][];
+  readonly omissions: readonly string[];
+}
+
+export function readCollection(collection: Collection, settings: Settings): ReadCollection {
+  const { name, plural, write } = settings;
+  const inferred = inferFields(collection);
+  const { file, content, list = plural, nestedBy } = collection;
   const nestingFields = nestedBy?.flatMap((property) =>
     Object.keys(inferred.fields).filter((it) => (inferred.fields[it]?.column ?? it) === property),
   );
@@ -46,18 +59,42 @@ export function entityOf(
   // The server reads the file this way at each start, so the import rejects whatever it would
   // reject.
   const table = { entity: name, name: list, key: nestingFields ?? [], fields };
-  const { records, errors } = readRecords(file.bytes, readers[file.format], table);
+  const { records, errors } = readContent(content, table);
   if (errors[0]) file.refuse(errors[0].at, errors[0].message);
+  const keys = nestingFields ? [nestingFields] : keysOf(name, fields, records, write);
+  return {
+    ...settings,
+    collection,
+    table,
+    count: records.length,
+    keys,
+    omissions: inferred.omissions,
+  };
+}
 
-  const ownKey = nestingFields ?? keyOf(name, fields, records, write);
+export function entityOf(
+  { name, plural, write, collection, table, count, omissions }: ReadCollection,
+  ownKey: readonly string[] | undefined,
+  source: { readonly data?: string; readonly encoding?: string | undefined },
+): Inferred {
+  const { fields, name: list } = table;
+  const { nestedBy, hidden = [], percentages = [] } = collection;
   const addedKey = ownKey ? undefined : freeKeyName(fields);
   const key = ownKey ?? [addedKey ?? "id"];
   const declared = mapFields(fields, (field, it): DraftField => {
     const isKey = key.includes(it);
     const isNumbered = key.join() === it && field.type === "integer" && /(?:^|_)id$/.test(it);
-    if (write && isNumbered && !nestingFields) return { ...draftField(field), auto: "increment" };
+    if (write && isNumbered && !nestedBy) return { ...draftField(field), auto: "increment" };
+    const header = field.column ?? it;
+    const draft: DraftField = {
+      ...draftField(field),
+      ...(percentages.includes(header) &&
+        isNumeric(field) && { description: "A fraction: 0.25 is 25%." }),
+      ...(hidden.includes(header) &&
+        !isKey && { hidden: true, comment: "Hidden from callers, as it is in the sheet." }),
+    };
     const isOpen = write && field.values && (isKey || field.list || openEnded.test(it));
-    return isOpen ? { ...draftField(field), type: "string", enum: undefined } : draftField(field);
+    return isOpen ? { ...draft, type: "string", enum: undefined } : draft;
   });
   const added: DraftFields =
     addedKey === undefined || addedKey === "id"
@@ -69,15 +106,19 @@ export function entityOf(
       !key.includes(it) && !field.list && (isNumeric(field) || field.values !== undefined),
   );
   const tools =
-    canBeSummed && records.length > pageSize
+    canBeSummed && count > pageSize
       ? ["get", "search", ...(write ? ["create", "update", "delete"] : []), "aggregate"]
       : write
         ? "crud"
         : undefined;
-  const options = { data, table: list === plural ? undefined : list, tools };
+  const { sheet } = collection.content;
+  const options = { ...source, table: list === plural ? undefined : list, tools };
   return {
     entity: { name, plural, options, key, fields: { ...added, ...declared } },
-    omissions: inferred.omissions,
+    // The notes of several sheets could otherwise not be told apart.
+    omissions: omissions.map((it) =>
+      sheet === undefined ? it : `In the sheet ${code(sheet)}, ${it}`,
+    ),
     addedKey,
   };
 }

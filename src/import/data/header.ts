@@ -6,14 +6,14 @@ import {
   split,
 } from "../../runtime/data/csv.js";
 import { quote } from "../../runtime/text/wording.js";
-import type { DataFile } from "./file.js";
 import { kindOf } from "./lookalikes.js";
+import type { DataText } from "./text.js";
 
 /**
  * The server finds the header by the field names. The import has none yet, so it uses the table's
  * shape.
  */
-export function findHeader(file: DataFile): Row {
+export function findHeader(file: DataText): Row {
   const [table] = delimiters
     .map((it) => tableOf(split(file.text, 0, it, () => undefined, 2 * rowsSearchedForHeader)))
     .sort((a, b) => b.score - a.score || b.width - a.width);
@@ -22,7 +22,29 @@ export function findHeader(file: DataFile): Row {
     split(file.text, 0, ",", file.report);
     return file.refuse({ start: 0 }, "the file has no header row");
   }
-  const below = table.rows.filter((it) => it.start > header.start);
+  return checked(header, table.rows, file);
+}
+
+/** A sheet's rows all have every column, so the table's width is what most of them fill. */
+export function findSheetHeader<Kind extends Row>(file: DataText, all: readonly Kind[]): Kind {
+  const rows = all.slice(0, 2 * rowsSearchedForHeader);
+  const counts = rows.map(filledCount);
+  const wide = counts.filter((it) => it > 1).sort((a, b) => a - b);
+  const width = wide[wide.length >> 1] ?? 1;
+  const candidates = rows.filter((it) => filledCount(it) > width / 2);
+  // A note such as "Printed | 2026-03-01" is narrower than the header, and stands apart from it.
+  const header = candidates.find((row, at) => {
+    const next = candidates[at + 1];
+    const isApart = next && next.start > row.end + 1 && filledCount(row) < filledCount(next);
+    return !(isApart && next.cells.every(({ text }) => text === "" || kindOf(text) === "text"));
+  });
+  return header
+    ? checked(header, rows, file)
+    : file.refuse({ start: 0 }, "the sheet has no header row");
+}
+
+function checked<Kind extends Row>(header: Kind, rows: readonly Row[], file: DataText): Kind {
+  const below = rows.filter((it) => it.start > header.start);
   if (isRecord(header, below))
     file.refuse(header, "this row holds values, not names", "add a header row above it");
   const names = new Set<string>();

@@ -9,19 +9,19 @@ import { isScalar, type Node, type Scalar } from "../../runtime/values/data-node
 import { type Field, type Fields, isNumeric } from "../../runtime/values/field.js";
 import { isStorable } from "../../runtime/values/scalars.js";
 import type { Collection } from "./collections.js";
-import type { DataFile } from "./file.js";
 import { nameProperties, type Property, propertiesOf } from "./properties.js";
 import { typeOf } from "./scalars.js";
+import type { DataText } from "./text.js";
 
 /** The spec's limits, with one field reserved for an automatic key. */
 const limits = { fields: maxFields - 1, depth: maxNestingDepth };
 
-const listName = /(?:^|_)(?:tags|labels|keywords|categories|genres|amenities|skills)$/;
+export const listName = /(?:^|_)(?:tags|labels|keywords|categories|genres|amenities|skills)$/;
 
-export function inferFields(
-  { records, mayUseDecimalCommas = false }: Collection,
-  file: DataFile,
-): { fields: Fields; omissions: string[] } {
+export function inferFields({ file, records, mayUseDecimalCommas = false }: Collection): {
+  fields: Fields;
+  omissions: string[];
+} {
   const properties = propertiesOf(records);
   if (properties.length > limits.fields || properties.length === 0) {
     const message = `the records have ${properties.length} fields; an entity has 1 to ${limits.fields}`;
@@ -42,14 +42,14 @@ class Inference {
   readonly marks = new Set<DecimalMark>();
   needsMarks = false;
   count = 0;
-  readonly #file: DataFile;
+  readonly #file: DataText;
   readonly #habits: FileNumberFormat;
   readonly #maxDepth: number;
 
   constructor(
     properties: Property[],
     records: number,
-    file: DataFile,
+    file: DataText,
     habits: FileNumberFormat,
     maxDepth: number,
   ) {
@@ -109,7 +109,9 @@ class Inference {
       (isNumeric(field) || doubt !== undefined) && formattedTexts(scalars).some(isAmbiguousNumber);
     if (doubt) {
       const line = this.#file.lineOf(doubt.at);
-      this.omissions.push(`${subject} is served as text. On line ${line}, ${doubt.message}.`);
+      this.omissions.push(
+        `${subject} is served as text. On ${this.#file.unit} ${line}, ${doubt.message}.`,
+      );
     }
     if (serial)
       this.omissions.push(
@@ -117,7 +119,8 @@ class Inference {
       );
     const words = blanks.filter(({ text }) => text !== "");
     if (words[0]) {
-      const values = `${formatCount(words.length, "cell")} like ${quote(words[0].text)}`;
+      const count = this.#file.isSample ? "cells" : formatCount(words.length, "cell");
+      const values = `${count} like ${quote(words[0].text)}`;
       this.omissions.push(`${subject} has no value for ${values}.`);
     }
     return blanks.length > 0 ? { ...field, optional: true } : field;

@@ -20,15 +20,15 @@ export function canBeKey(field: Field): boolean {
 }
 
 /**
- * Returns the fields that are unique and look intended as a key. Every later write must keep them
- * unique.
+ * Returns each group of fields that is unique and looks intended as a key, best first. Every later
+ * write must keep the key unique.
  */
-export function keyOf(
+export function keysOf(
   entity: string,
   fields: Fields,
   records: readonly Values[],
   isWritten: boolean,
-): string[] | undefined {
+): string[][] {
   const distinct = (names: string[]) =>
     new Set(records.map((record) => uniqueKeyOf(fields, names, record))).size;
   const usable = Object.entries(fields)
@@ -51,8 +51,10 @@ export function keyOf(
     ...where(({ name }) => keyName.test(name)),
   ];
   const isUnique = (names: string[]) => distinct(names) === records.length;
-  const found = explicit.find(isUnique);
-  if (found || (isWritten && records.length < minRecordsForNaturalKey)) return found;
+  const uniqueAmong = (all: string[][]) =>
+    [...new Map(all.map((it) => [it.join(), it])).values()].filter(isUnique);
+  const found = uniqueAmong(explicit);
+  if (isWritten && records.length < minRecordsForNaturalKey) return found;
 
   const parts = usable.filter(
     (it) =>
@@ -68,7 +70,7 @@ export function keyOf(
       .sort((a, b) => a.length - b.length)
       .map((group) => group.map(({ name }) => name)),
   ];
-  return natural.find(isUnique);
+  return uniqueAmong([...found, ...natural]);
 }
 
 function isLabel(value: unknown): boolean {

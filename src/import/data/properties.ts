@@ -3,7 +3,7 @@ import { asciiSnakeCase } from "../../naming/words.js";
 import { quote } from "../../runtime/text/wording.js";
 import type { Mapping, Node, Scalar } from "../../runtime/values/data-node.js";
 import { NameAllocator } from "../names.js";
-import type { DataFile } from "./file.js";
+import type { DataText } from "./text.js";
 
 /** One property, with its values from all the objects that have it. */
 export interface Property {
@@ -42,7 +42,7 @@ function folded({ text }: Scalar): string {
   return text.trim().toLowerCase();
 }
 
-export function nameProperties(properties: readonly Property[], file: DataFile): NamedProperty[] {
+export function nameProperties(properties: readonly Property[], file: DataText): NamedProperty[] {
   const storedAs = ({ key }: Property) => (folded(key) === "" ? unnamedColumn : key.text);
   const byColumn = groupBy(properties, (it) => storedAs(it).toLowerCase());
   // Databases ignore case, so `n` and `N` cannot both be columns. They are matched by field name

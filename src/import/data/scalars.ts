@@ -30,7 +30,8 @@ export interface InferredType {
   readonly serial?: Scalar | undefined;
 }
 
-const maxChoices = 12;
+export const maxChoices = 12;
+export const maxStringLength = 500;
 const maxChoiceLength = 40;
 
 /**
@@ -105,7 +106,10 @@ function exceedsDouble(text: string): boolean {
 function textField({ name, scalars, areItems }: Column): Field {
   const texts = scalars.map(({ text }) => text);
   const total = texts.reduce((sum, { length }) => sum + length, 0);
-  if (!areItems && (total > 100 * texts.length || texts.some(({ length }) => length > 500)))
+  if (
+    !areItems &&
+    (total > 100 * texts.length || texts.some(({ length }) => length > maxStringLength))
+  )
     return { type: "text" };
   const values = [...new Set(texts)];
   const isEnum =

@@ -18,14 +18,46 @@ const totalsLabel = /^(?:(?:grand |sub)?totals?|sum|summe|gesamt|итого|вс
 
 /** Reads CSV and TSV, whichever delimiter the file has. */
 export function csv(text: string, table: Table, report: Report): Parsed {
+  return readCsv(text, table, report, true);
+}
+
+/** Reads a part of a file that more rows follow, so that its last ones are not totals. */
+export function csvPart(text: string, table: Table, report: Report): Parsed {
+  return readCsv(text, table, report, false);
+}
+
+function readCsv(text: string, table: Table, report: Report, isEnd: boolean): Parsed {
   const header = findHeader(text, table);
   if (!header) {
-    const names = Object.entries(table.fields).map(([name, field]) => field.column ?? name);
-    report({ start: 0, end: 0 }, `no header row names a field; expected ${joinList(names, "or")}`);
+    report({ start: 0, end: 0 }, missingHeader(table));
     return { records: [] };
   }
   const { delimiter, row } = header;
   const above = split(text.slice(0, row.start), 0, delimiter, () => undefined);
+  reportOtherHeader(above, row, text, table, report);
+  const rows = recordRows(
+    row,
+    split(text, row.end, delimiter, report),
+    isEnd ? report : () => undefined,
+  );
+  return {
+    records: rows.flatMap((it) => record(row.cells, it, delimiter, report)),
+    mayUseDecimalCommas: delimiter === ";",
+  };
+}
+
+export function missingHeader({ fields }: Table): string {
+  const names = Object.entries(fields).map(([name, field]) => field.column ?? name);
+  return `no header row names a field; expected ${joinList(names, "or")}`;
+}
+
+export function reportOtherHeader(
+  above: readonly Row[],
+  row: Row,
+  text: string,
+  table: Table,
+  report: Report,
+): void {
   const otherHeader = above.find(
     (it) =>
       it.cells.filter(isFilled).length > 1 &&
@@ -37,20 +69,22 @@ export function csv(text: string, table: Table, report: Report): Parsed {
       otherHeader,
       `this row and line ${positionAt(text, row.start).line} both look like the header; keep one table in the file`,
     );
+}
 
+/** Returns the rows below a header that hold records, and reports a row of totals among them. */
+export function recordRows<Kind extends Row>(
+  header: Row,
+  below: readonly Kind[],
+  report: Report,
+): Kind[] {
   // Concatenated exports repeat their header.
   const isHeader = ({ cells }: Row) =>
-    cells.length > 1 && cells.every((cell, at) => cell.text === row.cells[at]?.text);
-  const rows = split(text, row.end, delimiter, report).filter(
-    (it) => it.cells.some(isFilled) && !isHeader(it),
-  );
+    cells.length > 1 && cells.every((cell, at) => cell.text === header.cells[at]?.text);
+  const rows = below.filter((it) => it.cells.some(isFilled) && !isHeader(it));
   const totals = rows.slice(1).slice(-footerRows).find(isTotals);
   if (totals)
     report(totals, "this row seems to hold totals; remove it, or move it up if it is a record");
-  return {
-    records: rows.flatMap((it) => record(row.cells, it, delimiter, report)),
-    mayUseDecimalCommas: delimiter === ";",
-  };
+  return rows;
 }
 
 /** Returns the offset at which the record rows start. */
@@ -62,7 +96,7 @@ export function isFilled(cell: Scalar): boolean {
   return cell.text !== "";
 }
 
-function scoreOf({ cells }: Row, table: Table): number {
+export function scoreOf({ cells }: Row, table: Table): number {
   const match = matcherFor(table.fields);
   return new Set(cells.flatMap((cell) => match(cell.text)?.path ?? [])).size;
 }

@@ -1,4 +1,4 @@
-import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
+import { getBOMEncoding, normalizeEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
 
 export interface Decoded {
   /** The text, with `\n` for every line ending. */
@@ -9,11 +9,33 @@ export interface Decoded {
 
 export const encodingAdvice = "the file is not UTF-8 text; save it with the encoding UTF-8";
 
-export function decode(bytes: Uint8Array): Decoded {
+/** The two ways to give a data file's encoding. */
+export type EncodingOption = "--encoding" | "encoding:";
+
+/** The message for a data file that is not text in its encoding. */
+export function dataEncodingAdvice(option: EncodingOption, encoding = "utf-8"): string {
+  return encoding === "utf-8"
+    ? `the file is not UTF-8 text; save it as UTF-8, or name its encoding, as in \`${option} windows-1252\``
+    : `the file is not ${encoding} text; correct \`${option} ${encoding}\`, or save the file as UTF-8`;
+}
+
+export const knownEncodings =
+  "use a name such as utf-8, windows-1252, windows-1251, iso-8859-2, macintosh, shift_jis or gbk";
+
+/** Returns an encoding's standard name, or undefined if it cannot be decoded. */
+export function encodingNamed(label: string): string | undefined {
+  const name = normalizeEncoding(label);
+  return name === null || name === "replacement" ? undefined : name;
+}
+
+/** A byte-order mark at the start of the bytes takes precedence over `encoding`. */
+export function decoderFor(start: Uint8Array, encoding: string | undefined, fatal: boolean) {
+  return new TextDecoder(getBOMEncoding(start) ?? encoding ?? "utf-8", { fatal });
+}
+
+export function decode(bytes: Uint8Array, encoding?: string): Decoded {
   const read = (fatal: boolean) =>
-    new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal })
-      .decode(bytes)
-      .replace(/\r\n?/g, "\n");
+    decoderFor(bytes, encoding, fatal).decode(bytes).replace(/\r\n?/g, "\n");
   try {
     const text = read(true);
     return text.includes("\0") ? { text, invalidAt: text.indexOf("\0") } : { text };

@@ -2,19 +2,29 @@ import { nearest } from "../text/nearest.js";
 import { quote, joinList } from "../text/wording.js";
 import { Checker } from "../values/check.js";
 import { uniqueKeyOf } from "../values/compare.js";
-import type { Finding, Mapping, Parsed, Reader, Report, Span } from "../values/data-node.js";
+import type {
+  Content,
+  Finding,
+  Mapping,
+  Parsed,
+  Reader,
+  Report,
+  Span,
+} from "../values/data-node.js";
 import { isRequired, mapFields } from "../values/field.js";
 import type { Values } from "../values/json.js";
 import { withAutoValues } from "../values/record-changes.js";
 import { isDeleted, type Table, uniqueGroups } from "../values/table.js";
 import { assignValues, type IncompleteRecord } from "./assignment.js";
-import { decode, encodingAdvice, positionAt } from "./decode.js";
+import { contentOf } from "./content.js";
+import { positionAt } from "./decode.js";
 import { Drafter } from "./drafts.js";
 import { FormatEvidence, type ValueParser } from "./evidence.js";
 import { type IdLists, listIn } from "./id-lists.js";
 
 export interface DataRead {
   readonly text: string;
+  readonly sheet?: string | undefined;
   /** The records. Empty if there is an error, because a load is all or nothing. */
   readonly records: Values[];
   /** The offset of each record in the text, and of their list if they have one. */
@@ -35,8 +45,6 @@ export const maxDataFileBytes = 20 * 2 ** 20;
 const maxErrors = 20;
 
 interface ReadOptions {
-  /** Whether the bytes are only part of a file. No ids are assigned then. */
-  readonly isPart?: boolean;
   /** The contents of the id file. Without it, records are numbered in file order. */
   readonly ids?: IdLists | undefined;
 }
@@ -46,32 +54,33 @@ export function readRecords(
   bytes: Uint8Array,
   reader: Reader,
   table: Table,
-  { isPart = false, ids }: ReadOptions = {},
+  options?: ReadOptions,
 ): DataRead {
-  const read = checkRecords(bytes, reader, table);
-  const { text, records, starts, listStart, errors, warnings } = read;
-  if (!isPart)
-    errors.push(...assignValues(table, read, ids && listIn(ids, read.parsed).list).conflicts);
+  return readContent(contentOf(bytes, reader), table, options);
+}
+
+export function readContent(content: Content, table: Table, { ids }: ReadOptions = {}): DataRead {
+  const read = checkRecords(content, table);
+  const { text, sheet, records, starts, listStart, errors, warnings } = read;
+  errors.push(...assignValues(table, read, ids && listIn(ids, read.parsed).list).conflicts);
   return errors.length > 0
-    ? { text, records: [], starts: [], errors, warnings }
-    : { text, records, starts, listStart, errors, warnings };
+    ? { text, sheet, records: [], starts: [], errors, warnings }
+    : { text, sheet, records, starts, listStart, errors, warnings };
 }
 
 /**
  * Makes two passes over the records, the first to collect evidence, so that only one draft is in
- * memory at a time.
+ * memory at a time. A part of a file may be given the `parser` of the whole.
  */
-export function checkRecords(bytes: Uint8Array, reader: Reader, table: Table): CheckedRead {
-  const { text, invalidAt } = decode(bytes);
+export function checkRecords(content: Content, table: Table, given?: ValueParser): CheckedRead {
+  const { text, sheet } = content;
   const [errors, warnings]: [Finding[], Finding[]] = [[], []];
   const report: Report = (at, message) => {
     const repeated = () => errors.some((it) => it.at.start === at.start && it.message === message);
     if (errors.length < maxErrors && !repeated()) errors.push({ at, message });
   };
-  if (invalidAt !== undefined) report({ start: invalidAt, end: invalidAt + 1 }, encodingAdvice);
-  else if (text === "") report({ start: 0, end: 0 }, "the file is empty");
-
-  const parsed = errors.length > 0 ? { records: [] } : reader(text, table, report);
+  const parsed = content.parse(table, report);
+  warnings.push(...(parsed.warnings ?? []).slice(0, maxErrors));
   const evidence = new FormatEvidence(parsed.mayUseDecimalCommas ?? false);
   const nodes = parsed.records.filter((node): node is Mapping => {
     if (node.kind === "mapping") countRecord(table, node, evidence, 1, report);
@@ -80,7 +89,7 @@ export function checkRecords(bytes: Uint8Array, reader: Reader, table: Table): C
   });
   const unmatched = reportUnmatched(evidence, table, nodes[0], report, warnings);
 
-  const parser = evidence.parser();
+  const parser = given ?? evidence.parser();
   const [records, incomplete]: [Values[], IncompleteRecord[]] = [[], []];
   const firstWith = new Map<Identity, Span>();
   const groups = uniqueGroups(table);
@@ -111,7 +120,7 @@ export function checkRecords(bytes: Uint8Array, reader: Reader, table: Table): C
       });
   }
   errors.sort((a, b) => a.at.start - b.at.start);
-  const common = { text, errors, warnings, parsed, evidence };
+  const common = { text, sheet, errors, warnings, parsed, evidence };
   if (errors.length > 0) return { ...common, records: [], starts: [], incomplete: [] };
   const starts = nodes.map(({ start }) => start);
   return { ...common, records, starts, incomplete, listStart: parsed.listStart };

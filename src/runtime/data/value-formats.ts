@@ -42,13 +42,17 @@ export function parserFor(
 }
 
 /**
- * Returns the texts that are evidence of a format. A JSON or YAML number always uses a decimal
+ * Returns the texts that are evidence of a format. A number in JSON, YAML or a workbook always uses a decimal
  * point, so it is left out.
  */
 export function formattedTexts(column: readonly Scalar[]): string[] {
-  return column.flatMap(({ kind, text }) =>
-    kind === "number" || text.length > maxParsedLength ? [] : [text],
+  return column.flatMap((it) =>
+    isStoredNumber(it) || it.text.length > maxParsedLength ? [] : [it.text],
   );
+}
+
+function isStoredNumber({ kind, isNumber }: Scalar): boolean {
+  return kind === "number" || isNumber === true;
 }
 
 const trimmed: ScalarParser = ({ text }) => ({ value: text.trim() });
@@ -95,13 +99,13 @@ function numberParser(field: Field, texts: string[], file: FileNumberFormat): Sc
     if (shown.length > 0) return shown.length === 1 ? shown[0] : undefined;
     return !file.mayUseDecimalCommas && isWhole === text.includes(",") ? "." : undefined;
   };
-  return ({ kind, text }) => {
-    const mark =
-      kind === "number"
-        ? "."
-        : isAmbiguousNumber(text)
-          ? assumed(text)
-          : (marksShownBy([text])[0] ?? ".");
+  return (scalar) => {
+    const { text } = scalar;
+    const mark = isStoredNumber(scalar)
+      ? "."
+      : isAmbiguousNumber(text)
+        ? assumed(text)
+        : (marksShownBy([text])[0] ?? ".");
     if (!mark) {
       const readings = `${text.replace(/[.,]/, "")} or ${text.replace(",", ".")}`;
       return {

@@ -3,6 +3,7 @@ export { claimFor } from "../access/claims.js";
 export type { Context } from "../access/context.js";
 export { ToolError } from "../common/errors.js";
 export { requireRuntime } from "../common/version.js";
+export { inEncoding } from "../data/content.js";
 export { csv } from "../data/csv.js";
 export { json, jsonLines } from "../data/json.js";
 export { onDemand } from "../discovery/on-demand.js";

@@ -7,14 +7,14 @@ import type { StoreOptions } from "../store/options.js";
 import type { Storage } from "../store/storage.js";
 import { formatCount, joinList } from "../text/wording.js";
 import { storageOf, type StorageConfig } from "./backend.js";
-import type { Commands } from "./main.js";
+import type { CommandOptions, Commands } from "./main.js";
 import { projectRoot } from "./project-root.js";
 
 type Open = (options: StoreOptions) => Promise<Pick<OpenDatabase<unknown>, "raw" | "close">>;
 
 const commandUsage = [
   ["migrate", "Apply the migrations that the database lacks"],
-  ["load ENTITY FILE", "Add the records of a CSV or JSON Lines file"],
+  ["load ENTITY FILE", "Add the records of a CSV, JSON Lines or .xlsx file"],
   ["copy STORAGE", "Fill the empty database from another of the spec's storages"],
   ["restore FILE", "Replace the SQLite database with a backup, and keep what it held"],
 ] as const;
@@ -39,7 +39,7 @@ export function databaseCommands(open: Open, config: StorageConfig): Commands {
 async function runCommand(
   [name, ...args]: readonly string[],
   open: Open,
-  options: StoreOptions,
+  options: CommandOptions,
   config: StorageConfig,
 ): Promise<string> {
   const [first = "", second = ""] = args;
@@ -62,7 +62,7 @@ async function runCommand(
             "or",
           )}.`,
         );
-      return `Loaded ${formatCount(await loadFile(store, table, second), "record")}.`;
+      return `Loaded ${formatCount(await loadFile(store, table, second, options.encoding), "record")}.`;
     });
   }
   if (name === "copy" && args.length === 1) return copy(first, open, options, config);

@@ -3,7 +3,8 @@ import { StartError } from "../common/errors.js";
 import { positionAt } from "../data/decode.js";
 import { idFileOf, parseIdLists } from "../data/id-lists.js";
 import { maxDataFileBytes, readRecords } from "../data/records.js";
-import type { Finding, Reader } from "../values/data-node.js";
+import { withSheet } from "../data/workbook/address.js";
+import type { Content, Finding, Reader } from "../values/data-node.js";
 import type { DataFile } from "../values/table.js";
 
 /** `path` is relative to the project root. */
@@ -18,9 +19,9 @@ export function dataFile(path: string, reader: Reader): DataFile {
       const ids = existsSync(idFile)
         ? parseIdLists(readFileSync(idFile, "utf8"), idFile)
         : undefined;
-      const { text, records, errors } = readRecords(bytes, reader, table, { ids });
-      throwDataErrors(this.path, text, errors);
-      return records;
+      const read = readRecords(bytes, reader, table, { ids });
+      throwDataErrors(this.path, read, read.errors);
+      return read.records;
     },
   };
 }
@@ -31,9 +32,13 @@ export function readBytes(path: string): Buffer {
   return readFileSync(path);
 }
 
-export function throwDataErrors(path: string, text: string, errors: readonly Finding[]): void {
+export function throwDataErrors(
+  path: string,
+  { text, sheet }: Pick<Content, "text" | "sheet">,
+  errors: readonly Finding[],
+): void {
   const lines = errors.map(
-    ({ at, message }) => `${path}:${positionAt(text, at.start).line}: ${message}`,
+    ({ at, message }) => `${withSheet(path, sheet)}:${positionAt(text, at.start).line}: ${message}`,
   );
   if (lines.length > 0) throw new StartError(`its data did not load.\n${lines.join("\n")}`);
 }

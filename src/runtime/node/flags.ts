@@ -48,6 +48,11 @@ const flags = {
     value: "FILE",
     help: "The SQLite file, from the project root, or PostgreSQL's URL",
   },
+  encoding: {
+    type: "string",
+    value: "NAME",
+    help: "With load, the file's encoding, such as windows-1252",
+  },
   "no-migrate": {
     type: "boolean",
     value: "",
@@ -61,6 +66,8 @@ export interface Settings extends StoreOptions, Omit<ListenerOptions, "port"> {
   readonly help: boolean;
   /** The command to run instead of serving, if any. */
   readonly command: readonly string[];
+  /** The encoding of the file that `load` reads. */
+  readonly encoding: string | undefined;
   /** The HTTP port. Undefined for stdio. */
   readonly port: number | undefined;
 }
@@ -92,6 +99,8 @@ export function readSettings(server: string, args: string[]): Settings {
   ).find((flag) => values[flag] !== undefined);
   if (port === undefined && httpOnlyFlag)
     throw new StartError(`--${httpOnlyFlag} needs --http PORT.`);
+  if (values.encoding !== undefined && positionals[0] !== "load")
+    throw new StartError("--encoding is for load. A data file's is the `encoding` of its entity.");
   return {
     help: values.help ?? false,
     port: port === undefined ? undefined : Number(port),
@@ -109,6 +118,7 @@ export function readSettings(server: string, args: string[]): Settings {
     storage: text("storage"),
     database: text("database"),
     migrate: !isOn("no-migrate"),
+    encoding: text("encoding"),
     command: positionals,
   };
 }

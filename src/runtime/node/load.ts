@@ -1,83 +1,75 @@
-import { createReadStream, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { extname } from "node:path";
-import { createInterface } from "node:readline";
 import { messageOf, StartError } from "../common/errors.js";
 import { log } from "../common/log.js";
-import { csv, headerEnd } from "../data/csv.js";
-import { positionAt } from "../data/decode.js";
-import { jsonLines } from "../data/json.js";
-import { readRecords } from "../data/records.js";
+import { contentOf } from "../data/content.js";
+import { encodingNamed, knownEncodings, positionAt } from "../data/decode.js";
+import { checkRecords, type DataRead } from "../data/records.js";
+import {
+  otherWorkbookAdvice,
+  splitSheet,
+  withSheet,
+  workbookExtensions,
+} from "../data/workbook/address.js";
 import { type RawStore, storeBatch, storeInBulk } from "../store/bulk.js";
 import type { Table } from "../values/table.js";
+import { readBytes } from "./data-file.js";
+import { checkedParts, type LongFile, type Part, throwFindings } from "./parts.js";
 import { ProgressBar } from "./progress-bar.js";
 
-const batchCharacters = 500_000;
-/** A quote that never closes would otherwise make the rest of the file one row. */
-const maxBatchLength = 16 * 2 ** 20;
+const formats = new Map<string, LongFile["format"] | "workbook">([
+  [".csv", "csv"],
+  [".tsv", "csv"],
+  [".jsonl", "jsonLines"],
+  [".ndjson", "jsonLines"],
+  ...workbookExtensions.map((it) => [it, "workbook"] as const),
+]);
 
-interface Batch {
-  readonly text: string;
-  /** How many of the file's lines come before it. */
-  readonly skipped: number;
-}
+const maxWarnings = 20;
 
 /**
- * Yields whole rows, a few thousand at a time. Invalid UTF-8 is passed through, so that it can be
- * reported.
+ * Adds a file's records in one transaction, and returns how many. Only a workbook is held in memory
+ * whole.
  */
-async function* batchesOf(file: string, isCsv: boolean): AsyncGenerator<Batch> {
-  let [lines, skipped, size, isInQuotes]: [string[], number, number, boolean] = [[], 0, 0, false];
-  for await (const line of createInterface({
-    input: createReadStream(file, "latin1"),
-    crlfDelay: Infinity,
-  })) {
-    lines.push(line);
-    size += line.length + 1;
-    if (isCsv) isInQuotes = endsInQuotes(line, isInQuotes);
-    if (size < batchCharacters || (isInQuotes && size < maxBatchLength)) continue;
-    yield { text: `${lines.join("\n")}\n`, skipped };
-    [lines, skipped, size] = [[], skipped + lines.length, 0];
+export async function loadFile(
+  store: RawStore,
+  table: Table,
+  given: string,
+  label?: string,
+): Promise<number> {
+  const { path, sheet } = splitSheet(given);
+  const format = formats.get(extname(path).toLowerCase());
+  if (!format) {
+    const advice = otherWorkbookAdvice(path.replace(/#.*/s, ""));
+    throw new StartError(
+      advice ? `${given}: ${advice}.` : "load reads .csv, .tsv, .jsonl, .ndjson and .xlsx files.",
+    );
   }
-  if (lines.length > 0 || skipped === 0)
-    yield { text: lines.length > 0 ? `${lines.join("\n")}\n` : "", skipped };
-}
-
-/** A quote opens a value only at the start of a cell. */
-function endsInQuotes(line: string, startsInQuotes: boolean): boolean {
-  const closed = (startsInQuotes ? `"${line}` : line)
-    .replaceAll('""', "")
-    .replace(/(^|[,;\t|]) *"[^"]*"/g, "$1");
-  return /(?:^|[,;\t|]) *"/.test(closed);
-}
-
-/** Adds a file's records in one transaction, without holding the file in memory. Returns how many. */
-export async function loadFile(store: RawStore, table: Table, file: string): Promise<number> {
-  const reader = { ".csv": csv, ".tsv": csv, ".jsonl": jsonLines, ".ndjson": jsonLines }[
-    extname(file).toLowerCase()
-  ];
-  if (!reader) throw new StartError("load reads .csv, .tsv, .jsonl and .ndjson files.");
-  const size = statSync(file, { throwIfNoEntry: false })?.size;
-  if (size === undefined) throw new StartError(`There is no file ${file}.`);
-  const bar = new ProgressBar(size);
-  let [header, count, done] = ["", 0, 0];
+  const encoding = encodingNamed(label ?? "utf-8");
+  if (encoding === undefined)
+    throw new StartError(`"${label}" is not an encoding; ${knownEncodings}.`);
+  if (format === "workbook" && label !== undefined)
+    throw new StartError("A workbook states its own encoding. Leave out --encoding.");
+  const size = statSync(path, { throwIfNoEntry: false })?.size;
+  if (size === undefined) throw new StartError(`There is no file ${path}.`);
+  const parts =
+    format === "workbook"
+      ? checkedSheet(path, sheet, table)
+      : checkedParts({ path, name: path, encoding, format }, table);
+  const [bar, warned] = [new ProgressBar(size), new Set<string>()];
+  let count = 0;
   try {
     await storeInBulk(store, [table], async (transaction) => {
-      for await (const { text, skipped } of batchesOf(file, reader === csv)) {
-        const read = readRecords(Buffer.from(header + text, "latin1"), reader, table, {
-          isPart: true,
-        });
-        const headerLines = header.split("\n").length - 1;
-        const place = (offset: number) =>
-          `${file}:${positionAt(read.text, offset).line + skipped - headerLines}`;
-        const errors = read.errors.map(({ at, message }) => `${place(at.start)}: ${message}`);
-        if (errors.length > 0) throw new StartError(errors.join("\n"));
-        for (const { at, message } of skipped === 0 ? read.warnings : [])
+      for await (const { read, lineOf, bytesRead } of parts) {
+        const place = (offset: number) => `${withSheet(path, read.sheet)}:${lineOf(offset)}`;
+        for (const { at, message } of read.warnings) {
+          if (warned.has(message) || warned.size >= maxWarnings) continue;
+          warned.add(message);
           log.warn(`${place(at.start)}: ${message}`);
-        if (skipped === 0 && reader === csv)
-          header = Buffer.from(read.text.slice(0, headerEnd(read.text, table))).toString("latin1");
+        }
         const locationOf = (index: number) => place(read.starts[index] ?? 0);
         await storeBatch(transaction, table, read.records, locationOf, store.timeZone);
-        bar.show((done += text.length), (count += read.records.length));
+        bar.show(bytesRead, (count += read.records.length));
       }
     });
   } catch (error) {
@@ -86,4 +78,26 @@ export async function loadFile(store: RawStore, table: Table, file: string): Pro
     bar.end();
   }
   return count;
+}
+
+async function* checkedSheet(
+  path: string,
+  sheet: string | undefined,
+  table: Table,
+): AsyncGenerator<Part & { readonly read: DataRead }> {
+  const bytes = readBytes(path);
+  const content = contentOf(bytes, (await workbookReader()).workbookSheet(sheet));
+  const read = checkRecords(content, table);
+  const lineOf = (offset: number) => positionAt(content.text, offset).line;
+  const part = { content, read, lineOf, bytesRead: bytes.length };
+  throwFindings(withSheet(path, content.sheet), part, read.errors);
+  yield part;
+}
+
+async function workbookReader() {
+  try {
+    return await import("../data/workbook/reader.js");
+  } catch (cause) {
+    throw new StartError("Reading a workbook needs the package saxen. Install it.", { cause });
+  }
 }

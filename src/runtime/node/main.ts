@@ -17,11 +17,13 @@ export interface Application<Store> {
   readonly openStore: (options?: StoreOptions) => Promise<OpenStore<Store>>;
 }
 
+export type CommandOptions = StoreOptions & Partial<Pick<Settings, "encoding">>;
+
 /** What a server with a database can do instead of serving. */
 export interface Commands {
   readonly usage: readonly (readonly [form: string, help: string])[];
   /** Runs a command, and returns the line that reports its success. */
-  readonly run: (words: readonly string[], options: StoreOptions) => Promise<string>;
+  readonly run: (words: readonly string[], options: CommandOptions) => Promise<string>;
 }
 
 /** Serves until standard input closes or a signal comes, finishes the calls in flight, and exits. */

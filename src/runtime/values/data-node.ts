@@ -13,6 +13,8 @@ export interface Scalar extends Span {
   /** A `cell` comes from a table format, which does not distinguish strings, numbers and lists. */
   readonly kind: "null" | "boolean" | "number" | "string" | "cell";
   readonly text: string;
+  /** Set for a cell that a workbook stores as a number, whose dot is always a decimal point. */
+  readonly isNumber?: boolean;
 }
 
 export interface List extends Span {
@@ -51,10 +53,22 @@ export interface Parsed {
   readonly root?: Node;
   /** True if the format suggests that the dot in `1.234` may be a thousands separator. */
   readonly mayUseDecimalCommas?: boolean;
+  readonly warnings?: readonly Finding[];
 }
 
 /** Finds the records in the text of one file format. */
-export type Reader = (text: string, table: Table, report: Report) => Parsed;
+export type TextReader = (text: string, table: Table, report: Report) => Parsed;
+
+/** A file's text, to which all positions refer, and the way to find its records. */
+export interface Content {
+  readonly text: string;
+  /** The sheet that the text shows, if the file is a workbook. */
+  readonly sheet?: string | undefined;
+  parse(table: Table, report: Report): Parsed;
+}
+
+/** Reads a file: as UTF-8 text, or in a way of its own. */
+export type Reader = TextReader | { open(bytes: Uint8Array): Content };
 
 export function isScalar(node: Node): node is Scalar {
   return node.kind !== "list" && node.kind !== "mapping";

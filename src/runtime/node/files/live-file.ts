@@ -3,12 +3,14 @@ import { basename } from "node:path";
 import { sql } from "kysely";
 import { messageOf, ToolError } from "../../common/errors.js";
 import { log } from "../../common/log.js";
+import { contentOf } from "../../data/content.js";
 import { json, jsonLines } from "../../data/json.js";
 import { checkRecords, maxDataFileBytes } from "../../data/records.js";
 import type { Database } from "../../query/database.js";
 import { insertAll } from "../../schema/inserts.js";
 import type { Mirror } from "../../store/storage.js";
 import type { Change } from "../../values/change.js";
+import type { TextReader } from "../../values/data-node.js";
 import type { DataFile, Table } from "../../values/table.js";
 import { readBytes, throwDataErrors } from "../data-file.js";
 import { hasContent, isRecentlyChanged, prepareReplacement, stampOf, succeeds } from "./disk.js";
@@ -49,6 +51,8 @@ export class LiveFile {
   readonly numbering: Numbering;
   readonly #mirror: Mirror;
   readonly #source: DataFile;
+  /** The reader of all the tables, if their format and encoding can be written. */
+  readonly #editedWith: TextReader | undefined;
   readonly #tables: readonly Table[];
   #stamp = "";
   /** The stamp of content whose load is waiting for another server's lock. */
@@ -60,7 +64,10 @@ export class LiveFile {
 
   constructor(source: DataFile, tables: readonly Table[], root: string, mirror: Mirror) {
     this.path = source.path;
-    this.isWritable = source.reader === json || source.reader === jsonLines;
+    this.#editedWith = [json, jsonLines].find((it) =>
+      tables.every(({ data }) => data?.reader === it),
+    );
+    this.isWritable = this.#editedWith !== undefined;
     this.numbering = new Numbering(source.path, root, mirror);
     this.#mirror = mirror;
     this.#source = source;
@@ -89,7 +96,7 @@ export class LiveFile {
         return "postponed";
       }
       await fill(database, this.#mirror, reads);
-      this.#loaded = this.isWritable ? this.#editable(bytes, reads) : { bytes };
+      this.#loaded = this.#editedWith ? editable(bytes, reads, this.#editedWith) : { bytes };
       return "loaded";
     } finally {
       this.#stamp = isSettled && this.#postponed === "" ? stamp : "";
@@ -163,26 +170,15 @@ export class LiveFile {
   }
 
   #read(bytes: Buffer): Reads {
-    const { reader } = this.#source;
-    const reads = new Map(this.#tables.map((it) => [it, checkRecords(bytes, reader, it)]));
-    for (const { text, errors } of reads.values()) throwDataErrors(this.path, text, errors);
+    // The tables of a workbook each have their own sheet.
+    const contentFor = ({ data = this.#source }: Table) => contentOf(bytes, data.reader);
+    const reads = new Map(this.#tables.map((it) => [it, checkRecords(contentFor(it), it)]));
+    for (const read of reads.values()) throwDataErrors(this.path, read, read.errors);
     const lists = new Set([...reads.values()].map(({ listStart }) => listStart)).size;
     // An entity whose list was removed would otherwise load the remaining list as its own.
     if (lists < (this.#lists ??= lists))
       throw new Error(`${this.path} has lost the list of one of its entities`);
     return reads;
-  }
-
-  #editable(bytes: Buffer, reads: Reads): Loaded {
-    const all = [...reads];
-    const readings = all.map(([, { parsed }]) => parsed);
-    const document = new JsonDocument(bytes, all[0]?.[1].text ?? "", readings);
-    const editors = all.flatMap(([table, read], index) => {
-      const collection = document.collections[index];
-      const editor = collection && new RecordEditor(table, this.#source.reader, collection, read);
-      return editor ? [[table.name, editor] as const] : [];
-    });
-    return { bytes, document, editors: new Map(editors) };
   }
 
   #edit(
@@ -232,6 +228,18 @@ export class LiveFile {
       `${basename(this.path)} would be ambiguous after this write. ${remedy}`,
     );
   }
+}
+
+function editable(bytes: Buffer, reads: Reads, reader: TextReader): Loaded {
+  const all = [...reads];
+  const readings = all.map(([, { parsed }]) => parsed);
+  const document = new JsonDocument(bytes, all[0]?.[1].text ?? "", readings);
+  const editors = all.flatMap(([table, read], index) => {
+    const collection = document.collections[index];
+    const editor = collection && new RecordEditor(table, reader, collection, read);
+    return editor ? [[table.name, editor] as const] : [];
+  });
+  return { bytes, document, editors: new Map(editors) };
 }
 
 function fill(database: Database, mirror: Mirror, reads: Reads): Promise<void> {

@@ -128,7 +128,7 @@ export class Numbering {
       const { listName = "" } = read.parsed;
       const { list, knownAs } = listIn(lists, read.parsed);
       const assigned = assignValues(table, read, list);
-      throwDataErrors(this.#path, read.text, assigned.conflicts);
+      throwDataErrors(this.#path, read, assigned.conflicts);
       lists.delete(knownAs);
       lists.set(listName, assigned.list);
       hasGenerated ||= assigned.hasGenerated;

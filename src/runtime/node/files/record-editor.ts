@@ -8,7 +8,7 @@ import {
   readRecord,
 } from "../../data/records.js";
 import type { Change } from "../../values/change.js";
-import type { Mapping, Reader } from "../../values/data-node.js";
+import type { Mapping, TextReader } from "../../values/data-node.js";
 import type { Fields } from "../../values/field.js";
 import { type Json, textOf, type Values } from "../../values/json.js";
 import type { Table } from "../../values/table.js";
@@ -30,7 +30,7 @@ interface Unwritten {
  */
 export class RecordEditor {
   readonly #table: Table;
-  readonly #reader: Reader;
+  readonly #reader: TextReader;
   readonly #collection: Parent;
   readonly #evidence: FormatEvidence;
   readonly #byKey = new Map<Identity, Member>();
@@ -39,7 +39,12 @@ export class RecordEditor {
   /** The records that have an empty property for such a field. */
   readonly #withBlanks = new Set<Member>();
 
-  constructor(table: Table, reader: Reader, { parent, records }: Collection, read: CheckedRead) {
+  constructor(
+    table: Table,
+    reader: TextReader,
+    { parent, records }: Collection,
+    read: CheckedRead,
+  ) {
     this.#table = table;
     this.#reader = reader;
     this.#collection = parent;

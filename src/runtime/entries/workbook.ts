@@ -1,0 +1,2 @@
+// This entry point needs saxen.
+export { workbookSheet } from "../data/workbook/reader.js";
