@@ -1,3 +1,5 @@
+// oxlint-disable-next-line typescript/triple-slash-reference -- Each project that compiles this file needs them.
+/// <reference path="./saxen.d.ts" />
 import { Parser } from "saxen";
 import { decode } from "../decode.js";
 import type { Archive } from "./archive.js";
