@@ -49,7 +49,8 @@ export function relationsOf(parent: Linkable, all: readonly Linkable[]): DraftRe
   const names = new NameAllocator("field", {
     taken: parent.fieldNames.flatMap((name) => [name, stemOf(name)]),
   });
-  const drafts = all.flatMap((entity) => {
+  const children = all.filter(({ leaves }) => leaves.some(({ ref }) => ref === parent.name));
+  const drafts = children.flatMap((entity) => {
     const toParent = referencesOf(entity).filter(({ ref }) => ref === parent.name);
     const link = linkOf(entity);
     return toParent.flatMap((reference) => {

@@ -41,6 +41,11 @@ const typesByOption: [keyof LongFormField, FieldType[]][] = [
 const typeByAuto = {
   increment: ["integer", "bigint"],
   uuid: ["uuid", "string"],
+  uuid7: ["uuid", "string"],
+  cuid: ["string"],
+  cuid2: ["string"],
+  ulid: ["string"],
+  nanoid: ["string"],
   created: ["datetime", "date"],
   updated: ["datetime", "date"],
   version: ["integer"],
@@ -110,6 +115,12 @@ export function* misplacedOptions(
         message: `a reference has the type of the key that it holds, so it cannot have ${code(option)}`,
       };
   }
+  if (spec.length !== undefined && spec.auto !== "nanoid")
+    yield {
+      option: "length",
+      message: "`length` needs `auto: nanoid`",
+      hint: "to limit a text, use `minLength` and `maxLength`",
+    };
   if (spec.auto) yield* misplacedAuto(spec, spec.auto, type);
 }
 

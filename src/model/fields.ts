@@ -206,7 +206,7 @@ function plainOptions(spec: LongFormField): Partial<SpecField> {
   const { list, description, unit, minLength, maxLength, pattern, minItems, maxItems, scale } =
     spec;
   const { zone, dateOrder, timeFormat, unique, column, readOnly, hidden, renamedFrom } = spec;
-  const { auto } = spec;
+  const { auto, length } = spec;
   return {
     ...(list && { list }),
     ...(description !== undefined && { description: description.trim() }),
@@ -225,6 +225,7 @@ function plainOptions(spec: LongFormField): Partial<SpecField> {
     ...(readOnly && { readOnly }),
     ...(hidden && { hidden }),
     ...(auto && { auto }),
+    ...(length !== undefined && { length }),
     ...(renamedFrom !== undefined && { renamedFrom }),
   };
 }

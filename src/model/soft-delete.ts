@@ -13,7 +13,7 @@ export function withSoftDelete(
   problems: Problems,
 ): SpecFields | undefined {
   const rejectUnfit: FieldCheck = (it) =>
-    isInstant(it) && it.optional && !it.list && it.default === undefined && !it.unique
+    isInstant(it) && it.optional && !it.list && it.default === undefined && !it.unique && !it.auto
       ? undefined
       : "cannot mark a record as deleted; declare it as `datetime?`";
   const field = resolvePath({ fields }, name, place, problems, rejectNested, rejectUnfit);

@@ -58,6 +58,7 @@ const options = {
     z.enum(autoKinds),
     "The server fills it in. `version` lets an update refuse a stale record.",
   ),
+  length: option(count.min(2).max(255), "The number of characters in a new `nanoid`. Default: 21."),
 };
 
 export type LongFormField = z.infer<z.ZodObject<typeof options>> & {
@@ -145,6 +146,7 @@ const {
   renamedValues: _renamedValues,
   dateOrder: _dateOrder,
   timeFormat: _timeFormat,
+  length: _length,
   unique: _unique,
   column: _column,
   readOnly: _readOnly,

@@ -79,8 +79,8 @@ export class Samples {
     });
     const drafts = names.map((name, index) => {
       const values = mapFields(choices, (list, field) => {
-        const isLeftOut =
-          name === "sparse" && fields[field]?.optional && fields[field].default === undefined;
+        const { optional, default: fallback, auto } = fields[field] ?? {};
+        const isLeftOut = name === "sparse" && optional && fallback === undefined && !auto;
         return isLeftOut ? undefined : list[index % list.length];
       });
       return { name, original: values, values };

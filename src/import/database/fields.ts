@@ -49,13 +49,15 @@ export function fieldOf(
       type: shape.type === impliedType(auto) ? undefined : shape.type,
       optional: isEmptiable || undefined,
       auto,
+      length: known?.length,
       zone: shape.zone,
       timeFormat,
       description,
       ...hiding,
     };
   // A secret's default is a secret too, so it stays out of the spec. The database still applies it.
-  const fallback = isKey || isUnique || link || isSecret ? undefined : defaultOf(column);
+  const fallback =
+    isKey || isUnique || link || isSecret ? undefined : (known?.default ?? defaultOf(column));
   const isFilled = column.defaultValue !== undefined && fallback === undefined && isWritten;
   return {
     ...(link

@@ -9,7 +9,7 @@ export interface Model {
   readonly fields: ReadonlyMap<string, ModelField>;
 }
 
-export interface ModelField extends Pick<DraftField, "auto" | "timeFormat"> {
+export interface ModelField extends Pick<DraftField, "auto" | "default" | "length" | "timeFormat"> {
   readonly name: string;
   /** For a foreign key: what the other model calls the records that this one leads to. */
   readonly backName?: string | undefined;

@@ -2,7 +2,7 @@ import type { Catalog, Column, ForeignKey, Table } from "../../database/catalog/
 import { holdsBlanks } from "../../database/catalog/values.js";
 import { code } from "../../diagnostics/diagnostic.js";
 import { isComparableScalar } from "../../model/field-rules.js";
-import type { OnDelete } from "../../runtime/values/field.js";
+import { isBinary, type OnDelete } from "../../runtime/values/field.js";
 import { mismatchOf } from "./mismatch.js";
 import { isSecretColumn, type Model } from "./models.js";
 
@@ -107,8 +107,10 @@ function addLink(
     return earlier.target === target ? undefined : "its column already refers to another table";
   const kind = shape.choices ? { type: "enum" as const, values: shape.choices } : shape;
   const isOptional = column.isNullable || column.isGenerated || holdsBlanks(column, kind.type);
-  const isUnfit = !isComparableScalar(column.shape) || (isOptional && from.key.includes(column));
-  if (isUnfit || mismatchOf(kind, column, catalog)) return "its values are not of the key's type";
+  // A column of bytes that has no values yet does not show that it is for UUIDs.
+  const own = shape.type === "uuid" && isBinary(column.shape) ? { ...column, shape } : column;
+  const isUnfit = !isComparableScalar(own.shape) || (isOptional && from.key.includes(column));
+  if (isUnfit || mismatchOf(kind, own, catalog)) return "its values are not of the key's type";
   if (!isOptional && leadsTo(target, from))
     return "it closes a cycle of required references, in which no first record could be created";
   const isKept = onDelete === "cascade" || (onDelete === "clear" && column.isNullable);

@@ -22,11 +22,13 @@ const configFiles = ["prisma.config", ".config/prisma"].flatMap((name) =>
 const urlInConfig =
   /^(?:(?!\/\/).)*?\burl\s*:\s*(?:["'`]([^"'`$]+)["'`]|env(?:<\w+>)?\(\s*["'`](\w+)|(?:`\$\{)?process\.env(?:\.|\[["'`])(\w+))/m;
 
-export function addressOf({ settings, place }: Block, sources: Sources): Address {
+export function addressOf(datasource: Block, sources: Sources): Address {
+  const { settings, place } = datasource;
   const read = (folder: string, name: string) =>
     readTextFile(sources, join(folder, name), maxBytes);
   const own = dirname(place.file.path);
-  const folders = foldersUpTo(own, (it) => read(it, "package.json") !== undefined);
+  const root = packageRootOf(datasource, sources) ?? dirname(own);
+  const folders = foldersFrom(own).filter((it) => it.startsWith(root));
   const address = (folder: string, url: string | undefined, variable: string | undefined) => {
     if (variable === undefined) return { folder, url, variable };
     const saved = folders.map((it) => parseEnv(read(it, ".env") ?? "")[variable]);
@@ -42,15 +44,16 @@ export function addressOf({ settings, place }: Block, sources: Sources): Address
     if (config)
       return address(folder, url, url ? undefined : (variable ?? other ?? "DATABASE_URL"));
   }
-  return address(folders.at(-1) ?? own, undefined, "DATABASE_URL");
+  return address(root, undefined, "DATABASE_URL");
 }
 
-/** Returns a folder and its parents up to the package's root, or else only up to its own parent. */
-function foldersUpTo(start: string, isRoot: (folder: string) => boolean): string[] {
-  const folders = [start];
-  for (let folder = start; !isRoot(folder); folder = dirname(folder)) {
-    if (dirname(folder) === folder) return folders.slice(0, 2);
-    folders.push(dirname(folder));
-  }
-  return folders;
+/** Returns the folder of the package that the schema is in. */
+export function packageRootOf({ place }: Block, sources: Sources): string | undefined {
+  return foldersFrom(dirname(place.file.path)).find(
+    (it) => readTextFile(sources, join(it, "package.json"), maxBytes) !== undefined,
+  );
+}
+
+function foldersFrom(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...foldersFrom(dirname(folder))];
 }

@@ -1,7 +1,7 @@
 import { asciiSnakeCase } from "../../naming/words.js";
 import { type Block, type Declaration, storedName } from "./syntax.js";
 
-const passwordInUrl = /(?<=:\/\/[^\s/:@]{0,200}:)\S+(?=@)|(?<=\bpassword=)[^\s&;]+/gi;
+const passwordInUrl = /(?<=:\/\/[^\s/:@]{0,200}:)\S{1,500}(?=@)|(?<=\bpassword=)[^\s&;]+/gi;
 
 export function holdsPassword(text: string): boolean {
   return text.search(passwordInUrl) !== -1;
@@ -12,7 +12,7 @@ const notProse = /^@|^!?\[.*\]$|\/\/pris\.ly\//;
 
 export function descriptionOf({ comments }: Declaration): string | undefined {
   const prose = comments.filter((line) => line !== "" && !notProse.test(line));
-  return prose.join(" ").replace(passwordInUrl, "***") || undefined;
+  return prose.join(" ").replace(/\s+/g, " ").replace(passwordInUrl, "***") || undefined;
 }
 
 /** Explains the stored values that have a comment, or a name that says more than they do. */

@@ -3,10 +3,10 @@ import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
 import { allEngines } from "../../engines/index.js";
 import { titlesOf } from "../../engines/keys.js";
 import { engineOfUrl } from "../../engines/locations.js";
-import type { ModelField } from "../database/models.js";
 import { type Block, describePlace, fail } from "./syntax.js";
 
 export function datasourceOf(blocks: readonly Block[], label: string): Block {
+  if (blocks.length === 0) throw new CannotRunError(`${label} is empty`);
   const [first, second] = blocks.filter(({ kind }) => kind === "datasource");
   if (!first)
     throw new CannotRunError(
@@ -39,20 +39,4 @@ export function engineOf({ settings, place }: Block): Engine {
       `mcpgen serves a ${titlesOf(allEngines)} database`,
     )
   );
-}
-
-/**
- * Returns how the client writes times to a file. Prisma's own engine wrote milliseconds. The driver
- * adapters, which are all that is left since the URL moved out of the schema, write text.
- */
-export function timeFormatOf(
-  datasource: Block,
-  blocks: readonly Block[],
-): ModelField["timeFormat"] {
-  const usesAdapter = blocks.some(
-    ({ settings }) =>
-      settings.get("engineType")?.text === "client" ||
-      settings.get("previewFeatures")?.items.some(({ text }) => text === "driverAdapters"),
-  );
-  return usesAdapter || !datasource.settings.has("url") ? "iso8601" : "unixepoch-ms";
 }

@@ -14,7 +14,7 @@ import {
 } from "./syntax.js";
 
 /** Who gives a field its value when a create leaves it out. Only `defaultValue` is the database's doing. */
-export interface Filling extends Pick<ModelField, "auto"> {
+export interface Filling extends Pick<ModelField, "auto" | "length"> {
   readonly defaultValue?: ColumnDefault | undefined;
 }
 
@@ -23,10 +23,10 @@ const functions = new Map<string, [types: RegExp, fill: (argument: string) => Fi
   [
     ["autoincrement", [/^(?:Big)?Int$/, () => ({ defaultValue: { by: "increment" } })]],
     ["now", [/^DateTime$/, () => ({ auto: "created", defaultValue: { by: "now" } })]],
-    ["uuid", [/^String$/, (version) => byVersion(version || "4", { 4: "uuid", 7: "uuid" })]],
-    ["cuid", [/^String$/, (version) => byVersion(version || "1", { 1: undefined, 2: undefined })]],
-    ["ulid", [/^String$/, () => ({})]],
-    ["nanoid", [/^String$/, () => ({})]],
+    ["uuid", [/^String$/, (version) => byVersion(version || "4", { 4: "uuid", 7: "uuid7" })]],
+    ["cuid", [/^String$/, (version) => byVersion(version || "1", { 1: "cuid", 2: "cuid2" })]],
+    ["ulid", [/^String$/, () => ({ auto: "ulid" })]],
+    ["nanoid", [/^String$/, nanoid]],
     ["dbgenerated", [/./, generated]],
   ],
 );
@@ -65,6 +65,14 @@ function byVersion(
   kinds: Record<string, ModelField["auto"]>,
 ): Filling | undefined {
   return Object.hasOwn(kinds, version) ? { auto: kinds[version] } : undefined;
+}
+
+function nanoid(size: string): Filling | undefined {
+  if (size === "") return { auto: "nanoid" };
+  const length = Number(size);
+  return Number.isInteger(length) && length >= 2 && length <= 255
+    ? { auto: "nanoid", length }
+    : undefined;
 }
 
 /** The database computes it, in its own way, unless it is a random UUID that the server can make too. */

@@ -12,7 +12,7 @@ import type { ModelTable } from "./tables.js";
 export function linkTableOf(
   { name, sides }: ManyToMany,
   tables: ReadonlyMap<string, ModelTable>,
-  maxNameLength: number,
+  maxNameLength: number | undefined,
 ): ModelTable | undefined {
   const [first, second] = sides.map(({ model }) => tables.get(model.name));
   if (!first || !second) return undefined;

@@ -5,14 +5,15 @@ import { joinList } from "../../runtime/text/wording.js";
 import { sectionsOf } from "../database/sections.js";
 import type { Draft, ImportRequest } from "../draft.js";
 import { addressOf } from "./address.js";
-import { datasourceOf, engineOf, timeFormatOf } from "./datasource.js";
+import { datasourceOf, engineOf } from "./datasource.js";
 import { readBlocks } from "./files.js";
 import { linkTableOf } from "./link-tables.js";
-import { relationsOf } from "./relations.js";
+import { type Reference, relationsOf } from "./relations.js";
 import { refuseDuplicates, schemaOf } from "./schema.js";
 import { chooseSchema, storageOf } from "./storage.js";
-import { isIgnored, storedName, textIn } from "./syntax.js";
+import { type Block, isIgnored, storedName, textIn } from "./syntax.js";
 import { type ModelTable, type TableContext, tableOf } from "./tables.js";
+import { timeFormatOf } from "./time-format.js";
 
 /** Drafts a spec for the database that a Prisma schema describes, without opening it. */
 export async function importPrisma(request: ImportRequest): Promise<Draft> {
@@ -20,9 +21,13 @@ export async function importPrisma(request: ImportRequest): Promise<Draft> {
   const blocks = readBlocks(request.source, request.sources);
   const datasource = datasourceOf(blocks, label);
   const engine = engineOf(datasource);
-  const timeFormat = engine.location.key === "path" ? timeFormatOf(datasource, blocks) : undefined;
+  const timeFormat =
+    engine.location.key === "path" ? timeFormatOf(datasource, blocks, request.sources) : undefined;
   const omissions: string[] = [];
-  const all = tablesOf({ schema: schemaOf(blocks, datasource.name), timeFormat }, omissions);
+  const all = tablesOf(
+    { schema: schemaOf(blocks, datasource.name), timeFormat, limits: engine.prisma },
+    omissions,
+  );
   if (all.length === 0)
     throw new CannotRunError(
       `${label} has no models to import`,
@@ -51,13 +56,17 @@ function tablesOf(context: TableContext, omissions: string[]): ModelTable[] {
     [textIn(it, "schema"), storedName(it)].filter(Boolean).join("."),
   );
   const { references, links } = relationsOf(context.schema);
+  const owned = new Map(blocks.map((it): [Block, Reference[]] => [it, []]));
+  for (const reference of references) owned.get(reference.from.model)?.push(reference);
   const tables = new Map<string, ModelTable>();
-  for (const block of blocks) {
-    const own = references.filter(({ from }) => from.model === block);
+  for (const [block, own] of owned) {
     if (isIgnored(block)) omissions.push(`${code(block.name)} is left out: it has \`@@ignore\``);
     else tables.set(block.name, tableOf(block, own, context));
   }
-  return [...tables.values(), ...links.flatMap((it) => linkTableOf(it, tables, Infinity) ?? [])];
+  return [
+    ...tables.values(),
+    ...links.flatMap((it) => linkTableOf(it, tables, context.limits?.maxNameLength) ?? []),
+  ];
 }
 
 /** A schema reads like a database whose tables are all empty. */

@@ -46,12 +46,18 @@ export function nativeTypeOf({ attributes }: FieldNode): Expression | undefined 
 }
 
 /** Returns the shape of one value of a scalar field. An identifying text is never a long one. */
-export function scalarShape(field: FieldNode, isIdentifying: boolean): ColumnShape | undefined {
+export function scalarShape(
+  field: FieldNode,
+  isIdentifying: boolean,
+  stringLength: number | undefined,
+): ColumnShape | undefined {
   const native = nativeTypeOf(field);
   const sizes = native?.items
     .filter(({ kind }) => kind === "number")
     .map(({ text }) => Number(text));
   const shape = natives.get(native?.text ?? "")?.(sizes ?? []) ?? scalars.get(field.type.text);
-  if (shape?.type !== "string" || shape.lossReason || isIdentifying || field.isList) return shape;
-  return { ...shape, type: textTypeOf(field.name, undefined, shape.maxLength) };
+  if (shape?.type !== "string" || shape.lossReason) return shape;
+  const maxLength = native ? shape.maxLength : stringLength;
+  const isShort = isIdentifying || field.isList;
+  return { type: isShort ? "string" : textTypeOf(field.name, undefined, maxLength), maxLength };
 }

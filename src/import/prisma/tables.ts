@@ -4,9 +4,11 @@ import {
   omittedIndex,
   type Table,
 } from "../../database/catalog/catalog.js";
+import type { Engine } from "../../database/engine.js";
 import { code } from "../../diagnostics/diagnostic.js";
 import { canBeAutomatic } from "../../model/field-rules.js";
-import { isComparable } from "../../runtime/values/field.js";
+import { isComparable, isJsonDocument } from "../../runtime/values/field.js";
+import { parseExactJson } from "../../runtime/values/json.js";
 import type { Model, ModelField } from "../database/models.js";
 import { describeValues, descriptionOf } from "./comments.js";
 import { fillingOf } from "./defaults.js";
@@ -36,6 +38,7 @@ export interface ModelTable {
 export interface TableContext {
   readonly schema: Schema;
   readonly timeFormat: ModelField["timeFormat"];
+  readonly limits: Engine["prisma"];
 }
 
 /** `references` are those whose foreign keys the model holds. */
@@ -132,11 +135,11 @@ function columnOf(
   field: FieldNode,
   isIdentifying: boolean,
   opposite: FieldNode | undefined,
-  { schema, timeFormat }: TableContext,
+  { schema, timeFormat, limits }: TableContext,
 ): { column: Column; field: ModelField } {
   const choices = schema.enums.get(field.type.text);
-  const { defaultValue, auto } = fillingOf(field, choices);
-  const item = scalarShape(field, isIdentifying || auto !== undefined) ?? {
+  const { defaultValue, auto, length } = fillingOf(field, choices);
+  const item = scalarShape(field, isIdentifying || auto !== undefined, limits?.stringLength) ?? {
     type: "string",
     choices: choices?.values.map(storedName),
   };
@@ -165,6 +168,12 @@ function columnOf(
     field: {
       name: field.name,
       auto: auto && canBeAutomatic(auto, shape.type) ? auto : undefined,
+      length,
+      // On SQLite, the column's own default for JSON is not valid.
+      default:
+        isJsonDocument(shape) && defaultValue?.by === "constant"
+          ? parseExactJson(defaultValue.value)
+          : undefined,
       timeFormat: shape.type === "datetime" ? timeFormat : undefined,
       backName: opposite?.name,
     },

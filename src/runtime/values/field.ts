@@ -3,7 +3,7 @@ import type { Json } from "./json.js";
 import type { Table } from "./table.js";
 
 /** The kinds of random id that the server makes. */
-export const idKinds = ["uuid"] as const;
+export const idKinds = ["uuid", "uuid7", "cuid", "cuid2", "ulid", "nanoid"] as const;
 
 export const autoKinds = ["increment", ...idKinds, "created", "updated", "version"] as const;
 

@@ -1,6 +1,6 @@
-import { randomUUID } from "node:crypto";
 import { Checker } from "./check.js";
 import { type Field, type Fields, mapFields } from "./field.js";
+import { newId } from "./ids.js";
 import { isValues, type Json, type Values } from "./json.js";
 import { parsePath } from "./path-parser.js";
 import { rootOf, valueAt, withValueAt } from "./paths.js";
@@ -11,7 +11,7 @@ function autoValue(field: Field, time: string): Json | undefined {
   const { auto } = field;
   if (auto === undefined || auto === "increment") return undefined;
   if (auto === "created" || auto === "updated") return timeFor(field, time);
-  return auto === "version" ? 1 : randomUUID();
+  return auto === "version" ? 1 : newId(auto, field.length);
 }
 
 /** Fills in the `auto` fields, except an auto-increment key, which the database assigns. */

@@ -94,7 +94,7 @@ function readerFor(field: Field, base: string): ColumnReader | undefined {
       isDirect: true,
       normalize,
       operand: (bound) => sql`uuid_send(${bound}::uuid)`,
-      ...emptinessTests(field, normalize, (column) => sql`${column}::text`),
+      isUnreadable: (column) => sql`(length(${column}) <> 16 and ${column} is not null)`,
     };
   // An operand cast to text would make these types compare by case, or with their padding.
   if (isTextual(field) && (base === "citext" || base === "bpchar"))

@@ -26,7 +26,6 @@ export const binaryUuids: Omit<UnmanagedColumn, "type" | "isNullable" | "indexes
   normalize: (column) =>
     sql`(case when ${isUuid(column)} then meaning('uuid', null, ${column}) end)`,
   selected: (column) => column,
-  isEmpty: (column) => sql`not ${isUuid(column)}`,
   isUnreadable: (column) => sql`(${column} is not null and not ${isUuid(column)})`,
   operand: (bound) => sql`unhex(${bound}, '-')`,
   encode: (value) => sql.val(bytesOfUuid(value)),
