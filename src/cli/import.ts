@@ -1,31 +1,36 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
-import { importSource, type ImportOptions } from "../scaffold/import-source.js";
+import { importSource } from "../scaffold/import-source.js";
+import { writeFirstRecord } from "../scaffold/update-record.js";
 import { locate } from "../workspace/project.js";
 import { generateCommand } from "./generate-command.js";
-import type { Format } from "./options.js";
+import type { Options } from "./import-update.js";
 import { print } from "./report.js";
 
-interface Options extends ImportOptions {
-  readonly source: string;
-  readonly out?: string | undefined;
-  readonly format: Format;
-}
-
-export async function run({ source, out, format, ...options }: Options): Promise<number> {
+export async function run(
+  given: Options & { readonly update?: boolean | undefined },
+): Promise<number> {
+  if (given.update) return (await import("./import-update.js")).update(given);
+  const { source, out, format, ...options } = given;
   const { root } = locate({ cwd: process.cwd() });
   const destination = { root, specFile: out && resolve(out), copiesData: false };
-  const { files, diagnostics, steps } = await importSource(source, options, destination);
+  const imported = await importSource(source, options, destination);
+  const { files, diagnostics, steps } = imported;
   const written = files.map(([path, content]) => {
     const file = resolve(root, path);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, content, { flag: "wx" });
     return relative(process.cwd(), file);
   });
-  const next = `Read it, and run: ${generateCommand({ specs: out === undefined ? [] : written })}`;
+  const record = relative(process.cwd(), resolve(root, writeFirstRecord(root, imported)));
+  const summary = [
+    `Wrote ${written.join()}. Commit ${record} with it, for \`import --update\`.`,
+    ...steps,
+    `Read the spec, and run: ${generateCommand({ specs: out === undefined ? [] : written })}`,
+  ];
   return print(format, {
     diagnostics,
-    summary: [`Wrote ${written.join()}.`, ...steps, next].join("\n"),
-    details: { written, steps },
+    summary: summary.join("\n"),
+    details: { written, record, steps },
   });
 }

@@ -12,6 +12,7 @@ import { scaffold } from "../scaffold/scaffold.js";
 import { setupWarnings } from "../scaffold/setup-warnings.js";
 import { type Starter, starterNames } from "../scaffold/starter-names.js";
 import { starters } from "../scaffold/starters.js";
+import { writeFirstRecord } from "../scaffold/update-record.js";
 import { Disk } from "../workspace/disk.js";
 import { generate } from "../workspace/generate.js";
 import { packageManagerOf } from "../workspace/installed.js";
@@ -48,6 +49,7 @@ export async function run({
     from === undefined ? undefined : await importSource(from, options, { root, copiesData: true });
   const starter = source ?? template ?? (hasSpecs ? undefined : await chooseStarter(yes));
   const { written, kept, prefix } = scaffold(root, starter);
+  if (source) written.push(writeFirstRecord(root, source));
   const generated = await generate(project, new Disk(), mismatchForInit);
   // The required packages are known only after the specs have been read.
   const packageText = readFileSync(join(root, "package.json"), "utf8");

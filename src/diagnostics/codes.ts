@@ -35,6 +35,7 @@ export const errorCodes = {
   "stale-file": "A generated file no longer corresponds to anything in the spec.",
   "database-drift":
     "A database that mcpgen does not manage differs from the spec, so calls would fail.",
+  "needs-decision": "`import --update` cannot merge a change of the source with your edits.",
   "over-budget": "The tool list or a result has more tokens than `budget` allows.",
   "cannot-run": "The command could not run at all.",
 } as const;
@@ -42,6 +43,7 @@ export const errorCodes = {
 export const warningCodes = {
   "unused-data": "A data file has a column or property that is not loaded.",
   "not-imported": "Part of an import's source was left out of the spec, or changed.",
+  "kept-edit": "`import --update` kept what you wrote, although the source says something else.",
   "database-difference":
     "A database that mcpgen does not manage differs from the spec, and calls still work.",
   "no-tools": "The server offers nothing.",

@@ -18,10 +18,14 @@ const maxEntitiesWithTypedTools = 4;
 
 const writeKinds: readonly unknown[] = ["create", "update", "delete"];
 
+export function defaultStyle(entityCount: number): ToolStyle {
+  return entityCount > maxEntitiesWithTypedTools ? "query" : "both";
+}
+
 /** Returns the spec's `discovery`, `entities` and `tools`. */
 export function entitySections(
   entities: readonly DraftEntity[],
-  style: ToolStyle = entities.length > maxEntitiesWithTypedTools ? "query" : "both",
+  style: ToolStyle = defaultStyle(entities.length),
 ): object {
   const hasTypedReads = style !== "query";
   const prepared = entities.map((it) => prepare(renameClashingFields(it), hasTypedReads));

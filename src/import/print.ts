@@ -22,10 +22,25 @@ const sections = [
  * declarations.
  */
 export function printDraft(name: string, { spec }: Draft): string {
-  const lines = entriesOf({ mcpgen: languageVersion, name, ...spec }).flatMap(([key, value]) =>
-    entryLines(key, value, 0, sections.includes(key)),
-  );
-  return `${lines.join("\n")}\n`;
+  return printMapping({ mcpgen: languageVersion, name, ...spec });
+}
+
+export function printMapping(mapping: object): string {
+  return entriesOf(mapping)
+    .map(([key, value]) => `${printEntry([], key, value)}\n`)
+    .join("");
+}
+
+/** Prints an entry of the mapping that the keys of `path` lead to, without its indentation. */
+export function printEntry(path: readonly string[], key: string, value: unknown): string {
+  const isSection = [...path, key].reduce((is, it) => !is && sections.includes(it), false);
+  return entryLines(key, value, path.length, isSection)
+    .map((line) => line.slice(2 * path.length))
+    .join("\n");
+}
+
+export function commentLine(text: string): string {
+  return `# ${text.replace(/[\s\p{C}]+/gu, " ")}`;
 }
 
 function entriesOf(mapping: object): [string, unknown][] {
@@ -37,12 +52,10 @@ function entryLines(key: string, given: unknown, depth: number, isSection: boole
   const value: unknown = given instanceof Commented ? given.value : given;
   const above = [
     ...(depth === 0 && isSection ? [""] : []),
-    ...(given instanceof Commented
-      ? given.lines.map((it) => `${indent}# ${it.replace(/[\s\p{C}]+/gu, " ")}`)
-      : []),
+    ...(given instanceof Commented ? given.lines.map((it) => indent + commentLine(it)) : []),
   ];
   const start = `${indent}${scalar(key, true)}:`;
-  const line = `${start} ${inline(value, false)}`;
+  const line = `${start} ${printInline(value, false)}`;
   if (!isObject(value) || (!isSection && line.length <= width && !needsLines(value)))
     return [...above, line];
   const entries = entriesOf(value);
@@ -62,12 +75,12 @@ function needsLines(mapping: object): boolean {
   );
 }
 
-function inline(value: unknown, isInFlow: boolean): string {
-  if (value instanceof Commented) return inline(value.value, isInFlow);
-  if (Array.isArray(value)) return `[${value.map((item) => inline(item, true)).join(", ")}]`;
+export function printInline(value: unknown, isInFlow: boolean): string {
+  if (value instanceof Commented) return printInline(value.value, isInFlow);
+  if (Array.isArray(value)) return `[${value.map((item) => printInline(item, true)).join(", ")}]`;
   if (!isObject(value)) return scalar(value, isInFlow);
   const entries = entriesOf(value).map(
-    ([key, part]) => `${scalar(key, true)}: ${inline(part, true)}`,
+    ([key, part]) => `${scalar(key, true)}: ${printInline(part, true)}`,
   );
   return entries.length === 0 ? "{}" : `{ ${entries.join(", ")} }`;
 }

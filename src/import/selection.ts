@@ -1,20 +1,31 @@
 import { CannotRunError, code, suggest } from "../diagnostics/diagnostic.js";
 import type { ImportRequest } from "./draft.js";
 
-/** Applies `--only` and `--exclude`. A pattern ignores case, and `*` matches any text. */
+export type Selection = ImportRequest["selection"] & {
+  /** Is told of each pattern that matches nothing, and says whether that is acceptable. */
+  readonly excuses?: (pattern: string) => boolean;
+};
+
+/** A pattern ignores case, and `*` matches any text. */
+export function matcherOf(pattern: string): (name: string) => boolean {
+  const parts = pattern.split("*").map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, "\\$&"));
+  const expression = new RegExp(`^${parts.join(".*")}$`, "isu");
+  return (name) => expression.test(name);
+}
+
+/** Applies `--only` and `--exclude`. */
 export function applySelection<Item>(
   items: readonly Item[],
-  { only, exclude }: ImportRequest["selection"],
+  { only, exclude, excuses }: Selection,
   noun: string,
   namesOf: (item: Item) => readonly string[],
 ): Item[] {
   const matching = (patterns: readonly string[]) =>
     new Set(
       patterns.flatMap((pattern) => {
-        const parts = pattern.split("*").map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, "\\$&"));
-        const expression = new RegExp(`^${parts.join(".*")}$`, "isu");
-        const found = items.filter((item) => namesOf(item).some((name) => expression.test(name)));
-        if (found.length > 0) return found;
+        const matches = matcherOf(pattern);
+        const found = items.filter((item) => namesOf(item).some(matches));
+        if (found.length > 0 || excuses?.(pattern)) return found;
         throw new CannotRunError(
           `no ${noun} matches ${code(pattern)}`,
           suggest(pattern, [...new Set(items.flatMap(namesOf))]),

@@ -33,7 +33,9 @@ export interface Destination {
 }
 
 export interface Imported extends StarterFiles {
-  readonly kind: Source["kind"];
+  readonly source: Source;
+  /** The options that the draft was made with. */
+  readonly options: ImportOptions;
   readonly draft: Draft;
   readonly diagnostics: readonly Diagnostic[];
   readonly steps: readonly string[];
@@ -68,7 +70,7 @@ export async function importSource(
   if (taken !== undefined)
     throw new CannotRunError(
       `${relative(process.cwd(), taken)} exists, and is not overwritten`,
-      `move it, or give another ${code(taken === specFile && destination.specFile ? "--out" : "--name")}`,
+      `${taken === specFile && !copiesData ? "give `--update` to bring it in line with the source, " : ""}move it, or give another ${code(taken === specFile && destination.specFile ? "--out" : "--name")}`,
     );
   const sources: Sources = {
     read: (file, maxBytes) => disk.read(file === source ? location : file, maxBytes),
@@ -91,7 +93,8 @@ export async function importSource(
       : `The server uses the copy at ${portablePath(root, source)}.`;
   return {
     server: name,
-    kind,
+    source: { kind, location, name: defaultName },
+    options: { ...options, only },
     draft,
     files: [
       [
@@ -114,7 +117,12 @@ export async function importSource(
   };
 }
 
-function loadSteps({ toLoad }: Draft, server: string, root: string, location: string): string[] {
+export function loadSteps(
+  { toLoad }: Draft,
+  server: string,
+  root: string,
+  location: string,
+): string[] {
   if (!toLoad) return [];
   const { entity, encoding } = toLoad;
   const words = [

@@ -82,7 +82,7 @@ export function surfacesOf(loaded: readonly Loaded[]): Map<Server, Surface> {
   );
 }
 
-async function load(file: string, all: Sources): Promise<Loaded> {
+export async function load(file: string, all: Sources): Promise<Loaded> {
   const [inputs, problems] = [new Set<string>(), new Problems()];
   const sources: Sources = {
     read: (path, maxBytes) => {

@@ -2,9 +2,12 @@ import { resolve } from "node:path";
 import type { Engine } from "../database/engine.js";
 import { CannotRunError, type Diagnostic } from "../diagnostics/diagnostic.js";
 import { databaseSetting } from "../emit/paths.js";
+import type { EngineName } from "../engines/index.js";
 import { databasesAmong } from "../engines/storages.js";
 import { compareWithDatabase } from "../import/database/compare.js";
+import { readRecord } from "../import/update/record.js";
 import type { Server } from "../model/model.js";
+import { Disk } from "./disk.js";
 import { checkLiveStatements } from "./live-statements.js";
 import { locationFrom } from "./location.js";
 import type { Project } from "./project.js";
@@ -26,12 +29,21 @@ export async function checkDatabases(
     // The model refuses `managed: false` without a database.
     if (!engine) continue;
     const location = locationOf(server, engine, project);
-    diagnostics.push(
-      ...(await compareWithDatabase(server, engine, location)),
-      ...(await checkLiveStatements(server, engine, location)),
-    );
+    diagnostics.push(...(await checkDatabase(server, engine, location)));
   }
   return diagnostics;
+}
+
+export async function checkDatabase(
+  server: Server,
+  engine: Engine<EngineName>,
+  location: string,
+  record = readRecord(server.file, new Disk()),
+): Promise<Diagnostic[]> {
+  return [
+    ...(await compareWithDatabase(server, engine, location, record)),
+    ...(await checkLiveStatements(server, engine, location)),
+  ];
 }
 
 function locationOf(server: Server, engine: Engine, layout: Project): string {

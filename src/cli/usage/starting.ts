@@ -74,7 +74,22 @@ export function addStartingCommands(cli: Argv): Argv {
             describe: "The spec to write",
             defaultDescription: "specs/<name>.yaml",
           })
+          .option("update", {
+            type: "boolean",
+            describe: "Bring the spec that exists in line with the source, and keep your edits",
+          })
+          .option("add", {
+            ...patterns,
+            implies: "update",
+            describe: "With --update: a table, table.column or operation to take after all",
+          })
+          .option("dry-run", {
+            type: "boolean",
+            implies: "update",
+            describe: "With --update: print the diff, and write nothing",
+          })
           .option("format", formatOption)
+          .example("$0 import shop.db --update", "")
           .example("$0 import shop.db --only 'order*'", "")
           .example('$0 import "$DATABASE_URL" --schema sales', ""),
       lazyHandler(() => import("../import.js")),

@@ -109,7 +109,7 @@ export function compareUndeclared(it: Comparison): void {
   for (const column of undeclared(it)) {
     const isBlocking = creator !== undefined && needsValue(column);
     const isDeclarable = taken.size < maxFields && nameProblem(column.name, taken) === undefined;
-    if (!isBlocking && !isDeclarable) continue;
+    if (!isBlocking && (!isDeclarable || it.wasImported(column))) continue;
     const name = names.claim(column.name);
     const stored = catalog.fold(column.name) === name ? undefined : column.name;
     const message = isBlocking

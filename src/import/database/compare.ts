@@ -5,8 +5,11 @@ import type { Entity, Server } from "../../model/model.js";
 import type { Tool } from "../../model/tools/tool.js";
 import { columnOf } from "../../runtime/values/table.js";
 import { Problems } from "../../spec/problems.js";
+import { ImportedTables } from "../update/imported-tables.js";
+import type { ImportRecord } from "../update/record.js";
 import { compareConstraints } from "./compare-constraints.js";
 import { compareField, compareUndeclared } from "./compare-fields.js";
+import { compareTables } from "./compare-tables.js";
 import type { Comparison } from "./comparison.js";
 import { withCatalog } from "./open.js";
 
@@ -15,15 +18,18 @@ export function compareWithDatabase(
   server: Server,
   engine: Engine,
   source: string,
+  record?: ImportRecord,
 ): Promise<Diagnostic[]> {
+  const imported = new ImportedTables(record);
   return withCatalog(engine, source, { name: server.storage.schema }, async (catalog) => {
     const diagnostics: Diagnostic[] = [];
     for (const entity of server.entities) {
       const problems = new Problems();
       const tools = server.tools.filter((tool) => tool.entity === entity);
-      await compareEntity(entity, tools, catalog, problems);
+      await compareEntity(entity, tools, catalog, imported, problems);
       diagnostics.push(...problems.diagnostics);
     }
+    diagnostics.push(...(await compareTables(server, catalog, imported)));
     return sortDiagnostics(diagnostics);
   });
 }
@@ -32,6 +38,7 @@ async function compareEntity(
   entity: Entity,
   tools: readonly Tool[],
   catalog: Catalog,
+  imported: ImportedTables,
   problems: Problems,
 ): Promise<void> {
   const { name, fields } = entity.table;
@@ -61,7 +68,8 @@ async function compareEntity(
     const column = byName.get(catalog.fold(columnOf(entity.table, fieldName)));
     if (column) columns.set(fieldName, column);
   }
-  const comparison: Comparison = { entity, tools, catalog, table, columns, problems };
+  const wasImported = (column: Column) => imported.hasColumn(name, column.name);
+  const comparison: Comparison = { entity, tools, catalog, table, columns, wasImported, problems };
   for (const [fieldName, field] of Object.entries(fields))
     await compareField(comparison, fieldName, field);
   compareUndeclared(comparison);

@@ -13,6 +13,8 @@ export interface Comparison {
   readonly table: Table;
   /** The columns that exist, by field name. */
   readonly columns: ReadonlyMap<string, Column>;
+  /** Whether the last import had the column, so that the user has removed it if the spec lacks it. */
+  readonly wasImported: (column: Column) => boolean;
   readonly problems: Problems;
 }
 

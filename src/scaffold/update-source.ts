@@ -1,0 +1,210 @@
+import { existsSync, readFileSync } from "node:fs";
+import { CannotRunError, code, type Diagnostic, hasErrors } from "../diagnostics/diagnostic.js";
+import { portablePath } from "../diagnostics/paths.js";
+import { databasesAmong } from "../engines/storages.js";
+import { withCatalog } from "../import/database/open.js";
+import type { Draft } from "../import/draft.js";
+import { printDraft } from "../import/print.js";
+import type { Selection } from "../import/selection.js";
+import { draftOf, identifySource, type Source } from "../import/source.js";
+import { digestOf, revealed } from "../import/update/digests.js";
+import { mergeSpecs } from "../import/update/merge.js";
+import {
+  type LastImport,
+  printRecord,
+  readRecord,
+  recordFileOf,
+  type RememberedOptions,
+} from "../import/update/record.js";
+import { treeOf } from "../import/update/tree.js";
+import { YamlText } from "../import/update/yaml-text.js";
+import { splitSheet } from "../runtime/data/workbook/address.js";
+import { identifier } from "../runtime/schema/layout.js";
+import { loadSpec } from "../spec/load.js";
+import { Problems } from "../spec/problems.js";
+import type { Sources } from "../spec/sources.js";
+import { checkDatabase } from "../workspace/databases.js";
+import { Disk } from "../workspace/disk.js";
+import type { Project } from "../workspace/project.js";
+import { type ImportOptions, loadSteps } from "./import-source.js";
+import { asObstacle, compileChanged } from "./update-check.js";
+import { type FileChange, SpecFiles } from "./update-files.js";
+import { optionsFor } from "./update-options.js";
+import { labelOf, lastImportOf } from "./update-record.js";
+import { bind, engineOf, findSpec } from "./update-target.js";
+
+export interface UpdateOptions extends ImportOptions {
+  readonly out?: string | undefined;
+  readonly add?: string[] | undefined;
+}
+
+export interface Update {
+  readonly specFile: string;
+  /** The changes to the spec's files. Absent if the user must first decide or correct something. */
+  readonly changes?: readonly FileChange[];
+  /** The change to the record, if it has one. */
+  readonly record?: FileChange | undefined;
+  readonly diagnostics: readonly Diagnostic[];
+  readonly notes: readonly string[];
+  readonly steps?: readonly string[];
+}
+
+/** Works out how to bring a spec in line with its source. Nothing is written yet. */
+export async function planUpdate(
+  given: string,
+  flags: UpdateOptions,
+  project: Project,
+): Promise<Update> {
+  const [disk, problems] = [new Disk(), new Problems()];
+  const { path, sheet } = splitSheet(given);
+  const identified = await identifySource(path, process.cwd(), disk);
+  if (flags.encoding !== undefined && identified.kind !== "data")
+    throw new CannotRunError("`--encoding` is for a data file");
+  const specFile = findSpec(identified, flags, project, disk);
+  const spec = loadSpec(specFile, disk, problems);
+  if (!spec || problems.failed) return { specFile, diagnostics: problems.diagnostics, notes: [] };
+  const files = new SpecFiles(spec);
+  const record = readRecord(specFile, disk);
+  const binding = bind(identified, spec, record);
+  const { source, label } = binding;
+  const last = label === undefined ? undefined : record?.sources[label];
+  const only = [...(sheet === undefined ? [] : [sheet]), ...(flags.only ?? [])];
+  const options = optionsFor({ ...flags, only }, last, spec, binding);
+  const { draft, unmatched } = await redraft(source, specFile, options, last, disk);
+
+  const [ours, theirs] = [files.tree, treeOf(draft.spec)];
+  const ownComments = new Set([
+    ...(record?.comments ?? []),
+    ...new YamlText(printDraft(options.name, draft)).marks.map(({ text }) => text),
+  ]);
+  const lapsed = (patterns: readonly string[] = []) =>
+    patterns.filter((it) => unmatched.includes(it) && !last?.unmatched?.includes(it));
+  const merged = await mergeSpecs(
+    { base: revealed(last?.draft ?? {}, [ours, theirs]), ours, theirs },
+    {
+      hasBase: last !== undefined,
+      isData: source.kind === "data",
+      isFromSource: (name) => binding.entities.includes(name),
+      isMoved: binding.isMoved,
+      add: flags.add ?? [],
+      absent: last?.absent ?? [],
+      lapsed: { only: lapsed(options.only), exclude: lapsed(options.exclude) },
+      isFilled: (table, column) => isFilled(source, options, table, column),
+    },
+  );
+  if (!merged.isRelated)
+    throw new CannotRunError(
+      `the source has nothing in common with ${portablePath(process.cwd(), specFile)}`,
+      "check the source and `--out`",
+    );
+  const { notes } = merged;
+  const { changes, obstacles } = files.changesFor(merged.spec, ownComments);
+  const isUnsettled = (path: readonly string[]) =>
+    merged.findings.some((it) => it.code === "needs-decision" && it.path.join() === path.join());
+  const findings = [...merged.findings, ...obstacles.filter(({ path }) => !isUnsettled(path))];
+  const located = findings.map((it) => files.locate(it));
+  const { server, errors } =
+    obstacles.length > 0 ? { errors: [] } : await compileChanged(specFile, changes, disk);
+  // Only the user can say who may use what they asked to add, and they need its text for that.
+  const unrestricted = errors.filter(
+    (it) => flags.add && /`(?:access|roles)`/.test(it.message) && it.code === "missing-key",
+  );
+  const blocking = [
+    ...located.filter((it) => hasErrors([it])),
+    ...errors
+      .filter((it) => !unrestricted.includes(it))
+      .map((it) => asObstacle(it, changes, merged.removed)),
+  ];
+  if (blocking.length > 0 || !server) return { specFile, diagnostics: blocking, notes };
+
+  const next = lastImportOf(source, draft, options, { unmatched, absent: merged.absent });
+  const others = Object.entries(record?.sources ?? {}).map(([key, it]) =>
+    key === label
+      ? ([source.kind === "data" ? labelOf(source) : key, next] as const)
+      : ([key, it] as const),
+  );
+  const sources = Object.fromEntries(last ? others : [...others, [labelOf(source), next] as const]);
+  const engine = databasesAmong(server.storage.types).find((it) => it === engineOf(source));
+  const differences =
+    source.kind === "database" && engine && errors.length === 0
+      ? await checkDatabase(server, engine, source.location, { sources, comments: [] })
+      : [];
+  const isNew = (text: string) => last !== undefined && !last.shown?.includes(digestOf(text));
+  const omissions = draft.omissions
+    .filter(isNew)
+    .map((it): Diagnostic => ({ code: "not-imported", message: it.replace(/\.$/, "") }));
+  const wasLoaded = binding.entities.every(
+    (name) => !treeOf(treeOf(ours["entities"])[name])["data"],
+  );
+  return {
+    specFile,
+    changes,
+    record: recordChange(recordFileOf(specFile), printRecord(sources)),
+    diagnostics: [...omissions, ...located, ...unrestricted, ...differences],
+    notes,
+    steps: [
+      ...(draft.steps ?? []).filter(isNew),
+      ...(wasLoaded ? [] : loadSteps(draft, server.name, project.root, source.location)),
+    ],
+  };
+}
+
+/** A remembered pattern may match nothing by now, but one that was just typed must. */
+async function redraft(
+  { kind, location }: Source,
+  specFile: string,
+  { name, write = false, tools, only = [], exclude = [], schema, encoding }: RememberedOptions,
+  last: LastImport | undefined,
+  sources: Sources,
+): Promise<{ draft: Draft; unmatched: string[] }> {
+  const remembered = [...(last?.options.only ?? []), ...(last?.options.exclude ?? [])];
+  const unmatched = new Set<string>();
+  const excuses = (pattern: string) => {
+    unmatched.add(pattern);
+    if (only.length > 0 && only.every((it) => unmatched.has(it) && remembered.includes(it)))
+      throw new CannotRunError(
+        `the spec was imported with ${code(`--only ${pattern}`)}, which no longer matches anything`,
+        "if that was renamed, give `--only` its new name",
+      );
+    return remembered.includes(pattern);
+  };
+  const selection: Selection = { only, exclude, excuses };
+  const request = {
+    source: location,
+    name,
+    specFile,
+    write,
+    tools,
+    selection,
+    schema,
+    encoding,
+    sources,
+  };
+  return { draft: await draftOf(kind, request), unmatched: [...unmatched] };
+}
+
+async function isFilled(
+  source: Source,
+  { schema }: RememberedOptions,
+  table: string,
+  column: string,
+): Promise<boolean | undefined> {
+  if (source.kind !== "database") return undefined;
+  const engine = engineOf(source);
+  return withCatalog(
+    engine,
+    source.location,
+    { name: schema, fallback: engine.defaultSchema },
+    async (catalog) =>
+      (await catalog.hasRow(table, ""))
+        ? catalog.hasRow(table, `where ${identifier(column)} is not null`)
+        : undefined,
+  );
+}
+
+/** Git may have given the record CRLF line endings, which are no difference. */
+function recordChange(file: string, text: string): FileChange | undefined {
+  const before = existsSync(file) ? readFileSync(file) : undefined;
+  const after = Buffer.from(before?.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
+  return before?.equals(after) ? undefined : { file, before, after };
+}

@@ -1,0 +1,93 @@
+import { expect } from "vitest";
+import { parse } from "yaml";
+import { asJson } from "../../src/diagnostics/print.js";
+import { importSource } from "../../src/scaffold/import-source.js";
+import { writeChanges } from "../../src/scaffold/update-files.js";
+import { writeFirstRecord } from "../../src/scaffold/update-record.js";
+import { planUpdate } from "../../src/scaffold/update-source.js";
+import { locate } from "../../src/workspace/project.js";
+import { sourceOf } from "../fixtures/database/sources.js";
+import { Project } from "./project.js";
+
+export const specFile = "specs/s.yaml";
+export const recordFile = "specs/s.yaml.imported";
+
+/** A spec that was imported in this process, and can be edited and updated. */
+class Imported {
+  constructor(project, location) {
+    Object.assign(this, { project, location });
+  }
+
+  async import(options) {
+    const { project, location } = this;
+    const destination = { root: project.root, copiesData: false };
+    const imported = await importSource(location, { name: "s", ...options }, destination);
+    project.write(Object.fromEntries(imported.files));
+    writeFirstRecord(project.root, imported);
+    return this;
+  }
+
+  get text() {
+    return this.project.read(specFile);
+  }
+
+  get spec() {
+    return parse(this.text, { merge: true });
+  }
+
+  edit(old, replacement) {
+    this.project.replace(specFile, old, replacement);
+  }
+
+  append(text) {
+    this.project.write({ [specFile]: this.text + text });
+  }
+
+  async #run(options) {
+    const { root } = this.project;
+    const planned = await planUpdate(
+      this.location,
+      { name: "s", ...options },
+      locate({ cwd: root }),
+    );
+    const changes = planned.changes && [...planned.changes, planned.record ?? []].flat();
+    if (changes) writeChanges(changes);
+    const findings = planned.diagnostics
+      .map((it) => asJson(it, root))
+      .map(
+        ({ line, code, message, hint }) =>
+          `${line ?? "-"} ${code}: ${[message, hint].filter(Boolean).join("; ")}`,
+      );
+    return { changes, findings, notes: planned.notes };
+  }
+
+  /** Updates, and checks that a second update changes nothing. */
+  async update(options = {}) {
+    const first = await this.#run(options);
+    expect(first.changes, first.findings.join("\n")).toBeDefined();
+    expect((await this.#run({})).changes?.map(({ after }) => String(after))).toEqual([]);
+    return first;
+  }
+
+  /** Returns what an update asks the user to decide, and checks that it writes nothing. */
+  async refusals(options = {}) {
+    const before = this.project.snapshot("specs");
+    const { changes, findings } = await this.#run(options);
+    expect(changes).toBeUndefined();
+    expect(this.project.snapshot("specs")).toEqual(before);
+    return findings;
+  }
+}
+
+export async function importedDatabase(sql, options = {}, type = "sqlite") {
+  const { project, location, schema, run } = await sourceOf(type, sql);
+  return Object.assign(await new Imported(project, location).import({ schema, ...options }), {
+    run,
+  });
+}
+
+export async function importedFile(name, content, options = {}) {
+  const project = new Project({ [name]: content });
+  const imported = await new Imported(project, project.path(name)).import(options);
+  return Object.assign(imported, { save: (text) => project.write({ [name]: text }) });
+}
