@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { fixture } from "../support/project.js";
 import { importedFile, recordFile, specFile } from "../support/update.js";
+import { workbook } from "../support/workbook.js";
 
 const csv = (header, row, count = 12) =>
   [header, ...Array.from({ length: count }, (_, at) => row(at + 1)), ""].join("\n");
@@ -83,6 +84,38 @@ describe("a data file", () => {
       floor: "integer",
     });
     expect(vet.fields).toEqual({ id: "integer", fee: "integer" });
+  });
+
+  test("a workbook's sheets are followed", async () => {
+    const people = (...more) => [
+      ["id", "given", "family", ...more],
+      [1, "A", "B", ...more.map(() => 2)],
+    ];
+    const rooms = [
+      ["id", "floor"],
+      [1, 2],
+    ];
+    const it = await importedFile("office.xlsx", workbook({ People: people(), Rooms: rooms }));
+    it.save(
+      workbook({
+        Staff: people("age"),
+        Desks: [
+          ["id", "width"],
+          [1, 2],
+        ],
+      }),
+    );
+    await it.update();
+    const { entities } = it.spec;
+    expect(Object.keys(entities)).toEqual(["person", "desk"]);
+    expect(entities.person).toMatchObject({
+      data: "../office.xlsx#Staff",
+      fields: { age: "integer" },
+    });
+    expect(entities.desk).toEqual({
+      data: "../office.xlsx#Desks",
+      fields: { id: "integer", width: "integer" },
+    });
   });
 
   test("each file of a spec is updated by itself", async () => {

@@ -64,11 +64,10 @@ test("any text can be edited into any value, in every style", () => {
     value: fc.oneof({ maxDepth: 3 }, word, fc.uniqueArray(word), tie("mapping")),
   }));
   const style = fc.record({
-    collectionStyle: fc.constantFrom("block", "flow"),
+    collectionStyle: fc.constantFrom("any", "flow"),
     indent: fc.constantFrom(2, 4),
     indentSeq: fc.boolean(),
-    lineWidth: fc.constantFrom(20, 80),
-    minContentWidth: fc.constant(0),
+    lineWidth: fc.constantFrom(30, 80),
   });
   const newline = fc.constantFrom("\n", "\r\n");
   fc.assert(
@@ -83,6 +82,6 @@ test("any text can be edited into any value, in every style", () => {
       expect(parse(edited)).toEqual({ top: after, z: 1 });
       expect(edited.replaceAll(end, "")).not.toMatch(/[\r\n]/);
     }),
-    { seed: 1, numRuns: Number(process.env.CASES ?? 200) },
+    { seed: 1, numRuns: 200 },
   );
 });

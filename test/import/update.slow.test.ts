@@ -99,7 +99,6 @@ test.for(["sqlite", "postgres"])(
     expect(await server.call("get_shipment", { shipment_id: 1 })).toMatchObject({
       carrier: "Post",
     });
-    await server.close();
     expect(await mcpgen("check", "--database")).toMatchObject({
       status: 0,
       stderr: expect.not.stringContaining("database-"),

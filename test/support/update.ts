@@ -43,7 +43,7 @@ class Imported {
     this.project.write({ [specFile]: this.text + text });
   }
 
-  async #run(options) {
+  async attempt(options) {
     const { root } = this.project;
     const planned = await planUpdate(
       this.location,
@@ -63,16 +63,16 @@ class Imported {
 
   /** Updates, and checks that a second update changes nothing. */
   async update(options = {}) {
-    const first = await this.#run(options);
+    const first = await this.attempt(options);
     expect(first.changes, first.findings.join("\n")).toBeDefined();
-    expect((await this.#run({})).changes?.map(({ after }) => String(after))).toEqual([]);
+    expect((await this.attempt({})).changes?.map(({ after }) => String(after))).toEqual([]);
     return first;
   }
 
   /** Returns what an update asks the user to decide, and checks that it writes nothing. */
   async refusals(options = {}) {
     const before = this.project.snapshot("specs");
-    const { changes, findings } = await this.#run(options);
+    const { changes, findings } = await this.attempt(options);
     expect(changes).toBeUndefined();
     expect(this.project.snapshot("specs")).toEqual(before);
     return findings;

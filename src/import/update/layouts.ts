@@ -17,8 +17,10 @@ export function blockEdits(file: YamlText, { items, added }: Plan, isSpaced: boo
     const blocks = texts.map((it) => it.replace(/^(?=.)/gm, indent));
     const previous = items[index];
     if (previous) {
-      const at = file.lineEnd(previous.end);
-      return { start: at, end: at, text: blocks.map((it) => `\n${gap}${it}`).join("") };
+      const at = file.nextLine(previous.end);
+      const isEnded = file.text[at - 1] === "\n";
+      const lines = blocks.map((it) => (isEnded ? `${gap}${it}\n` : `\n${gap}${it}`));
+      return { start: at, end: at, text: lines.join("") };
     }
     const at = file.lineStart(file.commentsAbove(first)[0]?.start ?? first);
     return { start: at, end: at, text: blocks.map((it) => `${it}\n${gap}`).join("") };
@@ -47,7 +49,7 @@ export function flowEdits(file: YamlText, { items, added }: Plan): Edit[] {
     const comma = commas[index];
     const through = comma === undefined ? end : comma + 1;
     const isFirstInLine = file.before(start).trim() === "";
-    const isAlone = isFirstInLine && file.after(through).trim() === "";
+    const isAlone = isFirstInLine && /^\s*(?:#|$)/.test(file.after(through));
     const separator = isAlone ? `,\n${file.before(start)}` : ", ";
     const insert = (at: number, parts: string[]) =>
       edits.push({ start: at, end: at, text: parts.join(separator) });

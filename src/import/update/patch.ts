@@ -191,10 +191,9 @@ class Patch {
 
   #addComments(at: number, wanted: unknown): void {
     const file = this.#file;
-    const start = file.lineStart(at);
     for (const line of commentOf(wanted).map(commentLine))
       if (!file.commentsAbove(at).some(({ text }) => text === line))
-        this.edits.push({ start, end: start, text: `${file.before(at)}${line}\n` });
+        this.edits.push({ start: at, end: at, text: `${line}\n${file.before(at)}` });
   }
 }
 
