@@ -47,6 +47,8 @@ async function application(schema, { adapter, setup = "" } = {}) {
   return { project, database, prisma, sql, start };
 }
 
+const expectAscending = (texts: string[]) => expect(texts).toEqual([...texts].sort());
+
 const forms = {
   id: /^[\da-f]{8}-[\da-f]{4}-7[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/,
   cuid2: /^[a-z][\da-z]{23}$/,
@@ -75,7 +77,7 @@ describe.for([
     const emails = async (query) => (await prisma.user.findMany(query)).map((it) => it.email);
     // A cuid starts with its time.
     const starts = [before, ours, after].map(({ id }) => id.slice(0, 9));
-    expect(starts).toEqual([...starts].sort());
+    expectAscending(starts);
     const createdAt = new Date(ours.created_at);
     expect(+createdAt).toBeGreaterThanOrEqual(+before.createdAt);
     expect(+createdAt).toBeLessThanOrEqual(+after.createdAt);
@@ -112,7 +114,7 @@ describe.for([
       ["ulid", 10],
     ]) {
       const starts = [theirs, ours, later].map((it) => it[field].slice(0, length));
-      expect(starts).toEqual([...starts].sort());
+      expectAscending(starts);
     }
     await prisma.ticket.create({ data: { id: "Seed 1", note: "seeded" } });
     expect(

@@ -22,28 +22,30 @@ const fieldNames = [
 ];
 
 const scalars = [
-  ...[
-    "String",
-    "Int",
-    "BigInt",
-    "Float",
-    "Decimal",
-    "Boolean",
-    "DateTime",
-    "Json",
-    "Bytes",
-    "Mood",
-  ],
+  "String",
+  "Int",
+  "BigInt",
+  "Float",
+  "Decimal",
+  "Boolean",
+  "DateTime",
+  "Json",
+  "Bytes",
+  "Mood",
   ...["cuid()", "uuid()", "nanoid(4)", '""', String.raw`"a \"b\" \\ // c"`].map(
     (it) => `String @default(${it})`,
   ),
-  ...["Int @default(-1)", "Float @default(0.5)", "Boolean @default(true)", "Mood @default(glad)"],
-  ...[
-    "DateTime @default(now())",
-    "DateTime @updatedAt",
-    'DateTime @default("2020-02-29T12:00:00.5+02:00")',
-  ],
-  ...['Bytes @default("YQ==")', "String @unique", "DateTime @unique @updatedAt"],
+  "Int @default(-1)",
+  "Float @default(0.5)",
+  "Boolean @default(true)",
+  "Mood @default(glad)",
+
+  "DateTime @default(now())",
+  "DateTime @updatedAt",
+  'DateTime @default("2020-02-29T12:00:00.5+02:00")',
+  'Bytes @default("YQ==")',
+  "String @unique",
+  "DateTime @unique @updatedAt",
 ];
 const nativeScalars = [
   // On SQLite, Prisma writes SQL for this that does not parse.
@@ -54,8 +56,17 @@ const nativeScalars = [
   ...["Timestamp(0)", "Timestamptz", "Date", "Time", "Timetz(2)"].flatMap((it) =>
     ["", "@default(now())", "@updatedAt"].map((rest) => `DateTime @db.${it} ${rest}`),
   ),
-  ...["Int @db.SmallInt", "Decimal @db.Money", "Decimal @db.Decimal(5, 0)", "Json @db.Json"],
-  ...["String[]", "Int[] @default([1])", "Mood[]", "DateTime[]", "Json[]", "Bytes[]", "Decimal[]"],
+  "Int @db.SmallInt",
+  "Decimal @db.Money",
+  "Decimal @db.Decimal(5, 0)",
+  "Json @db.Json",
+  "String[]",
+  "Int[] @default([1])",
+  "Mood[]",
+  "DateTime[]",
+  "Json[]",
+  "Bytes[]",
+  "Decimal[]",
 ];
 const ids = [
   "Int @default(autoincrement())",

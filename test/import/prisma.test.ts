@@ -123,11 +123,11 @@ test("native types, lists and the database's own defaults", async () => {
 
 test.runIf(engineOfUrl("mysql://"))("a MySQL schema gets MySQL storage", async () => {
   const { storage, entities } = await imported(
-    `${datasource("mysql")}model Item {\n id Int @id @db.UnsignedInt\n name String\n body String @db.Text\n at DateTime @updatedAt\n}`,
+    `${datasource("mysql")}model Item {\n id Bytes @id @db.Binary(16)\n name String\n body String @db.Text\n at DateTime @updatedAt\n}`,
   );
   expect(storage).toEqual({ type: "mysql", url: { env: "DATABASE_URL" }, managed: false });
   expect(entities.item.fields).toMatchObject({
-    id: "integer",
+    id: "uuid",
     name: { type: "string", maxLength: 191 },
     body: "text",
     at: { auto: "updated" },

@@ -28,7 +28,7 @@ const adapterFor = (location, options) =>
     : new PrismaBetterSqlite3({ url: location }, options);
 
 /** What Prisma's own parser makes of a schema. */
-export function documentOf(schema) {
+function documentOf(schema) {
   const prismaSchema = [["schema.prisma", withoutUrl(schema)]];
   return JSON.parse(parser.get_dmmf(JSON.stringify({ prismaSchema })));
 }

@@ -1,5 +1,6 @@
 import type { ColumnShape } from "../../database/catalog/catalog.js";
 import { textTypeOf } from "../../database/catalog/lengths.js";
+import { uuidBytes } from "../../runtime/unmanaged/coerce.js";
 import type { Expression, FieldNode } from "./syntax.js";
 
 /** Prisma's client writes every `DateTime` in UTC, even to a column without a zone. */
@@ -40,7 +41,7 @@ const natives = new Map<string, (sizes: number[]) => ColumnShape>([
 ]);
 
 /** Returns an attribute such as `@db.VarChar(20)`, named without its datasource. */
-export function nativeTypeOf({ attributes }: FieldNode): Expression | undefined {
+function nativeTypeOf({ attributes }: FieldNode): Expression | undefined {
   const attribute = attributes.find(({ text }) => text.includes("."));
   return attribute && { ...attribute, text: attribute.text.replace(/^.*\./, "") };
 }
@@ -55,6 +56,9 @@ export function scalarShape(
   const sizes = native?.items
     .filter(({ kind }) => kind === "number")
     .map(({ text }) => Number(text));
+  // Bytes cannot be a key, but 16 of them can be written as a UUID.
+  if (isIdentifying && native?.text === "Binary" && sizes?.[0] === uuidBytes)
+    return { type: "uuid" };
   const shape = natives.get(native?.text ?? "")?.(sizes ?? []) ?? scalars.get(field.type.text);
   if (shape?.type !== "string" || shape.lossReason) return shape;
   const maxLength = native ? shape.maxLength : stringLength;

@@ -23,6 +23,8 @@ export interface UnmanagedColumn {
   readonly ranges?: IndexRanges | undefined;
   /** Converts its values to mcpgen's stored form, and unreadable ones to null. */
   normalize(column: Sql): Sql;
+  /** For a direct column that keeps its values as bytes, the inverse of `normalize`. */
+  readonly toBytes?: ((value: Sql) => Sql) | undefined;
   /** Returns the expression to select for `decode`. */
   selected(column: Sql): Sql;
   /** Whether a value counts as empty. Absent where only null does. */

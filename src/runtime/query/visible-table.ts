@@ -58,8 +58,13 @@ export class VisibleTable implements TableReader {
   indexed(path: string): Sql | undefined {
     const source = this.#source;
     const column = source.wholeColumnAt(path);
+    if (column?.toBytes) return source.direct(path);
     const isConverted = column?.isDirect && column.isEmpty && !isOpaque(source.field(path));
     return isConverted && column.indexes?.length !== 0 ? source.direct(path) : undefined;
+  }
+
+  toBytes(path: string): ((value: Sql) => Sql) | undefined {
+    return this.#source.wholeColumnAt(path)?.toBytes;
   }
 
   prefers(filter: Filter): boolean {

@@ -26,6 +26,8 @@ type ColumnReader = Omit<
 /** Without a cast, a value takes the type of what it is compared with. */
 const untyped = (bound: Sql) => bound;
 
+const uuidAsBytes = (uuid: Sql) => sql`uuid_send(${uuid}::uuid)`;
+
 /**
  * Reads a `citext` column whose operators are not on the search path. In that case `=` is
  * case-sensitive, while the column's order and its unique indexes are not.
@@ -93,7 +95,8 @@ function readerFor(field: Field, base: string): ColumnReader | undefined {
     return {
       isDirect: true,
       normalize,
-      operand: (bound) => sql`uuid_send(${bound}::uuid)`,
+      operand: uuidAsBytes,
+      toBytes: uuidAsBytes,
       isUnreadable: (column) => sql`(length(${column}) <> 16 and ${column} is not null)`,
     };
   // An operand cast to text would make these types compare by case, or with their padding.

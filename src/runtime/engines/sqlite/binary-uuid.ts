@@ -20,6 +20,8 @@ export async function holdsBinaryUuids(
 const isUuid = (column: Sql) =>
   sql`(typeof(${column}) = 'blob' and length(${column}) = ${sql.lit(uuidBytes)})`;
 
+const toBytes = (uuid: Sql) => sql`unhex(${uuid}, '-')`;
+
 /** An operand becomes bytes too, so that the column's indexes serve it. */
 export const binaryUuids: Omit<UnmanagedColumn, "type" | "isNullable" | "indexes"> = {
   isDirect: true,
@@ -27,6 +29,7 @@ export const binaryUuids: Omit<UnmanagedColumn, "type" | "isNullable" | "indexes
     sql`(case when ${isUuid(column)} then meaning('uuid', null, ${column}) end)`,
   selected: (column) => column,
   isUnreadable: (column) => sql`(${column} is not null and not ${isUuid(column)})`,
-  operand: (bound) => sql`unhex(${bound}, '-')`,
+  operand: toBytes,
+  toBytes,
   encode: (value) => sql.val(bytesOfUuid(value)),
 };

@@ -21,6 +21,8 @@ export interface Surroundings {
   column(column: Column): Sql;
   /** See `TableReader.indexed`. */
   indexed(column: Column): Sql | undefined;
+  /** See `TableReader.toBytes`. */
+  toBytes(column: Column): ((value: Sql) => Sql) | undefined;
   select(select: Select, wrap?: (column: Expression, printed: Sql) => Sql): Sql;
 }
 
@@ -106,6 +108,8 @@ export class ExpressionPrinter {
       node.kind === "in" ||
       node.kind === "in select" ||
       (node.kind === "compare" && /^(?:=|[<>]=?)$/.test(node.sign));
+    const onBytes = isTest ? this.#testOfBytes(node) : undefined;
+    if (onBytes) return sql`(${onBytes} and ${this.value(node)})`;
     if (!isTest || !node.args.some((it) => this.#indexed(it))) return this.value(node);
     // A second copy of a subquery would be run twice, and its own copies would multiply.
     if (node.kind === "in select") {
@@ -145,7 +149,24 @@ export class ExpressionPrinter {
   }
 
   #indexed(node: Expression): Sql | undefined {
-    return node.kind === "column" ? this.#surroundings.indexed(node) : undefined;
+    const isAlike = node.kind === "column" && !this.#surroundings.toBytes(node);
+    return isAlike ? this.#surroundings.indexed(node) : undefined;
+  }
+
+  /** An equality in the form that an index serves, if a side is stored as bytes. A join needs it most. */
+  #testOfBytes(node: Comparison | Logic | Subquery): Sql | undefined {
+    const isEquality = node.kind === "compare" ? node.sign === "=" : node.kind === "in";
+    if (!isEquality || node.args.some(({ kind }) => kind !== "column" && kind !== "constant"))
+      return undefined;
+    const encoders = node.args.map((it) => it.kind === "column" && this.#surroundings.toBytes(it));
+    const toBytes = encoders.find(Boolean);
+    if (!toBytes) return undefined;
+    const [first, ...rest] = node.args.map(
+      (it, at) =>
+        (it.kind === "column" && encoders[at] && this.#surroundings.indexed(it)) ||
+        toBytes(this.value(it)),
+    );
+    return sql`${first} ${sql.raw(node.kind === "in" ? "in" : "=")} (${sql.join(rest)})`;
   }
 
   #test(node: Comparison | Logic | Subquery, usesIndex: boolean): Sql {

@@ -87,6 +87,7 @@ class Printer {
     this.expressions = new ExpressionPrinter(options.spelling, {
       column: (it) => (input && it.source === recordSource ? input(it.name) : this.#column(it)),
       indexed: (it) => (input ? undefined : this.#indexed(it)),
+      toBytes: (it) => (input ? undefined : this.#toBytes(it)),
       select: (it, wrap) => this.select(it, wrap),
     });
   }
@@ -210,6 +211,7 @@ class Printer {
     const inside = new ExpressionPrinter(this.#options.spelling, {
       column: ({ name }) => sql`(${reader.value(String(name))})`,
       indexed: ({ name }) => reader.indexed(String(name)),
+      toBytes: ({ name }) => reader.toBytes(String(name)),
       select: (it) => this.select(it),
     });
     const filters = conditions
@@ -237,6 +239,13 @@ class Printer {
     const item = kind === "items" && lineage.originOf(column);
     if (item) return spelling.column(item.field, named("value"), { isInsideJson: true });
     return named(kind === "values" ? `column${name + 1}` : `c${name}`);
+  }
+
+  #toBytes({ source, name }: Column): ((value: Sql) => Sql) | undefined {
+    const leaf = this.#options.lineage.leaf(source);
+    return leaf?.kind === "table"
+      ? this.#options.readerOf(leaf.table).toBytes(String(name))
+      : undefined;
   }
 
   #indexed({ source, name }: Column): Sql | undefined {

@@ -22,6 +22,8 @@ export interface TableReader {
   value(path: string): Sql;
   /** The form that an index holds, where that is not the value. It compares alike if both are readable. */
   indexed(path: string): Sql | undefined;
+  /** Present where `indexed` is bytes, which compare only with a value that this has converted. */
+  toBytes(path: string): ((value: Sql) => Sql) | undefined;
   /** Whether `conditions` can make an index serve a filter, where a plain comparison could not. */
   prefers(filter: Filter): boolean;
   conditions(filters: readonly Filter[]): Sql[];

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { importDatabase } from "../../src/import/database/database.js";
 import { identifySource } from "../../src/import/source.js";
+import { textOf } from "../../src/runtime/values/json.js";
 import { Disk } from "../../src/workspace/disk.js";
 import { sourceOf } from "../fixtures/database/sources.js";
 import { importInto } from "../support/import.js";
@@ -72,9 +73,9 @@ test("money is a decimal that is read, filtered, sorted, summed and written", as
   expect(await server.failure("create_item", { price: "1.005" })).toContain("invalid_input");
 });
 
-describe.for([
-  ["sqlite", "blob", (hex) => `x'${hex}'`],
-  ["postgres", "bytea", (hex) => `'\\x${hex}'`],
+describe.for<[string, string, (hex: string) => string]>([
+  ["sqlite", "blob", (hex: string) => `x'${hex}'`],
+  ["postgres", "bytea", (hex: string) => `'\\x${hex}'`],
 ])("on %s", ([engine, type, literal]) => {
   // The last of these is also valid UTF-8.
   const ids = [
@@ -121,6 +122,21 @@ describe.for([
     expect(
       await rows("select t.name from players p left join teams t on t.id = team_id order by p.id"),
     ).toEqual([["b"], [null]]);
+    expect(
+      await rows(`select name from teams where id <> '${ids[0]}' and id > '${ids[2]}'`),
+    ).toEqual([["b"]]);
+    expect(await rows("select name from teams where id in (select team_id from players)")).toEqual([
+      ["b"],
+    ]);
+    expect(
+      await rows(
+        "select name from teams join (select team_id from players group by 1) p on p.team_id = id",
+      ),
+    ).toEqual([["b"]]);
+    expect(
+      await rows("select count(*) from teams t join players p on t.id::text = p.name"),
+    ).toEqual([[0]]);
+    expect(await rows("select name from teams order by id desc limit 2")).toEqual([["b"], ["c"]]);
     const parents = await server.store.teams.search({
       where: [["players.name", "eq", "p"]],
       fields: ["name", "players.name"],
@@ -140,6 +156,19 @@ describe.for([
     await source.run(`delete from coaches where team_id = ${literal(id.replaceAll("-", ""))}`);
     expect(await rows("select count(*) from coaches")).toEqual([[0]]);
   });
+});
+
+test("a query joins blob keys through their index", async () => {
+  // Without the index, the 400 million comparisons exceed a call's time limit.
+  const source = await sourceOf(
+    "sqlite",
+    `create table teams (id blob primary key); create table players (id integer primary key, team_id blob references teams);
+     with recursive n (i) as (select 1 union all select i + 1 from n where i < 20000) insert into teams select randomblob(16) from n;
+     insert into players (team_id) select id from teams`,
+  );
+  await source.import({ tools: "query" });
+  const sql = "select count(*) from players p join teams t on t.id = p.team_id";
+  expect((await (await source.serve()).call("query", { sql })).rows).toEqual([[20_000]]);
 });
 
 test("the server makes a blob key whose default is 16 random bytes", async () => {
@@ -207,11 +236,11 @@ describe("a timestamp without a zone", () => {
     expect(await source.differences()).toEqual([]);
     const before = Date.now();
     const { created_at: time } = await (await source.serve()).call("create_post", { title: "t" });
-    expect(Date.parse(`${time}Z`)).toBeGreaterThanOrEqual(before);
-    expect(Date.parse(`${time}Z`)).toBeLessThanOrEqual(Date.now());
+    expect(Date.parse(`${textOf(time)}Z`)).toBeGreaterThanOrEqual(before);
+    expect(Date.parse(`${textOf(time)}Z`)).toBeLessThanOrEqual(Date.now());
   });
 
-  test.runIf(realPostgres).for([
+  test.runIf(realPostgres).for<[string, object]>([
     ["UTC", { auto: "created", zone: false }],
     ["Europe/London", { type: "datetime?", zone: false }],
   ])("with the default now() in %s is imported as %j", async ([zone, field]) => {
