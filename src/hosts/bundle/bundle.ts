@@ -44,6 +44,10 @@ export async function bundle(
       `${relative(project.root, file)} was not built by mcpgen`,
       "move or delete it",
     );
+  // Any server's `load` can read a workbook, and says so if the package for that is missing.
+  const absent = ["saxen"].filter(
+    (name) => !installedFolder(project.out, name) && !optionalPackages([server]).includes(name),
+  );
   const { outputFiles, metafile } = await build({
     absWorkingDir: project.root,
     entryPoints: [mainOf(project, server)],
@@ -59,6 +63,7 @@ export async function bundle(
     external: [
       ...nativePackages,
       ...external,
+      ...absent,
       ...(installedFolder(project.out, "ws") ? [] : ["ws"]),
     ],
     // This package's main file hides its imports from bundlers.
@@ -71,7 +76,12 @@ export async function bundle(
     banner: {
       js: `#!/usr/bin/env node\n// ${commentText(marker(portablePath(project.root, server.file)))}\n${prelude(server.name)}`,
     },
-    plugins: [lazyRequire, pgOnNode, inlineParser, projectLocations(project)],
+    plugins: [
+      lazyRequire([...nativePackages, ...absent]),
+      pgOnNode,
+      inlineParser,
+      projectLocations(project),
+    ],
   }).catch(explain);
   const imported = Object.values(metafile.outputs).flatMap(({ imports }) => imports);
   return {
@@ -91,12 +101,12 @@ export function writeBundle({ file, text }: Bundle): void {
 /**
  * An `import` would be hoisted to the top of the bundle, and load the HTTP modules for stdio too.
  */
-const lazyRequire: Plugin = {
+const lazyRequire = (packages: readonly string[]): Plugin => ({
   name: "required",
   setup(bundler) {
     const namespace = "required";
     bundler.onResolve({ filter: /^[a-z]/ }, ({ path, kind }) =>
-      kind === "import-statement" && (isBuiltin(path) || nativePackages.includes(path))
+      kind === "import-statement" && (isBuiltin(path) || packages.includes(path))
         ? { path, namespace, sideEffects: false }
         : undefined,
     );
@@ -104,7 +114,7 @@ const lazyRequire: Plugin = {
       contents: `module.exports = require(${stringLiteral(path)});`,
     }));
   },
-};
+});
 
 /** Node 20 has no `navigator`, so pg would load all of `fetch` to see if it runs on Cloudflare. */
 const pgOnNode: Plugin = {
