@@ -157,15 +157,20 @@ describe("a sheet", () => {
     ]);
   });
 
-  test("is found by its name, or by being the only one that shows cells", () => {
+  test("is found by its name, or by being the only one that shows a table", () => {
     const rows = [header, ann, bo];
-    const one = { Empty: [], Old: { rows: [header, ann], state: "hidden" }, "R&D ": rows };
+    const one = {
+      Empty: [],
+      Cover: [["Staff"], ["March"]],
+      Old: { rows: [header, ann], state: "hidden" },
+      "R&D ": rows,
+    };
     expect(read(workbook(one), fields).records).toEqual(records);
-    const two = workbook({ ...one, Other: [header] });
+    const two = workbook({ ...one, Other: rows });
     expect(read(two, fields, "r&d").records).toEqual(records);
     expect(read(two, fields).errors[0]).toContain('has the sheets "R&D " and "Other"; name one');
     expect(read(two, fields, "New").errors[0]).toContain(
-      'has no sheet "New"; it has "Empty", "Old"',
+      'has no sheet "New"; it has "Empty", "Cover"',
     );
     expect(read(two, fields, "Empty").errors).toEqual(["1: the sheet is empty"]);
   });

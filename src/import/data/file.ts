@@ -62,7 +62,7 @@ export function readDataFile(path: string, sources: Sources, encoding?: string):
     );
   }
   if (invalidAt !== undefined)
-    file.refuse({ start: invalidAt }, dataEncodingAdvice("--encoding", encoding));
+    file.refuse({ start: invalidAt }, dataEncodingAdvice("--encoding", encoding, text[invalidAt]));
   refuseOtherContent(file, format);
   return { file, format };
 }

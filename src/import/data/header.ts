@@ -47,6 +47,13 @@ function checked<Kind extends Row>(header: Kind, rows: readonly Row[], file: Dat
   const below = rows.filter((it) => it.start > header.start);
   if (isRecord(header, below))
     file.refuse(header, "this row holds values, not names", "add a header row above it");
+  const [second, ...records] = below.filter((it) => filledCount(it) > 0);
+  if (second && isUnits(second, records))
+    file.refuse(
+      second,
+      "this row seems to hold units, not a record",
+      "remove it, or move them into the header",
+    );
   const names = new Set<string>();
   for (const cell of header.cells.filter(isFilled)) {
     if (names.has(cell.text))
@@ -97,6 +104,15 @@ function typedColumns(row: Row, below: Row[]): { name: string; kind: string }[] 
     const [kind = "text", other] = new Set(texts.map(kindOf));
     return kind === "text" || other ? [] : [{ name, kind }];
   });
+}
+
+/** A row of units has words above columns of numbers, and nothing above the others. */
+function isUnits(row: Row, records: Row[]): boolean {
+  const units = typedColumns(row, records).filter(
+    ({ name, kind }) => kind === "number" && name !== "" && kindOf(name) === "text",
+  );
+  const hasOthers = records.length > 1 && records.every((it) => filledCount(it) > units.length);
+  return hasOthers && units.length === filledCount(row);
 }
 
 /** Years and sequences, as in `Country,1990,2000` and `Item,1,2,3`, still count as column names. */

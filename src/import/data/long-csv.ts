@@ -58,7 +58,7 @@ export class LongCsv {
         isFirst = false;
       }
       const sample = new Sample(start, rows);
-      const content = textContent(sample.text, csvPart);
+      const content = textContent(sample.text, csvPart({ headerLength: undefined, isLast: false }));
       return csvCollection(sample, content, parse(start.name).name, omissions);
     });
   }
@@ -81,7 +81,9 @@ export class LongCsv {
   }
 
   async #start(): Promise<DataText> {
-    const { value: first } = await batchesOf(this.#file, true).next();
+    const batches = batchesOf(this.#file, true);
+    const { value: first } = await batches.next();
+    await batches.return(undefined);
     const start = new DataText(this.#file.name, first?.text ?? "");
     refuseOtherContent(start, "csv");
     return start;

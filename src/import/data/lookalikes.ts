@@ -9,7 +9,7 @@ const phoneName = /(?:^|_)(?:(?:tele)?phone|telefon|tel|mobile|cell|fax|whatsapp
 const versionName = /(?:^|_)(?:version|ver|release|revision|firmware)(?:_(?:number|no))?$/;
 const idName = /(?:^|_)(?:id|key|code|no|number)$/;
 const dateName =
-  /(?:^|_)(?:date|datum|day|birthday|dob|deadline|created|updated|modified|timestamp)(?:_|$)|_(?:at|on)$/;
+  /(?:^|_)(?:date|datum|day|birthday|dob|deadline|created|updated|modified|timestamp|born|hired|joined|started|ended|ordered|shipped|delivered|due|expires|expiry)(?:_|$)|_(?:at|on)$/;
 
 const leadingZero = /^[+-]?0\d/;
 const international = /^\+\d[\d ]{6,}$/;

@@ -1,10 +1,9 @@
 import { basename, parse } from "node:path";
 import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
-import { isFilled } from "../../runtime/data/csv.js";
 import { maxDataFileBytes } from "../../runtime/data/records.js";
 import { withSheet } from "../../runtime/data/workbook/address.js";
 import { WorkbookError } from "../../runtime/data/workbook/error.js";
-import type { Grid, GridRow } from "../../runtime/data/workbook/grid.js";
+import { type Grid, type GridRow, hasColumns } from "../../runtime/data/workbook/grid.js";
 import { sheetContent } from "../../runtime/data/workbook/reader.js";
 import { addressOf, type SheetTable, tableUnder } from "../../runtime/data/workbook/sheet-table.js";
 import { type Sheet, Workbook } from "../../runtime/data/workbook/workbook.js";
@@ -58,9 +57,6 @@ function tablesIn(
     if (grid.rows.length > 1) return [{ sheet, grid }];
     return grid.rows.length === 0 ? [] : leaveOut(sheet, "it has only one row");
   });
-  // A cover or a page of instructions has lines of text, and no columns.
-  const hasColumns = ({ rows }: Grid) =>
-    rows.filter(({ cells }) => cells.filter(isFilled).length > 1).length > 1;
   const hasTable = filled.some(({ grid }) => hasColumns(grid));
   const tables = filled.flatMap((it) =>
     !hasTable || hasColumns(it.grid) || isNamed(it.sheet)

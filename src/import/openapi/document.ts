@@ -1,8 +1,9 @@
 import { basename, extname } from "node:path";
-import { parse } from "yaml";
+import { parse, YAMLError } from "yaml";
 import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
 import { messageOf } from "../../runtime/common/errors.js";
 import { decode, encodingAdvice } from "../../runtime/data/decode.js";
+import { falseSpaceAdvice, fenceIn } from "../../runtime/data/pasted-text.js";
 import { isObject } from "../../runtime/values/json.js";
 import { type Sources, readTextFile } from "../../spec/sources.js";
 import type { ImportRequest } from "../draft.js";
@@ -29,9 +30,12 @@ export class DocumentFiles {
     try {
       this.#parsed.set(file, parseDocument(file, text));
     } catch (error) {
-      const cause = messageOf(error).replace(/:?\n.*/s, "");
+      const cause =
+        fenceIn(text)?.message.replace("this line is", "it has") ??
+        messageOf(error).replace(/:?\n.*/s, "");
       throw new CannotRunError(
         `${subject} is not valid ${isJsonFile(file) ? "JSON" : "YAML"}: ${cause}`,
+        error instanceof YAMLError ? falseSpaceAdvice(text.slice(...error.pos)) : undefined,
       );
     }
     return this.#parsed.get(file);
@@ -51,12 +55,15 @@ function parseDocument(file: string, text: string): unknown {
 /** Whether a file declares itself an OpenAPI or Swagger document. It may still be invalid. */
 export function isOpenApi({ source, sources }: Pick<ImportRequest, "source" | "sources">): boolean {
   const text = readTextFile(sources, source, maxDocumentBytes) ?? "";
-  if (!/^\s*\{/.test(text)) return /^["']?(?:openapi|swagger)["']? *: *["']?\d/m.test(text);
+  // A comment or a code fence before JSON is the document's fault, and does not make it a data file.
+  const isJson = /^\s*(?:(?:\/\/|```).*\n\s*){0,20}\{/.test(text);
+  if (!isJson) return /^["']?(?:openapi|swagger)["']? *:[ \u00a0]*["']?\d/m.test(text);
   if (!/\b(?:openapi|swagger)["']?\s*:\s*["']?\d/.test(text)) return false;
   try {
     const root = parseDocument(source, text);
     return isObject(root) && (root["openapi"] ?? root["swagger"]) !== undefined;
   } catch {
-    return true;
+    // A data file may have comments, and records that mention the key.
+    return /^\s*\{/.test(text) || /\{\s*"(?:openapi|swagger)"/.test(text.slice(0, 2000));
   }
 }

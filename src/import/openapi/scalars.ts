@@ -112,19 +112,28 @@ function rulesOf(shape: Shape, name: string, note: (what: string) => void): Rule
 function boundOf({ kind, keywords }: Shape, side: 1 | -1): number | undefined {
   const exclusive = keywords[side > 0 ? "exclusiveMaximum" : "exclusiveMinimum"];
   const bound =
-    typeof exclusive === "number" ? exclusive : keywords[side > 0 ? "maximum" : "minimum"];
+    typeof exclusive === "number"
+      ? exclusive
+      : unquoted(keywords[side > 0 ? "maximum" : "minimum"]);
   if (typeof bound !== "number" || !(Math.abs(bound) <= maxBound)) return undefined;
   if (kind === "number") return bound;
   const isExclusive = exclusive === true || exclusive === bound;
   return side * (isExclusive ? Math.ceil(side * bound) - 1 : Math.floor(side * bound)) + 0;
 }
 
+/** Some generators put a limit in quotes. */
+function unquoted(limit: unknown): unknown {
+  return typeof limit === "string" && /^-?\d+(?:\.\d+)?$/.test(limit) ? Number(limit) : limit;
+}
+
 type Range = [min?: number | undefined, max?: number | undefined];
 
 export function countRange(min: unknown, max: unknown, note: (what: string) => void): Range {
-  const [low, high] = [min, max].map((it) =>
-    typeof it === "number" && Number.isInteger(it) && it > 0 && it <= maxCount ? it : undefined,
-  );
+  const [low, high] = [min, max]
+    .map(unquoted)
+    .map((it) =>
+      typeof it === "number" && Number.isInteger(it) && it > 0 && it <= maxCount ? it : undefined,
+    );
   return validRange(low, high, note);
 }
 

@@ -31,5 +31,8 @@ function decodedContent(bytes: Uint8Array, reader: TextReader, encoding?: string
   const { text, invalidAt: start } = decode(bytes, encoding);
   return start === undefined
     ? textContent(text, reader)
-    : unreadable(dataEncodingAdvice("encoding:", encoding), text, { start, end: start + 1 });
+    : unreadable(dataEncodingAdvice("encoding:", encoding, text[start]), text, {
+        start,
+        end: start + 1,
+      });
 }

@@ -1,9 +1,10 @@
 import { CsvError, parse } from "csv-parse/sync";
 import { formatCount, quote, joinList } from "../text/wording.js";
-import type { Mapping, Parsed, Report, Scalar, Span } from "../values/data-node.js";
+import type { Mapping, Parsed, Report, Scalar, Span, TextReader } from "../values/data-node.js";
 import type { Table } from "../values/table.js";
 import { positionAt } from "./decode.js";
 import { matcherFor } from "./names.js";
+import { fenceIn } from "./pasted-text.js";
 
 export interface Row extends Span {
   readonly cells: Scalar[];
@@ -18,16 +19,28 @@ const totalsLabel = /^(?:(?:grand |sub)?totals?|sum|summe|gesamt|итого|вс
 
 /** Reads CSV and TSV, whichever delimiter the file has. */
 export function csv(text: string, table: Table, report: Report): Parsed {
-  return readCsv(text, table, report, true);
+  return readCsv(text, table, report, { headerLength: undefined, isLast: true });
 }
 
-/** Reads a part of a file that more rows follow, so that its last ones are not totals. */
-export function csvPart(text: string, table: Table, report: Report): Parsed {
-  return readCsv(text, table, report, false);
+interface PartPosition {
+  /** How much of the text holds the header, if an earlier part has shown that. */
+  readonly headerLength: number | undefined;
+  /** Only the last rows of the last part can be totals. */
+  readonly isLast: boolean;
 }
 
-function readCsv(text: string, table: Table, report: Report, isEnd: boolean): Parsed {
-  const header = findHeader(text, table);
+/** Reads a file's header and some of its rows. */
+export function csvPart(position: PartPosition): TextReader {
+  return (text, table, report) => readCsv(text, table, report, position);
+}
+
+function readCsv(
+  text: string,
+  table: Table,
+  report: Report,
+  { headerLength, isLast }: PartPosition,
+): Parsed {
+  const header = findHeader(text.slice(0, headerLength), table);
   if (!header) {
     report({ start: 0, end: 0 }, missingHeader(table));
     return { records: [] };
@@ -38,7 +51,7 @@ function readCsv(text: string, table: Table, report: Report, isEnd: boolean): Pa
   const rows = recordRows(
     row,
     split(text, row.end, delimiter, report),
-    isEnd ? report : () => undefined,
+    isLast ? report : () => undefined,
   );
   return {
     records: rows.flatMap((it) => record(row.cells, it, delimiter, report)),
@@ -179,7 +192,8 @@ function record(header: Scalar[], row: Row, delimiter: string, report: Report): 
       cells.length > width ? `; put quotes around a value that holds ${quote(delimiter)}` : "";
     report(
       row,
-      `this row has ${formatCount(cells.length, "cell")}, but the header has ${width}${advice}`,
+      fenceIn(cells[0]?.text.slice(0, 3) ?? "")?.message ??
+        `this row has ${formatCount(cells.length, "cell")}, but the header has ${width}${advice}`,
     );
     return [];
   }

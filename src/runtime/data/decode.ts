@@ -12,8 +12,14 @@ export const encodingAdvice = "the file is not UTF-8 text; save it with the enco
 /** The two ways to give a data file's encoding. */
 export type EncodingOption = "--encoding" | "encoding:";
 
-/** The message for a data file that is not text in its encoding. */
-export function dataEncodingAdvice(option: EncodingOption, encoding = "utf-8"): string {
+/** The message for a data file that is not text in its encoding. `invalid` is the first fault. */
+export function dataEncodingAdvice(
+  option: EncodingOption,
+  encoding = "utf-8",
+  invalid?: string,
+): string {
+  if (invalid === "\0")
+    return `the file holds a NUL character; remove it or, if the file is not UTF-8 but UTF-16, add \`${option} utf-16le\``;
   return encoding === "utf-8"
     ? `the file is not UTF-8 text; save it as UTF-8, or name its encoding, as in \`${option} windows-1252\``
     : `the file is not ${encoding} text; correct \`${option} ${encoding}\`, or save the file as UTF-8`;

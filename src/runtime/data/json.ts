@@ -11,6 +11,7 @@ import type {
 } from "../values/data-node.js";
 import { maxJsonDepth } from "../values/json.js";
 import type { Table } from "../values/table.js";
+import { falseSpaceAdvice, fenceIn } from "./pasted-text.js";
 import { recordsIn } from "./shapes.js";
 
 /** A longer object holds many records, and parsing it again would cost more than keeping it. */
@@ -26,6 +27,13 @@ export function jsonLines(text: string, _table: Table, report: Report): Parsed {
 }
 
 export function parseJsonLines(text: string, report: Report, lazyFrom?: number): Node[] {
+  if (/^\s*[[{] *\n/.test(text)) {
+    report(
+      { start: 0, end: 0 },
+      "the file holds one JSON document; give it a name that ends in .json",
+    );
+    return [];
+  }
   const options = { lazyFrom, mayBeEmpty: true };
   return Array.from(text.matchAll(/\S[^\n]*/g), (line) =>
     parseJson(line[0], line.index, report, options),
@@ -148,7 +156,10 @@ function treeOf(
         add(scalar(kind, text.slice(offset, offset + length), offset, length));
       },
       onError(code, offset, length) {
-        throw new JsonError({ start: base + offset, end: base + offset + length }, invalid(code));
+        throw new JsonError(
+          { start: base + offset, end: base + offset + length },
+          invalid(code, text.slice(offset, offset + 20)),
+        );
       },
     },
     { allowTrailingComma: true, allowEmptyContent: mayBeEmpty },
@@ -156,7 +167,20 @@ function treeOf(
   return root;
 }
 
-function invalid(code: ParseErrorCode): string {
-  const cause = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
-  return `this is not valid JSON: ${cause.toLowerCase()}`;
+/** What other languages and word processors write, where the parser sees only an invalid symbol. */
+const foreignSymbols: [start: RegExp, cause: string][] = [
+  [/^-?(?:NaN|Infinity)/, "it has no NaN or Infinity; write null"],
+  [/^(?:True|False|None)/, "write true, false and null in lower case"],
+  [/^['‘’“”„]/, 'a text needs straight double quotes, "like this"'],
+];
+
+/** `rest` is the text from the error on. */
+function invalid(code: ParseErrorCode, rest: string): string {
+  const cause =
+    foreignSymbols.find(([start]) => start.test(rest))?.[1] ??
+    falseSpaceAdvice(rest.slice(0, 1)) ??
+    printParseErrorCode(code)
+      .replace(/\B[A-Z]/g, " $&")
+      .toLowerCase();
+  return fenceIn(rest.slice(0, 3))?.message ?? `this is not valid JSON: ${cause}`;
 }

@@ -6,10 +6,19 @@ import {
   type ParsedNode,
   parseDocument,
   Parser,
+  type YAMLError,
   type YAMLMap,
 } from "yaml";
-import { type Entry, isScalar, type Node, type Report, type Span } from "../values/data-node.js";
+import {
+  type Entry,
+  type Finding,
+  isScalar,
+  type Node,
+  type Report,
+  type Span,
+} from "../values/data-node.js";
 import { maxJsonDepth } from "../values/json.js";
+import { falseSpaceAdvice, fenceIn } from "./pasted-text.js";
 
 /** How many values aliases may add to those that are written out. */
 const maxAliased = 100_000;
@@ -26,13 +35,13 @@ export function parseYaml(text: string, report: Report): Node | undefined {
   }
   // The library's own check for repeated keys takes quadratic time.
   const document = parseDocument(text, { uniqueKeys: false, prettyErrors: false, schema: "core" });
-  const errors = [...document.errors, ...document.warnings];
+  const [first] = [...document.errors, ...document.warnings];
   // Only the first error is reported, because it tends to cause the others.
-  for (const { pos, code, message } of errors.slice(0, 1)) {
-    const cause = code === "MULTIPLE_DOCS" ? "the file holds more than one document" : message;
-    report({ start: pos[0], end: pos[1] }, `this is not valid YAML: ${cause}`);
+  if (first) {
+    const { at, message } = yamlFault(text, first);
+    report(at, message);
+    return undefined;
   }
-  if (errors.length > 0) return undefined;
   try {
     return new Resolver().node(document.contents, { start: 0, end: 0 }).node;
   } catch (error) {
@@ -40,6 +49,18 @@ export function parseYaml(text: string, report: Report): Node | undefined {
     report(error.at, error.message);
     return undefined;
   }
+}
+
+/** Returns the parser's error, or the cause behind it. */
+function yamlFault(text: string, { pos: [start, end], code, message }: YAMLError): Finding {
+  const lineStart = start > 0 ? text.lastIndexOf("\n", start - 1) + 1 : 0;
+  const lines = text.slice(lineStart, Math.max(end, start + 1));
+  const own = code === "MULTIPLE_DOCS" ? "the file holds more than one document" : message;
+  const isTabbed = /^ *\t/.test(lines) && !/^\s*[[{]/.test(text);
+  const cause = isTabbed ? "Tabs are not allowed as indentation" : own;
+  const advice = falseSpaceAdvice(lines);
+  const whole = `this is not valid YAML: ${cause}${advice === undefined ? "" : `; ${advice}`}`;
+  return fenceIn(text) ?? { at: { start, end }, message: whole };
 }
 
 /** Building the document recurses, so depth is measured before that. */

@@ -73,7 +73,11 @@ async function* linesOf({
     }
     // A carriage return at the end may be followed by the next chunk's line feed.
     const lines = (rest + text).split(bytes ? /\r\n|\r(?!$)|\n/ : /\r\n?|\n/);
-    if (text.includes("\0")) throw refuse(lines.findIndex((it) => it.includes("\0")) + 1);
+    if (text.includes("\0"))
+      throw refuse(
+        lines.findIndex((it) => it.includes("\0")) + 1,
+        dataEncodingAdvice("--encoding", encoding, "\0"),
+      );
     rest = lines.pop() ?? "";
     count += lines.length;
     if (rest.length > maxRowLength)

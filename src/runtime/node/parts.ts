@@ -1,6 +1,7 @@
+import { statSync } from "node:fs";
 import { StartError } from "../common/errors.js";
 import { textContent } from "../data/content.js";
-import { csv, csvPart, headerEnd } from "../data/csv.js";
+import { csvPart, headerEnd } from "../data/csv.js";
 import { positionAt } from "../data/decode.js";
 import { FormatEvidence, type ValueParser } from "../data/evidence.js";
 import { jsonLines } from "../data/json.js";
@@ -30,7 +31,10 @@ export async function* partsOf(file: LongFile, table: Table): AsyncGenerator<Par
     const shift = skipped - (header.split("\n").length - 1);
     const lineOf = (offset: number) =>
       positionAt(whole, offset).line + (offset < headerLength ? 0 : shift);
-    const content = textContent(whole, isCsv ? (isLast ? csv : csvPart) : jsonLines);
+    const content = textContent(
+      whole,
+      isCsv ? csvPart({ headerLength: headerLength || undefined, isLast }) : jsonLines,
+    );
     yield { content, bytesRead, lineOf };
     if (skipped === 0 && isCsv) header = text.slice(0, headerEnd(text, table));
   }
@@ -42,10 +46,12 @@ export async function* checkedParts(
   table: Table,
 ): AsyncGenerator<Part & { readonly read: CheckedRead }> {
   let parser: ValueParser | undefined;
+  // A second reader of a named pipe would take rows from the first.
+  const canReadTwice = statSync(file.path).isFile();
   for await (const part of partsOf(file, table)) {
     let read = checkRecords(part.content, table, parser);
     // The value that shows how to read `03/04/2026` may be anywhere in the file.
-    if (!parser && read.evidence.hasAmbiguous)
+    if (!parser && canReadTwice && read.evidence.hasAmbiguous)
       read = checkRecords(part.content, table, (parser = await parserOf(file, table)));
     throwFindings(file.name, part, read.errors);
     yield { ...part, read };

@@ -1,5 +1,5 @@
 import type { Scalar } from "../../values/data-node.js";
-import type { Row } from "../csv.js";
+import { isFilled, type Row } from "../csv.js";
 import { type Cells, maxCells, type Range, tooManyCells, type Value } from "./cells.js";
 import { tooLarge } from "./error.js";
 
@@ -78,6 +78,11 @@ export function gridOf({ rows, merged, hiddenRows, hiddenColumns }: Cells): Grid
     hiddenColumns.slice(0, 2 ** 14).some(({ left, right }) => left <= it && it <= right),
   );
   return { text: lines.join(""), rows: laidOut, columns, hiddenColumns: new Set(hidden) };
+}
+
+/** A cover or a page of instructions has lines of text, and no columns. */
+export function hasColumns({ rows }: Grid): boolean {
+  return rows.filter(({ cells }) => cells.filter(isFilled).length > 1).length > 1;
 }
 
 type Table = Map<number, (Value | undefined)[]>;

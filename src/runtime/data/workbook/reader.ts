@@ -2,11 +2,11 @@ import { joinList, quote } from "../../text/wording.js";
 import type { Content, Reader } from "../../values/data-node.js";
 import { unreadable } from "../content.js";
 import { WorkbookError } from "./error.js";
-import type { Grid } from "./grid.js";
+import { type Grid, hasColumns } from "./grid.js";
 import { sheetRecords } from "./sheet-table.js";
 import { type Sheet, Workbook } from "./workbook.js";
 
-/** Reads a sheet of an .xlsx file. Without a name, the workbook must show one sheet with cells. */
+/** Reads a sheet of an .xlsx file. Without a name, the workbook must show only one table. */
 export function workbookSheet(name?: string): Reader {
   return {
     open(bytes) {
@@ -44,11 +44,14 @@ function sheetNamed({ sheets }: Workbook, name: string): Sheet {
 function onlySheet(workbook: Workbook): Sheet {
   const shown = workbook.sheets.filter(({ isHidden }) => !isHidden);
   const filled = shown.length > 1 ? shown.filter((it) => workbook.gridOf(it).text !== "") : shown;
-  const [sheet, other] = filled;
+  // A list of one column may be the records too, but not beside a table.
+  const tables = filled.length > 1 ? filled.filter((it) => hasColumns(workbook.gridOf(it))) : [];
+  const candidates = tables.length > 0 ? tables : filled;
+  const [sheet, other] = candidates;
   if (!sheet) throw new WorkbookError("every sheet of the workbook is empty or hidden");
   if (!other) return sheet;
   throw new WorkbookError(
-    `the workbook has the sheets ${namesOf(filled)}; name one after the file, as in \`.xlsx#${sheet.name}\``,
+    `the workbook has the sheets ${namesOf(candidates)}; name one after the file, as in \`.xlsx#${sheet.name}\``,
   );
 }
 
