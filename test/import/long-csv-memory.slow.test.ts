@@ -12,7 +12,7 @@ async function measured(project, args) {
   const result = await run(process.execPath, [...flags, ...preload, ...args], {
     cwd: project.root,
   });
-  expect(result.status, result.stderr).toBe(0);
+  if (result.status !== 0) throw new Error(result.output);
   return { ...result, peak: Number(/peak (\d+)/.exec(result.stderr)[1]) / 1024 };
 }
 

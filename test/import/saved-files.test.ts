@@ -13,7 +13,7 @@ async function imported(name, content, options = {}) {
     { root: project.root },
   );
   project.write(Object.fromEntries(result.files));
-  return { project, spec: parse(project.read("specs/s.yaml")) };
+  return { project, notes: result.draft.omissions, spec: parse(project.read("specs/s.yaml")) };
 }
 
 const bytes = (text) => Buffer.from(text, "latin1");
@@ -95,6 +95,11 @@ test.each([
   ["a.csv", "name,mass\n,kg\nAnn,1\nBo,2", "a.csv:2: this row seems to hold units"],
 ])("%s with %j gets its cause named", async (name, content, message) => {
   await expect(imported(name, content)).rejects.toThrow(message);
+});
+
+test("a count of days is noted under the name of an event too", async () => {
+  const { notes } = await imported("a.csv", "name,hired\nAnn,43890\n");
+  expect(notes).toEqual([expect.stringContaining("looks like a spreadsheet's count of days")]);
 });
 
 test("an API's limits count although they are in quotes", async () => {
