@@ -341,6 +341,7 @@ test.for(
     [inModel("name String;"), "7:14: `;` is not allowed here"],
     [inModel("name\u200b String"), "7:7: the invisible character U+200B"],
     [inModel("id String"), "7:3: `id` is declared twice"],
+    [inModel("b String @pg.Uuid"), "7:13: there is no attribute `pg` here"],
     [inModel("b Int @id"), "7:10: `A` has two ids"],
     [inModel('b Int @mapp("c")'), "7:10: there is no attribute `mapp` here; did you mean `map`?"],
     [inModel("b Int @map('c')"), "7:14: a string needs straight double quotes"],

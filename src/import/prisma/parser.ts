@@ -88,9 +88,11 @@ class Parser {
   /** Reads a name, with its arguments if it has any. */
   #call(expected: string, depth = 0): Expression {
     const { text, place } = this.#name(expected);
+    let member: string | undefined;
+    while (this.#accept(".")) member = this.#name("a name").text;
     return this.#accept("(")
-      ? { kind: "call", text, place, items: this.#items(")", depth) }
-      : { kind: "name", text, place, items: [] };
+      ? { kind: "call", text, member, place, items: this.#items(")", depth) }
+      : { kind: "name", text, member, place, items: [] };
   }
 
   #expression(depth: number): Expression {

@@ -56,7 +56,7 @@ export function schemaOf(blocks: readonly Block[], datasource: string): Schema {
     refuseDuplicates([...fields, ...values], storedName);
     for (const { attributes } of [...fields, ...values])
       refuseUnknown(
-        attributes.filter(({ text }) => !text.startsWith(`${datasource}.`)),
+        attributes.filter(({ text, member }) => text !== datasource || member === undefined),
         fieldAttributes,
       );
     for (const { type } of fields.filter((it) => !types.has(it.type.text))) {

@@ -1,7 +1,7 @@
 import type { ColumnShape } from "../../database/catalog/catalog.js";
 import { textTypeOf } from "../../database/catalog/lengths.js";
 import { uuidBytes } from "../../runtime/unmanaged/coerce.js";
-import type { Expression, FieldNode } from "./syntax.js";
+import type { FieldNode } from "./syntax.js";
 
 /** Prisma's client writes every `DateTime` in UTC, even to a column without a zone. */
 const scalars = new Map<string, ColumnShape>([
@@ -40,26 +40,20 @@ const natives = new Map<string, (sizes: number[]) => ColumnShape>([
   ["Timetz", () => timeOfDay],
 ]);
 
-/** Returns an attribute such as `@db.VarChar(20)`, named without its datasource. */
-function nativeTypeOf({ attributes }: FieldNode): Expression | undefined {
-  const attribute = attributes.find(({ text }) => text.includes("."));
-  return attribute && { ...attribute, text: attribute.text.replace(/^.*\./, "") };
-}
-
 /** Returns the shape of one value of a scalar field. An identifying text is never a long one. */
 export function scalarShape(
   field: FieldNode,
   isIdentifying: boolean,
   stringLength: number | undefined,
 ): ColumnShape | undefined {
-  const native = nativeTypeOf(field);
+  const native = field.attributes.find(({ member }) => member !== undefined);
   const sizes = native?.items
     .filter(({ kind }) => kind === "number")
     .map(({ text }) => Number(text));
   // Bytes cannot be a key, but 16 of them can be written as a UUID.
-  if (isIdentifying && native?.text === "Binary" && sizes?.[0] === uuidBytes)
+  if (isIdentifying && native?.member === "Binary" && sizes?.[0] === uuidBytes)
     return { type: "uuid" };
-  const shape = natives.get(native?.text ?? "")?.(sizes ?? []) ?? scalars.get(field.type.text);
+  const shape = natives.get(native?.member ?? "")?.(sizes ?? []) ?? scalars.get(field.type.text);
   if (shape?.type !== "string" || shape.lossReason) return shape;
   const maxLength = native ? shape.maxLength : stringLength;
   const isShort = isIdentifying || field.isList;

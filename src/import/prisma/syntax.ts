@@ -18,6 +18,8 @@ export interface Expression {
   readonly kind: "string" | "number" | "name" | "call" | "list" | "object";
   readonly text: string;
   readonly items: readonly Expression[];
+  /** The name after a dot, as in `@db.Uuid`. */
+  readonly member?: string | undefined;
   /** The name before it, as in `fields: [id]`. */
   readonly label?: string;
   readonly place: Place;

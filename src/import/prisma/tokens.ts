@@ -7,8 +7,8 @@ const patterns = {
   break: /\n/y,
   string: /"[^"\\\n]*(?:\\.[^"\\\n]*)*"/y,
   number: /-?\d+(?:\.\d+)?(?![\p{L}\p{N}_])/uy,
-  name: /[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*/uy,
-  mark: /@@?|[{}()[\],:=?]/y,
+  name: /[\p{L}\p{N}_][\p{L}\p{M}\p{N}_-]*/uy,
+  mark: /@@?|[{}()[\],.:=?]/y,
 };
 
 const kinds = ["space", "comment", "break", "string", "number", "name", "mark"] as const;

@@ -63,7 +63,7 @@ function formatTimeLike(sample: string, plain: string, field: Field): SqlValue {
   const offset = hasOffset ? (sample.endsWith("Z") ? "Z" : "+00:00") : "";
   // An owner that compares times as text finds only those with its own number of decimals.
   const [, decimals = ""] = /:\d\d\.(\d+)/.exec(sample) ?? [];
-  const [clock, fraction = ""] = time.split(".");
+  const [clock, fraction] = [time.slice(0, 8), time.slice(9)];
   const padded = `.${fraction.padEnd(decimals.length, "0")}`.replace(/\.$/, "");
   return `${dayText}${separator}${clock}${padded}${offset}`;
 }
