@@ -140,6 +140,14 @@ describe("what callers must not see", () => {
     );
   });
 
+  test("a new column with a similar name does not clear a removed one's successor", async () => {
+    const it = await importedDatabase(staff, queried);
+    it.edit(/      fax: .*\n/, "");
+    await it.run(alter("rename fax to line", "add fax_note text"));
+    await it.update();
+    expect(it.spec.entities.person.fields.line).toEqual({ type: "string?", hidden: true });
+  });
+
   test("a visible field does not follow its column to a secret's name", async () => {
     const it = await importedDatabase(staff, typed);
     await it.run(alter("rename note to api_token"));

@@ -4,6 +4,7 @@ import { nearest } from "../../runtime/text/nearest.js";
 import { scalarTypes } from "../../runtime/values/field-types.js";
 import { autoKinds, isNumeric, isTemporal } from "../../runtime/values/field.js";
 import { earlier, isFresh, join, type Link, type Member, onlyFits } from "./links.js";
+import { Slots } from "./slots.js";
 import { same, type Tree, without } from "./tree.js";
 
 export interface Evidence {
@@ -46,65 +47,26 @@ function haveOneFamily(old: Link, { theirs }: Link): boolean {
  * Joins each column that has gone to the fresh one that it likely is. A fresh column that may be a
  * guarded one is never joined to a field that callers see, and is marked instead.
  */
-export function guessRenames(links: Link[], { isOrdered, filled, isGuarded }: Evidence): void {
+export function guessRenames(links: Link[], evidence: Evidence): void {
+  const { filled, isGuarded } = evidence;
   const lost = links.filter((it) => it.base && !it.theirs);
   const fresh = links.filter(isFresh);
-  const survivors = links.filter((it) => it.base && it.theirs);
-  // A database keeps a renamed column between the same neighbours, and puts a new one last.
-  const slots = new Map(
-    [...lost, ...fresh].map((link) => {
-      const side = link.theirs ? "theirs" : "base";
-      const indexOf = (it: Link) => it[side]?.index ?? 0;
-      const before = survivors.filter((it) => indexOf(it) < indexOf(link));
-      const previous = before.sort((a, b) => indexOf(a) - indexOf(b)).at(-1);
-      return [link, { previous, isLast: before.length === survivors.length }];
-    }),
-  );
-  const shareSlot = (old: Link, it: Link) => slots.get(old)?.previous === slots.get(it)?.previous;
-  const isPossible = (old: Link, it: Link) =>
-    haveOneFamily(old, it) && (isGuarded(old) || !it.theirs?.value["hidden"] || !old.ours);
-  const isAlike = (old: Link, it: Link) => isPossible(old, it) && areAlike(old.base, it.theirs);
-  const declared = (it?: Member) => without(it?.value ?? {}, ["column", "hidden", "ref"]);
-  const isInPlace = (old: Link, it: Link) => {
-    if (!isOrdered || !shareSlot(old, it) || !isPossible(old, it)) return false;
-    if (!slots.get(it)?.isLast) return true;
-    // The last column could as well have been dropped, and another added.
-    const { optional, default: fallback } = it.theirs?.value ?? {};
-    const hasValues = filled.get(it) ?? !optional;
-    return hasValues && fallback === undefined && same(declared(old.base), declared(it.theirs));
-  };
-
-  const pairs: Pair[] = [];
-  const unpaired = (all: readonly Link[]) => all.filter((it) => !pairs.flat().includes(it));
-  const pairBy = (fits: (old: Link, fresh: Link) => boolean) =>
-    pairs.push(...onlyFits(unpaired(lost), unpaired(fresh), fits));
-  pairBy((old, it) => isAlike(old, it) && shareSlot(old, it));
-  const certain = pairs.flat();
-  pairBy((old, it) => isAlike(old, it) && filled.get(it) !== false);
-  pairBy(isInPlace);
-  for (const first of unpaired(lost).sort(byIndex)) {
-    const run = unpaired(lost).filter((it) => shareSlot(first, it));
-    const successors = unpaired(fresh).filter((it) => run.some((old) => isInPlace(old, it)));
-    const inOrder = run.sort(byIndex).flatMap((old, at): Pair[] => {
-      const it = successors[at];
-      return it && isInPlace(old, it) ? [[old, it]] : [];
-    });
-    if (inOrder.length === run.length && run.length === successors.length) pairs.push(...inOrder);
-  }
-
+  const slots = new Slots(links);
+  const pairs = likelyPairs(lost, fresh, slots, evidence);
+  const certain = pairs
+    .filter(([old, it]) => areAlike(old.base, it.theirs) && slots.isOnlyPlace(old, it))
+    .flat();
   const guarded = lost.filter((it) => isGuarded(it) && !certain.includes(it));
-  const suspect = (link: Link) =>
-    guarded.find((old) =>
-      shareSlot(old, link)
-        ? true
-        : haveOneFamily(old, link) && filled.get(link) !== false && !certain.includes(link),
-    );
+  // An empty column that stands after the guarded one's place was added.
+  const mayBe = (old: Link, it: Link) =>
+    slots.areShared(old, it)
+      ? filled.get(it) !== false || slots.positionOf(it) <= slots.positionOf(old)
+      : filled.get(it) !== false && haveOneFamily(old, it) && !certain.includes(it);
   for (const link of fresh) {
     const [old] = pairs.find((pair) => pair[1] === link) ?? [];
-    const source = suspect(link)?.base?.stored;
+    const source = guarded.find((it) => it !== old && mayBe(it, link))?.base?.stored;
     const isSealed = old && (!old.ours || old.ours.value["hidden"]);
-    const isOnlySuspect = old && guarded.length === 1 && guarded[0] === old;
-    if (old && (source === undefined || isSealed || isOnlySuspect)) join(links, old, link);
+    if (old && (source === undefined || isSealed)) join(links, old, link);
     else if (source !== undefined) {
       link.mayBe = source;
       if (old) old.riskySuccessor = link;
@@ -116,6 +78,45 @@ export function guessRenames(links: Link[], { isOrdered, filled, isGuarded }: Ev
       .map((it) => it.theirs?.stored ?? "");
 }
 
-function byIndex(one: Link, other: Link): number {
-  return (one.base?.index ?? 0) - (other.base?.index ?? 0);
+function likelyPairs(
+  lost: readonly Link[],
+  fresh: readonly Link[],
+  slots: Slots,
+  { isOrdered, filled, isGuarded }: Evidence,
+): Pair[] {
+  const isPossible = (old: Link, it: Link) =>
+    haveOneFamily(old, it) &&
+    (isGuarded(old) || !it.theirs?.value["hidden"]) &&
+    (filled.get(it) !== false || old.base?.value["optional"] === true);
+  const isAlike = (old: Link, it: Link) => isPossible(old, it) && areAlike(old.base, it.theirs);
+  const declared = (it?: Member) => without(it?.value ?? {}, ["column", "hidden", "ref"]);
+  const isInPlace = (old: Link, it: Link) => {
+    if (!isOrdered || !slots.areShared(old, it) || !isPossible(old, it)) return false;
+    if (!slots.isLast(it)) return true;
+    // The last column could as well have been dropped, and another added.
+    const { optional, default: fallback } = it.theirs?.value ?? {};
+    const hasValues = filled.get(it) ?? !optional;
+    return hasValues && fallback === undefined && same(declared(old.base), declared(it.theirs));
+  };
+
+  const pairs: Pair[] = [];
+  const unpaired = (all: readonly Link[]) => {
+    const paired = new Set(pairs.flat());
+    return all.filter((it) => !paired.has(it));
+  };
+  const pairBy = (fits: (old: Link, fresh: Link) => boolean) =>
+    pairs.push(...onlyFits(unpaired(lost), unpaired(fresh), fits));
+  pairBy((old, it) => isAlike(old, it) && slots.areShared(old, it));
+  pairBy((old, it) => isInPlace(old, it) || (isAlike(old, it) && filled.get(it) !== false));
+  // Neighbours that were all renamed keep their order.
+  for (const run of [...new Set(lost.map((it) => slots.runOf(it)))].map(unpaired)) {
+    const successors = unpaired(fresh).filter((it) => run.some((old) => isInPlace(old, it)));
+    const inOrder = run.flatMap((old, at): Pair[] => {
+      const it = successors[at];
+      return it && isInPlace(old, it) ? [[old, it]] : [];
+    });
+    const isWhole = inOrder.length === run.length && run.length === successors.length;
+    if (isWhole && run.length > 1) pairs.push(...inOrder);
+  }
+  return pairs;
 }
