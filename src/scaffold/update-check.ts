@@ -1,31 +1,41 @@
 import { diffLines } from "diff";
 import { code, type Diagnostic, isError } from "../diagnostics/diagnostic.js";
-import type { Server } from "../model/model.js";
+import type { Finding } from "../import/update/findings.js";
 import { decode } from "../runtime/data/decode.js";
 import { splitPath } from "../runtime/values/paths.js";
+import type { Spec } from "../spec/load.js";
 import type { Sources } from "../spec/sources.js";
 import { load } from "../workspace/compile.js";
-import type { FileChange } from "./update-files.js";
+import { type FileChange, sections } from "./update-files.js";
 
 /** Compiles the spec as it would be after the changes, which are not written yet. */
-export async function compileChanged(
-  file: string,
-  changes: readonly FileChange[],
-  disk: Sources,
-): Promise<{ server: Server | undefined; errors: Diagnostic[] }> {
-  const { server, problems } = await load(file, {
+export async function compileChanged(file: string, changes: readonly FileChange[], disk: Sources) {
+  const sources: Sources = {
     read: (path, maxBytes) => {
       const changed = changes.find((it) => it.file === path)?.after;
-      return changed && changed.length > maxBytes
-        ? {
-            code: "too-large",
-            reason: `would be larger than the limit of ${maxBytes / 2 ** 20} MB`,
-          }
-        : (changed ?? disk.read(path, maxBytes));
+      const reason = `would be larger than the limit of ${maxBytes / 2 ** 20} MB`;
+      if (changed && changed.length > maxBytes) return { code: "too-large", reason };
+      return changed ?? disk.read(path, maxBytes);
     },
     glob: (pattern, folder) => disk.glob(pattern, folder),
-  });
-  return { server, errors: problems.diagnostics.filter(isError) };
+  };
+  const { spec, server, problems } = await load(file, sources);
+  return { spec, server, errors: problems.diagnostics.filter(isError) };
+}
+
+export function locate({ path, ...finding }: Finding, spec: Spec): Diagnostic {
+  const [section, name, ...rest] = path;
+  const declared = sections
+    .flatMap((it) => (it === section ? [...spec[it]] : []))
+    .find((it) => it.name === name);
+  const place = declared ? declared.place.at(...rest) : spec.place.at(...path);
+  const isWhole = place === spec.place;
+  return { ...finding, location: isWhole ? { file: place.source.file } : place.key.location };
+}
+
+/** Whether an error only says that nobody has been given a new entity or tool yet. */
+export function lacksRoles({ code: kind, message }: Diagnostic): boolean {
+  return kind === "missing-key" && /`(?:access|roles)`/.test(message);
 }
 
 /** Words an error of the changed spec for the user, who still has the old one. */

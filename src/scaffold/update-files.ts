@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { relative } from "node:path";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
-import { CannotRunError, type Diagnostic } from "../diagnostics/diagnostic.js";
+import { CannotRunError } from "../diagnostics/diagnostic.js";
 import type { Finding } from "../import/update/findings.js";
 import { patchYaml } from "../import/update/patch.js";
 import { entriesOf, keysOf, type Tree, treeOf, valueIn } from "../import/update/tree.js";
@@ -17,7 +17,7 @@ export interface FileChange {
   readonly after: Buffer;
 }
 
-const sections = ["entities", "tools"] as const;
+export const sections = ["entities", "tools"] as const;
 
 interface Part {
   readonly file: string;
@@ -29,12 +29,10 @@ interface Part {
 export class SpecFiles {
   /** The spec, with the entities and tools of all files. */
   readonly tree: Tree;
-  readonly #spec: Spec;
   readonly #parts: readonly Part[];
 
   constructor(spec: Spec) {
     const places = [spec, ...spec.entities, ...spec.tools].map(({ place }) => place);
-    this.#spec = spec;
     this.#parts = [...new Set(places.map(({ source }) => source.file))].map((file) => {
       const bytes = readFileSync(file);
       const decoder = new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { ignoreBOM: true });
@@ -69,16 +67,6 @@ export class SpecFiles {
         changes.push({ file, before: bytes, after: encodeLike(bytes, text) });
     }
     return { changes, obstacles };
-  }
-
-  locate({ path, ...finding }: Finding): Diagnostic {
-    const [section, name, ...rest] = path;
-    const declared = sections
-      .flatMap((it) => (it === section ? [...this.#spec[it]] : []))
-      .find((it) => it.name === name);
-    const place = declared ? declared.place.at(...rest) : this.#spec.place.at(...path);
-    const isWhole = place === this.#spec.place;
-    return { ...finding, location: isWhole ? { file: place.source.file } : place.key.location };
   }
 }
 

@@ -1,33 +1,23 @@
 import { existsSync, readFileSync } from "node:fs";
-import { CannotRunError, code, type Diagnostic, hasErrors } from "../diagnostics/diagnostic.js";
+import { CannotRunError, type Diagnostic } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../diagnostics/paths.js";
 import { databasesAmong } from "../engines/storages.js";
-import { withCatalog } from "../import/database/open.js";
-import type { Draft } from "../import/draft.js";
 import { printDraft } from "../import/print.js";
-import type { Selection } from "../import/selection.js";
-import { draftOf, identifySource, type Source } from "../import/source.js";
+import { identifySource } from "../import/source.js";
 import { digestOf, revealed } from "../import/update/digests.js";
 import { mergeSpecs } from "../import/update/merge.js";
-import {
-  type LastImport,
-  printRecord,
-  readRecord,
-  recordFileOf,
-  type RememberedOptions,
-} from "../import/update/record.js";
+import { printRecord, readRecord, recordFileOf } from "../import/update/record.js";
 import { treeOf } from "../import/update/tree.js";
 import { YamlText } from "../import/update/yaml-text.js";
 import { splitSheet } from "../runtime/data/workbook/address.js";
-import { identifier } from "../runtime/schema/layout.js";
 import { loadSpec } from "../spec/load.js";
 import { Problems } from "../spec/problems.js";
-import type { Sources } from "../spec/sources.js";
 import { checkDatabase } from "../workspace/databases.js";
 import { Disk } from "../workspace/disk.js";
 import type { Project } from "../workspace/project.js";
 import { type ImportOptions, loadSteps } from "./import-source.js";
-import { asObstacle, compileChanged } from "./update-check.js";
+import { asObstacle, compileChanged, lacksRoles, locate } from "./update-check.js";
+import { isFilled, redraft } from "./update-draft.js";
 import { type FileChange, SpecFiles } from "./update-files.js";
 import { optionsFor } from "./update-options.js";
 import { labelOf, lastImportOf } from "./update-record.js";
@@ -101,21 +91,19 @@ export async function planUpdate(
   const { changes, obstacles } = files.changesFor(merged.spec, ownComments);
   const isUnsettled = (path: readonly string[]) =>
     merged.findings.some((it) => it.code === "needs-decision" && it.path.join() === path.join());
-  const findings = [...merged.findings, ...obstacles.filter(({ path }) => !isUnsettled(path))];
-  const located = findings.map((it) => files.locate(it));
-  const { server, errors } =
-    obstacles.length > 0 ? { errors: [] } : await compileChanged(specFile, changes, disk);
+  const decisions = [
+    ...merged.findings.filter((it) => it.code === "needs-decision"),
+    ...obstacles.filter((it) => !isUnsettled(it.path)),
+  ].map((it) => locate(it, spec));
+  if (obstacles.length > 0) return { specFile, diagnostics: decisions, notes };
+  const { spec: changed, server, errors } = await compileChanged(specFile, changes, disk);
   // Only the user can say who may use what they asked to add, and they need its text for that.
-  const unrestricted = errors.filter(
-    (it) => flags.add && /`(?:access|roles)`/.test(it.message) && it.code === "missing-key",
-  );
-  const blocking = [
-    ...located.filter((it) => hasErrors([it])),
-    ...errors
-      .filter((it) => !unrestricted.includes(it))
-      .map((it) => asObstacle(it, changes, merged.removed)),
-  ];
-  if (blocking.length > 0 || !server) return { specFile, diagnostics: blocking, notes };
+  const unrestricted = flags.add ? errors.filter(lacksRoles) : [];
+  for (const error of errors.filter((it) => !unrestricted.includes(it)))
+    decisions.push(asObstacle(error, changes, merged.removed));
+  if (decisions.length > 0 || !changed || !server)
+    return { specFile, diagnostics: decisions, notes };
+  const located = merged.findings.map((it) => locate(it, changed));
 
   const next = lastImportOf(source, draft, options, { unmatched, absent: merged.absent });
   const others = Object.entries(record?.sources ?? {}).map(([key, it]) =>
@@ -147,59 +135,6 @@ export async function planUpdate(
       ...(wasLoaded ? [] : loadSteps(draft, server.name, project.root, source.location)),
     ],
   };
-}
-
-/** A remembered pattern may match nothing by now, but one that was just typed must. */
-async function redraft(
-  { kind, location }: Source,
-  specFile: string,
-  { name, write = false, tools, only = [], exclude = [], schema, encoding }: RememberedOptions,
-  last: LastImport | undefined,
-  sources: Sources,
-): Promise<{ draft: Draft; unmatched: string[] }> {
-  const remembered = [...(last?.options.only ?? []), ...(last?.options.exclude ?? [])];
-  const unmatched = new Set<string>();
-  const excuses = (pattern: string) => {
-    unmatched.add(pattern);
-    if (only.length > 0 && only.every((it) => unmatched.has(it) && remembered.includes(it)))
-      throw new CannotRunError(
-        `the spec was imported with ${code(`--only ${pattern}`)}, which no longer matches anything`,
-        "if that was renamed, give `--only` its new name",
-      );
-    return remembered.includes(pattern);
-  };
-  const selection: Selection = { only, exclude, excuses };
-  const request = {
-    source: location,
-    name,
-    specFile,
-    write,
-    tools,
-    selection,
-    schema,
-    encoding,
-    sources,
-  };
-  return { draft: await draftOf(kind, request), unmatched: [...unmatched] };
-}
-
-async function isFilled(
-  source: Source,
-  { schema }: RememberedOptions,
-  table: string,
-  column: string,
-): Promise<boolean | undefined> {
-  if (source.kind !== "database") return undefined;
-  const engine = engineOf(source);
-  return withCatalog(
-    engine,
-    source.location,
-    { name: schema, fallback: engine.defaultSchema },
-    async (catalog) =>
-      (await catalog.hasRow(table, ""))
-        ? catalog.hasRow(table, `where ${identifier(column)} is not null`)
-        : undefined,
-  );
 }
 
 /** Git may have given the record CRLF line endings, which are no difference. */

@@ -10,7 +10,7 @@ import {
 import type { Server } from "../model/model.js";
 import { NameRegistry } from "../model/names.js";
 import { parserFor, resolveServer } from "../model/server.js";
-import { loadSpec } from "../spec/load.js";
+import { loadSpec, type Spec } from "../spec/load.js";
 import { Problems } from "../spec/problems.js";
 import type { Sources } from "../spec/sources.js";
 import { type Surface, surfaceOf } from "../surface/surface.js";
@@ -21,6 +21,7 @@ export interface Loaded {
   readonly file: string;
   readonly inputs: Set<string>;
   readonly problems: Problems;
+  readonly spec?: Spec;
   readonly server?: Server;
   /** Absent if the spec has an error. */
   readonly surface?: Surface;
@@ -95,7 +96,7 @@ export async function load(file: string, all: Sources): Promise<Loaded> {
   if (!spec) return { file, inputs, problems };
   const server = resolveServer(spec, sources, problems, await parserFor(spec));
   const surface = surfaceOf(server, problems);
-  return { file, inputs, problems, server, ...(!problems.failed && { surface }) };
+  return { file, inputs, problems, spec, server, ...(!problems.failed && { surface }) };
 }
 
 /** An included file or a YAML data file may be in the specs folder without being a spec. */

@@ -188,6 +188,20 @@ describe("what callers must not see", () => {
     await it.run("create table rooms (id integer primary key, floor integer)");
     expect((await it.update()).findings.join()).toContain("--add 'rooms'");
     expect(it.text).not.toContain("room");
+    const { findings } = await it.attempt({ add: ["rooms"] });
+    expect(findings).toEqual([expect.stringContaining("`room` names no role under `access`")]);
+    it.edit("  room:\n", "$&    access: { admin: all }\n");
+    expect((await it.update()).findings).toEqual([]);
+  });
+
+  test("no new tool bypasses the conditions that the user gave the others", async () => {
+    const it = await importedDatabase(staff, typed);
+    it.append("  search_teams: { search: team, where: { name: Core } }\n");
+    await it.run("alter table teams add budget_total integer");
+    await it.update();
+    expect(it.spec.entities.team.fields.budget_total).toBe("integer?");
+    expect(it.spec.entities.team.tools).toBeUndefined();
+    expect(it.text).not.toContain("aggregate_teams");
   });
 });
 
@@ -299,6 +313,28 @@ resources:
 });
 
 describe("options", () => {
+  test("a table that was renamed out of --only is asked about", async () => {
+    const it = await importedDatabase(staff, { only: ["teams", "people"], ...queried });
+    await it.run("alter table people rename to staff");
+    expect((await it.refusals()).join()).toContain("`--only people` no longer matches anything");
+    await it.update({ only: ["staff"] });
+    expect(it.spec.entities.person.table).toBe("staff");
+  });
+
+  test("a required secret takes the create tool away, and says why", async () => {
+    const table = (more) => `create table users (id integer primary key, name text${more});`;
+    const it = await importedDatabase(table(""), { write: true, ...typed });
+    const { text } = it;
+    await it.run(`drop table users; ${table(", password text not null")}`);
+    await it.update();
+    expect(it.text).toContain(
+      "    # There is no create tool, because callers cannot set password.\n    tools: [get, search, update, delete]\n",
+    );
+    await it.run("alter table users drop password");
+    await it.update();
+    expect(it.text).toBe(text);
+  });
+
   test("those of the first import are remembered, and a fifth table does not change the tools", async () => {
     const table = (name) => `create table ${name} (id integer primary key, label text);`;
     const it = await importedDatabase(

@@ -5,7 +5,7 @@ import { bare, keysOf, textOf, type Tree, treeOf } from "./tree.js";
 export type StoredKey = "column" | "as";
 
 /** Returns a field as a mapping whose `type` has no `?`. */
-export function longForm(written: unknown): Tree {
+function longForm(written: unknown): Tree {
   const field = textOf(written) === undefined ? treeOf(written) : { type: bare(written) };
   const type = textOf(field["type"]);
   return type?.endsWith("?") ? { ...field, type: type.slice(0, -1), optional: true } : { ...field };

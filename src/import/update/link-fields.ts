@@ -16,7 +16,7 @@ export interface FieldSection {
   readonly key: StoredKey;
 }
 
-export function isTable({ path, key }: FieldSection): boolean {
+function isTable({ path, key }: FieldSection): boolean {
   return key === "column" && path.length === 2;
 }
 

@@ -147,7 +147,7 @@ function added(link: Link, theirs: Member, plurals: string[], merge: Merge): Tre
 function changed(link: Link, mine: Member, now: Member, parts: Tree, merge: Merge): Tree {
   const { path } = sectionOf(link);
   const lists = new PathLists(merge.entities, link);
-  keepAggregate(link);
+  steadyAggregate(link);
   now.value["summary"] = lists.steadied(inEach((it) => link[it]?.value["summary"]));
   const theirs: Tree = { ...inOurNames(link, "theirs"), relations: parts["relations"] };
   const base = link.base ? inOurNames(link, "base") : theirs;
@@ -183,12 +183,18 @@ function changed(link: Link, mine: Member, now: Member, parts: Tree, merge: Merg
   return { ...("table" in merged ? {} : { table }), ...merged, table };
 }
 
-/** A draft leaves out `aggregate` where it is of little use, but callers may rely on it by now. */
-function keepAggregate({ base, theirs }: Link): void {
-  if (!base || !theirs || !toolKindsOf(base.value).includes("aggregate")) return;
-  const kinds = toolKindsOf(theirs.value);
-  if (kinds.includes("search") && !kinds.includes("aggregate"))
-    theirs.value["tools"] = commentedLike(theirs.value["tools"], [...kinds, "aggregate"]);
+/**
+ * A draft has `aggregate` where the columns suggest it. For an entity that exists, callers may rely
+ * on the tool, and a new one would bypass the conditions that the user gave the others.
+ */
+function steadyAggregate({ base, theirs }: Link): void {
+  if (!base || !theirs) return;
+  const [before, now] = [toolKindsOf(base.value), toolKindsOf(theirs.value)];
+  const isTyped = before.includes("search") && now.includes("search");
+  if (!isTyped || before.includes("aggregate") === now.includes("aggregate")) return;
+  const others = now.filter((it) => it !== "aggregate");
+  const tools = before.includes("aggregate") ? [...others, "aggregate"] : others;
+  theirs.value["tools"] = commentedLike(theirs.value["tools"], tools);
 }
 
 /** The file stays the one that the spec names, unless that has gone. */
@@ -207,7 +213,9 @@ function mergeTools(trees: Versions<Tree>, path: readonly string[], merge: Merge
   const areEqual = (one: string[], other: string[]) =>
     [...one].sort().join() === [...other].sort().join();
   if (areEqual(base, theirs) || areEqual(ours, theirs)) return trees.ours["tools"];
-  if (areEqual(ours, base)) return trees.theirs["tools"];
+  // Without `access`, a derived tool is open to every role.
+  const isOpen = merge.hasRoles && trees.ours["access"] === undefined;
+  if (areEqual(ours, base) && !isOpen) return trees.theirs["tools"];
   const offered = theirs.filter((it) => !base.includes(it) && !ours.includes(it));
   if (offered.length > 0)
     merge.findings.push({

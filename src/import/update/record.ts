@@ -53,10 +53,8 @@ export interface ImportRecord {
   readonly comments: readonly string[];
 }
 
-export const recordExtension = ".imported";
-
 export function recordFileOf(specFile: string): string {
-  return specFile + recordExtension;
+  return `${specFile}.imported`;
 }
 
 /** Returns undefined if the spec has no record. */

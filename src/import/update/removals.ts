@@ -48,6 +48,6 @@ export function reportOwn({ label }: Link, path: readonly string[], context: Con
     code: "kept-edit",
     path,
     message: `${code(label)} is kept, although an import with these options does not give it`,
-    hint: "remove it if the source has lost it",
+    hint: "give the first import's options, such as `--write`, or remove it if the source has lost it",
   });
 }
