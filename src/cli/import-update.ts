@@ -28,7 +28,12 @@ export async function update({ source, format, dryRun, ...options }: Options): P
   if (!changes)
     return print(format, {
       diagnostics,
-      summary: `${spec} is unchanged. Settle ${errorCount(diagnostics)}, and run this again.`,
+      summary: printable(
+        [
+          ...(notes.length > 0 ? ["The update found:", ...notes.map((it) => `  ${it}`)] : []),
+          `${spec} is unchanged. Settle ${errorCount(diagnostics)}, and run this again.`,
+        ].join("\n"),
+      ),
       details: { written: [], diff: "", notes, steps },
     });
 

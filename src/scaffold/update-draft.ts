@@ -3,6 +3,7 @@ import { withCatalog } from "../import/database/open.js";
 import type { Draft } from "../import/draft.js";
 import type { Selection } from "../import/selection.js";
 import { draftOf, type Source } from "../import/source.js";
+import type { Circumstances } from "../import/update/context.js";
 import type { LastImport, RememberedOptions } from "../import/update/record.js";
 import { identifier } from "../runtime/schema/layout.js";
 import type { Sources } from "../spec/sources.js";
@@ -42,22 +43,20 @@ export async function redraft(
   return { draft: await draftOf(kind, request), unmatched: [...unmatched] };
 }
 
-/** Whether a column holds any value. Undefined if the source has no rows that could tell. */
-export async function isFilled(
+/** Lets `use` ask which columns hold values. Only a database can tell. */
+export function withRows<Result>(
   source: Source,
   { schema }: RememberedOptions,
-  table: string,
-  column: string,
-): Promise<boolean | undefined> {
-  if (source.kind !== "database") return undefined;
+  use: (isFilled: Circumstances["isFilled"]) => Promise<Result>,
+): Promise<Result> {
+  if (source.kind !== "database") return use(() => Promise.resolve(undefined));
   const engine = engineOf(source);
-  return withCatalog(
-    engine,
-    source.location,
-    { name: schema, fallback: engine.defaultSchema },
-    async (catalog) =>
+  const choice = { name: schema, fallback: engine.defaultSchema };
+  return withCatalog(engine, source.location, choice, (catalog) =>
+    use(async (table, column) =>
       (await catalog.hasRow(table, ""))
         ? catalog.hasRow(table, `where ${identifier(column)} is not null`)
         : undefined,
+    ),
   );
 }

@@ -17,7 +17,7 @@ import { Disk } from "../workspace/disk.js";
 import type { Project } from "../workspace/project.js";
 import { type ImportOptions, loadSteps } from "./import-source.js";
 import { asObstacle, compileChanged, lacksRoles, locate } from "./update-check.js";
-import { isFilled, redraft } from "./update-draft.js";
+import { redraft, withRows } from "./update-draft.js";
 import { type FileChange, SpecFiles } from "./update-files.js";
 import { optionsFor } from "./update-options.js";
 import { labelOf, lastImportOf } from "./update-record.js";
@@ -69,18 +69,20 @@ export async function planUpdate(
   ]);
   const lapsed = (patterns: readonly string[] = []) =>
     patterns.filter((it) => unmatched.includes(it) && !last?.unmatched?.includes(it));
-  const merged = await mergeSpecs(
-    { base: revealed(last?.draft ?? {}, [ours, theirs]), ours, theirs },
-    {
-      hasBase: last !== undefined,
-      isData: source.kind === "data",
-      isFromSource: (name) => binding.entities.includes(name),
-      isMoved: binding.isMoved,
-      add: flags.add ?? [],
-      absent: last?.absent ?? [],
-      lapsed: { only: lapsed(options.only), exclude: lapsed(options.exclude) },
-      isFilled: (table, column) => isFilled(source, options, table, column),
-    },
+  const merged = await withRows(source, options, (isFilled) =>
+    mergeSpecs(
+      { base: revealed(last?.draft ?? {}, [ours, theirs]), ours, theirs },
+      {
+        hasBase: last !== undefined,
+        isData: source.kind === "data",
+        isFromSource: (name) => binding.entities.includes(name),
+        isMoved: binding.isMoved,
+        add: flags.add ?? [],
+        absent: last?.absent ?? [],
+        lapsed: { only: lapsed(options.only), exclude: lapsed(options.exclude) },
+        isFilled,
+      },
+    ),
   );
   if (!merged.isRelated)
     throw new CannotRunError(

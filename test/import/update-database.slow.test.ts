@@ -11,7 +11,11 @@ const staff = `
   insert into teams values (1, 'Core');
   insert into people values (1, 'Ada', 5000, 'a123', 'Hello', 1, 'none');`;
 
-const alter = (...clauses) => clauses.map((it) => `alter table people ${it};`).join("");
+const alter = (...clauses) =>
+  clauses
+    .flat()
+    .map((it) => `alter table people ${it};`)
+    .join("");
 const hidePin = (it) => it.edit("pin: string?", "pin: { type: string?, hidden: true }");
 const remove = (it, field) => {
   it.edit(new RegExp(`      ${field}: .*\n`), "");
@@ -34,7 +38,7 @@ describe("renames", () => {
   ])("a rename %s keeps the field's name", async ([, clauses, columns]) => {
     const it = await importedDatabase(staff, typed);
     const { entities, tools } = it.spec;
-    await it.run(alter(...clauses));
+    await it.run(alter(clauses));
     await it.update();
     const { fields } = it.spec.entities.person;
     expect(Object.keys(fields)).toEqual(
@@ -254,7 +258,8 @@ resources:
       );
       return lines[Number.parseInt(finding) - 1].trim().split(":")[0];
     });
-    expect(places.sort()).toEqual(["access", "card", "rich"]);
+    expect(places).toHaveLength(3);
+    expect(new Set(places)).toEqual(new Set(["access", "card", "rich"]));
   });
 
   test.for([

@@ -32,6 +32,17 @@ describe("a data file", () => {
     expect(Object.values(it.spec.entities)[0].fields).toEqual(fields);
   });
 
+  test("a removed column that moves and is renamed is hidden, as is a new secret", async () => {
+    const it = await importedFile("pay.csv", "id,name,salary\n1,A,5\n", { write: true });
+    it.edit(/      salary: .*\n/, "");
+    it.save("gross,id,name,api_key\n5,1,A,k\n");
+    await it.update();
+    expect(Object.values(it.spec.entities)[0].fields).toMatchObject({
+      gross: { hidden: true },
+      api_key: { hidden: true },
+    });
+  });
+
   test("the record holds none of its values, and no path", async () => {
     const it = await importedFile("private/staff.csv", staff);
     expect(it.text).toContain("Skunkworks");
@@ -243,6 +254,22 @@ describe("an OpenAPI document", () => {
     });
     expect(toolsets).toEqual({ pets: ["find_pets", "get_pet", "list_toys"] });
     expect(it.project.read(recordFile)).not.toContain("pets.example");
+  });
+
+  test("a property that may be a removed one is left out of a reply", async () => {
+    const replying = (name) => ({
+      "/vets": operation("listVets", "vets", [], {
+        id: { type: "integer" },
+        [name]: { type: "string" },
+      }),
+    });
+    const it = await importedFile("api.yaml", document(replying("address")));
+    it.edit(/      address: .*\n/, "");
+    it.save(document(replying("home")));
+    expect((await it.update()).findings).toEqual([
+      expect.stringContaining("`list_vets.home` is left out"),
+    ]);
+    expect(it.spec.tools.list_vets.output).toEqual({ id: "integer" });
   });
 
   test("an operation that has gone is the user's to remove if they edited its tool", async () => {

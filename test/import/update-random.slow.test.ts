@@ -66,12 +66,9 @@ test("no change of a table makes an update serve a column that was kept from cal
       );
 
       const { changes, findings } = await it.attempt({});
-      if (!changes) {
-        expect(findings.filter((one) => !one.includes("needs-decision"))).toEqual([]);
-        return;
-      }
+      expect(findings.filter((one) => changes ?? !one.includes("needs-decision"))).toEqual([]);
+      if (!changes) return;
       updated++;
-      expect(findings).toEqual([]);
       expect((await it.attempt({})).changes).toEqual([]);
       const served = Object.entries(it.spec.entities.person.fields)
         .filter(([, field]) => !field.hidden)

@@ -1,4 +1,4 @@
-import { expect } from "vitest";
+import assert from "node:assert/strict";
 import { parse } from "yaml";
 import { asJson } from "../../src/diagnostics/print.js";
 import { importSource } from "../../src/scaffold/import-source.js";
@@ -64,8 +64,12 @@ class Imported {
   /** Updates, and checks that a second update changes nothing. */
   async update(options = {}) {
     const first = await this.attempt(options);
-    expect(first.changes, first.findings.join("\n")).toBeDefined();
-    expect((await this.attempt({})).changes?.map(({ after }) => String(after))).toEqual([]);
+    assert.ok(first.changes, first.findings.join("\n"));
+    const { changes } = await this.attempt({});
+    assert.deepEqual(
+      changes?.map(({ after }) => String(after)),
+      [],
+    );
     return first;
   }
 
@@ -73,8 +77,8 @@ class Imported {
   async refusals(options = {}) {
     const before = this.project.snapshot("specs");
     const { changes, findings } = await this.attempt(options);
-    expect(changes).toBeUndefined();
-    expect(this.project.snapshot("specs")).toEqual(before);
+    assert.equal(changes, undefined);
+    assert.deepEqual(this.project.snapshot("specs"), before);
     return findings;
   }
 }

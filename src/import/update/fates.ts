@@ -59,11 +59,15 @@ export function decideFates(links: readonly Link[], scope: Scope, context: Conte
 
 const unknownHistory = "no earlier import is recorded that would tell what you removed on purpose";
 
-function reasonToWithhold(link: Link, { owner }: Scope, context: Context): string | undefined {
-  // A doubtful field is hidden instead.
+function reasonToWithhold(
+  link: Link,
+  { owner, path }: Scope,
+  context: Context,
+): string | undefined {
+  // An entity's doubtful field is hidden instead, which a tool's cannot be.
+  if (link.mayBe !== undefined && (!owner || path[0] === "tools"))
+    return `${code(link.mayBe)}, which you removed, may have been renamed`;
   if (owner) return undefined;
-  if (link.mayBe !== undefined)
-    return `${code(link.mayBe)}, which you removed, may have this name now`;
   const [lapsed] = context.lapsed.exclude;
   if (lapsed !== undefined)
     return `what ${code(`--exclude ${lapsed}`)} matched is gone, and may have been renamed`;

@@ -120,16 +120,15 @@ export function hasEdits(link: Link, at: FieldSection, merge: Merge): boolean {
 
 function added(link: Link, theirs: Member, at: FieldSection, merge: Merge): Tree {
   const field = inOurNames(theirs, "theirs", merge);
-  const key = textsOf(merge.entities.find((it) => it.parts.includes(link))?.theirs?.value["key"]);
-  const isDoubtful = link.mayBe !== undefined && at.key === "column" && !key.includes(theirs.name);
-  if (isDoubtful && !field["hidden"])
+  const isDoubtful = link.mayBe !== undefined && !field["hidden"];
+  if (isDoubtful)
     merge.notes.push(
       `${code(link.label)} is hidden, because it may be ${code(link.mayBe ?? "")}, which callers must not see.`,
     );
   return {
     ...field,
     ...(link.name !== theirs.name && storedAs(link.name, theirs, at)),
-    ...(isDoubtful && { hidden: true, default: undefined }),
+    ...(isDoubtful && { hidden: true, optional: true, default: undefined }),
     fields: field["fields"] && mergeFields(link.parts, at, merge),
   };
 }
