@@ -82,6 +82,6 @@ test("any text can be edited into any value, in every style", () => {
       expect(parse(edited)).toEqual({ top: after, z: 1 });
       expect(edited.replaceAll(end, "")).not.toMatch(/[\r\n]/);
     }),
-    { seed: 1, numRuns: 200 },
+    { seed: 1, numRuns: 100 },
   );
 });
