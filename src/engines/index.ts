@@ -1,9 +1,10 @@
 import type { EmbeddedEngine, Engine } from "../database/engine.js";
+import { mysql } from "./mysql/index.js";
 import { postgres } from "./postgres/index.js";
 import { sqlite } from "./sqlite/index.js";
 
 /** The registry. The spec's schema and messages list the engines in this order. */
-const registry = { sqlite, postgres };
+const registry = { sqlite, postgres, mysql };
 
 export type EngineName = keyof typeof registry;
 

@@ -1,12 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { head } from "../support/compile.js";
+import { databases } from "../support/mysql.js";
 import { freshStore } from "../support/postgres.js";
 import { eventually } from "../support/process.js";
 import { Project } from "../support/project.js";
 import { open, serveOpened } from "../support/server.js";
 
 const project = await new Project({
-  "specs/s.yaml": `${head}storage: [sqlite, postgres]
+  "specs/s.yaml": `${head}storage: [${databases.join()}]
 format: objects
 entities:
   firm:
@@ -72,7 +73,7 @@ async function started(storage = "memory") {
 
 const ids = (records) => records.map(({ id }) => id);
 
-describe.for(["sqlite", "postgres"])("on %s", (storage) => {
+describe.for(databases)("on %s", (storage) => {
   test("a narrow role takes nothing from a wide one", async () => {
     const { as } = await started(storage);
     const [both, admin] = [await as("sales,admin"), await as("admin")];

@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { compile, head } from "../support/compile.js";
+import { databases } from "../support/mysql.js";
 import { freshStore } from "../support/postgres.js";
 import { fixture } from "../support/project.js";
 import { open, serveOpened } from "../support/server.js";
@@ -23,7 +24,7 @@ async function staffed(storage = "memory") {
 
 const ids = (records) => records.map(({ id }) => id);
 
-describe.for(["sqlite", "postgres"])("on %s", (storage) => {
+describe.for(databases)("on %s", (storage) => {
   test("a role reads its own rows and fields, also across references", async () => {
     const { manager } = await staffed(storage);
     expect(await manager.all("search_employees", { limit: 1 })).toEqual([

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { mysqlIfAny } from "../support/mysql.js";
 import { freshStore } from "../support/postgres.js";
 import { eventually } from "../support/process.js";
 import { open, serveOpened } from "../support/server.js";
@@ -142,6 +143,13 @@ test.for([
   { storage: "memory", project: listed, wrap: direct, roles: "manager,clerk", numRuns: 2 },
   { storage: "postgres", project: listed, wrap: direct, roles: "manager", numRuns: 1 },
   { storage: "postgres", project: listed, wrap: direct, roles: "manager,clerk", numRuns: 1 },
+  ...mysqlIfAny.map((storage) => ({
+    storage,
+    project: listed,
+    wrap: direct,
+    roles: "manager,clerk",
+    numRuns: 2,
+  })),
   { storage: "memory", project: onDemand, wrap: dispatched, roles: "manager,clerk", numRuns: 1 },
 ])(
   "stores that differ only in what $roles may not see give the same replies: $storage, $wrap.name",
@@ -210,6 +218,7 @@ test.for([
   { storage: "memory", roles: "manager", numRuns: 2 },
   { storage: "memory", roles: "manager,clerk", numRuns: 2 },
   { storage: "postgres", roles: "manager,clerk", numRuns: 1 },
+  ...mysqlIfAny.map((storage) => ({ storage, roles: "manager,clerk", numRuns: 2 })),
 ])(
   "the writes of $roles neither tell of unseen records nor change them: $storage",
   async ({ storage, roles, numRuns }) => {

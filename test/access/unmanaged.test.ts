@@ -2,6 +2,7 @@ import Database from "better-sqlite3";
 import pg from "pg";
 import { expect, test } from "vitest";
 import { head } from "../support/compile.js";
+import { databases, freshMysqlDatabase, inMysqlTypes, runMysql } from "../support/mysql.js";
 import { freshDatabase } from "../support/postgres.js";
 import { Project } from "../support/project.js";
 import { open, serveOpened } from "../support/server.js";
@@ -47,9 +48,16 @@ const makers = {
     await client.query(tables("serial primary key", "date")).finally(() => client.end());
     return { project, database };
   },
+  async mysql() {
+    const storage = "storage: { type: mysql, managed: false }\n";
+    const project = await new Project({ "specs/s.yaml": head + storage + entities }).generate();
+    const database = await freshMysqlDatabase();
+    await runMysql(database, inMysqlTypes(tables("serial primary key", "date")));
+    return { project, database };
+  },
 };
 
-test.for(["sqlite", "postgres"])("roles add up on an unmanaged table of %s", async (storage) => {
+test.for(databases)("roles add up on an unmanaged table of %s", async (storage) => {
   const { project, database } = await makers[storage]();
   const opened = await open(project, "s", { storage, database });
   const both = await serveOpened(opened, { role: "red,blue" });

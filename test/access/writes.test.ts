@@ -2,12 +2,13 @@ import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import { anonymousCall } from "../../src/runtime/access/context.js";
 import { head } from "../support/compile.js";
+import { databases, inMysql } from "../support/mysql.js";
 import { freshStore, inPostgres } from "../support/postgres.js";
 import { Project } from "../support/project.js";
 import { open, serveOpened } from "../support/server.js";
 
 const project = await new Project({
-  "specs/s.yaml": `${head}storage: [sqlite, postgres]
+  "specs/s.yaml": `${head}storage: [${databases.join()}]
 handlers: s.handlers.ts
 entities:
   project:
@@ -85,7 +86,7 @@ async function started(storage) {
   };
 }
 
-describe.for(["sqlite", "postgres"])("on %s", (storage) => {
+describe.for(databases)("on %s", (storage) => {
   test.for([
     ["planner", "records that it cannot see", { team: "red", project_id: 1 }],
     ["planner", "those behind a cascade", { team: "red", phase_id: 1 }],
@@ -153,6 +154,8 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
     await store.desks.create({ code: "A", team: "blue" });
     const index = "create unique index folded on desks (lower(code))";
     if (storage === "postgres") await inPostgres(options, index);
+    else if (storage === "mysql")
+ await inMysql(options, "alter table desks add folded varchar(20) as (lower(code)) unique");
     else new Database(`${options.scratch}/store.db`).exec(index).close();
     const lead = await as("lead");
     for (const code of ["a", "b"])

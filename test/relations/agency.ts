@@ -1,3 +1,4 @@
+import { realMysql, withMysql } from "../support/mysql.js";
 import { freshStore, realPostgres } from "../support/postgres.js";
 import { fixture, Project } from "../support/project.js";
 import { open } from "../support/server.js";
@@ -5,7 +6,7 @@ import { ownedDatabase } from "../support/unmanaged.js";
 
 // Clients, projects, their tasks and their members, with every kind of relation and computed field.
 
-export const agencySpec = fixture("test/fixtures/agency/agency.yaml");
+export const agencySpec = withMysql(fixture("test/fixtures/agency/agency.yaml"));
 
 const columns = {
   clients: ["id", "name", "region"],
@@ -85,11 +86,15 @@ const tables = `
     hours int not null, is_private boolean not null, done_at timestamptz);
   create index by_project on tasks (project_id);`;
 
+/** MySQL's `timestamp` ends in 2038. */
+const tablesOn = (type) => (type === "mysql" ? tables.replaceAll("timestamptz", "timestamp") : tables);
+
 /** PGlite has one session, so it cannot keep two stores open. */
 export const storages = [
   "sqlite",
   "unmanaged sqlite",
   ...(realPostgres ? ["postgres", "unmanaged postgres"] : []),
+  ...(realMysql ? ["mysql", "unmanaged mysql"] : []),
 ];
 
 /** Generates the spec for one of the `storages`, and returns a function that opens it on some rows. */
@@ -100,7 +105,7 @@ export async function agencyOn(storage, change = (spec) => spec) {
   const project = await new Project({ "specs/s.yaml": change(spec) }).generate();
   return async (rows = agencyRows) => {
     if (type !== storage) {
-      const owner = await ownedDatabase(type, tables + agencyInserts(rows));
+      const owner = await ownedDatabase(type, tablesOn(type) + agencyInserts(rows));
       return { ...(await open(project, "s", owner.options)), owner };
     }
     const opened = await open(project, "s", await freshStore(type));

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { head } from "../support/compile.js";
+import { databases } from "../support/mysql.js";
 import { freshStore } from "../support/postgres.js";
 import { fixture, Project } from "../support/project.js";
 import { open, serve, serveOpened } from "../support/server.js";
@@ -59,7 +60,7 @@ test.for([
   },
 );
 
-test.for(["sqlite", "postgres"])(
+test.for(databases)(
   "a subscriber to a record hears of a change to a child that it shows, and of no other: %s",
   async (storage) => {
     const server = await serveOpened(await (await agencyOn(storage))(), { role: "admin" });
@@ -97,7 +98,7 @@ test("a computed field that skips an unreadable value says so", async () => {
 
 const casts = await new Project({
   "specs/s.yaml": `${head}
-storage: [sqlite, postgres]
+storage: [${databases.join()}]
 timeZone: Asia/Tokyo
 entities:
   item:
@@ -121,7 +122,7 @@ entities:
 `,
 }).generate();
 
-test.for(["memory", "sqlite", "postgres"])(
+test.for(["memory", ...databases])(
   "each type of value comes back as its field's: %s",
   async (storage) => {
     const server = await serveOpened(await open(casts, "s", await freshStore(storage)), {});

@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import Sqlite from "better-sqlite3";
+import { inMysql, mysqlIfAny, withMysql } from "../support/mysql.js";
 import { freshStore, inPostgres, realPostgres } from "../support/postgres.js";
 import { fixture, Project } from "../support/project.js";
 import { open, serveOpened } from "../support/server.js";
@@ -7,9 +8,9 @@ import { ownedDatabase } from "../support/unmanaged.js";
 
 // Hotels with rooms and bookings, and products with orders, under every kind of rule.
 
-export const innSpec = fixture("test/fixtures/inn/inn.yaml");
+export const innSpec = withMysql(fixture("test/fixtures/inn/inn.yaml"));
 
-export const databases = ["sqlite", ...(realPostgres ? ["postgres"] : [])];
+export const databases = ["sqlite", ...(realPostgres ? ["postgres"] : []), ...mysqlIfAny];
 
 export const storages = [
   ...databases,
@@ -71,6 +72,7 @@ export async function innOn(storage, { change = (spec) => spec, files = {} } = {
 /** Runs SQL as another program would. */
 export async function asOutsider(options, text) {
   if (options.storage === "postgres") return inPostgres(options, text);
+  if (options.storage === "mysql") return inMysql(options, text);
   const file = readdirSync(options.scratch).find((it) => it.endsWith(".db"));
   const database = new Sqlite(`${options.scratch}/${file}`);
   try {

@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
+import { mysqlIfAny } from "../support/mysql.js";
 import { freshStore } from "../support/postgres.js";
 import { Project } from "../support/project.js";
 import { open, serveOpened } from "../support/server.js";
@@ -6,7 +7,7 @@ import { databases } from "./inn.js";
 
 const spec = `mcpgen: 1
 name: s
-storage: { type: [sqlite, postgres] }
+storage: { type: [sqlite, postgres, ${mysqlIfAny.join()}] }
 entities:
   account:
     tools: [create, delete, restore]

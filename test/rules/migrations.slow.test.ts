@@ -1,5 +1,6 @@
 import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
+import { freshMysqlDatabase, mysqlIfAny, runMysql } from "../support/mysql.js";
 import { freshDatabase, runSql } from "../support/postgres.js";
 import { Project, run } from "../support/project.js";
 import { launchOf, start } from "../support/server.js";
@@ -7,7 +8,7 @@ import { databases } from "./inn.js";
 
 const spec = ({ rules = "", fields = "", status = "", end = "ends" } = {}) => `mcpgen: 1
 name: s
-storage: [sqlite, postgres]
+storage: [sqlite, postgres, ${mysqlIfAny.join()}]
 entities:
   room: { fields: { beds: integer } }
   stay:
@@ -30,7 +31,7 @@ const header = "room_id,code,people,starts,ends,status\n";
 describe.for(databases)("on %s", (storage) => {
   async function deployment(first) {
     const project = await new Project({ "specs/s.yaml": first }).generate();
-    const database = storage === "postgres" ? await freshDatabase() : project.path("s.db");
+    const database = storage === "postgres" ? await freshDatabase() : storage === "mysql" ? await freshMysqlDatabase() : project.path("s.db");
     const flags = ["--storage", storage, "--database", database];
     const command = async (...words) => {
       const { command: program, args } = launchOf(project, "s", [...flags, ...words]);
@@ -38,6 +39,7 @@ describe.for(databases)("on %s", (storage) => {
     };
     const outsider = async (text) => {
       if (storage === "postgres") return runSql(database, text);
+      if (storage === "mysql") return runMysql(database, text);
       const file = new Sqlite(database);
       try {
         return text.startsWith("select") ? file.prepare(text).raw().all() : void file.exec(text);
@@ -136,7 +138,7 @@ describe.for(databases)("on %s", (storage) => {
   });
 });
 
-test.runIf(databases.length > 1)("copy takes deleted records and every state along", async () => {
+test.runIf(databases.includes("postgres"))("copy takes deleted records and every state along", async () => {
   const rules = `softDelete: gone_at\n    ${all}`;
   const text = spec({
     rules,

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
+import { freshMysqlDatabase } from "../support/mysql.js";
 import { freshDatabase } from "../support/postgres.js";
 import { handshake, launch, toolCall } from "../support/process.js";
 import { launchOf, open, start } from "../support/server.js";
@@ -8,7 +9,7 @@ import { databases, furnish, innOn, stay } from "./inn.js";
 /** A database of its own, with this process's store on it, and a way to start servers. */
 async function deployed(storage, change) {
   const { project } = await innOn(storage, { change });
-  const database = storage === "postgres" ? await freshDatabase() : project.path("inn.db");
+  const database = storage === "postgres" ? await freshDatabase() : storage === "mysql" ? await freshMysqlDatabase() : project.path("inn.db");
   const { store } = (await open(project, "s", { storage, database })).backend;
   await furnish(store);
   const flags = (role, sub) => [

@@ -287,6 +287,8 @@ describe.for(storages)("on %s", (storage) => {
         );
       await expect(insert("07-05", "07-05")).rejects.toThrow(/check/);
       await expect(insert("08-01", "09-05")).rejects.toThrow(/check/);
+      // The other rules would need triggers, which few users of MySQL may create.
+      if (storage === "mysql") return;
       await expect(insert("07-13", "07-15")).rejects.toThrow(/overlap/);
       await insert("07-13", "07-15", "cancelled");
       await insert("07-13", "07-15", "draft", "'2026-01-01T00:00:00.000000Z'");

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { head } from "../support/compile.js";
+import { databases } from "../support/mysql.js";
 import { freshStore } from "../support/postgres.js";
 import { Project } from "../support/project.js";
 import { open, serve, serveOpened } from "../support/server.js";
@@ -187,7 +188,7 @@ test("a large schema is given by describe_tables, to the roles for which it is l
 });
 
 describe("lists, objects and bytes", async () => {
-  const project = await generated(`${head}storage: [sqlite, postgres]
+  const project = await generated(`${head}storage: [${databases.join()}]
 entities:
   hotel:
     fields:
@@ -198,7 +199,7 @@ entities:
 tools:
   query: { explore: all }
 `);
-  test.for(["sqlite", "postgres"])("are read on %s, without a hidden part", async (storage) => {
+  test.for(databases)("are read on %s, without a hidden part", async (storage) => {
     const server = await serve(project, "s", await freshStore(storage));
     const first = { tags: ["spa", "bar"], price: { low: "100", code: "x" }, photo: "AAAA" };
     await server.store.hotels.create({ ...first, extra: { a: [1] } });

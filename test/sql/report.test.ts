@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { compile, head, withFields } from "../support/compile.js";
+import { databases, unscaled } from "../support/mysql.js";
 import { freshStore } from "../support/postgres.js";
 import { Project } from "../support/project.js";
 import { open, serveOpened } from "../support/server.js";
@@ -34,7 +35,7 @@ describe("a report", async () => {
     return Promise.all(["boss", "clerk"].map((role) => serveOpened(opened, { role })));
   }
 
-  test.for(["sqlite", "postgres"])("runs on %s, over the caller's rows", async (storage) => {
+  test.for(databases)("runs on %s, over the caller's rows", async (storage) => {
     const [boss, clerk] = await serversOn(storage);
     expect(await boss.call("by_month", { since: "2026-02-01", states: ["paid"] })).toEqual({
       columns: ["month", "count", "total"],
@@ -44,7 +45,7 @@ describe("a report", async () => {
       ],
     });
     expect((await clerk.call("by_month", { since: "2020-01-01" })).rows).toEqual([
-      ["2026-02-01", 2, "100.20"],
+      ["2026-02-01", 2, unscaled(storage, "100.20")],
     ]);
     expect((await boss.call("by_month", { since: "2020-01-01", states: [] })).rows).toEqual([]);
     expect(await boss.call("city_of", { name: "O'Hara" })).toEqual({ city: "Oslo", score: 1e10 });

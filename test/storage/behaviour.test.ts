@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
+import { databases, realMysql, unscaled, withMysql } from "../support/mysql.js";
 import { freshStore, postgresUrl, realPostgres } from "../support/postgres.js";
 import { fixture, Project } from "../support/project.js";
 import { serve } from "../support/server.js";
@@ -8,7 +9,7 @@ import { serve } from "../support/server.js";
 process.env.TZ = "Asia/Tokyo";
 
 const project = new Project({
-  "specs/firm.yaml": fixture("test/fixtures/firm.yaml"),
+  "specs/firm.yaml": withMysql(fixture("test/fixtures/firm.yaml")),
   "specs/departments.json":
     '[{ "id": 1, "name": "Sales", "site": { "city": "Oslo" } }, { "id": 2, "name": "Art" }]',
   "specs/employees.json": "[]",
@@ -39,7 +40,15 @@ test(
   },
 );
 
-describe.for(["memory", "file", "sqlite", "postgres"])("on %s", (storage) => {
+test.runIf(realMysql)("the contract tests pass on mysql", { timeout: 600_000 }, async () => {
+  project.env = { MCP_TEST_MYSQL_URL: realMysql };
+  const pattern = "on 'mysql(?!.* (client over|when malformed|when missing|as unknown))";
+  const { passed, failed } = await project.contractTests("--no-isolate", "-t", pattern);
+  expect(failed).toEqual([]);
+  expect(passed).toBeGreaterThan(60);
+});
+
+describe.for(["memory", "file", ...databases])("on %s", (storage) => {
   async function firmOf(...employees) {
     const firm = await serve(project, "firm", await freshStore(storage));
     for (const it of employees)
@@ -158,7 +167,7 @@ describe.for(["memory", "file", "sqlite", "postgres"])("on %s", (storage) => {
           3,
           "12345678901234567890.31",
           "4115226300411522630.10333333",
-          "0.10",
+          unscaled(storage, "0.10"),
           "18446744073709551614",
         ],
       ],
@@ -169,11 +178,13 @@ describe.for(["memory", "file", "sqlite", "postgres"])("on %s", (storage) => {
   test("SQL takes bound values, sees the latest writes, and is bounded in rows", async () => {
     const firm = await firmOf({ age: 40, salary: "1.50", hired: "2026-03-01" });
     expect(await firm.all("older_than", { age: 30, name: "' or 1=1 --" })).toEqual([
-      { name: "Ann", salary: "1.50", hired: "2026-03-01", mark: ":not" },
+      { name: "Ann", salary: unscaled(storage, "1.50"), hired: "2026-03-01", mark: ":not" },
     ]);
     await firm.call("delete_employee", { employee_id: 1 });
     expect(await firm.all("older_than", { age: 30 })).toEqual([]);
-    expect((await firm.call("count_to", { last: 1e15, step: 1 })).hint).toBe(
+    // MySQL computes a recursion whole before it gives its first row.
+    const last = storage === "mysql" ? 5000 : 1e15;
+    expect((await firm.call("count_to", { last, step: 1 })).hint).toBe(
       "These are only the first 1000 rows.",
     );
     const writing = {
@@ -182,6 +193,13 @@ describe.for(["memory", "file", "sqlite", "postgres"])("on %s", (storage) => {
       input: {},
       output: { id: { type: "integer" } },
     };
+    if (storage === "mysql") {
+      // MySQL has no `returning`.
+      const plain = { ...writing, sql: "delete from departments where id = 2", output: {} };
+      await expect(firm.store.sql.query(plain, {})).rejects.toThrow(/may not do this/);
+      expect(await firm.store.sql.execute(plain, {})).toMatchObject({ changed: 1 });
+      return;
+    }
     await expect(firm.store.sql.query(writing, {})).rejects.toThrow(/readonly|syntax|read-only/);
     expect(await firm.store.sql.execute(writing, {})).toMatchObject({ rows: [{ id: 2 }] });
   });

@@ -4,46 +4,51 @@ import { parse } from "yaml";
 import { dateOrderOf } from "../../src/database/catalog/values.js";
 import { importDatabase } from "../../src/import/database/database.js";
 import { importInto } from "../support/import.js";
+import { databases, mysqlUrlOf } from "../support/mysql.js";
 import { freshDatabase, freshStore, inPostgres, realPostgres } from "../support/postgres.js";
 import { Project } from "../support/project.js";
 import { open, serve } from "../support/server.js";
 import { ownedDatabase } from "../support/unmanaged.js";
 
-test.for(["sqlite", "postgres"])(
-  "on %s, the import records the order of day and month",
-  async (storage) => {
-    const { options, run, query } = await ownedDatabase(
-      storage,
-      `create table sales (id integer primary key, sold text, shipped text, amount integer);
+test.for(databases)("on %s, the import records the order of day and month", async (storage) => {
+  const { options, run, query } = await ownedDatabase(
+    storage,
+    `create table sales (id integer primary key, sold text, shipped text, amount integer);
      insert into sales values (1, '13/03/2026', '3-14-2026 9:30 PM', 10)`,
-    );
-    const project = new Project({});
-    const { yaml } = await importInto(project, importDatabase, options.database, {
+  );
+  const project = new Project({});
+  const { yaml } = await importInto(
+    project,
+    importDatabase,
+    storage === "mysql"
+      ? mysqlUrlOf(encodeURIComponent(basename(options.scratch)))
+      : options.database,
+    {
       write: true,
-      schema: options.scratch && basename(options.scratch),
-    });
-    expect(parse(yaml).entities.sale.fields).toMatchObject({
-      sold: { type: "date?", dateOrder: "dmy" },
-      shipped: { type: "datetime?", dateOrder: "mdy" },
-    });
-    const server = await serve(await project.generate(), "s", options);
-    await run("insert into sales values (2, '05/04/2026', '4-5-2026 12:10 AM', 5)");
-    const april = { sold_from: "2026-04-01", sold_to: "2026-04-30" };
-    expect(
-      await server.all("search_sales", { ...april, shipped_from: "2026-04-05T00:10:00Z" }),
-    ).toEqual([{ id: 2, sold: "2026-04-05", shipped: "2026-04-05T00:10:00Z", amount: 5 }]);
-    expect(await server.call("aggregate_sales", { ...april, metrics: ["sum_amount"] })).toEqual({
-      columns: ["sum_amount"],
-      rows: [[5]],
-      total: 1,
-    });
-    const changes = { sold: "2026-01-02", shipped: "2026-01-02T15:00:00Z" };
-    expect(await server.call("update_sale", { sale_id: 1, ...changes })).toMatchObject(changes);
-    expect(await query("select sold, shipped from sales where id = 1")).toEqual([
-      ["02/01/2026", "1-2-2026 15:00:00"],
-    ]);
-  },
-);
+      schema: storage === "postgres" ? basename(options.scratch) : undefined,
+    },
+  );
+  expect(parse(yaml).entities.sale.fields).toMatchObject({
+    sold: { type: "date?", dateOrder: "dmy" },
+    shipped: { type: "datetime?", dateOrder: "mdy" },
+  });
+  const server = await serve(await project.generate(), "s", options);
+  await run("insert into sales values (2, '05/04/2026', '4-5-2026 12:10 AM', 5)");
+  const april = { sold_from: "2026-04-01", sold_to: "2026-04-30" };
+  expect(
+    await server.all("search_sales", { ...april, shipped_from: "2026-04-05T00:10:00Z" }),
+  ).toEqual([{ id: 2, sold: "2026-04-05", shipped: "2026-04-05T00:10:00Z", amount: 5 }]);
+  expect(await server.call("aggregate_sales", { ...april, metrics: ["sum_amount"] })).toEqual({
+    columns: ["sum_amount"],
+    rows: [[5]],
+    total: 1,
+  });
+  const changes = { sold: "2026-01-02", shipped: "2026-01-02T15:00:00Z" };
+  expect(await server.call("update_sale", { sale_id: 1, ...changes })).toMatchObject(changes);
+  expect(await query("select sold, shipped from sales where id = 1")).toEqual([
+    ["02/01/2026", "1-2-2026 15:00:00"],
+  ]);
+});
 
 test.for([
   [["05/04/2026", "13/03/2026 09:30"], "dmy"],
@@ -62,7 +67,7 @@ describe("filters read a time as results show it", () => {
       "specs/s.yaml": `
 mcpgen: 1
 name: s
-storage: { type: [sqlite, postgres], path: old.db, managed: false }
+storage: { type: [${databases.join()}], path: old.db, managed: false }
 entities:
   entry:
     tools: crud
@@ -85,7 +90,7 @@ entities:
     id integer primary key, day timestamptz, instant timestamp, wall timestamptz, written text, counted bigint,
     label timestamptz, instants timestamptz[]);`;
 
-  test.for(["sqlite", "postgres"])("on %s, in each order", async (storage) => {
+  test.for(databases)("on %s, in each order", async (storage) => {
     const readings = [
       ["05/04/2026", undefined, "2026-04-05", "2026-05-04"],
       ["5.4.2026", "2026-04-05", "2026-04-05", "2026-05-04"],

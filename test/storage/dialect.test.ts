@@ -1,9 +1,6 @@
 import { createQueryId, MysqlQueryCompiler, sql } from "kysely";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { SqliteConnection } from "../../src/runtime/engines/sqlite/connection.js";
-import { sqliteMigrator } from "../../src/runtime/engines/sqlite/migration-runner.js";
 import { openInMemory } from "../../src/runtime/engines/sqlite/storage.js";
-import { applyMigrations } from "../../src/runtime/schema/apply.js";
 import { createBackend } from "../../src/runtime/store/open.js";
 import { TransactionScope } from "../../src/runtime/store/transaction.js";
 
@@ -62,22 +59,4 @@ test("the store works on a dialect with other quotes and casts, and without `ret
   expect(texts.filter((it) => /"|returning|nulls (first|last)|as (text|bigint)/.test(it))).toEqual(
     [],
   );
-});
-
-test("a failed migration does not claim a rollback that the engine cannot do", async () => {
-  const connection = new SqliteConnection(undefined);
-  onTestFinished(() => connection.close());
-  const migrations = [{ name: "0001_first", sql: "delete from absent;" }];
-  const migrator = { ...sqliteMigrator, hasTransactionalDdl: false };
-  await expect(
-    connection.transaction((it) =>
-      applyMigrations(it, {
-        migrations,
-        pending: migrations,
-        tables: [],
-        hasData: false,
-        migrator,
-      }),
-    ),
-  ).rejects.toThrow("0001_first failed, and the statements before the failure stay applied");
 });

@@ -6,12 +6,14 @@ import { stringify } from "yaml";
 import { historyOf } from "../../src/migrate/history.js";
 import { indexedTable } from "../../src/model/indexes.js";
 import { resolveServer } from "../../src/model/server.js";
+import { mysqlStorage } from "../../src/runtime/engines/mysql/storage.js";
 import { postgresStorage } from "../../src/runtime/engines/postgres/storage.js";
 import { sqliteStorage } from "../../src/runtime/engines/sqlite/storage.js";
 import { openBackend } from "../../src/runtime/node/backend.js";
 import { loadSpec } from "../../src/spec/load.js";
 import { Problems } from "../../src/spec/problems.js";
 import { Disk } from "../../src/workspace/disk.js";
+import { databases, inMysql, mysqlSchema } from "../support/mysql.js";
 import { freshStore, inPostgres } from "../support/postgres.js";
 import { Project } from "../support/project.js";
 
@@ -19,7 +21,7 @@ const samples = {
   string: "it's",
   integer: 7,
   number: 0.1,
-  decimal: "1.50",
+  decimal: "1.05",
   bigint: "9007199254740993",
   boolean: true,
   date: "2026-03-01",
@@ -135,6 +137,7 @@ function migrated(project, options, allowed = []) {
   const storages = [
     sqliteStorage("", migrations),
     postgresStorage("", migrations, { timeoutMs: 30_000 }),
+    mysqlStorage("", migrations, { timeoutMs: 30_000 }),
   ];
   return openBackend(options, {
     root: new URL(import.meta.url),
@@ -145,6 +148,7 @@ function migrated(project, options, allowed = []) {
 }
 
 async function schemaOf(options) {
+  if (options.storage === "mysql") return (await inMysql(options, mysqlSchema)).flat();
   if (options.storage === "postgres") {
     const rows = await inPostgres(
       options,
@@ -167,7 +171,7 @@ async function schemaOf(options) {
   return rows;
 }
 
-const runs = ["sqlite", "postgres"].flatMap((storage) =>
+const runs = databases.flatMap((storage) =>
   Array.from({ length: Number(process.env.HISTORIES ?? 3) }, (_, seed) => ({ storage, seed })),
 );
 

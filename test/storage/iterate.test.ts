@@ -6,12 +6,13 @@ import { Spool } from "../../src/runtime/node/spool.js";
 import { insertAll } from "../../src/runtime/schema/inserts.js";
 import { readOnly } from "../../src/runtime/store/read-only.js";
 import { head } from "../support/compile.js";
+import { databases } from "../support/mysql.js";
 import { freshStore } from "../support/postgres.js";
 import { Project, temporaryFolder } from "../support/project.js";
 import { open, serveOpened } from "../support/server.js";
 
 const project = await new Project({
-  "specs/s.yaml": `${head}storage: [sqlite, postgres]
+  "specs/s.yaml": `${head}storage: [${databases.join()}]
 entities:
   item:
     tools: [search]
@@ -52,7 +53,7 @@ async function all(records) {
   return found;
 }
 
-describe.for(["sqlite", "postgres"])("on %s", (storage) => {
+describe.for(databases)("on %s", (storage) => {
   test("a read without a limit is whole, and a tool keeps its page size", async () => {
     const { store, opened } = await filled(storage, 150);
     const page = await store.items.search();

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Evolving } from "../support/evolving.js";
+import { databases } from "../support/mysql.js";
 
 // The model knows each value by where it came from. A step changes the spec and the model alike, and
 // the database must then agree with the model, or refuse and be as it was.
@@ -158,6 +159,17 @@ function specOf({ main, twin, renamed, key, fields, target }) {
   });
 }
 
+const addView = (it, { main, watched }) =>
+  it.sql(`create view my_view as select id, mine, ${watched} as watched from ${main}s`);
+
+/** A view does not follow a new name on MySQL. So the migration is refused until its owner has dropped it. */
+async function withViewMadeAnew(it, before, after) {
+  await it.sql("drop view my_view");
+  const refusal = await it.open().then(() => undefined, String);
+  await addView(it, refusal === undefined ? after : before);
+  return refusal;
+}
+
 async function started(storage, seed) {
   const optional = Object.entries(kinds).map(([name, { field }]) => [
     `f_${name}`,
@@ -187,8 +199,8 @@ async function started(storage, seed) {
   await it.sql(`
     alter table things add column mine text;
     update things set mine = 'mine ' || id;
-    create index my_index on things (mine, f_text);
-    create view my_view as select id, mine, f_text as watched from things`);
+    create index my_index on things (mine, f_text${storage === "mysql" ? "(20)" : ""})`);
+  await addView(it, state);
   await it.addTrigger("things", "mine");
   return { it, state };
 }
@@ -222,7 +234,7 @@ const steps = fc.record({
   pick: fc.integer({ min: 1, max: 60 }),
 });
 
-const runs = ["sqlite", "postgres"].flatMap((storage) =>
+const runs = databases.flatMap((storage) =>
   Array.from({ length: Number(process.env.HISTORIES ?? 6) }, (_, seed) => ({ storage, seed })),
 );
 
@@ -258,7 +270,13 @@ test.for(runs)(
       const label = `step ${index}: ${step.change} ${path}`;
       const [stored, files, { close }] = [await it.dump(), it.project.snapshot("specs"), it];
       if (loses.length > 0) expectNeedsLeave(it, specOf(next));
-      const refusal = await it.change(specOf(next), ...loses).then(() => undefined, String);
+      let refusal = await it.change(specOf(next), ...loses).then(() => undefined, String);
+      const renamesViewed = next.main !== state.main || next.watched !== state.watched;
+      if (storage === "mysql" && renamesViewed) {
+        expect(refusal).toContain("the view my_view");
+        await expectUnchanged(it, refusal, stored);
+        refusal = await withViewMadeAnew(it, state, next);
+      }
       const isRight = refusal === undefined ? !mustRefuse : Boolean(mustRefuse || mayRefuse);
       expect({ label, refusal, isRight }).toEqual({ label, refusal, isRight: true });
       if (refusal === undefined) {

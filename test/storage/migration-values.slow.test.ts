@@ -1,11 +1,12 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { Evolving } from "../support/evolving.js";
+import { databases } from "../support/mysql.js";
 
 const item = (fields, rest = {}) => ({ item: { fields, ...rest } });
 const text = (renamedFrom, rest = {}) => ({ type: "string?", renamedFrom, ...rest });
 
-describe.for(["sqlite", "postgres"])("on %s", (storage) => {
+describe.for(databases)("on %s", (storage) => {
   async function holding(entities, records) {
     const it = await Evolving.on(storage, entities);
     for (const [entity, all] of Object.entries(records))

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Evolving } from "../support/evolving.js";
+import { databases } from "../support/mysql.js";
 
 const base = {
   name: "string",
@@ -10,7 +11,7 @@ const base = {
 const item = (fields) => ({ item: { fields: { ...base, ...fields }, tools: ["search"] } });
 const unavailable = { code: "unavailable", message: expect.stringContaining("cannot serve") };
 
-describe.for(["sqlite", "postgres"])("on %s, a server that is still running", (storage) => {
+describe.for(databases)("on %s, a server that is still running", (storage) => {
   test.for([
     { day: "datetime?" },
     {

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
+import { databases } from "../support/mysql.js";
 import { Project } from "../support/project.js";
 import { open } from "../support/server.js";
 import { ownedDatabase, pagedIds } from "../support/unmanaged.js";
@@ -25,8 +26,11 @@ ${name === "unmanaged" ? "  line:\n    table: events\n    key: []\n    fields: {
 let project;
 beforeAll(async () => {
   project = await new Project({
-    "specs/a.yaml": spec("unmanaged", "{ type: [sqlite, postgres], path: old.db, managed: false }"),
-    "specs/b.yaml": spec("managed", "[sqlite, postgres]"),
+    "specs/a.yaml": spec(
+      "unmanaged",
+      `{ type: [${databases.join()}], path: old.db, managed: false }`,
+    ),
+    "specs/b.yaml": spec("managed", `[${databases.join()}]`),
   }).generate();
 });
 
@@ -102,7 +106,7 @@ function columnsFor(storage) {
       numbers.map((it) => it / 10),
       Number,
       [String],
-      storage === "sqlite" ? ["''", "'free'", "9e999"] : ["'NaN'"],
+      storage === "sqlite" ? ["''", "'free'", "9e999"] : storage === "postgres" ? ["'NaN'"] : [],
     ),
     label: cells(fc.constantFrom("a", "b", "c"), String, [(it) => `'${it}'`], []),
   };
@@ -150,7 +154,7 @@ async function expectOrders(records, rows, fields) {
   }
 }
 
-describe.for(["sqlite", "postgres"])("on %s", (storage) => {
+describe.for(databases)("on %s", (storage) => {
   const columns = columnsFor(storage);
   const fields = Object.keys(columns);
   const drawn = fc.sample(fc.record(columns), { seed, numRuns: storage === "sqlite" ? 120 : 40 });

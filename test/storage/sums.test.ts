@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { decimalKey, addDecimals } from "../../src/runtime/values/decimal.js";
 import { Sum } from "../../src/runtime/values/sum.js";
+import { databases } from "../support/mysql.js";
 import { freshStore } from "../support/postgres.js";
 import { Project } from "../support/project.js";
 import { open } from "../support/server.js";
@@ -20,8 +21,11 @@ entities:
 let project;
 beforeAll(async () => {
   project = await new Project({
-    "specs/a.yaml": spec("managed", "[sqlite, postgres]"),
-    "specs/b.yaml": spec("unmanaged", "{ type: [sqlite, postgres], path: old.db, managed: false }"),
+    "specs/a.yaml": spec("managed", `[${databases.join()}]`),
+    "specs/b.yaml": spec(
+      "unmanaged",
+      `{ type: [${databases.join()}], path: old.db, managed: false }`,
+    ),
   }).generate();
 });
 
@@ -40,10 +44,10 @@ const batches = [
 
 test.for([
   ["managed", "memory"],
-  ["managed", "sqlite"],
-  ["managed", "postgres"],
-  ["unmanaged", "sqlite"],
-  ["unmanaged", "postgres"],
+  ...databases.flatMap((it) => [
+    ["managed", it],
+    ["unmanaged", it],
+  ]),
 ])("sums and means of numbers are exact: %s, %s", async ([name, storage]) => {
   const rows = batches.flatMap(([values], batch) => values.map((value) => ({ batch, value })));
   const table = `create table readings (id integer primary key, batch integer, value float8);

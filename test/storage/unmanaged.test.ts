@@ -2,14 +2,16 @@ import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import Sqlite from "better-sqlite3";
 import { beforeAll, describe, expect, test } from "vitest";
+import { databases } from "../support/mysql.js";
 import { freshStore, inPostgres } from "../support/postgres.js";
 import { Project } from "../support/project.js";
 import { open, serve } from "../support/server.js";
+import { ownedDatabase } from "../support/unmanaged.js";
 
 const spec = (name, tools) => `
 mcpgen: 1
 name: ${name}
-storage: { type: [sqlite, postgres], path: ../old.db, managed: false }
+storage: { type: [${databases.join()}], path: ../old.db, managed: false }
 entities:
   shop:
     key: code
@@ -57,6 +59,13 @@ beforeAll(async () => {
   }).generate();
 });
 
+/** A generated column of MySQL cannot read the key, so a trigger fills in what the next key gives. */
+const forMysql = (statements) =>
+  statements
+    .replace("references shops", "references shops (code)")
+    .replace(" generated always as (id * 2) stored", "")
+    .replace("create view", "create trigger doubling before insert on sales for each row set new.doubled = 2 * (select count(*) + 1 from sales); $&");
+
 /** A database with these statements run, and a way to look into it as its owner. */
 async function database(storage, statements) {
   const { scratch, ...options } = await freshStore(storage);
@@ -66,6 +75,8 @@ async function database(storage, statements) {
     // With tables in it already, the throwaway schema is served as it is.
     return { options: { ...options, scratch }, query };
   }
+  if (storage === "mysql")
+    return ownedDatabase(storage, forMysql(statements ?? tables("serial primary key", "bigint", "blob")));
   const file = `${scratch}/old.db`;
   new Sqlite(file).exec(statements ?? tables("integer primary key", "integer", "blob")).close();
   return {
@@ -74,7 +85,7 @@ async function database(storage, statements) {
   };
 }
 
-describe.for(["sqlite", "postgres"])("on %s", (storage) => {
+describe.for(databases)("on %s", (storage) => {
   async function served() {
     const { options, query } = await database(storage);
     const server = await serve(project, "writer", options);
@@ -153,14 +164,14 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
       photo: { bytes: 3 },
     });
     expect(
-      (await query("select day, paid, cast(seen_at as text) from sales where id = 7"))[0],
+      (await query(`select day, paid, cast(seen_at as ${storage === "mysql" ? "char" : "text"}) from sales where id = 7`))[0],
     ).toEqual(["2026-04-05", "N", "1772443801"]);
     expect(await server.call("update_sale", { sale_id: 5, units: 1 })).toMatchObject({
       units: 1,
       day: "2026-02-30",
     });
     expect(await server.failure("update_sale", { sale_id: 1, state: "bad" })).toMatch(
-      /^invalid_input: The database refused: .*check/i,
+      /^invalid_input: The database refused: .*(?:check|constraint)/i,
     );
     expect(await server.failure("update_sale", { sale_id: 1, clear: ["state"] })).toMatch(
       /^invalid_input: The database refused: .*null/i,
@@ -176,7 +187,7 @@ describe.for(["sqlite", "postgres"])("on %s", (storage) => {
     ["2026/03/01 09:30", "2026/04/05 00:00:00"],
     ["25/03/2026", "2026-04-05"],
   ])("beside %s, a day is written as %s", async ([sample, written]) => {
-    const key = storage === "postgres" ? "serial primary key" : "integer primary key";
+    const key = storage === "sqlite" ? "integer primary key" : "serial primary key";
     const { options, query } = await database(
       storage,
       `${tables(key, "bigint", "bytea")} update sales set day = '${sample}'`,

@@ -5,12 +5,14 @@ import { stringify } from "yaml";
 import { historyOf } from "../../src/migrate/history.js";
 import { indexedTable } from "../../src/model/indexes.js";
 import { resolveServer } from "../../src/model/server.js";
+import { mysqlStorage } from "../../src/runtime/engines/mysql/storage.js";
 import { postgresStorage } from "../../src/runtime/engines/postgres/storage.js";
 import { sqliteStorage } from "../../src/runtime/engines/sqlite/storage.js";
 import { openBackend } from "../../src/runtime/node/backend.js";
 import { loadSpec } from "../../src/spec/load.js";
 import { Problems } from "../../src/spec/problems.js";
 import { Disk } from "../../src/workspace/disk.js";
+import { freshMysqlDatabase, inMysqlTypes, mysqlSchema, runMysql } from "./mysql.js";
 import { freshDatabase, inPostgres } from "./postgres.js";
 import { Project, temporaryFolder } from "./project.js";
 
@@ -28,7 +30,12 @@ export class Evolving {
     const it = new Evolving({
       storage,
       scratch: temporaryFolder(),
-      database: storage === "postgres" ? await (database ??= freshDatabase()) : undefined,
+      database:
+        storage === "postgres"
+          ? await (database ??= freshDatabase())
+          : storage === "mysql"
+            ? await freshMysqlDatabase()
+            : undefined,
     });
     if (entities) await it.change(entities);
     return it;
@@ -69,15 +76,16 @@ export class Evolving {
   async open() {
     const { server, migrations } = this;
     const tables = server.entities.map((entity) => indexedTable(server, entity));
-    // A throwaway PostgreSQL store would drop its schema when a migration is refused.
+    // A throwaway store on a server would drop its tables when a migration is refused.
     const { scratch, ...lasting } = this.options;
-    const isPostgres = lasting.storage === "postgres";
-    if (isPostgres) await this.sql("select 1");
-    const backend = await openBackend(isPostgres ? lasting : this.options, {
+    const isOnServer = lasting.storage !== "sqlite";
+    if (isOnServer) await this.sql("select 1");
+    const backend = await openBackend(isOnServer ? lasting : this.options, {
       root: new URL(import.meta.url),
       storages: [
         sqliteStorage("", migrations),
         postgresStorage("", migrations, { timeoutMs: 30_000, schema: basename(scratch) }),
+        mysqlStorage("", migrations, { timeoutMs: 30_000 }),
       ],
       tables,
       store: (records) => Object.fromEntries(tables.map((table) => [table.entity, records(table)])),
@@ -101,6 +109,13 @@ export class Evolving {
     const asTexts = (rows = []) =>
       rows.map((row) => row.map((it) => (it === null ? it : String(it))));
     if (this.options.storage === "postgres") return asTexts(await inPostgres(this.options, text));
+    if (this.options.storage === "mysql")
+      return asTexts(
+        await runMysql(
+          this.options.database,
+          `set sql_mode = concat(@@sql_mode, ',ANSI_QUOTES,PIPES_AS_CONCAT'); ${inMysqlTypes(text)}`,
+        ),
+      );
     const file = new Sqlite(`${this.options.scratch}/store.db`);
     try {
       return /^\s*select/.test(text)
@@ -114,6 +129,10 @@ export class Evolving {
   /** A trigger of the user's, which notes each insert in the table `log`. */
   addTrigger(table, column) {
     const note = `insert into log values (new.${column});`;
+    if (this.options.storage === "mysql")
+      return this.sql(
+        `create table log (entry text); create trigger my_trigger after insert on ${table} for each row ${note}`,
+      );
     return this.sql(
       this.options.storage === "sqlite"
         ? `create table log (entry text); create trigger my_trigger after insert on ${table} begin ${note} end`
@@ -128,7 +147,11 @@ export class Evolving {
     const rows = await this.sql(
       this.options.storage === "sqlite"
         ? "select name from sqlite_schema"
-        : `select relname from pg_class where relnamespace = quote_ident(current_schema())::regnamespace
+        : this.options.storage === "mysql"
+          ? `select table_name from information_schema.views where table_schema = database()
+           union select index_name from information_schema.statistics where table_schema = database()
+           union select trigger_name from information_schema.triggers where trigger_schema = database()`
+          : `select relname from pg_class where relnamespace = quote_ident(current_schema())::regnamespace
            union all select tgname from pg_trigger join pg_class on pg_class.oid = tgrelid where relnamespace = quote_ident(current_schema())::regnamespace`,
     );
     return rows
@@ -139,24 +162,28 @@ export class Evolving {
 
   /** All definitions and all rows. */
   async dump() {
-    const isSqlite = this.options.storage === "sqlite";
+    const [isSqlite, isMysql] = ["sqlite", "mysql"].map((it) => this.options.storage === it);
     const schema = await this.sql(
       isSqlite
         ? "select sql from sqlite_schema order by name"
-        : `select concat_ws(' ', table_name, column_name, data_type, is_nullable, column_default) from information_schema.columns where table_schema = current_schema()
+        : isMysql
+          ? mysqlSchema
+          : `select concat_ws(' ', table_name, column_name, data_type, is_nullable, column_default) from information_schema.columns where table_schema = current_schema()
            union all select indexdef from pg_indexes where schemaname = current_schema()
            union all select conname || pg_get_constraintdef(oid) from pg_constraint where connamespace = quote_ident(current_schema())::regnamespace order by 1`,
     );
     const names = await this.sql(
       isSqlite
         ? "select name from sqlite_schema where type = 'table' and name not glob '_mcpgen_words*'"
-        : "select tablename from pg_tables where schemaname = current_schema()",
+        : isMysql
+          ? "select table_name from information_schema.tables where table_schema = database() and table_type <> 'VIEW'"
+          : "select tablename from pg_tables where schemaname = current_schema()",
     );
     const rows = {};
     for (const [name] of names)
       rows[name] = (
         await this.sql(
-          isSqlite ? `select * from "${name}"` : `select it::text from "${name}" as it`,
+          isSqlite || isMysql ? `select * from "${name}"` : `select it::text from "${name}" as it`,
         )
       )
         .map(String)

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import pg from "pg";
 import { inject } from "vitest";
 import { afterFile } from "./cleanup.js";
+import { realMysql } from "./mysql.js";
 import { temporaryFolder } from "./project.js";
 
 /** Set where a real server is there to test on. CI has one. */
@@ -37,7 +38,8 @@ export async function freshDatabase() {
 /** Options for a store that nothing else uses. Opening it again finds the same records. */
 export async function freshStore(storage) {
   const scratch = temporaryFolder();
-  return { storage, scratch, database: storage === "postgres" ? await postgresUrl() : undefined };
+  const database = storage === "postgres" ? await postgresUrl() : { mysql: realMysql }[storage];
+  return { storage, scratch, database };
 }
 
 /** Runs statements as another program, and returns the rows of the last. */

@@ -1,3 +1,4 @@
+import { withMysql } from "./mysql.js";
 import { fixture, Project } from "./project.js";
 
 const handlers = `
@@ -14,7 +15,7 @@ export const tools: Tools = {
 
 export function staffProject(change = (spec) => spec) {
   return new Project({
-    "specs/staff.yaml": change(fixture("test/fixtures/staff.yaml")),
+    "specs/staff.yaml": change(withMysql(fixture("test/fixtures/staff.yaml"))),
     "specs/staff.handlers.ts": handlers,
   }).generate();
 }

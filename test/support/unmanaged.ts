@@ -1,4 +1,5 @@
 import Sqlite from "better-sqlite3";
+import { inMysql, inMysqlTypes } from "./mysql.js";
 import { freshStore, inPostgres } from "./postgres.js";
 
 /** A database that another program has made with these statements, and that program's ways into it. */
@@ -13,19 +14,19 @@ export async function ownedDatabase(storage, statements) {
       database.close();
     }
   };
-  const owner =
-    storage === "postgres"
-      ? {
-          // With tables in it already, the throwaway schema is served as it is.
-          options: store,
-          run: (text) => inPostgres(store, text),
-          query: (text) => inPostgres(store, text),
-        }
-      : {
-          options: { storage, database: file },
-          run: (text) => inSqlite((it) => void it.exec(text)),
-          query: (text) => inSqlite((it) => it.prepare(text).raw().all()),
-        };
+  const inServer = { postgres: inPostgres, mysql: inMysql }[storage];
+  const owner = inServer
+    ? {
+        // With tables in it already, the throwaway schema is served as it is.
+        options: store,
+        run: (text) => inServer(store, storage === "mysql" ? inMysqlTypes(text) : text),
+        query: (text) => inServer(store, text),
+      }
+    : {
+        options: { storage, database: file },
+        run: (text) => inSqlite((it) => void it.exec(text)),
+        query: (text) => inSqlite((it) => it.prepare(text).raw().all()),
+      };
   await owner.run(statements);
   return owner;
 }

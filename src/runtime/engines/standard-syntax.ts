@@ -12,4 +12,8 @@ export const standardSyntax: Syntax = {
   defaultRow: sql`default values`,
   returning: (statement, columns) => sql`${statement} returning ${columns}`,
   analyze: (table) => sql`analyze ${sql.id(table)}`,
+  longText: "text",
+  createOwnTable: (name, columns, indexed) =>
+    `create table if not exists ${name} (${columns})` +
+    (indexed ? `; create index if not exists ${name}_${indexed} on ${name} (${indexed})` : ""),
 };

@@ -1,9 +1,9 @@
 import { DataError } from "../sql/data-error.js";
-import { withoutQuotientZeros } from "../values/decimal.js";
+import { paddedToScale, withoutQuotientZeros } from "../values/decimal.js";
 import { typeTraits } from "../values/field-types.js";
 import { type Field, isBinary, isInstant, isInteger, isJsonDocument } from "../values/field.js";
 import { isJson, isValues, type Json, textOf } from "../values/json.js";
-import { paddedInstant, normalizeDatetime } from "../values/time.js";
+import { paddedInstant, storedInstant } from "../values/time.js";
 import type { SqlValue } from "./database.js";
 
 export function isStoredAsJson(field: Field): boolean {
@@ -51,7 +51,7 @@ function fromStoredJson(field: Field, stored: Json): Json {
     });
     return Object.fromEntries(parts);
   }
-  return isInstant(field) ? (normalizeDatetime(textOf(stored), true) ?? stored) : stored;
+  return isInstant(field) ? (storedInstant(textOf(stored)) ?? stored) : stored;
 }
 
 export function fromColumn(field: Field, stored: NonNullable<SqlValue>): Json {
@@ -64,6 +64,7 @@ export function fromColumn(field: Field, stored: NonNullable<SqlValue>): Json {
   const { jsonType } = typeTraits[field.type];
   if (jsonType === "boolean") return Number(stored) !== 0;
   if (jsonType === "integer" || jsonType === "number") return Number(stored);
+  if (field.type === "decimal") return paddedToScale(String(stored), field.scale);
   return fromStoredJson(field, String(stored));
 }
 

@@ -128,9 +128,12 @@ export abstract class Columns {
 
   /** Encodes a value for writing to a field's column. */
   encode(name: string, value: Json | undefined): Sql | SqlValue {
+    const field = this.field(name);
+    if (value === undefined) return null;
     return (
-      (value === undefined ? undefined : this.unmanagedAt(name)?.encode(value)) ??
-      toColumn(this.field(name), value)
+      this.unmanagedAt(name)?.encode(value) ??
+      this.dialect.written?.(field, sql.val(toColumn(field, value))) ??
+      toColumn(field, value)
     );
   }
 
@@ -216,7 +219,8 @@ export abstract class Columns {
 
   /** The form of a key or a reference that an index on its column can serve. */
   indexable(path: string): Sql {
-    return this.unmanagedAt(path)?.isDirect ? this.raw(path) : this.stored(path);
+    const { isDirect, joined } = this.unmanagedAt(path) ?? {};
+    return isDirect ? (joined?.(this.raw(path)) ?? this.raw(path)) : this.stored(path);
   }
 
   /**

@@ -98,7 +98,7 @@ export class ComputedPrinter {
       const rows = children.subquery(
         next ? [...own, next.path] : own,
         (path) => (path === next?.path ? child.parentKey(next) : this.#valueIn(child, path)),
-        isFirst ? isChild : undefined,
+        isFirst && !this.spelling.lacks?.has("correlated source") ? isChild : undefined,
       );
       const test = isChild(sql`${alias}.parent`);
       if (isFirst) correlation = test;

@@ -223,9 +223,14 @@ export abstract class Conditions extends Columns {
     if (operator === "ne") return sql`(${this.#condition(path, "eq", value)}) is not true`;
     if (operator === "prefix" || (operator === "contains" && !this.field(path).list)) {
       const test = (item: Sql) =>
-        sql`${this.dialect.foldedPosition(item, fold(textOf(value)))} ${sql.raw(operator === "prefix" ? "= 1" : "> 0")}`;
+        this.dialect.hasFolded(item, fold(textOf(value)), operator === "prefix");
       const stored = this.stored(path);
       return this.field(path).list ? this.dialect.someItem(stored, test) : test(stored);
+    }
+    const { isOneOf } = this.wholeColumnAt(path) ?? {};
+    if (isOneOf && (operator === "eq" || operator === "in")) {
+      const values = [value].flat().map((it) => this.#toParameter(path, it));
+      return values.length === 0 ? sql`false` : isOneOf(this.raw(path), values);
     }
     if (operator === "in") {
       const choices = (Array.isArray(value) ? value : [value]).map((it) => this.operand(path, it));

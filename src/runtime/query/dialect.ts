@@ -33,8 +33,12 @@ export interface Syntax {
   readonly defaultRow: Sql;
   /** Makes a write return these columns. If it is absent, the row is only read again by its key. */
   readonly returning?: ((statement: Sql, columns: Sql) => Sql) | undefined;
-  /** Updates the planner's statistics of a table, without ending the transaction. */
-  analyze(table: string): Sql;
+  /** Updates the planner's statistics of a table, without ending the transaction. Absent if it cannot. */
+  analyze?: ((table: string) => Sql) | undefined;
+  /** The type of a column that holds a text of any length. */
+  readonly longText: string;
+  /** A script that creates one of mcpgen's own tables unless it exists, with an index on one column. */
+  createOwnTable(name: string, columns: string, indexed?: string): string;
 }
 
 /** All the SQL that differs between engines. */
@@ -45,10 +49,14 @@ export interface Dialect extends Syntax {
   readonly Compiler: new () => DefaultQueryCompiler;
   /** Whether an ascending sort, and so an index, puts nulls first by default. */
   readonly nullsSortFirst: boolean;
+  /** Set if a decimal without a `scale` comes back without the zeros at its end. */
+  readonly dropsFinalZeros?: true;
   /** The value inside a JSON text that `keys` lead to. */
   jsonPart(json: Sql, keys: readonly string[]): Sql;
   /** A bound value, with its type where the database cannot tell it. */
   parameter(field: Field, bound: Sql): Sql;
+  /** Present if a managed column does not take every bound value as it is. */
+  written?(field: Field, bound: Sql): Sql;
   /** A stored value in a form that compares and sorts as its type does. */
   comparable(field: Field, value: Sql, insideJson: boolean): Sql;
   /** Whether an index of a managed table can hold that form. */
@@ -57,8 +65,8 @@ export interface Dialect extends Syntax {
   someItem(list: Sql, test: (item: Sql) => Sql): Sql;
   /** The items of a JSON list as one text, with spaces between. */
   joinedItems(list: Sql): Sql;
-  /** Where a folded text first occurs in a stored one, counting from 1; else 0. */
-  foldedPosition(text: Sql, folded: string): Sql;
+  /** Whether a folded text occurs in a stored one, or with `isPrefix` starts it. */
+  hasFolded(text: Sql, folded: string, isPrefix: boolean): Sql;
   /** Whether each of the folded words occurs in one of the texts. */
   hasWords(texts: readonly Sql[], words: readonly string[]): Sql;
   /** Conditions that the table's word index can answer, and that every record with the words meets. */
@@ -91,6 +99,11 @@ export interface Dialect extends Syntax {
   readonly tableNames: Sql;
   /** A script that lets the current transaction's statements take any time. Absent if they can already. */
   readonly liftTimeout?: string;
+  /**
+   * A script after which the current transaction's rows may refer to rows that come later, and must
+   * be checked by the caller. Absent if foreign keys are checked at the commit anyway.
+   */
+  readonly deferReferences?: string | undefined;
   /** Present where a table's bare name could mean another table, or more rows. */
   relation?(table: string): TableReference;
   readonly writeInspector: WriteInspector;

@@ -20,7 +20,7 @@ export async function distinct(
   const starts =
     start === "" || field.type === "boolean"
       ? []
-      : [sql`${source.dialect.foldedPosition(source.dialect.asText(stored), start)} = 1`];
+      : [source.dialect.hasFolded(source.dialect.asText(stored), start, true)];
   const matching = source.rows(
     [path, ...(where ?? []).map(([it]) => it)],
     [...source.conditions(where), sql`${stored} is not null`, ...starts],

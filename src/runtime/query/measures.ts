@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { ToolError } from "../common/errors.js";
+import { paddedToScale } from "../values/decimal.js";
 import { type Field, isInstant, operandOf } from "../values/field.js";
 import type { Json } from "../values/json.js";
 import { parseMetric } from "../values/metrics.js";
@@ -81,7 +82,11 @@ export class Measures {
       decode: ([total = null, counted]) =>
         total === null
           ? undefined
-          : totalOf(field, String(total), kind === "avg" ? BigInt(String(counted)) : undefined),
+          : totalOf(
+              field,
+              paddedToScale(String(total), source.field(path).scale),
+              kind === "avg" ? BigInt(String(counted)) : undefined,
+            ),
     };
   }
 
@@ -93,7 +98,10 @@ export class Measures {
       path,
       selected: [selected],
       key: selected,
-      decode: ([value = null]) => (value === null ? undefined : decode(field, value)),
+      decode: ([value = null]) =>
+        value === null
+          ? undefined
+          : decode({ ...field, ...(scale !== undefined && { scale }) }, value),
     };
   }
 }

@@ -118,11 +118,16 @@ function managedStep(source: Expressions, { path, descending }: SortKey): SortSt
 /** Two keys may normalize to the same value or to none, so the stored key breaks ties. */
 function unmanagedSteps(source: Expressions, sortKey: SortKey, isRequested: boolean): SortStep[] {
   const { path, descending } = sortKey;
-  const { isDirect = false, isNullable = true, isEmpty } = source.wholeColumnAt(path) ?? {};
+  const {
+    isDirect = false,
+    isNullable = true,
+    isEmpty,
+    isOneOf,
+  } = source.wholeColumnAt(path) ?? {};
   const isNeverNull = !isEmpty && isDirect && !isNullable && !isDotted(path);
   const normalizedStep: SortStep = {
     ...sortKey,
-    column: source.comparable(path),
+    column: isOneOf ? source.direct(path) : source.comparable(path),
     nulls: isNeverNull ? undefined : "last",
     operand: (position) => sql.val(valueAtPosition(position)),
   };

@@ -37,8 +37,15 @@ export interface UnmanagedColumn {
   readonly extent?: ((column: Sql) => Sql) | undefined;
   /** Returns its stored values in a form that compares the same way as it sorts. */
   readonly collated?: ((column: Sql) => Sql) | undefined;
+  /** For a direct column, the form in which it is compared with the key that it refers to. */
+  readonly joined?: ((column: Sql) => Sql) | undefined;
   /** Prepares a bound value for comparison, where the field's own type would compare differently. */
   readonly operand?: ((bound: Sql) => Sql) | undefined;
+  /**
+   * Tests for exactly these values, where a direct column's own equality is looser than the field's.
+   * Such a column still sorts and joins by its own rules, as its indexes do.
+   */
+  readonly isOneOf?: ((column: Sql, values: readonly SqlValue[]) => Sql) | undefined;
 
   encode(value: Json): Sql;
 }

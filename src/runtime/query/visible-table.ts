@@ -51,6 +51,14 @@ export class VisibleTable implements TableReader {
     );
   }
 
+  isNeverNull(path: string): boolean {
+    const source = this.#source;
+    const { optional, computed } = source.field(path);
+    if (computed || source.parse(path).steps.length > 1) return false;
+    const column = source.wholeColumnAt(path);
+    return source.unmanaged ? column?.isDirect === true && !column.isNullable : !optional;
+  }
+
   value(path: string): Sql {
     return this.#source.inQuery(path, this.#spelling);
   }
@@ -59,6 +67,9 @@ export class VisibleTable implements TableReader {
     const source = this.#source;
     const column = source.wholeColumnAt(path);
     if (column?.toBytes) return source.direct(path);
+    const isWhole = source.parse(path).parts.length === 0;
+    if (!source.unmanaged && isWhole && this.#spelling.changesColumn?.(source.field(path)))
+      return source.raw(path);
     const isConverted = column?.isDirect && column.isEmpty && !isOpaque(source.field(path));
     return isConverted && column.indexes?.length !== 0 ? source.direct(path) : undefined;
   }
@@ -68,10 +79,8 @@ export class VisibleTable implements TableReader {
   }
 
   prefers(filter: Filter): boolean {
-    return (
-      this.#source.wholeColumnAt(filter.path)?.ranges !== undefined &&
-      this.#conditionOf(filter) !== undefined
-    );
+    const { ranges, isOneOf } = this.#source.wholeColumnAt(filter.path) ?? {};
+    return (ranges ?? isOneOf) !== undefined && this.#conditionOf(filter) !== undefined;
   }
 
   conditions(filters: readonly Filter[]): Sql[] {
@@ -134,8 +143,13 @@ export class VisibleTable implements TableReader {
       const value = parseScalar(field, typeof it === "bigint" ? String(it) : it);
       return value === undefined ? [] : [value];
     });
-    if (!operator || parsed.length < values.length || isText(field) || field.values)
-      return undefined;
+    if (!operator || parsed.length < values.length) return undefined;
+    // Tools read some texts in another form than they are given in.
+    const isExact =
+      operator === "in" &&
+      this.#source.wholeColumnAt(path)?.isOneOf &&
+      parsed.every((it, at) => it === values[at]);
+    if ((isText(field) || field.values) && !isExact) return undefined;
     return [path, operator, operator === "in" ? parsed : parsed[0]];
   }
 

@@ -25,4 +25,6 @@ export interface WriteInspector {
    * then the transaction's own.
    */
   lastNumber?(database: Database, table: string, column: string): Promise<SqlValue>;
+  /** Returns the keys that the last insert into a managed table generated, where no statement returns them. */
+  insertedNumbers?(database: Database, count: number): Promise<bigint[]>;
 }

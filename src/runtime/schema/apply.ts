@@ -22,17 +22,15 @@ export interface MigrationRun {
   readonly isFresh: boolean;
 }
 
-/** How one engine runs migrations. */
+export type Duplicate = "table" | "column" | undefined;
+
+/** How one engine runs migrations inside a transaction. */
 export interface Migrator {
   /** Runs a migration's statements so that what others have added to the database is kept, or throws. */
   readonly run: (transaction: Database, run: MigrationRun) => Promise<void>;
   readonly rules: RuleDdl;
-  /** Whether a rollback also undoes changes to the schema. */
-  readonly hasTransactionalDdl: boolean;
-  /** The type of a text column that can be a primary key. */
-  readonly textKeyType: string;
   /** What a statement tried to create, if it failed because that name is taken. */
-  readonly duplicateIn: (error: unknown) => "table" | "column" | undefined;
+  readonly duplicateIn: (error: unknown) => Duplicate;
 }
 
 /** A migration would break or drop something that mcpgen did not make. */
@@ -52,55 +50,75 @@ export interface ApplyOptions {
 }
 
 /** Applies migrations inside the caller's transaction, and loads the tables that they create. */
-export async function applyMigrations(
-  transaction: Database,
-  { migrations, pending, tables, hasData, migrator }: ApplyOptions,
-): Promise<void> {
+export async function applyMigrations(transaction: Database, options: ApplyOptions): Promise<void> {
+  const { migrations, pending, tables, migrator } = options;
   const existing = await tableNames(transaction);
   const first = migrations.length - pending.length;
-  // The caller's transaction must last until the end, whatever a migration says.
-  const all = migrations.map((it) => stepsOf(it.sql).filter(({ kind }) => kind !== "transaction"));
-  const format = BigInt(databaseFormat);
-  await transaction.script(`
-    create table if not exists _mcpgen_migrations (name ${migrator.textKeyType} primary key, checksum text not null, format integer not null);
-    create table if not exists ${additionsTable} (name ${migrator.textKeyType} primary key, format integer not null)`);
+  const all = migrations.map(runnableSteps);
+  await createHistory(transaction, "text");
   // The rules of before would block a change of their columns, and those of after may not hold yet.
-  const isAddition = pending.every(onlyAdds);
-  if (!isAddition) await dropRuleObjects(transaction, migrator.rules);
+  if (!pending.every(onlyAdds)) await dropRuleObjects(transaction, migrator.rules);
   for (const [offset, migration] of pending.entries()) {
     const at = first + offset;
-    const steps = all[at] ?? [];
     try {
       await migrator.run(transaction, {
-        steps,
+        steps: all[at] ?? [],
         earlier: all.slice(0, at).flat(),
         later: all.slice(at + 1).flat(),
         isFresh: first === 0,
       });
     } catch (error) {
-      const outcome = migrator.hasTransactionalDdl
-        ? "nothing was changed"
-        : "the statements before the failure stay applied";
-      throw new StartError(
-        `the migration ${migration.name} failed, and ${outcome}: ${messageOf(error)}. ${remedyFor(error, migrator)}`,
-        { cause: error },
-      );
+      throw migrationError(migration, error, migrator.duplicateIn(error));
     }
-    await transaction.query(
-      sql`insert into _mcpgen_migrations values (${migration.name}, ${checksumOf(migration)}, ${format})`,
-    );
-    await transaction.query(
-      sql`delete from ${sql.id(additionsTable)} where name = ${migration.name}`,
-    );
-    if (onlyAdds(migration))
-      await transaction.query(
-        sql`insert into ${sql.id(additionsTable)} values (${migration.name}, ${format})`,
-      );
-    for (const step of steps)
-      if (step.kind === "rename table" && existing.has(step.table)) existing.add(step.to);
+    await recordMigration(transaction, migration);
   }
+  await settleRecords(transaction, options, existing);
+  await updateRuleObjects(transaction, migrator.rules, tables);
+}
+
+/** Whoever runs a migration decides where its transactions end, whatever the migration says. */
+export function runnableSteps({ sql: script }: Migration): Step[] {
+  return stepsOf(script).filter(({ kind }) => kind !== "transaction");
+}
+
+/** `keyType` is that of a text column that can be a primary key. */
+export async function createHistory(database: Database, keyType: string): Promise<void> {
+  const { dialect } = database;
+  const name = `name ${keyType} primary key`;
+  await database.script(
+    dialect.createOwnTable(
+      "_mcpgen_migrations",
+      `${name}, checksum text not null, format integer not null`,
+    ),
+  );
+  await database.script(dialect.createOwnTable(additionsTable, `${name}, format integer not null`));
+}
+
+export async function recordMigration(transaction: Database, migration: Migration): Promise<void> {
+  const [{ name }, format] = [migration, BigInt(databaseFormat)];
+  await transaction.query(
+    sql`insert into _mcpgen_migrations values (${name}, ${checksumOf(migration)}, ${format})`,
+  );
+  await transaction.query(sql`delete from ${sql.id(additionsTable)} where name = ${name}`);
+  if (onlyAdds(migration))
+    await transaction.query(sql`insert into ${sql.id(additionsTable)} values (${name}, ${format})`);
+}
+
+/**
+ * Loads the new tables, and tests the stored records against the spec. `before` names the tables that
+ * there were before the pending migrations.
+ */
+export async function settleRecords(
+  transaction: Database,
+  { pending, tables, hasData }: Pick<ApplyOptions, "pending" | "tables" | "hasData">,
+  before: Iterable<string>,
+  outcome = "nothing was changed",
+): Promise<void> {
+  const existing = new Set(before);
+  for (const step of pending.flatMap(runnableSteps))
+    if (step.kind === "rename table" && existing.has(step.table)) existing.add(step.to);
   if (pending.some((it) => it.sql.includes(choicesCheck)))
-    await refuseInvalidChoices(transaction, tables);
+    await refuseInvalidChoices(transaction, tables, outcome);
   for (const table of hasData ? tables : []) {
     // A migration that was written by hand may have filled the new table already.
     if (
@@ -111,13 +129,25 @@ export async function applyMigrations(
       continue;
     await insertAll(transaction, table, table.data.load(table));
   }
+  const isAddition = pending.every(onlyAdds);
   await verifyStoredRecords(
     transaction,
     // Records that were there before an addition have been verified.
     tables.filter(({ name }) => !isAddition || !existing.has(name)),
-    "Nothing was changed. Fix those records, also in a migration of your own, or change the rule.",
+    `${outcome.replace(/./, (it) => it.toUpperCase())}. Fix those records, also in a migration of your own, or change the rule.`,
   );
-  await updateRuleObjects(transaction, migrator.rules, tables);
+}
+
+export function migrationError(
+  { name }: Migration,
+  cause: unknown,
+  duplicate: Duplicate,
+  outcome = "nothing was changed",
+): StartError {
+  return new StartError(
+    `the migration ${name} failed, and ${outcome}: ${messageOf(cause)}. ${remedyFor(cause, duplicate)}`,
+    { cause },
+  );
 }
 
 /** Whether a name may now stand for another table or column than before. */
@@ -131,10 +161,9 @@ export function declaredBefore({ earlier, steps }: MigrationRun, step: Step): De
   return new DeclaredSchema([...earlier, ...steps.slice(0, steps.indexOf(step))]);
 }
 
-function remedyFor(error: unknown, { duplicateIn }: Migrator): string {
+function remedyFor(error: unknown, duplicate: Duplicate): string {
   if (error instanceof DependentObjectsError)
     return "Change or drop that first, in the database or in the migration while no database has had it.";
-  const duplicate = duplicateIn(error);
   if (duplicate === "table")
     return "mcpgen did not create that table: give the entity another `table`, or the server another database.";
   if (duplicate === "column")

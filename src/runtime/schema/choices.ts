@@ -36,6 +36,7 @@ function* invalidChoicesIn(
 export async function refuseInvalidChoices(
   database: Database,
   tables: readonly Table[],
+  outcome: string,
 ): Promise<void> {
   for (const table of tables) {
     for (const [name, field] of Object.entries(table.fields).filter(([, it]) => hasChoices(it))) {
@@ -53,7 +54,7 @@ export async function refuseInvalidChoices(
           if (!found) continue;
           const [path, value] = [found[0], quote(found[1])];
           throw new StartError(
-            `stored records hold ${value} in ${path}, which is not one of its choices, so nothing was changed. Give the field \`renamedValues: { ${value}: NEW_CHOICE }\` or that choice, and run \`mcpgen generate\`; or change those records.`,
+            `stored records hold ${value} in ${path}, which is not one of its choices, so ${outcome}. Give the field \`renamedValues: { ${value}: NEW_CHOICE }\` or that choice, and run \`mcpgen generate\`; or change those records.`,
           );
         }
         if (rows.length < pageSize) break;

@@ -1,12 +1,19 @@
 import { sql } from "kysely";
 import type { Database, Sql } from "../query/database.js";
 import { Expressions } from "../query/expressions.js";
-import type { Values } from "../values/json.js";
+import type { Json, Values } from "../values/json.js";
 import { columnOf, type Table } from "../values/table.js";
 import { createSchema, type Ddl, layoutOf } from "./layout.js";
 
-/** This is below every database's limit for one statement. */
+/** These are below every database's limit for one statement. */
 const maxParameters = 8000;
+const maxChars = 500_000;
+
+function charsIn(value: Json | undefined): number {
+  if (typeof value === "string") return value.length;
+  if (typeof value !== "object" || value === null) return 0;
+  return Object.values(value).reduce<number>((sum, it) => sum + charsIn(it), 0);
+}
 
 /** Builds an insert for validated records, without checking for duplicates. */
 export function insertStatement(target: Expressions, records: readonly Values[]): Sql {
@@ -48,8 +55,13 @@ export async function insertAll(
 ): Promise<void> {
   const target = Expressions.of(table, database.dialect);
   const size = Math.min(500, Math.ceil(maxParameters / Object.keys(table.fields).length));
-  for (let start = 0; start < records.length; start += size)
-    await database.query(insertStatement(target, records.slice(start, start + size)));
+  let [start, chars] = [0, 0];
+  for (const [at, record] of records.entries()) {
+    chars += charsIn(record);
+    if (at + 1 - start < size && chars < maxChars && at + 1 < records.length) continue;
+    await database.query(insertStatement(target, records.slice(start, at + 1)));
+    [start, chars] = [at + 1, 0];
+  }
   await advanceKeySequence(database, table, records);
 }
 

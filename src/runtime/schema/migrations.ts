@@ -15,6 +15,12 @@ type Readable = Pick<Database, "dialect" | "query">;
 /** The version of how values and mcpgen's own tables are stored. */
 export const databaseFormat = 1;
 
+/**
+ * Stands in the table of migrations while some are half applied, on an engine that cannot roll them
+ * back. No server knows it, so none serves such a database.
+ */
+export const unfinishedMark = "(unfinished)";
+
 /** Ignores line endings and surrounding whitespace, which a checkout or an editor may change. */
 export function checksumOf(migration: Migration): string {
   return createHash("sha256").update(migration.sql.replaceAll("\r\n", "\n").trim()).digest("hex");
@@ -31,7 +37,7 @@ export async function pendingMigrations(
 ): Promise<readonly Migration[]> {
   if (!(await tableNames(database)).has("_mcpgen_migrations")) return all;
   const applied = await database.query(
-    sql`select name, checksum, format from _mcpgen_migrations order by name`,
+    sql`select name, checksum, format from _mcpgen_migrations where name <> ${unfinishedMark} order by name`,
   );
   for (const [index, [stored, checksum, version]] of applied.entries()) {
     const [name, expected] = [String(stored), all[index]];

@@ -1,5 +1,6 @@
 import { ToolError } from "../common/errors.js";
 import { memoPerOwner } from "../common/memo.js";
+import type { SqlValue } from "../query/database.js";
 import { tooMuchMemory } from "../query/limits.js";
 import { DataError } from "../sql/data-error.js";
 import type { OutputColumn } from "../sql/output.js";
@@ -56,10 +57,14 @@ export async function runSelect(reader: Reader, request: SelectRequest): Promise
     const durationMs = performance.now() - started;
     const { columns, folded, reads } = plan;
     const isUnmanaged = reader.database.dialect.unmanaged !== undefined;
+    const cellOf = ({ type }: OutputColumn, value: SqlValue) =>
+      value === null ? value : (spelling.result?.(type, value) ?? value);
     const shown = rows
       .slice(0, maxRows)
       .map((row) =>
-        columns.map((it, at) => resultValue(it, row[at] ?? null, { timeZone, isUnmanaged })),
+        columns.map((it, at) =>
+          resultValue(it, cellOf(it, row[at] ?? null), { timeZone, isUnmanaged }),
+        ),
       );
     const hints = [
       isEmpty(shown) && (await nearMissHint(reader, tables, folded)),

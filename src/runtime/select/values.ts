@@ -5,10 +5,10 @@ import { scalars } from "../sql/functions/index.js";
 import type { OutputColumn } from "../sql/output.js";
 import { isUtc } from "../sql/values/zone.js";
 import { decodeUnmanaged } from "../unmanaged/coerce.js";
-import { withoutQuotientZeros } from "../values/decimal.js";
+import { paddedToScale, withoutQuotientZeros } from "../values/decimal.js";
 import { type Field, isBinary } from "../values/field.js";
 import { type Json, textOf } from "../values/json.js";
-import { normalizeDatetime, paddedInstant } from "../values/time.js";
+import { paddedInstant, storedInstant } from "../values/time.js";
 import { mapScalars } from "../values/walk.js";
 
 // Converts the values of queries to those of tools.
@@ -39,8 +39,9 @@ export function resultValue(
   if (field.type === "integer") return Number.isSafeInteger(Number(text)) ? Number(text) : text;
   if (type === "numeric" && (!origin || (origin.field.computed && field.scale === undefined)))
     return withoutQuotientZeros(text);
+  if (type === "numeric") return paddedToScale(text, field.scale);
   if (type !== "timestamptz") return text;
-  const instant = normalizeDatetime(text, true);
+  const instant = storedInstant(text);
   if (instant === undefined) return text;
   return origin || isUtc(reading.timeZone) ? instant : inZone(instant, reading);
 }

@@ -107,6 +107,9 @@ export interface Select {
   readonly where?: Expression | undefined;
   /** Positions in `columns`. The other columns are aggregates, and the select has no order or limit. */
   readonly groupBy?: readonly number[] | undefined;
+  /** Only the printer makes these two, when it merges a grouped select with the one that reads it. */
+  readonly groupKeys?: readonly Expression[] | undefined;
+  readonly having?: Expression | undefined;
   readonly orderBy?: readonly SortKey[] | undefined;
   readonly limit?: Expression | undefined;
   readonly offset?: Expression | undefined;

@@ -53,6 +53,8 @@ export function mapClauses(select: Select, mapper: Mapper): Select {
     from: select.from && mapSource(select.from, mapper),
     where: select.where && expression(select.where),
     groupBy: select.groupBy,
+    groupKeys: select.groupKeys?.map((it) => expression(it)),
+    having: select.having && expression(select.having),
     orderBy: select.orderBy && mapKeys(select.orderBy, mapper),
     limit: select.limit && expression(select.limit),
     offset: select.offset && expression(select.offset),
@@ -134,8 +136,8 @@ export function onlySelectOf(source: Source | undefined): Select | undefined {
   return source?.kind === "selects" && source.selects.length === 1 ? source.selects[0] : undefined;
 }
 
-export function hasAtMostOneRow({ from, groupBy, limit }: Select): boolean {
-  if (!from || groupBy?.length === 0) return true;
+export function hasAtMostOneRow({ from, groupBy, groupKeys, limit }: Select): boolean {
+  if (!from || (groupBy ?? groupKeys)?.length === 0) return true;
   if (limit?.kind === "constant" && (limit.value === "0" || limit.value === "1")) return true;
   const inner = onlySelectOf(from);
   return inner !== undefined && hasAtMostOneRow(inner);

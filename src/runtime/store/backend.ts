@@ -42,6 +42,8 @@ export interface TransactionDetails<Store> {
 
 export interface OpenStore<Store> extends Backend<Store> {
   readonly transaction: NonNullable<Backend<Store>["transaction"]>;
+  /** See `Dialect`. */
+  readonly dropsFinalZeros?: true | undefined;
   readonly close: () => Promise<void>;
 }
 

@@ -200,9 +200,13 @@ export class BatchWriter<Store> {
       await this.#transaction.query(statement);
       return records.map((it) => keyOf(this.#table, it));
     }
-    const { returning } = source.dialect;
-    need(returning && numbered.length === records.length);
-    const rows = await this.#transaction.query(returning(statement, source.selection(key)));
+    const { returning, writeInspector } = source.dialect;
+    need(numbered.length === records.length);
+    const returned = await this.#transaction.query(
+      returning?.(statement, source.selection(key)) ?? statement,
+    );
+    const numbers = await writeInspector.insertedNumbers?.(this.#transaction, records.length);
+    const rows = numbers?.map((it) => [it]) ?? returned;
     need(rows.length === records.length);
     const [name, field] = [key.join(), source.field(key.join())];
     return rows.map(source.decoder(key)).sort((a, b) => compare(field, a[name] ?? 0, b[name] ?? 0));

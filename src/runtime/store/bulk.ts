@@ -34,13 +34,14 @@ export function storeInBulk(
   return connection.transaction(async (transaction) => {
     const { dialect } = transaction;
     if (dialect.liftTimeout !== undefined) await transaction.script(dialect.liftTimeout);
+    if (dialect.deferReferences !== undefined) await transaction.script(dialect.deferReferences);
     const { needsLock, dependents } = graphOf(all);
     if (tables.some(needsLock)) await lockRules(transaction);
     await work(transaction);
     for (const table of tables) {
       await refuseDanglingRecords(transaction, table);
       transaction.changes.push({ table });
-      await transaction.query(dialect.analyze(table.name));
+      if (dialect.analyze) await transaction.query(dialect.analyze(table.name));
     }
     const owners = dependents.flatMap(({ owner, table }) =>
       tables.includes(table) ? [owner] : [],
@@ -106,7 +107,7 @@ export async function storeBatch(
   }
 }
 
-async function refuseDanglingRecords(database: Database, table: Table): Promise<void> {
+export async function refuseDanglingRecords(database: Database, table: Table): Promise<void> {
   const source = Expressions.of(table, database.dialect);
   for (const [name, field] of Object.entries(table.fields)) {
     if (!field.ref) continue;

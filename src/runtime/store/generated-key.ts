@@ -23,9 +23,12 @@ export async function watchGeneratedKey(
   const { table, dialect } = target;
   const name = table.key.find((it) => record[it] === undefined);
   if (name === undefined) return () => Promise.resolve({});
+  const { writeInspector } = dialect;
+  if (writeInspector.insertedNumbers && !target.unmanaged)
+    return async () =>
+      target.decoder([name])((await writeInspector.insertedNumbers?.(transaction, 1)) ?? []);
   const lastNumber = async () =>
-    (await dialect.writeInspector.lastNumber?.(transaction, table.name, columnOf(table, name))) ??
-    null;
+    (await writeInspector.lastNumber?.(transaction, table.name, columnOf(table, name))) ?? null;
   const before = await lastNumber();
   const [[highest = null] = []] = await transaction.query(
     sql`select max(${target.raw(name)}) from ${target.from}`,
@@ -42,7 +45,7 @@ export async function watchGeneratedKey(
     const candidates = rows.map(target.decoder(names));
     if (name in generated && candidates.some((it) => hasValues(it, generated))) return generated;
     // A database rule may consume several numbers for one row.
-    const mayBeOthers = candidates.length > 1 || dialect.writeInspector.lastNumber !== undefined;
+    const mayBeOthers = candidates.length > 1 || writeInspector.lastNumber !== undefined;
     const [match, another] = mayBeOthers
       ? candidates.filter((it) => hasValues(it, record))
       : candidates;

@@ -127,6 +127,7 @@ export function createBackend<Store>(
       }),
     ping: () => connection.query(sql`select 1`),
     tables: definition.tables,
+    dropsFinalZeros: connection.dialect.dropsFinalZeros,
     raw: { connection, tables: definition.tables, timeZone },
     watch: (listener) => connection.watch(listener),
     aroundCall: hasHooks ? definition.aroundCall : undefined,

@@ -32,10 +32,10 @@ export async function createRequestTable(database: Database): Promise<void> {
   if ((await tableNames(database)).has(requestTable)) return;
   const created = database.transaction(async (transaction) => {
     await lock(transaction, requestTable);
-    await transaction.script(`
-      create table if not exists ${requestTable} (id varchar(43) primary key, call_digest varchar(43) not null,
-        made_at bigint not null, format integer not null, result text not null);
-      create index if not exists ${requestTable}_made_at on ${requestTable} (made_at)`);
+    const { dialect } = transaction;
+    const columns = `id varchar(43) primary key, call_digest varchar(43) not null,
+      made_at bigint not null, format integer not null, result ${dialect.longText} not null`;
+    await transaction.script(dialect.createOwnTable(requestTable, columns, "made_at"));
   });
   await created.catch((cause: unknown) => {
     throw new StartError(

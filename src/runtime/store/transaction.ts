@@ -27,12 +27,17 @@ export class TransactionScope implements Transaction {
   readonly #driver: Driver;
   readonly #outer: TransactionScope | undefined;
   readonly #mutex = new Mutex();
+  readonly #depth: number;
+  /** Not every engine lets a savepoint hide an outer one of the same name. */
+  readonly #savepoint: string;
   #hasEnded = false;
 
   constructor(driver: Driver, outer?: TransactionScope) {
     this.dialect = driver.dialect;
     this.#driver = driver;
     this.#outer = outer;
+    this.#depth = outer ? outer.#depth + 1 : 0;
+    this.#savepoint = `level${this.#depth}`;
   }
 
   /** Runs `work`, and waits for any statements that it started without awaiting them. */
@@ -68,10 +73,10 @@ export class TransactionScope implements Transaction {
   ): Promise<T> {
     return this.#mutex.runExclusive(async () => {
       const inner = new TransactionScope(this.#driver, this);
-      await this.#live().script("savepoint level");
+      await this.#live().script(`savepoint ${this.#savepoint}`);
       try {
         const result = await inner.complete(work, signal);
-        await this.#live().script("release savepoint level");
+        await this.#live().script(`release savepoint ${this.#savepoint}`);
         for (const change of inner.changes) this.changes.push(change);
         return result;
       } catch (error) {
@@ -83,7 +88,9 @@ export class TransactionScope implements Transaction {
 
   async #undo(): Promise<void> {
     try {
-      await this.#live().script("rollback to savepoint level; release savepoint level");
+      await this.#live().script(
+        `rollback to savepoint ${this.#savepoint}; release savepoint ${this.#savepoint}`,
+      );
     } catch {
       // On a full disk SQLite has rolled everything back already, and what follows would commit alone.
       this.#hasEnded = true;

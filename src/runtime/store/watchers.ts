@@ -1,21 +1,21 @@
 import { log } from "../common/log.js";
 
-const pollMs = 200;
-
 /** Notifies listeners of changes. While it has listeners, it polls for changes by other programs. */
 export class Watchers {
   readonly #listeners = new Set<() => void>();
   readonly #poll: () => Promise<void>;
+  readonly #pollMs: number;
   #timer: NodeJS.Timeout | undefined;
   #isPolling = false;
 
-  constructor(poll: () => Promise<void>) {
+  constructor(poll: () => Promise<void>, pollMs = 200) {
+    this.#pollMs = pollMs;
     this.#poll = poll;
   }
 
   add(listener: () => void): () => void {
     this.#listeners.add(listener);
-    this.#timer ??= setInterval(() => void this.#pollOnce(), pollMs).unref();
+    this.#timer ??= setInterval(() => void this.#pollOnce(), this.#pollMs).unref();
     return () => {
       this.#listeners.delete(listener);
       if (this.#listeners.size === 0) this.clear();

@@ -112,3 +112,9 @@ export function argumentsNamedIn(error: string, prefix = ""): string[] {
     );
   return [...new Set(names)];
 }
+
+/** Whether a decimal is the expected one without the zeros at its end. */
+export function lacksOnlyFinalZeros(received: unknown, expected: unknown): boolean {
+  const hasZeros = typeof expected === "string" && /^-?\d+\.\d*0$/.test(expected);
+  return hasZeros && received === expected.replace(/\.?0+$/, "");
+}

@@ -7,6 +7,7 @@ import { type Waivers, withWaivers } from "../store/environment.js";
 import { Caller } from "./caller.js";
 import { Host, sdks } from "./clients.js";
 import { type ConnectionOptions, Connections } from "./connections.js";
+import { lacksOnlyFinalZeros } from "./expectations.js";
 import { ItemCaller } from "./item-caller.js";
 import { surfaceOf } from "./launch.js";
 import { MockUpstream } from "./mock-upstream.js";
@@ -51,6 +52,10 @@ export class TestServer<Store extends object> extends Caller {
     let upstreamUrl: string | undefined;
     this.#open = (withDataAndHooks) =>
       openScratch(application, { storage, database, standIn: upstreamUrl }, withDataAndHooks);
+    expect.addEqualityTesters([
+      (received: unknown, expected: unknown) =>
+        (this.#current?.dropsFinalZeros && lacksOnlyFinalZeros(received, expected)) || undefined,
+    ]);
     beforeAll(async () => {
       if (tools.some(({ isUpstream }) => isUpstream)) upstreamUrl = await this.upstream.start();
     });
@@ -64,6 +69,7 @@ export class TestServer<Store extends object> extends Caller {
       await this.#connections.close();
       this.upstream.stop();
       await this.#current?.close();
+      this.#current = undefined;
     });
   }
 

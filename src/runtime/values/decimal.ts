@@ -26,6 +26,12 @@ export function withScale(decimal: string, scale: number): string | undefined {
   return scale === 0 ? whole : `${whole}.${fraction.slice(0, scale).padEnd(scale, "0")}`;
 }
 
+/** Restores the trailing zeros of a field's scale, which not every engine keeps. */
+export function paddedToScale(decimal: string, scale = 0): string {
+  const [whole = "", fraction = ""] = decimal.split(".");
+  return fraction.length < scale ? `${whole}.${fraction.padEnd(scale, "0")}` : decimal;
+}
+
 /** Returns a string that sorts as the number does, and is the same for 1.5 and 1.50. */
 export function decimalKey(text: string): string | undefined {
   const plain = normalizeDecimal(text);

@@ -24,6 +24,11 @@ export function normalizeDatetime(text: string, hasZone: boolean): string | unde
   return isDate(utc.slice(0, 10)) ? `${utc.slice(0, 19)}${fraction}Z` : undefined;
 }
 
+/** Reads an instant as an engine gives it. One that has no type for instants keeps them in UTC. */
+export function storedInstant(text: string): string | undefined {
+  return normalizeDatetime(text, true) ?? normalizeDatetime(`${text}Z`, true);
+}
+
 /** Pads a UTC time to six decimal places, so that text order is time order. */
 export function paddedInstant(plain: string): string {
   return `${plain.slice(0, 19)}.${plain.slice(20, -1).padEnd(6, "0")}Z`;

@@ -1,4 +1,5 @@
 import { head } from "../../support/compile.js";
+import { databases, realMysql } from "../../support/mysql.js";
 import { freshStore, realPostgres } from "../../support/postgres.js";
 import { Project } from "../../support/project.js";
 import { open } from "../../support/server.js";
@@ -7,7 +8,7 @@ import { ownedDatabase } from "../../support/unmanaged.js";
 // A small database with nulls, ties, decimals of several scales and text beyond ASCII.
 
 export const shopSpec = `${head}
-storage: [sqlite, postgres]
+storage: [${databases.join(", ")}]
 entities:
   customer:
     fields:
@@ -99,6 +100,7 @@ export const storages = [
   "sqlite",
   "unmanaged sqlite",
   ...(realPostgres ? ["postgres", "unmanaged postgres"] : []),
+  ...(realMysql ? ["mysql", "unmanaged mysql"] : []),
 ];
 
 /** Generates a spec for one of the `storages`, and returns a function that opens it on some rows. */

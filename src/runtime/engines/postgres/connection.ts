@@ -13,10 +13,11 @@ import type {
   TransactionOptions,
 } from "../../query/database.js";
 import { TransactionScope } from "../../store/transaction.js";
+import { quotas } from "../admission.js";
 import type { Query } from "./batch.js";
 import { CommitNotifier } from "./commit-notifier.js";
 import { postgresDialect } from "./dialect.js";
-import { Pool, quotas } from "./pool.js";
+import { Pool } from "./pool.js";
 import { unlockStatements } from "./session-state.js";
 import { compile } from "./session.js";
 import {

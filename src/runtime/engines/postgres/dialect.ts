@@ -64,7 +64,8 @@ export const postgresDialect: Dialect = {
     sql`exists (select 1 from jsonb_array_elements_text(nullif(${list}::jsonb, 'null')) as _mcpgen (item) where ${test(sql`_mcpgen.item`)})`,
   joinedItems: (list) =>
     sql`(select string_agg(_mcpgen.item, ' ') from jsonb_array_elements_text(nullif(${list}::jsonb, 'null')) as _mcpgen (item))`,
-  foldedPosition: (text, word) => sql`strpos(${folded(withPlainCollation(text))}, ${word})`,
+  hasFolded: (text, word, isPrefix) =>
+    sql`strpos(${folded(withPlainCollation(text))}, ${word}) ${sql.raw(isPrefix ? "= 1" : "> 0")}`,
   hasWords: (texts, words) =>
     sql`${foldedTogether(texts.map(withPlainCollation))} like all (${words.map(likeAnywhere)}::text[])`,
   narrowByWords: async (_, source, words) =>

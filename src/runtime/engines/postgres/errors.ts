@@ -2,6 +2,7 @@ import pg from "pg";
 import { messageOf, ToolError } from "../../common/errors.js";
 import { rulePrefix } from "../../schema/rule-objects.js";
 import { constraintViolation, databaseRuleViolation } from "../../store/constraints.js";
+import { type Outage, outageError, privilegeError } from "../outages.js";
 
 export function failedWith(error: unknown, ...codes: string[]): boolean {
   return error instanceof pg.DatabaseError && codes.includes(error.code ?? "");
@@ -19,25 +20,14 @@ export function isConnectionLost(error: unknown): boolean {
   );
 }
 
-const outages: [RegExp, string][] = [
-  [
-    /^57014/,
-    "The database took too long. Nothing was changed; a retry is safe, best with narrower arguments.",
-  ],
-  [
-    /^(?:40|55P03)/,
-    "Another call was changing the same records. Nothing was changed; it is safe to retry.",
-  ],
-  [/^53/, "The database is short of disk or memory. Nothing was changed; a retry is safe later."],
+const outages: [RegExp, Outage][] = [
+  [/^57014/, "timeout"],
+  [/^(?:40|55P03)/, "contention"],
+  [/^53/, "full"],
 ];
 
 export function translateError(error: unknown): unknown {
-  if (isConnectionLost(error))
-    return new ToolError(
-      "unavailable",
-      "The database cannot be reached. Nothing was changed; it is safe to retry.",
-      { cause: error },
-    );
+  if (isConnectionLost(error)) return outageError("unreachable", error);
   const code = error instanceof pg.DatabaseError ? (error.code ?? "") : "";
   if (code === "23505" || code === "23503")
     return constraintViolation(code === "23505" ? "unique" : "reference", error);
@@ -54,10 +44,7 @@ export function translateError(error: unknown): unknown {
   // The other messages about data quote the value, which may be one that the caller cannot see.
   if (code.startsWith("22"))
     return databaseRuleViolation("a value does not have the form that its column needs", error);
-  if (code === "42501")
-    return new ToolError("forbidden", "The server's database user may not do this.", {
-      cause: error,
-    });
+  if (code === "42501") return privilegeError(error);
   if (code === "54000")
     return new ToolError(
       "invalid_input",
@@ -65,5 +52,5 @@ export function translateError(error: unknown): unknown {
       { cause: error },
     );
   const outage = outages.find(([pattern]) => pattern.test(code));
-  return outage ? new ToolError("unavailable", outage[1], { cause: error }) : error;
+  return outage ? outageError(outage[1], error) : error;
 }

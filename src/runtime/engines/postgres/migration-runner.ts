@@ -27,8 +27,6 @@ const isDerived = (name: string) => /_[\da-f]{8}$/.test(name);
 export const postgresMigrator: Migrator = {
   run: runMigration,
   rules: postgresRuleDdl,
-  hasTransactionalDdl: true,
-  textKeyType: "text",
   duplicateIn: (error) =>
     failedWith(error, "42P07") ? "table" : failedWith(error, "42701") ? "column" : undefined,
 };

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import type { Sql } from "../../query/database.js";
 import { storedType, textLiteral } from "../../schema/layout.js";
+import { dateReorderings, isoTimePattern } from "../../unmanaged/text-patterns.js";
 import type { Family, StoredType } from "../../values/field-types.js";
 import { familyOf, type Field, isInteger, isNumeric, isTemporal } from "../../values/field.js";
 import { castTo } from "./ddl.js";
@@ -30,12 +31,8 @@ export function comparesAsStored(field: Field, type: string): boolean {
 }
 
 // A failed cast would fail the whole query, so a text is cast only where its form makes that safe.
-const leapYear = String.raw`\d\d(?:0[48]|[2468][048]|[13579][26])|(?:[02468][48]|[2468]0|[13579][26])00`;
-const monthAndDay = String.raw`(?:0?[1-9]|1[0-2])-(?:0?[1-9]|1\d|2[0-8])|(?:0?[13-9]|1[0-2])-(?:29|30)|(?:0?[13578]|1[02])-31`;
-const minutes = String.raw`:[0-5]\d(?::[0-5]\d(?:\.\d{1,9})?)?`;
-const timeOfDay = String.raw`(?:[T ](?:[01]?\d|2[0-3])${minutes}| (?:0?\d|1[0-2])${minutes} ?[ap]m\M) ?(?:Z|UTC|[+-](?:0\d|1[0-4])(?::?[0-5]\d)?)?`;
 const forms = {
-  time: String.raw`^(?:(?!0000)\d{4}-(?:${monthAndDay})|(?:${leapYear})-0?2-29)(?:${timeOfDay})?$`,
+  time: isoTimePattern,
   whole: String.raw`^[+-]?\d{1,100}(?:\.0*)?$`,
   number: String.raw`^[+-]?(?:\d{1,100}\.?\d{0,100}|\.\d{1,100})(?:e[+-]?\d\d?)?$`,
   uuid: String.raw`^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$`,
@@ -136,32 +133,13 @@ function timeAsText(type: string, time: Sql): Sql {
     : wallTime;
 }
 
-const pastTwelve = String.raw`(?:1[3-9]|[23]\d)`;
-const sameNumbers = Array.from({ length: 12 }, (_, at) => String.raw`0?${at + 1}\D+0?${at + 1}\D`);
-
-/**
- * For each `dateOrder`, the lookaheads that recognize a day-first and a month-first date that ends
- * in its year.
- */
-const starts = {
-  dmy: [String.raw`(?!\d+\D+${pastTwelve})`, ""],
-  mdy: [`(?=${pastTwelve})`, ""],
-  unknown: [
-    String.raw`(?=${pastTwelve}|\d+\.(?! ?${pastTwelve})|${sameNumbers.join("|")})`,
-    String.raw`(?=\d+\D+${pastTwelve})`,
-  ],
-} as const;
-
 function timeInText(field: Field, text: Sql): Sql {
-  const [dayFirst, monthFirst] = starts[field.dateOrder ?? "unknown"];
-  const yearLast = String.raw`(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})`;
   const replaced = (inner: Sql, pattern: string, replacement: string) =>
     sql`regexp_replace(${inner}, ${literal(pattern)}, ${literal(replacement)}, 'i')`;
-  const reordered = [
-    [`^${dayFirst}${yearLast}`, String.raw`\4-\3-\1`] as const,
-    [`^${monthFirst}${yearLast}`, String.raw`\4-\1-\3`] as const,
-    [String.raw`^(\d{4})[-/.](\d\d?)[-/.]`, String.raw`\1-\2-`] as const,
-  ].reduce((inner, [pattern, replacement]) => replaced(inner, pattern, replacement), text);
+  const reordered = dateReorderings(field).reduce(
+    (inner, [pattern, replacement]) => replaced(inner, pattern, replacement),
+    text,
+  );
   const withoutOffset = String.raw`^[\d-]+(?:[T ][\d:.]+(?: ?[ap]m)?)?$`;
   const cases = [text, reordered].map((it) => {
     const whole =

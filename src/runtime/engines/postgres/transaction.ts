@@ -1,10 +1,10 @@
 import { sql } from "kysely";
-import { ToolError } from "../../common/errors.js";
 import { log } from "../../common/log.js";
 import type { RawSqlResult, RawSqlRequest, Sql, SqlValue } from "../../query/database.js";
 import type { Dialect } from "../../query/dialect.js";
 import { maxResultChars, maxTemporaryBytes } from "../../query/limits.js";
 import type { Driver } from "../../store/transaction.js";
+import { outageError } from "../outages.js";
 import type { Query } from "./batch.js";
 import { isConnectionLost } from "./errors.js";
 import {
@@ -108,10 +108,6 @@ export class PostgresTransaction implements Driver {
       return this.#session.interrupt();
     }
     if (!isConnectionLost(error)) throw error;
-    throw new ToolError(
-      "unavailable",
-      "The database went away during the commit. Check whether the write took effect before you retry it.",
-      { cause: error },
-    );
+    throw outageError("lostCommit", error);
   }
 }

@@ -36,7 +36,8 @@ export const sqliteDialect: Dialect = {
     sql`exists (select 1 from json_each(${list}) as _mcpgen where ${test(sql`_mcpgen.value`)})`,
   joinedItems: (list) =>
     sql`(select group_concat(_mcpgen.value, ' ') from json_each(${list}) as _mcpgen)`,
-  foldedPosition: (text, folded) => sql`instr(fold(${text}), ${folded})`,
+  hasFolded: (text, folded, isPrefix) =>
+    sql`instr(fold(${text}), ${folded}) ${sql.raw(isPrefix ? "= 1" : "> 0")}`,
   hasWords: (texts, words) =>
     sql`has_words(concat_ws(' ', ${sql.join(texts)}), ${words.join(" ")})`,
   narrowByWords,

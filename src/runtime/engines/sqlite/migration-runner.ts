@@ -17,8 +17,6 @@ import { sqliteRuleDdl } from "./rule-ddl.js";
 export const sqliteMigrator: Migrator = {
   run: runMigration,
   rules: sqliteRuleDdl,
-  hasTransactionalDdl: true,
-  textKeyType: "text",
   // SQLite gives all of these the same code, so only its message tells them apart.
   duplicateIn(error) {
     if (/^(?:table|view) .* already exists/s.test(messageOf(error))) return "table";

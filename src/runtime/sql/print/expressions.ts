@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import type { Environment } from "../functions/define.js";
 import { aggregates, scalars } from "../functions/index.js";
 import {
   type Aggregate,
@@ -18,7 +19,10 @@ import type { Spelling, Sql } from "./spelling.js";
 
 /** What an expression refers to. */
 export interface Surroundings {
+  readonly environment: Environment;
   column(column: Column): Sql;
+  /** Whether the form that an index would hold is never null. */
+  isNeverNull?(column: Column): boolean;
   /** See `TableReader.indexed`. */
   indexed(column: Column): Sql | undefined;
   /** See `TableReader.toBytes`. */
@@ -31,6 +35,9 @@ const spaced = (parts: readonly (Sql | undefined | false)[]) =>
     parts.filter((it) => it !== undefined && it !== false),
     sql` `,
   );
+
+const literalsOf = ({ args }: { readonly args: readonly Expression[] }) =>
+  args.map((it) => (it.kind === "constant" ? valueOf(it) : undefined));
 
 /** SQLite limits the depth of an expression, and a chain is as deep as it is long. */
 function balanced(parts: readonly Sql[], word: string): Sql {
@@ -58,7 +65,10 @@ export class ExpressionPrinter {
       case "now":
         throw new Error("A query must be folded before it is printed");
       case "call":
-        return this.#spelling.call(scalars.get(node.id), this.#values(node));
+        return this.#spelling.call(scalars.get(node.id), this.#values(node), {
+          environment: this.#surroundings.environment,
+          literals: literalsOf(node),
+        });
       case "aggregate":
         return this.#aggregate(node);
       case "window": {
@@ -67,7 +77,8 @@ export class ExpressionPrinter {
         const args = node.args.map((it, at) =>
           at === countAt && it.kind === "constant" ? sql.lit(Number(it.value)) : this.value(it),
         );
-        return sql`${sql.raw(node.name)}(${sql.join(args)}) ${this.#over(node.over)}`;
+        const call = sql`${sql.raw(node.name)}(${sql.join(args)}) ${this.#over(node.over)}`;
+        return this.#spelling.windowResult?.(node.type, call) ?? call;
       }
       case "compare":
       case "in":
@@ -134,7 +145,10 @@ export class ExpressionPrinter {
   sortKeys(keys: readonly SortKey[] = [], mayUseIndex = false): Sql | undefined {
     const terms = keys
       .filter(({ value }) => value.kind !== "constant")
-      .map(({ value, isDescending, hasNullsFirst }) => {
+      .map((key) => {
+        if (this.#spelling.lacks?.has("nulls order"))
+          return this.#nullsFirstTerms(key, mayUseIndex);
+        const { value, isDescending, hasNullsFirst } = key;
         // An index has its unreadable values after the others, which is where nulls go by default.
         const indexed =
           mayUseIndex && isDescending === hasNullsFirst ? this.#indexed(value) : undefined;
@@ -142,6 +156,17 @@ export class ExpressionPrinter {
         return sql`${indexed ?? this.key(value)} ${sql.raw(order)}`;
       });
     return terms.length > 0 ? sql.join(terms) : undefined;
+  }
+
+  /** Sorts on an engine where nulls, and in an index also unreadable values, come before all others. */
+  #nullsFirstTerms({ value, isDescending, hasNullsFirst }: SortKey, mayUseIndex: boolean): Sql {
+    const direction = sql.raw(isDescending ? "desc" : "asc");
+    const [key, indexed] = [this.key(value), mayUseIndex ? this.#indexed(value) : undefined];
+    const isNeverNull = value.kind === "column" && this.#surroundings.isNeverNull?.(value);
+    if (indexed && isDescending && (isNeverNull || !hasNullsFirst)) return sql`${indexed} desc`;
+    if (isDescending !== hasNullsFirst || (isNeverNull && !this.#indexed(value)))
+      return sql`${key} ${direction}`;
+    return sql`(${key}) is null ${direction}, ${key} ${direction}`;
   }
 
   #values({ args }: { readonly args: readonly Expression[] }): Sql[] {
@@ -178,8 +203,13 @@ export class ExpressionPrinter {
     });
     if ("select" in node) {
       const rows = this.#surroundings.select(node.select, (column, it) => this.key(column, it));
-      return sql`((${sql.join(sides)}) in (${rows}))`;
+      const isWrapped =
+        this.#spelling.lacks?.has("limited in") && (node.select.limit ?? node.select.offset);
+      return sql`((${sql.join(sides)}) in (${isWrapped ? sql`select * from (${rows}) as _mcpgen_limited` : rows}))`;
     }
+    const { nullSafeEquals } = this.#spelling;
+    if (node.kind === "compare" && node.sign === "is not distinct from" && nullSafeEquals)
+      return sql`(${itemAt(sides, 0)} ${sql.raw(nullSafeEquals)} ${itemAt(sides, 1)})`;
     return node.kind === "compare"
       ? sql`(${itemAt(sides, 0)} ${sql.raw(node.sign)} ${itemAt(sides, 1)})`
       : sql`(${itemAt(sides, 0)} in (${sql.join(sides.slice(1))}))`;
@@ -194,6 +224,7 @@ export class ExpressionPrinter {
     if (id !== "count") {
       const clauses = {
         isDistinct,
+        literals: literalsOf(node),
         orderBy: this.sortKeys(node.orderBy),
         after,
         isWindow: over !== undefined,
@@ -207,10 +238,18 @@ export class ExpressionPrinter {
 
   #over({ partitionBy, orderBy, frame }: Window): Sql {
     const partition = partitionBy.filter((it) => it.kind !== "constant").map((it) => this.key(it));
+    if (this.#spelling.windowSeparator) partition.unshift(this.#spelling.windowSeparator);
     // A frame may need a sort key even if that is a constant.
     const [first] = orderBy;
+    // A frame by distance takes one key. The place of its nulls matters only if it is unbounded.
+    const isByDistance =
+      frame?.unit === "range" && ![frame.start, frame.end].some((it) => it.startsWith("unbounded"));
+    const keys =
+      isByDistance && this.#spelling.lacks?.has("nulls order") && /\d/.test(frame.start + frame.end)
+        ? orderBy.map((it) => ({ ...it, hasNullsFirst: !it.isDescending }))
+        : orderBy;
     const order =
-      this.sortKeys(orderBy) ??
+      this.sortKeys(keys) ??
       (first && sql`coalesce(${this.key(first.value)}, ${this.key(first.value)})`);
     const exclusion = frame?.exclude === undefined ? "" : ` exclude ${frame.exclude}`;
     return sql`over (${spaced([

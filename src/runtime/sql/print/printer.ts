@@ -8,14 +8,16 @@ import {
   type CommonTable,
   type Expression,
   itemAt,
+  type Join,
   recordSource,
   type Select,
   type Source,
   type TableSource,
   valueOf,
 } from "../tree.js";
-import { contentsOf } from "../walk.js";
+import { contentsOf, leavesOf } from "../walk.js";
 import { ExpressionPrinter } from "./expressions.js";
+import { lowerExpression, lowerSelect } from "./lowering.js";
 import { filterOf, pushDown, type Pushed, withImpliedFilters } from "./pushdown.js";
 import type { Spelling, Sql } from "./spelling.js";
 import type { TableReader } from "./table-reader.js";
@@ -45,6 +47,21 @@ function keepsRightRows(source: Source | undefined): boolean {
   return type === "right" || type === "full" || keepsRightRows(left) || keepsRightRows(right);
 }
 
+/** Writes a full join with left joins. One row stands for the left side, and one for the unmatched right. */
+function fullJoin(join: Join, left: Sql, right: Sql, on: Sql): Sql {
+  const ids = leavesOf(join).map(({ id }) => id);
+  const alias = sql.id(`_mcpgen_f${ids[0]}_${ids.at(-1)}`);
+  const [a, b] = [
+    join.left.kind === "join" ? sql`(${left})` : left,
+    join.right.kind === "join" ? sql`(${right})` : right,
+  ];
+  const isUnmatched = sql`not exists (select 1 from ${a} where ${on})`;
+  const sides = sql`
+    (select 0 as side from ${a} limit 1) union all (select 1 from ${b} where ${isUnmatched} limit 1)`;
+  return sql`(${sides}) as ${alias} left join ${a} on ${alias}.side = 0
+    left join ${b} on case when ${alias}.side = 0 then ${on} else ${isUnmatched} end`;
+}
+
 export function countIn(node: Expression | undefined): bigint | undefined {
   if (!node) return undefined;
   if (node.kind !== "constant") throw new DataError("invalidArgument");
@@ -55,7 +72,8 @@ export function countIn(node: Expression | undefined): bigint | undefined {
 
 /** Writes a folded query as an engine's SQL. */
 export function printQuery(query: Select, options: PrintOptions): Sql {
-  return new Printer(query, options).select(query);
+  const lowered = lowerSelect(query, options.spelling.lacks);
+  return new Printer(lowered, options).select(lowered);
 }
 
 /** Writes an expression over one record, whose inputs `input` gives. It reads no table itself. */
@@ -68,7 +86,8 @@ export function printExpression(
     throw new Error("An expression over one record has no tables");
   };
   const all = { ...options, readerOf, hasBarriers: false };
-  return new Printer({ columns: [node] }, all, input).expressions.value(node);
+  const lowered = lowerExpression(node, options.spelling.lacks);
+  return new Printer({ columns: [lowered] }, all, input).expressions.value(lowered);
 }
 
 class Printer {
@@ -85,6 +104,8 @@ class Printer {
       if (!paths.includes(node.name)) this.#paths.set(node.source, [...paths, node.name]);
     }
     this.expressions = new ExpressionPrinter(options.spelling, {
+      environment: options.environment,
+      isNeverNull: (it) => !input && this.#isNeverNull(it),
       column: (it) => (input && it.source === recordSource ? input(it.name) : this.#column(it)),
       indexed: (it) => (input ? undefined : this.#indexed(it)),
       toBytes: (it) => (input ? undefined : this.#toBytes(it)),
@@ -94,7 +115,8 @@ class Printer {
 
   select(given: Select, wrap = (_: Expression, printed: Sql) => printed): Sql {
     const { expressions } = this;
-    const select = this.#options.hasBarriers ? withImpliedFilters(given) : given;
+    const { hasBarriers, spelling } = this.#options;
+    const select = hasBarriers ? withImpliedFilters(given) : given;
     const pushed = pushDown(select, (table, condition) => this.#accepts(table, condition));
     const values = select.columns.map((it) => expressions.value(it));
     const columns = select.columns.map(
@@ -102,18 +124,23 @@ class Printer {
     );
     const groups = (select.groupBy ?? []).map(
       (at) =>
-        this.#options.spelling.key(itemAt(select.columns, at).type, itemAt(values, at)) ??
+        spelling.key(itemAt(select.columns, at).type, itemAt(values, at)) ??
         sql.lit(at + 1),
     );
+    // The `coalesce` keeps a key that is a number from being taken for a position.
+    for (const key of select.groupKeys ?? []) groups.push(sql`coalesce(${expressions.key(key)})`);
     const order = expressions.sortKeys(select.orderBy, true);
     const [limit, offset] = [countIn(select.limit), countIn(select.offset)];
     const clauses = [
       select.with &&
         sql`with recursive ${sql.join(select.with.map((it) => this.#commonTable(it)))}`,
-      sql`select ${sql.join(columns)}`,
+      sql`select`,
+      hasBarriers && spelling.fixedJoinOrder ? sql.raw(spelling.fixedJoinOrder) : undefined,
+      sql.join(columns),
       pushed.from && sql`from ${this.#source(pushed.from, pushed)}`,
       pushed.where && sql`where ${expressions.condition(pushed.where)}`,
       groups.length > 0 ? sql`group by ${sql.join(groups)}` : undefined,
+      select.having && sql`having ${expressions.value(select.having)}`,
       order && sql`order by ${order}`,
       (limit ?? offset) === undefined ? undefined : sql.raw(`limit ${limit ?? noLimit}`),
       offset ? sql.raw(`offset ${offset}`) : undefined,
@@ -159,6 +186,8 @@ class Printer {
     if (source.kind === "join") {
       const [left, right] = [this.#source(source.left, pushed), this.#source(source.right, pushed)];
       const on = source.on ? expressions.condition(source.on) : sql`true`;
+      if (source.type === "full" && this.#options.spelling.lacks?.has("full join"))
+        return fullJoin(source, left, right, on);
       return sql`${left} ${sql.raw(source.type)} join ${source.right.kind === "join" ? sql`(${right})` : right} on ${on}`;
     }
     const alias = sql.id(sourceName(source.id));
@@ -170,6 +199,12 @@ class Printer {
       case "items":
         return this.#options.spelling.items(expressions.value(source.list), alias);
       case "values": {
+        if (this.#options.spelling.lacks?.has("values source")) {
+          const named = (it: Expression, at: number) =>
+            sql`${expressions.value(it)} as ${sql.id(`column${at + 1}`)}`;
+          const selects = source.rows.map((row) => sql`select ${sql.join(row.map(named))}`);
+          return sql`(${sql.join(selects, sql` union all `)}) as ${alias}`;
+        }
         const rows = source.rows.map(
           (row) => sql`(${sql.join(row.map((it) => expressions.value(it)))})`,
         );
@@ -209,6 +244,7 @@ class Printer {
       return indexed ? [value, sql`${indexed} as ${sql.id(`i${at}`)}`] : [value];
     });
     const inside = new ExpressionPrinter(this.#options.spelling, {
+      environment: this.#options.environment,
       column: ({ name }) => sql`(${reader.value(String(name))})`,
       indexed: ({ name }) => reader.indexed(String(name)),
       toBytes: ({ name }) => reader.toBytes(String(name)),
@@ -246,6 +282,16 @@ class Printer {
     return leaf?.kind === "table"
       ? this.#options.readerOf(leaf.table).toBytes(String(name))
       : undefined;
+  }
+
+  #isNeverNull(column: Column): boolean {
+    const { lineage, readerOf } = this.#options;
+    const leaf = lineage.leaf(column.source);
+    return (
+      leaf?.kind === "table" &&
+      !lineage.isOuterJoined(column) &&
+      readerOf(leaf.table).isNeverNull(String(column.name))
+    );
   }
 
   #indexed({ source, name }: Column): Sql | undefined {

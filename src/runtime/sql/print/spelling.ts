@@ -1,15 +1,38 @@
 import type { RawBuilder } from "kysely";
 import type { Field } from "../../values/field.js";
 import type { DataErrorKind } from "../data-error.js";
-import type { AggregateFunction, ScalarFunction } from "../functions/define.js";
+import type { AggregateFunction, Environment, ScalarFunction } from "../functions/define.js";
 import type { SqlType, Value } from "../types.js";
 
 export type Sql = RawBuilder<unknown>;
 
+type SqlValue = string | number | bigint | Uint8Array | null;
+
 /** `unsupported` means that the engine cannot plan the query. */
 export type Fault = DataErrorKind | "unsupported" | "memory";
 
+/** A part of standard SQL that the printer can do without. */
+export type Feature =
+  | "aggregate filter"
+  /** A subquery in `from` that reads a row of an outer query. */
+  | "correlated source"
+  | "full join"
+  | "lag default"
+  /** `limit` in the subquery of an `in`. */
+  | "limited in"
+  /** `nulls first` and `nulls last`. Nulls then sort before all values. */
+  | "nulls order"
+  | "values source";
+
+/** What is known of a call apart from its arguments' SQL. */
+export interface CallSite {
+  readonly environment: Environment;
+  /** The value of each argument that is a constant. */
+  readonly literals: readonly (Value | null | undefined)[];
+}
+
 export interface AggregateClauses {
+  readonly literals?: CallSite["literals"];
   readonly isDistinct?: boolean | undefined;
   /** The keys of an `order by` among the arguments. */
   readonly orderBy?: Sql | undefined;
@@ -27,9 +50,22 @@ export interface Storage {
 
 /** What an engine's SQL needs for a query to give PostgreSQL's results. */
 export interface Spelling {
+  readonly lacks?: ReadonlySet<Feature>;
+  /** The engine's own operator for `is not distinct from`. */
+  readonly nullSafeEquals?: string;
+  /** A word after `select` that keeps the order of its joins, which could otherwise depend on hidden rows. */
+  readonly fixedJoinOrder?: string;
+  /** A first key for each window's partition, which is the same in all rows and keeps the windows apart. */
+  readonly windowSeparator?: Sql;
+  /** Whether `column` hides a managed column from its index, though both forms compare alike. */
+  changesColumn?(field: Field): boolean;
+  /** Converts a value of a result, if the engine holds its type in a form of its own. */
+  result?(type: SqlType, value: NonNullable<SqlValue>): SqlValue;
+  /** Converts what a function such as `percent_rank` gives, if that is not of its type. */
+  windowResult?(type: SqlType, value: Sql): Sql;
   /** A bound value. If it `isCompared` with a column, the column's own kind of equality applies. */
   constant(type: SqlType, value: Value | null, isCompared: boolean): Sql;
-  call(entry: ScalarFunction, args: readonly Sql[]): Sql;
+  call(entry: ScalarFunction, args: readonly Sql[], site: CallSite): Sql;
   aggregate(entry: AggregateFunction, args: readonly Sql[], clauses: AggregateClauses): Sql;
   /** Returns a form that compares and sorts as the type does, or undefined if the value itself does. */
   key(type: SqlType, value: Sql): Sql | undefined;

@@ -19,6 +19,8 @@ export interface TableReader {
   readonly needsBarrier: boolean;
   /** Whether reading a value cannot fail. */
   isTotal(path: string): boolean;
+  /** Whether every row has a value in a column that compares as it is stored. */
+  isNeverNull(path: string): boolean;
   value(path: string): Sql;
   /** The form that an index holds, where that is not the value. It compares alike if both are readable. */
   indexed(path: string): Sql | undefined;

@@ -50,6 +50,21 @@ export class Zone {
     return shift(local, -(this.#offset(seconds - after) === after ? after : before));
   }
 
+  /** Each change of the offset up to 2100, as seconds since 1970 and the offset from then on. */
+  changes(): { at: number; offset: number }[] {
+    const changes = [{ at: -Infinity, offset: this.#ask(firstDay * secondsPerDay) }];
+    // No zone has changed and changed back within this many days.
+    const stride = 6;
+    for (let day = firstDay; this.#format && day < firstRegularDay; day += stride) {
+      if (this.#ask((day + stride) * secondsPerDay) === changes.at(-1)?.offset) continue;
+      for (let each = day; each < day + stride; each++) {
+        const { changesAt, after } = this.#load(each);
+        if (changesAt !== Infinity) changes.push({ at: changesAt, offset: after });
+      }
+    }
+    return changes;
+  }
+
   #offset(at: number): number {
     const cycles = Math.floor((at / secondsPerDay - firstRegularDay) / daysIn400Years);
     const seconds = Math.max(

@@ -1,0 +1,233 @@
+import type { MigrationPlanner } from "../../database/engine.js";
+import { except, unchangedAttachments } from "../../database/migration/attachments.js";
+import {
+  type ColumnChange,
+  hasNewKey,
+  type KeptTable,
+  keptTables,
+  type SchemaChange,
+} from "../../database/migration/changes.js";
+import { safeRenames } from "../../database/migration/renames.js";
+import {
+  backfillValue,
+  convertedValue,
+  hasConstantBackfill,
+  isUntouched,
+  needsBackfill,
+} from "../../database/migration/values.js";
+import { columnDefinition, mysqlDdl, mysqlType, typeIn } from "../../runtime/engines/mysql/ddl.js";
+import {
+  type Attachment,
+  columnList,
+  createStatements,
+  identifier,
+} from "../../runtime/schema/layout.js";
+import { valueSql } from "./values.js";
+
+// Each statement commits by itself, and a server may be killed after any. So none leaves a value
+// that only a later one would save.
+
+export const mysqlMigrations: MigrationPlanner = {
+  ddl: mysqlDdl([]),
+  columnType: mysqlType,
+  plan,
+  hasDefault,
+};
+
+const isKept = (pair: ColumnChange) => convertedValue(pair, valueSql) !== undefined;
+
+/** Whether a column gets other values, or another type. A text is shorter in a key than outside it. */
+function isRewritten({ old, next }: KeptTable, pair: ColumnChange): boolean {
+  return (
+    pair.oldName !== undefined &&
+    (!isUntouched(pair) || typeIn(old, pair.oldName) !== typeIn(next, pair.name))
+  );
+}
+
+function isRekeyed(table: KeptTable): boolean {
+  const { next, pairs } = table;
+  return (
+    hasNewKey(table) ||
+    pairs.some((it) => next.key.includes(it.name) && !isUntouched(it))
+  );
+}
+
+function isRetyped({ old, next }: ColumnChange): boolean {
+  return (
+    old !== undefined &&
+    (old.type !== next.type || old.list !== next.list) &&
+    !(old.list && next.list)
+  );
+}
+
+function plan(change: SchemaChange): string[] {
+  const [kept, gone] = [keptTables(change), Object.values(change.dropped)];
+  const before = mysqlDdl([...kept.map(({ old }) => old), ...gone]);
+  const ddl = mysqlDdl(change.tables.map(({ next }) => next));
+
+  // A foreign key pins the type of the key that it points to, and the index that it uses.
+  const steady = kept.filter(
+    (it) =>
+      it.old.name === it.next.name &&
+      !isRekeyed(it) &&
+      it.pairs.every(
+        (pair) =>
+          !it.next.key.includes(pair.name) ||
+          (!isRewritten(it, pair) &&
+            pair.old?.name === pair.next.name &&
+            pair.old.increment === pair.next.increment),
+      ),
+  );
+  const unchanged = kept.flatMap((table) => {
+    const changed = table.pairs.flatMap((it) =>
+      it.old && (isRewritten(table, it) || it.old.optional !== it.next.optional)
+        ? [it.old.name]
+        : [],
+    );
+    const same = unchangedAttachments(
+      { ...ddl, attachments: (it) => (it === table.old ? before : ddl).attachments(it) },
+      table,
+      changed,
+    );
+    const dropped = except(before.attachments(table.old), same).filter(
+      (it) => it.target === undefined,
+    );
+    const keepsIndex = (key: Attachment) =>
+      !isRekeyed(table) && dropped.every((it) => firstColumn(it) !== firstColumn(key));
+    return same.filter(
+      (it) =>
+        it.target === undefined ||
+        (keepsIndex(it) && steady.some(({ old }) => old.name === it.target)),
+    );
+  });
+  const outgoing = [
+    ...except(
+      kept.flatMap(({ old }) => before.attachments(old)),
+      unchanged,
+    ),
+    ...gone.flatMap((it) => before.attachments(it)).filter(({ target }) => target !== undefined),
+  ];
+  return [
+    ...outgoing.filter(({ target }) => target !== undefined).map(({ drop }) => drop),
+    ...outgoing.filter(({ target }) => target === undefined).map(({ drop }) => drop),
+    ...gone.map(({ name }) => `drop table ${identifier(name)}`),
+    ...safeRenames(kept.map(({ old, next }) => [old.name, next.name])).map(
+      ([from, to]) => `alter table ${identifier(from)} rename to ${identifier(to)}`,
+    ),
+    ...change.tables.filter(({ old }) => !old).map(({ next }) => ddl.createTable(next)),
+    ...kept.flatMap(alterations),
+    ...createStatements(
+      except(
+        change.tables.flatMap(({ next }) => ddl.attachments(next)),
+        unchanged,
+      ),
+    ),
+  ];
+}
+
+const firstColumn = ({ create }: Attachment) => / \(("(?:[^"]|"")+")/.exec(create)?.[1];
+
+/** Any change to a column's values drops its default. */
+function hasDefault(pair: ColumnChange): boolean {
+  const { old, next, invalidChoices } = pair;
+  if (!old) return hasConstantBackfill(pair);
+  return (
+    old.hasDefault === true &&
+    isUntouched(pair) &&
+    invalidChoices === undefined &&
+    old.optional === next.optional
+  );
+}
+
+function alterations(table: KeptTable): string[] {
+  const { old, next, pairs, dropped } = table;
+  const alter = `alter table ${identifier(next.name)}`;
+  const gone = [
+    ...Object.values(dropped),
+    ...pairs.flatMap((it) => (it.old && !isKept(it) ? [it.old] : [])),
+  ];
+  const renames = safeRenames(
+    pairs.flatMap((it) => (it.old && isKept(it) ? [[it.old.name, it.next.name] as const] : [])),
+  );
+  const rekeys = isRekeyed(table);
+  const counted = old.key.filter((name) => old.columns[name]?.increment);
+  const counting = pairs.find((it) => it.next.increment);
+  const stopsCounting = rekeys || !counting;
+  const key = `add primary key (${columnList(next, next.key)})`;
+  const startsCounting = counting && (rekeys || !counting.old?.increment);
+  const counter =
+    startsCounting &&
+    `${counting.old && isKept(counting) ? "modify" : "add"} column ${columnDefinition(next, counting.name)}`;
+  // A column that counts must be in a key at all times.
+  const ending = [counter, rekeys && key].filter(Boolean).join(", ");
+  return [
+    ...(stopsCounting
+      ? counted.map((name) => `${alter} modify column ${columnDefinition(old, name, false)}`)
+      : []),
+    ...(rekeys ? [`${alter} drop primary key`] : []),
+    // A table cannot lose its last column.
+    ...(gone.length === Object.keys(old.columns).length
+      ? [`${alter} add column _mcpgen_placeholder integer`]
+      : []),
+    ...gone.map(({ name }) => `${alter} drop column ${identifier(name)}`),
+    ...renames.map(
+      ([from, to]) => `${alter} rename column ${identifier(from)} to ${identifier(to)}`,
+    ),
+    ...pairs.flatMap((pair) => columnChanges(table, pair)),
+    ...(ending === "" ? [] : [`${alter} ${ending}`]),
+    ...(gone.length === Object.keys(old.columns).length
+      ? [`${alter} drop column _mcpgen_placeholder`]
+      : []),
+  ];
+}
+
+/** MySQL takes an instant only without its offset. */
+function backfill(pair: ColumnChange): string | undefined {
+  const value = backfillValue(pair, valueSql);
+  return pair.next.type === "datetime" && !pair.next.list ? value?.replace("Z'", "'") : value;
+}
+
+/** As an expression, a default is allowed on a long text too. Hexadecimal keeps its quotes and backslashes. */
+function defaultClause(pair: ColumnChange): string {
+  const value = backfill(pair) ?? "null";
+  if (!/^'.*['\\].*'$/s.test(value)) return ` default (${value})`;
+  const text = value.slice(1, -1).replaceAll("''", "'");
+  return ` default (convert(x'${Buffer.from(text).toString("hex")}' using utf8mb4))`;
+}
+
+function columnChanges(change: KeptTable, pair: ColumnChange): string[] {
+  const { next, name } = pair;
+  const [table, column] = [identifier(change.next.name), identifier(next.name)];
+  const [alter, type] = [`alter table ${table}`, typeIn(change.next, name)];
+  const old = isKept(pair) ? pair.old : undefined;
+  if (!old && next.increment) return [];
+  const definition = columnDefinition(change.next, name, false);
+  // A default lets an older server, which does not know the column, keep creating records.
+  if (!pair.old && hasConstantBackfill(pair))
+    return [`${alter} add column ${definition}${defaultClause(pair)}`];
+
+  const value = convertedValue(pair, valueSql, `${table}.${column}`);
+  const fallback = needsBackfill(pair) ? backfill(pair) : undefined;
+  const converts = old && isRetyped(pair);
+  const oldType = pair.oldName === undefined ? type : typeIn(change.old, pair.oldName);
+  const updates = old && !converts && value !== `${table}.${column}`;
+  const loosens = updates && !old.optional && (next.optional ?? needsBackfill(pair));
+  const isOptionalNow = !old || converts || loosens || old.optional === true;
+  const losesDefault = old?.hasDefault && !hasDefault(pair);
+  const isRedefined =
+    isOptionalNow !== (next.optional ?? false) ||
+    (old && !converts && !loosens && (oldType !== type || losesDefault));
+  const statements = [
+    !old && `${alter} add column ${column} ${type}`,
+    // Until the old column goes, the database keeps the new one equal to it, whoever writes.
+    converts &&
+      `${alter} add column _mcpgen_next ${type} as (${convertedValue(pair, valueSql, column)}) stored`,
+    converts && `${alter} drop column ${column}, change column _mcpgen_next ${column} ${type}`,
+    loosens && `${alter} modify column ${column} ${type}`,
+    updates && `update ${table} set ${column} = ${value} where ${column} is not null`,
+    fallback !== undefined && `update ${table} set ${column} = ${fallback} where ${column} is null`,
+    isRedefined &&
+      `${alter} modify column ${definition}${hasDefault(pair) && hasConstantBackfill(pair) ? defaultClause(pair) : ""}`,
+  ];
+  return statements.filter((statement) => typeof statement === "string");
+}
