@@ -155,7 +155,7 @@ describe.for(databases)("on %s", (storage) => {
     const index = "create unique index folded on desks (lower(code))";
     if (storage === "postgres") await inPostgres(options, index);
     else if (storage === "mysql")
- await inMysql(options, "alter table desks add folded varchar(20) as (lower(code)) unique");
+      await inMysql(options, "alter table desks add folded varchar(20) as (lower(code)) unique");
     else new Database(`${options.scratch}/store.db`).exec(index).close();
     const lead = await as("lead");
     for (const code of ["a", "b"])

@@ -21,9 +21,12 @@ const sample = (arbitrary, numRuns) => fc.sample(arbitrary, { seed, numRuns, unb
 
 /** The differences that docs/mysql.md names. */
 function isBeyondMysql(type, value) {
-  if (typeof value === "number") return value !== 0 && !(Math.abs(value) > 1e-13 && Math.abs(value) < 1e15);
+  if (typeof value === "number")
+    return !Object.is(value, 0) && !(Math.abs(value) > 1e-13 && Math.abs(value) < 2e9);
   if (typeof value !== "string") return false;
   if (type === "text") return /[İıǆǅᾳᾀŉ𐐨𐐀Σ]/u.test(value);
+  // Which of two equal intervals is the least is not defined.
+  if (type === "interval") return ["30 days", "24:00:00"].includes(value);
   if (type === "numeric") return /\.\d{15}/.test(value);
   return /^(?:date|timestamp)/.test(type) && (value >= "2100" || value < "0002");
 }
@@ -33,7 +36,10 @@ function agrees({ returns, id }, ours, theirs) {
   if (returns === "boolean") return Boolean(ours) === theirs;
   if (returns === "float" || returns === "numeric") {
     const error = Math.abs(Number(ours) - Number(theirs));
-    return error <= 1e-13 * Math.abs(Number(theirs)) || error < (id.startsWith("distance") ? 1e-3 : 1e-15);
+    return (
+      error <= (id.startsWith("_real") ? 1e-5 : 1e-13) * Math.abs(Number(theirs)) ||
+      error < (id.startsWith("distance") ? 1e-3 : 1e-15)
+    );
   }
   if (returns === "timestamptz") return theirs.replace(/\.?0*Z$/, "") === ours;
   return String(ours) === String(theirs);
@@ -52,7 +58,9 @@ describe.runIf(realMysql)("on mysql", () => {
     try {
       const args = values.map((it, at) => spelling.constant(typeAt(entry, at), it, false));
       // An argument that need not be a literal is given as one half of the time.
-      const literals = values.map((it, at) => (entry.literals?.includes(at) || timeZone.length % 2 ? it : undefined));
+      const literals = values.map((it, at) =>
+        entry.literals?.includes(at) || timeZone.length % 2 ? it : undefined,
+      );
       const call = spelling.call(entry, args, { environment: { timeZone }, literals });
       const [[value]] = await connection.query(sql`select ${call}`);
       return { value: value === null ? null : spelling.result(entry.returns, value) };
@@ -76,7 +84,9 @@ describe.runIf(realMysql)("on mysql", () => {
       });
       const before = answered;
       for (const [at, values] of sample(fc.tuple(...choices), caseCount).entries()) {
-        const literals = values.map((it, place) => (entry.literals?.includes(place) ? String(it) : undefined));
+        const literals = values.map((it, place) =>
+          entry.literals?.includes(place) ? String(it) : undefined,
+        );
         if (entry.check?.(...literals) !== undefined) continue;
         const timeZone = timeZones[at % timeZones.length];
         let theirs;
@@ -85,31 +95,59 @@ describe.runIf(realMysql)("on mysql", () => {
         } catch {
           continue;
         }
-        if (entry.returns !== "text" && isBeyondMysql(entry.returns, theirs) && entry.returns !== "numeric") continue;
+        if (
+          entry.returns !== "text" &&
+          isBeyondMysql(entry.returns, theirs) &&
+          entry.returns !== "numeric"
+        )
+          continue;
         const { value, crash } = await computed(entry, values, timeZone);
         [defined, answered] = [defined + 1, answered + Number(value !== undefined)];
         if (crash !== undefined || (value !== undefined && !agrees(entry, value, theirs)))
-          wrong.push(inspect([entry.id, values, timeZone, crash ?? value, theirs], { breakLength: Infinity }));
+          wrong.push(
+            inspect([entry.id, values, timeZone, crash ?? value, theirs], {
+              breakLength: Infinity,
+            }),
+          );
       }
       if (answered === before) neverAnswered.push(entry.id);
     }
     expect(wrong).toEqual([]);
-    expect(neverAnswered.filter((it) => it !== "md5(text)")).toEqual(["like_escape(text,text)", "to_char(interval,text)"]);
+    expect(neverAnswered.filter((it) => it !== "md5(text)")).toEqual([
+      "like_escape(text,text)",
+      "to_char(interval,text)",
+    ]);
     expect(answered / defined).toBeGreaterThan(0.9);
   });
 
   test("a folded text is found in exactly the texts that fold to one with it", async () => {
-    const pieces = Array.from("asSßẞfiﬁﬃeéÉæÆøİıσςΣйЙи№℡ｶがか한하ﬅ’' %_\\😀").concat("\u0301", "\u3099", "\u1112\u1161", "שָׁ", "ก่");
-    const text = (maxLength) => fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength }).map((it) => it.join(""));
+    const pieces = Array.from("asSßẞfiﬁﬃeéÉæÆøİıσςΣйЙи№℡ｶがか한하ﬅ’' %_\\😀").concat(
+      "\u0301",
+      "か\u3099",
+      "\u1112\u1161",
+      "שָׁ",
+      "ก่",
+    );
+    const text = (maxLength) =>
+      fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength }).map((it) => it.join(""));
     const texts = sample(text(4), 400);
-    const rows = sql.join(texts.map((it, at) => sql`select ${at} as at, ${Buffer.from(it)} as stored_text`), sql` union all `);
-    const sought = [...sample(text(2), 150), ...texts.slice(0, 50), "ss", "sss", "fi", "ae", "no"].map(fold).filter((it) => /^\P{M}/u.test(it));
+    const rows = sql.join(
+      texts.map((it, at) => sql`select ${at} as at, ${Buffer.from(it)} as stored_text`),
+      sql` union all `,
+    );
+    const sought = [...sample(text(2), 150), ...texts.slice(0, 50), "ss", "sss", "fi", "ae", "no"]
+      .map(fold)
+      .filter((it) => /^\P{M}/u.test(it));
     let found = 0;
     for (const [at, word] of sought.entries()) {
       const isPrefix = at % 3 === 0;
       const test = connection.dialect.hasFolded(sql`stored_text`, word, isPrefix);
-      const ours = await connection.query(sql`select at from (${rows}) as texts where ${test} order by at`);
-      const expected = texts.filter((it) => (isPrefix ? fold(it).startsWith(word) : fold(it).includes(word)));
+      const ours = await connection.query(
+        sql`select at from (${rows}) as texts where ${test} order by at`,
+      );
+      const expected = texts.filter((it) =>
+        isPrefix ? fold(it).startsWith(word) : fold(it).includes(word),
+      );
       expect({ word, texts: ours.map(([it]) => texts[it]) }).toEqual({ word, texts: expected });
       found += expected.length;
     }

@@ -87,7 +87,8 @@ const tables = `
   create index by_project on tasks (project_id);`;
 
 /** MySQL's `timestamp` ends in 2038. */
-const tablesOn = (type) => (type === "mysql" ? tables.replaceAll("timestamptz", "timestamp") : tables);
+const tablesOn = (type) =>
+  type === "mysql" ? tables.replaceAll("timestamptz", "timestamp") : tables;
 
 /** PGlite has one session, so it cannot keep two stores open. */
 export const storages = [

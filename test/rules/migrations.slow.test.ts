@@ -31,7 +31,12 @@ const header = "room_id,code,people,starts,ends,status\n";
 describe.for(databases)("on %s", (storage) => {
   async function deployment(first) {
     const project = await new Project({ "specs/s.yaml": first }).generate();
-    const database = storage === "postgres" ? await freshDatabase() : storage === "mysql" ? await freshMysqlDatabase() : project.path("s.db");
+    const database =
+      storage === "postgres"
+        ? await freshDatabase()
+        : storage === "mysql"
+          ? await freshMysqlDatabase()
+          : project.path("s.db");
     const flags = ["--storage", storage, "--database", database];
     const command = async (...words) => {
       const { command: program, args } = launchOf(project, "s", [...flags, ...words]);
@@ -138,35 +143,40 @@ describe.for(databases)("on %s", (storage) => {
   });
 });
 
-test.runIf(databases.includes("postgres"))("copy takes deleted records and every state along", async () => {
-  const rules = `softDelete: gone_at\n    ${all}`;
-  const text = spec({
-    rules,
-    fields: "gone_at: datetime?",
-    status: ", transitions: { open: [done] }",
-  });
-  const project = await new Project({
-    "specs/s.yaml": text.replace("room: {", "room: { tools: crud,"),
-  }).generate();
-  const source = await start(project, "s");
-  await source.call("create_room", { beds: 1 });
-  const stay = { room_id: 1, code: "a", people: 1, starts: "2026-01-01" };
-  await source.call("create_stay", stay);
-  await source.call("delete_stay", { stay_id: 1 });
-  await source.call("create_stay", stay);
-  await source.call("update_stay", { stay_id: 2, status: "done" });
-  const database = await freshDatabase();
-  const { command, args } = launchOf(project, "s", [
-    "--storage",
-    "postgres",
-    "--database",
-    database,
-    "copy",
-    "sqlite",
-  ]);
-  expect((await run(command, args, { cwd: project.root })).output).toContain("Copied 3 records");
-  expect(await runSql(database, "select status, gone_at is null from stays order by id")).toEqual([
-    ["open", false],
-    ["done", true],
-  ]);
-});
+test.runIf(databases.includes("postgres"))(
+  "copy takes deleted records and every state along",
+  async () => {
+    const rules = `softDelete: gone_at\n    ${all}`;
+    const text = spec({
+      rules,
+      fields: "gone_at: datetime?",
+      status: ", transitions: { open: [done] }",
+    });
+    const project = await new Project({
+      "specs/s.yaml": text.replace("room: {", "room: { tools: crud,"),
+    }).generate();
+    const source = await start(project, "s");
+    await source.call("create_room", { beds: 1 });
+    const stay = { room_id: 1, code: "a", people: 1, starts: "2026-01-01" };
+    await source.call("create_stay", stay);
+    await source.call("delete_stay", { stay_id: 1 });
+    await source.call("create_stay", stay);
+    await source.call("update_stay", { stay_id: 2, status: "done" });
+    const database = await freshDatabase();
+    const { command, args } = launchOf(project, "s", [
+      "--storage",
+      "postgres",
+      "--database",
+      database,
+      "copy",
+      "sqlite",
+    ]);
+    expect((await run(command, args, { cwd: project.root })).output).toContain("Copied 3 records");
+    expect(await runSql(database, "select status, gone_at is null from stays order by id")).toEqual(
+      [
+        ["open", false],
+        ["done", true],
+      ],
+    );
+  },
+);

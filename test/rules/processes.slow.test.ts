@@ -9,7 +9,12 @@ import { databases, furnish, innOn, stay } from "./inn.js";
 /** A database of its own, with this process's store on it, and a way to start servers. */
 async function deployed(storage, change) {
   const { project } = await innOn(storage, { change });
-  const database = storage === "postgres" ? await freshDatabase() : storage === "mysql" ? await freshMysqlDatabase() : project.path("inn.db");
+  const database =
+    storage === "postgres"
+      ? await freshDatabase()
+      : storage === "mysql"
+        ? await freshMysqlDatabase()
+        : project.path("inn.db");
   const { store } = (await open(project, "s", { storage, database })).backend;
   await furnish(store);
   const flags = (role, sub) => [

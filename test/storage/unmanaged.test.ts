@@ -64,7 +64,10 @@ const forMysql = (statements) =>
   statements
     .replace("references shops", "references shops (code)")
     .replace(" generated always as (id * 2) stored", "")
-    .replace("create view", "create trigger doubling before insert on sales for each row set new.doubled = 2 * (select count(*) + 1 from sales); $&");
+    .replace(
+      "create view",
+      "create trigger doubling before insert on sales for each row set new.doubled = 2 * (select count(*) + 1 from sales); $&",
+    );
 
 /** A database with these statements run, and a way to look into it as its owner. */
 async function database(storage, statements) {
@@ -76,7 +79,10 @@ async function database(storage, statements) {
     return { options: { ...options, scratch }, query };
   }
   if (storage === "mysql")
-    return ownedDatabase(storage, forMysql(statements ?? tables("serial primary key", "bigint", "blob")));
+    return ownedDatabase(
+      storage,
+      forMysql(statements ?? tables("serial primary key", "bigint", "blob")),
+    );
   const file = `${scratch}/old.db`;
   new Sqlite(file).exec(statements ?? tables("integer primary key", "integer", "blob")).close();
   return {
@@ -164,7 +170,11 @@ describe.for(databases)("on %s", (storage) => {
       photo: { bytes: 3 },
     });
     expect(
-      (await query(`select day, paid, cast(seen_at as ${storage === "mysql" ? "char" : "text"}) from sales where id = 7`))[0],
+      (
+        await query(
+          `select day, paid, cast(seen_at as ${storage === "mysql" ? "char" : "text"}) from sales where id = 7`,
+        )
+      )[0],
     ).toEqual(["2026-04-05", "N", "1772443801"]);
     expect(await server.call("update_sale", { sale_id: 5, units: 1 })).toMatchObject({
       units: 1,

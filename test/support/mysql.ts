@@ -78,5 +78,7 @@ export const mysqlSchema = `
 
 /** A decimal without a `scale` as it comes back. A column of MySQL does not keep its final zeros. */
 export function unscaled(storage, decimal) {
-  return storage.endsWith("mysql") && decimal.includes(".") ? decimal.replace(/\.?0+$/, "") : decimal;
+  return storage.endsWith("mysql") && decimal.includes(".")
+    ? decimal.replace(/\.?0+$/, "")
+    : decimal;
 }

@@ -46,10 +46,7 @@ function isRewritten({ old, next }: KeptTable, pair: ColumnChange): boolean {
 
 function isRekeyed(table: KeptTable): boolean {
   const { next, pairs } = table;
-  return (
-    hasNewKey(table) ||
-    pairs.some((it) => next.key.includes(it.name) && !isUntouched(it))
-  );
+  return hasNewKey(table) || pairs.some((it) => next.key.includes(it.name) && !isUntouched(it));
 }
 
 function isRetyped({ old, next }: ColumnChange): boolean {

@@ -30,6 +30,8 @@ export interface Column extends DescribedColumn {
 
 type Reader = Omit<UnmanagedColumn, "type" | "isNullable" | "indexes" | "encode">;
 
+const toBytes = (uuid: Sql) => sql`unhex(replace(${uuid}, '-', ''))`;
+
 const asStored = (column: Sql) => column;
 
 /** An enum sorts by its place in a list and compares as a text, so no range of its index is of use. */
@@ -145,7 +147,7 @@ function readerFor(field: Field, column: Column, key: Column, server: Server): R
     isDirect: isBytes || isNativeUuid,
     normalize,
     selected: asStored,
-    ...(isBytes && { operand: (bound) => sql`unhex(replace(${bound}, '-', ''))` }),
+    ...(isBytes && { operand: toBytes, toBytes }),
     // MariaDB sorts its own UUIDs by their last part first.
     ...((isBytes || isNativeUuid) && {
       isOneOf: (it, values) =>

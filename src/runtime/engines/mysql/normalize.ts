@@ -108,10 +108,13 @@ function timeInText(field: Field, text: Sql, { isMariaDb }: Server): Sql {
     text,
   );
   // Without the `concat`, MySQL would cast what `nullif` gives by way of a number.
-  const part = (pattern: string) => sql`concat(nullif(regexp_substr(${iso}, ${`(?i)${pattern}`}), ''))`;
+  const part = (pattern: string) =>
+    sql`concat(nullif(regexp_substr(${iso}, ${`(?i)${pattern}`}), ''))`;
   const day = sql`cast(${part("^[0-9]+-[0-9]+-[0-9]+")} as datetime(6))`;
-  const clock = sql`time_to_sec(cast(${part("(?<=[T ])[0-9]+:[0-9:]+(?:[.][0-9]{1,6})?")} as time(6)))`;
-  const seconds = sql`case when ${matches(iso, "[ap]m")} then mod(${clock}, 43200) + 43200 * (${matches(iso, "pm")}) else coalesce(${clock}, 0) end`;
+  const clock = sql`cast(${part("(?<=[T ])[0-9]+:[0-9:]+(?:[.][0-9]{1,6})?")} as time(6))`;
+  const start = sql`cast('2000-01-01' as datetime(6))`;
+  const given = sql`timestampdiff(microsecond, ${start}, addtime(${start}, ${clock})) * 0.000001`;
+  const seconds = sql`case when ${matches(iso, "[ap]m")} then mod(${given}, 43200) + 43200 * (${matches(iso, "pm")}) else coalesce(${given}, 0) end`;
   const suffix = sql`replace(regexp_replace(${iso}, ${String.raw`(?i)^[0-9-]+(?:[T ][0-9:.]+ ?(?:[ap]m)? ?(?:Z|UTC)?)?`}, ''), ':', '')`;
   const ahead = sql`if(${suffix} = '', 0, time_to_sec(cast(rpad(${suffix}, 7, '0') as signed)))`;
   const elapsed = storedType(field) === "datetime" ? sql`${seconds} - ${ahead}` : seconds;

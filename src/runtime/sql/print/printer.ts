@@ -123,9 +123,7 @@ class Printer {
       (it, at) => sql`${wrap(it, itemAt(values, at))} as ${sql.id(`c${at}`)}`,
     );
     const groups = (select.groupBy ?? []).map(
-      (at) =>
-        spelling.key(itemAt(select.columns, at).type, itemAt(values, at)) ??
-        sql.lit(at + 1),
+      (at) => spelling.key(itemAt(select.columns, at).type, itemAt(values, at)) ?? sql.lit(at + 1),
     );
     // The `coalesce` keeps a key that is a number from being taken for a position.
     for (const key of select.groupKeys ?? []) groups.push(sql`coalesce(${expressions.key(key)})`);

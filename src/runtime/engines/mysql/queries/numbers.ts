@@ -28,6 +28,16 @@ export const quotient = (a: string, b: string) =>
 const product = (a: string, b: string) =>
   failingIf(`abs(${a} * ${b}) >= 1e${maxWholeDigits}`, "outOfRange", `${a} * ${b}`);
 
+/** PostgreSQL keeps 15 digits of a double, so that 0.1 + 0.2 becomes 0.3. */
+const doubleAsDecimal = (value: string) =>
+  `round(${asDecimal(value)}, least(14 - floor(log10(greatest(abs(${value}), 1e-30))), ${maxScale}))`;
+
+/** Writes a function of a decimal for a double. */
+const ofDouble = (write: Writer): Writer =>
+  function (value, ...rest) {
+    return write.call(this, doubleAsDecimal(value), ...rest);
+  };
+
 const within32Bits = (value: string) =>
   failingIf(`${value} not between -2147483648 and 2147483647`, "outOfRange", value);
 
@@ -101,7 +111,8 @@ const blank = "[ \\t-\\r]*";
 const wholeNumeral = `^${blank}[+-]?[0-9]+${blank}\\z`;
 const anyNumeral = `^${blank}[+-]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][+-]?[0-9]+)?${blank}\\z`;
 
-const trimmed = (text: string) => `regexp_replace(${text}, ${literal("[ \\t-\\r]")}, '')`;
+/** Without the `concat`, MySQL would cast the result by way of an integer. */
+const trimmed = (text: string) => `concat(regexp_replace(${text}, ${literal("[ \\t-\\r]")}, ''))`;
 
 /** Left alone, MySQL reads as much of a text as is a number, and the rest as nothing. */
 export function parsed(text: string, pattern: string, convert: (text: string) => string): string {
@@ -130,7 +141,7 @@ const casts: Writers = {
   "integer::bigint": (a) => a,
   "bigint::integer": within32Bits,
   "numeric::float": asDouble,
-  "float::numeric": asDecimal,
+  "float::numeric": doubleAsDecimal,
   "numeric::integer": (a) => within32Bits(asInteger(`round(${a})`)),
   "numeric::bigint": (a) => asInteger(`round(${a})`),
   "float::integer": (a) => within32Bits(asInteger(asDecimal(`round(${a})`))),
@@ -214,10 +225,13 @@ export const numberWriters: Writers = {
   "floor(float)": (a) => asDouble(`floor(${a})`),
   "round(float)": (a) => asDouble(`round(${a})`),
   "trunc(float)": (a) => asDouble(`truncate(${a}, 0)`),
+  "round(float,integer)": ofDouble(toPlaces("round")),
+  "trunc(float,integer)": ofDouble(toPlaces("truncate")),
+  "to_char(float,text)": ofDouble(formatted),
   round: toPlaces("round"),
   trunc: toPlaces("truncate"),
   ...writersFor(
-    ["integer", "bigint", "numeric", "float"].map((it) => `to_char(${it},text)`),
+    ["integer", "bigint", "numeric"].map((it) => `to_char(${it},text)`),
     formatted,
   ),
 };

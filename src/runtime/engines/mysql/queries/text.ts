@@ -150,7 +150,8 @@ export const textWriters: Writers = {
   lpad: padding("lpad"),
   rpad: padding("rpad"),
   repeat: (text, times) => bounded(`repeat(${text}, ${capped(times)})`),
-  replace: (text, from, to) => bounded(`replace(${text}, ${from}, ${to})`),
+  // MariaDB overlooks a null replacement where it finds nothing to replace.
+  replace: (text, from, to) => bounded(`if(${to} is null, null, replace(${text}, ${from}, ${to}))`),
   overlay(text, placed, start, count = `char_length(${placed})`) {
     const rest = `substr(${text}, greatest(${signed(start)} + ${count}, 1))`;
     return failingIf(

@@ -12,7 +12,8 @@ export const epoch = asTimestamp("'1970-01-01'");
 /** `extract` reads a `time` too, but gives its microseconds behind its seconds. */
 const microsOfMinute: Field = (it) => `extract(second_microsecond from ${it})`;
 
-export const microsOfDay: Field = (it) => `(time_to_sec(cast(${it} as time(6))) * 1000000 div 1)`;
+export const microsOfDay: Field = (it) =>
+  microsBetween(epoch, `addtime(${epoch}, cast(${it} as time(6)))`);
 
 export const timeFields: Readonly<Record<string, Field>> = {
   year: (it) => `year(${it})`,

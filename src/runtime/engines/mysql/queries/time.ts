@@ -151,7 +151,7 @@ function age(end: string, start: string, zone: string): string {
   return `(sign(${microsBetween(start, end)}) * ${forward(`greatest(${end}, ${start})`, `least(${end}, ${start})`)})`;
 }
 
-const day = "(?!0000)[0-9]{4}-(?:0?[1-9]|1[0-2])-(?:0?[1-9]|[12][0-9]|3[01])";
+const day = "(?!0000)[0-9]{4}-(?:1[0-2]|0?[1-9])-(?:[12][0-9]|3[01]|0?[1-9])";
 const clock = "(?:[01]?[0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:[.][0-9]{1,6})?)?";
 
 /** Only the ISO forms are read. A day that its month lacks gives a warning, which fails the statement. */
@@ -160,7 +160,7 @@ function parsed(text: string, pattern: string, value: string): string {
 }
 
 const moment = `${day}(?:[T ]${clock}(?: ?(?:Z|[+-][0-9]{2}(?::[0-5][0-9])?))?)?`;
-const wallTime = (text: string) => asTimestamp(`regexp_substr(${text}, '${day}(?:[T ]${clock})?')`);
+const wallTime = (text: string) => asTimestamp(`concat(regexp_substr(${text}, '${day}(?:[T ]${clock})?'))`);
 
 function parsedInstant(text: string, zone: string): string {
   const suffix = `trim(regexp_replace(${text}, '^ *${day}(?:[T ]${clock})?', ''))`;
