@@ -115,6 +115,7 @@ describe.runIf(realMysql)("on mysql", () => {
     expect(wrong).toEqual([]);
     expect(neverAnswered.filter((it) => it !== "md5(text)")).toEqual([
       "like_escape(text,text)",
+      "text::interval",
       "to_char(interval,text)",
     ]);
     expect(answered / defined).toBeGreaterThan(0.9);

@@ -48,7 +48,8 @@ async function startRelay(database, onWrite) {
       const text = packet.subarray(5).toString().trim();
       isRehearsing &&= !text.includes("exists _mcpgen_progress");
       upstream.write(packet);
-      if (!isRehearsing && /^(?:create|alter|drop|insert|replace|update|delete|commit)/.test(text)) onWrite();
+      if (!isRehearsing && /^(?:create|alter|drop|insert|replace|update|delete|commit)/.test(text))
+        onWrite();
     });
     upstream.pipe(client);
     for (const socket of [client, upstream]) socket.on("error", () => undefined);
@@ -59,55 +60,81 @@ async function startRelay(database, onWrite) {
   return `${Object.assign(new URL(database), { port: relay.address().port }).href}?ssl-mode=DISABLED`;
 }
 
-test.runIf(realMysql)("on mysql, a migration that is killed after any statement goes on, and loses no row", async () => {
-  const older = await new Project({ "specs/s.yaml": before }).generate();
-  const newer = new Project({ ...older.snapshot("specs"), "specs/s.yaml": after, "specs/labels.csv": "id,text\n1,x\n" });
-  await newer.generate();
-  const { command, args } = launchOf(newer, "s", []);
-  const started = async (project, database) => (await open(project, "s", { storage: "mysql", database })).backend;
+test.runIf(realMysql)(
+  "on mysql, a migration that is killed after any statement goes on, and loses no row",
+  async () => {
+    const older = await new Project({ "specs/s.yaml": before }).generate();
+    const newer = new Project({
+      ...older.snapshot("specs"),
+      "specs/s.yaml": after,
+      "specs/labels.csv": "id,text\n1,x\n",
+    });
+    await newer.generate();
+    const { command, args } = launchOf(newer, "s", []);
+    const started = async (project, database) =>
+      (await open(project, "s", { storage: "mysql", database })).backend;
 
-  const schemas = new Set();
-  let refusals = 0;
-  for (let last = 1; ; last++) {
+    const schemas = new Set();
+    let refusals = 0;
+    for (let last = 1; ; last++) {
+      const database = await freshMysqlDatabase();
+      const old = await started(older, database);
+      await runMysql(database, rows);
+      let writes = 0;
+      const url = await startRelay(
+        database,
+        () => ++writes === last && server.child.kill("SIGKILL"),
+      );
+      const server = launch({ command, args: [...args, "--database", url, "migrate"] });
+      const status = await server.exit;
+
+      // The server of before answers rightly or not at all.
+      const seen = await old.store.items.get({ id: 1 }).then(
+        ({ left_hand, state }) => left_hand + state,
+        ({ code }) => code,
+      );
+      expect(["L1a", "unavailable"]).toContain(seen);
+      refusals += Number(seen === "unavailable");
+      await old.close();
+
+      const { store, close } = await started(newer, database);
+      expect({ last, items: (await store.items.search()).items }).toEqual({
+        last,
+        items: migrated,
+      });
+      expect((await store.labels.search()).items).toEqual([{ id: 1, text: "x" }]);
+      await close();
+      schemas.add(String(await runMysql(database, mysqlSchema)));
+      if (status === 0) break;
+      expect(server.child.signalCode).toBe("SIGKILL");
+    }
+    expect(schemas.size).toBe(1);
+    expect(refusals).toBeGreaterThan(25);
+  },
+);
+
+test.runIf(realMysql)(
+  "on mysql, a failure that no rehearsal can foresee is named, and the next start goes on",
+  async () => {
+    const project = await new Project({ "specs/s.yaml": before }).generate();
     const database = await freshMysqlDatabase();
-    const old = await started(older, database);
-    await runMysql(database, rows);
-    let writes = 0;
-    const url = await startRelay(database, () => ++writes === last && server.child.kill("SIGKILL"));
-    const server = launch({ command, args: [...args, "--database", url, "migrate"] });
-    const status = await server.exit;
-
-    // The server of before answers rightly or not at all.
-    const seen = await old.store.items.get({ id: 1 }).then(({ left_hand, state }) => left_hand + state, ({ code }) => code);
-    expect(["L1a", "unavailable"]).toContain(seen);
-    refusals += Number(seen === "unavailable");
-    await old.close();
-
-    const { store, close } = await started(newer, database);
-    expect({ last, items: (await store.items.search()).items }).toEqual({ last, items: migrated });
-    expect((await store.labels.search()).items).toEqual([{ id: 1, text: "x" }]);
-    await close();
-    schemas.add(String(await runMysql(database, mysqlSchema)));
-    if (status === 0) break;
-    expect(server.child.signalCode).toBe("SIGKILL");
-  }
-  expect(schemas.size).toBe(1);
-  expect(refusals).toBeGreaterThan(25);
-});
-
-test.runIf(realMysql)("on mysql, a failure that no rehearsal can foresee is named, and the next start goes on", async () => {
-  const project = await new Project({ "specs/s.yaml": before }).generate();
-  const database = await freshMysqlDatabase();
-  const start = (it) => open(it, "s", { storage: "mysql", database });
-  await start(project);
-  await runMysql(
-    database,
-    `${rows}; create trigger frozen before update on items for each row signal sqlstate '45000' set message_text = 'frozen'`,
-  );
-  const newer = new Project({ ...project.snapshot("specs"), "specs/s.yaml": after, "specs/labels.csv": "id,text\n" });
-  await newer.generate();
-  await expect(start(newer)).rejects.toThrow(/failed, and the migration is half applied, with no row lost.*: frozen/);
-  await expect(start(project)).rejects.toThrow("half applied, and is not this server's");
-  await runMysql(database, "drop trigger frozen");
-  expect((await (await start(newer)).backend.store.items.search()).items).toEqual(migrated);
-});
+    const start = (it) => open(it, "s", { storage: "mysql", database });
+    await start(project);
+    await runMysql(
+      database,
+      `${rows}; create trigger frozen before update on items for each row signal sqlstate '45000' set message_text = 'frozen'`,
+    );
+    const newer = new Project({
+      ...project.snapshot("specs"),
+      "specs/s.yaml": after,
+      "specs/labels.csv": "id,text\n",
+    });
+    await newer.generate();
+    await expect(start(newer)).rejects.toThrow(
+      /failed, and the migration is half applied, with no row lost.*: frozen/,
+    );
+    await expect(start(project)).rejects.toThrow("half applied, and is not this server's");
+    await runMysql(database, "drop trigger frozen");
+    expect((await (await start(newer)).backend.store.items.search()).items).toEqual(migrated);
+  },
+);

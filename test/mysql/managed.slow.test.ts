@@ -39,23 +39,50 @@ describe.runIf(realMysql)("on mysql", async () => {
     const titles = ["a", "A", "a ", "á", `${long}b`, `${long}a`];
     for (const [at, title] of titles.entries())
       await server.store.notes.create({ slug: title.length > 9 ? `long ${at}` : title, title });
-    const sorted = (await server.store.notes.search({ sort: "title" })).items.map(({ title }) => title);
+    const sorted = (await server.store.notes.search({ sort: "title" })).items.map(
+      ({ title }) => title,
+    );
     expect(sorted).toEqual(titles.toSorted());
-    expect(await server.failure("create_note", { slug: "x", title: `${long}a` })).toMatch(/^conflict/);
-    for (const given of [{ slug: "x".repeat(256) }, { slug: "x".padEnd(256) }, { ratio: `0.${"1".repeat(31)}` }, { ratio: "1".repeat(28) }])
-      expect(await server.failure("create_note", { slug: "x", title: "x", ...given })).toMatch(/^invalid_input: The database refused: .*(?:slug|ratio)/);
+    expect(await server.failure("create_note", { slug: "x", title: `${long}a` })).toMatch(
+      /^conflict/,
+    );
+    for (const given of [
+      { slug: "x".repeat(256) },
+      { slug: "x".padEnd(256) },
+      { ratio: `0.${"1".repeat(31)}` },
+      { ratio: "1".repeat(28) },
+    ])
+      expect(await server.failure("create_note", { slug: "x", title: "x", ...given })).toMatch(
+        /^invalid_input: The database refused: .*(?:slug|ratio)/,
+      );
     expect((await server.store.notes.search()).total).toBe(titles.length);
 
-    await server.call("create_note", { slug: "p", title: "p", price: "12.5", ratio: "1".repeat(20) });
-    const { rows } = await server.call("query", { sql: "select price, sum(price * 2) over (), price::text from notes where price > 1" });
+    await server.call("create_note", {
+      slug: "p",
+      title: "p",
+      price: "12.5",
+      ratio: "1".repeat(20),
+    });
+    const { rows } = await server.call("query", {
+      sql: "select price, sum(price * 2) over (), price::text from notes where price > 1",
+    });
     expect(rows).toEqual([["12.50", "25.00", "12.50"]]);
-    expect(await server.failure("query", { sql: "select * from (select ratio * ratio from notes limit 9) r" })).toMatch(/out of range/);
+    expect(
+      await server.failure("query", {
+        sql: "select * from (select ratio * ratio from notes limit 9) r",
+      }),
+    ).toMatch(/out of range/);
   });
 
   test("load takes records that refer to later ones, copy keeps them, and a dangling one stops both", async () => {
     const { database } = await fresh();
-    project.write({ "good.csv": "slug,parent_slug,title,price\nb,a,B,1.50\na,b,A,\n", "bad.csv": "slug,parent_slug,title\nc,z,C\n" });
-    expect(await command("--database", database, "load", "note", "bad.csv")).toContain('no note has slug "z"');
+    project.write({
+      "good.csv": "slug,parent_slug,title,price\nb,a,B,1.50\na,b,A,\n",
+      "bad.csv": "slug,parent_slug,title\nc,z,C\n",
+    });
+    expect(await command("--database", database, "load", "note", "bad.csv")).toContain(
+      'no note has slug "z"',
+    );
     expect(await command("--storage", "sqlite", "load", "note", "good.csv")).toContain("2 ");
     expect(await command("--database", database, "copy", "sqlite")).toContain("2 ");
     const { store } = (await open(project, "s", { storage: "mysql", database })).backend;
@@ -63,12 +90,16 @@ describe.runIf(realMysql)("on mysql", async () => {
       { slug: "a", parent_slug: "b", title: "A" },
       { slug: "b", parent_slug: "a", title: "B", price: "1.50" },
     ]);
-    await expect(runMysql(database, "delete from notes where slug = 'a'")).rejects.toThrow(/foreign key/);
+    await expect(runMysql(database, "delete from notes where slug = 'a'")).rejects.toThrow(
+      /foreign key/,
+    );
   });
 
   test("a subscriber hears of a write by another server and by another program, also after its connections broke", async () => {
     const { database } = await fresh();
-    const [writer, reader] = await Promise.all([0, 1].map(() => start(project, "s", { flags: ["--database", database] })));
+    const [writer, reader] = await Promise.all(
+      [0, 1].map(() => start(project, "s", { flags: ["--database", database] })),
+    );
     await writer.call("create_note", { slug: "a", title: "0" });
     await reader.subscribe("note://a");
     await reader.read("note://a");
@@ -79,7 +110,10 @@ describe.runIf(realMysql)("on mysql", async () => {
     }
     await expectHeard(() => writer.call("update_note", { slug: "a", title: "1" }));
     await expectHeard(() => runMysql(database, "update notes set title = '2'"));
-    const sessions = await runMysql(database, "select id from information_schema.processlist where db = database() and id <> connection_id()");
+    const sessions = await runMysql(
+      database,
+      "select id from information_schema.processlist where db = database() and id <> connection_id()",
+    );
     await runMysql(database, sessions.map(([id]) => `kill ${id}`).join(";"));
     await expectHeard(() => writer.call("update_note", { slug: "a", title: "3" }));
   });
@@ -87,10 +121,17 @@ describe.runIf(realMysql)("on mysql", async () => {
   test("a cancelled query stops in the database", async () => {
     const options = await fresh();
     const server = await serve(project, "s", options);
-    const running = () => runMysql(options.database, "select 1 from information_schema.processlist where db = database() and info like '%_mcpgen_w%' and id <> connection_id()");
+    const running = () =>
+      runMysql(
+        options.database,
+        "select 1 from information_schema.processlist where db = database() and info like '%_mcpgen_w%' and id <> connection_id()",
+      );
     const controller = new AbortController();
-    const sql = "select count(*) from generate_series(1, 5000) a, generate_series(1, 5000) b, generate_series(1, 5000) c where a + b < c";
-    const call = server.client.callTool({ name: "query", arguments: { sql } }, undefined, { signal: controller.signal });
+    const sql =
+      "select count(*) from generate_series(1, 5000) a, generate_series(1, 5000) b, generate_series(1, 5000) c where a + b < c";
+    const call = server.client.callTool({ name: "query", arguments: { sql } }, undefined, {
+      signal: controller.signal,
+    });
     await eventually(async () => expect(await running()).toHaveLength(1));
     controller.abort();
     await expect(call).rejects.toThrow(/abort/i);
@@ -106,19 +147,36 @@ describe.runIf(realMysql)("on mysql", async () => {
       await notes.update({ slug: "a" }, { price: "1.00" });
       // The database ends the transaction that has written less.
       const many = Array.from({ length: 50 }, (_, at) => `('n${at}', 'n${at}')`);
-      outsider = runMysql(options.database, `begin; insert into notes (slug, title) values ${many.join()}; update notes set ratio = 1 where slug = 'b'; update notes set ratio = 1 where slug = 'a'; rollback`);
-      await eventually(async () => expect(await runMysql(options.database, "select 1 from information_schema.processlist where db = database() and info like 'update%slug = ''a''%'")).toHaveLength(1));
+      outsider = runMysql(
+        options.database,
+        `begin; insert into notes (slug, title) values ${many.join()}; update notes set ratio = 1 where slug = 'b'; update notes set ratio = 1 where slug = 'a'; rollback`,
+      );
+      await eventually(async () =>
+        expect(
+          await runMysql(
+            options.database,
+            "select 1 from information_schema.processlist where db = database() and info like 'update%slug = ''a''%'",
+          ),
+        ).toHaveLength(1),
+      );
       await notes.update({ slug: "b" }, { price: "1.00" }).catch(() => undefined);
       await notes.create({ slug: "late", title: "late" }).catch(() => undefined);
     });
     await expect(attempt).rejects.toThrow(/safe to retry|has ended/);
     await outsider;
-    expect((await backend.store.notes.search()).items).toEqual([{ slug: "a", title: "a" }, { slug: "b", title: "b" }]);
+    expect((await backend.store.notes.search()).items).toEqual([
+      { slug: "a", title: "a" },
+      { slug: "b", title: "b" },
+    ]);
   });
 
   test("a URL that cannot work is refused with its cause, and without its password", async () => {
     const { database } = await fresh();
-    const refusal = (url) => open(project, "s", { storage: "mysql", database: url }).then(() => "opened", ({ message }) => message);
+    const refusal = (url) =>
+      open(project, "s", { storage: "mysql", database: url }).then(
+        () => "opened",
+        ({ message }) => message,
+      );
     const messages = [
       await refusal(database.replace(/\/\/\w+@/, "//nobody:s3cret@")),
       await refusal(database.replace("@", ":s3/cret@")),
@@ -138,6 +196,8 @@ describe.runIf(realMysql)("on mysql", async () => {
       expect.stringMatching(hasTls ? /^opened$/ : /secure connection/),
     ]);
     expect(messages.join()).not.toMatch(/s3|cret/);
-    expect(() => connectionOptions(`${database}?useSSL=true`)).toThrow("usessl, which is not known");
+    expect(() => connectionOptions(`${database}?useSSL=true`)).toThrow(
+      "usessl, which is not known",
+    );
   });
 });

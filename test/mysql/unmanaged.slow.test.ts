@@ -41,24 +41,56 @@ describe.runIf(realMysql)("on mysql, a database that something else owns", () =>
     const source = await sourceOf("mysql", tables);
     const { yaml, omissions } = await source.import({ write: true, tools: "both" });
     const server = await source.serve();
-    const ids = async (query) => (await server.store.people.search(query)).items.map(({ id }) => id);
+    const ids = async (query) =>
+      (await server.store.people.search(query)).items.map(({ id }) => id);
     return { source, spec: parse(yaml), omissions, server, ids };
   }
 
   test("imports with no edit, and each value is shown as it is meant", async () => {
     const { source, spec, omissions, server } = await imported();
     expect(spec.storage).toEqual({ type: "mysql", url: { env: "DATABASE_URL" }, managed: false });
-    expect(omissions.join()).toContain("`visits` is only read: its storage engine has no transactions");
+    expect(omissions.join()).toContain(
+      "`visits` is only read: its storage engine has no transactions",
+    );
     expect(await source.differences()).toEqual([]);
-    const { items } = await server.store.people.search({ select: ["level", "is_active", "stars", "is_admin", "token", "weight", "pay", "born", "seen_at", "shout", "extra", "team.title"] });
+    const { items } = await server.store.people.search({
+      select: [
+        "level",
+        "is_active",
+        "stars",
+        "is_admin",
+        "token",
+        "weight",
+        "pay",
+        "born",
+        "seen_at",
+        "shout",
+        "extra",
+        "team_code.title",
+      ],
+    });
     const common = { is_active: true, is_admin: false };
     expect(items).toMatchObject([
-      { ...common, level: "senior", stars: 5, token: "18446744073709551615", weight: 0.1, pay: "10.50", born: "1990-05-01", seen_at: "2026-10-25T00:30:00.25Z", shout: "BOB", extra: { a: [1] }, "team.title": "Operations" },
+      {
+        ...common,
+        level: "senior",
+        stars: 5,
+        token: "18446744073709551615",
+        weight: 0.1,
+        pay: "10.50",
+        born: "1990-05-01",
+        seen_at: "2026-10-25T00:30:00.25Z",
+        shout: "BOB",
+        extra: { a: [1] },
+        "team_code.title": "Operations",
+      },
       { ...common, token: "18446744073709551614", pay: "2.00" },
       { level: "it's", born: "1990-00-00" },
     ]);
     expect(items[1]).not.toHaveProperty("born");
-    expect(await server.call("get_device", { device_id: "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11" })).toMatchObject({ label: "abc" });
+    expect(
+      await server.call("get_device", { device_id: "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11" }),
+    ).toMatchObject({ label: "abc" });
     expect(await server.all("search_devices", { limit: 1 })).toHaveLength(2);
     expect(await server.all("search_seniors")).toEqual([{ id: 1, name: "Bob" }]);
 
@@ -72,15 +104,26 @@ describe.runIf(realMysql)("on mysql, a database that something else owns", () =>
   test("filters and groups are exact, whatever a collation or a conversion would allow", async () => {
     const { server, ids } = await imported();
     const where = (...filter) => ids({ filters: [filter] });
-    expect([await where("name", "eq", "bob"), await where("name", "in", ["Bób", "😀"]), await where("name", "ne", "Bob")]).toEqual([[2], [], [2, 3]]);
+    expect([
+      await where("name", "eq", "bob"),
+      await where("name", "in", ["Bób", "😀"]),
+      await where("name", "ne", "Bob"),
+    ]).toEqual([[2], [], [2, 3]]);
     expect(await where("token", "eq", "18446744073709551614")).toEqual([2]);
     expect(await where("weight", "eq", 0.1)).toEqual([1]);
     expect(await where("seen_at", "lt", "2026-10-25T03:00:00+02:00")).toEqual([1]);
     expect(await where("born", "missing", true)).toEqual([2, 3]);
-    expect(await server.store.people.search({ filters: [["born", "lt", "2000-01-01"]] })).toMatchObject({ total: 1, hint: expect.stringContaining("born are unreadable") });
+    expect(
+      await server.store.people.search({ filters: [["born", "lt", "2000-01-01"]] }),
+    ).toMatchObject({ total: 1, hint: expect.stringContaining("born are unreadable") });
     expect(await ids({ text: { words: "BOB", in: ["name"] } })).toEqual([1, 2, 3]);
     expect((await server.store.people.aggregate({ groupBy: ["name"] })).total).toBe(3);
-    for (const [sort, order] of [["level", [3, 2, 1]], ["-token", [1, 2, 3]], ["name", [1, 2, 3]], ["-seen_at", [2, 1, 3]]]) {
+    for (const [sort, order] of [
+      ["level", [3, 2, 1]],
+      ["-token", [1, 2, 3]],
+      ["name", [1, 2, 3]],
+      ["-seen_at", [2, 1, 3]],
+    ]) {
       const paged = [];
       for (let cursor, more = true; more; more = cursor !== undefined) {
         const page = await server.store.people.search({ sort, limit: 1, cursor });
@@ -90,7 +133,9 @@ describe.runIf(realMysql)("on mysql, a database that something else owns", () =>
     }
     const rows = async (sql) => (await server.call("query", { sql })).rows;
     expect(await rows("select id, id - 5 from people where name = 'bob'")).toEqual([[2, -3]]);
-    expect(await rows("select label from devices where id > '10000000-0000-0000-0000-000000000000'")).toEqual([["abc"]]);
+    expect(
+      await rows("select label from devices where id > '10000000-0000-0000-0000-000000000000'"),
+    ).toEqual([["abc"]]);
   });
 
   test("a role's rule does not let in a name that differs by case, accent or spaces", async () => {
@@ -112,18 +157,37 @@ entities:
     expect(await (await as("bob")).all("search_people")).toEqual([{ id: 2, name: "bob" }]);
     expect(await (await as("BOB")).all("search_people")).toEqual([]);
     // To MySQL, 'abc' is 0 too.
-    expect((await opened.backend.store.devices.search({ filters: [["label", "eq", 0]] })).items).toEqual([{ label: 0 }]);
-    await expect(opened.backend.store.people.create({ name: "x" })).rejects.toThrow("may not do this");
+    expect(
+      (await opened.backend.store.devices.search({ filters: [["label", "eq", 0]] })).items,
+    ).toEqual([{ label: 0 }]);
+    await expect(opened.backend.store.people.create({ name: "x" })).rejects.toThrow(
+      "may not do this",
+    );
   });
 
   test("a write keeps its instant, gets the database's own clock, and is refused where it would be changed", async () => {
     const { source, server } = await imported();
-    const { id } = await server.call("create_person", { name: "Cy", seen_at: "2026-10-25T02:30:00.9999+02:00" });
-    expect(await runMysql(source.location, `select unix_timestamp(seen_at), abs(timestampdiff(minute, made_at, now())) < 10 from people where id = ${id}`)).toEqual([["1792888200.999", 1]]);
-    expect(await server.failure("create_person", { name: "😀" })).toMatch(/^invalid_input: The database refused/);
+    const { id } = await server.call("create_person", {
+      name: "Cy",
+      seen_at: "2026-10-25T02:30:00.9999+02:00",
+    });
+    expect(
+      await runMysql(
+        source.location,
+        `select unix_timestamp(seen_at), abs(timestampdiff(minute, made_at, now())) < 10 from people where id = ${id}`,
+      ),
+    ).toEqual([["1792888200.999", 1]]);
+    expect(await server.failure("create_person", { name: "😀" })).toMatch(
+      /^invalid_input: The database refused/,
+    );
     expect(await server.failure("create_team", { code: "OPS" })).toMatch(/^conflict/);
     await expect(server.store.visits.create({ id: 1 })).rejects.toThrow("has no transactions");
-    expect(await runMysql(source.location, "select count(*) from people union all select count(*) from visits")).toEqual([[4], [0]]);
+    expect(
+      await runMysql(
+        source.location,
+        "select count(*) from people union all select count(*) from visits",
+      ),
+    ).toEqual([[4], [0]]);
   });
 
   test("a spec's own SQL runs in the database's mode, with instants in its zone", async () => {
@@ -135,13 +199,28 @@ entities: { team: { key: code, fields: { code: string } } }
 tools:
   own: { description: Own., sql: '${sql}', ${rest} }
 `;
-    const served = async (text) => serve(await new Project({ "specs/s.yaml": text }).generate(), "s", { storage: "mysql", database });
+    const served = async (text) =>
+      serve(await new Project({ "specs/s.yaml": text }).generate(), "s", {
+        storage: "mysql",
+        database,
+      });
     const reading = await served(
-      tool('select seen_at, "a\\tb" as mark from people where seen_at > :since and name <> :name order by id desc', "input: { since: datetime, name: string }, output: { seen_at: datetime, mark: string }"),
+      tool(
+        'select seen_at, "a\\tb" as mark from people where seen_at > :since and name <> :name order by id desc',
+        "input: { since: datetime, name: string }, output: { seen_at: datetime, mark: string }",
+      ),
     );
-    expect(await reading.all("own", { since: "2026-10-25T01:00:00Z", name: "\\' or 1 -- " })).toEqual([{ seen_at: "2026-10-25T01:30:00Z", mark: "a\tb" }]);
-    await expect(served(tool("truncate teams", "writes: true"))).rejects.toThrow("a write is one insert, replace, update or delete");
-    await expect(served(tool("delete from teams; drop table visits", "writes: true"))).rejects.toThrow(/SQL syntax/);
-    expect(await runMysql(database, "select count(*) from teams, (select count(*) from visits) as kept")).toEqual([[1]]);
+    expect(
+      await reading.all("own", { since: "2026-10-25T01:00:00Z", name: "\\' or 1 -- " }),
+    ).toEqual([{ seen_at: "2026-10-25T01:30:00Z", mark: "a\tb" }]);
+    await expect(served(tool("truncate teams", "writes: true"))).rejects.toThrow(
+      "a write is one insert, replace, update or delete",
+    );
+    await expect(
+      served(tool("delete from teams; drop table visits", "writes: true")),
+    ).rejects.toThrow(/SQL syntax/);
+    expect(
+      await runMysql(database, "select count(*) from teams, (select count(*) from visits) as kept"),
+    ).toEqual([[1]]);
   });
 });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import Sqlite from "better-sqlite3";
 import { beforeAll, describe, expect, test } from "vitest";
-import { databases } from "../support/mysql.js";
+import { databases, unscaled } from "../support/mysql.js";
 import { freshStore, inPostgres } from "../support/postgres.js";
 import { Project } from "../support/project.js";
 import { open, serve } from "../support/server.js";
@@ -142,7 +142,7 @@ describe.for(databases)("on %s", (storage) => {
       }),
     ).toEqual([
       { paid: false, count: 2, sum_amount: "9", max_units: 12 },
-      { paid: true, count: 2, sum_amount: "110.50", max_units: 4 },
+      { paid: true, count: 2, sum_amount: unscaled(storage, "110.50"), max_units: 4 },
       { count: 2 },
     ]);
   });

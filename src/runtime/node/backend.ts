@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { fallbackStorage } from "../engines/fallback.js";
+import { checkComputedFields } from "../query/computed-check.js";
 import { enableExpressions, hasExpressions } from "../query/computed.js";
 import type { Connection } from "../query/database.js";
 import { createBackend, type OpenDatabase, type StoreDefinition } from "../store/open.js";
@@ -46,6 +47,7 @@ export async function openBackend<Store>(
   try {
     if (!isFallback && !isPartial) await checkStatements(connection, definition.statements ?? []);
     if (definition.hasExpressions ?? tables.some(hasExpressions)) await enable(connection);
+    for (const table of tables) checkComputedFields(connection, table);
     if (definition.keepsRequests) await createRequestTable(connection);
   } catch (error) {
     await connection.close();

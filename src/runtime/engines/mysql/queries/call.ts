@@ -18,7 +18,7 @@ export function writersFor(keys: readonly string[], writer: Writer): Writers {
 }
 
 export function unavailable(what: string): never {
-  throw new ToolError("invalid_input", `This database has no ${what}. Write the query without it.`);
+  throw new ToolError("invalid_input", `This database has no ${what}. Write it in another way.`);
 }
 
 /** The text of an argument that the binder takes only as a literal. */

@@ -134,7 +134,9 @@ export function scanTime(text: string, format: string): string {
   // MySQL would leave a missing month or day at zero.
   const missing = has(/^%j/) ? [] : [has(/^%[mMb]/) ? [] : ["%m"], has(/^%d/) ? [] : ["%d"]].flat();
   const whole = `concat('${"1 ".repeat(missing.length)}', ${text})`;
-  const time = asTimestamp(`str_to_date(${whole}, ${literal([...missing, pieces.join("")].join(" "))})`);
+  const time = asTimestamp(
+    `str_to_date(${whole}, ${literal([...missing, pieces.join("")].join(" "))})`,
+  );
   // A text that ends early leaves zeros, with which nothing can be computed.
   return `(${time} + interval 0 day)`;
 }

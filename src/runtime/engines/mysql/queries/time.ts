@@ -160,7 +160,8 @@ function parsed(text: string, pattern: string, value: string): string {
 }
 
 const moment = `${day}(?:[T ]${clock}(?: ?(?:Z|[+-][0-9]{2}(?::[0-5][0-9])?))?)?`;
-const wallTime = (text: string) => asTimestamp(`concat(regexp_substr(${text}, '${day}(?:[T ]${clock})?'))`);
+const wallTime = (text: string) =>
+  asTimestamp(`concat(regexp_substr(${text}, '${day}(?:[T ]${clock})?'))`);
 
 function parsedInstant(text: string, zone: string): string {
   const suffix = `trim(regexp_replace(${text}, '^ *${day}(?:[T ]${clock})?', ''))`;
