@@ -107,6 +107,7 @@ describe("the runtime", () => {
     index: [],
     jwt: [],
     main: [],
+    mysql: ["engines/mysql", "mysql2"],
     postgres: ["engines/postgres", "pg"],
     sqlite: ["better-sqlite3", "engines/sqlite"],
     testing: ["@modelcontextprotocol/client", "@modelcontextprotocol/sdk", "vitest"],
@@ -170,6 +171,7 @@ describe("the runtime", () => {
   test("a driver is imported only by its engine, and SQLite's only by its adapter", () => {
     const usersOf = (name) => files.filter((file) => packagesOf(file).includes(name));
     expect(new Set(usersOf("pg").map(engineOf))).toEqual(new Set(["engines/postgres"]));
+    expect(new Set(usersOf("mysql2").map(engineOf))).toEqual(new Set(["engines/mysql"]));
     expect(new Set(usersOf("better-sqlite3"))).toEqual(
       new Set(["engines/sqlite/native/better-sqlite3.ts", "engines/sqlite/native/installed.ts"]),
     );

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { connectionOptions } from "../../src/runtime/engines/mysql/url.js";
+import { Evolving } from "../support/evolving.js";
 import { freshMysqlDatabase, isMariaDb, realMysql, runMysql } from "../support/mysql.js";
 import { eventually } from "../support/process.js";
 import { Project, run } from "../support/project.js";
@@ -74,6 +75,17 @@ describe.runIf(realMysql)("on mysql", async () => {
     ).toMatch(/out of range/);
   });
 
+  test("a number becomes a decimal only if every digit fits", async () => {
+    const it = await Evolving.on("mysql", { item: { fields: { size: "number" } } });
+    await it.store.item.createMany([{ size: 0.1 }, { size: 1e-40 }]);
+    await expect(it.change({ item: { fields: { size: "decimal" } } })).rejects.toThrow(
+      /nothing was changed.*size_must_fit_a_decimal/,
+    );
+    await it.store.item.delete({ id: 2 });
+    await it.open();
+    expect(await it.all("item")).toEqual([{ id: 1, size: "0.1" }]);
+  });
+
   test("load takes records that refer to later ones, copy keeps them, and a dangling one stops both", async () => {
     const { database } = await fresh();
     project.write({
@@ -142,7 +154,7 @@ describe.runIf(realMysql)("on mysql", async () => {
     const options = await fresh();
     const { backend } = await open(project, "s", options);
     for (const slug of ["a", "b"]) await backend.store.notes.create({ slug, title: slug });
-    let outsider;
+    let outsider = Promise.resolve();
     const attempt = backend.transaction(async ({ notes }) => {
       await notes.update({ slug: "a" }, { price: "1.00" });
       // The database ends the transaction that has written less.

@@ -187,21 +187,20 @@ describe.for(["memory", "file", ...databases])("on %s", (storage) => {
     expect((await firm.call("count_to", { last, step: 1 })).hint).toBe(
       "These are only the first 1000 rows.",
     );
-    const writing = {
-      name: "w",
-      sql: "with gone as (select 1) delete from departments where id = 2 returning id",
-      input: {},
-      output: { id: { type: "integer" } },
-    };
-    if (storage === "mysql") {
-      // MySQL has no `returning`.
-      const plain = { ...writing, sql: "delete from departments where id = 2", output: {} };
-      await expect(firm.store.sql.query(plain, {})).rejects.toThrow(/may not do this/);
-      expect(await firm.store.sql.execute(plain, {})).toMatchObject({ changed: 1 });
-      return;
-    }
-    await expect(firm.store.sql.query(writing, {})).rejects.toThrow(/readonly|syntax|read-only/);
-    expect(await firm.store.sql.execute(writing, {})).toMatchObject({ rows: [{ id: 2 }] });
+    // MySQL has no `returning`.
+    const [returning, output, refusal, result] =
+      storage === "mysql"
+        ? ["", {}, /may not do this/, { changed: 1 }]
+        : [
+            " returning id",
+            { id: { type: "integer" } },
+            /readonly|syntax|read-only/,
+            { rows: [{ id: 2 }] },
+          ];
+    const sql = `${returning && "with gone as (select 1) "}delete from departments where id = 2${returning}`;
+    const writing = { name: "w", sql, input: {}, output };
+    await expect(firm.store.sql.query(writing, {})).rejects.toThrow(refusal);
+    expect(await firm.store.sql.execute(writing, {})).toMatchObject(result);
   });
 
   // PGlite cannot stop a statement.

@@ -163,7 +163,8 @@ const addView = (it, { main, watched }) =>
   it.sql(`create view my_view as select id, mine, ${watched} as watched from ${main}s`);
 
 /** A view does not follow a new name on MySQL. So the migration is refused until its owner has dropped it. */
-async function withViewMadeAnew(it, before, after) {
+async function withViewMadeAnew(it, first, before, after) {
+  expect(first).toContain("the view my_view");
   await it.sql("drop view my_view");
   const refusal = await it.open().then(() => undefined, String);
   await addView(it, refusal === undefined ? after : before);
@@ -273,9 +274,8 @@ test.for(runs)(
       let refusal = await it.change(specOf(next), ...loses).then(() => undefined, String);
       const renamesViewed = next.main !== state.main || next.watched !== state.watched;
       if (storage === "mysql" && renamesViewed) {
-        expect(refusal).toContain("the view my_view");
         await expectUnchanged(it, refusal, stored);
-        refusal = await withViewMadeAnew(it, state, next);
+        refusal = await withViewMadeAnew(it, refusal, state, next);
       }
       const isRight = refusal === undefined ? !mustRefuse : Boolean(mustRefuse || mayRefuse);
       expect({ label, refusal, isRight }).toEqual({ label, refusal, isRight: true });

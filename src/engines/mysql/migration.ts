@@ -16,10 +16,12 @@ import {
   needsBackfill,
 } from "../../database/migration/values.js";
 import { columnDefinition, mysqlDdl, mysqlType, typeIn } from "../../runtime/engines/mysql/ddl.js";
+import { maxWholeDigits } from "../../runtime/engines/mysql/values.js";
 import {
   type Attachment,
   columnList,
   createStatements,
+  derivedName,
   identifier,
 } from "../../runtime/schema/layout.js";
 import { valueSql } from "./values.js";
@@ -192,6 +194,15 @@ function defaultClause(pair: ColumnChange): string {
   return ` default (convert(x'${Buffer.from(text).toString("hex")}' using utf8mb4))`;
 }
 
+/** Fails unless a decimal holds each of a column's doubles. MySQL would round the others. */
+function fitsDecimal(alter: string, name: string): string[] {
+  const column = identifier(name);
+  const check = identifier(derivedName([name, "must_fit_a_decimal"], alter));
+  const decimal = `cast(${column} as ${mysqlType({ type: "decimal" })})`;
+  const fits = `abs(${column}) < 1e${maxWholeDigits} and cast(${decimal} as double) = ${column}`;
+  return [`${alter} add constraint ${check} check (${fits})`, `${alter} drop constraint ${check}`];
+}
+
 function columnChanges(change: KeptTable, pair: ColumnChange): string[] {
   const { next, name } = pair;
   const [table, column] = [identifier(change.next.name), identifier(next.name)];
@@ -205,8 +216,8 @@ function columnChanges(change: KeptTable, pair: ColumnChange): string[] {
 
   const value = convertedValue(pair, valueSql, `${table}.${column}`);
   const fallback = needsBackfill(pair) ? backfill(pair) : undefined;
-  const converts = old && isRetyped(pair);
   const oldType = pair.oldName === undefined ? type : typeIn(change.old, pair.oldName);
+  const converts = old && isRetyped(pair) && (oldType !== type || value !== `${table}.${column}`);
   const updates = old && !converts && value !== `${table}.${column}`;
   const loosens = updates && !old.optional && (next.optional ?? needsBackfill(pair));
   const isOptionalNow = !old || converts || loosens || old.optional === true;
@@ -216,6 +227,9 @@ function columnChanges(change: KeptTable, pair: ColumnChange): string[] {
     (old && !converts && !loosens && (oldType !== type || losesDefault));
   const statements = [
     !old && `${alter} add column ${column} ${type}`,
+    ...(converts && old.type === "number" && next.type === "decimal" && !next.list
+      ? fitsDecimal(alter, next.name)
+      : []),
     // Until the old column goes, the database keeps the new one equal to it, whoever writes.
     converts &&
       `${alter} add column _mcpgen_next ${type} as (${convertedValue(pair, valueSql, column)}) stored`,

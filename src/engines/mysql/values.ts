@@ -12,8 +12,7 @@ import {
 
 const asText = (value: string) => `convert(${value} using utf8mb4) collate ${exactCollation}`;
 const parsed = (json: string) => `json_extract(${json}, '$')`;
-const isKind = (json: string, kind: string) =>
-  `${asText(`json_type(${parsed(json)})`)} = '${kind}'`;
+const isKind = (json: string, kind: string) => `cast(json_type(${json}) as char) = '${kind}'`;
 
 /** MySQL's own `uuid()` is made of the time and the machine's address. */
 const hex = (digits: number) => `left(sha2(concat(uuid(), rand()), 256), ${digits})`;

@@ -1,0 +1,2 @@
+-- 0002_change_item_status.sql
+-- mcpgen: check that every stored value of an enum is one of its choices
