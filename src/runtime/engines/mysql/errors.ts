@@ -18,7 +18,7 @@ export function causeOf(error: unknown): unknown {
 }
 
 /** The server's number for an error, or 0. */
-export function numberOf(error: unknown): number {
+function numberOf(error: unknown): number {
   const cause = causeOf(error);
   return cause instanceof Error && "errno" in cause ? Math.max(Number(cause.errno) || 0, 0) : 0;
 }

@@ -17,7 +17,7 @@ type Reason = (typeof reasons)[number];
 
 const firstNumber = 71_000;
 
-export const overflow = 1690;
+const overflow = 1690;
 
 /** A value, unless the test is true: then the statement fails. */
 export function failingIf(test: string, reason: Reason, value: string): string {

@@ -28,7 +28,7 @@ function readFoldings(): Foldings {
   return { sources, merging: [...merging].filter((it) => fold(it) === it) };
 }
 
-export const escaped = (character: string) => `\\x{${character.codePointAt(0)?.toString(16)}}`;
+const escaped = (character: string) => `\\x{${character.codePointAt(0)?.toString(16)}}`;
 
 const anyOf = (characters: readonly string[]) => `[${characters.map(escaped).join("")}]`;
 

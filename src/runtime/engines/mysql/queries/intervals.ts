@@ -69,7 +69,7 @@ export function ofMicros(micros: string, months = "0"): string {
 }
 
 /** Fractions of months spill into days, and those of days into the time. */
-export function scaled({ months, days, micros }: Parts, scale: (part: string) => string): string {
+function scaled({ months, days, micros }: Parts, scale: (part: string) => string): string {
   const whole = (value: string) => `truncate(${value}, 0)`;
   const fraction = (part: string) => (part === "0" ? "0e0" : `mod(${scale(part)}, 1)`);
   const spiltDays = months === "0" ? "0e0" : `round(${fraction(months)} * 30, 6)`;

@@ -115,7 +115,7 @@ const anyNumeral = `^${blank}[+-]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][+-]?[0-9
 const trimmed = (text: string) => `concat(regexp_replace(${text}, ${literal("[ \\t-\\r]")}, ''))`;
 
 /** Left alone, MySQL reads as much of a text as is a number, and the rest as nothing. */
-export function parsed(text: string, pattern: string, convert: (text: string) => string): string {
+function parsed(text: string, pattern: string, convert: (text: string) => string): string {
   return failingIf(
     `${text} not regexp ${literal(pattern)}`,
     "invalidNumber",

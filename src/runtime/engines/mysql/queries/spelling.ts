@@ -38,7 +38,7 @@ const writers: Writers = {
   greatest: extreme("greatest"),
 };
 
-export function writerOf({ id, name }: ScalarFunction): Writer | undefined {
+function writerOf({ id, name }: ScalarFunction): Writer | undefined {
   return writers[id] ?? writers[name];
 }
 
