@@ -43,7 +43,7 @@ test.for([
   ["absent.db", "absent.db does not exist"],
   ["package.json --schema s", "`--schema` is for PostgreSQL"],
   ["https://example.com/openapi.json", "download the document"],
-  ["mysql://root:hunter2@127.0.0.1/shop", "a mysql:// URL cannot be imported"],
+  ["mssql://root:hunter2@127.0.0.1/shop", "a mssql:// URL cannot be imported"],
   ["package.json --name ../up", "is not a valid server name"],
 ])("import %s says why it cannot", async ([words, message]) => {
   const project = new Project();
