@@ -45,7 +45,7 @@ async function startRelay(database, onWrite) {
     const upstream = connect(Number(url.port), url.hostname);
     let isRehearsing = true;
     client.on("data", (packet) => {
-      const text = packet.subarray(5).toString().trim();
+      const text = packet.subarray(5).toString().replace(/^\W+/, "");
       isRehearsing &&= !text.includes("exists _mcpgen_progress");
       upstream.write(packet);
       if (!isRehearsing && /^(?:create|alter|drop|insert|replace|update|delete|commit)/.test(text))

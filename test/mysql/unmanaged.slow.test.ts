@@ -94,7 +94,9 @@ describe.runIf(realMysql)("on mysql, a database that something else owns", () =>
     expect(await server.all("search_devices", { limit: 1 })).toHaveLength(2);
     expect(await server.all("search_seniors")).toEqual([{ id: 1, name: "Bob" }]);
 
-    await source.run("alter table people drop column weight, add column age integer");
+    await source.run(
+      "set sql_mode = ''; alter table people drop column weight, add column age integer",
+    );
     expect(await source.differences()).toEqual([
       expect.stringContaining("`people.age` is not in the spec"),
       expect.stringContaining("`people` has no column `weight`"),

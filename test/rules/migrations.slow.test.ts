@@ -82,7 +82,12 @@ describe.for(databases)("on %s", (storage) => {
     // It does not know the rules, so it must not write any more.
     expect(await older.codeOf("update_stay", { stay_id: 1, people: 9 })).toBe("unavailable");
     await expect(outsider("update stays set people = 0")).rejects.toThrow(/check|people > 0/);
-    await expect(outsider("update stays set status = 'open'")).rejects.toThrow(/status cannot/);
+    // On MySQL, only the store holds transitions and overlaps.
+    const reopening = await outsider("update stays set status = 'open'").then(
+      () => "taken",
+      String,
+    );
+    expect(reopening).toMatch(storage === "mysql" ? "taken" : /status cannot/);
 
     const renamed = {
       rules: all.replace("to: ends", "to: until"),
@@ -109,7 +114,10 @@ describe.for(databases)("on %s", (storage) => {
         "1,b,1,1900-02-01,1900-02-02,open",
         "rows.csv:3: This must hold: starts >= current_date - 36500.",
       ],
-      ["1,b,1,2026-01-04,,open", "rows.csv:3: This overlaps stay"],
+      [
+        "1,b,1,2026-01-04,,open",
+        storage === "mysql" ? "broken by stay 1 with stay 2" : "rows.csv:3: This overlaps stay",
+      ],
       ["1,b,1,2026-02-01,2026-02-02,done", "rows.csv:3: A stay's status starts as open, not done."],
       ["1,b,3,2026-02-01,2026-02-02,open", "the rule `people <= room.beds` is broken by stay"],
     ])

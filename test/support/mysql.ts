@@ -55,6 +55,7 @@ export async function isMariaDb() {
 /** Writes PostgreSQL's types, names and times as the owner of a MySQL database would. */
 export function inMysqlTypes(statements) {
   return `set time_zone = '+00:00'; ${statements}`
+    .replaceAll(" as text)", " as char)")
     .replace(/(?<=\w )text\b/g, "varchar(200)")
     .replace(/\btimestamp\b(?!\()/g, "datetime(6)")
     .replace(/\btimestamptz\b/g, "timestamp(6)")

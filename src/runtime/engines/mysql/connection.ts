@@ -99,7 +99,11 @@ export class MysqlConnection implements Connection {
     if (writes && !/^(?:insert|replace|update|delete|with)$/.test(tokensOf(text)[0]?.value ?? ""))
       throw new Error("a write is one insert, replace, update or delete");
     const probe = writes ? text : `select * from (${text}) as answer limit 0`;
-    const before = ["set sql_mode = default", `prepare _mcpgen from ${literal(probe)}`];
+    const before = [
+      "set sql_mode = default",
+      `set @_mcpgen = ${literal(probe)}`,
+      "prepare _mcpgen from @_mcpgen",
+    ];
     const after = ["deallocate prepare _mcpgen", ownSettings];
     const { columns } = await this.#pool
       .use([], undefined, (it) => it.run(before, writes ? "do 0" : "execute _mcpgen", after))
