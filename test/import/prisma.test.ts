@@ -1,7 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
 import { CannotRunError } from "../../src/diagnostics/diagnostic.js";
-import { engineOfUrl } from "../../src/engines/locations.js";
 import { importPrisma } from "../../src/import/prisma/prisma.js";
 import { identifySource } from "../../src/import/source.js";
 import { Disk } from "../../src/workspace/disk.js";
@@ -121,7 +120,7 @@ test("native types, lists and the database's own defaults", async () => {
   expect(entities.review.fields).toMatchObject({ id: { auto: "uuid" }, number: "integer?" });
 });
 
-test.runIf(engineOfUrl("mysql://"))("a MySQL schema gets MySQL storage", async () => {
+test("a MySQL schema gets MySQL storage", async () => {
   const { storage, entities } = await imported(
     `${datasource("mysql")}model Item {\n id Bytes @id @db.Binary(16)\n name String\n body String @db.Text\n at DateTime @updatedAt\n}`,
   );

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { sourceOf } from "../fixtures/database/sources.js";
+import { databases } from "../support/mysql.js";
 import { cli, run, temporaryFolder } from "../support/project.js";
 
 const shop = `
@@ -10,8 +11,9 @@ const shop = `
     id integer primary key, name text not null, fax text, email text, credit_limit integer, notes text
   );
   create table orders (
-    id integer primary key, customer_id integer not null references customers (id),
-    status text not null, coupon text, total integer not null
+    id integer primary key, customer_id integer not null,
+    status text not null, coupon text, total integer not null,
+    foreign key (customer_id) references customers (id)
   );
   create table shipments (id integer primary key, carrier text not null, tracking text);
   create table drafts (id integer primary key, body text);
@@ -31,88 +33,86 @@ const migration = `
   alter table shipments rename to deliveries;
   drop table drafts;
   create table refunds (
-    id integer primary key, order_id integer not null references orders (id), reason text
+    id integer primary key, order_id integer not null, reason text,
+    foreign key (order_id) references orders (id)
   );`;
 
-test.for(["sqlite", "postgres"])(
-  "%s: an update keeps the edits and follows the database",
-  async (type) => {
-    const source = await sourceOf(type, shop);
-    const { project, location, schema } = source;
-    const file = "specs/s.yaml";
-    const mcpgen = (...args) =>
-      run(process.execPath, [cli, ...args], {
-        cwd: project.root,
-        env: schema ? { DATABASE_URL: location } : {},
-      });
-    const options = ["--name", "s", "--tools", "both", ...(schema ? ["--schema", schema] : [])];
-    expect(await mcpgen("import", location, ...options)).toMatchObject({ status: 0 });
+test.for(databases)("%s: an update keeps the edits and follows the database", async (type) => {
+  const source = await sourceOf(type, shop);
+  const { project, location, schema } = source;
+  const file = "specs/s.yaml";
+  const mcpgen = (...args) =>
+    run(process.execPath, [cli, ...args], {
+      cwd: project.root,
+      env: type === "sqlite" ? {} : { DATABASE_URL: location },
+    });
+  const options = ["--name", "s", "--tools", "both", ...(schema ? ["--schema", schema] : [])];
+  expect(await mcpgen("import", location, ...options)).toMatchObject({ status: 0 });
 
-    const edits = [
-      "    description: Someone who has ordered.\n",
-      "      # Ask finance before you show more.\n",
-      "  open_orders: { search: order, where: { status: open }, returns: [id, customer.name] } # For support\n",
-    ];
-    project.replace(file, "  customer:\n", `$&${edits[0]}`);
-    project.replace(file, /      credit_limit: .*\n/, edits[1]);
-    project.replace(file, /  audit:\n(?: {4}.*\n)+\n/, "");
-    project.write({ [file]: `${project.read(file)}\n${edits[2]}` });
-    await project.generate();
-    expect(await mcpgen("check", "--database")).toMatchObject({
-      status: 0,
-      stderr: expect.not.stringContaining("database-"),
-    });
+  const edits = [
+    "    description: Someone who has ordered.\n",
+    "      # Ask finance before you show more.\n",
+    "  open_orders: { search: order, where: { status: open }, returns: [id, customer.name] } # For support\n",
+  ];
+  project.replace(file, "  customer:\n", `$&${edits[0]}`);
+  project.replace(file, /      credit_limit: .*\n/, edits[1]);
+  project.replace(file, /  audit:\n(?: {4}.*\n)+\n/, "");
+  project.write({ [file]: `${project.read(file)}\n${edits[2]}` });
+  await project.generate();
+  expect(await mcpgen("check", "--database")).toMatchObject({
+    status: 0,
+    stderr: expect.not.stringContaining("database-"),
+  });
 
-    await source.run(migration);
-    const drift = (await mcpgen("check", "--database")).stderr;
-    expect(drift).toContain("`customers.phone` is not in the spec");
-    expect(drift).toContain("the table `refunds` is new");
-    expect(drift).not.toMatch(/`customers\.credit_limit`|table `audit`/);
+  await source.run(migration);
+  const drift = (await mcpgen("check", "--database")).stderr;
+  expect(drift).toContain("`customers.phone` is not in the spec");
+  expect(drift).toContain("the table `refunds` is new");
+  expect(drift).not.toMatch(/`customers\.credit_limit`|table `audit`/);
 
-    const updated = await mcpgen("import", location, "--update");
-    expect(updated).toMatchObject({ status: 0, stderr: "" });
-    expect(updated.stdout).toContain("-      name: string\n");
-    expect(updated.stdout).toContain("+      name: { type: string, column: full_name }\n");
-    const text = project.read(file);
-    for (const edit of edits) expect(text).toContain(edit);
-    const { entities } = parse(text);
-    expect(Object.keys(entities).sort()).toEqual(["customer", "order", "refund", "shipment"]);
-    expect(entities.customer.fields).toEqual({
-      id: expect.anything(),
-      name: { type: "string", column: "full_name" },
-      email: "string?",
-      notes: { type: "string?", column: "remarks" },
-      phone: "string?",
-      api_token: { type: "string?", hidden: true },
-    });
-    expect(Object.keys(entities.order.fields).join()).toBe("id,customer_id,status,total,gift_note");
-    expect(entities.order.relations).toEqual({ refunds: "refund.order_id" });
-    expect(entities.shipment.table).toBe("deliveries");
+  const updated = await mcpgen("import", location, "--update");
+  expect(updated).toMatchObject({ status: 0, stderr: "" });
+  expect(updated.stdout).toContain("-      name: string\n");
+  expect(updated.stdout).toContain("+      name: { type: string, column: full_name }\n");
+  const text = project.read(file);
+  for (const edit of edits) expect(text).toContain(edit);
+  const { entities } = parse(text);
+  expect(Object.keys(entities).sort()).toEqual(["customer", "order", "refund", "shipment"]);
+  expect(entities.customer.fields).toEqual({
+    id: expect.anything(),
+    name: { type: "string", column: "full_name" },
+    email: "string?",
+    notes: { type: "string?", column: "remarks" },
+    phone: "string?",
+    api_token: { type: "string?", hidden: true },
+  });
+  expect(Object.keys(entities.order.fields).join()).toBe("id,customer_id,status,total,gift_note");
+  expect(entities.order.relations).toEqual({ refunds: "refund.order_id" });
+  expect(entities.shipment.table).toBe("deliveries");
 
-    const server = await source.serve();
-    expect(await server.call("get_customer", { customer_id: 1 })).toEqual({
-      id: 1,
-      name: "Ada",
-      email: "ada at home",
-      notes: "Prefers mornings",
-    });
-    expect(await server.call("get_shipment", { shipment_id: 1 })).toMatchObject({
-      carrier: "Post",
-    });
-    expect(await mcpgen("check", "--database")).toMatchObject({
-      status: 0,
-      stderr: expect.not.stringContaining("database-"),
-    });
+  const server = await source.serve();
+  expect(await server.call("get_customer", { customer_id: 1 })).toEqual({
+    id: 1,
+    name: "Ada",
+    email: "ada at home",
+    notes: "Prefers mornings",
+  });
+  expect(await server.call("get_shipment", { shipment_id: 1 })).toMatchObject({
+    carrier: "Post",
+  });
+  expect(await mcpgen("check", "--database")).toMatchObject({
+    status: 0,
+    stderr: expect.not.stringContaining("database-"),
+  });
 
-    const before = project.snapshot("specs");
-    expect(await mcpgen("import", location, "--update")).toMatchObject({
-      status: 0,
-      output: "specs/s.yaml needs no change.\n",
-    });
-    expect(project.snapshot("specs")).toEqual(before);
-    expect(before["specs/s.yaml.imported"]).not.toContain(location);
-  },
-);
+  const before = project.snapshot("specs");
+  expect(await mcpgen("import", location, "--update")).toMatchObject({
+    status: 0,
+    output: "specs/s.yaml needs no change.\n",
+  });
+  expect(project.snapshot("specs")).toEqual(before);
+  expect(before["specs/s.yaml.imported"]).not.toContain(location);
+});
 
 test("a source that cannot be read, or a dry run, leaves the spec as it is", async () => {
   const source = await sourceOf("postgres", shop);
