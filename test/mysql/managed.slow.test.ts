@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { connectionOptions } from "../../src/runtime/engines/mysql/url.js";
 import { Evolving } from "../support/evolving.js";
@@ -16,6 +17,7 @@ entities:
     key: slug
     fields:
       slug: string
+      loud: { computed: upper(title) }
       parent_slug: { ref: note, optional: true }
       title: { type: string, unique: true }
       price: { type: decimal?, scale: 2 }
@@ -86,6 +88,22 @@ describe.runIf(realMysql)("on mysql", async () => {
     expect(await it.all("item")).toEqual([{ id: 1, size: "0.1" }]);
   });
 
+  test("a rehearsal names a duplicate and a dangling reference, and changes nothing", async () => {
+    const node = (fields) => ({ node: { fields: { name: "string", up: "integer?", ...fields } } });
+    const it = await Evolving.on("mysql", node());
+    await it.store.node.createMany([{ name: "twin" }, { name: "twin", up: 9 }]);
+    const [stored, files] = [await it.dump(), it.project.snapshot("specs")];
+    for (const [fields, reason] of [
+      [{ name: { type: "string", unique: true } }, 'several rows of nodes have name "twin"'],
+      [{ up: { ref: "node", optional: true } }, "no node has id 9"],
+    ]) {
+      await expect(it.change(node({ ...fields, more: "string?" }))).rejects.toThrow(reason);
+      expect(await it.dump()).toEqual(stored);
+      rmSync(it.project.path("specs"), { recursive: true });
+      it.project.write(files);
+    }
+  });
+
   test("load takes records that refer to later ones, copy keeps them, and a dangling one stops both", async () => {
     const { database } = await fresh();
     project.write({
@@ -98,7 +116,7 @@ describe.runIf(realMysql)("on mysql", async () => {
     expect(await command("--storage", "sqlite", "load", "note", "good.csv")).toContain("2 ");
     expect(await command("--database", database, "copy", "sqlite")).toContain("2 ");
     const { store } = (await open(project, "s", { storage: "mysql", database })).backend;
-    expect((await store.notes.search()).items).toEqual([
+    expect((await store.notes.search()).items).toMatchObject([
       { slug: "a", parent_slug: "b", title: "A" },
       { slug: "b", parent_slug: "a", title: "B", price: "1.50" },
     ]);
@@ -176,9 +194,9 @@ describe.runIf(realMysql)("on mysql", async () => {
     });
     await expect(attempt).rejects.toThrow(/safe to retry|has ended/);
     await outsider;
-    expect((await backend.store.notes.search()).items).toEqual([
-      { slug: "a", title: "a" },
-      { slug: "b", title: "b" },
+    expect(await runMysql(options.database, "select slug, price from notes")).toEqual([
+      ["a", null],
+      ["b", null],
     ]);
   });
 
@@ -190,8 +208,8 @@ describe.runIf(realMysql)("on mysql", async () => {
         ({ message }) => message,
       );
     const messages = [
-      await refusal(database.replace(/\/\/\w+@/, "//nobody:s3cret@")),
-      await refusal(database.replace("@", ":s3/cret@")),
+      await refusal(database.replace(/:\w+@/, ":s3cret@")),
+      await refusal(database.replace(/:\w+@/, ":s3/cret@")),
       await refusal(`${database}x`),
       await refusal(database.replace(/\w+$/, "")),
       await refusal(`${database}?ssl-mode=VERIFY_IDENTITY`),

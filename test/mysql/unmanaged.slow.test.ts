@@ -1,5 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
+import { Client } from "../../src/runtime/engines/mysql/client.js";
 import { sourceOf } from "../fixtures/database/sources.js";
 import { realMysql, runMysql } from "../support/mysql.js";
 import { Project } from "../support/project.js";
@@ -190,6 +191,89 @@ entities:
         "select count(*) from people union all select count(*) from visits",
       ),
     ).toEqual([[4], [0]]);
+  });
+
+  test("a reference that differs from its key by case is that key's, in filters, joins and deletes", async () => {
+    const { source, server, ids } = await imported();
+    expect([
+      await ids({ filters: [["team_code", "eq", "ops"]] }),
+      await ids({ filters: [["team_code", "eq", "OPS"]] }),
+    ]).toEqual([[1, 2], []]);
+    const sql =
+      "select t.code, count(p.id) from teams t left join people p on p.team_code = t.code group by 1";
+    expect((await server.call("query", { sql })).rows).toEqual([["ops", 2]]);
+
+    await source.run("delete from people where id = 2");
+    const project = await new Project({
+      "specs/s.yaml": `mcpgen: 1
+name: s
+storage: { type: mysql, managed: false }
+entities:
+  team: { key: code, tools: crud, fields: { code: string }, access: { lead: all } }
+  person:
+    tools: [search]
+    fields: { team_code: { ref: team, optional: true, onDelete: clear } }
+    access: { lead: { can: [read] } }
+`,
+    }).generate();
+    const lead = await serve(project, "s", {
+      storage: "mysql",
+      database: source.location,
+      role: "lead",
+    });
+    expect(await lead.failure("delete_team", { code: "ops" })).toMatch(/^forbidden/);
+  });
+
+  test("a user who may only read imports the same references", async () => {
+    const source = await sourceOf("mysql", tables);
+    source.location = source.location.replace("tester:tester", "reader:reader");
+    const { yaml } = await source.import();
+    expect(parse(yaml).entities.person.fields.team_code).toMatchObject({ onDelete: "clear" });
+  });
+
+  test("an index finds the rows of a text, a choice, a flag and a join by texts", async () => {
+    const source = await sourceOf(
+      "mysql",
+      `create table users (id varchar(20) primary key, email varchar(40) unique);
+      create table events (id integer primary key, user_id varchar(20), kind enum('usual', 'rare'), is_late tinyint(1),
+        weight float, size enum('', 'large'), index (kind), index (is_late), foreign key (user_id) references users (id));
+      create table slots (starts datetime primary key);
+      insert into users with recursive n (i) as (select 0 union all select i + 1 from n where i < 999) select concat('u', i), concat('e', i) from n;
+      insert into events (id, user_id, kind, is_late, weight) select substr(id, 2) + 1, id, if(id = 'u7', 'rare', 'usual'), id = 'u7', 1234561 + substr(id, 2) from users;
+      analyze table users, events`,
+    );
+    await source.import({ write: true, tools: "both" });
+    const server = await source.serve();
+    const spy = vi.spyOn(Client.prototype, "run");
+    onTestFinished(() => spy.mockRestore());
+    for (const [tool, args] of [
+      ["search_users", { email: "e7" }],
+      ["search_events", { kind: "rare" }],
+      ["search_events", { is_late: true }],
+      [
+        "query",
+        { sql: "select e.id from events e join users u on u.id = e.user_id where u.email = 'e7'" },
+      ],
+    ]) {
+      spy.mockClear();
+      expect((await server.call(tool, args)).rows).toHaveLength(1);
+      const select = spy.mock.calls
+        .flatMap(([all]) => all)
+        .find((it) => /`(?:users|events)`/.test(it));
+      const counters = await runMysql(
+        source.location,
+        `set names utf8mb4; ${select}; show status like 'Handler_read_%next'`,
+      );
+      const reads = Math.max(...counters.map(([, it]) => Number(it)));
+      expect({ args, isIndexed: reads < 100 }).toEqual({ args, isIndexed: true });
+    }
+    expect(await server.call("get_event", { event_id: 8 })).toMatchObject({ weight: 1234568 });
+    expect(await server.failure("update_event", { event_id: 8, size: "2" })).toContain(
+      "no such choice",
+    );
+    expect(await server.failure("create_slot", { starts: "2026-01-01T10:00:00.9" })).toContain(
+      "so exact a time",
+    );
   });
 
   test("a spec's own SQL runs in the database's mode, with instants in its zone", async () => {

@@ -24,13 +24,22 @@ else
   options+=(--mysqlx=off --skip-log-bin --performance-schema=off)
 fi
 port="$(node -e 'const it = net.createServer().listen(0, "127.0.0.1", () => (console.log(String(it.address().port)), it.close()))')"
-echo "create database if not exists test;" >"$folder/init.sql"
+# As on a hosted server, the user has every privilege on databases and none on the server.
+cat >"$folder/init.sql" <<'SQL'
+create database test;
+create user tester@'%' identified by 'tester';
+grant all on `%`.* to tester@'%';
+create user reader@'%' identified by 'reader';
+grant select on `test%`.* to reader@'%';
+delete from mysql.user where user = '';
+flush privileges;
+SQL
 "$program" "${options[@]}" --bind-address=127.0.0.1 --port="$port" --socket="$folder/socket" --pid-file="$folder/pid" \
   --tmpdir="$folder" --init-file="$folder/init.sql" --max-connections=500 --innodb-flush-log-at-trx-commit=0 \
   --innodb-doublewrite=0 --innodb-file-per-table=0 --default-time-zone=+05:45 >"$folder/log" 2>&1 &
 for _ in $(seq 600); do
   if grep -q "ready for connections" "$folder/log"; then
-    echo "mysql://root@127.0.0.1:$port/test"
+    echo "mysql://tester:tester@127.0.0.1:$port/test"
     exit
   fi
   kill -0 $! 2>/dev/null || break

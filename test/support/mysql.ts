@@ -22,7 +22,12 @@ export const mysqlUrlOf = (database) => realMysql.replace(/(?<=\/\/[^/]*\/)[^?]*
 /** Runs statements as another program, with the server's own settings, and returns the rows of the last. */
 export async function runMysql(url, text) {
   const options = { multipleStatements: true, rowsAsArray: true, dateStrings: true };
-  const client = await mysql.createConnection({ uri: url, ...options, supportBigNumbers: true });
+  const client = await mysql.createConnection({
+    uri: url,
+    ...options,
+    supportBigNumbers: true,
+    allowPublicKeyRetrieval: true,
+  });
   try {
     const [results] = await client.query(`do 0; ${text}`);
     return Array.isArray(results.at(-1)) ? results.at(-1) : [];

@@ -220,7 +220,7 @@ export abstract class Columns {
   /** The form of a key or a reference that an index on its column can serve. */
   indexable(path: string): Sql {
     const { isDirect, joined } = this.unmanagedAt(path) ?? {};
-    return isDirect ? (joined?.(this.raw(path)) ?? this.raw(path)) : this.stored(path);
+    return isDirect ? (joined?.value(this.raw(path)) ?? this.raw(path)) : this.stored(path);
   }
 
   /**

@@ -1,3 +1,4 @@
+import type { Joined } from "../sql/print/table-reader.js";
 import type { Json } from "../values/json.js";
 import type { Sql, SqlValue } from "./database.js";
 
@@ -37,8 +38,8 @@ export interface UnmanagedColumn {
   readonly extent?: ((column: Sql) => Sql) | undefined;
   /** Returns its stored values in a form that compares the same way as it sorts. */
   readonly collated?: ((column: Sql) => Sql) | undefined;
-  /** For a direct column, the form in which it is compared with the key that it refers to. */
-  readonly joined?: ((column: Sql) => Sql) | undefined;
+  /** Present if its own equality is looser than the field's. An index serves a join by this form. */
+  readonly joined?: Joined<(column: Sql) => Sql> | undefined;
   /** Prepares a bound value for comparison, where the field's own type would compare differently. */
   readonly operand?: ((bound: Sql) => Sql) | undefined;
   /**

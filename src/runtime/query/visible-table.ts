@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { alwaysShowsField } from "../access/grants.js";
 import type { Spelling } from "../sql/print/spelling.js";
-import type { Filter, TableReader } from "../sql/print/table-reader.js";
+import type { Filter, Joined, TableReader } from "../sql/print/table-reader.js";
 import { hasHiddenField, isOpaque } from "../sql/schema.js";
 import type { Sign } from "../sql/tree.js";
 import type { AnyCondition, Operator } from "../values/condition.js";
@@ -72,6 +72,11 @@ export class VisibleTable implements TableReader {
       return source.raw(path);
     const isConverted = column?.isDirect && column.isEmpty && !isOpaque(source.field(path));
     return isConverted && column.indexes?.length !== 0 ? source.direct(path) : undefined;
+  }
+
+  joined(path: string): Joined | undefined {
+    const joined = this.#source.wholeColumnAt(path)?.joined;
+    return joined && { ...joined, value: joined.value(this.#source.raw(path)) };
   }
 
   toBytes(path: string): ((value: Sql) => Sql) | undefined {

@@ -10,6 +10,7 @@ import { choicesIn } from "../../../database/catalog/expressions.js";
 import { CannotRunError, code } from "../../../diagnostics/diagnostic.js";
 import type { Server } from "../../../runtime/engines/mysql/server.js";
 import type { Sql, SqlValue } from "../../../runtime/query/database.js";
+import { identifier } from "../../../runtime/schema/layout.js";
 import { withSamples } from "./samples.js";
 import { defaultOf, shapeOf, syntax } from "./shape.js";
 
@@ -82,6 +83,18 @@ export async function describeTable(
       on r.constraint_schema = database() and r.table_name = ${name} and r.constraint_name = k.constraint_name
     where k.table_schema = database() and k.table_name = ${name} and k.referenced_table_name is not null
     order by k.constraint_name, ordinal_position`);
+  // MariaDB shows a reader the rules of foreign keys only in the table's definition.
+  const definition = references.some((row) => row[5] === undefined)
+    ? (await texts(sql`show create table ${sql.id(name)}`).catch(() => []))[0]?.[1]
+    : undefined;
+  const deleteRuleOf = ([constraint = "", , , , , rule]: Row = []) => {
+    const line = definition
+      ?.split("\n")
+      .find((it) => it.includes(`CONSTRAINT ${identifier(constraint)} FOREIGN`));
+    return (
+      deleteRules[rule ?? / ON DELETE (CASCADE|SET \w+)/.exec(line ?? "")?.[1] ?? ""] ?? "restrict"
+    );
+  };
   // In MySQL, the name of a check is unique in its database.
   const checks = (
     await texts(
@@ -145,7 +158,7 @@ export async function describeTable(
       schema: parts[0]?.[2],
       table: parts[0]?.[3] ?? "",
       targets: parts.map((part) => part[4] ?? ""),
-      onDelete: deleteRules[parts[0]?.[5] ?? ""] ?? "restrict",
+      onDelete: deleteRuleOf(parts[0]),
     })),
     allowedWrites: (["create", "update", "delete"] as const).filter(
       (it) => !isView && canRollBack && writes[it],

@@ -1,14 +1,13 @@
 import { sql } from "kysely";
-import { toColumn } from "../../query/codec.js";
 import type { Sql, SqlValue } from "../../query/database.js";
 import type { IndexRanges, UnmanagedColumn } from "../../query/unmanaged-column.js";
 import { bytesOfUuid, coerce } from "../../unmanaged/coerce.js";
 import type { DescribedColumn } from "../../unmanaged/columns.js";
 import { isTextual } from "../../unmanaged/emptiness.js";
-import { formatLike } from "../../unmanaged/stored-format.js";
 import { type Field, isBinary, isComparable, isNumeric, isTemporal } from "../../values/field.js";
 import { type Json, textOf as jsonText } from "../../values/json.js";
 import { inSessionZone } from "./dialect.js";
+import { encode } from "./encode.js";
 import {
   isBinaryType,
   isExactNumber,
@@ -25,7 +24,20 @@ export interface Column extends DescribedColumn {
   readonly collation: { readonly name: string; readonly charset: string } | undefined;
   /** How many decimal places its times have. */
   readonly timePlaces: number;
+  /** Its whole type, such as `enum('a','b')`. */
+  readonly declared: string;
+  readonly isInKey: boolean;
+  readonly isSoleKey: boolean;
   readonly indexes: UnmanagedColumn["indexes"];
+}
+
+interface Context {
+  readonly server: Server;
+  readonly table: string;
+  /** The column that this one refers to, if any. */
+  readonly key: { readonly table: string; readonly column: Column } | undefined;
+  /** Some of its readable values. */
+  readonly samples: readonly string[];
 }
 
 type Reader = Omit<UnmanagedColumn, "type" | "isNullable" | "indexes" | "encode">;
@@ -34,8 +46,7 @@ const toBytes = (uuid: Sql) => sql`unhex(replace(${uuid}, '-', ''))`;
 
 const asStored = (column: Sql) => column;
 
-/** An enum sorts by its place in a list and compares as a text, so no range of its index is of use. */
-const holdsText = ({ type }: Column) => /char$|text$/.test(type);
+const holdsText = ({ type }: Column) => /char$|text$|^enum$/.test(type);
 
 /** A text in the character set and the collation of a column. Characters that it lacks become `?`. */
 function likeColumn({ collation }: Column, text: Sql): Sql {
@@ -47,25 +58,60 @@ function likeColumn({ collation }: Column, text: Sql): Sql {
  * Nearly every collation ignores case, accents and final spaces, and few owners have chosen that. So
  * the column's own equality only finds the rows in its index, and an exact one decides.
  */
-function textReader(field: Field, column: Column, key: Column, server: Server): Reader {
+function textReader(field: Field, column: Column, { key, server, table }: Context): Reader {
+  const { column: keyColumn = column, table: keyTable = table } = key ?? {};
   const normalize = (it: Sql) => normalized(field, it, { server, type: column.type });
-  const isLikeKey = column.collation?.name === key.collation?.name;
-  const operand = (bound: Sql) => likeColumn(key, bound);
-  const collated = isLikeKey ? asStored : (it: Sql) => likeColumn(key, it);
+  const operand = (bound: Sql) => likeColumn(keyColumn, bound);
+  const isLikeKey = column.collation?.name === keyColumn.collation?.name;
+  const collated = isLikeKey ? asStored : operand;
+  // A reference stands for the key that the collation finds for it, however it is spelled itself.
+  const own = sql.id("_mcpgen_key", keyColumn.name);
+  const meant = (it: Sql) =>
+    key
+      ? sql`coalesce((select ${normalize(own)} from ${sql.id(keyTable)} as _mcpgen_key where ${own} = ${collated(it)} limit 1), ${normalize(it)})`
+      : normalize(it);
+  // A UUID is the same in either case.
+  const spellings = (values: readonly SqlValue[]) =>
+    field.type === "uuid" ? values.flatMap((it) => [it, String(it).toUpperCase()]) : values;
   const listOf = (values: readonly SqlValue[], change: (value: Sql) => Sql) =>
     sql.join(values.map((it) => change(sql.val(it))));
-  // A UUID is the same in either case.
-  const cases = (values: readonly SqlValue[]) =>
-    field.type === "uuid" ? values.flatMap((it) => [it, String(it).toUpperCase()]) : values;
+  const isOneOf: Reader["isOneOf"] = (it, values) =>
+    sql`(${collated(it)} in (${listOf(spellings(values), operand)}) and ${meant(it)} in (${listOf(values, (value) => exactText(server, value))}))`;
+  // An enum sorts by its place in a list and compares as a text, so no range of its index is of use.
+  if (column.type === "enum")
+    return {
+      isDirect: false,
+      normalize,
+      selected: normalize,
+      operand: (it) => exactText(server, it),
+      isOneOf,
+    };
+  const isIdentity = key !== undefined || column.isSoleKey;
   return {
     isDirect: true,
     normalize,
     selected: asStored,
     operand,
     collated,
-    joined: collated,
-    isOneOf: (it, values) =>
-      sql`(${collated(it)} in (${listOf(cases(values), operand)}) and ${normalize(it)} in (${listOf(values, (value) => exactText(server, value))}))`,
+    joined: {
+      value: collated,
+      collation: String(keyColumn.collation?.name),
+      keyOf: isIdentity ? keyTable : undefined,
+    },
+    isOneOf,
+  };
+}
+
+/** Any number but 0 and 1 is unreadable, and an index has those at its ends. */
+function flagReader(normalize: Reader["normalize"]): Reader {
+  const isOutlier = (it: Sql) => sql`(${it} < 0 or ${it} > 1)`;
+  return {
+    isDirect: true,
+    normalize,
+    selected: asStored,
+    isEmpty: (it) => sql`(${it} is null or ${isOutlier(it)})`,
+    isUnreadable: (it) => sql`(${isOutlier(it)} is true)`,
+    isOutlier,
   };
 }
 
@@ -112,8 +158,8 @@ function timeRanges(field: Field): IndexRanges {
   };
 }
 
-function readerFor(field: Field, column: Column, key: Column, server: Server): Reader {
-  const { type } = column;
+function readerFor(field: Field, column: Column, context: Context): Reader {
+  const [{ type }, { server, key }] = [column, context];
   const source = { server, type };
   const normalize = (it: Sql) => normalized(field, it, source);
   const isScalar = !field.list;
@@ -121,9 +167,10 @@ function readerFor(field: Field, column: Column, key: Column, server: Server): R
     isScalar &&
     (isTextual(field) || field.type === "uuid") &&
     holdsText(column) &&
-    holdsText(key)
+    holdsText(key?.column ?? column)
   )
-    return textReader(field, column, key, server);
+    return textReader(field, column, context);
+  if (isScalar && field.type === "boolean" && type.endsWith("int")) return flagReader(normalize);
   if (isScalar && isTemporal(field) && isTimeType(type)) return timeReader(field, column);
   const isNumber =
     isNumeric(field) && (isExactNumber(type) || (type === "double" && field.type === "number"));
@@ -146,7 +193,7 @@ function readerFor(field: Field, column: Column, key: Column, server: Server): R
   return {
     isDirect: isBytes || isNativeUuid,
     normalize,
-    selected: asStored,
+    selected: type === "float" ? (it) => textOf(it, source) : asStored,
     ...(isBytes && { operand: toBytes, toBytes }),
     // MariaDB sorts its own UUIDs by their last part first.
     ...((isBytes || isNativeUuid) && {
@@ -161,37 +208,12 @@ function readerFor(field: Field, column: Column, key: Column, server: Server): R
   };
 }
 
-function encoder(
-  field: Field,
-  { type, timePlaces }: Column,
-  sample: string | undefined,
-): UnmanagedColumn["encode"] {
-  return (value) => {
-    if (!field.list && field.type === "uuid" && isBinaryType(type))
-      return sql.val(bytesOfUuid(value));
-    if (field.list || !isTemporal(field) || !isTimeType(type))
-      return sql.val(formatLike(sample, field, value));
-    // MySQL would round the decimal places that a column lacks, which can make a time in the future.
-    const text = String(toColumn(field, value)).replace("Z", "");
-    const time = fromText(
-      "datetime",
-      sql.val(text.slice(0, type === "date" ? 10 : timePlaces === 0 ? 19 : 20 + timePlaces)),
-    );
-    return type === "timestamp" ? inSessionZone(time) : type === "date" ? sql`date(${time})` : time;
-  };
-}
-
-/** `key` is the column that this one refers to, if any. `samples` are some of its readable values. */
 export function adaptColumn(
   field: Field,
   column: Column,
-  {
-    key = column,
-    server,
-    samples,
-  }: { key: Column | undefined; server: Server; samples: readonly string[] },
+  context: Context,
 ): Omit<UnmanagedColumn, "isNullable"> {
-  const reader = readerFor(field, column, key, server);
+  const reader = readerFor(field, column, context);
   const hasRanges = !reader.isDirect && !field.list && isTemporal(field) && isTimeType(column.type);
   return {
     ...reader,
@@ -199,6 +221,6 @@ export function adaptColumn(
     indexes: column.indexes,
     ranges:
       hasRanges && column.indexes?.some((it) => it.length === 0) ? timeRanges(field) : undefined,
-    encode: encoder(field, column, samples[0]),
+    encode: (value) => encode(field, column, value, context.samples[0]),
   };
 }

@@ -50,7 +50,7 @@ export function mysqlDialect(server: Server, locks: Locks, isUnmanaged: boolean)
   function hasFolded(stored: Sql, folded: string, isPrefix: boolean): Sql {
     const value = text(stored);
     if (folded === "") return sql`${value} is not null`;
-    const inAscii = sql`locate(${folded}, lower(${value})) ${sql.raw(isPrefix ? "= 1" : "> 0")}`;
+    const inAscii = sql`locate(${folded}, lower(concat(${value}))) ${sql.raw(isPrefix ? "= 1" : "> 0")}`;
     return sql`if(length(${value}) = char_length(${value}), ${inAscii}, ${value} regexp ${foldedPattern(folded, isPrefix)})`;
   }
 

@@ -34,5 +34,8 @@ export function failureIn(error: unknown): Reason | undefined {
 /** Stands in a statement that computes, and so must not be believed if it has certain warnings. */
 export const checkedMarker = "/* checked */";
 
+/** The errors of such statements. A write has some of the same numbers, and they mean something else there. */
+export const computingErrors = new WeakSet<object>();
+
 /** Those warnings. A statement that has several fails with the first in this list. */
 export const faultyWarnings = [1365, 1264, 1916, 1441, 1411, 1292, 1301, 1260, 1139, 1931];

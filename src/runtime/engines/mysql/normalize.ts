@@ -40,10 +40,22 @@ interface Source {
 type Conversion = (field: Field, column: Sql, source: Source) => Sql;
 
 export function textOf(column: Sql, { server, type }: Source): Sql {
+  if (type === "float") return exactText(server, shortestDouble(column));
   return exactText(server, type === "bit" ? sql`${column} + 0` : column);
 }
 
 const trimmed = (column: Sql, source: Source) => sql`trim(${textOf(column, source)})`;
+
+/** A `float` as the shortest decimal that gives it again. MySQL's own text of one has only six digits. */
+function shortestDouble(column: Sql): Sql {
+  const exact = sql`cast(${column} as double)`;
+  const rounded = (digits: number) =>
+    sql`round(${exact}, ${digits - 1} - floor(log10(greatest(abs(${exact}), 1e-60))))`;
+  const tries = [6, 7, 8].map(
+    (digits) => sql`when cast(${rounded(digits)} as float) = ${column} then ${rounded(digits)}`,
+  );
+  return sql`cast(case ${sql.join(tries, sql` `)} else ${rounded(9)} end as double)`;
+}
 
 const conversions: Record<Family, Conversion> = {
   text: (_, column, source) => textOf(column, source),
@@ -51,7 +63,7 @@ const conversions: Record<Family, Conversion> = {
   uuid(_, column, source) {
     if (!isBinaryType(source.type)) {
       const text = trimmed(column, source);
-      return sql`(case when ${matches(text, forms.uuid)} then lower(${text}) end)`;
+      return sql`(case when ${matches(text, forms.uuid)} then lower(concat(${text})) end)`;
     }
     const dashed = [21, 17, 13, 9].reduce(
       (text, at) => sql`insert(${text}, ${at}, 0, '-')`,
@@ -60,6 +72,7 @@ const conversions: Record<Family, Conversion> = {
     return sql`(case when length(${column}) = 16 then ${exactText(source.server, dashed)} end)`;
   },
   number(field, column, source) {
+    if (source.type === "float" && field.type === "number") return shortestDouble(column);
     const text = trimmed(column, source);
     if (field.type === "number")
       return sql`(case when ${matches(text, forms.double)} then ${fromText("number", text)} end)`;
@@ -69,7 +82,7 @@ const conversions: Record<Family, Conversion> = {
   boolean(_, column, source) {
     if (isExactNumber(source.type) || source.type === "bit")
       return sql`(case ${column} + 0 when 0 then 0 when 1 then 1 end)`;
-    const text = sql`lower(${trimmed(column, source)})`;
+    const text = sql`lower(concat(${trimmed(column, source)}))`;
     return sql`(case when ${text} in ('true', 't', 'yes', 'y', '1', 'on') then 1 when ${text} in ('false', 'f', 'no', 'n', '0', 'off') then 0 end)`;
   },
   calendar(field, column, source) {

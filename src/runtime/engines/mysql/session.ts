@@ -2,7 +2,7 @@ import type { ConnectionOptions } from "mysql2";
 import { ToolError } from "../../common/errors.js";
 import { Client, type Reading, type Result } from "./client.js";
 import { StatementWarning } from "./errors.js";
-import { checkedMarker, faultyWarnings } from "./failure.js";
+import { checkedMarker, computingErrors, faultyWarnings } from "./failure.js";
 import { type Server, serverFacts, serverOf } from "./server.js";
 import { sessionSetup, type Settings } from "./settings.js";
 
@@ -62,11 +62,16 @@ export class Session {
     const isChecked = main.includes(checkedMarker);
     const first = isChecked ? [...before, forgetWarnings] : before;
     const last = isChecked ? ["show warnings", ...after] : after;
-    const results = await this.runAll([...first, main, ...last], reading);
-    const [result, warnings] = results.slice(first.length);
-    if (!result) throw new Error("The database gave no result");
-    if (isChecked) refuseWarnings(warnings, faultyWarnings);
-    return result;
+    try {
+      const results = await this.runAll([...first, main, ...last], reading);
+      const [result, warnings] = results.slice(first.length);
+      if (!result) throw new Error("The database gave no result");
+      if (isChecked) refuseWarnings(warnings, faultyWarnings);
+      return result;
+    } catch (error) {
+      if (isChecked && error instanceof Error) computingErrors.add(error);
+      throw error;
+    }
   }
 
   async runAll(statements: readonly string[], reading: Reading = {}): Promise<Result[]> {

@@ -41,17 +41,17 @@ export function timeLimits({ isMariaDb }: Server, timeoutMs = 0): string {
 
 /** Returns the statements that prepare a new session. */
 export function sessionSetup(server: Server, { timeoutMs, isReadOnly }: Settings): string[] {
+  // Both copy a condition to push it into a subquery, and some copies give other results.
   const own = server.isMariaDb
-    ? // Joins may use a hash, and a recursion ends only with its time.
-      `join_cache_level = 4, max_recursive_iterations = 4294967295, tmp_disk_table_size = ${maxTemporaryBytes}`
-    : // To push a condition into a subquery, MySQL prints and parses it, and misreads its backslashes.
-      "cte_max_recursion_depth = 4294967295, information_schema_stats_expiry = 0, optimizer_switch = 'derived_condition_pushdown=off'";
+    ? `optimizer_switch = 'condition_pushdown_for_derived=off,condition_pushdown_for_subquery=off,condition_pushdown_from_having=off',
+      join_cache_level = 4, max_recursive_iterations = 4294967295, tmp_disk_table_size = ${maxTemporaryBytes}, max_error_count = 1024`
+    : "optimizer_switch = 'derived_condition_pushdown=off', cte_max_recursion_depth = 4294967295, information_schema_stats_expiry = 0";
   return [
     `set names utf8mb4 collate ${server.collation}`,
     ownSettings,
     timeLimits(server, timeoutMs),
     `set ${own}, autocommit = 1, completion_type = 'NO_CHAIN', foreign_key_checks = 1, sql_auto_is_null = 0, sql_safe_updates = 0, sql_notes = 1,
-      lc_time_names = 'en_US', lc_messages = 'en_US', max_error_count = 1024, group_concat_max_len = ${server.maxStatementBytes},
+      lc_time_names = 'en_US', lc_messages = 'en_US', group_concat_max_len = ${server.maxStatementBytes},
       max_sort_length = ${sortedBytes}, sort_buffer_size = ${256 * sortedBytes}`,
     // At a stricter level, a transaction would miss what was committed while it waited for a lock.
     `set session transaction isolation level read committed${isReadOnly ? ", read only" : ""}`,

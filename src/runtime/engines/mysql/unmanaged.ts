@@ -57,7 +57,7 @@ function createStandIns(
 async function describe(database: Database, table: string) {
   const isIt = sql`table_schema = database() and table_name = ${table}`;
   const rows = await database.query(sql`
-    select column_name, data_type, is_nullable, collation_name, character_set_name, datetime_precision
+    select column_name, data_type, is_nullable, collation_name, character_set_name, datetime_precision, column_type, column_key
     from information_schema.columns where ${isIt} order by ordinal_position`);
   const [[kind] = []] = await database.query(
     sql`select table_type from information_schema.tables where ${isIt}`,
@@ -66,13 +66,17 @@ async function describe(database: Database, table: string) {
   const parts = await database.query(sql`
     select index_name, column_name, index_type = 'BTREE' and sub_part is null
     from information_schema.statistics where ${isIt} order by index_name, seq_in_index`);
+  const keyLength = rows.filter((row) => row.at(-1) === "PRI").length;
   const columns = rows.map(
-    ([name = null, type, isNullable, collation, charset, places]): Column => ({
+    ([name = null, type, isNullable, collation, charset, places, declared, keyKind]): Column => ({
       name: String(name),
       type: String(type),
       isNullable: isNullable === "YES",
       collation: collation ? { name: String(collation), charset: String(charset) } : undefined,
       timePlaces: Number(places ?? 0),
+      declared: String(declared),
+      isInKey: keyKind === "PRI",
+      isSoleKey: keyKind === "PRI" && keyLength === 1,
       indexes: kind === "VIEW" ? undefined : indexesWith(name, parts),
     }),
   );
@@ -91,6 +95,6 @@ const catalogOf = (server: Server): Catalog<Column> => ({
   async adapt(field, column, context) {
     const hasOwnFormat = isTimeType(column.type) || column.type === "bit";
     const samples = context.hasKey && !hasOwnFormat ? await context.samples() : [];
-    return adaptColumn(field, column, { key: context.key?.column, server, samples });
+    return adaptColumn(field, column, { ...context, server, samples });
   },
 });

@@ -28,6 +28,7 @@ export function connectionOptions(text: string): ConnectionOptions[] {
       : { socketPath }),
     user: decoded(url.username),
     password: decoded(url.password),
+    allowPublicKeyRetrieval: settings.get("allowpublickeyretrieval") === "true",
     ...(database !== "" && { database }),
   };
   const mode = modeOf(settings);

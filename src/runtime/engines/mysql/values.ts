@@ -22,6 +22,9 @@ export function exactText({ collation }: Server, value: Sql): Sql {
   return sql`(convert(${value} using utf8mb4) collate ${sql.raw(collation)})`;
 }
 
+/** MySQL changes the case in the buffer of its argument, which another part of the statement may share. */
+export const recased = (name: "lower" | "upper", text: string) => `${name}(concat(${text}))`;
+
 export function jsonPath(keys: readonly string[]): string {
   return literal(`$${keys.map((it) => `.${JSON.stringify(it)}`).join("")}`);
 }

@@ -16,6 +16,7 @@ import {
 } from "../tree.js";
 import { hasAtMostOneRow } from "../walk.js";
 import type { Spelling, Sql } from "./spelling.js";
+import type { Joined } from "./table-reader.js";
 
 /** What an expression refers to. */
 export interface Surroundings {
@@ -23,6 +24,7 @@ export interface Surroundings {
   column(column: Column): Sql;
   /** Whether the form that an index would hold is never null. */
   isNeverNull?(column: Column): boolean;
+  joined?(column: Column): Joined | undefined;
   /** See `TableReader.indexed`. */
   indexed(column: Column): Sql | undefined;
   /** See `TableReader.toBytes`. */
@@ -81,6 +83,7 @@ export class ExpressionPrinter {
         return this.#spelling.windowResult?.(node.type, call) ?? call;
       }
       case "compare":
+        return this.#joinOfTexts(node) ?? this.#test(node, false);
       case "in":
       case "in select":
         return this.#test(node, false);
@@ -192,6 +195,18 @@ export class ExpressionPrinter {
         toBytes(this.value(it)),
     );
     return sql`${first} ${sql.raw(node.kind === "in" ? "in" : "=")} (${sql.join(rest)})`;
+  }
+
+  /** Compares two columns by their collation, so that an index serves. Unless they name a record, an exact test follows. */
+  #joinOfTexts(node: Comparison): Sql | undefined {
+    const [a, b] = node.args.map((it) =>
+      it.kind === "column" ? this.#surroundings.joined?.(it) : undefined,
+    );
+    if (node.sign !== "=" || !a || a.collation !== b?.collation) return undefined;
+    const loose = sql`(${a.value} = ${b.value})`;
+    return a.keyOf !== undefined && a.keyOf === b.keyOf
+      ? loose
+      : sql`(${loose} and ${this.#test(node, false)})`;
   }
 
   #test(node: Comparison | Logic | Subquery, usesIndex: boolean): Sql {

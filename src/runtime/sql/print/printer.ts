@@ -20,7 +20,7 @@ import { ExpressionPrinter } from "./expressions.js";
 import { lowerExpression, lowerSelect } from "./lowering.js";
 import { filterOf, pushDown, type Pushed, withImpliedFilters } from "./pushdown.js";
 import type { Spelling, Sql } from "./spelling.js";
-import type { TableReader } from "./table-reader.js";
+import type { Joined, TableReader } from "./table-reader.js";
 
 export interface PrintOptions {
   readonly spelling: Spelling;
@@ -105,6 +105,7 @@ class Printer {
     }
     this.expressions = new ExpressionPrinter(options.spelling, {
       environment: options.environment,
+      joined: (it) => (input ? undefined : this.#joined(it)),
       isNeverNull: (it) => !input && this.#isNeverNull(it),
       column: (it) => (input && it.source === recordSource ? input(it.name) : this.#column(it)),
       indexed: (it) => (input ? undefined : this.#indexed(it)),
@@ -237,9 +238,14 @@ class Printer {
   #table(source: TableSource, conditions: readonly Expression[]): Sql {
     const reader = this.#options.readerOf(source.table);
     const columns = (this.#paths.get(source.id) ?? []).flatMap((path, at) => {
-      const indexed = reader.indexed(path);
-      const value = sql`${reader.value(path)} as ${sql.id(`c${at}`)}`;
-      return indexed ? [value, sql`${indexed} as ${sql.id(`i${at}`)}`] : [value];
+      const forms = {
+        c: reader.value(path),
+        i: reader.indexed(path),
+        j: reader.joined(path)?.value,
+      };
+      return Object.entries(forms).flatMap(([letter, form]) =>
+        form ? [sql`${form} as ${sql.id(`${letter}${at}`)}`] : [],
+      );
     });
     const inside = new ExpressionPrinter(this.#options.spelling, {
       environment: this.#options.environment,
@@ -280,6 +286,14 @@ class Printer {
     return leaf?.kind === "table"
       ? this.#options.readerOf(leaf.table).toBytes(String(name))
       : undefined;
+  }
+
+  #joined({ source, name }: Column): Joined | undefined {
+    const leaf = this.#options.lineage.leaf(source);
+    if (leaf?.kind !== "table") return undefined;
+    const joined = this.#options.readerOf(leaf.table).joined(String(name));
+    const at = this.#paths.get(source)?.indexOf(String(name));
+    return joined && { ...joined, value: sql.id(sourceName(source), `j${at}`) };
   }
 
   #isNeverNull(column: Column): boolean {

@@ -9,6 +9,14 @@ export interface Filter {
   readonly values: readonly Value[];
 }
 
+/** A text in a collation that takes several texts for equal. */
+export interface Joined<Form = Sql> {
+  readonly value: Form;
+  readonly collation: string;
+  /** The table whose key it is, or refers to. Two such values mean one record if the collation says so. */
+  readonly keyOf: string | undefined;
+}
+
 /** One table, as a caller sees it. */
 export interface TableReader {
   /** Empty if there is none, or if the caller does not always see it. */
@@ -22,6 +30,7 @@ export interface TableReader {
   /** Whether every row has a value in a column that compares as it is stored. */
   isNeverNull(path: string): boolean;
   value(path: string): Sql;
+  joined(path: string): Joined | undefined;
   /** The form that an index holds, where that is not the value. It compares alike if both are readable. */
   indexed(path: string): Sql | undefined;
   /** Present where `indexed` is bytes, which compare only with a value that this has converted. */

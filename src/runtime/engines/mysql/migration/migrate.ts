@@ -23,6 +23,7 @@ import type { Table } from "../../../values/table.js";
 import type { MysqlConnection } from "../connection.js";
 import { causeOf, failedWith } from "../errors.js";
 import { mysqlRuleDdl } from "../rule-ddl.js";
+import { refuseDanglingParents, withDuplicate } from "./culprits.js";
 import { Dependents } from "./dependents.js";
 import { isUnfinished, otherMigrationError, Progress } from "./progress.js";
 import { Rehearsal } from "./rehearsal.js";
@@ -97,16 +98,22 @@ async function rehearse(database: Database, plan: Plan, before: readonly string[
       dependents.follow(statement);
       isWhole &&= await rehearsal.try(statement, withRows);
     } catch (error) {
-      throw failure(statement, error, unchanged);
+      throw failure(statement, await withDuplicate(database, statement, error), unchanged);
     }
   }
-  if (isWhole) await settle(rehearsal.database, plan, before, unchanged, referringTables(plan));
+  if (isWhole) {
+    await settle(rehearsal.database, plan, before, unchanged, referringTables(plan));
+    for (const table of referringTables(plan))
+      await refuseDanglingParents(database, table, unchanged);
+  }
   await rehearsal.end();
 }
 
-/** The tables that get a foreign key, which a copy cannot have. */
+/** The tables whose references must be tested, as a copy has no foreign keys. Nor does a delete cascade there. */
 function referringTables({ tables, statements }: Plan): Table[] {
-  return tables.filter(({ name }) => statements.some((it) => it.isForeignKey && it.table === name));
+  const deletes = statements.some(({ step }) => /^delete/i.test(step.sql));
+  const isTested = (it: Statement) => it.isForeignKey || (it.isWrite && !deletes);
+  return tables.filter(({ name }) => statements.some((it) => isTested(it) && it.table === name));
 }
 
 /** Records of the data files may refer to each other in any order. */
@@ -136,10 +143,12 @@ async function apply(database: Database, plan: Plan, progress: Progress): Promis
     // The rules of before would block a change of their columns, and those of after may not hold yet.
     await dropRuleObjects(database, mysqlRuleDdl);
   }
-  for (const statement of statements.slice(progress.done))
-    await progress.runNext(statement).catch((error: unknown) => {
-      throw failure(statement, error, halfApplied);
-    });
+  while (progress.done < statements.length)
+    await progress.runNext((session, statement) =>
+      session.script(statement.sql).catch((error: unknown) => {
+        throw failure(statement, error, halfApplied);
+      }),
+    );
   const before = progress.tablesBefore;
   const loaded = tables.filter(({ name, data }) => data && !before.includes(name));
   await database.transaction((it) => settle(it, plan, before, halfApplied, loaded));

@@ -79,25 +79,28 @@ export class Progress {
     return progress;
   }
 
-  async runNext(statement: Statement): Promise<void> {
-    const database = this.#database;
-    if (statement.isWrite)
+  /** Runs the next change to the schema, or all the writes up to it in one transaction. */
+  async runNext(run: (database: Database, statement: Statement) => Promise<void>): Promise<void> {
+    const [database, rest] = [this.#database, this.#statements.slice(this.done)];
+    const end = rest.findIndex(({ isWrite }) => !isWrite);
+    const [first, writes] = [rest[0], end < 0 ? rest : rest.slice(0, end)];
+    if (!first || writes.length > 0) {
       await database.transaction(async (transaction) => {
-        await transaction.script(statement.sql);
-        await this.#save(transaction, this.done + 1);
+        for (const write of writes) await run(transaction, write);
+        await this.#save(transaction, this.done + writes.length);
       });
-    else {
-      await database.query(
-        sql`update ${table} set next_digest = ${this.#digestUpTo(this.done + 1)}, schema_digest = ${await this.#schemaDigest()}`,
-      );
-      await database.script(statement.sql).catch(async (error: unknown) => {
-        // Whoever fixes the cause may change the schema, which must not count as this statement.
-        await this.#save(database, this.done).catch(() => undefined);
-        throw error;
-      });
-      await this.#save(database, this.done + 1);
+      this.done += writes.length;
+      return;
     }
-    this.done++;
+    await database.query(
+      sql`update ${table} set next_digest = ${this.#digestUpTo(this.done + 1)}, schema_digest = ${await this.#schemaDigest()}`,
+    );
+    await run(database, first).catch(async (error: unknown) => {
+      // Whoever fixes the cause may change the schema, which must not count as this statement.
+      await this.#save(database, this.done).catch(() => undefined);
+      throw error;
+    });
+    await this.#save(database, ++this.done);
   }
 
   /** Keeps the servers that are running from the database, until `finish`. */

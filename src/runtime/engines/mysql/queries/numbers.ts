@@ -51,7 +51,7 @@ const integers: Writers = Object.fromEntries(
     [`-(${type})`, (a) => asInteger(`(- ${widened(a)})`)],
     [`${type}::numeric`, widened],
     [`${type}::float`, asDouble],
-    [`${type}::text`, (a) => `cast(${a} as char)`],
+    [`${type}::text`, (a) => `cast(${widened(a)} as char)`],
   ]),
 );
 

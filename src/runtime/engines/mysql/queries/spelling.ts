@@ -1,5 +1,4 @@
 import { sql } from "kysely";
-import { messageOf } from "../../../common/errors.js";
 import type { Sql, SqlValue } from "../../../query/database.js";
 import { storedType } from "../../../schema/layout.js";
 import { DataError } from "../../../sql/data-error.js";
@@ -12,7 +11,7 @@ import { decimalOf, exponentOf, numeralOf, round } from "../../../sql/values/num
 import { type Field, isBinary } from "../../../values/field.js";
 import { compile, literal } from "../compiler.js";
 import { causeOf, failedWith } from "../errors.js";
-import { checkedMarker, failureIn } from "../failure.js";
+import { checkedMarker, computingErrors, failureIn } from "../failure.js";
 import type { Server } from "../server.js";
 import { exactText, fromText, itemsOf, maxWholeDigits, withText } from "../values.js";
 import { maxScale } from "../wire-values.js";
@@ -110,10 +109,12 @@ const faults: readonly [readonly number[], Fault][] = [
 ];
 
 function faultIn(error: unknown): Fault | undefined {
+  const cause = causeOf(error);
+  if (!(cause instanceof Error && computingErrors.has(cause))) return undefined;
   if (!failedWith(error, 1292))
     return failureIn(error) ?? faults.find(([numbers]) => failedWith(error, ...numbers))?.[1];
   // One number stands for every cast that loses something, and only the message names its type.
-  const [type = ""] = messageOf(causeOf(error)).split(" value");
+  const [type = ""] = cause.message.split(" value");
   return /CHAR/.test(type) ? "textTooLong" : /date|time/i.test(type) ? "invalidTime" : "outOfRange";
 }
 

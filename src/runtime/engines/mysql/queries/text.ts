@@ -2,7 +2,7 @@ import { maxTextLength } from "../../../sql/types.js";
 import { translatePattern } from "../../../sql/values/regex.js";
 import { literal } from "../compiler.js";
 import { failingIf } from "../failure.js";
-import { itemsOf } from "../values.js";
+import { itemsOf, recased } from "../values.js";
 import {
   literalAt,
   type Site,
@@ -160,8 +160,8 @@ export const textWriters: Writers = {
       bounded(`concat(left(${text}, ${start} - 1), ${placed}, ${rest})`),
     );
   },
-  lower: (text) => `lower(${text})`,
-  upper: (text) => `upper(${text})`,
+  lower: (text) => recased("lower", text),
+  upper: (text) => recased("upper", text),
   reverse: (text) => `reverse(${text})`,
   initcap(text) {
     const start = "(?<![\\p{L}\\p{Nd}])[\\p{L}\\p{Nd}]";
@@ -190,7 +190,7 @@ export const textWriters: Writers = {
     );
   },
   "~~": like,
-  "~~*": (text, pattern) => like(`lower(${text})`, `lower(${pattern})`),
+  "~~*": (text, pattern) => like(recased("lower", text), recased("lower", pattern)),
   "~": matching(""),
   "~*": matching("i"),
   regexp_like: matching(""),
