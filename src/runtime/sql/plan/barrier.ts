@@ -51,6 +51,10 @@ export function needsBarrier(query: Select, environment: Environment): boolean {
   return !isSafeSelect(query, [...query.columns, ...sortKeys]);
 }
 
+export function canFail(node: Expression, environment: Environment): boolean {
+  return contentsOf(node).expressions.some((it) => !isTotal(it, environment));
+}
+
 /** Whether an expression can be evaluated inside the barrier of this source. */
 export function canPassBarrier(
   node: Expression,

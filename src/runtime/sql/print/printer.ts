@@ -2,12 +2,13 @@ import { sql } from "kysely";
 import { DataError } from "../data-error.js";
 import type { Environment } from "../functions/define.js";
 import type { Lineage } from "../lineage.js";
-import { canPassBarrier } from "../plan/barrier.js";
+import { canFail, canPassBarrier } from "../plan/barrier.js";
 import {
   type Column,
   type CommonTable,
   type Expression,
   itemAt,
+  logic,
   type Join,
   recordSource,
   type Select,
@@ -15,10 +16,16 @@ import {
   type TableSource,
   valueOf,
 } from "../tree.js";
-import { contentsOf, leavesOf } from "../walk.js";
+import { conjunctsOf, contentsOf, leavesOf } from "../walk.js";
 import { ExpressionPrinter } from "./expressions.js";
 import { lowerExpression, lowerSelect } from "./lowering.js";
-import { filterOf, pushDown, type Pushed, withImpliedFilters } from "./pushdown.js";
+import {
+  filterOf,
+  innerConditions,
+  pushDown,
+  type Pushed,
+  withImpliedFilters,
+} from "./pushdown.js";
 import type { Spelling, Sql } from "./spelling.js";
 import type { Joined, TableReader } from "./table-reader.js";
 
@@ -134,10 +141,10 @@ class Printer {
       select.with &&
         sql`with recursive ${sql.join(select.with.map((it) => this.#commonTable(it)))}`,
       sql`select`,
-      hasBarriers && spelling.fixedJoinOrder ? sql.raw(spelling.fixedJoinOrder) : undefined,
+      hasBarriers ? spelling.fixedOrder?.joins : undefined,
       sql.join(columns),
       pushed.from && sql`from ${this.#source(pushed.from, pushed)}`,
-      pushed.where && sql`where ${expressions.condition(pushed.where)}`,
+      pushed.where && sql`where ${this.#condition(pushed.where, innerConditions(pushed.from))}`,
       groups.length > 0 ? sql`group by ${sql.join(groups)}` : undefined,
       select.having && sql`having ${expressions.value(select.having)}`,
       order && sql`order by ${order}`,
@@ -148,6 +155,21 @@ class Printer {
       clauses.filter((it) => it !== undefined),
       sql` `,
     );
+  }
+
+  /** Under a fixed order, what can fail is tested only on the rows that pass all else, however they are found. */
+  #condition(condition: Expression, implied: readonly Expression[]): Sql {
+    const { hasBarriers, spelling, environment } = this.#options;
+    const print = (parts: readonly Expression[]) =>
+      this.expressions.condition(logic("and", ...parts));
+    const isSafe = (it: Expression) => !canFail(it, environment);
+    const all = conjunctsOf(condition);
+    if (!hasBarriers || !spelling.fixedOrder || all.every(isSafe)) return print([condition]);
+    const safe = all.filter(isSafe);
+    const guards = [...implied.filter(isSafe), ...safe].filter(
+      (it) => contentsOf(it).selects.length === 0,
+    );
+    return sql`${print(safe)} and case when ${spelling.fixedOrder.afterJoins} and ${print(guards)} then ${print(all.filter((it) => !isSafe(it)))} end`;
   }
 
   /** A part of a union cannot have these clauses itself. */
@@ -184,7 +206,7 @@ class Printer {
     const { expressions } = this;
     if (source.kind === "join") {
       const [left, right] = [this.#source(source.left, pushed), this.#source(source.right, pushed)];
-      const on = source.on ? expressions.condition(source.on) : sql`true`;
+      const on = source.on ? this.#condition(source.on, []) : sql`true`;
       if (source.type === "full" && this.#options.spelling.lacks?.has("full join"))
         return fullJoin(source, left, right, on);
       return sql`${left} ${sql.raw(source.type)} join ${source.right.kind === "join" ? sql`(${right})` : right} on ${on}`;

@@ -59,15 +59,17 @@ export function pushDown(
   return { from: from && visit(from), where: remainderOf(where, from), conditions };
 }
 
+/** The conditions of joins that every row of a source meets. */
+export function innerConditions(source: Source | undefined): Expression[] {
+  if (source?.kind !== "join" || source.type === "right" || source.type === "full") return [];
+  return [
+    ...innerConditions(source.left),
+    ...(source.type === "inner" ? conjunctsOf(source.on) : []),
+  ];
+}
+
 /** From `a.x = b.y and a.x = 1` follows `b.y = 1`, which an engine cannot find across a barrier. */
 export function withImpliedFilters(select: Select): Select {
-  const innerConditions = (source: Source | undefined): Expression[] => {
-    if (source?.kind !== "join" || source.type === "right" || source.type === "full") return [];
-    return [
-      ...innerConditions(source.left),
-      ...(source.type === "inner" ? conjunctsOf(source.on) : []),
-    ];
-  };
   const known = [...conjunctsOf(select.where), ...innerConditions(select.from)];
   // Texts may be equal in one column's collation and not in the other's.
   const equalities = known.flatMap((it) =>

@@ -53,8 +53,11 @@ export interface Spelling {
   readonly lacks?: ReadonlySet<Feature>;
   /** The engine's own operator for `is not distinct from`. */
   readonly nullSafeEquals?: string;
-  /** A word after `select` that keeps the order of its joins, which could otherwise depend on hidden rows. */
-  readonly fixedJoinOrder?: string;
+  /**
+   * Present if hidden rows could change a plan behind barriers, and with it which visible rows an
+   * expression fails on. `joins` follows `select`, and `afterJoins` is a truth that is tested last.
+   */
+  readonly fixedOrder?: { readonly joins: Sql; readonly afterJoins: Sql };
   /** A first key for each window's partition, which is the same in all rows and keeps the windows apart. */
   readonly windowSeparator?: Sql;
   /** Whether `column` hides a managed column from its index, though both forms compare alike. */

@@ -140,7 +140,7 @@ export function mysqlSpelling(server: Server): Spelling {
   return {
     lacks,
     nullSafeEquals: "<=>",
-    fixedJoinOrder: "straight_join",
+    fixedOrder: { joins: sql`straight_join`, afterJoins: sql`rand() < 2` },
     // MariaDB shares one sort among windows that each fit a third, and gives one of them wrong results.
     ...(server.isMariaDb && { windowSeparator: sql`floor(rand())` }),
     changesColumn: hasOwnScale,

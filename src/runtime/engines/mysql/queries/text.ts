@@ -76,8 +76,14 @@ function eachPart(
 ): string {
   const marked = `regexp_replace(${text}, ${literal(`(?s)(${start})`)}, ${literal(mark + group(site, 1))})`;
   const list = `concat('[', replace(${exact(site, `json_quote(${marked})`)}, '${mark}', '","'), ']')`;
-  const joined = `group_concat(${change(exact(site, "_mcpgen.value"))} order by _mcpgen.place separator '')`;
-  return `(select ${joined} from ${itemsOf(list, "_mcpgen", "text")})`;
+  // The text may hold such a subquery itself, whose name must differ.
+  const alias = `_mcpgen_p${text.length}`;
+  const joined = `group_concat(${change(exact(site, `${alias}.value`))} order by ${alias}.place separator '')`;
+  // MySQL takes no subquery inside a `json_table`, and MariaDB no outer row inside a subquery in `from`.
+  const parts = site.server.isMariaDb
+    ? itemsOf(list, alias, "text")
+    : `(select ${list} as list limit 1) as ${alias}_text, ${itemsOf(`${alias}_text.list`, alias, "text")}`;
+  return `(select ${joined} from ${parts})`;
 }
 
 /** Rewrites a pattern from JavaScript's syntax to what ICU and PCRE share. */
