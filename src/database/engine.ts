@@ -23,6 +23,8 @@ export interface Engine<Name extends string = string> {
   readonly location: FileLocation | UrlLocation;
   /** The schema that `import` reads unless told otherwise. Only an engine with one takes `storage.schema`. */
   readonly defaultSchema?: string;
+  /** Whether it has row-level security. Only such an engine takes `storage.session`. */
+  readonly hasPolicies?: boolean;
   /** The lower-case name prefixes of the engine's system tables. */
   readonly reservedPrefixes: readonly string[];
   /** What Prisma does on this engine: where it cuts the names that it makes up, and the length of a plain `String`. */

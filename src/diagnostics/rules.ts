@@ -57,6 +57,11 @@ export const lintRules = {
     finds: "A field named like a secret in the `output` of a custom, SQL or HTTP tool.",
     harm: "It reaches the model, its provider and the chat's history.",
   },
+  "editable-caller": {
+    severity: "error",
+    finds: "A tool with which a caller can write a field that `auth.caller` reads.",
+    harm: "Callers can give themselves another role, or another person's records.",
+  },
   "explore-reaches-more": {
     severity: "warning",
     finds:

@@ -22,6 +22,12 @@ export function* authChanges(
     if (!old?.auth?.includes(method)) yield widening(at, `${method} is now accepted`);
   if (old?.jwt !== undefined && next?.jwt !== undefined && old.jwt !== next.jwt)
     yield widening(at, `the accepted tokens change from (${old.jwt}) to (${next.jwt})`);
+  for (const [key, subject] of [
+    ["caller", "the caller's record changes"],
+    ["session", "the settings that the database's policies see change"],
+  ] as const)
+    if (old && old[key] !== next?.[key])
+      yield widening(at, `${subject} from (${old[key] ?? "none"}) to (${next?.[key] ?? "none"})`);
   if (old?.access && !next?.access) yield widening(at, "the entities no longer have access rules");
   else if (before.roles && !after.roles) yield widening(at, "callers no longer need a role");
 }

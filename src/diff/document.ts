@@ -85,6 +85,8 @@ const documentSchema = z.object({
     .object({
       auth: z.array(z.string()).optional(),
       jwt: text,
+      caller: text,
+      session: text,
       /** Format 1 lacks this, `jwt` and the `roles` of each detail. */
       fields: z.record(z.string(), z.enum(["hidden", "read-only", "open"])).optional(),
       access: z.record(z.string(), z.string()).optional(),

@@ -2,6 +2,8 @@ import { type ExportDeclarationStructure, StructureKind } from "ts-morph";
 import { databasesAmong } from "../engines/storages.js";
 import { claimsOf } from "../model/access.js";
 import type { Tool } from "../model/tools/tool.js";
+import { defaultCallsPerMinute } from "../runtime/access/limits.js";
+import { authOption } from "./auth.js";
 import type { Context } from "./context.js";
 import { fromRoot, rootUrl } from "./paths.js";
 import { runtimeModule } from "./runtime.js";
@@ -44,7 +46,10 @@ export function indexFile(context: Context): SourceFile {
   const definition = {
     info: surface.info,
     instructions: surface.instructions,
-    limits: server.auth ? { ...limits, callsPerMinute } : limits,
+    limits:
+      server.auth || callsPerMinute !== defaultCallsPerMinute
+        ? { ...limits, callsPerMinute }
+        : limits,
     ...securityOptions(context, file),
     tools: importTools(server.tools),
     ...(server.toolsets.size > 0 && {
@@ -76,15 +81,12 @@ export function indexFile(context: Context): SourceFile {
 function securityOptions(context: Context, file: SourceFile): object {
   const { auth, audit, roles } = context.server;
   const claims = claimsOf(context.server);
-  const jwt = auth?.jwt && new Code(`${file.runtime("jwtTokens", "jwt")}(${literal(auth.jwt, 1)})`);
   const target =
     audit?.file === undefined
       ? {}
       : { root: rootUrl(context), path: fromRoot(context, audit.file) };
   return {
-    ...(auth && {
-      auth: new Code(literal({ ...(auth.keys && { keys: auth.keys }), ...(jwt && { jwt }) }, 1)),
-    }),
+    ...(auth && { auth: authOption(context, file) }),
     ...(roles.length > 0 && { access: { roles, ...(claims.length > 0 && { claims }) } }),
     ...(audit && {
       audit: new Code(callWith(file.runtime("auditLog"), [], target)),

@@ -167,6 +167,7 @@ function openBackendCall(
     ...(!isUtc(server.timeZone) && { timeZone: server.timeZone }),
     ...(server.tools.some(hasExpression) && { hasExpressions: true }),
     ...(server.tools.some(({ isIdempotent }) => isIdempotent) && { keepsRequests: true }),
+    ...(Object.keys(server.storage.session).length > 0 && { session: server.storage.session }),
     ...(statements.length > 0 && { statements }),
     store: new Code(
       `(${parameters.join(", ")}) => (${literal({ ...Object.fromEntries(store), ...others }, 1)})`,

@@ -3,6 +3,7 @@ import { covers, unusedIgnores } from "../diagnostics/ignores.js";
 import { changeRules, type LintRule, lintRules } from "../diagnostics/rules.js";
 import type { Server } from "../model/model.js";
 import type { Surface } from "../surface/surface.js";
+import { editableCaller } from "./caller.js";
 import { needsDescription, similarTools } from "./descriptions.js";
 import { exploreReachesMore } from "./explore.js";
 import { unindexedFilter } from "./indexes.js";
@@ -25,6 +26,7 @@ const rules: Record<LintRule, Rule> = {
   "many-resources": manyResources,
   "exposed-secret": exposedSecret,
   "secret-in-output": secretInOutput,
+  "editable-caller": editableCaller,
   "explore-reaches-more": exploreReachesMore,
   "unindexed-filter": unindexedFilter,
   "unreachable-entity": unreachableEntity,

@@ -1,12 +1,22 @@
-import { code } from "../diagnostics/diagnostic.js";
+import { code, suggest } from "../diagnostics/diagnostic.js";
 import { mapFields } from "../runtime/values/field.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
-import type { Auth } from "./model.js";
+import { resolveCaller } from "./caller.js";
+import type { Auth, Entity } from "./model.js";
 import { isValidName } from "./names.js";
 import { settingOf } from "./setting.js";
 
-export function resolveAuth({ top: { auth }, place }: Spec, problems: Problems): Auth | undefined {
+export function resolveAuth(
+  spec: Spec,
+  entities: readonly Entity[],
+  roles: readonly string[],
+  problems: Problems,
+): Auth | undefined {
+  const {
+    top: { auth },
+    place,
+  } = spec;
   if (!auth) return undefined;
   const { jwt } = auth;
   const keys = mapFields(auth.keys ?? {}, (key, role) => {
@@ -23,13 +33,39 @@ export function resolveAuth({ top: { auth }, place }: Spec, problems: Problems):
       "`auth` has no way to authenticate a caller",
       "give it `keys` or `jwt`",
     );
+  if (auth.caller && !jwt)
+    problems.report(
+      "missing-key",
+      place.at("auth", "caller").key,
+      "`caller` looks up the person that a token names, and a key names none",
+      "give `auth` a `jwt`",
+    );
+  const { jwks, scopes, defaultRole } = jwt ?? {};
+  if (defaultRole !== undefined && !roles.includes(defaultRole))
+    problems.report(
+      "unknown-name",
+      place.at("auth", "jwt", "defaultRole"),
+      `unknown role ${code(defaultRole)}`,
+      suggest(defaultRole, roles) ?? "name it under an entity's `access`",
+    );
+  for (const [at, scope] of (scopes ?? []).entries())
+    if (!/^[!#-[\]-~]+$/.test(scope))
+      problems.report(
+        "invalid-value",
+        place.at("auth", "jwt", "scopes", at),
+        "a scope is ASCII without spaces, quotes or backslashes",
+        "list each scope by itself",
+      );
   return {
     keys: auth.keys && keys,
     jwt: jwt && {
       issuer: settingOf(jwt.issuer),
       audience: settingOf(jwt.audience),
-      jwks: settingOf(jwt.jwks),
+      ...(jwks !== undefined && { jwks: settingOf(jwks) }),
       rolesClaim: jwt.rolesClaim ?? "roles",
+      ...(scopes && { scopes }),
+      ...(defaultRole !== undefined && { defaultRole }),
     },
+    caller: resolveCaller(spec, entities, problems),
   };
 }

@@ -55,6 +55,18 @@ export type RoleView = Pick<Server, "entities" | "tools" | "resources">;
 export interface Auth {
   readonly keys: { readonly [role: string]: { readonly env: string } } | undefined;
   readonly jwt: JwtSettings | undefined;
+  readonly caller: CallerLookup | undefined;
+}
+
+export interface CallerLookup {
+  readonly place: Place;
+  readonly entity: Entity;
+  /** By field, the claim that it must equal. */
+  readonly by: Readonly<Record<string, string>>;
+  /** The path that holds the caller's roles. */
+  readonly role: string | undefined;
+  /** By claim, the path that holds it. */
+  readonly claims: Readonly<Record<string, string>>;
 }
 
 export interface Storage {
@@ -63,6 +75,8 @@ export interface Storage {
   readonly path: Setting | undefined;
   readonly url: Setting;
   readonly schema: string | undefined;
+  /** By the name of a database setting, the claim that it gets. */
+  readonly session: Readonly<Record<string, string>>;
   readonly isManaged: boolean;
 }
 

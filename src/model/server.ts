@@ -1,5 +1,6 @@
 import { dirname, resolve } from "node:path";
 import { code } from "../diagnostics/diagnostic.js";
+import { defaultCallsPerMinute } from "../runtime/access/limits.js";
 import { loadParser, type Parser } from "../runtime/sql/parser.js";
 import { isZoneName } from "../runtime/sql/values/zone.js";
 import { nearest } from "../runtime/text/nearest.js";
@@ -94,7 +95,8 @@ export function resolveServer(
       "add an entity under `entities`",
     );
   }
-  const [auth, roles] = [resolveAuth(spec, problems), resolveRoles(spec, problems)];
+  const roles = resolveRoles(spec, problems);
+  const auth = resolveAuth(spec, entities, roles, problems);
   const fullView = { entities, tools, resources };
   const hasViews = !problems.failed && entities.some(({ table }) => table.access);
   return {
@@ -110,7 +112,7 @@ export function resolveServer(
     limits: {
       resultChars: top.limits?.resultChars ?? 40_000,
       timeoutMs: top.limits?.timeoutMs ?? 30_000,
-      callsPerMinute: top.limits?.callsPerMinute ?? 6000,
+      callsPerMinute: top.limits?.callsPerMinute ?? defaultCallsPerMinute,
     },
     auth,
     audit:

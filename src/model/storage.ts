@@ -3,6 +3,7 @@ import { allEngines, defaultEngine } from "../engines/index.js";
 import { engineKeys, enginesTaking, titlesOf } from "../engines/keys.js";
 import { databasesAmong, enginesOf, keepsDataFiles } from "../engines/storages.js";
 import { joinList } from "../runtime/text/wording.js";
+import { mapFields } from "../runtime/values/field.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
 import { isWritable } from "./data.js";
@@ -33,6 +34,7 @@ export function resolveStorage(
     path,
     url = { env: "DATABASE_URL" },
     schema,
+    session = {},
     managed = true,
   } = long;
   const types = [...new Set([type].flat())];
@@ -70,6 +72,14 @@ export function resolveStorage(
         "create it in the database",
       );
   }
+  // A name without a dot is one of the database's own settings, such as `role`.
+  for (const name of Object.keys(session).filter((it) => !/^[a-z_]\w*(?:\.[a-z_]\w*)+$/i.test(it)))
+    problems.report(
+      "invalid-value",
+      place.at("storage", "session", name).key,
+      `${code(name)} is not the name of a custom setting`,
+      "write words with a dot between them, like `app.store_id`",
+    );
   if (keepsDataFiles(types)) checkFiles(spec, entities, tools, problems);
   for (const tool of toolsOfKind(tools, "sql")) {
     checkDialects(tool, types, entities, problems);
@@ -88,6 +98,7 @@ export function resolveStorage(
     path: path === undefined ? undefined : settingOf(path),
     url: settingOf(url),
     schema,
+    session: mapFields(session, ({ claim }) => claim),
     isManaged: managed,
   };
 }

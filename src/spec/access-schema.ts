@@ -4,6 +4,10 @@ import { byName, strictObject, names, option, setting, text } from "./schema-hel
 
 const secret = strictObject({ env: text.describe("The environment variable that holds the key.") });
 
+export const claimSchema = strictObject({
+  claim: text.describe("The name of the caller's claim."),
+});
+
 export const authSchema = strictObject({
   keys: option(
     byName(z.union([secret, text], "{ env: NAME }")),
@@ -13,10 +17,21 @@ export const authSchema = strictObject({
     strictObject({
       issuer: setting.describe("The authorization server, as in a token's iss."),
       audience: setting.describe("This server's public URL, as in a token's aud."),
-      jwks: setting.describe("The URL of the issuer's public keys."),
+      jwks: option(setting, "The URL of the issuer's public keys. Default: from its metadata."),
       rolesClaim: option(text, "The claim that lists the caller's roles. Default: roles."),
+      scopes: option(names.min(1), "The scopes that a client should ask for."),
+      defaultRole: option(text, "The role of a caller who has a valid token and no known role."),
     }),
     "Accepts the tokens of an authorization server.",
+  ),
+  caller: option(
+    strictObject({
+      entity: text.describe("The entity that has a record for each caller."),
+      by: byName(claimSchema).describe("By field, the claim that it must equal."),
+      role: option(text, "The field that holds the caller's role, or a list of roles."),
+      claims: option(byName(text), "By claim, the field that holds it."),
+    }),
+    "Looks the caller up, for roles and claims that a token lacks.",
   ),
 });
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defaultEngine } from "../engines/index.js";
 import { enginesTaking, titlesOf } from "../engines/keys.js";
 import { storageTypes } from "../engines/storages.js";
-import { accessOption, auditSchema, authSchema } from "./access-schema.js";
+import { accessOption, auditSchema, authSchema, claimSchema } from "./access-schema.js";
 import { apiSchema } from "./api-schema.js";
 import { fieldSchema } from "./field-schema.js";
 import { relationSchema, selectionSchema } from "./relation-schema.js";
@@ -84,6 +84,10 @@ const storageSchema = z.union(
       schema: option(
         text,
         `The ${titlesOf(enginesTaking("schema"))} schema that holds the tables. Default: the connection's own.`,
+      ),
+      session: option(
+        byName(claimSchema),
+        `By name, the ${titlesOf(enginesTaking("session"))} settings that each transaction gets from the caller's claims.`,
       ),
     }),
   ],

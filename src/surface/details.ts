@@ -1,4 +1,4 @@
-import type { Entity, Server, SpecField, SpecFields } from "../model/model.js";
+import type { CallerLookup, Entity, Server, SpecField, SpecFields } from "../model/model.js";
 import { readableFields } from "../model/paths.js";
 import { isWriter, toolsOfKind, traitsOf } from "../model/tools/kinds.js";
 import { fieldsOf, type Tool } from "../model/tools/tool.js";
@@ -37,6 +37,8 @@ export function detailsOf(server: Server, { tools, resources, prompts }: Surface
       ],
     }),
     jwt: jwtText(auth?.jwt),
+    caller: auth?.caller && callerText(auth.caller),
+    session: pairsText(server.storage.session) || undefined,
     ...(rules.length > 0 && { access: Object.fromEntries(rules) }),
     fields: Object.fromEntries(
       entities.flatMap(({ name, table }) => exposuresOf(name, readableFields(table))),
@@ -127,7 +129,8 @@ export function jwtText(
     | {
         issuer: SettingSpec;
         audience: SettingSpec;
-        jwks: SettingSpec;
+        jwks?: SettingSpec | undefined;
+        defaultRole?: string | undefined;
         rolesClaim?: string | undefined;
       }
     | undefined,
@@ -138,8 +141,18 @@ export function jwtText(
       : `$${it.env}${it.default === undefined ? "" : ` or ${it.default}`}`;
   return (
     jwt &&
-    `issuer ${text(jwt.issuer)}; audience ${text(jwt.audience)}; keys ${text(jwt.jwks)}; roles in ${jwt.rolesClaim ?? "roles"}`
+    `issuer ${text(jwt.issuer)}; audience ${text(jwt.audience)}; keys ${jwt.jwks === undefined ? "discovered" : text(jwt.jwks)}; roles in ${jwt.rolesClaim ?? "roles"}${jwt.defaultRole === undefined ? "" : `, or else ${jwt.defaultRole}`}`
   );
+}
+
+const pairsText = (pairs: Readonly<Record<string, string>>) =>
+  Object.entries(pairs)
+    .map(([name, source]) => `${name} from ${source}`)
+    .join(", ");
+
+function callerText({ entity, by, role, claims }: CallerLookup): string {
+  const taken = pairsText({ ...(role !== undefined && { "the role": role }), ...claims });
+  return `the ${entity.name} with ${pairsText(by)}${taken && `; ${taken}`}`;
 }
 
 function unlessEmpty(entries: readonly (readonly [string, unknown])[]): object | undefined {

@@ -95,11 +95,11 @@ test.for(["1.x", "2.x"])(
         own: [{ id: 2 }, { id: 3 }],
         caller: "someone",
       });
-    const stranger = await as(await tokens.sign({ realm: { roles: ["guest"] } }), sdk);
-    expect([
-      (await stranger.client.listTools()).tools,
-      (await stranger.client.listPrompts()).prompts,
-    ]).toEqual([[], []]);
+    const guest = await tokens.sign({ realm: { roles: ["guest"] } });
+    const { message, data } = await as(guest, sdk).catch((error) => error);
+    expect(sdk === "1.x" ? message : data.text).toContain(
+      "the realm.roles claim of your token names no role of this server",
+    );
   },
 );
 
@@ -153,7 +153,7 @@ test("a rotated key is learnt, and an issuer that is down is not the caller's fa
   expect((await other.post(bearer("admin-key"))).status).toBe(200);
 });
 
-test("a session is its caller's alone, outlives a token, and ends with a change of rights", async () => {
+test("a session is its caller's alone, outlives a token, and follows a change of rights", async () => {
   const { post, initialize, tokens } = await deployed();
   const session = {
     "mcp-session-id": (
@@ -165,12 +165,10 @@ test("a session is its caller's alone, outlives a token, and ends with a change 
   expect(await (await peek(await tokens.sign({ ...manager, jti: "new" }))).text()).toContain(
     '"jti":"new"',
   );
-  for (const token of [
-    "admin-key",
-    await tokens.sign({ ...manager, sub: "other" }),
-    await tokens.sign({ ...manager, department: 2 }),
-  ])
+  for (const token of ["admin-key", await tokens.sign({ ...manager, sub: "other" })])
     expect((await peek(token)).status).toBe(404);
+  const moved = await (await peek(await tokens.sign({ ...manager, department: 2 }))).text();
+  expect([moved.includes("Chief"), moved.includes("Lead")]).toEqual([true, false]);
 });
 
 test("a socket and a stream end when their token expires", async () => {

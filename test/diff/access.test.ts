@@ -60,6 +60,8 @@ test.for([
   [/auth:[^]*?(?=entities)/, "", "s"],
   ["{ env: A }", "{ env: A }, clerk: { env: C }", "s"],
   ["id.example", "other.example", "s"],
+  ["audience: a,", "audience: a, defaultRole: clerk,", "s"],
+  ["auth:", "auth:\n  caller: { entity: item, by: { name: { claim: sub } }, role: state }", "s"],
   [/ {4}access:[^]*?(?=tools:)/, "", "s"],
   [/ {8}where:.*\n/, "", "clerk.item"],
   ["team: { claim: team }, ", "", "clerk.item"],

@@ -30,6 +30,18 @@ const pages = (count, uri) =>
 const owner = (keys = "") => `  owner: { ${keys} fields: { name: string } }\n`;
 const contains = "filters: { part: { field: name, op: contains } }";
 const pair = (a, b) => withTools(custom(...a), custom(...b));
+const staffed = (clerk, fields = "") => `${head}auth:
+  jwt: { issuer: "https://id.example.com", audience: a }
+  caller: { entity: person, by: { login: { claim: sub } }, role: role }
+entities:
+  person:
+    tools: [get, search]
+    fields: { login: string, role: string, name: string }
+    access: { admin: all, clerk: ${clerk} }
+tools:
+  update_person: { update: person, ${fields} }
+`;
+const updating = "{ can: [read, update] }";
 
 /** By rule: where it fires, a spec that trips it, and specs close to that one which do not. */
 const cases = {
@@ -201,6 +213,18 @@ const cases = {
         withTools(custom("run", "Runs", `${it}: { password: string }`)),
       ),
     ],
+  ],
+  "editable-caller": [
+    [
+      "person.role",
+      staffed(updating, "fields: [role]"),
+      staffed(updating, "fields: [name]"),
+      staffed(updating, "fields: [role], roles: [admin]"),
+      staffed("{ can: [read] }"),
+      staffed("{ can: [read, update], where: { role: clerk } }"),
+    ],
+    ["person.role", staffed(updating, "fields: [name], set: { role: admin }")],
+    ["person.login", staffed("{ can: [read, update], hide: [role] }")],
   ],
   "explore-reaches-more": [
     [

@@ -30,7 +30,7 @@ export async function startDatabase() {
   return { url: await control("start"), control };
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();
@@ -39,8 +39,8 @@ async function freePort() {
 }
 
 /** nginx, with the configuration that the manual gives, on ports of the test's own. */
-export async function startProxy(replicaPorts) {
-  const [folder, port] = [temporaryFolder(), await freePort()];
+export async function startProxy(replicaPorts, ownPort) {
+  const [folder, port] = [temporaryFolder(), ownPort ?? (await freePort())];
   const ports = { 3001: replicaPorts[0], 3002: replicaPorts[1], 8080: port };
   const [, manual] = /^```nginx\n(.*?)^```$/ms.exec(fixture("docs/deployment.md"));
   const paths = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(

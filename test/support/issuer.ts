@@ -2,12 +2,19 @@ import { randomUUID } from "node:crypto";
 import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import { upstream } from "./upstream.js";
 
-/** An authorization server's keys on a loopback port, and the way to sign with the latest. */
-export async function issuer(audience) {
+/** An authorization server's metadata and keys on a loopback port, and the way to sign with the latest. */
+export async function issuer(
+  audience,
+  { path = "/.well-known/openid-configuration", ...metadata } = {},
+) {
   const keys = [];
-  const server = await upstream((response) =>
-    response.end(JSON.stringify({ keys: keys.map(({ jwk }) => jwk) })),
-  );
+  const server = await upstream((response, { url }) => {
+    const body = {
+      "/": { keys: keys.map(({ jwk }) => jwk) },
+      [path]: { issuer: server.url, jwks_uri: server.url, ...metadata },
+    }[url];
+    response.writeHead(body ? 200 : 404).end(JSON.stringify(body));
+  });
   const rotate = async () => {
     const { publicKey, privateKey } = await generateKeyPair("ES256");
     keys.push({ privateKey, jwk: { ...(await exportJWK(publicKey)), kid: randomUUID() } });

@@ -9,7 +9,7 @@ cd "$folder"
 
 case "$1" in
   start)
-    echo '"postgres" ""' >users
+    printf '"%s" ""\n' postgres app >users
     cat >pgbouncer.ini <<INI
 [databases]
 * = host=$3

@@ -10,6 +10,7 @@ export const postgres: Engine<"postgres"> = {
   nativePackages: [],
   location: { key: "url", schemes: ["postgres", "postgresql"] },
   defaultSchema: "public",
+  hasPolicies: true,
   reservedPrefixes: [],
   prisma: { maxNameLength: 63 },
   migrations: postgresMigrations,

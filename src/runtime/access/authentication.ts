@@ -1,34 +1,44 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { StartError } from "../common/errors.js";
 import { resolveSetting } from "../common/setting.js";
+import type { CallerLookup } from "./caller-records.js";
 import type { Identity } from "./identity.js";
 
 export interface AuthSuccess {
   readonly identity: Identity;
   /** When the token expires, in milliseconds since 1970. */
   readonly expiresAt?: number;
+  /** A key stands for a role, not for a person. */
+  readonly isKey?: true;
 }
 
 /** The reason why a request is rejected. */
 export interface AuthFailure {
-  readonly status: 401 | 503;
+  readonly status: 401 | 403 | 503;
   readonly reason: string;
   /** Whether the request had a token at all. */
   readonly hasToken: boolean;
+  /** A token with these scopes would be accepted. */
+  readonly scopes?: readonly string[];
 }
 
 /** Verifies the tokens of one authorization server. */
 export interface TokenVerifier {
   readonly issuer: string;
   readonly audience: string;
+  readonly rolesClaim: string;
+  /** What a client should ask for. */
+  readonly scopes: readonly string[];
+  readonly defaultRole: string | undefined;
   verify(token: string): Promise<AuthSuccess | AuthFailure>;
 }
 
-export interface Auth {
+export interface Auth<Store> {
   /** The bearer keys, by role. */
   readonly keys?: { readonly [role: string]: { readonly env: string } };
   /** Reads its settings when it is called. */
   readonly jwt?: () => TokenVerifier;
+  readonly caller?: CallerLookup<Store>;
 }
 
 const digestOf = (text: string) => createHash("sha256").update(text).digest();
@@ -38,7 +48,7 @@ export class Authenticator {
   readonly #keys: readonly { readonly role: string; readonly digest: Buffer }[];
 
   /** Reads the secrets now, so that the server fails to start if one is missing. */
-  constructor({ keys = {}, jwt }: Auth) {
+  constructor({ keys = {}, jwt }: Pick<Auth<never>, "keys" | "jwt">) {
     const variables = new Map<string, string>();
     this.#keys = Object.entries(keys).map(([role, setting]) => {
       const key = resolveSetting(setting, `the bearer key of the role ${role}`).trim();
@@ -70,6 +80,7 @@ export class Authenticator {
     if (key)
       return {
         identity: { id: `key:${key.role}`, roles: [key.role], claims: { sub: `key:${key.role}` } },
+        isKey: true,
       };
     return (
       this.tokens?.verify(token) ?? {

@@ -22,6 +22,13 @@ export function claimAt(claims: Identity["claims"], name: string): unknown {
   );
 }
 
+/** Reads roles from a list, or from a text that separates them by spaces. */
+export function rolesIn(value: unknown): string[] {
+  return (typeof value === "string" ? value.split(" ") : [value].flat()).filter(
+    (it) => typeof it === "string",
+  );
+}
+
 /** Restricts a tool, a resource or a prompt to some callers. */
 export interface Restriction<Variant> {
   /** The caller needs one of these roles. */

@@ -1,15 +1,19 @@
 import type { JWTVerifyGetKey } from "jose";
-import { messageOf, StartError } from "../common/errors.js";
+import { messageOf } from "../common/errors.js";
 import { log } from "../common/log.js";
 import { type Setting, resolveSetting } from "../common/setting.js";
 import type { AuthSuccess, AuthFailure, TokenVerifier } from "./authentication.js";
-import { claimAt } from "./identity.js";
+import { claimAt, rolesIn } from "./identity.js";
+import { discoverKeys, secureUrl } from "./issuer-keys.js";
 
 export interface JwtSettings {
   readonly issuer: Setting;
   readonly audience: Setting;
-  readonly jwks: Setting;
+  /** Default: the URL in the issuer's metadata. */
+  readonly jwks?: Setting;
   readonly rolesClaim: string;
+  readonly scopes?: readonly string[];
+  readonly defaultRole?: string;
 }
 
 /** A token with an unknown key triggers a new fetch of the keys, at most this often. */
@@ -19,15 +23,35 @@ export function jwtTokens(settings: JwtSettings): () => TokenVerifier {
   return () => {
     const issuer = resolveSetting(settings.issuer, "the tokens' issuer");
     const audience = resolveSetting(settings.audience, "the tokens' audience");
-    const url = jwksUrl(resolveSetting(settings.jwks, "the URL of the issuer's keys"));
-    let keys: JWTVerifyGetKey | undefined;
+    const { jwks, rolesClaim, scopes = [], defaultRole } = settings;
+    const url =
+      jwks === undefined
+        ? undefined
+        : secureUrl(
+            resolveSetting(jwks, "the URL of the issuer's keys"),
+            "The URL of the issuer's keys",
+          );
+    if (!url) secureUrl(issuer, "An issuer whose keys are discovered");
+    let keys: Promise<JWTVerifyGetKey> | undefined;
+
+    async function openKeys(): Promise<JWTVerifyGetKey> {
+      const { createRemoteJWKSet } = await import("jose");
+      try {
+        return createRemoteJWKSet(url ?? (await discoverKeys(issuer)), {
+          cooldownDuration: cooldownMs,
+        });
+      } catch (error) {
+        setTimeout(() => (keys = undefined), cooldownMs).unref();
+        throw error;
+      }
+    }
+    const keyFor: JWTVerifyGetKey = async (...token) => (await (keys ??= openKeys()))(...token);
 
     async function verify(token: string): Promise<AuthSuccess | AuthFailure> {
-      const { createRemoteJWKSet, errors, jwtVerify } = await import("jose");
+      const { errors, jwtVerify } = await import("jose");
       const invalid = (reason: string): AuthFailure => ({ status: 401, hasToken: true, reason });
       try {
-        keys ??= createRemoteJWKSet(url, { cooldownDuration: cooldownMs });
-        const { payload: claims } = await jwtVerify(token, keys, {
+        const { payload: claims } = await jwtVerify(token, keyFor, {
           issuer,
           audience,
           requiredClaims: ["exp"],
@@ -35,10 +59,7 @@ export function jwtTokens(settings: JwtSettings): () => TokenVerifier {
         const subject = claims.sub ?? claims["client_id"];
         if (typeof subject !== "string" || subject === "")
           return invalid("The token names no subject.");
-        const claimedRoles = claimAt(claims, settings.rolesClaim);
-        const roles = (
-          typeof claimedRoles === "string" ? claimedRoles.split(" ") : [claimedRoles].flat()
-        ).filter((it) => typeof it === "string");
+        const roles = rolesIn(claimAt(claims, rolesClaim));
         // A subject must not be able to impersonate the holder of a bearer key.
         const id = /^(?:key|sub):/.test(subject) ? `sub:${subject}` : subject;
         return { identity: { id, roles, claims }, expiresAt: (claims.exp ?? 0) * 1000 };
@@ -59,25 +80,6 @@ export function jwtTokens(settings: JwtSettings): () => TokenVerifier {
       }
     }
 
-    return { issuer, audience, verify };
+    return { issuer, audience, rolesClaim, scopes, defaultRole, verify };
   };
-}
-
-/**
- * Requires a secure URL, because anyone who can alter the keys in transit can impersonate any
- * caller.
- */
-function jwksUrl(text: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  // `fetch` refuses such a URL with an error that quotes it, and that would be logged.
-  if (url?.username || url?.password)
-    throw new StartError("The URL of the issuer's keys must not hold a user or a password.");
-  if (
-    url?.protocol === "https:" ||
-    (url?.protocol === "http:" && /^(?:127(?:\.\d+){3}|localhost|\[::1\])$/.test(url.hostname))
-  )
-    return url;
-  throw new StartError(
-    "The URL of the issuer's keys must start with https://, unless it is on loopback.",
-  );
 }

@@ -4,6 +4,8 @@ import { ToolError } from "../common/errors.js";
 
 const minute = 60_000;
 
+export const defaultCallsPerMinute = 6000;
+
 /**
  * A token bucket: a minute's calls may come in one burst, and the allowance then refills evenly.
  */

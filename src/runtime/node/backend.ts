@@ -5,6 +5,7 @@ import { enableExpressions, hasExpressions } from "../query/computed.js";
 import type { Connection } from "../query/database.js";
 import { createBackend, type OpenDatabase, type StoreDefinition } from "../store/open.js";
 import type { StoreOptions } from "../store/options.js";
+import { requirePolicies } from "../store/policies.js";
 import { checkStatements } from "../store/raw-sql.js";
 import { createRequestTable } from "../store/requests.js";
 import { chooseStorage, type Storage } from "../store/storage.js";
@@ -45,6 +46,7 @@ export async function openBackend<Store>(
   // A throwaway copy of an unmanaged database lacks the tables that the spec leaves out.
   const isPartial = options.scratch !== undefined && tables.some(({ isUnmanaged }) => isUnmanaged);
   try {
+    if (definition.session) await requirePolicies(connection, tables);
     if (!isFallback && !isPartial) await checkStatements(connection, definition.statements ?? []);
     if (definition.hasExpressions ?? tables.some(hasExpressions)) await enable(connection);
     for (const table of tables) checkComputedFields(connection, table);

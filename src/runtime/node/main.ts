@@ -1,5 +1,6 @@
 import { StartError } from "../common/errors.js";
 import { log } from "../common/log.js";
+import { ConnectedCaller } from "../server/connected-caller.js";
 import type { ServerDefinition } from "../server/definition.js";
 import { Service } from "../server/service.js";
 import type { OpenStore } from "../store/backend.js";
@@ -89,7 +90,7 @@ async function serveStdio<Store extends object>(
   signalled: Promise<void>,
 ): Promise<void> {
   const transport = new LineTransport(process.stdin, protocolOutput);
-  const connection = serveConnection(service.local, transport);
+  const connection = serveConnection(new ConnectedCaller(service.local), transport);
   const stopped = signalled.then(async () => {
     transport.stopReading();
     await service.idle();

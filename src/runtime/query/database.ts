@@ -7,6 +7,9 @@ export type Sql = RawBuilder<unknown>;
 
 export type SqlValue = string | number | bigint | Uint8Array | null;
 
+/** By name, the settings through which the database's own policies see the caller. */
+export type CallerSettings = Readonly<Record<string, string>>;
+
 /** The result of a statement from a spec. */
 export interface RawSqlResult {
   readonly columns: readonly string[];
@@ -21,6 +24,7 @@ export interface RawSqlRequest {
   readonly writes: boolean;
   readonly maxRows: number;
   readonly signal: AbortSignal;
+  readonly settings?: CallerSettings | undefined;
   /** Present if the query compiler wrote the statement, which then computes in this time zone. */
   readonly compiled?: { readonly timeZone: string; readonly isSimple: boolean } | undefined;
 }
@@ -28,6 +32,7 @@ export interface RawSqlRequest {
 export interface TransactionOptions {
   /** The signal of the call that the transaction belongs to. */
   readonly signal?: AbortSignal | undefined;
+  readonly settings?: CallerSettings | undefined;
   /** A handler, a hook, a spec's SQL or the application runs in it, and may read and write anything. */
   readonly hasUserCode?: boolean | undefined;
   /** The user code can run SQL from the spec. */
@@ -38,8 +43,10 @@ export interface TransactionOptions {
 
 export interface Database {
   readonly dialect: Dialect;
+  /** Set if the database may show each caller other rows, so that nothing read is shared. */
+  readonly dependsOnCaller?: boolean;
   /** Runs a statement and returns its rows, each as a list of values. A slow one stops with `call`. */
-  query(statement: Sql, call?: HasSignal): Promise<SqlValue[][]>;
+  query(statement: Sql, call?: HasSignal, settings?: CallerSettings): Promise<SqlValue[][]>;
   /** Runs several statements that have no parameters. */
   script(text: string): Promise<void>;
   /** Runs a statement from a spec. Unless it `writes`, the database refuses to let it. */

@@ -97,6 +97,8 @@ export interface Dialect extends Syntax {
   /** Gives a stable order to a table without a key. */
   insertionOrder(table: Sql): Sql;
   readonly tableNames: Sql;
+  /** Selects those tables, and the tables under those views, whose policies do not bind the user. */
+  readonly bypassedPolicies?: (tables: readonly string[]) => Sql;
   /** A script that lets the current transaction's statements take any time. Absent if they can already. */
   readonly liftTimeout?: string;
   /**

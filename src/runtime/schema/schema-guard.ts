@@ -3,6 +3,7 @@ import { sql } from "kysely";
 import { ToolError } from "../common/errors.js";
 import type { HasSignal } from "../common/signals.js";
 import type {
+  CallerSettings,
   RawSqlResult,
   RawSqlRequest,
   Connection,
@@ -50,8 +51,10 @@ export class SchemaGuard implements Connection {
     return this.#inner.dialect;
   }
 
-  query(statement: Sql, call?: HasSignal): Promise<SqlValue[][]> {
-    return this.#inner.query(statement, call).then(this.#checkAfterRead, this.#checkAfterFailure);
+  query(statement: Sql, call?: HasSignal, settings?: CallerSettings): Promise<SqlValue[][]> {
+    return this.#inner
+      .query(statement, call, settings)
+      .then(this.#checkAfterRead, this.#checkAfterFailure);
   }
 
   rawSql(request: RawSqlRequest): Promise<RawSqlResult> {

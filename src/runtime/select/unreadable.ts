@@ -38,8 +38,8 @@ export async function unreadableHint(
   const found: string[] = [];
   for (const { name, source, paths } of reads) {
     const flaggable = flaggablePaths(source, paths);
-    const known = scans.get(source) ?? new Map<string, Scan>();
-    scans.set(source, known);
+    const known = (!database.dependsOnCaller && scans.get(source)) || new Map<string, Scan>();
+    if (!database.dependsOnCaller) scans.set(source, known);
     const stale = flaggable.filter((path) => !covers(known.get(path), rows));
     // The margin keeps a slower run of the same query from scanning again.
     for (const [path, result] of await scan(database, source, stale, 4 * rows))

@@ -1,4 +1,5 @@
-import type { McpServer } from "@modelcontextprotocol/server";
+import type { McpServer, ServerContext } from "@modelcontextprotocol/server";
+import type { Resource } from "../resources/resource.js";
 import { textOf } from "../values/json.js";
 import type { CallerContext } from "./caller-context.js";
 import { findPrompt } from "./prompts.js";
@@ -12,33 +13,23 @@ const maxRows = 100_000;
 
 export function serveCompletions<Store extends object>(
   { server }: McpServer,
-  callerContext: CallerContext<Store>,
+  callerContextOf: (context: ServerContext) => CallerContext<Store>,
 ): void {
-  const { resources, prompts } = callerContext.catalog;
-  const resourceAt = (uri: string) => {
-    const resource = resources.find(
-      ({ declaration, pattern }) => declaration.uri === uri || pattern.template === uri,
-    );
-    if (!resource)
-      throw unknownName(
-        "resource template",
-        uri,
-        resources.map(({ pattern }) => pattern.template),
-      );
-    return resource;
-  };
   server.registerCapabilities({ completions: {} });
   server.setRequestHandler(
     "completion/complete",
     ({ params: { ref, argument, context: completionContext } }, context) =>
-      runRequest(callerContext, context, async () => {
+      runRequest(callerContextOf(context), context, async () => {
+        const { catalog, reader } = callerContextOf(context);
         const { complete } =
-          ref.type === "ref/prompt" ? findPrompt(prompts, ref.name) : resourceAt(ref.uri);
+          ref.type === "ref/prompt"
+            ? findPrompt(catalog.prompts, ref.name)
+            : findResource(catalog.resources, ref.uri);
         const found = await complete(
           argument.name,
           { prefix: argument.value, limit: maxCompletions + 1, maxRows },
           completionContext?.arguments ?? {},
-          callerContext.reader,
+          reader,
         );
         return {
           completion: {
@@ -48,4 +39,17 @@ export function serveCompletions<Store extends object>(
         };
       }),
   );
+}
+
+function findResource<Store>(resources: readonly Resource<Store>[], uri: string): Resource<Store> {
+  const resource = resources.find(
+    ({ declaration, pattern }) => declaration.uri === uri || pattern.template === uri,
+  );
+  if (!resource)
+    throw unknownName(
+      "resource template",
+      uri,
+      resources.map(({ pattern }) => pattern.template),
+    );
+  return resource;
 }

@@ -17,10 +17,10 @@ export interface ServerDefinition<Store> {
     /** The maximum number of characters in one result. */
     readonly resultChars: number;
     readonly timeoutMs: number;
-    /** The limit applies to each authenticated caller. */
+    /** The limit applies to each authenticated caller. Default: 6,000. */
     readonly callsPerMinute?: number;
   };
-  readonly auth?: Auth;
+  readonly auth?: Auth<Store>;
   /**
    * The roles, and the claims that their rules read. This is set if anything is restricted by role.
    */

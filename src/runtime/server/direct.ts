@@ -90,8 +90,8 @@ export class DirectCalls {
     { id, name, args, meta, isModern }: PlainCall,
     channel: Channel,
   ): Promise<JSONRPCMessage | undefined> | undefined {
-    const resolved =
-      callerContext.catalog.tools.has(name) && callerContext.catalog.resolve(name, args);
+    const { catalog } = callerContext;
+    const resolved = catalog.tools.has(name) && catalog.resolve(name, args);
     if (!resolved || resolved.tool.question) return undefined;
     const running: { id: RequestId; cancel?: () => void } = { id };
     this.#running.add(running);

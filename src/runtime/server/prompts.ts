@@ -1,4 +1,4 @@
-import type { McpServer } from "@modelcontextprotocol/server";
+import type { McpServer, ServerContext } from "@modelcontextprotocol/server";
 import type { Prompt } from "../resources/prompt.js";
 import type { CallerContext } from "./caller-context.js";
 import { unknownName } from "./protocol-errors.js";
@@ -17,19 +17,19 @@ export function findPrompt<Store>(prompts: readonly Prompt<Store>[], name: strin
 
 export function servePrompts<Store extends object>(
   { server }: McpServer,
-  callerContext: CallerContext<Store>,
+  callerContextOf: (context: ServerContext) => CallerContext<Store>,
 ): void {
-  const { prompts } = callerContext.catalog;
   server.registerCapabilities({ prompts: {} });
-  server.setRequestHandler("prompts/list", () => ({
-    prompts: prompts.map(({ listing }) => listing),
+  server.setRequestHandler("prompts/list", (_, context) => ({
+    prompts: callerContextOf(context).catalog.prompts.map(({ listing }) => listing),
   }));
   server.setRequestHandler("prompts/get", ({ params }, context) =>
-    runRequest(callerContext, context, async () => {
+    runRequest(callerContextOf(context), context, async () => {
+      const callerContext = callerContextOf(context);
       const {
         listing: { description },
         messages,
-      } = findPrompt(prompts, params.name);
+      } = findPrompt(callerContext.catalog.prompts, params.name);
       const filled = messages(params.arguments ?? {}).map(async ({ role, ...message }) => ({
         role,
         content:

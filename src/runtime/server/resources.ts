@@ -1,31 +1,37 @@
-import type { McpServer } from "@modelcontextprotocol/server";
+import type { McpServer, ServerContext } from "@modelcontextprotocol/server";
 import { ToolError } from "../common/errors.js";
 import { resourceListings } from "../resources/catalog.js";
 import type { CallerContext } from "./caller-context.js";
+import type { ConnectedCaller } from "./connected-caller.js";
 import { runRequest } from "./run-request.js";
 
 export const maxSubscriptions = 1000;
 
 /**
  * The SDK's own registry is not used: it rejects raw spaces, and passes variables still encoded.
+ * `subscriber` is undefined if there is no channel back to the client.
  */
 export function serveResources<Store extends object>(
   { server }: McpServer,
-  callerContext: CallerContext<Store>,
-  canNotify: boolean,
+  callerContextOf: (context: ServerContext) => CallerContext<Store>,
+  subscriber: ConnectedCaller<Store> | undefined,
 ): void {
-  const listings = () =>
-    resourceListings(callerContext.catalog.resources.map(({ declaration }) => declaration));
+  const listings = (context: ServerContext) =>
+    resourceListings(
+      callerContextOf(context).catalog.resources.map(({ declaration }) => declaration),
+    );
   server.registerCapabilities({ resources: { subscribe: true } });
-  server.setRequestHandler("resources/list", () => ({ resources: listings().resources }));
-  server.setRequestHandler("resources/templates/list", () => ({
-    resourceTemplates: listings().resourceTemplates,
+  server.setRequestHandler("resources/list", (_, context) => ({
+    resources: listings(context).resources,
+  }));
+  server.setRequestHandler("resources/templates/list", (_, context) => ({
+    resourceTemplates: listings(context).resourceTemplates,
   }));
   server.setRequestHandler("resources/read", ({ params: { uri } }, context) =>
     runRequest(
-      callerContext,
+      callerContextOf(context),
       context,
-      async () => ({ contents: [await callerContext.read(uri)] }),
+      async () => ({ contents: [await callerContextOf(context).read(uri)] }),
       uri,
     ),
   );
@@ -34,7 +40,7 @@ export function serveResources<Store extends object>(
   const notifyUpdated = (uri: string) =>
     void server.sendResourceUpdated({ uri }).catch(() => undefined);
   const subscribe = async (uri: string) => {
-    if (!canNotify)
+    if (!subscriber)
       throw new ToolError(
         "invalid_input",
         "A subscription needs a session; start one with initialize.",
@@ -45,12 +51,13 @@ export function serveResources<Store extends object>(
         "invalid_input",
         `A connection has at most ${maxSubscriptions} subscriptions.`,
       );
-    subscribed.set(uri, callerContext.subscribe(uri, notifyUpdated));
-    await callerContext.service.subscriptions.ready(callerContext.visibilityKey, uri);
+    subscribed.set(uri, subscriber.subscribe(uri, notifyUpdated));
+    const { service, visibilityKey } = subscriber.current;
+    await service.subscriptions.ready(visibilityKey, uri);
     return {};
   };
   server.setRequestHandler("resources/subscribe", ({ params: { uri } }, context) =>
-    runRequest(callerContext, context, () => subscribe(uri), uri),
+    runRequest(callerContextOf(context), context, () => subscribe(uri), uri),
   );
   server.setRequestHandler("resources/unsubscribe", ({ params: { uri } }) => {
     subscribed.get(uri)?.();

@@ -16,6 +16,10 @@ export interface RoleCatalog<Store> extends ToolDirectory<Store> {
   readonly tools: ReadonlyMap<string, Tool<Store>>;
   readonly resources: readonly Resource<Store>[];
   readonly prompts: readonly Prompt<Store>[];
+  /** Whether the caller gets nothing, for lack of a role. */
+  readonly isDenied: boolean;
+  /** Returns the tool that a call is for, if only other roles have it. */
+  forbiddenName(name: string, args: Record<string, unknown>): string | undefined;
 }
 
 /**
@@ -48,14 +52,18 @@ export function roleCatalogs<Store>(
       toolsets,
       isReadOnly: options.readOnly ?? false,
     });
+    const isDispatched = (name: string) =>
+      definition.discovery && (name === discoveryNames.read || name === discoveryNames.write);
+    const forbiddenAt = (name: string, args: Record<string, unknown>) =>
+      forbidden.get(isDispatched(name) ? String(args["name"]) : name);
     return {
       tools,
       listings,
+      isDenied,
+      forbiddenName: (name, args) => forbiddenAt(name, args)?.listing.name,
       resolve(name, args) {
-        const isDispatched =
-          definition.discovery && (name === discoveryNames.read || name === discoveryNames.write);
-        const tool = forbidden.get(isDispatched ? String(args["name"]) : name);
-        const inner = isDispatched ? args["arguments"] : args;
+        const tool = forbiddenAt(name, args);
+        const inner = isDispatched(name) ? args["arguments"] : args;
         return tool ? { tool, args: isObject(inner) ? inner : {} } : resolve(name, args);
       },
       resources: forCaller(resources),

@@ -1,6 +1,7 @@
-import { type AuthInfo, McpServer } from "@modelcontextprotocol/server";
+import { type AuthInfo, McpServer, type ServerContext } from "@modelcontextprotocol/server";
 import type { CallerContext } from "./caller-context.js";
 import { serveCompletions } from "./completions.js";
+import type { ConnectedCaller } from "./connected-caller.js";
 import { servePrompts } from "./prompts.js";
 import { serveResources } from "./resources.js";
 import { serveTools } from "./tools.js";
@@ -14,17 +15,20 @@ export interface McpServerOptions<Store extends object> {
 
 /** Creates the SDK's server for one caller's connection or request. */
 export function mcpServer<Store extends object>(
-  callerContext: CallerContext<Store>,
+  caller: ConnectedCaller<Store>,
   { canNotify = true, callerContexts }: McpServerOptions<Store> = {},
 ): McpServer {
-  const { info, instructions, resources, prompts } = callerContext.service.definition;
+  const { info, instructions, resources, prompts, auth } = caller.current.service.definition;
   const mcp = new McpServer(info, { instructions });
-  serveTools(
-    mcp,
-    ({ http }) => (http?.authInfo && callerContexts?.get(http.authInfo)) ?? callerContext,
-  );
-  if (resources) serveResources(mcp, callerContext, canNotify);
-  if (prompts) servePrompts(mcp, callerContext);
-  if (resources ?? prompts) serveCompletions(mcp, callerContext);
+  const callerContextOf = ({ http }: ServerContext) =>
+    (http?.authInfo && callerContexts?.get(http.authInfo)) ?? caller.current;
+  serveTools(mcp, callerContextOf);
+  if (resources) serveResources(mcp, callerContextOf, canNotify ? caller : undefined);
+  if (prompts) servePrompts(mcp, callerContextOf);
+  if (resources ?? prompts) serveCompletions(mcp, callerContextOf);
+  if (canNotify && (auth?.jwt ?? auth?.caller)) {
+    mcp.server.registerCapabilities({ tools: { listChanged: true } });
+    caller.onCatalogChange = () => void mcp.server.sendToolListChanged().catch(() => undefined);
+  }
   return mcp;
 }

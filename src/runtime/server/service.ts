@@ -1,5 +1,5 @@
 import { claimAt, type Identity } from "../access/identity.js";
-import { CallerQuota, RateLimit } from "../access/limits.js";
+import { CallerQuota, defaultCallsPerMinute, RateLimit } from "../access/limits.js";
 import { StartError, ToolError } from "../common/errors.js";
 import { Subscriptions } from "../resources/subscriptions.js";
 import type { Backend } from "../store/backend.js";
@@ -39,7 +39,7 @@ export class Service<Store extends object> {
     this.backend = backend;
     this.options = options;
     this.subscriptions = new Subscriptions(backend.watch);
-    this.rateLimit = new RateLimit(definition.limits.callsPerMinute ?? Infinity);
+    this.rateLimit = new RateLimit(definition.limits.callsPerMinute ?? defaultCallsPerMinute);
     this.telemetry = new Telemetry(definition.info.name);
     this.#catalogs = roleCatalogs(definition, options, backend.tables);
     if (options.audit !== false) definition.audit?.open();
@@ -64,10 +64,10 @@ export class Service<Store extends object> {
   callerContextFor({ roles: callerRoles = [], ...identity }: Identity): CallerContext<Store> {
     const { access } = this.definition;
     const roles = access?.roles.filter((role) => callerRoles.includes(role));
-    const visibilityKey = JSON.stringify([
-      roles,
-      access?.claims?.map((name) => claimAt(identity.claims, name)),
-    ]);
+    const claims = [access?.claims, this.backend.sessionClaims].map((names) =>
+      names?.map((name) => claimAt(identity.claims, name)),
+    );
+    const visibilityKey = JSON.stringify([roles, ...claims]);
     return new CallerContext(
       this,
       { ...identity, ...(roles && { roles }) },

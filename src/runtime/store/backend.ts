@@ -29,6 +29,8 @@ export interface Backend<Store> {
   readonly ping?: () => Promise<unknown>;
   /** The server reads these for their access rules and hidden fields. */
   readonly tables?: readonly Table[];
+  /** The claims that the database sees, and that may so decide what a caller sees. */
+  readonly sessionClaims?: readonly string[] | undefined;
 }
 
 /** What a transaction provides besides its store. */

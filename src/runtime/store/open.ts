@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { type Call, type Context, contextOf, anonymousCall } from "../access/context.js";
 import { createRulesResolver, type Rules } from "../access/rules.js";
-import type { Connection, Database } from "../query/database.js";
+import type { Connection, Database, TransactionOptions } from "../query/database.js";
 import { Expressions } from "../query/expressions.js";
 import type { Table, TableOf } from "../values/table.js";
 import type { OpenStore } from "./backend.js";
@@ -38,6 +38,8 @@ export interface StoreDefinition<Store> {
   readonly hasExpressions?: true;
   /** Set if a tool is idempotent. */
   readonly keepsRequests?: true;
+  /** By the name of a database setting, the caller's claim that it gets in each transaction. */
+  readonly session?: Readonly<Record<string, string>>;
   readonly statements?: readonly Statement[];
   readonly store: (
     records: Records<Store>,
@@ -58,7 +60,7 @@ export function createBackend<Store>(
   definition: StoreDefinition<Store>,
   { hasHooks, createQueue }: { hasHooks: boolean; createQueue: () => TextQueue },
 ): OpenDatabase<Store> {
-  const { timeZone = "UTC" } = definition;
+  const { timeZone = "UTC", session } = definition;
   const graph = graphOf(definition.tables);
   const hooksByTable = new Map<Table, AnyHooks<Store>>();
 
@@ -101,32 +103,27 @@ export function createBackend<Store>(
   const hasUserCode = hooksByTable.size > 0 || (hasHooks && definition.aroundCall !== undefined);
   const withUserCode = { hasUserCode: true, mayRunSql: Boolean(definition.statements?.length) };
   const defaultOptions = hasUserCode ? withUserCode : {};
+  const scoped = (call: Call, options: TransactionOptions = defaultOptions) =>
+    scopedToCall(connection, call, options, session);
 
   return {
-    store: createStore(
-      scopedToCall(connection, anonymousCall, defaultOptions),
-      anonymousCall,
-      undefined,
-    ),
-    storeFor: (call) =>
-      createStore(scopedToCall(connection, call, defaultOptions), call, rulesFor(call)),
-    unrestrictedFor: (call) =>
-      createStore(scopedToCall(connection, call, defaultOptions), call, undefined),
+    store: createStore(scoped(anonymousCall), anonymousCall, undefined),
+    storeFor: (call) => createStore(scoped(call), call, rulesFor(call)),
+    unrestrictedFor: (call) => createStore(scoped(call), call, undefined),
     transaction: (work, call = anonymousCall, tool) =>
-      scopedToCall(
-        connection,
-        call,
-        tool?.hasUserCode === false ? defaultOptions : withUserCode,
-      ).transaction((database) => {
-        const { store, unrestricted } = createContext(database, call);
-        return work(store, {
-          unrestricted,
-          changes: database.changes,
-          runOnce: runOnceIn(database),
-        });
-      }),
+      scoped(call, tool?.hasUserCode === false ? defaultOptions : withUserCode).transaction(
+        (database) => {
+          const { store, unrestricted } = createContext(database, call);
+          return work(store, {
+            unrestricted,
+            changes: database.changes,
+            runOnce: runOnceIn(database),
+          });
+        },
+      ),
     ping: () => connection.query(sql`select 1`),
     tables: definition.tables,
+    sessionClaims: session && Object.values(session),
     dropsFinalZeros: connection.dialect.dropsFinalZeros,
     raw: { connection, tables: definition.tables, timeZone },
     watch: (listener) => connection.watch(listener),

@@ -1,6 +1,7 @@
 import { PassThrough } from "node:stream";
 import { startListener } from "../node/http/server.js";
 import { LineTransport } from "../node/line-transport.js";
+import { ConnectedCaller } from "../server/connected-caller.js";
 import type { Service } from "../server/service.js";
 import { serveConnection } from "../transports/connection.js";
 import type { Route } from "./clients.js";
@@ -16,6 +17,9 @@ export async function routeTo<Store extends object>(
 ): Promise<Route & { close: () => Promise<void> }> {
   if (transport === "http") return startListener(service, { port: 0 });
   const [up, down] = [new PassThrough(), new PassThrough()];
-  const connection = serveConnection(service.local, new LineTransport(up, down));
+  const connection = serveConnection(
+    new ConnectedCaller(service.local),
+    new LineTransport(up, down),
+  );
   return { transport: new LineTransport(down, up), close: () => connection.close() };
 }

@@ -1,14 +1,14 @@
 import type { JSONRPCMessage, McpServer, Transport } from "@modelcontextprotocol/server";
 import { serveStdio, type StdioServerHandle } from "@modelcontextprotocol/server/stdio";
 import { log } from "../common/log.js";
-import type { CallerContext } from "../server/caller-context.js";
+import type { ConnectedCaller } from "../server/connected-caller.js";
 import { DirectCalls, plainCall } from "../server/direct.js";
 import { mcpServer } from "../server/server.js";
 import { startSubscription } from "./subscription-stream.js";
 
 /** Serves one client of any revision on a transport that stays open, as stdio and a WebSocket do. */
 export function serveConnection<Store extends object>(
-  callerContext: CallerContext<Store>,
+  caller: ConnectedCaller<Store>,
   transport: Transport,
 ): StdioServerHandle {
   let current: McpServer | undefined;
@@ -31,7 +31,7 @@ export function serveConnection<Store extends object>(
     const call = dispatched.size === 0 && plainCall(message);
     if (!current || !call || call.isModern !== isModern) return false;
     const client = current.server.getClientVersion();
-    const reply = direct.start(callerContext, call, {
+    const reply = direct.start(caller.current, call, {
       client,
       header: () => undefined,
       notify: send,
@@ -58,7 +58,7 @@ export function serveConnection<Store extends object>(
   transport.onmessage = (message, extra) => {
     if (answeredDirectly(message)) return;
     direct.handleCancellation(message);
-    const subscription = startSubscription(callerContext, message, notify);
+    const subscription = startSubscription(caller, message, notify);
     if (subscription && "refusal" in subscription) return void transport.send(subscription.refusal);
     if (subscription) end(subscription.id);
     if (subscription) subscriptions.set(subscription.id, subscription.stop);
@@ -75,7 +75,7 @@ export function serveConnection<Store extends object>(
   return serveStdio(
     ({ era }) => {
       isModern = era === "modern";
-      return (current = mcpServer(callerContext));
+      return (current = mcpServer(caller));
     },
     { transport: inner, onerror },
   );

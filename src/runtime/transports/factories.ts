@@ -1,17 +1,18 @@
 import type { McpServer, Transport } from "@modelcontextprotocol/server";
+import { ConnectedCaller } from "../server/connected-caller.js";
 import type { ServerDefinition, ServerOptions } from "../server/definition.js";
 import { mcpServer } from "../server/server.js";
 import { Service } from "../server/service.js";
 import type { Backend } from "../store/backend.js";
 import { serveConnection } from "./connection.js";
-import { httpHandler, type HttpHandler, type HttpOptions } from "./http.js";
+import { httpHandler, type HandlerOptions, type HttpHandler } from "./http.js";
 
 /**
  * Each factory takes the result of `openStore`, or `{ store }` with the application's own store.
  */
 export interface Factories<Store> {
   /** A fetch-style handler of Streamable HTTP, to mount in a web app. */
-  readonly createHandler: (backend: Backend<Store>, options?: HttpOptions) => HttpHandler;
+  readonly createHandler: (backend: Backend<Store>, options?: HandlerOptions) => HttpHandler;
   /** Serves one client of any revision on a transport of the SDK, until it closes. */
   readonly serve: (
     backend: Backend<Store>,
@@ -25,11 +26,13 @@ export interface Factories<Store> {
 export function factoriesFor<Store extends object>(
   definition: ServerDefinition<Store>,
 ): Factories<Store> {
+  const localCaller = (backend: Backend<Store>, options?: ServerOptions) =>
+    new ConnectedCaller(new Service(definition, backend, options).local);
   return {
     createHandler: (backend, options) =>
       httpHandler(new Service(definition, backend, options), options),
     serve: (backend, transport, options) =>
-      serveConnection(new Service(definition, backend, options).local, transport),
-    createServer: (backend, options) => mcpServer(new Service(definition, backend, options).local),
+      serveConnection(localCaller(backend, options), transport),
+    createServer: (backend, options) => mcpServer(localCaller(backend, options)),
   };
 }

@@ -1,5 +1,6 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { CallerQuota } from "../access/limits.js";
+import { ConnectedCaller } from "../server/connected-caller.js";
 import { mcpServer } from "../server/server.js";
 import type { AuthenticatedCaller } from "./auth-gate.js";
 import { errorResponse, onResponseEnd } from "./responses.js";
@@ -20,7 +21,7 @@ export class SubscriptionStreams {
   }
 
   async open<Store extends object>(
-    { callerContext, expiresAt }: AuthenticatedCaller<Store>,
+    { callerContext, follow }: AuthenticatedCaller<Store>,
     request: Request,
     parsedBody: unknown,
   ): Promise<Response> {
@@ -32,8 +33,9 @@ export class SubscriptionStreams {
         -32000,
         "The limit on open subscription streams is reached. Try again later.",
       );
-    const handler = createMcpHandler(() => mcpServer(callerContext, { canNotify: false }));
-    const subscription = startSubscription(callerContext, parsedBody, (uri) =>
+    const caller = new ConnectedCaller(callerContext);
+    const handler = createMcpHandler(() => mcpServer(caller, { canNotify: false }));
+    const subscription = startSubscription(caller, parsedBody, (uri) =>
       handler.notify.resourceUpdated(uri),
     );
     const close = () => {
@@ -49,7 +51,12 @@ export class SubscriptionStreams {
       subscription && "refusal" in subscription
         ? Response.json(subscription.refusal)
         : await handler.fetch(request, { parsedBody });
-    return onResponseEnd(response, request, expiresAt, () => void close());
+    return onResponseEnd(
+      response,
+      request,
+      (end) => follow(caller, end),
+      () => void close(),
+    );
   }
 
   async close(): Promise<void> {

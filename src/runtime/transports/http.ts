@@ -8,7 +8,9 @@ import {
   ProtocolErrorCode,
   readRequestBody,
 } from "@modelcontextprotocol/server";
+import type { Authenticate } from "../access/app-login.js";
 import type { CallerContext } from "../server/caller-context.js";
+import { ConnectedCaller } from "../server/connected-caller.js";
 import type { ServerOptions } from "../server/definition.js";
 import { mcpServer } from "../server/server.js";
 import type { Service } from "../server/service.js";
@@ -19,9 +21,14 @@ import { SubscriptionStreams } from "./http-subscriptions.js";
 import { maxMessageLength } from "./messages.js";
 import { needsSession } from "./needs-session.js";
 import { errorResponse } from "./responses.js";
-import { defaultMaxSessions, ownerOf, type SessionOptions, Sessions } from "./sessions.js";
+import { defaultMaxSessions, type SessionOptions, Sessions } from "./sessions.js";
 
 export type HttpOptions = ServerOptions & GuardOptions & SessionOptions;
+
+export interface HandlerOptions extends HttpOptions {
+  /** The application's own login, which takes the place of the spec's `keys` and `jwt`. */
+  readonly authenticate?: Authenticate | undefined;
+}
 
 /** Streamable HTTP at whatever path it is mounted on. */
 export interface HttpHandler {
@@ -43,9 +50,9 @@ const stopping = () => errorResponse(503, -32000, "The server is stopping.");
 
 export function httpHandler<Store extends object>(
   service: Service<Store>,
-  options: HttpOptions = {},
-  gate = new AuthGate(service),
-  sessions = new Sessions(options),
+  options: HandlerOptions = {},
+  gate = new AuthGate(service, options.authenticate),
+  sessions = new Sessions<Store>(options),
 ): FullHandler<Store> {
   const refusalOf = hostGuard(options);
   const streams = new SubscriptionStreams(options.maxSessions ?? defaultMaxSessions);
@@ -55,7 +62,7 @@ export function httpHandler<Store extends object>(
   const stateless = createMcpHandler(({ authInfo }) => {
     const callerContext = authInfo && callerContexts.get(authInfo);
     if (!callerContext) throw new Error("A request bypassed authentication");
-    return mcpServer(callerContext, { canNotify: false });
+    return mcpServer(new ConnectedCaller(callerContext), { canNotify: false });
   });
   let isClosing = false;
 
@@ -66,7 +73,9 @@ export function httpHandler<Store extends object>(
   ): Promise<Response> {
     // Shutdown may have begun while the token was checked or the body was read.
     if (isClosing) return stopping();
-    const { callerContext, expiresAt } = caller;
+    const { callerContext } = caller;
+    const stepUp = gate.stepUp(caller, parsedBody);
+    if (stepUp) return gate.refuse(stepUp, () => publicUrl(request));
     // The SDK passes this object to its handlers, which use it only to look up the caller's
     // context.
     const authInfo = { token: "", clientId: "", scopes: [] };
@@ -74,13 +83,11 @@ export function httpHandler<Store extends object>(
     const given = { parsedBody, authInfo };
     if (await isLegacyRequest(request, parsedBody)) {
       const sessionRequest = {
+        ...caller,
         request,
-        owner: ownerOf(callerContext),
-        expiresAt,
         options: given,
       };
-      if (isInitializeRequest(parsedBody))
-        return sessions.start(sessionRequest, mcpServer(callerContext, { callerContexts }));
+      if (isInitializeRequest(parsedBody)) return sessions.start(sessionRequest, callerContexts);
       const id = request.headers.get("mcp-session-id");
       // Any replica can serve a request that does not need its session. Other requests get 404 from
       // the wrong replica.
@@ -113,7 +120,7 @@ export function httpHandler<Store extends object>(
     }
     if (isClosing) return stopping();
     if (request.url.includes(metadataPath)) return gate.metadata(publicUrl(request));
-    const caller = authResult ?? (await gate.check(headers.get("authorization")));
+    const caller = authResult ?? (await gate.checkRequest(request));
     if (!("callerContext" in caller)) return gate.refuse(caller, () => publicUrl(request));
     if (method !== "POST") return route(caller, request, undefined);
     if (!isJsonContentType(headers.get("content-type")))

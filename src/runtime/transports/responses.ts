@@ -6,13 +6,13 @@ export function errorResponse(status: number, code: number, message: string): Re
 export const maxUnread = 2 ** 20;
 
 /**
- * Returns the same response, and calls `ended` once its body is sent, its client disconnects or the
- * token expires.
+ * Returns the same response, and calls `ended` once its body is sent, its client disconnects or
+ * `follow` ends it.
  */
 export function onResponseEnd(
   response: Response,
   { signal }: Request,
-  expiresAt: number | undefined,
+  follow: ((end: () => void) => () => void) | undefined,
   ended: () => void,
 ): Response {
   if (!response.body || !response.headers.get("content-type")?.startsWith("text/event-stream")) {
@@ -34,9 +34,9 @@ export function onResponseEnd(
   };
   if (signal.aborted) stop();
   signal.addEventListener("abort", stop, { once: true });
-  const cancelExpiry = atExpiry(expiresAt, stop);
+  const stopFollowing = follow?.(stop);
   const finish = () => {
-    cancelExpiry();
+    stopFollowing?.();
     signal.removeEventListener("abort", stop);
     stop();
     ended();
@@ -52,13 +52,4 @@ export function onResponseEnd(
     { highWaterMark: maxUnread, size: ({ length }) => length },
   );
   return new Response(body, response);
-}
-
-/** Calls `end` when a token expires, unless the returned function is called first. */
-export function atExpiry(expiresAt: number | undefined, end: () => void): () => void {
-  const timer =
-    expiresAt === undefined
-      ? undefined
-      : setTimeout(end, Math.min(expiresAt - Date.now(), 2 ** 31 - 1)).unref();
-  return () => clearTimeout(timer);
 }

@@ -7,8 +7,11 @@ import {
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import type { CallerContext } from "../server/caller-context.js";
+import { ConnectedCaller } from "../server/connected-caller.js";
 import { DirectCalls } from "../server/direct.js";
+import { mcpServer } from "../server/server.js";
 import { isObject } from "../values/json.js";
+import type { AuthenticatedCaller } from "./auth-gate.js";
 import { errorResponse, onResponseEnd } from "./responses.js";
 
 export interface SessionOptions {
@@ -20,33 +23,15 @@ export interface SessionOptions {
 
 export const defaultMaxSessions = 1000;
 
-/**
- * A session's subscriptions read with the rights of the caller who started it, so only a caller
- * with the same visibility may use it.
- */
-export interface Owner {
-  readonly id: string | undefined;
-  readonly visibilityKey: string;
-}
-
-export function ownerOf<Store extends object>({
-  identity,
-  visibilityKey,
-}: CallerContext<Store>): Owner {
-  return { id: identity.id, visibilityKey };
-}
-
 /** A request, and the caller who made it. */
-export interface SessionRequest {
+export interface SessionRequest<Store extends object> extends AuthenticatedCaller<Store> {
   readonly request: Request;
-  readonly owner: Owner;
-  readonly expiresAt: number | undefined;
   readonly options: { readonly parsedBody: unknown; readonly authInfo: AuthInfo };
 }
 
 /** One client that began with `initialize`. */
-class Session extends WebStandardStreamableHTTPServerTransport {
-  owner: Owner = { id: undefined, visibilityKey: "" };
+class Session<Store extends object> extends WebStandardStreamableHTTPServerTransport {
+  readonly caller: ConnectedCaller<Store>;
   server: McpServer | undefined;
   readonly direct = new DirectCalls();
   /** The number of open requests and streams. */
@@ -55,6 +40,16 @@ class Session extends WebStandardStreamableHTTPServerTransport {
   #isListening = false;
   /** The notifications that are waiting for the client's stream, by URI. */
   readonly #pendingUpdates = new Map<unknown, JSONRPCMessage>();
+
+  constructor(id: string, callerContext: CallerContext<Store>, onsessionclosed: () => void) {
+    super({ sessionIdGenerator: () => id, onsessionclosed });
+    this.caller = new ConnectedCaller(callerContext);
+  }
+
+  /** Only the caller who started a session may use it. */
+  get owner(): string | undefined {
+    return this.caller.current.identity.id;
+  }
 
   /** The SDK would drop a notification that comes before the client has opened its stream. */
   override async send(
@@ -90,9 +85,9 @@ class Session extends WebStandardStreamableHTTPServerTransport {
 }
 
 /** Older clients need a session to be notified and to be asked for confirmation. */
-export class Sessions {
+export class Sessions<Store extends object> {
   /** The open sessions, least recently used first. */
-  readonly #open = new Map<string, Session>();
+  readonly #open = new Map<string, Session<Store>>();
   readonly #max: number;
   readonly #idleMs: number;
   /**
@@ -110,11 +105,14 @@ export class Sessions {
     return /^[\da-f]{8}\.[\da-f-]{36}$/.test(id) && !id.startsWith(this.#replica);
   }
 
-  async start(sessionRequest: SessionRequest, server: McpServer): Promise<Response> {
-    const { owner } = sessionRequest;
+  async start(
+    sessionRequest: SessionRequest<Store>,
+    callerContexts: WeakMap<AuthInfo, CallerContext<Store>>,
+  ): Promise<Response> {
+    const { callerContext } = sessionRequest;
+    const owner = callerContext.identity.id;
     const all = [...this.#open];
-    const own =
-      owner.id === undefined ? [] : all.filter(([, session]) => session.owner.id === owner.id);
+    const own = owner === undefined ? [] : all.filter(([, session]) => session.owner === owner);
     // No single caller may crowd out the others.
     const candidates =
       own.length >= this.#max / 2 ? own : all.length >= this.#max ? all : undefined;
@@ -131,28 +129,26 @@ export class Sessions {
       void this.#end(oldestIdle);
     }
     const id = `${this.#replica}.${randomUUID()}`;
-    const session = Object.assign(
-      new Session({ sessionIdGenerator: () => id, onsessionclosed: () => this.#forget(id) }),
-      { owner, server },
-    );
+    const session = new Session(id, callerContext, () => this.#forget(id));
+    session.server = mcpServer(session.caller, { callerContexts });
     this.#open.set(id, session);
-    await server.connect(session);
+    await session.server.connect(session);
     const response = await this.handle(id, sessionRequest);
     if (!response.ok) await this.#end(id);
     return response;
   }
 
   /**
-   * Returns the session if it belongs to this owner. It counts as in use until `leave` is called.
+   * Returns the session if it belongs to this caller, and gives it their present rights. It counts as
+   * in use until `leave` is called.
    */
-  enter(id: string, owner: Owner): { session: Session; leave: () => void } | undefined {
+  enter(
+    id: string,
+    callerContext: CallerContext<Store>,
+  ): { session: Session<Store>; leave: () => void } | undefined {
     const session = this.#open.get(id);
-    if (
-      !session ||
-      session.owner.id !== owner.id ||
-      session.owner.visibilityKey !== owner.visibilityKey
-    )
-      return undefined;
+    if (!session || session.owner !== callerContext.identity.id) return undefined;
+    session.caller.update(callerContext);
     this.#forget(id);
     this.#open.set(id, session);
     session.busy++;
@@ -165,9 +161,9 @@ export class Sessions {
 
   async handle(
     id: string,
-    { request, owner, expiresAt, options }: SessionRequest,
+    { request, callerContext, follow, options }: SessionRequest<Store>,
   ): Promise<Response> {
-    const entered = this.enter(id, owner);
+    const entered = this.enter(id, callerContext);
     if (!entered)
       return errorResponse(404, -32001, "The session has ended. Start another with initialize.");
     const { session, leave } = entered;
@@ -175,10 +171,15 @@ export class Sessions {
     if (response.ok) session.handleCancellation(options.parsedBody);
     const isStream = request.method === "GET" && response.ok;
     if (isStream) await session.setListening(true);
-    return onResponseEnd(response, request, isStream ? expiresAt : undefined, () => {
-      if (isStream) void session.setListening(false);
-      leave();
-    });
+    return onResponseEnd(
+      response,
+      request,
+      isStream ? (end) => follow(session.caller, end) : undefined,
+      () => {
+        if (isStream) void session.setListening(false);
+        leave();
+      },
+    );
   }
 
   async close(): Promise<void> {

@@ -1,6 +1,6 @@
 import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { ToolError } from "../common/errors.js";
-import type { CallerContext } from "../server/caller-context.js";
+import type { ConnectedCaller } from "../server/connected-caller.js";
 import { asProtocolError } from "../server/protocol-errors.js";
 import { maxSubscriptions } from "../server/resources.js";
 import { isObject } from "../values/json.js";
@@ -19,10 +19,11 @@ export type SubscriptionResult = { readonly id: string | number } & (
  * transport passes its messages here first. Returns undefined for any other message.
  */
 export function startSubscription<Store extends object>(
-  callerContext: CallerContext<Store>,
+  caller: ConnectedCaller<Store>,
   message: unknown,
   notify: (uri: string) => void,
 ): SubscriptionResult | undefined {
+  const callerContext = caller.current;
   if (
     !isObject(message) ||
     message["method"] !== "subscriptions/listen" ||
@@ -43,8 +44,7 @@ export function startSubscription<Store extends object>(
         "invalid_input",
         `A subscription names at most ${maxSubscriptions} URIs.`,
       );
-    for (const uri of uris)
-      if (typeof uri === "string") stops.push(callerContext.subscribe(uri, notify));
+    for (const uri of uris) if (typeof uri === "string") stops.push(caller.subscribe(uri, notify));
     const { subscriptions } = callerContext.service;
     const ready = Promise.all(
       uris.map((uri) => subscriptions.ready(callerContext.visibilityKey, String(uri))),

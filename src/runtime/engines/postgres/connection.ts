@@ -4,6 +4,7 @@ import { anonymousCall } from "../../access/context.js";
 import { StartError, ToolError } from "../../common/errors.js";
 import type { HasSignal } from "../../common/signals.js";
 import type {
+  CallerSettings,
   RawSqlResult,
   RawSqlRequest,
   Connection,
@@ -32,6 +33,8 @@ import { clientConfigs } from "./tls.js";
 import { PostgresTransaction, querySettings, readOnlyQuery } from "./transaction.js";
 
 const lockKey = "hashtext('mcpgen writes'), hashtext(current_schema())";
+
+const setForCaller = (settings?: CallerSettings) => (settings ? [setLocally(settings)] : []);
 
 /** Every statement runs in a transaction with its own settings, so no state is left in the session. */
 export class PostgresConnection implements Connection {
@@ -88,9 +91,9 @@ export class PostgresConnection implements Connection {
     });
   }
 
-  query(statement: Sql, call?: HasSignal): Promise<SqlValue[][]> {
+  query(statement: Sql, call?: HasSignal, settings?: CallerSettings): Promise<SqlValue[][]> {
     const query = compile(statement);
-    const before = [this.#begin, this.#preamble];
+    const before = [this.#begin, this.#preamble, ...setForCaller(settings)];
     if (query.sql.includes(zoneMarker)) before.push(setLocally(timeSettings(this.#timeZone)));
     return this.#pool.use(
       quotas.read(query.sql),
@@ -110,10 +113,11 @@ export class PostgresConnection implements Connection {
   }
 
   rawSql(request: RawSqlRequest): Promise<RawSqlResult> {
-    const { writes, signal } = request;
+    const { writes, signal, settings } = request;
     return writes
       ? this.transaction((it) => it.rawSql(request), {
           signal,
+          settings,
           hasUserCode: true,
           mayRunSql: true,
         })
@@ -133,14 +137,21 @@ export class PostgresConnection implements Connection {
 
   async transaction<T>(
     work: (transaction: Transaction) => Promise<T>,
-    { signal, beforeCommit, hasUserCode = false, mayRunSql = false }: TransactionOptions = {},
+    {
+      signal,
+      settings,
+      beforeCommit,
+      hasUserCode = false,
+      mayRunSql = false,
+    }: TransactionOptions = {},
   ): Promise<T> {
     signal?.throwIfAborted();
     const requiredQuotas = hasUserCode ? quotas.userCode : quotas.write;
     return this.#pool.use(requiredQuotas, signal && { signal }, async (session) => {
       const transaction = new PostgresTransaction(session, this.dialect, this.#timeZone);
       const isTimed = signal !== undefined && signal !== anonymousCall.signal;
-      await transaction.begin(this.#openingStatements(hasUserCode, isTimed), mayRunSql);
+      const opening = this.#openingStatements(hasUserCode, isTimed);
+      await transaction.begin([...opening, ...setForCaller(settings)], mayRunSql);
       signal?.throwIfAborted();
       const scope = new TransactionScope(transaction);
       const result = await scope.complete(work, signal);
@@ -184,7 +195,7 @@ export class PostgresConnection implements Connection {
 
   /** The rollback undoes whatever the statement sets. */
   #readOnly(query: Query, request?: RawSqlRequest): Promise<RawSqlResult> {
-    const settings = request ? querySettings(request) : [];
+    const settings = request ? [...setForCaller(request.settings), ...querySettings(request)] : [];
     const required = request?.compiled ? quotas.compiled : quotas.sqlTool(query.sql);
     return this.#pool.use(required, request, (session) => {
       for (const unlock of unlockStatements(query)) session.afterRollback.add(unlock);

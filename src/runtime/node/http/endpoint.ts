@@ -14,7 +14,7 @@ const onerror = (cause: unknown) => log.warn("A request failed", { cause: messag
 /** Authenticates a request, and routes it to the fast path or else to the full handler. */
 export function endpoint<Store extends object>(
   handler: FullHandler<Store>,
-  fastPath: FastPath,
+  fastPath: FastPath<Store>,
   gate: AuthGate<Store>,
   refusalOf: ReturnType<typeof hostGuard>,
 ): (request: IncomingMessage, response: ServerResponse, path: string) => void {

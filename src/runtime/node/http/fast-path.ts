@@ -2,18 +2,18 @@ import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:
 import { SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/server";
 import type { CallerContext } from "../../server/caller-context.js";
 import { DirectCalls, modernRevision, type PlainCall, plainCall } from "../../server/direct.js";
-import { ownerOf, type Sessions } from "../../transports/sessions.js";
+import type { Sessions } from "../../transports/sessions.js";
 import { notify, reply } from "./reply.js";
 
 /** For a longer body, the overhead of the full handler hardly matters. */
 const maxBytes = 2 ** 16;
 
 /** Answers plain calls on Node's own HTTP objects, which cost a fraction of `fetch`'s. */
-export class FastPath {
-  readonly #sessions: Sessions;
+export class FastPath<Store extends object> {
+  readonly #sessions: Sessions<Store>;
   readonly #isStopping: () => boolean;
 
-  constructor(sessions: Sessions, isStopping: () => boolean) {
+  constructor(sessions: Sessions<Store>, isStopping: () => boolean) {
     this.#sessions = sessions;
     this.#isStopping = isStopping;
   }
@@ -33,7 +33,7 @@ export class FastPath {
   }
 
   /** Returns false, without side effects, if the full handler must serve the request. */
-  async tryHandle<Store extends object>(
+  async tryHandle(
     callerContext: CallerContext<Store>,
     headers: IncomingHttpHeaders,
     body: Buffer,
@@ -43,9 +43,7 @@ export class FastPath {
     if (!call || !headersMatch(headers, call) || this.#isStopping()) return false;
     const id = call.isModern ? undefined : headers["mcp-session-id"];
     const hasSession = id !== undefined && !this.#sessions.isOnOtherReplica(String(id));
-    const entered = hasSession
-      ? this.#sessions.enter(String(id), ownerOf(callerContext))
-      : undefined;
+    const entered = hasSession ? this.#sessions.enter(String(id), callerContext) : undefined;
     if (hasSession && !entered) return false;
     try {
       const direct = entered?.session.direct ?? new DirectCalls();

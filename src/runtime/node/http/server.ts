@@ -61,7 +61,7 @@ export async function startListener<Store extends object>(
     );
   const [gate, sessions, refusalOf] = [
     new AuthGate(service),
-    new Sessions(options),
+    new Sessions<Store>(options),
     hostGuard(options),
   ];
   const handler = httpHandler(service, options, gate, sessions);

@@ -3,10 +3,10 @@ import type { Duplex } from "node:stream";
 import type { WebSocket, WebSocketServer } from "ws";
 import { CallerQuota } from "../../access/limits.js";
 import { explainMissing } from "../../common/optional-package.js";
+import { ConnectedCaller } from "../../server/connected-caller.js";
 import type { AuthenticatedCaller } from "../../transports/auth-gate.js";
 import { serveConnection } from "../../transports/connection.js";
 import { maxMessageLength, MessageTransport } from "../../transports/messages.js";
-import { atExpiry } from "../../transports/responses.js";
 
 const pingMs = 30_000;
 
@@ -84,7 +84,7 @@ export class Sockets {
 
   /** Returns false if the server or the caller has reached its limit of open sockets. */
   accept<Store extends object>(
-    { callerContext, expiresAt }: AuthenticatedCaller<Store>,
+    { callerContext, follow }: AuthenticatedCaller<Store>,
     request: IncomingMessage,
     stream: Duplex,
     head: Buffer,
@@ -97,14 +97,15 @@ export class Sockets {
     stream.once("close", release);
     this.#server.handleUpgrade(request, stream, head, (socket) => {
       const transport = new SocketTransport(socket);
-      const connection = serveConnection(callerContext, transport);
-      const cancelExpiry = atExpiry(expiresAt, () => {
+      const caller = new ConnectedCaller(callerContext);
+      const connection = serveConnection(caller, transport);
+      const stopFollowing = follow(caller, (reason) => {
         transport.stopReading();
-        void transport.drained.then(() => socket.close(1008, "The token has expired"));
+        void transport.drained.then(() => socket.close(1008, reason));
       });
       this.#open.set(transport, () => connection.close());
       socket.once("close", () => {
-        cancelExpiry();
+        stopFollowing();
         this.#open.delete(transport);
       });
     });

@@ -1,0 +1,104 @@
+import { ToolError } from "../common/errors.js";
+import { log } from "../common/log.js";
+import { unlessAborted } from "../common/signals.js";
+import type { Backend } from "../store/backend.js";
+import { isObject } from "../values/json.js";
+import type { AuthFailure } from "./authentication.js";
+import { anonymousCall } from "./context.js";
+import { claimAt, type Identity, rolesIn } from "./identity.js";
+
+/** How the record of a caller is found, and what it says about them. */
+export interface CallerLookup<Store> {
+  readonly entity: string;
+  /** The claims that identify the record. */
+  readonly by: readonly string[];
+  /** The path that holds the caller's roles. */
+  readonly role?: string;
+  /** By claim, the path that holds it. */
+  readonly claims?: Readonly<Record<string, string>>;
+  readonly find: (store: Store, caller: Identity) => Promise<{ items: readonly unknown[] }>;
+}
+
+const cacheMs = 2000;
+
+/** Gives callers the roles and claims that are in their record. */
+export class CallerRecords<Store> {
+  readonly #lookup: CallerLookup<Store>;
+  readonly #backend: Backend<Store>;
+  readonly #timeoutMs: number;
+  /** The oldest entry is first. */
+  readonly #cache = new Map<string, { until: number; found: Promise<readonly unknown[]> }>();
+
+  constructor(lookup: CallerLookup<Store>, backend: Backend<Store>, timeoutMs: number) {
+    this.#lookup = lookup;
+    this.#backend = backend;
+    this.#timeoutMs = timeoutMs;
+  }
+
+  /**
+   * The record alone decides what it holds, so a token cannot fill in what is empty there. With
+   * `mayBeAbsent`, a caller without a record is let in with no role and none of those claims.
+   */
+  async complete(identity: Identity, mayBeAbsent: boolean): Promise<Identity | AuthFailure> {
+    const { entity, by, role, claims = {} } = this.#lookup;
+    const refusal = (status: 403 | 503, reason: string) => ({ status, hasToken: true, reason });
+    let found: readonly unknown[];
+    try {
+      found = await this.#cached(identity);
+    } catch (cause) {
+      log.error("The caller cannot be looked up", { entity, cause });
+      return refusal(503, "The caller cannot be looked up now. Try again later.");
+    }
+    const named = `your ${by.join(" and ")}`;
+    if (found.length > 1)
+      return refusal(403, `Several ${entity} records match ${named}. Ask an administrator.`);
+    if (found.length === 0 && !mayBeAbsent)
+      return refusal(
+        403,
+        isUnverified(by, identity)
+          ? "Your email address is not verified."
+          : `You are signed in, but no ${entity} record matches ${named}. Ask an administrator to add one.`,
+      );
+    const [record] = found;
+    const valueAt = (path: string) => (isObject(record) ? claimAt(record, path) : null) ?? null;
+    const own = Object.entries(claims).map(([name, path]) => [name, valueAt(path)]);
+    return {
+      ...identity,
+      ...(record === undefined && { roles: [] }),
+      ...(role !== undefined && { roles: rolesIn([valueAt(role)].flat()) }),
+      claims: { ...identity.claims, ...Object.fromEntries(own) },
+    };
+  }
+
+  async #cached(identity: Identity): Promise<readonly unknown[]> {
+    const { by } = this.#lookup;
+    if (isUnverified(by, identity)) return [];
+    const now = performance.now();
+    for (const [key, { until }] of this.#cache) {
+      if (until > now) break;
+      this.#cache.delete(key);
+    }
+    const key = JSON.stringify([identity.id, by.map((it) => claimAt(identity.claims, it))]);
+    const entry = this.#cache.get(key) ?? { until: now + cacheMs, found: this.#read(identity) };
+    this.#cache.set(key, entry);
+    return entry.found;
+  }
+
+  async #read(caller: Identity): Promise<readonly unknown[]> {
+    const signal = AbortSignal.timeout(this.#timeoutMs);
+    const { unrestrictedFor, store } = this.#backend;
+    try {
+      const own = unrestrictedFor?.({ ...anonymousCall, caller, signal }) ?? store;
+      return (await unlessAborted(signal, this.#lookup.find(own, caller))).items;
+    } catch (error) {
+      // A claim that is missing, or that its field cannot hold, matches nothing.
+      if (error instanceof ToolError && error.code === "forbidden") return [];
+      throw error;
+    }
+  }
+}
+
+/** Some issuers let anybody sign up with another person's address. */
+function isUnverified(by: readonly string[], { claims }: Identity): boolean {
+  return by.includes("email") && String(claims["email_verified"]) === "false";
+}
