@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
 import { calling, scriptedModel } from "./hosts/scripted-model.js";
@@ -10,6 +10,7 @@ import { eventually, handshake } from "./support/process.js";
 import { fixture } from "./support/project.js";
 import { connect } from "./support/server.js";
 import { Shell } from "./support/shell.js";
+import { workbook } from "./support/workbook.js";
 
 /** The commands that this test does not run, and why. */
 const notRun = [
@@ -31,6 +32,32 @@ const readersFiles = {
   "shop.db": () => new Sqlite().exec(fixture("test/fixtures/database/shop.sqlite.sql")).serialize(),
   "hotels.csv": () => "name,city,stars\nRiverside,Bangkok,4\nHarbor Loft,New York,3\n",
   "staff.csv": () => "name,position,age\nAda,Analyst,36\n",
+  // It must be past the limit of a data file.
+  "orders.csv": () =>
+    `id,memo\n${Array.from({ length: 11_000 }, (_, at) => `${at + 1},${"word ".repeat(400)}end\n`).join("")}`,
+  "staff.xlsx": () =>
+    workbook({
+      People: [
+        ["name", "age"],
+        ["Ada", 36],
+      ],
+    }),
+  "budget.xlsx": () =>
+    workbook({
+      Teams: [
+        ["name", "seats"],
+        ["Sales", 4],
+      ],
+    }),
+  "new.xlsx": () =>
+    workbook({
+      March: [
+        ["name", "position", "salary", "age"],
+        ["Ada", "Analyst", 900, 36],
+      ],
+    }),
+  "prisma/schema.prisma": () =>
+    `datasource db {\n  provider = "sqlite"\n}\n${["User", "Session"].map((name) => `model ${name} {\n  id Int @id\n  name String\n}\n`).join("")}`,
   "openapi.yaml": () => fixture("test/fixtures/openapi/hotel.yaml"),
 };
 
@@ -97,7 +124,10 @@ async function expectToWork(shell, command) {
   const { line } = command;
   expect(line).toMatch(runnable);
   for (const [name, content] of Object.entries(readersFiles))
-    if (line.includes(name) && !existsSync(shell.path(name))) shell.write(name, content());
+    if (line.includes(name) && !existsSync(shell.path(name))) {
+      mkdirSync(dirname(shell.path(name)), { recursive: true });
+      shell.write(name, content());
+    }
   const check = waiting.find(([pattern]) => pattern.test(line))?.[1] ?? expectToPrint;
   await check(shell, command);
 }
@@ -121,6 +151,11 @@ const settings = {
   "README.md": inEmptyFolder,
   "docs/import-data.md": inEmptyFolder,
   "docs/import-openapi.md": inEmptyFolder,
+  "docs/import-prisma.md": inEmptyFolder,
+  async "docs/import-update.md"(shell) {
+    await inProject(shell);
+    await expectToWork(shell, { line: "npx mcpgen import shop.db", printed: "" });
+  },
   "docs/workbench.md": (shell) => inProject(shell, "travel"),
   async "docs/import-database.md"(shell) {
     const schema = await schemaWith(
