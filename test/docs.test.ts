@@ -139,6 +139,7 @@ stay:
 ${indented(fields, 4)}`),
   ],
   "docs/resources-and-prompts.md": ["above", "above"],
+  "docs/login.md": [whole, (storage) => `${hr}${storage}`.replace(/^ +data: .*\n/m, "")],
   "docs/security.md": [
     whole,
     (input) => `${hr}  mine:\n    description: Mine.\n    custom: true\n${indented(input, 4)}`,

@@ -1,6 +1,6 @@
 import { code } from "../diagnostics/diagnostic.js";
 import type { CallerLookup, Server } from "../model/model.js";
-import { traitsOf } from "../model/tools/kinds.js";
+import { actionsOf, traitsOf } from "../model/tools/kinds.js";
 import type { Tool } from "../model/tools/tool.js";
 import { hasAnyRole } from "../runtime/access/identity.js";
 import { dependenciesOf } from "../runtime/values/dependencies.js";
@@ -67,7 +67,8 @@ function fieldsAtStake({ entity, by, role: rolePath, claims }: CallerLookup, rol
 function writesField(tool: Tool, table: Table, name: string): boolean {
   const { inputFields, set, children } = traitsOf(tool);
   // What a create fixes is the author's choice for a new record, as in a sign-up.
-  const assigned = set.filter((it) => tool.kind !== "create" || "expression" in it);
+  const updates = tool.entity !== undefined && actionsOf(tool).includes("update");
+  const assigned = set.filter((it) => updates || "expression" in it);
   const paths = [...inputFields.map(({ path }) => path), ...assigned.map((it) => it.name)];
   return (
     (tool.entity?.table.name === table.name && paths.some((path) => splitPath(path)[0] === name)) ||

@@ -19,6 +19,8 @@ beforeAll(async () => {
   project = await new Project({
     "specs/stores.yaml": `${manual}resources:\n  product: { uri: "product://{product_id}", entity: product }\n`,
     "specs/closed.yaml": named("closed").replace("    defaultRole: customer\n", ""),
+    "specs/stamps.yaml": `${named("stamps").replace(/ +clerk: .*/, "      clerk: all")}tools:
+  add_product: { create: product, set: { store_id: { claim: store } } }\n`,
     "specs/mail.yaml": `${named("mail").replace("claim: sub", "claim: email")}limits: { timeoutMs: 500 }\n`,
     "specs/scoped.yaml": `${named("scoped")
       .replace(/ {2}caller:.*\n/, "")
@@ -160,6 +162,17 @@ test("a changed record changes what each kind of open connection sees, hears and
       ),
     );
   await eventually(() => expect(notified).toContain("notifications/tools/list_changed"));
+});
+
+test("a claim that only a write stores follows the record on an open socket too", async () => {
+  const { socket, staff } = await deployed("stamps");
+  const ann = await connect("2.x", {
+    transport: new SocketTransport(await socket({ sub: "ann" })),
+  });
+  const add = () => ann.call("add_product", { name: "New" });
+  expect(await add()).toMatchObject({ store_id: 1 });
+  await staff.update({ id: 1 }, { store_id: 2 });
+  await eventually(async () => expect(await add()).toMatchObject({ store_id: 2 }));
 });
 
 test("a socket ends when its caller's record is deleted", async () => {

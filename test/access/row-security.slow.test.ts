@@ -4,8 +4,8 @@ import { issuer } from "../support/issuer.js";
 import { blocks } from "../support/manual.js";
 import { hasPostgresPrograms, startCluster, startPooler } from "../support/postgres-cluster.js";
 import { runSql } from "../support/postgres.js";
-import { Project } from "../support/project.js";
-import { connect, open } from "../support/server.js";
+import { Project, run } from "../support/project.js";
+import { connect, launchOf, open } from "../support/server.js";
 
 const audience = "https://stores.example.com/mcp";
 const specOf = (name, table) => `mcpgen: 1
@@ -124,5 +124,34 @@ describe.runIf(hasPostgresPrograms)("PostgreSQL's own policies", () => {
     );
     await opened("stores", as(cluster.url, "keeper"));
     await opened("shelves", pooled);
+  });
+
+  test("the owner can migrate and copy, but not while a policy hides rows from them", async () => {
+    const managed = await new Project({
+      "specs/desk.yaml": `mcpgen: 1
+name: desk
+storage: { type: [postgres, sqlite], schema: desk, session: { app.user: { claim: sub } } }
+entities:
+  memo: { tools: crud, fields: { state: { enum: [open, shut] } } }
+`,
+    }).generate();
+    const command = (...words) =>
+      run(process.execPath, launchOf(managed, "desk", words).args, {
+        env: { DATABASE_URL: as(cluster.url, "keeper") },
+      });
+    const alter = (change) => runSql(cluster.url, `alter table desk.memos ${change}`);
+    await runSql(cluster.url, "create schema desk authorization keeper");
+    expect(await command("migrate")).toMatchObject({ status: 0 });
+    await runSql(cluster.url, "insert into desk.memos (state) values ('shut')");
+    await alter("enable row level security, force row level security");
+    const copy = ["copy", "postgres", "--storage", "sqlite"];
+    expect((await command(...copy)).stderr).toContain("may hide records of memos");
+    managed.replace("specs/desk.yaml", "shut]", "closed], renamedValues: { shut: closed }");
+    await managed.generate();
+    expect((await command("migrate")).stderr).toContain("row-level security");
+    await alter("no force row level security");
+    expect(await command("migrate")).toMatchObject({ status: 0 });
+    expect(await runSql(cluster.url, "select state from desk.memos")).toEqual([["closed"]]);
+    expect((await command(...copy)).output).toBe("Copied 1 record.\n");
   });
 });

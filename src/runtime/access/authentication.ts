@@ -1,7 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { StartError } from "../common/errors.js";
 import { resolveSetting } from "../common/setting.js";
-import type { CallerLookup } from "./caller-records.js";
 import type { Identity } from "./identity.js";
 
 export interface AuthSuccess {
@@ -31,6 +30,18 @@ export interface TokenVerifier {
   readonly scopes: readonly string[];
   readonly defaultRole: string | undefined;
   verify(token: string): Promise<AuthSuccess | AuthFailure>;
+}
+
+/** How the record of a caller is found, and what it says about them. */
+export interface CallerLookup<Store> {
+  readonly entity: string;
+  /** The claims that identify the record. */
+  readonly by: readonly string[];
+  /** The path that holds the caller's roles. */
+  readonly role?: string;
+  /** By claim, the path that holds it. */
+  readonly claims?: Readonly<Record<string, string>>;
+  readonly find: (store: Store, caller: Identity) => Promise<{ items: readonly unknown[] }>;
 }
 
 export interface Auth<Store> {

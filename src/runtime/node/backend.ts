@@ -46,7 +46,7 @@ export async function openBackend<Store>(
   // A throwaway copy of an unmanaged database lacks the tables that the spec leaves out.
   const isPartial = options.scratch !== undefined && tables.some(({ isUnmanaged }) => isUnmanaged);
   try {
-    if (definition.session) await requirePolicies(connection, tables);
+    if (definition.session && !options.isMaintenance) await requirePolicies(connection, tables);
     if (!isFallback && !isPartial) await checkStatements(connection, definition.statements ?? []);
     if (definition.hasExpressions ?? tables.some(hasExpressions)) await enable(connection);
     for (const table of tables) checkComputedFields(connection, table);

@@ -24,7 +24,7 @@ async function withDatabase<T>(
   options: StoreOptions,
   work: (raw: OpenDatabase<unknown>["raw"]) => Promise<T>,
 ): Promise<T> {
-  const { raw, close } = await open(options);
+  const { raw, close } = await open({ ...options, isMaintenance: true });
   try {
     return await work(raw);
   } finally {

@@ -99,6 +99,8 @@ export interface Dialect extends Syntax {
   readonly tableNames: Sql;
   /** Selects those tables, and the tables under those views, whose policies do not bind the user. */
   readonly bypassedPolicies?: (tables: readonly string[]) => Sql;
+  /** Selects those tables whose policies may hide rows from the user. */
+  readonly activePolicies?: (tables: readonly string[]) => Sql;
   /** A script that lets the current transaction's statements take any time. Absent if they can already. */
   readonly liftTimeout?: string;
   /**

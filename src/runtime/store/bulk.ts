@@ -12,6 +12,7 @@ import { quote } from "../text/wording.js";
 import type { Values } from "../values/json.js";
 import { isDeleted, nounOf, type Table } from "../values/table.js";
 import { keyOf, refuseDuplicates } from "./lookups.js";
+import { requireAllRows } from "./policies.js";
 import { refuseDangling } from "./references.js";
 import { graphOf, lockRules } from "./table-graph.js";
 
@@ -129,11 +130,13 @@ export async function copyAll(
   to: Connection,
   tables: readonly Table[],
 ): Promise<number> {
+  await requireAllRows(from, tables);
   let count = 0;
   await storeInBulk({ connection: to, tables }, tables, async (transaction) => {
     for (const table of tables) {
       const source = Expressions.of(table, from.dialect).withDeleted;
-      if ((await transaction.query(sql`select 1 from ${source.from} limit 1`)).length > 0)
+      const target = Expressions.of(table, transaction.dialect).withDeleted;
+      if ((await transaction.query(sql`select 1 from ${target.from} limit 1`)).length > 0)
         throw new StartError(`Nothing was copied: the table ${table.name} has records already.`);
       let cursor: string | undefined;
       do {

@@ -13,4 +13,6 @@ export interface StoreOptions {
   readonly standIn?: string | undefined;
   /** `false` leaves out the hooks of the handlers module. */
   readonly hooks?: boolean | undefined;
+  /** No caller is served, so the database user may be one whom row-level security does not bind. */
+  readonly isMaintenance?: boolean | undefined;
 }

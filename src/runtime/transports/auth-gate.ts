@@ -5,13 +5,13 @@ import {
   type AuthSuccess,
   type TokenVerifier,
 } from "../access/authentication.js";
-import { CallerRecords } from "../access/caller-records.js";
 import { claimAt, rolesIn } from "../access/identity.js";
 import { StartError } from "../common/errors.js";
 import { log } from "../common/log.js";
 import type { CallerContext } from "../server/caller-context.js";
 import type { Service } from "../server/service.js";
 import { joinList } from "../text/wording.js";
+import { CallerRecords } from "./caller-records.js";
 import { type Follow, following } from "./follow.js";
 import { errorResponse } from "./responses.js";
 import { missingRole } from "./step-up.js";

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { AuthFailure } from "../access/authentication.js";
 import type { CallerContext } from "../server/caller-context.js";
 import type { ConnectedCaller } from "../server/connected-caller.js";
@@ -24,21 +25,25 @@ export function following<Store extends object>(
 ): Follow<Store> {
   return (caller, end) => {
     const timers = new Set<NodeJS.Timeout>();
-    let [isStopped, { visibilityKey }] = [false, first];
+    let [isStopped, { identity }] = [false, first];
     const after = (ms: number, run: () => void) => {
       const timer = setTimeout(() => timers.delete(timer) && run(), Math.min(ms, 2 ** 31 - 1));
       timers.add(timer.unref());
     };
     const checkLater = ({ everyMs, check }: Recheck<Store>) =>
       after(everyMs, async () => {
-        const result = await check();
+        const result = await check().catch(() => undefined);
         if (isStopped) return;
-        if (!("callerContext" in result) || result.callerContext.identity.id !== first.identity.id)
+        if (
+          !result ||
+          !("callerContext" in result) ||
+          result.callerContext.identity.id !== first.identity.id
+        )
           return end("The caller is no longer let in");
         // A session may have a newer token than its stream, so only a change is passed on.
-        if (result.callerContext.visibilityKey !== visibilityKey)
+        if (!isDeepStrictEqual(result.callerContext.identity, identity))
           caller.update(result.callerContext);
-        ({ visibilityKey } = result.callerContext);
+        ({ identity } = result.callerContext);
         checkLater({ everyMs, check });
       });
     if (expiresAt !== undefined) after(expiresAt - Date.now(), () => end("The token has expired"));

@@ -6,7 +6,7 @@ import { accents, letterReplacements } from "../../text/fold.js";
 import type { Bucket } from "../../values/time.js";
 import { standardSyntax } from "../standard-syntax.js";
 import { castTo, comparisonSuffix, partSuffix } from "./ddl.js";
-import { bypassedPolicies } from "./policies.js";
+import { activePolicies, bypassedPolicies } from "./policies.js";
 import { postgresWriteInspector } from "./write-inspector.js";
 
 /** Implements `fold` with built-in functions, so that an index can be built on it. */
@@ -101,4 +101,5 @@ export const postgresDialect: Dialect = {
   liftTimeout,
   tableNames: sql`select tablename from pg_tables where schemaname = current_schema()`,
   bypassedPolicies,
+  activePolicies,
 };

@@ -25,3 +25,9 @@ export function bypassedPolicies(tables: readonly string[]): Sql {
       and (rolsuper or rolbypassrls or not relforcerowsecurity and pg_has_role(rolname, relowner, 'usage'))
     order by name`;
 }
+
+export function activePolicies(tables: readonly string[]): Sql {
+  return sql`
+    select name from unnest(array[${sql.join(tables)}]::text[]) as name
+    where row_security_active(to_regclass(quote_ident(name))::oid)`;
+}

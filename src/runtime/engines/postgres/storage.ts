@@ -69,6 +69,8 @@ async function migrate(
   const applied = await withSchemaLock(connection, async (transaction) => {
     const pending = await pendingMigrations(transaction, migrations);
     if (pending.length === 0) return [];
+    // A policy must fail the migration, and not make it pass over rows.
+    await transaction.script("set local row_security = off");
     const isFresh = pending.length === migrations.length;
     // Each write reads this table first, so none is under way once it is locked, and none starts before the commit.
     const stopsOlder = !isFresh && !pending.every(onlyAdds);

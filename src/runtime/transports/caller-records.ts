@@ -1,23 +1,11 @@
+import type { AuthFailure, CallerLookup } from "../access/authentication.js";
+import { anonymousCall } from "../access/context.js";
+import { claimAt, type Identity, rolesIn } from "../access/identity.js";
 import { ToolError } from "../common/errors.js";
 import { log } from "../common/log.js";
 import { unlessAborted } from "../common/signals.js";
 import type { Backend } from "../store/backend.js";
 import { isObject } from "../values/json.js";
-import type { AuthFailure } from "./authentication.js";
-import { anonymousCall } from "./context.js";
-import { claimAt, type Identity, rolesIn } from "./identity.js";
-
-/** How the record of a caller is found, and what it says about them. */
-export interface CallerLookup<Store> {
-  readonly entity: string;
-  /** The claims that identify the record. */
-  readonly by: readonly string[];
-  /** The path that holds the caller's roles. */
-  readonly role?: string;
-  /** By claim, the path that holds it. */
-  readonly claims?: Readonly<Record<string, string>>;
-  readonly find: (store: Store, caller: Identity) => Promise<{ items: readonly unknown[] }>;
-}
 
 const cacheMs = 2000;
 
