@@ -152,6 +152,6 @@ entities:
     await alter("no force row level security");
     expect(await command("migrate")).toMatchObject({ status: 0 });
     expect(await runSql(cluster.url, "select state from desk.memos")).toEqual([["closed"]]);
-    expect((await command(...copy)).output).toBe("Copied 1 record.\n");
+    expect((await command(...copy)).stdout).toBe("Copied 1 record.\n");
   });
 });
