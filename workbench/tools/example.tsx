@@ -41,6 +41,8 @@ export function CopyExample({ offer, run, show }: Props & { show: () => void }) 
   const isCurrent = useContext(LiveRun) === run;
   const [feedback, setFeedback] = useState<string>();
   useEffect(() => {
+    // A timer that ran without feedback could erase the next one as soon as it appears.
+    if (feedback === undefined) return undefined;
     const timer = setTimeout(() => setFeedback(undefined), 1500);
     return () => clearTimeout(timer);
   }, [feedback]);
