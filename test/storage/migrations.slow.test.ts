@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
+import { mkdtempSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
@@ -131,7 +131,7 @@ describe("the server", () => {
     const refusal = async () => (await server(await project.generate(), "migrate")).stderr;
     project.replace(`${folder}/sqlite/0002_add_item_link.sql`, "text", "blob");
     expect(await refusal()).toContain(
-      "0002_add_item_link was edited after it was applied. Restore the file",
+      "0002_add_item_link was edited or generated again after it was applied. Restore the file",
     );
     rmSync(project.path(`${folder}/sqlite/0002_add_item_link.sql`));
     project.write(first);
@@ -140,6 +140,32 @@ describe("the server", () => {
     expect(await refusal()).toContain(
       "it has had the migration 0002_add_item_link where this server has 0002_add_item_note",
     );
+  });
+
+  test("names a deleted migrations folder as a cause, and both of its remedies work", async () => {
+    const project = await inUse();
+    const committed = project.snapshot("specs");
+    const fields = "name: string\nlink: url?";
+    const startAgain = async () => {
+      rmSync(project.path("specs/migrations"), { recursive: true });
+      return server(await change(project, fields), "migrate");
+    };
+    const { status, stderr } = await startAgain();
+    expect(status).toBe(2);
+    expect(stderr).toContain("the migrations folder was deleted and generated again");
+    expect(stderr).not.toContain("was edited");
+
+    project.write(committed);
+    expect(await server(await change(project, fields), "migrate")).toMatchObject({ status: 0 });
+    expect(rowsOf(project, "select name, link from items order by id")).toEqual([
+      ["12", null],
+      ["twelve", null],
+    ]);
+
+    expect((await startAgain()).stderr).toContain("for SQLite, move the file away");
+    renameSync(project.path(".data/s.db"), project.path(".data/old.db"));
+    expect(await server(project, "migrate")).toMatchObject({ status: 0 });
+    expect(rowsOf(project, "select name, link from items")).toEqual([]);
   });
 
   test.for(["sqlite", "postgres"])(

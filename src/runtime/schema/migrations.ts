@@ -52,11 +52,16 @@ export async function pendingMigrations(
         `it has had the migration ${name} where this server has ${expected.name}, as happens between branches. Use the branch that it was migrated from, or bring back its backup from before ${name}; for SQLite, the server's \`restore FILE\` command does that.`,
       );
     }
-    if (checksum !== checksumOf(expected)) {
+    if (checksum === checksumOf(expected)) continue;
+    // Every history starts with a migration of the same name, so this may be another history.
+    if (index === 0) {
       throw new StartError(
-        `the migration ${name} was edited after it was applied. Restore the file, put the change in a new migration, and run \`mcpgen generate\`.`,
+        `it was created by a different version of the migration ${name}. Either the migrations folder was deleted and generated again, or that file was changed, or the database belongs to another server. To keep the records, restore the folder and run \`mcpgen generate\`. To start without them, use an empty database or schema; for SQLite, move the file away.`,
       );
     }
+    throw new StartError(
+      `the migration ${name} was edited or generated again after it was applied. Restore the file, put the change in a new migration, and run \`mcpgen generate\`.`,
+    );
   }
   return all.slice(applied.length);
 }
