@@ -35,6 +35,7 @@ const optionOrder: (keyof DeclaredField)[] = [
   "minItems",
   "maxItems",
   "default",
+  "isPaging",
   "ref",
   "description",
   "note",

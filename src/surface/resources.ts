@@ -7,6 +7,7 @@ import type { PromptDeclaration } from "../runtime/resources/prompt.js";
 import type { ResourceDeclaration } from "../runtime/resources/resource.js";
 import { joinList } from "../runtime/text/wording.js";
 import type { PagedBy } from "../runtime/tools/child-list.js";
+import { isOnlyNonNegative } from "../runtime/tools/input.js";
 import { nounOf } from "../runtime/values/table.js";
 import { describeArguments } from "./arguments.js";
 import { pagedByOf } from "./paged-by.js";
@@ -86,11 +87,13 @@ function describe(resource: EntityResource): string {
 export function promptSurface(prompt: Prompt): PromptSurface {
   const { name, title, description } = prompt;
   // A prompt's arguments have no schema, so their descriptions state their choices and types.
-  const notes = prompt.arguments.map(({ name: argument, field: { values, list, type } }) => {
+  const notes = prompt.arguments.map(({ name: argument, field }) => {
+    const { values, list, type } = field;
     const kind = values
       ? joinList([...values], "or")
       : { integer: "whole number", number: "number", boolean: "true or false" }[String(type)];
-    return [argument, list ? `JSON list${kind ? ` of ${kind}` : ""}` : kind] as const;
+    const form = list ? `JSON list${kind ? ` of ${kind}` : ""}` : kind;
+    return [argument, isOnlyNonNegative(field) ? `${form}; at least 0` : form] as const;
   });
   const fields = describeArguments(prompt.arguments, new Map(notes));
   return {

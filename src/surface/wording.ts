@@ -56,11 +56,15 @@ export function subjectOf({ entity, many }: BaseEntityTool): string {
   return many === undefined ? `one ${nounOf(entity.table)}` : `up to ${many} ${pluralOf(entity)}`;
 }
 
-/** Returns what a write gives back, such as "its name" or "them". `whole` stands for all of one record. */
-export function resultText({ entity, returns, many }: BaseEntityTool, whole: string): string {
-  if (returns) return `${many ? "their" : "its"} ${returnsText(entity, returns)}`;
-  return many ? "them" : whole;
+/**
+ * Returns a clause such as ", and returns its name". It is empty for a write that returns the whole
+ * record, which a model expects anyway.
+ */
+export function resultClause({ entity, returns, many }: BaseEntityTool): string {
+  return returns ? `, and returns ${many ? "their" : "its"} ${returnsText(entity, returns)}` : "";
 }
+
+export const cursorNote = "Last next_cursor";
 
 export function allOrNothing({ many }: BaseEntityTool): string | undefined {
   return many === undefined ? undefined : "If one fails, none is written.";

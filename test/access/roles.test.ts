@@ -203,7 +203,8 @@ test("one role may show a reference, and another what it leads to", async () => 
   );
   expect(properties.sort).toMatchObject({
     enum: ["title", "-title"],
-    description: "- for descending; default title",
+    default: "title",
+    description: "- for descending",
   });
   expect(JSON.stringify(await both.client.listTools())).not.toContain("price");
 });

@@ -21,7 +21,7 @@ test("the hotel search takes at most 460 tokens", async () => {
   expect(countTokens(JSON.stringify(page))).toBeLessThanOrEqual(460);
 });
 
-test("the six tools, with their enums, bounds and paging, take at most 553 tokens", async () => {
+test("the six tools, with their enums, bounds and paging, take at most 420 tokens", async () => {
   const { server, surface } = designed(spec);
   const { tools, toolList } = await costReportOf(server, surface);
   const peers = await serve(project, "peers", { storage: "sqlite" });
@@ -34,5 +34,5 @@ test("the six tools, with their enums, bounds and paging, take at most 553 token
     limit: {},
     cursor: {},
   });
-  expect(toolList.shown).toBeLessThanOrEqual(553);
+  expect(toolList.shown).toBeLessThanOrEqual(420);
 });

@@ -22,7 +22,7 @@ test("a description compiles, and reaches tools/list and the README as the same 
   expect(await project.typecheck()).toMatchObject({ status: 0 });
 
   const { description, inputSchema } = await (await serve(project, "s")).tool("add_log");
-  expect(description).toBe(`${text} Adds one log and returns it with its new id.`);
+  expect(description).toBe(`${text} Adds one log.`);
   expect(inputSchema.properties.line.description).toBe(text);
   const readme = project.read("generated/s/README.md");
   expect(readme).toContain(`\`\`\`\`text\n${description}\n\`\`\`\`\n`);

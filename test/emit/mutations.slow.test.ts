@@ -85,8 +85,8 @@ const mutations = [
   [
     "a changed description",
     "tools/get-employee.ts",
-    "Returns every",
-    "Gives every",
+    "Returns one",
+    "Gives one",
     "matches surface.json",
   ],
 ];

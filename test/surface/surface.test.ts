@@ -1,7 +1,7 @@
 import { Ajv } from "ajv";
 import addFormats from "ajv-formats";
 import { describe, expect, test } from "vitest";
-import { compile, withFields } from "../support/compile.js";
+import { compile, designed, withFields } from "../support/compile.js";
 import { fixture } from "../support/project.js";
 
 const { tools } = await compile(
@@ -72,26 +72,26 @@ test.for([
   ],
   [
     "search_customers",
-    "Lists customers, with id, name and email. Text filters match exactly; ranges are inclusive. For all fields of one, use get_customer.",
+    "Lists customers: id, name, email. Text filters match exactly; ranges are inclusive. For all fields of one, use get_customer.",
   ],
   [
     "create_reading",
-    "Adds one reading and returns it. Fails if one with that city and date exists; update_reading changes it.",
+    "Adds one reading. Fails if one with that city and date exists; update_reading changes it.",
   ],
   [
     "close_ticket",
-    "On one ticket, sets status to closed and closed_at to now, and returns the record. Only where status is open.",
+    "On one ticket, sets status to closed and closed_at to now. Only where status is open.",
   ],
   [
     "edit_ticket",
-    "Changes only the given fields of one ticket, and returns the record. To change status or closed_at, use close_ticket or reopen_ticket. Asks the person to confirm first.",
+    "Changes only the given fields of one ticket. To change status or closed_at, use close_ticket or reopen_ticket. Asks the person to confirm first.",
   ],
   [
     "get_photo",
     "Deprecated: use find_product. Returns id and photo of one product. To find its id, use search_products.",
   ],
 ])(
-  "%s says what it does, what it returns, and which sibling to use instead",
+  "%s says what it does, what it leaves out, and which sibling to use instead",
   ([name, description]) => {
     expect(tools[name].description).toBe(description);
   },
@@ -107,6 +107,30 @@ test("an argument's description holds what hosts strip from its schema, and noth
     "The buyer's budget; price is below this; EUR; decimal in a string",
   );
   expect(described("search_customers", "email")).toBeUndefined();
+});
+
+test("a description leaves out what a model can guess, and the schema still has it", async () => {
+  const rest = `tools:
+  add_item: { create: item, returns: [id] }
+  cheap_items: { search: item, sort: [price], filters: { max_price: { field: price, op: lt } } }
+prompts:
+  advise: { arguments: { budget: { type: integer, minimum: 0 } }, description: Advises., text: "Spend {{budget}}." }`;
+  const fields = "price: { type: number, minimum: 0 }\nseats: { type: integer, minimum: 1 }";
+  const spec = withFields(fields, rest);
+  const { add_item, cheap_items } = (await compile(spec)).tools;
+  expect(add_item.description).toBe("Adds one item, and returns its id.");
+  expect(add_item.inputSchema.properties).toEqual({
+    price: { type: "number", minimum: 0 },
+    seats: { type: "integer", minimum: 1, description: "at least 1" },
+  });
+  expect(cheap_items.inputSchema.properties).toMatchObject({
+    max_price: { description: "exclusive" },
+    sort: { default: "price", description: "- for descending" },
+    limit: { minimum: 1, maximum: 100, default: 20, description: "max 100" },
+  });
+  // A prompt's arguments have no schema.
+  const [{ declaration }] = designed(spec).surface.prompts;
+  expect(declaration.arguments.budget.description).toBe("whole number; at least 0");
 });
 
 test("default filters follow the field's type, and give way to the built-in arguments", async () => {

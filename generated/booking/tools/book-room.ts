@@ -18,7 +18,7 @@ export type BookRoomInput = InputOf<typeof bookRoomInput>;
 export const bookRoom: Tool<Store> = defineTool({
   name: "book_room",
   description:
-    "Adds one booking and returns it with its new id. Rules: check_out > check_in; people <= room.beds; bookings of one room_id cannot overlap from check_in to check_out (exclusive) where status is not cancelled.",
+    "Adds one booking. Rules: check_out > check_in; people <= room.beds; bookings of one room_id cannot overlap from check_in to check_out (exclusive) where status is not cancelled.",
   annotations: {
     readOnlyHint: false,
     destructiveHint: false,

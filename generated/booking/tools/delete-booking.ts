@@ -13,7 +13,7 @@ export type DeleteBookingInput = InputOf<typeof deleteBookingInput>;
 /** Generated from `entities.booking.tools`. */
 export const deleteBooking: Tool<Store> = defineTool({
   name: "delete_booking",
-  description: "Removes one booking and returns what it held. restore_booking brings one back.",
+  description: "Deletes one booking. restore_booking brings one back.",
   annotations: {
     readOnlyHint: false,
     destructiveHint: true,

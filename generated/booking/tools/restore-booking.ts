@@ -13,7 +13,7 @@ export type RestoreBookingInput = InputOf<typeof restoreBookingInput>;
 /** Generated from `entities.booking.tools`. */
 export const restoreBooking: Tool<Store> = defineTool({
   name: "restore_booking",
-  description: "Brings back one deleted booking, and returns it.",
+  description: "Brings back one deleted booking.",
   annotations: {
     readOnlyHint: false,
     destructiveHint: false,

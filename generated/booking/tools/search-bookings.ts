@@ -31,10 +31,11 @@ export const searchBookingsInput = defineInput({
       "check_in",
     ]),
     default: "check_in",
+    isPaging: true,
     note: "- for descending",
   },
-  limit: { type: "integer", minimum: 1, maximum: 100, default: 20 },
-  cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
+  limit: { type: "integer", minimum: 1, maximum: 100, default: 20, isPaging: true },
+  cursor: { type: "string", optional: true, note: "Last next_cursor" },
 });
 
 /** The validated arguments, with defaults filled in. */
@@ -44,7 +45,7 @@ export type SearchBookingsInput = InputOf<typeof searchBookingsInput>;
 export const searchBookings: Tool<Store> = defineTool({
   name: "search_bookings",
   description:
-    "Lists bookings, with id, room_id, guest, people, check_in, check_out and status. Ranges are inclusive.",
+    "Lists bookings: id, room_id, guest, people, check_in, check_out, status. Ranges are inclusive.",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

@@ -25,6 +25,7 @@ export const searchRoomsInput = defineInput({
       "beds",
     ]),
     default: "id",
+    isPaging: true,
     note: "- for descending",
   },
   fields: {
@@ -39,8 +40,8 @@ export const searchRoomsInput = defineInput({
     optional: true,
     note: "To return instead of the usual ones",
   },
-  limit: { type: "integer", minimum: 1, maximum: 100, default: 20 },
-  cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
+  limit: { type: "integer", minimum: 1, maximum: 100, default: 20, isPaging: true },
+  cursor: { type: "string", optional: true, note: "Last next_cursor" },
 });
 
 /** The validated arguments, with defaults filled in. */
@@ -49,8 +50,7 @@ export type SearchRoomsInput = InputOf<typeof searchRoomsInput>;
 /** Generated from `entities.room.tools`. */
 export const searchRooms: Tool<Store> = defineTool({
   name: "search_rooms",
-  description:
-    "Lists rooms, with id, number and beds. Text filters match exactly; ranges are inclusive.",
+  description: "Lists rooms: id, number, beds. Text filters match exactly; ranges are inclusive.",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

@@ -32,7 +32,7 @@ export type SyncRoomsInput = InputOf<typeof syncRoomsInput>;
 export const syncRooms: Tool<Store> = defineBulkTool({
   name: "sync_rooms",
   description:
-    "Adds or changes up to 100 rooms, by number; only given fields change. Returns the records, each with whether it was created. A new one needs beds. If one fails, none is written. Rules: for each booking, people <= room.beds.",
+    "Adds or changes up to 100 rooms, by number. Only given fields change. A new one needs beds. If one fails, none is written. Rules: for each booking, people <= room.beds.",
   annotations: {
     readOnlyHint: false,
     destructiveHint: true,

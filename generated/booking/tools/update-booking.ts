@@ -31,7 +31,7 @@ export type UpdateBookingInput = InputOf<typeof updateBookingInput>;
 export const updateBooking: Tool<Store> = defineTool({
   name: "update_booking",
   description:
-    "Changes only the given fields of one booking, and returns the record. Rules: check_out > check_in; people <= room.beds; bookings of one room_id cannot overlap from check_in to check_out (exclusive) where status is not cancelled.",
+    "Changes only the given fields of one booking. Rules: check_out > check_in; people <= room.beds; bookings of one room_id cannot overlap from check_in to check_out (exclusive) where status is not cancelled.",
   annotations: {
     readOnlyHint: false,
     destructiveHint: true,

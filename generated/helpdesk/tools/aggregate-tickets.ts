@@ -12,8 +12,8 @@ export const aggregateTicketsInput = defineInput({
       "team.name",
     ],
   }),
-  limit: { type: "integer", minimum: 1, maximum: 100, default: 100 },
-  cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
+  limit: { type: "integer", minimum: 1, maximum: 100, default: 100, isPaging: true },
+  cursor: { type: "string", optional: true, note: "Last next_cursor" },
 });
 
 /** The validated arguments, with defaults filled in. */

@@ -21,7 +21,7 @@ export type CreateCommentInput = InputOf<typeof createCommentInput>;
 /** Generated from `tools.create_comment`. */
 export const createComment: Tool<Store> = defineTool({
   name: "create_comment",
-  description: "Adds one comment and returns it with its new id. Sets author to the caller.",
+  description: "Adds one comment. Sets author to the caller.",
   annotations: {
     readOnlyHint: false,
     destructiveHint: false,

@@ -14,7 +14,7 @@ export type CreateTagInput = InputOf<typeof createTagInput>;
 /** Generated from `entities.tag.tools`. */
 export const createTag: Tool<Store> = defineTool({
   name: "create_tag",
-  description: "Adds one tag and returns it. Fails if one with that ticket_id and name exists.",
+  description: "Adds one tag. Fails if one with that ticket_id and name exists.",
   annotations: {
     readOnlyHint: false,
     destructiveHint: false,

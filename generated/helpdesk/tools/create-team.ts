@@ -13,7 +13,7 @@ export type CreateTeamInput = InputOf<typeof createTeamInput>;
 /** Generated from `entities.team.tools`. */
 export const createTeam: Tool<Store> = defineTool({
   name: "create_team",
-  description: "Adds one team and returns it with its new id.",
+  description: "Adds one team.",
   annotations: {
     readOnlyHint: false,
     destructiveHint: false,

@@ -18,7 +18,7 @@ export type CreateTicketInput = InputOf<typeof createTicketInput>;
 /** Generated from `entities.ticket.tools`. */
 export const createTicket: Tool<Store> = defineTool({
   name: "create_ticket",
-  description: "Adds one ticket and returns it with its new id.",
+  description: "Adds one ticket.",
   annotations: {
     readOnlyHint: false,
     destructiveHint: false,

@@ -14,7 +14,7 @@ export type DeleteTagInput = InputOf<typeof deleteTagInput>;
 /** Generated from `entities.tag.tools`. */
 export const deleteTag: Tool<Store> = defineTool({
   name: "delete_tag",
-  description: "Permanently removes one tag and returns what it held.",
+  description: "Deletes one tag permanently.",
   annotations: {
     readOnlyHint: false,
     destructiveHint: true,

@@ -13,8 +13,7 @@ export type DeleteTicketInput = InputOf<typeof deleteTicketInput>;
 /** Generated from `entities.ticket.tools`. */
 export const deleteTicket: Tool<Store> = defineTool({
   name: "delete_ticket",
-  description:
-    "Permanently removes one ticket and returns what it held. Also removes its comments and tags.",
+  description: "Deletes one ticket permanently. Also deletes its comments and tags.",
   annotations: {
     readOnlyHint: false,
     destructiveHint: true,

@@ -13,7 +13,7 @@ export type GetTicketInput = InputOf<typeof getTicketInput>;
 /** Generated from `entities.ticket.tools`. */
 export const getTicket: Tool<Store> = defineTool({
   name: "get_ticket",
-  description: "Returns every field of one ticket. To find its id, use search_tickets.",
+  description: "Returns one ticket. To find its id, use search_tickets.",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

@@ -24,10 +24,11 @@ export const searchCommentsInput = defineInput({
       "id",
     ]),
     default: "id",
+    isPaging: true,
     note: "- for descending",
   },
-  limit: { type: "integer", minimum: 1, maximum: 100, default: 20 },
-  cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
+  limit: { type: "integer", minimum: 1, maximum: 100, default: 20, isPaging: true },
+  cursor: { type: "string", optional: true, note: "Last next_cursor" },
 });
 
 /** The validated arguments, with defaults filled in. */
@@ -36,7 +37,7 @@ export type SearchCommentsInput = InputOf<typeof searchCommentsInput>;
 /** Generated from `tools.search_comments`. */
 export const searchComments: Tool<Store> = defineTool({
   name: "search_comments",
-  description: "Lists comments, with id, author, body and created_at.",
+  description: "Lists comments: id, author, body, created_at.",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

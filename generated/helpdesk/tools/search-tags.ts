@@ -23,10 +23,11 @@ export const searchTagsInput = defineInput({
       "name",
     ]),
     default: "ticket_id",
+    isPaging: true,
     note: "- for descending",
   },
-  limit: { type: "integer", minimum: 1, maximum: 100, default: 20 },
-  cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
+  limit: { type: "integer", minimum: 1, maximum: 100, default: 20, isPaging: true },
+  cursor: { type: "string", optional: true, note: "Last next_cursor" },
 });
 
 /** The validated arguments, with defaults filled in. */
@@ -35,7 +36,7 @@ export type SearchTagsInput = InputOf<typeof searchTagsInput>;
 /** Generated from `entities.tag.tools`. */
 export const searchTags: Tool<Store> = defineTool({
   name: "search_tags",
-  description: "Lists tags, with ticket_id and name. Text filters match exactly.",
+  description: "Lists tags: ticket_id, name. Text filters match exactly.",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

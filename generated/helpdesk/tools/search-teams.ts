@@ -21,10 +21,11 @@ export const searchTeamsInput = defineInput({
       "id",
     ]),
     default: "id",
+    isPaging: true,
     note: "- for descending",
   },
-  limit: { type: "integer", minimum: 1, maximum: 100, default: 20 },
-  cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
+  limit: { type: "integer", minimum: 1, maximum: 100, default: 20, isPaging: true },
+  cursor: { type: "string", optional: true, note: "Last next_cursor" },
 });
 
 /** The validated arguments, with defaults filled in. */
@@ -33,7 +34,7 @@ export type SearchTeamsInput = InputOf<typeof searchTeamsInput>;
 /** Generated from `entities.team.tools`. */
 export const searchTeams: Tool<Store> = defineTool({
   name: "search_teams",
-  description: "Lists teams, with id and name. Text filters match exactly.",
+  description: "Lists teams: id, name. Text filters match exactly.",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

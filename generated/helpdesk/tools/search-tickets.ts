@@ -28,6 +28,7 @@ export const searchTicketsInput = defineInput({
       "-id",
     ]),
     default: "-id",
+    isPaging: true,
     note: "- for descending",
   },
   fields: {
@@ -47,8 +48,8 @@ export const searchTicketsInput = defineInput({
     optional: true,
     note: "To return instead of the usual ones",
   },
-  limit: { type: "integer", minimum: 1, maximum: 100, default: 20 },
-  cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
+  limit: { type: "integer", minimum: 1, maximum: 100, default: 20, isPaging: true },
+  cursor: { type: "string", optional: true, note: "Last next_cursor" },
 });
 
 /** The validated arguments, with defaults filled in. */
@@ -58,7 +59,7 @@ export type SearchTicketsInput = InputOf<typeof searchTicketsInput>;
 export const searchTickets: Tool<Store> = defineTool({
   name: "search_tickets",
   description:
-    "Lists tickets, with id, subject, status, priority and team.name. For all fields of one, use get_ticket.",
+    "Lists tickets: id, subject, status, priority, team.name. For all fields of one, use get_ticket.",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

@@ -37,7 +37,7 @@ export type UpdateTicketInput = InputOf<typeof updateTicketInput>;
 export const updateTicket: Tool<Store> = defineTool({
   name: "update_ticket",
   description:
-    "Changes only the given fields of one ticket, and returns the record. To change status or closed_at, use close_ticket.",
+    "Changes only the given fields of one ticket. To change status or closed_at, use close_ticket.",
   annotations: {
     readOnlyHint: false,
     destructiveHint: true,

@@ -16,7 +16,7 @@ export type CreateEmployeeInput = InputOf<typeof createEmployeeInput>;
 /** Generated from `entities.employee.tools`. */
 export const createEmployee: Tool<Store> = defineTool({
   name: "create_employee",
-  description: "Adds one employee and returns it with its new id.",
+  description: "Adds one employee.",
   annotations: {
     readOnlyHint: false,
     destructiveHint: false,

@@ -13,7 +13,7 @@ export type DeleteEmployeeInput = InputOf<typeof deleteEmployeeInput>;
 /** Generated from `entities.employee.tools`. */
 export const deleteEmployee: Tool<Store> = defineTool({
   name: "delete_employee",
-  description: "Permanently removes one employee and returns what it held.",
+  description: "Deletes one employee permanently.",
   annotations: {
     readOnlyHint: false,
     destructiveHint: true,

@@ -14,7 +14,7 @@ export type GetEmployeeInput = InputOf<typeof getEmployeeInput>;
 export const getEmployee: Tool<Store> = defineTool({
   name: "get_employee",
   description:
-    "Returns every field of one employee. To find its id, use search_employees. Fields: name (Full name), salary (RUB per month).",
+    "Returns one employee. To find its id, use search_employees. Fields: name (Full name), salary (RUB per month).",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

@@ -32,10 +32,11 @@ export const searchEmployeesInput = defineInput({
       "age",
     ]),
     default: "id",
+    isPaging: true,
     note: "- for descending",
   },
-  limit: { type: "integer", minimum: 1, maximum: 100, default: 20 },
-  cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
+  limit: { type: "integer", minimum: 1, maximum: 100, default: 20, isPaging: true },
+  cursor: { type: "string", optional: true, note: "Last next_cursor" },
 });
 
 /** The validated arguments, with defaults filled in. */
@@ -45,7 +46,7 @@ export type SearchEmployeesInput = InputOf<typeof searchEmployeesInput>;
 export const searchEmployees: Tool<Store> = defineTool({
   name: "search_employees",
   description:
-    "Lists employees, with id, name, position, salary and age. Text filters match exactly; ranges are inclusive.",
+    "Lists employees: id, name, position, salary, age. Text filters match exactly; ranges are inclusive.",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

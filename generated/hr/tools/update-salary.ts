@@ -14,7 +14,7 @@ export type UpdateSalaryInput = InputOf<typeof updateSalaryInput>;
 /** Generated from `tools.update_salary`. */
 export const updateSalary: Tool<Store> = defineTool({
   name: "update_salary",
-  description: "Changes the salary of one employee, and returns the record.",
+  description: "Changes the salary of one employee.",
   annotations: {
     readOnlyHint: false,
     destructiveHint: true,

@@ -14,7 +14,7 @@ export type GetAttractionInput = InputOf<typeof getAttractionInput>;
 export const getAttraction: Tool<Store> = defineTool({
   name: "get_attraction",
   description:
-    "Returns every field of one attraction. To find its id, use get_opening_hours. Fields: wait_time (minutes), hwt (Waits in recent hours; minutes).",
+    "Returns one attraction. To find its id, use get_opening_hours. Fields: wait_time (minutes), hwt (Waits in recent hours; minutes).",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

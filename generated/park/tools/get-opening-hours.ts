@@ -24,10 +24,11 @@ export const getOpeningHoursInput = defineInput({
       "name",
     ]),
     default: "name",
+    isPaging: true,
     note: "- for descending",
   },
-  limit: { type: "integer", minimum: 1, maximum: 100, default: 20 },
-  cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
+  limit: { type: "integer", minimum: 1, maximum: 100, default: 20, isPaging: true },
+  cursor: { type: "string", optional: true, note: "Last next_cursor" },
 });
 
 /** The validated arguments, with defaults filled in. */
@@ -37,7 +38,7 @@ export type GetOpeningHoursInput = InputOf<typeof getOpeningHoursInput>;
 export const getOpeningHours: Tool<Store> = defineTool({
   name: "get_opening_hours",
   description:
-    "When attractions open and close. Lists attractions, with id, name, status, hours.summer and hours.winter. Text filters match exactly.",
+    "When attractions open and close. Lists attractions: id, name, status, hours.summer, hours.winter. Text filters match exactly.",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

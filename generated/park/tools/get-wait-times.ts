@@ -22,10 +22,11 @@ export const getWaitTimesInput = defineInput({
       "wait_time",
     ]),
     default: "wait_time",
+    isPaging: true,
     note: "- for descending",
   },
-  limit: { type: "integer", minimum: 1, maximum: 100, default: 20 },
-  cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
+  limit: { type: "integer", minimum: 1, maximum: 100, default: 20, isPaging: true },
+  cursor: { type: "string", optional: true, note: "Last next_cursor" },
 });
 
 /** The validated arguments, with defaults filled in. */
@@ -35,7 +36,7 @@ export type GetWaitTimesInput = InputOf<typeof getWaitTimesInput>;
 export const getWaitTimes: Tool<Store> = defineTool({
   name: "get_wait_times",
   description:
-    "Current queues at open attractions, shortest first. Lists attractions, with id, name and wait_time. Only where status is OPERATING. Text filters match exactly. Fields: wait_time (minutes).",
+    "Current queues at open attractions, shortest first. Lists attractions: id, name, wait_time. Only where status is OPERATING. Text filters match exactly. Fields: wait_time (minutes).",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

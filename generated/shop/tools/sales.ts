@@ -21,8 +21,8 @@ export const salesInput = defineInput({
     metrics: ["amount", "quantity"],
     distinct: ["order_id"],
   }),
-  limit: { type: "integer", minimum: 1, maximum: 100, default: 100 },
-  cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
+  limit: { type: "integer", minimum: 1, maximum: 100, default: 100, isPaging: true },
+  cursor: { type: "string", optional: true, note: "Last next_cursor" },
 });
 
 /** The validated arguments, with defaults filled in. */

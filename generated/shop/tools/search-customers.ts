@@ -30,10 +30,11 @@ export const searchCustomersInput = defineInput({
       "spent",
     ]),
     default: "id",
+    isPaging: true,
     note: "- for descending",
   },
-  limit: { type: "integer", minimum: 1, maximum: 100, default: 20 },
-  cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
+  limit: { type: "integer", minimum: 1, maximum: 100, default: 20, isPaging: true },
+  cursor: { type: "string", optional: true, note: "Last next_cursor" },
 });
 
 /** The validated arguments, with defaults filled in. */
@@ -43,7 +44,7 @@ export type SearchCustomersInput = InputOf<typeof searchCustomersInput>;
 export const searchCustomers: Tool<Store> = defineTool({
   name: "search_customers",
   description:
-    "Lists customers, with id, name, email, country and spent. Text filters match exactly; ranges are inclusive.",
+    "Lists customers: id, name, email, country, spent. Text filters match exactly; ranges are inclusive.",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

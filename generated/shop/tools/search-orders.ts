@@ -25,6 +25,7 @@ export const searchOrdersInput = defineInput({
       "total",
     ]),
     default: "-placed_on",
+    isPaging: true,
     note: "- for descending",
   },
   fields: {
@@ -41,8 +42,8 @@ export const searchOrdersInput = defineInput({
     optional: true,
     note: "To return instead of the usual ones",
   },
-  limit: { type: "integer", minimum: 1, maximum: 100, default: 20 },
-  cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
+  limit: { type: "integer", minimum: 1, maximum: 100, default: 20, isPaging: true },
+  cursor: { type: "string", optional: true, note: "Last next_cursor" },
 });
 
 /** The validated arguments, with defaults filled in. */
@@ -52,7 +53,7 @@ export type SearchOrdersInput = InputOf<typeof searchOrdersInput>;
 export const searchOrders: Tool<Store> = defineTool({
   name: "search_orders",
   description:
-    "Lists orders, with id, customer.name, placed_on, status and total. Text filters match exactly; ranges are inclusive. Fields: total (EUR).",
+    "Lists orders: id, customer.name, placed_on, status, total. Text filters match exactly; ranges are inclusive. Fields: total (EUR).",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

@@ -35,10 +35,11 @@ export const searchProductsInput = defineInput({
       "stock",
     ]),
     default: "id",
+    isPaging: true,
     note: "- for descending",
   },
-  limit: { type: "integer", minimum: 1, maximum: 100, default: 20 },
-  cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
+  limit: { type: "integer", minimum: 1, maximum: 100, default: 20, isPaging: true },
+  cursor: { type: "string", optional: true, note: "Last next_cursor" },
 });
 
 /** The validated arguments, with defaults filled in. */
@@ -48,7 +49,7 @@ export type SearchProductsInput = InputOf<typeof searchProductsInput>;
 export const searchProducts: Tool<Store> = defineTool({
   name: "search_products",
   description:
-    "Lists products, with id, name, category, price, received and stock. Text filters match exactly; ranges are inclusive.",
+    "Lists products: id, name, category, price, received, stock. Text filters match exactly; ranges are inclusive.",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

@@ -14,7 +14,7 @@ export type GetHotelInput = InputOf<typeof getHotelInput>;
 export const getHotel: Tool<Store> = defineTool({
   name: "get_hotel",
   description:
-    "Returns every field of one hotel. To find its id, use search_hotels. Fields: price (RUB per night).",
+    "Returns one hotel. To find its id, use search_hotels. Fields: price (RUB per night).",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

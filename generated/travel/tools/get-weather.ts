@@ -15,7 +15,7 @@ export type GetWeatherInput = InputOf<typeof getWeatherInput>;
 export const getWeather: Tool<Store> = defineTool({
   name: "get_weather",
   description:
-    "Returns every field of one weather. To find its city and date, use search_weather. Fields: temperature and feels_like (°C), humidity and precipitation_chance (%), wind_speed (km/h), visibility (km), pressure (hPa).",
+    "Returns one weather. To find its city and date, use search_weather. Fields: temperature and feels_like (°C), humidity and precipitation_chance (%), wind_speed (km/h), visibility (km), pressure (hPa).",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

@@ -32,6 +32,7 @@ export const searchHotelsInput = defineInput({
       "name",
     ]),
     default: "price.low",
+    isPaging: true,
     note: "- for descending",
   },
   fields: {
@@ -54,8 +55,8 @@ export const searchHotelsInput = defineInput({
     optional: true,
     note: "To return instead of the usual ones",
   },
-  limit: { type: "integer", minimum: 1, maximum: 100, default: 20 },
-  cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
+  limit: { type: "integer", minimum: 1, maximum: 100, default: 20, isPaging: true },
+  cursor: { type: "string", optional: true, note: "Last next_cursor" },
 });
 
 /** The validated arguments, with defaults filled in. */
@@ -65,7 +66,7 @@ export type SearchHotelsInput = InputOf<typeof searchHotelsInput>;
 export const searchHotels: Tool<Store> = defineTool({
   name: "search_hotels",
   description:
-    "Lists hotels, with id, name, category, price.low and price.high. Text filters match exactly. For all fields of one, use get_hotel. Fields: price.high (RUB per night).",
+    "Lists hotels: id, name, category, price.low, price.high. Text filters match exactly. For all fields of one, use get_hotel. Fields: price.high (RUB per night).",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

@@ -20,6 +20,7 @@ export const searchWeatherInput = defineInput({
       "date",
     ]),
     default: "date",
+    isPaging: true,
     note: "- for descending",
   },
   fields: {
@@ -43,8 +44,8 @@ export const searchWeatherInput = defineInput({
     optional: true,
     note: "To return instead of the usual ones",
   },
-  limit: { type: "integer", minimum: 1, maximum: 100, default: 20 },
-  cursor: { type: "string", optional: true, note: "next_cursor of the previous page" },
+  limit: { type: "integer", minimum: 1, maximum: 100, default: 20, isPaging: true },
+  cursor: { type: "string", optional: true, note: "Last next_cursor" },
 });
 
 /** The validated arguments, with defaults filled in. */
@@ -54,7 +55,7 @@ export type SearchWeatherInput = InputOf<typeof searchWeatherInput>;
 export const searchWeather: Tool<Store> = defineTool({
   name: "search_weather",
   description:
-    "Lists weather, with date, temperature, condition and precipitation_chance. Weather: The forecast for one city on one day. Text filters match exactly; ranges are inclusive. For all fields of one, use get_weather. Fields: temperature (°C), precipitation_chance (%).",
+    "Lists weather: date, temperature, condition, precipitation_chance. Weather: The forecast for one city on one day. Text filters match exactly; ranges are inclusive. For all fields of one, use get_weather. Fields: temperature (°C), precipitation_chance (%).",
   annotations: {
     readOnlyHint: true,
     destructiveHint: false,

@@ -2,8 +2,8 @@ import { mapFields } from "../../runtime/values/field.js";
 import type { JsonSchema } from "../../runtime/values/json-schema.js";
 
 // The subset is that of "Supported schemas" in OpenAI's guide to structured outputs. What it leaves
-// out (lengths, defaults, `uri`) is stated in each argument's description, and the server still
-// enforces it.
+// out (lengths, defaults, `uri`) is stated in each argument's description, apart from the defaults
+// of `sort` and `limit`, and the server still enforces it.
 
 const formats = ["date-time", "date", "email", "uuid"];
 

@@ -94,7 +94,7 @@ function resolveAggregate(context: EntityResolveContext): AggregateTool {
   const { note: _note, ...sort } = arg.groupOrder({ values: groups }, metrics);
   const forGroups = {
     sort,
-    limit: { type: "integer", minimum: 1, ...pageSizes(context, defaultPageSize) },
+    limit: { type: "integer", minimum: 1, ...pageSizes(context, defaultPageSize), isPaging: true },
     cursor: { type: "string", optional: true },
   } as const;
   const paging = (["sort", "limit", "cursor"] as const).filter(

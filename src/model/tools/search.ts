@@ -87,14 +87,19 @@ function resolveSearch(context: EntityResolveContext): SearchTool {
   const all = [
     ...filters,
     ...builtIn("query", searchPaths.length > 0, { type: "string", optional: true }),
-    ...builtIn("sort", sort !== undefined, { type: "enum", values: sorts, default: sort ?? null }),
+    ...builtIn("sort", sort !== undefined, {
+      type: "enum",
+      values: sorts,
+      default: sort ?? null,
+      isPaging: true,
+    }),
     ...builtIn("fields", selectablePaths.length > 0, {
       type: "enum",
       values: selectablePaths,
       list: true,
       optional: true,
     }),
-    ...builtIn("limit", true, { type: "integer", minimum: 1, ...sizes }),
+    ...builtIn("limit", true, { type: "integer", minimum: 1, ...sizes, isPaging: true }),
     ...builtIn("cursor", true, { type: "string", optional: true }),
   ];
   return {

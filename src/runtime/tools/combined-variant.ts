@@ -1,5 +1,4 @@
 import { RoleCombination, type AccessNeeds } from "../access/role-combination.js";
-import { valuePhrase } from "../values/condition-text.js";
 import { type Field, type Fields, isRequired, mapFields } from "../values/field.js";
 import { parseMetric } from "../values/metrics.js";
 import { queryNote } from "./query-note.js";
@@ -128,9 +127,6 @@ function withChoices(
   });
   const [first] = values;
   if (first === undefined || (name === "metrics" && values.length === 1)) return undefined;
-  const { default: defaultChoice, description = "" } = field;
-  if (defaultChoice === undefined) return { ...field, values };
-  // The first choice is the default, and the description ends by naming it.
-  const lead = description.slice(0, -valuePhrase(defaultChoice).length);
-  return { ...field, values, default: first, description: lead + valuePhrase(first) };
+  // The first choice is the default.
+  return { ...field, values, ...(field.default !== undefined && { default: first }) };
 }

@@ -2,7 +2,13 @@ import { endsSentence } from "../text/wording.js";
 import { describeAlternatives, textAlone } from "../values/alternatives.js";
 import { valuePhrase } from "../values/condition-text.js";
 import type { FieldType } from "../values/field-types.js";
-import { isFreeText, mapFields, type Reference } from "../values/field.js";
+import {
+  type Field,
+  isFreeText,
+  isNumberInString,
+  mapFields,
+  type Reference,
+} from "../values/field.js";
 import type { DeclaredField, DeclaredFields } from "../values/inferred.js";
 import { textOf } from "../values/json.js";
 import { listLimits, valueLimits } from "../values/limits.js";
@@ -29,7 +35,10 @@ const formats: Record<FieldType, string | undefined> = {
   image: "base64 of a PNG, JPEG, GIF or WebP",
 };
 
-/** Declares arguments. Each description also gets the limits in words, because some hosts strip them from a schema. */
+/**
+ * Declares arguments. Some hosts strip limits and defaults from a schema, so each description
+ * repeats those that a model needs and could not guess.
+ */
 export function defineInput<const F extends DeclaredFields>(fields: F): F;
 export function defineInput(fields: DeclaredFields): DeclaredFields {
   return mapFields(fields, withDescription);
@@ -57,9 +66,9 @@ function withDescription(field: DeclaredField, name: string): DeclaredField {
     field.either ? describeAlternatives(field.either) : !repeatsName && format,
     field.orOne && (isFreeText(field) ? textAlone : "a list, or one item alone"),
     ...listLimits(field),
-    ...valueLimits(field).map((limit) => (field.list ? `each ${limit}` : limit)),
+    ...limitsToRepeat(field).map((limit) => (field.list ? `each ${limit}` : limit)),
     unique && "unique",
-    field.default !== undefined && `default ${valuePhrase(field.default)}`,
+    field.default !== undefined && !field.isPaging && `default ${valuePhrase(field.default)}`,
     example !== undefined && `e.g. ${textOf(example)}`,
   ];
   const derived = facts.filter(Boolean).join("; ");
@@ -70,6 +79,16 @@ function withDescription(field: DeclaredField, name: string): DeclaredField {
     ...(fields && { fields: mapFields(fields, withDescription) }),
     ...(description !== "" && { description }),
   };
+}
+
+function limitsToRepeat(field: DeclaredField): string[] {
+  if (field.isPaging) return field.maximum === undefined ? [] : [`max ${field.maximum}`];
+  return isOnlyNonNegative(field) ? [] : valueLimits(field);
+}
+
+/** Whether the field is a JSON number whose only limit is a minimum of 0. */
+export function isOnlyNonNegative(field: Field): boolean {
+  return field.minimum === 0 && field.maximum === undefined && !isNumberInString(field);
 }
 
 /** Says what the argument refers to, unless its name does, as `department_id` would. */

@@ -24,6 +24,8 @@ export interface Field {
   readonly transitions?: { readonly [from: string]: readonly string[] };
   /** For an argument: its schema leaves the choices out, as its description tells them in fewer words. */
   readonly omitsChoices?: boolean;
+  /** For an argument: it is a list's `sort` or `limit`, whose default only the schema states. */
+  readonly isPaging?: boolean;
   /** The parts of an object. */
   readonly fields?: Fields;
   readonly list?: boolean;

@@ -3,6 +3,7 @@ import { joinList } from "../../runtime/text/wording.js";
 import { arg } from "../../runtime/tools/arg.js";
 import { groupsOf } from "../../runtime/tools/page.js";
 import {
+  cursorNote,
   legend,
   pluralOf,
   readOnlyAnnotations,
@@ -33,7 +34,7 @@ export function describeAggregate(tool: AggregateTool, siblings: readonly Entity
       ...(paging.includes("sort")
         ? [["sort", arg.groupOrder({ values: groups }).note] as const]
         : []),
-      ["cursor", "next_cursor of the previous page"],
+      ["cursor", cursorNote],
     ]),
     annotations: readOnlyAnnotations,
     output: groupsOf(format),

@@ -7,7 +7,7 @@ import {
   allOrNothing,
   assignmentsText,
   preferredTool,
-  resultText,
+  resultClause,
   subjectOf,
   type Wording,
   writeAnnotations,
@@ -25,13 +25,12 @@ export function describeCreate(
   const chosen = uniqueGroups(table).filter((group) =>
     group.every((name) => !table.fields[name]?.auto),
   );
-  const whole = newKey.length > 0 ? `it with its new ${joinList(newKey, "and")}` : "it";
   const assignments = assignmentsText(entity, set);
   const lists = joinList(
     children.map(({ name }) => name),
     "and",
   );
-  const nested = lists && ` with ${tool.many ? "their" : "its"} ${lists},`;
+  const nested = lists && ` with ${tool.many ? "their" : "its"} ${lists}`;
   const [update, finder] = [
     preferredTool(siblings, "update"),
     preferredTool(siblings, "search") ?? preferredTool(siblings, "get"),
@@ -42,7 +41,7 @@ export function describeCreate(
   ].filter((it) => it !== undefined);
   return {
     sentences: [
-      `Adds ${subjectOf(tool)}${nested} and returns ${resultText(tool, whole)}.`,
+      `Adds ${subjectOf(tool)}${nested}${resultClause(tool)}.`,
       assignments !== "" && `Sets ${assignments}.`,
       ...children.map(({ name, tool: child }) => {
         const own = assignmentsText(child.entity, child.set);

@@ -27,7 +27,7 @@ export function describeDelete(
   const version = versionWording(tool.version, siblings);
   return {
     sentences: [
-      `${table.softDelete === undefined ? "Permanently removes" : "Removes"} ${subjectOf(tool)} and returns what ${many ? "they" : "it"} held.`,
+      `Deletes ${subjectOf(tool)}${table.softDelete === undefined ? " permanently" : ""}.`,
       restore && `${restore.name} brings one back.`,
       allOrNothing(tool),
       scopeSentence(tool),
@@ -53,7 +53,7 @@ export function referringBy(rule: OnDelete, table: EntityTable, all: readonly En
 function consequences(table: EntityTable, entities: readonly Entity[]): string[] {
   const phrases = {
     restrict: "Fails while it has",
-    cascade: "Also removes its",
+    cascade: "Also deletes its",
     clear: table.softDelete === undefined ? "Unlinks its" : "Permanently unlinks its",
   };
   return deleteRules.flatMap((rule) => {

@@ -34,17 +34,22 @@ function filterNote(
   { name, path, operator }: Filter,
 ): string | undefined {
   const base = argumentName(table, path);
-  const selfExplanatory: Partial<Record<Filter["operator"], string[]>> = {
+  const lower = [`min_${base}`, `${base}_from`];
+  const upper = [`max_${base}`, `${base}_to`];
+  const usualNames: Partial<Record<Filter["operator"], string[]>> = {
     eq: [base],
-    gte: [`min_${base}`, `${base}_from`],
-    lte: [`max_${base}`, `${base}_to`],
+    gt: lower,
+    gte: lower,
+    lt: upper,
+    lte: upper,
   };
   const field = fieldOf(table, path);
   const { list, isRelation, toMany } = field;
   if (isRelation) return `true: has no ${path}; false: has some`;
   if (list && (operator === "eq" || operator === "contains"))
     return name === base ? "One item that it has" : `One of its ${path}`;
-  if (selfExplanatory[operator]?.includes(name) && !list) return undefined;
+  if (usualNames[operator]?.includes(name) && !list)
+    return operator === "gt" || operator === "lt" ? "exclusive" : undefined;
   if (operator === "missing") return `true: ${path} is empty; false: it is set`;
   const subject = list
     ? `${operator === "ne" ? "each" : "one"} of ${path}`

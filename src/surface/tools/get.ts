@@ -28,7 +28,7 @@ export function describeGet(tool: GetTool, siblings: readonly EntityTool[]): Wor
   );
   return {
     sentences: [
-      `Returns ${returns ? returnsText(tool.entity, returns) : "every field"} of ${subjectOf(tool)}.`,
+      `Returns ${returns ? `${returnsText(tool.entity, returns)} of ` : ""}${subjectOf(tool)}.`,
       scopeSentence(tool),
       search && `To find ${tool.many ? "their" : "its"} ${keyNames}, use ${search.name}.`,
       legend(tool, shown),

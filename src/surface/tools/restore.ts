@@ -5,7 +5,7 @@ import { recordOf } from "../../runtime/tools/record.js";
 import { nounOf } from "../../runtime/values/table.js";
 import {
   pluralOf,
-  returnsText,
+  resultClause,
   scopeSentence,
   type Wording,
   writeAnnotations,
@@ -22,7 +22,7 @@ export function describeRestore(
   const taken = referringBy("cascade", table, entities).map(pluralOf);
   return {
     sentences: [
-      `Brings back one deleted ${nounOf(table)}, and returns ${returns ? `its ${returnsText(entity, returns)}` : "it"}.`,
+      `Brings back one deleted ${nounOf(table)}${resultClause(tool)}.`,
       taken.length > 0 && `The ${joinList(taken, "and")} that were deleted with it come back too.`,
       scopeSentence(tool),
     ],

@@ -1,9 +1,10 @@
 import { readableFields } from "../../model/paths.js";
 import type { EntityTool, SearchTool } from "../../model/tools/tool.js";
 import { pageOf } from "../../runtime/tools/page.js";
-import { abbreviatedList, queryNote } from "../../runtime/tools/query-note.js";
+import { abbreviated, queryNote } from "../../runtime/tools/query-note.js";
 import {
   columnNames,
+  cursorNote,
   legend,
   pluralOf,
   readOnlyAnnotations,
@@ -21,7 +22,7 @@ export function describeSearch(tool: SearchTool, siblings: readonly EntityTool[]
   );
   return {
     sentences: [
-      `Lists ${pluralOf(entity)}, with ${abbreviatedList(columnNames(entity.table, columns), "and")}.`,
+      `Lists ${pluralOf(entity)}: ${abbreviated(columnNames(entity.table, columns)).join(", ")}.`,
       scopeSentence(tool),
       filterRules(tool),
       leavesOut && get && !get.returns && `For all fields of one, use ${get.name}.`,
@@ -32,7 +33,7 @@ export function describeSearch(tool: SearchTool, siblings: readonly EntityTool[]
       ["query", queryNote(tool.searchPaths)],
       ["sort", "- for descending"],
       ["fields", "To return instead of the usual ones"],
-      ["cursor", "next_cursor of the previous page"],
+      ["cursor", cursorNote],
     ]),
     annotations: readOnlyAnnotations,
     output: pageOf(entity.table, { format, ...(returns && { returns }) }),

@@ -11,7 +11,7 @@ import {
   capitalised,
   notFoundHelp,
   scopeSentence,
-  resultText,
+  resultClause,
   subjectOf,
   type Wording,
   writeAnnotations,
@@ -40,7 +40,7 @@ export function describeUpdate(
   const effect = effectOf(tool);
   return {
     sentences: [
-      `${effect ?? `Updates ${subjectOf(tool)}`}, and returns ${resultText(tool, "the record")}.`,
+      `${effect ?? `Updates ${subjectOf(tool)}`}${resultClause(tool)}.`,
       scopeSentence(tool),
       ...originSentences(tool),
       allOrNothing(tool),

@@ -8,7 +8,7 @@ import {
   allOrNothing,
   assignmentsText,
   notFoundHelp,
-  returnsText,
+  resultClause,
   subjectOf,
   type Wording,
   writeAnnotations,
@@ -33,13 +33,12 @@ export function describeUpsert(
     )
     .map(({ name }) => name);
   const assignments = assignmentsText(entity, set);
-  const shown = returns ? returnsText(entity, returns) : many ? "the records" : "the record";
   const options = { format, ...(returns && { returns }) };
   return {
     sentences: [
       many
-        ? `Adds or changes ${subjectOf(tool)}, by ${by}; only given fields change. Returns ${shown}, each with whether it was created.`
-        : `Adds ${subjectOf(tool)}, or changes the given fields of the one with that ${by}. Returns ${shown}, and whether it was created.`,
+        ? `Adds or changes ${subjectOf(tool)}, by ${by}${resultClause(tool)}. Only given fields change.`
+        : `Adds ${subjectOf(tool)}, or changes the given fields of the one with that ${by}${resultClause(tool)}.`,
       isGenerated && `Leave out ${by} to add one.`,
       needed.length > 0 && `A new one needs ${joinList(needed, "and")}.`,
       assignments !== "" && `Sets ${assignments}.`,
