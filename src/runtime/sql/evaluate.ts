@@ -86,8 +86,8 @@ function aggregated(node: Aggregate, parent: Row, timeZone: string): Value | nul
   const keys = isDistinct && orderBy.length === 0 ? args.map(ascending) : orderBy;
   const compareRows = (a: Row, b: Row) =>
     keys.reduce((order, { value, isDescending, hasNullsFirst }) => {
-      const [left, right] = [evaluate(value, a, timeZone), evaluate(value, b, timeZone)];
       if (order !== 0) return order;
+      const [left, right] = [evaluate(value, a, timeZone), evaluate(value, b, timeZone)];
       if (left === null || right === null)
         return (Number(left === null) - Number(right === null)) * (hasNullsFirst ? -1 : 1);
       return compareValues(value.type, left, right) * (isDescending ? -1 : 1);
@@ -97,8 +97,9 @@ function aggregated(node: Aggregate, parent: Row, timeZone: string): Value | nul
     .filter((row) => !filter || evaluate(filter, row, timeZone))
     .sort(compareRows)
     .map((row) => args.map((it) => evaluate(it, row, timeZone)));
-  const identity = (values: (Value | null)[]) =>
-    JSON.stringify(values.map((it, index) => it && String(sortKey(itemAt(args, index).type, it))));
+  const keyOf = (value: Value | null, index: number) =>
+    value === null ? null : String(sortKey(itemAt(args, index).type, value));
+  const identity = (values: (Value | null)[]) => JSON.stringify(values.map(keyOf));
   const rows = isDistinct ? [...new Map(all.map((it) => [identity(it), it])).values()] : all;
   if (id === "count") return BigInt(rows.filter((it) => !it.includes(null)).length);
   const state = aggregates.get(id).start(false);
