@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { extname } from "node:path";
 import { messageOf, StartError } from "../common/errors.js";
 import { log } from "../common/log.js";
+import { explainMissing } from "../common/optional-package.js";
 import { contentOf } from "../data/content.js";
 import { encodingNamed, knownEncodings, positionAt } from "../data/decode.js";
 import { checkRecords, type DataRead } from "../data/records.js";
@@ -86,18 +87,13 @@ async function* checkedSheet(
   table: Table,
 ): AsyncGenerator<Part & { readonly read: DataRead }> {
   const bytes = readBytes(path);
-  const content = contentOf(bytes, (await workbookReader()).workbookSheet(sheet));
+  const { workbookSheet } = await import("../data/workbook/reader.js").catch(
+    explainMissing("saxen", "Reading a workbook"),
+  );
+  const content = contentOf(bytes, workbookSheet(sheet));
   const read = checkRecords(content, table);
   const lineOf = (offset: number) => positionAt(content.text, offset).line;
   const part = { content, read, lineOf, bytesRead: bytes.length };
   throwFindings(withSheet(path, content.sheet), part, read.errors);
   yield part;
-}
-
-async function workbookReader() {
-  try {
-    return await import("../data/workbook/reader.js");
-  } catch (cause) {
-    throw new StartError("Reading a workbook needs the package saxen. Install it.", { cause });
-  }
 }
