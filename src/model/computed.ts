@@ -1,5 +1,5 @@
 import { code } from "../diagnostics/diagnostic.js";
-import { choices } from "../runtime/sql/bind/advice.js";
+import { nameAdvice } from "../runtime/sql/bind/advice.js";
 import { bindComputedField } from "../runtime/sql/bind/computed-field.js";
 import type { Parser } from "../runtime/sql/parser.js";
 import { refuse } from "../runtime/sql/query-error.js";
@@ -87,5 +87,5 @@ export function resolveComputed(
 }
 
 export function refuseUnknown(path: string, known: readonly string[]): never {
-  return refuse(`There is no field ${path}.${choices(path, known, "fields")}`);
+  return refuse(`There is no field ${path}.${nameAdvice(path, known, "fields")}`);
 }

@@ -50,7 +50,7 @@ describe.for(storages)("on %s", (storage) => {
       `${message} The product tea would have ordered 21.`,
     );
     expect(await bob.failure("save_products", { items: [{ sku: "tea", price: "1" }] })).toBe(
-      'invalid_input: items[0]: This breaks a rule of the business. Got price "1.00".',
+      'invalid_input: items[0]: This breaks a business rule. Got price "1.00".',
     );
     expect(await admin.failure("delete_line", { line_id: 1 })).toMatch(/at least one line/);
     await admin.call("delete_order", { order_id: 1 });

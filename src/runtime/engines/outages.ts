@@ -18,6 +18,11 @@ export function outageError(kind: Outage, cause: unknown): ToolError {
   return new ToolError("unavailable", messages[kind], { cause });
 }
 
+/** Returns the driver's error behind one that was worded for a model. */
+export function driverErrorOf(error: unknown): unknown {
+  return error instanceof ToolError ? (error.cause ?? error) : error;
+}
+
 export function privilegeError(cause: unknown): ToolError {
   return new ToolError("forbidden", "The server's database user may not do this.", { cause });
 }

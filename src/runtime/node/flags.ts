@@ -46,7 +46,7 @@ const flags = {
   database: {
     type: "string",
     value: "FILE",
-    help: "The SQLite file, from the project root, or PostgreSQL's URL",
+    help: "The SQLite file, from the project root, or the database's URL",
   },
   encoding: {
     type: "string",

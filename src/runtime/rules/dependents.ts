@@ -57,7 +57,7 @@ export function dependentsOf(owner: Table, check: Check): Dependent[] {
   return [{ ...on(owner, itself, true), isOwnRecord: true }, ...elsewhere];
 }
 
-/** Returns conditions that every owner meets which the changes bear on, or undefined if there is none. */
+/** Returns conditions that select at least the owners that the changes affect, or undefined if they affect none. */
 export function affectedOwners(
   { table, fields, link, countsMembers }: Dependent,
   changes: readonly Change[],

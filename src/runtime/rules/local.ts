@@ -21,7 +21,7 @@ export interface Proposal {
   readonly withheld?: readonly string[];
   /** The fields whose values are known only after it is stored. */
   readonly unknown?: readonly string[];
-  /** Its states are the database's own doing, so they stand. */
+  /** The database itself has set its states, so their transitions are not checked. */
   readonly keepsStates?: boolean;
 }
 

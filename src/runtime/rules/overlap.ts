@@ -42,10 +42,14 @@ export async function refuseOverlaps(
   const { table } = source;
   for (const rule of table.noOverlap ?? []) {
     if (!touches(table, proposal, fieldsOfOverlap(rule))) continue;
-    const rivalIn = (rows: Expressions) => findRival(database, rows, rule, proposal.after, others);
-    if (!(await rivalIn(source)) || !(await isCovered(database, source, rule, proposal.after)))
+    const overlappingIn = (rows: Expressions) =>
+      findOverlapping(database, rows, rule, proposal.after, others);
+    if (
+      !(await overlappingIn(source)) ||
+      !(await isCovered(database, source, rule, proposal.after))
+    )
       continue;
-    const visible = caller.readers.length > 0 ? await rivalIn(caller) : undefined;
+    const visible = caller.readers.length > 0 ? await overlappingIn(caller) : undefined;
     const isUndone = changes.some(
       (it) => it.table === table && table.key.every((name) => it.after?.[name] === visible?.[name]),
     );
@@ -53,7 +57,7 @@ export async function refuseOverlaps(
   }
 }
 
-async function findRival(
+async function findOverlapping(
   database: Database,
   source: Expressions,
   rule: NoOverlap,
@@ -100,17 +104,17 @@ async function isCovered(
 function overlapError(
   caller: Expressions,
   { per, from, to }: NoOverlap,
-  rival: Values | undefined,
+  overlapping: Values | undefined,
   { withheld, before }: Proposal,
   isUndone: boolean,
 ): ToolError {
   const { table } = caller;
   const shown = (names: readonly string[]) => shownAmong(caller, names, withheld);
   const same = joinList(shown(per), "and");
-  const span = rival && valuesText(rival, shown([from, to]));
+  const span = overlapping && valuesText(overlapping, shown([from, to]));
   const other =
-    rival && !isUndone
-      ? recordName(table, rival)
+    overlapping && !isUndone
+      ? recordName(table, overlapping)
       : `another ${nounOf(table)}${isUndone ? " of this call" : ""}`;
   // A restore has no arguments to choose.
   const choices =

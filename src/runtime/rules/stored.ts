@@ -1,13 +1,14 @@
 import { sql } from "kysely";
 import { StartError, ToolError } from "../common/errors.js";
 import { loadedEvaluator, explainingFaults } from "../query/computed.js";
-import type { Database } from "../query/database.js";
+import type { Database, Sql } from "../query/database.js";
 import { Expressions, type Restricted } from "../query/expressions.js";
 import { joinList } from "../text/wording.js";
 import type { Change } from "../values/change.js";
 import type { AnyCondition } from "../values/condition.js";
+import type { Reference } from "../values/field.js";
 import type { Values } from "../values/json.js";
-import { type Check, nounOf, overlapText, type Table } from "../values/table.js";
+import { type Check, type NoOverlap, nounOf, overlapText, type Table } from "../values/table.js";
 import { affectedOwners, type Dependent } from "./dependents.js";
 import type { RuleSettings } from "./local.js";
 import { storedOverlaps } from "./overlap.js";
@@ -18,7 +19,7 @@ import { checkSentence, isSameForAll, recordName, shownAmong, valuesText } from 
 const maxNamed = 10;
 
 /** Returns the keys of the records that break a check. */
-async function breaking(
+async function findViolations(
   database: Database,
   table: Table,
   check: Check,
@@ -50,7 +51,7 @@ export async function refuseBrokenChecks(
     const { isLocal } = loadedEvaluator();
     const narrowing = !isLocal(owner, check) && affectedOwners(dependent, changes);
     if (!narrowing) continue;
-    const [key] = await breaking(transaction, owner, check, narrowing, 1);
+    const [key] = await findViolations(transaction, owner, check, narrowing, 1);
     if (!key) continue;
     const isNew = changes.some(
       ({ table, before, after }) =>
@@ -71,10 +72,12 @@ async function checkError(
   const shown = readers.length > 0 ? shownAmong(source, check.reads) : [];
   const paths = shown.filter((it) => !source.parse(it).toMany && isSameForAll(source, it));
   const names = [...table.key, ...paths];
-  const isIt = source.conditions(table.key.map((name) => [name, "eq", key[name]]));
+  const isThisRecord = source.conditions(table.key.map((name) => [name, "eq", key[name]]));
   const [row] =
     readers.length > 0 && table.key.length > 0
-      ? await database.query(sql`select ${source.selection(names)} ${source.rows(paths, isIt)}`)
+      ? await database.query(
+          sql`select ${source.selection(names)} ${source.rows(paths, isThisRecord)}`,
+        )
       : [];
   const values = row && valuesText(source.decoder(names)(row), paths);
   const subject = isNew ? `The new ${nounOf(table)}` : `The ${recordName(table, key)}`;
@@ -93,42 +96,70 @@ export async function verifyStoredRecords(
   advice: string,
 ): Promise<void> {
   const lines: string[] = [];
-  const report = (rule: string, names: readonly string[]) => {
-    const listed = names.length > maxNamed ? [...names.slice(0, maxNamed), "more"] : names;
-    if (names.length > 0) lines.push(`the rule ${rule} is broken by ${joinList(listed, "and")}`);
-  };
   for (const table of tables) {
     const source = Expressions.of(table, database.dialect);
-    const nameOf = (record: Values) => recordName(table, record);
-    for (const check of table.checks ?? []) {
-      if (loadedEvaluator().readsClock(table, check)) continue;
-      const found = breaking(database, table, check, [], maxNamed + 1);
-      report(`\`${check.text}\``, (await explainingFaults(database.dialect, found)).map(nameOf));
-    }
-    for (const rule of table.noOverlap ?? []) {
-      const pairs = await storedOverlaps(database, source, rule, [], maxNamed + 1);
-      const isInverted = sql`${source.comparable(rule.from)} > ${source.comparable(rule.to)}`;
-      const inverted = await database.query(
-        sql`select ${source.selection([...table.key, rule.from])} ${source.rows([], [isInverted])} limit ${sql.lit(maxNamed + 1)}`,
-      );
-      report(`of ${overlapText(rule)}`, [
-        ...pairs.map((pair) => pair.map(nameOf).join(" with ")),
-        ...inverted.map(
-          (it) => `${nameOf(source.decoder(table.key)(it))} (it ends before it starts)`,
-        ),
-      ]);
-    }
+    const report = (rule: string, names: readonly string[]) => {
+      const listed = names.length > maxNamed ? [...names.slice(0, maxNamed), "more"] : names;
+      if (names.length > 0) lines.push(`the rule ${rule} is broken by ${joinList(listed, "and")}`);
+    };
+    for (const check of table.checks ?? [])
+      report(`\`${check.text}\``, await namesBreakingCheck(database, table, check));
+    for (const rule of table.noOverlap ?? [])
+      report(`of ${overlapText(rule)}`, await namesBreakingOverlap(database, source, rule));
     for (const [name, { ref }] of Object.entries(table.fields)) {
-      const target = ref?.table();
-      if (!ref || target?.softDelete === undefined) continue;
-      const path = `${ref.as}.${target.key.join()}`;
-      const isDangling = sql`${source.stored(name)} is not null and ${source.stored(path)} is null`;
-      const rows = await database.query(
-        sql`select ${source.selection([...table.key, name])} ${source.rows([path], [isDangling])} limit ${sql.lit(maxNamed + 1)}`,
-      );
-      const rule = `that ${name} refers to no deleted ${nounOf(target)}`;
-      report(rule, rows.map(source.decoder(table.key)).map(nameOf));
+      if (ref?.table().softDelete === undefined) continue;
+      const rule = `that ${name} refers to no deleted ${nounOf(ref.table())}`;
+      report(rule, await namesReferringToDeleted(database, source, name, ref));
     }
   }
   if (lines.length > 0) throw new StartError(`${lines.join("; ")}. ${advice}`);
+}
+
+async function namesBreakingCheck(
+  database: Database,
+  table: Table,
+  check: Check,
+): Promise<string[]> {
+  if (loadedEvaluator().readsClock(table, check)) return [];
+  const found = findViolations(database, table, check, [], maxNamed + 1);
+  return (await explainingFaults(database.dialect, found)).map((it) => recordName(table, it));
+}
+
+async function namesBreakingOverlap(
+  database: Database,
+  source: Expressions,
+  rule: NoOverlap,
+): Promise<string[]> {
+  const pairs = await storedOverlaps(database, source, rule, [], maxNamed + 1);
+  const isInverted = sql`${source.comparable(rule.from)} > ${source.comparable(rule.to)}`;
+  const inverted = await namesWhere(database, source, rule.from, source.rows([], [isInverted]));
+  return [
+    ...pairs.map((pair) => pair.map((it) => recordName(source.table, it)).join(" with ")),
+    ...inverted.map((name) => `${name} (it ends before it starts)`),
+  ];
+}
+
+function namesReferringToDeleted(
+  database: Database,
+  source: Expressions,
+  field: string,
+  ref: Reference,
+): Promise<string[]> {
+  const path = `${ref.as}.${ref.table().key.join()}`;
+  const isDangling = sql`${source.stored(field)} is not null and ${source.stored(path)} is null`;
+  return namesWhere(database, source, field, source.rows([path], [isDangling]));
+}
+
+/** Names the first records among `rows`. `field` is selected too, because a table may have no key. */
+async function namesWhere(
+  database: Database,
+  source: Expressions,
+  field: string,
+  rows: Sql,
+): Promise<string[]> {
+  const { table } = source;
+  const found = await database.query(
+    sql`select ${source.selection([...table.key, field])} ${rows} limit ${sql.lit(maxNamed + 1)}`,
+  );
+  return found.map(source.decoder(table.key)).map((it) => recordName(table, it));
 }

@@ -51,10 +51,10 @@ export function valuesText(record: Values, paths: readonly string[]): string {
   return joinList(known, "and");
 }
 
-/** The rule's own text would name its fields, so it stands only if all of them are `shown`. */
+/** The rule's own text names its fields, so it is quoted only if all of them are `shown`. */
 export function checkSentence({ message, text, reads }: Check, shown: readonly string[]): string {
   if (message !== undefined) return message;
   return reads.every((path) => shown.includes(path))
     ? `This must hold: ${text.replace(/\s+/g, " ")}.`
-    : "This breaks a rule of the business.";
+    : "This breaks a business rule.";
 }

@@ -56,7 +56,7 @@ export async function applyMigrations(transaction: Database, options: ApplyOptio
   const first = migrations.length - pending.length;
   const all = migrations.map(runnableSteps);
   await createHistory(transaction, "text");
-  // The rules of before would block a change of their columns, and those of after may not hold yet.
+  // The old rules would block a change to their columns, and the new ones may not hold yet.
   if (!pending.every(onlyAdds)) await dropRuleObjects(transaction, migrator.rules);
   for (const [offset, migration] of pending.entries()) {
     const at = first + offset;
@@ -72,11 +72,11 @@ export async function applyMigrations(transaction: Database, options: ApplyOptio
     }
     await recordMigration(transaction, migration);
   }
-  await settleRecords(transaction, options, existing);
+  await seedAndVerify(transaction, options, existing);
   await updateRuleObjects(transaction, migrator.rules, tables);
 }
 
-/** Whoever runs a migration decides where its transactions end, whatever the migration says. */
+/** Leaves out a migration's own `begin` and `commit`, because the runner controls the transactions. */
 export function runnableSteps({ sql: script }: Migration): Step[] {
   return stepsOf(script).filter(({ kind }) => kind !== "transaction");
 }
@@ -108,7 +108,7 @@ export async function recordMigration(transaction: Database, migration: Migratio
  * Loads the new tables, and tests the stored records against the spec. `before` names the tables that
  * there were before the pending migrations.
  */
-export async function settleRecords(
+export async function seedAndVerify(
   transaction: Database,
   { pending, tables, hasData }: Pick<ApplyOptions, "pending" | "tables" | "hasData">,
   before: Iterable<string>,

@@ -80,19 +80,27 @@ export function columnList(layout: Layout, names: readonly string[]): string {
   return names.map((name) => identifier(layout.columns[name]?.name ?? name)).join(", ");
 }
 
+export const onDeleteClauses: Readonly<Record<OnDelete, string>> = {
+  restrict: "",
+  cascade: " on delete cascade",
+  clear: " on delete set null",
+};
+
 export function referenceClause({ table, onDelete }: NonNullable<Column["references"]>): string {
-  const action = { restrict: "", cascade: " on delete cascade", clear: " on delete set null" }[
-    onDelete
-  ];
   // The check is deferred to the commit, so that records which refer to each other can load in any
   // order.
-  return `references ${identifier(table)}${action} deferrable initially deferred`;
+  return `references ${identifier(table)}${onDeleteClauses[onDelete]} deferrable initially deferred`;
 }
 
 /** Returns a name that is short enough for any database, and changes whenever the definition does. */
 export function derivedName(words: readonly string[], definition: unknown): string {
   const digest = createHash("sha256").update(JSON.stringify(definition)).digest("hex").slice(0, 8);
   return `${words.join("_").replace(/\W/g, "").slice(0, 48)}_${digest}`;
+}
+
+/** Whether a name ends in a digest, as those from `derivedName` do. */
+export function isDerivedName(name: string): boolean {
+  return /_[\da-f]{8}$/.test(name);
 }
 
 /** An index or a constraint, which is made and dropped apart from its table. */

@@ -4,7 +4,7 @@ import { type Field, isBinary, mapFields } from "../values/field.js";
 import { scalars } from "./functions/index.js";
 import { Lineage, type Origin } from "./lineage.js";
 import type { NamedTables } from "./schema.js";
-import { type BoundQuery, type Expression, itemAt, type Select } from "./tree.js";
+import { type BoundQuery, caseResults, type Expression, itemAt, type Select } from "./tree.js";
 import type { SqlType } from "./types.js";
 import { unitNamed } from "./values/time-units.js";
 import { contentsOf, leavesOf } from "./walk.js";
@@ -111,7 +111,7 @@ class Inference {
     }
     if (node.kind === "subquery") return all(node.select.columns);
     if (!("args" in node)) return node.type === "integer";
-    if (node.kind === "case") return all(resultsOf(node.args));
+    if (node.kind === "case") return all(caseResults(node.args));
     if (node.kind === "coalesce" || node.kind === "window") return all(node.args);
     if (node.kind !== "call" && node.kind !== "aggregate") return false;
     const name = node.id.includes("::") ? "cast" : node.id.replace(/\(.*/, "");
@@ -154,7 +154,7 @@ class Inference {
       case "coalesce":
         return node.args.every((it) => this.mayBeNull(it));
       case "case":
-        return some(resultsOf(node.args));
+        return some(caseResults(node.args));
       case "window":
         return node.args.length > 0 && node.name !== "ntile";
       case "aggregate": {
@@ -183,6 +183,3 @@ class Inference {
     );
   }
 }
-
-const resultsOf = (args: readonly Expression[]) =>
-  args.filter((_, at) => at % 2 === 1 || at === args.length - 1);

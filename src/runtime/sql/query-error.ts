@@ -10,6 +10,11 @@ export class QueryError extends Error {
   }
 }
 
+/** Converts a position in UTF-8 bytes, as the parser counts, to an index of the text. */
+export function indexOfByte(text: string, position: number): number {
+  return Buffer.from(text).toString("utf8", 0, Math.max(position, 0)).length;
+}
+
 export function refuse(message: string, position?: number): never {
   throw new QueryError(message, position);
 }

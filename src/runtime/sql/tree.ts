@@ -171,6 +171,11 @@ export function logic(kind: Logic["kind"], ...args: Expression[]): Expression {
   return { kind, type: typed?.type ?? "boolean", args };
 }
 
+/** Returns the results among the arguments of a `case`: each `then`, and the `else`. */
+export function caseResults(args: readonly Expression[]): Expression[] {
+  return args.filter((_, at) => at % 2 === 1 || at === args.length - 1);
+}
+
 export function comparison(sign: Sign, left: Expression, right: Expression): Comparison {
   return { kind: "compare", type: "boolean", sign, args: [left, right] };
 }

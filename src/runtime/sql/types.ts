@@ -50,6 +50,10 @@ export function isSqlType(name: string): name is SqlType {
   return Object.hasOwn(readers, name);
 }
 
+export function isDateOrTimestamp(type: SqlType): boolean {
+  return type === "date" || type === "timestamp" || type === "timestamptz";
+}
+
 export const sqlTypes: readonly SqlType[] = Object.keys(readers).filter(isSqlType);
 
 /** No function makes a longer text, so that a query cannot exhaust the database's memory. */

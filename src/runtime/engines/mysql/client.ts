@@ -10,7 +10,7 @@ export interface Result extends RawSqlResult {
 }
 
 /** Rows past these limits are read, but not kept. */
-export interface Reading {
+export interface ReadOptions {
   readonly maxRows?: number;
   readonly maxChars?: number;
   /** The offset of the session's time zone, in seconds. */
@@ -64,8 +64,8 @@ export class Client {
   }
 
   /** Runs statements in one round trip, up to the first that fails. */
-  run(statements: readonly string[], reading: Reading = {}): Promise<Result[]> {
-    const { maxRows = Infinity, maxChars = Infinity, offset = 0 } = reading;
+  run(statements: readonly string[], options: ReadOptions = {}): Promise<Result[]> {
+    const { maxRows = Infinity, maxChars = Infinity, offset = 0 } = options;
     const results: { -readonly [Key in keyof Result]: Result[Key] }[] = [];
     let [parsers, chars]: [ReturnType<typeof parserOf>[], number] = [[], 0];
     const start = (fields: FieldPacket[] = []) => {
@@ -98,7 +98,7 @@ export class Client {
     });
   }
 
-  /** Says goodbye first, as the server logs a connection that just breaks off. */
+  /** Sends the quit command first, because the server logs a connection that just breaks off. */
   end(): Promise<void> {
     if (this.#failure) return Promise.resolve();
     return new Promise((resolve) => this.#connection.end(() => resolve()));

@@ -67,7 +67,7 @@ function textReader(field: Field, column: Column, { key, server, table }: Contex
   const collated = isLikeKey ? asStored : operand;
   // A reference stands for the key that the collation finds for it, however it is spelled itself.
   const own = sql.id("_mcpgen_key", keyColumn.name);
-  const meant = (it: Sql) =>
+  const referredKey = (it: Sql) =>
     key
       ? sql`coalesce((select ${normalize(own)} from ${sql.id(keyTable)} as _mcpgen_key where ${own} = ${collated(it)} limit 1), ${normalize(it)})`
       : normalize(it);
@@ -77,7 +77,7 @@ function textReader(field: Field, column: Column, { key, server, table }: Contex
   const listOf = (values: readonly SqlValue[], change: (value: Sql) => Sql) =>
     sql.join(values.map((it) => change(sql.val(it))));
   const isOneOf: Reader["isOneOf"] = (it, values) =>
-    sql`(${collated(it)} in (${listOf(spellings(values), operand)}) and ${meant(it)} in (${listOf(values, (value) => exactText(server, value))}))`;
+    sql`(${collated(it)} in (${listOf(spellings(values), operand)}) and ${referredKey(it)} in (${listOf(values, (value) => exactText(server, value))}))`;
   // An enum sorts by its place in a list and compares as a text, so no range of its index is of use.
   if (column.type === "enum")
     return {

@@ -18,10 +18,10 @@ import { tokensOf } from "../../schema/sql-tokens.js";
 import { TransactionScope } from "../../store/transaction.js";
 import type { Watchers } from "../../store/watchers.js";
 import { quotas } from "../admission.js";
+import { driverErrorOf } from "../outages.js";
 import { commitWatchers } from "./commit-watchers.js";
 import { compile, literal } from "./compiler.js";
 import { mysqlDialect } from "./dialect.js";
-import { causeOf } from "./errors.js";
 import { Locks, releaseLocks } from "./locks.js";
 import { Pool } from "./pool.js";
 import type { Server } from "./server.js";
@@ -108,7 +108,7 @@ export class MysqlConnection implements Connection {
     const { columns } = await this.#pool
       .use([], undefined, (it) => it.run(before, writes ? "do 0" : "execute _mcpgen", after))
       // The statement's author needs the database's own message, not the one written for a model.
-      .catch((error: unknown) => Promise.reject(causeOf(error)));
+      .catch((error: unknown) => Promise.reject(driverErrorOf(error)));
     return writes ? undefined : columns;
   }
 

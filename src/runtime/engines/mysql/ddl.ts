@@ -7,6 +7,7 @@ import {
   derivedName,
   identifier,
   type Layout,
+  onDeleteClauses,
 } from "../../schema/layout.js";
 import type { StoredType } from "../../values/field-types.js";
 import { exactCollation } from "./server.js";
@@ -148,14 +149,12 @@ function indexesIn(layout: Layout): Attachment[] {
   ];
 }
 
-const deleteActions = { restrict: "", cascade: " on delete cascade", clear: " on delete set null" };
-
 function foreignKeys(layout: Layout, all: readonly Layout[]): Attachment[] {
   return Object.entries(layout.columns).flatMap(([name, { references, type }]) => {
     if (!references) return [];
     const target = all.find((it) => it.name === references.table);
     const key = target ? columnList(target, target.key) : "";
-    const definition = `foreign key (${columnList(layout, [name])}) references ${identifier(references.table)} (${key})${deleteActions[references.onDelete]}`;
+    const definition = `foreign key (${columnList(layout, [name])}) references ${identifier(references.table)} (${key})${onDeleteClauses[references.onDelete]}`;
     const constraint = identifier(
       derivedName([layout.name, name], [layout.name, definition, type]),
     );
@@ -168,15 +167,15 @@ function foreignKeys(layout: Layout, all: readonly Layout[]): Attachment[] {
   });
 }
 
-export function columnDefinition(layout: Layout, name: string, isCounting = true): string {
+export function columnDefinition(layout: Layout, name: string, withAutoIncrement = true): string {
   const { optional, increment } = layout.columns[name] ?? {};
-  return `${columnList(layout, [name])} ${typeIn(layout, name)}${optional ? "" : " not null"}${increment && isCounting ? " auto_increment" : ""}`;
+  return `${columnList(layout, [name])} ${typeIn(layout, name)}${optional ? "" : " not null"}${increment && withAutoIncrement ? " auto_increment" : ""}`;
 }
 
 /** A foreign key names the columns that it points to, so it needs all the layouts. */
 export function mysqlDdl(all: readonly Layout[]): Ddl {
   return {
-    // A column that counts must be in a key from the start.
+    // MySQL refuses an auto-increment column unless the same statement puts it in a key.
     createTable(layout) {
       const lines = [
         ...Object.keys(layout.columns).map((name) => columnDefinition(layout, name)),
@@ -188,11 +187,11 @@ export function mysqlDdl(all: readonly Layout[]): Ddl {
   };
 }
 
-/** In an unmanaged table's key, the part that counts need not be the first. Here it must. */
+/** MySQL wants the auto-increment column first in the key, where an unmanaged table need not have it. */
 function keyColumns(layout: Layout): string {
-  const counts = (name: string) => Number(layout.columns[name]?.increment ?? false);
+  const increments = (name: string) => Number(layout.columns[name]?.increment ?? false);
   return columnList(
     layout,
-    [...layout.key].sort((a, b) => counts(b) - counts(a)),
+    [...layout.key].sort((a, b) => increments(b) - increments(a)),
   );
 }

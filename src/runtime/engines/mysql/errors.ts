@@ -1,6 +1,6 @@
 import { messageOf, ToolError } from "../../common/errors.js";
 import { constraintViolation, databaseRuleViolation } from "../../store/constraints.js";
-import { type Outage, outageError, privilegeError } from "../outages.js";
+import { driverErrorOf, type Outage, outageError, privilegeError } from "../outages.js";
 
 /** A warning that means a wrong result, where other databases would have failed. */
 export class StatementWarning extends Error {
@@ -12,14 +12,9 @@ export class StatementWarning extends Error {
   }
 }
 
-/** Returns the driver's error behind one that was worded for a model. */
-export function causeOf(error: unknown): unknown {
-  return error instanceof ToolError ? (error.cause ?? error) : error;
-}
-
 /** The server's number for an error, or 0. */
 function numberOf(error: unknown): number {
-  const cause = causeOf(error);
+  const cause = driverErrorOf(error);
   return cause instanceof Error && "errno" in cause ? Math.max(Number(cause.errno) || 0, 0) : 0;
 }
 

@@ -4,9 +4,9 @@ import { messageOf, StartError } from "../../common/errors.js";
 import { resolveSetting, type Setting } from "../../common/setting.js";
 import type { Connection } from "../../query/database.js";
 import type { StoreOptions } from "../../store/options.js";
+import { driverErrorOf } from "../outages.js";
 import { Client } from "./client.js";
 import { MysqlConnection } from "./connection.js";
-import { causeOf } from "./errors.js";
 import type { Settings } from "./settings.js";
 import { connectionOptions } from "./url.js";
 
@@ -41,7 +41,7 @@ export async function openMysql(
 }
 
 export function reasonOf(error: unknown): string {
-  const cause = causeOf(error);
+  const cause = driverErrorOf(error);
   const first: unknown = cause instanceof AggregateError ? cause.errors[0] : cause;
   const code = first instanceof Error && "code" in first ? String(first.code) : "";
   return messageOf(first) || code || messageOf(error);

@@ -7,7 +7,7 @@ export interface Server {
   readonly collation: string;
   /** The longest statement, in bytes. */
   readonly maxStatementBytes: number;
-  /** Tells it from the other servers behind one address. */
+  /** Distinguishes it from other servers behind the same address. */
   readonly identity: string;
 }
 

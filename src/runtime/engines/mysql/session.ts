@@ -1,6 +1,6 @@
 import type { ConnectionOptions } from "mysql2";
 import { ToolError } from "../../common/errors.js";
-import { Client, type Reading, type Result } from "./client.js";
+import { Client, type ReadOptions, type Result } from "./client.js";
 import { StatementWarning } from "./errors.js";
 import { checkedMarker, computingErrors, faultyWarnings } from "./failure.js";
 import { type Server, serverFacts, serverOf } from "./server.js";
@@ -57,13 +57,13 @@ export class Session {
     before: readonly string[],
     main: string,
     after: readonly string[] = [],
-    reading: Reading = {},
+    options: ReadOptions = {},
   ): Promise<Result> {
     const isChecked = main.includes(checkedMarker);
     const first = isChecked ? [...before, forgetWarnings] : before;
     const last = isChecked ? ["show warnings", ...after] : after;
     try {
-      const results = await this.runAll([...first, main, ...last], reading);
+      const results = await this.runAll([...first, main, ...last], options);
       const [result, warnings] = results.slice(first.length);
       if (!result) throw new Error("The database gave no result");
       if (isChecked) refuseWarnings(warnings, faultyWarnings);
@@ -74,7 +74,7 @@ export class Session {
     }
   }
 
-  async runAll(statements: readonly string[], reading: Reading = {}): Promise<Result[]> {
+  async runAll(statements: readonly string[], options: ReadOptions = {}): Promise<Result[]> {
     if (this.#interruption) throw new Error("The call has ended");
     // The server would close the connection.
     const { maxStatementBytes } = this.server;
@@ -85,7 +85,7 @@ export class Session {
       );
     this.#isRunning = true;
     try {
-      const results = await this.#client.run(statements, reading);
+      const results = await this.#client.run(statements, options);
       this.hasAnswered = true;
       return results;
     } finally {

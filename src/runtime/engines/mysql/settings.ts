@@ -22,7 +22,7 @@ const sqlMode = [
   "NO_UNSIGNED_SUBTRACTION",
 ].join();
 
-/** The settings that a spec's statement or an unmanaged write runs without. */
+/** Restores the server's own settings, which a spec's statement or an unmanaged write changes. */
 export const ownSettings = `set sql_mode = '${sqlMode}', time_zone = '+00:00', sql_select_limit = 18446744073709551615`;
 
 /** A sort looks at this much of each text. Its buffer must hold 15 rows of such keys. */

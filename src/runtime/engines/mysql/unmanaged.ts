@@ -54,17 +54,17 @@ function createStandIns(
 }
 
 async function describe(database: Database, table: string) {
-  const isIt = sql`table_schema = database() and table_name = ${table}`;
+  const isThisTable = sql`table_schema = database() and table_name = ${table}`;
   const rows = await database.query(sql`
     select column_name, data_type, is_nullable, collation_name, character_set_name, coalesce(datetime_precision, numeric_scale), column_type, column_key
-    from information_schema.columns where ${isIt} order by ordinal_position`);
+    from information_schema.columns where ${isThisTable} order by ordinal_position`);
   const [[kind] = []] = await database.query(
-    sql`select table_type from information_schema.tables where ${isIt}`,
+    sql`select table_type from information_schema.tables where ${isThisTable}`,
   );
   // An index that has only the start of a text finds rows, but cannot sort them.
   const parts = await database.query(sql`
     select index_name, column_name, index_type = 'BTREE' and sub_part is null
-    from information_schema.statistics where ${isIt} order by index_name, seq_in_index`);
+    from information_schema.statistics where ${isThisTable} order by index_name, seq_in_index`);
   const keyLength = rows.filter((row) => row.at(-1) === "PRI").length;
   const columns = rows.map(
     ([name = null, type, isNullable, collation, charset, places, declared, keyKind]): Column => ({

@@ -7,7 +7,7 @@ import { maxScale } from "./wire-values.js";
 
 // Expressions for values, which the store, the queries and the migrations share.
 
-/** It leaves room for a sum: an intermediate table cuts a number past 65 digits without a word. */
+/** It leaves room for a sum: an intermediate table cuts a number past 65 digits without a warning. */
 export const maxWholeDigits = 27;
 
 export const decimalType = `decimal(${maxWholeDigits + maxScale}, ${maxScale})`;

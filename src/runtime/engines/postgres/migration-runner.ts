@@ -3,7 +3,7 @@ import pg from "pg";
 import type { Database } from "../../query/database.js";
 import { type Migrator, DependentObjectsError, type MigrationRun } from "../../schema/apply.js";
 import { DeclaredSchema } from "../../schema/declared.js";
-import { identifier } from "../../schema/layout.js";
+import { identifier, isDerivedName } from "../../schema/layout.js";
 import { bracketed, itemsOf, tokensOf } from "../../schema/sql-tokens.js";
 import type { Step } from "../../schema/steps.js";
 import { failedWith } from "./errors.js";
@@ -21,9 +21,6 @@ interface RetainedKey {
 const relation = (table: string) =>
   sql`to_regclass(quote_ident(current_schema()) || '.' || ${identifier(table)})`;
 
-/** The names that mcpgen derives end in a digest. */
-const isDerived = (name: string) => /_[\da-f]{8}$/.test(name);
-
 export const postgresMigrator: Migrator = {
   run: runMigration,
   rules: postgresRuleDdl,
@@ -38,7 +35,7 @@ async function runMigration(
 ): Promise<void> {
   const declared = new DeclaredSchema(earlier);
   const isOwn = (name: string) =>
-    name.startsWith("_mcpgen") || (isDerived(name) && declared.objects.has(name.toLowerCase()));
+    name.startsWith("_mcpgen") || (isDerivedName(name) && declared.objects.has(name.toLowerCase()));
   const retained = new Set<RetainedKey>();
   let hasWritten = true;
   try {
@@ -77,7 +74,7 @@ async function runStep(
     await dropOwnForeignKeys(database, step.table, isOwn);
     return database.script(`drop table ${table}`);
   }
-  if (step.kind === "drop constraint" && isDerived(step.name))
+  if (step.kind === "drop constraint" && isDerivedName(step.name))
     return dropConstraint(database, step, isOwn, retained);
   if (step.kind === "add constraint" && (await reuseRetainedKey(database, step, retained)))
     return undefined;

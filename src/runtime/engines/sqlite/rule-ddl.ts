@@ -53,8 +53,8 @@ function objectsOf(table: Table) {
       ),
     );
   const overlaps = (table.noOverlap ?? []).flatMap((rule) => {
-    const [own, rival] = [next.takesUpSpan(rule), other.takesUpSpan(rule)];
-    if (own === undefined || rival === undefined) return [];
+    const [own, otherTakesUpSpan] = [next.takesUpSpan(rule), other.takesUpSpan(rule)];
+    if (own === undefined || otherTakesUpSpan === undefined) return [];
     const endsAfter = (ending: RuleSql, starting: RuleSql) => {
       const test = `${ending.column(rule.to)} > ${starting.column(rule.from)}`;
       const isOpen = table.fields[rule.to]?.optional;
@@ -64,7 +64,7 @@ function objectsOf(table: Table) {
       ...rule.per.map((name) => `${other.column(name)} = ${next.column(name)}`),
       endsAfter(other, next),
       endsAfter(next, other),
-      rival,
+      otherTakesUpSpan,
       "other._rowid_ <> new._rowid_",
     ];
     const isTaken = `${own} and exists (select 1 from ${identifier(table.name)} as other where ${tests.join(" and ")})`;

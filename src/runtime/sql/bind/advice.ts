@@ -3,7 +3,7 @@ import { joinList, shorten } from "../../text/wording.js";
 
 // What to write in place of another dialect's SQL, so that the second try is right.
 
-const spellings: readonly [names: string, ours: string][] = [
+const equivalents: readonly [names: string, ours: string][] = [
   ["strftime date_format format_date", "to_char(x, 'YYYY-MM-DD'), or extract(year from x)"],
   ["ifnull isnull nvl", "coalesce(x, y)"],
   ["group_concat listagg", "string_agg(x::text, ', ' order by x)"],
@@ -33,7 +33,7 @@ const spellings: readonly [names: string, ours: string][] = [
 ];
 
 export function functionAdvice(name: string, known: readonly string[]): string {
-  const [, ours] = spellings.find(([names]) => names.split(" ").includes(name)) ?? [];
+  const [, ours] = equivalents.find(([names]) => names.split(" ").includes(name)) ?? [];
   return ours === undefined ? suggestion(name, known) : ` Write ${ours}.`;
 }
 
@@ -44,8 +44,8 @@ function suggestion(name: string, known: Iterable<string>): string {
 
 const maxListed = 40;
 
-/** Names the nearest, or else all if they are few. */
-export function choices(name: string, known: readonly string[], noun: string): string {
+/** Suggests the nearest known names, or else lists them all if there are few. */
+export function nameAdvice(name: string, known: readonly string[], noun: string): string {
   const all = [...new Set(known)];
   const isFew = all.length > 0 && all.length <= maxListed;
   return suggestion(name, all) || (isFew ? ` The ${noun} are ${all.join(", ")}.` : "");

@@ -6,7 +6,7 @@ import { contentsOf, isWindowed, leavesOf, preservedLeavesOf, somePart } from ".
 import { castTo, expectType } from "./coercion.js";
 import { renamed } from "./from.js";
 import type { Scope } from "./scope.js";
-import { checkAlike } from "./set-operations.js";
+import { requireSameColumns } from "./set-operations.js";
 import { selectIn } from "./syntax.js";
 
 /** Binds a `with`. Each table can use those before it. */
@@ -32,29 +32,45 @@ export function bindCommonTables(
   return { tables, scope };
 }
 
-function bindCommonTable(
-  node: CommonTableExpr,
-  mayRecur: boolean,
-  outer: Scope,
-): { table: CommonTable; scope: Scope } {
+interface BoundCommonTable {
+  readonly table: CommonTable;
+  /** The scope in which its name is known. */
+  readonly scope: Scope;
+}
+
+function bindCommonTable(node: CommonTableExpr, mayRecur: boolean, outer: Scope): BoundCommonTable {
   const { binder } = outer;
   if (node.search_clause ?? node.cycle_clause)
     refuse("There is no search or cycle. Carry a depth or a path in a column.");
   const statement = selectIn(node.ctequery);
   const id = binder.nextId();
-  const declare = (table: CommonTable, given: readonly Named[]) => {
-    binder.lineage.addCommonTable(table);
-    const name = node.ctename ?? "";
-    const types = table.select.columns.map((it) => it.type);
-    const declared = { name, aliases: [], id, types, names: renamed(given, node.aliascolnames) };
-    const commonTables = [declared, ...outer.commonTables.filter((it) => it.name !== name)];
-    return { table, scope: { ...outer, commonTables } };
-  };
-  if (!mayRecur || !mentionsTable(statement, node.ctename)) {
-    const { select, names } = binder.select(statement, outer);
-    return declare({ id, select }, names);
-  }
+  if (mayRecur && mentionsTable(statement, node.ctename))
+    return bindRecursiveTable(node, statement, id, outer);
+  const { select, names } = binder.select(statement, outer);
+  return declare(node, { id, select }, names, outer);
+}
 
+function declare(
+  { ctename: name = "", aliascolnames }: CommonTableExpr,
+  table: CommonTable,
+  columns: readonly Named[],
+  outer: Scope,
+): BoundCommonTable {
+  outer.binder.lineage.addCommonTable(table);
+  const types = table.select.columns.map((it) => it.type);
+  const names = renamed(columns, aliascolnames);
+  const declared = { name, aliases: [], id: table.id, types, names };
+  const commonTables = [declared, ...outer.commonTables.filter((it) => it.name !== name)];
+  return { table, scope: { ...outer, commonTables } };
+}
+
+function bindRecursiveTable(
+  node: CommonTableExpr,
+  statement: SelectStmt,
+  id: number,
+  outer: Scope,
+): BoundCommonTable {
+  const { binder } = outer;
   const {
     op,
     all,
@@ -76,12 +92,12 @@ function bindCommonTable(
   const start = binder.select(larg, outer);
   const columns = start.select.columns.map((it) => castTo(it.type, it, binder.environment));
   const select = { ...start.select, columns };
-  const { scope } = declare({ id, select, step: select }, start.names);
+  const { scope } = declare(node, { id, select, step: select }, start.names, outer);
   const step = bindStep(rarg, select, id, scope);
   // Some engines would tell 1.0 from 1.00 here.
   if (!all && step.columns.some((it) => /numeric|interval/.test(it.type) && it.kind !== "column"))
     refuse("A recursive query that computes decimals or intervals needs union all.");
-  return declare({ id, select, step, isDistinct: !all }, start.names);
+  return declare(node, { id, select, step, isDistinct: !all }, start.names, outer);
 }
 
 function mentionsTable(statement: SelectStmt, name: string | undefined): boolean {
@@ -102,7 +118,7 @@ function bindStep(statement: SelectStmt, start: Select, id: number, scope: Scope
     refuse(
       "The recursive select must have the query's name once in its own from, and no distinct, group, window, order or limit.",
     );
-  checkAlike([start.columns, select.columns], "union", binder);
+  requireSameColumns([start.columns, select.columns], "union", binder);
   const columns = select.columns.map((it, at) => {
     const { type } = itemAt(start.columns, at);
     return type === "integer" && it.type === "bigint"

@@ -48,7 +48,7 @@ export function compareRows(
 }
 
 /** Tests whether a value is among others. An input that is a list stands for its items. */
-export function among(
+export function inList(
   value: Expression,
   list: readonly Expression[],
   environment: Environment,

@@ -6,7 +6,15 @@ import { outputOf } from "../output.js";
 import type { Parser } from "../parser.js";
 import { foldConstants } from "../plan/fold.js";
 import { refuse } from "../query-error.js";
-import { comparison, constant, type Expression, itemAt, logic, recordSource } from "../tree.js";
+import {
+  caseResults,
+  comparison,
+  constant,
+  type Expression,
+  itemAt,
+  logic,
+  recordSource,
+} from "../tree.js";
 import { contentsOf, mapParts, rewrite } from "../walk.js";
 import { castTo } from "./coercion.js";
 import { bindRecordExpression, type RecordOptions } from "./record-expression.js";
@@ -98,8 +106,6 @@ function choicesOf(node: Expression, isResult = false): string[] | undefined {
   if (node.type !== "text") return undefined;
   if (node.kind === "constant" && isResult) return node.value === null ? [] : [String(node.value)];
   if (node.kind !== "case") return undefined;
-  const results = node.args
-    .filter((_, at) => at % 2 === 1 || at === node.args.length - 1)
-    .map((it) => choicesOf(it, true));
+  const results = caseResults(node.args).map((it) => choicesOf(it, true));
   return results.every((it) => it !== undefined) ? results.flat() : undefined;
 }

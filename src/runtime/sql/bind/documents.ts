@@ -5,7 +5,7 @@ import type { Origin } from "../lineage.js";
 import { refuse } from "../query-error.js";
 import { findNamed, sqlTypeOf } from "../schema.js";
 import type { Column, Expression, Leaf } from "../tree.js";
-import { choices } from "./advice.js";
+import { nameAdvice } from "./advice.js";
 import { castTo } from "./coercion.js";
 import type { Binder, Scope } from "./scope.js";
 import { textIn } from "./syntax.js";
@@ -43,7 +43,7 @@ export function namedPartOf(object: Expression, name: string, binder: Binder): E
   const path = `${object.name}.${name}`;
   const [part] = findNamed(parts, path);
   const known = parts.map((it) => it.name);
-  if (!part) refuse(`There is no column ${shorten(path)}.${choices(path, known, "parts")}`);
+  if (!part) refuse(`There is no column ${shorten(path)}.${nameAdvice(path, known, "parts")}`);
   return { ...object, type: part.type, name: part.name };
 }
 

@@ -13,7 +13,7 @@ import {
   type Source,
 } from "../tree.js";
 import { contentsOf, leavesOf } from "../walk.js";
-import { choices } from "./advice.js";
+import { nameAdvice } from "./advice.js";
 import { unify } from "./coercion.js";
 import { columnsOf, derive } from "./derived.js";
 import { refuseOpaque } from "./documents.js";
@@ -35,7 +35,7 @@ export function bindFrom(items: readonly Node[], scope: Scope): BoundFrom | unde
   for (const item of items) {
     const next = bindItem(item, scope, bound, 1);
     bound = bound
-      ? { ...together(bound, next), source: crossJoin(bound.source, next.source) }
+      ? { ...mergeNamespaces(bound, next), source: crossJoin(bound.source, next.source) }
       : next;
     if (leavesOf(bound.source).length > maxJoined) refuseSize();
   }
@@ -54,7 +54,7 @@ export function crossJoin(left: Source | undefined, right: Source): Source {
     : { kind: "join", type: "inner", left, right };
 }
 
-function together(left: Namespace | undefined, right: Namespace): Namespace {
+function mergeNamespaces(left: Namespace | undefined, right: Namespace): Namespace {
   const relations = [...(left?.relations ?? []), ...right.relations];
   for (const { name } of right.relations)
     if (name !== "" && left?.relations.some((it) => it.name === name))
@@ -133,7 +133,7 @@ function bindTable({ schemaname, relname = "", alias }: RangeVar, scope: Scope):
   const [table, another] = findNamed(binder.schema, name);
   if (!table || another) {
     const known = [...scope.commonTables, ...binder.schema].map((it) => it.name);
-    refuse(`There is no table ${shorten(name)}.${choices(name, known, "tables")}`);
+    refuse(`There is no table ${shorten(name)}.${nameAdvice(name, known, "tables")}`);
   }
   const columns = table.columns.map(({ name: path, aliases, type, isPart }) => {
     const value: Column = { kind: "column", type, source: id, name: path };
@@ -182,9 +182,9 @@ function bindJoin(
   const keepsRight = type === "right" || type === "full";
   const left = bindItem(join.larg, scope, keepsRight ? undefined : before, depth + 1);
   const isNested = join.rarg !== undefined && "JoinExpr" in join.rarg;
-  const visible = keepsRight || isNested ? undefined : together(before, left);
+  const visible = keepsRight || isNested ? undefined : mergeNamespaces(before, left);
   const right = bindItem(join.rarg, scope, visible, depth + 1);
-  const both = together(left, right);
+  const both = mergeNamespaces(left, right);
   const names = join.isNatural
     ? left.columns
         .filter((it) => !it.isPart && right.columns.some(({ name }) => name === it.name))

@@ -3,10 +3,10 @@ import { DataError } from "../data-error.js";
 import { Lineage } from "../lineage.js";
 import { splitAtParameters } from "../parameters.js";
 import { maxNesting, type Parser, tooDeep } from "../parser.js";
-import { located, QueryError, refuse } from "../query-error.js";
+import { indexOfByte, located, QueryError, refuse } from "../query-error.js";
 import type { Schema } from "../schema.js";
 import type { BoundQuery } from "../tree.js";
-import { choices } from "./advice.js";
+import { nameAdvice } from "./advice.js";
 import { refuseOpaque } from "./documents.js";
 import { bindExpression } from "./expressions.js";
 import type { Binder, Scope } from "./scope.js";
@@ -39,8 +39,7 @@ export function bindQuery(parse: Parser, text: string, options: BindOptions): Bo
     const { select, names } = binder.select(statement, scope, 0);
     return { names: names.map((it) => it.name), select };
   } catch (error) {
-    if (error instanceof QueryError)
-      error.position = Buffer.from(text).toString("utf8", 0, error.position ?? 0).length;
+    if (error instanceof QueryError) error.position = indexOfByte(text, error.position ?? 0);
     throw error;
   }
 }
@@ -55,7 +54,7 @@ export function withNumberedInputs(text: string, fields: Fields | undefined) {
       const field = Object.hasOwn(fields, name) ? fields[name] : undefined;
       if (!field)
         refuse(
-          `There is no input ${name}.${choices(name, Object.keys(fields), "inputs")}`,
+          `There is no input ${name}.${nameAdvice(name, Object.keys(fields), "inputs")}`,
           position,
         );
       inputs.set(position, { name, field });

@@ -4,10 +4,10 @@ import type { Environment } from "../functions/define.js";
 import { scalars } from "../functions/index.js";
 import { refuse } from "../query-error.js";
 import { constant, type Expression, itemAt, logic, type Sign } from "../tree.js";
-import type { SqlType } from "../types.js";
+import { isDateOrTimestamp, type SqlType } from "../types.js";
 import { backtickAdvice } from "./advice.js";
 import { castTo, unify } from "./coercion.js";
-import { among, bindRow, compare, compareRows, signOf } from "./comparisons.js";
+import { inList, bindRow, compare, compareRows, signOf } from "./comparisons.js";
 import { bindListInput, itemsOf, partOf } from "./documents.js";
 import { applyFunction } from "./scalar-calls.js";
 import type { Scope } from "./scope.js";
@@ -56,7 +56,7 @@ const bindIn: Bind = ({ lexpr, rexpr }, name, scope) => {
   const [left, items] = [bindRow(lexpr, scope), itemsIn(rexpr)];
   const test = rowIn(lexpr)
     ? logic("or", ...items.map((it) => compareRows("=", left, bindRow(it, scope), environment)))
-    : among(
+    : inList(
         itemAt(left, 0),
         items.map((it) => bindListItem(it, scope)),
         environment,
@@ -71,14 +71,14 @@ const bindQuantified: Bind = ({ kind, lexpr, rexpr }, name, scope) => {
   const left = binder.value(lexpr, scope);
   const isMembership = name === (isAll ? "<>" : "=");
   const input = bindListInput(rexpr, scope);
-  if (input && isMembership) return negatedIf(isAll, among(left, [input], binder.environment));
+  if (input && isMembership) return negatedIf(isAll, inList(left, [input], binder.environment));
   if (!rexpr || !("A_ArrayExpr" in rexpr)) {
     const { source, column } = itemsOf(binder.anyValue(rexpr, scope), binder);
     return quantified(name, isAll, [left], { columns: [column], from: source }, binder);
   }
   const items = (rexpr.A_ArrayExpr.elements ?? []).map((it) => binder.value(it, scope));
   if (isMembership && items.length > 0)
-    return negatedIf(isAll, among(left, items, binder.environment));
+    return negatedIf(isAll, inList(left, items, binder.environment));
   const tests = items.map((it) => applyOperator(name, [left, it], binder.environment));
   if (tests.some((it) => it.type !== "boolean")) refuse("any and all need a comparison.");
   return logic(isAll ? "and" : "or", ...tests);
@@ -110,7 +110,7 @@ const bindNullIf: Bind = ({ lexpr, rexpr }, _, scope) => {
   const sides = unify(given, "nullif", binder.environment);
   // PostgreSQL compares an integer with a bigint, and a date with a time, without converting it.
   const first = itemAt(given, 0);
-  const keepsType = /^(?:date|timestamp)/.test(first.type) || itemAt(sides, 0).type === "bigint";
+  const keepsType = isDateOrTimestamp(first.type) || itemAt(sides, 0).type === "bigint";
   const value = keepsType && first.type !== "text" ? first : itemAt(sides, 0);
   const isEqual = compare("=", itemAt(sides, 0), itemAt(sides, 1), binder.environment);
   return logic("case", isEqual, constant(value.type, null), value);

@@ -4,7 +4,7 @@ import { isObject } from "../../values/json.js";
 import { parsePath } from "../../values/path-parser.js";
 import type { Table } from "../../values/table.js";
 import type { Parser } from "../parser.js";
-import { QueryError, refuse } from "../query-error.js";
+import { indexOfByte, QueryError, refuse } from "../query-error.js";
 import { reservedWords } from "../reserved-words.js";
 import { sqlTypeOf } from "../schema.js";
 import { type Column, type Expression, recordSource } from "../tree.js";
@@ -23,7 +23,7 @@ export interface RecordOptions {
   readonly pathOf: (names: readonly string[]) => string;
 }
 
-const lead = "select ";
+const selectPrefix = "select ";
 
 /**
  * Binds an expression over one record of a table. Its columns are paths, and each aggregate runs
@@ -38,9 +38,10 @@ export function bindRecordExpression(
   try {
     const { plain, original } = withoutReservedQualifiers(text);
     if (/^\s*select\b/i.test(text)) refuse("Write only the expression, without select.");
-    const { numbered, inputs: parameters } = withNumberedInputs(lead + plain, inputs);
+    const { numbered, inputs: parameters } = withNumberedInputs(selectPrefix + plain, inputs);
     const node = onlyValueOf(parse, numbered);
-    const counted = inspect(node);
+    refuseSubqueriesAndWindows(node);
+    const counted = countedNames(node);
     const schema = [{ name: "record", aliases: [], table, columns: [] }];
     const binder = createBinder({ schema, timeZone }, parameters);
     binder.lineage.add({ kind: "table", id: recordSource, table: "record" });
@@ -71,11 +72,7 @@ export function bindRecordExpression(
     return value;
   } catch (error) {
     if (error instanceof QueryError)
-      error.position = Buffer.from(text).toString(
-        "utf8",
-        0,
-        Math.max((error.position ?? 0) - lead.length, 0),
-      ).length;
+      error.position = indexOfByte(text, (error.position ?? 0) - selectPrefix.length);
     throw error;
   }
 }
@@ -101,27 +98,36 @@ function onlyValueOf(parse: Parser, text: string): Node {
   return val;
 }
 
-/** Refuses subqueries and windows, and returns the names that stand alone in a `count`. */
-function inspect(root: Node): string[] {
-  const counted: string[] = [];
-  const isNode = (it: unknown): it is Node => isObject(it);
-  (function visit(value: unknown): void {
-    if (isNode(value) && "SubLink" in value)
+const isNode = (value: unknown): value is Node => isObject(value);
+
+/** Returns every node of a syntax tree, outermost first. */
+function nodesIn(value: unknown): Node[] {
+  if (typeof value !== "object" || value === null) return [];
+  const inner = Object.values(value).flatMap(nodesIn);
+  return isNode(value) ? [value, ...inner] : inner;
+}
+
+function refuseSubqueriesAndWindows(root: Node): void {
+  for (const node of nodesIn(root)) {
+    if ("SubLink" in node)
       refuse(
         "An expression has no subqueries. Declare a relation, and write an aggregate over it.",
-        locationOf(value),
+        locationOf(node),
       );
-    if (isNode(value) && "FuncCall" in value && value.FuncCall.over)
+    if ("FuncCall" in node && node.FuncCall.over)
       refuse(
         "An expression sees one record, so it has no window. Write a report.",
-        locationOf(value),
+        locationOf(node),
       );
-    if (isNode(value) && "FuncCall" in value && builtInName(value.FuncCall.funcname) === "count")
-      for (const it of value.FuncCall.args ?? [])
-        if ("ColumnRef" in it) counted.push(namesIn(it.ColumnRef.fields).join("."));
-    if (typeof value === "object" && value !== null) Object.values(value).forEach(visit);
-  })(root);
-  return counted;
+  }
+}
+
+/** Returns the names that stand alone in a `count`. */
+function countedNames(root: Node): string[] {
+  return nodesIn(root)
+    .flatMap((it) => ("FuncCall" in it ? [it.FuncCall] : []))
+    .flatMap(({ funcname, args = [] }) => (builtInName(funcname) === "count" ? args : []))
+    .flatMap((it) => ("ColumnRef" in it ? [namesIn(it.ColumnRef.fields).join(".")] : []));
 }
 
 function checkRelations(root: Expression, table: Table, { mentions }: Binder): void {

@@ -10,6 +10,7 @@ import {
   type Select,
   valueOf,
 } from "../tree.js";
+import { isDateOrTimestamp } from "../types.js";
 import { compareValues } from "../values/compare.js";
 import { leavesOf, rewrite } from "../walk.js";
 import { castTo, expectType, isUntyped, unify } from "./coercion.js";
@@ -53,7 +54,7 @@ function seriesArguments(given: readonly Expression[], { environment }: Binder):
   const [start, stop, step = constant("integer", 1n), extra] = given;
   if (!start || !stop || extra) refuse("Write generate_series(start, stop, step).");
   const ends = [start, stop];
-  const isTime = step.type === "interval" || ends.some((it) => /^(?:date|timestamp)/.test(it.type));
+  const isTime = step.type === "interval" || ends.some((it) => isDateOrTimestamp(it.type));
   if (!isTime) {
     const numbers = unify([...ends, step], "generate_series", environment);
     if (!["integer", "bigint", "numeric"].includes(itemAt(numbers, 0).type))

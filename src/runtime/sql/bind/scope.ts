@@ -7,7 +7,7 @@ import { refuse } from "../query-error.js";
 import { findNamed, type Named, type Schema } from "../schema.js";
 import type { Expression, Leaf, Select } from "../tree.js";
 import type { SqlType } from "../types.js";
-import { choices } from "./advice.js";
+import { nameAdvice } from "./advice.js";
 
 /** What all parts of one statement share. The parts call each other through it. */
 export interface Binder {
@@ -142,7 +142,7 @@ export function resolveColumn(scope: Scope, names: readonly string[]): ScopeColu
 
 export function refuseQualifier(scope: Scope, name: string): never {
   const known = levelsOf(scope).flatMap((it) => it.relations.map((relation) => relation.name));
-  return refuse(`No table in from is called ${shorten(name)}.${choices(name, known, "names")}`);
+  return refuse(`No table in from is called ${shorten(name)}.${nameAdvice(name, known, "names")}`);
 }
 
 function refuseColumn(scope: Scope, name: string, known: readonly Named[], place: string): never {
@@ -155,6 +155,6 @@ function refuseColumn(scope: Scope, name: string, known: readonly Named[], place
   const quoting = /[A-Z\s%-]/.test(name) ? " A text goes in single quotes." : "";
   const names = known.map((it) => it.name);
   return refuse(
-    `There is no column ${shorten(name)}${place}.${quoting}${elsewhere}${choices(name, names, "columns")}`,
+    `There is no column ${shorten(name)}${place}.${quoting}${elsewhere}${nameAdvice(name, names, "columns")}`,
   );
 }

@@ -17,7 +17,7 @@ import { distinctRows, rowNumber } from "./grouping.js";
 import { type Binder, type BoundSelect, plainScope, type Scope } from "./scope.js";
 import { itemsIn } from "./syntax.js";
 
-export function checkAlike(
+export function requireSameColumns(
   rows: readonly (readonly Expression[])[],
   place: string,
   binder: Binder,
@@ -35,12 +35,12 @@ export function checkAlike(
 }
 
 /** Gives each column one type in all rows. */
-function aligned(
+function unifyColumns(
   rows: readonly (readonly Expression[])[],
   place: string,
   binder: Binder,
 ): Expression[][] {
-  checkAlike(rows, place, binder);
+  requireSameColumns(rows, place, binder);
   const columns = itemAt(rows, 0).map((_, at) =>
     unify(
       rows.map((row) => itemAt(row, at)),
@@ -58,7 +58,7 @@ export function bindValues(lists: readonly Node[], outer: Scope): BoundSelect {
   const from: Leaf = {
     kind: "values",
     id: binder.nextId(),
-    rows: aligned(given, "values", binder),
+    rows: unifyColumns(given, "values", binder),
   };
   binder.lineage.add(from);
   const columns = columnsOf(from.id, itemAt(from.rows, 0));
@@ -93,14 +93,17 @@ export function bindSetOperation(
   const place = String(op).slice("SETOP_".length).toLowerCase();
   const left = binder.select(larg, scope, 0.25);
   const sides = [left.select, binder.select(rarg, scope).select];
-  const columns = aligned(
+  const columns = unifyColumns(
     sides.map((it) => it.columns),
     place,
     binder,
   );
   const selects = sides.map((it, at): Select => ({ ...it, columns: itemAt(columns, at) }));
   if (place !== "union")
-    return { names: left.names, select: compared(selects, place === "intersect", all, binder) };
+    return {
+      names: left.names,
+      select: intersectOrExcept(selects, place === "intersect", all, binder),
+    };
   const members = selects.flatMap((it) =>
     isBare(it) && it.from?.kind === "selects" ? it.from.selects : [it],
   );
@@ -109,7 +112,7 @@ export function bindSetOperation(
 }
 
 /** With `all`, each repeat of a row is numbered, so that it matches one repeat on the other side. */
-function compared(
+function intersectOrExcept(
   selects: readonly Select[],
   isIntersection: boolean,
   isAll: boolean | undefined,

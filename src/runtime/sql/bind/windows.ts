@@ -3,7 +3,7 @@ import { shorten } from "../../text/wording.js";
 import type { Environment } from "../functions/define.js";
 import { located, refuse } from "../query-error.js";
 import { type Expression, type Frame, itemAt, type SortKey, type Window } from "../tree.js";
-import type { SqlType } from "../types.js";
+import { isDateOrTimestamp, type SqlType } from "../types.js";
 import { lengthOf, readInterval } from "../values/interval.js";
 import { isUtc } from "../values/zone.js";
 import { expectType, unify } from "./coercion.js";
@@ -90,19 +90,17 @@ export function bindWindow(over: WindowDef, outer: Scope): Window {
     end: boundOf(2, endOffset),
     exclude: exclusions.find(([flag]) => has(flag))?.[1],
   };
-  if (!key || !isTime(key.value.type)) return { partitionBy, orderBy, frame };
+  if (!key || !isDateOrTimestamp(key.value.type)) return { partitionBy, orderBy, frame };
   // Every engine can measure a range in whole numbers.
   const value = applyFunction("_epoch_microseconds", [key.value], binder.environment);
   return { partitionBy, orderBy: [{ ...key, value }], frame };
 }
 
-const isTime = (type: SqlType) => /^(?:date|timestamp)/.test(type);
-
 /** Returns a frame's offset as a numeral, for a sort key of this type. */
 function offsetOf(given: Expression, key: SqlType, environment: Environment): string {
-  if (!isTime(key) && !["integer", "bigint", "float"].includes(key))
+  if (!isDateOrTimestamp(key) && !["integer", "bigint", "float"].includes(key))
     refuse(`A range cannot be measured in ${key}. Sort by x::float, or use rows.`);
-  const type = isTime(key) ? "interval" : key === "float" ? key : "bigint";
+  const type = isDateOrTimestamp(key) ? "interval" : key === "float" ? key : "bigint";
   const offset = literalOf(expectType(type, given, "this frame", environment), environment)?.value;
   if (offset === undefined || offset === null) refuse("A frame's offset must be a literal.");
   const span = type === "interval" ? readInterval(String(offset)) : undefined;

@@ -14,8 +14,8 @@ const total = { isTotal: true };
 const widening = { isImplicit: true, isTotal: true };
 
 /**
- * Spoils NaN and the infinities, and the hexadecimal, octal, binary and grouped numerals that only
- * some versions of PostgreSQL read.
+ * Makes a cast fail for NaN and the infinities, and for the hexadecimal, octal, binary and grouped
+ * numerals that only some versions of PostgreSQL read.
  */
 const plainNumeral = "pg_catalog.translate($1, 'nNxXoObB_', '#########')";
 

@@ -25,7 +25,7 @@ export interface Signature {
   readonly sql?: string;
 }
 
-/** Tells why a literal argument is not supported. Each of the others is undefined. */
+/** Returns why a literal argument is not supported. An argument that is no literal is undefined. */
 type Check = (...literals: (string | undefined)[]) => string | undefined;
 
 interface ScalarOptions extends Pick<Signature, "isTotal" | "sql"> {
@@ -40,7 +40,7 @@ interface ScalarOptions extends Pick<Signature, "isTotal" | "sql"> {
   readonly isSlow?: boolean;
   /** It can give null though no argument is null. */
   readonly mayGiveNull?: boolean;
-  /** Tells whether one that is not always total is so in this environment and with these literals. */
+  /** Whether a function without `isTotal` cannot fail in this environment and with these literals. */
   readonly isTotalFor?: (environment: Environment, ...literals: (string | undefined)[]) => boolean;
 }
 
@@ -65,7 +65,9 @@ function read(parameters: readonly SqlType[], values: readonly (Value | null)[])
   });
 }
 
-const idOf = (name: string, parameters: readonly SqlType[]) => `${name}(${parameters.join()})`;
+function signatureOf(name: string, parameters: readonly SqlType[], returns: SqlType): Signature {
+  return { id: `${name}(${parameters.join()})`, name, parameters, returns };
+}
 
 /** A function that also gets nulls. `this` is the environment. */
 export function nullAware<const Types extends readonly SqlType[], Result extends SqlType>(
@@ -76,10 +78,7 @@ export function nullAware<const Types extends readonly SqlType[], Result extends
   options: ScalarOptions = {},
 ): ScalarFunction {
   return {
-    id: idOf(name, parameters),
-    name,
-    parameters,
-    returns,
+    ...signatureOf(name, parameters, returns),
     ...options,
     evaluate: (environment, values) =>
       Reflect.apply(compute, environment, read(parameters, values)),
@@ -95,10 +94,7 @@ export function scalar<const Types extends readonly SqlType[], Result extends Sq
   options: ScalarOptions = {},
 ): ScalarFunction {
   return {
-    id: idOf(name, parameters),
-    name,
-    parameters,
-    returns,
+    ...signatureOf(name, parameters, returns),
     ...options,
     evaluate: (environment, values) =>
       values.includes(null) ? null : Reflect.apply(compute, environment, read(parameters, values)),
@@ -150,10 +146,7 @@ export function aggregate<const Types extends readonly SqlType[], Result extends
   options: AggregateOptions = {},
 ): AggregateFunction {
   return {
-    id: idOf(name, parameters),
-    name,
-    parameters,
-    returns,
+    ...signatureOf(name, parameters, returns),
     ...options,
     start(isSliding = true) {
       const state = start(isSliding);

@@ -1,6 +1,6 @@
-import { floatToDecimal } from "../values/float.js";
-import { type Decimal, decimalOf, numeralOf, round } from "../values/numeric.js";
+import { type Decimal, numeralOf, round } from "../values/numeric.js";
 import { scalar, type ScalarFunction } from "./define.js";
+import { toDecimal } from "./numbers.js";
 
 const layout = /^(FM)?([90](?:,?[90]){0,30})(?:\.([90]{1,10}))?$/i;
 
@@ -37,11 +37,7 @@ export const numberFormatFunctions: ScalarFunction[] = (
     "to_char",
     [type, "text"],
     "text",
-    (value, format) =>
-      formatNumber(
-        typeof value === "number" ? floatToDecimal(value) : decimalOf(String(value)),
-        format,
-      ),
+    (value, format) => formatNumber(toDecimal(value), format),
     { literals: [1], check, sql: "pg_catalog.to_char($1::numeric, $2)" },
   ),
 );

@@ -36,6 +36,11 @@ export function ofNumerics(
   );
 }
 
+/** Converts a number of any type to a decimal. */
+export function toDecimal(value: bigint | string | number): Decimal {
+  return typeof value === "number" ? floatToDecimal(value) : decimalOf(String(value));
+}
+
 const isZero = (numeral: string) => !/[1-9]/.test(numeral);
 const unsigned = (numeral: string) => numeral.replace("-", "");
 const negated = (numeral: string) =>
@@ -82,7 +87,10 @@ const floatFunctions = [
   }).map(([name, compute]) => scalar(name, ["float"], "float", compute, total)),
 ];
 
-/** PostgreSQL has none for a float. Whole numbers have their own, so as not to go through that one. */
+/**
+ * `round` and `trunc` to a number of places, which PostgreSQL lacks for a float. Whole numbers have
+ * their own overloads, so that they are not converted to floats.
+ */
 const toPlaces = Object.entries({ round: numeric.round, trunc: numeric.truncate }).flatMap(
   ([name, compute]) =>
     (["integer", "bigint", "numeric", "float"] as const).map((type) =>
@@ -90,11 +98,7 @@ const toPlaces = Object.entries({ round: numeric.round, trunc: numeric.truncate 
         name,
         [type, "integer"],
         "numeric",
-        (value, places) => {
-          const decimal =
-            typeof value === "number" ? floatToDecimal(value) : decimalOf(String(value));
-          return numeralOf(compute(decimal, int32(places)));
-        },
+        (value, places) => numeralOf(compute(toDecimal(value), int32(places))),
         { sql: `pg_catalog.${name}($1::numeric, $2::int4)` },
       ),
     ),

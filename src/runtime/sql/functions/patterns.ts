@@ -2,10 +2,10 @@ import { lower } from "../values/letter-case.js";
 import { compileLike, withBackslashes } from "../values/like.js";
 import { keepingRecent } from "../values/recent.js";
 import { scalar, type ScalarFunction } from "./define.js";
-import { sought, soughtSql } from "./text-limits.js";
+import { searchTerm, searchTermSql } from "./text-limits.js";
 
-const like = keepingRecent((pattern) => compileLike(sought(pattern)));
-const ilike = keepingRecent((pattern) => compileLike(lower(sought(pattern))));
+const like = keepingRecent((pattern) => compileLike(searchTerm(pattern)));
+const ilike = keepingRecent((pattern) => compileLike(lower(searchTerm(pattern))));
 
 /** Only a pattern that is too long or ends in an escape can fail. */
 const isTotalFor = (_: unknown, _text?: string, pattern?: string) =>
@@ -13,18 +13,18 @@ const isTotalFor = (_: unknown, _text?: string, pattern?: string) =>
 
 export const patternFunctions: ScalarFunction[] = [
   scalar("~~", ["text", "text"], "boolean", (text, pattern) => like(pattern)(text), {
-    sql: `$1 ~~ ${soughtSql("$2")}`,
+    sql: `$1 ~~ ${searchTermSql("$2")}`,
     isTotalFor,
   }),
   scalar("~~*", ["text", "text"], "boolean", (text, pattern) => ilike(pattern)(lower(text)), {
-    sql: `$1 ~~* ${soughtSql("$2")}`,
+    sql: `$1 ~~* ${searchTermSql("$2")}`,
     isTotalFor,
   }),
   scalar(
     "like_escape",
     ["text", "text"],
     "text",
-    (pattern, escape) => withBackslashes(sought(pattern), escape),
-    { sql: `pg_catalog.like_escape(${soughtSql("$1")}, $2)` },
+    (pattern, escape) => withBackslashes(searchTerm(pattern), escape),
+    { sql: `pg_catalog.like_escape(${searchTermSql("$1")}, $2)` },
   ),
 ];

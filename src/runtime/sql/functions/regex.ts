@@ -41,11 +41,15 @@ function replace(text: string, pattern: string, replacement: string, flags = "")
   return bounded(replaceable(text, replacement).replace(regexOf(pattern, flags), template));
 }
 
+/** Counts a pattern's capturing groups. The added empty alternative makes it match any text. */
+export function countGroups(pattern: string): number {
+  return (new RegExp(`${translatePattern(pattern).source}|`, "u").exec("")?.length ?? 1) - 1;
+}
+
 function checkReplacement(_?: string, pattern = "", replacement = "", flags = "") {
   const problem = checkPattern(pattern, flags, true);
   if (problem !== undefined) return problem;
-  const groups =
-    (new RegExp(`${translatePattern(pattern).source}|`, "u").exec("")?.length ?? 1) - 1;
+  const groups = countGroups(pattern);
   const used = replacement.match(/\\./g)?.filter((it) => Number(it.slice(1)) > groups) ?? [];
   return used.length > 0 ? `The regular expression has no group ${used[0]}.` : undefined;
 }

@@ -31,21 +31,21 @@ function ofDeviations(compute: (deviations: Deviations) => number | null, isOfPa
 }
 
 interface Spread {
-  /** A sample has one degree of freedom less than it has rows. */
-  readonly lost: 0 | 1;
+  /** Bessel's correction, which is subtracted from the count: 1 for a sample, and 0 for a population. */
+  readonly correction: 0 | 1;
   readonly isRoot: boolean;
 }
 
 const spreads: Record<string, Spread> = {
-  variance: { lost: 1, isRoot: false },
-  var_samp: { lost: 1, isRoot: false },
-  var_pop: { lost: 0, isRoot: false },
-  stddev: { lost: 1, isRoot: true },
-  stddev_samp: { lost: 1, isRoot: true },
-  stddev_pop: { lost: 0, isRoot: true },
+  variance: { correction: 1, isRoot: false },
+  var_samp: { correction: 1, isRoot: false },
+  var_pop: { correction: 0, isRoot: false },
+  stddev: { correction: 1, isRoot: true },
+  stddev_samp: { correction: 1, isRoot: true },
+  stddev_pop: { correction: 0, isRoot: true },
 };
 
-function exactSpread({ lost, isRoot }: Spread): Accumulator<[bigint | string], string> {
+function exactSpread({ correction, isRoot }: Spread): Accumulator<[bigint | string], string> {
   const [sum, squares] = [new DecimalSum(), new DecimalSum()];
   const change = (sign: 1 | -1) => (value: bigint | string) => {
     const decimal = decimalOf(String(value));
@@ -56,23 +56,23 @@ function exactSpread({ lost, isRoot }: Spread): Accumulator<[bigint | string], s
     add: change(1),
     remove: change(-1),
     result() {
-      if (sum.count <= lost) return null;
+      if (sum.count <= correction) return null;
       const count = BigInt(sum.count);
       const excess = subtract(
         multiply(whole(count), squares.total),
         multiply(sum.total, sum.total),
       );
       if (excess.units === 0n) return "0";
-      const variance = divide(excess, whole(count * (count - BigInt(lost))));
+      const variance = divide(excess, whole(count * (count - BigInt(correction))));
       return numeralOf(isRoot ? squareRoot(variance, variance.scale) : variance);
     },
   };
 }
 
-function floatSpread({ lost, isRoot }: Spread) {
+function floatSpread({ correction, isRoot }: Spread) {
   return ofDeviations(({ count, yy }) => {
-    if (count <= lost) return null;
-    return isRoot ? Math.sqrt(yy / (count - lost)) : yy / (count - lost);
+    if (count <= correction) return null;
+    return isRoot ? Math.sqrt(yy / (count - correction)) : yy / (count - correction);
   });
 }
 

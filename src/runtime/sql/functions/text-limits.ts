@@ -9,16 +9,16 @@ export function boundedSql(text: string, limit: number | string = maxTextLength)
 }
 
 /** A search can take the product of both lengths, and PostgreSQL does not stop one at its time limit. */
-const maxSoughtLength = 1000;
+const maxSearchTermLength = 1000;
 
-export const sought = (text: string): string => bounded(text, maxSoughtLength);
+export const searchTerm = (text: string): string => bounded(text, maxSearchTermLength);
 
-export const soughtSql = (text: string): string => boundedSql(text, maxSoughtLength);
+export const searchTermSql = (text: string): string => boundedSql(text, maxSearchTermLength);
 
 /** The most characters that a replacement may build before its result is measured. */
 const maxReplacedLength = 16 * maxTextLength;
 
-/** A text in which each character could be replaced. */
+/** Fails if the text would grow too long were each of its characters replaced. */
 export function replaceable(text: string, replacement: string): string {
   return bounded(text, Math.floor(maxReplacedLength / (lengthOf(replacement) + 1)));
 }

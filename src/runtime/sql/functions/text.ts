@@ -16,7 +16,13 @@ import {
   trim,
 } from "../values/text.js";
 import { nullAware, scalar, type ScalarFunction } from "./define.js";
-import { boundedSql, replaceable, replaceableSql, sought, soughtSql } from "./text-limits.js";
+import {
+  boundedSql,
+  replaceable,
+  replaceableSql,
+  searchTerm,
+  searchTermSql,
+} from "./text-limits.js";
 
 const total = { isTotal: true };
 
@@ -50,10 +56,10 @@ const measuring = [
       ["text", "text"],
       "integer",
       (text, part) => {
-        const at = text.indexOf(sought(part));
+        const at = text.indexOf(searchTerm(part));
         return at < 0 ? 0n : BigInt(lengthOf(text.slice(0, at)) + 1);
       },
-      { sql: `pg_catalog.strpos($1, ${soughtSql("$2")})` },
+      { sql: `pg_catalog.strpos($1, ${searchTermSql("$2")})` },
     ),
   ),
 ];
@@ -67,8 +73,8 @@ const cutting = [
     ] as const
   ).flatMap(([name, side]) => [
     scalar(name, ["text"], "text", (text) => trim(text, " ", side), total),
-    scalar(name, ["text", "text"], "text", (text, set) => trim(text, sought(set), side), {
-      sql: `pg_catalog.${name}($1, ${soughtSql("$2")})`,
+    scalar(name, ["text", "text"], "text", (text, set) => trim(text, searchTerm(set), side), {
+      sql: `pg_catalog.${name}($1, ${searchTermSql("$2")})`,
     }),
   ]),
   ...["substr", "substring"].flatMap((name) => [
@@ -98,12 +104,12 @@ const cutting = [
     "split_part",
     ["text", "text", "integer"],
     "text",
-    (text, separator, position) => splitPart(text, sought(separator), int32(position)),
-    { sql: `pg_catalog.split_part($1, ${soughtSql("$2")}, $3::int4)` },
+    (text, separator, position) => splitPart(text, searchTerm(separator), int32(position)),
+    { sql: `pg_catalog.split_part($1, ${searchTermSql("$2")}, $3::int4)` },
   ),
 ];
 
-/** One more than fits is enough to fail. */
+/** A count is capped just above the limit, so that the call still fails but builds no huge text. */
 const cappedCount = `pg_catalog.int4smaller($2::int4, ${maxTextLength + 1})`;
 
 const growing = [
@@ -142,10 +148,12 @@ const growing = [
     "text",
     (text, from, to) => {
       const checked = replaceable(text, to);
-      return join(from === "" ? [checked] : checked.split(sought(from)), to);
+      return join(from === "" ? [checked] : checked.split(searchTerm(from)), to);
     },
     {
-      sql: boundedSql(`pg_catalog.replace(${replaceableSql("$1", "$3")}, ${soughtSql("$2")}, $3)`),
+      sql: boundedSql(
+        `pg_catalog.replace(${replaceableSql("$1", "$3")}, ${searchTermSql("$2")}, $3)`,
+      ),
     },
   ),
   scalar(
@@ -176,8 +184,8 @@ const mapping = [
     "translate",
     ["text", "text", "text"],
     "text",
-    (text, from, to) => translate(text, sought(from), sought(to)),
-    { sql: `pg_catalog.translate($1, ${soughtSql("$2")}, ${soughtSql("$3")})` },
+    (text, from, to) => translate(text, searchTerm(from), searchTerm(to)),
+    { sql: `pg_catalog.translate($1, ${searchTermSql("$2")}, ${searchTermSql("$3")})` },
   ),
   scalar("chr", ["integer"], "text", (code) => characterOf(int32(code)), {
     sql: "pg_catalog.chr($1::int4)",

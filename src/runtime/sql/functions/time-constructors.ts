@@ -1,4 +1,3 @@
-import { DataError } from "../data-error.js";
 import {
   checkedDayNumber,
   dayNumber,
@@ -7,6 +6,7 @@ import {
   roundToEven,
   secondsPerDay,
 } from "../values/calendar.js";
+import { int32 } from "../values/integer.js";
 import { interval, wholeMicroseconds, writeInterval } from "../values/interval.js";
 import {
   addMicroseconds,
@@ -19,17 +19,11 @@ import {
 import { checkedTime } from "../values/parse-moment.js";
 import { scalar, type ScalarFunction } from "./define.js";
 
-/** PostgreSQL takes the parts of dates and times as integers of 32 bits. */
-export function int4(value: bigint): number {
-  if (BigInt.asIntN(32, value) !== value) throw new DataError("outOfRange");
-  return Number(value);
-}
-
 const daysOf = (year: bigint, month: bigint, day: bigint) =>
-  checkedDayNumber(int4(year), int4(month), int4(day));
+  checkedDayNumber(int32(year), int32(month), int32(day));
 
 const microsOf = (hour: bigint, minute: bigint, seconds: number) =>
-  checkedTime(int4(hour), int4(minute), roundToEven(seconds * microsPerSecond));
+  checkedTime(int32(hour), int32(minute), roundToEven(seconds * microsPerSecond));
 
 /** PostgreSQL counts from here, which decides how a fraction is rounded. */
 const year2000 = dayNumber(2000, 1, 1);
@@ -55,7 +49,7 @@ export const timeConstructors: ScalarFunction[] = [
     "timestamp",
     (year, month, day, hour, minute, seconds) => {
       // The integers' range is checked first, as the casts are on PostgreSQL.
-      for (const part of [hour, minute]) int4(part);
+      for (const part of [hour, minute]) int32(part);
       return writeTimestamp(moment(daysOf(year, month, day), microsOf(hour, minute, seconds)));
     },
     { sql: "make_timestamp($1::int4, $2::int4, $3::int4, $4::int4, $5::int4, $6)" },
@@ -67,9 +61,9 @@ export const timeConstructors: ScalarFunction[] = [
     (years, months, weeks, days, hours, minutes, seconds) =>
       writeInterval(
         interval(
-          int4(years * 12n + months),
-          int4(weeks * 7n + days),
-          BigInt(int4(hours) * 60 + int4(minutes)) * BigInt(microsPerMinute) +
+          int32(years * 12n + months),
+          int32(weeks * 7n + days),
+          BigInt(int32(hours) * 60 + int32(minutes)) * BigInt(microsPerMinute) +
             wholeMicroseconds(seconds * microsPerSecond),
         ),
       ),

@@ -1,5 +1,5 @@
-import { DataError } from "../data-error.js";
 import { invalidTime } from "../values/calendar.js";
+import { int64 } from "../values/integer.js";
 import { readInterval, writeInterval } from "../values/interval.js";
 import {
   epochMicroseconds,
@@ -138,11 +138,7 @@ export const timeFieldFunctions: ScalarFunction[] = [
     "_epoch_microseconds",
     ["interval"],
     "bigint",
-    (text) => {
-      const micros = intervalEpoch(readInterval(text));
-      if (BigInt.asIntN(64, micros) !== micros) throw new DataError("outOfRange");
-      return micros;
-    },
+    (text) => int64(intervalEpoch(readInterval(text))),
     epochOptions,
   ),
 ];

@@ -1,3 +1,4 @@
+import { int32 } from "../values/integer.js";
 import {
   addIntervals,
   divideInterval,
@@ -21,7 +22,6 @@ import {
 import { addInterval, addToTime, elapsed } from "../values/time-arithmetic.js";
 import { utc, zoneNamed } from "../values/zone.js";
 import { scalar, type Environment, type ScalarFunction } from "./define.js";
-import { int4 } from "./time-constructors.js";
 
 const isTotal = true;
 
@@ -49,7 +49,7 @@ function movedByInterval(
 const moveTimestamp: Move = (text, span) =>
   writeTimestamp(addInterval(readMoment(text), span, utc));
 
-const addDays = (date: string, days: bigint) => writeDate(readDate(date) + int4(days));
+const addDays = (date: string, days: bigint) => writeDate(readDate(date) + int32(days));
 
 const atTime = (date: string, time: string) =>
   writeTimestamp(moment(readDate(date), readTime(time)));
@@ -65,9 +65,15 @@ export const timeOperators: ScalarFunction[] = [
   scalar("+", ["integer", "date"], "date", (days, date) => addDays(date, days), {
     sql: "$1::int4 + $2",
   }),
-  scalar("-", ["date", "integer"], "date", (date, days) => writeDate(readDate(date) - int4(days)), {
-    sql: "$1 - $2::int4",
-  }),
+  scalar(
+    "-",
+    ["date", "integer"],
+    "date",
+    (date, days) => writeDate(readDate(date) - int32(days)),
+    {
+      sql: "$1 - $2::int4",
+    },
+  ),
   scalar("+", ["date", "time"], "timestamp", atTime),
   scalar("+", ["time", "date"], "timestamp", (time, date) => atTime(date, time)),
 

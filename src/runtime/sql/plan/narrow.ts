@@ -10,7 +10,7 @@ import { zoneNamed } from "../values/zone.js";
 const mirrors: Partial<Record<Sign, Sign>> = { "<": ">", "<=": ">=", ">": "<", ">=": "<=" };
 
 /** For each cast that keeps the order, the functions that lead back to the nearest value below. */
-const waysBack: Readonly<Record<string, readonly string[]>> = {
+const inverseCasts: Readonly<Record<string, readonly string[]>> = {
   "date::timestamp": ["timestamp::date"],
   "date::timestamptz": ["timestamptz::date"],
   "timestamp::timestamptz": ["timestamptz::timestamp"],
@@ -28,11 +28,11 @@ export function narrowed(node: Expression, environment: Environment): Expression
   if (left.kind === "constant" && right.kind !== "constant")
     return narrowed(comparison(mirrors[node.sign] ?? node.sign, right, left), environment);
   const value = right.kind === "constant" ? valueOf(right) : null;
-  const way = left.kind === "call" && waysBack[left.id];
-  if (!way || value === null || isNearClockChange(left.id, value, environment)) return node;
+  const inverse = left.kind === "call" && inverseCasts[left.id];
+  if (!inverse || value === null || isNearClockChange(left.id, value, environment)) return node;
   const inner = itemAt(left.args, 0);
-  const below = through(way, value, environment);
-  const order = orderOf(right.type, through([left.id], below, environment), value);
+  const below = applyAll(inverse, value, environment);
+  const order = orderOf(right.type, applyAll([left.id], below, environment), value);
   if (order === 0) return comparison(node.sign, inner, constant(inner.type, below));
   if (order !== -1 || !mirrors[node.sign]) return node;
   return comparison(node.sign.startsWith("<") ? "<=" : ">", inner, constant(inner.type, below));
@@ -41,8 +41,8 @@ export function narrowed(node: Expression, environment: Environment): Expression
 const orderOf = (type: SqlType, a: Value | null, b: Value) =>
   a === null ? undefined : compareValues(type, a, b);
 
-/** Returns null for a value outside a type's range. */
-function through(
+/** Applies the functions in order. Returns null if a value is outside its type's range. */
+function applyAll(
   ids: readonly string[],
   start: Value | null,
   environment: Environment,
@@ -55,10 +55,10 @@ function through(
   }
 }
 
-/** There, local times and instants are not in the same order. */
+/** Near a clock change, local times and instants are not in the same order. */
 function isNearClockChange(id: string, value: Value, { timeZone }: Environment): boolean {
   if (id !== "timestamp::timestamptz") return false;
   const [zone, { days }] = [zoneNamed(timeZone), readMoment(String(value))];
-  const isNearEnd = !/^(?!0001|9999)/.test(String(value));
+  const isNearEnd = /^(?:0001|9999)/.test(String(value));
   return isNearEnd || zone.offsetAt(moment(days - 1)) !== zone.offsetAt(moment(days + 2));
 }

@@ -17,11 +17,28 @@ interface Dependent {
   readonly names: readonly string[];
 }
 
+/** Returns a reader of the catalog's rows for views or triggers, which finds the names in their SQL. */
+function fromDefinition(kind: "view" | "trigger") {
+  return ([name = "", owner = "", text = ""]: string[]): Dependent => {
+    const names = tokensOf(text).map((it) => (it.kind === "text" ? "" : it.value.toLowerCase()));
+    return { name, kind, owner, tables: names.filter((_, at) => isTableAt(names, at)), names };
+  };
+}
+
+/** After a bracket or a comma, only a name that has its database before it counts as a table. */
+function isTableAt(tokens: readonly string[], at: number): boolean {
+  if (tokens[at + 1] === ".") return false;
+  const keywords = ["from", "join", "into", "update"];
+  return tokens[at - 1] === "."
+    ? [...keywords, "(", ","].includes(tokens[at - 3] ?? "")
+    : keywords.includes(tokens[at - 1] ?? "");
+}
+
 /** What others have added to the database, as it is before a migration. */
 export class Dependents {
   #all: Dependent[];
 
-  /** `isOwn` tells the indexes and constraints of migrations. */
+  /** `isOwn` recognizes the indexes and constraints that migrations have created. */
   static async of(database: Database, isOwn: (name: string) => boolean): Promise<Dependents> {
     const read = async (statement: ReturnType<typeof sql>) =>
       (await database.query(statement)).map((row) => row.map(String));
@@ -36,20 +53,6 @@ export class Dependents {
     const indexes = await read(sql`
       select index_name, table_name, column_name from information_schema.statistics
       where table_schema = database() and index_name <> 'PRIMARY'`);
-    const ofText =
-      (kind: Dependent["kind"]) =>
-      ([name = "", owner = "", text = ""]: string[]): Dependent => {
-        const tokens = tokensOf(text).map((it) =>
-          it.kind === "text" ? "" : it.value.toLowerCase(),
-        );
-        const isTable = (at: number) =>
-          ["from", "join", "into", "update", "(", ","].includes(
-            tokens[at - (tokens[at - 1] === "." ? 3 : 1)] ?? "",
-          ) &&
-          tokens[at + 1] !== "." &&
-          (tokens[at - 1] === "." || !["(", ","].includes(tokens[at - 1] ?? ""));
-        return { name, kind, owner, tables: tokens.filter((_, at) => isTable(at)), names: tokens };
-      };
     const attached: Dependent[] = [
       ...keys.map(([name = "", owner = "", table = "", column = ""]) => ({
         name,
@@ -67,8 +70,8 @@ export class Dependents {
       })),
     ];
     return new Dependents([
-      ...views.map(ofText("view")),
-      ...triggers.map(ofText("trigger")),
+      ...views.map(fromDefinition("view")),
+      ...triggers.map(fromDefinition("trigger")),
       ...attached.filter(({ name }) => !isOwn(name)),
     ]);
   }
@@ -78,7 +81,15 @@ export class Dependents {
   }
 
   /** Takes each statement in turn, and throws at one that would break or drop something. */
-  follow({ step, table = "", words, dropsKey, dropped, unnamed, isForeignKey }: Statement): void {
+  follow({
+    step,
+    table = "",
+    words,
+    dropsKey,
+    dropped,
+    removedNames,
+    isForeignKey,
+  }: Statement): void {
     if (
       step.kind === "drop object" ||
       step.kind === "drop constraint" ||
@@ -93,11 +104,11 @@ export class Dependents {
       this.#refuse(`the table ${table}`, isNamed);
     }
     if (dropsKey) this.#refuse(`the key of ${table}`, (it) => !isText(it) && isNamed(it));
-    for (const column of new Set([...dropped, ...unnamed]))
+    for (const column of new Set([...dropped, ...removedNames]))
       this.#refuse(
         `the column ${table}.${column}`,
         (it) =>
-          (isText(it) ? unnamed : dropped).includes(column) &&
+          (isText(it) ? removedNames : dropped).includes(column) &&
           (isNamed(it) || (it.owner === table && it.kind !== "foreign key")) &&
           it.names.includes(column.toLowerCase()),
       );

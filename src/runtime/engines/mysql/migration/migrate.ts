@@ -6,9 +6,9 @@ import {
   createHistory,
   migrationError,
   recordMigration,
-  settleRecords,
+  seedAndVerify,
 } from "../../../schema/apply.js";
-import { identifier } from "../../../schema/layout.js";
+import { identifier, isDerivedName } from "../../../schema/layout.js";
 import {
   type Migration,
   pendingMigrations,
@@ -20,11 +20,12 @@ import { waitForLeases } from "../../../schema/schema-guard.js";
 import { refuseDanglingRecords } from "../../../store/bulk.js";
 import type { StoreOptions } from "../../../store/options.js";
 import type { Table } from "../../../values/table.js";
+import { driverErrorOf } from "../../outages.js";
 import type { MysqlConnection } from "../connection.js";
-import { causeOf, failedWith } from "../errors.js";
+import { failedWith } from "../errors.js";
 import { mysqlRuleDdl } from "../rule-ddl.js";
-import { refuseDanglingParents, withDuplicate } from "./culprits.js";
 import { Dependents } from "./dependents.js";
+import { refuseDanglingParents, explainDuplicate } from "./offending-rows.js";
 import { isUnfinished, otherMigrationError, Progress } from "./progress.js";
 import { Rehearsal } from "./rehearsal.js";
 import { type Statement, statementsOf } from "./statements.js";
@@ -76,13 +77,13 @@ function failure({ migration }: Statement, error: unknown, outcome: string): Sta
     : failedWith(error, 1060)
       ? "column"
       : undefined;
-  return migrationError(migration, causeOf(error), duplicate, outcome);
+  return migrationError(migration, driverErrorOf(error), duplicate, outcome);
 }
 
 async function rehearse(database: Database, plan: Plan, before: readonly string[]): Promise<void> {
   const { migrations, pending, statements } = plan;
   const isOwn = (name: string) =>
-    /_[\da-f]{8}$/.test(name) && migrations.some(({ sql }) => sql.includes(identifier(name)));
+    isDerivedName(name) && migrations.some(({ sql }) => sql.includes(identifier(name)));
   const dependents = await Dependents.of(database, isOwn);
   const rehearsal = new Rehearsal(database);
   // No stored row can be in the way of a new table, column or plain index.
@@ -92,32 +93,41 @@ async function rehearse(database: Database, plan: Plan, before: readonly string[
       ({ words, isWrite, isForeignKey }) => isWrite || isForeignKey || words.includes("unique"),
     );
   await rehearsal.start();
-  let isWhole = true;
+  let isFullyRehearsed = true;
   for (const statement of statements) {
     try {
       dependents.follow(statement);
-      isWhole &&= await rehearsal.try(statement, withRows);
+      isFullyRehearsed &&= await rehearsal.try(statement, withRows);
     } catch (error) {
-      throw failure(statement, await withDuplicate(database, statement, error), unchanged);
+      throw failure(statement, await explainDuplicate(database, statement, error), unchanged);
     }
   }
-  if (isWhole) {
-    await settle(rehearsal.database, plan, before, unchanged, referringTables(plan));
+  if (isFullyRehearsed) {
+    await seedAndCheckReferences(
+      rehearsal.database,
+      plan,
+      before,
+      unchanged,
+      referringTables(plan),
+    );
     for (const table of referringTables(plan))
       await refuseDanglingParents(database, table, unchanged);
   }
   await rehearsal.end();
 }
 
-/** The tables whose references must be tested, as a copy has no foreign keys. Nor does a delete cascade there. */
+/**
+ * Returns the tables whose references must be checked by hand, because a copy has no foreign keys.
+ * A delete does not cascade on a copy, so writes are not checked in a migration that deletes.
+ */
 function referringTables({ tables, statements }: Plan): Table[] {
   const deletes = statements.some(({ step }) => /^delete/i.test(step.sql));
   const isTested = (it: Statement) => it.isForeignKey || (it.isWrite && !deletes);
   return tables.filter(({ name }) => statements.some((it) => isTested(it) && it.table === name));
 }
 
-/** Records of the data files may refer to each other in any order. */
-async function settle(
+/** The data files' records may refer to each other in any order, so references are checked last. */
+async function seedAndCheckReferences(
   database: Database,
   plan: Plan,
   before: readonly string[],
@@ -125,7 +135,7 @@ async function settle(
   unchecked: readonly Table[],
 ): Promise<void> {
   await database.script("set foreign_key_checks = 0");
-  await settleRecords(database, plan, before, outcome);
+  await seedAndVerify(database, plan, before, outcome);
   await database.script("set foreign_key_checks = 1");
   for (const table of unchecked)
     await refuseDanglingRecords(database, table).catch((cause: unknown) => {
@@ -140,7 +150,7 @@ async function apply(database: Database, plan: Plan, progress: Progress): Promis
   if (pending.length < migrations.length && !pending.every(onlyAdds)) {
     await progress.stopOlderServers();
     await waitForLeases();
-    // The rules of before would block a change of their columns, and those of after may not hold yet.
+    // The old rules would block a change to their columns, and the new ones may not hold yet.
     await dropRuleObjects(database, mysqlRuleDdl);
   }
   while (progress.done < statements.length)
@@ -151,7 +161,7 @@ async function apply(database: Database, plan: Plan, progress: Progress): Promis
     );
   const before = progress.tablesBefore;
   const loaded = tables.filter(({ name, data }) => data && !before.includes(name));
-  await database.transaction((it) => settle(it, plan, before, halfApplied, loaded));
+  await database.transaction((it) => seedAndCheckReferences(it, plan, before, halfApplied, loaded));
   await updateRuleObjects(database, mysqlRuleDdl, tables);
   await database.transaction(async (transaction) => {
     for (const migration of pending) await recordMigration(transaction, migration);

@@ -103,7 +103,7 @@ export class Progress {
     await this.#save(database, ++this.done);
   }
 
-  /** Keeps the servers that are running from the database, until `finish`. */
+  /** Makes the running servers stop using the database, until `finish`. */
   async stopOlderServers(): Promise<void> {
     await this.#database.query(
       sql`replace into _mcpgen_migrations values (${unfinishedMark}, '', 1)`,

@@ -12,8 +12,11 @@ import type { Statement } from "./statements.js";
 /** MySQL cannot read a temporary table twice in one statement. */
 const cannotReopen = 1137;
 
-/** No privilege, or a foreign key, a partition or a kind of index that a temporary table cannot have. */
-const onlyOnCopies = [cannotReopen, 1005, 1044, 1142, 1214, 1215, 1478, 1506, 1562, 1796];
+/**
+ * Errors that only a temporary copy causes: a missing privilege, or a foreign key, a partition or a
+ * kind of index that it cannot have.
+ */
+const temporaryTableErrors = [cannotReopen, 1005, 1044, 1142, 1214, 1215, 1478, 1506, 1562, 1796];
 
 export class Rehearsal {
   readonly #database: Database;
@@ -27,7 +30,7 @@ export class Rehearsal {
     this.#database = database;
   }
 
-  /** The database with the copies. A read that only copies cannot serve finds nothing. */
+  /** The database with its copies. A read that would open a copy twice returns no rows. */
   get database(): Database {
     const query: Database["query"] = (statement) =>
       this.#database
@@ -44,7 +47,7 @@ export class Rehearsal {
     this.#views = new Set(views.map(([name]) => String(name)));
   }
 
-  /** Returns false if the statement cannot be tried without reaching a real table. Nothing later can then. */
+  /** Returns false if the statement would reach a real table. No later statement can be tried then. */
   async try(statement: Statement, withRows: boolean): Promise<boolean> {
     const { step, table, words, isWrite, isForeignKey } = statement;
     if (isForeignKey || (table === undefined && step.kind.endsWith(" object"))) return true;
@@ -63,7 +66,7 @@ export class Rehearsal {
         statement.sql.replace(/^(create|drop)\s+table\b/i, "$1 temporary table"),
       );
     } catch (error) {
-      if (failedWith(error, ...onlyOnCopies)) return false;
+      if (failedWith(error, ...temporaryTableErrors)) return false;
       throw error;
     }
     if (made !== undefined) this.#copies.add(made);

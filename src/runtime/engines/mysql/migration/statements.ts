@@ -20,8 +20,8 @@ export interface Statement {
   readonly dropsKey: boolean;
   /** The columns whose indexes go with them. */
   readonly dropped: readonly string[];
-  /** The columns whose names mean nothing afterwards. */
-  readonly unnamed: readonly string[];
+  /** The column names that no longer exist afterwards, because of a drop or a rename. */
+  readonly removedNames: readonly string[];
 }
 
 /** A token has its word in lower case, but the case of a table's name matters. */
@@ -75,7 +75,7 @@ function tableToken(step: Step, tokens: readonly Token[], isAlter: boolean): Tok
     : undefined;
 }
 
-function columnEffects(changes: readonly Token[][]): Pick<Statement, "dropped" | "unnamed"> {
+function columnEffects(changes: readonly Token[][]): Pick<Statement, "dropped" | "removedNames"> {
   const [dropped, renamed, added]: [string[], string[], string[]] = [[], [], []];
   for (const [verb, ...rest] of changes) {
     const [first, second] = rest.filter((it) => !isKeyword(it, "column", "if", "exists", "to"));
@@ -86,5 +86,5 @@ function columnEffects(changes: readonly Token[][]): Pick<Statement, "dropped" |
     renamed.push(first.value);
     added.push(second.value);
   }
-  return { dropped, unnamed: [...dropped, ...renamed].filter((it) => !added.includes(it)) };
+  return { dropped, removedNames: [...dropped, ...renamed].filter((it) => !added.includes(it)) };
 }

@@ -95,7 +95,10 @@ const extremes: Readonly<Record<string, string>> = {
   bool_or: "max",
 };
 
-/** A sum of doubles that overflows gives 0, but a product fails. A power of two changes no digit. */
+/**
+ * A sum of doubles that overflows gives 0, whereas a product fails. So each term is multiplied by
+ * this first, and as a power of two it changes no digit.
+ */
 const headroom = 2 ** 30;
 
 export function writeAggregate(
@@ -103,13 +106,9 @@ export function writeAggregate(
   args: readonly string[],
   use: Use,
 ): string {
-  const [
-    {
-      name,
-      parameters: [type],
-    },
-    [value = "", second = ""],
-  ] = [entry, args];
+  const { name, parameters } = entry;
+  const [type] = parameters;
+  const [value = "", second = ""] = args;
   const of = (own: string, argument: string) =>
     `${own}(${use.isDistinct ? "distinct " : ""}${argument}) ${use.over}`;
   if (extremes[name]) return `${extremes[name]}(${value}) ${use.over}`;

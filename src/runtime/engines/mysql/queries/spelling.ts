@@ -5,12 +5,13 @@ import { DataError } from "../../../sql/data-error.js";
 import type { ScalarFunction } from "../../../sql/functions/define.js";
 import type { Fault, Feature, Spelling } from "../../../sql/print/spelling.js";
 import { isOpaque } from "../../../sql/schema.js";
-import type { SqlType, Value } from "../../../sql/types.js";
+import { isDateOrTimestamp, type SqlType, type Value } from "../../../sql/types.js";
 import { readInterval, writeInterval } from "../../../sql/values/interval.js";
 import { decimalOf, exponentOf, numeralOf, round } from "../../../sql/values/numeric.js";
 import { type Field, isBinary } from "../../../values/field.js";
+import { driverErrorOf } from "../../outages.js";
 import { compile, literal } from "../compiler.js";
-import { causeOf, failedWith } from "../errors.js";
+import { failedWith } from "../errors.js";
 import { checkedMarker, computingErrors, failureIn } from "../failure.js";
 import type { Server } from "../server.js";
 import { exactText, fromText, itemsOf, maxWholeDigits, withText } from "../values.js";
@@ -84,8 +85,7 @@ const cutNumber = /^-?9{27,}\.9{30}/;
 function result(type: SqlType, value: NonNullable<SqlValue>): SqlValue {
   const text = String(value);
   if (type === "interval") return writeInterval(unpacked(BigInt(text)));
-  if ((type === "date" || type.startsWith("timestamp")) && text.startsWith("0000"))
-    throw new DataError("invalidTime");
+  if (isDateOrTimestamp(type) && text.startsWith("0000")) throw new DataError("invalidTime");
   if (type === "numeric" && cutNumber.test(text)) throw new DataError("outOfRange");
   return value;
 }
@@ -109,7 +109,7 @@ const faults: readonly [readonly number[], Fault][] = [
 ];
 
 function faultIn(error: unknown): Fault | undefined {
-  const cause = causeOf(error);
+  const cause = driverErrorOf(error);
   if (!(cause instanceof Error && computingErrors.has(cause))) return undefined;
   if (!failedWith(error, 1292))
     return failureIn(error) ?? faults.find(([numbers]) => failedWith(error, ...numbers))?.[1];

@@ -1,3 +1,4 @@
+import { countGroups } from "../../../sql/functions/regex.js";
 import { maxTextLength } from "../../../sql/types.js";
 import { translatePattern } from "../../../sql/values/regex.js";
 import { literal } from "../compiler.js";
@@ -17,7 +18,7 @@ export const bounded = (text: string) => `cast(${text} as char(${maxTextLength})
 
 const signed = (count: string) => `cast(${count} as signed)`;
 
-/** One more than fits is enough to fail. */
+/** A count is capped just above the limit, so that the call still fails but builds no huge text. */
 const capped = (count: string) => `least(greatest(${count}, 0), ${maxTextLength + 1})`;
 
 const exact = ({ server }: Site, text: string) =>
@@ -96,8 +97,7 @@ function patternOf(site: Site, flags = ""): string {
   return `(?${flags.includes("i") ? "si" : "s-i"}:${source})`;
 }
 
-const groupCount = (site: Site) =>
-  (new RegExp(`${translatePattern(literalAt(site, 1)).source}|`, "u").exec("")?.length ?? 1) - 1;
+const groupCount = (site: Site) => countGroups(literalAt(site, 1));
 
 const matching = (flags: string): Writer =>
   function (text) {

@@ -1,3 +1,4 @@
+import { microsPerDay } from "../../../sql/values/calendar.js";
 import { unitNamed } from "../../../sql/values/time-units.js";
 import { literal } from "../compiler.js";
 import { failingIf } from "../failure.js";
@@ -35,8 +36,6 @@ import { formatTime, offsetText, scanTime } from "./time-formats.js";
 
 // An instant is a `datetime` in UTC.
 
-const dayMicros = 86_400_000_000;
-
 /** The zone in which values of a type are read. Only an instant has one. */
 const zoneOf = ({ environment }: Site, type = "timestamptz") =>
   type === "timestamptz" ? environment.timeZone : "UTC";
@@ -45,7 +44,7 @@ const plus = (time: string, count: string, unit: string) =>
   count === "0" ? time : `(${time} + interval ${count} ${unit})`;
 
 const clockAt = (micros: string) =>
-  `cast(${plus(epoch, `mod(mod(${micros}, ${dayMicros}) + ${dayMicros}, ${dayMicros})`, "microsecond")} as time(6))`;
+  `cast(${plus(epoch, `mod(mod(${micros}, ${microsPerDay}) + ${microsPerDay}, ${microsPerDay})`, "microsecond")} as time(6))`;
 
 /** Months and then days move the zone's calendar and keep its clock. The rest is elapsed time. */
 function moved(time: string, { months, days, micros }: Parts, zone: string): string {
@@ -107,7 +106,7 @@ function fieldOf(site: Site, type: string, value: string): string {
   const field =
     timeFields[unit]?.(type === "date" ? asTimestamp(local) : local) ?? unavailable(unit);
   return unit === "julian" && type !== "date"
-    ? `(${field} + ${quotient(microsOfDay(local), String(dayMicros))})`
+    ? `(${field} + ${quotient(microsOfDay(local), String(microsPerDay))})`
     : field;
 }
 
@@ -140,11 +139,11 @@ function truncated(site: Site, time: string, zone: string): string {
 function age(end: string, start: string, zone: string): string {
   const forward = (late: string, early: string) => {
     const [to, from] = [toLocal(late, zone), toLocal(early, zone)];
-    const sinceFirst = (it: string) => `(dayofmonth(${it}) * ${dayMicros} + ${microsOfDay(it)})`;
+    const sinceFirst = (it: string) => `(dayofmonth(${it}) * ${microsPerDay} + ${microsOfDay(it)})`;
     const rest = `(${sinceFirst(to)} - ${sinceFirst(from)})`;
     const months = `period_diff(extract(year_month from ${to}), extract(year_month from ${from})) - (${rest} < 0)`;
     return ofMicros(
-      `(${rest} + (${rest} < 0) * dayofmonth(last_day(${from})) * ${dayMicros})`,
+      `(${rest} + (${rest} < 0) * dayofmonth(last_day(${from})) * ${microsPerDay})`,
       `(${months})`,
     );
   };
@@ -264,7 +263,7 @@ export const timeWriters: Writers = {
   },
   date_bin(stride, source, origin) {
     const { days, micros } = partsAt(this, stride, 0);
-    const length = `(${days} * ${dayMicros} + ${micros})`;
+    const length = `(${days} * ${microsPerDay} + ${micros})`;
     return plus(
       source,
       `- mod(mod(${microsBetween(origin, source)}, ${length}) + ${length}, ${length})`,

@@ -7,10 +7,10 @@ import { columnOf, nounOf, type Table } from "../../../values/table.js";
 import { duplicateKey, failedWith } from "../errors.js";
 import type { Statement } from "./statements.js";
 
-// Finds the values that are in a rehearsal's way, where MySQL would not name them.
+// Finds the rows that make a rehearsal fail, where MySQL's own error would not name them.
 
-/** MySQL would quote the digest of a text that is not unique. */
-export async function withDuplicate(
+/** Replaces an error that quotes the digest of a repeated text with one that quotes the text. */
+export async function explainDuplicate(
   database: Database,
   { sql: text, table }: Statement,
   error: unknown,
