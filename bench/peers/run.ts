@@ -1,156 +1,87 @@
-// One workload on the built server and on its peers, in interleaved rounds. Every reply is checked.
-import { execFileSync } from "node:child_process";
-import { encode } from "gpt-tokenizer/encoding/o200k_base";
+// One workload on the built server and on its peers. Every reply is checked. Arguments choose parts.
+import { existsSync } from "node:fs";
+import { newRevision, oldRevision } from "../support/clients.js";
+import { machine } from "../support/figures.js";
+import { dataFolder } from "../support/project.js";
+import { type Call, create, get, search } from "./calls.js";
+import { chinookRates } from "./chinook.js";
 import {
-  listening,
-  newRevision,
-  oldRevision,
-  overHttp,
-  overStdio,
-  type Send,
-  shownTools,
-  stop,
-  textIn,
-} from "../support/clients.js";
-import { machine, medianRatio, printTable, withSpread } from "../support/figures.js";
-import { type Contender, prepare } from "./contenders.js";
+  builtServer,
+  type Contender,
+  onPostgres,
+  onSqlite,
+  spec,
+  sqliteProject,
+  writingToSqlite,
+} from "./contenders.js";
+import { freshProcess } from "./fresh.js";
+import { withLogin } from "./login.js";
+import { httpEntrant, race, stdioEntrant } from "./race.js";
+import { printRows, repeated, type Row, runs } from "./table.js";
 
-const rounds = Number(process.env["ROUNDS"] ?? 5);
-const [warmUpMs, sliceMs, slices, callers] = [2000, 250, 8, 16];
+const revisions = [oldRevision, newRevision];
+const namesOf = (contenders: readonly Contender[]) => contenders.map(({ name }) => name);
 
-const measures = [
-  "Start, ms",
-  "Memory, MB",
-  "stdio get/s",
-  "stdio search/s",
-  "HTTP get/s, old",
-  "HTTP get/s, new",
-  "Search tokens",
-  "Tool list tokens",
-] as const;
-type Measure = (typeof measures)[number];
-type Calls = readonly (() => Promise<unknown>)[];
+const overStdio = (contenders: readonly Contender[], call: Call) =>
+  repeated(() => race(contenders.map((it) => () => stdioEntrant(it, call))));
 
-async function get(send: Send, { key }: Contender): Promise<void> {
-  const text = textIn(await send("tools/call", { name: "get_employee", arguments: { [key]: 1 } }));
-  if (!text.includes("ada@example.com")) throw new Error(`A get was answered with ${text}`);
-}
-
-async function search(send: Send): Promise<string> {
-  const text = textIn(
-    await send("tools/call", {
-      name: "search_hotels",
-      arguments: { city: "Bangkok", max_price: 10_000 },
-    }),
-  );
-  if (text.split("Bangkok").length !== 21 || !text.includes("143 Temple Road"))
-    throw new Error(`A search was answered with ${text}`);
-  return text;
-}
-
-/** The floor has no list. */
-async function listTokens(send: Send): Promise<number> {
-  const shown = await shownTools(send);
-  return shown.length > 0 ? encode(JSON.stringify(shown)).length : 0;
-}
-
-/** Each caller makes one call after another. */
-async function perSecond(calls: Calls, ms: number): Promise<number> {
-  let count = 0;
-  const start = performance.now();
-  await Promise.all(
-    calls.map(async (call) => {
-      for (; performance.now() - start < ms; count++) await call();
-    }),
-  );
-  return (count / (performance.now() - start)) * 1000;
-}
-
-const { cwd, contenders } = await prepare();
-const results = new Map<string, number[]>();
-const valuesOf = (name: string, measure: Measure) => results.get(`${name}: ${measure}`) ?? [];
-const record = ({ name }: Contender, measure: Measure, value: number) =>
-  results.set(`${name}: ${measure}`, [...valuesOf(name, measure), value]);
-
-/** The machine's speed drifts from second to second, so the servers take short turns. */
-async function race(
-  measure: Measure,
-  entries: readonly (readonly [Contender, Calls])[],
-): Promise<void> {
-  for (const [, calls] of entries) await perSecond(calls, warmUpMs);
-  const rates = entries.map(() => 0);
-  for (let slice = 0; slice < slices; slice++)
-    for (const [at, [, calls]] of entries.entries())
-      rates[at] = (rates[at] ?? 0) + (await perSecond(calls, sliceMs)) / slices;
-  for (const [at, [contender]] of entries.entries()) record(contender, measure, rates[at] ?? 0);
-}
-
-async function stdioRound(): Promise<void> {
-  const servers = [];
-  for (const contender of contenders) {
-    const start = performance.now();
-    const { child, send } = await overStdio(contender.stdio, cwd);
-    await get(send, contender);
-    record(contender, "Start, ms", performance.now() - start);
-    record(
-      contender,
-      "Memory, MB",
-      Number(execFileSync("ps", ["-o", "rss=", "-p", String(child.pid)])) / 1024,
-    );
-    record(contender, "Search tokens", encode(await search(send)).length);
-    record(contender, "Tool list tokens", await listTokens(send));
-    servers.push({ contender, child, send });
+async function reads(contenders: readonly Contender[]): Promise<Row[]> {
+  const rows: Row[] = [
+    ["Get, stdio", await overStdio(contenders, get)],
+    ["Search, stdio", await overStdio(contenders, search)],
+  ];
+  for (const revision of revisions) {
+    const starts = contenders.map((it) => () => httpEntrant(it, get, revision));
+    rows.push([`Get, HTTP, ${revision}`, await repeated(() => race(starts))]);
   }
-  await race(
-    "stdio get/s",
-    servers.map(({ contender, send }) => [contender, [() => get(send, contender)]]),
-  );
-  await race(
-    "stdio search/s",
-    servers.map(({ contender, send }) => [contender, [() => search(send)]]),
-  );
-  for (const { child } of servers) await stop(child);
+  return rows;
 }
 
-async function httpRound(): Promise<void> {
-  const servers = [];
-  try {
-    for (const contender of contenders)
-      servers.push({ contender, ...(await listening(contender.http, cwd)) });
-    for (const [measure, revision] of [
-      ["HTTP get/s, old", oldRevision],
-      ["HTTP get/s, new", newRevision],
-    ] as const) {
-      const entries: [Contender, Calls][] = [];
-      for (const { contender, port } of servers) {
-        const sends = await Promise.all(
-          Array.from({ length: callers }, () => overHttp(port, revision)),
-        );
-        entries.push([contender, sends.map((send) => () => get(send, contender))]);
-      }
-      await race(measure, entries);
+const parts: Record<string, () => Promise<void>> = {
+  async fresh() {
+    const contenders = await onSqlite();
+    printRows("A fresh process", namesOf(contenders), await freshProcess(contenders));
+  },
+  async sqlite() {
+    const contenders = await onSqlite();
+    printRows("Calls per second on SQLite", namesOf(contenders), await reads(contenders));
+  },
+  async postgres() {
+    const contenders = await onPostgres();
+    printRows("Calls per second on PostgreSQL", namesOf(contenders), await reads(contenders));
+  },
+  async create() {
+    const rows: Row[] = [
+      ["SQLite, rollback journal", await overStdio(writingToSqlite("delete"), create)],
+      ["SQLite, write-ahead log", await overStdio(writingToSqlite("wal"), create)],
+      ["PostgreSQL", await overStdio(await onPostgres(), create)],
+    ];
+    printRows("Creates per second, stdio", ["mcpgen", "Toolbox"], rows);
+  },
+  async query() {
+    if (!existsSync(dataFolder)) console.log(`Chinook is skipped: there is no ${dataFolder}.\n`);
+    else printRows("Chinook questions per second", ["mcpgen", "Toolbox"], await chinookRates());
+  },
+  async login() {
+    const { contender, tokenOf } = await withLogin();
+    const open = builtServer(sqliteProject(), spec, "Without");
+    const rows: Row[] = [];
+    for (const revision of revisions) {
+      const starts = [
+        () => httpEntrant(contender, get, revision, tokenOf),
+        () => httpEntrant(open, get, revision),
+      ];
+      rows.push([`HTTP, ${revision}`, await repeated(() => race(starts))]);
     }
-  } finally {
-    for (const { child } of servers) await stop(child);
-  }
+    printRows("Gets per second, with a JWT and a row rule", namesOf([contender, open]), rows);
+  },
+};
+
+const chosen = process.argv.slice(2);
+console.log(`${machine()}; ${runs} runs\n`);
+for (const name of chosen.length > 0 ? chosen : Object.keys(parts)) {
+  const part = parts[name];
+  if (!part) throw new Error(`There is no part ${name}. Use ${Object.keys(parts).join(", ")}.`);
+  await part();
 }
-
-for (let count = 0; count < rounds; count++) {
-  await stdioRound();
-  await httpRound();
-}
-
-const ratio = (measure: Measure, to: string) =>
-  medianRatio(valuesOf("mcpgen", measure), valuesOf(to, measure)).toFixed(2);
-
-console.log(`${machine()}; ${rounds} rounds\n`);
-printTable([
-  ["", ...contenders.map(({ name }) => name), "mcpgen ÷ Toolbox", "mcpgen ÷ plain"],
-  ...measures.map((measure) => [
-    measure,
-    ...contenders.map(({ name }) => withSpread(valuesOf(name, measure))),
-    ratio(measure, "Toolbox"),
-    ratio(measure, "Plain SDK"),
-  ]),
-]);
 process.exit();

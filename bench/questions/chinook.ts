@@ -1,4 +1,8 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
 import { pascalCase } from "change-case";
+import { temporaryProject } from "../support/project.js";
 
 export interface Question {
   readonly text: string;
@@ -58,4 +62,11 @@ export function forSqlite(sql: string): string {
     })
     .replace(tables, (_, table: string) => pascalCase(table))
     .replace(/\b(?!row_number)[a-z]+(?:_[a-z]+)+\b/g, (it) => pascalCase(it));
+}
+
+/** Creates the database in a temporary folder, and returns its path. */
+export function chinookFile(data: string): string {
+  const file = join(temporaryProject({}), "chinook.db");
+  new Sqlite(file).exec(readFileSync(join(data, "chinook/Chinook_Sqlite.sql"), "utf8")).close();
+  return file;
 }

@@ -4,9 +4,9 @@ import Sqlite from "better-sqlite3";
 import pg from "pg";
 import { stop } from "../support/clients.js";
 import { median, printTable } from "../support/figures.js";
-import { inPostgres } from "../support/postgres.js";
+import { inPostgres, urlOf } from "../support/postgres.js";
 import { temporaryProject } from "../support/project.js";
-import { ask, importedServer, rowsIn, urlOf } from "./servers.js";
+import { ask, importedServer, rowsIn } from "../support/servers.js";
 
 const rounds = Number(process.env["ROUNDS"] ?? 300);
 const warmUps = 300;
@@ -73,7 +73,7 @@ async function timed<T>(times: number[], work: () => Promise<T> | T): Promise<T>
 
 /** Prints the median times of each query through a server and directly, taken in turn. */
 export async function printTimes(title: string, direct: Direct): Promise<void> {
-  const server = await importedServer(direct.source);
+  const server = await importedServer(direct.source)();
   const lines = [];
   for (const [label, sqlOf] of Object.entries(queries)) {
     const [first, again, directly, got]: [number[], number[], number[], number[]] = [

@@ -1,16 +1,14 @@
 import { deepStrictEqual } from "node:assert";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { z } from "zod";
 import { countJsonTokens, countTextTokens } from "../../src/cost/tokens.js";
 import { isObject } from "../../src/runtime/values/json.js";
 import { shownTools, stop } from "../support/clients.js";
 import { printTable, whole } from "../support/figures.js";
-import { inPostgres } from "../support/postgres.js";
-import { temporaryProject } from "../support/project.js";
-import { forSqlite, questions } from "./chinook.js";
-import { ask, importedServer, rowsIn, type Server, toolbox, urlOf } from "./servers.js";
+import { inPostgres, urlOf } from "../support/postgres.js";
+import { chinookFile, forSqlite, questions } from "./chinook.js";
+import { ask, importedServer, rowsIn, type Server, toolbox } from "../support/servers.js";
 
 const parts = ["Tool list", "Schema", "Arguments", "Result"] as const;
 
@@ -64,9 +62,8 @@ async function comparing(ours: Server, theirs: Server, catalogQuery: string) {
 }
 
 export async function chinookCosts(data: string): Promise<Comparison[]> {
-  const file = join(temporaryProject({}), "chinook.db");
-  new Sqlite(file).exec(readFileSync(join(data, "chinook/Chinook_Sqlite.sql"), "utf8")).close();
-  const ours = await importedServer(file);
+  const file = chinookFile(data);
+  const ours = await importedServer(file)();
   const theirs = await toolbox("sqlite", { SQLITE_DATABASE: file });
   const compare = await comparing(ours, theirs, catalogQueries.sqlite);
   // A decimal is a string in our results.
@@ -92,7 +89,7 @@ export async function sqlEvalCosts(data: string, cluster: string): Promise<Compa
   for (const name of new Set(statements.map((it) => it.database))) {
     await inPostgres(urlOf(cluster, "postgres"), `create database ${name}`);
     await inPostgres(urlOf(cluster, name), read(`${name}.sql`));
-    const ours = await importedServer(urlOf(cluster, name), "--tools", "query");
+    const ours = await importedServer(urlOf(cluster, name), "--tools", "query")();
     const theirs = await toolbox("postgres", {
       POSTGRES_DATABASE: name,
       POSTGRES_USER: "postgres",

@@ -45,12 +45,13 @@ export async function overStdio(
 }
 
 /** One caller on a connection of its own. It keeps a session where the server gives one. */
-export async function overHttp(port: number, revision: string): Promise<Send> {
+export async function overHttp(port: number, revision: string, token?: string): Promise<Send> {
   const agent = new Agent({ keepAlive: true, maxSockets: 1 });
   const always: Record<string, string> = {
     "content-type": "application/json",
     accept: "application/json, text/event-stream",
     "mcp-protocol-version": revision,
+    ...(token !== undefined && { authorization: `Bearer ${token}` }),
   };
   const post = (message: object, headers = always) =>
     new Promise<[IncomingMessage, string]>((resolve, reject) => {

@@ -10,6 +10,9 @@ delete process.env["NODE_EXTRA_CA_CERTS"];
 
 export const cli = resolve("dist/cli/main.js");
 
+/** Where the public data sets are looked for. */
+export const dataFolder = resolve("../shared/data");
+
 const roots: string[] = [];
 process.on("exit", () => {
   for (const root of roots) rmSync(root, { recursive: true, force: true });
