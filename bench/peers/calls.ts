@@ -4,7 +4,12 @@ import type { Contender } from "./contenders.js";
 /** Makes one call, checks the reply, and returns its text. */
 export type Call = (send: Send, contender: Contender) => Promise<string>;
 
-async function checked(send: Send, name: string, input: object, isRight: (text: string) => boolean) {
+async function checked(
+  send: Send,
+  name: string,
+  input: object,
+  isRight: (text: string) => boolean,
+) {
   const result = await send("tools/call", { name, arguments: input });
   const text = textIn(result);
   if (result["isError"] || !isRight(text)) throw new Error(`${name} was answered with ${text}`);

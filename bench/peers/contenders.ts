@@ -83,11 +83,18 @@ export async function onPostgres(): Promise<Contender[]> {
   }
   const storage = { type: "postgres", url: urlOf(cluster, "ours"), managed: false };
   const login = { database: "theirs", user: "postgres", password: "unused" };
-  const source = { type: "postgres", host: "127.0.0.1", port: "5432", queryParams: { host: cluster } };
-  const tools = toolboxTools.replaceAll("sqlite-sql", "postgres-sql").replace(/^.*\?.*$/gm, (line) => {
-    let count = 0;
-    return line.replaceAll("?", () => `$${++count}`);
-  });
+  const source = {
+    type: "postgres",
+    host: "127.0.0.1",
+    port: "5432",
+    queryParams: { host: cluster },
+  };
+  const tools = toolboxTools
+    .replaceAll("sqlite-sql", "postgres-sql")
+    .replace(/^.*\?.*$/gm, (line) => {
+      let count = 0;
+      return line.replaceAll("?", () => `$${++count}`);
+    });
   return [
     builtServer(cwd, spec.replace(/^storage: .*/m, `storage: ${JSON.stringify(storage)}`)),
     toolbox(cwd, { ...source, ...login }, tools),

@@ -16,7 +16,8 @@ async function conversation(contender: Contender): Promise<Record<string, number
   const firstMs = performance.now() - start;
   const kilobytes = Number(execFileSync("ps", ["-o", "rss=", "-p", String(child.pid)]));
   const resumed = performance.now();
-  for (let count = 1; count < firstCalls; count++) await (count % 2 ? search : get)(send, contender);
+  for (let count = 1; count < firstCalls; count++)
+    await (count % 2 ? search : get)(send, contender);
   const restMs = performance.now() - resumed;
   const found = await search(send, contender);
   await stop(child);

@@ -22,15 +22,15 @@ export async function withLogin(): Promise<{
   document.set("auth", { jwt: { issuer, audience, jwks: `${issuer}/keys` } });
   // The rate limit is still counted, but the default one would refuse most of the calls.
   document.set("limits", { callsPerMinute: 1_000_000 });
-  const ownDepartment = { can: ["read"], where: { department: { claim: "department" } } };
-  document.setIn(["entities", "employee", "access"], { admin: "all", staff: ownDepartment });
+  const ownTeam = { can: ["read"], where: { email: { claim: "team" } } };
+  document.setIn(["entities", "employee", "access"], { admin: "all", staff: ownTeam });
   for (const entity of ["hotel", "weather"])
     document.setIn(["entities", entity, "access"], { admin: "all", staff: "all" });
 
   return {
     contender: builtServer(sqliteProject(), String(document), "With them"),
     tokenOf: (caller) =>
-      new SignJWT({ roles: ["staff"], department: "engineering" })
+      new SignJWT({ roles: ["staff"], team: ["ada@example.com", `caller-${caller}@example.com`] })
         .setProtectedHeader({ alg: "RS256" })
         .setIssuer(issuer)
         .setAudience(audience)

@@ -12,7 +12,8 @@ const maxTokenRatio = 0.8;
 const cluster = temporaryCluster();
 
 console.log(`${machine()}. The calls are scripted: no model writes them.\n`);
-if (!existsSync(dataFolder)) console.log(`Tokens are skipped, because there is no ${dataFolder}.\n`);
+if (!existsSync(dataFolder))
+  console.log(`Tokens are skipped, because there is no ${dataFolder}.\n`);
 else if (only !== "time") {
   const ratio = printCosts("Chinook on SQLite", await chinookCosts(dataFolder));
   printCosts("sql-eval on PostgreSQL", await sqlEvalCosts(dataFolder, cluster));

@@ -7,8 +7,8 @@ import { isObject } from "../../src/runtime/values/json.js";
 import { shownTools, stop } from "../support/clients.js";
 import { printTable, whole } from "../support/figures.js";
 import { inPostgres, urlOf } from "../support/postgres.js";
-import { chinookFile, forSqlite, questions } from "./chinook.js";
 import { ask, importedServer, rowsIn, type Server, toolbox } from "../support/servers.js";
+import { chinookFile, forSqlite, questions } from "./chinook.js";
 
 const parts = ["Tool list", "Schema", "Arguments", "Result"] as const;
 
