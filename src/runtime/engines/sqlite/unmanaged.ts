@@ -25,7 +25,8 @@ export function unmanagedSqlite(path: Setting, { writes }: { writes: boolean }):
       try {
         connection = new SqliteConnection(file, { readonly: !writes && scratch === undefined });
         if (isNew) await connection.transaction((it) => createTables(it, sqliteDdl, tables, data));
-        await connection.script("pragma foreign_keys = on");
+        // In WAL mode, the driver's default would acknowledge a write before it is on disk.
+        await connection.script("pragma foreign_keys = on; pragma synchronous = full");
         connection.dialect = {
           ...connection.dialect,
           unmanaged: await unmanagedTables(connection, tables, catalog),
