@@ -174,6 +174,21 @@ test("a rotated key is learnt, and an issuer that is down is not the caller's fa
   expect((await other.post(bearer("admin-key"))).status).toBe(200);
 });
 
+test("a token that was accepted is refused once it expires, or its key is withdrawn", async () => {
+  const { post, tokens } = await deployed();
+  const status = async (token) => (await post(bearer(token))).status;
+  const lasting = await tokens.sign(manager);
+  expect([await status(lasting), await status(lasting)]).toEqual([200, 200]);
+  const brief = await tokens.sign({ ...manager, exp: inSeconds(3) });
+  expect(await status(brief)).toBe(200);
+  await eventually(async () => expect(await status(brief)).toBe(401));
+
+  await tokens.rotate();
+  tokens.withdrawOldKeys();
+  await eventually(async () => expect(await status(await tokens.sign(manager))).toBe(200));
+  expect(await status(lasting)).toBe(401);
+});
+
 test("a session is its caller's alone, outlives a token, and follows a change of rights", async () => {
   const { post, initialize, tokens } = await deployed();
   const session = {

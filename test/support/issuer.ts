@@ -30,5 +30,12 @@ export async function issuer(
     })
       .setProtectedHeader({ alg, kid: keys.at(-1).jwk.kid })
       .sign(key);
-  return { ...server, rotate, sign, fail: () => server.server.close().closeAllConnections() };
+  const withdrawOldKeys = () => keys.splice(0, keys.length - 1);
+  return {
+    ...server,
+    rotate,
+    withdrawOldKeys,
+    sign,
+    fail: () => server.server.close().closeAllConnections(),
+  };
 }

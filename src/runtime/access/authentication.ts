@@ -89,8 +89,10 @@ export class Authenticator {
         reason: "This server needs a bearer token in the Authorization header.",
       };
     // Digests have equal length and all are compared, so timing reveals nothing about any key.
-    const digest = digestOf(token);
-    const [key] = this.#keys.filter((it) => timingSafeEqual(it.digest, digest));
+    let digest: Buffer | undefined;
+    const [key] = this.#keys.filter((it) =>
+      timingSafeEqual(it.digest, (digest ??= digestOf(token))),
+    );
     if (key)
       return {
         identity: { id: `key:${key.role}`, roles: [key.role], claims: { sub: `key:${key.role}` } },

@@ -6,6 +6,7 @@ import { type Setting, resolveSetting } from "../common/setting.js";
 import type { AuthSuccess, AuthFailure, TokenVerifier } from "./authentication.js";
 import { claimAt, rolesIn } from "./identity.js";
 import { discoverKeys, secureUrl } from "./issuer-keys.js";
+import { rememberingVerifier } from "./verified-tokens.js";
 
 export interface JwtSettings {
   readonly issuer: Setting;
@@ -68,6 +69,13 @@ export function jwtTokens(settings: JwtSettings): () => TokenVerifier {
     }
     const keyFor: JWTVerifyGetKey = async (...token) => (await (keys ??= openKeys()))(...token);
 
+    const claimsOf = rememberingVerifier(keyFor, {
+      issuer,
+      audience,
+      requiredClaims: ["exp"],
+      clockTolerance: clockToleranceSeconds,
+    });
+
     const advice: Record<string, string> = {
       iss: ` It must be ${issuer}`,
       aud: ` It must be ${audience}`,
@@ -75,15 +83,9 @@ export function jwtTokens(settings: JwtSettings): () => TokenVerifier {
     };
 
     async function verify(token: string): Promise<AuthSuccess | AuthFailure> {
-      const { errors, jwtVerify } = await import("jose");
       const invalid = (reason: string): AuthFailure => ({ status: 401, hasToken: true, reason });
       try {
-        const { payload: claims } = await jwtVerify(token, keyFor, {
-          issuer,
-          audience,
-          requiredClaims: ["exp"],
-          clockTolerance: clockToleranceSeconds,
-        });
+        const claims = await claimsOf(token);
         const expiresAt = (claims.exp ?? 0) * 1000;
         if (expiresAt <= Date.now()) return invalid("The token has expired.");
         const subject = claims.sub ?? claims["client_id"];
@@ -94,6 +96,7 @@ export function jwtTokens(settings: JwtSettings): () => TokenVerifier {
         const id = /^(?:key|sub):/.test(subject) ? `sub:${subject}` : subject;
         return { identity: { id, roles, claims }, expiresAt };
       } catch (error) {
+        const { errors } = await import("jose");
         if (error instanceof errors.JWTExpired) return invalid("The token has expired.");
         if (error instanceof errors.JWTClaimValidationFailed)
           return invalid(`The token's ${error.claim} is not accepted.${advice[error.claim] ?? ""}`);
