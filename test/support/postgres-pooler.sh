@@ -35,6 +35,7 @@ INI
     for _ in $(seq "$(sed -n 's/^default_pool_size = //p' pgbouncer.ini)"); do
       psql "$url" --no-psqlrc --tuples-only --no-align --command "
         select name from pg_sleep(1), pg_settings where source = 'session' and setting not in (reset_val, 'psql')
+        union all select 'prepared ' || name from pg_prepared_statements
         union all select 'listen ' || channel from pg_listening_channels() as channel
         union all select 'table ' || relname from pg_class where relnamespace = pg_my_temp_schema()
         union all select 'lock ' || objid from pg_locks where locktype = 'advisory' and pid = pg_backend_pid()" ||

@@ -88,6 +88,8 @@ export interface Dialect extends Syntax {
   readonly nextKey: Sql;
   /** Makes automatic keys continue after a key that was given explicitly. */
   advanceSequence?(table: string, column: string): Sql;
+  /** Marks a read by key outside a transaction, for which the database may keep one plan. */
+  reusable?(statement: Sql): Sql;
   /** Ends a select whose rows the transaction may go on to write. */
   lock(table: Sql): Sql;
   /** Waits until no other transaction has a lock of this name. Absent where writes run one at a time. */

@@ -61,27 +61,32 @@ export interface ReadOptions extends Guard<AnyCondition>, Linked {
   readonly childLimit?: number;
 }
 
+/** A `locking` read locks its rows, and a `lookup` reads one key outside a transaction. */
+type Mode = "locking" | "lookup" | "plain";
+
 const readPlans = memoPerOwner<ReturnType<typeof readPlan>>();
 
 function readPlan(
   source: Expressions,
   paths: readonly string[],
   filtered: readonly string[],
-  locks: boolean,
+  mode: Mode,
 ) {
   const shown = source.visible(paths);
   const linked = shown.map((path) => source.columnPath(path));
   const flagged = flaggableInputs(source, shown);
   const names = [...new Set([...source.visible(), ...linked])];
   const rows = source.rows([...linked, ...filtered], [hole(0)]);
-  const canLock = locks && (source.dialect.relation?.(source.table.name).canLock ?? true);
+  const canLock =
+    mode === "locking" && (source.dialect.relation?.(source.table.name).canLock ?? true);
   const selected = [source.selection(names), ...flagged.map((it) => unreadableFlag(source, it))];
   const decode = source.decoder(names);
   const hasChildren = shown.some((path) => source.parse(path).toMany);
+  const statement = sql`select ${sql.join(selected)} ${rows} ${canLock ? source.dialect.lock(sql.id(source.table.name)) : sql``}`;
   return {
     select: template(
       source.dialect,
-      sql`select ${sql.join(selected)} ${rows} ${canLock ? source.dialect.lock(sql.id(source.table.name)) : sql``}`,
+      (mode === "lookup" && source.dialect.reusable?.(statement)) || statement,
     ),
     async recordsOf(database: Database, found: SqlValue[][], childLimit: number | undefined) {
       const records = found.map(decode);
@@ -101,9 +106,9 @@ async function select(
   source: Expressions,
   isWanted: Sql,
   { where = [], with: paths = [], childLimit }: ReadOptions,
-  locks = "changes" in database,
+  mode: Mode,
 ): Promise<Values[]> {
-  const shape = [paths, where.map(([path]) => path), locks] as const;
+  const shape = [paths, where.map(([path]) => path), mode] as const;
   const plan = readPlans(source, JSON.stringify(shape), () => readPlan(source, ...shape));
   const rows = await database.query(plan.select(allOf([isWanted, ...source.conditions(where)])));
   return plan.recordsOf(database, rows, childLimit);
@@ -116,10 +121,11 @@ export async function findRecord(
   key: Values,
   options: ReadOptions,
 ): Promise<Values | undefined> {
-  const [record] = await select(database, source, matchingKey(source, key), options);
-  if (record || !source.unmanaged || !("changes" in database)) return record;
+  const mode = "changes" in database ? "locking" : "lookup";
+  const [record] = await select(database, source, matchingKey(source, key), options, mode);
+  if (record || !source.unmanaged || mode === "lookup") return record;
   // A locking read hides the rows that a database policy allows reading but not updating.
-  return (await select(database, source, matchingKey(source, key), options, false))[0];
+  return (await select(database, source, matchingKey(source, key), options, "plain"))[0];
 }
 
 /** Like `findRecord` for each key, which must be spelled as it is stored. */
@@ -130,11 +136,12 @@ export async function readRecords(
   options: ReadOptions,
 ): Promise<(Values | undefined)[]> {
   const { table } = source;
+  const mode = "changes" in database ? "locking" : "plain";
   const results: (Values | undefined)[] = [];
   for (const some of slicesOf(table, keys)) {
     const names = Object.keys(some[0] ?? {});
     const identity = (it: Values) => uniqueKeyOf(table.fields, names, it);
-    const records = await select(database, source, matchingAnyKey(source, some), options);
+    const records = await select(database, source, matchingAnyKey(source, some), options, mode);
     const byKey = new Map(records.map((it) => [identity(it), it]));
     byKey.delete(undefined);
     for (const key of some)

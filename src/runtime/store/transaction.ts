@@ -17,6 +17,8 @@ export interface Driver {
   readonly dialect: Dialect;
   query(statement: Sql): Awaitable<SqlValue[][]>;
   script(text: string): Awaitable<void>;
+  /** Sends a statement that has no result along with the next one, which saves a round trip. */
+  defer?(statement: string): Awaitable<void>;
   rawSql(request: RawSqlRequest): Awaitable<RawSqlResult>;
 }
 
@@ -73,10 +75,10 @@ export class TransactionScope implements Transaction {
   ): Promise<T> {
     return this.#mutex.runExclusive(async () => {
       const inner = new TransactionScope(this.#driver, this);
-      await this.#live().script(`savepoint ${this.#savepoint}`);
+      await this.#defer(`savepoint ${this.#savepoint}`);
       try {
         const result = await inner.complete(work, signal);
-        await this.#live().script(`release savepoint ${this.#savepoint}`);
+        await this.#defer(`release savepoint ${this.#savepoint}`);
         for (const change of inner.changes) this.changes.push(change);
         return result;
       } catch (error) {
@@ -84,6 +86,11 @@ export class TransactionScope implements Transaction {
         throw error;
       }
     });
+  }
+
+  #defer(statement: string): Awaitable<void> {
+    const driver = this.#live();
+    return driver.defer ? driver.defer(statement) : driver.script(statement);
   }
 
   async #undo(): Promise<void> {

@@ -1,6 +1,7 @@
 import type pg from "pg";
 import type { RawSqlResult, SqlValue } from "../../query/database.js";
 import { charsIn } from "../../query/limits.js";
+import type { PreparedStatements } from "./prepared.js";
 import { parameterText, parserOf } from "./wire-values.js";
 
 /** One statement. The rows of a plain string are discarded. */
@@ -22,7 +23,10 @@ export interface Query {
 export class Batch implements pg.Submittable {
   /** One for each statement that has succeeded. */
   readonly results: RawSqlResult[] = [];
+  /** Whether it relied on a statement that an earlier batch prepared. */
+  hasReused = false;
   readonly #commands: readonly Command[];
+  readonly #statements: PreparedStatements | undefined;
   readonly #settle: (error?: Error) => void;
   #columns: string[] = [];
   #parsers: ((text: string) => SqlValue)[] = [];
@@ -30,8 +34,13 @@ export class Batch implements pg.Submittable {
   #chars = 0;
   #isCut = false;
 
-  constructor(commands: readonly Command[], settle: (error?: Error) => void) {
+  constructor(
+    commands: readonly Command[],
+    statements: PreparedStatements | undefined,
+    settle: (error?: Error) => void,
+  ) {
     this.#commands = commands;
+    this.#statements = statements;
     this.#settle = settle;
   }
 
@@ -39,16 +48,30 @@ export class Batch implements pg.Submittable {
     connection.stream.cork();
     for (const command of this.#commands) {
       const isBare = typeof command === "string";
-      connection.parse({ name: "", text: isBare ? command : command.sql, types: [] }, true);
-      connection.bind(
-        { values: isBare ? [] : (command.parameters?.map(parameterText) ?? []) },
-        true,
-      );
+      const statement = this.#parse(connection, isBare ? command : command.sql);
+      const values = isBare ? [] : (command.parameters?.map(parameterText) ?? []);
+      connection.bind({ statement, values }, true);
       if (!isBare) connection.describe({ type: "P" }, true);
       connection.execute(null, true);
     }
     connection.sync();
     connection.stream.uncork();
+  }
+
+  /** Sends a statement unless the database has it, and returns its name, which may be empty. */
+  #parse(connection: pg.Connection, text: string): string {
+    const prepared = this.#statements?.get(text);
+    const name = prepared?.name ?? "";
+    if (prepared?.isReady) {
+      this.hasReused = true;
+      return name;
+    }
+    if (prepared) {
+      connection.close({ type: "S", name }, true);
+      prepared.isReady = true;
+    }
+    connection.parse({ name, text, types: [] }, true);
+    return name;
   }
 
   handleRowDescription({ fields }: { fields: readonly pg.FieldDef[] }): void {
@@ -83,6 +106,8 @@ export class Batch implements pg.Submittable {
   }
 
   handleError(error: Error): void {
+    // The skipped statements were not prepared, and the one that failed may be out of date.
+    this.#statements?.invalidate();
     this.#settle(error);
   }
 

@@ -19,6 +19,7 @@ import type { Query } from "./batch.js";
 import { CommitNotifier } from "./commit-notifier.js";
 import { postgresDialect } from "./dialect.js";
 import { Pool } from "./pool.js";
+import { reusableMarker } from "./prepared.js";
 import { unlockStatements } from "./session-state.js";
 import { compile } from "./session.js";
 import {
@@ -34,9 +35,13 @@ import { PostgresTransaction, querySettings, readOnlyQuery } from "./transaction
 
 const lockKey = "hashtext('mcpgen writes'), hashtext(current_schema())";
 
+const reusable = (text: string) => `${reusableMarker} ${text}`;
+const [begin, beginReadOnly] = [reusable("begin"), reusable("begin read only")];
+const commit = [reusable("commit")];
+
 const setForCaller = (settings?: CallerSettings) => (settings ? [setLocally(settings)] : []);
 
-/** Every statement runs in a transaction with its own settings, so no state is left in the session. */
+/** Every statement runs in a transaction with its own settings, so none are left in the session. */
 export class PostgresConnection implements Connection {
   dialect = postgresDialect;
   readonly #configs: readonly pg.ClientConfig[];
@@ -56,7 +61,7 @@ export class PostgresConnection implements Connection {
     }));
     this.#pool = new Pool(this.#configs);
     this.#settings = settings;
-    this.#preamble = preambleOf(settings);
+    this.#preamble = reusable(preambleOf(settings));
   }
 
   /** The schema from the spec, or a throwaway one. */
@@ -75,7 +80,7 @@ export class PostgresConnection implements Connection {
       throw new StartError(`it has no schema "${schema}" that this user may use.`);
     // Before version 14, and on Windows, the setting is refused.
     await this.script(setLocally(clientCheck)).then(
-      () => (this.#preamble = preambleOf(this.#settings, clientCheck)),
+      () => (this.#preamble = reusable(preambleOf(this.#settings, clientCheck))),
       () => undefined,
     );
     return current === null ? undefined : String(current);
@@ -98,7 +103,7 @@ export class PostgresConnection implements Connection {
     return this.#pool.use(
       quotas.read(query.sql),
       call,
-      async (session) => (await session.run(before, query, ["commit"])).rows,
+      async (session) => (await session.begin(before, query, commit)).rows,
     );
   }
 
@@ -171,7 +176,7 @@ export class PostgresConnection implements Connection {
   }
 
   get #begin(): string {
-    return this.#settings.isReadOnly ? "begin read only" : "begin";
+    return this.#settings.isReadOnly ? beginReadOnly : begin;
   }
 
   /**
@@ -188,8 +193,8 @@ export class PostgresConnection implements Connection {
       "begin isolation level read committed",
       this.#preamble,
       // A server that is frozen or cut off must not keep the lock from the others.
-      ...(isTimed ? [setLocally(idleTimeout)] : []),
-      `select pg_advisory_xact_lock${hasUserCode ? "" : "_shared"}(${lockKey})`,
+      ...(isTimed ? [reusable(setLocally(idleTimeout))] : []),
+      reusable(`select pg_advisory_xact_lock${hasUserCode ? "" : "_shared"}(${lockKey})`),
     ];
   }
 
@@ -199,7 +204,7 @@ export class PostgresConnection implements Connection {
     const required = request?.compiled ? quotas.compiled : quotas.sqlTool(query.sql);
     return this.#pool.use(required, request, (session) => {
       for (const unlock of unlockStatements(query)) session.afterRollback.add(unlock);
-      return session.run(["begin read only", this.#preamble, ...settings], query, [
+      return session.begin([beginReadOnly, this.#preamble, ...settings], query, [
         "rollback",
         ...session.afterRollback,
       ]);

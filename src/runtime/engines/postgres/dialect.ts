@@ -7,6 +7,7 @@ import type { Bucket } from "../../values/time.js";
 import { standardSyntax } from "../standard-syntax.js";
 import { castTo, comparisonSuffix, partSuffix } from "./ddl.js";
 import { activePolicies, bypassedPolicies } from "./policies.js";
+import { reusableMarker } from "./prepared.js";
 import { postgresWriteInspector } from "./write-inspector.js";
 
 /** Implements `fold` with built-in functions, so that an index can be built on it. */
@@ -93,6 +94,7 @@ export const postgresDialect: Dialect = {
     const sequence = sql`pg_get_serial_sequence(${identifier(table)}, ${column})::regclass`;
     return sql`select setval(${sequence}, max(${sql.id(column)})) from ${sql.id(table)} having max(${sql.id(column)}) > coalesce(pg_sequence_last_value(${sequence}), 0)`;
   },
+  reusable: (statement) => sql`${sql.raw(reusableMarker)} ${statement}`,
   lock: (table) => sql`for update of ${table}`,
   lockNamed: (name) =>
     sql`select pg_advisory_xact_lock(hashtextextended(${name} || current_schema(), 0))`,

@@ -20,6 +20,11 @@ export function isConnectionLost(error: unknown): boolean {
   );
 }
 
+/** Whether an error can come from a prepared statement that is gone, or whose types no longer fit. */
+export function mayBeOutdated(error: unknown): boolean {
+  return error instanceof pg.DatabaseError && /^(?:0A|22|26|42)/.test(error.code ?? "");
+}
+
 const outages: [RegExp, Outage][] = [
   [/^57014/, "timeout"],
   [/^(?:40|55P03)/, "contention"],

@@ -2,11 +2,13 @@ import pg from "pg";
 import { log } from "../../common/log.js";
 import { poolSize, SessionPool } from "../admission.js";
 import { translateError, isConnectionLost } from "./errors.js";
+import { PreparedStatements } from "./prepared.js";
 import { Session } from "./session.js";
 import { connectWithFallback } from "./tls.js";
 
 export class Pool extends SessionPool<Session> {
-  readonly #used = new WeakSet<pg.PoolClient>();
+  /** The connections that have been used, each with its prepared statements if it can keep any. */
+  readonly #used = new WeakMap<pg.PoolClient, PreparedStatements | undefined>();
   /** One pool for each connection config. The one that worked last comes first. */
   #pools: readonly pg.Pool[];
 
@@ -25,8 +27,7 @@ export class Pool extends SessionPool<Session> {
   /** Names the connections for `pg_stat_activity`, unless they go to a pooler, whose next client would keep the name. */
   nameIfDirect(name: string): Promise<boolean> {
     return this.use([], undefined, async (session) => {
-      const { rows } = await session.run([], { sql: "select pg_backend_pid()" });
-      if (Number(rows[0]?.[0]) !== session.processId) return false;
+      if (!session.prepared) return false;
       for (const { options } of this.#pools) options.fallback_application_name = name;
       await session.run([], {
         sql: "select set_config('application_name', $1, false) where current_setting('application_name') = ''",
@@ -48,8 +49,10 @@ export class Pool extends SessionPool<Session> {
     for (let attempt = 0; ; attempt++) {
       const client = await this.#connect();
       const [session, wasIdle] = [new Session(client), this.#used.has(client)];
-      this.#used.add(client);
       try {
+        if (!wasIdle)
+          this.#used.set(client, (await session.isDirect()) ? new PreparedStatements() : undefined);
+        session.prepared = this.#used.get(client);
         const value = await work(session);
         session.release();
         return value;

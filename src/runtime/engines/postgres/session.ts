@@ -4,6 +4,8 @@ import type pg from "pg";
 import type { RawSqlResult, Sql } from "../../query/database.js";
 import { Batch, type Command } from "./batch.js";
 import { cancelStatement } from "./cancel.js";
+import { mayBeOutdated } from "./errors.js";
+import type { PreparedStatements } from "./prepared.js";
 
 const compiler = new PostgresQueryCompiler();
 
@@ -20,7 +22,10 @@ export class Session {
   hasAnswered = false;
   /** Statements to run after a rollback, to undo what a rollback does not. */
   readonly afterRollback = new Set<string>();
+  /** Absent behind a pooler, where the next statement may reach another session. */
+  prepared: PreparedStatements | undefined;
   readonly #client: pg.PoolClient;
+  #mayBeOutdated = false;
   #running: Promise<unknown> | undefined;
   #interruption: Promise<void> | undefined;
   #isReleased = false;
@@ -29,9 +34,28 @@ export class Session {
     this.#client = client;
   }
 
-  /** The id that the server reported at login. A pooler makes one up. */
-  get processId(): number {
-    return Number(Reflect.get(this.#client, "processID"));
+  /** Whether no pooler is in between. A pooler makes up the process id that it reports at login. */
+  async isDirect(): Promise<boolean> {
+    const { rows } = await this.run([], { sql: "select pg_backend_pid()" });
+    return Number(rows[0]?.[0]) === Number(Reflect.get(this.#client, "processID"));
+  }
+
+  /**
+   * Like `run`, for the round trip that begins a transaction. It is repeated if a prepared statement
+   * may be at fault, as one is after another program has changed the type of a column.
+   */
+  async begin(
+    before: readonly Command[],
+    main: Command,
+    after: readonly Command[] = [],
+  ): Promise<RawSqlResult> {
+    try {
+      return await this.run(before, main, after);
+    } catch (error) {
+      if (!this.#mayBeOutdated) throw error;
+      await this.script("rollback");
+      return this.run(before, main, after);
+    }
   }
 
   /** Runs `main` between other statements, in one round trip. */
@@ -53,7 +77,8 @@ export class Session {
     return this.#exchange(
       () =>
         new Promise((resolve) => {
-          const batch: Batch = new Batch(commands, (error) => {
+          const batch: Batch = new Batch(commands, this.prepared, (error) => {
+            this.#mayBeOutdated = batch.hasReused && mayBeOutdated(error);
             this.hasAnswered ||= !error;
             resolve({ results: batch.results, error });
           });

@@ -5,7 +5,7 @@ import type { Dialect } from "../../query/dialect.js";
 import { maxResultChars, maxTemporaryBytes } from "../../query/limits.js";
 import type { Driver } from "../../store/transaction.js";
 import { outageError } from "../outages.js";
-import type { Query } from "./batch.js";
+import type { Command, Query } from "./batch.js";
 import { isConnectionLost } from "./errors.js";
 import {
   customSettingsIn,
@@ -39,6 +39,9 @@ export class PostgresTransaction implements Driver {
   readonly #session: Session;
   readonly #timeZone: string;
   readonly #customSettings: RawSqlResult[] = [];
+  /** Statements that go out with the next one. */
+  readonly #deferred: string[] = [];
+  #hasFailed = false;
   #snapshot: RawSqlResult | undefined;
   #hasRunSpecWrite = false;
   #mayHaveTemporary = false;
@@ -51,24 +54,39 @@ export class PostgresTransaction implements Driver {
   }
 
   async begin([begin = "begin", ...rest]: readonly string[], mayRunSql: boolean): Promise<void> {
-    if (mayRunSql) this.#snapshot = await this.#session.run([begin], snapshotQuery, rest);
-    else await this.#session.run([], begin, rest);
+    if (mayRunSql) this.#snapshot = await this.#session.begin([begin], snapshotQuery, rest);
+    else await this.#session.begin([], begin, rest);
   }
 
   async query(statement: Sql): Promise<SqlValue[][]> {
     const query = compile(statement);
-    if (!query.sql.includes(zoneMarker)) return (await this.#session.run([], query)).rows;
+    if (!query.sql.includes(zoneMarker)) return (await this.#run([], query)).rows;
     // Later writes must find the zone as it was, as defaults and triggers use it.
     const settings = timeSettings(this.#timeZone);
     const names = Object.keys(settings);
     const current = sql`select ${sql.join(names.map((it) => sql`current_setting(${it})`))}`;
-    const [before = []] = (await this.#session.run([], compile(current))).rows;
+    const [before = []] = (await this.#run([], compile(current))).rows;
     const restore = setLocally(Object.fromEntries(names.map((it, at) => [it, String(before[at])])));
-    return (await this.#session.run([setLocally(settings)], query, [restore])).rows;
+    return (await this.#run([setLocally(settings)], query, [restore])).rows;
   }
 
   script(text: string): Promise<void> {
-    return this.#session.script(text);
+    return this.#watched(this.#session.script([...this.#deferred.splice(0), text].join("; ")));
+  }
+
+  defer(statement: string): Promise<void> | void {
+    // After a failure, the database may refuse the statement, and the caller must hear of that.
+    if (this.#hasFailed) return this.script(statement);
+    this.#deferred.push(statement);
+  }
+
+  #run(before: readonly Command[], main: Command, after?: readonly Command[]) {
+    return this.#watched(this.#session.run([...this.#deferred.splice(0), ...before], main, after));
+  }
+
+  #watched<T>(running: Promise<T>): Promise<T> {
+    running.catch(() => (this.#hasFailed = true));
+    return running;
   }
 
   async rawSql(request: RawSqlRequest): Promise<RawSqlResult> {
@@ -76,16 +94,19 @@ export class PostgresTransaction implements Driver {
     for (const unlock of unlockStatements(query)) this.#session.afterRollback.add(unlock);
     if (!request.writes) {
       // A savepoint's read-only mode ends with it, and so does whatever the statement sets.
-      return this.#session
-        .run(["savepoint reading", "set transaction read only", ...querySettings(request)], query)
-        .finally(() => this.script("rollback to savepoint reading; release savepoint reading"));
+      return this.#run(
+        ["savepoint reading", "set transaction read only", ...querySettings(request)],
+        query,
+      ).finally(() => this.script("rollback to savepoint reading; release savepoint reading"));
     }
     this.#hasRunSpecWrite = true;
     this.#mayHaveTemporary ||= mayCreateTemporaryTable(query);
     const names = customSettingsIn(query);
     if (names.length > 0)
-      this.#customSettings.push(await this.#session.run([], customSettingsQuery(names)));
-    return this.#session.run([], { ...query, maxRows: request.maxRows });
+      this.#customSettings.push(await this.#run([], customSettingsQuery(names)));
+    const result = await this.#run([], { ...query, maxRows: request.maxRows });
+    if (/\bdeallocate\b/i.test(query.sql)) this.#session.prepared?.invalidate();
+    return result;
   }
 
   /**
@@ -93,7 +114,7 @@ export class PostgresTransaction implements Driver {
    * and report success.
    */
   async commit(last = "select 1"): Promise<void> {
-    const ending = [last, "commit"];
+    const ending = [...this.#deferred, last, "commit"];
     const snapshot = this.#hasRunSpecWrite ? this.#snapshot : undefined;
     this.#session.isCommitting = true;
     const { results, error } = await this.#session.attempt([

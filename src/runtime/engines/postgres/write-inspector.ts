@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import type { WriteInspector } from "../../query/write-inspector.js";
 import { identifier } from "../../schema/layout.js";
 import { failedWith } from "./errors.js";
+import { reusableMarker } from "./prepared.js";
 
 /** The event numbers of `pg_rewrite`. */
 const events = { update: "2", insert: "3", delete: "4" };
@@ -15,7 +16,8 @@ export const hasReadPolicy = `exists (
 export const postgresWriteInspector: WriteInspector = {
   async traits(database, table, kind) {
     // A trigger that routes a row to a child table tells its statement that nothing was written.
-    const [[returnsNothing, mayReturnNothing] = []] = await database.query(sql`
+    const [[returnsNothing, mayReturnNothing] = []] =
+      await database.query(sql`${sql.raw(reusableMarker)}
       select
         exists (select from pg_rewrite where ev_class = c.oid and is_instead and ev_type::text = ${events[kind]})
           or ${kind} = 'insert' and row_security_active(c.oid) and not ${sql.raw(hasReadPolicy)},
