@@ -233,7 +233,7 @@ entities:
 tools:
   query: { explore: all }
 `);
-  const { options } = await ownedDatabase(
+  const { options, run } = await ownedDatabase(
     "sqlite",
     `create table "Visit Log" (id integer primary key, VisitDay);
      insert into "Visit Log" values (1, '2026-03-01 00:00:00'), (2, '2026/02/01'), (3, 'unknown');`,
@@ -244,4 +244,9 @@ tools:
     rows: [["2026-02-01"]],
     hint: "Some stored values of visits.day are unreadable, and count as null.",
   });
+  const hint = async () => (await server.call("query", { sql: "select day from visits" })).hint;
+  await run(`delete from "Visit Log" where id = 3`);
+  expect([await hint(), await hint()]).toEqual([undefined, undefined]);
+  await run(`insert into "Visit Log" values (4, 'soon')`);
+  expect(await hint()).toMatch("visits.day are unreadable");
 });

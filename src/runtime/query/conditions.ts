@@ -41,6 +41,7 @@ export interface ConditionOptions {
 export abstract class Conditions extends Columns {
   readonly #operands = new Memo<Field>();
   readonly #comparisons = new Memo<Template>();
+  readonly #columnTests = new Memo<Sql>();
 
   comparable(path: string, stored = this.stored(path)): Sql {
     return this.dialect.comparable(this.field(path), stored, this.#isInsideJson(path));
@@ -67,6 +68,8 @@ export abstract class Conditions extends Columns {
 
   /** All conditions through one relation test the same child. */
   #childConditions(conditions: readonly AnyCondition[], { lenient }: ConditionOptions): Sql[] {
+    if (!conditions.some(([path, , value]) => value !== undefined && this.parse(path).toMany))
+      return [];
     const given = conditions.filter(([, , value]) => value !== undefined);
     const paths = given.map(([path]) => path);
     return groupByRelation(this.table, paths).flatMap(({ toMany }) => {
@@ -104,7 +107,16 @@ export abstract class Conditions extends Columns {
   }
 
   isEmpty(path: string): Sql {
-    return this.wholeColumnAt(path)?.isEmpty?.(this.raw(path)) ?? sql`${this.stored(path)} is null`;
+    return this.#columnTest(
+      `empty ${path}`,
+      () =>
+        this.wholeColumnAt(path)?.isEmpty?.(this.raw(path)) ?? sql`${this.stored(path)} is null`,
+    );
+  }
+
+  /** On an unmanaged column these tests are long, and building one takes longer than running it. */
+  #columnTest(name: string, build: () => Sql): Sql {
+    return this.#columnTests.get(name, () => template(this.dialect, build())());
   }
 
   /**
@@ -124,7 +136,8 @@ export abstract class Conditions extends Columns {
       (it) => this.isUnreadable(prefix + it) ?? [],
     );
     if (inputs?.length) return sql`(${sql.join(inputs, sql` or `)})`;
-    return this.unmanagedAt(path)?.isUnreadable?.(this.raw(path));
+    const test = this.unmanagedAt(path)?.isUnreadable;
+    return test && this.#columnTest(`unreadable ${path}`, () => test(this.raw(path)));
   }
 
   /** The narrowest bounds that the conditions set for a path. */
@@ -201,6 +214,7 @@ export abstract class Conditions extends Columns {
     conditions: readonly AnyCondition[],
     { strays, narrow }: ConditionOptions,
   ): Sql[] {
+    if (!conditions.some(([path]) => this.wholeColumnAt(path)?.ranges)) return [];
     return [...new Set(conditions.map(([path]) => path))].flatMap((path) => {
       const ranges = this.wholeColumnAt(path)?.ranges;
       if (!ranges) return [];

@@ -45,6 +45,8 @@ export interface Database {
   readonly dialect: Dialect;
   /** Set if the database may show each caller other rows, so that nothing read is shared. */
   readonly dependsOnCaller?: boolean;
+  /** Returns a text that changes whenever any program has written, if the engine can tell cheaply. */
+  version?(): string | undefined;
   /** Runs a statement and returns its rows, each as a list of values. A slow one stops with `call`. */
   query(statement: Sql, call?: HasSignal, settings?: CallerSettings): Promise<SqlValue[][]>;
   /** Runs several statements that have no parameters. */

@@ -99,6 +99,7 @@ export class QueryFilter {
   /** The paths in the conditions that may hold unreadable values. */
   readonly #filtered: readonly string[];
   readonly #unreadable = new Set<string>();
+  #lenient: readonly Sql[] | undefined;
 
   static async of(
     database: Database,
@@ -137,7 +138,7 @@ export class QueryFilter {
     run: (matching: readonly Sql[]) => Promise<SqlValue[][]>,
   ): Promise<SqlValue[][]> {
     const isLenient = fromStart && this.#filtered.length > 0;
-    let rows = await run(isLenient ? this.#lenientConditions() : this.matching);
+    let rows = await run(isLenient ? (this.#lenient ??= this.#lenientConditions()) : this.matching);
     const passed = pathsWithFlagSet(flaggedPaths, rows).filter((path) =>
       this.#filtered.includes(path),
     );

@@ -119,10 +119,12 @@ export async function search(
     ? await filter.read(plan.counted, true, (it) => database.query(plan.count(allOf(it))))
     : [];
   const total = hasMore ? Number(counted?.[0]) : items.length;
+  // A count that reached the end has seen the later pages' values of the filtered fields.
+  const pending = plan.sorted.filter((path) => total > maxCounted || !plan.counted.includes(path));
   if (plan.flaggedPaths.length > 0)
     await filter.probeUnreadable(
       [...shape[1], ...searched, ...plan.sorted],
-      hasMore ? plan.sorted : [],
+      hasMore ? pending : [],
     );
   if (total > maxCounted) {
     const hint = `More than ${maxCounted} match, so there is no total. Add a filter.`;

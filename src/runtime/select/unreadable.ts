@@ -10,6 +10,8 @@ interface Scan {
   /** Infinite if the scan reached the end of the table. */
   readonly rows: number;
   readonly expiry: number;
+  /** For a small table, the database's version before the scan. It is null if that was unknown. */
+  readonly version?: string | null;
   readonly isUnreadable: boolean;
 }
 
@@ -17,7 +19,7 @@ interface Scan {
 const scans = new WeakMap<Restricted, Map<string, Scan>>();
 
 const scanLifetimeMs = 60_000;
-/** A smaller table is scanned each time, so that its hint is never stale. */
+/** A smaller table is scanned again after any write, so that its hint is never stale. */
 const minRowsRemembered = 1000;
 /** No engine scans more rows than this in a millisecond. */
 const rowsPerMs = 20_000;
@@ -36,13 +38,16 @@ export async function unreadableHint(
 ): Promise<string> {
   const rows = Math.ceil(Math.max(durationMs, 1) * rowsPerMs);
   const found: string[] = [];
+  let version: string | undefined;
+  const currentVersion = () => (version ??= database.version?.());
   for (const { name, source, paths } of reads) {
     const flaggable = flaggablePaths(source, paths);
     const known = (!database.dependsOnCaller && scans.get(source)) || new Map<string, Scan>();
     if (!database.dependsOnCaller) scans.set(source, known);
-    const stale = flaggable.filter((path) => !covers(known.get(path), rows));
+    const stale = flaggable.filter((path) => !covers(known.get(path), rows, currentVersion));
+    if (stale.length > 0) currentVersion();
     // The margin keeps a slower run of the same query from scanning again.
-    for (const [path, result] of await scan(database, source, stale, 4 * rows))
+    for (const [path, result] of await scan(database, source, stale, 4 * rows, version))
       known.set(path, result);
     found.push(
       ...flaggable.filter((it) => known.get(it)?.isUnreadable).map((it) => `${name}.${it}`),
@@ -53,8 +58,13 @@ export async function unreadableHint(
     : "";
 }
 
-function covers(earlier: Scan | undefined, rows: number): boolean {
+function covers(
+  earlier: Scan | undefined,
+  rows: number,
+  version: () => string | undefined,
+): boolean {
   if (!earlier || earlier.expiry <= Date.now()) return false;
+  if (earlier.version !== undefined && earlier.version !== version()) return false;
   return earlier.isUnreadable || earlier.rows >= rows;
 }
 
@@ -63,6 +73,7 @@ async function scan(
   source: Restricted,
   paths: readonly string[],
   limit: number,
+  version: string | undefined,
 ): Promise<[path: string, scan: Scan][]> {
   if (paths.length === 0) return [];
   const names = paths.map((_, at) => sql.id(`f${at}`));
@@ -71,6 +82,12 @@ async function scan(
     select count(*), ${sql.join(names.map((it) => sql`max(${it})`))}
     from (select ${sql.join(flags)} ${source.rows(paths, [])} limit ${limit}) as sample`);
   const rows = Number(count) < limit ? Infinity : limit;
-  const expiry = Number(count) < minRowsRemembered ? 0 : Date.now() + scanLifetimeMs;
-  return paths.map((path, at) => [path, { rows, expiry, isUnreadable: Number(found[at]) === 1 }]);
+  const validity = {
+    expiry: Date.now() + scanLifetimeMs,
+    ...(Number(count) < minRowsRemembered && { version: version ?? null }),
+  };
+  return paths.map((path, at) => [
+    path,
+    { rows, ...validity, isUnreadable: Number(found[at]) === 1 },
+  ]);
 }

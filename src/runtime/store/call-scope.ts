@@ -26,6 +26,7 @@ export function scopedToCall(
   return {
     dialect: connection.dialect,
     dependsOnCaller: session !== undefined,
+    version: () => connection.version?.(),
     query: (statement) => connection.query(statement, limitedBy, settings),
     script: (text) => connection.script(text),
     rawSql: (request) => connection.rawSql({ ...request, settings }),

@@ -57,6 +57,7 @@ export function relationsIn(fields: ShownFields): string[] {
 
 /** Returns the paths of the relations that lack some children in these records. */
 export function partialRelations(fields: ShownFields, records: readonly Values[]): string[] {
+  if (!Object.values(fields).some(({ children }) => children)) return [];
   return Object.entries(fields).flatMap(([path, { children }]) => {
     if (!children) return [];
     const lists = records.map((record) => record[path]).filter(isValues);

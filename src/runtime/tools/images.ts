@@ -48,14 +48,14 @@ function dataOf(block: FileBlock): string {
   return block.type === "image" ? block.data : block.resource.blob;
 }
 
-function holdsImage({ type, fields = {} }: Field): boolean {
-  return type === "image" || Object.values(fields).some(holdsImage);
+function holdsImage({ type, fields }: Field): boolean {
+  return type === "image" || (fields !== undefined && Object.values(fields).some(holdsImage));
 }
 
 /** Returns records with a summary in the place of each picture. */
 export function withSummaries(fields: Fields, records: readonly Values[]): readonly Values[] {
+  if (!Object.values(fields).some(holdsImage)) return records;
   const pictures = mapFields(fields, (field) => (holdsImage(field) ? field : undefined));
-  if (Object.keys(pictures).length === 0) return records;
   const summarized = (field: Field, value: Json) =>
     field.type === "image" ? summarizeImage(value, true) : value;
   return records.map((record) =>

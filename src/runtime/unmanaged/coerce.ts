@@ -130,7 +130,7 @@ function epochToIso(text: string, kind: ValueType): string | undefined {
  */
 export function decodeUnmanaged(field: Field, stored: StoredValue): Json | undefined {
   if (!field.list && isNormalized(field, stored))
-    return typeof stored === "string" ? stored : Number(stored) + 0;
+    return isFreeText(field) ? String(stored) : Number(stored) + 0;
   if (typeof stored === "string" && stored.trim() === "" && (field.list || !isFreeText(field)))
     return undefined;
   if (!isStoredAsJson(field)) return coerce(field, stored) ?? asStored(field, stored);
@@ -142,9 +142,16 @@ export function decodeUnmanaged(field: Field, stored: StoredValue): Json | undef
   return parsed.map((item) => (item === null ? item : (coerce(field, textOf(item)) ?? item)));
 }
 
+/** A database server sends numbers as text. A JavaScript number keeps the digits of these. */
+const shortNumerals: Partial<Record<Field["type"], RegExp>> = {
+  integer: /^-?\d{1,15}$/,
+  number: /^-?\d{1,9}(?:\.\d{1,6})?$/,
+};
+
 /** Most values are already normalized, and need no parsing. */
 function isNormalized(field: Field, stored: StoredValue): boolean {
-  if (typeof stored === "string") return isFreeText(field);
+  if (typeof stored === "string")
+    return isFreeText(field) || (shortNumerals[field.type]?.test(stored) ?? false);
   if (typeof stored === "number") return field.type === "number" && Number.isFinite(stored);
   return (
     typeof stored === "bigint" && field.type === "integer" && Number.isSafeInteger(Number(stored))

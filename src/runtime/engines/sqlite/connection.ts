@@ -30,6 +30,8 @@ import { indexStaleWords } from "./word-index.js";
 const graceMs = 30;
 /** Each write indexes this many of other programs' rows, so that a million of them cannot time it out. */
 const staleRowsPerWrite = 200;
+/** The first changes with other connections' commits, and the second with this one's writes. */
+const versionQuery = "select data_version, total_changes() from pragma_data_version";
 
 /**
  * Quick statements run in this process. A call's slow statements run in a helper process, where
@@ -63,6 +65,16 @@ export class SqliteConnection implements Connection {
 
   async query(statement: Sql, call?: HasSignal): Promise<SqlValue[][]> {
     return (await this.#read(stepOf(statement), call)).rows;
+  }
+
+  version(): string | undefined {
+    if (this.#writing || this.#path === undefined) return undefined;
+    try {
+      return this.#main.prepare(versionQuery).all([]).join();
+    } catch {
+      // Another program has locked the file.
+      return undefined;
+    }
   }
 
   rawSql(request: RawSqlRequest): Promise<RawSqlResult> {

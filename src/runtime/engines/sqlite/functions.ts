@@ -69,7 +69,7 @@ function localDay(timeZone: string, instant: string): string {
 
 /**
  * Implements the SQL function `meaning`, which returns a value in mcpgen's stored form, or null if
- * it is unreadable.
+ * it is unreadable. `hints` is the scale of a decimal, or names the formats of a time.
  */
 function normalizeValue(kind: SqlValue, hints: SqlValue, stored: SqlValue): SqlValue {
   if (stored === null) return null;
@@ -79,6 +79,7 @@ function normalizeValue(kind: SqlValue, hints: SqlValue, stored: SqlValue): SqlV
   const field: Field = {
     type: type ?? "datetime",
     zone: type !== undefined,
+    ...(typeof hints === "bigint" && { scale: Number(hints) }),
     ...(dateOrder && { dateOrder }),
     ...(timeFormat && { timeFormat }),
   };

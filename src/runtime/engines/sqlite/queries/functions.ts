@@ -4,7 +4,6 @@ import type { Accumulator, AggregateFunction, Environment } from "../../../sql/f
 import { aggregates, scalars } from "../../../sql/functions/index.js";
 import type { Value } from "../../../sql/types.js";
 import { sortKey } from "../../../sql/values/compare.js";
-import { withScale } from "../../../values/decimal.js";
 import type { NativeDatabase, Operand } from "../native/driver.js";
 import { helperNames, nameOf, type Use } from "./names.js";
 
@@ -27,9 +26,6 @@ export function addQueryFunctions(database: NativeDatabase, environment: () => E
     database.function(helperNames.key(type), options, (value: Operand) =>
       value === null ? null : sortKey(type, String(value)),
     );
-  database.function(helperNames.scaled, options, (value: Operand, scale: Operand) =>
-    value === null ? null : (withScale(String(value), Number(scale)) ?? value),
-  );
   database.aggregate<Operand[]>(helperNames.single, {
     deterministic: true,
     start: () => [],

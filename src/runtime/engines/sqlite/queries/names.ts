@@ -11,5 +11,4 @@ export function nameOf({ id }: Signature, use: Use = "plain"): string {
 export const helperNames = {
   key: (type: "numeric" | "interval") => `${type} key`,
   single: "single value",
-  scaled: "with scale",
 };

@@ -54,12 +54,12 @@ export const sqliteSpelling: Spelling = {
   now: sql`strftime('%Y-%m-%dT%H:%M:%f000Z', 'now')`,
   inTimeZone: (value) => value,
   recursiveColumn: (_, value) => value,
-  column(field, stored, { isInsideJson, columnType }) {
+  column(field, stored, { isInsideJson }) {
     if (field.list) return stored;
     if (isBinary(field)) return isInsideJson ? base64Size(stored) : sql`length(${stored})`;
-    if (field.type !== "decimal") return sqliteDialect.comparable(field, stored, isInsideJson);
-    const isUnscaled = columnType !== undefined && field.scale !== undefined;
-    return isUnscaled ? call(helperNames.scaled, stored, sql.lit(field.scale)) : stored;
+    return field.type === "decimal"
+      ? stored
+      : sqliteDialect.comparable(field, stored, isInsideJson);
   },
   items: (list, alias) => sql`json_each(${list}) as ${alias}`,
   isBigint: (columnType) => /big|int8/i.test(columnType),
