@@ -81,6 +81,7 @@ test("Claude Desktop's entry needs no PATH, and takes its secrets from .env", as
   expect(refused).toMatchObject({ status: 2, stdout: "" });
   expect(refused.stderr).toContain("s: Set the environment variable CRM_TOKEN");
   expect(refused.stderr).toContain(`set CRM_URL and CRM_TOKEN in ${project.path(".env")}`);
+  expect(refused.stderr).toMatch(/^Claude Desktop does not pass on /m);
 
   const api = await upstream();
   project.write({ ".env": `CRM_URL=${api.url}\nCRM_TOKEN=${secret}\n` });

@@ -48,11 +48,12 @@ export async function verifyEntry(
       .concat(literal.filter(([, value]) => value.length >= 8))
       .map(([, value]) => String(value));
     const printed = redact(Buffer.concat(chunks).toString().trim(), secrets).slice(-maxPrinted);
+    const hint = envFile && envFileHint(host, variables, envFile);
+    if (printed === "")
+      throw new CannotRunError(`the server did not start: ${messageOf(error)}`, hint);
+    const quoted = printable(printed).replace(/^/gm, "  ");
     throw new CannotRunError(
-      printed === ""
-        ? `the server did not start: ${messageOf(error)}`
-        : `the server did not start. It printed:\n\n${printable(printed).replace(/^/gm, "  ")}\n`,
-      envFile && envFileHint(host, variables, envFile),
+      `the server did not start. It printed:\n\n${quoted}\n${hint ? `\n${hint}.` : ""}`,
     );
   } finally {
     await client.close();
