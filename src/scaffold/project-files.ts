@@ -11,7 +11,7 @@ import { workflowOf } from "./workflow.js";
 export function projectFiles(
   layout: Layout,
   manager: PackageManager,
-  { name, prefix, isNew, isOwn }: Scaffolded,
+  { name, prefix, isNew, isOwn, dataFile }: Scaffolded,
   server: string,
 ): [path: string, text: string][] {
   const { root } = layout;
@@ -34,6 +34,7 @@ export function projectFiles(
     // npx would download a package of that name from the registry.
     installedExec: manager.exec.replace(/^npx/, "$& --no-install"),
     server,
+    dataFile,
     node: Number.parseInt(process.versions.node),
   };
   const templates = {

@@ -6,10 +6,11 @@ import { jsonText } from "../emit/text.js";
 import type { PackageManager } from "../workspace/package-manager.js";
 import { parsePackage } from "../workspace/settings.js";
 import type { Edits } from "./edits.js";
+import type { Imported } from "./import-source.js";
 import { managerVersion } from "./manager-commands.js";
 import { addAbsentEntries, type Entry } from "./package-json.js";
 import type { Starter } from "./starter-names.js";
-import { starterFiles, type StarterFiles } from "./starters.js";
+import { starterFiles } from "./starters.js";
 
 export interface Scaffolded {
   readonly name: string;
@@ -19,6 +20,8 @@ export interface Scaffolded {
   readonly isOwn: boolean;
   /** The prefix of the names of mcpgen's scripts. */
   readonly prefix: string;
+  /** The path from the root to an imported data file that the server reads outside `specs/`. */
+  readonly dataFile: string | undefined;
 }
 
 /** Creates a package with a first spec, or adds mcpgen's scripts and the spec to the one that is there. */
@@ -26,7 +29,7 @@ export function scaffold(
   edits: Edits,
   layout: Layout,
   manager: PackageManager,
-  starter: Starter | StarterFiles | undefined,
+  starter: Starter | Imported | undefined,
 ): Scaffolded {
   const { root } = layout;
   const name =
@@ -54,7 +57,15 @@ export function scaffold(
   addAbsentEntries(edits, root, entries);
   const start = typeof starter === "string" ? starterFiles(starter, name, layout) : starter;
   for (const [path, content] of start?.files ?? []) edits.create(join(root, path), content);
-  return { name, isNew, isOwn, prefix };
+  const dataFile = typeof starter === "object" ? dataFileOf(starter, root) : undefined;
+  return { name, isNew, isOwn, prefix, dataFile };
+}
+
+function dataFileOf({ source, draft }: Imported, root: string): string | undefined {
+  if (source.kind !== "data" || draft.toLoad) return undefined;
+  const path = portablePath(root, source.location);
+  // A file from outside the project has been copied into `specs/`.
+  return path.startsWith("../") || path.startsWith("specs/") ? undefined : path;
 }
 
 function newPackage(name: string, root: string, manager: PackageManager): string {
