@@ -12,7 +12,7 @@ export const errorCodes = {
   "invalid-value": "A value has the wrong form, or is outside what its field allows.",
   "invalid-name": "A name has the wrong form, or is reserved.",
   "duplicate-name": "A name is defined twice, or two derived names are the same.",
-  "unknown-name": "A name refers to nothing that is declared.",
+  "unknown-name": "A name is used, but is not declared.",
   "invalid-field": "A field's options contradict its type or each other.",
   "unusable-field": "The field exists, but cannot be used in this place.",
   "invalid-tool": "A tool could never succeed as it is declared.",
@@ -23,9 +23,9 @@ export const errorCodes = {
     "A statement or a computed field's expression does not fit the tables or the tool.",
   "destructive-change":
     "A migration would drop or narrow stored values, and `--allow-drop` does not name them.",
-  "impossible-change": "No migration can convert the stored records to the new shape.",
+  "impossible-change": "No migration can convert the stored records to the new schema.",
   "invalid-migration": "The migrations or their snapshot are damaged, out of order or duplicated.",
-  "missing-migration": "The stored shape has changed, and its migration is not written.",
+  "missing-migration": "The schema has changed, and its migration has not been generated.",
   "foreign-file": "A file that mcpgen did not write would be overwritten or blocks the output.",
   "invalid-manifest": "The manifest is damaged, or was written by a later mcpgen.",
   "version-mismatch":
@@ -46,7 +46,7 @@ export const warningCodes = {
   "kept-edit": "`import --update` kept what you wrote, although the source says something else.",
   "database-difference":
     "A database that mcpgen does not manage differs from the spec, and calls still work.",
-  "no-tools": "The server offers nothing.",
+  "no-tools": "The server has no tools, resources or prompts.",
   "missing-package":
     "Generated code needs a package that is not installed, or is not a dependency for production.",
   "unused-ignore": "An entry of `lint.ignore` matches no finding.",

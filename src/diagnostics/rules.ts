@@ -2,7 +2,7 @@
 export const lintRules = {
   "too-many-tools": {
     severity: "warning",
-    finds: "More than 40 tools in the list, unless each is in a toolset of at most 40.",
+    finds: "More than 40 tools in the tool list, unless each is in a toolset of at most 40 tools.",
     harm: "The whole list costs tokens in every request, and some hosts keep only 40 tools.",
   },
   "too-many-arguments": {
@@ -12,13 +12,13 @@ export const lintRules = {
   },
   "long-name": {
     severity: "warning",
-    finds: "A listed tool whose name and the server's total 60 characters or more.",
+    finds: "A listed tool whose name, together with the server's name, has 60 characters or more.",
     harm: "Hosts join the two names, and some drop a tool if the result is too long.",
   },
   "long-argument": {
     severity: "warning",
     finds:
-      "A listed tool with an argument of more than 64 characters, such as a long field's `min_` filter.",
+      "A listed tool with an argument name longer than 64 characters, such as a long field's `min_` filter.",
     harm: "Anthropic's API refuses every request that has the tool.",
   },
   "long-instructions": {
@@ -45,7 +45,8 @@ export const lintRules = {
   },
   "needs-unit": {
     severity: "warning",
-    finds: "A number named like a price or a measure, with no unit in or beside it.",
+    finds:
+      "A numeric field named like a price or a measurement, with no unit in its name or beside it.",
     harm: "A model guesses between dollars and cents, or seconds and minutes.",
   },
   "wide-summary": {
@@ -65,7 +66,8 @@ export const lintRules = {
   },
   "exposed-secret": {
     severity: "error",
-    finds: "A stored field named like a secret that callers can read or probe.",
+    finds:
+      "A stored field named like a secret, such as a password, that callers can read or query.",
     harm: "It reaches the model, its provider and the chat's history.",
   },
   "secret-in-output": {
@@ -81,12 +83,12 @@ export const lintRules = {
   "explore-reaches-more": {
     severity: "warning",
     finds:
-      "An `explore` tool that reaches fields or rows which all of an entity's typed tools hold back.",
+      "An `explore` tool that can read fields or rows which all of an entity's typed tools leave out.",
     harm: "A tool's `returns`, `where` and `roles` do not bind a caller's own query.",
   },
   "unindexed-filter": {
     severity: "warning",
-    finds: "A filter under `filters`, on a managed database, that no index serves or narrows.",
+    finds: "A filter under `filters`, on a managed database, that no index can speed up.",
     harm: "Each such call reads the whole table.",
   },
   "unreachable-entity": {
@@ -96,7 +98,7 @@ export const lintRules = {
   },
   "unreachable-tool": {
     severity: "warning",
-    finds: "A tool that needs an automatic key which nothing returns.",
+    finds: "A tool that needs an automatically generated key which nothing returns.",
     harm: "A model can only guess the key.",
   },
 } as const;
@@ -119,11 +121,11 @@ export const changeRules = {
   },
   "access-changed": {
     impact: "breaking",
-    finds: "Some caller can see or do more: a guard is removed or loosened.",
+    finds: "A caller can see or do more, because a restriction is removed or loosened.",
   },
   "data-loss": {
     impact: "breaking",
-    finds: "A migration that is new since the base drops or narrows stored values.",
+    finds: "A migration added since the base version drops or narrows stored values.",
   },
   "unit-changed": { impact: "breaking", finds: "A field's `unit` is replaced by another." },
   "tool-removed": { impact: "breaking", finds: "A tool is removed or renamed." },
@@ -136,7 +138,7 @@ export const changeRules = {
     impact: "breaking",
     finds: "An argument has another type, a tighter bound, another pattern or fewer choices.",
   },
-  "default-changed": { impact: "breaking", finds: "Leaving an argument out means something else." },
+  "default-changed": { impact: "breaking", finds: "The default value of an argument changes." },
   "output-removed": { impact: "breaking", finds: "A field of a result is removed or renamed." },
   "output-widened": {
     impact: "breaking",
@@ -156,13 +158,16 @@ export const changeRules = {
   "behaviour-changed": {
     impact: "behavioural",
     finds:
-      "A call does something else: a tighter `where`, `set`, a filter, SQL, a request or a new `confirm`.",
+      "The same call behaves differently: a tighter `where`, `set`, a filter, SQL, a request or a new `confirm`.",
   },
   "access-tightened": {
     impact: "behavioural",
     finds: "A role's rule for an entity changes, and allows nothing new.",
   },
-  "columns-moved": { impact: "behavioural", finds: "A table's columns have other positions." },
+  "columns-moved": {
+    impact: "behavioural",
+    finds: "The columns of a result are in a different order.",
+  },
   reworded: { impact: "wording", finds: "A description, a title or the instructions change." },
   deprecated: { impact: "wording", finds: "A tool's description now says that it is deprecated." },
   added: {

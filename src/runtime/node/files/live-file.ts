@@ -133,7 +133,7 @@ export class LiveFile {
     if (this.#loadError !== undefined || !loaded?.document || !loaded.editors) {
       throw new ToolError(
         "unavailable",
-        `${name} was edited into something invalid, and is not overwritten. Nothing was changed; a retry is safe once it is mended.`,
+        `${name} was edited into something invalid, and is not overwritten. Nothing was changed; a retry is safe once it is fixed.`,
       );
     }
     // Replacing a file needs only write permission on its folder, so the file's own is checked
