@@ -231,6 +231,23 @@ entities:
     expect(parse(yaml).entities.person.fields.team_code).toMatchObject({ onDelete: "clear" });
   });
 
+  test("a check that lists values gives exactly those choices", async () => {
+    const source = await sourceOf(
+      "mysql",
+      String.raw`create table tasks (id integer primary key,
+        state varchar(20) not null check (state in ('in_progress', 'on_hold', 'done')),
+        mark varchar(20) not null check (mark in ('it''s', 'a\\b', 'x"y')),
+        city varchar(20) not null check (city in ('Malmö', 'Oslo')));
+      insert into tasks values (1, 'in_progress', 'a\\b', 'Malmö')`,
+    );
+    const { fields } = parse((await source.import({ write: true })).yaml).entities.task;
+    expect(fields.state.enum).toEqual(["in_progress", "on_hold", "done"]);
+    expect(fields.mark.enum).toEqual(["it's", "a\\b", 'x"y']);
+    const server = await source.serve();
+    const record = { state: "on_hold", mark: "it's", city: "Malmö" };
+    expect(await server.store.tasks.create({ id: 2, ...record })).toEqual({ id: 2, ...record });
+  });
+
   test("an index finds the rows of a text, a choice, a flag and a join by texts", async () => {
     const source = await sourceOf(
       "mysql",

@@ -1,4 +1,4 @@
-import { code } from "../../diagnostics/diagnostic.js";
+import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
 import type { StoredValue } from "../../runtime/unmanaged/coerce.js";
 import type { ScalarType } from "../../runtime/values/field-types.js";
 import type { Field, OnDelete } from "../../runtime/values/field.js";
@@ -102,6 +102,27 @@ export interface ForeignKey {
   /** The referenced columns. Empty if they are the primary key. */
   readonly targets: readonly string[];
   readonly onDelete: OnDelete | "set default";
+}
+
+const deleteRules: Record<string, ForeignKey["onDelete"]> = {
+  CASCADE: "cascade",
+  "SET NULL": "clear",
+  "SET DEFAULT": "set default",
+};
+
+/** Translates the action of an `on delete` clause, in upper case. */
+export function deleteRuleOf(action = ""): ForeignKey["onDelete"] {
+  return deleteRules[action] ?? "restrict";
+}
+
+/** Turns a failed read of a table's rows into the reason to skip it, and rethrows any other error. */
+export function unreadableBecause(error: unknown): Unreadable {
+  if (!(error instanceof CannotRunError)) throw error;
+  return { reason: error.message.replace(/^the database /, "") };
+}
+
+export function omittedColumn(table: string, column: string): string {
+  return `${code(`${table}.${column}`)} is left out: it may not be read by this user`;
 }
 
 export function omittedIndex({ name }: { readonly name: string }): string {

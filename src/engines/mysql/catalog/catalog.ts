@@ -6,7 +6,8 @@ import { reasonOf } from "../../../runtime/engines/mysql/open.js";
 import { connectionOptions } from "../../../runtime/engines/mysql/url.js";
 import { tablesWithoutRollback } from "../../../runtime/engines/mysql/write-inspector.js";
 import type { Sql } from "../../../runtime/query/database.js";
-import { describeTable, type Reader } from "./table.js";
+import type { Reader } from "./reader.js";
+import { describeTable } from "./table.js";
 
 export async function connectReadOnly(url: string, timeoutMs: number): Promise<MysqlConnection> {
   try {
@@ -37,12 +38,12 @@ export async function openMysqlCatalog(url: string): Promise<Catalog> {
       enforcesTypes: true,
       label: `the database ${code(String(name))}`,
       names: tables.map(([it]) => String(it)).sort(),
-      // The names of columns never differ by case, and those of tables only by a rare choice.
+      // Column names are case-insensitive, and tables whose names differ only in case are rare.
       fold: (it) => it.toLowerCase(),
       async describe(table) {
-        const isIt = (it: unknown) =>
+        const isNamed = (it: unknown) =>
           it === table || (Boolean(foldsNames) && String(it).toLowerCase() === table.toLowerCase());
-        const [own, kind, comment] = tables.find(([it]) => isIt(it)) ?? [];
+        const [own, kind, comment] = tables.find(([it]) => isNamed(it)) ?? [];
         if (own === undefined) return { reason: "does not exist" };
         const isView = kind === "VIEW";
         const relation = {

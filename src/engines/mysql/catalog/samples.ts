@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { Column } from "../../../database/catalog/catalog.js";
-import { textTypeOf } from "../../../database/catalog/lengths.js";
+import { integerTypeOf, textTypeOf } from "../../../database/catalog/lengths.js";
 import { orderedDateShape } from "../../../database/catalog/values.js";
 import type { Sql, SqlValue } from "../../../runtime/query/database.js";
 import { isTemporal } from "../../../runtime/values/field.js";
@@ -8,10 +8,7 @@ import { isTemporal } from "../../../runtime/values/field.js";
 const maxRows = 10_000;
 const maxExampleRows = 1000;
 
-/** A key that counts up to this could pass 2⁵³ soon. */
-const largestInteger = 2n ** 50n;
-
-/** The measure of a column's values that its declared type does not give. */
+/** Returns SQL for what the declared type does not tell: a length, a magnitude, or whether any value is irregular. */
 function measureOf({ name, shape }: Column, table: string, key: readonly string[]): Sql {
   const column = sql.id(name);
   if (shape.type === "string") return sql`max(char_length(${column}))`;
@@ -50,7 +47,7 @@ export async function withSamples(
 }
 
 function withMeasure(column: Column, measure: SqlValue | undefined): Column {
-  const { name, shape, defaultValue } = column;
+  const { name, shape } = column;
   const size = measure === undefined ? undefined : BigInt(String(measure));
   if (shape.type === "string" && !shape.choices)
     return {
@@ -60,17 +57,17 @@ function withMeasure(column: Column, measure: SqlValue | undefined): Column {
         type: textTypeOf(name, size === undefined ? size : Number(size), shape.maxLength),
       },
     };
+  // A date of zeros is read as a missing value, like a blank string.
   if (isTemporal(shape) && size) return { ...column, values: [""] };
   // A `tinyint(1)` holds any small number, and some owners use that.
   if (shape.type === "boolean" && size) return { ...column, shape: { type: "integer" } };
   if (shape.type !== "bigint") return column;
   if (size !== undefined && size >= 2n ** 63n)
     return { ...column, shape: { type: "decimal", scale: 0 } };
-  // An id that a function generates, for example from the time, tends to use all 64 bits.
-  const isLarge = size === undefined ? defaultValue?.by === "expression" : size > largestInteger;
+
   return {
     ...column,
-    shape: { type: isLarge ? "bigint" : "integer" },
+    shape: { type: integerTypeOf(column, size) },
     values: size === undefined ? [] : [String(size)],
   };
 }

@@ -48,11 +48,13 @@ export function shapeOf(declared: string): ColumnShape {
   );
 }
 
-const escapes: Readonly<Record<string, string>> = { n: "\n", r: "\r", "0": "\0" };
+const escapes: Readonly<Record<string, string>> = { n: "\n", r: "\r", "0": "\0", Z: "\x1a" };
 
-const unescaped = (text: string) => text.replace(/\\(.)/g, (_, it: string) => escapes[it] ?? it);
+export function unescaped(text: string): string {
+  return text.replace(/\\(.)/g, (_, it: string) => escapes[it] ?? it);
+}
 
-/** MySQL gives a constant bare, and marks an expression. MariaDB gives both as SQL. */
+/** MySQL gives a constant without quotes, and flags an expression in `extra`. MariaDB gives both as SQL. */
 export function defaultOf(
   given: string | undefined,
   extra: string,

@@ -1,23 +1,19 @@
 import { sql } from "kysely";
 import {
   type Column,
-  type ForeignKey,
+  type ColumnShape,
+  omittedColumn,
   omittedIndex,
   type Table,
   type Unreadable,
+  unreadableBecause,
 } from "../../../database/catalog/catalog.js";
-import { choicesIn } from "../../../database/catalog/expressions.js";
-import { CannotRunError, code } from "../../../diagnostics/diagnostic.js";
-import type { Server } from "../../../runtime/engines/mysql/server.js";
-import type { Sql, SqlValue } from "../../../runtime/query/database.js";
-import { identifier } from "../../../runtime/schema/layout.js";
+import { code } from "../../../diagnostics/diagnostic.js";
+import { type Check, checksOf } from "./checks.js";
+import { foreignKeysOf } from "./foreign-keys.js";
+import { groupsOf, type Reader, readTexts } from "./reader.js";
 import { withSamples } from "./samples.js";
-import { defaultOf, shapeOf, syntax } from "./shape.js";
-
-export interface Reader {
-  readonly read: (statement: Sql) => Promise<SqlValue[][]>;
-  readonly server: Server;
-}
+import { defaultOf, shapeOf } from "./shape.js";
 
 interface Relation {
   readonly name: string;
@@ -26,125 +22,40 @@ interface Relation {
   readonly comment: string | undefined;
 }
 
-type Row = (string | undefined)[];
-
-const deleteRules: Record<string, ForeignKey["onDelete"]> = {
-  CASCADE: "cascade",
-  "SET NULL": "clear",
-  "SET DEFAULT": "set default",
-};
-
-/** Groups rows by their first value. */
-function groupsOf(rows: readonly Row[]): Row[][] {
-  const names = [...new Set(rows.map(([name]) => name))];
-  return names.map((name) => rows.filter(([it]) => it === name));
+interface CatalogColumn extends Omit<Column, "shape"> {
+  readonly privileges: readonly string[];
 }
 
-/** MySQL escapes a check's quotes once more, and names the character set of each text. */
-const plainCheck = (text: string) => text.replace(/_\w+\\?'(.*?)\\?'/g, "'$1'");
-
 export async function describeTable(
-  { read, server }: Reader,
-  relation: Relation,
+  reader: Reader,
+  { name, isView, canRollBack, comment }: Relation,
 ): Promise<Table | Unreadable> {
-  const { name, isView, canRollBack, comment } = relation;
-  const texts = async (statement: Sql): Promise<Row[]> =>
-    (await read(statement)).map((row) =>
-      row.map((it) =>
-        it === null
-          ? undefined
-          : it instanceof Uint8Array
-            ? Buffer.from(it).toString()
-            : String(it),
-      ),
-    );
-  const isIt = sql`table_schema = database() and table_name = ${name}`;
-  const rows = await texts(sql`
-    select column_name, column_type, is_nullable, column_default, extra, column_comment, privileges
-    from information_schema.columns where ${isIt} order by ordinal_position`);
-  const readable = rows.filter((row) => row[6]?.includes("select"));
+  const all = await columnsOf(reader, name);
+  const readable = all.filter(({ privileges }) => privileges.includes("select"));
   if (readable.length === 0)
     return {
-      reason: rows.length === 0 ? "names something that is gone" : "may not be read by this user",
+      reason: all.length === 0 ? "names something that is gone" : "may not be read by this user",
     };
-  const indexes = groupsOf(
-    await texts(sql`
-      select index_name, column_name, sub_part from information_schema.statistics
-      where ${isIt} and non_unique = 0 order by index_name, seq_in_index`),
-  ).map((parts) => ({
-    name: parts[0]?.[0] ?? "",
-    columns: parts.map(([, column = ""]) => column),
-    // Whole texts differ wherever their starts do.
-    isPlain: parts.every(([, column]) => column !== undefined),
-  }));
-  const references = await texts(sql`
-    select k.constraint_name, column_name, nullif(referenced_table_schema, database()), k.referenced_table_name, referenced_column_name, delete_rule
-    from information_schema.key_column_usage k left join information_schema.referential_constraints r
-      on r.constraint_schema = database() and r.table_name = ${name} and r.constraint_name = k.constraint_name
-    where k.table_schema = database() and k.table_name = ${name} and k.referenced_table_name is not null
-    order by k.constraint_name, ordinal_position`);
-  // MariaDB shows a reader the rules of foreign keys only in the table's definition.
-  const definition = references.some((row) => row[5] === undefined)
-    ? (await texts(sql`show create table ${sql.id(name)}`).catch(() => []))[0]?.[1]
-    : undefined;
-  const deleteRuleOf = ([constraint = "", , , , , rule]: Row = []) => {
-    const line = definition
-      ?.split("\n")
-      .find((it) => it.includes(`CONSTRAINT ${identifier(constraint)} FOREIGN`));
-    return (
-      deleteRules[rule ?? / ON DELETE (CASCADE|SET \w+)/.exec(line ?? "")?.[1] ?? ""] ?? "restrict"
-    );
-  };
-  // In MySQL, the name of a check is unique in its database.
-  const checks = (
-    await texts(
-      server.isMariaDb
-        ? sql`select check_clause from information_schema.check_constraints where constraint_schema = database() and table_name = ${name}`
-        : sql`select check_clause from information_schema.check_constraints natural join information_schema.table_constraints
-              where ${isIt} and constraint_type = 'CHECK' and enforced = 'YES'`,
-    )
-  ).map(([text = ""]) => ({
-    text: plainCheck(text),
-    list: choicesIn(plainCheck(text), syntax),
-    // MariaDB's `json` is a text with this check.
-    json: /^json_valid\(["`](.*)["`]\)$/.exec(text)?.[1],
-  }));
+  const indexes = await uniqueIndexesOf(reader, name);
+  const foreignKeys = await foreignKeysOf(reader, name);
+  const checks = await checksOf(reader, name);
   const primaryKey = indexes.find((it) => it.name === "PRIMARY")?.columns ?? [];
-  const keys = [...primaryKey, ...references.map(([, column]) => column)];
+  const keyColumns = [...primaryKey, ...foreignKeys.flatMap((it) => it.columns)];
 
-  const declared = readable.map(
-    ([column = "", type = "", isNullable, given, extra = "", note]): Column => {
-      const shape = shapeOf(checks.some(({ json }) => json === column) ? "json" : type);
-      const listed = checks.find(({ list }) => list?.column === column)?.list?.choices;
-      const isListed = listed && shape.type === "string" && !shape.lossReason;
-      return {
-        name: column,
-        declared: type,
-        shape:
-          type === "binary(16)" && keys.includes(column)
-            ? { type: "uuid" }
-            : isListed
-              ? { ...shape, choices: listed }
-              : shape,
-        comment: note || undefined,
-        isNullable: isNullable === "YES",
-        defaultValue: defaultOf(given, extra, server.isMariaDb),
-        isGenerated: /(?:VIRTUAL|STORED) GENERATED/.test(extra),
-      };
-    },
-  );
-  const columns = await withSamples(read, name, declared, primaryKey).catch((error: unknown) =>
-    error instanceof CannotRunError
-      ? { reason: error.message.replace(/^the database /, "") }
-      : Promise.reject(error),
+  const declared = readable.map(({ privileges: _privileges, ...column }): Column => ({
+    ...column,
+    shape: declaredShape(column, checks, keyColumns),
+  }));
+  const columns = await withSamples(reader.read, name, declared, primaryKey).catch(
+    unreadableBecause,
   );
   if ("reason" in columns) return columns;
-  const may = (privilege: string) => rows.every((row) => row[6]?.includes(privilege));
+  const isGranted = (privilege: string) => all.every((it) => it.privileges.includes(privilege));
   // The catalog does not say who may delete, so that follows the right to update.
   const writes = {
-    create: may("insert") && readable.length === rows.length,
-    update: may("update"),
-    delete: may("update"),
+    create: isGranted("insert") && isGranted("select"),
+    update: isGranted("update"),
+    delete: isGranted("update"),
   };
   return {
     name,
@@ -153,32 +64,79 @@ export async function describeTable(
     columns,
     primaryKey,
     unique: indexes.filter(({ isPlain }) => isPlain).map((it) => it.columns),
-    foreignKeys: groupsOf(references).map((parts) => ({
-      columns: parts.map(([, column = ""]) => column),
-      schema: parts[0]?.[2],
-      table: parts[0]?.[3] ?? "",
-      targets: parts.map((part) => part[4] ?? ""),
-      onDelete: deleteRuleOf(parts[0]),
-    })),
+    foreignKeys,
     allowedWrites: (["create", "update", "delete"] as const).filter(
       (it) => !isView && canRollBack && writes[it],
     ),
     checks: checks
-      .filter(
-        ({ list, json }) =>
-          json === undefined && !columns.some((it) => it.name === list?.column && it.shape.choices),
-      )
+      .filter(({ jsonColumn }) => jsonColumn === undefined)
+      .filter(({ list }) => !columns.some((it) => it.name === list?.column && it.shape.choices))
       .map(({ text }) => text),
     omissions: [
-      ...rows
-        .filter((it) => !readable.includes(it))
-        .map(
-          ([column]) => `${code(`${name}.${column}`)} is left out: it may not be read by this user`,
-        ),
+      ...all.filter((it) => !readable.includes(it)).map((it) => omittedColumn(name, it.name)),
       ...indexes.filter(({ isPlain }) => !isPlain).map(omittedIndex),
       ...(canRollBack
         ? []
         : [`${code(name)} is only read: its storage engine has no transactions`]),
     ],
   };
+}
+
+async function columnsOf(reader: Reader, table: string): Promise<CatalogColumn[]> {
+  const rows = await readTexts(
+    reader,
+    sql`
+    select column_name, column_type, is_nullable, column_default, extra, column_comment, privileges
+    from information_schema.columns
+    where table_schema = database() and table_name = ${table} order by ordinal_position`,
+  );
+  return rows.map(
+    ([
+      name = "",
+      declared = "",
+      isNullable,
+      defaultText,
+      extra = "",
+      comment,
+      privileges = "",
+    ]) => ({
+      name,
+      declared,
+      comment: comment || undefined,
+      isNullable: isNullable === "YES",
+      defaultValue: defaultOf(defaultText, extra, reader.server.isMariaDb),
+      isGenerated: /(?:VIRTUAL|STORED) GENERATED/.test(extra),
+      privileges: privileges.split(","),
+    }),
+  );
+}
+
+async function uniqueIndexesOf(
+  reader: Reader,
+  table: string,
+): Promise<{ name: string; columns: string[]; isPlain: boolean }[]> {
+  const rows = await readTexts(
+    reader,
+    sql`
+    select index_name, column_name from information_schema.statistics
+    where table_schema = database() and table_name = ${table} and non_unique = 0
+    order by index_name, seq_in_index`,
+  );
+  return groupsOf(rows).map((parts) => ({
+    name: parts[0]?.[0] ?? "",
+    columns: parts.map(([, column = ""]) => column),
+    // An expression has no column. A prefix index counts, because unique prefixes mean unique texts.
+    isPlain: parts.every(([, column]) => column !== undefined),
+  }));
+}
+
+function declaredShape(
+  { name, declared }: Pick<Column, "name" | "declared">,
+  checks: readonly Check[],
+  keyColumns: readonly string[],
+): ColumnShape {
+  if (declared === "binary(16)" && keyColumns.includes(name)) return { type: "uuid" };
+  const shape = shapeOf(checks.some(({ jsonColumn }) => jsonColumn === name) ? "json" : declared);
+  const choices = checks.find(({ list }) => list?.column === name)?.list?.choices;
+  return choices && shape.type === "string" && !shape.lossReason ? { ...shape, choices } : shape;
 }

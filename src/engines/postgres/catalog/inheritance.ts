@@ -21,7 +21,7 @@ export async function inheritanceOf(
   if (!key) return "together";
   const table = `${identifier(schema)}.${identifier(parent.name)}`;
   const hasRow = async (select: string) => (await read(`${select} limit 1`)).length > 0;
-  await read("savepoint family");
+  await read("savepoint inheritance");
   try {
     if (await mustLeaveOutChildren(hasRow, table, key)) return "apart";
     return (await hasRow(repeatedKeys(table, key))) ? "repeating" : "together";
@@ -30,6 +30,6 @@ export async function inheritanceOf(
     if (error instanceof CannotRunError) return "together";
     throw error;
   } finally {
-    await read("rollback to savepoint family; release savepoint family");
+    await read("rollback to savepoint inheritance; release savepoint inheritance");
   }
 }

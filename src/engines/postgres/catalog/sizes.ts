@@ -1,16 +1,16 @@
-import type { Column, Unreadable } from "../../../database/catalog/catalog.js";
-import { textTypeOf } from "../../../database/catalog/lengths.js";
+import {
+  type Column,
+  type Unreadable,
+  unreadableBecause,
+} from "../../../database/catalog/catalog.js";
+import { integerTypeOf, textTypeOf } from "../../../database/catalog/lengths.js";
 import { orderedDateShape } from "../../../database/catalog/values.js";
-import { CannotRunError } from "../../../diagnostics/diagnostic.js";
 import { identifier } from "../../../runtime/schema/layout.js";
 import { uuidBytes } from "../../../runtime/unmanaged/coerce.js";
 import type { CatalogContext } from "./queries.js";
 
 const maxRows = 10_000;
 const maxExamples = 1000;
-
-/** A key that counts up to this could pass 2⁵³ soon. */
-const largestInteger = 2 ** 50;
 
 /**
  * Chooses between `text` and `string`, and between `bigint` and `integer`, from sample rows and the
@@ -52,8 +52,7 @@ export async function withSizes(
       return { ...it, shape: (isText && orderedDateShape(it)) || it.shape };
     });
   } catch (error) {
-    if (!(error instanceof CannotRunError)) throw error;
-    return { reason: error.message.replace(/^the database /, "") };
+    return unreadableBecause(error);
   } finally {
     // This also releases the table's lock.
     await read("rollback to savepoint sizes; release savepoint sizes");
@@ -61,16 +60,14 @@ export async function withSizes(
 }
 
 function withSize(column: Column, size: string | undefined): Column {
-  const { name, shape, defaultValue } = column;
+  const { name, shape } = column;
   if (shape.list) return column;
   if (shape.type === "bytes") return size ? { ...column, shape: { type: "uuid" } } : column;
   if (shape.type === "string") {
     const type = textTypeOf(name, size === undefined ? size : Number(size), shape.maxLength);
     return shape.choices ? column : { ...column, shape: { ...shape, type } };
   }
-  // An id that a function generates, for example from the time, tends to use all 64 bits.
-  const isLarge =
-    size === undefined ? defaultValue?.by === "expression" : Number(size) > largestInteger;
+
   if (shape.type !== "bigint") return column;
-  return { ...column, shape: { type: isLarge ? "bigint" : "integer" }, values: size ? [size] : [] };
+  return { ...column, shape: { type: integerTypeOf(column, size) }, values: size ? [size] : [] };
 }

@@ -1,6 +1,7 @@
 import {
   type Column,
   type ForeignKey,
+  omittedColumn,
   omittedIndex,
   type Table,
   type Unreadable,
@@ -77,9 +78,7 @@ export async function describeTable(
       .filter(({ list }) => !columns.some((it) => it.name === list?.column && it.shape.choices))
       .map(({ text }) => text),
     omissions: [
-      ...rows
-        .filter(({ isReadable }) => !isReadable)
-        .map((it) => `${code(`${name}.${it.name}`)} is left out: it may not be read by this user`),
+      ...rows.filter(({ isReadable }) => !isReadable).map((it) => omittedColumn(name, it.name)),
       ...indexes.filter(({ isPlain }) => !isPlain).map(omittedIndex),
       ...(inheritance === "apart" || inheritance === "repeating"
         ? [`${code(name)} ${inheritanceNotes[inheritance]}`]

@@ -1,6 +1,7 @@
 import type Sqlite from "better-sqlite3";
 import {
   type Column,
+  deleteRuleOf,
   type ForeignKey,
   omittedIndex,
   type Table,
@@ -46,12 +47,6 @@ interface ReferenceRow {
   readonly to: string | null;
   readonly on_delete: string;
 }
-
-const deleteRules: Record<string, ForeignKey["onDelete"]> = {
-  CASCADE: "cascade",
-  "SET NULL": "clear",
-  "SET DEFAULT": "set default",
-};
 
 const rowid: Column = {
   name: "rowid",
@@ -178,7 +173,7 @@ function foreignKeysOf(database: Sqlite.Database, table: string): ForeignKey[] {
       columns: parts.map(({ from }) => from),
       table: row.table,
       targets: parts.flatMap(({ to }) => to ?? []),
-      onDelete: deleteRules[row.on_delete] ?? "restrict",
+      onDelete: deleteRuleOf(row.on_delete),
     };
   });
 }
