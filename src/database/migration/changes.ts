@@ -58,6 +58,17 @@ export function keptTables<Table extends TableChange>(change: {
   return change.tables.flatMap((table) => (table.old ? [{ ...table, old: table.old }] : []));
 }
 
+/** Whether the column existed before, and at least some of its values survive. */
+export function keepsValues({ conversion }: ColumnChange): boolean {
+  return conversion !== undefined && conversion !== "emptied";
+}
+
+/** Whether the column needs another SQL type. Every list is stored as JSON, whatever its items are. */
+export function isRetyped({ old, next }: ColumnChange): boolean {
+  if (!old || (old.list && next.list)) return false;
+  return old.type !== next.type || old.list !== next.list;
+}
+
 /** Whether the key is made of other fields than before. */
 export function hasNewKey({ old, next, pairs }: KeptTable): boolean {
   return (

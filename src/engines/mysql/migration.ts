@@ -3,11 +3,17 @@ import { except, unchangedAttachments } from "../../database/migration/attachmen
 import {
   type ColumnChange,
   hasNewKey,
+  isRetyped,
+  keepsValues,
   type KeptTable,
   keptTables,
   type SchemaChange,
 } from "../../database/migration/changes.js";
-import { safeRenames } from "../../database/migration/renames.js";
+import {
+  columnsToDrop,
+  dropAndRenameColumns,
+  planInPlace,
+} from "../../database/migration/statements.js";
 import {
   backfillValue,
   convertedValue,
@@ -20,14 +26,13 @@ import { maxWholeDigits } from "../../runtime/engines/mysql/values.js";
 import {
   type Attachment,
   columnList,
-  createStatements,
   derivedName,
   identifier,
 } from "../../runtime/schema/layout.js";
 import { valueSql } from "./values.js";
 
-// Each statement commits by itself, and a server may be killed after any. So none leaves a value
-// that only a later one would save.
+// Each statement commits by itself, and a server may be killed between any two. So every statement
+// leaves all stored values recoverable.
 
 export const mysqlMigrations: MigrationPlanner = {
   ddl: mysqlDdl([]),
@@ -35,8 +40,6 @@ export const mysqlMigrations: MigrationPlanner = {
   plan,
   hasDefault,
 };
-
-const isKept = (pair: ColumnChange) => convertedValue(pair, valueSql) !== undefined;
 
 /** Whether a column gets other values, or another type. A text is shorter in a key than outside it. */
 function isRewritten({ old, next }: KeptTable, pair: ColumnChange): boolean {
@@ -51,32 +54,25 @@ function isRekeyed(table: KeptTable): boolean {
   return hasNewKey(table) || pairs.some((it) => next.key.includes(it.name) && !isUntouched(it));
 }
 
-function isRetyped({ old, next }: ColumnChange): boolean {
+/** Whether foreign keys to the table can stay. Each pins the name and type of the key that it points to. */
+function hasStableKey(table: KeptTable): boolean {
+  const { old, next, pairs } = table;
+  const isStable = (pair: ColumnChange) =>
+    !isRewritten(table, pair) &&
+    pair.old?.name === pair.next.name &&
+    pair.old.increment === pair.next.increment;
   return (
-    old !== undefined &&
-    (old.type !== next.type || old.list !== next.list) &&
-    !(old.list && next.list)
+    old.name === next.name &&
+    !isRekeyed(table) &&
+    pairs.filter(({ name }) => next.key.includes(name)).every(isStable)
   );
 }
 
 function plan(change: SchemaChange): string[] {
   const [kept, gone] = [keptTables(change), Object.values(change.dropped)];
   const before = mysqlDdl([...kept.map(({ old }) => old), ...gone]);
-  const ddl = mysqlDdl(change.tables.map(({ next }) => next));
-
-  // A foreign key pins the type of the key that it points to, and the index that it uses.
-  const steady = kept.filter(
-    (it) =>
-      it.old.name === it.next.name &&
-      !isRekeyed(it) &&
-      it.pairs.every(
-        (pair) =>
-          !it.next.key.includes(pair.name) ||
-          (!isRewritten(it, pair) &&
-            pair.old?.name === pair.next.name &&
-            pair.old.increment === pair.next.increment),
-      ),
-  );
+  const after = mysqlDdl(change.tables.map(({ next }) => next));
+  const stableTargets = kept.filter(hasStableKey).map(({ old }) => old.name);
   const unchanged = kept.flatMap((table) => {
     const changed = table.pairs.flatMap((it) =>
       it.old && (isRewritten(table, it) || it.old.optional !== it.next.optional)
@@ -84,44 +80,21 @@ function plan(change: SchemaChange): string[] {
         : [],
     );
     const same = unchangedAttachments(
-      { ...ddl, attachments: (it) => (it === table.old ? before : ddl).attachments(it) },
+      { ...after, attachments: (it) => (it === table.old ? before : after).attachments(it) },
       table,
       changed,
     );
     const dropped = except(before.attachments(table.old), same).filter(
       (it) => it.target === undefined,
     );
+    // A foreign key also pins the index that it uses.
     const keepsIndex = (key: Attachment) =>
       !isRekeyed(table) && dropped.every((it) => firstColumn(it) !== firstColumn(key));
     return same.filter(
-      (it) =>
-        it.target === undefined ||
-        (keepsIndex(it) && steady.some(({ old }) => old.name === it.target)),
+      (it) => it.target === undefined || (keepsIndex(it) && stableTargets.includes(it.target)),
     );
   });
-  const outgoing = [
-    ...except(
-      kept.flatMap(({ old }) => before.attachments(old)),
-      unchanged,
-    ),
-    ...gone.flatMap((it) => before.attachments(it)).filter(({ target }) => target !== undefined),
-  ];
-  return [
-    ...outgoing.filter(({ target }) => target !== undefined).map(({ drop }) => drop),
-    ...outgoing.filter(({ target }) => target === undefined).map(({ drop }) => drop),
-    ...gone.map(({ name }) => `drop table ${identifier(name)}`),
-    ...safeRenames(kept.map(({ old, next }) => [old.name, next.name])).map(
-      ([from, to]) => `alter table ${identifier(from)} rename to ${identifier(to)}`,
-    ),
-    ...change.tables.filter(({ old }) => !old).map(({ next }) => ddl.createTable(next)),
-    ...kept.flatMap(alterations),
-    ...createStatements(
-      except(
-        change.tables.flatMap(({ next }) => ddl.attachments(next)),
-        unchanged,
-      ),
-    ),
-  ];
+  return planInPlace(change, { before, after, unchanged, alterations });
 }
 
 const firstColumn = ({ create }: Attachment) => / \(("(?:[^"]|"")+")/.exec(create)?.[1];
@@ -139,44 +112,30 @@ function hasDefault(pair: ColumnChange): boolean {
 }
 
 function alterations(table: KeptTable): string[] {
-  const { old, next, pairs, dropped } = table;
+  const { old, next, pairs } = table;
   const alter = `alter table ${identifier(next.name)}`;
-  const gone = [
-    ...Object.values(dropped),
-    ...pairs.flatMap((it) => (it.old && !isKept(it) ? [it.old] : [])),
-  ];
-  const renames = safeRenames(
-    pairs.flatMap((it) => (it.old && isKept(it) ? [[it.old.name, it.next.name] as const] : [])),
-  );
   const rekeys = isRekeyed(table);
-  const counted = old.key.filter((name) => old.columns[name]?.increment);
-  const counting = pairs.find((it) => it.next.increment);
-  const stopsCounting = rekeys || !counting;
-  const key = `add primary key (${columnList(next, next.key)})`;
-  const startsCounting = counting && (rekeys || !counting.old?.increment);
-  const counter =
-    startsCounting &&
-    `${counting.old && isKept(counting) ? "modify" : "add"} column ${columnDefinition(next, counting.name)}`;
-  // A column that counts must be in a key at all times.
-  const ending = [counter, rekeys && key].filter(Boolean).join(", ");
+  const oldIncrements = old.key.filter((name) => old.columns[name]?.increment);
+  const increment = pairs.find((it) => it.next.increment);
+  // An auto-increment column must be in a key at all times, so both are added in one statement.
+  const keyClauses = [
+    increment &&
+      (rekeys || !increment.old?.increment) &&
+      `${keepsValues(increment) ? "modify" : "add"} column ${columnDefinition(next, increment.name)}`,
+    rekeys && `add primary key (${columnList(next, next.key)})`,
+  ].filter(Boolean);
+  // A table cannot lose its last column.
+  const needsPlaceholder = columnsToDrop(table).length === Object.keys(old.columns).length;
   return [
-    ...(stopsCounting
-      ? counted.map((name) => `${alter} modify column ${columnDefinition(old, name, false)}`)
+    ...(rekeys || !increment
+      ? oldIncrements.map((name) => `${alter} modify column ${columnDefinition(old, name, false)}`)
       : []),
     ...(rekeys ? [`${alter} drop primary key`] : []),
-    // A table cannot lose its last column.
-    ...(gone.length === Object.keys(old.columns).length
-      ? [`${alter} add column _mcpgen_placeholder integer`]
-      : []),
-    ...gone.map(({ name }) => `${alter} drop column ${identifier(name)}`),
-    ...renames.map(
-      ([from, to]) => `${alter} rename column ${identifier(from)} to ${identifier(to)}`,
-    ),
+    ...(needsPlaceholder ? [`${alter} add column _mcpgen_placeholder integer`] : []),
+    ...dropAndRenameColumns(table),
     ...pairs.flatMap((pair) => columnChanges(table, pair)),
-    ...(ending === "" ? [] : [`${alter} ${ending}`]),
-    ...(gone.length === Object.keys(old.columns).length
-      ? [`${alter} drop column _mcpgen_placeholder`]
-      : []),
+    ...(keyClauses.length > 0 ? [`${alter} ${keyClauses.join(", ")}`] : []),
+    ...(needsPlaceholder ? [`${alter} drop column _mcpgen_placeholder`] : []),
   ];
 }
 
@@ -207,7 +166,7 @@ function columnChanges(change: KeptTable, pair: ColumnChange): string[] {
   const { next, name } = pair;
   const [table, column] = [identifier(change.next.name), identifier(next.name)];
   const [alter, type] = [`alter table ${table}`, typeIn(change.next, name)];
-  const old = isKept(pair) ? pair.old : undefined;
+  const old = keepsValues(pair) ? pair.old : undefined;
   if (!old && next.increment) return [];
   const definition = columnDefinition(change.next, name, false);
   // A default lets an older server, which does not know the column, keep creating records.

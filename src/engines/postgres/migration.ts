@@ -1,12 +1,13 @@
 import type { MigrationPlanner } from "../../database/engine.js";
-import { except, unchangedAttachments } from "../../database/migration/attachments.js";
+import { unchangedAttachments } from "../../database/migration/attachments.js";
 import {
   type ColumnChange,
-  type SchemaChange,
+  isRetyped,
   type KeptTable,
   keptTables,
+  type SchemaChange,
 } from "../../database/migration/changes.js";
-import { safeRenames } from "../../database/migration/renames.js";
+import { dropAndRenameColumns, planInPlace } from "../../database/migration/statements.js";
 import {
   convertedValue,
   backfillValue,
@@ -16,7 +17,7 @@ import {
   type ValueSql,
 } from "../../database/migration/values.js";
 import { castTo, identity, postgresDdl, postgresType } from "../../runtime/engines/postgres/ddl.js";
-import { createStatements, identifier, textLiteral } from "../../runtime/schema/layout.js";
+import { identifier, textLiteral } from "../../runtime/schema/layout.js";
 
 const valueSql: ValueSql = {
   now: "now()",
@@ -61,7 +62,6 @@ export const postgresMigrations: MigrationPlanner = {
 
 function plan(change: SchemaChange): string[] {
   const kept = keptTables(change);
-  const after = change.tables.flatMap(({ next }) => postgresDdl.attachments(next));
 
   // An index or key must be recreated when its column changes, and a foreign key when the key that
   // it points to is.
@@ -75,27 +75,7 @@ function plan(change: SchemaChange): string[] {
   const unchanged = own
     .flatMap((it) => it.unchanged)
     .filter(({ target }) => target === undefined || keyed.includes(target));
-  const gone = Object.values(change.dropped);
-  const outgoing = [
-    ...except(
-      kept.flatMap(({ old }) => postgresDdl.attachments(old)),
-      unchanged,
-    ),
-    ...gone
-      .flatMap((it) => postgresDdl.attachments(it))
-      .filter(({ target }) => target !== undefined),
-  ];
-  return [
-    ...outgoing.filter(({ target }) => target !== undefined).map(({ drop }) => drop),
-    ...outgoing.filter(({ target }) => target === undefined).map(({ drop }) => drop),
-    ...gone.map(({ name }) => `drop table ${identifier(name)}`),
-    ...safeRenames(kept.map(({ old, next }) => [old.name, next.name])).map(
-      ([from, to]) => `alter table ${identifier(from)} rename to ${identifier(to)}`,
-    ),
-    ...change.tables.filter(({ old }) => !old).map(({ next }) => postgresDdl.createTable(next)),
-    ...kept.flatMap(alterations),
-    ...createStatements(except(after, unchanged)),
-  ];
+  return planInPlace(change, { before: postgresDdl, after: postgresDdl, unchanged, alterations });
 }
 
 /** Any change to a column's values drops its default. */
@@ -105,23 +85,9 @@ function hasDefault(pair: ColumnChange): boolean {
     : hasConstantBackfill(pair);
 }
 
-function alterations({ next, pairs, dropped }: KeptTable): string[] {
-  const table = identifier(next.name);
-  const isKept = (pair: ColumnChange) => convertedValue(pair, valueSql) !== undefined;
-  const gone = [
-    ...Object.values(dropped),
-    ...pairs.flatMap((it) => (it.old && !isKept(it) ? [it.old] : [])),
-  ];
-  const renames = safeRenames(
-    pairs.flatMap((it) => (it.old && isKept(it) ? [[it.old.name, it.next.name] as const] : [])),
-  );
-  return [
-    ...gone.map(({ name }) => `alter table ${table} drop column ${identifier(name)}`),
-    ...renames.map(
-      ([from, to]) => `alter table ${table} rename column ${identifier(from)} to ${identifier(to)}`,
-    ),
-    ...pairs.flatMap((pair) => columnChanges(table, pair)),
-  ];
+function alterations(table: KeptTable): string[] {
+  const name = identifier(table.next.name);
+  return [...dropAndRenameColumns(table), ...table.pairs.flatMap((it) => columnChanges(name, it))];
 }
 
 function columnChanges(table: string, pair: ColumnChange): string[] {
@@ -139,8 +105,7 @@ function columnChanges(table: string, pair: ColumnChange): string[] {
     ];
 
   const fallback = needsBackfill(pair) ? backfillValue(pair, valueSql) : undefined;
-  const isRetyped =
-    old && (old.type !== next.type || old.list !== next.list) && !(old.list && next.list);
+  const changesType = old && isRetyped(pair);
   const mayHoldNull = !old || old.optional === true || needsBackfill(pair);
   const counter = `pg_get_serial_sequence(${textLiteral(table)}, ${textLiteral(next.name)})`;
   const statements = [
@@ -148,10 +113,10 @@ function columnChanges(table: string, pair: ColumnChange): string[] {
     old?.hasDefault && !hasDefault(pair) && `${alter} drop default`,
     old?.increment && !next.increment && `${alter} drop identity`,
     old && !old.optional && (next.optional ?? mayHoldNull) && `${alter} drop not null`,
-    isRetyped &&
+    changesType &&
       `${alter} type ${postgresType(next)} using ${convertedValue(pair, valueSql, column)}`,
     old &&
-      !isRetyped &&
+      !changesType &&
       value !== `${table}.${column}` &&
       `update ${table} set ${column} = ${value} where ${column} is distinct from ${value}`,
     fallback !== undefined && `update ${table} set ${column} = ${fallback} where ${column} is null`,

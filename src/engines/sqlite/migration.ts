@@ -8,6 +8,7 @@ import {
   keptTables,
 } from "../../database/migration/changes.js";
 import { safeRenames } from "../../database/migration/renames.js";
+import { dropAndRenameTables } from "../../database/migration/statements.js";
 import {
   convertedValue,
   backfillValue,
@@ -105,10 +106,7 @@ function plan(change: SchemaChange): string[] {
   });
   return [
     ...plans.flatMap(({ drops }) => drops.map(({ drop }) => drop)),
-    ...Object.values(change.dropped).map(({ name }) => `drop table ${identifier(name)}`),
-    ...safeRenames([...renamed]).map(
-      ([from, to]) => `alter table ${identifier(from)} rename to ${identifier(to)}`,
-    ),
+    ...dropAndRenameTables(change),
     ...createSchema(
       sqliteDdl,
       change.tables.filter(({ old }) => !old).map(({ next }) => next),
