@@ -7,6 +7,28 @@ import type { Layout } from "./paths.js";
 import { SourceFile } from "./source-file.js";
 import { Symbols } from "./symbols.js";
 
+/** Returns the types and constants that are named after the spec's declarations. */
+function derivedNames(server: Server, symbols: Symbols): Set<string> {
+  const { entities, tools, resources, prompts } = server;
+  const groups: Record<string, string>[] = [
+    ...entities.map((entity) => {
+      const {
+        file: _file,
+        repository: _repository,
+        hooks: _hooks,
+        ...names
+      } = symbols.entity(entity);
+      return names;
+    }),
+    ...tools.map((tool) => {
+      const { file: _file, ...names } = symbols.tool(tool);
+      return names;
+    }),
+    ...[...resources, ...prompts].map((it) => symbols.resourceOrPrompt(it)),
+  ];
+  return new Set(groups.flatMap((it) => Object.values(it)));
+}
+
 /** The inputs that all of one server's generated files share. */
 export class Context {
   readonly server: Server;
@@ -15,6 +37,7 @@ export class Context {
   readonly symbols: Symbols;
   /** The spec's path, relative to the project root. */
   readonly spec: string;
+  readonly #derivedNames: ReadonlySet<string>;
 
   constructor(server: Server, surface: Surface, layout: Layout) {
     this.server = server;
@@ -22,6 +45,7 @@ export class Context {
     this.layout = layout;
     this.symbols = new Symbols(server);
     this.spec = portablePath(layout.root, server.file);
+    this.#derivedNames = derivedNames(server, this.symbols);
   }
 
   /** Returns the path of a file in the server's folder, relative to the output folder. */
@@ -30,7 +54,7 @@ export class Context {
   }
 
   file(name: string): SourceFile {
-    return new SourceFile(this.path(name), this.spec, this.layout.imports);
+    return new SourceFile(this.path(name), this.spec, this.layout.imports, this.#derivedNames);
   }
 
   entityModule(entity: Entity): string {

@@ -14,6 +14,9 @@ interface Constant {
   readonly doc?: string;
 }
 
+/** No name that is derived from a spec contains this character. */
+const aliasSuffix = "$";
+
 function docs(text: string | undefined): { docs?: string[] } {
   return text === undefined ? {} : { docs: [commentText(text)] };
 }
@@ -24,14 +27,16 @@ export class SourceFile {
   readonly path: string;
   readonly #spec: string;
   readonly #style: ImportStyle;
+  readonly #derivedNames: ReadonlySet<string>;
   readonly #imports = new Map<string, Map<string, { isTypeOnly: boolean }>>();
   readonly #namespaces: ImportDeclarationStructure[] = [];
   readonly #paragraphs: StatementGroup[] = [];
 
-  constructor(path: string, spec: string, style: ImportStyle) {
+  constructor(path: string, spec: string, style: ImportStyle, derivedNames: ReadonlySet<string>) {
     this.path = path;
     this.#spec = spec;
     this.#style = style;
+    this.#derivedNames = derivedNames;
   }
 
   /** `module` is a package, or a path from the output folder that ends in `.js`. */
@@ -47,11 +52,11 @@ export class SourceFile {
   }
 
   runtime(name: string, entry?: RuntimeEntry): string {
-    return this.value(runtimeModule(entry), name);
+    return this.value(runtimeModule(entry), this.#localName(name));
   }
 
   runtimeType(name: string, entry?: RuntimeEntry): string {
-    return this.type(runtimeModule(entry), name);
+    return this.type(runtimeModule(entry), this.#localName(name));
   }
 
   namespace(module: string, name: string): string {
@@ -100,6 +105,11 @@ export class SourceFile {
     return printFile({ path: this.path, paragraphs: [head, ...this.#paragraphs] });
   }
 
+  /** An import gets an alias if the spec derives the same name, so that the spec's own name stays. */
+  #localName(name: string): string {
+    return this.#derivedNames.has(name) ? name + aliasSuffix : name;
+  }
+
   #namesFrom(module: string): Map<string, { isTypeOnly: boolean }> {
     const names = this.#imports.get(module) ?? new Map<string, { isTypeOnly: boolean }>();
     this.#imports.set(module, names);
@@ -115,7 +125,9 @@ export class SourceFile {
         const sorted = [...names].sort(([a], [b]) => (a.toLowerCase() < b.toLowerCase() ? -1 : 1));
         const isTypeOnly = sorted.every(([, use]) => use.isTypeOnly);
         const namedImports = sorted.map(([name, use]) => ({
-          name,
+          ...(name.endsWith(aliasSuffix)
+            ? { name: name.slice(0, -aliasSuffix.length), alias: name }
+            : { name }),
           isTypeOnly: use.isTypeOnly && !isTypeOnly,
         }));
         return {
