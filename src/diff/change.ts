@@ -1,5 +1,5 @@
 import { type ChangeRule, changeRules, type Impact } from "../diagnostics/rules.js";
-import type { Described } from "./document.js";
+import { type Described, type Schema } from "./document.js";
 
 export interface Change {
   readonly rule: ChangeRule;
@@ -59,6 +59,19 @@ export function matchByName<T>(
     added: fresh.filter(([name]) => !renameTargets.has(name)),
     removed,
   };
+}
+
+/** Pairs the properties of two object schemas. One of the same type may be a rename. */
+export function matchProperties(
+  before: Schema,
+  after: Schema,
+  typeOf: (schema: Schema) => string,
+): Matched<Schema> {
+  return matchByName(
+    Object.entries(before.properties ?? {}),
+    Object.entries(after.properties ?? {}),
+    typeOf,
+  );
 }
 
 export function entriesByName<T extends Described>(all: readonly T[]): (readonly [string, T])[] {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { quote, joinList } from "../runtime/text/wording.js";
 import { compare } from "../runtime/values/compare.js";
 import { mapFields } from "../runtime/values/field.js";
-import { type Difference, matchByName, removalMessage } from "./change.js";
+import { type Difference, matchProperties, removalMessage } from "./change.js";
 import type { Detail, Schema } from "./document.js";
 
 /** Adds the types and limits of the values that are sent as strings to a schema. */
@@ -25,11 +25,7 @@ export function* argumentChanges(
   before: Schema,
   after: Schema,
 ): Generator<Difference> {
-  const { kept, added, removed } = matchByName(
-    Object.entries(before.properties ?? {}),
-    Object.entries(after.properties ?? {}),
-    typeOf,
-  );
+  const { kept, added, removed } = matchProperties(before, after, typeOf);
   for (const { name, renamedTo } of removed)
     yield {
       rule: "argument-removed",

@@ -1,4 +1,4 @@
-import { type Difference, matchByName, removalMessage } from "./change.js";
+import { type Difference, matchProperties, removalMessage } from "./change.js";
 import type { Schema } from "./document.js";
 
 function typeOf({ type, items }: Schema): string {
@@ -7,11 +7,7 @@ function typeOf({ type, items }: Schema): string {
 
 /** Outputs may only narrow: whatever `after` promises, `before` must allow. */
 export function* fieldChanges(owner: string, before: Schema, after: Schema): Generator<Difference> {
-  const { kept, added, removed } = matchByName(
-    Object.entries(before.properties ?? {}),
-    Object.entries(after.properties ?? {}),
-    typeOf,
-  );
+  const { kept, added, removed } = matchProperties(before, after, typeOf);
   for (const { name, renamedTo } of removed)
     yield {
       rule: "output-removed",

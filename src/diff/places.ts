@@ -10,8 +10,8 @@ export function placeOf(change: Change, server: Server): Place {
   const { on, at, rule } = change;
   const { place, tools, resources, prompts } = server;
   const [name = "", part = ""] = splitPath(at);
-  const orName = (key: string, ...rest: string[]) =>
-    place.at(key) === place ? place.at("name") : place.at(key, ...rest).key;
+  const keyOrServerName = (key: string, ...rest: string[]) =>
+    place.has(key) ? place.at(key, ...rest).key : place.at("name");
   if (on === "server" && rule.startsWith("access") && name !== server.name) {
     const entity =
       tools.find((it) => it.name === part)?.entity ??
@@ -19,26 +19,27 @@ export function placeOf(change: Change, server: Server): Place {
     return (
       entity?.place.at("access", name).key ??
       tools.find((it) => it.name === part)?.place.at("roles").key ??
-      orName("auth")
+      keyOrServerName("auth")
     );
   }
-  if (on === "server") return rule === "discovery-changed" ? orName("discovery") : place.at("name");
+  if (on === "server")
+    return rule === "discovery-changed" ? keyOrServerName("discovery") : place.at("name");
   if (on === "field")
-    return new Map(shownFields(server)).get(at)?.place.key ?? orName("entities", name);
-  if (on === "toolset") return orName("toolsets", name);
+    return new Map(shownFields(server)).get(at)?.place.key ?? keyOrServerName("entities", name);
+  if (on === "toolset") return keyOrServerName("toolsets", name);
   if (on === "resource")
     return (
       (entityField(change, server) ?? resources.find((it) => it.name === name))?.place.key ??
-      orName("resources")
+      keyOrServerName("resources")
     );
   if (on === "prompt") {
     const argument = prompts
       .find((it) => it.name === name)
       ?.arguments.find((it) => it.name === part);
-    return argument?.field.place.key ?? orName("prompts", name);
+    return argument?.field.place.key ?? keyOrServerName("prompts", name);
   }
   const tool = tools.find((it) => it.name === name);
-  if (!tool) return orName("tools");
+  if (!tool) return keyOrServerName("tools");
   const argument = tool.arguments.find((it) => it.name === part)?.field;
   const returned =
     entityField(change, server) ??

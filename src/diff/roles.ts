@@ -21,11 +21,11 @@ export function* roleChanges(
   if (after.roles && !before.roles)
     yield { rule: "access-narrowed", at, message: "callers must now have a role" };
 
-  const general = compare(seenBy(undefined, before), seenBy(undefined, after)).map(
+  const general = compare(surfaceForRole(undefined, before), surfaceForRole(undefined, after)).map(
     (it) => `${it.rule} ${it.at}`,
   );
   for (const role of after.roles ? Object.keys(before.roles ?? {}) : []) {
-    for (const change of compare(seenBy(role, before), seenBy(role, after))) {
+    for (const change of compare(surfaceForRole(role, before), surfaceForRole(role, after))) {
       if (general.includes(`${change.rule} ${change.at}`) || impactOf(change) !== "breaking")
         continue;
       yield {
@@ -39,7 +39,7 @@ export function* roleChanges(
   yield* grantChanges(before, after);
 }
 
-function seenBy(
+function surfaceForRole(
   role: string | undefined,
   { roles = {}, details: _details, ...whole }: SurfaceDocument,
 ): SurfaceDocument {

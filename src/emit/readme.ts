@@ -2,7 +2,7 @@ import { portablePath } from "../diagnostics/paths.js";
 import { defaultStorageOf } from "../engines/storages.js";
 import { toolsOfKind } from "../model/tools/kinds.js";
 import type { Example, Tool } from "../model/tools/tool.js";
-import { hasAnyRole } from "../runtime/access/identity.js";
+import { toolsOfRole } from "../model/views.js";
 import { variableFor } from "../runtime/node/flags.js";
 import { joinList } from "../runtime/text/wording.js";
 import { type Field, type Fields, isRequired } from "../runtime/values/field.js";
@@ -29,11 +29,8 @@ export function readmeText(context: Context): string {
     ...Object.entries(keys).map(([role, { env }]) => `the key of ${role} from ${env}`),
     ...(jwt ? ["a JWT"] : []),
   ];
-  const rolesOf = ({ name, roles }: Tool) =>
-    server.roles.filter(
-      (role) =>
-        hasAnyRole(roles, [role]) && server.views.get(role)?.tools.some((it) => it.name === name),
-    );
+  const rolesOf = ({ name }: Tool) =>
+    server.roles.filter((role) => toolsOfRole(role, server).some((it) => it.name === name));
   return render("server/README.md", {
     asRole,
     httpRole: server.auth ? "" : asRole,

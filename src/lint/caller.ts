@@ -2,6 +2,7 @@ import { code } from "../diagnostics/diagnostic.js";
 import type { CallerLookup, Server } from "../model/model.js";
 import { actionsOf, toolsOfKind, traitsOf } from "../model/tools/kinds.js";
 import type { Tool } from "../model/tools/tool.js";
+import { toolsOfRole } from "../model/views.js";
 import { hasAnyRole } from "../runtime/access/identity.js";
 import { dependenciesOf } from "../runtime/values/dependencies.js";
 import { actions, type Grant } from "../runtime/values/grant.js";
@@ -21,13 +22,13 @@ export function* editableCaller({ server }: LintContext): Generator<Finding> {
   const reported = new Set<string>();
   // Without roles, every caller gets every tool.
   for (const role of server.roles.length > 0 ? server.roles : [undefined]) {
-    const isAll = role !== undefined && hasAllRecords(server, role);
-    const gain = isAll && gainOf(server, role);
-    if (isAll && !gain) continue;
+    const hasFullAccess = role !== undefined && hasAllRecords(server, role);
+    const gain = hasFullAccess && gainOf(server, role);
+    if (hasFullAccess && !gain) continue;
     const fix = `it could gain only ${gain}, so accept this if you trust it with that`;
     for (const found of editsBy(server, caller, role)) {
       // Accepting this for an administrator must not hide the same field of another role.
-      const finding = isAll ? { ...found, at: role, fix } : found;
+      const finding = hasFullAccess ? { ...found, at: role, fix } : found;
       if (!reported.has(finding.at)) yield finding;
       reported.add(finding.at);
     }
@@ -35,7 +36,7 @@ export function* editableCaller({ server }: LintContext): Generator<Finding> {
 }
 
 function* editsBy(server: Server, caller: CallerLookup, role?: string): Generator<Finding> {
-  const tools = role === undefined ? server.tools : toolsOf(server, role);
+  const tools = role === undefined ? server.tools : toolsOfRole(role, server);
   const who = role === undefined ? "any caller" : `the role ${code(role)}`;
   const findingOf = ({ table, name }: TableField, tool: Tool) => {
     const entity = server.entities.find((it) => it.table === table);
@@ -48,14 +49,14 @@ function* editsBy(server: Server, caller: CallerLookup, role?: string): Generato
       related: caller.place,
     };
   };
-  for (const field of fieldsAtStake(caller, role)) {
+  for (const field of privilegeFields(caller, role)) {
     const tool = tools.find((it) => writesField(it, field.table, field.name));
     if (tool) yield findingOf(field, tool);
   }
-  // A role's `where` does not bind a statement of the spec's own.
+  // A role's `where` does not apply to a `sql` tool.
   for (const tool of toolsOfKind(tools, "sql").filter(({ writes }) => writes)) {
     const claimed = tool.claimed.map(({ name }) => name);
-    const field = fieldsAtStake(caller).find(({ table, name }) => {
+    const field = privilegeFields(caller).find(({ table, name }) => {
       const target = { table: table.name, column: columnOf(table, name) };
       return Object.values(tool.statements).some((it) => it && sqlWrites(it, target, claimed));
     });
@@ -64,15 +65,11 @@ function* editsBy(server: Server, caller: CallerLookup, role?: string): Generato
   }
 }
 
-function toolsOf({ views }: Server, role: string): Tool[] {
-  return views.get(role)?.tools.filter(({ roles }) => hasAnyRole(roles, [role])) ?? [];
-}
-
 function hasAllRecords({ entities }: Server, role: string): boolean {
-  const isAll = ({ can, where = [], hide = [] }: Grant) =>
+  const hasFullAccess = ({ can, where = [], hide = [] }: Grant) =>
     can.length === actions.length && where.length + hide.length === 0;
   return entities.every(
-    ({ table: { access } }) => !access || (access[role] && isAll(access[role])),
+    ({ table: { access } }) => !access || (access[role] && hasFullAccess(access[role])),
   );
 }
 
@@ -84,7 +81,7 @@ function gainOf({ tools, resources, prompts, storage }: Server, role: string): s
 }
 
 /** A field that the role's `where` fixes has the same value before and after each of its writes. */
-function fieldsAtStake({ entity, by, role: rolePath, claims }: CallerLookup, role?: string) {
+function privilegeFields({ entity, by, role: rolePath, claims }: CallerLookup, role?: string) {
   const isFree = ({ table, name }: TableField) =>
     role === undefined ||
     !table.access?.[role]?.where?.some(([path, operator]) => path === name && operator === "eq");

@@ -17,12 +17,12 @@ export function* exploreReachesMore({ server }: LintContext): Generator<Finding>
     for (const entity of tool.entities) {
       const readers = typed.filter((it) => it.entity === entity && !isWriter(it));
       if (readers.length === 0) continue;
-      const beyond = [
-        ...fieldsBeyond(entity, revealed),
-        ...rowsBeyond(readers),
-        ...rolesBeyond(tool, entity, readers, server),
+      const excess = [
+        ...excessFields(entity, revealed),
+        ...excessRows(readers),
+        ...excessRoles(tool, entity, readers, server),
       ];
-      for (const [what, fix] of beyond)
+      for (const [what, fix] of excess)
         yield {
           at: `${tool.name}.${entity.name}`,
           place: tool.place.at("explore"),
@@ -34,9 +34,10 @@ export function* exploreReachesMore({ server }: LintContext): Generator<Finding>
   }
 }
 
-type Beyond = [what: string, fix: string];
+/** Something that an explore tool reaches and the typed tools do not. */
+type Excess = [what: string, fix: string];
 
-function fieldsBeyond({ table }: Entity, revealed: ReadonlyMap<object, string>): Beyond[] {
+function excessFields({ table }: Entity, revealed: ReadonlyMap<object, string>): Excess[] {
   const names = visibleFields("", table.fields)
     .filter(({ field }) => !field.fields && !field.ref && !revealed.has(field))
     .map(({ at }) => at.slice(1))
@@ -47,28 +48,28 @@ function fieldsBeyond({ table }: Entity, revealed: ReadonlyMap<object, string>):
     : [];
 }
 
-function rowsBeyond(readers: readonly EntityTool[]): Beyond[] {
+function excessRows(readers: readonly EntityTool[]): Excess[] {
   return readers.every(({ where }) => where.length > 0)
     ? [["the rows outside `where`", "move the conditions to a role's `where` under `access`"]]
     : [];
 }
 
-function rolesBeyond(
+function excessRoles(
   tool: ExploreTool,
   { table }: Entity,
   readers: readonly EntityTool[],
   { roles }: Server,
-): Beyond[] {
-  const gainers = roles.filter(
+): Excess[] {
+  const extraRoles = roles.filter(
     (role) =>
       hasAnyRole(tool.roles, [role]) &&
       (!table.access || table.access[role]?.can.includes("read")) &&
       !readers.some((it) => hasAnyRole(it.roles, [role])),
   );
-  return gainers.length > 0
+  return extraRoles.length > 0
     ? [
         [
-          `for ${joinList(gainers.map(code), "and")} the records`,
+          `for ${joinList(extraRoles.map(code), "and")} the records`,
           `give ${code(tool.name)} \`roles\` too`,
         ],
       ]

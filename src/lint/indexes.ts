@@ -38,9 +38,8 @@ export function* unindexedFilter({ server }: LintContext): Generator<Finding> {
   const { isManaged, types } = server.storage;
   if (!isManaged || databasesAmong(types).length === 0) return;
   for (const tool of server.tools) {
-    // `at` returns the same place if the key is absent. Default filters are skipped, as the author
-    // did not choose them.
-    if (!tool.entity || tool.place.at("filters") === tool.place) continue;
+    // Default filters are skipped, because the author did not choose them.
+    if (!tool.entity || !tool.place.has("filters")) continue;
     const filters = traitsOf(tool)
       .filters.filter((filter) => !isBroad(tool.entity, filter))
       .map((filter) => ({ ...filter, remedy: remedyFor(server, tool.entity, filter) }));

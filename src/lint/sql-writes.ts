@@ -1,12 +1,21 @@
-const tokens =
-  /--[^\n]*|\/\*[^]*?\*\/|\b[Ee]'(?:[^'\\]|\\[^]|'')*'|'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`|\[[^\]]*\]|::|:?[\p{L}\p{N}_$]+|\S/gu;
+import { isKeyword, tokensOf } from "../runtime/schema/sql-tokens.js";
 
-/** Returns a statement's words and signs without its comments. Names are bare and in lower case. */
+/** Returns a statement's tokens as text. Names are unquoted and in lower case, and `:name` is one word. */
 function wordsOf(statement: string): string[] {
-  return (statement.match(tokens) ?? [])
-    .filter((it) => !/^(?:--|\/\*)/.test(it))
-    .map((it) => (it.startsWith(":") ? it : it.replace(/^["`[](.*).$/s, "$1").toLowerCase()));
+  return tokensOf(statement).flatMap((token, at, all) => {
+    const isParameter = (index: number) =>
+      isKeyword(all[index - 1], ":") &&
+      all[index]?.kind === "word" &&
+      !isKeyword(all[index - 2], ":");
+    if (isParameter(at + 1)) return [];
+    return isParameter(at)
+      ? statement.slice(token.start - 1, token.end)
+      : token.value.toLowerCase();
+  });
 }
+
+/** MySQL allows these words between `insert` and the table, and needs no `into` after them. */
+const insertModifiers = ["low_priority", "high_priority", "delayed", "ignore"];
 
 /** Returns the items of a list, which ends at one of `ends` or at the bracket that encloses it. */
 function itemsFrom(words: readonly string[], ends: readonly string[] = []): string[][] {
@@ -21,19 +30,19 @@ function itemsFrom(words: readonly string[], ends: readonly string[] = []): stri
   return items;
 }
 
-const placesOf = (words: readonly string[], ...wanted: string[]) =>
+const indexesOf = (words: readonly string[], ...wanted: string[]) =>
   words.flatMap((word, at) => (wanted.includes(word) ? [at] : []));
 
 /** A `from` may be part of a value, as in `is distinct from`, so it does not end the list. */
 function assigns(words: readonly string[], column: string): boolean {
-  return placesOf(words, "set", "update")
+  return indexesOf(words, "set", "update")
     .flatMap((at) => itemsFrom(words.slice(at + 1), ["where", "returning", "set"]))
     .some((item) => item.includes("=") && item.slice(0, item.indexOf("=")).includes(column));
 }
 
 /** `words` follow the table's name, or the `insert` of a `merge`. */
 function inserts(words: readonly string[], column: string, isFixed: (word: string) => boolean) {
-  const [start = 0] = placesOf(words, "(", "values", "value", "select", "with", "set", "using");
+  const [start = 0] = indexesOf(words, "(", "values", "value", "select", "with", "set", "using");
   if (words[start] === "set" || words[start] === "using") return false;
   const columns = words[start] === "(" ? itemsFrom(words.slice(start + 1)) : [];
   if (columns.length === 0 || columns.some(({ length }) => length !== 1)) return true;
@@ -65,20 +74,21 @@ export function sqlWrites(
     /^(?:e?'|\d|(?:null|default|true|false)$)/.test(word) ||
     claimed.some((it) => word === `:${it}`);
   // MySQL's `update` may name several tables before its `set`.
-  const isUpdated = placesOf(words, "update").some((at) =>
+  const isUpdated = indexesOf(words, "update").some((at) =>
     itemsFrom(words.slice(at + 1), ["set"]).some((it) => it.includes(table)),
   );
-  const filled = placesOf(words, "into", "insert", "replace").flatMap((at) => {
-    const name = words[at + 2] === "." ? at + 3 : at + 1;
+  const insertTargets = indexesOf(words, "into", "insert", "replace").flatMap((at) => {
+    const first = words.findIndex((word, next) => next > at && !insertModifiers.includes(word));
+    const name = words[first + 1] === "." ? first + 2 : first;
     return words[name] === table ? [name] : [];
   });
-  if (!isUpdated && filled.length === 0) return false;
-  const merged = words.includes("merge") ? placesOf(words, "insert") : [];
+  if (!isUpdated && insertTargets.length === 0) return false;
+  const mergeInserts = words.includes("merge") ? indexesOf(words, "insert") : [];
   // A row that replaces another changes all of its columns.
-  const replaces = placesOf(words, "replace").some((at) => words[at + 1] !== "(");
+  const replaces = indexesOf(words, "replace").some((at) => words[at + 1] !== "(");
   return (
-    (replaces && filled.length > 0) ||
+    (replaces && insertTargets.length > 0) ||
     assigns(words, column) ||
-    [...filled, ...merged].some((at) => inserts(words.slice(at + 1), column, isFixed))
+    [...insertTargets, ...mergeInserts].some((at) => inserts(words.slice(at + 1), column, isFixed))
   );
 }

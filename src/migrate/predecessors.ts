@@ -57,7 +57,7 @@ export function matchPredecessors(
     const holder = successors.find(
       (it) => taken.get(it.name) === it.name && old[it.name]?.name === storedName,
     );
-    const option = ["column", "table"].find((it) => place.at(it) !== place);
+    const option = ["column", "table"].find((it) => place.has(it));
     if (holder && option !== undefined)
       ambiguities.push({
         place: place.at(option),

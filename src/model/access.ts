@@ -60,26 +60,7 @@ export function resolveRoles(spec: Spec, problems: Problems): string[] {
   const listed = [...spec.tools, ...spec.resources, ...spec.prompts].flatMap(({ value, place }) =>
     (value.roles ?? []).map((role, at): [string, Place] => [role, place.at("roles", at)]),
   );
-  const hasAccess = spec.entities.some(({ value }) => value.access);
-  for (const { name, value, place } of hasAccess ? spec.entities : []) {
-    // An entity whose `access` is invalid has already been reported.
-    if (place.at("access") === place || Object.keys(value.access ?? { refused: 0 }).length === 0)
-      problems.report(
-        "missing-key",
-        place.key,
-        `${code(name)} names no role under \`access\`, and another entity does`,
-        "say who may use it, like `access: { admin: all }`",
-      );
-  }
-  for (const { name, value, place } of hasAccess ? spec.tools : []) {
-    if ((value.sql ?? value.http ?? value.custom) !== undefined && !value.roles)
-      problems.report(
-        "missing-key",
-        place.key,
-        `${code(name)} has no \`roles\`, and the entities' access rules do not cover all that it can do`,
-        "name the roles that may use it",
-      );
-  }
+  if (spec.entities.some(({ value }) => value.access)) reportUnrestricted(spec, problems);
   for (const [role, place] of listed) isValidName("role", role, place, problems);
   const named = [...new Set([...granted, ...listed].map(([role]) => role))];
   const { keys = {}, jwt } = spec.top.auth ?? {};
@@ -95,6 +76,29 @@ export function resolveRoles(spec: Spec, problems: Problems): string[] {
       );
   }
   return named.length === 0 ? [] : [...new Set([...named, ...Object.keys(keys)])];
+}
+
+/** Once one entity has access rules, so must all others, and tools that bypass them need `roles`. */
+function reportUnrestricted({ entities, tools }: Spec, problems: Problems): void {
+  for (const { name, value, place } of entities) {
+    // An invalid `access` has a place but no value, and has already been reported.
+    if (!place.has("access") || (value.access && Object.keys(value.access).length === 0))
+      problems.report(
+        "missing-key",
+        place.key,
+        `${code(name)} names no role under \`access\`, and another entity does`,
+        "say who may use it, like `access: { admin: all }`",
+      );
+  }
+  for (const { name, value, place } of tools) {
+    if ((value.sql ?? value.http ?? value.custom) !== undefined && !value.roles)
+      problems.report(
+        "missing-key",
+        place.key,
+        `${code(name)} has no \`roles\`, and the entities' access rules do not cover all that it can do`,
+        "name the roles that may use it",
+      );
+  }
 }
 
 export function claimNameOf(operand: Json | undefined): string | undefined {

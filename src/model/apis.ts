@@ -8,7 +8,7 @@ import {
 } from "../runtime/upstream/api.js";
 import { isHeaderName, isHeaderValue } from "../runtime/upstream/request.js";
 import { mapFields } from "../runtime/values/field.js";
-import type { CredentialSpec, OAuthSpec } from "../spec/api-schema.js";
+import type { ApiSpec, CredentialSpec, OAuthSpec } from "../spec/api-schema.js";
 import type { Spec } from "../spec/load.js";
 import type { Place } from "../spec/place.js";
 import type { Problems } from "../spec/problems.js";
@@ -34,62 +34,69 @@ export function headerNameError(name: string): string | undefined {
 }
 
 export function resolveApis({ top, place }: Spec, problems: Problems): Map<string, Api> {
-  const apis = Object.entries(top.apis ?? {}).map(
-    ([name, { url, bearer, oauth, headers, query }]): [string, Api] => {
-      const here = place.at("apis", name);
-      isValidName("api", name, here.key, problems);
-      const error = urlProblem(literalText(url) ?? "http://unknown");
-      if (error !== undefined)
-        problems.reportSecret(here, `the URL of the API ${code(name)} ${error}`);
-      const secrets = [
-        bearer,
-        oauth?.clientSecret,
-        ...Object.entries(headers ?? {}).flatMap(([header, it]) =>
-          /^authorization$/i.test(header) ? [it] : [],
-        ),
-      ];
-      if (secrets.some((it) => it !== undefined && literalText(it) !== undefined))
-        problems.reportSecret(
-          here,
-          `the API ${code(name)} has its credentials written in the spec`,
-          "write `{ env: NAME }`",
-        );
-      if (oauth && Object.keys(headers ?? {}).some((it) => /^authorization$/i.test(it)))
-        problems.report(
-          "invalid-value",
-          here.at("oauth").key,
-          "`oauth` and `headers` both give the Authorization header",
-          "keep one of them",
-        );
-      if (oauth && typeof bearer === "object" && !bearer.optional)
-        problems.report(
-          "invalid-value",
-          here.at("oauth").key,
-          "`oauth` would never be used, because `bearer` always has a value",
-          "remove `bearer`, or give it `optional: true`",
-        );
-      for (const [header, value] of Object.entries(headers ?? {})) {
-        const message =
-          headerNameError(header) ??
-          (isHeaderValue(literalText(value) ?? "")
-            ? undefined
-            : "a header's value is ASCII on one line");
-        if (message !== undefined)
-          problems.report("invalid-value", here.at("headers", header).key, message);
-      }
-      return [
-        name,
-        {
-          url: settingOf(url),
-          ...(bearer !== undefined && { bearer: credentialOf(bearer) }),
-          ...(oauth && { oauth: oauthOf(oauth, here.at("oauth"), problems) }),
-          ...(headers && { headers: mapFields(headers, credentialOf) }),
-          ...(query && { query: mapFields(query, credentialOf) }),
-        },
-      ];
-    },
+  return new Map(
+    Object.entries(top.apis ?? {}).map(([name, spec]) => [
+      name,
+      resolveApi(name, spec, place.at("apis", name), problems),
+    ]),
   );
-  return new Map(apis);
+}
+
+function resolveApi(name: string, spec: ApiSpec, place: Place, problems: Problems): Api {
+  const { url, bearer, oauth, headers, query } = spec;
+  isValidName("api", name, place.key, problems);
+  const error = urlProblem(literalText(url) ?? "http://unknown");
+  if (error !== undefined)
+    problems.reportSecret(place, `the URL of the API ${code(name)} ${error}`);
+  checkCredentials(name, spec, place, problems);
+  for (const [header, value] of Object.entries(headers ?? {})) {
+    const message =
+      headerNameError(header) ??
+      (isHeaderValue(literalText(value) ?? "")
+        ? undefined
+        : "a header's value is ASCII on one line");
+    if (message !== undefined)
+      problems.report("invalid-value", place.at("headers", header).key, message);
+  }
+  return {
+    url: settingOf(url),
+    ...(bearer !== undefined && { bearer: credentialOf(bearer) }),
+    ...(oauth && { oauth: oauthOf(oauth, place.at("oauth"), problems) }),
+    ...(headers && { headers: mapFields(headers, credentialOf) }),
+    ...(query && { query: mapFields(query, credentialOf) }),
+  };
+}
+
+function checkCredentials(
+  name: string,
+  { bearer, oauth, headers = {} }: ApiSpec,
+  place: Place,
+  problems: Problems,
+): void {
+  const authorizations = Object.entries(headers).flatMap(([header, value]) =>
+    /^authorization$/i.test(header) ? [value] : [],
+  );
+  const secrets = [bearer, oauth?.clientSecret, ...authorizations];
+  if (secrets.some((it) => it !== undefined && literalText(it) !== undefined))
+    problems.reportSecret(
+      place,
+      `the API ${code(name)} has its credentials written in the spec`,
+      "write `{ env: NAME }`",
+    );
+  if (oauth && authorizations.length > 0)
+    problems.report(
+      "invalid-value",
+      place.at("oauth").key,
+      "`oauth` and `headers` both give the Authorization header",
+      "keep one of them",
+    );
+  if (oauth && typeof bearer === "object" && !bearer.optional)
+    problems.report(
+      "invalid-value",
+      place.at("oauth").key,
+      "`oauth` would never be used, because `bearer` always has a value",
+      "remove `bearer`, or give it `optional: true`",
+    );
 }
 
 function oauthOf(spec: OAuthSpec, place: Place, problems: Problems): OAuth {

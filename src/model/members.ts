@@ -62,7 +62,7 @@ export function withResolvedPaths<T>(
 class Members {
   readonly #context: MemberContext;
   readonly #members = new Map<EntityTable, Map<string, Member>>();
-  readonly #underWay: Member[] = [];
+  readonly #inProgress: Member[] = [];
 
   constructor(declared: readonly Declared<EntitySpec>[], context: MemberContext) {
     this.#context = context;
@@ -96,10 +96,11 @@ class Members {
       here: Place,
       resolve: () => SpecField | SpecRelation | undefined,
     ) => {
-      const rival = Object.entries(table.fields).find(
+      const conflicting = Object.entries(table.fields).find(
         ([other, { ref }]) => other === name || ref?.as === name,
       );
-      const taken = rival?.[1].place ?? (members.has(name) ? place.at("fields", name) : undefined);
+      const taken =
+        conflicting?.[1].place ?? (members.has(name) ? place.at("fields", name) : undefined);
       if (taken)
         return problems.reportDuplicate(
           here.key,
@@ -143,14 +144,14 @@ class Members {
 
   #resolve(name: string, member: Member): boolean {
     if (member.isValid !== undefined) return member.isValid;
-    this.#underWay.push(member);
+    this.#inProgress.push(member);
     try {
       member.isValid = member.resolve();
     } catch (error) {
       if (!(error instanceof BrokenInput)) throw error;
       member.isValid = false;
     } finally {
-      this.#underWay.pop();
+      this.#inProgress.pop();
     }
     if (!member.isValid) this.#context.problems.markBroken(name);
     return member.isValid;
@@ -173,15 +174,15 @@ class Members {
         ...members.keys(),
       ]);
       const member = members.get(name);
-      if (member && this.#underWay.includes(member)) {
-        const cycle = [...this.#underWay.slice(this.#underWay.indexOf(member)), member];
+      if (member && this.#inProgress.includes(member)) {
+        const cycle = [...this.#inProgress.slice(this.#inProgress.indexOf(member)), member];
         const labels = cycle.map(({ label }) => label).join(" → ");
         fail(
           `${code(member.label)} depends on itself: ${labels}`,
           "make one of them read stored fields instead",
         );
       }
-      if (member && this.#underWay.length >= maxDepth)
+      if (member && this.#inProgress.length >= maxDepth)
         fail(
           `more than ${maxDepth} computed fields or relations depend on each other in a row`,
           "store one of them",

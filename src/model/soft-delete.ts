@@ -5,7 +5,7 @@ import type { Problems } from "../spec/problems.js";
 import type { EntityTable, SpecFields } from "./model.js";
 import { type FieldCheck, fieldOf, rejectNested, resolvePath } from "./paths.js";
 
-/** Returns the fields with that of `softDelete` hidden, since a record that a caller sees has no value in it. */
+/** Hides the `softDelete` field, because it is empty in every record that a caller sees. */
 export function withSoftDelete(
   fields: SpecFields,
   name: string,
@@ -20,7 +20,7 @@ export function withSoftDelete(
   return field && { ...fields, [name]: { ...field, hidden: true } };
 }
 
-/** A cascade between a soft and a real delete would lose records that a restore should bring back. */
+/** A cascade between a soft and a hard delete would lose records that a restore should bring back. */
 export function checkSoftDeletes(table: EntityTable, place: Place, problems: Problems): void {
   if (table.softDelete !== undefined && table.key.length === 0)
     problems.report(
@@ -33,12 +33,12 @@ export function checkSoftDeletes(table: EntityTable, place: Place, problems: Pro
     const parent = ref?.table();
     if (ref?.onDelete !== "cascade" || !parent) continue;
     if ((parent.softDelete === undefined) === (table.softDelete === undefined)) continue;
-    const [soft, real] = parent.softDelete === undefined ? [table, parent] : [parent, table];
+    const [soft, hard] = parent.softDelete === undefined ? [table, parent] : [parent, table];
     problems.report(
       "invalid-field",
       at.at("onDelete"),
-      `${code(soft.entity)} has \`softDelete\` and ${code(real.entity)} has not, so this cascade would remove records for good`,
-      `give ${code(real.entity)} \`softDelete\` too, or choose \`restrict\``,
+      `${code(soft.entity)} has \`softDelete\` and ${code(hard.entity)} has not, so this cascade would remove records for good`,
+      `give ${code(hard.entity)} \`softDelete\` too, or choose \`restrict\``,
     );
   }
 }

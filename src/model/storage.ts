@@ -1,18 +1,17 @@
 import { code } from "../diagnostics/diagnostic.js";
 import { allEngines, defaultEngine } from "../engines/index.js";
 import { engineKeys, enginesTaking, titlesOf } from "../engines/keys.js";
-import { databasesAmong, enginesOf, keepsDataFiles } from "../engines/storages.js";
+import { databasesAmong, keepsDataFiles } from "../engines/storages.js";
 import { joinList } from "../runtime/text/wording.js";
 import { mapFields } from "../runtime/values/field.js";
 import type { Spec } from "../spec/load.js";
 import type { Problems } from "../spec/problems.js";
-import { isWritable } from "./data.js";
+import { checkFileStorage } from "./file-storage.js";
 import type { Entity, Storage } from "./model.js";
-import { checkRawSql } from "./raw-sql-rules.js";
+import { checkDialects, checkRawSql } from "./raw-sql-rules.js";
 import { settingOf } from "./setting.js";
-import { isWriter, toolsOfKind, traitsOf } from "./tools/kinds.js";
-import type { SqlTool, Tool } from "./tools/tool.js";
-import { entitiesOf } from "./tools/usage.js";
+import { toolsOfKind } from "./tools/kinds.js";
+import type { Tool } from "./tools/tool.js";
 
 export function isManaged({ top: { storage } }: Spec): boolean {
   return typeof storage !== "object" || Array.isArray(storage) || storage.managed !== false;
@@ -38,7 +37,6 @@ export function resolveStorage(
     managed = true,
   } = long;
   const types = [...new Set([type].flat())];
-  const databases = databasesAmong(types);
   for (const key of engineKeys) {
     const owners = enginesTaking(key).map(({ name }) => name);
     if (key in long && !owners.some((owner) => types.includes(owner)))
@@ -50,28 +48,7 @@ export function resolveStorage(
   }
   if (/\/\/[^/]*:[^/]*@|[?&]password=/.test((typeof url === "string" ? url : url.default) ?? ""))
     problems.reportSecret(place, "`storage.url` holds a password", "write `{ env: DATABASE_URL }`");
-  if (!managed && (keepsDataFiles(types) || databases.length === 0))
-    problems.report(
-      "invalid-value",
-      place.at("storage", "managed").key,
-      `\`managed: false\` is for a ${titlesOf(allEngines)} database`,
-    );
-  if (!managed && databases.some(({ location }) => location.key === "path") && path === undefined)
-    problems.report(
-      "missing-key",
-      place.at("storage", "managed").key,
-      "`path` is missing",
-      "name the existing database file",
-    );
-  for (const { value, place: at } of managed ? [] : spec.entities) {
-    if (value.indexes)
-      problems.report(
-        "unknown-key",
-        at.at("indexes").key,
-        "with `managed: false` no index is made",
-        "create it in the database",
-      );
-  }
+  if (!managed) checkUnmanaged(spec, types, path !== undefined, problems);
   // A name without a dot is one of the database's own settings, such as `role`.
   for (const name of Object.keys(session).filter((it) => !/^[a-z_]\w*(?:\.[a-z_]\w*)+$/i.test(it)))
     problems.report(
@@ -80,7 +57,7 @@ export function resolveStorage(
       `${code(name)} is not the name of a custom setting`,
       "write words with a dot between them, like `app.store_id`",
     );
-  if (keepsDataFiles(types)) checkFiles(spec, entities, tools, problems);
+  if (keepsDataFiles(types)) checkFileStorage(spec, entities, tools, problems);
   for (const tool of toolsOfKind(tools, "sql")) {
     checkDialects(tool, types, entities, problems);
     checkRawSql(tool, entities, problems);
@@ -103,77 +80,33 @@ export function resolveStorage(
   };
 }
 
-function checkDialects(
-  { name, place, statements, writes }: SqlTool,
+function checkUnmanaged(
+  { entities, place }: Spec,
   types: Storage["types"],
-  entities: readonly Entity[],
+  hasPath: boolean,
   problems: Problems,
 ): void {
-  const report = (message: string) => problems.report("invalid-tool", place.at("sql").key, message);
-  if (entities.length === 0) report("a server without entities has no database for SQL");
-  if (writes && keepsDataFiles(types))
-    report(`${code(name)} writes with SQL, which would not reach the files of file storage`);
-  for (const { name: dialect } of enginesOf(types)) {
-    if (statements[dialect] === undefined) report(`${code(name)} has no statement for ${dialect}`);
-  }
-}
-
-function checkFiles(
-  spec: Spec,
-  entities: readonly Entity[],
-  tools: readonly Tool[],
-  problems: Problems,
-): void {
-  for (const { name, value, place } of spec.entities) {
-    if (value.data === undefined)
-      problems.report(
-        "missing-key",
-        place.key,
-        `${code(name)} has no \`data\`, and file storage keeps its records there`,
-        "name a JSON file that holds `[]`",
-      );
-  }
-  for (const entity of entities) {
-    const { data, place } = entity;
-    if (!data) continue;
-    const writer = tools.find((tool) => isWriter(tool) && entitiesOf(tool).includes(entity));
-    if (writer && !isWritable(data)) {
-      const message = `${code(writer.name)} writes, and file storage only reads ${code(place.at("data").text)}${data.encoding === undefined ? "" : `, which is ${data.encoding}`}`;
-      problems.report(
-        "invalid-tool",
-        writer.place.key,
-        message,
-        `use a JSON or JSON Lines file${data.encoding === undefined ? "" : " in UTF-8"}, or \`storage: ${defaultEngine.name}\``,
-      );
-    }
-    const differing = entities.find(
-      ({ data: it }) => it?.file === data.file && it.encoding !== data.encoding,
+  const databases = databasesAmong(types);
+  if (keepsDataFiles(types) || databases.length === 0)
+    problems.report(
+      "invalid-value",
+      place.at("storage", "managed").key,
+      `\`managed: false\` is for a ${titlesOf(allEngines)} database`,
     );
-    if (differing && data.encoding !== undefined)
-      problems.reportDuplicate(
-        place.at("encoding"),
-        differing.place.at("data"),
-        "two entities read one file in different encodings",
-        "give both the same `encoding`",
-      );
-    // Two entities over the same records would each overwrite the other's changes.
-    const sharing = entities.find(
-      (other) =>
-        other !== entity &&
-        other.data?.file === data.file &&
-        other.data.read.sheet === data.read.sheet &&
-        other.data.listStart === data.listStart,
+  if (databases.some(({ location }) => location.key === "path") && !hasPath)
+    problems.report(
+      "missing-key",
+      place.at("storage", "managed").key,
+      "`path` is missing",
+      "name the existing database file",
     );
-    if (
-      sharing &&
-      (writer ?? tools.map(traitsOf).some(({ hasHandler, writes }) => hasHandler && writes))
-    ) {
-      problems.reportDuplicate(
-        place.at("data"),
-        sharing.place.at("data"),
-        "two entities are stored in the same records of a file, and one is written to",
-        "give each a file, or a list named after its table",
+  for (const { value, place: at } of entities) {
+    if (value.indexes)
+      problems.report(
+        "unknown-key",
+        at.at("indexes").key,
+        "with `managed: false` no index is made",
+        "create it in the database",
       );
-    }
   }
 }

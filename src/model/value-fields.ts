@@ -33,7 +33,7 @@ export function resolveValueFields(
 ): SpecFields {
   const fields = resolveFields(specs, place, problems);
   const visit = (field: SpecField, mayHaveClaim: boolean): void => {
-    if (!mayHaveClaim && field.place.at("claim") !== field.place)
+    if (!mayHaveClaim && field.place.has("claim"))
       problems.report(
         "invalid-field",
         field.place.at("claim").key,
@@ -41,7 +41,7 @@ export function resolveValueFields(
       );
     for (const name of requestOptionNames) {
       const isAllowed = allowed === "any" || (allowed === "reply" && ["as", "in"].includes(name));
-      if (isAllowed || field.place.at(name) === field.place) continue;
+      if (isAllowed || !field.place.has(name)) continue;
       problems.report(
         "invalid-field",
         field.place.at(name).key,

@@ -3,7 +3,13 @@ import { isRequired, mapFields } from "../runtime/values/field.js";
 import type { Action } from "../runtime/values/grant.js";
 import type { Spec } from "../spec/load.js";
 import { Problems } from "../spec/problems.js";
-import type { Entity, EntityTable, SpecField, RoleView } from "./model.js";
+import {
+  type Entity,
+  type EntityTable,
+  type RoleView,
+  type Server,
+  type SpecField,
+} from "./model.js";
 import { readableFields } from "./paths.js";
 import type { Resource } from "./resources.js";
 import { actionsOf, forReader, traitsOf } from "./tools/kinds.js";
@@ -17,6 +23,11 @@ export function isHiddenFromRole({ table }: Entity, path: string, role: string):
     const grant = access?.[role];
     return grant?.hide?.includes(name) === true || (!isOwn && !grant?.can.includes("read"));
   });
+}
+
+/** Returns the role's own view of each tool that it may use. */
+export function toolsOfRole(role: string, { views }: Server): Tool[] {
+  return views.get(role)?.tools.filter(({ roles }) => roles?.includes(role) ?? true) ?? [];
 }
 
 /**

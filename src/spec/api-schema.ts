@@ -39,3 +39,5 @@ export const apiSchema = strictObject({
   headers: option(byName(credential), "Sent with every request. No argument overrides them."),
   query: option(byName(credential), "Added to every request's query, such as an API key."),
 });
+
+export type ApiSpec = z.infer<typeof apiSchema>;

@@ -62,8 +62,7 @@ export function reportIssue(issue: Issue, root: Place, problems: Problems): void
 }
 
 function declaresEntity(root: Place, name: string): boolean {
-  const entities = root.at("entities");
-  return entities !== root && entities.at(name) !== entities;
+  return root.has("entities") && root.at("entities").has(name);
 }
 
 function reportKey(key: string, known: string[], parent: Place, problems: Problems): void {

@@ -2,7 +2,7 @@ import type { Code } from "../diagnostics/codes.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { falseSpaceAdvice } from "../runtime/data/pasted-text.js";
 
-const aboutForm: readonly Code[] = [
+const spellingCodes: readonly Code[] = [
   "unknown-key",
   "unknown-name",
   "unknown-type",
@@ -10,10 +10,10 @@ const aboutForm: readonly Code[] = [
   "invalid-value",
 ];
 
-/** Returns an error in a spec's text, with its cause if that is a space from a web page or a chat. */
-export function withPasteFault(diagnostic: Diagnostic): Diagnostic {
+/** Replaces the hint if the marked text has a look-alike space, as text pasted from a web page may. */
+export function withWhitespaceHint(diagnostic: Diagnostic): Diagnostic {
   const { code, location } = diagnostic;
-  if (!location?.excerpt || !aboutForm.includes(code)) return diagnostic;
+  if (!location?.excerpt || !spellingCodes.includes(code)) return diagnostic;
   const { text, start, end } = location.excerpt;
   const hint = falseSpaceAdvice(text.slice(start, end));
   return hint === undefined ? diagnostic : { ...diagnostic, hint };

@@ -45,12 +45,17 @@ export class Place {
     return inner ? new Place(source, inner, entry?.key).at(...rest) : this;
   }
 
+  /** Whether this is a mapping that has the key, even with a value that is invalid. */
+  has(key: string): boolean {
+    return this.node.kind === "mapping" && entryOf(this.node, key) !== undefined;
+  }
+
   /** The place of this value's key. */
   get key(): Place {
     return this.#key ? new Place(this.source, { ...this.#key, kind: "string", text: "" }) : this;
   }
 
-  /** The place of the word at this index of a text, whose quotes, indents and folds the file has too. */
+  /** Returns the place of the word at an index of the text, skipping YAML's quotes, indents and folds. */
   wordAt(index: number): Place {
     const { source, node, text } = this;
     const written = source.text.slice(node.start, node.end);

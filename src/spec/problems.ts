@@ -1,7 +1,7 @@
 import type { Code } from "../diagnostics/codes.js";
 import { code, type Diagnostic, hasErrors, suggest } from "../diagnostics/diagnostic.js";
 import { splitPath } from "../runtime/values/paths.js";
-import { withPasteFault } from "./pasted-text.js";
+import { withWhitespaceHint } from "./pasted-text.js";
 import type { Place } from "./place.js";
 
 /** More findings than this would only bury the first ones, and each hint costs a search. */
@@ -25,7 +25,7 @@ export class Problems {
   add(diagnostic: Diagnostic): undefined {
     const isFirstError = !this.#failed && hasErrors([diagnostic]);
     if (isFirstError || this.diagnostics.length < maxReported)
-      this.diagnostics.push(withPasteFault(diagnostic));
+      this.diagnostics.push(withWhitespaceHint(diagnostic));
     this.#failed ||= isFirstError;
   }
 

@@ -132,6 +132,14 @@ test.for([
     },
     "would go around the rules of `order`",
   ],
+  ...[
+    "insert ignore orders (stock) values (-1)",
+    "replace orders set stock = -1",
+    "delete o from orders o",
+  ].map((sql) => [
+    { rule: "checks: [stock >= 0]", tool: `{ sql: ${sql}, writes: true, description: D. }` },
+    "`t` writes to `orders` with SQL",
+  ]),
   [
     { ...soft, tool: "{ sql: select id from orders, output: { id: integer }, description: D. }" },
     "15:8 invalid-tool: `t` would also read the deleted records",

@@ -1,10 +1,10 @@
 import type { Server } from "../../model/model.js";
 import type { Tool } from "../../model/tools/tool.js";
+import { toolsOfRole } from "../../model/views.js";
 import type { SourceFile } from "../source-file.js";
 import { literal, stringLiteral } from "../text.js";
 import { claimStatements } from "./claims.js";
 import { standaloneToolTests } from "./kinds.js";
-import { toolsOfRole } from "./roles/scope.js";
 import { Suite } from "./suite.js";
 
 /** Tests a role's tool list, and its calls of the `callable` tools that belong to no entity. */

@@ -1,9 +1,8 @@
 import { fieldOf } from "../../model/paths.js";
 import { traitsOf } from "../../model/tools/kinds.js";
 import type { Assignment, EntityTool } from "../../model/tools/tool.js";
-import { assignmentsOf } from "../../model/tools/usage.js";
+import { expressionInputsOf } from "../../model/tools/usage.js";
 import { DataError } from "../../runtime/sql/data-error.js";
-import { splitAtParameters } from "../../runtime/sql/parameters.js";
 import type { Values } from "../../runtime/values/json.js";
 import { timeFor } from "../../runtime/values/time.js";
 import { canCompute } from "./evaluation.js";
@@ -13,9 +12,7 @@ import type { Samples } from "./samples.js";
 
 /** Returns a value for each argument that a tool's expressions read: if possible, one that suits a sample. */
 export function inputsFor(tool: EntityTool, samples: Samples): Values {
-  const names = assignmentsOf(tool).flatMap(([, it]) =>
-    "expression" in it ? splitAtParameters(it.expression.text).filter((_, at) => at % 2 === 1) : [],
-  );
+  const names = expressionInputsOf(tool);
   const choices = tool.arguments
     .filter(({ name }) => names.includes(name))
     .map(({ name, field }) => [name, sampleValues(field, name)] as const);

@@ -27,8 +27,9 @@ function testRelation(
   const [tool, { table }] = [withoutStates(given), suite.entity];
   const samples = suite.samplesOf(tool.entity);
   const others = [...samples.parents].flatMap(([field, it]) => (field === by ? [] : [it]));
-  // The other parents are stored first, so they must not need the new record. A claim is not at hand.
+  // The other parents are stored first, so they must not need the new record.
   if (others.some((it) => isReachable(it.entity.table, table, false))) return;
+  // The test's caller lacks the claims that a child would store.
   if (tool.set.some((it) => "claim" in it) || tool.entity.table === table) return;
   const parent = { [by]: sample.values[table.key.join()] };
   const children: { args: Values; after: Sample; known: Values }[] = [];

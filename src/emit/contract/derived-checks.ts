@@ -53,7 +53,7 @@ export class Checks {
 
   ofTool(tool: EntityTool): Check[] {
     const { key, filters, writes } = traitsOf(tool);
-    // An upsert takes a record that it does not find for a new one.
+    // An upsert creates a record that it does not find, so it has no `not_found` to test.
     if (writes) return actionsOf(tool).length > 1 ? [] : this.#refusals(tool);
     if (key.length > 0) return [...this.#lookups(tool), ...this.#refusals(tool)];
     const conditions = [...tool.where];
@@ -149,15 +149,15 @@ export class Checks {
       const shown = this.#shown(records, paths, columns, returns !== undefined);
       return shown ? [{ title, method: "records", given: { ...args, ...more }, ...shown }] : [];
     };
-    const told = identity.length > 0 ? identity : derived;
+    const comparedPaths = identity.length > 0 ? identity : derived;
     return [
       ...page("shows", [...identity, ...derived], {}),
       ...this.#filterCases(tool, conditions).flatMap(({ title, given, where }) =>
-        page(title, told, given, where),
+        page(title, comparedPaths, given, where),
       ),
       ...sorts
         .filter((sort) => this.#derived([sort.replace(/^-/, "")]).length > 0)
-        .flatMap((sort) => page("sorts by", told, { sort, limit: 1 })),
+        .flatMap((sort) => page("sorts by", comparedPaths, { sort, limit: 1 })),
     ];
   }
 

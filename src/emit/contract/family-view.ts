@@ -1,7 +1,7 @@
 import { claimNameOf } from "../../model/access.js";
 import type { FixedCondition } from "../../model/tools/tool.js";
 import { View } from "../../runtime/tools/view.js";
-import { isInstant, operandOf } from "../../runtime/values/field.js";
+import { isInstant } from "../../runtime/values/field.js";
 import { type Json, textOf, type Values } from "../../runtime/values/json.js";
 import { groupByRelation, parsePath, type ToMany } from "../../runtime/values/path-parser.js";
 import { isInside, valueAt } from "../../runtime/values/paths.js";
@@ -11,7 +11,7 @@ import { computedValue, type SampleRow } from "./evaluation.js";
 import type { Family } from "./family.js";
 import { comparatorFor, itemsOf, meetsCondition, type SampleReader } from "./oracle.js";
 import { periodOf } from "./periods.js";
-import { validValue } from "./sample-values.js";
+import { withClaimValue } from "./roles/scope.js";
 
 /** The family's records as one role sees them, worked out from the spec alone. */
 export class FamilyView {
@@ -186,15 +186,7 @@ export class FamilyView {
       if (claim === undefined) return [path, operator, operand];
       const [first] = records.flatMap((it) => this.whole.valuesAt(table, it, path));
       this.claims[claim] ??= first;
-      const value = validValue(
-        operandOf(parsePath(table, path).field),
-        this.claims[claim],
-        "arguments",
-      );
-      if (value === undefined) return [path, "in", []];
-      return ["eq", "in", "contains"].includes(operator)
-        ? [path, "in", [value]]
-        : [path, operator, value];
+      return withClaimValue(table, [path, operator, operand], this.claims[claim]);
     });
   }
 }

@@ -15,14 +15,14 @@ import { type Sample, Samples } from "./samples.js";
  * The parent that each of four samples refers to, for the first reference of an entity, its second
  * and so on. One parent gets several children and one none, and no two references agree.
  */
-const spreads = [
+const parentIndexes = [
   [0, 0, 1, 0],
   [0, 1, 1, 2],
   [1, 0, 2, 1],
 ];
 
 /** The same for a reference to the entity itself, which can only point at an earlier record. */
-const selfSpread = [undefined, 0, 0, 1];
+const selfParentIndexes = [undefined, 0, 0, 1];
 
 /** Sample records of all entities that refer to each other, for tests of what is derived from them. */
 export class Family {
@@ -82,9 +82,11 @@ export class Family {
         if (isLeftOut || (optional && given.name === "sparse" && target !== table))
           return undefined;
         const parents = target === table ? kept : this.recordsOf(target);
-        const spread =
-          target === table ? selfSpread : spreads[references.indexOf(name) % spreads.length];
-        const at = spread?.[index];
+        const indexes =
+          target === table
+            ? selfParentIndexes
+            : parentIndexes[references.indexOf(name) % parentIndexes.length];
+        const at = indexes?.[index];
         return at === undefined
           ? undefined
           : parents[at % parents.length]?.values[target.key.join()];

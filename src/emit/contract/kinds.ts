@@ -47,9 +47,7 @@ interface StandaloneToolTests<T> {
 
 type StandaloneKind = Exclude<ToolKind, EntityKind>;
 
-const tests: { readonly [Kind in EntityKind]: EntityToolTests<Tools[Kind]> } & {
-  readonly [Kind in StandaloneKind]: StandaloneToolTests<Tools[Kind]>;
-} = {
+const entityTests: { readonly [Kind in EntityKind]: EntityToolTests<Tools[Kind]> } = {
   get: { test: testGet, testAsRole: testGetAsRole },
   search: { test: testSearch, testAsRole: testSearchAsRole },
   create: { test: testCreate, testAsRole: testCreateAsRole },
@@ -58,6 +56,9 @@ const tests: { readonly [Kind in EntityKind]: EntityToolTests<Tools[Kind]> } & {
   restore: { test: testRestore, testAsRole: testRestoreAsRole },
   delete: { test: testDelete, testAsRole: testDeleteAsRole },
   aggregate: { test: testAggregate, testAsRole: testAggregateAsRole },
+};
+
+const standaloneTests: { readonly [Kind in StandaloneKind]: StandaloneToolTests<Tools[Kind]> } = {
   explore: { file: "server", test: testExplore, testAsRole: testCustomAsRole },
   describe: { file: "server", test: testDescribe, testAsRole: testCustomAsRole },
   report: { file: "server", test: testReport, testAsRole: testReportAsRole },
@@ -67,13 +68,11 @@ const tests: { readonly [Kind in EntityKind]: EntityToolTests<Tools[Kind]> } & {
 };
 
 export function entityToolTests<Kind extends EntityKind>(kind: Kind): EntityToolTests<Tools[Kind]> {
-  const table: { readonly [K in EntityKind]: EntityToolTests<Tools[K]> } = tests;
-  return table[kind];
+  return entityTests[kind];
 }
 
 export function standaloneToolTests<Kind extends StandaloneKind>(
   kind: Kind,
 ): StandaloneToolTests<Tools[Kind]> {
-  const table: { readonly [K in StandaloneKind]: StandaloneToolTests<Tools[K]> } = tests;
-  return table[kind];
+  return standaloneTests[kind];
 }

@@ -11,25 +11,25 @@ import { canCompute, computedValue, type SampleRow } from "./evaluation.js";
 import { meetsCondition } from "./oracle.js";
 import type { Samples } from "./samples.js";
 
-// Says what the rules make of sample records, without the store, because the store is under test.
+// Tests sample records against the rules without using the store, because the store is under test.
 
 /** A test may run at any time between these. */
 export const testTimes = ["2026-06-01T12:00:00Z", "2098-06-01T12:00:00Z"] as const;
 
 /** The records that are stored beside a sample as its children. */
-export interface Brood {
+export interface ChildRecords {
   readonly relation: string;
   readonly samples: Samples;
   readonly records: readonly Values[];
 }
 
-export interface Situation {
+export interface EvaluationContext {
   readonly time?: string;
   readonly inputs?: Values;
-  readonly brood?: Brood | undefined;
+  readonly children?: ChildRecords | undefined;
 }
 
-function rowOf(samples: Samples, record: Values, situation: Situation): SampleRow {
+function rowOf(samples: Samples, record: Values, context: EvaluationContext): SampleRow {
   const { table } = samples.entity;
   const row: SampleRow = {
     read(path) {
@@ -37,20 +37,20 @@ function rowOf(samples: Samples, record: Values, situation: Situation): SampleRo
       if (step) {
         const parent = samples.parentOf(record, step.name);
         const inner =
-          parent && rowOf(parent.samples, parent.values, { ...situation, brood: undefined });
+          parent && rowOf(parent.samples, parent.values, { ...context, children: undefined });
         return inner ? inner.read(path.slice(step.path.length + 1)) : { field, value: undefined };
       }
-      const value = field.computed && valueOf(samples, record, field, field.computed, situation);
+      const value = field.computed && valueOf(samples, record, field, field.computed, context);
       return { field, value: field.computed ? value : valueAt(record, path) };
     },
     childRows(paths) {
-      const { relation = "", samples: theirs, records = [] } = situation.brood ?? {};
-      if (!theirs || !paths.some((it) => isWithin(it, relation))) return [];
+      const { relation = "", samples: childSamples, records = [] } = context.children ?? {};
+      if (!childSamples || !paths.some((it) => isWithin(it, relation))) return [];
       return records.map((child) => ({
         read(path) {
           if (path === relation) return { field: { type: "integer" }, value: 1 };
           if (!isWithin(path, relation)) return row.read(path);
-          const own = rowOf(theirs, child, { ...situation, brood: undefined });
+          const own = rowOf(childSamples, child, { ...context, children: undefined });
           return own.read(path.slice(relation.length + 1));
         },
         childRows: () => [],
@@ -66,12 +66,12 @@ export function valueOf(
   record: Values,
   field: Field,
   computation: Computation,
-  { time = testTimes[0], inputs = {}, brood }: Situation,
+  { time = testTimes[0], inputs = {}, children }: EvaluationContext,
 ): Json | undefined {
   const { timeZone } = samples;
   const expression = JSON.stringify(withConstants(computation, { timeZone, time, inputs }));
   const bound = { ...field, computed: { ...computation, expression } };
-  return computedValue(bound, rowOf(samples, record, { time, brood }), timeZone);
+  return computedValue(bound, rowOf(samples, record, { time, children }), timeZone);
 }
 
 /** Returns undefined if the answer depends on when the test runs, or cannot be known. */
@@ -79,12 +79,12 @@ export function meetsCheck(
   samples: Samples,
   record: Values,
   check: SpecCheck,
-  brood?: Brood,
+  children?: ChildRecords,
 ): boolean | undefined {
   if (!canCompute(samples.entity.table, check)) return undefined;
   try {
     const [early, late] = testTimes.map(
-      (time) => valueOf(samples, record, { type: "boolean" }, check, { time, brood }) !== false,
+      (time) => valueOf(samples, record, { type: "boolean" }, check, { time, children }) !== false,
     );
     return early === late ? early : undefined;
   } catch (error) {
@@ -93,8 +93,8 @@ export function meetsCheck(
   }
 }
 
-/** The other checks are off outside the tests of the rules. */
-export function alwaysHolds(table: EntityTable, check: SpecCheck): boolean {
+/** Whether every contract test enforces the check. Only the tests of the rules enforce the others. */
+export function isAlwaysEnforced(table: EntityTable, check: SpecCheck): boolean {
   return isLocal(table, check) && !readsClock(table, check);
 }
 
@@ -113,12 +113,12 @@ export function isStorable(samples: Samples, record: Values): boolean {
   const { checks = [], noOverlap = [], softDelete } = table;
   return (
     (softDelete === undefined || record[softDelete] === undefined) &&
-    checks.every((it) => !alwaysHolds(table, it) || meetsCheck(samples, record, it)) &&
+    checks.every((it) => !isAlwaysEnforced(table, it) || meetsCheck(samples, record, it)) &&
     noOverlap.every((it) => spanOrder(samples, it, record[it.from], record[it.to]) <= 0)
   );
 }
 
-export function takesUpSpan(samples: Samples, rule: SpecNoOverlap, record: Values): boolean {
+export function occupiesSpan(samples: Samples, rule: SpecNoOverlap, record: Values): boolean {
   return (
     [...rule.per, rule.from].every((name) => record[name] !== undefined) &&
     spanOrder(samples, rule, record[rule.from], record[rule.to]) < 0 &&
@@ -130,7 +130,7 @@ export function overlaps(samples: Samples, a: Values, b: Values): boolean {
   const { fields, noOverlap = [] } = samples.entity.table;
   return noOverlap.some(
     (rule) =>
-      [a, b].every((it) => takesUpSpan(samples, rule, it)) &&
+      [a, b].every((it) => occupiesSpan(samples, rule, it)) &&
       uniqueKeyOf(fields, rule.per, a) === uniqueKeyOf(fields, rule.per, b) &&
       spanOrder(samples, rule, a[rule.from], b[rule.to]) < 0 &&
       spanOrder(samples, rule, b[rule.from], a[rule.to]) < 0,
@@ -138,7 +138,11 @@ export function overlaps(samples: Samples, a: Values, b: Values): boolean {
 }
 
 /** Whether the transitions let a write turn `before`, or nothing, into `after`. */
-export function mayBecome({ fields }: EntityTable, before: Values | undefined, after: Values) {
+export function allowsTransition(
+  { fields }: EntityTable,
+  before: Values | undefined,
+  after: Values,
+) {
   return Object.entries(fields).every(([name, { transitions, default: initial }]) => {
     const [from, to] = [before?.[name], after[name]];
     if (!transitions || from === to) return true;

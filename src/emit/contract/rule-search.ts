@@ -12,7 +12,7 @@ import { parsePath } from "../../runtime/values/path-parser.js";
 import { valueAt, withValueAt } from "../../runtime/values/paths.js";
 import type { Problems } from "../../spec/problems.js";
 import { shiftDecimal } from "./numbers.js";
-import { alwaysHolds, meetsCheck, spanOrder } from "./rule-oracle.js";
+import { isAlwaysEnforced, meetsCheck, spanOrder } from "./rule-oracle.js";
 import { resizeText, sampleValues, validValue } from "./sample-values.js";
 import type { Samples } from "./samples.js";
 
@@ -175,7 +175,7 @@ export function withRulesMet(
   // A check that is always tested outweighs all the others.
   const cost = (it: Values) =>
     unmetChecks(samples, it).reduce(
-      (sum, check) => sum + (alwaysHolds(table, check) ? 100 : 1),
+      (sum, check) => sum + (isAlwaysEnforced(table, check) ? 100 : 1),
       0,
     ) +
     emptySpans(it).length * 10;
@@ -209,7 +209,7 @@ export function withRulesMet(
 export function meetsRules(samples: Samples, problems: Problems): boolean {
   const { table } = samples.entity;
   const unmet = unmetChecks(samples, samples.all[0]?.values ?? {}).filter((it) =>
-    alwaysHolds(table, it),
+    isAlwaysEnforced(table, it),
   );
   for (const { place, reads } of unmet)
     problems.report(

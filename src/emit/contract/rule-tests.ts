@@ -9,12 +9,12 @@ import { callWith, Code, literal } from "../text.js";
 import type { EntitySuite } from "./entity-suite.js";
 import { meetsCondition } from "./oracle.js";
 import {
-  type Brood,
+  type ChildRecords,
   isStorable,
-  mayBecome,
+  allowsTransition,
   meetsCheck,
   overlaps,
-  takesUpSpan,
+  occupiesSpan,
 } from "./rule-oracle.js";
 import { candidatesFor, unmetChecks, variationsFor } from "./rule-search.js";
 import type { Sample } from "./samples.js";
@@ -61,7 +61,7 @@ function testCheck(check: SpecCheck, suite: EntitySuite): boolean {
   }
   if (!best) return false;
   // A store that takes any state lets the check be what refuses the record.
-  const repository = mayBecome(entity.table, undefined, best)
+  const repository = allowsTransition(entity.table, undefined, best)
     ? strict(suite)
     : strict(suite).replace("strictStore", "checkedStore");
   const text = unmetChecks(samples, best).length === 1 ? check.message : undefined;
@@ -90,25 +90,27 @@ function testCheckWithChildren(check: SpecCheck, suite: EntitySuite): void {
   );
   const relation = name && another === undefined ? table.relations?.[name] : undefined;
   if (!sample || !name || !relation || relation.link) return;
-  const theirs = suite.samplesOf(entityOf(samples.server, relation.table()));
+  const childSamples = suite.samplesOf(entityOf(samples.server, relation.table()));
   // A child's other parents are stored beforehand, so they must not need this record.
-  const others = [...theirs.parents].filter(([field]) => field !== relation.by);
+  const others = [...childSamples.parents].filter(([field]) => field !== relation.by);
   if (others.some(([, it]) => isReachable(it.entity.table, table, false))) return;
   const parentKey = sample.values[table.key.join()];
   const children: Sample[] = [];
-  for (const it of theirs.matching(relation.where ?? [])) {
+  for (const it of childSamples.matching(relation.where ?? [])) {
     const child = { ...it, values: { ...it.values, [relation.by]: parentKey } };
-    const fits = (relation.where ?? []).every((one) => meetsCondition(theirs, child.values, one));
+    const fits = (relation.where ?? []).every((one) =>
+      meetsCondition(childSamples, child.values, one),
+    );
     if (
       fits &&
-      isStorable(theirs, child.values) &&
-      children.every((other) => theirs.canCoexist(child, other))
+      isStorable(childSamples, child.values) &&
+      children.every((other) => childSamples.canCoexist(child, other))
     )
       children.push(child);
   }
-  const broodOf = (count: number): Brood => ({
+  const firstChildren = (count: number): ChildRecords => ({
     relation: name,
-    samples: theirs,
+    samples: childSamples,
     records: children.slice(0, count).map(({ values }) => values),
   });
   for (const values of [
@@ -116,19 +118,23 @@ function testCheckWithChildren(check: SpecCheck, suite: EntitySuite): void {
     ...variationsFor(samples, sample.values, check, { atBoundary: true }),
   ]) {
     const last = children.findIndex(
-      (_, at) => meetsCheck(samples, values, check, broodOf(at + 1)) === false,
+      (_, at) => meetsCheck(samples, values, check, firstChildren(at + 1)) === false,
     );
     const child = children[last];
-    if (!child || !isStorable(samples, values) || unmetChecks(theirs, child.values).length > 0)
+    if (
+      !child ||
+      !isStorable(samples, values) ||
+      unmetChecks(childSamples, child.values).length > 0
+    )
       continue;
     return suite.test(
       `refuses ${name} that break ${check.text.replace(/\s+/g, " ")}`,
       ...suite.saveAncestorsOf(others.map(([, it]) => it)),
       suite.save({ ...sample, values }),
-      ...children.slice(0, last).map((it) => suite.saveOther(theirs, it, "server.store")),
+      ...children.slice(0, last).map((it) => suite.saveOther(childSamples, it, "server.store")),
       expectRefusal(
         suite,
-        suite.saveOther(theirs, child, "server.checkedStore").replace("await ", ""),
+        suite.saveOther(childSamples, child, "server.checkedStore").replace("await ", ""),
         "invalid_input",
         check.message,
       ),
@@ -140,7 +146,7 @@ function testOverlap(rule: SpecNoOverlap, suite: EntitySuite): void {
   const { samples } = suite;
   const [first, second] = samples
     .matching(rule.where ?? [])
-    .filter(({ values }) => takesUpSpan(samples, rule, values));
+    .filter(({ values }) => occupiesSpan(samples, rule, values));
   const other =
     second ??
     samples.all
@@ -149,23 +155,23 @@ function testOverlap(rule: SpecNoOverlap, suite: EntitySuite): void {
   if (!first || !other) return;
   const copy = (names: readonly string[]) =>
     Object.fromEntries(names.map((it) => [it, first.values[it]]));
-  const rival = {
+  const overlapping = {
     ...other,
     values: { ...other.values, ...copy([...rule.per, rule.from, rule.to]) },
   };
   const fits = ({ values }: Sample) =>
     isStorable(samples, values) && samples.collisions(values, first.values).length === 0;
-  if (!fits(rival)) return;
+  if (!fits(overlapping)) return;
   const end = first.values[rule.to];
   const next = candidatesFor(samples, rule.to, [end])
     .map((it) => ({
-      ...rival,
-      values: withValueAt({ ...rival.values, [rule.from]: end }, rule.to, it),
+      ...overlapping,
+      values: withValueAt({ ...overlapping.values, [rule.from]: end }, rule.to, it),
     }))
     .find(
       (it) =>
         fits(it) &&
-        takesUpSpan(samples, rule, it.values) &&
+        occupiesSpan(samples, rule, it.values) &&
         !overlaps(samples, it.values, first.values),
     );
   suite.test(
@@ -173,7 +179,7 @@ function testOverlap(rule: SpecNoOverlap, suite: EntitySuite): void {
     suite.save(first),
     expectRefusal(
       suite,
-      `${suite.repository}.create(${suite.record(rival)})`,
+      `${suite.repository}.create(${suite.record(overlapping)})`,
       "conflict",
       "overlaps",
     ),
@@ -200,7 +206,9 @@ function testTransitions(name: string, suite: EntitySuite): void {
       `${suite.repository}.update(${keyOf(suite, sample)}, ${literal({ [name]: to })})`;
     const after = (to: string) => ({ ...sample.values, [name]: to });
     const others = states.filter((it) => it !== from);
-    const refused = others.filter((to) => !mayBecome(entity.table, sample.values, after(to)));
+    const refused = others.filter(
+      (to) => !allowsTransition(entity.table, sample.values, after(to)),
+    );
     const allowed = others.find((to) => !refused.includes(to) && isStorable(samples, after(to)));
     if (refused.length === 0) continue;
     suite.test(

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Entity } from "../../model/model.js";
+import { capitalised } from "../../surface/wording.js";
 import type { Context } from "../context.js";
 import type { SourceFile } from "../source-file.js";
 import { literal, objectLiteral, properties, stringLiteral } from "../text.js";
@@ -70,6 +71,6 @@ export class SampleFile {
 
   #nameOf(entity: Entity): string {
     const { repository } = this.#context.symbols.entity(entity);
-    return `sample${repository.charAt(0).toUpperCase()}${repository.slice(1)}`;
+    return `sample${capitalised(repository)}`;
   }
 }

@@ -12,7 +12,7 @@ import { properties, stringLiteral } from "../text.js";
 import { assignedAt } from "./assignments.js";
 import { type EntitySuite, type ExpectedRecord, isWritable } from "./entity-suite.js";
 import { argumentsFrom } from "./record-arguments.js";
-import { isStorable, mayBecome, testTimes } from "./rule-oracle.js";
+import { isStorable, allowsTransition, testTimes } from "./rule-oracle.js";
 import type { Sample, Samples } from "./samples.js";
 
 /**
@@ -28,7 +28,7 @@ export function valuesToWrite({ inputFields, set }: CreateTool | UpdateTool, arg
 }
 
 /** What a write's outcome depends on, besides its arguments. */
-interface Setting {
+interface WriteContext {
   readonly samples: Samples;
   /** The arguments that expressions read, unless the call has its own. */
   readonly inputs: Values;
@@ -37,7 +37,7 @@ interface Setting {
 /** Works a write out for an early and a late run of the test. The fields that differ are generated. */
 function outcomeOf(
   tool: CreateTool | UpdateTool,
-  { samples, inputs }: Setting,
+  { samples, inputs }: WriteContext,
   args: Values,
   { before, base }: { before?: Values; base: Values },
   write: (assigned: Values, time: string) => Values,
@@ -47,7 +47,7 @@ function outcomeOf(
   const [early, late] = testTimes.map((time) => {
     const assigned = assignedAt(tool.set, samples, base, given, time);
     const after = assigned && write(assigned, time);
-    return after && isStorable(samples, after) && mayBecome(table, before, after)
+    return after && isStorable(samples, after) && allowsTransition(table, before, after)
       ? after
       : undefined;
   });
@@ -58,7 +58,7 @@ function outcomeOf(
   return { values: early, generated };
 }
 
-function stamps(
+function timestamps(
   { entity }: CreateTool | UpdateTool,
   autos: readonly string[],
   time: string,
@@ -76,10 +76,10 @@ export function recordAfterCreate(
   tool: CreateTool,
   sample: Sample,
   args: Values,
-  setting: Setting,
+  context: WriteContext,
   parent: Values = {},
 ): ExpectedRecord {
-  const { table } = setting.samples.entity;
+  const { table } = context.samples.entity;
   const ids = Object.entries(table.fields)
     .filter(([, field]) => field.auto === "increment" || isRandomId(field))
     .map(([name]) => name);
@@ -89,10 +89,10 @@ export function recordAfterCreate(
     ...parent,
   };
   const base = draftRecord(table, given, Object.keys(table.fields));
-  const outcome = outcomeOf(tool, setting, args, { base }, (assigned, time) =>
+  const outcome = outcomeOf(tool, context, args, { base }, (assigned, time) =>
     draftRecord(
       table,
-      { ...given, ...assigned, ...stamps(tool, ["created", "updated"], time) },
+      { ...given, ...assigned, ...timestamps(tool, ["created", "updated"], time) },
       Object.keys(table.fields),
     ),
   );
@@ -108,11 +108,11 @@ export function recordAfterUpdate(
   tool: UpdateTool,
   target: Sample,
   args: Values,
-  setting: Setting,
+  context: WriteContext,
   clear: readonly string[] = [],
 ): ExpectedRecord {
   const before = target.values;
-  const outcome = outcomeOf(tool, setting, args, { before, base: before }, (assigned, time) => {
+  const outcome = outcomeOf(tool, context, args, { before, base: before }, (assigned, time) => {
     const emptied = Object.keys(assigned).filter((name) => assigned[name] === undefined);
     const changes = { ...valuesToWrite(tool, args), ...assigned };
     const changed = changedValues(tool.entity.table, before, changes, [
@@ -120,14 +120,14 @@ export function recordAfterUpdate(
       ...tool.clearedFields,
       ...emptied,
     ]);
-    return { ...before, ...changed, ...stamps(tool, ["updated"], time) };
+    return { ...before, ...changed, ...timestamps(tool, ["updated"], time) };
   });
   return { ...target, ...outcome };
 }
 
 /** Returns the sample whose values an update is given. It keeps those of the target that a rule needs. */
-export function changesFor(tool: UpdateTool, target: Sample, setting: Setting): Sample {
-  const { all, entity } = setting.samples;
+export function changesFor(tool: UpdateTool, target: Sample, context: WriteContext): Sample {
+  const { all, entity } = context.samples;
   const spare = all.at(-1) ?? target;
   const { checks = [], noOverlap = [], fields } = entity.table;
   const states = Object.keys(fields).filter((name) => fields[name]?.transitions);
@@ -148,9 +148,9 @@ export function changesFor(tool: UpdateTool, target: Sample, setting: Setting): 
     { ...keeping(ruled), ...next },
     keeping([...ruled, ...states]),
   ].map((kept) => ({ ...spare, values: { ...spare.values, ...kept } }));
-  const isTaken = ({ values }: Sample) =>
-    !recordAfterUpdate(tool, target, argumentsFrom(tool.inputFields, values), setting).isRefused;
-  return options.find(isTaken) ?? spare;
+  const isAccepted = ({ values }: Sample) =>
+    !recordAfterUpdate(tool, target, argumentsFrom(tool.inputFields, values), context).isRefused;
+  return options.find(isAccepted) ?? spare;
 }
 
 /** Returns a create without the arguments for its states, since a sample's need not be the first. */

@@ -1,10 +1,17 @@
 import { defaultPageSize } from "../../model/tools/aggregate.js";
 import type { AggregateTool } from "../../model/tools/tool.js";
 import { callWith, Code, multilineArray, literal, Spread } from "../text.js";
-import { type Body, type BodyScope, conditionOptions, input, repositoryOf } from "./body.js";
+import {
+  type Body,
+  type BodyScope,
+  conditionOptions,
+  filterOptions,
+  input,
+  repositoryOf,
+} from "./body.js";
 
 export function aggregateBody(tool: AggregateTool, scope: BodyScope): Body {
-  const { filters, groups, metricPaths, distinctPaths, paging, format } = tool;
+  const { groups, metricPaths, distinctPaths, paging, format } = tool;
   const { file } = scope;
   const hasMetrics = metricPaths.length + distinctPaths.length > 0;
   const helper = (name: string, ...given: unknown[]) =>
@@ -28,11 +35,7 @@ export function aggregateBody(tool: AggregateTool, scope: BodyScope): Body {
       };
   const query = {
     ...conditionOptions(tool),
-    ...(filters.length > 0 && {
-      filters: multilineArray(
-        filters.map(({ path, operator, name }) => [path, operator, input(name)]),
-      ),
-    }),
+    ...filterOptions(tool),
     ...(groups.length > 0 && { groupBy: input("group_by") }),
     ...(hasMetrics && { metrics: input("metrics") }),
     ...(groups.length > 0 && !paging.includes("limit") && { limit: defaultPageSize }),

@@ -1,6 +1,11 @@
 import type { Entity } from "../../model/model.js";
-import type { Assignment, BaseEntityTool, FieldArgument } from "../../model/tools/tool.js";
-import { splitAtParameters } from "../../runtime/sql/parameters.js";
+import { parametersIn } from "../../model/tools/inputs.js";
+import {
+  type Assignment,
+  type BaseEntityTool,
+  type FieldArgument,
+  type FilteredTool,
+} from "../../model/tools/tool.js";
 import { isUtc } from "../../runtime/sql/values/zone.js";
 import { type Field, isInstant } from "../../runtime/values/field.js";
 import { groupByRelation } from "../../runtime/values/path-parser.js";
@@ -8,7 +13,7 @@ import type { Context } from "../context.js";
 import { assignmentLiteral } from "../derived.js";
 import { linkedPaths } from "../links.js";
 import type { SourceFile } from "../source-file.js";
-import { callWith, Code, literal } from "../text.js";
+import { callWith, Code, literal, multilineArray } from "../text.js";
 
 /** The parts of a tool's file that depend on its kind. */
 export interface Body {
@@ -103,7 +108,7 @@ export function assignedValues(
         prefix + it.name,
         it.expression,
       );
-      const hasInputs = splitAtParameters(it.expression.text).length > 1;
+      const hasInputs = parametersIn(it.expression.text).length > 0;
       return new Code(
         callWith(file.runtime("fromExpression"), [
           computation,
@@ -136,6 +141,12 @@ function clockCode({ file, context }: BodyScope, field: Field | undefined): Code
 
 export function conditionOptions({ where }: BaseEntityTool, version?: FieldArgument): object {
   return { ...(where.length > 0 && { where }), ...(version && { version: input(version.name) }) };
+}
+
+/** Returns the `filters` option of a search or an aggregate, if the tool has any. */
+export function filterOptions({ filters }: FilteredTool): object {
+  const conditions = filters.map(({ path, operator, name }) => [path, operator, input(name)]);
+  return conditions.length > 0 ? { filters: multilineArray(conditions) } : {};
 }
 
 export function recordOutput(tool: BaseEntityTool, scope: BodyScope): string {

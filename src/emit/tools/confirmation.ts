@@ -6,8 +6,7 @@ import type {
   EntityTool,
   UpdateTool,
 } from "../../model/tools/tool.js";
-import { assignmentsOf } from "../../model/tools/usage.js";
-import { splitAtParameters } from "../../runtime/sql/parameters.js";
+import { expressionInputsOf } from "../../model/tools/usage.js";
 import { nounOf } from "../../runtime/values/table.js";
 import { assignmentSourceText, visibleAssignments } from "../../surface/wording.js";
 import type { SourceFile } from "../source-file.js";
@@ -58,10 +57,7 @@ export function recordQuestion(
 
 /** Returns the arguments that only a tool's expressions read. */
 export function shownInputs(tool: EntityTool): object {
-  const names = assignmentsOf(tool).flatMap(([, it]) =>
-    "expression" in it ? splitAtParameters(it.expression.text).filter((_, at) => at % 2 === 1) : [],
-  );
-  return Object.fromEntries(names.map((name) => [name, input(name)]));
+  return Object.fromEntries(expressionInputsOf(tool).map((name) => [name, input(name)]));
 }
 
 /** Returns the values from `set` that the user may see. */

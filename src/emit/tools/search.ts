@@ -6,13 +6,14 @@ import {
   type Body,
   type BodyScope,
   conditionOptions,
+  filterOptions,
   input,
   repositoryOf,
   tableOf,
 } from "./body.js";
 
 export function searchBody(tool: SearchTool, scope: BodyScope): Body {
-  const { filters, searchPaths, sorts, columns, format, returns } = tool;
+  const { searchPaths, sorts, columns, format, returns } = tool;
   const { file } = scope;
   const constant = (name: string, paths: readonly string[]) =>
     file.addConstant({ name, value: `${multilineArray(paths).text} as const` });
@@ -20,11 +21,7 @@ export function searchBody(tool: SearchTool, scope: BodyScope): Body {
   if (searchPaths.length > 0) constant("searchedPaths", searchPaths);
   const query = {
     ...conditionOptions(tool),
-    ...(filters.length > 0 && {
-      filters: multilineArray(
-        filters.map(({ path, operator, name }) => [path, operator, input(name)]),
-      ),
-    }),
+    ...filterOptions(tool),
     ...(searchPaths.length > 0 && {
       text: new Code(literal({ words: input("query"), in: new Code("searchedPaths") })),
     }),

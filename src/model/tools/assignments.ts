@@ -2,6 +2,8 @@ import { code } from "../../diagnostics/diagnostic.js";
 import { isTemporal } from "../../runtime/values/field.js";
 import { isObject } from "../../runtime/values/json.js";
 import { isInside } from "../../runtime/values/paths.js";
+import type { Place } from "../../spec/place.js";
+import type { SpecField } from "../model.js";
 import {
   rejectComputed,
   rejectHidden,
@@ -14,7 +16,7 @@ import { isSettable } from "./arguments.js";
 import { resolveAssignedExpression } from "./expression.js";
 import type { Assignment, EntityResolveContext } from "./tool.js";
 
-/** Returns the name that a path in `set` or `fields` has in this entity. In a create, some are its children's. */
+/** Returns the field that a path in `set` or `fields` names, or undefined if it belongs to a parent or a child. */
 export function ownName({ prefix, spec }: EntityResolveContext, path: string): string | undefined {
   if (prefix !== undefined) return path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
   return spec.with?.some((relation) => isInside(path, relation)) ? undefined : path;
@@ -33,49 +35,69 @@ export function resolveAssignments(
   ...checks: FieldCheck[]
 ): Assignment[] {
   const { common, spec, problems } = context;
-  return Object.entries(spec.set ?? {}).flatMap(([path, written]): Assignment[] => {
+  return Object.entries(spec.set ?? {}).flatMap(([path, written]) => {
     const [name, place] = [ownName(context, path), common.place.at("set", path)];
     const all = [rejectNested, rejectComputed, rejectAutomatic(context), ...checks];
     const field = name && resolvePath(common.entity.table, name, place.key, problems, ...all);
     if (name === undefined || !field) return [];
-    if (written === null && field.optional && spec.update !== undefined)
-      return [{ name, value: null }];
-    const [source, other] =
-      isObject(written) && !field.fields && field.type !== "json" ? Object.entries(written) : [];
-    if (source?.[0] === "expression" && !other) {
-      const expression = resolveAssignedExpression(name, field, place.at("expression"), context);
-      return expression ? [{ name, expression }] : [];
-    }
-    if (source?.[0] === "claim") {
-      if (typeof source[1] === "string" && source[1] !== "" && !other)
-        return [{ name, claim: source[1] }];
-      problems.report("invalid-value", place.at("claim"), "a claim is written `{ claim: name }`");
-    } else if (source?.[0] !== "auto" || other) {
-      const value = readCheckedValue(field, place, name, problems);
-      const reachable =
-        spec.create === undefined
-          ? [
-              ...Object.values(field.transitions ?? {}).flat(),
-              ...(spec.upsert ? [field.default] : []),
-            ]
-          : [field.default ?? value];
-      if (value === undefined) return [];
-      if (!field.transitions || reachable.includes(value)) return [{ name, value }];
-      problems.report(
-        "invalid-value",
-        place,
-        `the \`transitions\` of ${code(name)} never let ${code(common.name)} store this`,
-        spec.create === undefined ? "add a transition to it" : "a new record has the `default`",
-      );
-    } else if (source[1] !== "now") {
-      problems.report("invalid-value", place.at("auto"), "the only automatic value is `now`");
-    } else if (!isTemporal(field) || field.list) {
-      problems.report("unusable-field", place.key, "`now` needs a date or a datetime");
-    } else {
-      return [{ name, auto: "now" }];
-    }
-    return [];
+    return resolveAssignment({ name, field, place }, written, context) ?? [];
   });
+}
+
+/** The field that one entry of `set` writes, and the place of the entry's value. */
+interface Target {
+  readonly name: string;
+  readonly field: SpecField;
+  readonly place: Place;
+}
+
+function resolveAssignment(
+  target: Target,
+  written: unknown,
+  context: EntityResolveContext,
+): Assignment | undefined {
+  const { name, field, place } = target;
+  const { spec, problems } = context;
+  if (written === null && field.optional && spec.update !== undefined) return { name, value: null };
+  // For an object or a `json` field, every mapping is a constant.
+  const entries =
+    isObject(written) && !field.fields && field.type !== "json" ? Object.entries(written) : [];
+  const [source, operand] = entries[0] ?? [];
+  const isSingle = entries.length === 1;
+  if (source === "claim")
+    return isSingle && typeof operand === "string" && operand !== ""
+      ? { name, claim: operand }
+      : problems.report("invalid-value", place.at("claim"), "a claim is written `{ claim: name }`");
+  if (source === "expression" && isSingle) {
+    const expression = resolveAssignedExpression(name, field, place.at("expression"), context);
+    return expression && { name, expression };
+  }
+  if (source !== "auto" || !isSingle) return resolveConstant(target, context);
+  if (operand !== "now")
+    return problems.report("invalid-value", place.at("auto"), "the only automatic value is `now`");
+  return isTemporal(field) && !field.list
+    ? { name, auto: "now" }
+    : problems.report("unusable-field", place.key, "`now` needs a date or a datetime");
+}
+
+function resolveConstant(
+  { name, field, place }: Target,
+  { common, spec, problems }: EntityResolveContext,
+): Assignment | undefined {
+  const value = readCheckedValue(field, place, name, problems);
+  if (value === undefined) return undefined;
+  if (!field.transitions) return { name, value };
+  const isCreate = spec.create !== undefined;
+  const reachable = isCreate
+    ? [field.default ?? value]
+    : [...Object.values(field.transitions).flat(), ...(spec.upsert ? [field.default] : [])];
+  if (reachable.includes(value)) return { name, value };
+  return problems.report(
+    "invalid-value",
+    place,
+    `the \`transitions\` of ${code(name)} never let ${code(common.name)} store this`,
+    isCreate ? "a new record has the `default`" : "add a transition to it",
+  );
 }
 
 /** Returns the entries of `fields` that are this entity's, or undefined if it is to have the default. */

@@ -16,6 +16,11 @@ import type { FixedCondition } from "./tool.js";
 
 const maxChoices = 100;
 
+/** On a list, `contains` compares whole items. */
+function matchesSubstring({ list }: Field, operator: Operator): boolean {
+  return operator === "prefix" || (operator === "contains" && !list);
+}
+
 export function rejectUnfitFor(operator: Operator): FieldCheck {
   return (field, path) => {
     if (field.isRelation)
@@ -29,8 +34,7 @@ export function rejectUnfitFor(operator: Operator): FieldCheck {
         ? "is an object; name one of its parts"
         : `is ${field.type}, which cannot be compared`;
     }
-    const needsText = operator === "prefix" || (operator === "contains" && !field.list);
-    if (needsText)
+    if (matchesSubstring(field, operator))
       return isText(field) ? undefined : `is not a string, so ${code(operator)} does not apply`;
     return !/^[lg]te?$/.test(operator) || isOrdered(field)
       ? undefined
@@ -44,7 +48,7 @@ export function operandFor(
   operator: Operator,
 ): Omit<Field, "fields" | "ref" | "computed"> {
   if (operator === "missing") return { type: "boolean" };
-  if (operator === "prefix" || (operator === "contains" && !field.list)) return { type: "string" };
+  if (matchesSubstring(field, operator)) return { type: "string" };
   return operator === "in"
     ? {
         ...operandOf(field),
@@ -78,16 +82,11 @@ export function resolveWhere(
         rejectUnfitFor(operator),
       );
       if (!field) return [];
-      if (operand?.node.kind === "mapping" && operand.at("claim") !== operand) {
+      if (operand?.has("claim")) {
         const claim = operand.at("claim");
-        const isWellFormed = operand.node.entries.length === 1 && claim.text !== "";
-        const error = !takesClaims
-          ? "only a role's `where`, under `access`, and a tool's `set` can read a claim"
-          : !isWellFormed
-            ? "a claim is written `{ claim: name }`"
-            : ["missing", "prefix"].includes(operator) || (operator === "contains" && !field.list)
-              ? `${code(operator)} cannot take a claim`
-              : undefined;
+        const error = takesClaims
+          ? claimError(operand, operator, field)
+          : "only a role's `where`, under `access`, and a tool's `set` can read a claim";
         return error === undefined
           ? [[path, operator, { claim: claim.text }]]
           : (problems.report("invalid-value", claim.key, error) ?? []);
@@ -100,11 +99,20 @@ export function resolveWhere(
   });
 }
 
+function claimError(operand: Place, operator: Operator, field: Field): string | undefined {
+  const { node } = operand;
+  if (node.kind !== "mapping" || node.entries.length !== 1 || operand.at("claim").text === "")
+    return "a claim is written `{ claim: name }`";
+  return operator === "missing" || matchesSubstring(field, operator)
+    ? `${code(operator)} cannot take a claim`
+    : undefined;
+}
+
 function comparisonsAt(place: Place, problems: Problems): [Operator, Place?][] {
   const { node } = place;
   if (node.kind === "null") return [["missing"]];
   if (node.kind !== "mapping") return [[node.kind === "list" ? "in" : "eq", place]];
-  if (place.at("claim") !== place) return [["eq", place]];
+  if (place.has("claim")) return [["eq", place]];
   if (node.entries.length === 0)
     problems.report(
       "invalid-value",

@@ -4,7 +4,7 @@ import { exploreForReader, explorerOf } from "./explore.js";
 import type { DescribeTool, ExploreTool, Tool } from "./tool.js";
 import { type AddedKindDefinition, computedResult, noPaths, noUserCode } from "./traits.js";
 
-const usualName = "describe_tables";
+const defaultName = "describe_tables";
 
 export const describeKind: AddedKindDefinition<DescribeTool> = {
   forReader(tool, readable) {
@@ -29,11 +29,11 @@ export function withDescribeTools(
   return tools.flatMap((tool) => {
     const own = large.find((it) => it === tool);
     if (!own) return [tool];
-    const name = own === large[0] ? usualName : `describe_${own.name}_tables`;
-    const rival = tools.find((it) => it.name === name);
-    if (rival)
+    const name = own === large[0] ? defaultName : `describe_${own.name}_tables`;
+    const conflicting = tools.find((it) => it.name === name);
+    if (conflicting)
       problems.reportDuplicate(
-        rival.place.key,
+        conflicting.place.key,
         own.place.key,
         `${code(own.name)} needs a tool called ${code(name)} for its large schema`,
         "rename this one",

@@ -131,7 +131,7 @@ export function defaultComparisons(
 
 function operandField(field: SpecField, operator: Operator, place: Place): SpecField {
   const operand = operandFor(field, operator);
-  const { example: _example, ...meaning } = lookupField(field);
+  const { example: _example, ...withoutExample } = lookupField(field);
   if (operator === "missing" || operand.type !== field.type) return { ...operand, place };
-  return { ...(operator === "eq" ? lookupField(field) : meaning), ...operand, place };
+  return { ...(operator === "eq" ? lookupField(field) : withoutExample), ...operand, place };
 }

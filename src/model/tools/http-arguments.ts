@@ -33,11 +33,11 @@ export function withDerivedArguments({ operation, input, shown, isPaged, place }
   const added: Record<string, SpecField> = {};
   const files: Record<string, SpecField> = {};
   // The spec's own arguments keep their names.
-  const add = (usual: string, other: string, field: Omit<SpecField, "place">): string => {
+  const add = (preferred: string, other: string, field: Omit<SpecField, "place">): string => {
     const taken = Object.keys({ ...input, ...added }).map((it) => it.toLowerCase());
     const isFree = (it: string) =>
       !taken.includes(it.toLowerCase()) && !shown.includes(`next_${it}`);
-    let name = isFree(usual) ? usual : other;
+    let name = isFree(preferred) ? preferred : other;
     for (let count = 2; !isFree(name); count++) name = `${other}_${count}`;
     added[name] = { ...field, optional: true, place };
     return name;

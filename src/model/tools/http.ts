@@ -3,6 +3,9 @@ import { besideBody } from "../../runtime/tools/reply.js";
 import { bodyKind } from "../../runtime/upstream/body.js";
 import { isTypeList, typesIn } from "../../runtime/upstream/media-types.js";
 import { methods, type Operation, safeMethods } from "../../runtime/upstream/operation.js";
+import type { Place } from "../../spec/place.js";
+import type { Problems } from "../../spec/problems.js";
+import type { ToolSpec } from "../../spec/tool-schema.js";
 import type { SpecFields } from "../model.js";
 import { resolveOutput } from "../value-fields.js";
 import { nextPropertyOf, withDerivedArguments } from "./http-arguments.js";
@@ -12,7 +15,7 @@ import { resolveParameters } from "./parameters.js";
 import { type ResolveContext, type HttpTool } from "./tool.js";
 import { computedResult, noPaths, noUserCode, type StandaloneKindDefinition } from "./traits.js";
 
-const requestLine = new RegExp(String.raw`^(${methods.join("|")}) +(/[^#\p{Cc}]*)$`, "iu");
+const requestLinePattern = new RegExp(String.raw`^(${methods.join("|")}) +(/[^#\p{Cc}]*)$`, "iu");
 
 export const httpKind: StandaloneKindDefinition<HttpTool> = {
   options: [
@@ -52,24 +55,9 @@ export const httpKind: StandaloneKindDefinition<HttpTool> = {
 function resolveHttp({ base, spec, format, apis, problems }: ResolveContext): HttpTool | undefined {
   const { name, place } = base;
   const { input = {}, list = false, contentType, accept, optionalBody } = spec;
-  const [, verb, path] = requestLine.exec(spec.http?.trim() ?? "") ?? [];
-  if (verb === undefined || path === undefined)
-    return problems.report(
-      "invalid-value",
-      place.at("http"),
-      "a request is a method and a path, like `GET /pets/{id}`",
-      "the host belongs in `apis`",
-    );
-  if (
-    /\/(?:\.|%2e){1,2}(?:$|[/?])|\\|\?.*[{}]/i.test(path) ||
-    /[{}]/.test(path.replace(/\{[^{}/]+\}/g, ""))
-  )
-    return problems.report(
-      "invalid-value",
-      place.at("http"),
-      "a path has no . or .. segment, and `{name}` only before any `?`",
-      "an argument goes to the query by itself",
-    );
+  const requestLine = parseRequestLine(spec.http ?? "", place.at("http"), problems);
+  if (!requestLine) return undefined;
+  const { method, path } = requestLine;
   const apiName = spec.api ?? (apis.size === 1 ? [...apis.keys()].join() : undefined);
   const api = apis.get(apiName ?? "");
   if (apiName === undefined) {
@@ -92,18 +80,7 @@ function resolveHttp({ base, spec, format, apis, problems }: ResolveContext): Ht
       "`list` needs `output`",
       "give the fields of one item",
     );
-  for (const [key, types] of [
-    ["contentType", contentType],
-    ["accept", accept],
-  ] as const) {
-    // Only a file's type can be chosen among several.
-    const isOne = types !== undefined && typesIn(types).length === 1;
-    const mayBeMany =
-      key === "accept" || typesIn(types ?? "").every((it) => bodyKind(it) === "raw");
-    if (types !== undefined && !(isTypeList(types) && (isOne || mayBeMany)))
-      problems.report("invalid-value", place.at(key), `${code(types)} is not a media type`);
-  }
-  const method = verb.toUpperCase();
+  checkMediaTypes(spec, place, problems);
   if (method === "HEAD" && output)
     problems.report(
       "invalid-tool",
@@ -150,7 +127,51 @@ function resolveHttp({ base, spec, format, apis, problems }: ResolveContext): Ht
   };
 }
 
-/** Few documents mention a `Link` header. A declared record whose path ends in its id is one thing. */
+function parseRequestLine(
+  text: string,
+  place: Place,
+  problems: Problems,
+): { method: string; path: string } | undefined {
+  const [, verb, path] = requestLinePattern.exec(text.trim()) ?? [];
+  if (verb === undefined || path === undefined)
+    return problems.report(
+      "invalid-value",
+      place,
+      "a request is a method and a path, like `GET /pets/{id}`",
+      "the host belongs in `apis`",
+    );
+  if (
+    /\/(?:\.|%2e){1,2}(?:$|[/?])|\\|\?.*[{}]/i.test(path) ||
+    /[{}]/.test(path.replace(/\{[^{}/]+\}/g, ""))
+  )
+    return problems.report(
+      "invalid-value",
+      place,
+      "a path has no . or .. segment, and `{name}` only before any `?`",
+      "an argument goes to the query by itself",
+    );
+  return { method: verb.toUpperCase(), path };
+}
+
+function checkMediaTypes(
+  { contentType, accept }: ToolSpec,
+  place: Place,
+  problems: Problems,
+): void {
+  for (const [key, types] of [
+    ["contentType", contentType],
+    ["accept", accept],
+  ] as const) {
+    // Only a file's type can be chosen among several.
+    const isOne = types !== undefined && typesIn(types).length === 1;
+    const mayBeMany =
+      key === "accept" || typesIn(types ?? "").every((it) => bodyKind(it) === "raw");
+    if (types !== undefined && !(isTypeList(types) && (isOne || mayBeMany)))
+      problems.report("invalid-value", place.at(key), `${code(types)} is not a media type`);
+  }
+}
+
+/** Guesses whether a reply may be paged, since few APIs document their `Link` header. A path that ends in an id is taken for one record. */
 function mayReturnList(
   { method, path, parameters = {}, accept = "*/*" }: Operation,
   name: string,

@@ -48,8 +48,13 @@ export function splitInputs(fields: SpecFields): Pick<StandaloneTool, "arguments
   };
 }
 
+/** Returns the name of each `:parameter` in a statement or an expression. */
+export function parametersIn(sql: string): string[] {
+  return splitAtParameters(sql).filter((_, at) => at % 2 === 1);
+}
+
 export function reportUnused(fields: SpecFields, statement: string, problems: Problems): void {
-  const used = splitAtParameters(statement).filter((_, at) => at % 2 === 1);
+  const used = parametersIn(statement);
   for (const [name, { place }] of Object.entries(fields)) {
     if (used.includes(name)) continue;
     problems.report(

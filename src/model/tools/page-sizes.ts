@@ -1,6 +1,6 @@
 import type { EntityResolveContext } from "./tool.js";
 
-/** `usual` is the default unless the spec gives one, or a lower `max`. */
+/** `usual` is the default page size, unless the spec gives its own or a lower `max`. */
 export function pageSizes(
   { common, spec: { limit = {} }, problems }: EntityResolveContext,
   usual: number,

@@ -44,7 +44,7 @@ export function resolveParameters(
     };
     return {
       in: where,
-      ...spellingOf(field, spec, position, problems),
+      ...wireFormatOf(field, spec, position, problems),
       ...(style && { style }),
       ...(explode !== undefined && { explode }),
       ...(allowReserved && { allowReserved }),
@@ -104,7 +104,7 @@ interface Position {
 
 const wholeArgumentKeys = ["in", "style", "explode", "allowReserved", "contentType"] as const;
 
-function spellingOf(
+function wireFormatOf(
   field: SpecField,
   spec: LongFormToolField,
   position: Position,
@@ -121,7 +121,7 @@ function spellingOf(
         part.place.at(key).key,
         `${code(key)} applies to a whole argument, not to a part of one`,
       );
-    return spellingOf(
+    return wireFormatOf(
       part,
       inner,
       { ...position, isProperty, holdsProperties: isProperty },

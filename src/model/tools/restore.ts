@@ -29,7 +29,7 @@ export const restoreKind: EntityKindDefinition<RestoreTool> = {
 
 function resolveRestore({ common, problems }: EntityResolveContext): RestoreTool | undefined {
   const { entity, place } = common;
-  if (entity.place.at("softDelete") === entity.place)
+  if (!entity.place.has("softDelete"))
     return problems.report(
       "invalid-tool",
       place.at("restore"),

@@ -1,8 +1,7 @@
 import { code } from "../../diagnostics/diagnostic.js";
 import { allEngines } from "../../engines/index.js";
-import { splitAtParameters } from "../../runtime/sql/parameters.js";
 import { resolveOutput } from "../value-fields.js";
-import { reportUnused, resolveInputs, splitInputs } from "./inputs.js";
+import { parametersIn, reportUnused, resolveInputs, splitInputs } from "./inputs.js";
 import { type ResolveContext, type SqlTool } from "./tool.js";
 import { computedResult, noPaths, noUserCode, type StandaloneKindDefinition } from "./traits.js";
 
@@ -40,7 +39,7 @@ function resolveSql({ base, spec, format, problems }: ResolveContext): SqlTool |
   );
   for (const [dialect, text] of Object.entries(statements)) {
     if (text === undefined) continue;
-    const used = splitAtParameters(text).filter((_, at) => at % 2 === 1);
+    const used = parametersIn(text);
     for (const parameter of used.filter((it) => !Object.hasOwn(input, it)))
       problems.reportUnknown(place.at("sql", dialect), "parameter", parameter, Object.keys(input));
     if (used.every((it) => Object.hasOwn(input, it))) reportUnused(inputFields, text, problems);

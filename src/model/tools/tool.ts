@@ -186,9 +186,24 @@ interface WithArguments extends BaseEntityTool {
   readonly arguments: readonly Argument[];
 }
 
-export interface GetTool extends WithArguments {
-  readonly kind: "get";
+interface WithKey {
+  /** The arguments that find the record. */
   readonly key: readonly FieldArgument[];
+}
+
+interface WithValues {
+  /** The arguments whose values are stored. */
+  readonly inputFields: readonly FieldArgument[];
+  readonly set: readonly Assignment[];
+}
+
+interface WithChanges extends WithKey, WithValues {
+  /** The paths that `clear` may name. */
+  readonly clearable: readonly string[];
+}
+
+export interface GetTool extends WithArguments, WithKey {
+  readonly kind: "get";
 }
 
 export interface SearchTool extends WithArguments {
@@ -221,10 +236,8 @@ export interface AggregateTool extends WithArguments {
 
 export type FilteredTool = SearchTool | AggregateTool;
 
-export interface CreateTool extends WithArguments {
+export interface CreateTool extends WithArguments, WithValues {
   readonly kind: "create";
-  readonly inputFields: readonly FieldArgument[];
-  readonly set: readonly Assignment[];
   readonly children: readonly ChildInput[];
 }
 
@@ -238,35 +251,23 @@ export interface ChildInput {
   readonly tool: CreateTool;
 }
 
-export interface UpsertTool extends WithArguments {
+export interface UpsertTool extends WithArguments, WithChanges {
   readonly kind: "upsert";
-  readonly key: readonly FieldArgument[];
-  readonly inputFields: readonly FieldArgument[];
-  readonly set: readonly Assignment[];
-  /** The paths that `clear` may name. */
-  readonly clearable: readonly string[];
 }
 
-export interface RestoreTool extends WithArguments {
+export interface RestoreTool extends WithArguments, WithKey {
   readonly kind: "restore";
-  readonly key: readonly FieldArgument[];
 }
 
-export interface UpdateTool extends WithArguments {
+export interface UpdateTool extends WithArguments, WithChanges {
   readonly kind: "update";
-  readonly key: readonly FieldArgument[];
-  readonly inputFields: readonly FieldArgument[];
-  readonly set: readonly Assignment[];
   /** The fields that `set` empties. */
   readonly clearedFields: readonly string[];
-  /** The paths that `clear` may name. */
-  readonly clearable: readonly string[];
   readonly version: FieldArgument | undefined;
 }
 
-export interface DeleteTool extends WithArguments {
+export interface DeleteTool extends WithArguments, WithKey {
   readonly kind: "delete";
-  readonly key: readonly FieldArgument[];
   readonly version: FieldArgument | undefined;
 }
 

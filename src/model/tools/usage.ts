@@ -1,5 +1,6 @@
 import type { Entity } from "../model.js";
 import { readableFields } from "../paths.js";
+import { parametersIn } from "./inputs.js";
 import { traitsOf } from "./kinds.js";
 import type { Assignment, EntityTool, Tool } from "./tool.js";
 import type { PathChoice } from "./traits.js";
@@ -42,6 +43,13 @@ export function assignmentsOf(tool: Tool): [path: string, assignment: Assignment
       child.set.map((it): [string, Assignment] => [`${name}.${it.name}`, it]),
     ),
   ];
+}
+
+/** Returns the names of the arguments that the tool's expressions read. */
+export function expressionInputsOf(tool: Tool): string[] {
+  return assignmentsOf(tool).flatMap(([, it]) =>
+    "expression" in it ? parametersIn(it.expression.text) : [],
+  );
 }
 
 /** Returns the paths of its entity that every call reads: those in its conditions and its expressions. */

@@ -1,6 +1,7 @@
 import type { Server } from "../../../model/model.js";
 import { toolsOfKind, traitsOf } from "../../../model/tools/kinds.js";
 import type { EntityTool } from "../../../model/tools/tool.js";
+import { toolsOfRole } from "../../../model/views.js";
 import { isRequired } from "../../../runtime/values/field.js";
 import type { Values } from "../../../runtime/values/json.js";
 import { callWith } from "../../text.js";
@@ -13,7 +14,7 @@ import { argumentsFrom } from "../record-arguments.js";
 import { validValue } from "../sample-values.js";
 import { hasDerivedRule, storedOnly } from "../stored-only.js";
 import { Suite } from "../suite.js";
-import { RoleScope, toolsOfRole } from "./scope.js";
+import { RoleScope } from "./scope.js";
 
 /** Calls each of an entity's tools as one role. */
 export function roleSuite(

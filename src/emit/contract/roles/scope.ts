@@ -1,19 +1,28 @@
 import { claimNameOf } from "../../../model/access.js";
-import type { Entity, Server } from "../../../model/model.js";
-import { fieldOf } from "../../../model/paths.js";
-import type { FieldArgument, FixedCondition, Tool } from "../../../model/tools/tool.js";
+import type { Entity } from "../../../model/model.js";
+import type { FieldArgument, FixedCondition } from "../../../model/tools/tool.js";
 import { operandOf } from "../../../runtime/values/field.js";
 import type { Json, Values } from "../../../runtime/values/json.js";
 import { parsePath } from "../../../runtime/values/path-parser.js";
+import type { Table } from "../../../runtime/values/table.js";
 import { itemsOf, meetsCondition, type SampleReader } from "../oracle.js";
 import { validValue } from "../sample-values.js";
 import type { Sample, Samples } from "../samples.js";
 
 // Computes a role's access from the spec alone, because the runtime's rules are under test.
 
-/** Returns the role's own view of each tool that it may use. */
-export function toolsOfRole(role: string, { views }: Server): Tool[] {
-  return views.get(role)?.tools.filter(({ roles }) => roles?.includes(role) ?? true) ?? [];
+/** Returns a condition of a role's rule, with the caller's value in place of its claim. */
+export function withClaimValue(
+  table: Table,
+  [path, operator]: FixedCondition,
+  claim: Json | undefined,
+): FixedCondition {
+  const value = validValue(operandOf(parsePath(table, path).field), claim, "arguments");
+  // A claim that is missing, or that the field cannot hold, matches nothing.
+  if (value === undefined) return [path, "in", []];
+  return ["eq", "in", "contains"].includes(operator)
+    ? [path, "in", [value]]
+    : [path, operator, value];
 }
 
 /** A record that fails one condition of a role's rule. */
@@ -148,15 +157,11 @@ export class RoleScope implements SampleReader {
   }
 
   #ruleOf(samples: Samples): FixedCondition[] {
-    return this.#whereOf(samples).map(([path, operator, operand]): FixedCondition => {
-      const claim = claimNameOf(operand);
-      if (claim === undefined) return [path, operator, operand];
-      const field = operandOf(fieldOf(samples.entity.table, path));
-      const value = validValue(field, this.#claims.get(claim), "arguments");
-      // A claim that is missing, or that the field cannot hold, matches nothing.
-      if (value === undefined) return [path, "in", []];
-      const isMatch = ["eq", "in", "contains"].includes(operator);
-      return isMatch ? [path, "in", [value]] : [path, operator, value];
+    return this.#whereOf(samples).map((condition) => {
+      const claim = claimNameOf(condition[2]);
+      return claim === undefined
+        ? condition
+        : withClaimValue(samples.entity.table, condition, this.#claims.get(claim));
     });
   }
 

@@ -46,7 +46,7 @@ export function testCreateAsRole(declared: CreateTool, suite: EntitySuite, scope
 export function testUpsertAsRole(tool: UpsertTool, suite: EntitySuite, scope: RoleScope): void {
   const { can = actions } = tool.entity.table.access?.[scope.role] ?? {};
   if (can.includes("create")) testCreateAsRole(asCreate(tool), suite, scope);
-  // A record that the role cannot see is taken for a new one, which cannot be stored.
+  // The upsert tries to create a record that the role cannot see, so any error code may result.
   if (can.includes("update")) testUpdateAsRole(asUpdate(tool), suite, scope, String.raw`\w+`);
 }
 

@@ -25,13 +25,13 @@ export function openSqlite(file: string): Catalog {
     return catalogOf(database, file);
   } catch (error) {
     database?.close();
-    const hint = failedWith(error, /^SQLITE_NOTADB/) ? adviceFor(file) : undefined;
+    const hint = failedWith(error, /^SQLITE_NOTADB/) ? hintFor(file) : undefined;
     throw new CannotRunError(`${file} ${describeError(error)}`, hint);
   }
 }
 
 /** Any file whose extension is not known is tried as a database. */
-function adviceFor(file: string): string {
+function hintFor(file: string): string {
   return /\.sql$/i.test(file)
     ? "run the script into a database, and import that"
     : "other sources are known by their extension: .prisma, .xlsx, .csv, .tsv, .json, .jsonl, .ndjson, .yaml or .yml";

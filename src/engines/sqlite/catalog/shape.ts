@@ -19,7 +19,7 @@ import {
 import { fitsDouble, normalizeDecimal, withScale } from "../../../runtime/values/decimal.js";
 import type { ScalarType } from "../../../runtime/values/field-types.js";
 import { isTemporal } from "../../../runtime/values/field.js";
-import { type PrismaSign, timeUnitOf } from "./time-unit.js";
+import { type PrismaEvidence, timeUnitOf } from "./time-unit.js";
 
 interface Evidence {
   readonly name: string;
@@ -30,7 +30,7 @@ interface Evidence {
   readonly choices: readonly string[] | undefined;
   /** Whether the column is in a key, a unique index or a foreign key. */
   readonly isIdentifying: boolean;
-  readonly prismaSign: PrismaSign;
+  readonly prismaEvidence: PrismaEvidence;
 }
 
 const numbers: ScalarType[] = ["integer", "bigint", "number", "decimal"];
@@ -68,7 +68,7 @@ export function shapeOf(evidence: Evidence): ColumnShape {
   }
   if (holdsBinaryIds(evidence)) return { type: "uuid" };
   if (holdsBytes(evidence)) return { type: "bytes" };
-  const unit = timeUnitOf(declared, filled, evidence.prismaSign);
+  const unit = timeUnitOf(declared, filled, evidence.prismaEvidence);
   const format = { ...dateOrderOf(filled), ...(unit !== "ambiguous" && unit) };
   const type = [...hintedTypes(evidence, filled, declaredTypes), ...declaredTypes].find((it) => {
     const kind = { type: it, ...format };

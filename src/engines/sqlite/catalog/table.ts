@@ -13,7 +13,7 @@ import { definitionOf } from "./definition.js";
 import { sampleOf } from "./sample.js";
 import { shapeOf } from "./shape.js";
 import { syntax } from "./syntax.js";
-import { prismaSignOf } from "./time-unit.js";
+import { prismaEvidenceOf } from "./time-unit.js";
 
 export interface TableRow {
   readonly name: string;
@@ -87,7 +87,7 @@ export function describeTable(
   const identifying = new Set(
     [primaryKey, ...unique, ...foreignKeys.map((it) => it.columns)].flat(),
   );
-  const prismaSign = prismaSignOf(sql, hasPrismaMigrations);
+  const prismaEvidence = prismaEvidenceOf(sql, hasPrismaMigrations);
   const holdsNull = (column: string) =>
     database
       .prepare(`select 1 from ${identifier(name)} where ${identifier(column)} is null`)
@@ -104,7 +104,12 @@ export function describeTable(
     const choices = lists.find((it) => isOwn(it?.column))?.choices;
     return {
       ...facts,
-      shape: shapeOf({ ...facts, choices, isIdentifying: identifying.has(row.name), prismaSign }),
+      shape: shapeOf({
+        ...facts,
+        choices,
+        isIdentifying: identifying.has(row.name),
+        prismaEvidence,
+      }),
       comment: definition.comments.find(([column]) => isOwn(column))?.[1],
       isNullable: !row.notnull && (row.pk === 0 || holdsNull(row.name)),
       isGenerated: row.hidden > 1,
