@@ -2,7 +2,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
 import { Client } from "../../src/runtime/engines/mysql/client.js";
 import { sourceOf } from "../fixtures/database/sources.js";
-import { realMysql, runMysql } from "../support/mysql.js";
+import { isMariaDb, realMysql, runMysql } from "../support/mysql.js";
 import { Project } from "../support/project.js";
 import { open, serve, serveOpened } from "../support/server.js";
 
@@ -232,20 +232,22 @@ entities:
   });
 
   test("a check that lists values gives exactly those choices", async () => {
+    // MySQL itself misreads a check that has an apostrophe or a backslash, under NO_BACKSLASH_ESCAPES.
+    const marks = (await isMariaDb()) ? ['x"y', "it's", "a\\b"] : ['x"y', "z"];
+    const listed = marks.map((it) => `'${it.replace(/['\\]/g, "$&$&")}'`).join();
     const source = await sourceOf(
       "mysql",
-      String.raw`create table tasks (id integer primary key,
+      `create table tasks (id integer primary key,
         state varchar(20) not null check (state in ('in_progress', 'on_hold', 'done')),
-        mark varchar(20) not null check (mark in ('it''s', 'a\\b', 'x"y')),
-        city varchar(20) not null check (city in ('Malmö', 'Oslo')));
-      insert into tasks values (1, 'in_progress', 'a\\b', 'Malmö')`,
+        mark varchar(20) not null check (mark in (${listed})),
+        city varchar(20) not null check (city in ('Malmö', 'Oslo')))`,
     );
     const { fields } = parse((await source.import({ write: true })).yaml).entities.task;
     expect(fields.state.enum).toEqual(["in_progress", "on_hold", "done"]);
-    expect(fields.mark.enum).toEqual(["it's", "a\\b", 'x"y']);
+    expect(fields.mark.enum).toEqual(marks);
     const server = await source.serve();
-    const record = { state: "on_hold", mark: "it's", city: "Malmö" };
-    expect(await server.store.tasks.create({ id: 2, ...record })).toEqual({ id: 2, ...record });
+    const record = { id: 1, state: "on_hold", mark: marks.at(-1), city: "Malmö" };
+    expect(await server.store.tasks.create(record)).toEqual(record);
   });
 
   test("an index finds the rows of a text, a choice, a flag and a join by texts", async () => {
