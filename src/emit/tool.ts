@@ -1,6 +1,6 @@
 import type { SpecField } from "../model/model.js";
 import { traitsOf } from "../model/tools/kinds.js";
-import { type ByKind, dispatch, fieldsOf } from "../model/tools/tool.js";
+import { type ByKind, dispatch, fieldsOf, type Tool } from "../model/tools/tool.js";
 import { assignmentsOf } from "../model/tools/usage.js";
 import { isRequired } from "../runtime/values/field.js";
 import type { ToolSurface } from "../surface/surface.js";
@@ -54,6 +54,49 @@ export async function toolFile(
   const { output, question, guards = [], variantFor, call } = body;
   const { api, hasHandler, rawSql, writes } = traitsOf(tool);
 
+  await declareTypes(scope, { tool, declaration }, body);
+
+  const given = firstParameter(tool, names.input);
+  const block = guards.length > 0 ? `{\n${guards.join(";\n")};\nreturn ${call};\n}` : call;
+  const readsClaim = assignmentsOf(tool).some(([, it]) => "claim" in it);
+  const definition = {
+    ...declaration,
+    input: new Code(names.inputFields),
+    output: new Code(output),
+    ...toolRestriction(scope, { tool, declaration }),
+    ...toolNeeds(context, file, tool),
+    ...(variantFor !== undefined &&
+      context.server.roles.length > 0 && { variantFor: new Code(variantFor) }),
+    ...(tool.isListed && context.server.discovery === "on_demand" && { isListed: true }),
+    ...(api !== undefined && { isUpstream: true }),
+    ...((hasHandler || rawSql) && writes && { hasUserCode: true }),
+    ...(body.checkIntent !== undefined && { checkIntent: new Code(body.checkIntent) }),
+    ...(tool.confirm &&
+      question && {
+        confirm: new Code(confirmCode(scope, tool, question(), body.questionReads === true)),
+      }),
+    run: new Code(
+      `(${given}, ${body.context ?? (readsClaim ? "{ store, caller }" : "{ store }")}) => ${block}`,
+    ),
+  };
+  file.addConstant({
+    name: names.value,
+    type: `${file.runtimeType("Tool")}<${context.storeType(file)}>`,
+    value: `${file.runtime(tool.many === undefined ? "defineTool" : "defineBulkTool")}(${literal(definition, 1)})`,
+    isExported: true,
+    doc: `Generated from \`${context.originOf(tool)}\`.`,
+  });
+  return file;
+}
+
+/** Declares the tool's arguments, and the types of its input and of a handler's result. */
+async function declareTypes(
+  scope: BodyScope,
+  { tool, declaration }: ToolSurface,
+  body: Body,
+): Promise<void> {
+  const { file, context } = scope;
+  const names = context.symbols.tool(tool);
   const claimed = tool.entity ? [] : tool.claimed;
   if (!body.declaresInput) {
     const members = {
@@ -79,49 +122,32 @@ export async function toolFile(
       : await typeOfInput(file, { ...declaration.input, ...fieldsOf(claimed) }),
     "The validated arguments, with defaults filled in.",
   );
-  if (hasHandler && !tool.entity && tool.output) {
+  if (traitsOf(tool).hasHandler && !tool.entity && tool.output) {
     file.addType(
       names.result,
       await typeOfFields<SpecField>(file, tool.output, { isPresent: isRequired }),
       "What the handler returns.",
     );
   }
+}
 
-  const input = `${tool.arguments.length > 0 || !tool.entity ? "input" : "_"}: ${names.input}`;
-  const given = tool.many === undefined ? input : `items: ${names.input}[]`;
-  const confirmation = (text: string) => {
-    const [reads, hasInput] = [body.questionReads === true, tool.arguments.length > 0];
-    const store = reads ? ", { store }" : "";
-    if (tool.many === undefined)
-      return `${reads ? "async " : ""}(${hasInput ? input : ""}${store}) => ${text}`;
-    const ask = `${reads ? "async " : ""}(${hasInput ? "input" : ""}) => ${text}`;
-    return `(${given}${store}) => ${file.runtime("questionForAll")}(items, ${ask})`;
-  };
-  const block = guards.length > 0 ? `{\n${guards.join(";\n")};\nreturn ${call};\n}` : call;
-  const readsClaim = assignmentsOf(tool).some(([, it]) => "claim" in it);
-  const definition = {
-    ...declaration,
-    input: new Code(names.inputFields),
-    output: new Code(output),
-    ...toolRestriction(scope, { tool, declaration }),
-    ...toolNeeds(context, file, tool),
-    ...(variantFor !== undefined &&
-      context.server.roles.length > 0 && { variantFor: new Code(variantFor) }),
-    ...(tool.isListed && context.server.discovery === "on_demand" && { isListed: true }),
-    ...(api !== undefined && { isUpstream: true }),
-    ...((hasHandler || rawSql) && writes && { hasUserCode: true }),
-    ...(body.checkIntent !== undefined && { checkIntent: new Code(body.checkIntent) }),
-    ...(tool.confirm && question && { confirm: new Code(confirmation(question())) }),
-    run: new Code(
-      `(${given}, ${body.context ?? (readsClaim ? "{ store, caller }" : "{ store }")}) => ${block}`,
-    ),
-  };
-  file.addConstant({
-    name: names.value,
-    type: `${file.runtimeType("Tool")}<${context.storeType(file)}>`,
-    value: `${file.runtime(tool.many === undefined ? "defineTool" : "defineBulkTool")}(${literal(definition, 1)})`,
-    isExported: true,
-    doc: `Generated from \`${context.originOf(tool)}\`.`,
-  });
-  return file;
+function firstParameter(tool: Tool, type: string): string {
+  if (tool.many !== undefined) return `items: ${type}[]`;
+  return `${tool.arguments.length > 0 || !tool.entity ? "input" : "_"}: ${type}`;
+}
+
+/** Returns the function that words the confirmation. `readsStore` says that `question` awaits a read. */
+function confirmCode(
+  { file, context }: BodyScope,
+  tool: Tool,
+  question: string,
+  readsStore: boolean,
+): string {
+  const parameter = firstParameter(tool, context.symbols.tool(tool).input);
+  const hasInput = tool.arguments.length > 0;
+  const [modifier, store] = readsStore ? ["async ", ", { store }"] : ["", ""];
+  if (tool.many === undefined)
+    return `${modifier}(${hasInput ? parameter : ""}${store}) => ${question}`;
+  const ask = `${modifier}(${hasInput ? "input" : ""}) => ${question}`;
+  return `(${parameter}${store}) => ${file.runtime("questionForAll")}(items, ${ask})`;
 }

@@ -6,7 +6,7 @@ import type { Values } from "../../runtime/values/json.js";
 import { uniqueGroups } from "../../runtime/values/table.js";
 import { literal, properties } from "../text.js";
 import { testChildren } from "./children.js";
-import { type EntitySuite, objectFrom } from "./entity-suite.js";
+import { type EntitySuite, type ExpectedRecord, objectFrom } from "./entity-suite.js";
 import { argumentsFrom } from "./record-arguments.js";
 import { validValue, sampleValues } from "./sample-values.js";
 import type { Sample } from "./samples.js";
@@ -16,9 +16,6 @@ export function testCreate(declared: CreateTool, suite: EntitySuite): boolean {
   const tool = withoutStates(declared);
   const [first, second = first] = suite.samples.matching([]);
   if (!first || !second) return false;
-  const { table } = tool.entity;
-  const pick = (record: Values, names: readonly string[]) =>
-    Object.fromEntries(names.map((name) => [name, record[name]]));
 
   const full = argumentsFrom(tool.inputFields, first.values);
   const after = (sample: Sample, args: Values) => recordAfterCreate(tool, sample, args, suite);
@@ -28,18 +25,32 @@ export function testCreate(declared: CreateTool, suite: EntitySuite): boolean {
   );
   // A check may need an optional field.
   const minimalArgs = after(first, required).isRefused ? full : required;
-  const { generated = [], ...existing } = after(first, full);
+  const created = after(first, full);
   const spread = spreadArguments(tool, first, suite);
   const sent = spread ? objectFrom([`...${spread.code}`, ...spread.rest]) : full;
-  suite.testOnEachClient(
-    "stores the record",
-    ...suite.expectWrite(sent, { ...existing, generated }),
-  );
+  suite.testOnEachClient("stores the record", ...suite.expectWrite(sent, created));
   if (Object.keys(minimalArgs).length < Object.keys(full).length)
     suite.test(
       "needs only the required arguments",
       ...suite.expectWrite(minimalArgs, after(first, minimalArgs)),
     );
+
+  testDuplicates(tool, suite, created, second);
+  testMissingReferences(tool, suite, minimalArgs);
+  testChildren(tool, suite, first, minimalArgs);
+  suite.testBoundaries(tool, minimalArgs, [], (args) => !after(first, args).isRefused);
+  return true;
+}
+
+function testDuplicates(
+  tool: CreateTool,
+  suite: EntitySuite,
+  { generated = [], ...existing }: ExpectedRecord,
+  second: Sample,
+): void {
+  const { table } = tool.entity;
+  const pick = (record: Values, names: readonly string[]) =>
+    Object.fromEntries(names.map((name) => [name, record[name]]));
 
   // Only the arguments that differ from the second sample are written out.
   const duplicate = (args: Values) => {
@@ -57,7 +68,7 @@ export function testCreate(declared: CreateTool, suite: EntitySuite): boolean {
       ...second.values,
       ...pick(existing.values, group),
     });
-    const { values, isRefused } = after(second, args);
+    const { values, isRefused } = recordAfterCreate(tool, second, args, suite);
     const groups = suite.samples.collisions(existing.values, values);
     if (isRefused || existing.isRefused || !groups.some((it) => it.join() === group.join()))
       continue;
@@ -68,6 +79,9 @@ export function testCreate(declared: CreateTool, suite: EntitySuite): boolean {
       suite.expectStored(existing),
     );
   }
+}
+
+function testMissingReferences(tool: CreateTool, suite: EntitySuite, minimalArgs: Values): void {
   for (const { name, path, field } of tool.inputFields.filter((it) => it.field.ref)) {
     const known = [
       ...suite.samples.all.map(({ values }) => values[path]),
@@ -93,7 +107,4 @@ export function testCreate(declared: CreateTool, suite: EntitySuite): boolean {
         suite.expectStored(),
       );
   }
-  testChildren(tool, suite, first, minimalArgs);
-  suite.testBoundaries(tool, minimalArgs, [], (args) => !after(first, args).isRefused);
-  return true;
 }

@@ -27,45 +27,19 @@ export function testFixedResource({ uri, mimeType, body }: FixedResource, suite:
 }
 
 export function testResource(resource: EntityResource, suite: EntitySuite): boolean {
-  const { entity, variables, key, mimeType } = resource;
-  const { image } = resource;
+  const { variables, key, image } = resource;
   const [target, ...rest] = suite.samples
     .matching(variables.map(({ path }) => [path, "missing", false]))
     .filter(({ values }) => image === undefined || suite.samples.valueAt(values, image));
   if (!target) return false;
-  const valueOf = ({ values }: Sample, { path }: FieldArgument): Json =>
-    valueAt(values, path) ?? null;
   const conditions = variables.map((it): FixedCondition => [it.path, "eq", valueOf(target, it)]);
   const others = rest
     .filter(({ values }) => !conditions.every((it) => meetsCondition(suite.samples, values, it)))
     .slice(0, 1);
-  const pattern = new UriPattern(resource.uri);
-  const { template } = pattern;
-  const uriWith = (given: readonly FieldArgument[]) =>
-    pattern.expand(Object.fromEntries(given.map((it) => [it.name, textOf(valueOf(target, it))])));
-  const uri = uriWith(variables);
+  const uri = uriOf(resource, variables, target);
   suite.declare(`const uri = ${stringLiteral(uri)};`);
 
-  const paths = shownPaths(resource).filter((path) => !isDerived(entity.table, path));
-  const shown = () => suite.shown(suite.record(target), paths);
-  const blob = image && suite.samples.valueAt(target.values, image);
-  const checks = blob
-    ? [
-        suite.expect(
-          "await server.read(uri)",
-          "toMatchObject",
-          literal({ blob, mimeType: imageTypeOf(textOf(blob)) }),
-        ),
-      ]
-    : mimeType === "application/json"
-      ? [
-          suite.expect(
-            "await server.readJson(uri)",
-            "toEqual",
-            key ? shown() : `{ items: [${shown()}], total: 1 }`,
-          ),
-        ]
-      : markdownChecks(suite, target.values, paths);
+  const checks = contentChecks(resource, suite, target);
   suite.testOnEachClient(
     key ? "returns the record" : "returns the matching records",
     suite.save(...others, target),
@@ -78,23 +52,60 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
     );
 
   const stored = [target, ...others];
+  testOptionalVariables(resource, suite, target, stored);
+  testCompletions(resource, suite, target, stored);
+  testSubscription(suite, target);
+  return true;
+}
+
+function valueOf({ values }: Sample, { path }: FieldArgument): Json {
+  return valueAt(values, path) ?? null;
+}
+
+function textsOf(variables: readonly FieldArgument[], sample: Sample): Record<string, string> {
+  return Object.fromEntries(variables.map((it) => [it.name, textOf(valueOf(sample, it))]));
+}
+
+function uriOf(
+  { uri }: EntityResource,
+  variables: readonly FieldArgument[],
+  sample: Sample,
+): string {
+  return new UriPattern(uri).expand(textsOf(variables, sample));
+}
+
+function testOptionalVariables(
+  resource: EntityResource,
+  suite: EntitySuite,
+  target: Sample,
+  stored: Sample[],
+): void {
+  const { variables, key, mimeType } = resource;
   const required = variables.filter(({ field }) => !field.optional);
-  if (!key && mimeType === "application/json" && required.length < variables.length) {
-    const { length: total } = stored.filter(({ values }) =>
-      required.every((it) =>
-        meetsCondition(suite.samples, values, [it.path, "eq", valueOf(target, it)]),
-      ),
-    );
-    suite.test(
-      "does not filter by a variable that is left out",
-      suite.save(...stored),
-      suite.expect(
-        `await server.readJson(${stringLiteral(uriWith(required))})`,
-        "toMatchObject",
-        literal({ total }),
-      ),
-    );
-  }
+  if (key || mimeType !== "application/json" || required.length === variables.length) return;
+  const { length: total } = stored.filter(({ values }) =>
+    required.every((it) =>
+      meetsCondition(suite.samples, values, [it.path, "eq", valueOf(target, it)]),
+    ),
+  );
+  suite.test(
+    "does not filter by a variable that is left out",
+    suite.save(...stored),
+    suite.expect(
+      `await server.readJson(${stringLiteral(uriOf(resource, required, target))})`,
+      "toMatchObject",
+      literal({ total }),
+    ),
+  );
+}
+
+function testCompletions(
+  { uri, variables }: EntityResource,
+  suite: EntitySuite,
+  target: Sample,
+  stored: Sample[],
+): void {
+  const { template } = new UriPattern(uri);
   for (const variable of variables) {
     const completionCall = (typed: Values) =>
       `await server.completeUri(${stringLiteral(template)}, ${stringLiteral(variable.name)}, ${literal(typed)})`;
@@ -116,20 +127,15 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
       suite.save(...stored),
       suite.expect(completionCall({}), "toEqual", choices(stored)),
       ...(given.length > 0
-        ? [
-            suite.expect(
-              completionCall(
-                Object.fromEntries(given.map((it) => [it.name, textOf(valueOf(target, it))])),
-              ),
-              "toEqual",
-              choices(narrowed),
-            ),
-          ]
+        ? [suite.expect(completionCall(textsOf(given, target)), "toEqual", choices(narrowed))]
         : []),
     );
   }
+}
 
-  const identity = Object.fromEntries(entity.table.key.map((name) => [name, target.values[name]]));
+function testSubscription(suite: EntitySuite, target: Sample): void {
+  const { key } = suite.entity.table;
+  const identity = Object.fromEntries(key.map((name) => [name, target.values[name]]));
   const expectUpdates = (count: number) =>
     suite.expect(
       `await server.updates(${count})`,
@@ -137,7 +143,7 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
       `[${Array(count).fill("uri").join(", ")}]`,
     );
   const removal =
-    entity.table.key.length > 0
+    key.length > 0
       ? [`await ${suite.repository}.delete(${literal(identity)})`, expectUpdates(2)]
       : [];
   suite.testOnEachClient(
@@ -147,7 +153,20 @@ export function testResource(resource: EntityResource, suite: EntitySuite): bool
     expectUpdates(1),
     ...removal,
   );
-  return true;
+}
+
+function contentChecks(resource: EntityResource, suite: EntitySuite, target: Sample): string[] {
+  const { entity, key, mimeType, image } = resource;
+  const blob = image && suite.samples.valueAt(target.values, image);
+  if (blob) {
+    const expected = literal({ blob, mimeType: imageTypeOf(textOf(blob)) });
+    return [suite.expect("await server.read(uri)", "toMatchObject", expected)];
+  }
+  const paths = shownPaths(resource).filter((path) => !isDerived(entity.table, path));
+  if (mimeType !== "application/json") return markdownChecks(suite, target.values, paths);
+  const shown = suite.shown(suite.record(target), paths);
+  const expected = key ? shown : `{ items: [${shown}], total: 1 }`;
+  return [suite.expect("await server.readJson(uri)", "toEqual", expected)];
 }
 
 function markdownChecks(suite: EntitySuite, record: Values, paths: readonly string[]): string[] {
