@@ -64,6 +64,14 @@ export abstract class Conditions extends Columns {
     return [...given, ...this.#childConditions(conditions, options)];
   }
 
+  /** Returns a function that gives the conditions for `eq` on a field, without working out their form each time. */
+  equality(name: string): (value: Json) => Sql[] {
+    const { ranges, isOneOf } = this.wholeColumnAt(name) ?? {};
+    if (ranges ?? isOneOf) return (value) => this.conditions([[name, "eq", value]]);
+    const comparison = this.#comparison(name, sqlOperators.eq);
+    return (value) => [comparison(this.#toParameter(name, value))];
+  }
+
   abstract childrenOf(relation: Relation): Children;
 
   /** All conditions through one relation test the same child. */
@@ -253,7 +261,11 @@ export abstract class Conditions extends Columns {
       );
     }
     const sign = sqlOperators[operator === "contains" ? "eq" : operator];
-    const comparison = this.#comparisons.get(sign + path, () =>
+    return this.#comparison(path, sign)(this.#toParameter(path, value));
+  }
+
+  #comparison(path: string, sign: string): Template {
+    return this.#comparisons.get(sign + path, () =>
       template(
         this.dialect,
         this.#testValueOrItems(
@@ -262,7 +274,6 @@ export abstract class Conditions extends Columns {
         ),
       ),
     );
-    return comparison(this.#toParameter(path, value));
   }
 
   /** Whether the value at a path, or one of its items, passes a test of its comparable form. */

@@ -10,6 +10,7 @@ import {
   type RequestId,
   SERVER_INFO_META_KEY,
 } from "@modelcontextprotocol/server";
+import { Memo } from "../common/memo.js";
 import { isObject } from "../values/json.js";
 import { callTool } from "./call.js";
 import type { CallerContext } from "./caller-context.js";
@@ -57,12 +58,19 @@ export function isPlainCall(message: unknown): message is JSONRPCMessage {
   return plainCall(message) !== undefined;
 }
 
+/** A client describes itself in the same words with each call, so the verdict is kept. */
+const validClients = new Memo<boolean>();
+
 function hasEnvelope(meta: Record<string, unknown>): boolean {
-  const client = meta[CLIENT_INFO_META_KEY];
+  const [capabilities, client] = [meta[CLIENT_CAPABILITIES_META_KEY], meta[CLIENT_INFO_META_KEY]];
   return (
     meta[PROTOCOL_VERSION_META_KEY] === modernRevision &&
-    isSpecType.ClientCapabilities(meta[CLIENT_CAPABILITIES_META_KEY]) &&
-    (client === undefined || isSpecType.Implementation(client))
+    validClients.get(
+      JSON.stringify({ capabilities, client }),
+      () =>
+        isSpecType.ClientCapabilities(capabilities) &&
+        (client === undefined || isSpecType.Implementation(client)),
+    )
   );
 }
 

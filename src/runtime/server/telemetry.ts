@@ -4,9 +4,11 @@ import {
   type Context,
   context,
   type Histogram,
+  isSpanContextValid,
   type Link,
   metrics,
   propagation,
+  ROOT_CONTEXT,
   SpanKind,
   SpanStatusCode,
   type TextMapGetter,
@@ -81,7 +83,9 @@ export class Telemetry {
     if (span.isRecording()) span.setAttributes(spanAttributes(request, subject));
     const start = performance.now();
     try {
-      return await context.with(trace.setSpan(parent, span), work);
+      // Without an SDK and without a caller's trace, there is nothing to pass on to the work.
+      const isIdle = parent === ROOT_CONTEXT && !isSpanContextValid(span.spanContext());
+      return await (isIdle ? work() : context.with(trace.setSpan(parent, span), work));
     } catch (error) {
       span.setAttributes(Object.assign(attributes, errorAttributes(method, error)));
       // The message may quote the caller's data, so the status has none.

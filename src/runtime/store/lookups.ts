@@ -27,13 +27,22 @@ export function keyOf(table: Table, record: Values): Values {
   return Object.fromEntries(group.map((name) => [name, record[name]]));
 }
 
+const keyTests = memoPerOwner<(key: Values) => Sql>();
+
 export function matchingKey(source: Expressions, key: Values): Sql {
   const names = Object.keys(key).filter((name) => key[name] !== undefined);
-  // Anything less than a whole key would let a write reach many records.
-  if (!uniqueGroups(source.table).some((group) => group.every((name) => names.includes(name)))) {
-    throw new Error(`${quote(key)} is not a key of ${source.table.name}`);
-  }
-  return allOf(source.conditions(names.map((name) => [name, "eq", key[name]])));
+  const test = keyTests(source, JSON.stringify(names), () => {
+    // Anything less than a whole key would let a write reach many records.
+    if (!uniqueGroups(source.table).some((group) => group.every((name) => names.includes(name))))
+      throw new Error(`${quote(key)} is not a key of ${source.table.name}`);
+    return keyTest(source, names);
+  });
+  return test(key);
+}
+
+function keyTest(source: Expressions, names: readonly string[]): (key: Values) => Sql {
+  const tests = names.map((name) => [name, source.equality(name)] as const);
+  return (key) => allOf(tests.flatMap(([name, test]) => test(key[name] ?? null)));
 }
 
 export function matchingAnyKey(source: Expressions, keys: readonly Values[]): Sql {
@@ -110,7 +119,8 @@ async function select(
 ): Promise<Values[]> {
   const shape = [paths, where.map(([path]) => path), mode] as const;
   const plan = readPlans(source, JSON.stringify(shape), () => readPlan(source, ...shape));
-  const rows = await database.query(plan.select(allOf([isWanted, ...source.conditions(where)])));
+  const matching = where.length > 0 ? allOf([isWanted, ...source.conditions(where)]) : isWanted;
+  const rows = await database.query(plan.select(matching));
   return plan.recordsOf(database, rows, childLimit);
 }
 

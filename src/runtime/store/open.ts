@@ -60,8 +60,9 @@ export function createBackend<Store>(
   { hasHooks, createQueue }: { hasHooks: boolean; createQueue: () => TextQueue },
 ): OpenDatabase<Store> {
   const { timeZone = "UTC", session } = definition;
-  const graph = graphOf(definition.tables);
   const hooksByTable = new Map<Table, AnyHooks<Store>>();
+  const hooksOf = (table: Table) => hooksByTable.get(table);
+  const shared = { ...graphOf(definition.tables), hooksOf, createQueue, timeZone };
 
   const hasAccess = definition.tables.some(({ access }) => access);
   const rulesOf = createRulesResolver(definition.tables);
@@ -75,13 +76,10 @@ export function createBackend<Store>(
   function createStore(database: Database, call: Call, rules: Rules | undefined): Store {
     const restricted = (table: Table) => Expressions.of(table, database.dialect, rules);
     const environment: StoreEnvironment<Store> = {
-      createContext: (inner) => createContext(inner, call),
-      ...graph,
+      ...shared,
       ...waiversOf(call),
+      createContext: (inner) => createContext(inner, call),
       restricted,
-      hooksOf: (table) => hooksByTable.get(table),
-      createQueue,
-      timeZone,
     };
     function records<Row, New, Key, Links, Computed, Relations>(
       table: TableOf<Row>,

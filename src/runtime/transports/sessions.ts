@@ -149,12 +149,13 @@ export class Sessions<Store extends object> {
     const session = this.#open.get(id);
     if (!session || session.owner !== callerContext.identity.id) return undefined;
     session.caller.update(callerContext);
-    this.#forget(id);
+    this.#open.delete(id);
     this.#open.set(id, session);
     session.busy++;
     const leave = () => {
-      if (--session.busy === 0 && this.#open.has(id))
-        session.expiry = setTimeout(() => void this.#end(id), this.#idleMs).unref();
+      if (--session.busy > 0 || !this.#open.has(id)) return;
+      if (session.expiry) session.expiry.refresh();
+      else session.expiry = this.#expiryOf(id, session);
     };
     return { session, leave };
   }
@@ -195,5 +196,10 @@ export class Sessions<Store extends object> {
   #forget(id: string): void {
     clearTimeout(this.#open.get(id)?.expiry);
     this.#open.delete(id);
+  }
+
+  /** A session that is in use does not expire. Its timer starts again when it becomes idle. */
+  #expiryOf(id: string, session: Session<Store>): NodeJS.Timeout {
+    return setTimeout(() => session.busy === 0 && void this.#end(id), this.#idleMs).unref();
   }
 }
