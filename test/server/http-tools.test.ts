@@ -275,6 +275,19 @@ describe("the reply", () => {
     expect(await server.failure("find_pets", { text: "x" })).toMatch(/^unavailable: .*16 MB/);
   });
 
+  test.for([
+    ["ISO-8859-15", [0x35, 0xa4], "5€"],
+    ["latin1", [0xe9], "é"],
+    ["gb2312", [0xd6, 0xd0], "中"],
+    ["utf-16", [0xfe, 0xff, 0x00, 0xe9], "é"],
+    ["us-ascii", [0xc3, 0xa9], "é"],
+    ["utf-7", [0x6f, 0x6b], "ok"],
+  ])("is decoded with the charset %s", async ([charset, bytes, result]) => {
+    const headers = { "content-type": `text/plain; charset=${String(charset)}` };
+    const { server } = await pets([200, Buffer.from(bytes), headers]);
+    expect(await server.call("find_pets", { text: "x" })).toEqual({ result });
+  });
+
   test("never repeats a credential", async () => {
     const echo =
       (status) =>

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { TextDecoder } from "@exodus/bytes/encoding.js";
+import { decoderFor, encodingNamed } from "../data/decode.js";
 import { imageTypeOf } from "../values/image.js";
 import { parseJsonKeepingDigits } from "../values/json.js";
 import type { Endpoint } from "./api.js";
@@ -14,16 +14,19 @@ const binaryType =
 /** Returns undefined if the body is binary. */
 export function textOf({ response, bytes }: ExchangeResult): string | undefined {
   const type = response.headers.get("content-type") ?? "";
-  const [, charset] =
-    /charset="?(utf-\d+|iso-8859-\d|windows-125\d|koi8-r|shift_jis|euc-\w\w|gbk|big5)/i.exec(
-      type,
-    ) ?? [];
   if (bytes.length > 0 && binaryType.test(bareType(type))) return undefined;
-  // Some frameworks add a charset to every reply.
-  const isStated = charset !== undefined && bareType(type) !== octetStream;
-  return isStated || (isUtf8(bytes) && !bytes.includes(0))
-    ? new TextDecoder(charset).decode(bytes)
+  const encoding = encodingOf(type);
+  return encoding !== undefined || (isUtf8(bytes) && !bytes.includes(0))
+    ? decoderFor(bytes, encoding, false).decode(bytes)
     : undefined;
+}
+
+/** Returns the encoding that a `Content-Type` states, if it can be decoded and trusted. */
+function encodingOf(type: string): string | undefined {
+  const [, charset = ""] = /charset="?([^\s";,]+)/i.exec(type) ?? [];
+  // Some frameworks add a charset to every reply, and a reply that claims ASCII may be UTF-8.
+  const isUnreliable = bareType(type) === octetStream || /ascii/i.test(charset);
+  return isUnreliable ? undefined : encodingNamed(charset);
 }
 
 /**
