@@ -38,21 +38,24 @@ export class Pages {
   /** The URL that the arguments alone give. */
   readonly #first: URL;
   readonly #isPaged: boolean;
-  /** What a cursor is valid for. */
-  readonly #scope: string;
-  /** The query parameters that the path or the API's settings fix, or that claims fill. */
+  /** The query parameters that the path fixes. */
   readonly #fixed: URLSearchParams;
+  /** The query parameters that the API's settings or the caller's claims fill. */
   readonly #withheld: readonly string[];
   readonly #hasClaims: boolean;
-  /** A short digest of the scope, and of each query argument of the first call. */
-  #digests: string;
+  /** What a cursor is valid for. It is empty if the tool has no cursor. */
+  readonly #scope: string = "";
+  /** The name and value of each query argument that the caller gave. */
+  readonly #queryArguments: readonly unknown[] = [];
+  /** The digests of the first call, if this call follows a cursor. */
+  #firstDigests: string | undefined;
   #skip = 0;
 
   constructor(endpoint: Endpoint, operation: Operation, input: Values, request: OutgoingRequest) {
     const parameters = Object.entries(operation.parameters ?? {});
     const claimed = parameters.filter(([, it]) => it.isClaimed);
     this.#endpoint = endpoint;
-    this.#first = urlOf(endpoint, request);
+    this.url = this.#first = urlOf(endpoint, request);
     this.#isPaged = operation.cursor !== undefined;
     this.#hasClaims = claimed.length > 0;
     this.#fixed = new URLSearchParams(operation.path.split(/\?(.*)/)[1]);
@@ -60,35 +63,39 @@ export class Pages {
       ...endpoint.reserved,
       ...claimed.flatMap(([name, it]) => (it.in === "query" ? (it.as ?? name) : [])),
     ];
+    if (operation.cursor === undefined) return;
     this.#scope = JSON.stringify([
       [operation.api, request.method, request.path],
       claimed.map(([name]) => input[name]),
-      this.#isPaged && request.body?.content.toString(),
+      request.body?.content.toString(),
     ]);
-    const given = parameters.flatMap(([name, it]) =>
+    this.#queryArguments = parameters.flatMap(([name, it]) =>
       it.in === "query" && !it.isClaimed && input[name] !== undefined ? [[name, input[name]]] : [],
     );
-    const digests = [this.#scope, ...given].map(digestOf);
-    this.#digests = digests.join("");
     // Some hosts send "" for an argument that the model left out.
-    const cursor = textOf(input[operation.cursor ?? ""] ?? "");
-    this.url = cursor === "" ? this.#first : this.#follow(cursor, digests, operation.cursor);
+    const cursor = textOf(input[operation.cursor] ?? "");
+    if (cursor !== "") this.url = this.#follow(cursor, operation.cursor);
   }
 
   /** Returns what a reply says about further pages. */
   after(next: URL | undefined): Paging {
-    const [current, link] = [this.url, next].map((it) => it && this.#linkTo(it));
     const paging = this.#isPaged && {
       skip: this.#skip,
-      resumeAt: (skip: number) => this.#cursorOf(skip, current ?? ""),
+      resumeAt: (skip: number) => this.#cursorOf(skip, this.#linkTo(this.url)),
     };
     if (!next) return { ...paging };
     if (!this.#isAtApi(next))
       return { ...paging, hint: "There is more, but at another origin, which is not followed." };
-    if (link === undefined || link === current) return { ...paging };
+    const link = this.#linkTo(next);
+    if (link === this.#linkTo(this.url)) return { ...paging };
     return paging
       ? { ...paging, next: this.#cursorOf(0, link) }
       : { hint: `This is not all: the API has a next page at ${link.replace(/^~/, "")}` };
+  }
+
+  /** Returns a short digest of the scope, and one of each query argument. */
+  #digests(): string[] {
+    return [this.#scope, ...this.#queryArguments].map(digestOf);
   }
 
   /** An API behind a load balancer often writes its own address with http://. */
@@ -111,7 +118,7 @@ export class Pages {
   }
 
   #cursorOf(skip: number, link: string): string {
-    const rest = `${this.#digests}.${skip}.${link}`;
+    const rest = `${this.#firstDigests ?? this.#digests().join("")}.${skip}.${link}`;
     return `${this.#signatureOf(rest)}.${rest}`;
   }
 
@@ -123,7 +130,7 @@ export class Pages {
       .slice(0, 16);
   }
 
-  /** Processes share no key without credentials. A link that only turns the page needs none. */
+  /** Without credentials, replicas share no key. So a link that only turns the page needs no signature. */
   #isHarmless(link: string): boolean {
     if (this.#endpoint.signingKey() || this.#hasClaims || !link.startsWith("?")) return false;
     const [linked, own] = [link, this.#first.search].map((search) =>
@@ -137,16 +144,16 @@ export class Pages {
     return linked === own;
   }
 
-  #follow(cursor: string, given: readonly string[], argument = "cursor"): URL {
+  #follow(cursor: string, argument: string): URL {
     const [, signature, rest = "", digests = "", skip, link = ""] =
       /^([\w-]+)\.(([\w-]*)\.(\d{1,9})\.([~/?].*))$/.exec(cursor) ?? [];
     const isTrusted = signature === this.#signatureOf(rest) || this.#isHarmless(link);
-    if (!isTrusted || !given.every((it) => digests.includes(it)))
+    if (!isTrusted || !this.#digests().every((it) => digests.includes(it)))
       throw new ToolError(
         "invalid_input",
         `${argument}: it is not from a call with these arguments, or it has expired. Repeat that call's arguments, or start again without ${argument}.`,
       );
-    [this.#digests, this.#skip] = [digests, Number(skip)];
+    [this.#firstDigests, this.#skip] = [digests, Number(skip)];
     const [path = "", search = ""] = link.split(/\?(.*)/);
     const url = new URL(this.#first);
     if (path !== "")
