@@ -62,7 +62,9 @@ export function overlay(unwritten: ReadonlyMap<string, string>, sources: Sources
           /\.[cm]?[jt]sx?$/.test(path) &&
           Object.keys(locationDefines).some((it) => text.includes(it));
         // The declaration goes on the first line, so that line numbers do not change.
-        const contents = usesLocation ? `const __here = ${JSON.stringify(here)};${text}` : text;
+        const contents = usesLocation
+          ? `const __here = ${JSON.stringify(here)};${text.replace(/^#!/, "//")}`
+          : text;
         return { contents, loader: "default" };
       });
     },

@@ -69,6 +69,12 @@ describe("a project that was never generated", () => {
     expect((await workbench.call("greet", { name: "Ada" })).text).toContain("Hello");
   });
 
+  test("loads a module that starts with #! and reads its own location", async () => {
+    const words = '#!/usr/bin/env node\nexport const greeting = import.meta.url.split("/").pop();';
+    await workbench.after(() => project.write({ "specs/words.ts": words }));
+    expect((await workbench.call("greet", { name: "Ada" })).text).toBe('{"text":"words.ts Ada!"}');
+  });
+
   test("shows what a module printed as it failed to load", async () => {
     const { problems } = await workbench.after(() =>
       project.write({
