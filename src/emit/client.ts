@@ -18,6 +18,10 @@ import type { SourceFile } from "./source-file.js";
 import { callWith, literal, Code, stringLiteral } from "./text.js";
 import { typeOfSchema, withShortComments } from "./types.js";
 
+const sdkTimeoutMs = 60_000;
+/** The client waits this much longer than the server, so that the server's own error arrives. */
+const timeoutMarginMs = 5000;
+
 /** Generates the typed client, which loads none of the server's code. */
 export async function clientFile(context: Context): Promise<SourceFile> {
   const file = context.file("client.ts");
@@ -30,6 +34,8 @@ export async function clientFile(context: Context): Promise<SourceFile> {
     isExported: true,
     properties: members.map(({ name, type }) => ({ name, type, isReadonly: true })),
   });
+  const timeout = context.server.limits.timeoutMs + timeoutMarginMs;
+  const waitsLonger = members.length > 0 && timeout > sdkTimeoutMs;
   file.add({
     kind: StructureKind.Function,
     name: "createClient",
@@ -37,12 +43,15 @@ export async function clientFile(context: Context): Promise<SourceFile> {
     isExported: true,
     parameters: [
       {
-        name: members.length > 0 ? "client" : "_",
+        name: waitsLonger ? "connected" : members.length > 0 ? "client" : "_",
         type: file.runtimeType("ToolCaller", "client"),
       },
     ],
     returnType: "Client",
     statements: [
+      ...(waitsLonger
+        ? [`const client = ${file.runtime("withTimeout", "client")}(connected, ${timeout});`]
+        : []),
       `return ${literal(Object.fromEntries(members.map(({ name, value }) => [name, new Code(value)])), 1)};`,
     ],
   });

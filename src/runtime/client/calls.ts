@@ -6,10 +6,10 @@ import { isInside } from "../values/paths.js";
 
 /** A connected client of SDK 1.x or 2.x. */
 export interface ToolCaller {
-  callTool(params: {
-    name: string;
-    arguments?: Record<string, unknown>;
-  }): Promise<Record<string, unknown>>;
+  callTool(
+    params: { name: string; arguments?: Record<string, unknown> },
+    ...options: unknown[]
+  ): Promise<Record<string, unknown>>;
 }
 
 export interface List<Item> {
