@@ -14,7 +14,7 @@ export async function run(
   const { source, out, format, ...options } = given;
   const project = locate({ cwd: process.cwd() });
   const { root } = project;
-  const destination = { root, specFile: out && resolve(out), copiesData: false };
+  const destination = { root, out: project.out, specFile: out && resolve(out), copiesData: false };
   const imported = await importSource(source, options, destination);
   const { files, diagnostics, steps } = imported;
   const written = files.map(([path, content]) => {

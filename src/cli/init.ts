@@ -57,7 +57,9 @@ export async function run({
   const hasSpecs = defaultSpecs(root, new Disk()).length > 0;
   // The source is read before anything is written, so that a failed import leaves no files behind.
   const source =
-    from === undefined ? undefined : await importSource(from, options, { root, copiesData: true });
+    from === undefined
+      ? undefined
+      : await importSource(from, options, { root, out: project.out, copiesData: true });
   const starter = source ?? template ?? (hasSpecs ? undefined : await chooseStarter(yes));
   const manager = packageManagerOf(root);
   const edits = new Edits();

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { CannotRunError, code, type Diagnostic } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../diagnostics/paths.js";
+import type { Layout } from "../emit/paths.js";
 import { shellWord } from "../emit/text.js";
 import { isLongCsv } from "../import/data/size.js";
 import type { Draft } from "../import/draft.js";
@@ -12,6 +13,7 @@ import { nameError } from "../model/names.js";
 import { splitSheet } from "../runtime/data/workbook/address.js";
 import type { Sources } from "../spec/sources.js";
 import { Disk } from "../workspace/disk.js";
+import { packageManagerOf } from "../workspace/package-manager.js";
 import { schemaComment } from "./spec-schema.js";
 import type { StarterFiles } from "./starters.js";
 
@@ -25,8 +27,7 @@ export interface ImportOptions {
   readonly encoding?: string | undefined;
 }
 
-export interface Destination {
-  readonly root: string;
+export interface Destination extends Pick<Layout, "root" | "out"> {
   /** Default: `specs/<name>.yaml`. */
   readonly specFile?: string | undefined;
   /** Whether a data file from outside the project is copied into it, where CI can read it. */
@@ -110,30 +111,24 @@ export async function importSource(
     steps: [
       ...(draft.steps ?? []),
       ...(isOutside ? [outside] : []),
-      ...loadSteps(draft, name, root, location),
+      ...loadSteps(draft, name, destination, location),
     ],
   };
 }
 
+/** Returns the step that fills the database from a file that is too large to be `data`. */
 export function loadSteps(
   { toLoad }: Draft,
   server: string,
-  root: string,
+  { root, out }: Pick<Layout, "root" | "out">,
   location: string,
 ): string[] {
   if (!toLoad) return [];
   const { entity, encoding } = toLoad;
-  const words = [
-    "npx",
-    "tsx",
-    `generated/${server}/main.ts`,
-    "load",
-    entity,
-    portablePath(root, location),
-  ];
-  const command = [...words, ...(encoding === undefined ? [] : ["--encoding", encoding])].map(
-    shellWord,
-  );
+  const main = portablePath(root, join(out, server, "main.ts"));
+  const flags = encoding === undefined ? [] : ["--encoding", encoding];
+  const words = ["tsx", main, "load", entity, portablePath(root, location), ...flags];
+  const command = [packageManagerOf(root).exec, ...words.map(shellWord)];
   return [
     `${code(basename(location))} is too large to be read at each start, so the database starts empty. Once the server is generated, fill it from the project's root:\n  ${command.join(" ")}`,
   ];

@@ -136,7 +136,7 @@ export async function planUpdate(
     notes,
     steps: [
       ...(draft.steps ?? []).filter(isNew),
-      ...(wasLoaded ? [] : loadSteps(draft, server.name, project.root, source.location)),
+      ...(wasLoaded ? [] : loadSteps(draft, server.name, project, source.location)),
     ],
   };
 }

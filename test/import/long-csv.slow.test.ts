@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { importData } from "../../src/import/data/data.js";
+import { loadSteps } from "../../src/scaffold/import-source.js";
 import { importInto } from "../support/import.js";
 import { Project } from "../support/project.js";
 
@@ -85,4 +86,13 @@ test.each([
 ])("a late %s is refused with its line", async (cell, encoding, message) => {
   const content = Buffer.from(fileWith("n", "1", { 150: cell }), encoding);
   await expect(imported(content, { sources })).rejects.toThrow(message);
+});
+
+test("the command that loads the file has the project's output folder and package manager", async () => {
+  const draft = await imported(fileWith("n", "1"), { sources });
+  const project = new Project({ "pnpm-lock.yaml": "" });
+  const layout = { root: project.root, out: project.path("src/mcp") };
+  expect(loadSteps(draft, "s", layout, project.path("items.csv"))).toEqual([
+    expect.stringContaining("\n  pnpm exec tsx src/mcp/s/main.ts load item items.csv"),
+  ]);
 });

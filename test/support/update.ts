@@ -20,7 +20,7 @@ class Imported {
 
   async import(options) {
     const { project, location } = this;
-    const destination = { root: project.root, copiesData: false };
+    const destination = { root: project.root, out: project.path("generated"), copiesData: false };
     const imported = await importSource(location, { name: "s", ...options }, destination);
     project.write(Object.fromEntries(imported.files));
     writeFirstRecord(project.root, imported);
