@@ -22,8 +22,7 @@ export function remoteOrigin(folder: string): string | undefined {
   const { resolved } = entry;
   if (resolved === undefined || /^https?:.*\/mcpgen\/-\/mcpgen-/.test(resolved))
     return `^${ownPackage.version}`;
-  // A password in the address must not reach a committed file.
-  return /^(?:git(?!\+file:)|https?:)/.test(resolved) && !/\/\/[^/]*:[^/]*@/.test(resolved)
-    ? resolved
-    : undefined;
+  // A credential in the address must not reach a committed file. Over HTTP, a token may be the user.
+  const hasCredential = /\/\/[^/]*:[^/]*@|https?:\/\/[^/]*@/.test(resolved);
+  return /^(?:git(?!\+file:)|https?:)/.test(resolved) && !hasCredential ? resolved : undefined;
 }
