@@ -3,7 +3,14 @@ import { StartError } from "../common/errors.js";
 import { proxiedFetch } from "../common/fetch.js";
 import { type Setting, resolveSetting } from "../common/setting.js";
 import { mapFields } from "../values/field.js";
-import { Tokens } from "./oauth.js";
+import { type Grant, Tokens } from "./oauth.js";
+import {
+  isCredentialName,
+  redact,
+  type ReplyPart,
+  type Secret,
+  secretsInUrl,
+} from "./redaction.js";
 import { isHeaderValue } from "./request.js";
 
 /** An optional credential is not sent while its variable is unset. */
@@ -51,69 +58,27 @@ export interface Endpoint {
   readonly query: Readonly<Record<string, string>>;
   /** The query parameters that the API's configuration owns, whether or not they have a value. */
   readonly reserved: readonly string[];
-  /**
-   * Removes the credentials from a reply. From an error, it also removes all other values that came
-   * from the environment, and from a header, which may repeat the request's URL, the long ones.
-   */
-  readonly redact: (text: string, from: "body" | "header" | "error") => string;
+  /** Removes this API's secrets from a part of a reply. */
+  readonly redact: (text: string, from: ReplyPart) => string;
   readonly tokens: Tokens | undefined;
   /** Returns a key that all servers with these credentials share, or undefined if there are none. */
   readonly signingKey: () => Buffer | undefined;
   readonly fetch: typeof proxiedFetch;
 }
 
-const credentialName = /auth|key|token|secret|cookie|pass|session|sig/i;
-
-/** A shorter string could occur in a reply by chance. */
-const minSecretLength = 8;
-
 /** With `standIn`, requests go there, and `$NAME` takes the place of each variable's value. */
 export function endpointOf(name: string, api: Api, standIn?: string): Endpoint {
-  const secrets: { value: string; isCredential: boolean }[] = [];
-  const read = (setting: Credential, label: string, isPublic = false): string | undefined => {
-    if (typeof setting === "string") return setting;
-    if (standIn !== undefined) return `$${setting.env}`;
-    // A secret that was pasted or read from a file often ends in a line break.
-    const value = (
-      "optional" in setting
-        ? process.env[setting.env]
-        : resolveSetting(setting, `the ${label} of the API ${name}`)
-    )?.trim();
-    if (value && !isHeaderValue(value))
-      throw new StartError(`${setting.env} must be ASCII on one line.`);
-    if (value && !isPublic) secrets.push({ value, isCredential: credentialName.test(label) });
-    return value || undefined;
-  };
-  const token = api.bearer && read(api.bearer, "bearer token");
-  const headers = Object.entries(
-    mapFields(api.headers ?? {}, (it, header) => read(it, `${header} header`)),
-  );
-  const query = mapFields(api.query ?? {}, (it, parameter) => read(it, `${parameter} parameter`));
+  const settings = new SettingReader(name, standIn);
+  const { secrets } = settings;
+  const token = api.bearer && settings.secret(api.bearer, "bearer token");
+  const headers = Object.entries(settings.secretsIn(api.headers, "header"));
+  const query = settings.secretsIn(api.query, "parameter");
   const base = baseOf(name, standIn ?? resolveSetting(api.url, `the URL of the API ${name}`));
-  if (typeof api.url !== "string")
-    secrets.push(...keysIn(base).map((value) => ({ value, isCredential: false })));
+  if (typeof api.url !== "string") secrets.push(...secretsInUrl(base));
   // A stand-in is in this process, so no proxy lies between.
   const send = standIn === undefined ? proxiedFetch : fetch;
-  const tokens = api.oauth && !token ? tokensOf(api.oauth) : undefined;
-  function tokensOf(oauth: OAuth): Tokens | undefined {
-    const clientId = read(oauth.clientId, "client id", true);
-    const clientSecret = read(oauth.clientSecret, "client secret");
-    if (clientId === undefined && clientSecret === undefined) return undefined;
-    if (clientId === undefined || clientSecret === undefined)
-      throw new StartError(`The API ${name} needs both its client id and its client secret.`);
-    const text = standIn
-      ? standInToken.path
-      : resolveSetting(oauth.tokenUrl, `the token URL of the API ${name}`);
-    const problem = tokenUrlProblem(text);
-    if (problem !== undefined) throw new StartError(`The token URL of the API ${name} ${problem}.`);
-    const params = {
-      ...(oauth.scopes?.length && { scope: oauth.scopes.join(" ") }),
-      ...mapFields(oauth.params ?? {}, (it, parameter) => read(it, `${parameter} parameter`)),
-    };
-    const { clientAuth = "basic" } = oauth;
-    const tokenUrl = new URL(text, `${base.origin}${base.pathname.replace(/\/?$/, "/")}`);
-    return new Tokens({ tokenUrl, clientId, clientSecret, clientAuth, params }, send);
-  }
+  const grant = api.oauth && !token ? grantOf(api.oauth, base, settings) : undefined;
+  const tokens = grant && new Tokens(grant, send);
   const credentials = secrets.flatMap((it) => (it.isCredential ? it.value : [])).join("\n");
   let key: Buffer | undefined;
   return {
@@ -129,38 +94,74 @@ export function endpointOf(name: string, api: Api, standIn?: string): Endpoint {
     },
     query,
     reserved: [...base.searchParams.keys(), ...Object.keys(api.query ?? {})],
-    redact: (text, from) =>
-      [...secrets, ...(tokens?.secrets ?? []).map((value) => ({ value, isCredential: true }))]
-        .flatMap(({ value, isCredential }) =>
-          from === "error" ||
-          ((isCredential || from === "header") && value.length >= minSecretLength)
-            ? formsOf(value)
-            : [],
-        )
-        .reduce((rest, form) => rest.replaceAll(form, "[redacted]"), text),
+    redact(text, from) {
+      const issued = (tokens?.secrets ?? []).map((value) => ({ value, isCredential: true }));
+      return redact(text, from, [...secrets, ...issued]);
+    },
   };
 }
 
-/** Some APIs take their key in the URL, as a parameter or as a long segment with a digit. */
-function keysIn({ pathname, searchParams }: URL): string[] {
-  return [
-    ...pathname.split("/").filter((it) => it.length >= 20 && /\d/.test(it)),
-    ...[...searchParams].flatMap(([name, value]) =>
-      value && credentialName.test(name) ? [value] : [],
-    ),
-  ];
+/** Resolves the settings of one API, and collects the values that a reply must not repeat. */
+class SettingReader {
+  readonly secrets: Secret[] = [];
+  readonly apiName: string;
+  readonly standIn: string | undefined;
+
+  constructor(apiName: string, standIn: string | undefined) {
+    this.apiName = apiName;
+    this.standIn = standIn;
+  }
+
+  value(setting: Credential, label: string): string | undefined {
+    if (typeof setting === "string") return setting;
+    if (this.standIn !== undefined) return `$${setting.env}`;
+    // A secret that was pasted or read from a file often ends in a line break.
+    const value = (
+      "optional" in setting
+        ? process.env[setting.env]
+        : resolveSetting(setting, `the ${label} of the API ${this.apiName}`)
+    )?.trim();
+    if (value && !isHeaderValue(value))
+      throw new StartError(`${setting.env} must be ASCII on one line.`);
+    return value || undefined;
+  }
+
+  /** Only a value that comes from the environment counts as a secret. */
+  secret(setting: Credential, label: string): string | undefined {
+    const value = this.value(setting, label);
+    if (value && typeof setting !== "string" && this.standIn === undefined)
+      this.secrets.push({ value, isCredential: isCredentialName(label) });
+    return value;
+  }
+
+  secretsIn(settings: Api["headers"], noun: "header" | "parameter"): Record<string, string> {
+    return mapFields(settings ?? {}, (it, name) => this.secret(it, `${name} ${noun}`));
+  }
 }
 
-/**
- * Returns the forms in which an API may echo a secret: whole or without its scheme, and escaped or
- * not.
- */
-function formsOf(secret: string): string[] {
-  const parts = secret.split(/[ ;]+/).map((part) => part.replace(/^[\w-]+=(?=[^=])/, ""));
-  return [secret, ...parts.filter(({ length }) => length >= minSecretLength)].flatMap((text) => {
-    const json = JSON.stringify(text).slice(1, -1);
-    return [json.replaceAll("/", "\\/"), json, text, encodeURIComponent(text)];
-  });
+/** Returns undefined if the client's optional credentials are both unset. */
+function grantOf(oauth: OAuth, base: URL, settings: SettingReader): Grant | undefined {
+  const { apiName: name, standIn } = settings;
+  const clientId = settings.value(oauth.clientId, "client id");
+  const clientSecret = settings.secret(oauth.clientSecret, "client secret");
+  if (clientId === undefined && clientSecret === undefined) return undefined;
+  if (clientId === undefined || clientSecret === undefined)
+    throw new StartError(`The API ${name} needs both its client id and its client secret.`);
+  const text = standIn
+    ? standInToken.path
+    : resolveSetting(oauth.tokenUrl, `the token URL of the API ${name}`);
+  const problem = tokenUrlProblem(text);
+  if (problem !== undefined) throw new StartError(`The token URL of the API ${name} ${problem}.`);
+  return {
+    tokenUrl: new URL(text, `${base.origin}${base.pathname.replace(/\/?$/, "/")}`),
+    clientId,
+    clientSecret,
+    clientAuth: oauth.clientAuth ?? "basic",
+    params: {
+      ...(oauth.scopes?.length && { scope: oauth.scopes.join(" ") }),
+      ...settings.secretsIn(oauth.params, "parameter"),
+    },
+  };
 }
 
 /** Says what is wrong with a base URL, without repeating it: it may hold a password. */

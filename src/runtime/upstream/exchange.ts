@@ -22,11 +22,11 @@ export interface ExchangeResult {
 export async function exchange(
   endpoint: Endpoint,
   request: OutgoingRequest,
-  { url: first, token }: { readonly url: URL; readonly token: string | undefined },
+  { url: startUrl, token }: { readonly url: URL; readonly token: string | undefined },
   isWrite: boolean,
   signal: AbortSignal,
 ): Promise<ExchangeResult> {
-  let url = first;
+  let url = startUrl;
   let { method, body } = request;
   const headers = new Headers({
     accept: "application/json, */*;q=0.5",

@@ -1,6 +1,6 @@
 import { quote } from "../text/wording.js";
 import { Checker } from "../values/check.js";
-import { isValues, type Values } from "../values/json.js";
+import { isValues, type Json, type Values } from "../values/json.js";
 import type { Endpoint } from "./api.js";
 import { type Body, bodyKind, bodyOf } from "./body.js";
 import { reportClashes } from "./clashes.js";
@@ -43,63 +43,33 @@ export function buildRequest(
   const declared = (place: Parameter["in"]) =>
     Object.entries(operation.parameters ?? {}).filter(([, it]) => it.in === place);
   const given = (place: Parameter["in"]) =>
-    declared(place).flatMap(([argument, parameter]) => {
+    declared(place).flatMap(([argument, parameter]): Given[] => {
       const [name, value] = [parameter.as ?? argument, input[argument]];
       return value === undefined ? [] : [{ argument, name, value, parameter }];
     });
-  const variables = given("path").map(({ argument, name, value, parameter }) => {
-    const bare = inlineText(name, value, parameter.parts ? { parts: parameter.parts } : {}, String);
-    // The dots of the `label` style can also form a dot segment.
-    if (
-      bare === "" ||
-      dotSegment.test(bare) ||
-      dotSegment.test(inlineText(name, value, parameter, String))
-    )
-      checker.report(
-        argument,
-        `got ${quote(value)}; expected a value that is not empty, and has no . or .. as a segment`,
-      );
-    const encode = encoderOf("path", parameter, Array.isArray(value) || isValues(value));
-    return [`{${name}}`, inlineText(name, value, parameter, encode)] as const;
-  });
-  const headers = given("header").map(({ argument, name, value, parameter }) => {
-    const text = inlineText(name, value, parameter, parameter.contentType ? asciiJson : String);
-    if (!isHeaderValue(text))
-      checker.report(argument, `got ${quote(value)}; expected ASCII on one line`);
-    return [name.toLowerCase(), text] as const;
-  });
-  const ownCookies = (own["cookie"] ?? "").split(";").map((it) => it.replace(/=.*/, "").trim());
+  const variables = new Map(given("path").map((it) => [`{${it.name}}`, pathText(it, checker)]));
+  const headers = given("header").map((it) => [it.name.toLowerCase(), headerText(it, checker)]);
   reportClashes(declared("cookie"), [], input, checker);
-  const cookies = given("cookie").flatMap(({ argument, name, value, parameter }) =>
-    formPairs(name, value, parameter, "cookie").map(([key, text]) => {
-      if (!isHeaderName(key) || ownCookies.includes(key))
-        checker.report(argument, `the cookie ${quote(key)} cannot be set; leave it out`);
-      return `${key}=${text}`;
-    }),
-  );
+  const cookies = given("cookie").flatMap((it) => cookieTexts(it, own["cookie"] ?? "", checker));
   for (const [argument, { fileName }] of declared("body")) {
     const names = fileName === undefined ? [] : [input[fileName] ?? []].flat().filter(Boolean);
     if (names.length > [input[argument] ?? []].flat().length)
       checker.report(argument, `${fileName} names a file that is not given`);
   }
   const [template = "", search = ""] = operation.path.split(/\?(.*)/);
-  const fixed = new URLSearchParams(search);
-  const taken = [...fixed.keys(), ...reserved];
+  const fixed = fixedPairs(search);
+  const taken = [...fixed.map(([name]) => name), ...reserved];
   reportClashes(declared("query"), taken, input, checker);
   // Many servers read a form and the query as one.
   if (bodyKind(operation.contentType) === "form")
     reportClashes(declared("body"), taken, input, checker);
   checker.throwIfInvalid();
-  const values = new Map<string, string>(variables);
   const body = bodyOf(operation, input);
-  const bareNames = search.split("&").filter((it) => !it.includes("="));
   return {
     method: operation.method,
-    path: template.replace(/\{[^{}]+\}/g, (variable) => values.get(variable) ?? variable),
+    path: template.replace(/\{[^{}]+\}/g, (variable) => variables.get(variable) ?? variable),
     query: [
-      ...[...fixed].map(([name, value]) =>
-        bareNames.includes(name) ? ([name] as const) : ([name, encodeURIComponent(value)] as const),
-      ),
+      ...fixed,
       ...given("query").flatMap(({ name, value, parameter }) => formPairs(name, value, parameter)),
     ],
     headers: {
@@ -110,6 +80,56 @@ export function buildRequest(
     },
     body,
   };
+}
+
+/** An argument that has a value. `name` is what the API calls it. */
+interface Given {
+  readonly argument: string;
+  readonly name: string;
+  readonly value: Json;
+  readonly parameter: Parameter;
+}
+
+function pathText({ argument, name, value, parameter }: Given, checker: Checker): string {
+  const bare = inlineText(name, value, parameter.parts ? { parts: parameter.parts } : {}, String);
+  // The dots of the `label` style can also form a dot segment.
+  const styled = inlineText(name, value, parameter, String);
+  if (bare === "" || dotSegment.test(bare) || dotSegment.test(styled))
+    checker.report(
+      argument,
+      `got ${quote(value)}; expected a value that is not empty, and has no . or .. as a segment`,
+    );
+  const encode = encoderOf("path", parameter, Array.isArray(value) || isValues(value));
+  return inlineText(name, value, parameter, encode);
+}
+
+function headerText({ argument, name, value, parameter }: Given, checker: Checker): string {
+  const text = inlineText(name, value, parameter, parameter.contentType ? asciiJson : String);
+  if (!isHeaderValue(text))
+    checker.report(argument, `got ${quote(value)}; expected ASCII on one line`);
+  return text;
+}
+
+/** An argument cannot replace one of the API's own cookies, which are in `ownHeader`. */
+function cookieTexts(
+  { argument, name, value, parameter }: Given,
+  ownHeader: string,
+  checker: Checker,
+): string[] {
+  const ownNames = ownHeader.split(";").map((it) => it.replace(/=.*/, "").trim());
+  return formPairs(name, value, parameter, "cookie").map(([key, text]) => {
+    if (!isHeaderName(key) || ownNames.includes(key))
+      checker.report(argument, `the cookie ${quote(key)} cannot be set; leave it out`);
+    return `${key}=${text}`;
+  });
+}
+
+/** Returns the query that the tool's path fixes. A bare name, as in `?acl`, stays bare. */
+function fixedPairs(search: string): OutgoingRequest["query"] {
+  const bareNames = search.split("&").filter((it) => !it.includes("="));
+  return [...new URLSearchParams(search)].map(([name, value]) =>
+    bareNames.includes(name) ? [name] : [name, encodeURIComponent(value)],
+  );
 }
 
 /** The API's own headers win, and its cookies are joined with the arguments'. */
