@@ -102,7 +102,7 @@ function columnTraits(
 }
 
 function notesOn(sheet: Sheet, grid: Grid, header: GridRow, table: SheetTable): string[] {
-  const { keys, rows, totals, remarks } = table;
+  const { keys, rows, totals, notes } = table;
   const listed = (all: readonly GridRow[]) => {
     const numbers = all.slice(0, 5).map(({ number }) => String(number));
     const more = all.length > 5 ? [formatCount(all.length - 5, "other")] : [];
@@ -119,7 +119,7 @@ function notesOn(sheet: Sheet, grid: Grid, header: GridRow, table: SheetTable): 
   return [
     grid.rows[0] !== header && `the text above the header on row ${header.number} is not served`,
     totals.length > 0 && `the totals on ${listed(totals)} are not served`,
-    remarks.length > 0 && `the text on ${listed(remarks)} is not a record, and is not served`,
+    notes.length > 0 && `the text on ${listed(notes)} is not a record, and is not served`,
     hidden.length > 0 && `the records on the hidden ${listed(hidden)} are served like the others`,
     ...errors,
   ].flatMap((note) => (note ? `In the sheet ${code(sheet.name)}, ${note}.` : []));

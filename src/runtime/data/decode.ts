@@ -12,7 +12,7 @@ export const encodingAdvice = "the file is not UTF-8 text; save it with the enco
 /** The two ways to give a data file's encoding. */
 export type EncodingOption = "--encoding" | "encoding:";
 
-/** The message for a data file that is not text in its encoding. `invalid` is the first fault. */
+/** The message for a data file that is not text in its encoding. `invalid` is the first bad character. */
 export function dataEncodingAdvice(
   option: EncodingOption,
   encoding = "utf-8",

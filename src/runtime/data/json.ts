@@ -1,16 +1,8 @@
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
-import type {
-  Entry,
-  List,
-  Mapping,
-  Node,
-  Parsed,
-  Report,
-  Scalar,
-  Span,
-} from "../values/data-node.js";
+import type { Entry, List, Mapping, Node, Parsed, Report, Scalar } from "../values/data-node.js";
 import { maxJsonDepth } from "../values/json.js";
 import type { Table } from "../values/table.js";
+import { ParseError, tryParse } from "./parse-error.js";
 import { falseSpaceAdvice, fenceIn } from "./pasted-text.js";
 import { recordsIn } from "./shapes.js";
 
@@ -54,13 +46,7 @@ export function parseJson(
   report: Report,
   options: Options = {},
 ): Node | undefined {
-  try {
-    return treeOf(text, base, options);
-  } catch (error) {
-    if (!(error instanceof JsonError)) throw error;
-    report(error.at, error.message);
-    return undefined;
-  }
+  return tryParse(() => treeOf(text, base, options), report);
 }
 
 /** An object that is parsed again each time that its entries are read. */
@@ -84,15 +70,6 @@ class LazyMapping implements Mapping {
   get entries(): readonly Entry[] {
     const node = treeOf(this.#text, this.start, { lazyFrom: 1 });
     return node?.kind === "mapping" ? node.entries : [];
-  }
-}
-
-class JsonError extends Error {
-  readonly at: Span;
-
-  constructor(at: Span, message: string) {
-    super(message);
-    this.at = at;
   }
 }
 
@@ -126,7 +103,7 @@ function treeOf(
   const begin = (offset: number) => {
     // The parser recurses, so it is stopped before the stack runs out.
     if (open.push({ offset, items: [], entries: [], key: undefined }) > maxJsonDepth)
-      throw new JsonError(
+      throw new ParseError(
         { start: base + offset, end: base + offset },
         `values are nested more than ${maxJsonDepth} deep`,
       );
@@ -156,9 +133,9 @@ function treeOf(
         add(scalar(kind, text.slice(offset, offset + length), offset, length));
       },
       onError(code, offset, length) {
-        throw new JsonError(
+        throw new ParseError(
           { start: base + offset, end: base + offset + length },
-          invalid(code, text.slice(offset, offset + 20)),
+          errorMessage(code, text.slice(offset, offset + 20)),
         );
       },
     },
@@ -168,16 +145,16 @@ function treeOf(
 }
 
 /** What other languages and word processors write, where the parser sees only an invalid symbol. */
-const foreignSymbols: [start: RegExp, cause: string][] = [
+const invalidSymbols: [start: RegExp, cause: string][] = [
   [/^-?(?:NaN|Infinity)/, "it has no NaN or Infinity; write null"],
   [/^(?:True|False|None)/, "write true, false and null in lower case"],
   [/^['‘’“”„]/, 'a text needs straight double quotes, "like this"'],
 ];
 
 /** `rest` is the text from the error on. */
-function invalid(code: ParseErrorCode, rest: string): string {
+function errorMessage(code: ParseErrorCode, rest: string): string {
   const cause =
-    foreignSymbols.find(([start]) => start.test(rest))?.[1] ??
+    invalidSymbols.find(([start]) => start.test(rest))?.[1] ??
     falseSpaceAdvice(rest.slice(0, 1)) ??
     printParseErrorCode(code)
       .replace(/\B[A-Z]/g, " $&")

@@ -197,9 +197,9 @@ function reportUnmatched(
   warnings: Finding[],
 ): Set<string> {
   const reported = new Set<string>();
-  for (const [name, { key, candidates: among }] of unknownProperties) {
+  for (const [name, { key, candidates }] of unknownProperties) {
     if (warnings.length >= maxErrors) break;
-    const unfilled = Object.entries(among).filter(
+    const unfilled = Object.entries(candidates).filter(
       ([, field]) => !givenFields.has(field) && !field.auto,
     );
     const [suggestion] = nearest(

@@ -18,6 +18,7 @@ import {
   type Span,
 } from "../values/data-node.js";
 import { maxJsonDepth } from "../values/json.js";
+import { ParseError, tryParse } from "./parse-error.js";
 import { falseSpaceAdvice, fenceIn } from "./pasted-text.js";
 
 /** How many values aliases may add to those that are written out. */
@@ -38,21 +39,15 @@ export function parseYaml(text: string, report: Report): Node | undefined {
   const [first] = [...document.errors, ...document.warnings];
   // Only the first error is reported, because it tends to cause the others.
   if (first) {
-    const { at, message } = yamlFault(text, first);
+    const { at, message } = explainError(text, first);
     report(at, message);
     return undefined;
   }
-  try {
-    return new Resolver().node(document.contents, { start: 0, end: 0 }).node;
-  } catch (error) {
-    if (!(error instanceof YamlError)) throw error;
-    report(error.at, error.message);
-    return undefined;
-  }
+  return tryParse(() => new Resolver().node(document.contents, { start: 0, end: 0 }).node, report);
 }
 
 /** Returns the parser's error, or the cause behind it. */
-function yamlFault(text: string, { pos: [start, end], code, message }: YAMLError): Finding {
+function explainError(text: string, { pos: [start, end], code, message }: YAMLError): Finding {
   const lineStart = start > 0 ? text.lastIndexOf("\n", start - 1) + 1 : 0;
   const lines = text.slice(lineStart, Math.max(end, start + 1));
   const own = code === "MULTIPLE_DOCS" ? "the file holds more than one document" : message;
@@ -71,15 +66,6 @@ function firstTooDeep(text: string): number | undefined {
     if (parser.stack.length > maxJsonDepth + 2) return parser.offset;
   }
   return undefined;
-}
-
-class YamlError extends Error {
-  readonly at: Span;
-
-  constructor(at: Span, message: string) {
-    super(message);
-    this.at = at;
-  }
 }
 
 interface Measured {
@@ -117,13 +103,13 @@ class Resolver {
   #alias(name: string, at: Span): Measured {
     const target = this.#anchors.get(name);
     if (!target)
-      throw new YamlError(
+      throw new ParseError(
         at,
         `no complete value before this is marked &${name}; quote a text that starts with *`,
       );
     this.#aliased += target.size;
     if (this.#aliased > maxAliased)
-      throw new YamlError(at, `aliases expand to more than ${maxAliased} values`);
+      throw new ParseError(at, `aliases expand to more than ${maxAliased} values`);
     return target;
   }
 
@@ -131,7 +117,7 @@ class Resolver {
     const pairs = source.items.map((pair) => {
       const key = this.node(pair.key, span).node;
       if (!isScalar(key))
-        throw new YamlError(key, "a key must be plain text; quote a text that starts with { or [");
+        throw new ParseError(key, "a key must be plain text; quote a text that starts with { or [");
       return { key, measured: this.node(pair.value, key) };
     });
     const written = pairs.map(({ key, measured }) => ({ key, value: measured.node }));
@@ -149,7 +135,7 @@ class Resolver {
 function mergedEntries(source: Node, taken: Set<string>): Entry[] {
   if (source.kind === "list") return source.items.flatMap((item) => mergedEntries(item, taken));
   if (source.kind !== "mapping")
-    throw new YamlError(source, "<< takes a mapping, or a list of mappings");
+    throw new ParseError(source, "<< takes a mapping, or a list of mappings");
   const fresh = source.entries.filter(({ key }) => !taken.has(key.text));
   for (const { key } of fresh) taken.add(key.text);
   return fresh;
@@ -158,6 +144,6 @@ function mergedEntries(source: Node, taken: Set<string>): Entry[] {
 function measureParent(node: Node, parts: Measured[]): Measured {
   const depth = 1 + parts.reduce((deepest, part) => Math.max(deepest, part.depth), 0);
   if (depth > maxJsonDepth)
-    throw new YamlError(node, `values are nested more than ${maxJsonDepth} deep`);
+    throw new ParseError(node, `values are nested more than ${maxJsonDepth} deep`);
   return { node, depth, size: parts.reduce((size, part) => size + part.size, 1) };
 }

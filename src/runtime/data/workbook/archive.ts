@@ -17,7 +17,7 @@ interface Entry {
   readonly offset: number;
 }
 
-/** The zip archive that a workbook is. No part unpacks to more than it declares, or unchecked. */
+/** The zip archive that a workbook is. Each part is checked against its declared size and checksum. */
 export class Archive {
   readonly #bytes: Buffer;
   readonly #entries: ReadonlyMap<string, Entry>;

@@ -17,7 +17,7 @@ export interface GridRow extends Row {
   readonly cells: Cell[];
   readonly isHidden: boolean;
   /** The merged ranges that start in this row and span several columns. */
-  readonly bands: readonly Range[];
+  readonly mergedRanges: readonly Range[];
 }
 
 /** A sheet without its empty rows and columns. */
@@ -25,7 +25,7 @@ export interface Grid {
   /** The sheet as text, for messages. A line's number is its row's. */
   readonly text: string;
   readonly rows: readonly GridRow[];
-  /** The number in the sheet of each of a row's cells. */
+  /** The sheet's column number for each of a row's cells. */
   readonly columns: readonly number[];
   readonly hiddenColumns: ReadonlySet<number>;
 }
@@ -42,12 +42,12 @@ export function gridOf({ rows, merged, hiddenRows, hiddenColumns }: Cells): Grid
     for (const value of values) all[indexes.get(value.column) ?? 0] = value;
     table.set(number, all);
   }
-  const bands = new Map<number, Range[]>();
+  const mergedRanges = new Map<number, Range[]>();
   for (const range of merged)
-    if (range.right > range.left && !bands.get(range.top)?.push(range))
-      bands.set(range.top, [range]);
+    if (range.right > range.left && !mergedRanges.get(range.top)?.push(range))
+      mergedRanges.set(range.top, [range]);
   fillMerged(table, indexes, merged);
-  joinHeaderRows(table, columns, bands);
+  joinHeaderRows(table, columns, mergedRanges);
 
   const lines: string[] = [];
   let [offset, line] = [0, 1];
@@ -72,7 +72,14 @@ export function gridOf({ rows, merged, hiddenRows, hiddenColumns }: Cells): Grid
     lines.push("\n".repeat(number - line), shown.replaceAll("\n", " "));
     line = number;
     const isHidden = hiddenRows.has(number);
-    return { number, cells, start, end: offset, isHidden, bands: bands.get(number) ?? [] };
+    return {
+      number,
+      cells,
+      start,
+      end: offset,
+      isHidden,
+      mergedRanges: mergedRanges.get(number) ?? [],
+    };
   });
   const hidden = columns.filter((it) =>
     hiddenColumns.slice(0, 2 ** 14).some(({ left, right }) => left <= it && it <= right),
@@ -109,11 +116,14 @@ function fillMerged(table: Table, indexes: ReadonlyMap<number, number>, merged: 
 function joinHeaderRows(
   table: Table,
   columns: readonly number[],
-  bands: ReadonlyMap<number, readonly Range[]>,
+  mergedRanges: ReadonlyMap<number, readonly Range[]>,
 ): void {
   const [number = 0, upper = []] =
     [...table].find(([, values]) => values.filter(Boolean).length > 1) ?? [];
-  const [lower, ranges] = [table.get(number + 1), bands.get(number)?.slice(0, columns.length)];
+  const [lower, ranges] = [
+    table.get(number + 1),
+    mergedRanges.get(number)?.slice(0, columns.length),
+  ];
   if (!lower || !ranges) return;
   const groups = columns.map((column) => {
     const range = ranges.find(({ left, right }) => left <= column && column <= right);

@@ -20,7 +20,7 @@ export interface SheetTable {
   /** The rows that add up the ones above them. */
   readonly totals: readonly GridRow[];
   /** The rows that hold one text: merged across the table, or set off below it. */
-  readonly remarks: readonly GridRow[];
+  readonly notes: readonly GridRow[];
 }
 
 /** Returns the records under the row that names the most fields. */
@@ -34,7 +34,7 @@ export function sheetRecords(grid: Grid, table: Table, report: Report): Parsed {
     return { records: [] };
   }
   reportOtherHeader(candidates.slice(0, scores.indexOf(best)), header, grid.text, table, report);
-  const { keys, rows, remarks } = tableUnder(header, grid, report);
+  const { keys, rows, notes } = tableUnder(header, grid, report);
   const match = matcherFor(table.fields);
   const fields = keys.map((key) => key && match(key.text)?.field);
   const records = rows.map((row): Mapping => {
@@ -58,8 +58,8 @@ export function sheetRecords(grid: Grid, table: Table, report: Report): Parsed {
     });
     return { kind: "mapping", entries, start: row.start, end: row.end };
   });
-  const warnings = remarks
-    .filter(({ bands }) => bands.length === 0)
+  const warnings = notes
+    .filter(({ mergedRanges }) => mergedRanges.length === 0)
     .map((at): Finding => ({ at, message: "this row seems to be a note, so it is not loaded" }));
   return { records, warnings };
 }
@@ -72,8 +72,8 @@ export function tableUnder(header: GridRow, grid: Grid, report: Report): SheetTa
   const below = grid.rows.filter(({ number }) => number > header.number);
   const named = grid.columns.filter((_, at) => header.cells[at]?.text);
   const totals = below.filter(isTotals);
-  const remarks = [...below.filter((it) => isHeading(it, named)), ...notesAfter(below, named)];
-  const skipped = new Set([...totals, ...remarks]);
+  const notes = [...below.filter((it) => isHeading(it, named)), ...notesAfter(below, named)];
+  const skipped = new Set([...totals, ...notes]);
   const rows = recordRows(
     header,
     below.filter((it) => !skipped.has(it)),
@@ -84,7 +84,7 @@ export function tableUnder(header: GridRow, grid: Grid, report: Report): SheetTa
     const text = `Column ${columnName(grid.columns[at] ?? 1)}`;
     return rows.some(({ cells }) => cells[at]?.text) ? { ...cell, text } : undefined;
   });
-  return { keys, rows, totals, remarks: [...new Set(remarks)].sort((a, b) => a.start - b.start) };
+  return { keys, rows, totals, notes: [...new Set(notes)].sort((a, b) => a.start - b.start) };
 }
 
 /** A row of totals has formulas that sum their columns, and otherwise at most a label. */
@@ -101,7 +101,7 @@ function onlyCellOf({ cells }: GridRow): Cell | undefined {
 
 function isHeading(row: GridRow, named: readonly number[]): boolean {
   const [first = 0, last = 0] = [named[0], named.at(-1)];
-  const spansTable = row.bands.some(({ left, right }) => left <= first && right >= last);
+  const spansTable = row.mergedRanges.some(({ left, right }) => left <= first && right >= last);
   return named.length > 1 && spansTable && onlyCellOf(row) !== undefined;
 }
 
@@ -112,6 +112,7 @@ function notesAfter(rows: readonly GridRow[], named: readonly number[]): GridRow
   while (isPhrase(rows[first - 1])) first--;
   const [last, note] = [rows[first - 1], rows[first]];
   if (named.length < 2 || !last || !note || note.number === last.number + 1) return [];
-  const isSparse = (row: GridRow) => row.bands.length === 0 && !isTotals(row) && onlyCellOf(row);
+  const isSparse = (row: GridRow) =>
+    row.mergedRanges.length === 0 && !isTotals(row) && onlyCellOf(row);
   return rows.slice(0, first).some(isSparse) ? [] : rows.slice(first);
 }
