@@ -86,11 +86,11 @@ export function narrowType(
   encoding: ArgumentContext["encoding"],
   mayBeList = true,
 ): Shape {
-  const withKinds = shape.withKinds?.();
-  if (withKinds)
+  const withSubtypes = shape.withSubtypes?.();
+  if (withSubtypes)
     return {
-      ...withKinds,
-      withKinds: undefined,
+      ...withSubtypes,
+      withSubtypes: undefined,
       isNullable: shape.isNullable,
       keywords: shape.keywords,
     };

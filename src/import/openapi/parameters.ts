@@ -10,9 +10,11 @@ import type { Route } from "./route.js";
 import type { Schemas } from "./schemas.js";
 import type { Shape } from "./shape.js";
 
+const places = ["path", "query", "header", "cookie"] as const;
+
 export interface Parameter {
   readonly name: string;
-  readonly place: "path" | "query" | "header" | "cookie";
+  readonly place: (typeof places)[number];
   readonly shape: Shape;
   readonly isRequired: boolean;
   readonly serialization: Serialization;
@@ -61,28 +63,11 @@ function read(
     return [];
   };
   if (place === "body" || place === "formData") return [];
-  if (place === "querystring") {
-    const content = contentOf(part, schemas);
-    if (content?.type !== form || !content.shape.properties)
-      return leftOut("Query strings that are not forms are left out");
-    return [...content.shape.properties].map(([key, shape]) => ({
-      name: key,
-      place: "query",
-      shape: shape(),
-      isRequired: content.shape.required?.includes(key) ?? false,
-      serialization: serializationOf(
-        content.encodings.get(key) ?? part.withValue({}),
-        "query",
-        (what) => note(what, key),
-      ),
-    }));
-  }
-  if (place === "cookie" && !isHeaderName(name))
-    return leftOut("Parameters without a valid name or place are left out");
-  if (
-    name === "" ||
-    (place !== "path" && place !== "query" && place !== "header" && place !== "cookie")
-  )
+  if (place === "querystring")
+    return (
+      formFieldsOf(part, schemas, note) ?? leftOut("Query strings that are not forms are left out")
+    );
+  if (name === "" || !isPlace(place) || (place === "cookie" && !isHeaderName(name)))
     return leftOut("Parameters without a valid name or place are left out");
   if (place === "path" && !route.variables.includes(name))
     return leftOut("Path parameters that are not in the path are left out");
@@ -90,36 +75,56 @@ function read(
     return leftOut("Headers that a caller cannot set are left out");
   if (place === "query" && route.fixed.includes(name)) return [];
   const isRequired = place === "path" || part.at("required").value === true;
-  const shape = shapeOf(part, schemas);
-  if (part.at("collectionFormat").text === "tsv")
-    return [
-      { name, place, shape: asText(shape, "Separated by tabs"), isRequired, serialization: {} },
-    ];
-  const content = part.at("content").exists ? contentOf(part, schemas) : undefined;
-  if (content && isJsonType(content.type))
-    return [{ name, place, shape, isRequired, serialization: { contentType: content.type } }];
-  if (part.at("allowEmptyValue").value === true && shape.kind !== "string")
-    note("Only a text can be sent with an empty value", name);
-  if (shape.items?.().kind === "array")
-    note("A list inside a parameter's list is sent as JSON", name);
-  const serialization = serializationOf(part, place, (what) => note(what, name));
+  const value = valueOf(part, place, schemas, (what) => note(what, name));
+  const { serialization } = value;
   if (
     place === "path" &&
     serialization.allowReserved &&
     !root.at("openapi").text?.startsWith("3.2")
   ) {
     note("`allowReserved` does not apply to a path before OpenAPI 3.2", name);
-    return [
-      {
-        name,
-        place,
-        shape,
-        isRequired,
-        serialization: { ...serialization, allowReserved: undefined },
-      },
-    ];
+    value.serialization = { ...serialization, allowReserved: undefined };
   }
-  return [{ name, place, shape, isRequired, serialization }];
+  return [{ name, place, isRequired, ...value }];
+}
+
+function isPlace(text: string | undefined): text is Parameter["place"] {
+  return places.some((it) => it === text);
+}
+
+/** Returns the fields of a `querystring` parameter as query parameters, if it is a form. */
+function formFieldsOf(part: DocumentNode, schemas: Schemas, note: Note): Parameter[] | undefined {
+  const content = contentOf(part, schemas);
+  if (content?.type !== form || !content.shape.properties) return undefined;
+  return [...content.shape.properties].map(([name, shape]) => ({
+    name,
+    place: "query",
+    shape: shape(),
+    isRequired: content.shape.required?.includes(name) ?? false,
+    serialization: serializationOf(
+      content.encodings.get(name) ?? part.withValue({}),
+      "query",
+      (what) => note(what, name),
+    ),
+  }));
+}
+
+function valueOf(
+  part: DocumentNode,
+  place: Parameter["place"],
+  schemas: Schemas,
+  note: (what: string) => void,
+): { shape: Shape; serialization: Serialization } {
+  const shape = shapeOf(part, schemas);
+  if (part.at("collectionFormat").text === "tsv")
+    return { shape: asText(shape, "Separated by tabs"), serialization: {} };
+  const content = part.at("content").exists ? contentOf(part, schemas) : undefined;
+  if (content && isJsonType(content.type))
+    return { shape, serialization: { contentType: content.type } };
+  if (part.at("allowEmptyValue").value === true && shape.kind !== "string")
+    note("Only a text can be sent with an empty value");
+  if (shape.items?.().kind === "array") note("A list inside a parameter's list is sent as JSON");
+  return { shape, serialization: serializationOf(part, place, note) };
 }
 
 function shapeOf(part: DocumentNode, schemas: Schemas): Shape {

@@ -35,9 +35,9 @@ export class Schemas {
     const bases = [...(target ? [this.shapeOf(target)] : []), ...each("allOf")];
     const plain = allOf([...bases, ...unions, this.#own(schema)]);
     let expanded: [Shape | undefined] | undefined;
-    const withKinds = () =>
-      (expanded ??= [this.#subtypes.expand(schema) ?? plain.withKinds?.()])[0];
-    const shape = plain.kind === "object" || !plain.kind ? { ...plain, withKinds } : plain;
+    const withSubtypes = () =>
+      (expanded ??= [this.#subtypes.expand(schema) ?? plain.withSubtypes?.()])[0];
+    const shape = plain.kind === "object" || !plain.kind ? { ...plain, withSubtypes } : plain;
     this.#open.pop();
     this.#shapes.set(value, shape);
     return shape;

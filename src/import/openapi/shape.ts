@@ -14,8 +14,8 @@ export interface Shape {
   readonly orOne?: boolean | undefined;
   /** A sentence about its use in the object that holds it. */
   readonly remark?: string | undefined;
-  /** Returns it with the properties of all the kinds that a discriminator tells apart, if any. */
-  readonly withKinds?: (() => Shape | undefined) | undefined;
+  /** Returns it with the properties of all the subtypes that a discriminator tells apart, if any. */
+  readonly withSubtypes?: (() => Shape | undefined) | undefined;
   readonly choices?: readonly unknown[] | undefined;
   /** The same object always has the same map, which is how cycles are detected. */
   readonly properties?: ReadonlyMap<string, LazyShape> | undefined;
@@ -72,7 +72,7 @@ export function allOf(shapes: readonly Shape[]): Shape {
     kind,
     isNullable: last((it) => it.isNullable),
     isBlankable: last((it) => it.isBlankable),
-    withKinds: objects.length === 1 ? objects[0]?.withKinds : undefined,
+    withSubtypes: objects.length === 1 ? objects[0]?.withSubtypes : undefined,
     choices: last((it) => it.choices),
     options: kind === "mixed" ? last((it) => it.options) : undefined,
     properties: propertiesOf(shapes, allOf),

@@ -3,7 +3,7 @@ import type { DocumentNode } from "./document-node.js";
 import { abbreviateList } from "./omissions.js";
 import { allOf, anyOf, type LazyShape, type Shape } from "./shape.js";
 
-/** How the description of a discriminator, and that of a field of only some kinds, start. */
+/** How the description of a discriminator, and that of a field of only some subtypes, start. */
 export const kindRemark = "Decides which fields apply";
 export const onlyRemark = "Only if";
 
@@ -12,7 +12,20 @@ interface Named {
   readonly schema: DocumentNode;
 }
 
-/** Finds the kinds that a `discriminator` tells apart. A parent need not list its subtypes. */
+interface Discriminator {
+  readonly property: string;
+  readonly mapping: readonly { readonly value: string; readonly target: DocumentNode }[];
+}
+
+interface Subtype {
+  readonly shape: Shape;
+  /** The values of the discriminator that select it. */
+  readonly values: readonly string[];
+  /** Whether the discriminator's `mapping` gives those values. */
+  readonly isMapped: boolean;
+}
+
+/** Finds the subtypes that a `discriminator` tells apart. A parent need not list them. */
 export class Subtypes {
   readonly #root: DocumentNode;
   readonly #shapeOf: (schema: DocumentNode) => Shape;
@@ -23,76 +36,70 @@ export class Subtypes {
     this.#shapeOf = shapeOf;
   }
 
-  /** Returns the schema's shape with the properties of all its kinds, or undefined if it has none. */
+  /** Returns the schema's shape with the properties of all its subtypes, or undefined if it has none. */
   expand(schema: DocumentNode): Shape | undefined {
     const alternatives = ["oneOf", "anyOf"]
       .flatMap((key) => schema.at(key).items)
       .map((it) => it.resolved)
       .filter((it) => this.#shapeOf(it).kind !== "null");
-    const [first, ...others] = alternatives.map(holderOf);
-    const shared = others.length > 0 && others.every((it) => it?.value === first?.value);
-    const holder = holderOf(schema) ?? (shared ? first : undefined);
-    if (!holder) return undefined;
-    const listed = alternatives.flatMap((it) => [it, ...this.#descendantsOf(it)]);
-    const discriminator = holder.at("discriminator");
-    const property = discriminator.text ?? discriminator.at("propertyName").text;
-    const { named } = this.#indexed();
-    const mapped = discriminator.at("mapping").entries.flatMap(([value, to]) => {
-      const byName = [...named.values()].find(({ name }) => name === to.text)?.schema;
-      const target = byName ?? readable(() => to.withValue({ $ref: to.text }).resolved);
-      return target ? [{ value, target }] : [];
-    });
+    const holder = holderOf(schema) ?? sharedHolderOf(alternatives);
+    const discriminator = holder && this.#discriminatorIn(holder);
+    if (!discriminator) return undefined;
     const isHolder = holder.value === schema.value;
-    if (property === undefined || !(isHolder || listed.length > 0 || named.has(schema.value)))
+    const listed = alternatives.flatMap((it) => [it, ...this.#descendantsOf(it)]);
+    if (!isHolder && listed.length === 0 && !this.#indexed().named.has(schema.value))
       return undefined;
-    const targets = mapped.map(({ target }) => target);
-    // A parent is a kind too, unless a mapping or an enum leaves it out.
-    const isOpen =
-      mapped.length === 0 && !this.#shapeOf(schema).properties?.get(property)?.().choices;
-    const isParentKind = isOpen && this.#descendantsOf(schema).length > 0;
-    const isKind = !isHolder || isParentKind || targets.some(({ value }) => value === schema.value);
     const candidates =
       listed.length > 0
         ? listed
-        : [
-            ...(isKind ? [schema] : []),
-            ...(isHolder ? targets : []),
-            ...this.#descendantsOf(schema),
-          ];
-    const kinds = [...new Map(candidates.map((it) => [it.value, it])).values()].map((kind) => {
-      const shape = this.#shapeOf(kind);
-      const given = mapped
-        .filter(({ target }) => target.value === kind.value)
-        .map((it) => it.value);
-      const allowed = shape.properties?.get(property)?.().choices?.map(String);
-      const name =
-        kind.at("x-discriminator-value").text ??
-        kind.at("x-ms-discriminator-value").text ??
-        named.get(kind.value)?.name;
-      const alike = allowed?.filter((it) => it.toLowerCase() === name?.toLowerCase()) ?? [];
-      const implied = allowed
-        ? alike.length > 0
-          ? alike
-          : allowed
-        : name === undefined
-          ? []
-          : [name];
-      return {
-        shape,
-        values: given.length > 0 ? given : implied,
-        isMapped: given.length > 0,
-      };
+        : isHolder
+          ? this.#subtypesOfHolder(schema, discriminator)
+          : [schema, ...this.#descendantsOf(schema)];
+    const distinct = new Map(candidates.map((it) => [it.value, it]));
+    const subtypes = [...distinct.values()].map((it) => this.#subtypeOf(it, discriminator));
+    const [first, second] = subtypes;
+    if (!first) return undefined;
+    return !second && !isHolder && !first.isMapped
+      ? withExampleValue(first, discriminator.property)
+      : merged(this.#shapeOf(schema), discriminator.property, subtypes);
+  }
+
+  #discriminatorIn(holder: DocumentNode): Discriminator | undefined {
+    const node = holder.at("discriminator");
+    const property = node.text ?? node.at("propertyName").text;
+    if (property === undefined) return undefined;
+    const mapping = node.at("mapping").entries.flatMap(([value, to]) => {
+      const byName = [...this.#indexed().named.values()].find(({ name }) => name === to.text);
+      const target = byName?.schema ?? readable(() => to.withValue({ $ref: to.text }).resolved);
+      return target ? [{ value, target }] : [];
     });
-    const [only] = kinds;
-    // Not every schema that is built on a parent is a kind of its own, so its name is only a likely value.
-    if (only && kinds.length === 1 && !isHolder && !only.isMapped) {
-      const example: Shape = { keywords: { example: only.values[0] } };
-      return {
-        ...allOf([only.shape, { properties: new Map([[property, () => example]]), keywords: {} }]),
-        isBase: false,
-      };
-    }
-    return kinds.length === 0 ? undefined : merged(this.#shapeOf(schema), property, kinds);
+    return { property, mapping };
+  }
+
+  /** A parent is one of its own subtypes, unless a mapping or an enum leaves it out. */
+  #subtypesOfHolder(holder: DocumentNode, { property, mapping }: Discriminator): DocumentNode[] {
+    const targets = mapping.map(({ target }) => target);
+    const descendants = this.#descendantsOf(holder);
+    const isOpen =
+      mapping.length === 0 && !this.#shapeOf(holder).properties?.get(property)?.().choices;
+    const isIncluded =
+      (isOpen && descendants.length > 0) || targets.some(({ value }) => value === holder.value);
+    return [...(isIncluded ? [holder] : []), ...targets, ...descendants];
+  }
+
+  /** The discriminator's values come from its mapping, or else the schema's enum, or else its name. */
+  #subtypeOf(schema: DocumentNode, { property, mapping }: Discriminator): Subtype {
+    const shape = this.#shapeOf(schema);
+    const mapped = mapping.flatMap((it) => (it.target.value === schema.value ? it.value : []));
+    if (mapped.length > 0) return { shape, values: mapped, isMapped: true };
+    const name =
+      schema.at("x-discriminator-value").text ??
+      schema.at("x-ms-discriminator-value").text ??
+      this.#indexed().named.get(schema.value)?.name;
+    const allowed = shape.properties?.get(property)?.().choices?.map(String);
+    if (!allowed) return { shape, values: name === undefined ? [] : [name], isMapped: false };
+    const matching = allowed.filter((it) => it.toLowerCase() === name?.toLowerCase());
+    return { shape, values: matching.length > 0 ? matching : allowed, isMapped: false };
   }
 
   #descendantsOf(schema: DocumentNode): DocumentNode[] {
@@ -149,18 +156,26 @@ function holderOf(schema: DocumentNode): DocumentNode | undefined {
   return [...found.values()].find((it) => it.at("discriminator").exists);
 }
 
-/** Returns one object whose discriminator lists the kinds, and whose properties name theirs. */
-function merged(
-  own: Shape,
-  property: string,
-  kinds: readonly { readonly shape: Shape; readonly values: readonly string[] }[],
-): Shape {
-  const whole = allOf([own, anyOf(kinds.map(({ shape }) => shape))]);
+function sharedHolderOf(alternatives: readonly DocumentNode[]): DocumentNode | undefined {
+  const [first, ...others] = alternatives.map(holderOf);
+  return others.length > 0 && others.every((it) => it?.value === first?.value) ? first : undefined;
+}
+
+/** Not every schema that is built on a parent is a subtype, so its name is only an example value. */
+function withExampleValue({ shape, values: [example] }: Subtype, property: string): Shape {
+  const discriminator: Shape = { keywords: { example } };
+  const addition = { properties: new Map([[property, () => discriminator]]), keywords: {} };
+  return { ...allOf([shape, addition]), isBase: false };
+}
+
+/** Returns one object whose discriminator lists the subtypes, and whose properties name theirs. */
+function merged(own: Shape, property: string, subtypes: readonly Subtype[]): Shape {
+  const whole = allOf([own, anyOf(subtypes.map(({ shape }) => shape))]);
   const valuesWhere = (test: (shape: Shape) => boolean | undefined) => [
-    ...new Set(kinds.flatMap(({ shape, values }) => (test(shape) ? values : []))),
+    ...new Set(subtypes.flatMap(({ shape, values }) => (test(shape) ? values : []))),
   ];
   const all = valuesWhere(() => true);
-  if (kinds.some(({ values }) => values.length === 0)) return { ...whole, isBase: false };
+  if (subtypes.some(({ values }) => values.length === 0)) return { ...whole, isBase: false };
   const properties = new Map<string, LazyShape>([[property, () => ({ keywords: {} })]]);
   for (const [name, read] of whole.properties ?? []) {
     const having = valuesWhere((it) => it.properties?.has(name));
