@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { CannotRunError } from "../diagnostics/diagnostic.js";
+import { foldersUpFrom } from "../diagnostics/paths.js";
 import { bundle, writeBundle } from "../hosts/bundle/bundle.js";
 import { mergeEntry } from "../hosts/connect/configuration.js";
 import { connectionFor, type EntryOptions } from "../hosts/connect/entry.js";
@@ -9,7 +10,6 @@ import { verifyEntry, envFileHint } from "../hosts/connect/verify.js";
 import { replaceFile } from "../hosts/files.js";
 import type { HostName } from "../hosts/names.js";
 import { formatCount, joinList } from "../runtime/text/wording.js";
-import { foldersUpFrom } from "../workspace/project.js";
 import type { SpecOptions } from "./select-server.js";
 import { withServer } from "./servers.js";
 

@@ -7,6 +7,7 @@ import { decode } from "../runtime/data/decode.js";
 import { joinList } from "../runtime/text/wording.js";
 import { type FileChange, writeChanges } from "../scaffold/update-files.js";
 import { planUpdate, type UpdateOptions } from "../scaffold/update-source.js";
+import { hunkLines } from "../workspace/drift.js";
 import { locate } from "../workspace/project.js";
 import { generateCommand } from "./generate-command.js";
 import type { Format } from "./options.js";
@@ -61,12 +62,8 @@ export async function update({ source, format, dryRun, ...options }: Options): P
 }
 
 function diffOf({ file, before = Buffer.of(), after }: FileChange): string {
-  const { hunks } = structuredPatch("", "", decode(before).text, decode(after).text, "", "", {
+  const patch = structuredPatch("", "", decode(before).text, decode(after).text, "", "", {
     context: 3,
   });
-  const lines = hunks.flatMap((hunk) => [
-    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
-    ...hunk.lines,
-  ]);
-  return [`--- ${shown(file)}`, `+++ ${shown(file)}`, ...lines, ""].join("\n");
+  return [`--- ${shown(file)}`, `+++ ${shown(file)}`, ...hunkLines(patch), ""].join("\n");
 }

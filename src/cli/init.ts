@@ -4,6 +4,7 @@ import { CannotRunError, type Diagnostic, hasErrors } from "../diagnostics/diagn
 import { portablePath } from "../diagnostics/paths.js";
 import type { ImportStyle } from "../emit/import-style.js";
 import { shellWord } from "../emit/text.js";
+import type { Server } from "../model/model.js";
 import { toolsOfKind } from "../model/tools/kinds.js";
 import type { Tool } from "../model/tools/tool.js";
 import { sqlName } from "../runtime/explore/schema-text.js";
@@ -22,7 +23,7 @@ import { writeFirstRecord } from "../scaffold/update-record.js";
 import { Disk } from "../workspace/disk.js";
 import { generate } from "../workspace/generate.js";
 import { readManifest } from "../workspace/manifest.js";
-import { packageManagerOf } from "../workspace/package-manager.js";
+import { type PackageManager, packageManagerOf } from "../workspace/package-manager.js";
 import { defaultSpecs } from "../workspace/project.js";
 import { mismatchForInit } from "../workspace/version-mismatch.js";
 import { reportOf } from "./generate.js";
@@ -107,15 +108,10 @@ export async function run({
   );
   warn(formatForApp(root, manager, [...edits.changed, ...handlers.map(({ file }) => file)]));
   for (const step of source?.steps ?? []) console.log(step);
-  const [role] = server?.roles ?? [];
-  const offered = role === undefined ? server?.tools : server?.views.get(role)?.tools;
-  const call = firstCall(offered ?? []);
   const steps = [
     root !== process.cwd() && `cd ${shellWord(relative(process.cwd(), root))}`,
     !installs && `${manager.name} install`,
-    server &&
-      call &&
-      `${manager.exec} mcpgen call ${shellWord(relative(root, server.file))} ${call}${role === undefined ? "" : ` --role ${role}`}`,
+    server && callCommand(server, root, manager),
     `${manager.name} run ${scaffolded.prefix}test`,
   ];
   console.log(["", "Next:", ...steps.flatMap((step) => (step ? [`  ${step}`] : []))].join("\n"));
@@ -128,6 +124,14 @@ function refuse(diagnostic: Diagnostic): number {
 
 function warn(warnings: readonly string[]): void {
   for (const warning of warnings) console.error(`Warning: ${warning}`);
+}
+
+/** Returns a command that calls the server, in its first role if it has any. */
+function callCommand(server: Server, root: string, { exec }: PackageManager): string | undefined {
+  const [role] = server.roles;
+  const call = firstCall((role === undefined ? server : server.views.get(role))?.tools ?? []);
+  const flag = role === undefined ? "" : ` --role ${role}`;
+  return call && `${exec} mcpgen call ${shellWord(relative(root, server.file))} ${call}${flag}`;
 }
 
 /** Returns a tool and arguments that show some records. */

@@ -1,4 +1,6 @@
 import { Client } from "@modelcontextprotocol/client";
+import { textOfResult } from "../hosts/launch.js";
+import { maxTimeoutMs } from "../hosts/timeouts.js";
 import { shorten } from "../runtime/text/wording.js";
 import { isJson, isValues, type Values } from "../runtime/values/json.js";
 import { ownVersion } from "../workspace/version.js";
@@ -17,7 +19,7 @@ export interface Listeners {
 /**
  * The server enforces its own call timeout, and a confirmation or a migration can take a long time.
  */
-const withoutTimeout = { timeout: 24 * 60 * 60_000 };
+const withoutTimeout = { timeout: maxTimeoutMs };
 
 const maxLines = 30;
 
@@ -69,7 +71,7 @@ export class Child {
       { ...withoutTimeout, signal },
     );
     return {
-      text: content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n"),
+      text: textOfResult({ content }),
       images: content.flatMap((block) =>
         block.type === "image" ? [{ mimeType: block.mimeType, data: block.data }] : [],
       ),

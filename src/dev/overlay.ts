@@ -3,8 +3,8 @@ import { isBuiltin } from "node:module";
 import { dirname, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Plugin } from "esbuild";
+import { foldersUpFrom } from "../diagnostics/paths.js";
 import { type Sources, readTextFile } from "../spec/sources.js";
-import { foldersUpFrom } from "../workspace/project.js";
 
 const maxModuleBytes = 64 * 2 ** 20;
 

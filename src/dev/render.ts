@@ -11,7 +11,7 @@ import type { AllowedDrops } from "../migrate/losses.js";
 import type { Server } from "../model/model.js";
 import { joinList } from "../runtime/text/wording.js";
 import { Problems } from "../spec/problems.js";
-import type { Sources } from "../spec/sources.js";
+import { missingFile, type Sources } from "../spec/sources.js";
 import type { Surface } from "../surface/surface.js";
 import { loadAll } from "../workspace/compile.js";
 import { withLint } from "../workspace/lint.js";
@@ -96,9 +96,7 @@ function throwawayHistory(
   const migrationsFolder = join(dirname(server.file), "migrations") + sep;
   const withoutMigrations: Sources = {
     read: (file, maxBytes) =>
-      file.startsWith(migrationsFolder)
-        ? { code: "unreadable-file", reason: "does not exist" }
-        : sources.read(file, maxBytes),
+      file.startsWith(migrationsFolder) ? missingFile : sources.read(file, maxBytes),
     glob: () => [],
   };
   return { history: attempt([], withoutMigrations).history, refusals, canMigrate: false };

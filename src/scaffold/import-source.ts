@@ -51,12 +51,9 @@ export async function importSource(
 ): Promise<Imported> {
   const { root, copiesData } = destination;
   const { write = false, tools, exclude = [], schema, encoding } = options;
-  const { path, sheet } = splitSheet(given);
-  const only = [...(sheet === undefined ? [] : [sheet]), ...(options.only ?? [])];
   const disk = new Disk();
-  const { kind, location, name: defaultName } = await identifySource(path, process.cwd(), disk);
-  if (encoding !== undefined && kind !== "data")
-    throw new CannotRunError("`--encoding` is for a data file");
+  const { source: identified, only } = await identify(given, options, disk);
+  const { kind, location, name: defaultName } = identified;
   const { name = defaultName } = options;
   const problem = nameError("server", name);
   if (problem !== undefined)
@@ -95,7 +92,7 @@ export async function importSource(
       : `The server uses the copy at ${portablePath(root, source)}.`;
   return {
     server: name,
-    source: { kind, location, name: defaultName },
+    source: identified,
     options: { ...options, only },
     draft,
     files: [
@@ -104,16 +101,30 @@ export async function importSource(
         ? []
         : [[portablePath(root, source), readFileSync(location)] as const]),
     ],
-    diagnostics: draft.omissions.map((message) => ({
-      code: "not-imported",
-      message: message.replace(/\.$/, ""),
-    })),
+    diagnostics: draft.omissions.map(notImported),
     steps: [
       ...(draft.steps ?? []),
       ...(isOutside ? [outside] : []),
       ...loadSteps(draft, name, destination, location),
     ],
   };
+}
+
+/** Identifies the source that was typed. A sheet after a workbook's name counts as `--only`. */
+export async function identify(
+  given: string,
+  { only = [], encoding }: ImportOptions,
+  sources: Sources,
+): Promise<{ source: Source; only: string[] }> {
+  const { path, sheet } = splitSheet(given);
+  const source = await identifySource(path, process.cwd(), sources);
+  if (encoding !== undefined && source.kind !== "data")
+    throw new CannotRunError("`--encoding` is for a data file");
+  return { source, only: [...(sheet === undefined ? [] : [sheet]), ...only] };
+}
+
+export function notImported(omission: string): Diagnostic {
+  return { code: "not-imported", message: omission.replace(/\.$/, "") };
 }
 
 /** Returns the step that fills the database from a file that is too large to be `data`. */

@@ -3,25 +3,30 @@ import { CannotRunError, type Diagnostic } from "../diagnostics/diagnostic.js";
 import { portablePath } from "../diagnostics/paths.js";
 import { databasesAmong } from "../engines/storages.js";
 import { printDraft } from "../import/print.js";
-import { identifySource } from "../import/source.js";
 import { digestOf, revealed } from "../import/update/digests.js";
+import type { Finding } from "../import/update/findings.js";
 import { mergeSpecs } from "../import/update/merge.js";
-import { printRecord, readRecord, recordFileOf } from "../import/update/record.js";
+import {
+  type ImportRecord,
+  type LastImport,
+  printRecord,
+  readRecord,
+  recordFileOf,
+} from "../import/update/record.js";
 import { treeOf } from "../import/update/tree.js";
 import { YamlText } from "../import/update/yaml-text.js";
-import { splitSheet } from "../runtime/data/workbook/address.js";
 import { loadSpec } from "../spec/load.js";
 import { Problems } from "../spec/problems.js";
 import { checkDatabase } from "../workspace/databases.js";
 import { Disk } from "../workspace/disk.js";
 import type { Project } from "../workspace/project.js";
-import { type ImportOptions, loadSteps } from "./import-source.js";
+import { identify, type ImportOptions, loadSteps, notImported } from "./import-source.js";
 import { asObstacle, compileChanged, lacksRoles, locate } from "./update-check.js";
 import { redraft, withRows } from "./update-draft.js";
 import { type FileChange, SpecFiles } from "./update-files.js";
 import { optionsFor } from "./update-options.js";
 import { labelOf, lastImportOf } from "./update-record.js";
-import { bind, engineOf, findSpec } from "./update-target.js";
+import { bind, type Binding, engineOf, findSpec } from "./update-target.js";
 
 export interface UpdateOptions extends ImportOptions {
   readonly out?: string | undefined;
@@ -46,10 +51,7 @@ export async function planUpdate(
   project: Project,
 ): Promise<Update> {
   const [disk, problems] = [new Disk(), new Problems()];
-  const { path, sheet } = splitSheet(given);
-  const identified = await identifySource(path, process.cwd(), disk);
-  if (flags.encoding !== undefined && identified.kind !== "data")
-    throw new CannotRunError("`--encoding` is for a data file");
+  const { source: identified, only } = await identify(given, flags, disk);
   const specFile = findSpec(identified, flags, project, disk);
   const spec = loadSpec(specFile, disk, problems);
   if (!spec || problems.failed) return { specFile, diagnostics: problems.diagnostics, notes: [] };
@@ -58,7 +60,6 @@ export async function planUpdate(
   const binding = bind(identified, spec, record);
   const { source, label } = binding;
   const last = label === undefined ? undefined : record?.sources[label];
-  const only = [...(sheet === undefined ? [] : [sheet]), ...(flags.only ?? [])];
   const options = optionsFor({ ...flags, only }, last, spec, binding);
   const { draft, unmatched } = await redraft(source, specFile, options, last, disk);
 
@@ -91,12 +92,7 @@ export async function planUpdate(
     );
   const { notes } = merged;
   const { changes, obstacles } = files.changesFor(merged.spec, ownComments);
-  const isUnsettled = (path: readonly string[]) =>
-    merged.findings.some((it) => it.code === "needs-decision" && it.path.join() === path.join());
-  const decisions = [
-    ...merged.findings.filter((it) => it.code === "needs-decision"),
-    ...obstacles.filter((it) => !isUnsettled(it.path)),
-  ].map((it) => locate(it, spec));
+  const decisions = decisionsAmong(merged.findings, obstacles).map((it) => locate(it, spec));
   if (obstacles.length > 0) return { specFile, diagnostics: decisions, notes };
   const { spec: changed, server, errors } = await compileChanged(specFile, changes, disk);
   // Only the user can say who may use what they asked to add, and they need its text for that.
@@ -108,12 +104,7 @@ export async function planUpdate(
   const located = merged.findings.map((it) => locate(it, changed));
 
   const next = lastImportOf(source, draft, options, { unmatched, absent: merged.absent });
-  const others = Object.entries(record?.sources ?? {}).map(([key, it]) =>
-    key === label
-      ? ([source.kind === "data" ? labelOf(source) : key, next] as const)
-      : ([key, it] as const),
-  );
-  const sources = Object.fromEntries(last ? others : [...others, [labelOf(source), next] as const]);
+  const sources = withImport(record, binding, next);
   const engine = databasesAmong(server.storage.types).find((it) => it === engineOf(source));
   const differences =
     source.kind === "database" && engine && errors.length === 0
@@ -122,9 +113,7 @@ export async function planUpdate(
   // The first release reported less of what a document says, and named fewer variables.
   const isNew = (text: string) =>
     last ? !last.shown?.includes(digestOf(text)) : source.kind === "openapi";
-  const omissions = draft.omissions
-    .filter(isNew)
-    .map((it): Diagnostic => ({ code: "not-imported", message: it.replace(/\.$/, "") }));
+  const omissions = draft.omissions.filter(isNew).map(notImported);
   const wasLoaded = binding.entities.every(
     (name) => !treeOf(treeOf(ours["entities"])[name])["data"],
   );
@@ -139,6 +128,28 @@ export async function planUpdate(
       ...(wasLoaded ? [] : loadSteps(draft, server.name, project, source.location)),
     ],
   };
+}
+
+/** Returns what the user must decide. An obstacle is left out where the merge already asks. */
+function decisionsAmong(findings: readonly Finding[], obstacles: readonly Finding[]): Finding[] {
+  const asked = findings.filter((it) => it.code === "needs-decision");
+  const paths = new Set(asked.map(({ path }) => path.join()));
+  return [...asked, ...obstacles.filter(({ path }) => !paths.has(path.join()))];
+}
+
+/** Returns the record's sources with this import in place of the last. A data file may be renamed. */
+function withImport(
+  record: ImportRecord | undefined,
+  { source, label }: Binding,
+  next: LastImport,
+): ImportRecord["sources"] {
+  if (label === undefined) return { ...record?.sources, [labelOf(source)]: next };
+  const nextLabel = source.kind === "data" ? labelOf(source) : label;
+  return Object.fromEntries(
+    Object.entries(record?.sources ?? {}).map(([key, it]) =>
+      key === label ? [nextLabel, next] : [key, it],
+    ),
+  );
 }
 
 /** Git may have given the record CRLF line endings, which are no difference. */

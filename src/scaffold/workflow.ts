@@ -3,9 +3,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { kebabCase } from "change-case";
 import { parseDocument } from "yaml";
-import { portablePath } from "../diagnostics/paths.js";
+import { foldersUpFrom, portablePath } from "../diagnostics/paths.js";
 import type { PackageManager } from "../workspace/package-manager.js";
-import { foldersUpFrom } from "../workspace/project.js";
 
 export const usualWorkflow = ".github/workflows/mcpgen.yml";
 

@@ -7,6 +7,8 @@ export interface Unreadable {
   readonly reason: string;
 }
 
+export const missingFile: Unreadable = { code: "unreadable-file", reason: "does not exist" };
+
 /** How the compiler reaches its input. All paths are absolute. */
 export interface Sources {
   read(file: string, maxBytes: number): Uint8Array | Unreadable;

@@ -4,7 +4,7 @@ import { CannotRunError, code } from "../diagnostics/diagnostic.js";
 import { readDocument, type SurfaceDocument } from "../diff/document.js";
 import type { Server } from "../model/model.js";
 import { decode } from "../runtime/data/decode.js";
-import { type Sources, readTextFile } from "../spec/sources.js";
+import { missingFile, readTextFile, type Sources } from "../spec/sources.js";
 import { Commit } from "./git.js";
 import { manifestName } from "./manifest.js";
 import { completeFromSpec } from "./old-surface.js";
@@ -87,9 +87,7 @@ function fromGit(
   const committed: Sources = {
     read(file) {
       const text = commit.read(file);
-      return text === undefined
-        ? { code: "unreadable-file", reason: "does not exist" }
-        : Buffer.from(text);
+      return text === undefined ? missingFile : Buffer.from(text);
     },
     glob: (pattern, folder) =>
       sources.glob(pattern, folder).filter((it) => commit.list(it).length > 0),

@@ -11,10 +11,10 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { foldersUpFrom } from "../diagnostics/paths.js";
 import { isMarked } from "../emit/marker.js";
 import { retryWhileHeldSync } from "../runtime/common/held-files.js";
 import type { Output } from "./build.js";
-import { foldersUpFrom } from "./project.js";
 
 /**
  * A file that must change. It is missing if there is no `before`, and stale if there is no `after`.

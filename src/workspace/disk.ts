@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { globSync } from "tinyglobby";
 import { messageOf } from "../runtime/common/errors.js";
-import type { Sources, Unreadable } from "../spec/sources.js";
+import { missingFile, type Sources, type Unreadable } from "../spec/sources.js";
 
 function stampOf(file: string): string {
   try {
@@ -23,11 +23,8 @@ export class Disk implements Sources {
     if (!this.#stamps.has(file)) this.#stamps.set(file, stampOf(file));
     try {
       const stats = statSync(file, { throwIfNoEntry: false });
-      if (!stats?.isFile())
-        return {
-          code: "unreadable-file",
-          reason: stats ? "is not a plain file" : "does not exist",
-        };
+      if (!stats) return missingFile;
+      if (!stats.isFile()) return { code: "unreadable-file", reason: "is not a plain file" };
       if (stats.size > maxBytes)
         return {
           code: "too-large",

@@ -1,4 +1,4 @@
-import { structuredPatch } from "diff";
+import { type StructuredPatch, structuredPatch } from "diff";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { formatCount, shorten } from "../runtime/text/wording.js";
 import type { Change } from "./changes.js";
@@ -29,13 +29,18 @@ function describe({ before, after, isHistory }: Change): Diagnostic {
 function diffOf(before: string, after: string): string {
   const patch = structuredPatch("", "", before, after, "", "", { context: 2, maxEditLength: 2000 });
   if (!patch) return "The differences are too many to show.";
-  const lines = patch.hunks.flatMap((hunk) => [
-    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
-    ...hunk.lines,
-  ]);
+  const lines = hunkLines(patch);
   const rest =
     lines.length > maxDiffLines
       ? [`… and ${formatCount(lines.length - maxDiffLines, "more line")}`]
       : [];
   return [...lines.slice(0, maxDiffLines).map((line) => shorten(line, 1200)), ...rest].join("\n");
+}
+
+/** Returns the lines of a unified diff, without the file names. */
+export function hunkLines({ hunks }: StructuredPatch): string[] {
+  return hunks.flatMap((hunk) => [
+    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
+    ...hunk.lines,
+  ]);
 }

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { foldersUpFrom } from "../diagnostics/paths.js";
 import { isObject } from "../runtime/values/json.js";
 import { pnpFolder, pnpScriptFor } from "./plug-n-play.js";
-import { foldersUpFrom } from "./project.js";
 import { readPackage } from "./settings.js";
 
 export const dependencySections = [

@@ -2,9 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import picomatch from "picomatch";
 import { parseDocument } from "yaml";
-import { portablePath } from "../diagnostics/paths.js";
+import { foldersUpFrom, portablePath } from "../diagnostics/paths.js";
 import { isObject } from "../runtime/values/json.js";
-import { foldersUpFrom } from "./project.js";
 import { readPackage } from "./settings.js";
 
 const managers = {

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { createRequire, syncBuiltinESMExports } from "node:module";
 import { dirname, join, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
+import { foldersUpFrom } from "../diagnostics/paths.js";
 import { lockfiles } from "./package-manager.js";
-import { foldersUpFrom } from "./project.js";
 
 // By default Yarn makes no node_modules folder. It keeps packages in zip files, and writes a script
 // that teaches Node to find and read them.

@@ -1,8 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, parse, relative, resolve } from "node:path";
 import { CannotRunError } from "../diagnostics/diagnostic.js";
-import { portablePath } from "../diagnostics/paths.js";
+import { foldersUpFrom, portablePath } from "../diagnostics/paths.js";
 import type { Layout } from "../emit/paths.js";
+import { versionKeyIn } from "../import/openapi/version-key.js";
 import { joinList } from "../runtime/text/wording.js";
 import { readTextFile, type Sources } from "../spec/sources.js";
 import { Disk } from "./disk.js";
@@ -23,17 +24,13 @@ export interface Project extends Layout {
   readonly allowDrop: readonly string[];
 }
 
-export function foldersUpFrom(folder: string): string[] {
-  return folder === dirname(folder) ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
-}
-
 const maxSniffedBytes = 64 * 2 ** 20;
 
 /** Returns the YAML files in `specs/`, without the API descriptions that apps keep there too. */
 export function defaultSpecs(root: string, sources: Sources): string[] {
   return sources.glob("specs/*.{yaml,yml}", root).filter((file) => {
     const text = readTextFile(sources, file, maxSniffedBytes) ?? "";
-    return !/^["']?(?:openapi|swagger|asyncapi)["']?:/m.test(text) || /^mcpgen:/m.test(text);
+    return /^mcpgen:/m.test(text) || !versionKeyIn(text);
   });
 }
 

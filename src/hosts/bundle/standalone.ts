@@ -10,12 +10,13 @@ import {
 import { dirname, join } from "node:path";
 import { globSync } from "tinyglobby";
 import { CannotRunError } from "../../diagnostics/diagnostic.js";
+import { foldersUpFrom } from "../../diagnostics/paths.js";
 import { marker } from "../../emit/marker.js";
 import { isObject } from "../../runtime/values/json.js";
 import { describeMissing } from "../../workspace/dependencies.js";
 import { installedFolder } from "../../workspace/installed.js";
 import { pnpScriptFor } from "../../workspace/plug-n-play.js";
-import { foldersUpFrom, type Project } from "../../workspace/project.js";
+import type { Project } from "../../workspace/project.js";
 import { readPackage } from "../../workspace/settings.js";
 import { bundleFolder } from "./locations.js";
 

@@ -7,6 +7,7 @@ import { falseSpaceAdvice, fenceIn } from "../../runtime/data/pasted-text.js";
 import { isObject } from "../../runtime/values/json.js";
 import { type Sources, readTextFile } from "../../spec/sources.js";
 import type { ImportRequest } from "../draft.js";
+import { versionKeyIn } from "./version-key.js";
 
 const maxDocumentBytes = 100 * 2 ** 20;
 
@@ -55,9 +56,12 @@ function parseDocument(file: string, text: string): unknown {
 /** Whether a file declares itself an OpenAPI or Swagger document. It may still be invalid. */
 export function isOpenApi({ source, sources }: Pick<ImportRequest, "source" | "sources">): boolean {
   const text = readTextFile(sources, source, maxDocumentBytes) ?? "";
-  // A comment or a code fence before JSON is the document's fault, and does not make it a data file.
+  // A comment or a code fence before JSON makes the document invalid, but does not make it a data file.
   const isJson = /^\s*(?:(?:\/\/|```).*\n\s*){0,20}\{/.test(text);
-  if (!isJson) return /^["']?(?:openapi|swagger)["']? *:[ \u00a0]*["']?\d/m.test(text);
+  if (!isJson) {
+    const key = versionKeyIn(text);
+    return key !== undefined && key.hasVersion && key.format !== "asyncapi";
+  }
   if (!/\b(?:openapi|swagger)["']?\s*:\s*["']?\d/.test(text)) return false;
   try {
     const root = parseDocument(source, text);

@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { parseEnv } from "node:util";
+import { foldersUpFrom } from "../../diagnostics/paths.js";
 import { readTextFile, type Sources } from "../../spec/sources.js";
 import type { Block } from "./syntax.js";
 
@@ -28,7 +29,7 @@ export function addressOf(datasource: Block, sources: Sources): Address {
     readTextFile(sources, join(folder, name), maxBytes);
   const own = dirname(place.file.path);
   const root = packageRootOf(datasource, sources) ?? dirname(own);
-  const folders = foldersFrom(own).filter((it) => it.startsWith(root));
+  const folders = foldersUpFrom(own).filter((it) => it.startsWith(root));
   const address = (folder: string, url: string | undefined, variable: string | undefined) => {
     if (variable === undefined) return { folder, url, variable };
     const saved = folders.map((it) => parseEnv(read(it, ".env") ?? "")[variable]);
@@ -49,11 +50,7 @@ export function addressOf(datasource: Block, sources: Sources): Address {
 
 /** Returns the folder of the package that the schema is in. */
 export function packageRootOf({ place }: Block, sources: Sources): string | undefined {
-  return foldersFrom(dirname(place.file.path)).find(
+  return foldersUpFrom(dirname(place.file.path)).find(
     (it) => readTextFile(sources, join(it, "package.json"), maxBytes) !== undefined,
   );
-}
-
-function foldersFrom(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...foldersFrom(dirname(folder))];
 }

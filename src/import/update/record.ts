@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { z } from "zod";
 import { CannotRunError, code } from "../../diagnostics/diagnostic.js";
 import { decode } from "../../runtime/data/decode.js";
-import type { Sources } from "../../spec/sources.js";
+import { missingFile, type Sources } from "../../spec/sources.js";
 import { printMapping } from "../print.js";
 import { toolStyles } from "../tool-styles.js";
 import { valueIn } from "./tree.js";
@@ -63,7 +63,7 @@ export function readRecord(specFile: string, sources: Sources): ImportRecord | u
   const name = code(basename(file));
   const bytes = sources.read(file, maxBytes);
   if (!(bytes instanceof Uint8Array)) {
-    if (bytes.reason === "does not exist") return undefined;
+    if (bytes === missingFile) return undefined;
     throw new CannotRunError(`${name} ${bytes.reason}`);
   }
   const text = new YamlText(decode(bytes).text);

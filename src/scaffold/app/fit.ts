@@ -1,12 +1,11 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
-import { portablePath } from "../../diagnostics/paths.js";
+import { foldersUpFrom, portablePath } from "../../diagnostics/paths.js";
 import type { Layout } from "../../emit/paths.js";
 import { globText } from "../../emit/text.js";
 import { manifestName, readManifest } from "../../workspace/manifest.js";
 import type { PackageManager } from "../../workspace/package-manager.js";
-import { foldersUpFrom } from "../../workspace/project.js";
 import type { Edits } from "../edits.js";
 import { addAbsentEntries } from "../package-json.js";
 import { schemaFile } from "../spec-schema.js";

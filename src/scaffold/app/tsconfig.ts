@@ -3,10 +3,9 @@ import { dirname, join, resolve } from "node:path";
 import { parse } from "jsonc-parser";
 import { globSync } from "tinyglobby";
 import { ts } from "ts-morph";
-import { portablePath } from "../../diagnostics/paths.js";
+import { foldersUpFrom, portablePath } from "../../diagnostics/paths.js";
 import type { ImportStyle } from "../../emit/import-style.js";
 import { mapFields } from "../../runtime/values/field.js";
-import { foldersUpFrom } from "../../workspace/project.js";
 import type { Edits } from "../edits.js";
 import { type Entry, valueAt, withEntries } from "../package-json.js";
 
